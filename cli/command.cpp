@@ -1,0 +1,72 @@
+#include "cli/command.h"
+
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <utility>
+
+#include "engine/source/text.h"
+
+namespace condor_policy::cli {
+namespace {
+
+constexpr int kSchemaVersion = 1;
+
+Palette paletteFor(int descriptor) {
+  const char* const noColour = std::getenv("NO_COLOR");
+  return {isatty(descriptor) != 0 && (noColour == nullptr || *noColour == '\0')};
+}
+
+}  // namespace
+
+std::vector<Option> operator+(std::vector<Option> own, const std::vector<Option>& shared) {
+  own.insert(own.end(), shared.begin(), shared.end());
+  return own;
+}
+
+Invocation::Invocation(Values options, std::vector<std::string> operands, Sources& sources)
+    : options_(std::move(options)), operands_(std::move(operands)), sources_(sources) {}
+
+std::optional<std::string> Invocation::value(std::string_view option) const {
+  const std::vector<std::string> given = values(option);
+  return given.empty() ? std::nullopt : std::optional(given.back());
+}
+
+std::vector<std::string> Invocation::values(std::string_view option) const {
+  const auto given = options_.find(option);
+  return given == options_.end() ? std::vector<std::string>() : given->second;
+}
+
+Result<std::optional<std::int64_t>> Invocation::integer(std::string_view option, std::int64_t least,
+                                                        std::int64_t most) const {
+  const std::optional<std::string> text = value(option);
+  if (!text) return std::optional<std::int64_t>();
+  const std::optional<std::int64_t> number = parseInteger(*text);
+  if (number && *number >= least && *number <= most) return number;
+  return Diagnostic{cat(option, " takes a whole number from ", least, " to ", most, ", not '", *text, "'")};
+}
+
+std::optional<CondorVersion> Invocation::version() const {
+  const std::optional<std::string> text = value("--condor-version");
+  return text ? CondorVersion::parse(*text) : std::nullopt;
+}
+
+Palette Invocation::palette() { return paletteFor(STDOUT_FILENO); }
+
+void Invocation::print(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stdout); }
+
+void Invocation::printReport(const Json& report) {
+  std::vector<Json::Member> members = {{"schema_version", kSchemaVersion}};
+  members.insert(members.end(), report.members().begin(), report.members().end());
+  print(Json::object(std::move(members)).dump() + "\n");
+}
+
+void Invocation::warn(const Diagnostic& diagnostic) {
+  const std::string text =
+      (diagnostic.span ? "" : "condor-policy: ") + render(diagnostic, paletteFor(STDERR_FILENO));
+  std::fflush(stdout);
+  std::fwrite(text.data(), 1, text.size(), stderr);
+}
+
+}  // namespace condor_policy::cli

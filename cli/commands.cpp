@@ -1,0 +1,25 @@
+#include "cli/commands.h"
+
+#include "engine/source/text.h"
+
+namespace condor_policy::cli {
+
+// Each is defined in the file of its name.
+
+std::vector<Command> allCommands() {
+  std::vector<Command> commands;
+  for (Command& command : commands) {
+    command.options.push_back({.name = "--format",
+                               .value = "FORMAT",
+                               .help = "the form of the report",
+                               .choices = command.formats});
+    command.options.push_back(
+        {"--condor-version", "X.Y.Z",
+         cat("the HTCondor release (default: from the input, else ", CondorVersion().text(), ")")});
+  }
+  return commands;
+}
+
+std::string_view programVersion() { return CONDOR_POLICY_VERSION; }
+
+}  // namespace condor_policy::cli

@@ -1,0 +1,65 @@
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <new>
+
+#include "cli/arguments.h"
+#include "cli/commands.h"
+#include "cli/help.h"
+#include "engine/source/text.h"
+
+namespace condor_policy::cli {
+namespace {
+
+Result<ExitStatus> printAndFinish(const std::string& text) {
+  Invocation::print(text);
+  return ExitStatus::Done;
+}
+
+Result<ExitStatus> dispatch(std::vector<std::string> words, Sources& sources) {
+  const std::vector<Command> commands = allCommands();
+  if (words.size() == 2 && words[0] == "help") words = {words[1], "--help"};
+  const std::string name = words.empty() ? "" : words[0];
+  if (name == "--help" || name == "-h" || name == "help") return printAndFinish(programHelp(commands));
+  if (name == "--version") return printAndFinish(cat("condor-policy ", programVersion(), "\n"));
+  if (words.empty()) {
+    std::fputs(programHelp(commands).c_str(), stderr);
+    return ExitStatus::CouldNotRun;
+  }
+
+  std::vector<std::string> names;
+  for (const Command& command : commands) {
+    names.push_back(command.name);
+    if (command.name != name) continue;
+    Result<Invocation> invocation = parseArguments(command, {words.begin() + 1, words.end()}, sources);
+    if (!invocation) return invocation.error();
+    return invocation->has("--help") ? printAndFinish(commandHelp(command)) : command.run(*invocation);
+  }
+  return Diagnostic{cat("unknown command '", name, "'", didYouMean(name, names)),
+                    {},
+                    {{{}, "the commands are " + listInWords(names)}}};
+}
+
+ExitStatus fail(const Diagnostic& error) {
+  Invocation::warn(error);
+  return ExitStatus::CouldNotRun;
+}
+
+ExitStatus runProgram(int argc, char** argv) {
+  try {
+    Sources sources;
+    const Result<ExitStatus> status = dispatch({argv + 1, argv + argc}, sources);
+    if (!status) return fail(status.error());
+    if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return *status;
+    return fail({"cannot write the report: " + toLower(std::strerror(errno))});
+  } catch (const std::bad_alloc&) {
+    return fail({"out of memory"});
+  } catch (const std::exception& error) {
+    return fail({cat("internal error: ", error.what())});
+  }
+}
+
+}  // namespace
+}  // namespace condor_policy::cli
+
+int main(int argc, char** argv) { return static_cast<int>(condor_policy::cli::runProgram(argc, argv)); }

@@ -1,0 +1,123 @@
+#include "engine/source/file_system.h"
+
+#include <llvm/Support/MemoryBuffer.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
+#include "engine/source/text.h"
+
+namespace condor_policy {
+namespace {
+
+namespace fs = std::filesystem;
+
+Diagnostic cannotRead(const std::string& path, const std::error_code& error) {
+  return {cat("cannot read ", path, ": ", toLower(error.message()))};
+}
+
+std::string absoluteInMemory(const std::string& path) { return normalPath(joinPath("/work", path)); }
+
+class RealFileSystem final : public FileSystem {
+ public:
+  PathKind kind(const std::string& path) const override {
+    std::error_code error;
+    const fs::file_status status = fs::status(path, error);
+    if (fs::is_regular_file(status)) return PathKind::File;
+    if (fs::is_directory(status)) return PathKind::Folder;
+    return error ? PathKind::Missing : PathKind::Other;
+  }
+
+  Result<Contents> read(const std::string& path) const override {
+    auto buffer =
+        llvm::MemoryBuffer::getFileOrSTDIN(path, /*IsText=*/false, /*RequiresNullTerminator=*/false);
+    if (!buffer) return cannotRead(path, buffer.getError());
+    const std::shared_ptr<const llvm::MemoryBuffer> owner = std::move(*buffer);
+    return Contents{{owner->getBufferStart(), owner->getBufferSize()}, owner};
+  }
+
+  Result<std::vector<std::string>> list(const std::string& folder) const override {
+    std::vector<std::string> names;
+    std::error_code error;
+    for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
+      names.push_back(entry->path().filename());
+    }
+    if (error) return cannotRead(folder, error);
+    std::sort(names.begin(), names.end());
+    return names;
+  }
+
+  std::optional<std::string> realPath(const std::string& path) const override {
+    std::error_code error;
+    const fs::path real = fs::canonical(path, error);
+    return error ? std::nullopt : std::optional(real.string());
+  }
+};
+
+}  // namespace
+
+const FileSystem& realFileSystem() {
+  static const RealFileSystem kReal;
+  return kReal;
+}
+
+MemoryFileSystem::MemoryFileSystem(const std::vector<std::pair<std::string, std::string>>& files) {
+  for (const auto& [path, text] : files) write(path, text);
+}
+
+void MemoryFileSystem::write(const std::string& path, std::string text) {
+  files_[absoluteInMemory(path)] = Contents::of(std::move(text));
+}
+
+PathKind MemoryFileSystem::kind(const std::string& path) const {
+  if (files_.contains(absoluteInMemory(path))) return PathKind::File;
+  return list(path) ? PathKind::Folder : PathKind::Missing;
+}
+
+Result<Contents> MemoryFileSystem::read(const std::string& path) const {
+  const auto file = files_.find(absoluteInMemory(path));
+  if (file != files_.end()) return file->second;
+  return cannotRead(
+      path, make_error_code(list(path) ? std::errc::is_a_directory : std::errc::no_such_file_or_directory));
+}
+
+Result<std::vector<std::string>> MemoryFileSystem::list(const std::string& folder) const {
+  const std::string prefix = joinPath(absoluteInMemory(folder), "");
+  std::set<std::string> names;
+  for (auto file = files_.lower_bound(prefix); file != files_.end() && file->first.starts_with(prefix);
+       ++file) {
+    names.insert(file->first.substr(prefix.size(), file->first.find('/', prefix.size()) - prefix.size()));
+  }
+  if (names.empty()) return cannotRead(folder, make_error_code(std::errc::no_such_file_or_directory));
+  return std::vector<std::string>(names.begin(), names.end());
+}
+
+std::optional<std::string> MemoryFileSystem::realPath(const std::string& path) const {
+  if (kind(path) == PathKind::Missing) return std::nullopt;
+  return absoluteInMemory(path);
+}
+
+std::string joinPath(std::string_view folder, std::string_view name) {
+  return folder == "." ? std::string(name) : (fs::path(folder) / name).string();
+}
+
+std::string normalPath(std::string_view path) {
+  std::string normal = fs::path(path).lexically_normal();
+  if (normal.size() > 1 && normal.back() == '/') normal.pop_back();
+  return normal;
+}
+
+std::string parentPath(std::string_view path) {
+  const std::string parent = fs::path(path).parent_path();
+  return parent.empty() ? "." : parent;
+}
+
+std::string_view fileName(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+
+bool isWithin(std::string_view path, std::string_view folder) {
+  if (folder == ".") return !path.starts_with('/') && path != ".." && !path.starts_with("../");
+  return path == folder || path.starts_with(joinPath(folder, ""));
+}
+
+}  // namespace condor_policy

@@ -1,0 +1,142 @@
+#include "engine/source/json.h"
+
+#include <nlohmann/json.hpp>
+
+#include "engine/source/text.h"
+
+namespace condor_policy {
+namespace {
+
+using LibraryJson = nlohmann::ordered_json;
+
+constexpr int kMaxJsonDepth = 200;
+
+LibraryJson toLibrary(const Json& value) {
+  switch (value.kind()) {
+    case Json::Kind::Null: return nullptr;
+    case Json::Kind::Boolean: return value.boolean();
+    case Json::Kind::Integer: return value.integer();
+    case Json::Kind::Real: return value.number();
+    case Json::Kind::String: return value.string();
+    case Json::Kind::Array:
+    case Json::Kind::Object: break;
+  }
+  LibraryJson result = value.kind() == Json::Kind::Array ? LibraryJson::array() : LibraryJson::object();
+  for (const Json& item : value.items()) result.push_back(toLibrary(item));
+  // Appended directly, since the library's own insertion searches all earlier members.
+  for (const auto& [key, member] : value.members()) {
+    result.get_ref<LibraryJson::object_t&>().emplace_back(key, toLibrary(member));
+  }
+  return result;
+}
+
+Json fromLibrary(const LibraryJson& value) {
+  if (value.is_boolean()) return value.get<bool>();
+  if (value.is_number_integer()) return value.get<std::int64_t>();
+  if (value.is_number()) return value.get<double>();
+  if (value.is_string()) return value.get<std::string>();
+  if (value.is_array()) return Json::array(value, fromLibrary);
+  if (!value.is_object()) return {};
+  std::vector<Json::Member> members;
+  for (auto member = value.begin(); member != value.end(); ++member) {
+    members.emplace_back(member.key(), fromLibrary(*member));
+  }
+  return Json::object(std::move(members));
+}
+
+}  // namespace
+
+Json::Json() = default;
+Json::Json(std::nullptr_t) {}
+Json::Json(bool value) : kind_(Kind::Boolean), integer_(value ? 1 : 0) {}
+Json::Json(std::int64_t value) : kind_(Kind::Integer), integer_(value) {}
+Json::Json(double value) : kind_(Kind::Real), real_(value) {}
+Json::Json(std::string value) : kind_(Kind::String), string_(std::move(value)) {}
+Json::Json(std::string_view value) : Json(std::string(value)) {}
+Json::Json(const char* value) : Json(std::string(value)) {}
+Json::Json(const Json& other) = default;
+Json::Json(Json&& other) noexcept = default;
+Json& Json::operator=(const Json& other) = default;
+Json& Json::operator=(Json&& other) noexcept = default;
+Json::~Json() = default;
+
+Json Json::object(std::vector<Member> members) {
+  Json result;
+  result.kind_ = Kind::Object;
+  result.members_ = std::move(members);
+  return result;
+}
+
+Json Json::array() {
+  Json result;
+  result.kind_ = Kind::Array;
+  return result;
+}
+
+Result<Json> Json::parse(std::string_view text) {
+  bool tooDeep = false;
+  const auto limitDepth = [&tooDeep](int depth, LibraryJson::parse_event_t, const LibraryJson&) {
+    tooDeep = tooDeep || depth > kMaxJsonDepth;
+    return !tooDeep;
+  };
+  try {
+    const LibraryJson value = LibraryJson::parse(text, limitDepth);
+    if (tooDeep) return Diagnostic{cat("the JSON nests deeper than the limit of ", kMaxJsonDepth, " levels")};
+    return fromLibrary(value);
+  } catch (const LibraryJson::exception& error) {
+    // The library's message starts with its own code in brackets.
+    const std::string_view message = error.what();
+    return Diagnostic{cat("not valid JSON: ", trim(message.substr(message.find(']') + 1)))};
+  }
+}
+
+Json& Json::push(Json item) {
+  items_.push_back(std::move(item));
+  return *this;
+}
+
+Json& Json::set(std::string key, Json value) {
+  for (Member& member : members_) {
+    if (member.first != key) continue;
+    member.second = std::move(value);
+    return *this;
+  }
+  members_.emplace_back(std::move(key), std::move(value));
+  return *this;
+}
+
+const Json& Json::operator[](std::string_view key) const {
+  static const Json kNull;
+  for (const Member& member : members_) {
+    if (member.first == key) return member.second;
+  }
+  return kNull;
+}
+
+std::string Json::dump() const {
+  return toLibrary(*this).dump(2, ' ', false, LibraryJson::error_handler_t::replace);
+}
+
+Json toJson(const Span& span) {
+  if (!span) return {};
+  const Position begin = span.position();
+  const Position end = span.file->position(span.end);
+  return Json::object({{"file", span.file->name()},
+                       {"line", begin.line},
+                       {"column", begin.column},
+                       {"end_line", end.line},
+                       {"end_column", end.column},
+                       {"built_in", span.isBuiltIn()}});
+}
+
+Json toJson(const Diagnostic& diagnostic) {
+  const auto noteJson = [](const Note& note) {
+    return Json::object({{"message", note.message}, {"span", toJson(note.span)}});
+  };
+  return Json::object({{"severity", severityName(diagnostic.severity)},
+                       {"message", diagnostic.message},
+                       {"span", toJson(diagnostic.span)},
+                       {"notes", Json::array(diagnostic.notes, noteJson)}});
+}
+
+}  // namespace condor_policy
