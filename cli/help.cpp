@@ -19,7 +19,7 @@ std::string helpEntry(const std::string& term, std::string_view help) {
 
 std::string usageLine(const Command& command) {
   const Operands& operands = command.operands;
-  const std::string start = cat("condor-policy ", command.name, " [OPTIONS]");
+  std::string start = cat("condor-policy ", command.name, " [OPTIONS]");
   if (operands.name.empty()) return start;
   const std::string words =
       operands.name + (operands.most > operands.least && operands.most > 1 ? "..." : "");
