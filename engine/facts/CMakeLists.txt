@@ -1,0 +1,6 @@
+policy_library(facts DEPENDS source)
+file(GLOB tables CONFIGURE_DEPENDS data/*.tsv)
+foreach(table ${tables})
+  get_filename_component(name ${table} NAME_WE)
+  policy_embed(facts condor_policy::facts::data ${name} ${table})
+endforeach()
