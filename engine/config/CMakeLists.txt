@@ -1,0 +1,1 @@
+policy_library(config DEPENDS source classad USES dep_llvm)

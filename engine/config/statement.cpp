@@ -1,0 +1,25 @@
+#include "engine/config/statement.h"
+
+namespace condor_policy::config {
+
+bool liesWithin(const Branch* inner, const Branch* outer) {
+  while (inner != nullptr && inner != outer) inner = inner->parent;
+  return inner == outer;
+}
+
+bool excludeEachOther(const Branch* one, const Branch* other) {
+  for (; one != nullptr; one = one->parent) {
+    for (const Branch* arm = other; arm != nullptr; arm = arm->parent) {
+      if (arm->firstArm == one->firstArm) return arm != one;
+    }
+  }
+  return false;
+}
+
+const Statement& Statement::written() const {
+  const Statement* outermost = this;
+  while (outermost->use != nullptr) outermost = outermost->use;
+  return *outermost;
+}
+
+}  // namespace condor_policy::config
