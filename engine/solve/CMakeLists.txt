@@ -1,0 +1,1 @@
+policy_library(solve DEPENDS source facts classad USES PkgConfig::Z3)

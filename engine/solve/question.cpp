@@ -1,0 +1,69 @@
+#include "engine/solve/question.h"
+
+#include <utility>
+
+namespace condor_policy::solve {
+
+Subject anyJob(classad::Ad fixed) { return {"job", AdKind::Job, std::move(fixed), Lacking::Anything}; }
+
+Subject anySlot(classad::Ad fixed) { return {"slot", AdKind::Slot, std::move(fixed), Lacking::Standard}; }
+
+Subject thisJob(classad::Ad ad, std::vector<std::string> free) {
+  return {"job", AdKind::Job, std::move(ad), Lacking::Absent, std::move(free)};
+}
+
+Subject thisSlot(classad::Ad ad, std::vector<std::string> free) {
+  return {"slot", AdKind::Slot, std::move(ad), Lacking::Absent, std::move(free)};
+}
+
+Condition is(Outcome outcome, Term term) {
+  return {.form = Condition::Form::Is, .outcome = outcome, .operands = {{std::move(term)}}};
+}
+
+Condition isTrue(Term term) { return is(Outcome::True, std::move(term)); }
+
+Condition notTrue(Term term) { return is(Outcome::NotTrue, std::move(term)); }
+
+Condition above(Quantity higher, Quantity lower) {
+  return {.form = Condition::Form::Above, .operands = {std::move(higher), std::move(lower)}};
+}
+
+Condition atLeast(Quantity higher, Quantity lower) {
+  return {.form = Condition::Form::AtLeast, .operands = {std::move(higher), std::move(lower)}};
+}
+
+Condition tied(const Quantity& a, const Quantity& b) { return allOf({atLeast(a, b), atLeast(b, a)}); }
+
+Condition sameValue(Term a, Term b) {
+  return {.form = Condition::Form::Same, .operands = {{std::move(a)}, {std::move(b)}}};
+}
+
+Condition negated(Condition condition) {
+  return {.form = Condition::Form::Not, .parts = {std::move(condition)}};
+}
+
+Condition allOf(std::vector<Condition> conditions) {
+  return {.form = Condition::Form::All, .parts = std::move(conditions)};
+}
+
+Condition anyOf(std::vector<Condition> conditions) {
+  return {.form = Condition::Form::Any, .parts = std::move(conditions)};
+}
+
+AdId Question::add(Subject subject, std::string name) {
+  if (!name.empty()) subject.name = std::move(name);
+  subjects.push_back(std::move(subject));
+  return subjects.size() - 1;
+}
+
+void Question::require(Condition condition) { conditions.push_back(std::move(condition)); }
+
+void Question::derive(AdId ad, std::string name, Term term) {
+  derivations.push_back({ad, std::move(name), {std::move(term)}, false});
+}
+
+void Question::deriveNumber(AdId ad, std::string name, Quantity quantity) {
+  derivations.push_back({ad, std::move(name), std::move(quantity), true});
+}
+
+}  // namespace condor_policy::solve
