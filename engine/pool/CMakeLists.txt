@@ -1,0 +1,1 @@
+policy_library(pool DEPENDS config classad facts source USES dep_llvm)

@@ -1,0 +1,94 @@
+#include "engine/pool/knob.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "engine/classad/evaluate.h"
+#include "engine/facts/knobs.h"
+#include "engine/source/text.h"
+
+namespace condor_policy::pool {
+
+Knob::Knob(std::string name, config::Expansion expansion, CondorVersion version)
+    : name_(std::move(name)),
+      expansion_(std::move(expansion)),
+      text_(trim(expansion_.text.display())),
+      version_(version) {}
+
+bool Knob::isWritten() const {
+  const config::Provider provider = expansion_.setting.provider;
+  return provider == config::Provider::File || provider == config::Provider::Override;
+}
+
+Span Knob::nameSpan() const { return isDefault() ? Span() : statement()->nameSpan; }
+
+Span Knob::valueSpan() const { return isDefault() ? Span() : statement()->valueSpan; }
+
+std::string Knob::origin() const {
+  if (isFromTemplate()) {
+    const Span use = statement()->span;
+    return cat("use ", statement()->templateName, use ? " at " + use.place() : "");
+  }
+  if (isWritten()) return statement()->span.place();
+  return expansion_.setting.defined() ? "built in" : "not set";
+}
+
+void Knob::parseOnce() const {
+  std::call_once(parsed_, [this] {
+    if (!isSet()) return;
+    const config::TracedText& text = expansion_.text;
+    const auto parsed = classad::parse(text.str(), {.version = version_, .holes = text.holes()});
+    expr_ = parsed ? *parsed : classad::Expr::unknown({0, text.size()});
+    if (!parsed) parseError_ = parsed.error();
+  });
+}
+
+const classad::Expr& Knob::expr() const {
+  parseOnce();
+  return expr_;
+}
+
+const classad::ParseError* Knob::parseError() const {
+  parseOnce();
+  return parseError_ ? &*parseError_ : nullptr;
+}
+
+classad::Value Knob::constant() const {
+  const classad::Context context{.version = version_};
+  if (isSet()) {
+    // The daemons try strtol first, which takes the leading zeros and the plus sign that ClassAds do not.
+    const std::string_view digits = text_.starts_with('+') ? std::string_view(text_).substr(1) : text_;
+    if (const std::optional<std::int64_t> whole = parseInteger(digits))
+      return classad::Value::integer(*whole);
+    return classad::evaluate(expr(), {}, nullptr, context);
+  }
+  const std::optional<facts::Knob> known = facts::findKnob(name_, version_);
+  const auto fallback = classad::parse(known ? known->fallback : "");
+  return fallback ? classad::evaluate(*fallback, {}, nullptr, context) : classad::Value::undefined();
+}
+
+std::optional<bool> Knob::boolean() const { return constant().toBool(); }
+
+std::optional<std::int64_t> Knob::integer() const { return constant().toInteger(); }
+
+std::optional<double> Knob::number() const {
+  // Likewise strtod, which takes "1." and ".5e1".
+  const std::optional<double> real = parseReal(text_);
+  return real ? real : constant().toNumber();
+}
+
+std::vector<std::string> Knob::list() const {
+  std::vector<std::string> known;
+  for (const config::TracedText& item : items()) {
+    if (!item.hasHole()) known.push_back(item.str());
+  }
+  return known;
+}
+
+bool Knob::lists(std::string_view item) const {
+  const std::vector<std::string_view> all = splitAny(text_);
+  return std::any_of(all.begin(), all.end(),
+                     [item](std::string_view one) { return equalsIgnoreCase(one, item); });
+}
+
+}  // namespace condor_policy::pool

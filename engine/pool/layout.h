@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/config/load.h"
+
+namespace condor_policy::pool {
+
+// The daemons whose policy we model.
+enum class DaemonKind : std::uint8_t { Master, Collector, Negotiator, Schedd, Startd, Defrag, Other };
+
+// "STARTD"; "TOOL" for Other.
+std::string_view subsystemName(DaemonKind kind);
+
+// Which files one host reads. A host may stand for any number of like machines.
+struct HostLayout {
+  std::string name;
+  // As in config::LoadOptions.
+  std::string rootFile = {};
+  std::vector<std::string> paths = {};
+  // Why discovery put these files together; empty if the user did.
+  std::string reason = {};
+  // The daemons that the names of its files and folders suggest, for when its config does not say.
+  std::vector<DaemonKind> suggestedDaemons = {};
+  // It is not clear that these files belong with the others, so no rule compares them.
+  bool alone = false;
+
+  // Patterns, with '*', for the names of the machines that it stands for.
+  std::vector<std::string> machines = {};
+  config::Machine hardware = {};
+  std::optional<CondorVersion> version = {};
+  std::map<std::string, std::string> templateValues = {};
+};
+
+// A change made after all files are read: --set [HOST:]KNOB=VALUE.
+struct Override {
+  std::string host;  // empty for every host
+  std::string knob;
+  std::string value;
+
+  static Result<Override> parse(std::string_view text);
+};
+
+// A file that discovery looked at and left out.
+struct PassedOver {
+  std::string path;
+  std::string why;  // "a submit file"
+};
+
+// All that it takes to load a pool.
+struct Layout {
+  std::vector<HostLayout> hosts = {};
+  std::vector<PassedOver> passedOver = {};
+  std::optional<CondorVersion> version = {};
+  std::vector<Override> overrides = {};
+  // As in config::LoadOptions.
+  std::vector<std::string> roots = {};
+  std::optional<std::map<std::string, std::string>> environment = {};
+  // Names, or patterns with '*', that the site declares to be its own.
+  std::vector<std::string> siteKnobs = {};
+  std::vector<std::string> siteAttributes = {};
+};
+
+}  // namespace condor_policy::pool

@@ -1,0 +1,184 @@
+#include "engine/pool/pool.h"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+namespace condor_policy::pool {
+namespace {
+
+struct OwnedTexts {
+  MemoryFileSystem files;
+  Sources sources{files};
+};
+
+bool matchesAny(std::string_view name, const std::vector<std::string>& patterns) {
+  return std::any_of(patterns.begin(), patterns.end(),
+                     [name](const std::string& pattern) { return matchesWildcard(name, pattern); });
+}
+
+std::string_view shortName(std::string_view machine) { return machine.substr(0, machine.find('.')); }
+
+// The first collector that a host reports to, without its port; empty if that is unknown.
+std::string collectorOf(const Host& host) {
+  const Knob& knob = host.knob("COLLECTOR_HOST");
+  const std::vector<std::string> names = knob.list();
+  if (!knob.isKnown() || names.empty()) return {};
+  return toLower(names.front().substr(0, names.front().find_first_of(":?")));
+}
+
+std::optional<Diagnostic> findUnknownHost(const Layout& layout) {
+  std::vector<std::string> names;
+  names.reserve(layout.hosts.size());
+  for (const HostLayout& host : layout.hosts) names.push_back(host.name);
+  for (const Override& change : layout.overrides) {
+    if (change.host.empty() || std::count(names.begin(), names.end(), change.host) > 0) continue;
+    const std::string known = names.empty() ? "no host's configuration was given"
+                                            : "the hosts are " + listInWords(names, "and", 12);
+    return Diagnostic{cat("--set names the host '", change.host, "', but ", known)};
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+struct Pool::State {
+  std::shared_ptr<OwnedTexts> texts;
+  Sources* sources = nullptr;
+  Layout layout;
+  // One for each of the layout's hosts; complete() loads those that are null.
+  std::vector<std::shared_ptr<const Host>> owned;
+  std::vector<const Host*> hosts;
+  std::shared_ptr<const Host> standIn;
+  // For each host whose collector is among the hosts, that collector's name.
+  std::map<const Host*, std::string> collectors;
+};
+
+Pool::Pool(std::shared_ptr<const State> state) : state_(std::move(state)) {}
+
+Result<Pool> Pool::load(Layout layout, Sources& sources) {
+  return complete(std::make_shared<State>(State{.sources = &sources, .layout = std::move(layout)}));
+}
+
+Pool Pool::fromTexts(const std::vector<std::pair<std::string, std::string>>& hosts,
+                     std::optional<CondorVersion> version) {
+  auto state = std::make_shared<State>(State{.texts = std::make_shared<OwnedTexts>()});
+  state->sources = &state->texts->sources;
+  state->layout.version = version;
+  state->layout.roots = {"."};
+  for (const auto& [name, text] : hosts) {
+    state->texts->files.write(name + ".conf", text);
+    state->layout.hosts.push_back({.name = name, .paths = {name + ".conf"}});
+  }
+  return *complete(std::move(state));
+}
+
+Result<Pool> Pool::complete(std::shared_ptr<State> state) {
+  const Layout& layout = state->layout;
+  if (std::optional<Diagnostic> error = findUnknownHost(layout)) return *std::move(error);
+  state->owned.resize(layout.hosts.size());
+  for (std::size_t i = 0; i < layout.hosts.size(); ++i) {
+    if (!state->owned[i]) {
+      auto host = Host::load(layout.hosts[i], layout, *state->sources);
+      if (!host) return host.error();
+      state->owned[i] = *std::move(host);
+    }
+    state->hosts.push_back(state->owned[i].get());
+  }
+
+  HostLayout defaults{.name = "built-in defaults", .version = layout.version};
+  if (!defaults.version && !state->hosts.empty()) defaults.version = state->hosts.front()->version();
+  auto standIn = Host::load(defaults, layout, *state->sources);
+  if (!standIn) return standIn.error();
+  state->standIn = *std::move(standIn);
+
+  std::set<std::string> collectors;
+  for (const Host* host : state->hosts) {
+    if (host->runs(DaemonKind::Collector)) collectors.insert(collectorOf(*host));
+  }
+  collectors.erase("");
+  for (const Host* host : state->hosts) {
+    if (collectors.size() > 1 && collectors.contains(collectorOf(*host)))
+      state->collectors[host] = collectorOf(*host);
+  }
+  return Pool(std::move(state));
+}
+
+const Layout& Pool::layout() const { return state_->layout; }
+
+Sources& Pool::sources() const { return *state_->sources; }
+
+CondorVersion Pool::version() const { return state_->standIn->version(); }
+
+const std::vector<const Host*>& Pool::hosts() const { return state_->hosts; }
+
+const Host* Pool::findHost(std::string_view name) const {
+  const auto found =
+      std::find_if(hosts().begin(), hosts().end(), [name](const Host* host) { return host->name() == name; });
+  return found == hosts().end() ? nullptr : *found;
+}
+
+std::vector<const Daemon*> Pool::daemons(DaemonKind kind) const {
+  std::vector<const Daemon*> found;
+  for (const Host* host : hosts()) {
+    std::copy_if(host->daemons().begin(), host->daemons().end(), std::back_inserter(found),
+                 [kind](const Daemon* daemon) { return daemon->kind() == kind; });
+  }
+  return found;
+}
+
+std::vector<const Daemon*> Pool::daemonsWith(const Host& host, DaemonKind kind) const {
+  std::vector<const Daemon*> found = daemons(kind);
+  std::erase_if(found, [&](const Daemon* daemon) { return !together(host, daemon->host()); });
+  return found;
+}
+
+const Daemon& Pool::daemonOrDefaults(DaemonKind kind) const {
+  const std::vector<const Daemon*> running = daemons(kind);
+  const auto listed = std::find_if(running.begin(), running.end(), [](const Daemon* daemon) {
+    return daemon->presence() == Presence::Listed;
+  });
+  if (listed != running.end()) return **listed;
+  return running.empty() ? state_->standIn->viewAs(kind) : *running.front();
+}
+
+bool Pool::together(const Host& one, const Host& other) const {
+  if (&one == &other) return true;
+  if (one.layout().alone || other.layout().alone) return false;
+  const auto& collectors = state_->collectors;
+  return !collectors.contains(&one) || !collectors.contains(&other) ||
+         collectors.at(&one) == collectors.at(&other);
+}
+
+const Host* Pool::hostOfMachine(std::string_view machine) const {
+  machine.remove_prefix(machine.rfind('@') + 1);
+  std::vector<const Host*> executing;
+  for (const Host* host : hosts()) {
+    const bool named =
+        equalsIgnoreCase(host->name(), machine) || equalsIgnoreCase(host->name(), shortName(machine));
+    if (named && (host->runs(DaemonKind::Startd) || !host->statesItsDaemons())) return host;
+    if (host->runs(DaemonKind::Startd)) executing.push_back(host);
+  }
+  for (const Host* host : hosts()) {
+    const std::vector<std::string>& patterns = host->layout().machines;
+    if (matchesAny(machine, patterns) || matchesAny(shortName(machine), patterns)) return host;
+  }
+  return executing.size() == 1 ? executing.front() : nullptr;
+}
+
+Result<Pool> Pool::with(const std::vector<Override>& overrides) const {
+  auto state = std::make_shared<State>(State{state_->texts, state_->sources, state_->layout, state_->owned});
+  for (const Override& change : overrides) {
+    state->layout.overrides.push_back(change);
+    for (std::shared_ptr<const Host>& host : state->owned) {
+      if (host && (change.host.empty() || change.host == host->name())) host = nullptr;
+    }
+  }
+  return complete(std::move(state));
+}
+
+bool Pool::isSiteKnob(std::string_view name) const { return matchesAny(name, layout().siteKnobs); }
+
+bool Pool::isSiteAttribute(std::string_view name) const { return matchesAny(name, layout().siteAttributes); }
+
+}  // namespace condor_policy::pool
