@@ -1,0 +1,1 @@
+policy_library(synth DEPENDS source classad config)
