@@ -3,9 +3,25 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/pool/file_search.h"
 #include "engine/pool/roles.h"
 
 namespace condor_policy::pool {
+namespace {
+
+// The host's own folder comes first, so that /etc/condor/config.d is its config.d and not another host's.
+std::vector<std::string> rootsFor(const HostLayout& host, std::vector<std::string> roots) {
+  if (host.rootFile.empty() && host.paths.empty()) return roots;
+  std::string folder = parentPath(host.rootFile.empty() ? host.paths.back() : host.rootFile);
+  if (isFragmentFolder(folder)) folder = parentPath(folder);
+  const auto holdsFolder = [&folder](const std::string& root) {
+    return isWithin(normalPath(folder), normalPath(root));
+  };
+  if (std::any_of(roots.begin(), roots.end(), holdsFolder)) roots.insert(roots.begin(), folder);
+  return roots;
+}
+
+}  // namespace
 
 Daemon::Daemon(const Host& host, DaemonKind kind, std::string subsystem, std::string localName,
                Presence presence)
@@ -39,7 +55,7 @@ Result<std::shared_ptr<const Host>> Host::load(const HostLayout& layout, const L
   options.version = layout.version ? layout.version : pool.version;
   options.subsystem = subsystemName(DaemonKind::Master);
   options.machine = layout.hardware;
-  options.roots = pool.roots;
+  options.roots = rootsFor(layout, pool.roots);
   options.environment = pool.environment;
   options.templateValues = layout.templateValues;
   for (const Override& change : pool.overrides) {

@@ -1,0 +1,126 @@
+#include "cli/pool_options.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <set>
+#include <utility>
+
+#include "engine/pool/discovery.h"
+
+namespace condor_policy::cli {
+namespace {
+
+std::map<std::string, std::string> processEnvironment() {
+  std::map<std::string, std::string> variables;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    const std::size_t equals = text.find('=');
+    if (equals != std::string_view::npos) variables.emplace(text.substr(0, equals), text.substr(equals + 1));
+  }
+  return variables;
+}
+
+std::optional<Diagnostic> addListedHost(const std::string& option, pool::Layout& layout, Sources& sources) {
+  const std::size_t equals = option.find('=');
+  const std::vector<std::string_view> parts = splitAny(std::string_view(option).substr(equals + 1), ",");
+  if (equals == std::string::npos || equals == 0 || parts.empty()) {
+    return Diagnostic{cat("--host takes NAME=PATH[,PATH...], not '", option, "'")};
+  }
+  const std::string name = option.substr(0, equals);
+  const auto isNamesake = [&name](const pool::HostLayout& host) { return host.name == name; };
+  if (std::any_of(layout.hosts.begin(), layout.hosts.end(), isNamesake)) {
+    return Diagnostic{
+        cat("there are two hosts named '", name, "'; list one host's files together, with commas")};
+  }
+  const std::vector<std::string> paths(parts.begin(), parts.end());
+  Result<pool::HostLayout> host = pool::listedHost(name, paths, sources);
+  if (!host) return host.error();
+  layout.hosts.push_back(*std::move(host));
+  layout.roots.insert(layout.roots.end(), paths.begin(), paths.end());
+  return std::nullopt;
+}
+
+// This machine's own configuration, read with its real paths and environment.
+Result<pool::Layout> installedLayout(const FileSystem& files, bool required) {
+  const char* const named = std::getenv("CONDOR_CONFIG");
+  std::string root = named != nullptr && std::string_view(named) != "ONLY_ENV" ? named : "";
+  if (!root.empty() && files.kind(root) == PathKind::Missing) {
+    return Diagnostic{cat("CONDOR_CONFIG names ", root, ", which does not exist")};
+  }
+  for (const char* usual : {"/etc/condor/condor_config", "/usr/local/etc/condor_config"}) {
+    if (named == nullptr && root.empty() && files.kind(usual) == PathKind::File) root = usual;
+  }
+  if (root.empty() && !required) return pool::Layout();
+  if (root.empty()) {
+    return Diagnostic{"no configuration was given, and HTCondor's is not installed here",
+                      {},
+                      {{{}, "name the files or folders to read, or set CONDOR_CONFIG"}}};
+  }
+  pool::HostLayout host{.name = "localhost", .rootFile = root, .reason = "the configuration installed here"};
+  return pool::Layout{.hosts = {std::move(host)}, .environment = processEnvironment()};
+}
+
+Result<pool::Layout> findLayout(const Invocation& invocation, const PoolRequest& request) {
+  std::vector<std::string> paths = request.paths;
+  for (std::string& path : invocation.values("--config")) paths.push_back(std::move(path));
+  if (paths.empty() && !invocation.has("--host"))
+    return installedLayout(invocation.sources().fileSystem(), request.required);
+
+  Result<pool::Layout> layout = pool::discover(paths, invocation.sources());
+  if (!layout) return layout;
+  for (const std::string& option : invocation.values("--host")) {
+    if (auto error = addListedHost(option, *layout, invocation.sources())) return *std::move(error);
+  }
+  return layout;
+}
+
+}  // namespace
+
+std::vector<Option> poolOptions() {
+  return {
+      {"--config", "PATH", "a config file or folder; the files are grouped into hosts", true},
+      {"--host", "NAME=PATH[,PATH...]", "one host and its config files, in reading order", true},
+      {"--use-environment", "", "let $ENV() and _CONDOR_ variables read this process's environment"},
+  };
+}
+
+std::vector<Option> whatIfOptions() {
+  return {{"--set", "[HOST:]KNOB=VALUE", "what if this knob were set, on that host or on all", true}};
+}
+
+Result<pool::Layout> readLayout(const Invocation& invocation, const PoolRequest& request) {
+  Result<pool::Layout> layout = findLayout(invocation, request);
+  if (!layout) return layout;
+  if (invocation.version()) layout->version = invocation.version();
+  if (!layout->version) layout->version = request.version;
+  if (invocation.has("--use-environment")) layout->environment = processEnvironment();
+  for (const std::string& option : invocation.values("--set")) {
+    const Result<pool::Override> change = pool::Override::parse(option);
+    if (!change) return change.error();
+    layout->overrides.push_back(*change);
+  }
+  return layout;
+}
+
+Result<pool::Pool> loadPool(const Invocation& invocation, const PoolRequest& request) {
+  Result<pool::Layout> layout = readLayout(invocation, request);
+  if (!layout) return layout.error();
+  return pool::Pool::load(*std::move(layout), invocation.sources());
+}
+
+void warnOfRefusals(const pool::Pool& pool) {
+  std::set<std::string> seen;
+  for (const pool::Host* host : pool.hosts()) {
+    for (const config::SyntaxError& error : host->config().errors()) {
+      if (!seen.insert(error.span.place()).second) continue;
+      Invocation::warn({error.message + "; HTCondor would refuse this file, and we read past it",
+                        error.span,
+                        {},
+                        Severity::Warning});
+    }
+  }
+}
+
+}  // namespace condor_policy::cli

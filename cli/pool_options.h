@@ -1,0 +1,33 @@
+// The options that say where a pool's configuration is, shared by every command that reads one.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/command.h"
+#include "engine/pool/pool.h"
+
+namespace condor_policy::cli {
+
+// --config, --host and --use-environment.
+std::vector<Option> poolOptions();
+// --set, for the commands that answer "what if".
+std::vector<Option> whatIfOptions();
+
+struct PoolRequest {
+  // Further paths, taken as --config takes them.
+  std::vector<std::string> paths = {};
+  // Whether it is an error to find no configuration. If not, the pool has no hosts.
+  bool required = false;
+  // The version to use when neither --condor-version nor the project file gives one: that of the ads.
+  std::optional<CondorVersion> version = {};
+};
+
+// From the options; with none, from where HTCondor looks.
+Result<pool::Layout> readLayout(const Invocation& invocation, const PoolRequest& request = {});
+Result<pool::Pool> loadPool(const Invocation& invocation, const PoolRequest& request = {});
+
+// For commands that go on without the linter: warns of each error for which HTCondor would refuse a host.
+void warnOfRefusals(const pool::Pool& pool);
+
+}  // namespace condor_policy::cli

@@ -1,0 +1,317 @@
+#include "engine/pool/discovery.h"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "engine/pool/file_search.h"
+#include "engine/pool/roles.h"
+
+namespace condor_policy::pool {
+namespace {
+
+using Files = std::vector<const FoundFile*>;
+
+// The files of one folder, with those of its config.d and the like.
+struct FileSet {
+  std::string folder;
+  std::string name;
+  const FoundFile* root = nullptr;
+  Files files;
+};
+
+struct Group {
+  HostLayout host;
+  // The folder that places it among the others, and tells it from a namesake.
+  std::string folder;
+  // It has no role of its own, so it may be what other hosts share.
+  bool isShareable = false;
+};
+
+bool hasWord(std::string_view name, std::string_view words) {
+  const std::string lower = toLower(name);
+  const std::vector<std::string_view> have = splitAny(lower, "-_. 0123456789");
+  const std::vector<std::string_view> wanted = splitAny(words);
+  return std::find_first_of(have.begin(), have.end(), wanted.begin(), wanted.end()) != have.end();
+}
+
+// Leaves off the folders that say nothing of the host: "worker" for "worker/etc/condor/config.d".
+std::string hostFolder(const std::string& file) {
+  constexpr std::string_view kPlain = " etc condor htcondor conf config configs files templates ";
+  std::string folder = parentPath(file);
+  while (isFragmentFolder(folder) || kPlain.find(cat(" ", fileName(folder), " ")) != std::string_view::npos) {
+    folder = parentPath(folder);
+  }
+  return folder;
+}
+
+// HTCondor reads packaged defaults, then the config folder, then the local file.
+int readingStage(const FoundFile* file) {
+  const std::string folder = parentPath(file->path);
+  if (isFragmentFolder(folder)) return fileName(folder).starts_with("default") ? 0 : 1;
+  return containsIgnoreCase(fileName(file->path), "condor_config.local") ? 3 : 2;
+}
+
+std::vector<FileSet> intoSets(const std::vector<FoundFile>& files, const FileSystem& fileSystem) {
+  std::map<std::string, FileSet> sets;
+  for (const FoundFile& file : files) {
+    FileSet& set = sets[hostFolder(file.path)];
+    if (set.root == nullptr && isRootName(fileName(file.path))) {
+      set.root = &file;
+    } else {
+      set.files.push_back(&file);
+    }
+  }
+  std::vector<FileSet> result;
+  for (auto& [folder, set] : sets) {
+    set.folder = folder;
+    const bool isUnnamed = folder == "." || fileName(folder) == "..";
+    set.name = fileName(isUnnamed ? fileSystem.realPath(folder).value_or("") : folder);
+    if (set.name.empty()) set.name = "localhost";
+    std::stable_sort(set.files.begin(), set.files.end(), [](const FoundFile* a, const FoundFile* b) {
+      return readingStage(a) < readingStage(b);
+    });
+    result.push_back(std::move(set));
+  }
+  return result;
+}
+
+// "worker" for "10-worker.conf" and for "condor_config.worker".
+std::string nameFromFile(const FoundFile& file) {
+  if (file.path == "-") return "stdin";
+  const std::string_view stem = configStem(fileName(file.path));
+  std::string_view name =
+      stem.starts_with("condor_config") ? stem.substr(std::string_view("condor_config").size()) : stem;
+  name.remove_prefix(std::min(name.find_first_not_of("0123456789-_."), name.size()));
+  return std::string(name.empty() || name == "local" ? stem : name);
+}
+
+std::vector<DaemonKind> rolesInName(const FoundFile* file) {
+  return daemonsSuggestedBy(configStem(fileName(file->path)));
+}
+
+bool isFragment(const FoundFile* file) { return isFragmentFolder(parentPath(file->path)); }
+
+// One host's fragments are often named for daemons and each use a role, so among fragments only a file that
+// has both a role's name and a DAEMON_LIST of its own stands for a host.
+bool standsForHost(const FoundFile* file) {
+  if (isFragment(file)) return file->survey.listsDaemons && !rolesInName(file).empty();
+  return file->survey.declaresRole() && !hasWord(fileName(file->path), "common shared base global");
+}
+
+// Two files that mostly set the same knobs are alternatives, not parts of a whole.
+bool areAlternatives(const FoundFile* one, const FoundFile* other) {
+  const auto& names = one->survey.replaces;
+  const std::size_t common = std::count_if(other->survey.replaces.begin(), other->survey.replaces.end(),
+                                           [&names](std::string_view name) { return names.contains(name); });
+  return common >= 2 && common * 2 > std::max(names.size(), other->survey.replaces.size());
+}
+
+bool holdsAlternatives(const Files& files) {
+  const auto isOrdered = [](const FoundFile* file) {
+    return isFragment(file) || isDigit(fileName(file->path).front());
+  };
+  if (std::all_of(files.begin(), files.end(), isOrdered)) return false;
+  for (auto one = files.begin(); one != files.end(); ++one) {
+    if (std::any_of(one + 1, files.end(),
+                    [one](const FoundFile* other) { return areAlternatives(*one, other); }))
+      return true;
+  }
+  return false;
+}
+
+HostLayout hostOf(std::string name, const FileSet& set, const Files& files, std::string reason) {
+  HostLayout host{.name = std::move(name), .reason = std::move(reason)};
+  if (set.root != nullptr) {
+    // A root file names its packaged defaults by a path that a repository does not keep, so we give the
+    // order.
+    const bool hasDefaults = !files.empty() && readingStage(files.front()) == 0;
+    (hasDefaults ? host.paths.emplace_back() : host.rootFile) = set.root->path;
+  }
+  for (const FoundFile* file : files) {
+    // Beside a root file a folder goes whole, since the root file says which of its files to leave out.
+    const std::string path = !host.rootFile.empty() && isFragment(file) && files == set.files
+                                 ? parentPath(file->path)
+                                 : file->path;
+    if (host.paths.empty() || host.paths.back() != path) host.paths.push_back(path);
+  }
+  return host;
+}
+
+// A host for each part, which also reads the files that are in no part.
+std::vector<Group> splitInto(const FileSet& set, const std::vector<Files>& parts, const std::string& reason) {
+  std::map<const FoundFile*, const Files*> owners;
+  for (const Files& part : parts) {
+    for (const FoundFile* file : part) owners[file] = &part;
+  }
+  const bool isNumbered = std::all_of(set.files.begin(), set.files.end(), [](const FoundFile* file) {
+    return isDigit(fileName(file->path).front());
+  });
+  std::vector<Group> groups;
+  for (const Files& part : parts) {
+    Files files = set.files;
+    std::erase_if(files,
+                  [&](const FoundFile* file) { return owners.contains(file) && owners.at(file) != &part; });
+    if (!isNumbered)
+      std::stable_partition(files.begin(), files.end(),
+                            [&](const FoundFile* file) { return !owners.contains(file); });
+    groups.push_back({hostOf(nameFromFile(*part.front()), set, files, reason), set.folder});
+    groups.back().host.suggestedDaemons = rolesInName(part.front());
+  }
+  return groups;
+}
+
+std::vector<Files> partsByRoleName(const Files& files) {
+  std::map<std::vector<DaemonKind>, Files> byRole;
+  for (const FoundFile* file : files) {
+    if (!isFragment(file) && !rolesInName(file).empty()) byRole[rolesInName(file)].push_back(file);
+  }
+  std::vector<Files> parts;
+  for (const auto& [role, same] : byRole) {
+    // worker-cpu and worker-gpu are two kinds of host; worker and worker-limits are one.
+    const bool areKinds = holdsAlternatives(same);
+    if (!areKinds) parts.push_back(same);
+    for (const FoundFile* file : areKinds ? same : Files()) parts.push_back({file});
+  }
+  return parts;
+}
+
+// A host for each file that declares a role, with the files that are only named for that role.
+std::vector<Files> partsByDeclaration(const Files& files) {
+  std::vector<Files> parts;
+  for (const FoundFile* file : files) {
+    if (standsForHost(file)) parts.push_back({file});
+  }
+  if (parts.size() < 2) return {};
+  for (const FoundFile* file : files) {
+    if (standsForHost(file) || rolesInName(file).empty()) continue;
+    const auto isSameRole = [file](const Files& part) {
+      return rolesInName(part.front()) == rolesInName(file);
+    };
+    const auto same = std::find_if(parts.begin(), parts.end(), isSameRole);
+    (same == parts.end() ? parts.emplace_back() : *same).push_back(file);
+  }
+  return parts;
+}
+
+std::vector<Group> groupsOf(const FileSet& set) {
+  if (const std::vector<Files> parts = partsByDeclaration(set.files); !parts.empty()) {
+    return splitInto(set, parts, "its file declares a role of its own");
+  }
+  if (const std::vector<Files> parts = partsByRoleName(set.files); parts.size() > 1) {
+    return splitInto(set, parts, "its file is named for a role");
+  }
+  if (set.root == nullptr && holdsAlternatives(set.files)) {
+    std::vector<Group> groups;
+    for (const FoundFile* file : set.files) {
+      groups.push_back(
+          {hostOf(nameFromFile(*file), set, {file}, "the grouping is unclear, so it is checked alone"),
+           set.folder});
+      groups.back().host.alone = true;
+    }
+    return groups;
+  }
+
+  const bool isLone = set.root == nullptr && set.files.size() == 1;
+  const char* const reason = set.root != nullptr ? "a root file with what lies beside it"
+                             : isLone            ? "the only config in its folder"
+                                                 : "a folder of fragments";
+  Group group{hostOf(set.name, set, set.files, reason), set.folder};
+  group.host.suggestedDaemons = daemonsSuggestedBy(set.name);
+  if (isLone && (set.folder == "." || hasWord(set.name, "hosts nodes roles")) &&
+      !isFragment(set.files.front())) {
+    group.host.name = nameFromFile(*set.files.front());
+    group.host.suggestedDaemons.clear();
+  }
+  if (isLone && group.host.suggestedDaemons.empty())
+    group.host.suggestedDaemons = rolesInName(set.files.front());
+  const auto declares = [](const FoundFile* file) { return file->survey.declaresRole(); };
+  group.isShareable =
+      group.host.suggestedDaemons.empty() && (hasWord(set.name, "common shared base global all") ||
+                                              std::none_of(set.files.begin(), set.files.end(), declares));
+  return {group};
+}
+
+// Files with no role go to the hosts in the folders below them, or beside them if their folder says "common".
+void handOutSharedFiles(std::vector<Group>& groups) {
+  std::vector<bool> handedOut(groups.size());
+  // Deeper folders sort later, and must be read later, so they are put in front first.
+  for (std::size_t i = groups.size(); i-- > 0;) {
+    const Group& shared = groups[i];
+    if (!shared.isShareable) continue;
+    const bool isCommon = hasWord(shared.host.name, "common shared base global all");
+    const std::string reach =
+        isCommon && fileName(shared.folder) == shared.host.name ? parentPath(shared.folder) : shared.folder;
+    for (std::size_t j = 0; j < groups.size(); ++j) {
+      HostLayout& host = groups[j].host;
+      const bool hasTwoRoots = !host.rootFile.empty() && !shared.host.rootFile.empty();
+      if (j == i || handedOut[j] || host.alone || hasTwoRoots || !isWithin(groups[j].folder, reach)) continue;
+      if (host.rootFile.empty()) host.rootFile = shared.host.rootFile;
+      host.paths.insert(host.paths.begin(), shared.host.paths.begin(), shared.host.paths.end());
+      handedOut[i] = true;
+    }
+  }
+  for (std::size_t i = groups.size(); i-- > 0;) {
+    if (handedOut[i]) groups.erase(groups.begin() + static_cast<std::ptrdiff_t>(i));
+  }
+}
+
+// Namesakes get the folders above them: "prod/cm" and "test/cm".
+void makeNamesUnique(std::vector<Group>& groups) {
+  for (bool changed = true; changed;) {
+    changed = false;
+    std::map<std::string, std::size_t> uses;
+    for (const Group& group : groups) ++uses[group.host.name];
+    for (Group& group : groups) {
+      if (uses[group.host.name] == 1 || group.folder == "." || group.folder == "/") continue;
+      if (fileName(group.folder) != group.host.name)
+        group.host.name = joinPath(fileName(group.folder), group.host.name);
+      group.folder = parentPath(group.folder);
+      changed = true;
+    }
+  }
+  std::map<std::string, std::size_t> uses;
+  for (Group& group : groups) {
+    if (const std::size_t count = ++uses[group.host.name]; count > 1) group.host.name += cat("-", count);
+  }
+}
+
+}  // namespace
+
+Result<Layout> discover(const std::vector<std::string>& paths, Sources& sources) {
+  Result<FoundFiles> found = findConfigFiles(paths, sources);
+  if (!found) return found.error();
+
+  std::vector<Group> groups;
+  for (const FileSet& set : intoSets(found->configs, sources.fileSystem())) {
+    for (Group& group : groupsOf(set)) groups.push_back(std::move(group));
+  }
+  handOutSharedFiles(groups);
+  makeNamesUnique(groups);
+
+  Layout layout{.passedOver = std::move(found->passedOver), .roots = paths};
+  for (Group& group : groups) layout.hosts.push_back(std::move(group.host));
+  return layout;
+}
+
+Result<HostLayout> listedHost(std::string name, const std::vector<std::string>& paths, Sources& sources) {
+  HostLayout host{.name = std::move(name)};
+  host.suggestedDaemons = daemonsSuggestedBy(host.name);
+  for (const std::string& path : paths) {
+    const Result<FoundFiles> found = findConfigFiles({path}, sources);
+    if (!found) return found.error();
+    // A host's whole folder is read as discovery would read it; any other path is read as it is.
+    const std::vector<FileSet> sets = intoSets(found->configs, sources.fileSystem());
+    const bool isFirst = host.rootFile.empty() && host.paths.empty();
+    if (sets.size() == 1 && (isFirst || sets.front().root == nullptr)) {
+      HostLayout part = hostOf("", sets.front(), sets.front().files, "");
+      if (isFirst) host.rootFile = std::move(part.rootFile);
+      host.paths.insert(host.paths.end(), part.paths.begin(), part.paths.end());
+    } else {
+      host.paths.push_back(path);
+    }
+  }
+  return host;
+}
+
+}  // namespace condor_policy::pool
