@@ -1,0 +1,1 @@
+policy_library(match DEPENDS source)
