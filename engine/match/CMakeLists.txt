@@ -1,1 +1,1 @@
-policy_library(match DEPENDS source)
+policy_library(match DEPENDS pool classad source)

@@ -30,7 +30,8 @@ std::vector<LimitRequest> parseLimits(std::string_view list) {
       if (amount > 0) request.amount = amount;
     }
     const std::vector<std::string_view> parts = split(request.name, '.');
-    if (parts.size() <= 2 && std::all_of(parts.begin(), parts.end(), isPlainName)) requests.push_back(request);
+    if (parts.size() <= 2 && std::all_of(parts.begin(), parts.end(), isPlainName))
+      requests.push_back(request);
   }
   return requests;
 }

@@ -31,7 +31,7 @@ struct Group {
 
 // The hierarchy that GROUP_NAMES declares. Names compare without regard to case.
 class GroupTree {
-public:
+ public:
   GroupTree();
 
   // Adds a group below the one that its dotted name implies. As in HTCondor, a repeated name or
@@ -49,7 +49,7 @@ public:
   // Whether there is any group besides the root, which is what turns quotas on.
   bool hasQuotas() const { return groups_.size() > 1; }
 
-private:
+ private:
   // The deepest group on a dotted path, which is `path` itself if that is declared.
   GroupId deepestOn(std::string_view path) const;
 

@@ -98,9 +98,8 @@ void dealWholeSlots(std::vector<Claimant>& claimants, Pot& pot) {
 }
 
 class Allocator {
-public:
-  Allocator(const GroupTree& groups, const std::vector<Quota>& quotas,
-            const std::vector<double>& demand)
+ public:
+  Allocator(const GroupTree& groups, const std::vector<Quota>& quotas, const std::vector<double>& demand)
       : groups_(groups), quotas_(quotas), result_(groups.size()), wantedBelow_(groups.size()) {
     for (GroupId id = 0; id < groups.size(); ++id) result_[id].unmet = demand[id];
   }
@@ -123,7 +122,7 @@ public:
 
   const std::vector<Allocation>& result() const { return result_; }
 
-private:
+ private:
   double grantQuota(GroupId id) {
     Allocation& own = result_[id];
     own.granted = std::min(own.unmet, quotas_[id].own);

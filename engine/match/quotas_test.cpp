@@ -27,7 +27,8 @@ std::vector<double> granted(const GroupTree& tree, double pool, const std::vecto
 }  // namespace
 
 TEST_CASE("a submitter belongs to its nearest declared group") {
-  const GroupTree tree = treeOf({{.name = "phys"}, {.name = "phys.HEP"}, {.name = "bio.lab"}, {.name = "PHYS"}});
+  const GroupTree tree =
+      treeOf({{.name = "phys"}, {.name = "phys.HEP"}, {.name = "bio.lab"}, {.name = "PHYS"}});
   CHECK(tree.size() == 3);
   CHECK(tree[tree.groupOf("Phys.hep.alice@example.org")].name == "phys.HEP");
   CHECK(tree[tree.groupOf("phys.astro.bob@example.org")].name == "phys");
@@ -46,7 +47,8 @@ TEST_CASE("static quotas come first, and dynamic ones above 1 are scaled down") 
 }
 
 TEST_CASE("oversubscription keeps static quotas that exceed the pool, and a parent's whole quota") {
-  const GroupTree tree = treeOf({{.name = "a", .quota = 20, .isStatic = true}, {.name = "a.x", .quota = 0.25}});
+  const GroupTree tree =
+      treeOf({{.name = "a", .quota = 20, .isStatic = true}, {.name = "a.x", .quota = 0.25}});
   CHECK(divideQuotas(tree, 8, true)[1].own == 20);
   CHECK(divideQuotas(tree, 8, true)[2].own == 5);
   CHECK(divideQuotas(tree, 8, false)[1].own == 6);

@@ -1,0 +1,97 @@
+#include "engine/match/ads.h"
+
+#include "engine/classad/evaluate.h"
+#include "engine/source/text.h"
+
+namespace condor_policy::match {
+namespace {
+
+enum JobStatus : std::uint8_t { kIdleStatus = 1, kRunningStatus = 2, kTransferringStatus = 6 };
+enum Universe : std::uint8_t {
+  kSchedulerUniverse = 7,
+  kMpiUniverse = 8,
+  kGridUniverse = 9,
+  kParallelUniverse = 11,
+  kLocalUniverse = 12
+};
+
+}  // namespace
+
+std::optional<std::string> stringIn(const classad::Ad& ad, classad::Name name) {
+  return classad::evaluateAttribute(name, ad).toString();
+}
+
+std::optional<double> numberIn(const classad::Ad& ad, classad::Name name) {
+  return classad::evaluateAttribute(name, ad).toNumber();
+}
+
+std::optional<std::int64_t> integerIn(const classad::Ad& ad, classad::Name name) {
+  return classad::evaluateAttribute(name, ad).toInteger();
+}
+
+bool isTrueIn(const classad::Ad& ad, classad::Name name) {
+  return classad::evaluateAttribute(name, ad).isTrue();
+}
+
+std::string JobId::text() const { return cat(cluster, '.', proc); }
+
+JobId idOf(const classad::Ad& job) {
+  return {integerIn(job, "ClusterId").value_or(0), integerIn(job, "ProcId").value_or(0)};
+}
+
+std::string submitterOf(const classad::Ad& job) {
+  const std::string user = stringIn(job, "User").value_or(stringIn(job, "Owner").value_or(""));
+  const std::string group = stringIn(job, "AccountingGroup").value_or("");
+  if (group.empty()) return isTrueIn(job, "NiceUser") ? cat("nice-user.", user) : user;
+  const std::size_t at = user.rfind('@');
+  return at == std::string::npos ? group : group + user.substr(at);
+}
+
+std::string scheddOf(const classad::Ad& job) {
+  const std::string id = stringIn(job, "GlobalJobId").value_or("");
+  return id.substr(0, id.find('#'));
+}
+
+bool isIdle(const classad::Ad& job) {
+  return integerIn(job, "JobStatus").value_or(kIdleStatus) == kIdleStatus;
+}
+
+bool isRunning(const classad::Ad& job) {
+  const std::optional<std::int64_t> status = integerIn(job, "JobStatus");
+  return status == kRunningStatus || status == kTransferringStatus;
+}
+
+bool isParallel(const classad::Ad& job) {
+  const std::optional<std::int64_t> universe = integerIn(job, "JobUniverse");
+  return universe == kParallelUniverse || universe == kMpiUniverse || isTrueIn(job, "WantParallelScheduling");
+}
+
+bool needsSlot(const classad::Ad& job) {
+  const std::optional<std::int64_t> universe = integerIn(job, "JobUniverse");
+  return universe != kSchedulerUniverse && universe != kGridUniverse && universe != kLocalUniverse;
+}
+
+std::string nameOf(const classad::Ad& slot) { return stringIn(slot, "Name").value_or(""); }
+
+std::string machineOf(const classad::Ad& slot) {
+  if (std::optional<std::string> machine = stringIn(slot, "Machine")) return *machine;
+  const std::string name = nameOf(slot);
+  return name.substr(name.rfind('@') + 1);
+}
+
+bool isPartitionable(const classad::Ad& slot) { return isTrueIn(slot, "PartitionableSlot"); }
+
+bool isDynamic(const classad::Ad& slot) { return isTrueIn(slot, "DynamicSlot"); }
+
+std::optional<std::string> claimantOf(const classad::Ad& slot) {
+  const std::optional<std::string> state = stringIn(slot, "State");
+  if (state != "Claimed" && state != "Preempting") return std::nullopt;
+  if (std::optional<std::string> group = stringIn(slot, "AccountingGroup")) return group;
+  return stringIn(slot, "RemoteUser");
+}
+
+bool hasJob(const classad::Ad& slot) {
+  return claimantOf(slot) && !isPartitionable(slot) && stringIn(slot, "Activity") != "Idle";
+}
+
+}  // namespace condor_policy::match

@@ -1,0 +1,95 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "engine/classad/evaluate.h"
+#include "engine/match/accountant.h"
+#include "engine/match/choice.h"
+
+namespace condor_policy::match {
+
+enum class Answer : std::uint8_t { No, Yes, Unknown };
+
+// What the value of a NamedTest says.
+Answer answerOf(const classad::Value& value);
+
+// A slot as the negotiator holds it during a cycle.
+struct Offer {
+  // Why no job can have it.
+  Stop barred = Stop::None;
+  // A test that would bar it but is Unknown.
+  Stop doubt = Stop::None;
+  Answer claimed = Answer::No;
+  bool partitionable = false;
+  bool hasConsumptionPolicy = false;
+  double weight = 1;
+  // Whom a preemption would displace, and who is being charged for it.
+  std::optional<AccountId> holder;
+  std::optional<AccountId> payer;
+  // How many more times it can be handed out.
+  std::int64_t claims = 1;
+  // For a partitionable slot that a schedd has claimed as a whole.
+  std::optional<std::string> onlySchedd;
+  std::string name;
+  // Without the holder's priority and usage: see Offers::currentAd.
+  classad::Ad ad;
+};
+
+// The pool's size for shares and quotas.
+struct PoolSize {
+  double weight = 0;
+  // As above, but when slot weights are off a partitionable slot still counts its cores.
+  double forQuotas = 0;
+  double lightestSlot = 0;
+};
+
+// The slots of one cycle, in the order given. Making them charges their claims to the accountant.
+class Offers {
+ public:
+  Offers(const std::vector<classad::Ad>& slots, const Policy& policy, const SlotTests& tests,
+         Accountant& accountant, const classad::Context& context);
+
+  std::size_t size() const { return offers_.size(); }
+  const Offer& operator[](std::size_t index) const { return offers_[index]; }
+  std::optional<std::size_t> find(const std::string& name) const;
+  const PoolSize& poolSize() const { return poolSize_; }
+  bool anyOpen() const { return open_ > 0; }
+
+  // With what the accountant now says of its holder.
+  classad::Ad currentAd(std::size_t index) const;
+  // Whether currentAd() adds an attribute of this name, and whether its value moves during a cycle.
+  static bool describesHolder(classad::Name name);
+  static bool describesUsage(classad::Name name);
+  const Accountant& accountant() const { return accountant_; }
+
+  double weightOf(const classad::Ad& slot) const;
+
+  void withdraw(std::size_t index);
+  // One claim is used, and the slot stays on offer with what is left.
+  void consume(std::size_t index, std::optional<classad::Ad> remaining);
+
+ private:
+  Offer makeOffer(const classad::Ad& slot, const SlotTests& tests);
+  void account(Offer& offer);
+  void addToPoolSize(const Offer& offer);
+  void addNegotiatorAttributes(Offer& offer) const;
+
+  const Policy& policy_;
+  Accountant& accountant_;
+  classad::Context context_;
+  std::vector<Offer> offers_;
+  mutable std::unordered_map<std::string, std::size_t> byName_;
+  PoolSize poolSize_;
+  std::size_t open_ = 0;
+};
+
+// With preemption off, the collector sends only a few attributes of a claimed slot.
+classad::Ad abridgedClaimedSlot(const classad::Ad& slot);
+
+}  // namespace condor_policy::match

@@ -1,0 +1,89 @@
+// The matchmaker's account of its last search: why it found nothing, and every slot's verdict.
+#include <algorithm>
+#include <utility>
+
+#include "engine/match/matchmaker.h"
+
+namespace condor_policy::match {
+namespace {
+
+// From the nearest to a match to the farthest.
+constexpr std::pair<Stop, IdleReason> kReasons[] = {
+    {Stop::ConcurrencyLimit, IdleReason::ConcurrencyLimit},
+    {Stop::Share, IdleReason::Share},
+    {Stop::Taken, IdleReason::SlotsTaken},
+    {Stop::Retirement, IdleReason::Retirement},
+    {Stop::PreemptionRequirements, IdleReason::PreemptionRequirements},
+    {Stop::LowerRank, IdleReason::LowerRank},
+    {Stop::Rival, IdleReason::Rival},
+    {Stop::PreemptionOff, IdleReason::PreemptionOff}};
+
+std::string testAt(Stop stop) {
+  switch (stop) {
+    case Stop::SlotConstraint: return "NEGOTIATOR_SLOT_CONSTRAINT";
+    case Stop::Consumption: return "the slot's consumption policy";
+    case Stop::JobRequirements: return "the job's Requirements";
+    case Stop::SlotRequirements: return "the slot's Requirements";
+    case Stop::Retirement: return "the slot's RetirementTimeRemaining";
+    case Stop::PreemptionRequirements: return "PREEMPTION_REQUIREMENTS";
+    case Stop::LowerRank: return "the slot's RANK";
+    default: return "the slot's claim";
+  }
+}
+
+}  // namespace
+
+Refusal Matchmaker::refusal() {
+  if (stoppedByLimits_ && fullLimit_) return {IdleReason::ConcurrencyLimit, fullLimit_->name};
+  if (firstDoubt_) return {IdleReason::CannotTell, testAt(*firstDoubt_)};
+
+  // The scan skips the slots that no job can have, but one of them may be what this job is waiting for.
+  auto seen = stopsSeen_;
+  const auto saw = [&seen](Stop stop) -> bool& { return seen[static_cast<std::size_t>(stop)]; };
+  for (std::size_t offer = 0; offer < offers_.size() && !saw(Stop::Share); ++offer) {
+    const Stop barred = offers_[offer].barred;
+    if (barred != Stop::None && !saw(barred)) saw(judge_.test(offer).stop) = true;
+  }
+  for (const auto& [stop, reason] : kReasons) {
+    if (saw(stop)) return {reason, stop == Stop::ConcurrencyLimit && fullLimit_ ? fullLimit_->name : ""};
+  }
+
+  for (std::size_t offer = 0; offer < offers_.size(); ++offer) {
+    const Offer& slot = offers_[offer];
+    if (slot.partitionable && slot.barred != Stop::SlotConstraint && judge_.fitsWhenEmpty(offer)) {
+      return {IdleReason::NoRoom};
+    }
+  }
+  if (saw(Stop::SlotRequirements) || saw(Stop::Consumption)) return {IdleReason::SlotRequirements};
+  return {saw(Stop::JobRequirements) ? IdleReason::JobRequirements : IdleReason::NoSlots};
+}
+
+Choice Matchmaker::choice(const std::optional<Pick>& pick) {
+  Choice choice;
+  if (stoppedByLimits_) {
+    // The negotiator looked at no slot, but the other tests are still worth knowing.
+    choice.verdicts.resize(offers_.size());
+    for (std::size_t offer = 0; offer < offers_.size(); ++offer) {
+      Judgement judgement = judge_.test(offer, &choice.verdicts[offer]);
+      if (!isRuledOut(judgement)) passes(Answer::No, Stop::ConcurrencyLimit, judgement);
+      describe(judgement, choice.verdicts[offer]);
+    }
+    return choice;
+  }
+
+  choice.verdicts = verdicts_;
+  choice.uncertain = pick ? pick->uncertain : firstDoubt_.has_value();
+  if (!pick) return choice;
+  std::vector<Judgement> others(candidates_.begin() + static_cast<std::ptrdiff_t>(next_), candidates_.end());
+  if (!sorted_) std::sort(others.begin(), others.end(), comesBefore);
+  const Judgement& winner = pick->judgement;
+  choice.ranking.push_back(winner.offer);
+  choice.victimsTie = winner.merge && winner.merge->victimsTie;
+  for (const Judgement& other : others) {
+    choice.ranking.push_back(other.offer);
+    if (!decidingKey(winner.keys, other.keys)) choice.tiedWith.push_back(other.offer);
+  }
+  return choice;
+}
+
+}  // namespace condor_policy::match
