@@ -1,0 +1,1 @@
+policy_library(lint DEPENDS pool config source USES dep_llvm)

@@ -1,0 +1,38 @@
+#include "lint/edits.h"
+
+#include <algorithm>
+
+namespace condor_policy::lint {
+
+bool canApply(const Fix& fix) {
+  return !fix.edits.empty() && std::all_of(fix.edits.begin(), fix.edits.end(), [](const Edit& edit) {
+    return edit.span && edit.span.file->origin() == Origin::File;
+  });
+}
+
+std::string replacementText(const Edit& edit) {
+  const std::string_view text = edit.span.file->text();
+  const std::size_t lineEnd = std::min(text.find('\n', edit.span.begin), text.rfind('\n'));
+  const bool usesCrlf = lineEnd != std::string_view::npos && lineEnd > 0 && text[lineEnd - 1] == '\r';
+  std::string result;
+  for (const char c : edit.replacement) {
+    if (c == '\n' && usesCrlf && !result.ends_with('\r')) result += '\r';
+    result += c;
+  }
+  return result;
+}
+
+std::string applyEdits(const SourceFile& file, std::vector<Edit> edits) {
+  std::stable_sort(edits.begin(), edits.end(), [](const Edit& a, const Edit& b) {
+    return std::pair(a.span.begin, a.span.end) < std::pair(b.span.begin, b.span.end);
+  });
+  std::string result;
+  std::size_t copied = 0;
+  for (const Edit& edit : edits) {
+    result.append(file.text().substr(copied, edit.span.begin - copied)).append(replacementText(edit));
+    copied = edit.span.end;
+  }
+  return result.append(file.text().substr(copied));
+}
+
+}  // namespace condor_policy::lint

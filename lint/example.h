@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "engine/pool/pool.h"
+
+namespace condor_policy::lint {
+
+// A small pool in one text, as rules and their tests write it: "# host: NAME" starts a host's file, and
+// "# version: X.Y.Z" sets the release. Text before any host line is that of a host named "host".
+struct Example {
+  std::vector<std::pair<std::string, std::string>> hosts;
+  std::optional<CondorVersion> version;
+
+  static Example parse(std::string_view text);
+  pool::Pool load() const { return pool::Pool::fromTexts(hosts, version); }
+};
+
+}  // namespace condor_policy::lint

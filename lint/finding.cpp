@@ -1,0 +1,31 @@
+#include "lint/finding.h"
+
+#include <utility>
+
+namespace condor_policy::lint {
+
+Fix Fix::advice(std::string description) { return {std::move(description)}; }
+
+Fix Fix::replace(Span span, std::string replacement, Safety safety, std::string description) {
+  return {std::move(description), {{span, std::move(replacement)}}, safety};
+}
+
+Fix Fix::insertLineAfter(Span statement, const std::string& line, Safety safety, std::string description) {
+  if (!statement) return advice(std::move(description));
+  const std::size_t end = statement.file->lineAt(statement.end).end;
+  // HTCondor does not trim a last line that has no line end, so ours gets one.
+  const bool endsFile = end == statement.file->text().size();
+  return replace({statement.file, end, end}, "\n" + line + (endsFile ? "\n" : ""), safety,
+                 std::move(description));
+}
+
+Fix Fix::removeLines(Span statement, Safety safety, std::string description) {
+  if (!statement) return advice(std::move(description));
+  const std::string_view text = statement.file->text();
+  const std::size_t lineEnd = text.find('\n', statement.end);
+  const std::size_t end = lineEnd == std::string_view::npos ? text.size() : lineEnd + 1;
+  return replace({statement.file, statement.file->lineAt(statement.begin).begin, end}, "", safety,
+                 std::move(description));
+}
+
+}  // namespace condor_policy::lint

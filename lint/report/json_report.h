@@ -1,0 +1,12 @@
+#pragma once
+
+#include "engine/source/json.h"
+#include "lint/runner.h"
+
+namespace condor_policy::lint {
+
+// docs/schemas/lint.json describes both.
+Json toJson(const Report& report);
+Json toJson(const pool::Pool& pool, const Outcome& outcome);
+
+}  // namespace condor_policy::lint

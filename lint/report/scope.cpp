@@ -1,0 +1,101 @@
+#include "lint/report/scope.h"
+
+#include <algorithm>
+#include <set>
+
+namespace condor_policy::lint {
+namespace {
+
+constexpr std::size_t kMostHostsNamed = 4;
+
+std::string_view hostThatRuns(pool::DaemonKind kind) {
+  switch (kind) {
+    case pool::DaemonKind::Collector:
+    case pool::DaemonKind::Negotiator: return "the central manager's";
+    case pool::DaemonKind::Schedd: return "a submit host's";
+    case pool::DaemonKind::Startd: return "an execute host's";
+    default: return "that host's";
+  }
+}
+
+bool hasRootFile(const pool::Host& host) {
+  const std::vector<config::ReadFile>& files = host.config().files();
+  return !host.layout().rootFile.empty() ||
+         std::any_of(files.begin(), files.end(), [](const config::ReadFile& read) {
+           return read.format == config::ReadFile::Format::Dump ||
+                  fileName(read.file->name()) == "condor_config";
+         });
+}
+
+bool hasUnstatedSize(const pool::Host& host) {
+  const pool::Daemon* const startd = host.daemon(pool::DaemonKind::Startd);
+  return startd != nullptr &&
+         (startd->knob("NUM_CPUS").expansion().assumed || startd->knob("MEMORY").expansion().assumed);
+}
+
+// " on cm and ep" for the hosts that pass the test, "" if all do, and nothing if none does.
+std::optional<std::string> onHosts(const pool::Pool& pool, bool (*test)(const pool::Host&)) {
+  std::vector<std::string> names;
+  for (const pool::Host* host : pool.hosts()) {
+    if (test(*host)) names.push_back(host->name());
+  }
+  if (names.empty()) return std::nullopt;
+  return names.size() == pool.hosts().size() ? "" : " on " + listInWords(names, "and", kMostHostsNamed);
+}
+
+}  // namespace
+
+std::vector<std::string> filesOf(const pool::Host& host) {
+  std::vector<std::string> names;
+  std::set<const SourceFile*> seen;
+  for (const config::ReadFile& read : host.config().files()) {
+    if (seen.insert(read.file).second) names.push_back(read.file->name());
+  }
+  return names;
+}
+
+std::vector<std::string> assumptionsOf(const pool::Pool& pool) {
+  std::vector<std::string> assumptions;
+  if (const auto where = onHosts(pool, [](const pool::Host& host) { return !hasRootFile(host); })) {
+    assumptions.push_back(cat("built-in defaults in place of a root condor_config", *where));
+  }
+  if (const auto where = onHosts(pool, hasUnstatedSize)) {
+    assumptions.push_back(cat(config::Machine::kAssumedCores, " cores and ",
+                              config::Machine::kAssumedMemoryMiB / 1024, " GiB where no size is stated",
+                              *where));
+  }
+  return assumptions;
+}
+
+std::string describeSkipped(const Skipped& skipped) {
+  std::vector<std::string> names;
+  names.reserve(skipped.rules.size());
+  for (const Rule* rule : skipped.rules) names.emplace_back(rule->name);
+  return cat(listInWords(names, "and", 2), ", for want of a ", toLower(pool::subsystemName(skipped.missing)),
+             ": pass ", hostThatRuns(skipped.missing), " files too");
+}
+
+std::string describeCounts(const Outcome& outcome) {
+  std::vector<std::string> counts;
+  for (const Severity severity : {Severity::Error, Severity::Warning, Severity::Note}) {
+    if (outcome.count(severity) > 0)
+      counts.push_back(counted(outcome.count(severity), severityName(severity)));
+  }
+  return counts.empty() ? "no findings" : listInWords(counts);
+}
+
+std::string describeFix(const Fix& fix) {
+  const char* const kind = fix.edits.empty()            ? ""
+                           : fix.safety == Safety::Safe ? " (safe)"
+                                                        : " (changes behaviour)";
+  return cat("fix", kind, ": ", fix.description);
+}
+
+std::vector<std::string> hostNames(const Report& report) {
+  std::vector<std::string> names;
+  names.reserve(report.hosts.size());
+  for (const pool::Host* host : report.hosts) names.push_back(host->name());
+  return names;
+}
+
+}  // namespace condor_policy::lint

@@ -1,0 +1,27 @@
+// What a run looked at, assumed and left out, in words that every format shares.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "lint/runner.h"
+
+namespace condor_policy::lint {
+
+// The files that a host read, each once.
+std::vector<std::string> filesOf(const pool::Host& host);
+
+std::vector<std::string> assumptionsOf(const pool::Pool& pool);
+
+// One sentence: which checks were skipped, and what to pass to get them.
+std::string describeSkipped(const Skipped& skipped);
+
+// "1 error and 2 warnings", "no findings".
+std::string describeCounts(const Outcome& outcome);
+
+// "fix", "fix (safe)" or "fix (changes behaviour)", and what to do.
+std::string describeFix(const Fix& fix);
+
+std::vector<std::string> hostNames(const Report& report);
+
+}  // namespace condor_policy::lint

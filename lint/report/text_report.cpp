@@ -1,0 +1,104 @@
+#include "lint/report/text_report.h"
+
+#include <algorithm>
+#include <set>
+
+#include "engine/pool/roles.h"
+#include "lint/report/scope.h"
+
+namespace condor_policy::lint {
+namespace {
+
+constexpr std::size_t kMostListed = 6;
+constexpr std::size_t kMostHostRows = 24;
+
+std::string renderEvidence(std::string_view evidence) {
+  const std::vector<std::string_view> lines = split(trimRight(evidence), '\n');
+  std::string text = wrap(lines.front(), "  evidence: ");
+  for (std::size_t i = 1; i < lines.size(); ++i) text += cat("    ", printable(lines[i]), "\n");
+  return text;
+}
+
+// Files of one folder go together: "config.d/ (4 files)".
+std::string summariseFiles(const std::vector<std::string>& files) {
+  std::vector<std::string> parts;
+  for (auto file = files.begin(); file != files.end();) {
+    const std::string folder = parentPath(*file);
+    const auto end = std::find_if(file, files.end(),
+                                  [&folder](const std::string& next) { return parentPath(next) != folder; });
+    const bool isRun = end - file > 2;
+    parts.push_back(isRun ? cat(folder, "/ (", end - file, " files)") : *file);
+    file = isRun ? end : file + 1;
+  }
+  return join(parts, ", ");
+}
+
+std::string renderUnread(const pool::Pool& pool) {
+  std::vector<std::string> unread;
+  std::set<std::string> seen;
+  for (const pool::Host* host : pool.hosts()) {
+    for (const config::UnreadFile& file : host->config().unreadFiles()) {
+      const bool isWorthNaming = file.mayDefine && file.reason != config::UnreadFile::Reason::SiteTemplate;
+      if (isWorthNaming && seen.insert(file.name).second)
+        unread.push_back(cat(file.name, " (", file.why, ")"));
+    }
+  }
+  return unread.empty() ? "" : wrap(listInWords(unread, "and", kMostListed) + ".", "Not read: ");
+}
+
+std::string renderTotal(const Outcome& outcome) {
+  std::string text = describeCounts(outcome);
+  text.front() = toUpper(text.front());
+  if (outcome.suppressed > 0) text += cat("; ", outcome.suppressed, " suppressed");
+  if (outcome.baselined > 0) text += cat("; ", outcome.baselined, " in the baseline");
+  return text + ".";
+}
+
+}  // namespace
+
+std::string renderReport(const Report& report, bool nameHosts, Palette palette) {
+  std::string text = render({cat(report.message, " [", report.rule->name, "]"), report.place().span,
+                             report.related, report.severity},
+                            palette);
+  for (const std::string& evidence : report.evidence) text += renderEvidence(evidence);
+  if (nameHosts && report.hosts.size() > 1)
+    text += wrap(listInWords(hostNames(report), "and", kMostListed), "  hosts: ");
+  std::vector<std::string> others;
+  for (std::size_t i = 1; i < report.places.size(); ++i) others.push_back(report.places[i].span.place());
+  if (!others.empty()) text += wrap(listInWords(others, "and", kMostListed), "  also at: ");
+  // Not wrapped, so that a line that it quotes can be copied.
+  if (report.fix) text += cat("  ", printable(describeFix(*report.fix)), "\n");
+  return text;
+}
+
+std::string renderGrouping(const pool::Pool& pool) {
+  std::vector<std::vector<std::string>> rows;
+  for (const pool::Host* host : pool.hosts()) {
+    if (rows.size() == kMostHostRows) break;
+    const std::string version =
+        host->version() == pool.version() ? "" : cat(" (", host->version().text(), ")");
+    const char* const alone = host->layout().alone ? " (grouping unclear: checked alone)" : "";
+    rows.push_back(
+        {host->name(), pool::describeRole(*host) + version, summariseFiles(filesOf(*host)) + alone});
+  }
+  const std::size_t more = pool.hosts().size() - rows.size();
+  return cat("Read ", counted(pool.hosts().size(), "host"), " as HTCondor ", pool.version().text(), ":\n",
+             table(rows, "lll", "  "),
+             more > 0 ? cat("  and ", more, " more, which --format json lists\n") : "");
+}
+
+std::string renderText(const pool::Pool& pool, const Outcome& outcome, Palette palette) {
+  std::string text;
+  for (const Report& report : outcome.reports)
+    text += renderReport(report, pool.hosts().size() > 1, palette) + "\n";
+  text += renderGrouping(pool) + renderUnread(pool);
+  const std::vector<std::string> assumptions = assumptionsOf(pool);
+  if (!assumptions.empty()) text += wrap(join(assumptions, "; ") + ".", "Assumed: ");
+  for (const Skipped& skipped : outcome.skipped) text += wrap(describeSkipped(skipped) + ".", "Skipped: ");
+  text += palette(Colour::Bold, renderTotal(outcome));
+  if (!outcome.reports.empty())
+    text += cat(" For more on a rule: condor-policy rule ", outcome.reports.front().rule->name);
+  return text + "\n";
+}
+
+}  // namespace condor_policy::lint

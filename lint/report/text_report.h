@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+#include "lint/runner.h"
+
+namespace condor_policy::lint {
+
+// One finding, in the manner of a compiler. `nameHosts` is for pools of several.
+std::string renderReport(const Report& report, bool nameHosts, Palette palette);
+
+// The hosts, their roles and their files.
+std::string renderGrouping(const pool::Pool& pool);
+
+// The findings, then what was read, assumed and skipped, then the count.
+std::string renderText(const pool::Pool& pool, const Outcome& outcome, Palette palette);
+
+}  // namespace condor_policy::lint

@@ -1,0 +1,109 @@
+// All that a rule needs to include. docs/writing-rules.md is the guide.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <typeindex>
+#include <utility>
+#include <vector>
+
+#include "engine/pool/pool.h"
+#include "lint/finding.h"
+
+namespace condor_policy::lint {
+
+struct Group {
+  std::string_view name;
+  std::string_view title;
+  // Its findings say what the pool will do, and so come before those about how the files are written.
+  bool isAboutBehaviour = false;
+};
+
+inline constexpr Group kSyntax{"syntax", "Syntax and macros"};
+inline constexpr Group kKnobs{"knobs", "Knob names and values"};
+inline constexpr Group kExpressions{"expressions", "ClassAd expressions"};
+inline constexpr Group kPreemption{"preemption", "Preemption and startd policy", true};
+inline constexpr Group kPlacement{"placement", "Negotiator ordering and placement", true};
+inline constexpr Group kSlots{"slots", "Slots and resources", true};
+inline constexpr Group kQuotas{"quotas", "Groups and quotas", true};
+inline constexpr Group kParallel{"parallel", "Parallel universe", true};
+inline constexpr Group kSchedd{"schedd", "Schedd policy", true};
+inline constexpr Group kSecurity{"security", "Security basics"};
+inline constexpr Group kUpgrades{"upgrades", "Upgrades"};
+inline constexpr Group kProject{"project", "Suppressions and promises"};
+
+inline constexpr std::array kGroups = {&kSyntax,    &kKnobs,    &kExpressions, &kPreemption,
+                                       &kPlacement, &kSlots,    &kQuotas,      &kParallel,
+                                       &kSchedd,    &kSecurity, &kUpgrades,    &kProject};
+
+// What a rule reads, and where it puts what it finds.
+class Context {
+ public:
+  explicit Context(const pool::Pool& pool) : pool_(pool) {}
+
+  const pool::Pool& pool() const { return pool_; }
+  void add(Finding finding) { findings_.push_back(std::move(finding)); }
+
+  // Work that several rules share: Analysis(context, subject), made once for each host or daemon.
+  template <typename Analysis, typename Subject>
+  const Analysis& shared(const Subject& subject) {
+    std::shared_ptr<const void>& made = analyses_[{typeid(Analysis), &subject}];
+    if (!made) made = std::make_shared<const Analysis>(*this, subject);
+    return *static_cast<const Analysis*>(made.get());
+  }
+
+  // For the runner: what was added since the last call.
+  std::vector<Finding> takeFindings() { return std::exchange(findings_, {}); }
+
+ private:
+  const pool::Pool& pool_;
+  std::vector<Finding> findings_;
+  std::map<std::pair<std::type_index, const void*>, std::shared_ptr<const void>> analyses_;
+};
+
+// A check and its page of the manual.
+struct Rule {
+  std::string_view name;
+  const Group* group = nullptr;
+  // The usual one; a finding may have another.
+  Severity severity = Severity::Warning;
+
+  // One sentence.
+  std::string_view summary;
+  // What HTCondor does, and why that hurts. A blank line parts paragraphs.
+  std::string_view why;
+  // When it stays silent, or may be suppressed.
+  std::string_view exceptions = {};
+  // The tests lint both: the first must fire, and the second must not. In an example a line "# host: NAME"
+  // starts a host's file, and "# version: X.Y.Z" sets the release.
+  std::string_view bad;
+  std::string_view good;
+  // Where in HTCondor's source the behaviour is.
+  std::string_view upstream = {};
+
+  // The releases that it applies to: from `since`, and before `until`.
+  std::optional<CondorVersion> since = {};
+  std::optional<CondorVersion> until = {};
+  // The rules, parted by spaces, that only report what follows from this one's cause. Their findings on the
+  // same statement, or on a knob that the statement feeds, are dropped.
+  std::string_view supersedes = {};
+  // For a rule that compares hosts: the other daemon without which it must stay silent. The report says so.
+  std::optional<pool::DaemonKind> needs = {};
+
+  // One of two checks: for each daemon of a kind that runs, or for each host.
+  pool::DaemonKind daemon = pool::DaemonKind::Master;
+  void (*check)(Context&, const pool::Daemon&) = nullptr;
+  void (*checkHost)(Context&, const pool::Host&) = nullptr;
+
+  bool appliesTo(CondorVersion version) const {
+    return (!since || version >= *since) && (!until || version < *until);
+  }
+};
+
+using Rules = std::vector<const Rule*>;
+
+}  // namespace condor_policy::lint

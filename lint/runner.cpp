@@ -1,0 +1,208 @@
+#include "lint/runner.h"
+
+#include <algorithm>
+#include <set>
+#include <tuple>
+#include <utility>
+
+#include "lint/edits.h"
+#include "lint/statement_index.h"
+
+namespace condor_policy::lint {
+namespace {
+
+// One host's finding, with the defaults filled in.
+struct Raised {
+  const Rule* rule;
+  Finding finding;
+  Span statement;
+};
+
+class Collector {
+ public:
+  explicit Collector(const pool::Pool& pool) : context_(pool) {}
+
+  void check(const Rule& rule, const pool::Host& host) {
+    if (rule.checkHost != nullptr) rule.checkHost(context_, host);
+    for (const pool::Daemon* daemon : host.daemons()) {
+      if (rule.check != nullptr && daemon->kind() == rule.daemon) rule.check(context_, *daemon);
+    }
+    for (Finding& finding : context_.takeFindings()) add(rule, std::move(finding), host);
+  }
+
+  std::vector<Raised> finish() && { return std::move(raised_); }
+
+ private:
+  void add(const Rule& rule, Finding finding, const pool::Host& checked) {
+    if (finding.host == nullptr) finding.host = &checked;
+    if (!finding.severity) finding.severity = rule.severity;
+    if (!finding.primary) finding.primary = placeOfRole(*finding.host);
+    const StatementIndex& index = indexes_.try_emplace(finding.host, *finding.host).first->second;
+    const config::Statement* const statement = index.holding(finding.primary);
+    if (finding.knob.empty() && statement != nullptr &&
+        statement->kind == config::Statement::Kind::Assignment) {
+      finding.knob = statement->name;
+    }
+    if (finding.fix && !canApply(*finding.fix)) finding.fix->edits.clear();
+    weakenIfUnsure(finding);
+    const Span whole = statement != nullptr ? statement->span : finding.primary;
+    raised_.push_back({&rule, std::move(finding), whole});
+  }
+
+  // An error is in text that we have read, whatever comes later; a warning is about the final value.
+  static void weakenIfUnsure(Finding& finding) {
+    if (finding.severity != Severity::Warning) return;
+    for (const pool::Knob* knob : finding.restsOn) {
+      const config::UnreadFile* const unread = knob->mayBeChangedBy();
+      if (unread == nullptr) continue;
+      finding.severity = Severity::Note;
+      finding.related.push_back({unread->span, cat("only a note, since ", unread->name, " may change ",
+                                                   knob->name(), " and was not read: ", unread->why)});
+      return;
+    }
+  }
+
+  Context context_;
+  std::map<const pool::Host*, StatementIndex> indexes_;
+  std::vector<Raised> raised_;
+};
+
+using Start = std::pair<const SourceFile*, std::size_t>;
+
+Start startOf(const Span& span) { return {span.file, span.begin}; }
+
+// Where the finding's own statement starts, and each that feeds a knob it rests on.
+std::set<Start> statementsBehind(const Raised& raised) {
+  std::set<Start> starts = {startOf(raised.statement)};
+  const auto add = [&starts](const config::Statement* statement) {
+    if (statement != nullptr) starts.insert(startOf(statement->written().span));
+  };
+  for (const pool::Knob* knob : raised.finding.restsOn) {
+    add(knob->statement());
+    for (const config::Reference& reference : knob->expansion().references) add(reference.setting.statement);
+  }
+  return starts;
+}
+
+void dropSuperseded(std::vector<Raised>& all) {
+  std::map<std::pair<const pool::Host*, std::string_view>, std::set<Start>> causes;
+  for (const Raised& raised : all) {
+    for (const std::string_view name : splitAny(raised.rule->supersedes)) {
+      causes[{raised.finding.host, name}].insert(startOf(raised.statement));
+    }
+  }
+  std::erase_if(all, [&causes](const Raised& raised) {
+    const auto found = causes.find({raised.finding.host, raised.rule->name});
+    if (found == causes.end()) return false;
+    const std::set<Start> behind = statementsBehind(raised);
+    return std::any_of(behind.begin(), behind.end(),
+                       [&found](const Start& start) { return found->second.contains(start); });
+  });
+}
+
+void mergeInto(Report& report, Raised raised) {
+  Finding& finding = raised.finding;
+  if (std::find(report.hosts.rbegin(), report.hosts.rend(), finding.host) == report.hosts.rend()) {
+    report.hosts.push_back(finding.host);
+  }
+  const auto isSamePlace = [&finding](const Place& place) { return place.span == finding.primary; };
+  if (std::any_of(report.places.begin(), report.places.end(), isSamePlace)) return;
+  report.places.push_back({finding.primary, raised.statement});
+  if (report.fix && finding.fix) {
+    report.fix->edits.insert(report.fix->edits.end(), finding.fix->edits.begin(), finding.fix->edits.end());
+  }
+}
+
+// One cause gives one report: the same words about the same line, be it shared by hosts or copied into each
+// one's file.
+std::vector<Report> merge(std::vector<Raised> all) {
+  using Key = std::tuple<const Rule*, Severity, std::string, std::string_view, std::size_t, std::size_t>;
+  std::map<Key, std::size_t> indexes;
+  // Equal lines on one host are separate causes, so each is numbered.
+  std::map<std::pair<const pool::Host*, Key>, std::vector<Span>> repeats;
+  std::vector<Report> reports;
+  for (Raised& raised : all) {
+    Finding& finding = raised.finding;
+    Key key = {raised.rule,
+               *finding.severity,
+               finding.message,
+               raised.statement.text(),
+               finding.primary.begin - raised.statement.begin,
+               0};
+    std::vector<Span>& seen = repeats[{finding.host, key}];
+    std::get<5>(key) =
+        static_cast<std::size_t>(std::find(seen.begin(), seen.end(), finding.primary) - seen.begin());
+    if (std::get<5>(key) == seen.size()) seen.push_back(finding.primary);
+
+    const auto [entry, isNew] = indexes.try_emplace(std::move(key), reports.size());
+    if (!isNew) {
+      mergeInto(reports[entry->second], std::move(raised));
+      continue;
+    }
+    reports.push_back({raised.rule,
+                       *finding.severity,
+                       std::move(finding.message),
+                       std::move(finding.knob),
+                       {{finding.primary, raised.statement}},
+                       {finding.host},
+                       std::move(finding.related),
+                       std::move(finding.evidence),
+                       std::move(finding.fix)});
+  }
+  return reports;
+}
+
+void putInOrder(std::vector<Report>& reports, const Rules& rules) {
+  const auto key = [&rules](const Report& report) {
+    const bool isBehaviour = report.rule->group->isAboutBehaviour;
+    const int tier = report.severity == Severity::Error ? 0 : isBehaviour ? 1 : 2;
+    const auto rank = tier == 1 ? std::find(rules.begin(), rules.end(), report.rule) - rules.begin() : 0;
+    const Span& span = report.place().span;
+    return std::tuple(tier, report.severity == Severity::Note, rank,
+                      span ? std::string_view(span.file->name()) : "", span.begin);
+  };
+  std::stable_sort(reports.begin(), reports.end(),
+                   [&key](const Report& a, const Report& b) { return key(a) < key(b); });
+}
+
+// The rules that have one side of their comparison and lack the other.
+std::vector<Skipped> findSkipped(const pool::Pool& pool, const Rules& rules) {
+  std::map<pool::DaemonKind, Rules> byMissing;
+  for (const Rule* rule : rules) {
+    if (!rule->needs || !rule->appliesTo(pool.version())) continue;
+    const bool hasOwn = !pool.daemons(rule->daemon).empty();
+    if (hasOwn != !pool.daemons(*rule->needs).empty())
+      byMissing[hasOwn ? *rule->needs : rule->daemon].push_back(rule);
+  }
+  std::vector<Skipped> skipped;
+  skipped.reserve(byMissing.size());
+  for (auto& [missing, some] : byMissing) skipped.push_back({missing, std::move(some)});
+  return skipped;
+}
+
+}  // namespace
+
+std::size_t Outcome::count(Severity severity) const {
+  return std::count_if(reports.begin(), reports.end(),
+                       [severity](const Report& report) { return report.severity == severity; });
+}
+
+Outcome run(const pool::Pool& pool, const RunOptions& options) {
+  Collector collector(pool);
+  for (const pool::Host* host : pool.hosts()) {
+    for (const Rule* rule : options.rules) {
+      if (rule->appliesTo(host->version())) collector.check(*rule, *host);
+    }
+  }
+  std::vector<Raised> raised = std::move(collector).finish();
+  dropSuperseded(raised);
+  for (Raised& one : raised) {
+    if (options.severities.contains(one.rule)) one.finding.severity = options.severities.at(one.rule);
+  }
+
+  Outcome outcome{merge(std::move(raised)), findSkipped(pool, options.rules)};
+  putInOrder(outcome.reports, options.rules);
+  return outcome;
+}
+
+}  // namespace condor_policy::lint

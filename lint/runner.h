@@ -1,0 +1,37 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "lint/rule.h"
+
+namespace condor_policy::lint {
+
+// Rules that could not look, for want of a host that runs a daemon.
+struct Skipped {
+  pool::DaemonKind missing;
+  Rules rules;
+};
+
+struct Outcome {
+  // Errors, then findings about behaviour, then the rest.
+  std::vector<Report> reports;
+  std::vector<Skipped> skipped;
+  // How many findings were set aside by comments, and by a baseline.
+  std::size_t suppressed = 0;
+  std::size_t baselined = 0;
+
+  std::size_t count(Severity severity) const;
+};
+
+struct RunOptions {
+  Rules rules;
+  // By rule, in place of the severity that the rule gives.
+  std::map<const Rule*, Severity> severities = {};
+};
+
+// Among findings about behaviour of one severity, the order is that of the rules.
+Outcome run(const pool::Pool& pool, const RunOptions& options);
+
+}  // namespace condor_policy::lint

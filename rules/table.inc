@@ -1,0 +1,27 @@
+// Every rule. Among findings about behaviour of one severity this is the order of the report, so a rule that
+// explains more comes earlier.
+
+// Syntax and macros
+RULE(kSyntaxError)
+
+// Knob names and values
+
+// ClassAd expressions
+
+// Preemption and startd policy
+
+// Negotiator ordering and placement
+
+// Slots and resources
+
+// Groups and quotas
+
+// Parallel universe
+
+// Schedd policy
+
+// Security basics
+
+// Upgrades
+
+// Suppressions and promises
