@@ -1,1 +1,1 @@
-policy_library(config DEPENDS source classad USES dep_llvm)
+policy_library(config DEPENDS source facts classad USES dep_llvm)

@@ -19,8 +19,9 @@ inline constexpr std::size_t kMaxBytesRead = 256 * kMebibyte;
 
 // For one value.
 inline constexpr std::size_t kMaxValueBytes = 16 * kMebibyte;
-inline constexpr std::size_t kMaxReferences = 500'000;
-inline constexpr std::size_t kMaxScannedBytes = 128 * kMebibyte;
+inline constexpr std::size_t kMaxReferences = 250'000;
+inline constexpr std::size_t kMaxSegments = 1'000'000;
+inline constexpr std::size_t kMaxScannedBytes = 256 * kMebibyte;
 // Macros within macros. Self-references do not count.
 inline constexpr int kMaxMacroDepth = 1000;
 inline constexpr int kMaxFunctionDepth = 64;

@@ -35,10 +35,12 @@ struct Reference {
   bool hasDefault = false;
   // It was expanded to make a function's input, so `range` is that of the function's result.
   bool insideFunction = false;
+  // Its name has a hole, and so it produced one.
+  bool nameUnknown = false;
 
   // Neither set nor built in, and with no default. If `setting.unread` is set, it produced a hole.
   bool undefined() const {
-    return (kind == Kind::Macro || kind == Kind::Self) && !hasDefault && !setting.defined();
+    return (kind == Kind::Macro || kind == Kind::Self) && !hasDefault && !nameUnknown && !setting.defined();
   }
 };
 

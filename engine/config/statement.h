@@ -87,6 +87,7 @@ struct SelfReference {
   std::string name;
   Span span;
   Setting earlier;
+  bool hasDefault = false;
 };
 
 // One line of a file, as part of a statement.

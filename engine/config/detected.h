@@ -1,0 +1,21 @@
+// The macros that HTCondor defines by looking at its host.
+#pragma once
+
+#include <string_view>
+
+#include "engine/config/load.h"
+#include "engine/config/record.h"
+
+namespace condor_policy::config {
+
+// Before any file is read: the platform and the hardware. Files may change these.
+void detectPlatform(const Machine& machine, Record& record);
+// After the root file, which therefore cannot use $(HOSTNAME) in an `if` or an `include`.
+void detectHostName(const Machine& machine, Record& record);
+// After all files, so that these cannot be set. A dump has already told us about its host.
+void detectIdentity(const Machine& machine, bool keepHostValues, Record& record);
+
+void defineDetected(std::string_view name, std::string_view value, Record& record);
+bool isDetectedName(std::string_view name);
+
+}  // namespace condor_policy::config

@@ -1,0 +1,27 @@
+// The parts of the language that differ between releases.
+#pragma once
+
+#include "engine/source/condor_version.h"
+
+namespace condor_policy::config {
+
+struct Dialect {
+  explicit Dialect(CondorVersion version)
+      : oldComments(version < CondorVersion{8, 1, 3}),
+        blocks(version >= CondorVersion{8, 5, 6}),
+        evalFunction(version >= CondorVersion{8, 5, 6}),
+        autoUse(version >= CondorVersion{8, 9, 4}),
+        configRoot(version >= CondorVersion{10, 0, 4} &&
+                   (version < CondorVersion{10, 1} || version >= CondorVersion{10, 5})),
+        basenameSuffix(version >= CondorVersion{24, 12}) {}
+
+  // A backslash continues a comment, and a comment inside a continuation is ordinary text.
+  bool oldComments;
+  bool blocks;
+  bool evalFunction;
+  bool autoUse;
+  bool configRoot;
+  bool basenameSuffix;
+};
+
+}  // namespace condor_policy::config

@@ -1,0 +1,61 @@
+#include "engine/config/file_locator.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace condor_policy::config {
+namespace {
+
+// PATH_MAX: no longer name leads to a file.
+constexpr std::size_t kLongestPath = 4096;
+
+}  // namespace
+
+FileLocator::FileLocator(const FileSystem& fileSystem, std::vector<std::string> roots)
+    : fileSystem_(fileSystem), roots_(std::move(roots)) {
+  for (const std::string& root : roots_) {
+    if (const std::optional<std::string> real = fileSystem_.realPath(root)) realRoots_.push_back(*real);
+  }
+}
+
+bool FileLocator::permits(const std::string& path) const {
+  if (!isRepository()) return true;
+  const std::optional<std::string> real = fileSystem_.realPath(path);
+  return real && std::any_of(realRoots_.begin(), realRoots_.end(),
+                             [&real](const std::string& root) { return isWithin(*real, root); });
+}
+
+std::optional<std::string> FileLocator::map(const std::string& name, const std::string& from,
+                                            const std::function<bool(const std::string&)>& suits) const {
+  if (name.size() > kLongestPath) return std::nullopt;
+  // Only the normal path is checked and returned: "link/../x" and "x" may be different files.
+  const std::string normal = normalPath(name);
+  if (permits(normal) && suits(normal)) return normal;
+  const std::vector<std::string> folders = foldersToSearch(from);
+  for (std::size_t at = normal.find_first_not_of('/'); at < normal.size();
+       at = normal.find_first_not_of('/', normal.find('/', at))) {
+    for (const std::string& folder : folders) {
+      const std::string candidate = normalPath(joinPath(folder, normal.substr(at)));
+      if (suits(candidate) && permits(candidate)) return candidate;
+    }
+  }
+  return std::nullopt;
+}
+
+std::vector<std::string> FileLocator::foldersToSearch(const std::string& from) const {
+  std::vector<std::string> folders;
+  const auto add = [&folders](const std::string& folder) {
+    const bool isNew = std::find(folders.begin(), folders.end(), folder) == folders.end();
+    if (isNew) folders.push_back(folder);
+    return isNew;
+  };
+  std::string ancestor = parentPath(from);
+  while (add(ancestor)) ancestor = parentPath(ancestor);
+  for (const std::string& root : roots_) {
+    if (fileSystem_.kind(root) == PathKind::Folder) add(normalPath(root));
+    add(parentPath(normalPath(root)));
+  }
+  return folders;
+}
+
+}  // namespace condor_policy::config

@@ -1,0 +1,92 @@
+#include "engine/config/mentions.h"
+
+#include "engine/config/expander.h"
+#include "engine/config/macro_syntax.h"
+
+namespace condor_policy::config {
+namespace {
+
+class MentionFinder {
+ public:
+  MentionFinder(const Statement& statement, const MacroTable& table, std::vector<Mention>& found)
+      : statement_(statement), table_(table), found_(found) {}
+
+  void run() {
+    if (statement_.provider == Provider::File) scanSource(statement_.nameSpan);
+    for (const TracedText* text : {&statement_.words, &statement_.value}) {
+      if (scan(*text)) addComputedNames(*text);
+      // A site template's block, though unknown, may hold macros.
+      for (const Segment& segment : text->segments()) {
+        if (segment.hole == Hole::SiteTemplate) scanSource(segment.span);
+      }
+    }
+    if (statement_.kind == Statement::Kind::If || statement_.kind == Statement::Kind::Elif) addDefinedTest();
+    for (const TemplateUse& use : statement_.templates) {
+      for (const TracedText& argument : use.arguments.split(","))
+        add(Mention::Kind::TemplateArgument, argument);
+    }
+  }
+
+ private:
+  void add(Mention::Kind kind, const TracedText& name) {
+    if (isLegalName(name.str()) && !name.hasHole() && !parseReal(name.str())) {
+      found_.push_back({kind, name.str(), name.span(), &statement_});
+    }
+  }
+
+  void scanSource(const Span& span) {
+    if (span.text().find('$') != std::string_view::npos) scan(TracedText::written(span.text(), span));
+  }
+
+  // Returns whether some name is itself made of macros, as in `$(A_$(B))`.
+  bool scan(const TracedText& text) {
+    bool computed = false;
+    for (std::size_t at = 0;;) {
+      const MacroMatch match = findMacro(std::string_view(text.str()).substr(at));
+      if (!match.call) return computed;
+      computed |= match.unsettled < match.begin;
+      const MacroCall& call = *match.call;
+      const std::size_t body = at + match.begin + call.functionName().size() + 2;
+      if (call.function == Function::None) {
+        add(Mention::Kind::Macro, text.slice({body, body + call.name().size()}));
+      } else if (call.function != Function::Env) {
+        for (const TracedText& argument : text.slice({body, body + call.body().size()}).split(",")) {
+          add(Mention::Kind::FunctionArgument, argument);
+        }
+      }
+      // A default may hold more macros.
+      at = call.function == Function::None || call.function == Function::Env ? body
+                                                                             : body + call.body().size();
+    }
+  }
+
+  void addComputedNames(const TracedText& text) {
+    for (const Reference& reference : expandMacros(text, table_, statement_.branch).references) {
+      const bool isAsWritten = startsWithIgnoreCase(reference.span.text(), cat("$(", reference.name, ')'));
+      if (reference.parent == kNoReference && reference.kind == Reference::Kind::Macro && !isAsWritten &&
+          !reference.nameUnknown) {
+        found_.push_back({Mention::Kind::Macro, reference.name, reference.span, &statement_});
+      }
+    }
+  }
+
+  void addDefinedTest() {
+    const std::vector<TracedText> words = statement_.value.split("! \t");
+    if (words.size() == 2 && equalsIgnoreCase(words[0].str(), "defined"))
+      add(Mention::Kind::IfDefined, words[1]);
+  }
+
+  const Statement& statement_;
+  const MacroTable& table_;
+  std::vector<Mention>& found_;
+};
+
+}  // namespace
+
+std::vector<Mention> findMentions(const Record& record) {
+  std::vector<Mention> found;
+  for (const Statement& statement : record.statements) MentionFinder(statement, record.table, found).run();
+  return found;
+}
+
+}  // namespace condor_policy::config

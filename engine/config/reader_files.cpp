@@ -1,0 +1,320 @@
+#include <algorithm>
+#include <utility>
+
+#include "engine/classad/evaluate.h"
+#include "engine/classad/functions.h"
+#include "engine/classad/parser.h"
+#include "engine/config/causes.h"
+#include "engine/config/config_limits.h"
+#include "engine/config/dump.h"
+#include "engine/config/reader.h"
+
+namespace condor_policy::config {
+namespace {
+
+constexpr std::string_view kNeverRun = "it is a command, which is never run";
+constexpr std::string_view kNotGiven = "it is not among the paths given";
+
+struct IncludeOptions {
+  bool ifExists = false;
+  bool command = false;
+  // `include command into FILE : ...` reads FILE instead, if that exists.
+  std::optional<TracedText> cache;
+};
+
+Result<IncludeOptions, std::string> parseIncludeOptions(const TracedText& written) {
+  const std::vector<TracedText> words = written.split(" \t");
+  std::size_t at = 0;
+  const auto take = [&](std::string_view one, std::string_view other) {
+    const bool found = at < words.size() && (words[at].str() == one || words[at].str() == other);
+    at += found ? 1 : 0;
+    return found;
+  };
+  IncludeOptions options{.ifExists = take("ifexist", "ifexists")};
+  if (at == words.size()) return options;
+  options.command = take("command", "output");
+  if (!options.command) {
+    return cat("'", words[at].str(), "' is not an option of 'include'; there are 'ifexist' and 'command'");
+  }
+  if (take("into", "into")) {
+    if (at == words.size()) return std::string("'into' needs the name of a file");
+    options.cache = words[at];
+  }
+  return options;
+}
+
+// Where the administrator asked for the file.
+Span placeOf(const FileRequest& request) {
+  if (request.via == nullptr) return {};
+  const Span written = request.name.span();
+  return request.via->valueSpan.contains(written) ? written : request.via->valueSpan;
+}
+
+bool isExcluded(const std::string& name, const std::string& pattern) {
+  static const classad::Expr kMatches = classad::parseBuiltIn("regexp(Pattern, Name)");
+  return evaluate(kMatches,
+                  classad::AdBuilder().setString("Pattern", pattern).setString("Name", name).build())
+      .isTrue();
+}
+
+// "cannot read x: no such file" without its start.
+std::string causeOf(const Diagnostic& error) { return error.message.substr(error.message.rfind(": ") + 2); }
+
+}  // namespace
+
+std::optional<Diagnostic> Reader::readGiven(const std::string& path, int depth) {
+  if (sources_.fileSystem().kind(path) != PathKind::Folder) return readGivenFile(path, depth);
+  if (depth == 0)
+    return Diagnostic{cat("cannot read ", path, ": it is a folder, and a root config is a file")};
+  const Result<std::vector<std::string>> files = filesIn(path);
+  if (!files) return files.error();
+  for (const std::string& file : *files) {
+    if (std::optional<Diagnostic> error = readGivenFile(file, depth)) return error;
+  }
+  return std::nullopt;
+}
+
+std::optional<Diagnostic> Reader::readGivenFile(const std::string& path, int depth) {
+  const std::string identity = locator_.identity(path);
+  if (stopped_ || read_.contains(identity)) return std::nullopt;
+  const FileRequest request{.name = {path, {}}, .depth = depth};
+  if (sources_.fileSystem().kind(path) == PathKind::File && !locator_.permits(path)) {
+    leaveUnread(request, UnreadFile::Reason::OutsideRoots, "it leads outside the paths given");
+    return std::nullopt;
+  }
+  const Result<const SourceFile*> file = sources_.open(path);
+  if (!file) return file.error();
+  readAsGiven_.insert(identity);
+  readSource(**file, request);
+  return std::nullopt;
+}
+
+void Reader::readInclude(Statement& statement, const Frame& frame) {
+  const Result<IncludeOptions, std::string> options = parseIncludeOptions(statement.words);
+  if (!options && !statement.words.hasHole()) {
+    return refuse(
+        statement,
+        {.kind = SyntaxError::Kind::BadInclude, .message = options.error(), .span = statement.words.span()});
+  }
+  FileRequest request{expand(statement.value, statement), &statement, options && !options->ifExists,
+                      frame.depth + 1};
+  if (!options) return leaveUnread(request, UnreadFile::Reason::UnknownName, "its options are unknown");
+  if (!options->command) return readFile(request);
+
+  if (const std::optional<TracedText>& cache = options->cache) {
+    const FileRequest cached{expand(*cache, statement), &statement, false, request.depth};
+    if (const std::optional<std::string> path = locate(cached, PathKind::File))
+      return readLocated(*path, cached);
+  }
+  leaveUnread(request, UnreadFile::Reason::Command, std::string(kNeverRun));
+}
+
+std::optional<std::string> Reader::locate(const FileRequest& request, PathKind wanted) {
+  const FileSystem& fileSystem = sources_.fileSystem();
+  const std::string& name = request.name.str();
+  if (name.empty()) return std::nullopt;
+  if (!locator_.isRepository()) {
+    // "-" would be standard input.
+    const std::string path = name == "-" ? "./-" : name;
+    return !request.name.hasHole() && fileSystem.kind(path) == wanted ? std::optional(path) : std::nullopt;
+  }
+  const bool hasPlace =
+      request.via != nullptr && request.via->span && request.via->provider != Provider::Override;
+  const auto suits = [&](const std::string& path) {
+    // A file that includes /etc/x/its-own-name means another file.
+    const bool isOpen =
+        std::find(openFiles_.begin(), openFiles_.end(), locator_.identity(path)) != openFiles_.end();
+    return path != "-" && fileSystem.kind(path) == wanted &&
+           (!isOpen || !name.starts_with('/') || path == name);
+  };
+  return locator_.map(name, hasPlace ? request.via->span.file->name() : currentFile_, suits);
+}
+
+void Reader::readFile(const FileRequest& request) {
+  const std::string& name = request.name.str();
+  if (stopped_ || name == "/dev/null") return;
+  if (name.ends_with('|')) return leaveUnread(request, UnreadFile::Reason::Command, std::string(kNeverRun));
+  if (name.find('|') != std::string::npos) {
+    if (!request.required && request.isInclude()) return;
+    return report({.kind = SyntaxError::Kind::BadInclude,
+                   .message = "a name with '|' is taken for a command, and then the '|' must come last",
+                   .span = placeOf(request),
+                   .statement = request.via});
+  }
+  if (const std::optional<std::string> path = locate(request, PathKind::File))
+    return readLocated(*path, request);
+  if (request.name.hasHole())
+    return leaveUnread(request, UnreadFile::Reason::UnknownName, "its path is unknown");
+  if (locator_.isRepository())
+    return leaveUnread(request, UnreadFile::Reason::OutsideRoots, std::string(kNotGiven));
+  const PathKind kind = name.empty() ? PathKind::Missing : sources_.fileSystem().kind(name);
+  if (kind == PathKind::Missing) leaveUnread(request, UnreadFile::Reason::Missing, "there is no such file");
+  if (kind == PathKind::Other)
+    leaveUnread(request, UnreadFile::Reason::Unreadable, "it is not a regular file");
+  // HTCondor opens a folder without complaint, and reads nothing from it.
+}
+
+void Reader::readFolder(const FileRequest& request) {
+  if (stopped_) return;
+  FileRequest folder = request;
+  folder.required = false;
+  const std::optional<std::string> path = locate(request, PathKind::Folder);
+  if (!path) {
+    if (request.name.hasHole())
+      return leaveUnread(folder, UnreadFile::Reason::UnknownName, "its path is unknown");
+    if (locator_.isRepository())
+      return leaveUnread(folder, UnreadFile::Reason::OutsideRoots, std::string(kNotGiven));
+    return leaveUnread(folder, UnreadFile::Reason::Missing, "there is no such folder");
+  }
+  const Result<std::vector<std::string>> files = filesIn(*path);
+  if (!files) return leaveUnread(folder, UnreadFile::Reason::Unreadable, causeOf(files.error()));
+  for (const std::string& file : *files) {
+    const FileRequest each{{file, {.span = placeOf(request)}}, request.via, request.required, request.depth};
+    if (locator_.permits(file)) {
+      readLocated(file, each);
+    } else {
+      leaveUnread(each, UnreadFile::Reason::OutsideRoots, "it leads outside the paths given");
+    }
+  }
+}
+
+Result<std::vector<std::string>> Reader::filesIn(const std::string& folder) {
+  const Result<std::vector<std::string>> names = sources_.fileSystem().list(folder);
+  if (!names) return names.error();
+  const Expansion exclusion = knob("LOCAL_CONFIG_DIR_EXCLUDE_REGEXP");
+  std::string pattern = exclusion.known() ? exclusion.text.str() : "";
+  if (const std::optional<std::string> problem = classad::patternProblem(pattern)) {
+    report({.kind = SyntaxError::Kind::BadInclude,
+            .message = cat("LOCAL_CONFIG_DIR_EXCLUDE_REGEXP is not a regular expression: ", *problem),
+            .span = exclusion.spanOf({0, pattern.size()}),
+            .statement = exclusion.setting.statement});
+    pattern.clear();
+  }
+  std::vector<std::string> files;
+  for (const std::string& name : *names) {
+    const std::string path = name == "-" ? cat(folder, "/-") : joinPath(folder, name);
+    if (sources_.fileSystem().kind(path) == PathKind::File &&
+        (pattern.empty() || !isExcluded(name, pattern))) {
+      files.push_back(path);
+    }
+  }
+  return files;
+}
+
+void Reader::readLocated(const std::string& path, const FileRequest& request) {
+  if (stopped_) return;
+  const std::string identity = locator_.identity(path);
+  const bool isOpen = std::find(openFiles_.begin(), openFiles_.end(), identity) != openFiles_.end();
+  // The user's naming it stands for one `include`, and for any LOCAL_CONFIG_ knob.
+  if (options_.mode == Mode::Lenient && !isOpen &&
+      (request.isInclude() ? readAsGiven_.erase(identity) > 0 : readAsGiven_.contains(identity))) {
+    return;
+  }
+  // With no condition on the way, the loop is certain, and going round it would only repeat every finding.
+  const bool loops = isOpen && options_.mode == Mode::Lenient && request.isInclude() &&
+                     (request.via->branch == nullptr || request.via->taken == Taken::Unknown);
+  if (loops && request.via->taken == Taken::Unknown) return;
+  if (loops || request.depth >= kMaxIncludeDepth) {
+    report({.kind = SyntaxError::Kind::BadInclude,
+            .message = isOpen
+                           ? cat(normalPath(path), " includes itself, and HTCondor gives up at ",
+                                 kMaxIncludeDepth, " files deep")
+                           : cat("includes are nested past HTCondor's limit of ", kMaxIncludeDepth, " files"),
+            .span = placeOf(request),
+            .statement = request.via});
+    stopped_ |= !loops;
+    return;
+  }
+  const Result<const SourceFile*> file = sources_.open(path);
+  if (!file) return leaveUnread(request, UnreadFile::Reason::Unreadable, causeOf(file.error()));
+  readSource(**file, request);
+}
+
+void Reader::readSource(const SourceFile& file, const FileRequest& request) {
+  const Span start{&file, 0, 0};
+  const std::string identity = locator_.identity(file.name());
+  read_.insert(identity);
+  bytesRead_ += file.text().size();
+  if (file.text().size() > kMaxFileBytes)
+    stopAtLimit(cat(kMaxFileBytes / kMebibyte, " MiB in one file"), start);
+  if (bytesRead_ > kMaxBytesRead) stopAtLimit(cat(kMaxBytesRead / kMebibyte, " MiB of text"), start);
+  if (record_.files.size() >= kMaxFilesRead) stopAtLimit(cat(kMaxFilesRead, " files"), start);
+  if (stopped_) return;
+  if (const std::optional<std::string> why = whyNotText(file.text())) {
+    report({.kind = SyntaxError::Kind::Encoding,
+            .message = cat("this file is not a config: ", *why),
+            .span = start,
+            .reportedFile = file.name(),
+            .reportedLine = 1});
+    addUnread({.reason = UnreadFile::Reason::Unreadable,
+               .name = file.name(),
+               .why = *why,
+               .span = start,
+               .statement = request.via});
+    return;
+  }
+
+  const std::string outerFile = std::exchange(currentFile_, file.name());
+  const int outerLine = std::exchange(currentLine_, 1);
+  Frame frame{.branches = {record_.branches, request.isInclude() ? request.via->branch : nullptr},
+              .depth = request.depth,
+              .oldComments = dialect_.oldComments};
+  const SiteTemplate text = prepare(file, frame);
+  record_.files.push_back({&file, frame.format, request.via});
+  openFiles_.push_back(identity);
+  readLines(text, frame);
+  openFiles_.pop_back();
+  if (!outerFile.empty()) {
+    currentFile_ = outerFile;
+    currentLine_ = outerLine;
+  }
+}
+
+// The file's text as the line reader should see it.
+SiteTemplate Reader::prepare(const SourceFile& file, Frame& frame) {
+  const bool lenient = options_.mode == Mode::Lenient;
+  if (const std::optional<Dump> dump = lenient ? recogniseDump(file.text()) : std::nullopt) {
+    frame.format = ReadFile::Format::Dump;
+    readADump_ = true;
+    const std::string_view pasted = file.text().substr(dump->begin);
+    SiteTemplate plain{TracedText::written(pasted, file.spanOf(pasted))};
+    plain.text.append("\n", {.span = {&file, file.text().size(), file.text().size()}});
+    return plain;
+  }
+  const std::string_view text = withoutByteOrderMark(file.text());
+  if (text.size() < file.text().size()) {
+    report({.kind = SyntaxError::Kind::Encoding,
+            .message =
+                "the file starts with a byte-order mark, which HTCondor takes for part of a name; save it as "
+                "UTF-8 without one",
+            .span = {&file, 0, file.text().size() - text.size()}});
+  }
+  if (lenient) {
+    if (std::optional<SiteTemplate> rendered = readSiteTemplate(file.spanOf(text), options_.templateValues)) {
+      frame.format = ReadFile::Format::SiteTemplate;
+      return *std::move(rendered);
+    }
+  }
+  return {TracedText::written(text, file.spanOf(text))};
+}
+
+void Reader::leaveUnread(const FileRequest& request, UnreadFile::Reason reason, const std::string& why) {
+  const bool isAbsent = reason == UnreadFile::Reason::Missing;
+  const bool isRefused = request.required && (isAbsent || reason == UnreadFile::Reason::Unreadable);
+  if (isRefused && options_.mode == Mode::Exact) {
+    return report({.kind = SyntaxError::Kind::MissingFile,
+                   .message = cat("cannot read '", request.name.str(), "': ", why),
+                   .span = placeOf(request),
+                   .statement = request.via,
+                   .reportedFile = request.isInclude() ? "" : request.name.str()});
+  }
+  addUnread({.reason = reason,
+             .name = request.name.display(),
+             .why = why,
+             .span = placeOf(request),
+             .statement = request.via,
+             .required = request.required,
+             .mayDefine = request.required || !isAbsent});
+}
+
+}  // namespace condor_policy::config

@@ -1,0 +1,26 @@
+// Splits one logical line into its parts. It judges nothing and changes nothing.
+#pragma once
+
+#include "engine/config/statement.h"
+#include "engine/config/traced_text.h"
+
+namespace condor_policy::config {
+
+struct ParsedLine {
+  // With its kind, words, operator, value and their spans.
+  Statement statement;
+  // The first word, unexpanded.
+  TracedText name;
+};
+
+struct LineSyntax {
+  bool insideIf = false;
+  bool blocks = true;
+};
+
+ParsedLine parseLine(const TracedText& line, LineSyntax syntax = {});
+
+// `if`, `elif`, `else` or `endif`.
+bool isControl(const Statement& statement);
+
+}  // namespace condor_policy::config
