@@ -59,8 +59,8 @@ std::optional<Suggestion> nearestAttribute(std::string_view name, CondorVersion 
                                            const std::vector<std::string>& resources = {});
 
 // "slot", "integer", "KiB" and so on, for reports.
-std::string_view toString(Side side);
-std::string_view toString(AttributeType type);
-std::string_view toString(Unit unit);
+std::string_view nameOf(Side side);
+std::string_view nameOf(AttributeType type);
+std::string_view nameOf(Unit unit);
 
 }  // namespace condor_policy::facts

@@ -67,7 +67,7 @@ struct Knob {
 
 // Names that a site has declared, and that may therefore stand in a pattern.
 struct SiteNames {
-  std::vector<std::string> daemons;     // From DAEMON_LIST: they match <daemon> and <subsys>.
+  std::vector<std::string> daemons;     // From DAEMON_LIST: they match <subsys>.
   std::vector<std::string> attributes;  // From the *_ATTRS lists: they match <attr>.
 };
 
@@ -86,7 +86,7 @@ struct Suggestion {
 
 // The knob that `name` is most likely a misspelling of, among those that `version` reads:
 // "NUM_SLOT_TYPE_1" gives "NUM_SLOTS_TYPE_1". A prefix is kept. Nothing when no knob is close, or
-// when `name` is itself read.
+// when findKnob knows `name` by more than a loose pattern.
 std::optional<Suggestion> nearestKnob(std::string_view name, CondorVersion version,
                                       const SiteNames& site = {});
 
@@ -99,7 +99,7 @@ std::optional<Subsystem> findSubsystem(std::string_view name, CondorVersion vers
 std::vector<Subsystem> allSubsystems(CondorVersion version);
 
 // "boolean", "never-read" and so on, for reports.
-std::string_view toString(KnobType type);
-std::string_view toString(KnobStatus status);
+std::string_view nameOf(KnobType type);
+std::string_view nameOf(KnobStatus status);
 
 }  // namespace condor_policy::facts

@@ -69,6 +69,12 @@ bool Row::holdsIn(CondorVersion version) const {
                      [version](const ReleaseSpan& span) { return span.contains(version); });
 }
 
+std::pair<std::optional<double>, std::optional<double>> parseRange(std::string_view column) {
+  const std::size_t dots = column.find("..");
+  if (dots == kNone) return {};
+  return {parseReal(column.substr(0, dots)), parseReal(column.substr(dots + 2))};
+}
+
 std::vector<Row> allRows(std::string_view table) {
   std::vector<Row> rows;
   for (table = withoutHeading(table); !table.empty();) rows.push_back(takeRow(table));

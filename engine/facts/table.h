@@ -2,9 +2,12 @@
 // Private to engine/facts; docs/knob-facts.md describes the format.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstddef>
 #include <optional>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "engine/source/condor_version.h"
@@ -15,6 +18,7 @@ namespace data {
 extern const std::string_view attributes;
 extern const std::string_view defaults;
 extern const std::string_view knobs;
+extern const std::string_view placeholders;
 extern const std::string_view subsystems;
 extern const std::string_view templates;
 }  // namespace data
@@ -46,6 +50,16 @@ class Row {
  private:
   std::string_view text_;
 };
+
+// The ends of a range column, "0..1" or "1.."; an unset one is open.
+std::pair<std::optional<double>, std::optional<double>> parseRange(std::string_view column);
+
+// The value whose name in `names` is `word`, or else the first value.
+template <typename Enum, std::size_t kCount>
+Enum parseEnum(const std::array<std::string_view, kCount>& names, std::string_view word) {
+  const auto found = std::find(names.begin(), names.end(), word);
+  return static_cast<Enum>(found == names.end() ? 0 : found - names.begin());
+}
 
 std::vector<Row> allRows(std::string_view table);
 // These two are binary searches.
