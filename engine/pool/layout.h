@@ -33,6 +33,8 @@ struct HostLayout {
   // Patterns, with '*', for the names of the machines that it stands for.
   std::vector<std::string> machines = {};
   config::Machine hardware = {};
+  // All that is stated of its hardware, as --machine takes it after the name: "cpus=32,gpus=4,count=64".
+  std::string machineSpec = {};
   std::optional<CondorVersion> version = {};
   std::map<std::string, std::string> templateValues = {};
 };
@@ -52,6 +54,14 @@ struct PassedOver {
   std::string why;  // "a submit file"
 };
 
+// Something that the site says of its pool, for `prove` to check.
+struct Promise {
+  std::string name;
+  // As on prove's command line: {"never-evicted", "--within", "4d"}.
+  std::vector<std::string> words;
+  Span span;
+};
+
 // All that it takes to load a pool.
 struct Layout {
   std::vector<HostLayout> hosts = {};
@@ -64,6 +74,7 @@ struct Layout {
   // Names, or patterns with '*', that the site declares to be its own.
   std::vector<std::string> siteKnobs = {};
   std::vector<std::string> siteAttributes = {};
+  std::vector<Promise> promises = {};
 };
 
 }  // namespace condor_policy::pool
