@@ -9,6 +9,7 @@
 #include "engine/match/outcome.h"
 #include "engine/match/startd_policy.h"
 #include "engine/pool/pool.h"
+#include "engine/synth/hardware.h"
 
 // Negotiation cycles and what follows them. To replay a remedy, simulate the same snapshot on pool.with(...).
 namespace condor_policy::match {
@@ -21,6 +22,12 @@ struct Snapshot {
   std::vector<classad::Ad> jobs;
   Priorities priorities;
   std::int64_t now = 0;
+
+  // If present, `slots` is not used: they are made from the config of the pool that is simulated, for these
+  // machines and for one machine of each execute host that none of them names.
+  std::optional<std::vector<synth::MachineSpec>> machines = {};
+  // The indexes of idle jobs that are given slots before the first cycle, evicting nobody.
+  std::vector<std::size_t> placedFirst = {};
 };
 
 struct SimulationOptions {
@@ -77,8 +84,15 @@ struct Simulation {
   // As they were in the first cycle, with any overrides applied, and as they are at the end.
   std::vector<classad::Ad> slotsBefore;
   std::vector<classad::Ad> slotsAfter;
+  // Clauses that can follow "assuming that", and what could not be done, in making `slotsBefore`.
+  std::vector<std::string> assumptions;
+  std::vector<Diagnostic> warnings;
   // Of the cycle in which the watched job was first matched, or else the last.
   std::optional<JobTrace> trace;
+
+  // The kind of match by which a job gets all its slots, even if it must wait for a victim to retire; for a
+  // parallel job, that of the first node that evicts. Nothing if it does not get them.
+  std::optional<MatchKind> outcomeOf(std::size_t job) const;
 };
 
 // The pool's overrides of startd knobs are applied to the slots; otherwise the ads outrank the configuration.
