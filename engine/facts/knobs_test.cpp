@@ -116,6 +116,10 @@ TEST_CASE("a knob's status follows the release") {
   CHECK(knobOf("HOSTDENY_write_COLLECTOR").removedIn == CondorVersion(8, 9, 1));
   CHECK(knobOf("HOSTDENY_write_COLLECTOR").successor == "DENY_write_COLLECTOR");
   CHECK(knobOf("HOSTALLOW_WRITE").successor == "ALLOW_WRITE");
+  CHECK(statusOf("ALLOW_OWNER", {9, 0}) == "current");
+  CHECK(statusOf("ALLOW_OWNER", {10, 0}) == "removed");
+  CHECK(knobOf("ALLOW_OWNER_STARTD").successor == "ALLOW_ADMINISTRATOR_STARTD");
+  CHECK(statusOf("LeaseManager.GETADS_INTERVAL") == "removed");
   CHECK(statusOf("HISTORY", {24, 0}) == "current");
   CHECK(statusOf("GSI_DAEMON_NAME", {9, 0, 17}) == "current");
   CHECK(statusOf("GSI_DAEMON_NAME", {10, 0}) == "removed");
@@ -124,7 +128,7 @@ TEST_CASE("a knob's status follows the release") {
   CHECK(statusOf("JOB_ROUTER_ENTRIES", {25, 0}) == "removed");
   CHECK(statusOf("CKPT_SERVER_HOST", {9, 0}) == "removed");
   CHECK(statusOf("MAX_QUILL_LOG") == "removed");
-  CHECK(statusOf("STARTD_EXPRS", {7, 8}) == "deprecated");
+  CHECK(statusOf("STARTD_EXPRS", {7, 8}) == "current");
   CHECK(statusOf("STARTD_EXPRS") == "deprecated");
   CHECK(statusOf("NEGOTIATOR_MATCH_EXPRS") == "current");
   CHECK(statusOf("ALLOW_PSLOT_PREEMPTION", {8, 0, 7}) == "not-yet");
