@@ -1,0 +1,191 @@
+#include "engine/solve/candidates.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace condor_policy::solve {
+namespace {
+
+using classad::Value;
+using facts::AttributeType;
+
+constexpr std::string_view kExampleDomain = "@example.org";
+// Ten years. A larger constant that a date is compared with is itself a date.
+constexpr double kLongestAge = 3e8;
+
+class CandidateList {
+ public:
+  CandidateList(VariableId variable, const World& world, const Hints& hints, const Assignment& assignment)
+      : domain_(world.variables()[variable].domain),
+        hint_(hints.about(variable == kClock ? "CurrentTime" : std::string_view(domain_.name))),
+        now_(static_cast<double>(world.timeIn(assignment))),
+        seeds_(hint_.constants) {
+    const std::vector<VariableId>& related = world.variables()[variable].related;
+    for (const auto& [other, setting] : assignment) {
+      if (other == variable || other == kClock || !setting) continue;
+      const std::string& name = world.variables()[other].domain.name;
+      const auto isIt = [&name](const std::string& peer) { return equalsIgnoreCase(peer, name); };
+      if (std::find(related.begin(), related.end(), other) != related.end()) {
+        tied_.push_back(*setting);
+      } else if (std::any_of(hint_.peers.begin(), hint_.peers.end(), isIt)) {
+        seeds_.push_back(*setting);
+      }
+    }
+    add(world.ordinary(variable, assignment));
+  }
+
+  std::vector<Setting> build() && {
+    for (const Value& value : tied_) addLike(value);
+    if (domain_.typical) add(domain_.typical);
+    if (const auto all = domain_.enumerate()) {
+      for (const Value& seed : seeds_) add(seed);
+      for (const Setting& setting : *all) add(setting);
+    } else if (domain_.date) {
+      addDates();
+    } else {
+      addNearSeeds();
+      addOthers();
+    }
+    return std::move(list_);
+  }
+
+ private:
+  void add(const Setting& setting) {
+    if (domain_.contains(setting) && std::find(list_.begin(), list_.end(), setting) == list_.end()) {
+      list_.push_back(setting);
+    }
+  }
+
+  void addNumber(double number) {
+    if (!(std::abs(number) < 0x1p62)) return;
+    const bool real = domain_.type == AttributeType::Real ||
+                      (domain_.type == AttributeType::Unknown && number != std::floor(number));
+    add(real ? Value::real(number) : Value::integer(static_cast<std::int64_t>(number)));
+  }
+
+  void addString(std::string_view text) {
+    if (text.empty() && domain_.shape != Shape::Any) return;
+    if (domain_.shape == Shape::BareName) {
+      if (!localPart(text).empty()) add(Value::string(std::string(localPart(text))));
+    } else if (domain_.shape != Shape::Address) {
+      add(Value::string(std::string(text)));
+    } else if (text.find('@') == std::string_view::npos) {
+      add(Value::string(cat(text, kExampleDomain)));
+      if (text.find('.') != std::string_view::npos) add(Value::string(cat("alice@", text)));
+    } else {
+      add(Value::string(cat(text.starts_with('@') ? "alice" : "", text,
+                            text.ends_with('@') ? kExampleDomain.substr(1) : "")));
+    }
+  }
+
+  void addLike(const Value& value) {
+    if (value.type() == classad::Type::String) {
+      addString(value.asString());
+    } else if (value.type() == classad::Type::Boolean) {
+      add(value);
+    } else if (const auto number = value.toNumber()) {
+      addNumber(*number);
+    }
+  }
+
+  void addDates() {
+    addNumber(now_);
+    for (const double factor : {2.0, 1.0, 0.5}) {
+      for (const Value& seed : seeds_) {
+        const double number = seed.toNumber().value_or(0);
+        addNumber(number < kLongestAge ? now_ - number * factor : number - 3600 * 2 * (factor - 1));
+      }
+    }
+    for (const Value& seed : seeds_) addNumber(now_ - seed.toNumber().value_or(0) - 1);
+    for (const double age : {60, 3600, 86400, 30 * 86400, -3600}) addNumber(now_ - age);
+  }
+
+  // The constants themselves, then round numbers beyond them, then their next neighbours.
+  void addNearSeeds() {
+    for (const Value& seed : seeds_) addLike(seed);
+    std::vector<double> numbers;
+    for (const Value& seed : seeds_) {
+      if (const auto number = seed.toNumber(); number && seed.type() != classad::Type::Boolean) {
+        numbers.push_back(*number);
+      }
+    }
+    const bool whole = domain_.type != AttributeType::Real;
+    for (const double number : numbers) {
+      addNumber(number * 2);
+      addNumber(whole && number == std::floor(number) ? std::floor(number / 2) : number / 2);
+    }
+    for (const double number : numbers) {
+      for (const double other : {number + 1, number - 1, number * 4}) addNumber(other);
+    }
+  }
+
+  void addOthers() {
+    const auto isString = [](const Value& seed) { return seed.type() == classad::Type::String; };
+    const bool strings = std::any_of(seeds_.begin(), seeds_.end(), isString);
+    if (strings) addStrings();
+    if (!hint_.numeric) {
+      add(Value::boolean(true));
+      add(Value::boolean(false));
+    }
+    const double typical = domain_.typical.value_or(Value()).toNumber().value_or(0.5);
+    for (const double number : {typical * 2, typical * 4, 1.0, 0.0, 2.0, 10.0, typical * 64, 1e4, 1e7, -1.0}) {
+      addNumber(number);
+    }
+    if (!strings) addStrings();
+  }
+
+  void addStrings() {
+    for (std::size_t index = 0; index < (domain_.shape == Shape::Any ? 1U : 3U); ++index) {
+      addString(exampleName(index, domain_.shape));
+    }
+    for (const Value& seed : seeds_) {
+      if (seed.type() != classad::Type::String) continue;
+      const std::vector<std::string> cases = otherCases(seed.asString());
+      if (!cases.empty()) addString(cases.front());
+    }
+  }
+
+  const Domain& domain_;
+  const Hint& hint_;
+  double now_;
+  std::vector<Value> seeds_;
+  // The values of the attributes that a law ties it to.
+  std::vector<Value> tied_;
+  std::vector<Setting> list_;
+};
+
+}  // namespace
+
+std::vector<Setting> candidatesFor(VariableId variable, const World& world, const Hints& hints,
+                                   const Assignment& assignment) {
+  return CandidateList(variable, world, hints, assignment).build();
+}
+
+std::string_view localPart(std::string_view address) { return address.substr(0, address.find('@')); }
+
+std::string exampleName(std::size_t index, Shape shape) {
+  constexpr std::array<std::string_view, 5> kPeople = {"alice", "bob", "carol", "dave", "erin"};
+  if (shape != Shape::BareName && shape != Shape::Address) return index == 0 ? "other" : cat("other", index + 1);
+  return cat(index < kPeople.size() ? std::string(kPeople[index]) : cat("user", index + 1),
+             shape == Shape::Address ? kExampleDomain : "");
+}
+
+std::vector<std::string> otherCases(std::string_view text) {
+  std::vector<std::string> cases;
+  const auto add = [&](std::string other) {
+    if (other != text && std::find(cases.begin(), cases.end(), other) == cases.end()) {
+      cases.push_back(std::move(other));
+    }
+  };
+  add(toLower(text));
+  add(toUpper(text));
+  for (std::size_t index = 0; index < std::min<std::size_t>(text.size(), 4); ++index) {
+    std::string mixed = toLower(text);
+    mixed[index] = toUpper(mixed[index]);
+    add(std::move(mixed));
+  }
+  return cases;
+}
+
+}  // namespace condor_policy::solve

@@ -1,0 +1,119 @@
+#include "engine/solve/ordinary.h"
+
+#include <algorithm>
+#include <array>
+
+#include "engine/classad/evaluate.h"
+#include "engine/classad/parser.h"
+#include "engine/source/text.h"
+
+namespace condor_policy::solve {
+namespace {
+
+constexpr AdKind kSlot = AdKind::Slot;
+constexpr AdKind kJob = AdKind::Job;
+constexpr Presence kAlways = Presence::Always;
+constexpr Presence kSometimes = Presence::Sometimes;
+
+// Proofs rest on kAlways and on the shapes. The values only make examples look real: an idle slot on a quiet
+// machine, and a small job that has just started.
+constexpr Ordinary kOrdinaryAttributes[] = {
+    {kSlot, "Activity", kAlways, R"("Idle")"},
+    {kSlot, "Arch", kAlways, R"("X86_64")"},
+    {kSlot, "ClockDay", kAlways, "3"},
+    {kSlot, "ClockMin", kAlways, "720"},
+    {kSlot, "CondorLoadAvg", kAlways, "0.0"},
+    {kSlot, "ConsoleIdle", kSometimes, "3600"},
+    {kSlot, "Cpus", kAlways, "1"},
+    {kSlot, "CurrentRank", kAlways, "0.0"},
+    {kSlot, "Disk", kAlways, "100000000"},
+    {kSlot, "EnteredCurrentActivity", kAlways, "", Shape::PastDate},
+    {kSlot, "EnteredCurrentState", kAlways, "", Shape::PastDate},
+    {kSlot, "FileSystemDomain", kAlways, R"("example.org")"},
+    {kSlot, "GPUs", kSometimes, "1"},
+    {kSlot, "JobStart", kSometimes, "", Shape::PastDate},
+    {kSlot, "KeyboardIdle", kAlways, "3600"},
+    {kSlot, "KFlops", kSometimes, "1500000"},
+    {kSlot, "LoadAvg", kAlways, "0.0"},
+    {kSlot, "Machine", kAlways, R"("node1.example.org")"},
+    {kSlot, "Memory", kAlways, "4096"},
+    {kSlot, "Mips", kSometimes, "25000"},
+    {kSlot, "Name", kAlways, R"("slot1@node1.example.org")"},
+    {kSlot, "OpSys", kAlways, R"("LINUX")"},
+    {kSlot, "RemoteOwner", kSometimes, R"("bob@example.org")", Shape::Address},
+    {kSlot, "RemoteUser", kSometimes, R"("bob@example.org")", Shape::Address},
+    {kSlot, "RemoteUserPrio", kSometimes, "1000.0"},
+    {kSlot, "SlotID", kAlways, "1"},
+    {kSlot, "State", kAlways, R"("Unclaimed")"},
+    {kSlot, "TotalCondorLoadAvg", kAlways, "0.0"},
+    {kSlot, "TotalCpus", kAlways, "32.0"},
+    {kSlot, "TotalJobRunTime", kSometimes, "60"},
+    {kSlot, "TotalLoadAvg", kAlways, "0.0"},
+    {kSlot, "TotalMemory", kAlways, "131072"},
+    {kSlot, "UidDomain", kAlways, R"("example.org")"},
+
+    {kJob, "AccountingGroup", kSometimes, R"("group_physics.alice")"},
+    {kJob, "AcctGroup", kSometimes, R"("group_physics")"},
+    {kJob, "ClusterId", kAlways, "1"},
+    {kJob, "Cmd", kAlways, R"("/home/alice/analyse")"},
+    {kJob, "DiskUsage", kAlways, "1000"},
+    {kJob, "EnteredCurrentStatus", kAlways, "", Shape::PastDate},
+    {kJob, "ImageSize", kAlways, "1000"},
+    {kJob, "JobCurrentStartDate", kSometimes, "", Shape::PastDate},
+    {kJob, "JobCurrentStartExecutingDate", kSometimes, "", Shape::PastDate},
+    {kJob, "JobPrio", kAlways, "0"},
+    {kJob, "JobStartDate", kSometimes, "", Shape::PastDate},
+    {kJob, "JobStatus", kAlways, "1"},
+    {kJob, "JobUniverse", kAlways, "5"},
+    {kJob, "LastMatchTime", kSometimes, "", Shape::PastDate},
+    {kJob, "MemoryUsage", kSometimes, "512"},
+    {kJob, "NumJobStarts", kAlways, "0"},
+    {kJob, "Owner", kAlways, R"("alice")", Shape::BareName},
+    {kJob, "ProcId", kAlways, "0"},
+    {kJob, "QDate", kAlways, "", Shape::PastDate},
+    {kJob, "RequestCpus", kAlways, "1"},
+    {kJob, "RequestDisk", kAlways, "1048576"},
+    {kJob, "RequestGPUs", kSometimes, "1"},
+    {kJob, "RequestMemory", kAlways, "1024"},
+    {kJob, "ResidentSetSize", kSometimes, "500000"},
+    {kJob, "ShadowBday", kSometimes, "", Shape::PastDate},
+    {kJob, "SubmitterUserPrio", kSometimes, "500.0"},
+    {kJob, "User", kAlways, R"("alice@example.org")", Shape::Address},
+};
+
+constexpr Relation kRelations[] = {
+    {kSlot, "Cpus", Relation::Form::AtMost, "TotalCpus"},
+    {kSlot, "Memory", Relation::Form::AtMost, "TotalMemory"},
+    {kSlot, "EnteredCurrentState", Relation::Form::AtMost, "EnteredCurrentActivity"},
+    {kJob, "QDate", Relation::Form::AtMost, "EnteredCurrentStatus"},
+    {kJob, "QDate", Relation::Form::AtMost, "JobStartDate"},
+    {kJob, "QDate", Relation::Form::AtMost, "JobCurrentStartDate"},
+    {kJob, "JobStartDate", Relation::Form::AtMost, "JobCurrentStartDate"},
+    {kJob, "Owner", Relation::Form::LocalPartOf, "User"},
+};
+
+}  // namespace
+
+classad::Value Ordinary::value(std::int64_t now) const {
+  return text.empty() ? classad::Value::integer(now) : classad::evaluate(classad::parseBuiltIn(text));
+}
+
+std::span<const Ordinary> allOrdinary() { return kOrdinaryAttributes; }
+
+const Ordinary* findOrdinary(AdKind kind, std::string_view name) {
+  for (const Ordinary& ordinary : kOrdinaryAttributes) {
+    if (ordinary.kind == kind && equalsIgnoreCase(ordinary.name, name)) return &ordinary;
+  }
+  return nullptr;
+}
+
+std::span<const Relation> allRelations() { return kRelations; }
+
+bool isReservedName(std::string_view name) {
+  constexpr std::array<std::string_view, 8> kReserved = {"CurrentTime", "MY",     "TARGET", "other",
+                                                         "self",        "parent", "root",   "toplevel"};
+  return std::any_of(kReserved.begin(), kReserved.end(),
+                     [name](std::string_view each) { return equalsIgnoreCase(each, name); });
+}
+
+}  // namespace condor_policy::solve

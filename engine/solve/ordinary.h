@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "engine/solve/domain.h"
+
+// What the solver knows of ads beyond the types and ranges in engine/facts: which attributes every ad has,
+// their usual values, and how they are related.
+namespace condor_policy::solve {
+
+enum class Presence : std::uint8_t { Always, Sometimes };
+
+struct Ordinary {
+  AdKind kind;
+  std::string_view name;
+  Presence presence;
+  // A ClassAd literal; empty for a date.
+  std::string_view text;
+  Shape shape = Shape::Any;
+
+  classad::Value value(std::int64_t now) const;
+};
+
+std::span<const Ordinary> allOrdinary();
+const Ordinary* findOrdinary(AdKind kind, std::string_view name);
+
+// What holds between two attributes of one ad, whenever it has both.
+struct Relation {
+  enum class Form : std::uint8_t { AtMost, LocalPartOf };
+
+  AdKind kind;
+  std::string_view first;
+  Form form;
+  std::string_view second;
+};
+
+std::span<const Relation> allRelations();
+
+// A name that the language itself gives a meaning, such as TARGET and CurrentTime.
+bool isReservedName(std::string_view name);
+
+}  // namespace condor_policy::solve

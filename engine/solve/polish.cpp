@@ -1,0 +1,191 @@
+#include "engine/solve/polish.h"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+#include <utility>
+
+#include "engine/solve/candidates.h"
+#include "engine/solve/ordinary.h"
+#include "engine/solve/trial.h"
+
+namespace condor_policy::solve {
+namespace {
+
+using classad::Value;
+
+// Counted in nodes evaluated. Past it a witness is still right, only less tidy.
+constexpr std::size_t kMostPolishingWork = 200'000;
+constexpr int kPolishingPasses = 2;
+constexpr int kMostRoundedDigits = 4;
+
+// The number to one, two and more significant digits, both down and up. A date is rounded as an age.
+std::vector<Setting> roundings(const Value& value, double origin) {
+  std::vector<Setting> rounded;
+  const double number = value.toNumber().value_or(origin) - origin;
+  if (value.type() == classad::Type::Boolean || number == 0 || std::abs(number) > 1e18) return rounded;
+  const int magnitude = static_cast<int>(std::floor(std::log10(std::abs(number))));
+  for (int exponent = magnitude; exponent > magnitude - kMostRoundedDigits; --exponent) {
+    const double scale = std::pow(10.0, std::abs(exponent));
+    const double units = exponent >= 0 ? number / scale : number * scale;
+    for (const double whole : {std::floor(units), std::ceil(units)}) {
+      const double near = origin + (exponent >= 0 ? whole * scale : whole / scale);
+      rounded.emplace_back(value.type() == classad::Type::Real ? Value::real(near)
+                                                               : Value::integer(std::llround(near)));
+    }
+  }
+  return rounded;
+}
+
+class Polisher {
+ public:
+  Polisher(World& world, const Hints& hints, Assignment assignment)
+      : world_(world), hints_(hints), assignment_(std::move(assignment)) {}
+
+  std::optional<Witness> run() {
+    for (int pass = 0; pass < kPolishingPasses && simplifyEach(); ++pass) {
+    }
+    const Finding finding = check(assignment_);
+    Trial replay(world_, assignment_, completedBases());
+    for (const Condition& condition : world_.question().conditions) {
+      if (replay.check(condition).status != Status::Holds) return std::nullopt;
+    }
+    Witness witness{.ads = replay.ads(),
+                    .now = world_.timeIn(assignment_),
+                    .version = world_.question().options.version};
+    for (const Subject& subject : world_.question().subjects) witness.names.push_back(subject.name);
+    listChoices(finding.reads, witness);
+    return witness;
+  }
+
+ private:
+  // Variables that are read and have no setting get their ordinary one.
+  Finding check(Assignment& assignment) {
+    for (;;) {
+      work_ += hints_.size() + 20;
+      Finding finding = Trial(world_, assignment).checkAll();
+      if (finding.status != Status::Pending) return finding;
+      for (const VariableId variable : finding.reads) {
+        assignment.try_emplace(variable, world_.ordinary(variable, assignment));
+      }
+    }
+  }
+
+  // The assignment with one setting changed, if the conditions still hold.
+  std::optional<Assignment> changed(VariableId variable, const Setting& setting) {
+    if (work_ > kMostPolishingWork || !world_.variables()[variable].domain.contains(setting)) return {};
+    Assignment other = assignment_;
+    other[variable] = setting;
+    if (check(other).status == Status::Holds) return other;
+    // User cannot change without Owner.
+    for (const VariableId partner : world_.variables()[variable].related) {
+      other.erase(partner);
+      for (const Setting& candidate : candidatesFor(partner, world_, hints_, other)) {
+        if (!setting || !candidate || setting->type() != classad::Type::String ||
+            candidate->type() != classad::Type::String ||
+            localPart(setting->asString()) != localPart(candidate->asString())) {
+          continue;
+        }
+        other[partner] = candidate;
+        if (check(other).status == Status::Holds) return other;
+      }
+    }
+    return std::nullopt;
+  }
+
+  bool simplify(VariableId variable) {
+    const Setting current = assignment_[variable];
+    if (current == world_.ordinary(variable, assignment_)) return false;
+    std::vector<Setting> simpler = candidatesFor(variable, world_, hints_, assignment_);
+    if (current) {
+      const bool date = world_.variables()[variable].domain.date;
+      for (Setting& rounded : roundings(*current, date ? static_cast<double>(world_.timeIn(assignment_)) : 0)) {
+        simpler.push_back(std::move(rounded));
+      }
+    }
+    for (const Setting& setting : simpler) {
+      if (setting == current) break;
+      if (auto other = changed(variable, setting)) {
+        assignment_ = std::move(*other);
+        return true;
+      }
+    }
+    return false;
+  }
+
+  bool simplifyEach() {
+    bool simplified = false;
+    for (VariableId variable = 0; variable < world_.variables().size(); ++variable) {
+      if (assignment_.contains(variable) && simplify(variable)) simplified = true;
+    }
+    return simplified;
+  }
+
+  // The fixed parts, with the ordinary values of the free attributes that every ad has and nothing read.
+  std::vector<classad::Ad> completedBases() const {
+    std::vector<classad::Ad> bases;
+    const Question& question = world_.question();
+    for (AdId ad = 0; ad < question.subjects.size(); ++ad) {
+      classad::AdBuilder builder(world_.fixedPart(ad));
+      for (const Ordinary& ordinary : allOrdinary()) {
+        if (ordinary.kind == question.subjects[ad].kind && ordinary.presence == Presence::Always &&
+            isLeftOpen(question.subjects[ad], ordinary.name)) {
+          builder.set(ordinary.name, ordinary.value(world_.timeIn(assignment_)));
+        }
+      }
+      bases.push_back(builder.build());
+    }
+    return bases;
+  }
+
+  // Whether some other setting would make the conditions fail.
+  bool matters(VariableId variable) {
+    std::size_t tried = 0;
+    for (const Setting& setting : candidatesFor(variable, world_, hints_, assignment_)) {
+      if (setting == assignment_[variable]) continue;
+      if (!changed(variable, setting)) return true;
+      ++tried;
+    }
+    return tried == 0;
+  }
+
+  void listChoices(const std::vector<VariableId>& reads, Witness& witness) {
+    std::set<VariableId> seen;
+    for (const VariableId id : reads) {
+      if (!seen.insert(id).second) continue;
+      const Setting setting = assignment_[id];
+      const bool ordinary = setting == world_.ordinary(id, assignment_);
+      const Variable& variable = world_.variables()[id];
+      if (id == kClock) {
+        witness.clockMatters = !ordinary;
+      } else if (!ordinary || (!onlyPassedOver(id, reads) && matters(id))) {
+        witness.choices.push_back({variable.ad, variable.domain.name, setting, ordinary, variable.domain.date});
+      }
+    }
+  }
+
+  // That the slot lacks a name which is then looked up in the job is not worth saying.
+  bool onlyPassedOver(VariableId id, const std::vector<VariableId>& reads) {
+    const Variable& variable = world_.variables()[id];
+    const std::vector<Subject>& subjects = world_.question().subjects;
+    if (assignment_[id] || subjects[variable.ad].kind != AdKind::Slot) return false;
+    return std::any_of(reads.begin(), reads.end(), [&](VariableId read) {
+      const Variable& other = world_.variables()[read];
+      return read != kClock && subjects[other.ad].kind == AdKind::Job &&
+             equalsIgnoreCase(other.domain.name, variable.domain.name);
+    });
+  }
+
+  World& world_;
+  const Hints& hints_;
+  Assignment assignment_;
+  std::size_t work_ = 0;
+};
+
+}  // namespace
+
+std::optional<Witness> makeWitness(World& world, const Hints& hints, Assignment assignment) {
+  return Polisher(world, hints, std::move(assignment)).run();
+}
+
+}  // namespace condor_policy::solve

@@ -1,0 +1,90 @@
+#include "engine/solve/search.h"
+
+#include <algorithm>
+#include <set>
+
+#include "engine/solve/candidates.h"
+#include "engine/solve/trial.h"
+
+namespace condor_policy::solve {
+namespace {
+
+// An evaluation of a large question counts as several.
+constexpr std::size_t kNodesPerEvaluation = 400;
+// The search recurses once for each variable.
+constexpr std::size_t kMostVariablesSet = 400;
+
+// Sets variables in the order in which the evaluator reads them, so it never sets one that does not matter.
+// When a condition fails, it goes straight back to the last variable that the condition read.
+class Search {
+ public:
+  Search(World& world, const Hints& hints, std::size_t evaluations, const Assignment& first)
+      : world_(world), hints_(hints), first_(first), left_(evaluations / (1 + hints.size() / kNodesPerEvaluation)) {}
+
+  SearchResult run() {
+    const std::optional<DeadEnd> end = extend(0);
+    if (!end) return {.found = assignment_};
+    return {.exhausted = end->certain};
+  }
+
+ private:
+  // No way on was found, and none will be while these variables keep their settings.
+  struct DeadEnd {
+    std::set<VariableId> causes = {};
+    // Nor is there any, among all values.
+    bool certain = false;
+  };
+
+  // The conditions before `next` hold. Nothing means success.
+  std::optional<DeadEnd> extend(std::size_t next) {
+    if (left_ == 0 || assignment_.size() > kMostVariablesSet) return DeadEnd{};
+    --left_;
+    Trial trial(world_, assignment_);
+    const std::vector<Condition>& goals = world_.goals();
+    for (; next < goals.size() + world_.laws().size(); ++next) {
+      const Finding finding =
+          trial.check(next < goals.size() ? goals[next] : world_.laws()[next - goals.size()].condition);
+      if (finding.status == Status::Holds) continue;
+      if (finding.status != Status::Pending) {
+        return DeadEnd{{finding.reads.begin(), finding.reads.end()}, finding.status == Status::Fails};
+      }
+      const auto isUnset = [this](VariableId variable) { return !assignment_.contains(variable); };
+      return branch(*std::find_if(finding.reads.begin(), finding.reads.end(), isUnset), next);
+    }
+    return std::nullopt;
+  }
+
+  std::optional<DeadEnd> branch(VariableId variable, std::size_t next) {
+    const Domain& domain = world_.variables()[variable].domain;
+    std::vector<Setting> candidates = candidatesFor(variable, world_, hints_, assignment_);
+    if (const auto first = first_.find(variable); first != first_.end() && domain.contains(first->second)) {
+      std::erase(candidates, first->second);
+      candidates.insert(candidates.begin(), first->second);
+    }
+    DeadEnd all{.certain = domain.enumerate().has_value()};
+    for (const Setting& candidate : candidates) {
+      assignment_[variable] = candidate;
+      std::optional<DeadEnd> end = extend(next);
+      if (!end) return end;
+      assignment_.erase(variable);
+      if (end->causes.erase(variable) == 0) return end;
+      all.causes.merge(end->causes);
+      all.certain = all.certain && end->certain;
+    }
+    return all;
+  }
+
+  World& world_;
+  const Hints& hints_;
+  const Assignment& first_;
+  std::size_t left_;
+  Assignment assignment_;
+};
+
+}  // namespace
+
+SearchResult search(World& world, const Hints& hints, std::size_t evaluations, const Assignment& first) {
+  return Search(world, hints, evaluations, first).run();
+}
+
+}  // namespace condor_policy::solve

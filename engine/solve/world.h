@@ -1,0 +1,73 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/solve/domain.h"
+#include "engine/solve/question.h"
+
+namespace condor_policy::solve {
+
+using VariableId = std::size_t;
+// The clock is a variable of no ad.
+inline constexpr VariableId kClock = 0;
+
+// A free attribute of one ad.
+struct Variable {
+  AdId ad;
+  Domain domain;
+  // Those that a law ties it to.
+  std::vector<VariableId> related = {};
+};
+
+// A relation between attributes that every real ad obeys.
+struct Law {
+  Condition condition;
+  std::string words;
+  // Set for the one that ties User to Owner, which the encoder cannot read from the condition.
+  std::optional<AdId> userOf = {};
+};
+
+// Settings for some of the variables.
+using Assignment = std::map<VariableId, Setting>;
+
+// The ads that a question ranges over. A variable comes into being when it is first asked for, together with
+// the laws that bind it.
+class World {
+ public:
+  explicit World(const Question& question);
+
+  const Question& question() const { return question_; }
+  // The question's conditions, with conjunctions taken apart.
+  const std::vector<Condition>& goals() const { return goals_; }
+  const std::deque<Law>& laws() const { return laws_; }
+  const std::deque<Variable>& variables() const { return variables_; }
+  // The attributes that are neither free nor derived.
+  const classad::Ad& fixedPart(AdId ad) const { return fixedParts_[ad]; }
+
+  std::optional<VariableId> variableFor(AdId ad, std::string_view name);
+  // The last one of that name, as an index into the question's.
+  std::optional<std::size_t> derivationFor(AdId ad, std::string_view name) const;
+
+  std::int64_t timeIn(const Assignment& assignment) const;
+  Setting ordinary(VariableId variable, const Assignment& assignment) const;
+
+ private:
+  void addGoal(const Condition& condition, int depth);
+  void addLaws(VariableId variable);
+
+  const Question& question_;
+  std::vector<classad::Ad> fixedParts_;
+  std::vector<Condition> goals_;
+  std::deque<Law> laws_;
+  std::deque<Variable> variables_;
+  std::vector<std::map<std::string, std::optional<VariableId>, LessIgnoreCase>> byName_;
+};
+
+}  // namespace condor_policy::solve
