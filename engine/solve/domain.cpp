@@ -51,6 +51,8 @@ Domain standardDomain(const facts::Attribute& attribute, std::string_view name, 
       domain.values.push_back(Value::integer(*number));
     }
   }
+  if (domain.date) domain.least = 0;
+  if (const std::optional<double> least = leastOf(name)) domain.least = *least;
   if (const Ordinary* ordinary = findOrdinary(kind, name)) {
     domain.optional = ordinary->presence == Presence::Sometimes;
     domain.shape = ordinary->shape;
@@ -58,11 +60,6 @@ Domain standardDomain(const facts::Attribute& attribute, std::string_view name, 
     if (!domain.date) domain.typical = ordinary->value(kOrdinaryTime);
   }
   return domain;
-}
-
-bool hasShape(std::string_view text, Shape shape) {
-  if (shape != Shape::Address && shape != Shape::BareName) return true;
-  return (text.find('@') != std::string_view::npos) == (shape == Shape::Address);
 }
 
 std::string rangeInWords(const Domain& domain) {
@@ -91,6 +88,11 @@ std::string valuesInWords(const Domain& domain) {
 }
 
 }  // namespace
+
+bool hasShape(std::string_view text, Shape shape) {
+  if (shape != Shape::Address && shape != Shape::BareName) return true;
+  return (text.find('@') != std::string_view::npos) == (shape == Shape::Address);
+}
 
 bool Domain::contains(const Setting& setting) const {
   if (!setting || setting->isUndefined()) return optional;

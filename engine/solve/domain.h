@@ -24,6 +24,8 @@ enum class Shape : std::uint8_t {
   PastDate,  // not later than the clock
 };
 
+bool hasShape(std::string_view text, Shape shape);
+
 // The settings that a free attribute can have.
 struct Domain {
   std::string name;

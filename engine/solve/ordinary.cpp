@@ -81,6 +81,13 @@ constexpr Ordinary kOrdinaryAttributes[] = {
     {kJob, "User", kAlways, R"("alice@example.org")", Shape::Address},
 };
 
+// A priority is positive. A real one is at least half of its factor, which is at least 1.
+constexpr double kLeastPriority = 0.5;
+constexpr std::string_view kAmounts[] = {"RequestCpus", "RequestMemory", "RequestDisk", "RequestGPUs", "GPUs",
+                                         "TotalCpus", "TotalMemory", "TotalDisk", "TotalGPUs", "TotalSlot*",
+                                         "Total*RunTime", "*ResourcesInUse", "*GroupQuota", "NumHolds",
+                                         "NumShadowStarts", "NumSystemHolds", "JobRunCount", "RemoteWallClockTime"};
+
 constexpr Relation kRelations[] = {
     {kSlot, "Cpus", Relation::Form::AtMost, "TotalCpus"},
     {kSlot, "Memory", Relation::Form::AtMost, "TotalMemory"},
@@ -105,6 +112,16 @@ const Ordinary* findOrdinary(AdKind kind, std::string_view name) {
     if (ordinary.kind == kind && equalsIgnoreCase(ordinary.name, name)) return &ordinary;
   }
   return nullptr;
+}
+
+std::optional<double> leastOf(std::string_view name) {
+  for (const std::string_view priority : {"RemoteUserPrio", "SubmitterUserPrio", "SubmittorPrio"}) {
+    if (equalsIgnoreCase(name, priority)) return kLeastPriority;
+  }
+  for (const std::string_view amount : kAmounts) {
+    if (matchesWildcard(toLower(name), toLower(amount))) return 0;
+  }
+  return std::nullopt;
 }
 
 std::span<const Relation> allRelations() { return kRelations; }

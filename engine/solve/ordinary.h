@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -25,6 +26,9 @@ struct Ordinary {
 
 std::span<const Ordinary> allOrdinary();
 const Ordinary* findOrdinary(AdKind kind, std::string_view name);
+
+// The least value of a standard attribute, where engine/facts gives none.
+std::optional<double> leastOf(std::string_view name);
 
 // What holds between two attributes of one ad, whenever it has both.
 struct Relation {

@@ -112,6 +112,9 @@ struct Options {
   std::vector<std::string> resources = {};
   // As in classad::Context.
   std::vector<std::string> userMaps = {};
+  // A proof may pass over the cases in which a number beyond 2^31 makes arithmetic overflow. If it does, its
+  // assumptions say so.
+  bool ignoreOverflow = false;
   // Limits count work, not time, so that an answer is the same on every machine.
   // How many evaluations the search may make.
   std::size_t searchLimit = 2'000;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <limits>
 #include <utility>
 
 namespace condor_policy::solve {
@@ -53,8 +54,10 @@ bool hasOutcome(const Value& value, Outcome outcome) {
 }
 
 double numberOf(const Value& value, const Quantity& quantity) {
-  const double number = value.toNumber().value_or(quantity.otherwise);
-  return quantity.singlePrecision ? static_cast<float>(number) : number;
+  const std::optional<double> number = value.toNumber();
+  if (!number || !quantity.singlePrecision) return number.value_or(quantity.otherwise);
+  constexpr double kLargest = std::numeric_limits<float>::max();
+  return static_cast<float>(std::clamp(*number, -kLargest, kLargest));
 }
 
 Trial::Trial(World& world, const Assignment& assignment, std::vector<classad::Ad> bases)

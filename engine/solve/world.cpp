@@ -26,7 +26,7 @@ Law lawFor(const Relation& relation, AdId ad) {
   }
   const std::string text = cat("!isString(MY.", relation.first, ") || !isString(MY.", relation.second,
                                ") || splitUserName(MY.", relation.second, ")[0] =?= MY.", relation.first);
-  return {notFalse(text, ad), cat(relation.second, " is ", relation.first, "@domain"), ad};
+  return {notFalse(text, ad), cat(relation.second, " is ", relation.first, "@domain")};
 }
 
 }  // namespace
@@ -114,6 +114,19 @@ std::int64_t World::timeIn(const Assignment& assignment) const {
   const auto clock = assignment.find(kClock);
   if (clock == assignment.end()) return kOrdinaryTime;
   return clock->second.value_or(classad::Value()).toInteger().value_or(kOrdinaryTime);
+}
+
+std::vector<std::string> World::assumptions(const std::vector<VariableId>& variables, bool withLaws) const {
+  std::vector<std::string> sentences;
+  const auto add = [&sentences](const std::string& sentence) {
+    if (std::find(sentences.begin(), sentences.end(), sentence) == sentences.end()) sentences.push_back(sentence);
+  };
+  for (const VariableId variable : variables) {
+    const Domain& domain = variables_[variable].domain;
+    if (variable != kClock && domain.standard && domain.type != facts::AttributeType::Unknown) add(domain.describe());
+  }
+  for (std::size_t index = 0; withLaws && index < laws_.size(); ++index) add(laws_[index].words);
+  return sentences;
 }
 
 Setting World::ordinary(VariableId variable, const Assignment& assignment) const {

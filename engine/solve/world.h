@@ -30,8 +30,6 @@ struct Variable {
 struct Law {
   Condition condition;
   std::string words;
-  // Set for the one that ties User to Owner, which the encoder cannot read from the condition.
-  std::optional<AdId> userOf = {};
 };
 
 // Settings for some of the variables.
@@ -57,6 +55,9 @@ class World {
 
   std::int64_t timeIn(const Assignment& assignment) const;
   Setting ordinary(VariableId variable, const Assignment& assignment) const;
+
+  // What is taken for granted of those variables that are standard attributes, each sentence once.
+  std::vector<std::string> assumptions(const std::vector<VariableId>& variables, bool withLaws) const;
 
  private:
   void addGoal(const Condition& condition, int depth);

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "engine/solve/opaque.h"
+#include "engine/solve/symbolic.h"
+#include "engine/solve/world.h"
+
+namespace condor_policy::solve {
+
+// Translates a question into formulas that every real example satisfies. What is not modelled may have any
+// value, so a solution may be no example, but "no solution" is a proof.
+class Encoder {
+ public:
+  struct Unknown {
+    Formula absent;
+    // UNDEFINED if it is absent.
+    Symbolic value;
+  };
+
+  explicit Encoder(World& world);
+
+  Formula encode(const Condition& condition);
+
+  Symbols& symbols() { return symbols_; }
+  OpaqueCalls& opaque() { return opaque_; }
+  // The variables that the conditions so far have read.
+  const std::map<VariableId, Unknown>& unknowns() const { return unknowns_; }
+  // The first node that was given any value at all, such as a hole or eval().
+  const classad::Expr& firstUnmodelled() const { return firstUnmodelled_; }
+
+ private:
+  struct Place {
+    AdId my;
+    std::optional<AdId> target;
+  };
+  // A value as a rank.
+  struct Number {
+    Formula value;
+    Formula isNan;
+  };
+  // An attribute of an ad, and the ad that is its TARGET.
+  using Definition = std::tuple<AdId, std::optional<AdId>, std::string>;
+
+  Symbolic valueOf(const Term& term);
+  Number numberOf(const Quantity& quantity);
+  Symbolic valueOf(const classad::Expr& expr, Place place);
+  Symbolic translate(const classad::Expr& expr, Place place);
+  Symbolic chain(const classad::Expr& expr, Place place);
+  Symbolic conditional(const classad::Expr& expr, Place place);
+  Symbolic compound(const classad::Expr& expr);
+  Symbolic reference(const classad::Expr& expr, Place place);
+  // The attribute of the place's own ad.
+  Unknown lookUp(const classad::Expr& reference, Place place);
+  Symbolic derived(std::size_t index);
+  const Unknown& unknown(VariableId variable);
+  Symbolic clock();
+  Symbolic unmodelled(const classad::Expr& expr);
+
+  // In encoder_calls.cpp.
+  Symbolic call(const classad::Expr& expr, Place place);
+  std::optional<Symbolic> listCall(const classad::Expr& expr, Place place);
+  std::optional<std::vector<Symbolic>> itemsOf(const classad::Expr& list, Place place);
+  Symbolic pureCall(const classad::Expr& expr, const std::vector<Symbolic>& arguments);
+
+  World& world_;
+  Symbols symbols_;
+  OpaqueCalls opaque_;
+  std::map<VariableId, Unknown> unknowns_;
+  std::map<Definition, Symbolic> definitions_;
+  std::set<Definition> underWay_;
+  std::vector<std::optional<Symbolic>> derived_;
+  // How many derivations the term in hand may use.
+  std::size_t derivationsMade_;
+  // Counts the values that may differ from one reading to the next.
+  std::size_t unrepeatable_ = 0;
+  std::size_t steps_ = 0;
+  int depth_ = 0;
+  // A cycle or a limit was met, which may spoil the whole term and not just a part.
+  bool abandoned_ = false;
+  classad::Expr firstUnmodelled_;
+};
+
+}  // namespace condor_policy::solve
