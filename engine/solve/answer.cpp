@@ -25,8 +25,9 @@ std::vector<std::string> settingsInWords(const Witness& witness, AdId ad) {
 }
 
 std::string_view articleFor(std::string_view noun) {
-  return !noun.empty() && std::string_view("aeiou").find(toLower(noun.front())) != std::string_view::npos ? "an "
-                                                                                                           : "a ";
+  return !noun.empty() && std::string_view("aeiou").find(toLower(noun.front())) != std::string_view::npos
+             ? "an "
+             : "a ";
 }
 
 }  // namespace

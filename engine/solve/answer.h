@@ -61,7 +61,8 @@ enum class Verdict : std::uint8_t {
 enum class Method : std::uint8_t { None, Search, Ranges, Z3 };
 
 // The assumption that Options::ignoreOverflow allows.
-inline constexpr std::string_view kNoOverflow = "no number is so large (over 2^31) that arithmetic on it overflows";
+inline constexpr std::string_view kNoOverflow =
+    "no number is so large (over 2^31) that arithmetic on it overflows";
 
 struct Answer {
   Verdict verdict = Verdict::Unknown;

@@ -51,8 +51,9 @@ Formula Arithmetic::rounded(Formula exact, Precision precision) {
   const Exact steps = precision == Precision::Single ? 0x1p24L : 0x1p53L;
   const Bounds bounds = exact.bounds();
   if (exact.isWhole() && bounds.within(steps)) return exact;
-  const Formula result = graph_.apply(precision == Precision::Single ? "float" : "double", {exact}, Sort::Real,
-                                      {nearest(bounds.least, precision), nearest(bounds.most, precision)});
+  const Formula result =
+      graph_.apply(precision == Precision::Single ? "float" : "double", {exact}, Sort::Real,
+                   {nearest(bounds.least, precision), nearest(bounds.most, precision)});
   if (isNew(result)) {
     roundings_.push_back({exact, result, precision});
     const Formula error = magnitude(exact) * (1 / steps) + graph_.real(kUnderflowError);
@@ -115,8 +116,8 @@ Formula Arithmetic::quotient(Formula a, Formula b) {
 
 Formula Arithmetic::floor(Formula real) {
   if (real.sort() == Sort::Int) return real;
-  const Formula result =
-      graph_.apply("floor", {real}, Sort::Int, {std::floor(real.bounds().least), std::floor(real.bounds().most)});
+  const Formula result = graph_.apply("floor", {real}, Sort::Int,
+                                      {std::floor(real.bounds().least), std::floor(real.bounds().most)});
   if (isNew(result)) {
     graph_.assume(result <= real);
     graph_.assume(real < result + graph_.integer(1));
@@ -169,7 +170,8 @@ bool Arithmetic::refine(const Model& model) {
   for (const Product& product : products_) {
     const Exact a = model(product.a);
     const Exact b = model(product.b);
-    if (!std::isfinite(a * b) || std::abs(a * b - model(product.result)) <= std::abs(a * b) * 0x1p-60L) continue;
+    if (!std::isfinite(a * b) || std::abs(a * b - model(product.result)) <= std::abs(a * b) * 0x1p-60L)
+      continue;
     addTangent(product, a, b);
     culprit_ = product.origin;
   }

@@ -15,8 +15,9 @@ inline constexpr Exact kLargestDouble = std::numeric_limits<double>::max();
 
 enum class Precision : std::uint8_t { Double, Single };
 
-// A processor's arithmetic in linear formulas. What is not linear, a rounding or a product of two unknowns, is
-// a function of which only some facts are stated: enough for most proofs, and more as solutions show the need.
+// A processor's arithmetic in linear formulas. What is not linear, a rounding or a product of two unknowns,
+// is a function of which only some facts are stated: enough for most proofs, and more as solutions show the
+// need.
 class Arithmetic {
  public:
   explicit Arithmetic(Graph& graph) : graph_(graph) {}

@@ -129,7 +129,8 @@ class CandidateList {
       add(Value::boolean(false));
     }
     const double typical = domain_.typical.value_or(Value()).toNumber().value_or(0.5);
-    for (const double number : {typical * 2, typical * 4, 1.0, 0.0, 2.0, 10.0, typical * 64, 1e4, 1e7, -1.0}) {
+    for (const double number :
+         {typical * 2, typical * 4, 1.0, 0.0, 2.0, 10.0, typical * 64, 1e4, 1e7, -1.0}) {
       addNumber(number);
     }
     if (!strings) addStrings();
@@ -166,7 +167,8 @@ std::string_view localPart(std::string_view address) { return address.substr(0, 
 
 std::string exampleName(std::size_t index, Shape shape) {
   constexpr std::array<std::string_view, 5> kPeople = {"alice", "bob", "carol", "dave", "erin"};
-  if (shape != Shape::BareName && shape != Shape::Address) return index == 0 ? "other" : cat("other", index + 1);
+  if (shape != Shape::BareName && shape != Shape::Address)
+    return index == 0 ? "other" : cat("other", index + 1);
   return cat(index < kPeople.size() ? std::string(kPeople[index]) : cat("user", index + 1),
              shape == Shape::Address ? kExampleDomain : "");
 }

@@ -62,9 +62,7 @@ Domain standardDomain(const facts::Attribute& attribute, std::string_view name, 
   return domain;
 }
 
-std::string rangeInWords(const Domain& domain) {
-  return cat(" from ", domain.least, " to ", domain.most);
-}
+std::string rangeInWords(const Domain& domain) { return cat(" from ", domain.least, " to ", domain.most); }
 
 std::string valuesInWords(const Domain& domain) {
   if (!domain.values.empty()) {
@@ -155,7 +153,8 @@ bool isLeftOpen(const Subject& subject, std::string_view name) {
 std::optional<Domain> domainOf(const Subject& subject, std::string_view name, const Options& options) {
   if (!isLeftOpen(subject, name) || isReservedName(name)) return std::nullopt;
   const bool named = isNamedFree(subject, name);
-  const std::optional<facts::Attribute> known = facts::findAttribute(name, options.version, options.resources);
+  const std::optional<facts::Attribute> known =
+      facts::findAttribute(name, options.version, options.resources);
   // A name of HTCondor's whose place is not known may be in any ad.
   if (known && (named || known->sides.empty() || known->isOn(sideOf(subject.kind)))) {
     return standardDomain(*known, name, subject.kind);

@@ -47,9 +47,12 @@ Symbolic valueWithin(const Domain& domain, Symbols& symbols) {
     }
     return value;
   }
-  const auto anyOf = [&](std::vector<Tag> tags) { return symbols.anyValue(graph.freshName(), {}, std::move(tags)); };
+  const auto anyOf = [&](std::vector<Tag> tags) {
+    return symbols.anyValue(graph.freshName(), {}, std::move(tags));
+  };
   switch (domain.type) {
-    case AttributeType::Integer: return symbols.integer(graph.variable(Sort::Int, {domain.least, domain.most}));
+    case AttributeType::Integer:
+      return symbols.integer(graph.variable(Sort::Int, {domain.least, domain.most}));
     case AttributeType::Real: return symbols.real(graph.variable(Sort::Real, {domain.least, domain.most}));
     case AttributeType::Boolean: return anyOf({kBoolean});
     case AttributeType::String: return anyOf({kString});
@@ -67,7 +70,8 @@ Symbolic valueWithin(const Domain& domain, Symbols& symbols) {
 
 Encoder::Encoder(World& world)
     : world_(world),
-      opaque_(symbols_, {.version = world.question().options.version, .userMaps = world.question().options.userMaps}),
+      opaque_(symbols_,
+              {.version = world.question().options.version, .userMaps = world.question().options.userMaps}),
       derived_(world.question().derivations.size()),
       derivationsMade_(derived_.size()) {}
 
@@ -98,9 +102,14 @@ Symbolic Encoder::valueOf(const Term& term) {
   // A derivation is an evaluation of its own, within another.
   const bool outerAbandoned = std::exchange(abandoned_, false);
   std::set<Definition> outer = std::exchange(underWay_, {});
-  const Symbolic value = valueOf(term.expr, {term.my, term.target});
+  const bool outerMayAbort = std::exchange(mayAbort_, false);
+  Symbolic value = valueOf(term.expr, {term.my, term.target});
+  if (abandoned_) value = unmodelled(term.expr);
+  if (mayAbort_) value = choose(symbols_.graph().variable(Sort::Bool), symbols_.error(), value);
+  abandoned_ = outerAbandoned;
+  mayAbort_ = outerMayAbort;
   underWay_ = std::move(outer);
-  return std::exchange(abandoned_, outerAbandoned) ? unmodelled(term.expr) : value;
+  return value;
 }
 
 Encoder::Number Encoder::numberOf(const Quantity& quantity) {
@@ -112,13 +121,15 @@ Encoder::Number Encoder::numberOf(const Quantity& quantity) {
     number = ite(largest < number, largest, number);
     number = symbols_.arithmetic().rounded(ite(number < -largest, -largest, number), Precision::Single);
   }
-  const Formula otherwise = graph.real(std::clamp<Exact>(quantity.otherwise, -kBeyondDoubles, kBeyondDoubles));
+  const Formula otherwise =
+      graph.real(std::clamp<Exact>(quantity.otherwise, -kBeyondDoubles, kBeyondDoubles));
   const Formula isNumber = value.isNumber();
   return {ite(isNumber, number, otherwise), value.is[kReal] && value.isNan};
 }
 
 Symbolic Encoder::valueOf(const Expr& expr, Place place) {
-  if (depth_ >= kMostEncodedDepth || ++steps_ > kMostEncodingSteps || symbols_.graph().size() > kMostGraphNodes) {
+  if (depth_ >= kMostEncodedDepth || ++steps_ > kMostEncodingSteps ||
+      symbols_.graph().size() > kMostGraphNodes) {
     abandoned_ = true;
   }
   if (abandoned_) return symbols_.error();
@@ -150,7 +161,8 @@ Symbolic Encoder::translate(const Expr& expr, Place place) {
 Symbolic Encoder::chain(const Expr& expr, Place place) {
   std::vector<const Expr*> links;
   const Expr* first = &expr;
-  for (; first->kind() == Kind::Binary; first = &classad::stripParentheses(first->child(0))) links.push_back(first);
+  for (; first->kind() == Kind::Binary; first = &classad::stripParentheses(first->child(0)))
+    links.push_back(first);
   Symbolic left = valueOf(*first, place);
   for (; !links.empty() && !abandoned_; links.pop_back()) {
     const Expr& link = *links.back();
@@ -180,7 +192,8 @@ Symbolic Encoder::conditional(const Expr& expr, Place place) {
   const Formula isNumber = condition.isNumber();
   const Formula isTrue = condition.isTrue();
   if (isNumber.isFalse()) return result;
-  if (isTrue.isConstant()) return choose(isNumber, valueOf(expr.child(isTrue.isTrue() ? 1 : 2), place), result);
+  if (isTrue.isConstant())
+    return choose(isNumber, valueOf(expr.child(isTrue.isTrue() ? 1 : 2), place), result);
   const Symbolic ifTrue = valueOf(expr.child(1), place);
   return choose(isNumber, choose(isTrue, ifTrue, valueOf(expr.child(2), place)), result);
 }
@@ -188,11 +201,11 @@ Symbolic Encoder::conditional(const Expr& expr, Place place) {
 Symbolic Encoder::compound(const Expr& expr) {
   bool plain = true;
   classad::forEachNode(expr, [&plain](const Expr& node) {
-    plain = plain && node.kind() != Kind::Attribute && node.kind() != Kind::Call && node.kind() != Kind::Unknown;
+    plain =
+        plain && node.kind() != Kind::Attribute && node.kind() != Kind::Call && node.kind() != Kind::Unknown;
   });
   if (plain) return symbols_.constant(Value::compound(expr));
-  // Its items are evaluated where they are used, and one of them may then be a cycle.
-  abandoned_ = true;
+  // Its items take their values where they are used.
   return unmodelled(expr);
 }
 
@@ -225,11 +238,9 @@ Encoder::Unknown Encoder::lookUp(const Expr& reference, Place place) {
   if (!expr) return {!present, symbols_.undefined()};
 
   const Definition definition{place.my, place.target, toLower(reference.name())};
-  if (const auto known = definitions_.find(definition); known != definitions_.end()) return {present, known->second};
-  if (!underWay_.insert(definition).second) {
-    abandoned_ = true;
-    return {present, unmodelled(reference)};
-  }
+  if (const auto known = definitions_.find(definition); known != definitions_.end())
+    return {present, known->second};
+  if (!underWay_.insert(definition).second) return {present, unmodelled(reference)};
   const std::size_t before = unrepeatable_;
   const Symbolic value = valueOf(expr, place);
   underWay_.erase(definition);
@@ -252,6 +263,7 @@ Symbolic Encoder::derived(std::size_t index) {
     value = valueOf(derivation.source.term);
   }
   derivationsMade_ = outer;
+  if (before != unrepeatable_ && !derivation.asNumber) return unmodelled(derivation.source.term.expr);
   // It is evaluated once, whatever it calls.
   unrepeatable_ = before;
   derived_[index] = value;
@@ -281,7 +293,10 @@ Symbolic Encoder::clock() {
 Symbolic Encoder::unmodelled(const Expr& expr) {
   if (!firstUnmodelled_) firstUnmodelled_ = expr;
   // A hole has one content, however often it is read.
-  if (expr.kind() != Kind::Unknown) ++unrepeatable_;
+  if (expr.kind() != Kind::Unknown) {
+    ++unrepeatable_;
+    mayAbort_ = true;
+  }
   return symbols_.anyValue(symbols_.graph().freshName(), {});
 }
 

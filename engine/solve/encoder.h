@@ -27,6 +27,7 @@ class Encoder {
   explicit Encoder(World& world);
 
   Formula encode(const Condition& condition);
+  Symbolic valueOf(const Term& term);
 
   Symbols& symbols() { return symbols_; }
   OpaqueCalls& opaque() { return opaque_; }
@@ -48,7 +49,6 @@ class Encoder {
   // An attribute of an ad, and the ad that is its TARGET.
   using Definition = std::tuple<AdId, std::optional<AdId>, std::string>;
 
-  Symbolic valueOf(const Term& term);
   Number numberOf(const Quantity& quantity);
   Symbolic valueOf(const classad::Expr& expr, Place place);
   Symbolic translate(const classad::Expr& expr, Place place);
@@ -82,8 +82,10 @@ class Encoder {
   std::size_t unrepeatable_ = 0;
   std::size_t steps_ = 0;
   int depth_ = 0;
-  // A cycle or a limit was met, which may spoil the whole term and not just a part.
+  // A limit was met, so the term in hand may have any value.
   bool abandoned_ = false;
+  // It may meet a cycle, which makes all of it ERROR and not just a part.
+  bool mayAbort_ = false;
   classad::Expr firstUnmodelled_;
 };
 

@@ -14,8 +14,14 @@ using classad::Expr;
 using classad::Value;
 
 constexpr std::array<std::pair<std::string_view, Tag>, 8> kTypeTests = {{
-    {"isUndefined", kUndefined}, {"isError", kError}, {"isBoolean", kBoolean}, {"isInteger", kInteger},
-    {"isReal", kReal}, {"isString", kString}, {"isList", kList}, {"isClassAd", kRecord},
+    {"isUndefined", kUndefined},
+    {"isError", kError},
+    {"isBoolean", kBoolean},
+    {"isInteger", kInteger},
+    {"isReal", kReal},
+    {"isString", kString},
+    {"isList", kList},
+    {"isClassAd", kRecord},
 }};
 
 // int(), floor(), ceiling() or round() of a real that fits an integer.
@@ -58,8 +64,8 @@ std::optional<PartialResult> conversion(Symbols& symbols, const Expr& call, cons
 }
 
 // Only a piece of the list can be a member of it. Which pieces are is for the evaluator to say.
-std::optional<PartialResult> stringListMembership(Symbols& symbols, const OpaqueCalls& opaque, const Expr& call,
-                                                  const std::vector<Symbolic>& arguments) {
+std::optional<PartialResult> stringListMembership(Symbols& symbols, const OpaqueCalls& opaque,
+                                                  const Expr& call, const std::vector<Symbolic>& arguments) {
   if (!call.isCall("stringListMember") && !call.isCall("stringListIMember")) return std::nullopt;
   std::vector<Value> values(1);
   for (std::size_t index = 1; index < arguments.size(); ++index) {
@@ -67,7 +73,8 @@ std::optional<PartialResult> stringListMembership(Symbols& symbols, const Opaque
     values.push_back(*arguments[index].constant);
   }
   const std::string_view list = values[1].asString();
-  std::vector<std::string_view> pieces = values.size() > 2 ? splitAny(list, values[2].asString()) : splitAny(list);
+  std::vector<std::string_view> pieces =
+      values.size() > 2 ? splitAny(list, values[2].asString()) : splitAny(list);
   if (values.size() == 2) {
     for (const std::string_view piece : splitAny(list, ", ")) pieces.push_back(piece);
   }
@@ -84,36 +91,45 @@ std::optional<PartialResult> stringListMembership(Symbols& symbols, const Opaque
     if (!answer || answer->type() != classad::Type::Boolean) return std::nullopt;
     if (!answer->asBoolean()) continue;
     const Symbolic member = symbols.constant(values[0]);
-    isMember = isMember || (call.isCall("stringListMember") ? areSameStrings(item, member) : equal(item.word, member.word));
+    isMember = isMember || (call.isCall("stringListMember") ? areSameStrings(item, member)
+                                                            : equal(item.word, member.word));
   }
   values[0] = Value::undefined();
   const std::optional<Value> ifUndefined = opaque.evaluate(call, values);
   if (!ifUndefined) return std::nullopt;
   const Symbolic otherwise = choose(item.is[kUndefined], symbols.constant(*ifUndefined), symbols.error());
-  return PartialResult{symbols.graph().truth(true), choose(item.is[kString], symbols.boolean(isMember), otherwise)};
+  return PartialResult{symbols.graph().truth(true),
+                       choose(item.is[kString], symbols.boolean(isMember), otherwise)};
 }
 
 // An integer that is not negative, rounded up to a positive one or to a list of just that.
-std::optional<PartialResult> quantization(Symbols& symbols, const Expr& call, const std::vector<Symbolic>& arguments) {
+std::optional<PartialResult> quantization(Symbols& symbols, const Expr& call,
+                                          const std::vector<Symbolic>& arguments) {
   if (!call.isCall("quantize") || !arguments[1].constant) return std::nullopt;
   Value step = *arguments[1].constant;
   const bool isList = step.type() == classad::Type::List;
-  if (isList && step.asCompound().children().size() == 1) step = classad::evaluate(step.asCompound().child(0));
-  if (step.type() != classad::Type::Integer || step.asInteger() <= 0 || step.asInteger() > INT32_MAX) return std::nullopt;
+  if (isList && step.asCompound().children().size() == 1)
+    step = classad::evaluate(step.asCompound().child(0));
+  if (step.type() != classad::Type::Integer || step.asInteger() <= 0 || step.asInteger() > INT32_MAX)
+    return std::nullopt;
   const Formula number = arguments[0].integer;
   const Formula size = symbols.graph().integer(step.asInteger());
-  const Formula steps = symbols.arithmetic().wholeQuotient(number + symbols.graph().integer(step.asInteger() - 1), size);
+  const Formula steps =
+      symbols.arithmetic().wholeQuotient(number + symbols.graph().integer(step.asInteger() - 1), size);
   Formula result = steps * step.asInteger();
   if (isList) result = ite(number <= size, size, result);
   return PartialResult{arguments[0].is[kInteger] && between(number, {0, 0x1p52L}), symbols.integer(result)};
 }
 
-Symbolic membership(Symbols& symbols, const Symbolic& wanted, const std::vector<Symbolic>& items, bool exact) {
+Symbolic membership(Symbols& symbols, const Symbolic& wanted, const std::vector<Symbolic>& items,
+                    bool exact) {
   Formula found = symbols.graph().truth(false);
   for (const Symbolic& item : items) {
-    found = found || applySymbolic(symbols, exact ? classad::Op::Is : classad::Op::Equal, item, wanted)->isTrue();
+    found =
+        found || applySymbolic(symbols, exact ? classad::Op::Is : classad::Op::Equal, item, wanted)->isTrue();
   }
-  const Symbolic result = choose(wanted.is[kList] || wanted.is[kRecord], symbols.error(), symbols.boolean(found));
+  const Symbolic result =
+      choose(wanted.is[kList] || wanted.is[kRecord], symbols.error(), symbols.boolean(found));
   return exact ? result : choose(wanted.is[kUndefined] || wanted.is[kError], wanted, result);
 }
 
@@ -155,7 +171,8 @@ Symbolic Encoder::pureCall(const Expr& expr, const std::vector<Symbolic>& argume
     }
   }
   if (!known) return opaque_.apply(expr, arguments);
-  return known->applies.isTrue() ? known->value : choose(known->applies, known->value, opaque_.apply(expr, arguments));
+  return known->applies.isTrue() ? known->value
+                                 : choose(known->applies, known->value, opaque_.apply(expr, arguments));
 }
 
 std::optional<std::vector<Symbolic>> Encoder::itemsOf(const Expr& list, Place place) {

@@ -18,7 +18,8 @@ bool isSmallWhole(Exact number) { return std::abs(number) < kExactBelow && numbe
 
 // The bounds of a sum or a product of two numbers, which was itself rounded unless all three are small.
 Bounds around(Exact result, Exact a, Exact b) {
-  if (a == 0 || b == 0 || (isSmallWhole(a) && isSmallWhole(b) && isSmallWhole(result))) return {result, result};
+  if (a == 0 || b == 0 || (isSmallWhole(a) && isSmallWhole(b) && isSmallWhole(result)))
+    return {result, result};
   return {std::nextafter(result, -kInfinity), std::nextafter(result, kInfinity)};
 }
 
@@ -188,12 +189,12 @@ Formula operator+(Formula a, Formula b) {
   if (const auto folded = distributed(operator+, a, b)) return *folded;
   const Bounds x = a.bounds();
   const Bounds y = b.bounds();
-  return a.graph().intern(
-      {.operation = Operation::Add,
-       .sort = commonSort(a, b),
-       .operands = {std::min(a.id(), b.id()), std::max(a.id(), b.id())},
-       .bounds = {around(x.least + y.least, x.least, y.least).least, around(x.most + y.most, x.most, y.most).most},
-       .whole = a.isWhole() && b.isWhole()});
+  return a.graph().intern({.operation = Operation::Add,
+                           .sort = commonSort(a, b),
+                           .operands = {std::min(a.id(), b.id()), std::max(a.id(), b.id())},
+                           .bounds = {around(x.least + y.least, x.least, y.least).least,
+                                      around(x.most + y.most, x.most, y.most).most},
+                           .whole = a.isWhole() && b.isWhole()});
 }
 
 Formula operator*(Formula a, Exact factor) {

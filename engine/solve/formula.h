@@ -75,7 +75,8 @@ class Graph {
   Formula integer(Exact value);
   Formula real(Exact value);
   // An unknown function of the arguments, whose result lies within `bounds`.
-  Formula apply(std::string name, const std::vector<Formula>& arguments, Sort sort, Bounds bounds = unbounded());
+  Formula apply(std::string name, const std::vector<Formula>& arguments, Sort sort,
+                Bounds bounds = unbounded());
   // A name that no function has yet.
   std::string freshName() { return "v" + std::to_string(names_++); }
   Formula variable(Sort sort, Bounds bounds = unbounded()) { return apply(freshName(), {}, sort, bounds); }

@@ -24,7 +24,8 @@ bool callsOneOf(const Expr& node, std::string_view names) {
 }
 
 std::optional<std::string_view> literalText(const Expr& node, std::size_t child) {
-  if (child >= node.children().size() || node.child(child).kind() != classad::Kind::Literal) return std::nullopt;
+  if (child >= node.children().size() || node.child(child).kind() != classad::Kind::Literal)
+    return std::nullopt;
   const Value& value = node.child(child).literal();
   return value.type() == classad::Type::String ? std::optional(value.asString()) : std::nullopt;
 }
@@ -54,7 +55,8 @@ std::string inputName(std::size_t index) { return cat('_', index); }
 
 std::vector<Tag> tagsOf(const Expr& node) {
   if (node.kind() != classad::Kind::Call) {
-    return node.op() == classad::Op::Subscript ? std::vector<Tag>{} : std::vector{kUndefined, kError, kInteger};
+    return node.op() == classad::Op::Subscript ? std::vector<Tag>{}
+                                               : std::vector{kUndefined, kError, kInteger};
   }
   if (!node.function()->result) return {};
   return {kUndefined, kError, tagOf(*node.function()->result)};
@@ -68,14 +70,15 @@ bool isClosed(const Value& value) {
 }  // namespace
 
 bool isPure(const Expr& call) {
-  return callsOneOf(call,
-                    "int real string bool floor ceiling ceil round pow quantize size sum avg min max member "
-                    "identicalMember anyCompare allCompare strcat join substr strcmp stricmp toLower toUpper "
-                    "versioncmp versionGT versionGE versionLT versionLE versionEQ version_in_range split "
-                    "splitUserName splitSlotName regexp regexpMember regexps replace replaceAll interval userMap "
-                    "stringListSize stringListSum stringListAvg stringListMin stringListMax stringListMember "
-                    "stringListIMember stringListsIntersect stringListSubsetMatch stringListISubsetMatch "
-                    "stringList_regexpMember isAbstime isReltime");
+  return callsOneOf(
+      call,
+      "int real string bool floor ceiling ceil round pow quantize size sum avg min max member "
+      "identicalMember anyCompare allCompare strcat join substr strcmp stricmp toLower toUpper "
+      "versioncmp versionGT versionGE versionLT versionLE versionEQ version_in_range split "
+      "splitUserName splitSlotName regexp regexpMember regexps replace replaceAll interval userMap "
+      "stringListSize stringListSum stringListAvg stringListMin stringListMax stringListMember "
+      "stringListIMember stringListsIntersect stringListSubsetMatch stringListISubsetMatch "
+      "stringList_regexpMember isAbstime isReltime");
 }
 
 std::optional<Value> OpaqueCalls::evaluate(const Expr& node, const std::vector<Value>& children) const {
@@ -96,7 +99,8 @@ Recipe OpaqueCalls::recipeFor(const Expr& node, const std::vector<Symbolic>& chi
       parts.push_back(Expr::literal(*child.constant));
     } else if (child.recipe && first + child.recipe->inputs.size() <= kMostInlinedInputs) {
       parts.push_back(classad::rewrite(child.recipe->shape, [first](const Expr& part) {
-        const auto index = part.kind() == classad::Kind::Attribute ? parseInteger(part.name().substr(1)) : std::nullopt;
+        const auto index =
+            part.kind() == classad::Kind::Attribute ? parseInteger(part.name().substr(1)) : std::nullopt;
         return index ? Expr::attribute(inputName(first + *index)) : Expr();
       }));
       recipe.inputs.insert(recipe.inputs.end(), child.recipe->inputs.begin(), child.recipe->inputs.end());
@@ -131,7 +135,8 @@ Symbolic OpaqueCalls::apply(const Expr& node, const std::vector<Symbolic>& child
   const auto [known, isNew] = known_.try_emplace(key, calls_.size());
   if (!isNew) return calls_[known->second].result;
 
-  Symbolic result = symbols_.anyValue(name, arguments, tagsOf(node), recipe->caseBlind ? &wordArguments : nullptr);
+  Symbolic result =
+      symbols_.anyValue(name, arguments, tagsOf(node), recipe->caseBlind ? &wordArguments : nullptr);
   result.recipe = recipe;
   symbols_.watch(result, Shape::Any);
   calls_.push_back({node, result});
@@ -153,8 +158,8 @@ void OpaqueCalls::addFacts(const Expr& node, const std::vector<Symbolic>& childr
     graph.assume(implies(allStrings, result.is[kString] && equal(result.word, children[0].word)));
     if (node.isCall("toLower")) graph.assume(implies(allStrings, equal(result.capitals, 0)));
   } else if (callsOneOf(node, "strcmp stricmp")) {
-    const Formula same =
-        node.isCall("strcmp") ? areSameStrings(children[0], children[1]) : equal(children[0].word, children[1].word);
+    const Formula same = node.isCall("strcmp") ? areSameStrings(children[0], children[1])
+                                               : equal(children[0].word, children[1].word);
     graph.assume(implies(allStrings, result.is[kInteger] && equal(equal(result.integer, 0), same)));
   } else if (node.isCall("size")) {
     graph.assume(implies(allStrings, result.is[kInteger]));
@@ -186,7 +191,8 @@ Formula OpaqueCalls::resultFor(const Call& call, const std::vector<Value>& input
     const bool signUnknown = value.is[kReal].isTrue() && value.real.isFalse();
     const Formula same = signUnknown ? symbols_.graph().truth(false) : areSame(input, value);
     exactly = exactly && same;
-    inAnyCase = inAnyCase && (value.is[kString].isTrue() ? input.is[kString] && equal(input.word, value.word) : same);
+    inAnyCase =
+        inAnyCase && (value.is[kString].isTrue() ? input.is[kString] && equal(input.word, value.word) : same);
     ad.set(inputName(index), inputs[index]);
   }
   if (inAnyCase.isFalse()) return !inAnyCase;
@@ -206,11 +212,12 @@ Formula OpaqueCalls::matchesNoCase(const Call& call, const Value& input) {
   const Expr& shape = call.result.recipe->shape;
   const auto options = optionsOfPlainRegexp(shape);
   if (options && input.type() == classad::Type::String && shape.child(1).kind() == classad::Kind::Attribute) {
-    const Expr blind =
-        Expr::call("regexp", {shape.child(0), Expr::literal(input), Expr::literal(Value::string(cat(*options, 'i')))});
+    const Expr blind = Expr::call(
+        "regexp", {shape.child(0), Expr::literal(input), Expr::literal(Value::string(cat(*options, 'i')))});
     if (classad::evaluate(blind, {}, nullptr, context_).isFalse()) {
       const Symbolic& text = call.result.recipe->inputs[0];
-      return implies(text.is[kString] && equal(text.word, symbols_.constant(input).word), call.result.isFalse());
+      return implies(text.is[kString] && equal(text.word, symbols_.constant(input).word),
+                     call.result.isFalse());
     }
   }
   return symbols_.graph().truth(true);

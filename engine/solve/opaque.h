@@ -23,8 +23,8 @@ struct Recipe {
 // Whether a call's result depends on the values of its arguments and on nothing else.
 bool isPure(const classad::Expr& call);
 
-// Calls that are not modelled. Each is an unknown function of its inputs, so nothing false can be proved of it,
-// and the evaluator supplies its results for particular inputs.
+// Calls that are not modelled. Each is an unknown function of its inputs, so nothing false can be proved of
+// it, and the evaluator supplies its results for particular inputs.
 class OpaqueCalls {
  public:
   OpaqueCalls(Symbols& symbols, const classad::Context& context) : symbols_(symbols), context_(context) {}
@@ -32,7 +32,8 @@ class OpaqueCalls {
   // A pure call, a subscript or a bitwise operator, with the values of its children.
   Symbolic apply(const classad::Expr& node, const std::vector<Symbolic>& children);
   // The same for constants; nothing if the evaluator cannot tell.
-  std::optional<classad::Value> evaluate(const classad::Expr& node, const std::vector<classad::Value>& children) const;
+  std::optional<classad::Value> evaluate(const classad::Expr& node,
+                                         const std::vector<classad::Value>& children) const;
 
   // States the result of each call of one input for each string constant.
   void tabulate();

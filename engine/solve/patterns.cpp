@@ -101,7 +101,8 @@ std::vector<std::string> stringsLike(std::string_view pattern) {
   if (pattern.size() > kMostPatternLength) return samples;
   for (std::size_t alternative = 0; alternative < kMostAlternatives; ++alternative) {
     std::string sample = PatternSampler(pattern, alternative).alternatives();
-    if (std::find(samples.begin(), samples.end(), sample) == samples.end()) samples.push_back(std::move(sample));
+    if (std::find(samples.begin(), samples.end(), sample) == samples.end())
+      samples.push_back(std::move(sample));
   }
   return samples;
 }

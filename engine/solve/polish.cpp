@@ -50,9 +50,8 @@ class Polisher {
     for (const Condition& condition : world_.question().conditions) {
       if (replay.check(condition).status != Status::Holds) return std::nullopt;
     }
-    Witness witness{.ads = replay.ads(),
-                    .now = world_.timeIn(assignment_),
-                    .version = world_.question().options.version};
+    Witness witness{
+        .ads = replay.ads(), .now = world_.timeIn(assignment_), .version = world_.question().options.version};
     for (const Subject& subject : world_.question().subjects) witness.names.push_back(subject.name);
     listChoices(finding.reads, witness);
     return witness;
@@ -99,7 +98,8 @@ class Polisher {
     std::vector<Setting> simpler = candidatesFor(variable, world_, hints_, assignment_);
     if (current) {
       const bool date = world_.variables()[variable].domain.date;
-      for (Setting& rounded : roundings(*current, date ? static_cast<double>(world_.timeIn(assignment_)) : 0)) {
+      for (Setting& rounded :
+           roundings(*current, date ? static_cast<double>(world_.timeIn(assignment_)) : 0)) {
         simpler.push_back(std::move(rounded));
       }
     }
@@ -159,7 +159,8 @@ class Polisher {
       if (id == kClock) {
         witness.clockMatters = !ordinary;
       } else if (!ordinary || (!onlyPassedOver(id, reads) && matters(id))) {
-        witness.choices.push_back({variable.ad, variable.domain.name, setting, ordinary, variable.domain.date});
+        witness.choices.push_back(
+            {variable.ad, variable.domain.name, setting, ordinary, variable.domain.date});
       }
     }
   }

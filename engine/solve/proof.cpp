@@ -25,7 +25,8 @@ void grant(Z3Solver& solver, std::vector<Formula> wishes) {
     if (solver.check(wishes) != Satisfiable::No) return;
     const std::vector<std::size_t> conflict = solver.conflict();
     if (conflict.empty()) return;
-    wishes.erase(wishes.begin() + static_cast<std::ptrdiff_t>(*std::max_element(conflict.begin(), conflict.end())));
+    wishes.erase(wishes.begin() +
+                 static_cast<std::ptrdiff_t>(*std::max_element(conflict.begin(), conflict.end())));
   }
 }
 
@@ -52,7 +53,8 @@ Answer Proof::unknown(bool limitReached) {
   if (!term && !limitReached) term = encoder_.opaque().culprit();
   if (!term && !limitReached) term = encoder_.symbols().arithmetic().culprit();
   if (!term) return {.reason = "the solver reached its limit"};
-  if (term.kind() == classad::Kind::Unknown) return {.reason = "part of the text is not known", .unmodelled = term};
+  if (term.kind() == classad::Kind::Unknown)
+    return {.reason = "part of the text is not known", .unmodelled = term};
   std::string text = classad::unparse(term);
   if (text.size() > kLongestQuotedTerm) text = text.substr(0, text.rfind(' ', kLongestQuotedTerm)) + " ...";
   return {.reason = text + " could not be modelled", .unmodelled = term};
@@ -88,7 +90,8 @@ std::vector<Formula> Proof::wishes() {
     } else if (variable != kClock) {
       tiers[1].push_back(isModest(variable, kLargeNumber));
       const Exact typical = domain.typical.value_or(classad::Value()).toNumber().value_or(0);
-      tiers[2].push_back(implies(value.is[kInteger], value.integer >= (typical > 0 ? std::max(1.0L, std::floor(typical / 8)) : 0)));
+      tiers[2].push_back(implies(
+          value.is[kInteger], value.integer >= (typical > 0 ? std::max(1.0L, std::floor(typical / 8)) : 0)));
       tiers[2].push_back(isModest(variable, typical > 0 ? typical * 128 : 1e6));
     }
     if (domain.type == facts::AttributeType::Unknown) tiers[3].push_back(!value.is[kReal]);
@@ -105,7 +108,8 @@ Assignment Proof::assignmentIn(const Model& model, Symbols::Invented& invented) 
   for (const auto& [variable, unknown] : encoder_.unknowns()) {
     const Shape shape = world_.variables()[variable].domain.shape;
     Setting& setting = assignment[variable];
-    if (model(unknown.absent) == 0) setting = encoder_.symbols().valueIn(model, unknown.value, shape, invented);
+    if (model(unknown.absent) == 0)
+      setting = encoder_.symbols().valueIn(model, unknown.value, shape, invented);
   }
   return assignment;
 }
@@ -133,7 +137,8 @@ Answer Proof::byZ3() {
   for (int round = 0; round < kMostRefinements; ++round) {
     encoder_.opaque().tabulate();
     symbols.updateStringFacts();
-    const Satisfiable result = solver.check(options.ignoreOverflow ? std::vector{realistic} : std::vector<Formula>{});
+    const Satisfiable result =
+        solver.check(options.ignoreOverflow ? std::vector{realistic} : std::vector<Formula>{});
     if (result == Satisfiable::GaveUp) return unknown(true);
     if (result == Satisfiable::No) {
       Answer answer = impossible(Method::Z3);

@@ -19,7 +19,10 @@ constexpr std::size_t kMostVariablesSet = 400;
 class Search {
  public:
   Search(World& world, const Hints& hints, std::size_t evaluations, const Assignment& first)
-      : world_(world), hints_(hints), first_(first), left_(evaluations / (1 + hints.size() / kNodesPerEvaluation)) {}
+      : world_(world),
+        hints_(hints),
+        first_(first),
+        left_(evaluations / (1 + hints.size() / kNodesPerEvaluation)) {}
 
   SearchResult run() {
     const std::optional<DeadEnd> end = extend(0);

@@ -137,7 +137,8 @@ void Symbols::setString(Symbolic& value, std::string_view text) {
   if (isNewWord) words_.push_back(word->first);
   const bool masked = countLetters(text) <= kMostMaskedLetters;
   const Exact number = text == word->first ? 0 : strings_.size() + 1;
-  const auto [capitals, isNew] = capitalsOf_.try_emplace(std::string(text), masked ? maskOfCapitals(text) : number);
+  const auto [capitals, isNew] =
+      capitalsOf_.try_emplace(std::string(text), masked ? maskOfCapitals(text) : number);
   if (isNew) strings_.emplace_back(text);
   value.word = graph_.integer(word->second);
   value.capitals = graph_.integer(capitals->second);
@@ -154,7 +155,8 @@ Symbolic Symbols::constant(const Value& value) {
     const double number = value.asReal();
     result.isNan = graph_.truth(std::isnan(number));
     result.isInfinite = graph_.truth(std::isinf(number));
-    if (!std::isnan(number)) result.real = graph_.real(std::clamp<Exact>(number, -kBeyondDoubles, kBeyondDoubles));
+    if (!std::isnan(number))
+      result.real = graph_.real(std::clamp<Exact>(number, -kBeyondDoubles, kBeyondDoubles));
   }
   if (tag >= kList) {
     const auto known = std::find(tokens_.begin(), tokens_.end(), value);
@@ -183,11 +185,12 @@ Symbolic Symbols::real(Formula number) {
   return value;
 }
 
-Symbolic Symbols::anyValue(const std::string& name, const std::vector<Formula>& arguments, std::vector<Tag> tags,
-                           const std::vector<Formula>* wordArguments) {
+Symbolic Symbols::anyValue(const std::string& name, const std::vector<Formula>& arguments,
+                           std::vector<Tag> tags, const std::vector<Formula>* wordArguments) {
   if (tags.empty()) tags = {kUndefined, kError, kBoolean, kInteger, kReal, kString, kList, kRecord, kTime};
   const auto part = [&](std::string_view suffix, Sort sort, Bounds bounds = unbounded()) {
-    return graph_.apply(cat(name, '.', suffix), wordArguments != nullptr ? *wordArguments : arguments, sort, bounds);
+    return graph_.apply(cat(name, '.', suffix), wordArguments != nullptr ? *wordArguments : arguments, sort,
+                        bounds);
   };
   Symbolic value = blank(tags.front());
   // Truths, unlike a number, leave the choice to the solver's fastest part.
@@ -250,7 +253,8 @@ void Symbols::updateStringFacts() {
   }
 }
 
-std::string Symbols::stringIn(const Model& model, const Symbolic& value, Shape shape, Invented& invented) const {
+std::string Symbols::stringIn(const Model& model, const Symbolic& value, Shape shape,
+                              Invented& invented) const {
   const Exact word = model(value.word);
   const Exact capitals = model(value.capitals);
   if (word >= 0 && word < words_.size()) {

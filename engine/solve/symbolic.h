@@ -74,8 +74,8 @@ class Symbols {
   Symbolic real(Formula number);
   // Any value with one of these tags, or with any tag if none is given. Equal names and arguments give equal
   // values. With `wordArguments`, only the capitals depend on `arguments`, and all else on those.
-  Symbolic anyValue(const std::string& name, const std::vector<Formula>& arguments, std::vector<Tag> tags = {},
-                    const std::vector<Formula>* wordArguments = nullptr);
+  Symbolic anyValue(const std::string& name, const std::vector<Formula>& arguments,
+                    std::vector<Tag> tags = {}, const std::vector<Formula>* wordArguments = nullptr);
   // Adds numbers that are equal only for equal values.
   void identify(const Symbolic& value, bool withCapitals, std::vector<Formula>& arguments);
 
@@ -84,8 +84,8 @@ class Symbols {
 
   // The strings that have been made constants, oldest first.
   const std::vector<std::string>& strings() const { return strings_; }
-  // Says of a string that its capitals are among its letters, and that it has that shape. The facts are stated
-  // by updateStringFacts(), for the constants known by then.
+  // Says of a string that its capitals are among its letters, and that it has that shape. The facts are
+  // stated by updateStringFacts(), for the constants known by then.
   void watch(const Symbolic& value, Shape shape);
   void updateStringFacts();
 

@@ -35,20 +35,24 @@ class Operands {
 
   Symbolic logic() {
     const bool decisive = op_ == Op::Or;
-    const auto settles = [decisive](const Symbolic& value) { return decisive ? value.isTrue() : value.isFalse(); };
+    const auto settles = [decisive](const Symbolic& value) {
+      return decisive ? value.isTrue() : value.isFalse();
+    };
     const auto isValid = [](const Symbolic& value) { return value.isNumber() || value.is[kUndefined]; };
     const Formula leftValid = isValid(left_);
     const Formula leftSettles = settles(left_);
     const Formula settled = leftSettles || (leftValid && settles(right_));
     const Formula valid = leftSettles || (leftValid && isValid(right_));
     const Formula open = !settled && either(kUndefined);
-    when(valid, [&] { return choose(open, symbols_.undefined(), symbols_.boolean(decisive ? settled : !settled)); });
+    when(valid,
+         [&] { return choose(open, symbols_.undefined(), symbols_.boolean(decisive ? settled : !settled)); });
     return result_;
   }
 
   Symbolic identity() {
     Formula same = areSame(left_, right_) && !(left_.is[kReal] && left_.isNan);
-    if (!both(kTime).isFalse()) same = ite(both(kTime), graph_.apply("sameTime", identities(), Sort::Bool), same);
+    if (!both(kTime).isFalse())
+      same = ite(both(kTime), graph_.apply("sameTime", identities(), Sort::Bool), same);
     when(!(both(kList) || both(kRecord)), [&] { return symbols_.boolean(op_ == Op::Is ? same : !same); });
     return result_;
   }
@@ -57,7 +61,8 @@ class Operands {
     when(both(kTime), [&] { return anyResult({kError, kBoolean}); });
     when(both(kString), [&] { return symbols_.boolean(stringOrder()); });
     when(areReals(), [&] { return symbols_.boolean(realOrder()); });
-    when(areIntegers(), [&] { return symbols_.boolean(ordered(op_, left_.asInteger(), right_.asInteger())); });
+    when(areIntegers(),
+         [&] { return symbols_.boolean(ordered(op_, left_.asInteger(), right_.asInteger())); });
     return strictly();
   }
 
@@ -129,16 +134,17 @@ class Operands {
     if (op_ == Op::Multiply) return symbols_.integer(arithmetic_.wrapped(arithmetic_.product(a, b)));
     const Formula quotient = arithmetic_.wholeQuotient(a, b);
     // Only the least integer over -1 is too large, and it saturates.
-    const Formula result = op_ == Op::Divide
-                               ? ite(quotient > kInt64Bounds.most, graph_.integer(kInt64Bounds.most), quotient)
-                               : remainder(a, b, quotient);
+    const Formula result =
+        op_ == Op::Divide ? ite(quotient > kInt64Bounds.most, graph_.integer(kInt64Bounds.most), quotient)
+                          : remainder(a, b, quotient);
     return choose(equal(b, 0), symbols_.error(), symbols_.integer(result));
   }
 
   // As a node of its own, so that its narrow bounds are known.
   Formula remainder(Formula a, Formula b, Formula quotient) {
     const Exact largest = std::max({-b.bounds().least - 1, b.bounds().most - 1, Exact{0}});
-    const Formula result = graph_.apply("remainder", {a, b}, Sort::Int, {a.bounds().least < 0 ? -largest : 0, largest});
+    const Formula result =
+        graph_.apply("remainder", {a, b}, Sort::Int, {a.bounds().least < 0 ? -largest : 0, largest});
     const Formula undone = equal(result, a - arithmetic_.product(quotient, b));
     graph_.assume(equal(b, 0) || undone);
     return result;
@@ -164,8 +170,10 @@ class Operands {
     if (!byZero.isFalse()) {
       // Plus infinity is ERROR and minus infinity is not; which it is depends on the sign of the zero.
       const Formula plus = ite(right_.is[kReal], anything.is[kError], a > 0);
-      const Symbolic infinite = choose(plus, symbols_.error(), symbols_.constant(classad::Value::real(-INFINITY)));
-      result = choose(byZero, choose(equal(a, 0), symbols_.constant(classad::Value::real(NAN)), infinite), result);
+      const Symbolic infinite =
+          choose(plus, symbols_.error(), symbols_.constant(classad::Value::real(-INFINITY)));
+      result =
+          choose(byZero, choose(equal(a, 0), symbols_.constant(classad::Value::real(NAN)), infinite), result);
     }
     return choose(odd, anything, result);
   }
@@ -194,7 +202,8 @@ std::optional<Symbolic> applySymbolic(Symbols& symbols, Op op, const Symbolic& o
     result.real = -operand.real;
   }
   if (!operand.is[kTime].isFalse()) {
-    const Symbolic time = symbols.anyValue(cat("unary", classad::spelling(op)), {operand.token}, {kError, kTime});
+    const Symbolic time =
+        symbols.anyValue(cat("unary", classad::spelling(op)), {operand.token}, {kError, kTime});
     result = choose(operand.is[kTime], time, result);
   }
   return choose(operand.is[kInteger] || operand.is[kReal] || operand.is[kTime], result, otherwise);

@@ -119,11 +119,13 @@ std::int64_t World::timeIn(const Assignment& assignment) const {
 std::vector<std::string> World::assumptions(const std::vector<VariableId>& variables, bool withLaws) const {
   std::vector<std::string> sentences;
   const auto add = [&sentences](const std::string& sentence) {
-    if (std::find(sentences.begin(), sentences.end(), sentence) == sentences.end()) sentences.push_back(sentence);
+    if (std::find(sentences.begin(), sentences.end(), sentence) == sentences.end())
+      sentences.push_back(sentence);
   };
   for (const VariableId variable : variables) {
     const Domain& domain = variables_[variable].domain;
-    if (variable != kClock && domain.standard && domain.type != facts::AttributeType::Unknown) add(domain.describe());
+    if (variable != kClock && domain.standard && domain.type != facts::AttributeType::Unknown)
+      add(domain.describe());
   }
   for (std::size_t index = 0; withLaws && index < laws_.size(); ++index) add(laws_[index].words);
   return sentences;

@@ -81,7 +81,8 @@ class Z3Solver::Session {
     Z3_ast_vector core = Z3_solver_get_unsat_core(context_, solver_);
     Z3_ast_vector_inc_ref(context_, core);
     for (unsigned index = 0; index < Z3_ast_vector_size(context_, core); ++index) {
-      const auto found = std::find(assumed_.begin(), assumed_.end(), Z3_ast_vector_get(context_, core, index));
+      const auto found =
+          std::find(assumed_.begin(), assumed_.end(), Z3_ast_vector_get(context_, core, index));
       if (found != assumed_.end()) places.push_back(found - assumed_.begin());
     }
     Z3_ast_vector_dec_ref(context_, core);
@@ -156,10 +157,9 @@ class Z3Solver::Session {
   }
 
   Z3_ast translate(const Graph::Node& node) {
-    const bool anyReal =
-        node.sort == Sort::Real || std::any_of(node.operands.begin(), node.operands.end(), [this](auto operand) {
-          return graph_[operand].sort == Sort::Real;
-        });
+    const bool anyReal = node.sort == Sort::Real ||
+                         std::any_of(node.operands.begin(), node.operands.end(),
+                                     [this](auto operand) { return graph_[operand].sort == Sort::Real; });
     std::vector<Z3_ast> terms;
     for (const std::uint32_t operand : node.operands) {
       const bool widen = anyReal && node.operation != Operation::Apply && graph_[operand].sort == Sort::Int;
