@@ -5,9 +5,11 @@
 namespace condor_policy::cli {
 
 // Each is defined in the file of its name.
+Command evalCommand();
 
 std::vector<Command> allCommands() {
   std::vector<Command> commands;
+  commands.push_back(evalCommand());
   for (Command& command : commands) {
     command.options.push_back({.name = "--format",
                                .value = "FORMAT",

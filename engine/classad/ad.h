@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -34,6 +35,9 @@ class Ad {
   std::vector<std::string_view> names() const;
   std::size_t size() const { return names().size(); }
   bool empty() const { return size() == 0; }
+  // The attributes that are more than a literal; the others are passed over unparsed. Equal texts in one file
+  // share one Expr, here and in find().
+  void forEachExpression(const std::function<void(std::string_view name, const Expr&)>& visit) const;
 
   // The value as the file spells it, unparsed; nothing if it is absent or comes from an overlay. Within one
   // file, equal texts mean equal expressions, which makes this the cheap way to compare ads.
@@ -56,9 +60,13 @@ class Ad {
     Value plain;
   };
   bool lookUp(Name name, Definition& definition) const;
+  const StoredAd* stored() const { return stored_.get(); }
 
  private:
   friend class AdBuilder;
+
+  // What the overlay has for the name, an empty Expr being a removal; null if the file decides.
+  const Expr* overlaid(Name name) const;
 
   std::shared_ptr<const StoredAd> stored_;
   std::shared_ptr<const AdLayer> overlay_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <string>
 #include <vector>
 
@@ -27,6 +28,9 @@ Result<AdFile> readAds(Sources& sources, const std::string& path, CondorVersion 
 Result<AdFile> readAds(const SourceFile& file, CondorVersion version = {});
 // Part of a file, such as an ad in a log.
 Result<AdFile> readAds(const Span& part, CondorVersion version = {});
+// With the text cut into so many stretches, each for a thread; the others choose by size. The result is the
+// same for any number.
+Result<AdFile> readAdsInStretches(const Span& part, CondorVersion version, std::size_t stretches);
 
 // A value that does not parse reads as Unknown. These give the place and cause of each.
 // Parses the whole ad.

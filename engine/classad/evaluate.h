@@ -19,7 +19,14 @@
 // is no TARGET ad. Any number of threads may evaluate the same ads and expressions at once.
 namespace condor_policy::classad {
 
+// A step is a node evaluated. Long strings, new lists and pattern matching count as many steps.
 inline constexpr std::size_t kDefaultStepBudget = 2'000'000;
+// Nodes within nodes, through all attributes. A chain such as a || b || c does not add up.
+inline constexpr int kMaxEvaluationDepth = 3000;
+// For one match of a regular expression: items of the pattern tried, and characters passed.
+inline constexpr std::size_t kMaxPatternWork = 10'000'000;
+// HTCondor's own limit on attributes within attributes, past which the whole evaluation is ERROR.
+inline constexpr int kMaxReferenceDepth = 400;
 
 // The two ads that were given to the evaluation. Within an attribute of the target, the text's MY is Target.
 enum class Side : std::uint8_t { My, Target };
@@ -41,6 +48,8 @@ struct Reads {
   bool wholeAd = false;
   // The step budget, or a limit on depth, string size or pattern matching, made a result Unknown.
   bool limitReached = false;
+  // Which, in words.
+  std::string limit;
 };
 
 struct Context {

@@ -93,6 +93,7 @@ class Value {
     return Value(type, {.compound = {expr, environment}});
   }
   Value borrowed() const { return Value(type_, data_); }
+  bool isBorrowedString() const { return type_ == Type::String && !owner_; }
   const Environment* environment() const { return data_.compound.environment; }
 
  private:

@@ -1,0 +1,210 @@
+#include "engine/classad/ad.h"
+
+#include <algorithm>
+#include <unordered_set>
+#include <utility>
+
+#include "engine/classad/stored_ad.h"
+#include "engine/classad/unparse.h"
+
+namespace condor_policy::classad {
+
+// Changes to an ad, over those made before.
+class AdLayer {
+ public:
+  using Change = AdBuilder::Change;
+
+  AdLayer(std::vector<Change> changes, std::shared_ptr<const AdLayer> below)
+      : index_(changes.size()), below_(std::move(below)) {
+    changes_.reserve(changes.size());
+    for (Change& change : changes) {
+      const Name name(change.name, change.hash);
+      if (const std::uint32_t earlier = positionOf(name); earlier != NameIndex::kAbsent) {
+        changes_[earlier].expr = std::move(change.expr);
+        continue;
+      }
+      index_.set(name, changes_.size(), [this](std::size_t at) { return nameAt(at); });
+      changes_.push_back(std::move(change));
+    }
+  }
+
+  // Each layer is well under half the size of the one below it, so that there are few however many changes
+  // are made one at a time, and a small change to a large ad copies little.
+  static std::shared_ptr<const AdLayer> stack(std::vector<Change> changes,
+                                              std::shared_ptr<const AdLayer> below) {
+    while (below && below->changes_.size() <= 4 * changes.size()) {
+      changes.insert(changes.begin(), below->changes_.begin(), below->changes_.end());
+      below = below->below_;
+    }
+    return std::make_shared<const AdLayer>(std::move(changes), std::move(below));
+  }
+
+  const Expr* find(Name name) const {
+    const std::uint32_t at = positionOf(name);
+    if (at != NameIndex::kAbsent) return &changes_[at].expr;
+    return below_ ? below_->find(name) : nullptr;
+  }
+
+  // Oldest first. A name comes once for each layer that has it.
+  void collectNames(std::vector<Name>& names) const {
+    if (below_) below_->collectNames(names);
+    for (std::size_t at = 0; at < changes_.size(); ++at) names.push_back(nameAt(at));
+  }
+
+ private:
+  Name nameAt(std::size_t at) const { return {changes_[at].name, changes_[at].hash}; }
+  std::uint32_t positionOf(Name name) const {
+    return index_.find(name, [this](std::size_t at) { return nameAt(at); });
+  }
+
+  std::vector<Change> changes_;
+  NameIndex index_;
+  std::shared_ptr<const AdLayer> below_;
+};
+
+namespace {
+
+std::uint32_t storedPosition(const StoredAd* stored, Name name) {
+  return stored != nullptr ? stored->shape().find(name) : NameIndex::kAbsent;
+}
+
+}  // namespace
+
+Ad::Ad(std::shared_ptr<const StoredAd> stored) : stored_(std::move(stored)) {}
+
+Ad Ad::fromRecord(const Expr& record) {
+  AdBuilder builder;
+  for (const Expr& member : record.children()) builder.set(member.key(), member.child(0));
+  return builder.build();
+}
+
+const Expr* Ad::overlaid(Name name) const { return overlay_ ? overlay_->find(name) : nullptr; }
+
+bool Ad::has(Name name) const {
+  if (const Expr* expr = overlaid(name)) return static_cast<bool>(*expr);
+  return storedPosition(stored(), name) != NameIndex::kAbsent;
+}
+
+Expr Ad::find(Name name) const {
+  if (const Expr* expr = overlaid(name)) return *expr;
+  const std::uint32_t at = storedPosition(stored(), name);
+  return at == NameIndex::kAbsent ? Expr() : stored_->parsedAt(at).expr;
+}
+
+bool Ad::lookUp(Name name, Definition& definition) const {
+  if (const Expr* expr = overlaid(name)) {
+    definition.expr = *expr ? expr : nullptr;
+    return definition.expr != nullptr;
+  }
+  const std::uint32_t at = storedPosition(stored(), name);
+  if (at == NameIndex::kAbsent) return false;
+  const bool isPlain = stored_->store().readPlain(stored_->textAt(at), definition.plain);
+  definition.expr = isPlain ? nullptr : &stored_->parsedAt(at).expr;
+  return true;
+}
+
+std::vector<std::string_view> Ad::names() const {
+  std::vector<std::string_view> result;
+  if (stored_) {
+    stored_->forEachPosition([&](std::size_t at) {
+      const Name name = stored_->nameAt(at).name;
+      if (!overlay_ || has(name)) result.push_back(name.text());
+    });
+  }
+  if (!overlay_) return result;
+  std::vector<Name> changed;
+  overlay_->collectNames(changed);
+  std::unordered_set<const Expr*> seen;
+  for (const Name& name : changed) {
+    const Expr* expr = overlaid(name);
+    if (*expr && storedPosition(stored(), name) == NameIndex::kAbsent && seen.insert(expr).second) {
+      result.push_back(name.text());
+    }
+  }
+  return result;
+}
+
+void Ad::forEachExpression(const std::function<void(std::string_view, const Expr&)>& visit) const {
+  const auto consider = [&](Name name) {
+    Definition definition;
+    if (lookUp(name, definition) && definition.expr != nullptr && definition.expr->kind() != Kind::Literal) {
+      visit(name.text(), *definition.expr);
+    }
+  };
+  if (overlay_) {
+    for (const std::string_view name : names()) consider(name);
+  } else if (stored_) {
+    stored_->forEachPosition([&](std::size_t at) { consider(stored_->nameAt(at).name); });
+  }
+}
+
+std::optional<std::string_view> Ad::text(Name name) const {
+  const std::uint32_t at = storedPosition(stored(), name);
+  if (at == NameIndex::kAbsent || overlaid(name) != nullptr) return std::nullopt;
+  return stored_->textAt(at);
+}
+
+Span Ad::span() const { return stored_ ? stored_->store().file().spanOf(stored_->text()) : Span(); }
+
+Span Ad::spanOf(Name name) const {
+  const std::optional<std::string_view> value = text(name);
+  return value ? stored_->store().file().spanOf(*value) : Span();
+}
+
+Span Ad::spanOf(Name name, const Expr& node) const {
+  const Span whole = spanOf(name);
+  const Range range = node.range();
+  if (!whole || !stored_->store().keepsRanges() || range == Range() || range.end > whole.text().size()) {
+    return whole;
+  }
+  return {whole.file, whole.begin + range.begin, whole.begin + range.end};
+}
+
+Ad Ad::with(Name name, Expr expr) const { return AdBuilder(*this).set(name, std::move(expr)).build(); }
+Ad Ad::with(Name name, Value value) const { return with(name, Expr::literal(std::move(value))); }
+Ad Ad::without(Name name) const { return with(name, Expr()); }
+
+AdBuilder::AdBuilder(Ad base) : base_(std::move(base)) {}
+
+AdBuilder& AdBuilder::set(Name name, Expr expr) {
+  changes_.push_back({std::string(name.text()), name.hash(), std::move(expr)});
+  return *this;
+}
+
+AdBuilder& AdBuilder::set(Name name, Value value) { return set(name, Expr::literal(std::move(value))); }
+AdBuilder& AdBuilder::setBoolean(Name name, bool value) { return set(name, Value::boolean(value)); }
+AdBuilder& AdBuilder::setInteger(Name name, std::int64_t value) { return set(name, Value::integer(value)); }
+AdBuilder& AdBuilder::setReal(Name name, double value) { return set(name, Value::real(value)); }
+AdBuilder& AdBuilder::remove(Name name) { return set(name, Expr()); }
+
+AdBuilder& AdBuilder::setString(Name name, std::string_view value) {
+  return set(name, Value::string(std::string(value)));
+}
+
+AdBuilder& AdBuilder::setAll(const Ad& other) {
+  for (const Name name : other.names()) set(name, other.find(name));
+  return *this;
+}
+
+Ad AdBuilder::build() const {
+  Ad ad = base_;
+  if (!changes_.empty()) ad.overlay_ = AdLayer::stack(changes_, base_.overlay_);
+  return ad;
+}
+
+std::string toLongForm(const Ad& ad) {
+  std::vector<std::string_view> names = ad.names();
+  std::sort(names.begin(), names.end(), LessIgnoreCase());
+  std::string text;
+  for (const std::string_view name : names)
+    text += cat(name, " = ", unparse(ad.find(name), Style::Old), '\n');
+  return text;
+}
+
+Expr toRecord(const Ad& ad) {
+  std::vector<Expr> members;
+  for (const std::string_view name : ad.names()) members.push_back(Expr::member(name, ad.find(name)));
+  return Expr::record(std::move(members));
+}
+
+}  // namespace condor_policy::classad

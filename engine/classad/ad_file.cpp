@@ -1,0 +1,242 @@
+#include "engine/classad/ad_file.h"
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <future>
+#include <memory>
+#include <thread>
+#include <utility>
+
+#include "engine/classad/ad_formats.h"
+#include "engine/classad/ad_index.h"
+
+namespace condor_policy::classad {
+namespace {
+
+constexpr std::size_t kLeastStretch = 4 << 20;
+
+// All that the ads of a file point into.
+struct IndexedFile {
+  IndexedFile(const SourceFile& file, AdFormat format, CondorVersion version)
+      : store(file, format, version) {}
+
+  ValueStore store;
+  std::vector<std::unique_ptr<AdIndex>> stretches;
+};
+
+std::optional<std::string> whyNotText(std::string_view text) {
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) return "is UTF-16; save it as UTF-8";
+  if (text.starts_with("\x1F\x8B")) return "is compressed; unpack it with gunzip";
+  if (text.substr(0, 4096).find('\0') != std::string_view::npos) return "is a binary file, not ClassAds";
+  return std::nullopt;
+}
+
+// The form of a file whose first ad, or list of ads, starts the text.
+std::optional<AdFormat> formatStarting(std::string_view text) {
+  if (text.starts_with("<?xml") || text.starts_with("<classads") || text.starts_with("<c>")) {
+    return AdFormat::Xml;
+  }
+  const std::string_view inside = trimLeft(text.substr(1));
+  if (text.front() == '{') return inside.starts_with('[') ? AdFormat::New : AdFormat::Json;
+  if (text.front() == '[') {
+    if (inside.empty() || inside.front() == '{' || inside.front() == ']') return AdFormat::Json;
+    // Not "[ann@submit ~]$ condor_q -long", pasted with its output.
+    const std::string_view line = lineFrom(inside, 0);
+    const bool isPrompt = nameOfLine(line).empty() && line.find(']') < line.find('=');
+    return isPrompt ? std::nullopt : std::optional(AdFormat::New);
+  }
+  return nameOfLine(lineFrom(text, 0)).empty() ? std::nullopt : std::optional(AdFormat::Long);
+}
+
+struct Opening {
+  AdFormat format = AdFormat::Long;
+  std::size_t offset = 0;
+};
+
+Opening findOpening(std::string_view text) {
+  for (std::string_view rest = trimLeft(text); !rest.empty();
+       rest = trimLeft(rest.substr(lineFrom(rest, 0).size()))) {
+    const std::optional<AdFormat> format = formatStarting(rest);
+    if (format == AdFormat::Long) break;
+    if (format) return {*format, text.size() - rest.size()};
+  }
+  return {};
+}
+
+// Each stretch but the first starts at a guess. If the one before does not end just there, the guess was
+// inside an ad, and the stretch is read again.
+void indexStretches(std::string_view text, std::size_t begin, std::size_t count, IndexedFile& file) {
+  const FormatRules rules = rulesOf(file.store.format());
+  std::vector<std::size_t> bounds = {begin};
+  for (std::size_t i = 1; i < count; ++i) {
+    const std::size_t bound = rules.findBoundary(text, std::max(bounds.back(), text.size() / count * i));
+    if (bound >= text.size()) break;
+    bounds.push_back(bound);
+  }
+  bounds.push_back(text.size());
+
+  std::vector<std::future<std::size_t>> ends;
+  for (std::size_t i = 0; i + 1 < bounds.size(); ++i) {
+    AdIndex& index = *file.stretches.emplace_back(std::make_unique<AdIndex>(file.store));
+    const std::launch launch = i == 0 ? std::launch::deferred : std::launch::async | std::launch::deferred;
+    ends.push_back(std::async(launch, rules.scan, text, bounds[i], bounds[i + 1], std::ref(index)));
+  }
+  std::size_t at = begin;
+  for (std::size_t i = 0, stretch = file.stretches.size() - ends.size(); i < ends.size(); ++i, ++stretch) {
+    std::size_t end = ends[i].get();
+    if (at != bounds[i]) {
+      file.stretches[stretch] = std::make_unique<AdIndex>(file.store);
+      end = rules.scan(text, std::min(at, text.size()), bounds[i + 1], *file.stretches[stretch]);
+    }
+    at = end;
+  }
+}
+
+// Whether the last ad has the first attributes of a large one before it, and no more.
+bool lastAdStopsEarly(const std::vector<Ad>& ads) {
+  constexpr std::size_t kAdsCompared = 200;
+  constexpr std::size_t kLargeAd = 30;
+  const std::vector<const StoredName*>& last = ads.back().stored()->shape().names();
+  const auto sameName = [](const StoredName* a, const StoredName* b) { return a->name == b->name; };
+  bool stopsEarly = false;
+  for (std::size_t i = ads.size() - std::min(ads.size(), kAdsCompared); i + 1 < ads.size(); ++i) {
+    const std::vector<const StoredName*>& other = ads[i].stored()->shape().names();
+    if (other.size() < std::max(kLargeAd, last.size())) continue;
+    if (!std::equal(last.begin(), last.end(), other.begin(), sameName)) continue;
+    if (other.size() == last.size()) return false;
+    stopsEarly = true;
+  }
+  return stopsEarly;
+}
+
+// -long has no closing bracket, and people leave out the last blank line, so this goes by other signs.
+void noticeCutInLongForm(std::string_view text, const SourceFile& source, AdFile& file) {
+  const StoredAd& last = *file.ads.back().stored();
+  if (last.text().end() != text.end()) return;
+  const std::size_t at = last.shape().names().size() - 1;
+  const bool endsInValue = last.textAt(at).end() == text.end();
+  if (!lastAdStopsEarly(file.ads) && !(endsInValue && !parse(last.textAt(at)) && file.ads.size() > 1)) return;
+  file.warnings.push_back(
+      {.message = "the file seems to end in the middle of an ad, which may lack attributes",
+       .span = source.spanOf(last.textAt(at)),
+       .severity = Severity::Warning});
+  if (endsInValue) file.ads.back() = file.ads.back().without(last.nameAt(at).name);
+}
+
+Diagnostic notAds(const Span& place) {
+  return {"this is not a file of ClassAds",
+          place,
+          {{{}, "condor_q and condor_status print them with -long, -json or -xml"}}};
+}
+
+Result<AdFile> collectAds(const std::shared_ptr<const IndexedFile>& indexed) {
+  AdFile file = {.format = indexed->store.format()};
+  std::size_t warnings = 0;
+  std::size_t passedOver = 0;
+  std::size_t attributes = 0;
+  for (const std::unique_ptr<AdIndex>& stretch : indexed->stretches) {
+    if (stretch->refusal()) return *stretch->refusal();
+    for (const StoredAd& ad : stretch->ads()) {
+      // An ad that was cut off before its first attribute, or an empty list that reads as an ad.
+      if (ad.shape().names().empty()) continue;
+      file.ads.emplace_back(std::shared_ptr<const StoredAd>(indexed, &ad));
+      attributes += ad.shape().names().size();
+    }
+    file.warnings.insert(file.warnings.end(), stretch->warnings().begin(), stretch->warnings().end());
+    warnings += stretch->warningCount();
+    passedOver += stretch->passedOverCount();
+  }
+  if (passedOver > attributes) return notAds(file.warnings.front().span);
+  if (warnings > kMaxAdWarnings) {
+    file.warnings.resize(kMaxAdWarnings);
+    file.warnings.back().notes.push_back(
+        {{}, cat("and ", counted(warnings - kMaxAdWarnings, "more warning"), " about this file")});
+  }
+  return file;
+}
+
+}  // namespace
+
+FormatRules rulesOf(AdFormat format) {
+  switch (format) {
+    case AdFormat::Json: return jsonRules();
+    case AdFormat::Xml: return xmlRules();
+    case AdFormat::New: return newRules();
+    default: return longRules();
+  }
+}
+
+Result<AdFile> readAdsInStretches(const Span& part, CondorVersion version, std::size_t stretches) {
+  if (!part) return AdFile();
+  const std::string_view text = withoutByteOrderMark(part.text());
+  if (const std::optional<std::string> why = whyNotText(text)) {
+    return Diagnostic{cat(part.file->name(), ' ', *why)};
+  }
+  const Opening opening = findOpening(text);
+  const auto indexed = std::make_shared<IndexedFile>(*part.file, opening.format, version);
+  AdIndex& preamble = *indexed->stretches.emplace_back(std::make_unique<AdIndex>(indexed->store));
+  for (const std::string_view line : splitAny(text.substr(0, opening.offset), "\n")) {
+    const std::string_view content = trim(line);
+    if (content.empty() || isBanner(content) || content.starts_with('#') || content.starts_with("//"))
+      continue;
+    preamble.passOver(content, "this is no part of an ad");
+  }
+  indexStretches(text, opening.offset, stretches, *indexed);
+
+  Result<AdFile> file = collectAds(indexed);
+  if (file && !file->ads.empty() && opening.format == AdFormat::Long) {
+    noticeCutInLongForm(text, *part.file, *file);
+  }
+  return file;
+}
+
+Result<AdFile> readAds(const Span& part, CondorVersion version) {
+  const std::size_t most = part.text().size() / kLeastStretch;
+  return readAdsInStretches(part, version,
+                            most < 2 ? 1 : std::min<std::size_t>(most, std::thread::hardware_concurrency()));
+}
+
+Result<AdFile> readAds(const SourceFile& file, CondorVersion version) {
+  return readAds(Span{&file, 0, file.text().size()}, version);
+}
+
+Result<AdFile> readAds(Sources& sources, const std::string& path, CondorVersion version) {
+  const Result<const SourceFile*> file = sources.open(path);
+  if (!file) return file.error();
+  return readAds(**file, version);
+}
+
+std::vector<Diagnostic> checkAttributes(const Ad& ad) {
+  std::vector<Diagnostic> problems;
+  const StoredAd* stored = ad.stored();
+  if (stored == nullptr) return problems;
+  stored->forEachPosition([&](std::size_t at) {
+    if (!ad.text(stored->nameAt(at).name)) return;
+    if (const std::optional<ParseError>& error = stored->parsedAt(at).error) {
+      problems.push_back(stored->store().explain(stored->nameAt(at), stored->textAt(at), *error));
+    }
+  });
+  return problems;
+}
+
+std::vector<Diagnostic> unreadableAttributes(const AdFile& file) {
+  if (file.ads.empty() || file.ads.front().stored() == nullptr) return {};
+  return file.ads.front().stored()->store().errors();
+}
+
+Ad Ad::fromText(std::string_view lines) {
+  AdBuilder builder;
+  for (const std::string_view line : splitAny(lines, "\n")) {
+    if (trim(line).empty()) continue;
+    const std::string_view name = nameOfLine(trim(line));
+    if (name.empty()) {
+      std::fputs(cat("internal error: '", line, "' is not an attribute\n").c_str(), stderr);
+      std::abort();
+    }
+    builder.set(name, parseBuiltIn(trim(line.substr(line.find('=') + 1))));
+  }
+  return builder.build();
+}
+
+}  // namespace condor_policy::classad

@@ -1,0 +1,65 @@
+#include "engine/classad/ad_index.h"
+
+#include <utility>
+
+namespace condor_policy::classad {
+namespace {
+
+std::string_view bytesOfNames(const std::vector<const StoredName*>& names) {
+  return {reinterpret_cast<const char*>(names.data()), names.size() * sizeof(void*)};
+}
+
+}  // namespace
+
+void AdIndex::takeName(std::string_view name, std::string_view lead) {
+  const auto [entry, isNew] = spellings_.try_emplace(name);
+  Spelling& known = entry->second;
+  if (isNew) known.stored.name = name;
+  known.lead = lead;
+  last_->next = &known;
+  last_ = &known;
+}
+
+const Shape& AdIndex::currentShape() {
+  if (!ads_.empty() && ads_.back().shape().names() == names_) return ads_.back().shape();
+  if (const auto known = shapesByNames_.find(bytesOfNames(names_)); known != shapesByNames_.end()) {
+    return *known->second;
+  }
+  const Shape& shape = shapes_.emplace_back(names_);
+  shapesByNames_.emplace(bytesOfNames(shape.names()), &shape);
+  return shape;
+}
+
+void AdIndex::endAd(const char* end) {
+  if (!inAd()) return;
+  const std::string_view text(adStart_, end);
+  if (text.size() > UINT32_MAX) refuse(text.substr(0, 1), "this ad is over 4 GiB, which is the limit");
+  const Shape& shape = currentShape();
+  // Old releases repeat a few attributes, and the last value stands.
+  if (shape.repeats() > 1 && shape.repeats() * 5 >= names_.size() * 2) {
+    warn(text.substr(0, 1),
+         "this ad repeats most of its attributes, and only the last values count; "
+         "if these are several ads, put a blank line between them");
+  }
+  ads_.emplace_back(store_, shape, text, values_);
+  adStart_ = nullptr;
+  last_ = &beforeFirst_;
+  names_.clear();
+  values_.clear();
+}
+
+void AdIndex::passOver(std::string_view text, std::string_view why) {
+  ++passedOverCount_;
+  warn(text, cat(why, ", and is passed over"));
+}
+
+void AdIndex::warn(std::string_view place, std::string message) {
+  if (++warningCount_ > kMaxAdWarnings) return;
+  warnings_.push_back({std::move(message), store_.file().spanOf(place), {}, Severity::Warning});
+}
+
+void AdIndex::refuse(std::string_view place, std::string message) {
+  if (!refusal_) refusal_ = Diagnostic{std::move(message), store_.file().spanOf(place)};
+}
+
+}  // namespace condor_policy::classad

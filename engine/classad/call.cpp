@@ -1,0 +1,123 @@
+#include "engine/classad/call.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <utility>
+
+#include "engine/classad/numbers.h"
+#include "engine/classad/pattern.h"
+#include "engine/classad/times.h"
+#include "engine/classad/unparse.h"
+
+namespace condor_policy::classad {
+
+Value Call::run() {
+  const Function* function = expr_.function();
+  if (function == nullptr || !function->releases.include(version()) || count() < function->leastArguments ||
+      count() > function->mostArguments) {
+    if (evaluator_.recorder() == nullptr) return Value::error();
+    return fail(callProblem(expr_.name(), count(), version()).value_or(""));
+  }
+  Value result = seen(function->implementation(*this));
+  if (!sawUnknown_) return result;
+  return result.isUnknown() || evaluator_.stopped() ? Value::unknown() : because(Value::unknown(), "");
+}
+
+Value Call::seen(Value value) {
+  sawUnknown_ = sawUnknown_ || value.isUnknown();
+  if (isString(value)) evaluator_.charge(stepsForText(value.asString().size()));
+  return value;
+}
+
+Value Call::argument(std::size_t index) { return seen(evaluator_.evaluate(expr_.child(index), place_)); }
+
+std::vector<Value> Call::arguments() {
+  std::vector<Value> values;
+  values.reserve(count());
+  for (std::size_t index = 0; index < count(); ++index) values.push_back(argument(index));
+  return values;
+}
+
+Value Call::item(const Value& list, const Expr& node) {
+  const auto isTheList = [&](const Expr& given) { return &given == &list.asCompound(); };
+  const bool isWrittenHere = std::any_of(expr_.children().begin(), expr_.children().end(), isTheList);
+  const OwnerChange elsewhere(isWrittenHere ? nullptr : evaluator_.recorder());
+  return seen(evaluator_.evaluate(node, {place_.current, list.environment()}));
+}
+
+std::optional<std::string> Call::text(const Value& value) {
+  switch (value.type()) {
+    case Type::Undefined:
+    case Type::Error:
+    case Type::Unknown: return std::nullopt;
+    case Type::String: return std::string(value.asString());
+    case Type::AbsoluteTime: return formatAbsoluteTime(value.asAbsoluteTime());
+    case Type::RelativeTime: return formatRelativeTime(value.asReal());
+    case Type::List:
+    case Type::Record: break;
+    default: return unparse(value, Style::New);
+  }
+  const Value whole = evaluator_.owned(value);
+  sawUnknown_ = sawUnknown_ || whole.asCompound().hasUnknown();
+  std::string written = unparse(whole, Style::New);
+  evaluator_.charge(written.size());
+  return written;
+}
+
+PatternMatch Call::match(const Pattern& pattern, std::string_view subject, std::size_t from,
+                         bool nonEmptyHere) {
+  constexpr std::size_t kWorkPerStep = 16;
+  if (pattern.problem()) fail("the regular expression is malformed: " + *pattern.problem());
+  if (pattern.problem() || evaluator_.stopped()) return {PatternMatch::Outcome::Failed};
+  PatternMatch found = pattern.match(subject, from, nonEmptyHere, kMaxPatternWork);
+  if (found.outcome == PatternMatch::Outcome::TooMuchWork) {
+    evaluator_.refuse(cat("a regular expression takes more than ", kMaxPatternWork,
+                          " tries or too much memory to match, which is the limit"));
+  }
+  if (!evaluator_.charge(1 + found.work / kWorkPerStep)) found.outcome = PatternMatch::Outcome::Failed;
+  return found;
+}
+
+Value Call::because(Value value, std::string_view cause) {
+  if (evaluator_.recorder() != nullptr && !evaluator_.stopped()) {
+    evaluator_.recorder()->setCause(std::string(cause));
+  }
+  return value;
+}
+
+Value Call::fail(std::string_view cause) { return because(Value::error(), cause); }
+
+bool anyIs(Type type, const std::vector<Value>& values) {
+  return std::any_of(values.begin(), values.end(),
+                     [type](const Value& value) { return value.type() == type; });
+}
+
+bool allAre(Type type, const std::vector<Value>& values) {
+  return std::all_of(values.begin(), values.end(),
+                     [type](const Value& value) { return value.type() == type; });
+}
+
+std::optional<double> convertToReal(const Value& value) {
+  if (value.type() == Type::AbsoluteTime) return static_cast<double>(value.asAbsoluteTime().seconds);
+  if (value.type() == Type::RelativeTime) return static_cast<double>(truncated(value.asReal()));
+  if (!isString(value)) return value.toNumber();
+  const std::string digits(value.asString());
+  char* end = nullptr;
+  const double real = std::strtod(digits.c_str(), &end);
+  return end == digits.c_str() ? std::nullopt : std::optional(real);
+}
+
+std::optional<std::int64_t> convertToInteger(const Value& value) {
+  if (value.isNumber()) return value.toInteger();
+  const std::optional<double> real = convertToReal(value);
+  return real ? std::optional(truncated(*real)) : std::nullopt;
+}
+
+std::vector<std::string_view> stringListItems(std::string_view list, std::string_view separators) {
+  std::vector<std::string_view> items = splitAny(list, separators);
+  for (std::string_view& item : items) item = trim(item);
+  std::erase(items, std::string_view());
+  return items;
+}
+
+}  // namespace condor_policy::classad

@@ -1,0 +1,181 @@
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "engine/classad/evaluator.h"
+
+// How the evaluator finds what a name refers to.
+namespace condor_policy::classad {
+namespace {
+
+// What a name means where no attribute has it.
+enum class Special { None, Self, Parent, Root, Clock, OtherAd, OwnAd, LeftAd, RightAd };
+
+constexpr Name kMyName = "MY";
+constexpr Name kTargetName = "TARGET";
+constexpr Name kOtherName = "other";
+
+constexpr std::array<std::pair<Name, Special>, 11> kSpecialNames = {{
+    {kTargetName, Special::OtherAd},
+    {kMyName, Special::Self},
+    {kOtherName, Special::OtherAd},
+    {"CurrentTime", Special::Clock},
+    {"self", Special::Self},
+    {"parent", Special::Parent},
+    {"root", Special::Root},
+    {"toplevel", Special::Root},
+    {"ad", Special::OwnAd},
+    {"LEFT", Special::LeftAd},
+    {"RIGHT", Special::RightAd},
+}};
+
+Special specialMeaning(Name name) {
+  for (const auto& [special, meaning] : kSpecialNames) {
+    if (special == name) return meaning;
+  }
+  return Special::None;
+}
+
+Name qualifierOf(const Expr& reference) {
+  if (reference.scope() == Scope::My) return kMyName;
+  return reference.qualifier().size() == kOtherName.text().size() ? kOtherName : kTargetName;
+}
+
+const Environment& rootOf(const Environment& environment) {
+  const Environment* root = &environment;
+  while (root->parent != nullptr) root = root->parent;
+  return *root;
+}
+
+Referent settled(Value value) { return {.exists = true, .definition = {.plain = std::move(value)}}; }
+
+}  // namespace
+
+void Evaluator::noteRead(Side side, Name name, bool present) const {
+  // Nearly no ad has an attribute called TARGET, and nobody means to read one.
+  if (!present && specialMeaning(name) != Special::None) return;
+  std::vector<AttributeRead>& reads = context_.reads->attributes;
+  const auto isSame = [&](const AttributeRead& read) {
+    return read.side == side && equalsIgnoreCase(read.name, name.text());
+  };
+  if (std::none_of(reads.begin(), reads.end(), isSame))
+    reads.push_back({side, std::string(name.text()), present});
+}
+
+Referent Evaluator::lookUpHere(const Environment& environment, Name name) {
+  Referent referent = {.where = &environment};
+  if (environment.ad != nullptr) {
+    referent.exists = environment.ad->lookUp(name, referent.definition);
+    if (context_.reads != nullptr) noteRead(environment.side, name, referent.exists);
+  } else if (environment.record != nullptr) {
+    referent.definition.expr = environment.record->findMember(name);
+    referent.exists = referent.definition.expr != nullptr;
+  }
+  return referent;
+}
+
+Referent Evaluator::lookUp(const Environment& start, Name name) {
+  if (Referent referent = lookUpHere(start, name); referent.exists) return referent;
+  const Special special = specialMeaning(name);
+  switch (special) {
+    case Special::Self: return settled(valueOfAd(start));
+    case Special::Parent: return start.parent != nullptr ? settled(valueOfAd(*start.parent)) : Referent();
+    case Special::Root: return settled(valueOfAd(rootOf(start)));
+    case Special::Clock: return settled(clock());
+    default: break;
+  }
+  const Environment* outer = &start;
+  while (outer->record != nullptr && outer->parent != nullptr) {
+    outer = outer->parent;
+    if (Referent referent = lookUpHere(*outer, name); referent.exists) return referent;
+  }
+  if (special == Special::None || target_.ad == nullptr) return {};
+  if (special == Special::LeftAd || special == Special::RightAd) {
+    return settled(valueOfAd(special == Special::LeftAd ? my_ : target_));
+  }
+  if (outer == &aroundBoth_) return {};
+  return settled(valueOfAd((outer->side == Side::My) == (special == Special::OwnAd) ? my_ : target_));
+}
+
+Referent Evaluator::lookUpBare(const Environment& start, Name name) {
+  Referent referent = lookUp(start, name);
+  if (!referent.exists && start.fallback != nullptr) referent = lookUp(*start.fallback, name);
+  return referent;
+}
+
+Referent Evaluator::resolve(const Expr& reference, Place place) {
+  const Name name = reference.key();
+  if (reference.kind() == Kind::Select) return select(evaluate(reference.child(0), place), name, place);
+  if (reference.scope() == Scope::Bare) return lookUpBare(*place.current, name);
+  if (reference.scope() == Scope::Root) return lookUp(rootOf(*place.current), name);
+  // MY and TARGET are names like any other, which an attribute can hide.
+  const Name qualifier = qualifierOf(reference);
+  const Referent scope = lookUp(*place.current, qualifier);
+  if (!scope.exists && context_.reads != nullptr) noteRead(Side::Target, name, false);
+  return select(follow(scope, qualifier), name, place);
+}
+
+Referent Evaluator::select(const Value& base, Name name, Place place) {
+  switch (base.type()) {
+    case Type::Record: return lookUp(*base.environment(), name);
+    case Type::List: return settled(selectFromEach(base, name, place));
+    case Type::Undefined: return {};
+    default: return {.definition = {.plain = base.isUnknown() ? base : Value::error()}};
+  }
+}
+
+Value Evaluator::selectFromEach(const Value& list, Name name, Place place) {
+  const OwnerChange elsewhere(recorder_);
+  std::vector<Value> values;
+  for (const Expr& item : list.asCompound().children()) {
+    values.push_back(evaluate(keep(Expr::select(item, name.text())), {place.current, list.environment()}));
+    if (stopped()) return stoppedValue();
+  }
+  return makeList(values, place);
+}
+
+Value Evaluator::follow(const Referent& referent, Name name) {
+  const Expr* definition = referent.definition.expr;
+  const bool isInAd = referent.exists && referent.where != nullptr && referent.where->ad != nullptr;
+  if (recorder_ != nullptr && isInAd) {
+    recorder_->setFoundIn(referent.where->side);
+    if (definition == nullptr) definition = &kept_.emplace_front(referent.where->ad->find(name));
+  }
+  if (definition == nullptr) return referent.definition.plain;
+
+  const Pending attribute = {definition, referent.where, name.text(), pending_};
+  for (const Pending* outer = pending_; outer != nullptr; outer = outer->outer) {
+    if (outer->definition == definition && outer->where == referent.where) return abortOnCycle(*outer);
+  }
+  const OwnerChange owner(isInAd ? recorder_ : nullptr, name.text(), referent.where->side);
+  const OwnerChange elsewhere(isInAd ? nullptr : recorder_);
+  pending_ = &attribute;
+  Value value = evaluateNested(*definition, {referent.where, referent.where});
+  pending_ = attribute.outer;
+  return value;
+}
+
+Value Evaluator::abortOnCycle(const Pending& repeated) {
+  std::vector<std::string_view> loop = {repeated.name};
+  for (const Pending* link = pending_; link != repeated.outer; link = link->outer) loop.push_back(link->name);
+  std::reverse(loop.begin(), loop.end());
+  return abort(cat(repeated.name, " refers to itself: ", join(loop, " -> ")));
+}
+
+Value Evaluator::evaluateNamed(Name name) {
+  if (recorder_ != nullptr) recorder_->open(Expr::attribute(name.text()));
+  Referent referent = lookUpHere(my_, name);
+  if (!referent.exists && target_.ad != nullptr) referent = lookUpHere(target_, name);
+  Value value = finish(follow(referent, name));
+  if (recorder_ != nullptr) recorder_->close(value);
+  return value;
+}
+
+const Environment* Evaluator::withFallback(const Environment& environment) {
+  if (environment.record == nullptr || target_.ad == nullptr) return &environment;
+  records_.push_front(environment);
+  records_.front().fallback = environment.side == Side::My ? &target_ : &my_;
+  return &records_.front();
+}
+
+}  // namespace condor_policy::classad

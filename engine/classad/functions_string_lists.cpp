@@ -1,0 +1,123 @@
+#include <algorithm>
+#include <cfloat>
+#include <set>
+
+#include "engine/classad/call.h"
+#include "engine/classad/dialect.h"
+#include "engine/classad/numbers.h"
+
+// Lists that are written as one string: "a, b, c".
+namespace condor_policy::classad {
+namespace {
+
+constexpr Releases kSubsetFunctions = {{10, 6, 0}, CondorVersion{10, 0, 6}};
+
+// Of (list) or (list, separators).
+std::vector<std::string_view> itemsOfOnlyList(const std::vector<Value>& given) {
+  return stringListItems(given[0].asString(), given.size() == 2 ? given[1].asString() : ", ");
+}
+
+Value callStringListSize(Call& call) {
+  const std::vector<Value> given = call.arguments();
+  return allAre(Type::String, given) ? Value::integer(std::ssize(itemsOfOnlyList(given))) : Value::error();
+}
+
+enum class Summary { Sum, Average, Least, Greatest };
+
+template <Summary Wanted>
+Value callStringListSummary(Call& call) {
+  const std::vector<Value> given = call.arguments();
+  if (!allAre(Type::String, given)) return Value::error();
+  const std::vector<std::string_view> items = itemsOfOnlyList(given);
+  const bool adds = Wanted == Summary::Sum || Wanted == Summary::Average;
+  if (items.empty()) return adds ? Value::real(0) : Value::undefined();
+  // HTCondor takes FLT_MIN, which is just above zero, for the least number.
+  double result = adds ? 0 : Wanted == Summary::Least ? FLT_MAX : FLT_MIN;
+  bool isReal = false;
+  for (const std::string_view item : items) {
+    const std::optional<double> number = convertToReal(Value::borrowedString(item));
+    if (!number) return call.fail(cat('\'', item, "' is not a number"));
+    isReal = isReal || item.find_first_not_of("+-0123456789") != std::string_view::npos;
+    if (adds) result += *number;
+    if (Wanted == Summary::Least) result = std::min(result, *number);
+    if (Wanted == Summary::Greatest) result = std::max(result, *number);
+  }
+  if (Wanted == Summary::Average) result /= static_cast<double>(items.size());
+  return isReal ? Value::real(result) : Value::integer(truncated(result));
+}
+
+// (item or list, list, separators), of which one list may be UNDEFINED and then counts as empty.
+struct Membership {
+  std::string_view wanted;
+  std::vector<std::string_view> items;
+  std::string_view separators;
+};
+
+Result<Membership, Value> membershipOf(const Call& call, const std::vector<Value>& given) {
+  const auto isAcceptable = [&](const Value& value) {
+    return isString(value) || (value.isUndefined() && kListsSkipUndefined.include(call.version()));
+  };
+  if (!std::all_of(given.begin(), given.end(), isAcceptable)) return Value::error();
+  if (given[0].isUndefined() && given[1].isUndefined()) return Value::undefined();
+  const auto textAt = [&](std::size_t at, std::string_view otherwise) {
+    return at < given.size() && isString(given[at]) ? given[at].asString() : otherwise;
+  };
+  const std::string_view separators = textAt(2, ", \t\r\n");
+  return Membership{textAt(0, ""), stringListItems(textAt(1, ""), separators), separators};
+}
+
+template <typename Equal>
+Value callStringListMember(Call& call) {
+  const std::vector<Value> given = call.arguments();
+  const Result<Membership, Value> asked = membershipOf(call, given);
+  if (!asked) return asked.error();
+  return Value::boolean(std::any_of(asked->items.begin(), asked->items.end(),
+                                    [&](std::string_view item) { return Equal()(item, asked->wanted); }));
+}
+
+template <typename Less>
+Value callStringListSubset(Call& call) {
+  const std::vector<Value> given = call.arguments();
+  const Result<Membership, Value> asked = membershipOf(call, given);
+  if (!asked) return asked.error();
+  const std::vector<std::string_view> wanted = stringListItems(asked->wanted, asked->separators);
+  // "" is a subset of anything, but "," of nothing.
+  if (wanted.empty()) return Value::boolean(asked->wanted.empty());
+  const std::set<std::string_view, Less> offered(asked->items.begin(), asked->items.end());
+  return Value::boolean(std::all_of(wanted.begin(), wanted.end(),
+                                    [&](std::string_view item) { return offered.contains(item); }));
+}
+
+// Alone among these, it does not trim the items.
+Value callStringListsIntersect(Call& call) {
+  const std::vector<Value> given = call.arguments();
+  if (anyIs(Type::Error, given)) return call.evaluator().recover(Value::error());
+  if (anyIs(Type::Undefined, given)) return Value::undefined();
+  if (!allAre(Type::String, given)) return Value::error();
+  const std::string_view separators =
+      given.size() == 3 && !given[2].asString().empty() ? given[2].asString() : " ,";
+  const std::vector<std::string_view> first = splitAny(given[0].asString(), separators);
+  const std::vector<std::string_view> second = splitAny(given[1].asString(), separators);
+  const std::set<std::string_view> offered(second.begin(), second.end());
+  return Value::boolean(
+      std::any_of(first.begin(), first.end(), [&](std::string_view item) { return offered.contains(item); }));
+}
+
+}  // namespace
+
+std::vector<Function> stringListFunctions() {
+  return {
+      {"stringListSize", 1, 2, Type::Integer, callStringListSize},
+      {"stringListSum", 1, 2, {}, callStringListSummary<Summary::Sum>},
+      {"stringListAvg", 1, 2, {}, callStringListSummary<Summary::Average>},
+      {"stringListMin", 1, 2, {}, callStringListSummary<Summary::Least>},
+      {"stringListMax", 1, 2, {}, callStringListSummary<Summary::Greatest>},
+      {"stringListMember", 2, 3, Type::Boolean, callStringListMember<std::equal_to<>>},
+      {"stringListIMember", 2, 3, Type::Boolean, callStringListMember<EqualIgnoreCase>},
+      {"stringListSubsetMatch", 2, 3, Type::Boolean, callStringListSubset<std::less<>>, kSubsetFunctions},
+      {"stringListISubsetMatch", 2, 3, Type::Boolean, callStringListSubset<LessIgnoreCase>, kSubsetFunctions},
+      {"stringListsIntersect", 2, 3, Type::Boolean, callStringListsIntersect},
+  };
+}
+
+}  // namespace condor_policy::classad

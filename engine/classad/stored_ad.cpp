@@ -1,0 +1,106 @@
+#include "engine/classad/stored_ad.h"
+
+#include <algorithm>
+#include <charconv>
+#include <utility>
+
+#include "engine/classad/ad_formats.h"
+
+namespace condor_policy::classad {
+namespace {
+
+template <typename Number>
+bool readWhole(std::string_view text, Number& number) {
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  return error == std::errc() && end == text.data() + text.size();
+}
+
+bool readPlainNumber(std::string_view text, Value& value) {
+  const std::string_view digits = text.substr(text.front() == '-' ? 1 : 0);
+  if (digits.empty() || !isDigit(digits.front()) || !isDigit(digits.back())) return false;
+  if (digits.size() > 1 && digits[0] == '0' && digits[1] != '.') return false;
+  if (std::int64_t integer = 0; readWhole(text, integer)) {
+    value = Value::integer(integer);
+    return true;
+  }
+  const std::size_t point = text.find('.');
+  double real = 0;
+  if (point == std::string_view::npos || !isDigit(text[point + 1]) || !readWhole(text, real)) return false;
+  value = Value::real(real);
+  return true;
+}
+
+bool readPlainString(std::string_view text, Value& value) {
+  if (text.size() < 2 || text.back() != '"') return false;
+  const std::string_view content = text.substr(1, text.size() - 2);
+  if (std::any_of(content.begin(), content.end(),
+                  [](char c) { return c == '"' || c == '\\' || c == '\0'; })) {
+    return false;
+  }
+  value = Value::borrowedString(content);
+  return true;
+}
+
+}  // namespace
+
+Shape::Shape(std::vector<const StoredName*> names) : names_(std::move(names)), index_(names_.size()) {
+  for (std::size_t at = 0; at < names_.size(); ++at) {
+    if (find(names_[at]->name) != NameIndex::kAbsent) ++repeats_;
+    index_.set(names_[at]->name, at, [this](std::size_t other) { return names_[other]->name; });
+  }
+}
+
+bool ValueStore::readPlain(std::string_view text, Value& value) const {
+  if (text.empty() || format_ == AdFormat::Xml) return false;
+  if (text.front() == '"') {
+    return !(format_ == AdFormat::Json && text.starts_with("\"/Expr(")) && readPlainString(text, value);
+  }
+  if (text != "true" && text != "false") return readPlainNumber(text, value);
+  value = Value::boolean(text == "true");
+  return true;
+}
+
+Result<Expr, ParseError> ValueStore::decode(std::string_view text) const {
+  if (Value plain; readPlain(text, plain)) return Expr::literal(plain, {0, text.size()});
+  return rulesOf(format_).decode(text, version_);
+}
+
+const ParsedValue& ValueStore::parsed(const StoredName& name, std::string_view text) const {
+  const ParsedValue* recent = name.recent.load(std::memory_order_acquire);
+  if (recent != nullptr && recent->text == text) return *recent;
+
+  Shard& shard = shards_[std::hash<std::string_view>()(text) % shards_.size()];
+  const std::lock_guard lock(shard.mutex);
+  const auto [entry, isNew] = shard.values.try_emplace(text);
+  ParsedValue& value = entry->second;
+  if (isNew) {
+    const Result<Expr, ParseError> expr = decode(text);
+    value.text = text;
+    value.expr = expr ? *expr : Expr::unknown({0, text.size()});
+    if (!expr) {
+      value.error = expr.error();
+      shard.errors.push_back(explain(name, text, expr.error()));
+    }
+  }
+  name.recent.store(&value, std::memory_order_release);
+  return value;
+}
+
+Diagnostic ValueStore::explain(const StoredName& name, std::string_view text, const ParseError& error) const {
+  return {.message = cat("the value of ", name.name.text(), " does not parse: ", error.message),
+          .span = keepsRanges() ? error.toDiagnostic(file_.spanOf(text)).span : file_.spanOf(text),
+          .severity = Severity::Warning};
+}
+
+std::vector<Diagnostic> ValueStore::errors() const {
+  std::vector<Diagnostic> all;
+  for (Shard& shard : shards_) {
+    const std::lock_guard lock(shard.mutex);
+    all.insert(all.end(), shard.errors.begin(), shard.errors.end());
+  }
+  std::sort(all.begin(), all.end(),
+            [](const Diagnostic& a, const Diagnostic& b) { return a.span.begin < b.span.begin; });
+  return all;
+}
+
+}  // namespace condor_policy::classad
