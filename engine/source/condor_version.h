@@ -17,6 +17,9 @@ struct CondorVersion {
   constexpr CondorVersion(int majorNumber, int minorNumber, int patchNumber = 0)
       : major(majorNumber), minor(minorNumber), patch(patchNumber) {}
 
+  // The first release with the present configuration language.
+  static constexpr CondorVersion oldest() { return {6, 0}; }
+
   // Takes "25.7.2", "25.7", "25", or the "$CondorVersion: 25.7.2 ... $" of an ad.
   static std::optional<CondorVersion> parse(std::string_view text);
   std::string text() const;

@@ -48,6 +48,13 @@ std::string_view severityName(Severity severity) {
   return "note";
 }
 
+std::optional<Severity> severityNamed(std::string_view name) {
+  for (const Severity severity : {Severity::Note, Severity::Warning, Severity::Error}) {
+    if (severityName(severity) == name) return severity;
+  }
+  return std::nullopt;
+}
+
 std::string render(const Diagnostic& diagnostic, Palette palette) {
   std::string text = renderOne(diagnostic.severity, diagnostic.span, diagnostic.message, palette);
   for (const Note& note : diagnostic.notes)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,6 +13,7 @@ namespace condor_policy {
 enum class Severity { Note, Warning, Error };
 
 std::string_view severityName(Severity severity);
+std::optional<Severity> severityNamed(std::string_view name);
 
 // Another place that bears on a diagnostic, or with no span a further remark.
 struct Note {

@@ -1,5 +1,9 @@
 #include "engine/source/text.h"
 
+#include <llvm/ADT/SmallString.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/MD5.h>
+
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -78,6 +82,25 @@ std::size_t HashIgnoreCase::operator()(std::string_view text) const {
   std::uint64_t hash = 0xCBF29CE484222325U;  // FNV-1a
   for (const char c : text) hash = (hash ^ static_cast<unsigned char>(toLower(c))) * 0x100000001B3U;
   return hash;
+}
+
+bool matchesAnyWildcard(std::string_view text, const std::vector<std::string>& patterns) {
+  return std::any_of(patterns.begin(), patterns.end(),
+                     [text](const std::string& pattern) { return matchesWildcard(text, pattern); });
+}
+
+std::string percentEncode(std::string_view text, const std::function<bool(char)>& needsEncoding) {
+  std::string encoded;
+  for (const char c : text) encoded += needsEncoding(c) ? "%" + llvm::toHex(llvm::StringRef(&c, 1)) : cat(c);
+  return encoded;
+}
+
+std::string digest(std::string_view text) {
+  llvm::MD5 hash;
+  hash.update(llvm::StringRef(text.data(), text.size()));
+  llvm::MD5::MD5Result result;
+  hash.final(result);
+  return result.digest().str().str();
 }
 
 std::string_view trimLeft(std::string_view text) {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -31,6 +32,7 @@ bool endsWithIgnoreCase(std::string_view text, std::string_view suffix);
 bool containsIgnoreCase(std::string_view text, std::string_view part);
 // '*' stands for any run of characters.
 bool matchesWildcard(std::string_view text, std::string_view pattern);
+bool matchesAnyWildcard(std::string_view text, const std::vector<std::string>& patterns);
 
 // For containers keyed by a name; all take string_view look-ups.
 struct LessIgnoreCase {
@@ -55,6 +57,12 @@ std::string_view withoutByteOrderMark(std::string_view text);
 std::vector<std::string_view> split(std::string_view text, char separator);
 // Drops empty parts. The default separators are those of a list in a config file.
 std::vector<std::string_view> splitAny(std::string_view text, std::string_view separators = ", \t\r\n");
+
+// With "%XX" for each byte that passes the test.
+std::string percentEncode(std::string_view text, const std::function<bool(char)>& needsEncoding);
+
+// 32 hexadecimal digits that are the same for the same text on every machine and in every release.
+std::string digest(std::string_view text);
 
 // The whole text as a decimal number, or nothing.
 std::optional<std::int64_t> parseInteger(std::string_view text);
