@@ -278,8 +278,9 @@ void makeNamesUnique(std::vector<Group>& groups) {
 
 }  // namespace
 
-Result<Layout> discover(const std::vector<std::string>& paths, Sources& sources) {
-  Result<FoundFiles> found = findConfigFiles(paths, sources);
+Result<Layout> discover(const std::vector<std::string>& paths, Sources& sources,
+                        const std::vector<std::string>& excluded) {
+  Result<FoundFiles> found = findConfigFiles(paths, sources, excluded);
   if (!found) return found.error();
 
   std::vector<Group> groups;

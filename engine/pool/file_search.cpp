@@ -9,8 +9,8 @@ namespace {
 
 class FileSearch {
  public:
-  FileSearch(const std::vector<std::string>& paths, Sources& sources)
-      : sources_(sources), files_(sources.fileSystem()) {
+  FileSearch(const std::vector<std::string>& paths, Sources& sources, const std::vector<std::string>& excluded)
+      : sources_(sources), files_(sources.fileSystem()), excluded_(excluded) {
     for (const std::string& path : paths) {
       if (std::optional<std::string> real = files_.realPath(path)) realRoots_.push_back(*std::move(real));
     }
@@ -71,6 +71,10 @@ class FileSearch {
   }
 
   std::optional<Diagnostic> addEntry(const std::string& path, std::vector<FoundFile>& candidates) {
+    if (matchesAnyWildcard(path, excluded_)) {
+      found_.passedOver.push_back({path, "excluded by the project file"});
+      return std::nullopt;
+    }
     const std::optional<std::string> real = files_.realPath(path);
     const auto holdsIt = [&real](const std::string& root) { return isWithin(*real, root); };
     if (!real || std::none_of(realRoots_.begin(), realRoots_.end(), holdsIt)) {
@@ -119,6 +123,7 @@ class FileSearch {
 
   Sources& sources_;
   const FileSystem& files_;
+  const std::vector<std::string>& excluded_;
   std::vector<std::string> realRoots_;
   std::vector<std::string> openFolders_;
   std::set<std::string> kept_;
@@ -129,12 +134,23 @@ class FileSearch {
 
 }  // namespace
 
-Result<FoundFiles> findConfigFiles(const std::vector<std::string>& paths, Sources& sources) {
-  FileSearch search(paths, sources);
+Result<FoundFiles> findConfigFiles(const std::vector<std::string>& paths, Sources& sources,
+                                   const std::vector<std::string>& excluded) {
+  FileSearch search(paths, sources, excluded);
   for (const std::string& path : paths) {
     if (std::optional<Diagnostic> error = search.addGiven(path)) return *std::move(error);
   }
   return std::move(search).finish();
+}
+
+std::vector<std::string> configsUnder(const std::string& folder, Sources& sources,
+                                      const std::vector<std::string>& excluded) {
+  const Result<FoundFiles> found = findConfigFiles({folder}, sources, excluded);
+  if (!found) return {};
+  std::vector<std::string> paths;
+  paths.reserve(found->configs.size());
+  for (const FoundFile& file : found->configs) paths.push_back(file.path);
+  return paths;
 }
 
 bool isFragmentFolder(std::string_view path) { return path.ends_with(".d"); }

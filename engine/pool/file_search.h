@@ -22,8 +22,13 @@ struct FoundFiles {
   std::vector<PassedOver> passedOver;
 };
 
-// Follows no link that leads outside the paths. A path that holds no config is an error.
-Result<FoundFiles> findConfigFiles(const std::vector<std::string>& paths, Sources& sources);
+// Follows no link that leads outside the paths, and leaves out what matches an `excluded` pattern. A path that
+// holds no config is an error.
+Result<FoundFiles> findConfigFiles(const std::vector<std::string>& paths, Sources& sources,
+                                   const std::vector<std::string>& excluded = {});
+// The paths alone, and none in place of an error.
+std::vector<std::string> configsUnder(const std::string& folder, Sources& sources,
+                                      const std::vector<std::string>& excluded = {});
 
 // A folder such as config.d, all of whose files one host reads.
 bool isFragmentFolder(std::string_view path);

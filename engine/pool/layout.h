@@ -75,6 +75,10 @@ struct Layout {
   std::vector<std::string> siteKnobs = {};
   std::vector<std::string> siteAttributes = {};
   std::vector<Promise> promises = {};
+  // Empty if there is none.
+  std::string projectFile = {};
+  // When the project file lists the hosts: all the configs in its folder, to tell of those that no host reads.
+  std::vector<std::string> configsNearby = {};
 };
 
 }  // namespace condor_policy::pool

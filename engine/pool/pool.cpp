@@ -12,11 +12,6 @@ struct OwnedTexts {
   Sources sources{files};
 };
 
-bool matchesAny(std::string_view name, const std::vector<std::string>& patterns) {
-  return std::any_of(patterns.begin(), patterns.end(),
-                     [name](const std::string& pattern) { return matchesWildcard(name, pattern); });
-}
-
 std::string_view shortName(std::string_view machine) { return machine.substr(0, machine.find('.')); }
 
 // The first collector that a host reports to, without its port; empty if that is unknown.
@@ -161,7 +156,7 @@ const Host* Pool::hostOfMachine(std::string_view machine) const {
   }
   for (const Host* host : hosts()) {
     const std::vector<std::string>& patterns = host->layout().machines;
-    if (matchesAny(machine, patterns) || matchesAny(shortName(machine), patterns)) return host;
+    if (matchesAnyWildcard(machine, patterns) || matchesAnyWildcard(shortName(machine), patterns)) return host;
   }
   return executing.size() == 1 ? executing.front() : nullptr;
 }
@@ -177,8 +172,8 @@ Result<Pool> Pool::with(const std::vector<Override>& overrides) const {
   return complete(std::move(state));
 }
 
-bool Pool::isSiteKnob(std::string_view name) const { return matchesAny(name, layout().siteKnobs); }
+bool Pool::isSiteKnob(std::string_view name) const { return matchesAnyWildcard(name, layout().siteKnobs); }
 
-bool Pool::isSiteAttribute(std::string_view name) const { return matchesAny(name, layout().siteAttributes); }
+bool Pool::isSiteAttribute(std::string_view name) const { return matchesAnyWildcard(name, layout().siteAttributes); }
 
 }  // namespace condor_policy::pool

@@ -1,0 +1,1 @@
+policy_library(project DEPENDS pool synth source USES dep_llvm)
