@@ -66,6 +66,8 @@ struct Place {
   Span span;
   // The administrator's statement that holds the span; the span itself if there is none.
   Span statement;
+
+  std::string fileName() const { return span ? span.file->name() : ""; }
 };
 
 // A finding as it is reported, once for all the hosts and copies of a line that have it.

@@ -13,6 +13,7 @@
 
 #include "engine/pool/pool.h"
 #include "lint/finding.h"
+#include "lint/suppression.h"
 
 namespace condor_policy::lint {
 
@@ -65,6 +66,17 @@ class Context {
   std::map<std::pair<std::type_index, const void*>, std::shared_ptr<const void>> analyses_;
 };
 
+using Rules = std::vector<const Rule*>;
+
+// For the rules about suppression comments: which rules there are, and which of them have looked.
+struct Coverage {
+  Rules known;
+  Rules checked;
+
+  // Whether the name is that of a rule or a group, all of which has looked.
+  bool hasChecked(std::string_view name) const;
+};
+
 // A check and its page of the manual.
 struct Rule {
   std::string_view name;
@@ -94,16 +106,21 @@ struct Rule {
   // For a rule that compares hosts: the other daemon without which it must stay silent. The report says so.
   std::optional<pool::DaemonKind> needs = {};
 
-  // One of two checks: for each daemon of a kind that runs, or for each host.
+  // One of these checks: for each daemon of a kind that runs, for each host, once for the pool, or after all
+  // others for each suppression comment.
   pool::DaemonKind daemon = pool::DaemonKind::Master;
   void (*check)(Context&, const pool::Daemon&) = nullptr;
   void (*checkHost)(Context&, const pool::Host&) = nullptr;
+  void (*checkPool)(Context&) = nullptr;
+  void (*checkComment)(Context&, const Suppression&, const Coverage&) = nullptr;
 
+  // By its own name or its group's.
+  bool answersTo(std::string_view word) const {
+    return equalsIgnoreCase(word, name) || equalsIgnoreCase(word, group->name);
+  }
   bool appliesTo(CondorVersion version) const {
     return (!since || version >= *since) && (!until || version < *until);
   }
 };
-
-using Rules = std::vector<const Rule*>;
 
 }  // namespace condor_policy::lint

@@ -30,7 +30,17 @@ class Collector {
     for (Finding& finding : context_.takeFindings()) add(rule, std::move(finding), host);
   }
 
-  std::vector<Raised> finish() && { return std::move(raised_); }
+  void checkPool(const Rule& rule) {
+    rule.checkPool(context_);
+    for (Finding& finding : context_.takeFindings()) add(rule, std::move(finding), *context_.pool().hosts().front());
+  }
+
+  void check(const Rule& rule, const Suppression& suppression, const Coverage& coverage) {
+    rule.checkComment(context_, suppression, coverage);
+    for (Finding& finding : context_.takeFindings()) add(rule, std::move(finding), *suppression.host);
+  }
+
+  std::vector<Raised> take() { return std::exchange(raised_, {}); }
 
  private:
   void add(const Rule& rule, Finding finding, const pool::Host& checked) {
@@ -98,6 +108,66 @@ void dropSuperseded(std::vector<Raised>& all) {
     return std::any_of(behind.begin(), behind.end(),
                        [&found](const Start& start) { return found->second.contains(start); });
   });
+}
+
+// Tells a finding from others, but not from the same one on another host that reads the line.
+using Identity = std::tuple<std::string_view, std::size_t, std::string_view, std::string_view>;
+
+Identity identify(const Raised& raised) {
+  const Span& span = raised.finding.primary;
+  return {span ? std::string_view(span.file->name()) : "", span.begin, raised.rule->name, raised.finding.message};
+}
+
+// Drops the findings that are marked, and says how many distinct ones they were.
+std::size_t setAside(std::vector<Raised>& all, const std::vector<bool>& marked) {
+  std::set<Identity> distinct;
+  std::vector<Raised> kept;
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    if (marked[i]) {
+      distinct.insert(identify(all[i]));
+    } else {
+      kept.push_back(std::move(all[i]));
+    }
+  }
+  const std::size_t count = distinct.size();
+  all = std::move(kept);
+  return count;
+}
+
+std::size_t applySuppressions(std::vector<Raised>& all, std::vector<Suppression>& suppressions) {
+  std::map<const SourceFile*, std::vector<Suppression*>> byFile;
+  for (Suppression& suppression : suppressions) byFile[suppression.comment.file].push_back(&suppression);
+  std::vector<bool> marked(all.size());
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    for (Suppression* suppression : byFile[all[i].statement.file]) {
+      if (suppression->use(*all[i].rule, all[i].statement)) marked[i] = true;
+    }
+  }
+  return setAside(all, marked);
+}
+
+std::size_t applyBaseline(std::vector<Raised>& all, const Baseline& baseline) {
+  std::map<Identity, std::size_t> indexes;
+  std::vector<Baseline::Entry> distinct;
+  for (const Raised& raised : all) {
+    if (!indexes.try_emplace(identify(raised), distinct.size()).second) continue;
+    distinct.push_back({fingerprint(*raised.rule, raised.statement), Place{raised.statement}.fileName()});
+  }
+  const std::vector<bool> accepted = baseline.accepts(distinct);
+  std::vector<bool> marked(all.size());
+  for (std::size_t i = 0; i < all.size(); ++i) marked[i] = accepted[indexes.at(identify(all[i]))];
+  return setAside(all, marked);
+}
+
+Coverage coverageOf(const pool::Pool& pool, const RunOptions& options, const Outcome& outcome) {
+  Coverage coverage{options.rules, options.rules};
+  coverage.known.insert(coverage.known.end(), options.unselected.begin(), options.unselected.end());
+  std::erase_if(coverage.checked, [&](const Rule* rule) {
+    const bool lacksDaemon = rule->check != nullptr && pool.daemons(rule->daemon).empty();
+    const bool lacksPromises = rule->checkPool != nullptr && pool.layout().promises.empty();
+    return lacksDaemon || lacksPromises || !rule->appliesTo(pool.version()) || outcome.hasSkipped(*rule);
+  });
+  return coverage;
 }
 
 void mergeInto(Report& report, Raised raised) {
@@ -187,6 +257,12 @@ std::size_t Outcome::count(Severity severity) const {
                        [severity](const Report& report) { return report.severity == severity; });
 }
 
+bool Outcome::hasSkipped(const Rule& rule) const {
+  return std::any_of(skipped.begin(), skipped.end(), [&rule](const Skipped& some) {
+    return std::count(some.rules.begin(), some.rules.end(), &rule) > 0;
+  });
+}
+
 Outcome run(const pool::Pool& pool, const RunOptions& options) {
   Collector collector(pool);
   for (const pool::Host* host : pool.hosts()) {
@@ -194,13 +270,30 @@ Outcome run(const pool::Pool& pool, const RunOptions& options) {
       if (rule->appliesTo(host->version())) collector.check(*rule, *host);
     }
   }
-  std::vector<Raised> raised = std::move(collector).finish();
+  for (const Rule* rule : options.rules) {
+    if (rule->checkPool != nullptr && !pool.hosts().empty()) collector.checkPool(*rule);
+  }
+  std::vector<Raised> raised = collector.take();
   dropSuperseded(raised);
+
+  Outcome outcome{.skipped = findSkipped(pool, options.rules)};
+  std::vector<Suppression> suppressions = findSuppressions(pool);
+  outcome.suppressed = applySuppressions(raised, suppressions);
+  const Coverage coverage = coverageOf(pool, options, outcome);
+  for (const Rule* rule : options.rules) {
+    if (rule->checkComment == nullptr) continue;
+    for (const Suppression& suppression : suppressions) collector.check(*rule, suppression, coverage);
+  }
+  for (Raised& one : collector.take()) raised.push_back(std::move(one));
+  if (options.baseline) {
+    outcome.baselined = applyBaseline(raised, *options.baseline);
+    outcome.mended = options.baseline->size() - outcome.baselined;
+  }
   for (Raised& one : raised) {
     if (options.severities.contains(one.rule)) one.finding.severity = options.severities.at(one.rule);
   }
 
-  Outcome outcome{merge(std::move(raised)), findSkipped(pool, options.rules)};
+  outcome.reports = merge(std::move(raised));
   putInOrder(outcome.reports, options.rules);
   return outcome;
 }

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "lint/baseline.h"
 #include "lint/rule.h"
 
 namespace condor_policy::lint {
@@ -21,14 +23,20 @@ struct Outcome {
   // How many findings were set aside by comments, and by a baseline.
   std::size_t suppressed = 0;
   std::size_t baselined = 0;
+  // Entries of the baseline that match no finding any more.
+  std::size_t mended = 0;
 
   std::size_t count(Severity severity) const;
+  bool hasSkipped(const Rule& rule) const;
 };
 
 struct RunOptions {
   Rules rules;
   // By rule, in place of the severity that the rule gives.
   std::map<const Rule*, Severity> severities = {};
+  // The rules that are turned off. A comment may still name them.
+  Rules unselected = {};
+  std::optional<Baseline> baseline = {};
 };
 
 // Among findings about behaviour of one severity, the order is that of the rules.

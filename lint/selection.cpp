@@ -1,13 +1,20 @@
 #include "lint/selection.h"
 
+#include <algorithm>
+
 namespace condor_policy::lint {
+
+bool Coverage::hasChecked(std::string_view name) const {
+  const auto answers = [name](const Rule* rule) { return rule->answersTo(name); };
+  const auto count = std::count_if(checked.begin(), checked.end(), answers);
+  return count > 0 && count == std::count_if(known.begin(), known.end(), answers);
+}
 
 Result<Rules> findRules(std::string_view name, const Rules& all) {
   Rules found;
   std::vector<std::string> names;
   for (const Rule* rule : all) {
-    if (equalsIgnoreCase(rule->name, name) || equalsIgnoreCase(rule->group->name, name))
-      found.push_back(rule);
+    if (rule->answersTo(name)) found.push_back(rule);
     names.emplace_back(rule->name);
     names.emplace_back(rule->group->name);
   }

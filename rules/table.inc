@@ -25,3 +25,5 @@ RULE(kSyntaxError)
 // Upgrades
 
 // Suppressions and promises
+RULE(kBadSuppression)
+RULE(kStaleSuppression)

@@ -67,6 +67,8 @@ Json toJson(const Report& report) {
        {"fix", report.fix ? fixJson(*report.fix) : Json()}});
 }
 
+Json hostsJson(const pool::Pool& pool) { return Json::array(pool.hosts(), hostJson); }
+
 Json toJson(const pool::Pool& pool, const Outcome& outcome) {
   const auto passedJson = [](const pool::PassedOver& file) {
     return Json::object({{"file", file.path}, {"reason", file.why}});
@@ -78,8 +80,11 @@ Json toJson(const pool::Pool& pool, const Outcome& outcome) {
                                  {"warnings", outcome.count(Severity::Warning)},
                                  {"notes", outcome.count(Severity::Note)},
                                  {"suppressed", outcome.suppressed},
-                                 {"baselined", outcome.baselined}})},
-       {"hosts", Json::array(pool.hosts(), hostJson)},
+                                 {"baselined", outcome.baselined},
+                                 {"mended_since_baseline", outcome.mended}})},
+       {"project_file", textOrNull(pool.layout().projectFile)},
+       {"unlisted", Json::array(unlistedFiles(pool))},
+       {"hosts", hostsJson(pool)},
        {"passed_over", Json::array(pool.layout().passedOver, passedJson)},
        {"assumptions", Json::array(assumptionsOf(pool))},
        {"skipped", Json::array(outcome.skipped, skippedJson)}});

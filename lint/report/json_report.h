@@ -7,6 +7,7 @@ namespace condor_policy::lint {
 
 // docs/schemas/lint.json describes both.
 Json toJson(const Report& report);
+Json hostsJson(const pool::Pool& pool);
 Json toJson(const pool::Pool& pool, const Outcome& outcome);
 
 }  // namespace condor_policy::lint

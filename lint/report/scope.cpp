@@ -54,6 +54,16 @@ std::vector<std::string> filesOf(const pool::Host& host) {
   return names;
 }
 
+std::vector<std::string> unlistedFiles(const pool::Pool& pool) {
+  std::set<std::string_view> read;
+  for (const pool::Host* host : pool.hosts()) {
+    for (const config::ReadFile& file : host->config().files()) read.insert(file.file->name());
+  }
+  std::vector<std::string> unlisted = pool.layout().configsNearby;
+  std::erase_if(unlisted, [&read](const std::string& path) { return read.contains(path); });
+  return unlisted;
+}
+
 std::vector<std::string> assumptionsOf(const pool::Pool& pool) {
   std::vector<std::string> assumptions;
   if (const auto where = onHosts(pool, [](const pool::Host& host) { return !hasRootFile(host); })) {

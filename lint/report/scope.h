@@ -11,6 +11,9 @@ namespace condor_policy::lint {
 // The files that a host read, each once.
 std::vector<std::string> filesOf(const pool::Host& host);
 
+// The configs beside the project file that none of its hosts reads.
+std::vector<std::string> unlistedFiles(const pool::Pool& pool);
+
 std::vector<std::string> assumptionsOf(const pool::Pool& pool);
 
 // One sentence: which checks were skipped, and what to pass to get them.

@@ -51,7 +51,22 @@ std::string renderTotal(const Outcome& outcome) {
   text.front() = toUpper(text.front());
   if (outcome.suppressed > 0) text += cat("; ", outcome.suppressed, " suppressed");
   if (outcome.baselined > 0) text += cat("; ", outcome.baselined, " in the baseline");
+  if (outcome.mended > 0) text += cat("; ", outcome.mended, " of the baseline no longer found");
   return text + ".";
+}
+
+std::string renderFixable(const Outcome& outcome) {
+  std::size_t safe = 0;
+  std::size_t all = 0;
+  for (const Report& report : outcome.reports) {
+    if (!report.fix || report.fix->edits.empty()) continue;
+    ++all;
+    if (report.fix->safety == Safety::Safe) ++safe;
+  }
+  std::vector<std::string> offers;
+  if (safe > 0) offers.push_back(cat("--fix mends ", safe));
+  if (all > safe) offers.push_back(cat("--fix=all mends ", all));
+  return offers.empty() ? "" : cat(" ", join(offers, ", "), "; add --diff to preview.");
 }
 
 }  // namespace
@@ -81,8 +96,10 @@ std::string renderGrouping(const pool::Pool& pool) {
     rows.push_back(
         {host->name(), pool::describeRole(*host) + version, summariseFiles(filesOf(*host)) + alone});
   }
+  const std::string& project = pool.layout().projectFile;
   const std::size_t more = pool.hosts().size() - rows.size();
-  return cat("Read ", counted(pool.hosts().size(), "host"), " as HTCondor ", pool.version().text(), ":\n",
+  return cat("Read ", counted(pool.hosts().size(), "host"), " as HTCondor ", pool.version().text(),
+             project.empty() ? "" : ", with " + printable(project), ":\n",
              table(rows, "lll", "  "),
              more > 0 ? cat("  and ", more, " more, which --format json lists\n") : "");
 }
@@ -92,12 +109,17 @@ std::string renderText(const pool::Pool& pool, const Outcome& outcome, Palette p
   for (const Report& report : outcome.reports)
     text += renderReport(report, pool.hosts().size() > 1, palette) + "\n";
   text += renderGrouping(pool) + renderUnread(pool);
+  if (const std::vector<std::string> unlisted = unlistedFiles(pool); !unlisted.empty()) {
+    text += wrap(listInWords(unlisted, "and", kMostListed) + ", which no host in the project file reads.",
+                 "Not checked: ");
+  }
   const std::vector<std::string> assumptions = assumptionsOf(pool);
   if (!assumptions.empty()) text += wrap(join(assumptions, "; ") + ".", "Assumed: ");
   for (const Skipped& skipped : outcome.skipped) text += wrap(describeSkipped(skipped) + ".", "Skipped: ");
   text += palette(Colour::Bold, renderTotal(outcome));
+  text += renderFixable(outcome);
   if (!outcome.reports.empty())
-    text += cat(" For more on a rule: condor-policy rule ", outcome.reports.front().rule->name);
+    text += cat("\nFor more on a rule: condor-policy rule ", outcome.reports.front().rule->name);
   return text + "\n";
 }
 

@@ -1,0 +1,35 @@
+// Findings that a site has accepted for now. docs/adopting.md gives the format.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "engine/source/json.h"
+#include "lint/finding.h"
+
+namespace condor_policy::lint {
+
+// Tells a finding by its rule and the words of its statement, so it outlasts moved lines, new indentation and a
+// reworded message. Stored baselines depend on how this is computed.
+std::string fingerprint(const Rule& rule, const Span& statement);
+
+class Baseline {
+ public:
+  struct Entry {
+    std::string fingerprint;
+    std::string file;
+  };
+
+  static Result<Baseline> read(const SourceFile& file);
+  // The text of a baseline that accepts these findings.
+  static std::string write(const std::vector<Report>& reports);
+
+  // For each finding, whether an entry accepts it. An entry accepts one, in its own file if it can.
+  std::vector<bool> accepts(const std::vector<Entry>& findings) const;
+  std::size_t size() const { return entries_.size(); }
+
+ private:
+  std::vector<Entry> entries_;
+};
+
+}  // namespace condor_policy::lint

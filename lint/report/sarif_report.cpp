@@ -1,0 +1,110 @@
+#include "lint/report/sarif_report.h"
+
+#include <algorithm>
+#include <map>
+
+#include "lint/edits.h"
+#include "lint/report/annotations.h"
+#include "lint/report/rule_pages.h"
+#include "lint/report/scope.h"
+
+namespace condor_policy::lint {
+namespace {
+
+// In a SARIF message "{0}" is a placeholder and "[text](target)" a link.
+Json sarifMessage(std::string_view text) {
+  const bool mayHoldLink = text.find("](") != std::string_view::npos;
+  std::string escaped;
+  for (const char c : text) {
+    if (c == '{' || c == '}') escaped += c;
+    if (mayHoldLink && (c == '[' || c == ']' || c == '\\')) escaped += '\\';
+    escaped += c;
+  }
+  return Json::object({{"text", escaped}});
+}
+
+Json sarifArtifact(const SourceFile& file) {
+  const std::string path = percentEncode(file.name(), [](char c) {
+    return !isWordCharacter(c) && c != '/' && c != '.' && c != '-' && c != '~';
+  });
+  return Json::object({{"uri", path.starts_with('/') ? "file://" + path : path}});
+}
+
+Json sarifRegion(const Span& span) {
+  return Json::object({{"startLine", span.position().line},
+                       {"startColumn", characterColumn(*span.file, span.begin)},
+                       {"endLine", span.file->position(span.end).line},
+                       {"endColumn", characterColumn(*span.file, span.end)}});
+}
+
+Json sarifLocation(const Span& span) {
+  return Json::object(
+      {{"physicalLocation", Json::object({{"artifactLocation", sarifArtifact(*span.file)}, {"region", sarifRegion(span)}})}});
+}
+
+Json sarifFix(const Fix& fix) {
+  std::map<std::string_view, std::vector<const Edit*>> byFile;
+  for (const Edit& edit : fix.edits) byFile[edit.span.file->name()].push_back(&edit);
+  const auto replacementJson = [](const Edit* edit) {
+    return Json::object({{"deletedRegion", sarifRegion(edit->span)},
+                         {"insertedContent", Json::object({{"text", replacementText(*edit)}})}});
+  };
+  Json changes = Json::array();
+  for (const auto& [name, edits] : byFile) {
+    changes.push(Json::object({{"artifactLocation", sarifArtifact(*edits.front()->span.file)},
+                               {"replacements", Json::array(edits, replacementJson)}}));
+  }
+  return Json::object({{"description", sarifMessage(printable(describeFix(fix)))},
+                       {"artifactChanges", changes},
+                       {"properties", Json::object({{"safe", fix.safety == Safety::Safe}})}});
+}
+
+Json sarifResult(const Annotation& annotation, const Rules& rules) {
+  const Report& report = *annotation.report;
+  Json result = Json::object({{"ruleId", report.rule->name},
+                              {"ruleIndex", std::find(rules.begin(), rules.end(), report.rule) - rules.begin()},
+                              {"level", severityName(report.severity)},
+                              {"message", sarifMessage(fullText(report))},
+                              {"partialFingerprints", Json::object({{"condorPolicy/v1", annotation.fingerprint}})},
+                              {"properties", Json::object({{"hosts", Json::array(hostNames(report))}})}});
+  if (annotation.place.span) result.set("locations", Json::array().push(sarifLocation(annotation.place.span)));
+  Json related = Json::array();
+  for (const Note& note : report.related) {
+    if (!note.span || note.span.file->origin() != Origin::File) continue;
+    related.push(sarifLocation(note.span).set("id", related.items().size()).set("message", sarifMessage(printable(note.message))));
+  }
+  if (!related.items().empty()) result.set("relatedLocations", related);
+  // The fix covers every place, so it goes with the first alone.
+  if (report.fix && canApply(*report.fix) && annotation.place.span == report.place().span) {
+    result.set("fixes", Json::array().push(sarifFix(*report.fix)));
+  }
+  return result;
+}
+
+Json sarifRule(const Rule* rule) {
+  return Json::object({{"id", rule->name},
+                       {"shortDescription", sarifMessage(rule->summary)},
+                       {"fullDescription", sarifMessage(rule->why)},
+                       {"help", sarifMessage(renderRulePage(*rule, {}))},
+                       {"defaultConfiguration", Json::object({{"level", severityName(rule->severity)}})},
+                       {"properties", Json::object({{"tags", Json::array().push(rule->group->name)}})}});
+}
+
+}  // namespace
+
+std::string renderSarif(const pool::Pool& pool, const Outcome& outcome, const Rules& rules,
+                        std::string_view programVersion) {
+  const Json driver =
+      Json::object({{"name", "condor-policy"}, {"version", programVersion}, {"rules", Json::array(rules, sarifRule)}});
+  const auto resultJson = [&rules](const Annotation& annotation) { return sarifResult(annotation, rules); };
+  const Json run = Json::object({{"tool", Json::object({{"driver", driver}})},
+                                 {"columnKind", "unicodeCodePoints"},
+                                 {"results", Json::array(annotationsOf(outcome), resultJson)},
+                                 {"properties", Json::object({{"condorVersion", pool.version().text()}})}});
+  return Json::object({{"$schema", "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"},
+                       {"version", "2.1.0"},
+                       {"runs", Json::array().push(run)}})
+             .dump() + "\n";
+}
+
+}  // namespace condor_policy::lint
