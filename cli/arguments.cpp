@@ -11,9 +11,6 @@
 namespace condor_policy::cli {
 namespace {
 
-// HTCondor's first release with the present configuration language.
-constexpr CondorVersion kOldestVersion{6, 0};
-
 Diagnostic usageError(const Command& command, std::string message) {
   return {std::move(message), {}, {{{}, cat("'condor-policy ", command.name, " --help' lists the options")}}};
 }
@@ -31,7 +28,7 @@ std::optional<std::string> checkValues(const Option& option, const std::vector<s
     if (!option.choices.empty() && std::count(option.choices.begin(), option.choices.end(), value) == 0) {
       return cat(option.name, " takes ", listInWords(option.choices, "or"), ", not '", value, "'");
     }
-    if (option.name == "--condor-version" && CondorVersion::parse(value) < kOldestVersion) {
+    if (option.name == "--condor-version" && CondorVersion::parse(value) < CondorVersion::oldest()) {
       return cat("--condor-version takes a release such as ", CondorVersion().text(), ", not '", value, "'");
     }
   }

@@ -6,10 +6,16 @@ namespace condor_policy::cli {
 
 // Each is defined in the file of its name.
 Command evalCommand();
+Command initCommand();
+Command lintCommand();
+Command ruleCommand();
 
 std::vector<Command> allCommands() {
   std::vector<Command> commands;
+  commands.push_back(lintCommand());
   commands.push_back(evalCommand());
+  commands.push_back(ruleCommand());
+  commands.push_back(initCommand());
   for (Command& command : commands) {
     command.options.push_back({.name = "--format",
                                .value = "FORMAT",

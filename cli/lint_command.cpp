@@ -1,51 +1,171 @@
-#include "cli/command.h"
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "cli/commands.h"
+#include "cli/lint_options.h"
 #include "cli/pool_options.h"
+#include "engine/source/file_writer.h"
+#include "lint/fixer.h"
+#include "lint/report/annotations.h"
 #include "lint/report/json_report.h"
+#include "lint/report/junit_report.h"
+#include "lint/report/patch.h"
+#include "lint/report/sarif_report.h"
 #include "lint/report/text_report.h"
-#include "rules/all_rules.h"
 
 namespace condor_policy::cli {
 namespace {
 
-bool fails(const lint::Outcome& outcome, std::string_view failOn) {
-  std::size_t count = 0;
-  for (const Severity severity : {Severity::Error, Severity::Warning, Severity::Note}) {
-    count += outcome.count(severity);
-    if (severityName(severity) == failOn) return count > 0;
+std::optional<Severity> failOn(const Invocation& invocation) {
+  return severityNamed(invocation.value("--fail-on").value_or("warning"));
+}
+
+ExitStatus lintStatus(const Invocation& invocation, const lint::Outcome& outcome) {
+  const std::optional<Severity> least = failOn(invocation);
+  const auto fails = [least](const lint::Report& report) { return least && report.severity >= *least; };
+  return std::any_of(outcome.reports.begin(), outcome.reports.end(), fails) ? ExitStatus::Findings : ExitStatus::Done;
+}
+
+// `extra` are further members for the JSON report.
+void printLintReport(const Invocation& invocation, const pool::Pool& pool, const lint::Outcome& outcome,
+                     const lint::Rules& rules, const std::vector<Json::Member>& extra = {}) {
+  const std::string format = invocation.format();
+  if (format == "text") Invocation::print(lint::renderText(pool, outcome, Invocation::palette()));
+  if (format == "sarif") Invocation::print(lint::renderSarif(pool, outcome, rules, programVersion()));
+  if (format == "github") Invocation::print(lint::renderGitHub(outcome));
+  if (format == "gitlab") Invocation::print(lint::renderGitLab(outcome));
+  if (format == "junit") Invocation::print(lint::renderJUnit(outcome, rules, failOn(invocation)));
+  if (format != "json") return;
+  Json report = lint::toJson(pool, outcome);
+  for (const auto& [key, value] : extra) report.set(key, value);
+  Invocation::printReport(report);
+}
+
+void remark(std::string message) { Invocation::warn({std::move(message), {}, {}, Severity::Note}); }
+
+std::string describeFixes(const lint::Fixed& fixed) {
+  std::size_t total = 0;
+  std::vector<std::string> parts;
+  for (const auto& [rule, count] : fixed.counts) {
+    total += count;
+    parts.push_back(cat(count, " ", rule));
   }
-  return false;
+  return cat(counted(total, "finding"), " in ", counted(fixed.files.size(), "file"), ": ", listInWords(parts));
+}
+
+// In a pipe a patch must keep every byte; on a terminal the input must stay text.
+void printPatch(std::string_view patch) {
+  if (isatty(STDOUT_FILENO) == 0) return Invocation::print(patch);
+  for (const std::string_view line : splitAny(patch, "\r\n")) {
+    const std::string text = printable(line);
+    const Colour colour = line[0] == '+' ? Colour::Green : line[0] == '-' ? Colour::Red : Colour::Dim;
+    Invocation::print(Invocation::palette()(colour, text) + "\n");
+  }
+}
+
+ExitStatus previewFixes(const Invocation& invocation, const pool::Pool& pool, const lint::RunOptions& options,
+                        const lint::Fixed& fixed) {
+  std::string patch;
+  for (const lint::FixedFile& file : fixed.files) patch += lint::unifiedDiff(printable(file.name), file.before, file.after);
+  const lint::Outcome outcome = lint::run(pool, options);
+  if (invocation.wantsJson()) {
+    printLintReport(invocation, pool, outcome, options.rules, {{"diff", patch}});
+  } else {
+    printPatch(patch);
+    remark(!patch.empty()                     ? "this would fix " + describeFixes(fixed)
+           : invocation.value("--fix") == "all" ? "no finding has a fix that can be applied"
+                                              : "no finding has a safe fix; --fix=all --diff previews any others");
+  }
+  return lintStatus(invocation, outcome);
+}
+
+Result<ExitStatus> fixFiles(const Invocation& invocation, const pool::Pool& pool, const lint::RunOptions& options) {
+  const std::vector<std::string>& roots = pool.layout().roots;
+  if (std::count(roots.begin(), roots.end(), "-") > 0) return Diagnostic{"standard input cannot be fixed; name a file"};
+  const lint::Safety upTo = invocation.value("--fix") == "all" ? lint::Safety::ChangesBehaviour : lint::Safety::Safe;
+  const Result<lint::Fixed> fixed = lint::applyFixes(pool, options, upTo);
+  if (!fixed) return fixed.error();
+  if (invocation.has("--diff")) return previewFixes(invocation, pool, options, *fixed);
+
+  std::vector<FileWrite> writes;
+  Json names = Json::array();
+  for (const lint::FixedFile& file : fixed->files) {
+    const Result<Contents> present = invocation.sources().fileSystem().read(file.name);
+    if (!present || present->text != file.before) {
+      return Diagnostic{cat(file.name, " was changed while it was being checked, so nothing was fixed")};
+    }
+    writes.push_back({file.name, file.after});
+    names.push(file.name);
+  }
+  if (std::optional<Diagnostic> error = writeFiles(writes)) return *std::move(error);
+  printLintReport(invocation, fixed->pool, fixed->outcome, options.rules, {{"fixed_files", names}});
+  if (!writes.empty()) remark("fixed " + describeFixes(*fixed));
+  return lintStatus(invocation, fixed->outcome);
+}
+
+Result<ExitStatus> writeBaseline(const Invocation& invocation, const pool::Pool& pool, lint::RunOptions options) {
+  const std::string path = *invocation.value("--write-baseline");
+  // The option's value is easily taken for a path to lint.
+  if (const Result<Contents> old = invocation.sources().fileSystem().read(path);
+      old && !old->text.empty() && old->text.find("baseline_version") == std::string_view::npos) {
+    return Diagnostic{cat(path, " exists and is not a baseline, so it is left as it is")};
+  }
+  const std::string text = lint::Baseline::write(lint::run(pool, options).reports);
+  if (std::optional<Diagnostic> error = writeFiles({{path, text}})) return *std::move(error);
+  options.baseline = *lint::Baseline::read(*invocation.sources().add(path, text, Origin::File));
+  printLintReport(invocation, pool, lint::run(pool, options), options.rules);
+  remark(cat("wrote ", counted(options.baseline->size(), "finding"), " to ", path,
+             "; pass it as --baseline, or name it under 'baseline:' in the project file"));
+  return ExitStatus::Done;
 }
 
 Result<ExitStatus> runLint(Invocation& invocation) {
-  const Result<pool::Pool> pool = loadPool(invocation, {.paths = invocation.operands(), .required = true});
-  if (!pool) return pool.error();
-  const lint::Outcome outcome = lint::run(*pool, {rules::allRules()});
-  if (invocation.wantsJson()) {
-    Invocation::printReport(lint::toJson(*pool, outcome));
-  } else {
-    Invocation::print(lint::renderText(*pool, outcome, Invocation::palette()));
+  const bool fixes = invocation.has("--fix") || invocation.has("--diff");
+  if (fixes && invocation.has("--write-baseline")) return Diagnostic{"fix first, and write the baseline in a second run"};
+  if (invocation.has("--diff") && !invocation.wantsJson() && invocation.format() != "text") {
+    return Diagnostic{"--diff goes with --format text or json"};
   }
-  return fails(outcome, invocation.value("--fail-on").value_or("warning")) ? ExitStatus::Findings
-                                                                           : ExitStatus::Done;
+  const PoolRequest request{.paths = invocation.operands(), .required = true};
+  const Result<project::Project> project = findProject(invocation, request);
+  if (!project) return project.error();
+  const Result<lint::RunOptions> options = readRunOptions(invocation, *project);
+  if (!options) return options.error();
+  const Result<pool::Pool> pool = loadPool(invocation, request);
+  if (!pool) return pool.error();
+
+  if (fixes) return fixFiles(invocation, *pool, *options);
+  if (invocation.has("--write-baseline")) return writeBaseline(invocation, *pool, *options);
+  const lint::Outcome outcome = lint::run(*pool, *options);
+  printLintReport(invocation, *pool, outcome, options->rules);
+  return lintStatus(invocation, outcome);
 }
 
 }  // namespace
 
 Command lintCommand() {
   const std::vector<Option> options = {
-      {"--fail-on",
-       "SEVERITY",
-       "the least severity that gives exit status 1 (default: warning)",
-       false,
-       {"note", "warning", "error", "never"}},
+      {.name = "--fail-on",
+       .value = "SEVERITY",
+       .help = "the least severity that gives exit status 1 (default: warning)",
+       .choices = {"note", "warning", "error", "never"}},
+      {.name = "--fix",
+       .value = "WHICH",
+       .help = "apply the safe fixes, or also those that change behaviour",
+       .choices = {"safe", "all"},
+       .implied = "safe"},
+      {"--diff", "", "print the fixes as a patch, and change nothing"},
+      {"--write-baseline", "FILE", "accept today's findings, so that only new ones are reported"},
   };
   return {.name = "lint",
           .summary = "Check a pool's configuration",
           .operands = {"PATH", "config files and folders; they are grouped into hosts"},
-          .options = options + poolOptions(),
-          .examples = {"condor-policy lint .",
-                       "condor-policy lint --host cm=common.conf,cm.conf --host ep=common.conf,ep.conf"},
-          .run = runLint};
+          .options = options + ruleOptions() + poolOptions(),
+          .examples = {"condor-policy lint .", "condor-policy lint --fix=all --diff .",
+                       "condor-policy lint --host cm=common.conf,cm.conf --host ep=common.conf,ep.conf",
+                       "condor_config_val -summary | condor-policy lint -"},
+          .run = runLint,
+          .formats = {"text", "json", "sarif", "github", "gitlab", "junit"}};
 }
 
 }  // namespace condor_policy::cli

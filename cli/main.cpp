@@ -6,6 +6,7 @@
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/help.h"
+#include "cli/manual.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::cli {
@@ -18,7 +19,11 @@ Result<ExitStatus> printAndFinish(const std::string& text) {
 
 Result<ExitStatus> dispatch(std::vector<std::string> words, Sources& sources) {
   const std::vector<Command> commands = allCommands();
-  if (words.size() == 2 && words[0] == "help") words = {words[1], "--help"};
+  if (words.size() == 2 && words[0] == "help") {
+    if (words[1] == "--man") return printAndFinish(manPage(commands));
+    if (words[1] == "--bash-completion") return printAndFinish(bashCompletion(commands));
+    words = {words[1], "--help"};
+  }
   const std::string name = words.empty() ? "" : words[0];
   if (name == "--help" || name == "-h" || name == "help") return printAndFinish(programHelp(commands));
   if (name == "--version") return printAndFinish(cat("condor-policy ", programVersion(), "\n"));

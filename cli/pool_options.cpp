@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "engine/pool/discovery.h"
+#include "engine/project/project_layout.h"
 
 namespace condor_policy::cli {
 namespace {
@@ -62,26 +63,49 @@ Result<pool::Layout> installedLayout(const FileSystem& files, bool required) {
   return pool::Layout{.hosts = {std::move(host)}, .environment = processEnvironment()};
 }
 
-Result<pool::Layout> findLayout(const Invocation& invocation, const PoolRequest& request) {
+std::vector<std::string> pathsGiven(const Invocation& invocation, const PoolRequest& request) {
   std::vector<std::string> paths = request.paths;
   for (std::string& path : invocation.values("--config")) paths.push_back(std::move(path));
-  if (paths.empty() && !invocation.has("--host"))
-    return installedLayout(invocation.sources().fileSystem(), request.required);
+  return paths;
+}
 
-  Result<pool::Layout> layout = pool::discover(paths, invocation.sources());
+Result<pool::Layout> findLayout(const Invocation& invocation, const PoolRequest& request) {
+  const Result<project::Project> project = findProject(invocation, request);
+  if (!project) return project.error();
+  const std::vector<std::string> paths = pathsGiven(invocation, request);
+  if (!invocation.has("--host")) {
+    const FileSystem& files = invocation.sources().fileSystem();
+    if (project::isWholeProject(*project, paths, files)) return project::layoutOf(*project, invocation.sources());
+    if (paths.empty()) return installedLayout(files, request.required);
+  }
+
+  Result<pool::Layout> layout = pool::discover(paths, invocation.sources(), project->excluded);
   if (!layout) return layout;
   for (const std::string& option : invocation.values("--host")) {
     if (auto error = addListedHost(option, *layout, invocation.sources())) return *std::move(error);
   }
+  project::applySettings(*project, *layout);
+  // A project file that the user names lends its promises to any hosts.
+  if (invocation.has("--project")) layout->promises = project->settings.promises;
   return layout;
 }
 
 }  // namespace
 
+Result<project::Project> findProject(const Invocation& invocation, const PoolRequest& request) {
+  const std::optional<std::string> named = invocation.value("--project");
+  if (named == "none") return project::Project();
+  if (named) return project::readProject(*named, invocation.sources());
+  std::vector<std::string> paths = pathsGiven(invocation, request);
+  if (invocation.has("--host")) paths = {"."};
+  return project::findProject(paths, invocation.sources());
+}
+
 std::vector<Option> poolOptions() {
   return {
       {"--config", "PATH", "a config file or folder; the files are grouped into hosts", true},
       {"--host", "NAME=PATH[,PATH...]", "one host and its config files, in reading order", true},
+      {"--project", "FILE", "the project file, or 'none' (default: the .condor-policy.yaml that applies)"},
       {"--use-environment", "", "let $ENV() and _CONDOR_ variables read this process's environment"},
   };
 }

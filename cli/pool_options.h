@@ -6,10 +6,11 @@
 
 #include "cli/command.h"
 #include "engine/pool/pool.h"
+#include "engine/project/project_file.h"
 
 namespace condor_policy::cli {
 
-// --config, --host and --use-environment.
+// --config, --host, --project and --use-environment.
 std::vector<Option> poolOptions();
 // --set, for the commands that answer "what if".
 std::vector<Option> whatIfOptions();
@@ -23,7 +24,9 @@ struct PoolRequest {
   std::optional<CondorVersion> version = {};
 };
 
-// From the options; with none, from where HTCondor looks.
+// The project file that applies, which may be none.
+Result<project::Project> findProject(const Invocation& invocation, const PoolRequest& request = {});
+// From the options; with none, from the project file, or else from where HTCondor looks.
 Result<pool::Layout> readLayout(const Invocation& invocation, const PoolRequest& request = {});
 Result<pool::Pool> loadPool(const Invocation& invocation, const PoolRequest& request = {});
 

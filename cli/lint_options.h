@@ -1,0 +1,17 @@
+// Which rules run, and how severe they are: from the project file, then the command line.
+#pragma once
+
+#include <vector>
+
+#include "cli/command.h"
+#include "engine/project/project_file.h"
+#include "lint/runner.h"
+
+namespace condor_policy::cli {
+
+// --select, --ignore and --baseline.
+std::vector<Option> ruleOptions();
+
+Result<lint::RunOptions> readRunOptions(const Invocation& invocation, const project::Project& project);
+
+}  // namespace condor_policy::cli
