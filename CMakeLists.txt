@@ -28,3 +28,5 @@ foreach(library ${libraries})
   get_filename_component(folder ${library} DIRECTORY)
   add_subdirectory(${folder})
 endforeach()
+
+include(cmake/Install.cmake)

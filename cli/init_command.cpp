@@ -16,7 +16,8 @@ Result<ExitStatus> runInit(Invocation& invocation) {
   if (files.kind(folder) != PathKind::Folder) return Diagnostic{cat(folder, " is not a folder")};
   const bool writes = !invocation.has("--print");
   if (writes && files.kind(path) != PathKind::Missing) {
-    return Diagnostic{cat(path, " exists, and is left as it is"), {}, {{{}, "--print shows what a new one would hold"}}};
+    return Diagnostic{
+        cat(path, " exists, and is left as it is"), {}, {{{}, "--print shows what a new one would hold"}}};
   }
 
   Result<pool::Layout> layout = pool::discover({folder}, invocation.sources());
@@ -25,7 +26,8 @@ Result<ExitStatus> runInit(Invocation& invocation) {
   const Result<pool::Pool> pool = pool::Pool::load(*std::move(layout), invocation.sources());
   if (!pool) return pool.error();
   const std::string text = project::starterFile(*pool, folder);
-  if (const std::optional<Diagnostic> error = writes ? writeFiles({{path, text}}) : std::nullopt) return *error;
+  if (const std::optional<Diagnostic> error = writes ? writeFiles({{path, text}}) : std::nullopt)
+    return *error;
 
   if (invocation.wantsJson()) {
     Invocation::printReport(Json::object(

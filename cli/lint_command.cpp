@@ -24,7 +24,8 @@ std::optional<Severity> failOn(const Invocation& invocation) {
 ExitStatus lintStatus(const Invocation& invocation, const lint::Outcome& outcome) {
   const std::optional<Severity> least = failOn(invocation);
   const auto fails = [least](const lint::Report& report) { return least && report.severity >= *least; };
-  return std::any_of(outcome.reports.begin(), outcome.reports.end(), fails) ? ExitStatus::Findings : ExitStatus::Done;
+  return std::any_of(outcome.reports.begin(), outcome.reports.end(), fails) ? ExitStatus::Findings
+                                                                            : ExitStatus::Done;
 }
 
 // `extra` are further members for the JSON report.
@@ -51,7 +52,8 @@ std::string describeFixes(const lint::Fixed& fixed) {
     total += count;
     parts.push_back(cat(count, " ", rule));
   }
-  return cat(counted(total, "finding"), " in ", counted(fixed.files.size(), "file"), ": ", listInWords(parts));
+  return cat(counted(total, "finding"), " in ", counted(fixed.files.size(), "file"), ": ",
+             listInWords(parts));
 }
 
 // In a pipe a patch must keep every byte; on a terminal the input must stay text.
@@ -67,23 +69,28 @@ void printPatch(std::string_view patch) {
 ExitStatus previewFixes(const Invocation& invocation, const pool::Pool& pool, const lint::RunOptions& options,
                         const lint::Fixed& fixed) {
   std::string patch;
-  for (const lint::FixedFile& file : fixed.files) patch += lint::unifiedDiff(printable(file.name), file.before, file.after);
+  for (const lint::FixedFile& file : fixed.files)
+    patch += lint::unifiedDiff(printable(file.name), file.before, file.after);
   const lint::Outcome outcome = lint::run(pool, options);
   if (invocation.wantsJson()) {
     printLintReport(invocation, pool, outcome, options.rules, {{"diff", patch}});
   } else {
     printPatch(patch);
-    remark(!patch.empty()                     ? "this would fix " + describeFixes(fixed)
-           : invocation.value("--fix") == "all" ? "no finding has a fix that can be applied"
-                                              : "no finding has a safe fix; --fix=all --diff previews any others");
+    remark(!patch.empty() ? "this would fix " + describeFixes(fixed)
+           : invocation.value("--fix") == "all"
+               ? "no finding has a fix that can be applied"
+               : "no finding has a safe fix; --fix=all --diff previews any others");
   }
   return lintStatus(invocation, outcome);
 }
 
-Result<ExitStatus> fixFiles(const Invocation& invocation, const pool::Pool& pool, const lint::RunOptions& options) {
+Result<ExitStatus> fixFiles(const Invocation& invocation, const pool::Pool& pool,
+                            const lint::RunOptions& options) {
   const std::vector<std::string>& roots = pool.layout().roots;
-  if (std::count(roots.begin(), roots.end(), "-") > 0) return Diagnostic{"standard input cannot be fixed; name a file"};
-  const lint::Safety upTo = invocation.value("--fix") == "all" ? lint::Safety::ChangesBehaviour : lint::Safety::Safe;
+  if (std::count(roots.begin(), roots.end(), "-") > 0)
+    return Diagnostic{"standard input cannot be fixed; name a file"};
+  const lint::Safety upTo =
+      invocation.value("--fix") == "all" ? lint::Safety::ChangesBehaviour : lint::Safety::Safe;
   const Result<lint::Fixed> fixed = lint::applyFixes(pool, options, upTo);
   if (!fixed) return fixed.error();
   if (invocation.has("--diff")) return previewFixes(invocation, pool, options, *fixed);
@@ -104,7 +111,8 @@ Result<ExitStatus> fixFiles(const Invocation& invocation, const pool::Pool& pool
   return lintStatus(invocation, fixed->outcome);
 }
 
-Result<ExitStatus> writeBaseline(const Invocation& invocation, const pool::Pool& pool, lint::RunOptions options) {
+Result<ExitStatus> writeBaseline(const Invocation& invocation, const pool::Pool& pool,
+                                 lint::RunOptions options) {
   const std::string path = *invocation.value("--write-baseline");
   // The option's value is easily taken for a path to lint.
   if (const Result<Contents> old = invocation.sources().fileSystem().read(path);
@@ -122,7 +130,8 @@ Result<ExitStatus> writeBaseline(const Invocation& invocation, const pool::Pool&
 
 Result<ExitStatus> runLint(Invocation& invocation) {
   const bool fixes = invocation.has("--fix") || invocation.has("--diff");
-  if (fixes && invocation.has("--write-baseline")) return Diagnostic{"fix first, and write the baseline in a second run"};
+  if (fixes && invocation.has("--write-baseline"))
+    return Diagnostic{"fix first, and write the baseline in a second run"};
   if (invocation.has("--diff") && !invocation.wantsJson() && invocation.format() != "text") {
     return Diagnostic{"--diff goes with --format text or json"};
   }

@@ -13,7 +13,8 @@ namespace {
 using RuleSet = std::set<const lint::Rule*>;
 
 // A rule's own setting outranks its group's, in whichever order they are written.
-std::optional<Diagnostic> applyRuleSettings(const project::Project& project, RuleSet& off, lint::RunOptions& options) {
+std::optional<Diagnostic> applyRuleSettings(const project::Project& project, RuleSet& off,
+                                            lint::RunOptions& options) {
   for (const bool isSingle : {false, true}) {
     for (const project::RuleSetting& setting : project.rules) {
       const Result<lint::Rules> rules = lint::findRules(setting.name, rules::allRules());

@@ -90,7 +90,8 @@ std::string completionCase(const Command& command) {
 }  // namespace
 
 std::string manPage(const std::vector<Command>& commands) {
-  std::string text = cat(".TH CONDOR\\-POLICY 1 \"\" \"condor\\-policy ", programVersion(), "\"\n", kManDescription);
+  std::string text =
+      cat(".TH CONDOR\\-POLICY 1 \"\" \"condor\\-policy ", programVersion(), "\"\n", kManDescription);
   for (const Command& command : commands) text += manSection(command);
   return cat(text, kManEnding);
 }
@@ -106,10 +107,11 @@ std::string bashCompletion(const std::vector<Command>& commands) {
     cases += completionCase(command);
   }
   return cat("_condor_policy() {\n",
-             "  local command=${COMP_WORDS[1]} current=${COMP_WORDS[COMP_CWORD]} previous=${COMP_WORDS[COMP_CWORD-1]}\n",
+             "  local command=${COMP_WORDS[1]} current=${COMP_WORDS[COMP_CWORD]} "
+             "previous=${COMP_WORDS[COMP_CWORD-1]}\n",
              "  local options='--help --version' words='' rules='", join(ruleNames, " "), "'\n",
-             "  ((COMP_CWORD > 1)) || command=''\n", "  case $command in\n    '' | help) words='", names, "help' ;;\n",
-             cases, kCompletionEnding);
+             "  ((COMP_CWORD > 1)) || command=''\n", "  case $command in\n    '' | help) words='", names,
+             "help' ;;\n", cases, kCompletionEnding);
 }
 
 }  // namespace condor_policy::cli

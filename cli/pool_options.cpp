@@ -75,7 +75,8 @@ Result<pool::Layout> findLayout(const Invocation& invocation, const PoolRequest&
   const std::vector<std::string> paths = pathsGiven(invocation, request);
   if (!invocation.has("--host")) {
     const FileSystem& files = invocation.sources().fileSystem();
-    if (project::isWholeProject(*project, paths, files)) return project::layoutOf(*project, invocation.sources());
+    if (project::isWholeProject(*project, paths, files))
+      return project::layoutOf(*project, invocation.sources());
     if (paths.empty()) return installedLayout(files, request.required);
   }
 

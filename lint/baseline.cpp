@@ -45,7 +45,8 @@ std::string Baseline::write(const std::vector<Report>& reports) {
   std::vector<std::tuple<std::string, std::string_view, std::string, std::string>> rows;
   for (const Report& report : reports) {
     for (const Place& place : report.places) {
-      rows.emplace_back(place.fileName(), report.rule->name, report.knob, fingerprint(*report.rule, place.statement));
+      rows.emplace_back(place.fileName(), report.rule->name, report.knob,
+                        fingerprint(*report.rule, place.statement));
     }
   }
   std::sort(rows.begin(), rows.end());

@@ -9,8 +9,8 @@
 
 namespace condor_policy::lint {
 
-// Tells a finding by its rule and the words of its statement, so it outlasts moved lines, new indentation and a
-// reworded message. Stored baselines depend on how this is computed.
+// Tells a finding by its rule and the words of its statement, so it outlasts moved lines, new indentation and
+// a reworded message. Stored baselines depend on how this is computed.
 std::string fingerprint(const Rule& rule, const Span& statement);
 
 class Baseline {

@@ -23,7 +23,9 @@ class FixedView final : public FileSystem {
     const auto fixed = files_.find(realPath(path).value_or(""));
     return fixed == files_.end() ? base_.read(path) : Contents{fixed->second.after};
   }
-  Result<std::vector<std::string>> list(const std::string& folder) const override { return base_.list(folder); }
+  Result<std::vector<std::string>> list(const std::string& folder) const override {
+    return base_.list(folder);
+  }
   std::optional<std::string> realPath(const std::string& path) const override { return base_.realPath(path); }
 
   Sources sources{*this};

@@ -32,7 +32,8 @@ class Collector {
 
   void checkPool(const Rule& rule) {
     rule.checkPool(context_);
-    for (Finding& finding : context_.takeFindings()) add(rule, std::move(finding), *context_.pool().hosts().front());
+    for (Finding& finding : context_.takeFindings())
+      add(rule, std::move(finding), *context_.pool().hosts().front());
   }
 
   void check(const Rule& rule, const Suppression& suppression, const Coverage& coverage) {
@@ -115,7 +116,8 @@ using Identity = std::tuple<std::string_view, std::size_t, std::string_view, std
 
 Identity identify(const Raised& raised) {
   const Span& span = raised.finding.primary;
-  return {span ? std::string_view(span.file->name()) : "", span.begin, raised.rule->name, raised.finding.message};
+  return {span ? std::string_view(span.file->name()) : "", span.begin, raised.rule->name,
+          raised.finding.message};
 }
 
 // Drops the findings that are marked, and says how many distinct ones they were.

@@ -16,7 +16,8 @@ constexpr std::string_view kForFile = "ignore-file";
 
 // The text before the reason, which may start with a dash that an editor has made of "--".
 std::string_view withoutReason(std::string_view text) {
-  for (const std::string_view dash : {"--", " - ", "\u2013", "\u2014", "#"}) text = text.substr(0, text.find(dash));
+  for (const std::string_view dash : {"--", " - ", "\u2013", "\u2014", "#"})
+    text = text.substr(0, text.find(dash));
   return text;
 }
 
@@ -31,7 +32,8 @@ std::optional<Suppression> readComment(const Span& comment) {
   Suppression suppression{.comment = comment, .verb = comment};
   const std::vector<std::string_view> words = splitAny(withoutReason(text), ":, \t\r\\");
   if (!words.empty()) suppression.verb = comment.file->spanOf(words.front());
-  for (std::size_t i = 1; i < words.size(); ++i) suppression.names.push_back({comment.file->spanOf(words[i])});
+  for (std::size_t i = 1; i < words.size(); ++i)
+    suppression.names.push_back({comment.file->spanOf(words[i])});
   return suppression;
 }
 

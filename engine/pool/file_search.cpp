@@ -9,7 +9,8 @@ namespace {
 
 class FileSearch {
  public:
-  FileSearch(const std::vector<std::string>& paths, Sources& sources, const std::vector<std::string>& excluded)
+  FileSearch(const std::vector<std::string>& paths, Sources& sources,
+             const std::vector<std::string>& excluded)
       : sources_(sources), files_(sources.fileSystem()), excluded_(excluded) {
     for (const std::string& path : paths) {
       if (std::optional<std::string> real = files_.realPath(path)) realRoots_.push_back(*std::move(real));

@@ -22,8 +22,8 @@ struct FoundFiles {
   std::vector<PassedOver> passedOver;
 };
 
-// Follows no link that leads outside the paths, and leaves out what matches an `excluded` pattern. A path that
-// holds no config is an error.
+// Follows no link that leads outside the paths, and leaves out what matches an `excluded` pattern. A path
+// that holds no config is an error.
 Result<FoundFiles> findConfigFiles(const std::vector<std::string>& paths, Sources& sources,
                                    const std::vector<std::string>& excluded = {});
 // The paths alone, and none in place of an error.

@@ -77,7 +77,8 @@ struct Layout {
   std::vector<Promise> promises = {};
   // Empty if there is none.
   std::string projectFile = {};
-  // When the project file lists the hosts: all the configs in its folder, to tell of those that no host reads.
+  // When the project file lists the hosts: all the configs in its folder, to tell of those that no host
+  // reads.
   std::vector<std::string> configsNearby = {};
 };
 

@@ -156,7 +156,8 @@ const Host* Pool::hostOfMachine(std::string_view machine) const {
   }
   for (const Host* host : hosts()) {
     const std::vector<std::string>& patterns = host->layout().machines;
-    if (matchesAnyWildcard(machine, patterns) || matchesAnyWildcard(shortName(machine), patterns)) return host;
+    if (matchesAnyWildcard(machine, patterns) || matchesAnyWildcard(shortName(machine), patterns))
+      return host;
   }
   return executing.size() == 1 ? executing.front() : nullptr;
 }
@@ -174,6 +175,8 @@ Result<Pool> Pool::with(const std::vector<Override>& overrides) const {
 
 bool Pool::isSiteKnob(std::string_view name) const { return matchesAnyWildcard(name, layout().siteKnobs); }
 
-bool Pool::isSiteAttribute(std::string_view name) const { return matchesAnyWildcard(name, layout().siteAttributes); }
+bool Pool::isSiteAttribute(std::string_view name) const {
+  return matchesAnyWildcard(name, layout().siteAttributes);
+}
 
 }  // namespace condor_policy::pool

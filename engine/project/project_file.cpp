@@ -24,8 +24,9 @@ class ProjectReader {
     for (const YamlNode& member : root.children) {
       if (member.key == "version") checkFormat(member);
     }
-    for (const YamlNode& member : members(root, {"version", "condor_version", "hosts", "exclude", "rules", "baseline",
-                                                 "knobs", "attributes", "template_values", "promises"})) {
+    for (const YamlNode& member :
+         members(root, {"version", "condor_version", "hosts", "exclude", "rules", "baseline", "knobs",
+                        "attributes", "template_values", "promises"})) {
       readSetting(member);
     }
     if (error_) return *error_;
@@ -83,7 +84,8 @@ class ProjectReader {
   std::string choice(const YamlNode& node, std::string_view word, const Names& choices) {
     std::string lower = toLower(word);
     if (std::count(choices.begin(), choices.end(), lower) == 0) {
-      fail(cat("'", word, "' is not one of ", listInWords(choices, "or"), didYouMean(word, choices)), node.span);
+      fail(cat("'", word, "' is not one of ", listInWords(choices, "or"), didYouMean(word, choices)),
+           node.span);
     }
     return lower;
   }
@@ -108,7 +110,8 @@ class ProjectReader {
 
   std::map<std::string, std::string> values(const YamlNode& node) {
     std::map<std::string, std::string> found;
-    for (const YamlNode& member : members(node)) found[member.key] = member.kind == Kind::Empty ? "" : scalar(member);
+    for (const YamlNode& member : members(node))
+      found[member.key] = member.kind == Kind::Empty ? "" : scalar(member);
     return found;
   }
 
@@ -145,8 +148,8 @@ class ProjectReader {
     if (node.kind != Kind::Map) {
       readFiles(node, host);
     } else {
-      for (const YamlNode& member : members(node, {"files", "daemons", "machines", "hardware", "condor_version",
-                                                   "template_values", "alone"})) {
+      for (const YamlNode& member : members(node, {"files", "daemons", "machines", "hardware",
+                                                   "condor_version", "template_values", "alone"})) {
         if (member.key == "files") readFiles(member, host);
         readHostSetting(member, host.layout);
       }
@@ -192,7 +195,8 @@ class ProjectReader {
   }
 
   void readPromise(const YamlNode& node) {
-    pool::Promise& promise = project_.settings.promises.emplace_back(pool::Promise{node.key, {""}, node.keySpan});
+    pool::Promise& promise =
+        project_.settings.promises.emplace_back(pool::Promise{node.key, {""}, node.keySpan});
     if (node.kind == Kind::Scalar) {
       promise.words.front() = node.text;
       return;
@@ -204,7 +208,8 @@ class ProjectReader {
         promise.words.insert(promise.words.end(), {"--" + member.key, scalar(member)});
       }
     }
-    if (promise.words.front().empty()) fail(cat("the promise '", node.key, "' has no property"), node.keySpan);
+    if (promise.words.front().empty())
+      fail(cat("the promise '", node.key, "' has no property"), node.keySpan);
   }
 
   Project project_;

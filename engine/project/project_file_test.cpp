@@ -106,7 +106,8 @@ TEST_CASE("a project file of version 1 is read whole, however it was saved") {
 TEST_CASE("a faulty project file is refused with its line and the cause") {
   CHECK(refusalOf("") == "accepted");
   CHECK(refusalOf("# only a comment") == "accepted");
-  CHECK(refusalOf("condor-version: 24.0") == "1: unknown key 'condor-version'; did you mean 'condor_version'?");
+  CHECK(refusalOf("condor-version: 24.0") ==
+        "1: unknown key 'condor-version'; did you mean 'condor_version'?");
   CHECK(refusalOf("hosts:\n  cm:\n    file: cm.conf") == "3: unknown key 'file'; did you mean 'files'?");
   CHECK(refusalOf("hosts:\n  cm:\n") == "2: the host 'cm' has no files");
   CHECK(refusalOf("hosts:\n  cm: cn.conf") == "2: site/cn.conf does not exist");
@@ -116,14 +117,17 @@ TEST_CASE("a faulty project file is refused with its line and the cause") {
   CHECK(refusalOf("condor_version: latest").starts_with("1: 'latest' is not an HTCondor release"));
   CHECK(refusalOf("rules:\n  a: warn").starts_with("2: 'warn' is not one of off, note, warning or error"));
   CHECK(refusalOf("knobs:\n  - *_SITE").find("put it in quotes") != std::string::npos);
-  CHECK(refusalOf("promises:\n  p:\n    job: !IsTest && Big") == "3: a value that starts with '!' must be in quotes");
+  CHECK(refusalOf("promises:\n  p:\n    job: !IsTest && Big") ==
+        "3: a value that starts with '!' must be in quotes");
   CHECK(refusalOf("knobs: [A").starts_with("1: this is not valid YAML"));
   CHECK(refusalOf("knobs: " + std::string(5000, '[')).starts_with("1: this is nested past the limit"));
 }
 
 TEST_CASE("a project file names nothing outside its folder") {
-  CHECK(refusalOf("hosts:\n  x: ../secret") == "2: ../secret is outside the project file's folder, and is not read");
-  CHECK(refusalOf("baseline: /etc/none") == "1: /etc/none is outside the project file's folder, and is not read");
+  CHECK(refusalOf("hosts:\n  x: ../secret") ==
+        "2: ../secret is outside the project file's folder, and is not read");
+  CHECK(refusalOf("baseline: /etc/none") ==
+        "1: /etc/none is outside the project file's folder, and is not read");
 }
 
 TEST_CASE("any text survives as a YAML scalar") {

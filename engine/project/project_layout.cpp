@@ -57,19 +57,22 @@ Result<Project> findProject(const std::vector<std::string>& paths, Sources& sour
 
 bool isWholeProject(const Project& project, const std::vector<std::string>& paths, const FileSystem& files) {
   if (project.file == nullptr) return false;
-  return paths.empty() || (paths.size() == 1 && files.realPath(paths.front()) == files.realPath(project.folder()));
+  return paths.empty() ||
+         (paths.size() == 1 && files.realPath(paths.front()) == files.realPath(project.folder()));
 }
 
 Result<pool::Layout> layoutOf(const Project& project, Sources& sources) {
-  Result<pool::Layout> layout = project.hosts.empty() ? pool::discover({project.folder()}, sources, project.excluded)
-                                                      : pool::Layout{.roots = {project.folder()}};
+  Result<pool::Layout> layout = project.hosts.empty()
+                                    ? pool::discover({project.folder()}, sources, project.excluded)
+                                    : pool::Layout{.roots = {project.folder()}};
   if (!layout) return layout;
   for (const ListedHost& listed : project.hosts) {
     Result<pool::HostLayout> host = resolveHost(listed, sources);
     if (!host) return host.error();
     layout->hosts.push_back(*std::move(host));
   }
-  if (!project.hosts.empty()) layout->configsNearby = pool::configsUnder(project.folder(), sources, project.excluded);
+  if (!project.hosts.empty())
+    layout->configsNearby = pool::configsUnder(project.folder(), sources, project.excluded);
   applySettings(project, *layout);
   layout->promises = project.settings.promises;
   return layout;

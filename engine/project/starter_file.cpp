@@ -40,7 +40,8 @@ std::vector<std::string> pathsToList(const pool::HostLayout& host, Sources& sour
     const std::string folder = parentPath(*path);
     const std::vector<std::string> all =
         pool::isFragmentFolder(folder) ? pool::configsUnder(folder, sources) : std::vector<std::string>();
-    const bool isWhole = !all.empty() && std::mismatch(all.begin(), all.end(), path, host.paths.end()).first == all.end();
+    const bool isWhole =
+        !all.empty() && std::mismatch(all.begin(), all.end(), path, host.paths.end()).first == all.end();
     paths.push_back(isWhole ? folder : *path);
     path += isWhole ? static_cast<std::ptrdiff_t>(all.size()) : 1;
   }
@@ -50,13 +51,15 @@ std::vector<std::string> pathsToList(const pool::HostLayout& host, Sources& sour
 std::string hostEntry(const pool::Host& host, const std::string& folder, Sources& sources) {
   std::string text = cat("  ", yamlScalar(host.name()), ":  # ", pool::describeRole(host), "\n    files:\n");
   for (const std::string& path : pathsToList(host.layout(), sources)) {
-    text += cat("      - ", yamlScalar(std::filesystem::path(path).lexically_proximate(folder).string()), "\n");
+    text +=
+        cat("      - ", yamlScalar(std::filesystem::path(path).lexically_proximate(folder).string()), "\n");
   }
   std::vector<std::string> guessed;
   for (const pool::Daemon* daemon : host.daemons()) {
     if (daemon->presence() == pool::Presence::Inferred) guessed.push_back(toLower(daemon->subsystem()));
   }
-  if (!guessed.empty()) text += cat("    daemons: [", join(guessed, ", "), "]  # a guess: the files do not say\n");
+  if (!guessed.empty())
+    text += cat("    daemons: [", join(guessed, ", "), "]  # a guess: the files do not say\n");
   if (host.layout().alone) text += "    alone: true  # it is not compared with the other hosts\n";
   if (host.runs(pool::DaemonKind::Startd)) {
     text += "    # machines: [\"node*\"]\n    # hardware: {cpus: 32, memory: 128G, count: 64}\n";
@@ -67,9 +70,10 @@ std::string hostEntry(const pool::Host& host, const std::string& folder, Sources
 }  // namespace
 
 std::string starterFile(const pool::Pool& pool, const std::string& folder) {
-  std::string text = cat("# What condor-policy should know of this pool. Paths are relative to this file.\nversion: ",
-                         kFormatVersion, "\n\n# The release that the pool runs.\ncondor_version: ",
-                         pool.version().text(), "\n\n# Each kind of host, with its files in reading order.\nhosts:\n");
+  std::string text =
+      cat("# What condor-policy should know of this pool. Paths are relative to this file.\nversion: ",
+          kFormatVersion, "\n\n# The release that the pool runs.\ncondor_version: ", pool.version().text(),
+          "\n\n# Each kind of host, with its files in reading order.\nhosts:\n");
   for (const pool::Host* host : pool.hosts()) text += hostEntry(*host, folder, pool.sources());
   return cat(text, kCommentedKeys);
 }

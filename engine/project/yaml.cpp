@@ -32,7 +32,8 @@ class YamlReader {
       YamlNode next = convert(document.getRoot(), 0);
       if (error_) return *error_;
       if (next.kind == YamlNode::Kind::Empty) continue;
-      if (root.kind != YamlNode::Kind::Empty) return Diagnostic{"a second YAML document starts here", next.span};
+      if (root.kind != YamlNode::Kind::Empty)
+        return Diagnostic{"a second YAML document starts here", next.span};
       root = std::move(next);
     }
     if (error_) return *error_;
@@ -47,7 +48,8 @@ class YamlReader {
     std::string message = diagnostic.getMessage().str();
     if (!message.empty()) message.front() = toLower(message.front());
     if (message.ends_with('.')) message.pop_back();
-    reader.fail("this is not valid YAML: " + message, reader.spanOf({diagnostic.getLoc(), diagnostic.getLoc()}));
+    reader.fail("this is not valid YAML: " + message,
+                reader.spanOf({diagnostic.getLoc(), diagnostic.getLoc()}));
   }
 
   void fail(std::string message, Span span) {
@@ -126,7 +128,8 @@ Result<YamlNode> parseYaml(const SourceFile& file) {
   for (const char c : text) {
     if (c == '[' || c == '{') ++open;
     if ((c == ']' || c == '}') && open > 0) --open;
-    if (open > kMaxBrackets) return Diagnostic{cat(file.name(), " has over ", kMaxBrackets, " open brackets")};
+    if (open > kMaxBrackets)
+      return Diagnostic{cat(file.name(), " has over ", kMaxBrackets, " open brackets")};
   }
   return YamlReader(file).read();
 }

@@ -58,12 +58,15 @@ std::optional<Diagnostic> stage(const FileWrite& write, std::vector<StagedFile>&
   const std::string target = realFileSystem().realPath(write.path).value_or(write.path);
   struct stat original {};
   const bool exists = ::stat(target.c_str(), &original) == 0;
-  if (exists && !S_ISREG(original.st_mode)) return Diagnostic{cat("cannot write ", write.path, ": it is not a file")};
+  if (exists && !S_ISREG(original.st_mode))
+    return Diagnostic{cat("cannot write ", write.path, ": it is not a file")};
   if (exists && ::access(target.c_str(), W_OK) != 0) return cannotWrite(write.path);
 
   // HTCondor passes over a name that starts with a dot, should it read the folder meanwhile.
-  const std::string copy = joinPath(parentPath(target), cat(".condor-policy-", ::getpid(), "-", staged.size()));
-  const int descriptor = ::open(copy.c_str(), O_WRONLY | O_CREAT | O_EXCL, exists ? S_IRUSR | S_IWUSR : DEFFILEMODE);
+  const std::string copy =
+      joinPath(parentPath(target), cat(".condor-policy-", ::getpid(), "-", staged.size()));
+  const int descriptor =
+      ::open(copy.c_str(), O_WRONLY | O_CREAT | O_EXCL, exists ? S_IRUSR | S_IWUSR : DEFFILEMODE);
   if (descriptor < 0) return cannotWrite(write.path);
   staged.push_back({target, copy});
   std::optional<Diagnostic> error;

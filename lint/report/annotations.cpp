@@ -11,19 +11,21 @@ namespace {
 
 // `special` are the characters that would end the value.
 std::string escapeForGitHub(std::string_view text, std::string_view special) {
-  return percentEncode(text, [special](char c) { return c == '%' || special.find(c) != std::string_view::npos; });
+  return percentEncode(text,
+                       [special](char c) { return c == '%' || special.find(c) != std::string_view::npos; });
 }
 
 std::string gitHubPlace(const Span& span) {
   if (!span) return "";
   const std::size_t line = span.position().line;
   const std::size_t endLine = span.file->position(span.end).line;
-  std::string text =
-      cat("file=", escapeForGitHub(printable(span.file->name()), ":,"), ",line=", line, ",endLine=", endLine, ",");
+  std::string text = cat("file=", escapeForGitHub(printable(span.file->name()), ":,"), ",line=", line,
+                         ",endLine=", endLine, ",");
   // GitHub takes columns only for an annotation on one line, and its end column is the last one marked.
   if (line != endLine) return text;
   const std::size_t column = characterColumn(*span.file, span.begin);
-  return cat(text, "col=", column, ",endColumn=", std::max(column, characterColumn(*span.file, span.end) - 1), ",");
+  return cat(text, "col=", column, ",endColumn=", std::max(column, characterColumn(*span.file, span.end) - 1),
+             ",");
 }
 
 std::string_view gitLabSeverity(Severity severity) {
@@ -47,12 +49,14 @@ std::vector<Annotation> annotationsOf(const Outcome& outcome) {
 std::string fullText(const Report& report) {
   constexpr std::size_t kMostHostsListed = 6;
   std::vector<std::string> lines = {report.message};
-  for (const Note& note : report.related) lines.push_back(cat(note.span ? note.span.place() + ": " : "", note.message));
+  for (const Note& note : report.related)
+    lines.push_back(cat(note.span ? note.span.place() + ": " : "", note.message));
   for (const std::string& evidence : report.evidence) {
     const std::string text = "evidence: " + evidence;
     for (const std::string_view line : splitAny(text, "\n")) lines.emplace_back(line);
   }
-  if (report.hosts.size() > 1) lines.push_back("hosts: " + listInWords(hostNames(report), "and", kMostHostsListed));
+  if (report.hosts.size() > 1)
+    lines.push_back("hosts: " + listInWords(hostNames(report), "and", kMostHostsListed));
   if (report.fix) lines.push_back(describeFix(*report.fix));
   for (std::string& line : lines) line = printable(line);
   return join(lines, "\n");

@@ -19,7 +19,8 @@ pugi::xml_node addTestCase(pugi::xml_node suite, const Rule& rule, const std::st
 void addFinding(pugi::xml_node suite, const Annotation& annotation, bool fails) {
   const Report& report = *annotation.report;
   const Span& span = annotation.place.span;
-  pugi::xml_node test = addTestCase(suite, *report.rule, cat(report.rule->name, " at ", span.place(), ":", span.position().column));
+  pugi::xml_node test = addTestCase(
+      suite, *report.rule, cat(report.rule->name, " at ", span.place(), ":", span.position().column));
   test.append_attribute("file") = printable(annotation.place.fileName()).c_str();
   pugi::xml_node body = test.append_child(fails ? "failure" : "system-out");
   if (fails) {

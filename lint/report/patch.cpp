@@ -32,7 +32,8 @@ Lines linesWithEnds(std::string_view text) {
 std::pair<std::size_t, std::size_t> nextAgreement(const Lines& before, std::size_t i, const Lines& after,
                                                   std::size_t j) {
   constexpr std::size_t kFurthest = 2000;
-  for (std::size_t distance = 1; distance < kFurthest && i + j + distance < before.size() + after.size(); ++distance) {
+  for (std::size_t distance = 1; distance < kFurthest && i + j + distance < before.size() + after.size();
+       ++distance) {
     for (std::size_t dropped = 0; dropped <= distance && i + dropped < before.size(); ++dropped) {
       const std::size_t added = distance - dropped;
       if (j + added < after.size() && before[i + dropped] == after[j + added]) return {dropped, added};
@@ -67,8 +68,11 @@ std::string renderHunk(const std::vector<PatchLine>& lines, std::size_t begin, s
     oldCount += line.mark != '+' ? 1 : 0;
     newCount += line.mark != '-' ? 1 : 0;
   }
-  const auto range = [](std::size_t index, std::size_t count) { return cat(index + (count > 0 ? 1 : 0), ",", count); };
-  return cat("@@ -", range(lines[begin].oldIndex, oldCount), " +", range(lines[begin].newIndex, newCount), " @@\n", body);
+  const auto range = [](std::size_t index, std::size_t count) {
+    return cat(index + (count > 0 ? 1 : 0), ",", count);
+  };
+  return cat("@@ -", range(lines[begin].oldIndex, oldCount), " +", range(lines[begin].newIndex, newCount),
+             " @@\n", body);
 }
 
 }  // namespace

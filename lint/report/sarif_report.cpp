@@ -38,8 +38,8 @@ Json sarifRegion(const Span& span) {
 }
 
 Json sarifLocation(const Span& span) {
-  return Json::object(
-      {{"physicalLocation", Json::object({{"artifactLocation", sarifArtifact(*span.file)}, {"region", sarifRegion(span)}})}});
+  return Json::object({{"physicalLocation", Json::object({{"artifactLocation", sarifArtifact(*span.file)},
+                                                          {"region", sarifRegion(span)}})}});
 }
 
 Json sarifFix(const Fix& fix) {
@@ -61,17 +61,21 @@ Json sarifFix(const Fix& fix) {
 
 Json sarifResult(const Annotation& annotation, const Rules& rules) {
   const Report& report = *annotation.report;
-  Json result = Json::object({{"ruleId", report.rule->name},
-                              {"ruleIndex", std::find(rules.begin(), rules.end(), report.rule) - rules.begin()},
-                              {"level", severityName(report.severity)},
-                              {"message", sarifMessage(fullText(report))},
-                              {"partialFingerprints", Json::object({{"condorPolicy/v1", annotation.fingerprint}})},
-                              {"properties", Json::object({{"hosts", Json::array(hostNames(report))}})}});
-  if (annotation.place.span) result.set("locations", Json::array().push(sarifLocation(annotation.place.span)));
+  Json result =
+      Json::object({{"ruleId", report.rule->name},
+                    {"ruleIndex", std::find(rules.begin(), rules.end(), report.rule) - rules.begin()},
+                    {"level", severityName(report.severity)},
+                    {"message", sarifMessage(fullText(report))},
+                    {"partialFingerprints", Json::object({{"condorPolicy/v1", annotation.fingerprint}})},
+                    {"properties", Json::object({{"hosts", Json::array(hostNames(report))}})}});
+  if (annotation.place.span)
+    result.set("locations", Json::array().push(sarifLocation(annotation.place.span)));
   Json related = Json::array();
   for (const Note& note : report.related) {
     if (!note.span || note.span.file->origin() != Origin::File) continue;
-    related.push(sarifLocation(note.span).set("id", related.items().size()).set("message", sarifMessage(printable(note.message))));
+    related.push(sarifLocation(note.span)
+                     .set("id", related.items().size())
+                     .set("message", sarifMessage(printable(note.message))));
   }
   if (!related.items().empty()) result.set("relatedLocations", related);
   // The fix covers every place, so it goes with the first alone.
@@ -94,17 +98,20 @@ Json sarifRule(const Rule* rule) {
 
 std::string renderSarif(const pool::Pool& pool, const Outcome& outcome, const Rules& rules,
                         std::string_view programVersion) {
-  const Json driver =
-      Json::object({{"name", "condor-policy"}, {"version", programVersion}, {"rules", Json::array(rules, sarifRule)}});
+  const Json driver = Json::object(
+      {{"name", "condor-policy"}, {"version", programVersion}, {"rules", Json::array(rules, sarifRule)}});
   const auto resultJson = [&rules](const Annotation& annotation) { return sarifResult(annotation, rules); };
   const Json run = Json::object({{"tool", Json::object({{"driver", driver}})},
                                  {"columnKind", "unicodeCodePoints"},
                                  {"results", Json::array(annotationsOf(outcome), resultJson)},
                                  {"properties", Json::object({{"condorVersion", pool.version().text()}})}});
-  return Json::object({{"$schema", "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"},
-                       {"version", "2.1.0"},
-                       {"runs", Json::array().push(run)}})
-             .dump() + "\n";
+  return Json::object(
+             {{"$schema",
+               "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"},
+              {"version", "2.1.0"},
+              {"runs", Json::array().push(run)}})
+             .dump() +
+         "\n";
 }
 
 }  // namespace condor_policy::lint

@@ -99,8 +99,7 @@ std::string renderGrouping(const pool::Pool& pool) {
   const std::string& project = pool.layout().projectFile;
   const std::size_t more = pool.hosts().size() - rows.size();
   return cat("Read ", counted(pool.hosts().size(), "host"), " as HTCondor ", pool.version().text(),
-             project.empty() ? "" : ", with " + printable(project), ":\n",
-             table(rows, "lll", "  "),
+             project.empty() ? "" : ", with " + printable(project), ":\n", table(rows, "lll", "  "),
              more > 0 ? cat("  and ", more, " more, which --format json lists\n") : "");
 }
 

@@ -7,9 +7,10 @@ namespace {
 void checkBadSuppression(lint::Context& context, const lint::Suppression& suppression,
                          const lint::Coverage& coverage) {
   const auto add = [&context](const std::string& why, const Span& span) {
-    context.add({.message = "this comment does not suppress what it means to: " + why,
-                 .primary = span,
-                 .fix = lint::Fix::advice("write '# condor-policy: ignore RULE -- reason', or 'ignore-file'")});
+    context.add(
+        {.message = "this comment does not suppress what it means to: " + why,
+         .primary = span,
+         .fix = lint::Fix::advice("write '# condor-policy: ignore RULE -- reason', or 'ignore-file'")});
   };
   if (!suppression.hasKnownVerb()) return add("it has neither 'ignore' nor 'ignore-file'", suppression.verb);
   if (suppression.names.empty()) return add("it names no rule", suppression.verb);

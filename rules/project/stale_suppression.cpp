@@ -20,10 +20,12 @@ void checkStaleSuppression(lint::Context& context, const lint::Suppression& supp
                                                     : "the next statement has no such finding";
   for (const lint::Suppression::Name& name : suppression.names) {
     if (!isStale(name)) continue;
-    context.add({.message = cat("this comment no longer suppresses ", name.span.text(), ": ", why),
-                 .primary = name.span,
-                 .fix = canDelete ? lint::Fix::removeLines(suppression.comment, lint::Safety::Safe, "delete the comment")
-                                  : lint::Fix::advice(cat("take ", name.span.text(), " out of the comment"))});
+    context.add(
+        {.message = cat("this comment no longer suppresses ", name.span.text(), ": ", why),
+         .primary = name.span,
+         .fix = canDelete
+                    ? lint::Fix::removeLines(suppression.comment, lint::Safety::Safe, "delete the comment")
+                    : lint::Fix::advice(cat("take ", name.span.text(), " out of the comment"))});
   }
 }
 
@@ -34,10 +36,12 @@ extern const lint::Rule kStaleSuppression{
     .group = &lint::kProject,
     .severity = Severity::Warning,
     .summary = "A `condor-policy: ignore` comment with nothing to ignore.",
-    .why = "The fault has been mended or the line has moved. Left in place, the comment would hide the next "
-           "real finding of its kind.",
-    .exceptions = "A rule that did not run, because it was not selected, does not apply to the release or "
-                  "lacked a host, makes no comment stale.",
+    .why =
+        "The fault has been mended or the line has moved. Left in place, the comment would hide the next "
+        "real finding of its kind.",
+    .exceptions =
+        "A rule that did not run, because it was not selected, does not apply to the release or "
+        "lacked a host, makes no comment stale.",
     .bad = "# condor-policy: ignore syntax-error -- mended long ago\nSTART = True\n",
     .good = "# condor-policy: ignore syntax-error -- filled in on deployment\nSTART_GOES_HERE\n",
     .checkComment = checkStaleSuppression,
