@@ -1,0 +1,1 @@
+policy_library(explain_match DEPENDS match synth pool classad source)
