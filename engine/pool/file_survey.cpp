@@ -41,6 +41,8 @@ FileKind kindByName(std::string_view name) {
   if (isOneOf(endingOf(stem), kDocumentEndings) || isOneOf(stem, "README LICENSE COPYING CHANGELOG")) {
     return FileKind::Document;
   }
+  // In "condor_config.submit" it is a role.
+  if (containsIgnoreCase(stem, "config")) return FileKind::Other;
   return isOneOf(endingOf(stem), "sub submit jdl dag") ? FileKind::Submit : FileKind::Other;
 }
 
