@@ -66,6 +66,12 @@ std::vector<std::string> unlistedFiles(const pool::Pool& pool) {
 
 std::vector<std::string> assumptionsOf(const pool::Pool& pool) {
   std::vector<std::string> assumptions;
+  const auto hasUnstatedRelease = [](const pool::Host& host) {
+    return !host.layout().version && !host.config().statedVersion();
+  };
+  if (const auto where = onHosts(pool, hasUnstatedRelease); where && !pool.layout().version) {
+    assumptions.push_back(cat("the newest release", *where, " (see --condor-version)"));
+  }
   if (const auto where = onHosts(pool, [](const pool::Host& host) { return !hasRootFile(host); })) {
     assumptions.push_back(cat("built-in defaults in place of a root condor_config", *where));
   }

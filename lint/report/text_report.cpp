@@ -1,6 +1,7 @@
 #include "lint/report/text_report.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "engine/pool/roles.h"
@@ -19,15 +20,32 @@ std::string renderEvidence(std::string_view evidence) {
   return text;
 }
 
+// The deepest folder that holds every file, with its slash; empty if it is the working folder or the root.
+std::string commonFolder(const pool::Pool& pool) {
+  std::optional<std::string_view> common;
+  for (const pool::Host* host : pool.hosts()) {
+    for (const config::ReadFile& read : host->config().files()) {
+      const std::string_view name = read.file->name();
+      const std::string_view soFar = common.value_or(name);
+      common = std::string_view(
+          soFar.begin(), std::mismatch(soFar.begin(), soFar.end(), name.begin(), name.end()).first);
+    }
+  }
+  const std::size_t slash = common ? common->rfind('/') : 0;
+  return slash == 0 || slash == std::string_view::npos ? "" : std::string(common->substr(0, slash + 1));
+}
+
 // Files of one folder go together: "config.d/ (4 files)".
-std::string summariseFiles(const std::vector<std::string>& files) {
+std::string summariseFiles(std::vector<std::string> files, std::string_view within) {
+  for (std::string& file : files) file.erase(0, within.size());
   std::vector<std::string> parts;
   for (auto file = files.begin(); file != files.end();) {
     const std::string folder = parentPath(*file);
     const auto end = std::find_if(file, files.end(),
                                   [&folder](const std::string& next) { return parentPath(next) != folder; });
     const bool isRun = end - file > 2;
-    parts.push_back(isRun ? cat(folder, "/ (", end - file, " files)") : *file);
+    const std::string count = cat(end - file, " files");
+    parts.push_back(!isRun ? *file : folder == "." ? count : cat(folder, "/ (", count, ")"));
     file = isRun ? end : file + 1;
   }
   return join(parts, ", ");
@@ -53,6 +71,24 @@ std::string renderTotal(const Outcome& outcome) {
   if (outcome.baselined > 0) text += cat("; ", outcome.baselined, " in the baseline");
   if (outcome.mended > 0) text += cat("; ", outcome.mended, " of the baseline no longer found");
   return text + ".";
+}
+
+// An old stock file has dozens of findings of one kind, which must not bury the others: after the first few
+// of a rule in a file, each gets one line.
+std::string renderReports(const std::vector<Report>& reports, bool nameHosts, Palette palette) {
+  constexpr std::size_t kMostInFull = 5;
+  std::map<std::pair<const Rule*, const SourceFile*>, std::size_t> counts;
+  std::string text;
+  bool wasBrief = false;
+  for (const Report& report : reports) {
+    const Span& span = report.place().span;
+    const bool isBrief = ++counts[{report.rule, span.file}] > kMostInFull && report.evidence.empty();
+    if (wasBrief && !isBrief) text += "\n";
+    const std::string full = renderReport(report, nameHosts, palette);
+    text += isBrief ? full.substr(0, full.find('\n') + 1) : full + "\n";
+    wasBrief = isBrief;
+  }
+  return wasBrief ? text + "\n" : text;
 }
 
 std::string renderFixable(const Outcome& outcome) {
@@ -87,6 +123,7 @@ std::string renderReport(const Report& report, bool nameHosts, Palette palette) 
 }
 
 std::string renderGrouping(const pool::Pool& pool) {
+  const std::string folder = commonFolder(pool);
   std::vector<std::vector<std::string>> rows;
   for (const pool::Host* host : pool.hosts()) {
     if (rows.size() == kMostHostRows) break;
@@ -94,20 +131,17 @@ std::string renderGrouping(const pool::Pool& pool) {
         host->version() == pool.version() ? "" : cat(" (", host->version().text(), ")");
     const char* const alone = host->layout().alone ? " (grouping unclear: checked alone)" : "";
     rows.push_back(
-        {host->name(), pool::describeRole(*host) + version, summariseFiles(filesOf(*host)) + alone});
+        {host->name(), pool::describeRole(*host) + version, summariseFiles(filesOf(*host), folder) + alone});
   }
   const std::string& project = pool.layout().projectFile;
   const std::size_t more = pool.hosts().size() - rows.size();
-  return cat("Read ", counted(pool.hosts().size(), "host"), " as HTCondor ", pool.version().text(),
+  return cat("Read ", counted(pool.hosts().size(), "host"), folder.empty() ? "" : " in " + printable(folder), " as HTCondor ", pool.version().text(),
              project.empty() ? "" : ", with " + printable(project), ":\n", table(rows, "lll", "  "),
              more > 0 ? cat("  and ", more, " more, which --format json lists\n") : "");
 }
 
 std::string renderText(const pool::Pool& pool, const Outcome& outcome, Palette palette) {
-  std::string text;
-  for (const Report& report : outcome.reports)
-    text += renderReport(report, pool.hosts().size() > 1, palette) + "\n";
-  text += renderGrouping(pool) + renderUnread(pool);
+  std::string text = renderReports(outcome.reports, pool.hosts().size() > 1, palette) + renderGrouping(pool) + renderUnread(pool);
   if (const std::vector<std::string> unlisted = unlistedFiles(pool); !unlisted.empty()) {
     text += wrap(listInWords(unlisted, "and", kMostListed) + ", which no host in the project file reads.",
                  "Not checked: ");
