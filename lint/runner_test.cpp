@@ -9,7 +9,8 @@ namespace condor_policy::lint {
 namespace {
 
 // Stand-ins for real rules: each objects to one value, and replaces it with another.
-void objectTo(Context& context, const pool::Host& host, std::string_view value, const char* better, Safety safety) {
+void objectTo(Context& context, const pool::Host& host, std::string_view value, const char* better,
+              Safety safety) {
   for (const config::Statement& statement : host.config().statements()) {
     if (statement.valueSpan.text() != value) continue;
     context.add({.message = cat("it is ", value),
@@ -18,15 +19,17 @@ void objectTo(Context& context, const pool::Host& host, std::string_view value, 
   }
 }
 
-const Rule kWorst{.name = "worst", .group = &kSyntax, .checkHost = [](Context& context, const pool::Host& host) {
-                    objectTo(context, host, "worst", "bad", Safety::Safe);
-                  }};
+const Rule kWorst{
+    .name = "worst", .group = &kSyntax, .checkHost = [](Context& context, const pool::Host& host) {
+      objectTo(context, host, "worst", "bad", Safety::Safe);
+    }};
 const Rule kBad{.name = "bad", .group = &kKnobs, .checkHost = [](Context& context, const pool::Host& host) {
                   objectTo(context, host, "bad", "good", Safety::ChangesBehaviour);
                 }};
-const Rule kClumsy{.name = "clumsy", .group = &kKnobs, .checkHost = [](Context& context, const pool::Host& host) {
-                     objectTo(context, host, "odd", "1\nbroken line", Safety::Safe);
-                   }};
+const Rule kClumsy{
+    .name = "clumsy", .group = &kKnobs, .checkHost = [](Context& context, const pool::Host& host) {
+      objectTo(context, host, "odd", "1\nbroken line", Safety::Safe);
+    }};
 const Rules kStandIns = {&kWorst, &kBad, &kClumsy};
 
 // The places of the findings that a baseline of `before` leaves in `after`.
@@ -73,7 +76,8 @@ TEST_CASE("a baseline outlasts moved lines, and accepts no more than it was give
   CHECK(newFindings("# host: a\nX = bad\n", "# host: renamed\nX = bad\n").empty());
   CHECK(newFindings("X = bad\n", "X = bad\nY = bad\n") == "host.conf:2");
   CHECK(newFindings("X = bad\n", "X = bad\nX = bad\n") == "host.conf:2");
-  CHECK(newFindings("# host: b\nX = bad\n", "# host: a\nX = bad\n# host: b\nX = bad\n").starts_with("a.conf:"));
+  CHECK(
+      newFindings("# host: b\nX = bad\n", "# host: a\nX = bad\n# host: b\nX = bad\n").starts_with("a.conf:"));
 }
 
 TEST_CASE("a fingerprint is the same in every release") {
@@ -85,7 +89,8 @@ TEST_CASE("a fingerprint is the same in every release") {
 
 TEST_CASE("fixes go on until none is left, and keep every other byte") {
   CHECK(afterFixes("X =\tworst \r\n# \xE9\r\nY = bad", Safety::Safe) == "X =\tbad \r\n# \xE9\r\nY = bad");
-  CHECK(afterFixes("X =\tworst \r\n# \xE9\r\nY = bad", Safety::ChangesBehaviour) == "X =\tgood \r\n# \xE9\r\nY = good");
+  CHECK(afterFixes("X =\tworst \r\n# \xE9\r\nY = bad", Safety::ChangesBehaviour) ==
+        "X =\tgood \r\n# \xE9\r\nY = good");
   CHECK(afterFixes("X = good\n", Safety::ChangesBehaviour) == "unchanged");
 }
 

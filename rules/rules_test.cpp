@@ -150,7 +150,8 @@ void runCasesOf(const lint::Rule& rule) {
   REQUIRE(text.find(kCase) != std::string::npos);
   for (std::size_t at = text.find(kCase); at != std::string::npos;) {
     const std::size_t body = text.find('\n', at + 1);
-    INFO(path, ": ", text.substr(at + 1, body - at - 1));
+    const std::string title = text.substr(at + 1, body - at - 1);
+    INFO(path, ": ", title);
     at = text.find(kCase, body);
     runCase(rule, std::string_view(text).substr(body + 1, at == std::string::npos ? at : at - body));
   }

@@ -15,14 +15,25 @@ RULE(kSyntaxError)
 // Slots and resources
 
 // Groups and quotas
+RULE(kGroupNotDeclared)
+RULE(kGroupWithoutQuota)
+RULE(kQuotaMisread)
 
 // Parallel universe
 
 // Schedd policy
 
 // Security basics
+RULE(kAllowDaemonMissing)
+RULE(kOpenToAnyone)
+RULE(kSecurityMismatch)
+RULE(kUidDomainMismatch)
+RULE(kUnknownAuthMethod)
 
 // Upgrades
+RULE(kObsoleteKnob)
+RULE(kKnobTooNew)
+RULE(kPasswordIdentityChanged)
 
 // Suppressions and promises
 RULE(kBadSuppression)

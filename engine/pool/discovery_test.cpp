@@ -48,7 +48,8 @@ TEST_CASE("a root file and its config.d are one host") {
 }
 
 TEST_CASE("a common folder goes to the hosts beside it") {
-  CHECK(groupingOf({{"common/00-pool", kSharedText}, {"cm/10-role", kManagerText}, {"gpu/10-role", kWorkerText}}) ==
+  CHECK(groupingOf(
+            {{"common/00-pool", kSharedText}, {"cm/10-role", kManagerText}, {"gpu/10-role", kWorkerText}}) ==
         "cm (central manager): common/00-pool cm/10-role\n"
         "gpu (execute): common/00-pool gpu/10-role\n");
 }
@@ -77,7 +78,8 @@ TEST_CASE("what is not configuration is passed over") {
 }
 
 TEST_CASE("a path without configuration is an error") {
-  CHECK(groupingOf({{"docs/notes.md", kSharedText}}, {"docs"}) == "no HTCondor configuration was found in docs");
+  CHECK(groupingOf({{"docs/notes.md", kSharedText}}, {"docs"}) ==
+        "no HTCondor configuration was found in docs");
   CHECK(groupingOf({{"job.sub", "executable = run\nqueue\n"}}, {"job.sub"}) ==
         "job.sub is a submit file, not an HTCondor configuration");
 }

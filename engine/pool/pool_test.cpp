@@ -41,14 +41,16 @@ TEST_CASE("an override changes a copy, on the host that it names") {
   CHECK(changed->findHost("a")->knob("START").text() == "x && y");
   CHECK(changed->findHost("b")->knob("START").text() == "x");
   CHECK(pool.findHost("a")->knob("START").text() == "x");
-  CHECK(pool.with({{"c", "START", "y"}}).error().message == "--set names the host 'c', but the hosts are a and b");
+  CHECK(pool.with({{"c", "START", "y"}}).error().message ==
+        "--set names the host 'c', but the hosts are a and b");
 }
 
 TEST_CASE("hosts that report to different collectors are different pools") {
   const Pool pool = Pool::fromTexts({{"cm1", "use ROLE : CentralManager\nCONDOR_HOST = one\n"},
                                      {"cm2", "use ROLE : CentralManager\nCONDOR_HOST = two\n"},
                                      {"ep", "use ROLE : Execute\nCONDOR_HOST = two\n"}});
-  const std::vector<const Daemon*> negotiators = pool.daemonsWith(*pool.findHost("ep"), DaemonKind::Negotiator);
+  const std::vector<const Daemon*> negotiators =
+      pool.daemonsWith(*pool.findHost("ep"), DaemonKind::Negotiator);
   REQUIRE(negotiators.size() == 1);
   CHECK(negotiators.front()->host().name() == "cm2");
 }

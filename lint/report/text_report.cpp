@@ -27,8 +27,8 @@ std::string commonFolder(const pool::Pool& pool) {
     for (const config::ReadFile& read : host->config().files()) {
       const std::string_view name = read.file->name();
       const std::string_view soFar = common.value_or(name);
-      common = std::string_view(
-          soFar.begin(), std::mismatch(soFar.begin(), soFar.end(), name.begin(), name.end()).first);
+      common = std::string_view(soFar.begin(),
+                                std::mismatch(soFar.begin(), soFar.end(), name.begin(), name.end()).first);
     }
   }
   const std::size_t slash = common ? common->rfind('/') : 0;
@@ -135,13 +135,15 @@ std::string renderGrouping(const pool::Pool& pool) {
   }
   const std::string& project = pool.layout().projectFile;
   const std::size_t more = pool.hosts().size() - rows.size();
-  return cat("Read ", counted(pool.hosts().size(), "host"), folder.empty() ? "" : " in " + printable(folder), " as HTCondor ", pool.version().text(),
-             project.empty() ? "" : ", with " + printable(project), ":\n", table(rows, "lll", "  "),
+  return cat("Read ", counted(pool.hosts().size(), "host"), folder.empty() ? "" : " in " + printable(folder),
+             " as HTCondor ", pool.version().text(), project.empty() ? "" : ", with " + printable(project),
+             ":\n", table(rows, "lll", "  "),
              more > 0 ? cat("  and ", more, " more, which --format json lists\n") : "");
 }
 
 std::string renderText(const pool::Pool& pool, const Outcome& outcome, Palette palette) {
-  std::string text = renderReports(outcome.reports, pool.hosts().size() > 1, palette) + renderGrouping(pool) + renderUnread(pool);
+  std::string text = renderReports(outcome.reports, pool.hosts().size() > 1, palette) + renderGrouping(pool) +
+                     renderUnread(pool);
   if (const std::vector<std::string> unlisted = unlistedFiles(pool); !unlisted.empty()) {
     text += wrap(listInWords(unlisted, "and", kMostListed) + ", which no host in the project file reads.",
                  "Not checked: ");

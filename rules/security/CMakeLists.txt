@@ -1,0 +1,1 @@
+policy_library(rules_security DEPENDS lint)

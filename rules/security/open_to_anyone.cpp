@@ -1,0 +1,142 @@
+#include <algorithm>
+#include <array>
+#include <string>
+#include <vector>
+
+#include "engine/facts/knobs.h"
+#include "rules/security/security_settings.h"
+
+namespace condor_policy::rules {
+namespace {
+
+struct LevelPower {
+  std::string_view level;
+  std::string_view power;
+};
+
+// The gravest first: a wildcard that several levels share is reported once, for the first of them.
+constexpr std::array<LevelPower, 5> kLevelPowers = {{
+    {"ADMINISTRATOR", "give administrator's commands, such as condor_off"},
+    {"DAEMON", "act as one of the pool's daemons"},
+    {"CONFIG", "change the settings that may be set remotely"},
+    {"NEGOTIATOR", "act as the negotiator"},
+    {"WRITE", "give write commands, such as claiming a slot"},
+}};
+
+// Whether the DENY list may shut out the peers that we would warn of.
+bool mayBeDenied(const pool::Knob& denied, bool authenticated) {
+  const std::vector<SecurityItem> items = securityItems(denied);
+  return std::any_of(items.begin(), items.end(), [authenticated](const SecurityItem& item) {
+    const AccessEntry entry = AccessEntry::parse(item.text);
+    return item.hole != config::Hole::None || entry.matchesAnyone() ||
+           (!authenticated && entry.host == "*" && matchesWildcard("unauthenticated@unmapped", entry.user));
+  });
+}
+
+// A site macro is at fault itself. Another level's list may have its wildcard rightly, and then the fault is
+// to copy it.
+Span placeOfWildcard(const SecurityItem& item, const pool::Knob& allowed, const pool::Knob& authentication) {
+  const bool isBorrowed = item.statement != nullptr && containsIgnoreCase(item.statement->name, "ALLOW_") &&
+                          !equalsIgnoreCase(item.statement->name, allowed.expansion().setting.name);
+  if (item.isWritten() && !isBorrowed) return item.span;
+  if (allowed.isWritten() && isBorrowed) return allowed.valueSpan();
+  if (item.isWritten()) return item.span;
+  // A template's wildcard is safe until the administrator drops the authentication that goes with it.
+  return authentication.isWritten() ? authentication.valueSpan() : Span();
+}
+
+class OpenDoors {
+ public:
+  explicit OpenDoors(lint::Context& context) : context_(context) {}
+
+  void checkWildcard(const pool::Daemon& daemon, const std::string& prefix, const LevelPower& level) {
+    const SecuritySetting allowed = accessList(daemon, prefix + "ALLOW", level.level);
+    // Where DAEMON falls back to WRITE, the list is judged as that of WRITE.
+    if (level.level != "WRITE" && containsIgnoreCase(allowed.knob().name(), "_WRITE")) return;
+    const SecuritySetting authentication = securitySetting(daemon, level.level, "AUTHENTICATION");
+    const SecurityDemand demand = authentication.demand();
+    const bool authenticated = demand == SecurityDemand::Required || demand == SecurityDemand::Unknown;
+    if (level.level == "WRITE" && authenticated) return;
+    const SecuritySetting denied = accessList(daemon, prefix + "DENY", level.level);
+    if (mayBeDenied(denied.knob(), authenticated)) return;
+
+    for (const SecurityItem& item : securityItems(allowed.knob())) {
+      if (!AccessEntry::parse(item.text).matchesAnyone()) continue;
+      lint::Finding finding{
+          .message = cat(authenticated ? "anyone who can authenticate" : "anyone who can reach this host",
+                         " may ", level.power, ": ", allowed.knob().name(), " has ", item.text,
+                         authenticated ? "" : " and authentication is not required"),
+          .primary = placeOfWildcard(item, allowed.knob(), authentication.knob()),
+          .fix = lint::Fix::advice(cat(authenticated ? "" : "set SEC_DEFAULT_AUTHENTICATION = REQUIRED, and ",
+                                       "name the identities or hosts that are meant"))};
+      if (finding.primary != item.span) finding.related = {{item.span, "the wildcard comes from here"}};
+      addRestsOn(finding, allowed);
+      addRestsOn(finding, denied);
+      if (level.level == "WRITE") addRestsOn(finding, authentication);
+      addOnce(std::move(finding));
+      return;
+    }
+  }
+
+  void checkClaimToBe(const pool::Daemon& daemon, std::string_view level) {
+    if (securitySetting(daemon, level, "AUTHENTICATION").demand() == SecurityDemand::Never) return;
+    const SecuritySetting methods = securitySetting(daemon, level, "AUTHENTICATION_METHODS");
+    for (const SecurityItem& item : securityItems(methods.knob())) {
+      if (!equalsIgnoreCase(item.text, "CLAIMTOBE") || !item.isWritten()) continue;
+      lint::Finding finding{
+          .message = cat("a peer may pose as any user, at the ", level,
+                         " level: CLAIMTOBE believes whatever name it is offered"),
+          .primary = item.span,
+          .fix = lint::Fix::advice(
+              "use IDTOKENS or SSL, and keep CLAIMTOBE for the READ and CLIENT levels at most")};
+      addRestsOn(finding, methods);
+      addOnce(std::move(finding));
+    }
+  }
+
+ private:
+  void addOnce(lint::Finding finding) {
+    if (!finding.primary || std::find(reported_.begin(), reported_.end(), finding.primary) != reported_.end())
+      return;
+    reported_.push_back(finding.primary);
+    context_.add(std::move(finding));
+  }
+
+  lint::Context& context_;
+  std::vector<Span> reported_;
+};
+
+void checkOpenToAnyone(lint::Context& context, const pool::Host& host) {
+  const std::optional<facts::Knob> oldForm = facts::findKnob("HOSTALLOW_WRITE", host.version());
+  OpenDoors doors(context);
+  for (const pool::Daemon* daemon : host.daemons()) {
+    for (const LevelPower& level : kLevelPowers) {
+      doors.checkWildcard(*daemon, "", level);
+      if (oldForm && oldForm->isRead()) doors.checkWildcard(*daemon, "HOST", level);
+    }
+    for (const std::string_view level : kLevelsAboveRead) doors.checkClaimToBe(*daemon, level);
+  }
+}
+
+}  // namespace
+
+extern const lint::Rule kOpenToAnyone{
+    .name = "open-to-anyone",
+    .group = &lint::kSecurity,
+    .severity = Severity::Warning,
+    .summary = "An access level that any peer can have.",
+    .why =
+        "`*` in an `ALLOW_*` list passes every peer, and the `ADMINISTRATOR` and `DAEMON` levels include "
+        "`WRITE`. "
+        "The method `CLAIMTOBE` believes any name that it is offered, which makes a list of users worthless.",
+    .exceptions =
+        "`ALLOW_READ = *` is usual. So is `ALLOW_WRITE = *` where authentication is required, as in the "
+        "recommended template. Suppress the rule for a pool on a network of its own, such as a test "
+        "container.",
+    .bad = "ALLOW_ADMINISTRATOR = *\n",
+    .good = "SEC_DEFAULT_AUTHENTICATION = REQUIRED\nALLOW_ADMINISTRATOR = root@example.org\n",
+    .upstream = "condor_io/condor_ipverify.cpp, `Init`; condor_io/condor_auth_claim.cpp",
+    .checkHost = checkOpenToAnyone,
+};
+
+}  // namespace condor_policy::rules

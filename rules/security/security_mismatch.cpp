@@ -1,0 +1,226 @@
+#include <algorithm>
+#include <array>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "rules/security/auth_methods.h"
+#include "rules/security/security_settings.h"
+
+namespace condor_policy::rules {
+namespace {
+
+using pool::DaemonKind;
+
+constexpr std::array<std::string_view, 3> kSecurityFeatures = {"AUTHENTICATION", "ENCRYPTION", "INTEGRITY"};
+
+// One end of a connection: the CLIENT level for the caller, the command's level for the callee.
+struct Endpoint {
+  const pool::Daemon* daemon;
+  std::string_view level;
+
+  SecuritySetting setting(std::string_view feature) const { return securitySetting(*daemon, level, feature); }
+
+  // The setting that rules a feature out: its own, or that of one which it depends on.
+  std::optional<SecuritySetting> refusalOf(std::string_view feature) const {
+    for (const std::string_view needed :
+         {feature, kSecurityFeatures.front(), std::string_view("NEGOTIATION")}) {
+      if (SecuritySetting found = setting(needed); found.demand() == SecurityDemand::Never) return found;
+    }
+    return std::nullopt;
+  }
+};
+
+// A connection that the pool needs, between the host being checked and another.
+struct Connection {
+  Endpoint own;
+  Endpoint peer;
+  std::string failure;
+};
+
+// A match brings a session of its own, so those who have one skip the handshake.
+bool usesMatchSessions(const pool::Daemon& one, const pool::Daemon& other) {
+  const auto isOn = [](const pool::Daemon& daemon) {
+    return daemon.knob("SEC_ENABLE_MATCH_PASSWORD_AUTHENTICATION").boolean().value_or(true);
+  };
+  return isOn(one) && isOn(other);
+}
+
+std::vector<Connection> connectionsOf(const pool::Pool& pool, const pool::Daemon& daemon) {
+  constexpr CondorVersion kNegotiatorHasSessions{8, 9, 3};
+  const bool isStartd = daemon.kind() == DaemonKind::Startd;
+  std::vector<Connection> connections;
+  for (const pool::Daemon* collector : pool.daemonsWith(daemon.host(), DaemonKind::Collector)) {
+    connections.push_back({{&daemon, "CLIENT"},
+                           {collector, isStartd ? "ADVERTISE_STARTD" : "ADVERTISE_SCHEDD"},
+                           "this host cannot join the pool"});
+  }
+  for (const pool::Daemon* caller :
+       pool.daemonsWith(daemon.host(), isStartd ? DaemonKind::Schedd : DaemonKind::Negotiator)) {
+    const bool mayHaveSession =
+        isStartd || std::min(daemon.version(), caller->version()) >= kNegotiatorHasSessions;
+    if (mayHaveSession && usesMatchSessions(daemon, *caller)) continue;
+    connections.push_back(
+        {{&daemon, isStartd ? "DAEMON" : "NEGOTIATOR"},
+         {caller, "CLIENT"},
+         isStartd ? "this host's slots cannot be claimed" : "this host's jobs cannot be matched"});
+  }
+  std::erase_if(connections,
+                [&daemon](const Connection& one) { return &one.peer.daemon->host() == &daemon.host(); });
+  return connections;
+}
+
+lint::Finding clashBetween(const SecuritySetting& first, const SecuritySetting& second, std::string message) {
+  lint::Finding finding{.message = std::move(message),
+                        .primary = first.knob().valueSpan(),
+                        .related = {{second.knob().valueSpan(),
+                                     cat(second.knob().name(), " is ", second.knob().text(), " here")}}};
+  addRestsOn(finding, first);
+  addRestsOn(finding, second);
+  return finding;
+}
+
+std::optional<lint::Finding> findSelfClash(const Endpoint& end) {
+  for (const std::string_view feature : kSecurityFeatures) {
+    const SecuritySetting demand = end.setting(feature);
+    const std::optional<SecuritySetting> refusal = end.refusalOf(feature);
+    if (demand.demand() != SecurityDemand::Required || !refusal) continue;
+    const std::string message =
+        cat(end.level == "CLIENT" ? "every outgoing connection" : cat("every ", end.level, " connection"),
+            " fails: ", toLower(feature), " is required, which cannot be had while ", refusal->knob().name(),
+            " is ", refusal->knob().text());
+    lint::Finding finding = refusal->knob().isWritten() ? clashBetween(*refusal, demand, message)
+                                                        : clashBetween(demand, *refusal, message);
+    finding.fix = lint::Fix::advice(cat("set ", refusal->knob().name(), " to OPTIONAL or above"));
+    return finding;
+  }
+  return std::nullopt;
+}
+
+std::optional<lint::Finding> findDemandClash(const Connection& connection) {
+  const std::string& peer = connection.peer.daemon->host().name();
+  for (const std::string_view feature : kSecurityFeatures) {
+    const SecuritySetting own = connection.own.setting(feature);
+    const SecuritySetting theirs = connection.peer.setting(feature);
+    const std::optional<SecuritySetting> ownRefusal = connection.own.refusalOf(feature);
+    const std::optional<SecuritySetting> theirRefusal = connection.peer.refusalOf(feature);
+    const std::string what = toLower(feature);
+    std::optional<lint::Finding> finding;
+    if (ownRefusal && theirs.demand() == SecurityDemand::Required) {
+      finding = clashBetween(*ownRefusal, theirs,
+                             cat(connection.failure, ": it refuses ", what, ", which ", peer, " requires"));
+    } else if (theirRefusal && own.demand() == SecurityDemand::Required) {
+      finding = clashBetween(own, *theirRefusal,
+                             cat(connection.failure, ": it requires ", what, ", which ", peer, " refuses"));
+    } else {
+      continue;
+    }
+    finding->fix = lint::Fix::advice("give both hosts the same level, or write OPTIONAL in place of NEVER");
+    return finding;
+  }
+  return std::nullopt;
+}
+
+std::set<std::string> methodsBetweenMachines(const pool::Knob& list, CondorVersion version) {
+  std::set<std::string> names;
+  for (const std::string& item : list.list()) {
+    const AuthMethod* const method = findAuthMethod(item);
+    if (method != nullptr && method->existsIn(version) && method->worksBetweenMachines())
+      names.emplace(method->name);
+  }
+  return names;
+}
+
+std::string offerInWords(const std::set<std::string>& methods) {
+  return methods.empty() ? "none" : listInWords({methods.begin(), methods.end()});
+}
+
+std::optional<lint::Finding> findMethodClash(const Connection& connection) {
+  SecuritySetting demand = connection.peer.setting("AUTHENTICATION");
+  if (demand.demand() != SecurityDemand::Required) demand = connection.own.setting("AUTHENTICATION");
+  if (demand.demand() != SecurityDemand::Required) return std::nullopt;
+  const SecuritySetting own = connection.own.setting("AUTHENTICATION_METHODS");
+  const SecuritySetting theirs = connection.peer.setting("AUTHENTICATION_METHODS");
+  for (const SecuritySetting* methods : {&own, &theirs}) {
+    // The default methods depend on the build.
+    if (!methods->isSet() || methods->knob().isDefault() || !methods->knob().isKnown()) return std::nullopt;
+  }
+  const std::set<std::string> offered = methodsBetweenMachines(own.knob(), connection.own.daemon->version());
+  const std::set<std::string> accepted =
+      methodsBetweenMachines(theirs.knob(), connection.peer.daemon->version());
+  if (std::find_first_of(offered.begin(), offered.end(), accepted.begin(), accepted.end()) != offered.end()) {
+    return std::nullopt;
+  }
+  const std::string& peer = connection.peer.daemon->host().name();
+  lint::Finding finding =
+      clashBetween(own, theirs, cat(connection.failure, ": it shares no authentication method with ", peer));
+  finding.related.push_back({demand.knob().valueSpan(), "authentication is required here"});
+  finding.evidence = {cat("of the methods that work between machines (FS does not), this host has ",
+                          offerInWords(offered), " and ", peer, " has ", offerInWords(accepted))};
+  finding.fix = lint::Fix::advice("list one method, such as IDTOKENS, on both hosts");
+  addRestsOn(finding, demand);
+  return finding;
+}
+
+std::optional<lint::Finding> findClashWithPeer(const Connection& connection) {
+  // A host at odds with itself has a finding of its own.
+  if (findSelfClash(connection.own) || findSelfClash(connection.peer)) return std::nullopt;
+  std::optional<lint::Finding> finding = findDemandClash(connection);
+  return finding ? finding : findMethodClash(connection);
+}
+
+void checkSecurityMismatch(lint::Context& context, const pool::Host& host) {
+  std::vector<Span> reported;
+  const auto report = [&](std::optional<lint::Finding> finding) {
+    if (!finding || std::find(reported.begin(), reported.end(), finding->primary) != reported.end()) return;
+    reported.push_back(finding->primary);
+    addUnlessOverridable(context, std::move(*finding));
+  };
+  for (const pool::Daemon* daemon : host.daemons()) {
+    for (const std::string_view level : {"CLIENT", "READ"}) report(findSelfClash({daemon, level}));
+    for (const std::string_view level : kLevelsAboveRead) report(findSelfClash({daemon, level}));
+    if (daemon->kind() != DaemonKind::Startd && daemon->kind() != DaemonKind::Schedd) continue;
+    for (const Connection& connection : connectionsOf(context.pool(), *daemon))
+      report(findClashWithPeer(connection));
+  }
+}
+
+}  // namespace
+
+extern const lint::Rule kSecurityMismatch{
+    .name = "security-mismatch",
+    .group = &lint::kSecurity,
+    .severity = Severity::Error,
+    .summary = "Security settings under which two daemons can never connect.",
+    .why =
+        "A connection begins with a handshake between the caller's `SEC_CLIENT_*` settings and those of the "
+        "command's level on the callee. It fails if one side has `REQUIRED` where the other has `NEVER`, or "
+        "if "
+        "authentication is required and they share no method. `FS` works only within one machine, and `GSI` "
+        "is "
+        "ignored from 10.0.\n\n"
+        "Encryption and integrity need the key that authentication yields, so a host that requires either "
+        "with "
+        "authentication `NEVER` can connect to nothing.",
+    .exceptions =
+        "`TOKEN`, `TOKENS`, `IDTOKEN` and `IDTOKENS` are one method. A host that keeps the default methods "
+        "is not "
+        "compared. A schedd reaches a startd through the session that comes with their match, so those two "
+        "are "
+        "compared only if `SEC_ENABLE_MATCH_PASSWORD_AUTHENTICATION` is off.",
+    .bad =
+        "# host: cm\nuse ROLE : CentralManager\nSEC_DEFAULT_ENCRYPTION = REQUIRED\n"
+        "# host: worker\nuse ROLE : Execute\nSEC_DEFAULT_ENCRYPTION = NEVER\n",
+    .good =
+        "# host: cm\nuse ROLE : CentralManager\nSEC_DEFAULT_ENCRYPTION = REQUIRED\n"
+        "# host: worker\nuse ROLE : Execute\nSEC_DEFAULT_ENCRYPTION = OPTIONAL\n",
+    .upstream =
+        "condor_io/condor_secman.cpp, `ReconcileSecurityAttribute`, `ReconcileSecurityDependency` and "
+        "`ReconcileMethodLists`",
+    .needs = pool::DaemonKind::Collector,
+    .daemon = pool::DaemonKind::Startd,
+    .checkHost = checkSecurityMismatch,
+};
+
+}  // namespace condor_policy::rules

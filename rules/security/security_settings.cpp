@@ -1,0 +1,127 @@
+#include "rules/security/security_settings.h"
+
+#include <algorithm>
+#include <tuple>
+#include <utility>
+
+namespace condor_policy::rules {
+namespace {
+
+bool daemonFallsBackToWrite(const pool::Daemon& daemon) {
+  constexpr CondorVersion kFallbackRemoved{8, 9, 12};
+  return daemon.version() < kFallbackRemoved ||
+         daemon.knob("LEGACY_ALLOW_SEMANTICS").boolean().value_or(true);
+}
+
+std::vector<std::string_view> levelsTried(const pool::Daemon& daemon, std::string_view level) {
+  std::vector<std::string_view> levels = {level};
+  if (level.starts_with("ADVERTISE_")) levels.emplace_back("DAEMON");
+  if (levels.back() == "DAEMON" && daemonFallsBackToWrite(daemon)) levels.emplace_back("WRITE");
+  levels.emplace_back("DEFAULT");
+  return levels;
+}
+
+SecuritySetting firstSetOf(const pool::Daemon& daemon, const std::vector<std::string>& names) {
+  SecuritySetting setting;
+  for (const std::string& name : names) {
+    setting.tried.push_back(&daemon.knob(name));
+    if (setting.isSet()) break;
+  }
+  return setting;
+}
+
+}  // namespace
+
+std::vector<SecurityItem> securityItems(const pool::Knob& list) {
+  const config::Expansion& expansion = list.expansion();
+  const std::string& text = expansion.text.str();
+  std::vector<SecurityItem> items;
+  for (const std::string_view item : splitAny(text)) {
+    // The rest was meant as a comment, which is another rule's finding.
+    if (item.starts_with('#')) break;
+    const auto begin = static_cast<std::size_t>(item.data() - text.data());
+    const config::Range range{begin, begin + item.size()};
+    items.push_back({std::string(item), list.spanOf(range), expansion.statementAt(begin),
+                     expansion.text.slice(range).firstHole()});
+  }
+  return items;
+}
+
+SecurityDemand SecuritySetting::demand() const {
+  if (!isSet()) return SecurityDemand::Optional;
+  if (!knob().isKnown()) return SecurityDemand::Unknown;
+  // HTCondor reads only the first letter, so YES and TRUE do for REQUIRED.
+  switch (toUpper(knob().text().front())) {
+    case 'R':
+    case 'Y':
+    case 'T': return SecurityDemand::Required;
+    case 'P': return SecurityDemand::Preferred;
+    case 'O': return SecurityDemand::Optional;
+    case 'N':
+    case 'F': return SecurityDemand::Never;
+    default: return SecurityDemand::Unknown;
+  }
+}
+
+SecuritySetting securitySetting(const pool::Daemon& daemon, std::string_view level,
+                                std::string_view feature) {
+  std::vector<std::string> names;
+  for (const std::string_view tried : levelsTried(daemon, level))
+    names.push_back(cat("SEC_", tried, "_", feature));
+  return firstSetOf(daemon, names);
+}
+
+SecuritySetting accessList(const pool::Daemon& daemon, std::string_view verb, std::string_view level) {
+  std::vector<std::string> names;
+  for (const std::string_view tried : levelsTried(daemon, level)) {
+    names.push_back(cat(verb, "_", tried, "_", daemon.subsystem()));
+    names.push_back(cat(verb, "_", tried));
+  }
+  return firstSetOf(daemon, names);
+}
+
+void addRestsOn(lint::Finding& finding, const SecuritySetting& setting) {
+  finding.restsOn.insert(finding.restsOn.end(), setting.tried.begin(), setting.tried.end());
+}
+
+void addUnlessOverridable(lint::Context& context, lint::Finding finding) {
+  // The runner lowers such a warning to a note, and says which file was not read.
+  const auto isOverridable = [](const pool::Knob* knob) { return knob->mayBeChangedBy() != nullptr; };
+  if (std::any_of(finding.restsOn.begin(), finding.restsOn.end(), isOverridable)) {
+    finding.severity = Severity::Warning;
+  }
+  context.add(std::move(finding));
+}
+
+lint::Finding asOneFinding(const pool::Host& host, std::vector<lint::Finding> findings,
+                           const std::string& note) {
+  const std::vector<config::ReadFile>& files = host.config().files();
+  const auto order = [&files](const lint::Finding& finding) {
+    const auto isItsFile = [&finding](const config::ReadFile& read) {
+      return read.file == finding.primary.file;
+    };
+    return std::tuple(finding.severity == Severity::Note, finding.severity == Severity::Warning,
+                      std::find_if(files.begin(), files.end(), isItsFile), finding.primary.begin);
+  };
+  std::stable_sort(findings.begin(), findings.end(),
+                   [&order](const lint::Finding& a, const lint::Finding& b) { return order(a) < order(b); });
+  lint::Finding first = findings.front();
+  for (std::size_t i = 1; i < findings.size(); ++i) {
+    if (findings[i].primary != findings[i - 1].primary && findings[i].primary != first.primary)
+      first.related.push_back({findings[i].primary, note});
+  }
+  return first;
+}
+
+AccessEntry AccessEntry::parse(std::string_view text) {
+  const std::size_t slash = text.find('/');
+  const std::string_view head = text.substr(0, slash);
+  const bool namesUser = head.find('@') != std::string_view::npos;
+  if (slash == std::string_view::npos) return namesUser ? AccessEntry{text, "*"} : AccessEntry{"*", text};
+  // "10.0.0.0/8" is a network, not a user and a host.
+  const bool isNetwork =
+      !namesUser && !head.empty() && (isDigit(head.front()) || head.find(':') != std::string_view::npos);
+  return isNetwork ? AccessEntry{"*", text} : AccessEntry{head, text.substr(slash + 1)};
+}
+
+}  // namespace condor_policy::rules

@@ -1,0 +1,130 @@
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "engine/facts/knobs.h"
+#include "lint/rule.h"
+
+namespace condor_policy::rules {
+namespace {
+
+// UID_DOMAIN or FILESYSTEM_DOMAIN on one host.
+class Domain {
+ public:
+  Domain(const pool::Daemon& daemon, std::string_view name) : daemon_(daemon), knob_(daemon.knob(name)) {}
+
+  const pool::Knob& knob() const { return knob_; }
+
+  // As it is by default, and when it is set to nothing.
+  bool isOwnHostName() const {
+    const auto is = [this](std::string_view macro) {
+      const std::vector<config::Reference>& references = knob_.expansion().references;
+      return knob_.text() == daemon_.knob(macro).text() &&
+             std::any_of(references.begin(), references.end(),
+                         [macro](const config::Reference& one) { return equalsIgnoreCase(one.name, macro); });
+    };
+    return !knob_.isSet() || is("FULL_HOSTNAME") || is("HOSTNAME");
+  }
+
+  // A fragment that leaves it unset may leave it to another file.
+  bool isKnown() const {
+    if (knob_.isDefault()) return daemon_.presence() == pool::Presence::Listed;
+    return knob_.isKnown() || isOwnHostName();
+  }
+
+  // We do not know a host's full name, so a name that may be it counts as equal.
+  bool mayEqual(const Domain& other) const {
+    if (!isOwnHostName())
+      return other.isOwnHostName() ? other.mayEqual(*this)
+                                   : equalsIgnoreCase(knob_.text(), other.knob_.text());
+    if (other.isOwnHostName()) return true;
+    const std::string& name = other.knob_.text();
+    const pool::Host& host = daemon_.host();
+    return equalsIgnoreCase(name, host.name()) || startsWithIgnoreCase(name, host.name() + ".") ||
+           (host.runs(pool::DaemonKind::Collector) &&
+            equalsIgnoreCase(name, other.daemon_.knob("CONDOR_HOST").text()));
+  }
+
+  std::string inWords() const { return isOwnHostName() ? "the host's own name" : knob_.text(); }
+
+ private:
+  const pool::Daemon& daemon_;
+  const pool::Knob& knob_;
+};
+
+bool hasSlotUsers(const pool::Daemon& startd) {
+  const std::vector<std::string> names = startd.config().assignedNames();
+  return std::any_of(names.begin(), names.end(), [&startd](const std::string& name) {
+    const std::optional<facts::Knob> knob =
+        endsWithIgnoreCase(name, "_USER") ? facts::findKnob(name, startd.version()) : std::nullopt;
+    return knob && knob->isRead() && knob->name.find("SLOT") != std::string_view::npos &&
+           startd.knob(name).isSet();
+  });
+}
+
+void compareDomain(lint::Context& context, const pool::Daemon& startd, const pool::Daemon& schedd,
+                   std::string_view name) {
+  const Domain here(startd, name);
+  const Domain there(schedd, name);
+  if (!here.isKnown() || !there.isKnown() || here.mayEqual(there)) return;
+  const bool isUid = name == "UID_DOMAIN";
+  if (isUid && hasSlotUsers(startd)) return;
+
+  const std::string& submitter = schedd.host().name();
+  lint::Finding finding{
+      .message =
+          cat("jobs from ", submitter, isUid ? " run as nobody" : " that transfer no files never match", ": ",
+              name, " is ", here.inWords(), " here, but ", there.inWords(), " there"),
+      .primary = here.knob().valueSpan(),
+      .knob = std::string(name),
+      .fix = lint::Fix::advice(
+          isUid ? "if the hosts share their accounts, set the same value on both; if not, set up slot users"
+                : "if the hosts share a file system, set the same value on both"),
+      .restsOn = {&here.knob(), &there.knob()}};
+  if (!there.knob().isDefault())
+    finding.related = {{there.knob().valueSpan(), cat(submitter, " sets it here")}};
+  // To write out the host's own name is the usual way to say that it shares no file system.
+  const auto disclaims = [](const Domain& domain) {
+    return domain.knob().isWritten() && domain.isOwnHostName();
+  };
+  if (!isUid && (disclaims(here) || disclaims(there))) finding.severity = Severity::Note;
+  context.add(std::move(finding));
+}
+
+void checkUidDomainMismatch(lint::Context& context, const pool::Daemon& startd) {
+  for (const pool::Daemon* schedd : context.pool().daemonsWith(startd.host(), pool::DaemonKind::Schedd)) {
+    if (&schedd->host() == &startd.host()) continue;
+    compareDomain(context, startd, *schedd, "UID_DOMAIN");
+    compareDomain(context, startd, *schedd, "FILESYSTEM_DOMAIN");
+  }
+}
+
+}  // namespace
+
+extern const lint::Rule kUidDomainMismatch{
+    .name = "uid-domain-mismatch",
+    .group = &lint::kSecurity,
+    .severity = Severity::Warning,
+    .summary = "A submit host and an execute host that disagree on their user or file-system domain.",
+    .why =
+        "A job runs as its owner only where `UID_DOMAIN` equals that of its submit host; elsewhere it runs "
+        "as "
+        "`nobody`, whatever `TRUST_UID_DOMAIN` says. A job that transfers no files matches only where "
+        "`FILESYSTEM_DOMAIN` is equal. Both default to the host's own name, so setting one on a single side "
+        "changes nothing.",
+    .exceptions =
+        "The hosts really share no accounts or no file system. The rule is silent if both keep their own "
+        "names, "
+        "and about `UID_DOMAIN` if the execute host has slot users.",
+    .bad =
+        "# host: submit\nuse ROLE : Submit\nUID_DOMAIN = example.org\n# host: worker\nuse ROLE : Execute\n",
+    .good =
+        "# host: submit\nuse ROLE : Submit\nUID_DOMAIN = example.org\n"
+        "# host: worker\nuse ROLE : Execute\nUID_DOMAIN = example.org\n",
+    .upstream = "condor_starter.V6.1/jic_shadow.cpp, `sameUidDomain`; condor_utils/submit_utils.cpp",
+    .needs = pool::DaemonKind::Schedd,
+    .daemon = pool::DaemonKind::Startd,
+    .check = checkUidDomainMismatch,
+};
+
+}  // namespace condor_policy::rules

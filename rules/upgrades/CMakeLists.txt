@@ -1,0 +1,1 @@
+policy_library(rules_upgrades DEPENDS lint rules_security)

@@ -1,0 +1,71 @@
+#include "rules/upgrades/dated_knobs.h"
+
+#include <set>
+
+namespace condor_policy::rules {
+namespace {
+
+using NameSet = std::set<std::string, LessIgnoreCase>;
+
+bool isOfAnotherRelease(const facts::Knob& knob) {
+  using enum facts::KnobStatus;
+  return !knob.loose && (knob.status == Removed || knob.status == Deprecated || knob.status == NotYet);
+}
+
+// The names that another value expands, or that a list of attributes publishes.
+NameSet namesInOtherUse(const pool::Host& host) {
+  NameSet names;
+  for (const config::Mention& mention : host.config().mentions()) {
+    if (!equalsIgnoreCase(mention.name, mention.statement->name)) names.insert(mention.name);
+  }
+  for (const std::string& name : host.config().assignedNames()) {
+    if (!endsWithIgnoreCase(name, "_ATTRS") && !endsWithIgnoreCase(name, "_EXPRS")) continue;
+    for (const std::string& item : host.knob(name).list()) names.insert(item);
+  }
+  return names;
+}
+
+}  // namespace
+
+lint::Finding DatedKnob::finding(std::string message) const {
+  lint::Finding made{.message = std::move(message), .primary = first().nameSpan};
+  if (assignments.size() > 1) {
+    made.related.push_back({assignments[1]->nameSpan,
+                            assignments.size() == 2 ? "it is set here too"
+                                                    : cat("it is set here too, and in ",
+                                                          counted(assignments.size() - 2, "more place"))});
+  }
+  return made;
+}
+
+DatedKnobs::DatedKnobs(lint::Context& context, const pool::Host& host) {
+  for (const std::string& name : host.config().assignedNames()) {
+    std::optional<facts::Knob> known = facts::findKnob(name, host.version());
+    if (!known || !isOfAnotherRelease(*known) || context.pool().isSiteKnob(name)) continue;
+    std::vector<const config::Statement*> assignments = host.config().assignmentsTo(name);
+    // To clear a knob asks for nothing that its absence would not give.
+    std::erase_if(assignments, [](const config::Statement* one) {
+      return one->provider != config::Provider::File || isForSomeReleases(*one) ||
+             trim(one->value.str()).empty();
+    });
+    if (!assignments.empty()) knobs_.push_back({*std::move(known), std::move(assignments)});
+  }
+  if (knobs_.empty()) return;
+  const NameSet used = namesInOtherUse(host);
+  std::erase_if(knobs_, [&used](const DatedKnob& knob) { return used.contains(knob.first().name); });
+}
+
+bool isForSomeReleases(const config::Statement& statement) {
+  for (const config::Branch* branch = statement.branch; branch != nullptr; branch = branch->parent) {
+    if (branch->testsVersion) return true;
+  }
+  return false;
+}
+
+std::string releaseName(CondorVersion version) {
+  std::string name = version.text();
+  if (name.ends_with(".0")) name.resize(name.size() - 2);
+  return name;
+}
+
+}  // namespace condor_policy::rules

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <vector>
+
+#include "engine/facts/knobs.h"
+#include "lint/rule.h"
+
+namespace condor_policy::rules {
+
+// A knob that the administrator sets, and that belongs to another release than the host's.
+struct DatedKnob {
+  facts::Knob facts;
+  // Not empty, and in reading order.
+  std::vector<const config::Statement*> assignments;
+
+  const config::Statement& first() const { return *assignments.front(); }
+  // About the first assignment, with the others beside it.
+  lint::Finding finding(std::string message) const;
+};
+
+// Those of a host, less the names that the site uses for purposes of its own and the settings that stand
+// behind `if version`.
+class DatedKnobs {
+ public:
+  DatedKnobs(lint::Context& context, const pool::Host& host);
+
+  const std::vector<DatedKnob>& all() const { return knobs_; }
+
+ private:
+  std::vector<DatedKnob> knobs_;
+};
+
+// Whether the statement stands behind `if version`, so that its author has thought of other releases.
+bool isForSomeReleases(const config::Statement& statement);
+
+// "9.0" for 9.0.0, and "8.9.1" as it is.
+std::string releaseName(CondorVersion version);
+
+}  // namespace condor_policy::rules

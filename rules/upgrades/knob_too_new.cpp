@@ -1,0 +1,34 @@
+#include "rules/upgrades/dated_knobs.h"
+
+namespace condor_policy::rules {
+namespace {
+
+void checkKnobTooNew(lint::Context& context, const pool::Host& host) {
+  for (const DatedKnob& knob : context.shared<DatedKnobs>(host).all()) {
+    if (knob.facts.status != facts::KnobStatus::NotYet || !knob.facts.since) continue;
+    const std::string since = releaseName(*knob.facts.since);
+    lint::Finding finding = knob.finding(cat(knob.first().name, " has no effect in ", host.version().text(),
+                                             ": HTCondor reads it from ", since));
+    finding.fix = lint::Fix::advice(cat("upgrade, or put it behind 'if version >= ", since, "'"));
+    context.add(std::move(finding));
+  }
+}
+
+}  // namespace
+
+extern const lint::Rule kKnobTooNew{
+    .name = "knob-too-new",
+    .group = &lint::kUpgrades,
+    .severity = Severity::Warning,
+    .summary = "A knob that only later releases read.",
+    .why =
+        "The manual on the web is that of the newest release. An older one accepts its knobs without a word, "
+        "and does nothing with them.",
+    .exceptions = "A setting behind `if version`, as in a file that hosts of several releases share.",
+    .bad = "# version: 8.8.17\nuse ROLE : Submit\nSYSTEM_PERIODIC_REMOVE_NAMES = Old\n",
+    .good = "# version: 25.7.2\nuse ROLE : Submit\nSYSTEM_PERIODIC_REMOVE_NAMES = Old\n",
+    .upstream = "each release's knob table and look-ups",
+    .checkHost = checkKnobTooNew,
+};
+
+}  // namespace condor_policy::rules
