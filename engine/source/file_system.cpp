@@ -3,6 +3,8 @@
 #include <llvm/Support/MemoryBuffer.h>
 
 #include <algorithm>
+#include <cerrno>
+#include <cstdio>
 #include <filesystem>
 #include <set>
 
@@ -37,6 +39,20 @@ class RealFileSystem final : public FileSystem {
     return Contents{{owner->getBufferStart(), owner->getBufferSize()}, owner};
   }
 
+  std::optional<Diagnostic> readBlocks(const std::string& path, const BlockTaker& take) const override {
+    constexpr std::size_t kBlockBytes = 128 * 1024;  // stays in the processor's cache
+    const auto close = [](std::FILE* file) { return file == stdin ? 0 : std::fclose(file); };
+    const std::unique_ptr<std::FILE, decltype(close)> file(
+        path == "-" ? stdin : std::fopen(path.c_str(), "rb"), close);
+    if (!file) return cannotRead(path, {errno, std::generic_category()});
+    std::string block(kBlockBytes, '\0');
+    while (true) {
+      const std::size_t size = std::fread(block.data(), 1, block.size(), file.get());
+      if (std::ferror(file.get())) return cannotRead(path, {errno, std::generic_category()});
+      if (size == 0 || !take({block.data(), size})) return std::nullopt;
+    }
+  }
+
   Result<std::vector<std::string>> list(const std::string& folder) const override {
     std::vector<std::string> names;
     std::error_code error;
@@ -56,6 +72,13 @@ class RealFileSystem final : public FileSystem {
 };
 
 }  // namespace
+
+std::optional<Diagnostic> FileSystem::readBlocks(const std::string& path, const BlockTaker& take) const {
+  const Result<Contents> contents = read(path);
+  if (!contents) return contents.error();
+  if (!contents->text.empty()) take(contents->text);
+  return std::nullopt;
+}
 
 const FileSystem& realFileSystem() {
   static const RealFileSystem kReal;

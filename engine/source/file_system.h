@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -22,6 +23,9 @@ class FileSystem {
   virtual PathKind kind(const std::string& path) const = 0;
   // A large file is mapped, not copied. "-" is standard input.
   virtual Result<Contents> read(const std::string& path) const = 0;
+  // Hands a file of any size to `take` piece by piece, until that returns false. A piece lasts for the call.
+  using BlockTaker = std::function<bool(std::string_view)>;
+  virtual std::optional<Diagnostic> readBlocks(const std::string& path, const BlockTaker& take) const;
   // The names in a folder, in byte order.
   virtual Result<std::vector<std::string>> list(const std::string& folder) const = 0;
   // The absolute path with every link resolved, if it exists.
