@@ -1,0 +1,1 @@
+policy_library(logs DEPENDS source classad)
