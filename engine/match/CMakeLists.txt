@@ -1,1 +1,1 @@
-policy_library(match DEPENDS pool classad source)
+policy_library(match DEPENDS synth pool facts classad source)

@@ -70,6 +70,7 @@ class Matchmaker {
   std::optional<Pick> find(const Search& search);
   // The slot as its schedd gets it.
   classad::Ad slotOf(const Pick& pick) const { return judge_.slotOf(pick.judgement); }
+  double costOf(const Pick& pick) const { return judge_.costOf(pick.judgement); }
   // Hands the slot out and charges for it. Returns the cost, and the slot as it is afterwards.
   std::pair<double, classad::Ad> take(const Pick& pick);
   Refusal refusal();

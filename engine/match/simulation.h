@@ -80,6 +80,8 @@ struct Simulation {
   // Every job that waits at the end, victims included, in the order given. A parallel job that holds only
   // some of its nodes is here as well as in `starts`.
   std::vector<IdleJob> idle;
+  // With quotas: every group, the root first, as the last cycle left it.
+  std::vector<GroupStanding> groups;
 
   // As they were in the first cycle, with any overrides applied, and as they are at the end.
   std::vector<classad::Ad> slotsBefore;

@@ -1,0 +1,113 @@
+#include "engine/match/autoclusters.h"
+
+#include <array>
+#include <string_view>
+#include <utility>
+
+#include "engine/classad/walk.h"
+
+namespace condor_policy::match {
+namespace {
+
+// The negotiator takes these for the slot's or its own, wherever they are named.
+constexpr std::array kNeverSignificant = {"CurrentTime",
+                                          "LastHeardFrom",
+                                          "RemoteUser",
+                                          "RemoteOwner",
+                                          "RemoteUserPrio",
+                                          "RemoteUserResourcesInUse",
+                                          "RemoteGroupResourcesInUse",
+                                          "SubmittorPrio",
+                                          "SubmitterUserPrio",
+                                          "SubmitterUserResourcesInUse",
+                                          "SubmitterGroupResourcesInUse",
+                                          "TotalJobRunTime",
+                                          "MachineLastMatchTime",
+                                          "JobCurrentStartDate",
+                                          "JobState",
+                                          "Mips",
+                                          "KFlops",
+                                          "SlotID",
+                                          "DSlotId",
+                                          "PartitionableSlot",
+                                          "DynamicSlot",
+                                          "Offline"};
+
+// Collects the names that expressions look for outside a slot's ad.
+class OutsideNames {
+ public:
+  explicit OutsideNames(NameSet& found) : found_(found) {}
+
+  void add(const classad::Expr& expr, const classad::Ad& slot) {
+    if (!expr || expr.kind() == classad::Kind::Literal || expr.kind() == classad::Kind::List) return;
+    const auto [entry, isNew] = undecided_.try_emplace(expr.identity());
+    std::vector<classad::Expr>& references = entry->second.references;
+    if (isNew) entry->second = {expr, classad::references(expr)};
+    std::erase_if(references, [&](const classad::Expr& reference) {
+      if (reference.scope() != classad::Scope::Target && slot.has(reference.key())) return false;
+      found_.emplace(reference.name());
+      return true;
+    });
+  }
+
+ private:
+  // Slots share their expressions, so each is walked once. Holding it keeps its identity from being reused.
+  struct Walked {
+    classad::Expr expr;
+    std::vector<classad::Expr> references;
+  };
+
+  NameSet& found_;
+  std::unordered_map<const void*, Walked> undecided_;
+};
+
+}  // namespace
+
+NameSet significantAttributes(const Policy& policy, const std::vector<classad::Ad>& slots) {
+  NameSet names;
+  OutsideNames outside(names);
+  for (const classad::Ad& slot : slots) {
+    for (const std::string_view name : slot.names()) {
+      classad::Ad::Definition definition;
+      if (startsWithIgnoreCase(name, "Child") || !slot.lookUp(name, definition)) continue;
+      if (definition.expr != nullptr) outside.add(*definition.expr, slot);
+    }
+  }
+
+  // A knob's names are looked for in one slot, which is taken to have whatever a running job would add.
+  classad::AdBuilder sample(slots.empty() ? classad::Ad() : slots.front());
+  for (const std::string& name : policy.startdJobAttributes) sample.setBoolean(name, true);
+  const classad::Ad busySlot = sample.build();
+  for (const classad::Expr* knob :
+       {&policy.preemptionRequirements, &policy.preemptionRank, &policy.preJobRank, &policy.postJobRank}) {
+    outside.add(*knob, busySlot);
+  }
+  outside.add(policy.jobConstraint, {});
+
+  for (const char* name : kNeverSignificant) names.erase(name);
+  for (const std::string& name : policy.insignificantAttributes) names.erase(name);
+  return names;
+}
+
+Autoclusters::Autoclusters(const Policy& policy, const std::vector<classad::Ad>& slots)
+    : significant_(significantAttributes(policy, slots)),
+      withheld_(kNeverSignificant.begin(), kNeverSignificant.end()) {
+  significant_.insert({"Requirements", "Rank", "ConcurrencyLimits", "FlockTo"});
+  withheld_.insert(policy.startdJobAttributes.begin(), policy.startdJobAttributes.end());
+  withheld_.insert(policy.insignificantAttributes.begin(), policy.insignificantAttributes.end());
+  for (const char* alwaysSent : {"Owner", "ClusterId", "ProcId", "GlobalJobId"}) withheld_.erase(alwaysSent);
+}
+
+Autoclusters::Member Autoclusters::add(const classad::Ad& job) {
+  const NameSet sent = withOwnReferences(job, significant_);
+  std::string signature;
+  for (const std::string& name : sent) fingerprints_.append(job, name, signature += toLower(name));
+
+  classad::AdBuilder request(job);
+  for (const std::string& name : withheld_) {
+    if (job.has(name) && !sent.contains(name)) request.remove(name);
+  }
+  return {numbers_.try_emplace(std::move(signature), numbers_.size()).first->second, request.build()};
+}
+
+}  // namespace condor_policy::match

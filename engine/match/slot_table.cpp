@@ -1,0 +1,128 @@
+#include "engine/match/slot_table.h"
+
+#include <utility>
+
+#include "engine/match/ads.h"
+#include "engine/match/consumption.h"
+#include "engine/synth/partition.h"
+
+namespace condor_policy::match {
+
+SlotTable::SlotTable(const std::vector<classad::Ad>& slots, Startds& startds, const classad::Context& context)
+    : startds_(startds), context_(context) {
+  rows_.reserve(slots.size());
+  for (const classad::Ad& slot : slots) {
+    places_.emplace(nameOf(slot), rows_.size());
+    rows_.push_back({slot});
+  }
+}
+
+std::vector<classad::Ad> SlotTable::ads() const {
+  std::vector<classad::Ad> ads;
+  ads.reserve(rows_.size());
+  for (const Row& row : rows_) {
+    if (!row.gone) ads.push_back(row.ad);
+  }
+  return ads;
+}
+
+void SlotTable::setJob(const std::string& slot, std::size_t job, classad::Ad ad) {
+  Row& row = rowOf(slot);
+  row.job = job;
+  row.jobAd = std::move(ad);
+}
+
+std::optional<std::string> SlotTable::objection(const std::string& slot, const classad::Ad& claim) const {
+  const classad::Ad& ad = (*this)[slot];
+  if (isPartitionable(ad)) return std::nullopt;
+  const classad::Value accepts = classad::evaluateAttribute("Requirements", ad, &claim, context_);
+  if (accepts.isTrue() || accepts.isUnknown()) return std::nullopt;
+  return "its Requirements are not true without the attributes that the negotiator adds";
+}
+
+Result<std::string> SlotTable::start(const std::string& slot, std::size_t job, const classad::Ad& claim) {
+  Row& row = rowOf(slot);
+  const synth::ClaimRules& rules = startds_.claimRules(row.ad);
+  if (!isPartitionable(row.ad)) {
+    replace(row, synth::claim(row.ad, claim, rules, context_));
+    setJob(slot, job, claim);
+    return slot;
+  }
+
+  Result<synth::Carving> carving = synth::carve(row.ad, claim, rules, context_);
+  // A parent that does not list its children may give out a name that one of them has.
+  for (int id = 1; carving && has(nameOf(carving->dynamicSlot)); ++id) {
+    carving = synth::carve(row.ad, claim, rules, context_, id);
+  }
+  if (!carving) return carving.error();
+  row.ad = carving->parent;
+  std::string name = nameOf(carving->dynamicSlot);
+  places_.emplace(name, rows_.size());
+  rows_.push_back({carving->dynamicSlot, job, claim});
+  return name;
+}
+
+void SlotTable::promise(const std::string& slot, const classad::Ad& claim, const std::string& submitter) {
+  Row& row = rowOf(slot);
+  replace(row,
+          classad::AdBuilder(row.ad)
+              .setString("Activity", "Retiring")
+              .setString("PreemptingUser", submitter)
+              .remove("PreemptingAccountingGroup")
+              .set("PreemptingRank", synth::rankOf(row.ad, claim, context_))
+              .setString("PreemptingConcurrencyLimits", stringIn(claim, "ConcurrencyLimits").value_or(""))
+              .build());
+}
+
+void SlotTable::release(const std::string& slot) {
+  Row& row = rowOf(slot);
+  row.job.reset();
+  Row* parent = parentOf(row.ad);
+  if (parent == nullptr) {
+    row.ad = synth::unclaim(row.ad, startds_.claimRules(row.ad), context_);
+    return;
+  }
+  parent->ad = synth::release(parent->ad, row.ad);
+  row.gone = true;
+  places_.erase(slot);
+}
+
+EvictionTimes SlotTable::evictionTimesOn(const std::string& slot) const {
+  const Row& row = rowOf(slot);
+  return evictionTimes(startds_.policy(row.ad), row.ad, row.job ? row.jobAd : classad::Ad(), context_);
+}
+
+bool SlotTable::sendsLeftovers(const std::string& slot) const {
+  const classad::Ad& ad = (*this)[slot];
+  const pool::Knob& knob = startds_.of(machineOf(ad)).knob("CLAIM_PARTITIONABLE_LEFTOVERS");
+  return isPartitionable(ad) && (Consumption::hasPolicy(ad) || knob.boolean().value_or(true));
+}
+
+void SlotTable::advanceTo(std::int64_t now) {
+  const classad::Value before = classad::Value::integer(context_.now.value_or(now));
+  context_.now = now;
+  for (Row& row : rows_) {
+    if (row.gone) continue;
+    classad::Ad later =
+        synth::advance(row.ad.with("MyCurrentTime", before), row.job ? &row.jobAd : nullptr, context_);
+    // Of all that time changes, the negotiator reads only this from a parent's lists.
+    constexpr classad::Name kRetirement = "RetirementTimeRemaining";
+    if ((integerIn(later, kRetirement) > 0) == (integerIn(row.ad, kRetirement) > 0)) {
+      row.ad = std::move(later);
+    } else {
+      replace(row, std::move(later));
+    }
+  }
+}
+
+SlotTable::Row* SlotTable::parentOf(const classad::Ad& slot) {
+  const std::optional<std::string> parent = synth::parentName(slot);
+  return parent && has(*parent) ? &rowOf(*parent) : nullptr;
+}
+
+void SlotTable::replace(Row& row, classad::Ad ad) {
+  row.ad = std::move(ad);
+  if (Row* parent = parentOf(row.ad)) parent->ad = synth::refreshChild(parent->ad, row.ad);
+}
+
+}  // namespace condor_policy::match
