@@ -39,7 +39,12 @@ Formula Arithmetic::wrapped(Formula exact) {
   if (fits.isTrue()) return exact;
   const Formula result = graph_.apply("wrapped", {exact}, Sort::Int, kInt64Bounds);
   if (isNew(result)) {
-    const Formula turns = graph_.variable(Sort::Int);
+    // A sum wraps at most once, and Z3 finds three cases far easier than an unknown multiple of 2^64.
+    const Formula none = graph_.integer(0);
+    const Formula turns = exact.bounds().within(0x1.4p64L)
+                              ? ite(exact > kInt64Bounds.most, graph_.integer(1),
+                                    ite(exact < kInt64Bounds.least, graph_.integer(-1), none))
+                              : graph_.variable(Sort::Int);
     graph_.assume(equal(result, exact - turns * 0x1p64L));
     graph_.assume(implies(fits, equal(turns, 0)));
     noteOverflow(!fits);

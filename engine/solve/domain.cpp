@@ -62,6 +62,27 @@ Domain standardDomain(const facts::Attribute& attribute, std::string_view name, 
   return domain;
 }
 
+const Limit* findLimit(const Subject& subject, std::string_view name) {
+  const auto found = std::find_if(subject.limits.begin(), subject.limits.end(),
+                                  [name](const Limit& limit) { return equalsIgnoreCase(limit.name, name); });
+  return found == subject.limits.end() ? nullptr : &*found;
+}
+
+Domain limitedDomain(const Limit& limit, const std::optional<facts::Attribute>& known, AdKind kind) {
+  const bool real = known && known->type == AttributeType::Real;
+  const Ordinary* ordinary = findOrdinary(kind, limit.name);
+  const double usual = ordinary != nullptr ? ordinary->value(kOrdinaryTime).toNumber().value_or(0) : 0;
+  const double typical = std::max(limit.least, std::min(usual, limit.most));
+  return {.name = limit.name,
+          .standard = known.has_value(),
+          .limited = true,
+          .optional = false,
+          .type = real ? AttributeType::Real : AttributeType::Integer,
+          .least = limit.least,
+          .most = limit.most,
+          .typical = real ? Value::real(typical) : Value::integer(std::llround(typical))};
+}
+
 std::string rangeInWords(const Domain& domain) { return cat(" from ", domain.least, " to ", domain.most); }
 
 std::string valuesInWords(const Domain& domain) {
@@ -143,7 +164,9 @@ Domain clockDomain() {
           .typical = Value::integer(kOrdinaryTime)};
 }
 
-bool isNamedFree(const Subject& subject, std::string_view name) { return lists(subject.free, name); }
+bool isNamedFree(const Subject& subject, std::string_view name) {
+  return lists(subject.free, name) || findLimit(subject, name) != nullptr;
+}
 
 bool isLeftOpen(const Subject& subject, std::string_view name) {
   if (lists(subject.absent, name)) return false;
@@ -155,6 +178,7 @@ std::optional<Domain> domainOf(const Subject& subject, std::string_view name, co
   const bool named = isNamedFree(subject, name);
   const std::optional<facts::Attribute> known =
       facts::findAttribute(name, options.version, options.resources);
+  if (const Limit* limit = findLimit(subject, name)) return limitedDomain(*limit, known, subject.kind);
   // A name of HTCondor's whose place is not known may be in any ad.
   if (known && (named || known->sides.empty() || known->isOn(sideOf(subject.kind)))) {
     return standardDomain(*known, name, subject.kind);

@@ -30,6 +30,8 @@ bool hasShape(std::string_view text, Shape shape);
 struct Domain {
   std::string name;
   bool standard = false;
+  // The question gives its range.
+  bool limited = false;
   // It may be absent or UNDEFINED.
   bool optional = true;
   // Unknown allows any value.

@@ -231,7 +231,9 @@ Symbolic Encoder::reference(const Expr& expr, Place place) {
 Encoder::Unknown Encoder::lookUp(const Expr& reference, Place place) {
   const Formula present = symbols_.graph().truth(false);
   if (const auto index = world_.derivationFor(place.my, reference.name())) {
-    return {present, *index < derivationsMade_ ? derived(*index) : unmodelled(reference)};
+    const Symbolic value = *index < derivationsMade_ ? derived(*index) : unmodelled(reference);
+    const bool mayLack = world_.question().derivations[*index].form == Derivation::Form::ValueIfDefined;
+    return {mayLack ? value.is[kUndefined] : present, value};
   }
   if (const auto variable = world_.variableFor(place.my, reference.name())) return unknown(*variable);
   const Expr expr = world_.fixedPart(place.my).find(reference.key());
@@ -253,8 +255,9 @@ Symbolic Encoder::derived(std::size_t index) {
   const Derivation& derivation = world_.question().derivations[index];
   const std::size_t outer = std::exchange(derivationsMade_, index);
   const std::size_t before = unrepeatable_;
+  const bool asNumber = derivation.form == Derivation::Form::Number;
   Symbolic value;
-  if (derivation.asNumber) {
+  if (asNumber) {
     const Number number = numberOf(derivation.source);
     value = symbols_.real(number.value);
     value.isNan = number.isNan;
@@ -263,7 +266,7 @@ Symbolic Encoder::derived(std::size_t index) {
     value = valueOf(derivation.source.term);
   }
   derivationsMade_ = outer;
-  if (before != unrepeatable_ && !derivation.asNumber) return unmodelled(derivation.source.term.expr);
+  if (before != unrepeatable_ && !asNumber) return unmodelled(derivation.source.term.expr);
   // It is evaluated once, whatever it calls.
   unrepeatable_ = before;
   derived_[index] = value;

@@ -74,7 +74,7 @@ Hints::Hints(const World& world) : world_(world) {
   for (const Condition& goal : world.goals()) addCondition(goal);
   for (const Derivation& derivation : world.question().derivations) {
     addTerm(derivation.source.term.expr);
-    if (derivation.asNumber) markNumeric(derivation.source.term.expr);
+    if (derivation.form == Derivation::Form::Number) markNumeric(derivation.source.term.expr);
   }
   // addTerm() adds to the names while we go through them.
   std::set<std::string, LessIgnoreCase> done;

@@ -89,6 +89,27 @@ constexpr std::string_view kAmounts[] = {
     "Total*RunTime",  "*ResourcesInUse", "*GroupQuota",        "NumHolds",    "NumShadowStarts",
     "NumSystemHolds", "JobRunCount",     "RemoteWallClockTime"};
 
+// To take an attribute to change when it does not is safe for a proof.
+constexpr std::string_view kSteadyInSlots =
+    "Arch OpSys* Microarch Name Machine MyAddress StartdIpAddr *Domain Has* CondorVersion CondorPlatform "
+    "KFlops "
+    "Mips SlotID DSlotId SlotType* Detected* TotalSlot*s TotalSlotMemory TotalSlotDisk Cpus Memory Disk GPUs "
+    "TotalCpus TotalMemory TotalDisk TotalGPUs GPUs_* CUDA* MachineResources";
+constexpr std::string_view kChangingInJobs =
+    "*Usage* *Size* Num* Remote* Cumulative* Committed* Last* Total* Recent* *Time *Date *Count *Bytes* "
+    "Block* "
+    "JobStatus JobState JobPid JobDuration Activation* Hold* Release* Vacate* Exit* Submitter* SubmittorPrio "
+    "*Provisioned Match* MachineAttr* Transferring* TransferQueued Transfer*Stats Network* CurrentHosts "
+    "IOWait "
+    "JobCpu* JobVMCpu* Startd* Assigned* *ClaimId";
+
+bool matchesOneOf(std::string_view name, std::string_view patterns) {
+  const std::vector<std::string_view> each = splitAny(patterns);
+  return std::any_of(each.begin(), each.end(), [name](std::string_view pattern) {
+    return matchesWildcard(toLower(name), toLower(pattern));
+  });
+}
+
 constexpr Relation kRelations[] = {
     {kSlot, "Cpus", Relation::Form::AtMost, "TotalCpus"},
     {kSlot, "Memory", Relation::Form::AtMost, "TotalMemory"},
@@ -123,6 +144,19 @@ std::optional<double> leastOf(std::string_view name) {
     if (matchesWildcard(toLower(name), toLower(amount))) return 0;
   }
   return std::nullopt;
+}
+
+bool changesOverTime(AdKind kind, std::string_view name, const Options& options) {
+  if (kind == AdKind::Slot) {
+    const auto isAmount = [name](const std::string& resource) {
+      return equalsIgnoreCase(name, resource) || equalsIgnoreCase(name, "Total" + resource);
+    };
+    return !matchesOneOf(name, kSteadyInSlots) &&
+           std::none_of(options.resources.begin(), options.resources.end(), isAmount);
+  }
+  const auto known = facts::findAttribute(name, options.version, options.resources);
+  if (!known || equalsIgnoreCase(name, "QDate")) return false;
+  return known->unit == facts::Unit::Timestamp || matchesOneOf(name, kChangingInJobs);
 }
 
 std::span<const Relation> allRelations() { return kRelations; }

@@ -127,11 +127,18 @@ class Polisher {
     const Question& question = world_.question();
     for (AdId ad = 0; ad < question.subjects.size(); ++ad) {
       classad::AdBuilder builder(world_.fixedPart(ad));
-      for (const Ordinary& ordinary : allOrdinary()) {
-        if (ordinary.kind == question.subjects[ad].kind && ordinary.presence == Presence::Always &&
-            isLeftOpen(question.subjects[ad], ordinary.name)) {
-          builder.set(ordinary.name, ordinary.value(world_.timeIn(assignment_)));
+      const auto complete = [&](std::string_view name) {
+        const Subject& owner = question.subjects[world_.ownerOf(ad, name)];
+        const std::optional<Domain> domain = domainOf(owner, name, question.options);
+        if (const Setting setting = domain ? domain->ordinary(world_.timeIn(assignment_)) : std::nullopt) {
+          builder.set(name, *setting);
         }
+      };
+      for (const Ordinary& ordinary : allOrdinary()) {
+        if (ordinary.kind == question.subjects[ad].kind) complete(ordinary.name);
+      }
+      for (std::optional<AdId> each = ad; each; each = question.subjects[*each].sameAs) {
+        for (const Limit& limit : question.subjects[*each].limits) complete(limit.name);
       }
       bases.push_back(builder.build());
     }

@@ -59,11 +59,15 @@ AdId Question::add(Subject subject, std::string name) {
 void Question::require(Condition condition) { conditions.push_back(std::move(condition)); }
 
 void Question::derive(AdId ad, std::string name, Term term) {
-  derivations.push_back({ad, std::move(name), {std::move(term)}, false});
+  derivations.push_back({ad, std::move(name), {std::move(term)}, Derivation::Form::Value});
 }
 
 void Question::deriveNumber(AdId ad, std::string name, Quantity quantity) {
-  derivations.push_back({ad, std::move(name), std::move(quantity), true});
+  derivations.push_back({ad, std::move(name), std::move(quantity), Derivation::Form::Number});
+}
+
+void Question::deriveIfDefined(AdId ad, std::string name, Term term) {
+  derivations.push_back({ad, std::move(name), {std::move(term)}, Derivation::Form::ValueIfDefined});
 }
 
 }  // namespace condor_policy::solve

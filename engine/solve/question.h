@@ -28,6 +28,16 @@ enum class Lacking : std::uint8_t {
   Anything,
 };
 
+// An index into Question::subjects.
+using AdId = std::size_t;
+
+// A number that an ad always has: of the attribute's standard type, or else an integer.
+struct Limit {
+  std::string name;
+  double least = 0;
+  double most = 0;
+};
+
 // One ad of a question.
 struct Subject {
   // What to call it in a sentence, with no article: "job", "running job".
@@ -41,6 +51,12 @@ struct Subject {
   std::vector<std::string> free = {};
   // These are absent whatever the rest says.
   std::vector<std::string> absent = {};
+  // These are free too, within their limits.
+  std::vector<Limit> limits = {};
+  // An earlier subject that is the same job or machine. What both leave open has one value in both, apart
+  // from what this one names in `free` or `limits` and, `atAnotherTime`, what changes as time passes.
+  std::optional<AdId> sameAs = {};
+  bool atAnotherTime = false;
 };
 
 // Any job at all that agrees with `fixed`.
@@ -50,9 +66,6 @@ Subject anySlot(classad::Ad fixed = {});
 // Just this ad, but for the attributes named.
 Subject thisJob(classad::Ad ad, std::vector<std::string> free = {});
 Subject thisSlot(classad::Ad ad, std::vector<std::string> free = {});
-
-// An index into Question::subjects.
-using AdId = std::size_t;
 
 // An expression, and the ads that are its MY and TARGET. An empty Expr is UNDEFINED.
 struct Term {
@@ -124,11 +137,12 @@ struct Options {
 
 // An attribute that takes the value of a term, most often one about other ads.
 struct Derivation {
+  enum class Form : std::uint8_t { Value, Number, ValueIfDefined };
+
   AdId ad;
   std::string name;
   Quantity source;
-  // If not, the term's value is taken as it is.
-  bool asNumber;
+  Form form;
 };
 
 //   Question question;
@@ -152,6 +166,8 @@ struct Question {
   // CurrentRank from RANK for that job. A derivation may use those made before it.
   void derive(AdId ad, std::string name, Term term);
   void deriveNumber(AdId ad, std::string name, Quantity quantity);
+  // If the term is UNDEFINED the ad lacks the attribute, so a bare name goes on to the other ad.
+  void deriveIfDefined(AdId ad, std::string name, Term term);
 };
 
 }  // namespace condor_policy::solve

@@ -62,6 +62,7 @@ double numberOf(const Value& value, const Quantity& quantity) {
 
 Trial::Trial(World& world, const Assignment& assignment, std::vector<classad::Ad> bases)
     : world_(world), assignment_(assignment), ads_(std::move(bases)) {
+  const bool wholeAds = !ads_.empty();
   const Question& question = world.question();
   std::vector<classad::AdBuilder> builders;
   for (AdId ad = 0; ad < question.subjects.size(); ++ad) {
@@ -69,7 +70,8 @@ Trial::Trial(World& world, const Assignment& assignment, std::vector<classad::Ad
   }
   for (const auto& [id, setting] : assignment) {
     const Variable& variable = world.variables()[id];
-    if (id != kClock && setting) builders[variable.ad].set(variable.domain.name, *setting);
+    if (!setting) continue;
+    for (const AdId ad : variable.holders) builders[ad].set(variable.domain.name, *setting);
   }
   for (const Derivation& derivation : question.derivations) {
     builders[derivation.ad].set(derivation.name, Value::unknown());
@@ -78,12 +80,18 @@ Trial::Trial(World& world, const Assignment& assignment, std::vector<classad::Ad
   for (const classad::AdBuilder& builder : builders) ads_.push_back(builder.build());
 
   for (const Derivation& derivation : question.derivations) {
+    if (!wholeAds && !world.mayRead(derivation.name)) {
+      derived_.push_back({Value::unknown()});
+      continue;
+    }
     Reading reading = read(derivation.source.term);
-    if (derivation.asNumber && !reading.value.isUnknown()) {
+    if (derivation.form == Derivation::Form::Number && !reading.value.isUnknown()) {
       reading.value = Value::real(numberOf(reading.value, derivation.source));
     }
     if (world.derivationFor(derivation.ad, derivation.name) == derived_.size()) {
-      ads_[derivation.ad] = ads_[derivation.ad].with(derivation.name, reading.value);
+      classad::Ad& ad = ads_[derivation.ad];
+      const bool lacks = derivation.form == Derivation::Form::ValueIfDefined && reading.value.isUndefined();
+      ad = lacks ? ad.without(derivation.name) : ad.with(derivation.name, reading.value);
     }
     derived_.push_back(std::move(reading));
   }

@@ -25,7 +25,7 @@ struct Finding {
 // The ads that an assignment makes, and what the evaluator says of conditions in them.
 class Trial {
  public:
-  // `bases` stand in for the world's fixed parts.
+  // `bases` stand in for the world's fixed parts. Without them, derivations that nothing reads are Unknown.
   Trial(World& world, const Assignment& assignment, std::vector<classad::Ad> bases = {});
 
   Finding check(const Condition& condition);

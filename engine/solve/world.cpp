@@ -29,6 +29,11 @@ Law lawFor(const Relation& relation, AdId ad) {
   return {notFalse(text, ad), cat(relation.second, " is ", relation.first, "@domain")};
 }
 
+void addExpressions(const Condition& condition, std::vector<classad::Expr>& expressions) {
+  for (const Quantity& operand : condition.operands) expressions.push_back(operand.term.expr);
+  for (const Condition& part : condition.parts) addExpressions(part, expressions);
+}
+
 }  // namespace
 
 World::World(const Question& question) : question_(question), byName_(question.subjects.size()) {
@@ -37,6 +42,7 @@ World::World(const Question& question) : question_(question), byName_(question.s
     const Subject& subject = question.subjects[ad];
     classad::AdBuilder builder(subject.fixed);
     for (const std::string& name : subject.free) builder.remove(name);
+    for (const Limit& limit : subject.limits) builder.remove(limit.name);
     for (const std::string& name : subject.absent) builder.remove(name);
     for (const Derivation& derivation : question.derivations) {
       if (derivation.ad == ad) builder.remove(derivation.name);
@@ -44,6 +50,25 @@ World::World(const Question& question) : question_(question), byName_(question.s
     fixedParts_.push_back(builder.build());
   }
   for (const Condition& condition : question.conditions) addGoal(condition, 0);
+  if (!question.derivations.empty()) findNamesRead();
+}
+
+void World::findNamesRead() {
+  // The laws read it.
+  std::vector<classad::Expr> waiting{classad::Expr::attribute("CurrentTime")};
+  for (const Condition& goal : goals_) addExpressions(goal, waiting);
+  while (!waiting.empty()) {
+    const classad::Expr expr = std::move(waiting.back());
+    waiting.pop_back();
+    if (!expr) continue;
+    for (const std::string& name : classad::referencedNames(expr)) {
+      if (!namesRead_.insert(name).second) continue;
+      for (const classad::Ad& ad : fixedParts_) waiting.push_back(ad.find(name));
+      for (const Derivation& derivation : question_.derivations) {
+        if (equalsIgnoreCase(derivation.name, name)) waiting.push_back(derivation.source.term.expr);
+      }
+    }
+  }
 }
 
 // Apart, each conjunct fails on its own attributes, and the search need not try the others' again.
@@ -71,15 +96,36 @@ void World::addGoal(const Condition& condition, int depth) {
 
 std::optional<VariableId> World::variableFor(AdId ad, std::string_view name) {
   if (const auto known = byName_[ad].find(name); known != byName_[ad].end()) return known->second;
+  if (const AdId owner = ownerOf(ad, name); owner != ad) {
+    const std::optional<VariableId> shared = variableFor(owner, name);
+    byName_[ad].emplace(name, shared);
+    return shared;
+  }
   std::optional<VariableId> variable;
   if (auto domain = domainOf(question_.subjects[ad], name, question_.options);
       domain && !derivationFor(ad, name)) {
     variable = variables_.size();
     variables_.push_back({ad, std::move(*domain)});
+    for (AdId other = ad; other < byName_.size(); ++other) {
+      if (ownerOf(other, name) == ad) variables_.back().holders.push_back(other);
+    }
   }
   byName_[ad].emplace(name, variable);
   if (variable) addLaws(*variable);
   return variable;
+}
+
+bool World::isFree(AdId ad, std::string_view name) const {
+  return !derivationFor(ad, name) && domainOf(question_.subjects[ad], name, question_.options);
+}
+
+AdId World::ownerOf(AdId ad, std::string_view name) const {
+  const Subject& subject = question_.subjects[ad];
+  if (!subject.sameAs || isNamedFree(subject, name) || !isFree(ad, name) || !isFree(*subject.sameAs, name)) {
+    return ad;
+  }
+  const bool changes = subject.atAnotherTime && changesOverTime(subject.kind, name, question_.options);
+  return changes ? ad : ownerOf(*subject.sameAs, name);
 }
 
 void World::addLaws(VariableId variable) {
@@ -87,7 +133,7 @@ void World::addLaws(VariableId variable) {
   const Subject& subject = question_.subjects[ad];
   const std::string& name = variables_[variable].domain.name;
   if (variables_[variable].domain.shape == Shape::PastDate) {
-    laws_.push_back({notFalse(cat("MY.", name, " <= time()"), ad), cat(name, " is not in the future")});
+    laws_.push_back({notFalse(cat("MY.", name, " <= CurrentTime"), ad), cat(name, " is not in the future")});
   }
   for (const Relation& relation : allRelations()) {
     const bool isFirst = equalsIgnoreCase(relation.first, name);
@@ -124,7 +170,8 @@ std::vector<std::string> World::assumptions(const std::vector<VariableId>& varia
   };
   for (const VariableId variable : variables) {
     const Domain& domain = variables_[variable].domain;
-    if (variable != kClock && domain.standard && domain.type != facts::AttributeType::Unknown)
+    if (variable != kClock && domain.standard && !domain.limited &&
+        domain.type != facts::AttributeType::Unknown)
       add(domain.describe());
   }
   for (std::size_t index = 0; withLaws && index < laws_.size(); ++index) add(laws_[index].words);

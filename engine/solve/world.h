@@ -5,6 +5,7 @@
 #include <deque>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -22,6 +23,8 @@ inline constexpr VariableId kClock = 0;
 struct Variable {
   AdId ad;
   Domain domain;
+  // That ad, and those that are the same job or machine and share it.
+  std::vector<AdId> holders = {};
   // Those that a law ties it to.
   std::vector<VariableId> related = {};
 };
@@ -50,6 +53,10 @@ class World {
   const classad::Ad& fixedPart(AdId ad) const { return fixedParts_[ad]; }
 
   std::optional<VariableId> variableFor(AdId ad, std::string_view name);
+  // The ad whose attribute this one shares, or else itself.
+  AdId ownerOf(AdId ad, std::string_view name) const;
+  // Whether a condition may come to read an attribute of that name.
+  bool mayRead(std::string_view name) const { return namesRead_.contains(name); }
   // The last one of that name, as an index into the question's.
   std::optional<std::size_t> derivationFor(AdId ad, std::string_view name) const;
 
@@ -62,6 +69,8 @@ class World {
  private:
   void addGoal(const Condition& condition, int depth);
   void addLaws(VariableId variable);
+  void findNamesRead();
+  bool isFree(AdId ad, std::string_view name) const;
 
   const Question& question_;
   std::vector<classad::Ad> fixedParts_;
@@ -69,6 +78,7 @@ class World {
   std::deque<Law> laws_;
   std::deque<Variable> variables_;
   std::vector<std::map<std::string, std::optional<VariableId>, LessIgnoreCase>> byName_;
+  std::set<std::string, LessIgnoreCase> namesRead_;
 };
 
 }  // namespace condor_policy::solve
