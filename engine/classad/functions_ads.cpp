@@ -134,8 +134,10 @@ Value callInEachAd(Call& call) {
   const Expr& first = call.expr().child(0);
   Referent named = isReference(first) ? evaluator.resolve(first, call.place()) : Referent();
   named.definition.plain = evaluator.recover(named.definition.plain);
-  // HTCondor stays in the ad where it found the attribute, and reads the list from there.
+  // HTCondor stays where its search for the attribute ended, and reads the list from there: the ad that has
+  // it, or else the outermost scope, which in a match is neither ad.
   const Environment* here = named.exists && named.where != nullptr ? named.where : call.place().current;
+  while (isReference(first) && !named.exists && here->parent != nullptr) here = here->parent;
   const Value list =
       call.seen(evaluator.recover(evaluator.evaluate(call.expr().child(1), {here, call.place().written})));
   if (list.isUndefined()) return Counts ? Value::integer(0) : list;

@@ -57,9 +57,13 @@ template <Op Beats>
 Value callExtreme(Call& call) {
   const Result<std::vector<Value>, Value> numbers = numbersOfList(call);
   if (!numbers) return numbers.error();
-  Value best;
-  for (const Value& number : *numbers) {
-    if (best.isUndefined() || applyOperator(Beats, number, best).isTrue()) best = number;
+  if (numbers->empty()) return Value::undefined();
+  Value best = numbers->front();
+  for (const Value& number : std::span(*numbers).subspan(1)) {
+    // Comparing converts both, so one real makes the result real, and no boolean survives.
+    const bool isReal = best.type() == Type::Real || number.type() == Type::Real;
+    if (applyOperator(Beats, number, best).isTrue()) best = number;
+    best = isReal ? Value::real(*best.toNumber()) : Value::integer(best.asInteger());
   }
   return best;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <charconv>
 #include <cmath>
 #include <cstdlib>
@@ -135,8 +136,13 @@ bool Lexer::scanWordWithHole() {
 Token Lexer::scanNumber() {
   const auto number = [&] { return cat('\'', text_.substr(start_, at_ - start_), '\''); };
   if (peek() == '0' && toLower(peek(1)) == 'x') {
-    while (isWordCharacter(peek())) ++at_;
-    return malformedToken(number() + " is hexadecimal, which HTCondor does not read; write it in decimal");
+    const std::size_t digits = at_ += 2;
+    while (std::isxdigit(static_cast<unsigned char>(peek())) != 0) ++at_;
+    // Two forms slip past HTCondor's refusal: -0x10, which is 0, and the real 0x1.8.
+    if (at_ == digits || (text_[start_] != '-' && peek() != '.')) {
+      return malformedToken(number() + " is hexadecimal, which HTCondor does not read; write it in decimal");
+    }
+    if (peek() != '.') return literalToken(Value::integer(0));
   }
   skipDigits();
   bool isReal = false;

@@ -148,9 +148,7 @@ Value timeArithmetic(Op op, const Value& left, const Value& right) {
     if (op == Op::Divide) return Value::relativeTime(left.asReal() / *right.toNumber());
   }
   if (op == Op::Multiply && isFactor(left) && right.type() == Type::RelativeTime) {
-    // HTCondor reads the wrong operand here: a real factor stands for the interval too.
-    const double interval = left.type() == Type::Real ? left.asReal() : right.asReal();
-    return Value::relativeTime(*left.toNumber() * interval);
+    return Value::relativeTime(*left.toNumber() * right.asReal());
   }
   return Value::error();
 }

@@ -221,8 +221,10 @@ class Parser {
         return Expr::literal(Value::absoluteTime(*time), call.range());
       return fail({"this is not a date such as \"2024-03-01T12:30:00Z\"", call.child(0).range()});
     }
-    if (const auto time = parseRelativeTime(text))
-      return Expr::literal(Value::relativeTime(*time), call.range());
+    if (const auto time = parseRelativeTime(text)) {
+      const bool isReal = kRelativeTimeLiteralIsReal.include(version_);
+      return Expr::literal(isReal ? Value::real(*time) : Value::relativeTime(*time), call.range());
+    }
     return fail({R"(this is not an interval such as "1+02:30:00" or "2h 30m")", call.child(0).range()});
   }
 
