@@ -7,6 +7,8 @@ RULE(kSyntaxError)
 // Knob names and values
 
 // ClassAd expressions
+RULE(kExpressionSyntax)
+RULE(kBadFunctionCall)
 
 // Preemption and startd policy
 

@@ -9,7 +9,8 @@
 namespace condor_policy::classad {
 namespace {
 
-constexpr std::string_view kTwoAds = "Cpus = 4\nName = \"é \\\"a\\\"\"\nStart = Cpus > 1\n\nCpus = 1\nL = { 1,2.5 }\n\n";
+constexpr std::string_view kTwoAds =
+    "Cpus = 4\nName = \"é \\\"a\\\"\"\nStart = Cpus > 1\n\nCpus = 1\nL = { 1,2.5 }\n\n";
 
 struct Sample {
   AdFormat format;
@@ -99,7 +100,8 @@ TEST_CASE_FIXTURE(AdTexts, "every form gives the same ads, however the file was 
 
 TEST_CASE_FIXTURE(AdTexts, "the number of threads makes no difference") {
   for (const Sample& sample : kSamples) {
-    for (std::size_t stretches = 2; stretches < 9; ++stretches) CHECK(reprinted(sample.text, stretches) == kTwoAds);
+    for (std::size_t stretches = 2; stretches < 9; ++stretches)
+      CHECK(reprinted(sample.text, stretches) == kTwoAds);
   }
 }
 

@@ -32,7 +32,8 @@ std::string decidedBy(std::string_view text) {
     const Step& step = steps.steps[term.step];
     std::vector<std::string> details;
     for (const Input& input : term.inputs) details.push_back(describe(input));
-    terms.push_back(cat(unparse(step.expr), ": ", term.reason == Reason::Error ? step.cause : join(details, ", ")));
+    terms.push_back(
+        cat(unparse(step.expr), ": ", term.reason == Reason::Error ? step.cause : join(details, ", ")));
   }
   return join(terms, "; ");
 }
@@ -41,7 +42,8 @@ TEST_CASE("an unknown value spreads only where it could matter") {
   CHECK(withUnknownU("false && U") == "false");
   CHECK(withUnknownU("true ? 1 : U") == "1");
   CHECK(withUnknownU("error + U") == "error");
-  for (const char* text : {"U && false", "U =?= undefined", "isError(U)", "U ?: 1", "U ? 1 : 2", "sum({1, U})"}) {
+  for (const char* text :
+       {"U && false", "U =?= undefined", "isError(U)", "U ?: 1", "U ? 1 : 2", "sum({1, U})"}) {
     CHECK_MESSAGE(withUnknownU(text) == "<unknown>", text);
   }
 }

@@ -59,7 +59,8 @@ TEST_CASE("recorded expressions have HTCondor's values, with and without a trace
   Sources sources;
   for (const nlohmann::json& recorded : cases) {
     const std::string text = recorded["expr"];
-    const std::string wanted = cat(recorded["type"].dump(), ' ', recorded.value("value", nlohmann::json()).dump());
+    const std::string wanted =
+        cat(recorded["type"].dump(), ' ', recorded.value("value", nlohmann::json()).dump());
     const auto expr = parse(text);
     if (!expr) {
       CHECK_MESSAGE(recorded["type"] == "syntax-error", cat(text, "  does not parse, but is ", wanted));

@@ -1,0 +1,229 @@
+#include "rules/expressions/expression_knobs.h"
+
+#include <algorithm>
+#include <array>
+#include <set>
+#include <utility>
+
+#include "engine/classad/functions.h"
+#include "rules/expressions/attribute_lists.h"
+
+namespace condor_policy::rules {
+namespace {
+
+using facts::Side;
+using pool::DaemonKind;
+
+// How a daemon reads some knobs. A '*' in a name stands for anything, and "<LIST>" for each item of that
+// list.
+struct Reading {
+  DaemonKind daemon;
+  Purpose purpose;
+  std::optional<Side> my;
+  std::optional<Side> target;
+  bool mustParse;
+  std::string_view knobs;
+};
+
+constexpr bool kExits = true;
+constexpr bool kGoesOn = false;
+
+constexpr Reading inSlot(DaemonKind daemon, Purpose purpose, bool mustParse, std::string_view knobs) {
+  return {daemon, purpose, Side::Slot, Side::Job, mustParse, knobs};
+}
+constexpr Reading inJob(Purpose purpose, std::string_view knobs) {
+  return {DaemonKind::Schedd, purpose, Side::Job, {}, kGoesOn, knobs};
+}
+constexpr Reading elsewhere(DaemonKind daemon, Purpose purpose, bool mustParse, std::string_view knobs) {
+  return {daemon, purpose, {}, {}, mustParse, knobs};
+}
+
+constexpr std::array kReadings = {
+    inSlot(DaemonKind::Startd, Purpose::Start, kExits, "START"),
+    inSlot(DaemonKind::Startd, Purpose::IsOwner, kExits, "IS_OWNER IsOwner"),
+    inSlot(DaemonKind::Startd, Purpose::WantVacate, kExits, "WANT_VACATE"),
+    inSlot(DaemonKind::Startd, Purpose::SlotRank, kExits, "RANK"),
+    inSlot(DaemonKind::Startd, Purpose::Condition, kExits,
+           "PREEMPT SUSPEND CONTINUE KILL WANT_SUSPEND WANT_HOLD PREEMPT_VANILLA SUSPEND_VANILLA "
+           "CONTINUE_VANILLA "
+           "KILL_VANILLA WANT_SUSPEND_VANILLA WANT_VACATE_VANILLA PERIODIC_CHECKPOINT RunBenchmarks "
+           "START_BACKFILL "
+           "EVICT_BACKFILL Unhibernate CpuBusy"),
+    inSlot(DaemonKind::Startd, Purpose::Number, kExits,
+           "MaxJobRetirementTime MachineMaxVacateTime CLAIM_WORKLIFE WANT_HOLD_SUBCODE FetchWorkDelay "
+           "SlotWeight"),
+    inSlot(DaemonKind::Startd, Purpose::Reason, kExits, "WANT_HOLD_REASON"),
+    inSlot(DaemonKind::Startd, Purpose::Other, kExits, "HIBERNATE"),
+    inSlot(DaemonKind::Startd, Purpose::Number, kGoesOn,
+           "SLOT_WEIGHT CONSUMPTION_CPUS CONSUMPTION_MEMORY CONSUMPTION_DISK"),
+    elsewhere(DaemonKind::Startd, Purpose::Number, kGoesOn, "MODIFY_REQUEST_EXPR_* JOB_RENICE_INCREMENT"),
+    elsewhere(
+        DaemonKind::Startd, Purpose::Condition, kGoesOn,
+        "DEFAULT_DRAINING_START_EXPR STARTD_CRON_*_CONDITION SINGULARITY_JOB DOCKER_VOLUME_DIR_*_MOUNT_IF"),
+
+    inSlot(DaemonKind::Negotiator, Purpose::Condition, kExits, "PREEMPTION_REQUIREMENTS"),
+    inSlot(DaemonKind::Negotiator, Purpose::NegotiatorRank, kExits,
+           "NEGOTIATOR_PRE_JOB_RANK NEGOTIATOR_POST_JOB_RANK PREEMPTION_RANK"),
+    elsewhere(DaemonKind::Negotiator, Purpose::Other, kExits,
+              "NEGOTIATOR_SLOT_CONSTRAINT NEGOTIATOR_SUBMITTER_CONSTRAINT"),
+    elsewhere(DaemonKind::Negotiator, Purpose::Other, kGoesOn,
+              "NEGOTIATOR_JOB_CONSTRAINT NEGOTIATOR_SLOT_POOLSIZE_CONSTRAINT GROUP_DYNAMIC_MACH_CONSTRAINT "
+              "GROUP_SORT_EXPR"),
+
+    inJob(Purpose::PeriodicHold, "SYSTEM_PERIODIC_HOLD SYSTEM_PERIODIC_HOLD_<SYSTEM_PERIODIC_HOLD_NAMES>"),
+    inJob(Purpose::PeriodicRemove,
+          "SYSTEM_PERIODIC_REMOVE SYSTEM_PERIODIC_REMOVE_<SYSTEM_PERIODIC_REMOVE_NAMES>"),
+    inJob(Purpose::PeriodicRelease,
+          "SYSTEM_PERIODIC_RELEASE SYSTEM_PERIODIC_RELEASE_<SYSTEM_PERIODIC_RELEASE_NAMES>"),
+    inJob(Purpose::Reason, "SYSTEM_PERIODIC_*_REASON"),
+    inJob(Purpose::Number, "SYSTEM_PERIODIC_*_SUBCODE"),
+    Reading{DaemonKind::Schedd, Purpose::SubmitRequirement, Side::Schedd, Side::Job, kGoesOn,
+            "SUBMIT_REQUIREMENT_<SUBMIT_REQUIREMENT_NAMES>"},
+    Reading{DaemonKind::Schedd, Purpose::Reason, Side::Schedd, Side::Job, kGoesOn,
+            "SUBMIT_REQUIREMENT_<SUBMIT_REQUIREMENT_NAMES>_REASON"},
+    Reading{DaemonKind::Schedd, Purpose::Other, Side::Job, Side::Slot, kGoesOn,
+            "APPEND_REQUIREMENTS APPEND_REQ_VANILLA APPEND_RANK APPEND_RANK_VANILLA DEFAULT_RANK "
+            "DEFAULT_RANK_VANILLA"},
+    elsewhere(DaemonKind::Schedd, Purpose::Condition, kGoesOn,
+              "START_LOCAL_UNIVERSE START_SCHEDULER_UNIVERSE START_VANILLA_UNIVERSE CURB_MATCHMAKING "
+              "SCHEDD_PREEMPTION_REQUIREMENTS SCHEDD_COLLECT_STATS_FOR_*"),
+    elsewhere(
+        DaemonKind::Schedd, Purpose::Other, kGoesOn,
+        "SCHEDD_PREEMPTION_RANK SCHEDD_SLOT_WEIGHT SCHEDD_COLLECT_STATS_BY_* SYSTEM_ON_VACATE_COOL_DOWN "
+        "TRANSFER_QUEUE_USER_EXPR"),
+
+    elsewhere(DaemonKind::Defrag, Purpose::Other, kExits,
+              "DEFRAG_REQUIREMENTS DEFRAG_WHOLE_MACHINE_EXPR DEFRAG_RANK"),
+    elsewhere(DaemonKind::Defrag, Purpose::Other, kGoesOn,
+              "DEFRAG_CANCEL_REQUIREMENTS DEFRAG_DRAINING_START_EXPR"),
+    elsewhere(DaemonKind::Collector, Purpose::Other, kGoesOn, "COLLECTOR_REQUIREMENTS ABSENT_REQUIREMENTS"),
+};
+
+std::vector<std::string> knobsMatching(std::string_view pattern, const pool::Daemon& daemon,
+                                       const std::vector<std::string>& assigned) {
+  std::vector<std::string> names;
+  if (const std::size_t open = pattern.find('<'); open != std::string_view::npos) {
+    const std::size_t close = pattern.find('>');
+    for (const std::string& item : daemon.knob(pattern.substr(open + 1, close - open - 1)).list()) {
+      names.push_back(cat(pattern.substr(0, open), item, pattern.substr(close + 1)));
+    }
+    return names;
+  }
+  for (const std::string& name : assigned) {
+    const bool isForSlotType =
+        daemon.kind() == DaemonKind::Startd && startsWithIgnoreCase(name, "SLOT_TYPE_");
+    if (matchesWildcard(isForSlotType ? withoutSlotPrefix(name) : name, pattern)) names.push_back(name);
+  }
+  // A default may use a macro that the site sets.
+  if (pattern.find('*') == std::string_view::npos) names.emplace_back(pattern);
+  return names;
+}
+
+bool hasWrittenText(const pool::Knob& knob, classad::Range range) {
+  const std::vector<config::Segment>& segments = knob.expansion().text.segments();
+  return std::any_of(segments.begin(), segments.end(), [range](const config::Segment& segment) {
+    return segment.range.begin < range.end && range.begin < segment.range.end &&
+           (segment.provider == config::Provider::File || segment.provider == config::Provider::Override);
+  });
+}
+
+bool isWorthChecking(const pool::Knob& knob) {
+  return knob.isSet() && (knob.isWritten() || hasWrittenText(knob, {0, knob.expansion().text.size()}));
+}
+
+}  // namespace
+
+ExpressionKnobs::ExpressionKnobs(lint::Context& context, const pool::Host& host) {
+  std::set<const pool::Knob*> seen;
+  const auto add = [&](const ExpressionKnob& found) {
+    if (isWorthChecking(*found.knob) && seen.insert(found.knob).second) knobs_.push_back(found);
+  };
+  for (const pool::Daemon* daemon : possibleDaemons(host)) {
+    const std::vector<std::string> assigned = assignedKnobs(*daemon);
+    for (const Reading& reading : kReadings) {
+      if (reading.daemon != daemon->kind()) continue;
+      for (const std::string_view pattern : splitAny(reading.knobs)) {
+        for (const std::string& name : knobsMatching(pattern, *daemon, assigned)) {
+          add({daemon, &daemon->knob(name), reading.purpose, reading.my, reading.target, reading.mustParse});
+        }
+      }
+    }
+    for (const char* name : {"DAEMON_SHUTDOWN", "DAEMON_SHUTDOWN_FAST"}) {
+      add({daemon, &daemon->knob(name), Purpose::Condition});
+    }
+  }
+  for (const ListedAttribute& listed : context.shared<AttributeLists>(host).entries()) {
+    ExpressionKnob found = {.daemon = listed.daemon, .purpose = Purpose::Advertised};
+    if (listed.ad == Side::Slot || listed.ad == Side::Job) {
+      found.my = listed.ad;
+      found.target = listed.ad == Side::Slot ? Side::Job : Side::Slot;
+    }
+    for (const pool::Knob* value : listed.values) {
+      found.knob = value;
+      add(found);
+    }
+  }
+}
+
+std::string ExpressionKnob::effectOfNoValue() const {
+  const std::string& name = knob->name();
+  switch (purpose) {
+    case Purpose::Start: return name + " refuses the job";
+    case Purpose::IsOwner:
+    case Purpose::WantVacate: return name + " makes the startd exit";
+    case Purpose::SubmitRequirement: return name + " refuses the submission";
+    case Purpose::PeriodicHold:
+    case Purpose::PeriodicRemove:
+    case Purpose::PeriodicRelease:
+    case Purpose::Condition: return name + " does not act";
+    case Purpose::SlotRank: return name + " counts as 0";
+    case Purpose::NegotiatorRank: return name + " puts the slot last";
+    case Purpose::Reason: return name + " gives way to the stock text";
+    default: return name + " has no usable value";
+  }
+}
+
+std::string ExpressionKnob::textOf(const classad::Expr& node) const {
+  return knob->expansion().text.slice(node.range()).display();
+}
+
+lint::Fix ExpressionKnob::rewrite(classad::Range range, std::string replacement,
+                                  std::string description) const {
+  const Span span = knob->spanOf(range);
+  if (span.text() != range.of(knob->expansion().text.str())) return lint::Fix::advice(std::move(description));
+  return lint::Fix::replace(span, std::move(replacement), lint::Safety::ChangesBehaviour,
+                            std::move(description));
+}
+
+void ExpressionFindings::add(const ExpressionKnob& where, lint::Finding finding) {
+  if (!finding.primary || std::count(reported_.begin(), reported_.end(), finding.primary) > 0) return;
+  reported_.push_back(finding.primary);
+  finding.restsOn.push_back(where.knob);
+  context_.add(std::move(finding));
+}
+
+void ExpressionFindings::add(const ExpressionKnob& where, const classad::Expr& node, lint::Finding finding) {
+  if (!hasWrittenText(*where.knob, node.range())) return;
+  finding.primary = where.knob->spanOf(node);
+  add(where, std::move(finding));
+}
+
+bool isUnquotedText(const ExpressionKnob& where) {
+  if (where.purpose != Purpose::Reason && where.purpose != Purpose::Advertised) return false;
+  const std::string& text = where.knob->text();
+  if (classad::findFunction(trim(std::string_view(text).substr(0, text.find('(')))) != nullptr) return false;
+  constexpr std::array<std::string_view, 7> kSignsOfCode = {"\"", "\u201C", "==", "=?=", "=!=", "&&", "||"};
+  return !text.starts_with('(') &&
+         std::none_of(kSignsOfCode.begin(), kSignsOfCode.end(),
+                      [&text](std::string_view sign) { return text.find(sign) != std::string::npos; });
+}
+
+classad::Range operatorRange(const ExpressionKnob& where, const classad::Expr& binary) {
+  const std::string_view text = where.knob->expansion().text.str();
+  const std::string_view between =
+      trim(classad::Range{binary.child(0).range().end, binary.child(1).range().begin}.of(text));
+  const auto begin = static_cast<std::size_t>(between.data() - text.data());
+  return {begin, begin + between.size()};
+}
+
+}  // namespace condor_policy::rules

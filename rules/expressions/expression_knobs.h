@@ -1,0 +1,86 @@
+// Which of a host's knobs are ClassAd expressions, and what their daemons make of each.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/facts/attributes.h"
+#include "lint/rule.h"
+
+namespace condor_policy::rules {
+
+enum class Purpose : std::uint8_t {
+  Start,
+  IsOwner,
+  WantVacate,
+  SubmitRequirement,
+  PeriodicHold,
+  PeriodicRemove,
+  PeriodicRelease,
+  Condition,  // Any other that makes a daemon act when it is true.
+  SlotRank,
+  NegotiatorRank,
+  Number,
+  Reason,      // A string for people.
+  Advertised,  // The value of a name in STARTD_ATTRS or the like.
+  Other,
+};
+
+struct ExpressionKnob {
+  const pool::Daemon* daemon = nullptr;
+  // It is set, but may not parse.
+  const pool::Knob* knob = nullptr;
+  Purpose purpose = Purpose::Other;
+  // The ads that MY and TARGET are. Without `my`, nothing is known of either.
+  std::optional<facts::Side> my = {};
+  std::optional<facts::Side> target = {};
+  // The daemon exits if it does not parse.
+  bool mustParse = false;
+
+  // The startd exits if it is neither true nor false.
+  bool mustBeBoolean() const { return purpose == Purpose::IsOwner || purpose == Purpose::WantVacate; }
+  // "START refuses the job": what follows from UNDEFINED or ERROR.
+  std::string effectOfNoValue() const;
+  // The node's text, with its macros expanded.
+  std::string textOf(const classad::Expr& node) const;
+  // A fix that rewrites a part of the expanded text; only advice if that part is not in a file as it stands.
+  lint::Fix rewrite(classad::Range range, std::string replacement, std::string description) const;
+};
+
+// For Context::shared. It leaves out what HTCondor's defaults and templates give by themselves.
+class ExpressionKnobs {
+ public:
+  ExpressionKnobs(lint::Context& context, const pool::Host& host);
+
+  auto begin() const { return knobs_.begin(); }
+  auto end() const { return knobs_.end(); }
+
+ private:
+  std::vector<ExpressionKnob> knobs_;
+};
+
+// Adds the findings of one rule on one host. A macro that several knobs use gives one.
+class ExpressionFindings {
+ public:
+  explicit ExpressionFindings(lint::Context& context) : context_(context) {}
+
+  // At the finding's own span.
+  void add(const ExpressionKnob& where, lint::Finding finding);
+  // At a node, unless all of its text is HTCondor's own.
+  void add(const ExpressionKnob& where, const classad::Expr& node, lint::Finding finding);
+
+ private:
+  lint::Context& context_;
+  std::vector<Span> reported_;
+};
+
+// Whether a knob that is meant to be a string, and does not parse, is words that lack their quotes.
+bool isUnquotedText(const ExpressionKnob& where);
+
+// Where a Binary node's operator stands in the knob's expanded text.
+classad::Range operatorRange(const ExpressionKnob& where, const classad::Expr& binary);
+
+}  // namespace condor_policy::rules
