@@ -1,1 +1,1 @@
-policy_library(synth DEPENDS source classad config)
+policy_library(synth DEPENDS pool config classad facts source)

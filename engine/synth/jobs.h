@@ -34,6 +34,10 @@ struct Submitter {
   CondorVersion version = {};
   std::int64_t cluster = 1;
   std::int64_t now = kDefaultNow;
+  // For GlobalJobId, and a parallel job's Scheduler.
+  std::string scheddName = "submit.example.org";
+  // Outranks `domain`, but not the submit host's config.
+  std::optional<std::string> fileSystemDomain = {};
 };
 
 // What is not given is what condor_submit would fill in.

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "engine/classad/ad.h"
+#include "engine/source/condor_version.h"
 
 namespace condor_policy::pool {
 class Daemon;
@@ -14,6 +15,9 @@ class Knob;
 }  // namespace condor_policy::pool
 
 namespace condor_policy::synth {
+
+// From this release a machine with no slot types has one partitionable slot, not one slot for each core.
+inline constexpr CondorVersion kPartitionableByDefault{23, 0};
 
 // What picks the SLOT_TYPE_<type>_ and SLOT<id>_ forms of a knob. A dynamic slot has its parent's.
 struct SlotIdentity {
@@ -48,6 +52,11 @@ const pool::Knob* knobBehind(const pool::Daemon& startd, const classad::Ad& slot
 
 // The ad in which the startd evaluates its policy: the slot with PREEMPT, WANT_SUSPEND, IsOwner and the rest.
 classad::Ad withPolicy(const pool::Daemon& startd, const classad::Ad& slot);
+
+// "slot3", or with the type's own prefix.
+std::string slotNameOf(const pool::Daemon& startd, SlotIdentity slot);
+bool isPartitionableType(const pool::Daemon& startd, int type);
+bool hasConsumptionPolicy(const pool::Daemon& startd, int type);
 
 // SLOT_TYPE_<type>_<name> if that is set, even to nothing; otherwise <name>.
 const pool::Knob& knobForType(const pool::Daemon& startd, int type, std::string_view name);

@@ -8,12 +8,14 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/source/condor_version.h"
 #include "engine/source/diagnostic.h"
 #include "engine/synth/hardware.h"
 
 namespace condor_policy::pool {
 class Daemon;
-}
+class Knob;
+}  // namespace condor_policy::pool
 
 namespace condor_policy::synth {
 
@@ -88,7 +90,6 @@ struct PlanProblem {
     Overcommitted,     // The slots ask for more of a resource than there is.
     BadType,           // SLOT_TYPE_n is refused.
     MisreadType,       // Two items of SLOT_TYPE_n with no comma between them are read as one.
-    SlotNeverExists,   // The policy tells slots apart, but the default layout from 23.0 has only slot 1.
   };
   Kind kind = Kind::BadType;
   // The knob at fault, and the guilty part of the administrator's line.
@@ -101,8 +102,13 @@ struct PlanProblem {
   std::vector<Note> related = {};
   // What to write in place of `span`, when the intent is plain.
   std::optional<std::string> replacement = {};
-  // It holds for the assumed hardware, but a machine of another size may do. That is not a finding.
+  // An assumed size took part, so a machine of another size may do.
   bool needsAssumedSize = false;
+  // Of Overcommitted, the index of the resource; of BadType, the name of one that the machine lacks.
+  std::size_t resource = kCpus;
+  std::string undeclared = {};
+  // The knobs whose values it follows from.
+  std::vector<const pool::Knob*> restsOn = {};
 };
 
 struct SlotPlan {
@@ -128,8 +134,8 @@ struct SlotPlan {
   const MachineResource* findResource(std::string_view name) const;
 };
 
-// For `$(DETECTED_CPUS)` and `$(DETECTED_MEMORY)` to agree with `hardware`, the daemon's config must have
-// been read for a machine of that size.
+// What `hardware` leaves out comes from the host's layout. For `$(DETECTED_CPUS)` and `$(DETECTED_MEMORY)` to
+// agree with `hardware`, the daemon's config must have been read for a machine of that size.
 SlotPlan planSlots(const pool::Daemon& startd, const Hardware& hardware = {});
 
 }  // namespace condor_policy::synth
