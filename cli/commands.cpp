@@ -6,6 +6,7 @@ namespace condor_policy::cli {
 
 // Each is defined in the file of its name.
 Command evalCommand();
+Command explainCommand();
 Command initCommand();
 Command lintCommand();
 Command ruleCommand();
@@ -13,6 +14,7 @@ Command ruleCommand();
 std::vector<Command> allCommands() {
   std::vector<Command> commands;
   commands.push_back(lintCommand());
+  commands.push_back(explainCommand());
   commands.push_back(evalCommand());
   commands.push_back(ruleCommand());
   commands.push_back(initCommand());

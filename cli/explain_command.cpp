@@ -1,0 +1,117 @@
+#include <algorithm>
+#include <utility>
+
+#include "cli/lint_options.h"
+#include "cli/pool_options.h"
+#include "cli/snapshot_options.h"
+#include "explain/match/explain.h"
+#include "explain/match/report.h"
+#include "lint/report/json_report.h"
+
+namespace condor_policy::cli {
+namespace {
+
+// Whether a rule of this group can have anything to say of such an answer.
+bool mayBearOn(const lint::Group& group, const explanation::Explanation& answer) {
+  const auto hasTopic = [&answer](explanation::Topic topic) {
+    return std::any_of(answer.steps.begin(), answer.steps.end(),
+                       [topic](const explanation::Step& step) { return step.topic == topic; });
+  };
+  if (&group == &lint::kParallel) return hasTopic(explanation::Topic::Parallel);
+  if (&group == &lint::kPlacement) return !answer.victims.empty() || hasTopic(explanation::Topic::Claim);
+  return &group != &lint::kSchedd && &group != &lint::kSecurity && &group != &lint::kProject;
+}
+
+bool bearsOn(const lint::Report& report, const explanation::Explanation& answer) {
+  if (report.rule->group == &lint::kParallel) return true;
+  const bool isOnItsHosts =
+      std::any_of(report.hosts.begin(), report.hosts.end(),
+                  [&](const pool::Host* host) { return matchesAnyWildcard(host->name(), answer.hosts); });
+  if (report.rule->group != &lint::kKnobs)
+    return isOnItsHosts && matchesAnyWildcard(report.knob, answer.knobs);
+  // A knob that is misspelt or on the wrong host is why the real one has its default.
+  return closestName(report.knob, answer.knobs).has_value() || matchesAnyWildcard(report.knob, answer.knobs);
+}
+
+// What lint says of the knobs that the answer rests on.
+Result<std::vector<lint::Report>> findingsOn(const Invocation& invocation, const pool::Pool& pool,
+                                             const explanation::Explanation& answer) {
+  if (pool.hosts().empty() || invocation.has("--brief")) return std::vector<lint::Report>();
+  const Result<project::Project> project = findProject(invocation);
+  if (!project) return project.error();
+  Result<lint::RunOptions> options = readRunOptions(invocation, *project);
+  if (!options) return options.error();
+  const auto others =
+      std::stable_partition(options->rules.begin(), options->rules.end(),
+                            [&](const lint::Rule* rule) { return mayBearOn(*rule->group, answer); });
+  options->unselected.insert(options->unselected.end(), others, options->rules.end());
+  options->rules.erase(others, options->rules.end());
+
+  std::vector<lint::Report> reports = lint::run(pool, *options).reports;
+  std::erase_if(reports, [&](const lint::Report& report) { return !bearsOn(report, answer); });
+  return reports;
+}
+
+std::string renderFindings(const std::vector<lint::Report>& findings) {
+  std::string text = findings.empty() ? "" : "\nFindings of `condor-policy lint` that bear on this:\n";
+  for (const lint::Report& report : findings) {
+    const Span& span = report.place().span;
+    text += wrap(cat(span ? span.place() + ": " : "", report.message, " [", report.rule->name, "]"), "  - ");
+  }
+  return text;
+}
+
+Result<ExitStatus> runExplain(Invocation& invocation) {
+  const Result<Scenario> scenario = loadScenario(invocation);
+  if (!scenario) return scenario.error();
+  const Result<std::size_t> job = findIdleJob(*scenario, invocation.value("--job"));
+  if (!job) return job.error();
+  const Result<match::Simulation> cycle =
+      match::simulate(scenario->pool, scenario->snapshot, {.watchedJob = *job});
+  if (!cycle) return cycle.error();
+
+  const auto submitted = scenario->submitted.find(*job);
+  Result<explanation::Explanation> answer = explanation::explainJob(
+      scenario->pool, scenario->snapshot, *cycle,
+      {.job = *job,
+       .slot = invocation.value("--slot"),
+       .submitted = submitted != scenario->submitted.end() ? &submitted->second : nullptr,
+       .wantsRemedies = !invocation.has("--brief")});
+  if (!answer) return answer.error();
+  const Result<std::vector<lint::Report>> findings = findingsOn(invocation, scenario->pool, *answer);
+  if (!findings) return findings.error();
+  const Caveats caveats = caveatsOf(*scenario, *cycle);
+  answer->assumptions.insert(answer->assumptions.begin(), caveats.assumptions.begin(),
+                             caveats.assumptions.end());
+
+  for (const Diagnostic& warning : caveats.warnings) Invocation::warn(warning);
+  if (invocation.wantsJson()) {
+    Json report = explanation::toJson(*answer);
+    report.set("findings",
+               Json::array(*findings, [](const lint::Report& found) { return lint::toJson(found); }));
+    report.set("warnings",
+               Json::array(caveats.warnings, [](const Diagnostic& warning) { return toJson(warning); }));
+    Invocation::printReport(report);
+  } else {
+    Invocation::print(explanation::renderText(*answer, Invocation::palette()) + renderFindings(*findings));
+  }
+  return ExitStatus::Done;
+}
+
+}  // namespace
+
+Command explainCommand() {
+  const std::vector<Option> own = {
+      {"--job", "ID", "the job to explain (default: the first idle one)"},
+      {"--slot", "NAME", "answer for this slot: would the job take it, and if not, why"},
+      {"--brief", "", "look for no remedies and no lint findings, which is quicker"}};
+  return {.name = "explain",
+          .summary = "Say where a job would go, whom it would evict, and why",
+          .options = own + snapshotOptions() + whatIfOptions() + poolOptions(),
+          .examples = {"condor-policy explain --config hosts --jobs jobs.ads --slots slots.ads --job 2.0",
+                       "condor-policy explain --jobs jobs.ads --slots slots.ads --slot slot1@node2",
+                       "condor-policy explain --config hosts --jobs new.sub --running old.sub"},
+          .run = runExplain};
+}
+
+}  // namespace condor_policy::cli

@@ -1,0 +1,125 @@
+// What the schedd and the startd make of a match.
+#include <algorithm>
+#include <tuple>
+#include <utility>
+
+#include "engine/match/ads.h"
+#include "explain/match/citations.h"
+#include "explain/match/steps.h"
+
+namespace condor_policy::explanation {
+namespace {
+
+constexpr std::size_t kMostVictims = 8;
+
+std::string after(std::int64_t seconds) { return seconds == 0 ? "at once" : "in " + formatDuration(seconds); }
+
+// What follows the victim's name.
+std::string describeTimes(const match::EvictionTimes& times) {
+  if (times.cannotTell) return "goes at a time that cannot be worked out from the config";
+  if (!times.graceful) return cat("is killed ", after(times.killAfter), ", with no time to clean up");
+  return cat("gets its signal ", after(times.signalAfter), ", and is killed ",
+             formatDuration(times.killAfter - times.signalAfter), " later if it has not gone");
+}
+
+Table timeTable(const Scene& scene, const std::vector<Victim>& victims) {
+  Table table{{"victim", "slot", "what happens"}};
+  for (const Victim& victim : victims) {
+    if (table.rows.size() == kMostVictims) break;
+    table.rows.push_back({scene.jobName(victim.job, victim.submitter), scene.slotName(victim.slot),
+                          describeTimes(victim.times)});
+  }
+  table.rowsLeftOut = victims.size() - table.rows.size();
+  return table;
+}
+
+}  // namespace
+
+std::vector<Victim> victimsOn(Scene& scene, const match::SlotVerdict& verdict,
+                              const classad::Ad& runningJob) {
+  std::vector<Victim> victims;
+  for (const std::string& name : verdict.victims) {
+    const match::SlotVerdict* own = scene.verdictOn(name);
+    const classad::Ad slot = own != nullptr ? own->slot : classad::Ad();
+    Victim& victim =
+        victims.emplace_back(Victim{name, match::claimantOf(slot).value_or(holderOf(scene, slot)),
+                                    match::stringIn(slot, "JobId").value_or("")});
+    if (name != verdict.name) {
+      victim.times = {.graceful = false};
+      continue;
+    }
+    const pool::Daemon* startd = scene.startdOf(slot);
+    const match::StartdPolicy policy = match::readStartdPolicy(
+        startd != nullptr ? *startd : scene.negotiator().host().viewAs(pool::DaemonKind::Startd));
+    victim.times = match::evictionTimes(policy, slot, runningJob, scene.context());
+  }
+  return victims;
+}
+
+Step timingStep(Scene& scene, const std::vector<Victim>& victims, bool merged) {
+  const Victim& first = victims.front();
+  const match::EvictionTimes& times = first.times;
+  const std::string who = victims.size() > 1  ? "Each victim"
+                          : first.job.empty() ? "The victim"
+                                              : "Job " + first.job;
+  Step step{Topic::Timing, cat(who, " ", describeTimes(times), ".")};
+  const auto key = [](const match::EvictionTimes& of) {
+    return std::tie(of.signalAfter, of.killAfter, of.graceful, of.cannotTell);
+  };
+  if (std::any_of(victims.begin(), victims.end(),
+                  [&](const Victim& other) { return key(other.times) != key(times); })) {
+    return {.topic = Topic::Timing,
+            .text = "The victims go at different times:",
+            .table = timeTable(scene, victims)};
+  }
+  if (merged) {
+    step.remarks.emplace_back("The startd gives no vacate time when it merges dynamic slots.");
+    return step;
+  }
+
+  const match::SlotVerdict* verdict = scene.verdictOn(first.slot);
+  if (verdict == nullptr) return step;
+  const auto cite = [&step](const std::vector<Citation>& more) {
+    step.citations.insert(step.citations.end(), more.begin(), more.end());
+  };
+  if (times.retirementLeft > 0) {
+    cite(citeSlotSetting(scene, "MaxJobRetirementTime", verdict->slot));
+    step.remarks.push_back(cat("It has ", formatDuration(times.retirementLeft),
+                               " of retirement left, but the time to vacate is taken out of that."));
+  }
+  cite(citeSlotSetting(scene, "MachineMaxVacateTime", verdict->slot));
+  const pool::Daemon* startd = scene.startdOf(verdict->slot);
+  if (startd == nullptr) {
+    scene.assume(cat("WANT_VACATE and KILL have their defaults on ",
+                     scene.slotName(match::machineOf(verdict->slot)), ", whose config is not given"));
+  } else if (!times.graceful || times.cannotTell) {
+    for (const char* name : {"WANT_VACATE", "WANT_VACATE_VANILLA", "KILL", "KILL_VANILLA"}) {
+      cite(citeSetting(startd->knob(name)));
+    }
+  }
+  return step;
+}
+
+Step parallelStep(const Scene& scene, const match::ParallelPlan& plan) {
+  Step step{Topic::Parallel, cat("The job needs ", counted(plan.nodes, "node"), ". ")};
+  if (plan.slots == 0) {
+    step.text += cat("No slot advertises DedicatedScheduler = \"", plan.scheduler, "\".");
+    return step;
+  }
+  step.text +=
+      cat("Among its ", counted(plan.slots, "slot"), " the dedicated scheduler ",
+          plan.held > 0 ? cat("already holds ", plan.held, " and ") : "", "finds places for ", plan.found);
+  step.text += plan.asked                ? ", and asks the negotiator for each."
+               : plan.held == plan.nodes ? ", so it needs no match."
+                                         : ", which is too few, so it asks for none.";
+  if (plan.overlooked.empty()) return step;
+  std::vector<std::string> names;
+  for (const std::string& slot : plan.overlooked) names.push_back(scene.slotName(slot));
+  step.remarks.push_back(
+      cat("It counts a partitionable slot once for each free core, whatever a node needs, and "
+          "overlooks busy dynamic slots and full parents (",
+          listInWords(names, "and", 3), "). It overlooks no static slot."));
+  return step;
+}
+
+}  // namespace condor_policy::explanation

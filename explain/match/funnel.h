@@ -1,0 +1,38 @@
+// For a job that gets no slot: where the slots fall out, and which come nearest to a match.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "explain/match/steps.h"
+
+namespace condor_policy::explanation {
+
+std::vector<FunnelStage> funnelOf(const match::Choice& choice);
+Step funnelStep(const Scene& scene, const std::vector<FunnelStage>& funnel);
+
+// Each clause of the job's Requirements, tried on each slot that the negotiator offers.
+struct ClauseSurvey {
+  struct Clause {
+    classad::Expr expr;
+    std::size_t accepted = 0;
+    // The slots that no other clause refuses, but this one does.
+    std::size_t soleObstacle = 0;
+  };
+
+  std::size_t slots = 0;
+  std::vector<Clause> clauses;
+  // A few of the slots that either side's Requirements rule out, the nearest to a match first.
+  std::vector<const match::SlotVerdict*> nearest;
+};
+
+ClauseSurvey surveyClauses(const Scene& scene);
+// The clause to blame when the job accepts no slot, and what it says of the nearest.
+void addClauseSteps(Scene& scene, const ClauseSurvey& survey, Steps& steps);
+
+// The clauses of a job's Requirements, and whether one accepts a slot.
+std::vector<classad::Expr> clausesOf(const classad::Ad& job);
+bool accepts(const classad::Expr& clause, const classad::Ad& job, const classad::Ad& slot,
+             const classad::Context& context);
+
+}  // namespace condor_policy::explanation

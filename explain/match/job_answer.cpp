@@ -1,0 +1,322 @@
+// The answer for a job in a whole cycle: which steps to give, and in what order.
+#include <algorithm>
+#include <utility>
+
+#include "engine/match/ads.h"
+#include "engine/match/running_jobs.h"
+#include "explain/match/citations.h"
+#include "explain/match/remedies.h"
+#include "explain/match/slot_answer.h"
+#include "explain/match/verdict.h"
+
+namespace condor_policy::explanation {
+namespace {
+
+using match::IdleReason;
+using match::Stop;
+
+Result<const match::SlotVerdict*> findSlot(const Scene& scene, const std::string& name) {
+  const std::vector<match::SlotVerdict>& verdicts = scene.choice().verdicts;
+  std::vector<const match::SlotVerdict*> found;
+  std::vector<std::string> onMachine;
+  for (const match::SlotVerdict& verdict : verdicts) {
+    if (equalsIgnoreCase(verdict.name, name)) return &verdict;
+    if (equalsIgnoreCase(withoutDomain(verdict.name), name)) found.push_back(&verdict);
+    if (equalsIgnoreCase(withoutDomain(verdict.name.substr(verdict.name.rfind('@') + 1)),
+                         withoutDomain(name))) {
+      onMachine.push_back(scene.slotName(verdict.name));
+    }
+  }
+  if (found.size() == 1) return found.front();
+
+  std::vector<std::string> names;
+  for (const match::SlotVerdict* verdict : found) names.push_back(verdict->name);
+  if (!names.empty()) return Diagnostic{cat("'", name, "' could be ", listInWords(names, "or", 4))};
+  if (!onMachine.empty()) {
+    return Diagnostic{
+        cat("'", name, "' is a machine; name one of its slots: ", listInWords(onMachine, "or", 4))};
+  }
+  const bool hasDomain = withoutDomain(name) != name;
+  for (const match::SlotVerdict& verdict : verdicts)
+    names.push_back(hasDomain ? verdict.name : scene.slotName(verdict.name));
+  return Diagnostic{cat("there is no slot '", name, "' among the ", counted(verdicts.size(), "slot"),
+                        didYouMean(name, names))};
+}
+
+// The per-slot test that a reason for waiting stands for, if it is one of preemption.
+std::optional<Stop> preemptionStopOf(IdleReason reason) {
+  switch (reason) {
+    case IdleReason::PreemptionOff: return Stop::PreemptionOff;
+    case IdleReason::Rival: return Stop::Rival;
+    case IdleReason::LowerRank: return Stop::LowerRank;
+    case IdleReason::Retirement: return Stop::Retirement;
+    case IdleReason::PreemptionRequirements: return Stop::PreemptionRequirements;
+    default: return std::nullopt;
+  }
+}
+
+class JobAccount {
+ public:
+  JobAccount(Scene& scene, const Original& original, bool wantsRemedies)
+      : scene_(scene),
+        original_(original),
+        cycle_(original.cycle),
+        trace_(*original.cycle.trace),
+        wantsRemedies_(wantsRemedies),
+        answer_(blankAnswer(scene)) {
+    if (const match::Turn* turn = turnOf(trace_)) answer_.turn = *turn;
+    gatherMatches();
+  }
+
+  // `asked` may be null.
+  Explanation give(const match::SlotVerdict* asked) && {
+    if (asked != nullptr && !gets(asked->name)) {
+      giveOtherSlot(*asked);
+    } else {
+      if (asked != nullptr) answer_.askedSlot = {.taken = true};
+      if (trace_.parallel) steps().push_back(parallelStep(scene_, *trace_.parallel));
+      answer_.outcome ? giveStart() : giveWaiting();
+    }
+    scene_.finish(answer_);
+    return std::move(answer_);
+  }
+
+ private:
+  Steps& steps() { return answer_.steps; }
+
+  void gatherMatches() {
+    answer_.outcome = cycle_.outcomeOf(original_.job);
+    for (std::size_t index = 0; index < cycle_.matches.size(); ++index) {
+      const match::Match& made = cycle_.matches[index];
+      if (made.job != original_.job) continue;
+      answer_.slots.push_back(made.slot);
+      answer_.tie |= made.tie;
+      answer_.uncertain |= made.uncertain;
+      merges_ |= made.merges();
+      for (const std::string& victim : made.victims) answer_.victims.push_back(victimOf(index, victim));
+    }
+    wasMatched_ = !answer_.slots.empty();
+    for (const match::Start& start : cycle_.starts) {
+      if (start.job == original_.job && (start.fromLeftovers || !wasMatched_))
+        answer_.slots.push_back(start.slot);
+    }
+    if (answer_.outcome) return;
+    idle_ = *std::find_if(cycle_.idle.begin(), cycle_.idle.end(),
+                          [this](const match::IdleJob& idle) { return idle.job == original_.job; });
+    answer_.idleReason = idle_.reason;
+  }
+
+  Victim victimOf(std::size_t made, const std::string& slot) const {
+    for (const match::Eviction& eviction : cycle_.evictions) {
+      if (eviction.match == made && eviction.slot == slot)
+        return {slot, eviction.submitter, eviction.jobId, eviction.times};
+    }
+    // A claim with no job on it, or a dynamic slot whose ad was not given.
+    const match::SlotVerdict* verdict = scene_.verdictOn(slot);
+    return {slot, verdict != nullptr ? holderOf(scene_, verdict->slot) : "", "", {.graceful = false}};
+  }
+
+  bool gets(const std::string& slot) const {
+    return std::count(answer_.slots.begin(), answer_.slots.end(), slot) > 0 ||
+           std::any_of(answer_.victims.begin(), answer_.victims.end(),
+                       [&](const Victim& victim) { return victim.slot == slot; });
+  }
+
+  void giveOtherSlot(const match::SlotVerdict& slot) {
+    const std::string goesTo = answer_.outcome && !answer_.slots.empty() ? answer_.slots.front() : "";
+    answer_.outcome.reset();
+    answer_.slots.clear();
+    answer_.victims.clear();
+    answer_.tie = false;
+    const std::vector<classad::Ad>& jobs = original_.snapshot.jobs;
+    const std::optional<std::size_t> running = match::RunningJobs(jobs).on(slot.slot);
+    answerForOtherSlot(scene_, slot, goesTo, running ? jobs[*running] : classad::Ad(), answer_);
+
+    if (slot.stop == Stop::Taken) nameTaker(slot.name);
+    if (slot.stop == Stop::ConcurrencyLimit && trace_.fullLimit)
+      steps().push_back(limitStep(scene_, *trace_.fullLimit));
+    if (slot.matches() && trace_.parallel) steps().push_back(parallelStep(scene_, *trace_.parallel));
+    if (slot.stop == Stop::Share || (slot.matches() && goesTo.empty()))
+      addShareSteps(scene_, trace_, steps());
+  }
+
+  const match::Match* matchOf(const std::string& slot) const {
+    const auto found = std::find_if(cycle_.matches.begin(), cycle_.matches.end(),
+                                    [&](const match::Match& made) { return made.slot == slot; });
+    return found != cycle_.matches.end() ? &*found : nullptr;
+  }
+
+  std::string jobOf(const match::Match& made) const {
+    return scene_.jobName(match::idOf(original_.snapshot.jobs[made.job]).text(), made.submitter);
+  }
+
+  void nameTaker(const std::string& slot) {
+    if (const match::Match* made = matchOf(slot))
+      steps().back().remarks.push_back(cat("That is ", jobOf(*made), "."));
+  }
+
+  void giveStart() {
+    std::vector<std::string> names;
+    for (const std::string& slot : answer_.slots) names.push_back(scene_.slotName(slot));
+    answer_.verdict = verdictOnStart(scene_, answer_, listInWords(names, "and", 3));
+
+    const match::SlotVerdict* winner = scene_.choice().winner();
+    if (!wasMatched_) {
+      if (!trace_.parallel) addLeftovers();
+    } else if (winner == nullptr || !gets(winner->name)) {
+      steps().push_back({Topic::Claim,
+                         "The negotiator finds the slot for a job of this submitter that has one "
+                         "already, so the schedd gives it to this job, which fits."});
+    } else {
+      addSlotSteps(scene_, *winner, answer_.slots.size() > 1 ? scene_.slotName(winner->name) : "the slot",
+                   steps());
+      addSortingSteps(scene_, steps());
+    }
+    if (wasMatched_) addShareSteps(scene_, trace_, steps());
+    if (answer_.victims.empty()) return;
+    steps().push_back(timingStep(scene_, answer_.victims, merges_));
+    if (wantsRemedies_) answer_.remedies = remediesForEviction(scene_, original_, answer_);
+  }
+
+  void addLeftovers() {
+    const std::string& slot = answer_.slots.front();
+    // A dynamic slot is named after its parent: slot1_3@node1.
+    const std::size_t at = std::min(slot.find('@'), slot.size());
+    const match::Match* earlier =
+        matchOf(slot.substr(0, std::min(slot.rfind('_', at), at)) + slot.substr(at));
+    const pool::Daemon& schedd = scene_.pool().daemonOrDefaults(pool::DaemonKind::Schedd);
+    scene_.restOn(schedd, "CLAIM_PARTITIONABLE_LEFTOVERS");
+    if (earlier != nullptr) {
+      steps().push_back({Topic::Claim, cat("The negotiator gives ", scene_.slotName(earlier->slot), " to ",
+                                           jobOf(*earlier), ", and makes no match for this job.")});
+    }
+    steps().push_back(
+        {Topic::Claim, cat("The schedd starts it on what is left of that partitionable slot, under "
+                           "CLAIM_PARTITIONABLE_LEFTOVERS (",
+                           schedd.knob("CLAIM_PARTITIONABLE_LEFTOVERS").origin(),
+                           "). No share, quota or sort key is consulted.")});
+  }
+
+  void giveWaiting() {
+    answer_.verdict = verdictOnWaiting(scene_, answer_, idle_);
+    if (wasMatched_ && trace_.parallel) addNodesHeld();
+    const bool slotsAreToBlame = idle_.reason != IdleReason::Constraint &&
+                                 idle_.reason != IdleReason::ParallelQueued &&
+                                 idle_.reason != IdleReason::ClaimRefused;
+    if (slotsAreToBlame && !answer_.funnel.empty()) steps().push_back(funnelStep(scene_, answer_.funnel));
+    ClauseSurvey survey;
+    switch (idle_.reason) {
+      case IdleReason::JobRequirements:
+      case IdleReason::SlotRequirements:
+      case IdleReason::NoRoom:
+        survey = surveyClauses(scene_);
+        addRequirements(survey);
+        break;
+      case IdleReason::ConcurrencyLimit:
+        if (trace_.fullLimit) steps().push_back(limitStep(scene_, *trace_.fullLimit));
+        break;
+      case IdleReason::SlotsTaken:
+      case IdleReason::Share:
+      case IdleReason::Ceiling:
+      case IdleReason::GroupQuota:
+        if (std::optional<Step> taken = takenStep(scene_, cycle_)) steps().push_back(*std::move(taken));
+        addShareSteps(scene_, trace_, steps());
+        break;
+      case IdleReason::DepthFirst:
+        steps().push_back(
+            {Topic::Claim,
+             "After matching a partitionable slot, the negotiator skips as many like jobs as its cores and "
+             "memory would hold, counting on the schedd to start them there.",
+             citeSetting(scene_.negotiatorKnob("NEGOTIATOR_DEPTH_FIRST"))});
+        break;
+      case IdleReason::Constraint:
+        steps().push_back({Topic::Offer, cat(idle_.subject, " is not true for it."),
+                           citeSetting(scene_.negotiatorKnob(idle_.subject))});
+        break;
+      default: addExample(); break;
+    }
+    if (!answer_.victims.empty()) steps().push_back(timingStep(scene_, answer_.victims, merges_));
+    if (wantsRemedies_) answer_.remedies = remediesForWaiting(scene_, original_, idle_.reason, survey);
+  }
+
+  void addNodesHeld() {
+    std::vector<std::string> names;
+    for (const std::string& slot : answer_.slots) names.push_back(scene_.slotName(slot));
+    steps().push_back({Topic::Parallel, cat("It gets ", listInWords(names, "and", 3),
+                                            ", which it keeps unused while it "
+                                            "waits. What follows is for the next node.")});
+  }
+
+  void addRequirements(const ClauseSurvey& survey) {
+    if (survey.nearest.empty()) return;
+    if (idle_.reason == IdleReason::JobRequirements) {
+      addClauseSteps(scene_, survey, steps());
+      return;
+    }
+    const auto fitsReason = [this](const match::SlotVerdict& verdict) {
+      return idle_.reason == IdleReason::NoRoom
+                 ? match::isPartitionable(verdict.slot)
+                 : verdict.stop == Stop::SlotRequirements || verdict.stop == Stop::Consumption;
+    };
+    const auto near = std::find_if(survey.nearest.begin(), survey.nearest.end(),
+                                   [&](const match::SlotVerdict* verdict) { return fitsReason(*verdict); });
+    const std::vector<match::SlotVerdict>& all = scene_.choice().verdicts;
+    const auto any = std::find_if(all.begin(), all.end(), fitsReason);
+    if (any == all.end()) return;
+    const match::SlotVerdict& example = near != survey.nearest.end() ? **near : *any;
+    addSlotSteps(scene_, example, scene_.slotName(example.name), steps());
+    if (idle_.reason == IdleReason::NoRoom && scene_.policy().considerPreemption &&
+        !scene_.policy().pslotPreemption) {
+      steps().push_back(
+          {Topic::Merge, cat("No one dynamic slot fits it either, and several are not evicted together: "
+                             "ALLOW_PSLOT_PREEMPTION is off (",
+                             scene_.negotiatorKnob("ALLOW_PSLOT_PREEMPTION").origin(), ").")});
+    }
+  }
+
+  // The story of one slot that is ruled out for the job's reason; of retiring ones, the first to be free.
+  void addExample() {
+    const std::optional<Stop> stop =
+        idle_.reason == IdleReason::NoSlots ? Stop::SlotConstraint : preemptionStopOf(idle_.reason);
+    const auto retirementOf = [](const match::SlotVerdict& verdict) {
+      return match::integerIn(verdict.slot, "RetirementTimeRemaining");
+    };
+    const match::SlotVerdict* example = nullptr;
+    for (const match::SlotVerdict& verdict : scene_.choice().verdicts) {
+      if (idle_.reason == IdleReason::CannotTell ? !verdict.cannotTell : verdict.stop != stop) continue;
+      if (example == nullptr || (stop == Stop::Retirement && retirementOf(verdict) < retirementOf(*example)))
+        example = &verdict;
+    }
+    if (example != nullptr) addSlotSteps(scene_, *example, scene_.slotName(example->name), steps());
+  }
+
+  Scene& scene_;
+  const Original& original_;
+  const match::Simulation& cycle_;
+  const match::JobTrace& trace_;
+  bool wantsRemedies_;
+  Explanation answer_;
+  // The negotiator gave it a slot, and one of those is a merge of dynamic slots.
+  bool wasMatched_ = false;
+  bool merges_ = false;
+  match::IdleJob idle_;
+};
+
+}  // namespace
+
+Result<Explanation> explainJob(const pool::Pool& pool, const match::Snapshot& snapshot,
+                               const match::Simulation& cycle, const Question& question) {
+  const classad::Ad& job = snapshot.jobs.at(question.job);
+  const auto isJob = [&](const match::IdleJob& idle) { return idle.job == question.job; };
+  if (!cycle.trace ||
+      (!cycle.outcomeOf(question.job) && std::none_of(cycle.idle.begin(), cycle.idle.end(), isJob))) {
+    return Diagnostic{cat("job ", match::idOf(job).text(), " is not waiting for a slot")};
+  }
+  Scene scene(pool, cycle.policy, cycle.trace->choice, job, {.now = snapshot.now}, question.submitted);
+  const Result<const match::SlotVerdict*> asked = question.slot ? findSlot(scene, *question.slot) : nullptr;
+  if (!asked) return asked.error();
+  const Original original{snapshot, cycle, question.job};
+  return JobAccount(scene, original, question.wantsRemedies).give(*asked);
+}
+
+}  // namespace condor_policy::explanation

@@ -1,0 +1,81 @@
+#include <algorithm>
+
+#include "engine/match/ads.h"
+#include "explain/match/citations.h"
+#include "explain/match/steps.h"
+
+namespace condor_policy::explanation {
+namespace {
+
+using match::ChildFate;
+
+constexpr std::size_t kMostChildren = 10;
+
+std::string describeFate(ChildFate fate, bool happens) {
+  const char* evicted = happens ? "evicted" : "could be evicted";
+  switch (fate) {
+    case ChildFate::EvictedByRank: return cat(evicted, " by RANK");
+    case ChildFate::EvictedByPriority: return cat(evicted, " by priority");
+    case ChildFate::NotNeeded: return "stays: the job fits without it";
+    case ChildFate::Retiring: return "stays: it is retiring";
+    case ChildFate::Spent: return "stays: offered to an earlier job";
+    case ChildFate::RankedHigher: return "stays: RANK prefers it";
+    case ChildFate::Rival: return "stays: the submitter may not preempt its user";
+    case ChildFate::PreemptionRequirements: return "stays: PREEMPTION_REQUIREMENTS is not true";
+    case ChildFate::Share: return "stays: the submitter is over its share";
+    case ChildFate::NoAd: return "stays: its ad is not among the slots";
+    case ChildFate::CannotTell: break;
+  }
+  return "cannot tell";
+}
+
+Table childTable(const Scene& scene, const std::vector<match::ChildVerdict>& children, bool happens) {
+  Table table{{"dynamic slot", "user", "Cpus", "Memory", "RANK", "fate"}};
+  for (const match::ChildVerdict& child : children) {
+    if (table.rows.size() == kMostChildren) break;
+    table.rows.push_back({scene.slotName(child.name), scene.submitterName(holderOf(scene, child.ad)),
+                          match::numberIn(child.ad, "Cpus"), match::numberIn(child.ad, "Memory"),
+                          child.currentRank, describeFate(child.fate, happens)});
+  }
+  table.rowsLeftOut = children.size() - table.rows.size();
+  return table;
+}
+
+}  // namespace
+
+Step mergeStep(Scene& scene, const match::SlotVerdict& verdict) {
+  const bool happens = !verdict.victims.empty();
+  const std::string slot = scene.slotName(verdict.name);
+  const std::string knob =
+      cat("ALLOW_PSLOT_PREEMPTION (", scene.negotiatorKnob("ALLOW_PSLOT_PREEMPTION").origin(), ")");
+  const classad::Value rank = Pair::of(verdict).evaluate(attributeOf(kSlotSide, "Rank"), scene.context());
+  Step step{Topic::Merge,
+            cat(happens ? cat(slot, " has too little free, so ", knob,
+                              " evicts dynamic slots, lowest RANK first, until the job fits.")
+                        : cat(knob, " cannot make the job fit ", slot, " by evicting dynamic slots."),
+                rank.isUnknown() ? "" : cat(" RANK is ", rank.toNumber().value_or(0), " for the new job."))};
+  step.table = childTable(scene, verdict.children, happens);
+
+  const auto firstWith = [&](ChildFate fate) -> const match::ChildVerdict* {
+    const auto found = std::find_if(verdict.children.begin(), verdict.children.end(),
+                                    [fate](const match::ChildVerdict& child) { return child.fate == fate; });
+    return found != verdict.children.end() ? &*found : nullptr;
+  };
+  if (firstWith(ChildFate::EvictedByRank) != nullptr || firstWith(ChildFate::RankedHigher) != nullptr) {
+    step.citations = citeAttribute(scene, kSlotSide, "Rank", Pair::of(verdict));
+  }
+  const match::ChildVerdict* judged =
+      firstWith(happens ? ChildFate::EvictedByPriority : ChildFate::PreemptionRequirements);
+  // Before 8.7.9 the expression saw the parent's lists, not the dynamic slot.
+  if (judged != nullptr && !scene.policy().comparesPriorities()) {
+    const std::vector<Citation> terms = citeKnob(scene, "PREEMPTION_REQUIREMENTS", {judged->ad, verdict.job});
+    step.citations.insert(step.citations.end(), terms.begin(), terms.end());
+    if (!scene.policy().preemptionRequirements) {
+      step.remarks.emplace_back(
+          "An empty PREEMPTION_REQUIREMENTS allows no priority preemption of this kind.");
+    }
+  }
+  return step;
+}
+
+}  // namespace condor_policy::explanation

@@ -1,0 +1,114 @@
+#include "explain/match/scene.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "engine/match/ads.h"
+#include "engine/match/dedicated.h"
+
+namespace condor_policy::explanation {
+namespace {
+
+constexpr std::size_t kShortValue = 24;
+
+std::string commonDomain(const std::vector<match::SlotVerdict>& verdicts) {
+  const auto domainOf = [](const match::SlotVerdict& verdict) {
+    return std::string_view(verdict.name).substr(withoutDomain(verdict.name).size());
+  };
+  if (verdicts.empty()) return {};
+  const std::string_view first = domainOf(verdicts.front());
+  const bool isShared = std::all_of(verdicts.begin(), verdicts.end(), [&](const match::SlotVerdict& other) {
+    return domainOf(other) == first;
+  });
+  return std::string(isShared ? first : "");
+}
+
+std::string withoutSuffix(std::string_view text, std::string_view suffix) {
+  if (text.ends_with(suffix)) text.remove_suffix(suffix.size());
+  return std::string(text);
+}
+
+}  // namespace
+
+Scene::Scene(const pool::Pool& pool, const match::Policy& policy, const match::Choice& choice,
+             classad::Ad job, const Circumstances& circumstances, const synth::SubmittedJob* submitted)
+    : pool_(pool),
+      policy_(policy),
+      choice_(choice),
+      job_(std::move(job)),
+      submitted_(submitted),
+      context_{.now = circumstances.now, .version = policy.version},
+      negotiator_(circumstances.negotiator != nullptr ? *circumstances.negotiator
+                                                      : pool.daemonOrDefaults(pool::DaemonKind::Negotiator)),
+      startd_(circumstances.startd),
+      slotDomain_(commonDomain(choice.verdicts)) {
+  const std::string submitter = match::submitterOf(job_);
+  submitterDomain_ = submitter.substr(std::min(submitter.rfind('@'), submitter.size()));
+}
+
+const match::SlotVerdict* Scene::verdictOn(std::string_view slot) const {
+  const auto found = std::find_if(choice_.verdicts.begin(), choice_.verdicts.end(),
+                                  [slot](const match::SlotVerdict& verdict) { return verdict.name == slot; });
+  return found != choice_.verdicts.end() ? &*found : nullptr;
+}
+
+std::string Scene::slotName(std::string_view slot) const { return withoutSuffix(slot, slotDomain_); }
+
+std::string Scene::submitterName(std::string_view submitter) const {
+  return match::isDedicatedScheduler(submitter) ? "the dedicated scheduler"
+                                                : withoutSuffix(submitter, submitterDomain_);
+}
+
+std::string Scene::jobName(std::string_view id, std::string_view submitter) const {
+  return id.empty() ? cat("a job of ", submitterName(submitter))
+                    : cat("job ", id, " (", submitterName(submitter), ")");
+}
+
+const pool::Daemon* Scene::startdOf(const classad::Ad& slot) const {
+  if (startd_ != nullptr) return startd_;
+  const pool::Host* host = pool_.hostOfMachine(match::machineOf(slot));
+  return host != nullptr ? &host->viewAs(pool::DaemonKind::Startd) : nullptr;
+}
+
+const pool::Knob& Scene::negotiatorKnob(std::string_view name) {
+  restOn(negotiator_, name);
+  return negotiator_.knob(name);
+}
+
+void Scene::restOn(const pool::Daemon& daemon, std::string_view knob) {
+  knobs_.insert(toUpper(knob));
+  if (!daemon.host().isStandIn()) hosts_.insert(daemon.host().name());
+}
+
+void Scene::assume(std::string clause) {
+  if (std::find(assumptions_.begin(), assumptions_.end(), clause) != assumptions_.end()) return;
+  assumptions_.push_back(std::move(clause));
+}
+
+void Scene::finish(Explanation& answer) const {
+  answer.knobs.assign(knobs_.begin(), knobs_.end());
+  answer.hosts.assign(hosts_.begin(), hosts_.end());
+  answer.assumptions = assumptions_;
+}
+
+std::string_view withoutDomain(std::string_view slot) {
+  const bool endsInAddress = !slot.empty() && isDigit(slot.back());
+  return endsInAddress ? slot : slot.substr(0, slot.find('.', slot.rfind('@') + 1));
+}
+
+std::string rounded(double number) {
+  return formatNumber(std::abs(number) < 1e12 ? std::round(number * 100) / 100 + 0.0 : number);
+}
+
+std::string capitalised(std::string text) {
+  if (!text.empty()) text.front() = toUpper(text.front());
+  return text;
+}
+
+std::string valueAndOrigin(const pool::Knob& knob) {
+  if (!knob.isSet()) return knob.isWritten() ? cat("empty, ", knob.origin()) : "not set";
+  return knob.text().size() <= kShortValue ? cat(knob.text(), ", ", knob.origin()) : knob.origin();
+}
+
+}  // namespace condor_policy::explanation

@@ -1,0 +1,72 @@
+// What every part of an explanation reads: one job's verdict on each slot, and the config behind them.
+#pragma once
+
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/classad/evaluate.h"
+#include "explain/match/explain.h"
+
+namespace condor_policy::explanation {
+
+class Scene {
+ public:
+  // It keeps references to the pool, the policy and the choice.
+  Scene(const pool::Pool& pool, const match::Policy& policy, const match::Choice& choice, classad::Ad job,
+        const Circumstances& circumstances, const synth::SubmittedJob* submitted = nullptr);
+
+  const pool::Pool& pool() const { return pool_; }
+  const match::Policy& policy() const { return policy_; }
+  const match::Choice& choice() const { return choice_; }
+  // As it was given, without what the negotiator adds.
+  const classad::Ad& job() const { return job_; }
+  const synth::SubmittedJob* submitted() const { return submitted_; }
+  const classad::Context& context() const { return context_; }
+  // Null if there is no such slot.
+  const match::SlotVerdict* verdictOn(std::string_view slot) const;
+
+  // Without the domain, where that leaves no doubt.
+  std::string slotName(std::string_view slot) const;
+  std::string submitterName(std::string_view submitter) const;
+  // "job 1.0 (alice)", or "a job of alice" with no id.
+  std::string jobName(std::string_view id, std::string_view submitter) const;
+
+  const pool::Daemon& negotiator() const { return negotiator_; }
+  // Null if the slot belongs to no host that was given.
+  const pool::Daemon* startdOf(const classad::Ad& slot) const;
+
+  // These two note that the explanation rests on the knob.
+  const pool::Knob& negotiatorKnob(std::string_view name);
+  void restOn(const pool::Daemon& daemon, std::string_view knob);
+  void assume(std::string clause);
+  // Hands over what has been noted.
+  void finish(Explanation& answer) const;
+
+ private:
+  const pool::Pool& pool_;
+  const match::Policy& policy_;
+  const match::Choice& choice_;
+  classad::Ad job_;
+  const synth::SubmittedJob* submitted_;
+  classad::Context context_;
+  const pool::Daemon& negotiator_;
+  const pool::Daemon* startd_;
+  // Each with its leading '.' or '@', or empty.
+  std::string slotDomain_;
+  std::string submitterDomain_;
+  std::set<std::string> knobs_;
+  std::set<std::string> hosts_;
+  std::vector<std::string> assumptions_;
+};
+
+// "slot1@node1" for "slot1@node1.example.org".
+std::string_view withoutDomain(std::string_view slot);
+// To two decimal places at most.
+std::string rounded(double number);
+std::string capitalised(std::string text);
+// "False, built in", "set at cm.conf:3": a knob's value, if it is short, and where it comes from.
+std::string valueAndOrigin(const pool::Knob& knob);
+
+}  // namespace condor_policy::explanation

@@ -1,0 +1,16 @@
+// The sentence that an answer starts with.
+#pragma once
+
+#include <string>
+
+#include "explain/match/scene.h"
+
+namespace condor_policy::explanation {
+
+// For a job that gets `answer.slots`, evicting `answer.victims`. `where` names them.
+std::string verdictOnStart(const Scene& scene, const Explanation& answer, const std::string& where);
+std::string verdictOnWaiting(const Scene& scene, const Explanation& answer, const match::IdleJob& idle);
+// For a slot that was asked about, and that the job does not take.
+std::string verdictOnOtherSlot(const Scene& scene, const Explanation& answer, const match::SlotVerdict& slot);
+
+}  // namespace condor_policy::explanation
