@@ -10,11 +10,13 @@ Command explainCommand();
 Command initCommand();
 Command lintCommand();
 Command ruleCommand();
+Command simulateCommand();
 
 std::vector<Command> allCommands() {
   std::vector<Command> commands;
   commands.push_back(lintCommand());
   commands.push_back(explainCommand());
+  commands.push_back(simulateCommand());
   commands.push_back(evalCommand());
   commands.push_back(ruleCommand());
   commands.push_back(initCommand());

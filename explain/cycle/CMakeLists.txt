@@ -1,0 +1,1 @@
+policy_library(explain_cycle DEPENDS match classad source)

@@ -1,0 +1,80 @@
+#include "explain/cycle/machines.h"
+
+#include <algorithm>
+#include <map>
+#include <string_view>
+#include <unordered_set>
+
+#include "engine/match/ads.h"
+#include "engine/source/text.h"
+
+namespace condor_policy::cycle {
+namespace {
+
+// A text that sorts node2 before node10.
+std::string naturalKey(std::string_view name) {
+  constexpr std::size_t kDigits = 12;
+  std::string key;
+  for (std::size_t at = 0; at < name.size();) {
+    const std::size_t end = std::min(name.find_first_not_of("0123456789", at), name.size());
+    if (end == at) {
+      key += name[at++];
+      continue;
+    }
+    key.append(kDigits - std::min(kDigits, end - at), '0').append(name.substr(at, end - at));
+    at = end;
+  }
+  return key;
+}
+
+// A dump may leave out a parent's dynamic slots, or the parent. So each is added up, and the larger counts.
+struct Census {
+  MachineLoad load;
+  double freeCores = 0;
+  double coresOfParents = 0;
+
+  void add(const classad::Ad& slot, bool isNew) {
+    const double cores = match::numberIn(slot, "Cpus").value_or(1);
+    const bool isBusy = match::hasJob(slot);
+    load.cores += cores;
+    load.jobs += isBusy ? 1 : 0;
+    freeCores += isBusy ? 0 : cores;
+    if (isNew) {
+      load.newCores += cores;
+      ++load.newJobs;
+    }
+    if (match::isPartitionable(slot)) {
+      coresOfParents += match::numberIn(slot, "TotalSlotCpus").value_or(cores);
+    } else if (!match::isDynamic(slot)) {
+      coresOfParents += cores;
+    }
+  }
+
+  MachineLoad total() const {
+    MachineLoad whole = load;
+    whole.cores = std::max(load.cores, coresOfParents);
+    whole.busyCores = whole.cores - freeCores;
+    return whole;
+  }
+};
+
+}  // namespace
+
+std::vector<MachineLoad> measureMachines(const match::Simulation& simulation) {
+  std::unordered_set<std::string> started;
+  for (const match::Start& start : simulation.starts) started.insert(start.slot);
+
+  std::map<std::pair<std::string, std::string>, Census> machines;
+  for (const classad::Ad& slot : simulation.slotsAfter) {
+    const std::string name = match::machineOf(slot);
+    Census& census = machines[{naturalKey(name), name}];
+    census.load.name = name;
+    census.add(slot, started.contains(match::nameOf(slot)));
+  }
+  std::vector<MachineLoad> loads;
+  loads.reserve(machines.size());
+  for (const auto& [key, census] : machines) loads.push_back(census.total());
+  return loads;
+}
+
+}  // namespace condor_policy::cycle
