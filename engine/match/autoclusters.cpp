@@ -67,11 +67,7 @@ NameSet significantAttributes(const Policy& policy, const std::vector<classad::A
   NameSet names;
   OutsideNames outside(names);
   for (const classad::Ad& slot : slots) {
-    for (const std::string_view name : slot.names()) {
-      classad::Ad::Definition definition;
-      if (startsWithIgnoreCase(name, "Child") || !slot.lookUp(name, definition)) continue;
-      if (definition.expr != nullptr) outside.add(*definition.expr, slot);
-    }
+    slot.forEachExpression([&](std::string_view, const classad::Expr& expr) { outside.add(expr, slot); });
   }
 
   // A knob's names are looked for in one slot, which is taken to have whatever a running job would add.

@@ -8,6 +8,9 @@
 namespace condor_policy::match {
 namespace {
 
+// A quota far beyond any pool's size would otherwise be climbed one slot at a time.
+constexpr double kMostSteps = 1e6;
+
 class GroupRounds {
  public:
   GroupRounds(const Policy& policy, const Accountant& accountant, const std::vector<double>& demand,
@@ -85,9 +88,10 @@ class GroupRounds {
       widestGap = std::max(widestGap, target - standing.usage);
     }
     const std::vector<GroupId> ids = order();
+    const double rate = std::max(policy_.quotas.roundRobinRate, widestGap / kMostSteps);
     double step = 0;
     do {
-      step = std::min(step + policy_.quotas.roundRobinRate, widestGap);
+      step = std::min(step + rate, widestGap);
       for (const GroupId id : ids) {
         GroupStanding& standing = standings_[id];
         const bool isFull = standing.usage >= standing.allocated && !policy_.considerPreemption;

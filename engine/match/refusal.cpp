@@ -14,9 +14,7 @@ constexpr std::pair<Stop, IdleReason> kReasons[] = {
     {Stop::Taken, IdleReason::SlotsTaken},
     {Stop::Retirement, IdleReason::Retirement},
     {Stop::PreemptionRequirements, IdleReason::PreemptionRequirements},
-    {Stop::LowerRank, IdleReason::LowerRank},
-    {Stop::Rival, IdleReason::Rival},
-    {Stop::PreemptionOff, IdleReason::PreemptionOff}};
+    {Stop::LowerRank, IdleReason::LowerRank}};
 
 std::string testAt(Stop stop) {
   switch (stop) {
@@ -54,6 +52,9 @@ Refusal Matchmaker::refusal() {
       return {IdleReason::NoRoom};
     }
   }
+  // Nobody expects a preemption here, so a full parent says more than its dynamic slots do.
+  if (saw(Stop::Rival)) return {IdleReason::Rival};
+  if (saw(Stop::PreemptionOff)) return {IdleReason::PreemptionOff};
   if (saw(Stop::SlotRequirements) || saw(Stop::Consumption)) return {IdleReason::SlotRequirements};
   return {saw(Stop::JobRequirements) ? IdleReason::JobRequirements : IdleReason::NoSlots};
 }
