@@ -18,11 +18,13 @@ std::size_t cyclesUntilAllArrive(const match::Snapshot& snapshot, std::size_t ar
   const auto idle = std::count_if(snapshot.jobs.begin(), snapshot.jobs.end(), [](const classad::Ad& job) {
     return match::isIdle(job) && match::needsSlot(job);
   });
-  const std::size_t jobs = static_cast<std::size_t>(idle) - std::min<std::size_t>(idle, snapshot.placedFirst.size());
+  const std::size_t jobs =
+      static_cast<std::size_t>(idle) - std::min<std::size_t>(idle, snapshot.placedFirst.size());
   return std::clamp<std::size_t>((jobs + arrivals - 1) / arrivals, 1, kMostCycles);
 }
 
-Result<match::SimulationOptions> readSimulationOptions(const Invocation& invocation, const match::Snapshot& snapshot) {
+Result<match::SimulationOptions> readSimulationOptions(const Invocation& invocation,
+                                                       const match::Snapshot& snapshot) {
   const Result<std::optional<std::int64_t>> cycles = invocation.integer("--cycles", 1, kMostCycles);
   if (!cycles) return cycles.error();
   const Result<std::optional<std::int64_t>> arrivals = invocation.integer("--arrivals", 1, kMostArrivals);
@@ -53,7 +55,8 @@ Result<ExitStatus> runSimulate(Invocation& invocation) {
   const Caveats caveats = caveatsOf(*scenario, *simulation);
   for (const Diagnostic& warning : caveats.warnings) Invocation::warn(warning);
   cycle::Summary summary = cycle::summarise(scenario->snapshot, *simulation, onlyJob);
-  summary.assumptions.insert(summary.assumptions.begin(), caveats.assumptions.begin(), caveats.assumptions.end());
+  summary.assumptions.insert(summary.assumptions.begin(), caveats.assumptions.begin(),
+                             caveats.assumptions.end());
   if (invocation.wantsJson()) {
     Invocation::printReport(cycle::toJson(summary));
   } else {
@@ -72,13 +75,15 @@ Command simulateCommand() {
       {"--job", "ID", "list only what happens to this idle job; all are still negotiated for"},
       {"--all", "", "list every row, however long the report"},
   };
-  return {.name = "simulate",
-          .summary = "Run whole negotiation cycles: who starts, who is evicted, who waits",
-          .options = options + snapshotOptions() + poolOptions() + whatIfOptions(),
-          .examples = {"condor-policy simulate --config hosts --jobs jobs.ads --slots slots.ads --userprio userprio.ads",
-                       "condor-policy simulate --jobs sweep.sub --machine node:cpus=16,count=5 --arrivals 1",
-                       "condor-policy simulate --jobs jobs.ads --slots slots.ads --set NEGOTIATOR_PRE_JOB_RANK=Cpus"},
-          .run = runSimulate};
+  return {
+      .name = "simulate",
+      .summary = "Run whole negotiation cycles: who starts, who is evicted, who waits",
+      .options = options + snapshotOptions() + poolOptions() + whatIfOptions(),
+      .examples =
+          {"condor-policy simulate --config hosts --jobs jobs.ads --slots slots.ads --userprio userprio.ads",
+           "condor-policy simulate --jobs sweep.sub --machine node:cpus=16,count=5 --arrivals 1",
+           "condor-policy simulate --jobs jobs.ads --slots slots.ads --set NEGOTIATOR_PRE_JOB_RANK=Cpus"},
+      .run = runSimulate};
 }
 
 }  // namespace condor_policy::cli

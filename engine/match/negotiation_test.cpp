@@ -36,7 +36,8 @@ TEST_CASE("a floor is served first, and a ceiling is tested before each match") 
   pool.addSlots(4, "Cpus = 2");
   pool.addJobs(4, "alice");
   pool.addJobs(4, "bob");
-  pool.snapshot.priorities = {{"alice@x", {.priority = 500, .ceiling = 3}}, {"bob@x", {.priority = 1e6, .floor = 2}}};
+  pool.snapshot.priorities = {{"alice@x", {.priority = 500, .ceiling = 3}},
+                              {"bob@x", {.priority = 1e6, .floor = 2}}};
   const Simulation simulation = pool.run();
   CHECK(turnsOf(simulation) == "baab");
   CHECK(simulation.idle.front().reason == IdleReason::Ceiling);
@@ -66,7 +67,8 @@ TEST_CASE("running jobs count against a concurrency limit") {
 
 TEST_CASE("a group's limit is a whole number, which surplus or regrouping lifts") {
   const auto run = [](const std::string& more) {
-    TestPool pool{.manager = "GROUP_NAMES = g, h\nGROUP_QUOTA_DYNAMIC_g = 0.49\nGROUP_QUOTA_DYNAMIC_h = 0.51\n" + more};
+    TestPool pool{
+        .manager = "GROUP_NAMES = g, h\nGROUP_QUOTA_DYNAMIC_g = 0.49\nGROUP_QUOTA_DYNAMIC_h = 0.51\n" + more};
     pool.addSlots(6);
     pool.addJobs(6, "alice", R"(AccountingGroup = "g.alice")");
     const Simulation simulation = pool.run();
@@ -101,9 +103,10 @@ TEST_CASE("a value on which the negotiator would exit is an error") {
 }
 
 TEST_CASE("both forms of condor_userprio -long are read") {
-  const std::optional<Priorities> numbered =
-      readPriorities({adOf(R"(Name1 = "<none>"; Priority1 = 1; Name2 = "a@x"; Priority2 = 750.0; Ceiling2 = -1)")});
-  const std::optional<Priorities> modular = readPriorities({adOf(R"(Name = "a@x"; Priority = 750.0; Ceiling = 8)")});
+  const std::optional<Priorities> numbered = readPriorities(
+      {adOf(R"(Name1 = "<none>"; Priority1 = 1; Name2 = "a@x"; Priority2 = 750.0; Ceiling2 = -1)")});
+  const std::optional<Priorities> modular =
+      readPriorities({adOf(R"(Name = "a@x"; Priority = 750.0; Ceiling = 8)")});
   REQUIRE((numbered && modular));
   CHECK(numbered->size() == 1);
   CHECK(numbered->at("a@x").priority == 750);

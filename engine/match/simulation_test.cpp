@@ -25,7 +25,9 @@ TestPool threeMachines(std::string manager, std::string schedd) {
 
 // Four serial jobs on one of two 4-core machines, and a parallel job that needs both.
 TestPool parallelPool(const std::string& slots, std::string_view nodes) {
-  TestPool pool{.startd = "DedicatedScheduler = \"DedicatedScheduler@ap\"\nRANK = Scheduler =?= DedicatedScheduler\n" + slots};
+  TestPool pool{
+      .startd = "DedicatedScheduler = \"DedicatedScheduler@ap\"\nRANK = Scheduler =?= DedicatedScheduler\n" +
+                slots};
   pool.addMachines("node:cpus=4,memory=16G,count=2");
   pool.addJobs(4, "alice", R"(Requirements = TARGET.Cpus >= 1 && substr(TARGET.Machine, 0, 6) == "node-1")");
   pool.snapshot.placedFirst = {0, 1, 2, 3};
@@ -42,7 +44,8 @@ TEST_CASE("the schedd fills a partitionable slot from the leftovers of one match
 }
 
 TEST_CASE("with no leftovers a partitionable slot takes one job a cycle") {
-  TestPool pool = threeMachines("NEGOTIATOR_DEPTH_FIRST = False\n", "CLAIM_PARTITIONABLE_LEFTOVERS = False\n");
+  TestPool pool =
+      threeMachines("NEGOTIATOR_DEPTH_FIRST = False\n", "CLAIM_PARTITIONABLE_LEFTOVERS = False\n");
   CHECK(spreadOf(pool.run()) == "1 1 1");
   const Simulation simulation = pool.run({.cycles = 10});
   CHECK(simulation.cycles == 2);
@@ -66,15 +69,17 @@ TEST_CASE("a custom resource caps the jobs on each machine") {
 }
 
 TEST_CASE("under a consumption policy the negotiator matches a slot again and again") {
-  TestPool pool{.startd = "CONSUMPTION_POLICY = True\nCONSUMPTION_CPUS = quantize(TARGET.RequestCpus, {2})\n"};
+  TestPool pool{.startd =
+                    "CONSUMPTION_POLICY = True\nCONSUMPTION_CPUS = quantize(TARGET.RequestCpus, {2})\n"};
   pool.addMachines("node:cpus=8");
   pool.addJobs(6, "alice");
   CHECK(pool.run().matches.size() == 4);
 }
 
 TEST_CASE("an early preemption waits for the victim to retire") {
-  TestPool pool{.manager = "NEGOTIATOR_CONSIDER_EARLY_PREEMPTION = True\n",
-                .startd = "RANK = TARGET.Owner == \"bob\"\nMAXJOBRETIREMENTTIME = 200\nMachineMaxVacateTime = 50\n"};
+  TestPool pool{
+      .manager = "NEGOTIATOR_CONSIDER_EARLY_PREEMPTION = True\n",
+      .startd = "RANK = TARGET.Owner == \"bob\"\nMAXJOBRETIREMENTTIME = 200\nMachineMaxVacateTime = 50\n"};
   pool.addMachines("node:cpus=1");
   pool.addJobs(1, "alice");
   pool.addJobs(1, "bob");

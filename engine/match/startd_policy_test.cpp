@@ -5,8 +5,8 @@ namespace {
 
 StartdVerdict pollUnder(const std::string& config, std::string_view slot = "", std::string_view job = "") {
   const pool::Pool pool = TestPool{.startd = config}.pool();
-  return pollStartd(readStartdPolicy(pool.daemonOrDefaults(pool::DaemonKind::Startd)), busySlot("s", "alice", slot),
-                    jobOf("alice", 1, job));
+  return pollStartd(readStartdPolicy(pool.daemonOrDefaults(pool::DaemonKind::Startd)),
+                    busySlot("s", "alice", slot), jobOf("alice", 1, job));
 }
 
 }  // namespace
@@ -30,7 +30,8 @@ TEST_CASE("a _VANILLA form replaces the plain one for vanilla jobs, unless it is
 TEST_CASE("vacating is timed to end with retirement") {
   // The job has run for 100 s.
   const auto times = [](const std::string& config, std::string_view job = "") {
-    const EvictionTimes result = pollUnder("PREEMPT = True\nMachineMaxVacateTime = 60\n" + config, "", job).times;
+    const EvictionTimes result =
+        pollUnder("PREEMPT = True\nMachineMaxVacateTime = 60\n" + config, "", job).times;
     return cat(result.signalAfter, ' ', result.killAfter, result.graceful ? "" : " hard");
   };
   CHECK(times("") == "0 60");

@@ -21,12 +21,13 @@ inline classad::Ad adOf(std::string_view text) {
 
 inline classad::Ad idleSlot(std::string_view name, std::string_view more = "") {
   return adOf(cat("Name = \"", name, R"("; State = "Unclaimed"; Activity = "Idle"; Cpus = 1; Memory = 1024;)",
-                  "Disk = 1000000; SlotWeight = Cpus; Requirements = true; Rank = 0; CurrentRank = 0;", more));
+                  "Disk = 1000000; SlotWeight = Cpus; Requirements = true; Rank = 0; CurrentRank = 0;",
+                  more));
 }
 
 inline classad::Ad busySlot(std::string_view name, std::string_view user, std::string_view more = "") {
-  return idleSlot(name, cat(R"(State = "Claimed"; Activity = "Busy"; TotalJobRunTime = 100; RemoteUser = ")", user,
-                            "@x\"; RemoteOwner = RemoteUser;", more));
+  return idleSlot(name, cat(R"(State = "Claimed"; Activity = "Busy"; TotalJobRunTime = 100; RemoteUser = ")",
+                            user, "@x\"; RemoteOwner = RemoteUser;", more));
 }
 
 inline classad::Ad jobOf(std::string_view user, int cluster, std::string_view more = "") {

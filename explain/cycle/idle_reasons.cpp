@@ -36,8 +36,9 @@ std::string describeIdleReason(const match::IdleJob& idle, const match::Simulati
     case NoRoom: return "the job would fit an empty partitionable slot, but none has enough free";
     case PreemptionOff: return claimed + "NEGOTIATOR_CONSIDER_PREEMPTION is False";
     case Rival:
-      return claimed + (simulation.policy.comparesPriorities() ? "their users have no worse a priority"
-                                                               : "a submitter cannot preempt itself by priority");
+      return claimed + (simulation.policy.comparesPriorities()
+                            ? "their users have no worse a priority"
+                            : "a submitter cannot preempt itself by priority");
     case LowerRank: return claimed + "their RANK is lower for the job than for their own, or undefined";
     case Retirement: return claimed + "their jobs have retirement time left";
     case PreemptionRequirements: return claimed + "PREEMPTION_REQUIREMENTS is not true";
@@ -47,9 +48,11 @@ std::string describeIdleReason(const match::IdleJob& idle, const match::Simulati
     case Ceiling: return "the submitter has reached its ceiling";
     case GroupQuota: return describeFullGroup(subject, simulation.groups);
     case DepthFirst:
-      return "NEGOTIATOR_DEPTH_FIRST left the job to a slot's leftovers, and the schedd did not start it there";
+      return "NEGOTIATOR_DEPTH_FIRST left the job to a slot's leftovers, and the schedd did not start it "
+             "there";
     case Constraint: return subject + " keeps the job from the negotiator";
-    case ParallelTooFewSlots: return "the dedicated scheduler sees too few slots to complete the job, so it asks for none";
+    case ParallelTooFewSlots:
+      return "the dedicated scheduler sees too few slots to complete the job, so it asks for none";
     case ParallelQueued: return cat("the dedicated scheduler serves parallel job ", subject, " first");
     case ClaimRefused: return "matched, but the claim failed: " + subject;
     case AwaitingRetirement: return "matched, and waiting for the slot's job to retire";

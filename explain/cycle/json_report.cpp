@@ -53,11 +53,12 @@ Json idleJson(const std::vector<IdleGroup>& groups) {
   Json jobs = Json::array();
   for (const IdleGroup& group : groups) {
     for (const auto& [submitter, names] : group.jobsBySubmitter) {
-for (const std::string& job : names) {
-      jobs.push(Json::object({{"job", job},
-                              {"submitter", submitter},
-                              {"reason", match::reasonName(group.reason)},
-                              {"message", group.why}}));}
+      for (const std::string& job : names) {
+        jobs.push(Json::object({{"job", job},
+                                {"submitter", submitter},
+                                {"reason", match::reasonName(group.reason)},
+                                {"message", group.why}}));
+      }
     }
   }
   return jobs;

@@ -47,9 +47,11 @@ class Summariser {
       if (isShown(match.job)) summary.matches.push_back({names_[match.job], match});
     }
     for (const match::Start& start : simulation_.starts) {
-      if (isShown(start.job)) summary.starts.push_back({names_[start.job], start, !waiting_.contains(start.job)});
+      if (isShown(start.job))
+        summary.starts.push_back({names_[start.job], start, !waiting_.contains(start.job)});
     }
-    std::erase_if(summary.groups, [](const match::GroupStanding& group) { return group.quota <= 0 && group.demand <= 0; });
+    std::erase_if(summary.groups,
+                  [](const match::GroupStanding& group) { return group.quota <= 0 && group.demand <= 0; });
     return summary;
   }
 
@@ -60,7 +62,8 @@ class Summariser {
   std::size_t countStartedJobs() const {
     std::set<std::size_t> started;
     for (const match::Start& start : simulation_.starts) {
-      if (match::isIdle(snapshot_.jobs[start.job]) && !waiting_.contains(start.job)) started.insert(start.job);
+      if (match::isIdle(snapshot_.jobs[start.job]) && !waiting_.contains(start.job))
+        started.insert(start.job);
     }
     for (const std::size_t job : snapshot_.placedFirst) started.erase(job);
     return started.size();
@@ -104,9 +107,11 @@ class Summariser {
     for (const classad::Ad& slot : simulation_.slotsBefore) {
       if (match::hasJob(slot)) ++tallies[match::claimantOf(slot).value_or("")].running;
     }
-    for (const match::Start& start : simulation_.starts) ++tallies[match::submitterOf(snapshot_.jobs[start.job])].started;
+    for (const match::Start& start : simulation_.starts)
+      ++tallies[match::submitterOf(snapshot_.jobs[start.job])].started;
     for (const match::Eviction& eviction : simulation_.evictions) ++tallies[eviction.submitter].evicted;
-    for (const match::IdleJob& idle : simulation_.idle) ++tallies[match::submitterOf(snapshot_.jobs[idle.job])].idle;
+    for (const match::IdleJob& idle : simulation_.idle)
+      ++tallies[match::submitterOf(snapshot_.jobs[idle.job])].idle;
 
     match::Accountant accountant(simulation_.policy, snapshot_.priorities);
     std::vector<SubmitterTally> rows;
@@ -117,8 +122,9 @@ class Summariser {
       tally.priorityAssumed = account.priorityAssumed;
       rows.push_back(std::move(tally));
     }
-    std::stable_sort(rows.begin(), rows.end(),
-                     [](const SubmitterTally& a, const SubmitterTally& b) { return a.priority < b.priority; });
+    std::stable_sort(rows.begin(), rows.end(), [](const SubmitterTally& a, const SubmitterTally& b) {
+      return a.priority < b.priority;
+    });
     return rows;
   }
 

@@ -35,7 +35,9 @@ std::string_view kindInWords(match::MatchKind kind) {
 
 std::string describeTimes(const match::EvictionTimes& times) {
   if (times.cannotTell) return "at a time that the input does not settle";
-  const auto when = [](std::int64_t seconds) { return seconds <= 0 ? "at once" : "after " + formatDuration(seconds); };
+  const auto when = [](std::int64_t seconds) {
+    return seconds <= 0 ? "at once" : "after " + formatDuration(seconds);
+  };
   if (!times.graceful) return cat("killed ", when(times.killAfter), ", with no signal");
   return cat("signalled ", when(times.signalAfter), ", killed ", when(times.killAfter));
 }
@@ -54,7 +56,10 @@ std::string loadBar(const MachineLoad& machine, double scale) {
 class TextReport {
  public:
   TextReport(const Summary& summary, std::size_t mostRows, Palette palette)
-      : summary_(summary), mostRows_(mostRows), palette_(palette), domain_(commonDomain(summary.submitters)) {}
+      : summary_(summary),
+        mostRows_(mostRows),
+        palette_(palette),
+        domain_(commonDomain(summary.submitters)) {}
 
   std::string text() const {
     return palette_(Colour::Bold, wrap(verdict())) + matches() + leftovers() + evictions() + idleJobs() +
@@ -79,7 +84,8 @@ class TextReport {
     if (items.empty()) return "";
     const bool dropsCycle = summary_.cycles == 1 && columns.front() == "cycle";
     std::vector<Row> rows{std::move(columns)};
-    for (std::size_t index = 0; index < std::min(items.size(), mostRows_); ++index) rows.push_back(makeRow(items[index]));
+    for (std::size_t index = 0; index < std::min(items.size(), mostRows_); ++index)
+      rows.push_back(makeRow(items[index]));
     if (dropsCycle) {
       for (Row& row : rows) row.erase(row.begin());
       alignment.remove_prefix(1);
@@ -96,32 +102,39 @@ class TextReport {
       sentence += started == 1 ? "the idle job starts" : "the idle job does not start";
     } else {
       sentence += started == waiting ? cat(waiting == 2 ? "both" : cat("all ", waiting), " idle jobs start")
-                  : started == 0     ? cat("none of the ", waiting, " idle jobs starts")
-                                     : cat(started, " of ", waiting, " idle jobs ", started == 1 ? "starts" : "start");
+                  : started == 0
+                      ? cat("none of the ", waiting, " idle jobs starts")
+                      : cat(started, " of ", waiting, " idle jobs ", started == 1 ? "starts" : "start");
     }
-    const auto used = static_cast<std::size_t>(std::count_if(
-        summary_.machines.begin(), summary_.machines.end(), [](const MachineLoad& load) { return load.newJobs > 0; }));
-    if (started > 1 && summary_.machines.size() > 1) sentence += cat(", on ", used, " of ", summary_.machines.size(), " machines");
+    const auto used =
+        static_cast<std::size_t>(std::count_if(summary_.machines.begin(), summary_.machines.end(),
+                                               [](const MachineLoad& load) { return load.newJobs > 0; }));
+    if (started > 1 && summary_.machines.size() > 1)
+      sentence += cat(", on ", used, " of ", summary_.machines.size(), " machines");
     std::size_t evicted = 0;
     for (const SubmitterTally& submitter : summary_.submitters) evicted += submitter.evicted;
-    sentence += evicted == 0 ? ". No job is evicted." : cat(". ", counted(evicted, "job is", "jobs are"), " evicted.");
+    sentence += evicted == 0 ? ". No job is evicted."
+                             : cat(". ", counted(evicted, "job is", "jobs are"), " evicted.");
     return summary_.onlyJob ? cat(sentence, " The lists show job ", *summary_.onlyJob, " only.") : sentence;
   }
 
   std::string matches() const {
-    std::string text = section("Matches, in the order made", {"cycle", "job", "submitter", "slot", "kind"}, "r",
-                               summary_.matches, [this](const MatchRow& row) -> Row {
-                                 const match::Match& match = row.match;
-                                 return {cat(match.cycle), row.job, user(match.submitter), match.slot,
-                                         cat(kindInWords(match.kind),
-                                             match.merges() ? " of " + counted(match.victims.size(), "dynamic slot") : "",
-                                             match.tie ? " (tie)" : "", match.uncertain ? " (uncertain)" : "")};
-                               });
-    const auto shown = summary_.matches.begin() + static_cast<std::ptrdiff_t>(std::min(mostRows_, summary_.matches.size()));
+    std::string text =
+        section("Matches, in the order made", {"cycle", "job", "submitter", "slot", "kind"}, "r",
+                summary_.matches, [this](const MatchRow& row) -> Row {
+                  const match::Match& match = row.match;
+                  return {cat(match.cycle), row.job, user(match.submitter), match.slot,
+                          cat(kindInWords(match.kind),
+                              match.merges() ? " of " + counted(match.victims.size(), "dynamic slot") : "",
+                              match.tie ? " (tie)" : "", match.uncertain ? " (uncertain)" : "")};
+                });
+    const auto shown =
+        summary_.matches.begin() + static_cast<std::ptrdiff_t>(std::min(mostRows_, summary_.matches.size()));
     if (std::any_of(summary_.matches.begin(), shown, [](const MatchRow& row) { return row.match.tie; })) {
       text += "  tie: another slot is just as good, and the real negotiator may take either\n";
     }
-    if (std::any_of(summary_.matches.begin(), shown, [](const MatchRow& row) { return row.match.uncertain; })) {
+    if (std::any_of(summary_.matches.begin(), shown,
+                    [](const MatchRow& row) { return row.match.uncertain; })) {
       text += "  uncertain: a value that the input does not give might change the match\n";
     }
     return text;
@@ -130,15 +143,17 @@ class TextReport {
   std::string leftovers() const {
     std::vector<StartRow> starts = summary_.starts;
     std::erase_if(starts, [](const StartRow& row) { return !row.start.fromLeftovers; });
-    return section("Started by the schedd, on what those matches left of partitionable slots", {"cycle", "job", "slot"},
-                   "r", starts, [](const StartRow& row) -> Row { return {cat(row.start.cycle), row.job, row.start.slot}; });
+    return section("Started by the schedd, on what those matches left of partitionable slots",
+                   {"cycle", "job", "slot"}, "r", starts, [](const StartRow& row) -> Row {
+                     return {cat(row.start.cycle), row.job, row.start.slot};
+                   });
   }
 
   std::string evictions() const {
-    return section("Evictions", {"cycle", "job", "submitter", "slot", "for job", "when"}, "r", summary_.evictions,
-                   [this](const EvictionRow& row) -> Row {
-                     return {cat(row.cycle), row.job.empty() ? "?" : row.job, user(row.submitter), row.slot, row.by,
-                             describeTimes(row.times)};
+    return section("Evictions", {"cycle", "job", "submitter", "slot", "for job", "when"}, "r",
+                   summary_.evictions, [this](const EvictionRow& row) -> Row {
+                     return {cat(row.cycle), row.job.empty() ? "?" : row.job, user(row.submitter), row.slot,
+                             row.by,         describeTimes(row.times)};
                    });
   }
 
@@ -148,7 +163,8 @@ class TextReport {
     std::size_t shown = 0;
     for (const auto& [submitter, jobs] : group.jobsBySubmitter) {
       if (shown++ == most) {
-        return cat(text, "    ... and ", counted(group.jobsBySubmitter.size() - most, "more submitter"), '\n');
+        return cat(text, "    ... and ", counted(group.jobsBySubmitter.size() - most, "more submitter"),
+                   '\n');
       }
       text += wrap(cat(user(submitter), ": ", listInWords(jobs, "and", most)), "    ");
     }
@@ -169,14 +185,15 @@ class TextReport {
   std::string machines() const {
     std::vector<MachineLoad> loads = summary_.machines;
     if (loads.size() > mostRows_) {
-      std::stable_sort(loads.begin(), loads.end(), [](const MachineLoad& a, const MachineLoad& b) { return a.newJobs > b.newJobs; });
+      std::stable_sort(loads.begin(), loads.end(),
+                       [](const MachineLoad& a, const MachineLoad& b) { return a.newJobs > b.newJobs; });
     }
     double scale = 1;
     for (std::size_t index = 0; index < std::min(loads.size(), mostRows_); ++index) {
       scale = std::max(scale, loads[index].cores / kWidestBar);
     }
-    return section("Machines afterwards", {"machine", "jobs", "new", "cores", "= busy before, # new, . free"}, "lrrr", loads,
-                   [scale](const MachineLoad& load) -> Row {
+    return section("Machines afterwards", {"machine", "jobs", "new", "cores", "= busy before, # new, . free"},
+                   "lrrr", loads, [scale](const MachineLoad& load) -> Row {
                      return {load.name, cat(load.jobs), cat(load.newJobs),
                              cat(rounded(load.busyCores), '/', rounded(load.cores)), loadBar(load, scale)};
                    });
@@ -184,19 +201,22 @@ class TextReport {
 
   std::string submitters() const {
     if (summary_.submitters.size() < 2) return "";
-    return section("Submitters, best priority first", {"submitter", "priority", "ran before", "started", "evicted", "idle"},
-                   "lrrrrr", summary_.submitters, [this](const SubmitterTally& tally) -> Row {
-                     return {user(tally.name), rounded(tally.priority), cat(tally.running),
-                             cat(tally.started), cat(tally.evicted), cat(tally.idle)};
+    return section("Submitters, best priority first",
+                   {"submitter", "priority", "ran before", "started", "evicted", "idle"}, "lrrrrr",
+                   summary_.submitters, [this](const SubmitterTally& tally) -> Row {
+                     return {user(tally.name),   rounded(tally.priority), cat(tally.running),
+                             cat(tally.started), cat(tally.evicted),      cat(tally.idle)};
                    });
   }
 
   std::string groups() const {
-    return section("Groups in the last cycle, in slot weight", {"group", "quota", "demand", "allocated", "limit", "in use"},
-                   "lrrrrr", summary_.groups, [](const match::GroupStanding& group) -> Row {
-                     return {group.name, rounded(group.quota), rounded(group.demand),
-                             rounded(group.allocated), rounded(group.limit), rounded(group.usage)};
-                   });
+    return section(
+        "Groups in the last cycle, in slot weight",
+        {"group", "quota", "demand", "allocated", "limit", "in use"}, "lrrrrr", summary_.groups,
+        [](const match::GroupStanding& group) -> Row {
+          return {group.name,           rounded(group.quota), rounded(group.demand), rounded(group.allocated),
+                  rounded(group.limit), rounded(group.usage)};
+        });
   }
 
   std::string assumptions() const {
