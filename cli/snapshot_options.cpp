@@ -6,8 +6,12 @@
 #include <utility>
 
 #include "cli/pool_options.h"
+#include "cli/snapshot_files.h"
+#include "cli/snapshot_jobs.h"
 #include "engine/match/ads.h"
 #include "engine/match/priorities.h"
+#include "engine/synth/cut_down.h"
+#include "engine/synth/recorded.h"
 
 namespace condor_policy::cli {
 namespace {
@@ -18,82 +22,8 @@ using classad::AdFile;
 // The end of the year 9999.
 constexpr std::int64_t kLatestTime = 253'402'300'799;
 
-enum class AdKind : std::uint8_t { Slot, Job, Other };
-
-// By MyType, which a dump that was cut down may lack.
-AdKind kindOfAd(const Ad& ad, AdKind expected) {
-  if (const std::optional<std::string> type = match::stringIn(ad, "MyType"); type && !type->empty()) {
-    if (equalsIgnoreCase(*type, "Machine") || equalsIgnoreCase(*type, "Slot")) return AdKind::Slot;
-    return equalsIgnoreCase(*type, "Job") ? AdKind::Job : AdKind::Other;
-  }
-  if (ad.has("SlotID") || (ad.has("State") && ad.has("Name"))) return AdKind::Slot;
-  return ad.has("JobStatus") || ad.has("ClusterId") ? AdKind::Job : expected;
-}
-
-// The files that the options name, read before the pool, whose version they may settle.
-struct Recordings {
-  std::vector<Ad> slots;
-  std::vector<Ad> jobs;
-  std::vector<AdFile> files;
-  std::vector<Diagnostic> warnings;
-
-  Result<std::vector<Ad>> read(const Invocation& invocation, const std::string& path) {
-    Result<AdFile> file =
-        classad::readAds(invocation.sources(), path, invocation.version().value_or(CondorVersion()));
-    if (!file) return file.error();
-    warnings.insert(warnings.end(), file->warnings.begin(), file->warnings.end());
-    return files.emplace_back(*std::move(file)).ads;
-  }
-
-  std::optional<Diagnostic> add(const Invocation& invocation, const std::string& path, AdKind kind) {
-    const Result<std::vector<Ad>> ads = read(invocation, path);
-    if (!ads) return ads.error();
-    std::vector<Ad>& kept = kind == AdKind::Slot ? slots : jobs;
-    const std::size_t before = kept.size();
-    std::copy_if(ads->begin(), ads->end(), std::back_inserter(kept),
-                 [kind](const Ad& ad) { return kindOfAd(ad, kind) == kind; });
-    if (ads->empty() || kept.size() > before) return std::nullopt;
-    const bool wantsSlots = kind == AdKind::Slot;
-    return Diagnostic{cat(path, " has no ", wantsSlots ? "slot" : "job", " ads"),
-                      ads->front().spanOf("MyType"),
-                      {{{},
-                        wantsSlots ? "--slots takes the output of condor_status -long"
-                                   : "--jobs takes a submit file or the output of condor_q -long"}}};
-  }
-
-  // The newest among the slots, since a central manager is upgraded first.
-  std::optional<CondorVersion> version() const {
-    std::optional<CondorVersion> newest;
-    for (const Ad& ad : slots.empty() ? jobs : slots) {
-      newest = std::max(newest, CondorVersion::parse(match::stringIn(ad, "CondorVersion").value_or("")));
-    }
-    return newest;
-  }
-
-  std::optional<std::int64_t> time() const {
-    std::optional<std::int64_t> latest;
-    for (const Ad& job : jobs) latest = std::max(latest, match::integerIn(job, "ServerTime"));
-    for (const Ad& slot : slots) {
-      latest = std::max(
-          {latest, match::integerIn(slot, "LastHeardFrom"), match::integerIn(slot, "MyCurrentTime")});
-    }
-    return latest;
-  }
-};
-
-Result<Recordings> readRecordings(const Invocation& invocation) {
-  if (!invocation.has("--jobs")) {
-    return Diagnostic{
-        "no jobs were given", {}, {{{}, "give --jobs a submit file or the output of condor_q -long"}}};
-  }
-  Recordings recordings;
-  for (const std::string& path : invocation.values("--slots")) {
-    if (auto error = recordings.add(invocation, path, AdKind::Slot)) return *std::move(error);
-  }
-  for (const std::string& path : invocation.values("--jobs")) {
-    if (auto error = recordings.add(invocation, path, AdKind::Job)) return *std::move(error);
-  }
-  return recordings;
+bool isPlacedFirst(const match::Snapshot& snapshot, std::size_t job) {
+  return std::binary_search(snapshot.placedFirst.begin(), snapshot.placedFirst.end(), job);
 }
 
 std::set<std::string> submittersIn(const match::Snapshot& snapshot) {
@@ -131,10 +61,10 @@ std::optional<Diagnostic> applyPriority(const std::string& option, match::Snapsh
       {{{}, cat("the submitters are ", listInWords({submitters.begin(), submitters.end()}, "and", 8))}}};
 }
 
-std::optional<Diagnostic> readStandings(const Invocation& invocation, Recordings& recordings,
+std::optional<Diagnostic> readStandings(const Invocation& invocation, SnapshotFiles& files,
                                         match::Snapshot& snapshot) {
   if (const std::optional<std::string> path = invocation.value("--userprio")) {
-    const Result<std::vector<Ad>> ads = recordings.read(invocation, *path);
+    const Result<std::vector<Ad>> ads = files.readAds(invocation, *path);
     if (!ads) return ads.error();
     std::optional<match::Priorities> priorities = match::readPriorities(*ads);
     if (!priorities) {
@@ -186,19 +116,52 @@ void assumeNewcomers(const Invocation& invocation, Scenario& scenario) {
   scenario.caveats.assumptions.push_back(who + " a newcomer's priority (give --userprio or --prio)");
 }
 
-Result<Scenario> assemble(const Invocation& invocation, Recordings recordings, const pool::Pool& pool) {
+// The ads were recorded without --set, so they are compared with the config without it.
+std::optional<Diagnostic> compareWithConfig(Scenario& scenario) {
+  pool::Layout layout = scenario.pool.layout();
+  const bool overridden = !std::exchange(layout.overrides, {}).empty();
+  const Result<pool::Pool> recorded =
+      overridden ? pool::Pool::load(std::move(layout), scenario.pool.sources()) : scenario.pool;
+  if (!recorded) return recorded.error();
+  std::map<std::string, std::vector<Ad>> slotsByHost;
+  for (const Ad& slot : scenario.snapshot.slots) {
+    if (const pool::Host* host = recorded->hostOfMachine(match::machineOf(slot)))
+      slotsByHost[host->name()].push_back(slot);
+  }
+  std::set<std::string> seen;
+  for (const auto& [host, slots] : slotsByHost) {
+    const pool::Daemon& startd = recorded->findHost(host)->viewAs(pool::DaemonKind::Startd);
+    for (const synth::Disagreement& found : synth::findDisagreements(slots, startd)) {
+      const bool isSetAnew = scenario.pool.findHost(host)
+                                 ->viewAs(pool::DaemonKind::Startd)
+                                 .knob(found.knob->name())
+                                 .expansion()
+                                 .setting.provider == config::Provider::Override;
+      // Hosts that share a line give one warning.
+      if (!isSetAnew && seen.insert(found.attribute + found.knob->origin()).second) {
+        scenario.caveats.warnings.push_back(found.toDiagnostic());
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+Result<Scenario> assemble(const Invocation& invocation, SnapshotFiles files, const pool::Pool& pool) {
   const Result<std::optional<std::int64_t>> now = invocation.integer("--now", 0, kLatestTime);
   if (!now) return now.error();
   Scenario scenario{pool};
   match::Snapshot& snapshot = scenario.snapshot;
-  snapshot.now = now->value_or(recordings.time().value_or(synth::kDefaultNow));
-  snapshot.slots = std::move(recordings.slots);
-  snapshot.jobs = std::move(recordings.jobs);
+  snapshot.now =
+      now->value_or(std::clamp<std::int64_t>(files.time().value_or(synth::kDefaultNow), 0, kLatestTime));
+  snapshot.slots = std::move(files.slots);
   if (auto error = readMachines(invocation, scenario)) return *std::move(error);
-  if (auto error = readStandings(invocation, recordings, snapshot)) return *std::move(error);
+  if (auto error = addJobs(files.jobFiles, scenario)) return *std::move(error);
+  if (auto error = readStandings(invocation, files, snapshot)) return *std::move(error);
+  if (auto error = compareWithConfig(scenario)) return *std::move(error);
   assumeNewcomers(invocation, scenario);
-  scenario.adFiles = std::move(recordings.files);
-  scenario.caveats.warnings = std::move(recordings.warnings);
+  scenario.adFiles = std::move(files.adFiles);
+  scenario.caveats.warnings.insert(scenario.caveats.warnings.begin(), files.warnings.begin(),
+                                   files.warnings.end());
   return scenario;
 }
 
@@ -207,6 +170,7 @@ Result<Scenario> assemble(const Invocation& invocation, Recordings recordings, c
 std::vector<Option> snapshotOptions() {
   return {
       {"--jobs", "FILE", "the output of condor_q -long, or a submit file", true},
+      {"--running", "FILE", "like --jobs, but these are given slots first, evicting nobody", true},
       {"--slots", "FILE", "the output of condor_status -long (default: slots made from the config)", true},
       {"--machine", "NAME[:KEY=VALUE,...]",
        "hardware for slots made from the config: cpus, memory, gpus, count", true},
@@ -217,29 +181,32 @@ std::vector<Option> snapshotOptions() {
 }
 
 Result<Scenario> loadScenario(const Invocation& invocation) {
-  Result<Recordings> recordings = readRecordings(invocation);
-  if (!recordings) return recordings.error();
-  const Result<pool::Pool> pool = loadPool(invocation, {.version = recordings->version()});
+  Result<SnapshotFiles> files = readSnapshotFiles(invocation);
+  if (!files) return files.error();
+  const Result<pool::Pool> pool = loadPool(invocation, {.version = files->version()});
   if (!pool) return pool.error();
   warnOfRefusals(*pool);
-  return assemble(invocation, *std::move(recordings), *pool);
+  return assemble(invocation, *std::move(files), *pool);
 }
 
 Result<Scenario> loadScenario(const Invocation& invocation, const pool::Pool& pool) {
-  Result<Recordings> recordings = readRecordings(invocation);
-  if (!recordings) return recordings.error();
-  return assemble(invocation, *std::move(recordings), pool);
+  Result<SnapshotFiles> files = readSnapshotFiles(invocation);
+  if (!files) return files.error();
+  return assemble(invocation, *std::move(files), pool);
 }
 
 Result<std::size_t> findIdleJob(const Scenario& scenario, const std::optional<std::string>& name) {
   const match::Snapshot& snapshot = scenario.snapshot;
   std::vector<std::string> idle;
   std::optional<std::size_t> notIdle;
+  // Beside a recorded queue, the job in question is the one about to be submitted.
+  for (const auto& [index, job] : scenario.submitted) {
+    if (!name && match::isIdle(job.ad) && !isPlacedFirst(snapshot, index)) return index;
+  }
   for (std::size_t index = 0; index < snapshot.jobs.size(); ++index) {
     const match::JobId id = match::idOf(snapshot.jobs[index]);
     const bool named = !name || *name == id.text() || *name == cat(id.cluster);
-    if (match::isIdle(snapshot.jobs[index]) &&
-        !std::binary_search(snapshot.placedFirst.begin(), snapshot.placedFirst.end(), index)) {
+    if (match::isIdle(snapshot.jobs[index]) && !isPlacedFirst(snapshot, index)) {
       if (named) return index;
       idle.push_back(id.text());
     } else if (name && named) {
@@ -262,6 +229,10 @@ Caveats caveatsOf(const Scenario& scenario, const match::Simulation& simulation)
   Caveats all = scenario.caveats;
   all.assumptions.insert(all.assumptions.end(), simulation.assumptions.begin(), simulation.assumptions.end());
   all.warnings.insert(all.warnings.end(), simulation.warnings.begin(), simulation.warnings.end());
+  for (Diagnostic& warning :
+       synth::findMissedAttributes(simulation.slotsBefore, scenario.snapshot.jobs, scenario.snapshot.now)) {
+    all.warnings.push_back(std::move(warning));
+  }
   for (const AdFile& file : scenario.adFiles) {
     for (Diagnostic& warning : classad::unreadableAttributes(file))
       all.warnings.push_back(std::move(warning));

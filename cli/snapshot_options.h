@@ -47,7 +47,8 @@ Result<Scenario> loadScenario(const Invocation& invocation);
 // For a command that loads pools itself.
 Result<Scenario> loadScenario(const Invocation& invocation, const pool::Pool& pool);
 
-// The index of the job that --job names, as "12.0" or "12". With no name, the first idle job.
+// The index of the job that --job names, as "12.0" or "12". With no name, the first idle job of a submit
+// file, or else the first idle job.
 Result<std::size_t> findIdleJob(const Scenario& scenario, const std::optional<std::string>& name);
 
 // Call it once the work is done. Warnings go to Invocation::warn(); assumptions belong in the report.

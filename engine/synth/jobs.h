@@ -13,6 +13,7 @@
 #include "engine/classad/ad.h"
 #include "engine/source/condor_version.h"
 #include "engine/source/result.h"
+#include "engine/source/sources.h"
 #include "engine/source/text.h"
 #include "engine/synth/clock.h"
 
@@ -60,6 +61,8 @@ classad::Ad startJob(const classad::Ad& job, std::int64_t now = kDefaultNow,
 
 // For one submit file.
 inline constexpr std::size_t kMaxSubmittedJobs = 100'000;
+// Of those, how many may differ from the job before them in more than their number.
+inline constexpr std::size_t kMaxDifferentJobs = 20'000;
 
 struct SubmittedJob {
   classad::Ad ad;
@@ -84,8 +87,8 @@ struct Submission {
 // another submit command as no ad would.
 bool looksLikeSubmitFile(std::string_view text);
 
-// Reads this file alone and runs nothing. The error is what condor_submit would refuse, or names what is not
-// supported.
-Result<Submission> submit(const SourceFile& file, const Submitter& submitter = {});
+// Runs nothing, and reads other files only for a `queue` statement's items. The error is what condor_submit
+// would refuse, or names what is not supported.
+Result<Submission> submit(const SourceFile& file, Sources& sources, const Submitter& submitter = {});
 
 }  // namespace condor_policy::synth

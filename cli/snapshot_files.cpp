@@ -1,0 +1,127 @@
+#include "cli/snapshot_files.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "engine/match/ads.h"
+#include "engine/synth/cut_down.h"
+#include "engine/synth/jobs.h"
+
+namespace condor_policy::cli {
+namespace {
+
+using classad::Ad;
+
+enum class AdKind : std::uint8_t { Slot, Job, Other };
+
+// By MyType, which a dump that was cut down may lack.
+AdKind kindOfAd(const Ad& ad, AdKind expected) {
+  if (const std::optional<std::string> type = match::stringIn(ad, "MyType"); type && !type->empty()) {
+    if (equalsIgnoreCase(*type, "Machine") || equalsIgnoreCase(*type, "Slot")) return AdKind::Slot;
+    return equalsIgnoreCase(*type, "Job") ? AdKind::Job : AdKind::Other;
+  }
+  if (ad.has("SlotID") || (ad.has("State") && ad.has("Name"))) return AdKind::Slot;
+  if (ad.has("JobStatus") || ad.has("ClusterId")) return AdKind::Job;
+  const bool isRecognised = expected == AdKind::Slot ? ad.has("Name") || ad.has("Machine")
+                                                     : ad.has("Owner") || ad.has("User") ||
+                                                           ad.has("Requirements") || ad.has("RequestCpus");
+  return isRecognised ? expected : AdKind::Other;
+}
+
+// Ads of other kinds are passed over, as in the output of condor_status -any.
+Result<std::vector<Ad>> readAdsOfKind(const Invocation& invocation, const std::string& path, AdKind kind,
+                                      SnapshotFiles& files) {
+  Result<std::vector<Ad>> ads = files.readAds(invocation, path);
+  if (!ads || ads->empty()) return ads;
+  const Span type = ads->front().spanOf("MyType");
+  std::erase_if(*ads, [kind](const Ad& ad) { return kindOfAd(ad, kind) != kind; });
+  if (!ads->empty()) return ads;
+  const bool wantsSlots = kind == AdKind::Slot;
+  return Diagnostic{cat(path, " has no ", wantsSlots ? "slot" : "job", " ads"),
+                    type,
+                    {{{},
+                      wantsSlots ? "--slots takes the output of condor_status -long"
+                                 : "jobs come from a submit file or the output of condor_q -long"}}};
+}
+
+std::optional<Diagnostic> readSlotFiles(const Invocation& invocation, SnapshotFiles& files) {
+  for (const std::string& path : invocation.values("--slots")) {
+    const Result<std::vector<Ad>> ads = readAdsOfKind(invocation, path, AdKind::Slot, files);
+    if (!ads) return ads.error();
+    files.slots.insert(files.slots.end(), ads->begin(), ads->end());
+  }
+  if (invocation.has("--slots") && files.slots.empty()) {
+    return Diagnostic{cat("there are no slot ads in ", listInWords(invocation.values("--slots"), "or"))};
+  }
+  const Result<std::vector<Diagnostic>> warnings = synth::completeSlots(files.slots);
+  if (!warnings) return warnings.error();
+  files.warnings.insert(files.warnings.end(), warnings->begin(), warnings->end());
+  return std::nullopt;
+}
+
+Result<JobFile> readJobFile(const Invocation& invocation, const std::string& path, SnapshotFiles& files) {
+  const Result<const SourceFile*> file = invocation.sources().open(path);
+  if (!file) return file.error();
+  if (synth::looksLikeSubmitFile((*file)->text())) return JobFile{*file};
+  Result<std::vector<Ad>> ads = readAdsOfKind(invocation, path, AdKind::Job, files);
+  if (!ads) return ads.error();
+  for (Diagnostic& warning : synth::completeJobs(*ads)) {
+    warning.message = cat("in ", path, ", ", warning.message);
+    files.warnings.push_back(std::move(warning));
+  }
+  return JobFile{.ads = *std::move(ads)};
+}
+
+}  // namespace
+
+Result<std::vector<Ad>> SnapshotFiles::readAds(const Invocation& invocation, const std::string& path) {
+  Result<classad::AdFile> file =
+      classad::readAds(invocation.sources(), path, invocation.version().value_or(CondorVersion()));
+  if (!file) return file.error();
+  warnings.insert(warnings.end(), file->warnings.begin(), file->warnings.end());
+  return adFiles.emplace_back(*std::move(file)).ads;
+}
+
+std::optional<CondorVersion> SnapshotFiles::version() const {
+  std::optional<CondorVersion> newest;
+  const auto consider = [&newest](const std::vector<Ad>& ads) {
+    for (const Ad& ad : ads)
+      newest = std::max(newest, CondorVersion::parse(match::stringIn(ad, "CondorVersion").value_or("")));
+  };
+  consider(slots);
+  if (newest) return newest;
+  for (const JobFile& file : jobFiles) consider(file.ads);
+  return newest;
+}
+
+std::optional<std::int64_t> SnapshotFiles::time() const {
+  std::optional<std::int64_t> latest;
+  for (const JobFile& file : jobFiles) {
+    for (const Ad& job : file.ads) latest = std::max(latest, match::integerIn(job, "ServerTime"));
+  }
+  for (const Ad& slot : slots) {
+    latest =
+        std::max({latest, match::integerIn(slot, "LastHeardFrom"), match::integerIn(slot, "MyCurrentTime")});
+  }
+  return latest;
+}
+
+Result<SnapshotFiles> readSnapshotFiles(const Invocation& invocation) {
+  if (!invocation.has("--jobs")) {
+    return Diagnostic{
+        "no jobs were given", {}, {{{}, "give --jobs a submit file or the output of condor_q -long"}}};
+  }
+  SnapshotFiles files;
+  if (auto error = readSlotFiles(invocation, files)) return *std::move(error);
+  for (const std::string_view option : {"--running", "--jobs"}) {
+    for (const std::string& path : invocation.values(option)) {
+      Result<JobFile> file = readJobFile(invocation, path, files);
+      if (!file) return file.error();
+      file->placedFirst = option == "--running";
+      files.jobFiles.push_back(*std::move(file));
+    }
+  }
+  return files;
+}
+
+}  // namespace condor_policy::cli
