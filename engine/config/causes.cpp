@@ -92,6 +92,17 @@ std::optional<OddCharacter> findOddCharacter(std::string_view text) {
   return first;
 }
 
+void blameOddCharacter(SyntaxError& error) {
+  using Kind = SyntaxError::Kind;
+  const bool isAboutSpelling = error.kind == Kind::BadCondition || error.kind == Kind::UnknownTemplate ||
+                               error.kind == Kind::BadInclude || error.kind == Kind::MissingFile ||
+                               error.kind == Kind::Expansion;
+  const std::optional<OddCharacter> odd = isAboutSpelling ? findOddCharacter(error.span.text()) : std::nullopt;
+  if (!odd) return;
+  error.message += cat("; note that it holds ", odd->description);
+  error.span = error.span.file->spanOf(odd->range.of(error.span.text()));
+}
+
 std::optional<std::string> whyNotText(std::string_view bytes) {
   // Without a byte-order mark, ASCII in UTF-16 shows as every other byte being zero.
   const auto isWideAt = [bytes](std::size_t at) {

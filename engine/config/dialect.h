@@ -10,6 +10,9 @@ struct Dialect {
       : oldComments(version < CondorVersion{8, 1, 3}),
         blocks(version >= CondorVersion{8, 5, 6}),
         evalFunction(version >= CondorVersion{8, 5, 6}),
+        templateArguments(version >= CondorVersion{8, 5, 6}),
+        includeOptions(version >= CondorVersion{8, 5, 7}),
+        messages(version >= CondorVersion{8, 5, 7}),
         autoUse(version >= CondorVersion{8, 9, 4}),
         configRoot(version >= CondorVersion{10, 0, 4} &&
                    (version < CondorVersion{10, 1} || version >= CondorVersion{10, 5})),
@@ -19,6 +22,11 @@ struct Dialect {
   bool oldComments;
   bool blocks;
   bool evalFunction;
+  bool templateArguments;
+  // `ifexist` and `into`.
+  bool includeOptions;
+  // `error :` and `warning :`, which before are assignments.
+  bool messages;
   bool autoUse;
   bool configRoot;
   bool basenameSuffix;

@@ -1,6 +1,6 @@
 #include "engine/config/dump.h"
 
-#include "engine/source/text.h"
+#include "engine/facts/defaults.h"
 
 namespace condor_policy::config {
 namespace {
@@ -43,6 +43,22 @@ std::optional<Dump> recogniseDump(std::string_view text) {
     at += line.size() + 1;
   }
   return std::nullopt;
+}
+
+NameSet findExpandedDefaults(const Config& config) {
+  std::set<const SourceFile*> dumps;
+  for (const ReadFile& read : config.files()) {
+    if (read.format == ReadFile::Format::Dump) dumps.insert(read.file);
+  }
+  NameSet names;
+  if (dumps.empty()) return names;
+  for (const Statement& statement : config.statements()) {
+    if (!statement.assigns() || !dumps.contains(statement.span.file)) continue;
+    const std::optional<facts::Default> entry = facts::findDefault(statement.name, config.version());
+    if (entry && trim(config.expandText({entry->value, {}}).text.str()) == statement.value.str())
+      names.insert(statement.name);
+  }
+  return names;
 }
 
 }  // namespace condor_policy::config

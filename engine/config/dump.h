@@ -3,9 +3,13 @@
 
 #include <cstddef>
 #include <optional>
+#include <set>
+#include <string>
 #include <string_view>
 
+#include "engine/config/config.h"
 #include "engine/source/condor_version.h"
+#include "engine/source/text.h"
 
 namespace condor_policy::config {
 
@@ -16,5 +20,10 @@ struct Dump {
 };
 
 std::optional<Dump> recogniseDump(std::string_view text);
+
+using NameSet = std::set<std::string, LessIgnoreCase>;
+
+// The knobs that a dump made with -expand only seems to set: each has the value to which its default expands.
+NameSet findExpandedDefaults(const Config& config);
 
 }  // namespace condor_policy::config

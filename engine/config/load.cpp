@@ -1,7 +1,10 @@
 #include "engine/config/load.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <memory>
+#include <set>
 #include <utility>
 
 #include "engine/classad/evaluate.h"
@@ -130,21 +133,39 @@ std::optional<Diagnostic> readFiles(const LoadOptions& options, Record& record, 
   return std::nullopt;
 }
 
-}  // namespace
-
-Result<Config> load(const LoadOptions& options, Sources& sources) {
+Result<Config> loadOnce(const LoadOptions& options, Sources& sources, NameSet expandedDefaults) {
   const std::optional<CondorVersion> stated = findStatedVersion(options, sources);
   const auto record =
       std::make_shared<Record>(Viewer{options.version.value_or(stated.value_or(CondorVersion())),
                                       options.subsystem, options.localName, options.environment});
   record->statedVersion = stated;
-  Reader reader(options, sources, *record);
+  Reader reader(options, sources, *record, std::move(expandedDefaults));
   detectPlatform(options.machine, *record);
   if (std::optional<Diagnostic> error = readFiles(options, *record, reader)) return *error;
   if (std::optional<Diagnostic> error = applyOverrides(options, sources, reader)) return *error;
   detectIdentity(options.machine, reader.readADump(), *record);
   if (!reader.readADump()) reader.applyAutomaticTemplates();
   return Config(record);
+}
+
+}  // namespace
+
+std::map<std::string, std::string> processEnvironment() {
+  std::map<std::string, std::string> variables;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    const std::size_t equals = text.find('=');
+    if (equals != std::string_view::npos) variables.emplace(text.substr(0, equals), text.substr(equals + 1));
+  }
+  return variables;
+}
+
+Result<Config> load(const LoadOptions& options, Sources& sources) {
+  Result<Config> config = loadOnce(options, sources, {});
+  // A dump is in alphabetical order, so what its defaults expand to is known only at its end.
+  NameSet expandedDefaults = config ? findExpandedDefaults(*config) : NameSet();
+  if (expandedDefaults.empty()) return config;
+  return loadOnce(options, sources, std::move(expandedDefaults));
 }
 
 }  // namespace condor_policy::config

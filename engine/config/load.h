@@ -29,8 +29,7 @@ enum class Mode : std::uint8_t {
   // As HTCondor: stops at the first error, and takes every file for a plain config.
   Exact,
   // Records each error and goes on. A file that cannot be read becomes an UnreadFile. Site templates and
-  // pasted
-  // dumps are recognised.
+  // pasted dumps are recognised.
   Lenient,
 };
 
@@ -62,6 +61,9 @@ struct LoadOptions {
   // `<%= @condor_host %>` or `${condor_host}`.
   std::map<std::string, std::string> templateValues;
 };
+
+// This process's variables, for LoadOptions::environment.
+std::map<std::string, std::string> processEnvironment();
 
 // Fails only when it cannot start: `rootFile` or one of `paths` cannot be read, or an override is malformed.
 // What HTCondor would refuse is in Config::errors().

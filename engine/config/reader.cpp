@@ -33,12 +33,13 @@ UnreadFile unknownStatement(const Statement& statement, const TracedText& name, 
 
 }  // namespace
 
-Reader::Reader(const LoadOptions& options, Sources& sources, Record& record)
+Reader::Reader(const LoadOptions& options, Sources& sources, Record& record, NameSet expandedDefaults)
     : options_(options),
       sources_(sources),
       record_(record),
       dialect_(record.table.viewer().version),
-      locator_(sources.fileSystem(), options.roots) {}
+      locator_(sources.fileSystem(), options.roots),
+      expandedDefaults_(std::move(expandedDefaults)) {}
 
 void Reader::readLines(const SiteTemplate& text, Frame& frame) {
   LineReader lines(text.text);
@@ -76,7 +77,7 @@ void Reader::readLine(LogicalLine line, Frame& frame) {
   }
   if (stopped_ || line.text.str().starts_with('#') || continueBlock(line, frame)) return;
 
-  const ParsedLine parsed = parseLine(line.text, {frame.branches.depth() > 0, dialect_.blocks});
+  const ParsedLine parsed = parseLine(line.text, {frame.branches.depth() > 0, dialect_.blocks, dialect_.messages});
   if (frame.format == ReadFile::Format::Dump && isRepeatedDefault(parsed)) return;
   Statement& statement = add(parsed.statement, line, frame);
   if (isControl(statement)) {
@@ -106,7 +107,8 @@ bool Reader::isRepeatedDefault(const ParsedLine& parsed) {
     return true;
   }
   const std::optional<facts::Default> entry = facts::findDefault(name, record_.table.viewer().version);
-  return entry && trim(entry->value) == value && record_.table.history(name).empty();
+  return entry && (trim(entry->value) == value || expandedDefaults_.contains(name)) &&
+         record_.table.history(name).empty();
 }
 
 Statement& Reader::add(Statement statement, const LogicalLine& line, Frame& frame) {
@@ -277,6 +279,7 @@ void Reader::reportFailures(const Expansion& expansion, const Statement* stateme
 
 void Reader::report(SyntaxError error) {
   if (stopped_) return;
+  blameOddCharacter(error);
   if (error.statement != nullptr && error.statement->provider == Provider::Template &&
       error.kind != SyntaxError::Kind::ErrorStatement) {
     error.kind = SyntaxError::Kind::BadTemplateUse;

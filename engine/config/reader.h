@@ -11,6 +11,7 @@
 
 #include "engine/config/branch_stack.h"
 #include "engine/config/dialect.h"
+#include "engine/config/dump.h"
 #include "engine/config/file_locator.h"
 #include "engine/config/line_reader.h"
 #include "engine/config/load.h"
@@ -35,7 +36,8 @@ struct FileRequest {
 
 class Reader {
  public:
-  Reader(const LoadOptions& options, Sources& sources, Record& record);
+  // For `expandedDefaults`, see findExpandedDefaults.
+  Reader(const LoadOptions& options, Sources& sources, Record& record, NameSet expandedDefaults);
 
   // A file or folder that the user named. It is passed over if it has been read.
   std::optional<Diagnostic> readGiven(const std::string& path, int depth);
@@ -122,6 +124,7 @@ class Reader {
   Record& record_;
   Dialect dialect_;
   FileLocator locator_;
+  NameSet expandedDefaults_;
   // Where HTCondor would say that it is.
   std::string currentFile_;
   int currentLine_ = 0;

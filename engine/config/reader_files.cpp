@@ -22,7 +22,7 @@ struct IncludeOptions {
   std::optional<TracedText> cache;
 };
 
-Result<IncludeOptions, std::string> parseIncludeOptions(const TracedText& written) {
+Result<IncludeOptions, std::string> parseIncludeOptions(const TracedText& written, const Dialect& dialect) {
   const std::vector<TracedText> words = written.split(" \t");
   std::size_t at = 0;
   const auto take = [&](std::string_view one, std::string_view other) {
@@ -31,6 +31,8 @@ Result<IncludeOptions, std::string> parseIncludeOptions(const TracedText& writte
     return found;
   };
   IncludeOptions options{.ifExists = take("ifexist", "ifexists")};
+  if (!dialect.includeOptions && (options.ifExists || words.size() > 1))
+    return std::string("'include' has the options 'ifexist' and 'into' only from HTCondor 8.5.7");
   if (at == words.size()) return options;
   options.command = take("command", "output");
   if (!options.command) {
@@ -90,7 +92,7 @@ std::optional<Diagnostic> Reader::readGivenFile(const std::string& path, int dep
 }
 
 void Reader::readInclude(Statement& statement, const Frame& frame) {
-  const Result<IncludeOptions, std::string> options = parseIncludeOptions(statement.words);
+  const Result<IncludeOptions, std::string> options = parseIncludeOptions(statement.words, dialect_);
   if (!options && !statement.words.hasHole()) {
     return refuse(
         statement,

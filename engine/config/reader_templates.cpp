@@ -62,6 +62,8 @@ void Reader::readUse(Statement& statement, const Frame& frame) {
     return reportUnknown(why, category.empty() ? statement.span : statement.words.span());
   }
   for (const TemplateUse& use : statement.templates) {
+    if (!dialect_.templateArguments && !use.arguments.empty())
+      return reportUnknown("templates take arguments only from HTCondor 8.5.6", use.span);
     if (const auto known = facts::findTemplate(statement.name, use.name, version)) {
       applyTemplate(*known, use, &statement, statement.branch, frame.depth + 1);
     } else if (statement.value.hasHole() && use.name.find(kHoleText) != std::string::npos) {

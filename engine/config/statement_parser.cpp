@@ -79,7 +79,8 @@ ParsedLine parseLine(const TracedText& line, LineSyntax syntax) {
   statement.opSpan = line.spanOf({at, at + op.size()});
   takeValue(line, at + op.size(), statement);
   const std::string_view word = name.of(text).substr(name.of(text).starts_with('@') ? 1 : 0);
-  const std::optional<Statement::Kind> keyword = op == ":" ? keywordKind(word, kColonWords) : std::nullopt;
+  std::optional<Statement::Kind> keyword = op == ":" ? keywordKind(word, kColonWords) : std::nullopt;
+  if (!syntax.messages && (keyword == Statement::Kind::Error || keyword == Statement::Kind::Warning)) keyword.reset();
   statement.kind = keyword.value_or(Statement::Kind::Assignment);
   return parsed;
 }

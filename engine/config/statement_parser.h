@@ -15,7 +15,9 @@ struct ParsedLine {
 
 struct LineSyntax {
   bool insideIf = false;
+  // As in Dialect.
   bool blocks = true;
+  bool messages = true;
 };
 
 ParsedLine parseLine(const TracedText& line, LineSyntax syntax = {});
