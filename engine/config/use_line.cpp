@@ -82,6 +82,8 @@ std::vector<TemplateUse> parseTemplateList(const TracedText& list) {
     use.span = list.spanOf(item);
     uses.push_back(std::move(use));
   }
+  // After a final comma HTCondor finds no further name, and applies the one that it still holds again.
+  if (!uses.empty() && trimRight(text).ends_with(',')) uses.push_back(uses.back());
   return uses;
 }
 
