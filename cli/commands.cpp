@@ -5,6 +5,7 @@
 namespace condor_policy::cli {
 
 // Each is defined in the file of its name.
+Command configCommand();
 Command evalCommand();
 Command explainCommand();
 Command initCommand();
@@ -17,6 +18,7 @@ std::vector<Command> allCommands() {
   commands.push_back(lintCommand());
   commands.push_back(explainCommand());
   commands.push_back(simulateCommand());
+  commands.push_back(configCommand());
   commands.push_back(evalCommand());
   commands.push_back(ruleCommand());
   commands.push_back(initCommand());

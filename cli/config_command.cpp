@@ -1,0 +1,111 @@
+#include <algorithm>
+
+#include "cli/command.h"
+#include "cli/pool_options.h"
+#include "engine/config/load.h"
+#include "explain/knob/refusal.h"
+#include "explain/knob/report.h"
+
+namespace condor_policy::cli {
+namespace {
+
+struct KnobReport {
+  std::vector<explain::KnobAnswer> answers;
+  std::vector<explain::ConfigRefusal> refusals;
+};
+
+std::string subsystemAskedFor(const Invocation& invocation) {
+  return invocation.value("--subsystem").value_or("TOOL");
+}
+
+Result<KnobReport> askLikeHtcondor(const Invocation& invocation) {
+  if (invocation.has("--config") || invocation.has("--host"))
+    return Diagnostic{"--root-config names one host's whole configuration; leave out --config and --host"};
+  const config::LoadOptions options{.rootFile = *invocation.value("--root-config"),
+                                    .overrides = invocation.values("--set"),
+                                    .version = invocation.version(),
+                                    .subsystem = subsystemAskedFor(invocation),
+                                    .localName = invocation.value("--local-name").value_or(""),
+                                    .mode = config::Mode::Exact,
+                                    .environment = config::processEnvironment()};
+  if (options.rootFile.empty()) return Diagnostic{"--root-config needs the name of a file"};
+  const Result<config::Config> config = config::load(options, invocation.sources());
+  if (!config) return config.error();
+  const std::vector<explain::KnobViewer> viewers = {{"", *config}};
+  KnobReport report{.refusals = explain::refusalsOf(viewers)};
+  if (!report.refusals.empty()) return report;
+  for (const std::string& name : invocation.operands())
+    report.answers.push_back(explain::answerKnob(name, viewers));
+  return report;
+}
+
+Result<KnobReport> askPool(const Invocation& invocation) {
+  const Result<pool::Pool> pool = loadPool(invocation, {.required = true});
+  if (!pool) return pool.error();
+  std::vector<explain::KnobViewer> chosen;
+  if (invocation.has("--subsystem") || invocation.has("--local-name")) {
+    for (const pool::Host* host : pool->hosts()) {
+      chosen.push_back(
+          {host->name(), host->readAs(subsystemAskedFor(invocation), invocation.value("--local-name").value_or(""))});
+    }
+  }
+  KnobReport report;
+  std::vector<explain::KnobViewer> everyone;
+  for (const std::string& name : invocation.operands()) {
+    const std::vector<explain::KnobViewer> viewers = chosen.empty() ? explain::viewersOfKnob(*pool, name) : chosen;
+    if (viewers.empty()) return Diagnostic{"the paths given hold no HTCondor configuration"};
+    everyone.insert(everyone.end(), viewers.begin(), viewers.end());
+    report.answers.push_back(explain::answerKnob(name, viewers));
+  }
+  report.refusals = explain::refusalsOf(everyone);
+  return report;
+}
+
+void printKnobs(const KnobReport& report) {
+  for (const explain::ConfigRefusal& refusal : report.refusals) Invocation::warn(refusal.diagnostic);
+  for (const explain::KnobAnswer& answer : report.answers) {
+    if (&answer != &report.answers.front()) Invocation::print("\n");
+    Invocation::print(explain::renderKnob(answer, Invocation::palette()));
+    for (const explain::KnobReading& reading : answer.readings) {
+      for (const Diagnostic& error : reading.errors) Invocation::warn(error);
+    }
+  }
+}
+
+Result<ExitStatus> runConfig(Invocation& invocation) {
+  for (const std::string& name : invocation.operands()) {
+    if (name.find('/') != std::string::npos && invocation.sources().fileSystem().kind(name) != PathKind::Missing)
+      return Diagnostic{cat("'", name, "' is a path, not a knob; write --config ", name)};
+  }
+  const Result<KnobReport> report = invocation.has("--root-config") ? askLikeHtcondor(invocation) : askPool(invocation);
+  if (!report) return report.error();
+  if (invocation.wantsJson()) {
+    Json values = Json::object();
+    for (const explain::KnobAnswer& answer : report->answers) values.set(answer.name, explain::knobToJson(answer));
+    Invocation::printReport(Json::object({{"values", values}, {"errors", Json::array(report->refusals, explain::configRefusalToJson)}}));
+  } else {
+    printKnobs(*report);
+  }
+  const bool failed = std::any_of(report->answers.begin(), report->answers.end(),
+                                  [](const explain::KnobAnswer& answer) { return answer.failed(); });
+  return failed || !report->refusals.empty() ? ExitStatus::Findings : ExitStatus::Done;
+}
+
+}  // namespace
+
+Command configCommand() {
+  const std::vector<Option> options = {
+      {"--root-config", "FILE", "read this root file exactly as condor_config_val does, refusals included"},
+      {"--subsystem", "NAME", "read as this daemon, such as STARTD (default: those that use the knob)"},
+      {"--local-name", "NAME", "read as the daemon started with this -local-name"},
+  };
+  return {.name = "config",
+          .summary = "Show a knob's value and where it came from",
+          .operands = {"KNOB", "the knobs to look up", 1},
+          .options = options + poolOptions() + whatIfOptions(),
+          .examples = {"condor-policy config --config . START RANK",
+                       "condor-policy config --root-config /etc/condor/condor_config --subsystem STARTD START"},
+          .run = runConfig};
+}
+
+}  // namespace condor_policy::cli

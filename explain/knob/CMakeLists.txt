@@ -1,0 +1,1 @@
+policy_library(explain_knob DEPENDS pool config facts source)
