@@ -5,6 +5,13 @@
 RULE(kSyntaxError)
 
 // Knob names and values
+RULE(kKnobTypo)
+RULE(kKnobNeverRead)
+RULE(kDeadPrefix)
+RULE(kUnusedSetting)
+RULE(kInvalidValue)
+RULE(kKnobOnWrongHost)
+RULE(kNoSharedCollector)
 
 // ClassAd expressions
 RULE(kExpressionSyntax)

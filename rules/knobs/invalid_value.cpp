@@ -1,0 +1,170 @@
+#include <cmath>
+
+#include "rules/knobs/live_values.h"
+#include "rules/knobs/written.h"
+
+namespace condor_policy::rules {
+namespace {
+
+struct BadValue {
+  // A clause that follows the knob's name.
+  std::string cause;
+  Span span;
+  std::optional<lint::Fix> fix = {};
+};
+
+Span spanOfValue(const pool::Knob& knob) {
+  const std::string_view text = knob.expansion().text.str();
+  const std::size_t begin = text.size() - trimLeft(text).size();
+  return knob.spanOf({begin, begin + trim(text).size()});
+}
+
+// An edit is possible only where the value stands in one piece.
+lint::Fix rewriteValue(const LiveValue& value, const std::string& text, lint::Safety safety) {
+  const Span span = spanOfValue(*value.knob);
+  if (span.text() != value.knob->text()) return lint::Fix::advice(cat("make it ", text));
+  return lint::Fix::replace(span, text, safety, cat("write ", text));
+}
+
+BadValue notABoolean(const LiveValue& value) {
+  const std::string& text = value.knob->text();
+  BadValue bad{cat("must be True or False, not ", quoteValue(text)), spanOfValue(*value.knob)};
+  const std::vector<std::string_view> words = splitAny(text, "\"'; ");
+  const auto isAmong = [&words](const std::vector<std::string>& meanings) {
+    return words.size() == 1 && matchesAnyWildcard(words.front(), meanings);
+  };
+  const bool isTrue = isAmong({"true", "t", "yes", "y", "on", "enable", "enabled"});
+  if (isTrue || isAmong({"false", "f", "no", "n", "off", "disable", "disabled"})) {
+    bad.fix = rewriteValue(value, isTrue ? "True" : "False",
+                           value.stopsItsReader() ? lint::Safety::Safe : lint::Safety::ChangesBehaviour);
+  }
+  return bad;
+}
+
+BadValue notANumber(const LiveValue& value) {
+  const std::string& text = value.knob->text();
+  BadValue bad{cat("must be a number, not ", quoteValue(text)), spanOfValue(*value.knob)};
+  const std::vector<std::string_view> words = splitAny(text, "\"'; ");
+  if (words.size() == 1 && parseReal(words.front())) {
+    bad.fix = rewriteValue(value, std::string(words.front()),
+                           value.stopsItsReader() ? lint::Safety::Safe : lint::Safety::ChangesBehaviour);
+  } else if (isDigit(text.front()) && (isLetter(text.back()) || text.back() == '%')) {
+    bad.fix = lint::Fix::advice("write a bare number in the knob's own unit; arithmetic such as 64 * 1024 works");
+  }
+  return bad;
+}
+
+std::optional<BadValue> checkNumber(const LiveValue& value) {
+  const pool::Knob& knob = *value.knob;
+  std::optional<double> number = knob.number();
+  if (!number) return notANumber(value);
+  if (value.hasType(facts::KnobType::Integer)) number = std::trunc(*number);
+  const auto& [least, most] = std::tie(value.facts->minimum, value.facts->maximum);
+  const bool isLow = least && *number < *least;
+  if (knob.expansion().assumed || (!isLow && !(most && *number > *most))) return std::nullopt;
+  BadValue bad{cat("must be at ", isLow ? "least " : "most ", isLow ? *least : *most, ", not ", *number),
+               spanOfValue(knob)};
+  if (!isLow && *most == 1) bad.fix = lint::Fix::advice("write a fraction, such as 0.4 for 40%");
+  return bad;
+}
+
+bool isSecurityLevel(const LiveValue& value) {
+  return value.facts && matchesAnyWildcard(value.facts->name, {"SEC_*_AUTHENTICATION", "SEC_*_ENCRYPTION",
+                                                               "SEC_*_INTEGRITY", "SEC_*_NEGOTIATION"}) &&
+         !value.isNumberOrBoolean();
+}
+
+std::optional<BadValue> findBadValue(const LiveValue& value) {
+  const pool::Knob& knob = *value.knob;
+  if (!knob.isSet() || !knob.isKnown()) return std::nullopt;
+  if (value.hasType(facts::KnobType::Boolean)) return knob.boolean() ? std::nullopt : std::optional(notABoolean(value));
+  if (value.isNumberOrBoolean()) return checkNumber(value);
+  // HTCondor looks at the first letter alone.
+  if (isSecurityLevel(value) && std::string_view("RPONYTF").find(toUpper(knob.text().front())) == std::string_view::npos) {
+    return BadValue{cat("must be REQUIRED, PREFERRED, OPTIONAL or NEVER, not ", quoteValue(knob.text())),
+                    spanOfValue(knob)};
+  }
+  return std::nullopt;
+}
+
+std::string consequenceOfBadValue(const LiveValue& value) {
+  if (!value.facts || !value.facts->lenient) return value.reader() + (value.isReadHere ? " will exit" : " would exit");
+  return value.facts->name == "SLOT_TYPE_<n>_PARTITIONABLE" ? "the slots will be static" : "the value is not used as written";
+}
+
+void checkValue(lint::Context& context, const LiveValue& value) {
+  const pool::Knob& knob = *value.knob;
+  const Severity severity = !value.isReadHere                     ? Severity::Note
+                            : value.facts && value.facts->lenient ? Severity::Warning
+                                                                  : Severity::Error;
+  for (const config::ExpansionFailure& failure : knob.expansion().failures) {
+    if (failure.kind != config::ExpansionFailure::Kind::Function) continue;
+    context.add({.message = cat("HTCondor stops when it expands this: ", failure.message),
+                 .primary = failure.span,
+                 .severity = value.isReadHere ? Severity::Error : Severity::Note,
+                 .restsOn = {&knob}});
+  }
+  std::optional<BadValue> bad = findBadValue(value);
+  if (!bad || !bad->span) return;
+  lint::Finding finding{.message = cat(consequenceOfBadValue(value), ": ", knob.name(), " ", bad->cause),
+                        .primary = bad->span,
+                        .fix = std::move(bad->fix),
+                        .severity = severity,
+                        .restsOn = {&knob}};
+  if (knob.isWritten() && !knob.statement()->span.contains(bad->span))
+    finding.related.push_back({knob.valueSpan(), cat(knob.name(), " gets it here")});
+  context.add(std::move(finding));
+}
+
+void checkDaemonList(lint::Context& context, const pool::Host& host) {
+  const pool::Knob& list = host.knob("DAEMON_LIST");
+  std::vector<std::string> daemons;
+  for (const facts::Subsystem& subsystem : facts::allSubsystems(host.version())) {
+    if (subsystem.isDaemon) daemons.emplace_back(subsystem.name);
+  }
+  const std::string_view text = list.expansion().text.str();
+  for (const std::string_view item : splitAny(text)) {
+    if (item.find(config::kHoleText) != std::string_view::npos || matchesAnyWildcard(item, daemons)) continue;
+    const pool::Knob& program = host.knob(item);
+    if (program.isSet() || program.mayBeChangedBy() != nullptr) continue;
+    const auto begin = static_cast<std::size_t>(item.data() - text.data());
+    const Span span = list.spanOf({begin, begin + item.size()});
+    const std::optional<std::string> meant = closestName(item, daemons);
+    context.add({.message = cat("the master will exit: DAEMON_LIST has ", item, ", which is not a daemon of HTCondor ",
+                                host.version().text(), " and has no program"),
+                 .primary = span,
+                 .fix = meant && span.text() == item
+                            ? lint::Fix::replace(span, *meant, lint::Safety::ChangesBehaviour, "write " + *meant)
+                            : lint::Fix::advice(cat("remove it, or set ", item, " to the path of its program")),
+                 .restsOn = {&list}});
+  }
+}
+
+void checkInvalidValue(lint::Context& context, const pool::Host& host) {
+  for (const LiveValue& value : context.shared<LiveValues>(host).all) checkValue(context, value);
+  checkDaemonList(context, host);
+}
+
+}  // namespace
+
+extern const lint::Rule kInvalidValue{
+    .name = "invalid-value",
+    .group = &lint::kKnobs,
+    .severity = Severity::Error,
+    .summary = "A value that is not of the knob's type or is out of its range.",
+    .why = "Booleans and numbers are read as ClassAd expressions, in which `Yes`, `64GB` and `5m` mean nothing. "
+           "The daemon exits when it reads one, as it does for a number out of range, an unknown security level, "
+           "a macro function that fails, or an entry of DAEMON_LIST that has no program.\n\n"
+           "A few knobs fall back on another value instead, and give a warning here: "
+           "`SLOT_TYPE_1_PARTITIONABLE = Yes` makes a static slot. The finding is a note on a host that does not "
+           "run the knob's reader.",
+    .exceptions = "Constant expressions such as `4 * 1024` work, 0 and 1 are booleans, and a real is truncated "
+                  "where an integer is wanted. Cron periods and log sizes take units.",
+    .bad = "MEMORY = 64GB\n",
+    .good = "MEMORY = 64 * 1024\n",
+    .upstream = "condor_utils/condor_config.cpp, `param_boolean`, `param_integer`; condor_io/condor_secman.cpp, "
+                "`sec_req_param`; condor_master.V6/masterDaemon.cpp",
+    .checkHost = checkInvalidValue,
+};
+
+}  // namespace condor_policy::rules

@@ -1,0 +1,62 @@
+#include "rules/knobs/comparison.h"
+#include "rules/knobs/settings.h"
+#include "rules/knobs/written.h"
+
+namespace condor_policy::rules {
+namespace {
+
+// The knob whose value holds now in place of the misspelt one.
+const pool::Knob& knobInForce(const pool::Host& host, const std::string& spelling) {
+  constexpr std::string_view kVanilla = "_VANILLA";
+  const pool::Knob& knob = host.knob(spelling);
+  if (knob.isSet() || !endsWithIgnoreCase(spelling, kVanilla)) return knob;
+  return host.knob(spelling.substr(0, spelling.size() - kVanilla.size()));
+}
+
+lint::Fix respell(const NamedSetting& setting, const pool::Host& host) {
+  const pool::Knob& inForce = knobInForce(host, setting.spelling);
+  const pool::Knob& meant = host.knob(setting.name);
+  const bool changesNothing = inForce.isKnown() && meant.isKnown() && inForce.mayBeChangedBy() == nullptr &&
+                              isSameValue(inForce.text(), meant.text(), host.version());
+  return {cat("write ", setting.spelling, changesNothing ? "" : ", and the setting will take effect"),
+          renameSetting(setting, setting.spelling),
+          changesNothing ? lint::Safety::Safe : lint::Safety::ChangesBehaviour};
+}
+
+void checkKnobTypo(lint::Context& context, const pool::Host& host) {
+  for (const NamedSetting& setting : context.shared<Settings>(host).all) {
+    if (setting.standing != Standing::Misspelt) continue;
+    lint::Finding finding{.message = cat(setting.name, " has no effect: it is not a knob; did you mean ",
+                                         setting.spelling, "?"),
+                          .primary = setting.last().nameSpan,
+                          .fix = respell(setting, host)};
+    const pool::Knob& real = host.knob(setting.spelling);
+    if (real.isWritten()) {
+      finding.related.push_back({real.nameSpan(), cat(setting.spelling, " is set here")});
+      if (real.statement()->position > setting.last().position && real.statement()->selfReferences.empty())
+        finding.fix = lint::Fix::advice(cat("delete this line, or merge it into ", setting.spelling));
+    }
+    context.add(std::move(finding));
+  }
+}
+
+}  // namespace
+
+extern const lint::Rule kKnobTypo{
+    .name = "knob-typo",
+    .group = &lint::kKnobs,
+    .severity = Severity::Warning,
+    .summary = "A name that nothing uses and that is a slip away from a real knob.",
+    .why = "HTCondor accepts any name as a macro. A misspelt knob draws no complaint, and the real one keeps the "
+           "value it had.\n\n"
+           "The fix is safe when the real knob already has the value that was meant. Otherwise it wakes a "
+           "setting that has never been in force.",
+    .exceptions = "Letter case never matters. A name that another value refers to is the site's own, as is one "
+                  "that the project file declares.",
+    .bad = "PREEEMPT_VANILLA = False\n",
+    .good = "PREEMPT_VANILLA = False\n",
+    .upstream = "condor_utils/config.cpp, `Parse_macros`",
+    .checkHost = checkKnobTypo,
+};
+
+}  // namespace condor_policy::rules

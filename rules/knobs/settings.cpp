@@ -1,0 +1,60 @@
+#include "rules/knobs/settings.h"
+
+#include <map>
+
+#include "rules/knobs/name_use.h"
+#include "rules/knobs/written.h"
+
+namespace condor_policy::rules {
+namespace {
+
+void classifySetting(NamedSetting& setting, const NameUse& use, const pool::Pool& pool, CondorVersion version) {
+  const std::string& name = setting.name;
+  setting.facts = facts::findKnob(name, version, use.site());
+  const auto hasStatus = [&](facts::KnobStatus status) { return setting.facts && setting.facts->status == status; };
+  const bool isKnown =
+      setting.facts && !hasStatus(facts::KnobStatus::NeverRead) ;
+  if (isKnown && !setting.facts->loose) {
+    setting.standing = Standing::Known;
+  } else if (use.isReferredTo(name) || pool.isSiteKnob(name) || pool.isSiteKnob(withoutPrefix(name))) {
+    setting.standing = Standing::SiteOwn;
+  } else if (hasStatus(facts::KnobStatus::NeverRead)) {
+    setting.standing = Standing::NeverRead;
+  } else if (const auto nearest = facts::nearestKnob(name, version, use.site())) {
+    setting.standing = Standing::Misspelt;
+    setting.spelling = nearest->name;
+  } else if (isKnown) {
+    setting.standing = Standing::Known;
+  }
+}
+
+}  // namespace
+
+Settings::Settings(lint::Context& context, const pool::Host& host) {
+  std::map<std::string_view, std::size_t, LessIgnoreCase> indexes;
+  for (const auto& entry : context.shared<WrittenStatements>(host).all) {
+    const config::Statement& statement = *entry.statement;
+    if (!statement.assigns() || isMisread(statement)) continue;
+    const auto [found, isNew] = indexes.try_emplace(statement.name, all.size());
+    if (isNew) all.push_back({statement.name, {}});
+    all[found->second].assignments.push_back(&statement);
+  }
+  const auto& use = context.shared<NameUse>(context.pool());
+  for (NamedSetting& setting : all) classifySetting(setting, use, context.pool(), host.version());
+}
+
+std::vector<lint::Edit> renameSetting(const NamedSetting& setting, const std::string& name) {
+  std::vector<lint::Edit> edits;
+  for (const config::Statement* statement : setting.assignments) {
+    if (!equalsIgnoreCase(statement->nameSpan.text(), setting.name)) return {};
+    edits.push_back({statement->nameSpan, name});
+    for (const config::SelfReference& self : statement->selfReferences) {
+      if (!equalsIgnoreCase(self.name, setting.name)) continue;
+      const std::size_t begin = self.span.begin + std::string_view("$(").size();
+      edits.push_back({{self.span.file, begin, begin + self.name.size()}, name});
+    }
+  }
+  return edits;
+}
+
+}  // namespace condor_policy::rules

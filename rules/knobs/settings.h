@@ -1,0 +1,44 @@
+// Sorts the names that the administrator assigns by what becomes of them. Each has one standing, so that no
+// two rules speak of the same name.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/facts/knobs.h"
+#include "lint/rule.h"
+
+namespace condor_policy::rules {
+
+enum class Standing : std::uint8_t {
+  Known,      // A knob that some release reads, or an add-on's.
+  SiteOwn,    // The site refers to it, or declares it.
+  NeverRead,  // Documented or plausible, but nothing acts on it.
+  Misspelt,
+  Unused,
+};
+
+struct NamedSetting {
+  std::string name;
+  // The administrator's assignments to it, in order; never empty.
+  std::vector<const config::Statement*> assignments;
+  std::optional<facts::Knob> facts = {};
+  Standing standing = Standing::Unused;
+  // For Misspelt.
+  std::string spelling = {};
+
+  const config::Statement& last() const { return *assignments.back(); }
+};
+
+struct Settings {
+  Settings(lint::Context& context, const pool::Host& host);
+
+  std::vector<NamedSetting> all;
+};
+
+// Gives the setting another name in each assignment and self-reference. Empty if macros make the name.
+std::vector<lint::Edit> renameSetting(const NamedSetting& setting, const std::string& name);
+
+}  // namespace condor_policy::rules

@@ -1,0 +1,42 @@
+// What the administrator wrote on a host, as against what templates and defaults supply.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "lint/rule.h"
+
+namespace condor_policy::rules {
+
+// The master's reading of the files, and each other daemon's if an `if` or an `include` could set it apart.
+std::vector<const config::Config*> readingsOf(const pool::Host& host);
+
+// In a file or by --set. Null stands for a built-in default.
+bool isByAdministrator(const config::Statement* statement);
+
+// `A += x`, `A == x`, `export A=x`: HTCondor takes it for an assignment, but not for the one that was meant.
+bool isMisread(const config::Statement& statement);
+
+// "RANK" for "STARTD.RANK".
+std::string_view withoutPrefix(std::string_view name);
+
+// In single quotes, on one line, and cut short if it is long.
+std::string quoteValue(std::string_view text);
+
+// The administrator's statements that some daemon of the host acts on, or may, each once.
+struct WrittenStatements {
+  struct Entry {
+    const config::Statement* statement;
+    const config::Config* config;
+
+    // The statement on the line right after it, or null.
+    const config::Statement* next() const;
+  };
+
+  WrittenStatements(lint::Context& context, const pool::Host& host);
+
+  std::vector<Entry> all;
+};
+
+}  // namespace condor_policy::rules
