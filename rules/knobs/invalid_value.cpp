@@ -125,6 +125,9 @@ void checkDaemonList(lint::Context& context, const pool::Host& host) {
   const std::string_view text = list.expansion().text.str();
   for (const std::string_view item : splitAny(text)) {
     if (item.find(config::kHoleText) != std::string_view::npos || matchesAnyWildcard(item, daemons)) continue;
+    // A daemon of another release is for the rules about upgrades.
+    const std::optional<facts::Knob> known = facts::findKnob(item, host.version());
+    if (known && !known->isRead()) continue;
     const pool::Knob& program = host.knob(item);
     if (program.isSet() || program.mayBeChangedBy() != nullptr) continue;
     const auto begin = static_cast<std::size_t>(item.data() - text.data());
