@@ -45,14 +45,15 @@ Result<KnobReport> askPool(const Invocation& invocation) {
   std::vector<explain::KnobViewer> chosen;
   if (invocation.has("--subsystem") || invocation.has("--local-name")) {
     for (const pool::Host* host : pool->hosts()) {
-      chosen.push_back(
-          {host->name(), host->readAs(subsystemAskedFor(invocation), invocation.value("--local-name").value_or(""))});
+      chosen.push_back({host->name(), host->readAs(subsystemAskedFor(invocation),
+                                                   invocation.value("--local-name").value_or(""))});
     }
   }
   KnobReport report;
   std::vector<explain::KnobViewer> everyone;
   for (const std::string& name : invocation.operands()) {
-    const std::vector<explain::KnobViewer> viewers = chosen.empty() ? explain::viewersOfKnob(*pool, name) : chosen;
+    const std::vector<explain::KnobViewer> viewers =
+        chosen.empty() ? explain::viewersOfKnob(*pool, name) : chosen;
     if (viewers.empty()) return Diagnostic{"the paths given hold no HTCondor configuration"};
     everyone.insert(everyone.end(), viewers.begin(), viewers.end());
     report.answers.push_back(explain::answerKnob(name, viewers));
@@ -74,15 +75,19 @@ void printKnobs(const KnobReport& report) {
 
 Result<ExitStatus> runConfig(Invocation& invocation) {
   for (const std::string& name : invocation.operands()) {
-    if (name.find('/') != std::string::npos && invocation.sources().fileSystem().kind(name) != PathKind::Missing)
+    if (name.find('/') != std::string::npos &&
+        invocation.sources().fileSystem().kind(name) != PathKind::Missing)
       return Diagnostic{cat("'", name, "' is a path, not a knob; write --config ", name)};
   }
-  const Result<KnobReport> report = invocation.has("--root-config") ? askLikeHtcondor(invocation) : askPool(invocation);
+  const Result<KnobReport> report =
+      invocation.has("--root-config") ? askLikeHtcondor(invocation) : askPool(invocation);
   if (!report) return report.error();
   if (invocation.wantsJson()) {
     Json values = Json::object();
-    for (const explain::KnobAnswer& answer : report->answers) values.set(answer.name, explain::knobToJson(answer));
-    Invocation::printReport(Json::object({{"values", values}, {"errors", Json::array(report->refusals, explain::configRefusalToJson)}}));
+    for (const explain::KnobAnswer& answer : report->answers)
+      values.set(answer.name, explain::knobToJson(answer));
+    Invocation::printReport(Json::object(
+        {{"values", values}, {"errors", Json::array(report->refusals, explain::configRefusalToJson)}}));
   } else {
     printKnobs(*report);
   }
@@ -99,13 +104,14 @@ Command configCommand() {
       {"--subsystem", "NAME", "read as this daemon, such as STARTD (default: those that use the knob)"},
       {"--local-name", "NAME", "read as the daemon started with this -local-name"},
   };
-  return {.name = "config",
-          .summary = "Show a knob's value and where it came from",
-          .operands = {"KNOB", "the knobs to look up", 1},
-          .options = options + poolOptions() + whatIfOptions(),
-          .examples = {"condor-policy config --config . START RANK",
-                       "condor-policy config --root-config /etc/condor/condor_config --subsystem STARTD START"},
-          .run = runConfig};
+  return {
+      .name = "config",
+      .summary = "Show a knob's value and where it came from",
+      .operands = {"KNOB", "the knobs to look up", 1},
+      .options = options + poolOptions() + whatIfOptions(),
+      .examples = {"condor-policy config --config . START RANK",
+                   "condor-policy config --root-config /etc/condor/condor_config --subsystem STARTD START"},
+      .run = runConfig};
 }
 
 }  // namespace condor_policy::cli

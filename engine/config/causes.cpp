@@ -97,7 +97,8 @@ void blameOddCharacter(SyntaxError& error) {
   const bool isAboutSpelling = error.kind == Kind::BadCondition || error.kind == Kind::UnknownTemplate ||
                                error.kind == Kind::BadInclude || error.kind == Kind::MissingFile ||
                                error.kind == Kind::Expansion;
-  const std::optional<OddCharacter> odd = isAboutSpelling ? findOddCharacter(error.span.text()) : std::nullopt;
+  const std::optional<OddCharacter> odd =
+      isAboutSpelling ? findOddCharacter(error.span.text()) : std::nullopt;
   if (!odd) return;
   error.message += cat("; note that it holds ", odd->description);
   error.span = error.span.file->spanOf(odd->range.of(error.span.text()));

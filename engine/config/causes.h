@@ -21,7 +21,8 @@ struct OddCharacter {
 
 std::optional<OddCharacter> findOddCharacter(std::string_view text);
 
-// If a condition, a template's name or a path was refused and holds an odd character, names it and points at it.
+// If a condition, a template's name or a path was refused and holds an odd character, names it and points at
+// it.
 void blameOddCharacter(SyntaxError& error);
 
 // "it is UTF-16 text; ...", if these bytes cannot be read as a config at all.

@@ -22,7 +22,8 @@ std::string failureOf(const std::string& text, std::string_view knob) {
 
 TEST_CASE("each character leads back to the line that wrote it") {
   const TestHost host = TestHost::of(
-      "Idle = KeyboardIdle > 15 * $(MINUTE)\nSTART = $(Idle) && \\\n    Owner == \"ann\"\nSTART = ($(START)) || Test\n");
+      "Idle = KeyboardIdle > 15 * $(MINUTE)\nSTART = $(Idle) && \\\n    Owner == \"ann\"\nSTART = ($(START)) "
+      "|| Test\n");
   const Expansion start = host->expand("START");
   CHECK_EQ(start.text.str(), "(KeyboardIdle > 15 * 60 && Owner == \"ann\") || Test");
   CHECK(placeOfPart(start, "KeyboardIdle").position() == Position{1, 8});
@@ -51,7 +52,8 @@ TEST_CASE("an undefined macro keeps its place") {
 }
 
 TEST_CASE("a cycle is shown as its loop") {
-  CHECK_EQ(failureOf("OLD = $(START)\nSTART = $(OLD) && x\n", "START"), "START refers to itself: START -> OLD -> START");
+  CHECK_EQ(failureOf("OLD = $(START)\nSTART = $(OLD) && x\n", "START"),
+           "START refers to itself: START -> OLD -> START");
   CHECK_EQ(failureOf("A = $(B)\nB = $(C)\nC = $(B)\n", "A"), "B refers to itself: B -> C -> B");
   CHECK_EQ(failureOf("A = $(NOPE:$(A))\n", "A"), "A refers to itself: A -> NOPE -> A");
   CHECK_EQ(failureOf("A = $INT(B)\nB = $(A)\n", "A"), "A refers to itself: A -> B -> A");
@@ -87,7 +89,8 @@ TEST_CASE("a value extended 10,000 times is within the limits") {
 
 TEST_CASE("hardware is assumed unless stated") {
   CHECK(TestHost::of("")->expand("DETECTED_CPUS").assumed);
-  const TestHost host = TestHost::of("A = $(HOSTNAME) $(DETECTED_CPUS)\n", {.machine = {"ep1.example.org", 6}});
+  const TestHost host =
+      TestHost::of("A = $(HOSTNAME) $(DETECTED_CPUS)\n", {.machine = {"ep1.example.org", 6}});
   CHECK_EQ(host.value("A"), "ep1 6");
   CHECK_FALSE(host->expand("A").assumed);
 }

@@ -14,11 +14,12 @@ namespace {
 void checkRecording(const Json& recorded) {
   TestHost::Files files;
   for (const auto& [path, text] : recorded["files"].members()) files.emplace_back(path, text.string());
-  const TestHost host(files, {.rootFile = "./condor_config",
-                              .subsystem = recorded["subsystem"].isNull() ? "TOOL" : recorded["subsystem"].string(),
-                              .localName = recorded["local_name"].string(),
-                              .mode = Mode::Exact,
-                              .environment = std::map<std::string, std::string>()});
+  const TestHost host(files,
+                      {.rootFile = "./condor_config",
+                       .subsystem = recorded["subsystem"].isNull() ? "TOOL" : recorded["subsystem"].string(),
+                       .localName = recorded["local_name"].string(),
+                       .mode = Mode::Exact,
+                       .environment = std::map<std::string, std::string>()});
   INFO(recorded["name"].string());
   for (const auto& [knob, value] : recorded["values"].members()) CHECK_EQ(host.value(knob), value.string());
   const Json& error = recorded["error"];
@@ -68,7 +69,8 @@ TEST_CASE("a refusal names its cause") {
 }
 
 TEST_CASE("a command is never run, and what it might set is unknown") {
-  for (const char* line : {"include command : make-config", "include : make-config |", "LOCAL_CONFIG_FILE = make-config |"}) {
+  for (const char* line :
+       {"include command : make-config", "include : make-config |", "LOCAL_CONFIG_FILE = make-config |"}) {
     const TestHost host = TestHost::of(cat("A = $(FROM_COMMAND)\n", line, "\n"));
     REQUIRE_EQ(host->unreadFiles().size(), 1);
     CHECK(host->unreadFiles().front().reason == UnreadFile::Reason::Command);
@@ -89,14 +91,16 @@ TEST_CASE("an assignment under an unknown condition is conditional, except from 
 TEST_CASE("the environment is read only if it is given") {
   const std::string text = "A = $ENV(HOME)\nB = file\n";
   CHECK_EQ(TestHost::of(text).value("A"), "<unknown>");
-  const TestHost host = TestHost::of(text, {.environment = {{{"HOME", "/root"}, {"_CONDOR_B", "$(B) more"}}}});
+  const TestHost host =
+      TestHost::of(text, {.environment = {{{"HOME", "/root"}, {"_CONDOR_B", "$(B) more"}}}});
   CHECK_EQ(host.value("A"), "/root");
   CHECK_EQ(host.value("B"), "file more");
 }
 
 TEST_CASE("in a repository, absolute paths are mapped onto the roots and nothing else is read") {
-  const TestHost host({{"repo/ep/condor_config", "LOCAL_CONFIG_DIR = /etc/condor/config.d\ninclude : /opt/site/extra\n"
-                                                 "include : /etc/secret\ninclude : ../../secret\n"},
+  const TestHost host({{"repo/ep/condor_config",
+                        "LOCAL_CONFIG_DIR = /etc/condor/config.d\ninclude : /opt/site/extra\n"
+                        "include : /etc/secret\ninclude : ../../secret\n"},
                        {"repo/ep/config.d/10-a", "A = own\n"},
                        {"repo/cm/config.d/10-a", "A = other\n"},
                        {"repo/site/extra", "B = mapped\n"},
@@ -123,7 +127,8 @@ TEST_CASE("a link does not lead out of the roots") {
   fs::create_symlink(top / "outside", top / "repo/folder");
   fs::create_symlink("loop", top / "repo/loop");
   Sources sources;
-  const Result<Config> config = load({.rootFile = top / "repo/condor_config", .roots = {top / "repo"}}, sources);
+  const Result<Config> config =
+      load({.rootFile = top / "repo/condor_config", .roots = {top / "repo"}}, sources);
   fs::remove_all(top);
   REQUIRE(config);
   CHECK_EQ(config->files().size(), 1);
@@ -147,7 +152,8 @@ TEST_CASE("the language and the defaults are those of the release") {
   CHECK_EQ(TestHost::of("A @=end\n1\n@end\n", old)->errors().size(), 2);
   CHECK(containsIgnoreCase(TestHost::of("use FEATURE : StaticSlots\n", old).errors(), "later releases do"));
   CHECK(containsIgnoreCase(TestHost::of("include ifexist : x\n", old).errors(), "only from HTCondor 8.5.7"));
-  CHECK(containsIgnoreCase(TestHost::of("use ROLE : Execute(1)\n", old).errors(), "only from HTCondor 8.5.6"));
+  CHECK(
+      containsIgnoreCase(TestHost::of("use ROLE : Execute(1)\n", old).errors(), "only from HTCondor 8.5.6"));
   CHECK_EQ(TestHost::of("error : stop\n", old).value("error"), "stop");
   CHECK(TestHost::of("", old)->lookup("CPUIdle").defined());
   CHECK_FALSE(TestHost::of("")->lookup("CPUIdle").defined());
@@ -164,17 +170,17 @@ TEST_CASE("a pasted summary gives its version, and its local files are not looke
 }
 
 TEST_CASE("a dump's defaults and detected values are not the administrator's") {
-  const TestHost host =
-      TestHost::of("# Configuration from machine: ep1\nDETECTED_CPUS = 6\nFULL_HOSTNAME = ep1.example.org\n"
-                   "MINUTE = 60\nSTART = $(DETECTED_CPUS) > $(MINUTE)\n");
+  const TestHost host = TestHost::of(
+      "# Configuration from machine: ep1\nDETECTED_CPUS = 6\nFULL_HOSTNAME = ep1.example.org\n"
+      "MINUTE = 60\nSTART = $(DETECTED_CPUS) > $(MINUTE)\n");
   CHECK_EQ(join(host->assignedNames(), " "), "START");
   CHECK_EQ(host.value("START"), "6 > 60");
   CHECK_EQ(host.value("FULL_HOSTNAME"), "ep1.example.org");
 }
 
 TEST_CASE("nor are the defaults of an expanded dump") {
-  const TestHost host =
-      TestHost::of("# Configuration from machine: ep1\nACCOUNTING_DOMAIN = example.org\nUID_DOMAIN = example.org\n");
+  const TestHost host = TestHost::of(
+      "# Configuration from machine: ep1\nACCOUNTING_DOMAIN = example.org\nUID_DOMAIN = example.org\n");
   CHECK_EQ(join(host->assignedNames(), " "), "UID_DOMAIN");
   CHECK_EQ(host.value("ACCOUNTING_DOMAIN"), "example.org");
 }

@@ -15,7 +15,8 @@ TEST_CASE("a tag that prints is a hole") {
   CHECK_EQ(templateValue("a.j2", "A = x{{ y | default('=') }}z\n"), "x<unknown>z");
   CHECK_EQ(templateValue("a.erb", "A = <%= @y %>\n"), "<unknown>");
   CHECK_EQ(templateValue("a.epp", "<%- | String $y,\n  $z\n| -%>\nA = <%= $y -%>\n"), "<unknown>");
-  CHECK_EQ(templateValue("a.in", "A = @Y@ $Y ${Y} $(MINUTE) $INT(2)\n"), "<unknown> <unknown> <unknown> 60 2");
+  CHECK_EQ(templateValue("a.in", "A = @Y@ $Y ${Y} $(MINUTE) $INT(2)\n"),
+           "<unknown> <unknown> <unknown> 60 2");
 }
 
 TEST_CASE("a plain file's look-alikes are not tags") {
@@ -34,13 +35,15 @@ TEST_CASE("comments and code leave nothing, even inside a continued value") {
 
 TEST_CASE("a block inside a statement is one hole") {
   CHECK_EQ(templateValue("a.j2", "A = x{% if y %}, z{% endif %}\n"), "x<unknown>");
-  CHECK_EQ(templateValue("a.erb", "A = x \\\n<% @y.each do |z| -%>\n  <%= z %> \\\n<% end -%>\n  last\n"), "x <unknown> last");
+  CHECK_EQ(templateValue("a.erb", "A = x \\\n<% @y.each do |z| -%>\n  <%= z %> \\\n<% end -%>\n  last\n"),
+           "x <unknown> last");
 }
 
 TEST_CASE("the arms of a block exclude each other, and keep the template's lines") {
-  for (const auto& file : TestHost::Files{{"a.j2", "{% if y %}\nA = 1\n{% else %}\nA = 2\n{% endif %}\nB = 3\n"},
-                                          {"a.erb", "<% if @y -%>\nA = 1\n<% else -%>\nA = 2\n<% end -%>\nB = 3\n"},
-                                          {"a.epp", "<% if $y { -%>\nA = 1\n<% } else { -%>\nA = 2\n<% } -%>\nB = 3\n"}}) {
+  for (const auto& file :
+       TestHost::Files{{"a.j2", "{% if y %}\nA = 1\n{% else %}\nA = 2\n{% endif %}\nB = 3\n"},
+                       {"a.erb", "<% if @y -%>\nA = 1\n<% else -%>\nA = 2\n<% end -%>\nB = 3\n"},
+                       {"a.epp", "<% if $y { -%>\nA = 1\n<% } else { -%>\nA = 2\n<% } -%>\nB = 3\n"}}) {
     const TestHost host({file});
     const auto assignments = host->assignmentsTo("A");
     REQUIRE_EQ(assignments.size(), 2);
@@ -56,7 +59,9 @@ TEST_CASE("a hole in a name may set only the names that fit") {
 }
 
 TEST_CASE("a hole causes no syntax error, and hides none elsewhere") {
-  CHECK_EQ(templateValue("a.j2", "{{ extra }}\nuse ROLE : {{ role }}\nif {{ y }}\nendif\ninclude : {{ z }}\nA = 1\n"), "1");
+  CHECK_EQ(templateValue("a.j2",
+                         "{{ extra }}\nuse ROLE : {{ role }}\nif {{ y }}\nendif\ninclude : {{ z }}\nA = 1\n"),
+           "1");
   CHECK_EQ(TestHost(TestHost::Files{{"a.j2", "A = {{ y }}\nnonsense\n"}})->errors().size(), 1);
 }
 

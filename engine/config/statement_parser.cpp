@@ -80,7 +80,8 @@ ParsedLine parseLine(const TracedText& line, LineSyntax syntax) {
   takeValue(line, at + op.size(), statement);
   const std::string_view word = name.of(text).substr(name.of(text).starts_with('@') ? 1 : 0);
   std::optional<Statement::Kind> keyword = op == ":" ? keywordKind(word, kColonWords) : std::nullopt;
-  if (!syntax.messages && (keyword == Statement::Kind::Error || keyword == Statement::Kind::Warning)) keyword.reset();
+  if (!syntax.messages && (keyword == Statement::Kind::Error || keyword == Statement::Kind::Warning))
+    keyword.reset();
   statement.kind = keyword.value_or(Statement::Kind::Assignment);
   return parsed;
 }

@@ -44,7 +44,8 @@ std::string fingerprintOf(const KnobReading& reading) {
   std::string key = cat(reading.viewers.front().reads ? 'r' : '-', reading.value.text.display(), '\0');
   for (const KnobAssignment& each : reading.history)
     key += cat(placeOf(each.statement), '\0', static_cast<int>(each.effect), each.text, '\0');
-  for (const UsedMacro& macro : reading.macros) key += cat(placeOf(macro.setting.statement), macro.text, '\0');
+  for (const UsedMacro& macro : reading.macros)
+    key += cat(placeOf(macro.setting.statement), macro.text, '\0');
   for (const Note& note : reading.notes) key += cat(note.span.place(), note.message);
   return key;
 }

@@ -7,18 +7,19 @@ namespace condor_policy::explain {
 namespace {
 
 // In the order of the enumerations.
-constexpr std::array<std::string_view, 7> kEffectNames = {"sets",      "extends",      "conditional", "overwritten",
-                                                          "outranked", "other-daemon", "not-taken"};
+constexpr std::array<std::string_view, 7> kEffectNames = {
+    "sets", "extends", "conditional", "overwritten", "outranked", "other-daemon", "not-taken"};
 constexpr std::array<std::string_view, 6> kProviderNames = {"nowhere",  "file",     "template",
                                                             "override", "detected", "built-in"};
 
 Json definitionToJson(const std::string& name, const std::string& text, config::Provider provider,
                       const config::Statement* statement) {
-  return Json::object({{"name", name},
-                       {"text", text},
-                       {"origin", kProviderNames.at(static_cast<std::size_t>(provider))},
-                       {"template", provider == config::Provider::Template ? statement->templateName : Json()},
-                       {"span", toJson(statement != nullptr ? statement->span : Span())}});
+  return Json::object(
+      {{"name", name},
+       {"text", text},
+       {"origin", kProviderNames.at(static_cast<std::size_t>(provider))},
+       {"template", provider == config::Provider::Template ? statement->templateName : Json()},
+       {"span", toJson(statement != nullptr ? statement->span : Span())}});
 }
 
 Json readingToJson(const KnobReading& reading) {

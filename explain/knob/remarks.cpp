@@ -47,7 +47,8 @@ std::vector<Note> remarksOnValue(const config::Expansion& value) {
   }
   if (const config::UnreadFile* file = value.unread) {
     const bool isStatement = file->reason == config::UnreadFile::Reason::SiteTemplate;
-    say(file->span, cat("'", file->name, "' may change it", isStatement ? ": " : ", and was not read: ", file->why));
+    say(file->span,
+        cat("'", file->name, "' may change it", isStatement ? ": " : ", and was not read: ", file->why));
   }
   const auto sayIfAssumed = [&say](const config::Setting& setting) {
     if (setting.statement != nullptr && setting.statement->assumed)

@@ -51,13 +51,15 @@ std::string indentedLines(std::string_view text) {
 }
 
 // "node1 and cm (schedd)". Daemons are named only where those of one host disagree, or a prefix decides.
-std::string viewersInWords(const KnobReading& reading, const std::map<std::string, std::size_t>& viewersOnHost) {
+std::string viewersInWords(const KnobReading& reading,
+                           const std::map<std::string, std::size_t>& viewersOnHost) {
   std::vector<std::string> hosts;
   std::map<std::string, std::vector<std::string>> daemons;
   for (const KnobViewer& viewer : reading.viewers) {
     const config::Config& config = viewer.config;
     if (!daemons.contains(viewer.host)) hosts.push_back(viewer.host);
-    daemons[viewer.host].push_back(toLower(config.localName().empty() ? config.subsystem() : config.localName()));
+    daemons[viewer.host].push_back(
+        toLower(config.localName().empty() ? config.subsystem() : config.localName()));
   }
   const auto isForAnother = [](const KnobAssignment& each) {
     return each.effect == AssignmentEffect::OtherDaemon;
@@ -76,7 +78,8 @@ std::string headlineOf(const KnobAnswer& answer, const KnobReading& reading) {
   if (!reading.errors.empty()) return name + " cannot be expanded";
   if (const std::optional<std::string> text = reading.text()) return cat(name, " = ", indentedLines(*text));
   if (reading.value.setting.statement != nullptr || !reading.raw.empty()) return name + " is empty";
-  return cat(name, " is not defined", answer.suggestion ? cat("; did you mean ", *answer.suggestion, "?") : "");
+  return cat(name, " is not defined",
+             answer.suggestion ? cat("; did you mean ", *answer.suggestion, "?") : "");
 }
 
 std::string renderDetails(const KnobReading& reading, Palette palette) {
@@ -121,14 +124,16 @@ std::string renderKnob(const KnobAnswer& answer, Palette palette) {
     const std::string hosts = printable(viewersInWords(reading, viewersOnHost));
     std::string text = palette(Colour::Bold, headlineOf(answer, reading)) + "\n";
     if (!first.host.empty()) {
-      const std::string unread = cat(", where the ", toLower(first.config.subsystem()), " that reads it does not run");
+      const std::string unread =
+          cat(", where the ", toLower(first.config.subsystem()), " that reads it does not run");
       text += cat("  on ", hosts, first.reads ? "" : unread, "\n");
     }
     parts.push_back(text + renderDetails(reading, palette));
   }
   if (!bystanders.empty()) {
-    parts.push_back(
-        printable(cat("No daemon on ", listInWords(bystanders, "or", kMostHostsNamed), " reads ", answer.name)) + ".\n");
+    parts.push_back(printable(cat("No daemon on ", listInWords(bystanders, "or", kMostHostsNamed), " reads ",
+                                  answer.name)) +
+                    ".\n");
   }
   return join(parts, "\n");
 }

@@ -10,12 +10,14 @@ constexpr CondorVersion kSinglePrefixSince{8, 5, 8};
 
 std::optional<std::string> nearestPrefix(std::string_view prefix, const NameUse& use, CondorVersion version) {
   std::vector<std::string> prefixes = use.site().daemons;
-  for (const facts::Subsystem& subsystem : facts::allSubsystems(version)) prefixes.emplace_back(subsystem.name);
+  for (const facts::Subsystem& subsystem : facts::allSubsystems(version))
+    prefixes.emplace_back(subsystem.name);
   // SCHEDD2 is a second daemon, perhaps started by hand, and no slip.
   return isDigit(prefix.back()) ? std::nullopt : closestName(prefix, prefixes);
 }
 
-std::optional<lint::Finding> judgePrefix(const NamedSetting& setting, const NameUse& use, CondorVersion version) {
+std::optional<lint::Finding> judgePrefix(const NamedSetting& setting, const NameUse& use,
+                                         CondorVersion version) {
   const facts::Knob& knob = *setting.facts;
   const std::string& prefix = knob.prefix;
   const std::string bare = setting.name.substr(prefix.size() + 1);
@@ -26,14 +28,16 @@ std::optional<lint::Finding> judgePrefix(const NamedSetting& setting, const Name
   };
   if (const std::size_t dot = prefix.find('.'); dot != std::string::npos) {
     if (version < kSinglePrefixSince || use.isLocalName(prefix)) return std::nullopt;
-    return finding(cat("since ", kSinglePrefixSince.text(), " a name takes one prefix, not a subsystem and a local name"),
+    return finding(cat("since ", kSinglePrefixSince.text(),
+                       " a name takes one prefix, not a subsystem and a local name"),
                    setting.name.substr(dot + 1));
   }
   if (use.isLocalName(prefix) && !facts::findSubsystem(prefix, version)) return std::nullopt;
   if (!facts::findSubsystem(prefix, version)) {
     const std::optional<std::string> meant = nearestPrefix(prefix, use, version);
     if (!meant) return std::nullopt;
-    return finding(cat("no daemon is called ", prefix, "; did you mean ", *meant, "?"), cat(*meant, '.', bare));
+    return finding(cat("no daemon is called ", prefix, "; did you mean ", *meant, "?"),
+                   cat(*meant, '.', bare));
   }
   // A daemon's other knobs may expand it, and the readers of the lesser daemons' knobs are less sure.
   const bool hasOneMainReader =
@@ -47,7 +51,8 @@ std::optional<lint::Finding> judgePrefix(const NamedSetting& setting, const Name
 void checkDeadPrefix(lint::Context& context, const pool::Host& host) {
   const auto& use = context.shared<NameUse>(context.pool());
   for (const NamedSetting& setting : context.shared<Settings>(host).all) {
-    if (setting.standing != Standing::Known || setting.facts->prefix.empty() || !setting.facts->isRead()) continue;
+    if (setting.standing != Standing::Known || setting.facts->prefix.empty() || !setting.facts->isRead())
+      continue;
     if (use.isExpandedAsWritten(setting.name) || context.pool().isSiteKnob(setting.name)) continue;
     if (auto finding = judgePrefix(setting, use, host.version())) context.add(*std::move(finding));
   }
@@ -60,11 +65,13 @@ extern const lint::Rule kDeadPrefix{
     .group = &lint::kKnobs,
     .severity = Severity::Warning,
     .summary = "A knob with a prefix under which its reader never looks.",
-    .why = "A daemon looks for `LOCALNAME.knob`, then `SUBSYSTEM.knob`, then the plain name. The old form "
-           "`SUBSYSTEM.LOCALNAME.knob`, a misspelt subsystem, and the subsystem of a daemon that does not read "
-           "the knob all define a macro that nothing uses.",
-    .exceptions = "A prefix that is like no subsystem may be the local name of a daemon started by hand, and is "
-                  "left alone. So is a name that another value expands.",
+    .why =
+        "A daemon looks for `LOCALNAME.knob`, then `SUBSYSTEM.knob`, then the plain name. The old form "
+        "`SUBSYSTEM.LOCALNAME.knob`, a misspelt subsystem, and the subsystem of a daemon that does not read "
+        "the knob all define a macro that nothing uses.",
+    .exceptions =
+        "A prefix that is like no subsystem may be the local name of a daemon started by hand, and is "
+        "left alone. So is a name that another value expands.",
     .bad = "STARTD.SLEEPER.STARTD_NAME = sleeper\n",
     .good = "SLEEPER.STARTD_NAME = sleeper\n",
     .upstream = "condor_utils/config.cpp, `lookup_macro`; condor_utils/condor_config.cpp, `validate_config`",

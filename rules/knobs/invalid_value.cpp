@@ -49,7 +49,8 @@ BadValue notANumber(const LiveValue& value) {
     bad.fix = rewriteValue(value, std::string(words.front()),
                            value.stopsItsReader() ? lint::Safety::Safe : lint::Safety::ChangesBehaviour);
   } else if (isDigit(text.front()) && (isLetter(text.back()) || text.back() == '%')) {
-    bad.fix = lint::Fix::advice("write a bare number in the knob's own unit; arithmetic such as 64 * 1024 works");
+    bad.fix =
+        lint::Fix::advice("write a bare number in the knob's own unit; arithmetic such as 64 * 1024 works");
   }
   return bad;
 }
@@ -69,18 +70,21 @@ std::optional<BadValue> checkNumber(const LiveValue& value) {
 }
 
 bool isSecurityLevel(const LiveValue& value) {
-  return value.facts && matchesAnyWildcard(value.facts->name, {"SEC_*_AUTHENTICATION", "SEC_*_ENCRYPTION",
-                                                               "SEC_*_INTEGRITY", "SEC_*_NEGOTIATION"}) &&
+  return value.facts &&
+         matchesAnyWildcard(value.facts->name, {"SEC_*_AUTHENTICATION", "SEC_*_ENCRYPTION", "SEC_*_INTEGRITY",
+                                                "SEC_*_NEGOTIATION"}) &&
          !value.isNumberOrBoolean();
 }
 
 std::optional<BadValue> findBadValue(const LiveValue& value) {
   const pool::Knob& knob = *value.knob;
   if (!knob.isSet() || !knob.isKnown()) return std::nullopt;
-  if (value.hasType(facts::KnobType::Boolean)) return knob.boolean() ? std::nullopt : std::optional(notABoolean(value));
+  if (value.hasType(facts::KnobType::Boolean))
+    return knob.boolean() ? std::nullopt : std::optional(notABoolean(value));
   if (value.isNumberOrBoolean()) return checkNumber(value);
   // HTCondor looks at the first letter alone.
-  if (isSecurityLevel(value) && std::string_view("RPONYTF").find(toUpper(knob.text().front())) == std::string_view::npos) {
+  if (isSecurityLevel(value) &&
+      std::string_view("RPONYTF").find(toUpper(knob.text().front())) == std::string_view::npos) {
     return BadValue{cat("must be REQUIRED, PREFERRED, OPTIONAL or NEVER, not ", quoteValue(knob.text())),
                     spanOfValue(knob)};
   }
@@ -88,8 +92,10 @@ std::optional<BadValue> findBadValue(const LiveValue& value) {
 }
 
 std::string consequenceOfBadValue(const LiveValue& value) {
-  if (!value.facts || !value.facts->lenient) return value.reader() + (value.isReadHere ? " will exit" : " would exit");
-  return value.facts->name == "SLOT_TYPE_<n>_PARTITIONABLE" ? "the slots will be static" : "the value is not used as written";
+  if (!value.facts || !value.facts->lenient)
+    return value.reader() + (value.isReadHere ? " will exit" : " would exit");
+  return value.facts->name == "SLOT_TYPE_<n>_PARTITIONABLE" ? "the slots will be static"
+                                                            : "the value is not used as written";
 }
 
 void checkValue(lint::Context& context, const LiveValue& value) {
@@ -133,13 +139,14 @@ void checkDaemonList(lint::Context& context, const pool::Host& host) {
     const auto begin = static_cast<std::size_t>(item.data() - text.data());
     const Span span = list.spanOf({begin, begin + item.size()});
     const std::optional<std::string> meant = closestName(item, daemons);
-    context.add({.message = cat("the master will exit: DAEMON_LIST has ", item, ", which is not a daemon of HTCondor ",
-                                host.version().text(), " and has no program"),
-                 .primary = span,
-                 .fix = meant && span.text() == item
-                            ? lint::Fix::replace(span, *meant, lint::Safety::ChangesBehaviour, "write " + *meant)
-                            : lint::Fix::advice(cat("remove it, or set ", item, " to the path of its program")),
-                 .restsOn = {&list}});
+    context.add(
+        {.message = cat("the master will exit: DAEMON_LIST has ", item,
+                        ", which is not a daemon of HTCondor ", host.version().text(), " and has no program"),
+         .primary = span,
+         .fix = meant && span.text() == item
+                    ? lint::Fix::replace(span, *meant, lint::Safety::ChangesBehaviour, "write " + *meant)
+                    : lint::Fix::advice(cat("remove it, or set ", item, " to the path of its program")),
+         .restsOn = {&list}});
   }
 }
 
@@ -155,18 +162,23 @@ extern const lint::Rule kInvalidValue{
     .group = &lint::kKnobs,
     .severity = Severity::Error,
     .summary = "A value that is not of the knob's type or is out of its range.",
-    .why = "Booleans and numbers are read as ClassAd expressions, in which `Yes`, `64GB` and `5m` mean nothing. "
-           "The daemon exits when it reads one, as it does for a number out of range, an unknown security level, "
-           "a macro function that fails, or an entry of DAEMON_LIST that has no program.\n\n"
-           "A few knobs fall back on another value instead, and give a warning here: "
-           "`SLOT_TYPE_1_PARTITIONABLE = Yes` makes a static slot. The finding is a note on a host that does not "
-           "run the knob's reader.",
-    .exceptions = "Constant expressions such as `4 * 1024` work, 0 and 1 are booleans, and a real is truncated "
-                  "where an integer is wanted. Cron periods and log sizes take units.",
+    .why =
+        "Booleans and numbers are read as ClassAd expressions, in which `Yes`, `64GB` and `5m` mean nothing. "
+        "The daemon exits when it reads one, as it does for a number out of range, an unknown security "
+        "level, "
+        "a macro function that fails, or an entry of DAEMON_LIST that has no program.\n\n"
+        "A few knobs fall back on another value instead, and give a warning here: "
+        "`SLOT_TYPE_1_PARTITIONABLE = Yes` makes a static slot. The finding is a note on a host that does "
+        "not "
+        "run the knob's reader.",
+    .exceptions =
+        "Constant expressions such as `4 * 1024` work, 0 and 1 are booleans, and a real is truncated "
+        "where an integer is wanted. Cron periods and log sizes take units.",
     .bad = "MEMORY = 64GB\n",
     .good = "MEMORY = 64 * 1024\n",
-    .upstream = "condor_utils/condor_config.cpp, `param_boolean`, `param_integer`; condor_io/condor_secman.cpp, "
-                "`sec_req_param`; condor_master.V6/masterDaemon.cpp",
+    .upstream =
+        "condor_utils/condor_config.cpp, `param_boolean`, `param_integer`; condor_io/condor_secman.cpp, "
+        "`sec_req_param`; condor_master.V6/masterDaemon.cpp",
     .checkHost = checkInvalidValue,
 };
 

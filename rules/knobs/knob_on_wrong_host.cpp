@@ -21,12 +21,13 @@ std::optional<DaemonKind> soleReader(const facts::Knob& knob, const pool::Host& 
   }
   if (kinds.size() != 1 || kinds.contains(DaemonKind::Other)) return std::nullopt;
   // Tools only report on the negotiator's and the startd's policy, but they act on a schedd's knobs.
-  if (knob.mayBeReadBy("TOOL") && !kinds.contains(DaemonKind::Negotiator) && !kinds.contains(DaemonKind::Startd))
+  if (knob.mayBeReadBy("TOOL") && !kinds.contains(DaemonKind::Negotiator) &&
+      !kinds.contains(DaemonKind::Startd))
     return std::nullopt;
   const bool isReadHere =
-      host.runs(*kinds.begin()) || std::any_of(host.daemons().begin(), host.daemons().end(), [&knob](const auto* daemon) {
-        return knob.mayBeReadBy(daemon->subsystem());
-      });
+      host.runs(*kinds.begin()) ||
+      std::any_of(host.daemons().begin(), host.daemons().end(),
+                  [&knob](const auto* daemon) { return knob.mayBeReadBy(daemon->subsystem()); });
   return isReadHere ? std::nullopt : std::optional(*kinds.begin());
 }
 
@@ -56,13 +57,15 @@ lint::Finding describeMisplaced(const std::vector<Misplaced>& group) {
   if (group.size() > 1) {
     std::vector<std::string> others;
     for (std::size_t i = 1; i < group.size(); ++i) others.push_back(group[i].knob->name());
-    finding.message = cat(knob->name(), " and ", others.size(), " more settings in this file have no effect: the ",
-                          daemon, " reads them on ", there, ", where they differ");
+    finding.message =
+        cat(knob->name(), " and ", others.size(), " more settings in this file have no effect: the ", daemon,
+            " reads them on ", there, ", where they differ");
     finding.related.push_back({group[1].knob->nameSpan(), "the others are " + listInWords(others, "and", 8)});
   } else {
-    finding.message = cat(knob->name(), " has no effect on this host: the ", daemon, " reads it on ", there, ", where it is ",
-                          theirs.isSet() ? quoteValue(theirs.text()) : "not set");
-    if (!theirs.isDefault()) finding.related.push_back({theirs.valueSpan(), cat("the value that the ", daemon, " uses")});
+    finding.message = cat(knob->name(), " has no effect on this host: the ", daemon, " reads it on ", there,
+                          ", where it is ", theirs.isSet() ? quoteValue(theirs.text()) : "not set");
+    if (!theirs.isDefault())
+      finding.related.push_back({theirs.valueSpan(), cat("the value that the ", daemon, " uses")});
   }
   finding.fix = lint::Fix::advice(cat("move ", group.size() > 1 ? "them" : "it", " to ", there));
   return finding;
@@ -75,7 +78,8 @@ void checkKnobOnWrongHost(lint::Context& context, const pool::Host& host) {
   for (const NamedSetting& setting : context.shared<Settings>(host).all) {
     if (setting.standing != Standing::Known || !setting.facts->isRead() || setting.facts->loose) continue;
     const std::optional<DaemonKind> kind = soleReader(*setting.facts, host);
-    const std::string bare = setting.name.substr(setting.facts->prefix.empty() ? 0 : setting.facts->prefix.size() + 1);
+    const std::string bare =
+        setting.name.substr(setting.facts->prefix.empty() ? 0 : setting.facts->prefix.size() + 1);
     if (!kind || use.isExpanded(bare) || use.isPublished(bare)) continue;
     const std::vector<const pool::Daemon*> readers = context.pool().daemonsWith(host, *kind);
     if (readers.empty()) continue;
@@ -105,16 +109,22 @@ extern const lint::Rule kKnobOnWrongHost{
     .group = &lint::kKnobs,
     .severity = Severity::Warning,
     .summary = "A knob set on a host that does not run the daemon that reads it.",
-    .why = "Each daemon reads its own machine's files only. Quotas and PREEMPTION_REQUIREMENTS on an execute host, "
-           "or START on the central manager, change nothing.",
-    .exceptions = "It is silent if the reader's host was not given or has the same value, as with one shared "
-                  "file; if a template made the setting; and for knobs that two kinds of daemon read.",
-    .bad = "# host: cm\nuse ROLE : CentralManager\n"
-           "# host: ep\nuse ROLE : Execute\nNEGOTIATOR_CONSIDER_PREEMPTION = False\n",
-    .good = "# host: cm\nuse ROLE : CentralManager\nNEGOTIATOR_CONSIDER_PREEMPTION = False\n"
-            "# host: ep\nuse ROLE : Execute\n",
-    .upstream = "condor_negotiator.V6/matchmaker.cpp, `reinitialize`; condor_startd.V6/ResMgr.cpp, "
-                "`init_config_classad`; condor_schedd.V6/schedd.cpp, `Scheduler::Init`",
+    .why =
+        "Each daemon reads its own machine's files only. Quotas and PREEMPTION_REQUIREMENTS on an execute "
+        "host, "
+        "or START on the central manager, change nothing.",
+    .exceptions =
+        "It is silent if the reader's host was not given or has the same value, as with one shared "
+        "file; if a template made the setting; and for knobs that two kinds of daemon read.",
+    .bad =
+        "# host: cm\nuse ROLE : CentralManager\n"
+        "# host: ep\nuse ROLE : Execute\nNEGOTIATOR_CONSIDER_PREEMPTION = False\n",
+    .good =
+        "# host: cm\nuse ROLE : CentralManager\nNEGOTIATOR_CONSIDER_PREEMPTION = False\n"
+        "# host: ep\nuse ROLE : Execute\n",
+    .upstream =
+        "condor_negotiator.V6/matchmaker.cpp, `reinitialize`; condor_startd.V6/ResMgr.cpp, "
+        "`init_config_classad`; condor_schedd.V6/schedd.cpp, `Scheduler::Init`",
     .checkHost = checkKnobOnWrongHost,
 };
 

@@ -18,10 +18,11 @@ bool isFetchedRaw(const facts::Knob& knob) {
 
 bool hasReader(const pool::Host& host, const facts::Knob& knob) {
   return knob.readers.empty() ||
-         std::any_of(knob.readers.begin(), knob.readers.end(), [&host](std::string_view reader) {
-           const pool::DaemonKind kind = daemonBehind(reader);
-           return kind == pool::DaemonKind::Other ? reader != "TOOL" : host.runs(kind);
-         }) ||
+         std::any_of(knob.readers.begin(), knob.readers.end(),
+                     [&host](std::string_view reader) {
+                       const pool::DaemonKind kind = daemonBehind(reader);
+                       return kind == pool::DaemonKind::Other ? reader != "TOOL" : host.runs(kind);
+                     }) ||
          knob.readers == std::vector<std::string_view>{"TOOL"};
 }
 
@@ -32,8 +33,9 @@ const pool::Knob& asItsReaderSees(const pool::Host& host, const std::string& nam
   const std::string bare = name.substr(prefix.empty() ? 0 : prefix.size() + 1);
   if (facts::findSubsystem(prefix, host.version())) return host.viewAs(prefix).knob(bare);
   for (const pool::Daemon* daemon : host.daemons()) {
-    const bool reads = prefix.empty() ? knob && !knob->readers.empty() && knob->mayBeReadBy(daemon->subsystem())
-                                      : equalsIgnoreCase(prefix, daemon->localName());
+    const bool reads = prefix.empty()
+                           ? knob && !knob->readers.empty() && knob->mayBeReadBy(daemon->subsystem())
+                           : equalsIgnoreCase(prefix, daemon->localName());
     if (reads) return daemon->knob(bare);
   }
   // With no reader named, any daemon may be the one that takes the branch which assigns it.
@@ -47,16 +49,20 @@ const pool::Knob& asItsReaderSees(const pool::Host& host, const std::string& nam
 
 pool::DaemonKind daemonBehind(std::string_view subsystem) {
   if (subsystem == "STARTER" || subsystem == "KBDD") return pool::DaemonKind::Startd;
-  if (subsystem == "SHADOW" || subsystem == "GRIDMANAGER" || subsystem == "DAGMAN" || subsystem == "JOB_ROUTER")
+  if (subsystem == "SHADOW" || subsystem == "GRIDMANAGER" || subsystem == "DAGMAN" ||
+      subsystem == "JOB_ROUTER")
     return pool::DaemonKind::Schedd;
   return pool::daemonKind(subsystem);
 }
 
 bool LiveValue::isNumberOrBoolean() const {
-  return hasType(facts::KnobType::Boolean) || hasType(facts::KnobType::Integer) || hasType(facts::KnobType::Real);
+  return hasType(facts::KnobType::Boolean) || hasType(facts::KnobType::Integer) ||
+         hasType(facts::KnobType::Real);
 }
 
-bool LiveValue::isParsed() const { return !facts || isNumberOrBoolean() || hasType(facts::KnobType::Expression); }
+bool LiveValue::isParsed() const {
+  return !facts || isNumberOrBoolean() || hasType(facts::KnobType::Expression);
+}
 
 bool LiveValue::failsToParse() const {
   return isParsed() && knob->parseError() != nullptr && !knob->parseError()->holeMayBeCause;
@@ -99,8 +105,9 @@ std::vector<const LiveValue*> LiveValues::fedBy(const config::Statement& stateme
   std::vector<const LiveValue*> fed;
   for (const LiveValue& value : all) {
     const config::Expansion& expansion = value.knob->expansion();
-    if (isIt(expansion.setting) || std::any_of(expansion.references.begin(), expansion.references.end(),
-                                               [&](const config::Reference& one) { return isIt(one.setting); })) {
+    if (isIt(expansion.setting) ||
+        std::any_of(expansion.references.begin(), expansion.references.end(),
+                    [&](const config::Reference& one) { return isIt(one.setting); })) {
       fed.push_back(&value);
     }
   }

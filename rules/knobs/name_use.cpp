@@ -43,7 +43,8 @@ NameUse::NameUse(lint::Context& /*context*/, const pool::Pool& pool) {
         const bool listsDaemons = equalsIgnoreCase(withoutPrefix(name), "DAEMON_LIST");
         if (!listsDaemons && !publishesMacros(name, config->version())) continue;
         for (const config::TracedText& item : config->expand(name).text.split())
-          (listsDaemons ? daemons_ : published_).insert(item.str().substr(item.str().starts_with('+') ? 1 : 0));
+          (listsDaemons ? daemons_ : published_)
+              .insert(item.str().substr(item.str().starts_with('+') ? 1 : 0));
       }
     }
   }

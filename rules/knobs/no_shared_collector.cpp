@@ -42,14 +42,15 @@ void checkNoSharedCollector(lint::Context& context, const pool::Host& host) {
     const pool::Host* const member = isCutOff(collectors) ? findPoolMember(context.pool(), host) : nullptr;
     if (member == nullptr) continue;
     const pool::Knob& cause = collectors.isDefault() ? daemon->knob("CONDOR_HOST") : collectors;
-    const std::string why = collectors.isSet() ? cat(cause.name(), " is ", cause.text(), ", the host itself")
+    const std::string why = collectors.isSet()  ? cat(cause.name(), " is ", cause.text(), ", the host itself")
                             : cause.isDefault() ? "neither CONDOR_HOST nor COLLECTOR_HOST is set"
                                                 : cause.name() + " is empty";
     context.add({.message = cat("the ", toLower(daemon->subsystem()), " will not join the pool: ", why),
                  .primary = cause.valueSpan(),
                  .knob = cause.name(),
-                 .fix = lint::Fix::advice(cat("set ", cause.name(), " to the name of the central manager",
-                                              member->runs(pool::DaemonKind::Collector) ? cat(" (", member->name(), ")") : "")),
+                 .fix = lint::Fix::advice(
+                     cat("set ", cause.name(), " to the name of the central manager",
+                         member->runs(pool::DaemonKind::Collector) ? cat(" (", member->name(), ")") : "")),
                  .restsOn = {&collectors}});
     return;
   }
@@ -62,12 +63,17 @@ extern const lint::Rule kNoSharedCollector{
     .group = &lint::kKnobs,
     .severity = Severity::Error,
     .summary = "An execute or submit host that does not name the pool's collector.",
-    .why = "CONDOR_HOST has no default, and `use ROLE : Personal` points it at the host itself. The daemon logs one "
-           "warning and runs on outside the pool, so its slots or jobs are never matched.",
+    .why =
+        "CONDOR_HOST has no default, and `use ROLE : Personal` points it at the host itself. The daemon logs "
+        "one "
+        "warning and runs on outside the pool, so its slots or jobs are never matched.",
     .exceptions = "It is silent for a single host, and when a file that was not read may set the name.",
-    .bad = "# host: cm\nuse ROLE : CentralManager\nCONDOR_HOST = cm.example.org\n# host: ep\nuse ROLE : Execute\n",
-    .good = "# host: cm\nuse ROLE : CentralManager\nCONDOR_HOST = cm.example.org\n"
-            "# host: ep\nuse ROLE : Execute\nCONDOR_HOST = cm.example.org\n",
+    .bad =
+        "# host: cm\nuse ROLE : CentralManager\nCONDOR_HOST = cm.example.org\n# host: ep\nuse ROLE : "
+        "Execute\n",
+    .good =
+        "# host: cm\nuse ROLE : CentralManager\nCONDOR_HOST = cm.example.org\n"
+        "# host: ep\nuse ROLE : Execute\nCONDOR_HOST = cm.example.org\n",
     .upstream = "condor_daemon_client/daemon_list.cpp, `CollectorList::create`",
     .checkHost = checkNoSharedCollector,
 };

@@ -8,12 +8,14 @@
 namespace condor_policy::rules {
 namespace {
 
-void classifySetting(NamedSetting& setting, const NameUse& use, const pool::Pool& pool, CondorVersion version) {
+void classifySetting(NamedSetting& setting, const NameUse& use, const pool::Pool& pool,
+                     CondorVersion version) {
   const std::string& name = setting.name;
   setting.facts = facts::findKnob(name, version, use.site());
-  const auto hasStatus = [&](facts::KnobStatus status) { return setting.facts && setting.facts->status == status; };
-  const bool isKnown =
-      setting.facts && !hasStatus(facts::KnobStatus::NeverRead) ;
+  const auto hasStatus = [&](facts::KnobStatus status) {
+    return setting.facts && setting.facts->status == status;
+  };
+  const bool isKnown = setting.facts && !hasStatus(facts::KnobStatus::NeverRead);
   if (isKnown && !setting.facts->loose) {
     setting.standing = Standing::Known;
   } else if (use.isReferredTo(name) || pool.isSiteKnob(name) || pool.isSiteKnob(withoutPrefix(name))) {

@@ -27,8 +27,10 @@ std::vector<std::string> namesWithNoValue(const config::Config& config) {
 
 lint::Finding describeUnused(const NamedSetting& setting, const pool::Host& host) {
   lint::Finding finding{.primary = setting.last().nameSpan};
-  finding.message = cat(setting.name, " has no effect: HTCondor does not read it, and no other setting uses it");
-  finding.fix = lint::Fix::advice("delete it, or if it is meant as an attribute, list it in STARTD_ATTRS or the like");
+  finding.message =
+      cat(setting.name, " has no effect: HTCondor does not read it, and no other setting uses it");
+  finding.fix =
+      lint::Fix::advice("delete it, or if it is meant as an attribute, list it in STARTD_ATTRS or the like");
   for (const config::UnreadFile& file : host.config().unreadFiles()) {
     if (!file.mayDefine) continue;
     finding.related.push_back({file.span, cat(file.name, " may use it, and was not read: ", file.why)});
@@ -60,10 +62,12 @@ extern const lint::Rule kUnusedSetting{
     .group = &lint::kKnobs,
     .severity = Severity::Note,
     .summary = "A name that HTCondor does not read and that no other setting uses.",
-    .why = "HTCondor accepts any name as a macro, so an invented knob or a macro whose "
-           "last use was deleted looks like a setting and does nothing.",
-    .exceptions = "A script may fetch the value with `condor_config_val`; declare such names in the project file. "
-                  "The names of HTCondor-CE, OSG and glideinWMS are known.",
+    .why =
+        "HTCondor accepts any name as a macro, so an invented knob or a macro whose "
+        "last use was deleted looks like a setting and does nothing.",
+    .exceptions =
+        "A script may fetch the value with `condor_config_val`; declare such names in the project file. "
+        "The names of HTCondor-CE, OSG and glideinWMS are known.",
     .bad = "USE_CCB = True\n",
     .good = "CCB_ADDRESS = $(COLLECTOR_HOST)\n",
     .upstream = "condor_utils/config.cpp, `Parse_macros`",
