@@ -1,11 +1,14 @@
 #include "cli/commands.h"
 
+#include <algorithm>
+
 #include "engine/source/text.h"
 
 namespace condor_policy::cli {
 
 // Each is defined in the file of its name.
 Command configCommand();
+Command diffCommand();
 Command evalCommand();
 Command explainCommand();
 Command initCommand();
@@ -19,6 +22,7 @@ std::vector<Command> allCommands() {
   commands.push_back(explainCommand());
   commands.push_back(simulateCommand());
   commands.push_back(configCommand());
+  commands.push_back(diffCommand());
   commands.push_back(evalCommand());
   commands.push_back(ruleCommand());
   commands.push_back(initCommand());
@@ -27,6 +31,8 @@ std::vector<Command> allCommands() {
                                .value = "FORMAT",
                                .help = "the form of the report",
                                .choices = command.formats});
+    const auto isVersion = [](const Option& option) { return option.name == "--condor-version"; };
+    if (std::any_of(command.options.begin(), command.options.end(), isVersion)) continue;
     command.options.push_back(
         {"--condor-version", "X.Y.Z",
          cat("the HTCondor release (default: from the input, else ", CondorVersion().text(), ")")});

@@ -17,13 +17,10 @@
 namespace condor_policy::cli {
 namespace {
 
-std::optional<Severity> failOn(const Invocation& invocation) {
-  return severityNamed(invocation.value("--fail-on").value_or("warning"));
-}
-
 ExitStatus lintStatus(const Invocation& invocation, const lint::Outcome& outcome) {
-  const std::optional<Severity> least = failOn(invocation);
-  const auto fails = [least](const lint::Report& report) { return least && report.severity >= *least; };
+  const auto fails = [&invocation](const lint::Report& report) {
+    return failsOn(invocation, report.severity);
+  };
   return std::any_of(outcome.reports.begin(), outcome.reports.end(), fails) ? ExitStatus::Findings
                                                                             : ExitStatus::Done;
 }
@@ -154,22 +151,19 @@ Result<ExitStatus> runLint(Invocation& invocation) {
 
 Command lintCommand() {
   const std::vector<Option> options = {
-      {.name = "--fail-on",
-       .value = "SEVERITY",
-       .help = "the least severity that gives exit status 1 (default: warning)",
-       .choices = {"note", "warning", "error", "never"}},
       {.name = "--fix",
        .value = "WHICH",
        .help = "apply the safe fixes, or also those that change behaviour",
        .choices = {"safe", "all"},
        .implied = "safe"},
       {"--diff", "", "print the fixes as a patch, and change nothing"},
+      {"--baseline", "FILE", "set aside the findings that this file accepts, or 'none'"},
       {"--write-baseline", "FILE", "accept today's findings, so that only new ones are reported"},
   };
   return {.name = "lint",
           .summary = "Check a pool's configuration",
           .operands = {"PATH", "config files and folders; they are grouped into hosts"},
-          .options = options + ruleOptions() + poolOptions(),
+          .options = ruleOptions() + options + poolOptions(),
           .examples = {"condor-policy lint .", "condor-policy lint --fix=all --diff .",
                        "condor-policy lint --host cm=common.conf,cm.conf --host ep=common.conf,ep.conf",
                        "condor_config_val -summary | condor-policy lint -"},

@@ -49,7 +49,19 @@ Result<RuleSet> rulesNamedBy(const Invocation& invocation, std::string_view opti
 std::vector<Option> ruleOptions() {
   return {{"--select", "RULE[,RULE...]", "run only these rules or groups", true},
           {"--ignore", "RULE[,RULE...]", "leave out these rules or groups", true},
-          {"--baseline", "FILE", "set aside the findings that this file accepts, or 'none'"}};
+          {.name = "--fail-on",
+           .value = "SEVERITY",
+           .help = "the least severity that gives exit status 1 (default: warning)",
+           .choices = {"note", "warning", "error", "never"}}};
+}
+
+std::optional<Severity> failOn(const Invocation& invocation) {
+  return severityNamed(invocation.value("--fail-on").value_or("warning"));
+}
+
+bool failsOn(const Invocation& invocation, Severity severity) {
+  const std::optional<Severity> least = failOn(invocation);
+  return least && severity >= *least;
 }
 
 Result<lint::RunOptions> readRunOptions(const Invocation& invocation, const project::Project& project) {

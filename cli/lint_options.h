@@ -9,8 +9,12 @@
 
 namespace condor_policy::cli {
 
-// --select, --ignore and --baseline.
+// --select, --ignore and --fail-on.
 std::vector<Option> ruleOptions();
+
+// The least severity that gives exit status 1; nothing for "never".
+std::optional<Severity> failOn(const Invocation& invocation);
+bool failsOn(const Invocation& invocation, Severity severity);
 
 Result<lint::RunOptions> readRunOptions(const Invocation& invocation, const project::Project& project);
 

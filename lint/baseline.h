@@ -1,4 +1,4 @@
-// Findings that a site has accepted for now. docs/adopting.md gives the format.
+// Findings that a site has accepted for now. docs/lint.md gives the format.
 #pragma once
 
 #include <string>

@@ -1,0 +1,129 @@
+#include <algorithm>
+
+#include "cli/commands.h"
+#include "cli/lint_options.h"
+#include "cli/pool_options.h"
+#include "cli/snapshot_options.h"
+#include "explain/diff/replay.h"
+#include "explain/diff/report.h"
+#include "lint/comparison.h"
+#include "lint/report/scope.h"
+
+namespace condor_policy::cli {
+namespace {
+
+// One of the two pools, and what lint says of it.
+struct DiffSide {
+  pool::Pool pool;
+  lint::Outcome outcome;
+};
+
+Result<DiffSide> loadDiffSide(const Invocation& invocation, const std::string& path,
+                              const std::string& version) {
+  const PoolRequest request{.paths = {path}, .required = true};
+  const Result<project::Project> project = findProject(invocation, request);
+  if (!project) return project.error();
+  Result<lint::RunOptions> options = readRunOptions(invocation, *project);
+  if (!options) return options.error();
+  // The old pool is the baseline here.
+  options->baseline.reset();
+  Result<pool::Layout> layout = readLayout(invocation, request);
+  if (!layout) return layout.error();
+  if (!version.empty()) layout->version = CondorVersion::parse(version);
+  // In an upgrade every host moves, whatever release the project file gives it.
+  if (invocation.values("--condor-version").size() == 2) {
+    for (pool::HostLayout& host : layout->hosts) host.version = layout->version;
+  }
+  const Result<pool::Pool> pool = pool::Pool::load(*std::move(layout), invocation.sources());
+  if (!pool) return pool.error();
+  return DiffSide{*pool, lint::run(*pool, *options)};
+}
+
+std::vector<diff::ListedFinding> listFindings(const std::vector<const lint::Report*>& reports) {
+  std::vector<diff::ListedFinding> listed;
+  listed.reserve(reports.size());
+  for (const lint::Report* report : reports) {
+    listed.push_back({std::string(report->rule->name),
+                      {report->message, report->place().span, report->related, report->severity},
+                      lint::hostNames(*report),
+                      report->evidence,
+                      report->fix ? lint::describeFix(*report->fix) : ""});
+  }
+  return listed;
+}
+
+Result<diff::Replay> replayJobs(const Invocation& invocation, const DiffSide& before, const DiffSide& after,
+                                const diff::Difference& difference) {
+  const Result<Scenario> scenario = loadScenario(invocation, after.pool);
+  if (!scenario) return scenario.error();
+  const Result<diff::Cycles> cycles =
+      diff::runBothCycles(before.pool, after.pool, difference, scenario->snapshot);
+  if (!cycles) return cycles.error();
+  diff::Replay replay = diff::compareCycles(*cycles, scenario->snapshot);
+  const Caveats caveats = caveatsOf(*scenario, cycles->after);
+  for (const Diagnostic& warning : caveats.warnings) Invocation::warn(warning);
+  replay.assumptions = caveats.assumptions;
+  if (invocation.has("--slots") && !difference.layouts.empty())
+    replay.assumptions.emplace_back("the machines keep the slots that they have in the ads");
+  return replay;
+}
+
+Result<ExitStatus> runDiff(Invocation& invocation) {
+  const std::vector<std::string>& paths = invocation.operands();
+  std::vector<std::string> versions = invocation.values("--condor-version");
+  if (versions.size() > 2)
+    return Diagnostic{"give --condor-version at most twice: the old release, then the new"};
+  if (paths.size() < 2 && versions.size() < 2) {
+    return Diagnostic{"there is nothing to compare with",
+                      {},
+                      {{{}, "give two paths, OLD and NEW, or one path and --condor-version twice"}}};
+  }
+  if (versions.empty()) versions.emplace_back();
+  const Result<DiffSide> before = loadDiffSide(invocation, paths.front(), versions.front());
+  if (!before) return before.error();
+  const Result<DiffSide> after = loadDiffSide(invocation, paths.back(), versions.back());
+  if (!after) return after.error();
+
+  diff::Difference difference = diff::compare(before->pool, after->pool);
+  const lint::Comparison findings = lint::compareReports(before->outcome.reports, after->outcome.reports);
+  difference.findingsGained = listFindings(findings.gained);
+  difference.findingsLost = listFindings(findings.lost);
+  const std::vector<Option> jobOptions = snapshotOptions();
+  if (std::any_of(jobOptions.begin(), jobOptions.end(),
+                  [&](const Option& one) { return invocation.has(one.name); })) {
+    Result<diff::Replay> replay = replayJobs(invocation, *before, *after, difference);
+    if (!replay) return replay.error();
+    difference.replay = *std::move(replay);
+  }
+
+  if (invocation.wantsJson()) {
+    Invocation::printReport(diff::toJson(difference));
+  } else {
+    Invocation::print(invocation.format() == "markdown"
+                          ? diff::renderMarkdown(difference)
+                          : diff::renderText(difference, Invocation::palette()));
+  }
+  const auto fails = [&](const lint::Report* report) { return failsOn(invocation, report->severity); };
+  return std::any_of(findings.gained.begin(), findings.gained.end(), fails) ? ExitStatus::Findings
+                                                                            : ExitStatus::Done;
+}
+
+}  // namespace
+
+Command diffCommand() {
+  const std::vector<Option> options = {
+      {"--condor-version", "X.Y.Z", "the HTCondor release; give it twice for the old and the new", true},
+      {"--project", "FILE", "one project file for both, or 'none' (default: each folder's own)"},
+  };
+  return {.name = "diff",
+          .summary = "Show what a change of configuration or release does",
+          .operands = {"PATH", "the old and the new configuration; for an upgrade, one is enough", 1, 2},
+          .options = options + ruleOptions() + snapshotOptions(),
+          .examples = {"condor-policy diff old/ new/",
+                       "condor-policy diff --condor-version 10.0.9 --condor-version 25.7.2 .",
+                       "condor-policy diff old/ new/ --slots slots.ads --jobs jobs.ads --format markdown"},
+          .run = runDiff,
+          .formats = {"text", "json", "markdown"}};
+}
+
+}  // namespace condor_policy::cli

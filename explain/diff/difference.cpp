@@ -1,0 +1,87 @@
+#include "explain/diff/difference.h"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+#include "engine/pool/roles.h"
+#include "engine/synth/slot_plan.h"
+#include "explain/diff/values.h"
+
+namespace condor_policy::diff {
+namespace {
+
+using Hosts = std::vector<const pool::Host*>;
+
+// Moves to `pairs` the hosts for which each side has exactly one with that key.
+void pairBy(std::string (*key)(const pool::Host&), Hosts& before, Hosts& after,
+            std::vector<HostPair>& pairs) {
+  std::map<std::string, std::pair<Hosts, Hosts>> byKey;
+  for (const pool::Host* host : before) byKey[key(*host)].first.push_back(host);
+  for (const pool::Host* host : after) byKey[key(*host)].second.push_back(host);
+  for (const auto& [ignored, sides] : byKey) {
+    if (sides.first.size() != 1 || sides.second.size() != 1) continue;
+    pairs.push_back({sides.first.front(), sides.second.front()});
+    std::erase(before, sides.first.front());
+    std::erase(after, sides.second.front());
+  }
+}
+
+// A host may be named for its folder, which differs between two checkouts.
+std::vector<HostPair> pairHosts(Hosts before, Hosts after) {
+  if (before.size() == 1 && after.size() == 1) return {{before.front(), after.front()}};
+  std::vector<HostPair> pairs;
+  pairBy([](const pool::Host& host) { return host.name(); }, before, after, pairs);
+  pairBy(pool::describeRole, before, after, pairs);
+  for (const pool::Host* host : before) pairs.push_back({host, nullptr});
+  for (const pool::Host* host : after) pairs.push_back({nullptr, host});
+  return pairs;
+}
+
+std::optional<std::string> describeSlots(const pool::Host& host) {
+  const pool::Daemon* const startd = host.daemon(pool::DaemonKind::Startd);
+  if (startd == nullptr) return "no slots";
+  const synth::SlotPlan plan = synth::planSlots(*startd);
+  if (!plan.known()) return std::nullopt;
+  std::map<std::tuple<bool, double, double>, std::size_t> counts;
+  for (const synth::PlannedSlot& slot : plan.slots) {
+    ++counts[{slot.partitionable, slot.amounts[synth::kCpus], slot.amounts[synth::kMemory]}];
+  }
+  std::vector<std::string> kinds;
+  for (const auto& [kind, count] : counts) {
+    const auto [isPartitionable, cpus, memory] = kind;
+    kinds.push_back(cat(counted(count, isPartitionable ? "partitionable slot" : "static slot"), " of ", cpus,
+                        cpus == 1 ? " core" : " cores", " and ", memory, " MiB"));
+  }
+  return kinds.empty() ? "no slots" : join(kinds, "; ");
+}
+
+int urgency(const ValueChange& change) {
+  if (!change.behaviour) return 2;
+  switch (change.behaviour->verdict) {
+    case Behaviour::Verdict::Differs: return 0;
+    case Behaviour::Verdict::Unknown: return 1;
+    case Behaviour::Verdict::Same: break;
+  }
+  return 3;
+}
+
+}  // namespace
+
+Difference compare(const pool::Pool& before, const pool::Pool& after) {
+  Difference difference{before.version(), after.version(), pairHosts(before.hosts(), after.hosts())};
+  ValueComparison values;
+  for (const HostPair& pair : difference.hosts) {
+    if (pair.before == nullptr || pair.after == nullptr) continue;
+    values.add(pair);
+    const std::optional<std::string> was = describeSlots(*pair.before);
+    const std::optional<std::string> is = describeSlots(*pair.after);
+    if (was && is && was != is) difference.layouts.push_back({pair.name(), *was, *is});
+  }
+  difference.values = std::move(values).take();
+  std::stable_sort(difference.values.begin(), difference.values.end(),
+                   [](const ValueChange& a, const ValueChange& b) { return urgency(a) < urgency(b); });
+  return difference;
+}
+
+}  // namespace condor_policy::diff

@@ -1,0 +1,136 @@
+// What a change of configuration or of release does, as data.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/pool/pool.h"
+#include "engine/source/diagnostic.h"
+
+namespace condor_policy::diff {
+
+// One host in both pools. One side is null for a host that was added or removed.
+struct HostPair {
+  const pool::Host* before = nullptr;
+  const pool::Host* after = nullptr;
+
+  const std::string& name() const { return (after != nullptr ? after : before)->name(); }
+};
+
+// Whether two forms of a value make HTCondor act alike.
+struct Behaviour {
+  enum class Verdict : std::uint8_t { Same, Differs, Unknown };
+  Verdict verdict = Verdict::Unknown;
+  // For Differs, the ads that are treated differently, and what each form gives for them.
+  std::string example = {};
+  std::string before = {};
+  std::string after = {};
+  // For Unknown.
+  std::string reason = {};
+};
+
+struct Value {
+  // Nothing if it is not set.
+  std::optional<std::string> text;
+  // As Knob::origin().
+  std::string origin;
+  Span span;
+  bool isBuiltIn = false;
+};
+
+// A knob whose effective value differs, in the same way on each of these hosts.
+struct ValueChange {
+  std::string knob;
+  std::vector<std::string> hosts;
+  // The subsystems that see it so; empty if all of the host's do.
+  std::vector<std::string> daemons;
+  Value before;
+  Value after;
+  // If its own line is unchanged: the macro or slot attribute through which the change reaches it.
+  std::string through = {};
+  // For a policy expression, and for any value that only looks different.
+  std::optional<Behaviour> behaviour = {};
+  // The slots advertise it, so it changes their ads.
+  bool isInSlotAds = false;
+
+  // A default that is built from a knob that has changed, as LOG is from LOCAL_DIR.
+  bool onlyFollows() const { return before.isBuiltIn && after.isBuiltIn && !through.empty() && !behaviour; }
+};
+
+struct LayoutChange {
+  std::string host;
+  // "32 static slots of 1 core and 4096 MiB"
+  std::string before;
+  std::string after;
+};
+
+// A lint finding that only one of the pools has.
+struct ListedFinding {
+  std::string rule;
+  Diagnostic diagnostic;
+  std::vector<std::string> hosts;
+  std::vector<std::string> evidence;
+  // Empty if there is none.
+  std::string fix;
+};
+
+struct PromiseChange {
+  std::string name;
+  // "holds", "fails" or "unknown"; nothing where the promise is not made.
+  std::optional<std::string> before;
+  std::optional<std::string> after;
+};
+
+// What one cycle does with a job.
+struct Fate {
+  enum class Kind : std::uint8_t { Waits, Starts, KeepsRunning, IsEvicted };
+  Kind kind = Kind::Waits;
+  // Where it starts, or is evicted from.
+  std::string machine = {};
+  // It starts only by evicting.
+  bool evicts = false;
+
+  friend bool operator==(const Fate&, const Fate&) = default;
+};
+
+struct JobChange {
+  // Its id, or for a running job that the slot does not name, the slot.
+  std::string job;
+  std::string submitter;
+  Fate before;
+  Fate after;
+};
+
+// One negotiation cycle on today's jobs and slots, under each configuration.
+struct Replay {
+  std::size_t waiting = 0;
+  std::size_t startsBefore = 0;
+  std::size_t startsAfter = 0;
+  std::size_t evictionsBefore = 0;
+  std::size_t evictionsAfter = 0;
+  std::vector<JobChange> placedDifferently = {};
+  std::vector<JobChange> evictedDifferently = {};
+  std::vector<std::string> assumptions = {};
+};
+
+struct Difference {
+  CondorVersion versionBefore;
+  CondorVersion versionAfter;
+  std::vector<HostPair> hosts;
+  // Changes of behaviour first.
+  std::vector<ValueChange> values;
+  std::vector<LayoutChange> layouts;
+  std::vector<ListedFinding> findingsGained = {};
+  std::vector<ListedFinding> findingsLost = {};
+  // Those whose verdict differs, and how many keep theirs.
+  std::vector<PromiseChange> promises = {};
+  std::size_t promisesUnchanged = 0;
+  std::optional<Replay> replay = {};
+};
+
+// All but the findings and the replay.
+Difference compare(const pool::Pool& before, const pool::Pool& after);
+
+}  // namespace condor_policy::diff

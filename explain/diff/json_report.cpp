@@ -1,0 +1,104 @@
+#include "explain/diff/report.h"
+#include "explain/diff/wording.h"
+
+namespace condor_policy::diff {
+namespace {
+
+Json textOrNull(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
+Json hostJson(const HostPair& pair) {
+  const auto name = [](const pool::Host* host) { return host == nullptr ? Json() : Json(host->name()); };
+  return Json::object({{"before", name(pair.before)}, {"after", name(pair.after)}});
+}
+
+Json valueJson(const Value& value) {
+  return Json::object({{"value", value.text}, {"origin", value.origin}, {"span", toJson(value.span)}});
+}
+
+Json behaviourJson(const Behaviour& behaviour) {
+  using enum Behaviour::Verdict;
+  return Json::object({{"verdict", behaviour.verdict == Same      ? "same"
+                                   : behaviour.verdict == Differs ? "differs"
+                                                                  : "unknown"},
+                       {"example", textOrNull(behaviour.example)},
+                       {"before", textOrNull(behaviour.before)},
+                       {"after", textOrNull(behaviour.after)},
+                       {"reason", textOrNull(behaviour.reason)}});
+}
+
+Json changeJson(const ValueChange& change) {
+  return Json::object({{"knob", change.knob},
+                       {"hosts", Json::array(change.hosts)},
+                       {"daemons", Json::array(change.daemons)},
+                       {"before", valueJson(change.before)},
+                       {"after", valueJson(change.after)},
+                       {"through", textOrNull(change.through)},
+                       {"behaviour", change.behaviour ? behaviourJson(*change.behaviour) : Json()}});
+}
+
+Json layoutJson(const LayoutChange& layout) {
+  return Json::object({{"host", layout.host}, {"before", layout.before}, {"after", layout.after}});
+}
+
+Json findingJson(const ListedFinding& finding) {
+  return toJson(finding.diagnostic)
+      .set("rule", finding.rule)
+      .set("hosts", Json::array(finding.hosts))
+      .set("evidence", Json::array(finding.evidence))
+      .set("fix", textOrNull(finding.fix));
+}
+
+Json promiseJson(const PromiseChange& promise) {
+  return Json::object({{"name", promise.name}, {"before", promise.before}, {"after", promise.after}});
+}
+
+std::string_view fateName(Fate::Kind kind) {
+  switch (kind) {
+    case Fate::Kind::Starts: return "starts";
+    case Fate::Kind::KeepsRunning: return "keeps-running";
+    case Fate::Kind::IsEvicted: return "evicted";
+    case Fate::Kind::Waits: break;
+  }
+  return "waits";
+}
+
+Json jobJson(const JobChange& job) {
+  const auto fateJson = [](const Fate& fate) {
+    return Json::object(
+        {{"fate", fateName(fate.kind)}, {"machine", textOrNull(fate.machine)}, {"evicts", fate.evicts}});
+  };
+  return Json::object({{"job", job.job},
+                       {"submitter", job.submitter},
+                       {"before", fateJson(job.before)},
+                       {"after", fateJson(job.after)}});
+}
+
+Json beforeAndAfter(Json before, Json after) {
+  return Json::object({{"before", std::move(before)}, {"after", std::move(after)}});
+}
+
+Json replayJson(const Replay& replay) {
+  return Json::object({{"waiting", replay.waiting},
+                       {"placed", beforeAndAfter(replay.startsBefore, replay.startsAfter)},
+                       {"evictions", beforeAndAfter(replay.evictionsBefore, replay.evictionsAfter)},
+                       {"placed_differently", Json::array(replay.placedDifferently, jobJson)},
+                       {"evicted_differently", Json::array(replay.evictedDifferently, jobJson)},
+                       {"assumptions", Json::array(replay.assumptions)}});
+}
+
+}  // namespace
+
+Json toJson(const Difference& difference) {
+  return Json::object(
+      {{"summary", headline(difference)},
+       {"condor_versions", beforeAndAfter(difference.versionBefore.text(), difference.versionAfter.text())},
+       {"hosts", Json::array(difference.hosts, hostJson)},
+       {"values", Json::array(difference.values, changeJson)},
+       {"slots", Json::array(difference.layouts, layoutJson)},
+       {"findings_gained", Json::array(difference.findingsGained, findingJson)},
+       {"findings_lost", Json::array(difference.findingsLost, findingJson)},
+       {"promises", Json::array(difference.promises, promiseJson)},
+       {"replay", difference.replay ? replayJson(*difference.replay) : Json()}});
+}
+
+}  // namespace condor_policy::diff

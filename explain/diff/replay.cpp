@@ -1,0 +1,88 @@
+#include "explain/diff/replay.h"
+
+#include <algorithm>
+#include <map>
+
+#include "engine/match/ads.h"
+
+namespace condor_policy::diff {
+namespace {
+
+Result<match::Simulation> runCycle(const pool::Pool& pool, const pool::Host* HostPair::*side,
+                                   const Difference& difference, const match::Snapshot& snapshot) {
+  std::vector<pool::Override> overrides;
+  for (const ValueChange& change : difference.values) {
+    if (!change.isInSlotAds) continue;
+    for (const HostPair& pair : difference.hosts) {
+      if (std::find(change.hosts.begin(), change.hosts.end(), pair.name()) == change.hosts.end()) continue;
+      // It keeps its value, but as an override it outranks the ads.
+      overrides.push_back({(pair.*side)->name(), change.knob, cat("$(", change.knob, ")")});
+    }
+  }
+  const Result<pool::Pool> changed = pool.with(overrides);
+  if (!changed) return changed.error();
+  return match::simulate(*changed, snapshot);
+}
+
+// By index among the jobs.
+std::map<std::size_t, Fate> startsOf(const match::Simulation& simulation) {
+  std::map<std::size_t, Fate> fates;
+  // A job that must wait for a victim to retire has its slot all the same.
+  std::map<std::string, std::string> machines;
+  for (const classad::Ad& slot : simulation.slotsBefore)
+    machines[match::nameOf(slot)] = match::machineOf(slot);
+  for (const match::Match& match : simulation.matches) {
+    if (match.victims.empty() || !simulation.outcomeOf(match.job)) continue;
+    fates.try_emplace(match.job, Fate{Fate::Kind::Starts, machines[match.slot], true});
+  }
+  for (const match::Start& start : simulation.starts)
+    fates.try_emplace(start.job, Fate{Fate::Kind::Starts, start.machine});
+  for (const match::IdleJob& idle : simulation.idle) {
+    if (idle.reason != match::IdleReason::AwaitingRetirement && idle.reason != match::IdleReason::Evicted)
+      fates.erase(idle.job);
+  }
+  return fates;
+}
+
+}  // namespace
+
+Result<Cycles> runBothCycles(const pool::Pool& before, const pool::Pool& after, const Difference& difference,
+                             const match::Snapshot& snapshot) {
+  Result<match::Simulation> first = runCycle(before, &HostPair::before, difference, snapshot);
+  if (!first) return first.error();
+  Result<match::Simulation> second = runCycle(after, &HostPair::after, difference, snapshot);
+  if (!second) return second.error();
+  return Cycles{*std::move(first), *std::move(second)};
+}
+
+Replay compareCycles(const Cycles& cycles, const match::Snapshot& snapshot) {
+  std::map<std::size_t, Fate> before = startsOf(cycles.before);
+  std::map<std::size_t, Fate> after = startsOf(cycles.after);
+  Replay replay{cycles.after.waitingJobs, before.size(), after.size(), cycles.before.evictions.size(),
+                cycles.after.evictions.size()};
+  for (std::size_t index = 0; index < snapshot.jobs.size(); ++index) {
+    if (before[index] == after[index]) continue;
+    const classad::Ad& job = snapshot.jobs[index];
+    replay.placedDifferently.push_back(
+        {match::idOf(job).text(), match::submitterOf(job), before[index], after[index]});
+  }
+
+  std::map<std::pair<std::string, std::string>, JobChange> victims;
+  for (const auto& [simulation, side] :
+       {std::pair(&cycles.before, &JobChange::before), {&cycles.after, &JobChange::after}}) {
+    for (const match::Eviction& eviction : simulation->evictions) {
+      const std::string& name = eviction.jobId.empty() ? eviction.slot : eviction.jobId;
+      const Fate spared{Fate::Kind::KeepsRunning};
+      JobChange& victim =
+          victims.try_emplace({name, eviction.submitter}, JobChange{name, eviction.submitter, spared, spared})
+              .first->second;
+      victim.*side = {Fate::Kind::IsEvicted, match::machineOf(eviction.ad)};
+    }
+  }
+  for (auto& [key, victim] : victims) {
+    if (victim.before.kind != victim.after.kind) replay.evictedDifferently.push_back(std::move(victim));
+  }
+  return replay;
+}
+
+}  // namespace condor_policy::diff

@@ -1,0 +1,89 @@
+#include "explain/diff/report.h"
+#include "explain/diff/wording.h"
+
+namespace condor_policy::diff {
+namespace {
+
+std::string valueLine(char sign, const Value& value, Palette palette) {
+  const std::string line = cat("  ", sign, " ", printable(shownValue(value)));
+  return cat(palette(sign == '-' ? Colour::Red : Colour::Green, line),
+             value.text ? palette(Colour::Dim, cat("    (", printable(value.origin), ")")) : "", "\n");
+}
+
+std::string valueText(const ValueChange& change, Palette palette) {
+  std::string text =
+      cat(palette(Colour::Bold, printable(change.knob)), " ", printable(describeScope(change)), "\n");
+  if (change.before.text != change.after.text)
+    text += valueLine('-', change.before, palette) + valueLine('+', change.after, palette);
+  return change.behaviour ? text + wrap(describeBehaviour(*change.behaviour), "  ") : text;
+}
+
+std::string gainedText(const ListedFinding& finding, Palette palette) {
+  Diagnostic diagnostic = finding.diagnostic;
+  diagnostic.message += cat(" [", finding.rule, "]");
+  std::string text = render(diagnostic, palette);
+  for (const std::string& evidence : finding.evidence) {
+    for (const std::string_view line : split(trimRight(evidence), '\n'))
+      text += cat("  ", printable(line), "\n");
+  }
+  return finding.fix.empty() ? text : cat(text, "  ", printable(finding.fix), "\n");
+}
+
+std::string replayText(const Replay& replay) {
+  std::string text = wrap(describeReplay(replay));
+  if (std::vector<std::vector<std::string>> rows = jobRows(replay); !rows.empty()) {
+    rows.insert(rows.begin(), {"job", "submitter", "before", "after"});
+    text += table(rows, "", "  ");
+  }
+  return replay.assumptions.empty() ? text : text + wrap(join(replay.assumptions, "; ") + ".", "Assumed: ");
+}
+
+}  // namespace
+
+std::string renderText(const Difference& difference, Palette palette) {
+  std::vector<std::string> blocks = {palette(Colour::Bold, trimRight(wrap(headline(difference)))) + "\n"};
+  const auto addLines = [&blocks](const std::vector<std::string>& lines) {
+    if (!lines.empty()) blocks.emplace_back();
+    for (const std::string& line : lines) blocks.back() += wrap(line);
+  };
+  std::vector<std::string> promises;
+  promises.reserve(difference.promises.size());
+  for (const PromiseChange& promise : difference.promises)
+    promises.push_back(cat("The promise ", promise.name, " ", describePromise(promise), "."));
+  addLines(promises);
+  addLines(describeHosts(difference));
+  for (const LayoutChange& layout : difference.layouts) {
+    blocks.push_back(cat(palette(Colour::Bold, "Slots"), " on ", printable(layout.host), "\n",
+                         palette(Colour::Red, "  - " + layout.before), "\n",
+                         palette(Colour::Green, "  + " + layout.after), "\n"));
+  }
+  for (const ValueChange& change : difference.values) {
+    if (!change.onlyFollows()) blocks.push_back(valueText(change, palette));
+  }
+  addLines(describeFollowers(difference));
+  if (difference.replay) blocks.push_back(replayText(*difference.replay));
+
+  for (const ListedFinding& finding : difference.findingsGained) {
+    const bool isFirst = &finding == &difference.findingsGained.front();
+    blocks.push_back((isFirst ? palette(Colour::Bold, "New findings:") + "\n" : "") +
+                     gainedText(finding, palette));
+  }
+  if (!difference.findingsLost.empty())
+    blocks.push_back(palette(Colour::Bold, "Findings that are gone:") + "\n");
+  for (const ListedFinding& finding : difference.findingsLost)
+    blocks.back() += wrap(cat(finding.diagnostic.message, " [", finding.rule, "]"), "  - ");
+
+  const std::string after = difference.versionAfter.text();
+  const std::string before = difference.versionBefore.text();
+  blocks.push_back(
+      cat("Compared ", counted(difference.hosts.size(), "host"), " as HTCondor ",
+          before == after ? after : cat(before, " and ", after),
+          difference.promisesUnchanged == 0
+              ? ""
+              : cat("; ", counted(difference.promisesUnchanged, "promise keeps its", "promises keep their"),
+                    " verdict"),
+          ".\n"));
+  return join(blocks, "\n");
+}
+
+}  // namespace condor_policy::diff

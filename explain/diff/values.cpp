@@ -1,0 +1,217 @@
+#include "explain/diff/values.h"
+
+#include <algorithm>
+#include <set>
+
+#include "engine/classad/unparse.h"
+#include "engine/classad/walk.h"
+#include "engine/facts/defaults.h"
+#include "engine/facts/knobs.h"
+#include "explain/diff/behaviour.h"
+
+namespace condor_policy::diff {
+namespace {
+
+using pool::Daemon;
+using pool::Knob;
+
+// One daemon before and after.
+struct Views {
+  const Daemon* before;
+  const Daemon* after;
+};
+
+// The daemons that run afterwards. One that is new is compared with how it would have read the old files.
+std::vector<Views> viewsOf(const HostPair& pair) {
+  std::vector<Views> views;
+  for (const Daemon* after : pair.after->daemons()) {
+    const std::vector<const Daemon*>& earlier = pair.before->daemons();
+    const auto same = std::find_if(earlier.begin(), earlier.end(), [after](const Daemon* before) {
+      return before->subsystem() == after->subsystem() && before->localName() == after->localName();
+    });
+    views.push_back({same != earlier.end() ? *same : &pair.before->viewAs(after->subsystem()), after});
+  }
+  return views;
+}
+
+// "RANK" for "STARTD.RANK" if that daemon runs here, since its view is among those compared.
+std::string withoutOwnPrefix(const pool::Host& host, const std::string& name) {
+  for (const Daemon* daemon : host.daemons()) {
+    for (const std::string& prefix : {daemon->subsystem(), daemon->localName()}) {
+      if (!prefix.empty() && startsWithIgnoreCase(name, prefix + ".")) return name.substr(prefix.size() + 1);
+    }
+  }
+  return name;
+}
+
+// What the files assign, in their order, and then the defaults that can differ.
+std::vector<std::string> namesToCompare(const HostPair& pair) {
+  std::vector<std::string> names;
+  std::set<std::string, LessIgnoreCase> seen;
+  const auto add = [&](const std::string& name) {
+    if (seen.insert(name).second) names.push_back(name);
+  };
+  for (const pool::Host* host : {pair.after, pair.before}) {
+    for (const std::string& name : host->config().assignedNames()) add(withoutOwnPrefix(*pair.after, name));
+  }
+  const bool isUpgrade = pair.before->version() != pair.after->version();
+  for (const pool::Host* host : {pair.after, pair.before}) {
+    for (const facts::Default& entry : facts::allDefaults(host->version())) {
+      if (isUpgrade || entry.value.find('$') != std::string_view::npos) add(std::string(entry.name));
+    }
+  }
+  return names;
+}
+
+bool isReadBy(const Daemon& daemon, std::string_view name) {
+  const std::optional<facts::Knob> known = facts::findKnob(name, daemon.version());
+  if (!known || !known->isRead()) return false;
+  // These run for the length of one job, and so are in no DAEMON_LIST.
+  return known->mayBeReadBy(daemon.subsystem()) ||
+         (daemon.kind() == pool::DaemonKind::Startd && known->mayBeReadBy("STARTER")) ||
+         (daemon.kind() == pool::DaemonKind::Schedd && known->mayBeReadBy("SHADOW"));
+}
+
+// With its holes as they are written, since two holes look alike once expanded.
+Value valueOf(const Daemon& daemon, const Knob& knob) {
+  Value value{std::nullopt, knob.origin(), knob.valueSpan(), knob.isDefault()};
+  if (knob.isSet()) {
+    value.text = knob.isKnown() || !knob.isWritten() ? knob.text() : std::string(knob.valueSpan().text());
+  } else if (const auto known = facts::findKnob(knob.name(), daemon.version());
+             known && !known->fallback.empty()) {
+    value.text = known->fallback;
+    value.origin = "built in";
+  }
+  return value;
+}
+
+// TRUE and true, 1200 and 20 * 60, "a, b" and "a b".
+bool onlyLooksDifferent(const Knob& before, const Knob& after, CondorVersion version) {
+  const std::optional<facts::Knob> known = facts::findKnob(after.name(), version);
+  if (!known || !before.isKnown() || !after.isKnown()) return false;
+  switch (known->type) {
+    case facts::KnobType::Boolean: return before.boolean().has_value() && before.boolean() == after.boolean();
+    case facts::KnobType::Integer:
+    case facts::KnobType::Real: return before.number().has_value() && before.number() == after.number();
+    case facts::KnobType::List: return before.list() == after.list();
+    default: return false;
+  }
+}
+
+std::string changedMacroIn(const Views& views, const std::string& name) {
+  const auto rawText = [&name](const Daemon* daemon) { return daemon->config().raw(name).text.str(); };
+  if (rawText(views.before) != rawText(views.after)) return "";
+  // The innermost comes last.
+  const std::vector<config::Reference>& references = views.after->knob(name).expansion().references;
+  const auto changed =
+      std::find_if(references.rbegin(), references.rend(), [&](const config::Reference& one) {
+        return one.kind == config::Reference::Kind::Macro &&
+               views.before->config().raw(one.name).text.str() !=
+                   views.after->config().raw(one.name).text.str();
+      });
+  return changed == references.rend() ? "" : changed->name;
+}
+
+std::string changedAttributeIn(const Views& views, const PolicyForm& before, const PolicyForm& after) {
+  for (const PolicyForm* form : {&after, &before}) {
+    for (const std::string& name : form->attributes) {
+      if (views.before->knob(name).text() != views.after->knob(name).text() ||
+          isSiteAttribute(*views.before, name) != isSiteAttribute(*views.after, name))
+        return name;
+    }
+  }
+  return "";
+}
+
+// A change as one daemon sees it, before any question to the solver.
+struct SeenChange {
+  ValueChange change;
+  std::optional<std::pair<PolicyForm, PolicyForm>> forms = {};
+
+  std::string key() const {
+    std::string text = cat(toLower(change.knob), '\0', join(change.daemons, ","), '\0');
+    for (const Value* value : {&change.before, &change.after})
+      text += cat(value->text.value_or(""), '\0', value->origin, '\0');
+    return forms ? cat(text, classad::unparse(forms->first.expr), '\0', classad::unparse(forms->second.expr))
+                 : text;
+  }
+};
+
+std::optional<SeenChange> findChange(const Views& views, const std::string& name) {
+  const Knob& before = views.before->knob(name);
+  const Knob& after = views.after->knob(name);
+  const bool isDefault = before.isDefault() && after.isDefault();
+  // Defaults of two releases can be compared only if both read the knob and say what they use.
+  if (isDefault && before.text() == after.text()) return std::nullopt;
+  if (isDefault && (!isReadBy(*views.before, name) || !isReadBy(*views.after, name))) return std::nullopt;
+
+  SeenChange seen{
+      {.knob = name, .before = valueOf(*views.before, before), .after = valueOf(*views.after, after)}};
+  ValueChange& change = seen.change;
+  if (isDefault && (!change.before.text || !change.after.text)) return std::nullopt;
+  const bool isSameText = change.before.text == change.after.text;
+  if (isPolicy(*views.after, name)) {
+    seen.forms = {readPolicyForm(*views.before, name), readPolicyForm(*views.after, name)};
+    if (isSameText) change.through = changedAttributeIn(views, seen.forms->first, seen.forms->second);
+  } else if (onlyLooksDifferent(before, after, views.after->version())) {
+    change.behaviour = {Behaviour::Verdict::Same};
+  }
+  if (isSameText && change.through.empty()) return std::nullopt;
+  if (!isSameText) change.through = changedMacroIn(views, name);
+  change.isInSlotAds =
+      views.after->kind() == pool::DaemonKind::Startd &&
+      (seen.forms || isSiteAttribute(*views.after, name) || isSiteAttribute(*views.before, name));
+  return seen;
+}
+
+}  // namespace
+
+void ValueComparison::add(const HostPair& pair) {
+  for (const std::string& name : namesToCompare(pair)) addKnob(pair, name);
+}
+
+void ValueComparison::addKnob(const HostPair& pair, const std::string& knob) {
+  std::vector<Views> views = viewsOf(pair);
+  // What a daemon makes of a knob that it never reads is of no interest while another reads it.
+  const auto ignoresIt = [&knob](const Views& one) {
+    return !isReadBy(*one.after, knob) && !isSiteAttribute(*one.after, knob);
+  };
+  std::vector<SeenChange> distinct;
+  for (const Views& one : views) {
+    std::optional<SeenChange> seen = findChange(one, knob);
+    if (!seen || (ignoresIt(one) && !std::all_of(views.begin(), views.end(), ignoresIt))) continue;
+    const auto same = std::find_if(distinct.begin(), distinct.end(), [&seen](const SeenChange& other) {
+      return other.change.before.text == seen->change.before.text &&
+             other.change.after.text == seen->change.after.text;
+    });
+    SeenChange& kept = same == distinct.end() ? distinct.emplace_back(*seen) : *same;
+    kept.change.daemons.push_back(one.after->localName().empty() ? one.after->subsystem()
+                                                                 : one.after->localName());
+    kept.change.isInSlotAds |= seen->change.isInSlotAds;
+    if (!kept.forms) kept.forms = seen->forms;
+  }
+  if (distinct.empty()) return;
+  if (!std::all_of(views.begin(), views.end(), ignoresIt)) std::erase_if(views, ignoresIt);
+
+  for (SeenChange& seen : distinct) {
+    ValueChange& change = seen.change;
+    if (change.daemons.size() == views.size()) change.daemons.clear();
+    const auto [entry, isNew] = indexes_.try_emplace(seen.key(), changes_.size());
+    if (isNew) {
+      if (seen.forms) change.behaviour = compareBehaviour(knob, seen.forms->first, seen.forms->second);
+      changes_.push_back(std::move(change));
+    }
+    changes_[entry->second].hosts.push_back(pair.name());
+  }
+}
+
+std::vector<ValueChange> ValueComparison::take() && {
+  // That HTCondor spells a default in another way is no news.
+  std::erase_if(changes_, [](const ValueChange& change) {
+    return change.before.isBuiltIn && change.after.isBuiltIn && change.behaviour &&
+           change.behaviour->verdict == Behaviour::Verdict::Same;
+  });
+  return std::move(changes_);
+}
+
+}  // namespace condor_policy::diff

@@ -1,0 +1,135 @@
+#include "explain/diff/wording.h"
+
+#include <algorithm>
+#include <map>
+
+namespace condor_policy::diff {
+namespace {
+
+constexpr std::size_t kMostNamed = 4;
+
+std::size_t countVerdicts(const Difference& difference, Behaviour::Verdict verdict) {
+  return std::count_if(difference.values.begin(), difference.values.end(),
+                       [verdict](const ValueChange& change) {
+                         return change.behaviour && change.behaviour->verdict == verdict;
+                       });
+}
+
+bool isBroken(const PromiseChange& promise) { return promise.after && promise.after != "holds"; }
+
+}  // namespace
+
+std::string headline(const Difference& difference) {
+  std::vector<std::string> parts;
+  const auto add = [&parts](std::size_t count, std::string_view one, std::string_view several) {
+    if (count > 0) parts.push_back(counted(count, one, several));
+  };
+  const auto isPlain = [](const ValueChange& change) { return !change.behaviour && !change.onlyFollows(); };
+  add(std::count_if(difference.promises.begin(), difference.promises.end(), isBroken), "promise is not kept",
+      "promises are not kept");
+  add(countVerdicts(difference, Behaviour::Verdict::Differs), "policy behaves differently",
+      "policies behave differently");
+  add(countVerdicts(difference, Behaviour::Verdict::Unknown), "policy may behave differently",
+      "policies may behave differently");
+  add(difference.layouts.size(), "host has other slots", "hosts have other slots");
+  add(std::count_if(difference.values.begin(), difference.values.end(), isPlain), "value changes",
+      "values change");
+  add(countVerdicts(difference, Behaviour::Verdict::Same), "rewrite behaves the same",
+      "rewrites behave the same");
+  add(describeHosts(difference).size(), "host is added, removed or renamed",
+      "hosts are added, removed or renamed");
+  add(difference.findingsGained.size(), "finding is new", "findings are new");
+  add(difference.findingsLost.size(), "finding is gone", "findings are gone");
+  return parts.empty() ? "No effective value changes." : join(parts, "; ") + ".";
+}
+
+std::vector<std::string> describeHosts(const Difference& difference) {
+  std::vector<std::string> lines;
+  for (const HostPair& pair : difference.hosts) {
+    if (pair.before == nullptr || pair.after == nullptr) {
+      lines.push_back(cat("Host ", pair.name(), pair.before == nullptr ? " is added." : " is removed."));
+    } else if (pair.before->name() != pair.name() && difference.hosts.size() > 1) {
+      lines.push_back(
+          cat("Host ", pair.name(), " is compared with ", pair.before->name(), ", which had its role."));
+    }
+  }
+  return lines;
+}
+
+std::string describeScope(const ValueChange& change) {
+  return cat("on ", listInWords(change.hosts, "and", kMostNamed),
+             change.daemons.empty() ? "" : ", for " + listInWords(change.daemons),
+             change.through.empty() ? "" : ", through " + change.through);
+}
+
+std::string shownValue(const Value& value) { return value.text.value_or("(not set)"); }
+
+std::string describeBehaviour(const Behaviour& behaviour) {
+  switch (behaviour.verdict) {
+    case Behaviour::Verdict::Same: return "same behaviour";
+    case Behaviour::Verdict::Unknown: return "may behave differently: " + behaviour.reason;
+    case Behaviour::Verdict::Differs: break;
+  }
+  return cat("for ", behaviour.example, ", it was ", behaviour.before, " and is now ", behaviour.after);
+}
+
+std::vector<std::string> describeFollowers(const Difference& difference) {
+  std::map<std::string, std::vector<std::string>, LessIgnoreCase> followers;
+  for (const ValueChange& change : difference.values) {
+    if (!change.onlyFollows()) continue;
+    std::vector<std::string>& names = followers[change.through];
+    if (std::find(names.begin(), names.end(), change.knob) == names.end()) names.push_back(change.knob);
+  }
+  std::vector<std::string> lines;
+  lines.reserve(followers.size());
+  for (const auto& [leader, names] : followers) {
+    lines.push_back(cat("With ", leader, ", the built-in ", listInWords(names, "and", kMostNamed),
+                        names.size() == 1 ? " changes" : " change", " too."));
+  }
+  return lines;
+}
+
+std::string describePromise(const PromiseChange& promise) {
+  const auto present = [](const std::string& verdict) {
+    return verdict == "unknown" ? "cannot be proved" : verdict;
+  };
+  if (!promise.after) return "is no longer made";
+  if (!promise.before) return "is new, and " + present(*promise.after);
+  const char* const past = promise.before == "holds"   ? "held"
+                           : promise.before == "fails" ? "failed"
+                                                       : "could not be proved";
+  return cat(past, ", and now ", present(*promise.after));
+}
+
+std::string describeReplay(const Replay& replay) {
+  return cat("In one cycle, ", replay.placedDifferently.size(), " of ",
+             counted(replay.waiting, "waiting job"), " would be placed differently, and ",
+             counted(replay.evictedDifferently.size(), "running job"),
+             " evicted differently. Jobs placed: ", replay.startsBefore, " before, ", replay.startsAfter,
+             " after. Evictions: ", replay.evictionsBefore, " before, ", replay.evictionsAfter, " after.");
+}
+
+std::string describeFate(const Fate& fate) {
+  switch (fate.kind) {
+    case Fate::Kind::Starts: return cat("starts on ", fate.machine, fate.evicts ? ", by evicting" : "");
+    case Fate::Kind::IsEvicted: return "is evicted from " + fate.machine;
+    case Fate::Kind::KeepsRunning: return "keeps running";
+    case Fate::Kind::Waits: break;
+  }
+  return "waits";
+}
+
+std::vector<std::vector<std::string>> jobRows(const Replay& replay) {
+  constexpr std::size_t kMostRows = 8;
+  std::vector<std::vector<std::string>> rows;
+  for (const std::vector<JobChange>* jobs : {&replay.placedDifferently, &replay.evictedDifferently}) {
+    for (std::size_t i = 0; i < std::min(jobs->size(), kMostRows); ++i) {
+      const JobChange& job = (*jobs)[i];
+      rows.push_back({job.job, job.submitter, describeFate(job.before), describeFate(job.after)});
+    }
+    if (jobs->size() > kMostRows) rows.push_back({"...", cat(jobs->size() - kMostRows, " more"), "", ""});
+  }
+  return rows;
+}
+
+}  // namespace condor_policy::diff

@@ -1,0 +1,31 @@
+// The sentences that the text and the Markdown report share.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "explain/diff/difference.h"
+
+namespace condor_policy::diff {
+
+// "1 policy behaves differently; 1 promise is broken; 2 new findings."
+std::string headline(const Difference& difference);
+// "host cm was added", and the like.
+std::vector<std::string> describeHosts(const Difference& difference);
+
+// "on cm and worker, for the STARTD, through IsAlert"
+std::string describeScope(const ValueChange& change);
+std::string shownValue(const Value& value);
+// "same behaviour", or the example, or why there is neither.
+std::string describeBehaviour(const Behaviour& behaviour);
+// One line for each knob that built-in defaults follow.
+std::vector<std::string> describeFollowers(const Difference& difference);
+
+std::string describePromise(const PromiseChange& promise);
+std::string describeReplay(const Replay& replay);
+// "starts on node1, by evicting"
+std::string describeFate(const Fate& fate);
+// The first few jobs that fare differently, as rows of job, submitter, before and after.
+std::vector<std::vector<std::string>> jobRows(const Replay& replay);
+
+}  // namespace condor_policy::diff
