@@ -25,6 +25,16 @@ classad::Value resourceValue(double amount) {
   return classad::Value::integer(static_cast<std::int64_t>(amount));
 }
 
+classad::Ad emptied(const classad::Ad& slot) {
+  classad::AdBuilder whole(slot);
+  for (const std::string& resource : resourcesOf(slot)) {
+    if (const std::optional<double> total = numberIn(slot, "TotalSlot" + resource)) {
+      whole.set(resource, resourceValue(*total));
+    }
+  }
+  return whole.build();
+}
+
 bool Consumption::hasPolicy(const classad::Ad& slot) {
   if (!isPartitionable(slot) || !slot.has("MachineResources")) return false;
   const std::vector<std::string> resources = resourcesOf(slot);

@@ -9,6 +9,8 @@ namespace condor_policy::match {
 
 // The names in the slot's MachineResources, or the three that every slot has.
 std::vector<std::string> resourcesOf(const classad::Ad& slot);
+// A partitionable slot with nothing carved from it.
+classad::Ad emptied(const classad::Ad& slot);
 
 // What a job takes from a partitionable slot with a consumption policy, which the negotiator carves itself.
 class Consumption {

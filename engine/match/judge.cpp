@@ -170,15 +170,8 @@ bool Judge::stillFits(const classad::Ad& slot) const {
 }
 
 bool Judge::fitsWhenEmpty(std::size_t offer) const {
-  const classad::Ad& slot = offers_[offer].ad;
-  classad::AdBuilder emptied(slot);
-  for (const std::string& resource : resourcesOf(slot)) {
-    if (const std::optional<double> total = numberIn(slot, "TotalSlot" + resource)) {
-      emptied.set(resource, resourceValue(*total));
-    }
-  }
   Judgement judgement;
-  testRequirementsOn(emptied.build(), request_.ad, judgement);
+  testRequirementsOn(emptied(offers_[offer].ad), request_.ad, judgement);
   return judgement.stop == Stop::None;
 }
 

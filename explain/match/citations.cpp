@@ -1,6 +1,7 @@
 #include "explain/match/citations.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <utility>
 
@@ -64,12 +65,30 @@ std::vector<classad::Input> readsOf(const classad::Trace& trace, std::size_t ter
   return inputs;
 }
 
+std::string briefly(const classad::Value& value) {
+  const bool isLargeReal = value.type() == classad::Type::Real && (std::abs(value.asReal()) >= 1 || value.isFalse());
+  return isLargeReal ? rounded(value.asReal()) : classad::unparse(value);
+}
+
+// A time since the epoch means little to a reader, so a comparison with the clock gives its two sides.
+std::optional<std::string> sidesOfClockTest(const classad::Trace& trace, const classad::Step& step) {
+  if (!classad::isComparison(step.expr.op()) || step.children.size() != 2) return std::nullopt;
+  bool readsClock = false;
+  classad::forEachNode(step.expr, [&](const classad::Expr& node) {
+    readsClock |= node.isCall("time") || node.isAttribute("CurrentTime");
+  });
+  if (!readsClock) return std::nullopt;
+  return cat("now ", briefly(trace.steps[step.children.front()].value), " against ",
+             briefly(trace.steps[step.children.back()].value));
+}
+
 std::string describeRead(const classad::Input& input, const std::vector<classad::Input>& all) {
   const bool bothHaveIt = std::any_of(all.begin(), all.end(), [&](const classad::Input& other) {
     return other.side != input.side && equalsIgnoreCase(other.name, input.name);
   });
   const char* whose = input.side == kSlotSide ? "the slot's " : "the job's ";
-  return cat(bothHaveIt && input.side ? whose : "", classad::describe(input));
+  return cat(bothHaveIt && input.side ? whose : "",
+             input.side ? cat(input.name, " is ", briefly(input.value)) : classad::describe(input));
 }
 
 // Where a term stands in a text that may space and capitalise it otherwise.
@@ -145,6 +164,7 @@ class Citer {
     const std::vector<classad::Input> reads = readsOf(trace_, at);
     Citation citation = locate(step, reads);
     for (const classad::Input& input : reads) citation.inputs.push_back(describeRead(input, reads));
+    if (const std::optional<std::string> sides = sidesOfClockTest(trace_, step)) citation.inputs.push_back(*sides);
     if (!step.cause.empty() && step.expr.kind() != classad::Kind::Attribute) {
       citation.inputs.push_back(step.cause);
     }
@@ -211,7 +231,8 @@ std::vector<Citation> citeClause(Scene& scene, const classad::Expr& clause, cons
 
 std::vector<Citation> citeKnob(Scene& scene, std::string_view name, const Pair& pair) {
   const pool::Knob& knob = scene.negotiatorKnob(name);
-  return knob.isSet() ? Citer(scene, knob.expr(), &knob, pair).cite() : std::vector<Citation>();
+  if (!knob.isSet() || knob.expr().kind() == classad::Kind::Literal) return citeSetting(knob);
+  return Citer(scene, knob.expr(), &knob, pair).cite();
 }
 
 std::vector<Citation> citeSetting(const pool::Knob& knob) {

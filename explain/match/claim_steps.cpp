@@ -26,7 +26,7 @@ Table timeTable(const Scene& scene, const std::vector<Victim>& victims) {
   Table table{{"victim", "slot", "what happens"}};
   for (const Victim& victim : victims) {
     if (table.rows.size() == kMostVictims) break;
-    table.rows.push_back({scene.jobName(victim.job, victim.submitter), scene.slotName(victim.slot),
+    table.rows.push_back({scene.jobName(victim.job, victim.user), scene.slotName(victim.slot),
                           describeTimes(victim.times)});
   }
   table.rowsLeftOut = victims.size() - table.rows.size();
@@ -35,6 +35,14 @@ Table timeTable(const Scene& scene, const std::vector<Victim>& victims) {
 
 }  // namespace
 
+Victim victimIn(const std::string& name, const classad::Ad& slot) {
+  return {.slot = name,
+          .user = match::stringIn(slot, "RemoteUser").value_or(""),
+          .submitter = match::claimantOf(slot).value_or(""),
+          .job = match::stringIn(slot, "JobId").value_or(""),
+          .times = {.graceful = false}};
+}
+
 std::vector<Victim> victimsOn(Scene& scene, const match::SlotVerdict& verdict,
                               const classad::Ad& runningJob) {
   std::vector<Victim> victims;
@@ -42,12 +50,8 @@ std::vector<Victim> victimsOn(Scene& scene, const match::SlotVerdict& verdict,
     const match::SlotVerdict* own = scene.verdictOn(name);
     const classad::Ad slot = own != nullptr ? own->slot : classad::Ad();
     Victim& victim =
-        victims.emplace_back(Victim{name, match::claimantOf(slot).value_or(holderOf(scene, slot)),
-                                    match::stringIn(slot, "JobId").value_or("")});
-    if (name != verdict.name) {
-      victim.times = {.graceful = false};
-      continue;
-    }
+        victims.emplace_back(victimIn(name, slot));
+    if (name != verdict.name) continue;
     const pool::Daemon* startd = scene.startdOf(slot);
     const match::StartdPolicy policy = match::readStartdPolicy(
         startd != nullptr ? *startd : scene.negotiator().host().viewAs(pool::DaemonKind::Startd));

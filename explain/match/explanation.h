@@ -64,6 +64,8 @@ struct Step {
 
 struct Victim {
   std::string slot;
+  // Whose job it is, and the name under which that is accounted.
+  std::string user;
   std::string submitter;
   // Empty if the slot names none.
   std::string job;

@@ -3,12 +3,13 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <tuple>
+
 #include <utility>
 
 #include "engine/classad/unparse.h"
 #include "engine/classad/walk.h"
 #include "engine/match/ads.h"
+#include "engine/match/consumption.h"
 #include "explain/match/citations.h"
 
 namespace condor_policy::explanation {
@@ -27,11 +28,10 @@ double gapBetween(std::optional<double> a, std::optional<double> b) {
 }
 
 // For a clause that refuses the slot.
-double gapIn(const classad::Expr& clause, const match::SlotVerdict& verdict,
-             const classad::Context& context) {
+double gapIn(const classad::Expr& clause, const Pair& pair, const classad::Context& context) {
   if (!classad::isComparison(clause.op())) return 1;
-  const classad::Value left = classad::evaluate(clause.child(0), verdict.job, &verdict.slot, context);
-  const classad::Value right = classad::evaluate(clause.child(1), verdict.job, &verdict.slot, context);
+  const classad::Value left = classad::evaluate(clause.child(0), pair.job, &pair.slot, context);
+  const classad::Value right = classad::evaluate(clause.child(1), pair.job, &pair.slot, context);
   if (left.type() != classad::Type::String || right.type() != classad::Type::String) {
     return gapBetween(left.toNumber(), right.toNumber());
   }
@@ -40,38 +40,31 @@ double gapIn(const classad::Expr& clause, const match::SlotVerdict& verdict,
 }
 
 struct Distance {
-  // A slot with a job on it is seldom had by asking for less.
-  bool claimed = false;
+  // A slot that is in use is seldom had by asking for less.
+  bool inUse = false;
   std::size_t faults = 0;
   double gap = 0;
   const match::SlotVerdict* verdict = nullptr;
 
-  bool operator<(const Distance& other) const {
-    return std::tie(claimed, faults, gap, verdict) <
-           std::tie(other.claimed, other.faults, other.gap, other.verdict);
-  }
+  friend auto operator<=>(const Distance&, const Distance&) = default;
 };
 
-Distance measure(const match::SlotVerdict& verdict, ClauseSurvey& survey, const classad::Context& context) {
-  Distance distance{.claimed = match::claimantOf(verdict.slot).has_value(), .verdict = &verdict};
-  ClauseSurvey::Clause* refusing = nullptr;
-  for (ClauseSurvey::Clause& clause : survey.clauses) {
-    if (verdict.stop != Stop::JobRequirements || accepts(clause.expr, verdict.job, verdict.slot, context)) {
-      ++clause.accepted;
-      continue;
-    }
-    refusing = &clause;
-    ++distance.faults;
-    distance.gap += gapIn(clause.expr, verdict, context);
+// Notes in `refusing` the index of each clause that refuses the slot.
+Distance measure(const match::SlotVerdict& verdict, const Pair& pair, const ClauseSurvey& survey,
+                 const classad::Context& context, std::vector<std::size_t>& refusing) {
+  Distance distance{.verdict = &verdict};
+  refusing.clear();
+  for (std::size_t index = 0; verdict.stop <= Stop::JobRequirements && index < survey.clauses.size(); ++index) {
+    if (accepts(survey.clauses[index].expr, pair.job, pair.slot, context)) continue;
+    refusing.push_back(index);
+    distance.gap += gapIn(survey.clauses[index].expr, pair, context);
   }
-  if (distance.faults == 1) ++refusing->soleObstacle;
-  // For one core condor_submit adds no clause, and the slot's side does the refusing.
-  const std::optional<double> wanted =
-      classad::evaluateAttribute("RequestCpus", verdict.job, &verdict.slot, context).toNumber();
-  const std::optional<double> free = match::numberIn(verdict.slot, "Cpus");
-  if (wanted > free) distance.gap += gapBetween(wanted, free);
-  distance.claimed |= free == 0.0;
+  distance.faults = refusing.size();
   return distance;
+}
+
+bool isCarved(const classad::Ad& slot) {
+  return match::isPartitionable(slot) && match::numberIn(slot, "Cpus") < match::numberIn(slot, "TotalSlotCpus");
 }
 
 std::string clauseText(const classad::Expr& clause) {
@@ -81,11 +74,11 @@ std::string clauseText(const classad::Expr& clause) {
 }
 
 Table clauseTable(const ClauseSurvey& survey) {
-  Table table{{"clause", "accepts", "alone refuses"}};
+  Table table{{"clause", "slots that meet it", "that fail only this"}};
   const bool hasRoomForAll = survey.clauses.size() <= kMostClauses;
   for (const ClauseSurvey::Clause& clause : survey.clauses) {
-    if (table.rows.size() == kMostClauses || (!hasRoomForAll && clause.accepted == survey.slots)) continue;
-    table.rows.push_back({clauseText(clause.expr), clause.accepted, clause.soleObstacle});
+    if (table.rows.size() == kMostClauses || (!hasRoomForAll && clause.refused == 0)) continue;
+    table.rows.push_back({clauseText(clause.expr), survey.slots - clause.refused, clause.soleObstacle});
   }
   table.rowsLeftOut = survey.clauses.size() - table.rows.size();
   return table;
@@ -109,6 +102,10 @@ std::vector<FunnelStage> funnelOf(const match::Choice& choice) {
 
 Step funnelStep(const Scene& scene, const std::vector<FunnelStage>& funnel) {
   const std::vector<match::SlotVerdict>& verdicts = scene.choice().verdicts;
+  if (funnel.size() == 1 && funnel.front().left == 0) {
+    return {Topic::Funnel, cat(verdicts.size() == 1 ? "The only slot is" : cat("All ", verdicts.size(), " slots are"),
+                               " ruled out at one test: ", describeStop(funnel.front().stop), ".")};
+  }
   Table table{{"ruled out because", "slots", "left", "such as"}};
   for (const FunnelStage& stage : funnel) {
     const auto example =
@@ -140,50 +137,73 @@ ClauseSurvey surveyClauses(const Scene& scene) {
   for (classad::Expr& clause : clausesOf(scene.choice().verdicts.front().job)) {
     survey.clauses.push_back({std::move(clause)});
   }
-  std::vector<Distance> distances;
+  const match::SlotTests tests = match::slotTests(scene.policy());
+  const classad::Context& context = scene.context();
+  std::optional<Distance> nearest;
+  std::optional<Distance> tooFull;
+  std::vector<Distance> candidates;
+  std::vector<std::size_t> refusing;
   for (const match::SlotVerdict& verdict : scene.choice().verdicts) {
     if (!verdict.matches() && verdict.stop < Stop::Consumption) continue;
     ++survey.slots;
-    const Distance distance = measure(verdict, survey, scene.context());
-    if (!verdict.matches() && verdict.stop <= Stop::SlotRequirements) distances.push_back(distance);
+    if (verdict.matches() || verdict.stop > Stop::SlotRequirements) continue;
+
+    Distance now = measure(verdict, Pair::of(verdict), survey, context, refusing);
+    Distance empty = now;
+    if (isCarved(verdict.slot)) {
+      survey.anyEmptied = true;
+      const Pair emptied{match::emptied(verdict.slot), verdict.job};
+      empty = measure(verdict, emptied, survey, context, refusing);
+      const bool fits = refusing.empty() && emptied.evaluate(tests.slotAccepts.expr, context).isTrue();
+      if (fits && (!tooFull || now < *tooFull)) tooFull = now;
+    }
+    for (const std::size_t clause : refusing) ++survey.clauses[clause].refused;
+    if (refusing.size() == 1) ++survey.clauses[refusing.front()].soleObstacle;
+    if (!nearest || empty < *nearest) nearest = empty;
+    now.inUse = match::claimantOf(verdict.slot).has_value() || match::numberIn(verdict.slot, "Cpus") == 0.0;
+    candidates.push_back(now);
   }
-  const auto end = distances.begin() + static_cast<std::ptrdiff_t>(std::min(distances.size(), kNearestSlots));
-  std::partial_sort(distances.begin(), end, distances.end());
-  for (auto distance = distances.begin(); distance != end; ++distance)
-    survey.nearest.push_back(distance->verdict);
+
+  if (nearest) survey.nearest = nearest->verdict;
+  if (tooFull) survey.tooFull = tooFull->verdict;
+  const auto end = candidates.begin() + static_cast<std::ptrdiff_t>(std::min(candidates.size(), kNearestSlots));
+  std::partial_sort(candidates.begin(), end, candidates.end());
+  for (auto candidate = candidates.begin(); candidate != end; ++candidate) survey.candidates.push_back(candidate->verdict);
   return survey;
 }
 
 void addClauseSteps(Scene& scene, const ClauseSurvey& survey, Steps& steps) {
-  const match::SlotVerdict& nearest = *survey.nearest.front();
+  const match::SlotVerdict& nearest = *survey.nearest;
+  const std::string name = scene.slotName(nearest.name);
+  const bool isEmptied = isCarved(nearest.slot);
+  const Pair pair{isEmptied ? match::emptied(nearest.slot) : nearest.slot, nearest.job};
   Step step{Topic::Requirements};
   std::size_t refusing = 0;
   for (const ClauseSurvey::Clause& clause : survey.clauses) {
-    if (accepts(clause.expr, nearest.job, nearest.slot, scene.context()) || ++refusing > kMostClauses)
-      continue;
-    const std::vector<Citation> terms = citeClause(scene, clause.expr, Pair::of(nearest));
+    if (accepts(clause.expr, pair.job, pair.slot, scene.context()) || ++refusing > kMostClauses) continue;
+    const std::vector<Citation> terms = citeClause(scene, clause.expr, pair);
     step.citations.insert(step.citations.end(), terms.begin(), terms.end());
   }
   if (refusing == 0) {
-    addSlotSteps(scene, nearest, scene.slotName(nearest.name), steps);
+    addSlotSteps(scene, nearest, name, steps);
+    if (!isEmptied) return;
+    steps.push_back({Topic::Requirements, "Were that slot empty, its own Requirements would refuse the job.",
+                     citeAttribute(scene, kSlotSide, "Requirements", pair)});
     return;
   }
 
   if (survey.clauses.size() > 1) {
-    const auto hopeless =
-        static_cast<std::size_t>(std::count_if(survey.clauses.begin(), survey.clauses.end(),
-                                               [](const auto& clause) { return clause.accepted == 0; }));
-    steps.push_back(
-        {.topic = Topic::Requirements,
-         .text = hopeless > 0
-                     ? cat("No slot meets ", counted(hopeless, "clause"), " of the job's Requirements:")
-                     : "Each clause of the job's Requirements accepts some slot, but no slot meets all:",
-         .table = clauseTable(survey)});
+    const auto hopeless = static_cast<std::size_t>(std::count_if(
+        survey.clauses.begin(), survey.clauses.end(), [&](const auto& clause) { return clause.refused == survey.slots; }));
+    const std::string blame = hopeless == 0   ? "Each clause of the job's Requirements is met by some slot, but no slot meets all"
+                              : hopeless == 1 ? "One clause of the job's Requirements is met by no slot"
+                                              : cat(hopeless, " clauses of the job's Requirements are met by no slot");
+    steps.push_back({.topic = Topic::Requirements,
+                     .text = cat(blame, survey.anyEmptied ? ", even with every partitionable slot empty:" : ":"),
+                     .table = clauseTable(survey)});
   }
-  step.text = cat("The nearest slot, ", scene.slotName(nearest.name), ", fails on ",
-                  counted(refusing, "clause"), ":");
+  step.text = cat("The nearest slot is ", name, ", which ", isEmptied ? "even when empty " : "", "fails here:");
   steps.push_back(std::move(step));
-  if (!nearest.children.empty()) steps.push_back(mergeStep(scene, nearest));
 }
 
 }  // namespace condor_policy::explanation

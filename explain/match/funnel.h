@@ -11,19 +11,24 @@ namespace condor_policy::explanation {
 std::vector<FunnelStage> funnelOf(const match::Choice& choice);
 Step funnelStep(const Scene& scene, const std::vector<FunnelStage>& funnel);
 
-// Each clause of the job's Requirements, tried on each slot that the negotiator offers.
+// Each clause of the job's Requirements, tried on each slot that the negotiator offers. A partitionable slot
+// counts as empty, so that a busy pool does not hide what would keep the job out for good.
 struct ClauseSurvey {
   struct Clause {
     classad::Expr expr;
-    std::size_t accepted = 0;
-    // The slots that no other clause refuses, but this one does.
+    std::size_t refused = 0;
+    // The slots that this clause refuses, and no other.
     std::size_t soleObstacle = 0;
   };
 
   std::size_t slots = 0;
   std::vector<Clause> clauses;
-  // A few of the slots that either side's Requirements rule out, the nearest to a match first.
-  std::vector<const match::SlotVerdict*> nearest;
+  bool anyEmptied = false;
+  // Of the slots that either side's Requirements rule out: the nearest to a match when it is empty; the
+  // nearest that would match if it were empty; and a few that are nearest as they stand, best first.
+  const match::SlotVerdict* nearest = nullptr;
+  const match::SlotVerdict* tooFull = nullptr;
+  std::vector<const match::SlotVerdict*> candidates;
 };
 
 ClauseSurvey surveyClauses(const Scene& scene);

@@ -43,16 +43,27 @@ Result<const match::SlotVerdict*> findSlot(const Scene& scene, const std::string
                         didYouMean(name, names))};
 }
 
-// The per-slot test that a reason for waiting stands for, if it is one of preemption.
-std::optional<Stop> preemptionStopOf(IdleReason reason) {
-  switch (reason) {
-    case IdleReason::PreemptionOff: return Stop::PreemptionOff;
-    case IdleReason::Rival: return Stop::Rival;
-    case IdleReason::LowerRank: return Stop::LowerRank;
-    case IdleReason::Retirement: return Stop::Retirement;
-    case IdleReason::PreemptionRequirements: return Stop::PreemptionRequirements;
-    default: return std::nullopt;
+// The reasons for waiting that stand for one test of a slot.
+constexpr std::pair<IdleReason, Stop> kReasonsByStop[] = {
+    {IdleReason::NoSlots, Stop::SlotConstraint},
+    {IdleReason::JobRequirements, Stop::JobRequirements},
+    {IdleReason::SlotRequirements, Stop::SlotRequirements},
+    {IdleReason::PreemptionOff, Stop::PreemptionOff},
+    {IdleReason::Retirement, Stop::Retirement},
+    {IdleReason::Rival, Stop::Rival},
+    {IdleReason::PreemptionRequirements, Stop::PreemptionRequirements},
+    {IdleReason::LowerRank, Stop::LowerRank}};
+
+std::optional<Stop> stopBehind(IdleReason reason) {
+  for (const auto& [candidate, stop] : kReasonsByStop) {
+    if (candidate == reason) return stop;
   }
+  return std::nullopt;
+}
+
+bool slotsAreToBlame(IdleReason reason) {
+  return reason != IdleReason::Constraint && reason != IdleReason::ConcurrencyLimit && reason != IdleReason::DepthFirst &&
+         reason != IdleReason::ClaimRefused && reason != IdleReason::ParallelQueued && reason != IdleReason::ParallelTooFewSlots;
 }
 
 class JobAccount {
@@ -107,13 +118,14 @@ class JobAccount {
   }
 
   Victim victimOf(std::size_t made, const std::string& slot) const {
-    for (const match::Eviction& eviction : cycle_.evictions) {
-      if (eviction.match == made && eviction.slot == slot)
-        return {slot, eviction.submitter, eviction.jobId, eviction.times};
-    }
-    // A claim with no job on it, or a dynamic slot whose ad was not given.
     const match::SlotVerdict* verdict = scene_.verdictOn(slot);
-    return {slot, verdict != nullptr ? holderOf(scene_, verdict->slot) : "", "", {.graceful = false}};
+    Victim victim = victimIn(slot, verdict != nullptr ? verdict->slot : classad::Ad());
+    for (const match::Eviction& eviction : cycle_.evictions) {
+      if (eviction.match != made || eviction.slot != slot) continue;
+      victim = victimIn(slot, eviction.ad);
+      victim.times = eviction.times;
+    }
+    return victim;
   }
 
   bool gets(const std::string& slot) const {
@@ -137,7 +149,7 @@ class JobAccount {
       steps().push_back(limitStep(scene_, *trace_.fullLimit));
     if (slot.matches() && trace_.parallel) steps().push_back(parallelStep(scene_, *trace_.parallel));
     if (slot.stop == Stop::Share || (slot.matches() && goesTo.empty()))
-      addShareSteps(scene_, trace_, steps());
+      addShareSteps(scene_, cycle_, trace_, steps());
   }
 
   const match::Match* matchOf(const std::string& slot) const {
@@ -147,7 +159,7 @@ class JobAccount {
   }
 
   std::string jobOf(const match::Match& made) const {
-    return scene_.jobName(match::idOf(original_.snapshot.jobs[made.job]).text(), made.submitter);
+    return scene_.jobName(original_.snapshot.jobs[made.job]);
   }
 
   void nameTaker(const std::string& slot) {
@@ -172,10 +184,11 @@ class JobAccount {
                    steps());
       addSortingSteps(scene_, steps());
     }
-    if (wasMatched_) addShareSteps(scene_, trace_, steps());
+    if (wasMatched_) addShareSteps(scene_, cycle_, trace_, steps());
     if (answer_.victims.empty()) return;
     steps().push_back(timingStep(scene_, answer_.victims, merges_));
-    if (wantsRemedies_) answer_.remedies = remediesForEviction(scene_, original_, answer_);
+    // A parallel job evicts because it was set up to.
+    if (wantsRemedies_ && !trace_.parallel) answer_.remedies = remediesForEviction(scene_, original_, answer_);
   }
 
   void addLeftovers() {
@@ -198,12 +211,10 @@ class JobAccount {
   }
 
   void giveWaiting() {
-    answer_.verdict = verdictOnWaiting(scene_, answer_, idle_);
     if (wasMatched_ && trace_.parallel) addNodesHeld();
-    const bool slotsAreToBlame = idle_.reason != IdleReason::Constraint &&
-                                 idle_.reason != IdleReason::ParallelQueued &&
-                                 idle_.reason != IdleReason::ClaimRefused;
-    if (slotsAreToBlame && !answer_.funnel.empty()) steps().push_back(funnelStep(scene_, answer_.funnel));
+    answer_.idleReason = idle_.reason;
+    answer_.verdict = verdictOnWaiting(scene_, answer_, idle_);
+    if (slotsAreToBlame(idle_.reason) && !answer_.funnel.empty()) steps().push_back(funnelStep(scene_, answer_.funnel));
     ClauseSurvey survey;
     switch (idle_.reason) {
       case IdleReason::JobRequirements:
@@ -220,7 +231,7 @@ class JobAccount {
       case IdleReason::Ceiling:
       case IdleReason::GroupQuota:
         if (std::optional<Step> taken = takenStep(scene_, cycle_)) steps().push_back(*std::move(taken));
-        addShareSteps(scene_, trace_, steps());
+        addShareSteps(scene_, cycle_, trace_, steps());
         break;
       case IdleReason::DepthFirst:
         steps().push_back(
@@ -245,39 +256,51 @@ class JobAccount {
     steps().push_back({Topic::Parallel, cat("It gets ", listInWords(names, "and", 3),
                                             ", which it keeps unused while it "
                                             "waits. What follows is for the next node.")});
+
+    // Slots that went to its own nodes are not why it waits: the last test that any other slot reaches is.
+    const std::vector<match::SlotVerdict>& verdicts = scene_.choice().verdicts;
+    const bool othersTookSome = std::any_of(verdicts.begin(), verdicts.end(), [this](const match::SlotVerdict& verdict) {
+      return verdict.stop == Stop::Taken && !gets(verdict.name);
+    });
+    if (idle_.reason != IdleReason::SlotsTaken || othersTookSome) return;
+    for (const FunnelStage& stage : answer_.funnel) {
+      for (const auto& [reason, stop] : kReasonsByStop) {
+        if (stop == stage.stop) idle_.reason = reason;
+      }
+    }
+    if (surveyClauses(scene_).tooFull != nullptr) idle_.reason = IdleReason::NoRoom;
   }
 
   void addRequirements(const ClauseSurvey& survey) {
-    if (survey.nearest.empty()) return;
-    if (idle_.reason == IdleReason::JobRequirements) {
+    if (survey.nearest == nullptr) return;
+    if (idle_.reason == IdleReason::NoRoom && survey.tooFull != nullptr) {
+      addTooFull(*survey.tooFull);
+    } else if (idle_.reason == IdleReason::SlotRequirements) {
+      const std::vector<match::SlotVerdict>& all = scene_.choice().verdicts;
+      const auto refusing = std::find_if(all.begin(), all.end(), [](const match::SlotVerdict& verdict) {
+        return verdict.stop == Stop::SlotRequirements || verdict.stop == Stop::Consumption;
+      });
+      if (refusing != all.end()) addSlotSteps(scene_, *refusing, scene_.slotName(refusing->name), steps());
+    } else {
       addClauseSteps(scene_, survey, steps());
-      return;
     }
-    const auto fitsReason = [this](const match::SlotVerdict& verdict) {
-      return idle_.reason == IdleReason::NoRoom
-                 ? match::isPartitionable(verdict.slot)
-                 : verdict.stop == Stop::SlotRequirements || verdict.stop == Stop::Consumption;
-    };
-    const auto near = std::find_if(survey.nearest.begin(), survey.nearest.end(),
-                                   [&](const match::SlotVerdict* verdict) { return fitsReason(*verdict); });
-    const std::vector<match::SlotVerdict>& all = scene_.choice().verdicts;
-    const auto any = std::find_if(all.begin(), all.end(), fitsReason);
-    if (any == all.end()) return;
-    const match::SlotVerdict& example = near != survey.nearest.end() ? **near : *any;
-    addSlotSteps(scene_, example, scene_.slotName(example.name), steps());
-    if (idle_.reason == IdleReason::NoRoom && scene_.policy().considerPreemption &&
-        !scene_.policy().pslotPreemption) {
-      steps().push_back(
-          {Topic::Merge, cat("No one dynamic slot fits it either, and several are not evicted together: "
-                             "ALLOW_PSLOT_PREEMPTION is off (",
-                             scene_.negotiatorKnob("ALLOW_PSLOT_PREEMPTION").origin(), ").")});
-    }
+  }
+
+  void addTooFull(const match::SlotVerdict& slot) {
+    const std::string name = scene_.slotName(slot.name);
+    const std::size_t first = steps().size();
+    addSlotSteps(scene_, slot, name, steps());
+    steps()[first].remarks.emplace_back("The job would fit that slot if it were empty.");
+    if (!scene_.policy().considerPreemption || scene_.policy().pslotPreemption) return;
+    steps().push_back({Topic::Merge, cat("No one dynamic slot fits the job, and several are not evicted together: "
+                                         "ALLOW_PSLOT_PREEMPTION is off (",
+                                         scene_.negotiatorKnob("ALLOW_PSLOT_PREEMPTION").origin(), ").")});
   }
 
   // The story of one slot that is ruled out for the job's reason; of retiring ones, the first to be free.
   void addExample() {
     const std::optional<Stop> stop =
-        idle_.reason == IdleReason::NoSlots ? Stop::SlotConstraint : preemptionStopOf(idle_.reason);
+        stopBehind(idle_.reason);
     const auto retirementOf = [](const match::SlotVerdict& verdict) {
       return match::integerIn(verdict.slot, "RetirementTimeRemaining");
     };

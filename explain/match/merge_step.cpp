@@ -52,7 +52,7 @@ Step mergeStep(Scene& scene, const match::SlotVerdict& verdict) {
   Step step{Topic::Merge,
             cat(happens ? cat(slot, " has too little free, so ", knob,
                               " evicts dynamic slots, lowest RANK first, until the job fits.")
-                        : cat(knob, " cannot make the job fit ", slot, " by evicting dynamic slots."),
+                        : cat("Evicting what ", knob, " may evict there would not make the job fit."),
                 rank.isUnknown() ? "" : cat(" RANK is ", rank.toNumber().value_or(0), " for the new job."))};
   step.table = childTable(scene, verdict.children, happens);
 
@@ -70,7 +70,9 @@ Step mergeStep(Scene& scene, const match::SlotVerdict& verdict) {
   if (judged != nullptr && !scene.policy().comparesPriorities()) {
     const std::vector<Citation> terms = citeKnob(scene, "PREEMPTION_REQUIREMENTS", {judged->ad, verdict.job});
     step.citations.insert(step.citations.end(), terms.begin(), terms.end());
-    if (!scene.policy().preemptionRequirements) {
+    if (const pool::Knob& requirements = scene.negotiatorKnob("PREEMPTION_REQUIREMENTS"); requirements.isDefault()) {
+      step.remarks.push_back(cat("PREEMPTION_REQUIREMENTS is ", valueAndOrigin(requirements), "."));
+    } else if (!requirements.isSet()) {
       step.remarks.emplace_back(
           "An empty PREEMPTION_REQUIREMENTS allows no priority preemption of this kind.");
     }

@@ -4,8 +4,11 @@
 #include <cmath>
 #include <utility>
 
+#include "engine/classad/walk.h"
 #include "engine/match/ads.h"
+#include "engine/match/consumption.h"
 #include "explain/match/job_change.h"
+#include "explain/match/verdict.h"
 
 namespace condor_policy::explanation {
 namespace {
@@ -15,7 +18,7 @@ using match::IdleReason;
 constexpr std::size_t kMostRemedies = 2;
 constexpr std::string_view kBetterPriority = "RemoteUserPrio > 1.2 * SubmitterUserPrio";
 
-enum class Goal : std::uint8_t { EvictNobody, Start };
+enum class Goal : std::uint8_t { EvictNobody, Start, Match };
 
 class Replays {
  public:
@@ -40,10 +43,12 @@ class Replays {
     return trySettings("every execute host", std::move(settings), std::move(sideEffect));
   }
 
-  bool tryJob(const JobChange& change) {
+  bool lastStarts() const { return lastStarts_; }
+
+ bool tryJob(const JobChange& change, Goal goal) {
     match::Snapshot snapshot = original_.snapshot;
     snapshot.jobs[original_.job] = change.job;
-    return replay(scene_.pool(), snapshot, {.action = "change its submit file", .lines = change.lines});
+    return replay(scene_.pool(), snapshot, {.action = "change its submit file", .lines = change.lines}, goal);
   }
 
   bool tryWithoutCeiling(const std::string& submitter) {
@@ -51,7 +56,7 @@ class Replays {
     snapshot.priorities[submitter].ceiling.reset();
     return replay(
         scene_.pool(), snapshot,
-        {.action = "lift the ceiling", .lines = {cat("condor_userprio -setceiling ", submitter, " -1")}});
+        {.action = "lift the ceiling", .lines = {cat("condor_userprio -setceiling ", submitter, " -1")}}, goal_);
   }
 
  private:
@@ -62,10 +67,10 @@ class Replays {
     for (const pool::Override& setting : settings)
       remedy.lines.push_back(cat(setting.knob, " = ", setting.value));
     remedy.settings = std::move(settings);
-    return replay(*changed, original_.snapshot, std::move(remedy));
+    return replay(*changed, original_.snapshot, std::move(remedy), goal_);
   }
 
-  bool replay(const pool::Pool& pool, const match::Snapshot& snapshot, Remedy remedy) {
+  bool replay(const pool::Pool& pool, const match::Snapshot& snapshot, Remedy remedy, Goal goal) {
     if (remedies_.size() == kMostRemedies) return false;
     const Result<match::Simulation> cycle = match::simulate(pool, snapshot);
     if (!cycle) return false;
@@ -77,16 +82,23 @@ class Replays {
       victims += made.victims.size();
       slots.push_back(scene_.slotName(made.slot));
     }
-    const bool starts = cycle->outcomeOf(original_.job).has_value();
-    if (goal_ == Goal::Start ? !starts : victims > 0 || evictsSameVictim(*cycle)) return false;
-
-    remedy.goal = goal_ == Goal::Start ? "To let it run" : "To prevent it";
-    const std::string where =
-        slots.empty() ? "what is left of a partitionable slot" : listInWords(slots, "and", 3);
-    remedy.result = !starts                      ? "the job waits"
-                    : goal_ == Goal::EvictNobody ? "the job takes an idle slot"
-                    : victims > 0 ? cat("the job takes ", where, ", evicting ", counted(victims, "job"))
-                                  : cat("the job starts on ", where);
+    lastStarts_ = cycle->outcomeOf(original_.job).has_value();
+    if (goal == Goal::EvictNobody) {
+      if (victims > 0 || evictsSameVictim(*cycle)) return false;
+      remedy.goal = "To prevent it";
+      remedy.result = lastStarts_ ? "the job takes an idle slot" : "the job waits";
+    } else if (lastStarts_) {
+      const std::string where = slots.empty() ? "what is left of a partitionable slot" : listInWords(slots, "and", 3);
+      remedy.goal = "To let it run";
+      remedy.result = victims > 0 ? cat("the job takes ", where, ", evicting ", counted(victims, "job")) : cat("the job starts on ", where);
+    } else {
+      const auto idle = std::find_if(cycle->idle.begin(), cycle->idle.end(),
+                                     [this](const match::IdleJob& other) { return other.job == original_.job; });
+      // The reasons before NoRoom are those of a job that matches nothing.
+      if (goal == Goal::Start || idle == cycle->idle.end() || idle->reason < IdleReason::NoRoom) return false;
+      remedy.goal = "To let it match";
+      remedy.result = cat("the job has only to wait: ", reasonForWaiting(scene_, *idle));
+    }
     remedies_.push_back(std::move(remedy));
     return true;
   }
@@ -104,6 +116,7 @@ class Replays {
   const Scene& scene_;
   const Original& original_;
   Goal goal_;
+  bool lastStarts_ = false;
   std::vector<Remedy> remedies_;
 };
 
@@ -111,25 +124,23 @@ pool::Override setting(std::string_view knob, std::string_view value) {
   return {"", std::string(knob), std::string(value)};
 }
 
-bool anyStopsAt(const Scene& scene, match::Stop stop) {
-  const std::vector<match::SlotVerdict>& verdicts = scene.choice().verdicts;
-  return std::any_of(verdicts.begin(), verdicts.end(),
-                     [stop](const auto& verdict) { return verdict.stop == stop; });
-}
-
 void tryFittingJob(const Scene& scene, const ClauseSurvey& survey, Replays& replays) {
   std::vector<JobChange> changes;
-  for (const match::SlotVerdict* verdict : survey.nearest) {
+  for (const match::SlotVerdict* verdict : survey.candidates) {
     std::optional<JobChange> change = changeToFit(scene, verdict->slot);
     const auto isSame = [&](const JobChange& other) { return other.lines == change->lines; };
     if (change && std::none_of(changes.begin(), changes.end(), isSame)) changes.push_back(*std::move(change));
   }
   std::stable_sort(changes.begin(), changes.end(),
                    [](const JobChange& a, const JobChange& b) { return a.lines.size() < b.lines.size(); });
-  changes.resize(std::min(changes.size(), kMostRemedies));
-  for (const JobChange& change : changes) {
-    if (replays.tryJob(change)) return;
+  // A job that could never run is first made fit to, even if it must then wait for room.
+  if (survey.nearest != nullptr && survey.tooFull == nullptr) {
+    const classad::Ad& slot = survey.nearest->slot;
+    const std::optional<JobChange> least = changeToFit(scene, match::isPartitionable(slot) ? match::emptied(slot) : slot);
+    if (least && replays.tryJob(*least, Goal::Match) && replays.lastStarts()) return;
+    if (least) std::erase_if(changes, [&](const JobChange& other) { return other.lines == least->lines; });
   }
+  if (!changes.empty()) replays.tryJob(changes.front(), Goal::Start);
 }
 
 // Puts the job before its submitter's others, if any of those got a slot.
@@ -142,7 +153,7 @@ void tryJobPriority(const Scene& scene, const Original& original, Replays& repla
   }
   if (!highest || *highest == INT64_MAX) return;
   replays.tryJob({scene.job().with("JobPrio", classad::Value::integer(*highest + 1)),
-                  {cat("priority = ", *highest + 1)}});
+                  {cat("priority = ", *highest + 1)}}, Goal::Start);
 }
 
 void tryPriorityPreemption(const Scene& scene, Replays& replays) {
@@ -179,16 +190,13 @@ std::vector<Remedy> remediesForEviction(const Scene& scene, const Original& orig
     return replays.take();
   }
   if (answer.outcome == match::MatchKind::PriorityPreemption) {
-    const match::SlotVerdict* victim = scene.verdictOn(answer.victims.front().slot);
-    const bool isFair =
-        victim != nullptr &&
-        classad::evaluate(classad::parseBuiltIn(kBetterPriority), victim->slot, &victim->job).isTrue();
-    const std::string present =
-        scene.policy().preemptionRequirements ? "($(PREEMPTION_REQUIREMENTS)) && " : "";
-    if (!isFair &&
-        replays.tryOnNegotiator({setting("PREEMPTION_REQUIREMENTS", cat(present, kBetterPriority))})) {
-      return replays.take();
-    }
+    const classad::Expr& present = scene.policy().preemptionRequirements;
+    const std::vector<std::string> names = present ? classad::referencedNames(present) : std::vector<std::string>();
+    const bool weighsUsers = std::any_of(names.begin(), names.end(), [](const std::string& name) {
+      return matchesAnyWildcard(name, {"*Prio", "*Quota", "*ResourcesInUse"});
+    });
+    const std::string fairer = cat(names.empty() ? "" : "($(PREEMPTION_REQUIREMENTS)) && ", kBetterPriority);
+    if (!weighsUsers && replays.tryOnNegotiator({setting("PREEMPTION_REQUIREMENTS", fairer)})) return replays.take();
     if (replays.tryOnNegotiator({setting("PREEMPTION_REQUIREMENTS", "False")},
                                 "It ends all priority preemption.")) {
       return replays.take();
@@ -205,7 +213,10 @@ std::vector<Remedy> remediesForWaiting(const Scene& scene, const Original& origi
                                        const ClauseSurvey& survey) {
   Replays replays(scene, original, Goal::Start);
   const match::JobTrace& trace = *original.cycle.trace;
-  if (trace.parallel) tryForParallelJob(scene, *trace.parallel, replays);
+  if (trace.parallel && reason != IdleReason::ParallelQueued) {
+    tryForParallelJob(scene, *trace.parallel, replays);
+    return replays.take();
+  }
   tryFittingJob(scene, survey, replays);
   switch (reason) {
     case IdleReason::NoRoom:
@@ -241,8 +252,7 @@ std::vector<Remedy> remediesForWaiting(const Scene& scene, const Original& origi
       break;
     default: break;
   }
-  if (anyStopsAt(scene, match::Stop::Taken) || reason == IdleReason::Share)
-    tryJobPriority(scene, original, replays);
+  if (reason == IdleReason::SlotsTaken || reason == IdleReason::Share) tryJobPriority(scene, original, replays);
   return replays.take();
 }
 

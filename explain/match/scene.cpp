@@ -60,9 +60,14 @@ std::string Scene::submitterName(std::string_view submitter) const {
                                                 : withoutSuffix(submitter, submitterDomain_);
 }
 
-std::string Scene::jobName(std::string_view id, std::string_view submitter) const {
-  return id.empty() ? cat("a job of ", submitterName(submitter))
-                    : cat("job ", id, " (", submitterName(submitter), ")");
+std::string Scene::jobName(std::string_view id, std::string_view user) const {
+  if (user.empty()) return id.empty() ? "a job" : cat("job ", id);
+  return id.empty() ? cat("a job of ", submitterName(user)) : cat("job ", id, " (", submitterName(user), ")");
+}
+
+std::string Scene::jobName(const classad::Ad& job) const {
+  return jobName(job.has("ClusterId") ? match::idOf(job).text() : "",
+                 match::stringIn(job, "User").value_or(match::stringIn(job, "Owner").value_or("")));
 }
 
 const pool::Daemon* Scene::startdOf(const classad::Ad& slot) const {

@@ -31,7 +31,8 @@ class Scene {
   std::string slotName(std::string_view slot) const;
   std::string submitterName(std::string_view submitter) const;
   // "job 1.0 (alice)", or "a job of alice" with no id.
-  std::string jobName(std::string_view id, std::string_view submitter) const;
+  std::string jobName(std::string_view id, std::string_view user) const;
+  std::string jobName(const classad::Ad& job) const;
 
   const pool::Daemon& negotiator() const { return negotiator_; }
   // Null if the slot belongs to no host that was given.

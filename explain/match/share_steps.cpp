@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <map>
 
-#include "engine/match/ads.h"
+#include "engine/match/dedicated.h"
 #include "explain/match/citations.h"
 #include "explain/match/steps.h"
 
@@ -38,35 +38,30 @@ Step groupStep(Scene& scene, const match::GroupStanding& group, const match::Job
 }
 
 std::string describePlace(const match::Turn& turn) {
-  const std::string place = turn.submitters == 1
-                                ? "is the only submitter"
-                                : cat("is number ", turn.position, " of ", turn.submitters, " in line");
-  return cat(place,
-             turn.regrouped ? " after regrouping"
-             : turn.group   ? " in the group"
-                            : "",
-             turn.floorRound ? " in the round for floors" : "",
-             turn.spin > 1 ? cat(" in spin ", turn.spin) : "");
+  return cat(turn.floorRound ? "in the round for floors, " : turn.regrouped ? "after regrouping, " : "",
+             turn.spin > 1 ? cat("in spin ", turn.spin, ", ") : "",
+             turn.submitters == 1 ? "alone" : cat("number ", turn.position, " of ", turn.submitters),
+             turn.group && !turn.regrouped ? " in its group" : " in line");
 }
 
 Step turnStep(Scene& scene, const match::Turn& turn, const std::string& submitter) {
-  const std::string name = scene.submitterName(submitter);
-  Step step{Topic::Share,
-            cat("With priority ", rounded(turn.priority), ", ", name, " ", describePlace(turn))};
+  const std::string who = cat(match::isDedicatedScheduler(submitter) ? "The dedicated scheduler" : "Submitter " + scene.submitterName(submitter),
+                              " (priority ", rounded(turn.priority), ", ", describePlace(turn), ")");
+  Step step{Topic::Share};
   if (scene.policy().accounting.ignorePriorities) {
-    step.text += ", and shares are ignored.";
+    step.text = who + " has no share to keep to.";
     step.citations = citeSetting(scene.negotiatorKnob("NEGOTIATOR_IGNORE_USER_PRIORITIES"));
   } else {
     const classad::Expr& weight = scene.policy().accounting.slotWeight;
     const bool countsCores = !weight || weight.isAttribute("Cpus");
-    const char* unit = !scene.policy().accounting.useSlotWeights ? " slots"
-                       : countsCores                             ? " cores"
-                                                                 : " in slot weight";
-    step.text += cat(": a share of ", rounded(turn.share * turn.pie), " of ", rounded(turn.pie), unit,
-                     ", with ", rounded(turn.usage), " in use and ", rounded(turn.limit), " to take.");
+    const char* unit = !scene.policy().accounting.useSlotWeights ? "slot" : countsCores ? "core" : "weight unit";
+    const double share = turn.share * turn.pie;
+    step.text = cat(who, " has a share of ", rounded(share), " of the ", rounded(turn.pie), " ", unit, turn.pie == 1 ? "" : "s",
+                    ", and uses ", rounded(turn.usage), ".");
+    if (turn.limit < share - turn.usage - 0.005) step.text += cat(" Only ", rounded(turn.limit), " is left to hand out.");
   }
   if (turn.reachedJob && turn.taken > 0) {
-    step.remarks.push_back(cat("Earlier jobs of ", name, " take ", rounded(turn.taken), " in this turn."));
+    step.remarks.push_back(cat("Its earlier matches in this turn take ", rounded(turn.taken), "."));
   }
   if (turn.rankOnly)
     step.remarks.emplace_back("Beyond its share a submitter is offered only rank preemptions.");
@@ -85,19 +80,20 @@ const match::Turn* turnOf(const match::JobTrace& trace) {
   return trace.turns.empty() ? nullptr : &trace.turns[trace.turnOfChoice.value_or(0)];
 }
 
-void addShareSteps(Scene& scene, const match::JobTrace& trace, Steps& steps) {
+void addShareSteps(Scene& scene, const match::Simulation& cycle, const match::JobTrace& trace, Steps& steps) {
   if (trace.group) steps.push_back(groupStep(scene, *trace.group, trace));
   const match::Turn* turn = turnOf(trace);
   if (turn == nullptr) return;
   steps.push_back(turnStep(scene, *turn, trace.submitter));
-  if (!trace.turnOfChoice && scene.choice().winner() != nullptr) {
-    steps.back().remarks.emplace_back("The negotiator does not get as far as this job.");
-  }
+  if (trace.turnOfChoice) return;
+  const auto others = static_cast<std::size_t>(std::count_if(cycle.matches.begin(), cycle.matches.end(),
+      [&](const match::Match& made) { return made.submitter == trace.submitter; }));
+  steps.back().remarks.push_back(cat(others > 0 ? cat("Its other jobs get ", counted(others, "slot"), ", and the") : "The",
+                                     " negotiator does not get as far as this job."));
 }
 
 Step limitStep(Scene& scene, const match::FullLimit& limit) {
-  Step step{Topic::Limit, cat("The concurrency limit ", limit.name, " is ", limit.size, ". Of that ",
-                              limit.inUse, " is in use, and the job needs ", limit.wanted, ".")};
+  Step step{Topic::Limit, cat("The concurrency limit ", limit.name, " allows ", limit.size, ". Running jobs and earlier matches hold ", limit.inUse, ", and this job needs ", limit.wanted, ".")};
   if (const std::optional<std::string> knob = scene.policy().limits.knobFor(limit.name)) {
     step.citations = citeSetting(scene.negotiatorKnob(*knob));
   }

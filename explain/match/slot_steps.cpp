@@ -18,6 +18,10 @@ std::string inWords(const classad::Value& value) {
   return value.type() == classad::Type::Real ? formatNumber(value.asReal()) : classad::unparse(value);
 }
 
+std::string asRank(const classad::Value& value) {
+  return value.isNumber() ? formatNumber(value.toNumber().value_or(0)) : inWords(value);
+}
+
 class SlotAccount {
  public:
   SlotAccount(Scene& scene, const match::SlotVerdict& verdict, std::string slot, Steps& steps)
@@ -172,7 +176,7 @@ class SlotAccount {
     const std::string other =
         pair_.slot.has("PreemptingRank") ? "the one that already waits for the slot" : "the running one";
     const std::string ranks =
-        cat("RANK is ", inWords(newRank), " for it and ", inWords(oldRank), " for ", other);
+        cat("RANK is ", asRank(newRank), " for it and ", asRank(oldRank), " for ", other);
     std::string text;
     if (newRank.isUnknown() || oldRank.isUnknown()) {
       text = cat(subject(), " may or may not prefer the new job: ", ranks, ".");
@@ -184,7 +188,7 @@ class SlotAccount {
     } else if (verdict_.kind == match::MatchKind::RankPreemption) {
       text = cat(subject(), " prefers the new job: ", ranks, ".");
     } else if (newRank.toNumber() == oldRank.toNumber()) {
-      text = cat(subject(), " likes the new job no better than ", other, ": RANK is ", inWords(newRank),
+      text = cat(subject(), " likes the new job no better than ", other, ": RANK is ", asRank(newRank),
                  " for both. That leaves priority preemption.");
     } else {
       text = cat(subject(), " likes the new job less: ", ranks, ". That forbids both kinds of preemption.");
@@ -225,7 +229,7 @@ class SlotAccount {
         : allows ? cat("PREEMPTION_REQUIREMENTS is true, so the job may take the slot from ", holder(), ".")
         : verdict_.cannotTell
             ? "PREEMPTION_REQUIREMENTS cannot be worked out."
-            : cat("PREEMPTION_REQUIREMENTS is ", inWords(value), ", so ", holder(), " keeps the slot.");
+            : cat("PREEMPTION_REQUIREMENTS is ", inWords(value), knob.isDefault() ? " (built in)" : "", ", so ", holder(), " keeps the slot.");
     Step& step = add(Topic::Priority, text, citeKnob(scene_, knob.name(), pair_));
     if (!allows && value.isTrue())
       step.remarks.emplace_back("Only the boolean true counts here, not a number.");
@@ -261,7 +265,7 @@ std::string describeStop(match::Stop stop) {
     case Stop::Consumption: return "the slot's consumption policy has no room";
     case Stop::JobRequirements: return "the job's Requirements refuse the slot";
     case Stop::SlotRequirements: return "the slot's Requirements refuse the job";
-    case Stop::Taken: return "the slot goes to an earlier job";
+    case Stop::Taken: return "the slot goes to an earlier match";
     case Stop::PreemptionOff: return "the slot is claimed, and preemption is off";
     case Stop::Retirement: return "the running job has retirement time left";
     case Stop::Rival: return "the submitter may not preempt the slot's user";

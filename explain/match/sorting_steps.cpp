@@ -84,7 +84,7 @@ class KeyView {
     Table table{{"slot", "state"}};
     const std::vector<KeyPart> parts = key_ == match::kKind ? std::vector<KeyPart>() : partsOf(step);
     for (const KeyPart& part : parts) table.columns.push_back(part.heading);
-    if (key_ != match::kKind) table.columns.emplace_back(parts.size() > 1 && isSum() ? "total" : "value");
+    if (key_ != match::kKind) table.columns.push_back(isSum() ? "total" : isShort() ? classad::unparse(expression()) : "value");
     for (const SlotVerdict* row : rows_) {
       std::vector<Json>& cells = table.rows.emplace_back();
       cells = {scene_.slotName(row->name), stateOf(*row, key_)};
@@ -98,8 +98,9 @@ class KeyView {
 
  private:
   classad::Expr expression() const { return isKnobKey(key_) ? named_.expr : rows_.front()->job.find("Rank"); }
+  bool isShort() const { return expression() && classad::unparse(expression()).size() <= kWidestHeading; }
   bool isSum() const {
-    const std::size_t terms = classad::sumTerms(expression()).size();
+    const std::size_t terms = expression() ? classad::sumTerms(expression()).size() : 0;
     return terms > 1 && terms <= kMostColumns;
   }
   classad::Value valueOf(const classad::Expr& part, const SlotVerdict& row) const {
@@ -117,15 +118,15 @@ class KeyView {
         KeyPart part{headingOf(term), term.expr, term.negated};
         if (part.heading.size() > kWidestHeading) {
           part.heading = cat("term ", parts.size() + 1);
-          step.remarks.push_back(cat(part.heading, ": ", term.negated ? "minus " : "",
+          step.remarks.push_back(cat(capitalised(part.heading), " is ", term.negated ? "minus " : "",
                                      classad::unparse(classad::stripParentheses(term.expr))));
         }
         parts.push_back(std::move(part));
       }
       return parts;
     }
-    step.remarks.push_back(cat("value: ", classad::unparse(whole)));
-    if (whole.kind() == classad::Kind::Attribute) return parts;
+    if (isShort()) return parts;
+    step.remarks.push_back(cat("The value is ", classad::unparse(whole)));
     for (const classad::Expr& reference : classad::references(whole)) {
       const classad::Value first = valueOf(reference, *rows_.front());
       const bool differs = std::any_of(rows_.begin(), rows_.end(), [&](const SlotVerdict* row) {
@@ -190,10 +191,9 @@ void noteRounding(const Scene& scene, const SlotVerdict& other, std::size_t befo
       continue;
     const auto won = Pair::of(*scene.choice().winner()).evaluate(named.expr, scene.context()).toNumber();
     const auto lost = Pair::of(other).evaluate(named.expr, scene.context()).toNumber();
-    if (!won || !lost || *won == *lost) continue;
+    if (!won || !lost || rounded(*won) == rounded(*lost)) continue;
     step.remarks.push_back(
-        cat(named.name, " is ", *won, " for ", scene.slotName(scene.choice().winner()->name), " and ", *lost,
-            " for ", scene.slotName(other.name), ", which are equal once rounded to 32-bit floats."));
+        cat(named.name, " is ", rounded(*won), " for ", scene.slotName(scene.choice().winner()->name), " and ", rounded(*lost), " for ", scene.slotName(other.name), ", which are equal once rounded to 32-bit floats."));
   }
 }
 
@@ -251,7 +251,7 @@ void addSortingSteps(Scene& scene, Steps& steps) {
   if (choice.ranking.size() == 1) {
     const std::size_t others = choice.verdicts.size() - 1;
     if (others > 0)
-      steps.push_back({Topic::Sorting, cat("No other of the ", others + 1, " slots is open to the job.")});
+      steps.push_back({Topic::Sorting, cat("It is the only one of the ", others + 1, " slots that the job can have.")});
   }
 
   // The slots that a reader will ask about: the runner-up, and on an eviction, the best of the milder kinds.

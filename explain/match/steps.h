@@ -39,13 +39,15 @@ Step outrankedStep(Scene& scene, const match::SlotVerdict& loser);
 // The turn in which the job was considered, or else the first; null if its submitter had none.
 const match::Turn* turnOf(const match::JobTrace& trace);
 // The submitter's share, and its group's.
-void addShareSteps(Scene& scene, const match::JobTrace& trace, Steps& steps);
+void addShareSteps(Scene& scene, const match::Simulation& cycle, const match::JobTrace& trace, Steps& steps);
 Step limitStep(Scene& scene, const match::FullLimit& limit);
 // Whose jobs got the slots that would have matched; nothing if there are none.
 std::optional<Step> takenStep(const Scene& scene, const match::Simulation& cycle);
 
 // claim_steps.cpp
 
+// The job on a slot, as if it were killed at once.
+Victim victimIn(const std::string& name, const classad::Ad& slot);
 // Those that would go if the job took the slot.
 std::vector<Victim> victimsOn(Scene& scene, const match::SlotVerdict& verdict, const classad::Ad& runningJob);
 // When the victims get their signal and when they are killed.

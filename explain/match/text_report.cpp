@@ -8,7 +8,7 @@ namespace condor_policy::explanation {
 namespace {
 
 constexpr std::size_t kLineWidth = 100;
-constexpr std::size_t kWholeExpression = 60;
+constexpr std::size_t kRoomForExcerpt = 55;
 constexpr std::string_view kDetailIndent = "     ";
 
 std::string inBold(std::string_view text, Palette palette) {
@@ -16,44 +16,72 @@ std::string inBold(std::string_view text, Palette palette) {
   return palette(Colour::Bold, trimRight(lines)) + "\n";
 }
 
-// The line with its caret, for a term that has no place in a file. Of a long expression only the term is
-// kept.
-std::string excerptOfText(const Citation& citation, const std::string& prefix, Palette palette) {
-  const std::string& whole = citation.expression;
+// A line of a config, or an attribute of an ad, in three parts around a term.
+struct Excerpt {
+  std::string before;
+  std::string term;
+  std::string after;
+
+  std::size_t width() const { return displayWidth(before) + displayWidth(term) + displayWidth(after); }
+};
+
+Excerpt excerptOf(const Citation& citation) {
+  if (const Span& span = citation.span) {
+    const Span line = span.file->lineAt(span.begin);
+    const std::size_t begin = std::min(span.begin - line.begin, line.text().size());
+    const std::size_t end = std::min(span.end - line.begin, line.text().size());
+    return {printable(trimLeft(line.text().substr(0, begin))), printable(line.text().substr(begin, end - begin)),
+            printable(trimRight(line.text().substr(end)))};
+  }
+  const std::string_view whole = citation.expression;
   const std::size_t at = whole.find(citation.term);
-  const std::size_t end = at + citation.term.size();
-  const bool keepsAll = at != std::string::npos && whole.size() <= kWholeExpression;
-  const std::string before = cat(citation.name, " = ", keepsAll ? whole.substr(0, at) : at > 0 ? "... " : "");
-  const std::string rest = keepsAll ? whole.substr(end) : end < whole.size() ? " ..." : "";
-  std::string line = cat(before, citation.term, rest);
-  std::replace(line.begin(), line.end(), '\n', ' ');
-  const SourceFile text("", Contents::of(std::move(line)), Origin::BuiltIn);
-  return renderExcerpt({&text, before.size(), before.size() + citation.term.size()}, prefix, {}, palette);
+  if (at == std::string_view::npos) return {printable(citation.name + " = ... "), printable(citation.term), " ..."};
+  return {printable(cat(citation.name, " = ", whole.substr(0, at))), printable(citation.term),
+          printable(whole.substr(at + citation.term.size()))};
+}
+
+// Keeps the name that is assigned and the term, and of the rest what there is room for.
+void shorten(Excerpt& excerpt, std::size_t room) {
+  const auto cutAtSpace = [](std::string& text, std::size_t most) {
+    const std::size_t space = text.rfind(' ', most);
+    if (text.size() > most + 4) text = text.substr(0, space != std::string::npos ? space : 0) + " ...";
+  };
+  if (excerpt.width() <= room) return;
+  const std::size_t name = excerpt.before.find(" =");
+  const std::size_t kept = name != std::string::npos && excerpt.before.find(' ') == name ? name + 3 : 0;
+  if (displayWidth(excerpt.before + excerpt.term) + 4 > room && excerpt.before.size() > kept + 4) {
+    excerpt.before = excerpt.before.substr(0, kept) + "... ";
+    if (excerpt.after.size() > 4) excerpt.after = " ...";
+  }
+  if (excerpt.term.size() > kLineWidth && excerpt.term.find(' ') < kLineWidth) cutAtSpace(excerpt.term, kLineWidth);
+  if (excerpt.width() > room) cutAtSpace(excerpt.after, room - std::min(room, displayWidth(excerpt.before + excerpt.term) + 4));
 }
 
 std::string renderCitations(const std::vector<Citation>& citations, Palette palette) {
   std::string text;
   std::string lastLine;
   for (const Citation& citation : citations) {
-    const std::string prefix = cat(kDetailIndent, citation.origin, ": ");
-    const auto excerptIn = [&](Palette colours) {
-      return citation.span ? renderExcerpt(citation.span, prefix, {}, colours)
-                           : excerptOfText(citation, prefix, colours);
-    };
-    const std::string excerpt = excerptIn(palette);
-    const std::vector<std::string_view> lines = split(excerpt, '\n');
-    if (lines.size() < 2) continue;
-    if (lines[0] != lastLine) text += cat(lines[0], "\n");
-    lastLine = lines[0];
+    std::string lead = printable(cat(kDetailIndent, citation.origin, ": "));
+    if (displayWidth(lead) + kRoomForExcerpt > kLineWidth) {
+      text += cat(trimRight(lead), "\n");
+      lead = cat(kDetailIndent, "  ");
+    }
+    Excerpt excerpt = excerptOf(citation);
+    shorten(excerpt, kLineWidth - displayWidth(lead));
+    const std::string line = cat(lead, excerpt.before, excerpt.term, excerpt.after, "\n");
+    if (line != lastLine || trim(lead).empty()) text += line;
+    lastLine = line;
 
     // The label follows the caret if there is room, and otherwise goes under it.
+    const std::size_t column = displayWidth(lead + excerpt.before);
+    std::string marks = "^" + std::string(std::max<std::size_t>(displayWidth(excerpt.term), 1) - 1, '~');
     const std::string label = printable(join(citation.inputs, ", "));
-    const std::string plain = excerptIn({});
-    const std::string_view caret = split(plain, '\n')[1];
     const std::size_t room = kLineWidth - std::min(kLineWidth, displayWidth(label));
-    const std::size_t under = std::max(kDetailIndent.size(), std::min(caret.find('^'), room));
-    const std::string gap = caret.size() < room ? " " : "\n" + std::string(under, ' ');
-    text += cat(lines[1], label.empty() ? "" : gap + palette(Colour::Green, label), "\n");
+    if (!label.empty()) {
+      const std::size_t under = std::max(kDetailIndent.size(), std::min(column, room));
+      marks += cat(column + marks.size() < room ? " " : "\n" + std::string(under, ' '), label);
+    }
+    text += cat(std::string(column, ' '), palette(Colour::Green, marks), "\n");
   }
   return text;
 }
@@ -80,9 +108,9 @@ std::string renderTable(const Table& data) {
          (data.rowsLeftOut > 0 ? cat(kDetailIndent, "and ", data.rowsLeftOut, " more\n") : "");
 }
 
-std::string renderRemedy(const Remedy& remedy, bool isFirst, Palette palette) {
+std::string renderRemedy(const Remedy& remedy, bool hasNewGoal, Palette palette) {
   const std::string lead =
-      printable(isFirst ? cat(remedy.goal, ", ", remedy.action, ":") : cat("Or ", remedy.action, ":"));
+      printable(hasNewGoal ? cat(remedy.goal, ", ", remedy.action, ":") : cat("Or ", remedy.action, ":"));
   const bool fits = remedy.lines.size() == 1 && displayWidth(lead + remedy.lines.front()) + 2 <= kLineWidth;
   std::string text = lead;
   for (const std::string& line : remedy.lines) {
@@ -107,8 +135,10 @@ std::string renderSteps(const std::vector<Step>& steps, Palette palette) {
 std::string renderText(const Explanation& answer, Palette palette) {
   std::string text = inBold(answer.verdict, palette);
   if (!answer.steps.empty()) text += "\n" + renderSteps(answer.steps, palette);
+  std::string_view goal;
   for (const Remedy& remedy : answer.remedies) {
-    text += "\n" + renderRemedy(remedy, &remedy == &answer.remedies.front(), palette);
+    text += "\n" + renderRemedy(remedy, remedy.goal != goal, palette);
+    goal = remedy.goal;
   }
   if (answer.assumptions.empty()) return text;
   text += "\nAssuming that:\n";

@@ -12,25 +12,27 @@ using match::IdleReason;
 
 constexpr std::string_view kDoubt = " That is not certain: it rests on a value that the input does not give.";
 
-std::string theJob(const Scene& scene, const Explanation& answer) {
-  return capitalised(scene.jobName(answer.job, answer.submitter));
+std::string theJob(const Scene& scene) {
+  return capitalised(scene.jobName(scene.job()));
 }
 
 // "job 1.0 (alice)", "4 jobs of alice and carol".
 std::string theVictims(const Scene& scene, const std::vector<Victim>& victims) {
-  if (victims.size() == 1 && !victims.front().submitter.empty()) {
-    return scene.jobName(victims.front().job, victims.front().submitter);
+  if (victims.size() == 1) {
+    return scene.jobName(victims.front().job, victims.front().user);
   }
   std::vector<std::string> owners;
   for (const Victim& victim : victims) {
-    const std::string owner = scene.submitterName(victim.submitter);
+    const std::string owner = scene.submitterName(victim.user);
     if (!owner.empty() && std::find(owners.begin(), owners.end(), owner) == owners.end())
       owners.push_back(owner);
   }
   return cat(counted(victims.size(), "job"), owners.empty() ? "" : " of ", listInWords(owners, "and", 3));
 }
 
-std::string whyItWaits(const Scene& scene, const match::IdleJob& idle) {
+}  // namespace
+
+std::string reasonForWaiting(const Scene& scene, const match::IdleJob& idle) {
   const std::string busy = "the slots that fit are busy, and ";
   switch (idle.reason) {
     case IdleReason::NoSlots: return "the negotiator sees no slot";
@@ -66,10 +68,8 @@ std::string whyItWaits(const Scene& scene, const match::IdleJob& idle) {
   return cat("that depends on ", idle.subject, ", whose value the input does not give");
 }
 
-}  // namespace
-
 std::string verdictOnStart(const Scene& scene, const Explanation& answer, const std::string& where) {
-  std::string text = theJob(scene, answer);
+  std::string text = theJob(scene);
   if (answer.victims.empty()) {
     text += cat(" would start on ", where, ", evicting nobody");
   } else {
@@ -82,18 +82,18 @@ std::string verdictOnStart(const Scene& scene, const Explanation& answer, const 
     }
   }
   const bool tieMatters = answer.tie && answer.slots.size() == 1;
-  return cat(text, ".", tieMatters ? " That choice is a tie." : "", answer.uncertain ? kDoubt : "");
+  return cat(text, ".", tieMatters ? " It is a tie: another choice would do as well." : "", answer.uncertain ? kDoubt : "");
 }
 
 std::string verdictOnWaiting(const Scene& scene, const Explanation& answer, const match::IdleJob& idle) {
-  const std::string why = whyItWaits(scene, idle);
+  const std::string why = reasonForWaiting(scene, idle);
   if (idle.reason == IdleReason::CannotTell)
-    return cat(theJob(scene, answer), " may or may not start: ", why, ".");
+    return cat(theJob(scene), " may or may not start: ", why, ".");
   const std::optional<std::int64_t> nodes = match::integerIn(scene.job(), "MaxHosts");
   if (!match::isParallel(scene.job()) || answer.slots.empty()) {
-    return cat(theJob(scene, answer), " would stay idle: ", why, ".", answer.uncertain ? kDoubt : "");
+    return cat(theJob(scene), " would stay idle: ", why, ".", answer.uncertain ? kDoubt : "");
   }
-  return cat(theJob(scene, answer), " would stay idle, holding ", answer.slots.size(), " of its ",
+  return cat(theJob(scene), " would stay idle, holding ", answer.slots.size(), " of its ",
              nodes.value_or(1), " nodes",
              answer.victims.empty() ? "" : " at the cost of " + theVictims(scene, answer.victims),
              ". For the rest, ", why, ".");
@@ -104,17 +104,17 @@ std::string verdictOnOtherSlot(const Scene& scene, const Explanation& answer,
   const std::string name = scene.slotName(slot.name);
   const std::string other = scene.slotName(answer.askedSlot->goesTo);
   if (slot.cannotTell) {
-    return cat(theJob(scene, answer), " may or may not take ", name, ": the input does not say whether ",
+    return cat(theJob(scene), " may or may not take ", name, ": the input does not say whether ",
                describeStop(slot.stop), ".");
   }
   if (!slot.matches()) {
-    return cat(theJob(scene, answer), " would not take ", name, ": ", describeStop(slot.stop), ".",
+    return cat(theJob(scene), " would not take ", name, ": ", describeStop(slot.stop), ".",
                other.empty() ? "" : cat(" It takes ", other, "."));
   }
   const std::string could = answer.victims.empty()
                                 ? cat(" could take ", name)
                                 : cat(" could evict ", theVictims(scene, answer.victims), " from ", name);
-  return cat(theJob(scene, answer), could, ", but ", other.empty() ? "would stay idle" : "takes " + other,
+  return cat(theJob(scene), could, ", but ", other.empty() ? "would stay idle" : "takes " + other,
              answer.tie ? ", which ties with it." : ".");
 }
 

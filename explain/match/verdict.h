@@ -7,6 +7,9 @@
 
 namespace condor_policy::explanation {
 
+// A clause: "its Requirements accept no slot".
+std::string reasonForWaiting(const Scene& scene, const match::IdleJob& idle);
+
 // For a job that gets `answer.slots`, evicting `answer.victims`. `where` names them.
 std::string verdictOnStart(const Scene& scene, const Explanation& answer, const std::string& where);
 std::string verdictOnWaiting(const Scene& scene, const Explanation& answer, const match::IdleJob& idle);
