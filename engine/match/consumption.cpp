@@ -30,6 +30,9 @@ classad::Ad emptied(const classad::Ad& slot) {
   for (const std::string& resource : resourcesOf(slot)) {
     if (const std::optional<double> total = numberIn(slot, "TotalSlot" + resource)) {
       whole.set(resource, resourceValue(*total));
+    } else if (const std::optional<double> free = numberIn(slot, resource)) {
+      const classad::Expr carved = classad::Expr::call("sum", {classad::Expr::attribute("Child" + resource)});
+      whole.set(resource, resourceValue(*free + classad::evaluate(carved, slot).toNumber().value_or(0)));
     }
   }
   return whole.build();

@@ -66,7 +66,8 @@ std::vector<classad::Input> readsOf(const classad::Trace& trace, std::size_t ter
 }
 
 std::string briefly(const classad::Value& value) {
-  const bool isLargeReal = value.type() == classad::Type::Real && (std::abs(value.asReal()) >= 1 || value.isFalse());
+  const bool isLargeReal =
+      value.type() == classad::Type::Real && (std::abs(value.asReal()) >= 1 || value.isFalse());
   return isLargeReal ? rounded(value.asReal()) : classad::unparse(value);
 }
 
@@ -164,7 +165,8 @@ class Citer {
     const std::vector<classad::Input> reads = readsOf(trace_, at);
     Citation citation = locate(step, reads);
     for (const classad::Input& input : reads) citation.inputs.push_back(describeRead(input, reads));
-    if (const std::optional<std::string> sides = sidesOfClockTest(trace_, step)) citation.inputs.push_back(*sides);
+    if (const std::optional<std::string> sides = sidesOfClockTest(trace_, step))
+      citation.inputs.push_back(*sides);
     if (!step.cause.empty() && step.expr.kind() != classad::Kind::Attribute) {
       citation.inputs.push_back(step.cause);
     }

@@ -26,8 +26,8 @@ Table timeTable(const Scene& scene, const std::vector<Victim>& victims) {
   Table table{{"victim", "slot", "what happens"}};
   for (const Victim& victim : victims) {
     if (table.rows.size() == kMostVictims) break;
-    table.rows.push_back({scene.jobName(victim.job, victim.user), scene.slotName(victim.slot),
-                          describeTimes(victim.times)});
+    table.rows.push_back(
+        {scene.jobName(victim.job, victim.user), scene.slotName(victim.slot), describeTimes(victim.times)});
   }
   table.rowsLeftOut = victims.size() - table.rows.size();
   return table;
@@ -49,8 +49,7 @@ std::vector<Victim> victimsOn(Scene& scene, const match::SlotVerdict& verdict,
   for (const std::string& name : verdict.victims) {
     const match::SlotVerdict* own = scene.verdictOn(name);
     const classad::Ad slot = own != nullptr ? own->slot : classad::Ad();
-    Victim& victim =
-        victims.emplace_back(victimIn(name, slot));
+    Victim& victim = victims.emplace_back(victimIn(name, slot));
     if (name != verdict.name) continue;
     const pool::Daemon* startd = scene.startdOf(slot);
     const match::StartdPolicy policy = match::readStartdPolicy(

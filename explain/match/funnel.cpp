@@ -54,7 +54,8 @@ Distance measure(const match::SlotVerdict& verdict, const Pair& pair, const Clau
                  const classad::Context& context, std::vector<std::size_t>& refusing) {
   Distance distance{.verdict = &verdict};
   refusing.clear();
-  for (std::size_t index = 0; verdict.stop <= Stop::JobRequirements && index < survey.clauses.size(); ++index) {
+  for (std::size_t index = 0; verdict.stop <= Stop::JobRequirements && index < survey.clauses.size();
+       ++index) {
     if (accepts(survey.clauses[index].expr, pair.job, pair.slot, context)) continue;
     refusing.push_back(index);
     distance.gap += gapIn(survey.clauses[index].expr, pair, context);
@@ -64,7 +65,8 @@ Distance measure(const match::SlotVerdict& verdict, const Pair& pair, const Clau
 }
 
 bool isCarved(const classad::Ad& slot) {
-  return match::isPartitionable(slot) && match::numberIn(slot, "Cpus") < match::numberIn(slot, "TotalSlotCpus");
+  return match::isPartitionable(slot) &&
+         match::numberIn(slot, "Cpus") < match::numberIn(slot, "TotalSlotCpus");
 }
 
 std::string clauseText(const classad::Expr& clause) {
@@ -103,8 +105,9 @@ std::vector<FunnelStage> funnelOf(const match::Choice& choice) {
 Step funnelStep(const Scene& scene, const std::vector<FunnelStage>& funnel) {
   const std::vector<match::SlotVerdict>& verdicts = scene.choice().verdicts;
   if (funnel.size() == 1 && funnel.front().left == 0) {
-    return {Topic::Funnel, cat(verdicts.size() == 1 ? "The only slot is" : cat("All ", verdicts.size(), " slots are"),
-                               " ruled out at one test: ", describeStop(funnel.front().stop), ".")};
+    return {Topic::Funnel,
+            cat(verdicts.size() == 1 ? "The only slot is" : cat("All ", verdicts.size(), " slots are"),
+                " ruled out at one test: ", describeStop(funnel.front().stop), ".")};
   }
   Table table{{"ruled out because", "slots", "left", "such as"}};
   for (const FunnelStage& stage : funnel) {
@@ -166,9 +169,11 @@ ClauseSurvey surveyClauses(const Scene& scene) {
 
   if (nearest) survey.nearest = nearest->verdict;
   if (tooFull) survey.tooFull = tooFull->verdict;
-  const auto end = candidates.begin() + static_cast<std::ptrdiff_t>(std::min(candidates.size(), kNearestSlots));
+  const auto end =
+      candidates.begin() + static_cast<std::ptrdiff_t>(std::min(candidates.size(), kNearestSlots));
   std::partial_sort(candidates.begin(), end, candidates.end());
-  for (auto candidate = candidates.begin(); candidate != end; ++candidate) survey.candidates.push_back(candidate->verdict);
+  for (auto candidate = candidates.begin(); candidate != end; ++candidate)
+    survey.candidates.push_back(candidate->verdict);
   return survey;
 }
 
@@ -193,16 +198,20 @@ void addClauseSteps(Scene& scene, const ClauseSurvey& survey, Steps& steps) {
   }
 
   if (survey.clauses.size() > 1) {
-    const auto hopeless = static_cast<std::size_t>(std::count_if(
-        survey.clauses.begin(), survey.clauses.end(), [&](const auto& clause) { return clause.refused == survey.slots; }));
-    const std::string blame = hopeless == 0   ? "Each clause of the job's Requirements is met by some slot, but no slot meets all"
-                              : hopeless == 1 ? "One clause of the job's Requirements is met by no slot"
-                                              : cat(hopeless, " clauses of the job's Requirements are met by no slot");
-    steps.push_back({.topic = Topic::Requirements,
-                     .text = cat(blame, survey.anyEmptied ? ", even with every partitionable slot empty:" : ":"),
-                     .table = clauseTable(survey)});
+    const auto hopeless = static_cast<std::size_t>(
+        std::count_if(survey.clauses.begin(), survey.clauses.end(),
+                      [&](const auto& clause) { return clause.refused == survey.slots; }));
+    const std::string blame =
+        hopeless == 0   ? "Each clause of the job's Requirements is met by some slot, but no slot meets all"
+        : hopeless == 1 ? "One clause of the job's Requirements is met by no slot"
+                        : cat(hopeless, " clauses of the job's Requirements are met by no slot");
+    steps.push_back(
+        {.topic = Topic::Requirements,
+         .text = cat(blame, survey.anyEmptied ? ", even with every partitionable slot empty:" : ":"),
+         .table = clauseTable(survey)});
   }
-  step.text = cat("The nearest slot is ", name, ", which ", isEmptied ? "even when empty " : "", "fails here:");
+  step.text =
+      cat("The nearest slot is ", name, ", which ", isEmptied ? "even when empty " : "", "fails here:");
   steps.push_back(std::move(step));
 }
 

@@ -62,8 +62,9 @@ std::optional<Stop> stopBehind(IdleReason reason) {
 }
 
 bool slotsAreToBlame(IdleReason reason) {
-  return reason != IdleReason::Constraint && reason != IdleReason::ConcurrencyLimit && reason != IdleReason::DepthFirst &&
-         reason != IdleReason::ClaimRefused && reason != IdleReason::ParallelQueued && reason != IdleReason::ParallelTooFewSlots;
+  return reason != IdleReason::Constraint && reason != IdleReason::ConcurrencyLimit &&
+         reason != IdleReason::DepthFirst && reason != IdleReason::ClaimRefused &&
+         reason != IdleReason::ParallelQueued && reason != IdleReason::ParallelTooFewSlots;
 }
 
 class JobAccount {
@@ -188,7 +189,8 @@ class JobAccount {
     if (answer_.victims.empty()) return;
     steps().push_back(timingStep(scene_, answer_.victims, merges_));
     // A parallel job evicts because it was set up to.
-    if (wantsRemedies_ && !trace_.parallel) answer_.remedies = remediesForEviction(scene_, original_, answer_);
+    if (wantsRemedies_ && !trace_.parallel)
+      answer_.remedies = remediesForEviction(scene_, original_, answer_);
   }
 
   void addLeftovers() {
@@ -214,7 +216,8 @@ class JobAccount {
     if (wasMatched_ && trace_.parallel) addNodesHeld();
     answer_.idleReason = idle_.reason;
     answer_.verdict = verdictOnWaiting(scene_, answer_, idle_);
-    if (slotsAreToBlame(idle_.reason) && !answer_.funnel.empty()) steps().push_back(funnelStep(scene_, answer_.funnel));
+    if (slotsAreToBlame(idle_.reason) && !answer_.funnel.empty())
+      steps().push_back(funnelStep(scene_, answer_.funnel));
     ClauseSurvey survey;
     switch (idle_.reason) {
       case IdleReason::JobRequirements:
@@ -259,9 +262,10 @@ class JobAccount {
 
     // Slots that went to its own nodes are not why it waits: the last test that any other slot reaches is.
     const std::vector<match::SlotVerdict>& verdicts = scene_.choice().verdicts;
-    const bool othersTookSome = std::any_of(verdicts.begin(), verdicts.end(), [this](const match::SlotVerdict& verdict) {
-      return verdict.stop == Stop::Taken && !gets(verdict.name);
-    });
+    const bool othersTookSome =
+        std::any_of(verdicts.begin(), verdicts.end(), [this](const match::SlotVerdict& verdict) {
+          return verdict.stop == Stop::Taken && !gets(verdict.name);
+        });
     if (idle_.reason != IdleReason::SlotsTaken || othersTookSome) return;
     for (const FunnelStage& stage : answer_.funnel) {
       for (const auto& [reason, stop] : kReasonsByStop) {
@@ -292,15 +296,15 @@ class JobAccount {
     addSlotSteps(scene_, slot, name, steps());
     steps()[first].remarks.emplace_back("The job would fit that slot if it were empty.");
     if (!scene_.policy().considerPreemption || scene_.policy().pslotPreemption) return;
-    steps().push_back({Topic::Merge, cat("No one dynamic slot fits the job, and several are not evicted together: "
-                                         "ALLOW_PSLOT_PREEMPTION is off (",
-                                         scene_.negotiatorKnob("ALLOW_PSLOT_PREEMPTION").origin(), ").")});
+    steps().push_back(
+        {Topic::Merge, cat("No one dynamic slot fits the job, and several are not evicted together: "
+                           "ALLOW_PSLOT_PREEMPTION is off (",
+                           scene_.negotiatorKnob("ALLOW_PSLOT_PREEMPTION").origin(), ").")});
   }
 
   // The story of one slot that is ruled out for the job's reason; of retiring ones, the first to be free.
   void addExample() {
-    const std::optional<Stop> stop =
-        stopBehind(idle_.reason);
+    const std::optional<Stop> stop = stopBehind(idle_.reason);
     const auto retirementOf = [](const match::SlotVerdict& verdict) {
       return match::integerIn(verdict.slot, "RetirementTimeRemaining");
     };

@@ -45,7 +45,7 @@ Json evictionJson(const Victim& victim) {
   const auto ifKnown = [&victim](Json value) { return victim.times.cannotTell ? Json() : std::move(value); };
   return Json::object({{"slot", victim.slot},
                        {"user", nullIfEmpty(victim.user)},
-{"submitter", nullIfEmpty(victim.submitter)},
+                       {"submitter", nullIfEmpty(victim.submitter)},
                        {"job", nullIfEmpty(victim.job)},
                        {"signal_after", ifKnown(victim.times.signalAfter)},
                        {"kill_after", ifKnown(victim.times.killAfter)},

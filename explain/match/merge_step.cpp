@@ -18,7 +18,7 @@ std::string describeFate(ChildFate fate, bool happens) {
     case ChildFate::EvictedByPriority: return cat(evicted, " by priority");
     case ChildFate::NotNeeded: return "stays: the job fits without it";
     case ChildFate::Retiring: return "stays: it is retiring";
-    case ChildFate::Spent: return "stays: offered to an earlier job";
+    case ChildFate::Spent: return "stays: weighed for an earlier match";
     case ChildFate::RankedHigher: return "stays: RANK prefers it";
     case ChildFate::Rival: return "stays: the submitter may not preempt its user";
     case ChildFate::PreemptionRequirements: return "stays: PREEMPTION_REQUIREMENTS is not true";
@@ -64,13 +64,19 @@ Step mergeStep(Scene& scene, const match::SlotVerdict& verdict) {
   if (firstWith(ChildFate::EvictedByRank) != nullptr || firstWith(ChildFate::RankedHigher) != nullptr) {
     step.citations = citeAttribute(scene, kSlotSide, "Rank", Pair::of(verdict));
   }
+  if (firstWith(ChildFate::Spent) != nullptr) {
+    step.remarks.emplace_back(
+        "The negotiator uses up a dynamic slot's claim as soon as it weighs evicting it, even "
+        "if another slot then wins.");
+  }
   const match::ChildVerdict* judged =
       firstWith(happens ? ChildFate::EvictedByPriority : ChildFate::PreemptionRequirements);
   // Before 8.7.9 the expression saw the parent's lists, not the dynamic slot.
   if (judged != nullptr && !scene.policy().comparesPriorities()) {
     const std::vector<Citation> terms = citeKnob(scene, "PREEMPTION_REQUIREMENTS", {judged->ad, verdict.job});
     step.citations.insert(step.citations.end(), terms.begin(), terms.end());
-    if (const pool::Knob& requirements = scene.negotiatorKnob("PREEMPTION_REQUIREMENTS"); requirements.isDefault()) {
+    if (const pool::Knob& requirements = scene.negotiatorKnob("PREEMPTION_REQUIREMENTS");
+        requirements.isDefault()) {
       step.remarks.push_back(cat("PREEMPTION_REQUIREMENTS is ", valueAndOrigin(requirements), "."));
     } else if (!requirements.isSet()) {
       step.remarks.emplace_back(

@@ -1,19 +1,12 @@
 // Changes that would alter the outcome. Each is replayed as a whole cycle, and kept only if it works.
 #pragma once
 
-#include <cstddef>
 #include <vector>
 
 #include "explain/match/funnel.h"
+#include "explain/match/replays.h"
 
 namespace condor_policy::explanation {
-
-// The cycle that is explained.
-struct Original {
-  const match::Snapshot& snapshot;
-  const match::Simulation& cycle;
-  std::size_t job;
-};
 
 // For a job that evicts. `answer` has its outcome and its victims.
 std::vector<Remedy> remediesForEviction(const Scene& scene, const Original& original,

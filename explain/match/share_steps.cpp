@@ -38,15 +38,19 @@ Step groupStep(Scene& scene, const match::GroupStanding& group, const match::Job
 }
 
 std::string describePlace(const match::Turn& turn) {
-  return cat(turn.floorRound ? "in the round for floors, " : turn.regrouped ? "after regrouping, " : "",
+  return cat(turn.floorRound  ? "in the round for floors, "
+             : turn.regrouped ? "after regrouping, "
+                              : "",
              turn.spin > 1 ? cat("in spin ", turn.spin, ", ") : "",
              turn.submitters == 1 ? "alone" : cat("number ", turn.position, " of ", turn.submitters),
              turn.group && !turn.regrouped ? " in its group" : " in line");
 }
 
 Step turnStep(Scene& scene, const match::Turn& turn, const std::string& submitter) {
-  const std::string who = cat(match::isDedicatedScheduler(submitter) ? "The dedicated scheduler" : "Submitter " + scene.submitterName(submitter),
-                              " (priority ", rounded(turn.priority), ", ", describePlace(turn), ")");
+  const std::string who =
+      cat(match::isDedicatedScheduler(submitter) ? "The dedicated scheduler"
+                                                 : "Submitter " + scene.submitterName(submitter),
+          " (priority ", rounded(turn.priority), ", ", describePlace(turn), ")");
   Step step{Topic::Share};
   if (scene.policy().accounting.ignorePriorities) {
     step.text = who + " has no share to keep to.";
@@ -54,11 +58,14 @@ Step turnStep(Scene& scene, const match::Turn& turn, const std::string& submitte
   } else {
     const classad::Expr& weight = scene.policy().accounting.slotWeight;
     const bool countsCores = !weight || weight.isAttribute("Cpus");
-    const char* unit = !scene.policy().accounting.useSlotWeights ? "slot" : countsCores ? "core" : "weight unit";
+    const char* unit = !scene.policy().accounting.useSlotWeights ? "slot"
+                       : countsCores                             ? "core"
+                                                                 : "weight unit";
     const double share = turn.share * turn.pie;
-    step.text = cat(who, " has a share of ", rounded(share), " of the ", rounded(turn.pie), " ", unit, turn.pie == 1 ? "" : "s",
-                    ", and uses ", rounded(turn.usage), ".");
-    if (turn.limit < share - turn.usage - 0.005) step.text += cat(" Only ", rounded(turn.limit), " is left to hand out.");
+    step.text = cat(who, " has a share of ", rounded(share), " of the ", rounded(turn.pie), " ", unit,
+                    turn.pie == 1 ? "" : "s", ", and uses ", rounded(turn.usage), ".");
+    if (turn.limit < share - turn.usage - 0.005)
+      step.text += cat(" Only ", rounded(turn.limit), " is left to hand out.");
   }
   if (turn.reachedJob && turn.taken > 0) {
     step.remarks.push_back(cat("Its earlier matches in this turn take ", rounded(turn.taken), "."));
@@ -69,7 +76,10 @@ Step turnStep(Scene& scene, const match::Turn& turn, const std::string& submitte
     step.remarks.push_back(
         cat("The group's limit leaves it ", rounded(turn.unclaimedLimit), " of the idle slots."));
   }
-  if (turn.ceiling) step.remarks.push_back(cat("Its ceiling is ", rounded(*turn.ceiling), "."));
+  if (turn.ceiling) {
+    step.remarks.push_back(cat("Its ceiling is ", rounded(*turn.ceiling),
+                               "; it gets no more once not even the lightest slot fits under that."));
+  }
   if (turn.orderTie) step.remarks.emplace_back("Another submitter stands equal, so their order is chance.");
   return step;
 }
@@ -86,14 +96,18 @@ void addShareSteps(Scene& scene, const match::Simulation& cycle, const match::Jo
   if (turn == nullptr) return;
   steps.push_back(turnStep(scene, *turn, trace.submitter));
   if (trace.turnOfChoice) return;
-  const auto others = static_cast<std::size_t>(std::count_if(cycle.matches.begin(), cycle.matches.end(),
-      [&](const match::Match& made) { return made.submitter == trace.submitter; }));
-  steps.back().remarks.push_back(cat(others > 0 ? cat("Its other jobs get ", counted(others, "slot"), ", and the") : "The",
-                                     " negotiator does not get as far as this job."));
+  const auto others = static_cast<std::size_t>(
+      std::count_if(cycle.matches.begin(), cycle.matches.end(),
+                    [&](const match::Match& made) { return made.submitter == trace.submitter; }));
+  steps.back().remarks.push_back(
+      cat(others > 0 ? cat("Its other jobs get ", counted(others, "slot"), ", and the") : "The",
+          " negotiator does not get as far as this job."));
 }
 
 Step limitStep(Scene& scene, const match::FullLimit& limit) {
-  Step step{Topic::Limit, cat("The concurrency limit ", limit.name, " allows ", limit.size, ". Running jobs and earlier matches hold ", limit.inUse, ", and this job needs ", limit.wanted, ".")};
+  Step step{Topic::Limit, cat("The concurrency limit ", limit.name, " allows ", limit.size,
+                              ". Running jobs and earlier matches hold ", limit.inUse,
+                              ", and this job needs ", limit.wanted, ".")};
   if (const std::optional<std::string> knob = scene.policy().limits.knobFor(limit.name)) {
     step.citations = citeSetting(scene.negotiatorKnob(*knob));
   }

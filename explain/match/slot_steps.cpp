@@ -229,7 +229,8 @@ class SlotAccount {
         : allows ? cat("PREEMPTION_REQUIREMENTS is true, so the job may take the slot from ", holder(), ".")
         : verdict_.cannotTell
             ? "PREEMPTION_REQUIREMENTS cannot be worked out."
-            : cat("PREEMPTION_REQUIREMENTS is ", inWords(value), knob.isDefault() ? " (built in)" : "", ", so ", holder(), " keeps the slot.");
+            : cat("PREEMPTION_REQUIREMENTS is ", inWords(value), knob.isDefault() ? " (built in)" : "",
+                  ", so ", holder(), " keeps the slot.");
     Step& step = add(Topic::Priority, text, citeKnob(scene_, knob.name(), pair_));
     if (!allows && value.isTrue())
       step.remarks.emplace_back("Only the boolean true counts here, not a number.");
@@ -238,7 +239,7 @@ class SlotAccount {
     if (allows && !isBetter) {
       step.remarks.push_back(cat("The new job's user priority is no better (", priorities(),
                                  "), but the negotiator itself does not compare them."));
-    } else if (!allows && isBetter) {
+    } else if (!allows && isBetter && !verdict_.cannotTell) {
       step.remarks.push_back(cat("A better user priority is not enough (", priorities(), ")."));
     }
   }

@@ -84,7 +84,8 @@ class KeyView {
     Table table{{"slot", "state"}};
     const std::vector<KeyPart> parts = key_ == match::kKind ? std::vector<KeyPart>() : partsOf(step);
     for (const KeyPart& part : parts) table.columns.push_back(part.heading);
-    if (key_ != match::kKind) table.columns.push_back(isSum() ? "total" : isShort() ? classad::unparse(expression()) : "value");
+    if (key_ != match::kKind)
+      table.columns.push_back(isSum() ? "total" : isShort() ? classad::unparse(expression()) : "value");
     for (const SlotVerdict* row : rows_) {
       std::vector<Json>& cells = table.rows.emplace_back();
       cells = {scene_.slotName(row->name), stateOf(*row, key_)};
@@ -192,8 +193,10 @@ void noteRounding(const Scene& scene, const SlotVerdict& other, std::size_t befo
     const auto won = Pair::of(*scene.choice().winner()).evaluate(named.expr, scene.context()).toNumber();
     const auto lost = Pair::of(other).evaluate(named.expr, scene.context()).toNumber();
     if (!won || !lost || rounded(*won) == rounded(*lost)) continue;
-    step.remarks.push_back(
-        cat(named.name, " is ", rounded(*won), " for ", scene.slotName(scene.choice().winner()->name), " and ", rounded(*lost), " for ", scene.slotName(other.name), ", which are equal once rounded to 32-bit floats."));
+    step.remarks.push_back(cat(named.name, " is ", rounded(*won), " for ",
+                               scene.slotName(scene.choice().winner()->name), " and ", rounded(*lost),
+                               " for ", scene.slotName(other.name),
+                               ", which are equal once rounded to 32-bit floats."));
   }
 }
 
@@ -251,7 +254,8 @@ void addSortingSteps(Scene& scene, Steps& steps) {
   if (choice.ranking.size() == 1) {
     const std::size_t others = choice.verdicts.size() - 1;
     if (others > 0)
-      steps.push_back({Topic::Sorting, cat("It is the only one of the ", others + 1, " slots that the job can have.")});
+      steps.push_back(
+          {Topic::Sorting, cat("It is the only one of the ", others + 1, " slots that the job can have.")});
   }
 
   // The slots that a reader will ask about: the runner-up, and on an eviction, the best of the milder kinds.

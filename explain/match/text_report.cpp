@@ -30,12 +30,13 @@ Excerpt excerptOf(const Citation& citation) {
     const Span line = span.file->lineAt(span.begin);
     const std::size_t begin = std::min(span.begin - line.begin, line.text().size());
     const std::size_t end = std::min(span.end - line.begin, line.text().size());
-    return {printable(trimLeft(line.text().substr(0, begin))), printable(line.text().substr(begin, end - begin)),
-            printable(trimRight(line.text().substr(end)))};
+    return {printable(trimLeft(line.text().substr(0, begin))),
+            printable(line.text().substr(begin, end - begin)), printable(trimRight(line.text().substr(end)))};
   }
   const std::string_view whole = citation.expression;
   const std::size_t at = whole.find(citation.term);
-  if (at == std::string_view::npos) return {printable(citation.name + " = ... "), printable(citation.term), " ..."};
+  if (at == std::string_view::npos)
+    return {printable(citation.name + " = ... "), printable(citation.term), " ..."};
   return {printable(cat(citation.name, " = ", whole.substr(0, at))), printable(citation.term),
           printable(whole.substr(at + citation.term.size()))};
 }
@@ -53,8 +54,10 @@ void shorten(Excerpt& excerpt, std::size_t room) {
     excerpt.before = excerpt.before.substr(0, kept) + "... ";
     if (excerpt.after.size() > 4) excerpt.after = " ...";
   }
-  if (excerpt.term.size() > kLineWidth && excerpt.term.find(' ') < kLineWidth) cutAtSpace(excerpt.term, kLineWidth);
-  if (excerpt.width() > room) cutAtSpace(excerpt.after, room - std::min(room, displayWidth(excerpt.before + excerpt.term) + 4));
+  if (excerpt.term.size() > kLineWidth && excerpt.term.find(' ') < kLineWidth)
+    cutAtSpace(excerpt.term, kLineWidth);
+  if (excerpt.width() > room)
+    cutAtSpace(excerpt.after, room - std::min(room, displayWidth(excerpt.before + excerpt.term) + 4));
 }
 
 std::string renderCitations(const std::vector<Citation>& citations, Palette palette) {

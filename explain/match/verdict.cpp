@@ -12,9 +12,7 @@ using match::IdleReason;
 
 constexpr std::string_view kDoubt = " That is not certain: it rests on a value that the input does not give.";
 
-std::string theJob(const Scene& scene) {
-  return capitalised(scene.jobName(scene.job()));
-}
+std::string theJob(const Scene& scene) { return capitalised(scene.jobName(scene.job())); }
 
 // "job 1.0 (alice)", "4 jobs of alice and carol".
 std::string theVictims(const Scene& scene, const std::vector<Victim>& victims) {
@@ -82,20 +80,19 @@ std::string verdictOnStart(const Scene& scene, const Explanation& answer, const 
     }
   }
   const bool tieMatters = answer.tie && answer.slots.size() == 1;
-  return cat(text, ".", tieMatters ? " It is a tie: another choice would do as well." : "", answer.uncertain ? kDoubt : "");
+  return cat(text, ".", tieMatters ? " It is a tie: another choice would do as well." : "",
+             answer.uncertain ? kDoubt : "");
 }
 
 std::string verdictOnWaiting(const Scene& scene, const Explanation& answer, const match::IdleJob& idle) {
   const std::string why = reasonForWaiting(scene, idle);
-  if (idle.reason == IdleReason::CannotTell)
-    return cat(theJob(scene), " may or may not start: ", why, ".");
+  if (idle.reason == IdleReason::CannotTell) return cat(theJob(scene), " may or may not start: ", why, ".");
   const std::optional<std::int64_t> nodes = match::integerIn(scene.job(), "MaxHosts");
   if (!match::isParallel(scene.job()) || answer.slots.empty()) {
     return cat(theJob(scene), " would stay idle: ", why, ".", answer.uncertain ? kDoubt : "");
   }
-  return cat(theJob(scene), " would stay idle, holding ", answer.slots.size(), " of its ",
-             nodes.value_or(1), " nodes",
-             answer.victims.empty() ? "" : " at the cost of " + theVictims(scene, answer.victims),
+  return cat(theJob(scene), " would stay idle, holding ", answer.slots.size(), " of its ", nodes.value_or(1),
+             " nodes", answer.victims.empty() ? "" : " at the cost of " + theVictims(scene, answer.victims),
              ". For the rest, ", why, ".");
 }
 

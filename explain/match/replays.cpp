@@ -1,0 +1,138 @@
+#include "explain/match/replays.h"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "engine/match/ads.h"
+#include "explain/match/verdict.h"
+
+namespace condor_policy::explanation {
+namespace {
+
+using match::IdleReason;
+
+constexpr std::size_t kMostRemedies = 2;
+
+// The recorded machines as --machine would give them, and the jobs on them as --running would.
+match::Snapshot withoutSlots(const match::Snapshot& snapshot) {
+  if (snapshot.machines) return snapshot;
+  match::Snapshot bare{.jobs = snapshot.jobs, .priorities = snapshot.priorities, .now = snapshot.now};
+  std::vector<synth::MachineSpec>& machines = bare.machines.emplace();
+  std::set<std::string> seen;
+  for (const classad::Ad& slot : snapshot.slots) {
+    if (!seen.insert(match::machineOf(slot)).second) continue;
+    machines.push_back({.name = match::machineOf(slot),
+                        .hardware = {.cores = match::integerIn(slot, "TotalCpus"),
+                                     .memoryMiB = match::integerIn(slot, "TotalMemory")}});
+  }
+  for (std::size_t index = 0; index < bare.jobs.size(); ++index) {
+    if (!match::isRunning(bare.jobs[index])) continue;
+    bare.jobs[index] =
+        classad::AdBuilder(bare.jobs[index]).setInteger("JobStatus", 1).remove("RemoteHost").build();
+    bare.placedFirst.push_back(index);
+  }
+  return bare;
+}
+
+}  // namespace
+
+bool Replays::tryOnNegotiator(std::vector<pool::Override> settings, std::string sideEffect) {
+  return tryOn(scene_.negotiator().host(), "the central manager", std::move(settings), std::move(sideEffect));
+}
+
+bool Replays::tryOnSchedd(std::vector<pool::Override> settings, std::string sideEffect) {
+  return tryOn(scene_.pool().daemonOrDefaults(pool::DaemonKind::Schedd).host(), "the submit host",
+               std::move(settings), std::move(sideEffect));
+}
+
+bool Replays::tryOnEveryStartd(std::vector<pool::Override> settings, std::string sideEffect) {
+  return trySettings("every execute host", std::move(settings), std::move(sideEffect), original_.snapshot);
+}
+
+bool Replays::tryLayout(const std::vector<pool::Override>& settings, std::string sideEffect) {
+  return !scene_.pool().daemons(pool::DaemonKind::Startd).empty() &&
+         trySettings("every execute host", settings, std::move(sideEffect), withoutSlots(original_.snapshot));
+}
+
+bool Replays::tryJob(const JobChange& change, Goal goal) {
+  match::Snapshot snapshot = original_.snapshot;
+  snapshot.jobs[original_.job] = change.job;
+  return replay(scene_.pool(), snapshot, {.action = "change its submit file", .lines = change.lines}, goal);
+}
+
+bool Replays::tryWithoutCeiling(const std::string& submitter) {
+  match::Snapshot snapshot = original_.snapshot;
+  snapshot.priorities[submitter].ceiling.reset();
+  return replay(
+      scene_.pool(), snapshot,
+      {.action = "lift the ceiling", .lines = {cat("condor_userprio -setceiling ", submitter, " -1")}},
+      goal_);
+}
+
+// `role` names the host if it was not given.
+bool Replays::tryOn(const pool::Host& host, std::string_view role, std::vector<pool::Override> settings,
+                    std::string sideEffect) {
+  for (pool::Override& setting : settings) setting.host = host.isStandIn() ? "" : host.name();
+  return trySettings(host.isStandIn() ? role : host.name(), std::move(settings), std::move(sideEffect),
+                     original_.snapshot);
+}
+
+bool Replays::trySettings(std::string_view where, std::vector<pool::Override> settings,
+                          std::string sideEffect, const match::Snapshot& snapshot) {
+  const Result<pool::Pool> changed = scene_.pool().with(settings);
+  if (!changed) return false;
+  Remedy remedy{.action = cat("set on ", where), .sideEffect = std::move(sideEffect)};
+  for (const pool::Override& setting : settings)
+    remedy.lines.push_back(cat(setting.knob, " = ", setting.value));
+  remedy.settings = std::move(settings);
+  return replay(*changed, snapshot, std::move(remedy), goal_);
+}
+
+bool Replays::replay(const pool::Pool& pool, const match::Snapshot& snapshot, Remedy remedy, Goal goal) {
+  if (remedies_.size() == kMostRemedies) return false;
+  const Result<match::Simulation> cycle = match::simulate(pool, snapshot);
+  if (!cycle) return false;
+  std::size_t victims = 0;
+  std::vector<std::string> slots;
+  for (const match::Match& made : cycle->matches) {
+    if (made.job != original_.job) continue;
+    if (made.uncertain) return false;
+    victims += made.victims.size();
+    slots.push_back(scene_.slotName(made.slot));
+  }
+  lastStarts_ = cycle->outcomeOf(original_.job).has_value();
+  if (goal == Goal::EvictNobody) {
+    if (victims > 0 || evictsSameVictim(*cycle)) return false;
+    remedy.goal = "To prevent it";
+    remedy.result = lastStarts_ ? "the job takes an idle slot" : "the job waits";
+  } else if (lastStarts_) {
+    const std::string where =
+        slots.empty() ? "what is left of a partitionable slot" : listInWords(slots, "and", 3);
+    remedy.goal = "To let it run";
+    remedy.result = victims > 0 ? cat("the job takes ", where, ", evicting ", counted(victims, "job"))
+                                : cat("the job starts on ", where);
+  } else {
+    const auto idle =
+        std::find_if(cycle->idle.begin(), cycle->idle.end(),
+                     [this](const match::IdleJob& other) { return other.job == original_.job; });
+    // The reasons before NoRoom are those of a job that matches nothing.
+    if (goal == Goal::Start || idle == cycle->idle.end() || idle->reason < IdleReason::NoRoom) return false;
+    remedy.goal = "To let it match";
+    remedy.result = cat("the job has only to wait: ", reasonForWaiting(scene_, *idle));
+  }
+  remedies_.push_back(std::move(remedy));
+  return true;
+}
+
+// It is no remedy if the next job in the queue does the evicting.
+bool Replays::evictsSameVictim(const match::Simulation& cycle) const {
+  std::set<std::string_view> spared;
+  for (const match::Match& made : original_.cycle.matches) {
+    if (made.job == original_.job) spared.insert(made.victims.begin(), made.victims.end());
+  }
+  return std::any_of(cycle.evictions.begin(), cycle.evictions.end(),
+                     [&](const match::Eviction& eviction) { return spared.contains(eviction.slot); });
+}
+
+}  // namespace condor_policy::explanation
