@@ -14,6 +14,7 @@ Command explainCommand();
 Command initCommand();
 Command lintCommand();
 Command ruleCommand();
+Command whyCommand();
 Command simulateCommand();
 
 std::vector<Command> allCommands() {
@@ -23,6 +24,7 @@ std::vector<Command> allCommands() {
   commands.push_back(simulateCommand());
   commands.push_back(configCommand());
   commands.push_back(diffCommand());
+  commands.push_back(whyCommand());
   commands.push_back(evalCommand());
   commands.push_back(ruleCommand());
   commands.push_back(initCommand());

@@ -1,0 +1,1 @@
+policy_library(eviction DEPENDS logs pool facts classad source)

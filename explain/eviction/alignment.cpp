@@ -1,0 +1,149 @@
+#include "explain/eviction/alignment.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <set>
+#include <utility>
+
+#include "engine/source/text.h"
+#include "explain/logs/log_text.h"
+
+namespace condor_policy::eviction {
+namespace {
+
+using logs::Sighting;
+
+// Daemons log one start or end within this of each other.
+constexpr std::int64_t kTightSeconds = 4;
+constexpr std::size_t kSampledSightings = 16;
+constexpr std::size_t kMostOffsetsTried = 64;
+
+bool differ(std::string_view a, std::string_view b) {
+  return !a.empty() && !b.empty() && !equalsIgnoreCase(a, b);
+}
+
+bool sameStarter(const Run& run, const Sighting& sighting) {
+  return run.starterPid && run.starterPid == sighting.starterPid;
+}
+
+bool samePlace(const Run& run, const Sighting& sighting) {
+  // Only one of a parallel job's nodes is kept from each log.
+  if (run.find(logs::EventType::NodeExecuting) != nullptr) return sighting.witness != logs::Witness::Startd;
+  if (run.starterPid && sighting.starterPid && !sameStarter(run, sighting)) return false;
+  const bool byStartd = sighting.witness == logs::Witness::Startd;
+  if (differ(byStartd ? logs::localSlotName(run.slot) : run.slot, sighting.slot)) return false;
+  const std::string_view alias = logs::aliasOf(run.address);
+  if (!alias.empty() && !logs::aliasOf(sighting.address).empty()) {
+    return !differ(alias, logs::aliasOf(sighting.address));
+  }
+  return !differ(logs::hostOf(run.address), logs::hostOf(sighting.address));
+}
+
+// The offsets that would make their starts agree, and their ends.
+struct Gaps {
+  std::optional<std::int64_t> start;
+  std::optional<std::int64_t> end;
+
+  Gaps(const Run& run, const Sighting& sighting) {
+    if (const auto& began = run.staged ? run.staged : run.start) {
+      start = logs::secondsBetween(sighting.start.time, *began);
+    }
+    if (run.end && sighting.end) end = logs::secondsBetween(*sighting.end, *run.end);
+  }
+
+  static std::int64_t miss(const std::optional<std::int64_t>& gap, std::int64_t offset) {
+    return gap ? std::abs(*gap - offset) : INT32_MAX;
+  }
+  std::int64_t error(std::int64_t offset) const { return std::min(miss(start, offset), miss(end, offset)); }
+  int agreements(std::int64_t offset) const {
+    return (miss(start, offset) <= kTightSeconds ? 1 : 0) + (miss(end, offset) <= kTightSeconds ? 1 : 0);
+  }
+};
+
+struct Pairing {
+  Gaps gaps;
+  bool certain;
+};
+
+std::optional<std::int64_t> bestOffset(const std::vector<Run*>& runs,
+                                       const std::vector<const Sighting*>& sightings) {
+  std::vector<std::vector<Pairing>> samples;
+  std::set<std::pair<std::int64_t, std::int64_t>> offsets;  // nearest to zero first
+  const std::size_t step = sightings.size() / kSampledSightings + 1;
+  for (std::size_t i = 0; i < sightings.size(); i += step) {
+    std::vector<Pairing>& pairings = samples.emplace_back();
+    for (Run* run : runs) {
+      if (run->viewOf(sightings[i]->witness) || !samePlace(*run, *sightings[i])) continue;
+      const Pairing& pairing =
+          pairings.emplace_back(Pairing{{*run, *sightings[i]}, sameStarter(*run, *sightings[i])});
+      for (const std::optional<std::int64_t>& gap : {pairing.gaps.start, pairing.gaps.end}) {
+        if (gap && (pairing.certain || isZoneAndSkew(*gap))) offsets.emplace(std::abs(*gap), *gap);
+      }
+    }
+  }
+  std::optional<std::int64_t> best;
+  int bestScore = 0;
+  std::size_t tried = 0;
+  for (const auto& [size, offset] : offsets) {
+    if (++tried > kMostOffsetsTried) break;
+    int score = 0;
+    for (const std::vector<Pairing>& pairings : samples) {
+      int most = 0;
+      for (const Pairing& pairing : pairings) {
+        most = std::max(most, pairing.gaps.agreements(offset) * (pairing.certain ? 3 : 1));
+      }
+      score += most;
+    }
+    if (score > bestScore) best = offset;
+    bestScore = std::max(score, bestScore);
+  }
+  return best;
+}
+
+}  // namespace
+
+void attach(Run& run, const Sighting& sighting, std::int64_t offset) {
+  run.viewOf(sighting.witness) = {&sighting, offset};
+  const std::string_view alias = logs::aliasOf(sighting.address.empty() ? run.address : sighting.address);
+  const bool lacksMachine =
+      sighting.witness == logs::Witness::Startd && !sighting.slot.empty() && !alias.empty();
+  run.learnPlace(lacksMachine ? cat(sighting.slot, '@', alias) : sighting.slot, sighting.address);
+  if (!run.starterPid) run.starterPid = sighting.starterPid;
+  if (!run.start) run.start = sighting.start.time.plus(offset);
+  if (!run.end && sighting.end) run.end = sighting.end->plus(offset);
+  if (run.endIsLogged) return;
+  for (logs::Event event : sighting.events) {
+    event.line.time = event.line.time.plus(offset);
+    if (run.find(event.type) == nullptr) run.events.push_back(std::move(event));
+  }
+}
+
+Alignment align(const std::vector<Run*>& runs, const std::vector<const Sighting*>& sightings) {
+  Alignment alignment{bestOffset(runs, sightings), {}};
+  if (!alignment.offset) return {std::nullopt, sightings};
+  const std::int64_t offset = *alignment.offset;
+  std::size_t cursor = 0;  // both are mostly in order, so the search starts after the last pair
+  for (const Sighting* sighting : sightings) {
+    std::optional<std::size_t> best;
+    std::int64_t leastError = kClockSkew + 1;
+    for (std::size_t n = 0; n < runs.size() && leastError > 1; ++n) {
+      const std::size_t i = (cursor + n) % runs.size();
+      if (runs[i]->viewOf(sighting->witness) || !samePlace(*runs[i], *sighting)) continue;
+      const std::int64_t error =
+          sameStarter(*runs[i], *sighting) ? 0 : Gaps(*runs[i], *sighting).error(offset);
+      if (error < leastError) best = i;
+      leastError = std::min(error, leastError);
+    }
+    if (!best) {
+      alignment.unplaced.push_back(sighting);
+      continue;
+    }
+    // One clock may have changed for daylight saving since the other pairs.
+    const Gaps gaps(*runs[*best], *sighting);
+    attach(*runs[*best], *sighting, gaps.error(offset) <= kClockSkew ? offset : gaps.start.value_or(offset));
+    cursor = *best + 1;
+  }
+  return alignment;
+}
+
+}  // namespace condor_policy::eviction

@@ -1,0 +1,112 @@
+#include "explain/eviction/missing.h"
+
+#include <algorithm>
+
+#include "engine/source/text.h"
+#include "explain/eviction/settings.h"
+#include "explain/logs/log_text.h"
+
+namespace condor_policy::eviction {
+namespace {
+
+std::string centralManager(const pool::Pool& pool) {
+  for (const pool::Host* host : pool.hosts()) {
+    const pool::Knob& knob = host->knob("CONDOR_HOST");
+    if (knob.isWritten() && !knob.expansion().assumed && isPlainName(knob.text())) return knob.text();
+  }
+  return "\"$(condor_config_val CONDOR_HOST)\"";
+}
+
+void remarkOnTheLog(const Run& run, Verdict& verdict) {
+  const logs::Event* evicted = run.find(logs::EventType::Evicted);
+  std::string remark;
+  if (verdict.code == code::kPriorityUser && verdict.cause() != Cause::PriorityPreemption) {
+    remark = verdict.cause() ? "The job's log says \"Preempted for a Priority user\", which is wrong here: "
+                             : "\"Preempted for a Priority user\" does not settle it: ";
+    remark += "HTCondor writes that whenever small slots are merged for a large job, even for RANK.";
+  } else if (verdict.code == code::kUnspecified && !verdict.cause()) {
+    remark =
+        "\"Unspecified job interruption\" is what HTCondor writes when a slot is given to another job. It "
+        "says neither why nor to whom.";
+  } else if (verdict.code == code::kScheddVacate && !verdict.cause()) {
+    remark = "HTCondor writes \"Job vacated by schedd\" for both, and no log names the user.";
+  } else if (verdict.code == 0 && run.endIsLogged && evicted != nullptr && !evicted->cutShort &&
+             !verdict.cause()) {
+    remark = "This release of HTCondor does not log why it evicts a job.";
+    const logs::Event* woken = run.find(logs::EventType::Unsuspended);
+    if (woken != nullptr && logs::secondsBetween(woken->line.time, evicted->line.time) <= 2 &&
+        verdict.may(Cause::StartdPreempt)) {
+      remark +=
+          " The job was suspended until the end, which points to startd-preempt but does not prove it: "
+          "desktop machines suspend a job while someone uses them, and evict it if they go on.";
+    }
+  }
+  if (!remark.empty()) verdict.remarks.insert(verdict.remarks.begin(), remark);
+  if (verdict.byElimination) {
+    verdict.remarks.emplace_back("This rests on the configuration's being the same then as now.");
+  }
+}
+
+}  // namespace
+
+bool isPlainName(std::string_view name) {
+  const auto isPlain = [](char c) { return isWordCharacter(c) || c == '.' || c == '-' || c == '@'; };
+  return !name.empty() && name[0] != '-' && std::all_of(name.begin(), name.end(), isPlain);
+}
+
+void listWhatIsMissing(const Inquiry& inquiry, const History& history, const Run& run, Verdict& verdict) {
+  remarkOnTheLog(run, verdict);
+  const std::string machine = isPlainName(run.machine()) ? run.machine() : "MACHINE";
+  const bool isAddress = isDigit(machine[0]);
+  const std::string shortName(isAddress ? machine : logs::before(machine, "."));
+  const bool open = !verdict.cause() || verdict.byElimination;
+  const auto fetch = [&](const std::string& command, const std::string& file, std::string purpose,
+                         bool isConfig) {
+    verdict.fetches.push_back(
+        {cat(command, " > ", file), std::move(purpose), (isConfig ? "--config " : "") + file});
+  };
+
+  if (!run.endIsLogged && open && !history.hasEventLog) {
+    const std::string log = history.ad != nullptr ? history.ad->string("UserLog") : "";
+    verdict.remarks.push_back(cat("The job's own event log would say more",
+                                  log.empty() ? " (`log =` in its submit file)" : ": ", log, "."));
+  }
+  const bool needsMachine = open || (verdict.mayBePreemption() && verdict.by.empty()) ||
+                            verdict.cause() == Cause::LostContact ||
+                            (verdict.cause() == Cause::Drain && !verdict.byDefrag);
+  if (needsMachine && !run.startd) {
+    const bool hasOther = inquiry.logs.has(logs::LogKind::Startd);
+    if (hasOther) verdict.remarks.emplace_back("No StartLog that was given shows this run.");
+    const std::string command = cat("condor_fetchlog ", machine, " STARTD");
+    fetch(command, "StartLog." + shortName, "the log of the machine that ran the job", false);
+    if (hasOther) fetch(command + ".old", cat("StartLog.", shortName, ".old"), "its older part", false);
+  }
+  if (verdict.mayBePreemption() && (open || verdict.by.empty()) &&
+      (!verdict.match || !verdict.match->contest)) {
+    fetch(cat("condor_fetchlog ", centralManager(inquiry.pool), " NEGOTIATOR"), "NegotiatorLog",
+          "the log of the pool's matchmaker, which says who was given the slot", false);
+  }
+  if (verdict.may(Cause::PriorityPreemption) && inquiry.pool.daemons(pool::DaemonKind::Negotiator).empty()) {
+    fetch("condor_config_val -negotiator -dump", "negotiator.conf", "the matchmaker's settings", true);
+  }
+  const bool machineDecides =
+      verdict.may(Cause::RankPreemption) || verdict.may(Cause::StartdPreempt) || verdict.knob == "WANT_HOLD";
+  if (machineDecides && startdOf(inquiry.pool, run) == nullptr) {
+    fetch(cat("condor_config_val -name ", machine, " -startd -dump"), shortName + ".conf",
+          verdict.cause() == Cause::StartdPreempt
+              ? "the machine's settings, to tell PREEMPT from PREEMPT_VANILLA and find the clause"
+              : "the machine's settings",
+          true);
+  }
+  if (verdict.may(Cause::SystemPolicy) && inquiry.pool.daemons(pool::DaemonKind::Schedd).empty()) {
+    fetch("condor_config_val -schedd -dump", "schedd.conf",
+          "the submit machine's settings, to tell which of its policies it was", true);
+  }
+  if (verdict.match != nullptr && !verdict.cause() && history.ad == nullptr) {
+    const std::string id = history.job.text();
+    fetch(cat("(condor_q -long ", id, "; condor_history -long -limit 1 ", id, ")"), "job.ad",
+          "the job's attributes, to work out how the machine ranked it", false);
+  }
+}
+
+}  // namespace condor_policy::eviction

@@ -1,0 +1,147 @@
+#include "explain/eviction/preemptor.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <map>
+#include <utility>
+#include <vector>
+
+#include "engine/source/text.h"
+#include "explain/logs/log_text.h"
+
+namespace condor_policy::eviction {
+namespace {
+
+using logs::Match;
+
+// From a match to the startd's acting on it.
+constexpr std::int64_t kClaimSeconds = 30;
+// The default time to vacate, and some more.
+constexpr std::int64_t kVacateSeconds = 900;
+
+// "lab.physics.alice@example.org" is a name of "alice" and of "alice@example.org".
+bool isNameOf(std::string_view submitter, std::string_view owner) {
+  const std::string_view name = logs::before(submitter, "@");
+  const std::string_view user = logs::before(owner, "@");
+  return name == user || name.ends_with(cat('.', user));
+}
+
+class MatchSearch {
+ public:
+  MatchSearch(const logs::Logs& all, const History& history, const Run& run,
+              const std::vector<Match>& matches)
+      : all_(all),
+        history_(history),
+        run_(run),
+        matches_(matches),
+        owner_(history.owner()),
+        decided_(*run.end) {
+    for (const logs::SignKind kind :
+         {logs::SignKind::Preempting, logs::SignKind::PriorityClaim, logs::SignKind::RankClaim}) {
+      const logs::Sign* sign = run.startd.find(kind);
+      if (sign != nullptr) decided_ = sign->line.time.plus(run.startd.offset);
+    }
+    // A submit file may charge the job to another name.
+    if (history.ad != nullptr) account_ = history.ad->string("AccountingGroup");
+  }
+
+  const Match* best(bool preempted) const {
+    const Match* found = nullptr;
+    std::pair<int, std::int64_t> leastCost = {INT32_MAX, 0};
+    for (const Match& match : matches_) {
+      if (!takesSlot(match)) continue;
+      const std::int64_t lead = logs::secondsBetween(match.line.time, decided_);
+      if (lead < -kFarthestZone || lead > run_.seconds().value_or(0) + kFarthestZone) continue;
+      const std::optional<std::int64_t> offset = offsetOfLog(match);
+      std::pair<int, std::int64_t> cost;
+      if (offset && fits(match, *offset, kClaimSeconds / 3, preempted)) {
+        cost = {0, std::abs(lead - *offset)};
+      } else if ((!offset || preempted) && fits(match, 0, kClockSkew, preempted)) {
+        cost = {1, std::abs(lead)};
+      } else if (preempted && isZoneAndSkew(lead) && (!offset || namesSuccessor(match))) {
+        cost = {2, std::abs(lead - zonePart(lead))};
+      } else {
+        continue;
+      }
+      if (namesSuccessor(match)) cost.first -= 3;
+      if (!match.contest) ++cost.second;  // a MatchLog's line says less than its twin in the NegotiatorLog
+      if (cost < leastCost) found = &match;
+      leastCost = std::min(cost, leastCost);
+    }
+    return found;
+  }
+
+ private:
+  static constexpr std::int64_t kFarthestZone = 27 * 3600;
+
+  bool namesSuccessor(const Match& match) const {
+    return run_.startd && run_.startd->successor && match.job && match.job == run_.startd->successor->job;
+  }
+
+  bool isParent(const Match& match) const {
+    return logs::localSlotName(run_.slot).starts_with(cat(logs::localSlotName(match.slot), '_'));
+  }
+
+  bool takesSlot(const Match& match) const {
+    if (!match.preempts() || match.job == history_.job) return false;
+    if (run_.startd && run_.startd->successor && !isNameOf(match.submitter, run_.startd->successor->owner) &&
+        run_.startd->successor->job && match.job &&
+        match.job->cluster != run_.startd->successor->job->cluster) {
+      return false;  // the machine saw someone else come
+    }
+    if (match.merged) return isParent(match);
+    const bool victimFits = history_.ad == nullptr || owner_.empty() || isNameOf(match.victim, owner_) ||
+                            isNameOf(match.victim, account_);
+    return victimFits && equalsIgnoreCase(match.slot, run_.slot);
+  }
+
+  // What to add to the times of the match's log, from the match there that led to a run of the job.
+  std::optional<std::int64_t> offsetOfLog(const Match& preemption) const {
+    const std::optional<logs::LogTime>& began = run_.staged ? run_.staged : run_.start;
+    if (!began) return std::nullopt;
+    const std::size_t series = all_.files[preemption.line.file].series;
+    if (const auto known = offsets_.find(series); known != offsets_.end()) return known->second;
+    std::optional<std::int64_t>& offset = offsets_[series];
+    std::vector<std::int64_t> gaps;
+    for (const Match& match : matches_) {
+      if (!match.job || match.job->cluster != history_.job.cluster) continue;
+      if (all_.files[match.line.file].series != series) continue;
+      if (match.slot != run_.slot && !isParent(match)) continue;
+      const std::int64_t gap = logs::secondsBetween(match.line.time, *began);
+      if (isZoneAndSkew(gap)) gaps.push_back(gap);
+    }
+    const auto nearer = [](std::int64_t a, std::int64_t b) { return std::abs(a) < std::abs(b); };
+    if (!gaps.empty()) offset = *std::min_element(gaps.begin(), gaps.end(), nearer);
+    return offset;
+  }
+
+  bool fits(const Match& match, std::int64_t offset, std::int64_t slack, bool preempted) const {
+    const logs::LogTime time = match.line.time.plus(offset);
+    const std::int64_t lead = logs::secondsBetween(time, decided_);
+    if (lead < -slack || (run_.start && logs::secondsBetween(time, *run_.start) > slack)) return false;
+    // Merged slots are killed at once. Otherwise the job may retire for as long as it is allowed to.
+    if (match.merged || run_.startd) return lead <= slack + kClaimSeconds;
+    return (preempted && run_.start) || lead <= slack + kVacateSeconds;
+  }
+
+  const logs::Logs& all_;
+  const History& history_;
+  const Run& run_;
+  const std::vector<Match>& matches_;
+  std::string owner_;
+  std::string account_;
+  // When the machine learnt of the preemption, or else when the run ended.
+  logs::LogTime decided_;
+  mutable std::map<std::size_t, std::optional<std::int64_t>> offsets_;
+};
+
+}  // namespace
+
+const Match* findPreemptingMatch(const logs::Logs& all, const History& history, const Run& run,
+                                 bool preempted) {
+  const auto matches = all.matches.find(toLower(logs::machineOf(run.slot)));
+  if (!run.end || matches == all.matches.end()) return nullptr;
+  return MatchSearch(all, history, run, matches->second).best(preempted);
+}
+
+}  // namespace condor_policy::eviction

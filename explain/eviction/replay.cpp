@@ -1,0 +1,194 @@
+#include "explain/eviction/replay.h"
+
+#include <algorithm>
+
+#include "engine/classad/unparse.h"
+#include "engine/classad/walk.h"
+#include "engine/facts/attributes.h"
+#include "engine/source/text.h"
+#include "explain/logs/log_text.h"
+
+namespace condor_policy::eviction {
+namespace {
+
+using classad::Ad;
+using classad::AdBuilder;
+using classad::Expr;
+using logs::EventType;
+
+// For a log with no year. Only differences of times are shown.
+constexpr std::int64_t kStandInStart = 1'700'000'000;
+
+std::optional<facts::Attribute> standardAttribute(std::string_view name) {
+  return facts::findAttribute(name, CondorVersion());
+}
+
+bool isClock(std::string_view name) { return equalsIgnoreCase(name, "CurrentTime"); }
+
+// How long the job had run when the machine or the policy decided.
+std::optional<std::int64_t> secondsToDecision(const Run& run) {
+  if (const logs::Sign* sign = run.startd.find(logs::SignKind::PreemptTrue)) {
+    return logs::secondsElapsed(run.startd->start.time, sign->line.time);
+  }
+  return run.staged && run.end ? logs::secondsElapsed(*run.staged, *run.end) : run.seconds();
+}
+
+const Ad* slotDuringRun(const Inquiry& inquiry, const History& history, const Run& run) {
+  for (const Ad& slot : inquiry.slots) {
+    if (classad::evaluateAttribute("Name", slot).toString() == run.slot &&
+        classad::evaluateAttribute("JobId", slot).toString() == history.job.text()) {
+      return &slot;
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+Replay::Replay(const Inquiry& inquiry, const History& history, const Run& run, const pool::Daemon* startd)
+    : startd_(startd), recordedSlot_(slotDuringRun(inquiry, history, run)), hasAd_(history.ad != nullptr) {
+  const bool isLastRun = &run == &history.runs.back();
+  started_ = run.start ? run.start->toEpoch().value_or(kStandInStart) : kStandInStart;
+  if (hasAd_ && isLastRun) started_ = history.ad->integer("JobCurrentStartDate").value_or(started_);
+  const std::optional<std::int64_t> elapsed = secondsToDecision(run);
+  if (elapsed) now_ = started_ + *elapsed;
+
+  AdBuilder job(hasAd_ ? history.ad->ad : Ad());
+  // The ad is of a later moment.
+  for (const char* name : {"MemoryUsage", "ResidentSetSize", "ImageSize", "DiskUsage", "CpusUsage",
+                           "RemoteUserCpu", "RemoteSysCpu", "NumShadowStarts", "NumHolds"}) {
+    if (!isLastRun) job.set(name, Expr::unknown());
+  }
+  job.setInteger("JobStatus", 2).setString("JobState", "Running");
+  for (const char* name : {"EnteredCurrentStatus", "JobCurrentStartDate", "JobCurrentStartExecutingDate"}) {
+    job.setInteger(name, started_);
+  }
+  if (history.submission() != nullptr) job.setInteger("NumJobStarts", &run - history.runs.data() + 1);
+  if (hasAd_ && history.ad->ad.has("RemoteWallClockTime")) {
+    std::int64_t earlier = 0;  // a run is added only once it has ended
+    for (const Run* other = history.runs.data(); other != &run; ++other)
+      earlier += other->seconds().value_or(0);
+    job.setInteger("RemoteWallClockTime", earlier);
+  }
+
+  AdBuilder slot(recordedSlot_ != nullptr ? *recordedSlot_ : Ad());
+  slot.setString("State", "Claimed").setString("Activity", "Busy");
+  slot.setInteger("JobStart", started_).setInteger("EnteredCurrentActivity", started_);
+  if (elapsed) slot.setInteger("TotalJobRunTime", *elapsed);
+  if (!run.slot.empty()) slot.setString("Name", run.slot).setString("Machine", run.machine());
+  if (run.cpus) slot.setInteger("Cpus", static_cast<std::int64_t>(*run.cpus));
+  for (const logs::Event& event : run.events) {
+    if (event.memory) slot.setInteger("Memory", *event.memory);
+    if (event.memoryUsage) job.setInteger("MemoryUsage", *event.memoryUsage);
+    if (!run.start || !elapsed) continue;
+    const std::int64_t at = logs::secondsElapsed(*run.start, event.line.time);
+    // A suspended job is woken only to be evicted.
+    const bool woken = event.type == EventType::Unsuspended && at < *elapsed - 2;
+    if (event.type != EventType::Suspended && !woken) continue;
+    slot.setString("Activity", woken ? "Busy" : "Suspended")
+        .setInteger("EnteredCurrentActivity", started_ + at);
+    job.setString("JobState", woken ? "Running" : "Suspended");
+  }
+  job_ = job.build();
+  slot_ = slot.build();
+}
+
+Ad Replay::jobFor(const Expr& expr) const {
+  AdBuilder job(job_);
+  for (const std::string& name : classad::referencedNames(expr)) {
+    if (!hasAd_ && !job_.has(name) && !isClock(name)) job.set(name, Expr::unknown());
+  }
+  return job.build();
+}
+
+Ad Replay::slotFor(const Expr& expr, const Ad& job) const {
+  Ad slot = slot_;
+  std::vector<Expr> pending = classad::references(expr);
+  while (!pending.empty()) {
+    const Expr reference = pending.back();
+    pending.pop_back();
+    const std::string_view name = reference.name();
+    if (reference.scope() == classad::Scope::Target || slot.has(name) || isClock(name)) continue;
+    if (startd_ != nullptr && startd_->knob("STARTD_ATTRS").lists(name) && startd_->knob(name).isSet()) {
+      slot = slot.with(name, startd_->knob(name).expr());
+      for (const Expr& inner : classad::references(slot.find(name))) pending.push_back(inner);
+      continue;
+    }
+    if (recordedSlot_ != nullptr || (reference.scope() == classad::Scope::Bare && job.has(name))) continue;
+    const std::optional<facts::Attribute> standard = standardAttribute(name);
+    const bool scripted = startd_ != nullptr && startd_->knob("STARTD_CRON_JOBLIST").isSet();
+    if (reference.scope() == classad::Scope::My ||
+        (standard ? standard->isOn(facts::Side::Slot) : scripted)) {
+      slot = slot.with(name, Expr::unknown());
+    }
+  }
+  return slot;
+}
+
+// Logs give whole seconds, so a limit may have been passed a moment later than they suggest.
+classad::Trace Replay::traceAtEnd(const Expr& expr, const Ad& my, const Ad* target) const {
+  classad::Trace trace = classad::trace(expr, my, target, {.now = now_});
+  if (!now_ || !trace.value().isFalse()) return trace;
+  classad::Trace later = classad::trace(expr, my, target, {.now = *now_ + 1});
+  return later.value().isTrue() ? later : trace;
+}
+
+classad::Trace Replay::onSlot(const Expr& expr, const Ad* otherJob) const {
+  const Ad job = otherJob != nullptr ? *otherJob : jobFor(expr);
+  return traceAtEnd(expr, slotFor(expr, job), &job);
+}
+
+classad::Trace Replay::onJob(const Expr& expr) const { return traceAtEnd(expr, jobFor(expr), nullptr); }
+
+classad::Trace Replay::onMatch(const Expr& expr, const logs::Contest& contest, const Ad* rival) const {
+  AdBuilder job(rival != nullptr ? *rival : Ad());
+  for (const std::string& name : classad::referencedNames(expr)) {
+    const std::optional<facts::Attribute> standard = standardAttribute(name);
+    if (!isClock(name) && (rival == nullptr || (standard && standard->addedByNegotiator))) {
+      job.set(name, Expr::unknown());
+    }
+  }
+  const Ad target =
+      job.setReal("SubmitterUserPrio", contest.priority).setReal("SubmittorPrio", contest.priority).build();
+  return traceAtEnd(expr,
+                    slotFor(expr, Ad()).with("RemoteUserPrio", classad::Value::real(contest.victimPriority)),
+                    &target);
+}
+
+std::string Replay::describeInputs(const classad::Trace& trace) const {
+  std::vector<std::string> parts;
+  for (const classad::Input& input : classad::inputsOf(trace, 0)) {
+    if (input.value.isUnknown() || isClock(input.name)) continue;
+    const std::optional<facts::Attribute> standard = standardAttribute(input.name);
+    const std::optional<std::int64_t> number = input.value.toInteger();
+    if (!input.side) {
+      parts.push_back(cat(input.name, " was not defined"));
+    } else if (standard && standard->unit == facts::Unit::Timestamp && number && now_) {
+      parts.push_back(
+          cat(input.name, " was about ", formatDuration(std::max<std::int64_t>(*now_ - *number, 0)), " ago"));
+    } else {
+      parts.push_back(cat(input.name, " was ", logs::withoutSecrets(classad::unparse(input.value))));
+    }
+  }
+  return listInWords(parts, "and", 6);
+}
+
+std::optional<Ad> rivalAd(const Inquiry& inquiry, const Verdict& verdict) {
+  if (!verdict.byJob) return std::nullopt;
+  // Another submit machine may have a job of that id.
+  const auto isRival = [&verdict](const Ad& ad) {
+    const std::string owner = classad::evaluateAttribute("Owner", ad).toString().value_or("");
+    const std::string account = classad::evaluateAttribute("AccountingGroup", ad).toString().value_or(owner);
+    const std::string_view name = logs::before(verdict.by, "@");
+    return classad::evaluateAttribute("ClusterId", ad).toInteger() == verdict.byJob->cluster &&
+           classad::evaluateAttribute("ProcId", ad).toInteger() == verdict.byJob->proc &&
+           (name == owner || name == account || name == "DedicatedScheduler");
+  };
+  const auto given = std::find_if(inquiry.jobs.begin(), inquiry.jobs.end(), isRival);
+  if (given != inquiry.jobs.end()) return *given;
+  const auto logged = inquiry.logs.rivals.find(*verdict.byJob);
+  if (logged != inquiry.logs.rivals.end() && isRival(logged->second.ad)) return logged->second.ad;
+  return std::nullopt;
+}
+
+}  // namespace condor_policy::eviction

@@ -1,0 +1,137 @@
+#include "explain/eviction/schedd_settings.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "engine/classad/unparse.h"
+#include "engine/classad/walk.h"
+#include "engine/source/text.h"
+#include "explain/eviction/citation.h"
+#include "explain/logs/log_text.h"
+
+namespace condor_policy::eviction {
+namespace {
+
+// Of "The system macro X expression '...' evaluated to TRUE"; empty for any other reason.
+classad::Expr loggedExpression(std::string_view reason) {
+  const std::string_view rest = logs::after(reason, " expression '");
+  const auto parsed = classad::parse(rest.substr(0, rest.rfind("' evaluated to ")));
+  return parsed ? *parsed : classad::Expr();
+}
+
+struct Suspect {
+  const pool::Daemon* schedd;
+  const pool::Knob* knob;
+  bool gaveTheReason;
+};
+
+// In the order in which the schedd tries them.
+std::vector<const pool::Knob*> policiesOf(const pool::Daemon& schedd, const std::string& family) {
+  std::vector<const pool::Knob*> knobs;
+  for (const std::string& name : schedd.knob(family + "_NAMES").list()) {
+    knobs.push_back(&schedd.knob(cat(family, '_', name)));
+  }
+  knobs.push_back(&schedd.knob(family));
+  std::erase_if(knobs, [](const pool::Knob* knob) { return !knob->isSet(); });
+  return knobs;
+}
+
+std::optional<Suspect> suspect(const pool::Daemon& schedd, const pool::Knob& knob, const Replay& replay,
+                               const Verdict& verdict) {
+  const auto companion = [&](const char* suffix) {
+    const pool::Knob& other = schedd.knob(knob.name() + suffix);
+    return other.isSet() ? replay.onJob(other.expr()).value() : classad::Value();
+  };
+  const classad::Value subcode = companion("_SUBCODE");
+  if (verdict.code == code::kSystemPolicy && !subcode.isUnknown() &&
+      subcode.toInteger().value_or(0) != verdict.subcode) {
+    return std::nullopt;
+  }
+  if (const classad::Expr logged = loggedExpression(verdict.reason)) {
+    if (!knob.expr().hasUnknown() && !classad::sameExpression(logged, knob.expr())) return std::nullopt;
+    return Suspect{&schedd, &knob, !knob.expr().hasUnknown()};
+  }
+  const pool::Knob& reason = schedd.knob(knob.name() + "_REASON");
+  if (!reason.isSet()) return std::nullopt;
+  if (companion("_REASON").toString() == verdict.reason) return Suspect{&schedd, &knob, true};
+  // One that is put together from the job's attributes may have read otherwise at the time.
+  if (reason.expr().kind() == classad::Kind::Literal) return std::nullopt;
+  std::size_t longest = 0;
+  classad::forEachNode(reason.expr(), [&](const classad::Expr& node) {
+    const auto text = node.kind() == classad::Kind::Literal ? node.literal().toString() : std::nullopt;
+    if (text && logs::mentions(verdict.reason, *text)) longest = std::max(longest, text->size());
+  });
+  constexpr std::size_t kTellingLength = 10;
+  return Suspect{&schedd, &knob, longest >= kTellingLength};
+}
+
+// Keeps those that pass, unless none does.
+template <typename Test>
+void prefer(std::vector<Suspect>& suspects, Test test) {
+  if (std::any_of(suspects.begin(), suspects.end(), test)) {
+    std::erase_if(suspects, [&](const Suspect& one) { return !test(one); });
+  }
+}
+
+}  // namespace
+
+void citeSystemPolicy(const pool::Pool& pool, const History& history, const Replay& replay,
+                      Verdict& verdict) {
+  const std::string family = verdict.knob.empty() ? "SYSTEM_PERIODIC_REMOVE" : verdict.knob;
+  const std::vector<const pool::Daemon*> schedds = pool.daemons(pool::DaemonKind::Schedd);
+  std::vector<Suspect> suspects;
+  for (const pool::Daemon* schedd : schedds) {
+    for (const pool::Knob* knob : policiesOf(*schedd, family)) {
+      if (const auto one = suspect(*schedd, *knob, replay, verdict)) suspects.push_back(*one);
+    }
+  }
+  if (history.ad != nullptr) {
+    const std::string id = history.ad->string("GlobalJobId");
+    const std::string_view host = logs::before(logs::machineOf(logs::before(id, "#")), ".");
+    prefer(suspects, [&](const Suspect& one) { return equalsIgnoreCase(one.schedd->host().name(), host); });
+  }
+  prefer(suspects, [](const Suspect& one) { return one.gaveTheReason; });
+  const auto wasTrue = [&](const Suspect& one) { return replay.onJob(one.knob->expr()).value().isTrue(); };
+  prefer(suspects, wasTrue);
+  if (!verdict.cause() && (suspects.empty() || !suspects.front().gaveTheReason)) return;
+  if (suspects.empty()) {
+    if (!schedds.empty()) {
+      verdict.remarks.push_back(cat("No ", family,
+                                    " policy in the given configuration fits the log's reason, so ",
+                                    "it has changed since or belongs to another submit machine."));
+    }
+    return;
+  }
+  verdict.possible = {Cause::SystemPolicy};
+  verdict.knob = family;
+  // Of several that are true, the first fires.
+  if (suspects.size() == 1 || wasTrue(suspects.front())) {
+    suspects.resize(1);
+    verdict.knob = suspects.front().knob->name();
+  } else {
+    verdict.remarks.emplace_back("The log's reason fits each of the policies shown.");
+  }
+  for (const Suspect& one : suspects) {
+    Setting& setting = verdict.settings.emplace_back(cite(*one.schedd, *one.knob));
+    if (suspects.size() > 1) continue;
+    markTrueClause(setting, one.knob, one.knob->expr(), replay,
+                   [&](const auto& e) { return replay.onJob(e); });
+  }
+}
+
+void citeJobPolicy(const History& history, const Replay& replay, Verdict& verdict) {
+  std::string attribute;
+  for (const std::string_view word : splitAny(verdict.knob, "_"))
+    attribute += cat(toUpper(word[0]), word.substr(1));
+  classad::Expr rule = loggedExpression(verdict.reason);
+  const bool inAd = history.ad != nullptr && history.ad->ad.has(attribute);
+  if (!rule && inAd) rule = history.ad->ad.find(attribute);
+  if (!rule) return;
+  Setting setting{.knob = verdict.knob, .value = classad::unparse(rule), .origin = "the job's submit file"};
+  if (!verdict.knob.starts_with("allowed_")) {
+    markTrueClause(setting, nullptr, rule, replay, [&](const auto& e) { return replay.onJob(e); });
+  }
+  verdict.settings.push_back(std::move(setting));
+}
+
+}  // namespace condor_policy::eviction

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "explain/eviction/replay.h"
+
+namespace condor_policy::eviction {
+
+// Finds which of the submit machine's SYSTEM_PERIODIC_* policies fired. The log does not name it, so it is
+// known by its expression, its reason and its subcode.
+void citeSystemPolicy(const pool::Pool& pool, const History& history, const Replay& replay, Verdict& verdict);
+
+// Quotes the rule from the job's ad.
+void citeJobPolicy(const History& history, const Replay& replay, Verdict& verdict);
+
+}  // namespace condor_policy::eviction

@@ -1,0 +1,354 @@
+#include "explain/eviction/settings.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "engine/classad/unparse.h"
+#include "engine/classad/walk.h"
+#include "engine/source/text.h"
+#include "explain/eviction/citation.h"
+#include "explain/eviction/replay.h"
+#include "explain/eviction/schedd_settings.h"
+
+namespace condor_policy::eviction {
+namespace {
+
+using pool::Daemon;
+using pool::Knob;
+
+constexpr std::int64_t kVanillaUniverse = 5;
+constexpr std::int64_t kVmUniverse = 13;
+
+// The value is the same for every job and slot, and no file that we lack can change it.
+bool isFixed(const Daemon& daemon, const Knob& knob) {
+  if (!knob.isKnown() || knob.mayBeChangedBy() != nullptr) return false;
+  if (knob.isDefault() && !daemon.host().statesItsDaemons()) return false;
+  const std::vector<std::string> names = daemon.config().assignedNames();
+  const auto isPerSlot = [&](const std::string& name) {
+    return startsWithIgnoreCase(name, "SLOT") && endsWithIgnoreCase(name, cat('_', knob.name()));
+  };
+  if (std::any_of(names.begin(), names.end(), isPerSlot)) return false;
+  return !knob.isSet() ||
+         (classad::references(knob.expr()).empty() && !classad::evaluate(knob.expr()).isUnknown());
+}
+
+bool isNeverTrue(const Daemon& daemon, std::string_view name) {
+  const Knob& knob = daemon.knob(name);
+  return isFixed(daemon, knob) && (!knob.isSet() || !classad::evaluate(knob.expr()).isTrue());
+}
+
+class Consultation {
+ public:
+  Consultation(const Inquiry& inquiry, const History& history, const Run& run, Verdict& verdict)
+      : inquiry_(inquiry),
+        history_(history),
+        run_(run),
+        verdict_(verdict),
+        startd_(startdOf(inquiry.pool, run)),
+        negotiators_(startd_ != nullptr
+                         ? inquiry.pool.daemonsWith(startd_->host(), pool::DaemonKind::Negotiator)
+                         : inquiry.pool.daemons(pool::DaemonKind::Negotiator)),
+        replay_(inquiry, history, run, startd_) {}
+
+  void run() {
+    if (!verdict_.cause()) compareRanks();
+    if (!verdict_.cause()) eliminate();
+    if (verdict_.may(Cause::SystemPolicy) && (verdict_.cause() || !verdict_.reason.empty())) {
+      citeSystemPolicy(inquiry_.pool, history_, replay_, verdict_);
+    }
+    if (!verdict_.cause()) return;
+    switch (*verdict_.cause()) {
+      case Cause::RankPreemption: citeRank(); break;
+      case Cause::PriorityPreemption: citePriority(); break;
+      case Cause::StartdPreempt: citeCondition(verdict_.knob = preemptKnob()); break;
+      case Cause::StartdHold:
+        if (verdict_.code != code::kOutOfResources) citeCondition(verdict_.knob = "WANT_HOLD");
+        break;
+      case Cause::JobPolicy: citeJobPolicy(history_, replay_, verdict_); break;
+      case Cause::Drain:
+        citeDefrag();
+        citeRetirement();
+        break;
+      default: break;
+    }
+  }
+
+ private:
+  // When slots are merged the negotiator logs the newcomer's rank, but not the victim's.
+  void compareRanks() {
+    const logs::Match* match = verdict_.match;
+    if (match == nullptr || !match->merged || !match->contest) return;
+    if (const classad::Ad* slot = replay_.recordedSlot()) {
+      verdict_.ownRank = classad::evaluateAttribute("CurrentRank", *slot).toNumber();
+    }
+    if (!verdict_.ownRank && startd_ != nullptr && startd_->knob("RANK").isSet()) {
+      const classad::Value rank = replay_.onSlot(startd_->knob("RANK").expr()).value();
+      if (!rank.isUnknown() && !startd_->knob("RANK").isDefault())
+        verdict_.ownRank = rank.toNumber().value_or(0);
+    }
+    constexpr double kLoggedPrecision = 0.005;
+    if (verdict_.ownRank && match->contest->rank > *verdict_.ownRank + kLoggedPrecision) {
+      verdict_.possible = {Cause::RankPreemption};
+    } else if (verdict_.ownRank ? match->contest->rank >= *verdict_.ownRank - kLoggedPrecision
+                                : match->stated.has_value()) {
+      verdict_.possible = {Cause::PriorityPreemption};
+    }
+  }
+
+  // Why the configuration does not allow the cause, or "".
+  std::string objection(Cause cause) const {
+    const auto everyNegotiatorHasFalse = [this](const char* name) {
+      return !negotiators_.empty() &&
+             std::all_of(negotiators_.begin(), negotiators_.end(), [&](const Daemon* daemon) {
+               return daemon->knob(name).isSet() && isNeverTrue(*daemon, name);
+             });
+    };
+    const auto because = [](const Daemon& daemon, const char* name, const char* fact) {
+      return cat(name, " on ", daemon.host().name(), ' ', fact, " (", daemon.knob(name).origin(), ")");
+    };
+    if (isPreemption(cause) && everyNegotiatorHasFalse("NEGOTIATOR_CONSIDER_PREEMPTION")) {
+      return because(*negotiators_.front(), "NEGOTIATOR_CONSIDER_PREEMPTION", "is false");
+    }
+    if (cause == Cause::PriorityPreemption && everyNegotiatorHasFalse("PREEMPTION_REQUIREMENTS")) {
+      return because(*negotiators_.front(), "PREEMPTION_REQUIREMENTS", "is false");
+    }
+    if (cause == Cause::RankPreemption && verdict_.code == code::kPriorityUser &&
+        everyNegotiatorHasFalse("ALLOW_PSLOT_PREEMPTION")) {
+      return because(*negotiators_.front(), "ALLOW_PSLOT_PREEMPTION", "is false, so no slots were merged");
+    }
+    if (startd_ == nullptr) return {};
+    if (cause == Cause::RankPreemption && isFixed(*startd_, startd_->knob("RANK"))) {
+      return because(*startd_, "RANK", "is the same for every job");
+    }
+    const auto neverTrue = [this](const char* name) { return isNeverTrue(*startd_, name); };
+    if (cause == Cause::StartdPreempt && neverTrue("PREEMPT") && neverTrue("PREEMPT_VANILLA") &&
+        neverTrue("PREEMPT_VM")) {
+      return because(*startd_, "PREEMPT", "is false");
+    }
+    return {};
+  }
+
+  void eliminate() {
+    Causes left;
+    std::vector<std::string> remarks;
+    for (const Cause cause : verdict_.possible) {
+      const std::string why = objection(cause);
+      if (why.empty()) left.push_back(cause);
+      if (!why.empty()) remarks.push_back(cat("It cannot have been ", causeName(cause), ": ", why, "."));
+    }
+    if (left.empty()) {
+      verdict_.remarks.emplace_back(
+          "The given configuration allows none of these causes, so it has changed since, or HTCondor stopped "
+          "the job for a reason that it did not pass on.");
+      return;
+    }
+    verdict_.remarks.insert(verdict_.remarks.end(), remarks.begin(), remarks.end());
+    verdict_.possible = left;
+    verdict_.byElimination = left.size() == 1;
+  }
+
+  Setting* citeIfSet(const Daemon* daemon, std::string_view name) {
+    if (daemon == nullptr || !daemon->knob(name).isSet()) return nullptr;
+    return &verdict_.settings.emplace_back(cite(*daemon, daemon->knob(name)));
+  }
+
+  // Which of several decided is not logged.
+  const Daemon* negotiator() const { return negotiators_.size() == 1 ? negotiators_.front() : nullptr; }
+
+  void describeRank(Setting& setting, std::string_view whose, const classad::Ad* job) {
+    const Knob& rank = startd_->knob("RANK");
+    const classad::Trace trace = replay_.onSlot(rank.expr(), job);
+    if (trace.value().isUnknown()) return;
+    const double value = trace.value().toNumber().value_or(0);
+    const std::string inputs = replay_.describeInputs(trace);
+    std::string remark = cat("It gives ", whose, ' ', value, inputs.empty() ? "" : ": ", inputs, ".");
+    if (!trace.value().isNumber())
+      remark += cat(" (", toUpper(classad::unparse(trace.value())), " counts as 0.)");
+    setting.remarks.push_back(std::move(remark));
+    if (job == nullptr) return;
+    std::vector<classad::SumTerm> terms = classad::sumTerms(rank.expr());
+    std::erase_if(terms, [&](const classad::SumTerm& term) {
+      return replay_.onSlot(term.expr, job).value().toNumber().value_or(0) == 0;
+    });
+    if (terms.size() != 1 || !rank.spanOf(terms.front().expr)) return;
+    setting.clause = classad::unparse(terms.front().expr);
+    setting.span = rank.spanOf(terms.front().expr);
+  }
+
+  void citeRank() {
+    verdict_.knob = "RANK";
+    if (Setting* setting = citeIfSet(startd_, "RANK")) {
+      if (const auto rival = rivalAd(inquiry_, verdict_)) {
+        describeRank(*setting, cat("job ", verdict_.byJob->text()), &*rival);
+      }
+      describeRank(*setting, "this job", nullptr);
+      if (isFixed(*startd_, startd_->knob("RANK"))) {
+        setting->remarks = {"It is the same for every job, so it has changed since or is another machine's."};
+      }
+    }
+    if (negotiator() != nullptr && negotiator()->knob("PREEMPTION_REQUIREMENTS").isWritten()) {
+      if (Setting* setting = citeIfSet(negotiator(), "PREEMPTION_REQUIREMENTS")) {
+        setting->remarks.emplace_back(
+            "It had no say: it limits only preemption for user priority, never for RANK.");
+      }
+    }
+    for (const char* name : {"PREEMPT", "PREEMPT_VANILLA"}) {
+      if (startd_ == nullptr || !startd_->knob(name).isWritten() || !isNeverTrue(*startd_, name)) continue;
+      if (Setting* setting = citeIfSet(startd_, name)) {
+        setting->remarks.emplace_back(
+            "It had no say: it is only the machine's own rule, and does not limit RANK.");
+      }
+    }
+    const logs::Match* match = verdict_.match;
+    if (match != nullptr && match->contest && !match->merged &&
+        match->contest->priority > match->contest->victimPriority) {
+      verdict_.remarks.push_back(cat("The newcomer's user priority was worse (", match->contest->priority,
+                                     " against ", match->contest->victimPriority,
+                                     "; lower is better), but RANK ignores that."));
+    }
+    citeMerging();
+    citeRetirement();
+  }
+
+  void citePriority() {
+    verdict_.knob = "PREEMPTION_REQUIREMENTS";
+    Setting* setting = citeIfSet(negotiator(), verdict_.knob);
+    const logs::Match* match = verdict_.match;
+    if (setting != nullptr && match != nullptr && match->contest && !match->merged) {
+      const Knob& knob = negotiator()->knob(verdict_.knob);
+      const std::optional<classad::Ad> rival = rivalAd(inquiry_, verdict_);
+      markTrueClause(*setting, &knob, knob.expr(), replay_, [&](const classad::Expr& clause) {
+        return replay_.onMatch(clause, *match->contest, rival ? &*rival : nullptr);
+      });
+    }
+    citeMerging();
+    citeRetirement();
+  }
+
+  void citeMerging() {
+    if (verdict_.match == nullptr || !verdict_.match->merged) return;
+    if (Setting* setting = citeIfSet(negotiator(), "ALLOW_PSLOT_PREEMPTION")) {
+      setting->remarks.emplace_back(
+          "It lets one large job take the slots of several small ones, which are killed at once, with no "
+          "time "
+          "to stop.");
+    }
+  }
+
+  void citeRetirement() {
+    if (startd_ == nullptr || startd_->knob("MaxJobRetirementTime").isDefault()) return;
+    if (verdict_.match != nullptr && verdict_.match->merged) return;
+    const auto seconds = [this](const char* name) {
+      return startd_->knob(name).isSet() ? replay_.onSlot(startd_->knob(name).expr()).value().toInteger()
+                                         : std::nullopt;
+    };
+    const std::int64_t retirement = seconds("MaxJobRetirementTime").value_or(0);
+    if (retirement <= 0) return;
+    std::string remark = cat("It protects a job for the first ", formatDuration(retirement), " of its run");
+    const std::int64_t vacate = seconds("MachineMaxVacateTime").value_or(0);
+    const std::optional<std::int64_t> own =
+        history_.ad ? history_.ad->integer("MaxJobRetirementTime") : std::nullopt;
+    if (own && *own < retirement) {
+      remark += cat(", but this job asked for only ", formatDuration(*own));
+    } else if (run_.seconds() >= retirement) {
+      remark += ", which had passed";
+    } else if (vacate > 0 && run_.seconds() && *run_.seconds() + 2 >= retirement - vacate) {
+      remark += cat(". But the job is told to stop ", formatDuration(vacate),
+                    " (MachineMaxVacateTime) before that ends",
+                    vacate >= retirement ? ", which leaves no protection at all" : "");
+    }
+    citeIfSet(startd_, "MaxJobRetirementTime")->remarks.push_back(remark + ".");
+  }
+
+  // The form for the job's universe replaces PREEMPT, unless it is undefined.
+  std::string preemptKnob() {
+    const std::optional<std::int64_t> universe =
+        history_.ad ? history_.ad->integer("JobUniverse") : std::nullopt;
+    const std::string special = universe == kVmUniverse ? "PREEMPT_VM" : "PREEMPT_VANILLA";
+    if (startd_ == nullptr || !startd_->knob(special).isSet()) return "PREEMPT";
+    if (universe && universe != kVanillaUniverse && universe != kVmUniverse) return "PREEMPT";
+    const classad::Value value = replay_.onSlot(startd_->knob(special).expr()).value();
+    if (isNeverTrue(*startd_, special) || (!value.isNumber() && !value.isUnknown())) return "PREEMPT";
+    if (!universe && !isNeverTrue(*startd_, "PREEMPT")) {
+      verdict_.remarks.emplace_back(
+          "This takes the job to be an ordinary (vanilla) one, for which PREEMPT_VANILLA replaces PREEMPT.");
+    }
+    return special;
+  }
+
+  void citeCondition(const std::string& name) {
+    if (Setting* setting = citeIfSet(startd_, name)) {
+      const Knob& knob = startd_->knob(name);
+      markTrueClause(*setting, &knob, knob.expr(), replay_,
+                     [this](const auto& e) { return replay_.onSlot(e); });
+    }
+    citeRetirement();
+  }
+
+  void citeDefrag() {
+    if (!verdict_.byDefrag) return;
+    for (const Daemon* defrag : inquiry_.pool.daemons(pool::DaemonKind::Defrag)) {
+      if (Setting* setting = citeIfSet(defrag, "DEFRAG_DRAINING_MACHINES_PER_HOUR")) {
+        setting->remarks.emplace_back("It sets how often condor_defrag empties a machine.");
+      }
+    }
+  }
+
+  const Inquiry& inquiry_;
+  const History& history_;
+  const Run& run_;
+  Verdict& verdict_;
+  const Daemon* startd_;
+  std::vector<const Daemon*> negotiators_;
+  Replay replay_;
+};
+
+}  // namespace
+
+const Daemon* startdOf(const pool::Pool& pool, const Run& run) {
+  const pool::Host* host = pool.hostOfMachine(run.machine());
+  return host != nullptr ? host->daemon(pool::DaemonKind::Startd) : nullptr;
+}
+
+void consultSettings(const Inquiry& inquiry, const History& history, const Run& run, Verdict& verdict) {
+  Consultation(inquiry, history, run, verdict).run();
+}
+
+std::vector<std::string> knobsBehind(Cause cause) {
+  switch (cause) {
+    case Cause::RankPreemption:
+    case Cause::PriorityPreemption:
+      return {"RANK",
+              "PREEMPTION_REQUIREMENTS",
+              "PREEMPTION_RANK",
+              "NEGOTIATOR_CONSIDER_PREEMPTION",
+              "NEGOTIATOR_CONSIDER_EARLY_PREEMPTION",
+              "NEGOTIATOR_PRE_JOB_RANK",
+              "NEGOTIATOR_POST_JOB_RANK",
+              "ALLOW_PSLOT_PREEMPTION",
+              "MaxJobRetirementTime",
+              "MachineMaxVacateTime",
+              "DedicatedScheduler",
+              "PREEMPT",
+              "PREEMPT_VANILLA"};
+    case Cause::StartdPreempt:
+    case Cause::StartdHold:
+      return {"PREEMPT",
+              "PREEMPT_VANILLA",
+              "WANT_HOLD",
+              "WANT_HOLD_REASON",
+              "WANT_HOLD_SUBCODE",
+              "WANT_SUSPEND",
+              "SUSPEND",
+              "CONTINUE",
+              "WANT_VACATE",
+              "KILL",
+              "MaxJobRetirementTime",
+              "MachineMaxVacateTime"};
+    case Cause::Drain: return {"DEFRAG_*", "MaxJobRetirementTime", "MachineMaxVacateTime"};
+    case Cause::SystemPolicy: return {"SYSTEM_PERIODIC_*"};
+    default: return {};
+  }
+}
+
+}  // namespace condor_policy::eviction

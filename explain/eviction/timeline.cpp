@@ -1,0 +1,66 @@
+#include "explain/eviction/timeline.h"
+
+#include <algorithm>
+#include <array>
+
+#include "engine/source/text.h"
+#include "explain/eviction/wording.h"
+
+namespace condor_policy::eviction {
+namespace {
+
+using logs::EventType;
+
+constexpr std::array kInterruptions = {EventType::Suspended, EventType::Unsuspended, EventType::Disconnected,
+                                       EventType::Reconnected};
+
+void addRun(std::vector<Moment>& moments, const Story& story, std::size_t index) {
+  const Run& run = story.history.runs[index];
+  const std::string name = cat("run ", index + 1);
+  const std::string place = run.slot.empty() ? run.machine() : run.slot;
+  const bool isOver = story.verdicts[index].ending != Ending::None;
+  moments.push_back({run.start, cat(name, " started", place.empty() ? "" : " on ", place)});
+  const std::size_t first = moments.size();
+  for (const logs::Event& event : run.events) {
+    if (std::find(kInterruptions.begin(), kInterruptions.end(), event.type) == kInterruptions.end()) continue;
+    moments.push_back({event.line.time, "  " + describeEvent(event)});
+  }
+  for (const auto& [kind, what] :
+       {std::pair(logs::SignKind::Retiring, "  due to be evicted, but allowed to run on"),
+        std::pair(logs::SignKind::Preempting, "  told to stop")}) {
+    const logs::Sign* sign = run.startd.find(kind);
+    if (sign == nullptr || story.verdicts[index].ending != Ending::Evicted || !run.end) continue;
+    const logs::LogTime time = sign->line.time.plus(run.startd.offset);
+    // Unless the job lingered, the line of its eviction says as much.
+    const std::int64_t lead = logs::secondsBetween(time, *run.end);
+    if (lead > 2) moments.push_back({run.end->plus(-lead), what});
+  }
+  std::stable_sort(
+      moments.begin() + static_cast<std::ptrdiff_t>(first), moments.end(),
+      [](const Moment& a, const Moment& b) { return logs::secondsBetween(*a.time, *b.time) > 0; });
+  if (!isOver) return;
+  moments.push_back({run.end, cat(name, run.seconds() ? ", after " + formatDuration(*run.seconds()) : "",
+                                  ": ", describeEnding(story, index))});
+}
+
+}  // namespace
+
+std::vector<Moment> timelineOf(const Story& story) {
+  std::vector<Moment> moments;
+  const std::vector<logs::Event>& between = story.history.between;
+  auto next = between.begin();
+  const auto addEventsUntil = [&](const std::optional<logs::LogTime>& time) {
+    for (; next != between.end() && (!time || logs::secondsBetween(next->line.time, *time) >= 0); ++next) {
+      if (!describeEvent(*next).empty()) moments.push_back({next->line.time, describeEvent(*next)});
+    }
+  };
+  for (std::size_t i = 0; i < story.history.runs.size(); ++i) {
+    const Run& run = story.history.runs[i];
+    if (run.lastTime()) addEventsUntil(run.start ? run.start : run.end);
+    addRun(moments, story, i);
+  }
+  addEventsUntil(std::nullopt);
+  return moments;
+}
+
+}  // namespace condor_policy::eviction

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "explain/eviction/story.h"
+
+namespace condor_policy::eviction {
+
+struct Moment {
+  // By the clock of the job's own log.
+  std::optional<logs::LogTime> time;
+  std::string what;
+};
+
+// All that happened to the job, in order.
+std::vector<Moment> timelineOf(const Story& story);
+
+}  // namespace condor_policy::eviction

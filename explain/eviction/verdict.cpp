@@ -1,0 +1,228 @@
+#include "explain/eviction/verdict.h"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+
+#include "engine/source/text.h"
+#include "explain/eviction/own_log.h"
+#include "explain/eviction/preemptor.h"
+#include "explain/logs/log_text.h"
+
+namespace condor_policy::eviction {
+namespace {
+
+using logs::Sign;
+using logs::SignKind;
+
+struct SignMeaning {
+  SignKind kind;
+  Cause cause;
+  std::string_view meaning;
+};
+
+constexpr std::array kSignMeanings = {
+    SignMeaning{SignKind::RankClaim, Cause::RankPreemption, "the machine accepts a job that it ranks higher"},
+    SignMeaning{SignKind::PriorityClaim, Cause::PriorityPreemption, "the machine accepts another user's job"},
+    SignMeaning{SignKind::PreemptTrue, Cause::StartdPreempt, "the machine decides to stop the job"},
+    SignMeaning{SignKind::WantHold, Cause::StartdHold, "and to put it on hold"},
+    SignMeaning{SignKind::Drain, Cause::Drain, "the machine is told to empty itself"},
+    SignMeaning{SignKind::VacateCommand, Cause::AdminVacate, "the machine receives condor_vacate"},
+    SignMeaning{SignKind::Shutdown, Cause::StartdShutdown, "HTCondor on the machine is told to stop"},
+    SignMeaning{SignKind::Coalesced, Cause::CondorNow, "the slot is handed over, as only condor_now does"},
+    SignMeaning{SignKind::StarterDied, Cause::LostContact, "the process that looks after the job dies"},
+    SignMeaning{SignKind::LeaseExpired, Cause::LostContact, "the machine hears nothing from the submit side"},
+    SignMeaning{SignKind::Restarted, Cause::LostContact,
+                "HTCondor starts afresh on the machine, without having been shut down"},
+};
+
+void keepOnly(Verdict& verdict, const Causes& causes) {
+  Causes kept = verdict.possible;
+  std::erase_if(kept, [&](Cause cause) { return !includes(causes, cause); });
+  if (!kept.empty()) verdict.possible = kept;
+}
+
+// The last reason that the machine gave before it began to stop the job. A later one changed nothing.
+std::optional<Cause> machinesReason(const Run& run, const Causes& allowed) {
+  std::optional<Cause> reason;
+  bool stopping = false;
+  for (const Sign& sign : run.startd->signs) {
+    stopping = stopping || sign.kind == SignKind::Preempting || sign.kind == SignKind::Deactivated ||
+               sign.kind == SignKind::DeactivatedForcibly || sign.kind == SignKind::JobDone;
+    const auto* known = std::find_if(kSignMeanings.begin(), kSignMeanings.end(),
+                                     [&](const SignMeaning& m) { return m.kind == sign.kind; });
+    if (known == kSignMeanings.end() || !includes(allowed, known->cause)) continue;
+    const bool comesAfter = sign.kind == SignKind::WantHold || sign.kind == SignKind::Coalesced;
+    if (!stopping || comesAfter) reason = known->cause;
+  }
+  return reason;
+}
+
+// The submit side asked the machine to stop the job, before the machine had any reason of its own.
+const Sign* requestToStop(const Run& run) {
+  for (const Sign& sign : run.startd->signs) {
+    if (sign.kind == SignKind::Preempting) break;
+    if (sign.kind == SignKind::Deactivated || sign.kind == SignKind::DeactivatedForcibly) return &sign;
+  }
+  return nullptr;
+}
+
+// For a run whose end only the machine has logged.
+void judgeFromMachineAlone(Verdict& verdict, const History& history, const Run& run) {
+  const Causes causes = uncodedCauses(history, run);
+  const Sign* done = run.startd.find(SignKind::JobDone);
+  const Sign* request = requestToStop(run);
+  const bool stopped = run.startd->end || run.startd.find(SignKind::Preempting) != nullptr ||
+                       run.startd.find(SignKind::Restarted) != nullptr;
+  if (!stopped) return;
+  // Old releases use the forcible request after an ordinary exit too.
+  const bool ambiguous = request != nullptr && request->kind == SignKind::DeactivatedForcibly;
+  if (machinesReason(run, causes) ||
+      (done == nullptr && !ambiguous && !run.startd->signs.empty() &&
+       (request != nullptr || run.startd.find(SignKind::Preempting) != nullptr))) {
+    verdict.ending = Ending::Evicted;
+    verdict.possible = causes;
+  } else if (verdict.ending == Ending::None) {
+    verdict.ending = done != nullptr ? Ending::Exited : Ending::Unclear;
+    if (done != nullptr) verdict.evidence.push_back({done->line, "the job has ended by itself"});
+    if (ambiguous) verdict.evidence.push_back({request->line, "the submit side is done with the run"});
+  }
+}
+
+void hearMachine(Verdict& verdict, const History& history, const Run& run) {
+  // This code says only that the machine passed on no reason.
+  const Causes allowed = verdict.code == code::kUnspecified ? uncodedCauses(history, run) : verdict.possible;
+  const Sign* request = requestToStop(run);
+  if (const std::optional<Cause> reason = machinesReason(run, allowed)) {
+    verdict.possible = {*reason};
+  } else if (request != nullptr && !verdict.cause() && verdict.code != code::kPriorityUser) {
+    verdict.possible = allowed;
+    Causes causes = {Cause::UserVacate, Cause::JobPolicy,  Cause::SystemPolicy,
+                     Cause::UserHold,   Cause::UserRemove, Cause::ScheddShutdown};
+    // condor_now stops the job at once and keeps the claim, to merge it.
+    const bool gentle = request->kind == SignKind::Deactivated;
+    if (!gentle && run.startd.find(SignKind::ClaimMovedOn) == nullptr) causes.push_back(Cause::CondorNow);
+    keepOnly(verdict, causes);
+    verdict.evidence.push_back({request->line, "the submit side asks the machine to stop the job"});
+    if (const Sign* released = run.startd.find(SignKind::ClaimMovedOn); released && !gentle) {
+      verdict.evidence.push_back({released->line, "the slot is given up, not handed over as by condor_now"});
+    }
+  } else if (run.startd.find(SignKind::Preempting) != nullptr && !verdict.cause() && request == nullptr) {
+    // A machine that stops a job without a word is merging slots for the negotiator.
+    if (run.startd->successor) keepOnly(verdict, {Cause::RankPreemption, Cause::PriorityPreemption});
+    verdict.evidence.push_back({run.startd.find(SignKind::Preempting)->line, "the machine gives no reason"});
+  }
+}
+
+void hearSubmitSide(Verdict& verdict, const Run& run) {
+  if (verdict.cause()) return;
+  if (const Sign* sign = run.schedd.find(SignKind::ScheddShutdown);
+      sign != nullptr && (verdict.may(Cause::ScheddShutdown) || verdict.code == code::kScheddVacate)) {
+    verdict.possible = {Cause::ScheddShutdown};
+    verdict.evidence.push_back({sign->line, "the submit machine stops all its jobs"});
+  } else if (const Sign* gentle = run.shadow.find(SignKind::AskedGently);
+             gentle && verdict.may(Cause::UserVacate)) {
+    keepOnly(verdict, {Cause::UserVacate, Cause::ScheddShutdown});
+    verdict.evidence.push_back({gentle->line, "the job is given time to stop, which condor_now never does"});
+  }
+}
+
+bool forbidsPriority(const logs::Match& match) {
+  return match.requirements && equalsIgnoreCase(trim(logs::after(match.requirements->text, " = ")), "false");
+}
+
+// Why the negotiator made the match, if its log tells.
+void readMatch(Verdict& verdict, const logs::Match& match) {
+  keepOnly(verdict, {Cause::RankPreemption, Cause::PriorityPreemption});
+  if (match.contestLine) {
+    verdict.evidence.push_back(
+        {*match.contestLine, match.merged
+                                 ? "the pool's matchmaker takes several slots; the first figures are "
+                                   "placeholders"
+                                 : "the pool's matchmaker gives the slot away"});
+  }
+  if (match.job) verdict.evidence.push_back({match.line, cat("job ", match.job->text(), " gets it")});
+  if (match.contest && !match.merged) verdict.ownRank = match.contest->victimRank;
+  if (verdict.cause()) return;
+  if (match.stated && match.stated->kind == SignKind::RankClaim) {
+    verdict.possible = {Cause::RankPreemption};
+    verdict.evidence.push_back({match.stated->line});
+  } else if ((verdict.ownRank && match.contest->rank > *verdict.ownRank) || match.victim == match.submitter) {
+    verdict.possible = {Cause::RankPreemption};  // nobody outranks themselves in priority
+  } else if (forbidsPriority(match)) {
+    verdict.possible = {Cause::RankPreemption};
+    verdict.evidence.push_back({*match.requirements, "so it cannot have been for user priority"});
+  } else if (verdict.ownRank) {
+    verdict.possible = {Cause::PriorityPreemption};
+  }
+}
+
+void findWhoTookTheSlot(Verdict& verdict, const logs::Logs& all, const History& history, const Run& run) {
+  const bool preempted = std::all_of(verdict.possible.begin(), verdict.possible.end(), isPreemption);
+  verdict.match = findPreemptingMatch(all, history, run, preempted);
+  if (verdict.match != nullptr) {
+    readMatch(verdict, *verdict.match);
+    verdict.by = verdict.match->submitter;
+    verdict.byJob = verdict.match->job;
+  }
+  if (!run.startd || !run.startd->successor || (!preempted && verdict.match == nullptr)) return;
+  const logs::Successor& successor = *run.startd->successor;
+  if (successor.job) verdict.byJob = successor.job;
+  if (verdict.match != nullptr) return;
+  verdict.by = successor.owner;
+  verdict.evidence.push_back({successor.line, "the slot's next user"});
+}
+
+void quoteMachine(Verdict& verdict, const Run& run) {
+  const auto add = [&](SignKind kind, std::string_view meaning) {
+    if (const Sign* sign = run.startd.find(kind))
+      verdict.evidence.push_back({sign->line, std::string(meaning)});
+  };
+  for (const SignMeaning& known : kSignMeanings) {
+    const bool leadsToHold = known.cause == Cause::StartdPreempt && verdict.cause() == Cause::StartdHold;
+    if (known.cause == verdict.cause() || leadsToHold) add(known.kind, known.meaning);
+  }
+  add(SignKind::RetirementCutShort, "the job's time to stop is taken out of its protected time");
+  add(SignKind::Killed, "the job did not stop when asked, and is killed");
+}
+
+void findWhoDrained(Verdict& verdict, const logs::Logs& all, const Run& run) {
+  if (const Sign* sign = run.startd.find(SignKind::Drain)) verdict.drainReason = sign->detail;
+  verdict.byDefrag = verdict.drainReason.starts_with("Defrag");
+  if (!run.end || (!verdict.drainReason.empty() && !verdict.byDefrag)) return;
+  const Sign* sign = run.startd.find(SignKind::Drain);
+  const logs::LogTime asked = sign != nullptr ? sign->line.time.plus(run.startd.offset) : *run.end;
+  for (auto request = all.defragRequests.rbegin(); request != all.defragRequests.rend(); ++request) {
+    if (!equalsIgnoreCase(request->machine, run.machine())) continue;
+    const std::int64_t lead = logs::secondsBetween(request->line.time, asked);
+    const std::int64_t longest = sign != nullptr ? 0 : run.seconds().value_or(0);
+    if ((lead < -kClockSkew || lead > longest + kClockSkew) && !(verdict.byDefrag && isZoneAndSkew(lead)))
+      continue;
+    verdict.byDefrag = true;
+    verdict.evidence.push_back({request->line, "condor_defrag picks the machine"});
+    return;
+  }
+}
+
+}  // namespace
+
+Verdict judgeFromLogs(const logs::Logs& all, const History& history, const Run& run) {
+  Verdict verdict = judgeFromEvents(history, run);
+  const auto isOpen = [&verdict] {
+    return verdict.ending == Ending::None || verdict.ending == Ending::Unclear;
+  };
+  if (isOpen() && run.startd) judgeFromMachineAlone(verdict, history, run);
+  if (verdict.ending == Ending::None && (run.superseded || run.end)) verdict.ending = Ending::Unclear;
+  if (verdict.ending != Ending::Evicted) {
+    verdict.possible.clear();
+    return verdict;
+  }
+  if (run.startd) hearMachine(verdict, history, run);
+  hearSubmitSide(verdict, run);
+  if (verdict.mayBePreemption()) findWhoTookTheSlot(verdict, all, history, run);
+  if (run.startd) quoteMachine(verdict, run);
+  if (verdict.cause() == Cause::Drain) findWhoDrained(verdict, all, run);
+  return verdict;
+}
+
+}  // namespace condor_policy::eviction
