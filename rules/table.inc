@@ -3,6 +3,14 @@
 
 // Syntax and macros
 RULE(kSyntaxError)
+RULE(kTrailingComment)
+RULE(kBrokenContinuation)
+RULE(kMisreadAssignment)
+RULE(kUndefinedMacro)
+RULE(kMacroCycle)
+RULE(kMacroPrecedence)
+RULE(kOverwrittenSetting)
+RULE(kDeadAssignment)
 
 // Knob names and values
 RULE(kKnobTypo)

@@ -1,1 +1,1 @@
-policy_library(rules_syntax DEPENDS lint)
+policy_library(rules_syntax DEPENDS lint rules_knobs)

@@ -1,0 +1,145 @@
+#include <algorithm>
+
+#include "engine/config/macro_syntax.h"
+#include "rules/knobs/name_use.h"
+#include "rules/knobs/written.h"
+#include "rules/syntax/continuation.h"
+
+namespace condor_policy::rules {
+namespace {
+
+// The NAME of a line that reads `NAME = value`, or empty.
+std::string_view assignedName(std::string_view line) {
+  const std::size_t equals = line.find('=');
+  if (equals == std::string_view::npos) return {};
+  const std::string_view name = trimRight(line.substr(0, equals));
+  const std::string_view rest = line.substr(equals);
+  const bool compares = rest.starts_with("==") || rest.starts_with("=?=") || rest.starts_with("=!=");
+  return !compares && config::isLegalName(name) ? name : std::string_view();
+}
+
+bool isUseLine(std::string_view line) {
+  const std::vector<std::string_view> words = splitAny(line.substr(0, line.find(':')));
+  return line.find(':') != std::string_view::npos && words.size() == 2 &&
+         equalsIgnoreCase(words.front(), "use");
+}
+
+bool isRealKnob(std::string_view name, const NameUse& use, CondorVersion version) {
+  const std::optional<facts::Knob> knob = facts::findKnob(name, version, use.site());
+  return knob && !knob->loose && knob->isRead();
+}
+
+// `before` is the value up to this line. Records, environments and slot types have `name=value` parts too.
+bool isSwallowedSetting(std::string_view name, std::string_view before, const WrittenStatements::Entry& entry,
+                        const NameUse& use) {
+  const std::string masked = maskStrings(before);
+  const auto count = [&masked](char c) { return std::count(masked.begin(), masked.end(), c); };
+  if (name.empty() || count('[') > count(']') || count('"') > 0 || trimRight(masked).ends_with(';'))
+    return false;
+  const std::string_view holder = entry.statement->name;
+  if (matchesAnyWildcard(holder, {"*_ENV", "*_ENVIRONMENT", "*_ARGS", "*_ARGUMENTS"})) return false;
+  const bool listsResources =
+      equalsIgnoreCase(name, "MEMORY") &&
+      (startsWithIgnoreCase(holder, "SLOT_TYPE_") || trimRight(masked).ends_with(','));
+  if (isRealKnob(name, use, entry.config->version())) return !listsResources;
+  return (use.isExpanded(name) || use.isPublished(name)) && !entry.config->lookup(name).defined();
+}
+
+void checkSwallowedLines(lint::Context& context, const WrittenStatements::Entry& entry, const NameUse& use) {
+  const config::Statement& statement = *entry.statement;
+  std::string before;
+  const config::PhysicalLine* above = nullptr;
+  for (const config::PhysicalLine& line : statement.lines) {
+    if (line.role != config::PhysicalLine::Role::Text) continue;
+    const std::string_view text = line.span.text();
+    const std::string_view name = assignedName(text);
+    if (above != nullptr && (isUseLine(text) || isSwallowedSetting(name, before, entry, use))) {
+      const Span backslash{above->span.file, above->span.end - 1, above->span.end};
+      const std::string_view kept = trimRight(above->span.text().substr(0, above->span.text().size() - 1));
+      context.add(
+          {.message = cat(isUseLine(text) ? "the template is never applied" : cat(name, " is never set"),
+                          ": this backslash makes its line part of ", statement.name),
+           .primary = backslash,
+           .related = {{line.span, "this line is swallowed"}},
+           .fix = lint::Fix::replace({backslash.file, above->span.begin + kept.size(), backslash.end}, "",
+                                     lint::Safety::ChangesBehaviour, "remove the backslash")});
+      return;
+    }
+    before +=
+        above == nullptr ? text.substr(std::min(statement.opSpan.end - line.span.begin, text.size())) : text;
+    if (line.continued && !before.empty()) before.pop_back();
+    above = &line;
+  }
+}
+
+void checkEndingComment(lint::Context& context, const WrittenStatements::Entry& entry) {
+  const config::PhysicalLine* const comment = endingComment(*entry.statement);
+  if (comment == nullptr) return;
+  const config::Statement* const next = entry.next();
+  const std::vector<config::SyntaxError>& errors = entry.config->errors();
+  const bool isRefused =
+      next != nullptr && std::any_of(errors.begin(), errors.end(),
+                                     [next](const auto& error) { return error.statement == next; });
+  lint::Finding finding{
+      .message = cat("this comment ends the value of ", entry.statement->name,
+                     ", and its last character stays in the value"),
+      .primary = comment->span,
+      .fix = lint::Fix::advice("move the comment above the setting, and check where the value should end")};
+  if (isRefused || (next != nullptr && isMisread(*next))) {
+    finding.related.push_back({next->span, isRefused
+                                               ? "so HTCondor will not start: this line stands alone"
+                                               : cat("so this line stands alone, and sets ", next->name)});
+    finding.fix = addBackslash(*entry.statement);
+  }
+  if (isRefused) finding.severity = Severity::Error;
+  context.add(std::move(finding));
+}
+
+void checkLostBackslash(lint::Context& context, const WrittenStatements::Entry& entry, const NameUse& use) {
+  const config::Statement& statement = *entry.statement;
+  if (statement.lines.back().role != config::PhysicalLine::Role::Text || !isUnfinished(statement)) return;
+  const config::Statement* const next = entry.next();
+  if (next == nullptr || !next->assigns()) return;
+  const bool standsByItself = isRealKnob(next->name, use, entry.config->version()) ||
+                              use.isExpanded(next->name) || use.isPublished(next->name);
+  if (standsByItself && !isMisread(*next)) return;
+  const Span& last = statement.lines.back().span;
+  context.add({.message = cat(statement.name, " is cut short: this line does not end in a backslash"),
+               .primary = {last.file, last.end - 1, last.end},
+               .related = {{next->span, cat("so this line stands alone, and sets ", next->name)}},
+               .fix = addBackslash(statement)});
+}
+
+void checkBrokenContinuation(lint::Context& context, const pool::Host& host) {
+  const auto& use = context.shared<NameUse>(context.pool());
+  for (const auto& entry : context.shared<WrittenStatements>(host).all) {
+    const config::Statement& statement = *entry.statement;
+    if (!statement.assigns() || statement.op == "@=" || statement.lines.empty()) continue;
+    if (statement.lines.size() > 1) checkSwallowedLines(context, entry, use);
+    checkEndingComment(context, entry);
+    checkLostBackslash(context, entry, use);
+  }
+}
+
+}  // namespace
+
+extern const lint::Rule kBrokenContinuation{
+    .name = "broken-continuation",
+    .group = &lint::kSyntax,
+    .severity = Severity::Warning,
+    .summary = "A continued value that takes in a line too many, or ends a line too soon.",
+    .why =
+        "A backslash too many swallows the next setting, which is then never made. Where one is missing, the "
+        "rest of the value is read as a setting of its own: `b == 2` sets a knob `b`. A comment with no "
+        "backslash ends a continued value and leaves its last character in it. The garbled value may still "
+        "parse, or it may stop the daemon.\n\nAn `@=end` block needs no backslashes and may hold comments.",
+    .exceptions =
+        "A commented-out line that keeps its backslash is skipped, and a blank line ends a value cleanly.",
+    .bad = "START = RequestCpus <= 8 \\\nCLAIM_WORKLIFE = 600\n",
+    .good = "START = RequestCpus <= 8\nCLAIM_WORKLIFE = 600\n",
+    .upstream = "condor_utils/config.cpp, `getline_implementation`",
+    .supersedes = "syntax-error expression-syntax invalid-value",
+    .checkHost = checkBrokenContinuation,
+};
+
+}  // namespace condor_policy::rules

@@ -1,0 +1,119 @@
+#include "rules/syntax/overwrites.h"
+
+#include <algorithm>
+#include <set>
+#include <span>
+
+#include "engine/facts/knobs.h"
+#include "rules/knobs/comparison.h"
+#include "rules/knobs/written.h"
+
+namespace condor_policy::rules {
+namespace {
+
+// An assignment that starts afresh, and those after it that extend it.
+using Chain = std::span<const config::Statement* const>;
+
+bool isAdditiveList(std::string_view name) {
+  return matchesAnyWildcard(withoutPrefix(name),
+                            {"DAEMON_LIST", "*_ATTRS", "*_EXPRS", "*_NAMES", "*_JOBLIST"});
+}
+
+std::optional<Overwrite> findLostItems(Chain chain, const config::Statement& later, const pool::Host& host,
+                                       const config::Config& config) {
+  const config::Expansion last = config.expand(later.name);
+  if (!last.known() || last.unread != nullptr) return std::nullopt;
+  const std::vector<std::string_view> kept = splitAny(last.text.str());
+  std::set<std::string, LessIgnoreCase> seen(kept.begin(), kept.end());
+  const bool listsDaemons = endsWithIgnoreCase(later.name, "DAEMON_LIST");
+  // The master adds these by itself.
+  if (listsDaemons) seen.insert({"MASTER", "SHARED_PORT"});
+  Overwrite overwrite{.later = &later};
+  for (const config::TracedText& item : config.expand(*chain.back()).text.split()) {
+    const config::Statement* const source = item.segmentAt(0)->statement;
+    if (item.hasHole() || source == nullptr || !seen.insert(item.str()).second) continue;
+    // A root file's daemons are a starting point that each host is expected to replace.
+    const bool isStockList = listsDaemons && source->span &&
+                             source->span.file->name() == host.layout().rootFile &&
+                             later.span.file != source->span.file;
+    if (isStockList || &source->written() == &later.written()) continue;
+    if (overwrite.earlier == nullptr) overwrite.earlier = source;
+    overwrite.lostItems.push_back(item.str());
+  }
+  return overwrite.earlier != nullptr ? std::optional(overwrite) : std::nullopt;
+}
+
+// Made by PREEMPT_IF or WANT_HOLD_IF, which every HOLD_IF and PREEMPT_IF template comes down to.
+bool addsTrigger(const config::Statement& statement) {
+  return endsWithIgnoreCase(statement.templateName, "_IF");
+}
+
+bool losesTrigger(const config::Statement& added, const config::Config& config) {
+  const config::Expansion last = config.expand(added.name);
+  // All that the templates do to these two is to switch them off.
+  if ((equalsIgnoreCase(added.name, "WANT_SUSPEND") &&
+       isSameValue(last.text.str(), "False", config.version())) ||
+      (equalsIgnoreCase(added.name, "MaxJobRetirementTime") && trim(last.text.str()) == "0")) {
+    return false;
+  }
+  const config::Expansion before = config.expand(added);
+  return last.known() &&
+         std::any_of(before.references.begin(), before.references.end(), [&](const auto& trigger) {
+           return trigger.statement == &added && trigger.kind == config::Reference::Kind::Macro &&
+                  last.text.str().find(trim(trigger.range.of(before.text.str()))) == std::string::npos;
+         });
+}
+
+std::optional<Overwrite> findLostPolicy(Chain chain, const config::Statement& later, const pool::Host& host,
+                                        const config::Config& config) {
+  for (auto earlier = chain.rbegin(); earlier != chain.rend(); ++earlier) {
+    const config::Statement& lost = **earlier;
+    if (&lost.written() == &later.written() || lost.taken != config::Taken::Yes) continue;
+    // A site may well word the reason for a hold in its own way.
+    if (addsTrigger(lost) && !matchesAnyWildcard(lost.name, {"*_REASON", "*_SUBCODE"}) &&
+        losesTrigger(lost, config))
+      return Overwrite{&lost, &later};
+    const bool isStock =
+        lost.span && lost.span.file->name() == host.layout().rootFile && later.span.file != lost.span.file;
+    if (!isByAdministrator(&lost) || later.provider != config::Provider::Template || isStock) continue;
+    const config::Expansion before = config.expand(lost);
+    if (before.known() && !isSameValue(before.text.str(), config.expand(later).text.str(), config.version()))
+      return Overwrite{&lost, &later};
+  }
+  return std::nullopt;
+}
+
+void findOverwritesOf(const std::string& name, const pool::Host& host, const config::Config& config,
+                      std::vector<Overwrite>& found) {
+  const std::vector<const config::Statement*> history = config.assignmentsTo(name);
+  if (history.size() < 2) return;
+  const std::optional<facts::Knob> knob = facts::findKnob(name, config.version());
+  const bool isList = isAdditiveList(name) && !(knob && knob->type == facts::KnobType::Boolean);
+  if (!isList && !(knob && knob->type == facts::KnobType::Expression)) return;
+  const auto startsAfresh = [](const config::Statement* one) { return one->selfReferences.empty(); };
+  for (auto begin = history.begin(); begin != history.end();) {
+    const auto reset = std::find_if(begin + 1, history.end(), startsAfresh);
+    if (reset == history.end()) return;
+    const config::Statement& later = **reset;
+    const Chain chain(begin, reset);
+    begin = reset;
+    if (later.taken != config::Taken::Yes || later.provider == config::Provider::Override || !later.span)
+      continue;
+    // A policy that the administrator sets again further down was not lost to the template.
+    const bool isSetAgain =
+        later.provider == config::Provider::Template && std::any_of(reset + 1, history.end(), startsAfresh);
+    if (!isList && isSetAgain) continue;
+    if (auto overwrite = (isList ? findLostItems : findLostPolicy)(chain, later, host, config))
+      found.push_back(*std::move(overwrite));
+  }
+}
+
+}  // namespace
+
+Overwrites::Overwrites(lint::Context& /*context*/, const pool::Host& host) {
+  for (const config::Config* config : readingsOf(host)) {
+    for (const std::string& name : config->assignedNames()) findOverwritesOf(name, host, *config, all);
+  }
+}
+
+}  // namespace condor_policy::rules

@@ -1,0 +1,218 @@
+#include <algorithm>
+#include <map>
+
+#include "engine/facts/defaults.h"
+#include "rules/knobs/live_values.h"
+#include "rules/knobs/name_use.h"
+#include "rules/knobs/written.h"
+
+namespace condor_policy::rules {
+namespace {
+
+// The administrator wrote the name: in a value, or as a template's argument.
+bool isNamedByAdministrator(const config::Reference& reference) {
+  if (reference.statement == nullptr || !reference.span) return false;
+  if (isByAdministrator(reference.statement)) return true;
+  const std::vector<config::TemplateUse>& uses = reference.statement->written().templates;
+  return std::any_of(uses.begin(), uses.end(), [&reference](const config::TemplateUse& use) {
+    const std::vector<std::string_view> arguments = splitAny(use.arguments.str());
+    return std::count(arguments.begin(), arguments.end(), reference.name) > 0;
+  });
+}
+
+// Whether the value fails to parse for want of a term where this macro stands.
+bool gapBreaks(const LiveValue& value, const config::Reference& gap, CondorVersion version) {
+  if (!value.failsToParse() || gap.insideFunction) return false;
+  const config::Expansion& expansion = value.knob->expansion();
+  const auto parsesWithTermsIn = [&](bool thisGapToo) {
+    std::vector<classad::Range> holes = expansion.text.holes();
+    for (const config::Reference* other : expansion.undefinedMacros()) {
+      if (other->range.begin == other->range.end && (thisGapToo || other != &gap))
+        holes.push_back(other->range);
+    }
+    std::sort(holes.begin(), holes.end(),
+              [](auto a, auto b) { return std::tie(a.begin, a.end) < std::tie(b.begin, b.end); });
+    holes.erase(std::unique(holes.begin(), holes.end()), holes.end());
+    return static_cast<bool>(classad::parse(expansion.text.str(), {.version = version, .holes = holes}));
+  };
+  return parsesWithTermsIn(true) && !parsesWithTermsIn(false);
+}
+
+// The smallest `use` template that would define the macro.
+std::optional<facts::Template> findTemplateDefining(std::string_view name, CondorVersion version) {
+  std::optional<facts::Template> found;
+  for (const facts::Template& candidate : facts::allTemplates(version)) {
+    if (candidate.category != "FEATURE" || (found && found->body.size() < candidate.body.size())) continue;
+    for (const std::string_view line : splitAny(candidate.body, "\n")) {
+      if (equalsIgnoreCase(trim(line.substr(0, line.find('='))), name)) found = candidate;
+    }
+  }
+  return found;
+}
+
+lint::Fix adviseOnUndefined(const config::Reference& gap, const pool::Host& host) {
+  if (gap.kind == config::Reference::Kind::Self)
+    return lint::Fix::advice(cat("give it a default for the first time, as in $(", gap.name, ":False)"));
+  std::optional<std::string> meant = closestName(gap.name, host.config().assignedNames());
+  if (const auto feature = findTemplateDefining(gap.name, host.version());
+      feature && !facts::findKnob(gap.name, host.version()))
+    return lint::Fix::advice(cat("define it, or add 'use FEATURE : ", feature->name, "', which does"));
+  if (!meant) {
+    const std::optional<facts::Suggestion> knob = facts::nearestKnob(gap.name, host.version());
+    if (knob && host.config().lookup(knob->name).defined()) meant = knob->name;
+  }
+  if (!meant || equalsIgnoreCase(*meant, gap.name))
+    return lint::Fix::advice(cat("define it, or give a default as in $(", gap.name, ":value)"));
+  const std::string corrected = cat("$(", *meant, ")");
+  if (gap.span.text() != cat("$(", gap.name, ")")) return lint::Fix::advice(cat("write ", *meant));
+  return lint::Fix::replace(gap.span, corrected, lint::Safety::ChangesBehaviour, "write " + corrected);
+}
+
+std::string consequenceOfGap(const LiveValue& value, bool breaks) {
+  const std::string& name = value.knob->name();
+  if (breaks) {
+    const bool stops = value.stopsItsReader() && value.isReadHere;
+    return cat(stops ? value.reader() + " will exit: " : "", name, " does not parse");
+  }
+  if (value.knob->isSet()) return name + " lacks a part";
+  return name + (equalsIgnoreCase(name, "START") ? " is empty, and so admits every job" : " is empty");
+}
+
+std::optional<lint::Finding> judgeGap(const LiveValue& value, const config::Reference& gap,
+                                      const pool::Host& host, const NameUse& use) {
+  const bool isSelf = gap.kind == config::Reference::Kind::Self;
+  if (!isNamedByAdministrator(gap)) return std::nullopt;
+  const config::UnreadFile* const unread = gap.setting.unread;
+  const bool breaks = unread == nullptr && gapBreaks(value, gap, host.version());
+  // A list may start from nothing, a macro that is tested for is optional, and so is a knob left unset.
+  const std::optional<facts::Knob> known = facts::findKnob(gap.name, host.version(), use.site());
+  const bool isUnsetKnob = known && known->isRead() && !known->loose && value.knob->isSet();
+  if (!breaks && (isSelf || use.isTestedForBeingDefined(gap.name) || isUnsetKnob)) return std::nullopt;
+
+  lint::Finding finding{.primary = gap.span, .fix = adviseOnUndefined(gap, host)};
+  if (unread != nullptr) {
+    if (unread->reason == config::UnreadFile::Reason::SiteTemplate ||
+        unread->reason == config::UnreadFile::Reason::UnknownName) {
+      return std::nullopt;
+    }
+    finding.message = cat("$(", gap.name, ") is not defined in the files that were read");
+    finding.related.push_back(
+        {unread->span, cat(unread->name, " may define it, and was not read: ", unread->why)});
+    finding.severity = Severity::Note;
+    return finding;
+  }
+  finding.message = cat(consequenceOfGap(value, breaks), ", because $(", gap.name, ") ",
+                        isSelf ? "has no earlier value" : "is not defined");
+  finding.severity = !value.isReadHere ? Severity::Note : breaks ? Severity::Error : Severity::Warning;
+  if (value.knob->isSet())
+    finding.evidence.push_back(cat(value.knob->name(), " becomes ", quoteValue(value.knob->text())));
+  for (const CondorVersion older : {CondorVersion{10, 0, 0}, CondorVersion{8, 4, 0}}) {
+    if (older >= host.version() || !facts::findDefault(gap.name, older)) continue;
+    finding.evidence.push_back(
+        cat("HTCondor ", older.text(), " had it built in; ", host.version().text(), " does not"));
+    break;
+  }
+  return finding;
+}
+
+struct MalformedUse {
+  classad::Range range;
+  std::string_view name;
+};
+
+// `${X}`, `$( X )` or `$X` at a dollar sign that expansion has left.
+std::optional<MalformedUse> readMalformedUse(std::string_view text, std::size_t dollar) {
+  const std::string_view rest = text.substr(dollar + 1);
+  if (rest.empty() || (dollar > 0 && text[dollar - 1] == '$')) return std::nullopt;
+  if (rest.front() == '{' || rest.front() == '(') {
+    constexpr std::size_t kLongestUse = 200;
+    const std::size_t close = rest.substr(0, kLongestUse).find(rest.front() == '{' ? '}' : ')');
+    if (close == std::string_view::npos) return std::nullopt;
+    return MalformedUse{{dollar, dollar + close + 2}, trim(rest.substr(1, close - 1))};
+  }
+  const std::string_view name(rest.begin(), std::find_if_not(rest.begin(), rest.end(), isWordCharacter));
+  return MalformedUse{{dollar, dollar + 1 + name.size()}, name};
+}
+
+std::vector<lint::Finding> findMalformedUses(const LiveValue& value, const pool::Host& host) {
+  const config::Expansion& expansion = value.knob->expansion();
+  const std::string_view text = expansion.text.str();
+  std::vector<lint::Finding> findings;
+  for (std::size_t at = text.find('$'); at != std::string_view::npos; at = text.find('$', at + 1)) {
+    const std::optional<MalformedUse> use = readMalformedUse(text, at);
+    if (!use || use->name.empty() || !isByAdministrator(expansion.statementAt(at))) continue;
+    const std::string_view written = use->range.of(text);
+    const config::Setting setting = host.config().lookup(use->name);
+    // A bare $NAME is often for a shell, so only the site's own macro counts.
+    const bool isBare = written.size() == use->name.size() + 1;
+    const Span span = expansion.spanOf(use->range);
+    if (!(isBare ? isByAdministrator(setting.statement) : setting.defined()) || span.text() != written)
+      continue;
+    const std::string corrected = cat("$(", use->name, ")");
+    findings.push_back(
+        {.message = cat(value.failsToParse() ? value.knob->name() + " does not parse, because " : "", written,
+                        " is not expanded: it stays in the value as typed"),
+         .primary = span,
+         .fix = lint::Fix::replace(span, corrected, lint::Safety::ChangesBehaviour, "write " + corrected),
+         .severity = value.failsToParse() ? Severity::Error : Severity::Warning});
+  }
+  return findings;
+}
+
+int gravity(Severity severity) {
+  return severity == Severity::Error ? 2 : severity == Severity::Warning ? 1 : 0;
+}
+
+void checkUndefinedMacro(lint::Context& context, const pool::Host& host) {
+  const auto& use = context.shared<NameUse>(context.pool());
+  // One for each name on each line, however many knobs the line feeds: the gravest.
+  std::map<std::tuple<const SourceFile*, std::size_t, std::string>, lint::Finding> findings;
+  const auto keep = [&findings](lint::Finding finding) {
+    const Span& span = finding.primary;
+    const auto [kept, isNew] =
+        findings.try_emplace({span.file, span.position().line, toLower(span.text())}, finding);
+    if (!isNew && gravity(*finding.severity) > gravity(*kept->second.severity))
+      kept->second = std::move(finding);
+  };
+  for (const LiveValue& value : context.shared<LiveValues>(host).all) {
+    for (const config::Reference* gap : value.knob->expansion().undefinedMacros()) {
+      // A shared file may use a macro that only the hosts which act on the knob define.
+      const bool isForAnotherHost =
+          !value.isReadHere &&
+          std::any_of(context.pool().hosts().begin(), context.pool().hosts().end(),
+                      [gap](const pool::Host* other) { return other->config().lookup(gap->name).defined(); });
+      if (isForAnotherHost) continue;
+      if (std::optional<lint::Finding> finding = judgeGap(value, *gap, host, use)) keep(*std::move(finding));
+    }
+    for (lint::Finding& finding : findMalformedUses(value, host)) keep(std::move(finding));
+  }
+  for (auto& [place, finding] : findings) context.add(std::move(finding));
+}
+
+}  // namespace
+
+extern const lint::Rule kUndefinedMacro{
+    .name = "undefined-macro",
+    .group = &lint::kSyntax,
+    .severity = Severity::Warning,
+    .summary = "A `$(NAME)` that nothing defines, or one written in a form that is not expanded.",
+    .why =
+        "An unknown name becomes empty text, and `${NAME}`, `$( NAME )` and `$NAME` stay as typed. A START "
+        "left "
+        "empty admits every job. If the gap breaks an expression the finding is an error; if a file that was "
+        "not "
+        "read may define the name, a note.\n\n"
+        "CPUIdle, KeyboardBusy, ActivationTimer and their like are not built in from 23.0; "
+        "`use FEATURE : POLICY_EXPR_FRAGMENTS` brings them back.",
+    .exceptions =
+        "It is silent for `$(NAME:default)` and `$$(NAME)`, and in values that HTCondor does not read. "
+        "Unless an expression breaks, it is also silent for a list that extends itself, a name that an "
+        "`if defined` tests, and a real knob that is merely unset.",
+    .bad = "SmallEnough = RequestCpus <= 8\nSTART = $(SmallEnuogh)\n",
+    .good = "SmallEnough = RequestCpus <= 8\nSTART = $(SmallEnough)\n",
+    .upstream = "condor_utils/config.cpp, `expand_macro`",
+    .supersedes = "expression-syntax invalid-value",
+    .checkHost = checkUndefinedMacro,
+};
+
+}  // namespace condor_policy::rules
