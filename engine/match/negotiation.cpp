@@ -105,7 +105,11 @@ void Negotiation::divide(const Pie& pie, Roster& roster) {
     if (!policy_.considerPreemption && spin.left <= 0) return;
 
     std::map<std::size_t, std::pair<double, double>> keys;
-    for (const std::size_t index : roster) keys[index] = orderKeyOf(index, pie, spin);
+    std::map<std::pair<double, double>, std::size_t> rivals;
+    for (const std::size_t index : roster) {
+      keys[index] = orderKeyOf(index, pie, spin);
+      if (submitters_[index].idleJobs > 0) ++rivals[keys[index]];
+    }
     if (number == 1) {
       std::stable_sort(roster.begin(), roster.end(),
                        [&](std::size_t a, std::size_t b) { return keys[a] < keys[b]; });
@@ -119,10 +123,8 @@ void Negotiation::divide(const Pie& pie, Roster& roster) {
       Turn turn = sliceOf(index, pie, spin);
       turn.position = position + 1;
       turn.submitters = order.size();
-      turn.orderTie =
-          bidders_[index].watchedNodes > 0 && std::any_of(order.begin(), order.end(), [&](std::size_t other) {
-            return other != index && submitters_[other].idleJobs > 0 && keys[other] == keys[index];
-          });
+      turn.orderTie = submitters_[index].idleJobs > 0 && rivals[keys[index]] > 1;
+      submittersTied_ |= turn.orderTie && number == 1;
       if (takeTurn(index, std::move(turn), pie, spin) == TurnEnd::Satisfied) std::erase(roster, index);
     }
     const bool moved = spin.left < leftAtStart || roster.size() < order.size();

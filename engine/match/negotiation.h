@@ -45,6 +45,7 @@ class Negotiation {
   Refusal refusalOf(std::size_t submitter, std::size_t place);
   // The watched job need not be in any queue; `request` is the job as the negotiator would get it.
   JobTrace trace(const std::string& submitter, const classad::Ad& request, bool jobStarts);
+  bool submittersTied() const { return submittersTied_; }
   // With the usage that the cycle has left.
   std::vector<GroupStanding> groupStandings() const;
   Priorities prioritiesAfter(std::int64_t seconds) const { return accountant_.aged(seconds); }
@@ -114,6 +115,7 @@ class Negotiation {
   // By group; empty without quotas.
   std::vector<GroupStanding> standings_;
   std::vector<Grant> grants_;
+  bool submittersTied_ = false;
   Watch watch_;
 };
 

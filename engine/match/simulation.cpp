@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "engine/match/ads.h"
+#include "engine/match/policy_caveats.h"
 #include "engine/match/read_policy.h"
 #include "engine/match/simulator.h"
 #include "engine/match/starting_slots.h"
@@ -37,6 +38,7 @@ void placeFirst(const std::vector<std::size_t>& jobs, Simulator& simulator, Simu
   }
   record.matches.clear();
   record.starts.clear();
+  record.submittersTied = false;
 }
 
 }  // namespace
@@ -93,6 +95,7 @@ Result<Simulation> simulate(const pool::Pool& pool, const Snapshot& snapshot,
 
   record.idle = simulator.idleJobs();
   record.slotsAfter = simulator.slots();
+  addPolicyCaveats(pool, record);
   return record;
 }
 

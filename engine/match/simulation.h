@@ -82,11 +82,13 @@ struct Simulation {
   std::vector<IdleJob> idle;
   // With quotas: every group, the root first, as the last cycle left it.
   std::vector<GroupStanding> groups;
+  // Submitters with idle jobs had the same priority and usage, so that the real order of their turns is chance.
+  bool submittersTied = false;
 
   // As they were in the first cycle, with any overrides applied, and as they are at the end.
   std::vector<classad::Ad> slotsBefore;
   std::vector<classad::Ad> slotsAfter;
-  // Clauses that can follow "assuming that", and what could not be done, in making `slotsBefore`.
+  // Clauses that can follow "assuming that", and what could not be done or is not modelled.
   std::vector<std::string> assumptions;
   std::vector<Diagnostic> warnings;
   // Of the cycle in which the watched job was first matched, or else the last.

@@ -58,6 +58,7 @@ void Simulator::runCycle(const Policy& policy, const CycleOptions& options) {
 
   if (options.watchedJob && !traceIsFinal_) keepTrace(negotiation, *options.watchedJob);
   if (options.explainsIdle) explainIdleJobs(negotiation, submitters);
+  record_.submittersTied |= negotiation.submittersTied();
   record_.groups = negotiation.groupStandings();
   priorities_ = negotiation.prioritiesAfter(policy.interval);
 }

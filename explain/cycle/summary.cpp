@@ -42,6 +42,9 @@ class Summariser {
                     .machines = measureMachines(simulation_),
                     .submitters = submitters(),
                     .groups = simulation_.groups};
+    if (simulation_.submittersTied) {
+      summary.assumptions.emplace_back("submitters of equal priority and usage go in the order of their first jobs; in a real pool it is chance");
+    }
     if (onlyJob_) summary.onlyJob = names_[*onlyJob_];
     for (const match::Match& match : simulation_.matches) {
       if (isShown(match.job)) summary.matches.push_back({names_[match.job], match});
