@@ -10,11 +10,6 @@ namespace {
 
 constexpr classad::Name kConcurrencyLimits = "ConcurrencyLimits";
 
-bool orderIsUnknown(const Judgement& a, const Judgement& b) {
-  const std::optional<Key> key = decidingKey(a.keys, b.keys);
-  return key && (a.keys.unknown[*key] || b.keys.unknown[*key]);
-}
-
 }  // namespace
 
 Matchmaker::Matchmaker(const Policy& policy, const std::vector<classad::Ad>& slots, Accountant& accountant,
@@ -159,10 +154,7 @@ std::optional<Pick> Matchmaker::popCandidate(bool retests) {
     pick.tie = (best.merge && best.merge->victimsTie) || std::any_of(rest, near, [&](const Judgement& other) {
                  return !decidingKey(best.keys, other.keys);
                });
-    pick.uncertain =
-        firstDoubt_ || (anyKeyUnknown_ && std::any_of(rest, candidates_.end(), [&](const Judgement& other) {
-                          return orderIsUnknown(best, other);
-                        }));
+    pick.doubt = doubtAbout(best);
     pick.judgement = std::move(best);
     return pick;
   }

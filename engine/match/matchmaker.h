@@ -37,7 +37,8 @@ struct Allowance {
 struct Pick {
   Judgement judgement;
   bool tie = false;
-  bool uncertain = false;
+  // As Match::doubt; empty if the choice is certain.
+  std::string doubt;
 };
 
 struct Refusal {
@@ -104,6 +105,7 @@ class Matchmaker {
   bool candidatesAreFresh();
   void bringBestForward();
   std::optional<Pick> popCandidate(bool retests);
+  std::string doubtAbout(const Judgement& best) const;
   void retest(Judgement& cached);
   void putBack(const Judgement& taken, const classad::Ad& remaining);
   void chargeFor(const Judgement& taken, const classad::Ad& slot, double cost);

@@ -62,6 +62,8 @@ struct Match {
   bool tie = false;
   // As Choice::uncertain.
   bool uncertain = false;
+  // If so, the test or sort key that was Unknown: "NEGOTIATOR_POST_JOB_RANK".
+  std::string doubt = {};
 
   bool merges() const { return !victims.empty() && victims.front() != slot; }
 };

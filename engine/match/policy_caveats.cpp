@@ -14,10 +14,12 @@ void noteSource(const pool::Pool& pool, pool::DaemonKind kind, Simulation& simul
   if (given.empty()) {
     simulation.assumptions.push_back(cat("the ", daemon, " has the built-in defaults",
                                          pool.layout().overrides.empty() ? "" : " apart from --set",
-                                         " (give --config the output of condor_config_val -", daemon, " -dump)"));
+                                         " (give --config the output of condor_config_val -", daemon,
+                                         " -dump)"));
   } else if (given.size() > 1) {
-    simulation.assumptions.push_back(cat("of the ", counted(given.size(), daemon), " given, the config of the one on ",
-                                         given.front()->host().name(), " applies to every job"));
+    simulation.assumptions.push_back(cat("of the ", counted(given.size(), daemon),
+                                         " given, the config of the one on ", given.front()->host().name(),
+                                         " applies to every job"));
   }
 }
 

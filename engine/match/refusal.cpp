@@ -59,6 +59,16 @@ Refusal Matchmaker::refusal() {
   return {saw(Stop::JobRequirements) ? IdleReason::JobRequirements : IdleReason::NoSlots};
 }
 
+std::string Matchmaker::doubtAbout(const Judgement& best) const {
+  if (firstDoubt_) return testAt(*firstDoubt_);
+  for (std::size_t other = next_; anyKeyUnknown_ && other < candidates_.size(); ++other) {
+    const SortKeys& keys = candidates_[other].keys;
+    const std::optional<Key> key = decidingKey(best.keys, keys);
+    if (key && (best.keys.unknown[*key] || keys.unknown[*key])) return std::string(tests_.keys[*key].name);
+  }
+  return "";
+}
+
 Choice Matchmaker::choice(const std::optional<Pick>& pick) {
   Choice choice;
   if (stoppedByLimits_) {
@@ -73,7 +83,7 @@ Choice Matchmaker::choice(const std::optional<Pick>& pick) {
   }
 
   choice.verdicts = verdicts_;
-  choice.uncertain = pick ? pick->uncertain : firstDoubt_.has_value();
+  choice.uncertain = pick ? !pick->doubt.empty() : firstDoubt_.has_value();
   if (!pick) return choice;
   std::vector<Judgement> others(candidates_.begin() + static_cast<std::ptrdiff_t>(next_), candidates_.end());
   if (!sorted_) std::sort(others.begin(), others.end(), comesBefore);

@@ -82,7 +82,8 @@ struct Simulation {
   std::vector<IdleJob> idle;
   // With quotas: every group, the root first, as the last cycle left it.
   std::vector<GroupStanding> groups;
-  // Submitters with idle jobs had the same priority and usage, so that the real order of their turns is chance.
+  // Submitters with idle jobs had the same priority and usage, so that the real order of their turns is
+  // chance.
   bool submittersTied = false;
 
   // As they were in the first cycle, with any overrides applied, and as they are at the end.

@@ -43,7 +43,9 @@ class Summariser {
                     .submitters = submitters(),
                     .groups = simulation_.groups};
     if (simulation_.submittersTied) {
-      summary.assumptions.emplace_back("submitters of equal priority and usage go in the order of their first jobs; in a real pool it is chance");
+      summary.assumptions.emplace_back(
+          "submitters of equal priority and usage go in the order of their first jobs; in a real pool it is "
+          "chance");
     }
     if (onlyJob_) summary.onlyJob = names_[*onlyJob_];
     for (const match::Match& match : simulation_.matches) {

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <utility>
 
 #include "engine/source/text.h"
@@ -133,9 +134,12 @@ class TextReport {
     if (std::any_of(summary_.matches.begin(), shown, [](const MatchRow& row) { return row.match.tie; })) {
       text += "  tie: another slot is just as good, and the real negotiator may take either\n";
     }
-    if (std::any_of(summary_.matches.begin(), shown,
-                    [](const MatchRow& row) { return row.match.uncertain; })) {
-      text += "  uncertain: a value that the input does not give might change the match\n";
+    std::set<std::string> doubts;
+    for (auto row = summary_.matches.begin(); row != shown; ++row) {
+      if (row->match.uncertain) doubts.insert(row->match.doubt);
+    }
+    for (const std::string& doubt : doubts) {
+      text += wrap(cat(doubt, " reads a value that the input does not give"), "  uncertain: ");
     }
     return text;
   }
