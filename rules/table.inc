@@ -24,6 +24,13 @@ RULE(kNoSharedCollector)
 // ClassAd expressions
 RULE(kExpressionSyntax)
 RULE(kBadFunctionCall)
+RULE(kUnquotedString)
+RULE(kTypeMismatch)
+RULE(kUndefinedPolicyResult)
+RULE(kAttributeNotAdvertised)
+RULE(kAttributeNeverDefined)
+RULE(kListedAttributeTypo)
+RULE(kUnitMismatch)
 
 // Preemption and startd policy
 
@@ -39,6 +46,9 @@ RULE(kQuotaMisread)
 // Parallel universe
 
 // Schedd policy
+RULE(kNameListMismatch)
+RULE(kPeriodicHitsWrongJobs)
+RULE(kReleaseLoop)
 
 // Security basics
 RULE(kAllowDaemonMissing)

@@ -1,0 +1,76 @@
+#include "rules/expressions/site_attributes.h"
+
+namespace condor_policy::rules {
+namespace {
+
+using classad::Scope;
+
+std::optional<lint::Finding> findMisspelling(const SiteAttributes& site, const ExpressionKnob& where,
+                                             const classad::Expr& reference) {
+  const std::string_view name = reference.name();
+  const CondorVersion version = where.daemon->version();
+  const std::optional<facts::Suggestion> meant = site.nearestStandard(name, version);
+  if (!meant || isMacro(name, *where.daemon)) return std::nullopt;
+  // A job's own attribute is no slip for one that only slots have, nor the reverse.
+  const std::optional<facts::Attribute>& standard = site.standard(meant->name, version);
+  if (standard && where.my) {
+    const bool fitsMy = reference.scope() != Scope::Target && standard->isOn(*where.my);
+    const bool fitsTarget = reference.scope() != Scope::My && where.target && standard->isOn(*where.target);
+    if (!fitsMy && !fitsTarget) return std::nullopt;
+  }
+  const std::size_t end = reference.range().end;
+  return lint::Finding{
+      .message = cat(name, " is always UNDEFINED in ", where.knob->name(), ": HTCondor's attribute is ", meant->name),
+      .fix = where.rewrite({end - name.size(), end}, meant->name, "write " + meant->name)};
+}
+
+std::optional<lint::Finding> findWrongScope(const SiteAttributes& site, const ExpressionKnob& where,
+                                            const classad::Expr& reference) {
+  const bool isMy = reference.scope() == Scope::My;
+  if ((!isMy && reference.scope() != Scope::Target) || !where.my) return std::nullopt;
+  const std::string_view name = reference.name();
+  const std::optional<facts::Side> asked = isMy ? where.my : where.target;
+  const std::optional<facts::Side> other = isMy ? where.target : where.my;
+  const std::optional<facts::Attribute>& standard = site.standard(name, where.daemon->version());
+  if (!standard || !other || !standard->isOn(*other)) return std::nullopt;
+  if (asked && (standard->isOn(*asked) || site.isGiven(name, *asked))) return std::nullopt;
+  if (asked == facts::Side::Slot && site.mayBeCopiedToSlot(name, *where.daemon)) return std::nullopt;
+  const std::string right = cat(isMy ? "TARGET." : "MY.", name);
+  const std::string scope = asked ? cat(reference.qualifier(), " is the ", nameOf(*asked)) : "it has no TARGET";
+  return lint::Finding{.message = cat(where.textOf(reference), " is always UNDEFINED in ", where.knob->name(), ": ", scope, ", and ", name,
+                                      " belongs to the ", nameOf(*other)),
+                       .fix = where.rewrite(reference.range(), right, "write " + right)};
+}
+
+void checkAttributeNames(lint::Context& context, const pool::Host& host) {
+  ExpressionFindings findings(context);
+  for (const ExpressionKnob& where : context.shared<ExpressionKnobs>(host)) {
+    const auto& site = context.shared<SiteAttributes>(context.pool());
+    for (const classad::Expr& reference : ownReferences(where.knob->expr())) {
+      std::optional<lint::Finding> finding = findMisspelling(site, where, reference);
+      if (!finding) finding = findWrongScope(site, where, reference);
+      if (finding) findings.add(where, reference, *std::move(finding));
+    }
+  }
+}
+
+}  // namespace
+
+extern const lint::Rule kAttributeNeverDefined{
+    .name = "attribute-never-defined",
+    .group = &lint::kExpressions,
+    .severity = Severity::Warning,
+    .summary = "A misspelt standard attribute, or one that is looked for in the wrong ad.",
+    .why = "Any name is legal in an expression, and one that the ad lacks is UNDEFINED. In the expressions of the startd "
+           "and the negotiator MY is the slot and TARGET the job. In a periodic policy MY is the job and there is no "
+           "TARGET; in a submit requirement MY is the schedd and TARGET the job.",
+    .exceptions = "Letter case does not matter. Names that the site advertises, sets in a job transform or declares in "
+                  "the project file pass, as do those that STARTD_JOB_ATTRS copies to the slot.",
+    .bad = "use ROLE : Execute\nSTART = KeybordIdle > 900\n",
+    .good = "use ROLE : Execute\nSTART = KeyboardIdle > 900\n",
+    .upstream = "condor_startd.V6/Resource.cpp, `eval_expr`",
+    .supersedes = "undefined-policy-result",
+    .checkHost = checkAttributeNames,
+};
+
+}  // namespace condor_policy::rules

@@ -1,0 +1,144 @@
+#include <algorithm>
+
+#include "rules/expressions/site_attributes.h"
+
+namespace condor_policy::rules {
+namespace {
+
+using facts::Side;
+
+std::string_view listFor(Side ad) {
+  return ad == Side::Slot ? "STARTD_ATTRS" : ad == Side::Job ? "SUBMIT_ATTRS" : "SCHEDD_ATTRS";
+}
+
+// `Project =?= $(Project)` sets a job's attribute against a macro of the same name, on purpose.
+bool isAlsoUsedAsMacro(const ExpressionKnob& where, std::string_view name) {
+  const std::vector<config::Reference>& macros = where.knob->expansion().references;
+  return std::any_of(macros.begin(), macros.end(),
+                     [name](const config::Reference& macro) { return equalsIgnoreCase(macro.name, name); });
+}
+
+// The startd keeps its own policy in the slot's ad.
+bool isPolicyOfStartd(lint::Context& context, const ExpressionKnob& where, std::string_view name) {
+  const auto& knobs = context.shared<ExpressionKnobs>(where.daemon->host());
+  return std::any_of(knobs.begin(), knobs.end(), [&](const ExpressionKnob& other) {
+    return other.daemon->kind() == pool::DaemonKind::Startd && other.mustParse &&
+           equalsIgnoreCase(other.knob->name(), name);
+  });
+}
+
+bool isInSomeAd(lint::Context& context, const ExpressionKnob& where, const classad::Expr& reference) {
+  const auto& site = context.shared<SiteAttributes>(context.pool());
+  const auto& lists = context.shared<AttributeLists>(where.daemon->host());
+  const std::string_view name = reference.name();
+  if (site.standard(name, where.daemon->version()) || !lists.areKnown()) return true;
+  if (where.daemon->kind() != pool::DaemonKind::Startd) return site.isGiven(name);
+  // Another machine's list is of no use to this one.
+  return lists.find(name, Side::Slot) != nullptr || context.pool().isSiteAttribute(name) ||
+         (reference.scope() == classad::Scope::Bare && site.isGiven(name, Side::Job)) ||
+         isPolicyOfStartd(context, where, name) || site.mayBeCopiedToSlot(name, *where.daemon);
+}
+
+// The negotiator's expressions are about slots, so their names may be macros of an execute host.
+const pool::Daemon* holderOfMacro(const pool::Pool& pool, const ExpressionKnob& where, std::string_view name) {
+  if (isMacro(name, *where.daemon)) return where.daemon;
+  if (where.daemon->kind() != pool::DaemonKind::Negotiator && where.daemon->kind() != pool::DaemonKind::Defrag)
+    return nullptr;
+  for (const pool::Daemon* startd : pool.daemonsWith(where.daemon->host(), pool::DaemonKind::Startd)) {
+    if (isMacro(name, *startd)) return startd;
+  }
+  return nullptr;
+}
+
+void checkMacroNames(lint::Context& context, const ExpressionKnob& where, ExpressionFindings& findings) {
+  std::set<std::string_view, LessIgnoreCase> seen;
+  for (const classad::Expr& reference : ownReferences(where.knob->expr())) {
+    const std::string_view name = reference.name();
+    if (reference.scope() == classad::Scope::Target || !seen.insert(name).second) continue;
+    const pool::Daemon* const holder = holderOfMacro(context.pool(), where, name);
+    if (holder == nullptr || isInSomeAd(context, where, reference) || isAlsoUsedAsMacro(where, name)) continue;
+
+    const bool isOwn = holder == where.daemon;
+    const pool::Knob& macro = holder->knob(name);
+    const std::string_view list = listFor(where.my.value_or(Side::Slot));
+    const std::string publish = cat(list, " = $(", list, ") ", name);
+    lint::Finding finding = {
+        .message = cat(name, " is UNDEFINED in ", where.knob->name(), ": it is a configuration macro",
+                       isOwn ? "" : " of an execute host", ", and expressions see only ads"),
+        .fix = lint::Fix::advice(isOwn ? cat("write $(", name, ')', where.my ? ", or advertise it with " + publish : "")
+                                       : "on the execute hosts, add " + publish),
+        .restsOn = {&holder->knob(list)}};
+    if (macro.nameSpan()) finding.related.push_back({macro.nameSpan(), cat("it is set here, but ", list, " lacks it")});
+    findings.add(where, reference, std::move(finding));
+  }
+}
+
+bool isUnsetByMistake(lint::Context& context, const ListedAttribute& listed) {
+  const pool::Daemon& daemon = *listed.daemon;
+  if (!listed.span || !listed.values.empty() || context.pool().isSiteAttribute(listed.name)) return false;
+  // The daemon publishes its own attributes anyway.
+  const auto& standard = context.shared<SiteAttributes>(context.pool()).standard(listed.name, daemon.version());
+  if (standard && listed.ad && standard->isOn(*listed.ad)) return false;
+  for (const config::Statement& statement : daemon.config().statements()) {
+    if (statement.kind != config::Statement::Kind::Assignment) continue;
+    // It is left empty on purpose, or set only on some hosts, or set at run time.
+    const std::string_view name = std::string_view(statement.name).substr(statement.name.rfind('.') + 1);
+    if (equalsIgnoreCase(withoutSlotPrefix(name), listed.name)) return false;
+    if (containsIgnoreCase(name, "SETTABLE_ATTRS") && daemon.knob(name).lists(listed.name)) return false;
+  }
+  return true;
+}
+
+void checkUnsetEntries(lint::Context& context, const pool::Host& host) {
+  // One finding for each line of a list.
+  std::vector<std::vector<const ListedAttribute*>> lines;
+  for (const ListedAttribute& listed : context.shared<AttributeLists>(host).entries()) {
+    if (!isUnsetByMistake(context, listed)) continue;
+    if (lines.empty() || lines.back().front()->span.place() != listed.span.place()) lines.emplace_back();
+    lines.back().push_back(&listed);
+  }
+  for (const std::vector<const ListedAttribute*>& line : lines) {
+    const ListedAttribute& first = *line.front();
+    lint::Finding finding = {.primary = first.span, .restsOn = {first.list}};
+    std::vector<std::string> names;
+    for (const ListedAttribute* listed : line) {
+      if (std::count(names.begin(), names.end(), listed->name) == 0) names.push_back(listed->name);
+      finding.restsOn.push_back(&listed->daemon->knob(listed->name));
+    }
+    const bool isOne = names.size() == 1;
+    finding.message = cat(listInWords(names, "and", 4), isOne ? " is" : " are", " not advertised: ", first.list->name(),
+                          " lists ", isOne ? "it" : "them", ", but no line gives ", isOne ? "it" : "them", " a value");
+    const std::optional<std::string> meant = closestName(first.name, assignedKnobs(*first.daemon));
+    finding.fix = meant && isOne ? lint::Fix::advice(cat("if ", *meant, " is meant, spell the two alike"))
+                                 : lint::Fix::advice(isOne ? "set it, or take it off the list"
+                                                           : "set them, or take them off the list");
+    context.add(std::move(finding));
+  }
+}
+
+void checkAdvertising(lint::Context& context, const pool::Host& host) {
+  ExpressionFindings findings(context);
+  for (const ExpressionKnob& where : context.shared<ExpressionKnobs>(host)) checkMacroNames(context, where, findings);
+  checkUnsetEntries(context, host);
+}
+
+}  // namespace
+
+extern const lint::Rule kAttributeNotAdvertised{
+    .name = "attribute-not-advertised",
+    .group = &lint::kExpressions,
+    .severity = Severity::Warning,
+    .summary = "A macro that an expression takes for an attribute, or a listed attribute that has no value.",
+    .why = "Expressions see ads, not configuration. A macro gets into an ad only if a list such as STARTD_ATTRS or "
+           "SUBMIT_ATTRS names it; otherwise its bare name is UNDEFINED. A name in such a list that nothing sets is "
+           "skipped without a word.",
+    .exceptions = "`$(Name)`, `TARGET.Name`, and what the startd publishes unasked, such as START and "
+                  "DedicatedScheduler. A listed name may be left empty, or be set at run time through SETTABLE_ATTRS.",
+    .bad = "use ROLE : Execute\nNodeOwner = \"optics\"\nSTART = TARGET.Project =?= NodeOwner\n",
+    .good = "use ROLE : Execute\nNodeOwner = \"optics\"\nSTARTD_ATTRS = $(STARTD_ATTRS) NodeOwner\n"
+            "START = TARGET.Project =?= NodeOwner\n",
+    .upstream = "condor_startd.V6/Resource.cpp, `publish_static`",
+    .checkHost = checkAdvertising,
+};
+
+}  // namespace condor_policy::rules

@@ -1,0 +1,110 @@
+#include "rules/expressions/plain_job_trial.h"
+
+#include "engine/solve/solve.h"
+#include "engine/synth/jobs.h"
+
+namespace condor_policy::rules {
+namespace {
+
+std::optional<std::string> missingIn(const classad::Trace& steps) {
+  if (!steps.value().isUndefined()) return std::nullopt;
+  for (const classad::DecidingTerm& term : decidingTerms(steps)) {
+    const classad::Expr& origin = steps.steps[term.step].expr;
+    if (term.reason == classad::Reason::Missing && origin.kind() == classad::Kind::Attribute)
+      return std::string(origin.name());
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+PlainJobTrial::PlainJobTrial(lint::Context& context, const ExpressionKnob& where)
+    : where_(where),
+      site_(context.shared<SiteAttributes>(context.pool())),
+      lists_(context.shared<AttributeLists>(where.daemon->host())),
+      context_{.now = synth::kDefaultNow, .version = where.daemon->version()} {
+  if (where.purpose != Purpose::IsOwner) job_ = synth::plainJob({.version = context_.version});
+  if (where.purpose == Purpose::WantVacate) job_ = synth::startJob(job_);
+  if (where.purpose == Purpose::SubmitRequirement) {
+    // The schedd's own names for the two ads.
+    own_ = own_.with("JOB", classad::Expr::unknown()).with("SCHEDD", classad::Expr::unknown());
+  }
+  provideFor(where.knob->expr());
+}
+
+classad::Value PlainJobTrial::valueOf(const classad::Expr& expr, const classad::Ad& job) const {
+  return isAboutJobAlone() ? evaluate(expr, job, nullptr, context_) : evaluate(expr, own_, &job, context_);
+}
+
+std::optional<std::string> PlainJobTrial::lackedBy(const classad::Expr& term) const {
+  return missingIn(isAboutJobAlone() ? trace(term, job_, nullptr, context_) : trace(term, own_, &job_, context_));
+}
+
+bool PlainJobTrial::onlyExcludes(const classad::Expr& term, const std::string& name) const {
+  return valueOf(term, job_.with(name, classad::Value::string("-"))).isTrue() ||
+         valueOf(term, job_.with(name, classad::Value::boolean(false))).isTrue();
+}
+
+std::optional<PlainJobTrial::Lack> PlainJobTrial::lackInSomeState() const {
+  classad::Ad slot = own_;
+  for (const std::string_view name : own_.names()) {
+    if (own_.find(name).kind() == classad::Kind::Unknown && !isCustom(name)) slot = slot.without(name);
+  }
+  const classad::Expr& expr = where_.knob->expr();
+  const solve::Scene scene = {solve::anySlot(slot), solve::thisJob(job_),
+                              {.version = context_.version, .now = context_.now, .proofLimit = 0}};
+  const solve::Answer answer = solve::canBe(solve::Outcome::Undefined, expr, scene);
+  if (!answer.witness) return std::nullopt;
+  const std::vector<classad::Ad>& ads = answer.witness->ads;
+  const std::optional<std::string> name = missingIn(trace(expr, ads[solve::kMy], &ads[solve::kTarget], context_));
+  // The solver may have left out one of the slot's own attributes.
+  if (!name || own_.has(*name)) return std::nullopt;
+  return Lack{*name, answer.witness->settings(solve::kMy)};
+}
+
+// The administrator's own value for a name in the slot's ad, or null.
+const pool::Knob* PlainJobTrial::definitionOf(std::string_view name) const {
+  if (where_.daemon->kind() != pool::DaemonKind::Startd) return nullptr;
+  if (equalsIgnoreCase(name, "START") && where_.daemon->knob(name).isSet()) return &where_.daemon->knob(name);
+  const ListedAttribute* const listed = lists_.find(name, facts::Side::Slot);
+  return listed != nullptr && listed->values.size() == 1 ? listed->values.front() : nullptr;
+}
+
+bool PlainJobTrial::mayBeInOwnAd(const classad::Expr& reference) const {
+  const std::string_view name = reference.name();
+  if (isAboutJobAlone() || reference.scope() == classad::Scope::Target) return false;
+  const facts::Side ad = where_.my.value_or(facts::Side::Slot);
+  if (reference.scope() != classad::Scope::Bare || site_.isGiven(name, ad)) return true;
+  if (const std::optional<facts::Attribute>& standard = site_.standard(name, context_.version)) {
+    return standard->isOn(ad) || !standard->isOn(facts::Side::Job);
+  }
+  // A macro's bare name is for attribute-not-advertised.
+  return isMacro(name, *where_.daemon) || (ad == facts::Side::Slot && site_.slotsMayHaveOthers(*where_.daemon));
+}
+
+bool PlainJobTrial::mayBeGivenToJob(std::string_view name) const {
+  if (where_.purpose == Purpose::IsOwner || job_.has(name)) return false;
+  const std::optional<facts::Attribute>& standard = site_.standard(name, context_.version);
+  return site_.isGiven(name, facts::Side::Job) || (isAboutJobAlone() && isMacro(name, *where_.daemon)) ||
+         (standard && (standard->addedByNegotiator || !standard->isOn(facts::Side::Job)));
+}
+
+void PlainJobTrial::provideFor(const classad::Expr& root) {
+  for (std::vector<classad::Expr> pending = {root}; !pending.empty();) {
+    const std::vector<classad::Expr> references = ownReferences(pending.back());
+    pending.pop_back();
+    for (const classad::Expr& reference : references) {
+      const std::string_view name = reference.name();
+      if (reference.isAttribute("CurrentTime")) continue;
+      if (!mayBeInOwnAd(reference)) {
+        if (mayBeGivenToJob(name)) job_ = job_.with(name, classad::Expr::unknown());
+      } else if (!own_.has(name)) {
+        const pool::Knob* const definition = definitionOf(name);
+        own_ = own_.with(name, definition != nullptr ? definition->expr() : classad::Expr::unknown());
+        if (definition != nullptr) pending.push_back(definition->expr());
+      }
+    }
+  }
+}
+
+}  // namespace condor_policy::rules

@@ -1,0 +1,105 @@
+#include "rules/expressions/site_attributes.h"
+
+#include <algorithm>
+
+#include "engine/classad/walk.h"
+
+namespace condor_policy::rules {
+
+using facts::Side;
+
+SiteAttributes::SiteAttributes(lint::Context& context, const pool::Pool& pool) : pool_(pool) {
+  for (const pool::Host* host : pool.hosts()) {
+    const auto& lists = context.shared<AttributeLists>(*host);
+    for (const ListedAttribute& listed : lists.entries()) {
+      if (listed.ad) given_[*listed.ad].insert(listed.name);
+    }
+    for (const pool::Daemon* daemon : possibleDaemons(*host)) {
+      if (daemon->kind() == pool::DaemonKind::Schedd) readJobRewrites(*daemon);
+      if (daemon->kind() != pool::DaemonKind::Startd) continue;
+      if (!lists.areKnown() || daemon->knob("STARTD_CRON_JOBLIST").isSet()) hostsWithOthers_.insert(host);
+      for (const std::string& name : assignedKnobs(*daemon)) {
+        if (!startsWithIgnoreCase(name, "MACHINE_RESOURCE_")) continue;
+        std::string resource = name.substr(name.rfind('_') + 1);
+        if (std::count(resources_.begin(), resources_.end(), resource) == 0) resources_.push_back(std::move(resource));
+      }
+    }
+  }
+}
+
+// A transform is a program of its own, so any name in one is taken to be set by it.
+void SiteAttributes::readJobRewrites(const pool::Daemon& daemon) {
+  for (const std::string& knob : assignedKnobs(daemon)) {
+    if (!startsWithIgnoreCase(knob, "JOB_TRANSFORM_") && !startsWithIgnoreCase(knob, "JOB_ROUTER_")) continue;
+    std::string text = daemon.knob(knob).text();
+    std::replace_if(text.begin(), text.end(), [](char c) { return !isWordCharacter(c); }, ' ');
+    for (std::string_view word : splitAny(text)) {
+      for (const std::string_view verb : {"eval_set_", "set_"}) {
+        if (startsWithIgnoreCase(word, verb)) word.remove_prefix(verb.size());
+      }
+      given_[Side::Job].emplace(word);
+    }
+  }
+}
+
+const std::optional<facts::Attribute>& SiteAttributes::standard(std::string_view name, CondorVersion version) const {
+  const auto [entry, isNew] = standard_.try_emplace({toLower(name), version});
+  if (isNew) entry->second = facts::findAttribute(name, version, resources_);
+  return entry->second;
+}
+
+std::optional<facts::Suggestion> SiteAttributes::nearestStandard(std::string_view name, CondorVersion version) const {
+  // One that only other releases have is not a slip of the pen.
+  if (isKnown(name, version) || standard(name, CondorVersion())) return std::nullopt;
+  return facts::nearestAttribute(name, version, resources_);
+}
+
+bool SiteAttributes::isGiven(std::string_view name, Side ad) const {
+  const auto names = given_.find(ad);
+  return (names != given_.end() && names->second.contains(name)) || pool_.isSiteAttribute(name);
+}
+
+bool SiteAttributes::isGiven(std::string_view name) const {
+  return isGiven(name, Side::Slot) || isGiven(name, Side::Job) || isGiven(name, Side::Schedd);
+}
+
+bool SiteAttributes::slotsMayHaveOthers(const pool::Daemon& daemon) const {
+  if (daemon.kind() == pool::DaemonKind::Startd) return hostsWithOthers_.contains(&daemon.host());
+  return !hostsWithOthers_.empty() || pool_.daemons(pool::DaemonKind::Startd).empty();
+}
+
+bool SiteAttributes::mayBeCopiedToSlot(std::string_view name, const pool::Daemon& daemon) const {
+  const auto copies = [name](const pool::Daemon* startd) {
+    return startd->knob("STARTD_JOB_ATTRS").lists(name) || startd->knob("STARTD_JOB_EXPRS").lists(name) ||
+           startd->knob("SYSTEM_STARTD_JOB_ATTRS").lists(name);
+  };
+  if (daemon.kind() == pool::DaemonKind::Startd) return copies(&daemon);
+  const std::vector<const pool::Daemon*> startds = pool_.daemons(pool::DaemonKind::Startd);
+  // With no execute host in sight, the host's own files may be the ones that all share.
+  return copies(&daemon) || std::any_of(startds.begin(), startds.end(), copies);
+}
+
+void walkOwnScope(const classad::Expr& root, const std::function<bool(const classad::Expr&)>& enter) {
+  classad::walk(root, [&enter](const classad::Expr& node) {
+    return enter(node) && node.kind() != classad::Kind::Select && node.kind() != classad::Kind::Record &&
+           !node.isCall("evalInEachContext") && !node.isCall("countMatches");
+  });
+}
+
+std::vector<classad::Expr> ownReferences(const classad::Expr& root) {
+  std::vector<classad::Expr> found;
+  walkOwnScope(root, [&found](const classad::Expr& node) {
+    const bool isAd = node.isAttribute("MY") || node.isAttribute("TARGET");
+    if (node.kind() == classad::Kind::Attribute && !isAd) found.push_back(node);
+    return true;
+  });
+  return found;
+}
+
+bool isMacro(std::string_view name, const pool::Daemon& daemon) {
+  const pool::Knob& knob = daemon.knob(name);
+  // A job's own Hour or Log is not a slip for $(HOUR) or $(LOG), unless it is spelt like them.
+  return knob.isSet() && (!knob.isDefault() || name == toUpper(name) || name == knob.expansion().setting.name);
+}
+
+}  // namespace condor_policy::rules

@@ -1,0 +1,57 @@
+// What the names in an expression can refer to: HTCondor's attributes, and those that the site adds.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "rules/expressions/attribute_lists.h"
+#include "rules/expressions/expression_knobs.h"
+
+namespace condor_policy::rules {
+
+// For Context::shared, with the pool.
+class SiteAttributes {
+ public:
+  SiteAttributes(lint::Context& context, const pool::Pool& pool);
+
+  // These count the site's machine resources.
+  const std::optional<facts::Attribute>& standard(std::string_view name, CondorVersion version) const;
+  std::optional<facts::Suggestion> nearestStandard(std::string_view name, CondorVersion version) const;
+
+  // Whether the site puts the name in that ad on some host, or may: through a list, a job transform or the
+  // project file.
+  bool isGiven(std::string_view name, facts::Side ad) const;
+  // In any ad.
+  bool isGiven(std::string_view name) const;
+  bool isKnown(std::string_view name, CondorVersion version) const { return standard(name, version) || isGiven(name); }
+  // The slots that this daemon sees may have attributes that no file shows, as from a cron job.
+  bool slotsMayHaveOthers(const pool::Daemon& daemon) const;
+  // Whether a startd whose slots this daemon sees copies the name from the running job, or may.
+  bool mayBeCopiedToSlot(std::string_view name, const pool::Daemon& daemon) const;
+
+ private:
+  void readJobRewrites(const pool::Daemon& daemon);
+
+  const pool::Pool& pool_;
+  std::vector<std::string> resources_;
+  std::map<facts::Side, std::set<std::string, LessIgnoreCase>> given_;
+  std::set<const pool::Host*> hostsWithOthers_;
+  mutable std::map<std::pair<std::string, CondorVersion>, std::optional<facts::Attribute>> standard_;
+};
+
+// Every node that is evaluated in the knob's own two ads, parents first. Left out is what lies in a [record]
+// or before a dot, and what a function evaluates in other ads.
+void walkOwnScope(const classad::Expr& root, const std::function<bool(const classad::Expr&)>& enter);
+// The Attribute nodes among them.
+std::vector<classad::Expr> ownReferences(const classad::Expr& root);
+
+// Whether the daemon's config gives the name a value that an expression may have been meant to see.
+bool isMacro(std::string_view name, const pool::Daemon& daemon);
+
+}  // namespace condor_policy::rules

@@ -1,0 +1,168 @@
+#include <algorithm>
+
+#include "engine/classad/walk.h"
+#include "rules/expressions/expression_types.h"
+
+namespace condor_policy::rules {
+namespace {
+
+using classad::Expr;
+using classad::Kind;
+using classad::Op;
+
+// HasMatlab and SITE_OK are, while north, North and X86_64 are not.
+bool isSpeltLikeAttribute(std::string_view name) {
+  const auto isCapital = [](char c) { return toLower(c) != c; };
+  if (name != toUpper(name)) return std::any_of(name.begin() + 1, name.end(), isCapital);
+  const std::size_t bar = name.find('_');
+  return bar != std::string_view::npos && bar + 1 < name.size() && isLetter(name[bar + 1]);
+}
+
+class QuoteChecker {
+ public:
+  QuoteChecker(lint::Context& context, const ExpressionKnob& where, ExpressionFindings& findings)
+      : where_(where),
+        site_(context.shared<SiteAttributes>(context.pool())),
+        types_(context, where),
+        findings_(findings) {}
+
+  void run() {
+    if (const classad::ParseError* error = where_.knob->parseError()) {
+      if (!error->holeMayBeCause && isUnquotedText(where_)) reportUnparsed();
+      return;
+    }
+    const Expr& root = where_.knob->expr();
+    const bool isText = where_.purpose == Purpose::Reason || where_.purpose == Purpose::Advertised;
+    if (isText && isBareText(root, !site_.slotsMayHaveOthers(*where_.daemon) || where_.my != facts::Side::Slot)) {
+      report(root, where_.purpose == Purpose::Reason ? where_.effectOfNoValue()
+                                                     : where_.knob->name() + " is advertised as UNDEFINED");
+    }
+    walkOwnScope(root, [this](const Expr& node) {
+      if (node.op() == Op::Equal || node.op() == Op::NotEqual || node.op() == Op::Is || node.op() == Op::IsNot) {
+        checkOperand(node, node.child(1), node.child(0));
+        checkOperand(node, node.child(0), node.child(1));
+      }
+      return true;
+    });
+  }
+
+ private:
+  bool isSingleQuoted(const Expr& node) const {
+    return node.kind() == Kind::Attribute && where_.textOf(node).starts_with('\'');
+  }
+
+  // A name that no ad is known to have, and that no other rule explains.
+  bool meansNothing(const Expr& word) const {
+    const CondorVersion version = where_.daemon->version();
+    // `x isnt null` works, by luck.
+    return word.scope() == classad::Scope::Bare && !word.isAttribute("null") && !word.isAttribute("JOB") &&
+           !site_.isKnown(word.name(), version) && !isMacro(word.name(), *where_.daemon) &&
+           !site_.nearestStandard(word.name(), version);
+  }
+
+  // north, 'north', uw-madison, node1.example.org.
+  bool isBareText(const Expr& node, bool evenIfLikeAttribute) const {
+    if (isSingleQuoted(node)) return true;
+    if (node.kind() == Kind::Attribute) {
+      return meansNothing(node) && (evenIfLikeAttribute || !isSpeltLikeAttribute(node.name()));
+    }
+    const bool isJoined = node.kind() == Kind::Select || node.op() == Op::Subtract || node.op() == Op::Divide;
+    if (!isJoined || where_.textOf(node).find_first_of(" \t(") != std::string::npos) return false;
+    const Expr* first = &node;
+    while (first->kind() == Kind::Select || first->kind() == Kind::Binary) first = &first->child(0);
+    return first->kind() == Kind::Attribute && isBareText(*first, evenIfLikeAttribute);
+  }
+
+  // State == Owner
+  bool isValueOf(const Expr& attribute, const Expr& word) const {
+    if (attribute.kind() != Kind::Attribute || word.kind() != Kind::Attribute || word.scope() != classad::Scope::Bare)
+      return false;
+    const std::optional<facts::Attribute>& standard = site_.standard(attribute.name(), where_.daemon->version());
+    return standard && std::any_of(standard->values.begin(), standard->values.end(),
+                                   [&word](std::string_view value) { return word.isAttribute(value); });
+  }
+
+  void checkOperand(const Expr& test, const Expr& operand, const Expr& other) {
+    const Expr& word = classad::stripParentheses(operand);
+    const bool facesString = types_.of(other) == Sort::String && classad::stripParentheses(other).kind() != Kind::Literal;
+    if (!isSingleQuoted(word) && !(facesString && (isValueOf(other, word) || isBareText(word, false)))) return;
+    const char* const outcome = test.op() == Op::IsNot ? "excludes" : test.op() == Op::NotEqual ? "admits" : "matches";
+    report(word, cat("this test in ", where_.knob->name(), ' ', outcome, " nothing"));
+  }
+
+  lint::Fix addQuotes(classad::Range range, std::string text) const {
+    if (text.size() > 1 && text.starts_with('\'') && text.ends_with('\'')) text = text.substr(1, text.size() - 2);
+    const Span span = where_.knob->spanOf(range);
+    const Span value = where_.knob->valueSpan();
+    // Quotes go around a macro's use, since its other uses may have their own.
+    if (span && !value.contains(span)) return lint::Fix::advice(cat("put double quotes around ", text));
+    return where_.rewrite(range, cat('"', text, '"'), "put it in double quotes");
+  }
+
+  void report(const Expr& word, const std::string& effect) {
+    const std::string text = where_.textOf(word);
+    lint::Finding finding = {
+        .message = cat(effect, ": ", isSingleQuoted(word) ? "in single quotes, " : "without double quotes, ", text,
+                       " is read as an attribute, not as a string"),
+        .fix = addQuotes(word.range(), text)};
+    const bool isYes = word.isAttribute("yes") || word.isAttribute("on");
+    if (where_.purpose == Purpose::Advertised && (isYes || word.isAttribute("no") || word.isAttribute("off"))) {
+      finding.fix = where_.rewrite(word.range(), isYes ? "True" : "False", isYes ? "write True" : "write False");
+    }
+    // A macro that holds a bare word is in order; its use without quotes is not.
+    for (const config::Reference* macro : where_.knob->expansion().chainAt(word.range().begin)) {
+      if (macro->range == word.range() && macro->kind == config::Reference::Kind::Macro) finding.primary = macro->span;
+    }
+    if (!finding.primary) return findings_.add(where_, word, std::move(finding));
+    findings_.add(where_, std::move(finding));
+  }
+
+  void reportUnparsed() {
+    const pool::Knob& knob = *where_.knob;
+    const std::string effect = where_.mustParse                    ? "the startd will not start"
+                               : where_.purpose == Purpose::Reason ? where_.effectOfNoValue()
+                                                                   : knob.name() + " is left out of the ad";
+    const Span value = knob.isWritten() ? knob.valueSpan() : knob.spanOf({0, knob.expansion().text.size()});
+    const bool isOneLine = knob.isWritten() && value.text().find('\n') == std::string_view::npos;
+    findings_.add(where_,
+                  {.message = cat(effect, ": without double quotes, ", where_.mustParse ? knob.name() : "its text",
+                                  " does not parse"),
+                   .primary = value,
+                   .fix = isOneLine ? lint::Fix::replace(value, cat('"', value.text(), '"'),
+                                                         lint::Safety::ChangesBehaviour, "put it in double quotes")
+                                    : lint::Fix::advice("put it in double quotes"),
+                   .severity = where_.mustParse ? Severity::Error : Severity::Warning});
+  }
+
+  const ExpressionKnob& where_;
+  const SiteAttributes& site_;
+  ExpressionTypes types_;
+  ExpressionFindings& findings_;
+};
+
+void checkQuotes(lint::Context& context, const pool::Host& host) {
+  ExpressionFindings findings(context);
+  for (const ExpressionKnob& where : context.shared<ExpressionKnobs>(host)) QuoteChecker(context, where, findings).run();
+}
+
+}  // namespace
+
+extern const lint::Rule kUnquotedString{
+    .name = "unquoted-string",
+    .group = &lint::kExpressions,
+    .severity = Severity::Warning,
+    .summary = "Text without double quotes where a string is meant.",
+    .why = "A bare or single-quoted word is the name of an attribute, and gives UNDEFINED. An advertised value that "
+           "does not parse is left out of the ad. A WANT_HOLD_REASON that does not parse stops the startd, which is an "
+           "error; the schedd replaces a reason with its stock text.",
+    .exceptions = "Numbers, booleans, real expressions and known attributes need no quotes, nor does a macro that gets "
+                  "them where it is used. A word spelt like an attribute (`ProjectLead`) is taken to be one in a "
+                  "comparison, and wherever a cron job may publish it.",
+    .bad = "use ROLE : Execute\nBuilding = north\nSTARTD_ATTRS = $(STARTD_ATTRS) Building\n",
+    .good = "use ROLE : Execute\nBuilding = \"north\"\nSTARTD_ATTRS = $(STARTD_ATTRS) Building\n",
+    .upstream = "condor_utils/condor_config.cpp, `config_fill_ad`",
+    .supersedes = "undefined-policy-result",
+    .checkHost = checkQuotes,
+};
+
+}  // namespace condor_policy::rules

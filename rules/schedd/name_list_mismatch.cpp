@@ -1,0 +1,134 @@
+#include <algorithm>
+#include <array>
+
+#include "rules/expressions/attribute_lists.h"
+
+namespace condor_policy::rules {
+namespace {
+
+using pool::DaemonKind;
+
+// Knobs named prefix + entry + suffix, which a daemon reads only for the entries of a list.
+struct Family {
+  DaemonKind daemon;
+  std::string_view list;
+  std::string_view prefix;
+  std::string_view suffix;
+  std::string_view noun;
+
+  std::string knobFor(std::string_view entry) const { return cat(prefix, entry, suffix); }
+};
+
+constexpr std::array<Family, 7> kFamilies = {{
+    {DaemonKind::Schedd, "SUBMIT_REQUIREMENT_NAMES", "SUBMIT_REQUIREMENT_", "", "submit requirement"},
+    {DaemonKind::Schedd, "JOB_TRANSFORM_NAMES", "JOB_TRANSFORM_", "", "job transform"},
+    {DaemonKind::Schedd, "SYSTEM_PERIODIC_HOLD_NAMES", "SYSTEM_PERIODIC_HOLD_", "", "hold policy"},
+    {DaemonKind::Schedd, "SYSTEM_PERIODIC_RELEASE_NAMES", "SYSTEM_PERIODIC_RELEASE_", "", "release policy"},
+    {DaemonKind::Schedd, "SYSTEM_PERIODIC_REMOVE_NAMES", "SYSTEM_PERIODIC_REMOVE_", "", "removal policy"},
+    {DaemonKind::Schedd, "SCHEDD_CRON_JOBLIST", "SCHEDD_CRON_", "_EXECUTABLE", "cron job"},
+    {DaemonKind::Startd, "STARTD_CRON_JOBLIST", "STARTD_CRON_", "_EXECUTABLE", "cron job"},
+}};
+
+bool isCompanion(const Family& family, std::string_view knob) {
+  return equalsIgnoreCase(knob, family.list) || endsWithIgnoreCase(knob, "_REASON") ||
+         endsWithIgnoreCase(knob, "_SUBCODE") || endsWithIgnoreCase(knob, "_IS_WARNING");
+}
+
+bool isUsedAsMacro(const pool::Daemon& daemon, std::string_view knob) {
+  const std::vector<config::Mention> mentions = daemon.config().mentions();
+  return std::any_of(mentions.begin(), mentions.end(), [knob](const config::Mention& mention) {
+    const bool extendsItself = mention.statement != nullptr && equalsIgnoreCase(mention.statement->name, knob);
+    return equalsIgnoreCase(mention.name, knob) && !extendsItself && mention.kind != config::Mention::Kind::IfDefined;
+  });
+}
+
+// An entry that is listed in a branch not taken is switched off on purpose.
+bool isListedElsewhere(const Family& family, const pool::Daemon& daemon, std::string_view entry) {
+  const std::deque<config::Statement>& all = daemon.config().statements();
+  return std::any_of(all.begin(), all.end(), [&](const config::Statement& statement) {
+    return statement.taken == config::Taken::No && equalsIgnoreCase(statement.name, family.list) &&
+           containsIgnoreCase(statement.value.str(), entry);
+  });
+}
+
+std::vector<std::string> unlistedEntries(const Family& family, const pool::Daemon& daemon) {
+  const pool::Knob& list = daemon.knob(family.list);
+  std::vector<std::string> entries;
+  for (const std::string& name : assignedKnobs(daemon)) {
+    if (!matchesWildcard(name, family.knobFor("*")) || isCompanion(family, name)) continue;
+    const std::size_t frame = family.prefix.size() + family.suffix.size();
+    std::string entry = name.substr(family.prefix.size(), name.size() - frame);
+    const pool::Knob& knob = daemon.knob(name);
+    if (list.isKnown() && !list.lists(entry) && knob.isWritten() && knob.isSet() && !isUsedAsMacro(daemon, name) &&
+        !isListedElsewhere(family, daemon, entry)) {
+      entries.push_back(std::move(entry));
+    }
+  }
+  return entries;
+}
+
+void checkFamily(lint::Context& context, const Family& family, const pool::Daemon& daemon) {
+  const std::optional<facts::Knob> known = facts::findKnob(family.list, daemon.version());
+  if (!known || !known->isRead()) return;
+  const pool::Knob& list = daemon.knob(family.list);
+  std::vector<std::string> unlisted = unlistedEntries(family, daemon);
+
+  for (const config::TracedText& item : list.items()) {
+    const pool::Knob& knob = daemon.knob(family.knobFor(item.str()));
+    // One that is set to nothing is switched off on purpose.
+    if (item.hasHole() || !writtenSpan(item) || knob.isSet() || !knob.isDefault()) continue;
+    lint::Finding finding = {.message = cat("the ", family.noun, ' ', item.str(), " does nothing: ", family.list,
+                                            " lists it, but ", knob.name(), " is not set"),
+                             .primary = item.span(),
+                             .fix = lint::Fix::advice("define it, or take it off the list"),
+                             .restsOn = {&list, &knob}};
+    if (const std::optional<std::string> meant = closestName(item.str(), unlisted)) {
+      finding.related.push_back({daemon.knob(family.knobFor(*meant)).nameSpan(), "this one is defined, but not listed"});
+      finding.fix = lint::Fix::replace(item.span(), *meant, lint::Safety::ChangesBehaviour, "write " + *meant);
+      std::erase(unlisted, *meant);
+    }
+    context.add(std::move(finding));
+  }
+
+  for (const std::string& entry : unlisted) {
+    const pool::Knob& knob = daemon.knob(family.knobFor(entry));
+    const std::string line = cat(family.list, " = $(", family.list, ") ", entry);
+    lint::Finding finding = {
+        .message = cat("the ", family.noun, ' ', entry, " is never loaded: ", family.list, " does not list it"),
+        .primary = knob.nameSpan(),
+        .fix = list.isWritten() ? lint::Fix::insertLineAfter(list.statement()->span, line, lint::Safety::ChangesBehaviour,
+                                                             "add " + line)
+                                : lint::Fix::advice("add " + line),
+        .restsOn = {&list, &knob}};
+    if (list.isWritten()) finding.related.push_back({list.valueSpan(), "the list is last set here"});
+    context.add(std::move(finding));
+  }
+}
+
+void checkNameLists(lint::Context& context, const pool::Host& host) {
+  for (const pool::Daemon* daemon : possibleDaemons(host)) {
+    for (const Family& family : kFamilies) {
+      if (family.daemon == daemon->kind()) checkFamily(context, family, *daemon);
+    }
+  }
+}
+
+}  // namespace
+
+extern const lint::Rule kNameListMismatch{
+    .name = "name-list-mismatch",
+    .group = &lint::kSchedd,
+    .severity = Severity::Warning,
+    .summary = "A named policy, transform or cron job that is defined but not listed, or listed but not defined.",
+    .why = "HTCondor loads a submit requirement, a job transform, a named periodic policy or a cron job only if its "
+           "`_NAMES` or `_JOBLIST` knob lists it. A listed name with no definition costs at most a line in the log.",
+    .exceptions = "Letter case does not matter. An entry may serve as a macro in another, be set to nothing, or be listed "
+                  "only under an `if`.",
+    .bad = "use ROLE : Submit\nSUBMIT_REQUIREMENT_NotRoot = Owner != \"root\"\n",
+    .good = "use ROLE : Submit\nSUBMIT_REQUIREMENT_NAMES = $(SUBMIT_REQUIREMENT_NAMES) NotRoot\n"
+            "SUBMIT_REQUIREMENT_NotRoot = Owner != \"root\"\n",
+    .upstream = "condor_schedd.V6/schedd.cpp, `Scheduler::Init`",
+    .checkHost = checkNameLists,
+};
+
+}  // namespace condor_policy::rules
