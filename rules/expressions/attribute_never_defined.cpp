@@ -19,9 +19,9 @@ std::optional<lint::Finding> findMisspelling(const SiteAttributes& site, const E
     if (!fitsMy && !fitsTarget) return std::nullopt;
   }
   const std::size_t end = reference.range().end;
-  return lint::Finding{
-      .message = cat(name, " is always UNDEFINED in ", where.knob->name(), ": HTCondor's attribute is ", meant->name),
-      .fix = where.rewrite({end - name.size(), end}, meant->name, "write " + meant->name)};
+  return lint::Finding{.message = cat(name, " is always UNDEFINED in ", where.knob->name(),
+                                      ": HTCondor's attribute is ", meant->name),
+                       .fix = where.rewrite({end - name.size(), end}, meant->name, "write " + meant->name)};
 }
 
 std::optional<lint::Finding> findWrongScope(const SiteAttributes& site, const ExpressionKnob& where,
@@ -36,9 +36,10 @@ std::optional<lint::Finding> findWrongScope(const SiteAttributes& site, const Ex
   if (asked && (standard->isOn(*asked) || site.isGiven(name, *asked))) return std::nullopt;
   if (asked == facts::Side::Slot && site.mayBeCopiedToSlot(name, *where.daemon)) return std::nullopt;
   const std::string right = cat(isMy ? "TARGET." : "MY.", name);
-  const std::string scope = asked ? cat(reference.qualifier(), " is the ", nameOf(*asked)) : "it has no TARGET";
-  return lint::Finding{.message = cat(where.textOf(reference), " is always UNDEFINED in ", where.knob->name(), ": ", scope, ", and ", name,
-                                      " belongs to the ", nameOf(*other)),
+  const std::string scope =
+      asked ? cat(reference.qualifier(), " is the ", nameOf(*asked)) : "it has no TARGET";
+  return lint::Finding{.message = cat(where.textOf(reference), " is always UNDEFINED in ", where.knob->name(),
+                                      ": ", scope, ", and ", name, " belongs to the ", nameOf(*other)),
                        .fix = where.rewrite(reference.range(), right, "write " + right)};
 }
 
@@ -61,11 +62,15 @@ extern const lint::Rule kAttributeNeverDefined{
     .group = &lint::kExpressions,
     .severity = Severity::Warning,
     .summary = "A misspelt standard attribute, or one that is looked for in the wrong ad.",
-    .why = "Any name is legal in an expression, and one that the ad lacks is UNDEFINED. In the expressions of the startd "
-           "and the negotiator MY is the slot and TARGET the job. In a periodic policy MY is the job and there is no "
-           "TARGET; in a submit requirement MY is the schedd and TARGET the job.",
-    .exceptions = "Letter case does not matter. Names that the site advertises, sets in a job transform or declares in "
-                  "the project file pass, as do those that STARTD_JOB_ATTRS copies to the slot.",
+    .why =
+        "Any name is legal in an expression, and one that the ad lacks is UNDEFINED. In the expressions of "
+        "the startd "
+        "and the negotiator MY is the slot and TARGET the job. In a periodic policy MY is the job and there "
+        "is no "
+        "TARGET; in a submit requirement MY is the schedd and TARGET the job.",
+    .exceptions =
+        "Letter case does not matter. Names that the site advertises, sets in a job transform or declares in "
+        "the project file pass, as do those that STARTD_JOB_ATTRS copies to the slot.",
     .bad = "use ROLE : Execute\nSTART = KeybordIdle > 900\n",
     .good = "use ROLE : Execute\nSTART = KeyboardIdle > 900\n",
     .upstream = "condor_startd.V6/Resource.cpp, `eval_expr`",

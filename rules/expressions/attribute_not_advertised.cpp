@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "lint/statement_index.h"
 #include "rules/expressions/site_attributes.h"
 
 namespace condor_policy::rules {
@@ -40,9 +41,11 @@ bool isInSomeAd(lint::Context& context, const ExpressionKnob& where, const class
 }
 
 // The negotiator's expressions are about slots, so their names may be macros of an execute host.
-const pool::Daemon* holderOfMacro(const pool::Pool& pool, const ExpressionKnob& where, std::string_view name) {
+const pool::Daemon* holderOfMacro(const pool::Pool& pool, const ExpressionKnob& where,
+                                  std::string_view name) {
   if (isMacro(name, *where.daemon)) return where.daemon;
-  if (where.daemon->kind() != pool::DaemonKind::Negotiator && where.daemon->kind() != pool::DaemonKind::Defrag)
+  if (where.daemon->kind() != pool::DaemonKind::Negotiator &&
+      where.daemon->kind() != pool::DaemonKind::Defrag)
     return nullptr;
   for (const pool::Daemon* startd : pool.daemonsWith(where.daemon->host(), pool::DaemonKind::Startd)) {
     if (isMacro(name, *startd)) return startd;
@@ -56,7 +59,8 @@ void checkMacroNames(lint::Context& context, const ExpressionKnob& where, Expres
     const std::string_view name = reference.name();
     if (reference.scope() == classad::Scope::Target || !seen.insert(name).second) continue;
     const pool::Daemon* const holder = holderOfMacro(context.pool(), where, name);
-    if (holder == nullptr || isInSomeAd(context, where, reference) || isAlsoUsedAsMacro(where, name)) continue;
+    if (holder == nullptr || isInSomeAd(context, where, reference) || isAlsoUsedAsMacro(where, name))
+      continue;
 
     const bool isOwn = holder == where.daemon;
     const pool::Knob& macro = holder->knob(name);
@@ -65,10 +69,12 @@ void checkMacroNames(lint::Context& context, const ExpressionKnob& where, Expres
     lint::Finding finding = {
         .message = cat(name, " is UNDEFINED in ", where.knob->name(), ": it is a configuration macro",
                        isOwn ? "" : " of an execute host", ", and expressions see only ads"),
-        .fix = lint::Fix::advice(isOwn ? cat("write $(", name, ')', where.my ? ", or advertise it with " + publish : "")
-                                       : "on the execute hosts, add " + publish),
+        .fix = lint::Fix::advice(
+            isOwn ? cat("write $(", name, ')', where.my ? ", or advertise it with " + publish : "")
+                  : "on the execute hosts, add " + publish),
         .restsOn = {&holder->knob(list)}};
-    if (macro.nameSpan()) finding.related.push_back({macro.nameSpan(), cat("it is set here, but ", list, " lacks it")});
+    if (macro.nameSpan())
+      finding.related.push_back({macro.nameSpan(), cat("it is set here, but ", list, " lacks it")});
     findings.add(where, reference, std::move(finding));
   }
 }
@@ -77,7 +83,8 @@ bool isUnsetByMistake(lint::Context& context, const ListedAttribute& listed) {
   const pool::Daemon& daemon = *listed.daemon;
   if (!listed.span || !listed.values.empty() || context.pool().isSiteAttribute(listed.name)) return false;
   // The daemon publishes its own attributes anyway.
-  const auto& standard = context.shared<SiteAttributes>(context.pool()).standard(listed.name, daemon.version());
+  const auto& standard =
+      context.shared<SiteAttributes>(context.pool()).standard(listed.name, daemon.version());
   if (standard && listed.ad && standard->isOn(*listed.ad)) return false;
   for (const config::Statement& statement : daemon.config().statements()) {
     if (statement.kind != config::Statement::Kind::Assignment) continue;
@@ -90,11 +97,13 @@ bool isUnsetByMistake(lint::Context& context, const ListedAttribute& listed) {
 }
 
 void checkUnsetEntries(lint::Context& context, const pool::Host& host) {
-  // One finding for each line of a list.
+  // One finding for each statement that adds to a list.
+  const lint::StatementIndex statements(host);
   std::vector<std::vector<const ListedAttribute*>> lines;
   for (const ListedAttribute& listed : context.shared<AttributeLists>(host).entries()) {
     if (!isUnsetByMistake(context, listed)) continue;
-    if (lines.empty() || lines.back().front()->span.place() != listed.span.place()) lines.emplace_back();
+    if (lines.empty() || statements.holding(lines.back().front()->span) != statements.holding(listed.span))
+      lines.emplace_back();
     lines.back().push_back(&listed);
   }
   for (const std::vector<const ListedAttribute*>& line : lines) {
@@ -106,8 +115,9 @@ void checkUnsetEntries(lint::Context& context, const pool::Host& host) {
       finding.restsOn.push_back(&listed->daemon->knob(listed->name));
     }
     const bool isOne = names.size() == 1;
-    finding.message = cat(listInWords(names, "and", 4), isOne ? " is" : " are", " not advertised: ", first.list->name(),
-                          " lists ", isOne ? "it" : "them", ", but no line gives ", isOne ? "it" : "them", " a value");
+    finding.message =
+        cat(listInWords(names, "and", 4), isOne ? " is" : " are", " not advertised: ", first.list->name(),
+            " lists ", isOne ? "it" : "them", ", but no line gives ", isOne ? "it" : "them", " a value");
     const std::optional<std::string> meant = closestName(first.name, assignedKnobs(*first.daemon));
     finding.fix = meant && isOne ? lint::Fix::advice(cat("if ", *meant, " is meant, spell the two alike"))
                                  : lint::Fix::advice(isOne ? "set it, or take it off the list"
@@ -118,7 +128,8 @@ void checkUnsetEntries(lint::Context& context, const pool::Host& host) {
 
 void checkAdvertising(lint::Context& context, const pool::Host& host) {
   ExpressionFindings findings(context);
-  for (const ExpressionKnob& where : context.shared<ExpressionKnobs>(host)) checkMacroNames(context, where, findings);
+  for (const ExpressionKnob& where : context.shared<ExpressionKnobs>(host))
+    checkMacroNames(context, where, findings);
   checkUnsetEntries(context, host);
 }
 
@@ -129,14 +140,19 @@ extern const lint::Rule kAttributeNotAdvertised{
     .group = &lint::kExpressions,
     .severity = Severity::Warning,
     .summary = "A macro that an expression takes for an attribute, or a listed attribute that has no value.",
-    .why = "Expressions see ads, not configuration. A macro gets into an ad only if a list such as STARTD_ATTRS or "
-           "SUBMIT_ATTRS names it; otherwise its bare name is UNDEFINED. A name in such a list that nothing sets is "
-           "skipped without a word.",
-    .exceptions = "`$(Name)`, `TARGET.Name`, and what the startd publishes unasked, such as START and "
-                  "DedicatedScheduler. A listed name may be left empty, or be set at run time through SETTABLE_ATTRS.",
+    .why =
+        "Expressions see ads, not configuration. A macro gets into an ad only if a list such as STARTD_ATTRS "
+        "or "
+        "SUBMIT_ATTRS names it; otherwise its bare name is UNDEFINED. A name in such a list that nothing "
+        "sets is "
+        "skipped without a word.",
+    .exceptions =
+        "`$(Name)`, `TARGET.Name`, and what the startd publishes unasked, such as START and "
+        "DedicatedScheduler. A listed name may be left empty, or be set at run time through SETTABLE_ATTRS.",
     .bad = "use ROLE : Execute\nNodeOwner = \"optics\"\nSTART = TARGET.Project =?= NodeOwner\n",
-    .good = "use ROLE : Execute\nNodeOwner = \"optics\"\nSTARTD_ATTRS = $(STARTD_ATTRS) NodeOwner\n"
-            "START = TARGET.Project =?= NodeOwner\n",
+    .good =
+        "use ROLE : Execute\nNodeOwner = \"optics\"\nSTARTD_ATTRS = $(STARTD_ATTRS) NodeOwner\n"
+        "START = TARGET.Project =?= NodeOwner\n",
     .upstream = "condor_startd.V6/Resource.cpp, `publish_static`",
     .checkHost = checkAdvertising,
 };

@@ -12,14 +12,16 @@ constexpr int kDeepestType = 10;
 
 Sort sortOf(classad::Type type) {
   if (type == classad::Type::String) return Sort::String;
-  const bool isNumber = type == classad::Type::Boolean || type == classad::Type::Integer || type == classad::Type::Real;
+  const bool isNumber =
+      type == classad::Type::Boolean || type == classad::Type::Integer || type == classad::Type::Real;
   return isNumber ? Sort::Number : Sort::Unknown;
 }
 
 Sort sortOf(facts::AttributeType type) {
   using facts::AttributeType;
   if (type == AttributeType::String) return Sort::String;
-  const bool isNumber = type == AttributeType::Boolean || type == AttributeType::Integer || type == AttributeType::Real;
+  const bool isNumber =
+      type == AttributeType::Boolean || type == AttributeType::Integer || type == AttributeType::Real;
   return isNumber ? Sort::Number : Sort::Unknown;
 }
 
@@ -69,8 +71,10 @@ Sort ExpressionTypes::of(const classad::Expr& node, int depth) const {
       }
       return Sort::Number;
     case Kind::Call:
-      if (node.isCall("ifThenElse") && node.children().size() == 3) return ofEither(node.child(1), node.child(2), depth);
-      return node.function() != nullptr && node.function()->result ? sortOf(*node.function()->result) : Sort::Unknown;
+      if (node.isCall("ifThenElse") && node.children().size() == 3)
+        return ofEither(node.child(1), node.child(2), depth);
+      return node.function() != nullptr && node.function()->result ? sortOf(*node.function()->result)
+                                                                   : Sort::Unknown;
     default: return Sort::Unknown;
   }
 }

@@ -14,11 +14,13 @@ struct SelectingList {
 };
 
 constexpr std::array<SelectingList, 5> kSelectingLists = {{
-    {pool::DaemonKind::Startd, "STARTD_SLOT_ATTRS STARTD_SLOT_EXPRS STARTD_PARTITIONABLE_SLOT_ATTRS", facts::Side::Slot,
-     "is not shared between slots"},
-    {pool::DaemonKind::Startd, "STARTD_JOB_ATTRS STARTD_JOB_EXPRS", facts::Side::Job, "is not copied to the slot"},
+    {pool::DaemonKind::Startd, "STARTD_SLOT_ATTRS STARTD_SLOT_EXPRS STARTD_PARTITIONABLE_SLOT_ATTRS",
+     facts::Side::Slot, "is not shared between slots"},
+    {pool::DaemonKind::Startd, "STARTD_JOB_ATTRS STARTD_JOB_EXPRS", facts::Side::Job,
+     "is not copied to the slot"},
     {pool::DaemonKind::Schedd, "SYSTEM_JOB_MACHINE_ATTRS", facts::Side::Slot, "is not recorded in the job"},
-    {pool::DaemonKind::Schedd, "IMMUTABLE_JOB_ATTRS PROTECTED_JOB_ATTRS", facts::Side::Job, "is not protected"},
+    {pool::DaemonKind::Schedd, "IMMUTABLE_JOB_ATTRS PROTECTED_JOB_ATTRS", facts::Side::Job,
+     "is not protected"},
     {pool::DaemonKind::Master, "EVENT_LOG_JOB_AD_INFORMATION_ATTRS", facts::Side::Job, "is not logged"},
 }};
 
@@ -29,7 +31,8 @@ std::vector<std::string> completionsOf(std::string_view name, facts::Side ad, Co
   if (name.size() < kShortestStump) return found;
   for (const facts::Attribute& attribute : facts::allAttributes(version)) {
     if (attribute.isOn(ad) && !attribute.isPattern() && attribute.name.size() > name.size() &&
-        attribute.name.starts_with(name) && toUpper(attribute.name[name.size()]) != attribute.name[name.size()]) {
+        attribute.name.starts_with(name) &&
+        toUpper(attribute.name[name.size()]) != attribute.name[name.size()]) {
       found.emplace_back(attribute.name);
     }
   }
@@ -49,12 +52,14 @@ void checkSelectingList(lint::Context& context, const pool::Daemon& daemon, cons
       if (!standard || !standard->isOn(kind.ad) || list.lists(meant->name)) continue;
       context.add({.message = cat(meant->name, ' ', kind.loss, ": ", list.name(), " spells it ", name),
                    .primary = span,
-                   .fix = lint::Fix::replace(span, meant->name, lint::Safety::ChangesBehaviour, "write " + meant->name),
+                   .fix = lint::Fix::replace(span, meant->name, lint::Safety::ChangesBehaviour,
+                                             "write " + meant->name),
                    .restsOn = {&list}});
     } else if (&item == &items.back()) {
       const std::vector<std::string> whole = completionsOf(name, kind.ad, daemon.version());
       if (whole.empty()) continue;
-      context.add({.message = cat(list.name(), " seems to be cut off: no ", nameOf(kind.ad), " has an attribute ", name),
+      context.add({.message = cat(list.name(), " seems to be cut off: no ", nameOf(kind.ad),
+                                  " has an attribute ", name),
                    .primary = span,
                    .fix = lint::Fix::advice("complete the list; this may be " + listInWords(whole, "or", 5)),
                    .restsOn = {&list}});
@@ -80,8 +85,10 @@ extern const lint::Rule kListedAttributeTypo{
     .group = &lint::kExpressions,
     .severity = Severity::Warning,
     .summary = "A misspelt or cut-off name in a list of attributes.",
-    .why = "STARTD_SLOT_ATTRS, STARTD_JOB_ATTRS, SYSTEM_JOB_MACHINE_ATTRS and their like pick attributes out of an ad. A "
-           "name that the ad lacks is skipped without a word, so whatever reads the copy finds it UNDEFINED.",
+    .why =
+        "STARTD_SLOT_ATTRS, STARTD_JOB_ATTRS, SYSTEM_JOB_MACHINE_ATTRS and their like pick attributes out of "
+        "an ad. A "
+        "name that the ad lacks is skipped without a word, so whatever reads the copy finds it UNDEFINED.",
     .exceptions = "Names that the site advertises or declares, and names unlike any standard one.",
     .bad = "use ROLE : Execute\nSTARTD_SLOT_ATTRS = State, Activty\n",
     .good = "use ROLE : Execute\nSTARTD_SLOT_ATTRS = State, Activity\n",

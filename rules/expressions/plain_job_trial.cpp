@@ -37,7 +37,8 @@ classad::Value PlainJobTrial::valueOf(const classad::Expr& expr, const classad::
 }
 
 std::optional<std::string> PlainJobTrial::lackedBy(const classad::Expr& term) const {
-  return missingIn(isAboutJobAlone() ? trace(term, job_, nullptr, context_) : trace(term, own_, &job_, context_));
+  return missingIn(isAboutJobAlone() ? trace(term, job_, nullptr, context_)
+                                     : trace(term, own_, &job_, context_));
 }
 
 bool PlainJobTrial::onlyExcludes(const classad::Expr& term, const std::string& name) const {
@@ -51,12 +52,14 @@ std::optional<PlainJobTrial::Lack> PlainJobTrial::lackInSomeState() const {
     if (own_.find(name).kind() == classad::Kind::Unknown && !isCustom(name)) slot = slot.without(name);
   }
   const classad::Expr& expr = where_.knob->expr();
-  const solve::Scene scene = {solve::anySlot(slot), solve::thisJob(job_),
+  const solve::Scene scene = {solve::anySlot(slot),
+                              solve::thisJob(job_),
                               {.version = context_.version, .now = context_.now, .proofLimit = 0}};
   const solve::Answer answer = solve::canBe(solve::Outcome::Undefined, expr, scene);
   if (!answer.witness) return std::nullopt;
   const std::vector<classad::Ad>& ads = answer.witness->ads;
-  const std::optional<std::string> name = missingIn(trace(expr, ads[solve::kMy], &ads[solve::kTarget], context_));
+  const std::optional<std::string> name =
+      missingIn(trace(expr, ads[solve::kMy], &ads[solve::kTarget], context_));
   // The solver may have left out one of the slot's own attributes.
   if (!name || own_.has(*name)) return std::nullopt;
   return Lack{*name, answer.witness->settings(solve::kMy)};
@@ -79,7 +82,8 @@ bool PlainJobTrial::mayBeInOwnAd(const classad::Expr& reference) const {
     return standard->isOn(ad) || !standard->isOn(facts::Side::Job);
   }
   // A macro's bare name is for attribute-not-advertised.
-  return isMacro(name, *where_.daemon) || (ad == facts::Side::Slot && site_.slotsMayHaveOthers(*where_.daemon));
+  return isMacro(name, *where_.daemon) ||
+         (ad == facts::Side::Slot && site_.slotsMayHaveOthers(*where_.daemon));
 }
 
 bool PlainJobTrial::mayBeGivenToJob(std::string_view name) const {

@@ -21,7 +21,8 @@ SiteAttributes::SiteAttributes(lint::Context& context, const pool::Pool& pool) :
       for (const std::string& name : assignedKnobs(*daemon)) {
         if (!startsWithIgnoreCase(name, "MACHINE_RESOURCE_")) continue;
         std::string resource = name.substr(name.rfind('_') + 1);
-        if (std::count(resources_.begin(), resources_.end(), resource) == 0) resources_.push_back(std::move(resource));
+        if (std::count(resources_.begin(), resources_.end(), resource) == 0)
+          resources_.push_back(std::move(resource));
       }
     }
   }
@@ -32,7 +33,8 @@ void SiteAttributes::readJobRewrites(const pool::Daemon& daemon) {
   for (const std::string& knob : assignedKnobs(daemon)) {
     if (!startsWithIgnoreCase(knob, "JOB_TRANSFORM_") && !startsWithIgnoreCase(knob, "JOB_ROUTER_")) continue;
     std::string text = daemon.knob(knob).text();
-    std::replace_if(text.begin(), text.end(), [](char c) { return !isWordCharacter(c); }, ' ');
+    std::replace_if(
+        text.begin(), text.end(), [](char c) { return !isWordCharacter(c); }, ' ');
     for (std::string_view word : splitAny(text)) {
       for (const std::string_view verb : {"eval_set_", "set_"}) {
         if (startsWithIgnoreCase(word, verb)) word.remove_prefix(verb.size());
@@ -42,15 +44,19 @@ void SiteAttributes::readJobRewrites(const pool::Daemon& daemon) {
   }
 }
 
-const std::optional<facts::Attribute>& SiteAttributes::standard(std::string_view name, CondorVersion version) const {
+const std::optional<facts::Attribute>& SiteAttributes::standard(std::string_view name,
+                                                                CondorVersion version) const {
   const auto [entry, isNew] = standard_.try_emplace({toLower(name), version});
   if (isNew) entry->second = facts::findAttribute(name, version, resources_);
   return entry->second;
 }
 
-std::optional<facts::Suggestion> SiteAttributes::nearestStandard(std::string_view name, CondorVersion version) const {
+std::optional<facts::Suggestion> SiteAttributes::nearestStandard(std::string_view name,
+                                                                 CondorVersion version) const {
   // One that only other releases have is not a slip of the pen.
   if (isKnown(name, version) || standard(name, CondorVersion())) return std::nullopt;
+  // Sites commonly name flags of their own so, beside HTCondor's HasDocker and the like.
+  if (startsWithIgnoreCase(name, "Has_") || startsWithIgnoreCase(name, "Is_")) return std::nullopt;
   return facts::nearestAttribute(name, version, resources_);
 }
 
@@ -99,7 +105,8 @@ std::vector<classad::Expr> ownReferences(const classad::Expr& root) {
 bool isMacro(std::string_view name, const pool::Daemon& daemon) {
   const pool::Knob& knob = daemon.knob(name);
   // A job's own Hour or Log is not a slip for $(HOUR) or $(LOG), unless it is spelt like them.
-  return knob.isSet() && (!knob.isDefault() || name == toUpper(name) || name == knob.expansion().setting.name);
+  return knob.isSet() &&
+         (!knob.isDefault() || name == toUpper(name) || name == knob.expansion().setting.name);
 }
 
 }  // namespace condor_policy::rules

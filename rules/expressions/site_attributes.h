@@ -29,7 +29,9 @@ class SiteAttributes {
   bool isGiven(std::string_view name, facts::Side ad) const;
   // In any ad.
   bool isGiven(std::string_view name) const;
-  bool isKnown(std::string_view name, CondorVersion version) const { return standard(name, version) || isGiven(name); }
+  bool isKnown(std::string_view name, CondorVersion version) const {
+    return standard(name, version) || isGiven(name);
+  }
   // The slots that this daemon sees may have attributes that no file shows, as from a cron job.
   bool slotsMayHaveOthers(const pool::Daemon& daemon) const;
   // Whether a startd whose slots this daemon sees copies the name from the running job, or may.

@@ -42,7 +42,8 @@ class TypeChecker {
     const bool takesString = where_.purpose == Purpose::Reason || where_.purpose == Purpose::Advertised ||
                              where_.purpose == Purpose::Other;
     if (!takesString && isString(root)) {
-      report(root, root, cat(where_.effectOfNoValue(), " every time: its value is a string"), withoutQuotes(root));
+      report(root, root, cat(where_.effectOfNoValue(), " every time: its value is a string"),
+             withoutQuotes(root));
     }
     walkOwnScope(root, [this](const Expr& node) {
       check(node);
@@ -81,7 +82,8 @@ class TypeChecker {
       fix = where_.rewrite(condition.range(), test, "repeat the comparison: " + test);
     }
     report(condition, condition,
-           whenReached(cat(where_.textOf(condition), " is a string, which as a condition is ERROR")), std::move(fix));
+           whenReached(cat(where_.textOf(condition), " is a string, which as a condition is ERROR")),
+           std::move(fix));
   }
 
   void checkComparison(const Expr& node) {
@@ -94,8 +96,8 @@ class TypeChecker {
         cat(where_.textOf(string), " is a string and ", where_.textOf(number), " is not");
     const bool isIdentity = node.op() == Op::Is || node.op() == Op::IsNot;
     report(node, string,
-           isIdentity ? cat("this test in ", where_.knob->name(), " is always ", node.op() == Op::Is ? "false" : "true",
-                            ": ", cause)
+           isIdentity ? cat("this test in ", where_.knob->name(), " is always ",
+                            node.op() == Op::Is ? "false" : "true", ": ", cause)
                       : whenReached(cause + ", so comparing them is ERROR"),
            codeFor(number, string));
   }
@@ -112,7 +114,8 @@ class TypeChecker {
       fix = lint::Fix::advice(cat("put the comparison in parentheses, since '", spelling(node.op()),
                                   "' binds tighter than '", spelling(test->op()), '\''));
     }
-    const std::string cause = cat('\'', spelling(node.op()), "' on the string ", where_.textOf(string), " is ERROR");
+    const std::string cause =
+        cat('\'', spelling(node.op()), "' on the string ", where_.textOf(string), " is ERROR");
     report(node, string,
            test != nullptr && test->op() == Op::Is
                ? cat("the test around this in ", where_.knob->name(), " is always false: ", cause)
@@ -135,14 +138,17 @@ class TypeChecker {
     if (definition != nullptr) source.knob = definition;
     const Expr& literal = classad::stripParentheses(definition != nullptr ? definition->expr() : string);
     const std::string text = literal.literal().toString().value_or("");
-    if (!equalsIgnoreCase(text, "true") && !equalsIgnoreCase(text, "false") && !parseReal(text)) return std::nullopt;
+    if (!equalsIgnoreCase(text, "true") && !equalsIgnoreCase(text, "false") && !parseReal(text))
+      return std::nullopt;
     return source.rewrite(literal.range(), text, cat("drop the quotes around ", text));
   }
 
   std::optional<lint::Fix> codeFor(const Expr& number, const Expr& string) const {
     for (const NamedCode& named : kNamedCodes) {
-      if (number.isAttribute(named.attribute) && equalsIgnoreCase(string.literal().toString().value_or(""), named.word)) {
-        return where_.rewrite(string.range(), cat(named.code), cat("write ", named.code, ", the code for ", named.word));
+      if (number.isAttribute(named.attribute) &&
+          equalsIgnoreCase(string.literal().toString().value_or(""), named.word)) {
+        return where_.rewrite(string.range(), cat(named.code),
+                              cat("write ", named.code, ", the code for ", named.word));
       }
     }
     return withoutQuotes(string);
@@ -151,12 +157,14 @@ class TypeChecker {
   void report(const Expr& node, const Expr& string, std::string message, std::optional<lint::Fix> fix) {
     lint::Finding finding = {.message = std::move(message), .fix = std::move(fix)};
     if (const pool::Knob* definition = types_.definitionOf(classad::stripParentheses(string))) {
-      finding.related.push_back({definition->valueSpan(), cat(definition->name(), " is advertised as a string here")});
+      finding.related.push_back(
+          {definition->valueSpan(), cat(definition->name(), " is advertised as a string here")});
     }
     // A macro that holds a string is not at fault; its use as something else is.
     const config::Expansion& expansion = where_.knob->expansion();
     const std::vector<const config::Reference*> macros = expansion.chainAt(node.range().begin);
-    const bool isWholeMacro = !macros.empty() && macros.front()->range == node.range() && macros.front()->span;
+    const bool isWholeMacro =
+        !macros.empty() && macros.front()->range == node.range() && macros.front()->span;
     if (isWholeMacro && !withoutQuotes(string)) {
       finding.primary = macros.front()->span;
       finding.fix.reset();
@@ -173,7 +181,8 @@ class TypeChecker {
 
 void checkTypes(lint::Context& context, const pool::Host& host) {
   ExpressionFindings findings(context);
-  for (const ExpressionKnob& where : context.shared<ExpressionKnobs>(host)) TypeChecker(context, where, findings).run();
+  for (const ExpressionKnob& where : context.shared<ExpressionKnobs>(host))
+    TypeChecker(context, where, findings).run();
 }
 
 }  // namespace
@@ -183,13 +192,17 @@ extern const lint::Rule kTypeMismatch{
     .group = &lint::kExpressions,
     .severity = Severity::Error,
     .summary = "A string where a number or a truth value is needed.",
-    .why = "ClassAds never convert a string. Comparing one with a number, doing arithmetic on one or using one as a "
-           "condition gives ERROR, which never counts as true; `=?=` across types is always false. "
-           "`START = Owner == \"a\" || \"b\"` is a common form of it.\n\n"
-           "`*` binds tighter than `=?=`, so `Scheduler =?= $(DedicatedScheduler) * $(RANK_FACTOR)`, as the manual "
-           "has it, multiplies the name and gives parallel jobs no preference.",
-    .exceptions = "Booleans may be used in arithmetic, and numbers as conditions. A job's custom attributes may have "
-                  "any type.",
+    .why =
+        "ClassAds never convert a string. Comparing one with a number, doing arithmetic on one or using one "
+        "as a "
+        "condition gives ERROR, which never counts as true; `=?=` across types is always false. "
+        "`START = Owner == \"a\" || \"b\"` is a common form of it.\n\n"
+        "`*` binds tighter than `=?=`, so `Scheduler =?= $(DedicatedScheduler) * $(RANK_FACTOR)`, as the "
+        "manual "
+        "has it, multiplies the name and gives parallel jobs no preference.",
+    .exceptions =
+        "Booleans may be used in arithmetic, and numbers as conditions. A job's custom attributes may have "
+        "any type.",
     .bad = "use ROLE : Execute\nSTART = JobUniverse == \"vanilla\"\n",
     .good = "use ROLE : Execute\nSTART = JobUniverse == 5\n",
     .upstream = "classad/operators.cpp",

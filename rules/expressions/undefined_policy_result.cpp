@@ -12,7 +12,8 @@ using classad::Op;
 
 bool mentionsAttribute(const Expr& expr, std::string_view name) {
   const std::vector<Expr> references = ownReferences(expr);
-  return std::any_of(references.begin(), references.end(), [name](const Expr& one) { return one.isAttribute(name); });
+  return std::any_of(references.begin(), references.end(),
+                     [name](const Expr& one) { return one.isAttribute(name); });
 }
 
 // Whether the expression anywhere asks if the attribute is there.
@@ -30,7 +31,8 @@ lint::Fix fixForLack(const ExpressionKnob& where, const Expr& term, const std::s
   std::vector<Expr> tests;
   classad::forEachNode(term, [&](const Expr& node) {
     const bool isEquality = node.op() == Op::Equal || node.op() == Op::NotEqual;
-    if (isEquality && (node.child(0).isAttribute(name) || node.child(1).isAttribute(name))) tests.push_back(node);
+    if (isEquality && (node.child(0).isAttribute(name) || node.child(1).isAttribute(name)))
+      tests.push_back(node);
   });
   // =?= would tell 0 from UNDEFINED, and so still shut the job out.
   if (tests.size() != 1 || (tests[0].op() == Op::Equal && tests[0].child(1).literal().isFalse())) {
@@ -38,8 +40,9 @@ lint::Fix fixForLack(const ExpressionKnob& where, const Expr& term, const std::s
   }
   const std::string exact(spelling(tests[0].op() == Op::Equal ? Op::Is : Op::IsNot));
   const bool isString = tests[0].child(1).literal().type() == classad::Type::String;
-  return where.rewrite(operatorRange(where, tests[0]), exact,
-                       cat("write ", exact, ", which is never UNDEFINED", isString ? " but minds letter case" : ""));
+  return where.rewrite(
+      operatorRange(where, tests[0]), exact,
+      cat("write ", exact, ", which is never UNDEFINED", isString ? " but minds letter case" : ""));
 }
 
 void reportLack(const ExpressionKnob& where, const Expr& term, const std::string& name, std::string message,
@@ -57,12 +60,13 @@ void checkTestsOfUndefined(const ExpressionKnob& where, ExpressionFindings& find
     if (!isUndefined(node.child(0)) && !isUndefined(node.child(1))) return;
     const std::string exact(spelling(node.op() == Op::Equal ? Op::Is : Op::IsNot));
     const bool isWhole = classad::stripParentheses(where.knob->expr()).identity() == node.identity();
-    findings.add(where, node,
-                 {.message = cat(isWhole ? where.effectOfNoValue() + " every time"
-                                         : cat("this test in ", where.knob->name(), " is never true or false"),
-                                 ": '", spelling(node.op()), " UNDEFINED' is itself UNDEFINED"),
-                  .fix = where.rewrite(operatorRange(where, node), exact, "write " + exact),
-                  .severity = isWhole && where.mustBeBoolean() ? Severity::Error : Severity::Warning});
+    findings.add(
+        where, node,
+        {.message = cat(isWhole ? where.effectOfNoValue() + " every time"
+                                : cat("this test in ", where.knob->name(), " is never true or false"),
+                        ": '", spelling(node.op()), " UNDEFINED' is itself UNDEFINED"),
+         .fix = where.rewrite(operatorRange(where, node), exact, "write " + exact),
+         .severity = isWhole && where.mustBeBoolean() ? Severity::Error : Severity::Warning});
   });
 }
 
@@ -94,8 +98,8 @@ void checkExclusions(const ExpressionKnob& where, const PlainJobTrial& trial, Ex
     if (invites) continue;
     for (const auto& [term, name] : exclusions) {
       reportLack(where, term, name,
-                 cat(where.knob->name(), isStart ? " also refuses every job" : " does not act on any job", " that has no ",
-                     name, ": for such a job this test is UNDEFINED, not true"),
+                 cat(where.knob->name(), isStart ? " also refuses every job" : " does not act on any job",
+                     " that has no ", name, ": for such a job this test is UNDEFINED, not true"),
                  findings);
     }
   }
@@ -118,7 +122,8 @@ void checkRankSum(const ExpressionKnob& where, const PlainJobTrial& trial, Expre
   }
 }
 
-void checkSubmitRequirement(const ExpressionKnob& where, const PlainJobTrial& trial, ExpressionFindings& findings) {
+void checkSubmitRequirement(const ExpressionKnob& where, const PlainJobTrial& trial,
+                            ExpressionFindings& findings) {
   const Expr& root = classad::stripParentheses(where.knob->expr());
   const std::optional<std::string> name = trial.lackedBy(root);
   if (!name) return;
@@ -134,13 +139,14 @@ void checkFatalResult(const ExpressionKnob& where, const PlainJobTrial& trial, E
   const std::string& name = lack->attribute;
   lint::Finding finding = {
       .message = where.purpose == Purpose::IsOwner
-                     ? cat("the startd exits when ", where.knob->name(), " is UNDEFINED: it is evaluated with no job, so ",
-                           name, " is not there")
-                     : cat("the startd exits when it evicts a job that has no ", name, ": ", where.knob->name(),
-                           " is then UNDEFINED"),
+                     ? cat("the startd exits when ", where.knob->name(),
+                           " is UNDEFINED: it is evaluated with no job, so ", name, " is not there")
+                     : cat("the startd exits when it evicts a job that has no ", name, ": ",
+                           where.knob->name(), " is then UNDEFINED"),
       .fix = fixForLack(where, where.knob->expr(), name),
       .severity = Severity::Error};
-  if (!lack->slotState.empty()) finding.evidence.push_back("it is UNDEFINED for a slot with " + lack->slotState);
+  if (!lack->slotState.empty())
+    finding.evidence.push_back("it is UNDEFINED for a slot with " + lack->slotState);
   findings.add(where, where.knob->expr(), std::move(finding));
 }
 
@@ -165,7 +171,8 @@ void checkUndefinedResults(lint::Context& context, const pool::Host& host) {
   for (const ExpressionKnob& where : context.shared<ExpressionKnobs>(host)) {
     checkTestsOfUndefined(where, findings);
     const LackCheck check = lackCheckFor(where);
-    if (check != nullptr && !ownReferences(where.knob->expr()).empty()) check(where, PlainJobTrial(context, where), findings);
+    if (check != nullptr && !ownReferences(where.knob->expr()).empty())
+      check(where, PlainJobTrial(context, where), findings);
   }
 }
 
@@ -176,14 +183,19 @@ extern const lint::Rule kUndefinedPolicyResult{
     .group = &lint::kExpressions,
     .severity = Severity::Warning,
     .summary = "A policy that comes out UNDEFINED for an ordinary job.",
-    .why = "A comparison with an attribute that the job lacks is neither true nor false. `START = Project != \"test\"` "
-           "refuses every job with no Project, and such a test keeps a periodic policy from acting. One UNDEFINED term "
-           "wipes out a whole rank. A submit requirement refuses the job without its reason. `== UNDEFINED` and "
-           "`!= UNDEFINED` are always UNDEFINED themselves.\n\n"
-           "The startd exits if IS_OWNER, which sees no job, or WANT_VACATE is UNDEFINED; that is an error.",
-    .exceptions = "A START that invites jobs by an attribute (`Project == \"optics\"`), a rank of one term, a policy that "
-                  "waits for usage figures, and attributes that the site gives every job through SUBMIT_ATTRS or a "
-                  "transform.",
+    .why =
+        "A comparison with an attribute that the job lacks is neither true nor false. `START = Project != "
+        "\"test\"` "
+        "refuses every job with no Project, and such a test keeps a periodic policy from acting. One "
+        "UNDEFINED term "
+        "wipes out a whole rank. A submit requirement refuses the job without its reason. `== UNDEFINED` and "
+        "`!= UNDEFINED` are always UNDEFINED themselves.\n\n"
+        "The startd exits if IS_OWNER, which sees no job, or WANT_VACATE is UNDEFINED; that is an error.",
+    .exceptions =
+        "A START that invites jobs by an attribute (`Project == \"optics\"`), a rank of one term, a policy "
+        "that "
+        "waits for usage figures, and attributes that the site gives every job through SUBMIT_ATTRS or a "
+        "transform.",
     .bad = "use ROLE : Execute\nSTART = TARGET.Project != \"test\"\n",
     .good = "use ROLE : Execute\nSTART = TARGET.Project =!= \"test\"\n",
     .upstream = "condor_startd.V6/Resource.cpp, `eval_expr` and `compute_rank`",

@@ -22,14 +22,16 @@ std::optional<double> constantOf(const Expr& node) {
 }
 
 // A plain number is negligible in a sum, and a guard such as ifThenElse() leaves the unit as it is.
-std::optional<ScaledSize> sizeIn(const SiteAttributes& site, CondorVersion version, const Expr& whole, int depth = 0) {
+std::optional<ScaledSize> sizeIn(const SiteAttributes& site, CondorVersion version, const Expr& whole,
+                                 int depth = 0) {
   constexpr int kDeepest = 12;
   const Expr& node = classad::stripParentheses(whole);
   const auto inner = [&](std::size_t index) { return sizeIn(site, version, node.child(index), depth + 1); };
   if (depth > kDeepest) return std::nullopt;
   if (node.kind() == Kind::Attribute) {
     const std::optional<facts::Attribute>& standard = site.standard(node.name(), version);
-    if (!standard || (standard->unit != facts::Unit::KiB && standard->unit != facts::Unit::MiB)) return std::nullopt;
+    if (!standard || (standard->unit != facts::Unit::KiB && standard->unit != facts::Unit::MiB))
+      return std::nullopt;
     return ScaledSize{node, standard->unit};
   }
   if (node.op() == Op::Multiply || node.op() == Op::Divide) {
@@ -60,7 +62,8 @@ constexpr double kLeastConversion = 50;
 void checkComparedSizes(const SiteAttributes& site, const ExpressionKnob& where, const Expr& test,
                         ExpressionFindings& findings) {
   const std::optional<ScaledSize> left = sizeIn(site, where.daemon->version(), test.child(0));
-  const std::optional<ScaledSize> right = left ? sizeIn(site, where.daemon->version(), test.child(1)) : std::nullopt;
+  const std::optional<ScaledSize> right =
+      left ? sizeIn(site, where.daemon->version(), test.child(1)) : std::nullopt;
   if (!left || !right || left->unit == right->unit) return;
   const ScaledSize& kib = left->unit == facts::Unit::KiB ? *left : *right;
   const ScaledSize& mib = left->unit == facts::Unit::KiB ? *right : *left;
@@ -70,8 +73,8 @@ void checkComparedSizes(const SiteAttributes& site, const ExpressionKnob& where,
   const bool isOnWrongSide = kib.factor / mib.factor >= kLeastConversion;
   findings.add(where, test,
                {.message = cat("this limit in ", where.knob->name(), " is off by a factor of ",
-                               isOnWrongSide ? "a million" : "1024", ": ", kib.attribute.name(), " is in KiB and ",
-                               mib.attribute.name(), " in MiB"),
+                               isOnWrongSide ? "a million" : "1024", ": ", kib.attribute.name(),
+                               " is in KiB and ", mib.attribute.name(), " in MiB"),
                 .fix = isOnWrongSide ? lint::Fix::advice("move the factor to the other side")
                                      : where.rewrite(mib.attribute.range(), scaled, "write " + scaled)});
 }
@@ -81,11 +84,12 @@ void checkMemoryKnob(lint::Context& context, const pool::Daemon& startd) {
   const pool::Knob& memory = startd.knob("MEMORY");
   const std::optional<std::int64_t> size = memory.isWritten() ? memory.integer() : std::nullopt;
   if (!size || *size <= 0 || *size >= kLeastLikelyMiB || memory.expansion().assumed) return;
-  context.add({.message = cat("this machine offers only ", *size, " MiB of memory: MEMORY is in MiB, not GiB"),
-               .primary = memory.valueSpan(),
-               .fix = lint::Fix::replace(memory.valueSpan(), cat(*size, " * 1024"), lint::Safety::ChangesBehaviour,
-                                         cat("write ", *size, " * 1024 for ", *size, " GiB")),
-               .restsOn = {&memory}});
+  context.add(
+      {.message = cat("this machine offers only ", *size, " MiB of memory: MEMORY is in MiB, not GiB"),
+       .primary = memory.valueSpan(),
+       .fix = lint::Fix::replace(memory.valueSpan(), cat(*size, " * 1024"), lint::Safety::ChangesBehaviour,
+                                 cat("write ", *size, " * 1024 for ", *size, " GiB")),
+       .restsOn = {&memory}});
 }
 
 void checkUnits(lint::Context& context, const pool::Host& host) {
@@ -107,11 +111,15 @@ extern const lint::Rule kUnitMismatch{
     .group = &lint::kExpressions,
     .severity = Severity::Warning,
     .summary = "A size in KiB that is compared with one in MiB, or a MEMORY that was meant in GiB.",
-    .why = "Attributes are plain numbers. ImageSize, ResidentSetSize, DiskUsage, Disk and RequestDisk are in KiB; Memory, "
-           "RequestMemory and MemoryUsage are in MiB. A limit that mixes them trips on nearly every job, or never. The "
-           "knob MEMORY is in MiB too.",
+    .why =
+        "Attributes are plain numbers. ImageSize, ResidentSetSize, DiskUsage, Disk and RequestDisk are in "
+        "KiB; Memory, "
+        "RequestMemory and MemoryUsage are in MiB. A limit that mixes them trips on nearly every job, or "
+        "never. The "
+        "knob MEMORY is in MiB too.",
     .exceptions = "A comparison that scales the proper side, by 1000 or 1024 or a share of that.",
-    .bad = "use ROLE : Submit\nSYSTEM_PERIODIC_HOLD = JobStatus == 2 && ResidentSetSize > 2 * RequestMemory\n",
+    .bad =
+        "use ROLE : Submit\nSYSTEM_PERIODIC_HOLD = JobStatus == 2 && ResidentSetSize > 2 * RequestMemory\n",
     .good = "use ROLE : Submit\nSYSTEM_PERIODIC_HOLD = JobStatus == 2 && MemoryUsage > 2 * RequestMemory\n",
     .upstream = "the manual's lists of job and machine attributes",
     .checkHost = checkUnits,

@@ -33,12 +33,14 @@ class QuoteChecker {
     }
     const Expr& root = where_.knob->expr();
     const bool isText = where_.purpose == Purpose::Reason || where_.purpose == Purpose::Advertised;
-    if (isText && isBareText(root, !site_.slotsMayHaveOthers(*where_.daemon) || where_.my != facts::Side::Slot)) {
+    if (isText &&
+        isBareText(root, !site_.slotsMayHaveOthers(*where_.daemon) || where_.my != facts::Side::Slot)) {
       report(root, where_.purpose == Purpose::Reason ? where_.effectOfNoValue()
                                                      : where_.knob->name() + " is advertised as UNDEFINED");
     }
     walkOwnScope(root, [this](const Expr& node) {
-      if (node.op() == Op::Equal || node.op() == Op::NotEqual || node.op() == Op::Is || node.op() == Op::IsNot) {
+      if (node.op() == Op::Equal || node.op() == Op::NotEqual || node.op() == Op::Is ||
+          node.op() == Op::IsNot) {
         checkOperand(node, node.child(1), node.child(0));
         checkOperand(node, node.child(0), node.child(1));
       }
@@ -75,23 +77,30 @@ class QuoteChecker {
 
   // State == Owner
   bool isValueOf(const Expr& attribute, const Expr& word) const {
-    if (attribute.kind() != Kind::Attribute || word.kind() != Kind::Attribute || word.scope() != classad::Scope::Bare)
+    if (attribute.kind() != Kind::Attribute || word.kind() != Kind::Attribute ||
+        word.scope() != classad::Scope::Bare)
       return false;
-    const std::optional<facts::Attribute>& standard = site_.standard(attribute.name(), where_.daemon->version());
+    const std::optional<facts::Attribute>& standard =
+        site_.standard(attribute.name(), where_.daemon->version());
     return standard && std::any_of(standard->values.begin(), standard->values.end(),
                                    [&word](std::string_view value) { return word.isAttribute(value); });
   }
 
   void checkOperand(const Expr& test, const Expr& operand, const Expr& other) {
     const Expr& word = classad::stripParentheses(operand);
-    const bool facesString = types_.of(other) == Sort::String && classad::stripParentheses(other).kind() != Kind::Literal;
-    if (!isSingleQuoted(word) && !(facesString && (isValueOf(other, word) || isBareText(word, false)))) return;
-    const char* const outcome = test.op() == Op::IsNot ? "excludes" : test.op() == Op::NotEqual ? "admits" : "matches";
+    const bool facesString =
+        types_.of(other) == Sort::String && classad::stripParentheses(other).kind() != Kind::Literal;
+    if (!isSingleQuoted(word) && !(facesString && (isValueOf(other, word) || isBareText(word, false))))
+      return;
+    const char* const outcome = test.op() == Op::IsNot      ? "excludes"
+                                : test.op() == Op::NotEqual ? "admits"
+                                                            : "matches";
     report(word, cat("this test in ", where_.knob->name(), ' ', outcome, " nothing"));
   }
 
   lint::Fix addQuotes(classad::Range range, std::string text) const {
-    if (text.size() > 1 && text.starts_with('\'') && text.ends_with('\'')) text = text.substr(1, text.size() - 2);
+    if (text.size() > 1 && text.starts_with('\'') && text.ends_with('\''))
+      text = text.substr(1, text.size() - 2);
     const Span span = where_.knob->spanOf(range);
     const Span value = where_.knob->valueSpan();
     // Quotes go around a macro's use, since its other uses may have their own.
@@ -102,16 +111,19 @@ class QuoteChecker {
   void report(const Expr& word, const std::string& effect) {
     const std::string text = where_.textOf(word);
     lint::Finding finding = {
-        .message = cat(effect, ": ", isSingleQuoted(word) ? "in single quotes, " : "without double quotes, ", text,
-                       " is read as an attribute, not as a string"),
+        .message = cat(effect, ": ", isSingleQuoted(word) ? "in single quotes, " : "without double quotes, ",
+                       text, " is read as an attribute, not as a string"),
         .fix = addQuotes(word.range(), text)};
     const bool isYes = word.isAttribute("yes") || word.isAttribute("on");
-    if (where_.purpose == Purpose::Advertised && (isYes || word.isAttribute("no") || word.isAttribute("off"))) {
-      finding.fix = where_.rewrite(word.range(), isYes ? "True" : "False", isYes ? "write True" : "write False");
+    if (where_.purpose == Purpose::Advertised &&
+        (isYes || word.isAttribute("no") || word.isAttribute("off"))) {
+      finding.fix =
+          where_.rewrite(word.range(), isYes ? "True" : "False", isYes ? "write True" : "write False");
     }
     // A macro that holds a bare word is in order; its use without quotes is not.
     for (const config::Reference* macro : where_.knob->expansion().chainAt(word.range().begin)) {
-      if (macro->range == word.range() && macro->kind == config::Reference::Kind::Macro) finding.primary = macro->span;
+      if (macro->range == word.range() && macro->kind == config::Reference::Kind::Macro)
+        finding.primary = macro->span;
     }
     if (!finding.primary) return findings_.add(where_, word, std::move(finding));
     findings_.add(where_, std::move(finding));
@@ -124,14 +136,14 @@ class QuoteChecker {
                                                                    : knob.name() + " is left out of the ad";
     const Span value = knob.isWritten() ? knob.valueSpan() : knob.spanOf({0, knob.expansion().text.size()});
     const bool isOneLine = knob.isWritten() && value.text().find('\n') == std::string_view::npos;
-    findings_.add(where_,
-                  {.message = cat(effect, ": without double quotes, ", where_.mustParse ? knob.name() : "its text",
-                                  " does not parse"),
-                   .primary = value,
-                   .fix = isOneLine ? lint::Fix::replace(value, cat('"', value.text(), '"'),
-                                                         lint::Safety::ChangesBehaviour, "put it in double quotes")
-                                    : lint::Fix::advice("put it in double quotes"),
-                   .severity = where_.mustParse ? Severity::Error : Severity::Warning});
+    findings_.add(where_, {.message = cat(effect, ": without double quotes, ",
+                                          where_.mustParse ? knob.name() : "its text", " does not parse"),
+                           .primary = value,
+                           .fix = isOneLine ? lint::Fix::replace(value, cat('"', value.text(), '"'),
+                                                                 lint::Safety::ChangesBehaviour,
+                                                                 "put it in double quotes")
+                                            : lint::Fix::advice("put it in double quotes"),
+                           .severity = where_.mustParse ? Severity::Error : Severity::Warning});
   }
 
   const ExpressionKnob& where_;
@@ -142,7 +154,8 @@ class QuoteChecker {
 
 void checkQuotes(lint::Context& context, const pool::Host& host) {
   ExpressionFindings findings(context);
-  for (const ExpressionKnob& where : context.shared<ExpressionKnobs>(host)) QuoteChecker(context, where, findings).run();
+  for (const ExpressionKnob& where : context.shared<ExpressionKnobs>(host))
+    QuoteChecker(context, where, findings).run();
 }
 
 }  // namespace
@@ -152,12 +165,16 @@ extern const lint::Rule kUnquotedString{
     .group = &lint::kExpressions,
     .severity = Severity::Warning,
     .summary = "Text without double quotes where a string is meant.",
-    .why = "A bare or single-quoted word is the name of an attribute, and gives UNDEFINED. An advertised value that "
-           "does not parse is left out of the ad. A WANT_HOLD_REASON that does not parse stops the startd, which is an "
-           "error; the schedd replaces a reason with its stock text.",
-    .exceptions = "Numbers, booleans, real expressions and known attributes need no quotes, nor does a macro that gets "
-                  "them where it is used. A word spelt like an attribute (`ProjectLead`) is taken to be one in a "
-                  "comparison, and wherever a cron job may publish it.",
+    .why =
+        "A bare or single-quoted word is the name of an attribute, and gives UNDEFINED. An advertised value "
+        "that "
+        "does not parse is left out of the ad. A WANT_HOLD_REASON that does not parse stops the startd, "
+        "which is an "
+        "error; the schedd replaces a reason with its stock text.",
+    .exceptions =
+        "Numbers, booleans, real expressions and known attributes need no quotes, nor does a macro that gets "
+        "them where it is used. A word spelt like an attribute (`ProjectLead`) is taken to be one in a "
+        "comparison, and wherever a cron job may publish it.",
     .bad = "use ROLE : Execute\nBuilding = north\nSTARTD_ATTRS = $(STARTD_ATTRS) Building\n",
     .good = "use ROLE : Execute\nBuilding = \"north\"\nSTARTD_ATTRS = $(STARTD_ATTRS) Building\n",
     .upstream = "condor_utils/condor_config.cpp, `config_fill_ad`",

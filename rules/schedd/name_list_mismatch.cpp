@@ -37,8 +37,10 @@ bool isCompanion(const Family& family, std::string_view knob) {
 bool isUsedAsMacro(const pool::Daemon& daemon, std::string_view knob) {
   const std::vector<config::Mention> mentions = daemon.config().mentions();
   return std::any_of(mentions.begin(), mentions.end(), [knob](const config::Mention& mention) {
-    const bool extendsItself = mention.statement != nullptr && equalsIgnoreCase(mention.statement->name, knob);
-    return equalsIgnoreCase(mention.name, knob) && !extendsItself && mention.kind != config::Mention::Kind::IfDefined;
+    const bool extendsItself =
+        mention.statement != nullptr && equalsIgnoreCase(mention.statement->name, knob);
+    return equalsIgnoreCase(mention.name, knob) && !extendsItself &&
+           mention.kind != config::Mention::Kind::IfDefined;
   });
 }
 
@@ -59,8 +61,8 @@ std::vector<std::string> unlistedEntries(const Family& family, const pool::Daemo
     const std::size_t frame = family.prefix.size() + family.suffix.size();
     std::string entry = name.substr(family.prefix.size(), name.size() - frame);
     const pool::Knob& knob = daemon.knob(name);
-    if (list.isKnown() && !list.lists(entry) && knob.isWritten() && knob.isSet() && !isUsedAsMacro(daemon, name) &&
-        !isListedElsewhere(family, daemon, entry)) {
+    if (list.isKnown() && !list.lists(entry) && knob.isWritten() && knob.isSet() &&
+        !isUsedAsMacro(daemon, name) && !isListedElsewhere(family, daemon, entry)) {
       entries.push_back(std::move(entry));
     }
   }
@@ -77,14 +79,16 @@ void checkFamily(lint::Context& context, const Family& family, const pool::Daemo
     const pool::Knob& knob = daemon.knob(family.knobFor(item.str()));
     // One that is set to nothing is switched off on purpose.
     if (item.hasHole() || !writtenSpan(item) || knob.isSet() || !knob.isDefault()) continue;
-    lint::Finding finding = {.message = cat("the ", family.noun, ' ', item.str(), " does nothing: ", family.list,
-                                            " lists it, but ", knob.name(), " is not set"),
+    lint::Finding finding = {.message = cat("the ", family.noun, ' ', item.str(), " does nothing: ",
+                                            family.list, " lists it, but ", knob.name(), " is not set"),
                              .primary = item.span(),
                              .fix = lint::Fix::advice("define it, or take it off the list"),
                              .restsOn = {&list, &knob}};
     if (const std::optional<std::string> meant = closestName(item.str(), unlisted)) {
-      finding.related.push_back({daemon.knob(family.knobFor(*meant)).nameSpan(), "this one is defined, but not listed"});
-      finding.fix = lint::Fix::replace(item.span(), *meant, lint::Safety::ChangesBehaviour, "write " + *meant);
+      finding.related.push_back(
+          {daemon.knob(family.knobFor(*meant)).nameSpan(), "this one is defined, but not listed"});
+      finding.fix =
+          lint::Fix::replace(item.span(), *meant, lint::Safety::ChangesBehaviour, "write " + *meant);
       std::erase(unlisted, *meant);
     }
     context.add(std::move(finding));
@@ -94,10 +98,11 @@ void checkFamily(lint::Context& context, const Family& family, const pool::Daemo
     const pool::Knob& knob = daemon.knob(family.knobFor(entry));
     const std::string line = cat(family.list, " = $(", family.list, ") ", entry);
     lint::Finding finding = {
-        .message = cat("the ", family.noun, ' ', entry, " is never loaded: ", family.list, " does not list it"),
+        .message =
+            cat("the ", family.noun, ' ', entry, " is never loaded: ", family.list, " does not list it"),
         .primary = knob.nameSpan(),
-        .fix = list.isWritten() ? lint::Fix::insertLineAfter(list.statement()->span, line, lint::Safety::ChangesBehaviour,
-                                                             "add " + line)
+        .fix = list.isWritten() ? lint::Fix::insertLineAfter(list.statement()->span, line,
+                                                             lint::Safety::ChangesBehaviour, "add " + line)
                                 : lint::Fix::advice("add " + line),
         .restsOn = {&list, &knob}};
     if (list.isWritten()) finding.related.push_back({list.valueSpan(), "the list is last set here"});
@@ -119,14 +124,21 @@ extern const lint::Rule kNameListMismatch{
     .name = "name-list-mismatch",
     .group = &lint::kSchedd,
     .severity = Severity::Warning,
-    .summary = "A named policy, transform or cron job that is defined but not listed, or listed but not defined.",
-    .why = "HTCondor loads a submit requirement, a job transform, a named periodic policy or a cron job only if its "
-           "`_NAMES` or `_JOBLIST` knob lists it. A listed name with no definition costs at most a line in the log.",
-    .exceptions = "Letter case does not matter. An entry may serve as a macro in another, be set to nothing, or be listed "
-                  "only under an `if`.",
+    .summary =
+        "A named policy, transform or cron job that is defined but not listed, or listed but not defined.",
+    .why =
+        "HTCondor loads a submit requirement, a job transform, a named periodic policy or a cron job only if "
+        "its "
+        "`_NAMES` or `_JOBLIST` knob lists it. A listed name with no definition costs at most a line in the "
+        "log.",
+    .exceptions =
+        "Letter case does not matter. An entry may serve as a macro in another, be set to nothing, or be "
+        "listed "
+        "only under an `if`.",
     .bad = "use ROLE : Submit\nSUBMIT_REQUIREMENT_NotRoot = Owner != \"root\"\n",
-    .good = "use ROLE : Submit\nSUBMIT_REQUIREMENT_NAMES = $(SUBMIT_REQUIREMENT_NAMES) NotRoot\n"
-            "SUBMIT_REQUIREMENT_NotRoot = Owner != \"root\"\n",
+    .good =
+        "use ROLE : Submit\nSUBMIT_REQUIREMENT_NAMES = $(SUBMIT_REQUIREMENT_NAMES) NotRoot\n"
+        "SUBMIT_REQUIREMENT_NotRoot = Owner != \"root\"\n",
     .upstream = "condor_schedd.V6/schedd.cpp, `Scheduler::Init`",
     .checkHost = checkNameLists,
 };

@@ -13,7 +13,8 @@ namespace {
 using classad::Expr;
 
 // Dates that go on ageing while a job waits.
-constexpr std::array<std::string_view, 3> kStaleDates = {"EnteredCurrentStatus", "JobStartDate", "JobCurrentStartDate"};
+constexpr std::array<std::string_view, 3> kStaleDates = {"EnteredCurrentStatus", "JobStartDate",
+                                                         "JobCurrentStartDate"};
 
 // What has happened to a job, as against what it asked for.
 constexpr std::array<std::string_view, 14> kProgress = {
@@ -25,7 +26,8 @@ template <typename Names>
 bool readsAnyOf(const Expr& expr, const Names& names) {
   const std::vector<Expr> references = ownReferences(expr);
   return std::any_of(references.begin(), references.end(), [&names](const Expr& reference) {
-    return std::any_of(names.begin(), names.end(), [&](std::string_view name) { return reference.isAttribute(name); });
+    return std::any_of(names.begin(), names.end(),
+                       [&](std::string_view name) { return reference.isAttribute(name); });
   });
 }
 
@@ -48,7 +50,8 @@ class PeriodicTrial {
 
   void run() {
     for (const Expr& clause : classad::flatten(where_.knob->expr(), classad::Op::Or)) {
-      if (!checkNewJob(clause, queued_, "queued") && !checkNewJob(clause, started_, "started")) checkWaitingJob(clause);
+      if (!checkNewJob(clause, queued_, "queued") && !checkNewJob(clause, started_, "started"))
+        checkWaitingJob(clause);
     }
   }
 
@@ -58,7 +61,8 @@ class PeriodicTrial {
   bool checkNewJob(const Expr& clause, const classad::Ad& job, std::string_view event) {
     const classad::Trace steps = trace(clause, job, nullptr, context_);
     if (!steps.value().isTrue()) return false;
-    lint::Finding finding = {.message = cat(where_.knob->name(), verb(), " an ordinary job as soon as it is ", event)};
+    lint::Finding finding = {
+        .message = cat(where_.knob->name(), verb(), " an ordinary job as soon as it is ", event)};
     bool testsRequest = false;
     for (const classad::DecidingTerm& term : decidingTerms(steps)) {
       const classad::Step& step = steps.steps[term.step];
@@ -96,10 +100,12 @@ class PeriodicTrial {
     if (!evaluate(clause, waiting, nullptr, context_).isTrue()) return;
     const std::string guarded = cat("(JobStatus == 2 && ", where_.textOf(clause), ')');
     lint::Fix fix = lint::Fix::advice("add 'JobStatus == 2 &&' to limit running jobs only");
-    if (clause.precedence() >= precedence(classad::Op::And)) fix = where_.rewrite(clause.range(), guarded, fix.description);
+    if (clause.precedence() >= precedence(classad::Op::And))
+      fix = where_.rewrite(clause.range(), guarded, fix.description);
     findings_.add(where_, clause,
-                  {.message = cat(where_.knob->name(), " also", verb(), " jobs that are only waiting: it limits the time since ",
-                                  date, " without testing JobStatus"),
+                  {.message = cat(where_.knob->name(), " also", verb(),
+                                  " jobs that are only waiting: it limits the time since ", date,
+                                  " without testing JobStatus"),
                    .fix = std::move(fix)});
   }
 
@@ -126,12 +132,18 @@ extern const lint::Rule kPeriodicHitsWrongJobs{
     .group = &lint::kSchedd,
     .severity = Severity::Warning,
     .summary = "A periodic hold or removal that strikes new jobs, or jobs that are only waiting.",
-    .why = "The schedd evaluates these policies for waiting jobs too, and a job keeps its start dates after an eviction, "
-           "so a run-time limit with no test of JobStatus also ends a long wait. Any number but 0 counts as true, so a "
-           "`? :` that swallows the comparison before it strikes every job.",
-    .exceptions = "Limits on usage, on counts and on the time since QDate, and tests of what a job is or asks for.",
+    .why =
+        "The schedd evaluates these policies for waiting jobs too, and a job keeps its start dates after an "
+        "eviction, "
+        "so a run-time limit with no test of JobStatus also ends a long wait. Any number but 0 counts as "
+        "true, so a "
+        "`? :` that swallows the comparison before it strikes every job.",
+    .exceptions =
+        "Limits on usage, on counts and on the time since QDate, and tests of what a job is or asks for.",
     .bad = "use ROLE : Submit\nSYSTEM_PERIODIC_REMOVE = time() - EnteredCurrentStatus > 2 * 86400\n",
-    .good = "use ROLE : Submit\nSYSTEM_PERIODIC_REMOVE = JobStatus == 2 && time() - EnteredCurrentStatus > 2 * 86400\n",
+    .good =
+        "use ROLE : Submit\nSYSTEM_PERIODIC_REMOVE = JobStatus == 2 && time() - EnteredCurrentStatus > 2 * "
+        "86400\n",
     .upstream = "condor_utils/user_job_policy.cpp, `AnalyzePolicy`",
     .checkHost = checkPeriodicVictims,
 };

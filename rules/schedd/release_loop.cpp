@@ -53,18 +53,21 @@ void checkReleaseLoop(lint::Context& context, const pool::Host& host) {
     // A job that asks for it with an attribute of its own has chosen to go round.
     job.lacking = solve::Lacking::Standard;
     const solve::Answer answer = solve::canBeTrue(
-        where.knob->expr(), {job, {}, {.version = schedd.version(), .now = synth::kDefaultNow, .proofLimit = 0}});
+        where.knob->expr(),
+        {job, {}, {.version = schedd.version(), .now = synth::kDefaultNow, .proofLimit = 0}});
     if (!answer.witness) continue;
     const std::string settings = answer.witness->settings(solve::kMy);
     const bool hasNumHolds = facts::findAttribute("NumHolds", schedd.version()).has_value();
-    findings.add(where, {.message = cat("a job that keeps failing is held and released without end: ", where.knob->name(),
-                                        " sets no limit on the number of tries"),
-                         .primary = where.knob->valueSpan(),
-                         .evidence = {cat("it still releases a job that has been held 10000 times",
-                                          settings.empty() ? "" : ", with " + settings)},
-                         .fix = lint::Fix::advice(hasNumHolds ? "add '&& NumHolds < 5', which counts every kind of hold"
-                                                              : "add '&& NumShadowStarts < 5'"),
-                         .restsOn = {&most, &schedd.knob("SYSTEM_PERIODIC_REMOVE")}});
+    findings.add(
+        where,
+        {.message = cat("a job that keeps failing is held and released without end: ", where.knob->name(),
+                        " sets no limit on the number of tries"),
+         .primary = where.knob->valueSpan(),
+         .evidence = {cat("it still releases a job that has been held 10000 times",
+                          settings.empty() ? "" : ", with " + settings)},
+         .fix = lint::Fix::advice(hasNumHolds ? "add '&& NumHolds < 5', which counts every kind of hold"
+                                              : "add '&& NumShadowStarts < 5'"),
+         .restsOn = {&most, &schedd.knob("SYSTEM_PERIODIC_REMOVE")}});
   }
 }
 
@@ -75,13 +78,19 @@ extern const lint::Rule kReleaseLoop{
     .group = &lint::kSchedd,
     .severity = Severity::Warning,
     .summary = "A periodic release with no limit on the number of tries.",
-    .why = "A job that fails the same way each time is held and released for ever, and takes a slot on every round. Only "
-           "a hold by `condor_hold` is exempt. Of the counters, only NumHolds bounds every loop: NumJobStarts and "
-           "NumSystemHolds stay 0 while input transfer fails.",
-    .exceptions = "A bound on a counter or on the job's age, here or in SYSTEM_PERIODIC_REMOVE; or SYSTEM_MAX_RELEASES, "
-                  "from 24.7.",
+    .why =
+        "A job that fails the same way each time is held and released for ever, and takes a slot on every "
+        "round. Only "
+        "a hold by `condor_hold` is exempt. Of the counters, only NumHolds bounds every loop: NumJobStarts "
+        "and "
+        "NumSystemHolds stay 0 while input transfer fails.",
+    .exceptions =
+        "A bound on a counter or on the job's age, here or in SYSTEM_PERIODIC_REMOVE; or "
+        "SYSTEM_MAX_RELEASES, "
+        "from 24.7.",
     .bad = "use ROLE : Submit\nSYSTEM_PERIODIC_RELEASE = time() - EnteredCurrentStatus > 600\n",
-    .good = "use ROLE : Submit\nSYSTEM_PERIODIC_RELEASE = time() - EnteredCurrentStatus > 600 && NumHolds < 5\n",
+    .good =
+        "use ROLE : Submit\nSYSTEM_PERIODIC_RELEASE = time() - EnteredCurrentStatus > 600 && NumHolds < 5\n",
     .upstream = "condor_utils/user_job_policy.cpp, `AnalyzePolicy`",
     .checkHost = checkReleaseLoop,
 };
