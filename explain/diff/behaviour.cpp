@@ -94,6 +94,7 @@ solve::Scene sceneFor(Setting setting, CondorVersion version) {
   solve::Scene scene{.my = setting == Setting::JobAlone ? solve::anyJob() : solve::anySlot(),
                      .options = {.version = version}};
   if (setting == Setting::Startd || setting == Setting::Negotiator) scene.target = solve::anyJob();
+  if (setting == Setting::Negotiator) scene.my.fixed = classad::Ad::fromText("Rank = 0.0");
   return scene;
 }
 
@@ -152,8 +153,9 @@ Behaviour compareBehaviour(std::string_view knob, const PolicyForm& before, cons
   const PolicyKnob& policy = *findPolicyKnob(knob);
   solve::Scene scene = sceneFor(policy.setting, after.version);
   solve::Answer answer = findDifference(policy, scene, before.expr, after.expr);
-  // An ordinary slot makes the better example, but a proof must also cover what a cron job may advertise.
+  // An ordinary slot makes the better example, but a proof must cover any RANK, and what a cron job may advertise.
   if (answer.impossible() && scene.my.lacking != solve::Lacking::Anything) {
+    scene.my.fixed = {};
     scene.my.lacking = solve::Lacking::Anything;
     answer = findDifference(policy, scene, before.expr, after.expr);
   }

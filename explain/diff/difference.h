@@ -34,7 +34,7 @@ struct Behaviour {
 struct Value {
   // Nothing if it is not set.
   std::optional<std::string> text;
-  // As Knob::origin().
+  // As Knob::origin(), on the first host.
   std::string origin;
   Span span;
   bool isBuiltIn = false;
@@ -55,8 +55,10 @@ struct ValueChange {
   // The slots advertise it, so it changes their ads.
   bool isInSlotAds = false;
 
+  // No file sets it, and it is no policy.
+  bool isOnlyDefault() const { return before.isBuiltIn && after.isBuiltIn && !behaviour; }
   // A default that is built from a knob that has changed, as LOG is from LOCAL_DIR.
-  bool onlyFollows() const { return before.isBuiltIn && after.isBuiltIn && !through.empty() && !behaviour; }
+  bool onlyFollows() const { return isOnlyDefault() && !through.empty(); }
 };
 
 struct LayoutChange {

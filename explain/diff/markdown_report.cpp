@@ -39,14 +39,13 @@ std::string valuesBlock(const Difference& difference) {
     entries.push_back(
         cat("@@ Slots on ", printable(layout.host), " @@\n- ", layout.before, "\n+ ", layout.after, "\n"));
   for (const ValueChange& change : difference.values) {
-    if (change.onlyFollows()) continue;
+    if (change.isOnlyDefault()) continue;
     std::string entry = cat("@@ ", printable(cat(change.knob, " ", describeScope(change))), " @@\n");
     if (change.before.text != change.after.text)
       entry +=
           cat("- ", printable(shownValue(change.before)), "\n+ ", printable(shownValue(change.after)), "\n");
     entries.push_back(change.behaviour ? entry + wrap(describeBehaviour(*change.behaviour), "  ") : entry);
   }
-  for (const std::string& line : describeFollowers(difference)) entries.push_back(wrap(line, "  "));
   return entries.empty() ? "" : codeBlock(join(entries, "\n"), "diff");
 }
 
@@ -99,6 +98,8 @@ std::string renderMarkdown(const Difference& difference) {
   if (const std::vector<std::string> hosts = describeHosts(difference); !hosts.empty())
     addSection("Hosts", linesBlock(hosts));
   addSection("Effective values", valuesBlock(difference));
+  if (const std::vector<std::string> defaults = describeDefaults(difference); !defaults.empty())
+    addSection("Built-in defaults", linesBlock(defaults));
   if (difference.replay) addSection("Today's jobs", replayBlock(*difference.replay));
   addSection("New findings", findingsList(difference.findingsGained, true));
   addSection("Findings that are gone", findingsList(difference.findingsLost, false));

@@ -58,9 +58,11 @@ std::string renderText(const Difference& difference, Palette palette) {
                          palette(Colour::Green, "  + " + layout.after), "\n"));
   }
   for (const ValueChange& change : difference.values) {
-    if (!change.onlyFollows()) blocks.push_back(valueText(change, palette));
+    if (!change.isOnlyDefault()) blocks.push_back(valueText(change, palette));
   }
-  addLines(describeFollowers(difference));
+  const std::vector<std::string> defaults = describeDefaults(difference);
+  if (!defaults.empty()) blocks.push_back(palette(Colour::Bold, "Built-in defaults:") + "\n");
+  for (const std::string& line : defaults) blocks.back() += wrap(line, "  ");
   if (difference.replay) blocks.push_back(replayText(*difference.replay));
 
   for (const ListedFinding& finding : difference.findingsGained) {

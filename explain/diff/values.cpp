@@ -72,11 +72,16 @@ bool isReadBy(const Daemon& daemon, std::string_view name) {
          (daemon.kind() == pool::DaemonKind::Schedd && known->mayBeReadBy("SHADOW"));
 }
 
-// With its holes as they are written, since two holes look alike once expanded.
+// Two holes look alike once expanded.
+std::string writtenText(const Daemon& daemon, const Knob& knob) {
+  return std::string(knob.isWritten() ? knob.valueSpan().text() : trim(daemon.config().raw(knob.name()).text.str()));
+}
+
 Value valueOf(const Daemon& daemon, const Knob& knob) {
   Value value{std::nullopt, knob.origin(), knob.valueSpan(), knob.isDefault()};
   if (knob.isSet()) {
-    value.text = knob.isKnown() || !knob.isWritten() ? knob.text() : std::string(knob.valueSpan().text());
+    value.text = knob.text();
+    if (!knob.isKnown()) value.text = writtenText(daemon, knob);
   } else if (const auto known = facts::findKnob(knob.name(), daemon.version());
              known && !known->fallback.empty()) {
     value.text = known->fallback;
@@ -131,7 +136,7 @@ struct SeenChange {
   std::string key() const {
     std::string text = cat(toLower(change.knob), '\0', join(change.daemons, ","), '\0');
     for (const Value* value : {&change.before, &change.after})
-      text += cat(value->text.value_or(""), '\0', value->origin, '\0');
+      text += cat(value->text.value_or(""), '\0', value->isBuiltIn ? 'b' : 'w');
     return forms ? cat(text, classad::unparse(forms->first.expr), '\0', classad::unparse(forms->second.expr))
                  : text;
   }

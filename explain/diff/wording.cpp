@@ -15,6 +15,21 @@ std::size_t countVerdicts(const Difference& difference, Behaviour::Verdict verdi
                        });
 }
 
+// Of a long list, only the items that come and go.
+std::string describeDefault(const ValueChange& change) {
+  const std::string before = shownValue(change.before);
+  const std::string after = shownValue(change.after);
+  const auto onlyIn = [](const std::string& one, const std::string& other) {
+    std::vector<std::string_view> items = splitAny(one);
+    for (const std::string_view item : splitAny(other)) std::erase(items, item);
+    return join(items, " ");
+  };
+  const std::string gained = onlyIn(after, before);
+  if (splitAny(before).size() > kMostNamed && !gained.empty() && onlyIn(before, after).empty())
+    return cat(change.knob, " gains ", gained);
+  return cat(change.knob, " was ", before, ", and is now ", after);
+}
+
 bool isBroken(const PromiseChange& promise) { return promise.after && promise.after != "holds"; }
 
 }  // namespace
@@ -24,7 +39,7 @@ std::string headline(const Difference& difference) {
   const auto add = [&parts](std::size_t count, std::string_view one, std::string_view several) {
     if (count > 0) parts.push_back(counted(count, one, several));
   };
-  const auto isPlain = [](const ValueChange& change) { return !change.behaviour && !change.onlyFollows(); };
+  const auto isPlain = [](const ValueChange& change) { return !change.behaviour && !change.isOnlyDefault(); };
   add(std::count_if(difference.promises.begin(), difference.promises.end(), isBroken), "promise is not kept",
       "promises are not kept");
   add(countVerdicts(difference, Behaviour::Verdict::Differs), "policy behaves differently",
@@ -36,6 +51,8 @@ std::string headline(const Difference& difference) {
       "values change");
   add(countVerdicts(difference, Behaviour::Verdict::Same), "rewrite behaves the same",
       "rewrites behave the same");
+  const auto isNewDefault = [](const ValueChange& change) { return change.isOnlyDefault() && !change.onlyFollows(); };
+  add(std::count_if(difference.values.begin(), difference.values.end(), isNewDefault), "default changes", "defaults change");
   add(describeHosts(difference).size(), "host is added, removed or renamed",
       "hosts are added, removed or renamed");
   add(difference.findingsGained.size(), "finding is new", "findings are new");
@@ -73,18 +90,18 @@ std::string describeBehaviour(const Behaviour& behaviour) {
   return cat("for ", behaviour.example, ", it was ", behaviour.before, " and is now ", behaviour.after);
 }
 
-std::vector<std::string> describeFollowers(const Difference& difference) {
+std::vector<std::string> describeDefaults(const Difference& difference) {
   std::map<std::string, std::vector<std::string>, LessIgnoreCase> followers;
+  std::vector<std::string> lines;
   for (const ValueChange& change : difference.values) {
+    if (change.isOnlyDefault() && !change.onlyFollows()) lines.push_back(describeDefault(change));
     if (!change.onlyFollows()) continue;
     std::vector<std::string>& names = followers[change.through];
     if (std::find(names.begin(), names.end(), change.knob) == names.end()) names.push_back(change.knob);
   }
-  std::vector<std::string> lines;
-  lines.reserve(followers.size());
   for (const auto& [leader, names] : followers) {
-    lines.push_back(cat("With ", leader, ", the built-in ", listInWords(names, "and", kMostNamed),
-                        names.size() == 1 ? " changes" : " change", " too."));
+    lines.push_back(cat(listInWords(names, "and", kMostNamed),
+                        names.size() == 1 ? " follows " : " follow ", leader));
   }
   return lines;
 }

@@ -18,8 +18,8 @@ std::string describeScope(const ValueChange& change);
 std::string shownValue(const Value& value);
 // "same behaviour", or the example, or why there is neither.
 std::string describeBehaviour(const Behaviour& behaviour);
-// One line for each knob that built-in defaults follow.
-std::vector<std::string> describeFollowers(const Difference& difference);
+// A line for each default that differs between the releases, and one for each knob that defaults follow.
+std::vector<std::string> describeDefaults(const Difference& difference);
 
 std::string describePromise(const PromiseChange& promise);
 std::string describeReplay(const Replay& replay);

@@ -1,0 +1,96 @@
+#include "explain/diff/difference.h"
+
+#include <doctest/doctest.h>
+
+#include "explain/diff/report.h"
+
+namespace condor_policy::diff {
+namespace {
+
+using enum Behaviour::Verdict;
+
+struct Compared {
+  Compared(const std::string& was, const std::string& is, const std::string& role = "Execute")
+      : before(load(role, was)), after(load(role, is)), difference(compare(before, after)) {}
+
+  static pool::Pool load(const std::string& role, const std::string& text) {
+    return pool::Pool::fromTexts({{"host", cat("use ROLE : ", role, "\n", text, "\n")}});
+  }
+
+  const ValueChange& changeOf(std::string_view knob) const {
+    const auto found = std::find_if(difference.values.begin(), difference.values.end(),
+                                    [knob](const ValueChange& change) { return change.knob == knob; });
+    REQUIRE_MESSAGE(found != difference.values.end(), knob);
+    return *found;
+  }
+
+  Behaviour::Verdict verdictOn(std::string_view knob) const {
+    REQUIRE(changeOf(knob).behaviour);
+    return changeOf(knob).behaviour->verdict;
+  }
+
+  pool::Pool before;
+  pool::Pool after;
+  Difference difference;
+};
+
+TEST_CASE("comments, order and macros that give the same values are no change") {
+  const Compared pools("RANK = 1\nSTART = Cpus > 1", "# Why.\nSTART = Cpus > $(RANK)\nRANK = 1");
+  CHECK(pools.difference.values.empty());
+}
+
+TEST_CASE("a rewrite is the same only if it is so for jobs that lack an attribute") {
+  CHECK(Compared("START = !(A > 1 || B > 2)", "START = B <= 2 && A <= 1").verdictOn("START") == Same);
+  const Compared pools("START = Project =!= \"a\"", "START = Project != \"a\"");
+  CHECK(pools.verdictOn("START") == Differs);
+  CHECK(pools.changeOf("START").behaviour->before == "true");
+}
+
+TEST_CASE("UNDEFINED is 0 to the startd, but the lowest rank to the negotiator") {
+  CHECK(Compared("RANK = 0", "RANK = undefined").verdictOn("RANK") == Same);
+  const Compared pools("NEGOTIATOR_POST_JOB_RANK = ifThenElse(TARGET.A =?= 1, 0, 1)",
+                       "NEGOTIATOR_POST_JOB_RANK = ifThenElse(TARGET.A =?= 1, undefined, 1)", "CentralManager");
+  CHECK(pools.verdictOn("NEGOTIATOR_POST_JOB_RANK") == Differs);
+}
+
+TEST_CASE("a proof covers attributes that a cron job may give a slot") {
+  CHECK(Compared("START = true", "START = MY.Sick =!= true").verdictOn("START") == Differs);
+}
+
+TEST_CASE("a change reaches a policy through a macro or a slot attribute") {
+  const Compared macro("N = 1\nSTART = RequestCpus > $(N)", "N = 2\nSTART = RequestCpus > $(N)");
+  CHECK(macro.changeOf("START").through == "N");
+  const std::string policy = "STARTD_ATTRS = Most\nSTART = RequestCpus <= Most\n";
+  const Compared attribute(policy + "Most = 4", policy + "Most = 8");
+  CHECK(attribute.changeOf("START").through == "Most");
+  CHECK(attribute.verdictOn("START") == Differs);
+}
+
+TEST_CASE("a prefix counts for the daemon that it names") {
+  CHECK(Compared("START = true", "START = false\nSTARTD.START = true").difference.values.empty());
+  const Compared pools("", "STARTD.UID_DOMAIN = example.org");
+  CHECK(pools.changeOf("UID_DOMAIN").daemons == std::vector<std::string>{"STARTD"});
+}
+
+TEST_CASE("what is not known, or does not parse, is never the same") {
+  CHECK(Compared("START = $ENV(A)", "START = $ENV(B)").verdictOn("START") == Unknown);
+  CHECK(Compared("START = (", "START = ((").verdictOn("START") == Unknown);
+}
+
+TEST_CASE("an upgrade to 23.0 changes the default slots") {
+  const std::vector<std::pair<std::string, std::string>> hosts = {{"node", "use ROLE : Execute\n"}};
+  const pool::Pool before = pool::Pool::fromTexts(hosts, CondorVersion{10, 0, 9});
+  const pool::Pool after = pool::Pool::fromTexts(hosts, CondorVersion{23, 0, 0});
+  const Difference difference = compare(before, after);
+  REQUIRE(difference.layouts.size() == 1);
+  CHECK(difference.layouts.front().before == "32 static slots of 1 core and 4096 MiB");
+  CHECK(difference.layouts.front().after == "1 partitionable slot of 32 cores and 131072 MiB");
+}
+
+TEST_CASE("a value cannot end the code block that holds it") {
+  const std::string text = renderMarkdown(Compared("", "A = ``` @everyone").difference);
+  CHECK(text.find("````diff\n@@ A on host @@\n- (not set)\n+ ``` @everyone\n````\n") != std::string::npos);
+}
+
+}  // namespace
+}  // namespace condor_policy::diff
