@@ -1,0 +1,7 @@
+policy_library(fuzz_targets DEPENDS logs lint_report project rules synth)
+
+if(CONDOR_POLICY_FUZZ)
+  add_executable(fuzzer main.cpp)
+  target_link_libraries(fuzzer PRIVATE fuzz_targets)
+  target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
+endif()

@@ -1,0 +1,115 @@
+#include "tools/fuzz/targets.h"
+
+#include <algorithm>
+#include <array>
+
+#include "engine/classad/ad_file.h"
+#include "engine/classad/trace.h"
+#include "engine/classad/unparse.h"
+#include "engine/config/load.h"
+#include "engine/project/project_file.h"
+#include "engine/synth/jobs.h"
+#include "explain/logs/read_logs.h"
+#include "lint/example.h"
+#include "lint/report/json_report.h"
+#include "lint/report/text_report.h"
+#include "rules/all_rules.h"
+
+namespace condor_policy::fuzz {
+namespace {
+
+// No escape sequence of the input may reach a terminal.
+bool staysText(std::string_view report) { return report.find('\x1b') == std::string_view::npos; }
+
+bool staysText(const std::vector<Diagnostic>& diagnostics) {
+  return std::all_of(diagnostics.begin(), diagnostics.end(), [](const Diagnostic& one) { return staysText(render(one)); });
+}
+
+// The input as the only file there is.
+struct OneFile {
+  OneFile(const std::string& name, std::string_view input) : files({{name, std::string(input)}}), sources(files) {}
+
+  MemoryFileSystem files;
+  Sources sources;
+};
+
+bool readConfigNamed(const std::string& name, std::string_view input) {
+  OneFile world(name, input);
+  const Result<config::Config> config = config::load({.rootFile = name, .roots = {"."}}, world.sources);
+  if (!config) return staysText(render(config.error()));
+  std::vector<Diagnostic> shown;
+  for (const config::SyntaxError& error : config->errors()) shown.push_back({error.message, error.span});
+  for (const config::Mention& mention : config->mentions()) shown.push_back({mention.name, mention.span});
+  for (const std::string& knob : config->assignedNames()) {
+    const config::Expansion value = config->expand(knob);
+    shown.push_back({knob, value.spanOf({0, value.text.str().size()})});
+  }
+  return staysText(shown);
+}
+
+bool readConfig(std::string_view input) { return readConfigNamed("condor_config", input); }
+
+bool readTemplate(std::string_view input) {
+  return readConfigNamed("a.conf.j2", input) && readConfigNamed("a.conf.erb", input) &&
+         readConfigNamed("a.conf.template", input);
+}
+
+bool readExpression(std::string_view input) {
+  const Result<classad::Expr, classad::ParseError> expr = classad::parse(input);
+  if (!expr) return expr.error().range.end <= input.size();
+  static const classad::Ad kSlot = classad::Ad::fromText("Cpus = 4\nName = \"slot1@node1\"\nA = B + 1\nB = TARGET.A\nL = {1, \"x\"}");
+  const classad::Trace trace = classad::trace(*expr, kSlot, &kSlot, {.now = 1'700'000'000, .seed = 1, .stepBudget = 20'000});
+  classad::decidingTerms(trace);
+  classad::unparse(trace.value());
+  return classad::parse(classad::unparse(*expr, classad::Style::New), {.syntax = classad::Syntax::New}) ||
+         input.size() >= classad::kMaxNesting;
+}
+
+bool readAdFile(std::string_view input) {
+  OneFile world("slots.ads", input);
+  const Result<classad::AdFile> file = classad::readAds(world.sources, "slots.ads");
+  if (!file) return staysText(render(file.error()));
+  return staysText(file->warnings) && std::all_of(file->ads.begin(), file->ads.end(), [](const classad::Ad& ad) {
+           classad::toLongForm(ad);
+           return staysText(classad::checkAttributes(ad));
+         });
+}
+
+bool readSubmitFile(std::string_view input) {
+  OneFile world("job.sub", input);
+  const Result<synth::Submission> submission = synth::submit(**world.sources.open("job.sub"), world.sources);
+  return submission ? staysText(submission->notes) : staysText(render(submission.error()));
+}
+
+bool readLog(std::string_view input) {
+  const OneFile world("job.log", input);
+  const Result<logs::Logs> read = logs::readLogs(world.files, {"job.log"}, {});
+  return read ? staysText(read->warnings) : staysText(render(read.error()));
+}
+
+bool readProjectFile(std::string_view input) {
+  OneFile world(".condor-policy.yaml", input);
+  const Result<project::Project> read = project::readProject(".condor-policy.yaml", world.sources);
+  return read || staysText(render(read.error()));
+}
+
+bool lintPool(std::string_view input) {
+  const pool::Pool pool = lint::Example::parse(input).load();
+  const lint::Outcome outcome = lint::run(pool, {rules::allRules()});
+  return staysText(lint::renderText(pool, outcome, {})) && Json::parse(lint::toJson(pool, outcome).dump());
+}
+
+constexpr std::array<Target, 8> kTargets = {{{"config", readConfig},
+                                             {"template", readTemplate},
+                                             {"classad", readExpression},
+                                             {"ads", readAdFile},
+                                             {"submit", readSubmitFile},
+                                             {"logs", readLog},
+                                             {"project", readProjectFile},
+                                             {"lint", lintPool}}};
+
+}  // namespace
+
+std::span<const Target> allTargets() { return kTargets; }
+
+}  // namespace condor_policy::fuzz
