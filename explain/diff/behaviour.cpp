@@ -153,7 +153,8 @@ Behaviour compareBehaviour(std::string_view knob, const PolicyForm& before, cons
   const PolicyKnob& policy = *findPolicyKnob(knob);
   solve::Scene scene = sceneFor(policy.setting, after.version);
   solve::Answer answer = findDifference(policy, scene, before.expr, after.expr);
-  // An ordinary slot makes the better example, but a proof must cover any RANK, and what a cron job may advertise.
+  // An ordinary slot makes the better example, but a proof must cover any RANK, and what a cron job may
+  // advertise.
   if (answer.impossible() && scene.my.lacking != solve::Lacking::Anything) {
     scene.my.fixed = {};
     scene.my.lacking = solve::Lacking::Anything;

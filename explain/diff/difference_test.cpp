@@ -49,7 +49,8 @@ TEST_CASE("a rewrite is the same only if it is so for jobs that lack an attribut
 TEST_CASE("UNDEFINED is 0 to the startd, but the lowest rank to the negotiator") {
   CHECK(Compared("RANK = 0", "RANK = undefined").verdictOn("RANK") == Same);
   const Compared pools("NEGOTIATOR_POST_JOB_RANK = ifThenElse(TARGET.A =?= 1, 0, 1)",
-                       "NEGOTIATOR_POST_JOB_RANK = ifThenElse(TARGET.A =?= 1, undefined, 1)", "CentralManager");
+                       "NEGOTIATOR_POST_JOB_RANK = ifThenElse(TARGET.A =?= 1, undefined, 1)",
+                       "CentralManager");
   CHECK(pools.verdictOn("NEGOTIATOR_POST_JOB_RANK") == Differs);
 }
 

@@ -74,7 +74,8 @@ bool isReadBy(const Daemon& daemon, std::string_view name) {
 
 // Two holes look alike once expanded.
 std::string writtenText(const Daemon& daemon, const Knob& knob) {
-  return std::string(knob.isWritten() ? knob.valueSpan().text() : trim(daemon.config().raw(knob.name()).text.str()));
+  return std::string(knob.isWritten() ? knob.valueSpan().text()
+                                      : trim(daemon.config().raw(knob.name()).text.str()));
 }
 
 Value valueOf(const Daemon& daemon, const Knob& knob) {

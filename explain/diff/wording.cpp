@@ -51,8 +51,11 @@ std::string headline(const Difference& difference) {
       "values change");
   add(countVerdicts(difference, Behaviour::Verdict::Same), "rewrite behaves the same",
       "rewrites behave the same");
-  const auto isNewDefault = [](const ValueChange& change) { return change.isOnlyDefault() && !change.onlyFollows(); };
-  add(std::count_if(difference.values.begin(), difference.values.end(), isNewDefault), "default changes", "defaults change");
+  const auto isNewDefault = [](const ValueChange& change) {
+    return change.isOnlyDefault() && !change.onlyFollows();
+  };
+  add(std::count_if(difference.values.begin(), difference.values.end(), isNewDefault), "default changes",
+      "defaults change");
   add(describeHosts(difference).size(), "host is added, removed or renamed",
       "hosts are added, removed or renamed");
   add(difference.findingsGained.size(), "finding is new", "findings are new");
@@ -100,8 +103,8 @@ std::vector<std::string> describeDefaults(const Difference& difference) {
     if (std::find(names.begin(), names.end(), change.knob) == names.end()) names.push_back(change.knob);
   }
   for (const auto& [leader, names] : followers) {
-    lines.push_back(cat(listInWords(names, "and", kMostNamed),
-                        names.size() == 1 ? " follows " : " follow ", leader));
+    lines.push_back(
+        cat(listInWords(names, "and", kMostNamed), names.size() == 1 ? " follows " : " follow ", leader));
   }
   return lines;
 }

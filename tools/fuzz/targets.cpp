@@ -22,12 +22,14 @@ namespace {
 bool staysText(std::string_view report) { return report.find('\x1b') == std::string_view::npos; }
 
 bool staysText(const std::vector<Diagnostic>& diagnostics) {
-  return std::all_of(diagnostics.begin(), diagnostics.end(), [](const Diagnostic& one) { return staysText(render(one)); });
+  return std::all_of(diagnostics.begin(), diagnostics.end(),
+                     [](const Diagnostic& one) { return staysText(render(one)); });
 }
 
 // The input as the only file there is.
 struct OneFile {
-  OneFile(const std::string& name, std::string_view input) : files({{name, std::string(input)}}), sources(files) {}
+  OneFile(const std::string& name, std::string_view input)
+      : files({{name, std::string(input)}}), sources(files) {}
 
   MemoryFileSystem files;
   Sources sources;
@@ -57,8 +59,10 @@ bool readTemplate(std::string_view input) {
 bool readExpression(std::string_view input) {
   const Result<classad::Expr, classad::ParseError> expr = classad::parse(input);
   if (!expr) return expr.error().range.end <= input.size();
-  static const classad::Ad kSlot = classad::Ad::fromText("Cpus = 4\nName = \"slot1@node1\"\nA = B + 1\nB = TARGET.A\nL = {1, \"x\"}");
-  const classad::Trace trace = classad::trace(*expr, kSlot, &kSlot, {.now = 1'700'000'000, .seed = 1, .stepBudget = 20'000});
+  static const classad::Ad kSlot =
+      classad::Ad::fromText("Cpus = 4\nName = \"slot1@node1\"\nA = B + 1\nB = TARGET.A\nL = {1, \"x\"}");
+  const classad::Trace trace =
+      classad::trace(*expr, kSlot, &kSlot, {.now = 1'700'000'000, .seed = 1, .stepBudget = 20'000});
   classad::decidingTerms(trace);
   classad::unparse(trace.value());
   return classad::parse(classad::unparse(*expr, classad::Style::New), {.syntax = classad::Syntax::New}) ||
@@ -69,7 +73,8 @@ bool readAdFile(std::string_view input) {
   OneFile world("slots.ads", input);
   const Result<classad::AdFile> file = classad::readAds(world.sources, "slots.ads");
   if (!file) return staysText(render(file.error()));
-  return staysText(file->warnings) && std::all_of(file->ads.begin(), file->ads.end(), [](const classad::Ad& ad) {
+  return staysText(file->warnings) &&
+         std::all_of(file->ads.begin(), file->ads.end(), [](const classad::Ad& ad) {
            classad::toLongForm(ad);
            return staysText(classad::checkAttributes(ad));
          });
