@@ -13,6 +13,7 @@ Command evalCommand();
 Command explainCommand();
 Command initCommand();
 Command lintCommand();
+Command proveCommand();
 Command ruleCommand();
 Command whyCommand();
 Command simulateCommand();
@@ -25,6 +26,7 @@ std::vector<Command> allCommands() {
   commands.push_back(configCommand());
   commands.push_back(diffCommand());
   commands.push_back(whyCommand());
+  commands.push_back(proveCommand());
   commands.push_back(evalCommand());
   commands.push_back(ruleCommand());
   commands.push_back(initCommand());

@@ -47,6 +47,8 @@ constexpr Ordinary kOrdinaryAttributes[] = {
     {kSlot, "State", kAlways, R"("Unclaimed")"},
     {kSlot, "TotalCondorLoadAvg", kAlways, "0.0"},
     {kSlot, "TotalCpus", kAlways, "32.0"},
+    {kSlot, "TotalDisk", kAlways, "1000000000"},
+    {kSlot, "TotalGPUs", kSometimes, "1"},
     {kSlot, "TotalJobRunTime", kSometimes, "60"},
     {kSlot, "TotalLoadAvg", kAlways, "0.0"},
     {kSlot, "TotalMemory", kAlways, "131072"},

@@ -1,0 +1,1 @@
+policy_library(prove DEPENDS solve match synth pool facts classad source)

@@ -1,0 +1,201 @@
+// "For every job there is a slot" is more than one question. We keep a list of slots, look for a job that none
+// of them takes, and then for a slot that takes that job, until one of the two cannot be found.
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "engine/classad/parser.h"
+#include "engine/match/ads.h"
+#include "engine/prove/preemption.h"
+#include "engine/prove/searches.h"
+#include "engine/solve/domain.h"
+
+namespace condor_policy::prove {
+namespace {
+
+constexpr std::size_t kMostOpenings = 24;
+
+// A slot in one state, and who offers it.
+struct Opening {
+  const SlotKind* kind;
+  const Negotiator* negotiator;
+  classad::Ad slot = {};
+};
+
+// The largest slot of a kind takes the most jobs, as a rule.
+void requireLargest(Scenario& scenario, AdId slot) {
+  for (const SlotResource& resource : scenario.parts()[slot].kind->resources) {
+    const double most = resource.amount.value_or(resource.machineTotal.value_or(largestAmountOf(resource.name) / 2));
+    scenario.require(cat("MY.", resource.name, " == ", std::llround(std::floor(most))), slot);
+  }
+}
+
+class Coverage {
+ public:
+  explicit Coverage(Inquiry& inquiry) : inquiry_(inquiry), selector_(inquiry.property().job) {
+    for (const SlotKind& kind : inquiry.kinds()) {
+      for (const Negotiator* negotiator : inquiry.negotiatorsFor(kind)) {
+        offers_.push_back({&kind, negotiator});
+        if (const pool::Knob& knob = negotiator->daemon->knob("NEGOTIATOR_SUBMITTER_CONSTRAINT"); knob.isSet()) {
+          inquiry.doubt({knob.valueSpan(), "NEGOTIATOR_SUBMITTER_CONSTRAINT is not modelled"});
+        }
+      }
+      if (const pool::Knob& knob = kind.startd->knob("MUST_MODIFY_REQUEST_EXPRS"); knob.boolean() == true) {
+        inquiry.doubt({knob.valueSpan(), "whether a request still fits once it is rounded up is not modelled"});
+      }
+    }
+  }
+
+  std::optional<Counterexample> run() {
+    if (offers_.empty()) return std::nullopt;
+    chooseUniverses();
+    while (openings_.size() <= kMostOpenings) {
+      Scenario scenario = jobScenario();
+      for (const Opening& opening : openings_) {
+        const AdId slot = scenario.addGivenSlot(*opening.kind, opening.slot);
+        scenario.require(solve::negated(idleMatch(scenario, *opening.negotiator, slot, kJob)));
+      }
+      const solve::Answer answer = inquiry_.ask(scenario);
+      if (answer.impossible()) tellOpenings();
+      if (!answer.witness) return std::nullopt;
+      const classad::Ad& job = answer.witness->ads[kJob];
+      if (addOpeningFor(job)) continue;
+      // That no slot takes it is a proof, and so is no better than what it rests on.
+      if (inquiry_.hasDoubts()) return std::nullopt;
+      return tellRefusal(scenario, *answer.witness);
+    }
+    inquiry_.doubt({{}, cat("these jobs need more than ", kMostOpenings, " different slots, which is the solver's limit")});
+    return std::nullopt;
+  }
+
+ private:
+  static constexpr AdId kJob = 0;
+
+  Scenario jobScenario() const {
+    Scenario scenario = inquiry_.scenario();
+    scenario.fixClock(solve::kOrdinaryTime);
+    scenario.addRequest("job", selector_, *offers_.front().negotiator);
+    scenario.require(universes_, kJob);
+    return scenario;
+  }
+
+  // A promise about a user's jobs is not broken by a local job, or by a parallel one that it does not mention.
+  void chooseUniverses() {
+    universes_ = selector_.reads("JobUniverse") ? kRunsOnSlot : "member(JobUniverse, {5, 10, 13})";
+    if (!selector_.reads("JobUniverse")) {
+      inquiry_.assume("the job is of the vanilla, Java or VM universe");
+    } else if (inquiry_.isImpossible(jobScenario())) {
+      universes_ = "true";
+    }
+  }
+
+  // The job, and a slot of that kind at the same or a later time.
+  std::pair<Scenario, AdId> meeting(const Opening& offer, const classad::Ad& job) const {
+    Scenario scenario = inquiry_.scenario();
+    scenario.addGivenJob(job);
+    const AdId slot = scenario.addIdleSlot("slot", *offer.kind, offer.negotiator);
+    scenario.require(cat("CurrentTime >= ", solve::kOrdinaryTime), slot);
+    return {std::move(scenario), slot};
+  }
+
+  bool addOpeningFor(const classad::Ad& job) {
+    for (const bool largest : {true, false}) {
+      for (const Opening& offer : offers_) {
+        auto [scenario, slot] = meeting(offer, job);
+        if (largest) requireLargest(scenario, slot);
+        scenario.require(idleMatch(scenario, *offer.negotiator, slot, kJob));
+        const solve::Answer answer = inquiry_.ask(scenario);
+        if (!answer.witness) continue;
+        openings_.push_back({offer.kind, offer.negotiator, answer.witness->ads[slot]});
+        return true;
+      }
+    }
+    return false;
+  }
+
+  void tellOpenings() {
+    for (const Opening& opening : openings_) {
+      inquiry_.ruleOut("for each such job there is an idle slot, in some state, that takes it", opening.kind->hosts);
+    }
+  }
+
+  static std::optional<Event> shortage(const SlotKind& kind, const classad::Ad& job) {
+    for (const SlotResource& resource : kind.resources) {
+      const double asked = match::numberIn(job, "Request" + resource.name).value_or(0);
+      const std::optional<double> most = resource.amount ? resource.amount : resource.machineTotal;
+      if (!most || asked <= *most) continue;
+      return Event{cat("on ", kind.hosts.front(), " a slot has at most ", resource.name, " = ", *most, ", and the job asks for ", asked),
+                   &kind.startd->host(), resource.knob.empty() ? nullptr : &kind.startd->knob(resource.knob), resource.span};
+    }
+    return std::nullopt;
+  }
+
+  // Why a slot that is large enough, if there is one, does not take the job.
+  void tellRefusalBy(const Opening& offer, const classad::Ad& job, Counterexample& result) {
+    const SlotKind& kind = *offer.kind;
+    const std::optional<Event> tooSmall = shortage(kind, job);
+    auto [scenario, slot] = meeting(offer, job);
+    if (tooSmall) {
+      result.events.push_back(*tooSmall);
+      return;
+    }
+    scenario.require(offer.negotiator->tests.jobAccepts.expr, slot, kJob);
+    solve::Answer answer = scenario.ask();
+    if (!answer.witness) return;
+
+    Story story(inquiry_.property(), scenario, std::move(*answer.witness));
+    const pool::Daemon& negotiator = *offer.negotiator->daemon;
+    const std::string place = cat("on ", kind.hosts.front(), ' ');
+    const classad::Value start = story.valueOf(classad::parseBuiltIn("MY.Start"), slot, kJob);
+    const classad::Expr& jobConstraint = offer.negotiator->policy.jobConstraint;
+    if (!start.isTrue()) {
+      story.tell(cat(place, "START is ", start.isFalse() ? "false" : start.isUndefined() ? "UNDEFINED" : "ERROR", " for the job"),
+                 *kind.startd, kind.knobOf("Start"), slot, kJob);
+    } else if (!story.valueOf(offer.negotiator->tests.inPool.expr, slot).isTrue()) {
+      story.tell(place + "the negotiator leaves the slots out", negotiator, &negotiator.knob("NEGOTIATOR_SLOT_CONSTRAINT"), slot, {});
+    } else if (jobConstraint && !story.valueOf(jobConstraint, kJob).isTrue()) {
+      story.tell("the negotiator leaves the job out", negotiator, &negotiator.knob("NEGOTIATOR_JOB_CONSTRAINT"), kJob, {});
+    } else if (match::isParallel(job) && !kind.attributes.has("DedicatedScheduler")) {
+      story.tell(place + "no slot names a DedicatedScheduler, which a parallel job needs");
+    } else {
+      story.tell(match::needsSlot(job) ? place + "the slot's Requirements are not true for the job"
+                                       : "a job of this universe runs on no execute slot");
+    }
+    result.events.push_back(story.result().events.back());
+    result.slots.push_back(story.published(slot));
+  }
+
+  Counterexample tellRefusal(const Scenario& scenario, const solve::Witness& witness) {
+    Story story(inquiry_.property(), scenario, witness);
+    story.introduce(kJob, "job");
+    Counterexample result = std::move(story.result());
+    result.cause = Cause::Refused;
+    result.summary = "no slot takes such a job, in any state";
+    result.now = witness.now;
+    for (const Opening& offer : offers_) tellRefusalBy(offer, witness.ads[kJob], result);
+    if (result.events.empty()) result.events.push_back({"no slot is large enough for the job"});
+    const auto written = std::find_if(result.events.begin(), result.events.end(), [](const Event& event) { return bool(event.span); });
+    if (written != result.events.end()) result.culprit = written - result.events.begin();
+    result.startd = offers_.front().kind->startd;
+    result.negotiation = {offers_.front().negotiator->daemon, result.actors.front().ad, result.slots};
+    return result;
+  }
+
+  Inquiry& inquiry_;
+  const Selector& selector_;
+  std::string_view universes_;
+  // Each kind of slot with each negotiator, and the states of them that have been found to take some job.
+  std::vector<Opening> offers_;
+  std::vector<Opening> openings_;
+};
+
+}  // namespace
+
+std::optional<Counterexample> findRefusedJob(Inquiry& inquiry) {
+  inquiry.assume("the job is in the queue, and its Requirements ask only for its cores, memory and disk");
+  inquiry.assume("its submitter is within its share, its quota and its concurrency limits");
+  inquiry.assume("a machine whose config gives no size is as large as the job needs");
+  return Coverage(inquiry).run();
+}
+
+}  // namespace condor_policy::prove

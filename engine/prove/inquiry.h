@@ -1,0 +1,59 @@
+// One check of one property: the daemons in play, and a record of what was proved, assumed and left open.
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/pool/pool.h"
+#include "engine/prove/proof.h"
+#include "engine/prove/scenario.h"
+
+namespace condor_policy::prove {
+
+class Inquiry {
+ public:
+  Inquiry(const pool::Pool& pool, const Property& property, CronAttributes cron);
+
+  const pool::Pool& pool() const { return pool_; }
+  const Property& property() const { return proof_.property; }
+  // Of the hosts that the property is about.
+  const std::vector<SlotKind>& kinds() const { return kinds_; }
+  // Those that work with the kind's hosts or, if none was given, one with the built-in defaults.
+  std::vector<const pool::Daemon*> daemonsFor(const SlotKind& kind, pool::DaemonKind daemon);
+  std::vector<const Negotiator*> negotiatorsFor(const SlotKind& kind);
+
+  Scenario scenario() const { return {options_, cron_}; }
+  // Notes the assumptions of an impossible answer, and the reason of an unknown one.
+  solve::Answer ask(const Scenario& scenario);
+  // For a question that only saves asking others, so that an unknown answer does no harm.
+  bool isImpossible(const Scenario& scenario);
+
+  // A proof rests on the knob, so it is in doubt if the knob may have another value.
+  const pool::Knob& consult(const pool::Knob& knob);
+  void doubt(Note note);
+  bool hasDoubts() const { return !proof_.doubts.empty(); }
+  void assume(std::string clause);
+  void remark(Note note);
+  void ruleOut(const std::string& clause, const std::vector<std::string>& hosts);
+
+  Proof conclude(std::optional<Counterexample> counterexample);
+
+ private:
+  void addKinds(const pool::Daemon& startd, std::vector<std::string>& fingerprints);
+  solve::Answer answer(const Scenario& scenario);
+  void checkConfig(const pool::Daemon& daemon);
+  Span spanOf(const classad::Expr& node) const;
+
+  const pool::Pool& pool_;
+  CronAttributes cron_;
+  solve::Options options_;
+  std::vector<SlotKind> kinds_;
+  std::deque<Negotiator> negotiators_;
+  std::vector<const pool::Knob*> consulted_;
+  Proof proof_;
+};
+
+}  // namespace condor_policy::prove

@@ -1,0 +1,128 @@
+#include <algorithm>
+#include <utility>
+
+#include "engine/classad/parser.h"
+#include "engine/classad/walk.h"
+#include "engine/match/startd_policy.h"
+#include "engine/prove/evictors.h"
+#include "engine/prove/searches.h"
+
+namespace condor_policy::prove {
+namespace {
+
+// One shape that an eviction can have.
+struct Plot {
+  bool wasSuspended;
+  // The job goes at a later moment than the one at which it is told to retire.
+  bool delayed;
+};
+
+bool mayHaveRetirement(const SlotKind& kind) {
+  const classad::Expr offer = kind.attributes.find("MaxJobRetirementTime");
+  if (!offer) return false;
+  return !classad::references(offer).empty() || classad::evaluate(offer) != classad::Value::integer(0);
+}
+
+void requireRetirementOver(Scenario& scenario, Placement moment) {
+  static const match::StartdTests kTests = match::startdTests({});
+  scenario.require(classad::Expr::binary(classad::Op::GreaterEqual, classad::parseBuiltIn("MY.TotalJobRunTime"),
+                                         kTests.protectedTime),
+                   moment.slot, moment.job);
+}
+
+// False if the startd would let the job run on.
+bool tellRetirement(Story& story, Placement end, bool waited) {
+  const auto [slot, job] = end;
+  const SlotKind& kind = story.kindOf(slot);
+  const match::EvictionTimes times = match::evictionTimes({}, story.ad(slot), story.ad(job), story.contextAt(slot));
+  const pool::Knob* knob = kind.knobOf("MaxJobRetirementTime");
+  if (mayHaveRetirement(kind) && knob != nullptr) {
+    const std::int64_t offer = story.valueOf(knob->expr(), slot, job).toInteger().value_or(0);
+    std::string text = offer <= 0 ? "the slot gives this job no retirement"
+                                  : cat("its retirement of ", formatDuration(offer), " is over");
+    if (times.retirementLeft > 0) text += cat(" but for ", formatDuration(times.retirementLeft), ", which is its time to vacate");
+    story.tell(cat(waited && offer > 0 ? story.when(slot) + ' ' : "", text), *kind.startd, knob, slot, job);
+  }
+  return !times.cannotTell && times.signalAfter == 0;
+}
+
+Attempt tryPlot(Inquiry& inquiry, const SlotKind& kind, const Evictor& evictor, Plot plot, bool canSuspend) {
+  const Property& property = inquiry.property();
+  Scenario scenario = inquiry.scenario();
+  const Placement start = scenario.addStart("running job", kind, property.job);
+  const Placement running = addRunning(
+      scenario, start, property.job,
+      {.name = "when it is told to retire", .wasSuspended = plot.wasSuspended, .seenBy = evictor.seenBy}, property.within);
+  const Teller tellCause = evictor.add(scenario, start, running);
+  const Placement end =
+      !plot.delayed ? running
+                    : scenario.addLater(start, property.job,
+                                        {.wasSuspended = canSuspend, .retiring = true, .after = running}, property.within);
+  if (evictor.waitsForRetirement) requireRetirementOver(scenario, end);
+
+  return attempt(inquiry, scenario, [&](Story& story) {
+    Counterexample& result = story.result();
+    result.startd = kind.startd;
+    result.now = *story.contextAt(running.slot).now;
+    result.slots = {story.published(running.slot)};
+    result.runningJob = story.published(running.job);
+    result.evictedAfter = story.ageAt(end.slot);
+    story.introduce(running.job, "running job");
+    story.introduce(running.slot, "slot");
+    story.tell(cat("the job starts on ", story.nameOf(start.slot)));
+    if (plot.wasSuspended) story.tell("the slot suspends it", *kind.startd, *kind.knobOf("SUSPEND"));
+
+    bool replays = tellCause(story);
+    result.summary = cat("a job is evicted ", story.when(end.slot), ' ', result.summary);
+    if (evictor.waitsForRetirement || evictor.seenBy != nullptr) replays = tellRetirement(story, end, plot.delayed) && replays;
+    return replays;
+  });
+}
+
+bool canRun(Inquiry& inquiry, const SlotKind& kind) {
+  const Selector& job = inquiry.property().job;
+  Scenario scenario = inquiry.scenario();
+  scenario.addLater(scenario.addStart("job", kind, job), job, {});
+  return !inquiry.isImpossible(scenario);
+}
+
+void stateModel(Inquiry& inquiry) {
+  const Property& property = inquiry.property();
+  inquiry.assume("no administrator's command or failure ends the job, and no limit that the starter enforces");
+  if (!property.job.reads("MaxJobRetirementTime")) {
+    inquiry.assume("the job has no policy of its own, and waives none of its retirement");
+  }
+  if (property.job) inquiry.assume("the --job condition holds from the job's start to its end");
+  inquiry.assume("the negotiator sees current ads");
+  if (property.within.value_or(kLongestRun) >= kLongestRun) inquiry.assume("no job runs for more than 30 years");
+}
+
+}  // namespace
+
+std::optional<Counterexample> findEviction(Inquiry& inquiry) {
+  stateModel(inquiry);
+  for (const SlotKind& kind : inquiry.kinds()) {
+    const std::vector<bool> histories = suspensions(inquiry, kind, inquiry.property().job);
+    for (const Evictor& evictor : evictorsOf(inquiry, kind)) {
+      std::vector<Plot> plots;
+      for (const bool wasSuspended : histories) {
+        plots.push_back({wasSuspended, false});
+        if (evictor.waitsForRetirement && mayHaveRetirement(kind)) plots.push_back({wasSuspended, true});
+      }
+      bool impossible = true;
+      for (const Plot plot : plots) {
+        Attempt outcome = tryPlot(inquiry, kind, evictor, plot, histories.back());
+        if (outcome.counterexample) return std::move(outcome.counterexample);
+        impossible = impossible && outcome.impossible;
+      }
+      if (impossible) inquiry.ruleOut(evictor.ruledOut, kind.hosts);
+    }
+  }
+  const std::vector<SlotKind>& kinds = inquiry.kinds();
+  if (std::none_of(kinds.begin(), kinds.end(), [&inquiry](const SlotKind& kind) { return canRun(inquiry, kind); })) {
+    inquiry.remark({inquiry.property().job.text, "no such job can run on these hosts in the first place"});
+  }
+  return std::nullopt;
+}
+
+}  // namespace condor_policy::prove

@@ -1,0 +1,109 @@
+#include <algorithm>
+#include <utility>
+
+#include "engine/prove/preemption.h"
+#include "engine/prove/searches.h"
+
+namespace condor_policy::prove {
+namespace {
+
+void tellStart(Story& story, AdId slot, AdId job) {
+  const SlotKind& kind = story.kindOf(slot);
+  Counterexample& result = story.result();
+  result.cause = Cause::Starts;
+  result.startd = kind.startd;
+  story.introduce(job, "job");
+  story.introduce(slot, "slot");
+  story.tell(cat("START is true for the job on ", story.nameOf(slot)), *kind.startd, kind.knobOf("Start"), slot, job);
+  story.blame();
+}
+
+Attempt startOnIdleSlot(Inquiry& inquiry, const SlotKind& kind, const Negotiator& negotiator) {
+  Scenario scenario = inquiry.scenario();
+  const AdId slot = scenario.addIdleSlot("slot", kind, &negotiator);
+  const AdId job = scenario.addRequest("job", inquiry.property().job, negotiator);
+  scenario.require(idleMatch(scenario, negotiator, slot, job));
+  return attempt(inquiry, scenario, [&](Story& story) {
+    story.result().summary = cat("such a job starts on ", kind.hosts.front());
+    tellStart(story, slot, job);
+    return story.negotiate(negotiator, job, {}, {story.published(slot)},
+                           [](const match::Choice& choice) { return choice.winner() != nullptr; });
+  });
+}
+
+// A claimed slot has attributes that an idle one lacks, and START may read them.
+Attempt startByPreemption(Inquiry& inquiry, const SlotKind& kind, const Negotiator& negotiator, Way way, bool wasSuspended) {
+  Scenario scenario = inquiry.scenario();
+  const Placement start = scenario.addStart("running job", kind, {});
+  const Placement running = addRunning(scenario, start, {}, {.wasSuspended = wasSuspended, .seenBy = &negotiator});
+  const Preemption preemption = addPreemption(scenario, negotiator, way, start, running, inquiry.property().job);
+  return attempt(inquiry, scenario, [&](Story& story) {
+    story.result().summary = cat("such a job starts on ", kind.hosts.front(), " by evicting another");
+    const bool replays = tellPreemption(story, preemption);
+    tellStart(story, preemption.offered, preemption.waiting);
+    story.introduce(running.job, "running job");
+    return replays;
+  });
+}
+
+// The schedd needs no match to run one of a submitter's jobs on the claim that another has left.
+Attempt startOnUsedClaim(Inquiry& inquiry, const SlotKind& kind, const Negotiator& negotiator) {
+  Scenario scenario = inquiry.scenario();
+  const Placement start = scenario.addStart("job", kind, inquiry.property().job);
+  scenario.require(R"(State == "Claimed")", start.slot);
+  const AdId unclaimed = scenario.addUnclaimed(start.slot, &negotiator);
+  const AdId first = scenario.addRequest("earlier job", {}, negotiator);
+  scenario.require(idleMatch(scenario, negotiator, unclaimed, first));
+  scenario.require("MY.User =?= TARGET.User && MY.AccountingGroup =?= TARGET.AccountingGroup", first, start.job);
+  return attempt(inquiry, scenario, [&](Story& story) {
+    story.result().summary = cat("such a job starts on ", kind.hosts.front(), ", on a claim that another job has left");
+    story.tell(cat("an earlier job of the same submitter claims ", story.nameOf(start.slot), " and ends"));
+    tellStart(story, start.slot, start.job);
+    story.introduce(first, "earlier job");
+    story.result().now = *story.contextAt(start.slot).now;
+    story.result().slots = {story.published(start.slot)};
+    story.result().runningJob = story.published(start.job);
+    return story.valueOf(negotiator.tests.slotAccepts.expr, start.slot, start.job).isTrue();
+  });
+}
+
+std::optional<Counterexample> findStartOn(Inquiry& inquiry, const SlotKind& kind, const Negotiator& negotiator) {
+  bool impossible = true;
+  std::optional<Counterexample> found;
+  const auto finds = [&](Attempt outcome) {
+    impossible = impossible && outcome.impossible;
+    found = std::move(outcome.counterexample);
+    return found.has_value();
+  };
+  if (finds(startOnIdleSlot(inquiry, kind, negotiator))) return found;
+  if (finds(startOnUsedClaim(inquiry, kind, negotiator))) return found;
+  const std::vector<bool> histories = suspensions(inquiry, kind, {});
+  for (const Way way : waysToPreempt(inquiry, negotiator, kind)) {
+    for (const bool wasSuspended : histories) {
+      if (finds(startByPreemption(inquiry, kind, negotiator, way, wasSuspended))) return found;
+    }
+  }
+  if (impossible) inquiry.ruleOut("no slot accepts it, whether idle, claimed or busy", kind.hosts);
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Counterexample> findStart(Inquiry& inquiry) {
+  inquiry.assume("only an execute slot counts, and not the submit host's local and scheduler universes");
+  inquiry.assume("the job is matched by this pool's negotiator, and no machine is being drained");
+  for (const SlotKind& kind : inquiry.kinds()) {
+    for (const Negotiator* negotiator : inquiry.negotiatorsFor(kind)) {
+      if (auto found = findStartOn(inquiry, kind, *negotiator)) return found;
+    }
+  }
+  for (const pool::Daemon* defrag : inquiry.pool().daemons(pool::DaemonKind::Defrag)) {
+    const pool::Knob& start = defrag->knob("DEFRAG_DRAINING_START_EXPR");
+    if (start.isSet() && start.boolean() != false) {
+      inquiry.doubt({start.valueSpan(), "this replaces START on a draining machine, which is not modelled"});
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace condor_policy::prove

@@ -1,0 +1,198 @@
+#include "engine/prove/preemption.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "engine/classad/parser.h"
+#include "engine/match/ads.h"
+#include "engine/match/startd_policy.h"
+
+namespace condor_policy::prove {
+namespace {
+
+using classad::Ad;
+using classad::Expr;
+using classad::Value;
+using match::MatchKind;
+
+solve::Condition passes(Scenario& scenario, const match::NamedTest& test, AdId slot, AdId job) {
+  return solve::isTrue(scenario.term(test.expr, slot, job));
+}
+
+solve::Condition acceptEachOther(Scenario& scenario, const match::SlotTests& tests, AdId slot, AdId job) {
+  return solve::allOf({passes(scenario, tests.jobAccepts, slot, job), passes(scenario, tests.slotAccepts, slot, job)});
+}
+
+solve::Condition isConsidered(Scenario& scenario, const Negotiator& negotiator, AdId slot, AdId job) {
+  const Expr& constraint = negotiator.policy.jobConstraint;
+  solve::Condition suits = scenario.suitsUniverse(slot, job);
+  return constraint ? solve::allOf({std::move(suits), solve::isTrue(scenario.term(constraint, job))}) : suits;
+}
+
+// The matchmaker's merge is code and not a tree. The property test holds this to it.
+void addMerge(Scenario& scenario, Preemption& preemption) {
+  const match::SlotTests& tests = preemption.negotiator->tests;
+  const AdId child = preemption.running.slot;
+  const AdId job = preemption.waiting;
+  const AdId parent = scenario.addParent(child, preemption.negotiator);
+  const AdId merged = scenario.addResized(parent);
+  preemption.parent = parent;
+  preemption.offered = merged;
+
+  scenario.require("RetirementTimeRemaining <= 0", child);
+  scenario.require(passes(scenario, tests.inPool, parent, job));
+  const solve::Quantity offer{scenario.term("MY.Rank", parent, job)};
+  const solve::Quantity held{scenario.term("MY.CurrentRank", child)};
+  if (preemption.way.kind == MatchKind::RankPreemption) {
+    scenario.require(solve::above(offer, held));
+  } else {
+    scenario.require(solve::tied(offer, held));
+    for (const match::NamedTest* test : {&tests.inPool, &tests.rival, &tests.preemptionRequirements}) {
+      scenario.require(passes(scenario, *test, child, job));
+    }
+  }
+  scenario.require(solve::negated(acceptEachOther(scenario, tests, parent, job)));
+  scenario.require(acceptEachOther(scenario, tests, merged, job));
+
+  // Other victims may be needed too, and they have at least a core.
+  std::vector<solve::Condition> nothingElse;
+  solve::Condition anotherCore;
+  for (const SlotResource& resource : scenario.parts()[child].kind->resources) {
+    const solve::Quantity gained{scenario.term(cat("MY.", resource.name, " - TARGET.", resource.name), merged, parent)};
+    const solve::Quantity freed{scenario.term("MY." + resource.name, child)};
+    scenario.require(solve::atLeast(gained, freed));
+    nothingElse.push_back(solve::atLeast(freed, gained));
+    if (resource.name == "Cpus") anotherCore = solve::above(gained, freed);
+  }
+  scenario.require(solve::anyOf({solve::allOf(std::move(nothingElse)), std::move(anotherCore)}));
+}
+
+// The parent, the victim's slot and, if the merge needs more room than that gives, another like it.
+std::vector<Ad> familyOf(const Story& story, const Preemption& preemption) {
+  const Ad parent = story.published(*preemption.parent);
+  std::vector<Ad> children = {story.published(preemption.running.slot)};
+  std::vector<std::string> listed = {"Name", "State", "CurrentRank", "RetirementTimeRemaining", "RemoteUser"};
+  classad::AdBuilder other(children.front());
+  for (const SlotResource& resource : story.kindOf(preemption.running.slot).resources) {
+    const auto amountIn = [&resource](const Ad& ad) { return match::integerIn(ad, resource.name).value_or(0); };
+    other.setInteger(resource.name, amountIn(story.ad(preemption.offered)) - amountIn(parent) - amountIn(children.front()));
+    listed.push_back(resource.name);
+  }
+  other.setString("Name", cat("slot", match::integerIn(parent, "SlotID").value_or(1), "_2@", match::machineOf(parent)));
+  if (match::integerIn(other.build(), "Cpus") > 0) children.push_back(other.setString("JobId", "1.1").build());
+
+  classad::AdBuilder whole(parent);
+  whole.setInteger("NumDynamicSlots", static_cast<std::int64_t>(children.size()));
+  for (const std::string& name : listed) {
+    std::vector<Expr> items;
+    items.reserve(children.size());
+    for (const Ad& child : children) items.push_back(Expr::literal(classad::evaluateAttribute(name, child)));
+    whole.set("Child" + name, Expr::list(std::move(items)));
+  }
+  children.insert(children.begin(), whole.build());
+  return children;
+}
+
+void addSuspension(Scenario& scenario, Placement moment) {
+  static const match::StartdTests kTests = match::startdTests({});
+  scenario.require(passes(scenario, kTests.suspendsBusyJob, moment.slot, moment.job));
+}
+
+}  // namespace
+
+std::vector<Way> waysToPreempt(Inquiry& inquiry, const Negotiator& negotiator, const SlotKind& kind) {
+  const match::Policy& policy = negotiator.policy;
+  const auto consultSwitch = [&](std::string_view name) {
+    const pool::Knob& knob = inquiry.consult(negotiator.daemon->knob(name));
+    if (!knob.isKnown()) inquiry.doubt({knob.valueSpan(), cat(name, " is not known")});
+  };
+  consultSwitch("NEGOTIATOR_CONSIDER_PREEMPTION");
+  if (!policy.considerPreemption) return {};
+  consultSwitch("NEGOTIATOR_CONSIDER_EARLY_PREEMPTION");
+  consultSwitch("ALLOW_PSLOT_PREEMPTION");
+  inquiry.consult(negotiator.daemon->knob("PREEMPTION_REQUIREMENTS"));
+
+  std::vector<Way> ways = {{MatchKind::RankPreemption}, {MatchKind::PriorityPreemption}};
+  if (!policy.pslotPreemption || !kind.partitionable) return ways;
+  if (policy.comparesPriorities()) {
+    inquiry.doubt({negotiator.daemon->knob("ALLOW_PSLOT_PREEMPTION").valueSpan(),
+                   "how releases before 8.7.9 merge dynamic slots is not modelled"});
+  }
+  ways.push_back({MatchKind::RankPreemption, true});
+  if (policy.preemptionRequirements) ways.push_back({MatchKind::PriorityPreemption, true});
+  return ways;
+}
+
+Preemption addPreemption(Scenario& scenario, const Negotiator& negotiator, Way way, Placement start, Placement running,
+                         const Selector& waiting) {
+  const AdId job = scenario.addRequest("waiting job", waiting, negotiator, running.slot);
+  Preemption preemption{&negotiator, way, start, running, job, running.slot};
+  scenario.require(isConsidered(scenario, negotiator, running.slot, job));
+  const match::SlotTests& tests = negotiator.tests;
+  if (way.merges) {
+    addMerge(scenario, preemption);
+  } else {
+    const bool byRank = way.kind == MatchKind::RankPreemption;
+    scenario.require(passes(scenario, byRank ? tests.rankPreemption : tests.priorityPreemption, running.slot, job));
+  }
+  return preemption;
+}
+
+solve::Condition idleMatch(Scenario& scenario, const Negotiator& negotiator, AdId slot, AdId job) {
+  return solve::allOf({isConsidered(scenario, negotiator, slot, job), passes(scenario, negotiator.tests.idleMatch, slot, job)});
+}
+
+std::vector<bool> suspensions(Inquiry& inquiry, const SlotKind& kind, const Selector& selector) {
+  Scenario scenario = inquiry.scenario();
+  addSuspension(scenario, scenario.addLater(scenario.addStart("job", kind, selector), selector, {}));
+  if (inquiry.isImpossible(scenario)) return {false};
+  return {false, true};
+}
+
+Placement addRunning(Scenario& scenario, Placement start, const Selector& selector, Phase phase,
+                     std::optional<std::int64_t> within) {
+  if (phase.wasSuspended) {
+    phase.after = scenario.addLater(start, selector, {"when it is suspended"}, within);
+    addSuspension(scenario, *phase.after);
+  }
+  return scenario.addLater(start, selector, phase, within);
+}
+
+bool tellPreemption(Story& story, const Preemption& preemption, const std::vector<Ad>& otherSlots) {
+  const auto [slot, running] = preemption.running;
+  const Negotiator& negotiator = *preemption.negotiator;
+  const SlotKind& kind = story.kindOf(slot);
+  const bool byRank = preemption.way.kind == MatchKind::RankPreemption;
+  Counterexample& result = story.result();
+  result.cause = byRank ? Cause::RankPreemption : Cause::PriorityPreemption;
+  result.startd = kind.startd;
+  result.runningJob = story.published(running);
+
+  const std::string arrives = cat(story.when(slot), " the waiting job takes ", story.nameOf(slot));
+  if (byRank) {
+    const AdId ranked = preemption.parent.value_or(slot);
+    const Value offer = story.valueOf(classad::parseBuiltIn("MY.Rank"), ranked, preemption.waiting);
+    story.tell(cat(arrives, ": RANK gives it ", offer.toNumber().value_or(0), " and the running job ",
+                   match::numberIn(story.ad(slot), "CurrentRank").value_or(0)),
+               *kind.startd, kind.knobOf("Rank"), ranked, preemption.waiting);
+  } else {
+    const pool::Knob& requirements = negotiator.daemon->knob("PREEMPTION_REQUIREMENTS");
+    story.tell(cat(arrives, ": it is another submitter's, and PREEMPTION_REQUIREMENTS is ", requirements.isSet() ? "true" : "empty"),
+               *negotiator.daemon, &requirements, slot, preemption.waiting);
+  }
+  story.blame();
+  if (preemption.way.merges) {
+    story.tell(cat("the negotiator makes room for it on ", story.nameOf(*preemption.parent), " by merging dynamic slots"),
+               *negotiator.daemon, negotiator.daemon->knob("ALLOW_PSLOT_PREEMPTION"));
+  }
+
+  std::vector<Ad> slots = preemption.way.merges ? familyOf(story, preemption) : std::vector{story.published(slot)};
+  slots.insert(slots.end(), otherSlots.begin(), otherSlots.end());
+  return story.negotiate(negotiator, preemption.waiting, slot, std::move(slots), [&](const match::Choice& choice) {
+    const match::SlotVerdict* winner = choice.winner();
+    return winner != nullptr && winner->kind == preemption.way.kind &&
+           std::count(winner->victims.begin(), winner->victims.end(), story.nameOf(slot)) > 0;
+  });
+}
+
+}  // namespace condor_policy::prove

@@ -1,0 +1,94 @@
+#include "engine/prove/prove.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "engine/facts/attributes.h"
+#include "engine/classad/walk.h"
+#include "engine/prove/searches.h"
+
+namespace condor_policy::prove {
+namespace {
+
+std::optional<Diagnostic> checkHost(const pool::Pool& pool, const std::string& name) {
+  std::vector<std::string> names;
+  for (const pool::Daemon* startd : pool.daemons(pool::DaemonKind::Startd)) names.push_back(startd->host().name());
+  if (name.empty() || std::find(names.begin(), names.end(), name) != names.end()) return std::nullopt;
+  Diagnostic error{pool.findHost(name) != nullptr ? cat("the host '", name, "' runs no startd")
+                                                  : cat("no host is named '", name, "'", didYouMean(name, names))};
+  if (!names.empty()) error.notes.push_back({{}, cat("--on takes ", listInWords(names, "or", 8))});
+  return error;
+}
+
+// A promise about no job at all would hold, and mean nothing.
+std::optional<Diagnostic> checkSelector(Inquiry& inquiry, const Selector& selector, std::string_view option) {
+  if (!selector) return std::nullopt;
+  Scenario scenario = inquiry.scenario();
+  scenario.addJob("job", selector);
+  const solve::Answer answer = scenario.ask();
+  if (answer.unknown()) inquiry.doubt({selector.text, cat("no job that meets ", option, " was found: ", answer.reason)});
+  if (!answer.impossible()) return std::nullopt;
+
+  Diagnostic error{cat("no job can meet this ", option, " condition"), selector.text};
+  for (const std::string& name : classad::referencedNames(selector.expr)) {
+    const auto known = facts::findAttribute(name, inquiry.pool().version());
+    if (known && known->isOn(facts::Side::Slot) && !known->isOn(facts::Side::Job)) {
+      error.notes.push_back({{}, cat(name, " is an attribute of slots, not of jobs")});
+    }
+  }
+  for (const std::string& assumption : answer.assumptions) error.notes.push_back({{}, assumption});
+  return error;
+}
+
+std::optional<Counterexample> search(Inquiry& inquiry) {
+  switch (inquiry.property().kind) {
+    case PropertyKind::NeverEvicted: return findEviction(inquiry);
+    case PropertyKind::IdleFirst: return findNeedlessEviction(inquiry);
+    case PropertyKind::NeverStarts: return findStart(inquiry);
+    case PropertyKind::CanStart: break;
+  }
+  return findRefusedJob(inquiry);
+}
+
+// A startd cron job may give a slot any attribute, and the config does not say which.
+void allowForCron(Inquiry& inquiry) {
+  const auto& kinds = inquiry.kinds();
+  const auto withCron = std::find_if(kinds.begin(), kinds.end(), [](const SlotKind& kind) { return kind.runsCron; });
+  if (withCron == kinds.end() || inquiry.hasDoubts()) return;
+  Inquiry again(inquiry.pool(), inquiry.property(), CronAttributes::Any);
+  if (!search(again) && !again.hasDoubts()) return;
+  inquiry.doubt({withCron->startd->knob("STARTD_CRON_JOBLIST").valueSpan(),
+                 "it holds unless a startd cron job publishes a name that the policy reads; write TARGET. before "
+                 "the names that are the job's"});
+}
+
+}  // namespace
+
+Result<Proof> prove(const pool::Pool& pool, const Property& property) {
+  if (auto error = checkHost(pool, property.on)) return *error;
+  Inquiry inquiry(pool, property, CronAttributes::None);
+  if (auto error = checkSelector(inquiry, property.job, "--job")) return *error;
+  if (auto error = checkSelector(inquiry, property.by, "--by")) return *error;
+  std::optional<Counterexample> counterexample = search(inquiry);
+  if (!counterexample && property.kind != PropertyKind::CanStart) allowForCron(inquiry);
+  return inquiry.conclude(std::move(counterexample));
+}
+
+std::vector<CheckedPromise> checkPromises(const pool::Pool& pool, const std::vector<pool::Promise>& promises) {
+  std::vector<CheckedPromise> checked;
+  for (const pool::Promise& promise : promises) {
+    const Result<Property> property = parseProperty(promise.words, pool.sources(), pool.version());
+    Result<Proof> proof = property ? prove(pool, *property) : property.error();
+    if (!proof) {
+      const Diagnostic& cause = proof.error();
+      Diagnostic error{cat("the promise '", promise.name, "' cannot be checked: ", cause.message), promise.span,
+                       cause.notes};
+      if (cause.span) error.notes.insert(error.notes.begin(), {cause.span, "here"});
+      proof = std::move(error);
+    }
+    checked.push_back({promise, std::move(proof)});
+  }
+  return checked;
+}
+
+}  // namespace condor_policy::prove

@@ -1,0 +1,143 @@
+// Jobs and slots at one or more moments, as a question for the solver. This is the model of docs/promises.md.
+//
+// The solver has one clock, which is the first moment. Each ad has its own moment as CurrentTime, and every
+// time() of the policy is made to read that.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "engine/prove/negotiator.h"
+#include "engine/prove/property.h"
+#include "engine/prove/slot_kind.h"
+#include "engine/solve/solve.h"
+#include "engine/source/text.h"
+
+namespace condor_policy::prove {
+
+using solve::AdId;
+
+// About 30 years: longer than any run, and shorter than a retirement that is meant to be endless.
+inline constexpr std::int64_t kLongestRun = 1'000'000'000;
+
+// What a slot whose startd runs cron jobs has, besides its standard and configured attributes.
+enum class CronAttributes : std::uint8_t { None, Any };
+
+// A job on a static or dynamic slot, at one moment.
+struct Placement {
+  AdId slot;
+  AdId job;
+};
+
+// A later moment of a run.
+struct Phase {
+  // For telling its values from those of other moments: "when it is suspended".
+  std::string name;
+  bool wasSuspended = false;
+  bool retiring = false;
+  // If given, the slot's ad is as this negotiator sees it.
+  const Negotiator* seenBy = nullptr;
+  // The moment that it comes after, besides the start.
+  std::optional<Placement> after = {};
+};
+
+class Scenario {
+ public:
+  // What an ad of the question stands for.
+  struct Part {
+    // Null for a job.
+    const SlotKind* kind = nullptr;
+    // The first ad of the same job or slot, and of the same machine.
+    AdId self = 0;
+    AdId machine = 0;
+    std::string moment = {};
+    bool dynamic = false;
+  };
+
+  Scenario(solve::Options options, CronAttributes cron);
+
+  // Each takes its time from `clock`, another ad, or else is at the first moment.
+  AdId addJob(const std::string& role, const Selector& selector, std::optional<AdId> clock = {});
+  // An idle job, as the negotiator sees it.
+  AdId addRequest(const std::string& role, const Selector& selector, const Negotiator& negotiator,
+                  std::optional<AdId> clock = {});
+  // An unclaimed static slot, or a partitionable one with any part of it in use.
+  AdId addIdleSlot(const std::string& role, const SlotKind& kind, const Negotiator* seenBy,
+                   std::optional<AdId> clock = {});
+  // The partitionable slot of a dynamic one, at the same moment.
+  AdId addParent(AdId dynamicSlot, const Negotiator* seenBy);
+  // What a running job's slot was before it was claimed: the same static slot, or the partitionable one.
+  AdId addUnclaimed(AdId slot, const Negotiator* seenBy);
+  // An idle slot again, with other amounts of its resources.
+  AdId addResized(AdId slot);
+  // The same ad but for one attribute.
+  AdId addVariant(AdId ad, const std::string& name, classad::Value value);
+  // These two are taken as they are. The slot is one from a witness, and so has its own CurrentTime.
+  AdId addGivenJob(const classad::Ad& job);
+  AdId addGivenSlot(const SlotKind& kind, const classad::Ad& slot);
+
+  // In scenario_run.cpp.
+  // The first moment: the slot, unclaimed or held by the job's own submitter, accepts the job.
+  Placement addStart(const std::string& role, const SlotKind& kind, const Selector& selector);
+  // The job is still there, less than `within` seconds after its start.
+  Placement addLater(Placement start, const Selector& selector, const Phase& phase,
+                     std::optional<std::int64_t> within = {});
+
+  solve::Term term(const classad::Expr& expr, AdId my, std::optional<AdId> target = {});
+  solve::Term term(std::string_view text, AdId my, std::optional<AdId> target = {});
+  void require(solve::Condition condition) { question_.require(std::move(condition)); }
+  template <typename Expression>
+  void require(const Expression& expr, AdId my, std::optional<AdId> target = {}) {
+    require(solve::isTrue(term(expr, my, target)));
+  }
+  void fixClock(std::int64_t now) { question_.options.now = now; }
+
+  // A parallel job is given only a slot that names a dedicated scheduler.
+  solve::Condition suitsUniverse(AdId slot, AdId job);
+
+  solve::Answer ask() const;
+
+  const std::vector<Part>& parts() const { return parts_; }
+  const solve::Subject& subject(AdId ad) const { return question_.subjects[ad]; }
+  // The names that the conditions read, directly or through the slots' attributes.
+  std::set<std::string, LessIgnoreCase> namesRead() const;
+
+ private:
+  enum class Form : std::uint8_t { Offered, Running };
+
+  AdId add(solve::Subject subject, Part part, std::optional<AdId> clock);
+  AdId addOffered(AdId slot, const Negotiator* seenBy);
+  solve::Subject jobSubject(const std::string& role, const SlotKind* runsOn) const;
+  solve::Subject slotSubject(const std::string& role, const SlotKind& kind, Form form, const Negotiator* seenBy) const;
+  void constrainJob(AdId job, const Selector& selector);
+  void constrainSlot(AdId slot);
+  void deriveGroup(AdId ad, const std::string& name, AdId job, const match::GroupTree& groups);
+  // These read the question's own clock, which is the first moment.
+  void derive(AdId ad, const std::string& name, std::string_view text, AdId from);
+  void deriveClaim(Placement placement, std::string_view when);
+  void deriveRunTimes(Placement start, Placement later, const Phase& phase);
+
+  solve::Question question_;
+  CronAttributes cron_;
+  std::vector<Part> parts_;
+  // What term() was given.
+  std::vector<classad::Expr> expressions_;
+};
+
+// The most of a resource that a machine of unstated size has. A job asks for less.
+double largestAmountOf(std::string_view resource);
+
+// Over a job: whether its universe is standard, vanilla, Java, parallel or VM.
+inline constexpr std::string_view kRunsOnSlot = "member(JobUniverse, {1, 5, 10, 11, 13})";
+// Over a job: the name under which it is accounted, if it has a group.
+inline constexpr std::string_view kGroupSubmitter =
+    R"((MY.AccountingGroup != "") =?= true ? strcat(MY.AccountingGroup, "@", splitUserName(MY.User)[1]) : undefined)";
+
+// Ours, not HTCondor's: how long the claim had lasted when the job started, and the present activity has.
+inline constexpr std::string_view kClaimAge = "ClaimAgeAtStart";
+inline constexpr std::string_view kActivityAge = "TimeInActivity";
+
+}  // namespace condor_policy::prove

@@ -1,0 +1,149 @@
+#include "engine/prove/slot_kind.h"
+
+#include <algorithm>
+
+#include "engine/source/text.h"
+#include "engine/synth/claim.h"
+#include "engine/synth/slots.h"
+
+namespace condor_policy::prove {
+namespace {
+
+// The startd works these out from its config, with no knob of their own.
+constexpr std::string_view kComposedAttributes[] = {"Requirements", "WithinResourceLimits", "MachineResources",
+                                                    "PslotRollupInformation"};
+
+synth::Hardware statedHardware(const pool::Host& host) {
+  if (host.layout().machineSpec.empty()) return {};
+  const auto spec = synth::parseMachineSpec("machine:" + host.layout().machineSpec);
+  return spec ? spec->hardware : synth::Hardware();
+}
+
+bool isOpen(const pool::Daemon& startd, const synth::MachineResource& resource) {
+  return resource.assumed || (!resource.knob.empty() && startd.knob(resource.knob).expansion().assumed);
+}
+
+std::vector<SlotResource> resourcesOf(const pool::Daemon& startd, const synth::SlotPlan& plan,
+                                      const synth::PlannedSlot& slot) {
+  const synth::SlotType& type = *plan.findType(slot.type);
+  const std::string typeKnob = cat("SLOT_TYPE_", slot.type);
+  const bool typeIsOpen = startd.knob(typeKnob).expansion().assumed;
+  std::vector<SlotResource> resources;
+  for (std::size_t index = 0; index < plan.resources.size(); ++index) {
+    if (index == synth::kSwap) continue;
+    const synth::MachineResource& whole = plan.resources[index];
+    const synth::Share& share = type.shares[index];
+    SlotResource& resource = resources.emplace_back(SlotResource{whole.name, {}, {}, whole.span, whole.knob});
+    const bool oneCoreEach = index == synth::kCpus && plan.defaultLayout && !slot.partitionable;
+    const bool isStated = share.kind == synth::Share::Kind::Amount || oneCoreEach;
+    // An equal share depends on how many slots there are, and that may depend on the cores.
+    const bool sharersAreOpen = share.kind == synth::Share::Kind::Automatic && plan.slots.size() > 1 &&
+                                isOpen(startd, plan.resources[synth::kCpus]) &&
+                                (plan.defaultLayout || startd.knob(cat("NUM_SLOTS_TYPE_", slot.type)).expansion().assumed);
+    if (!isOpen(startd, whole)) resource.machineTotal = whole.total;
+    if (!typeIsOpen && (isStated || (resource.machineTotal && !sharersAreOpen))) resource.amount = slot.amounts[index];
+    if (share.span && (isStated || !whole.span)) {
+      resource.span = share.span;
+      resource.knob = typeKnob;
+    }
+  }
+  return resources;
+}
+
+bool countFollowsCores(const pool::Daemon& startd, const synth::SlotPlan& plan) {
+  if (startd.knob("NUM_SLOTS").expansion().assumed) return true;
+  if (plan.defaultLayout && plan.hasStatic()) return isOpen(startd, plan.resources[synth::kCpus]);
+  return std::any_of(plan.types.begin(), plan.types.end(), [&startd](const synth::SlotType& type) {
+    return startd.knob(cat("NUM_SLOTS_TYPE_", type.id)).expansion().assumed;
+  });
+}
+
+// The GPU monitor publishes only standard attributes.
+bool runsCronJobs(const pool::Daemon& startd) {
+  const pool::Knob& list = startd.knob("STARTD_CRON_JOBLIST");
+  const std::vector<std::string> jobs = list.list();
+  return !list.isKnown() || std::any_of(jobs.begin(), jobs.end(), [](const std::string& job) {
+    return !equalsIgnoreCase(job, "GPUs_MONITOR");
+  });
+}
+
+SlotKind describeSlot(const pool::Daemon& startd, const synth::SlotPlan& plan, const synth::PlannedSlot& slot,
+                      const classad::Ad& ad) {
+  SlotKind kind{.startd = &startd,
+                .hosts = {startd.host().name()},
+                .type = slot.type,
+                .ids = {slot.id},
+                .idsAreOpen = countFollowsCores(startd, plan),
+                .partitionable = slot.partitionable,
+                .backfill = plan.findType(slot.type)->backfill,
+                .runsCron = runsCronJobs(startd),
+                .resources = resourcesOf(startd, plan, slot),
+                .configured = synth::configuredAttributes(startd, {slot.type, slot.id}),
+                .jobAttributes = synth::ClaimRules::of(startd, slot.type).jobAttributes};
+  const std::vector<synth::Share>& shares = plan.findType(slot.type)->shares;
+  kind.isWholeMachine = plan.slots.size() == 1 && std::all_of(shares.begin(), shares.end(), [](const auto& share) {
+    return share.kind == synth::Share::Kind::Automatic ||
+           (share.kind == synth::Share::Kind::Fraction && share.value == 1);
+  });
+  classad::AdBuilder attributes;
+  for (const std::string_view name : kComposedAttributes) {
+    if (const classad::Expr expr = ad.find(name)) attributes.set(name, expr);
+  }
+  for (const synth::SlotAttribute& attribute : kind.configured) attributes.set(attribute.name, attribute.expr);
+  kind.attributes = attributes.setInteger("SlotTypeID", slot.type).build();
+  kind.hasConsumptionPolicy = kind.attributes.has("ConsumptionCpus");
+  return kind;
+}
+
+}  // namespace
+
+const pool::Knob* SlotKind::knobOf(std::string_view attribute) const {
+  const auto found = std::find_if(configured.begin(), configured.end(), [attribute](const synth::SlotAttribute& each) {
+    return equalsIgnoreCase(each.name, attribute);
+  });
+  return found == configured.end() ? nullptr : found->knob;
+}
+
+std::string SlotKind::fingerprint() const {
+  std::string text = cat(startd->version().text(), classad::toLongForm(attributes), join(jobAttributes, " "));
+  for (const bool flag : {idsAreOpen, partitionable, backfill, isWholeMachine, runsCron}) text += flag ? 'y' : 'n';
+  for (const SlotResource& resource : resources) {
+    text += cat(resource.name, resource.amount.value_or(-1), '/', resource.machineTotal.value_or(-1));
+  }
+  for (const synth::SlotAttribute& attribute : configured) {
+    if (attribute.knob == nullptr) continue;
+    const config::Expansion& expansion = attribute.knob->expansion();
+    if (expansion.unread != nullptr || expansion.assumed || expansion.varies) text += attribute.name;
+  }
+  return text;
+}
+
+SlotKinds slotKindsOf(const pool::Daemon& startd) {
+  const synth::SlotPlan plan = synth::planSlots(startd, statedHardware(startd.host()));
+  SlotKinds result;
+  for (const std::string& name : plan.unknownKnobs) {
+    result.doubts.push_back({startd.knob(name).valueSpan(), cat(name, " is not known, so neither are the slots")});
+  }
+  const auto isBroken = [](const synth::PlannedSlot& slot) { return slot.broken; };
+  if (plan.slots.empty() || std::any_of(plan.slots.begin(), plan.slots.end(), isBroken)) {
+    result.doubts.push_back({plan.problems.empty() ? Span() : plan.problems.front().span,
+                             cat("the slots of ", startd.host().name(), " cannot be made",
+                                 plan.problems.empty() ? "" : ": " + plan.problems.front().message)});
+  }
+
+  const std::vector<classad::Ad> ads = synth::makeSlots(startd, plan, {startd.host().name()});
+  std::map<std::string, std::size_t> known;
+  for (std::size_t index = 0; index < ads.size(); ++index) {
+    if (plan.slots[index].broken) continue;
+    SlotKind kind = describeSlot(startd, plan, plan.slots[index], ads[index]);
+    const auto [entry, isNew] = known.emplace(kind.fingerprint(), result.kinds.size());
+    if (isNew) {
+      result.kinds.push_back(std::move(kind));
+    } else {
+      result.kinds[entry->second].ids.push_back(plan.slots[index].id);
+    }
+  }
+  return result;
+}
+
+}  // namespace condor_policy::prove
