@@ -20,7 +20,8 @@ std::vector<std::string> propertyOptionWords(const Invocation& invocation) {
 }
 
 // The paths written.
-Result<std::vector<std::string>> saveCounterexample(const prove::Proof& proof, const std::filesystem::path& folder) {
+Result<std::vector<std::string>> saveCounterexample(const prove::Proof& proof,
+                                                    const std::filesystem::path& folder) {
   std::vector<std::string> paths;
   if (!proof.counterexample || folder.empty()) return paths;
   std::error_code error;
@@ -52,8 +53,9 @@ Result<ExitStatus> proveProperty(const Invocation& invocation, const pool::Pool&
   if (!proof) return proof.error();
   const auto saved = saveCounterexample(*proof, invocation.value("--save").value_or(""));
   if (!saved) return saved.error();
-  return finishProving(invocation, proof->verdict, explanation::toJson(pool, *proof),
-                       explanation::renderProof(pool, *proof, invocation.has("--verbose"), Invocation::palette()), *saved);
+  return finishProving(
+      invocation, proof->verdict, explanation::toJson(pool, *proof),
+      explanation::renderProof(pool, *proof, invocation.has("--verbose"), Invocation::palette()), *saved);
 }
 
 Result<ExitStatus> provePromises(const Invocation& invocation, const pool::Pool& pool) {
@@ -61,8 +63,9 @@ Result<ExitStatus> provePromises(const Invocation& invocation, const pool::Pool&
     return Diagnostic{cat(words.front(), " needs a property, such as never-evicted")};
   }
   if (pool.layout().promises.empty()) {
-    return Diagnostic{.message = "there is nothing to prove",
-                      .notes = {{{}, "name a property, such as never-evicted, or list promises in .condor-policy.yaml"}}};
+    return Diagnostic{
+        .message = "there is nothing to prove",
+        .notes = {{{}, "name a property, such as never-evicted, or list promises in .condor-policy.yaml"}}};
   }
   const std::vector<prove::CheckedPromise> checked = prove::checkPromises(pool, pool.layout().promises);
   for (const prove::CheckedPromise& each : checked) {
@@ -81,14 +84,17 @@ Result<ExitStatus> provePromises(const Invocation& invocation, const pool::Pool&
     }
     promises.push(entry.set("name", promise.name));
     if (!invocation.has("--save")) continue;
-    const std::string name = percentEncode(promise.name, [](char c) { return !isWordCharacter(c) && c != '-'; });
+    const std::string name =
+        percentEncode(promise.name, [](char c) { return !isWordCharacter(c) && c != '-'; });
     const auto paths = saveCounterexample(*proof, std::filesystem::path(*invocation.value("--save")) / name);
     if (!paths) return paths.error();
     saved.insert(saved.end(), paths->begin(), paths->end());
   }
   return finishProving(
       invocation, worst,
-      Json::object({{"verdict", prove::verdictName(worst)}, {"counterexample", counterexample}, {"promises", promises}}),
+      Json::object({{"verdict", prove::verdictName(worst)},
+                    {"counterexample", counterexample},
+                    {"promises", promises}}),
       explanation::renderPromises(pool, checked, invocation.has("--verbose"), Invocation::palette()), saved);
 }
 
@@ -104,14 +110,17 @@ Command proveCommand() {
   const std::vector<Option> own = {
       {"--job", "EXPR", "the jobs that it is about, as a condition on their ads"},
       {"--by", "EXPR", "for never-evicted: count only evictions that make way for such a job"},
-      {"--within", "DURATION", "for never-evicted: count only this long from a job's start, as 30m, 12h or 4d"},
+      {"--within", "DURATION",
+       "for never-evicted: count only this long from a job's start, as 30m, 12h or 4d"},
       {"--on", "HOST", "only this host's slots"},
       {"--save", "DIR", "write the counterexample's ads there"},
       {"--verbose", "", "give the negotiator's steps in a counterexample, and every assumption of a proof"}};
   return {.name = "prove",
           .summary = "Prove a promise about the pool, or show a counterexample",
           .operands = {"PROPERTY",
-                       "never-evicted, idle-first, never-starts or can-start (default: the promises in .condor-policy.yaml)", 0, 1},
+                       "never-evicted, idle-first, never-starts or can-start (default: the promises in "
+                       ".condor-policy.yaml)",
+                       0, 1},
           .options = own + poolOptions() + whatIfOptions(),
           .examples = {"condor-policy prove never-evicted --job 'Lab == \"optics\"' --within 4d",
                        "condor-policy prove never-starts --job 'RequestGPUs is undefined' --on gpu-node",

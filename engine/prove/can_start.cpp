@@ -1,5 +1,5 @@
-// "For every job there is a slot" is more than one question. We keep a list of slots, look for a job that none
-// of them takes, and then for a slot that takes that job, until one of the two cannot be found.
+// "For every job there is a slot" is more than one question. We keep a list of slots, look for a job that
+// none of them takes, and then for a slot that takes that job, until one of the two cannot be found.
 #include <algorithm>
 #include <cmath>
 #include <utility>
@@ -25,7 +25,8 @@ struct Opening {
 // The largest slot of a kind takes the most jobs, as a rule.
 void requireLargest(Scenario& scenario, AdId slot) {
   for (const SlotResource& resource : scenario.parts()[slot].kind->resources) {
-    const double most = resource.amount.value_or(resource.machineTotal.value_or(largestAmountOf(resource.name) / 2));
+    const double most =
+        resource.amount.value_or(resource.machineTotal.value_or(largestAmountOf(resource.name) / 2));
     scenario.require(cat("MY.", resource.name, " == ", std::llround(std::floor(most))), slot);
   }
 }
@@ -36,12 +37,14 @@ class Coverage {
     for (const SlotKind& kind : inquiry.kinds()) {
       for (const Negotiator* negotiator : inquiry.negotiatorsFor(kind)) {
         offers_.push_back({&kind, negotiator});
-        if (const pool::Knob& knob = negotiator->daemon->knob("NEGOTIATOR_SUBMITTER_CONSTRAINT"); knob.isSet()) {
+        if (const pool::Knob& knob = negotiator->daemon->knob("NEGOTIATOR_SUBMITTER_CONSTRAINT");
+            knob.isSet()) {
           inquiry.doubt({knob.valueSpan(), "NEGOTIATOR_SUBMITTER_CONSTRAINT is not modelled"});
         }
       }
       if (const pool::Knob& knob = kind.startd->knob("MUST_MODIFY_REQUEST_EXPRS"); knob.boolean() == true) {
-        inquiry.doubt({knob.valueSpan(), "whether a request still fits once it is rounded up is not modelled"});
+        inquiry.doubt(
+            {knob.valueSpan(), "whether a request still fits once it is rounded up is not modelled"});
       }
     }
   }
@@ -64,7 +67,9 @@ class Coverage {
       if (inquiry_.hasDoubts()) return std::nullopt;
       return tellRefusal(scenario, *answer.witness);
     }
-    inquiry_.doubt({{}, cat("these jobs need more than ", kMostOpenings, " different slots, which is the solver's limit")});
+    inquiry_.doubt(
+        {{},
+         cat("these jobs need more than ", kMostOpenings, " different slots, which is the solver's limit")});
     return std::nullopt;
   }
 
@@ -79,7 +84,8 @@ class Coverage {
     return scenario;
   }
 
-  // A promise about a user's jobs is not broken by a local job, or by a parallel one that it does not mention.
+  // A promise about a user's jobs is not broken by a local job, or by a parallel one that it does not
+  // mention.
   void chooseUniverses() {
     universes_ = selector_.reads("JobUniverse") ? kRunsOnSlot : "member(JobUniverse, {5, 10, 13})";
     if (!selector_.reads("JobUniverse")) {
@@ -115,7 +121,8 @@ class Coverage {
 
   void tellOpenings() {
     for (const Opening& opening : openings_) {
-      inquiry_.ruleOut("for each such job there is an idle slot, in some state, that takes it", opening.kind->hosts);
+      inquiry_.ruleOut("for each such job there is an idle slot, in some state, that takes it",
+                       opening.kind->hosts);
     }
   }
 
@@ -124,8 +131,10 @@ class Coverage {
       const double asked = match::numberIn(job, "Request" + resource.name).value_or(0);
       const std::optional<double> most = resource.amount ? resource.amount : resource.machineTotal;
       if (!most || asked <= *most) continue;
-      return Event{cat("on ", kind.hosts.front(), " a slot has at most ", resource.name, " = ", *most, ", and the job asks for ", asked),
-                   &kind.startd->host(), resource.knob.empty() ? nullptr : &kind.startd->knob(resource.knob), resource.span};
+      return Event{cat("on ", kind.hosts.front(), " a slot has at most ", resource.name, " = ", *most,
+                       ", and the job asks for ", asked),
+                   &kind.startd->host(), resource.knob.empty() ? nullptr : &kind.startd->knob(resource.knob),
+                   resource.span};
     }
     return std::nullopt;
   }
@@ -149,12 +158,18 @@ class Coverage {
     const classad::Value start = story.valueOf(classad::parseBuiltIn("MY.Start"), slot, kJob);
     const classad::Expr& jobConstraint = offer.negotiator->policy.jobConstraint;
     if (!start.isTrue()) {
-      story.tell(cat(place, "START is ", start.isFalse() ? "false" : start.isUndefined() ? "UNDEFINED" : "ERROR", " for the job"),
+      story.tell(cat(place, "START is ",
+                     start.isFalse()       ? "false"
+                     : start.isUndefined() ? "UNDEFINED"
+                                           : "ERROR",
+                     " for the job"),
                  *kind.startd, kind.knobOf("Start"), slot, kJob);
     } else if (!story.valueOf(offer.negotiator->tests.inPool.expr, slot).isTrue()) {
-      story.tell(place + "the negotiator leaves the slots out", negotiator, &negotiator.knob("NEGOTIATOR_SLOT_CONSTRAINT"), slot, {});
+      story.tell(place + "the negotiator leaves the slots out", negotiator,
+                 &negotiator.knob("NEGOTIATOR_SLOT_CONSTRAINT"), slot, {});
     } else if (jobConstraint && !story.valueOf(jobConstraint, kJob).isTrue()) {
-      story.tell("the negotiator leaves the job out", negotiator, &negotiator.knob("NEGOTIATOR_JOB_CONSTRAINT"), kJob, {});
+      story.tell("the negotiator leaves the job out", negotiator,
+                 &negotiator.knob("NEGOTIATOR_JOB_CONSTRAINT"), kJob, {});
     } else if (match::isParallel(job) && !kind.attributes.has("DedicatedScheduler")) {
       story.tell(place + "no slot names a DedicatedScheduler, which a parallel job needs");
     } else {
@@ -174,7 +189,8 @@ class Coverage {
     result.now = witness.now;
     for (const Opening& offer : offers_) tellRefusalBy(offer, witness.ads[kJob], result);
     if (result.events.empty()) result.events.push_back({"no slot is large enough for the job"});
-    const auto written = std::find_if(result.events.begin(), result.events.end(), [](const Event& event) { return bool(event.span); });
+    const auto written = std::find_if(result.events.begin(), result.events.end(),
+                                      [](const Event& event) { return bool(event.span); });
     if (written != result.events.end()) result.culprit = written - result.events.begin();
     result.startd = offers_.front().kind->startd;
     result.negotiation = {offers_.front().negotiator->daemon, result.actors.front().ad, result.slots};

@@ -19,7 +19,8 @@ Comparison compare(const Variant& before, const Variant& after, Reader reader, s
   question.require(solve::differ(termOf(before, oldSlot), termOf(after, newSlot), use));
 
   const solve::Answer answer = solve::ask(question);
-  if (!answer.witness) return {.likeness = answer.impossible() ? Likeness::Same : Likeness::Unknown, .reason = answer.reason};
+  if (!answer.witness)
+    return {.likeness = answer.impossible() ? Likeness::Same : Likeness::Unknown, .reason = answer.reason};
   const solve::Witness& witness = *answer.witness;
   return {Likeness::Different,
           witness.describe(),

@@ -26,7 +26,8 @@ void addPreemptors(Inquiry& inquiry, const SlotKind& kind, std::vector<Evictor>&
     if (ways.empty()) inquiry.ruleOut("the negotiator does not preempt at all", kind.hosts);
     for (const Way way : ways) {
       const bool byRank = way.kind == match::MatchKind::RankPreemption;
-      const auto add = [negotiator, way, byRank, &by](Scenario& scenario, Placement start, Placement running) -> Teller {
+      const auto add = [negotiator, way, byRank, &by](Scenario& scenario, Placement start,
+                                                      Placement running) -> Teller {
         const Preemption preemption = addPreemption(scenario, *negotiator, way, start, running, by);
         return [preemption, byRank](Story& story) {
           story.introduce(preemption.waiting, "waiting job");
@@ -42,19 +43,23 @@ void addPreemptors(Inquiry& inquiry, const SlotKind& kind, std::vector<Evictor>&
 
 Teller addStartdPreempt(Scenario& scenario, Placement /*start*/, Placement running) {
   static const match::StartdTests kTests = match::startdTests({});
-  const classad::Expr evicts = classad::Expr::conditional(classad::parseBuiltIn(R"(MY.Activity == "Suspended")"),
-                                                          kTests.preempt.expr, kTests.evictsBusyJob.expr);
+  const classad::Expr evicts = classad::Expr::conditional(
+      classad::parseBuiltIn(R"(MY.Activity == "Suspended")"), kTests.preempt.expr, kTests.evictsBusyJob.expr);
   scenario.require(evicts, running.slot, running.job);
   return [running](Story& story) {
     const auto [slot, job] = running;
     const SlotKind& kind = story.kindOf(slot);
-    const match::StartdVerdict verdict = match::pollStartd({}, story.ad(slot), story.ad(job), story.contextAt(slot));
+    const match::StartdVerdict verdict =
+        match::pollStartd({}, story.ad(slot), story.ad(job), story.contextAt(slot));
     const bool holds = verdict.action == match::StartdAction::Hold;
     story.result().cause = holds ? Cause::StartdHold : Cause::StartdPreempt;
     story.result().summary = cat("by ", verdict.knob);
-    story.tell(cat(story.when(slot), ' ', verdict.knob, " is true"), *kind.startd, kind.knobOf(verdict.knob), slot, job);
+    story.tell(cat(story.when(slot), ' ', verdict.knob, " is true"), *kind.startd, kind.knobOf(verdict.knob),
+               slot, job);
     story.blame();
-    if (holds) story.tell("WANT_HOLD is true too, so the job is put on hold", *kind.startd, kind.knobOf("WANT_HOLD"), slot, job);
+    if (holds)
+      story.tell("WANT_HOLD is true too, so the job is put on hold", *kind.startd, kind.knobOf("WANT_HOLD"),
+                 slot, job);
     return holds || verdict.action == match::StartdAction::Evict;
   };
 }
@@ -75,7 +80,8 @@ Evictor systemPolicy(const Daemon& reader, const Knob& knob, Cause cause) {
   return {cat(knob.name(), " is never true while it runs"), false, add};
 }
 
-void addSystemPolicies(Inquiry& inquiry, const Daemon& reader, std::set<std::string>& seen, std::vector<Evictor>& evictors) {
+void addSystemPolicies(Inquiry& inquiry, const Daemon& reader, std::set<std::string>& seen,
+                       std::vector<Evictor>& evictors) {
   for (const auto& [base, cause] : {std::pair("SYSTEM_PERIODIC_HOLD", Cause::SystemHold),
                                     std::pair("SYSTEM_PERIODIC_REMOVE", Cause::SystemRemove)}) {
     std::vector<std::string> names = {base};
@@ -96,17 +102,20 @@ void addSystemPolicies(Inquiry& inquiry, const Daemon& reader, std::set<std::str
     }
   }
   if (const Knob& vacate = reader.knob("SYSTEM_PERIODIC_VACATE"); vacate.isSet()) {
-    inquiry.remark({vacate.valueSpan(), "SYSTEM_PERIODIC_VACATE evicts nothing, since HTCondor never evaluates it"});
+    inquiry.remark(
+        {vacate.valueSpan(), "SYSTEM_PERIODIC_VACATE evicts nothing, since HTCondor never evaluates it"});
   }
 }
 
 void doubtJobEdits(Inquiry& inquiry, const Daemon& schedd) {
   std::vector<const Knob*> edits = {&schedd.knob("SUBMIT_ATTRS"), &schedd.knob("SUBMIT_EXPRS")};
-  for (const std::string& name : schedd.knob("JOB_TRANSFORM_NAMES").list()) edits.push_back(&schedd.knob("JOB_TRANSFORM_" + name));
+  for (const std::string& name : schedd.knob("JOB_TRANSFORM_NAMES").list())
+    edits.push_back(&schedd.knob("JOB_TRANSFORM_" + name));
   for (const Knob* edit : edits) {
     for (const std::string_view attribute : splitAny(kJobPolicyAttributes)) {
       if (!containsIgnoreCase(edit->text(), attribute)) continue;
-      inquiry.doubt({edit->nameSpan(), cat(edit->name(), " may set a job's ", attribute, ", which is not modelled")});
+      inquiry.doubt(
+          {edit->nameSpan(), cat(edit->name(), " may set a job's ", attribute, ", which is not modelled")});
     }
   }
 }
@@ -123,9 +132,11 @@ Evictor drain(Inquiry& inquiry, const Daemon& defrag, const SlotKind& picked) {
   const Knob& whole = inquiry.consult(defrag.knob("DEFRAG_WHOLE_MACHINE_EXPR"));
   const std::string schedule = toLower(inquiry.consult(defrag.knob("DEFRAG_DRAINING_SCHEDULE")).text());
   const bool graceful = schedule.empty() || schedule == "graceful";
-  if (const Knob& start = defrag.knob("DEFRAG_DRAINING_START_EXPR"); start.isSet() && start.boolean() != false) {
-    inquiry.doubt({start.valueSpan(), "a job that starts on a draining machine is not promised its retirement, "
-                                      "which is not modelled"});
+  if (const Knob& start = defrag.knob("DEFRAG_DRAINING_START_EXPR");
+      start.isSet() && start.boolean() != false) {
+    inquiry.doubt({start.valueSpan(),
+                   "a job that starts on a draining machine is not promised its retirement, "
+                   "which is not modelled"});
   }
   const auto add = [&, graceful](Scenario& scenario, Placement, Placement running) -> Teller {
     const AdId parent = scenario.parts()[running.slot].kind == &picked
@@ -137,9 +148,12 @@ Evictor drain(Inquiry& inquiry, const Daemon& defrag, const SlotKind& picked) {
       story.result().cause = Cause::Drain;
       story.result().summary = "when defrag drains its machine";
       story.introduce(parent, "partitionable slot");
-      story.tell(cat(story.when(parent), " defrag drains its machine"), defrag, defrag.knob("DEFRAG_DRAINING_MACHINES_PER_HOUR"));
+      story.tell(cat(story.when(parent), " defrag drains its machine"), defrag,
+                 defrag.knob("DEFRAG_DRAINING_MACHINES_PER_HOUR"));
       story.blame();
-      if (!graceful) story.tell("this schedule leaves no time for retirement", defrag, defrag.knob("DEFRAG_DRAINING_SCHEDULE"));
+      if (!graceful)
+        story.tell("this schedule leaves no time for retirement", defrag,
+                   defrag.knob("DEFRAG_DRAINING_SCHEDULE"));
       return !story.valueOf(whole.expr(), parent).isTrue() &&
              (!requirements.isSet() || story.valueOf(requirements.expr(), parent).isTrue());
     };
@@ -148,12 +162,14 @@ Evictor drain(Inquiry& inquiry, const Daemon& defrag, const SlotKind& picked) {
 }
 
 void addDrains(Inquiry& inquiry, const SlotKind& kind, std::vector<Evictor>& evictors) {
-  const std::vector<const Daemon*> defrags = inquiry.pool().daemonsWith(kind.startd->host(), DaemonKind::Defrag);
+  const std::vector<const Daemon*> defrags =
+      inquiry.pool().daemonsWith(kind.startd->host(), DaemonKind::Defrag);
   if (defrags.empty()) inquiry.assume("no host that was left out runs condor_defrag");
   for (const Daemon* defrag : defrags) {
     if (!drainsAtAll(inquiry, *defrag)) continue;
     for (const SlotKind& other : inquiry.kinds()) {
-      if (other.partitionable && other.startd == kind.startd) evictors.push_back(drain(inquiry, *defrag, other));
+      if (other.partitionable && other.startd == kind.startd)
+        evictors.push_back(drain(inquiry, *defrag, other));
     }
   }
 }
@@ -164,7 +180,8 @@ void doubtOtherEndings(Inquiry& inquiry, const SlotKind& kind) {
     for (const char* name : {"DAEMON_SHUTDOWN", "DAEMON_SHUTDOWN_FAST"}) {
       const Knob& knob = daemon->knob(name);
       if (knob.isSet() && knob.boolean() != false) {
-        inquiry.doubt({knob.valueSpan(), cat(name, " may stop the startd while a job runs, which is not modelled")});
+        inquiry.doubt(
+            {knob.valueSpan(), cat(name, " may stop the startd while a job runs, which is not modelled")});
       }
     }
   }
@@ -196,7 +213,8 @@ std::vector<Evictor> evictorsOf(Inquiry& inquiry, const SlotKind& kind) {
     addSystemPolicies(inquiry, schedd->host().viewAs("SHADOW"), seen, evictors);
     doubtJobEdits(inquiry, *schedd);
   }
-  if (seen.empty()) inquiry.ruleOut("the schedd has no SYSTEM_PERIODIC_HOLD or SYSTEM_PERIODIC_REMOVE", kind.hosts);
+  if (seen.empty())
+    inquiry.ruleOut("the schedd has no SYSTEM_PERIODIC_HOLD or SYSTEM_PERIODIC_REMOVE", kind.hosts);
   addDrains(inquiry, kind, evictors);
   doubtOtherEndings(inquiry, kind);
   return evictors;

@@ -19,22 +19,24 @@ class Contest {
       : scenario_(std::move(scenario)),
         preemption_(preemption),
         negotiator_(*preemption.negotiator),
-        busy_(preemption.way.merges
-                  ? scenario_.addVariant(preemption.offered, "RemoteUser", Value::string("various_dSlot_users"))
-                  : preemption.offered),
+        busy_(preemption.way.merges ? scenario_.addVariant(preemption.offered, "RemoteUser",
+                                                           Value::string("various_dSlot_users"))
+                                    : preemption.offered),
         idle_(scenario_.addIdleSlot("idle slot", idleKind, &negotiator_, preemption.running.slot)) {
     scenario_.require(idleMatch(scenario_, negotiator_, idle_, preemption.waiting));
   }
 
-  // A job's own Rank can break any tie on the pre-job rank, so that alone must put the idle slot first. But an
-  // example that needs no Rank is the more telling.
+  // A job's own Rank can break any tie on the pre-job rank, so that alone must put the idle slot first. But
+  // an example that needs no Rank is the more telling.
   Attempt run(Inquiry& inquiry) {
     scenario_.require(solve::negated(beats(match::kPreJobRank, idle_, busy_)));
-    if (scenario_.namesRead().contains("Name")) scenario_.require("MY.Name != TARGET.Name", idle_, preemption_.offered);
+    if (scenario_.namesRead().contains("Name"))
+      scenario_.require("MY.Name != TARGET.Name", idle_, preemption_.offered);
     if (inquiry.isImpossible(scenario_)) return {true};
 
     const Scenario withAnyRank = scenario_;
-    scenario_.require(solve::anyOf({beats(match::kPreJobRank, busy_, idle_), beats(match::kPostJobRank, busy_, idle_)}));
+    scenario_.require(
+        solve::anyOf({beats(match::kPreJobRank, busy_, idle_), beats(match::kPostJobRank, busy_, idle_)}));
     Attempt plain = attempt(inquiry, scenario_, [this](Story& story) { return tell(story, false); });
     if (plain.counterexample) return plain;
     return attempt(inquiry, withAnyRank, [this](Story& story) { return tell(story, true); });
@@ -44,7 +46,8 @@ class Contest {
   solve::Condition beats(match::Key key, AdId slot, AdId other) {
     const match::NamedKey& named = negotiator_.tests.keys[key];
     const auto keyOf = [&](AdId ad) {
-      return solve::Quantity{scenario_.term(named.expr, ad, preemption_.waiting), named.fallback, named.singlePrecision};
+      return solve::Quantity{scenario_.term(named.expr, ad, preemption_.waiting), named.fallback,
+                             named.singlePrecision};
     };
     return solve::above(keyOf(slot), keyOf(other));
   }
@@ -64,7 +67,8 @@ class Contest {
       const std::string_view name = negotiator_.tests.keys[key].name;
       const bool tied = score(story, key, busy_) == score(story, key, idle_);
       story.tell(tied ? cat(name, " does not tell that slot from the idle ", story.nameOf(idle_))
-                      : cat(name, " gives that slot ", words(busy_), " and the idle ", story.nameOf(idle_), " only ", words(idle_)),
+                      : cat(name, " gives that slot ", words(busy_), " and the idle ", story.nameOf(idle_),
+                            " only ", words(idle_)),
                  daemon, daemon.knob(name));
       story.blame();
       return tied;
@@ -112,11 +116,14 @@ void consultSorting(Inquiry& inquiry, const Negotiator& negotiator) {
 }
 
 // With no counterexample, `impossible` says whether it was proved that the slot is never preempted that way.
-Attempt contend(Inquiry& inquiry, const SlotKind& busy, const Negotiator& negotiator, Way way, bool wasSuspended) {
+Attempt contend(Inquiry& inquiry, const SlotKind& busy, const Negotiator& negotiator, Way way,
+                bool wasSuspended) {
   Scenario scenario = inquiry.scenario();
   const Placement start = scenario.addStart("running job", busy, {});
-  const Placement running = addRunning(scenario, start, {}, {.wasSuspended = wasSuspended, .seenBy = &negotiator});
-  const Preemption preemption = addPreemption(scenario, negotiator, way, start, running, inquiry.property().job);
+  const Placement running =
+      addRunning(scenario, start, {}, {.wasSuspended = wasSuspended, .seenBy = &negotiator});
+  const Preemption preemption =
+      addPreemption(scenario, negotiator, way, start, running, inquiry.property().job);
   if (inquiry.isImpossible(scenario)) return {true};
 
   consultSorting(inquiry, negotiator);
@@ -148,8 +155,9 @@ std::optional<Counterexample> findNeedlessEviction(Inquiry& inquiry) {
       }
     }
     if (inquiry.hasDoubts()) continue;
-    inquiry.ruleOut(neverPreempted ? "the negotiator gives no busy slot away"
-                                   : "NEGOTIATOR_PRE_JOB_RANK puts every idle slot that fits above every busy one",
+    inquiry.ruleOut(neverPreempted
+                        ? "the negotiator gives no busy slot away"
+                        : "NEGOTIATOR_PRE_JOB_RANK puts every idle slot that fits above every busy one",
                     busy.hosts);
   }
   return std::nullopt;

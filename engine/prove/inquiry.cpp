@@ -25,8 +25,10 @@ void addNote(std::vector<Note>& notes, Note note) {
 Note missingHost(DaemonKind kind) {
   const std::string name = toLower(pool::subsystemName(kind));
   return {{},
-          cat("no host that was given runs a ", name, ", so its policy is not known; add its config with --host, or "
-              "what `condor_config_val -", name, " -dump` prints")};
+          cat("no host that was given runs a ", name,
+              ", so its policy is not known; add its config with --host, or "
+              "what `condor_config_val -",
+              name, " -dump` prints")};
 }
 
 }  // namespace
@@ -47,7 +49,8 @@ Inquiry::Inquiry(const pool::Pool& pool, const Property& property, CronAttribute
       for (std::string& map : daemon->knob(daemon->subsystem() + "_CLASSAD_USER_MAP_NAMES").list()) {
         addOnce(options_.userMaps, std::move(map));
       }
-      for (std::string& map : daemon->knob("CLASSAD_USER_MAP_NAMES").list()) addOnce(options_.userMaps, std::move(map));
+      for (std::string& map : daemon->knob("CLASSAD_USER_MAP_NAMES").list())
+        addOnce(options_.userMaps, std::move(map));
     }
   }
 }
@@ -58,7 +61,8 @@ void Inquiry::addKinds(const pool::Daemon& startd, std::vector<std::string>& fin
   for (Note& note : own.doubts) doubt(std::move(note));
   std::string company;
   for (const DaemonKind other : {DaemonKind::Negotiator, DaemonKind::Schedd, DaemonKind::Defrag}) {
-    for (const pool::Daemon* daemon : pool_.daemonsWith(startd.host(), other)) company += daemon->host().name() + ' ';
+    for (const pool::Daemon* daemon : pool_.daemonsWith(startd.host(), other))
+      company += daemon->host().name() + ' ';
   }
   // Defrag drains a static slot only beside a partitionable one.
   for (const SlotKind& kind : own.kinds) company += kind.partitionable ? 'p' : 's';
@@ -89,7 +93,8 @@ void Inquiry::checkConfig(const pool::Daemon& daemon) {
 
 std::vector<const pool::Daemon*> Inquiry::daemonsFor(const SlotKind& kind, DaemonKind daemon) {
   const pool::Host& host = kind.startd->host();
-  std::vector<const pool::Daemon*> daemons = host.isStandIn() ? pool_.daemons(daemon) : pool_.daemonsWith(host, daemon);
+  std::vector<const pool::Daemon*> daemons =
+      host.isStandIn() ? pool_.daemons(daemon) : pool_.daemonsWith(host, daemon);
   for (const pool::Daemon* each : daemons) checkConfig(*each);
   if (!daemons.empty()) return daemons;
   // Whether a job starts is the slot's to say, but a default must not rule out an eviction.
@@ -121,8 +126,9 @@ const pool::Knob& Inquiry::consult(const pool::Knob& knob) {
   if (const config::UnreadFile* file = knob.mayBeChangedBy()) {
     doubt({file->span, cat("'", file->name, "' may change the policy, and was not read: ", file->why)});
   } else if (knob.expansion().assumed) {
-    doubt({knob.valueSpan(), cat(knob.name(), " depends on the machine that reads it; state the host's hardware in "
-                                              ".condor-policy.yaml")});
+    doubt({knob.valueSpan(), cat(knob.name(),
+                                 " depends on the machine that reads it; state the host's hardware in "
+                                 ".condor-policy.yaml")});
   } else if (knob.expansion().varies) {
     doubt({knob.valueSpan(), cat(knob.name(), " has a random part")});
   }
@@ -132,7 +138,9 @@ const pool::Knob& Inquiry::consult(const pool::Knob& knob) {
 Span Inquiry::spanOf(const classad::Expr& node) const {
   const auto isIn = [&node](const classad::Expr& root) {
     bool found = false;
-    if (root) classad::forEachNode(root, [&](const classad::Expr& each) { found |= each.identity() == node.identity(); });
+    if (root)
+      classad::forEachNode(root,
+                           [&](const classad::Expr& each) { found |= each.identity() == node.identity(); });
     return found;
   };
   if (!node) return {};
@@ -140,7 +148,8 @@ Span Inquiry::spanOf(const classad::Expr& node) const {
     if (isIn(selector->expr)) return selector->text.file->spanOf(node.range().of(selector->text.text()));
   }
   for (const pool::Knob* knob : consulted_) {
-    if (isIn(knob->expr())) return knob->expr().identity() == node.identity() ? knob->valueSpan() : knob->spanOf(node);
+    if (isIn(knob->expr()))
+      return knob->expr().identity() == node.identity() ? knob->valueSpan() : knob->spanOf(node);
   }
   return {};
 }
@@ -176,7 +185,8 @@ void Inquiry::remark(Note note) { addNote(proof_.remarks, std::move(note)); }
 
 void Inquiry::ruleOut(const std::string& clause, const std::vector<std::string>& hosts) {
   std::vector<RuledOut>& all = proof_.ruledOut;
-  auto entry = std::find_if(all.begin(), all.end(), [&clause](const RuledOut& each) { return each.text == clause; });
+  auto entry =
+      std::find_if(all.begin(), all.end(), [&clause](const RuledOut& each) { return each.text == clause; });
   if (entry == all.end()) entry = all.insert(all.end(), {clause, {}});
   for (const std::string& host : hosts) addOnce(entry->hosts, host);
 }

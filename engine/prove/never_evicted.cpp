@@ -25,8 +25,8 @@ bool mayHaveRetirement(const SlotKind& kind) {
 
 void requireRetirementOver(Scenario& scenario, Placement moment) {
   static const match::StartdTests kTests = match::startdTests({});
-  scenario.require(classad::Expr::binary(classad::Op::GreaterEqual, classad::parseBuiltIn("MY.TotalJobRunTime"),
-                                         kTests.protectedTime),
+  scenario.require(classad::Expr::binary(classad::Op::GreaterEqual,
+                                         classad::parseBuiltIn("MY.TotalJobRunTime"), kTests.protectedTime),
                    moment.slot, moment.job);
 }
 
@@ -34,13 +34,15 @@ void requireRetirementOver(Scenario& scenario, Placement moment) {
 bool tellRetirement(Story& story, Placement end, bool waited) {
   const auto [slot, job] = end;
   const SlotKind& kind = story.kindOf(slot);
-  const match::EvictionTimes times = match::evictionTimes({}, story.ad(slot), story.ad(job), story.contextAt(slot));
+  const match::EvictionTimes times =
+      match::evictionTimes({}, story.ad(slot), story.ad(job), story.contextAt(slot));
   const pool::Knob* knob = kind.knobOf("MaxJobRetirementTime");
   if (mayHaveRetirement(kind) && knob != nullptr) {
     const std::int64_t offer = story.valueOf(knob->expr(), slot, job).toInteger().value_or(0);
     std::string text = offer <= 0 ? "the slot gives this job no retirement"
                                   : cat("its retirement of ", formatDuration(offer), " is over");
-    if (times.retirementLeft > 0) text += cat(" but for ", formatDuration(times.retirementLeft), ", which is its time to vacate");
+    if (times.retirementLeft > 0)
+      text += cat(" but for ", formatDuration(times.retirementLeft), ", which is its time to vacate");
     story.tell(cat(waited && offer > 0 ? story.when(slot) + ' ' : "", text), *kind.startd, knob, slot, job);
   }
   return !times.cannotTell && times.signalAfter == 0;
@@ -52,12 +54,14 @@ Attempt tryPlot(Inquiry& inquiry, const SlotKind& kind, const Evictor& evictor, 
   const Placement start = scenario.addStart("running job", kind, property.job);
   const Placement running = addRunning(
       scenario, start, property.job,
-      {.name = "when it is told to retire", .wasSuspended = plot.wasSuspended, .seenBy = evictor.seenBy}, property.within);
+      {.name = "when it is told to retire", .wasSuspended = plot.wasSuspended, .seenBy = evictor.seenBy},
+      property.within);
   const Teller tellCause = evictor.add(scenario, start, running);
   const Placement end =
       !plot.delayed ? running
                     : scenario.addLater(start, property.job,
-                                        {.wasSuspended = canSuspend, .retiring = true, .after = running}, property.within);
+                                        {.wasSuspended = canSuspend, .retiring = true, .after = running},
+                                        property.within);
   if (evictor.waitsForRetirement) requireRetirementOver(scenario, end);
 
   return attempt(inquiry, scenario, [&](Story& story) {
@@ -74,7 +78,8 @@ Attempt tryPlot(Inquiry& inquiry, const SlotKind& kind, const Evictor& evictor, 
 
     bool replays = tellCause(story);
     result.summary = cat("a job is evicted ", story.when(end.slot), ' ', result.summary);
-    if (evictor.waitsForRetirement || evictor.seenBy != nullptr) replays = tellRetirement(story, end, plot.delayed) && replays;
+    if (evictor.waitsForRetirement || evictor.seenBy != nullptr)
+      replays = tellRetirement(story, end, plot.delayed) && replays;
     return replays;
   });
 }
@@ -88,13 +93,15 @@ bool canRun(Inquiry& inquiry, const SlotKind& kind) {
 
 void stateModel(Inquiry& inquiry) {
   const Property& property = inquiry.property();
-  inquiry.assume("no administrator's command or failure ends the job, and no limit that the starter enforces");
+  inquiry.assume(
+      "no administrator's command or failure ends the job, and no limit that the starter enforces");
   if (!property.job.reads("MaxJobRetirementTime")) {
     inquiry.assume("the job has no policy of its own, and waives none of its retirement");
   }
   if (property.job) inquiry.assume("the --job condition holds from the job's start to its end");
   inquiry.assume("the negotiator sees current ads");
-  if (property.within.value_or(kLongestRun) >= kLongestRun) inquiry.assume("no job runs for more than 30 years");
+  if (property.within.value_or(kLongestRun) >= kLongestRun)
+    inquiry.assume("no job runs for more than 30 years");
 }
 
 }  // namespace
@@ -119,7 +126,8 @@ std::optional<Counterexample> findEviction(Inquiry& inquiry) {
     }
   }
   const std::vector<SlotKind>& kinds = inquiry.kinds();
-  if (std::none_of(kinds.begin(), kinds.end(), [&inquiry](const SlotKind& kind) { return canRun(inquiry, kind); })) {
+  if (std::none_of(kinds.begin(), kinds.end(),
+                   [&inquiry](const SlotKind& kind) { return canRun(inquiry, kind); })) {
     inquiry.remark({inquiry.property().job.text, "no such job can run on these hosts in the first place"});
   }
   return std::nullopt;

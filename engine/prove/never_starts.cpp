@@ -14,7 +14,8 @@ void tellStart(Story& story, AdId slot, AdId job) {
   result.startd = kind.startd;
   story.introduce(job, "job");
   story.introduce(slot, "slot");
-  story.tell(cat("START is true for the job on ", story.nameOf(slot)), *kind.startd, kind.knobOf("Start"), slot, job);
+  story.tell(cat("START is true for the job on ", story.nameOf(slot)), *kind.startd, kind.knobOf("Start"),
+             slot, job);
   story.blame();
 }
 
@@ -32,11 +33,14 @@ Attempt startOnIdleSlot(Inquiry& inquiry, const SlotKind& kind, const Negotiator
 }
 
 // A claimed slot has attributes that an idle one lacks, and START may read them.
-Attempt startByPreemption(Inquiry& inquiry, const SlotKind& kind, const Negotiator& negotiator, Way way, bool wasSuspended) {
+Attempt startByPreemption(Inquiry& inquiry, const SlotKind& kind, const Negotiator& negotiator, Way way,
+                          bool wasSuspended) {
   Scenario scenario = inquiry.scenario();
   const Placement start = scenario.addStart("running job", kind, {});
-  const Placement running = addRunning(scenario, start, {}, {.wasSuspended = wasSuspended, .seenBy = &negotiator});
-  const Preemption preemption = addPreemption(scenario, negotiator, way, start, running, inquiry.property().job);
+  const Placement running =
+      addRunning(scenario, start, {}, {.wasSuspended = wasSuspended, .seenBy = &negotiator});
+  const Preemption preemption =
+      addPreemption(scenario, negotiator, way, start, running, inquiry.property().job);
   return attempt(inquiry, scenario, [&](Story& story) {
     story.result().summary = cat("such a job starts on ", kind.hosts.front(), " by evicting another");
     const bool replays = tellPreemption(story, preemption);
@@ -54,9 +58,11 @@ Attempt startOnUsedClaim(Inquiry& inquiry, const SlotKind& kind, const Negotiato
   const AdId unclaimed = scenario.addUnclaimed(start.slot, &negotiator);
   const AdId first = scenario.addRequest("earlier job", {}, negotiator);
   scenario.require(idleMatch(scenario, negotiator, unclaimed, first));
-  scenario.require("MY.User =?= TARGET.User && MY.AccountingGroup =?= TARGET.AccountingGroup", first, start.job);
+  scenario.require("MY.User =?= TARGET.User && MY.AccountingGroup =?= TARGET.AccountingGroup", first,
+                   start.job);
   return attempt(inquiry, scenario, [&](Story& story) {
-    story.result().summary = cat("such a job starts on ", kind.hosts.front(), ", on a claim that another job has left");
+    story.result().summary =
+        cat("such a job starts on ", kind.hosts.front(), ", on a claim that another job has left");
     story.tell(cat("an earlier job of the same submitter claims ", story.nameOf(start.slot), " and ends"));
     tellStart(story, start.slot, start.job);
     story.introduce(first, "earlier job");
@@ -67,7 +73,8 @@ Attempt startOnUsedClaim(Inquiry& inquiry, const SlotKind& kind, const Negotiato
   });
 }
 
-std::optional<Counterexample> findStartOn(Inquiry& inquiry, const SlotKind& kind, const Negotiator& negotiator) {
+std::optional<Counterexample> findStartOn(Inquiry& inquiry, const SlotKind& kind,
+                                          const Negotiator& negotiator) {
   bool impossible = true;
   std::optional<Counterexample> found;
   const auto finds = [&](Attempt outcome) {

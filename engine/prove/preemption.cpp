@@ -20,7 +20,8 @@ solve::Condition passes(Scenario& scenario, const match::NamedTest& test, AdId s
 }
 
 solve::Condition acceptEachOther(Scenario& scenario, const match::SlotTests& tests, AdId slot, AdId job) {
-  return solve::allOf({passes(scenario, tests.jobAccepts, slot, job), passes(scenario, tests.slotAccepts, slot, job)});
+  return solve::allOf(
+      {passes(scenario, tests.jobAccepts, slot, job), passes(scenario, tests.slotAccepts, slot, job)});
 }
 
 solve::Condition isConsidered(Scenario& scenario, const Negotiator& negotiator, AdId slot, AdId job) {
@@ -58,7 +59,8 @@ void addMerge(Scenario& scenario, Preemption& preemption) {
   std::vector<solve::Condition> nothingElse;
   solve::Condition anotherCore;
   for (const SlotResource& resource : scenario.parts()[child].kind->resources) {
-    const solve::Quantity gained{scenario.term(cat("MY.", resource.name, " - TARGET.", resource.name), merged, parent)};
+    const solve::Quantity gained{
+        scenario.term(cat("MY.", resource.name, " - TARGET.", resource.name), merged, parent)};
     const solve::Quantity freed{scenario.term("MY." + resource.name, child)};
     scenario.require(solve::atLeast(gained, freed));
     nothingElse.push_back(solve::atLeast(freed, gained));
@@ -74,12 +76,17 @@ std::vector<Ad> familyOf(const Story& story, const Preemption& preemption) {
   std::vector<std::string> listed = {"Name", "State", "CurrentRank", "RetirementTimeRemaining", "RemoteUser"};
   classad::AdBuilder other(children.front());
   for (const SlotResource& resource : story.kindOf(preemption.running.slot).resources) {
-    const auto amountIn = [&resource](const Ad& ad) { return match::integerIn(ad, resource.name).value_or(0); };
-    other.setInteger(resource.name, amountIn(story.ad(preemption.offered)) - amountIn(parent) - amountIn(children.front()));
+    const auto amountIn = [&resource](const Ad& ad) {
+      return match::integerIn(ad, resource.name).value_or(0);
+    };
+    other.setInteger(resource.name,
+                     amountIn(story.ad(preemption.offered)) - amountIn(parent) - amountIn(children.front()));
     listed.push_back(resource.name);
   }
-  other.setString("Name", cat("slot", match::integerIn(parent, "SlotID").value_or(1), "_2@", match::machineOf(parent)));
-  if (match::integerIn(other.build(), "Cpus") > 0) children.push_back(other.setString("JobId", "1.1").build());
+  other.setString(
+      "Name", cat("slot", match::integerIn(parent, "SlotID").value_or(1), "_2@", match::machineOf(parent)));
+  if (match::integerIn(other.build(), "Cpus") > 0)
+    children.push_back(other.setString("JobId", "1.1").build());
 
   classad::AdBuilder whole(parent);
   whole.setInteger("NumDynamicSlots", static_cast<std::int64_t>(children.size()));
@@ -123,8 +130,8 @@ std::vector<Way> waysToPreempt(Inquiry& inquiry, const Negotiator& negotiator, c
   return ways;
 }
 
-Preemption addPreemption(Scenario& scenario, const Negotiator& negotiator, Way way, Placement start, Placement running,
-                         const Selector& waiting) {
+Preemption addPreemption(Scenario& scenario, const Negotiator& negotiator, Way way, Placement start,
+                         Placement running, const Selector& waiting) {
   const AdId job = scenario.addRequest("waiting job", waiting, negotiator, running.slot);
   Preemption preemption{&negotiator, way, start, running, job, running.slot};
   scenario.require(isConsidered(scenario, negotiator, running.slot, job));
@@ -133,13 +140,15 @@ Preemption addPreemption(Scenario& scenario, const Negotiator& negotiator, Way w
     addMerge(scenario, preemption);
   } else {
     const bool byRank = way.kind == MatchKind::RankPreemption;
-    scenario.require(passes(scenario, byRank ? tests.rankPreemption : tests.priorityPreemption, running.slot, job));
+    scenario.require(
+        passes(scenario, byRank ? tests.rankPreemption : tests.priorityPreemption, running.slot, job));
   }
   return preemption;
 }
 
 solve::Condition idleMatch(Scenario& scenario, const Negotiator& negotiator, AdId slot, AdId job) {
-  return solve::allOf({isConsidered(scenario, negotiator, slot, job), passes(scenario, negotiator.tests.idleMatch, slot, job)});
+  return solve::allOf({isConsidered(scenario, negotiator, slot, job),
+                       passes(scenario, negotiator.tests.idleMatch, slot, job)});
 }
 
 std::vector<bool> suspensions(Inquiry& inquiry, const SlotKind& kind, const Selector& selector) {
@@ -177,22 +186,27 @@ bool tellPreemption(Story& story, const Preemption& preemption, const std::vecto
                *kind.startd, kind.knobOf("Rank"), ranked, preemption.waiting);
   } else {
     const pool::Knob& requirements = negotiator.daemon->knob("PREEMPTION_REQUIREMENTS");
-    story.tell(cat(arrives, ": it is another submitter's, and PREEMPTION_REQUIREMENTS is ", requirements.isSet() ? "true" : "empty"),
+    story.tell(cat(arrives, ": it is another submitter's, and PREEMPTION_REQUIREMENTS is ",
+                   requirements.isSet() ? "true" : "empty"),
                *negotiator.daemon, &requirements, slot, preemption.waiting);
   }
   story.blame();
   if (preemption.way.merges) {
-    story.tell(cat("the negotiator makes room for it on ", story.nameOf(*preemption.parent), " by merging dynamic slots"),
+    story.tell(cat("the negotiator makes room for it on ", story.nameOf(*preemption.parent),
+                   " by merging dynamic slots"),
                *negotiator.daemon, negotiator.daemon->knob("ALLOW_PSLOT_PREEMPTION"));
   }
 
-  std::vector<Ad> slots = preemption.way.merges ? familyOf(story, preemption) : std::vector{story.published(slot)};
+  std::vector<Ad> slots =
+      preemption.way.merges ? familyOf(story, preemption) : std::vector{story.published(slot)};
   slots.insert(slots.end(), otherSlots.begin(), otherSlots.end());
-  return story.negotiate(negotiator, preemption.waiting, slot, std::move(slots), [&](const match::Choice& choice) {
-    const match::SlotVerdict* winner = choice.winner();
-    return winner != nullptr && winner->kind == preemption.way.kind &&
-           std::count(winner->victims.begin(), winner->victims.end(), story.nameOf(slot)) > 0;
-  });
+  const std::string victim = story.nameOf(slot);
+  return story.negotiate(negotiator, preemption.waiting, slot, std::move(slots),
+                         [&](const match::Choice& choice) {
+                           const match::SlotVerdict* winner = choice.winner();
+                           return winner != nullptr && winner->kind == preemption.way.kind &&
+                                  std::count(winner->victims.begin(), winner->victims.end(), victim) > 0;
+                         });
 }
 
 }  // namespace condor_policy::prove

@@ -31,8 +31,8 @@ struct Preemption {
 };
 
 // A waiting job that meets the selector takes the running job's slot, which must be seen by that negotiator.
-Preemption addPreemption(Scenario& scenario, const Negotiator& negotiator, Way way, Placement start, Placement running,
-                         const Selector& waiting);
+Preemption addPreemption(Scenario& scenario, const Negotiator& negotiator, Way way, Placement start,
+                         Placement running, const Selector& waiting);
 
 solve::Condition idleMatch(Scenario& scenario, const Negotiator& negotiator, AdId slot, AdId job);
 
@@ -43,6 +43,7 @@ Placement addRunning(Scenario& scenario, Placement start, const Selector& select
                      std::optional<std::int64_t> within = {});
 
 // Tells of the preemption, blames its knob, and replays it with the other slots competing.
-bool tellPreemption(Story& story, const Preemption& preemption, const std::vector<classad::Ad>& otherSlots = {});
+bool tellPreemption(Story& story, const Preemption& preemption,
+                    const std::vector<classad::Ad>& otherSlots = {});
 
 }  // namespace condor_policy::prove

@@ -24,12 +24,11 @@ constexpr std::array<Grammar, 4> kGrammars = {{{"never-evicted", "--job --by --w
                                                {"never-starts", "--job --on", true},
                                                {"can-start", "--job --on", true}}};
 
-constexpr std::array<std::pair<std::string_view, double>, 5> kTimeUnits = {
-    {{"s sec secs second seconds", 1},
-     {"m min mins minute minutes", 60},
-     {"h hr hrs hour hours", 3600},
-     {"d day days", 86400},
-     {"w week weeks", 7 * 86400}}};
+constexpr std::array<std::pair<std::string_view, double>, 5> kTimeUnits = {{{"s sec secs second seconds", 1},
+                                                                            {"m min mins minute minutes", 60},
+                                                                            {"h hr hrs hour hours", 3600},
+                                                                            {"d day days", 86400},
+                                                                            {"w week weeks", 7 * 86400}}};
 
 bool hasWord(std::string_view words, std::string_view word) {
   const std::vector<std::string_view> each = splitAny(words);
@@ -37,7 +36,8 @@ bool hasWord(std::string_view words, std::string_view word) {
 }
 
 std::string_view takeWhile(std::string_view& text, bool (*test)(char)) {
-  const std::string_view taken = text.substr(0, std::find_if_not(text.begin(), text.end(), test) - text.begin());
+  const std::string_view taken =
+      text.substr(0, std::find_if_not(text.begin(), text.end(), test) - text.begin());
   text = trimLeft(text.substr(taken.size()));
   return taken;
 }
@@ -49,7 +49,8 @@ Result<Selector> parseSelector(const std::string& option, const std::string& tex
   const auto parsed = classad::parse(source->text(), {.version = version});
   if (!parsed) return parsed.error().toDiagnostic(whole);
   if (const auto ignored = classad::ignoredText(source->text(), *parsed)) {
-    return Diagnostic{"this text follows a complete 'a ? b : c'", source->spanOf(ignored->of(source->text()))};
+    return Diagnostic{"this text follows a complete 'a ? b : c'",
+                      source->spanOf(ignored->of(source->text()))};
   }
   for (const classad::Expr& reference : classad::references(*parsed)) {
     if (reference.isAttribute("Requirements") || reference.isAttribute("Rank")) {
@@ -60,7 +61,8 @@ Result<Selector> parseSelector(const std::string& option, const std::string& tex
   // A condition copied from START names the job as TARGET.
   const classad::Expr own = classad::rewrite(*parsed, [](const classad::Expr& node) {
     const bool isTarget = node.kind() == classad::Kind::Attribute && node.scope() == classad::Scope::Target;
-    return isTarget ? classad::Expr::attribute(node.name(), classad::Scope::My, node.range()) : classad::Expr();
+    return isTarget ? classad::Expr::attribute(node.name(), classad::Scope::My, node.range())
+                    : classad::Expr();
   });
   return Selector{own, whole};
 }
@@ -109,7 +111,8 @@ std::optional<std::int64_t> parseDuration(std::string_view text) {
   return seconds < 0x1p62 ? std::optional(std::llround(seconds)) : std::nullopt;
 }
 
-Result<Property> parseProperty(const std::vector<std::string>& words, Sources& sources, CondorVersion version) {
+Result<Property> parseProperty(const std::vector<std::string>& words, Sources& sources,
+                               CondorVersion version) {
   std::vector<std::string> names;
   names.reserve(kGrammars.size());
   for (const Grammar& grammar : kGrammars) names.emplace_back(grammar.name);

@@ -43,7 +43,8 @@ struct Property {
 };
 
 // From the words of a command line: {"never-evicted", "--within", "4d"}.
-Result<Property> parseProperty(const std::vector<std::string>& words, Sources& sources, CondorVersion version);
+Result<Property> parseProperty(const std::vector<std::string>& words, Sources& sources,
+                               CondorVersion version);
 
 // "90s", "30m", "1.5h", "4d", "2w", "1d12h", "4 days", or a number of seconds.
 std::optional<std::int64_t> parseDuration(std::string_view text);

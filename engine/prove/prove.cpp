@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "engine/facts/attributes.h"
 #include "engine/classad/walk.h"
+#include "engine/facts/attributes.h"
 #include "engine/prove/searches.h"
 
 namespace condor_policy::prove {
@@ -12,10 +12,12 @@ namespace {
 
 std::optional<Diagnostic> checkHost(const pool::Pool& pool, const std::string& name) {
   std::vector<std::string> names;
-  for (const pool::Daemon* startd : pool.daemons(pool::DaemonKind::Startd)) names.push_back(startd->host().name());
+  for (const pool::Daemon* startd : pool.daemons(pool::DaemonKind::Startd))
+    names.push_back(startd->host().name());
   if (name.empty() || std::find(names.begin(), names.end(), name) != names.end()) return std::nullopt;
-  Diagnostic error{pool.findHost(name) != nullptr ? cat("the host '", name, "' runs no startd")
-                                                  : cat("no host is named '", name, "'", didYouMean(name, names))};
+  Diagnostic error{pool.findHost(name) != nullptr
+                       ? cat("the host '", name, "' runs no startd")
+                       : cat("no host is named '", name, "'", didYouMean(name, names))};
   if (!names.empty()) error.notes.push_back({{}, cat("--on takes ", listInWords(names, "or", 8))});
   return error;
 }
@@ -26,7 +28,8 @@ std::optional<Diagnostic> checkSelector(Inquiry& inquiry, const Selector& select
   Scenario scenario = inquiry.scenario();
   scenario.addJob("job", selector);
   const solve::Answer answer = scenario.ask();
-  if (answer.unknown()) inquiry.doubt({selector.text, cat("no job that meets ", option, " was found: ", answer.reason)});
+  if (answer.unknown())
+    inquiry.doubt({selector.text, cat("no job that meets ", option, " was found: ", answer.reason)});
   if (!answer.impossible()) return std::nullopt;
 
   Diagnostic error{cat("no job can meet this ", option, " condition"), selector.text};
@@ -53,13 +56,15 @@ std::optional<Counterexample> search(Inquiry& inquiry) {
 // A startd cron job may give a slot any attribute, and the config does not say which.
 void allowForCron(Inquiry& inquiry) {
   const auto& kinds = inquiry.kinds();
-  const auto withCron = std::find_if(kinds.begin(), kinds.end(), [](const SlotKind& kind) { return kind.runsCron; });
+  const auto withCron =
+      std::find_if(kinds.begin(), kinds.end(), [](const SlotKind& kind) { return kind.runsCron; });
   if (withCron == kinds.end() || inquiry.hasDoubts()) return;
   Inquiry again(inquiry.pool(), inquiry.property(), CronAttributes::Any);
   if (!search(again) && !again.hasDoubts()) return;
-  inquiry.doubt({withCron->startd->knob("STARTD_CRON_JOBLIST").valueSpan(),
-                 "it holds unless a startd cron job publishes a name that the policy reads; write TARGET. before "
-                 "the names that are the job's"});
+  inquiry.doubt(
+      {withCron->startd->knob("STARTD_CRON_JOBLIST").valueSpan(),
+       "it holds unless a startd cron job publishes a name that the policy reads; write TARGET. before "
+       "the names that are the job's"});
 }
 
 }  // namespace
@@ -74,15 +79,16 @@ Result<Proof> prove(const pool::Pool& pool, const Property& property) {
   return inquiry.conclude(std::move(counterexample));
 }
 
-std::vector<CheckedPromise> checkPromises(const pool::Pool& pool, const std::vector<pool::Promise>& promises) {
+std::vector<CheckedPromise> checkPromises(const pool::Pool& pool,
+                                          const std::vector<pool::Promise>& promises) {
   std::vector<CheckedPromise> checked;
   for (const pool::Promise& promise : promises) {
     const Result<Property> property = parseProperty(promise.words, pool.sources(), pool.version());
     Result<Proof> proof = property ? prove(pool, *property) : property.error();
     if (!proof) {
       const Diagnostic& cause = proof.error();
-      Diagnostic error{cat("the promise '", promise.name, "' cannot be checked: ", cause.message), promise.span,
-                       cause.notes};
+      Diagnostic error{cat("the promise '", promise.name, "' cannot be checked: ", cause.message),
+                       promise.span, cause.notes};
       if (cause.span) error.notes.insert(error.notes.begin(), {cause.span, "here"});
       proof = std::move(error);
     }

@@ -19,14 +19,16 @@ using solve::Subject;
 // Only the config can give a slot these.
 constexpr std::string_view kConfiguredOnly =
     "WANT_SUSPEND_VANILLA SUSPEND_VANILLA CONTINUE_VANILLA PREEMPT_VANILLA KILL_VANILLA WANT_VACATE_VANILLA "
-    "MachineMaxVacateTime DedicatedScheduler ParallelSchedulingGroup WithinResourceLimits PslotRollupInformation "
+    "MachineMaxVacateTime DedicatedScheduler ParallelSchedulingGroup WithinResourceLimits "
+    "PslotRollupInformation "
     "NegotiatorRequirements";
 constexpr std::string_view kPendingClaim =
     "PreemptingUser PreemptingOwner PreemptingAccountingGroup PreemptingRank PreemptingConcurrencyLimits";
 constexpr std::string_view kOfHolder =
     "RemoteUserPrio RemoteUserResourcesInUse RemoteGroupQuota RemoteGroupResourcesInUse";
 constexpr std::string_view kOfClaim =
-    "RemoteUser RemoteOwner AccountingGroup RemoteGroup RemoteNegotiatingGroup RemoteAutoregroup RemoteProject "
+    "RemoteUser RemoteOwner AccountingGroup RemoteGroup RemoteNegotiatingGroup RemoteAutoregroup "
+    "RemoteProject "
     "RemoteScheddName ClientMachine ConcurrencyLimits JobId GlobalJobId JobStart JobPid TotalJobRunTime "
     "TotalClaimRunTime TotalJobSuspendTime TotalClaimSuspendTime";
 constexpr std::string_view kOfGroup = "SubmitterGroup SubmitterGroupQuota SubmitterGroupResourcesInUse";
@@ -35,14 +37,15 @@ constexpr std::string_view kOfGroup = "SubmitterGroup SubmitterGroupQuota Submit
 constexpr std::string_view kJobRequirements =
     "TARGET.Cpus >= RequestCpus && TARGET.Memory >= RequestMemory && TARGET.Disk >= RequestDisk";
 
-
 // How much smaller than the largest machine the largest job is.
 constexpr double kRoomToSpare = 512;
 constexpr double kWorstPriority = 1e15;
 // Z3 settles what the search does not, and a question here has many attributes to try.
 constexpr std::size_t kEvaluationsPerQuestion = 640;
 
-bool isBasic(std::string_view resource) { return resource == "Cpus" || resource == "Memory" || resource == "Disk"; }
+bool isBasic(std::string_view resource) {
+  return resource == "Cpus" || resource == "Memory" || resource == "Disk";
+}
 
 Expr withOwnClock(const Expr& expr) {
   return classad::rewrite(expr, [](const Expr& node) {
@@ -53,7 +56,8 @@ Expr withOwnClock(const Expr& expr) {
 
 classad::Ad withOwnClock(const classad::Ad& ad) {
   classad::AdBuilder builder(ad);
-  ad.forEachExpression([&builder](std::string_view name, const Expr& expr) { builder.set(name, withOwnClock(expr)); });
+  ad.forEachExpression(
+      [&builder](std::string_view name, const Expr& expr) { builder.set(name, withOwnClock(expr)); });
   return builder.build();
 }
 
@@ -117,7 +121,8 @@ Subject Scenario::jobSubject(const std::string& role, const SlotKind* runsOn) co
   job.name = role;
   // A consumption policy replaces the requests that these clauses read.
   const bool keepsRequests = runsOn == nullptr || !runsOn->hasConsumptionPolicy;
-  job.fixed = job.fixed.with("Requirements", classad::parseBuiltIn(keepsRequests ? kJobRequirements : "true"));
+  job.fixed =
+      job.fixed.with("Requirements", classad::parseBuiltIn(keepsRequests ? kJobRequirements : "true"));
   for (const char* resource : {"Cpus", "Memory", "Disk"}) {
     job.limits.push_back({cat("Request", resource), 0, largestAmountOf(resource) / kRoomToSpare});
   }
@@ -129,8 +134,8 @@ void Scenario::constrainJob(AdId job, const Selector& selector) {
   for (const std::string& resource : question_.options.resources) {
     const std::string request = "MY.Request" + resource;
     question_.require(solve::isTrue(
-        {classad::parseBuiltIn(cat(request, " is undefined || isInteger(", request, ") && ", request, " >= 0 && ",
-                                   request, " <= ", largestAmountOf(resource) / kRoomToSpare)),
+        {classad::parseBuiltIn(cat(request, " is undefined || isInteger(", request, ") && ", request,
+                                   " >= 0 && ", request, " <= ", largestAmountOf(resource) / kRoomToSpare)),
          job}));
   }
 }
@@ -156,8 +161,10 @@ AdId Scenario::addRequest(const std::string& role, const Selector& selector, con
   }
   const AdId job = add(std::move(subject), {.self = parts_.size()}, clock);
   derive(job, "SubmittorPrio", "MY.SubmitterUserPrio", job);
-  derive(job, std::string(match::kSubmitterAttribute),
-         cat('(', kGroupSubmitter, R"() ?: (MY.NiceUser =?= true ? strcat("nice-user.", MY.User) : MY.User))"), job);
+  derive(
+      job, std::string(match::kSubmitterAttribute),
+      cat('(', kGroupSubmitter, R"() ?: (MY.NiceUser =?= true ? strcat("nice-user.", MY.User) : MY.User))"),
+      job);
   if (groups.hasQuotas()) deriveGroup(job, "SubmitterGroup", job, groups);
   if (!negotiator.policy.quotas.anyRegroups) {
     derive(job, "SubmitterAutoregroup", "false", job);
@@ -170,13 +177,16 @@ AdId Scenario::addRequest(const std::string& role, const Selector& selector, con
 // The accountant goes by AccountingGroup, which condor_submit makes of AcctGroup and a user's name.
 void Scenario::deriveGroup(AdId ad, const std::string& name, AdId job, const match::GroupTree& groups) {
   const auto text = [](const std::string& string) { return Expr::literal(Value::string(string)); };
-  const auto isTrue = [](Expr test) { return Expr::binary(classad::Op::Is, std::move(test), Expr::literal(Value::boolean(true))); };
+  const auto isTrue = [](Expr test) {
+    return Expr::binary(classad::Op::Is, std::move(test), Expr::literal(Value::boolean(true)));
+  };
   const auto own = [](std::string_view attribute) { return Expr::attribute(attribute, classad::Scope::My); };
   Expr group = text(groups[match::kRootGroup].name);
   const std::vector<match::GroupId> order = groups.breadthFirst();
   for (std::size_t index = 1; index < order.size(); ++index) {
     const std::string& each = groups[order[index]].name;
-    const Expr isBelow = Expr::call("regexp", {text(cat("^\\Q", each, "\\E\\.")), own("AccountingGroup"), text("i")});
+    const Expr isBelow =
+        Expr::call("regexp", {text(cat("^\\Q", each, "\\E\\.")), own("AccountingGroup"), text("i")});
     group = Expr::conditional(isTrue(isBelow), text(each), group);
   }
   for (std::size_t index = 1; index < order.size(); ++index) {
@@ -186,7 +196,8 @@ void Scenario::deriveGroup(AdId ad, const std::string& name, AdId job, const mat
   question_.derive(ad, name, {group, job});
 }
 
-Subject Scenario::slotSubject(const std::string& role, const SlotKind& kind, Form form, const Negotiator* seenBy) const {
+Subject Scenario::slotSubject(const std::string& role, const SlotKind& kind, Form form,
+                              const Negotiator* seenBy) const {
   const bool offered = form == Form::Offered;
   classad::AdBuilder fixed(kind.attributes);
   if (seenBy != nullptr) {
@@ -228,7 +239,9 @@ Subject Scenario::slotSubject(const std::string& role, const SlotKind& kind, For
 void Scenario::constrainSlot(AdId slot) {
   const SlotKind& kind = *parts_[slot].kind;
   const bool isParent = kind.partitionable && !parts_[slot].dynamic;
-  const auto demand = [&](const std::string& text) { require(solve::isTrue({classad::parseBuiltIn(text), slot})); };
+  const auto demand = [&](const std::string& text) {
+    require(solve::isTrue({classad::parseBuiltIn(text), slot}));
+  };
   for (const SlotResource& resource : kind.resources) {
     const std::string& name = resource.name;
     if (!isParent || kind.isWholeMachine) {
@@ -250,7 +263,8 @@ void Scenario::constrainSlot(AdId slot) {
 
 AdId Scenario::addIdleSlot(const std::string& role, const SlotKind& kind, const Negotiator* seenBy,
                            std::optional<AdId> clock) {
-  const AdId slot = add(slotSubject(role, kind, Form::Offered, seenBy), {&kind, parts_.size(), parts_.size()}, clock);
+  const AdId slot =
+      add(slotSubject(role, kind, Form::Offered, seenBy), {&kind, parts_.size(), parts_.size()}, clock);
   constrainSlot(slot);
   return slot;
 }
@@ -295,7 +309,8 @@ AdId Scenario::addResized(AdId slot) {
   subject.atAnotherTime = false;
   subject.free.clear();
   std::erase_if(subject.limits, [&resources](const solve::Limit& limit) {
-    return std::none_of(resources.begin(), resources.end(), [&limit](const auto& each) { return each.name == limit.name; });
+    return std::none_of(resources.begin(), resources.end(),
+                        [&limit](const auto& each) { return each.name == limit.name; });
   });
   const AdId resized = add(std::move(subject), parts_[slot], slot);
   constrainSlot(resized);
@@ -317,7 +332,9 @@ AdId Scenario::addVariant(AdId ad, const std::string& name, Value value) {
   return variant;
 }
 
-AdId Scenario::addGivenJob(const classad::Ad& job) { return add(solve::thisJob(job), {.self = parts_.size()}, {}); }
+AdId Scenario::addGivenJob(const classad::Ad& job) {
+  return add(solve::thisJob(job), {.self = parts_.size()}, {});
+}
 
 AdId Scenario::addGivenSlot(const SlotKind& kind, const classad::Ad& slot) {
   parts_.push_back({&kind, parts_.size(), parts_.size()});

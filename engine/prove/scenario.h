@@ -111,7 +111,8 @@ class Scenario {
   AdId add(solve::Subject subject, Part part, std::optional<AdId> clock);
   AdId addOffered(AdId slot, const Negotiator* seenBy);
   solve::Subject jobSubject(const std::string& role, const SlotKind* runsOn) const;
-  solve::Subject slotSubject(const std::string& role, const SlotKind& kind, Form form, const Negotiator* seenBy) const;
+  solve::Subject slotSubject(const std::string& role, const SlotKind& kind, Form form,
+                             const Negotiator* seenBy) const;
   void constrainJob(AdId job, const Selector& selector);
   void constrainSlot(AdId slot);
   void deriveGroup(AdId ad, const std::string& name, AdId job, const match::GroupTree& groups);

@@ -15,7 +15,8 @@ using solve::Subject;
 constexpr std::string_view kOfRun =
     "JobId JobStart JobPid TotalJobRunTime TotalJobSuspendTime RetirementTimeRemaining";
 constexpr std::string_view kOfSubmitter =
-    "SubmitterUserPrio SubmittorPrio SubmitterUserResourcesInUse SubmitterGroupQuota SubmitterGroupResourcesInUse";
+    "SubmitterUserPrio SubmittorPrio SubmitterUserResourcesInUse SubmitterGroupQuota "
+    "SubmitterGroupResourcesInUse";
 constexpr auto kLongest = static_cast<double>(kLongestRun);
 
 // A claim takes no new job once it is older than this.
@@ -55,7 +56,8 @@ Placement Scenario::addStart(const std::string& role, const SlotKind& kind, cons
   subject.limits.push_back({std::string(kClaimAge), 0, claimWorkLife(kind)});
   addAbsent(subject, kOfRun);
   const std::string moment = "at the start";
-  const AdId slot = add(std::move(subject), {&kind, parts_.size(), parts_.size(), moment, kind.partitionable}, {});
+  const AdId slot =
+      add(std::move(subject), {&kind, parts_.size(), parts_.size(), moment, kind.partitionable}, {});
   const AdId job = add(jobSubject(role, &kind), {.self = parts_.size(), .moment = moment}, {});
   constrainSlot(slot);
   constrainJob(job, selector);
@@ -76,7 +78,8 @@ void Scenario::deriveRunTimes(Placement start, Placement later, const Phase& pha
   question_.derive(slot, "TotalClaimRunTime",
                    {classad::parseBuiltIn(cat("MY.TotalJobRunTime + TARGET.", kClaimAge)), slot, start.slot});
   const bool activityChanged = phase.wasSuspended || phase.retiring;
-  derive(slot, "EnteredCurrentActivity", activityChanged ? cat("MY.CurrentTime - MY.", kActivityAge) : "time()", slot);
+  derive(slot, "EnteredCurrentActivity",
+         activityChanged ? cat("MY.CurrentTime - MY.", kActivityAge) : "time()", slot);
   for (const char* name : {"JobCurrentStartDate", "JobCurrentStartExecutingDate", "ShadowBday"}) {
     derive(job, name, "time()", job);
   }
@@ -114,7 +117,8 @@ Placement Scenario::addLater(Placement start, const Selector& selector, const Ph
   if (phase.wasSuspended) {
     subject.limits.push_back({"TotalJobSuspendTime", 0, longest});
   } else {
-    subject.fixed = subject.fixed.with("Activity", classad::Value::string(phase.retiring ? "Retiring" : "Busy"));
+    subject.fixed =
+        subject.fixed.with("Activity", classad::Value::string(phase.retiring ? "Retiring" : "Busy"));
     subject.absent.emplace_back("TotalJobSuspendTime");
   }
   const AdId slot = question_.add(std::move(subject));
@@ -135,7 +139,9 @@ Placement Scenario::addLater(Placement start, const Selector& selector, const Ph
   if (phase.seenBy != nullptr && phase.seenBy->policy.quotas.groups.hasQuotas()) {
     deriveGroup(slot, "RemoteGroup", job, phase.seenBy->policy.quotas.groups);
   }
-  const auto withClock = [this](const classad::Expr& expr, Placement at) { return term(expr, at.slot, at.job); };
+  const auto withClock = [this](const classad::Expr& expr, Placement at) {
+    return term(expr, at.slot, at.job);
+  };
   question_.deriveNumber(slot, "CurrentRank", {withClock(classad::parseBuiltIn("MY.Rank"), start)});
 
   static const match::StartdTests kTests = match::startdTests({});
@@ -144,7 +150,8 @@ Placement Scenario::addLater(Placement start, const Selector& selector, const Ph
   const classad::Expr none = classad::Expr::literal(classad::Value::integer(0));
   const classad::Expr anyLeft = classad::Expr::binary(classad::Op::Greater, kTests.retirementTime,
                                                       classad::parseBuiltIn("MY.TotalJobRunTime"));
-  question_.derive(slot, "RetirementTimeRemaining", withClock(classad::Expr::conditional(anyLeft, left, none), {slot, job}));
+  question_.derive(slot, "RetirementTimeRemaining",
+                   withClock(classad::Expr::conditional(anyLeft, left, none), {slot, job}));
 
   if (selector) require(selector.expr, job);
   if (!selector.reads("MaxJobRetirementTime")) {
@@ -152,8 +159,9 @@ Placement Scenario::addLater(Placement start, const Selector& selector, const Ph
   }
   // Time to vacate beyond the machine's offer comes out of the retirement.
   if (!selector.reads("JobMaxVacateTime") && !selector.reads("KillSigTimeout")) {
-    require(solve::notTrue(withClock(
-        classad::Expr::binary(classad::Op::Greater, kTests.jobVacateTime, kTests.machineVacateTime), {slot, job})));
+    require(solve::notTrue(
+        withClock(classad::Expr::binary(classad::Op::Greater, kTests.jobVacateTime, kTests.machineVacateTime),
+                  {slot, job})));
   }
   return {slot, job};
 }

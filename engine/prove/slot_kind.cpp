@@ -10,8 +10,8 @@ namespace condor_policy::prove {
 namespace {
 
 // The startd works these out from its config, with no knob of their own.
-constexpr std::string_view kComposedAttributes[] = {"Requirements", "WithinResourceLimits", "MachineResources",
-                                                    "PslotRollupInformation"};
+constexpr std::string_view kComposedAttributes[] = {"Requirements", "WithinResourceLimits",
+                                                    "MachineResources", "PslotRollupInformation"};
 
 synth::Hardware statedHardware(const pool::Host& host) {
   if (host.layout().machineSpec.empty()) return {};
@@ -37,11 +37,13 @@ std::vector<SlotResource> resourcesOf(const pool::Daemon& startd, const synth::S
     const bool oneCoreEach = index == synth::kCpus && plan.defaultLayout && !slot.partitionable;
     const bool isStated = share.kind == synth::Share::Kind::Amount || oneCoreEach;
     // An equal share depends on how many slots there are, and that may depend on the cores.
-    const bool sharersAreOpen = share.kind == synth::Share::Kind::Automatic && plan.slots.size() > 1 &&
-                                isOpen(startd, plan.resources[synth::kCpus]) &&
-                                (plan.defaultLayout || startd.knob(cat("NUM_SLOTS_TYPE_", slot.type)).expansion().assumed);
+    const bool sharersAreOpen =
+        share.kind == synth::Share::Kind::Automatic && plan.slots.size() > 1 &&
+        isOpen(startd, plan.resources[synth::kCpus]) &&
+        (plan.defaultLayout || startd.knob(cat("NUM_SLOTS_TYPE_", slot.type)).expansion().assumed);
     if (!isOpen(startd, whole)) resource.machineTotal = whole.total;
-    if (!typeIsOpen && (isStated || (resource.machineTotal && !sharersAreOpen))) resource.amount = slot.amounts[index];
+    if (!typeIsOpen && (isStated || (resource.machineTotal && !sharersAreOpen)))
+      resource.amount = slot.amounts[index];
     if (share.span && (isStated || !whole.span)) {
       resource.span = share.span;
       resource.knob = typeKnob;
@@ -81,15 +83,17 @@ SlotKind describeSlot(const pool::Daemon& startd, const synth::SlotPlan& plan, c
                 .configured = synth::configuredAttributes(startd, {slot.type, slot.id}),
                 .jobAttributes = synth::ClaimRules::of(startd, slot.type).jobAttributes};
   const std::vector<synth::Share>& shares = plan.findType(slot.type)->shares;
-  kind.isWholeMachine = plan.slots.size() == 1 && std::all_of(shares.begin(), shares.end(), [](const auto& share) {
-    return share.kind == synth::Share::Kind::Automatic ||
-           (share.kind == synth::Share::Kind::Fraction && share.value == 1);
-  });
+  kind.isWholeMachine =
+      plan.slots.size() == 1 && std::all_of(shares.begin(), shares.end(), [](const auto& share) {
+        return share.kind == synth::Share::Kind::Automatic ||
+               (share.kind == synth::Share::Kind::Fraction && share.value == 1);
+      });
   classad::AdBuilder attributes;
   for (const std::string_view name : kComposedAttributes) {
     if (const classad::Expr expr = ad.find(name)) attributes.set(name, expr);
   }
-  for (const synth::SlotAttribute& attribute : kind.configured) attributes.set(attribute.name, attribute.expr);
+  for (const synth::SlotAttribute& attribute : kind.configured)
+    attributes.set(attribute.name, attribute.expr);
   kind.attributes = attributes.setInteger("SlotTypeID", slot.type).build();
   kind.hasConsumptionPolicy = kind.attributes.has("ConsumptionCpus");
   return kind;
@@ -98,15 +102,16 @@ SlotKind describeSlot(const pool::Daemon& startd, const synth::SlotPlan& plan, c
 }  // namespace
 
 const pool::Knob* SlotKind::knobOf(std::string_view attribute) const {
-  const auto found = std::find_if(configured.begin(), configured.end(), [attribute](const synth::SlotAttribute& each) {
-    return equalsIgnoreCase(each.name, attribute);
-  });
+  const auto found = std::find_if(
+      configured.begin(), configured.end(),
+      [attribute](const synth::SlotAttribute& each) { return equalsIgnoreCase(each.name, attribute); });
   return found == configured.end() ? nullptr : found->knob;
 }
 
 std::string SlotKind::fingerprint() const {
   std::string text = cat(startd->version().text(), classad::toLongForm(attributes), join(jobAttributes, " "));
-  for (const bool flag : {idsAreOpen, partitionable, backfill, isWholeMachine, runsCron}) text += flag ? 'y' : 'n';
+  for (const bool flag : {idsAreOpen, partitionable, backfill, isWholeMachine, runsCron})
+    text += flag ? 'y' : 'n';
   for (const SlotResource& resource : resources) {
     text += cat(resource.name, resource.amount.value_or(-1), '/', resource.machineTotal.value_or(-1));
   }
@@ -122,7 +127,8 @@ SlotKinds slotKindsOf(const pool::Daemon& startd) {
   const synth::SlotPlan plan = synth::planSlots(startd, statedHardware(startd.host()));
   SlotKinds result;
   for (const std::string& name : plan.unknownKnobs) {
-    result.doubts.push_back({startd.knob(name).valueSpan(), cat(name, " is not known, so neither are the slots")});
+    result.doubts.push_back(
+        {startd.knob(name).valueSpan(), cat(name, " is not known, so neither are the slots")});
   }
   const auto isBroken = [](const synth::PlannedSlot& slot) { return slot.broken; };
   if (plan.slots.empty() || std::any_of(plan.slots.begin(), plan.slots.end(), isBroken)) {

@@ -18,16 +18,23 @@ using classad::Value;
 constexpr std::string_view kPriorityAttributes = "RemoteUserPrio SubmitterUserPrio SubmittorPrio";
 // And these, from all the claims in the pool.
 constexpr std::string_view kAccountingAttributes =
-    "RemoteUserResourcesInUse RemoteGroup RemoteGroupQuota RemoteGroupResourcesInUse SubmitterUserResourcesInUse "
-    "SubmitterGroup SubmitterGroupQuota SubmitterGroupResourcesInUse SubmitterNegotiatingGroup SubmitterAutoregroup";
+    "RemoteUserResourcesInUse RemoteGroup RemoteGroupQuota RemoteGroupResourcesInUse "
+    "SubmitterUserResourcesInUse "
+    "SubmitterGroup SubmitterGroupQuota SubmitterGroupResourcesInUse SubmitterNegotiatingGroup "
+    "SubmitterAutoregroup";
 
 std::string traitOf(const solve::Choice& choice, std::int64_t now) {
   if (!choice.value) return cat("no ", choice.name);
-  if (choice.name == kClaimAge) return cat("a claim ", formatDuration(choice.value->asInteger()), " older than the job");
-  if (choice.name == kActivityAge) return cat(formatDuration(choice.value->asInteger()), " in its present activity");
+  if (choice.name == kClaimAge)
+    return cat("a claim ", formatDuration(choice.value->asInteger()), " older than the job");
+  if (choice.name == kActivityAge)
+    return cat(formatDuration(choice.value->asInteger()), " in its present activity");
   const std::int64_t date = choice.date ? choice.value->toInteger().value_or(0) : 0;
   if (date <= 0) return cat(choice.name, " = ", classad::unparse(*choice.value));
-  return cat(choice.name, " = time()", date == now ? "" : date < now ? cat(" - ", now - date) : cat(" + ", date - now));
+  return cat(choice.name, " = time()",
+             date == now  ? ""
+             : date < now ? cat(" - ", now - date)
+                          : cat(" + ", date - now));
 }
 
 }  // namespace
@@ -47,18 +54,20 @@ Ad Story::finishedSlot(AdId id, const std::set<std::string, LessIgnoreCase>& rea
   classad::AdBuilder slot(found);
   slot.setAll(part.kind->attributes).remove("CurrentTime").remove(kClaimAge).remove(kActivityAge);
   const auto fillIn = [&](classad::Name name, const std::string& value) {
-    if (!read.contains(name.text)) slot.setString(name, value);
+    if (!read.contains(name.text())) slot.setString(name, value);
   };
   // A second machine of one host needs a name of its own.
   const bool isSecond = std::any_of(parts.begin(), parts.begin() + static_cast<std::ptrdiff_t>(part.machine),
                                     [&part](const Scenario::Part& other) {
                                       return other.kind != nullptr && other.kind->startd == part.kind->startd;
                                     });
-  const std::string machine = read.contains("Machine") ? match::machineOf(found)
-                                                       : part.kind->startd->host().name() + (isSecond ? "-2" : "");
+  const std::string machine = read.contains("Machine")
+                                  ? match::machineOf(found)
+                                  : part.kind->startd->host().name() + (isSecond ? "-2" : "");
   fillIn("MyType", "Machine");
   fillIn("Machine", machine);
-  fillIn("Name", cat("slot", match::integerIn(found, "SlotID").value_or(1), part.dynamic ? "_1@" : "@", machine));
+  fillIn("Name",
+         cat("slot", match::integerIn(found, "SlotID").value_or(1), part.dynamic ? "_1@" : "@", machine));
   if (found.has("JobStart")) fillIn("JobId", "1.0");
   return slot.build();
 }
@@ -92,10 +101,13 @@ classad::Context Story::contextAt(AdId id) const {
 }
 
 std::int64_t Story::ageAt(AdId id) const {
-  return witness_.evaluate({classad::Expr::attribute("CurrentTime"), id}).toInteger().value_or(witness_.now) - witness_.now;
+  return witness_.evaluate({classad::Expr::attribute("CurrentTime"), id}).toInteger().value_or(witness_.now) -
+         witness_.now;
 }
 
-std::string Story::when(AdId id) const { return ageAt(id) == 0 ? "at once" : "after " + formatDuration(ageAt(id)); }
+std::string Story::when(AdId id) const {
+  return ageAt(id) == 0 ? "at once" : "after " + formatDuration(ageAt(id));
+}
 
 Value Story::valueOf(const classad::Expr& expr, AdId my, std::optional<AdId> target) const {
   return expr ? classad::evaluate(expr, ads_[my], target ? &ads_[*target] : nullptr, contextAt(my)) : Value();
@@ -117,12 +129,15 @@ void Story::introduce(AdId id, const std::string& role) {
     const Scenario::Part& part = parts[choice.ad];
     if (part.self != parts[id].self || !isWorthSaying(choice)) continue;
     const Value present = classad::evaluateAttribute(choice.name, witness_.ads[id]);
-    const bool hasChanged = choice.ad != id && choice.name != kClaimAge && present != choice.value.value_or(Value());
-    const std::string trait =
-        cat(traitOf(choice, witness_.now + ageAt(id)), hasChanged && !part.moment.empty() ? " " + part.moment : "");
-    if (std::find(actor.traits.begin(), actor.traits.end(), trait) == actor.traits.end()) actor.traits.push_back(trait);
+    const bool hasChanged =
+        choice.ad != id && choice.name != kClaimAge && present != choice.value.value_or(Value());
+    const std::string trait = cat(traitOf(choice, witness_.now + ageAt(id)),
+                                  hasChanged && !part.moment.empty() ? " " + part.moment : "");
+    if (std::find(actor.traits.begin(), actor.traits.end(), trait) == actor.traits.end())
+      actor.traits.push_back(trait);
   }
-  if (witness_.clockMatters && result_.actors.empty()) actor.traits.push_back(cat("time() = ", witness_.now + ageAt(id)));
+  if (witness_.clockMatters && result_.actors.empty())
+    actor.traits.push_back(cat("time() = ", witness_.now + ageAt(id)));
   result_.actors.push_back(std::move(actor));
 }
 
@@ -136,7 +151,8 @@ void Story::tell(std::string text, const pool::Daemon& daemon, const pool::Knob*
   tell(std::move(text), daemon, *knob);
   if (!knob->expr()) return;
   Event& event = result_.events.back();
-  const classad::Trace trace = classad::trace(knob->expr(), ads_[my], target ? &ads_[*target] : nullptr, contextAt(my));
+  const classad::Trace trace =
+      classad::trace(knob->expr(), ads_[my], target ? &ads_[*target] : nullptr, contextAt(my));
   std::optional<classad::Range> range;
   bool allInKnob = true;
   for (const classad::DecidingTerm& term : classad::decidingTerms(trace)) {
@@ -146,7 +162,8 @@ void Story::tell(std::string text, const pool::Daemon& daemon, const pool::Knob*
     range = range ? classad::Range{std::min(range->begin, own.begin), std::max(range->end, own.end)} : own;
     for (const classad::Input& input : term.inputs) {
       const std::string words = classad::describe(input);
-      if (std::find(event.inputs.begin(), event.inputs.end(), words) == event.inputs.end()) event.inputs.push_back(words);
+      if (std::find(event.inputs.begin(), event.inputs.end(), words) == event.inputs.end())
+        event.inputs.push_back(words);
     }
   }
   if (!range || !allInKnob) return;
@@ -159,24 +176,27 @@ void Story::blame() {
   result_.culprit = result_.events.size() - 1;
 }
 
-bool Story::negotiate(const Negotiator& negotiator, AdId job, std::optional<AdId> claimedSlot, std::vector<Ad> slots,
-                      const std::function<bool(const match::Choice&)>& isAsExpected) {
+bool Story::negotiate(const Negotiator& negotiator, AdId job, std::optional<AdId> claimedSlot,
+                      std::vector<Ad> slots, const std::function<bool(const match::Choice&)>& isAsExpected) {
   Negotiation negotiation{negotiator.daemon, published(job), std::move(slots)};
   if (claimedSlot) {
     const Ad& slot = ads_[*claimedSlot];
-    negotiation.priorities[match::claimantOf(slot).value_or("")].priority = match::numberIn(slot, "RemoteUserPrio");
+    negotiation.priorities[match::claimantOf(slot).value_or("")].priority =
+        match::numberIn(slot, "RemoteUserPrio");
   }
-  negotiation.priorities[match::submitterOf(ads_[job])].priority = match::numberIn(ads_[job], "SubmitterUserPrio");
+  negotiation.priorities[match::submitterOf(ads_[job])].priority =
+      match::numberIn(ads_[job], "SubmitterUserPrio");
   result_.now = *contextAt(job).now;
-  negotiation.standsAlone = isAsExpected(
-      match::chooseSlot(negotiator.policy, negotiation.job, negotiation.slots, negotiation.priorities, result_.now));
+  negotiation.standsAlone = isAsExpected(match::chooseSlot(
+      negotiator.policy, negotiation.job, negotiation.slots, negotiation.priorities, result_.now));
   result_.slots = negotiation.slots;
   result_.negotiation = std::move(negotiation);
 
   const auto read = scenario_.namesRead();
   const std::vector<std::string_view> accounting = splitAny(kAccountingAttributes);
   return result_.negotiation->standsAlone ||
-         std::any_of(accounting.begin(), accounting.end(), [&read](std::string_view name) { return read.contains(name); });
+         std::any_of(accounting.begin(), accounting.end(),
+                     [&read](std::string_view name) { return read.contains(name); });
 }
 
 Attempt attempt(Inquiry& inquiry, const Scenario& scenario, const Teller& teller) {
@@ -184,7 +204,8 @@ Attempt attempt(Inquiry& inquiry, const Scenario& scenario, const Teller& teller
   if (!answer.witness) return {answer.impossible()};
   Story story(inquiry.property(), scenario, std::move(*answer.witness));
   if (teller(story)) return {false, std::move(story.result())};
-  inquiry.doubt({{}, cat("it may be that ", story.result().summary, ", but the example found did not replay")});
+  inquiry.doubt(
+      {{}, cat("it may be that ", story.result().summary, ", but the example found did not replay")});
   return {};
 }
 

@@ -33,13 +33,15 @@ class Story {
   void tell(std::string text) { result_.events.push_back({std::move(text)}); }
   // Cites a knob as a whole, or its terms that decide its value in these ads.
   void tell(std::string text, const pool::Daemon& daemon, const pool::Knob& knob);
-  void tell(std::string text, const pool::Daemon& daemon, const pool::Knob* knob, AdId my, std::optional<AdId> target);
+  void tell(std::string text, const pool::Daemon& daemon, const pool::Knob* knob, AdId my,
+            std::optional<AdId> target);
   // The last event is the cause, unless its knob is built in and an earlier one has been blamed.
   void blame();
 
   // Runs the matchmaker, for a job and the slots given, with the priorities of the witness. False if its
   // choice is not as expected.
-  bool negotiate(const Negotiator& negotiator, AdId job, std::optional<AdId> claimedSlot, std::vector<classad::Ad> slots,
+  bool negotiate(const Negotiator& negotiator, AdId job, std::optional<AdId> claimedSlot,
+                 std::vector<classad::Ad> slots,
                  const std::function<bool(const match::Choice&)>& isAsExpected);
 
   Counterexample& result() { return result_; }

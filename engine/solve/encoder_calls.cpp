@@ -40,6 +40,13 @@ Formula wholeNumberNear(Arithmetic& arithmetic, const Expr& call, Formula real) 
   return ite(negative, ceiling, arithmetic.floor(real));
 }
 
+Symbolic asRealValue(Symbols& symbols, const Symbolic& number) {
+  Symbolic value = symbols.real(symbols.asReal(number));
+  value.isNan = number.is[kReal] && number.isNan;
+  value.isInfinite = number.is[kReal] && number.isInfinite;
+  return value;
+}
+
 // A result that is modelled for some arguments.
 struct PartialResult {
   Formula applies;
@@ -48,12 +55,7 @@ struct PartialResult {
 
 std::optional<PartialResult> conversion(Symbols& symbols, const Expr& call, const Symbolic& argument) {
   const Formula isWhole = argument.is[kBoolean] || argument.is[kInteger];
-  if (call.isCall("real")) {
-    Symbolic value = symbols.real(symbols.asReal(argument));
-    value.isNan = argument.is[kReal] && argument.isNan;
-    value.isInfinite = argument.is[kReal] && argument.isInfinite;
-    return PartialResult{argument.isNumber(), value};
-  }
+  if (call.isCall("real")) return PartialResult{argument.isNumber(), asRealValue(symbols, argument)};
   const auto is = [&call](const char* name) { return call.isCall(name); };
   if (!is("int") && !is("floor") && !is("ceiling") && !is("ceil") && !is("round")) return std::nullopt;
   const Symbolic whole = symbols.integer(argument.asInteger());
@@ -201,7 +203,11 @@ std::optional<Symbolic> Encoder::listCall(const Expr& expr, Place place) {
     valid = valid && (skipsUndefined ? item.isNumber() || item.is[kUndefined] : item.isNumber());
     anyBoolean = anyBoolean || item.is[kBoolean];
     const classad::Op beats = expr.isCall("min") ? classad::Op::Less : classad::Op::Greater;
-    best = choose(best.is[kUndefined] || applySymbolic(symbols_, beats, item, best)->isTrue(), item, best);
+    const Symbolic winner = choose(applySymbolic(symbols_, beats, item, best)->isTrue(), item, best);
+    // Comparing converts both, so one real makes the result real, and no boolean survives.
+    const Symbolic converted = choose(item.is[kReal] || best.is[kReal], asRealValue(symbols_, winner),
+                                      symbols_.integer(winner.asInteger()));
+    best = choose(best.is[kUndefined], item, choose(item.is[kUndefined], best, converted));
   }
   best = choose(valid, best, symbols_.error());
   // Releases differ on whether a boolean is a number here.

@@ -8,14 +8,18 @@ namespace {
 
 Json attributesOf(const classad::Ad& ad) {
   Json attributes = Json::object();
-  for (const std::string_view name : ad.names()) attributes.set(std::string(name), classad::unparse(ad.find(name)));
+  for (const std::string_view name : ad.names())
+    attributes.set(std::string(name), classad::unparse(ad.find(name)));
   return attributes;
 }
 
-Json noteJson(const Note& note) { return Json::object({{"message", note.message}, {"span", toJson(note.span)}}); }
+Json noteJson(const Note& note) {
+  return Json::object({{"message", note.message}, {"span", toJson(note.span)}});
+}
 
 Json actorJson(const prove::Actor& actor) {
-  return Json::object({{"role", actor.role}, {"traits", Json::array(actor.traits)}, {"ad", attributesOf(actor.ad)}});
+  return Json::object(
+      {{"role", actor.role}, {"traits", Json::array(actor.traits)}, {"ad", attributesOf(actor.ad)}});
 }
 
 Json eventJson(const prove::Event& event) {
@@ -49,18 +53,19 @@ Json toJson(const pool::Pool& pool, const prove::Proof& proof) {
   const auto provedJson = [](const prove::RuledOut& each) {
     return Json::object({{"text", each.text}, {"hosts", Json::array(each.hosts)}});
   };
-  return Json::object({{"verdict", prove::verdictName(proof.verdict)},
-                       {"property", prove::propertyName(property.kind)},
-                       {"statement", property.inWords()},
-                       {"job", selectorJson(property.job)},
-                       {"by", selectorJson(property.by)},
-                       {"within", property.within},
-                       {"on", property.on.empty() ? Json() : Json(property.on)},
-                       {"counterexample", proof.counterexample ? counterexampleJson(pool, *proof.counterexample) : Json()},
-                       {"proved", Json::array(proof.ruledOut, provedJson)},
-                       {"assumptions", Json::array(assumptions)},
-                       {"doubts", Json::array(proof.doubts, noteJson)},
-                       {"remarks", Json::array(proof.remarks, noteJson)}});
+  return Json::object(
+      {{"verdict", prove::verdictName(proof.verdict)},
+       {"property", prove::propertyName(property.kind)},
+       {"statement", property.inWords()},
+       {"job", selectorJson(property.job)},
+       {"by", selectorJson(property.by)},
+       {"within", property.within},
+       {"on", property.on.empty() ? Json() : Json(property.on)},
+       {"counterexample", proof.counterexample ? counterexampleJson(pool, *proof.counterexample) : Json()},
+       {"proved", Json::array(proof.ruledOut, provedJson)},
+       {"assumptions", Json::array(assumptions)},
+       {"doubts", Json::array(proof.doubts, noteJson)},
+       {"remarks", Json::array(proof.remarks, noteJson)}});
 }
 
 }  // namespace condor_policy::explanation

@@ -19,7 +19,9 @@ std::string asSentence(std::string clause) {
 }
 
 std::string verdictWord(Verdict verdict, Palette palette) {
-  const Colour colour = verdict == Verdict::Holds ? Colour::Green : verdict == Verdict::Fails ? Colour::Red : Colour::Magenta;
+  const Colour colour = verdict == Verdict::Holds   ? Colour::Green
+                        : verdict == Verdict::Fails ? Colour::Red
+                                                    : Colour::Magenta;
   return palette(colour, prove::verdictName(verdict));
 }
 
@@ -31,7 +33,8 @@ std::string bulleted(std::string_view heading, const std::vector<std::string>& i
 }
 
 std::string renderPlace(const Span& span, std::string_view indent, std::string_view label, Palette palette) {
-  return cat(indent, palette(Colour::Bold, printable(span.place())), '\n', renderExcerpt(span, cat(indent, "| "), label, palette));
+  return cat(indent, palette(Colour::Bold, printable(span.place())), '\n',
+             renderExcerpt(span, cat(indent, "| "), label, palette));
 }
 
 std::string renderNotes(std::string_view heading, const std::vector<Note>& notes, Palette palette) {
@@ -51,12 +54,14 @@ std::string renderEvent(const prove::Event& event, std::size_t number, Palette p
   if (event.span) {
     text += renderPlace(event.span, indent, "", palette);
   } else if (event.knob != nullptr && event.knob->isSet()) {
-    text += wrap(cat(event.knob->name(), " = ", event.knob->text(), "  (", event.knob->origin(), ')'), indent);
+    text +=
+        wrap(cat(event.knob->name(), " = ", event.knob->text(), "  (", event.knob->origin(), ')'), indent);
   }
   return event.inputs.empty() ? text : text + wrap("where " + listInWords(event.inputs), indent);
 }
 
-std::string renderCounterexample(const pool::Pool& pool, const prove::Counterexample& example, bool inFull, Palette palette) {
+std::string renderCounterexample(const pool::Pool& pool, const prove::Counterexample& example, bool inFull,
+                                 Palette palette) {
   std::string text = cat('\n', wrap(asSentence(example.summary)), '\n');
   std::size_t widest = 0;
   for (const prove::Actor& actor : example.actors) widest = std::max(widest, actor.role.size());
@@ -65,25 +70,32 @@ std::string renderCounterexample(const pool::Pool& pool, const prove::Counterexa
                  cat("  ", actor.role, ':', std::string(widest - actor.role.size() + 1, ' ')));
   }
   text += '\n';
-  for (std::size_t index = 0; index < example.events.size(); ++index) text += renderEvent(example.events[index], index + 1, palette);
+  for (std::size_t index = 0; index < example.events.size(); ++index)
+    text += renderEvent(example.events[index], index + 1, palette);
   if (example.negotiation && !example.negotiation->standsAlone) {
-    text += '\n' + wrap("The usage and quotas above come from the rest of the pool, so these ads alone do not show it.");
+    text +=
+        '\n' +
+        wrap("The usage and quotas above come from the rest of the pool, so these ads alone do not show it.");
   }
   if (const auto replayed = inFull ? replay(pool, example) : std::nullopt) {
-    text += cat("\nReplayed on the matchmaker:\n", wrap(replayed->verdict), '\n', renderSteps(replayed->steps, palette));
+    text += cat("\nReplayed on the matchmaker:\n", wrap(replayed->verdict), '\n',
+                renderSteps(replayed->steps, palette));
   }
   return text;
 }
 
 std::string renderDetail(const pool::Pool& pool, const Proof& proof, bool inFull, Palette palette) {
-  std::string text = proof.counterexample ? renderCounterexample(pool, *proof.counterexample, inFull, palette) : "";
+  std::string text =
+      proof.counterexample ? renderCounterexample(pool, *proof.counterexample, inFull, palette) : "";
   text += renderNotes("It could not be settled, because:", proof.doubts, palette);
   std::vector<std::string> proved;
   proved.reserve(proof.ruledOut.size());
   for (const prove::RuledOut& each : proof.ruledOut) {
     proved.push_back(cat("on ", listInWords(each.hosts, "and", kMostHostsNamed), ", ", each.text));
   }
-  text += bulleted(proof.verdict == Verdict::Holds ? "Proved for every such job:" : "Proved, as far as the files go:", proved);
+  text += bulleted(
+      proof.verdict == Verdict::Holds ? "Proved for every such job:" : "Proved, as far as the files go:",
+      proved);
   if (proof.verdict == Verdict::Holds) {
     std::vector<std::string> assumed = proof.assumptions;
     if (inFull) {
@@ -103,16 +115,17 @@ std::string renderProof(const pool::Pool& pool, const Proof& proof, bool inFull,
              renderDetail(pool, proof, inFull, palette));
 }
 
-std::string renderPromises(const pool::Pool& pool, const std::vector<prove::CheckedPromise>& promises, bool inFull,
-                           Palette palette) {
+std::string renderPromises(const pool::Pool& pool, const std::vector<prove::CheckedPromise>& promises,
+                           bool inFull, Palette palette) {
   std::string text;
   std::size_t kept = 0;
   for (const auto& [promise, proof] : promises) {
     const bool holds = proof->verdict == Verdict::Holds;
     kept += holds ? 1 : 0;
-    text += cat(verdictWord(proof->verdict, palette), ": ", palette(Colour::Bold, printable(promise.name)), ": ",
-                printable(proof->property.inWords()), '\n');
-    if (!holds || inFull || !proof->remarks.empty()) text += renderDetail(pool, *proof, inFull, palette) + '\n';
+    text += cat(verdictWord(proof->verdict, palette), ": ", palette(Colour::Bold, printable(promise.name)),
+                ": ", printable(proof->property.inWords()), '\n');
+    if (!holds || inFull || !proof->remarks.empty())
+      text += renderDetail(pool, *proof, inFull, palette) + '\n';
   }
   return cat(text, kept, " of ", counted(promises.size(), "promise"), kept == 1 ? " holds\n" : " hold\n");
 }

@@ -31,10 +31,12 @@ std::vector<classad::Ad> asUserprio(const match::Priorities& priorities) {
 
 std::optional<Explanation> replay(const pool::Pool& pool, const prove::Counterexample& counterexample) {
   const std::optional<prove::Negotiation>& negotiation = counterexample.negotiation;
-  if (!negotiation || !negotiation->standsAlone || counterexample.cause == prove::Cause::Refused) return std::nullopt;
-  return explainSlot(pool, negotiation->job, negotiation->slots, 0,
-                     {negotiation->priorities, counterexample.now, negotiation->negotiator,
-                      negotiation->slots.size() == 1 ? counterexample.startd : nullptr, counterexample.runningJob});
+  if (!negotiation || !negotiation->standsAlone || counterexample.cause == prove::Cause::Refused)
+    return std::nullopt;
+  return explainSlot(
+      pool, negotiation->job, negotiation->slots, 0,
+      {negotiation->priorities, counterexample.now, negotiation->negotiator,
+       negotiation->slots.size() == 1 ? counterexample.startd : nullptr, counterexample.runningJob});
 }
 
 std::vector<FileWrite> filesOf(const prove::Counterexample& counterexample, const std::string& folder) {
@@ -45,7 +47,8 @@ std::vector<FileWrite> filesOf(const prove::Counterexample& counterexample, cons
   std::vector<FileWrite> files = {
       file("slots.ads", counterexample.slots),
       file("jobs.ads", {counterexample.runningJob, negotiation ? negotiation->job : classad::Ad()})};
-  if (negotiation && !negotiation->priorities.empty()) files.push_back(file("userprio.ads", asUserprio(negotiation->priorities)));
+  if (negotiation && !negotiation->priorities.empty())
+    files.push_back(file("userprio.ads", asUserprio(negotiation->priorities)));
   return files;
 }
 

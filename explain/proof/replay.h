@@ -2,9 +2,9 @@
 
 #include <optional>
 
+#include "engine/pool/pool.h"
 #include "engine/prove/proof.h"
 #include "explain/match/explanation.h"
-#include "engine/pool/pool.h"
 
 namespace condor_policy::explanation {
 

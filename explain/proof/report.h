@@ -14,8 +14,8 @@ namespace condor_policy::explanation {
 // With `inFull`, a counterexample has the negotiator's steps, and a proof the ranges that it assumed.
 std::string renderProof(const pool::Pool& pool, const prove::Proof& proof, bool inFull, Palette palette = {});
 // A line for each promise, and the detail of those that do not hold. None may be an error.
-std::string renderPromises(const pool::Pool& pool, const std::vector<prove::CheckedPromise>& promises, bool inFull,
-                           Palette palette = {});
+std::string renderPromises(const pool::Pool& pool, const std::vector<prove::CheckedPromise>& promises,
+                           bool inFull, Palette palette = {});
 
 // docs/schemas/prove.json describes it.
 Json toJson(const pool::Pool& pool, const prove::Proof& proof);
