@@ -1,0 +1,1 @@
+policy_library(rules_preemption DEPENDS lint rules_scene)

@@ -1,0 +1,96 @@
+#include <algorithm>
+
+#include "engine/classad/walk.h"
+#include "engine/facts/attributes.h"
+#include "engine/match/ads.h"
+#include "rules/scene/contest.h"
+#include "rules/scene/wording.h"
+
+namespace condor_policy::rules {
+namespace {
+
+constexpr std::string_view kPriorityTest = "RemoteUserPrio > 1.2 * SubmitterUserPrio";
+
+// It says when, and nothing about whose job is running or waiting.
+bool isAboutTime(std::string_view name, CondorVersion version) {
+  static const match::NameSet kOthers = {"CurrentTime", "ClockDay", "ClockMin", "State", "Activity"};
+  if (kOthers.contains(name)) return true;
+  const std::optional<facts::Attribute> known = facts::findAttribute(name, version);
+  return known && (known->unit == facts::Unit::Seconds || known->unit == facts::Unit::Timestamp);
+}
+
+// The matchmaker's verdict on the witness, for a newcomer whose priority is far worse.
+bool worseUserEvicts(const scene::Manager& manager, const solve::Witness& witness) {
+  const classad::Ad slot = classad::AdBuilder(witness.ads[solve::kMy])
+                               .setBoolean("Requirements", true)
+                               .setReal("Rank", 0)
+                               .setReal("CurrentRank", 0)
+                               .setString("RemoteUser", "holder@example.org")
+                               .build();
+  const classad::Ad job = witness.ads[solve::kTarget].with("Requirements", classad::Value::boolean(true));
+  match::Policy policy = manager.policy();
+  // The slot is no particular one of the pool's.
+  policy.slotConstraint = {};
+  const match::Priorities priorities = {{"holder@example.org", {.priority = scene::kGoodPriority}},
+                                        {match::submitterOf(job), {.priority = scene::kBadPriority}}};
+  const match::Choice choice = match::chooseSlot(policy, job, {slot}, priorities, witness.now);
+  return choice.winner() != nullptr && choice.winner()->kind == match::MatchKind::PriorityPreemption;
+}
+
+lint::Fix addPriorityTest(const pool::Daemon& negotiator, const pool::Knob& requirements) {
+  if (!requirements.isSet()) {
+    return scene::assign(negotiator, requirements, "False", cat("write False for no preemption by priority, or ", kPriorityTest));
+  }
+  const bool isConstant = classad::stripParentheses(requirements.expr()).kind() == classad::Kind::Literal;
+  const std::string value = isConstant ? std::string(kPriorityTest)
+                                       : cat('(', requirements.valueSpan().text(), ") && ", kPriorityTest);
+  return scene::assign(negotiator, requirements, value, cat("require ", kPriorityTest));
+}
+
+void checkPriorityTest(lint::Context& context, const pool::Daemon& negotiator) {
+  const scene::Manager& manager = scene::managerOf(context, negotiator);
+  const pool::Knob& requirements = manager.requirements();
+  if (!manager.preemptionIsOn() || !requirements.isWritten() || !requirements.isKnown()) return;
+  const std::vector<std::string> names = classad::referencedNames(manager.tests().preemptionRequirements.expr);
+  if (!std::all_of(names.begin(), names.end(),
+                   [&negotiator](const std::string& name) { return isAboutTime(name, negotiator.version()); })) {
+    return;
+  }
+  const std::optional<solve::Witness>& witness = manager.requirementsCanHold().witness;
+  if (!witness || !worseUserEvicts(manager, *witness)) return;
+
+  context.add({
+      .message = cat("any user can evict any other, even one with a better priority: ",
+                     requirements.isSet() ? "PREEMPTION_REQUIREMENTS does not compare priorities"
+                                          : "an empty PREEMPTION_REQUIREMENTS lifts the condition"),
+      .primary = requirements.valueSpan(),
+      .related = {{{}, "the negotiator has had no priority test of its own since HTCondor 8.7.9"}},
+      .evidence = {cat("a user of priority ", scene::kBadPriority, " evicts one of priority ", scene::kGoodPriority,
+                       " (lower is better)", witness->choices.empty() ? "" : ", given " + witness->describe())},
+      .fix = addPriorityTest(negotiator, requirements),
+      .restsOn = {&requirements, &manager.preemptionSwitch()},
+  });
+}
+
+}  // namespace
+
+extern const lint::Rule kPreemptionWithoutPriorityTest{
+    .name = "preemption-without-priority-test",
+    .group = &lint::kPreemption,
+    .summary = "A PREEMPTION_REQUIREMENTS that lets a user of worse priority evict one of better.",
+    .why = "Up to 8.7.8 the negotiator preempted only for a user of better priority, and PREEMPTION_REQUIREMENTS added to "
+           "that test. From 8.7.9 the expression is the whole test, although the manual still promises the old one. With "
+           "`True` or a bare timer, any submitter within its share may evict any other, and two users can evict each "
+           "other in turn.\n\nAn empty value does not restore the default of False. It lifts the condition.",
+    .exceptions = "It is silent if the expression reads anything but times: a priority, a quota, a name, a group or any "
+                  "other attribute of the slot or the job.",
+    .bad = "use ROLE : CentralManager\nPREEMPTION_REQUIREMENTS = time() - EnteredCurrentState > 3600\n",
+    .good = "use ROLE : CentralManager\nPREEMPTION_REQUIREMENTS = time() - EnteredCurrentState > 3600 && \\\n"
+            "  RemoteUserPrio > 1.2 * SubmitterUserPrio\n",
+    .upstream = "condor_negotiator.V6/matchmaker.cpp, `matchmakingAlgorithm` and `reinitialize`",
+    .since = CondorVersion{8, 7, 9},
+    .daemon = pool::DaemonKind::Negotiator,
+    .check = checkPriorityTest,
+};
+
+}  // namespace condor_policy::rules

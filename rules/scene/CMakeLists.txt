@@ -1,0 +1,1 @@
+policy_library(rules_scene DEPENDS lint match solve synth facts)

@@ -1,0 +1,82 @@
+// Examples of the negotiator taking a slot from a running job: the solver finds two jobs, and the matchmaker
+// confirms that one evicts the other.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/match/choice.h"
+#include "rules/scene/manager.h"
+#include "rules/scene/worker.h"
+
+namespace condor_policy::scene {
+
+// The effective priorities of the two submitters. Lower is better.
+inline constexpr double kGoodPriority = 500;
+inline constexpr double kBadPriority = 50'000;
+
+struct Contest {
+  const Manager* manager = nullptr;
+  const SlotKind* kind = nullptr;
+  match::MatchKind how = match::MatchKind::RankPreemption;
+  // The waiting job is a parallel one, and RANK prefers it for that.
+  bool isParallel = false;
+
+  // The manager's, with the figures that the accountant would supply written into PREEMPTION_REQUIREMENTS.
+  match::Policy policy = {};
+  // The newcomer's is the worse one in a rank preemption.
+  match::Priorities priorities = {};
+  // The slot, unclaimed, with its machine in the example's state.
+  classad::Ad idle = {};
+  classad::Ad running = {};
+  classad::Ad waiting = {};
+  // What the example needs of the claimed slot, such as the age of its claim.
+  classad::Ad claimState = {};
+
+  // `a job with Owner = "alice"`, "an ordinary job".
+  std::string runningInWords = {};
+  std::string waitingInWords = {};
+  // ", when the slot has ClockMin = 0", or empty.
+  std::string circumstances = {};
+
+  bool isByRank() const { return how == match::MatchKind::RankPreemption; }
+  // RANK or PREEMPTION_REQUIREMENTS.
+  const pool::Knob& cause() const;
+  Note causeNote() const;
+
+  // What a machine advertises that has no room left, with `jobs` copies of the running job on it: the claimed
+  // slots, then any partitionable parent. Their retirement has run out, unless they have only just started.
+  struct Load {
+    int jobs = 1;
+    // Of each dynamic slot; by default, what the two jobs need.
+    std::optional<std::int64_t> cores = {};
+    bool justStarted = false;
+  };
+  std::vector<classad::Ad> fullMachine(const Load& load) const;
+
+  // The negotiator's choice for the waiting job.
+  match::Choice choose(const std::vector<classad::Ad>& slots) const;
+  // The slot's RANK for a job; nothing if it is unknown.
+  std::optional<double> rankOf(const classad::Ad& slot, const classad::Ad& job) const;
+  // "a job with ... (RANK 70) evicts an ordinary job (RANK 0) from slot1@node"
+  std::string describe(std::string_view verb = "evicts") const;
+};
+
+// For each negotiator that preempts and each kind of slot, at most one contest by rank and one by priority.
+// They hold once retirement has run out. If no negotiator was given there are only parallel ones: see
+// Manager::isAssumed.
+const std::vector<Contest>& contestsOn(lint::Context& context, const pool::Daemon& startd);
+// Those of one negotiator, on all its workers.
+std::vector<const Contest*> contestsUnder(lint::Context& context, const pool::Daemon& negotiator);
+
+// Whether there is a winner, beyond doubt, and it evicts a job.
+bool evicts(const match::Choice& choice);
+
+// The release of the dedicated scheduler that first claims several dynamic slots for one node.
+inline constexpr CondorVersion kParallelJobsMergeSlots{8, 7, 7};
+// The release of the schedd that serves a contest's parallel job, or else the worker's own.
+CondorVersion scheddVersion(const lint::Context& context, const Contest& contest);
+
+}  // namespace condor_policy::scene

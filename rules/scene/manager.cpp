@@ -1,0 +1,41 @@
+#include "rules/scene/manager.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "engine/match/read_policy.h"
+
+namespace condor_policy::scene {
+
+Manager::Manager(lint::Context& /*context*/, const pool::Daemon& negotiator)
+    : daemon_(negotiator), policy_(match::readPolicy(negotiator)), tests_(match::slotTests(policy_)) {
+  const std::vector<std::string>& unknown = policy_.unknownKnobs;
+  if (std::count(unknown.begin(), unknown.end(), preemptionSwitch().name()) == 0) {
+    switch_ = policy_.considerPreemption;
+  }
+}
+
+solve::Scene Manager::anyClaim() const {
+  solve::Subject slot = solve::anySlot(classad::AdBuilder().setString("State", "Claimed").build());
+  slot.name = "claimed slot";
+  slot.lacking = solve::Lacking::Anything;
+  return {std::move(slot),
+          solve::anyJob(),
+          {.version = daemon_.version(), .userMaps = daemon_.knob("NEGOTIATOR_CLASSAD_USER_MAP_NAMES").list()}};
+}
+
+const solve::Answer& Manager::requirementsCanHold() const {
+  if (!requirementsCanHold_) {
+    // Releases with no built-in value took one from the shipped example file, which we may not have been given.
+    const bool isUnstated = !requirements().expansion().setting.defined();
+    requirementsCanHold_ =
+        isUnstated ? solve::Answer() : solve::canBeTrue(tests_.preemptionRequirements.expr, anyClaim());
+  }
+  return *requirementsCanHold_;
+}
+
+const Manager& managerOf(lint::Context& context, const pool::Daemon& negotiator) {
+  return context.shared<Manager>(negotiator);
+}
+
+}  // namespace condor_policy::scene

@@ -1,0 +1,46 @@
+// A negotiator as the rules about behaviour see it.
+#pragma once
+
+#include <optional>
+
+#include "engine/match/policy.h"
+#include "engine/match/slot_tests.h"
+#include "engine/solve/solve.h"
+#include "lint/rule.h"
+
+namespace condor_policy::scene {
+
+class Manager {
+ public:
+  Manager(lint::Context& context, const pool::Daemon& negotiator);
+
+  const pool::Daemon& daemon() const { return daemon_; }
+  const match::Policy& policy() const { return policy_; }
+  const match::SlotTests& tests() const { return tests_; }
+  // No host that was given runs it, and a worker's own files stand in for its config.
+  bool isAssumed() const { return daemon_.presence() == pool::Presence::Absent; }
+
+  const pool::Knob& preemptionSwitch() const { return daemon_.knob("NEGOTIATOR_CONSIDER_PREEMPTION"); }
+  const pool::Knob& requirements() const { return daemon_.knob("PREEMPTION_REQUIREMENTS"); }
+  const pool::Knob& preJobRank() const { return daemon_.knob("NEGOTIATOR_PRE_JOB_RANK"); }
+
+  // Neither holds if the switch is unknown.
+  bool preemptionIsOn() const { return switch_ == true; }
+  bool preemptionIsOff() const { return switch_ == false; }
+
+  // Any claimed slot, and any job that wants it.
+  solve::Scene anyClaim() const;
+  // Whether PREEMPTION_REQUIREMENTS can be true there.
+  const solve::Answer& requirementsCanHold() const;
+
+ private:
+  const pool::Daemon& daemon_;
+  match::Policy policy_;
+  match::SlotTests tests_;
+  std::optional<bool> switch_;
+  mutable std::optional<solve::Answer> requirementsCanHold_;
+};
+
+const Manager& managerOf(lint::Context& context, const pool::Daemon& negotiator);
+
+}  // namespace condor_policy::scene

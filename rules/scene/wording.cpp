@@ -1,0 +1,40 @@
+#include "rules/scene/wording.h"
+
+#include <utility>
+
+#include "lint/statement_index.h"
+
+namespace condor_policy::scene {
+
+Span writtenPlace(const pool::Knob& knob, const pool::Knob& otherwise) {
+  const bool takesOther = !knob.isWritten() && (otherwise.isWritten() || knob.isDefault());
+  return (takesOther ? otherwise : knob).valueSpan();
+}
+
+lint::Fix assign(const pool::Daemon& reader, const pool::Knob& knob, std::string_view value,
+                 std::string description) {
+  constexpr lint::Safety kSafety = lint::Safety::ChangesBehaviour;
+  if (knob.isWritten()) {
+    if (knob.statement()->op == "@=") return lint::Fix::advice(std::move(description));
+    const Span old = knob.valueSpan();
+    return lint::Fix::replace(old, cat(old.text().empty() ? " " : "", value), kSafety, std::move(description));
+  }
+  const Span after = knob.isFromTemplate() ? knob.statement()->written().span : lint::placeOfRole(reader.host());
+  return lint::Fix::insertLineAfter(after, cat(knob.name(), " = ", value), kSafety, std::move(description));
+}
+
+std::string onHost(const lint::Context& context, const pool::Daemon& daemon) {
+  return context.pool().hosts().size() > 1 ? " on " + daemon.host().name() : "";
+}
+
+solve::Witness narrowedTo(solve::Witness witness, const match::NameSet& names) {
+  std::erase_if(witness.choices, [&names](const solve::Choice& choice) { return !names.contains(choice.name); });
+  return witness;
+}
+
+std::string lengthInWords(std::int64_t seconds) {
+  constexpr std::int64_t kYear = std::int64_t{365} * 24 * 3600;
+  return seconds >= 2 * kYear ? cat(seconds / kYear, " years") : formatDuration(seconds);
+}
+
+}  // namespace condor_policy::scene

@@ -1,0 +1,30 @@
+// Places, examples and fixes, as the rules about behaviour word them.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "engine/match/references.h"
+#include "engine/solve/answer.h"
+#include "lint/rule.h"
+
+namespace condor_policy::scene {
+
+// The knob's value if the administrator wrote it, or else the other's; a `use` line only if neither was written.
+Span writtenPlace(const pool::Knob& knob, const pool::Knob& otherwise);
+
+// "NAME = VALUE" as the winning assignment, by replacing the value or adding a line.
+lint::Fix assign(const pool::Daemon& reader, const pool::Knob& knob, std::string_view value,
+                 std::string description);
+
+// " on cm", or nothing in a pool of one host.
+std::string onHost(const lint::Context& context, const pool::Daemon& daemon);
+
+// The witness without the choices of attributes that no knob reads, which only make an example fit together.
+solve::Witness narrowedTo(solve::Witness witness, const match::NameSet& names);
+
+// A duration, with years for the "for ever" that some templates grant.
+std::string lengthInWords(std::int64_t seconds);
+
+}  // namespace condor_policy::scene

@@ -1,0 +1,222 @@
+#include "rules/scene/worker.h"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "engine/classad/parser.h"
+#include "engine/classad/walk.h"
+#include "engine/match/ads.h"
+#include "engine/synth/jobs.h"
+#include "engine/synth/partition.h"
+#include "engine/synth/slots.h"
+
+namespace condor_policy::scene {
+namespace {
+
+using classad::Ad;
+using classad::Value;
+
+// Enough for the hand-made layouts of real sites; it bounds the work on a generated one.
+constexpr std::size_t kMostKinds = 16;
+
+synth::Hardware hardwareOf(const pool::Host& host) {
+  const Result<synth::MachineSpec> spec = synth::parseMachineSpec("host:" + host.layout().machineSpec);
+  return spec ? spec->hardware : synth::Hardware();
+}
+
+// SLOT2_HasScratch and the like.
+bool setsKnobsBySlot(const pool::Daemon& startd) {
+  const std::vector<std::string> names = startd.config().assignedNames();
+  return std::any_of(names.begin(), names.end(), [](const std::string& name) {
+    return startsWithIgnoreCase(name, "SLOT") && name.size() > 4 && isDigit(name[4]);
+  });
+}
+
+bool readsSlotId(const SlotKind& kind) {
+  return namesBehind(kind.configured(), {"Start", "Rank", "PREEMPT", "MaxJobRetirementTime"}).contains("SlotID");
+}
+
+}  // namespace
+
+SlotKind::SlotKind(const pool::Daemon& startd, const synth::SlotPlan& plan, const synth::PlannedSlot& slot)
+    : startd_(&startd),
+      plan_(&plan),
+      planned_(slot),
+      attributes_(synth::configuredAttributes(startd, {slot.type, slot.id})) {
+  classad::AdBuilder ad;
+  for (const synth::SlotAttribute& attribute : attributes_) ad.set(attribute.name, attribute.expr);
+  configured_ = ad.build();
+}
+
+const pool::Knob& SlotKind::knob(std::string_view attribute) const {
+  for (const synth::SlotAttribute& one : attributes_) {
+    if (equalsIgnoreCase(one.name, attribute)) return *one.knob;
+  }
+  return startd_->knob(attribute);
+}
+
+const pool::Knob& SlotKind::vanillaKnob(std::string_view attribute) const {
+  const pool::Knob& vanilla = knob(cat(attribute, "_VANILLA"));
+  return vanilla.isSet() ? vanilla : knob(attribute);
+}
+
+bool SlotKind::hasSamePolicy(const SlotKind& other) const {
+  return std::equal(attributes_.begin(), attributes_.end(), other.attributes_.begin(), other.attributes_.end(),
+                    [](const synth::SlotAttribute& a, const synth::SlotAttribute& b) { return a.knob == b.knob; });
+}
+
+const Ad& SlotKind::idle() const {
+  if (!idle_) {
+    const std::vector<Ad> slots = synth::makeSlots(*startd_, *plan_, {startd_->host().name()});
+    const auto own = std::find_if(slots.begin(), slots.end(), [this](const Ad& slot) {
+      return match::integerIn(slot, "SlotID") == planned_.id;
+    });
+    idle_ = synth::unclaim(synth::withPolicy(*startd_, own == slots.end() ? Ad() : *own), claimRules(), context());
+  }
+  return *idle_;
+}
+
+const synth::ClaimRules& SlotKind::claimRules() const {
+  if (!claimRules_) claimRules_ = synth::ClaimRules::of(*startd_, planned_.type);
+  return *claimRules_;
+}
+
+std::optional<Occupied> SlotKind::occupy(const Ad& slot, const Ad& job, std::int64_t age) const {
+  classad::Context start = context();
+  start.now = synth::kDefaultNow - age;
+  if (!isPartitionable()) {
+    return Occupied{synth::advance(synth::claim(slot, job, claimRules(), start), &job, context())};
+  }
+  const Result<synth::Carving> carving = synth::carve(openToAll(slot), job, claimRules(), start);
+  if (!carving) return std::nullopt;
+  const classad::Expr realStart = slot.find("Start");
+  const Ad child = synth::advance(carving->dynamicSlot.with("Start", realStart), &job, context());
+  const Ad parent = synth::advance(carving->parent.with("Start", realStart), nullptr, context());
+  return Occupied{child, synth::refreshChild(parent, child)};
+}
+
+const Ad& SlotKind::plainJob() const {
+  if (!plainJob_) plainJob_ = synth::startJob(wantingOnlyRoom(synth::plainJob({.version = startd_->version()})));
+  return *plainJob_;
+}
+
+std::optional<Ad> SlotKind::withPlainJob(std::int64_t age) const {
+  const std::optional<Occupied> occupied = occupy(idle(), plainJob(), age);
+  return occupied ? std::optional(occupied->slot) : std::nullopt;
+}
+
+match::EvictionTimes SlotKind::retirement() const {
+  if (!knob("MaxJobRetirementTime").isSet() || knob("MaxJobRetirementTime").text() == "0") return {};
+  const std::optional<Ad> busy = withPlainJob();
+  if (!busy) return {.cannotTell = true};
+  // How the job is made to leave has no bearing on when.
+  const Ad slot = classad::AdBuilder(*busy)
+                      .setBoolean("WANT_VACATE_VANILLA", true)
+                      .setBoolean("KILL_VANILLA", false)
+                      .build();
+  return match::evictionTimes({}, slot, plainJob(), context());
+}
+
+classad::Context SlotKind::context() const { return {.now = synth::kDefaultNow, .version = startd_->version()}; }
+
+solve::Options SlotKind::options() const {
+  solve::Options options{.version = startd_->version(), .now = synth::kDefaultNow};
+  for (std::size_t index = synth::kFirstCustomResource; index < plan_->resources.size(); ++index) {
+    options.resources.push_back(plan_->resources[index].name);
+  }
+  options.userMaps = startd_->knob("STARTD_CLASSAD_USER_MAP_NAMES").list();
+  return options;
+}
+
+solve::Scene SlotKind::anyBusySlot() const {
+  solve::Subject slot = solve::anySlot(
+      classad::AdBuilder(configured_).setString("State", "Claimed").setString("Activity", "Busy").build());
+  // A cron job may publish anything, but not policy.
+  slot.lacking = solve::Lacking::Anything;
+  for (const char* name : {"WANT_SUSPEND_VANILLA", "SUSPEND_VANILLA", "PREEMPT_VANILLA"}) {
+    if (!configured_.has(name)) slot.absent.emplace_back(name);
+  }
+  solve::Options anyTime = options();
+  anyTime.now.reset();
+  return {std::move(slot), solve::anyJob(), std::move(anyTime)};
+}
+
+Worker::Worker(lint::Context& /*context*/, const pool::Daemon& startd)
+    : plan_(synth::planSlots(startd, hardwareOf(startd.host()))) {
+  const bool slotsMayDiffer = setsKnobsBySlot(startd);
+  bool idMatters = false;
+  std::set<int> types;
+  for (const synth::PlannedSlot& slot : plan_.slots) {
+    if (kinds_.size() == kMostKinds) break;
+    if (slot.broken) continue;
+    const bool isNewType = types.insert(slot.type).second;
+    // A policy that names slots usually parts the first from the last.
+    const bool isOtherEnd = idMatters && &slot == &plan_.slots.back();
+    if (!isNewType && !isOtherEnd && !slotsMayDiffer) continue;
+    SlotKind kind(startd, plan_, slot);
+    if (!isNewType && !isOtherEnd && kind.hasSamePolicy(kinds_.back())) continue;
+    idMatters = idMatters || readsSlotId(kind);
+    kinds_.push_back(std::move(kind));
+  }
+}
+
+const std::vector<SlotKind>& slotKinds(lint::Context& context, const pool::Daemon& startd) {
+  return context.shared<Worker>(startd).kinds();
+}
+
+const SlotKind* findPartitionable(lint::Context& context, const pool::Daemon& negotiator) {
+  for (const pool::Daemon* startd : context.pool().daemonsWith(negotiator.host(), pool::DaemonKind::Startd)) {
+    for (const SlotKind& kind : slotKinds(context, *startd)) {
+      if (kind.isPartitionable() && kind.plan().known()) return &kind;
+    }
+  }
+  return nullptr;
+}
+
+const match::StartdTests& startdTests() {
+  static const match::StartdTests kTests = match::startdTests({});
+  return kTests;
+}
+
+bool isLongRetirement(const match::EvictionTimes& times) {
+  return !times.cannotTell && times.retirementLeft >= kHour && times.signalAfter > 0;
+}
+
+bool isShortRetirement(const match::EvictionTimes& times) { return !times.cannotTell && !isLongRetirement(times); }
+
+const match::NameSet& machineState() {
+  static const match::NameSet kNames = {"KeyboardIdle", "ConsoleIdle", "LoadAvg",
+                                        "TotalLoadAvg", "ClockMin",    "ClockDay"};
+  return kNames;
+}
+
+match::NameSet namesBehind(const Ad& ad, const std::vector<std::string>& attributes) {
+  match::NameSet names = match::withOwnReferences(ad, {attributes.begin(), attributes.end()});
+  for (const std::string& name : match::NameSet(names)) {
+    if (const classad::Expr value = ad.find(name)) {
+      for (std::string& read : classad::referencedNames(value)) names.insert(std::move(read));
+    }
+  }
+  return names;
+}
+
+Ad onMachine(const Ad& slot, std::string_view machine) {
+  const std::string name = match::nameOf(slot);
+  return classad::AdBuilder(slot)
+      .setString("Name", cat(name.substr(0, name.find('@')), '@', machine))
+      .setString("Machine", machine)
+      .setString("MyAddress", cat('<', machine, '>'))
+      .setString("StartdIpAddr", cat('<', machine, '>'))
+      .build();
+}
+
+Ad openToAll(const Ad& slot) { return slot.with("Start", Value::boolean(true)); }
+
+Ad wantingOnlyRoom(const Ad& job) {
+  static const classad::Expr kRoom =
+      classad::parseBuiltIn("TARGET.Cpus >= MY.RequestCpus && TARGET.Memory >= MY.RequestMemory");
+  return job.with("Requirements", kRoom);
+}
+
+}  // namespace condor_policy::scene

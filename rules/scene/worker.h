@@ -1,0 +1,114 @@
+// An execute host as the rules about behaviour see it: its kinds of slot, idle or running a job.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/match/references.h"
+#include "engine/match/startd_policy.h"
+#include "engine/solve/solve.h"
+#include "engine/synth/claim.h"
+#include "engine/synth/slot_config.h"
+#include "engine/synth/slot_plan.h"
+#include "lint/rule.h"
+
+namespace condor_policy::scene {
+
+inline constexpr std::int64_t kHour = 3600;
+
+// A slot with a job on it.
+struct Occupied {
+  classad::Ad slot;
+  // Of a dynamic slot: what is left of the partitionable one.
+  std::optional<classad::Ad> parent = {};
+};
+
+// The slots of one host that have the same size and the same policy. Ads are made only when asked for.
+class SlotKind {
+ public:
+  SlotKind(const pool::Daemon& startd, const synth::SlotPlan& plan, const synth::PlannedSlot& slot);
+
+  const pool::Daemon& startd() const { return *startd_; }
+  const synth::SlotPlan& plan() const { return *plan_; }
+  bool isPartitionable() const { return planned_.partitionable; }
+  double amount(std::size_t resource) const { return planned_.amounts[resource]; }
+
+  // The attributes that the config gives the slot, the unpublished policy included.
+  const classad::Ad& configured() const { return configured_; }
+  // The form of a knob that gives the slot an attribute: SLOT_TYPE_2_START for "START".
+  const pool::Knob& knob(std::string_view attribute) const;
+  // As knob(), but the _VANILLA form if that is set.
+  const pool::Knob& vanillaKnob(std::string_view attribute) const;
+  bool hasSamePolicy(const SlotKind& other) const;
+
+  // Unclaimed, with its policy, on a quiet machine that is named after the host.
+  const classad::Ad& idle() const;
+  // The slot, or a part of it, after the job has run for `age` seconds. START is not asked.
+  std::optional<Occupied> occupy(const classad::Ad& slot, const classad::Ad& job, std::int64_t age = 0) const;
+  const synth::ClaimRules& claimRules() const;
+
+  // A plain job that has just started, and its slot.
+  const classad::Ad& plainJob() const;
+  std::optional<classad::Ad> withPlainJob(std::int64_t age = 0) const;
+  // What an eviction of that job would wait for.
+  match::EvictionTimes retirement() const;
+
+  classad::Context context() const;
+  solve::Options options() const;
+  // Any job, on a busy slot of this kind in any state and of any size.
+  solve::Scene anyBusySlot() const;
+
+ private:
+  const pool::Daemon* startd_;
+  const synth::SlotPlan* plan_;
+  synth::PlannedSlot planned_;
+  std::vector<synth::SlotAttribute> attributes_;
+  classad::Ad configured_;
+  mutable std::optional<classad::Ad> idle_;
+  mutable std::optional<classad::Ad> plainJob_;
+  mutable std::optional<synth::ClaimRules> claimRules_;
+};
+
+class Worker {
+ public:
+  Worker(lint::Context& context, const pool::Daemon& startd);
+  Worker(const Worker&) = delete;
+  Worker& operator=(const Worker&) = delete;
+
+  const std::vector<SlotKind>& kinds() const { return kinds_; }
+
+ private:
+  synth::SlotPlan plan_;
+  std::vector<SlotKind> kinds_;
+};
+
+// None if the startd would not start.
+const std::vector<SlotKind>& slotKinds(lint::Context& context, const pool::Daemon& startd);
+// The first kind of partitionable slot that a negotiator certainly has in its pool, or null.
+const SlotKind* findPartitionable(lint::Context& context, const pool::Daemon& negotiator);
+
+// The startd's tests, reading the policy from the slot.
+const match::StartdTests& startdTests();
+
+// An hour or more, and more than the time to vacate, which is taken out of it.
+bool isLongRetirement(const match::EvictionTimes& times);
+// Known not to be long.
+bool isShortRetirement(const match::EvictionTimes& times);
+
+// What changes on a machine whatever its jobs do: the keyboard, the load and the clock.
+const match::NameSet& machineState();
+
+// Every name that these attributes of the ad may look up, in it or in the other ad.
+match::NameSet namesBehind(const classad::Ad& ad, const std::vector<std::string>& attributes);
+
+// The same slot on another machine.
+classad::Ad onMachine(const classad::Ad& slot, std::string_view machine);
+// The slot with a START that takes any job.
+classad::Ad openToAll(const classad::Ad& slot);
+// A job that asks nothing of a slot but room.
+classad::Ad wantingOnlyRoom(const classad::Ad& job);
+
+}  // namespace condor_policy::scene
