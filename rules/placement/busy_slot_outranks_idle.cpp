@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <limits>
 
 #include "engine/classad/parser.h"
 #include "engine/classad/walk.h"

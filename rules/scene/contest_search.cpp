@@ -16,7 +16,6 @@ using classad::Ad;
 using classad::Expr;
 using classad::Value;
 
-constexpr std::int64_t kVanillaUniverse = 5;
 constexpr std::int64_t kParallelUniverse = 11;
 
 // The subjects of the question, in the order in which they are added.

@@ -32,6 +32,10 @@ solve::Witness narrowedTo(solve::Witness witness, const match::NameSet& names) {
   return witness;
 }
 
+std::string describePolicyExample(const solve::Witness& witness) {
+  return witness.choices.empty() && !witness.clockMatters ? "any job" : witness.describe();
+}
+
 std::string lengthInWords(std::int64_t seconds) {
   constexpr std::int64_t kYear = std::int64_t{365} * 24 * 3600;
   return seconds >= 2 * kYear ? cat(seconds / kYear, " years") : formatDuration(seconds);

@@ -24,6 +24,9 @@ std::string onHost(const lint::Context& context, const pool::Daemon& daemon);
 // The witness without the choices of attributes that no knob reads, which only make an example fit together.
 solve::Witness narrowedTo(solve::Witness witness, const match::NameSet& names);
 
+// The example of a question about one slot and its job; "any job" if nothing about them matters.
+std::string describePolicyExample(const solve::Witness& witness);
+
 // A duration, with years for the "for ever" that some templates grant.
 std::string lengthInWords(std::int64_t seconds);
 

@@ -129,9 +129,8 @@ solve::Options SlotKind::options() const {
   return options;
 }
 
-solve::Scene SlotKind::anyBusySlot() const {
-  solve::Subject slot = solve::anySlot(
-      classad::AdBuilder(configured_).setString("State", "Claimed").setString("Activity", "Busy").build());
+solve::Scene SlotKind::anySlot() const {
+  solve::Subject slot = solve::anySlot(configured_);
   // A cron job may publish anything, but not policy.
   slot.lacking = solve::Lacking::Anything;
   for (const char* name : {"WANT_SUSPEND_VANILLA", "SUSPEND_VANILLA", "PREEMPT_VANILLA"}) {
@@ -140,6 +139,18 @@ solve::Scene SlotKind::anyBusySlot() const {
   solve::Options anyTime = options();
   anyTime.now.reset();
   return {std::move(slot), solve::anyJob(), std::move(anyTime)};
+}
+
+solve::Scene SlotKind::anyBusySlot() const {
+  solve::Scene busy = anySlot();
+  busy.my.fixed = classad::AdBuilder(configured_).setString("State", "Claimed").setString("Activity", "Busy").build();
+  return busy;
+}
+
+solve::Scene SlotKind::anyVanillaJob() const {
+  solve::Scene vanilla = anyBusySlot();
+  vanilla.target = solve::anyJob(classad::AdBuilder().setInteger("JobUniverse", kVanillaUniverse).build());
+  return vanilla;
 }
 
 Worker::Worker(lint::Context& /*context*/, const pool::Daemon& startd)

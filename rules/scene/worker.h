@@ -18,6 +18,7 @@
 namespace condor_policy::scene {
 
 inline constexpr std::int64_t kHour = 3600;
+inline constexpr std::int64_t kVanillaUniverse = 5;
 
 // A slot with a job on it.
 struct Occupied {
@@ -58,8 +59,11 @@ class SlotKind {
 
   classad::Context context() const;
   solve::Options options() const;
-  // Any job, on a busy slot of this kind in any state and of any size.
+  // Any job, and a slot of any size with this kind's policy, on a machine in any state.
+  solve::Scene anySlot() const;
+  // The same with the job running, and then with a vanilla job.
   solve::Scene anyBusySlot() const;
+  solve::Scene anyVanillaJob() const;
 
  private:
   const pool::Daemon* startd_;

@@ -1,0 +1,124 @@
+#include <limits>
+
+#include "engine/classad/walk.h"
+#include "engine/match/ads.h"
+#include "rules/placement/two_machines.h"
+#include "rules/scene/wording.h"
+
+namespace condor_policy::rules {
+namespace {
+
+bool rankReads(const pool::Knob& rank, std::string_view attribute) {
+  if (!rank.isWritten() || !rank.isSet()) return false;
+  const std::vector<std::string> names = classad::referencedNames(rank.expr());
+  return match::NameSet(names.begin(), names.end()).contains(attribute);
+}
+
+// Leftovers that are turned off, other than for the sake of a consumption policy.
+const pool::Knob* findLeftoversOff(lint::Context& context, const pool::Daemon& negotiator) {
+  const pool::Knob* found = nullptr;
+  for (const pool::DaemonKind reader : {pool::DaemonKind::Schedd, pool::DaemonKind::Startd}) {
+    for (const pool::Daemon* daemon : context.pool().daemonsWith(negotiator.host(), reader)) {
+      const pool::Knob& leftovers = daemon->knob("CLAIM_PARTITIONABLE_LEFTOVERS");
+      if (found == nullptr && leftovers.isWritten() && leftovers.boolean() == false) found = &leftovers;
+      if (reader != pool::DaemonKind::Startd) continue;
+      for (const scene::SlotKind& kind : scene::slotKinds(context, *daemon)) {
+        if (kind.configured().has("ConsumptionCpus")) return nullptr;
+      }
+    }
+  }
+  return found;
+}
+
+void reportDepthFirst(lint::Context& context, const pool::Daemon& negotiator, const Note& wish) {
+  const pool::Knob& depthFirst = negotiator.knob("NEGOTIATOR_DEPTH_FIRST");
+  context.add({
+      .message = "jobs pile up on one machine instead of spreading: with NEGOTIATOR_DEPTH_FIRST, the negotiator matches "
+                 "one machine for as many jobs as fit there",
+      .primary = depthFirst.valueSpan(),
+      .related = {wish},
+      .fix = scene::assign(negotiator, depthFirst, "False",
+                           "set NEGOTIATOR_DEPTH_FIRST = False, with NEGOTIATOR_PRE_JOB_RANK = Cpus"),
+      .restsOn = {&depthFirst},
+  });
+}
+
+void reportRank(lint::Context& context, const scene::Manager& manager, const TwoMachines& machines, const Note& wish) {
+  const pool::Knob& rank = manager.preJobRank();
+  const bool packs = machines.decidingKey == match::kPreJobRank;
+  const auto score = [](const match::SlotVerdict& slot) {
+    const double value = slot.keys.values[match::kPreJobRank];
+    return cat(match::numberIn(slot.slot, "Cpus").value_or(0), " free cores scores ",
+               value == std::numeric_limits<double>::lowest() ? "nothing" : formatNumber(value));
+  };
+  context.add({
+      .message = cat("jobs that arrive one by one pile up on one machine instead of spreading: ",
+                     rank.isDefault() ? "the built-in " : "", "NEGOTIATOR_PRE_JOB_RANK ",
+                     packs ? "prefers the fuller machine" : "cannot tell a full machine from an empty one"),
+      .primary = rank.valueSpan(),
+      .knob = rank.name(),
+      .related = {wish},
+      .evidence = {cat("a machine with ", score(machines.first), ", and one with ", score(machines.second),
+                       packs ? " and gets the job" : "")},
+      .fix = scene::assign(manager.daemon(), rank, "Cpus",
+                           cat("set NEGOTIATOR_PRE_JOB_RANK = Cpus", scene::onHost(context, manager.daemon()),
+                               ", so that each job goes to the machine with most free cores")),
+      .restsOn = {&rank},
+  });
+}
+
+void checkBreadthFirst(lint::Context& context, const pool::Daemon& negotiator) {
+  const scene::Manager& manager = scene::managerOf(context, negotiator);
+  const pool::Knob& rank = manager.preJobRank();
+  const pool::Knob* const leftovers = findLeftoversOff(context, negotiator);
+  if (leftovers == nullptr && !rankReads(rank, "SlotID") && !rankReads(rank, "Cpus")) return;
+  const scene::SlotKind* const kind = scene::findPartitionable(context, negotiator);
+  if (kind == nullptr) return;
+  const std::optional<scene::Occupied> used = kind->occupy(kind->idle(), kind->plainJob());
+  if (!used || !used->parent) return;
+  const std::optional<TwoMachines> machines = compareMachines(manager, *kind, kind->idle(), *used->parent);
+  if (!machines) return;
+
+  Note wish;
+  if (machines->firstWins && machines->decidingKey == match::kPreJobRank && rankReads(rank, "Cpus")) {
+    wish = {rank.valueSpan(), "this asks for the emptiest machine"};
+  } else if (rankReads(rank, "SlotID")) {
+    wish = {{}, "ranking on SlotID spreads jobs only over static slots: every machine's partitionable slot has the same"};
+  } else if (leftovers != nullptr) {
+    wish = {leftovers->valueSpan(), "this changes only how soon jobs start, not where"};
+  } else {
+    return;
+  }
+  if (manager.policy().depthFirst) {
+    reportDepthFirst(context, negotiator, wish);
+  } else if (!machines->firstWins) {
+    reportRank(context, manager, *machines, wish);
+  }
+}
+
+}  // namespace
+
+extern const lint::Rule kBreadthFirstDefeated{
+    .name = "breadth-first-defeated",
+    .group = &lint::kPlacement,
+    .summary = "The pool is set up to spread jobs over machines, but packs them.",
+    .why = "With NEGOTIATOR_DEPTH_FIRST off, the negotiator gives each partitionable slot one job per cycle. A large batch "
+           "therefore spreads whatever the rank, but jobs that arrive one per cycle all go to the best-ranked machine. The "
+           "built-in NEGOTIATOR_PRE_JOB_RANK prefers the fuller one. The old recipe of ranking on SlotID does not help, "
+           "since every machine's partitionable slot has SlotID 1.\n\n"
+           "With NEGOTIATOR_DEPTH_FIRST on, one machine is matched for as many jobs as fit there. "
+           "CLAIM_PARTITIONABLE_LEFTOVERS otherwise changes only the speed: it lets the schedd start further jobs on the "
+           "matched machines without waiting for a cycle, and may stay on.",
+    .exceptions = "It needs a sign that spreading is wanted: leftovers turned off, or a pre-job rank that reads SlotID or "
+                  "rises with Cpus. Leftovers that are off for the sake of CONSUMPTION_POLICY are no such sign.",
+    .bad = "# host: cm\nuse ROLE : CentralManager\nNEGOTIATOR_PRE_JOB_RANK = isUndefined(RemoteOwner) * (100 - SlotID)\n"
+           "# host: worker\nuse ROLE : Execute\nuse FEATURE : PartitionableSlot\n",
+    .good = "# host: cm\nuse ROLE : CentralManager\nNEGOTIATOR_PRE_JOB_RANK = Cpus\n"
+            "# host: worker\nuse ROLE : Execute\nuse FEATURE : PartitionableSlot\n",
+    .upstream = "condor_negotiator.V6/matchmaker.cpp, `negotiate`; condor_startd.V6/command.cpp, `request_claim`",
+    .needs = pool::DaemonKind::Startd,
+    .daemon = pool::DaemonKind::Negotiator,
+    .check = checkBreadthFirst,
+};
+
+}  // namespace condor_policy::rules

@@ -1,0 +1,25 @@
+// Where a plain job goes when two like machines have room for it.
+#pragma once
+
+#include <optional>
+
+#include "engine/match/choice.h"
+#include "rules/scene/manager.h"
+#include "rules/scene/worker.h"
+
+namespace condor_policy::rules {
+
+struct TwoMachines {
+  match::SlotVerdict first;
+  match::SlotVerdict second;
+  // The key that parts them, and whether it favours the first; no key if they tie.
+  std::optional<match::Key> decidingKey;
+  bool firstWins = false;
+};
+
+// Both are partitionable slots of the kind, whose START and RANK are left out of it. Nothing if the negotiator
+// would not offer both, or if the answer depends on an unknown.
+std::optional<TwoMachines> compareMachines(const scene::Manager& manager, const scene::SlotKind& kind,
+                                           const classad::Ad& first, const classad::Ad& second);
+
+}  // namespace condor_policy::rules

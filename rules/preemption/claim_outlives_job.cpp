@@ -1,0 +1,86 @@
+#include "rules/scene/manager.h"
+#include "rules/scene/wording.h"
+#include "rules/scene/worker.h"
+
+namespace condor_policy::rules {
+namespace {
+
+constexpr std::int64_t kDay = 24 * scene::kHour;
+
+// How long a claim takes new jobs, in words that follow "keeps a slot"; nothing if that is short or unknown.
+std::optional<std::string> longWorklife(const scene::SlotKind& kind, const pool::Knob& worklife) {
+  if (worklife.isFromTemplate() || !worklife.expansion().undefinedMacros().empty()) return std::nullopt;
+  if (!worklife.isSet()) {
+    return cat("for as long as they have jobs queued: CLAIM_WORKLIFE is ",
+               worklife.isWritten() ? "empty" : "not set, and has no default before HTCondor 8.1.5");
+  }
+  std::optional<std::int64_t> seconds = worklife.integer();
+  if (!seconds) {
+    const std::optional<classad::Ad> slot = kind.withPlainJob();
+    if (slot) seconds = classad::evaluate(worklife.expr(), *slot, &kind.plainJob(), kind.context()).toInteger();
+  }
+  if (!seconds || (*seconds >= 0 && *seconds < kDay)) return std::nullopt;
+  if (*seconds < 0) return "for as long as they have jobs queued: a negative CLAIM_WORKLIFE never ends";
+  return cat("for ", scene::lengthInWords(*seconds), ", job after job");
+}
+
+// The line that keeps a negotiator from preempting for a better priority, if one does.
+std::optional<Note> whyNoPriorityPreemption(const scene::Manager& manager) {
+  if (manager.preemptionIsOff()) {
+    return Note{manager.preemptionSwitch().valueSpan(), "with preemption off, a user of better priority cannot take the slot"};
+  }
+  if (!manager.requirementsCanHold().impossible()) return std::nullopt;
+  return Note{manager.requirements().valueSpan(),
+              cat("PREEMPTION_REQUIREMENTS is ", manager.requirements().isDefault() ? "False by default" : "never true",
+                  ", so a user of better priority cannot take the slot")};
+}
+
+void checkClaimOutlivesJob(lint::Context& context, const pool::Daemon& startd) {
+  const std::vector<const pool::Daemon*> negotiators =
+      context.pool().daemonsWith(startd.host(), pool::DaemonKind::Negotiator);
+  if (negotiators.empty()) return;
+  for (const scene::SlotKind& kind : scene::slotKinds(context, startd)) {
+    const pool::Knob& worklife = kind.knob("CLAIM_WORKLIFE");
+    const std::optional<std::string> howLong = longWorklife(kind, worklife);
+    if (!howLong) continue;
+
+    lint::Finding finding{
+        .message = "one user can keep a slot from all others " + *howLong,
+        .primary = worklife.valueSpan(),
+        .knob = worklife.name(),
+        .fix = scene::assign(startd, worklife, "1200",
+                             "set CLAIM_WORKLIFE = 1200, or 0 to go back to the negotiator after every job"),
+        .restsOn = {&worklife},
+    };
+    for (const pool::Daemon* negotiator : negotiators) {
+      const scene::Manager& manager = scene::managerOf(context, *negotiator);
+      const std::optional<Note> why = whyNoPriorityPreemption(manager);
+      if (!why) return;
+      finding.related.push_back(*why);
+      finding.restsOn.push_back(manager.preemptionIsOff() ? &manager.preemptionSwitch() : &manager.requirements());
+    }
+    context.add(std::move(finding));
+  }
+}
+
+}  // namespace
+
+extern const lint::Rule kClaimOutlivesJob{
+    .name = "claim-outlives-job",
+    .group = &lint::kPreemption,
+    .summary = "Claims last so long that fair share never gets a slot back.",
+    .why = "When a job ends, the schedd starts the same user's next job on the same claim without asking the negotiator. "
+           "Only CLAIM_WORKLIFE or preemption ends that. With neither, a user with a deep queue keeps every slot that they "
+           "once got, however bad their priority becomes.\n\n"
+           "A negative or empty value means no limit, as does an unset one before 8.1.5.",
+    .exceptions = "It is silent for a limit of under a day, if PREEMPTION_REQUIREMENTS can be true, and for the empty value "
+                  "that the Desktop templates set. Suppress it in a pool with one user.",
+    .bad = "# host: cm\nuse ROLE : CentralManager\n# host: worker\nuse ROLE : Execute\nCLAIM_WORKLIFE = -1\n",
+    .good = "# host: cm\nuse ROLE : CentralManager\n# host: worker\nuse ROLE : Execute\nCLAIM_WORKLIFE = 3600\n",
+    .upstream = "condor_startd.V6/Resource.cpp, `claimWorklifeExpired`",
+    .needs = pool::DaemonKind::Negotiator,
+    .daemon = pool::DaemonKind::Startd,
+    .check = checkClaimOutlivesJob,
+};
+
+}  // namespace condor_policy::rules
