@@ -32,9 +32,24 @@ RULE(kAttributeNeverDefined)
 RULE(kListedAttributeTypo)
 RULE(kUnitMismatch)
 
-// Preemption and startd policy
-
-// Negotiator ordering and placement
+// Preemption, placement and the parallel universe: what evicts or strands jobs, then what only delays them
+RULE(kStartNeverTrue)
+RULE(kDedicatedSchedulerName)
+RULE(kPreemptAlwaysTrue)
+RULE(kStartPreemptLoop)
+RULE(kRankOverridesPreemptionRequirements)
+RULE(kParallelPslotPreemption)
+RULE(kPreemptionWithoutPriorityTest)
+RULE(kBusySlotOutranksIdle)
+RULE(kBreadthFirstDefeated)
+RULE(kPreemptionSwitchedOff)
+RULE(kPslotPreemptionDisabled)
+RULE(kHoldWithoutPreempt)
+RULE(kWantSuspendMismatch)
+RULE(kRetirementDelaysPreemption)
+RULE(kClaimOutlivesJob)
+RULE(kRankIgnoresUserPriority)
+RULE(kLaterRankNeverDecides)
 
 // Slots and resources
 
@@ -42,8 +57,6 @@ RULE(kUnitMismatch)
 RULE(kGroupNotDeclared)
 RULE(kGroupWithoutQuota)
 RULE(kQuotaMisread)
-
-// Parallel universe
 
 // Schedd policy
 RULE(kNameListMismatch)
