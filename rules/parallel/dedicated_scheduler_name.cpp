@@ -11,9 +11,29 @@ constexpr std::string_view kSchedulerPrefix = "DedicatedScheduler@";
 constexpr std::string_view kStaysIdle = "parallel jobs never start here: ";
 constexpr CondorVersion kPublishedUnasked{8, 4, 1};
 
+// Stands for the machine's own name, which the files do not give.
+constexpr std::string_view kOwnMachine = "this.machine";
+
+// The knob's value, if all that is unknown in it is the machine's name.
+std::optional<std::string> textOf(const pool::Knob& knob) {
+  const config::Expansion& expansion = knob.expansion();
+  const std::string whole = expansion.text.str();
+  std::string text;
+  std::size_t done = 0;
+  for (const classad::Range& hole : expansion.text.holes()) {
+    const auto isHostName = [&hole](const config::Reference& reference) {
+      return reference.range.begin <= hole.begin && hole.end <= reference.range.end &&
+             (equalsIgnoreCase(reference.name, "FULL_HOSTNAME") || equalsIgnoreCase(reference.name, "HOSTNAME"));
+    };
+    if (std::none_of(expansion.references.begin(), expansion.references.end(), isHostName)) return std::nullopt;
+    text += cat(whole.substr(done, hole.begin - done), kOwnMachine);
+    done = hole.end;
+  }
+  return std::string(trim(text + whole.substr(done)));
+}
+
 // A name such as DedicatedScheduler@ap.example.org or ap.example.org, rather than an expression.
-bool isBareName(const pool::Knob& knob) {
-  const std::string& text = knob.text();
+bool isBareName(std::string_view text) {
   return std::all_of(text.begin(), text.end(), [](char c) {
     return isWordCharacter(c) || std::string_view("@.-'").find(c) != std::string_view::npos;
   });
@@ -27,48 +47,48 @@ std::string withPrefix(std::string_view name) {
   return cat(kSchedulerPrefix, hasAttempt ? name.substr(at + 1) : name);
 }
 
-// It keeps the administrator's macros, unless they supply the quotes or the prefix.
+// Puts `wanted` in place of `name`. If that only adds to its front, the administrator's macros are kept.
 lint::Fix rewriteName(const pool::Daemon& startd, const pool::Knob& knob, std::string_view name, std::string_view wanted) {
   std::string_view written = knob.valueSpan().text();
-  if (written.size() >= 2 && (written.front() == '"' || written.front() == '\'')) written = written.substr(1, written.size() - 2);
-  const bool keepsMacros = wanted.ends_with(name) && (isBareName(knob) || knob.valueSpan().text().starts_with('"'));
-  const std::string value = cat('"', keepsMacros ? cat(wanted.substr(0, wanted.size() - name.size()), written) : std::string(wanted), '"');
+  const bool isQuoted = written.size() >= 2 && (written.front() == '"' || written.front() == '\'');
+  if (isQuoted) written = written.substr(1, written.size() - 2);
+  const bool keepsMacros = wanted.ends_with(name) && (isQuoted || textOf(knob) == name);
+  std::string value = cat('"', keepsMacros ? cat(wanted.substr(0, wanted.size() - name.size()), written) : std::string(wanted), '"');
+  if (const std::size_t at = value.find(kOwnMachine); at != std::string::npos) {
+    value.replace(at, kOwnMachine.size(), "$(FULL_HOSTNAME)");
+  }
   return scene::assign(startd, knob, value, "write " + value);
 }
 
-// What the pool's only schedd has before the host in its name, if anything.
-const pool::Knob* findScheddName(const lint::Context& context, const pool::Daemon& startd) {
-  const std::vector<const pool::Daemon*> schedds = context.pool().daemonsWith(startd.host(), pool::DaemonKind::Schedd);
-  if (schedds.size() != 1) return nullptr;
-  const pool::Knob& name = schedds.front()->knob("SCHEDD_NAME");
-  if (!name.isSet() || !name.isKnown() || name.mayBeChangedBy() != nullptr) return nullptr;
-  // With no @ it may be the machine's own name, to which nothing is added.
-  const bool mayBeHostName = name.text().find('@') == std::string::npos &&
-                             (name.expansion().assumed || name.text().find('.') != std::string::npos);
-  return mayBeHostName ? nullptr : &name;
-}
-
+// The pool's only schedd may have a name of its own before its machine's.
 std::optional<lint::Finding> findOmittedScheddName(const lint::Context& context, const pool::Daemon& startd,
                                                    const pool::Knob& knob, std::string_view name) {
-  const pool::Knob* const scheddName = findScheddName(context, startd);
-  if (scheddName == nullptr) return std::nullopt;
-  const std::string_view own = std::string_view(scheddName->text()).substr(0, scheddName->text().find('@'));
-  const std::string_view rest = name.substr(kSchedulerPrefix.size());
-  const bool isHostsName = own == scheddName->text() && equalsIgnoreCase(rest.substr(0, rest.find('.')), own);
-  if (isHostsName || rest.find('@') != std::string_view::npos) return std::nullopt;
-  const bool isFull = own != scheddName->text() && !scheddName->expansion().assumed;
-  const std::string wanted = cat(kSchedulerPrefix, isFull ? scheddName->text() : cat(own, '@', rest));
+  const std::vector<const pool::Daemon*> schedds = context.pool().daemonsWith(startd.host(), pool::DaemonKind::Schedd);
+  const std::string_view machine = name.substr(kSchedulerPrefix.size());
+  if (schedds.size() != 1 || machine.find('@') != std::string_view::npos) return std::nullopt;
+  const pool::Knob& scheddName = schedds.front()->knob("SCHEDD_NAME");
+  const std::string given = textOf(scheddName).value_or("");
+  if (given.empty() || scheddName.mayBeChangedBy() != nullptr) return std::nullopt;
+
+  const std::string own = given.substr(0, given.find('@'));
+  // With no @ it may be the machine's own name, to which nothing is added.
+  const bool mayBeMachine = own.find('.') != std::string::npos || equalsIgnoreCase(machine.substr(0, machine.find('.')), own);
+  if (own == given && mayBeMachine) return std::nullopt;
+  const std::string wanted = cat(kSchedulerPrefix, own != given && scheddName.isKnown() ? given : cat(own, '@', machine));
   return lint::Finding{.message = cat(kStaysIdle, "DedicatedScheduler leaves out the schedd's own name"),
-                       .related = {{scheddName->valueSpan(), cat("the scheduler claims only slots that advertise \"", wanted, '"')}},
+                       .related = {{scheddName.valueSpan(), "the schedd claims only slots that advertise this name in full"}},
                        .fix = rewriteName(startd, knob, name, wanted)};
 }
 
 std::optional<lint::Finding> findFaultyName(const lint::Context& context, const scene::SlotKind& kind, const pool::Knob& knob) {
   const pool::Daemon& startd = kind.startd();
-  const std::optional<std::string> name = classad::evaluate(knob.expr(), kind.configured()).toString();
+  const std::optional<std::string> text = textOf(knob);
+  if (!text) return std::nullopt;
+  const auto parsed = classad::parse(*text, {.version = startd.version()});
+  const std::optional<std::string> name = parsed ? classad::evaluate(*parsed, kind.configured()).toString() : std::nullopt;
   if (!name) {
-    if (!isBareName(knob) || kind.configured().has(knob.text())) return std::nullopt;
-    std::string bare = knob.text();
+    if (!isBareName(*text) || kind.configured().has(*text)) return std::nullopt;
+    std::string bare = *text;
     std::erase(bare, '\'');
     return lint::Finding{.message = cat(kStaysIdle, "without double quotes, DedicatedScheduler is not a string"),
                          .fix = rewriteName(startd, knob, bare, withPrefix(bare))};
@@ -93,7 +113,7 @@ std::optional<lint::Finding> findFaultyName(const lint::Context& context, const 
 void checkSchedulerName(lint::Context& context, const pool::Daemon& startd) {
   for (const scene::SlotKind& kind : scene::slotKinds(context, startd)) {
     const pool::Knob& knob = kind.knob("DedicatedScheduler");
-    if (!knob.isWritten() || !knob.isSet() || !knob.isKnown() || !knob.expansion().undefinedMacros().empty()) continue;
+    if (!knob.isWritten() || !knob.isSet() || !knob.expansion().undefinedMacros().empty()) continue;
     std::optional<lint::Finding> finding = findFaultyName(context, kind, knob);
     if (!finding) continue;
     finding->primary = knob.valueSpan();

@@ -158,7 +158,7 @@ lint::Finding describePassedOver(const lint::Context& context, const scene::Cont
                      "NEGOTIATOR_PRE_JOB_RANK scores a busy slot higher"),
       .primary = contest.isByRank() ? preJobRank.valueSpan() : scene::writtenPlace(preJobRank, contest.cause()),
       .knob = preJobRank.name(),
-      .evidence = {cat(contest.describe(), ", although another machine has room"), scoreTable(contest, choice)},
+      .evidence = {cat(contest.describe(), ", although another machine has room:\n", scoreTable(contest, choice))},
       .fix = putIdleSlotsFirst(context, contest, rivals),
       .restsOn = {&preJobRank, &contest.cause(), &manager.preemptionSwitch(), &contest.kind->knob("MaxJobRetirementTime")},
   };

@@ -14,10 +14,11 @@ std::optional<std::string> longWorklife(const scene::SlotKind& kind, const pool:
     return cat("for as long as they have jobs queued: CLAIM_WORKLIFE is ",
                worklife.isWritten() ? "empty" : "not set, and has no default before HTCondor 8.1.5");
   }
-  std::optional<std::int64_t> seconds = worklife.integer();
-  if (!seconds) {
-    const std::optional<classad::Ad> slot = kind.withPlainJob();
-    if (slot) seconds = classad::evaluate(worklife.expr(), *slot, &kind.plainJob(), kind.context()).toInteger();
+  std::optional<std::int64_t> seconds;
+  if (scene::constantTruth(worklife)) {
+    seconds = worklife.integer();
+  } else if (const std::optional<classad::Ad> slot = kind.withPlainJob()) {
+    seconds = classad::evaluate(worklife.expr(), *slot, &kind.plainJob(), kind.context()).toInteger();
   }
   if (!seconds || (*seconds >= 0 && *seconds < kDay)) return std::nullopt;
   if (*seconds < 0) return "for as long as they have jobs queued: a negative CLAIM_WORKLIFE never ends";

@@ -20,7 +20,7 @@ lint::Fix evictOnHoldCondition(const pool::Knob& hold, const pool::Knob& preempt
     return equalsIgnoreCase(reference.name, preempt.name());
   });
   // The line below would make a cycle of the one, and of the other a PREEMPT that holds every job.
-  if (usesPreempt || hold.boolean() == true) return lint::Fix::advice(cat("put the condition for a hold in ", preempt.name()));
+  if (usesPreempt || scene::constantTruth(hold) == true) return lint::Fix::advice(cat("put the condition for a hold in ", preempt.name()));
   const std::string name = preempt.isDefault() ? preempt.name() : preempt.expansion().setting.name;
   const std::string line = cat(name, " = ($(", name, ")) || ($(", hold.name(), "))");
   return lint::Fix::insertLineAfter((preempt.isDefault() ? hold : preempt).statement()->written().span, line,
@@ -31,7 +31,7 @@ void checkHoldWithoutPreempt(lint::Context& context, const pool::Daemon& startd)
   for (const scene::SlotKind& kind : scene::slotKinds(context, startd)) {
     const pool::Knob& hold = kind.knob("WANT_HOLD");
     const pool::Knob& preempt = kind.vanillaKnob("PREEMPT");
-    if (!hold.isSet() || hold.isDefault() || hold.boolean() == false || (!hold.isWritten() && !preempt.isWritten())) continue;
+    if (!hold.isSet() || hold.isDefault() || scene::constantTruth(hold) == false || (!hold.isWritten() && !preempt.isWritten())) continue;
 
     const match::StartdTests& tests = scene::startdTests();
     const solve::Scene vanilla = kind.anyVanillaJob();

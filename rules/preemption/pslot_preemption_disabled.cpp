@@ -16,8 +16,10 @@ std::optional<std::string> showLargeJobWaiting(const scene::Contest& contest) {
   if (asItIs.uncertain || asItIs.winner() != nullptr) return std::nullopt;
 
   large.policy.pslotPreemption = true;
-  // Older negotiators have a second knob for this, which the administrator would have to set too.
-  large.policy.pslotPreemptionRequirements = large.policy.preemptionRequirements;
+  if (large.policy.comparesPriorities() && !large.isByRank()) {
+    // Older negotiators show PREEMPTION_REQUIREMENTS the parent here, so it may need a form of its own.
+    large.policy.pslotPreemptionRequirements = classad::Expr::literal(classad::Value::boolean(true));
+  }
   if (!scene::evicts(large.choose(slots))) return std::nullopt;
   return cat(contest.describe(), ". If it asks for ", 2 * each, " cores and the machine is full of ", each,
              "-core jobs, it evicts none and stays idle");

@@ -123,7 +123,7 @@ lint::Finding describeConflict(const scene::SlotKind& kind, const pool::Knob& st
 void checkStartNeverTrue(lint::Context& context, const pool::Daemon& startd) {
   for (const scene::SlotKind& kind : scene::slotKinds(context, startd)) {
     const pool::Knob& start = kind.knob("START");
-    if (!start.isSet() || start.isDefault() || start.mayBeChangedBy() != nullptr || start.boolean()) continue;
+    if (!start.isSet() || start.isDefault() || start.mayBeChangedBy() != nullptr || scene::constantTruth(start)) continue;
     const std::vector<Expr> terms = classad::flatten(start.expr(), Op::And);
     if (!canStart(kind, terms).impossible()) continue;
     const std::vector<Expr> conflict = narrowConflict(kind, terms);

@@ -6,7 +6,7 @@ namespace {
 
 void checkDeadSuspend(lint::Context& context, const scene::SlotKind& kind) {
   const pool::Knob& suspend = kind.vanillaKnob("SUSPEND");
-  if (!suspend.isWritten() || suspend.boolean() == false) return;
+  if (!suspend.isWritten() || scene::constantTruth(suspend) == false) return;
   const match::StartdTests& tests = scene::startdTests();
   if (!solve::neverTrue(tests.wantSuspend.expr, kind.anyBusySlot())) return;
   // A PREEMPT that reads SUSPEND is the usual way to evict instead.
@@ -27,7 +27,7 @@ void checkDeadSuspend(lint::Context& context, const scene::SlotKind& kind) {
 void checkDeadPreempt(lint::Context& context, const scene::SlotKind& kind) {
   const pool::Knob& want = kind.vanillaKnob("WANT_SUSPEND");
   const pool::Knob& preempt = kind.vanillaKnob("PREEMPT");
-  if (want.isDefault() || want.boolean() == false || preempt.boolean() == false) return;
+  if (want.isDefault() || scene::constantTruth(want) == false || scene::constantTruth(preempt) == false) return;
   if (!want.isWritten() && !preempt.isWritten()) return;
   const match::StartdTests& tests = scene::startdTests();
   const solve::Scene vanilla = kind.anyVanillaJob();

@@ -202,6 +202,10 @@ const match::NameSet& machineState() {
   return kNames;
 }
 
+std::optional<bool> constantTruth(const pool::Knob& knob) {
+  return knob.isSet() && !classad::references(knob.expr()).empty() ? std::nullopt : knob.boolean();
+}
+
 match::NameSet namesBehind(const Ad& ad, const std::vector<std::string>& attributes) {
   match::NameSet names = match::withOwnReferences(ad, {attributes.begin(), attributes.end()});
   for (const std::string& name : match::NameSet(names)) {

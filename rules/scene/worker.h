@@ -105,6 +105,9 @@ bool isShortRetirement(const match::EvictionTimes& times);
 // What changes on a machine whatever its jobs do: the keyboard, the load and the clock.
 const match::NameSet& machineState();
 
+// The truth of a policy knob that reads no attribute. Knob::boolean() would evaluate any other with no ads.
+std::optional<bool> constantTruth(const pool::Knob& knob);
+
 // Every name that these attributes of the ad may look up, in it or in the other ad.
 match::NameSet namesBehind(const classad::Ad& ad, const std::vector<std::string>& attributes);
 

@@ -1,3 +1,4 @@
+// The file has "_rule" in its name because the build takes any *_test.cpp for a test.
 #include <algorithm>
 
 #include "engine/classad/walk.h"
