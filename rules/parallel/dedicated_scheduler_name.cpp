@@ -23,9 +23,11 @@ std::optional<std::string> textOf(const pool::Knob& knob) {
   for (const classad::Range& hole : expansion.text.holes()) {
     const auto isHostName = [&hole](const config::Reference& reference) {
       return reference.range.begin <= hole.begin && hole.end <= reference.range.end &&
-             (equalsIgnoreCase(reference.name, "FULL_HOSTNAME") || equalsIgnoreCase(reference.name, "HOSTNAME"));
+             (equalsIgnoreCase(reference.name, "FULL_HOSTNAME") ||
+              equalsIgnoreCase(reference.name, "HOSTNAME"));
     };
-    if (std::none_of(expansion.references.begin(), expansion.references.end(), isHostName)) return std::nullopt;
+    if (std::none_of(expansion.references.begin(), expansion.references.end(), isHostName))
+      return std::nullopt;
     text += cat(whole.substr(done, hole.begin - done), kOwnMachine);
     done = hole.end;
   }
@@ -48,12 +50,15 @@ std::string withPrefix(std::string_view name) {
 }
 
 // Puts `wanted` in place of `name`. If that only adds to its front, the administrator's macros are kept.
-lint::Fix rewriteName(const pool::Daemon& startd, const pool::Knob& knob, std::string_view name, std::string_view wanted) {
+lint::Fix rewriteName(const pool::Daemon& startd, const pool::Knob& knob, std::string_view name,
+                      std::string_view wanted) {
   std::string_view written = knob.valueSpan().text();
   const bool isQuoted = written.size() >= 2 && (written.front() == '"' || written.front() == '\'');
   if (isQuoted) written = written.substr(1, written.size() - 2);
   const bool keepsMacros = wanted.ends_with(name) && (isQuoted || textOf(knob) == name);
-  std::string value = cat('"', keepsMacros ? cat(wanted.substr(0, wanted.size() - name.size()), written) : std::string(wanted), '"');
+  std::string value = cat(
+      '"', keepsMacros ? cat(wanted.substr(0, wanted.size() - name.size()), written) : std::string(wanted),
+      '"');
   if (const std::size_t at = value.find(kOwnMachine); at != std::string::npos) {
     value.replace(at, kOwnMachine.size(), "$(FULL_HOSTNAME)");
   }
@@ -63,7 +68,8 @@ lint::Fix rewriteName(const pool::Daemon& startd, const pool::Knob& knob, std::s
 // The pool's only schedd may have a name of its own before its machine's.
 std::optional<lint::Finding> findOmittedScheddName(const lint::Context& context, const pool::Daemon& startd,
                                                    const pool::Knob& knob, std::string_view name) {
-  const std::vector<const pool::Daemon*> schedds = context.pool().daemonsWith(startd.host(), pool::DaemonKind::Schedd);
+  const std::vector<const pool::Daemon*> schedds =
+      context.pool().daemonsWith(startd.host(), pool::DaemonKind::Schedd);
   const std::string_view machine = name.substr(kSchedulerPrefix.size());
   if (schedds.size() != 1 || machine.find('@') != std::string_view::npos) return std::nullopt;
   const pool::Knob& scheddName = schedds.front()->knob("SCHEDD_NAME");
@@ -72,38 +78,47 @@ std::optional<lint::Finding> findOmittedScheddName(const lint::Context& context,
 
   const std::string own = given.substr(0, given.find('@'));
   // With no @ it may be the machine's own name, to which nothing is added.
-  const bool mayBeMachine = own.find('.') != std::string::npos || equalsIgnoreCase(machine.substr(0, machine.find('.')), own);
+  const bool mayBeMachine =
+      own.find('.') != std::string::npos || equalsIgnoreCase(machine.substr(0, machine.find('.')), own);
   if (own == given && mayBeMachine) return std::nullopt;
-  const std::string wanted = cat(kSchedulerPrefix, own != given && scheddName.isKnown() ? given : cat(own, '@', machine));
-  return lint::Finding{.message = cat(kStaysIdle, "DedicatedScheduler leaves out the schedd's own name"),
-                       .related = {{scheddName.valueSpan(), "the schedd claims only slots that advertise this name in full"}},
-                       .fix = rewriteName(startd, knob, name, wanted)};
+  const std::string wanted =
+      cat(kSchedulerPrefix, own != given && scheddName.isKnown() ? given : cat(own, '@', machine));
+  return lint::Finding{
+      .message = cat(kStaysIdle, "DedicatedScheduler leaves out the schedd's own name"),
+      .related = {{scheddName.valueSpan(), "the schedd claims only slots that advertise this name in full"}},
+      .fix = rewriteName(startd, knob, name, wanted)};
 }
 
-std::optional<lint::Finding> findFaultyName(const lint::Context& context, const scene::SlotKind& kind, const pool::Knob& knob) {
+std::optional<lint::Finding> findFaultyName(const lint::Context& context, const scene::SlotKind& kind,
+                                            const pool::Knob& knob) {
   const pool::Daemon& startd = kind.startd();
   const std::optional<std::string> text = textOf(knob);
   if (!text) return std::nullopt;
   const auto parsed = classad::parse(*text, {.version = startd.version()});
-  const std::optional<std::string> name = parsed ? classad::evaluate(*parsed, kind.configured()).toString() : std::nullopt;
+  const std::optional<std::string> name =
+      parsed ? classad::evaluate(*parsed, kind.configured()).toString() : std::nullopt;
   if (!name) {
     if (!isBareName(*text) || kind.configured().has(*text)) return std::nullopt;
     std::string bare = *text;
     std::erase(bare, '\'');
-    return lint::Finding{.message = cat(kStaysIdle, "without double quotes, DedicatedScheduler is not a string"),
-                         .fix = rewriteName(startd, knob, bare, withPrefix(bare))};
+    return lint::Finding{
+        .message = cat(kStaysIdle, "without double quotes, DedicatedScheduler is not a string"),
+        .fix = rewriteName(startd, knob, bare, withPrefix(bare))};
   }
   if (!startsWithIgnoreCase(*name, kSchedulerPrefix)) {
-    return lint::Finding{.message = cat(kStaysIdle, "DedicatedScheduler does not start with \"", kSchedulerPrefix, '"'),
-                         .related = {{{}, "a schedd claims only slots that advertise that prefix and its own full name"}},
-                         .fix = rewriteName(startd, knob, *name, withPrefix(*name))};
+    return lint::Finding{
+        .message = cat(kStaysIdle, "DedicatedScheduler does not start with \"", kSchedulerPrefix, '"'),
+        .related = {{{}, "a schedd claims only slots that advertise that prefix and its own full name"}},
+        .fix = rewriteName(startd, knob, *name, withPrefix(*name))};
   }
   if (startd.version() < kPublishedUnasked && !kind.configured().has("DedicatedScheduler")) {
     const pool::Knob& list = startd.knob("STARTD_ATTRS");
     if (!list.isKnown() || list.mayBeChangedBy() != nullptr) return std::nullopt;
     const std::string line = "STARTD_ATTRS = $(STARTD_ATTRS) DedicatedScheduler";
     return lint::Finding{
-        .message = cat(kStaysIdle, "before HTCondor 8.4.1, DedicatedScheduler is advertised only if STARTD_ATTRS lists it"),
+        .message =
+            cat(kStaysIdle,
+                "before HTCondor 8.4.1, DedicatedScheduler is advertised only if STARTD_ATTRS lists it"),
         .fix = lint::Fix::insertLineAfter((list.isDefault() ? knob : list).statement()->written().span, line,
                                           lint::Safety::ChangesBehaviour, "add " + line)};
   }
@@ -129,11 +144,16 @@ extern const lint::Rule kDedicatedSchedulerName{
     .group = &lint::kParallel,
     .severity = Severity::Error,
     .summary = "A DedicatedScheduler that names no scheduler, so that parallel jobs stay idle.",
-    .why = "A schedd runs parallel jobs only on slots that advertise the string `DedicatedScheduler@` followed by its own "
-           "full name. That name is the machine's, or `SCHEDD_NAME@machine` if the schedd has one. Nothing is logged "
-           "about the other slots.\n\nBefore 8.4.1 the attribute must also be listed in STARTD_ATTRS.",
-    .exceptions = "The machine's name is not checked, since the files do not give it. SCHEDD_NAME is checked only in a pool "
-                  "with one schedd.",
+    .why =
+        "A schedd runs parallel jobs only on slots that advertise the string `DedicatedScheduler@` followed "
+        "by its own "
+        "full name. That name is the machine's, or `SCHEDD_NAME@machine` if the schedd has one. Nothing is "
+        "logged "
+        "about the other slots.\n\nBefore 8.4.1 the attribute must also be listed in STARTD_ATTRS.",
+    .exceptions =
+        "The machine's name is not checked, since the files do not give it. SCHEDD_NAME is checked only in a "
+        "pool "
+        "with one schedd.",
     .bad = "use ROLE : Execute\nDedicatedScheduler = \"ap.example.org\"\n",
     .good = "use ROLE : Execute\nDedicatedScheduler = \"DedicatedScheduler@ap.example.org\"\n",
     .upstream = "condor_schedd.V6/dedicated_scheduler.cpp, `initialize` and `makeGenericAdFromJobAd`",

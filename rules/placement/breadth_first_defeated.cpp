@@ -33,7 +33,8 @@ const pool::Knob* findLeftoversOff(lint::Context& context, const pool::Daemon& n
 void reportDepthFirst(lint::Context& context, const pool::Daemon& negotiator, const Note& wish) {
   const pool::Knob& depthFirst = negotiator.knob("NEGOTIATOR_DEPTH_FIRST");
   context.add({
-      .message = "jobs pile up on one machine instead of spreading: with NEGOTIATOR_DEPTH_FIRST, the negotiator matches "
+      .message = "jobs pile up on one machine instead of spreading: with NEGOTIATOR_DEPTH_FIRST, the "
+                 "negotiator matches "
                  "one machine for as many jobs as fit there",
       .primary = depthFirst.valueSpan(),
       .related = {wish},
@@ -43,7 +44,8 @@ void reportDepthFirst(lint::Context& context, const pool::Daemon& negotiator, co
   });
 }
 
-void reportRank(lint::Context& context, const scene::Manager& manager, const TwoMachines& machines, const Note& wish) {
+void reportRank(lint::Context& context, const scene::Manager& manager, const TwoMachines& machines,
+                const Note& wish) {
   const pool::Knob& rank = manager.preJobRank();
   const bool packs = machines.decidingKey == match::kPreJobRank;
   const auto score = [](const match::SlotVerdict& slot) {
@@ -83,7 +85,9 @@ void checkBreadthFirst(lint::Context& context, const pool::Daemon& negotiator) {
   if (machines->firstWins && machines->decidingKey == match::kPreJobRank && rankReads(rank, "Cpus")) {
     wish = {rank.valueSpan(), "this asks for the emptiest machine"};
   } else if (rankReads(rank, "SlotID")) {
-    wish = {{}, "ranking on SlotID spreads jobs only over static slots: every machine's partitionable slot has the same"};
+    wish = {{},
+            "ranking on SlotID spreads jobs only over static slots: every machine's partitionable slot has "
+            "the same"};
   } else if (leftovers != nullptr) {
     wish = {leftovers->valueSpan(), "this changes only how soon jobs start, not where"};
   } else {
@@ -102,20 +106,31 @@ extern const lint::Rule kBreadthFirstDefeated{
     .name = "breadth-first-defeated",
     .group = &lint::kPlacement,
     .summary = "The pool is set up to spread jobs over machines, but packs them.",
-    .why = "With NEGOTIATOR_DEPTH_FIRST off, the negotiator gives each partitionable slot one job per cycle. A large batch "
-           "therefore spreads whatever the rank, but jobs that arrive one per cycle all go to the best-ranked machine. The "
-           "built-in NEGOTIATOR_PRE_JOB_RANK prefers the fuller one. The old recipe of ranking on SlotID does not help, "
-           "since every machine's partitionable slot has SlotID 1.\n\n"
-           "With NEGOTIATOR_DEPTH_FIRST on, one machine is matched for as many jobs as fit there. "
-           "CLAIM_PARTITIONABLE_LEFTOVERS otherwise changes only the speed: it lets the schedd start further jobs on the "
-           "matched machines without waiting for a cycle, and may stay on.",
-    .exceptions = "It needs a sign that spreading is wanted: leftovers turned off, or a pre-job rank that reads SlotID or "
-                  "rises with Cpus. Leftovers that are off for the sake of CONSUMPTION_POLICY are no such sign.",
-    .bad = "# host: cm\nuse ROLE : CentralManager\nNEGOTIATOR_PRE_JOB_RANK = isUndefined(RemoteOwner) * (100 - SlotID)\n"
-           "# host: worker\nuse ROLE : Execute\nuse FEATURE : PartitionableSlot\n",
-    .good = "# host: cm\nuse ROLE : CentralManager\nNEGOTIATOR_PRE_JOB_RANK = Cpus\n"
-            "# host: worker\nuse ROLE : Execute\nuse FEATURE : PartitionableSlot\n",
-    .upstream = "condor_negotiator.V6/matchmaker.cpp, `negotiate`; condor_startd.V6/command.cpp, `request_claim`",
+    .why =
+        "With NEGOTIATOR_DEPTH_FIRST off, the negotiator gives each partitionable slot one job per cycle. A "
+        "large batch "
+        "therefore spreads whatever the rank, but jobs that arrive one per cycle all go to the best-ranked "
+        "machine. The "
+        "built-in NEGOTIATOR_PRE_JOB_RANK prefers the fuller one. The old recipe of ranking on SlotID does "
+        "not help, "
+        "since every machine's partitionable slot has SlotID 1.\n\n"
+        "With NEGOTIATOR_DEPTH_FIRST on, one machine is matched for as many jobs as fit there. "
+        "CLAIM_PARTITIONABLE_LEFTOVERS otherwise changes only the speed: it lets the schedd start further "
+        "jobs on the "
+        "matched machines without waiting for a cycle, and may stay on.",
+    .exceptions =
+        "It needs a sign that spreading is wanted: leftovers turned off, or a pre-job rank that reads SlotID "
+        "or "
+        "rises with Cpus. Leftovers that are off for the sake of CONSUMPTION_POLICY are no such sign.",
+    .bad =
+        "# host: cm\nuse ROLE : CentralManager\nNEGOTIATOR_PRE_JOB_RANK = isUndefined(RemoteOwner) * (100 - "
+        "SlotID)\n"
+        "# host: worker\nuse ROLE : Execute\nuse FEATURE : PartitionableSlot\n",
+    .good =
+        "# host: cm\nuse ROLE : CentralManager\nNEGOTIATOR_PRE_JOB_RANK = Cpus\n"
+        "# host: worker\nuse ROLE : Execute\nuse FEATURE : PartitionableSlot\n",
+    .upstream =
+        "condor_negotiator.V6/matchmaker.cpp, `negotiate`; condor_startd.V6/command.cpp, `request_claim`",
     .needs = pool::DaemonKind::Startd,
     .daemon = pool::DaemonKind::Negotiator,
     .check = checkBreadthFirst,

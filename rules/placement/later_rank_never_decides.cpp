@@ -15,7 +15,8 @@ std::vector<LaterRank> findLaterRanks(const lint::Context& context, const pool::
   std::vector<LaterRank> ranks;
   const auto consider = [&ranks](const pool::Daemon& reader, std::string_view name) {
     const pool::Knob& knob = reader.knob(name);
-    if (knob.isWritten() && knob.isSet() && !classad::references(knob.expr()).empty()) ranks.push_back({&reader, &knob});
+    if (knob.isWritten() && knob.isSet() && !classad::references(knob.expr()).empty())
+      ranks.push_back({&reader, &knob});
   };
   consider(negotiator, "NEGOTIATOR_POST_JOB_RANK");
   for (const pool::Daemon* schedd : context.pool().daemonsWith(negotiator.host(), pool::DaemonKind::Schedd)) {
@@ -34,18 +35,21 @@ void checkLaterRank(lint::Context& context, const pool::Daemon& negotiator) {
   const scene::SlotKind* const kind = ranks.empty() ? nullptr : scene::findPartitionable(context, negotiator);
   if (kind == nullptr) return;
   const std::int64_t memory = match::integerIn(kind->idle(), "Memory").value_or(0);
-  const std::optional<TwoMachines> machines =
-      compareMachines(manager, *kind, kind->idle().with("Memory", classad::Value::integer(memory - 1)), kind->idle());
+  const std::optional<TwoMachines> machines = compareMachines(
+      manager, *kind, kind->idle().with("Memory", classad::Value::integer(memory - 1)), kind->idle());
   if (!machines || machines->decidingKey != match::kPreJobRank) return;
 
   for (const auto& [reader, knob] : ranks) {
     context.add({
-        .message = cat(knob->name(), " hardly ever decides where a job goes: it only breaks ties, and the built-in "
-                                     "NEGOTIATOR_PRE_JOB_RANK leaves few between partitionable slots"),
+        .message = cat(knob->name(),
+                       " hardly ever decides where a job goes: it only breaks ties, and the built-in "
+                       "NEGOTIATOR_PRE_JOB_RANK leaves few between partitionable slots"),
         .primary = knob->valueSpan(),
-        .evidence = {cat("two machines whose free memory differs by 1 MiB score ", machines->first.keys.values[match::kPreJobRank],
-                         " and ", machines->second.keys.values[match::kPreJobRank], ", which settles it")},
-        .fix = lint::Fix::advice(cat("set NEGOTIATOR_PRE_JOB_RANK = isUndefined(RemoteUser)", scene::onHost(context, negotiator),
+        .evidence = {cat("two machines whose free memory differs by 1 MiB score ",
+                         machines->first.keys.values[match::kPreJobRank], " and ",
+                         machines->second.keys.values[match::kPreJobRank], ", which settles it")},
+        .fix = lint::Fix::advice(cat("set NEGOTIATOR_PRE_JOB_RANK = isUndefined(RemoteUser)",
+                                     scene::onHost(context, negotiator),
                                      ", so that all idle slots tie; or move this preference into it")),
         .host = &reader->host(),
         .restsOn = {knob, &preJobRank},
@@ -60,14 +64,20 @@ extern const lint::Rule kLaterRankNeverDecides{
     .group = &lint::kPlacement,
     .severity = Severity::Note,
     .summary = "A preference for machines that the built-in pre-job rank almost always overrules.",
-    .why = "The job's rank and NEGOTIATOR_POST_JOB_RANK only break ties in NEGOTIATOR_PRE_JOB_RANK. The built-in pre-job "
-           "rank takes away a point for each free MiB, and two partitionable slots in use seldom have exactly as much "
-           "free. So NEGOTIATOR_POST_JOB_RANK, DEFAULT_RANK and APPEND_RANK are hardly ever reached.",
+    .why =
+        "The job's rank and NEGOTIATOR_POST_JOB_RANK only break ties in NEGOTIATOR_PRE_JOB_RANK. The "
+        "built-in pre-job "
+        "rank takes away a point for each free MiB, and two partitionable slots in use seldom have exactly "
+        "as much "
+        "free. So NEGOTIATOR_POST_JOB_RANK, DEFAULT_RANK and APPEND_RANK are hardly ever reached.",
     .exceptions = "Equal static slots do tie, so a pool of those is not reported.",
-    .bad = "# host: cm\nuse ROLE : CentralManager\nNEGOTIATOR_POST_JOB_RANK = KFlops\n"
-           "# host: worker\nuse ROLE : Execute\nuse FEATURE : PartitionableSlot\n",
-    .good = "# host: cm\nuse ROLE : CentralManager\nNEGOTIATOR_PRE_JOB_RANK = isUndefined(RemoteUser)\n"
-            "NEGOTIATOR_POST_JOB_RANK = KFlops\n# host: worker\nuse ROLE : Execute\nuse FEATURE : PartitionableSlot\n",
+    .bad =
+        "# host: cm\nuse ROLE : CentralManager\nNEGOTIATOR_POST_JOB_RANK = KFlops\n"
+        "# host: worker\nuse ROLE : Execute\nuse FEATURE : PartitionableSlot\n",
+    .good =
+        "# host: cm\nuse ROLE : CentralManager\nNEGOTIATOR_PRE_JOB_RANK = isUndefined(RemoteUser)\n"
+        "NEGOTIATOR_POST_JOB_RANK = KFlops\n# host: worker\nuse ROLE : Execute\nuse FEATURE : "
+        "PartitionableSlot\n",
     .upstream = "condor_negotiator.V6/matchmaker.cpp, `matchmakingAlgorithm`",
     .since = CondorVersion{8, 2},
     .needs = pool::DaemonKind::Startd,

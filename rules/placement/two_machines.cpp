@@ -14,8 +14,9 @@ std::optional<TwoMachines> compareMachines(const scene::Manager& manager, const 
         .setInteger("Mips", 25'000)
         .build();
   };
-  const match::Choice choice = match::chooseSlot(manager.policy(), kind.plainJob(),
-                                                 {alike(first, "first"), alike(second, "second")}, {}, synth::kDefaultNow);
+  const match::Choice choice =
+      match::chooseSlot(manager.policy(), kind.plainJob(), {alike(first, "first"), alike(second, "second")},
+                        {}, synth::kDefaultNow);
   if (choice.ranking.size() != 2) return std::nullopt;
   const match::SlotVerdict& one = choice.verdicts.front();
   const match::SlotVerdict& other = choice.verdicts.back();

@@ -17,8 +17,8 @@ struct TwoMachines {
   bool firstWins = false;
 };
 
-// Both are partitionable slots of the kind, whose START and RANK are left out of it. Nothing if the negotiator
-// would not offer both, or if the answer depends on an unknown.
+// Both are partitionable slots of the kind, whose START and RANK are left out of it. Nothing if the
+// negotiator would not offer both, or if the answer depends on an unknown.
 std::optional<TwoMachines> compareMachines(const scene::Manager& manager, const scene::SlotKind& kind,
                                            const classad::Ad& first, const classad::Ad& second);
 

@@ -28,11 +28,13 @@ std::optional<std::string> longWorklife(const scene::SlotKind& kind, const pool:
 // The line that keeps a negotiator from preempting for a better priority, if one does.
 std::optional<Note> whyNoPriorityPreemption(const scene::Manager& manager) {
   if (manager.preemptionIsOff()) {
-    return Note{manager.preemptionSwitch().valueSpan(), "with preemption off, a user of better priority cannot take the slot"};
+    return Note{manager.preemptionSwitch().valueSpan(),
+                "with preemption off, a user of better priority cannot take the slot"};
   }
   if (!manager.requirementsCanHold().impossible()) return std::nullopt;
   return Note{manager.requirements().valueSpan(),
-              cat("PREEMPTION_REQUIREMENTS is ", manager.requirements().isDefault() ? "False by default" : "never true",
+              cat("PREEMPTION_REQUIREMENTS is ",
+                  manager.requirements().isDefault() ? "False by default" : "never true",
                   ", so a user of better priority cannot take the slot")};
 }
 
@@ -58,7 +60,8 @@ void checkClaimOutlivesJob(lint::Context& context, const pool::Daemon& startd) {
       const std::optional<Note> why = whyNoPriorityPreemption(manager);
       if (!why) return;
       finding.related.push_back(*why);
-      finding.restsOn.push_back(manager.preemptionIsOff() ? &manager.preemptionSwitch() : &manager.requirements());
+      finding.restsOn.push_back(manager.preemptionIsOff() ? &manager.preemptionSwitch()
+                                                          : &manager.requirements());
     }
     context.add(std::move(finding));
   }
@@ -70,14 +73,20 @@ extern const lint::Rule kClaimOutlivesJob{
     .name = "claim-outlives-job",
     .group = &lint::kPreemption,
     .summary = "Claims last so long that fair share never gets a slot back.",
-    .why = "When a job ends, the schedd starts the same user's next job on the same claim without asking the negotiator. "
-           "Only CLAIM_WORKLIFE or preemption ends that. With neither, a user with a deep queue keeps every slot that they "
-           "once got, however bad their priority becomes.\n\n"
-           "A negative or empty value means no limit, as does an unset one before 8.1.5.",
-    .exceptions = "It is silent for a limit of under a day, if PREEMPTION_REQUIREMENTS can be true, and for the empty value "
-                  "that the Desktop templates set. Suppress it in a pool with one user.",
+    .why =
+        "When a job ends, the schedd starts the same user's next job on the same claim without asking the "
+        "negotiator. "
+        "Only CLAIM_WORKLIFE or preemption ends that. With neither, a user with a deep queue keeps every "
+        "slot that they "
+        "once got, however bad their priority becomes.\n\n"
+        "A negative or empty value means no limit, as does an unset one before 8.1.5.",
+    .exceptions =
+        "It is silent for a limit of under a day, if PREEMPTION_REQUIREMENTS can be true, and for the empty "
+        "value "
+        "that the Desktop templates set. Suppress it in a pool with one user.",
     .bad = "# host: cm\nuse ROLE : CentralManager\n# host: worker\nuse ROLE : Execute\nCLAIM_WORKLIFE = -1\n",
-    .good = "# host: cm\nuse ROLE : CentralManager\n# host: worker\nuse ROLE : Execute\nCLAIM_WORKLIFE = 3600\n",
+    .good =
+        "# host: cm\nuse ROLE : CentralManager\n# host: worker\nuse ROLE : Execute\nCLAIM_WORKLIFE = 3600\n",
     .upstream = "condor_startd.V6/Resource.cpp, `claimWorklifeExpired`",
     .needs = pool::DaemonKind::Negotiator,
     .daemon = pool::DaemonKind::Startd,

@@ -16,11 +16,13 @@ bool onlyChoosesHowToEvict(const scene::SlotKind& kind) {
 
 lint::Fix evictOnHoldCondition(const pool::Knob& hold, const pool::Knob& preempt) {
   const std::vector<config::Reference>& used = hold.expansion().references;
-  const bool usesPreempt = std::any_of(used.begin(), used.end(), [&preempt](const config::Reference& reference) {
-    return equalsIgnoreCase(reference.name, preempt.name());
-  });
+  const bool usesPreempt =
+      std::any_of(used.begin(), used.end(), [&preempt](const config::Reference& reference) {
+        return equalsIgnoreCase(reference.name, preempt.name());
+      });
   // The line below would make a cycle of the one, and of the other a PREEMPT that holds every job.
-  if (usesPreempt || scene::constantTruth(hold) == true) return lint::Fix::advice(cat("put the condition for a hold in ", preempt.name()));
+  if (usesPreempt || scene::constantTruth(hold) == true)
+    return lint::Fix::advice(cat("put the condition for a hold in ", preempt.name()));
   const std::string name = preempt.isDefault() ? preempt.name() : preempt.expansion().setting.name;
   const std::string line = cat(name, " = ($(", name, ")) || ($(", hold.name(), "))");
   return lint::Fix::insertLineAfter((preempt.isDefault() ? hold : preempt).statement()->written().span, line,
@@ -31,7 +33,9 @@ void checkHoldWithoutPreempt(lint::Context& context, const pool::Daemon& startd)
   for (const scene::SlotKind& kind : scene::slotKinds(context, startd)) {
     const pool::Knob& hold = kind.knob("WANT_HOLD");
     const pool::Knob& preempt = kind.vanillaKnob("PREEMPT");
-    if (!hold.isSet() || hold.isDefault() || scene::constantTruth(hold) == false || (!hold.isWritten() && !preempt.isWritten())) continue;
+    if (!hold.isSet() || hold.isDefault() || scene::constantTruth(hold) == false ||
+        (!hold.isWritten() && !preempt.isWritten()))
+      continue;
 
     const match::StartdTests& tests = scene::startdTests();
     const solve::Scene vanilla = kind.anyVanillaJob();
@@ -39,16 +43,21 @@ void checkHoldWithoutPreempt(lint::Context& context, const pool::Daemon& startd)
     question.require(solve::isTrue(solve::termIn(vanilla, tests.wantHold.expr)));
     question.require(solve::notTrue(solve::termIn(vanilla, tests.preempt.expr)));
     // A job with a string where another term wants a number can spoil any PREEMPT.
-    question.require(solve::negated(solve::is(solve::Outcome::Error, solve::termIn(vanilla, preempt.expr()))));
+    question.require(
+        solve::negated(solve::is(solve::Outcome::Error, solve::termIn(vanilla, preempt.expr()))));
     const solve::Answer answer = solve::ask(question);
     if (!answer.witness || onlyChoosesHowToEvict(kind)) continue;
 
     context.add({
-        .message = cat("a job that meets WANT_HOLD is not held: only an eviction by ", preempt.name(), " becomes a hold"),
+        .message = cat("a job that meets WANT_HOLD is not held: only an eviction by ", preempt.name(),
+                       " becomes a hold"),
         .primary = hold.valueSpan(),
         .knob = hold.name(),
-        .related = {{preempt.valueSpan(), cat(preempt.name(), preempt.isDefault() ? " is False by default" : " lacks that condition")}},
-        .evidence = {cat("WANT_HOLD is true for ", scene::describePolicyExample(*answer.witness), ", and the job runs on")},
+        .related = {{preempt.valueSpan(),
+                     cat(preempt.name(),
+                         preempt.isDefault() ? " is False by default" : " lacks that condition")}},
+        .evidence = {cat("WANT_HOLD is true for ", scene::describePolicyExample(*answer.witness),
+                         ", and the job runs on")},
         .fix = evictOnHoldCondition(hold, preempt),
         .restsOn = {&hold, &preempt},
     });
@@ -61,12 +70,16 @@ extern const lint::Rule kHoldWithoutPreempt{
     .name = "hold-without-preempt",
     .group = &lint::kPreemption,
     .summary = "A WANT_HOLD condition that PREEMPT lacks, so that it holds nothing.",
-    .why = "WANT_HOLD does not start an eviction. It only turns one that PREEMPT has started into a hold. By itself it holds "
-           "nothing, not even on `condor_vacate`, so the condition has to be in both.",
-    .exceptions = "A WANT_HOLD that is true for ordinary jobs, such as `True`, beside a PREEMPT that can be true, only "
-                  "chooses how jobs are evicted and is not reported. The HOLD_IF templates set both knobs.",
+    .why =
+        "WANT_HOLD does not start an eviction. It only turns one that PREEMPT has started into a hold. By "
+        "itself it holds "
+        "nothing, not even on `condor_vacate`, so the condition has to be in both.",
+    .exceptions =
+        "A WANT_HOLD that is true for ordinary jobs, such as `True`, beside a PREEMPT that can be true, only "
+        "chooses how jobs are evicted and is not reported. The HOLD_IF templates set both knobs.",
     .bad = "use ROLE : Execute\nWANT_HOLD = MemoryUsage > Memory\n",
-    .good = "use ROLE : Execute\nWANT_HOLD = MemoryUsage > Memory\nPREEMPT = ($(PREEMPT)) || ($(WANT_HOLD))\n",
+    .good =
+        "use ROLE : Execute\nWANT_HOLD = MemoryUsage > Memory\nPREEMPT = ($(PREEMPT)) || ($(WANT_HOLD))\n",
     .upstream = "condor_startd.V6/ResState.cpp, `enter_action`",
     .daemon = pool::DaemonKind::Startd,
     .check = checkHoldWithoutPreempt,

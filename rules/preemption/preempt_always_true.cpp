@@ -13,7 +13,8 @@ bool dependsOnClock(const scene::SlotKind& kind, const classad::Ad& slot) {
 
 // As on a node that is kept for the very jobs that PREEMPT spares.
 bool startKeepsVictimsOut(const scene::SlotKind& kind) {
-  return solve::canBothBeTrue(kind.configured().find("Start"), scene::startdTests().evictsBusyJob.expr, kind.anySlot())
+  return solve::canBothBeTrue(kind.configured().find("Start"), scene::startdTests().evictsBusyJob.expr,
+                              kind.anySlot())
       .impossible();
 }
 
@@ -26,19 +27,26 @@ void checkPreemptAlwaysTrue(lint::Context& context, const pool::Daemon& startd) 
     const bool holds = verdict.action == match::StartdAction::Hold;
     if (verdict.action != match::StartdAction::Evict && !holds) continue;
     const pool::Knob& preempt = kind.knob(verdict.knob);
-    if (!scene::isShortRetirement(kind.retirement()) || dependsOnClock(kind, *slot) || startKeepsVictimsOut(kind)) continue;
+    if (!scene::isShortRetirement(kind.retirement()) || dependsOnClock(kind, *slot) ||
+        startKeepsVictimsOut(kind))
+      continue;
 
-    const bool isAboutParallelJobs = scene::namesBehind(kind.configured(), {verdict.knob}).contains("Scheduler");
+    const bool isAboutParallelJobs =
+        scene::namesBehind(kind.configured(), {verdict.knob}).contains("Scheduler");
     const std::int64_t after = verdict.times.signalAfter;
     context.add({
-        .message = cat("every ", isAboutParallelJobs ? "serial" : "ordinary", " job is ", holds ? "put on hold" : "evicted",
+        .message = cat("every ", isAboutParallelJobs ? "serial" : "ordinary", " job is ",
+                       holds ? "put on hold" : "evicted",
                        after > 0 ? " after " + formatDuration(after) : " as soon as it starts",
                        isAboutParallelJobs ? ", whether or not a parallel job is waiting" : ""),
         .primary = preempt.valueSpan(),
-        .related = {{{}, cat("the startd tests ", verdict.knob,
-                             " against the running job every few seconds, and cannot see the queue")}},
-        .evidence = {cat(verdict.knob, " is true for a one-core vanilla job that has just started on a quiet machine")},
-        .fix = lint::Fix::advice(cat("set ", verdict.knob, " = False, and say in RANK which jobs may displace others")),
+        .related = {{{},
+                     cat("the startd tests ", verdict.knob,
+                         " against the running job every few seconds, and cannot see the queue")}},
+        .evidence = {cat(verdict.knob,
+                         " is true for a one-core vanilla job that has just started on a quiet machine")},
+        .fix = lint::Fix::advice(
+            cat("set ", verdict.knob, " = False, and say in RANK which jobs may displace others")),
         .restsOn = {&preempt, &kind.vanillaKnob("WANT_SUSPEND"), &kind.knob("MaxJobRetirementTime")},
     });
   }
@@ -50,16 +58,23 @@ extern const lint::Rule kPreemptAlwaysTrue{
     .name = "preempt-always-true",
     .group = &lint::kPreemption,
     .summary = "A PREEMPT that evicts ordinary jobs the moment they start.",
-    .why = "PREEMPT does not mean that a job may be preempted. The startd evaluates it against the running job alone, and "
-           "evicts the job when it is true. It cannot see the queue, so `Scheduler =!= $(DedicatedScheduler)` evicts each "
-           "serial job within seconds, whether or not a parallel job is waiting.",
-    .exceptions = "With an hour or more of MaxJobRetirementTime, `PREEMPT = True` is a run-time limit and is not reported. "
-                  "Nor is a PREEMPT that is true only for jobs that START refuses, or one that WANT_SUSPEND keeps from "
-                  "being evaluated.",
-    .bad = "use ROLE : Execute\nDedicatedScheduler = \"DedicatedScheduler@ap.example.org\"\n"
-           "PREEMPT = Scheduler =!= $(DedicatedScheduler)\n",
-    .good = "use ROLE : Execute\nDedicatedScheduler = \"DedicatedScheduler@ap.example.org\"\n"
-            "PREEMPT = False\nRANK = Scheduler =?= $(DedicatedScheduler)\n",
+    .why =
+        "PREEMPT does not mean that a job may be preempted. The startd evaluates it against the running job "
+        "alone, and "
+        "evicts the job when it is true. It cannot see the queue, so `Scheduler =!= $(DedicatedScheduler)` "
+        "evicts each "
+        "serial job within seconds, whether or not a parallel job is waiting.",
+    .exceptions =
+        "With an hour or more of MaxJobRetirementTime, `PREEMPT = True` is a run-time limit and is not "
+        "reported. "
+        "Nor is a PREEMPT that is true only for jobs that START refuses, or one that WANT_SUSPEND keeps from "
+        "being evaluated.",
+    .bad =
+        "use ROLE : Execute\nDedicatedScheduler = \"DedicatedScheduler@ap.example.org\"\n"
+        "PREEMPT = Scheduler =!= $(DedicatedScheduler)\n",
+    .good =
+        "use ROLE : Execute\nDedicatedScheduler = \"DedicatedScheduler@ap.example.org\"\n"
+        "PREEMPT = False\nRANK = Scheduler =?= $(DedicatedScheduler)\n",
     .upstream = "condor_startd.V6/ResState.cpp, `eval_policy`",
     .supersedes = "start-preempt-loop",
     .daemon = pool::DaemonKind::Startd,

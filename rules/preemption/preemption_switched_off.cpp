@@ -10,7 +10,8 @@ void checkSwitchedOff(lint::Context& context, const pool::Daemon& negotiator) {
 
   std::vector<const pool::Knob*> dead;
   std::vector<std::string> evidence;
-  if (const pool::Knob& requirements = manager.requirements(); requirements.isWritten() && requirements.isSet()) {
+  if (const pool::Knob& requirements = manager.requirements();
+      requirements.isWritten() && requirements.isSet()) {
     if (const std::optional<solve::Witness>& witness = manager.requirementsCanHold().witness) {
       dead.push_back(&requirements);
       if (!witness->choices.empty()) evidence.push_back("it would be true for " + witness->describe());
@@ -26,12 +27,14 @@ void checkSwitchedOff(lint::Context& context, const pool::Daemon& negotiator) {
   lint::Finding finding{
       .message = cat(dead.front()->name(), " has no effect: the negotiator never preempts"),
       .primary = dead.front()->valueSpan(),
-      .related = {{gate.valueSpan(), gate.isFromTemplate() ? "this template sets NEGOTIATOR_CONSIDER_PREEMPTION = False"
-                                                           : "preemption is turned off here"}},
+      .related = {{gate.valueSpan(), gate.isFromTemplate()
+                                         ? "this template sets NEGOTIATOR_CONSIDER_PREEMPTION = False"
+                                         : "preemption is turned off here"}},
       .evidence = std::move(evidence),
-      .fix = scene::assign(negotiator, gate, "True",
-                           "set NEGOTIATOR_CONSIDER_PREEMPTION = True if running jobs may be evicted; otherwise delete "
-                           "this setting"),
+      .fix = scene::assign(
+          negotiator, gate, "True",
+          "set NEGOTIATOR_CONSIDER_PREEMPTION = True if running jobs may be evicted; otherwise delete "
+          "this setting"),
       .restsOn = {&gate, dead.front()},
   };
   for (std::size_t index = 1; index < dead.size(); ++index) {
@@ -46,14 +49,20 @@ extern const lint::Rule kPreemptionSwitchedOff{
     .name = "preemption-switched-off",
     .group = &lint::kPreemption,
     .summary = "A preemption setting that the negotiator never consults.",
-    .why = "With NEGOTIATOR_CONSIDER_PREEMPTION false, the negotiator drops claimed slots before it matches. A user with "
-           "a better priority waits, whatever PREEMPTION_REQUIREMENTS, ALLOW_PSLOT_PREEMPTION and "
-           "NEGOTIATOR_CONSIDER_EARLY_PREEMPTION say. `use POLICY : Always_Run_Jobs` on the central manager turns that "
-           "switch off too.",
-    .exceptions = "RANK still steers placement and PREEMPT belongs to the startd, so neither is reported. Suppress it if "
-                  "preemption is paused and the condition is kept for later.",
-    .bad = "use ROLE : CentralManager\nNEGOTIATOR_CONSIDER_PREEMPTION = False\n"
-           "PREEMPTION_REQUIREMENTS = RemoteUserPrio > 1.2 * SubmitterUserPrio\n",
+    .why =
+        "With NEGOTIATOR_CONSIDER_PREEMPTION false, the negotiator drops claimed slots before it matches. A "
+        "user with "
+        "a better priority waits, whatever PREEMPTION_REQUIREMENTS, ALLOW_PSLOT_PREEMPTION and "
+        "NEGOTIATOR_CONSIDER_EARLY_PREEMPTION say. `use POLICY : Always_Run_Jobs` on the central manager "
+        "turns that "
+        "switch off too.",
+    .exceptions =
+        "RANK still steers placement and PREEMPT belongs to the startd, so neither is reported. Suppress it "
+        "if "
+        "preemption is paused and the condition is kept for later.",
+    .bad =
+        "use ROLE : CentralManager\nNEGOTIATOR_CONSIDER_PREEMPTION = False\n"
+        "PREEMPTION_REQUIREMENTS = RemoteUserPrio > 1.2 * SubmitterUserPrio\n",
     .good = "use ROLE : CentralManager\nPREEMPTION_REQUIREMENTS = RemoteUserPrio > 1.2 * SubmitterUserPrio\n",
     .upstream = "condor_negotiator.V6/matchmaker.cpp, `trimStartdAds_PreemptionLogic`",
     .daemon = pool::DaemonKind::Negotiator,

@@ -40,7 +40,8 @@ bool worseUserEvicts(const scene::Manager& manager, const solve::Witness& witnes
 
 lint::Fix addPriorityTest(const pool::Daemon& negotiator, const pool::Knob& requirements) {
   if (!requirements.isSet()) {
-    return scene::assign(negotiator, requirements, "False", cat("write False for no preemption by priority, or ", kPriorityTest));
+    return scene::assign(negotiator, requirements, "False",
+                         cat("write False for no preemption by priority, or ", kPriorityTest));
   }
   const bool isConstant = classad::stripParentheses(requirements.expr()).kind() == classad::Kind::Literal;
   const std::string value = isConstant ? std::string(kPriorityTest)
@@ -52,9 +53,11 @@ void checkPriorityTest(lint::Context& context, const pool::Daemon& negotiator) {
   const scene::Manager& manager = scene::managerOf(context, negotiator);
   const pool::Knob& requirements = manager.requirements();
   if (!manager.preemptionIsOn() || !requirements.isWritten() || !requirements.isKnown()) return;
-  const std::vector<std::string> names = classad::referencedNames(manager.tests().preemptionRequirements.expr);
-  if (!std::all_of(names.begin(), names.end(),
-                   [&negotiator](const std::string& name) { return isAboutTime(name, negotiator.version()); })) {
+  const std::vector<std::string> names =
+      classad::referencedNames(manager.tests().preemptionRequirements.expr);
+  if (!std::all_of(names.begin(), names.end(), [&negotiator](const std::string& name) {
+        return isAboutTime(name, negotiator.version());
+      })) {
     return;
   }
   const std::optional<solve::Witness>& witness = manager.requirementsCanHold().witness;
@@ -66,8 +69,9 @@ void checkPriorityTest(lint::Context& context, const pool::Daemon& negotiator) {
                                           : "an empty PREEMPTION_REQUIREMENTS lifts the condition"),
       .primary = requirements.valueSpan(),
       .related = {{{}, "the negotiator has had no priority test of its own since HTCondor 8.7.9"}},
-      .evidence = {cat("a user of priority ", scene::kBadPriority, " evicts one of priority ", scene::kGoodPriority,
-                       " (lower is better)", witness->choices.empty() ? "" : ", given " + witness->describe())},
+      .evidence = {cat("a user of priority ", scene::kBadPriority, " evicts one of priority ",
+                       scene::kGoodPriority, " (lower is better)",
+                       witness->choices.empty() ? "" : ", given " + witness->describe())},
       .fix = addPriorityTest(negotiator, requirements),
       .restsOn = {&requirements, &manager.preemptionSwitch()},
   });
@@ -79,15 +83,22 @@ extern const lint::Rule kPreemptionWithoutPriorityTest{
     .name = "preemption-without-priority-test",
     .group = &lint::kPreemption,
     .summary = "A PREEMPTION_REQUIREMENTS that lets a user of worse priority evict one of better.",
-    .why = "Up to 8.7.8 the negotiator preempted only for a user of better priority, and PREEMPTION_REQUIREMENTS added to "
-           "that test. From 8.7.9 the expression is the whole test, although the manual still promises the old one. With "
-           "`True` or a bare timer, any submitter within its share may evict any other, and two users can evict each "
-           "other in turn.\n\nAn empty value does not restore the default of False. It lifts the condition.",
-    .exceptions = "It is silent if the expression reads anything but times: a priority, a quota, a name, a group or any "
-                  "other attribute of the slot or the job.",
+    .why =
+        "Up to 8.7.8 the negotiator preempted only for a user of better priority, and "
+        "PREEMPTION_REQUIREMENTS added to "
+        "that test. From 8.7.9 the expression is the whole test, although the manual still promises the old "
+        "one. With "
+        "`True` or a bare timer, any submitter within its share may evict any other, and two users can evict "
+        "each "
+        "other in turn.\n\nAn empty value does not restore the default of False. It lifts the condition.",
+    .exceptions =
+        "It is silent if the expression reads anything but times: a priority, a quota, a name, a group or "
+        "any "
+        "other attribute of the slot or the job.",
     .bad = "use ROLE : CentralManager\nPREEMPTION_REQUIREMENTS = time() - EnteredCurrentState > 3600\n",
-    .good = "use ROLE : CentralManager\nPREEMPTION_REQUIREMENTS = time() - EnteredCurrentState > 3600 && \\\n"
-            "  RemoteUserPrio > 1.2 * SubmitterUserPrio\n",
+    .good =
+        "use ROLE : CentralManager\nPREEMPTION_REQUIREMENTS = time() - EnteredCurrentState > 3600 && \\\n"
+        "  RemoteUserPrio > 1.2 * SubmitterUserPrio\n",
     .upstream = "condor_negotiator.V6/matchmaker.cpp, `matchmakingAlgorithm` and `reinitialize`",
     .since = CondorVersion{8, 7, 9},
     .daemon = pool::DaemonKind::Negotiator,

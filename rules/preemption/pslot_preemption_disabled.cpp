@@ -32,12 +32,15 @@ void checkPslotPreemption(lint::Context& context, const pool::Daemon& negotiator
   for (const scene::Contest* contest : scene::contestsUnder(context, negotiator)) {
     if (!contest->kind->isPartitionable() || !contest->kind->plan().known()) continue;
     // The knob would not help: parallel-pslot-preemption says so.
-    if (contest->isParallel && scene::scheddVersion(context, *contest) < scene::kParallelJobsMergeSlots) continue;
+    if (contest->isParallel && scene::scheddVersion(context, *contest) < scene::kParallelJobsMergeSlots)
+      continue;
     const std::optional<std::string> example = showLargeJobWaiting(*contest);
     if (!example) continue;
 
     lint::Finding finding{
-        .message = "a job that needs the room of several running jobs can evict none of them: ALLOW_PSLOT_PREEMPTION is off",
+        .message =
+            "a job that needs the room of several running jobs can evict none of them: "
+            "ALLOW_PSLOT_PREEMPTION is off",
         .primary = contest->isByRank() ? allowed.valueSpan() : scene::writtenPlace(allowed, contest->cause()),
         .knob = allowed.name(),
         .evidence = {*example},
@@ -58,16 +61,25 @@ extern const lint::Rule kPslotPreemptionDisabled{
     .name = "pslot-preemption-disabled",
     .group = &lint::kPreemption,
     .summary = "On partitionable slots, preemption works only for jobs that fit in one victim's slot.",
-    .why = "The negotiator matches dynamic slots one at a time. A job that is larger than each of them preempts nothing, "
-           "however much RANK or PREEMPTION_REQUIREMENTS favours it, so large jobs starve behind small ones.\n\n"
-           "ALLOW_PSLOT_PREEMPTION lets the negotiator join several dynamic slots. Only the negotiator reads it: setting "
-           "it on a worker does nothing.",
-    .exceptions = "Suppress it if all jobs are the same size. For parallel jobs the knob is not enough: see "
-                  "`parallel-pslot-preemption`.",
-    .bad = "# host: cm\nuse ROLE : CentralManager\nPREEMPTION_REQUIREMENTS = RemoteUserPrio > 1.2 * SubmitterUserPrio\n"
-           "# host: worker\nuse ROLE : Execute\nuse FEATURE : PartitionableSlot\n",
-    .good = "# host: cm\nuse ROLE : CentralManager\nPREEMPTION_REQUIREMENTS = RemoteUserPrio > 1.2 * SubmitterUserPrio\n"
-            "ALLOW_PSLOT_PREEMPTION = True\n# host: worker\nuse ROLE : Execute\nuse FEATURE : PartitionableSlot\n",
+    .why =
+        "The negotiator matches dynamic slots one at a time. A job that is larger than each of them preempts "
+        "nothing, "
+        "however much RANK or PREEMPTION_REQUIREMENTS favours it, so large jobs starve behind small ones.\n\n"
+        "ALLOW_PSLOT_PREEMPTION lets the negotiator join several dynamic slots. Only the negotiator reads "
+        "it: setting "
+        "it on a worker does nothing.",
+    .exceptions =
+        "Suppress it if all jobs are the same size. For parallel jobs the knob is not enough: see "
+        "`parallel-pslot-preemption`.",
+    .bad =
+        "# host: cm\nuse ROLE : CentralManager\nPREEMPTION_REQUIREMENTS = RemoteUserPrio > 1.2 * "
+        "SubmitterUserPrio\n"
+        "# host: worker\nuse ROLE : Execute\nuse FEATURE : PartitionableSlot\n",
+    .good =
+        "# host: cm\nuse ROLE : CentralManager\nPREEMPTION_REQUIREMENTS = RemoteUserPrio > 1.2 * "
+        "SubmitterUserPrio\n"
+        "ALLOW_PSLOT_PREEMPTION = True\n# host: worker\nuse ROLE : Execute\nuse FEATURE : "
+        "PartitionableSlot\n",
     .upstream = "condor_negotiator.V6/matchmaker.cpp, `pslotMultiMatch`",
     .since = CondorVersion{8, 2},
     .needs = pool::DaemonKind::Startd,

@@ -15,7 +15,8 @@ std::optional<Note> findFairShareSetting(const scene::Manager& manager) {
     if (std::any_of(names.begin(), names.end(), [](const std::string& name) {
           return endsWithIgnoreCase(name, "UserPrio") || equalsIgnoreCase(name, "SubmittorPrio");
         })) {
-      return Note{requirements.valueSpan(), "this test of priorities is skipped when RANK prefers the new job"};
+      return Note{requirements.valueSpan(),
+                  "this test of priorities is skipped when RANK prefers the new job"};
     }
   }
   for (const std::string& assigned : manager.daemon().config().assignedNames()) {
@@ -25,7 +26,8 @@ std::optional<Note> findFairShareSetting(const scene::Manager& manager) {
                          !name.ends_with("_ROBIN_RATE");
     const pool::Knob& knob = manager.daemon().knob(assigned);
     if ((isQuota || name.find("_PRIO_FACTOR") != std::string::npos) && knob.isWritten() && knob.isSet()) {
-      return Note{knob.valueSpan(), cat("this ", isQuota ? "quota" : "priority factor", " does not hold back a job that RANK prefers")};
+      return Note{knob.valueSpan(), cat("this ", isQuota ? "quota" : "priority factor",
+                                        " does not hold back a job that RANK prefers")};
     }
   }
   return std::nullopt;
@@ -40,18 +42,22 @@ void checkRankIgnoresPriority(lint::Context& context, const pool::Daemon& startd
 
     const bool hasRivals = match::submitterOf(contest.running) != match::submitterOf(contest.waiting);
     lint::Finding finding{
-        .message = cat(contest.isParallel ? "parallel jobs evict serial ones" : "jobs that RANK prefers evict others",
-                       " whatever their users' priorities and quotas"),
+        .message = cat(
+            contest.isParallel ? "parallel jobs evict serial ones" : "jobs that RANK prefers evict others",
+            " whatever their users' priorities and quotas"),
         .primary = contest.cause().valueSpan(),
-        .evidence = {cat(contest.describe(), hasRivals ? cat(", although its submitter's priority is ",
-                                                             scene::kBadPriority / scene::kGoodPriority, " times worse")
-                                                       : "")},
-        .fix = lint::Fix::advice("if that is not meant, give running jobs a MaxJobRetirementTime, or drop RANK"),
+        .evidence = {cat(contest.describe(),
+                         hasRivals ? cat(", although its submitter's priority is ",
+                                         scene::kBadPriority / scene::kGoodPriority, " times worse")
+                                   : "")},
+        .fix =
+            lint::Fix::advice("if that is not meant, give running jobs a MaxJobRetirementTime, or drop RANK"),
         .restsOn = {&contest.cause()},
     };
     if (fairShare) finding.related.push_back(*fairShare);
     if (manager.isAssumed()) {
-      finding.related.push_back({{}, "no central manager was given; this assumes that it leaves preemption on"});
+      finding.related.push_back(
+          {{}, "no central manager was given; this assumes that it leaves preemption on"});
     }
     context.add(std::move(finding));
   }
@@ -64,16 +70,25 @@ extern const lint::Rule kRankIgnoresUserPriority{
     .group = &lint::kPreemption,
     .severity = Severity::Note,
     .summary = "Preemption by RANK takes no notice of user priorities or quotas.",
-    .why = "When a slot's RANK prefers a waiting job, the negotiator skips both the comparison of priorities and the "
-           "submitter's fair-share limit. No setting of `condor_userprio` holds such a job back.\n\n"
-           "The note is given for a RANK that prefers the dedicated scheduler, and for any RANK that tells jobs apart "
-           "in a pool with quotas, priority factors or a PREEMPTION_REQUIREMENTS that compares priorities.",
-    .exceptions = "It is silent if negotiator preemption is off, or if jobs have an hour or more of retirement. On nodes "
-                  "that are kept for parallel jobs the behaviour is often wanted.",
-    .bad = "# host: cm\nuse ROLE : CentralManager\nPREEMPTION_REQUIREMENTS = RemoteUserPrio > 1.2 * SubmitterUserPrio\n"
-           "# host: worker\nuse ROLE : Execute\nRANK = (Owner == \"alice\")\n",
-    .good = "# host: cm\nuse ROLE : CentralManager\nPREEMPTION_REQUIREMENTS = RemoteUserPrio > 1.2 * SubmitterUserPrio\n"
-            "# host: worker\nuse ROLE : Execute\nRANK = 0\n",
+    .why =
+        "When a slot's RANK prefers a waiting job, the negotiator skips both the comparison of priorities "
+        "and the "
+        "submitter's fair-share limit. No setting of `condor_userprio` holds such a job back.\n\n"
+        "The note is given for a RANK that prefers the dedicated scheduler, and for any RANK that tells jobs "
+        "apart "
+        "in a pool with quotas, priority factors or a PREEMPTION_REQUIREMENTS that compares priorities.",
+    .exceptions =
+        "It is silent if negotiator preemption is off, or if jobs have an hour or more of retirement. On "
+        "nodes "
+        "that are kept for parallel jobs the behaviour is often wanted.",
+    .bad =
+        "# host: cm\nuse ROLE : CentralManager\nPREEMPTION_REQUIREMENTS = RemoteUserPrio > 1.2 * "
+        "SubmitterUserPrio\n"
+        "# host: worker\nuse ROLE : Execute\nRANK = (Owner == \"alice\")\n",
+    .good =
+        "# host: cm\nuse ROLE : CentralManager\nPREEMPTION_REQUIREMENTS = RemoteUserPrio > 1.2 * "
+        "SubmitterUserPrio\n"
+        "# host: worker\nuse ROLE : Execute\nRANK = 0\n",
     .upstream = "condor_negotiator.V6/matchmaker.cpp, `matchmakingAlgorithm` and `negotiate`",
     .daemon = pool::DaemonKind::Startd,
     .check = checkRankIgnoresPriority,

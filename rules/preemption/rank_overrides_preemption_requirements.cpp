@@ -18,14 +18,18 @@ void checkRankOverrides(lint::Context& context, const pool::Daemon& startd) {
     const pool::Knob& rank = contest.cause();
     const pool::Knob& requirements = manager.requirements();
     context.add({
-        .message = "running jobs are evicted for jobs that RANK prefers, although PREEMPTION_REQUIREMENTS is false",
+        .message =
+            "running jobs are evicted for jobs that RANK prefers, although PREEMPTION_REQUIREMENTS is false",
         .primary = rank.valueSpan(),
-        .related = {{requirements.valueSpan(), "the negotiator does not consult this when RANK prefers the new job"}},
+        .related = {{requirements.valueSpan(),
+                     "the negotiator does not consult this when RANK prefers the new job"}},
         .evidence = {contest.describe()},
-        .fix = scene::assign(manager.daemon(), manager.preemptionSwitch(), "False",
-                             cat("set NEGOTIATOR_CONSIDER_PREEMPTION = False", scene::onHost(context, manager.daemon()),
-                                 "; RANK then only steers where jobs start")),
-        .restsOn = {&rank, &requirements, &manager.preemptionSwitch(), &contest.kind->knob("MaxJobRetirementTime")},
+        .fix = scene::assign(
+            manager.daemon(), manager.preemptionSwitch(), "False",
+            cat("set NEGOTIATOR_CONSIDER_PREEMPTION = False", scene::onHost(context, manager.daemon()),
+                "; RANK then only steers where jobs start")),
+        .restsOn = {&rank, &requirements, &manager.preemptionSwitch(),
+                    &contest.kind->knob("MaxJobRetirementTime")},
     });
   }
 }
@@ -36,17 +40,24 @@ extern const lint::Rule kRankOverridesPreemptionRequirements{
     .name = "rank-overrides-preemption-requirements",
     .group = &lint::kPreemption,
     .summary = "A worker's RANK evicts jobs in a pool whose PREEMPTION_REQUIREMENTS is false.",
-    .why = "PREEMPTION_REQUIREMENTS governs only preemption by user priority. A job that a slot's RANK puts strictly "
-           "above the running one takes the slot without that test, and PREEMPT plays no part either.\n\n"
-           "There are three ways out. `NEGOTIATOR_CONSIDER_PREEMPTION = False` on the central manager ends all "
-           "preemption by the negotiator, and RANK still steers placement. A long MaxJobRetirementTime protects each "
-           "job for that long. Or drop RANK, and steer with NEGOTIATOR_PRE_JOB_RANK.",
-    .exceptions = "It is silent if RANK is the same for all jobs that the slot takes, or if jobs have an hour or more of "
-                  "retirement. Suppress it where a machine's owners are meant to evict its guests.",
-    .bad = "# host: cm\nuse ROLE : CentralManager\nPREEMPTION_REQUIREMENTS = False\n"
-           "# host: worker\nuse ROLE : Execute\nRANK = (Owner == \"alice\")\n",
-    .good = "# host: cm\nuse ROLE : CentralManager\nNEGOTIATOR_CONSIDER_PREEMPTION = False\n"
-            "# host: worker\nuse ROLE : Execute\nRANK = (Owner == \"alice\")\n",
+    .why =
+        "PREEMPTION_REQUIREMENTS governs only preemption by user priority. A job that a slot's RANK puts "
+        "strictly "
+        "above the running one takes the slot without that test, and PREEMPT plays no part either.\n\n"
+        "There are three ways out. `NEGOTIATOR_CONSIDER_PREEMPTION = False` on the central manager ends all "
+        "preemption by the negotiator, and RANK still steers placement. A long MaxJobRetirementTime protects "
+        "each "
+        "job for that long. Or drop RANK, and steer with NEGOTIATOR_PRE_JOB_RANK.",
+    .exceptions =
+        "It is silent if RANK is the same for all jobs that the slot takes, or if jobs have an hour or more "
+        "of "
+        "retirement. Suppress it where a machine's owners are meant to evict its guests.",
+    .bad =
+        "# host: cm\nuse ROLE : CentralManager\nPREEMPTION_REQUIREMENTS = False\n"
+        "# host: worker\nuse ROLE : Execute\nRANK = (Owner == \"alice\")\n",
+    .good =
+        "# host: cm\nuse ROLE : CentralManager\nNEGOTIATOR_CONSIDER_PREEMPTION = False\n"
+        "# host: worker\nuse ROLE : Execute\nRANK = (Owner == \"alice\")\n",
     .upstream = "condor_negotiator.V6/matchmaker.cpp, `matchmakingAlgorithm`",
     .needs = pool::DaemonKind::Negotiator,
     .daemon = pool::DaemonKind::Startd,

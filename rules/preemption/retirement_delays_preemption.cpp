@@ -12,14 +12,17 @@ constexpr CondorVersion kSkipsRetiringSlots{8, 0};
 constexpr std::array<std::int64_t, 2> kAges = {0, 1200};
 
 Note retirementNote(const pool::Knob& retirement, const match::EvictionTimes& times) {
-  return {retirement.valueSpan(), cat(retirement.isFromTemplate() ? "this template grants " : "jobs are granted ",
-                                      scene::lengthInWords(times.retirementLeft), " of retirement")};
+  return {retirement.valueSpan(),
+          cat(retirement.isFromTemplate() ? "this template grants " : "jobs are granted ",
+              scene::lengthInWords(times.retirementLeft), " of retirement")};
 }
 
 void checkPreferredJobWaits(lint::Context& context, const scene::Contest& contest) {
   const scene::Manager& manager = *contest.manager;
   const pool::Knob& early = manager.daemon().knob("NEGOTIATOR_CONSIDER_EARLY_PREEMPTION");
-  if (manager.isAssumed() || manager.policy().earlyPreemption || manager.policy().version < kSkipsRetiringSlots) return;
+  if (manager.isAssumed() || manager.policy().earlyPreemption ||
+      manager.policy().version < kSkipsRetiringSlots)
+    return;
   const match::EvictionTimes times = contest.kind->retirement();
   if (!scene::isLongRetirement(times)) return;
   const match::Choice choice = contest.choose(contest.fullMachine({.justStarted = true}));
@@ -28,14 +31,18 @@ void checkPreferredJobWaits(lint::Context& context, const scene::Contest& contes
   const pool::Knob& retirement = contest.kind->knob("MaxJobRetirementTime");
   const std::string length = scene::lengthInWords(times.retirementLeft);
   context.add({
-      .message = cat("a job that ", contest.cause().name(), " favours cannot even queue for a busy slot until the job there has run for ", length),
+      .message = cat("a job that ", contest.cause().name(),
+                     " favours cannot even queue for a busy slot until the job there has run for ", length),
       .primary = retirement.valueSpan(),
-      .related = {contest.causeNote(),
-                  {early.valueSpan(), "without NEGOTIATOR_CONSIDER_EARLY_PREEMPTION, a slot with retirement left is not offered"}},
+      .related =
+          {contest.causeNote(),
+           {early.valueSpan(),
+            "without NEGOTIATOR_CONSIDER_EARLY_PREEMPTION, a slot with retirement left is not offered"}},
       .evidence = {cat("only after those ", length, ", ", contest.describe())},
-      .fix = scene::assign(manager.daemon(), early, "True",
-                           cat("set NEGOTIATOR_CONSIDER_EARLY_PREEMPTION = True", scene::onHost(context, manager.daemon()),
-                               "; the running job keeps its retirement, and the favoured one is next")),
+      .fix = scene::assign(
+          manager.daemon(), early, "True",
+          cat("set NEGOTIATOR_CONSIDER_EARLY_PREEMPTION = True", scene::onHost(context, manager.daemon()),
+              "; the running job keeps its retirement, and the favoured one is next")),
       .restsOn = {&retirement, &early, &contest.cause(), &manager.preemptionSwitch()},
   });
 }
@@ -43,7 +50,8 @@ void checkPreferredJobWaits(lint::Context& context, const scene::Contest& contes
 // A plain job that outgrows its slot, or whose machine is wanted back, and still has its retirement.
 std::optional<solve::Witness> findUrgentEviction(const scene::SlotKind& kind, const classad::Ad& slot,
                                                  const match::NameSet& read) {
-  static const match::NameSet kUsage = {"MemoryUsage", "ResidentSetSize", "ProportionalSetSizeKb", "ImageSize", "DiskUsage"};
+  static const match::NameSet kUsage = {"MemoryUsage", "ResidentSetSize", "ProportionalSetSizeKb",
+                                        "ImageSize", "DiskUsage"};
   static const match::NameSet kMachine = {"KeyboardIdle", "ConsoleIdle", "Disk", "TotalDisk"};
   solve::Scene urgent{solve::thisSlot(slot), solve::thisJob(kind.plainJob()), kind.options()};
   for (const std::string& name : read) {
@@ -77,7 +85,9 @@ void checkPreemptWaits(lint::Context& context, const scene::SlotKind& kind) {
   for (const std::int64_t age : kAges) {
     const std::optional<classad::Ad> slot = kind.withPlainJob(age);
     // What evicts every job is a run-time limit, and is meant to wait.
-    if (!slot || match::pollStartd({}, *slot, kind.plainJob(), kind.context()).action != match::StartdAction::None) return;
+    if (!slot ||
+        match::pollStartd({}, *slot, kind.plainJob(), kind.context()).action != match::StartdAction::None)
+      return;
     const std::optional<solve::Witness> witness = findUrgentEviction(kind, *slot, read);
     if (!witness) continue;
     const match::StartdVerdict verdict =
@@ -85,10 +95,11 @@ void checkPreemptWaits(lint::Context& context, const scene::SlotKind& kind) {
     if (verdict.times.signalAfter == 0) continue;
 
     lint::Finding finding{
-        .message = cat("a job that PREEMPT should evict runs on for up to ", scene::lengthInWords(times.retirementLeft),
-                       ": PREEMPT only starts its retirement"),
+        .message = cat("a job that PREEMPT should evict runs on for up to ",
+                       scene::lengthInWords(times.retirementLeft), ": PREEMPT only starts its retirement"),
         .primary = scene::writtenPlace(preempt, retirement),
-        .evidence = {cat(verdict.knob, " is true for ", witness->describe(), ", but the job gets its first signal only after ",
+        .evidence = {cat(verdict.knob, " is true for ", witness->describe(),
+                         ", but the job gets its first signal only after ",
                          scene::lengthInWords(verdict.times.signalAfter))},
         .fix = lint::Fix::advice("make retirement yield to the same condition: MaxJobRetirementTime = "
                                  "ifThenElse((CONDITION) =?= True, -1, $(MaxJobRetirementTime))"),
@@ -116,19 +127,27 @@ extern const lint::Rule kRetirementDelaysPreemption{
     .name = "retirement-delays-preemption",
     .group = &lint::kPreemption,
     .summary = "A long MaxJobRetirementTime holds up an eviction that the policy asks for.",
-    .why = "Retirement is a promise that a job may run for that long, and it outranks every reason to evict.\n\n"
-           "From 8.0 the negotiator does not offer a slot that has retirement left. A job that RANK or "
-           "PREEMPTION_REQUIREMENTS favours cannot even queue for it, and when the running job ends its claim goes on to "
-           "the same user's next job. NEGOTIATOR_CONSIDER_EARLY_PREEMPTION lets the favoured job wait there. Keep "
-           "retirement well above MachineMaxVacateTime, since the eviction starts that long before retirement ends.\n\n"
-           "A PREEMPT on memory, disk or the keyboard only starts retirement, so the job stays. "
-           "`use POLICY : Always_Run_Jobs` grants 68 years of it.",
-    .exceptions = "Retirement of under an hour is not reported. Nor is one that falls to 0 or -1 on PREEMPT's condition, as "
-                  "the PREEMPT_IF templates arrange, or a PREEMPT that is a run-time limit.",
+    .why =
+        "Retirement is a promise that a job may run for that long, and it outranks every reason to evict.\n\n"
+        "From 8.0 the negotiator does not offer a slot that has retirement left. A job that RANK or "
+        "PREEMPTION_REQUIREMENTS favours cannot even queue for it, and when the running job ends its claim "
+        "goes on to "
+        "the same user's next job. NEGOTIATOR_CONSIDER_EARLY_PREEMPTION lets the favoured job wait there. "
+        "Keep "
+        "retirement well above MachineMaxVacateTime, since the eviction starts that long before retirement "
+        "ends.\n\n"
+        "A PREEMPT on memory, disk or the keyboard only starts retirement, so the job stays. "
+        "`use POLICY : Always_Run_Jobs` grants 68 years of it.",
+    .exceptions =
+        "Retirement of under an hour is not reported. Nor is one that falls to 0 or -1 on PREEMPT's "
+        "condition, as "
+        "the PREEMPT_IF templates arrange, or a PREEMPT that is a run-time limit.",
     .bad = "use ROLE : Execute\nMaxJobRetirementTime = 24 * 3600\nPREEMPT = MemoryUsage > Memory\n",
     .good = "use ROLE : Execute\nMaxJobRetirementTime = 24 * 3600\nuse POLICY : Preempt_If_Memory_Exceeded\n",
-    .upstream = "condor_negotiator.V6/matchmaker.cpp, `trimStartdAds_PreemptionLogic`; condor_startd.V6/Resource.cpp, "
-                "`retirementExpired`",
+    .upstream =
+        "condor_negotiator.V6/matchmaker.cpp, `trimStartdAds_PreemptionLogic`; "
+        "condor_startd.V6/Resource.cpp, "
+        "`retirementExpired`",
     .daemon = pool::DaemonKind::Startd,
     .check = checkRetirementDelays,
 };

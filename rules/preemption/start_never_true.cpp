@@ -23,13 +23,15 @@ class SwitchOpener {
 
   Expr open(const Expr& whole, int depth = 0) {
     const Expr& expr = classad::stripParentheses(whole);
-    if (depth > kMostSwitchDepth || isSettled(expr)) return Expr::attribute(cat("_switch", ++count_), classad::Scope::Target);
+    if (depth > kMostSwitchDepth || isSettled(expr))
+      return Expr::attribute(cat("_switch", ++count_), classad::Scope::Target);
     if (expr.kind() == classad::Kind::Attribute && expr.scope() != classad::Scope::Target) {
       const Expr value = kind_.configured().find(expr.key());
       return value ? open(value, depth + 1) : expr;
     }
     const bool isChain = expr.op() == Op::And || expr.op() == Op::Or;
-    if (!isChain && expr.op() != Op::Not && expr.kind() != classad::Kind::Conditional && !expr.isCall("ifThenElse")) {
+    if (!isChain && expr.op() != Op::Not && expr.kind() != classad::Kind::Conditional &&
+        !expr.isCall("ifThenElse")) {
       return expr;
     }
     std::vector<Expr> parts = isChain ? classad::flatten(expr, expr.op())
@@ -42,7 +44,8 @@ class SwitchOpener {
   bool isSettled(const Expr& expr) const {
     classad::Reads reads;
     const classad::Ad noJob;
-    classad::evaluate(expr, kind_.configured(), &noJob, {.version = kind_.startd().version(), .reads = &reads});
+    classad::evaluate(expr, kind_.configured(), &noJob,
+                      {.version = kind_.startd().version(), .reads = &reads});
     return !reads.clock && std::all_of(reads.attributes.begin(), reads.attributes.end(),
                                        [](const classad::AttributeRead& read) { return read.present; });
   }
@@ -57,7 +60,8 @@ solve::Answer canStart(const scene::SlotKind& kind, const std::vector<Expr>& ter
 
 // Terms that cannot hold together, none of which is needless.
 std::vector<Expr> narrowConflict(const scene::SlotKind& kind, std::vector<Expr> terms) {
-  for (std::size_t index = 0; terms.size() > 1 && terms.size() <= kMostTermsToNarrow && index < terms.size();) {
+  for (std::size_t index = 0;
+       terms.size() > 1 && terms.size() <= kMostTermsToNarrow && index < terms.size();) {
     std::vector<Expr> fewer = terms;
     fewer.erase(fewer.begin() + static_cast<std::ptrdiff_t>(index));
     if (canStart(kind, fewer).impossible()) {
@@ -92,15 +96,16 @@ std::optional<lint::Fix> swapOwnerAndUser(const pool::Knob& start, const Expr& t
   return fix.description.empty() ? std::nullopt : std::optional(fix);
 }
 
-lint::Finding describeConflict(const scene::SlotKind& kind, const pool::Knob& start, const std::vector<Expr>& conflict) {
+lint::Finding describeConflict(const scene::SlotKind& kind, const pool::Knob& start,
+                               const std::vector<Expr>& conflict) {
   std::vector<std::string> texts;
   texts.reserve(conflict.size());
   for (const Expr& term : conflict) texts.push_back(classad::unparse(term));
   const bool isOne = conflict.size() == 1;
   const Span guilty = start.spanOf({conflict.front().range().begin, conflict.back().range().end});
   lint::Finding finding{
-      .message = cat("no job can ever start here: ", isOne ? "a condition of " : "conditions of ", start.name(),
-                     isOne ? " is never true" : " contradict each other"),
+      .message = cat("no job can ever start here: ", isOne ? "a condition of " : "conditions of ",
+                     start.name(), isOne ? " is never true" : " contradict each other"),
       .primary = start.valueSpan().contains(guilty) && !isOne ? guilty : start.valueSpan(),
       .evidence = {cat(listInWords(texts, "and", 4), isOne ? " is never true" : " are never true together")},
       .fix = lint::Fix::advice("if either condition is enough, join them with || in parentheses"),
@@ -123,12 +128,16 @@ lint::Finding describeConflict(const scene::SlotKind& kind, const pool::Knob& st
 void checkStartNeverTrue(lint::Context& context, const pool::Daemon& startd) {
   for (const scene::SlotKind& kind : scene::slotKinds(context, startd)) {
     const pool::Knob& start = kind.knob("START");
-    if (!start.isSet() || start.isDefault() || start.mayBeChangedBy() != nullptr || scene::constantTruth(start)) continue;
+    if (!start.isSet() || start.isDefault() || start.mayBeChangedBy() != nullptr ||
+        scene::constantTruth(start))
+      continue;
     const std::vector<Expr> terms = classad::flatten(start.expr(), Op::And);
     if (!canStart(kind, terms).impossible()) continue;
     const std::vector<Expr> conflict = narrowConflict(kind, terms);
     // A term that is only ever ERROR or UNDEFINED is a matter for the rules about expressions.
-    if (conflict.size() == 1 && !solve::canBe(solve::Outcome::False, conflict.front(), kind.anySlot()).found()) continue;
+    if (conflict.size() == 1 &&
+        !solve::canBe(solve::Outcome::False, conflict.front(), kind.anySlot()).found())
+      continue;
     context.add(describeConflict(kind, start, conflict));
   }
 }
@@ -140,11 +149,16 @@ extern const lint::Rule kStartNeverTrue{
     .group = &lint::kPreemption,
     .severity = Severity::Error,
     .summary = "A START that no job can satisfy.",
-    .why = "The slot stays unclaimed for ever, and nothing is logged. The usual causes are two owners joined by `&&`, a "
-           "night-time window written with `&&`, and a value that the attribute cannot have.\n\n"
-           "ClockMin runs from 0 to 1439, and ClockDay from 0 (Sunday) to 6. User is `name@domain`, and Owner is the bare "
-           "name.",
-    .exceptions = "A START that is switched off on purpose is not reported, be it by `False`, a macro or an advertised flag.",
+    .why =
+        "The slot stays unclaimed for ever, and nothing is logged. The usual causes are two owners joined by "
+        "`&&`, a "
+        "night-time window written with `&&`, and a value that the attribute cannot have.\n\n"
+        "ClockMin runs from 0 to 1439, and ClockDay from 0 (Sunday) to 6. User is `name@domain`, and Owner "
+        "is the bare "
+        "name.",
+    .exceptions =
+        "A START that is switched off on purpose is not reported, be it by `False`, a macro or an advertised "
+        "flag.",
     .bad = "use ROLE : Execute\nSTART = ClockMin > 18 * 60 && ClockMin < 7 * 60\n",
     .good = "use ROLE : Execute\nSTART = ClockMin > 18 * 60 || ClockMin < 7 * 60\n",
     .upstream = "condor_startd.V6/ResAttributes.cpp; condor_schedd.V6/qmgmt.cpp",

@@ -15,8 +15,8 @@ constexpr solve::AdId kBusy = 2;
 // A state of the machine in which the unclaimed slot takes a plain job, and the busy one evicts it.
 solve::Answer findLoop(const scene::SlotKind& kind, const classad::Ad& busy) {
   // The keyboard's figure covers the console, and the machine's load covers the slot's.
-  static const classad::Expr kConsistent = classad::parseBuiltIn(
-      "(KeyboardIdle <= ConsoleIdle) =!= false && (LoadAvg <= TotalLoadAvg) =!= false");
+  static const classad::Expr kConsistent =
+      classad::parseBuiltIn("(KeyboardIdle <= ConsoleIdle) =!= false && (LoadAvg <= TotalLoadAvg) =!= false");
   const std::vector<std::string> state(scene::machineState().begin(), scene::machineState().end());
   const auto own = [](std::string_view name) { return classad::Expr::attribute(name, classad::Scope::My); };
 
@@ -34,8 +34,9 @@ solve::Answer findLoop(const scene::SlotKind& kind, const classad::Ad& busy) {
 
 // If not, it is the job that PREEMPT objects to.
 bool isSparedInAnotherState(const scene::SlotKind& kind, const classad::Ad& busy, const classad::Ad& job) {
-  const solve::Scene anyState{solve::thisSlot(busy, {scene::machineState().begin(), scene::machineState().end()}),
-                              solve::thisJob(job), kind.options()};
+  const solve::Scene anyState{
+      solve::thisSlot(busy, {scene::machineState().begin(), scene::machineState().end()}),
+      solve::thisJob(job), kind.options()};
   return solve::canBe(solve::Outcome::NotTrue, scene::startdTests().evictsBusyJob.expr, anyState).found();
 }
 
@@ -44,7 +45,8 @@ void checkLoopOn(lint::Context& context, const scene::SlotKind& kind) {
   const pool::Knob& preempt = kind.vanillaKnob("PREEMPT");
   if (preempt.isDefault() || (!start.isWritten() && !preempt.isWritten())) return;
   const match::NameSet read = scene::namesBehind(kind.configured(), {"PREEMPT", "PREEMPT_VANILLA"});
-  if (std::none_of(read.begin(), read.end(), [](const std::string& name) { return scene::machineState().contains(name); })) {
+  if (std::none_of(read.begin(), read.end(),
+                   [](const std::string& name) { return scene::machineState().contains(name); })) {
     return;
   }
   const std::optional<classad::Ad> busy = kind.withPlainJob();
@@ -52,21 +54,26 @@ void checkLoopOn(lint::Context& context, const scene::SlotKind& kind) {
   if (!busy || !answer.witness) return;
   const solve::Witness witness = scene::narrowedTo(
       *answer.witness, scene::namesBehind(kind.configured(), {"Start", "PREEMPT", "PREEMPT_VANILLA"}));
-  const match::StartdVerdict verdict = match::pollStartd({}, witness.ads[kBusy], witness.ads[kJob], witness.context());
+  const match::StartdVerdict verdict =
+      match::pollStartd({}, witness.ads[kBusy], witness.ads[kJob], witness.context());
   const bool holds = verdict.action == match::StartdAction::Hold;
   if (verdict.action != match::StartdAction::Evict && !holds) return;
-  if (!scene::isShortRetirement(verdict.times) || !isSparedInAnotherState(kind, *busy, witness.ads[kJob])) return;
+  if (!scene::isShortRetirement(verdict.times) || !isSparedInAnotherState(kind, *busy, witness.ads[kJob]))
+    return;
 
   const Note cause = preempt.isWritten()
-                         ? Note{start.valueSpan(), start.isDefault() ? "START is True by default" : "START does not exclude that state"}
+                         ? Note{start.valueSpan(), start.isDefault() ? "START is True by default"
+                                                                     : "START does not exclude that state"}
                          : Note{preempt.valueSpan(), "this template sets PREEMPT"};
   context.add({
       .message = cat("the slot takes a job, ", holds ? "puts it on hold" : "evicts it",
                      " and takes the next, over and over: START and ", verdict.knob, " can be true at once"),
       .primary = scene::writtenPlace(preempt, start),
       .related = {cause},
-      .evidence = {cat("on ", witness.describe(kUnclaimed), ", START accepts ", witness.describe(kJob), " and ", verdict.knob, " evicts it")},
-      .fix = lint::Fix::advice(cat("make START false in that state, by adding the opposite of ", verdict.knob, "'s condition to it")),
+      .evidence = {cat("on ", witness.describe(kUnclaimed), ", START accepts ", witness.describe(kJob),
+                       " and ", verdict.knob, " evicts it")},
+      .fix = lint::Fix::advice(cat("make START false in that state, by adding the opposite of ", verdict.knob,
+                                   "'s condition to it")),
       .restsOn = {&start, &preempt, &kind.vanillaKnob("WANT_SUSPEND"), &kind.knob("MaxJobRetirementTime")},
   });
 }
@@ -81,11 +88,16 @@ extern const lint::Rule kStartPreemptLoop{
     .name = "start-preempt-loop",
     .group = &lint::kPreemption,
     .summary = "In some state of the machine, START accepts the jobs that PREEMPT evicts.",
-    .why = "Matching never looks at PREEMPT. If the keyboard, the load or the clock makes PREEMPT true and leaves START "
-           "true, the slot accepts a job, evicts it and accepts another for as long as that state lasts. Each round costs "
-           "a file transfer and gets no work done.",
-    .exceptions = "It is silent if PREEMPT also depends on the job's usage, its run time or its suspension, and if the job "
-                  "has an hour or more of retirement.",
+    .why =
+        "Matching never looks at PREEMPT. If the keyboard, the load or the clock makes PREEMPT true and "
+        "leaves START "
+        "true, the slot accepts a job, evicts it and accepts another for as long as that state lasts. Each "
+        "round costs "
+        "a file transfer and gets no work done.",
+    .exceptions =
+        "It is silent if PREEMPT also depends on the job's usage, its run time or its suspension, and if the "
+        "job "
+        "has an hour or more of retirement.",
     .bad = "use ROLE : Execute\nPREEMPT = KeyboardIdle < 60\n",
     .good = "use ROLE : Execute\nSTART = KeyboardIdle > 900\nPREEMPT = KeyboardIdle < 60\n",
     .upstream = "condor_startd.V6/Reqexp.cpp; condor_startd.V6/ResState.cpp, `eval_policy`",

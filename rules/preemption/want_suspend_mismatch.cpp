@@ -10,16 +10,21 @@ void checkDeadSuspend(lint::Context& context, const scene::SlotKind& kind) {
   const match::StartdTests& tests = scene::startdTests();
   if (!solve::neverTrue(tests.wantSuspend.expr, kind.anyBusySlot())) return;
   // A PREEMPT that reads SUSPEND is the usual way to evict instead.
-  const solve::Answer ignored = solve::canBeTrueWithout(tests.suspend.expr, tests.preempt.expr, kind.anyVanillaJob());
+  const solve::Answer ignored =
+      solve::canBeTrueWithout(tests.suspend.expr, tests.preempt.expr, kind.anyVanillaJob());
   if (!ignored.witness) return;
 
   const pool::Knob& want = kind.vanillaKnob("WANT_SUSPEND");
   context.add({
-      .message = cat("no job is ever suspended: ", suspend.name(), " is evaluated only while WANT_SUSPEND is true"),
+      .message =
+          cat("no job is ever suspended: ", suspend.name(), " is evaluated only while WANT_SUSPEND is true"),
       .primary = suspend.valueSpan(),
-      .related = {{want.valueSpan(), cat(want.name(), want.isDefault() ? " is False by default" : " is never true")}},
-      .evidence = {cat(suspend.name(), " is true for ", scene::describePolicyExample(*ignored.witness), ", and the job runs on")},
-      .fix = lint::Fix::advice(cat("set ", want.name(), " = $(", suspend.name(), "), which leaves PREEMPT in force at other times")),
+      .related = {{want.valueSpan(),
+                   cat(want.name(), want.isDefault() ? " is False by default" : " is never true")}},
+      .evidence = {cat(suspend.name(), " is true for ", scene::describePolicyExample(*ignored.witness),
+                       ", and the job runs on")},
+      .fix = lint::Fix::advice(cat("set ", want.name(), " = $(", suspend.name(),
+                                   "), which leaves PREEMPT in force at other times")),
       .restsOn = {&suspend, &want},
   });
 }
@@ -27,23 +32,28 @@ void checkDeadSuspend(lint::Context& context, const scene::SlotKind& kind) {
 void checkDeadPreempt(lint::Context& context, const scene::SlotKind& kind) {
   const pool::Knob& want = kind.vanillaKnob("WANT_SUSPEND");
   const pool::Knob& preempt = kind.vanillaKnob("PREEMPT");
-  if (want.isDefault() || scene::constantTruth(want) == false || scene::constantTruth(preempt) == false) return;
+  if (want.isDefault() || scene::constantTruth(want) == false || scene::constantTruth(preempt) == false)
+    return;
   if (!want.isWritten() && !preempt.isWritten()) return;
   const match::StartdTests& tests = scene::startdTests();
   const solve::Scene vanilla = kind.anyVanillaJob();
-  if (!solve::alwaysTrue(tests.wantSuspend.expr, vanilla) || !solve::neverTrue(tests.suspend.expr, vanilla)) return;
+  if (!solve::alwaysTrue(tests.wantSuspend.expr, vanilla) || !solve::neverTrue(tests.suspend.expr, vanilla))
+    return;
   const solve::Answer ignored = solve::canBeTrue(tests.preempt.expr, vanilla);
   if (!ignored.witness) return;
 
   const pool::Knob& suspend = kind.vanillaKnob("SUSPEND");
   context.add({
-      .message = cat(preempt.name(), " never evicts a job: while ", want.name(), " is true, only SUSPEND is evaluated"),
+      .message = cat(preempt.name(), " never evicts a job: while ", want.name(),
+                     " is true, only SUSPEND is evaluated"),
       .primary = scene::writtenPlace(want, preempt),
-      .related = {{suspend.valueSpan(), cat(suspend.name(), suspend.isDefault() ? " is False by default" : " is never true",
-                                            ", so no job gets to the suspended state in which PREEMPT would count")},
+      .related = {{suspend.valueSpan(),
+                   cat(suspend.name(), suspend.isDefault() ? " is False by default" : " is never true",
+                       ", so no job gets to the suspended state in which PREEMPT would count")},
                   {want.isWritten() ? preempt.valueSpan() : want.valueSpan(),
                    want.isWritten() ? "this is never looked at" : "this template sets WANT_SUSPEND"}},
-      .evidence = {cat(preempt.name(), " is true for ", scene::describePolicyExample(*ignored.witness), ", and the job runs on")},
+      .evidence = {cat(preempt.name(), " is true for ", scene::describePolicyExample(*ignored.witness),
+                       ", and the job runs on")},
       .fix = scene::assign(kind.startd(), want, "False", cat("set ", want.name(), " = False")),
       .restsOn = {&want, &suspend, &preempt},
   });
@@ -62,14 +72,23 @@ extern const lint::Rule kWantSuspendMismatch{
     .name = "want-suspend-mismatch",
     .group = &lint::kPreemption,
     .summary = "WANT_SUSPEND keeps the startd from ever evaluating SUSPEND, or PREEMPT.",
-    .why = "For a busy slot the startd evaluates only one of SUSPEND and PREEMPT, and WANT_SUSPEND picks which. It is false "
-           "by default, so SUSPEND alone suspends nothing. If it is always true, PREEMPT counts only once a job is "
-           "suspended, and with SUSPEND false that is never.",
-    .exceptions = "It is silent if PREEMPT evicts the job whenever SUSPEND is true, which is how the Desktop templates work "
-                  "with suspension turned off.",
-    .bad = "use ROLE : Execute\nSTART = KeyboardIdle > 900\nSUSPEND = KeyboardIdle < 60\nCONTINUE = KeyboardIdle > 300\n",
-    .good = "use ROLE : Execute\nSTART = KeyboardIdle > 900\nSUSPEND = KeyboardIdle < 60\nCONTINUE = KeyboardIdle > 300\n"
-            "WANT_SUSPEND = $(SUSPEND)\n",
+    .why =
+        "For a busy slot the startd evaluates only one of SUSPEND and PREEMPT, and WANT_SUSPEND picks which. "
+        "It is false "
+        "by default, so SUSPEND alone suspends nothing. If it is always true, PREEMPT counts only once a job "
+        "is "
+        "suspended, and with SUSPEND false that is never.",
+    .exceptions =
+        "It is silent if PREEMPT evicts the job whenever SUSPEND is true, which is how the Desktop templates "
+        "work "
+        "with suspension turned off.",
+    .bad =
+        "use ROLE : Execute\nSTART = KeyboardIdle > 900\nSUSPEND = KeyboardIdle < 60\nCONTINUE = "
+        "KeyboardIdle > 300\n",
+    .good =
+        "use ROLE : Execute\nSTART = KeyboardIdle > 900\nSUSPEND = KeyboardIdle < 60\nCONTINUE = "
+        "KeyboardIdle > 300\n"
+        "WANT_SUSPEND = $(SUSPEND)\n",
     .upstream = "condor_startd.V6/ResState.cpp, `eval_policy`",
     .daemon = pool::DaemonKind::Startd,
     .check = checkWantSuspend,

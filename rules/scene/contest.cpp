@@ -57,7 +57,8 @@ class WorkerContests {
     if (!byRank && !manager.isAssumed()) byRank = findRankContest(manager, kind);
     if (byRank) all_.push_back(std::move(*byRank));
     if (manager.isAssumed()) return;
-    if (std::optional<Contest> byPriority = findPriorityContest(manager, kind)) all_.push_back(std::move(*byPriority));
+    if (std::optional<Contest> byPriority = findPriorityContest(manager, kind))
+      all_.push_back(std::move(*byPriority));
   }
 
   std::vector<Contest> all_;
@@ -87,7 +88,8 @@ std::vector<Ad> Contest::fullMachine(const Load& load) const {
     slots.push_back(slot.build());
     if (occupied->parent) parent = synth::refreshChild(withStateOf(*occupied->parent, idle), slots.back());
   }
-  if (parent) slots.push_back(classad::AdBuilder(*parent).setInteger("Cpus", 0).setInteger("Memory", 0).build());
+  if (parent)
+    slots.push_back(classad::AdBuilder(*parent).setInteger("Cpus", 0).setInteger("Memory", 0).build());
   return slots;
 }
 
@@ -127,7 +129,8 @@ bool evicts(const match::Choice& choice) {
 
 CondorVersion scheddVersion(const lint::Context& context, const Contest& contest) {
   const pool::Daemon& startd = contest.kind->startd();
-  const std::vector<const pool::Daemon*> schedds = context.pool().daemonsWith(startd.host(), pool::DaemonKind::Schedd);
+  const std::vector<const pool::Daemon*> schedds =
+      context.pool().daemonsWith(startd.host(), pool::DaemonKind::Schedd);
   return schedds.size() == 1 ? schedds.front()->version() : startd.version();
 }
 

@@ -49,21 +49,24 @@ solve::Question twoJobs(const SlotKind& kind, solve::Subject running, solve::Sub
       "MY.RequestCpus >= 1 && MY.RequestCpus <= TARGET.Cpus && MY.RequestMemory >= 1 && "
       "MY.RequestMemory <= TARGET.Memory");
   solve::Question question{kind.options()};
-  question.add(solve::thisSlot(kind.idle(), openAttributes(kind, namesBehind(kind.configured(), {"Start", "Rank"}))));
+  question.add(
+      solve::thisSlot(kind.idle(), openAttributes(kind, namesBehind(kind.configured(), {"Start", "Rank"}))));
   question.add(std::move(running));
   question.add(std::move(waiting));
   for (const solve::AdId job : {kRunning, kWaiting}) {
     question.require(solve::isTrue({mine("Start"), kIdleSlot, job}));
     question.require(solve::isTrue({kFits, job, kIdleSlot}));
   }
-  // The negotiator compares the newcomer's rank as it is, while the startd has stored 0 for what is no number.
+  // The negotiator compares the newcomer's rank as it is, while the startd has stored 0 for what is no
+  // number.
   question.require(solve::is(solve::Outcome::Number, rankFor(kWaiting).term));
   return question;
 }
 
 bool namesSubmitter(const solve::Witness& witness, solve::AdId job) {
   return std::any_of(witness.choices.begin(), witness.choices.end(), [job](const solve::Choice& choice) {
-    return choice.ad == job && (equalsIgnoreCase(choice.name, "Owner") || equalsIgnoreCase(choice.name, "User"));
+    return choice.ad == job &&
+           (equalsIgnoreCase(choice.name, "Owner") || equalsIgnoreCase(choice.name, "User"));
   });
 }
 
@@ -80,12 +83,14 @@ void partSubmitters(Contest& contest, const solve::Witness& witness) {
 std::string circumstancesOf(const solve::Witness& witness) {
   std::vector<std::string> settings;
   for (const solve::AdId slot : {kIdleSlot, kClaimedSlot}) {
-    if (slot < witness.ads.size() && !witness.settings(slot).empty()) settings.push_back(witness.settings(slot));
+    if (slot < witness.ads.size() && !witness.settings(slot).empty())
+      settings.push_back(witness.settings(slot));
   }
   return settings.empty() ? "" : ", when the slot has " + join(settings, ", ");
 }
 
-Contest stage(const Manager& manager, const SlotKind& kind, match::MatchKind how, const solve::Witness& found) {
+Contest stage(const Manager& manager, const SlotKind& kind, match::MatchKind how,
+              const solve::Witness& found) {
   match::NameSet read = namesBehind(kind.configured(), {"Start", "Rank"});
   if (how == match::MatchKind::PriorityPreemption) {
     for (std::string& name : classad::referencedNames(manager.tests().preemptionRequirements.expr)) {
@@ -104,8 +109,10 @@ Contest stage(const Manager& manager, const SlotKind& kind, match::MatchKind how
                   .waitingInWords = witness.describe(kWaiting),
                   .circumstances = circumstancesOf(witness)};
   partSubmitters(contest, witness);
-  contest.priorities[match::submitterOf(contest.running)].priority = contest.isByRank() ? kGoodPriority : kBadPriority;
-  contest.priorities[match::submitterOf(contest.waiting)].priority = contest.isByRank() ? kBadPriority : kGoodPriority;
+  contest.priorities[match::submitterOf(contest.running)].priority =
+      contest.isByRank() ? kGoodPriority : kBadPriority;
+  contest.priorities[match::submitterOf(contest.waiting)].priority =
+      contest.isByRank() ? kBadPriority : kGoodPriority;
   return contest;
 }
 
@@ -122,7 +129,8 @@ Expr withAccountantsFigures(const Expr& requirements, const solve::Witness& witn
   return classad::rewrite(requirements, [&witness](const Expr& node) {
     if (node.kind() != classad::Kind::Attribute) return Expr();
     const std::optional<facts::Attribute> known = facts::findAttribute(node.name(), witness.version);
-    const bool isAccountants = (known && known->addedByNegotiator) || startsWithIgnoreCase(node.name(), "Remote") ||
+    const bool isAccountants = (known && known->addedByNegotiator) ||
+                               startsWithIgnoreCase(node.name(), "Remote") ||
                                startsWithIgnoreCase(node.name(), "Submitter");
     return isAccountants ? Expr::literal(witness.evaluate({node, kClaimedSlot, kWaiting})) : Expr();
   });
@@ -137,7 +145,8 @@ solve::Subject anyClaimOn(const SlotKind& kind, const Expr& requirements) {
   const match::NameSet ofTheJob(copied.begin(), copied.end());
   for (const std::string& name : names) {
     const bool isOfClaim = slot.fixed.has(name) && !kind.idle().has(name);
-    if (isOfClaim || ofTheJob.contains(name) || startsWithIgnoreCase(name, "EnteredCurrent")) slot.free.push_back(name);
+    if (isOfClaim || ofTheJob.contains(name) || startsWithIgnoreCase(name, "EnteredCurrent"))
+      slot.free.push_back(name);
   }
   return slot;
 }
@@ -149,14 +158,18 @@ std::optional<Contest> findParallelContest(const Manager& manager, const SlotKin
   if (!scheduler.isSet() || isConstant(kind.knob("RANK"))) return std::nullopt;
   const Value name = classad::evaluate(scheduler.expr(), kind.idle());
   if (!name.toString()) return std::nullopt;
-  const Ad parallel = classad::AdBuilder().set("Scheduler", name).setInteger("JobUniverse", kParallelUniverse).build();
-  const auto rankOf = [&kind](const Ad& job) { return synth::rankOf(kind.idle(), job, kind.context()).toNumber(); };
+  const Ad parallel =
+      classad::AdBuilder().set("Scheduler", name).setInteger("JobUniverse", kParallelUniverse).build();
+  const auto rankOf = [&kind](const Ad& job) {
+    return synth::rankOf(kind.idle(), job, kind.context()).toNumber();
+  };
   const std::optional<double> serialRank = rankOf(kind.plainJob());
   if (!serialRank || rankOf(classad::AdBuilder(kind.plainJob()).setAll(parallel).build()) <= serialRank) {
     return std::nullopt;
   }
 
-  solve::Subject serial = solve::anyJob(classad::AdBuilder().setInteger("JobUniverse", kVanillaUniverse).build());
+  solve::Subject serial =
+      solve::anyJob(classad::AdBuilder().setInteger("JobUniverse", kVanillaUniverse).build());
   serial.absent = {"Scheduler"};
   solve::Question question = twoJobs(kind, std::move(serial), solve::anyJob(parallel));
   question.require(solve::above(rankFor(kWaiting), rankFor(kRunning)));

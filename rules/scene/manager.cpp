@@ -19,14 +19,16 @@ solve::Scene Manager::anyClaim() const {
   solve::Subject slot = solve::anySlot(classad::AdBuilder().setString("State", "Claimed").build());
   slot.name = "claimed slot";
   slot.lacking = solve::Lacking::Anything;
-  return {std::move(slot),
-          solve::anyJob(),
-          {.version = daemon_.version(), .userMaps = daemon_.knob("NEGOTIATOR_CLASSAD_USER_MAP_NAMES").list()}};
+  return {
+      std::move(slot),
+      solve::anyJob(),
+      {.version = daemon_.version(), .userMaps = daemon_.knob("NEGOTIATOR_CLASSAD_USER_MAP_NAMES").list()}};
 }
 
 const solve::Answer& Manager::requirementsCanHold() const {
   if (!requirementsCanHold_) {
-    // Releases with no built-in value took one from the shipped example file, which we may not have been given.
+    // Releases with no built-in value took one from the shipped example file, which we may not have been
+    // given.
     const bool isUnstated = !requirements().expansion().setting.defined();
     requirementsCanHold_ =
         isUnstated ? solve::Answer() : solve::canBeTrue(tests_.preemptionRequirements.expr, anyClaim());

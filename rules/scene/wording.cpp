@@ -17,9 +17,11 @@ lint::Fix assign(const pool::Daemon& reader, const pool::Knob& knob, std::string
   if (knob.isWritten()) {
     if (knob.statement()->op == "@=") return lint::Fix::advice(std::move(description));
     const Span old = knob.valueSpan();
-    return lint::Fix::replace(old, cat(old.text().empty() ? " " : "", value), kSafety, std::move(description));
+    return lint::Fix::replace(old, cat(old.text().empty() ? " " : "", value), kSafety,
+                              std::move(description));
   }
-  const Span after = knob.isFromTemplate() ? knob.statement()->written().span : lint::placeOfRole(reader.host());
+  const Span after =
+      knob.isFromTemplate() ? knob.statement()->written().span : lint::placeOfRole(reader.host());
   return lint::Fix::insertLineAfter(after, cat(knob.name(), " = ", value), kSafety, std::move(description));
 }
 
@@ -28,7 +30,8 @@ std::string onHost(const lint::Context& context, const pool::Daemon& daemon) {
 }
 
 solve::Witness narrowedTo(solve::Witness witness, const match::NameSet& names) {
-  std::erase_if(witness.choices, [&names](const solve::Choice& choice) { return !names.contains(choice.name); });
+  std::erase_if(witness.choices,
+                [&names](const solve::Choice& choice) { return !names.contains(choice.name); });
   return witness;
 }
 

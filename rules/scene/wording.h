@@ -11,7 +11,8 @@
 
 namespace condor_policy::scene {
 
-// The knob's value if the administrator wrote it, or else the other's; a `use` line only if neither was written.
+// The knob's value if the administrator wrote it, or else the other's; a `use` line only if neither was
+// written.
 Span writtenPlace(const pool::Knob& knob, const pool::Knob& otherwise);
 
 // "NAME = VALUE" as the winning assignment, by replacing the value or adding a line.

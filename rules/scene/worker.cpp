@@ -34,7 +34,8 @@ bool setsKnobsBySlot(const pool::Daemon& startd) {
 }
 
 bool readsSlotId(const SlotKind& kind) {
-  return namesBehind(kind.configured(), {"Start", "Rank", "PREEMPT", "MaxJobRetirementTime"}).contains("SlotID");
+  return namesBehind(kind.configured(), {"Start", "Rank", "PREEMPT", "MaxJobRetirementTime"})
+      .contains("SlotID");
 }
 
 }  // namespace
@@ -62,8 +63,9 @@ const pool::Knob& SlotKind::vanillaKnob(std::string_view attribute) const {
 }
 
 bool SlotKind::hasSamePolicy(const SlotKind& other) const {
-  return std::equal(attributes_.begin(), attributes_.end(), other.attributes_.begin(), other.attributes_.end(),
-                    [](const synth::SlotAttribute& a, const synth::SlotAttribute& b) { return a.knob == b.knob; });
+  return std::equal(
+      attributes_.begin(), attributes_.end(), other.attributes_.begin(), other.attributes_.end(),
+      [](const synth::SlotAttribute& a, const synth::SlotAttribute& b) { return a.knob == b.knob; });
 }
 
 const Ad& SlotKind::idle() const {
@@ -72,7 +74,8 @@ const Ad& SlotKind::idle() const {
     const auto own = std::find_if(slots.begin(), slots.end(), [this](const Ad& slot) {
       return match::integerIn(slot, "SlotID") == planned_.id;
     });
-    idle_ = synth::unclaim(synth::withPolicy(*startd_, own == slots.end() ? Ad() : *own), claimRules(), context());
+    idle_ = synth::unclaim(synth::withPolicy(*startd_, own == slots.end() ? Ad() : *own), claimRules(),
+                           context());
   }
   return *idle_;
 }
@@ -97,7 +100,8 @@ std::optional<Occupied> SlotKind::occupy(const Ad& slot, const Ad& job, std::int
 }
 
 const Ad& SlotKind::plainJob() const {
-  if (!plainJob_) plainJob_ = synth::startJob(wantingOnlyRoom(synth::plainJob({.version = startd_->version()})));
+  if (!plainJob_)
+    plainJob_ = synth::startJob(wantingOnlyRoom(synth::plainJob({.version = startd_->version()})));
   return *plainJob_;
 }
 
@@ -118,7 +122,9 @@ match::EvictionTimes SlotKind::retirement() const {
   return match::evictionTimes({}, slot, plainJob(), context());
 }
 
-classad::Context SlotKind::context() const { return {.now = synth::kDefaultNow, .version = startd_->version()}; }
+classad::Context SlotKind::context() const {
+  return {.now = synth::kDefaultNow, .version = startd_->version()};
+}
 
 solve::Options SlotKind::options() const {
   solve::Options options{.version = startd_->version(), .now = synth::kDefaultNow};
@@ -143,7 +149,8 @@ solve::Scene SlotKind::anySlot() const {
 
 solve::Scene SlotKind::anyBusySlot() const {
   solve::Scene busy = anySlot();
-  busy.my.fixed = classad::AdBuilder(configured_).setString("State", "Claimed").setString("Activity", "Busy").build();
+  busy.my.fixed =
+      classad::AdBuilder(configured_).setString("State", "Claimed").setString("Activity", "Busy").build();
   return busy;
 }
 
@@ -194,7 +201,9 @@ bool isLongRetirement(const match::EvictionTimes& times) {
   return !times.cannotTell && times.retirementLeft >= kHour && times.signalAfter > 0;
 }
 
-bool isShortRetirement(const match::EvictionTimes& times) { return !times.cannotTell && !isLongRetirement(times); }
+bool isShortRetirement(const match::EvictionTimes& times) {
+  return !times.cannotTell && !isLongRetirement(times);
+}
 
 const match::NameSet& machineState() {
   static const match::NameSet kNames = {"KeyboardIdle", "ConsoleIdle", "LoadAvg",
