@@ -52,6 +52,10 @@ RULE(kRankIgnoresUserPriority)
 RULE(kLaterRankNeverDecides)
 
 // Slots and resources
+RULE(kBadSlotType)
+RULE(kSlotsOvercommitted)
+RULE(kSlotCountIgnored)
+RULE(kDefragNeverDrains)
 
 // Groups and quotas
 RULE(kGroupNotDeclared)
@@ -71,6 +75,7 @@ RULE(kUidDomainMismatch)
 RULE(kUnknownAuthMethod)
 
 // Upgrades
+RULE(kPslotDefaultChanged)
 RULE(kObsoleteKnob)
 RULE(kKnobTooNew)
 RULE(kPasswordIdentityChanged)

@@ -104,7 +104,7 @@ class ShareReader {
     const std::string_view name = trim(item.substr(0, equals));
     std::string_view value = trim(item.substr(equals + 1));
     if (value.empty()) {
-      refuse(item, cat("no amount directly follows '", item, "'"),
+      refuse(item, item == "=" ? "a space ends an item, so this '=' stands alone" : cat("no amount directly follows '", item, "'"),
              "write each item as NAME=AMOUNT, with no spaces");
       return;
     }
@@ -155,7 +155,7 @@ class ShareReader {
     PlanProblem& problem = refuse(name, cat("the machine has no resource named '", name, "'"),
                                   meant ? cat("replace ", name, " with ", *meant)
                                         : cat("declare it with MACHINE_RESOURCE_", name, ", or take it out"));
-    problem.replacement = meant;
+    if (problem.span.text() == name) problem.replacement = meant;
     problem.undeclared = name;
   }
 

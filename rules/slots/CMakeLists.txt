@@ -1,0 +1,1 @@
+policy_library(rules_slots DEPENDS lint synth)

@@ -1,0 +1,18 @@
+#include "rules/slots/slot_layout.h"
+
+namespace condor_policy::rules {
+
+lint::Finding findingOf(const synth::PlanProblem& problem) {
+  lint::Finding finding{.message = problem.message,
+                        .primary = problem.span,
+                        .related = problem.related,
+                        .fix = lint::Fix::advice(problem.remedy),
+                        .restsOn = problem.restsOn};
+  if (!problem.consequence.empty()) finding.related.insert(finding.related.begin(), {{}, problem.consequence});
+  if (problem.replacement) {
+    finding.fix = lint::Fix::replace(problem.span, *problem.replacement, lint::Safety::ChangesBehaviour, problem.remedy);
+  }
+  return finding;
+}
+
+}  // namespace condor_policy::rules
