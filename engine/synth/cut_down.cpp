@@ -92,6 +92,17 @@ std::vector<const Ad*> sampleOf(const std::vector<const Ad*>& ads) {
   return sample;
 }
 
+// Only a slot that was made from a config has attributes that are Unknown outright.
+void noteUnknown(const Ad& slot, const classad::Reads& reads, classad::Side side,
+                 std::set<std::string, LessIgnoreCase>& names) {
+  if (slot.text("Name")) return;
+  for (const classad::AttributeRead& read : reads.attributes) {
+    const Expr expr = read.side == side ? slot.find(read.name) : Expr();
+    if (expr && expr.kind() == classad::Kind::Unknown && !matchesAnyWildcard(read.name, {"Start", "Rank"}))
+      names.insert(read.name);
+  }
+}
+
 // Of one kind of ad: what it lacks, and the expressions that are undefined without it.
 struct Missed {
   std::set<std::string> attributes;
@@ -189,13 +200,16 @@ std::vector<Diagnostic> findMissedAttributes(const std::vector<Ad>& slots, const
   }
   Missed inSlots;
   Missed inJobs;
+  std::set<std::string, LessIgnoreCase> unknown;
   const auto tryOut = [&](const Ad& slot, const Ad& job, bool ofSlot, const char* attribute) {
     const Ad& my = ofSlot ? slot : job;
     classad::Reads reads;
     const classad::Context context{.now = now, .reads = &reads};
-    if (!my.has(attribute) ||
-        !classad::evaluateAttribute(attribute, my, ofSlot ? &job : &slot, context).isUndefined())
-      return;
+    if (!my.has(attribute)) return;
+    const Value value = classad::evaluateAttribute(attribute, my, ofSlot ? &job : &slot, context);
+    if (value.isUnknown())
+      noteUnknown(slot, reads, ofSlot ? classad::Side::My : classad::Side::Target, unknown);
+    if (!value.isUndefined()) return;
     const std::string expression = cat(ofSlot ? "a slot's " : "a job's ", attribute);
     for (const classad::AttributeRead& read : reads.attributes) {
       if (read.present) continue;
@@ -216,6 +230,17 @@ std::vector<Diagnostic> findMissedAttributes(const std::vector<Ad>& slots, const
   std::vector<Diagnostic> warnings;
   inSlots.report("slot", "condor_status", warnings);
   inJobs.report("job", "condor_q", warnings);
+  if (!unknown.empty()) {
+    const std::string& first = *unknown.begin();
+    warnings.push_back(
+        {cat("the answer depends on the slots' ", listInWords({unknown.begin(), unknown.end()}),
+             ", which the config does not give"),
+         {},
+         {{{},
+           cat("give --slots the output of condor_status -long, or state a value: --set ", first,
+               "=VALUE --set 'STARTD_ATTRS=$(STARTD_ATTRS) ", first, "'")}},
+         Severity::Warning});
+  }
   return warnings;
 }
 

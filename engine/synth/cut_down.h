@@ -14,8 +14,9 @@ namespace condor_policy::synth {
 Result<std::vector<Diagnostic>> completeSlots(std::vector<classad::Ad>& slots);
 std::vector<Diagnostic> completeJobs(std::vector<classad::Ad>& jobs);
 
-// A warning for each side that lacks attributes which every whole ad has, and for want of which a job's or a
-// slot's Requirements or Rank are undefined. It tries a sample of the pairs.
+// A warning for what only the real machine can tell, if that leaves a job's or a slot's Requirements or Rank
+// unknown. Likewise one for each side that lacks attributes which every whole ad has, and for want of which
+// they are undefined. It tries a sample of the pairs.
 std::vector<Diagnostic> findMissedAttributes(const std::vector<classad::Ad>& slots,
                                              const std::vector<classad::Ad>& jobs, std::int64_t now);
 

@@ -146,13 +146,12 @@ void addContainer(JobDraft& job) {
     }
     return;
   }
-  if (universe == "docker" || (docker && universe != "container"))
-    return job.set("WantDocker", Value::boolean(true));
+  if (universe == "docker") return job.set("WantDocker", Value::boolean(true));
   job.set("WantContainer", Value::boolean(true));
   const std::string name = image ? image->text : "";
-  const bool isSif = name.ends_with(".sif") || name.starts_with("oras:");
+
   job.set(docker || name.starts_with("docker:") ? "WantDockerImage"
-          : isSif                               ? "WantSIF"
+          : name.ends_with(".sif")              ? "WantSIF"
                                                 : "WantSandboxImage",
           Value::boolean(true));
 }

@@ -21,6 +21,10 @@ void addStandardRequest(JobDraft& job, std::string_view resource, std::int64_t u
   const std::string first = value->text.substr(0, value->text.find(','));
   if (const std::optional<std::int64_t> size = unitBytes > 0 ? parseSize(first, unitBytes) : std::nullopt) {
     job.set(attribute, classad::Value::integer(*size), value->span);
+  } else if (unitBytes > 0 && isDigit(value->text.front()) && isLetter(value->text.back()) &&
+             !classad::parse(value->text)) {
+    job.refuse({cat("'", value->text, "' is not a size; the units are K, M, G and T, with or without a B"),
+                value->span});
   } else {
     job.setExpression(attribute, *value);
   }

@@ -46,7 +46,7 @@ class RequirementsWriter {
     if (!expr) return;
     clauses_.push_back(classad::Expr::parentheses(expr));
     for (const classad::Expr& reference : classad::references(expr)) {
-      if (reference.scope() != classad::Scope::My) mentioned_.emplace(reference.name());
+      mentioned_.emplace(reference.name());
     }
   }
 
@@ -138,6 +138,10 @@ class RequirementsWriter {
         if (scheme.size() < file.size() && !scheme.empty())
           schemes.emplace(scheme.substr(scheme.rfind('+') + 1));
       }
+    }
+    const std::string image = stringIn(ad_, "ContainerImage").value_or("");
+    if (image.find("://") != std::string::npos && !matchesAnyWildcard(image, {"docker:*", "oras:*"})) {
+      schemes.insert(image.substr(0, image.find(':')));
     }
     const std::string plugins = stringIn(ad_, "TransferPlugins").value_or("");
     for (const std::string_view plugin : splitAny(plugins, ";")) {

@@ -104,7 +104,9 @@ class ShareReader {
     const std::string_view name = trim(item.substr(0, equals));
     std::string_view value = trim(item.substr(equals + 1));
     if (value.empty()) {
-      refuse(item, item == "=" ? "a space ends an item, so this '=' stands alone" : cat("no amount directly follows '", item, "'"),
+      refuse(item,
+             item == "=" ? "a space ends an item, so this '=' stands alone"
+                         : cat("no amount directly follows '", item, "'"),
              "write each item as NAME=AMOUNT, with no spaces");
       return;
     }

@@ -81,7 +81,7 @@ class SubmitReader {
           cat("'", parsed.name.str(), "' is not supported in a submit file; write its lines out here"),
           line.span()};
     }
-    if (statement.kind != StatementKind::Assignment || statement.op == ":") {
+    if (statement.kind != StatementKind::Assignment || statement.op == ":" || !statement.words.empty()) {
       return Diagnostic{"this line is neither NAME = VALUE nor a queue statement", line.span()};
     }
     return assign({parsed.name.str(), parsed.name.span()}, value);

@@ -19,10 +19,9 @@ constexpr char kDollarMark = '\x01';
 
 const SubmitCommands& predefinedMacros() {
   static const SubmitCommands macros = {
-      {"ARCH", {"X86_64"}},         {"OPSYS", {"LINUX"}},
-      {"IsLinux", {"true"}},        {"IsWindows", {"false"}},
-      {"Node", {"#pArAlLeLnOdE#"}}, {"DOLLAR", {std::string(1, kDollarMark)}},
-      {"Request_CPUs", {"1"}},      {"Request_Memory", {"MY.RequestMemory"}},
+      {"ARCH", {"X86_64"}},     {"OPSYS", {"LINUX"}},         {"IsLinux", {"true"}},
+      {"IsWindows", {"false"}}, {"Node", {"#pArAlLeLnOdE#"}}, {"DOLLAR", {std::string(1, kDollarMark)}},
+
   };
   return macros;
 }
@@ -88,7 +87,8 @@ std::string SubmitMacros::expandText(std::string text, int depth) {
     std::string value;
     if (match.call->function == config::Function::None) {
       const std::optional<config::KnobText> found = read(match.call->name());
-      value = found ? found->expanded : defaultIn(*match.call);
+      value =
+          found && (found->heldDollar || !found->expanded.empty()) ? found->expanded : defaultIn(*match.call);
     } else if (const auto result = config::callFunction(*match.call, {.version = version_}, read)) {
       value = result->hole == config::Hole::None ? result->text : std::string(config::kHoleText);
     } else if (fault_.empty()) {

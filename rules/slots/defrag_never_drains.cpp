@@ -19,8 +19,8 @@ Span listingOf(const pool::Daemon& defrag) {
   return list.valueSpan();
 }
 
-void reportIdleDefrag(lint::Context& context, const pool::Daemon& defrag, const pool::Knob& knob, std::string_view why,
-                      std::string remedy) {
+void reportIdleDefrag(lint::Context& context, const pool::Daemon& defrag, const pool::Knob& knob,
+                      std::string_view why, std::string remedy) {
   const bool isListed = defrag.presence() == pool::Presence::Listed;
   lint::Finding finding{.message = cat("the defrag daemon never drains a machine: ", why),
                         .primary = knob.isDefault() ? listingOf(defrag) : knob.valueSpan(),
@@ -28,7 +28,8 @@ void reportIdleDefrag(lint::Context& context, const pool::Daemon& defrag, const 
                         .fix = lint::Fix::advice(std::move(remedy)),
                         .host = &defrag.host(),
                         .restsOn = {&knob}};
-  if (isListed && !knob.isDefault()) finding.related.push_back({listingOf(defrag), "the daemon is started here"});
+  if (isListed && !knob.isDefault())
+    finding.related.push_back({listingOf(defrag), "the daemon is started here"});
   context.add(std::move(finding));
 }
 
@@ -38,7 +39,8 @@ void checkDefragSettings(lint::Context& context, const pool::Daemon& defrag) {
   // A fragment that only tunes the daemon does not show that it runs, nor that no other file gives a rate.
   if (defrag.presence() != pool::Presence::Listed && rate.isDefault()) return;
   if (rate.isKnown() && (!rate.isSet() || rate.number() == 0.0)) {
-    return reportIdleDefrag(context, defrag, rate, cat(kDrainRate, rate.isDefault() ? " is 0 by default" : " is 0"),
+    return reportIdleDefrag(context, defrag, rate,
+                            cat(kDrainRate, rate.isDefault() ? " is 0 by default" : " is 0"),
                             cat("set ", kDrainRate, " above 0; a fraction such as 0.5 will do"));
   }
   if (const std::optional<std::int64_t> seconds = interval.integer(); seconds > kLongestDefragInterval) {
@@ -51,15 +53,18 @@ void checkDefragSettings(lint::Context& context, const pool::Daemon& defrag) {
   for (const char* name : {"DEFRAG_MAX_CONCURRENT_DRAINING", "DEFRAG_MAX_WHOLE_MACHINES"}) {
     const pool::Knob& limit = defrag.knob(name);
     if (limit.integer() != 0) continue;
-    reportIdleDefrag(context, defrag, limit, cat(name, " is 0"), cat("raise ", name, ", or set it to -1 for no limit"));
+    reportIdleDefrag(context, defrag, limit, cat(name, " is 0"),
+                     cat("raise ", name, ", or set it to -1 for no limit"));
   }
 }
 
-// The daemon usually runs on the central manager, so without that host's whole DAEMON_LIST nothing is certain.
+// The daemon usually runs on the central manager, so without that host's whole DAEMON_LIST nothing is
+// certain.
 void checkDefragRuns(lint::Context& context, const pool::Host& host) {
   const pool::Pool& pool = context.pool();
   const pool::Knob& rate = host.knob(kDrainRate);
-  if (!rate.isWritten() || !(rate.number() > 0.0) || !pool.daemonsWith(host, DaemonKind::Defrag).empty()) return;
+  if (!rate.isWritten() || !(rate.number() > 0.0) || !pool.daemonsWith(host, DaemonKind::Defrag).empty())
+    return;
   const std::vector<const pool::Daemon*> negotiators = pool.daemonsWith(host, DaemonKind::Negotiator);
   if (negotiators.empty() || !host.statesItsDaemons()) return;
   const pool::Host& manager = host.runs(DaemonKind::Negotiator) ? host : negotiators.front()->host();
@@ -86,15 +91,19 @@ extern const lint::Rule kDefragNeverDrains{
     .name = "defrag-never-drains",
     .group = &lint::kSlots,
     .summary = "Defragmentation that is set up but never drains a machine.",
-    .why = "The defrag daemon drains DEFRAG_DRAINING_MACHINES_PER_HOUR machines an hour, which by default is none. A "
-           "DEFRAG_INTERVAL of over an hour resets that rate to 0, and a limit of 0 on draining or whole machines "
-           "stops it too. The daemon then only logs that it has nothing to do, while jobs that need many cores "
-           "wait behind small ones.\n\n"
-           "A rate also does nothing unless some host lists DEFRAG among its daemons.",
+    .why =
+        "The defrag daemon drains DEFRAG_DRAINING_MACHINES_PER_HOUR machines an hour, which by default is "
+        "none. A "
+        "DEFRAG_INTERVAL of over an hour resets that rate to 0, and a limit of 0 on draining or whole "
+        "machines "
+        "stops it too. The daemon then only logs that it has nothing to do, while jobs that need many cores "
+        "wait behind small ones.\n\n"
+        "A rate also does nothing unless some host lists DEFRAG among its daemons.",
     .exceptions = "Draining is paused on purpose, or the daemon runs on a host that was not given.",
     .bad = "use ROLE : CentralManager\nDAEMON_LIST = $(DAEMON_LIST) DEFRAG\nDEFRAG_MAX_WHOLE_MACHINES = 4\n",
-    .good = "use ROLE : CentralManager\nDAEMON_LIST = $(DAEMON_LIST) DEFRAG\nDEFRAG_MAX_WHOLE_MACHINES = 4\n"
-            "DEFRAG_DRAINING_MACHINES_PER_HOUR = 0.5\n",
+    .good =
+        "use ROLE : CentralManager\nDAEMON_LIST = $(DAEMON_LIST) DEFRAG\nDEFRAG_MAX_WHOLE_MACHINES = 4\n"
+        "DEFRAG_DRAINING_MACHINES_PER_HOUR = 0.5\n",
     .upstream = "defrag.cpp: Defrag::config, Defrag::poll",
     .checkHost = checkDefrag,
 };

@@ -8,9 +8,11 @@ lint::Finding findingOf(const synth::PlanProblem& problem) {
                         .related = problem.related,
                         .fix = lint::Fix::advice(problem.remedy),
                         .restsOn = problem.restsOn};
-  if (!problem.consequence.empty()) finding.related.insert(finding.related.begin(), {{}, problem.consequence});
+  if (!problem.consequence.empty())
+    finding.related.insert(finding.related.begin(), {{}, problem.consequence});
   if (problem.replacement) {
-    finding.fix = lint::Fix::replace(problem.span, *problem.replacement, lint::Safety::ChangesBehaviour, problem.remedy);
+    finding.fix = lint::Fix::replace(problem.span, *problem.replacement, lint::Safety::ChangesBehaviour,
+                                     problem.remedy);
   }
   return finding;
 }

@@ -23,7 +23,8 @@ bool isShortWith(int cores, const pool::Pool& pool, const pool::Daemon& startd, 
   hardware.diskKiB = hardware.diskKiB.value_or(cores * kDiskPerCoreKiB);
   const auto host = pool::Host::load(layout, pool.layout(), pool.sources());
   if (!host) return false;
-  const std::vector<PlanProblem> problems = synth::planSlots((*host)->viewAs(startd.subsystem()), hardware).problems;
+  const std::vector<PlanProblem> problems =
+      synth::planSlots((*host)->viewAs(startd.subsystem()), hardware).problems;
   return std::any_of(problems.begin(), problems.end(), [&problem](const PlanProblem& other) {
     return other.kind == problem.kind && other.resource == problem.resource;
   });
@@ -48,13 +49,18 @@ extern const lint::Rule kSlotsOvercommitted{
     .group = &lint::kSlots,
     .severity = Severity::Error,
     .summary = "Slots that together ask for more than the machine has.",
-    .why = "Each slot takes its share of every resource, and those that name none divide what is left. A bare `100%` "
-           "and the PartitionableSlot template leave nothing for another type.\n\n"
-           "Before 24.2, or with SLOT_CONFIG_FAILURE_MODE = ABORT, the startd exits. From 24.2 it runs on, and the "
-           "slots that do not fit are missing or broken. If no core is left for an automatic share, it hangs.",
-    .exceptions = "Backfill slots divide the machine a second time. Where the machine's size is not stated, by NUM_CPUS "
-                  "and MEMORY or in the project file, only a layout that fits neither a small nor a huge machine is "
-                  "reported.",
+    .why =
+        "Each slot takes its share of every resource, and those that name none divide what is left. A bare "
+        "`100%` "
+        "and the PartitionableSlot template leave nothing for another type.\n\n"
+        "Before 24.2, or with SLOT_CONFIG_FAILURE_MODE = ABORT, the startd exits. From 24.2 it runs on, and "
+        "the "
+        "slots that do not fit are missing or broken. If no core is left for an automatic share, it hangs.",
+    .exceptions =
+        "Backfill slots divide the machine a second time. Where the machine's size is not stated, by "
+        "NUM_CPUS "
+        "and MEMORY or in the project file, only a layout that fits neither a small nor a huge machine is "
+        "reported.",
     .bad = "use ROLE : Execute\nNUM_CPUS = 16\nSLOT_TYPE_1 = cpus=4\nNUM_SLOTS_TYPE_1 = 5\n",
     .good = "use ROLE : Execute\nNUM_CPUS = 16\nSLOT_TYPE_1 = cpus=4\nNUM_SLOTS_TYPE_1 = 4\n",
     .upstream = "slot_builder.cpp: buildCpuAttrs",

@@ -23,9 +23,13 @@ std::int64_t slotNumberIn(std::string_view name) {
 bool tellsSlotsApart(const Expr& node) {
   constexpr int kSlotsTried = 256;
   if (node.kind() != classad::Kind::Binary && node.kind() != classad::Kind::Call) return false;
-  const auto outcome = [&node](int id) { return classad::evaluate(node, classad::AdBuilder().setInteger("SlotID", id).build()); };
+  const auto outcome = [&node](int id) {
+    return classad::evaluate(node, classad::AdBuilder().setInteger("SlotID", id).build());
+  };
   const std::vector<Expr> names = classad::references(node);
-  const auto isSlotId = [](const Expr& name) { return name.isAttribute("SlotID") && name.scope() != classad::Scope::Target; };
+  const auto isSlotId = [](const Expr& name) {
+    return name.isAttribute("SlotID") && name.scope() != classad::Scope::Target;
+  };
   if (names.empty() || !std::all_of(names.begin(), names.end(), isSlotId)) return false;
   const classad::Value first = outcome(1);
   for (int id = 2; id <= kSlotsTried && first.type() == classad::Type::Boolean; ++id) {
@@ -50,8 +54,9 @@ void findInExpression(const pool::Knob& knob, std::vector<SlotDistinction>& foun
     const config::Statement* statement = knob.expansion().statementAt(node.range().begin);
     if (statement == nullptr || statement->provider == config::Provider::Template) return false;
     found.push_back({&knob, knob.spanOf(node),
-                     namesOther ? cat(knob.name(), " reads an attribute of a slot that does not exist")
-                                : cat(knob.name(), " tells slots apart by SlotID, but every job sees SlotID 1")});
+                     namesOther
+                         ? cat(knob.name(), " reads an attribute of a slot that does not exist")
+                         : cat(knob.name(), " tells slots apart by SlotID, but every job sees SlotID 1")});
     return false;
   });
 }
@@ -65,7 +70,8 @@ void checkDefaultLayout(lint::Context& context, const pool::Daemon& startd) {
   }
   for (const std::string& name : synth::assignedKnobs(startd, "SLOT")) {
     const pool::Knob& knob = startd.knob(name);
-    if (slotNumberIn(name) < 2 || !knob.isWritten() || !knob.isSet() || knob.expansion().setting.conditional) continue;
+    if (slotNumberIn(name) < 2 || !knob.isWritten() || !knob.isSet() || knob.expansion().setting.conditional)
+      continue;
     found.push_back({&knob, knob.nameSpan(), cat(name, " is for a slot that does not exist")});
   }
   if (found.empty()) return;
@@ -73,8 +79,11 @@ void checkDefaultLayout(lint::Context& context, const pool::Daemon& startd) {
   lint::Finding finding{
       .message = found.front().effect,
       .primary = found.front().span,
-      .related = {{{}, "from HTCondor 23.0, a machine with no slot types has one partitionable slot, not one slot for each core"}},
-      .fix = lint::Fix::advice("add 'use FEATURE : StaticSlots' to have a slot for each core, or restate the policy in resources"),
+      .related = {{{},
+                   "from HTCondor 23.0, a machine with no slot types has one partitionable slot, not one "
+                   "slot for each core"}},
+      .fix = lint::Fix::advice(
+          "add 'use FEATURE : StaticSlots' to have a slot for each core, or restate the policy in resources"),
       .restsOn = {found.front().knob, &startd.knob("NUM_SLOTS"), &startd.knob("NUM_SLOTS_TYPE_1")}};
   const auto other = std::find_if(found.begin(), found.end(), [&](const SlotDistinction& one) {
     return one.knob != found.front().knob && one.span != found.front().span;
@@ -89,10 +98,14 @@ extern const lint::Rule kPslotDefaultChanged{
     .name = "pslot-default-changed",
     .group = &lint::kUpgrades,
     .summary = "Policy for numbered slots on a machine that by default has only one.",
-    .why = "Before 23.0, a machine with no slot types had a static slot for each core. It now has one partitionable "
-           "slot, whose dynamic slots all have SlotID 1. A test of SlotID gives every job the answer meant for the "
-           "first slot, and settings for slot 2 and above are never read.",
-    .exceptions = "The config gives NUM_SLOTS or a count of any slot type, as `use FEATURE : StaticSlots` does.",
+    .why =
+        "Before 23.0, a machine with no slot types had a static slot for each core. It now has one "
+        "partitionable "
+        "slot, whose dynamic slots all have SlotID 1. A test of SlotID gives every job the answer meant for "
+        "the "
+        "first slot, and settings for slot 2 and above are never read.",
+    .exceptions =
+        "The config gives NUM_SLOTS or a count of any slot type, as `use FEATURE : StaticSlots` does.",
     .bad = "use ROLE : Execute\nSTART = SlotID > 2 || TARGET.IsShort =?= True\n",
     .good = "use ROLE : Execute\nuse FEATURE : StaticSlots\nSTART = SlotID > 2 || TARGET.IsShort =?= True\n",
     .upstream = "slot_builder.cpp: countTypes",
