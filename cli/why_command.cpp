@@ -3,12 +3,14 @@
 
 #include "cli/command.h"
 #include "cli/pool_options.h"
+#include "cli/why_cycle.h"
 #include "cli/why_findings.h"
 #include "cli/why_input.h"
 #include "engine/source/text.h"
 #include "explain/eviction/json_report.h"
 #include "explain/eviction/tally.h"
 #include "explain/eviction/text_report.h"
+#include "explain/match/report.h"
 #include "lint/report/json_report.h"
 #include "lint/report/text_report.h"
 
@@ -52,7 +54,8 @@ eviction::Supplement findingsSupplement(const std::vector<lint::Report>& finding
           join(texts, "\n")};
 }
 
-Result<ExitStatus> tellOfJobs(const Invocation& invocation, const eviction::Inquiry& inquiry) {
+Result<ExitStatus> tellOfJobs(const Invocation& invocation, const eviction::Inquiry& inquiry,
+                              const std::optional<Scenario>& scenario) {
   std::vector<Story> stories;
   for (const auto& [job, records] : inquiry.logs.jobs) stories.push_back(eviction::tellStory(inquiry, job));
   // Of a cluster, the first evicted job is told in full.
@@ -61,6 +64,7 @@ Result<ExitStatus> tellOfJobs(const Invocation& invocation, const eviction::Inqu
   const Story& lead = evicted != stories.end() ? *evicted : stories.front();
   const Result<std::vector<lint::Report>> findings = findingsBearingOn(invocation, inquiry.pool, lead);
   if (!findings) return findings.error();
+  const std::optional<ReplayedCycle> cycle = scenario ? replayCycle(*scenario, lead) : std::nullopt;
 
   if (invocation.wantsJson()) {
     Json evictions = Json::array();
@@ -72,6 +76,9 @@ Result<ExitStatus> tellOfJobs(const Invocation& invocation, const eviction::Inqu
         Json::object(
             {{"evictions", std::move(evictions)},
              {"jobs", Json::array(stories, eviction::jobJson)},
+             {"cycle", cycle
+                           ? explanation::toJson(cycle->answer).set("agrees_with_logs", cycle->agreesWithLogs)
+                           : Json()},
              {"findings", Json::array(*findings, [](const auto& report) { return lint::toJson(report); })}}),
         inquiry.logs);
     return ExitStatus::Done;
@@ -82,6 +89,7 @@ Result<ExitStatus> tellOfJobs(const Invocation& invocation, const eviction::Inqu
     Invocation::print("\n");
   }
   std::vector<eviction::Supplement> supplements;
+  if (cycle) supplements.push_back(cycleSupplement(*cycle, Invocation::palette()));
   if (!findings->empty()) supplements.push_back(findingsSupplement(*findings, lead, inquiry.pool));
   Invocation::print(eviction::renderStory(inquiry.logs, lead, supplements, Invocation::palette()));
   return ExitStatus::Done;
@@ -113,13 +121,19 @@ Result<ExitStatus> runWhy(Invocation& invocation) {
   const Result<pool::Pool> pool = loadPool(invocation);
   if (!pool) return pool.error();
   warnOfRefusals(*pool);
+  const Result<std::optional<Scenario>> scenario = loadEarlierCycle(invocation, *pool);
+  if (!scenario) return scenario.error();
   const Result<logs::Logs> all = readWhyLogs(invocation, *pool, *jobs, std::move(paths));
   if (!all) return all.error();
   if (!invocation.wantsJson()) {
     for (const Diagnostic& warning : all->warnings) Invocation::warn(warning);
   }
-  const eviction::Inquiry inquiry{*all, *pool};
-  if (!jobs->takesAll()) return tellOfJobs(invocation, inquiry);
+  eviction::Inquiry inquiry{*all, *pool};
+  if (*scenario) {
+    inquiry.slots = (*scenario)->snapshot.slots;
+    inquiry.jobs = (*scenario)->snapshot.jobs;
+  }
+  if (!jobs->takesAll()) return tellOfJobs(invocation, inquiry, *scenario);
   tallyEvictions(invocation, inquiry);
   return ExitStatus::Done;
 }
@@ -133,8 +147,8 @@ Command whyCommand() {
       .operands = {"JOB PATH",
                    "a job (123.0) or cluster (123), then logs, job ads, folders of them, or - (default: this "
                    "machine's logs)"},
-      .options =
-          std::vector<Option>{{"--all", "", "count every eviction in the logs; give no JOB"}} + poolOptions(),
+      .options = std::vector<Option>{{"--all", "", "count every eviction in the logs; give no JOB"}} +
+                 earlierCycleOptions() + poolOptions(),
       .examples = {"condor-policy why 123.0 job.log",
                    "condor-policy why 123.0 job.log /var/log/condor --config hosts/",
                    "condor-policy why --all /var/log/condor"},

@@ -122,7 +122,9 @@ bool isLastRunOf(const JobAd& ad, const Run& run) {
 
 void completeFromAd(History& history) {
   const JobAd& ad = *history.ad;
-  const std::int64_t starts = ad.integer("NumJobStarts").value_or(0);
+  std::int64_t starts = ad.integer("NumJobStarts").value_or(0);
+  // The queue learns of a start only at the shadow's next update.
+  if (isOnASlot(ad.integer("JobStatus")) && ad.integer("JobRunCount") > starts) ++starts;
   std::optional<Event> ending = starts > 0 ? endOfLastRun(ad) : std::nullopt;
   if (std::optional<Event> status = presentStatus(ad); status && !history.hasEventLog) {
     if (!ending || ending->type != status->type) history.between.push_back(*std::move(status));

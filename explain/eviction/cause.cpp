@@ -95,6 +95,7 @@ Causes causesOfCode(int number) {
 }
 
 int codeNamed(std::string_view name) {
+  if (equalsIgnoreCase(name, "VacateBase")) return code::kJobPolicyVacate;  // the first name of that number
   for (const CodeMeaning& meaning : kCodeMeanings) {
     if (equalsIgnoreCase(meaning.name, name)) return meaning.number;
   }

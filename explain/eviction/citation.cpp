@@ -42,7 +42,9 @@ void markTrueClause(Setting& setting, const pool::Knob* knob, const classad::Exp
   } else if (open.size() == 1 && clauses.size() > 1) {
     mark(open.front());
     setting.remarks.push_back(cat("Only the clause ", setting.clause, " can have been true."));
-  } else if (open.size() > 1) {
+  } else if (open.size() == 1) {
+    setting.remarks.emplace_back("It must have been true, but these files lack the values that it read.");
+  } else {
     std::vector<std::string> texts;
     std::transform(open.begin(), open.end(), std::back_inserter(texts),
                    [](const classad::Expr& clause) { return cat('(', classad::unparse(clause), ')'); });

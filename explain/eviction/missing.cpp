@@ -43,7 +43,7 @@ void remarkOnTheLog(const Run& run, Verdict& verdict) {
   }
   if (!remark.empty()) verdict.remarks.insert(verdict.remarks.begin(), remark);
   if (verdict.byElimination) {
-    verdict.remarks.emplace_back("This rests on the configuration's being the same then as now.");
+    verdict.remarks.emplace_back("This assumes that the configuration has not changed since.");
   }
 }
 

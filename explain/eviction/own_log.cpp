@@ -90,6 +90,7 @@ void readRemoval(Verdict& verdict, const History& history) {
   // condor_rm always names its user, so these are a policy's own words.
   verdict.possible = {Cause::SystemPolicy};
   verdict.knob = "SYSTEM_PERIODIC_REMOVE";
+  if (mentions(verdict.reason, verdict.knob)) return;
   if (history.ad == nullptr || history.ad->ad.has("PeriodicRemoveReason")) {
     verdict.possible.push_back(Cause::JobPolicy);
     verdict.knob.clear();
@@ -149,7 +150,7 @@ Causes uncodedCauses(const History& history, const Run& run) {
   Causes causes = {Cause::RankPreemption, Cause::PriorityPreemption, Cause::StartdPreempt,
                    Cause::Drain,          Cause::AdminVacate,        Cause::StartdShutdown,
                    Cause::UserVacate,     Cause::CondorNow,          Cause::ScheddShutdown};
-  if (history.ad != nullptr && hasPolicy(history, "PeriodicVacate")) causes.push_back(Cause::JobPolicy);
+  if (history.ad == nullptr || hasPolicy(history, "PeriodicVacate")) causes.push_back(Cause::JobPolicy);
   // An event log would have gone on to show these.
   const Event* evicted = run.find(EventType::Evicted);
   if (!run.endIsLogged || (evicted != nullptr && evicted->cutShort)) {

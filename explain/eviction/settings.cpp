@@ -161,7 +161,7 @@ class Consultation {
     if (trace.value().isUnknown()) return;
     const double value = trace.value().toNumber().value_or(0);
     const std::string inputs = replay_.describeInputs(trace);
-    std::string remark = cat("It gives ", whose, ' ', value, inputs.empty() ? "" : ": ", inputs, ".");
+    std::string remark = cat("It scores ", whose, " at ", value, inputs.empty() ? "" : ": ", inputs, ".");
     if (!trace.value().isNumber())
       remark += cat(" (", toUpper(classad::unparse(trace.value())), " counts as 0.)");
     setting.remarks.push_back(std::move(remark));

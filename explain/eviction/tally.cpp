@@ -36,6 +36,7 @@ void Tally::add(const Story& story) {
     for (std::size_t way = 0; way < kWays.size(); ++way) count(counts_[way][names[way]]);
     count(total_);
     if (!verdict.cause()) ++unsettled_;
+    if (!story.history.runs[run].seconds()) ++untimed_;
   }
 }
 
@@ -71,6 +72,10 @@ std::string Tally::render(Palette palette) const {
     text += '\n' + wrap(cat("These files do not settle the cause of ", counted(unsettled_, "eviction"),
                             ". Ask about one job to see which logs would."));
   }
+  if (untimed_ > 0) {
+    text += '\n' + wrap(cat("The core-hours leave out ", counted(untimed_, "run"),
+                            " whose start or end is not logged."));
+  }
   if (unclear_ > 0)
     text +=
         '\n' + wrap(cat("Not counted: ", counted(unclear_, "run"), " whose end these files do not explain."));
@@ -82,6 +87,7 @@ Json Tally::toJson() const {
                             {"jobs", jobs_},
                             {"core_hours_lost", total_.coreHours},
                             {"unsettled", unsettled_},
+                            {"untimed", untimed_},
                             {"unclear_runs", unclear_}});
   for (std::size_t way = 0; way < kWays.size(); ++way) {
     json.set(cat("by_", kWays[way]), Json::array(largestFirst(counts_[way]), [](const Row& row) {

@@ -40,6 +40,8 @@ class Tally {
   Count total_;
   std::size_t jobs_ = 0;
   std::size_t unsettled_ = 0;
+  // Evictions whose run has no logged start or end, and so no cost.
+  std::size_t untimed_ = 0;
   // Runs that may or may not have been evicted.
   std::size_t unclear_ = 0;
 };

@@ -18,7 +18,7 @@ void addRun(std::vector<Moment>& moments, const Story& story, std::size_t index)
   const Run& run = story.history.runs[index];
   const std::string name = cat("run ", index + 1);
   const std::string place = run.slot.empty() ? run.machine() : run.slot;
-  const bool isOver = story.verdicts[index].ending != Ending::None;
+  const Verdict& verdict = story.verdicts[index];
   moments.push_back({run.start, cat(name, " started", place.empty() ? "" : " on ", place)});
   const std::size_t first = moments.size();
   for (const logs::Event& event : run.events) {
@@ -29,7 +29,7 @@ void addRun(std::vector<Moment>& moments, const Story& story, std::size_t index)
        {std::pair(logs::SignKind::Retiring, "  due to be evicted, but allowed to run on"),
         std::pair(logs::SignKind::Preempting, "  told to stop")}) {
     const logs::Sign* sign = run.startd.find(kind);
-    if (sign == nullptr || story.verdicts[index].ending != Ending::Evicted || !run.end) continue;
+    if (sign == nullptr || verdict.ending != Ending::Evicted || !run.end) continue;
     const logs::LogTime time = sign->line.time.plus(run.startd.offset);
     // Unless the job lingered, the line of its eviction says as much.
     const std::int64_t lead = logs::secondsBetween(time, *run.end);
@@ -38,9 +38,12 @@ void addRun(std::vector<Moment>& moments, const Story& story, std::size_t index)
   std::stable_sort(
       moments.begin() + static_cast<std::ptrdiff_t>(first), moments.end(),
       [](const Moment& a, const Moment& b) { return logs::secondsBetween(*a.time, *b.time) > 0; });
-  if (!isOver) return;
-  moments.push_back({run.end, cat(name, run.seconds() ? ", after " + formatDuration(*run.seconds()) : "",
-                                  ": ", describeEnding(story, index))});
+  if (verdict.ending == Ending::None) return;
+  moments.push_back(
+      {run.end,
+       cat(name, run.seconds() ? ", after " + formatDuration(*run.seconds()) : "", ": ",
+           describeEnding(story, index),
+           verdict.ending == Ending::Failed && !verdict.reason.empty() ? ": " + verdict.reason : "")});
 }
 
 }  // namespace

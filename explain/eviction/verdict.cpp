@@ -116,6 +116,10 @@ void hearMachine(Verdict& verdict, const History& history, const Run& run) {
 
 void hearSubmitSide(Verdict& verdict, const Run& run) {
   if (verdict.cause()) return;
+  // A schedd that saw the run end would have logged its own shutdown before.
+  if (run.schedd && run.schedd->end && run.schedd.find(SignKind::ScheddShutdown) == nullptr) {
+    std::erase(verdict.possible, Cause::ScheddShutdown);
+  }
   if (const Sign* sign = run.schedd.find(SignKind::ScheddShutdown);
       sign != nullptr && (verdict.may(Cause::ScheddShutdown) || verdict.code == code::kScheddVacate)) {
     verdict.possible = {Cause::ScheddShutdown};
@@ -151,7 +155,8 @@ void readMatch(Verdict& verdict, const logs::Match& match) {
     verdict.possible = {Cause::RankPreemption};  // nobody outranks themselves in priority
   } else if (forbidsPriority(match)) {
     verdict.possible = {Cause::RankPreemption};
-    verdict.evidence.push_back({*match.requirements, "so it cannot have been for user priority"});
+    verdict.evidence.push_back(
+        {*match.requirements, "the matchmaker's setting at the time rules out user priority"});
   } else if (verdict.ownRank) {
     verdict.possible = {Cause::PriorityPreemption};
   }

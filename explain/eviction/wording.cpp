@@ -38,20 +38,24 @@ std::string describeRankPreemption(const Verdict& verdict) {
                        : " (its RANK setting)");
 }
 
+// The priorities are no reason in themselves: the rule may read quotas instead, or nothing.
 std::string describePriorityPreemption(const Verdict& verdict) {
   const logs::Contest* contest = contestOf(verdict);
-  std::string text =
-      cat("the pool gave the slot to ", describeRival(verdict), ", to share itself among users");
-  if (contest == nullptr || verdict.match->merged) return text + " (by user priority)";
-  return cat(text, ": that user's priority was ", contest->priority, " and this one's ",
-             contest->victimPriority, " (lower is better; it rises with recent use)");
+  const std::string text =
+      "the pool's rule for sharing among users (PREEMPTION_REQUIREMENTS) gave the slot to " +
+      describeRival(verdict);
+  if (contest == nullptr || verdict.match->merged) return text;
+  return cat(text, ", whose user priority was ", contest->priority, " against this owner's ",
+             contest->victimPriority, " (lower is better)");
 }
 
 std::string describeDrain(const Verdict& verdict) {
   if (verdict.byDefrag) return "condor_defrag was emptying that machine, to make room for large jobs";
-  if (verdict.drainReason.empty())
-    return "that machine was being emptied of jobs (condor_drain or condor_defrag)";
-  return "that machine was being emptied of jobs (condor_drain)" + inQuotes(verdict.drainReason);
+  const std::string text = "that machine was being emptied of jobs (condor_drain";
+  if (verdict.drainReason.empty()) return text + " or condor_defrag)";
+  // Without -reason, the tool gives "by USER".
+  if (verdict.drainReason.starts_with("by ")) return cat(text, ", run ", verdict.drainReason, ")");
+  return cat(text, ")", inQuotes(verdict.drainReason));
 }
 
 // What a policy did, and its own words if it has any.
@@ -85,7 +89,7 @@ std::string describeCause(const Run& run, const Verdict& verdict, Cause cause) {
     case Cause::PriorityPreemption: return describePriorityPreemption(verdict);
     case Cause::StartdPreempt:
       return cat("that machine's own rule for stopping jobs (", verdict.knob,
-                 ") became true; no other job took the slot");
+                 ") became true; no other job had a part in it");
     case Cause::StartdHold:
       return cat("that machine stopped it and put it on hold",
                  verdict.knob.empty() ? "" : cat(" (", verdict.knob, ")"), inQuotes(verdict.reason));
@@ -110,24 +114,19 @@ std::string describeExit(const Run& run) {
   return "exited";
 }
 
-std::string describeFailure(const Run& run, const Verdict& verdict) {
-  return (run.find(EventType::Held) != nullptr ? "was put on hold" : "failed") + inQuotes(verdict.reason);
-}
-
 std::string onMachine(const Run& run) { return run.machine().empty() ? "" : " on " + run.machine(); }
 
 // For a job that has no runs.
 std::string describeWaiting(const History& history) {
-  if (!history.between.empty() && history.between.back().type != EventType::Submitted &&
-      history.between.back().type != EventType::Released) {
-    return cat("these files show no run of it. Its last event: ", describeEvent(history.between.back()), ".");
+  const EventType last = history.between.empty() ? EventType::Submitted : history.between.back().type;
+  if (last != EventType::Submitted && last != EventType::Released) {
+    return cat("there is no run of it here, and its last event is ", describeEvent(history.between.back()),
+               ".");
   }
-  const bool seenWhole = history.submission() != nullptr || history.ad != nullptr;
-  std::string text =
-      seenWhole ? "it had not started when these files end." : "these files show no run of it.";
+  std::string text = "it was waiting for a slot when these files end.";
   if (history.rejection != nullptr) {
     text += cat(" The pool's matchmaker last passed it over at ", history.rejection->line.time.text(),
-                inQuotes(history.rejection->reason), ".");
+                inQuotes(history.rejection->reason), ". `condor-policy explain` says why a job waits.");
   }
   return text;
 }
@@ -169,7 +168,10 @@ std::string describeLastRun(const Story& story) {
       return cat(describeExit(run), onMachine(run), after, ", and a policy then ",
                  run.find(EventType::Held) != nullptr ? "put it on hold" : "put it back in the queue",
                  inQuotes(verdict.reason), ".");
-    case Ending::Failed: return cat("ran", onMachine(run), " and ", describeFailure(run, verdict), ".");
+    case Ending::Failed:
+      return cat("failed", onMachine(run), after,
+                 run.find(EventType::Held) != nullptr ? " and was put on hold" : "", inQuotes(verdict.reason),
+                 ".");
     case Ending::None:
       return cat("was ", describeEnding(story, story.verdicts.size() - 1), onMachine(run),
                  " when these files end.");
@@ -179,7 +181,13 @@ std::string describeLastRun(const Story& story) {
 
 std::string summariseWithoutEviction(const Story& story) {
   const std::string job = story.history.job.text();
-  if (story.verdicts.empty()) return cat("Job ", job, " was not evicted: ", describeWaiting(story.history));
+  // Files that begin after the job did may have missed one.
+  const History& history = story.history;
+  const bool seenWhole = history.submission() != nullptr ||
+                         (history.ad != nullptr && history.ad->integer("NumVacates").value_or(0) == 0);
+  const std::string lead = seenWhole ? cat("Job ", job, " was not evicted: ")
+                                     : cat("These files show no eviction of job ", job, ": ");
+  if (story.verdicts.empty()) return lead + describeWaiting(history);
   const auto unclear =
       static_cast<std::size_t>(std::count_if(story.verdicts.begin(), story.verdicts.end(),
                                              [](const Verdict& v) { return v.ending == Ending::Unclear; }));
@@ -190,7 +198,7 @@ std::string summariseWithoutEviction(const Story& story) {
         " ended. The job's event log (`log =` in its submit file) or `condor_history -long ", job,
         "` would.");
   }
-  return cat("Job ", job, " was not evicted: it ", describeLastRun(story), describeLookalikes(story));
+  return cat(lead, "it ", describeLastRun(story), describeLookalikes(story));
 }
 
 }  // namespace
@@ -218,8 +226,8 @@ std::string summarise(const Story& story) {
   const std::string lead = cat("Job ", story.history.job.text(), " was evicted ");
   const std::string last = explainEviction(story, groups.back().back());
   if (count == 1) return cat(lead, last, ".");
-  return cat(lead, count, " times", groups.size() == 1 ? " in the same way" : "", ", the last time ", last,
-             ".");
+  return cat(lead, count == 2 ? "twice" : cat(count, " times"), groups.size() == 1 ? " in the same way" : "",
+             ", the last time ", last, ".");
 }
 
 std::string nameCauses(const Verdict& verdict) {
@@ -237,7 +245,7 @@ std::string describeEnding(const Story& story, std::size_t run) {
     case Ending::Evicted: return cat(held ? "evicted and held (" : "evicted (", nameCauses(verdict), ")");
     case Ending::Exited: return describeExit(which);
     case Ending::Requeued: return describeExit(which) + (held ? ", and was held" : ", to be run again");
-    case Ending::Failed: return describeFailure(which, verdict);
+    case Ending::Failed: return held ? "failed, and was held" : "failed";
     case Ending::Unclear: return "ended; these files do not say how";
     case Ending::None: break;
   }
@@ -281,8 +289,10 @@ std::vector<std::string> describeContents(const logs::Logs& all) {
   std::optional<logs::LogTime> last;
   for (const logs::LogFile& file : all.files) {
     if (file.kinds.empty()) continue;
-    if (file.first && (!first || logs::secondsBetween(*first, *file.first) < 0)) first = file.first;
-    if (file.last && (!last || logs::secondsBetween(*last, *file.last) > 0)) last = file.last;
+    for (const std::optional<logs::LogTime>& time : {file.first, file.last}) {
+      if (time && (!first || logs::secondsBetween(*first, *time) < 0)) first = time;
+      if (time && (!last || logs::secondsBetween(*last, *time) > 0)) last = time;
+    }
   }
   std::vector<std::string> notes;
   if (first && last) notes.push_back(cat("they run from ", first->text(), " to ", last->text()));
