@@ -1,5 +1,6 @@
 #include "engine/match/autoclusters.h"
 
+#include <algorithm>
 #include <array>
 #include <string_view>
 #include <utility>
@@ -31,7 +32,8 @@ constexpr std::array kNeverSignificant = {"CurrentTime",
                                           "DSlotId",
                                           "PartitionableSlot",
                                           "DynamicSlot",
-                                          "Offline"};
+                                          "Offline",
+                                          "PelicanPluginVersion"};
 
 // Collects the names that expressions look for outside a slot's ad.
 class OutsideNames {
@@ -61,36 +63,48 @@ class OutsideNames {
   std::unordered_map<const void*, Walked> undecided_;
 };
 
-}  // namespace
-
-NameSet significantAttributes(const Policy& policy, const std::vector<classad::Ad>& slots) {
+// A knob's names are looked for in one slot.
+NameSet namesInKnobs(const Policy& policy, const classad::Ad& slot) {
   NameSet names;
   OutsideNames outside(names);
-  for (const classad::Ad& slot : slots) {
-    slot.forEachExpression([&](std::string_view, const classad::Expr& expr) { outside.add(expr, slot); });
-  }
-
-  // A knob's names are looked for in one slot, which is taken to have whatever a running job would add.
-  classad::AdBuilder sample(slots.empty() ? classad::Ad() : slots.front());
-  for (const std::string& name : policy.startdJobAttributes) sample.setBoolean(name, true);
-  const classad::Ad busySlot = sample.build();
   for (const classad::Expr* knob :
        {&policy.preemptionRequirements, &policy.preemptionRank, &policy.preJobRank, &policy.postJobRank}) {
-    outside.add(*knob, busySlot);
+    outside.add(*knob, slot);
   }
   outside.add(policy.jobConstraint, {});
-
-  for (const char* name : kNeverSignificant) names.erase(name);
-  for (const std::string& name : policy.insignificantAttributes) names.erase(name);
   return names;
 }
 
-Autoclusters::Autoclusters(const Policy& policy, const std::vector<classad::Ad>& slots)
-    : significant_(significantAttributes(policy, slots)),
+// The negotiator takes that slot to have whatever a running job would add.
+classad::Ad sampleSlot(const Policy& policy, const std::vector<classad::Ad>& slots) {
+  classad::AdBuilder sample(slots.empty() ? classad::Ad() : slots.front());
+  for (const std::string& name : policy.startdJobAttributes) sample.setBoolean(name, true);
+  return sample.build();
+}
+
+bool knobsNameCopiedAttribute(const Policy& policy) {
+  const NameSet names = namesInKnobs(policy, {});
+  return std::any_of(policy.startdJobAttributes.begin(), policy.startdJobAttributes.end(),
+                     [&names](const std::string& name) { return names.contains(name); });
+}
+
+}  // namespace
+
+Autoclusters::Autoclusters(const Policy& policy, const std::vector<classad::Ad>& slots, bool forOneJob)
+    : forOneJob_(forOneJob && !knobsNameCopiedAttribute(policy)),
+      significant_(namesInKnobs(policy, sampleSlot(policy, slots))),
       withheld_(kNeverSignificant.begin(), kNeverSignificant.end()) {
-  significant_.insert({"Requirements", "Rank", "ConcurrencyLimits", "FlockTo"});
-  withheld_.insert(policy.startdJobAttributes.begin(), policy.startdJobAttributes.end());
   withheld_.insert(policy.insignificantAttributes.begin(), policy.insignificantAttributes.end());
+  if (!forOneJob_) {
+    OutsideNames outside(significant_);
+    for (const classad::Ad& slot : slots) {
+      slot.forEachExpression([&](std::string_view, const classad::Expr& expr) { outside.add(expr, slot); });
+    }
+  }
+  for (const std::string& name : withheld_) significant_.erase(name);
+  significant_.insert({"Requirements", "Rank", "ConcurrencyLimits", "FlockTo"});
+  // Of these, the schedd sends just the ones that a slot reads. Only a knob could miss the others.
+  if (!forOneJob_) withheld_.insert(policy.startdJobAttributes.begin(), policy.startdJobAttributes.end());
   for (const char* alwaysSent : {"Owner", "ClusterId", "ProcId", "GlobalJobId"}) withheld_.erase(alwaysSent);
 }
 

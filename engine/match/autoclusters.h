@@ -10,10 +10,8 @@
 
 namespace condor_policy::match {
 
-// The job attributes that the slots and the negotiator's expressions may read.
-NameSet significantAttributes(const Policy& policy, const std::vector<classad::Ad>& slots);
-
 // Sorts jobs into autoclusters: those that agree on every significant attribute and on all that these name.
+// An attribute is significant if a slot or one of the negotiator's expressions may read it from a job.
 class Autoclusters {
  public:
   struct Member {
@@ -22,11 +20,15 @@ class Autoclusters {
     classad::Ad request;
   };
 
-  Autoclusters(const Policy& policy, const std::vector<classad::Ad>& slots);
+  // Reading every attribute of every slot is most of the work on a large pool. With `forOneJob`, there being
+  // nothing to tell apart, it is left out where it cannot change the request.
+  Autoclusters(const Policy& policy, const std::vector<classad::Ad>& slots, bool forOneJob);
 
+  bool isForOneJob() const { return forOneJob_; }
   Member add(const classad::Ad& job);
 
  private:
+  bool forOneJob_;
   NameSet significant_;
   NameSet withheld_;
   Fingerprints fingerprints_;

@@ -55,6 +55,27 @@ TEST_CASE("a submitter's jobs go by JobPrio and then by id") {
   CHECK(lastReasonOf(simulation) == "slots-taken");
 }
 
+TEST_CASE("a refusal stands for the jobs that agree on all that the slots read") {
+  TestPool pool;
+  pool.addSlots(2, "Requirements = TARGET.Wanted");
+  pool.addJobs(2, "alice", "Wanted = false");
+  pool.addJobs(1, "alice", "Wanted = true");
+  const Simulation simulation = pool.run();
+  REQUIRE(simulation.matches.size() == 1);
+  CHECK(simulation.matches.front().job == 2);
+}
+
+TEST_CASE("a knob sees an unscoped job attribute that startds copy only if a slot reads it too") {
+  const auto outcome = [](std::string_view slot) {
+    TestPool pool{.manager = "STARTD_JOB_ATTRS = Urgent\nPREEMPTION_REQUIREMENTS = Urgent =?= true\n"};
+    pool.addBusySlots(1, "alice", slot);
+    pool.addJobs(1, "bob", "Urgent = true");
+    return pool.run().outcomeOf(0);
+  };
+  CHECK(!outcome(""));
+  CHECK(outcome("Note = TARGET.Urgent") == MatchKind::PriorityPreemption);
+}
+
 TEST_CASE("running jobs count against a concurrency limit") {
   TestPool pool{.manager = "DB_LIMIT = 5\n"};
   pool.addSlots(4);

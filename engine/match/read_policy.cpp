@@ -219,9 +219,10 @@ Policy readPolicy(const pool::Daemon& negotiator) {
   policy.accounting = readAccounting(knobs);
   policy.quotas = readQuotas(knobs);
   policy.limits = readLimits(negotiator, knobs);
-  policy.unmodelledKnobs = knobs.inUse({"USE_GLOBAL_JOB_PRIOS", "NEGOTIATOR_IGNORE_JOB_RANKS",
-                                        "NEGOTIATOR_TRIM_SHUTDOWN_THRESHOLD", "NEGOTIATOR_CROSS_SLOT_PRIOS",
-                                        "NEGOTIATOR_CLASSAD_USER_MAP_NAMES"});
+  policy.unmodelledKnobs =
+      knobs.inUse({"USE_GLOBAL_JOB_PRIOS", "NEGOTIATOR_IGNORE_JOB_RANKS",
+                   "NEGOTIATOR_TRIM_SHUTDOWN_THRESHOLD", "NEGOTIATOR_CROSS_SLOT_PRIOS",
+                   "NEGOTIATOR_CLASSAD_USER_MAP_NAMES", "REMOVE_SIGNIFICANT_ATTRIBUTES_REGEX"});
   policy.unknownKnobs = std::move(knobs.unknown);
   policy.faults = std::move(knobs.faults);
   return policy;

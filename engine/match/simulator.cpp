@@ -14,7 +14,7 @@ Simulator::Simulator(const Snapshot& snapshot, const std::vector<classad::Ad>& s
       context_{.now = snapshot.now, .version = record.policy.version},
       priorities_(snapshot.priorities),
       slots_(slots, startds, context_),
-      autoclusters_(record.policy, slots) {
+      autoclusters_(record.policy, slots, true) {
   for (const classad::Ad& ad : snapshot.jobs) {
     Job job{.ad = ad, .active = isIdle(ad) && needsSlot(ad), .parallel = isParallel(ad)};
     job.submitter = job.parallel ? dedicatedSchedulerOf(ad, slots) : submitterOf(ad);
@@ -75,7 +75,11 @@ void Simulator::explainIdleJobs(Negotiation& negotiation, const std::vector<Subm
     const JobQueue& queue = submitters[submitter].queue;
     for (std::size_t place = 0; place < queue.size(); ++place) {
       Job& job = jobs_[queue[place].job];
-      if (queue.waits(place) && !job.refusal) job.refusal = negotiation.refusalOf(submitter, place);
+      if (!queue.waits(place) || job.refusal) continue;
+      job.refusal = negotiation.refusalOf(submitter, place);
+      if (job.refusal->reason == IdleReason::SlotsTaken && job.held > 0) {
+        job.refusal->subject = cat(job.held, " of its ", job.nodes, " nodes");
+      }
     }
   }
 }

@@ -47,6 +47,10 @@ std::vector<Submitter> Simulator::gatherSubmitters(const Policy& policy,
     if (job.released && job.wantsSlots()) queued.emplace_back(queueOrderOf(job.ad), index);
   }
   std::sort(queued.begin(), queued.end());
+  if (queued.size() > 1 && autoclusters_.isForOneJob()) {
+    autoclusters_ = Autoclusters(policy, slots, false);
+    for (Job& job : jobs_) job.member.reset();
+  }
 
   std::vector<Submitter> submitters;
   SubmitterIndex known(submitters);

@@ -42,7 +42,10 @@ std::string describeIdleReason(const match::IdleJob& idle, const match::Simulati
     case LowerRank: return claimed + "their RANK is lower for the job than for their own, or undefined";
     case Retirement: return claimed + "their jobs have retirement time left";
     case PreemptionRequirements: return claimed + "PREEMPTION_REQUIREMENTS is not true";
-    case SlotsTaken: return "the slots that match went to other jobs in this cycle";
+    case SlotsTaken:
+      // A parallel job may have taken them itself.
+      return subject.empty() ? "the slots that match went to other jobs in this cycle"
+                             : cat("the job has ", subject, ", and no slot that matches is left");
     case ConcurrencyLimit: return describeFullLimit(subject, simulation.policy.limits);
     case Share: return "the submitter's share of the pool has no room";
     case Ceiling: return "the submitter has reached its ceiling";
