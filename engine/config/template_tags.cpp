@@ -71,10 +71,23 @@ TagKind rubyStatementKind(std::string_view code) {
   return opens || (isKeyword && !isComplete) ? TagKind::Open : TagKind::Silent;
 }
 
+// No config has a line that is just `@NAME@`, unless it closes a block of that odd name.
+bool hasPlaceholderLine(std::string_view text) {
+  if (text.find('@') == std::string_view::npos) return false;
+  for (std::string_view line : splitAny(text, "\n")) {
+    line = trim(line);
+    if (line.size() > 2 && line.front() == '@' && line.back() == '@' &&
+        leadingWord(line.substr(1)).size() == line.size() - 2) {
+      return text.find(cat("@=", line.substr(1))) == std::string_view::npos;
+    }
+  }
+  return false;
+}
+
 class TagScanner {
  public:
   TagScanner(std::string_view text, std::string_view fileName)
-      : text_(text), named_(isNamedAsTemplate(fileName)), placeholders_(mayHavePlaceholders(fileName)) {}
+      : text_(text), named_(isNamedAsTemplate(fileName)), placeholders_(mayHavePlaceholders(fileName) || hasPlaceholderLine(text)) {}
 
   std::vector<TemplateTag> run() {
     const std::string_view starts = placeholders_ ? "{<$@" : "{<";

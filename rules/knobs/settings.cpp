@@ -8,6 +8,9 @@
 namespace condor_policy::rules {
 namespace {
 
+// It had built in the macros of the example file, from which many sites' files descend.
+constexpr CondorVersion kStockFilesEra{8, 4, 0};
+
 void classifySetting(NamedSetting& setting, const NameUse& use, const pool::Pool& pool,
                      CondorVersion version) {
   const std::string& name = setting.name;
@@ -27,6 +30,8 @@ void classifySetting(NamedSetting& setting, const NameUse& use, const pool::Pool
     setting.spelling = nearest->name;
   } else if (isKnown) {
     setting.standing = Standing::Known;
+  } else if (facts::findKnob(name, kStockFilesEra)) {
+    setting.standing = Standing::Stock;
   }
 }
 
@@ -37,6 +42,7 @@ Settings::Settings(lint::Context& context, const pool::Host& host) {
   for (const auto& entry : context.shared<WrittenStatements>(host).all) {
     const config::Statement& statement = *entry.statement;
     if (!statement.assigns() || isMisread(statement)) continue;
+    if (entry.followsUnfinished && !facts::findKnob(statement.name, host.version())) continue;
     const auto [found, isNew] = indexes.try_emplace(statement.name, all.size());
     if (isNew) all.push_back({statement.name, {}});
     all[found->second].assignments.push_back(&statement);

@@ -67,7 +67,7 @@ extern const lint::Rule kUnusedSetting{
         "last use was deleted looks like a setting and does nothing.",
     .exceptions =
         "A script may fetch the value with `condor_config_val`; declare such names in the project file. "
-        "The names of HTCondor-CE, OSG and glideinWMS are known.",
+        "The names of HTCondor-CE, OSG and glideinWMS are known, as are the example macros of old releases.",
     .bad = "USE_CCB = True\n",
     .good = "CCB_ADDRESS = $(COLLECTOR_HOST)\n",
     .upstream = "condor_utils/config.cpp, `Parse_macros`",

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "rules/knobs/continuation.h"
+
 namespace condor_policy::rules {
 
 std::vector<const config::Config*> readingsOf(const pool::Host& host) {
@@ -62,7 +64,10 @@ WrittenStatements::WrittenStatements(lint::Context& /*context*/, const pool::Hos
       const bool isReached = statement.taken != config::Taken::No || refused.contains(&statement);
       if (isReached && isByAdministrator(&statement) &&
           seen.emplace(statement.span.file, statement.span.begin).second) {
-        all.push_back({&statement, config});
+        const bool followsUnfinished =
+            !all.empty() && all.back().next() == &statement &&
+            (isUnfinished(*all.back().statement) || endingComment(*all.back().statement) != nullptr);
+        all.push_back({&statement, config, followsUnfinished});
       }
     }
   }

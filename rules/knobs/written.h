@@ -29,6 +29,8 @@ struct WrittenStatements {
   struct Entry {
     const config::Statement* statement;
     const config::Config* config;
+    // The statement before it is cut short, so this line may be the rest of that one's value.
+    bool followsUnfinished = false;
 
     // The statement on the line right after it, or null.
     const config::Statement* next() const;

@@ -3,7 +3,7 @@
 #include "engine/config/macro_syntax.h"
 #include "rules/knobs/name_use.h"
 #include "rules/knobs/written.h"
-#include "rules/syntax/continuation.h"
+#include "rules/knobs/continuation.h"
 
 namespace condor_policy::rules {
 namespace {
@@ -138,7 +138,7 @@ extern const lint::Rule kBrokenContinuation{
     .bad = "START = RequestCpus <= 8 \\\nCLAIM_WORKLIFE = 600\n",
     .good = "START = RequestCpus <= 8\nCLAIM_WORKLIFE = 600\n",
     .upstream = "condor_utils/config.cpp, `getline_implementation`",
-    .supersedes = "syntax-error expression-syntax invalid-value",
+    .supersedes = "syntax-error expression-syntax unquoted-string invalid-value",
     .checkHost = checkBrokenContinuation,
 };
 

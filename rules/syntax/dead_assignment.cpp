@@ -17,9 +17,9 @@ class Readings {
     for (const config::Mention& mention : config.mentions())
       byName_[std::string(withoutPrefix(mention.name))].insert(mention.statement->position);
     for (const config::Statement& one : config.statements()) {
-      // A condition may reach any name through another macro.
+      // A template's own statements follow its `use`. A condition may reach any name through another macro.
       const bool hasMacro = one.value.str().find('$') != std::string::npos;
-      if (one.kind == Kind::Use || one.kind == Kind::Include || one.kind == Kind::Invalid ||
+      if ((one.kind == Kind::Use && one.value.hasHole()) || one.kind == Kind::Include || one.kind == Kind::Invalid ||
           ((one.kind == Kind::If || one.kind == Kind::Elif) && hasMacro)) {
         ofAnyName_.insert(one.position);
       }

@@ -59,6 +59,15 @@ bool regroupsHarmlessly(const Capture& capture, Op inner) {
                              outer == Op::BitOr || outer == Op::Elvis));
 }
 
+// `False || x`, as a knob with that default has once it is extended, is as good as `x` in a condition.
+bool onlyAddsFalse(const Capture& capture, const Expr& inner) {
+  const Op outer = capture.outer.op();
+  if (capture.isOnTheLeft || inner.op() != Op::Or || (outer != Op::And && !classad::isComparison(outer))) return false;
+  const Expr& first = classad::stripParentheses(inner.child(0));
+  return first.kind() == classad::Kind::Literal && first.literal().toBool() == false &&
+         inner.child(1).precedence() >= capture.outer.precedence();
+}
+
 std::string_view operatorOf(const Expr& node) {
   return node.kind() == classad::Kind::Conditional ? "? :" : classad::spelling(node.op());
 }
@@ -138,7 +147,7 @@ class PrecedenceCheck {
     if (!inner || (inner->kind() != classad::Kind::Binary && inner->kind() != classad::Kind::Conditional))
       return;
     for (const Capture& capture : captures) {
-      if (regroupsHarmlessly(capture, inner->op())) continue;
+      if (regroupsHarmlessly(capture, inner->op()) || onlyAddsFalse(capture, *inner)) continue;
       lint::Finding finding = describeCapture(knob, use, capture, *inner, macro);
       if (reported_.emplace(finding.primary.file, finding.primary.begin).second)
         context_.add(std::move(finding));

@@ -1,6 +1,6 @@
 #include "engine/config/macro_syntax.h"
 #include "rules/knobs/written.h"
-#include "rules/syntax/continuation.h"
+
 
 namespace condor_policy::rules {
 namespace {
@@ -48,13 +48,10 @@ lint::Finding describeMisread(const config::Statement& statement) {
 }
 
 void checkMisreadAssignment(lint::Context& context, const pool::Host& host) {
-  // The rest of a value that was cut short is for broken-continuation to report.
-  const config::Statement* remainder = nullptr;
   for (const auto& entry : context.shared<WrittenStatements>(host).all) {
-    const config::Statement& statement = *entry.statement;
-    if (statement.assigns() && isMisread(statement) && &statement != remainder)
-      context.add(describeMisread(statement));
-    remainder = isUnfinished(statement) || endingComment(statement) != nullptr ? entry.next() : nullptr;
+    // The rest of a value that was cut short is for broken-continuation to report.
+    if (entry.statement->assigns() && isMisread(*entry.statement) && !entry.followsUnfinished)
+      context.add(describeMisread(*entry.statement));
   }
 }
 
@@ -75,7 +72,7 @@ extern const lint::Rule kMisreadAssignment{
     .bad = "DAEMON_LIST += DEFRAG\n",
     .good = "DAEMON_LIST = $(DAEMON_LIST) DEFRAG\n",
     .upstream = "condor_utils/config.cpp, `Parse_macros`",
-    .supersedes = "expression-syntax invalid-value overwritten-setting",
+    .supersedes = "expression-syntax unquoted-string invalid-value overwritten-setting",
     .checkHost = checkMisreadAssignment,
 };
 

@@ -2,7 +2,7 @@
 
 #include "rules/knobs/live_values.h"
 #include "rules/knobs/written.h"
-#include "rules/syntax/continuation.h"
+#include "rules/knobs/continuation.h"
 
 namespace condor_policy::rules {
 namespace {
@@ -102,7 +102,7 @@ extern const lint::Rule kTrailingComment{
     .bad = "MAX_JOBS_RUNNING = 4000  # limited by memory\n",
     .good = "# limited by memory\nMAX_JOBS_RUNNING = 4000\n",
     .upstream = "condor_utils/config.cpp, `getline_implementation`",
-    .supersedes = "syntax-error expression-syntax invalid-value undefined-macro",
+    .supersedes = "syntax-error expression-syntax unquoted-string invalid-value undefined-macro",
     .checkHost = checkTrailingComment,
 };
 

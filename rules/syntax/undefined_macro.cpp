@@ -38,8 +38,10 @@ bool gapBreaks(const LiveValue& value, const config::Reference& gap, CondorVersi
   return parsesWithTermsIn(true) && !parsesWithTermsIn(false);
 }
 
-// The smallest `use` template that would define the macro.
+// The smallest feature template that would define the name, if that is a mere macro and no knob.
 std::optional<facts::Template> findTemplateDefining(std::string_view name, CondorVersion version) {
+  const std::optional<facts::Knob> knob = facts::findKnob(name, version);
+  if (knob && (knob->type != facts::KnobType::Unknown || !knob->readers.empty())) return std::nullopt;
   std::optional<facts::Template> found;
   for (const facts::Template& candidate : facts::allTemplates(version)) {
     if (candidate.category != "FEATURE" || (found && found->body.size() < candidate.body.size())) continue;
@@ -54,8 +56,7 @@ lint::Fix adviseOnUndefined(const config::Reference& gap, const pool::Host& host
   if (gap.kind == config::Reference::Kind::Self)
     return lint::Fix::advice(cat("give it a default for the first time, as in $(", gap.name, ":False)"));
   std::optional<std::string> meant = closestName(gap.name, host.config().assignedNames());
-  if (const auto feature = findTemplateDefining(gap.name, host.version());
-      feature && !facts::findKnob(gap.name, host.version()))
+  if (const auto feature = findTemplateDefining(gap.name, host.version()))
     return lint::Fix::advice(cat("define it, or add 'use FEATURE : ", feature->name, "', which does"));
   if (!meant) {
     const std::optional<facts::Suggestion> knob = facts::nearestKnob(gap.name, host.version());
@@ -86,7 +87,9 @@ std::optional<lint::Finding> judgeGap(const LiveValue& value, const config::Refe
   const bool breaks = unread == nullptr && gapBreaks(value, gap, host.version());
   // A list may start from nothing, a macro that is tested for is optional, and so is a knob left unset.
   const std::optional<facts::Knob> known = facts::findKnob(gap.name, host.version(), use.site());
-  const bool isUnsetKnob = known && known->isRead() && !known->loose && value.knob->isSet();
+  const std::string_view text = value.knob->expansion().text.str();
+  const bool isWholePolicy = value.hasType(facts::KnobType::Expression) && trim(gap.range.of(text)) == trim(text);
+  const bool isUnsetKnob = known && known->isRead() && !known->loose && !isWholePolicy;
   if (!breaks && (isSelf || use.isTestedForBeingDefined(gap.name) || isUnsetKnob)) return std::nullopt;
 
   lint::Finding finding{.primary = gap.span, .fix = adviseOnUndefined(gap, host)};
@@ -103,7 +106,13 @@ std::optional<lint::Finding> judgeGap(const LiveValue& value, const config::Refe
   }
   finding.message = cat(consequenceOfGap(value, breaks), ", because $(", gap.name, ") ",
                         isSelf ? "has no earlier value" : "is not defined");
-  finding.severity = !value.isReadHere ? Severity::Note : breaks ? Severity::Error : Severity::Warning;
+  finding.severity = breaks ? Severity::Error : Severity::Warning;
+  if (!value.isReadHere) finding.severity = Severity::Note;
+  if (known && known->status == facts::KnobStatus::AddOn) {
+    finding.message = cat("$(", gap.name, ") is not defined here; ", known->addOn, " may supply it");
+    finding.severity = Severity::Note;
+    return finding;
+  }
   if (value.knob->isSet())
     finding.evidence.push_back(cat(value.knob->name(), " becomes ", quoteValue(value.knob->text())));
   for (const CondorVersion older : {CondorVersion{10, 0, 0}, CondorVersion{8, 4, 0}}) {
@@ -201,7 +210,7 @@ extern const lint::Rule kUndefinedMacro{
         "left "
         "empty admits every job. If the gap breaks an expression the finding is an error; if a file that was "
         "not "
-        "read may define the name, a note.\n\n"
+        "read, or an add-on, may define the name, a note.\n\n"
         "CPUIdle, KeyboardBusy, ActivationTimer and their like are not built in from 23.0; "
         "`use FEATURE : POLICY_EXPR_FRAGMENTS` brings them back.",
     .exceptions =
@@ -211,7 +220,7 @@ extern const lint::Rule kUndefinedMacro{
     .bad = "SmallEnough = RequestCpus <= 8\nSTART = $(SmallEnuogh)\n",
     .good = "SmallEnough = RequestCpus <= 8\nSTART = $(SmallEnough)\n",
     .upstream = "condor_utils/config.cpp, `expand_macro`",
-    .supersedes = "expression-syntax invalid-value",
+    .supersedes = "expression-syntax unquoted-string invalid-value",
     .checkHost = checkUndefinedMacro,
 };
 

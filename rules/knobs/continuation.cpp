@@ -1,4 +1,4 @@
-#include "rules/syntax/continuation.h"
+#include "rules/knobs/continuation.h"
 
 #include <algorithm>
 
