@@ -165,7 +165,12 @@ class Generator:
             head += f"LOCAL_CONFIG_FILE = {self.file('local', 0)}, {self.file('local', 0)}\n"
         self.files[ROOT] = head + self.saved(self.statements(0))
         pick = self.random.choice
-        return Case(self.files, pick([None, "STARTD", "STARTD", "SCHEDD", "MASTER"]), pick([None, None, "LOC"]))
+        subsystem, local_name = pick([None, "STARTD", "STARTD", "SCHEDD", "MASTER"]), pick([None, None, "LOC"])
+        if subsystem == "STARTD" and local_name:
+            # condor_config_val looks up the name that it found, LOC.X, a second time, and so finds STARTD.LOC.X.
+            # No daemon does.
+            self.files = {name: text.replace("STARTD.LOC.", "SCHEDD.LOC.") for name, text in self.files.items()}
+        return Case(self.files, subsystem, local_name)
 
 
 def limit_memory() -> None:
@@ -196,8 +201,9 @@ def ask_htcondor(program: str, case: Case, folder: Path) -> Outcome:
     *values, _ = done.stdout.decode(errors="replace").split(SEPARATOR + "\n")
     if len(values) == len(KNOBS):
         return Outcome("values", tuple(value.removesuffix("\n") or None for value in values))
-    # The innermost file's message comes first.
-    place = re.search(r'(?:source Error ".*",|Configuration Error) Line (\d+)', done.stderr.decode(errors="replace"))
+    # The innermost file's message comes first; a file that cannot be opened has one of its own, at line 0.
+    errors = done.stderr.decode(errors="replace")
+    place = re.search(r'(?:source Error ".*",|Configuration Error) Line ([1-9]\d*)', errors)
     return Outcome("refused", (int(place[1]),)) if place else Outcome("failed")
 
 

@@ -162,7 +162,9 @@ class Expander {
   std::optional<KnobText> argumentValue(std::string_view name, Segment place, Hole& hole) {
     if (!isLegalName(name) || parseReal(name)) return std::nullopt;
     const Definition definition = table_.find(name, viewpoint_);
-    if (!definition.setting.defined() && definition.hole() == Hole::None) return std::nullopt;
+    // A knob that the table lists with no default is as good as absent here.
+    const bool hasValue = definition.raw != nullptr || !definition.builtIn.empty();
+    if (!hasValue && definition.hole() == Hole::None) return std::nullopt;
     if (++functionDepth_ > kMaxFunctionDepth) stop(cat(kMaxFunctionDepth, " functions within functions"));
     place.reference = addReference({.kind = Reference::Kind::Argument,
                                     .name = std::string(name),

@@ -36,6 +36,11 @@ TEST_CASE("each character leads back to the line that wrote it") {
   CHECK_EQ(join(chain, " "), "MINUTE Idle START");
 }
 
+TEST_CASE("a function takes a knob with no value for plain text") {
+  const TestHost host = TestHost::of("Empty =\nA = <$STRING(STARTD_ATTRS)> <$STRING(Empty)>\n");
+  CHECK_EQ(host->expand("A").text.str(), "<STARTD_ATTRS> <>");
+}
+
 TEST_CASE("a template's text leads to the use line, and its argument to itself") {
   const TestHost host = TestHost::of("\nuse POLICY : Limit_Job_Runtimes(4321)\n");
   const Expansion preempt = host->expand("PREEMPT");

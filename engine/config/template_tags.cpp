@@ -87,7 +87,9 @@ bool hasPlaceholderLine(std::string_view text) {
 class TagScanner {
  public:
   TagScanner(std::string_view text, std::string_view fileName)
-      : text_(text), named_(isNamedAsTemplate(fileName)), placeholders_(mayHavePlaceholders(fileName) || hasPlaceholderLine(text)) {}
+      : text_(text),
+        named_(isNamedAsTemplate(fileName)),
+        placeholders_(mayHavePlaceholders(fileName) || hasPlaceholderLine(text)) {}
 
   std::vector<TemplateTag> run() {
     const std::string_view starts = placeholders_ ? "{<$@" : "{<";

@@ -24,8 +24,9 @@ struct TemplateTag {
 };
 
 // `$VAR`, `${VAR}` and `@VAR@` count only in a file named as a template of no particular language (.in,
-// .template, .tmpl, .tpl), or with a line that is just `@VAR@`. The brackets of Jinja and ERB are told by their shape in any file.
-// A tag that opens or closes several blocks is listed once for each, with an empty range after the first.
+// .template, .tmpl, .tpl), or with a line that is just `@VAR@`. The brackets of Jinja and ERB are told by
+// their shape in any file. A tag that opens or closes several blocks is listed once for each, with an empty
+// range after the first.
 std::vector<TemplateTag> findTemplateTags(std::string_view text, std::string_view fileName);
 
 // Whether its extension is that of any kind of template.

@@ -52,7 +52,8 @@ std::optional<lint::Finding> judgePrefix(const NamedSetting& setting, const Name
 lint::Finding mergeAlike(std::vector<lint::Finding> alike) {
   lint::Finding first = alike.front();
   if (alike.size() == 1) return first;
-  first.related.push_back({alike[1].primary, cat("this prefix is on ", counted(alike.size() - 1, "more setting"))});
+  first.related.push_back(
+      {alike[1].primary, cat("this prefix is on ", counted(alike.size() - 1, "more setting"))});
   first.fix->description += ", and likewise for the others";
   for (std::size_t i = 1; i < alike.size(); ++i)
     first.fix->edits.insert(first.fix->edits.end(), alike[i].fix->edits.begin(), alike[i].fix->edits.end());
@@ -63,7 +64,8 @@ void checkDeadPrefix(lint::Context& context, const pool::Host& host) {
   const auto& use = context.shared<NameUse>(context.pool());
   std::map<std::pair<const SourceFile*, std::string>, std::vector<lint::Finding>> byPrefix;
   for (const NamedSetting& setting : context.shared<Settings>(host).all) {
-    if (setting.standing != Standing::Known || setting.facts->prefix.empty() || !setting.facts->isRead()) continue;
+    if (setting.standing != Standing::Known || setting.facts->prefix.empty() || !setting.facts->isRead())
+      continue;
     if (use.isExpandedAsWritten(setting.name) || context.pool().isSiteKnob(setting.name)) continue;
     if (auto finding = judgePrefix(setting, use, host.version()))
       byPrefix[{setting.last().span.file, toUpper(setting.facts->prefix)}].push_back(*std::move(finding));

@@ -16,7 +16,7 @@ enum class Standing : std::uint8_t {
   Known,      // A knob that some release reads, or an add-on's.
   SiteOwn,    // The site refers to it, or declares it.
   NeverRead,  // Documented or plausible, but nothing acts on it.
-  Stock,  // One of the example macros that HTCondor used to ship, such as ConsoleBusy.
+  Stock,      // One of the example macros that HTCondor used to ship, such as ConsoleBusy.
   Misspelt,
   Unused,
 };

@@ -1,9 +1,9 @@
 #include <algorithm>
 
 #include "engine/config/macro_syntax.h"
+#include "rules/knobs/continuation.h"
 #include "rules/knobs/name_use.h"
 #include "rules/knobs/written.h"
-#include "rules/knobs/continuation.h"
 
 namespace condor_policy::rules {
 namespace {

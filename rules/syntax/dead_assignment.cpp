@@ -19,8 +19,8 @@ class Readings {
     for (const config::Statement& one : config.statements()) {
       // A template's own statements follow its `use`. A condition may reach any name through another macro.
       const bool hasMacro = one.value.str().find('$') != std::string::npos;
-      if ((one.kind == Kind::Use && one.value.hasHole()) || one.kind == Kind::Include || one.kind == Kind::Invalid ||
-          ((one.kind == Kind::If || one.kind == Kind::Elif) && hasMacro)) {
+      if ((one.kind == Kind::Use && one.value.hasHole()) || one.kind == Kind::Include ||
+          one.kind == Kind::Invalid || ((one.kind == Kind::If || one.kind == Kind::Elif) && hasMacro)) {
         ofAnyName_.insert(one.position);
       }
     }

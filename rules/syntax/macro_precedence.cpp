@@ -62,7 +62,8 @@ bool regroupsHarmlessly(const Capture& capture, Op inner) {
 // `False || x`, as a knob with that default has once it is extended, is as good as `x` in a condition.
 bool onlyAddsFalse(const Capture& capture, const Expr& inner) {
   const Op outer = capture.outer.op();
-  if (capture.isOnTheLeft || inner.op() != Op::Or || (outer != Op::And && !classad::isComparison(outer))) return false;
+  if (capture.isOnTheLeft || inner.op() != Op::Or || (outer != Op::And && !classad::isComparison(outer)))
+    return false;
   const Expr& first = classad::stripParentheses(inner.child(0));
   return first.kind() == classad::Kind::Literal && first.literal().toBool() == false &&
          inner.child(1).precedence() >= capture.outer.precedence();

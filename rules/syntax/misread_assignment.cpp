@@ -1,7 +1,6 @@
 #include "engine/config/macro_syntax.h"
 #include "rules/knobs/written.h"
 
-
 namespace condor_policy::rules {
 namespace {
 

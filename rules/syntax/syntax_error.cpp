@@ -1,6 +1,6 @@
 #include "engine/config/causes.h"
-#include "rules/knobs/written.h"
 #include "rules/knobs/continuation.h"
+#include "rules/knobs/written.h"
 
 namespace condor_policy::rules {
 namespace {

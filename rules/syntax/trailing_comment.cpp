@@ -1,8 +1,8 @@
 #include <algorithm>
 
+#include "rules/knobs/continuation.h"
 #include "rules/knobs/live_values.h"
 #include "rules/knobs/written.h"
-#include "rules/knobs/continuation.h"
 
 namespace condor_policy::rules {
 namespace {

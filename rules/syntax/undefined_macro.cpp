@@ -88,7 +88,8 @@ std::optional<lint::Finding> judgeGap(const LiveValue& value, const config::Refe
   // A list may start from nothing, a macro that is tested for is optional, and so is a knob left unset.
   const std::optional<facts::Knob> known = facts::findKnob(gap.name, host.version(), use.site());
   const std::string_view text = value.knob->expansion().text.str();
-  const bool isWholePolicy = value.hasType(facts::KnobType::Expression) && trim(gap.range.of(text)) == trim(text);
+  const bool isWholePolicy =
+      value.hasType(facts::KnobType::Expression) && trim(gap.range.of(text)) == trim(text);
   const bool isUnsetKnob = known && known->isRead() && !known->loose && !isWholePolicy;
   if (!breaks && (isSelf || use.isTestedForBeingDefined(gap.name) || isUnsetKnob)) return std::nullopt;
 
