@@ -54,13 +54,20 @@ std::vector<diff::ListedFinding> listFindings(const std::vector<const lint::Repo
 
 Result<diff::Replay> replayJobs(const Invocation& invocation, const DiffSide& before, const DiffSide& after,
                                 const diff::Difference& difference) {
-  const Result<Scenario> scenario = loadScenario(invocation, after.pool);
+  const Result<pool::Pool> oldPool = diff::withChangedPolicy(before.pool, &diff::HostPair::before, difference);
+  if (!oldPool) return oldPool.error();
+  const Result<pool::Pool> newPool = diff::withChangedPolicy(after.pool, &diff::HostPair::after, difference);
+  if (!newPool) return newPool.error();
+  const Result<Scenario> scenario = loadScenario(invocation, *newPool);
   if (!scenario) return scenario.error();
-  const Result<diff::Cycles> cycles =
-      diff::runBothCycles(before.pool, after.pool, difference, scenario->snapshot);
-  if (!cycles) return cycles.error();
-  diff::Replay replay = diff::compareCycles(*cycles, scenario->snapshot);
-  const Caveats caveats = caveatsOf(*scenario, cycles->after);
+  Result<match::Simulation> oldCycle = match::simulate(*oldPool, scenario->snapshot);
+  if (!oldCycle) return oldCycle.error();
+  Result<match::Simulation> newCycle = match::simulate(*newPool, scenario->snapshot);
+  if (!newCycle) return newCycle.error();
+
+  const diff::Cycles cycles{*std::move(oldCycle), *std::move(newCycle)};
+  diff::Replay replay = diff::compareCycles(cycles, scenario->snapshot);
+  const Caveats caveats = caveatsOf(*scenario, cycles.after);
   for (const Diagnostic& warning : caveats.warnings) Invocation::warn(warning);
   replay.assumptions = caveats.assumptions;
   if (invocation.has("--slots") && !difference.layouts.empty())

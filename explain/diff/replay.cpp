@@ -8,22 +8,6 @@
 namespace condor_policy::diff {
 namespace {
 
-Result<match::Simulation> runCycle(const pool::Pool& pool, const pool::Host* HostPair::*side,
-                                   const Difference& difference, const match::Snapshot& snapshot) {
-  std::vector<pool::Override> overrides;
-  for (const ValueChange& change : difference.values) {
-    if (!change.isInSlotAds) continue;
-    for (const HostPair& pair : difference.hosts) {
-      if (std::find(change.hosts.begin(), change.hosts.end(), pair.name()) == change.hosts.end()) continue;
-      // It keeps its value, but as an override it outranks the ads.
-      overrides.push_back({(pair.*side)->name(), change.knob, cat("$(", change.knob, ")")});
-    }
-  }
-  const Result<pool::Pool> changed = pool.with(overrides);
-  if (!changed) return changed.error();
-  return match::simulate(*changed, snapshot);
-}
-
 // By index among the jobs.
 std::map<std::size_t, Fate> startsOf(const match::Simulation& simulation) {
   std::map<std::size_t, Fate> fates;
@@ -46,13 +30,16 @@ std::map<std::size_t, Fate> startsOf(const match::Simulation& simulation) {
 
 }  // namespace
 
-Result<Cycles> runBothCycles(const pool::Pool& before, const pool::Pool& after, const Difference& difference,
-                             const match::Snapshot& snapshot) {
-  Result<match::Simulation> first = runCycle(before, &HostPair::before, difference, snapshot);
-  if (!first) return first.error();
-  Result<match::Simulation> second = runCycle(after, &HostPair::after, difference, snapshot);
-  if (!second) return second.error();
-  return Cycles{*std::move(first), *std::move(second)};
+Result<pool::Pool> withChangedPolicy(const pool::Pool& pool, const pool::Host* HostPair::*side, const Difference& difference) {
+  std::vector<pool::Override> overrides;
+  for (const ValueChange& change : difference.values) {
+    if (!change.isInSlotAds) continue;
+    for (const HostPair& pair : difference.hosts) {
+      if (std::find(change.hosts.begin(), change.hosts.end(), pair.name()) == change.hosts.end()) continue;
+      overrides.push_back({(pair.*side)->name(), change.knob, cat("$(", change.knob, ")")});
+    }
+  }
+  return pool.with(overrides);
 }
 
 Replay compareCycles(const Cycles& cycles, const match::Snapshot& snapshot) {

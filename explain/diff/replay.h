@@ -5,15 +5,15 @@
 
 namespace condor_policy::diff {
 
+// Recorded slots have the policy of the day when they were dumped. This gives one side's pool with the knobs
+// that differ as overrides, which outrank the ads.
+Result<pool::Pool> withChangedPolicy(const pool::Pool& pool, const pool::Host* HostPair::*side,
+                                     const Difference& difference);
+
 struct Cycles {
   match::Simulation before;
   match::Simulation after;
 };
-
-// One cycle under each pool. Recorded slots have the policy of the day when they were dumped, so on each side
-// the knobs that differ are put into them.
-Result<Cycles> runBothCycles(const pool::Pool& before, const pool::Pool& after, const Difference& difference,
-                             const match::Snapshot& snapshot);
 
 Replay compareCycles(const Cycles& cycles, const match::Snapshot& snapshot);
 

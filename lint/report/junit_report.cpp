@@ -21,7 +21,6 @@ void addFinding(pugi::xml_node suite, const Annotation& annotation, bool fails) 
   const Span& span = annotation.place.span;
   pugi::xml_node test = addTestCase(
       suite, *report.rule, cat(report.rule->name, " at ", span.place(), ":", span.position().column));
-  test.append_attribute("file") = printable(annotation.place.fileName()).c_str();
   pugi::xml_node body = test.append_child(fails ? "failure" : "system-out");
   if (fails) {
     body.append_attribute("type") = std::string(severityName(report.severity)).c_str();

@@ -87,8 +87,7 @@ std::string describeSkipped(const Skipped& skipped) {
   std::vector<std::string> names;
   names.reserve(skipped.rules.size());
   for (const Rule* rule : skipped.rules) names.emplace_back(rule->name);
-  return cat(listInWords(names, "and", 2), ", for want of a ", toLower(pool::subsystemName(skipped.missing)),
-             ": pass ", hostThatRuns(skipped.missing), " files too");
+  return cat(listInWords(names, "and", 2), " (pass ", hostThatRuns(skipped.missing), " files too)");
 }
 
 std::string describeCounts(const Outcome& outcome) {

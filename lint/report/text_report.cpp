@@ -150,7 +150,9 @@ std::string renderText(const pool::Pool& pool, const Outcome& outcome, Palette p
   }
   const std::vector<std::string> assumptions = assumptionsOf(pool);
   if (!assumptions.empty()) text += wrap(join(assumptions, "; ") + ".", "Assumed: ");
-  for (const Skipped& skipped : outcome.skipped) text += wrap(describeSkipped(skipped) + ".", "Skipped: ");
+  std::vector<std::string> skipped(outcome.skipped.size());
+  std::transform(outcome.skipped.begin(), outcome.skipped.end(), skipped.begin(), describeSkipped);
+  if (!skipped.empty()) text += wrap(join(skipped, "; ") + ".", "Skipped: ");
   text += palette(Colour::Bold, renderTotal(outcome));
   text += renderFixable(outcome);
   if (!outcome.reports.empty())
