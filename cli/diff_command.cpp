@@ -54,7 +54,8 @@ std::vector<diff::ListedFinding> listFindings(const std::vector<const lint::Repo
 
 Result<diff::Replay> replayJobs(const Invocation& invocation, const DiffSide& before, const DiffSide& after,
                                 const diff::Difference& difference) {
-  const Result<pool::Pool> oldPool = diff::withChangedPolicy(before.pool, &diff::HostPair::before, difference);
+  const Result<pool::Pool> oldPool =
+      diff::withChangedPolicy(before.pool, &diff::HostPair::before, difference);
   if (!oldPool) return oldPool.error();
   const Result<pool::Pool> newPool = diff::withChangedPolicy(after.pool, &diff::HostPair::after, difference);
   if (!newPool) return newPool.error();

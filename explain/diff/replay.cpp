@@ -30,7 +30,8 @@ std::map<std::size_t, Fate> startsOf(const match::Simulation& simulation) {
 
 }  // namespace
 
-Result<pool::Pool> withChangedPolicy(const pool::Pool& pool, const pool::Host* HostPair::*side, const Difference& difference) {
+Result<pool::Pool> withChangedPolicy(const pool::Pool& pool, const pool::Host* HostPair::*side,
+                                     const Difference& difference) {
   std::vector<pool::Override> overrides;
   for (const ValueChange& change : difference.values) {
     if (!change.isInSlotAds) continue;
