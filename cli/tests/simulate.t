@@ -187,10 +187,5 @@ Bad input.
   $ simulate --jobs empty.ads | head -n 1
   No job is waiting for a slot, so a cycle changes nothing.
   $ simulate --jobs ten.ads --slots empty.ads
-  In 1 cycle, none of the 10 idle jobs starts. No job is evicted.
-  
-  Left idle
-    10 jobs: the negotiator has no slot to offer
-      alice: 1.0, 1.1, 1.2, 1.3, 1.4, 1.5 and 4 more
-  
-  As HTCondor 25.7.2 would do it.
+  condor-policy: error: there are no slot ads in empty.ads
+  [2]
