@@ -134,7 +134,10 @@ void Ad::forEachExpression(const std::function<void(std::string_view, const Expr
   if (overlay_) {
     for (const std::string_view name : names()) consider(name);
   } else if (stored_) {
-    stored_->forEachPosition([&](std::size_t at) { consider(stored_->nameAt(at).name); });
+    stored_->forEachPosition([&](std::size_t at) {
+      Value plain;
+      if (!stored_->store().readPlain(stored_->textAt(at), plain)) consider(stored_->nameAt(at).name);
+    });
   }
 }
 

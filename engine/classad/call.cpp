@@ -52,7 +52,7 @@ std::optional<std::string> Call::text(const Value& value) {
     case Type::Unknown: return std::nullopt;
     case Type::String: return std::string(value.asString());
     case Type::AbsoluteTime: return formatAbsoluteTime(value.asAbsoluteTime());
-    case Type::RelativeTime: return formatRelativeTime(value.asReal());
+    case Type::RelativeTime: return formatRelativeTime(wholeSeconds(value));
     case Type::List:
     case Type::Record: break;
     default: return unparse(value, Style::New);
@@ -97,9 +97,11 @@ bool allAre(Type type, const std::vector<Value>& values) {
                      [type](const Value& value) { return value.type() == type; });
 }
 
+int wholeSeconds(const Value& interval) { return truncated<int>(interval.asReal()); }
+
 std::optional<double> convertToReal(const Value& value) {
   if (value.type() == Type::AbsoluteTime) return static_cast<double>(value.asAbsoluteTime().seconds);
-  if (value.type() == Type::RelativeTime) return static_cast<double>(truncated(value.asReal()));
+  if (value.type() == Type::RelativeTime) return wholeSeconds(value);
   if (!isString(value)) return value.toNumber();
   const std::string digits(value.asString());
   char* end = nullptr;

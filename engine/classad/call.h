@@ -65,6 +65,8 @@ inline bool isString(const Value& value) { return value.type() == Type::String; 
 inline Value undefinedOrError(const Value& value) { return value.isUndefined() ? value : Value::error(); }
 bool anyIs(Type type, const std::vector<Value>& values);
 bool allAre(Type type, const std::vector<Value>& values);
+// What HTCondor keeps of a relative time when it converts one: 32 bits, and no fraction.
+int wholeSeconds(const Value& interval);
 // As real() and int() convert.
 std::optional<double> convertToReal(const Value& value);
 std::optional<std::int64_t> convertToInteger(const Value& value);

@@ -85,6 +85,11 @@ TEST_CASE("runaway work stops at a limit") {
   CHECK_FALSE(limitOf(cat(R"(regexp("^(a|aa)+$", ")", std::string(80, 'a'), "b\")")).empty());
 }
 
+TEST_CASE("a relative time is converted as whole seconds in 32 bits") {
+  CHECK(evaluate(parseBuiltIn("string(relTime(-4000.5))")).toString() == "-01:06:40");
+  CHECK(evaluate(parseBuiltIn("real(relTime(90) * 2147483648)")).toNumber() == -2147483648.0);
+}
+
 TEST_CASE("an overlay leaves the original as it was") {
   const Ad original = Ad::fromText("Cpus = 8\nTwice = 2 * Cpus");
   const Ad changed = original.with("CPUS", Value::integer(1));

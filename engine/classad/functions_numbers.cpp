@@ -27,7 +27,7 @@ Value callReal(Call& call) {
 Value callBool(Call& call) {
   const Value value = call.argument(0);
   if (value.isNumber()) return Value::boolean(value.isTrue());
-  if (value.type() == Type::RelativeTime) return Value::boolean(truncated(value.asReal()) != 0);
+  if (value.type() == Type::RelativeTime) return Value::boolean(wholeSeconds(value) != 0);
   if (!isString(value)) return undefinedOrError(value);
   if (equalsIgnoreCase(value.asString(), "true")) return Value::boolean(true);
   if (equalsIgnoreCase(value.asString(), "false")) return Value::boolean(false);

@@ -41,7 +41,7 @@ Value callTimeField(Call& call) {
   }
   if constexpr (Unit != 0) {
     if (time.type() == Type::RelativeTime) {
-      std::int64_t units = truncated(time.asReal()) / Unit;
+      std::int64_t units = wholeSeconds(time) / Unit;
       if constexpr (Cycle != 0) units %= Cycle;
       return Value::integer(units);
     }
@@ -57,7 +57,7 @@ std::optional<int> secondsOfNumber(const Value& value) {
 }
 
 std::optional<std::int64_t> secondsOfNumberOrInterval(const Value& value) {
-  if (value.type() == Type::RelativeTime) return truncated(value.asReal());
+  if (value.type() == Type::RelativeTime) return wholeSeconds(value);
   return secondsOfNumber(value);
 }
 

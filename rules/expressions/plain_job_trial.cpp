@@ -48,20 +48,23 @@ bool PlainJobTrial::onlyExcludes(const classad::Expr& term, const std::string& n
 
 std::optional<PlainJobTrial::Lack> PlainJobTrial::lackInSomeState() const {
   classad::Ad slot = own_;
+  solve::Question question = {.options = {.version = context_.version, .now = context_.now, .proofLimit = 0}};
   for (const std::string_view name : own_.names()) {
-    if (own_.find(name).kind() == classad::Kind::Unknown && !isCustom(name)) slot = slot.without(name);
+    if (own_.find(name).kind() != classad::Kind::Unknown || isCustom(name)) continue;
+    // The solver chooses the slot's own attributes, but may not leave one out.
+    slot = slot.without(name);
+    question.require(negated(solve::is(solve::Outcome::Undefined, {classad::Expr::attribute(name), solve::kMy})));
   }
   const classad::Expr& expr = where_.knob->expr();
-  const solve::Scene scene = {solve::anySlot(slot),
-                              solve::thisJob(job_),
-                              {.version = context_.version, .now = context_.now, .proofLimit = 0}};
-  const solve::Answer answer = solve::canBe(solve::Outcome::Undefined, expr, scene);
+  question.add(solve::anySlot(slot));
+  question.add(solve::thisJob(job_));
+  question.require(solve::is(solve::Outcome::Undefined, {expr, solve::kMy, solve::kTarget}));
+  const solve::Answer answer = ask(question);
   if (!answer.witness) return std::nullopt;
   const std::vector<classad::Ad>& ads = answer.witness->ads;
   const std::optional<std::string> name =
       missingIn(trace(expr, ads[solve::kMy], &ads[solve::kTarget], context_));
-  // The solver may have left out one of the slot's own attributes.
-  if (!name || own_.has(*name)) return std::nullopt;
+  if (!name) return std::nullopt;
   return Lack{*name, answer.witness->settings(solve::kMy)};
 }
 
@@ -100,7 +103,10 @@ void PlainJobTrial::provideFor(const classad::Expr& root) {
     for (const classad::Expr& reference : references) {
       const std::string_view name = reference.name();
       if (reference.isAttribute("CurrentTime")) continue;
-      if (!mayBeInOwnAd(reference)) {
+      if (site_.nearestStandard(name, context_.version)) {
+        // A misspelling is for attribute-never-defined.
+        job_ = job_.with(name, classad::Expr::unknown());
+      } else if (!mayBeInOwnAd(reference)) {
         if (mayBeGivenToJob(name)) job_ = job_.with(name, classad::Expr::unknown());
       } else if (!own_.has(name)) {
         const pool::Knob* const definition = definitionOf(name);

@@ -29,14 +29,16 @@ bool guardsAgainstLack(const Expr& root, std::string_view name) {
 
 lint::Fix fixForLack(const ExpressionKnob& where, const Expr& term, const std::string& name) {
   std::vector<Expr> tests;
+  bool hasString = false;
   classad::forEachNode(term, [&](const Expr& node) {
+    hasString = hasString || node.literal().type() == classad::Type::String;
     const bool isEquality = node.op() == Op::Equal || node.op() == Op::NotEqual;
     if (isEquality && (node.child(0).isAttribute(name) || node.child(1).isAttribute(name)))
       tests.push_back(node);
   });
   // =?= would tell 0 from UNDEFINED, and so still shut the job out.
   if (tests.size() != 1 || (tests[0].op() == Op::Equal && tests[0].child(1).literal().isFalse())) {
-    return lint::Fix::advice(cat("give it a default, as in (", name, " ?: 0)"));
+    return lint::Fix::advice(cat("give it a default, as in (", name, " ?: ", hasString ? "\"\"" : "0", ')'));
   }
   const std::string exact(spelling(tests[0].op() == Op::Equal ? Op::Is : Op::IsNot));
   const bool isString = tests[0].child(1).literal().type() == classad::Type::String;
@@ -62,7 +64,7 @@ void checkTestsOfUndefined(const ExpressionKnob& where, ExpressionFindings& find
     const bool isWhole = classad::stripParentheses(where.knob->expr()).identity() == node.identity();
     findings.add(
         where, node,
-        {.message = cat(isWhole ? where.effectOfNoValue() + " every time"
+        {.message = cat(isWhole ? where.effectOfNoValue() 
                                 : cat("this test in ", where.knob->name(), " is never true or false"),
                         ": '", spelling(node.op()), " UNDEFINED' is itself UNDEFINED"),
          .fix = where.rewrite(operatorRange(where, node), exact, "write " + exact),
