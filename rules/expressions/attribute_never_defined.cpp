@@ -74,7 +74,7 @@ extern const lint::Rule kAttributeNeverDefined{
     .bad = "use ROLE : Execute\nSTART = KeybordIdle > 900\n",
     .good = "use ROLE : Execute\nSTART = KeyboardIdle > 900\n",
     .upstream = "condor_startd.V6/Resource.cpp, `eval_expr`",
-    
+
     .checkHost = checkAttributeNames,
 };
 

@@ -12,6 +12,9 @@ Result<classad::Expr, classad::ParseError> parseAlone(const ExpressionKnob& wher
 // A bracket that a macro leaves open is noticed only later, in the text around it.
 classad::ParseError errorAtItsSource(const ExpressionKnob& where) {
   classad::ParseError error = *where.knob->parseError();
+  // Each macro is parsed anew, which for a value extended thousands of times would take minutes.
+  constexpr std::size_t kMostMacros = 500;
+  if (where.knob->expansion().references.size() > kMostMacros) return error;
   for (const config::Reference& macro : where.knob->expansion().references) {
     if (macro.insideFunction) continue;
     const auto alone = parseAlone(where, macro);

@@ -53,7 +53,8 @@ std::optional<PlainJobTrial::Lack> PlainJobTrial::lackInSomeState() const {
     if (own_.find(name).kind() != classad::Kind::Unknown || isCustom(name)) continue;
     // The solver chooses the slot's own attributes, but may not leave one out.
     slot = slot.without(name);
-    question.require(negated(solve::is(solve::Outcome::Undefined, {classad::Expr::attribute(name), solve::kMy})));
+    question.require(
+        negated(solve::is(solve::Outcome::Undefined, {classad::Expr::attribute(name), solve::kMy})));
   }
   const classad::Expr& expr = where_.knob->expr();
   question.add(solve::anySlot(slot));

@@ -42,8 +42,7 @@ class TypeChecker {
     const bool takesString = where_.purpose == Purpose::Reason || where_.purpose == Purpose::Advertised ||
                              where_.purpose == Purpose::Other;
     if (!takesString && isString(root)) {
-      report(root, root, cat(where_.effectOfNoValue(), ": its value is a string"),
-             withoutQuotes(root));
+      report(root, root, cat(where_.effectOfNoValue(), ": its value is a string"), withoutQuotes(root));
     }
     walkOwnScope(root, [this](const Expr& node) {
       check(node);

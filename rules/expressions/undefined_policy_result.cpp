@@ -64,7 +64,7 @@ void checkTestsOfUndefined(const ExpressionKnob& where, ExpressionFindings& find
     const bool isWhole = classad::stripParentheses(where.knob->expr()).identity() == node.identity();
     findings.add(
         where, node,
-        {.message = cat(isWhole ? where.effectOfNoValue() 
+        {.message = cat(isWhole ? where.effectOfNoValue()
                                 : cat("this test in ", where.knob->name(), " is never true or false"),
                         ": '", spelling(node.op()), " UNDEFINED' is itself UNDEFINED"),
          .fix = where.rewrite(operatorRange(where, node), exact, "write " + exact),
