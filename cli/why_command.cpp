@@ -12,7 +12,6 @@
 #include "explain/eviction/text_report.h"
 #include "explain/match/report.h"
 #include "lint/report/json_report.h"
-#include "lint/report/text_report.h"
 
 namespace condor_policy::cli {
 namespace {
@@ -42,16 +41,18 @@ void tallyEvictions(const Invocation& invocation, const eviction::Inquiry& inqui
   printWhyReport(std::move(report), inquiry.logs);
 }
 
-eviction::Supplement findingsSupplement(const std::vector<lint::Report>& findings, const Story& story,
-                                        const pool::Pool& pool) {
-  std::vector<std::string> texts;
-  texts.reserve(findings.size());
+// Without lint's own examples, which could be mistaken for what happened to this job.
+eviction::Supplement findingsSupplement(const std::vector<lint::Report>& findings, const Story& story) {
+  std::string body;
   for (const lint::Report& finding : findings) {
-    texts.push_back(lint::renderReport(finding, pool.hosts().size() > 1, Invocation::palette()));
+    const Span& span = finding.place().span;
+    body +=
+        wrap(cat(span ? span.place() + ": " : "", finding.message, " [", finding.rule->name, "]"), "  - ");
+    if (finding.fix) body += wrap(finding.fix->description, "    Fix: ");
   }
-  return {story.evictions().empty() ? "Lint findings on where jobs go and whom they evict"
-                                    : "Lint findings on these settings",
-          join(texts, "\n")};
+  return {cat("What `condor-policy lint` says of ",
+              story.evictions().empty() ? "where jobs go and whom they evict" : "these settings"),
+          body};
 }
 
 Result<ExitStatus> tellOfJobs(const Invocation& invocation, const eviction::Inquiry& inquiry,
@@ -90,7 +91,7 @@ Result<ExitStatus> tellOfJobs(const Invocation& invocation, const eviction::Inqu
   }
   std::vector<eviction::Supplement> supplements;
   if (cycle) supplements.push_back(cycleSupplement(*cycle, Invocation::palette()));
-  if (!findings->empty()) supplements.push_back(findingsSupplement(*findings, lead, inquiry.pool));
+  if (!findings->empty()) supplements.push_back(findingsSupplement(*findings, lead));
   Invocation::print(eviction::renderStory(inquiry.logs, lead, supplements, Invocation::palette()));
   return ExitStatus::Done;
 }

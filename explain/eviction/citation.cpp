@@ -41,7 +41,9 @@ void markTrueClause(Setting& setting, const pool::Knob* knob, const classad::Exp
         "Replayed with the values in these files it is not true, so either it or they have changed since.");
   } else if (open.size() == 1 && clauses.size() > 1) {
     mark(open.front());
-    setting.remarks.push_back(cat("Only the clause ", setting.clause, " can have been true."));
+    const std::string inputs = replay.describeInputs(evaluate(open.front()));
+    setting.remarks.push_back(cat("Only the clause ", setting.clause, " can have been true",
+                                  inputs.empty() ? "" : ": ", inputs, "."));
   } else if (open.size() == 1) {
     setting.remarks.emplace_back("It must have been true, but these files lack the values that it read.");
   } else {

@@ -325,7 +325,6 @@ std::vector<std::string> knobsBehind(Cause cause) {
               "NEGOTIATOR_CONSIDER_EARLY_PREEMPTION",
               "NEGOTIATOR_PRE_JOB_RANK",
               "NEGOTIATOR_POST_JOB_RANK",
-              "ALLOW_PSLOT_PREEMPTION",
               "MaxJobRetirementTime",
               "MachineMaxVacateTime",
               "DedicatedScheduler",

@@ -290,8 +290,11 @@ std::vector<std::string> describeContents(const logs::Logs& all) {
   for (const logs::LogFile& file : all.files) {
     if (file.kinds.empty()) continue;
     for (const std::optional<logs::LogTime>& time : {file.first, file.last}) {
-      if (time && (!first || logs::secondsBetween(*first, *time) < 0)) first = time;
-      if (time && (!last || logs::secondsBetween(*last, *time) > 0)) last = time;
+      if (!time) continue;
+      // Of equal times, one with a year says more.
+      const int margin = time->year != 0 ? 1 : 0;
+      if (!first || logs::secondsBetween(*first, *time) < margin) first = time;
+      if (!last || logs::secondsBetween(*time, *last) < margin) last = time;
     }
   }
   std::vector<std::string> notes;
