@@ -56,7 +56,7 @@ Distance measure(const match::SlotVerdict& verdict, const Pair& pair, const Clau
   refusing.clear();
   for (std::size_t index = 0; verdict.stop <= Stop::JobRequirements && index < survey.clauses.size();
        ++index) {
-    if (accepts(survey.clauses[index].expr, pair.job, pair.slot, context)) continue;
+    if (!refuses(survey.clauses[index].expr, pair.job, pair.slot, context)) continue;
     refusing.push_back(index);
     distance.gap += gapIn(survey.clauses[index].expr, pair, context);
   }
@@ -76,11 +76,11 @@ std::string clauseText(const classad::Expr& clause) {
 }
 
 Table clauseTable(const ClauseSurvey& survey) {
-  Table table{{"clause", "slots that meet it", "that fail only this"}};
+  Table table{{"clause", "slots refused", "by it alone"}};
   const bool hasRoomForAll = survey.clauses.size() <= kMostClauses;
   for (const ClauseSurvey::Clause& clause : survey.clauses) {
     if (table.rows.size() == kMostClauses || (!hasRoomForAll && clause.refused == 0)) continue;
-    table.rows.push_back({clauseText(clause.expr), survey.slots - clause.refused, clause.soleObstacle});
+    table.rows.push_back({clauseText(clause.expr), clause.refused, clause.soleObstacle});
   }
   table.rowsLeftOut = survey.clauses.size() - table.rows.size();
   return table;
@@ -129,9 +129,10 @@ std::vector<classad::Expr> clausesOf(const classad::Ad& job) {
   return requirements ? classad::flatten(requirements, classad::Op::And) : std::vector<classad::Expr>();
 }
 
-bool accepts(const classad::Expr& clause, const classad::Ad& job, const classad::Ad& slot,
+bool refuses(const classad::Expr& clause, const classad::Ad& job, const classad::Ad& slot,
              const classad::Context& context) {
-  return classad::evaluate(clause, job, &slot, context).isTrue();
+  const classad::Value value = classad::evaluate(clause, job, &slot, context);
+  return !value.isTrue() && !value.isUnknown();
 }
 
 ClauseSurvey surveyClauses(const Scene& scene) {
@@ -185,7 +186,7 @@ void addClauseSteps(Scene& scene, const ClauseSurvey& survey, Steps& steps) {
   Step step{Topic::Requirements};
   std::size_t refusing = 0;
   for (const ClauseSurvey::Clause& clause : survey.clauses) {
-    if (accepts(clause.expr, pair.job, pair.slot, scene.context()) || ++refusing > kMostClauses) continue;
+    if (!refuses(clause.expr, pair.job, pair.slot, scene.context()) || ++refusing > kMostClauses) continue;
     const std::vector<Citation> terms = citeClause(scene, clause.expr, pair);
     step.citations.insert(step.citations.end(), terms.begin(), terms.end());
   }
@@ -202,12 +203,12 @@ void addClauseSteps(Scene& scene, const ClauseSurvey& survey, Steps& steps) {
         std::count_if(survey.clauses.begin(), survey.clauses.end(),
                       [&](const auto& clause) { return clause.refused == survey.slots; }));
     const std::string blame =
-        hopeless == 0   ? "Each clause of the job's Requirements is met by some slot, but no slot meets all"
-        : hopeless == 1 ? "One clause of the job's Requirements is met by no slot"
-                        : cat(hopeless, " clauses of the job's Requirements are met by no slot");
+        hopeless == 0   ? "No one clause of the job's Requirements refuses every slot, but together they do"
+        : hopeless == 1 ? "One clause of the job's Requirements refuses every slot"
+                        : cat("Each of ", hopeless, " clauses of the job's Requirements refuses every slot");
     steps.push_back(
         {.topic = Topic::Requirements,
-         .text = cat(blame, survey.anyEmptied ? ", even with every partitionable slot empty:" : ":"),
+         .text = cat(blame, survey.anyEmptied ? ", even if the partitionable ones were empty:" : ":"),
          .table = clauseTable(survey)});
   }
   step.text =

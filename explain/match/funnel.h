@@ -35,9 +35,9 @@ ClauseSurvey surveyClauses(const Scene& scene);
 // The clause to blame when the job accepts no slot, and what it says of the nearest.
 void addClauseSteps(Scene& scene, const ClauseSurvey& survey, Steps& steps);
 
-// The clauses of a job's Requirements, and whether one accepts a slot.
+// The clauses of a job's Requirements, and whether one is known to refuse a slot.
 std::vector<classad::Expr> clausesOf(const classad::Ad& job);
-bool accepts(const classad::Expr& clause, const classad::Ad& job, const classad::Ad& slot,
+bool refuses(const classad::Expr& clause, const classad::Ad& job, const classad::Ad& slot,
              const classad::Context& context);
 
 }  // namespace condor_policy::explanation

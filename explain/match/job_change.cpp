@@ -82,7 +82,7 @@ class JobFitter {
       const match::Choice choice =
           match::chooseSlot(scene_.policy(), change_.job, {slot_}, {}, scene_.context().now);
       const match::Stop stop = choice.verdicts.front().stop;
-      const bool accepted = stop == match::Stop::None || stop > match::Stop::SlotRequirements;
+      const bool accepted = stop == match::Stop::None || choice.verdicts.front().cannotTell || stop > match::Stop::SlotRequirements;
       if (accepted && edits > 0) return change_;
       const bool edited = stop == match::Stop::JobRequirements    ? mendClause()
                           : stop == match::Stop::SlotRequirements ? assignIn(kSlotSide, change_.job)
@@ -116,7 +116,7 @@ class JobFitter {
   bool mendClause() {
     std::vector<classad::Expr> clauses = clausesOf(change_.job);
     const auto failing = std::find_if(clauses.begin(), clauses.end(), [this](const classad::Expr& clause) {
-      return !accepts(clause, change_.job, slot_, scene_.context());
+      return refuses(clause, change_.job, slot_, scene_.context());
     });
     if (failing == clauses.end()) return false;
     if (assignIn(kJobSide, change_.job.with("Requirements", *failing))) return true;

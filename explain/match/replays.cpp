@@ -1,6 +1,7 @@
 #include "explain/match/replays.h"
 
 #include <algorithm>
+#include <climits>
 #include <set>
 #include <utility>
 
@@ -22,8 +23,9 @@ match::Snapshot withoutSlots(const match::Snapshot& snapshot) {
   std::set<std::string> seen;
   for (const classad::Ad& slot : snapshot.slots) {
     if (!seen.insert(match::machineOf(slot)).second) continue;
-    machines.push_back({.name = match::machineOf(slot),
-                        .hardware = {.cores = match::integerIn(slot, "TotalCpus"),
+    const std::optional<std::int64_t> cores = match::integerIn(slot, "TotalCpus");
+ machines.push_back({.name = match::machineOf(slot),
+                        .hardware = {.cores = cores ? std::optional(static_cast<int>(std::clamp<std::int64_t>(*cores, 1, INT_MAX))) : std::nullopt,
                                      .memoryMiB = match::integerIn(slot, "TotalMemory")}});
   }
   for (std::size_t index = 0; index < bare.jobs.size(); ++index) {
@@ -33,6 +35,19 @@ match::Snapshot withoutSlots(const match::Snapshot& snapshot) {
     bare.placedFirst.push_back(index);
   }
   return bare;
+}
+
+// Whether a value that is unknown could send the job to a busy slot, and not just to another idle one.
+bool mightEvict(const pool::Pool& pool, const match::Snapshot& snapshot, std::size_t job) {
+  const Result<match::Simulation> cycle = match::simulate(pool, snapshot, {.watchedJob = job});
+  if (!cycle || !cycle->trace) return true;
+  const match::Choice& choice = cycle->trace->choice;
+  return std::any_of(choice.verdicts.begin(), choice.verdicts.end(), [&](const match::SlotVerdict& other) {
+    if (other.kind == match::MatchKind::Idle || !(other.matches() || other.cannotTell)) return false;
+    if (other.cannotTell || choice.winner() == nullptr) return true;
+    const std::optional<match::Key> key = match::decidingKey(choice.winner()->keys, other.keys);
+    return !key || other.keys.unknown[*key] || choice.winner()->keys.unknown[*key];
+  });
 }
 
 }  // namespace
@@ -94,16 +109,21 @@ bool Replays::replay(const pool::Pool& pool, const match::Snapshot& snapshot, Re
   const Result<match::Simulation> cycle = match::simulate(pool, snapshot);
   if (!cycle) return false;
   std::size_t victims = 0;
+  bool uncertain = false;
   std::vector<std::string> slots;
   for (const match::Match& made : cycle->matches) {
     if (made.job != original_.job) continue;
-    if (made.uncertain) return false;
+    uncertain |= made.uncertain;
     victims += made.victims.size();
     slots.push_back(scene_.slotName(made.slot));
   }
+  const auto idle = std::find_if(cycle->idle.begin(), cycle->idle.end(),
+                                 [this](const match::IdleJob& other) { return other.job == original_.job; });
   lastStarts_ = cycle->outcomeOf(original_.job).has_value();
   if (goal == Goal::EvictNobody) {
     if (victims > 0 || evictsSameVictim(*cycle)) return false;
+    const bool isInDoubt = uncertain || (idle != cycle->idle.end() && idle->reason == IdleReason::CannotTell);
+    if (isInDoubt && mightEvict(pool, snapshot, original_.job)) return false;
     remedy.goal = "To prevent it";
     remedy.result = lastStarts_ ? "the job takes an idle slot" : "the job waits";
   } else if (lastStarts_) {
@@ -113,13 +133,12 @@ bool Replays::replay(const pool::Pool& pool, const match::Snapshot& snapshot, Re
     remedy.result = victims > 0 ? cat("the job takes ", where, ", evicting ", counted(victims, "job"))
                                 : cat("the job starts on ", where);
   } else {
-    const auto idle =
-        std::find_if(cycle->idle.begin(), cycle->idle.end(),
-                     [this](const match::IdleJob& other) { return other.job == original_.job; });
+    
     // The reasons before NoRoom are those of a job that matches nothing.
     if (goal == Goal::Start || idle == cycle->idle.end() || idle->reason < IdleReason::NoRoom) return false;
     remedy.goal = "To let it match";
-    remedy.result = cat("the job has only to wait: ", reasonForWaiting(scene_, *idle));
+    remedy.result = cat(idle->reason == IdleReason::CannotTell ? "the job may start: " : "the job has only to wait: ",
+                        reasonForWaiting(scene_, *idle));
   }
   remedies_.push_back(std::move(remedy));
   return true;

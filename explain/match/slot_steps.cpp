@@ -134,8 +134,7 @@ class SlotAccount {
     const bool isJobs = side == kJobSide;
     if (!(isJobs ? pair_.job : pair_.slot).has("Requirements")) {
       add(Topic::Requirements,
-          cat("The ad of ", isJobs ? "the job" : slot_,
-              " has no Requirements, so it matches nothing. Was it cut down with -attributes?"));
+          cat(isJobs ? "The job" : subject(), "'s ad has no Requirements, so it matches nothing. Was it cut down with -attributes?"));
       return;
     }
     const classad::Value value = valueOf(side, "Requirements");
@@ -143,7 +142,7 @@ class SlotAccount {
     const char* refuse = verdict_.cannotTell ? "may refuse " : "refuse ";
     Step& step = add(Topic::Requirements,
                      isJobs ? cat("The job's Requirements ", refuse, slot_, how, ".")
-                            : cat("The Requirements of ", slot_, " ", refuse, "the job", how, "."),
+                            : cat(subject(), "'s Requirements ", refuse, "the job", how, "."),
                      citeAttribute(scene_, side, "Requirements", pair_));
     const std::string state = match::stringIn(pair_.slot, "State").value_or("");
     if (!isJobs && (state == "Drained" || state == "Matched" || state == "Preempting")) {
