@@ -66,8 +66,12 @@ bool Replays::tryOnEveryStartd(std::vector<pool::Override> settings, std::string
 }
 
 bool Replays::tryLayout(const std::vector<pool::Override>& settings, std::string sideEffect) {
-  return !scene_.pool().daemons(pool::DaemonKind::Startd).empty() &&
-         trySettings("every execute host", settings, std::move(sideEffect), withoutSlots(original_.snapshot));
+  if (scene_.pool().daemons(pool::DaemonKind::Startd).empty()) return false;
+  // Jobs that have only just been placed have all their retirement before them, so they get a cycle to age.
+  cycles_ = 2;
+  const bool works = trySettings("every execute host", settings, std::move(sideEffect), withoutSlots(original_.snapshot));
+  cycles_ = 1;
+  return works;
 }
 
 bool Replays::tryJob(const JobChange& change, Goal goal) {
@@ -106,7 +110,7 @@ bool Replays::trySettings(std::string_view where, std::vector<pool::Override> se
 
 bool Replays::replay(const pool::Pool& pool, const match::Snapshot& snapshot, Remedy remedy, Goal goal) {
   if (remedies_.size() == kMostRemedies) return false;
-  const Result<match::Simulation> cycle = match::simulate(pool, snapshot);
+  const Result<match::Simulation> cycle = match::simulate(pool, snapshot, {.cycles = cycles_});
   if (!cycle) return false;
   std::size_t victims = 0;
   bool uncertain = false;

@@ -53,6 +53,7 @@ class Replays {
   const Scene& scene_;
   const Original& original_;
   Goal goal_;
+  std::size_t cycles_ = 1;
   bool lastStarts_ = false;
   std::vector<Remedy> remedies_;
 };

@@ -24,7 +24,7 @@ bool isKnobKey(Key key) { return key != match::kJobRank && key != match::kKind; 
 
 Json cellOf(const classad::Value& value, bool negated = false) {
   if (const std::optional<double> number = value.toNumber()) return (negated ? -*number : *number) + 0.0;
-  return classad::unparse(value);
+  return value.isUnknown() ? "unknown" : classad::unparse(value);
 }
 
 std::string stateOf(const SlotVerdict& verdict, Key key) {
@@ -81,6 +81,10 @@ class KeyView {
   }
 
   void fill(Step& step) const {
+    if (key_ != match::kKind && scene_.policy().comparesPriorities() && anyMerges()) {
+      fillAsRecorded(step);
+      return;
+    }
     Table table{{"slot", "state"}};
     const std::vector<KeyPart> parts = key_ == match::kKind ? std::vector<KeyPart>() : partsOf(step);
     for (const KeyPart& part : parts) table.columns.push_back(part.heading);
@@ -98,6 +102,19 @@ class KeyView {
   }
 
  private:
+  bool anyMerges() const {
+    return std::any_of(rows_.begin(), rows_.end(), [](const SlotVerdict* row) { return !row->victims.empty() && !row->children.empty(); });
+  }
+
+  // For a key that was not worked out on the ads in the verdicts.
+  void fillAsRecorded(Step& step) const {
+    step.table = Table{{"slot", "state", "value"}};
+    for (const SlotVerdict* row : rows_) {
+      step.table->rows.push_back({scene_.slotName(row->name), stateOf(*row, key_), row->keys.values[key_]});
+    }
+    step.remarks.emplace_back("Before HTCondor 8.7.9 a partitionable slot is ranked as it stands, as if nobody had to go.");
+  }
+
   classad::Expr expression() const { return isKnobKey(key_) ? named_.expr : rows_.front()->job.find("Rank"); }
   bool isShort() const { return expression() && classad::unparse(expression()).size() <= kWidestHeading; }
   bool isSum() const {
@@ -130,7 +147,7 @@ class KeyView {
     step.remarks.push_back(cat("The value is ", classad::unparse(whole)));
     for (const classad::Expr& reference : classad::references(whole)) {
       const classad::Value first = valueOf(reference, *rows_.front());
-      const bool differs = std::any_of(rows_.begin(), rows_.end(), [&](const SlotVerdict* row) {
+      const bool differs = first.isUnknown() || std::any_of(rows_.begin(), rows_.end(), [&](const SlotVerdict* row) {
         return valueOf(reference, *row) != first;
       });
       const bool isNew = std::none_of(parts.begin(), parts.end(), [&](const KeyPart& part) {
@@ -151,13 +168,8 @@ class KeyView {
       step.remarks.emplace_back(isKnobKey(key_) ? "A value that is not a number sorts last."
                                                 : "A value that is not a number counts as 0.");
     }
-    if (anyRow([this](const SlotVerdict* row) { return row->keys.unknown[key_]; })) {
-      step.remarks.emplace_back("The order may differ, because a value is unknown.");
-    }
-    const auto merges = [](const SlotVerdict* row) {
-      return !row->victims.empty() && !row->children.empty();
-    };
-    if (isKnobKey(key_) && anyRow(merges)) {
+    
+    if (isKnobKey(key_) && anyMerges()) {
       const std::vector<std::string> names = classad::referencedNames(named_.expr);
       if (matchesAnyWildcard("RemoteOwner", names)) {
         step.remarks.emplace_back(
@@ -185,6 +197,7 @@ Rows levelUpTo(const match::Choice& choice, Key key) {
 
 // Keys are compared as 32-bit floats, which can make slots level that their numbers would part.
 void noteRounding(const Scene& scene, const SlotVerdict& other, std::size_t before, Step& step) {
+  if (scene.policy().comparesPriorities() && scene.policy().pslotPreemption) return;
   const match::SlotTests tests = match::slotTests(scene.policy());
   for (std::size_t key = 0; key < before; ++key) {
     const match::NamedKey& named = tests.keys[key];
@@ -219,6 +232,9 @@ Step keyStep(Scene& scene, Key key, const Rows& rivals) {
                                    : cat("Of the ", level.size(), " that are level on the earlier keys"),
           " this one ", atTop > 1 ? cat("and ", counted(atTop - 1, "other"), " sort") : "sorts",
           " first, on ", view.title(), ":")};
+  if (level.front()->keys.unknown[key] || rivals.front()->keys.unknown[key]) {
+    step.text = cat("The order of ", level.size(), " matching slots depends on ", view.title(), ", which cannot be worked out:");
+  }
   view.fill(step);
   step.table->rowsLeftOut = level.size() - shown.size();
   noteRounding(scene, *rivals.front(), key, step);
@@ -251,7 +267,12 @@ const SlotVerdict* idleAlternative(const match::Choice& choice) {
 void addSortingSteps(Scene& scene, Steps& steps) {
   const match::Choice& choice = scene.choice();
   const SlotVerdict& winner = *choice.winner();
-  if (choice.ranking.size() == 1) {
+  const auto doubtful = std::find_if(choice.verdicts.begin(), choice.verdicts.end(),
+                                     [](const SlotVerdict& verdict) { return verdict.cannotTell; });
+  if (doubtful != choice.verdicts.end()) {
+    addSlotSteps(scene, *doubtful, scene.slotName(doubtful->name), steps);
+    steps.back().remarks.emplace_back("That slot is left out of the ranking.");
+  } else if (choice.ranking.size() == 1 && !match::isParallel(scene.job())) {
     const std::size_t others = choice.verdicts.size() - 1;
     if (others > 0)
       steps.push_back(

@@ -12,6 +12,14 @@ using match::IdleReason;
 
 constexpr std::string_view kDoubt = " That is not certain: it rests on a value that the input does not give.";
 
+std::string_view doubtAbout(const Scene& scene, const Explanation& answer) {
+  const std::vector<match::SlotVerdict>& verdicts = scene.choice().verdicts;
+  const bool mightEvict = !answer.victims.empty() || std::any_of(verdicts.begin(), verdicts.end(), [](const match::SlotVerdict& slot) {
+    return (slot.matches() || slot.cannotTell) && slot.kind != match::MatchKind::Idle;
+  });
+  return mightEvict ? kDoubt : " It may get another idle slot: that rests on a value that the input does not give.";
+}
+
 std::string theJob(const Scene& scene) { return capitalised(scene.jobName(scene.job())); }
 
 // "job 1.0 (alice)", "4 jobs of alice and carol".
@@ -81,7 +89,7 @@ std::string verdictOnStart(const Scene& scene, const Explanation& answer, const 
   }
   const bool tieMatters = answer.tie && answer.slots.size() == 1;
   return cat(text, ".", tieMatters ? " It is a tie: another choice would do as well." : "",
-             answer.uncertain ? kDoubt : "");
+             answer.uncertain ? doubtAbout(scene, answer) : "");
 }
 
 std::string verdictOnWaiting(const Scene& scene, const Explanation& answer, const match::IdleJob& idle) {
