@@ -30,7 +30,11 @@ bool bearsOn(const lint::Report& report, const explanation::Explanation& answer)
   if (report.rule->group != &lint::kKnobs)
     return isOnItsHosts && matchesAnyWildcard(report.knob, answer.knobs);
   // A knob that is misspelt or on the wrong host is why the real one has its default.
-  return closestName(report.knob, answer.knobs).has_value() || matchesAnyWildcard(report.knob, answer.knobs);
+  const auto isAtItsKnob = [&answer](const Note& note) {
+    return matchesAnyWildcard(note.span.text(), answer.knobs);
+  };
+  return matchesAnyWildcard(report.knob, answer.knobs) || closestName(report.knob, answer.knobs) ||
+         std::any_of(report.related.begin(), report.related.end(), isAtItsKnob);
 }
 
 // What lint says of the knobs that the answer rests on.

@@ -23,7 +23,6 @@ A recorded preemption beside an idle machine.
   
   To prevent it, set on cm:  NEGOTIATOR_PRE_JOB_RANK = isUndefined(RemoteUser)
   Replayed with that change, the job takes an idle slot.
-  
 
 The remedy works when it is given back.
 
@@ -109,8 +108,7 @@ A parallel job does not evict the serial jobs of a partitionable slot.
   $ printf '%s\n' 'executable = serial' 'queue 4' > dave.sub
   $ printf '%s\n' 'universe = parallel' 'executable = mpi' 'machine_count = 8' queue > erin.sub
   $ answer condor-policy explain --config mpi --machine node:count=2 --jobs erin.sub --running dave.sub
-  Job 2.0 (erin) would stay idle: the dedicated scheduler sees too few slots for it. That is not
-  certain: it rests on a value that the input does not give.
+  Job 2.0 (erin) would stay idle: the dedicated scheduler sees too few slots for it.
   
   1. The job needs 8 nodes. Among its 6 slots the dedicated scheduler finds places for 4, which is too
      few, so it asks for none.
@@ -129,7 +127,6 @@ A parallel job does not evict the serial jobs of a partitionable slot.
     - dave.sub is submitted by 'dave' and erin.sub by 'erin' (set +Owner to name another user)
     - every submitter has a newcomer's priority (give --userprio or --prio)
     - for node, the machine has 128 GiB of memory (give --machine)
-  
 
 A knob on the wrong host is why the negotiator has its default, and lint's finding says so.
 

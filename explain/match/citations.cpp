@@ -168,7 +168,8 @@ class Citer {
     if (const std::optional<std::string> sides = sidesOfClockTest(trace_, step))
       citation.inputs.push_back(*sides);
     if (!step.cause.empty() && step.expr.kind() != classad::Kind::Attribute) {
-      citation.inputs.push_back(step.expr.kind() == classad::Kind::Unknown ? "the input does not give this" : step.cause);
+      citation.inputs.push_back(step.expr.kind() == classad::Kind::Unknown ? "the input does not give this"
+                                                                           : step.cause);
     }
     return citation;
   }

@@ -161,8 +161,9 @@ TEST_CASE("a full concurrency limit is raised by just enough") {
 
 TEST_CASE("one slot can be explained without a cycle") {
   const pool::Pool pool = TestPool{.manager = "PREEMPTION_REQUIREMENTS = True\n"}.pool();
-  const std::vector<classad::Ad> slots = {busySlot("a", "alice", "JobId = \"7.0\"; MachineMaxVacateTime = 30"),
-                                          idleSlot("b", "Requirements = false")};
+  const std::vector<classad::Ad> slots = {
+      busySlot("a", "alice", "JobId = \"7.0\"; MachineMaxVacateTime = 30"),
+      idleSlot("b", "Requirements = false")};
   const Explanation taken = explainSlot(pool, jobOf("bob", 2), slots, 0);
   CHECK(taken.verdict == "Job 2.0 (bob) would evict job 7.0 (alice) from a.");
   CHECK(taken.outcome == MatchKind::PriorityPreemption);
@@ -195,11 +196,15 @@ TEST_CASE("a long line is cut down to the name and the term") {
   const std::string filler = join(std::vector<std::string>(40, "Memory > 0"), " && ");
   const Step step{Topic::Requirements,
                   "Why.",
-                  {{.name = "START", .origin = "here", .expression = cat(filler, " && Cpus > 9 && ", filler),
-                    .term = "Cpus > 9", .inputs = {"Cpus is 1"}}}};
-  CHECK(renderSteps({step}) == "1. Why.\n"
-                               "     here: START = ... Cpus > 9 ...\n"
-                               "                       ^~~~~~~~ Cpus is 1\n");
+                  {{.name = "START",
+                    .origin = "here",
+                    .expression = cat(filler, " && Cpus > 9 && ", filler),
+                    .term = "Cpus > 9",
+                    .inputs = {"Cpus is 1"}}}};
+  CHECK(renderSteps({step}) ==
+        "1. Why.\n"
+        "     here: START = ... Cpus > 9 ...\n"
+        "                       ^~~~~~~~ Cpus is 1\n");
 }
 
 }  // namespace

@@ -215,7 +215,8 @@ class JobAccount {
   void giveWaiting() {
     // Doubt about the order of the slots is no doubt that the job waits.
     const std::vector<match::SlotVerdict>& verdicts = scene_.choice().verdicts;
-    answer_.uncertain = std::any_of(verdicts.begin(), verdicts.end(), [](const match::SlotVerdict& slot) { return slot.cannotTell; });
+    answer_.uncertain = std::any_of(verdicts.begin(), verdicts.end(),
+                                    [](const match::SlotVerdict& slot) { return slot.cannotTell; });
     if (wasMatched_ && trace_.parallel) addNodesHeld();
     answer_.idleReason = idle_.reason;
     answer_.verdict = verdictOnWaiting(scene_, answer_, idle_);

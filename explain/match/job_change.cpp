@@ -82,7 +82,8 @@ class JobFitter {
       const match::Choice choice =
           match::chooseSlot(scene_.policy(), change_.job, {slot_}, {}, scene_.context().now);
       const match::Stop stop = choice.verdicts.front().stop;
-      const bool accepted = stop == match::Stop::None || choice.verdicts.front().cannotTell || stop > match::Stop::SlotRequirements;
+      const bool accepted = stop == match::Stop::None || choice.verdicts.front().cannotTell ||
+                            stop > match::Stop::SlotRequirements;
       if (accepted && edits > 0) return change_;
       const bool edited = stop == match::Stop::JobRequirements    ? mendClause()
                           : stop == match::Stop::SlotRequirements ? assignIn(kSlotSide, change_.job)

@@ -24,8 +24,10 @@ match::Snapshot withoutSlots(const match::Snapshot& snapshot) {
   for (const classad::Ad& slot : snapshot.slots) {
     if (!seen.insert(match::machineOf(slot)).second) continue;
     const std::optional<std::int64_t> cores = match::integerIn(slot, "TotalCpus");
- machines.push_back({.name = match::machineOf(slot),
-                        .hardware = {.cores = cores ? std::optional(static_cast<int>(std::clamp<std::int64_t>(*cores, 1, INT_MAX))) : std::nullopt,
+    machines.push_back({.name = match::machineOf(slot),
+                        .hardware = {.cores = cores ? std::optional(static_cast<int>(
+                                                          std::clamp<std::int64_t>(*cores, 1, INT_MAX)))
+                                                    : std::nullopt,
                                      .memoryMiB = match::integerIn(slot, "TotalMemory")}});
   }
   for (std::size_t index = 0; index < bare.jobs.size(); ++index) {
@@ -69,7 +71,8 @@ bool Replays::tryLayout(const std::vector<pool::Override>& settings, std::string
   if (scene_.pool().daemons(pool::DaemonKind::Startd).empty()) return false;
   // Jobs that have only just been placed have all their retirement before them, so they get a cycle to age.
   cycles_ = 2;
-  const bool works = trySettings("every execute host", settings, std::move(sideEffect), withoutSlots(original_.snapshot));
+  const bool works =
+      trySettings("every execute host", settings, std::move(sideEffect), withoutSlots(original_.snapshot));
   cycles_ = 1;
   return works;
 }
@@ -137,12 +140,12 @@ bool Replays::replay(const pool::Pool& pool, const match::Snapshot& snapshot, Re
     remedy.result = victims > 0 ? cat("the job takes ", where, ", evicting ", counted(victims, "job"))
                                 : cat("the job starts on ", where);
   } else {
-    
     // The reasons before NoRoom are those of a job that matches nothing.
     if (goal == Goal::Start || idle == cycle->idle.end() || idle->reason < IdleReason::NoRoom) return false;
     remedy.goal = "To let it match";
-    remedy.result = cat(idle->reason == IdleReason::CannotTell ? "the job may start: " : "the job has only to wait: ",
-                        reasonForWaiting(scene_, *idle));
+    remedy.result =
+        cat(idle->reason == IdleReason::CannotTell ? "the job may start: " : "the job has only to wait: ",
+            reasonForWaiting(scene_, *idle));
   }
   remedies_.push_back(std::move(remedy));
   return true;

@@ -134,7 +134,8 @@ class SlotAccount {
     const bool isJobs = side == kJobSide;
     if (!(isJobs ? pair_.job : pair_.slot).has("Requirements")) {
       add(Topic::Requirements,
-          cat(isJobs ? "The job" : subject(), "'s ad has no Requirements, so it matches nothing. Was it cut down with -attributes?"));
+          cat(isJobs ? "The job" : subject(),
+              "'s ad has no Requirements, so it matches nothing. Was it cut down with -attributes?"));
       return;
     }
     const classad::Value value = valueOf(side, "Requirements");

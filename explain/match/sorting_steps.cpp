@@ -103,7 +103,9 @@ class KeyView {
 
  private:
   bool anyMerges() const {
-    return std::any_of(rows_.begin(), rows_.end(), [](const SlotVerdict* row) { return !row->victims.empty() && !row->children.empty(); });
+    return std::any_of(rows_.begin(), rows_.end(), [](const SlotVerdict* row) {
+      return !row->victims.empty() && !row->children.empty();
+    });
   }
 
   // For a key that was not worked out on the ads in the verdicts.
@@ -112,7 +114,8 @@ class KeyView {
     for (const SlotVerdict* row : rows_) {
       step.table->rows.push_back({scene_.slotName(row->name), stateOf(*row, key_), row->keys.values[key_]});
     }
-    step.remarks.emplace_back("Before HTCondor 8.7.9 a partitionable slot is ranked as it stands, as if nobody had to go.");
+    step.remarks.emplace_back(
+        "Before HTCondor 8.7.9 a partitionable slot is ranked as it stands, as if nobody had to go.");
   }
 
   classad::Expr expression() const { return isKnobKey(key_) ? named_.expr : rows_.front()->job.find("Rank"); }
@@ -147,9 +150,10 @@ class KeyView {
     step.remarks.push_back(cat("The value is ", classad::unparse(whole)));
     for (const classad::Expr& reference : classad::references(whole)) {
       const classad::Value first = valueOf(reference, *rows_.front());
-      const bool differs = first.isUnknown() || std::any_of(rows_.begin(), rows_.end(), [&](const SlotVerdict* row) {
-        return valueOf(reference, *row) != first;
-      });
+      const bool differs =
+          first.isUnknown() || std::any_of(rows_.begin(), rows_.end(), [&](const SlotVerdict* row) {
+            return valueOf(reference, *row) != first;
+          });
       const bool isNew = std::none_of(parts.begin(), parts.end(), [&](const KeyPart& part) {
         return part.expr.key() == reference.key();
       });
@@ -168,7 +172,7 @@ class KeyView {
       step.remarks.emplace_back(isKnobKey(key_) ? "A value that is not a number sorts last."
                                                 : "A value that is not a number counts as 0.");
     }
-    
+
     if (isKnobKey(key_) && anyMerges()) {
       const std::vector<std::string> names = classad::referencedNames(named_.expr);
       if (matchesAnyWildcard("RemoteOwner", names)) {
@@ -233,7 +237,8 @@ Step keyStep(Scene& scene, Key key, const Rows& rivals) {
           " this one ", atTop > 1 ? cat("and ", counted(atTop - 1, "other"), " sort") : "sorts",
           " first, on ", view.title(), ":")};
   if (level.front()->keys.unknown[key] || rivals.front()->keys.unknown[key]) {
-    step.text = cat("The order of ", level.size(), " matching slots depends on ", view.title(), ", which cannot be worked out:");
+    step.text = cat("The order of ", level.size(), " matching slots depends on ", view.title(),
+                    ", which cannot be worked out:");
   }
   view.fill(step);
   step.table->rowsLeftOut = level.size() - shown.size();

@@ -14,10 +14,12 @@ constexpr std::string_view kDoubt = " That is not certain: it rests on a value t
 
 std::string_view doubtAbout(const Scene& scene, const Explanation& answer) {
   const std::vector<match::SlotVerdict>& verdicts = scene.choice().verdicts;
-  const bool mightEvict = !answer.victims.empty() || std::any_of(verdicts.begin(), verdicts.end(), [](const match::SlotVerdict& slot) {
-    return (slot.matches() || slot.cannotTell) && slot.kind != match::MatchKind::Idle;
-  });
-  return mightEvict ? kDoubt : " It may get another idle slot: that rests on a value that the input does not give.";
+  const bool mightEvict = !answer.victims.empty() ||
+                          std::any_of(verdicts.begin(), verdicts.end(), [](const match::SlotVerdict& slot) {
+                            return (slot.matches() || slot.cannotTell) && slot.kind != match::MatchKind::Idle;
+                          });
+  return mightEvict ? kDoubt
+                    : " It may get another idle slot: that rests on a value that the input does not give.";
 }
 
 std::string theJob(const Scene& scene) { return capitalised(scene.jobName(scene.job())); }
