@@ -57,17 +57,17 @@ bool isIdle(const classad::Ad& job) {
 }
 
 bool isRunning(const classad::Ad& job) {
-  const std::optional<std::int64_t> status = integerIn(job, "JobStatus");
+  const std::int64_t status = integerIn(job, "JobStatus").value_or(0);
   return status == kRunningStatus || status == kTransferringStatus;
 }
 
 bool isParallel(const classad::Ad& job) {
-  const std::optional<std::int64_t> universe = integerIn(job, "JobUniverse");
+  const std::int64_t universe = integerIn(job, "JobUniverse").value_or(0);
   return universe == kParallelUniverse || universe == kMpiUniverse || isTrueIn(job, "WantParallelScheduling");
 }
 
 bool needsSlot(const classad::Ad& job) {
-  const std::optional<std::int64_t> universe = integerIn(job, "JobUniverse");
+  const std::int64_t universe = integerIn(job, "JobUniverse").value_or(0);
   return universe != kSchedulerUniverse && universe != kGridUniverse && universe != kLocalUniverse;
 }
 

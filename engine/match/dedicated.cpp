@@ -117,7 +117,7 @@ std::string dedicatedSchedulerOf(const classad::Ad& job, const std::vector<class
   const std::string schedd = scheddOf(job);
   if (!schedd.empty()) return cat(kDedicatedPrefix, schedd);
   for (const classad::Ad& slot : slots) {
-    const std::string named = stringIn(slot, "DedicatedScheduler").value_or("");
+    std::string named = stringIn(slot, "DedicatedScheduler").value_or("");
     if (isDedicatedScheduler(named)) return named;
   }
   return cat(kDedicatedPrefix, "localhost");

@@ -107,16 +107,17 @@ class Allocator {
   // Works up from the leaves. At each group, what it and its children cannot use is offered within
   // its subtree, and the rest is passed to its parent.
   void sweep(Sharing sharing) {
-    const std::vector<GroupId> order = groups_.breadthFirst();
+    std::vector<GroupId> order = groups_.breadthFirst();
+    std::reverse(order.begin(), order.end());
     std::vector<double> passedUp(groups_.size());
-    for (auto id = order.rbegin(); id != order.rend(); ++id) {
-      double surplus = sharing == Sharing::Proportional ? grantQuota(*id) : takeBackFraction(*id);
-      wantedBelow_[*id] = result_[*id].unmet;
-      for (const GroupId child : groups_[*id].children) {
+    for (const GroupId id : order) {
+      double surplus = sharing == Sharing::Proportional ? grantQuota(id) : takeBackFraction(id);
+      wantedBelow_[id] = result_[id].unmet;
+      for (const GroupId child : groups_[id].children) {
         surplus += passedUp[child];
-        if (groups_[child].acceptsSurplus) wantedBelow_[*id] += wantedBelow_[child];
+        if (groups_[child].acceptsSurplus) wantedBelow_[id] += wantedBelow_[child];
       }
-      passedUp[*id] = groups_[*id].children.empty() ? surplus : offer(*id, surplus, sharing);
+      passedUp[id] = groups_[id].children.empty() ? surplus : offer(id, surplus, sharing);
     }
   }
 

@@ -16,7 +16,7 @@ std::string describeFullLimit(const std::string& limit, const match::LimitSizes&
 std::string describeFullGroup(const std::string& name, const std::vector<match::GroupStanding>& groups) {
   const auto group = std::find_if(groups.begin(), groups.end(),
                                   [&name](const match::GroupStanding& other) { return other.name == name; });
-  const std::string clause =
+  std::string clause =
       cat(group == groups.begin() ? "the quota left for jobs in no group" : "the quota of group " + name,
           " has no room");
   if (group == groups.end()) return clause;
