@@ -71,7 +71,8 @@ std::optional<PlanProblem> findUnusedType(const pool::Daemon& startd, const Slot
                       .span = knob.nameSpan(),
                       .consequence = plan.known() ? whatIsMadeInstead(plan) : "",
                       .restsOn = {&knob, &count}};
-  if (!count.isSet()) {
+  // A count that is written and empty switches the type off, as 0 does.
+  if (!count.isSet() && !count.isWritten()) {
     problem.message =
         cat(knob.name(), " has no effect: without ", count.name(), " there is no slot of that type");
     problem.remedy = cat("set ", count.name(), " to the number of such slots");
@@ -109,7 +110,8 @@ std::string shortageInWords(const SlotPlan& plan, const Shortage& shortage) {
   }
   const std::string asked = describeAmount(plan.resources, shortage.resource, shortage.asked);
   const std::string machine = resource.assumed ? cat("a machine with ", all) : cat("the machine's ", all);
-  if (shortage.asked > resource.total) return cat("they ask for ", asked, " of ", machine);
+  const std::string has = cat(resource.assumed ? "it is taken to have " : "it has ", all);
+  if (shortage.asked > resource.total) return cat("they ask for ", asked, ", and ", has);
   if (shortage.asked == 0) return cat(slotsInWords(shortage.automatic), " cannot share ", machine);
   return cat("they take ", asked, " of ", machine, ", which leaves too little for ",
              counted(static_cast<std::size_t>(shortage.automatic), "more slot"));

@@ -153,8 +153,12 @@ class QueueReader {
 
   Result<Items> listedItems(std::string_view list) {
     Items items;
-    if (!list.starts_with('(')) {
-      addItems(keyword_ == "from" ? itemFile(list) : list, items);
+    if (!list.starts_with('(') && keyword_ == "from") {
+      // In a file, blank lines and comments are items too.
+      for (const std::string_view line : split(itemFile(list), '\n')) items.emplace_back(trim(line));
+      if (!items.empty() && items.back().empty()) items.pop_back();
+    } else if (!list.starts_with('(')) {
+      addItems(list, items);
     } else if (list.ends_with(')')) {
       addItems(list.substr(1, list.size() - 2), items);
     } else {

@@ -213,7 +213,8 @@ Diagnostic Disagreement::toDiagnostic() const {
       .severity = Severity::Warning};
   warning.notes.push_back({{}, cat("the config (", knob->origin(), ") gives ", shortened(configured))});
   if (recorded) {
-    warning.notes.push_back({recordedSpan, cat("in ", where, " it is ", shortened(recorded))});
+    warning.notes.push_back({recordedSpan, recordedSpan ? cat("this was recorded for ", where)
+                                                        : cat("in ", where, " it is ", shortened(recorded))});
   } else {
     warning.notes.push_back({{}, cat("it is missing from ", where)});
   }

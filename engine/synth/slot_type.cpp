@@ -103,6 +103,11 @@ class ShareReader {
     if (equals == std::string_view::npos) return readGeneralShare(item);
     const std::string_view name = trim(item.substr(0, equals));
     std::string_view value = trim(item.substr(equals + 1));
+    if (const auto undefined = knob_.expansion().undefinedMacros(); value.empty() && !undefined.empty()) {
+      const std::string& macro = undefined.front()->name;
+      refuse(item, cat("'", item, "' has no amount, as ", macro, " is not defined"), cat("define ", macro));
+      return;
+    }
     if (value.empty()) {
       refuse(item,
              item == "=" ? "a space ends an item, so this '=' stands alone"
