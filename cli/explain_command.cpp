@@ -30,11 +30,14 @@ bool bearsOn(const lint::Report& report, const explanation::Explanation& answer)
   if (report.rule->group != &lint::kKnobs)
     return isOnItsHosts && matchesAnyWildcard(report.knob, answer.knobs);
   // A knob that is misspelt or on the wrong host is why the real one has its default.
-  const auto isAtItsKnob = [&answer](const Note& note) {
-    return matchesAnyWildcard(note.span.text(), answer.knobs);
+  const auto namesItsKnob = [&answer](const Note& note) {
+    const std::vector<std::string_view> words = splitAny(note.message);
+    return std::any_of(words.begin(), words.end(), [&](std::string_view word) {
+      return std::find(answer.knobs.begin(), answer.knobs.end(), word) != answer.knobs.end();
+    });
   };
   return matchesAnyWildcard(report.knob, answer.knobs) || closestName(report.knob, answer.knobs) ||
-         std::any_of(report.related.begin(), report.related.end(), isAtItsKnob);
+         std::any_of(report.related.begin(), report.related.end(), namesItsKnob);
 }
 
 // What lint says of the knobs that the answer rests on.

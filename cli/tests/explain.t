@@ -132,7 +132,7 @@ A knob on the wrong host is why the negotiator has its default, and lint's findi
 
   $ cp -r hosts misplaced && echo 'PREEMPTION_REQUIREMENTS = True' >> misplaced/node2.conf
   $ condor-policy explain --config misplaced --jobs jobs.ads --slots slots.ads | grep -o 'knob-on-wrong-host'
-  [1]
+  knob-on-wrong-host
 
 Reports conform to the schema.
 

@@ -30,6 +30,7 @@ Result<const match::SlotVerdict*> findSlot(const Scene& scene, const std::string
   if (found.size() == 1) return found.front();
 
   std::vector<std::string> names;
+  names.reserve(verdicts.size());
   for (const match::SlotVerdict* verdict : found) names.push_back(verdict->name);
   if (!names.empty()) return Diagnostic{cat("'", name, "' could be ", listInWords(names, "or", 4))};
   if (!onMachine.empty()) {

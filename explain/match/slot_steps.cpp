@@ -214,8 +214,8 @@ class SlotAccount {
               "one's is ",
               priorities(), "."));
     } else {
-      add(Topic::Priority, cat("The running job also belongs to ", holder(),
-                               ", and priority preemption needs another submitter."));
+      add(Topic::Priority, cat("The slot is held by the same submitter, ", holder(),
+                               ", and priority preemption needs another."));
     }
   }
 

@@ -54,7 +54,7 @@ std::string headingOf(const classad::SumTerm& term) {
         const bool isMine = node.kind() == classad::Kind::Attribute && node.scope() == classad::Scope::My;
         return isMine ? classad::Expr::attribute(node.name()) : classad::Expr();
       });
-  const std::string text = classad::unparse(bare);
+  std::string text = classad::unparse(bare);
   const bool isProduct = bare.precedence() >= classad::precedence(classad::Op::Multiply);
   if (!term.negated && !isProduct) return text;
   const bool hasString = text.find('"') != std::string::npos;
