@@ -87,7 +87,7 @@ Value callCompareEach(Call& call) {
   if (list.type() != Type::List) return undefinedOrError(list);
   const Value other = call.argument(2);
   for (const Expr& item : itemsOf(list)) {
-    const Value outcome = applyOperator(op, call.item(list, item), other);
+    Value outcome = applyOperator(op, call.item(list, item), other);
     // Even anyCompare() looks no further.
     if (outcome.isUndefined()) return Value::boolean(false);
     if (outcome.toBool() != NeedsAll) return outcome;

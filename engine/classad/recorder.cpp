@@ -48,6 +48,7 @@ std::string usualCause(const Step& step, const std::vector<Value>& operands) {
   }
   if (operands.empty()) return cat(unparse(expr), " is ", typeName(step.value.type()));
   std::vector<std::string> types;
+  types.reserve(operands.size());
   for (const Value& operand : operands) types.push_back(typeInWords(operand.type()));
   if (expr.kind() == Kind::Conditional || expr.isCall("ifThenElse")) {
     return cat(types.front(), " is neither true nor false");

@@ -16,15 +16,17 @@ bool mentionsAttribute(const Expr& expr, std::string_view name) {
                      [name](const Expr& one) { return one.isAttribute(name); });
 }
 
-// Whether the expression anywhere asks if the attribute is there.
-bool guardsAgainstLack(const Expr& root, std::string_view name) {
-  bool guards = false;
-  classad::forEachNode(root, [&](const Expr& node) {
+// The attributes of which the expression somewhere asks whether they are there.
+std::set<std::string, LessIgnoreCase> guardedNames(const Expr& root) {
+  std::set<std::string, LessIgnoreCase> names;
+  classad::walk(root, [&names](const Expr& node) {
     const bool isGuard = node.op() == Op::Is || node.op() == Op::IsNot || node.op() == Op::Elvis ||
                          node.isCall("isUndefined") || node.isCall("isString") || node.isCall("isInteger");
-    guards = guards || (isGuard && mentionsAttribute(node, name));
+    if (!isGuard) return true;
+    for (const Expr& reference : ownReferences(node)) names.emplace(reference.name());
+    return false;
   });
-  return guards;
+  return names;
 }
 
 lint::Fix fixForLack(const ExpressionKnob& where, const Expr& term, const std::string& name) {
@@ -77,6 +79,7 @@ void checkExclusions(const ExpressionKnob& where, const PlainJobTrial& trial, Ex
   const Expr& root = where.knob->expr();
   const bool isStart = where.purpose == Purpose::Start;
   if (isStart && trial.valueOf(root).isTrue()) return;
+  const std::set<std::string, LessIgnoreCase> guarded = guardedNames(root);
   for (std::vector<Expr> pending = classad::flatten(root, Op::Or); !pending.empty();) {
     const std::vector<Expr> terms = classad::flatten(pending.back(), Op::And);
     pending.pop_back();
@@ -91,7 +94,7 @@ void checkExclusions(const ExpressionKnob& where, const PlainJobTrial& trial, Ex
       if (!name || (!isStart && !trial.isCustom(*name))) continue;
       // A bound on an attribute of the site's asks jobs to state it.
       const bool isBound = term.op() >= Op::Less && term.op() <= Op::GreaterEqual && trial.isCustom(*name);
-      if (isBound || !trial.onlyExcludes(term, *name) || guardsAgainstLack(root, *name)) {
+      if (isBound || !trial.onlyExcludes(term, *name) || guarded.contains(*name)) {
         invites = true;
       } else {
         exclusions.emplace_back(term, *name);
