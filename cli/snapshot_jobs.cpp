@@ -56,6 +56,8 @@ synth::Submitter poolSubmitter(const std::vector<JobFile>& files, const Scenario
 
 // "alice" for jobs/alice.sub, so that two files are two users.
 std::string ownerOf(const SourceFile& file) {
+  // Standard input has a name in brackets.
+  if (file.name().starts_with('<')) return "user";
   const std::string_view name = fileName(file.name());
   std::string owner(name.substr(0, name.find('.')));
   std::erase_if(owner, [](char c) { return !isWordCharacter(c) && c != '-'; });

@@ -130,6 +130,7 @@ class QueueReader {
       slice = *given;
       list = trimLeft(list.substr(end + 1));
     }
+    if (list.empty()) return Diagnostic{cat("no items follow '", keyword_, "'"), span_};
     Result<Items> items = listedItems(list);
     if (!items) return items.error();
     if (keyword_ == "matching") items = matchingPaths(*items, kind);

@@ -101,6 +101,7 @@ TEST_CASE("the submit host's config takes part") {
 TEST_CASE("what cannot be submitted gets its cause") {
   const std::vector<std::pair<std::string, std::string>> cases = {
       {"request_cpus = 1", "no queue statement"},
+      {"queue x from", "no items follow 'from'"},
       {"queue abc", "not a number of jobs"},
       {"queue 100001", "the limit for one submit file is 100000"},
       {"queue 9000000000000000000 in (a b c)", "the limit for one submit file"},
