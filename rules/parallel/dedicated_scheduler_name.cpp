@@ -7,7 +7,8 @@
 namespace condor_policy::rules {
 namespace {
 
-constexpr std::string_view kSchedulerPrefix = "DedicatedScheduler@";
+using scene::kSchedulerPrefix;
+
 constexpr std::string_view kStaysIdle = "parallel jobs never start here: ";
 constexpr CondorVersion kPublishedUnasked{8, 4, 1};
 

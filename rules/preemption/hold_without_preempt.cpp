@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "rules/scene/wording.h"
 #include "rules/scene/worker.h"
 
@@ -15,13 +13,8 @@ bool onlyChoosesHowToEvict(const scene::SlotKind& kind) {
 }
 
 lint::Fix evictOnHoldCondition(const pool::Knob& hold, const pool::Knob& preempt) {
-  const std::vector<config::Reference>& used = hold.expansion().references;
-  const bool usesPreempt =
-      std::any_of(used.begin(), used.end(), [&preempt](const config::Reference& reference) {
-        return equalsIgnoreCase(reference.name, preempt.name());
-      });
   // The line below would make a cycle of the one, and of the other a PREEMPT that holds every job.
-  if (usesPreempt || scene::constantTruth(hold) == true)
+  if (scene::usesMacro(hold, preempt.name()) || scene::constantTruth(hold) == true)
     return lint::Fix::advice(cat("put the condition for a hold in ", preempt.name()));
   const std::string name = preempt.isDefault() ? preempt.name() : preempt.expansion().setting.name;
   const std::string line = cat(name, " = ($(", name, ")) || ($(", hold.name(), "))");
@@ -45,8 +38,8 @@ void checkHoldWithoutPreempt(lint::Context& context, const pool::Daemon& startd)
     // A job with a string where another term wants a number can spoil any PREEMPT.
     question.require(
         solve::negated(solve::is(solve::Outcome::Error, solve::termIn(vanilla, preempt.expr()))));
-    const solve::Answer answer = solve::ask(question);
-    if (!answer.witness || onlyChoosesHowToEvict(kind)) continue;
+    const std::optional<solve::Witness> unheld = scene::findExample(question);
+ if (!unheld || onlyChoosesHowToEvict(kind)) continue;
 
     context.add({
         .message = cat("a job that meets WANT_HOLD is not held: only an eviction by ", preempt.name(),
@@ -56,8 +49,7 @@ void checkHoldWithoutPreempt(lint::Context& context, const pool::Daemon& startd)
         .related = {{preempt.valueSpan(),
                      cat(preempt.name(),
                          preempt.isDefault() ? " is False by default" : " lacks that condition")}},
-        .evidence = {cat("WANT_HOLD is true for ", scene::describePolicyExample(*answer.witness),
-                         ", and the job runs on")},
+        .evidence = {"the job runs on, although WANT_HOLD is true for " + scene::describePolicyExample(*unheld)},
         .fix = evictOnHoldCondition(hold, preempt),
         .restsOn = {&hold, &preempt},
     });

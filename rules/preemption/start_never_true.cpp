@@ -73,6 +73,17 @@ std::vector<Expr> narrowConflict(const scene::SlotKind& kind, std::vector<Expr> 
   return terms;
 }
 
+// What the proof took for granted of each attribute in the term: "ClockDay is an integer from 0 to 6".
+std::vector<std::string> factsBehind(const scene::SlotKind& kind, const Expr& term) {
+  const std::vector<std::string> read = classad::referencedNames(term);
+  match::NameSet unexplained(read.begin(), read.end());
+  std::vector<std::string> facts;
+  for (const std::string& fact : canStart(kind, {term}).assumptions) {
+    if (unexplained.erase(fact.substr(0, fact.find(' '))) > 0) facts.push_back(fact);
+  }
+  return facts;
+}
+
 // `Owner == "alice@example.org"` and `User == "alice"` each want the other attribute.
 std::optional<lint::Fix> swapOwnerAndUser(const pool::Knob& start, const Expr& term) {
   lint::Fix fix;
@@ -86,7 +97,7 @@ std::optional<lint::Fix> swapOwnerAndUser(const pool::Knob& start, const Expr& t
       const std::string_view wrong = hasDomain ? "Owner" : "User";
       if (!name.isAttribute(wrong)) continue;
       const std::string_view right = hasDomain ? "User" : "Owner";
-      fix.description = cat("test ", right, " instead: User is name@domain, and Owner is the bare name");
+      fix.description = cat("test ", right, " instead, which has ", hasDomain ? "the" : "no", " domain");
       const Span place = start.spanOf(name);
       if (endsWithIgnoreCase(place.text(), wrong)) {
         fix.edits.push_back({{place.file, place.end - wrong.size(), place.end}, std::string(right)});
@@ -117,7 +128,7 @@ lint::Finding describeConflict(const scene::SlotKind& kind, const pool::Knob& st
     if (place && !start.valueSpan().contains(place)) finding.related.push_back({place, "it comes from here"});
   }
   if (isOne) {
-    const std::vector<std::string> facts = canStart(kind, conflict).assumptions;
+    const std::vector<std::string> facts = factsBehind(kind, conflict.front());
     if (!facts.empty()) finding.evidence.front() += ", since " + listInWords(facts, "and", 3);
     finding.fix = swapOwnerAndUser(start, conflict.front())
                       .value_or(lint::Fix::advice("compare the attribute with a value that it can have"));

@@ -4,15 +4,26 @@
 namespace condor_policy::rules {
 namespace {
 
+std::optional<solve::Witness> findJobThatMeets(const match::NamedTest& test, const scene::SlotKind& kind) {
+  const solve::Scene vanilla = kind.anyVanillaJob();
+  solve::Question question = solve::questionAbout(vanilla);
+  question.require(solve::isTrue(solve::termIn(vanilla, test.expr)));
+  return scene::findExample(question);
+}
+
+// As the Desktop templates do, to evict the jobs that are not to be suspended.
+bool preemptUsesSuspend(const scene::SlotKind& kind, const pool::Knob& suspend) {
+  const pool::Knob& preempt = kind.vanillaKnob("PREEMPT");
+  return scene::usesMacro(preempt, suspend.name()) || scene::namesBehind(kind.configured(), {preempt.name()}).contains(suspend.name());
+}
+
 void checkDeadSuspend(lint::Context& context, const scene::SlotKind& kind) {
   const pool::Knob& suspend = kind.vanillaKnob("SUSPEND");
   if (!suspend.isWritten() || scene::constantTruth(suspend) == false) return;
   const match::StartdTests& tests = scene::startdTests();
-  if (!solve::neverTrue(tests.wantSuspend.expr, kind.anyBusySlot())) return;
-  // A PREEMPT that reads SUSPEND is the usual way to evict instead.
-  const solve::Answer ignored =
-      solve::canBeTrueWithout(tests.suspend.expr, tests.preempt.expr, kind.anyVanillaJob());
-  if (!ignored.witness) return;
+  if (preemptUsesSuspend(kind, suspend) || !solve::neverTrue(tests.wantSuspend.expr, kind.anyBusySlot())) return;
+  const std::optional<solve::Witness> ignored = findJobThatMeets(tests.suspend, kind);
+  if (!ignored) return;
 
   const pool::Knob& want = kind.vanillaKnob("WANT_SUSPEND");
   context.add({
@@ -21,8 +32,7 @@ void checkDeadSuspend(lint::Context& context, const scene::SlotKind& kind) {
       .primary = suspend.valueSpan(),
       .related = {{want.valueSpan(),
                    cat(want.name(), want.isDefault() ? " is False by default" : " is never true")}},
-      .evidence = {cat(suspend.name(), " is true for ", scene::describePolicyExample(*ignored.witness),
-                       ", and the job runs on")},
+      .evidence = {cat("the job is not suspended, although ", suspend.name(), " is true for ", scene::describePolicyExample(*ignored))},
       .fix = lint::Fix::advice(cat("set ", want.name(), " = $(", suspend.name(),
                                    "), which leaves PREEMPT in force at other times")),
       .restsOn = {&suspend, &want},
@@ -39,8 +49,8 @@ void checkDeadPreempt(lint::Context& context, const scene::SlotKind& kind) {
   const solve::Scene vanilla = kind.anyVanillaJob();
   if (!solve::alwaysTrue(tests.wantSuspend.expr, vanilla) || !solve::neverTrue(tests.suspend.expr, vanilla))
     return;
-  const solve::Answer ignored = solve::canBeTrue(tests.preempt.expr, vanilla);
-  if (!ignored.witness) return;
+  const std::optional<solve::Witness> ignored = findJobThatMeets(tests.preempt, kind);
+  if (!ignored) return;
 
   const pool::Knob& suspend = kind.vanillaKnob("SUSPEND");
   context.add({
@@ -52,8 +62,7 @@ void checkDeadPreempt(lint::Context& context, const scene::SlotKind& kind) {
                        ", so no job gets to the suspended state in which PREEMPT would count")},
                   {want.isWritten() ? preempt.valueSpan() : want.valueSpan(),
                    want.isWritten() ? "this is never looked at" : "this template sets WANT_SUSPEND"}},
-      .evidence = {cat(preempt.name(), " is true for ", scene::describePolicyExample(*ignored.witness),
-                       ", and the job runs on")},
+      .evidence = {cat("the job runs on, although ", preempt.name(), " is true for ", scene::describePolicyExample(*ignored))},
       .fix = scene::assign(kind.startd(), want, "False", cat("set ", want.name(), " = False")),
       .restsOn = {&want, &suspend, &preempt},
   });
@@ -78,10 +87,7 @@ extern const lint::Rule kWantSuspendMismatch{
         "by default, so SUSPEND alone suspends nothing. If it is always true, PREEMPT counts only once a job "
         "is "
         "suspended, and with SUSPEND false that is never.",
-    .exceptions =
-        "It is silent if PREEMPT evicts the job whenever SUSPEND is true, which is how the Desktop templates "
-        "work "
-        "with suspension turned off.",
+    .exceptions = "It is silent if PREEMPT reads SUSPEND, which is how the Desktop templates evict with suspension turned off.",
     .bad =
         "use ROLE : Execute\nSTART = KeyboardIdle > 900\nSUSPEND = KeyboardIdle < 60\nCONTINUE = "
         "KeyboardIdle > 300\n",

@@ -38,7 +38,7 @@ struct Contest {
   // `a job with Owner = "alice"`, "an ordinary job".
   std::string runningInWords = {};
   std::string waitingInWords = {};
-  // ", when the slot has ClockMin = 0", or empty.
+  // " (which has ClockMin = 0)", or empty.
   std::string circumstances = {};
 
   bool isByRank() const { return how == match::MatchKind::RankPreemption; }

@@ -86,7 +86,7 @@ std::string circumstancesOf(const solve::Witness& witness) {
     if (slot < witness.ads.size() && !witness.settings(slot).empty())
       settings.push_back(witness.settings(slot));
   }
-  return settings.empty() ? "" : ", when the slot has " + join(settings, ", ");
+  return settings.empty() ? "" : cat(" (which has ", join(settings, ", "), ')');
 }
 
 Contest stage(const Manager& manager, const SlotKind& kind, match::MatchKind how,
@@ -139,7 +139,7 @@ Expr withAccountantsFigures(const Expr& requirements, const solve::Witness& witn
 // The slot with a claim of which nothing is settled.
 solve::Subject anyClaimOn(const SlotKind& kind, const Expr& requirements) {
   const std::vector<std::string> names = classad::referencedNames(requirements);
-  solve::Subject slot = solve::anySlot(classad::AdBuilder(kind.withPlainJob().value_or(kind.idle())).build());
+  solve::Subject slot = solve::anySlot(kind.withPlainJob().value_or(kind.idle()));
   slot.free = openAttributes(kind, {names.begin(), names.end()});
   const std::vector<std::string>& copied = kind.claimRules().jobAttributes;
   const match::NameSet ofTheJob(copied.begin(), copied.end());
@@ -154,9 +154,9 @@ solve::Subject anyClaimOn(const SlotKind& kind, const Expr& requirements) {
 }  // namespace
 
 std::optional<Contest> findParallelContest(const Manager& manager, const SlotKind& kind) {
-  const pool::Knob& scheduler = kind.knob("DedicatedScheduler");
-  if (!scheduler.isSet() || isConstant(kind.knob("RANK"))) return std::nullopt;
-  const Value name = classad::evaluate(scheduler.expr(), kind.idle());
+  const Expr scheduler = kind.configured().find("DedicatedScheduler");
+  if (!scheduler || isConstant(kind.knob("RANK"))) return std::nullopt;
+  const Value name = classad::evaluate(scheduler, kind.idle());
   if (!name.toString()) return std::nullopt;
   const Ad parallel =
       classad::AdBuilder().set("Scheduler", name).setInteger("JobUniverse", kParallelUniverse).build();

@@ -19,10 +19,50 @@ using classad::Value;
 
 // Enough for the hand-made layouts of real sites; it bounds the work on a generated one.
 constexpr std::size_t kMostKinds = 16;
+constexpr int kMostCores = 1024;
+constexpr std::int64_t kMiBPerCore = 4096;
 
 synth::Hardware hardwareOf(const pool::Host& host) {
   const Result<synth::MachineSpec> spec = synth::parseMachineSpec("host:" + host.layout().machineSpec);
   return spec ? spec->hardware : synth::Hardware();
+}
+
+bool needsLargerMachine(const synth::SlotPlan& plan) {
+  return std::any_of(plan.problems.begin(), plan.problems.end(),
+                     [](const synth::PlanProblem& problem) { return problem.needsAssumedSize; });
+}
+
+// The policy is worth checking even if the slots do not fit, so there is always one.
+synth::SlotPlan workablePlan(const pool::Daemon& startd) {
+  const synth::Hardware stated = hardwareOf(startd.host());
+  synth::SlotPlan plan = synth::planSlots(startd, stated);
+  for (int cores = 64; cores <= kMostCores && needsLargerMachine(plan); cores *= 2) {
+    synth::Hardware larger = stated;
+    larger.cores = stated.cores.value_or(cores);
+    larger.memoryMiB = stated.memoryMiB.value_or(cores * kMiBPerCore);
+    synth::SlotPlan attempt = synth::planSlots(startd, larger);
+    if (!needsLargerMachine(attempt)) plan = std::move(attempt);
+  }
+  const auto works = [](const synth::PlannedSlot& slot) { return !slot.broken; };
+  if (std::any_of(plan.slots.begin(), plan.slots.end(), works)) return plan;
+
+  std::vector<double> amounts = {1, kMiBPerCore, synth::kAssumedDiskKiB};
+  amounts.resize(plan.resources.size());
+  plan.slots = {{.type = plan.types.empty() ? 0 : plan.types.front().id, .amounts = std::move(amounts)}};
+  plan.unknownKnobs.emplace_back("SLOT_TYPE_n");
+  return plan;
+}
+
+// Where the scheduler runs is often a hole, as in "DedicatedScheduler@$(FULL_HOSTNAME)". Whatever fills it, the
+// name is a string that parallel jobs have and others lack.
+classad::Expr withSchedulerName(const synth::SlotAttribute& attribute) {
+  if (!attribute.expr.hasUnknown() || attribute.knob->parseError() != nullptr) return attribute.expr;
+  const std::string text = attribute.knob->expansion().text.str();
+  return classad::rewrite(attribute.expr, [&text](const classad::Expr& node) {
+    const bool isName = node.kind() == classad::Kind::Unknown &&
+                        node.range().of(text).starts_with(cat('"', kSchedulerPrefix));
+    return isName ? classad::Expr::literal(Value::string(cat(kSchedulerPrefix, "...")), node.range()) : classad::Expr();
+  });
 }
 
 // SLOT2_HasScratch and the like.
@@ -46,7 +86,7 @@ SlotKind::SlotKind(const pool::Daemon& startd, const synth::SlotPlan& plan, cons
       planned_(slot),
       attributes_(synth::configuredAttributes(startd, {slot.type, slot.id})) {
   classad::AdBuilder ad;
-  for (const synth::SlotAttribute& attribute : attributes_) ad.set(attribute.name, attribute.expr);
+  for (const synth::SlotAttribute& attribute : attributes_) ad.set(attribute.name, withSchedulerName(attribute));
   configured_ = ad.build();
 }
 
@@ -74,8 +114,8 @@ const Ad& SlotKind::idle() const {
     const auto own = std::find_if(slots.begin(), slots.end(), [this](const Ad& slot) {
       return match::integerIn(slot, "SlotID") == planned_.id;
     });
-    idle_ = synth::unclaim(synth::withPolicy(*startd_, own == slots.end() ? Ad() : *own), claimRules(),
-                           context());
+    const Ad slot = classad::AdBuilder(own == slots.end() ? Ad() : *own).setAll(configured_).build();
+    idle_ = synth::unclaim(slot, claimRules(), context());
   }
   return *idle_;
 }
@@ -160,8 +200,25 @@ solve::Scene SlotKind::anyVanillaJob() const {
   return vanilla;
 }
 
+std::optional<solve::Witness> findExample(const solve::Question& question) {
+  solve::Question typical = question;
+  Ad& slot = typical.subjects[solve::kMy].fixed;
+  slot = classad::AdBuilder().setInteger("Cpus", 1).setInteger("Memory", kMiBPerCore).setAll(slot).build();
+  std::optional<solve::Witness> any = solve::ask(question).witness;
+  if (!any) return any;
+  std::optional<solve::Witness> better = solve::ask(typical).witness;
+  if (!better) return any;
+  // Its size is part of the example if it was in the first one.
+  for (const solve::Choice& choice : any->choices) {
+    if (choice.ad == solve::kMy && (choice.name == "Cpus" || choice.name == "Memory")) {
+      better->choices.push_back({solve::kMy, choice.name, classad::evaluateAttribute(choice.name, slot)});
+    }
+  }
+  return better;
+}
+
 Worker::Worker(lint::Context& /*context*/, const pool::Daemon& startd)
-    : plan_(synth::planSlots(startd, hardwareOf(startd.host()))) {
+    : plan_(workablePlan(startd)) {
   const bool slotsMayDiffer = setsKnobsBySlot(startd);
   bool idMatters = false;
   std::set<int> types;
@@ -213,6 +270,11 @@ const match::NameSet& machineState() {
 
 std::optional<bool> constantTruth(const pool::Knob& knob) {
   return knob.isSet() && !classad::references(knob.expr()).empty() ? std::nullopt : knob.boolean();
+}
+
+bool usesMacro(const pool::Knob& knob, std::string_view macro) {
+  const std::vector<config::Reference>& used = knob.expansion().references;
+  return std::any_of(used.begin(), used.end(), [macro](const config::Reference& one) { return equalsIgnoreCase(one.name, macro); });
 }
 
 match::NameSet namesBehind(const Ad& ad, const std::vector<std::string>& attributes) {

@@ -19,6 +19,7 @@ namespace condor_policy::scene {
 
 inline constexpr std::int64_t kHour = 3600;
 inline constexpr std::int64_t kVanillaUniverse = 5;
+inline constexpr std::string_view kSchedulerPrefix = "DedicatedScheduler@";
 
 // A slot with a job on it.
 struct Occupied {
@@ -89,10 +90,13 @@ class Worker {
   std::vector<SlotKind> kinds_;
 };
 
-// None if the startd would not start.
+// At least one. If the slots do not fit the machine it is a stand-in, and its plan is not known().
 const std::vector<SlotKind>& slotKinds(lint::Context& context, const pool::Daemon& startd);
 // The first kind of partitionable slot that a negotiator certainly has in its pool, or null.
 const SlotKind* findPartitionable(lint::Context& context, const pool::Daemon& negotiator);
+
+// For a question about SlotKind::anySlot(): an example, on a slot of an everyday size if there is one.
+std::optional<solve::Witness> findExample(const solve::Question& question);
 
 // The startd's tests, reading the policy from the slot.
 const match::StartdTests& startdTests();
@@ -107,6 +111,9 @@ const match::NameSet& machineState();
 
 // The truth of a policy knob that reads no attribute. Knob::boolean() would evaluate any other with no ads.
 std::optional<bool> constantTruth(const pool::Knob& knob);
+
+// Whether a macro's value is part of the knob's.
+bool usesMacro(const pool::Knob& knob, std::string_view macro);
 
 // Every name that these attributes of the ad may look up, in it or in the other ad.
 match::NameSet namesBehind(const classad::Ad& ad, const std::vector<std::string>& attributes);
