@@ -158,6 +158,7 @@ extern const lint::Rule kDedicatedSchedulerName{
     .bad = "use ROLE : Execute\nDedicatedScheduler = \"ap.example.org\"\n",
     .good = "use ROLE : Execute\nDedicatedScheduler = \"DedicatedScheduler@ap.example.org\"\n",
     .upstream = "condor_schedd.V6/dedicated_scheduler.cpp, `initialize` and `makeGenericAdFromJobAd`",
+    .supersedes = "unquoted-string",
     .daemon = pool::DaemonKind::Startd,
     .check = checkSchedulerName,
 };

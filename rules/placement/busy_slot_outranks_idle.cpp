@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <limits>
+#include <set>
 
 #include "engine/classad/parser.h"
 #include "engine/classad/walk.h"
@@ -206,7 +207,9 @@ void checkBusyOutranksIdle(lint::Context& context, const pool::Daemon& negotiato
   const std::vector<const scene::Contest*> contests = scene::contestsUnder(context, negotiator);
   if (contests.empty()) return;
   const std::vector<const scene::SlotKind*> others = extremeKinds(context, negotiator);
+  std::set<std::pair<match::MatchKind, std::string>> tried;
   for (const scene::Contest* contest : contests) {
+    if (!tried.emplace(contest->how, contest->kind->fingerprint()).second) continue;
     if (!contest->kind->plan().known() || !scene::isShortRetirement(contest->kind->retirement())) continue;
     for (const Rivals& rivals : situations(*contest, others)) {
       const match::Choice choice = contest->choose(rivals.all());

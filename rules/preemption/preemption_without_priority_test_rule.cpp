@@ -53,6 +53,8 @@ void checkPriorityTest(lint::Context& context, const pool::Daemon& negotiator) {
   const scene::Manager& manager = scene::managerOf(context, negotiator);
   const pool::Knob& requirements = manager.requirements();
   if (!manager.preemptionIsOn() || !requirements.isWritten() || !requirements.isKnown()) return;
+  // If a missing macro empties it, that is the fault to report.
+  if (!requirements.expansion().undefinedMacros().empty()) return;
   const std::vector<std::string> names =
       classad::referencedNames(manager.tests().preemptionRequirements.expr);
   if (!std::all_of(names.begin(), names.end(), [&negotiator](const std::string& name) {

@@ -19,13 +19,13 @@ bool preemptUsesSuspend(const scene::SlotKind& kind, const pool::Knob& suspend) 
 
 void checkDeadSuspend(lint::Context& context, const scene::SlotKind& kind) {
   const pool::Knob& suspend = kind.vanillaKnob("SUSPEND");
+  const pool::Knob& want = kind.vanillaKnob("WANT_SUSPEND");
   if (!suspend.isWritten() || scene::constantTruth(suspend) == false) return;
   const match::StartdTests& tests = scene::startdTests();
-  if (preemptUsesSuspend(kind, suspend) || !solve::neverTrue(tests.wantSuspend.expr, kind.anyBusySlot())) return;
+  if (scene::usesMacro(want, suspend.name()) || preemptUsesSuspend(kind, suspend) || !solve::neverTrue(tests.wantSuspend.expr, kind.anyBusySlot())) return;
   const std::optional<solve::Witness> ignored = findJobThatMeets(tests.suspend, kind);
   if (!ignored) return;
 
-  const pool::Knob& want = kind.vanillaKnob("WANT_SUSPEND");
   context.add({
       .message =
           cat("no job is ever suspended: ", suspend.name(), " is evaluated only while WANT_SUSPEND is true"),

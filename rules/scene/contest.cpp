@@ -1,6 +1,7 @@
 #include "rules/scene/contest.h"
 
-#include <algorithm>
+#include <map>
+#include <utility>
 
 #include "engine/match/ads.h"
 #include "engine/synth/clock.h"
@@ -34,6 +35,40 @@ Ad withStateOf(const Ad& slot, const Ad& original) {
   return ad.build();
 }
 
+// One negotiator's contests. Each kind of slot is searched once, however many hosts have it.
+class ContestCache {
+ public:
+  ContestCache(lint::Context& /*context*/, const Manager& manager) : manager_(manager) {}
+
+  std::vector<Contest> on(const SlotKind& kind) const {
+    if (!kind.knob("RANK").isSet() && !manager_.requirementsCanHold().found()) return {};
+    const auto [entry, isNew] = byFingerprint_.try_emplace(kind.fingerprint());
+    if (isNew) entry->second = search(kind);
+    std::vector<Contest> contests = entry->second;
+    for (Contest& contest : contests) {
+      contest.kind = &kind;
+      if (!isNew) contest.idle = onMachine(contest.idle, kind.startd().host().name());
+    }
+    return contests;
+  }
+
+ private:
+  std::vector<Contest> search(const SlotKind& kind) const {
+    std::vector<Contest> found;
+    const auto keep = [&found](std::optional<Contest> contest) {
+      if (contest) found.push_back(std::move(*contest));
+    };
+    keep(findParallelContest(manager_, kind));
+    if (manager_.isAssumed()) return found;
+    if (found.empty()) keep(findRankContest(manager_, kind));
+    keep(findPriorityContest(manager_, kind));
+    return found;
+  }
+
+  const Manager& manager_;
+  mutable std::map<std::string, std::vector<Contest>> byFingerprint_;
+};
+
 class WorkerContests {
  public:
   WorkerContests(lint::Context& context, const pool::Daemon& startd) {
@@ -45,22 +80,15 @@ class WorkerContests {
     for (const pool::Daemon* negotiator : negotiators) {
       const Manager& manager = managerOf(context, *negotiator);
       if (!manager.preemptionIsOn()) continue;
-      for (const SlotKind& kind : slotKinds(context, startd)) addContests(manager, kind);
+      for (const SlotKind& kind : slotKinds(context, startd)) {
+        for (Contest& contest : context.shared<ContestCache>(manager).on(kind)) all_.push_back(std::move(contest));
+      }
     }
   }
 
   const std::vector<Contest>& all() const { return all_; }
 
  private:
-  void addContests(const Manager& manager, const SlotKind& kind) {
-    std::optional<Contest> byRank = findParallelContest(manager, kind);
-    if (!byRank && !manager.isAssumed()) byRank = findRankContest(manager, kind);
-    if (byRank) all_.push_back(std::move(*byRank));
-    if (manager.isAssumed()) return;
-    if (std::optional<Contest> byPriority = findPriorityContest(manager, kind))
-      all_.push_back(std::move(*byPriority));
-  }
-
   std::vector<Contest> all_;
 };
 

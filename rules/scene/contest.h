@@ -35,7 +35,7 @@ struct Contest {
   // What the example needs of the claimed slot, such as the age of its claim.
   classad::Ad claimState = {};
 
-  // `a job with Owner = "alice"`, "an ordinary job".
+  // `a job with Owner = "alice"`, "a serial job".
   std::string runningInWords = {};
   std::string waitingInWords = {};
   // " (which has ClockMin = 0)", or empty.

@@ -1,6 +1,7 @@
 #include "rules/scene/contest_search.h"
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 #include "engine/classad/parser.h"
@@ -54,7 +55,7 @@ solve::Question twoJobs(const SlotKind& kind, solve::Subject running, solve::Sub
   question.add(std::move(running));
   question.add(std::move(waiting));
   for (const solve::AdId job : {kRunning, kWaiting}) {
-    question.require(solve::isTrue({mine("Start"), kIdleSlot, job}));
+    question.require(solve::isTrue({mine("Requirements"), kIdleSlot, job}));
     question.require(solve::isTrue({kFits, job, kIdleSlot}));
   }
   // The negotiator compares the newcomer's rank as it is, while the startd has stored 0 for what is no
@@ -89,14 +90,24 @@ std::string circumstancesOf(const solve::Witness& witness) {
   return settings.empty() ? "" : cat(" (which has ", join(settings, ", "), ')');
 }
 
-Contest stage(const Manager& manager, const SlotKind& kind, match::MatchKind how,
-              const solve::Witness& found) {
-  match::NameSet read = namesBehind(kind.configured(), {"Start", "Rank"});
-  if (how == match::MatchKind::PriorityPreemption) {
-    for (std::string& name : classad::referencedNames(manager.tests().preemptionRequirements.expr)) {
-      read.insert(std::move(name));
-    }
+// A job by what the deciding knob reads of it. What it lacks is said only if there is nothing else to say.
+std::string jobInWords(const solve::Witness& witness, solve::AdId job, const match::NameSet& deciding) {
+  solve::Witness shown = narrowedTo(witness, deciding);
+  const auto isPresent = [job](const solve::Choice& choice) { return choice.ad == job && choice.value; };
+  if (std::any_of(shown.choices.begin(), shown.choices.end(), isPresent)) {
+    std::erase_if(shown.choices, std::not_fn(isPresent));
   }
+  return shown.settings(job).empty() ? "a job" : shown.describe(job);
+}
+
+Contest stage(const Manager& manager, const SlotKind& kind, match::MatchKind how, const solve::Witness& found) {
+  match::NameSet deciding = namesBehind(kind.configured(), {"Rank"});
+  if (how == match::MatchKind::PriorityPreemption) {
+    const std::vector<std::string> names = classad::referencedNames(manager.tests().preemptionRequirements.expr);
+    deciding = {names.begin(), names.end()};
+  }
+  match::NameSet read = namesBehind(kind.configured(), {"Start", "Rank"});
+  read.insert(deciding.begin(), deciding.end());
   const solve::Witness witness = narrowedTo(found, read);
   Contest contest{.manager = &manager,
                   .kind = &kind,
@@ -105,8 +116,8 @@ Contest stage(const Manager& manager, const SlotKind& kind, match::MatchKind how
                   .idle = witness.ads[kIdleSlot],
                   .running = wantingOnlyRoom(witness.ads[kRunning]),
                   .waiting = wantingOnlyRoom(witness.ads[kWaiting]),
-                  .runningInWords = witness.describe(kRunning),
-                  .waitingInWords = witness.describe(kWaiting),
+                  .runningInWords = how == match::MatchKind::RankPreemption ? jobInWords(witness, kRunning, deciding) : "another submitter's job",
+                  .waitingInWords = jobInWords(witness, kWaiting, deciding),
                   .circumstances = circumstancesOf(witness)};
   partSubmitters(contest, witness);
   contest.priorities[match::submitterOf(contest.running)].priority =
@@ -218,7 +229,7 @@ std::optional<Contest> findPriorityContest(const Manager& manager, const SlotKin
     }
   }
   contest.claimState = state.build();
-  if (contest.runningInWords == "an ordinary job") contest.runningInWords = "another submitter's job";
+  
   return confirmed(std::move(contest));
 }
 

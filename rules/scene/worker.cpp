@@ -5,11 +5,13 @@
 #include <utility>
 
 #include "engine/classad/parser.h"
+#include "engine/classad/unparse.h"
 #include "engine/classad/walk.h"
 #include "engine/match/ads.h"
 #include "engine/synth/jobs.h"
 #include "engine/synth/partition.h"
 #include "engine/synth/slots.h"
+#include "rules/scene/workable_plan.h"
 
 namespace condor_policy::scene {
 namespace {
@@ -19,39 +21,6 @@ using classad::Value;
 
 // Enough for the hand-made layouts of real sites; it bounds the work on a generated one.
 constexpr std::size_t kMostKinds = 16;
-constexpr int kMostCores = 1024;
-constexpr std::int64_t kMiBPerCore = 4096;
-
-synth::Hardware hardwareOf(const pool::Host& host) {
-  const Result<synth::MachineSpec> spec = synth::parseMachineSpec("host:" + host.layout().machineSpec);
-  return spec ? spec->hardware : synth::Hardware();
-}
-
-bool needsLargerMachine(const synth::SlotPlan& plan) {
-  return std::any_of(plan.problems.begin(), plan.problems.end(),
-                     [](const synth::PlanProblem& problem) { return problem.needsAssumedSize; });
-}
-
-// The policy is worth checking even if the slots do not fit, so there is always one.
-synth::SlotPlan workablePlan(const pool::Daemon& startd) {
-  const synth::Hardware stated = hardwareOf(startd.host());
-  synth::SlotPlan plan = synth::planSlots(startd, stated);
-  for (int cores = 64; cores <= kMostCores && needsLargerMachine(plan); cores *= 2) {
-    synth::Hardware larger = stated;
-    larger.cores = stated.cores.value_or(cores);
-    larger.memoryMiB = stated.memoryMiB.value_or(cores * kMiBPerCore);
-    synth::SlotPlan attempt = synth::planSlots(startd, larger);
-    if (!needsLargerMachine(attempt)) plan = std::move(attempt);
-  }
-  const auto works = [](const synth::PlannedSlot& slot) { return !slot.broken; };
-  if (std::any_of(plan.slots.begin(), plan.slots.end(), works)) return plan;
-
-  std::vector<double> amounts = {1, kMiBPerCore, synth::kAssumedDiskKiB};
-  amounts.resize(plan.resources.size());
-  plan.slots = {{.type = plan.types.empty() ? 0 : plan.types.front().id, .amounts = std::move(amounts)}};
-  plan.unknownKnobs.emplace_back("SLOT_TYPE_n");
-  return plan;
-}
 
 // Where the scheduler runs is often a hole, as in "DedicatedScheduler@$(FULL_HOSTNAME)". Whatever fills it, the
 // name is a string that parallel jobs have and others lack.
@@ -108,13 +77,30 @@ bool SlotKind::hasSamePolicy(const SlotKind& other) const {
       [](const synth::SlotAttribute& a, const synth::SlotAttribute& b) { return a.knob == b.knob; });
 }
 
+std::string SlotKind::fingerprint() const {
+  std::string text = cat(startd_->version().text(), ' ', planned_.id, ' ', plan_->slots.size(), isPartitionable() ? " p" : "");
+  for (std::size_t index = 0; index < plan_->resources.size(); ++index) {
+    text += cat(' ', plan_->resources[index].name, ' ', amount(index), '/', plan_->resources[index].total);
+  }
+  for (const synth::SlotAttribute& attribute : attributes_) text += cat('\n', attribute.name, '=', attribute.knob->text());
+  for (const char* name : {"STARTD_CRON_JOBLIST", "STARTD_JOB_ATTRS", "STARTD_SLOT_ATTRS", "ARCH", "OPSYS"}) {
+    text += cat('\n', startd_->knob(name).text());
+  }
+  for (const synth::ClaimRules::Rounding& rounding : claimRules().roundings) text += '\n' + classad::unparse(rounding.expr);
+  const match::NameSet read = namesBehind(configured_, {"Start", "Rank"});
+  return read.contains("Machine") || read.contains("Name") ? cat(text, '\n', startd_->host().name()) : text;
+}
+
 const Ad& SlotKind::idle() const {
   if (!idle_) {
-    const std::vector<Ad> slots = synth::makeSlots(*startd_, *plan_, {startd_->host().name()});
+    // The machine's other slots are made only if this one can see them.
+    synth::SlotPlan plan = *plan_;
+    if (!startd_->knob("STARTD_SLOT_ATTRS").isSet() && !startd_->knob("STARTD_SLOT_EXPRS").isSet()) plan.slots = {planned_};
+    const std::vector<Ad> slots = synth::makeSlots(*startd_, plan, {startd_->host().name()});
     const auto own = std::find_if(slots.begin(), slots.end(), [this](const Ad& slot) {
       return match::integerIn(slot, "SlotID") == planned_.id;
     });
-    const Ad slot = classad::AdBuilder(own == slots.end() ? Ad() : *own).setAll(configured_).build();
+    const Ad slot = classad::AdBuilder(own == slots.end() ? Ad() : *own).setAll(configured_).setInteger("TotalSlots", static_cast<std::int64_t>(plan_->slots.size())).build();
     idle_ = synth::unclaim(slot, claimRules(), context());
   }
   return *idle_;

@@ -46,6 +46,9 @@ class SlotKind {
   const pool::Knob& vanillaKnob(std::string_view attribute) const;
   bool hasSamePolicy(const SlotKind& other) const;
 
+  // Equal for kinds on different hosts that treat every job alike.
+  std::string fingerprint() const;
+
   // Unclaimed, with its policy, on a quiet machine that is named after the host.
   const classad::Ad& idle() const;
   // The slot, or a part of it, after the job has run for `age` seconds. START is not asked.
