@@ -39,7 +39,7 @@ void checkHoldWithoutPreempt(lint::Context& context, const pool::Daemon& startd)
     question.require(
         solve::negated(solve::is(solve::Outcome::Error, solve::termIn(vanilla, preempt.expr()))));
     const std::optional<solve::Witness> unheld = scene::findExample(question);
- if (!unheld || onlyChoosesHowToEvict(kind)) continue;
+    if (!unheld || onlyChoosesHowToEvict(kind)) continue;
 
     context.add({
         .message = cat("a job that meets WANT_HOLD is not held: only an eviction by ", preempt.name(),
@@ -49,7 +49,8 @@ void checkHoldWithoutPreempt(lint::Context& context, const pool::Daemon& startd)
         .related = {{preempt.valueSpan(),
                      cat(preempt.name(),
                          preempt.isDefault() ? " is False by default" : " lacks that condition")}},
-        .evidence = {"the job runs on, although WANT_HOLD is true for " + scene::describePolicyExample(*unheld)},
+        .evidence = {"the job runs on, although WANT_HOLD is true for " +
+                     scene::describePolicyExample(*unheld)},
         .fix = evictOnHoldCondition(hold, preempt),
         .restsOn = {&hold, &preempt},
     });

@@ -96,16 +96,21 @@ void checkPreemptWaits(lint::Context& context, const scene::SlotKind& kind) {
         match::pollStartd({}, witness->ads[solve::kMy], witness->ads[solve::kTarget], witness->context());
     if (verdict.times.signalAfter == 0) continue;
 
-    const std::string size = read.contains("Memory") ? cat(" on a slot of ", match::integerIn(*slot, "Memory").value_or(0), " MiB") : "";
+    const std::string size =
+        read.contains("Memory") ? cat(" on a slot of ", match::integerIn(*slot, "Memory").value_or(0), " MiB")
+                                : "";
     const bool hasOneReason = classad::flatten(preempt.expr(), classad::Op::Or).size() == 1;
-    lint::Finding finding{ .message = cat("a job that PREEMPT should evict runs on for up to ",
+    lint::Finding finding{
+        .message = cat("a job that PREEMPT should evict runs on for up to ",
                        scene::lengthInWords(times.retirementLeft), ": PREEMPT only starts its retirement"),
         .primary = scene::writtenPlace(preempt, retirement),
         .evidence = {cat(verdict.knob, " is true for ", witness->describe(), size,
                          ", but the job gets its first signal only after ",
                          scene::lengthInWords(verdict.times.signalAfter))},
-        .fix = lint::Fix::advice(cat("make retirement yield: MaxJobRetirementTime = ifThenElse((", hasOneReason ? cat("$(", preempt.name(), ')') : "THAT CONDITION", ") =?= True, -1, $(MaxJobRetirementTime))")),
-.restsOn = {&preempt, &retirement},
+        .fix = lint::Fix::advice(cat("make retirement yield: MaxJobRetirementTime = ifThenElse((",
+                                     hasOneReason ? cat("$(", preempt.name(), ')') : "THAT CONDITION",
+                                     ") =?= True, -1, $(MaxJobRetirementTime))")),
+        .restsOn = {&preempt, &retirement},
     };
     finding.related.push_back(preempt.isWritten() ? retirementNote(retirement, times)
                                                   : Note{preempt.valueSpan(), "this template sets PREEMPT"});

@@ -14,7 +14,8 @@ std::optional<solve::Witness> findJobThatMeets(const match::NamedTest& test, con
 // As the Desktop templates do, to evict the jobs that are not to be suspended.
 bool preemptUsesSuspend(const scene::SlotKind& kind, const pool::Knob& suspend) {
   const pool::Knob& preempt = kind.vanillaKnob("PREEMPT");
-  return scene::usesMacro(preempt, suspend.name()) || scene::namesBehind(kind.configured(), {preempt.name()}).contains(suspend.name());
+  return scene::usesMacro(preempt, suspend.name()) ||
+         scene::namesBehind(kind.configured(), {preempt.name()}).contains(suspend.name());
 }
 
 void checkDeadSuspend(lint::Context& context, const scene::SlotKind& kind) {
@@ -22,7 +23,9 @@ void checkDeadSuspend(lint::Context& context, const scene::SlotKind& kind) {
   const pool::Knob& want = kind.vanillaKnob("WANT_SUSPEND");
   if (!suspend.isWritten() || scene::constantTruth(suspend) == false) return;
   const match::StartdTests& tests = scene::startdTests();
-  if (scene::usesMacro(want, suspend.name()) || preemptUsesSuspend(kind, suspend) || !solve::neverTrue(tests.wantSuspend.expr, kind.anyBusySlot())) return;
+  if (scene::usesMacro(want, suspend.name()) || preemptUsesSuspend(kind, suspend) ||
+      !solve::neverTrue(tests.wantSuspend.expr, kind.anyBusySlot()))
+    return;
   const std::optional<solve::Witness> ignored = findJobThatMeets(tests.suspend, kind);
   if (!ignored) return;
 
@@ -32,7 +35,8 @@ void checkDeadSuspend(lint::Context& context, const scene::SlotKind& kind) {
       .primary = suspend.valueSpan(),
       .related = {{want.valueSpan(),
                    cat(want.name(), want.isDefault() ? " is False by default" : " is never true")}},
-      .evidence = {cat("the job is not suspended, although ", suspend.name(), " is true for ", scene::describePolicyExample(*ignored))},
+      .evidence = {cat("the job is not suspended, although ", suspend.name(), " is true for ",
+                       scene::describePolicyExample(*ignored))},
       .fix = lint::Fix::advice(cat("set ", want.name(), " = $(", suspend.name(),
                                    "), which leaves PREEMPT in force at other times")),
       .restsOn = {&suspend, &want},
@@ -62,7 +66,8 @@ void checkDeadPreempt(lint::Context& context, const scene::SlotKind& kind) {
                        ", so no job gets to the suspended state in which PREEMPT would count")},
                   {want.isWritten() ? preempt.valueSpan() : want.valueSpan(),
                    want.isWritten() ? "this is never looked at" : "this template sets WANT_SUSPEND"}},
-      .evidence = {cat("the job runs on, although ", preempt.name(), " is true for ", scene::describePolicyExample(*ignored))},
+      .evidence = {cat("the job runs on, although ", preempt.name(), " is true for ",
+                       scene::describePolicyExample(*ignored))},
       .fix = scene::assign(kind.startd(), want, "False", cat("set ", want.name(), " = False")),
       .restsOn = {&want, &suspend, &preempt},
   });
@@ -87,7 +92,9 @@ extern const lint::Rule kWantSuspendMismatch{
         "by default, so SUSPEND alone suspends nothing. If it is always true, PREEMPT counts only once a job "
         "is "
         "suspended, and with SUSPEND false that is never.",
-    .exceptions = "It is silent if PREEMPT reads SUSPEND, which is how the Desktop templates evict with suspension turned off.",
+    .exceptions =
+        "It is silent if PREEMPT reads SUSPEND, which is how the Desktop templates evict with suspension "
+        "turned off.",
     .bad =
         "use ROLE : Execute\nSTART = KeyboardIdle > 900\nSUSPEND = KeyboardIdle < 60\nCONTINUE = "
         "KeyboardIdle > 300\n",

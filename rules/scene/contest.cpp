@@ -81,7 +81,8 @@ class WorkerContests {
       const Manager& manager = managerOf(context, *negotiator);
       if (!manager.preemptionIsOn()) continue;
       for (const SlotKind& kind : slotKinds(context, startd)) {
-        for (Contest& contest : context.shared<ContestCache>(manager).on(kind)) all_.push_back(std::move(contest));
+        for (Contest& contest : context.shared<ContestCache>(manager).on(kind))
+          all_.push_back(std::move(contest));
       }
     }
   }

@@ -100,10 +100,12 @@ std::string jobInWords(const solve::Witness& witness, solve::AdId job, const mat
   return shown.settings(job).empty() ? "a job" : shown.describe(job);
 }
 
-Contest stage(const Manager& manager, const SlotKind& kind, match::MatchKind how, const solve::Witness& found) {
+Contest stage(const Manager& manager, const SlotKind& kind, match::MatchKind how,
+              const solve::Witness& found) {
   match::NameSet deciding = namesBehind(kind.configured(), {"Rank"});
   if (how == match::MatchKind::PriorityPreemption) {
-    const std::vector<std::string> names = classad::referencedNames(manager.tests().preemptionRequirements.expr);
+    const std::vector<std::string> names =
+        classad::referencedNames(manager.tests().preemptionRequirements.expr);
     deciding = {names.begin(), names.end()};
   }
   match::NameSet read = namesBehind(kind.configured(), {"Start", "Rank"});
@@ -116,7 +118,9 @@ Contest stage(const Manager& manager, const SlotKind& kind, match::MatchKind how
                   .idle = witness.ads[kIdleSlot],
                   .running = wantingOnlyRoom(witness.ads[kRunning]),
                   .waiting = wantingOnlyRoom(witness.ads[kWaiting]),
-                  .runningInWords = how == match::MatchKind::RankPreemption ? jobInWords(witness, kRunning, deciding) : "another submitter's job",
+                  .runningInWords = how == match::MatchKind::RankPreemption
+                                        ? jobInWords(witness, kRunning, deciding)
+                                        : "another submitter's job",
                   .waitingInWords = jobInWords(witness, kWaiting, deciding),
                   .circumstances = circumstancesOf(witness)};
   partSubmitters(contest, witness);
@@ -229,7 +233,7 @@ std::optional<Contest> findPriorityContest(const Manager& manager, const SlotKin
     }
   }
   contest.claimState = state.build();
-  
+
   return confirmed(std::move(contest));
 }
 

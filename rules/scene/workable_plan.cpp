@@ -20,7 +20,8 @@ bool isOvercommitted(const synth::SlotPlan& plan) {
   });
 }
 
-// What is not stated of the machine is taken to be enough for its slots, with some of each device that it looks for.
+// What is not stated of the machine is taken to be enough for its slots, with some of each device that it
+// looks for.
 synth::SlotPlan planOnAmpleMachine(const pool::Daemon& startd) {
   synth::Hardware stated = hardwareOf(startd.host());
   synth::SlotPlan plan = synth::planSlots(startd, stated);

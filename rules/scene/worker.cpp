@@ -22,15 +22,16 @@ using classad::Value;
 // Enough for the hand-made layouts of real sites; it bounds the work on a generated one.
 constexpr std::size_t kMostKinds = 16;
 
-// Where the scheduler runs is often a hole, as in "DedicatedScheduler@$(FULL_HOSTNAME)". Whatever fills it, the
-// name is a string that parallel jobs have and others lack.
+// Where the scheduler runs is often a hole, as in "DedicatedScheduler@$(FULL_HOSTNAME)". Whatever fills it,
+// the name is a string that parallel jobs have and others lack.
 classad::Expr withSchedulerName(const synth::SlotAttribute& attribute) {
   if (!attribute.expr.hasUnknown() || attribute.knob->parseError() != nullptr) return attribute.expr;
   const std::string text = attribute.knob->expansion().text.str();
   return classad::rewrite(attribute.expr, [&text](const classad::Expr& node) {
     const bool isName = node.kind() == classad::Kind::Unknown &&
                         node.range().of(text).starts_with(cat('"', kSchedulerPrefix));
-    return isName ? classad::Expr::literal(Value::string(cat(kSchedulerPrefix, "...")), node.range()) : classad::Expr();
+    return isName ? classad::Expr::literal(Value::string(cat(kSchedulerPrefix, "...")), node.range())
+                  : classad::Expr();
   });
 }
 
@@ -55,7 +56,8 @@ SlotKind::SlotKind(const pool::Daemon& startd, const synth::SlotPlan& plan, cons
       planned_(slot),
       attributes_(synth::configuredAttributes(startd, {slot.type, slot.id})) {
   classad::AdBuilder ad;
-  for (const synth::SlotAttribute& attribute : attributes_) ad.set(attribute.name, withSchedulerName(attribute));
+  for (const synth::SlotAttribute& attribute : attributes_)
+    ad.set(attribute.name, withSchedulerName(attribute));
   configured_ = ad.build();
 }
 
@@ -78,15 +80,18 @@ bool SlotKind::hasSamePolicy(const SlotKind& other) const {
 }
 
 std::string SlotKind::fingerprint() const {
-  std::string text = cat(startd_->version().text(), ' ', planned_.id, ' ', plan_->slots.size(), isPartitionable() ? " p" : "");
+  std::string text = cat(startd_->version().text(), ' ', planned_.id, ' ', plan_->slots.size(),
+                         isPartitionable() ? " p" : "");
   for (std::size_t index = 0; index < plan_->resources.size(); ++index) {
     text += cat(' ', plan_->resources[index].name, ' ', amount(index), '/', plan_->resources[index].total);
   }
-  for (const synth::SlotAttribute& attribute : attributes_) text += cat('\n', attribute.name, '=', attribute.knob->text());
+  for (const synth::SlotAttribute& attribute : attributes_)
+    text += cat('\n', attribute.name, '=', attribute.knob->text());
   for (const char* name : {"STARTD_CRON_JOBLIST", "STARTD_JOB_ATTRS", "STARTD_SLOT_ATTRS", "ARCH", "OPSYS"}) {
     text += cat('\n', startd_->knob(name).text());
   }
-  for (const synth::ClaimRules::Rounding& rounding : claimRules().roundings) text += '\n' + classad::unparse(rounding.expr);
+  for (const synth::ClaimRules::Rounding& rounding : claimRules().roundings)
+    text += '\n' + classad::unparse(rounding.expr);
   const match::NameSet read = namesBehind(configured_, {"Start", "Rank"});
   return read.contains("Machine") || read.contains("Name") ? cat(text, '\n', startd_->host().name()) : text;
 }
@@ -95,12 +100,16 @@ const Ad& SlotKind::idle() const {
   if (!idle_) {
     // The machine's other slots are made only if this one can see them.
     synth::SlotPlan plan = *plan_;
-    if (!startd_->knob("STARTD_SLOT_ATTRS").isSet() && !startd_->knob("STARTD_SLOT_EXPRS").isSet()) plan.slots = {planned_};
+    if (!startd_->knob("STARTD_SLOT_ATTRS").isSet() && !startd_->knob("STARTD_SLOT_EXPRS").isSet())
+      plan.slots = {planned_};
     const std::vector<Ad> slots = synth::makeSlots(*startd_, plan, {startd_->host().name()});
     const auto own = std::find_if(slots.begin(), slots.end(), [this](const Ad& slot) {
       return match::integerIn(slot, "SlotID") == planned_.id;
     });
-    const Ad slot = classad::AdBuilder(own == slots.end() ? Ad() : *own).setAll(configured_).setInteger("TotalSlots", static_cast<std::int64_t>(plan_->slots.size())).build();
+    const Ad slot = classad::AdBuilder(own == slots.end() ? Ad() : *own)
+                        .setAll(configured_)
+                        .setInteger("TotalSlots", static_cast<std::int64_t>(plan_->slots.size()))
+                        .build();
     idle_ = synth::unclaim(slot, claimRules(), context());
   }
   return *idle_;
@@ -203,8 +212,7 @@ std::optional<solve::Witness> findExample(const solve::Question& question) {
   return better;
 }
 
-Worker::Worker(lint::Context& /*context*/, const pool::Daemon& startd)
-    : plan_(workablePlan(startd)) {
+Worker::Worker(lint::Context& /*context*/, const pool::Daemon& startd) : plan_(workablePlan(startd)) {
   const bool slotsMayDiffer = setsKnobsBySlot(startd);
   bool idMatters = false;
   std::set<int> types;
@@ -260,7 +268,8 @@ std::optional<bool> constantTruth(const pool::Knob& knob) {
 
 bool usesMacro(const pool::Knob& knob, std::string_view macro) {
   const std::vector<config::Reference>& used = knob.expansion().references;
-  return std::any_of(used.begin(), used.end(), [macro](const config::Reference& one) { return equalsIgnoreCase(one.name, macro); });
+  return std::any_of(used.begin(), used.end(),
+                     [macro](const config::Reference& one) { return equalsIgnoreCase(one.name, macro); });
 }
 
 match::NameSet namesBehind(const Ad& ad, const std::vector<std::string>& attributes) {
