@@ -60,6 +60,10 @@ std::optional<std::string> knownSlip(std::string_view line, const ParsedLine& pa
   if (startsWithAny(line, {";", "//", "/*"})) return "a comment starts with '#'";
   if (line.starts_with('[')) return "a [heading] must be alone on its line, with no space, '=' or ':' in it";
   if (word.ends_with('@') && parsed.statement.op == "=") return "'@=' needs a space before it";
+  if (word.size() > 1 && word.ends_with('+') && parsed.statement.op == "=") {
+    const std::string_view name = line.substr(0, word.size() - 1);
+    return cat("there is no '+='; write ", name, " = $(", name, ") ...");
+  }
   if (line.starts_with('@')) return cat("'", parsed.name.str(), "' closes no '@=' block");
   if (startsWithAny(word, {"if(", "if$", "if!"})) return "'if' needs a space after it";
   if (!parsed.statement.op.empty()) return std::nullopt;

@@ -17,6 +17,16 @@ std::size_t slipsAllowed(std::size_t length) {
   return length < kLengthForTwo ? 1 : 2;
 }
 
+// A name too short for any slip still shows one if it has the real name's letters alone: RANKK, RNAK.
+bool isJumbleOf(std::string_view name, std::string_view real) {
+  constexpr std::size_t kShortestJumble = 4;
+  const auto hasLettersOf = [](std::string_view one, std::string_view other) {
+    return toLower(other).find_first_not_of(toLower(one)) == std::string::npos;
+  };
+  return real.size() == kShortestJumble && name.size() >= real.size() && editDistance(name, real, 1) == 1 &&
+         hasLettersOf(name, real) && hasLettersOf(real, name);
+}
+
 // Any site macro may end in something like _LIMIT, so a short suffix is no evidence.
 constexpr std::size_t kShortestTellingSuffix = 10;
 
@@ -65,7 +75,7 @@ std::optional<Suggestion> Speller::nearest(std::string_view name, const Vocabula
   const std::string squeezed = withoutUnderscores(name);
   const LetterCounts letters(name);
   for (const Word& word : words_) {
-    const std::size_t allowed = slipsAllowed(word.squeezed.size());
+    const std::size_t allowed = isJumbleOf(squeezed, word.squeezed) ? 1 : slipsAllowed(word.squeezed.size());
     if (!word.letters.fitsIn(letters, allowed) || !letters.fitsIn(word.letters, allowed)) continue;
     const std::size_t slips = editDistance(squeezed, word.squeezed, allowed);
     if (slips <= allowed && isWanted(word.row)) offer(word.row.name(), slips);

@@ -26,19 +26,35 @@ lint::Fix rewriteValue(const LiveValue& value, const std::string& text, lint::Sa
   return lint::Fix::replace(span, text, safety, cat("write ", text));
 }
 
-BadValue notABoolean(const LiveValue& value) {
-  const std::string& text = value.knob->text();
-  BadValue bad{cat("must be True or False, not ", quoteValue(text)), spanOfValue(*value.knob)};
+// What a word such as Yes or "off" is meant to say.
+std::optional<bool> intendedTruth(std::string_view text) {
   const std::vector<std::string_view> words = splitAny(text, "\"'; ");
-  const auto isAmong = [&words](const std::vector<std::string>& meanings) {
-    return words.size() == 1 && matchesAnyWildcard(words.front(), meanings);
-  };
-  const bool isTrue = isAmong({"true", "t", "yes", "y", "on", "enable", "enabled"});
-  if (isTrue || isAmong({"false", "f", "no", "n", "off", "disable", "disabled"})) {
-    bad.fix = rewriteValue(value, isTrue ? "True" : "False",
-                           value.stopsItsReader() ? lint::Safety::Safe : lint::Safety::ChangesBehaviour);
+  if (words.size() != 1) return std::nullopt;
+  if (matchesAnyWildcard(words.front(), {"true", "t", "yes", "y", "on", "enable", "enabled"})) return true;
+  if (matchesAnyWildcard(words.front(), {"false", "f", "no", "n", "off", "disable", "disabled"}))
+    return false;
+  return std::nullopt;
+}
+
+std::optional<BadValue> checkBoolean(const LiveValue& value) {
+  if (value.knob->boolean()) return std::nullopt;
+  const std::string& text = value.knob->text();
+  const std::optional<bool> meant = intendedTruth(text);
+  // A lenient reader takes what it does not know for false.
+  if (value.facts->lenient && meant == false) return std::nullopt;
+  BadValue bad{cat("must be True or False, not ", quoteValue(text)), spanOfValue(*value.knob)};
+  if (meant) {
+    const bool couldNotRun = value.isNumberOrBoolean() && value.stopsItsReader();
+    bad.fix = rewriteValue(value, *meant ? "True" : "False",
+                           couldNotRun ? lint::Safety::Safe : lint::Safety::ChangesBehaviour);
   }
   return bad;
+}
+
+// To a policy, Yes is the name of an attribute that no ad has.
+bool isPolicyOfOneTruthWord(const LiveValue& value) {
+  return value.hasType(facts::KnobType::Expression) &&
+         matchesAnyWildcard(value.knob->text(), {"yes", "no", "on", "off"});
 }
 
 BadValue notANumber(const LiveValue& value) {
@@ -79,8 +95,7 @@ bool isSecurityLevel(const LiveValue& value) {
 std::optional<BadValue> findBadValue(const LiveValue& value) {
   const pool::Knob& knob = *value.knob;
   if (!knob.isSet() || !knob.isKnown()) return std::nullopt;
-  if (value.hasType(facts::KnobType::Boolean))
-    return knob.boolean() ? std::nullopt : std::optional(notABoolean(value));
+  if (value.hasType(facts::KnobType::Boolean) || isPolicyOfOneTruthWord(value)) return checkBoolean(value);
   if (value.isNumberOrBoolean()) return checkNumber(value);
   // HTCondor looks at the first letter alone.
   if (isSecurityLevel(value) &&
@@ -92,6 +107,7 @@ std::optional<BadValue> findBadValue(const LiveValue& value) {
 }
 
 std::string consequenceOfBadValue(const LiveValue& value) {
+  if (isPolicyOfOneTruthWord(value)) return "the policy is always UNDEFINED";
   if (!value.facts || !value.facts->lenient)
     return value.reader() + (value.isReadHere ? " will exit" : " would exit");
   return value.facts->name == "SLOT_TYPE_<n>_PARTITIONABLE" ? "the slots will be static"

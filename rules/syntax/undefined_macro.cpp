@@ -5,9 +5,12 @@
 #include "rules/knobs/live_values.h"
 #include "rules/knobs/name_use.h"
 #include "rules/knobs/written.h"
+#include "rules/syntax/malformed_uses.h"
 
 namespace condor_policy::rules {
 namespace {
+
+constexpr std::string_view kAddTemplate = "define it, or add 'use FEATURE : ";
 
 // The administrator wrote the name: in a value, or as a template's argument.
 bool isNamedByAdministrator(const config::Reference& reference) {
@@ -57,7 +60,7 @@ lint::Fix adviseOnUndefined(const config::Reference& gap, const pool::Host& host
     return lint::Fix::advice(cat("give it a default for the first time, as in $(", gap.name, ":False)"));
   std::optional<std::string> meant = closestName(gap.name, host.config().assignedNames());
   if (const auto feature = findTemplateDefining(gap.name, host.version()))
-    return lint::Fix::advice(cat("define it, or add 'use FEATURE : ", feature->name, "', which does"));
+    return lint::Fix::advice(cat(kAddTemplate, feature->name, "', which does"));
   if (!meant) {
     const std::optional<facts::Suggestion> knob = facts::nearestKnob(gap.name, host.version());
     if (knob && host.config().lookup(knob->name).defined()) meant = knob->name;
@@ -125,52 +128,32 @@ std::optional<lint::Finding> judgeGap(const LiveValue& value, const config::Refe
   return finding;
 }
 
-struct MalformedUse {
-  classad::Range range;
-  std::string_view name;
-};
-
-// `${X}`, `$( X )` or `$X` at a dollar sign that expansion has left.
-std::optional<MalformedUse> readMalformedUse(std::string_view text, std::size_t dollar) {
-  const std::string_view rest = text.substr(dollar + 1);
-  if (rest.empty() || (dollar > 0 && text[dollar - 1] == '$')) return std::nullopt;
-  if (rest.front() == '{' || rest.front() == '(') {
-    constexpr std::size_t kLongestUse = 200;
-    const std::size_t close = rest.substr(0, kLongestUse).find(rest.front() == '{' ? '}' : ')');
-    if (close == std::string_view::npos) return std::nullopt;
-    return MalformedUse{{dollar, dollar + close + 2}, trim(rest.substr(1, close - 1))};
-  }
-  const std::string_view name(rest.begin(), std::find_if_not(rest.begin(), rest.end(), isWordCharacter));
-  return MalformedUse{{dollar, dollar + 1 + name.size()}, name};
-}
-
-std::vector<lint::Finding> findMalformedUses(const LiveValue& value, const pool::Host& host) {
-  const config::Expansion& expansion = value.knob->expansion();
-  const std::string_view text = expansion.text.str();
-  std::vector<lint::Finding> findings;
-  for (std::size_t at = text.find('$'); at != std::string_view::npos; at = text.find('$', at + 1)) {
-    const std::optional<MalformedUse> use = readMalformedUse(text, at);
-    if (!use || use->name.empty() || !isByAdministrator(expansion.statementAt(at))) continue;
-    const std::string_view written = use->range.of(text);
-    const config::Setting setting = host.config().lookup(use->name);
-    // A bare $NAME is often for a shell, so only the site's own macro counts.
-    const bool isBare = written.size() == use->name.size() + 1;
-    const Span span = expansion.spanOf(use->range);
-    if (!(isBare ? isByAdministrator(setting.statement) : setting.defined()) || span.text() != written)
-      continue;
-    const std::string corrected = cat("$(", use->name, ")");
-    findings.push_back(
-        {.message = cat(value.failsToParse() ? value.knob->name() + " does not parse, because " : "", written,
-                        " is not expanded: it stays in the value as typed"),
-         .primary = span,
-         .fix = lint::Fix::replace(span, corrected, lint::Safety::ChangesBehaviour, "write " + corrected),
-         .severity = value.failsToParse() ? Severity::Error : Severity::Warning});
-  }
-  return findings;
-}
-
 int gravity(Severity severity) {
   return severity == Severity::Error ? 2 : severity == Severity::Warning ? 1 : 0;
+}
+
+// The macros that one missing template would define are one cause. An error on a line of its own is kept, to
+// stand in for the parse failure there.
+void addByCause(lint::Context& context, std::vector<lint::Finding> findings) {
+  std::map<std::pair<std::string, std::size_t>, std::vector<lint::Finding>> byTemplate;
+  for (lint::Finding& finding : findings) {
+    if (finding.fix->description.starts_with(kAddTemplate)) {
+      const std::size_t line = finding.severity == Severity::Error ? finding.primary.position().line : 0;
+      byTemplate[{cat(finding.primary.file->name(), finding.fix->description), line}].push_back(
+          std::move(finding));
+    } else {
+      context.add(std::move(finding));
+    }
+  }
+  for (auto& [cause, alike] : byTemplate) {
+    std::sort(alike.begin(), alike.end(),
+              [](const auto& a, const auto& b) { return a.primary.begin < b.primary.begin; });
+    std::vector<std::string> others;
+    for (std::size_t i = 1; i < alike.size(); ++i) others.emplace_back(alike[i].primary.text());
+    if (!others.empty())
+      alike.front().related.push_back({alike[1].primary, "likewise " + listInWords(others, "and", 8)});
+    context.add(std::move(alike.front()));
+  }
 }
 
 void checkUndefinedMacro(lint::Context& context, const pool::Host& host) {
@@ -196,7 +179,10 @@ void checkUndefinedMacro(lint::Context& context, const pool::Host& host) {
     }
     for (lint::Finding& finding : findMalformedUses(value, host)) keep(std::move(finding));
   }
-  for (auto& [place, finding] : findings) context.add(std::move(finding));
+  std::vector<lint::Finding> all;
+  all.reserve(findings.size());
+  for (auto& [place, finding] : findings) all.push_back(std::move(finding));
+  addByCause(context, std::move(all));
 }
 
 }  // namespace
