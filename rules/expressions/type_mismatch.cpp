@@ -205,6 +205,7 @@ extern const lint::Rule kTypeMismatch{
     .bad = "use ROLE : Execute\nSTART = JobUniverse == \"vanilla\"\n",
     .good = "use ROLE : Execute\nSTART = JobUniverse == 5\n",
     .upstream = "classad/operators.cpp",
+    .supersedes = "start-never-true",
     .checkHost = checkTypes,
 };
 
