@@ -83,3 +83,4 @@ RULE(kPasswordIdentityChanged)
 // Suppressions and promises
 RULE(kBadSuppression)
 RULE(kStaleSuppression)
+RULE(kBrokenPromise)

@@ -56,11 +56,12 @@ Result<Pool> Pool::load(Layout layout, Sources& sources) {
 }
 
 Pool Pool::fromTexts(const std::vector<std::pair<std::string, std::string>>& hosts,
-                     std::optional<CondorVersion> version) {
+                     std::optional<CondorVersion> version, std::vector<Promise> promises) {
   auto state = std::make_shared<State>(State{.texts = std::make_shared<OwnedTexts>()});
   state->sources = &state->texts->sources;
   state->layout.version = version;
   state->layout.roots = {"."};
+  state->layout.promises = std::move(promises);
   for (const auto& [name, text] : hosts) {
     state->texts->files.write(name + ".conf", text);
     state->layout.hosts.push_back({.name = name, .paths = {name + ".conf"}});

@@ -17,7 +17,7 @@ class Pool {
   // For tests and examples: each host's name and the text of its one file, NAME.conf. The pool owns the
   // texts.
   static Pool fromTexts(const std::vector<std::pair<std::string, std::string>>& hosts,
-                        std::optional<CondorVersion> version = {});
+                        std::optional<CondorVersion> version = {}, std::vector<Promise> promises = {});
 
   const Layout& layout() const;
   Sources& sources() const;

@@ -13,7 +13,8 @@
 namespace condor_policy::prove {
 namespace {
 
-constexpr std::size_t kMostOpenings = 24;
+// Beyond one for each kind of slot.
+constexpr std::size_t kMostOpenings = 12;
 
 // A slot in one state, and who offers it.
 struct Opening {
@@ -52,7 +53,7 @@ class Coverage {
   std::optional<Counterexample> run() {
     if (offers_.empty()) return std::nullopt;
     chooseUniverses();
-    while (openings_.size() <= kMostOpenings) {
+    while (openings_.size() <= offers_.size() + kMostOpenings) {
       Scenario scenario = jobScenario();
       for (const Opening& opening : openings_) {
         const AdId slot = scenario.addGivenSlot(*opening.kind, opening.slot);
@@ -67,9 +68,7 @@ class Coverage {
       if (inquiry_.hasDoubts()) return std::nullopt;
       return tellRefusal(scenario, *answer.witness);
     }
-    inquiry_.doubt(
-        {{},
-         cat("these jobs need more than ", kMostOpenings, " different slots, which is the solver's limit")});
+    inquiry_.doubt({{}, "each job that was tried can start, but they need too many different slots to try them all"});
     return std::nullopt;
   }
 

@@ -51,13 +51,28 @@ Attempt startByPreemption(Inquiry& inquiry, const SlotKind& kind, const Negotiat
 }
 
 // The schedd needs no match to run one of a submitter's jobs on the claim that another has left.
-Attempt startOnUsedClaim(Inquiry& inquiry, const SlotKind& kind, const Negotiator& negotiator) {
+std::pair<Scenario, Placement> onUsedClaim(Inquiry& inquiry, const SlotKind& kind) {
   Scenario scenario = inquiry.scenario();
   const Placement start = scenario.addStart("job", kind, inquiry.property().job);
   scenario.require(R"(State == "Claimed")", start.slot);
-  const AdId unclaimed = scenario.addUnclaimed(start.slot, &negotiator);
-  const AdId first = scenario.addRequest("earlier job", {}, negotiator);
-  scenario.require(idleMatch(scenario, negotiator, unclaimed, first));
+  return {std::move(scenario), start};
+}
+
+// The earlier job of that submitter gets the claim from an idle slot or, in a `way`, from a third job.
+Attempt startOnUsedClaim(Inquiry& inquiry, const SlotKind& kind, const Negotiator& negotiator, std::optional<Way> way) {
+  auto claim = onUsedClaim(inquiry, kind);
+  Scenario& scenario = claim.first;
+  const Placement start = claim.second;
+  AdId first = 0;
+  if (way) {
+    const Placement before = scenario.addStart("evicted job", kind, {});
+    const Placement running = scenario.addLater(before, {}, {.seenBy = &negotiator});
+    first = addPreemption(scenario, negotiator, *way, before, running, {}).waiting;
+  } else {
+    const AdId unclaimed = scenario.addUnclaimed(start.slot, &negotiator);
+    first = scenario.addRequest("earlier job", {}, negotiator);
+    scenario.require(idleMatch(scenario, negotiator, unclaimed, first));
+  }
   scenario.require("MY.User =?= TARGET.User && MY.AccountingGroup =?= TARGET.AccountingGroup", first,
                    start.job);
   return attempt(inquiry, scenario, [&](Story& story) {
@@ -83,12 +98,14 @@ std::optional<Counterexample> findStartOn(Inquiry& inquiry, const SlotKind& kind
     return found.has_value();
   };
   if (finds(startOnIdleSlot(inquiry, kind, negotiator))) return found;
-  if (finds(startOnUsedClaim(inquiry, kind, negotiator))) return found;
+  const bool suitsUsedClaim = !inquiry.isImpossible(onUsedClaim(inquiry, kind).first);
+  if (suitsUsedClaim && finds(startOnUsedClaim(inquiry, kind, negotiator, {}))) return found;
   const std::vector<bool> histories = suspensions(inquiry, kind, {});
   for (const Way way : waysToPreempt(inquiry, negotiator, kind)) {
     for (const bool wasSuspended : histories) {
       if (finds(startByPreemption(inquiry, kind, negotiator, way, wasSuspended))) return found;
     }
+    if (suitsUsedClaim && finds(startOnUsedClaim(inquiry, kind, negotiator, way))) return found;
   }
   if (impossible) inquiry.ruleOut("no slot accepts it, whether idle, claimed or busy", kind.hosts);
   return std::nullopt;

@@ -87,7 +87,7 @@ std::string Property::inWords() const {
   switch (kind) {
     case PropertyKind::NeverEvicted:
       return cat("no ", jobsInWords(job), " is evicted", place, by ? cat(" by a ", jobsInWords(by)) : "",
-                 within ? cat(" in its first ", formatDuration(*within)) : "");
+                 within ? cat(" within ", formatDuration(*within), " of its start") : "");
     case PropertyKind::IdleFirst:
       return cat("no ", jobsInWords(job), " evicts another while an idle slot fits it");
     case PropertyKind::NeverStarts: return cat("no ", jobsInWords(job), " starts", place);

@@ -174,26 +174,28 @@ AdId Scenario::addRequest(const std::string& role, const Selector& selector, con
   return job;
 }
 
-// The accountant goes by AccountingGroup, which condor_submit makes of AcctGroup and a user's name.
+// The accountant goes by AccountingGroup, which condor_submit makes of AcctGroup and a user's name, so
+// the two agree.
 void Scenario::deriveGroup(AdId ad, const std::string& name, AdId job, const match::GroupTree& groups) {
   const auto text = [](const std::string& string) { return Expr::literal(Value::string(string)); };
   const auto isTrue = [](Expr test) {
     return Expr::binary(classad::Op::Is, std::move(test), Expr::literal(Value::boolean(true)));
   };
   const auto own = [](std::string_view attribute) { return Expr::attribute(attribute, classad::Scope::My); };
-  Expr group = text(groups[match::kRootGroup].name);
-  const std::vector<match::GroupId> order = groups.breadthFirst();
-  for (std::size_t index = 1; index < order.size(); ++index) {
-    const std::string& each = groups[order[index]].name;
-    const Expr isBelow =
-        Expr::call("regexp", {text(cat("^\\Q", each, "\\E\\.")), own("AccountingGroup"), text("i")});
-    group = Expr::conditional(isTrue(isBelow), text(each), group);
+  const Expr root = text(groups[match::kRootGroup].name);
+  Expr charged = root;
+  Expr named = root;
+  for (const match::GroupId id : groups.breadthFirst()) {
+    if (id == match::kRootGroup) continue;
+    const Expr group = text(groups[id].name);
+    const Expr pattern = text(cat("^\\Q", groups[id].name, "\\E\\."));
+    charged = Expr::conditional(isTrue(Expr::call("regexp", {pattern, own("AccountingGroup"), text("i")})), group, charged);
+    named = Expr::conditional(isTrue(Expr::binary(classad::Op::Equal, own("AcctGroup"), group)), group, named);
   }
-  for (std::size_t index = 1; index < order.size(); ++index) {
-    const Expr each = text(groups[order[index]].name);
-    group = Expr::conditional(isTrue(Expr::binary(classad::Op::Equal, own("AcctGroup"), each)), each, group);
-  }
-  question_.derive(ad, name, {group, job});
+  const Expr isSet = Expr::call("isString", {own("AccountingGroup")});
+  question_.derive(ad, name, {Expr::conditional(isSet, charged, named), job});
+  require(solve::anyOf({solve::notTrue({isSet, job}), solve::sameValue({named, job}, {root, job}),
+                        solve::sameValue({named, job}, {charged, job})}));
 }
 
 Subject Scenario::slotSubject(const std::string& role, const SlotKind& kind, Form form,

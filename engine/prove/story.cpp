@@ -23,6 +23,17 @@ constexpr std::string_view kAccountingAttributes =
     "SubmitterGroup SubmitterGroupQuota SubmitterGroupResourcesInUse SubmitterNegotiatingGroup "
     "SubmitterAutoregroup";
 
+std::string dateInWords(std::int64_t date, std::int64_t now) {
+  return cat("time()", date == now ? "" : date < now ? cat(" - ", now - date) : cat(" + ", date - now));
+}
+
+std::string inputInWords(const classad::Input& input, const classad::Context& context) {
+  const auto known = facts::findAttribute(input.name, context.version);
+  const bool isDate = known && known->unit == facts::Unit::Timestamp && input.value.toInteger() > 0;
+  if (!isDate) return classad::describe(input);
+  return cat(input.name, " is ", dateInWords(input.value.toInteger().value_or(0), context.now.value_or(0)));
+}
+
 std::string traitOf(const solve::Choice& choice, std::int64_t now) {
   if (!choice.value) return cat("no ", choice.name);
   if (choice.name == kClaimAge)
@@ -31,10 +42,7 @@ std::string traitOf(const solve::Choice& choice, std::int64_t now) {
     return cat(formatDuration(choice.value->asInteger()), " in its present activity");
   const std::int64_t date = choice.date ? choice.value->toInteger().value_or(0) : 0;
   if (date <= 0) return cat(choice.name, " = ", classad::unparse(*choice.value));
-  return cat(choice.name, " = time()",
-             date == now  ? ""
-             : date < now ? cat(" - ", now - date)
-                          : cat(" + ", date - now));
+  return cat(choice.name, " = ", dateInWords(date, now));
 }
 
 }  // namespace
@@ -161,7 +169,7 @@ void Story::tell(std::string text, const pool::Daemon& daemon, const pool::Knob*
     allInKnob = allInKnob && step.owner.empty() && step.inOwnerText;
     range = range ? classad::Range{std::min(range->begin, own.begin), std::max(range->end, own.end)} : own;
     for (const classad::Input& input : term.inputs) {
-      const std::string words = classad::describe(input);
+      const std::string words = inputInWords(input, contextAt(my));
       if (std::find(event.inputs.begin(), event.inputs.end(), words) == event.inputs.end())
         event.inputs.push_back(words);
     }

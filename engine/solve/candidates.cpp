@@ -38,6 +38,8 @@ class CandidateList {
   std::vector<Setting> build() && {
     for (const Value& value : tied_) addLike(value);
     if (domain_.typical) add(domain_.typical);
+    // Another person makes a better example than a name pieced together from some constant.
+    if (domain_.shape == Shape::Address) addString(exampleName(1, domain_.shape));
     if (const auto all = domain_.enumerate()) {
       for (const Value& seed : seeds_) add(seed);
       for (const Setting& setting : *all) add(setting);

@@ -103,7 +103,7 @@ constexpr std::string_view kChangingInJobs =
     "JobStatus JobState JobPid JobDuration Activation* Hold* Release* Vacate* Exit* Submitter* SubmittorPrio "
     "*Provisioned Match* MachineAttr* Transferring* TransferQueued Transfer*Stats Network* CurrentHosts "
     "IOWait "
-    "JobCpu* JobVMCpu* Startd* Assigned* *ClaimId";
+    "JobCpu* JobVMCpu* Startd* Assigned* *ClaimId Local*Cpu CheckpointNumber WallClockCheckpoint JobCurrent*";
 
 bool matchesOneOf(std::string_view name, std::string_view patterns) {
   const std::vector<std::string_view> each = splitAny(patterns);

@@ -1,1 +1,1 @@
-policy_library(rules_project DEPENDS lint)
+policy_library(rules_project DEPENDS lint prove)

@@ -1,0 +1,162 @@
+#include "engine/prove/prove.h"
+
+#include <doctest/doctest.h>
+
+#include "engine/classad/parser.h"
+#include "engine/prove/comparison.h"
+#include "engine/source/text.h"
+
+namespace condor_policy::prove {
+namespace {
+
+const std::string kRank = "RANK = (Lab =?= \"optics\") * 1000\n";
+const std::string kSmall = "NUM_CPUS = 4\nMEMORY = 16000\n";
+const std::string kDefrag = "DAEMON_LIST = $(DAEMON_LIST) DEFRAG\nDEFRAG_DRAINING_MACHINES_PER_HOUR = 1\n";
+
+// "holds", the cause if it fails, "unknown: " and why, or "error: " and why.
+std::string outcomeOn(const pool::Pool& pool, const std::vector<std::string>& words) {
+  const Result<Property> property = parseProperty(words, pool.sources(), pool.version());
+  const Result<Proof> proof = property ? prove(pool, *property) : property.error();
+  if (!proof) return "error: " + proof.error().message;
+  if (proof->counterexample) return std::string(causeName(proof->counterexample->cause));
+  return proof->doubts.empty() ? "holds" : "unknown: " + proof->doubts.front().message;
+}
+
+std::string outcome(const std::string& config, const std::vector<std::string>& words) {
+  return outcomeOn(pool::Pool::fromTexts({{"host", "use ROLE : Personal\n" + config + '\n'}}), words);
+}
+
+std::string eviction(const std::string& config, std::vector<std::string> options = {}) {
+  options.insert(options.begin(), "never-evicted");
+  return outcome(config, options);
+}
+
+TEST_CASE("durations") {
+  CHECK(parseDuration("90") == 90);
+  CHECK(parseDuration("1.5h") == 5400);
+  CHECK(parseDuration("1d12h") == 129'600);
+  CHECK(parseDuration(" 4 Days ") == 345'600);
+  for (const char* text : {"", "d", "4x", "1h30", "-1h", "99999999999999999999w"}) CHECK(!parseDuration(text));
+}
+
+TEST_CASE("RANK evicts only a job that can start, for one that it prefers") {
+  CHECK(eviction(kRank) == "rank-preemption");
+  CHECK(eviction(kRank, {"--job", "Lab =?= \"optics\""}) == "holds");
+  CHECK(eviction(kRank, {"--job", "Lab == \"optics\""}) == "rank-preemption");
+  CHECK(eviction(kRank + "START = Lab =?= \"optics\"") == "holds");
+}
+
+TEST_CASE("the running job's rank is that of its start, on its own dynamic slot") {
+  CHECK(eviction("RANK = KeyboardIdle") == "rank-preemption");
+  CHECK(eviction("RANK = Memory") == "holds");
+  CHECK(eviction("RANK = Memory\nALLOW_PSLOT_PREEMPTION = true") == "rank-preemption");
+}
+
+TEST_CASE("the time to vacate comes out of retirement, unless the negotiator waits for its end") {
+  const std::string retiring = kRank + "MaxJobRetirementTime = 3600\n";
+  CHECK(eviction(retiring, {"--within", "1h"}) == "holds");
+  CHECK(eviction(retiring, {"--within", "3601"}) == "rank-preemption");
+  CHECK(eviction(retiring + "NEGOTIATOR_CONSIDER_EARLY_PREEMPTION = true", {"--within", "50m"}) == "holds");
+  CHECK(eviction(retiring + "NEGOTIATOR_CONSIDER_EARLY_PREEMPTION = true", {"--within", "51m"}) == "rank-preemption");
+  CHECK(eviction(retiring, {"--within", "1h", "--job", "MaxJobRetirementTime == 0"}) == "rank-preemption");
+}
+
+TEST_CASE("PREEMPT need not stay true, nor be true when the job starts") {
+  CHECK(eviction("PREEMPT = TotalJobRunTime < 60\nMaxJobRetirementTime = 3600", {"--within", "1h"}) == "startd-preempt");
+  CHECK(eviction("START = KeyboardIdle > 900\nPREEMPT = KeyboardIdle < 60") == "startd-preempt");
+  CHECK(eviction("PREEMPT = KeyboardIdle < 60\nMaxJobRetirementTime = (KeyboardIdle < 60) * 86400", {"--within", "1h"}) ==
+        "startd-preempt");
+}
+
+TEST_CASE("WANT_SUSPEND keeps PREEMPT from a job until it is suspended, and WANT_HOLD does nothing alone") {
+  CHECK(eviction("WANT_SUSPEND = true\nPREEMPT = true") == "holds");
+  CHECK(eviction("WANT_SUSPEND = true\nPREEMPT = true\nSUSPEND = KeyboardIdle < 60") == "startd-preempt");
+  CHECK(eviction("WANT_HOLD = MemoryUsage > Memory") == "holds");
+  CHECK(eviction("use POLICY : Hold_If_Memory_Exceeded") == "startd-hold");
+}
+
+TEST_CASE("a claimed slot has only the job attributes that it copies") {
+  const std::string policy = "PREEMPTION_REQUIREMENTS = MY.Safe =!= true\n";
+  CHECK(eviction(policy, {"--job", "Safe =?= true"}) == "priority-preemption");
+  CHECK(eviction(policy + "STARTD_JOB_ATTRS = Safe", {"--job", "Safe =?= true"}) == "holds");
+}
+
+TEST_CASE("groups") {
+  const std::string groups = "GROUP_NAMES = a, b\nGROUP_QUOTA_a = 10\n";
+  const std::string overQuota = "PREEMPTION_REQUIREMENTS = RemoteGroupResourcesInUse > RemoteGroupQuota";
+  CHECK(eviction(overQuota) == "holds");
+  CHECK(eviction(groups + overQuota) == "priority-preemption");
+  for (const char* job : {"AcctGroup == \"a\"", "AccountingGroup =?= \"a.ann\""}) {
+    CHECK(eviction(groups + "PREEMPTION_REQUIREMENTS = RemoteGroup =!= \"a\"", {"--job", job}) == "holds");
+  }
+}
+
+TEST_CASE("the schedd and defrag") {
+  CHECK(eviction("SYSTEM_PERIODIC_REMOVE = JobStatus == 5") == "holds");
+  CHECK(eviction("SYSTEM_PERIODIC_REMOVE_NAMES = old\nSYSTEM_PERIODIC_REMOVE_old = time() - QDate > 86400", {"--within", "1h"}) ==
+        "system-remove");
+  CHECK(eviction(kDefrag + "MaxJobRetirementTime = 9000", {"--within", "2h"}) == "holds");
+  CHECK(eviction(kDefrag + "MaxJobRetirementTime = 9000\nDEFRAG_DRAINING_SCHEDULE = quick", {"--within", "2h"}) == "drain");
+}
+
+TEST_CASE("idle-first") {
+  CHECK(outcome(kRank + kSmall, {"idle-first"}) == "holds");
+  CHECK(outcome(kRank, {"idle-first"}) == "rank-preemption");
+  // A merged slot has no RemoteOwner, and a job's own Rank breaks a tie.
+  CHECK(outcome(kRank + kSmall + "ALLOW_PSLOT_PREEMPTION = true", {"idle-first"}) == "rank-preemption");
+  CHECK(outcome(kRank + kSmall + "NEGOTIATOR_PRE_JOB_RANK = 0", {"idle-first"}) == "rank-preemption");
+}
+
+TEST_CASE("never-starts") {
+  CHECK(outcome("NUM_CPUS = 8", {"never-starts", "--job", "RequestCpus > 8"}) == "holds");
+  CHECK(outcome("", {"never-starts", "--job", "RequestCpus > 800"}) == "starts");
+  CHECK(outcome("START = Group =?= \"a\"", {"never-starts", "--job", "Group =!= \"a\""}) == "holds");
+  // On a claim that another job has left, and by evicting a job whose universe the slot then shows.
+  CHECK(outcome("START = DynamicSlot =?= true || Lab", {"never-starts", "--job", "Lab is undefined"}) == "starts");
+  CHECK(outcome("START = JobUniverse == 5", {"never-starts", "--job", "JobUniverse != 5"}) == "holds");
+  CHECK(outcome(kRank + "START = JobUniverse == 5", {"never-starts", "--job", "JobUniverse != 5"}) == "starts");
+}
+
+TEST_CASE("can-start is about every such job, and any slot in any state") {
+  CHECK(outcome("START = ClockDay == 0 && time() - QDate > 3600", {"can-start", "--job", "true"}) == "holds");
+  CHECK(outcome("START = MaxRuntime < 3600", {"can-start", "--job", "RequestCpus == 1"}) == "refused");
+  CHECK(outcome(kSmall, {"can-start", "--job", "RequestCpus <= 4"}) == "refused");
+  const pool::Pool pool = pool::Pool::fromTexts(
+      {{"a", "use ROLE : Execute\nSTART = Lab =?= \"a\"\n"}, {"b", "use ROLE : Execute\nSTART = Lab =!= \"a\"\n"}});
+  CHECK(outcomeOn(pool, {"can-start", "--job", "true"}) == "holds");
+  CHECK(outcomeOn(pool, {"can-start", "--job", "true", "--on", "b"}) == "refused");
+}
+
+TEST_CASE("nothing holds on what was not read or is not modelled") {
+  for (const char* config : {"PREEMPT = random(10) > 20", "include command : /bin/policy", "BROKEN LINE",
+                             "STARTD_CRON_JOBLIST = health\nPREEMPT = MY.Healthy =?= false",
+                             "PREEMPT = $(DETECTED_CPUS) < 8", "STARTD.DAEMON_SHUTDOWN = KeyboardIdle < 60",
+                             "JOB_TRANSFORM_NAMES = a\nJOB_TRANSFORM_a = SET AllowedJobDuration 3600"}) {
+    INFO(std::string(config));
+    CHECK(eviction(config).starts_with("unknown"));
+  }
+  const pool::Pool worker = pool::Pool::fromTexts({{"worker", "use ROLE : Execute\n"}});
+  CHECK(outcomeOn(worker, {"never-evicted"}).starts_with("unknown: no host that was given runs a negotiator"));
+}
+
+TEST_CASE("bad input") {
+  CHECK(eviction("", {"--job", "RequestCpus > 4 && RequestCpus < 2"}) == "error: no job can meet this --job condition");
+  CHECK(eviction("", {"--by", "Memory > 4"}) == "error: no job can meet this --by condition");
+  CHECK(eviction("", {"--on", "hots"}) == "error: no host is named 'hots'; did you mean 'host'?");
+  CHECK(outcome("", {"idle-first", "--within", "1h"}) == "error: idle-first does not take --within");
+}
+
+TEST_CASE("two versions of an expression are compared in their own slots") {
+  const auto variant = [](std::string_view expr, std::string_view slot) {
+    return Variant{classad::parseBuiltIn(expr), classad::Ad::fromText(slot)};
+  };
+  const Variant before = variant("KeyboardIdle > Limit", "Limit = 900");
+  CHECK(compare(before, variant("KeyboardIdle >= 901", ""), Reader::SlotAndJob, solve::Use::Truth).likeness == Likeness::Same);
+  const Comparison changed = compare(before, variant("KeyboardIdle > Limit", "Limit = 901"), Reader::SlotAndJob, solve::Use::Truth);
+  CHECK(changed.example == "a slot with KeyboardIdle = 901");
+  CHECK(changed.before.isTrue());
+  CHECK(changed.after.isFalse());
+}
+
+}  // namespace
+}  // namespace condor_policy::prove
