@@ -3,6 +3,7 @@
 
 #include "engine/classad/parser.h"
 #include "engine/classad/walk.h"
+#include "engine/match/ads.h"
 #include "engine/match/startd_policy.h"
 #include "engine/prove/evictors.h"
 #include "engine/prove/searches.h"
@@ -42,10 +43,19 @@ bool tellRetirement(Story& story, Placement end, bool waited) {
     std::string text = offer <= 0 ? "the slot gives this job no retirement"
                                   : cat("its retirement of ", formatDuration(offer), " is over");
     if (times.retirementLeft > 0)
-      text += cat(" but for ", formatDuration(times.retirementLeft), ", which is its time to vacate");
+      text += cat(" but for ", formatDuration(times.retirementLeft), ", which goes to vacating");
     story.tell(cat(waited && offer > 0 ? story.when(slot) + ' ' : "", text), *kind.startd, knob, slot, job);
   }
   return !times.cannotTell && times.signalAfter == 0;
+}
+
+// It is to blame if the job would be safe until the promised time without it.
+void tellEarlyPreemption(Story& story, Placement end, const pool::Daemon& negotiator, std::optional<std::int64_t> within) {
+  const std::int64_t left = match::integerIn(story.ad(end.slot), "RetirementTimeRemaining").value_or(0);
+  if (left <= 0) return;
+  story.tell("the negotiator does not wait for retirement to end", negotiator,
+             negotiator.knob("NEGOTIATOR_CONSIDER_EARLY_PREEMPTION"));
+  if (within && story.ageAt(end.slot) + left >= *within) story.blame();
 }
 
 Attempt tryPlot(Inquiry& inquiry, const SlotKind& kind, const Evictor& evictor, Plot plot, bool canSuspend) {
@@ -80,6 +90,7 @@ Attempt tryPlot(Inquiry& inquiry, const SlotKind& kind, const Evictor& evictor, 
     result.summary = cat("a job is evicted ", story.when(end.slot), ' ', result.summary);
     if (evictor.waitsForRetirement || evictor.seenBy != nullptr)
       replays = tellRetirement(story, end, plot.delayed) && replays;
+    if (evictor.seenBy != nullptr && evictor.waitsForRetirement) tellEarlyPreemption(story, end, *evictor.seenBy->daemon, property.within);
     return replays;
   });
 }

@@ -78,6 +78,7 @@ Domain limitedDomain(const Limit& limit, const std::optional<facts::Attribute>& 
           .limited = true,
           .optional = false,
           .type = real ? AttributeType::Real : AttributeType::Integer,
+          .duration = known && known->unit == facts::Unit::Seconds,
           .least = limit.least,
           .most = limit.most,
           .typical = real ? Value::real(typical) : Value::integer(std::llround(typical))};

@@ -38,6 +38,8 @@ struct Domain {
   facts::AttributeType type = facts::AttributeType::Unknown;
   Shape shape = Shape::Any;
   bool date = false;
+  // It has limits, and is a number of seconds.
+  bool duration = false;
   // For an Integer or a Real.
   double least = 0;
   double most = 0;

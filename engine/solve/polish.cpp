@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <set>
 #include <utility>
 
@@ -45,6 +46,7 @@ class Polisher {
   std::optional<Witness> run() {
     for (int pass = 0; pass < kPolishingPasses && simplifyEach(); ++pass) {
     }
+    for (VariableId variable = 0; variable < world_.variables().size(); ++variable) lower(variable);
     const Finding finding = check(assignment_);
     Trial replay(world_, assignment_, completedBases());
     for (const Condition& condition : world_.question().conditions) {
@@ -111,6 +113,25 @@ class Polisher {
       }
     }
     return false;
+  }
+
+  // Brings a number with limits down to where the conditions begin to hold: a length of time exactly, since the
+  // earliest moment is the one to tell of, and an amount to within a half.
+  void lower(VariableId variable) {
+    const Domain& domain = world_.variables()[variable].domain;
+    const auto current = assignment_.find(variable);
+    if (!domain.limited || domain.type != facts::AttributeType::Integer || current == assignment_.end()) return;
+    std::int64_t holds = current->second.value_or(Value()).toInteger().value_or(0);
+    std::int64_t fails = domain.typical.value_or(Value()).toInteger().value_or(0);
+    while (holds - fails > 1) {
+      const std::int64_t next = domain.duration ? std::midpoint(fails, holds) : holds / 2;
+      if (next <= fails) break;
+      Assignment other = assignment_;
+      other[variable] = Value::integer(next);
+      const bool stillHolds = check(other).status == Status::Holds;
+      (stillHolds ? holds : fails) = next;
+      if (stillHolds) assignment_ = std::move(other);
+    }
   }
 
   bool simplifyEach() {
