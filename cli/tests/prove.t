@@ -51,7 +51,7 @@ The saved ads give the same result in `explain`.
     waiting job: Lab = "optics"
     running job: no Lab
     busy slot:   an ordinary one
-    idle slot:   Memory = 10000000, TotalMemory = 10000000
+    idle slot:   Memory = 1250000, TotalMemory = 1250000
   
     1. The running job starts on slot1_1@node.
     2. After 1 min the waiting job takes slot1_1@node: RANK gives it 1000 and the running job 0.
@@ -59,7 +59,7 @@ The saved ads give the same result in `explain`.
        | RANK = (Lab =?= "optics") * 1000
                 ^~~~~~~~~~~~~~~~~~~~~~~~~
        where Lab is "optics"
-    3. NEGOTIATOR_PRE_JOB_RANK gives that slot 9999895552 and the idle slot1@node-2 only 9990899712.
+    3. NEGOTIATOR_PRE_JOB_RANK gives that slot 9999895552 and the idle slot1@node-2 only 9999649792.
        NEGOTIATOR_PRE_JOB_RANK = (10000000 * My.Rank) + (1000000 * (RemoteOwner =?= UNDEFINED)) -
        (100000 * Cpus) - Memory (built in)
   
