@@ -16,7 +16,7 @@ namespace {
 using classad::Value;
 
 // Counted in nodes evaluated. Past it a witness is still right, only less tidy.
-constexpr std::size_t kMostPolishingWork = 200'000;
+constexpr std::size_t kMostPolishingWork = 600'000;
 constexpr int kPolishingPasses = 2;
 constexpr int kMostRoundedDigits = 4;
 
