@@ -75,7 +75,7 @@ The saved ads give the same result in `explain`.
   $ condor-policy prove $hosts never-evicted --set 'PREEMPTION_REQUIREMENTS=RemoteUserPrio > 4 * SubmitterUserPrio' \
   >   --set RANK=0 --verbose | grep -A2 '^Replayed'
   Replayed on the matchmaker:
-  Job 2.0 (alice) would evict job 1.0 (alice@example.org) from slot1_1@node.
+  Job 2.0 (bob) would evict job 1.0 (alice) from slot1_1@node.
   
 
 A job that cannot start.

@@ -68,7 +68,8 @@ class Coverage {
       if (inquiry_.hasDoubts()) return std::nullopt;
       return tellRefusal(scenario, *answer.witness);
     }
-    inquiry_.doubt({{}, "each job that was tried can start, but they need too many different slots to try them all"});
+    inquiry_.doubt(
+        {{}, "each job that was tried can start, but they need too many different slots to try them all"});
     return std::nullopt;
   }
 

@@ -50,7 +50,8 @@ bool tellRetirement(Story& story, Placement end, bool waited) {
 }
 
 // It is to blame if the job would be safe until the promised time without it.
-void tellEarlyPreemption(Story& story, Placement end, const pool::Daemon& negotiator, std::optional<std::int64_t> within) {
+void tellEarlyPreemption(Story& story, Placement end, const pool::Daemon& negotiator,
+                         std::optional<std::int64_t> within) {
   const std::int64_t left = match::integerIn(story.ad(end.slot), "RetirementTimeRemaining").value_or(0);
   if (left <= 0) return;
   story.tell("the negotiator does not wait for retirement to end", negotiator,
@@ -90,7 +91,8 @@ Attempt tryPlot(Inquiry& inquiry, const SlotKind& kind, const Evictor& evictor, 
     result.summary = cat("a job is evicted ", story.when(end.slot), ' ', result.summary);
     if (evictor.waitsForRetirement || evictor.seenBy != nullptr)
       replays = tellRetirement(story, end, plot.delayed) && replays;
-    if (evictor.seenBy != nullptr && evictor.waitsForRetirement) tellEarlyPreemption(story, end, *evictor.seenBy->daemon, property.within);
+    if (evictor.seenBy != nullptr && evictor.waitsForRetirement)
+      tellEarlyPreemption(story, end, *evictor.seenBy->daemon, property.within);
     return replays;
   });
 }

@@ -59,7 +59,8 @@ std::pair<Scenario, Placement> onUsedClaim(Inquiry& inquiry, const SlotKind& kin
 }
 
 // The earlier job of that submitter gets the claim from an idle slot or, in a `way`, from a third job.
-Attempt startOnUsedClaim(Inquiry& inquiry, const SlotKind& kind, const Negotiator& negotiator, std::optional<Way> way) {
+Attempt startOnUsedClaim(Inquiry& inquiry, const SlotKind& kind, const Negotiator& negotiator,
+                         std::optional<Way> way) {
   auto claim = onUsedClaim(inquiry, kind);
   Scenario& scenario = claim.first;
   const Placement start = claim.second;

@@ -135,6 +135,9 @@ Preemption addPreemption(Scenario& scenario, const Negotiator& negotiator, Way w
   const AdId job = scenario.addRequest("waiting job", waiting, negotiator, running.slot);
   Preemption preemption{&negotiator, way, start, running, job, running.slot};
   scenario.require(isConsidered(scenario, negotiator, running.slot, job));
+  if (way.kind == MatchKind::PriorityPreemption) {
+    scenario.prefer(scenario.term("MY.Owner != TARGET.Owner", running.job, job));
+  }
   const match::SlotTests& tests = negotiator.tests;
   if (way.merges) {
     addMerge(scenario, preemption);

@@ -37,13 +37,17 @@ class Dice {
   std::int64_t number(std::string_view choices) { return parseInteger(pick(choices)).value_or(0); }
 
   std::string ofJob() {
-    return pick(R"(Lab =?= "a";Lab == "a";Lab =!= "b";Lab is undefined;Owner == "ann";RequestCpus > 1;RequestCpus <= 2)");
+    return pick(
+        R"(Lab =?= "a";Lab == "a";Lab =!= "b";Lab is undefined;Owner == "ann";RequestCpus > 1;RequestCpus <= 2)");
   }
   std::string ofRun() {
-    return pick("TotalJobRunTime > 3600;time() - JobStart < 600;KeyboardIdle < 60;MemoryUsage > Memory;"
-                "time() - EnteredCurrentActivity >= 7200;Cpus > 2");
+    return pick(
+        "TotalJobRunTime > 3600;time() - JobStart < 600;KeyboardIdle < 60;MemoryUsage > Memory;"
+        "time() - EnteredCurrentActivity >= 7200;Cpus > 2");
   }
-  std::string joined(const std::string& first, const std::string& second) { return cat(first, pick(" && ; && ; || "), second); }
+  std::string joined(const std::string& first, const std::string& second) {
+    return cat(first, pick(" && ; && ; || "), second);
+  }
 
   std::string config() {
     std::string text = "use ROLE : Personal\nMEMORY = 16000\n";
@@ -60,7 +64,8 @@ class Dice {
     maybe(6, "WANT_SUSPEND", ofJob());
     maybe(2, "MaxJobRetirementTime", oneIn(2) ? pick("1000;3600;86400") : cat('(', ofJob(), ") * 86400"));
     const std::string victim = ofRun();
-    maybe(3, "PREEMPTION_REQUIREMENTS", joined(victim, pick("RemoteUserPrio > 1.2 * SubmitterUserPrio;Lab =?= \"a\"")));
+    maybe(3, "PREEMPTION_REQUIREMENTS",
+          joined(victim, pick("RemoteUserPrio > 1.2 * SubmitterUserPrio;Lab =?= \"a\"")));
     maybe(3, "ALLOW_PSLOT_PREEMPTION", "true");
     maybe(4, "NEGOTIATOR_CONSIDER_EARLY_PREEMPTION", "true");
     maybe(10, "NEGOTIATOR_CONSIDER_PREEMPTION", "false");
@@ -70,7 +75,8 @@ class Dice {
   }
 
   std::vector<std::string> property(unsigned seed) {
-    std::vector<std::string> words = {std::string(splitAny("never-evicted idle-first never-evicted never-starts never-evicted can-start")[seed % 6])};
+    std::vector<std::string> words = {std::string(
+        splitAny("never-evicted idle-first never-evicted never-starts never-evicted can-start")[seed % 6])};
     const bool isEviction = words.front() == "never-evicted";
     if (words.front() == "can-start") {
       words.insert(words.end(), {"--job", ofJob() + " && RequestCpus <= 2 && RequestMemory <= 2000"});
@@ -93,9 +99,12 @@ class Dice {
   std::mt19937 random_;
 };
 
-bool meets(const Selector& selector, const Ad& job) { return !selector || classad::evaluate(selector.expr, job).isTrue(); }
+bool meets(const Selector& selector, const Ad& job) {
+  return !selector || classad::evaluate(selector.expr, job).isTrue();
+}
 
-// Looks for a breach with the matchmaker, the startd's policy and synthesised ads, and none of the prover's model.
+// Looks for a breach with the matchmaker, the startd's policy and synthesised ads, and none of the prover's
+// model.
 class Sampler {
  public:
   Sampler(const pool::Pool& pool, const Property& property, Dice& dice)
@@ -114,11 +123,14 @@ class Sampler {
   std::string findBreach() {
     for (int run = 0; run < kRunsSampled; ++run) {
       const Ad& job = anyJob();
-      const bool starts = match::chooseSlot(policy_, job, {idle_.front()}, {}, synth::kDefaultNow).winner() != nullptr;
+      const bool starts =
+          match::chooseSlot(policy_, job, {idle_.front()}, {}, synth::kDefaultNow).winner() != nullptr;
       const bool isAbout = meets(property_.job, job);
       const PropertyKind kind = property_.kind;
-      if (isAbout && kind == (starts ? PropertyKind::NeverStarts : PropertyKind::CanStart)) return classad::toLongForm(job);
-      if (!starts || kind == PropertyKind::CanStart || (kind == PropertyKind::NeverEvicted && !isAbout)) continue;
+      if (isAbout && kind == (starts ? PropertyKind::NeverStarts : PropertyKind::CanStart))
+        return classad::toLongForm(job);
+      if (!starts || kind == PropertyKind::CanStart || (kind == PropertyKind::NeverEvicted && !isAbout))
+        continue;
       if (std::string breach = findBreachInRunOf(job); !breach.empty()) return breach;
     }
     return "";
@@ -129,7 +141,8 @@ class Sampler {
 
   std::string findBreachInRunOf(const Ad& idleJob) {
     const classad::Context start{.now = synth::kDefaultNow};
-    const std::int64_t age = dice_.number("0;300;599;600;2999;3000;3599;3600;3601;7199;7201;85800;86399;86400;900000");
+    const std::int64_t age =
+        dice_.number("0;300;599;600;2999;3000;3599;3600;3601;7199;7201;85800;86399;86400;900000");
     const classad::Context later{.now = synth::kDefaultNow + age};
     std::optional<synth::Carving> carving;
     if (match::isPartitionable(idle_.front())) carving = *synth::carve(idle_.front(), idleJob, rules_, start);
@@ -139,13 +152,18 @@ class Sampler {
     const Ad slot = synth::advance(claimed, &job, later)
                         .with("MemoryUsage", usage)
                         .with("KeyboardIdle", classad::Value::integer(dice_.number("0;5000")));
-    const std::string scene = cat("after ", age, " s of\n", classad::toLongForm(job), "\non\n", classad::toLongForm(slot));
-    const auto isInTime = [&](std::int64_t wait) { return age + wait < property_.within.value_or(INT32_MAX); };
+    const std::string scene =
+        cat("after ", age, " s of\n", classad::toLongForm(job), "\non\n", classad::toLongForm(slot));
+    const auto isInTime = [&](std::int64_t wait) {
+      return age + wait < property_.within.value_or(INT32_MAX);
+    };
 
     if (property_.kind == PropertyKind::NeverEvicted && !property_.by) {
       const match::StartdVerdict poll = match::pollStartd(startdPolicy_, slot, job, later);
-      if (poll.action == match::StartdAction::Evict && isInTime(poll.times.signalAfter)) return "PREEMPT " + scene;
-      if (hold_ && isInTime(0) && classad::evaluate(hold_, job, nullptr, later).isTrue()) return "hold " + scene;
+      if (poll.action == match::StartdAction::Evict && isInTime(poll.times.signalAfter))
+        return "PREEMPT " + scene;
+      if (hold_ && isInTime(0) && classad::evaluate(hold_, job, nullptr, later).isTrue())
+        return "hold " + scene;
     }
 
     std::vector<Ad> slots = {idle_.back(), slot};
@@ -165,7 +183,8 @@ class Sampler {
     const std::vector<std::size_t>& order = choice.ranking;
     const auto firstEviction = std::find_if(order.begin(), order.end(), evicts);
     switch (property_.kind) {
-      case PropertyKind::NeverEvicted: return firstEviction != order.end() && inTime && meets(property_.by, waiting);
+      case PropertyKind::NeverEvicted:
+        return firstEviction != order.end() && inTime && meets(property_.by, waiting);
       case PropertyKind::IdleFirst: return !std::all_of(firstEviction, order.end(), evicts);
       default: return !order.empty() && meets(property_.job, waiting);
     }
@@ -192,15 +211,18 @@ void checkReplays(const pool::Pool& pool, const Property& property, const Counte
   }
   if (example.cause == Cause::StartdPreempt) {
     const match::StartdPolicy policy = match::readStartdPolicy(*example.startd);
-    CHECK(match::pollStartd(policy, example.slots.front(), example.runningJob, context).action == match::StartdAction::Evict);
+    CHECK(match::pollStartd(policy, example.slots.front(), example.runningJob, context).action ==
+          match::StartdAction::Evict);
   } else if (example.cause == Cause::SystemHold) {
-    CHECK(classad::evaluate(example.events.back().knob->expr(), example.runningJob, nullptr, context).isTrue());
+    CHECK(
+        classad::evaluate(example.events.back().knob->expr(), example.runningJob, nullptr, context).isTrue());
   } else if (const auto& negotiation = example.negotiation) {
-    const match::Choice choice =
-        match::chooseSlot(match::readPolicy(pool), negotiation->job, negotiation->slots, negotiation->priorities, example.now);
+    const match::Choice choice = match::chooseSlot(match::readPolicy(pool), negotiation->job,
+                                                   negotiation->slots, negotiation->priorities, example.now);
     CHECK(meets(property.kind == PropertyKind::NeverEvicted ? property.by : property.job, negotiation->job));
     REQUIRE((choice.winner() == nullptr) == (example.cause == Cause::Refused));
-    if (example.cause != Cause::Refused && example.cause != Cause::Starts) CHECK(!choice.winner()->victims.empty());
+    if (example.cause != Cause::Refused && example.cause != Cause::Starts)
+      CHECK(!choice.winner()->victims.empty());
     if (property.kind == PropertyKind::IdleFirst) CHECK(choice.verdicts.back().matches());
   }
 }

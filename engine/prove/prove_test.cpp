@@ -36,7 +36,8 @@ TEST_CASE("durations") {
   CHECK(parseDuration("1.5h") == 5400);
   CHECK(parseDuration("1d12h") == 129'600);
   CHECK(parseDuration(" 4 Days ") == 345'600);
-  for (const char* text : {"", "d", "4x", "1h30", "-1h", "99999999999999999999w"}) CHECK(!parseDuration(text));
+  for (const char* text : {"", "d", "4x", "1h30", "-1h", "99999999999999999999w"})
+    CHECK(!parseDuration(text));
 }
 
 TEST_CASE("RANK evicts only a job that can start, for one that it prefers") {
@@ -57,15 +58,17 @@ TEST_CASE("the time to vacate comes out of retirement, unless the negotiator wai
   CHECK(eviction(retiring, {"--within", "1h"}) == "holds");
   CHECK(eviction(retiring, {"--within", "3601"}) == "rank-preemption");
   CHECK(eviction(retiring + "NEGOTIATOR_CONSIDER_EARLY_PREEMPTION = true", {"--within", "50m"}) == "holds");
-  CHECK(eviction(retiring + "NEGOTIATOR_CONSIDER_EARLY_PREEMPTION = true", {"--within", "51m"}) == "rank-preemption");
+  CHECK(eviction(retiring + "NEGOTIATOR_CONSIDER_EARLY_PREEMPTION = true", {"--within", "51m"}) ==
+        "rank-preemption");
   CHECK(eviction(retiring, {"--within", "1h", "--job", "MaxJobRetirementTime == 0"}) == "rank-preemption");
 }
 
 TEST_CASE("PREEMPT need not stay true, nor be true when the job starts") {
-  CHECK(eviction("PREEMPT = TotalJobRunTime < 60\nMaxJobRetirementTime = 3600", {"--within", "1h"}) == "startd-preempt");
-  CHECK(eviction("START = KeyboardIdle > 900\nPREEMPT = KeyboardIdle < 60") == "startd-preempt");
-  CHECK(eviction("PREEMPT = KeyboardIdle < 60\nMaxJobRetirementTime = (KeyboardIdle < 60) * 86400", {"--within", "1h"}) ==
+  CHECK(eviction("PREEMPT = TotalJobRunTime < 60\nMaxJobRetirementTime = 3600", {"--within", "1h"}) ==
         "startd-preempt");
+  CHECK(eviction("START = KeyboardIdle > 900\nPREEMPT = KeyboardIdle < 60") == "startd-preempt");
+  CHECK(eviction("PREEMPT = KeyboardIdle < 60\nMaxJobRetirementTime = (KeyboardIdle < 60) * 86400",
+                 {"--within", "1h"}) == "startd-preempt");
 }
 
 TEST_CASE("WANT_SUSPEND keeps PREEMPT from a job until it is suspended, and WANT_HOLD does nothing alone") {
@@ -93,10 +96,11 @@ TEST_CASE("groups") {
 
 TEST_CASE("the schedd and defrag") {
   CHECK(eviction("SYSTEM_PERIODIC_REMOVE = JobStatus == 5") == "holds");
-  CHECK(eviction("SYSTEM_PERIODIC_REMOVE_NAMES = old\nSYSTEM_PERIODIC_REMOVE_old = time() - QDate > 86400", {"--within", "1h"}) ==
-        "system-remove");
+  CHECK(eviction("SYSTEM_PERIODIC_REMOVE_NAMES = old\nSYSTEM_PERIODIC_REMOVE_old = time() - QDate > 86400",
+                 {"--within", "1h"}) == "system-remove");
   CHECK(eviction(kDefrag + "MaxJobRetirementTime = 9000", {"--within", "2h"}) == "holds");
-  CHECK(eviction(kDefrag + "MaxJobRetirementTime = 9000\nDEFRAG_DRAINING_SCHEDULE = quick", {"--within", "2h"}) == "drain");
+  CHECK(eviction(kDefrag + "MaxJobRetirementTime = 9000\nDEFRAG_DRAINING_SCHEDULE = quick",
+                 {"--within", "2h"}) == "drain");
 }
 
 TEST_CASE("idle-first") {
@@ -112,17 +116,19 @@ TEST_CASE("never-starts") {
   CHECK(outcome("", {"never-starts", "--job", "RequestCpus > 800"}) == "starts");
   CHECK(outcome("START = Group =?= \"a\"", {"never-starts", "--job", "Group =!= \"a\""}) == "holds");
   // On a claim that another job has left, and by evicting a job whose universe the slot then shows.
-  CHECK(outcome("START = DynamicSlot =?= true || Lab", {"never-starts", "--job", "Lab is undefined"}) == "starts");
+  CHECK(outcome("START = DynamicSlot =?= true || Lab", {"never-starts", "--job", "Lab is undefined"}) ==
+        "starts");
   CHECK(outcome("START = JobUniverse == 5", {"never-starts", "--job", "JobUniverse != 5"}) == "holds");
-  CHECK(outcome(kRank + "START = JobUniverse == 5", {"never-starts", "--job", "JobUniverse != 5"}) == "starts");
+  CHECK(outcome(kRank + "START = JobUniverse == 5", {"never-starts", "--job", "JobUniverse != 5"}) ==
+        "starts");
 }
 
 TEST_CASE("can-start is about every such job, and any slot in any state") {
   CHECK(outcome("START = ClockDay == 0 && time() - QDate > 3600", {"can-start", "--job", "true"}) == "holds");
   CHECK(outcome("START = MaxRuntime < 3600", {"can-start", "--job", "RequestCpus == 1"}) == "refused");
   CHECK(outcome(kSmall, {"can-start", "--job", "RequestCpus <= 4"}) == "refused");
-  const pool::Pool pool = pool::Pool::fromTexts(
-      {{"a", "use ROLE : Execute\nSTART = Lab =?= \"a\"\n"}, {"b", "use ROLE : Execute\nSTART = Lab =!= \"a\"\n"}});
+  const pool::Pool pool = pool::Pool::fromTexts({{"a", "use ROLE : Execute\nSTART = Lab =?= \"a\"\n"},
+                                                 {"b", "use ROLE : Execute\nSTART = Lab =!= \"a\"\n"}});
   CHECK(outcomeOn(pool, {"can-start", "--job", "true"}) == "holds");
   CHECK(outcomeOn(pool, {"can-start", "--job", "true", "--on", "b"}) == "refused");
 }
@@ -136,11 +142,13 @@ TEST_CASE("nothing holds on what was not read or is not modelled") {
     CHECK(eviction(config).starts_with("unknown"));
   }
   const pool::Pool worker = pool::Pool::fromTexts({{"worker", "use ROLE : Execute\n"}});
-  CHECK(outcomeOn(worker, {"never-evicted"}).starts_with("unknown: no host that was given runs a negotiator"));
+  CHECK(
+      outcomeOn(worker, {"never-evicted"}).starts_with("unknown: no host that was given runs a negotiator"));
 }
 
 TEST_CASE("bad input") {
-  CHECK(eviction("", {"--job", "RequestCpus > 4 && RequestCpus < 2"}) == "error: no job can meet this --job condition");
+  CHECK(eviction("", {"--job", "RequestCpus > 4 && RequestCpus < 2"}) ==
+        "error: no job can meet this --job condition");
   CHECK(eviction("", {"--by", "Memory > 4"}) == "error: no job can meet this --by condition");
   CHECK(eviction("", {"--on", "hots"}) == "error: no host is named 'hots'; did you mean 'host'?");
   CHECK(outcome("", {"idle-first", "--within", "1h"}) == "error: idle-first does not take --within");
@@ -151,8 +159,10 @@ TEST_CASE("two versions of an expression are compared in their own slots") {
     return Variant{classad::parseBuiltIn(expr), classad::Ad::fromText(slot)};
   };
   const Variant before = variant("KeyboardIdle > Limit", "Limit = 900");
-  CHECK(compare(before, variant("KeyboardIdle >= 901", ""), Reader::SlotAndJob, solve::Use::Truth).likeness == Likeness::Same);
-  const Comparison changed = compare(before, variant("KeyboardIdle > Limit", "Limit = 901"), Reader::SlotAndJob, solve::Use::Truth);
+  CHECK(compare(before, variant("KeyboardIdle >= 901", ""), Reader::SlotAndJob, solve::Use::Truth).likeness ==
+        Likeness::Same);
+  const Comparison changed =
+      compare(before, variant("KeyboardIdle > Limit", "Limit = 901"), Reader::SlotAndJob, solve::Use::Truth);
   CHECK(changed.example == "a slot with KeyboardIdle = 901");
   CHECK(changed.before.isTrue());
   CHECK(changed.after.isFalse());

@@ -189,8 +189,10 @@ void Scenario::deriveGroup(AdId ad, const std::string& name, AdId job, const mat
     if (id == match::kRootGroup) continue;
     const Expr group = text(groups[id].name);
     const Expr pattern = text(cat("^\\Q", groups[id].name, "\\E\\."));
-    charged = Expr::conditional(isTrue(Expr::call("regexp", {pattern, own("AccountingGroup"), text("i")})), group, charged);
-    named = Expr::conditional(isTrue(Expr::binary(classad::Op::Equal, own("AcctGroup"), group)), group, named);
+    charged = Expr::conditional(isTrue(Expr::call("regexp", {pattern, own("AccountingGroup"), text("i")})),
+                                group, charged);
+    named =
+        Expr::conditional(isTrue(Expr::binary(classad::Op::Equal, own("AcctGroup"), group)), group, named);
   }
   const Expr isSet = Expr::call("isString", {own("AccountingGroup")});
   question_.derive(ad, name, {Expr::conditional(isSet, charged, named), job});
@@ -376,7 +378,11 @@ solve::Answer Scenario::ask() const {
   for (Subject& subject : question.subjects) {
     if (subject.lacking == solve::Lacking::Standard) leaveOut(subject, foreign);
   }
-  return solve::ask(question);
+  solve::Answer answer = solve::ask(question);
+  if (!answer.witness || !preference_ || answer.witness->evaluate(*preference_).isTrue()) return answer;
+  question.require(solve::isTrue(*preference_));
+  solve::Answer preferred = solve::ask(question);
+  return preferred.found() ? preferred : answer;
 }
 
 }  // namespace condor_policy::prove

@@ -93,6 +93,8 @@ class Scenario {
   void require(const Expression& expr, AdId my, std::optional<AdId> target = {}) {
     require(solve::isTrue(term(expr, my, target)));
   }
+  // An example meets it if one can.
+  void prefer(solve::Term term) { preference_ = std::move(term); }
   void fixClock(std::int64_t now) { question_.options.now = now; }
 
   // A parallel job is given only a slot that names a dedicated scheduler.
@@ -124,6 +126,7 @@ class Scenario {
   solve::Question question_;
   CronAttributes cron_;
   std::vector<Part> parts_;
+  std::optional<solve::Term> preference_;
   // What term() was given.
   std::vector<classad::Expr> expressions_;
 };

@@ -74,7 +74,8 @@ class CandidateList {
       add(Value::string(std::string(text)));
     } else if (text.find('@') == std::string_view::npos) {
       add(Value::string(cat(text, kExampleDomain)));
-      if (text.find('.') != std::string_view::npos && !text.ends_with('.')) add(Value::string(cat("alice@", text)));
+      if (text.find('.') != std::string_view::npos && !text.ends_with('.'))
+        add(Value::string(cat("alice@", text)));
     } else {
       add(Value::string(cat(text.starts_with('@') ? "alice" : "", text,
                             text.ends_with('@') ? kExampleDomain.substr(1) : "")));

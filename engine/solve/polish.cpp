@@ -115,12 +115,13 @@ class Polisher {
     return false;
   }
 
-  // Brings a number with limits down to where the conditions begin to hold: a length of time exactly, since the
-  // earliest moment is the one to tell of, and an amount to within a half.
+  // Brings a number with limits down to where the conditions begin to hold: a length of time exactly, since
+  // the earliest moment is the one to tell of, and an amount to within a half.
   void lower(VariableId variable) {
     const Domain& domain = world_.variables()[variable].domain;
     const auto current = assignment_.find(variable);
-    if (!domain.limited || domain.type != facts::AttributeType::Integer || current == assignment_.end()) return;
+    if (!domain.limited || domain.type != facts::AttributeType::Integer || current == assignment_.end())
+      return;
     std::int64_t holds = current->second.value_or(Value()).toInteger().value_or(0);
     std::int64_t fails = domain.typical.value_or(Value()).toInteger().value_or(0);
     while (holds - fails > 1) {

@@ -11,9 +11,11 @@ lint::Finding breachOf(const pool::Promise& promise, const prove::Proof& proof) 
                         .primary = culprit.span ? culprit.span : promise.span,
                         .knob = culprit.knob != nullptr ? culprit.knob->name() : "",
                         .host = culprit.host};
-  if (culprit.span) finding.related.push_back({promise.span, "the promise is that " + proof.property.inWords()});
+  if (culprit.span)
+    finding.related.push_back({promise.span, "the promise is that " + proof.property.inWords()});
   for (const prove::Actor& actor : example.actors) {
-    if (!actor.traits.empty()) finding.evidence.push_back(cat("the ", actor.role, " has ", listInWords(actor.traits)));
+    if (!actor.traits.empty())
+      finding.evidence.push_back(cat("the ", actor.role, " has ", listInWords(actor.traits)));
   }
   for (const prove::Event& event : example.events) {
     if (event.knob != nullptr) finding.restsOn.push_back(event.knob);
@@ -23,7 +25,8 @@ lint::Finding breachOf(const pool::Promise& promise, const prove::Proof& proof) 
       finding.evidence.push_back(event.text);
     }
   }
-  finding.fix = lint::Fix::advice("change the policy or the promise; `condor-policy prove` gives the whole example");
+  finding.fix =
+      lint::Fix::advice("change the policy or the promise; `condor-policy prove` gives the whole example");
   return finding;
 }
 
@@ -31,7 +34,8 @@ void checkPromises(lint::Context& context) {
   const pool::Pool& pool = context.pool();
   for (const auto& [promise, proof] : prove::checkPromises(pool, pool.layout().promises)) {
     if (!proof) {
-      context.add({.message = proof.error().message, .primary = promise.span, .related = proof.error().notes});
+      context.add(
+          {.message = proof.error().message, .primary = promise.span, .related = proof.error().notes});
     } else if (proof->counterexample) {
       context.add(breachOf(promise, *proof));
     } else if (proof->verdict == prove::Verdict::Unknown) {
@@ -51,19 +55,24 @@ extern const lint::Rule kBrokenPromise{
     .severity = Severity::Error,
     .summary = "A promise in `.condor-policy.yaml` that the configuration does not keep.",
     .why =
-        "The site has told its users that something never happens, and there is a job and a slot for which it "
-        "does. The finding stands at the term that decides, and gives the example. `condor-policy prove` checks "
+        "The site has told its users that something never happens, and there is a job and a slot for which "
+        "it "
+        "does. The finding stands at the term that decides, and gives the example. `condor-policy prove` "
+        "checks "
         "the same promises, and says what each proof assumes.",
     .exceptions =
-        "A promise that can be neither proved nor refuted, because a host is missing or a term is not modelled, "
+        "A promise that can be neither proved nor refuted, because a host is missing or a term is not "
+        "modelled, "
         "is a note.",
-    .bad = "# promise: four-days: never-evicted --within 4d\n"
-           "use ROLE : Personal\n"
-           "RANK = Lab =?= \"optics\"\n",
-    .good = "# promise: four-days: never-evicted --within 4d\n"
-            "use ROLE : Personal\n"
-            "RANK = Lab =?= \"optics\"\n"
-            "MaxJobRetirementTime = 4 * 24 * $(HOUR)\n",
+    .bad =
+        "# promise: four-days: never-evicted --within 4d\n"
+        "use ROLE : Personal\n"
+        "RANK = Lab =?= \"optics\"\n",
+    .good =
+        "# promise: four-days: never-evicted --within 4d\n"
+        "use ROLE : Personal\n"
+        "RANK = Lab =?= \"optics\"\n"
+        "MaxJobRetirementTime = 4 * 24 * $(HOUR)\n",
     .checkPool = checkPromises,
 };
 
