@@ -1,5 +1,3 @@
-#include <limits>
-
 #include "engine/classad/walk.h"
 #include "engine/match/ads.h"
 #include "rules/placement/two_machines.h"
@@ -49,9 +47,8 @@ void reportRank(lint::Context& context, const scene::Manager& manager, const Two
   const pool::Knob& rank = manager.preJobRank();
   const bool packs = machines.decidingKey == match::kPreJobRank;
   const auto score = [](const match::SlotVerdict& slot) {
-    const double value = slot.keys.values[match::kPreJobRank];
     return cat(match::numberIn(slot.slot, "Cpus").value_or(0), " free cores scores ",
-               value == std::numeric_limits<double>::lowest() ? "nothing" : formatNumber(value));
+               scene::scoreInWords(slot.keys.values[match::kPreJobRank]));
   };
   context.add({
       .message = cat("jobs that arrive one by one pile up on one machine instead of spreading: ",

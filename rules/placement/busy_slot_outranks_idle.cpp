@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <array>
-#include <limits>
 #include <set>
 
 #include "engine/classad/parser.h"
@@ -69,6 +68,13 @@ Rivals withValues(Rivals rivals, std::string_view attribute, std::int64_t busy, 
   return rivals;
 }
 
+// A partitionable slot that must evict looks unclaimed, so the post-job rank may then be what picks it.
+std::vector<std::string> namesInRanks(const match::Policy& policy) {
+  const bool postJobCounts = policy.pslotPreemption && policy.postJobRank;
+  return classad::referencedNames(postJobCounts ? classad::Expr::list({policy.preJobRank, policy.postJobRank})
+                                                : policy.preJobRank);
+}
+
 // The situations to try, the plainest first.
 std::vector<Rivals> situations(const scene::Contest& contest,
                                const std::vector<const scene::SlotKind*>& others) {
@@ -76,8 +82,7 @@ std::vector<Rivals> situations(const scene::Contest& contest,
   Rivals plain{contest.fullMachine({}),
                scene::onMachine(contest.idle, "another-" + kind.startd().host().name())};
   std::vector<const Spread*> spreads;
-  const std::vector<std::string> read = classad::referencedNames(contest.policy.preJobRank);
-  const match::NameSet names = scene::namesBehind(kind.configured(), read);
+  const match::NameSet names = scene::namesBehind(kind.configured(), namesInRanks(contest.policy));
   for (const Spread& spread : kSpreads) {
     if (!names.contains(spread.attribute) || !canDiffer(spread, kind)) continue;
     spreads.push_back(&spread);
@@ -111,36 +116,38 @@ std::vector<Rivals> situations(const scene::Contest& contest,
   return all;
 }
 
-// Whether the idle slot, which likes the job as well as the busy one does, lost on the pre-job rank.
-bool passesOverIdleSlot(const scene::Contest& contest, const match::Choice& choice) {
-  if (choice.winner() == nullptr || choice.winner()->kind == match::MatchKind::Idle) return false;
+// The rank on which the idle slot lost, although it likes the job as well as the busy one does.
+std::optional<match::Key> keyThatPassesOver(const scene::Contest& contest, const match::Choice& choice) {
+  if (choice.winner() == nullptr || choice.winner()->kind == match::MatchKind::Idle) return std::nullopt;
   const match::SlotVerdict& busy = *choice.winner();
   const match::SlotVerdict& idle = choice.verdicts.back();
-  if (!idle.matches() || busy.keys.unknown[match::kPreJobRank] || idle.keys.unknown[match::kPreJobRank])
-    return false;
-  return match::decidingKey(busy.keys, idle.keys) == match::kPreJobRank &&
-         contest.rankOf(busy.slot, contest.waiting) == contest.rankOf(idle.slot, contest.waiting);
+  if (!idle.matches() ||
+      contest.rankOf(busy.slot, contest.waiting) != contest.rankOf(idle.slot, contest.waiting)) {
+    return std::nullopt;
+  }
+  const std::optional<match::Key> key = match::decidingKey(busy.keys, idle.keys);
+  if (!key || busy.keys.unknown[*key] || idle.keys.unknown[*key]) return std::nullopt;
+  const bool looksUnclaimed = match::isPartitionable(busy.slot);
+  return key == match::kPreJobRank || (key == match::kPostJobRank && looksUnclaimed) ? key : std::nullopt;
 }
 
-std::string scoreTable(const scene::Contest& contest, const match::Choice& choice) {
-  const std::vector<std::string> read = classad::referencedNames(contest.policy.preJobRank);
-  const std::array verdicts = {choice.winner(), &choice.verdicts.back()};
-  std::vector<std::vector<std::string>> rows = {
-      {"slot", "state"}, {verdicts[0]->name, "busy"}, {verdicts[1]->name, "idle"}};
-  for (const std::string& name : read) {
-    const std::array values = {match::numberIn(verdicts[0]->slot, name),
-                               match::numberIn(verdicts[1]->slot, name)};
-    if (!values[0] || !values[1] || values[0] == values[1]) continue;
-    rows[0].push_back(name);
-    for (std::size_t row = 0; row < verdicts.size(); ++row)
-      rows[row + 1].push_back(formatNumber(values[row].value_or(0)));
+std::string scoreTable(const scene::Contest& contest, const match::Choice& choice, match::Key deciding) {
+  const match::SlotVerdict& busy = *choice.winner();
+  const match::SlotVerdict& idle = choice.verdicts.back();
+  std::vector<std::vector<std::string>> rows = {{"slot", "state"}, {busy.name, "busy"}, {idle.name, "idle"}};
+  const auto addColumn = [&rows](const std::string& title, double ofBusy, double ofIdle) {
+    rows[0].push_back(title);
+    rows[1].push_back(scene::scoreInWords(ofBusy));
+    rows[2].push_back(scene::scoreInWords(ofIdle));
+  };
+  for (const std::string& name : namesInRanks(contest.policy)) {
+    const std::optional<double> ofBusy = match::numberIn(busy.slot, name);
+    const std::optional<double> ofIdle = match::numberIn(idle.slot, name);
+    if (ofBusy && ofIdle && ofBusy != ofIdle) addColumn(name, *ofBusy, *ofIdle);
   }
-  rows[0].emplace_back("pre-job rank");
-  for (std::size_t row = 0; row < verdicts.size(); ++row) {
-    const double score = verdicts[row]->keys.values[match::kPreJobRank];
-    rows[row + 1].push_back(score == std::numeric_limits<double>::lowest() ? "undefined"
-                                                                           : formatNumber(score));
-  }
+  addColumn("pre-job rank", busy.keys.values[match::kPreJobRank], idle.keys.values[match::kPreJobRank]);
+  if (deciding == match::kPostJobRank)
+    addColumn("post-job rank", busy.keys.values[deciding], idle.keys.values[deciding]);
   return std::string(trimRight(table(rows, "ll" + std::string(rows[0].size() - 2, 'r'))));
 }
 
@@ -150,32 +157,34 @@ lint::Fix putIdleSlotsFirst(const lint::Context& context, scene::Contest contest
       cat("set NEGOTIATOR_PRE_JOB_RANK = ", kIdleFirst, scene::onHost(context, manager.daemon()));
   contest.policy.preJobRank = classad::parseBuiltIn(kIdleFirst);
   const match::Choice replay = contest.choose(rivals.all());
-  if (replay.winner() != &replay.verdicts.back() || passesOverIdleSlot(contest, replay) ||
+  if (replay.winner() != &replay.verdicts.back() ||
       match::decidingKey(replay.winner()->keys, replay.verdicts[replay.ranking.back()].keys) !=
           match::kPreJobRank) {
     return lint::Fix::advice(
         cat("upgrade the negotiator to 8.8 or turn ALLOW_PSLOT_PREEMPTION off, then ", setting));
   }
   if (manager.preJobRank().isWritten()) {
-    return lint::Fix::advice(setting + ", and move this expression to NEGOTIATOR_POST_JOB_RANK");
+    return lint::Fix::advice(setting + ", and move any other preference to NEGOTIATOR_POST_JOB_RANK");
   }
   return scene::assign(manager.daemon(), manager.preJobRank(), kIdleFirst,
                        setting + "; the job then takes the idle slot");
 }
 
 lint::Finding describePassedOver(const lint::Context& context, const scene::Contest& contest,
-                                 const Rivals& rivals, const match::Choice& choice) {
+                                 const Rivals& rivals, const match::Choice& choice, match::Key deciding) {
   const scene::Manager& manager = *contest.manager;
   const pool::Knob& preJobRank = manager.preJobRank();
   lint::Finding finding{
       .message = cat("running jobs are evicted while other slots stand idle: ",
-                     preJobRank.isDefault() ? "the built-in " : "",
-                     "NEGOTIATOR_PRE_JOB_RANK scores a busy slot higher"),
+                     preJobRank.isDefault() ? "the built-in " : "", "NEGOTIATOR_PRE_JOB_RANK ",
+                     deciding == match::kPreJobRank
+                         ? "scores a busy slot higher"
+                         : "takes a partitionable slot that must evict for an unclaimed one"),
       .primary =
           contest.isByRank() ? preJobRank.valueSpan() : scene::writtenPlace(preJobRank, contest.cause()),
       .knob = preJobRank.name(),
       .evidence = {cat(contest.describe(), ", although another machine has room:\n",
-                       scoreTable(contest, choice))},
+                       scoreTable(contest, choice, deciding))},
       .fix = putIdleSlotsFirst(context, contest, rivals),
       .restsOn = {&preJobRank, &contest.cause(), &manager.preemptionSwitch(),
                   &contest.kind->knob("MaxJobRetirementTime")},
@@ -209,12 +218,14 @@ void checkBusyOutranksIdle(lint::Context& context, const pool::Daemon& negotiato
   const std::vector<const scene::SlotKind*> others = extremeKinds(context, negotiator);
   std::set<std::pair<match::MatchKind, std::string>> tried;
   for (const scene::Contest* contest : contests) {
+    if (!contest->cause().isWritten() && !contest->manager->preJobRank().isWritten()) continue;
     if (!tried.emplace(contest->how, contest->kind->fingerprint()).second) continue;
     if (!contest->kind->plan().known() || !scene::isShortRetirement(contest->kind->retirement())) continue;
     for (const Rivals& rivals : situations(*contest, others)) {
       const match::Choice choice = contest->choose(rivals.all());
-      if (!passesOverIdleSlot(*contest, choice)) continue;
-      context.add(describePassedOver(context, *contest, rivals, choice));
+      const std::optional<match::Key> deciding = keyThatPassesOver(*contest, choice);
+      if (!deciding) continue;
+      context.add(describePassedOver(context, *contest, rivals, choice, *deciding));
       return;
     }
   }

@@ -30,7 +30,8 @@ void checkPslotPreemption(lint::Context& context, const pool::Daemon& negotiator
   if (manager.policy().pslotPreemption) return;
   const pool::Knob& allowed = negotiator.knob("ALLOW_PSLOT_PREEMPTION");
   for (const scene::Contest* contest : scene::contestsUnder(context, negotiator)) {
-    if (!contest->kind->isPartitionable() || !contest->kind->plan().known()) continue;
+    if (!contest->cause().isWritten() || !contest->kind->isPartitionable() || !contest->kind->plan().known())
+      continue;
     // The knob would not help: parallel-pslot-preemption says so.
     if (contest->isParallel && scene::scheddVersion(context, *contest) < scene::kParallelJobsMergeSlots)
       continue;

@@ -31,6 +31,7 @@ void checkPreferredJobWaits(lint::Context& context, const scene::Contest& contes
   if (choice.uncertain || choice.winner() != nullptr) return;
 
   const pool::Knob& retirement = contest.kind->knob("MaxJobRetirementTime");
+  if (!retirement.isWritten() && !contest.cause().isWritten()) return;
   const std::string length = scene::lengthInWords(times.retirementLeft);
   context.add({
       .message = cat("a job that ", contest.cause().name(),

@@ -201,9 +201,22 @@ std::optional<Contest> findRankContest(const Manager& manager, const SlotKind& k
   if (isConstant(kind.knob("RANK"))) return std::nullopt;
   solve::Question question = twoJobs(kind, solve::anyJob(), solve::anyJob());
   question.require(solve::above(rankFor(kWaiting), rankFor(kRunning)));
-  const solve::Answer answer = solve::ask(question);
-  if (!answer.witness) return std::nullopt;
-  return confirmed(stage(manager, kind, match::MatchKind::RankPreemption, *answer.witness));
+  const auto attempt = [&]() -> std::optional<Contest> {
+    const solve::Answer answer = solve::ask(question);
+    if (!answer.witness) return std::nullopt;
+    return confirmed(stage(manager, kind, match::MatchKind::RankPreemption, *answer.witness));
+  };
+  if (std::optional<Contest> contest = attempt()) return contest;
+
+  // A claimed slot has copies of some of its job's attributes, and a bare name finds those first. The two
+  // jobs must then differ in something else.
+  const match::NameSet ranked = namesBehind(kind.configured(), {"Rank"});
+  const std::size_t before = question.conditions.size();
+  for (const std::string& name : kind.claimRules().jobAttributes) {
+    if (ranked.contains(name))
+      question.require(solve::sameValue({mine(name), kRunning}, {mine(name), kWaiting}));
+  }
+  return question.conditions.size() > before ? attempt() : std::nullopt;
 }
 
 std::optional<Contest> findPriorityContest(const Manager& manager, const SlotKind& kind) {

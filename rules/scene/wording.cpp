@@ -1,5 +1,6 @@
 #include "rules/scene/wording.h"
 
+#include <limits>
 #include <utility>
 
 #include "lint/statement_index.h"
@@ -37,6 +38,10 @@ solve::Witness narrowedTo(solve::Witness witness, const match::NameSet& names) {
 
 std::string describePolicyExample(const solve::Witness& witness) {
   return witness.choices.empty() && !witness.clockMatters ? "any job" : witness.describe();
+}
+
+std::string scoreInWords(double key) {
+  return key == std::numeric_limits<double>::lowest() ? "undefined" : formatNumber(key);
 }
 
 std::string lengthInWords(std::int64_t seconds) {

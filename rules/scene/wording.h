@@ -28,6 +28,9 @@ solve::Witness narrowedTo(solve::Witness witness, const match::NameSet& names);
 // The example of a question about one slot and its job; "any job" if nothing about them matters.
 std::string describePolicyExample(const solve::Witness& witness);
 
+// One of the negotiator's sort keys.
+std::string scoreInWords(double key);
+
 // A duration, with years for the "for ever" that some templates grant.
 std::string lengthInWords(std::int64_t seconds);
 

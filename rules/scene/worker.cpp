@@ -21,6 +21,7 @@ using classad::Value;
 
 // Enough for the hand-made layouts of real sites; it bounds the work on a generated one.
 constexpr std::size_t kMostKinds = 16;
+constexpr int kSlotsNamedSingly = 4;
 
 // Where the scheduler runs is often a hole, as in "DedicatedScheduler@$(FULL_HOSTNAME)". Whatever fills it,
 // the name is a string that parallel jobs have and others lack.
@@ -220,11 +221,11 @@ Worker::Worker(lint::Context& /*context*/, const pool::Daemon& startd) : plan_(w
     if (kinds_.size() == kMostKinds) break;
     if (slot.broken) continue;
     const bool isNewType = types.insert(slot.type).second;
-    // A policy that names slots usually parts the first from the last.
-    const bool isOtherEnd = idMatters && &slot == &plan_.slots.back();
-    if (!isNewType && !isOtherEnd && !slotsMayDiffer) continue;
+    // A policy that names slots usually singles out one of the first few, or parts the first from the last.
+    const bool mayBeNamed = idMatters && (slot.id <= kSlotsNamedSingly || &slot == &plan_.slots.back());
+    if (!isNewType && !mayBeNamed && !slotsMayDiffer) continue;
     SlotKind kind(startd, plan_, slot);
-    if (!isNewType && !isOtherEnd && kind.hasSamePolicy(kinds_.back())) continue;
+    if (!isNewType && !mayBeNamed && kind.hasSamePolicy(kinds_.back())) continue;
     idMatters = idMatters || readsSlotId(kind);
     kinds_.push_back(std::move(kind));
   }
