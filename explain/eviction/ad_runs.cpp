@@ -18,7 +18,8 @@ enum JobStatus { kRunning = 2, kRemoved = 3, kCompleted = 4, kHeld = 5, kTransfe
 constexpr std::int64_t kMostEarlierRuns = 10'000;
 
 bool isOnASlot(std::optional<std::int64_t> status) {
-  return status == kRunning || status == kTransferring || status == kSuspended;
+  const std::int64_t number = status.value_or(0);
+  return number == kRunning || number == kTransferring || number == kSuspended;
 }
 
 std::optional<logs::LogTime> timeIn(const JobAd& ad, std::string_view name) {

@@ -264,7 +264,7 @@ class Consultation {
   std::string preemptKnob() {
     const std::optional<std::int64_t> universe =
         history_.ad ? history_.ad->integer("JobUniverse") : std::nullopt;
-    const std::string special = universe == kVmUniverse ? "PREEMPT_VM" : "PREEMPT_VANILLA";
+    std::string special = universe == kVmUniverse ? "PREEMPT_VM" : "PREEMPT_VANILLA";
     if (startd_ == nullptr || !startd_->knob(special).isSet()) return "PREEMPT";
     if (universe && universe != kVanillaUniverse && universe != kVmUniverse) return "PREEMPT";
     const classad::Value value = replay_.onSlot(startd_->knob(special).expr()).value();

@@ -197,16 +197,16 @@ void findWhoDrained(Verdict& verdict, const logs::Logs& all, const Run& run) {
   if (!run.end || (!verdict.drainReason.empty() && !verdict.byDefrag)) return;
   const Sign* sign = run.startd.find(SignKind::Drain);
   const logs::LogTime asked = sign != nullptr ? sign->line.time.plus(run.startd.offset) : *run.end;
-  for (auto request = all.defragRequests.rbegin(); request != all.defragRequests.rend(); ++request) {
-    if (!equalsIgnoreCase(request->machine, run.machine())) continue;
-    const std::int64_t lead = logs::secondsBetween(request->line.time, asked);
-    const std::int64_t longest = sign != nullptr ? 0 : run.seconds().value_or(0);
-    if ((lead < -kClockSkew || lead > longest + kClockSkew) && !(verdict.byDefrag && isZoneAndSkew(lead)))
-      continue;
-    verdict.byDefrag = true;
-    verdict.evidence.push_back({request->line, "condor_defrag picks the machine"});
-    return;
-  }
+  const std::int64_t longest = sign != nullptr ? 0 : run.seconds().value_or(0);
+  const auto fits = [&](const logs::DefragRequest& request) {
+    if (!equalsIgnoreCase(request.machine, run.machine())) return false;
+    const std::int64_t lead = logs::secondsBetween(request.line.time, asked);
+    return (lead >= -kClockSkew && lead <= longest + kClockSkew) || (verdict.byDefrag && isZoneAndSkew(lead));
+  };
+  const auto request = std::find_if(all.defragRequests.rbegin(), all.defragRequests.rend(), fits);
+  if (request == all.defragRequests.rend()) return;
+  verdict.byDefrag = true;
+  verdict.evidence.push_back({request->line, "condor_defrag picks the machine"});
 }
 
 }  // namespace

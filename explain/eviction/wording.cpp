@@ -41,9 +41,8 @@ std::string describeRankPreemption(const Verdict& verdict) {
 // The priorities are no reason in themselves: the rule may read quotas instead, or nothing.
 std::string describePriorityPreemption(const Verdict& verdict) {
   const logs::Contest* contest = contestOf(verdict);
-  const std::string text =
-      "the pool's rule for sharing among users (PREEMPTION_REQUIREMENTS) gave the slot to " +
-      describeRival(verdict);
+  std::string text = "the pool's rule for sharing among users (PREEMPTION_REQUIREMENTS) gave the slot to " +
+                     describeRival(verdict);
   if (contest == nullptr || verdict.match->merged) return text;
   return cat(text, ", whose user priority was ", contest->priority, " against this owner's ",
              contest->victimPriority, " (lower is better)");

@@ -49,6 +49,12 @@ bool isUsageLine(std::string_view text) {
   return text.empty() || mentions(text, "  -  ") || text.starts_with('(');
 }
 
+// Most events give their reason as the first line of prose, with no label.
+bool isBareReason(const Event& event, std::string_view text) {
+  return event.reason.empty() && !isUsageLine(text) && !text.starts_with("Partitionable Resources") &&
+         (carriesReason(event.type) || (event.requeued && !mentions(text, " : ")));
+}
+
 }  // namespace
 
 bool EventReader::isHeader(std::string_view line) {
@@ -92,10 +98,6 @@ void EventReader::readBody(std::string_view line) {
 }
 
 void EventReader::readDetail(Event& event, std::string_view text) {
-  const auto takeReason = [&] {
-    event.reason = withoutSecrets(text);
-    event.reasonLine = collector_.keep(event.line.time);
-  };
   if (consume(text, "SlotName: ")) {
     event.slot = text;
   } else if (consume(text, "Trying to reconnect to ") || consume(text, "Can not reconnect to ")) {
@@ -123,11 +125,9 @@ void EventReader::readDetail(Event& event, std::string_view text) {
     event.requeued = true;
   } else if (text.starts_with("(1) Job was checkpointed")) {
     event.checkpointed = true;
-  } else if (event.type == EventType::Evicted && consume(text, "Reason: ")) {
-    takeReason();
-  } else if (event.reason.empty() && !isUsageLine(text) && !text.starts_with("Partitionable Resources") &&
-             (carriesReason(event.type) || (event.requeued && !mentions(text, " : ")))) {
-    takeReason();
+  } else if ((event.type == EventType::Evicted && consume(text, "Reason: ")) || isBareReason(event, text)) {
+    event.reason = withoutSecrets(text);
+    event.reasonLine = collector_.keep(event.line.time);
   }
 }
 

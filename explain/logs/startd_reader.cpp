@@ -181,8 +181,6 @@ bool StartdReader::read(std::string_view message) {
   } else if (consume(message, "command_coalesce_slots(): coalescing ")) {
     const auto watch = watches_.find(before(message, "..."));
     if (watch != watches_.end()) addSign(watch->second.sighting, {SignKind::Coalesced, collector_.keep()});
-  } else if (watches_.empty()) {
-    return readAbout({}, message);
   } else if (consume(message, "Starter pid ") && mentions(message, " died on signal")) {
     for (auto& [slot, watch] : watches_) {
       if (watch.sighting.starterPid != leadingNumber(message)) continue;
