@@ -120,6 +120,7 @@ Answer Proof::byZ3() {
   const Options& options = world_.question().options;
   graph.assume(goal_);
   // Encoding a law may add others.
+  // NOLINTNEXTLINE(modernize-loop-convert)
   for (std::size_t index = 0; index < world_.laws().size(); ++index) {
     graph.assume(encoder_.encode(world_.laws()[index].condition));
   }
