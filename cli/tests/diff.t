@@ -66,6 +66,13 @@ Moved lines change nothing, and old findings do not fail it.
   
   Compared 4 hosts as HTCondor 25.7.2.
 
+A promise that breaks.
+
+  $ mkdir kept && printf 'use ROLE : Execute\n' > kept/node.conf && printf 'use ROLE : CentralManager\n' > kept/cm.conf
+  $ printf 'promises:\n  no-evictions:\n    property: never-evicted\n' > kept/.condor-policy.yaml
+  $ cp -r kept broken && echo 'PREEMPT = TotalJobRunTime > 3600' >> broken/node.conf
+  $ condor-policy diff kept broken | sed -n '1,3p;/broken-promise/p'
+
 Hosts come and go.
 
   $ rm moved/ap.conf

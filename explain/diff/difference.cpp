@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "engine/pool/roles.h"
+#include "engine/prove/prove.h"
 #include "engine/synth/slot_plan.h"
 #include "explain/diff/values.h"
 
@@ -56,6 +57,20 @@ std::optional<std::string> describeSlots(const pool::Host& host) {
   return kinds.empty() ? "no slots" : join(kinds, "; ");
 }
 
+void comparePromises(const pool::Pool& before, const pool::Pool& after, Difference& difference) {
+  std::map<std::string, PromiseChange> byName;
+  for (const auto& [pool, side] : {std::pair(&before, &PromiseChange::before), {&after, &PromiseChange::after}}) {
+    for (const prove::CheckedPromise& checked : prove::checkPromises(*pool, pool->layout().promises)) {
+      PromiseChange& change = byName.try_emplace(checked.promise.name, PromiseChange{checked.promise.name}).first->second;
+      change.*side = prove::verdictName(checked.proof ? checked.proof->verdict : prove::Verdict::Unknown);
+    }
+  }
+  for (auto& [name, change] : byName) {
+    if (change.before != change.after) difference.promises.push_back(std::move(change));
+  }
+  difference.promisesUnchanged = byName.size() - difference.promises.size();
+}
+
 int urgency(const ValueChange& change) {
   if (!change.behaviour) return 2;
   switch (change.behaviour->verdict) {
@@ -81,6 +96,7 @@ Difference compare(const pool::Pool& before, const pool::Pool& after) {
   difference.values = std::move(values).take();
   std::stable_sort(difference.values.begin(), difference.values.end(),
                    [](const ValueChange& a, const ValueChange& b) { return urgency(a) < urgency(b); });
+    comparePromises(before, after, difference);
   return difference;
 }
 
