@@ -1,4 +1,6 @@
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
+# With optimisation, g++ raises this one falsely for std::optional.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 if(CONDOR_POLICY_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -59,9 +59,11 @@ std::optional<std::string> describeSlots(const pool::Host& host) {
 
 void comparePromises(const pool::Pool& before, const pool::Pool& after, Difference& difference) {
   std::map<std::string, PromiseChange> byName;
-  for (const auto& [pool, side] : {std::pair(&before, &PromiseChange::before), {&after, &PromiseChange::after}}) {
+  for (const auto& [pool, side] :
+       {std::pair(&before, &PromiseChange::before), {&after, &PromiseChange::after}}) {
     for (const prove::CheckedPromise& checked : prove::checkPromises(*pool, pool->layout().promises)) {
-      PromiseChange& change = byName.try_emplace(checked.promise.name, PromiseChange{checked.promise.name}).first->second;
+      PromiseChange& change =
+          byName.try_emplace(checked.promise.name, PromiseChange{checked.promise.name}).first->second;
       change.*side = prove::verdictName(checked.proof ? checked.proof->verdict : prove::Verdict::Unknown);
     }
   }
@@ -96,7 +98,7 @@ Difference compare(const pool::Pool& before, const pool::Pool& after) {
   difference.values = std::move(values).take();
   std::stable_sort(difference.values.begin(), difference.values.end(),
                    [](const ValueChange& a, const ValueChange& b) { return urgency(a) < urgency(b); });
-    comparePromises(before, after, difference);
+  comparePromises(before, after, difference);
   return difference;
 }
 
