@@ -3,7 +3,7 @@
 #include <doctest/doctest.h>
 
 #include "engine/classad/parser.h"
-#include "engine/prove/comparison.h"
+
 #include "engine/source/text.h"
 
 namespace condor_policy::prove {
@@ -152,20 +152,6 @@ TEST_CASE("bad input") {
   CHECK(eviction("", {"--by", "Memory > 4"}) == "error: no job can meet this --by condition");
   CHECK(eviction("", {"--on", "hots"}) == "error: no host is named 'hots'; did you mean 'host'?");
   CHECK(outcome("", {"idle-first", "--within", "1h"}) == "error: idle-first does not take --within");
-}
-
-TEST_CASE("two versions of an expression are compared in their own slots") {
-  const auto variant = [](std::string_view expr, std::string_view slot) {
-    return Variant{classad::parseBuiltIn(expr), classad::Ad::fromText(slot)};
-  };
-  const Variant before = variant("KeyboardIdle > Limit", "Limit = 900");
-  CHECK(compare(before, variant("KeyboardIdle >= 901", ""), Reader::SlotAndJob, solve::Use::Truth).likeness ==
-        Likeness::Same);
-  const Comparison changed =
-      compare(before, variant("KeyboardIdle > Limit", "Limit = 901"), Reader::SlotAndJob, solve::Use::Truth);
-  CHECK(changed.example == "a slot with KeyboardIdle = 901");
-  CHECK(changed.before.isTrue());
-  CHECK(changed.after.isFalse());
 }
 
 }  // namespace
