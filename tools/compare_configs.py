@@ -202,8 +202,8 @@ def ask_htcondor(program: str, case: Case, folder: Path) -> Outcome:
     if len(values) == len(KNOBS):
         return Outcome("values", tuple(value.removesuffix("\n") or None for value in values))
     # The innermost file's message comes first; a file that cannot be opened has one of its own, at line 0.
-    errors = done.stderr.decode(errors="replace")
-    place = re.search(r'(?:source Error ".*",|Configuration Error) Line ([1-9]\d*)', errors)
+    errors = re.sub(r".*Line 0, .*can't open file.*", "", done.stderr.decode(errors="replace"))
+    place = re.search(r'(?:source Error ".*",|Configuration Error) Line (\d+)', errors)
     return Outcome("refused", (int(place[1]),)) if place else Outcome("failed")
 
 
