@@ -57,7 +57,7 @@ std::optional<std::string> suggestKnob(std::string_view name, const std::vector<
   for (const KnobViewer& viewer : viewers) {
     for (std::string& assigned : viewer.config.assignedNames()) candidates.insert(std::move(assigned));
   }
-  const std::optional<std::string> own = closestName(name, {candidates.begin(), candidates.end()});
+  std::optional<std::string> own = closestName(name, {candidates.begin(), candidates.end()});
   const std::optional<facts::Suggestion> builtIn = facts::nearestKnob(name, version);
   if (!builtIn) return own;
   return own && editDistance(name, *own, builtIn->distance) < builtIn->distance ? *own : builtIn->name;

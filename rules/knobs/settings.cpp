@@ -28,10 +28,8 @@ void classifySetting(NamedSetting& setting, const NameUse& use, const pool::Pool
   } else if (const auto nearest = facts::nearestKnob(name, version, use.site())) {
     setting.standing = Standing::Misspelt;
     setting.spelling = nearest->name;
-  } else if (isKnown) {
-    setting.standing = Standing::Known;
-  } else if (facts::findKnob(name, kStockFilesEra)) {
-    setting.standing = Standing::Stock;
+  } else if (isKnown || facts::findKnob(name, kStockFilesEra)) {
+    setting.standing = isKnown ? Standing::Known : Standing::Stock;
   }
 }
 

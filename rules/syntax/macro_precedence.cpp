@@ -78,7 +78,7 @@ std::string showGrouping(std::string_view text, Range macro, Range group) {
   constexpr std::size_t kContext = 40;
   const auto shorten = [](std::string_view part) {
     const std::vector<std::string_view> words = splitAny(part, " \t\r\n");
-    const std::string line = join(words, " ");
+    std::string line = join(words, " ");
     constexpr std::size_t kWordsKept = 4;
     if (line.size() <= 2 * kContext || words.size() <= 2 * kWordsKept) return line;
     return cat(join(std::span(words).first(kWordsKept), " "), " ... ",
