@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <tuple>
+#include <unordered_map>
 #include <utility>
 
 #include "engine/facts/pattern.h"
@@ -159,7 +160,7 @@ auto rankOf(const Knob& knob, std::size_t fixedLength) {
   return std::tuple(!knob.loose, isLive(knob), lastRead, fixedLength);
 }
 
-std::optional<Knob> findUnprefixed(std::string_view name, CondorVersion version, const SiteNames& site) {
+std::optional<Knob> searchTable(std::string_view name, CondorVersion version, const SiteNames& site) {
   std::optional<Knob> best = listedKnob(name, version);
   if (best && isLive(*best)) return best;
 
@@ -179,6 +180,19 @@ std::optional<Knob> findUnprefixed(std::string_view name, CondorVersion version,
     }
   }
   return best;
+}
+
+// Every rule asks about the same names, for every host.
+std::optional<Knob> findUnprefixed(std::string_view name, CondorVersion version, const SiteNames& site) {
+  constexpr std::size_t kMostRemembered = 50'000;
+  thread_local std::unordered_map<std::string, std::optional<Knob>> answers;
+  if (answers.size() >= kMostRemembered) answers.clear();
+  std::string key = cat(name, '<', version.major, '.', version.minor, '.', version.patch);
+  for (const std::string& daemon : site.daemons) key.append("<").append(daemon);
+  for (const std::string& attribute : site.attributes) key.append(">").append(attribute);
+  const auto [entry, isNew] = answers.try_emplace(std::move(key));
+  if (isNew) entry->second = searchTable(name, version, site);
+  return entry->second;
 }
 
 // Where the knob proper may start: "A.B.C" is a knob, or A's B.C, or the C of A's B.

@@ -4,6 +4,10 @@
 
 #include "engine/source/text.h"
 
+#include <map>
+#include <span>
+#include <unordered_map>
+
 namespace condor_policy::facts {
 namespace {
 
@@ -23,9 +27,36 @@ std::string_view withoutHeading(std::string_view table) {
   return table;
 }
 
-std::size_t startOfRowAround(std::string_view table, std::size_t offset) {
-  while (offset > 0 && (table[offset - 1] != '\n' || table[offset] == '\t')) --offset;
-  return offset;
+ReleaseSpan parseSpan(std::string_view span) {
+  const auto bound = [](std::string_view text) {
+    return text.empty() ? std::nullopt : CondorVersion::parse(text);
+  };
+  const std::size_t dots = span.find("..");
+  return {bound(span.substr(0, dots)), bound(span.substr(dots + 2))};
+}
+
+// A table's rows, and where the run of each name starts.
+struct Index {
+  std::vector<Row> rows;
+  std::unordered_map<std::string_view, std::size_t, HashIgnoreCase, EqualIgnoreCase> starts;
+};
+
+std::span<const Row> runOf(std::string_view table, std::string_view name) {
+  // Each thread makes its own, which spares every look-up a lock.
+  thread_local std::map<const char*, Index> indexes;
+  const auto [entry, isNew] = indexes.try_emplace(table.data());
+  Index& index = entry->second;
+  if (isNew) {
+    index.rows = allRows(table);
+    index.starts.reserve(index.rows.size());
+    for (std::size_t at = 0; at < index.rows.size(); ++at)
+      index.starts.try_emplace(index.rows[at].name(), at);
+  }
+  const auto start = index.starts.find(name);
+  if (start == index.starts.end()) return {};
+  std::size_t end = start->second + 1;
+  while (end < index.rows.size() && equalsIgnoreCase(index.rows[end].name(), name)) ++end;
+  return std::span(index.rows).subspan(start->second, end - start->second);
 }
 
 }  // namespace
@@ -51,22 +82,18 @@ std::string_view Row::indentedLines() const {
 }
 
 std::vector<ReleaseSpan> Row::releases() const {
-  const auto bound = [](std::string_view text) {
-    return text.empty() ? std::nullopt : CondorVersion::parse(text);
-  };
   std::vector<ReleaseSpan> spans;
-  for (const std::string_view span : split(column(1), ',')) {
-    const std::size_t dots = span.find("..");
-    spans.push_back({bound(span.substr(0, dots)), bound(span.substr(dots + 2))});
-  }
+  for (const std::string_view span : split(column(1), ',')) spans.push_back(parseSpan(span));
   return spans;
 }
 
 bool Row::holdsIn(CondorVersion version) const {
-  if (column(1) == "..") return true;
-  const std::vector<ReleaseSpan> spans = releases();
-  return std::any_of(spans.begin(), spans.end(),
-                     [version](const ReleaseSpan& span) { return span.contains(version); });
+  for (std::string_view rest = column(1); !rest.empty();) {
+    const std::string_view span = rest.substr(0, rest.find(','));
+    if (parseSpan(span).contains(version)) return true;
+    rest.remove_prefix(std::min(span.size() + 1, rest.size()));
+  }
+  return false;
 }
 
 std::pair<std::optional<double>, std::optional<double>> parseRange(std::string_view column) {
@@ -82,29 +109,12 @@ std::vector<Row> allRows(std::string_view table) {
 }
 
 std::vector<Row> rowsNamed(std::string_view table, std::string_view name) {
-  table = withoutHeading(table);
-  std::size_t low = 0;
-  std::size_t high = table.size();
-  while (low < high) {
-    const std::size_t middle = startOfRowAround(table, low + (high - low) / 2);
-    std::string_view rest = table.substr(middle);
-    if (compareIgnoreCase(takeRow(rest).name(), name) < 0) {
-      low = table.size() - rest.size();
-    } else {
-      high = middle;
-    }
-  }
-  std::vector<Row> rows;
-  for (table.remove_prefix(low); !table.empty();) {
-    const Row row = takeRow(table);
-    if (!equalsIgnoreCase(row.name(), name)) break;
-    rows.push_back(row);
-  }
-  return rows;
+  const std::span<const Row> run = runOf(table, name);
+  return {run.begin(), run.end()};
 }
 
 std::optional<Row> findRow(std::string_view table, std::string_view name, CondorVersion version) {
-  for (const Row& row : rowsNamed(table, name)) {
+  for (const Row& row : runOf(table, name)) {
     if (row.holdsIn(version)) return row;
   }
   return std::nullopt;

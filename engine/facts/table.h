@@ -62,7 +62,7 @@ Enum parseEnum(const std::array<std::string_view, kCount>& names, std::string_vi
 }
 
 std::vector<Row> allRows(std::string_view table);
-// These two are binary searches.
+// These two index the table, which must last, on first use. The rows of one name stand together.
 std::vector<Row> rowsNamed(std::string_view table, std::string_view name);
 std::optional<Row> findRow(std::string_view table, std::string_view name, CondorVersion version);
 

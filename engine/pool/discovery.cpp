@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "engine/pool/file_search.h"
@@ -140,21 +141,25 @@ HostLayout hostOf(std::string name, const FileSet& set, const Files& files, std:
 
 // A host for each part, which also reads the files that are in no part.
 std::vector<Group> splitInto(const FileSet& set, const std::vector<Files>& parts, const std::string& reason) {
-  std::map<const FoundFile*, const Files*> owners;
-  for (const Files& part : parts) {
-    for (const FoundFile* file : part) owners[file] = &part;
-  }
+  std::set<const FoundFile*> owned;
+  for (const Files& part : parts) owned.insert(part.begin(), part.end());
   const bool isNumbered = std::all_of(set.files.begin(), set.files.end(), [](const FoundFile* file) {
     return isDigit(fileName(file->path).front());
   });
+  std::map<const FoundFile*, std::size_t> order;
+  Files shared;
+  for (const FoundFile* file : set.files) {
+    order.emplace(file, order.size());
+    if (!owned.contains(file)) shared.push_back(file);
+  }
   std::vector<Group> groups;
   for (const Files& part : parts) {
-    Files files = set.files;
-    std::erase_if(files,
-                  [&](const FoundFile* file) { return owners.contains(file) && owners.at(file) != &part; });
-    if (!isNumbered)
-      std::stable_partition(files.begin(), files.end(),
-                            [&](const FoundFile* file) { return !owners.contains(file); });
+    Files files = shared;
+    files.insert(files.end(), part.begin(), part.end());
+    // Unless numbers give the order, a host's own files come after those that it shares.
+    std::sort(isNumbered ? files.begin() : files.end() - static_cast<std::ptrdiff_t>(part.size()),
+              files.end(),
+              [&order](const FoundFile* a, const FoundFile* b) { return order.at(a) < order.at(b); });
     groups.push_back({hostOf(nameFromFile(*part.front()), set, files, reason), set.folder});
     groups.back().host.suggestedDaemons = rolesInName(part.front());
   }

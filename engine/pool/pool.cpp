@@ -7,11 +7,6 @@
 namespace condor_policy::pool {
 namespace {
 
-struct OwnedTexts {
-  MemoryFileSystem files;
-  Sources sources{files};
-};
-
 std::string_view shortName(std::string_view machine) { return machine.substr(0, machine.find('.')); }
 
 // The first collector that a host reports to, without its port; empty if that is unknown.
@@ -38,12 +33,18 @@ std::optional<Diagnostic> findUnknownHost(const Layout& layout) {
 }  // namespace
 
 struct Pool::State {
+  struct OwnedTexts {
+    MemoryFileSystem files;
+    Sources sources{files};
+  };
+
   std::shared_ptr<OwnedTexts> texts;
   Sources* sources = nullptr;
   Layout layout;
   // One for each of the layout's hosts; complete() loads those that are null.
   std::vector<std::shared_ptr<const Host>> owned;
   std::vector<const Host*> hosts;
+  std::map<DaemonKind, std::vector<const Daemon*>> daemons;
   std::shared_ptr<const Host> standIn;
   // For each host whose collector is among the hosts, that collector's name.
   std::map<const Host*, std::string> collectors;
@@ -57,7 +58,7 @@ Result<Pool> Pool::load(Layout layout, Sources& sources) {
 
 Pool Pool::fromTexts(const std::vector<std::pair<std::string, std::string>>& hosts,
                      std::optional<CondorVersion> version, std::vector<Promise> promises) {
-  auto state = std::make_shared<State>(State{.texts = std::make_shared<OwnedTexts>()});
+  auto state = std::make_shared<State>(State{.texts = std::make_shared<State::OwnedTexts>()});
   state->sources = &state->texts->sources;
   state->layout.version = version;
   state->layout.roots = {"."};
@@ -80,6 +81,7 @@ Result<Pool> Pool::complete(std::shared_ptr<State> state) {
       state->owned[i] = *std::move(host);
     }
     state->hosts.push_back(state->owned[i].get());
+    for (const Daemon* daemon : state->owned[i]->daemons()) state->daemons[daemon->kind()].push_back(daemon);
   }
 
   HostLayout defaults{.name = "built-in defaults", .version = layout.version};
@@ -115,12 +117,8 @@ const Host* Pool::findHost(std::string_view name) const {
 }
 
 std::vector<const Daemon*> Pool::daemons(DaemonKind kind) const {
-  std::vector<const Daemon*> found;
-  for (const Host* host : hosts()) {
-    std::copy_if(host->daemons().begin(), host->daemons().end(), std::back_inserter(found),
-                 [kind](const Daemon* daemon) { return daemon->kind() == kind; });
-  }
-  return found;
+  const auto found = state_->daemons.find(kind);
+  return found == state_->daemons.end() ? std::vector<const Daemon*>() : found->second;
 }
 
 std::vector<const Daemon*> Pool::daemonsWith(const Host& host, DaemonKind kind) const {

@@ -7,15 +7,19 @@
 namespace condor_policy {
 
 std::optional<CondorVersion> CondorVersion::parse(std::string_view text) {
-  const std::vector<std::string_view> words = splitAny(text, " ");
-  const bool isBanner = words.size() > 1 && words.front() == "$CondorVersion:";
-  const std::vector<std::string_view> parts = split(isBanner ? words[1] : text, '.');
+  constexpr std::string_view kBanner = "$CondorVersion: ";
+  if (trimLeft(text).starts_with(kBanner)) {
+    text = trimLeft(trimLeft(text).substr(kBanner.size()));
+    text = text.substr(0, text.find(' '));
+  }
+  // The tables of facts are read through this, so it allocates nothing.
   std::array<int, 3> numbers{};
-  if (parts.size() > numbers.size()) return std::nullopt;
-  for (std::size_t i = 0; i < parts.size(); ++i) {
-    const std::optional<std::int64_t> number = parseInteger(parts[i]);
-    if (!number || *number < 0 || *number > 999) return std::nullopt;
+  for (std::size_t i = 0, dot = 0; dot != std::string_view::npos; ++i) {
+    dot = text.find('.');
+    const std::optional<std::int64_t> number = parseInteger(text.substr(0, dot));
+    if (i == numbers.size() || !number || *number < 0 || *number > 999) return std::nullopt;
     numbers[i] = static_cast<int>(*number);
+    text.remove_prefix(dot + 1);
   }
   return CondorVersion(numbers[0], numbers[1], numbers[2]);
 }

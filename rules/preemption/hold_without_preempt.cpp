@@ -1,3 +1,6 @@
+#include <algorithm>
+
+#include "engine/classad/walk.h"
 #include "rules/scene/wording.h"
 #include "rules/scene/worker.h"
 
@@ -10,6 +13,32 @@ bool onlyChoosesHowToEvict(const scene::SlotKind& kind) {
   const std::optional<classad::Ad> slot = kind.withPlainJob();
   return slot && classad::evaluate(tests.wantHold.expr, *slot, &kind.plainJob(), kind.context()).isTrue() &&
          !solve::neverTrue(tests.preempt.expr, kind.anyVanillaJob());
+}
+
+// The terms of which one must be true: a and b for `(a || b) =?= True`.
+std::vector<classad::Expr> alternativesOf(const classad::Expr& condition) {
+  std::vector<classad::Expr> found;
+  for (const classad::Expr& term : classad::flatten(condition, classad::Op::Or)) {
+    static const classad::Expr kTrue = classad::parseBuiltIn("true");
+    if (term.op() != classad::Op::Is || !classad::sameExpression(term.child(1), kTrue)) {
+      found.push_back(term);
+      continue;
+    }
+    for (const classad::Expr& inner : classad::flatten(term.child(0), classad::Op::Or))
+      found.push_back(inner);
+  }
+  return found;
+}
+
+// The usual way to write it, which needs no solver.
+bool listsEveryCondition(const pool::Knob& preempt, const pool::Knob& hold) {
+  if (!preempt.isSet()) return false;
+  const std::vector<classad::Expr> listed = alternativesOf(preempt.expr());
+  const std::vector<classad::Expr> needed = alternativesOf(hold.expr());
+  return std::all_of(needed.begin(), needed.end(), [&listed](const classad::Expr& term) {
+    return std::any_of(listed.begin(), listed.end(),
+                       [&term](const classad::Expr& one) { return classad::sameExpression(one, term); });
+  });
 }
 
 lint::Fix evictOnHoldCondition(const pool::Knob& hold, const pool::Knob& preempt) {
@@ -27,7 +56,7 @@ void checkHoldWithoutPreempt(lint::Context& context, const pool::Daemon& startd)
     const pool::Knob& hold = kind.knob("WANT_HOLD");
     const pool::Knob& preempt = kind.vanillaKnob("PREEMPT");
     if (!hold.isSet() || hold.isDefault() || scene::constantTruth(hold) == false ||
-        (!hold.isWritten() && !preempt.isWritten()))
+        (!hold.isWritten() && !preempt.isWritten()) || listsEveryCondition(preempt, hold))
       continue;
 
     const match::StartdTests& tests = scene::startdTests();
