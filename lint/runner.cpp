@@ -1,6 +1,7 @@
 #include "lint/runner.h"
 
 #include <algorithm>
+#include <future>
 #include <set>
 #include <tuple>
 #include <utility>
@@ -22,18 +23,18 @@ class Collector {
  public:
   explicit Collector(const pool::Pool& pool) : context_(pool) {}
 
-  void check(const Rule& rule, const pool::Host& host) {
-    if (rule.checkHost != nullptr) rule.checkHost(context_, host);
-    for (const pool::Daemon* daemon : host.daemons()) {
-      if (rule.check != nullptr && daemon->kind() == rule.daemon) rule.check(context_, *daemon);
+  void checkAll(const Rules& rules) {
+    const std::vector<const pool::Host*>& hosts = context_.pool().hosts();
+    for (const pool::Host* host : hosts) {
+      for (const Rule* rule : rules) {
+        if (rule->appliesTo(host->version())) check(*rule, *host);
+      }
     }
-    for (Finding& finding : context_.takeFindings()) add(rule, std::move(finding), host);
-  }
-
-  void checkPool(const Rule& rule) {
-    rule.checkPool(context_);
-    for (Finding& finding : context_.takeFindings())
-      add(rule, std::move(finding), *context_.pool().hosts().front());
+    for (const Rule* rule : rules) {
+      if (rule->checkPool == nullptr || hosts.empty()) continue;
+      rule->checkPool(context_);
+      for (Finding& finding : context_.takeFindings()) add(*rule, std::move(finding), *hosts.front());
+    }
   }
 
   void check(const Rule& rule, const Suppression& suppression, const Coverage& coverage) {
@@ -44,6 +45,14 @@ class Collector {
   std::vector<Raised> take() { return std::exchange(raised_, {}); }
 
  private:
+  void check(const Rule& rule, const pool::Host& host) {
+    if (rule.checkHost != nullptr) rule.checkHost(context_, host);
+    for (const pool::Daemon* daemon : host.daemons()) {
+      if (rule.check != nullptr && daemon->kind() == rule.daemon) rule.check(context_, *daemon);
+    }
+    for (Finding& finding : context_.takeFindings()) add(rule, std::move(finding), host);
+  }
+
   void add(const Rule& rule, Finding finding, const pool::Host& checked) {
     if (finding.host == nullptr) finding.host = &checked;
     if (!finding.severity) finding.severity = rule.severity;
@@ -266,16 +275,19 @@ bool Outcome::hasSkipped(const Rule& rule) const {
 }
 
 Outcome run(const pool::Pool& pool, const RunOptions& options) {
+  // The rules about behaviour share analyses with each other, and few with the rest, so the two halves can
+  // work at once.
+  Rules aboutBehaviour;
+  Rules others;
+  for (const Rule* rule : options.rules)
+    (rule->group->isAboutBehaviour ? aboutBehaviour : others).push_back(rule);
   Collector collector(pool);
-  for (const pool::Host* host : pool.hosts()) {
-    for (const Rule* rule : options.rules) {
-      if (rule->appliesTo(host->version())) collector.check(*rule, *host);
-    }
-  }
-  for (const Rule* rule : options.rules) {
-    if (rule->checkPool != nullptr && !pool.hosts().empty()) collector.checkPool(*rule);
-  }
+  Collector second(pool);
+  std::future<void> secondIsDone = std::async([&] { second.checkAll(others); });
+  collector.checkAll(aboutBehaviour);
+  secondIsDone.get();
   std::vector<Raised> raised = collector.take();
+  for (Raised& one : second.take()) raised.push_back(std::move(one));
   dropSuperseded(raised);
 
   Outcome outcome{.skipped = findSkipped(pool, options.rules)};

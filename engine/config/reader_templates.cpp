@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "engine/config/config_limits.h"
 #include "engine/config/reader.h"
@@ -33,6 +34,28 @@ std::string whyUnknownTemplate(const std::string& category, const std::string& n
     if (equalsIgnoreCase(each.category, category)) names.emplace_back(each.name);
   }
   return missing + didYouMean(name, names);
+}
+
+// The knob that applies a template by itself.
+struct Trigger {
+  std::string knob;
+  facts::Template known;
+  bool hasDefault;
+};
+
+// In order of name. Every reading of every host goes through them, so they are listed once.
+const std::vector<Trigger>& triggersIn(CondorVersion version) {
+  thread_local std::map<CondorVersion, std::vector<Trigger>> byVersion;
+  const auto [entry, isNew] = byVersion.try_emplace(version);
+  std::vector<Trigger>& triggers = entry->second;
+  if (!isNew) return triggers;
+  for (const facts::Template& each : facts::allTemplates(version)) {
+    const std::string knob = cat("AUTO_USE_", each.category, '_', each.name);
+    triggers.push_back({knob, each, facts::findDefault(knob, version).has_value()});
+  }
+  std::sort(triggers.begin(), triggers.end(),
+            [](const Trigger& a, const Trigger& b) { return compareIgnoreCase(a.knob, b.knob) < 0; });
+  return triggers;
 }
 
 }  // namespace
@@ -98,13 +121,14 @@ void Reader::applyTemplate(const facts::Template& known, const TemplateUse& use,
 void Reader::applyAutomaticTemplates() {
   if (!dialect_.autoUse) return;
   const CondorVersion version = record_.table.viewer().version;
-  std::map<std::string, facts::Template, LessIgnoreCase> triggers;
-  for (const facts::Template& each : facts::allTemplates(version)) {
-    std::string name = cat("AUTO_USE_", each.category, '_', each.name);
-    if (!record_.table.history(name).empty() || facts::findDefault(name, version))
-      triggers[std::move(name)] = each;
+  // A trigger that one of these templates sets comes too late.
+  std::set<std::string_view> written;
+  for (const Trigger& trigger : triggersIn(version)) {
+    if (!record_.table.history(trigger.knob).empty()) written.insert(trigger.knob);
   }
-  for (const auto& [name, known] : triggers) {
+  for (const auto& [name, known, hasDefault] : triggersIn(version)) {
+    if (!hasDefault && !written.contains(name)) continue;
+
     const Expansion trigger = knob(name);
     // HTCondor only warns about a trigger that is not a condition.
     const Result<Taken, std::string> verdict = test(trigger.text, true, nullptr);

@@ -5,6 +5,7 @@
 #include "engine/source/text.h"
 
 #include <map>
+#include <mutex>
 #include <span>
 #include <unordered_map>
 
@@ -41,9 +42,15 @@ struct Index {
   std::unordered_map<std::string_view, std::size_t, HashIgnoreCase, EqualIgnoreCase> starts;
 };
 
-std::span<const Row> runOf(std::string_view table, std::string_view name) {
-  // Each thread makes its own, which spares every look-up a lock.
-  thread_local std::map<const char*, Index> indexes;
+const Index& indexOf(std::string_view table) {
+  // Once a thread has met a table, it finds it without the lock.
+  thread_local std::map<const char*, const Index*> met;
+  const Index*& known = met[table.data()];
+  if (known != nullptr) return *known;
+
+  static std::mutex mutex;
+  static std::map<const char*, Index> indexes;
+  const std::lock_guard lock(mutex);
   const auto [entry, isNew] = indexes.try_emplace(table.data());
   Index& index = entry->second;
   if (isNew) {
@@ -52,6 +59,12 @@ std::span<const Row> runOf(std::string_view table, std::string_view name) {
     for (std::size_t at = 0; at < index.rows.size(); ++at)
       index.starts.try_emplace(index.rows[at].name(), at);
   }
+  known = &index;
+  return index;
+}
+
+std::span<const Row> runOf(std::string_view table, std::string_view name) {
+  const Index& index = indexOf(table);
   const auto start = index.starts.find(name);
   if (start == index.starts.end()) return {};
   std::size_t end = start->second + 1;

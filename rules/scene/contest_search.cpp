@@ -166,6 +166,19 @@ solve::Subject anyClaimOn(const SlotKind& kind, const Expr& requirements) {
   return slot;
 }
 
+// A claim and a job that meet PREEMPTION_REQUIREMENTS are known already. With their values given, the cheap
+// search mostly settles the rest.
+solve::Question startingFrom(const solve::Witness& known, solve::Question question) {
+  for (const solve::Choice& choice : known.choices) {
+    if (!choice.value || choice.date) continue;
+    const solve::AdId ad = choice.ad == solve::kMy ? kClaimedSlot : kWaiting;
+    question.conditions.insert(question.conditions.begin(),
+                               solve::sameValue({mine(choice.name), ad}, {Expr::literal(*choice.value), ad}));
+  }
+  question.options.proofLimit = 0;
+  return question;
+}
+
 }  // namespace
 
 std::optional<Contest> findParallelContest(const Manager& manager, const SlotKind& kind) {
@@ -227,7 +240,8 @@ std::optional<Contest> findPriorityContest(const Manager& manager, const SlotKin
   question.require(solve::tied(rankFor(kWaiting), rankFor(kRunning)));
   question.require(solve::negated(solve::sameValue({mine("User"), kRunning}, {mine("User"), kWaiting})));
   question.require(solve::isTrue({requirements, kClaimedSlot, kWaiting}));
-  const solve::Answer answer = solve::ask(question);
+  solve::Answer answer = solve::ask(startingFrom(*manager.requirementsCanHold().witness, question));
+  if (!answer.witness) answer = solve::ask(question);
   if (!answer.witness) return std::nullopt;
 
   const solve::Witness& witness = *answer.witness;

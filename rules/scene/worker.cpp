@@ -1,6 +1,7 @@
 #include "rules/scene/worker.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <utility>
 
@@ -136,9 +137,12 @@ std::optional<Occupied> SlotKind::occupy(const Ad& slot, const Ad& job, std::int
 }
 
 const Ad& SlotKind::plainJob() const {
-  if (!plainJob_)
-    plainJob_ = synth::startJob(wantingOnlyRoom(synth::plainJob({.version = startd_->version()})));
-  return *plainJob_;
+  // It is the same for every host of a release.
+  thread_local std::map<CondorVersion, Ad> byVersion;
+  const auto [entry, isNew] = byVersion.try_emplace(startd_->version());
+  if (isNew)
+    entry->second = synth::startJob(wantingOnlyRoom(synth::plainJob({.version = startd_->version()})));
+  return entry->second;
 }
 
 std::optional<Ad> SlotKind::withPlainJob(std::int64_t age) const {

@@ -76,7 +76,7 @@ class SlotKind {
   std::vector<synth::SlotAttribute> attributes_;
   classad::Ad configured_;
   mutable std::optional<classad::Ad> idle_;
-  mutable std::optional<classad::Ad> plainJob_;
+
   mutable std::optional<synth::ClaimRules> claimRules_;
 };
 

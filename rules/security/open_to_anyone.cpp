@@ -114,6 +114,8 @@ void checkOpenToAnyone(lint::Context& context, const pool::Host& host) {
       doors.checkWildcard(*daemon, "", level);
       if (oldForm && oldForm->isRead()) doors.checkWildcard(*daemon, "HOST", level);
     }
+    if (!assignsAny(*daemon, "_METHODS", [](const pool::Knob& knob) { return knob.lists("CLAIMTOBE"); }))
+      continue;
     for (const std::string_view level : kLevelsAboveRead) doors.checkClaimToBe(*daemon, level);
   }
 }

@@ -177,9 +177,14 @@ void checkSecurityMismatch(lint::Context& context, const pool::Host& host) {
     reported.push_back(finding->primary);
     addUnlessOverridable(context, std::move(*finding));
   };
+  const auto refuses = [](const pool::Knob& knob) {
+    return SecuritySetting{{&knob}}.demand() == SecurityDemand::Never;
+  };
   for (const pool::Daemon* daemon : host.daemons()) {
-    for (const std::string_view level : {"CLIENT", "READ"}) report(findSelfClash({daemon, level}));
-    for (const std::string_view level : kLevelsAboveRead) report(findSelfClash({daemon, level}));
+    if (assignsAny(*daemon, "SEC_", refuses)) {
+      for (const std::string_view level : {"CLIENT", "READ"}) report(findSelfClash({daemon, level}));
+      for (const std::string_view level : kLevelsAboveRead) report(findSelfClash({daemon, level}));
+    }
     if (daemon->kind() != DaemonKind::Startd && daemon->kind() != DaemonKind::Schedd) continue;
     for (const Connection& connection : connectionsOf(context.pool(), *daemon))
       report(findClashWithPeer(connection));

@@ -80,6 +80,13 @@ SecuritySetting accessList(const pool::Daemon& daemon, std::string_view verb, st
   return firstSetOf(daemon, names);
 }
 
+bool assignsAny(const pool::Daemon& daemon, std::string_view part, bool (*test)(const pool::Knob&)) {
+  const std::vector<std::string> names = daemon.config().assignedNames();
+  return std::any_of(names.begin(), names.end(), [&](const std::string& name) {
+    return containsIgnoreCase(name, part) && test(daemon.knob(name));
+  });
+}
+
 void addRestsOn(lint::Finding& finding, const SecuritySetting& setting) {
   finding.restsOn.insert(finding.restsOn.end(), setting.tried.begin(), setting.tried.end());
 }

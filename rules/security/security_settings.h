@@ -48,6 +48,10 @@ SecuritySetting securitySetting(const pool::Daemon& daemon, std::string_view lev
 // <verb>_<level>_<subsystem>, or the knob that it falls back to. The verb is ALLOW or DENY.
 SecuritySetting accessList(const pool::Daemon& daemon, std::string_view verb, std::string_view level);
 
+// Whether a file or template of the host assigns a knob whose name has `part`, and whose value passes the
+// test. No built-in default is unsafe or refuses anything, so this spares most hosts hundreds of look-ups.
+bool assignsAny(const pool::Daemon& daemon, std::string_view part, bool (*test)(const pool::Knob&));
+
 void addRestsOn(lint::Finding& finding, const SecuritySetting& setting);
 // For an error about final values: it is only a note if a file that was not read may change one of them.
 void addUnlessOverridable(lint::Context& context, lint::Finding finding);

@@ -72,6 +72,10 @@ std::optional<lint::Finding> findRefusal(const pool::Daemon& daemon, std::string
 void checkPasswordIdentityChanged(lint::Context& context, const pool::Host& host) {
   std::vector<lint::Finding> refusals;
   for (const pool::Daemon* daemon : host.daemons()) {
+    const auto namesOldUser = [](const pool::Knob& knob) {
+      return knob.text().find(kOldUser) != std::string::npos;
+    };
+    if (!assignsAny(*daemon, "ALLOW_", namesOldUser)) continue;
     for (const std::string_view level : kLevelsAboveRead) {
       if (std::optional<lint::Finding> found = findRefusal(*daemon, level))
         refusals.push_back(*std::move(found));
