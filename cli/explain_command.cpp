@@ -1,8 +1,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "cli/keep_until_exit.h"
 #include "cli/lint_options.h"
 #include "cli/pool_options.h"
+#include "cli/progress.h"
 #include "cli/snapshot_options.h"
 #include "explain/match/explain.h"
 #include "explain/match/report.h"
@@ -69,21 +71,24 @@ std::string renderFindings(const std::vector<lint::Report>& findings) {
 }
 
 Result<ExitStatus> runExplain(Invocation& invocation) {
-  const Result<Scenario> scenario = loadScenario(invocation);
+  const Result<Scenario>& scenario = keepUntilExit(loadScenario(invocation));
   if (!scenario) return scenario.error();
   const Result<std::size_t> job = findIdleJob(*scenario, invocation.value("--job"));
   if (!job) return job.error();
-  const Result<match::Simulation> cycle =
-      match::simulate(scenario->pool, scenario->snapshot, {.watchedJob = *job});
+  const Result<match::Simulation>& cycle = keepUntilExit(withProgress("negotiating", [&] {
+    return match::simulate(scenario->pool, scenario->snapshot, {.watchedJob = *job});
+  }));
   if (!cycle) return cycle.error();
 
   const auto submitted = scenario->submitted.find(*job);
-  Result<explanation::Explanation> answer = explanation::explainJob(
-      scenario->pool, scenario->snapshot, *cycle,
-      {.job = *job,
-       .slot = invocation.value("--slot"),
-       .submitted = submitted != scenario->submitted.end() ? &submitted->second : nullptr,
-       .wantsRemedies = !invocation.has("--brief")});
+  Result<explanation::Explanation> answer = withProgress("working out why, and what would help", [&] {
+    return explanation::explainJob(
+        scenario->pool, scenario->snapshot, *cycle,
+        {.job = *job,
+         .slot = invocation.value("--slot"),
+         .submitted = submitted != scenario->submitted.end() ? &submitted->second : nullptr,
+         .wantsRemedies = !invocation.has("--brief")});
+  });
   if (!answer) return answer.error();
   const Result<std::vector<lint::Report>> findings = findingsOn(invocation, scenario->pool, *answer);
   if (!findings) return findings.error();

@@ -1,7 +1,9 @@
 #include <algorithm>
 
 #include "cli/commands.h"
+#include "cli/keep_until_exit.h"
 #include "cli/pool_options.h"
+#include "cli/progress.h"
 #include "cli/snapshot_options.h"
 #include "engine/match/ads.h"
 #include "explain/cycle/report.h"
@@ -38,8 +40,16 @@ Result<match::SimulationOptions> readSimulationOptions(const Invocation& invocat
   return options;
 }
 
+Result<match::Simulation> simulateWithProgress(const Scenario& scenario, match::SimulationOptions options) {
+  Progress progress("negotiating");
+  options.onCycle = [&](std::size_t cycle) {
+    progress.setAmount(cat("cycle ", cycle, " of ", options.cycles));
+  };
+  return match::simulate(scenario.pool, scenario.snapshot, options);
+}
+
 Result<ExitStatus> runSimulate(Invocation& invocation) {
-  const Result<Scenario> scenario = loadScenario(invocation);
+  const Result<Scenario>& scenario = keepUntilExit(loadScenario(invocation));
   if (!scenario) return scenario.error();
   const Result<match::SimulationOptions> options = readSimulationOptions(invocation, scenario->snapshot);
   if (!options) return options.error();
@@ -49,7 +59,7 @@ Result<ExitStatus> runSimulate(Invocation& invocation) {
     if (!job) return job.error();
     onlyJob = *job;
   }
-  const Result<match::Simulation> simulation = match::simulate(scenario->pool, scenario->snapshot, *options);
+  const Result<match::Simulation>& simulation = keepUntilExit(simulateWithProgress(*scenario, *options));
   if (!simulation) return simulation.error();
 
   const Caveats caveats = caveatsOf(*scenario, *simulation);

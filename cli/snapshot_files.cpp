@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "cli/progress.h"
 #include "engine/match/ads.h"
 #include "engine/synth/cut_down.h"
 #include "engine/synth/jobs.h"
@@ -85,8 +86,12 @@ Result<std::vector<Ad>> SnapshotFiles::readAds(const Invocation& invocation, con
 std::optional<CondorVersion> SnapshotFiles::version() const {
   std::optional<CondorVersion> newest;
   const auto consider = [&newest](const std::vector<Ad>& ads) {
-    for (const Ad& ad : ads)
-      newest = std::max(newest, CondorVersion::parse(match::stringIn(ad, "CondorVersion").value_or("")));
+    std::optional<std::string> previous;
+    for (const Ad& ad : ads) {
+      std::optional<std::string> text = match::stringIn(ad, "CondorVersion");
+      if (text && text != previous) newest = std::max(newest, CondorVersion::parse(*text));
+      previous = std::move(text);
+    }
   };
   consider(slots);
   if (newest) return newest;
@@ -111,6 +116,7 @@ Result<SnapshotFiles> readSnapshotFiles(const Invocation& invocation) {
     return Diagnostic{
         "no jobs were given", {}, {{{}, "give --jobs a submit file or the output of condor_q -long"}}};
   }
+  const Progress progress("reading the ads");
   SnapshotFiles files;
   if (auto error = readSlotFiles(invocation, files)) return *std::move(error);
   for (const std::string_view option : {"--running", "--jobs"}) {

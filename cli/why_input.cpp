@@ -4,6 +4,7 @@
 #include <set>
 #include <utility>
 
+#include "cli/progress.h"
 #include "engine/source/text.h"
 #include "explain/eviction/wording.h"
 #include "explain/logs/read_logs.h"
@@ -42,6 +43,14 @@ Diagnostic withLogHint(std::string message) {
            {{}, "or pipe in its record: condor_history -long JOB | condor-policy why JOB -"}}};
 }
 
+Result<logs::Logs> readLogsWithProgress(const FileSystem& files, const std::vector<std::string>& paths,
+                                        logs::ReadOptions options) {
+  Progress progress("reading the logs");
+  std::size_t bytes = 0;
+  options.onRead = [&](std::size_t more) { progress.setAmount(cat((bytes += more) >> 20, " MiB")); };
+  return logs::readLogs(files, paths, options);
+}
+
 }  // namespace
 
 Result<logs::Logs> readWhyLogs(const Invocation& invocation, const pool::Pool& pool, logs::JobFilter jobs,
@@ -50,7 +59,7 @@ Result<logs::Logs> readWhyLogs(const Invocation& invocation, const pool::Pool& p
   const bool discovered = paths.empty();
   if (discovered) paths = configuredLogPaths(pool, files);
   if (paths.empty()) return withLogHint("no log was given, and HTCondor keeps none on this machine");
-  Result<logs::Logs> all = logs::readLogs(files, paths, {jobs, logTimeFormats(pool), discovered});
+  Result<logs::Logs> all = readLogsWithProgress(files, paths, {jobs, logTimeFormats(pool), discovered});
   if (!all) return all;
 
   const auto isLog = [](const logs::LogFile& file) { return !file.kinds.empty(); };

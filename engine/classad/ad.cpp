@@ -45,6 +45,11 @@ class AdLayer {
     return below_ ? below_->find(name) : nullptr;
   }
 
+  bool removesAny() const {
+    return std::any_of(changes_.begin(), changes_.end(), [](const Change& change) { return !change.expr; }) ||
+           (below_ && below_->removesAny());
+  }
+
   // Oldest first. A name comes once for each layer that has it.
   void collectNames(std::vector<Name>& names) const {
     if (below_) below_->collectNames(names);
@@ -98,6 +103,7 @@ bool Ad::lookUp(Name name, Definition& definition) const {
   }
   const std::uint32_t at = storedPosition(stored(), name);
   if (at == NameIndex::kAbsent) return false;
+  stored_->readAhead(at);
   const bool isPlain = stored_->store().readPlain(stored_->textAt(at), definition.plain);
   definition.expr = isPlain ? nullptr : &stored_->parsedAt(at).expr;
   return true;
@@ -185,6 +191,12 @@ AdBuilder& AdBuilder::setString(Name name, std::string_view value) {
 }
 
 AdBuilder& AdBuilder::setAll(const Ad& other) {
+  // One overlay can lie on any number of ads from a file.
+  if (changes_.empty() && !base_.overlay_ && !other.stored_ && other.overlay_ &&
+      !other.overlay_->removesAny()) {
+    base_.overlay_ = other.overlay_;
+    return *this;
+  }
   for (const Name name : other.names()) set(name, other.find(name));
   return *this;
 }

@@ -137,10 +137,12 @@ Result<AdFile> collectAds(const std::shared_ptr<const IndexedFile>& indexed) {
   std::size_t attributes = 0;
   for (const std::unique_ptr<AdIndex>& stretch : indexed->stretches) {
     if (stretch->refusal()) return *stretch->refusal();
+    // With a count of references for each stretch, threads that copy ads seldom contend for one.
+    const auto owner = std::make_shared<std::shared_ptr<const IndexedFile>>(indexed);
     for (const StoredAd& ad : stretch->ads()) {
       // An ad that was cut off before its first attribute, or an empty list that reads as an ad.
       if (ad.shape().names().empty()) continue;
-      file.ads.emplace_back(std::shared_ptr<const StoredAd>(indexed, &ad));
+      file.ads.emplace_back(std::shared_ptr<const StoredAd>(owner, &ad));
       attributes += ad.shape().names().size();
     }
     file.warnings.insert(file.warnings.end(), stretch->warnings().begin(), stretch->warnings().end());

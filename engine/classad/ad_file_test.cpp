@@ -141,6 +141,22 @@ TEST_CASE_FIXTURE(AdTexts, "a value that does not parse is unknown, and is repor
   CHECK(unreadableAttributes(*file).front().span.position().line == 2);
 }
 
+TEST_CASE_FIXTURE(AdTexts, "a bad value is reported at its first place, whichever ad is read first") {
+  const Result<AdFile> file = read("Bad = (1 +\n\nBad = (1 +\n\n");
+  REQUIRE(file);
+  for (const std::size_t ad : {1, 0}) CHECK(evaluateAttribute("Bad", file->ads[ad]).isUnknown());
+  REQUIRE(unreadableAttributes(*file).size() == 1);
+  CHECK(unreadableAttributes(*file).front().span.position().line == 1);
+}
+
+TEST_CASE_FIXTURE(AdTexts, "setAll adds what an ad has, and not what was removed from it") {
+  const Result<AdFile> file = read("A = 1\nB = 2\n");
+  REQUIRE(file);
+  const Ad more = Ad::fromText("B = 3\nC = 4");
+  CHECK(toLongForm(AdBuilder(file->ads[0]).setAll(more).build()) == "A = 1\nB = 3\nC = 4\n");
+  CHECK(toLongForm(AdBuilder(file->ads[0]).setAll(more.without("B")).build()) == "A = 1\nB = 2\nC = 4\n");
+}
+
 TEST_CASE_FIXTURE(AdTexts, "ads share equal expressions, and each knows its own place") {
   const Result<AdFile> file = read("Start = a && bc\n\nStart = a && bc\n");
   REQUIRE(file);

@@ -5,6 +5,9 @@
 namespace condor_policy::classad {
 namespace {
 
+// The processor fetches ahead by itself only within a page.
+constexpr std::size_t kBytesReadAhead = 2048;
+
 void addLongValue(std::string_view line, std::size_t offset, AdIndex& index) {
   if (!index.inAd()) index.beginAd(line.data());
   const std::string_view value = line.substr(offset);
@@ -30,6 +33,7 @@ void scanOtherLine(std::string_view line, AdIndex& index) {
 
 std::size_t scanLong(std::string_view text, std::size_t at, std::size_t stop, AdIndex& index) {
   while (at < text.size() && (at < stop || index.inAd())) {
+    if (text.size() - at > kBytesReadAhead) __builtin_prefetch(&text[at + kBytesReadAhead]);
     const std::string_view line = lineFrom(text, at);
     at += line.size() + 1;
     const std::size_t offset = index.takeExpectedName(line);

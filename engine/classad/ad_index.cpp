@@ -1,9 +1,12 @@
 #include "engine/classad/ad_index.h"
 
+#include <memory>
 #include <utility>
 
 namespace condor_policy::classad {
 namespace {
+
+constexpr std::size_t kAdsReadAhead = 4;
 
 std::string_view bytesOfNames(const std::vector<const StoredName*>& names) {
   return {reinterpret_cast<const char*>(names.data()), names.size() * sizeof(void*)};
@@ -41,7 +44,10 @@ void AdIndex::endAd(const char* end) {
          "this ad repeats most of its attributes, and only the last values count; "
          "if these are several ads, put a blank line between them");
   }
-  ads_.emplace_back(store_, shape, text, values_);
+  Extent* const kept = std::pmr::polymorphic_allocator<Extent>(&extents_).allocate(values_.size());
+  std::uninitialized_copy(values_.begin(), values_.end(), kept);
+  ads_.emplace_back(store_, shape, text, std::span(kept, values_.size()));
+  if (ads_.size() > kAdsReadAhead) ads_[ads_.size() - 1 - kAdsReadAhead].setAhead(ads_.back());
   adStart_ = nullptr;
   last_ = &beforeFirst_;
   names_.clear();

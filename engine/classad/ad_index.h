@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstring>
 #include <deque>
+#include <memory_resource>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -69,6 +70,7 @@ class AdIndex {
   std::deque<Shape> shapes_;
   // By the bytes of a shape's list of names.
   std::unordered_map<std::string_view, const Shape*> shapesByNames_;
+  std::pmr::monotonic_buffer_resource extents_;
   std::deque<StoredAd> ads_;
 
   Spelling beforeFirst_;

@@ -77,10 +77,14 @@ const ParsedValue& ValueStore::parsed(const StoredName& name, std::string_view t
     const Result<Expr, ParseError> expr = decode(text);
     value.text = text;
     value.expr = expr ? *expr : Expr::unknown({0, text.size()});
-    if (!expr) {
-      value.error = expr.error();
-      shard.errors.push_back(explain(name, text, expr.error()));
+    if (!expr) value.error = expr.error();
+  }
+  if (value.error) {
+    if (isNew || text.data() < value.text.data()) {
+      value.text = text;
+      shard.errors.insert_or_assign(text, explain(name, text, *value.error));
     }
+    return value;
   }
   name.recent.store(&value, std::memory_order_release);
   return value;
@@ -96,7 +100,7 @@ std::vector<Diagnostic> ValueStore::errors() const {
   std::vector<Diagnostic> all;
   for (Shard& shard : shards_) {
     const std::lock_guard lock(shard.mutex);
-    all.insert(all.end(), shard.errors.begin(), shard.errors.end());
+    for (const auto& [text, error] : shard.errors) all.push_back(error);
   }
   std::sort(all.begin(), all.end(),
             [](const Diagnostic& a, const Diagnostic& b) { return a.span.begin < b.span.begin; });

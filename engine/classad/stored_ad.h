@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <mutex>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
@@ -72,7 +73,8 @@ class ValueStore {
   struct Shard {
     std::mutex mutex;
     std::unordered_map<std::string_view, ParsedValue> values;
-    std::vector<Diagnostic> errors;
+    // By the text of the value: the error at the earliest place where it has been read.
+    std::unordered_map<std::string_view, Diagnostic> errors;
   };
 
   Result<Expr, ParseError> decode(std::string_view text) const;
@@ -91,8 +93,8 @@ struct Extent {
 
 class StoredAd {
  public:
-  StoredAd(const ValueStore& store, const Shape& shape, std::string_view text, std::vector<Extent> values)
-      : store_(&store), shape_(&shape), text_(text), values_(std::move(values)) {}
+  StoredAd(const ValueStore& store, const Shape& shape, std::string_view text, std::span<const Extent> values)
+      : store_(&store), shape_(&shape), text_(text), values_(values) {}
 
   const ValueStore& store() const { return *store_; }
   const Shape& shape() const { return *shape_; }
@@ -104,6 +106,17 @@ class StoredAd {
     return {text_.data() + values_[at].offset, values_[at].size};
   }
   const ParsedValue& parsedAt(std::size_t at) const { return store_->parsed(nameAt(at), textAt(at)); }
+
+  // A large pool is read an attribute at a time from one ad after another, and each read would wait twice for
+  // memory. So reading one asks for the same value of an ad a little later, and its place in one later still.
+  void setAhead(const StoredAd& later) { ahead_ = &later; }
+  // Unless it is inlined, g++ takes the call to have no effect.
+  [[gnu::always_inline]] void readAhead(std::size_t at) const {
+    if (ahead_ == nullptr || at >= ahead_->values_.size()) return;
+    __builtin_prefetch(ahead_->textAt(at).data());
+    const StoredAd* further = ahead_->ahead_;
+    if (further != nullptr && at < further->values_.size()) __builtin_prefetch(&further->values_[at]);
+  }
 
   // The positions of the values that stand.
   template <typename Visit>
@@ -117,7 +130,8 @@ class StoredAd {
   const ValueStore* store_;
   const Shape* shape_;
   std::string_view text_;
-  std::vector<Extent> values_;
+  std::span<const Extent> values_;
+  const StoredAd* ahead_ = nullptr;
 };
 
 }  // namespace condor_policy::classad

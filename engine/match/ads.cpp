@@ -1,7 +1,7 @@
 #include "engine/match/ads.h"
 
-#include "engine/classad/evaluate.h"
 #include "engine/source/text.h"
+#include "engine/synth/ad_values.h"
 
 namespace condor_policy::match {
 namespace {
@@ -18,20 +18,18 @@ enum Universe : std::uint8_t {
 }  // namespace
 
 std::optional<std::string> stringIn(const classad::Ad& ad, classad::Name name) {
-  return classad::evaluateAttribute(name, ad).toString();
+  return synth::valueIn(ad, name).toString();
 }
 
 std::optional<double> numberIn(const classad::Ad& ad, classad::Name name) {
-  return classad::evaluateAttribute(name, ad).toNumber();
+  return synth::valueIn(ad, name).toNumber();
 }
 
 std::optional<std::int64_t> integerIn(const classad::Ad& ad, classad::Name name) {
-  return classad::evaluateAttribute(name, ad).toInteger();
+  return synth::valueIn(ad, name).toInteger();
 }
 
-bool isTrueIn(const classad::Ad& ad, classad::Name name) {
-  return classad::evaluateAttribute(name, ad).isTrue();
-}
+bool isTrueIn(const classad::Ad& ad, classad::Name name) { return synth::valueIn(ad, name).isTrue(); }
 
 std::string JobId::text() const { return cat(cluster, '.', proc); }
 

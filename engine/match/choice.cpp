@@ -51,7 +51,7 @@ Choice chooseSlot(const Policy& policy, const classad::Ad& job, const std::vecto
 
   const AccountId account = accountant.accountOf(submitterOf(job));
   const Request request = makeRequest(job, account, accountant[account].group, policy, accountant);
-  Choice choice = matchmaker.choice(matchmaker.review(request, true));
+  Choice choice = matchmaker.choice(matchmaker.review(request, true), true);
   choice.uncertain |= std::any_of(policy.unknownKnobs.begin(), policy.unknownKnobs.end(), bearsOnOneChoice);
   return choice;
 }

@@ -45,6 +45,26 @@ TEST_CASE("both sides must accept") {
   CHECK(fateOn(idleSlot("s"), "NEGOTIATOR_SLOT_CONSTRAINT = Cpus > 1\n") == "slot-constraint");
 }
 
+TEST_CASE("a pool that is judged in parts gives each slot the verdict that it gets alone") {
+  const std::string config = "PREEMPTION_REQUIREMENTS = RemoteUserPrio < SubmitterUserPrio\n";
+  const std::vector<classad::Ad> kinds = {busySlot("s", "alice"), busySlot("s", "bob"),
+                                          idleSlot("s", "Cpus = 0"), busySlot("s", "bob", "Rank = 1"),
+                                          idleSlot("s")};
+  std::vector<classad::Ad> slots(5000);
+  for (std::size_t at = 0; at < slots.size(); ++at) slots[at] = kinds[at % kinds.size()];
+  const Choice alone = chooseUnder(config, jobOf("bob", 1), kinds);
+  const Choice all = chooseUnder(config, jobOf("bob", 1), slots);
+  std::size_t agreeing = 0;
+  for (std::size_t at = 0; at < slots.size(); ++at) {
+    const SlotVerdict& got = all.verdicts[at];
+    const SlotVerdict& wanted = alone.verdicts[at % kinds.size()];
+    if (got.stop == wanted.stop && got.keys.values == wanted.keys.values) ++agreeing;
+  }
+  CHECK(agreeing == slots.size());
+  CHECK(all.ranking.size() == 3000);
+  CHECK(all.ranking.front() == alone.ranking.front());
+}
+
 TEST_CASE("rank preemption ignores PREEMPTION_REQUIREMENTS, but not retirement or the main switch") {
   CHECK(fateOn(busySlot("s", "alice", "Rank = 1"), "PREEMPTION_REQUIREMENTS = False\n") == "rank-preemption");
   CHECK(fateOn(busySlot("s", "bob", "Rank = 1")) == "rank-preemption");

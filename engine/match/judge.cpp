@@ -30,7 +30,7 @@ Request makeRequest(const classad::Ad& job, AccountId account, GroupId negotiati
 
 Judge::Judge(const Policy& policy, const SlotTests& tests, const Offers& offers,
              const classad::Context& context)
-    : policy_(policy), tests_(tests), offers_(offers), context_(context) {
+    : policy_(policy), tests_(tests), offers_(offers), currentAds_(offers), context_(context) {
   shared_.reserve(kSlotRank + 1);
   for (const NamedKey& key : tests.keys) shared_.emplace_back(key.expr, offers, context);
   for (const NamedTest* test : {&tests.jobAccepts, &tests.slotAccepts, &tests.rankPrefers, &tests.rival,
@@ -55,7 +55,7 @@ Judgement Judge::test(std::size_t offer, SlotVerdict* verdict) {
   Judgement judgement{.offer = offer};
   if (verdict != nullptr) {
     verdict->name = slot.name;
-    verdict->slot = offers_.currentAd(offer);
+    verdict->slot = currentAds_[offer];
     verdict->job = request_.ad;
   }
 
@@ -153,7 +153,7 @@ void Judge::addKeys(Judgement& judgement) {
 }
 
 classad::Ad Judge::slotOf(const Judgement& judgement) const {
-  return judgement.merge ? judgement.merge->ad : offers_.currentAd(judgement.offer);
+  return judgement.merge ? judgement.merge->ad : currentAds_[judgement.offer];
 }
 
 double Judge::costOf(const Judgement& judgement) const {

@@ -122,6 +122,7 @@ class Judge {
   const Policy& policy_;
   const SlotTests& tests_;
   const Offers& offers_;
+  CurrentAds currentAds_;
   classad::Context context_;
   // The sort keys, then the Shared tests.
   std::vector<SharedExpression> shared_;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "engine/match/consumption.h"
+#include "engine/source/parallel.h"
 
 namespace condor_policy::match {
 namespace {
@@ -77,6 +78,8 @@ void Matchmaker::dropCandidates() {
 void Matchmaker::scan(bool spendsChildren) {
   dropCandidates();
   if (traced_) verdicts_.resize(offers_.size());
+  // Other scans find most of their answers remembered, and a merge depends on the merges before it.
+  if (traced_ && !policy_.pslotPreemption) return scanInParallel();
   for (std::size_t offer = 0; offer < offers_.size(); ++offer) {
     if (!traced_ && offers_[offer].barred != Stop::None) continue;
     Judgement judgement = judge_.test(offer, traced_ ? &verdicts_[offer] : nullptr);
@@ -85,11 +88,36 @@ void Matchmaker::scan(bool spendsChildren) {
     if (!isRuledOut(judgement)) applyLimits(judgement);
     if (judgement.stop == Stop::None) judge_.addKeys(judgement);
     record(judgement);
-    if (judgement.stop != Stop::None) continue;
-    const auto& unknown = judgement.keys.unknown;
-    anyKeyUnknown_ |= std::find(unknown.begin(), unknown.end(), true) != unknown.end();
-    candidates_.push_back(std::move(judgement));
+    if (judgement.stop == Stop::None) addCandidate(std::move(judgement));
   }
+}
+
+void Matchmaker::scanInParallel() {
+  std::vector<Judgement> judgements(offers_.size());
+  forEachPart(offers_.size(), [&](std::size_t begin, std::size_t end) {
+    std::optional<Judge> assistant;
+    if (begin > 0) {
+      assistant.emplace(policy_, tests_, offers_, context_).setRequest(judge_.request(), allowance_.rankOnly);
+    }
+    Judge& judge = assistant ? *assistant : judge_;
+    for (std::size_t offer = begin; offer < end; ++offer) {
+      Judgement& judgement = judgements[offer] = judge.test(offer, &verdicts_[offer]);
+      if (judgement.stop == Stop::None) judge.addKeys(judgement);
+    }
+  });
+  candidates_.reserve(judgements.size());
+  for (Judgement& judgement : judgements) {
+    if (!isRuledOut(judgement)) applyLimits(judgement);
+    if (judgement.stop != Stop::None) judgement.keys = {};
+    record(judgement);
+    if (judgement.stop == Stop::None) addCandidate(std::move(judgement));
+  }
+}
+
+void Matchmaker::addCandidate(Judgement judgement) {
+  const auto& unknown = judgement.keys.unknown;
+  anyKeyUnknown_ |= std::find(unknown.begin(), unknown.end(), true) != unknown.end();
+  candidates_.push_back(std::move(judgement));
 }
 
 // A rank preemption is exempt from the submitter's limit here, though not when it is taken from the cache.

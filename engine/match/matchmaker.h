@@ -75,7 +75,8 @@ class Matchmaker {
   // Hands the slot out and charges for it. Returns the cost, and the slot as it is afterwards.
   std::pair<double, classad::Ad> take(const Pick& pick);
   Refusal refusal();
-  Choice choice(const std::optional<Pick>& pick);
+  // With `isLast`, no later choice will be asked for, and the verdicts are handed over without a copy.
+  Choice choice(const std::optional<Pick>& pick, bool isLast);
   std::vector<std::string> victimsOf(const Judgement& judgement) const;
   const std::optional<FullLimit>& fullLimit() const { return fullLimit_; }
   // Whether it passed over a slot for the submitter's limit. A search that looks at no slot leaves this
@@ -100,6 +101,8 @@ class Matchmaker {
 
   std::optional<Pick> search(const Search& search, bool spendsChildren);
   void scan(bool spendsChildren);
+  void scanInParallel();
+  void addCandidate(Judgement judgement);
   void applyLimits(Judgement& judgement);
   bool hasRoomInLimits(const classad::Ad* slot);
   bool candidatesAreFresh();

@@ -139,8 +139,7 @@ void Judge::tryMerge(Judgement& judgement, SlotVerdict* verdict) {
     }
     if (verdict != nullptr) {
       const std::optional<std::size_t> own = offers_.find(child.name);
-      verdict->children.push_back(
-          {child.name, child.rank, fate, own ? offers_.currentAd(*own) : classad::Ad()});
+      verdict->children.push_back({child.name, child.rank, fate, own ? currentAds_[*own] : classad::Ad()});
     }
   }
   if (isRuledOut(merged)) return;

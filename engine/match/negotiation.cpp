@@ -199,7 +199,7 @@ JobTrace Negotiation::trace(const std::string& submitter, const classad::Ad& req
   if (!watch_.hasLooked()) {
     const std::optional<Pick> pick =
         matchmaker_.review(makeRequest(request, account, group, policy_, accountant_), true);
-    watch_.record(matchmaker_.choice(pick), matchmaker_.fullLimit(), false);
+    watch_.record(matchmaker_.choice(pick, true), matchmaker_.fullLimit(), false);
   }
   return watch_.finish(jobStarts);
 }

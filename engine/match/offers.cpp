@@ -7,6 +7,7 @@
 #include "engine/match/ads.h"
 #include "engine/match/consumption.h"
 #include "engine/match/references.h"
+#include "engine/source/parallel.h"
 
 namespace condor_policy::match {
 namespace {
@@ -50,19 +51,19 @@ Offers::Offers(const std::vector<classad::Ad>& slots, const Policy& policy, cons
                Accountant& accountant, const classad::Context& context)
     : policy_(policy), accountant_(accountant), context_(context) {
   poolSize_.lightestSlot = std::numeric_limits<double>::max();
-  offers_.reserve(slots.size());
-  for (const classad::Ad& slot : slots) {
-    Offer& offer = offers_.emplace_back(makeOffer(slot, tests));
-    if (offer.barred == Stop::SlotConstraint) continue;
-    account(offer);
-    addToPoolSize(offer);
-    addNegotiatorAttributes(offer);
-    // A rolled-up dynamic slot is never matched, but stays on the negotiator's list.
-    if (offer.barred == Stop::None || offer.barred == Stop::RolledUp) ++open_;
-  }
+  offers_.resize(slots.size());
+  std::vector<Entry> entries(slots.size());
+  forEachPart(slots.size(), [&](std::size_t begin, std::size_t end) {
+    for (std::size_t index = begin; index < end; ++index) {
+      Offer& offer = offers_[index] = makeOffer(slots[index], tests);
+      entries[index] = entryOf(offer, slots[index], tests);
+      if (offer.barred != Stop::SlotConstraint) addNegotiatorAttributes(offer);
+    }
+  });
+  for (std::size_t index = 0; index < slots.size(); ++index) enter(entries[index], offers_[index]);
 }
 
-Offer Offers::makeOffer(const classad::Ad& slot, const SlotTests& tests) {
+Offer Offers::makeOffer(const classad::Ad& slot, const SlotTests& tests) const {
   Offer offer;
   offer.name = nameOf(slot);
   offer.ad = slot;
@@ -85,9 +86,6 @@ Offer Offers::makeOffer(const classad::Ad& slot, const SlotTests& tests) {
   offer.weight = weightOf(offer.ad);
 
   offer.claimed = answerOf(classad::evaluate(tests.claimed.expr, slot, nullptr, context_));
-  if (offer.claimed == Answer::Yes) {
-    offer.holder = accountant_.accountOf(classad::evaluate(tests.holder, slot).toString().value_or(""));
-  }
 
   offer.partitionable = isPartitionable(slot);
   if (!offer.partitionable) return offer;
@@ -100,28 +98,45 @@ Offer Offers::makeOffer(const classad::Ad& slot, const SlotTests& tests) {
   return offer;
 }
 
-void Offers::account(Offer& offer) {
-  const std::optional<std::string> claimant = claimantOf(offer.ad);
-  if (claimant && !(policy_.accounting.discountSuspended && stringIn(offer.ad, "Activity") == "Suspended")) {
-    offer.payer = accountant_.accountOf(*claimant);
-    accountant_.charge(*offer.payer, offer.weight);
-  }
-  if (const auto limits = stringIn(offer.ad, "ConcurrencyLimits")) accountant_.limits().charge(*limits);
-  if (const auto limits = stringIn(offer.ad, "PreemptingConcurrencyLimits"); limits && !isAbridged(offer)) {
-    accountant_.limits().charge(*limits);
-  }
-}
+Offers::Entry Offers::entryOf(const Offer& offer, const classad::Ad& slot, const SlotTests& tests) const {
+  Entry entry;
+  if (offer.claimed == Answer::Yes)
+    entry.holder = classad::evaluate(tests.holder, slot).toString().value_or("");
+  if (offer.barred == Stop::SlotConstraint) return entry;
 
-void Offers::addToPoolSize(const Offer& offer) {
-  poolSize_.lightestSlot = std::min(poolSize_.lightestSlot, offer.weight);
+  if (!policy_.accounting.discountSuspended || stringIn(offer.ad, "Activity") != "Suspended") {
+    entry.payer = claimantOf(offer.ad);
+  }
+  if (const auto limits = stringIn(offer.ad, "ConcurrencyLimits")) entry.limits.push_back(*limits);
+  if (const auto limits = stringIn(offer.ad, "PreemptingConcurrencyLimits"); limits && !isAbridged(offer)) {
+    entry.limits.push_back(*limits);
+  }
+
   if (policy_.poolSizeConstraint) {
     const classad::Ad seen = isAbridged(offer) ? abridgedClaimedSlot(offer.ad) : offer.ad;
-    if (classad::evaluate(policy_.poolSizeConstraint, seen, nullptr, context_).toBool() != true) return;
+    if (!classad::evaluate(policy_.poolSizeConstraint, seen, nullptr, context_).isTrue()) return entry;
   }
-  poolSize_.weight += offer.weight;
+  entry.countsInPool = true;
   const bool countsCores = offer.partitionable && !policy_.accounting.useSlotWeights;
-  poolSize_.forQuotas +=
+  entry.weightForQuotas =
       countsCores ? static_cast<double>(integerIn(offer.ad, "Cpus").value_or(1)) : offer.weight;
+  return entry;
+}
+
+void Offers::enter(const Entry& entry, Offer& offer) {
+  if (entry.holder) offer.holder = accountant_.accountOf(*entry.holder);
+  if (offer.barred == Stop::SlotConstraint) return;
+  if (entry.payer) {
+    offer.payer = entry.payer == entry.holder ? *offer.holder : accountant_.accountOf(*entry.payer);
+    accountant_.charge(*offer.payer, offer.weight);
+  }
+  for (const std::string& limits : entry.limits) accountant_.limits().charge(limits);
+
+  poolSize_.lightestSlot = std::min(poolSize_.lightestSlot, offer.weight);
+  if (entry.countsInPool) poolSize_.weight += offer.weight;
+  poolSize_.forQuotas += entry.weightForQuotas;
+  // A rolled-up dynamic slot is never matched, but stays on the negotiator's list.
+  if (offer.barred == Stop::None || offer.barred == Stop::RolledUp) ++open_;
 }
 
 void Offers::addNegotiatorAttributes(Offer& offer) const {
@@ -144,11 +159,9 @@ std::optional<std::size_t> Offers::find(const std::string& name) const {
   return found->second;
 }
 
-classad::Ad Offers::currentAd(std::size_t index) const {
-  const Offer& offer = offers_[index];
-  if (!offer.holder) return offer.ad;
-  const Account& holder = accountant_[*offer.holder];
-  classad::AdBuilder ad(offer.ad);
+classad::Ad Offers::describeHolder(AccountId account) const {
+  const Account& holder = accountant_[account];
+  classad::AdBuilder ad;
   ad.setReal(kRemoteUserPrio, static_cast<float>(holder.priority));
   ad.setReal(kRemoteUserUsage, static_cast<float>(holder.usage));
   if (const GroupTree& groups = policy_.quotas.groups; groups.hasQuotas()) {
@@ -185,6 +198,16 @@ void Offers::consume(std::size_t index, std::optional<classad::Ad> remaining) {
   if (!remaining) return;
   offer.ad = std::move(*remaining);
   offer.weight = weightOf(offer.ad);
+}
+
+classad::Ad CurrentAds::operator[](std::size_t offer) const {
+  const Offer& slot = offers_[offer];
+  if (!slot.holder) return slot.ad;
+  const std::uint64_t revision = offers_.accountant().revision();
+  if (std::exchange(revision_, revision) != revision) holders_.clear();
+  const auto [holder, isNew] = holders_.try_emplace(*slot.holder);
+  if (isNew) holder->second = offers_.describeHolder(*slot.holder);
+  return classad::AdBuilder(slot.ad).setAll(holder->second).build();
 }
 
 }  // namespace condor_policy::match

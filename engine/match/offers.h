@@ -37,7 +37,7 @@ struct Offer {
   // For a partitionable slot that a schedd has claimed as a whole.
   std::optional<std::string> onlySchedd;
   std::string name;
-  // Without the holder's priority and usage: see Offers::currentAd.
+  // Without the holder's priority and usage: see CurrentAds.
   classad::Ad ad;
 };
 
@@ -61,9 +61,9 @@ class Offers {
   const PoolSize& poolSize() const { return poolSize_; }
   bool anyOpen() const { return open_ > 0; }
 
-  // With what the accountant now says of its holder.
-  classad::Ad currentAd(std::size_t index) const;
-  // Whether currentAd() adds an attribute of this name, and whether its value moves during a cycle.
+  // What the accountant now says of a holder, as attributes for its slots.
+  classad::Ad describeHolder(AccountId account) const;
+  // Whether describeHolder() gives an attribute of this name, and whether its value moves during a cycle.
   static bool describesHolder(classad::Name name);
   static bool describesUsage(classad::Name name);
   const Accountant& accountant() const { return accountant_; }
@@ -75,9 +75,18 @@ class Offers {
   void consume(std::size_t index, std::optional<classad::Ad> remaining);
 
  private:
-  Offer makeOffer(const classad::Ad& slot, const SlotTests& tests);
-  void account(Offer& offer);
-  void addToPoolSize(const Offer& offer);
+  // What a slot adds to the accounts and to the pool's size.
+  struct Entry {
+    std::optional<std::string> holder;
+    std::optional<std::string> payer;
+    std::vector<std::string> limits;
+    bool countsInPool = false;
+    double weightForQuotas = 0;
+  };
+
+  Offer makeOffer(const classad::Ad& slot, const SlotTests& tests) const;
+  Entry entryOf(const Offer& offer, const classad::Ad& slot, const SlotTests& tests) const;
+  void enter(const Entry& entry, Offer& offer);
   void addNegotiatorAttributes(Offer& offer) const;
 
   const Policy& policy_;
@@ -87,6 +96,19 @@ class Offers {
   mutable std::unordered_map<std::string, std::size_t> byName_;
   PoolSize poolSize_;
   std::size_t open_ = 0;
+};
+
+// The ads of offers with what the accountant now says of their holders. Each thread needs its own.
+class CurrentAds {
+ public:
+  explicit CurrentAds(const Offers& offers) : offers_(offers) {}
+
+  classad::Ad operator[](std::size_t offer) const;
+
+ private:
+  const Offers& offers_;
+  mutable std::unordered_map<AccountId, classad::Ad> holders_;
+  mutable std::uint64_t revision_ = 0;
 };
 
 // With preemption off, the collector sends only a few attributes of a claimed slot.

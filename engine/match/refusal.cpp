@@ -69,7 +69,7 @@ std::string Matchmaker::doubtAbout(const Judgement& best) const {
   return "";
 }
 
-Choice Matchmaker::choice(const std::optional<Pick>& pick) {
+Choice Matchmaker::choice(const std::optional<Pick>& pick, bool isLast) {
   Choice choice;
   if (stoppedByLimits_) {
     // The negotiator looked at no slot, but the other tests are still worth knowing.
@@ -82,7 +82,7 @@ Choice Matchmaker::choice(const std::optional<Pick>& pick) {
     return choice;
   }
 
-  choice.verdicts = verdicts_;
+  choice.verdicts = isLast ? std::exchange(verdicts_, {}) : verdicts_;
   choice.uncertain = pick ? !pick->doubt.empty() : firstDoubt_.has_value();
   if (!pick) return choice;
   std::vector<Judgement> others(candidates_.begin() + static_cast<std::ptrdiff_t>(next_), candidates_.end());

@@ -21,7 +21,11 @@ Reading Reading::of(const classad::Value& value) {
 }
 
 SharedExpression::SharedExpression(classad::Expr expr, const Offers& offers, const classad::Context& context)
-    : expr_(std::move(expr)), offers_(offers), context_(context), kindOfOffer_(offers.size(), kUnsorted) {}
+    : expr_(std::move(expr)),
+      offers_(offers),
+      currentAds_(offers),
+      context_(context),
+      kindOfOffer_(offers.size(), kUnsorted) {}
 
 void SharedExpression::setJob(const classad::Ad& job) {
   job_ = job;
@@ -41,7 +45,7 @@ Reading SharedExpression::lookUpOrEvaluate(std::size_t offer) {
   classad::Reads reads;
   classad::Context recording = context_;
   recording.reads = &reads;
-  const Reading reading = Reading::of(classad::evaluate(expr_, offers_.currentAd(offer), &job_, recording));
+  const Reading reading = Reading::of(classad::evaluate(expr_, currentAds_[offer], &job_, recording));
   if (learn(reads)) cellOf(offer) = reading;
   return reading;
 }

@@ -65,6 +65,7 @@ class SharedExpression {
 
   classad::Expr expr_;
   const Offers& offers_;
+  CurrentAds currentAds_;
   classad::Context context_;
   classad::Ad job_;
 

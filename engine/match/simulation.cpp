@@ -85,6 +85,7 @@ Result<Simulation> simulate(const pool::Pool& pool, const Snapshot& snapshot,
   do {
     if (record.cycles > 0) simulator.wait();
     ++record.cycles;
+    if (options.onCycle) options.onCycle(record.cycles);
     const std::size_t batch = std::min(options.arrivals.value_or(arriving.size()), arriving.size() - arrived);
     for (const std::size_t end = arrived + batch; arrived < end; ++arrived)
       simulator.release(arriving[arrived].second);

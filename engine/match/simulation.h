@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -37,6 +38,8 @@ struct SimulationOptions {
   std::optional<std::size_t> arrivals = {};
   // The index of an idle job to keep a trace for.
   std::optional<std::size_t> watchedJob = {};
+  // Called with the number of each cycle as it begins.
+  std::function<void(std::size_t)> onCycle = {};
 };
 
 struct Eviction {

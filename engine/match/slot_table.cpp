@@ -11,6 +11,7 @@ namespace condor_policy::match {
 SlotTable::SlotTable(const std::vector<classad::Ad>& slots, Startds& startds, const classad::Context& context)
     : startds_(startds), context_(context) {
   rows_.reserve(slots.size());
+  places_.reserve(slots.size());
   for (const classad::Ad& slot : slots) {
     places_.emplace(nameOf(slot), rows_.size());
     rows_.push_back({slot});

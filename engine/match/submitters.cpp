@@ -1,10 +1,12 @@
 // What the schedds tell the negotiator before a cycle.
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <utility>
 
 #include "engine/match/ads.h"
 #include "engine/match/simulator.h"
+#include "engine/source/parallel.h"
 
 namespace condor_policy::match {
 namespace {
@@ -36,6 +38,20 @@ class SubmitterIndex {
   std::vector<Submitter>& submitters_;
   std::map<std::pair<std::string, std::string>, std::size_t> places_;
 };
+
+struct RunningJob {
+  std::string submitter;
+  std::string schedd;
+  double weight = 1;
+};
+
+std::optional<RunningJob> runningJobOn(const classad::Ad& slot, bool byWeight) {
+  if (!hasJob(slot)) return std::nullopt;
+  std::string claimant = *claimantOf(slot);
+  if (isDedicatedScheduler(claimant)) return std::nullopt;
+  return RunningJob{std::move(claimant), scheddOf(slot),
+                    numberIn(slot, byWeight && slot.has("SlotWeight") ? "SlotWeight" : "Cpus").value_or(1)};
+}
 
 }  // namespace
 
@@ -80,16 +96,15 @@ std::vector<Submitter> Simulator::gatherSubmitters(const Policy& policy,
 // These are read from the slots, so that the answer is the same whether or not the running jobs were given.
 void Simulator::addRunningJobs(const std::vector<classad::Ad>& slots,
                                std::vector<Submitter>& submitters) const {
+  const auto runningOn = [this](const classad::Ad& slot) {
+    return runningJobOn(slot, record_.scheddPolicy.useSlotWeight);
+  };
   SubmitterIndex known(submitters);
-  for (const classad::Ad& slot : slots) {
-    if (!hasJob(slot)) continue;
-    const std::string claimant = *claimantOf(slot);
-    if (isDedicatedScheduler(claimant)) continue;
-    Submitter& submitter = known.nearest(claimant, scheddOf(slot));
+  for (const std::optional<RunningJob>& job : mapInParallel(slots, runningOn)) {
+    if (!job) continue;
+    Submitter& submitter = known.nearest(job->submitter, job->schedd);
     ++submitter.runningJobs;
-    const bool byWeight = record_.scheddPolicy.useSlotWeight;
-    submitter.weight +=
-        numberIn(slot, byWeight && slot.has("SlotWeight") ? "SlotWeight" : "Cpus").value_or(1);
+    submitter.weight += job->weight;
   }
 }
 

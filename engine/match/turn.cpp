@@ -118,7 +118,7 @@ std::optional<Pick> Negotiation::findSlot(std::size_t submitter, std::size_t hea
   if (pick) return pick;
   if (traced) {
     watch_.reach(allowance.used, allowance.rankOnly);
-    watch_.record(matchmaker_.choice(pick), matchmaker_.fullLimit());
+    watch_.record(matchmaker_.choice(pick, false), matchmaker_.fullLimit());
   }
   if (options_.explainsIdle) bidder.refusals[job.autocluster] = matchmaker_.refusal();
   return std::nullopt;
@@ -146,9 +146,11 @@ void Negotiation::hand(const Pick& pick, std::size_t submitter, std::size_t head
   queue.remove(*place);
   if (queue[*place].job == options_.watchedJob) {
     watch_.reach(allowance.used, allowance.rankOnly);
-    // The verdicts were kept only if the search was for a job like this one.
-    if (queue[*place].autocluster == queue[head].autocluster) watch_.record(matchmaker_.choice(pick), {});
     --bidder.watchedNodes;
+    // The verdicts were kept only if the search was for a job like this one.
+    if (queue[*place].autocluster == queue[head].autocluster) {
+      watch_.record(matchmaker_.choice(pick, bidder.watchedNodes == 0), {});
+    }
   }
   grants_.push_back({.match = {.cycle = options_.cycle,
                                .job = queue[*place].job,

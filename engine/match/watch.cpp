@@ -29,12 +29,12 @@ void Watch::record(Choice choice, std::optional<FullLimit> fullLimit, bool inTur
   if (!granted_ || granted_->choice.winner()->kind == MatchKind::Idle) granted_ = std::move(look);
 }
 
-JobTrace Watch::finish(bool jobStarts) const {
-  JobTrace trace = trace_;
-  if (const std::optional<Look>& look = granted_ && (jobStarts || !refused_) ? granted_ : refused_) {
-    trace.choice = look->choice;
+JobTrace Watch::finish(bool jobStarts) {
+  JobTrace trace = std::move(trace_);
+  if (std::optional<Look>& look = granted_ && (jobStarts || !refused_) ? granted_ : refused_) {
+    trace.choice = std::move(look->choice);
     trace.turnOfChoice = look->turn;
-    if (look->choice.winner() == nullptr) trace.fullLimit = look->fullLimit;
+    if (trace.choice.winner() == nullptr) trace.fullLimit = look->fullLimit;
   }
   return trace;
 }

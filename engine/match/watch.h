@@ -27,8 +27,8 @@ class Watch {
   void record(Choice choice, std::optional<FullLimit> fullLimit, bool inTurn = true);
   bool hasLooked() const { return refused_ || granted_; }
 
-  // A parallel job that starts may have had nodes refused, and got them from leftovers.
-  JobTrace finish(bool jobStarts) const;
+  // A parallel job that starts may have had nodes refused, and got them from leftovers. This ends the watch.
+  JobTrace finish(bool jobStarts);
 
  private:
   JobTrace trace_;

@@ -6,16 +6,22 @@
 
 namespace condor_policy::synth {
 
+classad::Value valueIn(const classad::Ad& ad, classad::Name name) {
+  classad::Ad::Definition definition;
+  if (!ad.lookUp(name, definition) || definition.expr == nullptr) return definition.plain;
+  return classad::evaluateAttribute(name, ad);
+}
+
 std::optional<std::string> stringIn(const classad::Ad& ad, classad::Name name) {
-  return classad::evaluateAttribute(name, ad).toString();
+  return valueIn(ad, name).toString();
 }
 
 std::optional<std::int64_t> integerIn(const classad::Ad& ad, classad::Name name) {
-  return classad::evaluateAttribute(name, ad).toInteger();
+  return valueIn(ad, name).toInteger();
 }
 
 std::optional<double> numberIn(const classad::Ad& ad, classad::Name name) {
-  return classad::evaluateAttribute(name, ad).toNumber();
+  return valueIn(ad, name).toNumber();
 }
 
 std::vector<classad::Expr> itemsIn(const classad::Ad& ad, classad::Name name) {

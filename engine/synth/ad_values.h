@@ -11,6 +11,8 @@
 
 namespace condor_policy::synth {
 
+// As evaluateAttribute() with no other ad, but quick for a plain value, which may point into the ad's file.
+classad::Value valueIn(const classad::Ad& ad, classad::Name name);
 std::optional<std::string> stringIn(const classad::Ad& ad, classad::Name name);
 std::optional<std::int64_t> integerIn(const classad::Ad& ad, classad::Name name);
 std::optional<double> numberIn(const classad::Ad& ad, classad::Name name);

@@ -43,11 +43,12 @@ class Completer {
   void fill(std::string_view attribute, std::string_view assumption,
             const std::function<Expr(const Ad&)>& guess) {
     std::size_t count = 0;
+    const classad::Name name = attribute;
     for (Ad& ad : ads_) {
-      if (ad.has(attribute)) continue;
+      if (ad.has(name)) continue;
       const Expr value = guess(ad);
       if (!value) continue;
-      ad = ad.with(attribute, value);
+      ad = ad.with(name, value);
       ++count;
     }
     if (count > 0) warn(cat(some(count), " no ", attribute, "; ", assumption));
@@ -58,10 +59,10 @@ class Completer {
   }
 
   void dropRepeats(std::string_view key) {
-    std::unordered_set<std::string> seen;
+    std::unordered_set<std::string> seen(ads_.size());
     const std::size_t dropped = std::erase_if(ads_, [&](const Ad& ad) {
-      const std::optional<std::string> name = stringIn(ad, key);
-      return name && !seen.insert(*name).second;
+      std::optional<std::string> name = stringIn(ad, key);
+      return name && !seen.insert(*std::move(name)).second;
     });
     if (dropped > 0) warn(cat(some(dropped), " the ", key, " of an earlier one; the earlier one is used"));
   }
@@ -140,7 +141,7 @@ Result<std::vector<Diagnostic>> completeSlots(std::vector<Ad>& slots) {
     return Expr::literal(Value::string(cat("slot", *id, child ? cat("_", *child) : "", "@", *machine)));
   });
   for (const Ad& slot : slots) {
-    if (stringIn(slot, "Name")) continue;
+    if (valueIn(slot, "Name").type() == classad::Type::String) continue;
     const Span whole = slot.span();
     return Diagnostic{"this slot ad has no Name",
                       whole ? whole.file->lineAt(whole.begin) : Span(),

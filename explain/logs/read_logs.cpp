@@ -187,6 +187,7 @@ class LogReading {
       std::optional<Diagnostic> error = fileSystem_.readBlocks(input.path, [&](std::string_view block) {
         if (size == 0) obstacle = unreadableForm(block);
         size += block.size();
+        if (options_.onRead) options_.onRead(block.size());
         if (obstacle.empty()) reader.read(block);
         return obstacle.empty() && (input.named || size < kMaxUnrecognisedBytes || reader.sawStamps() ||
                                     !collector_.file().kinds.empty());

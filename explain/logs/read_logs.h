@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstddef>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -19,6 +21,8 @@ struct ReadOptions {
   // The user did not name the paths: those that cannot be read are passed over, and the UserLog that
   // each job ad names is read too.
   bool discovered = false;
+  // Called with the size of each block that is read.
+  std::function<void(std::size_t)> onRead = {};
 };
 
 // Streams files, their rotated parts, folders and "-", and keeps what bears on the wanted jobs. A named file

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <type_traits>
+#include <vector>
+
+namespace condor_policy {
+
+// Cuts the indexes below `count` into consecutive parts and works on them at once. A few thousand are one
+// part. The cuts depend on `count` alone, so that no result can depend on the number of cores.
+void forEachPart(std::size_t count, const std::function<void(std::size_t begin, std::size_t end)>& work);
+
+// What `make` gives for each item, in their order.
+template <typename Item, typename Make>
+auto mapInParallel(const std::vector<Item>& items, const Make& make) {
+  using Made = std::invoke_result_t<const Make&, const Item&>;
+  static_assert(!std::is_same_v<Made, bool>, "the items of a vector<bool> share their bytes");
+  std::vector<Made> made(items.size());
+  forEachPart(items.size(), [&](std::size_t begin, std::size_t end) {
+    for (std::size_t at = begin; at < end; ++at) made[at] = make(items[at]);
+  });
+  return made;
+}
+
+}  // namespace condor_policy
