@@ -13,6 +13,7 @@ namespace {
 constexpr int kShallowDepth = 64;
 // The memory of a new node or scope, in steps.
 constexpr std::size_t kStepsPerAllocation = 4;
+constexpr std::size_t kCostlySteps = 1000;
 
 }  // namespace
 
@@ -50,6 +51,24 @@ Value Evaluator::evaluateNested(const Expr& expr, Place place) {
   ++referenceDepth_;
   Value value = evaluate(expr, place);
   --referenceDepth_;
+  return value;
+}
+
+Value Evaluator::evaluateDefinition(const Expr& definition, const Environment* where) {
+  // After an abort, a value may depend on which attributes were under way.
+  if (!costly_.empty() && stopCause_.empty() && (recorder_ == nullptr || !recorder_->isRecording())) {
+    const auto known = costly_.find({&definition, where});
+    if (known != costly_.end() && depth_ <= known->second.depth &&
+        referenceDepth_ <= known->second.referenceDepth) {
+      return charge(known->second.steps) ? known->second.value : stoppedValue();
+    }
+  }
+  const std::size_t stepsBefore = stepsLeft_;
+  const std::uint64_t drawsBefore = draws_;
+  Value value = evaluateNested(definition, {where, where});
+  if (const std::size_t steps = stepsBefore - stepsLeft_; steps >= kCostlySteps && draws_ == drawsBefore) {
+    costly_.insert_or_assign({&definition, where}, Costly{value, steps, depth_, referenceDepth_});
+  }
   return value;
 }
 

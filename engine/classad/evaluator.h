@@ -3,8 +3,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <forward_list>
+#include <map>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "engine/classad/evaluate.h"
@@ -98,6 +100,17 @@ class Evaluator {
     const Pending* outer;
   };
 
+  // The value of an attribute that took many steps. A second reference is charged them without taking them,
+  // so that a doubling chain meets the step budget at once.
+  struct Costly {
+    Value value;
+    std::size_t steps;
+    // From deeper than this it might meet a limit on depth.
+    int depth;
+    int referenceDepth;
+  };
+
+  Value evaluateDefinition(const Expr& definition, const Environment* where);
   Value evaluateNode(const Expr& expr, Place place);
   Value evaluateLongChain(const Expr& expr, Place place);
   Value finishBinary(const Expr& expr, const Value& left, Place place);
@@ -120,8 +133,10 @@ class Evaluator {
   Environment aroundBoth_;
   std::forward_list<Environment> records_;
   std::forward_list<Expr> kept_;
+  std::map<std::pair<const Expr*, const Environment*>, Costly> costly_;
 
   State state_ = State::Running;
+  // Once set, it stays so even after recover().
   std::string stopCause_;
   const Pending* pending_ = nullptr;
   std::size_t stepsLeft_;

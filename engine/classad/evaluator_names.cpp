@@ -150,7 +150,7 @@ Value Evaluator::follow(const Referent& referent, Name name) {
   const OwnerChange owner(isInAd ? recorder_ : nullptr, name.text(), referent.where->side);
   const OwnerChange elsewhere(isInAd ? nullptr : recorder_);
   pending_ = &attribute;
-  Value value = evaluateNested(*definition, {referent.where, referent.where});
+  Value value = evaluateDefinition(*definition, referent.where);
   pending_ = attribute.outer;
   return value;
 }
