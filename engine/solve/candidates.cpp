@@ -13,6 +13,8 @@ using facts::AttributeType;
 constexpr std::string_view kExampleDomain = "@example.org";
 // Ten years. A larger constant that a date is compared with is itself a date.
 constexpr double kLongestAge = 3e8;
+// No search gets further, and listing candidates costs the square of their number.
+constexpr std::size_t kMostSeeds = 2000;
 
 class CandidateList {
  public:
@@ -21,6 +23,7 @@ class CandidateList {
         hint_(hints.about(variable == kClock ? "CurrentTime" : std::string_view(domain_.name))),
         now_(static_cast<double>(world.timeIn(assignment))),
         seeds_(hint_.constants) {
+    seeds_.resize(std::min(seeds_.size(), kMostSeeds));
     const std::vector<VariableId>& related = world.variables()[variable].related;
     for (const auto& [other, setting] : assignment) {
       if (other == variable || other == kClock || !setting) continue;

@@ -128,10 +128,8 @@ Encoder::Number Encoder::numberOf(const Quantity& quantity) {
 }
 
 Symbolic Encoder::valueOf(const Expr& expr, Place place) {
-  if (depth_ >= kMostEncodedDepth || ++steps_ > kMostEncodingSteps ||
-      symbols_.graph().size() > kMostGraphNodes) {
-    abandoned_ = true;
-  }
+  full_ = ++steps_ > kMostEncodingSteps || symbols_.graph().size() > kMostGraphNodes;
+  if (full_ || depth_ >= kMostEncodedDepth) abandoned_ = true;
   if (abandoned_) return symbols_.error();
   ++depth_;
   Symbolic value = translate(expr, place);

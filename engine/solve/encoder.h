@@ -35,6 +35,8 @@ class Encoder {
   const std::map<VariableId, Unknown>& unknowns() const { return unknowns_; }
   // The first node that was given any value at all, such as a hole or eval().
   const classad::Expr& firstUnmodelled() const { return firstUnmodelled_; }
+  // A limit on size was met, so every further term may have any value.
+  bool isFull() const { return full_; }
 
  private:
   struct Place {
@@ -84,6 +86,7 @@ class Encoder {
   int depth_ = 0;
   // A limit was met, so the term in hand may have any value.
   bool abandoned_ = false;
+  bool full_ = false;
   // It may meet a cycle, which makes all of it ERROR and not just a part.
   bool mayAbort_ = false;
   classad::Expr firstUnmodelled_;

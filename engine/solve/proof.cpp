@@ -115,6 +115,7 @@ Assignment Proof::assignmentIn(const Model& model, Symbols::Invented& invented) 
 }
 
 Answer Proof::byZ3() {
+  if (encoder_.isFull()) return {.reason = "the policy is larger than the solver's limit"};
   Symbols& symbols = encoder_.symbols();
   Graph& graph = symbols.graph();
   const Options& options = world_.question().options;

@@ -40,7 +40,7 @@ class Search {
 
   // The conditions before `next` hold. Nothing means success.
   std::optional<DeadEnd> extend(std::size_t next) {
-    if (left_ == 0 || assignment_.size() > kMostVariablesSet) return DeadEnd{};
+    if (left_ == 0 || assignment_.size() > kMostVariablesSet || !world_.limitMet().empty()) return DeadEnd{};
     --left_;
     Trial trial(world_, assignment_);
     const std::vector<Condition>& goals = world_.goals();

@@ -36,9 +36,11 @@ Answer ask(const Question& question) {
   World world(question);
   const Hints hints(world);
   if (auto answer = bySearch(world, hints, options.searchLimit / kGlanceDivisor)) return std::move(*answer);
+  if (!world.limitMet().empty()) return {.reason = world.limitMet()};
   Proof proof(world, hints);
   if (auto answer = proof.byFolding()) return std::move(*answer);
   if (auto answer = bySearch(world, hints, options.searchLimit)) return std::move(*answer);
+  if (!world.limitMet().empty()) return {.reason = world.limitMet()};
   return options.proofLimit > 0 ? proof.byZ3() : Answer{.reason = "the search found no example"};
 }
 

@@ -106,6 +106,7 @@ Trial::Reading Trial::read(const Term& term) {
   Reading reading{
       classad::evaluate(term.expr, ads_[term.my], term.target ? &ads_[*term.target] : nullptr, context)};
   reading.wholeAd = reads.wholeAd;
+  if (reads.limitReached) world_.meetLimit(reads.limit);
   if (reads.clock && !options.now) reading.variables.push_back(kClock);
   for (const classad::AttributeRead& attribute : reads.attributes) {
     const std::optional<AdId> ad = attribute.side == classad::Side::My ? term.my : term.target;

@@ -8,6 +8,7 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "engine/solve/domain.h"
@@ -63,6 +64,11 @@ class World {
   std::int64_t timeIn(const Assignment& assignment) const;
   Setting ordinary(VariableId variable, const Assignment& assignment) const;
 
+  // The evaluator's limit that a trial has met, in words, or "". Each such trial is slow, so one ends the
+  // search.
+  const std::string& limitMet() const { return limitMet_; }
+  void meetLimit(std::string limit) { limitMet_ = std::move(limit); }
+
   // What is taken for granted of those variables that are standard attributes, each sentence once.
   std::vector<std::string> assumptions(const std::vector<VariableId>& variables, bool withLaws) const;
 
@@ -79,6 +85,7 @@ class World {
   std::deque<Variable> variables_;
   std::vector<std::map<std::string, std::optional<VariableId>, LessIgnoreCase>> byName_;
   std::set<std::string, LessIgnoreCase> namesRead_;
+  std::string limitMet_;
 };
 
 }  // namespace condor_policy::solve
