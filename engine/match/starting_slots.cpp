@@ -99,6 +99,10 @@ Result<StartingSlots> makeFromConfig(const pool::Pool& pool, const Snapshot& sna
     const pool::Daemon& startd = isGiven ? host->viewAs(DaemonKind::Startd) : *batch.startd;
 
     const synth::SlotPlan plan = synth::planSlots(startd, batch.spec.hardware);
+    if (plan.slots.size() > synth::kMaxSlotsPerMachine) {
+      return Diagnostic{cat(batch.spec.name, " has more than ", synth::kMaxSlotsPerMachine,
+                            " slots, which is the limit for one machine")};
+    }
     if (made.slots.size() + plan.slots.size() * names.size() > kMaxMadeSlots) {
       return Diagnostic{cat("these machines have more than ", kMaxMadeSlots, " slots, which is the limit")};
     }

@@ -126,6 +126,12 @@ std::string SlotKind::fingerprint() const {
 SlotKinds slotKindsOf(const pool::Daemon& startd) {
   const synth::SlotPlan plan = synth::planSlots(startd, statedHardware(startd.host()));
   SlotKinds result;
+  if (plan.slots.size() > synth::kMaxSlotsPerMachine) {
+    result.doubts.push_back({{},
+                             cat(startd.host().name(), " has more than ", synth::kMaxSlotsPerMachine,
+                                 " slots, which is the limit for one machine")});
+    return result;
+  }
   for (const std::string& name : plan.unknownKnobs) {
     result.doubts.push_back(
         {startd.knob(name).valueSpan(), cat(name, " is not known, so neither are the slots")});

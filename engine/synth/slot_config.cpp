@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <unordered_map>
 #include <utility>
 
 #include "engine/classad/parser.h"
@@ -84,10 +85,8 @@ class AttributeGatherer {
   std::string slotName() const { return slotNameOf(startd_, slot_); }
 
   SlotAttribute* find(std::string_view name) {
-    const auto found = std::find_if(attributes_.begin(), attributes_.end(), [name](const SlotAttribute& one) {
-      return equalsIgnoreCase(one.name, name);
-    });
-    return found == attributes_.end() ? nullptr : &*found;
+    const auto found = positions_.find(name);
+    return found == positions_.end() ? nullptr : &attributes_[found->second];
   }
 
   void put(SlotAttribute attribute) {
@@ -95,6 +94,7 @@ class AttributeGatherer {
       attribute.name = earlier->name;
       *earlier = std::move(attribute);
     } else {
+      positions_.emplace(attribute.name, attributes_.size());
       attributes_.push_back(std::move(attribute));
     }
   }
@@ -156,6 +156,7 @@ class AttributeGatherer {
   const pool::Daemon& startd_;
   SlotIdentity slot_;
   std::vector<SlotAttribute> attributes_;
+  std::unordered_map<std::string, std::size_t, HashIgnoreCase, EqualIgnoreCase> positions_;
 };
 
 }  // namespace

@@ -69,11 +69,7 @@ class Planner {
   }
 
   void addType(int id, std::int64_t count, Span countSpan) {
-    if (count > room_) {
-      plan_.assumptions.push_back(
-          cat("only the first ", kMaxSlotsPerMachine, " slots matter, which is the limit"));
-      count = room_;
-    }
+    count = std::min<std::int64_t>(count, room_);
     room_ -= static_cast<int>(count);
     const pool::Knob& definition = read(cat("SLOT_TYPE_", id));
     SlotType type{.id = id,
@@ -166,7 +162,8 @@ class Planner {
 
   const pool::Daemon& startd_;
   SlotPlan plan_;
-  int room_ = kMaxSlotsPerMachine;
+  // One more than the limit shows that it was passed.
+  int room_ = kMaxSlotsPerMachine + 1;
 };
 
 }  // namespace

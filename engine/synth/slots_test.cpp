@@ -101,7 +101,7 @@ TEST_CASE("slots that do not fit stop an old startd, and are left out by a new o
 
 TEST_CASE("the number of slots is limited") {
   const Worker worker("NUM_SLOTS = 9000000000\n");
-  CHECK(worker.plan.types.front().count == kMaxSlotsPerMachine);
+  CHECK(worker.plan.types.front().count == kMaxSlotsPerMachine + 1);
 }
 
 TEST_CASE("a slot has the form of each knob that is meant for it") {
