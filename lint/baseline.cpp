@@ -24,6 +24,8 @@ Result<Baseline> Baseline::read(const SourceFile& file) {
                       {},
                       {{{}, "'condor-policy lint --write-baseline FILE' writes one"}}};
   };
+  if (file.text().find('\0') != std::string_view::npos)
+    return refuse("it is binary or UTF-16; save it as UTF-8");
   const Result<Json> json = Json::parse(file.text());
   if (!json) return refuse(json.error().message);
   if ((*json)["baseline_version"].integer() != kBaselineVersion) {

@@ -171,7 +171,17 @@ solve::Answer Inquiry::answer(const Scenario& scenario) {
 
 solve::Answer Inquiry::ask(const Scenario& scenario) {
   solve::Answer result = answer(scenario);
-  if (result.unknown()) doubt({spanOf(result.unmodelled), result.reason});
+  if (!result.unknown()) return result;
+  const Span span = spanOf(result.unmodelled);
+  doubt({span, result.reason});
+  for (const pool::Knob* knob : consulted_) {
+    for (const config::ExpansionFailure& failure : knob->expansion().failures) {
+      doubt({failure.span == span ? Span() : failure.span, failure.message});
+    }
+    if (const classad::ParseError* error = knob->parseError(); error != nullptr && !error->holeMayBeCause) {
+      doubt({{}, cat(knob->name(), " does not parse: ", error->message)});
+    }
+  }
   return result;
 }
 

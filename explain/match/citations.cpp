@@ -168,10 +168,18 @@ class Citer {
     if (const std::optional<std::string> sides = sidesOfClockTest(trace_, step))
       citation.inputs.push_back(*sides);
     if (!step.cause.empty() && step.expr.kind() != classad::Kind::Attribute) {
-      citation.inputs.push_back(step.expr.kind() == classad::Kind::Unknown ? "the input does not give this"
-                                                                           : step.cause);
+      citation.inputs.push_back(step.expr.kind() == classad::Kind::Unknown ? whyUnknown(step) : step.cause);
     }
     return citation;
+  }
+
+  std::string whyUnknown(const classad::Step& step) {
+    const pool::Knob* knob = knob_;
+    if (!step.owner.empty()) knob = step.ownerSide == kSlotSide ? slot_.knobOf(step.owner) : nullptr;
+    if (knob == nullptr) return "the input does not give this";
+    if (!knob->expansion().failures.empty()) return knob->expansion().failures.front().message;
+    const classad::ParseError* error = knob->parseError();
+    return error != nullptr && !error->holeMayBeCause ? error->message : "the input does not give this";
   }
 
   Citation locate(const classad::Step& step, const std::vector<classad::Input>& reads) {

@@ -58,6 +58,12 @@ void checkMacroCycle(lint::Context& context, const pool::Host& host) {
           isForOneDaemon ? host.viewAs(name.substr(0, dot)).config().expand(name) : config->expand(name);
       for (const config::Reference& reference : expansion.references) expanded.insert(reference.setting.name);
       for (const config::ExpansionFailure& failure : expansion.failures) {
+        if (failure.kind == config::ExpansionFailure::Kind::Limit) {
+          // Every macro built on this one would take as long to fail.
+          context.add(
+              {.message = failure.message + ", so what uses it is not checked", .primary = failure.span});
+          return;
+        }
         const std::vector<const config::Reference*> loop = loopFromItsLastLine(expansion, failure);
         if (!loop.empty() && reported.emplace(loop.front()->span.file, loop.front()->span.begin).second)
           context.add(describeCycle(loop));
@@ -72,12 +78,13 @@ extern const lint::Rule kMacroCycle{
     .name = "macro-cycle",
     .group = &lint::kSyntax,
     .severity = Severity::Error,
-    .summary = "Macros whose final values refer to each other.",
+    .summary = "Macros whose final values refer to each other, or are too large to expand.",
     .why =
         "Only a knob's reference to itself is replaced at once. Every other `$()` waits until the value is "
         "used, "
         "so `OLD = $(START)` does not save the earlier START: it stands for the final one. If that uses OLD, "
-        "the look-up never returns, and the daemon or tool hangs.",
+        "the look-up never returns, and the daemon or tool hangs.\n\n"
+        "The first value that passes one of this program's limits on expansion is reported here too.",
     .exceptions = "`START = $(START) && x` is the way to extend a value.",
     .bad = "OLD = $(START)\nSTART = $(OLD) && RequestCpus <= 8\n",
     .good = "START = $(START) && RequestCpus <= 8\n",
