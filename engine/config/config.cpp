@@ -54,12 +54,14 @@ std::vector<const Statement*> Config::assignmentsTo(std::string_view name) const
 }
 
 std::vector<std::string> Config::assignedNames() const {
-  std::vector<std::string> names;
-  std::unordered_set<std::string_view, HashIgnoreCase, EqualIgnoreCase> seen;
-  for (const Statement& statement : statements()) {
-    if (statement.assigns() && seen.insert(statement.name).second) names.push_back(statement.name);
-  }
-  return names;
+  std::call_once(record_->namesListed, [this] {
+    std::unordered_set<std::string_view, HashIgnoreCase, EqualIgnoreCase> seen;
+    for (const Statement& statement : statements()) {
+      if (statement.assigns() && seen.insert(statement.name).second)
+        record_->assignedNames.push_back(statement.name);
+    }
+  });
+  return record_->assignedNames;
 }
 
 std::vector<Mention> Config::mentions() const { return findMentions(*record_); }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <mutex>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -25,6 +26,10 @@ struct Record {
   std::vector<Comment> comments;
   std::vector<ReadFile> files;
   std::vector<SyntaxError> errors;
+
+  // For Config::assignedNames(), which many rules call.
+  mutable std::once_flag namesListed;
+  mutable std::vector<std::string> assignedNames;
 };
 
 }  // namespace condor_policy::config

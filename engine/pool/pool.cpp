@@ -1,6 +1,7 @@
 #include "engine/pool/pool.h"
 
 #include <algorithm>
+#include <future>
 #include <set>
 #include <utility>
 
@@ -74,14 +75,24 @@ Result<Pool> Pool::complete(std::shared_ptr<State> state) {
   const Layout& layout = state->layout;
   if (std::optional<Diagnostic> error = findUnknownHost(layout)) return *std::move(error);
   state->owned.resize(layout.hosts.size());
-  for (std::size_t i = 0; i < layout.hosts.size(); ++i) {
-    if (!state->owned[i]) {
+  const auto loadHosts = [&](std::size_t begin, std::size_t end) -> std::optional<Diagnostic> {
+    for (std::size_t i = begin; i < end; ++i) {
+      if (state->owned[i]) continue;
       auto host = Host::load(layout.hosts[i], layout, *state->sources);
       if (!host) return host.error();
       state->owned[i] = *std::move(host);
     }
-    state->hosts.push_back(state->owned[i].get());
-    for (const Daemon* daemon : state->owned[i]->daemons()) state->daemons[daemon->kind()].push_back(daemon);
+    return std::nullopt;
+  };
+  constexpr std::size_t kWorthAThread = 16;
+  const std::size_t count = layout.hosts.size();
+  auto secondHalf = std::async(count < kWorthAThread ? std::launch::deferred : std::launch::async, loadHosts,
+                               count / 2, count);
+  if (std::optional<Diagnostic> error = loadHosts(0, count / 2)) return *std::move(error);
+  if (std::optional<Diagnostic> error = secondHalf.get()) return *std::move(error);
+  for (const std::shared_ptr<const Host>& host : state->owned) {
+    state->hosts.push_back(host.get());
+    for (const Daemon* daemon : host->daemons()) state->daemons[daemon->kind()].push_back(daemon);
   }
 
   HostLayout defaults{.name = "built-in defaults", .version = layout.version};

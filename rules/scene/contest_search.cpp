@@ -50,6 +50,9 @@ solve::Question twoJobs(const SlotKind& kind, solve::Subject running, solve::Sub
       "MY.RequestCpus >= 1 && MY.RequestCpus <= TARGET.Cpus && MY.RequestMemory >= 1 && "
       "MY.RequestMemory <= TARGET.Memory");
   solve::Question question{kind.options()};
+  // An example that Z3 finds would rest on the unknown part, and so fail its replay.
+  if (const Expr start = kind.configured().find("Start"); start && start.hasUnknown())
+    question.options.proofLimit = 0;
   question.add(
       solve::thisSlot(kind.idle(), openAttributes(kind, namesBehind(kind.configured(), {"Start", "Rank"}))));
   question.add(std::move(running));
