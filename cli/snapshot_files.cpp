@@ -1,10 +1,12 @@
 #include "cli/snapshot_files.h"
 
 #include <algorithm>
+#include <mutex>
 #include <utility>
 
 #include "cli/progress.h"
 #include "engine/match/ads.h"
+#include "engine/source/parallel.h"
 #include "engine/synth/cut_down.h"
 #include "engine/synth/jobs.h"
 
@@ -35,14 +37,45 @@ Result<std::vector<Ad>> readAdsOfKind(const Invocation& invocation, const std::s
   Result<std::vector<Ad>> ads = files.readAds(invocation, path);
   if (!ads || ads->empty()) return ads;
   const Span type = ads->front().spanOf("MyType");
-  std::erase_if(*ads, [kind](const Ad& ad) { return kindOfAd(ad, kind) != kind; });
-  if (!ads->empty()) return ads;
+  const std::vector<AdKind> kinds = mapInParallel(*ads, [kind](const Ad& ad) { return kindOfAd(ad, kind); });
+  std::vector<Ad> wanted;
+  for (std::size_t at = 0; at < kinds.size(); ++at) {
+    if (kinds[at] == kind) wanted.push_back(std::move((*ads)[at]));
+  }
+  if (!wanted.empty()) return wanted;
   const bool wantsSlots = kind == AdKind::Slot;
   return Diagnostic{cat(path, " has no ", wantsSlots ? "slot" : "job", " ads"),
                     type,
                     {{{},
                       wantsSlots ? "--slots takes the output of condor_status -long"
                                  : "jobs come from a submit file or the output of condor_q -long"}}};
+}
+
+std::string versionTextOf(const Ad& ad) { return match::stringIn(ad, "CondorVersion").value_or(""); }
+
+// In one pass, since reaching an ad costs more than reading it.
+SlotSurvey surveySlots(const std::vector<Ad>& slots) {
+  SlotSurvey all;
+  std::mutex mutex;
+  forEachPart(slots.size(), [&](std::size_t begin, std::size_t end) {
+    std::set<std::string> versions;
+    std::set<std::string> claimants;
+    std::optional<std::int64_t> latest;
+    for (std::size_t at = begin; at < end; ++at) {
+      const Ad& slot = slots[at];
+      versions.insert(versionTextOf(slot));
+      if (std::optional<std::string> claimant = match::claimantOf(slot))
+        claimants.insert(*std::move(claimant));
+      latest = std::max(
+          {latest, match::integerIn(slot, "LastHeardFrom"), match::integerIn(slot, "MyCurrentTime")});
+    }
+    const std::lock_guard lock(mutex);
+    for (const std::string& version : versions)
+      all.newest = std::max(all.newest, CondorVersion::parse(version));
+    all.latestTime = std::max(all.latestTime, latest);
+    all.claimants.merge(claimants);
+  });
+  return all;
 }
 
 std::optional<Diagnostic> readSlotFiles(const Invocation& invocation, SnapshotFiles& files) {
@@ -57,6 +90,7 @@ std::optional<Diagnostic> readSlotFiles(const Invocation& invocation, SnapshotFi
   const Result<std::vector<Diagnostic>> warnings = synth::completeSlots(files.slots);
   if (!warnings) return warnings.error();
   files.warnings.insert(files.warnings.end(), warnings->begin(), warnings->end());
+  files.survey = surveySlots(files.slots);
   return std::nullopt;
 }
 
@@ -84,29 +118,18 @@ Result<std::vector<Ad>> SnapshotFiles::readAds(const Invocation& invocation, con
 }
 
 std::optional<CondorVersion> SnapshotFiles::version() const {
+  if (survey.newest) return survey.newest;
   std::optional<CondorVersion> newest;
-  const auto consider = [&newest](const std::vector<Ad>& ads) {
-    std::optional<std::string> previous;
-    for (const Ad& ad : ads) {
-      std::optional<std::string> text = match::stringIn(ad, "CondorVersion");
-      if (text && text != previous) newest = std::max(newest, CondorVersion::parse(*text));
-      previous = std::move(text);
-    }
-  };
-  consider(slots);
-  if (newest) return newest;
-  for (const JobFile& file : jobFiles) consider(file.ads);
+  for (const JobFile& file : jobFiles) {
+    for (const Ad& job : file.ads) newest = std::max(newest, CondorVersion::parse(versionTextOf(job)));
+  }
   return newest;
 }
 
 std::optional<std::int64_t> SnapshotFiles::time() const {
-  std::optional<std::int64_t> latest;
+  std::optional<std::int64_t> latest = survey.latestTime;
   for (const JobFile& file : jobFiles) {
     for (const Ad& job : file.ads) latest = std::max(latest, match::integerIn(job, "ServerTime"));
-  }
-  for (const Ad& slot : slots) {
-    latest =
-        std::max({latest, match::integerIn(slot, "LastHeardFrom"), match::integerIn(slot, "MyCurrentTime")});
   }
   return latest;
 }

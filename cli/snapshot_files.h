@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -20,8 +21,16 @@ struct JobFile {
   bool placedFirst = false;
 };
 
+// What the slots say as a whole.
+struct SlotSurvey {
+  std::optional<CondorVersion> newest;
+  std::optional<std::int64_t> latestTime;
+  std::set<std::string> claimants;
+};
+
 struct SnapshotFiles {
   std::vector<classad::Ad> slots;
+  SlotSurvey survey;
   // Those of --running come first.
   std::vector<JobFile> jobFiles;
   std::vector<classad::AdFile> adFiles;

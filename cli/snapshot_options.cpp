@@ -10,6 +10,7 @@
 #include "cli/snapshot_jobs.h"
 #include "engine/match/ads.h"
 #include "engine/match/priorities.h"
+#include "engine/source/parallel.h"
 #include "engine/synth/cut_down.h"
 #include "engine/synth/recorded.h"
 
@@ -26,18 +27,16 @@ bool isPlacedFirst(const match::Snapshot& snapshot, std::size_t job) {
   return std::binary_search(snapshot.placedFirst.begin(), snapshot.placedFirst.end(), job);
 }
 
-std::set<std::string> submittersIn(const match::Snapshot& snapshot) {
-  std::set<std::string> names;
+std::set<std::string> submittersIn(const match::Snapshot& snapshot, const SlotSurvey& slots) {
+  std::set<std::string> names = slots.claimants;
   for (const auto& [name, standing] : snapshot.priorities) names.insert(name);
   for (const Ad& job : snapshot.jobs) names.insert(match::submitterOf(job));
-  for (const Ad& slot : snapshot.slots) {
-    if (const std::optional<std::string> claimant = match::claimantOf(slot)) names.insert(*claimant);
-  }
   return names;
 }
 
 // "alice" stands for alice@example.org, and for physics.alice@example.org if there is no such submitter.
-std::optional<Diagnostic> applyPriority(const std::string& option, match::Snapshot& snapshot) {
+std::optional<Diagnostic> applyPriority(const std::string& option, const SlotSurvey& slots,
+                                        match::Snapshot& snapshot) {
   const std::size_t equals = option.rfind('=');
   const std::optional<double> priority =
       equals == std::string::npos || equals == 0 ? std::nullopt : parseReal(option.substr(equals + 1));
@@ -45,7 +44,7 @@ std::optional<Diagnostic> applyPriority(const std::string& option, match::Snapsh
     return Diagnostic{cat("--prio takes USER=N with N above 0, as in alice=500, not '", option, "'")};
   }
   const std::string user = option.substr(0, equals);
-  const std::set<std::string> submitters = submittersIn(snapshot);
+  const std::set<std::string> submitters = submittersIn(snapshot, slots);
   for (const std::string& pattern : {user, user + "@*", "*." + user + "@*"}) {
     bool found = false;
     for (const std::string& name : submitters) {
@@ -75,7 +74,7 @@ std::optional<Diagnostic> readStandings(const Invocation& invocation, SnapshotFi
     snapshot.priorities = *std::move(priorities);
   }
   for (const std::string& option : invocation.values("--prio")) {
-    if (auto error = applyPriority(option, snapshot)) return error;
+    if (auto error = applyPriority(option, files.survey, snapshot)) return error;
   }
   return std::nullopt;
 }
@@ -102,8 +101,8 @@ std::optional<Diagnostic> readMachines(const Invocation& invocation, Scenario& s
   return std::nullopt;
 }
 
-void assumeNewcomers(const Invocation& invocation, Scenario& scenario) {
-  const std::set<std::string> submitters = submittersIn(scenario.snapshot);
+void assumeNewcomers(const Invocation& invocation, const SlotSurvey& slots, Scenario& scenario) {
+  const std::set<std::string> submitters = submittersIn(scenario.snapshot, slots);
   // One submitter alone gets the whole pool, whatever the priority.
   if (invocation.has("--userprio") || submitters.size() < 2) return;
   std::vector<std::string> unstated;
@@ -124,9 +123,10 @@ std::optional<Diagnostic> compareWithConfig(Scenario& scenario) {
       overridden ? pool::Pool::load(std::move(layout), scenario.pool.sources()) : scenario.pool;
   if (!recorded) return recorded.error();
   std::map<std::string, std::vector<Ad>> slotsByHost;
-  for (const Ad& slot : scenario.snapshot.slots) {
-    if (const pool::Host* host = recorded->hostOfMachine(match::machineOf(slot)))
-      slotsByHost[host->name()].push_back(slot);
+  const std::vector<std::string> machines = mapInParallel(scenario.snapshot.slots, match::machineOf);
+  for (std::size_t at = 0; at < machines.size(); ++at) {
+    if (const pool::Host* host = recorded->hostOfMachine(machines[at]))
+      slotsByHost[host->name()].push_back(scenario.snapshot.slots[at]);
   }
   std::set<std::string> seen;
   for (const auto& [host, slots] : slotsByHost) {
@@ -158,7 +158,7 @@ Result<Scenario> assemble(const Invocation& invocation, SnapshotFiles files, con
   if (auto error = addJobs(files.jobFiles, scenario)) return *std::move(error);
   if (auto error = readStandings(invocation, files, snapshot)) return *std::move(error);
   if (auto error = compareWithConfig(scenario)) return *std::move(error);
-  assumeNewcomers(invocation, scenario);
+  assumeNewcomers(invocation, files.survey, scenario);
   scenario.adFiles = std::move(files.adFiles);
   scenario.caveats.warnings.insert(scenario.caveats.warnings.begin(), files.warnings.begin(),
                                    files.warnings.end());

@@ -73,6 +73,18 @@ std::uint32_t storedPosition(const StoredAd* stored, Name name) {
   return stored != nullptr ? stored->shape().find(name) : NameIndex::kAbsent;
 }
 
+// A plain value or a list of them, such as a partitionable slot's account of its children.
+bool isPlainData(const ValueStore& store, std::string_view text) {
+  const auto isPlain = [&store](std::string_view item) {
+    Value value;
+    return store.readPlain(item, value);
+  };
+  const std::string_view brackets = store.format() == AdFormat::Json ? "[]" : "{}";
+  if (!text.starts_with(brackets.front()) || !text.ends_with(brackets.back())) return isPlain(text);
+  const std::vector<std::string_view> items = splitAny(text.substr(1, text.size() - 2), ",");
+  return std::all_of(items.begin(), items.end(), [&](std::string_view item) { return isPlain(trim(item)); });
+}
+
 }  // namespace
 
 Ad::Ad(std::shared_ptr<const StoredAd> stored) : stored_(std::move(stored)) {}
@@ -141,8 +153,7 @@ void Ad::forEachExpression(const std::function<void(std::string_view, const Expr
     for (const std::string_view name : names()) consider(name);
   } else if (stored_) {
     stored_->forEachPosition([&](std::size_t at) {
-      Value plain;
-      if (!stored_->store().readPlain(stored_->textAt(at), plain)) consider(stored_->nameAt(at).name);
+      if (!isPlainData(stored_->store(), stored_->textAt(at))) consider(stored_->nameAt(at).name);
     });
   }
 }

@@ -157,6 +157,14 @@ TEST_CASE_FIXTURE(AdTexts, "setAll adds what an ad has, and not what was removed
   CHECK(toLongForm(AdBuilder(file->ads[0]).setAll(more.without("B")).build()) == "A = 1\nB = 2\nC = 4\n");
 }
 
+TEST_CASE_FIXTURE(AdTexts, "a list counts as an expression only if an item does") {
+  const Result<AdFile> file = read("A = { 1,\"b\" }\nB = { 1,x }\nC = {1}[x] + {2}\nD = 4\n");
+  REQUIRE(file);
+  std::string visited;
+  file->ads[0].forEachExpression([&visited](std::string_view name, const Expr&) { visited += name; });
+  CHECK(visited == "BC");
+}
+
 TEST_CASE_FIXTURE(AdTexts, "ads share equal expressions, and each knows its own place") {
   const Result<AdFile> file = read("Start = a && bc\n\nStart = a && bc\n");
   REQUIRE(file);

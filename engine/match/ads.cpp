@@ -15,6 +15,13 @@ enum Universe : std::uint8_t {
   kLocalUniverse = 12
 };
 
+// These are read from every slot, several times over.
+constexpr classad::Name kSlotName = "Name";
+constexpr classad::Name kSlotState = "State";
+constexpr classad::Name kSlotActivity = "Activity";
+constexpr classad::Name kAccountingGroup = "AccountingGroup";
+constexpr classad::Name kPartitionableSlot = "PartitionableSlot";
+
 }  // namespace
 
 std::optional<std::string> stringIn(const classad::Ad& ad, classad::Name name) {
@@ -69,7 +76,7 @@ bool needsSlot(const classad::Ad& job) {
   return universe != kSchedulerUniverse && universe != kGridUniverse && universe != kLocalUniverse;
 }
 
-std::string nameOf(const classad::Ad& slot) { return stringIn(slot, "Name").value_or(""); }
+std::string nameOf(const classad::Ad& slot) { return stringIn(slot, kSlotName).value_or(""); }
 
 std::string machineOf(const classad::Ad& slot) {
   if (std::optional<std::string> machine = stringIn(slot, "Machine")) return *machine;
@@ -77,19 +84,19 @@ std::string machineOf(const classad::Ad& slot) {
   return name.substr(name.rfind('@') + 1);
 }
 
-bool isPartitionable(const classad::Ad& slot) { return isTrueIn(slot, "PartitionableSlot"); }
+bool isPartitionable(const classad::Ad& slot) { return isTrueIn(slot, kPartitionableSlot); }
 
 bool isDynamic(const classad::Ad& slot) { return isTrueIn(slot, "DynamicSlot"); }
 
 std::optional<std::string> claimantOf(const classad::Ad& slot) {
-  const std::optional<std::string> state = stringIn(slot, "State");
+  const std::optional<std::string> state = stringIn(slot, kSlotState);
   if (state != "Claimed" && state != "Preempting") return std::nullopt;
-  if (std::optional<std::string> group = stringIn(slot, "AccountingGroup")) return group;
+  if (std::optional<std::string> group = stringIn(slot, kAccountingGroup)) return group;
   return stringIn(slot, "RemoteUser");
 }
 
 bool hasJob(const classad::Ad& slot) {
-  return claimantOf(slot) && !isPartitionable(slot) && stringIn(slot, "Activity") != "Idle";
+  return !isPartitionable(slot) && stringIn(slot, kSlotActivity) != "Idle" && claimantOf(slot);
 }
 
 }  // namespace condor_policy::match

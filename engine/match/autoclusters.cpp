@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <mutex>
 #include <string_view>
 #include <utility>
 
 #include "engine/classad/walk.h"
+#include "engine/source/parallel.h"
 
 namespace condor_policy::match {
 namespace {
@@ -63,6 +65,22 @@ class OutsideNames {
   std::unordered_map<const void*, Walked> undecided_;
 };
 
+NameSet namesInSlots(const std::vector<classad::Ad>& slots) {
+  NameSet all;
+  std::mutex mutex;
+  forEachPart(slots.size(), [&](std::size_t begin, std::size_t end) {
+    NameSet names;
+    OutsideNames outside(names);
+    for (std::size_t at = begin; at < end; ++at) {
+      slots[at].forEachExpression(
+          [&](std::string_view, const classad::Expr& expr) { outside.add(expr, slots[at]); });
+    }
+    const std::lock_guard lock(mutex);
+    all.merge(names);
+  });
+  return all;
+}
+
 // A knob's names are looked for in one slot.
 NameSet namesInKnobs(const Policy& policy, const classad::Ad& slot) {
   NameSet names;
@@ -95,12 +113,7 @@ Autoclusters::Autoclusters(const Policy& policy, const std::vector<classad::Ad>&
       significant_(namesInKnobs(policy, sampleSlot(policy, slots))),
       withheld_(kNeverSignificant.begin(), kNeverSignificant.end()) {
   withheld_.insert(policy.insignificantAttributes.begin(), policy.insignificantAttributes.end());
-  if (!forOneJob_) {
-    OutsideNames outside(significant_);
-    for (const classad::Ad& slot : slots) {
-      slot.forEachExpression([&](std::string_view, const classad::Expr& expr) { outside.add(expr, slot); });
-    }
-  }
+  if (!forOneJob_) significant_.merge(namesInSlots(slots));
   for (const std::string& name : withheld_) significant_.erase(name);
   significant_.insert({"Requirements", "Rank", "ConcurrencyLimits", "FlockTo"});
   // Of these, the schedd sends just the ones that a slot reads. Only a knob could miss the others.

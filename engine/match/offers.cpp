@@ -18,6 +18,10 @@ constexpr classad::Name kRemoteGroup = "RemoteGroup";
 constexpr classad::Name kRemoteGroupUsage = "RemoteGroupResourcesInUse";
 constexpr classad::Name kRemoteGroupQuota = "RemoteGroupQuota";
 constexpr classad::Name kSlotWeight = "SlotWeight";
+constexpr classad::Name kHeldLimits = "ConcurrencyLimits";
+constexpr classad::Name kPreemptingLimits = "PreemptingConcurrencyLimits";
+constexpr classad::Name kPreemptingRank = "PreemptingRank";
+constexpr classad::Name kNegotiatorRequirements = "NegotiatorRequirements";
 
 bool isAbridged(const Offer& offer) {
   return offer.barred == Stop::PreemptionOff && stringIn(offer.ad, "State") == "Claimed";
@@ -56,7 +60,8 @@ Offers::Offers(const std::vector<classad::Ad>& slots, const Policy& policy, cons
   forEachPart(slots.size(), [&](std::size_t begin, std::size_t end) {
     for (std::size_t index = begin; index < end; ++index) {
       Offer& offer = offers_[index] = makeOffer(slots[index], tests);
-      entries[index] = entryOf(offer, slots[index], tests);
+      entries[index] = entryOf(offer);
+      entries[index].holder = findHolder(slots[index], tests, offer);
       if (offer.barred != Stop::SlotConstraint) addNegotiatorAttributes(offer);
     }
   });
@@ -72,7 +77,7 @@ Offer Offers::makeOffer(const classad::Ad& slot, const SlotTests& tests) const {
                                                      {tests.standsAlone, Stop::RolledUp},
                                                      {tests.retired, Stop::Retirement}};
   for (const auto& [test, stop] : gates) {
-    const Answer answer = answerOf(classad::evaluate(test.expr, slot, nullptr, context_));
+    const Answer answer = ask(test, slot);
     if (answer == Answer::Unknown) offer.doubt = stop;
     if (answer != Answer::No) continue;
     offer.barred = stop;
@@ -85,8 +90,6 @@ Offer Offers::makeOffer(const classad::Ad& slot, const SlotTests& tests) const {
   }
   offer.weight = weightOf(offer.ad);
 
-  offer.claimed = answerOf(classad::evaluate(tests.claimed.expr, slot, nullptr, context_));
-
   offer.partitionable = isPartitionable(slot);
   if (!offer.partitionable) return offer;
   offer.onlySchedd = stringIn(slot, "RemoteScheddName");
@@ -98,17 +101,29 @@ Offer Offers::makeOffer(const classad::Ad& slot, const SlotTests& tests) const {
   return offer;
 }
 
-Offers::Entry Offers::entryOf(const Offer& offer, const classad::Ad& slot, const SlotTests& tests) const {
+Answer Offers::ask(const NamedTest& test, const classad::Ad& slot) const {
+  if (test.expr.kind() == classad::Kind::Literal) return answerOf(test.expr.literal());
+  return answerOf(classad::evaluate(test.expr, slot, nullptr, context_));
+}
+
+// Settles Offer::claimed too. That test would only work the holder out again, if there plainly is one.
+std::optional<std::string> Offers::findHolder(const classad::Ad& slot, const SlotTests& tests,
+                                              Offer& offer) const {
+  if (!policy_.considerPreemption) return std::nullopt;
+  std::string holder = classad::evaluate(tests.holder, slot).toString().value_or("");
+  offer.claimed = holder.empty() ? ask(tests.claimed, slot) : Answer::Yes;
+  return offer.claimed == Answer::Yes ? std::optional(std::move(holder)) : std::nullopt;
+}
+
+Offers::Entry Offers::entryOf(const Offer& offer) const {
   Entry entry;
-  if (offer.claimed == Answer::Yes)
-    entry.holder = classad::evaluate(tests.holder, slot).toString().value_or("");
   if (offer.barred == Stop::SlotConstraint) return entry;
 
   if (!policy_.accounting.discountSuspended || stringIn(offer.ad, "Activity") != "Suspended") {
     entry.payer = claimantOf(offer.ad);
   }
-  if (const auto limits = stringIn(offer.ad, "ConcurrencyLimits")) entry.limits.push_back(*limits);
-  if (const auto limits = stringIn(offer.ad, "PreemptingConcurrencyLimits"); limits && !isAbridged(offer)) {
+  if (const auto limits = stringIn(offer.ad, kHeldLimits)) entry.limits.push_back(*limits);
+  if (const auto limits = stringIn(offer.ad, kPreemptingLimits); limits && !isAbridged(offer)) {
     entry.limits.push_back(*limits);
   }
 
@@ -140,11 +155,11 @@ void Offers::enter(const Entry& entry, Offer& offer) {
 }
 
 void Offers::addNegotiatorAttributes(Offer& offer) const {
-  if (classad::Expr requirements = offer.ad.find("NegotiatorRequirements")) {
+  if (classad::Expr requirements = offer.ad.find(kNegotiatorRequirements)) {
     offer.ad = offer.ad.with("Requirements", std::move(requirements));
   }
   for (const auto& [name, expr] : policy_.matchExprs) offer.ad = offer.ad.with(name, expr);
-  if (const std::optional<double> rank = numberIn(offer.ad, "PreemptingRank");
+  if (const std::optional<double> rank = numberIn(offer.ad, kPreemptingRank);
       rank && policy_.considerPreemption) {
     offer.ad = offer.ad.with("CurrentRank", classad::Value::real(*rank));
   }

@@ -85,7 +85,9 @@ class Offers {
   };
 
   Offer makeOffer(const classad::Ad& slot, const SlotTests& tests) const;
-  Entry entryOf(const Offer& offer, const classad::Ad& slot, const SlotTests& tests) const;
+  std::optional<std::string> findHolder(const classad::Ad& slot, const SlotTests& tests, Offer& offer) const;
+  Entry entryOf(const Offer& offer) const;
+  Answer ask(const NamedTest& test, const classad::Ad& slot) const;
   void enter(const Entry& entry, Offer& offer);
   void addNegotiatorAttributes(Offer& offer) const;
 

@@ -4,6 +4,7 @@
 
 #include "engine/match/ads.h"
 #include "engine/match/consumption.h"
+#include "engine/source/parallel.h"
 #include "engine/synth/partition.h"
 
 namespace condor_policy::match {
@@ -12,9 +13,9 @@ SlotTable::SlotTable(const std::vector<classad::Ad>& slots, Startds& startds, co
     : startds_(startds), context_(context) {
   rows_.reserve(slots.size());
   places_.reserve(slots.size());
-  for (const classad::Ad& slot : slots) {
-    places_.emplace(nameOf(slot), rows_.size());
-    rows_.push_back({slot});
+  for (std::string& name : mapInParallel(slots, nameOf)) {
+    places_.emplace(std::move(name), rows_.size());
+    rows_.push_back({slots[rows_.size()]});
   }
 }
 

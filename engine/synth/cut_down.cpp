@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <functional>
 #include <map>
+#include <memory_resource>
 #include <set>
 #include <string>
 #include <unordered_set>
 
+#include "engine/source/parallel.h"
 #include "engine/source/text.h"
 #include "engine/synth/ad_values.h"
 
@@ -34,6 +36,8 @@ const std::vector<std::string> kInEveryJob = {
     "RequestCpus", "RequestMemory", "RequestDisk", "DiskUsage", "ImageSize",       "TransferInputSizeMB",
     "Owner",       "User",          "JobUniverse", "QDate",     "FileSystemDomain"};
 
+bool holdsString(const Value& value) { return value.type() == classad::Type::String; }
+
 // Fills in one attribute at a time, with one warning for all the ads that get it.
 class Completer {
  public:
@@ -58,12 +62,23 @@ class Completer {
     fill(attribute, assumption, [&value](const Ad&) { return Expr::literal(value); });
   }
 
-  void dropRepeats(std::string_view key) {
-    std::unordered_set<std::string> seen(ads_.size());
-    const std::size_t dropped = std::erase_if(ads_, [&](const Ad& ad) {
-      std::optional<std::string> name = stringIn(ad, key);
-      return name && !seen.insert(*std::move(name)).second;
-    });
+  // The attribute's value in each ad.
+  std::vector<Value> valuesOf(classad::Name key) const {
+    return mapInParallel(ads_, [key](const Ad& ad) { return valueIn(ad, key); });
+  }
+
+  // `values` is valuesOf(key).
+  void dropRepeats(std::string_view key, const std::vector<Value>& values) {
+    std::pmr::monotonic_buffer_resource memory;
+    std::pmr::unordered_set<std::string_view> seen(ads_.size(), &memory);
+    std::vector<Ad> kept;
+    kept.reserve(ads_.size());
+    for (std::size_t at = 0; at < ads_.size(); ++at) {
+      if (!holdsString(values[at]) || seen.insert(values[at].asString()).second)
+        kept.push_back(std::move(ads_[at]));
+    }
+    const std::size_t dropped = ads_.size() - kept.size();
+    ads_ = std::move(kept);
     if (dropped > 0) warn(cat(some(dropped), " the ", key, " of an earlier one; the earlier one is used"));
   }
 
@@ -140,14 +155,15 @@ Result<std::vector<Diagnostic>> completeSlots(std::vector<Ad>& slots) {
     const auto child = integerIn(slot, "DSlotId");
     return Expr::literal(Value::string(cat("slot", *id, child ? cat("_", *child) : "", "@", *machine)));
   });
-  for (const Ad& slot : slots) {
-    if (valueIn(slot, "Name").type() == classad::Type::String) continue;
-    const Span whole = slot.span();
+  const std::vector<Value> names = completer.valuesOf("Name");
+  if (const auto nameless = std::find_if_not(names.begin(), names.end(), holdsString);
+      nameless != names.end()) {
+    const Span whole = slots[static_cast<std::size_t>(nameless - names.begin())].span();
     return Diagnostic{"this slot ad has no Name",
                       whole ? whole.file->lineAt(whole.begin) : Span(),
                       {{{}, "add Name to condor_status -attributes, or leave that option out"}}};
   }
-  completer.dropRepeats("Name");
+  completer.dropRepeats("Name", names);
   completer.fill(
       "State", "one with a RemoteUser is taken to be claimed, and any other idle", [](const Ad& slot) {
         return Expr::literal(
@@ -173,7 +189,7 @@ Result<std::vector<Diagnostic>> completeSlots(std::vector<Ad>& slots) {
 
 std::vector<Diagnostic> completeJobs(std::vector<Ad>& jobs) {
   Completer completer(jobs, "job ad");
-  completer.dropRepeats("GlobalJobId");
+  completer.dropRepeats("GlobalJobId", completer.valuesOf("GlobalJobId"));
   std::int64_t cluster = 0;
   for (const Ad& job : jobs) cluster = std::max(cluster, integerIn(job, "ClusterId").value_or(0) % INT32_MAX);
   completer.fill("ClusterId", "they are numbered in the order given",
