@@ -99,11 +99,11 @@ class Writer {
       case Kind::Literal: return add(unparse(expr.literal(), style_));
       case Kind::Unknown: return add("<unknown>");
       case Kind::Attribute:
-        if (!expr.qualifier().empty()) return add(cat(expr.qualifier(), '.', selected(expr.name())));
+        if (!expr.qualifier().empty()) return add(cat(expr.qualifier(), '.', spellRarelyQuoted(expr.name())));
         return add((expr.scope() == Scope::Root ? "." : "") + spellName(expr.name(), style_));
       case Kind::Select:
         addOperand("", expr.child(0), kPostfixPrecedence);
-        return add('.' + selected(expr.name()));
+        return add('.' + spellRarelyQuoted(expr.name()));
       case Kind::Unary:
         return addOperand(cat(style_ == Style::Readable ? "" : " ", spelling(expr.op())), expr.child(0),
                           kUnaryPrecedence);
@@ -113,7 +113,7 @@ class Writer {
         add(" ? ", &expr.child(1));
         return add(" : ", &expr.child(2));
       case Kind::Parentheses: add("(", &expr.child(0)); return add(")");
-      case Kind::Call: return addItems(expr, cat(expr.name(), '('), comma(), ")");
+      case Kind::Call: return addItems(expr, cat(spellRarelyQuoted(expr.name()), '('), comma(), ")");
       case Kind::List: return expandBrackets(expr, '{', comma(), '}', 3);
       case Kind::Record: return expandBrackets(expr, '[', "; ", ']', 4);
       case Kind::Member: return add(spellName(expr.name(), style_) + " = ", &expr.child(0));
@@ -150,8 +150,8 @@ class Writer {
 
   std::string comma() const { return style_ == Style::Readable ? ", " : ","; }
 
-  // HTCondor never quotes a name after a dot.
-  std::string selected(std::string_view name) const {
+  // HTCondor never quotes a name after a dot, nor a function's.
+  std::string spellRarelyQuoted(std::string_view name) const {
     return style_ == Style::Readable ? spellName(name, style_) : std::string(name);
   }
 

@@ -65,8 +65,8 @@ bool readExpression(std::string_view input) {
       classad::trace(*expr, kSlot, &kSlot, {.now = 1'700'000'000, .seed = 1, .stepBudget = 20'000});
   classad::decidingTerms(trace);
   classad::unparse(trace.value());
-  return classad::parse(classad::unparse(*expr, classad::Style::New), {.syntax = classad::Syntax::New}) ||
-         input.size() >= classad::kMaxNesting;
+  classad::unparse(*expr, classad::Style::New);
+  return classad::parse(classad::unparse(*expr)) || input.size() >= classad::kMaxNesting;
 }
 
 bool readAdFile(std::string_view input) {
