@@ -68,10 +68,14 @@ Moved lines change nothing, and old findings do not fail it.
 
 A promise that breaks.
 
-  $ mkdir kept && printf 'use ROLE : Execute\n' > kept/node.conf && printf 'use ROLE : CentralManager\n' > kept/cm.conf
+  $ mkdir kept && printf 'use ROLE : Execute\n' > kept/node.conf && printf 'use ROLE : CentralManager, Submit\n' > kept/cm.conf
   $ printf 'promises:\n  no-evictions:\n    property: never-evicted\n' > kept/.condor-policy.yaml
   $ cp -r kept broken && echo 'PREEMPT = TotalJobRunTime > 3600' >> broken/node.conf
   $ condor-policy diff kept broken | sed -n '1,3p;/broken-promise/p'
+  1 promise is not kept; 1 policy behaves differently; 1 finding is new.
+  
+  The promise no-evictions held, and now fails.
+  broken/node.conf:2:11: error: the promise 'no-evictions' is broken: a job is evicted after 1 h by PREEMPT [broken-promise]
 
 Hosts come and go.
 

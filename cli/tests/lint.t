@@ -106,3 +106,10 @@ Nothing outside the paths given is read, through an include or a link, and a loo
   $ SECRET='SECRET (' condor-policy lint --format json . | grep -c 'SECRET[ ]'
   0
   [1]
+
+A template's hole is unknown: it breaks no expression, and may set what seems to be missing.
+
+  $ mkdir ../templated && cd ../templated
+  $ printf 'use ROLE : Execute\n{{ site_settings }}\nSTARTD_ATTRS = Rack\nSTART = Cpus > {{ least }}\n' > node.conf.j2
+  $ condor-policy lint . | tail -n 1
+  No findings.

@@ -86,6 +86,9 @@ bool isUnsetByMistake(lint::Context& context, const ListedAttribute& listed) {
   const auto& standard =
       context.shared<SiteAttributes>(context.pool()).standard(listed.name, daemon.version());
   if (standard && listed.ad && standard->isOn(*listed.ad)) return false;
+  // A template's hole that stands for whole lines may be the very place where it is set.
+  const config::UnreadFile* const unread = daemon.knob(listed.name).mayBeChangedBy();
+  if (unread != nullptr && unread->reason == config::UnreadFile::Reason::SiteTemplate) return false;
   for (const config::Statement& statement : daemon.config().statements()) {
     if (statement.kind != config::Statement::Kind::Assignment) continue;
     // It is left empty on purpose, or set only on some hosts, or set at run time.
