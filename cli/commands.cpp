@@ -15,18 +15,18 @@ Command initCommand();
 Command lintCommand();
 Command proveCommand();
 Command ruleCommand();
-Command whyCommand();
 Command simulateCommand();
+Command whyCommand();
 
 std::vector<Command> allCommands() {
   std::vector<Command> commands;
   commands.push_back(lintCommand());
   commands.push_back(explainCommand());
   commands.push_back(simulateCommand());
-  commands.push_back(configCommand());
-  commands.push_back(diffCommand());
   commands.push_back(whyCommand());
   commands.push_back(proveCommand());
+  commands.push_back(diffCommand());
+  commands.push_back(configCommand());
   commands.push_back(evalCommand());
   commands.push_back(ruleCommand());
   commands.push_back(initCommand());
