@@ -121,10 +121,10 @@ TEST_CASE("the clause that was true is picked out") {
 
 TEST_CASE("the ad of a job that has just started again shows its eviction") {
   const Told told(
-      {{"ad",
-        "ClusterId = 7\nProcId = 0\nJobStatus = 2\nNumJobStarts = 1\nJobRunCount = 2\n"
-        "JobStartDate = 1700000000\nLastVacateTime = 1700000100\nJobCurrentStartDate = 1700000200\n"
-        "NumVacates = 1\nNumVacatesByReason = [ VacateBase = 1 ]\n"}});
+      Texts{{"ad",
+             "ClusterId = 7\nProcId = 0\nJobStatus = 2\nNumJobStarts = 1\nJobRunCount = 2\n"
+             "JobStartDate = 1700000000\nLastVacateTime = 1700000100\nJobCurrentStartDate = 1700000200\n"
+             "NumVacates = 1\nNumVacatesByReason = [ VacateBase = 1 ]\n"}});
   CHECK(told.first().cause() == Cause::JobPolicy);
   CHECK(told.story.secondsLost() == 100);
 }
