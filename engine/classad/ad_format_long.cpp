@@ -8,7 +8,7 @@ namespace {
 // The processor fetches ahead by itself only within a page.
 constexpr std::size_t kBytesReadAhead = 2048;
 
-void addLongValue(std::string_view line, std::size_t offset, AdIndex& index) {
+[[gnu::always_inline]] inline void addLongValue(std::string_view line, std::size_t offset, AdIndex& index) {
   if (!index.inAd()) index.beginAd(line.data());
   const std::string_view value = line.substr(offset);
   const bool isTrimmed = value.empty() || (value.front() > ' ' && value.back() > ' ');

@@ -26,17 +26,18 @@ class AdIndex {
   // came next last time did, up to its value, this takes that name and gives the value's offset; else 0.
   std::size_t takeExpectedName(std::string_view text) {
     Spelling* next = last_->next;
-    if (next == nullptr || !text.starts_with(next->lead)) return 0;
+    if (next == nullptr || !startsWithLead(text, next->lead)) return 0;
     last_ = next;
     return next->lead.size();
   }
   // `lead` is all from where takeExpectedName() looks to the value.
   void takeName(std::string_view name, std::string_view lead);
   // The value of the name last taken.
-  void addValue(std::string_view value) {
+  [[gnu::always_inline]] void addValue(std::string_view value) {
     names_.push_back(&last_->stored);
-    values_.push_back(
-        {static_cast<std::uint32_t>(value.data() - adStart_), static_cast<std::uint32_t>(value.size())});
+    Extent& extent = values_.emplace_back();
+    extent.offset = static_cast<std::uint32_t>(value.data() - adStart_);
+    extent.size = static_cast<std::uint32_t>(value.size());
   }
 
   bool inAd() const { return adStart_ != nullptr; }
@@ -62,6 +63,17 @@ class AdIndex {
     std::string_view lead;
     Spelling* next = nullptr;
   };
+
+  // As starts_with(), but a word at a time: a call to memcmp for each line is a fifth of the scan.
+  static bool startsWithLead(std::string_view text, std::string_view lead) {
+    constexpr std::size_t kWord = 8;
+    if (lead.size() < kWord || text.size() < lead.size()) return text.starts_with(lead);
+    const auto differsAt = [&](std::size_t at) { return std::memcmp(&text[at], &lead[at], kWord) != 0; };
+    for (std::size_t at = 0; at + kWord < lead.size(); at += kWord) {
+      if (differsAt(at)) return false;
+    }
+    return !differsAt(lead.size() - kWord);
+  }
 
   const Shape& currentShape();
 

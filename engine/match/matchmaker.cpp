@@ -103,13 +103,18 @@ void Matchmaker::scanInParallel() {
     for (std::size_t offer = begin; offer < end; ++offer) {
       Judgement& judgement = judgements[offer] = judge.test(offer, &verdicts_[offer]);
       if (judgement.stop == Stop::None) judge.addKeys(judgement);
+      describe(judgement, verdicts_[offer]);
     }
   });
   candidates_.reserve(judgements.size());
   for (Judgement& judgement : judgements) {
+    const Stop beforeLimits = judgement.stop;
     if (!isRuledOut(judgement)) applyLimits(judgement);
-    if (judgement.stop != Stop::None) judgement.keys = {};
-    record(judgement);
+    if (judgement.stop != beforeLimits) {
+      judgement.keys = {};
+      describe(judgement, verdicts_[judgement.offer]);
+    }
+    noteStop(judgement);
     if (judgement.stop == Stop::None) addCandidate(std::move(judgement));
   }
 }
@@ -251,12 +256,16 @@ void Matchmaker::putBack(const Judgement& taken, const classad::Ad& remaining) {
   std::rotate(place, place + 1, end);
 }
 
-void Matchmaker::record(const Judgement& judgement) {
+void Matchmaker::noteStop(const Judgement& judgement) {
   if (!judgement.cannotTell) {
     stopsSeen_[static_cast<std::size_t>(judgement.stop)] = true;
   } else if (!firstDoubt_) {
     firstDoubt_ = judgement.stop;
   }
+}
+
+void Matchmaker::record(const Judgement& judgement) {
+  noteStop(judgement);
   if (!verdicts_.empty()) describe(judgement, verdicts_[judgement.offer]);
 }
 

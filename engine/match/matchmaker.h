@@ -112,6 +112,7 @@ class Matchmaker {
   void retest(Judgement& cached);
   void putBack(const Judgement& taken, const classad::Ad& remaining);
   void chargeFor(const Judgement& taken, const classad::Ad& slot, double cost);
+  void noteStop(const Judgement& judgement);
   void record(const Judgement& judgement);
   void describe(const Judgement& judgement, SlotVerdict& verdict) const;
 

@@ -9,6 +9,8 @@ namespace {
 
 // Past this many, a fingerprint costs more than it saves. Each GPU, for one, has an attribute of its own.
 constexpr std::size_t kMostNamesRead = 96;
+// If no two of so many offers agree, as when a run time is read, the rest are not compared.
+constexpr std::size_t kKindsTried = 512;
 // The results that one expression keeps, at 16 bytes each.
 constexpr std::size_t kMostResults = 2'000'000;
 
@@ -58,17 +60,26 @@ Reading& SharedExpression::cellOf(std::size_t offer) {
   }
 
   std::uint32_t& kind = kindOfOffer_[offer];
-  if (kind == kUnsorted) {
-    bytes_.clear();
-    for (const ReadName& read : slotNames_) fingerprints_.append(offers_[offer].ad, read.name(), bytes_);
-    if (readsHolder_) appendBytes(offers_[offer].holder.value_or(SIZE_MAX), bytes_);
-    kind = offerKinds_.try_emplace(bytes_, static_cast<std::uint32_t>(offerKinds_.size())).first->second;
-  }
+  if (kind == kUnsorted) kind = findKind(offer);
   if (kind >= row_->size()) {
-    cells_ += offerKinds_.size() - row_->size();
-    row_->resize(offerKinds_.size());
+    cells_ += kindCount_ - row_->size();
+    row_->resize(kindCount_);
   }
   return (*row_)[kind];
+}
+
+std::uint32_t SharedExpression::findKind(std::size_t offer) {
+  if (kindCount_ >= kKindsTried && !anyKindRepeats_) return kindCount_++;
+  bytes_.clear();
+  for (const ReadName& read : slotNames_) fingerprints_.append(offers_[offer].ad, read.name(), bytes_);
+  if (readsHolder_) appendBytes(offers_[offer].holder.value_or(SIZE_MAX), bytes_);
+  const auto [entry, isNew] = offerKinds_.try_emplace(bytes_, kindCount_);
+  if (isNew) {
+    ++kindCount_;
+  } else {
+    anyKindRepeats_ = true;
+  }
+  return entry->second;
 }
 
 bool SharedExpression::learn(const classad::Reads& reads) {
@@ -88,6 +99,8 @@ bool SharedExpression::learn(const classad::Reads& reads) {
     readsUsage_ |= Offers::describesUsage(name);
     if (!offerKinds_.empty()) std::fill(kindOfOffer_.begin(), kindOfOffer_.end(), kUnsorted);
     offerKinds_.clear();
+    kindCount_ = 0;
+    anyKindRepeats_ = false;
   }
   return true;
 }

@@ -59,6 +59,7 @@ class SharedExpression {
 
   Reading lookUpOrEvaluate(std::size_t offer);
   Reading& cellOf(std::size_t offer);
+  std::uint32_t findKind(std::size_t offer);
   // False if the result cannot be shared.
   bool learn(const classad::Reads& reads);
   void dropResults();
@@ -79,6 +80,8 @@ class SharedExpression {
   std::string bytes_;
   std::vector<std::uint32_t> kindOfOffer_;
   std::unordered_map<std::string, std::uint32_t> offerKinds_;
+  std::uint32_t kindCount_ = 0;
+  bool anyKindRepeats_ = false;
   std::unordered_map<std::string, Row> rows_;
   Row* row_ = nullptr;
   std::size_t cells_ = 0;

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory_resource>
 #include <optional>
 #include <string>
 #include <unordered_map>
@@ -52,7 +53,8 @@ class SlotTable {
   Startds& startds_;
   classad::Context context_;
   std::vector<Row> rows_;
-  std::unordered_map<std::string, std::size_t> places_;
+  std::pmr::monotonic_buffer_resource memory_;
+  std::pmr::unordered_map<std::string, std::size_t> places_{&memory_};
 };
 
 }  // namespace condor_policy::match

@@ -1,7 +1,9 @@
 // What the schedds tell the negotiator before a cycle.
 #include <algorithm>
 #include <map>
-#include <optional>
+#include <mutex>
+#include <span>
+#include <unordered_map>
 #include <utility>
 
 #include "engine/match/ads.h"
@@ -39,18 +41,24 @@ class SubmitterIndex {
   std::map<std::pair<std::string, std::string>, std::size_t> places_;
 };
 
-struct RunningJob {
-  std::string submitter;
-  std::string schedd;
-  double weight = 1;
-};
-
-std::optional<RunningJob> runningJobOn(const classad::Ad& slot, bool byWeight) {
-  if (!hasJob(slot)) return std::nullopt;
-  std::string claimant = *claimantOf(slot);
-  if (isDedicatedScheduler(claimant)) return std::nullopt;
-  return RunningJob{std::move(claimant), scheddOf(slot),
-                    numberIn(slot, byWeight && slot.has("SlotWeight") ? "SlotWeight" : "Cpus").value_or(1)};
+// The running jobs of each submitter among some slots, in order of first appearance.
+std::vector<Submitter> countRunningJobs(std::span<const classad::Ad> slots, bool byWeight) {
+  std::vector<Submitter> counts;
+  std::unordered_map<std::string, std::size_t> places;
+  std::string key;
+  for (const classad::Ad& slot : slots) {
+    if (!hasJob(slot)) continue;
+    const std::string claimant = *claimantOf(slot);
+    if (isDedicatedScheduler(claimant)) continue;
+    const std::string schedd = scheddOf(slot);
+    // No schedd's name has a '#'.
+    const auto [place, isNew] =
+        places.try_emplace(key.assign(schedd).append("#").append(claimant), counts.size());
+    Submitter& count = isNew ? counts.emplace_back(Submitter{claimant, schedd}) : counts[place->second];
+    ++count.runningJobs;
+    count.weight += numberIn(slot, byWeight && slot.has("SlotWeight") ? "SlotWeight" : "Cpus").value_or(1);
+  }
+  return counts;
 }
 
 }  // namespace
@@ -96,15 +104,21 @@ std::vector<Submitter> Simulator::gatherSubmitters(const Policy& policy,
 // These are read from the slots, so that the answer is the same whether or not the running jobs were given.
 void Simulator::addRunningJobs(const std::vector<classad::Ad>& slots,
                                std::vector<Submitter>& submitters) const {
-  const auto runningOn = [this](const classad::Ad& slot) {
-    return runningJobOn(slot, record_.scheddPolicy.useSlotWeight);
-  };
+  std::map<std::size_t, std::vector<Submitter>> parts;
+  std::mutex mutex;
+  forEachPart(slots.size(), [&](std::size_t begin, std::size_t end) {
+    std::vector<Submitter> counts =
+        countRunningJobs(std::span(slots).subspan(begin, end - begin), record_.scheddPolicy.useSlotWeight);
+    const std::lock_guard lock(mutex);
+    parts[begin] = std::move(counts);
+  });
   SubmitterIndex known(submitters);
-  for (const std::optional<RunningJob>& job : mapInParallel(slots, runningOn)) {
-    if (!job) continue;
-    Submitter& submitter = known.nearest(job->submitter, job->schedd);
-    ++submitter.runningJobs;
-    submitter.weight += job->weight;
+  for (const auto& [begin, counts] : parts) {
+    for (const Submitter& count : counts) {
+      Submitter& submitter = known.nearest(count.name, count.schedd);
+      submitter.runningJobs += count.runningJobs;
+      submitter.weight += count.weight;
+    }
   }
 }
 
