@@ -28,10 +28,10 @@ std::string_view fromFirstDigit(std::string_view text) {
 
 bool AdReader::start(std::string_view line) {
   const std::string_view text = trim(line);
-  const bool wholeList = text.starts_with("[{") || text.starts_with("[ {");
+  const bool wholeList = opensWith(text, "[{") || opensWith(text, "[ {");
   if (text.starts_with('{') || wholeList) {
     form_ = Form::Json;
-  } else if (text.starts_with("<c>")) {
+  } else if (opensWith(text, "<c>")) {
     form_ = Form::Xml;
   } else if (isAttributeLine(line)) {
     form_ = Form::Long;

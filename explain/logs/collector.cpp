@@ -40,6 +40,8 @@ void Collector::focusOnKnownRuns() {
     for (const std::string_view place : {machineOf(slot), aliasOf(address), hostOf(address)}) {
       if (!place.empty()) places_.insert(toLower(place));
     }
+    const std::string name = toLower(before(slot, "@"));
+    slots_.insert({name, name.substr(0, name.rfind('_'))});
   };
   for (const auto& [job, records] : logs_.jobs) {
     clusters_.insert(job.cluster);
@@ -47,12 +49,19 @@ void Collector::focusOnKnownRuns() {
       if (event.type != EventType::Submitted) addPlace(event.slot, event.address);
     }
     for (const Sighting& sighting : records.sightings) addPlace(sighting.slot, sighting.address);
-    for (const JobAd& ad : records.ads) addPlace(ad.string("LastRemoteHost"), {});
+    for (const JobAd& ad : records.ads) {
+      for (const char* name : {"RemoteHost", "LastRemoteHost"}) addPlace(ad.string(name), {});
+    }
   }
 }
 
 bool Collector::wantsPreemptionsOn(std::string_view machine, std::string_view address) const {
   return !focused_ || places_.contains(toLower(machine)) || places_.contains(hostOf(address));
+}
+
+bool Collector::wantsSlot(std::string_view slot) const {
+  const std::string_view name = localSlotName(slot);
+  return !focused_ || name.empty() || slots_.contains(toLower(name));
 }
 
 bool Collector::wantsMatchesOf(JobId job) const {

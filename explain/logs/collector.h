@@ -35,6 +35,8 @@ class Collector {
   // Once the jobs' own logs have been read, only the matches that bear on their runs are wanted.
   void focusOnKnownRuns();
   bool wantsPreemptionsOn(std::string_view machine, std::string_view address) const;
+  // The slot of a known run, or the partitionable slot that it was cut from.
+  bool wantsSlot(std::string_view slot) const;
   bool wantsMatchesOf(JobId job) const;
   // The event logs that the ads kept so far name.
   std::set<std::string> userLogs() const;
@@ -84,6 +86,7 @@ class Collector {
   std::optional<JobId> lastSeen_;
   bool focused_ = false;
   std::set<std::string, std::less<>> places_;  // machines in lower case, and IP addresses
+  std::set<std::string> slots_;                // in lower case, without the machine
   std::set<int> clusters_;
   std::set<JobId> rivals_;
   std::set<std::string> overflowed_;

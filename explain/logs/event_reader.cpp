@@ -51,7 +51,7 @@ bool isUsageLine(std::string_view text) {
 
 // Most events give their reason as the first line of prose, with no label.
 bool isBareReason(const Event& event, std::string_view text) {
-  return event.reason.empty() && !isUsageLine(text) && !text.starts_with("Partitionable Resources") &&
+  return event.reason.empty() && !isUsageLine(text) && !opensWith(text, "Partitionable Resources") &&
          (carriesReason(event.type) || (event.requeued && !mentions(text, " : ")));
 }
 
@@ -80,7 +80,7 @@ void EventReader::readHeader(std::string_view line) {
   if (!stamp) return collector_.skip(headerLine_, "skipped an event whose time cannot be read");
   stamp->time.orderInDoubt = false;
   const std::string_view message = trimLeft(rest.substr(stamp->length));
-  if (type == EventType::FileTransfer && !message.starts_with("Started transferring input")) return;
+  if (type == EventType::FileTransfer && !opensWith(message, "Started transferring input")) return;
 
   job_ = *job;
   event_ = Event{.type = *type, .line = collector_.keep(stamp->time)};
@@ -88,12 +88,12 @@ void EventReader::readHeader(std::string_view line) {
   if (type == EventType::Evicted) readCodes(*event_, message);
   if (type == EventType::RemoteError) {
     event_->slot = before(after(message, " on "), ":");
-    if (message.starts_with("Warning") || message.starts_with("Message")) event_.reset();
+    if (opensWith(message, "Warning") || opensWith(message, "Message")) event_.reset();
   }
 }
 
 void EventReader::readBody(std::string_view line) {
-  if (line.starts_with("...")) return close();
+  if (opensWith(line, "...")) return close();
   if (event_) readDetail(*event_, trim(line.substr(0, kMaxKeptBytes)));
 }
 
@@ -107,15 +107,15 @@ void EventReader::readDetail(Event& event, std::string_view text) {
     event.starterPid = starterOfScratchFolder(text);
   } else if (consume(text, "Cpus = ")) {
     event.cpus = parseReal(text);
-  } else if (text.starts_with("Cpus ") && mentions(text, ":")) {
+  } else if (opensWith(text, "Cpus ") && mentions(text, ":")) {
     event.cpus = parseReal(splitAny(text).back());  // the last column is what was allocated
   } else if (consume(text, "Memory = ")) {
     event.memory = parseInteger(text);
-  } else if (text.starts_with("Memory (MB) ")) {
+  } else if (opensWith(text, "Memory (MB) ")) {
     const std::vector<std::string_view> columns = splitAny(after(text, ":"));  // usage, request, allocated
     if (columns.size() >= 3) event.memoryUsage = parseInteger(columns[0]);
     if (!columns.empty()) event.memory = parseInteger(columns.back());
-  } else if (text.starts_with("Code ") && mentions(text, " Subcode ")) {
+  } else if (opensWith(text, "Code ") && mentions(text, " Subcode ")) {
     readCodes(event, text);
   } else if (consume(text, "(1) Normal termination (return value ")) {
     event.exitCode = leadingNumber(text);
@@ -123,7 +123,7 @@ void EventReader::readDetail(Event& event, std::string_view text) {
     event.signal = leadingNumber(text);
   } else if (mentions(text, ") Job terminated and was requeued")) {
     event.requeued = true;
-  } else if (text.starts_with("(1) Job was checkpointed")) {
+  } else if (opensWith(text, "(1) Job was checkpointed")) {
     event.checkpointed = true;
   } else if ((event.type == EventType::Evicted && consume(text, "Reason: ")) || isBareReason(event, text)) {
     event.reason = withoutSecrets(text);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstring>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -7,10 +8,16 @@
 // Pieces of the sentences that HTCondor logs.
 namespace condor_policy::logs {
 
+// Each line of a log is tried against dozens of prefixes. Left to itself, g++ calls strlen and memcmp for
+// each, which doubles the time to read a log.
+[[gnu::always_inline]] inline bool opensWith(std::string_view text, const char* prefix) {
+  const std::size_t size = std::strlen(prefix);
+  return text.size() >= size && text[0] == prefix[0] && std::memcmp(text.data(), prefix, size) == 0;
+}
 // Drops the prefix from the text, if it is there.
-inline bool consume(std::string_view& text, std::string_view prefix) {
-  if (!text.starts_with(prefix)) return false;
-  text.remove_prefix(prefix.size());
+[[gnu::always_inline]] inline bool consume(std::string_view& text, const char* prefix) {
+  if (!opensWith(text, prefix)) return false;
+  text.remove_prefix(std::strlen(prefix));
   return true;
 }
 inline bool mentions(std::string_view text, std::string_view part) {

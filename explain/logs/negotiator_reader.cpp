@@ -21,7 +21,7 @@ bool NegotiatorReader::read(std::string_view message) {
     readMergeable(message);
   } else if (consume(message, "Matched ")) {
     readMatched(message);
-  } else if (message.starts_with("Preempting ") && mentions(message, " (user prio=")) {
+  } else if (opensWith(message, "Preempting ") && mentions(message, " (user prio=")) {
     readPreempting(after(message, " "));
   } else if (consume(message, "Rejected ")) {
     const std::optional<JobId> job = JobId::parse(message);
@@ -29,14 +29,14 @@ bool NegotiatorReader::read(std::string_view message) {
     if (collector_.wants(*job) && !collector_.wantsAll()) {
       collector_.add(*job, Rejection{collector_.keep(), withoutSecrets(after(message, ">: "))});
     }
-  } else if (message.starts_with("PREEMPTION_REQUIREMENTS = ")) {
+  } else if (opensWith(message, "PREEMPTION_REQUIREMENTS = ")) {
     requirements_ = std::make_shared<const Line>(collector_.keep());
-  } else if (message.starts_with("Successfully matched with ")) {
+  } else if (opensWith(message, "Successfully matched with ")) {
     finish();
-  } else if (message.starts_with("---------- Started Negotiation")) {
+  } else if (opensWith(message, "---------- Started Negotiation")) {
     pending_.reset();  // the match was never made
     mergeable_.clear();
-  } else if (message.starts_with("Initiating ") && mentions(message, " draining of ")) {
+  } else if (opensWith(message, "Initiating ") && mentions(message, " draining of ")) {
     std::string_view machine = machineOf(after(message, " draining of "));
     if (machine.ends_with('.')) machine.remove_suffix(1);
     collector_.recognise(LogKind::Defrag);
@@ -60,11 +60,12 @@ void NegotiatorReader::readMergeable(std::string_view text) {
 // "alice (user prio=9.00, startd rank=0.00) on slot1@node1 for bob (user prio=5.00, startd rank=4.00)"
 void NegotiatorReader::readPreempting(std::string_view text) {
   const std::string_view rest = after(text, ") on ");
+  pending_.reset();
+  if (!collector_.wantsSlot(before(rest, " "))) return;
   const std::optional<double> victimPriority = figureAfter(text, "prio=");
   const std::optional<double> victimRank = figureAfter(text, "rank=");
   const std::optional<double> priority = figureAfter(rest, "prio=");
   const std::optional<double> rank = figureAfter(rest, "rank=");
-  pending_.reset();
   if (!victimPriority || !victimRank || !priority || !rank || !rest.ends_with(')')) return;
   const std::string_view victim = before(text, " (");
   Match match{.line = collector_.keep(), .merged = victim == "various_dSlot_users"};
@@ -86,21 +87,22 @@ void NegotiatorReader::readMatched(std::string_view text) {
   if (!job) return;
   collector_.wants(*job);
   const std::string_view rest = after(text, "> preempting ");
-  const bool idle = rest.starts_with("none ");
+  const bool idle = opensWith(rest, "none ");
   if (idle && !pending_ && !collector_.wantsMatchesOf(*job)) return;
   const std::string_view slot = before(after(rest, "> "), " ");
   const std::string_view address = addressIn(rest);
   const bool confirms = pending_ && pending_->slot == slot;
   Match match = confirms ? std::move(*pending_) : Match();
   pending_.reset();
-  if (slot.empty() || !collector_.wantsPreemptionsOn(machineOf(slot), address)) return;
+  if (slot.empty() || !collector_.wantsSlot(slot) || !collector_.wantsPreemptionsOn(machineOf(slot), address))
+    return;
 
   match.line = collector_.keep();
   match.job = job;
   match.submitter = before(after(text, " "), " <");
   match.slot = slot;
   match.address = address;
-  match.merged = before(rest, " <").ends_with(" dslots") || rest.starts_with("various_dSlot_users");
+  match.merged = before(rest, " <").ends_with(" dslots") || opensWith(rest, "various_dSlot_users");
   if (!idle && !match.merged) match.victim = before(rest, " ");
   collector_.add(std::move(match));
 }

@@ -88,6 +88,22 @@ TEST_CASE("a slot's lines count only while the job has it") {
   CHECK(sightings[0].find(SignKind::PreemptTrue) == nullptr);
 }
 
+TEST_CASE("of a machine's preemptions, only those of the job's slot and its parent are kept") {
+  std::string matches;
+  for (const char* slot : {"slot1_2", "slot1_3", "slot1", "slot2"}) {
+    matches += cat("03/01/26 10:05:00       Matched 8.0 bob@x <10.0.0.9:1> preempting ann@x <10.0.0.1:9618> ",
+                   slot, "@node1\n");
+  }
+  const Logs all =
+      readTexts({{"logs/MatchLog", matches},
+                 {"logs/job.log", cat(before(kStarted, "slot1"), "slot1_2@node1\n...\n", kEvicted)}},
+                "logs");
+  const std::vector<Match>& kept = all.matches.at("node1");
+  REQUIRE(kept.size() == 2);
+  CHECK(kept[0].slot == "slot1_2@node1");
+  CHECK(kept[1].slot == "slot1@node1");
+}
+
 TEST_CASE("usual stamps need no format, and any other is read with its own") {
   for (const char* stamp : {"03/01/26 10:00:05 x", "2026-03-01T10:00:05 x", "03/01/26 10:00:05.123 x"}) {
     CHECK(timeOf(stamp).text() == "2026-03-01 10:00:05");

@@ -78,10 +78,10 @@ bool ScheddReader::readShadowLine(std::string_view message) {
 }
 
 void ScheddReader::followShadow(Sighting& sighting, std::string_view message) {
-  if (message.starts_with("Got SIGTERM. Performing graceful")) {
+  if (opensWith(message, "Got SIGTERM. Performing graceful")) {
     if (!sighting.find(SignKind::AskedGently))
       sighting.signs.push_back({SignKind::AskedGently, collector_.keep()});
-  } else if (message.starts_with("Requesting graceful removal")) {
+  } else if (opensWith(message, "Requesting graceful removal")) {
     if (!sighting.find(SignKind::ShadowKilled))
       sighting.signs.push_back({SignKind::ShadowKilled, collector_.keep()});
   } else if (consume(message, "Reconnect FAILED: ")) {
@@ -91,7 +91,7 @@ void ScheddReader::followShadow(Sighting& sighting, std::string_view message) {
              {.type = EventType::ShadowException, .reason = withoutSecrets(before(message, "\" at line"))});
   } else if (consume(message, "Job ") && JobId::parse(message)) {
     message = after(message, " ");
-    if (message.starts_with("is being evicted")) {
+    if (opensWith(message, "is being evicted")) {
       addEvent(sighting, {.type = EventType::Evicted});
     } else if (consume(message, "going into Hold state (code ")) {
       addEvent(sighting, {.type = EventType::Held,
@@ -127,7 +127,7 @@ bool ScheddReader::readScheddLine(std::string_view message) {
     if (!sighting || !mentions(message, " put on hold: ")) return false;
     addEvent(*sighting,
              {.type = EventType::Held, .reason = withoutSecrets(after(message, " put on hold: "))});
-  } else if (message.starts_with("Called preempt(")) {
+  } else if (opensWith(message, "Called preempt(")) {
     for (auto& [key, sighting] : runs_) {
       if (key.first != Witness::Schedd || sighting.find(SignKind::ScheddShutdown)) continue;
       sighting.signs.push_back({SignKind::ScheddShutdown, collector_.keep()});

@@ -81,14 +81,14 @@ bool StartdReader::readAbout(std::string_view slot, std::string_view message) {
     if (const std::optional<JobId> job = JobId::parse(message)) activate(slot, *job);
   } else if (consume(message, "Remote owner is ")) {
     noteOwner(slot, message);
-  } else if (message.starts_with("State change: slot is no longer draining")) {
+  } else if (opensWith(message, "State change: slot is no longer draining")) {
     drain_.reset();
   } else if (!watches_.empty()) {
     if (const auto watch = watches_.find(slot); watch != watches_.end()) {
       follow(watch->first, watch->second, message);
     }
   }
-  if (!message.starts_with("State change: ") && !message.starts_with("Changing ")) return false;
+  if (!opensWith(message, "State change: ") && !opensWith(message, "Changing ")) return false;
   collector_.recognise(LogKind::Startd);
   return true;
 }
@@ -147,13 +147,13 @@ void StartdReader::followStateChange(const std::string& slot, Watch& watch, std:
   Sighting& sighting = watch.sighting;
   if (consume(change, "claim-activation protocol successful, Starter ")) {
     sighting.starterPid = leadingNumber(change);
-  } else if (change.starts_with("starter exited")) {
+  } else if (opensWith(change, "starter exited")) {
     if (!sighting.end) sighting.end = collector_.keep().time;
-  } else if (change.starts_with("preempting claim exists")) {
+  } else if (opensWith(change, "preempting claim exists")) {
     watch.heir = slot;
-  } else if (change.starts_with("received RELEASE_CLAIM command from preempting claim")) {
+  } else if (opensWith(change, "received RELEASE_CLAIM command from preempting claim")) {
     withdraw(sighting, {SignKind::RankClaim, SignKind::PriorityClaim});
-  } else if (change.starts_with("unretiring")) {
+  } else if (opensWith(change, "unretiring")) {
     withdraw(sighting, {SignKind::RankClaim, SignKind::PriorityClaim, SignKind::Drain, SignKind::Retiring});
   } else if (change == "received RELEASE_CLAIM command") {
     addSign(sighting, {SignKind::ClaimMovedOn, collector_.keep()});
@@ -165,18 +165,18 @@ void StartdReader::followStateChange(const std::string& slot, Watch& watch, std:
 
 bool StartdReader::read(std::string_view message) {
   inDrainRequest_ = false;
-  if (message.starts_with("Processing drain request")) {
+  if (opensWith(message, "Processing drain request")) {
     // It may yet be refused, so it counts only once draining is initiated.
     request_ = Sign{SignKind::Drain, collector_.keep()};
     inDrainRequest_ = true;
-  } else if (message.starts_with("Initiating ") && message.ends_with(" draining.")) {
+  } else if (opensWith(message, "Initiating ") && message.ends_with(" draining.")) {
     drain_ = request_.value_or(Sign{SignKind::Drain, collector_.keep()});
     request_.reset();
     signRunning(*drain_);
-  } else if (message.starts_with("Processing cancel drain request")) {
+  } else if (opensWith(message, "Processing cancel drain request")) {
     drain_.reset();
     for (auto& [slot, watch] : watches_) withdraw(watch.sighting, {SignKind::Drain});
-  } else if (message.starts_with("State change: received VACATE_ALL")) {
+  } else if (opensWith(message, "State change: received VACATE_ALL")) {
     signRunning({SignKind::VacateCommand, collector_.keep()});
   } else if (consume(message, "command_coalesce_slots(): coalescing ")) {
     const auto watch = watches_.find(before(message, "..."));
@@ -186,7 +186,7 @@ bool StartdReader::read(std::string_view message) {
       if (watch.sighting.starterPid != leadingNumber(message)) continue;
       addSign(watch.sighting, {SignKind::StarterDied, collector_.keep()});
     }
-  } else if (message.starts_with("Got SIGQUIT.") || message.starts_with("Got SIGTERM. Performing graceful")) {
+  } else if (opensWith(message, "Got SIGQUIT.") || opensWith(message, "Got SIGTERM. Performing graceful")) {
     signRunning({SignKind::Shutdown, collector_.keep()});
   } else {
     return readAbout({}, message);  // an old machine with one slot does not name it

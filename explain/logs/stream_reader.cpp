@@ -99,12 +99,12 @@ bool StreamReader::dispatch(std::string_view line) {
 
 void StreamReader::readMessage(std::string_view message) {
   if (message.empty() || schedd_.readShadowLine(message) || startd_.readSlotLine(message)) return;
-  if (message[0] == '*' || message.starts_with("DaemonCore: ")) return readBanner(message);
+  if (message[0] == '*' || opensWith(message, "DaemonCore: ")) return readBanner(message);
   if (!negotiator_.read(message) && !schedd_.readScheddLine(message)) startd_.read(message);
 }
 
 void StreamReader::readBanner(std::string_view message) {
-  if (message.starts_with("** ") && message.ends_with(" STARTING UP")) {
+  if (opensWith(message, "** ") && message.ends_with(" STARTING UP")) {
     startdBanner_.reset();
     if (mentions(message, "(CONDOR_STARTD)")) {
       startdBanner_ = collector_.keep();
