@@ -108,7 +108,7 @@ Expr Ad::find(Name name) const {
   return at == NameIndex::kAbsent ? Expr() : stored_->parsedAt(at).expr;
 }
 
-bool Ad::lookUp(Name name, Definition& definition) const {
+[[gnu::flatten]] bool Ad::lookUp(Name name, Definition& definition) const {
   if (const Expr* expr = overlaid(name)) {
     definition.expr = *expr ? expr : nullptr;
     return definition.expr != nullptr;
@@ -116,7 +116,7 @@ bool Ad::lookUp(Name name, Definition& definition) const {
   const std::uint32_t at = storedPosition(stored(), name);
   if (at == NameIndex::kAbsent) return false;
   stored_->readAhead(at);
-  const bool isPlain = stored_->store().readPlain(stored_->textAt(at), definition.plain);
+  const bool isPlain = stored_->store().readPlain(stored_->contentAt(at), definition.plain);
   definition.expr = isPlain ? nullptr : &stored_->parsedAt(at).expr;
   return true;
 }

@@ -34,11 +34,16 @@ void scanOtherLine(std::string_view line, AdIndex& index) {
 std::size_t scanLong(std::string_view text, std::size_t at, std::size_t stop, AdIndex& index) {
   while (at < text.size() && (at < stop || index.inAd())) {
     if (text.size() - at > kBytesReadAhead) __builtin_prefetch(&text[at + kBytesReadAhead]);
+    if (const std::size_t repeated = index.takeRepeatedRecord({&text[at], text.size() - at}); repeated != 0) {
+      at += repeated;
+      continue;
+    }
     const std::string_view line = lineFrom(text, at);
     at += line.size() + 1;
     const std::size_t offset = index.takeExpectedName(line);
     if (offset != 0) {
       addLongValue(line, offset, index);
+      if (at <= text.size()) index.noteRecord({line.data(), line.size() + 1});
     } else {
       scanOtherLine(line, index);
     }

@@ -36,7 +36,7 @@ const Shape& AdIndex::currentShape() {
 void AdIndex::endAd(const char* end) {
   if (!inAd()) return;
   const std::string_view text(adStart_, end);
-  if (text.size() > UINT32_MAX) refuse(text.substr(0, 1), "this ad is over 4 GiB, which is the limit");
+  if (text.size() > INT32_MAX) refuse(text.substr(0, 1), "this ad is over 2 GiB, which is the limit");
   const Shape& shape = currentShape();
   // Old releases repeat a few attributes, and the last value stands.
   if (shape.repeats() > 1 && shape.repeats() * 5 >= names_.size() * 2) {

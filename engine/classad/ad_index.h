@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "engine/classad/stored_ad.h"
+#include "engine/source/large_pages.h"
 
 namespace condor_policy::classad {
 
@@ -34,10 +35,25 @@ class AdIndex {
   void takeName(std::string_view name, std::string_view lead);
   // The value of the name last taken.
   [[gnu::always_inline]] void addValue(std::string_view value) {
-    names_.push_back(&last_->stored);
-    Extent& extent = values_.emplace_back();
-    extent.offset = static_cast<std::uint32_t>(value.data() - adStart_);
-    extent.size = static_cast<std::uint32_t>(value.size());
+    if (last_->stored.first.data() == nullptr) last_->stored.first = value;
+    last_->extent.size = value.size();
+    last_->extent.repeatsFirst = value == last_->stored.first;
+    last_->record = {};
+    addExtent(value.data());
+  }
+  // Notes all the text of the attribute last added, with its end, for takeRepeatedRecord().
+  void noteRecord(std::string_view record) {
+    last_->record = record;
+    last_->valueOffset = adStart_ + values_.back().offset - record.data();
+  }
+  // If the text starts with the very record that came next last time, this adds it and gives its size; else
+  // 0.
+  [[gnu::always_inline]] std::size_t takeRepeatedRecord(std::string_view text) {
+    Spelling* next = last_->next;
+    if (next == nullptr || next->record.empty() || !inAd() || !startsWithLead(text, next->record)) return 0;
+    last_ = next;
+    addExtent(text.data() + next->valueOffset);
+    return next->record.size();
   }
 
   bool inAd() const { return adStart_ != nullptr; }
@@ -62,6 +78,10 @@ class AdIndex {
     StoredName stored;
     std::string_view lead;
     Spelling* next = nullptr;
+    // As it last appeared.
+    std::string_view record;
+    std::size_t valueOffset = 0;
+    Extent extent = {};
   };
 
   // As starts_with(), but a word at a time: a call to memcmp for each line is a fifth of the scan.
@@ -75,6 +95,11 @@ class AdIndex {
     return !differsAt(lead.size() - kWord);
   }
 
+  [[gnu::always_inline]] void addExtent(const char* value) {
+    names_.push_back(&last_->stored);
+    Extent& extent = values_.emplace_back(last_->extent);
+    extent.offset = static_cast<std::uint32_t>(value - adStart_);
+  }
   const Shape& currentShape();
 
   const ValueStore& store_;
@@ -82,7 +107,7 @@ class AdIndex {
   std::deque<Shape> shapes_;
   // By the bytes of a shape's list of names.
   std::unordered_map<std::string_view, const Shape*> shapesByNames_;
-  std::pmr::monotonic_buffer_resource extents_;
+  std::pmr::monotonic_buffer_resource extents_{largePages()};
   std::deque<StoredAd> ads_;
 
   Spelling beforeFirst_;

@@ -66,9 +66,6 @@ Result<Expr, ParseError> ValueStore::decode(std::string_view text) const {
 }
 
 const ParsedValue& ValueStore::parsed(const StoredName& name, std::string_view text) const {
-  const ParsedValue* recent = name.recent.load(std::memory_order_acquire);
-  if (recent != nullptr && recent->text == text) return *recent;
-
   Shard& shard = shards_[std::hash<std::string_view>()(text) % shards_.size()];
   const std::lock_guard lock(shard.mutex);
   const auto [entry, isNew] = shard.values.try_emplace(text);
@@ -79,14 +76,10 @@ const ParsedValue& ValueStore::parsed(const StoredName& name, std::string_view t
     value.expr = expr ? *expr : Expr::unknown({0, text.size()});
     if (!expr) value.error = expr.error();
   }
-  if (value.error) {
-    if (isNew || text.data() < value.text.data()) {
-      value.text = text;
-      shard.errors.insert_or_assign(text, explain(name, text, *value.error));
-    }
-    return value;
+  if (value.error && (isNew || text.data() < value.text.data())) {
+    value.text = text;
+    shard.errors.insert_or_assign(text, explain(name, text, *value.error));
   }
-  name.recent.store(&value, std::memory_order_release);
   return value;
 }
 

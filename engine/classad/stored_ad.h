@@ -29,6 +29,9 @@ struct ParsedValue {
 // One spelling of a name, shared by the ads of a file.
 struct StoredName {
   Name name;
+  // Its value where it first appears. Most ads repeat most values, and this copy is in the processor's cache.
+  std::string_view first;
+  mutable std::atomic<const ParsedValue*> firstParsed = nullptr;
   // The next ad's value is likely to be the same, and this finds it without a lock.
   mutable std::atomic<const ParsedValue*> recent = nullptr;
 };
@@ -88,7 +91,9 @@ class ValueStore {
 // Where a value lies, from the start of its ad.
 struct Extent {
   std::uint32_t offset;
-  std::uint32_t size;
+  std::uint32_t size : 31;
+  // The text equals StoredName::first.
+  std::uint32_t repeatsFirst : 1;
 };
 
 class StoredAd {
@@ -105,7 +110,20 @@ class StoredAd {
   std::string_view textAt(std::size_t at) const {
     return {text_.data() + values_[at].offset, values_[at].size};
   }
-  const ParsedValue& parsedAt(std::size_t at) const { return store_->parsed(nameAt(at), textAt(at)); }
+  // Equal to textAt(), but it may lie in another ad.
+  std::string_view contentAt(std::size_t at) const {
+    return values_[at].repeatsFirst ? nameAt(at).first : textAt(at);
+  }
+  const ParsedValue& parsedAt(std::size_t at) const {
+    const StoredName& name = nameAt(at);
+    std::atomic<const ParsedValue*>& memo = values_[at].repeatsFirst ? name.firstParsed : name.recent;
+    const ParsedValue* known = memo.load(std::memory_order_acquire);
+    if (known != nullptr && (values_[at].repeatsFirst || known->text == textAt(at))) return *known;
+    const ParsedValue& value = store_->parsed(name, textAt(at));
+    // The store must hear of each place where a faulty value is read.
+    if (!value.error) memo.store(&value, std::memory_order_release);
+    return value;
+  }
 
   // A large pool is read an attribute at a time from one ad after another, and each read would wait twice for
   // memory. So reading one asks for the same value of an ad a little later, and its place in one later still.
@@ -113,7 +131,7 @@ class StoredAd {
   // Unless it is inlined, g++ takes the call to have no effect.
   [[gnu::always_inline]] void readAhead(std::size_t at) const {
     if (ahead_ == nullptr || at >= ahead_->values_.size()) return;
-    __builtin_prefetch(ahead_->textAt(at).data());
+    if (!ahead_->values_[at].repeatsFirst) __builtin_prefetch(ahead_->textAt(at).data());
     const StoredAd* further = ahead_->ahead_;
     if (further != nullptr && at < further->values_.size()) __builtin_prefetch(&further->values_[at]);
   }

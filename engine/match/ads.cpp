@@ -21,6 +21,12 @@ constexpr classad::Name kSlotState = "State";
 constexpr classad::Name kSlotActivity = "Activity";
 constexpr classad::Name kAccountingGroup = "AccountingGroup";
 constexpr classad::Name kPartitionableSlot = "PartitionableSlot";
+constexpr classad::Name kRemoteUser = "RemoteUser";
+constexpr classad::Name kGlobalJobId = "GlobalJobId";
+
+bool isText(const classad::Value& value, std::string_view text) {
+  return value.type() == classad::Type::String && value.asString() == text;
+}
 
 }  // namespace
 
@@ -53,8 +59,9 @@ std::string submitterOf(const classad::Ad& job) {
 }
 
 std::string scheddOf(const classad::Ad& job) {
-  const std::string id = stringIn(job, "GlobalJobId").value_or("");
-  return id.substr(0, id.find('#'));
+  const classad::Value id = synth::valueIn(job, kGlobalJobId);
+  return id.type() == classad::Type::String ? std::string(id.asString().substr(0, id.asString().find('#')))
+                                            : "";
 }
 
 bool isIdle(const classad::Ad& job) {
@@ -89,14 +96,17 @@ bool isPartitionable(const classad::Ad& slot) { return isTrueIn(slot, kPartition
 bool isDynamic(const classad::Ad& slot) { return isTrueIn(slot, "DynamicSlot"); }
 
 std::optional<std::string> claimantOf(const classad::Ad& slot) {
-  const std::optional<std::string> state = stringIn(slot, kSlotState);
-  if (state != "Claimed" && state != "Preempting") return std::nullopt;
+  const classad::Value state = synth::valueIn(slot, kSlotState);
+  if (!isText(state, "Claimed") && !isText(state, "Preempting")) return std::nullopt;
   if (std::optional<std::string> group = stringIn(slot, kAccountingGroup)) return group;
-  return stringIn(slot, "RemoteUser");
+  return stringIn(slot, kRemoteUser);
 }
 
-bool hasJob(const classad::Ad& slot) {
-  return !isPartitionable(slot) && stringIn(slot, kSlotActivity) != "Idle" && claimantOf(slot);
+std::optional<std::string> submitterOfJobOn(const classad::Ad& slot) {
+  if (isPartitionable(slot) || isText(synth::valueIn(slot, kSlotActivity), "Idle")) return std::nullopt;
+  return claimantOf(slot);
 }
+
+bool hasJob(const classad::Ad& slot) { return submitterOfJobOn(slot).has_value(); }
 
 }  // namespace condor_policy::match

@@ -46,5 +46,7 @@ bool isDynamic(const classad::Ad& slot);
 std::optional<std::string> claimantOf(const classad::Ad& slot);
 // Whether a job is running, suspended or being evicted there.
 bool hasJob(const classad::Ad& slot);
+// claimantOf(), if hasJob().
+std::optional<std::string> submitterOfJobOn(const classad::Ad& slot);
 
 }  // namespace condor_policy::match

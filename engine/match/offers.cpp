@@ -110,7 +110,7 @@ Answer Offers::ask(const NamedTest& test, const classad::Ad& slot) const {
 std::optional<std::string> Offers::findHolder(const classad::Ad& slot, const SlotTests& tests,
                                               Offer& offer) const {
   if (!policy_.considerPreemption) return std::nullopt;
-  std::string holder = classad::evaluate(tests.holder, slot).toString().value_or("");
+  std::string holder = holderOf(slot);
   offer.claimed = holder.empty() ? ask(tests.claimed, slot) : Answer::Yes;
   return offer.claimed == Answer::Yes ? std::optional(std::move(holder)) : std::nullopt;
 }

@@ -1,5 +1,6 @@
 #include "engine/match/slot_tests.h"
 
+#include <array>
 #include <limits>
 #include <utility>
 #include <vector>
@@ -7,6 +8,7 @@
 #include "engine/classad/parser.h"
 #include "engine/classad/walk.h"
 #include "engine/source/text.h"
+#include "engine/synth/ad_values.h"
 
 namespace condor_policy::match {
 namespace {
@@ -26,12 +28,16 @@ Expr isExactlyTrue(std::string_view text) { return isExactlyTrue(parseBuiltIn(te
 Expr countsAsTrue(Expr expr) { return isExactlyTrue(allOf({std::move(expr), constant(true)})); }
 Expr countsAsTrue(std::string_view text) { return countsAsTrue(parseBuiltIn(text)); }
 
-// A claim that is waiting for the running job to retire stands in for the running one.
+// The first of these that is a string. A claim that is waiting for the running job to retire stands in for
+// the running one.
+constexpr std::array<classad::Name, 4> kHolderNames = {"PreemptingAccountingGroup", "PreemptingUser",
+                                                       "AccountingGroup", "RemoteUser"};
+
 Expr holderExpression() {
-  Expr holder = Expr::attribute("RemoteUser", classad::Scope::My);
-  for (const char* name : {"AccountingGroup", "PreemptingUser", "PreemptingAccountingGroup"}) {
-    const Expr attribute = Expr::attribute(name, classad::Scope::My);
-    holder = Expr::conditional(Expr::call("isString", {attribute}), attribute, holder);
+  Expr holder;
+  for (auto name = kHolderNames.rbegin(); name != kHolderNames.rend(); ++name) {
+    const Expr attribute = Expr::attribute(name->text(), classad::Scope::My);
+    holder = holder ? Expr::conditional(Expr::call("isString", {attribute}), attribute, holder) : attribute;
   }
   return holder;
 }
@@ -99,6 +105,15 @@ Expr kindExpression(const SlotTests& tests) {
 }
 
 }  // namespace
+
+std::string holderOf(const classad::Ad& slot) {
+  for (const classad::Name name : kHolderNames) {
+    const classad::Value value = synth::valueIn(slot, name);
+    if (value.isUnknown()) break;
+    if (value.type() == classad::Type::String) return std::string(value.asString());
+  }
+  return {};
+}
 
 std::string_view kindName(MatchKind kind) {
   switch (kind) {

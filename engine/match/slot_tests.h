@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "engine/classad/expr.h"
+#include "engine/classad/ad.h"
 #include "engine/match/policy.h"
 
 // The negotiator's tests of one slot, and its sort keys, as expression trees over the slot (MY) and the job
@@ -78,5 +78,8 @@ struct SlotTests {
 };
 
 SlotTests slotTests(const Policy& policy);
+
+// The value of SlotTests::holder if that is a string, without the evaluator; else "".
+std::string holderOf(const classad::Ad& slot);
 
 }  // namespace condor_policy::match

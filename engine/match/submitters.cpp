@@ -43,20 +43,21 @@ class SubmitterIndex {
 
 // The running jobs of each submitter among some slots, in order of first appearance.
 std::vector<Submitter> countRunningJobs(std::span<const classad::Ad> slots, bool byWeight) {
+  static constexpr classad::Name kWeight = "SlotWeight";
+  static constexpr classad::Name kCpus = "Cpus";
   std::vector<Submitter> counts;
   std::unordered_map<std::string, std::size_t> places;
   std::string key;
   for (const classad::Ad& slot : slots) {
-    if (!hasJob(slot)) continue;
-    const std::string claimant = *claimantOf(slot);
-    if (isDedicatedScheduler(claimant)) continue;
+    const std::optional<std::string> claimant = submitterOfJobOn(slot);
+    if (!claimant || isDedicatedScheduler(*claimant)) continue;
     const std::string schedd = scheddOf(slot);
     // No schedd's name has a '#'.
     const auto [place, isNew] =
-        places.try_emplace(key.assign(schedd).append("#").append(claimant), counts.size());
-    Submitter& count = isNew ? counts.emplace_back(Submitter{claimant, schedd}) : counts[place->second];
+        places.try_emplace(key.assign(schedd).append("#").append(*claimant), counts.size());
+    Submitter& count = isNew ? counts.emplace_back(Submitter{*claimant, schedd}) : counts[place->second];
     ++count.runningJobs;
-    count.weight += numberIn(slot, byWeight && slot.has("SlotWeight") ? "SlotWeight" : "Cpus").value_or(1);
+    count.weight += numberIn(slot, byWeight && slot.has(kWeight) ? kWeight : kCpus).value_or(1);
   }
   return counts;
 }

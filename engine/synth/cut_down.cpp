@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <functional>
 #include <map>
-#include <memory_resource>
 #include <set>
 #include <string>
 #include <unordered_set>
@@ -69,8 +68,14 @@ class Completer {
 
   // `values` is valuesOf(key).
   void dropRepeats(std::string_view key, const std::vector<Value>& values) {
-    std::pmr::monotonic_buffer_resource memory;
-    std::pmr::unordered_set<std::string_view> seen(ads_.size(), &memory);
+    // Repeats are rare, and this shows their absence much sooner than a set does.
+    std::vector<std::size_t> hashes = mapInParallel(values, [](const Value& value) {
+      return std::hash<std::string_view>()(holdsString(value) ? value.asString() : "");
+    });
+    std::sort(hashes.begin(), hashes.end());
+    if (std::adjacent_find(hashes.begin(), hashes.end()) == hashes.end()) return;
+
+    std::unordered_set<std::string_view> seen;
     std::vector<Ad> kept;
     kept.reserve(ads_.size());
     for (std::size_t at = 0; at < ads_.size(); ++at) {
