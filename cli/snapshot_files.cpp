@@ -1,11 +1,13 @@
 #include "cli/snapshot_files.h"
 
 #include <algorithm>
+#include <iterator>
 #include <mutex>
 #include <utility>
 
 #include "cli/progress.h"
 #include "engine/match/ads.h"
+#include "engine/source/large_pages.h"
 #include "engine/source/parallel.h"
 #include "engine/synth/cut_down.h"
 #include "engine/synth/jobs.h"
@@ -39,6 +41,7 @@ Result<std::vector<Ad>> readAdsOfKind(const Invocation& invocation, const std::s
   const Span type = ads->front().spanOf("MyType");
   const std::vector<AdKind> kinds = mapInParallel(*ads, [kind](const Ad& ad) { return kindOfAd(ad, kind); });
   std::vector<Ad> wanted;
+  wanted.reserve(kinds.size());
   for (std::size_t at = 0; at < kinds.size(); ++at) {
     if (kinds[at] == kind) wanted.push_back(std::move((*ads)[at]));
   }
@@ -80,9 +83,10 @@ SlotSurvey surveySlots(const std::vector<Ad>& slots) {
 
 std::optional<Diagnostic> readSlotFiles(const Invocation& invocation, SnapshotFiles& files) {
   for (const std::string& path : invocation.values("--slots")) {
-    const Result<std::vector<Ad>> ads = readAdsOfKind(invocation, path, AdKind::Slot, files);
+    Result<std::vector<Ad>> ads = readAdsOfKind(invocation, path, AdKind::Slot, files);
     if (!ads) return ads.error();
-    files.slots.insert(files.slots.end(), ads->begin(), ads->end());
+    files.slots.insert(files.slots.end(), std::make_move_iterator(ads->begin()),
+                       std::make_move_iterator(ads->end()));
   }
   if (invocation.has("--slots") && files.slots.empty()) {
     return Diagnostic{cat("there are no slot ads in ", listInWords(invocation.values("--slots"), "or"))};
@@ -110,9 +114,11 @@ Result<JobFile> readJobFile(const Invocation& invocation, const std::string& pat
 }  // namespace
 
 Result<std::vector<Ad>> SnapshotFiles::readAds(const Invocation& invocation, const std::string& path) {
+  constexpr std::size_t kManyAds = 2000;
   Result<classad::AdFile> file =
       classad::readAds(invocation.sources(), path, invocation.version().value_or(CondorVersion()));
   if (!file) return file.error();
+  if (file->ads.size() >= kManyAds) growHeapInLargePages();
   warnings.insert(warnings.end(), file->warnings.begin(), file->warnings.end());
   return adFiles.emplace_back(*std::move(file)).ads;
 }

@@ -116,8 +116,16 @@ Expr Ad::find(Name name) const {
   const std::uint32_t at = storedPosition(stored(), name);
   if (at == NameIndex::kAbsent) return false;
   stored_->readAhead(at);
-  const bool isPlain = stored_->store().readPlain(stored_->contentAt(at), definition.plain);
-  definition.expr = isPlain ? nullptr : &stored_->parsedAt(at).expr;
+  definition.expr = nullptr;
+  // Values that differ from ad to ad are not worth remembering.
+  if (!stored_->repeatsFirstAt(at) && stored_->store().readPlain(stored_->textAt(at), definition.plain))
+    return true;
+  const ParsedValue& parsed = stored_->parsedAt(at);
+  if (parsed.plain) {
+    definition.plain = parsed.plain->borrowed();
+  } else {
+    definition.expr = &parsed.expr;
+  }
   return true;
 }
 

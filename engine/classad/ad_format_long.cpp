@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "engine/classad/ad_formats.h"
 #include "engine/classad/ad_index.h"
 
@@ -7,6 +9,7 @@ namespace {
 
 // The processor fetches ahead by itself only within a page.
 constexpr std::size_t kBytesReadAhead = 2048;
+constexpr std::size_t kCacheLine = 64;
 
 [[gnu::always_inline]] inline void addLongValue(std::string_view line, std::size_t offset, AdIndex& index) {
   if (!index.inAd()) index.beginAd(line.data());
@@ -32,8 +35,10 @@ void scanOtherLine(std::string_view line, AdIndex& index) {
 }
 
 std::size_t scanLong(std::string_view text, std::size_t at, std::size_t stop, AdIndex& index) {
+  std::size_t fetched = at;
   while (at < text.size() && (at < stop || index.inAd())) {
-    if (text.size() - at > kBytesReadAhead) __builtin_prefetch(&text[at + kBytesReadAhead]);
+    for (; fetched < std::min(at + kBytesReadAhead, text.size()); fetched += kCacheLine)
+      __builtin_prefetch(&text[fetched]);
     if (const std::size_t repeated = index.takeRepeatedRecord({&text[at], text.size() - at}); repeated != 0) {
       at += repeated;
       continue;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstddef>
-#include <cstring>
+
 #include <deque>
 #include <memory_resource>
 #include <optional>
@@ -25,9 +25,9 @@ class AdIndex {
 
   // Ads mostly list the same names in the same order and spacing. So if the text starts as the attribute that
   // came next last time did, up to its value, this takes that name and gives the value's offset; else 0.
-  std::size_t takeExpectedName(std::string_view text) {
+  [[gnu::always_inline]] std::size_t takeExpectedName(std::string_view text) {
     Spelling* next = last_->next;
-    if (next == nullptr || !startsWithLead(text, next->lead)) return 0;
+    if (next == nullptr || !startsWithBytes(text, next->lead)) return 0;
     last_ = next;
     return next->lead.size();
   }
@@ -36,8 +36,8 @@ class AdIndex {
   // The value of the name last taken.
   [[gnu::always_inline]] void addValue(std::string_view value) {
     if (last_->stored.first.data() == nullptr) last_->stored.first = value;
-    last_->extent.size = value.size();
-    last_->extent.repeatsFirst = value == last_->stored.first;
+    last_->size = static_cast<std::uint32_t>(value.size());
+    last_->repeatsFirst = sameBytes(value, last_->stored.first);
     last_->record = {};
     addExtent(value.data());
   }
@@ -50,7 +50,7 @@ class AdIndex {
   // 0.
   [[gnu::always_inline]] std::size_t takeRepeatedRecord(std::string_view text) {
     Spelling* next = last_->next;
-    if (next == nullptr || next->record.empty() || !inAd() || !startsWithLead(text, next->record)) return 0;
+    if (next == nullptr || next->record.empty() || !inAd() || !startsWithBytes(text, next->record)) return 0;
     last_ = next;
     addExtent(text.data() + next->valueOffset);
     return next->record.size();
@@ -81,24 +81,13 @@ class AdIndex {
     // As it last appeared.
     std::string_view record;
     std::size_t valueOffset = 0;
-    Extent extent = {};
+    std::uint32_t size = 0;
+    bool repeatsFirst = false;
   };
-
-  // As starts_with(), but a word at a time: a call to memcmp for each line is a fifth of the scan.
-  static bool startsWithLead(std::string_view text, std::string_view lead) {
-    constexpr std::size_t kWord = 8;
-    if (lead.size() < kWord || text.size() < lead.size()) return text.starts_with(lead);
-    const auto differsAt = [&](std::size_t at) { return std::memcmp(&text[at], &lead[at], kWord) != 0; };
-    for (std::size_t at = 0; at + kWord < lead.size(); at += kWord) {
-      if (differsAt(at)) return false;
-    }
-    return !differsAt(lead.size() - kWord);
-  }
 
   [[gnu::always_inline]] void addExtent(const char* value) {
     names_.push_back(&last_->stored);
-    Extent& extent = values_.emplace_back(last_->extent);
-    extent.offset = static_cast<std::uint32_t>(value - adStart_);
+    values_.push_back({static_cast<std::uint32_t>(value - adStart_), last_->size, last_->repeatsFirst});
   }
   const Shape& currentShape();
 

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "engine/classad/same_bytes.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::classad {
@@ -23,7 +24,7 @@ class Name {
   constexpr std::uint32_t hash() const { return hash_; }
 
   friend bool operator==(const Name& a, const Name& b) {
-    return a.hash_ == b.hash_ && (a.text_ == b.text_ || equalsIgnoreCase(a.text_, b.text_));
+    return a.hash_ == b.hash_ && (sameBytes(a.text_, b.text_) || equalsIgnoreCase(a.text_, b.text_));
   }
 
  private:

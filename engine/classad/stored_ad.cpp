@@ -75,6 +75,7 @@ const ParsedValue& ValueStore::parsed(const StoredName& name, std::string_view t
     value.text = text;
     value.expr = expr ? *expr : Expr::unknown({0, text.size()});
     if (!expr) value.error = expr.error();
+    if (Value plain; readPlain(text, plain)) value.plain = plain;
   }
   if (value.error && (isNew || text.data() < value.text.data())) {
     value.text = text;

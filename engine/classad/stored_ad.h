@@ -24,6 +24,8 @@ struct ParsedValue {
   // Unknown, if there is an error.
   Expr expr;
   std::optional<ParseError> error;
+  // What ValueStore::readPlain() makes of it.
+  std::optional<Value> plain;
 };
 
 // One spelling of a name, shared by the ads of a file.
@@ -110,10 +112,7 @@ class StoredAd {
   std::string_view textAt(std::size_t at) const {
     return {text_.data() + values_[at].offset, values_[at].size};
   }
-  // Equal to textAt(), but it may lie in another ad.
-  std::string_view contentAt(std::size_t at) const {
-    return values_[at].repeatsFirst ? nameAt(at).first : textAt(at);
-  }
+  bool repeatsFirstAt(std::size_t at) const { return values_[at].repeatsFirst; }
   const ParsedValue& parsedAt(std::size_t at) const {
     const StoredName& name = nameAt(at);
     std::atomic<const ParsedValue*>& memo = values_[at].repeatsFirst ? name.firstParsed : name.recent;

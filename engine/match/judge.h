@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -48,7 +49,8 @@ inline bool outranks(const Judgement& a, const Judgement& b) { return a.keys.val
 
 // Equal slots go in the order in which they were given.
 inline bool comesBefore(const Judgement& a, const Judgement& b) {
-  return a.keys.values != b.keys.values ? outranks(a, b) : a.offer < b.offer;
+  const std::partial_ordering order = a.keys.values <=> b.keys.values;
+  return std::is_neq(order) ? std::is_gt(order) : a.offer < b.offer;
 }
 
 // Applies the per-slot tests to one request at a time. It changes no offer.

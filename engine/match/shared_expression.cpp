@@ -73,13 +73,19 @@ std::uint32_t SharedExpression::findKind(std::size_t offer) {
   bytes_.clear();
   for (const ReadName& read : slotNames_) fingerprints_.append(offers_[offer].ad, read.name(), bytes_);
   if (readsHolder_) appendBytes(offers_[offer].holder.value_or(SIZE_MAX), bytes_);
-  const auto [entry, isNew] = offerKinds_.try_emplace(bytes_, kindCount_);
+  // Neighbours are mostly alike.
+  bool isNew = false;
+  if (lastKind_ == nullptr || lastKind_->first != bytes_) {
+    const auto entry = offerKinds_.try_emplace(bytes_, kindCount_);
+    lastKind_ = &*entry.first;
+    isNew = entry.second;
+  }
   if (isNew) {
     ++kindCount_;
   } else {
     anyKindRepeats_ = true;
   }
-  return entry->second;
+  return lastKind_->second;
 }
 
 bool SharedExpression::learn(const classad::Reads& reads) {
@@ -99,6 +105,7 @@ bool SharedExpression::learn(const classad::Reads& reads) {
     readsUsage_ |= Offers::describesUsage(name);
     if (!offerKinds_.empty()) std::fill(kindOfOffer_.begin(), kindOfOffer_.end(), kUnsorted);
     offerKinds_.clear();
+    lastKind_ = nullptr;
     kindCount_ = 0;
     anyKindRepeats_ = false;
   }

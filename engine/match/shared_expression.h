@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "engine/classad/evaluate.h"
@@ -80,6 +81,7 @@ class SharedExpression {
   std::string bytes_;
   std::vector<std::uint32_t> kindOfOffer_;
   std::unordered_map<std::string, std::uint32_t> offerKinds_;
+  const std::pair<const std::string, std::uint32_t>* lastKind_ = nullptr;
   std::uint32_t kindCount_ = 0;
   bool anyKindRepeats_ = false;
   std::unordered_map<std::string, Row> rows_;

@@ -8,4 +8,8 @@ namespace condor_policy {
 // that saves nearly all of its page faults.
 std::pmr::memory_resource* largePages();
 
+// Before work on a large pool: the main thread's heap takes such pages too, and keeps what is freed for the
+// next list of slots. A small run would only lose by it.
+void growHeapInLargePages();
+
 }  // namespace condor_policy
