@@ -91,7 +91,8 @@ void checkVersionOne(std::string_view text) {
   CHECK(gpu.templateValues.at("domain") == "exämple.org");
   REQUIRE(layout->promises.size() == 2);
   CHECK(join(layout->promises[0].words, "|") == "idle-first");
-  CHECK(join(splitAny(join(layout->promises[1].words, "|"), " \r\n"), " ") ==
+  const std::string words = join(layout->promises[1].words, "|");
+  CHECK(join(splitAny(words, " \r\n"), " ") ==
         "never-evicted|--job|Owner == \"a\" && RequestCpus < 2|--within|4d");
 }
 

@@ -218,10 +218,12 @@ Subject Scenario::slotSubject(const std::string& role, const SlotKind& kind, For
   Subject slot = solve::anySlot(withOwnClock(fixed.build()));
   slot.name = role;
   if (kind.runsCron && cron_ == CronAttributes::Any) slot.lacking = solve::Lacking::Anything;
-  leaveOut(slot, splitAny(cat(kConfiguredOnly, ' ', kPendingClaim, " PartitionableSlot DynamicSlot")));
+  const std::string onNoSlot = cat(kConfiguredOnly, ' ', kPendingClaim, " PartitionableSlot DynamicSlot");
+  leaveOut(slot, splitAny(onNoSlot));
   if (!kind.partitionable || !offered) slot.absent.emplace_back("NumDynamicSlots");
   if (offered) {
-    leaveOut(slot, splitAny(cat(kOfClaim, ' ', kOfHolder, " DSlotId")));
+    const std::string ofClaimedSlot = cat(kOfClaim, ' ', kOfHolder, " DSlotId");
+    leaveOut(slot, splitAny(ofClaimedSlot));
     leaveOut(slot, kind.jobAttributes);
   } else if (seenBy == nullptr) {
     leaveOut(slot, splitAny(kOfHolder));

@@ -91,7 +91,8 @@ Ad Story::finishedJob(AdId id) const {
 
 Ad Story::published(AdId id) const {
   classad::AdBuilder ad(ads_[id]);
-  for (const std::string_view name : splitAny(cat(kPriorityAttributes, ' ', kAccountingAttributes))) {
+  const std::string unpublished = cat(kPriorityAttributes, ' ', kAccountingAttributes);
+  for (const std::string_view name : splitAny(unpublished)) {
     if (name != "RemoteGroup") ad.remove(name);
   }
   if (const SlotKind* kind = scenario_.parts()[id].kind) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -57,6 +58,9 @@ std::string_view withoutByteOrderMark(std::string_view text);
 std::vector<std::string_view> split(std::string_view text, char separator);
 // Drops empty parts. The default separators are those of a list in a config file.
 std::vector<std::string_view> splitAny(std::string_view text, std::string_view separators = ", \t\r\n");
+// The pieces of a temporary string would be gone before a loop over them began.
+void split(std::same_as<std::string> auto&& text, char separator) = delete;
+void splitAny(std::same_as<std::string> auto&& text, std::string_view separators = {}) = delete;
 
 // With "%XX" for each byte that passes the test.
 std::string percentEncode(std::string_view text, const std::function<bool(char)>& needsEncoding);
