@@ -114,6 +114,7 @@ TEST_CASE("a tree built in code is unparsed with the parentheses that it needs")
   CHECK(unparse(Expr::binary(Op::Multiply, sum, sum)) == "(a + b) * (a + b)");
   CHECK(unparse(Expr::binary(Op::Subtract, sum, sum)) == "a + b - (a + b)");
   CHECK(unparse(Expr::unary(Op::Not, sum)) == "!(a + b)");
+  CHECK(unparse(Expr::select(parseBuiltIn("0"), "a")) == "(0).a");
 }
 
 TEST_CASE("walks") {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <climits>
 #include <cmath>
 #include <utility>
 #include <vector>
@@ -93,6 +94,11 @@ class Writer {
     return style_ != Style::Readable && inElvis_ && operand.range() != Range();
   }
 
+  // `0 .a` must not become `0.a`, though it does in HTCondor's styles.
+  bool wouldSwallowDot(const Expr& base) const {
+    return style_ == Style::Readable && base.kind() == Kind::Literal && base.literal().isNumber();
+  }
+
   void expand(const Expr& expr) {
     inElvis_ = expr.op() == Op::Elvis;
     switch (expr.kind()) {
@@ -102,7 +108,7 @@ class Writer {
         if (!expr.qualifier().empty()) return add(cat(expr.qualifier(), '.', spellRarelyQuoted(expr.name())));
         return add((expr.scope() == Scope::Root ? "." : "") + spellName(expr.name(), style_));
       case Kind::Select:
-        addOperand("", expr.child(0), kPostfixPrecedence);
+        addOperand("", expr.child(0), wouldSwallowDot(expr.child(0)) ? INT_MAX : kPostfixPrecedence);
         return add('.' + spellRarelyQuoted(expr.name()));
       case Kind::Unary:
         return addOperand(cat(style_ == Style::Readable ? "" : " ", spelling(expr.op())), expr.child(0),
