@@ -115,10 +115,10 @@ Expr Ad::find(Name name) const {
   }
   const std::uint32_t at = storedPosition(stored(), name);
   if (at == NameIndex::kAbsent) return false;
-  stored_->readAhead(at);
+
   definition.expr = nullptr;
   // Values that differ from ad to ad are not worth remembering.
-  if (!stored_->repeatsFirstAt(at) && stored_->store().readPlain(stored_->textAt(at), definition.plain))
+  if (!stored_->isLikeFirstAt(at) && stored_->store().readPlain(stored_->contentAt(at), definition.plain))
     return true;
   const ParsedValue& parsed = stored_->parsedAt(at);
   if (parsed.plain) {
@@ -161,7 +161,7 @@ void Ad::forEachExpression(const std::function<void(std::string_view, const Expr
     for (const std::string_view name : names()) consider(name);
   } else if (stored_) {
     stored_->forEachPosition([&](std::size_t at) {
-      if (!isPlainData(stored_->store(), stored_->textAt(at))) consider(stored_->nameAt(at).name);
+      if (!isPlainData(stored_->store(), stored_->contentAt(at))) consider(stored_->nameAt(at).name);
     });
   }
 }

@@ -78,7 +78,8 @@ void indexStretches(std::string_view text, std::size_t begin, std::size_t count,
 
   std::vector<std::future<std::size_t>> ends;
   for (std::size_t i = 0; i + 1 < bounds.size(); ++i) {
-    AdIndex& index = *file.stretches.emplace_back(std::make_unique<AdIndex>(file.store));
+    AdIndex& index =
+        *file.stretches.emplace_back(std::make_unique<AdIndex>(file.store, bounds[i + 1] - bounds[i]));
     const std::launch launch = i == 0 ? std::launch::deferred : std::launch::async | std::launch::deferred;
     ends.push_back(std::async(launch, rules.scan, text, bounds[i], bounds[i + 1], std::ref(index)));
   }
@@ -86,7 +87,7 @@ void indexStretches(std::string_view text, std::size_t begin, std::size_t count,
   for (std::size_t i = 0, stretch = file.stretches.size() - ends.size(); i < ends.size(); ++i, ++stretch) {
     std::size_t end = ends[i].get();
     if (at != bounds[i]) {
-      file.stretches[stretch] = std::make_unique<AdIndex>(file.store);
+      file.stretches[stretch] = std::make_unique<AdIndex>(file.store, bounds[i + 1] - bounds[i]);
       end = rules.scan(text, std::min(at, text.size()), bounds[i + 1], *file.stretches[stretch]);
     }
     at = end;
@@ -177,7 +178,7 @@ Result<AdFile> readAdsInStretches(const Span& part, CondorVersion version, std::
   }
   const Opening opening = findOpening(text);
   const auto indexed = std::make_shared<IndexedFile>(*part.file, opening.format, version);
-  AdIndex& preamble = *indexed->stretches.emplace_back(std::make_unique<AdIndex>(indexed->store));
+  AdIndex& preamble = *indexed->stretches.emplace_back(std::make_unique<AdIndex>(indexed->store, 0));
   for (const std::string_view line : splitAny(text.substr(0, opening.offset), "\n")) {
     const std::string_view content = trim(line);
     if (content.empty() || isBanner(content) || content.starts_with('#') || content.starts_with("//"))

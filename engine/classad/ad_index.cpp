@@ -1,12 +1,9 @@
 #include "engine/classad/ad_index.h"
 
-#include <memory>
 #include <utility>
 
 namespace condor_policy::classad {
 namespace {
-
-constexpr std::size_t kAdsReadAhead = 4;
 
 std::string_view bytesOfNames(const std::vector<const StoredName*>& names) {
   return {reinterpret_cast<const char*>(names.data()), names.size() * sizeof(void*)};
@@ -36,7 +33,7 @@ const Shape& AdIndex::currentShape() {
 void AdIndex::endAd(const char* end) {
   if (!inAd()) return;
   const std::string_view text(adStart_, end);
-  if (text.size() > INT32_MAX) refuse(text.substr(0, 1), "this ad is over 2 GiB, which is the limit");
+  if (text.size() > Handle::kLongest) refuse(text.substr(0, 1), "this ad is over 1 GiB, which is the limit");
   const Shape& shape = currentShape();
   // Old releases repeat a few attributes, and the last value stands.
   if (shape.repeats() > 1 && shape.repeats() * 5 >= names_.size() * 2) {
@@ -44,10 +41,7 @@ void AdIndex::endAd(const char* end) {
          "this ad repeats most of its attributes, and only the last values count; "
          "if these are several ads, put a blank line between them");
   }
-  Extent* const kept = std::pmr::polymorphic_allocator<Extent>(&extents_).allocate(values_.size());
-  std::uninitialized_copy(values_.begin(), values_.end(), kept);
-  ads_.emplace_back(store_, shape, text, std::span(kept, values_.size()));
-  if (ads_.size() > kAdsReadAhead) ads_[ads_.size() - 1 - kAdsReadAhead].setAhead(ads_.back());
+  ads_.emplace_back(store_, shape, text, extents_.add(values_), copies_);
   adStart_ = nullptr;
   last_ = &beforeFirst_;
   names_.clear();

@@ -1,9 +1,7 @@
 #pragma once
 
 #include <cstddef>
-
 #include <deque>
-#include <memory_resource>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -11,7 +9,6 @@
 #include <vector>
 
 #include "engine/classad/stored_ad.h"
-#include "engine/source/large_pages.h"
 
 namespace condor_policy::classad {
 
@@ -20,7 +17,7 @@ inline constexpr std::size_t kMaxAdWarnings = 10;
 // The ads of one stretch of a file, as a format's scanner reports them. All views are into the file.
 class AdIndex {
  public:
-  explicit AdIndex(const ValueStore& store) : store_(store) {}
+  AdIndex(const ValueStore& store, std::size_t bytes) : store_(store), copies_(store.file().text(), bytes) {}
   AdIndex(const AdIndex&) = delete;
 
   // Ads mostly list the same names in the same order and spacing. So if the text starts as the attribute that
@@ -36,8 +33,8 @@ class AdIndex {
   // The value of the name last taken.
   [[gnu::always_inline]] void addValue(std::string_view value) {
     if (last_->stored.first.data() == nullptr) last_->stored.first = value;
-    last_->size = static_cast<std::uint32_t>(value.size());
-    last_->repeatsFirst = sameBytes(value, last_->stored.first);
+    last_->handle = sameBytes(value, last_->stored.first) ? Handle::likeFirst(value.size())
+                                                          : copies_.keep(value, last_->run);
     last_->record = {};
     addExtent(value.data());
   }
@@ -81,13 +78,13 @@ class AdIndex {
     // As it last appeared.
     std::string_view record;
     std::size_t valueOffset = 0;
-    std::uint32_t size = 0;
-    bool repeatsFirst = false;
+    Handle handle;
+    ShortValues::Run run;
   };
 
   [[gnu::always_inline]] void addExtent(const char* value) {
     names_.push_back(&last_->stored);
-    values_.push_back({static_cast<std::uint32_t>(value - adStart_), last_->size, last_->repeatsFirst});
+    values_.push_back({static_cast<std::uint32_t>(value - adStart_), last_->handle});
   }
   const Shape& currentShape();
 
@@ -96,7 +93,8 @@ class AdIndex {
   std::deque<Shape> shapes_;
   // By the bytes of a shape's list of names.
   std::unordered_map<std::string_view, const Shape*> shapesByNames_;
-  std::pmr::monotonic_buffer_resource extents_{largePages()};
+  ExtentTable extents_;
+  ShortValues copies_;
   std::deque<StoredAd> ads_;
 
   Spelling beforeFirst_;

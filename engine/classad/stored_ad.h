@@ -6,12 +6,12 @@
 #include <cstdint>
 #include <mutex>
 #include <optional>
-#include <span>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
 
 #include "engine/classad/ad_file.h"
+#include "engine/classad/extents.h"
 #include "engine/classad/name_index.h"
 #include "engine/classad/parser.h"
 
@@ -90,18 +90,11 @@ class ValueStore {
   mutable std::array<Shard, 16> shards_;
 };
 
-// Where a value lies, from the start of its ad.
-struct Extent {
-  std::uint32_t offset;
-  std::uint32_t size : 31;
-  // The text equals StoredName::first.
-  std::uint32_t repeatsFirst : 1;
-};
-
 class StoredAd {
  public:
-  StoredAd(const ValueStore& store, const Shape& shape, std::string_view text, std::span<const Extent> values)
-      : store_(&store), shape_(&shape), text_(text), values_(values) {}
+  StoredAd(const ValueStore& store, const Shape& shape, std::string_view text, ExtentRow values,
+           const ShortValues& copies)
+      : store_(&store), shape_(&shape), text_(text), values_(values), copies_(copies.bytes()) {}
 
   const ValueStore& store() const { return *store_; }
   const Shape& shape() const { return *shape_; }
@@ -110,29 +103,26 @@ class StoredAd {
   // These take a position in the shape.
   const StoredName& nameAt(std::size_t at) const { return *shape_->names()[at]; }
   std::string_view textAt(std::size_t at) const {
-    return {text_.data() + values_[at].offset, values_[at].size};
+    return {text_.data() + values_.offsetAt(at), values_.handleAt(at).size()};
   }
-  bool repeatsFirstAt(std::size_t at) const { return values_[at].repeatsFirst; }
+  // The same text, quicker to reach but not at its place in the file.
+  std::string_view contentAt(std::size_t at) const {
+    const Handle handle = values_.handleAt(at);
+    if (!handle.isCopy()) return handle.isLikeFirst() ? nameAt(at).first : textAt(at);
+    const char* const copy = copies_ + handle.placeOfCopy();
+    __builtin_prefetch(copy + ShortValues::kReadAhead);
+    return {copy, handle.size()};
+  }
+  bool isLikeFirstAt(std::size_t at) const { return values_.handleAt(at).isLikeFirst(); }
   const ParsedValue& parsedAt(std::size_t at) const {
     const StoredName& name = nameAt(at);
-    std::atomic<const ParsedValue*>& memo = values_[at].repeatsFirst ? name.firstParsed : name.recent;
+    std::atomic<const ParsedValue*>& memo = isLikeFirstAt(at) ? name.firstParsed : name.recent;
     const ParsedValue* known = memo.load(std::memory_order_acquire);
-    if (known != nullptr && (values_[at].repeatsFirst || known->text == textAt(at))) return *known;
+    if (known != nullptr && (isLikeFirstAt(at) || known->text == contentAt(at))) return *known;
     const ParsedValue& value = store_->parsed(name, textAt(at));
     // The store must hear of each place where a faulty value is read.
     if (!value.error) memo.store(&value, std::memory_order_release);
     return value;
-  }
-
-  // A large pool is read an attribute at a time from one ad after another, and each read would wait twice for
-  // memory. So reading one asks for the same value of an ad a little later, and its place in one later still.
-  void setAhead(const StoredAd& later) { ahead_ = &later; }
-  // Unless it is inlined, g++ takes the call to have no effect.
-  [[gnu::always_inline]] void readAhead(std::size_t at) const {
-    if (ahead_ == nullptr || at >= ahead_->values_.size()) return;
-    if (!ahead_->values_[at].repeatsFirst) __builtin_prefetch(ahead_->textAt(at).data());
-    const StoredAd* further = ahead_->ahead_;
-    if (further != nullptr && at < further->values_.size()) __builtin_prefetch(&further->values_[at]);
   }
 
   // The positions of the values that stand.
@@ -147,8 +137,8 @@ class StoredAd {
   const ValueStore* store_;
   const Shape* shape_;
   std::string_view text_;
-  std::span<const Extent> values_;
-  const StoredAd* ahead_ = nullptr;
+  ExtentRow values_;
+  const char* copies_;
 };
 
 }  // namespace condor_policy::classad

@@ -1,5 +1,6 @@
 // The matchmaker's account of its last search: why it found nothing, and every slot's verdict.
 #include <algorithm>
+#include <span>
 #include <utility>
 
 #include "engine/match/matchmaker.h"
@@ -85,14 +86,15 @@ Choice Matchmaker::choice(const std::optional<Pick>& pick, bool isLast) {
   choice.verdicts = isLast ? std::exchange(verdicts_, {}) : verdicts_;
   choice.uncertain = pick ? !pick->doubt.empty() : firstDoubt_.has_value();
   if (!pick) return choice;
-  std::vector<Judgement> others(candidates_.begin() + static_cast<std::ptrdiff_t>(next_), candidates_.end());
-  if (!sorted_) std::sort(others.begin(), others.end(), comesBefore);
+  std::vector<const Judgement*> others;
+  for (const Judgement& other : std::span(candidates_).subspan(next_)) others.push_back(&other);
+  std::sort(others.begin(), others.end(), [](const auto* a, const auto* b) { return comesBefore(*a, *b); });
   const Judgement& winner = pick->judgement;
   choice.ranking.push_back(winner.offer);
   choice.victimsTie = winner.merge && winner.merge->victimsTie;
-  for (const Judgement& other : others) {
-    choice.ranking.push_back(other.offer);
-    if (!decidingKey(winner.keys, other.keys)) choice.tiedWith.push_back(other.offer);
+  for (const Judgement* other : others) {
+    choice.ranking.push_back(other->offer);
+    if (!decidingKey(winner.keys, other->keys)) choice.tiedWith.push_back(other->offer);
   }
   return choice;
 }

@@ -73,19 +73,10 @@ std::uint32_t SharedExpression::findKind(std::size_t offer) {
   bytes_.clear();
   for (const ReadName& read : slotNames_) fingerprints_.append(offers_[offer].ad, read.name(), bytes_);
   if (readsHolder_) appendBytes(offers_[offer].holder.value_or(SIZE_MAX), bytes_);
-  // Neighbours are mostly alike.
-  bool isNew = false;
-  if (lastKind_ == nullptr || lastKind_->first != bytes_) {
-    const auto entry = offerKinds_.try_emplace(bytes_, kindCount_);
-    lastKind_ = &*entry.first;
-    isNew = entry.second;
-  }
-  if (isNew) {
-    ++kindCount_;
-  } else {
-    anyKindRepeats_ = true;
-  }
-  return lastKind_->second;
+  const auto [kind, isNew] = offerKinds_.add(bytes_);
+  kindCount_ += isNew ? 1 : 0;
+  anyKindRepeats_ |= !isNew;
+  return static_cast<std::uint32_t>(kind);
 }
 
 bool SharedExpression::learn(const classad::Reads& reads) {
@@ -103,9 +94,8 @@ bool SharedExpression::learn(const classad::Reads& reads) {
     if (!ofSlot) continue;
     readsHolder_ |= Offers::describesHolder(name);
     readsUsage_ |= Offers::describesUsage(name);
-    if (!offerKinds_.empty()) std::fill(kindOfOffer_.begin(), kindOfOffer_.end(), kUnsorted);
-    offerKinds_.clear();
-    lastKind_ = nullptr;
+    if (kindCount_ > 0) std::fill(kindOfOffer_.begin(), kindOfOffer_.end(), kUnsorted);
+    offerKinds_ = TextNumbers();
     kindCount_ = 0;
     anyKindRepeats_ = false;
   }

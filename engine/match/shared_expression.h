@@ -4,12 +4,12 @@
 #include <cstdint>
 #include <string>
 #include <unordered_map>
-#include <utility>
 #include <vector>
 
 #include "engine/classad/evaluate.h"
 #include "engine/match/offers.h"
 #include "engine/match/references.h"
+#include "engine/source/text_numbers.h"
 
 namespace condor_policy::match {
 
@@ -80,8 +80,7 @@ class SharedExpression {
   Fingerprints fingerprints_;
   std::string bytes_;
   std::vector<std::uint32_t> kindOfOffer_;
-  std::unordered_map<std::string, std::uint32_t> offerKinds_;
-  const std::pair<const std::string, std::uint32_t>* lastKind_ = nullptr;
+  TextNumbers offerKinds_;
   std::uint32_t kindCount_ = 0;
   bool anyKindRepeats_ = false;
   std::unordered_map<std::string, Row> rows_;

@@ -4,19 +4,30 @@
 
 #include "engine/match/ads.h"
 #include "engine/match/consumption.h"
-#include "engine/source/parallel.h"
 #include "engine/synth/partition.h"
 
 namespace condor_policy::match {
 
 SlotTable::SlotTable(const std::vector<classad::Ad>& slots, Startds& startds, const classad::Context& context)
-    : startds_(startds), context_(context) {
-  rows_.reserve(slots.size());
-  places_.reserve(slots.size());
-  for (std::string& name : mapInParallel(slots, nameOf)) {
-    places_.emplace(std::move(name), rows_.size());
-    rows_.push_back({slots[rows_.size()]});
+    : startds_(startds), context_(context), names_(slots.size()) {
+  // With room for the dynamic slots of a cycle or two.
+  rows_.reserve(slots.size() + slots.size() / 8);
+  for (const classad::Ad& slot : slots) addRow(nameOf(slot), {slot});
+}
+
+void SlotTable::addRow(std::string_view name, Row row) {
+  const auto [number, isNew] = names_.add(name);
+  if (isNew) {
+    places_.push_back(rows_.size());
+  } else if (rows_[places_[number]].gone) {
+    places_[number] = rows_.size();
   }
+  rows_.push_back(std::move(row));
+}
+
+bool SlotTable::has(const std::string& slot) const {
+  const std::optional<std::size_t> number = names_.find(slot);
+  return number && !rows_[places_[*number]].gone;
 }
 
 std::vector<classad::Ad> SlotTable::ads() const {
@@ -59,8 +70,7 @@ Result<std::string> SlotTable::start(const std::string& slot, std::size_t job, c
   if (!carving) return carving.error();
   row.ad = carving->parent;
   std::string name = nameOf(carving->dynamicSlot);
-  places_.emplace(name, rows_.size());
-  rows_.push_back({carving->dynamicSlot, job, claim});
+  addRow(name, {carving->dynamicSlot, job, claim});
   return name;
 }
 
@@ -86,7 +96,6 @@ void SlotTable::release(const std::string& slot) {
   }
   parent->ad = synth::release(parent->ad, row.ad);
   row.gone = true;
-  places_.erase(slot);
 }
 
 EvictionTimes SlotTable::evictionTimesOn(const std::string& slot) const {

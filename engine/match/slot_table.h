@@ -2,13 +2,13 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <memory_resource>
 #include <optional>
 #include <string>
-#include <unordered_map>
+#include <string_view>
 #include <vector>
 
 #include "engine/match/startds.h"
+#include "engine/source/text_numbers.h"
 
 namespace condor_policy::match {
 
@@ -18,7 +18,7 @@ class SlotTable {
   SlotTable(const std::vector<classad::Ad>& slots, Startds& startds, const classad::Context& context);
 
   std::vector<classad::Ad> ads() const;
-  bool has(const std::string& slot) const { return places_.contains(slot); }
+  bool has(const std::string& slot) const;
   const classad::Ad& operator[](const std::string& slot) const { return rowOf(slot).ad; }
   // The index of the job that runs there, if it was given.
   std::optional<std::size_t> jobOn(const std::string& slot) const { return rowOf(slot).job; }
@@ -45,16 +45,19 @@ class SlotTable {
     bool gone = false;
   };
 
-  const Row& rowOf(const std::string& slot) const { return rows_[places_.at(slot)]; }
-  Row& rowOf(const std::string& slot) { return rows_[places_.at(slot)]; }
+  std::size_t placeOf(const std::string& slot) const { return places_[names_.find(slot).value()]; }
+  const Row& rowOf(const std::string& slot) const { return rows_[placeOf(slot)]; }
+  Row& rowOf(const std::string& slot) { return rows_[placeOf(slot)]; }
+  void addRow(std::string_view name, Row row);
   Row* parentOf(const classad::Ad& slot);
   void replace(Row& row, classad::Ad ad);
 
   Startds& startds_;
   classad::Context context_;
   std::vector<Row> rows_;
-  std::pmr::monotonic_buffer_resource memory_;
-  std::pmr::unordered_map<std::string, std::size_t> places_{&memory_};
+  TextNumbers names_;
+  // By the number of a name, which a later slot may have again.
+  std::vector<std::size_t> places_;
 };
 
 }  // namespace condor_policy::match

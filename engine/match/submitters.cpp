@@ -3,12 +3,12 @@
 #include <map>
 #include <mutex>
 #include <span>
-#include <unordered_map>
 #include <utility>
 
 #include "engine/match/ads.h"
 #include "engine/match/simulator.h"
 #include "engine/source/parallel.h"
+#include "engine/source/text_numbers.h"
 
 namespace condor_policy::match {
 namespace {
@@ -46,16 +46,15 @@ std::vector<Submitter> countRunningJobs(std::span<const classad::Ad> slots, bool
   static constexpr classad::Name kWeight = "SlotWeight";
   static constexpr classad::Name kCpus = "Cpus";
   std::vector<Submitter> counts;
-  std::unordered_map<std::string, std::size_t> places;
+  TextNumbers places;
   std::string key;
   for (const classad::Ad& slot : slots) {
     const std::optional<std::string> claimant = submitterOfJobOn(slot);
     if (!claimant || isDedicatedScheduler(*claimant)) continue;
     const std::string schedd = scheddOf(slot);
     // No schedd's name has a '#'.
-    const auto [place, isNew] =
-        places.try_emplace(key.assign(schedd).append("#").append(*claimant), counts.size());
-    Submitter& count = isNew ? counts.emplace_back(Submitter{*claimant, schedd}) : counts[place->second];
+    const auto [place, isNew] = places.add(key.assign(schedd).append("#").append(*claimant));
+    Submitter& count = isNew ? counts.emplace_back(Submitter{*claimant, schedd}) : counts[place];
     ++count.runningJobs;
     count.weight += numberIn(slot, byWeight && slot.has(kWeight) ? kWeight : kCpus).value_or(1);
   }

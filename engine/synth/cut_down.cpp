@@ -5,10 +5,10 @@
 #include <map>
 #include <set>
 #include <string>
-#include <unordered_set>
 
 #include "engine/source/parallel.h"
 #include "engine/source/text.h"
+#include "engine/source/text_numbers.h"
 #include "engine/synth/ad_values.h"
 
 namespace condor_policy::synth {
@@ -68,18 +68,11 @@ class Completer {
 
   // `values` is valuesOf(key).
   void dropRepeats(std::string_view key, const std::vector<Value>& values) {
-    // Repeats are rare, and this shows their absence much sooner than a set does.
-    std::vector<std::size_t> hashes = mapInParallel(values, [](const Value& value) {
-      return std::hash<std::string_view>()(holdsString(value) ? value.asString() : "");
-    });
-    std::sort(hashes.begin(), hashes.end());
-    if (std::adjacent_find(hashes.begin(), hashes.end()) == hashes.end()) return;
-
-    std::unordered_set<std::string_view> seen;
+    TextNumbers seen(values.size());
     std::vector<Ad> kept;
     kept.reserve(ads_.size());
     for (std::size_t at = 0; at < ads_.size(); ++at) {
-      if (!holdsString(values[at]) || seen.insert(values[at].asString()).second)
+      if (!holdsString(values[at]) || seen.add(values[at].asString()).isNew)
         kept.push_back(std::move(ads_[at]));
     }
     const std::size_t dropped = ads_.size() - kept.size();

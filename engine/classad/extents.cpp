@@ -1,0 +1,66 @@
+#include "engine/classad/extents.h"
+
+#include <algorithm>
+
+namespace condor_policy::classad {
+namespace {
+
+constexpr std::size_t kCacheLineBytes = 64;
+constexpr std::size_t kRowsInBlock = 16;
+// A block has room for its widest ad in every row, so a freak gets no neighbours.
+constexpr std::size_t kWidestInBlock = 2048;
+constexpr std::size_t kRunBytes = 1024;
+// In a real dump, the short values that change from ad to ad are about a tenth of the text.
+constexpr std::size_t kTextPerCopiedByte = 4;
+
+}  // namespace
+
+void ExtentTable::beginBlock(std::size_t width, std::size_t height) {
+  block_ =
+      static_cast<std::uint32_t*>(memory_.allocate(2 * width * height * sizeof *block_, kCacheLineBytes));
+  width_ = width;
+  height_ = height;
+  rows_ = 0;
+  widestRow_ = 0;
+}
+
+ExtentRow ExtentTable::add(std::span<const Extent> extents) {
+  if (extents.size() > kWidestInBlock) {
+    beginBlock(extents.size(), 1);
+  } else {
+    if (rows_ == height_ || extents.size() > width_)
+      beginBlock(std::max(widestRow_, extents.size()), kRowsInBlock);
+    widestRow_ = std::max(widestRow_, extents.size());
+  }
+  const std::size_t stride = height_;
+  std::uint32_t* const handles = block_ + rows_;
+  std::uint32_t* const offsets = block_ + width_ * (height_ + rows_);
+  ++rows_;
+  for (std::size_t at = 0; at < extents.size(); ++at) {
+    handles[at * stride] = extents[at].handle.bits_;
+    offsets[at] = extents[at].offset;
+  }
+  ExtentRow row;
+  row.handles_ = handles;
+  row.nextBlock_ = block_ + 2 * width_ * height_;
+  row.offsets_ = offsets;
+  row.size_ = static_cast<std::uint32_t>(extents.size());
+  row.stride_ = static_cast<std::uint32_t>(stride);
+  return row;
+}
+
+ShortValues::ShortValues(std::string_view file, std::size_t stretch)
+    : fileEnd_(file.data() + file.size()),
+      room_(std::min(stretch / kTextPerCopiedByte, Handle::kCopiesReach)),
+      bytes_(static_cast<char*>(largePages()->allocate(room_))) {}
+
+ShortValues::~ShortValues() { largePages()->deallocate(bytes_, room_); }
+
+bool ShortValues::renew(Run& run) {
+  if (room_ - used_ < kRunBytes) return false;
+  run = {static_cast<std::uint32_t>(used_), static_cast<std::uint32_t>(used_ + kRunBytes)};
+  used_ += kRunBytes;
+  return true;
+}
+
+}  // namespace condor_policy::classad

@@ -1,0 +1,49 @@
+#include "engine/source/text_numbers.h"
+
+#include <bit>
+#include <functional>
+#include <utility>
+
+namespace condor_policy {
+namespace {
+
+std::uint32_t shortHashOf(std::string_view text) {
+  return static_cast<std::uint32_t>(std::hash<std::string_view>()(text));
+}
+
+}  // namespace
+
+TextNumbers::TextNumbers(std::size_t expected) : slots_(std::bit_ceil(2 * expected + 2)) {
+  ends_.reserve(expected + 1);
+}
+
+std::size_t TextNumbers::slotOf(std::string_view text, std::uint32_t hash) const {
+  for (std::size_t at = hash;; ++at) {
+    at &= slots_.size() - 1;
+    const Slot& slot = slots_[at];
+    if (slot.number == kFree || (slot.hash == hash && (*this)[slot.number] == text)) return at;
+  }
+}
+
+std::optional<std::size_t> TextNumbers::find(std::string_view text) const {
+  const std::uint32_t number = slots_[slotOf(text, shortHashOf(text))].number;
+  return number == kFree ? std::nullopt : std::optional<std::size_t>(number);
+}
+
+TextNumbers::Added TextNumbers::add(std::string_view text) {
+  const std::uint32_t hash = shortHashOf(text);
+  Slot& slot = slots_[slotOf(text, hash)];
+  if (slot.number != kFree) return {slot.number, false};
+  slot = {hash, static_cast<std::uint32_t>(size())};
+  ends_.push_back(texts_.append(text).size());
+  if (2 * size() >= slots_.size()) grow();
+  return {size() - 1, true};
+}
+
+void TextNumbers::grow() {
+  for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(2 * slots_.size()))) {
+    if (slot.number != kFree) slots_[slotOf((*this)[slot.number], slot.hash)] = slot;
+  }
+}
+
+}  // namespace condor_policy
