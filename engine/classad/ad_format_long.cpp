@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "engine/classad/ad_formats.h"
 #include "engine/classad/ad_index.h"
 
@@ -7,15 +5,11 @@
 namespace condor_policy::classad {
 namespace {
 
-// The processor fetches ahead by itself only within a page.
-constexpr std::size_t kBytesReadAhead = 2048;
-constexpr std::size_t kCacheLine = 64;
-
 [[gnu::always_inline]] inline void addLongValue(std::string_view line, std::size_t offset, AdIndex& index) {
   if (!index.inAd()) index.beginAd(line.data());
-  const std::string_view value = line.substr(offset);
+  const std::string_view value(line.begin() + offset, line.end());
   const bool isTrimmed = value.empty() || (value.front() > ' ' && value.back() > ' ');
-  index.addValue(isTrimmed ? value : trim(value));
+  index.addValue(isTrimmed ? value : trim(value), line);
 }
 
 // A line whose name was not the one expected.
@@ -29,26 +23,21 @@ void scanOtherLine(std::string_view line, AdIndex& index) {
     addLongValue(line, offset, index);
   } else if (content.empty() || isBanner(content)) {
     index.endAd(line.data());
-  } else if (!content.starts_with('#')) {
-    index.passOver(content, "this line is not 'Name = value'");
+  } else {
+    index.noteGap();
+    if (!content.starts_with('#')) index.passOver(content, "this line is not 'Name = value'");
   }
 }
 
 std::size_t scanLong(std::string_view text, std::size_t at, std::size_t stop, AdIndex& index) {
-  std::size_t fetched = at;
   while (at < text.size() && (at < stop || index.inAd())) {
-    for (; fetched < std::min(at + kBytesReadAhead, text.size()); fetched += kCacheLine)
-      __builtin_prefetch(&text[fetched]);
-    if (const std::size_t repeated = index.takeRepeatedRecord({&text[at], text.size() - at}); repeated != 0) {
-      at += repeated;
-      continue;
-    }
+    at += index.takeRepeatedLines({text.begin() + at, text.end()});
+    if (at == text.size()) break;
     const std::string_view line = lineFrom(text, at);
     at += line.size() + 1;
     const std::size_t offset = index.takeExpectedName(line);
     if (offset != 0) {
       addLongValue(line, offset, index);
-      if (at <= text.size()) index.noteRecord({line.data(), line.size() + 1});
     } else {
       scanOtherLine(line, index);
     }

@@ -1,5 +1,6 @@
 #include "engine/classad/ad_index.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace condor_policy::classad {
@@ -20,12 +21,25 @@ void AdIndex::takeName(std::string_view name, std::string_view lead) {
   last_ = &known;
 }
 
-const Shape& AdIndex::currentShape() {
-  if (!ads_.empty() && ads_.back().shape().names() == names_) return ads_.back().shape();
-  if (const auto known = shapesByNames_.find(bytesOfNames(names_)); known != shapesByNames_.end()) {
+void AdIndex::makeRoom(std::size_t more) {
+  room_ = 2 * (count_ + more);
+  members_.resize(room_);
+}
+
+const Shape& AdIndex::shapeOf(std::span<const Member> members) {
+  const auto sameName = [](const Member& a, const Member& b) { return a.spelling == b.spelling; };
+  if (!model_.empty() && std::equal(members.begin(), members.end(), model_.begin(), model_.end(), sameName))
+    return ads_.back().shape();
+  std::vector<const StoredName*> names;
+  names.reserve(members.size());
+  for (const Member& member : members) {
+    member.spelling->position = names.size();
+    names.push_back(&member.spelling->stored);
+  }
+  if (const auto known = shapesByNames_.find(bytesOfNames(names)); known != shapesByNames_.end()) {
     return *known->second;
   }
-  const Shape& shape = shapes_.emplace_back(names_);
+  const Shape& shape = shapes_.emplace_back(std::move(names));
   shapesByNames_.emplace(bytesOfNames(shape.names()), &shape);
   return shape;
 }
@@ -34,18 +48,21 @@ void AdIndex::endAd(const char* end) {
   if (!inAd()) return;
   const std::string_view text(adStart_, end);
   if (text.size() > Handle::kLongest) refuse(text.substr(0, 1), "this ad is over 1 GiB, which is the limit");
-  const Shape& shape = currentShape();
+  const std::span<const Member> members(members_.data(), count_);
+  const Shape& shape = shapeOf(members);
   // Old releases repeat a few attributes, and the last value stands.
-  if (shape.repeats() > 1 && shape.repeats() * 5 >= names_.size() * 2) {
+  if (shape.repeats() > 1 && shape.repeats() * 5 >= count_ * 2) {
     warn(text.substr(0, 1),
          "this ad repeats most of its attributes, and only the last values count; "
          "if these are several ads, put a blank line between them");
   }
-  ads_.emplace_back(store_, shape, text, extents_.add(values_), copies_);
+  const ExtentRow row = extents_.add(count_, [members](std::size_t at) { return members[at].extent; });
+  ads_.emplace_back(store_, shape, text, row, copies_);
   adStart_ = nullptr;
   last_ = &beforeFirst_;
-  names_.clear();
-  values_.clear();
+  model_.assign(members.begin(), hasGap_ || refusal_ ? members.begin() : members.end());
+  modelText_ = text;
+  count_ = 0;
 }
 
 void AdIndex::passOver(std::string_view text, std::string_view why) {

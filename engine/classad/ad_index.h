@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <deque>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -30,31 +31,38 @@ class AdIndex {
   }
   // `lead` is all from where takeExpectedName() looks to the value.
   void takeName(std::string_view name, std::string_view lead);
-  // The value of the name last taken.
-  [[gnu::always_inline]] void addValue(std::string_view value) {
+  // The value of the name last taken. A format of lines gives the line too, without its end.
+  [[gnu::always_inline]] void addValue(std::string_view value, std::string_view line = {}) {
     if (last_->stored.first.data() == nullptr) last_->stored.first = value;
-    last_->handle = sameBytes(value, last_->stored.first) ? Handle::likeFirst(value.size())
-                                                          : copies_.keep(value, last_->run);
-    last_->record = {};
-    addExtent(value.data());
+    const Handle handle = sameBytes(value, last_->stored.first) ? Handle::likeFirst(value.size())
+                                                                : copies_.keep(value, last_->run);
+    *roomFor(1) = {last_, {offsetOf(value.data()), handle}, line.empty() ? 0 : offsetOf(&line.back()) + 2};
+    ++count_;
   }
-  // Notes all the text of the attribute last added, with its end, for takeRepeatedRecord().
-  void noteRecord(std::string_view record) {
-    last_->record = record;
-    last_->valueOffset = adStart_ + values_.back().offset - record.data();
+  // Adds the lines at the start of the text that are just as in the ad before, and gives their size.
+  [[gnu::always_inline]] std::size_t takeRepeatedLines(std::string_view text) {
+    if (!inAd() || last_->position >= model_.size()) return 0;
+    const Member* line = &model_[last_->position];
+    const std::uint32_t begin = line->end;
+    const std::size_t end = begin + roughCommonStart(text, {modelText_.begin() + begin, modelText_.end()});
+    const std::uint32_t shift = offsetOf(text.data()) - begin;
+    Member* added = roomFor(model_.size());
+    for (const Member* const last = &model_.back(); line != last && line[1].end <= end; ++added) {
+      ++line;
+      *added = {line->spelling, {line->extent.offset + shift, line->extent.handle}, line->end + shift};
+    }
+    count_ = static_cast<std::size_t>(added - members_.data());
+    last_ = added[-1].spelling;
+    return line->end - begin;
   }
-  // If the text starts with the very record that came next last time, this adds it and gives its size; else
-  // 0.
-  [[gnu::always_inline]] std::size_t takeRepeatedRecord(std::string_view text) {
-    Spelling* next = last_->next;
-    if (next == nullptr || next->record.empty() || !inAd() || !startsWithBytes(text, next->record)) return 0;
-    last_ = next;
-    addExtent(text.data() + next->valueOffset);
-    return next->record.size();
-  }
+  // The ad has a line that is no attribute.
+  void noteGap() { hasGap_ = true; }
 
   bool inAd() const { return adStart_ != nullptr; }
-  void beginAd(const char* start) { adStart_ = start; }
+  void beginAd(const char* start) {
+    adStart_ = start;
+    hasGap_ = false;
+  }
   void endAd(const char* end);
 
   // Text that is neither an ad nor what the tools print around one.
@@ -75,18 +83,24 @@ class AdIndex {
     StoredName stored;
     std::string_view lead;
     Spelling* next = nullptr;
-    // As it last appeared.
-    std::string_view record;
-    std::size_t valueOffset = 0;
-    Handle handle;
+    // Among the members of the last ad that had it.
+    std::size_t position = SIZE_MAX;
     ShortValues::Run run;
   };
+  struct Member {
+    Spelling* spelling;
+    Extent extent;
+    // Of its line.
+    std::uint32_t end;
+  };
 
-  [[gnu::always_inline]] void addExtent(const char* value) {
-    names_.push_back(&last_->stored);
-    values_.push_back({static_cast<std::uint32_t>(value - adStart_), last_->handle});
+  std::uint32_t offsetOf(const char* place) const { return static_cast<std::uint32_t>(place - adStart_); }
+  [[gnu::always_inline]] Member* roomFor(std::size_t more) {
+    if (count_ + more > room_) makeRoom(more);
+    return members_.data() + count_;
   }
-  const Shape& currentShape();
+  void makeRoom(std::size_t more);
+  const Shape& shapeOf(std::span<const Member> members);
 
   const ValueStore& store_;
   std::unordered_map<std::string_view, Spelling> spellings_;
@@ -100,8 +114,14 @@ class AdIndex {
   Spelling beforeFirst_;
   Spelling* last_ = &beforeFirst_;
   const char* adStart_ = nullptr;
-  std::vector<const StoredName*> names_;
-  std::vector<Extent> values_;
+  // The first count_ are the ad's. This is the innermost loop, where push_back costs as much as all the rest.
+  std::vector<Member> members_;
+  std::size_t room_ = 0;
+  std::size_t count_ = 0;
+  bool hasGap_ = false;
+  // The ad before, unless it had a gap.
+  std::vector<Member> model_;
+  std::string_view modelText_;
 
   std::vector<Diagnostic> warnings_;
   std::size_t warningCount_ = 0;

@@ -24,28 +24,20 @@ void ExtentTable::beginBlock(std::size_t width, std::size_t height) {
   widestRow_ = 0;
 }
 
-ExtentRow ExtentTable::add(std::span<const Extent> extents) {
-  if (extents.size() > kWidestInBlock) {
-    beginBlock(extents.size(), 1);
+ExtentRow ExtentTable::newRow(std::size_t size) {
+  if (size > kWidestInBlock) {
+    beginBlock(size, 1);
   } else {
-    if (rows_ == height_ || extents.size() > width_)
-      beginBlock(std::max(widestRow_, extents.size()), kRowsInBlock);
-    widestRow_ = std::max(widestRow_, extents.size());
-  }
-  const std::size_t stride = height_;
-  std::uint32_t* const handles = block_ + rows_;
-  std::uint32_t* const offsets = block_ + width_ * (height_ + rows_);
-  ++rows_;
-  for (std::size_t at = 0; at < extents.size(); ++at) {
-    handles[at * stride] = extents[at].handle.bits_;
-    offsets[at] = extents[at].offset;
+    if (rows_ == height_ || size > width_) beginBlock(std::max(widestRow_, size), kRowsInBlock);
+    widestRow_ = std::max(widestRow_, size);
   }
   ExtentRow row;
-  row.handles_ = handles;
+  row.handles_ = block_ + rows_;
   row.nextBlock_ = block_ + 2 * width_ * height_;
-  row.offsets_ = offsets;
-  row.size_ = static_cast<std::uint32_t>(extents.size());
-  row.stride_ = static_cast<std::uint32_t>(stride);
+  row.offsets_ = block_ + width_ * (height_ + rows_);
+  row.size_ = static_cast<std::uint32_t>(size);
+  row.stride_ = static_cast<std::uint32_t>(height_);
+  ++rows_;
   return row;
 }
 

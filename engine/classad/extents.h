@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <cstring>
 #include <memory_resource>
-#include <span>
 #include <string_view>
 
 #include "engine/source/large_pages.h"
@@ -69,18 +68,28 @@ class ExtentRow {
  private:
   friend class ExtentTable;
 
-  const std::uint32_t* handles_ = nullptr;
+  std::uint32_t* handles_ = nullptr;
   const std::uint32_t* nextBlock_ = nullptr;
-  const std::uint32_t* offsets_ = nullptr;
+  std::uint32_t* offsets_ = nullptr;
   std::uint32_t size_ = 0;
   std::uint32_t stride_ = 0;
 };
 
 class ExtentTable {
  public:
-  ExtentRow add(std::span<const Extent> extents);
+  template <typename ExtentAt>
+  ExtentRow add(std::size_t size, const ExtentAt& extentAt) {
+    const ExtentRow row = newRow(size);
+    for (std::size_t at = 0; at < size; ++at) {
+      const Extent extent = extentAt(at);
+      row.handles_[at * row.stride_] = extent.handle.bits_;
+      row.offsets_[at] = extent.offset;
+    }
+    return row;
+  }
 
  private:
+  ExtentRow newRow(std::size_t size);
   void beginBlock(std::size_t width, std::size_t height);
 
   std::pmr::monotonic_buffer_resource memory_{largePages()};
