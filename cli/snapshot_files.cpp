@@ -118,7 +118,12 @@ Result<std::vector<Ad>> SnapshotFiles::readAds(const Invocation& invocation, con
   Result<classad::AdFile> file =
       classad::readAds(invocation.sources(), path, invocation.version().value_or(CondorVersion()));
   if (!file) return file.error();
-  if (file->ads.size() >= kManyAds) growHeapInLargePages();
+  if (file->ads.size() >= kManyAds) {
+    growHeapInLargePages();
+    // Little of the file is read again, and a core is free now. At exit this would take a twentieth of the
+    // run.
+    tidying.push_back(std::async(&SourceFile::dropPages, file->ads.front().span().file));
+  }
   warnings.insert(warnings.end(), file->warnings.begin(), file->warnings.end());
   return adFiles.emplace_back(*std::move(file)).ads;
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <future>
 #include <optional>
 #include <set>
 #include <string>
@@ -35,6 +36,7 @@ struct SnapshotFiles {
   std::vector<JobFile> jobFiles;
   std::vector<classad::AdFile> adFiles;
   std::vector<Diagnostic> warnings;
+  std::vector<std::future<void>> tidying;
 
   // Keeps the file and its warnings.
   Result<std::vector<classad::Ad>> readAds(const Invocation& invocation, const std::string& path);

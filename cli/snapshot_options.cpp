@@ -124,15 +124,16 @@ std::optional<Diagnostic> compareWithConfig(Scenario& scenario) {
   if (!recorded) return recorded.error();
   std::map<std::string, std::vector<Ad>> slotsByHost;
   const std::vector<std::string> machines = mapInParallel(scenario.snapshot.slots, match::machineOf);
+  const pool::Host* host = nullptr;
   for (std::size_t at = 0; at < machines.size(); ++at) {
-    if (const pool::Host* host = recorded->hostOfMachine(machines[at]))
-      slotsByHost[host->name()].push_back(scenario.snapshot.slots[at]);
+    if (at == 0 || machines[at] != machines[at - 1]) host = recorded->hostOfMachine(machines[at]);
+    if (host != nullptr) slotsByHost[host->name()].push_back(scenario.snapshot.slots[at]);
   }
   std::set<std::string> seen;
-  for (const auto& [host, slots] : slotsByHost) {
-    const pool::Daemon& startd = recorded->findHost(host)->viewAs(pool::DaemonKind::Startd);
+  for (const auto& [name, slots] : slotsByHost) {
+    const pool::Daemon& startd = recorded->findHost(name)->viewAs(pool::DaemonKind::Startd);
     for (const synth::Disagreement& found : synth::findDisagreements(slots, startd)) {
-      const bool isSetAnew = scenario.pool.findHost(host)
+      const bool isSetAnew = scenario.pool.findHost(name)
                                  ->viewAs(pool::DaemonKind::Startd)
                                  .knob(found.knob->name())
                                  .expansion()

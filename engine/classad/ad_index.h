@@ -18,7 +18,8 @@ inline constexpr std::size_t kMaxAdWarnings = 10;
 // The ads of one stretch of a file, as a format's scanner reports them. All views are into the file.
 class AdIndex {
  public:
-  AdIndex(const ValueStore& store, std::size_t bytes) : store_(store), copies_(store.file().text(), bytes) {}
+  AdIndex(const ValueStore& store, std::size_t bytes)
+      : store_(store), extents_(bytes), copies_(store.file().text(), bytes) {}
   AdIndex(const AdIndex&) = delete;
 
   // Ads mostly list the same names in the same order and spacing. So if the text starts as the attribute that

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "engine/source/large_pages.h"
+
 namespace condor_policy::classad {
 namespace {
 
@@ -10,10 +12,14 @@ constexpr std::size_t kRowsInBlock = 16;
 // A block has room for its widest ad in every row, so a freak gets no neighbours.
 constexpr std::size_t kWidestInBlock = 2048;
 constexpr std::size_t kRunBytes = 1024;
-// In a real dump, the short values that change from ad to ad are about a tenth of the text.
+// In a real dump, the extents take a quarter as much as the text, and the copies a tenth. Room that is never
+// used costs nothing.
+constexpr std::size_t kTextPerExtentByte = 3;
 constexpr std::size_t kTextPerCopiedByte = 4;
 
 }  // namespace
+
+ExtentTable::ExtentTable(std::size_t stretch) : memory_(stretch / kTextPerExtentByte + 1, largePages()) {}
 
 void ExtentTable::beginBlock(std::size_t width, std::size_t height) {
   block_ =

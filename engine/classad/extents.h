@@ -6,8 +6,6 @@
 #include <memory_resource>
 #include <string_view>
 
-#include "engine/source/large_pages.h"
-
 // Where the values of a file's ads are. A large pool is read an attribute at a time, from one ad after
 // another, and the time goes on waiting for memory. So what neighbouring ads say of one attribute is kept
 // together.
@@ -77,6 +75,9 @@ class ExtentRow {
 
 class ExtentTable {
  public:
+  // For the ads in so many bytes of a file.
+  explicit ExtentTable(std::size_t stretch);
+
   template <typename ExtentAt>
   ExtentRow add(std::size_t size, const ExtentAt& extentAt) {
     const ExtentRow row = newRow(size);
@@ -92,7 +93,7 @@ class ExtentTable {
   ExtentRow newRow(std::size_t size);
   void beginBlock(std::size_t width, std::size_t height);
 
-  std::pmr::monotonic_buffer_resource memory_{largePages()};
+  std::pmr::monotonic_buffer_resource memory_;
   // The handles of a few ads, a column for each position, and then their offsets, a row for each ad.
   std::uint32_t* block_ = nullptr;
   std::size_t width_ = 0;

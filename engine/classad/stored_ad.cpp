@@ -33,10 +33,14 @@ bool readPlainNumber(std::string_view text, Value& value) {
 bool readPlainString(std::string_view text, Value& value) {
   if (text.size() < 2 || text.back() != '"') return false;
   const std::string_view content = text.substr(1, text.size() - 2);
-  if (std::any_of(content.begin(), content.end(),
-                  [](char c) { return c == '"' || c == '\\' || c == '\0'; })) {
-    return false;
-  }
+  static constexpr auto kNeedsParser = [] {
+    std::array<bool, 256> table = {};
+    table['"'] = table['\\'] = table['\0'] = true;
+    return table;
+  }();
+  bool needsParser = false;
+  for (const char c : content) needsParser |= kNeedsParser[static_cast<unsigned char>(c)];
+  if (needsParser) return false;
   value = Value::borrowedString(content);
   return true;
 }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <limits>
+#include <map>
+#include <mutex>
 #include <utility>
 
 #include "engine/match/ads.h"
@@ -22,6 +24,10 @@ constexpr classad::Name kHeldLimits = "ConcurrencyLimits";
 constexpr classad::Name kPreemptingLimits = "PreemptingConcurrencyLimits";
 constexpr classad::Name kPreemptingRank = "PreemptingRank";
 constexpr classad::Name kNegotiatorRequirements = "NegotiatorRequirements";
+
+double weightWithinRange(double weight) {
+  return weight >= 0 && weight <= std::numeric_limits<float>::max() ? weight : 1;
+}
 
 bool isAbridged(const Offer& offer) {
   return offer.barred == Stop::PreemptionOff && stringIn(offer.ad, "State") == "Claimed";
@@ -56,16 +62,22 @@ Offers::Offers(const std::vector<classad::Ad>& slots, const Policy& policy, cons
     : policy_(policy), accountant_(accountant), context_(context) {
   poolSize_.lightestSlot = std::numeric_limits<double>::max();
   offers_.resize(slots.size());
-  std::vector<Entry> entries(slots.size());
+  std::map<std::size_t, Ledger> ledgers;
+  std::mutex mutex;
   forEachPart(slots.size(), [&](std::size_t begin, std::size_t end) {
+    Ledger ledger;
+    ledger.entries.reserve(end - begin);
     for (std::size_t index = begin; index < end; ++index) {
       Offer& offer = offers_[index] = makeOffer(slots[index], tests);
-      entries[index] = entryOf(offer);
-      entries[index].holder = findHolder(slots[index], tests, offer);
+      Entry& entry = ledger.entries.emplace_back(entryOf(offer, ledger.submitters));
+      if (const auto holder = findHolder(slots[index], tests, offer))
+        entry.holder = ledger.submitters.add(*holder).number;
       if (offer.barred != Stop::SlotConstraint) addNegotiatorAttributes(offer);
     }
+    const std::lock_guard lock(mutex);
+    ledgers[begin] = std::move(ledger);
   });
-  for (std::size_t index = 0; index < slots.size(); ++index) enter(entries[index], offers_[index]);
+  for (const auto& [begin, ledger] : ledgers) enter(ledger, begin);
 }
 
 Offer Offers::makeOffer(const classad::Ad& slot, const SlotTests& tests) const {
@@ -85,10 +97,12 @@ Offer Offers::makeOffer(const classad::Ad& slot, const SlotTests& tests) const {
   }
 
   const AccountingPolicy& accounting = policy_.accounting;
-  if (accounting.slotWeight && (accounting.forceSlotWeight || !numberIn(slot, kSlotWeight))) {
-    offer.ad = offer.ad.with(kSlotWeight, accounting.slotWeight);
-  }
-  offer.weight = weightOf(offer.ad);
+  const std::optional<double> stated =
+      classad::evaluateAttribute(kSlotWeight, slot, nullptr, context_).toNumber();
+  const bool isOverridden = accounting.slotWeight && (accounting.forceSlotWeight || !stated);
+  if (isOverridden) offer.ad = offer.ad.with(kSlotWeight, accounting.slotWeight);
+  offer.weight =
+      stated && !isOverridden && accounting.useSlotWeights ? weightWithinRange(*stated) : weightOf(offer.ad);
 
   offer.partitionable = isPartitionable(slot);
   if (!offer.partitionable) return offer;
@@ -115,12 +129,12 @@ std::optional<std::string> Offers::findHolder(const classad::Ad& slot, const Slo
   return offer.claimed == Answer::Yes ? std::optional(std::move(holder)) : std::nullopt;
 }
 
-Offers::Entry Offers::entryOf(const Offer& offer) const {
+Offers::Entry Offers::entryOf(const Offer& offer, TextNumbers& submitters) const {
   Entry entry;
   if (offer.barred == Stop::SlotConstraint) return entry;
 
   if (!policy_.accounting.discountSuspended || stringIn(offer.ad, "Activity") != "Suspended") {
-    entry.payer = claimantOf(offer.ad);
+    if (const auto payer = claimantOf(offer.ad)) entry.payer = submitters.add(*payer).number;
   }
   if (const auto limits = stringIn(offer.ad, kHeldLimits)) entry.limits.push_back(*limits);
   if (const auto limits = stringIn(offer.ad, kPreemptingLimits); limits && !isAbridged(offer)) {
@@ -138,13 +152,24 @@ Offers::Entry Offers::entryOf(const Offer& offer) const {
   return entry;
 }
 
-void Offers::enter(const Entry& entry, Offer& offer) {
-  if (entry.holder) offer.holder = accountant_.accountOf(*entry.holder);
-  if (offer.barred == Stop::SlotConstraint) return;
-  if (entry.payer) {
-    offer.payer = entry.payer == entry.holder ? *offer.holder : accountant_.accountOf(*entry.payer);
-    accountant_.charge(*offer.payer, offer.weight);
+void Offers::enter(const Ledger& ledger, std::size_t firstOffer) {
+  std::vector<std::optional<AccountId>> accounts(ledger.submitters.size());
+  const auto accountOf = [&](std::size_t submitter) {
+    if (!accounts[submitter])
+      accounts[submitter] = accountant_.accountOf(std::string(ledger.submitters[submitter]));
+    return accounts[submitter];
+  };
+  for (std::size_t at = 0; at < ledger.entries.size(); ++at) {
+    const Entry& entry = ledger.entries[at];
+    Offer& offer = offers_[firstOffer + at];
+    if (entry.holder) offer.holder = accountOf(*entry.holder);
+    if (entry.payer) offer.payer = accountOf(*entry.payer);
+    if (offer.barred != Stop::SlotConstraint) count(entry, offer);
   }
+}
+
+void Offers::count(const Entry& entry, const Offer& offer) {
+  if (offer.payer) accountant_.charge(*offer.payer, offer.weight);
   for (const std::string& limits : entry.limits) accountant_.limits().charge(limits);
 
   poolSize_.lightestSlot = std::min(poolSize_.lightestSlot, offer.weight);
@@ -197,9 +222,8 @@ bool Offers::describesUsage(classad::Name name) {
 
 double Offers::weightOf(const classad::Ad& slot) const {
   if (!policy_.accounting.useSlotWeights) return 1;
-  const double weight =
-      classad::evaluateAttribute(kSlotWeight, slot, nullptr, context_).toNumber().value_or(1);
-  return weight >= 0 && weight <= std::numeric_limits<float>::max() ? weight : 1;
+  return weightWithinRange(
+      classad::evaluateAttribute(kSlotWeight, slot, nullptr, context_).toNumber().value_or(1));
 }
 
 void Offers::withdraw(std::size_t index) {

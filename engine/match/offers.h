@@ -11,6 +11,7 @@
 #include "engine/classad/evaluate.h"
 #include "engine/match/accountant.h"
 #include "engine/match/choice.h"
+#include "engine/source/text_numbers.h"
 
 namespace condor_policy::match {
 
@@ -77,18 +78,25 @@ class Offers {
  private:
   // What a slot adds to the accounts and to the pool's size.
   struct Entry {
-    std::optional<std::string> holder;
-    std::optional<std::string> payer;
+    // Numbers in Ledger::submitters.
+    std::optional<std::size_t> holder;
+    std::optional<std::size_t> payer;
     std::vector<std::string> limits;
     bool countsInPool = false;
     double weightForQuotas = 0;
   };
+  // The entries of consecutive slots. Several are written at once, and then entered in order.
+  struct Ledger {
+    TextNumbers submitters;
+    std::vector<Entry> entries;
+  };
 
   Offer makeOffer(const classad::Ad& slot, const SlotTests& tests) const;
   std::optional<std::string> findHolder(const classad::Ad& slot, const SlotTests& tests, Offer& offer) const;
-  Entry entryOf(const Offer& offer) const;
+  Entry entryOf(const Offer& offer, TextNumbers& submitters) const;
   Answer ask(const NamedTest& test, const classad::Ad& slot) const;
-  void enter(const Entry& entry, Offer& offer);
+  void enter(const Ledger& ledger, std::size_t firstOffer);
+  void count(const Entry& entry, const Offer& offer);
   void addNegotiatorAttributes(Offer& offer) const;
 
   const Policy& policy_;

@@ -31,6 +31,7 @@ SharedExpression::SharedExpression(classad::Expr expr, const Offers& offers, con
 
 void SharedExpression::setJob(const classad::Ad& job) {
   job_ = job;
+  ++jobsSeen_;
   row_ = nullptr;
   const std::uint64_t revision = offers_.accountant().revision();
   if (cells_ > kMostResults || (readsUsage_ && revision != usageRevision_)) dropResults();
@@ -42,6 +43,8 @@ Reading SharedExpression::on(const classad::Ad& slot, const classad::Ad& job) co
 }
 
 Reading SharedExpression::lookUpOrEvaluate(std::size_t offer) {
+  // Only another job could use the result, and there may be none.
+  if (jobsSeen_ == 1 && offersAllDiffer()) return on(currentAds_[offer], job_);
   if (const Reading known = cellOf(offer); known.kind != Reading::Kind::NotYet) return known;
 
   classad::Reads reads;
@@ -68,12 +71,17 @@ Reading& SharedExpression::cellOf(std::size_t offer) {
   return (*row_)[kind];
 }
 
+bool SharedExpression::offersAllDiffer() const { return kindCount_ >= kKindsTried && !anyKindRepeats_; }
+
 std::uint32_t SharedExpression::findKind(std::size_t offer) {
-  if (kindCount_ >= kKindsTried && !anyKindRepeats_) return kindCount_++;
+  if (offersAllDiffer()) return kindCount_++;
   bytes_.clear();
   for (const ReadName& read : slotNames_) fingerprints_.append(offers_[offer].ad, read.name(), bytes_);
   if (readsHolder_) appendBytes(offers_[offer].holder.value_or(SIZE_MAX), bytes_);
-  const auto [kind, isNew] = offerKinds_.add(bytes_);
+  // Neighbours are mostly alike.
+  const bool isAsLast = lastKind_ < offerKinds_.size() && offerKinds_[lastKind_] == bytes_;
+  const auto [kind, isNew] = isAsLast ? TextNumbers::Added{lastKind_, false} : offerKinds_.add(bytes_);
+  lastKind_ = kind;
   kindCount_ += isNew ? 1 : 0;
   anyKindRepeats_ |= !isNew;
   return static_cast<std::uint32_t>(kind);

@@ -61,6 +61,7 @@ class SharedExpression {
   Reading lookUpOrEvaluate(std::size_t offer);
   Reading& cellOf(std::size_t offer);
   std::uint32_t findKind(std::size_t offer);
+  bool offersAllDiffer() const;
   // False if the result cannot be shared.
   bool learn(const classad::Reads& reads);
   void dropResults();
@@ -70,6 +71,7 @@ class SharedExpression {
   CurrentAds currentAds_;
   classad::Context context_;
   classad::Ad job_;
+  std::size_t jobsSeen_ = 0;
 
   std::vector<ReadName> slotNames_;
   std::vector<ReadName> jobNames_;
@@ -81,6 +83,7 @@ class SharedExpression {
   std::string bytes_;
   std::vector<std::uint32_t> kindOfOffer_;
   TextNumbers offerKinds_;
+  std::size_t lastKind_ = 0;
   std::uint32_t kindCount_ = 0;
   bool anyKindRepeats_ = false;
   std::unordered_map<std::string, Row> rows_;

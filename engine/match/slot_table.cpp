@@ -4,6 +4,8 @@
 
 #include "engine/match/ads.h"
 #include "engine/match/consumption.h"
+#include "engine/source/parallel.h"
+#include "engine/synth/ad_values.h"
 #include "engine/synth/partition.h"
 
 namespace condor_policy::match {
@@ -12,7 +14,10 @@ SlotTable::SlotTable(const std::vector<classad::Ad>& slots, Startds& startds, co
     : startds_(startds), context_(context), names_(slots.size()) {
   // With room for the dynamic slots of a cycle or two.
   rows_.reserve(slots.size() + slots.size() / 8);
-  for (const classad::Ad& slot : slots) addRow(nameOf(slot), {slot});
+  static constexpr classad::Name kName = "Name";
+  const auto nameIn = [](const classad::Ad& slot) { return synth::valueIn(slot, kName); };
+  for (const classad::Value& name : mapInParallel(slots, nameIn))
+    addRow(name.type() == classad::Type::String ? name.asString() : "", {slots[rows_.size()]});
 }
 
 void SlotTable::addRow(std::string_view name, Row row) {

@@ -35,8 +35,9 @@ class RealFileSystem final : public FileSystem {
     auto buffer =
         llvm::MemoryBuffer::getFileOrSTDIN(path, /*IsText=*/false, /*RequiresNullTerminator=*/false);
     if (!buffer) return cannotRead(path, buffer.getError());
-    const std::shared_ptr<const llvm::MemoryBuffer> owner = std::move(*buffer);
-    return Contents{{owner->getBufferStart(), owner->getBufferSize()}, owner};
+    const std::shared_ptr<llvm::MemoryBuffer> owner = std::move(*buffer);
+    return Contents{
+        {owner->getBufferStart(), owner->getBufferSize()}, owner, [owner] { owner->dontNeedIfMmap(); }};
   }
 
   std::optional<Diagnostic> readBlocks(const std::string& path, const BlockTaker& take) const override {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -13,6 +14,7 @@ namespace condor_policy {
 struct Contents {
   std::string_view text;
   std::shared_ptr<const void> owner;
+  std::function<void()> dropPages = [] {};
 
   static Contents of(std::string text);
 };
@@ -41,6 +43,9 @@ class SourceFile {
   const std::string& name() const { return name_; }
   std::string_view text() const { return contents_.text; }
   Origin origin() const { return origin_; }
+
+  // Gives back the memory of a mapped file. The text stays readable, from any thread.
+  void dropPages() const { contents_.dropPages(); }
 
   // The first call indexes the file's lines.
   Position position(std::size_t offset) const;

@@ -18,7 +18,8 @@ class TextNumbers {
     bool isNew;
   };
 
-  explicit TextNumbers(std::size_t expected = 0);
+  TextNumbers() : TextNumbers(0) {}
+  explicit TextNumbers(std::size_t expected);
 
   std::size_t size() const { return ends_.size() - 1; }
   std::string_view operator[](std::size_t number) const {
