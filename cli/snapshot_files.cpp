@@ -7,7 +7,7 @@
 
 #include "cli/progress.h"
 #include "engine/match/ads.h"
-#include "engine/source/large_pages.h"
+#include "engine/source/heap.h"
 #include "engine/source/parallel.h"
 #include "engine/synth/cut_down.h"
 #include "engine/synth/jobs.h"
@@ -115,14 +115,15 @@ Result<JobFile> readJobFile(const Invocation& invocation, const std::string& pat
 
 Result<std::vector<Ad>> SnapshotFiles::readAds(const Invocation& invocation, const std::string& path) {
   constexpr std::size_t kManyAds = 2000;
+  constexpr std::size_t kHeapPerAd = 1000;
   Result<classad::AdFile> file =
       classad::readAds(invocation.sources(), path, invocation.version().value_or(CondorVersion()));
   if (!file) return file.error();
   if (file->ads.size() >= kManyAds) {
-    growHeapInLargePages();
+    chores.push_back(prepareHeap(file->ads.size() * kHeapPerAd));
     // Little of the file is read again, and a core is free now. At exit this would take a twentieth of the
     // run.
-    tidying.push_back(std::async(&SourceFile::dropPages, file->ads.front().span().file));
+    chores.push_back(std::async(&SourceFile::dropPages, file->ads.front().span().file));
   }
   warnings.insert(warnings.end(), file->warnings.begin(), file->warnings.end());
   return adFiles.emplace_back(*std::move(file)).ads;

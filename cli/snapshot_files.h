@@ -36,7 +36,7 @@ struct SnapshotFiles {
   std::vector<JobFile> jobFiles;
   std::vector<classad::AdFile> adFiles;
   std::vector<Diagnostic> warnings;
-  std::vector<std::future<void>> tidying;
+  std::vector<std::future<void>> chores;
 
   // Keeps the file and its warnings.
   Result<std::vector<classad::Ad>> readAds(const Invocation& invocation, const std::string& path);

@@ -1,6 +1,7 @@
 #include "engine/classad/ad_index.h"
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
 namespace condor_policy::classad {
@@ -21,48 +22,51 @@ void AdIndex::takeName(std::string_view name, std::string_view lead) {
   last_ = &known;
 }
 
-void AdIndex::makeRoom(std::size_t more) {
-  room_ = 2 * (count_ + more);
-  members_.resize(room_);
+void AdIndex::Draft::grow(std::size_t more) {
+  lines.resize(2 * (size + more));
+  values.resize(lines.size());
 }
 
-const Shape& AdIndex::shapeOf(std::span<const Member> members) {
-  const auto sameName = [](const Member& a, const Member& b) { return a.spelling == b.spelling; };
-  if (!model_.empty() && std::equal(members.begin(), members.end(), model_.begin(), model_.end(), sameName))
-    return ads_.back().shape();
+AdIndex::Family& AdIndex::familyOfDraft() {
+  const std::span lines(draft_.lines.data(), draft_.size);
+  const auto sameName = [](const Line& a, const Line& b) { return a.spelling == b.spelling; };
+  if (model_.size > 0 && model_.size == draft_.size &&
+      std::equal(lines.begin(), lines.end(), model_.lines.begin(), sameName))
+    return *modelFamily_;
   std::vector<const StoredName*> names;
-  names.reserve(members.size());
-  for (const Member& member : members) {
-    member.spelling->position = names.size();
-    names.push_back(&member.spelling->stored);
+  names.reserve(lines.size());
+  for (const Line& line : lines) {
+    line.spelling->position = names.size();
+    names.push_back(&line.spelling->stored);
   }
-  if (const auto known = shapesByNames_.find(bytesOfNames(names)); known != shapesByNames_.end()) {
+  if (const auto known = familiesByNames_.find(bytesOfNames(names)); known != familiesByNames_.end()) {
     return *known->second;
   }
-  const Shape& shape = shapes_.emplace_back(std::move(names));
-  shapesByNames_.emplace(bytesOfNames(shape.names()), &shape);
-  return shape;
+  Family& family = families_.emplace_back(Family{Shape(std::move(names)), ValueTable(memory_)});
+  familiesByNames_.emplace(bytesOfNames(family.shape.names()), &family);
+  return family;
 }
 
 void AdIndex::endAd(const char* end) {
   if (!inAd()) return;
   const std::string_view text(adStart_, end);
   if (text.size() > Handle::kLongest) refuse(text.substr(0, 1), "this ad is over 1 GiB, which is the limit");
-  const std::span<const Member> members(members_.data(), count_);
-  const Shape& shape = shapeOf(members);
+  Family& family = familyOfDraft();
   // Old releases repeat a few attributes, and the last value stands.
-  if (shape.repeats() > 1 && shape.repeats() * 5 >= count_ * 2) {
+  if (family.shape.repeats() > 1 && family.shape.repeats() * 5 >= draft_.size * 2) {
     warn(text.substr(0, 1),
          "this ad repeats most of its attributes, and only the last values count; "
          "if these are several ads, put a blank line between them");
   }
-  const ExtentRow row = extents_.add(count_, [members](std::size_t at) { return members[at].extent; });
-  ads_.emplace_back(store_, shape, text, row, copies_);
+  ads_.emplace_back(store_, family.shape, text, family.values.add({draft_.values.data(), draft_.size}),
+                    copies_);
   adStart_ = nullptr;
   last_ = &beforeFirst_;
-  model_.assign(members.begin(), hasGap_ || refusal_ ? members.begin() : members.end());
+  std::swap(model_, draft_);
+  if (hasGap_ || refusal_) model_.size = 0;
   modelText_ = text;
-  count_ = 0;
+  modelFamily_ = &family;
+  draft_.size = 0;
 }
 
 void AdIndex::passOver(std::string_view text, std::string_view why) {

@@ -2,8 +2,8 @@
 
 #include <cstddef>
 #include <deque>
+#include <memory_resource>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -18,8 +18,7 @@ inline constexpr std::size_t kMaxAdWarnings = 10;
 // The ads of one stretch of a file, as a format's scanner reports them. All views are into the file.
 class AdIndex {
  public:
-  AdIndex(const ValueStore& store, std::size_t bytes)
-      : store_(store), extents_(bytes), copies_(store.file().text(), bytes) {}
+  AdIndex(const ValueStore& store, std::size_t bytes) : store_(store), copies_(store.file().text(), bytes) {}
   AdIndex(const AdIndex&) = delete;
 
   // Ads mostly list the same names in the same order and spacing. So if the text starts as the attribute that
@@ -37,24 +36,32 @@ class AdIndex {
     if (last_->stored.first.data() == nullptr) last_->stored.first = value;
     const Handle handle = sameBytes(value, last_->stored.first) ? Handle::likeFirst(value.size())
                                                                 : copies_.keep(value, last_->run);
-    *roomFor(1) = {last_, {offsetOf(value.data()), handle}, line.empty() ? 0 : offsetOf(&line.back()) + 2};
-    ++count_;
+    const std::uint32_t begin = offsetOf(value.data());
+    const std::uint32_t end = begin + handle.size();
+    const std::uint32_t lineEnd = line.empty() ? end : offsetOf(&line.back()) + 2;
+    draft_.makeRoom(1);
+    draft_.lines[draft_.size] = {last_, lineEnd, lineEnd - end};
+    draft_.values[draft_.size] = {begin - draft_.endOfLastValue(), handle};
+    ++draft_.size;
   }
   // Adds the lines at the start of the text that are just as in the ad before, and gives their size.
   [[gnu::always_inline]] std::size_t takeRepeatedLines(std::string_view text) {
-    if (!inAd() || last_->position >= model_.size()) return 0;
-    const Member* line = &model_[last_->position];
-    const std::uint32_t begin = line->end;
+    if (!inAd() || hasGap_ || last_->position >= model_.size) return 0;
+    std::size_t from = last_->position;
+    std::size_t to = draft_.size - 1;
+    if (model_.lines[from].tail != draft_.lines[to].tail) return 0;
+    const std::uint32_t begin = model_.lines[from].end;
     const std::size_t end = begin + roughCommonStart(text, {modelText_.begin() + begin, modelText_.end()});
     const std::uint32_t shift = offsetOf(text.data()) - begin;
-    Member* added = roomFor(model_.size());
-    for (const Member* const last = &model_.back(); line != last && line[1].end <= end; ++added) {
-      ++line;
-      *added = {line->spelling, {line->extent.offset + shift, line->extent.handle}, line->end + shift};
+    draft_.makeRoom(model_.size);
+    for (const std::size_t last = model_.size - 1; from != last && model_.lines[from + 1].end <= end;) {
+      const Line& line = model_.lines[++from];
+      draft_.lines[++to] = {line.spelling, line.end + shift, line.tail};
+      draft_.values[to] = model_.values[from];
     }
-    count_ = static_cast<std::size_t>(added - members_.data());
-    last_ = added[-1].spelling;
-    return line->end - begin;
+    draft_.size = to + 1;
+    last_ = draft_.lines[to].spelling;
+    return model_.lines[from].end - begin;
   }
   // The ad has a line that is no attribute.
   void noteGap() { hasGap_ = true; }
@@ -84,45 +91,57 @@ class AdIndex {
     StoredName stored;
     std::string_view lead;
     Spelling* next = nullptr;
-    // Among the members of the last ad that had it.
+    // In the last ad that had it.
     std::size_t position = SIZE_MAX;
     ShortValues::Run run;
   };
-  struct Member {
+  struct Line {
     Spelling* spelling;
-    Extent extent;
-    // Of its line.
+    // From the start of the ad, and from the end of the value.
     std::uint32_t end;
+    std::uint32_t tail;
+  };
+  // It keeps its own size, since push_back would cost as much as all the rest of the innermost loop.
+  struct Draft {
+    std::vector<Line> lines;
+    std::vector<Placed> values;
+    std::size_t size = 0;
+
+    [[gnu::always_inline]] void makeRoom(std::size_t more) {
+      if (size + more > lines.size()) grow(more);
+    }
+    void grow(std::size_t more);
+    std::uint32_t endOfLastValue() const {
+      return size == 0 ? 0 : lines[size - 1].end - lines[size - 1].tail;
+    }
+  };
+  // The ads that have the same names in the same order.
+  struct Family {
+    Shape shape;
+    ValueTable values;
   };
 
   std::uint32_t offsetOf(const char* place) const { return static_cast<std::uint32_t>(place - adStart_); }
-  [[gnu::always_inline]] Member* roomFor(std::size_t more) {
-    if (count_ + more > room_) makeRoom(more);
-    return members_.data() + count_;
-  }
-  void makeRoom(std::size_t more);
-  const Shape& shapeOf(std::span<const Member> members);
+  Family& familyOfDraft();
 
   const ValueStore& store_;
   std::unordered_map<std::string_view, Spelling> spellings_;
-  std::deque<Shape> shapes_;
+  std::pmr::monotonic_buffer_resource memory_;
+  std::deque<Family> families_;
   // By the bytes of a shape's list of names.
-  std::unordered_map<std::string_view, const Shape*> shapesByNames_;
-  ExtentTable extents_;
+  std::unordered_map<std::string_view, Family*> familiesByNames_;
   ShortValues copies_;
   std::deque<StoredAd> ads_;
 
   Spelling beforeFirst_;
   Spelling* last_ = &beforeFirst_;
   const char* adStart_ = nullptr;
-  // The first count_ are the ad's. This is the innermost loop, where push_back costs as much as all the rest.
-  std::vector<Member> members_;
-  std::size_t room_ = 0;
-  std::size_t count_ = 0;
+  Draft draft_;
   bool hasGap_ = false;
   // The ad before, unless it had a gap.
-  std::vector<Member> model_;
+  Draft model_;
   std::string_view modelText_;
+  Family* modelFamily_ = nullptr;
 
   std::vector<Diagnostic> warnings_;
   std::size_t warningCount_ = 0;

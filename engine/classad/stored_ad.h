@@ -11,12 +11,11 @@
 #include <vector>
 
 #include "engine/classad/ad_file.h"
-#include "engine/classad/extents.h"
 #include "engine/classad/name_index.h"
 #include "engine/classad/parser.h"
+#include "engine/classad/value_table.h"
 
-// An ad as it lies in a file: eight bytes for each attribute, and a list of names that it shares with its
-// like.
+// An ad as it lies in a file: a row of values, and a list of names that it shares with its like.
 namespace condor_policy::classad {
 
 struct ParsedValue {
@@ -92,7 +91,7 @@ class ValueStore {
 
 class StoredAd {
  public:
-  StoredAd(const ValueStore& store, const Shape& shape, std::string_view text, ExtentRow values,
+  StoredAd(const ValueStore& store, const Shape& shape, std::string_view text, ValueRow values,
            const ShortValues& copies)
       : store_(&store), shape_(&shape), text_(text), values_(values), copies_(copies.bytes()) {}
 
@@ -128,7 +127,7 @@ class StoredAd {
   // The positions of the values that stand.
   template <typename Visit>
   void forEachPosition(const Visit& visit) const {
-    for (std::size_t at = 0; at < values_.size(); ++at) {
+    for (std::size_t at = 0; at < shape_->names().size(); ++at) {
       if (shape_->repeats() == 0 || shape_->find(nameAt(at).name) == at) visit(at);
     }
   }
@@ -137,7 +136,7 @@ class StoredAd {
   const ValueStore* store_;
   const Shape* shape_;
   std::string_view text_;
-  ExtentRow values_;
+  ValueRow values_;
   const char* copies_;
 };
 
