@@ -115,16 +115,10 @@ Result<JobFile> readJobFile(const Invocation& invocation, const std::string& pat
 
 Result<std::vector<Ad>> SnapshotFiles::readAds(const Invocation& invocation, const std::string& path) {
   constexpr std::size_t kManyAds = 2000;
-  constexpr std::size_t kHeapPerAd = 1000;
   Result<classad::AdFile> file =
       classad::readAds(invocation.sources(), path, invocation.version().value_or(CondorVersion()));
   if (!file) return file.error();
-  if (file->ads.size() >= kManyAds) {
-    chores.push_back(prepareHeap(file->ads.size() * kHeapPerAd));
-    // Little of the file is read again, and a core is free now. At exit this would take a twentieth of the
-    // run.
-    chores.push_back(std::async(&SourceFile::dropPages, file->ads.front().span().file));
-  }
+  if (file->ads.size() >= kManyAds) keepFreedMemory();
   warnings.insert(warnings.end(), file->warnings.begin(), file->warnings.end());
   return adFiles.emplace_back(*std::move(file)).ads;
 }

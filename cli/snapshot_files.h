@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cstdint>
-#include <future>
 #include <optional>
 #include <set>
 #include <string>
@@ -36,7 +35,6 @@ struct SnapshotFiles {
   std::vector<JobFile> jobFiles;
   std::vector<classad::AdFile> adFiles;
   std::vector<Diagnostic> warnings;
-  std::vector<std::future<void>> chores;
 
   // Keeps the file and its warnings.
   Result<std::vector<classad::Ad>> readAds(const Invocation& invocation, const std::string& path);

@@ -3,18 +3,19 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
-#include <future>
+#include <iterator>
 #include <memory>
-#include <thread>
 #include <utility>
 
 #include "engine/classad/ad_formats.h"
 #include "engine/classad/ad_index.h"
+#include "engine/source/parallel.h"
 
 namespace condor_policy::classad {
 namespace {
 
-constexpr std::size_t kLeastStretch = 4 << 20;
+constexpr std::size_t kLeastStretch = 2 << 20;
+constexpr std::size_t kMostStretches = 32;
 
 // All that the ads of a file point into.
 struct IndexedFile {
@@ -76,22 +77,20 @@ void indexStretches(std::string_view text, std::size_t begin, std::size_t count,
   }
   bounds.push_back(text.size());
 
-  std::vector<std::future<std::size_t>> ends;
-  for (std::size_t i = 0; i + 1 < bounds.size(); ++i) {
-    AdIndex& index =
-        *file.stretches.emplace_back(std::make_unique<AdIndex>(file.store, bounds[i + 1] - bounds[i]));
-    const std::launch launch = i == 0 ? std::launch::deferred : std::launch::async | std::launch::deferred;
-    ends.push_back(std::async(launch, rules.scan, text, bounds[i], bounds[i + 1], std::ref(index)));
+  std::vector<std::unique_ptr<AdIndex>> stretches(bounds.size() - 1);
+  std::vector<std::size_t> ends(stretches.size());
+  const auto scan = [&](std::size_t stretch, std::size_t from) {
+    const std::string_view part = text.substr(bounds[stretch], bounds[stretch + 1] - bounds[stretch]);
+    stretches[stretch] = std::make_unique<AdIndex>(file.store, part.size());
+    ends[stretch] = rules.scan(text, from, bounds[stretch + 1], *stretches[stretch]);
+    // Little of a large file is read again, and at exit one core would have all of it to unmap.
+    if (stretches.size() > 1) file.store.file().dropPages(part);
+  };
+  forEachTask(stretches.size(), [&](std::size_t stretch) { scan(stretch, bounds[stretch]); });
+  for (std::size_t stretch = 1; stretch < stretches.size(); ++stretch) {
+    if (ends[stretch - 1] != bounds[stretch]) scan(stretch, std::min(ends[stretch - 1], text.size()));
   }
-  std::size_t at = begin;
-  for (std::size_t i = 0, stretch = file.stretches.size() - ends.size(); i < ends.size(); ++i, ++stretch) {
-    std::size_t end = ends[i].get();
-    if (at != bounds[i]) {
-      file.stretches[stretch] = std::make_unique<AdIndex>(file.store, bounds[i + 1] - bounds[i]);
-      end = rules.scan(text, std::min(at, text.size()), bounds[i + 1], *file.stretches[stretch]);
-    }
-    at = end;
-  }
+  std::move(stretches.begin(), stretches.end(), std::back_inserter(file.stretches));
 }
 
 // Whether the last ad has the first attributes of a large one before it, and no more.
@@ -195,9 +194,8 @@ Result<AdFile> readAdsInStretches(const Span& part, CondorVersion version, std::
 }
 
 Result<AdFile> readAds(const Span& part, CondorVersion version) {
-  const std::size_t most = part.text().size() / kLeastStretch;
   return readAdsInStretches(part, version,
-                            most < 2 ? 1 : std::min<std::size_t>(most, std::thread::hardware_concurrency()));
+                            std::clamp<std::size_t>(part.text().size() / kLeastStretch, 1, kMostStretches));
 }
 
 Result<AdFile> readAds(const SourceFile& file, CondorVersion version) {

@@ -1,6 +1,9 @@
 #include "engine/match/matchmaker.h"
 
 #include <algorithm>
+#include <map>
+#include <mutex>
+#include <thread>
 #include <utility>
 
 #include "engine/match/consumption.h"
@@ -94,12 +97,20 @@ void Matchmaker::scan(bool spendsChildren) {
 
 void Matchmaker::scanInParallel() {
   std::vector<Judgement> judgements(offers_.size());
+  // A judge remembers answers, so each thread keeps one for all its parts.
+  const std::thread::id mainThread = std::this_thread::get_id();
+  std::map<std::thread::id, Judge> assistants;
+  std::mutex mutex;
+  const auto ownJudge = [&]() -> Judge& {
+    if (std::this_thread::get_id() == mainThread) return judge_;
+    const std::lock_guard lock(mutex);
+    const auto [entry, isNew] =
+        assistants.try_emplace(std::this_thread::get_id(), policy_, tests_, offers_, context_);
+    if (isNew) entry->second.setRequest(judge_.request(), allowance_.rankOnly);
+    return entry->second;
+  };
   forEachPart(offers_.size(), [&](std::size_t begin, std::size_t end) {
-    std::optional<Judge> assistant;
-    if (begin > 0) {
-      assistant.emplace(policy_, tests_, offers_, context_).setRequest(judge_.request(), allowance_.rankOnly);
-    }
-    Judge& judge = assistant ? *assistant : judge_;
+    Judge& judge = ownJudge();
     for (std::size_t offer = begin; offer < end; ++offer) {
       Judgement& judgement = judgements[offer] = judge.test(offer, &verdicts_[offer]);
       if (judgement.stop == Stop::None) judge.addKeys(judgement);

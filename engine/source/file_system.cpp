@@ -35,9 +35,10 @@ class RealFileSystem final : public FileSystem {
     auto buffer =
         llvm::MemoryBuffer::getFileOrSTDIN(path, /*IsText=*/false, /*RequiresNullTerminator=*/false);
     if (!buffer) return cannotRead(path, buffer.getError());
-    const std::shared_ptr<llvm::MemoryBuffer> owner = std::move(*buffer);
-    return Contents{
-        {owner->getBufferStart(), owner->getBufferSize()}, owner, [owner] { owner->dontNeedIfMmap(); }};
+    const std::shared_ptr<const llvm::MemoryBuffer> owner = std::move(*buffer);
+    return Contents{{owner->getBufferStart(), owner->getBufferSize()},
+                    owner,
+                    owner->getBufferKind() == llvm::MemoryBuffer::MemoryBuffer_MMap};
   }
 
   std::optional<Diagnostic> readBlocks(const std::string& path, const BlockTaker& take) const override {

@@ -1,31 +1,36 @@
 #include "engine/source/parallel.h"
 
 #include <algorithm>
-#include <bit>
+#include <atomic>
 #include <future>
 #include <thread>
 
 namespace condor_policy {
 
-void forEachPart(std::size_t count, const std::function<void(std::size_t, std::size_t)>& work) {
-  constexpr std::size_t kLeastPart = 2048;
-  constexpr std::size_t kMostParts = 8;
-  const std::size_t parts = std::bit_floor(std::clamp<std::size_t>(count / kLeastPart, 1, kMostParts));
-  if (parts == 1) return work(0, count);
-
-  // Neighbouring parts have much of their data in common, so they go to the same thread.
-  const std::size_t threads = std::clamp<std::size_t>(std::thread::hardware_concurrency(), 1, parts);
-  const auto run = [&](std::size_t thread) {
-    for (std::size_t part = parts * thread / threads; part < parts * (thread + 1) / threads; ++part) {
-      work(count * part / parts, count * (part + 1) / parts);
+void forEachTask(std::size_t count, const std::function<void(std::size_t)>& work) {
+  // Neighbouring tasks have much of their data in common, so each thread starts on a range of its own. Cores
+  // differ in speed, so it goes on to what the others have left.
+  const std::size_t threads = std::min<std::size_t>(std::thread::hardware_concurrency(), count);
+  std::vector<std::atomic_flag> isTaken(count);
+  const auto runFrom = [&](std::size_t first) {
+    for (std::size_t step = 0; step < count; ++step) {
+      if (const std::size_t task = (first + step) % count; !isTaken[task].test_and_set()) work(task);
     }
   };
   std::vector<std::future<void>> others;
   for (std::size_t thread = 1; thread < threads; ++thread) {
-    others.push_back(std::async(std::launch::async | std::launch::deferred, run, thread));
+    others.push_back(
+        std::async(std::launch::async | std::launch::deferred, runFrom, count * thread / threads));
   }
-  run(0);
+  runFrom(0);
   for (std::future<void>& other : others) other.get();
+}
+
+void forEachPart(std::size_t count, const std::function<void(std::size_t, std::size_t)>& work) {
+  constexpr std::size_t kLeastToShare = 4096;
+  constexpr std::size_t kParts = 64;
+  if (count < kLeastToShare) return work(0, count);
+  forEachTask(kParts, [&](std::size_t part) { work(count * part / kParts, count * (part + 1) / kParts); });
 }
 
 }  // namespace condor_policy

@@ -7,6 +7,9 @@
 
 namespace condor_policy {
 
+// Works on each index below `count`, on all cores and in no fixed order.
+void forEachTask(std::size_t count, const std::function<void(std::size_t task)>& work);
+
 // Cuts the indexes below `count` into consecutive parts and works on them at once. A few thousand are one
 // part. The cuts depend on `count` alone, so that no result can depend on the number of cores.
 void forEachPart(std::size_t count, const std::function<void(std::size_t begin, std::size_t end)>& work);

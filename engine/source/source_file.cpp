@@ -1,5 +1,8 @@
 #include "engine/source/source_file.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -12,6 +15,14 @@ Contents Contents::of(std::string text) {
 
 SourceFile::SourceFile(std::string name, Contents contents, Origin origin)
     : name_(std::move(name)), contents_(std::move(contents)), origin_(origin) {}
+
+void SourceFile::dropPages(std::string_view part) const {
+  const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  void* start = const_cast<char*>(part.data());
+  std::size_t size = part.size();
+  if (contents_.isMapped && std::align(page, page, start, size) != nullptr)
+    madvise(start, size - size % page, MADV_DONTNEED);
+}
 
 Position SourceFile::position(std::size_t offset) const {
   std::call_once(indexed_, [this] {

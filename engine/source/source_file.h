@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <functional>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -14,7 +13,7 @@ namespace condor_policy {
 struct Contents {
   std::string_view text;
   std::shared_ptr<const void> owner;
-  std::function<void()> dropPages = [] {};
+  bool isMapped = false;
 
   static Contents of(std::string text);
 };
@@ -44,8 +43,8 @@ class SourceFile {
   std::string_view text() const { return contents_.text; }
   Origin origin() const { return origin_; }
 
-  // Gives back the memory of a mapped file. The text stays readable, from any thread.
-  void dropPages() const { contents_.dropPages(); }
+  // Gives back the memory under a view into a mapped file. The text stays readable, from any thread.
+  void dropPages(std::string_view part) const;
 
   // The first call indexes the file's lines.
   Position position(std::size_t offset) const;

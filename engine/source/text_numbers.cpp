@@ -13,7 +13,7 @@ std::uint32_t shortHashOf(std::string_view text) {
 
 }  // namespace
 
-TextNumbers::TextNumbers(std::size_t expected) : slots_(std::bit_ceil(2 * expected + 2)) {
+TextNumbers::TextNumbers(std::size_t expected) : slots_(std::bit_ceil(expected + expected / 2 + 2)) {
   ends_.reserve(expected + 1);
 }
 
@@ -36,7 +36,7 @@ TextNumbers::Added TextNumbers::add(std::string_view text) {
   if (slot.number != kFree) return {slot.number, false};
   slot = {hash, static_cast<std::uint32_t>(size())};
   ends_.push_back(texts_.append(text).size());
-  if (2 * size() >= slots_.size()) grow();
+  if (3 * size() > 2 * slots_.size()) grow();
   return {size() - 1, true};
 }
 
