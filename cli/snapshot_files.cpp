@@ -9,6 +9,7 @@
 #include "engine/match/ads.h"
 #include "engine/source/heap.h"
 #include "engine/source/parallel.h"
+#include "engine/source/text_numbers.h"
 #include "engine/synth/cut_down.h"
 #include "engine/synth/jobs.h"
 
@@ -58,25 +59,25 @@ std::string versionTextOf(const Ad& ad) { return match::stringIn(ad, "CondorVers
 
 // In one pass, since reaching an ad costs more than reading it.
 SlotSurvey surveySlots(const std::vector<Ad>& slots) {
+  static constexpr classad::Name kHeard = "LastHeardFrom";
+  static constexpr classad::Name kClock = "MyCurrentTime";
   SlotSurvey all;
   std::mutex mutex;
   forEachPart(slots.size(), [&](std::size_t begin, std::size_t end) {
-    std::set<std::string> versions;
-    std::set<std::string> claimants;
+    TextNumbers versions;
+    TextNumbers claimants;
     std::optional<std::int64_t> latest;
     for (std::size_t at = begin; at < end; ++at) {
       const Ad& slot = slots[at];
-      versions.insert(versionTextOf(slot));
-      if (std::optional<std::string> claimant = match::claimantOf(slot))
-        claimants.insert(*std::move(claimant));
-      latest = std::max(
-          {latest, match::integerIn(slot, "LastHeardFrom"), match::integerIn(slot, "MyCurrentTime")});
+      versions.add(versionTextOf(slot));
+      if (const std::optional<std::string> claimant = match::claimantOf(slot)) claimants.add(*claimant);
+      latest = std::max({latest, match::integerIn(slot, kHeard), match::integerIn(slot, kClock)});
     }
     const std::lock_guard lock(mutex);
-    for (const std::string& version : versions)
-      all.newest = std::max(all.newest, CondorVersion::parse(version));
+    for (std::size_t at = 0; at < versions.size(); ++at)
+      all.newest = std::max(all.newest, CondorVersion::parse(versions[at]));
     all.latestTime = std::max(all.latestTime, latest);
-    all.claimants.merge(claimants);
+    for (std::size_t at = 0; at < claimants.size(); ++at) all.claimants.emplace(claimants[at]);
   });
   return all;
 }

@@ -115,6 +115,19 @@ void assumeNewcomers(const Invocation& invocation, const SlotSurvey& slots, Scen
   scenario.caveats.assumptions.push_back(who + " a newcomer's priority (give --userprio or --prio)");
 }
 
+std::vector<const pool::Host*> hostsOf(const std::vector<Ad>& slots, const pool::Pool& pool) {
+  std::vector<const pool::Host*> hosts(slots.size());
+  forEachPart(slots.size(), [&](std::size_t begin, std::size_t end) {
+    std::string previous;
+    for (std::size_t at = begin; at < end; ++at) {
+      std::string machine = match::machineOf(slots[at]);
+      hosts[at] = at > begin && machine == previous ? hosts[at - 1] : pool.hostOfMachine(machine);
+      previous = std::move(machine);
+    }
+  });
+  return hosts;
+}
+
 // The ads were recorded without --set, so they are compared with the config without it.
 std::optional<Diagnostic> compareWithConfig(Scenario& scenario) {
   pool::Layout layout = scenario.pool.layout();
@@ -123,11 +136,9 @@ std::optional<Diagnostic> compareWithConfig(Scenario& scenario) {
       overridden ? pool::Pool::load(std::move(layout), scenario.pool.sources()) : scenario.pool;
   if (!recorded) return recorded.error();
   std::map<std::string, std::vector<Ad>> slotsByHost;
-  const std::vector<std::string> machines = mapInParallel(scenario.snapshot.slots, match::machineOf);
-  const pool::Host* host = nullptr;
-  for (std::size_t at = 0; at < machines.size(); ++at) {
-    if (at == 0 || machines[at] != machines[at - 1]) host = recorded->hostOfMachine(machines[at]);
-    if (host != nullptr) slotsByHost[host->name()].push_back(scenario.snapshot.slots[at]);
+  const std::vector<const pool::Host*> hosts = hostsOf(scenario.snapshot.slots, *recorded);
+  for (std::size_t at = 0; at < hosts.size(); ++at) {
+    if (hosts[at] != nullptr) slotsByHost[hosts[at]->name()].push_back(scenario.snapshot.slots[at]);
   }
   std::set<std::string> seen;
   for (const auto& [name, slots] : slotsByHost) {

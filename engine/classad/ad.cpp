@@ -102,6 +102,11 @@ bool Ad::has(Name name) const {
   return storedPosition(stored(), name) != NameIndex::kAbsent;
 }
 
+bool Ad::plainlyHasNamesOf(const Ad& other) const {
+  return overlay_ == other.overlay_ && stored_ && other.stored_ &&
+         &stored_->shape() == &other.stored_->shape();
+}
+
 Expr Ad::find(Name name) const {
   if (const Expr* expr = overlaid(name)) return *expr;
   const std::uint32_t at = storedPosition(stored(), name);

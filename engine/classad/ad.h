@@ -29,6 +29,8 @@ class Ad {
   static Ad fromText(std::string_view lines);
 
   bool has(Name name) const;
+  // A quick test that may miss: if it is true, has() says the same of both.
+  bool plainlyHasNamesOf(const Ad& other) const;
   // The attribute's expression, or an empty Expr. One that does not parse is Unknown: see ad_file.h.
   Expr find(Name name) const;
   // Each attribute once, as it was spelt: those of the file in its order, then those that were added.

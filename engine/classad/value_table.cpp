@@ -1,12 +1,15 @@
 #include "engine/classad/value_table.h"
 
 #include <algorithm>
+#include <bit>
 #include <memory>
 
 namespace condor_policy::classad {
 namespace {
 
 constexpr std::size_t kMostRowsInBlock = 64;
+
+std::uint64_t bitsOf(const Placed& value) { return std::bit_cast<std::uint64_t>(value); }
 
 }  // namespace
 
@@ -19,17 +22,15 @@ std::size_t ValueRow::offsetAt(std::size_t at) const {
 }
 
 bool ValueTable::fits(std::span<const Placed> values) const {
-  std::uint32_t misfits = 0;
-  for (std::size_t at = 0; at < fields_.size(); ++at) {
-    const Field& field = fields_[at];
-    const bool mustAgree = field.column == Field::kShared;
-    misfits |= (field.value.gap ^ values[at].gap) | (mustAgree & (field.value.handle != values[at].handle));
-  }
+  std::uint64_t misfits = 0;
+  for (std::size_t at = 0; at < fields_.size(); ++at)
+    misfits |= (bitsOf(fields_[at].value) ^ bitsOf(values[at])) & fixedBits_[at];
   return misfits == 0 && fields_.size() == values.size();
 }
 
 // Earlier ads keep the fields that they had.
 void ValueTable::widen(std::span<const Placed> values) {
+  fixedBits_.resize(values.size(), UINT64_MAX);
   auto* const fields = memory_.allocate_object<Field>(values.size());
   for (std::uint32_t at = 0; at < values.size(); ++at) {
     Field& field = *std::construct_at(fields + at, Field{values[at]});
@@ -38,6 +39,7 @@ void ValueTable::widen(std::span<const Placed> values) {
     if (field.column != Field::kShared || fields_[at].value.handle == values[at].handle) continue;
     field.column = static_cast<std::uint32_t>(varying_.size());
     varying_.push_back(at);
+    fixedBits_[at] = bitsOf({.gap = UINT32_MAX});
   }
   fields_ = {fields, values.size()};
   height_ = rows_ = 0;

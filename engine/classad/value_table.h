@@ -16,7 +16,7 @@ namespace condor_policy::classad {
 struct Placed {
   // The bytes since the value before it, or since the start of the ad. Unlike an offset, it seldom changes.
   std::uint32_t gap = 0;
-  Handle handle;
+  Handle handle = {};
 };
 
 // What some ads have at one position.
@@ -63,6 +63,8 @@ class ValueTable {
 
   std::pmr::polymorphic_allocator<> memory_;
   std::span<const Field> fields_;
+  // For each position, the bits of a value that must be those of its field.
+  std::vector<std::uint64_t> fixedBits_;
   // The position of each column.
   std::vector<std::uint32_t> varying_;
   // The cells of a few ads, a column at a time.

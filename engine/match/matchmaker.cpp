@@ -14,6 +14,11 @@ namespace {
 
 constexpr classad::Name kConcurrencyLimits = "ConcurrencyLimits";
 
+bool hasUnknownKey(const Judgement& judgement) {
+  const auto& unknown = judgement.keys.unknown;
+  return std::find(unknown.begin(), unknown.end(), true) != unknown.end();
+}
+
 }  // namespace
 
 Matchmaker::Matchmaker(const Policy& policy, const std::vector<classad::Ad>& slots, Accountant& accountant,
@@ -80,7 +85,7 @@ void Matchmaker::dropCandidates() {
 
 void Matchmaker::scan(bool spendsChildren) {
   dropCandidates();
-  if (traced_) verdicts_.resize(offers_.size());
+  if (traced_) verdicts_ = longList<SlotVerdict>(offers_.size());
   // Other scans find most of their answers remembered, and a merge depends on the merges before it.
   if (traced_ && !policy_.pslotPreemption) return scanInParallel();
   for (std::size_t offer = 0; offer < offers_.size(); ++offer) {
@@ -96,7 +101,7 @@ void Matchmaker::scan(bool spendsChildren) {
 }
 
 void Matchmaker::scanInParallel() {
-  std::vector<Judgement> judgements(offers_.size());
+  candidates_.resize(offers_.size());
   // A judge remembers answers, so each thread keeps one for all its parts.
   const std::thread::id mainThread = std::this_thread::get_id();
   std::map<std::thread::id, Judge> assistants;
@@ -112,13 +117,12 @@ void Matchmaker::scanInParallel() {
   forEachPart(offers_.size(), [&](std::size_t begin, std::size_t end) {
     Judge& judge = ownJudge();
     for (std::size_t offer = begin; offer < end; ++offer) {
-      Judgement& judgement = judgements[offer] = judge.test(offer, &verdicts_[offer]);
+      Judgement& judgement = candidates_[offer] = judge.test(offer, &verdicts_[offer]);
       if (judgement.stop == Stop::None) judge.addKeys(judgement);
       describe(judgement, verdicts_[offer]);
     }
   });
-  candidates_.reserve(judgements.size());
-  for (Judgement& judgement : judgements) {
+  for (Judgement& judgement : candidates_) {
     const Stop beforeLimits = judgement.stop;
     if (!isRuledOut(judgement)) applyLimits(judgement);
     if (judgement.stop != beforeLimits) {
@@ -126,13 +130,13 @@ void Matchmaker::scanInParallel() {
       describe(judgement, verdicts_[judgement.offer]);
     }
     noteStop(judgement);
-    if (judgement.stop == Stop::None) addCandidate(std::move(judgement));
+    anyKeyUnknown_ |= judgement.stop == Stop::None && hasUnknownKey(judgement);
   }
+  std::erase_if(candidates_, [](const Judgement& judgement) { return judgement.stop != Stop::None; });
 }
 
 void Matchmaker::addCandidate(Judgement judgement) {
-  const auto& unknown = judgement.keys.unknown;
-  anyKeyUnknown_ |= std::find(unknown.begin(), unknown.end(), true) != unknown.end();
+  anyKeyUnknown_ |= hasUnknownKey(judgement);
   candidates_.push_back(std::move(judgement));
 }
 

@@ -61,7 +61,7 @@ Offers::Offers(const std::vector<classad::Ad>& slots, const Policy& policy, cons
                Accountant& accountant, const classad::Context& context)
     : policy_(policy), accountant_(accountant), context_(context) {
   poolSize_.lightestSlot = std::numeric_limits<double>::max();
-  offers_.resize(slots.size());
+  offers_ = longList<Offer>(slots.size());
   std::map<std::size_t, Ledger> ledgers;
   std::mutex mutex;
   forEachPart(slots.size(), [&](std::size_t begin, std::size_t end) {

@@ -88,7 +88,8 @@ Choice Matchmaker::choice(const std::optional<Pick>& pick, bool isLast) {
   if (!pick) return choice;
   std::vector<const Judgement*> others;
   for (const Judgement& other : std::span(candidates_).subspan(next_)) others.push_back(&other);
-  std::sort(others.begin(), others.end(), [](const auto* a, const auto* b) { return comesBefore(*a, *b); });
+  const auto isBefore = [](const Judgement* a, const Judgement* b) { return comesBefore(*a, *b); };
+  std::stable_sort(others.begin(), others.end(), isBefore);
   const Judgement& winner = pick->judgement;
   choice.ranking.push_back(winner.offer);
   choice.victimsTie = winner.merge && winner.merge->victimsTie;

@@ -33,4 +33,11 @@ void forEachPart(std::size_t count, const std::function<void(std::size_t, std::s
   forEachTask(kParts, [&](std::size_t part) { work(count * part / kParts, count * (part + 1) / kParts); });
 }
 
+void touchInParallel(std::span<std::byte> unused) {
+  constexpr std::size_t kStep = 512;
+  forEachPart(unused.size() / kStep, [unused](std::size_t begin, std::size_t end) {
+    for (std::size_t at = begin; at < end; ++at) unused[at * kStep] = {};
+  });
+}
+
 }  // namespace condor_policy

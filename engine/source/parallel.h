@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <span>
 #include <type_traits>
 #include <vector>
 
@@ -13,6 +14,19 @@ void forEachTask(std::size_t count, const std::function<void(std::size_t task)>&
 // Cuts the indexes below `count` into consecutive parts and works on them at once. A few thousand are one
 // part. The cuts depend on `count` alone, so that no result can depend on the number of cores.
 void forEachPart(std::size_t count, const std::function<void(std::size_t begin, std::size_t end)>& work);
+
+// Writes to each page of memory that holds nothing yet.
+void touchInParallel(std::span<std::byte> unused);
+
+// So many default items. Most of the cost of a long list is its page faults, which all cores take.
+template <typename Item>
+std::vector<Item> longList(std::size_t count) {
+  std::vector<Item> items;
+  items.reserve(count);
+  touchInParallel({reinterpret_cast<std::byte*>(items.data()), count * sizeof(Item)});
+  items.resize(count);
+  return items;
+}
 
 // What `make` gives for each item, in their order.
 template <typename Item, typename Make>

@@ -47,8 +47,12 @@ class Completer {
             const std::function<Expr(const Ad&)>& guess) {
     std::size_t count = 0;
     const classad::Name name = attribute;
+    const Ad* whole = nullptr;
     for (Ad& ad : ads_) {
-      if (ad.has(name)) continue;
+      if ((whole != nullptr && ad.plainlyHasNamesOf(*whole)) || ad.has(name)) {
+        whole = &ad;
+        continue;
+      }
       const Expr value = guess(ad);
       if (!value) continue;
       ad = ad.with(name, value);
