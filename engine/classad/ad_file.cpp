@@ -15,7 +15,7 @@ namespace condor_policy::classad {
 namespace {
 
 constexpr std::size_t kLeastStretch = 2 << 20;
-constexpr std::size_t kMostStretches = 32;
+constexpr std::size_t kMostStretches = 16;
 
 // All that the ads of a file point into.
 struct IndexedFile {

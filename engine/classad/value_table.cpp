@@ -7,7 +7,7 @@
 namespace condor_policy::classad {
 namespace {
 
-constexpr std::size_t kMostRowsInBlock = 64;
+constexpr std::size_t kMostRowsInBlock = 128;
 
 std::uint64_t bitsOf(const Placed& value) { return std::bit_cast<std::uint64_t>(value); }
 

@@ -33,7 +33,10 @@ class ValueRow {
  public:
   Handle handleAt(std::size_t at) const {
     const Field& field = fields_[at];
-    return field.column == Field::kShared ? field.value.handle : cells_[std::size_t{field.column} * stride_];
+    if (field.column == Field::kShared) return field.value.handle;
+    const Handle* const cell = cells_ + field.column * stride_;
+    __builtin_prefetch(cell + kCellsReadAhead);
+    return *cell;
   }
   // From the start of the ad.
   std::size_t offsetAt(std::size_t at) const;
@@ -42,6 +45,7 @@ class ValueRow {
   friend class ValueTable;
   // An ad of more values has a landmark at each multiple, so that no offset takes long to add up.
   static constexpr std::size_t kLandmarkStep = 256;
+  static constexpr std::size_t kCellsReadAhead = 16;
 
   const Field* fields_ = nullptr;
   const Handle* cells_ = nullptr;

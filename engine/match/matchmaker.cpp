@@ -101,7 +101,7 @@ void Matchmaker::scan(bool spendsChildren) {
 }
 
 void Matchmaker::scanInParallel() {
-  candidates_.resize(offers_.size());
+  candidates_ = longList<Judgement>(offers_.size());
   // A judge remembers answers, so each thread keeps one for all its parts.
   const std::thread::id mainThread = std::this_thread::get_id();
   std::map<std::thread::id, Judge> assistants;

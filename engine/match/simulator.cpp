@@ -47,9 +47,10 @@ void Simulator::runCycle(const Policy& policy, const CycleOptions& options) {
   for (Job& job : jobs_) {
     if (job.wantsSlots()) job.refusal.reset();
   }
-  std::vector<Submitter> submitters = gatherSubmitters(policy, slots_.ads());
+  const std::vector<classad::Ad> slots = slots_.ads();
+  std::vector<Submitter> submitters = gatherSubmitters(policy, slots);
   const Priorities priorities = priorities_;
-  Negotiation negotiation(policy, slots_.ads(), priorities, submitters, context_, options);
+  Negotiation negotiation(policy, slots, priorities, submitters, context_, options);
 
   // A cycle is quicker than a claim, so every match is made before any leftovers come back.
   std::deque<Leftover> leftovers;

@@ -16,12 +16,14 @@ SlotTable::SlotTable(const std::vector<classad::Ad>& slots, Startds& startds, co
   rows_.reserve(slots.size() + slots.size() / 8);
   static constexpr classad::Name kName = "Name";
   const auto nameIn = [](const classad::Ad& slot) { return synth::valueIn(slot, kName); };
-  for (const classad::Value& name : mapInParallel(slots, nameIn))
-    addRow(name.type() == classad::Type::String ? name.asString() : "", {slots[rows_.size()]});
+  const std::vector<classad::Value> names = mapInParallel(slots, nameIn);
+  places_.reserve(rows_.capacity());
+  for (const TextNumbers::Added name : names_.addAll(synth::textsOf(names)))
+    addRow(name, {slots[rows_.size()]});
 }
 
-void SlotTable::addRow(std::string_view name, Row row) {
-  const auto [number, isNew] = names_.add(name);
+void SlotTable::addRow(TextNumbers::Added name, Row row) {
+  const auto [number, isNew] = name;
   if (isNew) {
     places_.push_back(rows_.size());
   } else if (rows_[places_[number]].gone) {
@@ -75,7 +77,7 @@ Result<std::string> SlotTable::start(const std::string& slot, std::size_t job, c
   if (!carving) return carving.error();
   row.ad = carving->parent;
   std::string name = nameOf(carving->dynamicSlot);
-  addRow(name, {carving->dynamicSlot, job, claim});
+  addRow(names_.add(name), {carving->dynamicSlot, job, claim});
   return name;
 }
 

@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "engine/match/startds.h"
@@ -48,7 +47,7 @@ class SlotTable {
   std::size_t placeOf(const std::string& slot) const { return places_[names_.find(slot).value()]; }
   const Row& rowOf(const std::string& slot) const { return rows_[placeOf(slot)]; }
   Row& rowOf(const std::string& slot) { return rows_[placeOf(slot)]; }
-  void addRow(std::string_view name, Row row);
+  void addRow(TextNumbers::Added name, Row row);
   Row* parentOf(const classad::Ad& slot);
   void replace(Row& row, classad::Ad ad);
 

@@ -4,6 +4,8 @@
 #include <functional>
 #include <utility>
 
+#include "engine/source/parallel.h"
+
 namespace condor_policy {
 namespace {
 
@@ -30,8 +32,24 @@ std::optional<std::size_t> TextNumbers::find(std::string_view text) const {
   return number == kFree ? std::nullopt : std::optional<std::size_t>(number);
 }
 
-TextNumbers::Added TextNumbers::add(std::string_view text) {
-  const std::uint32_t hash = shortHashOf(text);
+TextNumbers::Added TextNumbers::add(std::string_view text) { return add(text, shortHashOf(text)); }
+
+std::vector<TextNumbers::Added> TextNumbers::addAll(const std::vector<std::string_view>& texts) {
+  constexpr std::size_t kReadAhead = 12;
+  const std::vector<std::uint32_t> hashes = mapInParallel(texts, shortHashOf);
+  std::size_t bytes = texts_.size();
+  for (const std::string_view text : texts) bytes += text.size();
+  texts_.reserve(bytes);
+  std::vector<Added> added(texts.size());
+  for (std::size_t at = 0; at < texts.size(); ++at) {
+    if (at + kReadAhead < texts.size())
+      __builtin_prefetch(&slots_[hashes[at + kReadAhead] & (slots_.size() - 1)]);
+    added[at] = add(texts[at], hashes[at]);
+  }
+  return added;
+}
+
+TextNumbers::Added TextNumbers::add(std::string_view text, std::uint32_t hash) {
   Slot& slot = slots_[slotOf(text, hash)];
   if (slot.number != kFree) return {slot.number, false};
   slot = {hash, static_cast<std::uint32_t>(size())};

@@ -27,6 +27,8 @@ class TextNumbers {
   }
   std::optional<std::size_t> find(std::string_view text) const;
   Added add(std::string_view text);
+  // As add() for each in turn, but several times as fast for a long list.
+  std::vector<Added> addAll(const std::vector<std::string_view>& texts);
 
  private:
   static constexpr std::uint32_t kFree = UINT32_MAX;
@@ -36,6 +38,7 @@ class TextNumbers {
   };
 
   std::size_t slotOf(std::string_view text, std::uint32_t hash) const;
+  Added add(std::string_view text, std::uint32_t hash);
   void grow();
 
   std::string texts_;

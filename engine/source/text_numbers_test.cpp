@@ -26,5 +26,16 @@ TEST_CASE("texts are numbered as a map would number them") {
   CHECK(numbers.size() == expected.size());
 }
 
+TEST_CASE("a list is numbered as its texts would be one by one") {
+  std::vector<std::string> texts(5000);
+  for (std::size_t at = 0; at < texts.size(); ++at) texts[at] = std::to_string(at % 3000);
+  const std::vector<TextNumbers::Added> added = TextNumbers().addAll({texts.begin(), texts.end()});
+  REQUIRE(added.size() == texts.size());
+  for (std::size_t at = 0; at < texts.size(); ++at) {
+    REQUIRE(added[at].number == at % 3000);
+    REQUIRE(added[at].isNew == (at < 3000));
+  }
+}
+
 }  // namespace
 }  // namespace condor_policy

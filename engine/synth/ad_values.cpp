@@ -24,6 +24,14 @@ std::optional<double> numberIn(const classad::Ad& ad, classad::Name name) {
   return valueIn(ad, name).toNumber();
 }
 
+std::vector<std::string_view> textsOf(const std::vector<classad::Value>& values) {
+  std::vector<std::string_view> texts;
+  texts.reserve(values.size());
+  for (const classad::Value& value : values)
+    texts.push_back(value.type() == classad::Type::String ? value.asString() : "");
+  return texts;
+}
+
 std::vector<classad::Expr> itemsIn(const classad::Ad& ad, classad::Name name) {
   const classad::Expr list = ad.find(name);
   if (!list || list.kind() != classad::Kind::List) return {};

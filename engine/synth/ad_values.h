@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "engine/classad/ad.h"
@@ -16,6 +17,8 @@ classad::Value valueIn(const classad::Ad& ad, classad::Name name);
 std::optional<std::string> stringIn(const classad::Ad& ad, classad::Name name);
 std::optional<std::int64_t> integerIn(const classad::Ad& ad, classad::Name name);
 std::optional<double> numberIn(const classad::Ad& ad, classad::Name name);
+// Views of strings, and "" for any other value.
+std::vector<std::string_view> textsOf(const std::vector<classad::Value>& values);
 // The items of an attribute that is written as a list, unevaluated; none for anything else.
 std::vector<classad::Expr> itemsIn(const classad::Ad& ad, classad::Name name);
 

@@ -72,15 +72,13 @@ class Completer {
 
   // `values` is valuesOf(key).
   void dropRepeats(std::string_view key, const std::vector<Value>& values) {
-    TextNumbers seen(values.size());
-    std::vector<Ad> kept;
-    kept.reserve(ads_.size());
+    const std::vector<TextNumbers::Added> seen = TextNumbers(values.size()).addAll(textsOf(values));
+    std::size_t kept = 0;
     for (std::size_t at = 0; at < ads_.size(); ++at) {
-      if (!holdsString(values[at]) || seen.add(values[at].asString()).isNew)
-        kept.push_back(std::move(ads_[at]));
+      if (!holdsString(values[at]) || seen[at].isNew) std::swap(ads_[kept++], ads_[at]);
     }
-    const std::size_t dropped = ads_.size() - kept.size();
-    ads_ = std::move(kept);
+    const std::size_t dropped = ads_.size() - kept;
+    ads_.resize(kept);
     if (dropped > 0) warn(cat(some(dropped), " the ", key, " of an earlier one; the earlier one is used"));
   }
 

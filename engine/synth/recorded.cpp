@@ -147,8 +147,10 @@ bool saysTheSame(const Expr& configured, const Expr& recorded) {
   return value.isNumber() && value.toNumber() == recorded.literal().toNumber();
 }
 
-bool disagrees(const SlotAttribute& attribute, const Ad& slot) {
+// `agreed` is the last expression that was found to agree, which the next slot is likely to share.
+bool disagrees(const SlotAttribute& attribute, const Ad& slot, Expr& agreed) {
   const Expr recorded = slot.find(attribute.name);
+  if (recorded && agreed && recorded.identity() == agreed.identity()) return false;
   const config::Expansion& source = attribute.knob->expansion();
   if (attribute.expr.hasUnknown() || source.assumed || source.varies || source.unread != nullptr)
     return false;
@@ -162,7 +164,9 @@ bool disagrees(const SlotAttribute& attribute, const Ad& slot) {
     return false;
   // What HTCondor lists by itself, such as COLLECTOR_HOST_STRING, is no part of the policy.
   if (attribute.listedIn != nullptr && attribute.knob->isDefault()) return false;
-  return !recorded.hasUnknown() && !saysTheSame(attribute.expr, recorded);
+  if (!recorded.hasUnknown() && !saysTheSame(attribute.expr, recorded)) return true;
+  agreed = recorded;
+  return false;
 }
 
 std::string shortened(const Expr& expr) {
@@ -223,12 +227,13 @@ Diagnostic Disagreement::toDiagnostic() const {
 
 std::vector<Disagreement> findDisagreements(const std::vector<Ad>& slots, const pool::Daemon& startd) {
   std::map<SlotIdentity, std::vector<SlotAttribute>> attributesFor;
+  std::map<const SlotAttribute*, Expr> agreed;
   std::vector<Disagreement> found;
   for (const Ad& slot : slots) {
     const SlotIdentity identity = SlotIdentity::of(slot);
     if (!attributesFor.contains(identity)) attributesFor[identity] = configuredAttributes(startd, identity);
     for (const SlotAttribute& attribute : attributesFor[identity]) {
-      if (!attribute.published || !disagrees(attribute, slot)) continue;
+      if (!attribute.published || !disagrees(attribute, slot, agreed[&attribute])) continue;
       auto same = std::find_if(found.begin(), found.end(), [&attribute](const Disagreement& one) {
         return one.knob == attribute.knob && one.attribute == attribute.name;
       });
