@@ -31,7 +31,7 @@ void scanOtherLine(std::string_view line, AdIndex& index) {
 
 std::size_t scanLong(std::string_view text, std::size_t at, std::size_t stop, AdIndex& index) {
   while (at < text.size() && (at < stop || index.inAd())) {
-    at += index.takeRepeatedLines({text.begin() + at, text.end()});
+    at += index.takeFamiliarLines({text.begin() + at, text.end()});
     if (at == text.size()) break;
     const std::string_view line = lineFrom(text, at);
     at += line.size() + 1;

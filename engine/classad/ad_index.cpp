@@ -1,6 +1,8 @@
 #include "engine/classad/ad_index.h"
 
 #include <algorithm>
+#include <bit>
+#include <cstring>
 #include <span>
 #include <utility>
 
@@ -11,7 +13,77 @@ std::string_view bytesOfNames(const std::vector<const StoredName*>& names) {
   return {reinterpret_cast<const char*>(names.data()), names.size() * sizeof(void*)};
 }
 
+std::uint64_t wordAt(const char* place) {
+  std::uint64_t word = 0;
+  std::memcpy(&word, place, sizeof word);
+  return word;
+}
+
+// In the order of memory.
+std::size_t leadingZeroBytes(std::uint64_t word) {
+  return static_cast<std::size_t>(std::endian::native == std::endian::little ? std::countr_zero(word)
+                                                                             : std::countl_zero(word)) /
+         8;
+}
+
+// How many bytes agree, though the last few of `size` are not tried. `text` is one that is being read
+// through.
+[[gnu::always_inline]] inline std::size_t agreeingBytes(const char* text, const char* other,
+                                                        std::size_t size) {
+  // The processor fetches ahead by itself only within a page.
+  constexpr std::size_t kBytesReadAhead = 2048;
+  for (std::size_t at = 0; at + 16 <= size; at += 16) {
+    __builtin_prefetch(text + at + kBytesReadAhead);
+    if (const std::uint64_t difference = wordAt(text + at) ^ wordAt(other + at))
+      return at + leadingZeroBytes(difference);
+    if (const std::uint64_t difference = wordAt(text + at + 8) ^ wordAt(other + at + 8))
+      return at + 8 + leadingZeroBytes(difference);
+  }
+  return size - size % 16;
+}
+
 }  // namespace
+
+// A quarter of the time of a large pool goes here.
+std::size_t AdIndex::takeFamiliarLines(std::string_view text) {
+  if (!inAd() || hasGap_ || last_->position >= model_.size) return 0;
+  if (model_.lines[last_->position].tail != draft_.lines[draft_.size - 1].tail) return 0;
+  draft_.makeRoom(model_.size);
+  const Line* from = &model_.lines[last_->position];
+  const Placed* fromValue = &model_.values[last_->position];
+  const Line* const last = &model_.lines[model_.size - 1];
+  Line* to = &draft_.lines[draft_.size - 1];
+  Placed* toValue = &draft_.values[draft_.size - 1];
+  const std::uint32_t start = to->end;
+  const std::size_t room = std::min(start + text.size(), Handle::kLongest);
+
+  while (from != last && to->end < room) {
+    const std::uint32_t shift = to->end - from->end;
+    const std::size_t sameUntil =
+        from->end + agreeingBytes(adStart_ + to->end, modelText_.data() + from->end,
+                                  std::min(room - to->end, modelText_.size() - from->end));
+    while (from != last && from[1].end <= sameUntil) {
+      ++from;
+      *++to = {from->spelling, from->end + shift, from->tail};
+      *++toValue = *++fromValue;
+    }
+    if (from == last || from[1].tail != 1) break;
+
+    const std::uint32_t valueStart = from[1].end - 1 - fromValue[1].handle.size();
+    if (valueStart > sameUntil) break;
+    const std::uint32_t offset = valueStart + shift;
+    const char* const value = adStart_ + offset;
+    const auto* const end = static_cast<const char*>(std::memchr(value, '\n', room - offset));
+    if (end == nullptr || *value <= ' ' || end[-1] <= ' ') break;
+    ++from;
+    ++fromValue;
+    *++to = {from->spelling, offsetOf(end) + 1, 1};
+    *++toValue = {fromValue->gap, handleOf({value, end}, *from->spelling)};
+  }
+  draft_.size = static_cast<std::size_t>(to - draft_.lines.data()) + 1;
+  last_ = to->spelling;
+  return to->end - start;
+}
 
 void AdIndex::takeName(std::string_view name, std::string_view lead) {
   const auto [entry, isNew] = spellings_.try_emplace(name);

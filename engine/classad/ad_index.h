@@ -34,8 +34,7 @@ class AdIndex {
   // The value of the name last taken. A format of lines gives the line too, without its end.
   [[gnu::always_inline]] void addValue(std::string_view value, std::string_view line = {}) {
     if (last_->stored.first.data() == nullptr) last_->stored.first = value;
-    const Handle handle = sameBytes(value, last_->stored.first) ? Handle::likeFirst(value.size())
-                                                                : copies_.keep(value, last_->run);
+    const Handle handle = handleOf(value, *last_);
     const std::uint32_t begin = offsetOf(value.data());
     const std::uint32_t end = begin + handle.size();
     const std::uint32_t lineEnd = line.empty() ? end : offsetOf(&line.back()) + 2;
@@ -44,25 +43,9 @@ class AdIndex {
     draft_.values[draft_.size] = {begin - draft_.endOfLastValue(), handle};
     ++draft_.size;
   }
-  // Adds the lines at the start of the text that are just as in the ad before, and gives their size.
-  [[gnu::always_inline]] std::size_t takeRepeatedLines(std::string_view text) {
-    if (!inAd() || hasGap_ || last_->position >= model_.size) return 0;
-    std::size_t from = last_->position;
-    std::size_t to = draft_.size - 1;
-    if (model_.lines[from].tail != draft_.lines[to].tail) return 0;
-    const std::uint32_t begin = model_.lines[from].end;
-    const std::size_t end = begin + roughCommonStart(text, {modelText_.begin() + begin, modelText_.end()});
-    const std::uint32_t shift = offsetOf(text.data()) - begin;
-    draft_.makeRoom(model_.size);
-    for (const std::size_t last = model_.size - 1; from != last && model_.lines[from + 1].end <= end;) {
-      const Line& line = model_.lines[++from];
-      draft_.lines[++to] = {line.spelling, line.end + shift, line.tail};
-      draft_.values[to] = model_.values[from];
-    }
-    draft_.size = to + 1;
-    last_ = draft_.lines[to].spelling;
-    return model_.lines[from].end - begin;
-  }
+  // Adds the lines at the start of the text that differ from those of the ad before in no more than their
+  // values, and gives their size.
+  std::size_t takeFamiliarLines(std::string_view text);
   // The ad has a line that is no attribute.
   void noteGap() { hasGap_ = true; }
 
@@ -122,6 +105,10 @@ class AdIndex {
   };
 
   std::uint32_t offsetOf(const char* place) const { return static_cast<std::uint32_t>(place - adStart_); }
+  [[gnu::always_inline]] Handle handleOf(std::string_view value, Spelling& name) {
+    return sameBytes(value, name.stored.first) ? Handle::likeFirst(value.size())
+                                               : copies_.keep(value, name.run);
+  }
   Family& familyOfDraft();
 
   const ValueStore& store_;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstring>
 #include <string_view>
@@ -30,20 +29,6 @@ template <std::size_t Size>
 
 [[gnu::always_inline]] inline bool sameBytes(std::string_view a, std::string_view b) {
   return a.size() == b.size() && startsWithBytes(a, b);
-}
-
-// How far two texts agree from their start, less up to 15 bytes. `text` is one that is being read through.
-[[gnu::always_inline]] inline std::size_t roughCommonStart(std::string_view text, std::string_view other) {
-  constexpr std::size_t kStep = 16;
-  // The processor fetches ahead by itself only within a page.
-  constexpr std::size_t kBytesReadAhead = 2048;
-  const std::size_t size = std::min(text.size(), other.size());
-  std::size_t at = 0;
-  for (; at + kStep <= size; at += kStep) {
-    __builtin_prefetch(text.data() + at + kBytesReadAhead);
-    if (!agreeAt<kStep>(text.data(), other.data(), at)) break;
-  }
-  return at;
 }
 
 }  // namespace condor_policy::classad
