@@ -1,4 +1,8 @@
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
+# From 19, clang++ warns of what libstdc++ 12 itself uses in std::stable_sort.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 19)
+  add_compile_options(-Wno-deprecated-declarations)
+endif()
 # With optimisation, g++ raises this one falsely for std::optional.
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 if(CONDOR_POLICY_WERROR)
