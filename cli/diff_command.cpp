@@ -61,9 +61,9 @@ Result<diff::Replay> replayJobs(const Invocation& invocation, const DiffSide& be
   if (!newPool) return newPool.error();
   const Result<Scenario> scenario = loadScenario(invocation, *newPool);
   if (!scenario) return scenario.error();
-  Result<match::Simulation> oldCycle = match::simulate(*oldPool, scenario->snapshot);
+  Result<negotiator::Simulation> oldCycle = negotiator::simulate(*oldPool, scenario->snapshot);
   if (!oldCycle) return oldCycle.error();
-  Result<match::Simulation> newCycle = match::simulate(*newPool, scenario->snapshot);
+  Result<negotiator::Simulation> newCycle = negotiator::simulate(*newPool, scenario->snapshot);
   if (!newCycle) return newCycle.error();
 
   const diff::Cycles cycles{*std::move(oldCycle), *std::move(newCycle)};

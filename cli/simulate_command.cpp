@@ -5,7 +5,7 @@
 #include "cli/pool_options.h"
 #include "cli/progress.h"
 #include "cli/snapshot_options.h"
-#include "engine/match/ads.h"
+#include "engine/negotiator/ads.h"
 #include "explain/cycle/report.h"
 
 namespace condor_policy::cli {
@@ -16,22 +16,22 @@ constexpr std::int64_t kMostCycles = 10'080;
 constexpr std::int64_t kMostArrivals = 1'000'000;
 constexpr std::size_t kRowsOfCycleShown = 20;
 
-std::size_t cyclesUntilAllArrive(const match::Snapshot& snapshot, std::size_t arrivals) {
+std::size_t cyclesUntilAllArrive(const negotiator::Snapshot& snapshot, std::size_t arrivals) {
   const auto idle = std::count_if(snapshot.jobs.begin(), snapshot.jobs.end(), [](const classad::Ad& job) {
-    return match::isIdle(job) && match::needsSlot(job);
+    return negotiator::isIdle(job) && negotiator::needsSlot(job);
   });
   const std::size_t jobs =
       static_cast<std::size_t>(idle) - std::min<std::size_t>(idle, snapshot.placedFirst.size());
   return std::clamp<std::size_t>((jobs + arrivals - 1) / arrivals, 1, kMostCycles);
 }
 
-Result<match::SimulationOptions> readSimulationOptions(const Invocation& invocation,
-                                                       const match::Snapshot& snapshot) {
+Result<negotiator::SimulationOptions> readSimulationOptions(const Invocation& invocation,
+                                                       const negotiator::Snapshot& snapshot) {
   const Result<std::optional<std::int64_t>> cycles = invocation.integer("--cycles", 1, kMostCycles);
   if (!cycles) return cycles.error();
   const Result<std::optional<std::int64_t>> arrivals = invocation.integer("--arrivals", 1, kMostArrivals);
   if (!arrivals) return arrivals.error();
-  match::SimulationOptions options;
+  negotiator::SimulationOptions options;
   if (*arrivals) {
     options.arrivals = static_cast<std::size_t>(**arrivals);
     options.cycles = cyclesUntilAllArrive(snapshot, *options.arrivals);
@@ -40,18 +40,18 @@ Result<match::SimulationOptions> readSimulationOptions(const Invocation& invocat
   return options;
 }
 
-Result<match::Simulation> simulateWithProgress(const Scenario& scenario, match::SimulationOptions options) {
+Result<negotiator::Simulation> simulateWithProgress(const Scenario& scenario, negotiator::SimulationOptions options) {
   Progress progress("negotiating");
   options.onCycle = [&](std::size_t cycle) {
     progress.setAmount(cat("cycle ", cycle, " of ", options.cycles));
   };
-  return match::simulate(scenario.pool, scenario.snapshot, options);
+  return negotiator::simulate(scenario.pool, scenario.snapshot, options);
 }
 
 Result<ExitStatus> runSimulate(Invocation& invocation) {
   const Result<Scenario>& scenario = keepUntilExit(loadScenario(invocation));
   if (!scenario) return scenario.error();
-  const Result<match::SimulationOptions> options = readSimulationOptions(invocation, scenario->snapshot);
+  const Result<negotiator::SimulationOptions> options = readSimulationOptions(invocation, scenario->snapshot);
   if (!options) return options.error();
   std::optional<std::size_t> onlyJob;
   if (invocation.has("--job")) {
@@ -59,7 +59,7 @@ Result<ExitStatus> runSimulate(Invocation& invocation) {
     if (!job) return job.error();
     onlyJob = *job;
   }
-  const Result<match::Simulation>& simulation = keepUntilExit(simulateWithProgress(*scenario, *options));
+  const Result<negotiator::Simulation>& simulation = keepUntilExit(simulateWithProgress(*scenario, *options));
   if (!simulation) return simulation.error();
 
   const Caveats caveats = caveatsOf(*scenario, *simulation);

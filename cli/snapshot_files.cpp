@@ -6,12 +6,12 @@
 #include <utility>
 
 #include "cli/progress.h"
-#include "engine/match/ads.h"
+#include "engine/negotiator/ads.h"
 #include "engine/source/heap.h"
 #include "engine/source/parallel.h"
 #include "engine/source/text_numbers.h"
-#include "engine/synth/cut_down.h"
-#include "engine/synth/jobs.h"
+#include "engine/startd/cut_down.h"
+#include "engine/schedd/jobs.h"
 
 namespace condor_policy::cli {
 namespace {
@@ -22,7 +22,7 @@ enum class AdKind : std::uint8_t { Slot, Job, Other };
 
 // By MyType, which a dump that was cut down may lack.
 AdKind kindOfAd(const Ad& ad, AdKind expected) {
-  if (const std::optional<std::string> type = match::stringIn(ad, "MyType"); type && !type->empty()) {
+  if (const std::optional<std::string> type = negotiator::stringIn(ad, "MyType"); type && !type->empty()) {
     if (equalsIgnoreCase(*type, "Machine") || equalsIgnoreCase(*type, "Slot")) return AdKind::Slot;
     return equalsIgnoreCase(*type, "Job") ? AdKind::Job : AdKind::Other;
   }
@@ -55,7 +55,7 @@ Result<std::vector<Ad>> readAdsOfKind(const Invocation& invocation, const std::s
                                  : "jobs come from a submit file or the output of condor_q -long"}}};
 }
 
-std::string versionTextOf(const Ad& ad) { return match::stringIn(ad, "CondorVersion").value_or(""); }
+std::string versionTextOf(const Ad& ad) { return negotiator::stringIn(ad, "CondorVersion").value_or(""); }
 
 // In one pass, since reaching an ad costs more than reading it.
 SlotSurvey surveySlots(const std::vector<Ad>& slots) {
@@ -70,8 +70,8 @@ SlotSurvey surveySlots(const std::vector<Ad>& slots) {
     for (std::size_t at = begin; at < end; ++at) {
       const Ad& slot = slots[at];
       versions.add(versionTextOf(slot));
-      if (const std::optional<std::string> claimant = match::claimantOf(slot)) claimants.add(*claimant);
-      latest = std::max({latest, match::integerIn(slot, kHeard), match::integerIn(slot, kClock)});
+      if (const std::optional<std::string> claimant = negotiator::claimantOf(slot)) claimants.add(*claimant);
+      latest = std::max({latest, negotiator::integerIn(slot, kHeard), negotiator::integerIn(slot, kClock)});
     }
     const std::lock_guard lock(mutex);
     for (std::size_t at = 0; at < versions.size(); ++at)
@@ -92,7 +92,7 @@ std::optional<Diagnostic> readSlotFiles(const Invocation& invocation, SnapshotFi
   if (invocation.has("--slots") && files.slots.empty()) {
     return Diagnostic{cat("there are no slot ads in ", listInWords(invocation.values("--slots"), "or"))};
   }
-  const Result<std::vector<Diagnostic>> warnings = synth::completeSlots(files.slots);
+  const Result<std::vector<Diagnostic>> warnings = startd::completeSlots(files.slots);
   if (!warnings) return warnings.error();
   files.warnings.insert(files.warnings.end(), warnings->begin(), warnings->end());
   files.survey = surveySlots(files.slots);
@@ -102,10 +102,10 @@ std::optional<Diagnostic> readSlotFiles(const Invocation& invocation, SnapshotFi
 Result<JobFile> readJobFile(const Invocation& invocation, const std::string& path, SnapshotFiles& files) {
   const Result<const SourceFile*> file = invocation.sources().open(path);
   if (!file) return file.error();
-  if (synth::looksLikeSubmitFile((*file)->text())) return JobFile{*file};
+  if (schedd::looksLikeSubmitFile((*file)->text())) return JobFile{*file};
   Result<std::vector<Ad>> ads = readAdsOfKind(invocation, path, AdKind::Job, files);
   if (!ads) return ads.error();
-  for (Diagnostic& warning : synth::completeJobs(*ads)) {
+  for (Diagnostic& warning : startd::completeJobs(*ads)) {
     warning.message = cat("in ", path, ", ", warning.message);
     files.warnings.push_back(std::move(warning));
   }
@@ -136,7 +136,7 @@ std::optional<CondorVersion> SnapshotFiles::version() const {
 std::optional<std::int64_t> SnapshotFiles::time() const {
   std::optional<std::int64_t> latest = survey.latestTime;
   for (const JobFile& file : jobFiles) {
-    for (const Ad& job : file.ads) latest = std::max(latest, match::integerIn(job, "ServerTime"));
+    for (const Ad& job : file.ads) latest = std::max(latest, negotiator::integerIn(job, "ServerTime"));
   }
   return latest;
 }

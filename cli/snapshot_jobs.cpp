@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "engine/classad/evaluate.h"
-#include "engine/match/ads.h"
+#include "engine/negotiator/ads.h"
 
 namespace condor_policy::cli {
 namespace {
@@ -16,7 +16,7 @@ using pool::DaemonKind;
 std::optional<std::string> statedBySlots(const Scenario& scenario, const char* attribute,
                                          const char* knobName) {
   for (const Ad& slot : scenario.snapshot.slots) {
-    if (std::optional<std::string> text = match::stringIn(slot, attribute)) return text;
+    if (std::optional<std::string> text = negotiator::stringIn(slot, attribute)) return text;
   }
   for (const pool::Daemon* startd : scenario.pool.daemons(DaemonKind::Startd)) {
     const pool::Knob& knob = startd->knob(knobName);
@@ -27,23 +27,23 @@ std::optional<std::string> statedBySlots(const Scenario& scenario, const char* a
 }
 
 // A new job is taken to come from the pool's own submit host, after every job that is known.
-synth::Submitter poolSubmitter(const std::vector<JobFile>& files, const Scenario& scenario) {
+schedd::Submitter poolSubmitter(const std::vector<JobFile>& files, const Scenario& scenario) {
   constexpr std::int64_t kLastCluster = INT32_MAX;
-  synth::Submitter submitter{.schedd = &scenario.pool.daemonOrDefaults(DaemonKind::Schedd),
+  schedd::Submitter submitter{.schedd = &scenario.pool.daemonOrDefaults(DaemonKind::Schedd),
                              .now = scenario.snapshot.now};
   submitter.domain = statedBySlots(scenario, "UidDomain", "UID_DOMAIN").value_or(submitter.domain);
   submitter.fileSystemDomain = statedBySlots(scenario, "FileSystemDomain", "FILESYSTEM_DOMAIN");
   std::int64_t last = 0;
   for (const Ad& slot : scenario.snapshot.slots) {
-    const std::string id = match::stringIn(slot, "JobId").value_or("");
+    const std::string id = negotiator::stringIn(slot, "JobId").value_or("");
     last = std::max(last, parseInteger(id.substr(0, id.find('.'))).value_or(0));
   }
   for (const JobFile& file : files) {
-    for (const Ad& job : file.ads) last = std::max(last, match::idOf(job).cluster);
+    for (const Ad& job : file.ads) last = std::max(last, negotiator::idOf(job).cluster);
     if (file.ads.empty()) continue;
-    if (std::string schedd = match::scheddOf(file.ads.front()); !schedd.empty())
+    if (std::string schedd = negotiator::scheddOf(file.ads.front()); !schedd.empty())
       submitter.scheddName = std::move(schedd);
-    const std::string user = match::stringIn(file.ads.front(), "User").value_or("");
+    const std::string user = negotiator::stringIn(file.ads.front(), "User").value_or("");
     if (const std::size_t at = user.rfind('@'); at != std::string::npos)
       submitter.domain = user.substr(at + 1);
   }
@@ -64,16 +64,16 @@ std::string ownerOf(const SourceFile& file) {
   return std::any_of(owner.begin(), owner.end(), isWordCharacter) ? owner : "user";
 }
 
-void enqueue(Ad job, bool placedFirst, match::Snapshot& snapshot) {
-  if (placedFirst && match::isRunning(job)) job = job.with("JobStatus", classad::Value::integer(1));
-  if (placedFirst && match::isIdle(job)) snapshot.placedFirst.push_back(snapshot.jobs.size());
+void enqueue(Ad job, bool placedFirst, negotiator::Snapshot& snapshot) {
+  if (placedFirst && negotiator::isRunning(job)) job = job.with("JobStatus", classad::Value::integer(1));
+  if (placedFirst && negotiator::isIdle(job)) snapshot.placedFirst.push_back(snapshot.jobs.size());
   snapshot.jobs.push_back(std::move(job));
 }
 
 }  // namespace
 
 std::optional<Diagnostic> addJobs(const std::vector<JobFile>& files, Scenario& scenario) {
-  std::optional<synth::Submitter> submitter;
+  std::optional<schedd::Submitter> submitter;
   std::vector<std::string> owners;
   std::vector<Diagnostic>& warnings = scenario.caveats.warnings;
   for (const JobFile& file : files) {
@@ -81,14 +81,14 @@ std::optional<Diagnostic> addJobs(const std::vector<JobFile>& files, Scenario& s
     if (file.submitFile == nullptr) continue;
     if (!submitter) submitter = poolSubmitter(files, scenario);
     submitter->owner = ownerOf(*file.submitFile);
-    Result<synth::Submission> made = synth::submit(*file.submitFile, scenario.pool.sources(), *submitter);
+    Result<schedd::Submission> made = schedd::submit(*file.submitFile, scenario.pool.sources(), *submitter);
     if (!made) return made.error();
     submitter->cluster = made->nextCluster;
     if (!made->jobs.empty() && !made->jobs.front().spanOf("Owner")) {
       owners.push_back(cat(fileName(file.submitFile->name()), owners.empty() ? " is submitted" : "", " by '",
                            submitter->owner, "'"));
     }
-    for (synth::SubmittedJob& job : made->jobs) {
+    for (schedd::SubmittedJob& job : made->jobs) {
       enqueue(job.ad, file.placedFirst, scenario.snapshot);
       scenario.submitted.emplace(scenario.snapshot.jobs.size() - 1, std::move(job));
     }

@@ -8,11 +8,11 @@
 #include "cli/pool_options.h"
 #include "cli/snapshot_files.h"
 #include "cli/snapshot_jobs.h"
-#include "engine/match/ads.h"
-#include "engine/match/priorities.h"
+#include "engine/negotiator/ads.h"
+#include "engine/negotiator/priorities.h"
 #include "engine/source/parallel.h"
-#include "engine/synth/cut_down.h"
-#include "engine/synth/recorded.h"
+#include "engine/startd/cut_down.h"
+#include "engine/startd/recorded.h"
 
 namespace condor_policy::cli {
 namespace {
@@ -23,20 +23,20 @@ using classad::AdFile;
 // The end of the year 9999.
 constexpr std::int64_t kLatestTime = 253'402'300'799;
 
-bool isPlacedFirst(const match::Snapshot& snapshot, std::size_t job) {
+bool isPlacedFirst(const negotiator::Snapshot& snapshot, std::size_t job) {
   return std::binary_search(snapshot.placedFirst.begin(), snapshot.placedFirst.end(), job);
 }
 
-std::set<std::string> submittersIn(const match::Snapshot& snapshot, const SlotSurvey& slots) {
+std::set<std::string> submittersIn(const negotiator::Snapshot& snapshot, const SlotSurvey& slots) {
   std::set<std::string> names = slots.claimants;
   for (const auto& [name, standing] : snapshot.priorities) names.insert(name);
-  for (const Ad& job : snapshot.jobs) names.insert(match::submitterOf(job));
+  for (const Ad& job : snapshot.jobs) names.insert(negotiator::submitterOf(job));
   return names;
 }
 
 // "alice" stands for alice@example.org, and for physics.alice@example.org if there is no such submitter.
 std::optional<Diagnostic> applyPriority(const std::string& option, const SlotSurvey& slots,
-                                        match::Snapshot& snapshot) {
+                                        negotiator::Snapshot& snapshot) {
   const std::size_t equals = option.rfind('=');
   const std::optional<double> priority =
       equals == std::string::npos || equals == 0 ? std::nullopt : parseReal(option.substr(equals + 1));
@@ -61,11 +61,11 @@ std::optional<Diagnostic> applyPriority(const std::string& option, const SlotSur
 }
 
 std::optional<Diagnostic> readStandings(const Invocation& invocation, SnapshotFiles& files,
-                                        match::Snapshot& snapshot) {
+                                        negotiator::Snapshot& snapshot) {
   if (const std::optional<std::string> path = invocation.value("--userprio")) {
     const Result<std::vector<Ad>> ads = files.readAds(invocation, *path);
     if (!ads) return ads.error();
-    std::optional<match::Priorities> priorities = match::readPriorities(*ads);
+    std::optional<negotiator::Priorities> priorities = negotiator::readPriorities(*ads);
     if (!priorities) {
       return Diagnostic{cat(*path, " has no priorities"),
                         {},
@@ -84,9 +84,9 @@ std::optional<Diagnostic> readMachines(const Invocation& invocation, Scenario& s
     if (!invocation.has("--machine")) return std::nullopt;
     return Diagnostic{"--machine makes slots from the config, so it cannot be used with --slots"};
   }
-  std::vector<synth::MachineSpec> machines;
+  std::vector<startd::MachineSpec> machines;
   for (const std::string& option : invocation.values("--machine")) {
-    Result<synth::MachineSpec> spec = synth::parseMachineSpec(option);
+    Result<startd::MachineSpec> spec = startd::parseMachineSpec(option);
     if (!spec) return spec.error();
     machines.push_back(*std::move(spec));
   }
@@ -120,7 +120,7 @@ std::vector<const pool::Host*> hostsOf(const std::vector<Ad>& slots, const pool:
   forEachPart(slots.size(), [&](std::size_t begin, std::size_t end) {
     std::string previous;
     for (std::size_t at = begin; at < end; ++at) {
-      std::string machine = match::machineOf(slots[at]);
+      std::string machine = negotiator::machineOf(slots[at]);
       hosts[at] = at > begin && machine == previous ? hosts[at - 1] : pool.hostOfMachine(machine);
       previous = std::move(machine);
     }
@@ -143,7 +143,7 @@ std::optional<Diagnostic> compareWithConfig(Scenario& scenario) {
   std::set<std::string> seen;
   for (const auto& [name, slots] : slotsByHost) {
     const pool::Daemon& startd = recorded->findHost(name)->viewAs(pool::DaemonKind::Startd);
-    for (const synth::Disagreement& found : synth::findDisagreements(slots, startd)) {
+    for (const startd::Disagreement& found : startd::findDisagreements(slots, startd)) {
       const bool isSetAnew = scenario.pool.findHost(name)
                                  ->viewAs(pool::DaemonKind::Startd)
                                  .knob(found.knob->name())
@@ -162,9 +162,9 @@ Result<Scenario> assemble(const Invocation& invocation, SnapshotFiles files, con
   const Result<std::optional<std::int64_t>> now = invocation.integer("--now", 0, kLatestTime);
   if (!now) return now.error();
   Scenario scenario{pool};
-  match::Snapshot& snapshot = scenario.snapshot;
+  negotiator::Snapshot& snapshot = scenario.snapshot;
   snapshot.now =
-      now->value_or(std::clamp<std::int64_t>(files.time().value_or(synth::kDefaultNow), 0, kLatestTime));
+      now->value_or(std::clamp<std::int64_t>(files.time().value_or(startd::kDefaultNow), 0, kLatestTime));
   snapshot.slots = std::move(files.slots);
   if (auto error = readMachines(invocation, scenario)) return *std::move(error);
   if (auto error = addJobs(files.jobFiles, scenario)) return *std::move(error);
@@ -208,17 +208,17 @@ Result<Scenario> loadScenario(const Invocation& invocation, const pool::Pool& po
 }
 
 Result<std::size_t> findIdleJob(const Scenario& scenario, const std::optional<std::string>& name) {
-  const match::Snapshot& snapshot = scenario.snapshot;
+  const negotiator::Snapshot& snapshot = scenario.snapshot;
   std::vector<std::string> idle;
   std::optional<std::size_t> notIdle;
   // Beside a recorded queue, the job in question is the one about to be submitted.
   for (const auto& [index, job] : scenario.submitted) {
-    if (!name && match::isIdle(job.ad) && !isPlacedFirst(snapshot, index)) return index;
+    if (!name && negotiator::isIdle(job.ad) && !isPlacedFirst(snapshot, index)) return index;
   }
   for (std::size_t index = 0; index < snapshot.jobs.size(); ++index) {
-    const match::JobId id = match::idOf(snapshot.jobs[index]);
+    const negotiator::JobId id = negotiator::idOf(snapshot.jobs[index]);
     const bool named = !name || *name == id.text() || *name == cat(id.cluster);
-    if (match::isIdle(snapshot.jobs[index]) && !isPlacedFirst(snapshot, index)) {
+    if (negotiator::isIdle(snapshot.jobs[index]) && !isPlacedFirst(snapshot, index)) {
       if (named) return index;
       idle.push_back(id.text());
     } else if (name && named) {
@@ -237,12 +237,12 @@ Result<std::size_t> findIdleJob(const Scenario& scenario, const std::optional<st
                     {{{}, others}}};
 }
 
-Caveats caveatsOf(const Scenario& scenario, const match::Simulation& simulation) {
+Caveats caveatsOf(const Scenario& scenario, const negotiator::Simulation& simulation) {
   Caveats all = scenario.caveats;
   all.assumptions.insert(all.assumptions.end(), simulation.assumptions.begin(), simulation.assumptions.end());
   all.warnings.insert(all.warnings.end(), simulation.warnings.begin(), simulation.warnings.end());
   for (Diagnostic& warning :
-       synth::findMissedAttributes(simulation.slotsBefore, scenario.snapshot.jobs, scenario.snapshot.now)) {
+       startd::findMissedAttributes(simulation.slotsBefore, scenario.snapshot.jobs, scenario.snapshot.now)) {
     all.warnings.push_back(std::move(warning));
   }
   for (const AdFile& file : scenario.adFiles) {

@@ -18,7 +18,7 @@ namespace {
 
 using eviction::Story;
 
-void printWhyReport(Json report, const logs::Logs& all) {
+void printWhyReport(Json report, const history::Logs& all) {
   report.set("files", eviction::filesJson(all));
   report.set("warnings",
              Json::array(all.warnings, [](const Diagnostic& warning) { return toJson(warning); }));
@@ -97,14 +97,14 @@ Result<ExitStatus> tellOfJobs(const Invocation& invocation, const eviction::Inqu
 }
 
 // Takes the job off the front of the operands.
-Result<logs::JobFilter> takeJobOperand(const Invocation& invocation, std::vector<std::string>& operands) {
+Result<history::JobFilter> takeJobOperand(const Invocation& invocation, std::vector<std::string>& operands) {
   const bool isPath =
       !operands.empty() && invocation.sources().fileSystem().kind(operands.front()) != PathKind::Missing;
-  const std::optional<logs::JobFilter> jobs =
-      operands.empty() ? std::nullopt : logs::JobFilter::parse(operands.front());
+  const std::optional<history::JobFilter> jobs =
+      operands.empty() ? std::nullopt : history::JobFilter::parse(operands.front());
   if (invocation.has("--all")) {
     if (jobs && !isPath) return Diagnostic{cat("give either job ", jobs->text(), " or --all, not both")};
-    return logs::JobFilter();
+    return history::JobFilter();
   }
   if (!jobs) {
     return Diagnostic{operands.empty() ? "which job?" : cat("'", operands.front(), "' is not a job's id"),
@@ -117,14 +117,14 @@ Result<logs::JobFilter> takeJobOperand(const Invocation& invocation, std::vector
 
 Result<ExitStatus> runWhy(Invocation& invocation) {
   std::vector<std::string> paths = invocation.operands();
-  const Result<logs::JobFilter> jobs = takeJobOperand(invocation, paths);
+  const Result<history::JobFilter> jobs = takeJobOperand(invocation, paths);
   if (!jobs) return jobs.error();
   const Result<pool::Pool> pool = loadPool(invocation);
   if (!pool) return pool.error();
   warnOfRefusals(*pool);
   const Result<std::optional<Scenario>> scenario = loadEarlierCycle(invocation, *pool);
   if (!scenario) return scenario.error();
-  const Result<logs::Logs> all = readWhyLogs(invocation, *pool, *jobs, std::move(paths));
+  const Result<history::Logs> all = readWhyLogs(invocation, *pool, *jobs, std::move(paths));
   if (!all) return all.error();
   if (!invocation.wantsJson()) {
     for (const Diagnostic& warning : all->warnings) Invocation::warn(warning);

@@ -10,14 +10,14 @@
 namespace condor_policy::cli {
 namespace {
 
-const match::Eviction* evictionOfJob(const match::Simulation& cycle, const eviction::Story& story) {
+const negotiator::Eviction* evictionOfJob(const negotiator::Simulation& cycle, const eviction::Story& story) {
   const auto ranOn = [&story](const std::string& slot) {
     return std::any_of(story.history.runs.begin(), story.history.runs.end(),
                        [&](const eviction::Run& run) { return run.slot.empty() || run.slot == slot; });
   };
   const auto found = std::find_if(
       cycle.evictions.begin(), cycle.evictions.end(),
-      [&](const match::Eviction& one) { return one.jobId == story.history.job.text() && ranOn(one.slot); });
+      [&](const negotiator::Eviction& one) { return one.jobId == story.history.job.text() && ranOn(one.slot); });
   return found == cycle.evictions.end() ? nullptr : &*found;
 }
 
@@ -26,9 +26,9 @@ Result<std::size_t> jobToWatch(const Scenario& scenario, const eviction::Story& 
     if (!verdict->byJob) continue;
     if (Result<std::size_t> rival = findIdleJob(scenario, verdict->byJob->text())) return rival;
   }
-  const Result<match::Simulation> cycle = match::simulate(scenario.pool, scenario.snapshot);
+  const Result<negotiator::Simulation> cycle = negotiator::simulate(scenario.pool, scenario.snapshot);
   if (!cycle) return cycle.error();
-  if (const match::Eviction* found = evictionOfJob(*cycle, story)) return cycle->matches[found->match].job;
+  if (const negotiator::Eviction* found = evictionOfJob(*cycle, story)) return cycle->matches[found->match].job;
   if (Result<std::size_t> itself = findIdleJob(scenario, story.history.job.text())) return itself;
   return findIdleJob(scenario, std::nullopt);
 }
@@ -36,8 +36,8 @@ Result<std::size_t> jobToWatch(const Scenario& scenario, const eviction::Story& 
 Result<ReplayedCycle> explainEarlierCycle(const Scenario& scenario, const eviction::Story& story) {
   const Result<std::size_t> job = jobToWatch(scenario, story);
   if (!job) return job.error();
-  const Result<match::Simulation> cycle =
-      match::simulate(scenario.pool, scenario.snapshot, {.watchedJob = *job});
+  const Result<negotiator::Simulation> cycle =
+      negotiator::simulate(scenario.pool, scenario.snapshot, {.watchedJob = *job});
   if (!cycle) return cycle.error();
   Result<explanation::Explanation> answer =
       explanation::explainJob(scenario.pool, scenario.snapshot, *cycle, {.job = *job});

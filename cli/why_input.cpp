@@ -7,7 +7,7 @@
 #include "cli/progress.h"
 #include "engine/source/text.h"
 #include "explain/eviction/wording.h"
-#include "explain/logs/read_logs.h"
+#include "engine/history/read_logs.h"
 
 namespace condor_policy::cli {
 namespace {
@@ -43,26 +43,26 @@ Diagnostic withLogHint(std::string message) {
            {{}, "or pipe in its record: condor_history -long JOB | condor-policy why JOB -"}}};
 }
 
-Result<logs::Logs> readLogsWithProgress(const FileSystem& files, const std::vector<std::string>& paths,
-                                        logs::ReadOptions options) {
+Result<history::Logs> readLogsWithProgress(const FileSystem& files, const std::vector<std::string>& paths,
+                                        history::ReadOptions options) {
   Progress progress("reading the logs");
   std::size_t bytes = 0;
   options.onRead = [&](std::size_t more) { progress.setAmount(cat((bytes += more) >> 20, " MiB")); };
-  return logs::readLogs(files, paths, options);
+  return history::readLogs(files, paths, options);
 }
 
 }  // namespace
 
-Result<logs::Logs> readWhyLogs(const Invocation& invocation, const pool::Pool& pool, logs::JobFilter jobs,
+Result<history::Logs> readWhyLogs(const Invocation& invocation, const pool::Pool& pool, history::JobFilter jobs,
                                std::vector<std::string> paths) {
   const FileSystem& files = invocation.sources().fileSystem();
   const bool discovered = paths.empty();
   if (discovered) paths = configuredLogPaths(pool, files);
   if (paths.empty()) return withLogHint("no log was given, and HTCondor keeps none on this machine");
-  Result<logs::Logs> all = readLogsWithProgress(files, paths, {jobs, logTimeFormats(pool), discovered});
+  Result<history::Logs> all = readLogsWithProgress(files, paths, {jobs, logTimeFormats(pool), discovered});
   if (!all) return all;
 
-  const auto isLog = [](const logs::LogFile& file) { return !file.kinds.empty(); };
+  const auto isLog = [](const history::LogFile& file) { return !file.kinds.empty(); };
   const bool hasLogs = std::any_of(all->files.begin(), all->files.end(), isLog);
   if (hasLogs && (jobs.takesAll() || !all->jobs.empty())) return all;
   for (const Diagnostic& warning : all->warnings) Invocation::warn(warning);

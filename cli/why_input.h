@@ -6,13 +6,13 @@
 
 #include "cli/command.h"
 #include "engine/pool/pool.h"
-#include "explain/logs/records.h"
+#include "engine/history/records.h"
 
 namespace condor_policy::cli {
 
 // With no paths, from where the pool's configuration puts its logs. It is an error if no file is a log, or
 // none has the job; the warnings are then printed.
-Result<logs::Logs> readWhyLogs(const Invocation& invocation, const pool::Pool& pool, logs::JobFilter jobs,
+Result<history::Logs> readWhyLogs(const Invocation& invocation, const pool::Pool& pool, history::JobFilter jobs,
                                std::vector<std::string> paths);
 
 }  // namespace condor_policy::cli

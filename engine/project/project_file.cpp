@@ -6,7 +6,7 @@
 
 #include "engine/pool/roles.h"
 #include "engine/project/yaml.h"
-#include "engine/synth/hardware.h"
+#include "engine/startd/hardware.h"
 
 namespace condor_policy::project {
 namespace {
@@ -181,7 +181,7 @@ class ProjectReader {
     Names parts;
     for (const YamlNode& member : members(node)) {
       parts.push_back(cat(member.key, "=", scalar(member)));
-      const Result<synth::MachineSpec> spec = synth::parseMachineSpec("host:" + join(parts, ","));
+      const Result<startd::MachineSpec> spec = startd::parseMachineSpec("host:" + join(parts, ","));
       if (!spec) return fail(spec.error().message, member.keySpan);
       host.hardware.cores = spec->hardware.cores;
       host.hardware.memoryMiB = spec->hardware.memoryMiB;

@@ -1,1 +1,1 @@
-policy_library(prove DEPENDS solve match synth pool facts classad source)
+policy_library(prove DEPENDS solve negotiator startd pool facts classad source TEST_DEPENDS schedd)

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "engine/classad/parser.h"
-#include "engine/match/ads.h"
+#include "engine/negotiator/ads.h"
 #include "engine/prove/preemption.h"
 #include "engine/prove/searches.h"
 #include "engine/solve/domain.h"
@@ -128,7 +128,7 @@ class Coverage {
 
   static std::optional<Event> shortage(const SlotKind& kind, const classad::Ad& job) {
     for (const SlotResource& resource : kind.resources) {
-      const double asked = match::numberIn(job, "Request" + resource.name).value_or(0);
+      const double asked = negotiator::numberIn(job, "Request" + resource.name).value_or(0);
       const std::optional<double> most = resource.amount ? resource.amount : resource.machineTotal;
       if (!most || asked <= *most) continue;
       return Event{cat("on ", kind.hosts.front(), " a slot has at most ", resource.name, " = ", *most,
@@ -170,10 +170,10 @@ class Coverage {
     } else if (jobConstraint && !story.valueOf(jobConstraint, kJob).isTrue()) {
       story.tell("the negotiator leaves the job out", negotiator,
                  &negotiator.knob("NEGOTIATOR_JOB_CONSTRAINT"), kJob, {});
-    } else if (match::isParallel(job) && !kind.attributes.has("DedicatedScheduler")) {
+    } else if (negotiator::isParallel(job) && !kind.attributes.has("DedicatedScheduler")) {
       story.tell(place + "no slot names a DedicatedScheduler, which a parallel job needs");
     } else {
-      story.tell(match::needsSlot(job) ? place + "the slot's Requirements are not true for the job"
+      story.tell(negotiator::needsSlot(job) ? place + "the slot's Requirements are not true for the job"
                                        : "a job of this universe runs on no execute slot");
     }
     result.events.push_back(story.result().events.back());

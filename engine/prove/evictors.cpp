@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "engine/classad/parser.h"
-#include "engine/match/startd_policy.h"
+#include "engine/negotiator/startd_policy.h"
 
 namespace condor_policy::prove {
 namespace {
@@ -25,7 +25,7 @@ void addPreemptors(Inquiry& inquiry, const SlotKind& kind, std::vector<Evictor>&
     const std::vector<Way> ways = waysToPreempt(inquiry, *negotiator, kind);
     if (ways.empty()) inquiry.ruleOut("the negotiator does not preempt at all", kind.hosts);
     for (const Way way : ways) {
-      const bool byRank = way.kind == match::MatchKind::RankPreemption;
+      const bool byRank = way.kind == negotiator::MatchKind::RankPreemption;
       const auto add = [negotiator, way, byRank, &by](Scenario& scenario, Placement start,
                                                       Placement running) -> Teller {
         const Preemption preemption = addPreemption(scenario, *negotiator, way, start, running, by);
@@ -42,16 +42,16 @@ void addPreemptors(Inquiry& inquiry, const SlotKind& kind, std::vector<Evictor>&
 }
 
 Teller addStartdPreempt(Scenario& scenario, Placement /*start*/, Placement running) {
-  static const match::StartdTests kTests = match::startdTests({});
+  static const negotiator::StartdTests kTests = negotiator::startdTests({});
   const classad::Expr evicts = classad::Expr::conditional(
       classad::parseBuiltIn(R"(MY.Activity == "Suspended")"), kTests.preempt.expr, kTests.evictsBusyJob.expr);
   scenario.require(evicts, running.slot, running.job);
   return [running](Story& story) {
     const auto [slot, job] = running;
     const SlotKind& kind = story.kindOf(slot);
-    const match::StartdVerdict verdict =
-        match::pollStartd({}, story.ad(slot), story.ad(job), story.contextAt(slot));
-    const bool holds = verdict.action == match::StartdAction::Hold;
+    const negotiator::StartdVerdict verdict =
+        negotiator::pollStartd({}, story.ad(slot), story.ad(job), story.contextAt(slot));
+    const bool holds = verdict.action == negotiator::StartdAction::Hold;
     story.result().cause = holds ? Cause::StartdHold : Cause::StartdPreempt;
     story.result().summary = cat("by ", verdict.knob);
     story.tell(cat(story.when(slot), ' ', verdict.knob, " is true"), *kind.startd, kind.knobOf(verdict.knob),
@@ -60,7 +60,7 @@ Teller addStartdPreempt(Scenario& scenario, Placement /*start*/, Placement runni
     if (holds)
       story.tell("WANT_HOLD is true too, so the job is put on hold", *kind.startd, kind.knobOf("WANT_HOLD"),
                  slot, job);
-    return holds || verdict.action == match::StartdAction::Evict;
+    return holds || verdict.action == negotiator::StartdAction::Evict;
   };
 }
 

@@ -29,22 +29,22 @@ class Contest {
   // A job's own Rank can break any tie on the pre-job rank, so that alone must put the idle slot first. But
   // an example that needs no Rank is the more telling.
   Attempt run(Inquiry& inquiry) {
-    scenario_.require(solve::negated(beats(match::kPreJobRank, idle_, busy_)));
+    scenario_.require(solve::negated(beats(negotiator::kPreJobRank, idle_, busy_)));
     if (scenario_.namesRead().contains("Name"))
       scenario_.require("MY.Name != TARGET.Name", idle_, preemption_.offered);
     if (inquiry.isImpossible(scenario_)) return {true};
 
     const Scenario withAnyRank = scenario_;
     scenario_.require(
-        solve::anyOf({beats(match::kPreJobRank, busy_, idle_), beats(match::kPostJobRank, busy_, idle_)}));
+        solve::anyOf({beats(negotiator::kPreJobRank, busy_, idle_), beats(negotiator::kPostJobRank, busy_, idle_)}));
     Attempt plain = attempt(inquiry, scenario_, [this](Story& story) { return tell(story, false); });
     if (plain.counterexample) return plain;
     return attempt(inquiry, withAnyRank, [this](Story& story) { return tell(story, true); });
   }
 
  private:
-  solve::Condition beats(match::Key key, AdId slot, AdId other) {
-    const match::NamedKey& named = negotiator_.tests.keys[key];
+  solve::Condition beats(negotiator::Key key, AdId slot, AdId other) {
+    const negotiator::NamedKey& named = negotiator_.tests.keys[key];
     const auto keyOf = [&](AdId ad) {
       return solve::Quantity{scenario_.term(named.expr, ad, preemption_.waiting), named.fallback,
                              named.singlePrecision};
@@ -52,14 +52,14 @@ class Contest {
     return solve::above(keyOf(slot), keyOf(other));
   }
 
-  std::optional<double> score(const Story& story, match::Key key, AdId slot) const {
+  std::optional<double> score(const Story& story, negotiator::Key key, AdId slot) const {
     const auto number = story.valueOf(negotiator_.tests.keys[key].expr, slot, preemption_.waiting).toNumber();
     return number ? std::optional<double>(static_cast<float>(*number)) : std::nullopt;
   }
 
   void tellSorting(Story& story, bool byJobRank) const {
     const pool::Daemon& daemon = *negotiator_.daemon;
-    const auto compare = [&](match::Key key) {
+    const auto compare = [&](negotiator::Key key) {
       const auto words = [&](AdId slot) {
         const auto number = score(story, key, slot);
         return number ? formatNumber(*number) : "no number";
@@ -73,11 +73,11 @@ class Contest {
       story.blame();
       return tied;
     };
-    if (!compare(match::kPreJobRank)) return;
+    if (!compare(negotiator::kPreJobRank)) return;
     if (byJobRank) {
       story.tell("the job's own Rank, which comes next, prefers the busy slot");
     } else {
-      compare(match::kPostJobRank);
+      compare(negotiator::kPostJobRank);
     }
   }
 

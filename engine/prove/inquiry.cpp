@@ -158,7 +158,7 @@ solve::Answer Inquiry::answer(const Scenario& scenario) {
   const auto names = scenario.namesRead();
   for (const Scenario::Part& part : scenario.parts()) {
     if (part.kind == nullptr) continue;
-    for (const synth::SlotAttribute& attribute : part.kind->configured) {
+    for (const startd::SlotAttribute& attribute : part.kind->configured) {
       if (attribute.knob != nullptr && names.contains(attribute.name)) consult(*attribute.knob);
     }
   }

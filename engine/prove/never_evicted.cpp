@@ -3,8 +3,8 @@
 
 #include "engine/classad/parser.h"
 #include "engine/classad/walk.h"
-#include "engine/match/ads.h"
-#include "engine/match/startd_policy.h"
+#include "engine/negotiator/ads.h"
+#include "engine/negotiator/startd_policy.h"
 #include "engine/prove/evictors.h"
 #include "engine/prove/searches.h"
 
@@ -25,7 +25,7 @@ bool mayHaveRetirement(const SlotKind& kind) {
 }
 
 void requireRetirementOver(Scenario& scenario, Placement moment) {
-  static const match::StartdTests kTests = match::startdTests({});
+  static const negotiator::StartdTests kTests = negotiator::startdTests({});
   scenario.require(classad::Expr::binary(classad::Op::GreaterEqual,
                                          classad::parseBuiltIn("MY.TotalJobRunTime"), kTests.protectedTime),
                    moment.slot, moment.job);
@@ -35,8 +35,8 @@ void requireRetirementOver(Scenario& scenario, Placement moment) {
 bool tellRetirement(Story& story, Placement end, bool waited) {
   const auto [slot, job] = end;
   const SlotKind& kind = story.kindOf(slot);
-  const match::EvictionTimes times =
-      match::evictionTimes({}, story.ad(slot), story.ad(job), story.contextAt(slot));
+  const negotiator::EvictionTimes times =
+      negotiator::evictionTimes({}, story.ad(slot), story.ad(job), story.contextAt(slot));
   const pool::Knob* knob = kind.knobOf("MaxJobRetirementTime");
   if (mayHaveRetirement(kind) && knob != nullptr) {
     const std::int64_t offer = story.valueOf(knob->expr(), slot, job).toInteger().value_or(0);
@@ -52,7 +52,7 @@ bool tellRetirement(Story& story, Placement end, bool waited) {
 // It is to blame if the job would be safe until the promised time without it.
 void tellEarlyPreemption(Story& story, Placement end, const pool::Daemon& negotiator,
                          std::optional<std::int64_t> within) {
-  const std::int64_t left = match::integerIn(story.ad(end.slot), "RetirementTimeRemaining").value_or(0);
+  const std::int64_t left = negotiator::integerIn(story.ad(end.slot), "RetirementTimeRemaining").value_or(0);
   if (left <= 0) return;
   story.tell("the negotiator does not wait for retirement to end", negotiator,
              negotiator.knob("NEGOTIATOR_CONSIDER_EARLY_PREEMPTION"));

@@ -28,7 +28,7 @@ Attempt startOnIdleSlot(Inquiry& inquiry, const SlotKind& kind, const Negotiator
     story.result().summary = cat("such a job starts on ", kind.hosts.front());
     tellStart(story, slot, job);
     return story.negotiate(negotiator, job, {}, {story.published(slot)},
-                           [](const match::Choice& choice) { return choice.winner() != nullptr; });
+                           [](const negotiator::Choice& choice) { return choice.winner() != nullptr; });
   });
 }
 

@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "engine/classad/parser.h"
-#include "engine/match/ads.h"
-#include "engine/match/startd_policy.h"
+#include "engine/negotiator/ads.h"
+#include "engine/negotiator/startd_policy.h"
 
 namespace condor_policy::prove {
 namespace {
@@ -13,13 +13,13 @@ namespace {
 using classad::Ad;
 using classad::Expr;
 using classad::Value;
-using match::MatchKind;
+using negotiator::MatchKind;
 
-solve::Condition passes(Scenario& scenario, const match::NamedTest& test, AdId slot, AdId job) {
+solve::Condition passes(Scenario& scenario, const negotiator::NamedTest& test, AdId slot, AdId job) {
   return solve::isTrue(scenario.term(test.expr, slot, job));
 }
 
-solve::Condition acceptEachOther(Scenario& scenario, const match::SlotTests& tests, AdId slot, AdId job) {
+solve::Condition acceptEachOther(Scenario& scenario, const negotiator::SlotTests& tests, AdId slot, AdId job) {
   return solve::allOf(
       {passes(scenario, tests.jobAccepts, slot, job), passes(scenario, tests.slotAccepts, slot, job)});
 }
@@ -32,7 +32,7 @@ solve::Condition isConsidered(Scenario& scenario, const Negotiator& negotiator, 
 
 // The matchmaker's merge is code and not a tree. The property test holds this to it.
 void addMerge(Scenario& scenario, Preemption& preemption) {
-  const match::SlotTests& tests = preemption.negotiator->tests;
+  const negotiator::SlotTests& tests = preemption.negotiator->tests;
   const AdId child = preemption.running.slot;
   const AdId job = preemption.waiting;
   const AdId parent = scenario.addParent(child, preemption.negotiator);
@@ -48,7 +48,7 @@ void addMerge(Scenario& scenario, Preemption& preemption) {
     scenario.require(solve::above(offer, held));
   } else {
     scenario.require(solve::tied(offer, held));
-    for (const match::NamedTest* test : {&tests.inPool, &tests.rival, &tests.preemptionRequirements}) {
+    for (const negotiator::NamedTest* test : {&tests.inPool, &tests.rival, &tests.preemptionRequirements}) {
       scenario.require(passes(scenario, *test, child, job));
     }
   }
@@ -77,15 +77,15 @@ std::vector<Ad> familyOf(const Story& story, const Preemption& preemption) {
   classad::AdBuilder other(children.front());
   for (const SlotResource& resource : story.kindOf(preemption.running.slot).resources) {
     const auto amountIn = [&resource](const Ad& ad) {
-      return match::integerIn(ad, resource.name).value_or(0);
+      return negotiator::integerIn(ad, resource.name).value_or(0);
     };
     other.setInteger(resource.name,
                      amountIn(story.ad(preemption.offered)) - amountIn(parent) - amountIn(children.front()));
     listed.push_back(resource.name);
   }
   other.setString(
-      "Name", cat("slot", match::integerIn(parent, "SlotID").value_or(1), "_2@", match::machineOf(parent)));
-  if (match::integerIn(other.build(), "Cpus") > 0)
+      "Name", cat("slot", negotiator::integerIn(parent, "SlotID").value_or(1), "_2@", negotiator::machineOf(parent)));
+  if (negotiator::integerIn(other.build(), "Cpus") > 0)
     children.push_back(other.setString("JobId", "1.1").build());
 
   classad::AdBuilder whole(parent);
@@ -101,14 +101,14 @@ std::vector<Ad> familyOf(const Story& story, const Preemption& preemption) {
 }
 
 void addSuspension(Scenario& scenario, Placement moment) {
-  static const match::StartdTests kTests = match::startdTests({});
+  static const negotiator::StartdTests kTests = negotiator::startdTests({});
   scenario.require(passes(scenario, kTests.suspendsBusyJob, moment.slot, moment.job));
 }
 
 }  // namespace
 
 std::vector<Way> waysToPreempt(Inquiry& inquiry, const Negotiator& negotiator, const SlotKind& kind) {
-  const match::Policy& policy = negotiator.policy;
+  const negotiator::Policy& policy = negotiator.policy;
   const auto consultSwitch = [&](std::string_view name) {
     const pool::Knob& knob = inquiry.consult(negotiator.daemon->knob(name));
     if (!knob.isKnown()) inquiry.doubt({knob.valueSpan(), cat(name, " is not known")});
@@ -138,7 +138,7 @@ Preemption addPreemption(Scenario& scenario, const Negotiator& negotiator, Way w
   if (way.kind == MatchKind::PriorityPreemption) {
     scenario.prefer(scenario.term("MY.Owner != TARGET.Owner", running.job, job));
   }
-  const match::SlotTests& tests = negotiator.tests;
+  const negotiator::SlotTests& tests = negotiator.tests;
   if (way.merges) {
     addMerge(scenario, preemption);
   } else {
@@ -185,7 +185,7 @@ bool tellPreemption(Story& story, const Preemption& preemption, const std::vecto
     const AdId ranked = preemption.parent.value_or(slot);
     const Value offer = story.valueOf(classad::parseBuiltIn("MY.Rank"), ranked, preemption.waiting);
     story.tell(cat(arrives, ": RANK gives it ", offer.toNumber().value_or(0), " and the running job ",
-                   match::numberIn(story.ad(slot), "CurrentRank").value_or(0)),
+                   negotiator::numberIn(story.ad(slot), "CurrentRank").value_or(0)),
                *kind.startd, kind.knobOf("Rank"), ranked, preemption.waiting);
   } else {
     const pool::Knob& requirements = negotiator.daemon->knob("PREEMPTION_REQUIREMENTS");
@@ -205,8 +205,8 @@ bool tellPreemption(Story& story, const Preemption& preemption, const std::vecto
   slots.insert(slots.end(), otherSlots.begin(), otherSlots.end());
   const std::string victim = story.nameOf(slot);
   return story.negotiate(negotiator, preemption.waiting, slot, std::move(slots),
-                         [&](const match::Choice& choice) {
-                           const match::SlotVerdict* winner = choice.winner();
+                         [&](const negotiator::Choice& choice) {
+                           const negotiator::SlotVerdict* winner = choice.winner();
                            return winner != nullptr && winner->kind == preemption.way.kind &&
                                   std::count(winner->victims.begin(), winner->victims.end(), victim) > 0;
                          });

@@ -11,7 +11,7 @@ namespace condor_policy::prove {
 
 // How a running job's slot can be given away.
 struct Way {
-  match::MatchKind kind;
+  negotiator::MatchKind kind;
   // ALLOW_PSLOT_PREEMPTION puts it back in its partitionable slot.
   bool merges = false;
 };

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "engine/classad/ad.h"
-#include "engine/match/priorities.h"
+#include "engine/negotiator/priorities.h"
 #include "engine/pool/host.h"
 #include "engine/prove/property.h"
 
@@ -61,7 +61,7 @@ struct Negotiation {
   classad::Ad job;
   // The first is the one that the story is about.
   std::vector<classad::Ad> slots;
-  match::Priorities priorities = {};
+  negotiator::Priorities priorities = {};
   // The matchmaker gave the same result on these ads alone. If not, the result needs usage or quotas that
   // come from the rest of a pool, and it was replayed on the negotiator's tests with those figures put in.
   bool standsAlone = true;

@@ -6,15 +6,15 @@
 #include <random>
 
 #include "engine/classad/parser.h"
-#include "engine/match/ads.h"
-#include "engine/match/choice.h"
-#include "engine/match/read_policy.h"
-#include "engine/match/startd_policy.h"
+#include "engine/negotiator/ads.h"
+#include "engine/negotiator/choice.h"
+#include "engine/negotiator/read_policy.h"
+#include "engine/negotiator/startd_policy.h"
 #include "engine/prove/prove.h"
 #include "engine/source/text.h"
-#include "engine/synth/jobs.h"
-#include "engine/synth/partition.h"
-#include "engine/synth/slots.h"
+#include "engine/schedd/jobs.h"
+#include "engine/startd/partition.h"
+#include "engine/startd/slots.h"
 
 namespace condor_policy::prove {
 namespace {
@@ -90,7 +90,7 @@ class Dice {
 
   Ad job() {
     const std::string owner = pick("ann;bob;Ann");
-    const Ad plain = synth::plainJob({.owner = owner}, {number("1;1;2;4"), number("100;2000;9000")});
+    const Ad plain = schedd::plainJob({.owner = owner}, {number("1;1;2;4"), number("100;2000;9000")});
     const std::string lab = pick(R"(;"a";"a";"A";"b";1)");
     return lab.empty() ? plain : plain.with("Lab", classad::parseBuiltIn(lab));
   }
@@ -112,10 +112,10 @@ class Sampler {
         dice_(dice),
         startd_(pool.daemonOrDefaults(pool::DaemonKind::Startd)),
         hold_(pool.daemonOrDefaults(pool::DaemonKind::Schedd).knob("SYSTEM_PERIODIC_HOLD").expr()),
-        policy_(match::readPolicy(pool)),
-        startdPolicy_(match::readStartdPolicy(startd_)),
-        idle_(synth::makeSlots(startd_, synth::planSlots(startd_), {"one", "two"})),
-        rules_(synth::ClaimRules::of(startd_, 0)) {
+        policy_(negotiator::readPolicy(pool)),
+        startdPolicy_(negotiator::readStartdPolicy(startd_)),
+        idle_(startd::makeSlots(startd_, startd::planSlots(startd_), {"one", "two"})),
+        rules_(startd::ClaimRules::of(startd_, 0)) {
     for (int count = 0; count < 3 * kRivalsForEachRun; ++count) jobs_.push_back(dice.job());
   }
 
@@ -124,7 +124,7 @@ class Sampler {
     for (int run = 0; run < kRunsSampled; ++run) {
       const Ad& job = anyJob();
       const bool starts =
-          match::chooseSlot(policy_, job, {idle_.front()}, {}, synth::kDefaultNow).winner() != nullptr;
+          negotiator::chooseSlot(policy_, job, {idle_.front()}, {}, startd::kDefaultNow).winner() != nullptr;
       const bool isAbout = meets(property_.job, job);
       const PropertyKind kind = property_.kind;
       if (isAbout && kind == (starts ? PropertyKind::NeverStarts : PropertyKind::CanStart))
@@ -140,16 +140,16 @@ class Sampler {
   const Ad& anyJob() { return jobs_[next_++ % jobs_.size()]; }
 
   std::string findBreachInRunOf(const Ad& idleJob) {
-    const classad::Context start{.now = synth::kDefaultNow};
+    const classad::Context start{.now = startd::kDefaultNow};
     const std::int64_t age =
         dice_.number("0;300;599;600;2999;3000;3599;3600;3601;7199;7201;85800;86399;86400;900000");
-    const classad::Context later{.now = synth::kDefaultNow + age};
-    std::optional<synth::Carving> carving;
-    if (match::isPartitionable(idle_.front())) carving = *synth::carve(idle_.front(), idleJob, rules_, start);
-    const Ad claimed = carving ? carving->dynamicSlot : synth::claim(idle_.front(), idleJob, rules_, start);
+    const classad::Context later{.now = startd::kDefaultNow + age};
+    std::optional<startd::Carving> carving;
+    if (negotiator::isPartitionable(idle_.front())) carving = *startd::carve(idle_.front(), idleJob, rules_, start);
+    const Ad claimed = carving ? carving->dynamicSlot : startd::claim(idle_.front(), idleJob, rules_, start);
     const classad::Value usage = classad::Value::integer(dice_.number("50;20000"));
-    const Ad job = synth::startJob(idleJob).with("MemoryUsage", usage);
-    const Ad slot = synth::advance(claimed, &job, later)
+    const Ad job = schedd::startJob(idleJob).with("MemoryUsage", usage);
+    const Ad slot = startd::advance(claimed, &job, later)
                         .with("MemoryUsage", usage)
                         .with("KeyboardIdle", classad::Value::integer(dice_.number("0;5000")));
     const std::string scene =
@@ -159,26 +159,26 @@ class Sampler {
     };
 
     if (property_.kind == PropertyKind::NeverEvicted && !property_.by) {
-      const match::StartdVerdict poll = match::pollStartd(startdPolicy_, slot, job, later);
-      if (poll.action == match::StartdAction::Evict && isInTime(poll.times.signalAfter))
+      const negotiator::StartdVerdict poll = negotiator::pollStartd(startdPolicy_, slot, job, later);
+      if (poll.action == negotiator::StartdAction::Evict && isInTime(poll.times.signalAfter))
         return "PREEMPT " + scene;
       if (hold_ && isInTime(0) && classad::evaluate(hold_, job, nullptr, later).isTrue())
         return "hold " + scene;
     }
 
     std::vector<Ad> slots = {idle_.back(), slot};
-    if (carving) slots.push_back(synth::refreshChild(carving->parent, slot));
-    const bool inTime = isInTime(match::evictionTimes(startdPolicy_, slot, job, later).signalAfter);
+    if (carving) slots.push_back(startd::refreshChild(carving->parent, slot));
+    const bool inTime = isInTime(negotiator::evictionTimes(startdPolicy_, slot, job, later).signalAfter);
     for (int rival = 0; rival < kRivalsForEachRun; ++rival) {
       const Ad& waiting = anyJob();
-      const match::Priorities priorities = {{match::submitterOf(job), {dice_.oneIn(2) ? 500.0 : 9000.0}}};
-      const match::Choice choice = match::chooseSlot(policy_, waiting, slots, priorities, later.now);
+      const negotiator::Priorities priorities = {{negotiator::submitterOf(job), {dice_.oneIn(2) ? 500.0 : 9000.0}}};
+      const negotiator::Choice choice = negotiator::chooseSlot(policy_, waiting, slots, priorities, later.now);
       if (breaks(choice, waiting, inTime)) return cat(scene, "\nfor\n", classad::toLongForm(waiting));
     }
     return "";
   }
 
-  bool breaks(const match::Choice& choice, const Ad& waiting, bool inTime) const {
+  bool breaks(const negotiator::Choice& choice, const Ad& waiting, bool inTime) const {
     const auto evicts = [&choice](std::size_t index) { return !choice.verdicts[index].victims.empty(); };
     const std::vector<std::size_t>& order = choice.ranking;
     const auto firstEviction = std::find_if(order.begin(), order.end(), evicts);
@@ -194,10 +194,10 @@ class Sampler {
   Dice& dice_;
   const pool::Daemon& startd_;
   classad::Expr hold_;
-  match::Policy policy_;
-  match::StartdPolicy startdPolicy_;
+  negotiator::Policy policy_;
+  negotiator::StartdPolicy startdPolicy_;
   std::vector<Ad> idle_;
-  synth::ClaimRules rules_;
+  startd::ClaimRules rules_;
   std::vector<Ad> jobs_;
   std::size_t next_ = 0;
 };
@@ -210,14 +210,14 @@ void checkReplays(const pool::Pool& pool, const Property& property, const Counte
     CHECK(example.evictedAfter < property.within.value_or(INT32_MAX));
   }
   if (example.cause == Cause::StartdPreempt) {
-    const match::StartdPolicy policy = match::readStartdPolicy(*example.startd);
-    CHECK(match::pollStartd(policy, example.slots.front(), example.runningJob, context).action ==
-          match::StartdAction::Evict);
+    const negotiator::StartdPolicy policy = negotiator::readStartdPolicy(*example.startd);
+    CHECK(negotiator::pollStartd(policy, example.slots.front(), example.runningJob, context).action ==
+          negotiator::StartdAction::Evict);
   } else if (example.cause == Cause::SystemHold) {
     CHECK(
         classad::evaluate(example.events.back().knob->expr(), example.runningJob, nullptr, context).isTrue());
   } else if (const auto& negotiation = example.negotiation) {
-    const match::Choice choice = match::chooseSlot(match::readPolicy(pool), negotiation->job,
+    const negotiator::Choice choice = negotiator::chooseSlot(negotiator::readPolicy(pool), negotiation->job,
                                                    negotiation->slots, negotiation->priorities, example.now);
     CHECK(meets(property.kind == PropertyKind::NeverEvicted ? property.by : property.job, negotiation->job));
     REQUIRE((choice.winner() == nullptr) == (example.cause == Cause::Refused));

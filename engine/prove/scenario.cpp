@@ -7,7 +7,7 @@
 #include "engine/classad/parser.h"
 #include "engine/classad/walk.h"
 #include "engine/facts/attributes.h"
-#include "engine/match/ads.h"
+#include "engine/negotiator/ads.h"
 
 namespace condor_policy::prove {
 namespace {
@@ -148,7 +148,7 @@ AdId Scenario::addJob(const std::string& role, const Selector& selector, std::op
 
 AdId Scenario::addRequest(const std::string& role, const Selector& selector, const Negotiator& negotiator,
                           std::optional<AdId> clock) {
-  const match::GroupTree& groups = negotiator.policy.quotas.groups;
+  const negotiator::GroupTree& groups = negotiator.policy.quotas.groups;
   Subject subject = jobSubject(role, nullptr);
   subject.fixed = subject.fixed.with("JobStatus", Value::integer(1));
   subject.limits.push_back({"SubmitterUserPrio", 0.5, kWorstPriority});
@@ -162,7 +162,7 @@ AdId Scenario::addRequest(const std::string& role, const Selector& selector, con
   const AdId job = add(std::move(subject), {.self = parts_.size()}, clock);
   derive(job, "SubmittorPrio", "MY.SubmitterUserPrio", job);
   derive(
-      job, std::string(match::kSubmitterAttribute),
+      job, std::string(negotiator::kSubmitterAttribute),
       cat('(', kGroupSubmitter, R"() ?: (MY.NiceUser =?= true ? strcat("nice-user.", MY.User) : MY.User))"),
       job);
   if (groups.hasQuotas()) deriveGroup(job, "SubmitterGroup", job, groups);
@@ -176,17 +176,17 @@ AdId Scenario::addRequest(const std::string& role, const Selector& selector, con
 
 // The accountant goes by AccountingGroup, which condor_submit makes of AcctGroup and a user's name, so
 // the two agree.
-void Scenario::deriveGroup(AdId ad, const std::string& name, AdId job, const match::GroupTree& groups) {
+void Scenario::deriveGroup(AdId ad, const std::string& name, AdId job, const negotiator::GroupTree& groups) {
   const auto text = [](const std::string& string) { return Expr::literal(Value::string(string)); };
   const auto isTrue = [](Expr test) {
     return Expr::binary(classad::Op::Is, std::move(test), Expr::literal(Value::boolean(true)));
   };
   const auto own = [](std::string_view attribute) { return Expr::attribute(attribute, classad::Scope::My); };
-  const Expr root = text(groups[match::kRootGroup].name);
+  const Expr root = text(groups[negotiator::kRootGroup].name);
   Expr charged = root;
   Expr named = root;
-  for (const match::GroupId id : groups.breadthFirst()) {
-    if (id == match::kRootGroup) continue;
+  for (const negotiator::GroupId id : groups.breadthFirst()) {
+    if (id == negotiator::kRootGroup) continue;
     const Expr group = text(groups[id].name);
     const Expr pattern = text(cat("^\\Q", groups[id].name, "\\E\\."));
     charged = Expr::conditional(isTrue(Expr::call("regexp", {pattern, own("AccountingGroup"), text("i")})),

@@ -117,7 +117,7 @@ class Scenario {
                              const Negotiator* seenBy) const;
   void constrainJob(AdId job, const Selector& selector);
   void constrainSlot(AdId slot);
-  void deriveGroup(AdId ad, const std::string& name, AdId job, const match::GroupTree& groups);
+  void deriveGroup(AdId ad, const std::string& name, AdId job, const negotiator::GroupTree& groups);
   // These read the question's own clock, which is the first moment.
   void derive(AdId ad, const std::string& name, std::string_view text, AdId from);
   void deriveClaim(Placement placement, std::string_view when);

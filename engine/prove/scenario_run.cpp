@@ -4,7 +4,7 @@
 
 #include "engine/classad/parser.h"
 #include "engine/classad/walk.h"
-#include "engine/match/startd_policy.h"
+#include "engine/negotiator/startd_policy.h"
 #include "engine/prove/scenario.h"
 
 namespace condor_policy::prove {
@@ -65,7 +65,7 @@ Placement Scenario::addStart(const std::string& role, const SlotKind& kind, cons
 
   require(R"(State == "Unclaimed" || State == "Claimed")", slot);
   require(suitsUniverse(slot, job));
-  static const match::SlotTests kTests = match::slotTests({});
+  static const negotiator::SlotTests kTests = negotiator::slotTests({});
   require(kTests.jobAccepts.expr, slot, job);
   require(kTests.slotAccepts.expr, slot, job);
   return {slot, job};
@@ -144,7 +144,7 @@ Placement Scenario::addLater(Placement start, const Selector& selector, const Ph
   };
   question_.deriveNumber(slot, "CurrentRank", {withClock(classad::parseBuiltIn("MY.Rank"), start)});
 
-  static const match::StartdTests kTests = match::startdTests({});
+  static const negotiator::StartdTests kTests = negotiator::startdTests({});
   const classad::Expr left = classad::Expr::binary(classad::Op::Subtract, kTests.retirementTime,
                                                    classad::parseBuiltIn("MY.TotalJobRunTime"));
   const classad::Expr none = classad::Expr::literal(classad::Value::integer(0));

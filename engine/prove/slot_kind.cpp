@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "engine/source/text.h"
-#include "engine/synth/claim.h"
-#include "engine/synth/slots.h"
+#include "engine/startd/claim.h"
+#include "engine/startd/slots.h"
 
 namespace condor_policy::prove {
 namespace {
@@ -13,33 +13,33 @@ namespace {
 constexpr std::string_view kComposedAttributes[] = {"Requirements", "WithinResourceLimits",
                                                     "MachineResources", "PslotRollupInformation"};
 
-synth::Hardware statedHardware(const pool::Host& host) {
+startd::Hardware statedHardware(const pool::Host& host) {
   if (host.layout().machineSpec.empty()) return {};
-  const auto spec = synth::parseMachineSpec("machine:" + host.layout().machineSpec);
-  return spec ? spec->hardware : synth::Hardware();
+  const auto spec = startd::parseMachineSpec("machine:" + host.layout().machineSpec);
+  return spec ? spec->hardware : startd::Hardware();
 }
 
-bool isOpen(const pool::Daemon& startd, const synth::MachineResource& resource) {
+bool isOpen(const pool::Daemon& startd, const startd::MachineResource& resource) {
   return resource.assumed || (!resource.knob.empty() && startd.knob(resource.knob).expansion().assumed);
 }
 
-std::vector<SlotResource> resourcesOf(const pool::Daemon& startd, const synth::SlotPlan& plan,
-                                      const synth::PlannedSlot& slot) {
-  const synth::SlotType& type = *plan.findType(slot.type);
+std::vector<SlotResource> resourcesOf(const pool::Daemon& startd, const startd::SlotPlan& plan,
+                                      const startd::PlannedSlot& slot) {
+  const startd::SlotType& type = *plan.findType(slot.type);
   const std::string typeKnob = cat("SLOT_TYPE_", slot.type);
   const bool typeIsOpen = startd.knob(typeKnob).expansion().assumed;
   std::vector<SlotResource> resources;
   for (std::size_t index = 0; index < plan.resources.size(); ++index) {
-    if (index == synth::kSwap) continue;
-    const synth::MachineResource& whole = plan.resources[index];
-    const synth::Share& share = type.shares[index];
+    if (index == startd::kSwap) continue;
+    const startd::MachineResource& whole = plan.resources[index];
+    const startd::Share& share = type.shares[index];
     SlotResource& resource = resources.emplace_back(SlotResource{whole.name, {}, {}, whole.span, whole.knob});
-    const bool oneCoreEach = index == synth::kCpus && plan.defaultLayout && !slot.partitionable;
-    const bool isStated = share.kind == synth::Share::Kind::Amount || oneCoreEach;
+    const bool oneCoreEach = index == startd::kCpus && plan.defaultLayout && !slot.partitionable;
+    const bool isStated = share.kind == startd::Share::Kind::Amount || oneCoreEach;
     // An equal share depends on how many slots there are, and that may depend on the cores.
     const bool sharersAreOpen =
-        share.kind == synth::Share::Kind::Automatic && plan.slots.size() > 1 &&
-        isOpen(startd, plan.resources[synth::kCpus]) &&
+        share.kind == startd::Share::Kind::Automatic && plan.slots.size() > 1 &&
+        isOpen(startd, plan.resources[startd::kCpus]) &&
         (plan.defaultLayout || startd.knob(cat("NUM_SLOTS_TYPE_", slot.type)).expansion().assumed);
     if (!isOpen(startd, whole)) resource.machineTotal = whole.total;
     if (!typeIsOpen && (isStated || (resource.machineTotal && !sharersAreOpen)))
@@ -52,10 +52,10 @@ std::vector<SlotResource> resourcesOf(const pool::Daemon& startd, const synth::S
   return resources;
 }
 
-bool countFollowsCores(const pool::Daemon& startd, const synth::SlotPlan& plan) {
+bool countFollowsCores(const pool::Daemon& startd, const startd::SlotPlan& plan) {
   if (startd.knob("NUM_SLOTS").expansion().assumed) return true;
-  if (plan.defaultLayout && plan.hasStatic()) return isOpen(startd, plan.resources[synth::kCpus]);
-  return std::any_of(plan.types.begin(), plan.types.end(), [&startd](const synth::SlotType& type) {
+  if (plan.defaultLayout && plan.hasStatic()) return isOpen(startd, plan.resources[startd::kCpus]);
+  return std::any_of(plan.types.begin(), plan.types.end(), [&startd](const startd::SlotType& type) {
     return startd.knob(cat("NUM_SLOTS_TYPE_", type.id)).expansion().assumed;
   });
 }
@@ -69,7 +69,7 @@ bool runsCronJobs(const pool::Daemon& startd) {
   });
 }
 
-SlotKind describeSlot(const pool::Daemon& startd, const synth::SlotPlan& plan, const synth::PlannedSlot& slot,
+SlotKind describeSlot(const pool::Daemon& startd, const startd::SlotPlan& plan, const startd::PlannedSlot& slot,
                       const classad::Ad& ad) {
   SlotKind kind{.startd = &startd,
                 .hosts = {startd.host().name()},
@@ -80,19 +80,19 @@ SlotKind describeSlot(const pool::Daemon& startd, const synth::SlotPlan& plan, c
                 .backfill = plan.findType(slot.type)->backfill,
                 .runsCron = runsCronJobs(startd),
                 .resources = resourcesOf(startd, plan, slot),
-                .configured = synth::configuredAttributes(startd, {slot.type, slot.id}),
-                .jobAttributes = synth::ClaimRules::of(startd, slot.type).jobAttributes};
-  const std::vector<synth::Share>& shares = plan.findType(slot.type)->shares;
+                .configured = startd::configuredAttributes(startd, {slot.type, slot.id}),
+                .jobAttributes = startd::ClaimRules::of(startd, slot.type).jobAttributes};
+  const std::vector<startd::Share>& shares = plan.findType(slot.type)->shares;
   kind.isWholeMachine =
       plan.slots.size() == 1 && std::all_of(shares.begin(), shares.end(), [](const auto& share) {
-        return share.kind == synth::Share::Kind::Automatic ||
-               (share.kind == synth::Share::Kind::Fraction && share.value == 1);
+        return share.kind == startd::Share::Kind::Automatic ||
+               (share.kind == startd::Share::Kind::Fraction && share.value == 1);
       });
   classad::AdBuilder attributes;
   for (const std::string_view name : kComposedAttributes) {
     if (const classad::Expr expr = ad.find(name)) attributes.set(name, expr);
   }
-  for (const synth::SlotAttribute& attribute : kind.configured)
+  for (const startd::SlotAttribute& attribute : kind.configured)
     attributes.set(attribute.name, attribute.expr);
   kind.attributes = attributes.setInteger("SlotTypeID", slot.type).build();
   kind.hasConsumptionPolicy = kind.attributes.has("ConsumptionCpus");
@@ -104,7 +104,7 @@ SlotKind describeSlot(const pool::Daemon& startd, const synth::SlotPlan& plan, c
 const pool::Knob* SlotKind::knobOf(std::string_view attribute) const {
   const auto found = std::find_if(
       configured.begin(), configured.end(),
-      [attribute](const synth::SlotAttribute& each) { return equalsIgnoreCase(each.name, attribute); });
+      [attribute](const startd::SlotAttribute& each) { return equalsIgnoreCase(each.name, attribute); });
   return found == configured.end() ? nullptr : found->knob;
 }
 
@@ -115,7 +115,7 @@ std::string SlotKind::fingerprint() const {
   for (const SlotResource& resource : resources) {
     text += cat(resource.name, resource.amount.value_or(-1), '/', resource.machineTotal.value_or(-1));
   }
-  for (const synth::SlotAttribute& attribute : configured) {
+  for (const startd::SlotAttribute& attribute : configured) {
     if (attribute.knob == nullptr) continue;
     const config::Expansion& expansion = attribute.knob->expansion();
     if (expansion.unread != nullptr || expansion.assumed || expansion.varies) text += attribute.name;
@@ -124,11 +124,11 @@ std::string SlotKind::fingerprint() const {
 }
 
 SlotKinds slotKindsOf(const pool::Daemon& startd) {
-  const synth::SlotPlan plan = synth::planSlots(startd, statedHardware(startd.host()));
+  const startd::SlotPlan plan = startd::planSlots(startd, statedHardware(startd.host()));
   SlotKinds result;
-  if (plan.slots.size() > synth::kMaxSlotsPerMachine) {
+  if (plan.slots.size() > startd::kMaxSlotsPerMachine) {
     result.doubts.push_back({{},
-                             cat(startd.host().name(), " has more than ", synth::kMaxSlotsPerMachine,
+                             cat(startd.host().name(), " has more than ", startd::kMaxSlotsPerMachine,
                                  " slots, which is the limit for one machine")});
     return result;
   }
@@ -136,14 +136,14 @@ SlotKinds slotKindsOf(const pool::Daemon& startd) {
     result.doubts.push_back(
         {startd.knob(name).valueSpan(), cat(name, " is not known, so neither are the slots")});
   }
-  const auto isBroken = [](const synth::PlannedSlot& slot) { return slot.broken; };
+  const auto isBroken = [](const startd::PlannedSlot& slot) { return slot.broken; };
   if (plan.slots.empty() || std::any_of(plan.slots.begin(), plan.slots.end(), isBroken)) {
     result.doubts.push_back({plan.problems.empty() ? Span() : plan.problems.front().span,
                              cat("the slots of ", startd.host().name(), " cannot be made",
                                  plan.problems.empty() ? "" : ": " + plan.problems.front().message)});
   }
 
-  const std::vector<classad::Ad> ads = synth::makeSlots(startd, plan, {startd.host().name()});
+  const std::vector<classad::Ad> ads = startd::makeSlots(startd, plan, {startd.host().name()});
   std::map<std::string, std::size_t> known;
   for (std::size_t index = 0; index < ads.size(); ++index) {
     if (plan.slots[index].broken) continue;

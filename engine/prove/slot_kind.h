@@ -8,7 +8,7 @@
 
 #include "engine/classad/ad.h"
 #include "engine/pool/host.h"
-#include "engine/synth/slot_config.h"
+#include "engine/startd/slot_config.h"
 
 namespace condor_policy::prove {
 
@@ -41,7 +41,7 @@ struct SlotKind {
 
   // What the config decides, as the startd sees it.
   classad::Ad attributes;
-  std::vector<synth::SlotAttribute> configured;
+  std::vector<startd::SlotAttribute> configured;
   // Those that a claimed slot copies from its job.
   std::vector<std::string> jobAttributes;
 

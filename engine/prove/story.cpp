@@ -6,7 +6,7 @@
 #include "engine/classad/trace.h"
 #include "engine/classad/unparse.h"
 #include "engine/facts/attributes.h"
-#include "engine/match/ads.h"
+#include "engine/negotiator/ads.h"
 
 namespace condor_policy::prove {
 namespace {
@@ -70,21 +70,21 @@ Ad Story::finishedSlot(AdId id, const std::set<std::string, LessIgnoreCase>& rea
                                       return other.kind != nullptr && other.kind->startd == part.kind->startd;
                                     });
   const std::string machine = read.contains("Machine")
-                                  ? match::machineOf(found)
+                                  ? negotiator::machineOf(found)
                                   : part.kind->startd->host().name() + (isSecond ? "-2" : "");
   fillIn("MyType", "Machine");
   fillIn("Machine", machine);
   fillIn("Name",
-         cat("slot", match::integerIn(found, "SlotID").value_or(1), part.dynamic ? "_1@" : "@", machine));
+         cat("slot", negotiator::integerIn(found, "SlotID").value_or(1), part.dynamic ? "_1@" : "@", machine));
   if (found.has("JobStart")) fillIn("JobId", "1.0");
   return slot.build();
 }
 
 Ad Story::finishedJob(AdId id) const {
   classad::AdBuilder job(witness_.ads[id]);
-  job.remove("CurrentTime").remove(match::kSubmitterAttribute);
+  job.remove("CurrentTime").remove(negotiator::kSubmitterAttribute);
   if (!witness_.ads[id].has("MyType")) job.setString("MyType", "Job");
-  const bool waits = witness_.ads[id].has(match::kSubmitterAttribute);
+  const bool waits = witness_.ads[id].has(negotiator::kSubmitterAttribute);
   if (waits && !scenario_.namesRead().contains("ClusterId")) job.setInteger("ClusterId", 2);
   return job.build();
 }
@@ -96,14 +96,14 @@ Ad Story::published(AdId id) const {
     if (name != "RemoteGroup") ad.remove(name);
   }
   if (const SlotKind* kind = scenario_.parts()[id].kind) {
-    for (const synth::SlotAttribute& attribute : kind->configured) {
+    for (const startd::SlotAttribute& attribute : kind->configured) {
       if (!attribute.published) ad.remove(attribute.name);
     }
   }
   return ad.build();
 }
 
-std::string Story::nameOf(AdId slot) const { return match::nameOf(ads_[slot]); }
+std::string Story::nameOf(AdId slot) const { return negotiator::nameOf(ads_[slot]); }
 
 classad::Context Story::contextAt(AdId id) const {
   return {.now = witness_.now + ageAt(id), .version = witness_.version};
@@ -186,17 +186,17 @@ void Story::blame() {
 }
 
 bool Story::negotiate(const Negotiator& negotiator, AdId job, std::optional<AdId> claimedSlot,
-                      std::vector<Ad> slots, const std::function<bool(const match::Choice&)>& isAsExpected) {
+                      std::vector<Ad> slots, const std::function<bool(const negotiator::Choice&)>& isAsExpected) {
   Negotiation negotiation{negotiator.daemon, published(job), std::move(slots)};
   if (claimedSlot) {
     const Ad& slot = ads_[*claimedSlot];
-    negotiation.priorities[match::claimantOf(slot).value_or("")].priority =
-        match::numberIn(slot, "RemoteUserPrio");
+    negotiation.priorities[negotiator::claimantOf(slot).value_or("")].priority =
+        negotiator::numberIn(slot, "RemoteUserPrio");
   }
-  negotiation.priorities[match::submitterOf(ads_[job])].priority =
-      match::numberIn(ads_[job], "SubmitterUserPrio");
+  negotiation.priorities[negotiator::submitterOf(ads_[job])].priority =
+      negotiator::numberIn(ads_[job], "SubmitterUserPrio");
   result_.now = *contextAt(job).now;
-  negotiation.standsAlone = isAsExpected(match::chooseSlot(
+  negotiation.standsAlone = isAsExpected(negotiator::chooseSlot(
       negotiator.policy, negotiation.job, negotiation.slots, negotiation.priorities, result_.now));
   result_.slots = negotiation.slots;
   result_.negotiation = std::move(negotiation);

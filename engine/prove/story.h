@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/match/choice.h"
+#include "engine/negotiator/choice.h"
 #include "engine/prove/inquiry.h"
 
 namespace condor_policy::prove {
@@ -42,7 +42,7 @@ class Story {
   // choice is not as expected.
   bool negotiate(const Negotiator& negotiator, AdId job, std::optional<AdId> claimedSlot,
                  std::vector<classad::Ad> slots,
-                 const std::function<bool(const match::Choice&)>& isAsExpected);
+                 const std::function<bool(const negotiator::Choice&)>& isAsExpected);
 
   Counterexample& result() { return result_; }
 

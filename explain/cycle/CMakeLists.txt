@@ -1,1 +1,1 @@
-policy_library(explain_cycle DEPENDS match classad source)
+policy_library(explain_cycle DEPENDS negotiator classad source)

@@ -7,15 +7,15 @@
 namespace condor_policy::cycle {
 namespace {
 
-std::string describeFullLimit(const std::string& limit, const match::LimitSizes& sizes) {
+std::string describeFullLimit(const std::string& limit, const negotiator::LimitSizes& sizes) {
   const std::optional<std::string> knob = sizes.knobFor(limit);
   return cat("the concurrency limit '", limit, "' has no room",
              knob ? cat(" (", toUpper(*knob), " is ", sizes.sizeOf(limit), ")") : "");
 }
 
-std::string describeFullGroup(const std::string& name, const std::vector<match::GroupStanding>& groups) {
+std::string describeFullGroup(const std::string& name, const std::vector<negotiator::GroupStanding>& groups) {
   const auto group = std::find_if(groups.begin(), groups.end(),
-                                  [&name](const match::GroupStanding& other) { return other.name == name; });
+                                  [&name](const negotiator::GroupStanding& other) { return other.name == name; });
   std::string clause =
       cat(group == groups.begin() ? "the quota left for jobs in no group" : "the quota of group " + name,
           " has no room");
@@ -25,8 +25,8 @@ std::string describeFullGroup(const std::string& name, const std::vector<match::
 
 }  // namespace
 
-std::string describeIdleReason(const match::IdleJob& idle, const match::Simulation& simulation) {
-  using enum match::IdleReason;
+std::string describeIdleReason(const negotiator::IdleJob& idle, const negotiator::Simulation& simulation) {
+  using enum negotiator::IdleReason;
   const std::string& subject = idle.subject;
   const std::string claimed = "the slots that match are claimed, and ";
   switch (idle.reason) {

@@ -7,12 +7,12 @@ namespace condor_policy::cycle {
 namespace {
 
 Json matchJson(const MatchRow& row) {
-  const match::Match& match = row.match;
+  const negotiator::Match& match = row.match;
   return Json::object({{"cycle", match.cycle},
                        {"job", row.job},
                        {"submitter", match.submitter},
                        {"slot", match.slot},
-                       {"outcome", match::kindName(match.kind)},
+                       {"outcome", negotiator::kindName(match.kind)},
                        {"victims", Json::array(match.victims)},
                        {"tie", match.tie},
                        {"uncertain", match.uncertain}});
@@ -36,14 +36,14 @@ Json placementJson(const std::vector<StartRow>& starts) {
 }
 
 Json evictionJson(const EvictionRow& row) {
-  const match::EvictionTimes& times = row.times;
+  const negotiator::EvictionTimes& times = row.times;
   const auto ifKnown = [&times](Json value) { return times.cannotTell ? Json() : std::move(value); };
   return Json::object({{"cycle", row.cycle},
                        {"job", row.job.empty() ? Json() : Json(row.job)},
                        {"submitter", row.submitter},
                        {"slot", row.slot},
                        {"by", row.by},
-                       {"cause", match::kindName(row.kind)},
+                       {"cause", negotiator::kindName(row.kind)},
                        {"graceful", ifKnown(times.graceful)},
                        {"signal_after", ifKnown(times.signalAfter)},
                        {"kill_after", ifKnown(times.killAfter)}});
@@ -56,7 +56,7 @@ Json idleJson(const std::vector<IdleGroup>& groups) {
       for (const std::string& job : names) {
         jobs.push(Json::object({{"job", job},
                                 {"submitter", submitter},
-                                {"reason", match::reasonName(group.reason)},
+                                {"reason", negotiator::reasonName(group.reason)},
                                 {"message", group.why}}));
       }
     }
@@ -83,7 +83,7 @@ Json submitterJson(const SubmitterTally& submitter) {
                        {"idle", submitter.idle}});
 }
 
-Json groupJson(const match::GroupStanding& group) {
+Json groupJson(const negotiator::GroupStanding& group) {
   return Json::object({{"name", group.name},
                        {"quota", group.quota},
                        {"demand", group.demand},

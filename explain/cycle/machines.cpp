@@ -5,7 +5,7 @@
 #include <string_view>
 #include <unordered_set>
 
-#include "engine/match/ads.h"
+#include "engine/negotiator/ads.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::cycle {
@@ -34,8 +34,8 @@ struct Census {
   double coresOfParents = 0;
 
   void add(const classad::Ad& slot, bool isNew) {
-    const double cores = match::numberIn(slot, "Cpus").value_or(1);
-    const bool isBusy = match::hasJob(slot);
+    const double cores = negotiator::numberIn(slot, "Cpus").value_or(1);
+    const bool isBusy = negotiator::hasJob(slot);
     load.cores += cores;
     load.jobs += isBusy ? 1 : 0;
     freeCores += isBusy ? 0 : cores;
@@ -43,9 +43,9 @@ struct Census {
       load.newCores += cores;
       ++load.newJobs;
     }
-    if (match::isPartitionable(slot)) {
-      coresOfParents += match::numberIn(slot, "TotalSlotCpus").value_or(cores);
-    } else if (!match::isDynamic(slot)) {
+    if (negotiator::isPartitionable(slot)) {
+      coresOfParents += negotiator::numberIn(slot, "TotalSlotCpus").value_or(cores);
+    } else if (!negotiator::isDynamic(slot)) {
       coresOfParents += cores;
     }
   }
@@ -60,16 +60,16 @@ struct Census {
 
 }  // namespace
 
-std::vector<MachineLoad> measureMachines(const match::Simulation& simulation) {
+std::vector<MachineLoad> measureMachines(const negotiator::Simulation& simulation) {
   std::unordered_set<std::string> started;
-  for (const match::Start& start : simulation.starts) started.insert(start.slot);
+  for (const negotiator::Start& start : simulation.starts) started.insert(start.slot);
 
   std::map<std::pair<std::string, std::string>, Census> machines;
   for (const classad::Ad& slot : simulation.slotsAfter) {
-    const std::string name = match::machineOf(slot);
+    const std::string name = negotiator::machineOf(slot);
     Census& census = machines[{naturalKey(name), name}];
     census.load.name = name;
-    census.add(slot, started.contains(match::nameOf(slot)));
+    census.add(slot, started.contains(negotiator::nameOf(slot)));
   }
   std::vector<MachineLoad> loads;
   loads.reserve(machines.size());

@@ -5,8 +5,8 @@
 #include <set>
 #include <utility>
 
-#include "engine/match/accountant.h"
-#include "engine/match/ads.h"
+#include "engine/negotiator/accountant.h"
+#include "engine/negotiator/ads.h"
 #include "engine/source/text.h"
 #include "explain/cycle/idle_reasons.h"
 #include "explain/cycle/machines.h"
@@ -17,19 +17,19 @@ namespace {
 std::vector<std::string> nameJobs(const std::vector<classad::Ad>& jobs) {
   std::vector<std::string> names;
   std::map<std::string, std::size_t> uses;
-  for (const classad::Ad& job : jobs) ++uses[names.emplace_back(match::idOf(job).text())];
+  for (const classad::Ad& job : jobs) ++uses[names.emplace_back(negotiator::idOf(job).text())];
   for (std::size_t index = 0; index < jobs.size(); ++index) {
-    if (uses[names[index]] > 1) names[index] = cat(match::scheddOf(jobs[index]), '#', names[index]);
+    if (uses[names[index]] > 1) names[index] = cat(negotiator::scheddOf(jobs[index]), '#', names[index]);
   }
   return names;
 }
 
 class Summariser {
  public:
-  Summariser(const match::Snapshot& snapshot, const match::Simulation& simulation,
+  Summariser(const negotiator::Snapshot& snapshot, const negotiator::Simulation& simulation,
              std::optional<std::size_t> onlyJob)
       : snapshot_(snapshot), simulation_(simulation), onlyJob_(onlyJob), names_(nameJobs(snapshot.jobs)) {
-    for (const match::IdleJob& idle : simulation.idle) waiting_.insert(idle.job);
+    for (const negotiator::IdleJob& idle : simulation.idle) waiting_.insert(idle.job);
   }
 
   Summary summary() const {
@@ -48,15 +48,15 @@ class Summariser {
           "chance");
     }
     if (onlyJob_) summary.onlyJob = names_[*onlyJob_];
-    for (const match::Match& match : simulation_.matches) {
+    for (const negotiator::Match& match : simulation_.matches) {
       if (isShown(match.job)) summary.matches.push_back({names_[match.job], match});
     }
-    for (const match::Start& start : simulation_.starts) {
+    for (const negotiator::Start& start : simulation_.starts) {
       if (isShown(start.job))
         summary.starts.push_back({names_[start.job], start, !waiting_.contains(start.job)});
     }
     std::erase_if(summary.groups,
-                  [](const match::GroupStanding& group) { return group.quota <= 0 && group.demand <= 0; });
+                  [](const negotiator::GroupStanding& group) { return group.quota <= 0 && group.demand <= 0; });
     return summary;
   }
 
@@ -66,8 +66,8 @@ class Summariser {
   // A victim that starts again elsewhere was not one of the idle jobs.
   std::size_t countStartedJobs() const {
     std::set<std::size_t> started;
-    for (const match::Start& start : simulation_.starts) {
-      if (match::isIdle(snapshot_.jobs[start.job]) && !waiting_.contains(start.job))
+    for (const negotiator::Start& start : simulation_.starts) {
+      if (negotiator::isIdle(snapshot_.jobs[start.job]) && !waiting_.contains(start.job))
         started.insert(start.job);
     }
     for (const std::size_t job : snapshot_.placedFirst) started.erase(job);
@@ -76,8 +76,8 @@ class Summariser {
 
   std::vector<EvictionRow> evictions() const {
     std::vector<EvictionRow> rows;
-    for (const match::Eviction& eviction : simulation_.evictions) {
-      const match::Match& cause = simulation_.matches[eviction.match];
+    for (const negotiator::Eviction& eviction : simulation_.evictions) {
+      const negotiator::Match& cause = simulation_.matches[eviction.match];
       if (!isShown(cause.job) && eviction.job != onlyJob_) continue;
       rows.push_back({cause.cycle, eviction.job ? names_[*eviction.job] : eviction.jobId, eviction.submitter,
                       eviction.slot, names_[cause.job], cause.kind, eviction.times});
@@ -86,9 +86,9 @@ class Summariser {
   }
 
   std::vector<IdleGroup> idleGroups() const {
-    std::vector<std::pair<match::JobId, const match::IdleJob*>> byId;
-    for (const match::IdleJob& idle : simulation_.idle) {
-      if (isShown(idle.job)) byId.emplace_back(match::idOf(snapshot_.jobs[idle.job]), &idle);
+    std::vector<std::pair<negotiator::JobId, const negotiator::IdleJob*>> byId;
+    for (const negotiator::IdleJob& idle : simulation_.idle) {
+      if (isShown(idle.job)) byId.emplace_back(negotiator::idOf(snapshot_.jobs[idle.job]), &idle);
     }
     std::sort(byId.begin(), byId.end());
 
@@ -100,7 +100,7 @@ class Summariser {
       if (isNew) groups.push_back({idle->reason, why});
       IdleGroup& group = groups[place->second];
       ++group.count;
-      group.jobsBySubmitter[match::submitterOf(snapshot_.jobs[idle->job])].push_back(names_[idle->job]);
+      group.jobsBySubmitter[negotiator::submitterOf(snapshot_.jobs[idle->job])].push_back(names_[idle->job]);
     }
     std::stable_sort(groups.begin(), groups.end(),
                      [](const IdleGroup& a, const IdleGroup& b) { return a.count > b.count; });
@@ -110,18 +110,18 @@ class Summariser {
   std::vector<SubmitterTally> submitters() const {
     std::map<std::string, SubmitterTally> tallies;
     for (const classad::Ad& slot : simulation_.slotsBefore) {
-      if (match::hasJob(slot)) ++tallies[match::claimantOf(slot).value_or("")].running;
+      if (negotiator::hasJob(slot)) ++tallies[negotiator::claimantOf(slot).value_or("")].running;
     }
-    for (const match::Start& start : simulation_.starts)
-      ++tallies[match::submitterOf(snapshot_.jobs[start.job])].started;
-    for (const match::Eviction& eviction : simulation_.evictions) ++tallies[eviction.submitter].evicted;
-    for (const match::IdleJob& idle : simulation_.idle)
-      ++tallies[match::submitterOf(snapshot_.jobs[idle.job])].idle;
+    for (const negotiator::Start& start : simulation_.starts)
+      ++tallies[negotiator::submitterOf(snapshot_.jobs[start.job])].started;
+    for (const negotiator::Eviction& eviction : simulation_.evictions) ++tallies[eviction.submitter].evicted;
+    for (const negotiator::IdleJob& idle : simulation_.idle)
+      ++tallies[negotiator::submitterOf(snapshot_.jobs[idle.job])].idle;
 
-    match::Accountant accountant(simulation_.policy, snapshot_.priorities);
+    negotiator::Accountant accountant(simulation_.policy, snapshot_.priorities);
     std::vector<SubmitterTally> rows;
     for (auto& [name, tally] : tallies) {
-      const match::Account& account = accountant[accountant.accountOf(name)];
+      const negotiator::Account& account = accountant[accountant.accountOf(name)];
       tally.name = name;
       tally.priority = account.priority;
       tally.priorityAssumed = account.priorityAssumed;
@@ -133,8 +133,8 @@ class Summariser {
     return rows;
   }
 
-  const match::Snapshot& snapshot_;
-  const match::Simulation& simulation_;
+  const negotiator::Snapshot& snapshot_;
+  const negotiator::Simulation& simulation_;
   std::optional<std::size_t> onlyJob_;
   std::vector<std::string> names_;
   std::set<std::size_t> waiting_;
@@ -142,7 +142,7 @@ class Summariser {
 
 }  // namespace
 
-Summary summarise(const match::Snapshot& snapshot, const match::Simulation& simulation,
+Summary summarise(const negotiator::Snapshot& snapshot, const negotiator::Simulation& simulation,
                   std::optional<std::size_t> onlyJob) {
   return Summariser(snapshot, simulation, onlyJob).summary();
 }

@@ -7,19 +7,19 @@
 #include <string>
 #include <vector>
 
-#include "engine/match/simulation.h"
+#include "engine/negotiator/simulation.h"
 
 namespace condor_policy::cycle {
 
 // A job is named by its id, "12.0", or by "schedd#12.0" if several schedds have a job of that id.
 struct MatchRow {
   std::string job;
-  match::Match match;
+  negotiator::Match match;
 };
 
 struct StartRow {
   std::string job;
-  match::Start start;
+  negotiator::Start start;
   // False for a node of a parallel job that waits for its others.
   bool runs = true;
 };
@@ -32,13 +32,13 @@ struct EvictionRow {
   std::string slot;
   // The job that gets the slot.
   std::string by;
-  match::MatchKind kind = match::MatchKind::RankPreemption;
-  match::EvictionTimes times;
+  negotiator::MatchKind kind = negotiator::MatchKind::RankPreemption;
+  negotiator::EvictionTimes times;
 };
 
 // The jobs that wait for the same reason.
 struct IdleGroup {
-  match::IdleReason reason = match::IdleReason::NoSlots;
+  negotiator::IdleReason reason = negotiator::IdleReason::NoSlots;
   // A clause that reads well after one job or several.
   std::string why;
   std::size_t count = 0;
@@ -90,13 +90,13 @@ struct Summary {
   // The best priority first.
   std::vector<SubmitterTally> submitters = {};
   // Those with a quota or a demand.
-  std::vector<match::GroupStanding> groups = {};
+  std::vector<negotiator::GroupStanding> groups = {};
   // Clauses that can follow "assuming that".
   std::vector<std::string> assumptions = {};
 };
 
 // `onlyJob` is an index into the snapshot's jobs.
-Summary summarise(const match::Snapshot& snapshot, const match::Simulation& simulation,
+Summary summarise(const negotiator::Snapshot& snapshot, const negotiator::Simulation& simulation,
                   std::optional<std::size_t> onlyJob = {});
 
 }  // namespace condor_policy::cycle

@@ -29,12 +29,12 @@ std::string commonDomain(const std::vector<SubmitterTally>& submitters) {
   return domain;
 }
 
-std::string_view kindInWords(match::MatchKind kind) {
-  if (kind == match::MatchKind::Idle) return "idle slot";
-  return kind == match::MatchKind::RankPreemption ? "rank preemption" : "priority preemption";
+std::string_view kindInWords(negotiator::MatchKind kind) {
+  if (kind == negotiator::MatchKind::Idle) return "idle slot";
+  return kind == negotiator::MatchKind::RankPreemption ? "rank preemption" : "priority preemption";
 }
 
-std::string describeTimes(const match::EvictionTimes& times) {
+std::string describeTimes(const negotiator::EvictionTimes& times) {
   if (times.cannotTell) return "at a time that the input does not settle";
   const auto when = [](std::int64_t seconds) {
     return seconds <= 0 ? "at once" : "after " + formatDuration(seconds);
@@ -123,7 +123,7 @@ class TextReport {
     std::string text =
         section("Matches, in the order made", {"cycle", "job", "submitter", "slot", "kind"}, "r",
                 summary_.matches, [this](const MatchRow& row) -> Row {
-                  const match::Match& match = row.match;
+                  const negotiator::Match& match = row.match;
                   return {cat(match.cycle), row.job, user(match.submitter), match.slot,
                           cat(kindInWords(match.kind),
                               match.merges() ? " of " + counted(match.victims.size(), "dynamic slot") : "",
@@ -217,7 +217,7 @@ class TextReport {
     return section(
         "Groups in the last cycle, in slot weight",
         {"group", "quota", "demand", "allocated", "limit", "in use"}, "lrrrrr", summary_.groups,
-        [](const match::GroupStanding& group) -> Row {
+        [](const negotiator::GroupStanding& group) -> Row {
           return {group.name,           rounded(group.quota), rounded(group.demand), rounded(group.allocated),
                   rounded(group.limit), rounded(group.usage)};
         });

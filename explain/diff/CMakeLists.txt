@@ -1,1 +1,1 @@
-policy_library(explain_diff DEPENDS pool match prove solve synth)
+policy_library(explain_diff DEPENDS pool negotiator prove solve startd)

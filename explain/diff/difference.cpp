@@ -6,7 +6,7 @@
 
 #include "engine/pool/roles.h"
 #include "engine/prove/prove.h"
-#include "engine/synth/slot_plan.h"
+#include "engine/startd/slot_plan.h"
 #include "explain/diff/values.h"
 
 namespace condor_policy::diff {
@@ -42,11 +42,11 @@ std::vector<HostPair> pairHosts(Hosts before, Hosts after) {
 std::optional<std::string> describeSlots(const pool::Host& host) {
   const pool::Daemon* const startd = host.daemon(pool::DaemonKind::Startd);
   if (startd == nullptr) return "no slots";
-  const synth::SlotPlan plan = synth::planSlots(*startd);
+  const startd::SlotPlan plan = startd::planSlots(*startd);
   if (!plan.known()) return std::nullopt;
   std::map<std::tuple<bool, double, double>, std::size_t> counts;
-  for (const synth::PlannedSlot& slot : plan.slots) {
-    ++counts[{slot.partitionable, slot.amounts[synth::kCpus], slot.amounts[synth::kMemory]}];
+  for (const startd::PlannedSlot& slot : plan.slots) {
+    ++counts[{slot.partitionable, slot.amounts[startd::kCpus], slot.amounts[startd::kMemory]}];
   }
   std::vector<std::string> kinds;
   for (const auto& [kind, count] : counts) {

@@ -3,26 +3,26 @@
 #include <algorithm>
 #include <map>
 
-#include "engine/match/ads.h"
+#include "engine/negotiator/ads.h"
 
 namespace condor_policy::diff {
 namespace {
 
 // By index among the jobs.
-std::map<std::size_t, Fate> startsOf(const match::Simulation& simulation) {
+std::map<std::size_t, Fate> startsOf(const negotiator::Simulation& simulation) {
   std::map<std::size_t, Fate> fates;
   // A job that must wait for a victim to retire has its slot all the same.
   std::map<std::string, std::string> machines;
   for (const classad::Ad& slot : simulation.slotsBefore)
-    machines[match::nameOf(slot)] = match::machineOf(slot);
-  for (const match::Match& match : simulation.matches) {
+    machines[negotiator::nameOf(slot)] = negotiator::machineOf(slot);
+  for (const negotiator::Match& match : simulation.matches) {
     if (match.victims.empty() || !simulation.outcomeOf(match.job)) continue;
     fates.try_emplace(match.job, Fate{Fate::Kind::Starts, machines[match.slot], true});
   }
-  for (const match::Start& start : simulation.starts)
+  for (const negotiator::Start& start : simulation.starts)
     fates.try_emplace(start.job, Fate{Fate::Kind::Starts, start.machine});
-  for (const match::IdleJob& idle : simulation.idle) {
-    if (idle.reason != match::IdleReason::AwaitingRetirement && idle.reason != match::IdleReason::Evicted)
+  for (const negotiator::IdleJob& idle : simulation.idle) {
+    if (idle.reason != negotiator::IdleReason::AwaitingRetirement && idle.reason != negotiator::IdleReason::Evicted)
       fates.erase(idle.job);
   }
   return fates;
@@ -43,7 +43,7 @@ Result<pool::Pool> withChangedPolicy(const pool::Pool& pool, const pool::Host* H
   return pool.with(overrides);
 }
 
-Replay compareCycles(const Cycles& cycles, const match::Snapshot& snapshot) {
+Replay compareCycles(const Cycles& cycles, const negotiator::Snapshot& snapshot) {
   std::map<std::size_t, Fate> before = startsOf(cycles.before);
   std::map<std::size_t, Fate> after = startsOf(cycles.after);
   Replay replay{cycles.after.waitingJobs, before.size(), after.size(), cycles.before.evictions.size(),
@@ -52,19 +52,19 @@ Replay compareCycles(const Cycles& cycles, const match::Snapshot& snapshot) {
     if (before[index] == after[index]) continue;
     const classad::Ad& job = snapshot.jobs[index];
     replay.placedDifferently.push_back(
-        {match::idOf(job).text(), match::submitterOf(job), before[index], after[index]});
+        {negotiator::idOf(job).text(), negotiator::submitterOf(job), before[index], after[index]});
   }
 
   std::map<std::pair<std::string, std::string>, JobChange> victims;
   for (const auto& [simulation, side] :
        {std::pair(&cycles.before, &JobChange::before), {&cycles.after, &JobChange::after}}) {
-    for (const match::Eviction& eviction : simulation->evictions) {
+    for (const negotiator::Eviction& eviction : simulation->evictions) {
       const std::string& name = eviction.jobId.empty() ? eviction.slot : eviction.jobId;
       const Fate spared{Fate::Kind::KeepsRunning};
       JobChange& victim =
           victims.try_emplace({name, eviction.submitter}, JobChange{name, eviction.submitter, spared, spared})
               .first->second;
-      victim.*side = {Fate::Kind::IsEvicted, match::machineOf(eviction.ad)};
+      victim.*side = {Fate::Kind::IsEvicted, negotiator::machineOf(eviction.ad)};
     }
   }
   for (auto& [key, victim] : victims) {

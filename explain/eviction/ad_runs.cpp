@@ -10,9 +10,9 @@
 namespace condor_policy::eviction {
 namespace {
 
-using logs::Event;
-using logs::EventType;
-using logs::JobAd;
+using history::Event;
+using history::EventType;
+using history::JobAd;
 
 enum JobStatus { kRunning = 2, kRemoved = 3, kCompleted = 4, kHeld = 5, kTransferring = 6, kSuspended = 7 };
 constexpr std::int64_t kMostEarlierRuns = 10'000;
@@ -22,15 +22,15 @@ bool isOnASlot(std::optional<std::int64_t> status) {
   return number == kRunning || number == kTransferring || number == kSuspended;
 }
 
-std::optional<logs::LogTime> timeIn(const JobAd& ad, std::string_view name) {
+std::optional<history::LogTime> timeIn(const JobAd& ad, std::string_view name) {
   const std::int64_t seconds = ad.integer(name).value_or(0);
-  return seconds > 0 ? std::optional(logs::LogTime::fromEpoch(seconds)) : std::nullopt;
+  return seconds > 0 ? std::optional(history::LogTime::fromEpoch(seconds)) : std::nullopt;
 }
 
 // `name` is "HoldReason" or the like, which has a Code and a SubCode beside it.
 Event eventIn(const JobAd& ad, EventType type, const std::string& name, std::string_view timeName) {
   Event event{.type = type, .line = ad.lineOf(ad.ad.has(name) ? std::string_view(name) : timeName)};
-  event.line.time = timeIn(ad, timeName).value_or(logs::LogTime());
+  event.line.time = timeIn(ad, timeName).value_or(history::LogTime());
   event.reason = ad.string(name);
   event.code = static_cast<int>(ad.integer(name + "Code").value_or(0));
   event.subcode = static_cast<int>(ad.integer(name + "SubCode").value_or(0));
@@ -108,15 +108,15 @@ void addEarlierRuns(History& history, std::int64_t starts) {
 }
 
 bool isLastRunOf(const JobAd& ad, const Run& run) {
-  const std::optional<logs::LogTime> started = timeIn(ad, "JobCurrentStartDate");
-  const std::optional<logs::LogTime>& began = run.staged ? run.staged : run.start;
+  const std::optional<history::LogTime> started = timeIn(ad, "JobCurrentStartDate");
+  const std::optional<history::LogTime>& began = run.staged ? run.staged : run.start;
   if (!started || !began) return false;
-  const std::int64_t gap = logs::secondsBetween(*started, *began);
+  const std::int64_t gap = history::secondsBetween(*started, *began);
   // An earlier run of the job may have begun within a clock's skew of this one.
-  const std::optional<logs::LogTime> earlier = timeIn(ad, "JobLastStartDate");
+  const std::optional<history::LogTime> earlier = timeIn(ad, "JobLastStartDate");
   const std::int64_t miss = std::abs(gap - zonePart(gap));
   return isZoneAndSkew(gap) &&
-         (!earlier || miss < std::abs(logs::secondsBetween(*earlier, *began) - zonePart(gap)));
+         (!earlier || miss < std::abs(history::secondsBetween(*earlier, *began) - zonePart(gap)));
 }
 
 }  // namespace
@@ -141,7 +141,7 @@ void completeFromAd(History& history) {
   const auto same = std::find_if(run.events.begin(), run.events.end(),
                                  [&](const Event& event) { return event.type == ending->type; });
   if (same == run.events.end() && !run.endIsLogged) {
-    const std::int64_t zone = zonePart(logs::secondsBetween(*timeIn(ad, "JobCurrentStartDate"), *run.start));
+    const std::int64_t zone = zonePart(history::secondsBetween(*timeIn(ad, "JobCurrentStartDate"), *run.start));
     if (!run.end) run.end = ending->line.time.plus(zone);
     run.events.push_back(*std::move(ending));
   } else if (same != run.events.end() && same->code == 0 && same->reason.empty() && !same->requeued &&

@@ -29,8 +29,8 @@ Advice adviseOnPolicy(const Story& story, const Run& run, const Verdict& verdict
   const std::string job = story.history.job.text();
   const std::string knob = verdict.knob.empty() ? "the rule" : verdict.knob;
   std::string next;
-  if (run.find(logs::EventType::Aborted) != nullptr) next = " A removed job must be submitted again.";
-  if (run.find(logs::EventType::Held) != nullptr)
+  if (run.find(history::EventType::Aborted) != nullptr) next = " A removed job must be submitted again.";
+  if (run.find(history::EventType::Held) != nullptr)
     next = cat(" A held job waits for condor_release ", job, ".");
   if (verdict.cause() == Cause::JobPolicy) {
     return {{cat("Change ", knob, " in the submit file, or for a job in the queue with condor_qedit.", next)},
@@ -138,8 +138,8 @@ Advice adviseOn(const Story& story, std::size_t run) {
     advice.merge(adviseOnCause(story, evicted, verdict, *verdict.cause()));
   } else if (std::all_of(verdict.possible.begin(), verdict.possible.end(), isPreemption)) {
     advice = {{kCheckpointAdvice}, {kRetirementAdvice, kNoPreemptionAdvice}};
-  } else if (evicted.find(logs::EventType::Held) == nullptr &&
-             evicted.find(logs::EventType::Aborted) == nullptr) {
+  } else if (evicted.find(history::EventType::Held) == nullptr &&
+             evicted.find(history::EventType::Aborted) == nullptr) {
     advice.owner = {kCheckpointAdvice};
   }
   return advice;

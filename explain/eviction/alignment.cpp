@@ -6,12 +6,12 @@
 #include <utility>
 
 #include "engine/source/text.h"
-#include "explain/logs/log_text.h"
+#include "engine/history/log_text.h"
 
 namespace condor_policy::eviction {
 namespace {
 
-using logs::Sighting;
+using history::Sighting;
 
 // Daemons log one start or end within this of each other.
 constexpr std::int64_t kTightSeconds = 4;
@@ -28,15 +28,15 @@ bool sameStarter(const Run& run, const Sighting& sighting) {
 
 bool samePlace(const Run& run, const Sighting& sighting) {
   // Only one of a parallel job's nodes is kept from each log.
-  if (run.find(logs::EventType::NodeExecuting) != nullptr) return sighting.witness != logs::Witness::Startd;
+  if (run.find(history::EventType::NodeExecuting) != nullptr) return sighting.witness != history::Witness::Startd;
   if (run.starterPid && sighting.starterPid && !sameStarter(run, sighting)) return false;
-  const bool byStartd = sighting.witness == logs::Witness::Startd;
-  if (differ(byStartd ? logs::localSlotName(run.slot) : run.slot, sighting.slot)) return false;
-  const std::string_view alias = logs::aliasOf(run.address);
-  if (!alias.empty() && !logs::aliasOf(sighting.address).empty()) {
-    return !differ(alias, logs::aliasOf(sighting.address));
+  const bool byStartd = sighting.witness == history::Witness::Startd;
+  if (differ(byStartd ? history::localSlotName(run.slot) : run.slot, sighting.slot)) return false;
+  const std::string_view alias = history::aliasOf(run.address);
+  if (!alias.empty() && !history::aliasOf(sighting.address).empty()) {
+    return !differ(alias, history::aliasOf(sighting.address));
   }
-  return !differ(logs::hostOf(run.address), logs::hostOf(sighting.address));
+  return !differ(history::hostOf(run.address), history::hostOf(sighting.address));
 }
 
 // The offsets that would make their starts agree, and their ends.
@@ -46,9 +46,9 @@ struct Gaps {
 
   Gaps(const Run& run, const Sighting& sighting) {
     if (const auto& began = run.staged ? run.staged : run.start) {
-      start = logs::secondsBetween(sighting.start.time, *began);
+      start = history::secondsBetween(sighting.start.time, *began);
     }
-    if (run.end && sighting.end) end = logs::secondsBetween(*sighting.end, *run.end);
+    if (run.end && sighting.end) end = history::secondsBetween(*sighting.end, *run.end);
   }
 
   static std::int64_t miss(const std::optional<std::int64_t>& gap, std::int64_t offset) {
@@ -104,15 +104,15 @@ std::optional<std::int64_t> bestOffset(const std::vector<Run*>& runs,
 
 void attach(Run& run, const Sighting& sighting, std::int64_t offset) {
   run.viewOf(sighting.witness) = {&sighting, offset};
-  const std::string_view alias = logs::aliasOf(sighting.address.empty() ? run.address : sighting.address);
+  const std::string_view alias = history::aliasOf(sighting.address.empty() ? run.address : sighting.address);
   const bool lacksMachine =
-      sighting.witness == logs::Witness::Startd && !sighting.slot.empty() && !alias.empty();
+      sighting.witness == history::Witness::Startd && !sighting.slot.empty() && !alias.empty();
   run.learnPlace(lacksMachine ? cat(sighting.slot, '@', alias) : sighting.slot, sighting.address);
   if (!run.starterPid) run.starterPid = sighting.starterPid;
   if (!run.start) run.start = sighting.start.time.plus(offset);
   if (!run.end && sighting.end) run.end = sighting.end->plus(offset);
   if (run.endIsLogged) return;
-  for (logs::Event event : sighting.events) {
+  for (history::Event event : sighting.events) {
     event.line.time = event.line.time.plus(offset);
     if (run.find(event.type) == nullptr) run.events.push_back(std::move(event));
   }

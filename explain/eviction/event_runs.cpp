@@ -11,8 +11,8 @@
 namespace condor_policy::eviction {
 namespace {
 
-using logs::Event;
-using logs::EventType;
+using history::Event;
+using history::EventType;
 using EventList = std::vector<Event>;
 
 // Two logs stamp one event within this of each other.
@@ -23,7 +23,7 @@ constexpr std::int64_t kSameActSeconds = 5;
 constexpr std::int64_t kWindDownSeconds = 120;
 
 std::int64_t gap(const Event& from, const Event& to) {
-  return logs::secondsBetween(from.line.time, to.line.time);
+  return history::secondsBetween(from.line.time, to.line.time);
 }
 
 // What to add to the times of `other`, a log that may be in another zone, as one in UTC is.
@@ -67,7 +67,7 @@ EventList mergeEvents(const EventList& known, EventList other) {
   return merged;
 }
 
-EventList distinctEvents(const logs::Logs& all, const EventList& events) {
+EventList distinctEvents(const history::Logs& all, const EventList& events) {
   std::map<std::size_t, EventList> bySeries;
   std::set<std::string> seen;  // logs may have been joined into one stream
   for (const Event& event : events) {
@@ -108,7 +108,7 @@ bool continuesEnding(const Run& run, const Event& event) {
 
 class RunBuilder {
  public:
-  explicit RunBuilder(logs::JobId job) : job_(job) {}
+  explicit RunBuilder(history::JobId job) : job_(job) {}
 
   void take(const Event& event) {
     if (histories_.empty() || event.type == EventType::Submitted) {
@@ -189,16 +189,16 @@ class RunBuilder {
     ending_ = true;
   }
 
-  logs::JobId job_;
+  history::JobId job_;
   std::vector<History> histories_;
   bool open_ = false;
   bool ending_ = false;  // the last run has ended, and nothing else has happened since
-  std::optional<logs::LogTime> staged_;
+  std::optional<history::LogTime> staged_;
 };
 
 }  // namespace
 
-std::vector<History> historiesFromEvents(const logs::Logs& all, logs::JobId job, const EventList& events) {
+std::vector<History> historiesFromEvents(const history::Logs& all, history::JobId job, const EventList& events) {
   RunBuilder builder(job);
   for (const Event& event : distinctEvents(all, events)) builder.take(event);
   return std::move(builder).result();

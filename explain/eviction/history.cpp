@@ -13,13 +13,13 @@
 namespace condor_policy::eviction {
 namespace {
 
-using Sightings = std::vector<const logs::Sighting*>;
+using Sightings = std::vector<const history::Sighting*>;
 
 // By the clock that stamped them; the submit machine's daemons first, since they saw every run.
-std::vector<Sightings> byDaemon(const logs::Logs& all, const std::vector<logs::Sighting>& sightings) {
-  std::map<std::tuple<logs::Witness, std::size_t, std::string>, Sightings> groups;
-  for (const logs::Sighting& sighting : sightings) {
-    const bool byStartd = sighting.witness == logs::Witness::Startd;
+std::vector<Sightings> byDaemon(const history::Logs& all, const std::vector<history::Sighting>& sightings) {
+  std::map<std::tuple<history::Witness, std::size_t, std::string>, Sightings> groups;
+  for (const history::Sighting& sighting : sightings) {
+    const bool byStartd = sighting.witness == history::Witness::Startd;
     groups[{sighting.witness, all.files[sighting.start.file].series, byStartd ? sighting.address : ""}]
         .push_back(&sighting);
   }
@@ -30,9 +30,9 @@ std::vector<Sightings> byDaemon(const logs::Logs& all, const std::vector<logs::S
 }
 
 bool hasLeftTheQueue(const History& history) {
-  if (!history.between.empty() && history.between.back().type == logs::EventType::Aborted) return true;
-  return !history.runs.empty() && (history.runs.back().find(logs::EventType::Terminated) != nullptr ||
-                                   history.runs.back().find(logs::EventType::Aborted) != nullptr);
+  if (!history.between.empty() && history.between.back().type == history::EventType::Aborted) return true;
+  return !history.runs.empty() && (history.runs.back().find(history::EventType::Terminated) != nullptr ||
+                                   history.runs.back().find(history::EventType::Aborted) != nullptr);
 }
 
 // Takes in the runs that the other logs lack, having been cut or rotated. A run at a time that they cover
@@ -45,36 +45,36 @@ void adopt(History& history, const Alignment& alignment) {
   const auto first =
       runs.empty() ? std::nullopt : (runs.front().start ? runs.front().start : runs.front().end);
   const auto last = runs.empty() ? std::nullopt : runs.back().lastTime();
-  const logs::Event* submission = history.submission();
+  const history::Event* submission = history.submission();
   const bool over = hasLeftTheQueue(history);
   const std::size_t known = runs.size();
-  for (const logs::Sighting* sighting : alignment.unplaced) {
-    const logs::LogTime start = sighting->start.time.plus(alignment.offset.value_or(0));
-    if (submission != nullptr && logs::secondsBetween(start, submission->line.time) > kClockSkew) continue;
-    const bool earlier = submission == nullptr && first && logs::secondsBetween(start, *first) > 0;
-    const bool later = !over && (!last || logs::secondsBetween(*last, start) >= 0);
+  for (const history::Sighting* sighting : alignment.unplaced) {
+    const history::LogTime start = sighting->start.time.plus(alignment.offset.value_or(0));
+    if (submission != nullptr && history::secondsBetween(start, submission->line.time) > kClockSkew) continue;
+    const bool earlier = submission == nullptr && first && history::secondsBetween(start, *first) > 0;
+    const bool later = !over && (!last || history::secondsBetween(*last, start) >= 0);
     if (earlier || later || !history.hasEventLog)
       attach(runs.emplace_back(), *sighting, alignment.offset.value_or(0));
   }
   if (runs.size() == known) return;
-  const logs::LogTime base = *runs.back().start;
+  const history::LogTime base = *runs.back().start;
   const auto place = [&base](const Run& run) {
-    return logs::secondsBetween(base, run.lastTime().value_or(base));
+    return history::secondsBetween(base, run.lastTime().value_or(base));
   };
   std::stable_sort(runs.begin(), runs.end(), [&](const Run& a, const Run& b) { return place(a) < place(b); });
   for (std::size_t i = 0; i + 1 < runs.size(); ++i) runs[i].superseded = true;
 }
 
 // The ad of the job that was submitted then or, if the submission is not logged, the newest.
-const logs::JobAd* adOf(const History& history, const std::vector<logs::JobAd>& ads, bool isLatest) {
-  const logs::Event* submission = history.submission();
-  const logs::JobAd* best = nullptr;
+const history::JobAd* adOf(const History& history, const std::vector<history::JobAd>& ads, bool isLatest) {
+  const history::Event* submission = history.submission();
+  const history::JobAd* best = nullptr;
   std::int64_t bestMiss = INT64_MAX;
-  for (const logs::JobAd& ad : ads) {
+  for (const history::JobAd& ad : ads) {
     const std::optional<std::int64_t> queued = ad.integer("QDate");
     std::int64_t miss = -queued.value_or(0);
     if (submission != nullptr && queued) {
-      const std::int64_t gap = logs::secondsBetween(logs::LogTime::fromEpoch(*queued), submission->line.time);
+      const std::int64_t gap = history::secondsBetween(history::LogTime::fromEpoch(*queued), submission->line.time);
       // A job factory logs each job when it makes it, long after the cluster's QDate.
       if (!isZoneAndSkew(gap) && !(isLatest && ad.ad.has("JobMaterializeDate"))) continue;
       miss = std::abs(gap);
@@ -89,7 +89,7 @@ const logs::JobAd* adOf(const History& history, const std::vector<logs::JobAd>& 
 
 }  // namespace
 
-std::vector<History> historiesOf(const logs::Logs& all, logs::JobId job, const logs::JobRecords& records) {
+std::vector<History> historiesOf(const history::Logs& all, history::JobId job, const history::JobRecords& records) {
   std::vector<History> histories = historiesFromEvents(all, job, records.events);
   if (histories.empty()) histories.push_back({.job = job});
   for (const Sightings& sightings : byDaemon(all, records.sightings)) {

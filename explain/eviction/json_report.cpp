@@ -15,7 +15,7 @@ constexpr std::array kEndingNames = {"running", "evicted", "exited", "requeued",
 
 Json textOrNull(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
-Json timeJson(const std::optional<logs::LogTime>& time) { return time ? Json(time->text()) : Json(); }
+Json timeJson(const std::optional<history::LogTime>& time) { return time ? Json(time->text()) : Json(); }
 
 Json runJson(const Story& story, std::size_t index) {
   const Run& run = story.history.runs[index];
@@ -52,7 +52,7 @@ Json evictionInBrief(const Story& story, std::size_t run) {
   return json;
 }
 
-Json evictionInFull(const logs::Logs& all, const Story& story, std::size_t run) {
+Json evictionInFull(const history::Logs& all, const Story& story, std::size_t run) {
   const Verdict& verdict = story.verdicts[run];
   const Advice advice = adviseOn(story, run);
   const auto evidenceJson = [&all](const Evidence& evidence) {
@@ -98,12 +98,12 @@ Json jobJson(const Story& story) {
                        {"timeline", Json::array(timelineOf(story), momentJson)}});
 }
 
-Json filesJson(const logs::Logs& all) {
+Json filesJson(const history::Logs& all) {
   Json files = Json::array();
-  for (const logs::LogFile& file : all.files) {
+  for (const history::LogFile& file : all.files) {
     if (file.kinds.empty()) continue;
     files.push(Json::object({{"path", file.path},
-                             {"kinds", Json::array(file.kinds, logs::kindName)},
+                             {"kinds", Json::array(file.kinds, history::kindName)},
                              {"first", timeJson(file.first)},
                              {"last", timeJson(file.last)}}));
   }

@@ -11,10 +11,10 @@ namespace condor_policy::eviction {
 // An evicted run: its cause, place and cost.
 Json evictionInBrief(const Story& story, std::size_t run);
 // With the proof, the settings and the advice.
-Json evictionInFull(const logs::Logs& all, const Story& story, std::size_t run);
+Json evictionInFull(const history::Logs& all, const Story& story, std::size_t run);
 // The job's summary, runs and timeline.
 Json jobJson(const Story& story);
 // Those that were recognised.
-Json filesJson(const logs::Logs& all);
+Json filesJson(const history::Logs& all);
 
 }  // namespace condor_policy::eviction

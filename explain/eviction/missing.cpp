@@ -4,7 +4,7 @@
 
 #include "engine/source/text.h"
 #include "explain/eviction/settings.h"
-#include "explain/logs/log_text.h"
+#include "engine/history/log_text.h"
 
 namespace condor_policy::eviction {
 namespace {
@@ -18,7 +18,7 @@ std::string centralManager(const pool::Pool& pool) {
 }
 
 void remarkOnTheLog(const Run& run, Verdict& verdict) {
-  const logs::Event* evicted = run.find(logs::EventType::Evicted);
+  const history::Event* evicted = run.find(history::EventType::Evicted);
   std::string remark;
   if (verdict.code == code::kPriorityUser && verdict.cause() != Cause::PriorityPreemption) {
     remark = verdict.cause() ? "The job's log says \"Preempted for a Priority user\", which is wrong here: "
@@ -33,8 +33,8 @@ void remarkOnTheLog(const Run& run, Verdict& verdict) {
   } else if (verdict.code == 0 && run.endIsLogged && evicted != nullptr && !evicted->cutShort &&
              !verdict.cause()) {
     remark = "This release of HTCondor does not log why it evicts a job.";
-    const logs::Event* woken = run.find(logs::EventType::Unsuspended);
-    if (woken != nullptr && logs::secondsBetween(woken->line.time, evicted->line.time) <= 2 &&
+    const history::Event* woken = run.find(history::EventType::Unsuspended);
+    if (woken != nullptr && history::secondsBetween(woken->line.time, evicted->line.time) <= 2 &&
         verdict.may(Cause::StartdPreempt)) {
       remark +=
           " The job was suspended until the end, which points to startd-preempt but does not prove it: "
@@ -58,7 +58,7 @@ void listWhatIsMissing(const Inquiry& inquiry, const History& history, const Run
   remarkOnTheLog(run, verdict);
   const std::string machine = isPlainName(run.machine()) ? run.machine() : "MACHINE";
   const bool isAddress = isDigit(machine[0]);
-  const std::string shortName(isAddress ? machine : logs::before(machine, "."));
+  const std::string shortName(isAddress ? machine : history::before(machine, "."));
   const bool open = !verdict.cause() || verdict.byElimination;
   const auto fetch = [&](const std::string& command, const std::string& file, std::string purpose,
                          bool isConfig) {
@@ -75,7 +75,7 @@ void listWhatIsMissing(const Inquiry& inquiry, const History& history, const Run
                             verdict.cause() == Cause::LostContact ||
                             (verdict.cause() == Cause::Drain && !verdict.byDefrag);
   if (needsMachine && !run.startd) {
-    const bool hasOther = inquiry.logs.has(logs::LogKind::Startd);
+    const bool hasOther = inquiry.logs.has(history::LogKind::Startd);
     if (hasOther) verdict.remarks.emplace_back("No StartLog that was given shows this run.");
     const std::string command = cat("condor_fetchlog ", machine, " STARTD");
     fetch(command, "StartLog." + shortName, "the log of the machine that ran the job", false);

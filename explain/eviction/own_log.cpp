@@ -5,14 +5,14 @@
 
 #include "engine/classad/evaluate.h"
 #include "engine/source/text.h"
-#include "explain/logs/log_text.h"
+#include "engine/history/log_text.h"
 
 namespace condor_policy::eviction {
 namespace {
 
-using logs::Event;
-using logs::EventType;
-using logs::mentions;
+using history::Event;
+using history::EventType;
+using history::mentions;
 
 void quote(Verdict& verdict, const Event& event) {
   if (event.line.text.empty()) return;
@@ -38,12 +38,12 @@ std::string submitName(std::string_view attribute) {
 // HTCondor's stock wording names the user or the rule, even in releases that have no codes.
 bool readReason(Verdict& verdict, bool removed) {
   std::string_view reason = verdict.reason;
-  if (logs::consume(reason, "The job attribute ")) {
+  if (history::consume(reason, "The job attribute ")) {
     verdict.possible = {Cause::JobPolicy};
-    verdict.knob = submitName(logs::before(reason, " "));
-  } else if (logs::consume(reason, "The system macro ")) {
+    verdict.knob = submitName(history::before(reason, " "));
+  } else if (history::consume(reason, "The system macro ")) {
     verdict.possible = {Cause::SystemPolicy};
-    verdict.knob = logs::before(reason, " ");
+    verdict.knob = history::before(reason, " ");
   } else if (removed && reason.starts_with("removed because <OtherJobRemoveRequirements")) {
     verdict.possible = {Cause::UserRemove};  // its DAG was removed
   } else {
@@ -51,15 +51,15 @@ bool readReason(Verdict& verdict, bool removed) {
     const bool byUser = verdict.code == 0 || verdict.code == code::kUserRequest || removed;
     if (!byUser || (at == std::string_view::npos && !reason.starts_with("via condor_"))) return false;
     verdict.possible = {removed ? Cause::UserRemove : Cause::UserHold};
-    if (at != std::string_view::npos) verdict.by = logs::before(logs::after(reason.substr(at), "user "), ")");
+    if (at != std::string_view::npos) verdict.by = history::before(history::after(reason.substr(at), "user "), ")");
   }
   return true;
 }
 
 std::string knobOfJobHold(const History& history, const Run& run) {
-  const bool stopped = run.startd.find(logs::SignKind::Deactivated) != nullptr;
+  const bool stopped = run.startd.find(history::SignKind::Deactivated) != nullptr;
   if (stopped || (history.ad != nullptr && !hasPolicy(history, "OnExitHold"))) return "periodic_hold";
-  const bool exited = run.startd.find(logs::SignKind::JobDone) != nullptr;
+  const bool exited = run.startd.find(history::SignKind::JobDone) != nullptr;
   return exited || (history.ad != nullptr && !hasPolicy(history, "PeriodicHold")) ? "on_exit_hold" : "";
 }
 
@@ -74,7 +74,7 @@ void readCode(Verdict& verdict, const History& history, const Run& run) {
     case code::kStartdHeldJob: verdict.knob = "WANT_HOLD"; break;
     case code::kPriorityUser: {
       // It is given for RANK only when dynamic slots, whose names are like slot1_2, are merged.
-      const std::string_view local = logs::localSlotName(run.slot);
+      const std::string_view local = history::localSlotName(run.slot);
       if (!local.empty() && !mentions(local, "_")) verdict.possible = {Cause::PriorityPreemption};
       break;
     }
@@ -122,7 +122,7 @@ void readEnding(Verdict& verdict, const History& history, const Run& run, const 
 
 // Without a shadow's words there is only its exit status.
 void readExitStatus(Verdict& verdict, const History& history, const Run& run) {
-  using logs::SignKind;
+  using history::SignKind;
   const std::array<std::pair<SignKind, Causes>, 4> meanings = {{
       {SignKind::ShadowKilled, {Cause::UserHold, Cause::UserRemove, Cause::JobPolicy, Cause::SystemPolicy}},
       {SignKind::ShadowHeld, {Cause::JobPolicy, Cause::SystemPolicy, Cause::StartdHold}},
@@ -130,7 +130,7 @@ void readExitStatus(Verdict& verdict, const History& history, const Run& run) {
       {SignKind::ShadowRequeued, {}},
   }};
   for (const auto& [kind, causes] : meanings) {
-    const logs::Sign* sign = run.schedd.find(kind) != nullptr ? run.schedd.find(kind) : run.shadow.find(kind);
+    const history::Sign* sign = run.schedd.find(kind) != nullptr ? run.schedd.find(kind) : run.shadow.find(kind);
     if (sign == nullptr) continue;
     if (!causes.empty()) {
       verdict.possible = causes;

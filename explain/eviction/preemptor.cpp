@@ -7,12 +7,12 @@
 #include <vector>
 
 #include "engine/source/text.h"
-#include "explain/logs/log_text.h"
+#include "engine/history/log_text.h"
 
 namespace condor_policy::eviction {
 namespace {
 
-using logs::Match;
+using history::Match;
 
 // From a match to the startd's acting on it.
 constexpr std::int64_t kClaimSeconds = 30;
@@ -21,14 +21,14 @@ constexpr std::int64_t kVacateSeconds = 900;
 
 // "lab.physics.alice@example.org" is a name of "alice" and of "alice@example.org".
 bool isNameOf(std::string_view submitter, std::string_view owner) {
-  const std::string_view name = logs::before(submitter, "@");
-  const std::string_view user = logs::before(owner, "@");
+  const std::string_view name = history::before(submitter, "@");
+  const std::string_view user = history::before(owner, "@");
   return name == user || name.ends_with(cat('.', user));
 }
 
 class MatchSearch {
  public:
-  MatchSearch(const logs::Logs& all, const History& history, const Run& run,
+  MatchSearch(const history::Logs& all, const History& history, const Run& run,
               const std::vector<Match>& matches)
       : all_(all),
         history_(history),
@@ -36,9 +36,9 @@ class MatchSearch {
         matches_(matches),
         owner_(history.owner()),
         decided_(*run.end) {
-    for (const logs::SignKind kind :
-         {logs::SignKind::Preempting, logs::SignKind::PriorityClaim, logs::SignKind::RankClaim}) {
-      const logs::Sign* sign = run.startd.find(kind);
+    for (const history::SignKind kind :
+         {history::SignKind::Preempting, history::SignKind::PriorityClaim, history::SignKind::RankClaim}) {
+      const history::Sign* sign = run.startd.find(kind);
       if (sign != nullptr) decided_ = sign->line.time.plus(run.startd.offset);
     }
     // A submit file may charge the job to another name.
@@ -50,7 +50,7 @@ class MatchSearch {
     std::pair<int, std::int64_t> leastCost = {INT32_MAX, 0};
     for (const Match& match : matches_) {
       if (!takesSlot(match)) continue;
-      const std::int64_t lead = logs::secondsBetween(match.line.time, decided_);
+      const std::int64_t lead = history::secondsBetween(match.line.time, decided_);
       if (lead < -kFarthestZone || lead > run_.seconds().value_or(0) + kFarthestZone) continue;
       const std::optional<std::int64_t> offset = offsetOfLog(match);
       std::pair<int, std::int64_t> cost;
@@ -79,7 +79,7 @@ class MatchSearch {
   }
 
   bool isParent(const Match& match) const {
-    return logs::localSlotName(run_.slot).starts_with(cat(logs::localSlotName(match.slot), '_'));
+    return history::localSlotName(run_.slot).starts_with(cat(history::localSlotName(match.slot), '_'));
   }
 
   bool takesSlot(const Match& match) const {
@@ -97,7 +97,7 @@ class MatchSearch {
 
   // What to add to the times of the match's log, from the match there that led to a run of the job.
   std::optional<std::int64_t> offsetOfLog(const Match& preemption) const {
-    const std::optional<logs::LogTime>& began = run_.staged ? run_.staged : run_.start;
+    const std::optional<history::LogTime>& began = run_.staged ? run_.staged : run_.start;
     if (!began) return std::nullopt;
     const std::size_t series = all_.files[preemption.line.file].series;
     if (const auto known = offsets_.find(series); known != offsets_.end()) return known->second;
@@ -107,7 +107,7 @@ class MatchSearch {
       if (!match.job || match.job->cluster != history_.job.cluster) continue;
       if (all_.files[match.line.file].series != series) continue;
       if (match.slot != run_.slot && !isParent(match)) continue;
-      const std::int64_t gap = logs::secondsBetween(match.line.time, *began);
+      const std::int64_t gap = history::secondsBetween(match.line.time, *began);
       if (isZoneAndSkew(gap)) gaps.push_back(gap);
     }
     const auto nearer = [](std::int64_t a, std::int64_t b) { return std::abs(a) < std::abs(b); };
@@ -116,30 +116,30 @@ class MatchSearch {
   }
 
   bool fits(const Match& match, std::int64_t offset, std::int64_t slack, bool preempted) const {
-    const logs::LogTime time = match.line.time.plus(offset);
-    const std::int64_t lead = logs::secondsBetween(time, decided_);
-    if (lead < -slack || (run_.start && logs::secondsBetween(time, *run_.start) > slack)) return false;
+    const history::LogTime time = match.line.time.plus(offset);
+    const std::int64_t lead = history::secondsBetween(time, decided_);
+    if (lead < -slack || (run_.start && history::secondsBetween(time, *run_.start) > slack)) return false;
     // Merged slots are killed at once. Otherwise the job may retire for as long as it is allowed to.
     if (match.merged || run_.startd) return lead <= slack + kClaimSeconds;
     return (preempted && run_.start) || lead <= slack + kVacateSeconds;
   }
 
-  const logs::Logs& all_;
+  const history::Logs& all_;
   const History& history_;
   const Run& run_;
   const std::vector<Match>& matches_;
   std::string owner_;
   std::string account_;
   // When the machine learnt of the preemption, or else when the run ended.
-  logs::LogTime decided_;
+  history::LogTime decided_;
   mutable std::map<std::size_t, std::optional<std::int64_t>> offsets_;
 };
 
 }  // namespace
 
-const Match* findPreemptingMatch(const logs::Logs& all, const History& history, const Run& run,
+const Match* findPreemptingMatch(const history::Logs& all, const History& history, const Run& run,
                                  bool preempted) {
-  const auto matches = all.matches.find(toLower(logs::machineOf(run.slot)));
+  const auto matches = all.matches.find(toLower(history::machineOf(run.slot)));
   if (!run.end || matches == all.matches.end()) return nullptr;
   return MatchSearch(all, history, run, matches->second).best(preempted);
 }

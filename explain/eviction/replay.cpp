@@ -6,7 +6,7 @@
 #include "engine/classad/walk.h"
 #include "engine/facts/attributes.h"
 #include "engine/source/text.h"
-#include "explain/logs/log_text.h"
+#include "engine/history/log_text.h"
 
 namespace condor_policy::eviction {
 namespace {
@@ -14,7 +14,7 @@ namespace {
 using classad::Ad;
 using classad::AdBuilder;
 using classad::Expr;
-using logs::EventType;
+using history::EventType;
 
 // For a log with no year. Only differences of times are shown.
 constexpr std::int64_t kStandInStart = 1'700'000'000;
@@ -27,10 +27,10 @@ bool isClock(std::string_view name) { return equalsIgnoreCase(name, "CurrentTime
 
 // How long the job had run when the machine or the policy decided.
 std::optional<std::int64_t> secondsToDecision(const Run& run) {
-  if (const logs::Sign* sign = run.startd.find(logs::SignKind::PreemptTrue)) {
-    return logs::secondsElapsed(run.startd->start.time, sign->line.time);
+  if (const history::Sign* sign = run.startd.find(history::SignKind::PreemptTrue)) {
+    return history::secondsElapsed(run.startd->start.time, sign->line.time);
   }
-  return run.staged && run.end ? logs::secondsElapsed(*run.staged, *run.end) : run.seconds();
+  return run.staged && run.end ? history::secondsElapsed(*run.staged, *run.end) : run.seconds();
 }
 
 const Ad* slotDuringRun(const Inquiry& inquiry, const History& history, const Run& run) {
@@ -77,11 +77,11 @@ Replay::Replay(const Inquiry& inquiry, const History& history, const Run& run, c
   if (elapsed) slot.setInteger("TotalJobRunTime", *elapsed);
   if (!run.slot.empty()) slot.setString("Name", run.slot).setString("Machine", run.machine());
   if (run.cpus) slot.setInteger("Cpus", static_cast<std::int64_t>(*run.cpus));
-  for (const logs::Event& event : run.events) {
+  for (const history::Event& event : run.events) {
     if (event.memory) slot.setInteger("Memory", *event.memory);
     if (event.memoryUsage) job.setInteger("MemoryUsage", *event.memoryUsage);
     if (!run.start || !elapsed) continue;
-    const std::int64_t at = logs::secondsElapsed(*run.start, event.line.time);
+    const std::int64_t at = history::secondsElapsed(*run.start, event.line.time);
     // A suspended job is woken only to be evicted.
     const bool woken = event.type == EventType::Unsuspended && at < *elapsed - 2;
     if (event.type != EventType::Suspended && !woken) continue;
@@ -140,7 +140,7 @@ classad::Trace Replay::onSlot(const Expr& expr, const Ad* otherJob) const {
 
 classad::Trace Replay::onJob(const Expr& expr) const { return traceAtEnd(expr, jobFor(expr), nullptr); }
 
-classad::Trace Replay::onMatch(const Expr& expr, const logs::Contest& contest, const Ad* rival) const {
+classad::Trace Replay::onMatch(const Expr& expr, const history::Contest& contest, const Ad* rival) const {
   AdBuilder job(rival != nullptr ? *rival : Ad());
   for (const std::string& name : classad::referencedNames(expr)) {
     const std::optional<facts::Attribute> standard = standardAttribute(name);
@@ -167,7 +167,7 @@ std::string Replay::describeInputs(const classad::Trace& trace) const {
       parts.push_back(
           cat(input.name, " was about ", formatDuration(std::max<std::int64_t>(*now_ - *number, 0)), " ago"));
     } else {
-      parts.push_back(cat(input.name, " was ", logs::withoutSecrets(classad::unparse(input.value))));
+      parts.push_back(cat(input.name, " was ", history::withoutSecrets(classad::unparse(input.value))));
     }
   }
   return listInWords(parts, "and", 6);
@@ -179,7 +179,7 @@ std::optional<Ad> rivalAd(const Inquiry& inquiry, const Verdict& verdict) {
   const auto isRival = [&verdict](const Ad& ad) {
     const std::string owner = classad::evaluateAttribute("Owner", ad).toString().value_or("");
     const std::string account = classad::evaluateAttribute("AccountingGroup", ad).toString().value_or(owner);
-    const std::string_view name = logs::before(verdict.by, "@");
+    const std::string_view name = history::before(verdict.by, "@");
     return classad::evaluateAttribute("ClusterId", ad).toInteger() == verdict.byJob->cluster &&
            classad::evaluateAttribute("ProcId", ad).toInteger() == verdict.byJob->proc &&
            (name == owner || name == account || name == "DedicatedScheduler");

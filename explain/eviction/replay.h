@@ -21,7 +21,7 @@ class Replay {
   // A schedd's expression, over the job.
   classad::Trace onJob(const classad::Expr& expr) const;
   // The negotiator's, with the priorities that it logged.
-  classad::Trace onMatch(const classad::Expr& expr, const logs::Contest& contest,
+  classad::Trace onMatch(const classad::Expr& expr, const history::Contest& contest,
                          const classad::Ad* rival) const;
 
   // "MemoryUsage was 305 and Memory was 128"; "" if the expression reads nothing.

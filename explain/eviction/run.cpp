@@ -4,7 +4,7 @@
 #include <cstdlib>
 
 #include "engine/source/text.h"
-#include "explain/logs/log_text.h"
+#include "engine/history/log_text.h"
 
 namespace condor_policy::eviction {
 
@@ -18,37 +18,37 @@ bool isZoneAndSkew(std::int64_t seconds) {
   return std::abs(zonePart(seconds)) <= kWidestZoneGap && std::abs(seconds - zonePart(seconds)) <= kClockSkew;
 }
 
-const logs::Event* Run::find(logs::EventType type) const {
+const history::Event* Run::find(history::EventType type) const {
   const auto event =
       std::find_if(events.rbegin(), events.rend(), [&](const auto& e) { return e.type == type; });
   return event == events.rend() ? nullptr : &*event;
 }
 
-View& Run::viewOf(logs::Witness witness) {
-  if (witness == logs::Witness::Startd) return startd;
-  return witness == logs::Witness::Shadow ? shadow : schedd;
+View& Run::viewOf(history::Witness witness) {
+  if (witness == history::Witness::Startd) return startd;
+  return witness == history::Witness::Shadow ? shadow : schedd;
 }
 
 std::string Run::machine() const {
-  const std::string_view named = logs::machineOf(slot);
+  const std::string_view named = history::machineOf(slot);
   // A StartLog gives only "slot1_2".
   if (!named.empty() && (named != slot || !startd || startd->slot != slot)) return std::string(named);
-  const std::string_view alias = logs::aliasOf(address);
-  return std::string(alias.empty() ? logs::hostOf(address) : alias);
+  const std::string_view alias = history::aliasOf(address);
+  return std::string(alias.empty() ? history::hostOf(address) : alias);
 }
 
 std::optional<std::int64_t> Run::seconds() const {
   if (!start || !end) return std::nullopt;
-  return logs::secondsElapsed(*start, *end);
+  return history::secondsElapsed(*start, *end);
 }
 
 void Run::learnPlace(const std::string& slotName, const std::string& slotAddress) {
-  if (slot.empty() || (!logs::mentions(slot, "@") && logs::mentions(slotName, "@"))) slot = slotName;
+  if (slot.empty() || (!history::mentions(slot, "@") && history::mentions(slotName, "@"))) slot = slotName;
   if (address.empty()) address = slotAddress;
 }
 
-const logs::Event* History::submission() const {
-  return !between.empty() && between.front().type == logs::EventType::Submitted ? &between.front() : nullptr;
+const history::Event* History::submission() const {
+  return !between.empty() && between.front().type == history::EventType::Submitted ? &between.front() : nullptr;
 }
 
 std::string History::owner() const {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "explain/logs/records.h"
+#include "engine/history/records.h"
 
 // A job's time on one slot, with what each log says of it. All pointers are into the Logs.
 namespace condor_policy::eviction {
@@ -20,21 +20,21 @@ std::int64_t zonePart(std::int64_t seconds);
 
 // A daemon's view of a run.
 struct View {
-  const logs::Sighting* sighting = nullptr;
+  const history::Sighting* sighting = nullptr;
   // Added to the daemon's times, it gives the run's.
   std::int64_t offset = 0;
 
   explicit operator bool() const { return sighting != nullptr; }
-  const logs::Sighting* operator->() const { return sighting; }
-  const logs::Sign* find(logs::SignKind kind) const { return sighting ? sighting->find(kind) : nullptr; }
+  const history::Sighting* operator->() const { return sighting; }
+  const history::Sign* find(history::SignKind kind) const { return sighting ? sighting->find(kind) : nullptr; }
 };
 
 struct Run {
   // Either may be missing from the logs.
-  std::optional<logs::LogTime> start;
-  std::optional<logs::LogTime> end;
+  std::optional<history::LogTime> start;
+  std::optional<history::LogTime> end;
   // When its input began to be sent, which is when the daemons see it start.
-  std::optional<logs::LogTime> staged;
+  std::optional<history::LogTime> staged;
   // A later run shows that it ended, though `end` may not be known.
   bool superseded = false;
   // The job's event log tells how it ended.
@@ -44,34 +44,34 @@ struct Run {
   std::string address;
   std::optional<int> starterPid;
   std::optional<double> cpus;
-  std::vector<logs::Event> events;
+  std::vector<history::Event> events;
   View startd;
   View shadow;
   View schedd;
 
   // The last of its type.
-  const logs::Event* find(logs::EventType type) const;
-  View& viewOf(logs::Witness witness);
+  const history::Event* find(history::EventType type) const;
+  View& viewOf(history::Witness witness);
   // The name, else the IP address, else "".
   std::string machine() const;
   std::optional<std::int64_t> seconds() const;
   // The end, else the start.
-  std::optional<logs::LogTime> lastTime() const { return end ? end : start; }
+  std::optional<history::LogTime> lastTime() const { return end ? end : start; }
   // Fills in what is still missing.
   void learnPlace(const std::string& slotName, const std::string& slotAddress);
 };
 
 // One job. A reinstalled or second submit machine uses the same ids again.
 struct History {
-  logs::JobId job;
+  history::JobId job;
   std::vector<Run> runs;
   // What happened outside the runs, in order: submission, failures to start, holds, releases, removal.
-  std::vector<logs::Event> between;
-  const logs::JobAd* ad = nullptr;
-  const logs::Rejection* rejection = nullptr;
+  std::vector<history::Event> between;
+  const history::JobAd* ad = nullptr;
+  const history::Rejection* rejection = nullptr;
   bool hasEventLog = false;
 
-  const logs::Event* submission() const;
+  const history::Event* submission() const;
   // "alice@example.org", "alice" or "".
   std::string owner() const;
 };

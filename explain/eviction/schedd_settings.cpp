@@ -7,14 +7,14 @@
 #include "engine/classad/walk.h"
 #include "engine/source/text.h"
 #include "explain/eviction/citation.h"
-#include "explain/logs/log_text.h"
+#include "engine/history/log_text.h"
 
 namespace condor_policy::eviction {
 namespace {
 
 // Of "The system macro X expression '...' evaluated to TRUE"; empty for any other reason.
 classad::Expr loggedExpression(std::string_view reason) {
-  const std::string_view rest = logs::after(reason, " expression '");
+  const std::string_view rest = history::after(reason, " expression '");
   const auto parsed = classad::parse(rest.substr(0, rest.rfind("' evaluated to ")));
   return parsed ? *parsed : classad::Expr();
 }
@@ -59,7 +59,7 @@ std::optional<Suspect> suspect(const pool::Daemon& schedd, const pool::Knob& kno
   std::size_t longest = 0;
   classad::forEachNode(reason.expr(), [&](const classad::Expr& node) {
     const auto text = node.kind() == classad::Kind::Literal ? node.literal().toString() : std::nullopt;
-    if (text && logs::mentions(verdict.reason, *text)) longest = std::max(longest, text->size());
+    if (text && history::mentions(verdict.reason, *text)) longest = std::max(longest, text->size());
   });
   constexpr std::size_t kTellingLength = 10;
   return Suspect{&schedd, &knob, longest >= kTellingLength};
@@ -87,7 +87,7 @@ void citeSystemPolicy(const pool::Pool& pool, const History& history, const Repl
   }
   if (history.ad != nullptr) {
     const std::string id = history.ad->string("GlobalJobId");
-    const std::string_view host = logs::before(logs::machineOf(logs::before(id, "#")), ".");
+    const std::string_view host = history::before(history::machineOf(history::before(id, "#")), ".");
     prefer(suspects, [&](const Suspect& one) { return equalsIgnoreCase(one.schedd->host().name(), host); });
   }
   prefer(suspects, [](const Suspect& one) { return one.gaveTheReason; });

@@ -76,7 +76,7 @@ class Consultation {
  private:
   // When slots are merged the negotiator logs the newcomer's rank, but not the victim's.
   void compareRanks() {
-    const logs::Match* match = verdict_.match;
+    const history::Match* match = verdict_.match;
     if (match == nullptr || !match->merged || !match->contest) return;
     if (const classad::Ad* slot = replay_.recordedSlot()) {
       verdict_.ownRank = classad::evaluateAttribute("CurrentRank", *slot).toNumber();
@@ -199,7 +199,7 @@ class Consultation {
             "It had no say: it is only the machine's own rule, and does not limit RANK.");
       }
     }
-    const logs::Match* match = verdict_.match;
+    const history::Match* match = verdict_.match;
     if (match != nullptr && match->contest && !match->merged &&
         match->contest->priority > match->contest->victimPriority) {
       verdict_.remarks.push_back(cat("The newcomer's user priority was worse (", match->contest->priority,
@@ -213,7 +213,7 @@ class Consultation {
   void citePriority() {
     verdict_.knob = "PREEMPTION_REQUIREMENTS";
     Setting* setting = citeIfSet(negotiator(), verdict_.knob);
-    const logs::Match* match = verdict_.match;
+    const history::Match* match = verdict_.match;
     if (setting != nullptr && match != nullptr && match->contest && !match->merged) {
       const Knob& knob = negotiator()->knob(verdict_.knob);
       const std::optional<classad::Ad> rival = rivalAd(inquiry_, verdict_);

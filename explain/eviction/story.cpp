@@ -34,7 +34,7 @@ std::vector<std::size_t> Story::evictions() const {
 }
 
 std::int64_t Story::secondsLost(std::size_t run) const {
-  const logs::Event* evicted = history.runs[run].find(logs::EventType::Evicted);
+  const history::Event* evicted = history.runs[run].find(history::EventType::Evicted);
   if (verdicts[run].ending != Ending::Evicted || (evicted != nullptr && evicted->checkpointed)) return 0;
   return history.runs[run].seconds().value_or(0);
 }
@@ -51,14 +51,14 @@ double Story::coreHoursLost(std::size_t run) const {
          history.runs[run].cpus.value_or(static_cast<double>(requested)) / 3600;
 }
 
-Story tellStory(const Inquiry& inquiry, logs::JobId job) {
+Story tellStory(const Inquiry& inquiry, history::JobId job) {
   std::vector<History> histories = historiesOf(inquiry.logs, job, inquiry.logs.jobs.at(job));
   Story story = judgeRuns(inquiry, std::move(histories.back()));
   story.namesakes = histories.size() - 1;
   return story;
 }
 
-std::vector<Story> tellStories(const Inquiry& inquiry, logs::JobId job) {
+std::vector<Story> tellStories(const Inquiry& inquiry, history::JobId job) {
   std::vector<Story> stories;
   for (History& history : historiesOf(inquiry.logs, job, inquiry.logs.jobs.at(job))) {
     stories.push_back(judgeRuns(inquiry, std::move(history)));

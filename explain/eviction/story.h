@@ -25,7 +25,7 @@ enum class Ending : std::uint8_t {
 
 // A log line, and what it shows.
 struct Evidence {
-  logs::Line line;
+  history::Line line;
   std::string meaning = {};
 };
 
@@ -61,14 +61,14 @@ struct Verdict {
   bool byElimination = false;
   // The submitter who took the slot, or the user that a hold or a removal names.
   std::string by;
-  std::optional<logs::JobId> byJob;
+  std::optional<history::JobId> byJob;
   std::string knob;
   // HTCondor's own words and numbers.
   std::string reason;
   int code = 0;
   int subcode = 0;
   // The negotiator's match that took the slot.
-  const logs::Match* match = nullptr;
+  const history::Match* match = nullptr;
   // What the machine's RANK gave the evicted job.
   std::optional<double> ownRank;
   // For a drain: the reason that was given, and whether condor_defrag asked for it.
@@ -104,7 +104,7 @@ struct Story {
 };
 
 struct Inquiry {
-  const logs::Logs& logs;
+  const history::Logs& logs;
   // It may have no hosts.
   const pool::Pool& pool;
   // Ads from before the negotiation cycle, if any were given.
@@ -113,8 +113,8 @@ struct Inquiry {
 };
 
 // The latest job that had the id.
-Story tellStory(const Inquiry& inquiry, logs::JobId job);
+Story tellStory(const Inquiry& inquiry, history::JobId job);
 // Each job that had it.
-std::vector<Story> tellStories(const Inquiry& inquiry, logs::JobId job);
+std::vector<Story> tellStories(const Inquiry& inquiry, history::JobId job);
 
 }  // namespace condor_policy::eviction

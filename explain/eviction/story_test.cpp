@@ -4,7 +4,7 @@
 
 #include "engine/source/text.h"
 #include "explain/eviction/wording.h"
-#include "explain/logs/read_logs.h"
+#include "engine/history/read_logs.h"
 
 namespace condor_policy::eviction {
 namespace {
@@ -13,12 +13,12 @@ using Texts = std::vector<std::pair<std::string, std::string>>;
 
 // Job 7.0 as some files tell of it.
 struct Told {
-  logs::Logs all;
+  history::Logs all;
   pool::Pool pool;
   Story story;
 
   explicit Told(const Texts& files, const Texts& hosts = {}) : pool(pool::Pool::fromTexts(hosts)) {
-    const Result<logs::Logs> read = logs::readLogs(MemoryFileSystem(files), {"."}, {{7, 0}});
+    const Result<history::Logs> read = history::readLogs(MemoryFileSystem(files), {"."}, {{7, 0}});
     REQUIRE(read);
     all = *read;
     story = tellStory({all, pool}, {7, 0});

@@ -7,7 +7,7 @@
 #include "explain/eviction/advice.h"
 #include "explain/eviction/timeline.h"
 #include "explain/eviction/wording.h"
-#include "explain/logs/log_text.h"
+#include "engine/history/log_text.h"
 
 namespace condor_policy::eviction {
 namespace {
@@ -34,10 +34,10 @@ std::string bullets(const std::vector<std::string>& items) {
 // An address carries some hundred characters of routing after its port.
 std::string withShortAddresses(std::string_view line) {
   std::string text;
-  for (std::string_view address = logs::addressIn(line); !address.empty(); address = logs::addressIn(line)) {
+  for (std::string_view address = history::addressIn(line); !address.empty(); address = history::addressIn(line)) {
     const auto at = static_cast<std::size_t>(address.data() - line.data());
     text += line.substr(0, at);
-    text += logs::mentions(address, "?") ? cat(logs::before(address, "?"), "...>") : std::string(address);
+    text += history::mentions(address, "?") ? cat(history::before(address, "?"), "...>") : std::string(address);
     line.remove_prefix(at + address.size());
   }
   return cat(text, line);
@@ -68,11 +68,11 @@ std::string renderTimeline(const Story& story) {
   return text;
 }
 
-std::string renderEvidence(const logs::Logs& all, const Verdict& verdict, Palette palette) {
+std::string renderEvidence(const history::Logs& all, const Verdict& verdict, Palette palette) {
   std::string text;
-  const logs::Line* previous = nullptr;
+  const history::Line* previous = nullptr;
   for (const Evidence& evidence : verdict.evidence) {
-    const logs::Line& line = evidence.line;
+    const history::Line& line = evidence.line;
     // An event's reason stands a few lines below its header.
     const bool continues = previous != nullptr && previous->file == line.file && evidence.meaning.empty();
     const std::string place = cat(all.files[line.file].path, ':', line.number, ':');
@@ -95,14 +95,14 @@ std::string renderSetting(const Setting& setting, Palette palette) {
                          setting.host.empty() ? "" : " on " + printable(setting.host), '\n');
   if (isWritten) text += renderExcerpt(setting.span, "      ", {}, palette);
   const bool showsValue =
-      isWritten && logs::mentions(setting.span.file->lineAt(setting.span.begin).text(), setting.value);
+      isWritten && history::mentions(setting.span.file->lineAt(setting.span.begin).text(), setting.value);
   if (!showsValue)
     text += wrap(setting.value, isWritten ? "    In full: " : cat("      ", setting.knob, " = "));
   for (const std::string& remark : setting.remarks) text += wrap(remark, "    ");
   return text;
 }
 
-std::string renderVerdict(const logs::Logs& all, const Verdict& verdict, const std::string& which,
+std::string renderVerdict(const history::Logs& all, const Verdict& verdict, const std::string& which,
                           Palette palette) {
   std::string text;
   if (verdict.possible.size() > 1) {
@@ -133,7 +133,7 @@ std::string renderFetches(const std::vector<const Verdict*>& verdicts, Palette p
   }
   if (text.empty()) return text;
   text += cat("  Then run this command again, adding: ", printable(join(arguments, " ")), '\n');
-  if (logs::mentions(text, "condor_fetchlog"))
+  if (history::mentions(text, "condor_fetchlog"))
     text += "  (condor_fetchlog needs an administrator's rights.)\n";
   return heading("To learn more", palette) + text;
 }
@@ -147,7 +147,7 @@ std::string nameRuns(const std::vector<std::size_t>& runs) {
 
 }  // namespace
 
-std::string renderStory(const logs::Logs& all, const Story& story, const std::vector<Supplement>& supplements,
+std::string renderStory(const history::Logs& all, const Story& story, const std::vector<Supplement>& supplements,
                         Palette palette) {
   std::vector<std::vector<std::size_t>> groups = groupEvictions(story);
   std::reverse(groups.begin(), groups.end());

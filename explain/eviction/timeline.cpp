@@ -9,7 +9,7 @@
 namespace condor_policy::eviction {
 namespace {
 
-using logs::EventType;
+using history::EventType;
 
 constexpr std::array kInterruptions = {EventType::Suspended, EventType::Unsuspended, EventType::Disconnected,
                                        EventType::Reconnected};
@@ -21,23 +21,23 @@ void addRun(std::vector<Moment>& moments, const Story& story, std::size_t index)
   const Verdict& verdict = story.verdicts[index];
   moments.push_back({run.start, cat(name, " started", place.empty() ? "" : " on ", place)});
   const std::size_t first = moments.size();
-  for (const logs::Event& event : run.events) {
+  for (const history::Event& event : run.events) {
     if (std::find(kInterruptions.begin(), kInterruptions.end(), event.type) == kInterruptions.end()) continue;
     moments.push_back({event.line.time, "  " + describeEvent(event)});
   }
   for (const auto& [kind, what] :
-       {std::pair(logs::SignKind::Retiring, "  due to be evicted, but allowed to run on"),
-        std::pair(logs::SignKind::Preempting, "  told to stop")}) {
-    const logs::Sign* sign = run.startd.find(kind);
+       {std::pair(history::SignKind::Retiring, "  due to be evicted, but allowed to run on"),
+        std::pair(history::SignKind::Preempting, "  told to stop")}) {
+    const history::Sign* sign = run.startd.find(kind);
     if (sign == nullptr || verdict.ending != Ending::Evicted || !run.end) continue;
-    const logs::LogTime time = sign->line.time.plus(run.startd.offset);
+    const history::LogTime time = sign->line.time.plus(run.startd.offset);
     // Unless the job lingered, the line of its eviction says as much.
-    const std::int64_t lead = logs::secondsBetween(time, *run.end);
+    const std::int64_t lead = history::secondsBetween(time, *run.end);
     if (lead > 2) moments.push_back({run.end->plus(-lead), what});
   }
   std::stable_sort(
       moments.begin() + static_cast<std::ptrdiff_t>(first), moments.end(),
-      [](const Moment& a, const Moment& b) { return logs::secondsBetween(*a.time, *b.time) > 0; });
+      [](const Moment& a, const Moment& b) { return history::secondsBetween(*a.time, *b.time) > 0; });
   if (verdict.ending == Ending::None) return;
   moments.push_back(
       {run.end,
@@ -50,10 +50,10 @@ void addRun(std::vector<Moment>& moments, const Story& story, std::size_t index)
 
 std::vector<Moment> timelineOf(const Story& story) {
   std::vector<Moment> moments;
-  const std::vector<logs::Event>& between = story.history.between;
+  const std::vector<history::Event>& between = story.history.between;
   auto next = between.begin();
-  const auto addEventsUntil = [&](const std::optional<logs::LogTime>& time) {
-    for (; next != between.end() && (!time || logs::secondsBetween(next->line.time, *time) >= 0); ++next) {
+  const auto addEventsUntil = [&](const std::optional<history::LogTime>& time) {
+    for (; next != between.end() && (!time || history::secondsBetween(next->line.time, *time) >= 0); ++next) {
       if (!describeEvent(*next).empty()) moments.push_back({next->line.time, describeEvent(*next)});
     }
   };

@@ -10,7 +10,7 @@ namespace condor_policy::eviction {
 
 struct Moment {
   // By the clock of the job's own log.
-  std::optional<logs::LogTime> time;
+  std::optional<history::LogTime> time;
   std::string what;
 };
 

@@ -7,13 +7,13 @@
 #include "engine/source/text.h"
 #include "explain/eviction/own_log.h"
 #include "explain/eviction/preemptor.h"
-#include "explain/logs/log_text.h"
+#include "engine/history/log_text.h"
 
 namespace condor_policy::eviction {
 namespace {
 
-using logs::Sign;
-using logs::SignKind;
+using history::Sign;
+using history::SignKind;
 
 struct SignMeaning {
   SignKind kind;
@@ -131,12 +131,12 @@ void hearSubmitSide(Verdict& verdict, const Run& run) {
   }
 }
 
-bool forbidsPriority(const logs::Match& match) {
-  return match.requirements && equalsIgnoreCase(trim(logs::after(match.requirements->text, " = ")), "false");
+bool forbidsPriority(const history::Match& match) {
+  return match.requirements && equalsIgnoreCase(trim(history::after(match.requirements->text, " = ")), "false");
 }
 
 // Why the negotiator made the match, if its log tells.
-void readMatch(Verdict& verdict, const logs::Match& match) {
+void readMatch(Verdict& verdict, const history::Match& match) {
   keepOnly(verdict, {Cause::RankPreemption, Cause::PriorityPreemption});
   if (match.contestLine) {
     verdict.evidence.push_back(
@@ -162,7 +162,7 @@ void readMatch(Verdict& verdict, const logs::Match& match) {
   }
 }
 
-void findWhoTookTheSlot(Verdict& verdict, const logs::Logs& all, const History& history, const Run& run) {
+void findWhoTookTheSlot(Verdict& verdict, const history::Logs& all, const History& history, const Run& run) {
   const bool preempted = std::all_of(verdict.possible.begin(), verdict.possible.end(), isPreemption);
   verdict.match = findPreemptingMatch(all, history, run, preempted);
   if (verdict.match != nullptr) {
@@ -171,7 +171,7 @@ void findWhoTookTheSlot(Verdict& verdict, const logs::Logs& all, const History& 
     verdict.byJob = verdict.match->job;
   }
   if (!run.startd || !run.startd->successor || (!preempted && verdict.match == nullptr)) return;
-  const logs::Successor& successor = *run.startd->successor;
+  const history::Successor& successor = *run.startd->successor;
   if (successor.job) verdict.byJob = successor.job;
   if (verdict.match != nullptr) return;
   verdict.by = successor.owner;
@@ -191,16 +191,16 @@ void quoteMachine(Verdict& verdict, const Run& run) {
   add(SignKind::Killed, "the job did not stop when asked, and is killed");
 }
 
-void findWhoDrained(Verdict& verdict, const logs::Logs& all, const Run& run) {
+void findWhoDrained(Verdict& verdict, const history::Logs& all, const Run& run) {
   if (const Sign* sign = run.startd.find(SignKind::Drain)) verdict.drainReason = sign->detail;
   verdict.byDefrag = verdict.drainReason.starts_with("Defrag");
   if (!run.end || (!verdict.drainReason.empty() && !verdict.byDefrag)) return;
   const Sign* sign = run.startd.find(SignKind::Drain);
-  const logs::LogTime asked = sign != nullptr ? sign->line.time.plus(run.startd.offset) : *run.end;
+  const history::LogTime asked = sign != nullptr ? sign->line.time.plus(run.startd.offset) : *run.end;
   const std::int64_t longest = sign != nullptr ? 0 : run.seconds().value_or(0);
-  const auto fits = [&](const logs::DefragRequest& request) {
+  const auto fits = [&](const history::DefragRequest& request) {
     if (!equalsIgnoreCase(request.machine, run.machine())) return false;
-    const std::int64_t lead = logs::secondsBetween(request.line.time, asked);
+    const std::int64_t lead = history::secondsBetween(request.line.time, asked);
     return (lead >= -kClockSkew && lead <= longest + kClockSkew) || (verdict.byDefrag && isZoneAndSkew(lead));
   };
   const auto request = std::find_if(all.defragRequests.rbegin(), all.defragRequests.rend(), fits);
@@ -211,7 +211,7 @@ void findWhoDrained(Verdict& verdict, const logs::Logs& all, const Run& run) {
 
 }  // namespace
 
-Verdict judgeFromLogs(const logs::Logs& all, const History& history, const Run& run) {
+Verdict judgeFromLogs(const history::Logs& all, const History& history, const Run& run) {
   Verdict verdict = judgeFromEvents(history, run);
   const auto isOpen = [&verdict] {
     return verdict.ending == Ending::None || verdict.ending == Ending::Unclear;

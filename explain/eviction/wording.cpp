@@ -6,13 +6,13 @@
 #include <tuple>
 
 #include "engine/source/text.h"
-#include "explain/logs/log_text.h"
+#include "engine/history/log_text.h"
 
 namespace condor_policy::eviction {
 namespace {
 
-using logs::Event;
-using logs::EventType;
+using history::Event;
+using history::EventType;
 
 std::string inQuotes(std::string_view reason) { return reason.empty() ? "" : cat(": \"", reason, '"'); }
 
@@ -25,12 +25,12 @@ std::string describeRival(const Verdict& verdict) {
   return cat(id.empty() ? "a job" : "job " + id, " of ", verdict.by);
 }
 
-const logs::Contest* contestOf(const Verdict& verdict) {
+const history::Contest* contestOf(const Verdict& verdict) {
   return verdict.match != nullptr && verdict.match->contest ? &*verdict.match->contest : nullptr;
 }
 
 std::string describeRankPreemption(const Verdict& verdict) {
-  const logs::Contest* contest = contestOf(verdict);
+  const history::Contest* contest = contestOf(verdict);
   const bool hasScores = contest != nullptr && verdict.ownRank && contest->rank > *verdict.ownRank;
   return cat("that machine prefers ", describeRival(verdict), " and gave it the slot",
              hasScores ? cat(": the machine's RANK setting scores that job ", contest->rank, " and this one ",
@@ -40,7 +40,7 @@ std::string describeRankPreemption(const Verdict& verdict) {
 
 // The priorities are no reason in themselves: the rule may read quotas instead, or nothing.
 std::string describePriorityPreemption(const Verdict& verdict) {
-  const logs::Contest* contest = contestOf(verdict);
+  const history::Contest* contest = contestOf(verdict);
   std::string text = "the pool's rule for sharing among users (PREEMPTION_REQUIREMENTS) gave the slot to " +
                      describeRival(verdict);
   if (contest == nullptr || verdict.match->merged) return text;
@@ -74,9 +74,9 @@ std::string describeCommand(const Verdict& verdict, std::string_view deed, std::
 
 std::string describeLoss(const Run& run, const Verdict& verdict) {
   std::string_view what = "the submit machine lost contact with it";
-  if (run.startd.find(logs::SignKind::StarterDied) != nullptr) {
+  if (run.startd.find(history::SignKind::StarterDied) != nullptr) {
     what = "the process that looked after it there (condor_starter) died";
-  } else if (run.startd.find(logs::SignKind::Restarted) != nullptr) {
+  } else if (run.startd.find(history::SignKind::Restarted) != nullptr) {
     what = "HTCondor died on that machine, and came back without the job";
   }
   return cat(what, inQuotes(verdict.reason));
@@ -282,23 +282,23 @@ std::vector<std::vector<std::size_t>> groupEvictions(const Story& story) {
   return groups;
 }
 
-std::vector<std::string> describeContents(const logs::Logs& all) {
+std::vector<std::string> describeContents(const history::Logs& all) {
   constexpr std::size_t kMostNamed = 12;
-  std::optional<logs::LogTime> first;
-  std::optional<logs::LogTime> last;
-  for (const logs::LogFile& file : all.files) {
+  std::optional<history::LogTime> first;
+  std::optional<history::LogTime> last;
+  for (const history::LogFile& file : all.files) {
     if (file.kinds.empty()) continue;
-    for (const std::optional<logs::LogTime>& time : {file.first, file.last}) {
+    for (const std::optional<history::LogTime>& time : {file.first, file.last}) {
       if (!time) continue;
       // Of equal times, one with a year says more.
       const int margin = time->year != 0 ? 1 : 0;
-      if (!first || logs::secondsBetween(*first, *time) < margin) first = time;
-      if (!last || logs::secondsBetween(*time, *last) < margin) last = time;
+      if (!first || history::secondsBetween(*first, *time) < margin) first = time;
+      if (!last || history::secondsBetween(*time, *last) < margin) last = time;
     }
   }
   std::vector<std::string> notes;
   if (first && last) notes.push_back(cat("they run from ", first->text(), " to ", last->text()));
-  const logs::Census& census = all.census;
+  const history::Census& census = all.census;
   if (census.some.empty()) {
     notes.emplace_back("they mention no job");
   } else if (census.some.size() > kMostNamed) {
@@ -306,7 +306,7 @@ std::vector<std::string> describeContents(const logs::Logs& all) {
                         " jobs, from ", census.lowest->text(), " to ", census.highest->text()));
   } else {
     std::vector<std::string> ids;
-    for (const logs::JobId job : census.some) ids.push_back(job.text());
+    for (const history::JobId job : census.some) ids.push_back(job.text());
     notes.push_back(cat("they mention ", ids.size() == 1 ? "only job " : "jobs ", listInWords(ids)));
   }
   return notes;

@@ -22,12 +22,12 @@ std::string describeEnding(const Story& story, std::size_t run);
 std::string nameCauses(const Verdict& verdict);
 
 // "submitted", "held: REASON", "suspended"; empty for an event that only starts or ends a run.
-std::string describeEvent(const logs::Event& event);
+std::string describeEvent(const history::Event& event);
 
 // The evicted runs, with those that have the same explanation together, in order of the last of each.
 std::vector<std::vector<std::size_t>> groupEvictions(const Story& story);
 
 // What the files hold, for a user whose job is not in them.
-std::vector<std::string> describeContents(const logs::Logs& all);
+std::vector<std::string> describeContents(const history::Logs& all);
 
 }  // namespace condor_policy::eviction

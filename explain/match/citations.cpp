@@ -7,7 +7,7 @@
 
 #include "engine/classad/unparse.h"
 #include "engine/classad/walk.h"
-#include "engine/synth/slot_config.h"
+#include "engine/startd/slot_config.h"
 
 namespace condor_policy::explanation {
 namespace {
@@ -25,8 +25,8 @@ struct ConfiguredSlot {
   ConfiguredSlot(const Scene& scene, const classad::Ad& slot) : ad(slot), startd(scene.startdOf(slot)) {
     if (startd == nullptr) return;
     classad::AdBuilder configured(slot);
-    for (const synth::SlotAttribute& attribute :
-         synth::configuredAttributes(*startd, synth::SlotIdentity::of(slot))) {
+    for (const startd::SlotAttribute& attribute :
+         startd::configuredAttributes(*startd, startd::SlotIdentity::of(slot))) {
       const classad::Expr recorded = slot.find(attribute.name);
       if (!recorded || attribute.knob == nullptr || !attribute.expr) continue;
       const bool isUnknown = recorded.hasUnknown() && attribute.expr.hasUnknown();

@@ -14,7 +14,7 @@ struct Pair {
   classad::Ad slot;
   classad::Ad job;
 
-  static Pair of(const match::SlotVerdict& verdict) { return {verdict.slot, verdict.job}; }
+  static Pair of(const negotiator::SlotVerdict& verdict) { return {verdict.slot, verdict.job}; }
   classad::Value evaluate(const classad::Expr& expr, const classad::Context& context) const {
     return classad::evaluate(expr, slot, &job, context);
   }

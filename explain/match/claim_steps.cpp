@@ -3,7 +3,7 @@
 #include <tuple>
 #include <utility>
 
-#include "engine/match/ads.h"
+#include "engine/negotiator/ads.h"
 #include "explain/match/citations.h"
 #include "explain/match/steps.h"
 
@@ -15,7 +15,7 @@ constexpr std::size_t kMostVictims = 8;
 std::string after(std::int64_t seconds) { return seconds == 0 ? "at once" : "in " + formatDuration(seconds); }
 
 // What follows the victim's name.
-std::string describeTimes(const match::EvictionTimes& times) {
+std::string describeTimes(const negotiator::EvictionTimes& times) {
   if (times.cannotTell) return "goes at a time that cannot be worked out from the config";
   if (!times.graceful) return cat("is killed ", after(times.killAfter), ", with no time to clean up");
   return cat("gets its signal ", after(times.signalAfter), ", and is killed ",
@@ -37,36 +37,36 @@ Table timeTable(const Scene& scene, const std::vector<Victim>& victims) {
 
 Victim victimIn(const std::string& name, const classad::Ad& slot) {
   return {.slot = name,
-          .user = match::stringIn(slot, "RemoteUser").value_or(""),
-          .submitter = match::claimantOf(slot).value_or(""),
-          .job = match::stringIn(slot, "JobId").value_or(""),
+          .user = negotiator::stringIn(slot, "RemoteUser").value_or(""),
+          .submitter = negotiator::claimantOf(slot).value_or(""),
+          .job = negotiator::stringIn(slot, "JobId").value_or(""),
           .times = {.graceful = false}};
 }
 
-std::vector<Victim> victimsOn(Scene& scene, const match::SlotVerdict& verdict,
+std::vector<Victim> victimsOn(Scene& scene, const negotiator::SlotVerdict& verdict,
                               const classad::Ad& runningJob) {
   std::vector<Victim> victims;
   for (const std::string& name : verdict.victims) {
-    const match::SlotVerdict* own = scene.verdictOn(name);
+    const negotiator::SlotVerdict* own = scene.verdictOn(name);
     const classad::Ad slot = own != nullptr ? own->slot : classad::Ad();
     Victim& victim = victims.emplace_back(victimIn(name, slot));
     if (name != verdict.name) continue;
     const pool::Daemon* startd = scene.startdOf(slot);
-    const match::StartdPolicy policy = match::readStartdPolicy(
+    const negotiator::StartdPolicy policy = negotiator::readStartdPolicy(
         startd != nullptr ? *startd : scene.negotiator().host().viewAs(pool::DaemonKind::Startd));
-    victim.times = match::evictionTimes(policy, slot, runningJob, scene.context());
+    victim.times = negotiator::evictionTimes(policy, slot, runningJob, scene.context());
   }
   return victims;
 }
 
 Step timingStep(Scene& scene, const std::vector<Victim>& victims, bool merged) {
   const Victim& first = victims.front();
-  const match::EvictionTimes& times = first.times;
+  const negotiator::EvictionTimes& times = first.times;
   const std::string who = victims.size() > 1  ? "Each victim"
                           : first.job.empty() ? "The victim"
                                               : "Job " + first.job;
   Step step{Topic::Timing, cat(who, " ", describeTimes(times), ".")};
-  const auto key = [](const match::EvictionTimes& of) {
+  const auto key = [](const negotiator::EvictionTimes& of) {
     return std::tie(of.signalAfter, of.killAfter, of.graceful, of.cannotTell);
   };
   if (std::any_of(victims.begin(), victims.end(),
@@ -80,7 +80,7 @@ Step timingStep(Scene& scene, const std::vector<Victim>& victims, bool merged) {
     return step;
   }
 
-  const match::SlotVerdict* verdict = scene.verdictOn(first.slot);
+  const negotiator::SlotVerdict* verdict = scene.verdictOn(first.slot);
   if (verdict == nullptr) return step;
   const auto cite = [&step](const std::vector<Citation>& more) {
     step.citations.insert(step.citations.end(), more.begin(), more.end());
@@ -94,7 +94,7 @@ Step timingStep(Scene& scene, const std::vector<Victim>& victims, bool merged) {
   const pool::Daemon* startd = scene.startdOf(verdict->slot);
   if (startd == nullptr) {
     scene.assume(cat("WANT_VACATE and KILL have their defaults on ",
-                     scene.slotName(match::machineOf(verdict->slot)), ", whose config is not given"));
+                     scene.slotName(negotiator::machineOf(verdict->slot)), ", whose config is not given"));
   } else if (!times.graceful || times.cannotTell) {
     for (const char* name : {"WANT_VACATE", "WANT_VACATE_VANILLA", "KILL", "KILL_VANILLA"}) {
       cite(citeSetting(startd->knob(name)));
@@ -103,7 +103,7 @@ Step timingStep(Scene& scene, const std::vector<Victim>& victims, bool merged) {
   return step;
 }
 
-Step parallelStep(const Scene& scene, const match::ParallelPlan& plan) {
+Step parallelStep(const Scene& scene, const negotiator::ParallelPlan& plan) {
   Step step{Topic::Parallel, cat("The job needs ", counted(plan.nodes, "node"), ". ")};
   if (plan.slots == 0) {
     step.text += cat("No slot advertises DedicatedScheduler = \"", plan.scheduler, "\".");

@@ -10,14 +10,14 @@
 #include <string>
 #include <vector>
 
-#include "engine/match/simulation.h"
-#include "engine/synth/jobs.h"
+#include "engine/negotiator/simulation.h"
+#include "engine/schedd/jobs.h"
 #include "explain/match/explanation.h"
 
 namespace condor_policy::explanation {
 
 struct Circumstances {
-  match::Priorities priorities = {};
+  negotiator::Priorities priorities = {};
   std::optional<std::int64_t> now = {};
   // The daemons whose config is used and cited. By default, the pool's negotiator and each slot's own host.
   const pool::Daemon* negotiator = nullptr;
@@ -37,14 +37,14 @@ struct Question {
   // To answer for one slot: its name, with or without the domain.
   std::optional<std::string> slot = {};
   // If the job comes from a submit file, to cite its lines.
-  const synth::SubmittedJob* submitted = nullptr;
+  const schedd::SubmittedJob* submitted = nullptr;
   // Each remedy that is tried costs another cycle.
   bool wantsRemedies = true;
 };
 
 // What becomes of the job in `cycle`, which is simulate(pool, snapshot, {.watchedJob = question.job}). It is
 // an error if there is no such slot.
-Result<Explanation> explainJob(const pool::Pool& pool, const match::Snapshot& snapshot,
-                               const match::Simulation& cycle, const Question& question);
+Result<Explanation> explainJob(const pool::Pool& pool, const negotiator::Snapshot& snapshot,
+                               const negotiator::Simulation& cycle, const Question& question);
 
 }  // namespace condor_policy::explanation

@@ -2,20 +2,20 @@
 
 #include <algorithm>
 
-#include "engine/match/test_support.h"
+#include "engine/negotiator/test_support.h"
 #include "explain/match/report.h"
 
 namespace condor_policy::explanation {
 namespace {
 
-using match::MatchKind;
-using match::testing::busySlot;
-using match::testing::idleSlot;
-using match::testing::jobOf;
-using match::testing::TestPool;
+using negotiator::MatchKind;
+using negotiator::testing::busySlot;
+using negotiator::testing::idleSlot;
+using negotiator::testing::jobOf;
+using negotiator::testing::TestPool;
 
 Explanation explained(TestPool& test, const Question& question = {}) {
-  const match::Simulation cycle = test.run({.watchedJob = question.job});
+  const negotiator::Simulation cycle = test.run({.watchedJob = question.job});
   Result<Explanation> answer = explainJob(test.pools.back(), test.snapshot, cycle, question);
   REQUIRE(answer);
   return *std::move(answer);
@@ -112,7 +112,7 @@ TEST_CASE("the smallest change is to the nearest slot") {
     expected = "from requirements, drop TARGET.HasDocker";
   }
   const Explanation answer = explained(test);
-  CHECK(answer.idleReason == match::IdleReason::JobRequirements);
+  CHECK(answer.idleReason == negotiator::IdleReason::JobRequirements);
   CHECK(firstRemedy(answer) == expected);
 }
 
@@ -145,7 +145,7 @@ TEST_CASE("the funnel accounts for every slot") {
   test.addJobs(1, "bob");
   std::string stages;
   for (const FunnelStage& stage : explained(test).funnel) {
-    stages += cat(match::stopName(stage.stop), " ", stage.ruledOut, " ", stage.left, ";");
+    stages += cat(negotiator::stopName(stage.stop), " ", stage.ruledOut, " ", stage.left, ";");
   }
   CHECK(stages == "job-requirements 3 3;slot-requirements 2 1;not-a-rival 1 0;");
 }
@@ -178,7 +178,7 @@ TEST_CASE("an unknown policy gives no answer, and no remedy") {
   test.addBusySlots(1, "alice");
   test.addJobs(1, "bob");
   const Explanation answer = explained(test);
-  CHECK(answer.idleReason == match::IdleReason::CannotTell);
+  CHECK(answer.idleReason == negotiator::IdleReason::CannotTell);
   CHECK(answer.verdict.starts_with("Job 1.0 (bob) may or may not start"));
   CHECK(answer.remedies.empty());
 }

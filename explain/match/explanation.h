@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/match/outcome.h"
-#include "engine/match/startd_policy.h"
+#include "engine/negotiator/outcome.h"
+#include "engine/negotiator/startd_policy.h"
 #include "engine/pool/layout.h"
 #include "engine/source/json.h"
 
@@ -69,11 +69,11 @@ struct Victim {
   std::string submitter;
   // Empty if the slot names none.
   std::string job;
-  match::EvictionTimes times;
+  negotiator::EvictionTimes times;
 };
 
 struct FunnelStage {
-  match::Stop stop = match::Stop::None;
+  negotiator::Stop stop = negotiator::Stop::None;
   std::size_t ruledOut = 0;
   std::size_t left = 0;
 };
@@ -96,7 +96,7 @@ struct Remedy {
 // The answer for one slot that was asked about.
 struct SlotAnswer {
   bool taken = false;
-  match::Stop stop = match::Stop::None;
+  negotiator::Stop stop = negotiator::Stop::None;
   // The slot that the job takes instead, if any.
   std::string goesTo = {};
 };
@@ -110,13 +110,13 @@ struct Explanation {
   std::string verdict = {};
 
   // Nothing if the job does not start. If a slot was asked about, these three are for that slot alone.
-  std::optional<match::MatchKind> outcome = {};
+  std::optional<negotiator::MatchKind> outcome = {};
   // Those that it is given. A parallel job has one for each node, and may have some without starting.
   std::vector<std::string> slots = {};
   std::vector<Victim> victims = {};
   std::optional<SlotAnswer> askedSlot = {};
 
-  std::optional<match::IdleReason> idleReason = {};
+  std::optional<negotiator::IdleReason> idleReason = {};
   // Another slot, or other victims, would have done as well.
   bool tie = false;
   // A value that the input does not settle might change the answer.
@@ -124,7 +124,7 @@ struct Explanation {
   // Only the tests that rule out a slot.
   std::vector<FunnelStage> funnel = {};
   // The turn in which the job was considered, or else its submitter's first.
-  std::optional<match::Turn> turn = {};
+  std::optional<negotiator::Turn> turn = {};
 
   std::vector<Step> steps = {};
   std::vector<Remedy> remedies = {};

@@ -8,14 +8,14 @@
 
 #include "engine/classad/unparse.h"
 #include "engine/classad/walk.h"
-#include "engine/match/ads.h"
-#include "engine/match/consumption.h"
+#include "engine/negotiator/ads.h"
+#include "engine/negotiator/consumption.h"
 #include "explain/match/citations.h"
 
 namespace condor_policy::explanation {
 namespace {
 
-using match::Stop;
+using negotiator::Stop;
 
 constexpr std::size_t kNearestSlots = 12;
 constexpr std::size_t kMostClauses = 12;
@@ -44,13 +44,13 @@ struct Distance {
   bool inUse = false;
   std::size_t faults = 0;
   double gap = 0;
-  const match::SlotVerdict* verdict = nullptr;
+  const negotiator::SlotVerdict* verdict = nullptr;
 
   friend auto operator<=>(const Distance&, const Distance&) = default;
 };
 
 // Notes in `refusing` the index of each clause that refuses the slot.
-Distance measure(const match::SlotVerdict& verdict, const Pair& pair, const ClauseSurvey& survey,
+Distance measure(const negotiator::SlotVerdict& verdict, const Pair& pair, const ClauseSurvey& survey,
                  const classad::Context& context, std::vector<std::size_t>& refusing) {
   Distance distance{.verdict = &verdict};
   refusing.clear();
@@ -65,8 +65,8 @@ Distance measure(const match::SlotVerdict& verdict, const Pair& pair, const Clau
 }
 
 bool isCarved(const classad::Ad& slot) {
-  return match::isPartitionable(slot) &&
-         match::numberIn(slot, "Cpus") < match::numberIn(slot, "TotalSlotCpus");
+  return negotiator::isPartitionable(slot) &&
+         negotiator::numberIn(slot, "Cpus") < negotiator::numberIn(slot, "TotalSlotCpus");
 }
 
 std::string clauseText(const classad::Expr& clause) {
@@ -88,9 +88,9 @@ Table clauseTable(const ClauseSurvey& survey) {
 
 }  // namespace
 
-std::vector<FunnelStage> funnelOf(const match::Choice& choice) {
+std::vector<FunnelStage> funnelOf(const negotiator::Choice& choice) {
   std::map<Stop, std::size_t> counts;
-  for (const match::SlotVerdict& verdict : choice.verdicts) {
+  for (const negotiator::SlotVerdict& verdict : choice.verdicts) {
     if (!verdict.matches()) ++counts[verdict.stop];
   }
   std::vector<FunnelStage> funnel;
@@ -103,7 +103,7 @@ std::vector<FunnelStage> funnelOf(const match::Choice& choice) {
 }
 
 Step funnelStep(const Scene& scene, const std::vector<FunnelStage>& funnel) {
-  const std::vector<match::SlotVerdict>& verdicts = scene.choice().verdicts;
+  const std::vector<negotiator::SlotVerdict>& verdicts = scene.choice().verdicts;
   if (funnel.size() == 1 && funnel.front().left == 0) {
     return {Topic::Funnel,
             cat(verdicts.size() == 1 ? "The only slot is" : cat("All ", verdicts.size(), " slots are"),
@@ -113,7 +113,7 @@ Step funnelStep(const Scene& scene, const std::vector<FunnelStage>& funnel) {
   for (const FunnelStage& stage : funnel) {
     const auto example =
         std::find_if(verdicts.begin(), verdicts.end(),
-                     [&](const match::SlotVerdict& verdict) { return verdict.stop == stage.stop; });
+                     [&](const negotiator::SlotVerdict& verdict) { return verdict.stop == stage.stop; });
     table.rows.push_back({cat(example->cannotTell ? "perhaps " : "", describeStop(stage.stop)),
                           stage.ruledOut, stage.left, scene.slotName(example->name)});
   }
@@ -141,13 +141,13 @@ ClauseSurvey surveyClauses(const Scene& scene) {
   for (classad::Expr& clause : clausesOf(scene.choice().verdicts.front().job)) {
     survey.clauses.push_back({std::move(clause)});
   }
-  const match::SlotTests tests = match::slotTests(scene.policy());
+  const negotiator::SlotTests tests = negotiator::slotTests(scene.policy());
   const classad::Context& context = scene.context();
   std::optional<Distance> nearest;
   std::optional<Distance> tooFull;
   std::vector<Distance> candidates;
   std::vector<std::size_t> refusing;
-  for (const match::SlotVerdict& verdict : scene.choice().verdicts) {
+  for (const negotiator::SlotVerdict& verdict : scene.choice().verdicts) {
     if (!verdict.matches() && verdict.stop < Stop::Consumption) continue;
     ++survey.slots;
     if (verdict.matches() || verdict.stop > Stop::SlotRequirements) continue;
@@ -156,7 +156,7 @@ ClauseSurvey surveyClauses(const Scene& scene) {
     Distance empty = now;
     if (isCarved(verdict.slot)) {
       survey.anyEmptied = true;
-      const Pair emptied{match::emptied(verdict.slot), verdict.job};
+      const Pair emptied{negotiator::emptied(verdict.slot), verdict.job};
       empty = measure(verdict, emptied, survey, context, refusing);
       const bool fits = refusing.empty() && emptied.evaluate(tests.slotAccepts.expr, context).isTrue();
       if (fits && (!tooFull || now < *tooFull)) tooFull = now;
@@ -164,7 +164,7 @@ ClauseSurvey surveyClauses(const Scene& scene) {
     for (const std::size_t clause : refusing) ++survey.clauses[clause].refused;
     if (refusing.size() == 1) ++survey.clauses[refusing.front()].soleObstacle;
     if (!nearest || empty < *nearest) nearest = empty;
-    now.inUse = match::claimantOf(verdict.slot).has_value() || match::numberIn(verdict.slot, "Cpus") == 0.0;
+    now.inUse = negotiator::claimantOf(verdict.slot).has_value() || negotiator::numberIn(verdict.slot, "Cpus") == 0.0;
     candidates.push_back(now);
   }
 
@@ -179,10 +179,10 @@ ClauseSurvey surveyClauses(const Scene& scene) {
 }
 
 void addClauseSteps(Scene& scene, const ClauseSurvey& survey, Steps& steps) {
-  const match::SlotVerdict& nearest = *survey.nearest;
+  const negotiator::SlotVerdict& nearest = *survey.nearest;
   const std::string name = scene.slotName(nearest.name);
   const bool isEmptied = isCarved(nearest.slot);
-  const Pair pair{isEmptied ? match::emptied(nearest.slot) : nearest.slot, nearest.job};
+  const Pair pair{isEmptied ? negotiator::emptied(nearest.slot) : nearest.slot, nearest.job};
   Step step{Topic::Requirements};
   std::size_t refusing = 0;
   for (const ClauseSurvey::Clause& clause : survey.clauses) {

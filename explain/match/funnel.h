@@ -8,7 +8,7 @@
 
 namespace condor_policy::explanation {
 
-std::vector<FunnelStage> funnelOf(const match::Choice& choice);
+std::vector<FunnelStage> funnelOf(const negotiator::Choice& choice);
 Step funnelStep(const Scene& scene, const std::vector<FunnelStage>& funnel);
 
 // Each clause of the job's Requirements, tried on each slot that the negotiator offers. A partitionable slot
@@ -26,9 +26,9 @@ struct ClauseSurvey {
   bool anyEmptied = false;
   // Of the slots that either side's Requirements rule out: the nearest to a match when it is empty; the
   // nearest that would match if it were empty; and a few that are nearest as they stand, best first.
-  const match::SlotVerdict* nearest = nullptr;
-  const match::SlotVerdict* tooFull = nullptr;
-  std::vector<const match::SlotVerdict*> candidates;
+  const negotiator::SlotVerdict* nearest = nullptr;
+  const negotiator::SlotVerdict* tooFull = nullptr;
+  std::vector<const negotiator::SlotVerdict*> candidates;
 };
 
 ClauseSurvey surveyClauses(const Scene& scene);

@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "engine/match/ads.h"
-#include "engine/match/running_jobs.h"
+#include "engine/negotiator/ads.h"
+#include "engine/negotiator/running_jobs.h"
 #include "explain/match/citations.h"
 #include "explain/match/remedies.h"
 #include "explain/match/slot_answer.h"
@@ -12,14 +12,14 @@
 namespace condor_policy::explanation {
 namespace {
 
-using match::IdleReason;
-using match::Stop;
+using negotiator::IdleReason;
+using negotiator::Stop;
 
-Result<const match::SlotVerdict*> findSlot(const Scene& scene, const std::string& name) {
-  const std::vector<match::SlotVerdict>& verdicts = scene.choice().verdicts;
-  std::vector<const match::SlotVerdict*> found;
+Result<const negotiator::SlotVerdict*> findSlot(const Scene& scene, const std::string& name) {
+  const std::vector<negotiator::SlotVerdict>& verdicts = scene.choice().verdicts;
+  std::vector<const negotiator::SlotVerdict*> found;
   std::vector<std::string> onMachine;
-  for (const match::SlotVerdict& verdict : verdicts) {
+  for (const negotiator::SlotVerdict& verdict : verdicts) {
     if (equalsIgnoreCase(verdict.name, name)) return &verdict;
     if (equalsIgnoreCase(withoutDomain(verdict.name), name)) found.push_back(&verdict);
     if (equalsIgnoreCase(withoutDomain(verdict.name.substr(verdict.name.rfind('@') + 1)),
@@ -31,14 +31,14 @@ Result<const match::SlotVerdict*> findSlot(const Scene& scene, const std::string
 
   std::vector<std::string> names;
   names.reserve(verdicts.size());
-  for (const match::SlotVerdict* verdict : found) names.push_back(verdict->name);
+  for (const negotiator::SlotVerdict* verdict : found) names.push_back(verdict->name);
   if (!names.empty()) return Diagnostic{cat("'", name, "' could be ", listInWords(names, "or", 4))};
   if (!onMachine.empty()) {
     return Diagnostic{
         cat("'", name, "' is a machine; name one of its slots: ", listInWords(onMachine, "or", 4))};
   }
   const bool hasDomain = withoutDomain(name) != name;
-  for (const match::SlotVerdict& verdict : verdicts)
+  for (const negotiator::SlotVerdict& verdict : verdicts)
     names.push_back(hasDomain ? verdict.name : scene.slotName(verdict.name));
   return Diagnostic{cat("there is no slot '", name, "' among the ", counted(verdicts.size(), "slot"),
                         didYouMean(name, names))};
@@ -77,12 +77,12 @@ class JobAccount {
         trace_(*original.cycle.trace),
         wantsRemedies_(wantsRemedies),
         answer_(blankAnswer(scene)) {
-    if (const match::Turn* turn = turnOf(trace_)) answer_.turn = *turn;
+    if (const negotiator::Turn* turn = turnOf(trace_)) answer_.turn = *turn;
     gatherMatches();
   }
 
   // `asked` may be null.
-  Explanation give(const match::SlotVerdict* asked) && {
+  Explanation give(const negotiator::SlotVerdict* asked) && {
     if (asked != nullptr && !gets(asked->name)) {
       giveOtherSlot(*asked);
     } else {
@@ -100,7 +100,7 @@ class JobAccount {
   void gatherMatches() {
     answer_.outcome = cycle_.outcomeOf(original_.job);
     for (std::size_t index = 0; index < cycle_.matches.size(); ++index) {
-      const match::Match& made = cycle_.matches[index];
+      const negotiator::Match& made = cycle_.matches[index];
       if (made.job != original_.job) continue;
       answer_.slots.push_back(made.slot);
       answer_.tie |= made.tie;
@@ -109,20 +109,20 @@ class JobAccount {
       for (const std::string& victim : made.victims) answer_.victims.push_back(victimOf(index, victim));
     }
     wasMatched_ = !answer_.slots.empty();
-    for (const match::Start& start : cycle_.starts) {
+    for (const negotiator::Start& start : cycle_.starts) {
       if (start.job == original_.job && (start.fromLeftovers || !wasMatched_))
         answer_.slots.push_back(start.slot);
     }
     if (answer_.outcome) return;
     idle_ = *std::find_if(cycle_.idle.begin(), cycle_.idle.end(),
-                          [this](const match::IdleJob& idle) { return idle.job == original_.job; });
+                          [this](const negotiator::IdleJob& idle) { return idle.job == original_.job; });
     answer_.idleReason = idle_.reason;
   }
 
   Victim victimOf(std::size_t made, const std::string& slot) const {
-    const match::SlotVerdict* verdict = scene_.verdictOn(slot);
+    const negotiator::SlotVerdict* verdict = scene_.verdictOn(slot);
     Victim victim = victimIn(slot, verdict != nullptr ? verdict->slot : classad::Ad());
-    for (const match::Eviction& eviction : cycle_.evictions) {
+    for (const negotiator::Eviction& eviction : cycle_.evictions) {
       if (eviction.match != made || eviction.slot != slot) continue;
       victim = victimIn(slot, eviction.ad);
       victim.times = eviction.times;
@@ -136,14 +136,14 @@ class JobAccount {
                        [&](const Victim& victim) { return victim.slot == slot; });
   }
 
-  void giveOtherSlot(const match::SlotVerdict& slot) {
+  void giveOtherSlot(const negotiator::SlotVerdict& slot) {
     const std::string goesTo = answer_.outcome && !answer_.slots.empty() ? answer_.slots.front() : "";
     answer_.outcome.reset();
     answer_.slots.clear();
     answer_.victims.clear();
     answer_.tie = false;
     const std::vector<classad::Ad>& jobs = original_.snapshot.jobs;
-    const std::optional<std::size_t> running = match::RunningJobs(jobs).on(slot.slot);
+    const std::optional<std::size_t> running = negotiator::RunningJobs(jobs).on(slot.slot);
     answerForOtherSlot(scene_, slot, goesTo, running ? jobs[*running] : classad::Ad(), answer_);
 
     if (slot.stop == Stop::Taken) nameTaker(slot.name);
@@ -154,18 +154,18 @@ class JobAccount {
       addShareSteps(scene_, cycle_, trace_, steps());
   }
 
-  const match::Match* matchOf(const std::string& slot) const {
+  const negotiator::Match* matchOf(const std::string& slot) const {
     const auto found = std::find_if(cycle_.matches.begin(), cycle_.matches.end(),
-                                    [&](const match::Match& made) { return made.slot == slot; });
+                                    [&](const negotiator::Match& made) { return made.slot == slot; });
     return found != cycle_.matches.end() ? &*found : nullptr;
   }
 
-  std::string jobOf(const match::Match& made) const {
+  std::string jobOf(const negotiator::Match& made) const {
     return scene_.jobName(original_.snapshot.jobs[made.job]);
   }
 
   void nameTaker(const std::string& slot) {
-    if (const match::Match* made = matchOf(slot))
+    if (const negotiator::Match* made = matchOf(slot))
       steps().back().remarks.push_back(cat("That is ", jobOf(*made), "."));
   }
 
@@ -174,7 +174,7 @@ class JobAccount {
     for (const std::string& slot : answer_.slots) names.push_back(scene_.slotName(slot));
     answer_.verdict = verdictOnStart(scene_, answer_, listInWords(names, "and", 3));
 
-    const match::SlotVerdict* winner = scene_.choice().winner();
+    const negotiator::SlotVerdict* winner = scene_.choice().winner();
     if (!wasMatched_) {
       if (!trace_.parallel) addLeftovers();
     } else if (winner == nullptr || !gets(winner->name)) {
@@ -198,7 +198,7 @@ class JobAccount {
     const std::string& slot = answer_.slots.front();
     // A dynamic slot is named after its parent: slot1_3@node1.
     const std::size_t at = std::min(slot.find('@'), slot.size());
-    const match::Match* earlier =
+    const negotiator::Match* earlier =
         matchOf(slot.substr(0, std::min(slot.rfind('_', at), at)) + slot.substr(at));
     const pool::Daemon& schedd = scene_.pool().daemonOrDefaults(pool::DaemonKind::Schedd);
     scene_.restOn(schedd, "CLAIM_PARTITIONABLE_LEFTOVERS");
@@ -215,9 +215,9 @@ class JobAccount {
 
   void giveWaiting() {
     // Doubt about the order of the slots is no doubt that the job waits.
-    const std::vector<match::SlotVerdict>& verdicts = scene_.choice().verdicts;
+    const std::vector<negotiator::SlotVerdict>& verdicts = scene_.choice().verdicts;
     answer_.uncertain = std::any_of(verdicts.begin(), verdicts.end(),
-                                    [](const match::SlotVerdict& slot) { return slot.cannotTell; });
+                                    [](const negotiator::SlotVerdict& slot) { return slot.cannotTell; });
     if (wasMatched_ && trace_.parallel) addNodesHeld();
     answer_.idleReason = idle_.reason;
     answer_.verdict = verdictOnWaiting(scene_, answer_, idle_);
@@ -266,9 +266,9 @@ class JobAccount {
                                             "waits. What follows is for the next node.")});
 
     // Slots that went to its own nodes are not why it waits: the last test that any other slot reaches is.
-    const std::vector<match::SlotVerdict>& verdicts = scene_.choice().verdicts;
+    const std::vector<negotiator::SlotVerdict>& verdicts = scene_.choice().verdicts;
     const bool othersTookSome =
-        std::any_of(verdicts.begin(), verdicts.end(), [this](const match::SlotVerdict& verdict) {
+        std::any_of(verdicts.begin(), verdicts.end(), [this](const negotiator::SlotVerdict& verdict) {
           return verdict.stop == Stop::Taken && !gets(verdict.name);
         });
     if (idle_.reason != IdleReason::SlotsTaken || othersTookSome) return;
@@ -285,8 +285,8 @@ class JobAccount {
     if (idle_.reason == IdleReason::NoRoom && survey.tooFull != nullptr) {
       addTooFull(*survey.tooFull);
     } else if (idle_.reason == IdleReason::SlotRequirements) {
-      const std::vector<match::SlotVerdict>& all = scene_.choice().verdicts;
-      const auto refusing = std::find_if(all.begin(), all.end(), [](const match::SlotVerdict& verdict) {
+      const std::vector<negotiator::SlotVerdict>& all = scene_.choice().verdicts;
+      const auto refusing = std::find_if(all.begin(), all.end(), [](const negotiator::SlotVerdict& verdict) {
         return verdict.stop == Stop::SlotRequirements || verdict.stop == Stop::Consumption;
       });
       if (refusing != all.end()) addSlotSteps(scene_, *refusing, scene_.slotName(refusing->name), steps());
@@ -295,7 +295,7 @@ class JobAccount {
     }
   }
 
-  void addTooFull(const match::SlotVerdict& slot) {
+  void addTooFull(const negotiator::SlotVerdict& slot) {
     const std::string name = scene_.slotName(slot.name);
     const std::size_t first = steps().size();
     addSlotSteps(scene_, slot, name, steps());
@@ -310,11 +310,11 @@ class JobAccount {
   // The story of one slot that is ruled out for the job's reason; of retiring ones, the first to be free.
   void addExample() {
     const std::optional<Stop> stop = stopBehind(idle_.reason);
-    const auto retirementOf = [](const match::SlotVerdict& verdict) {
-      return match::integerIn(verdict.slot, "RetirementTimeRemaining");
+    const auto retirementOf = [](const negotiator::SlotVerdict& verdict) {
+      return negotiator::integerIn(verdict.slot, "RetirementTimeRemaining");
     };
-    const match::SlotVerdict* example = nullptr;
-    for (const match::SlotVerdict& verdict : scene_.choice().verdicts) {
+    const negotiator::SlotVerdict* example = nullptr;
+    for (const negotiator::SlotVerdict& verdict : scene_.choice().verdicts) {
       if (idle_.reason == IdleReason::CannotTell ? !verdict.cannotTell : verdict.stop != stop) continue;
       if (example == nullptr || (stop == Stop::Retirement && retirementOf(verdict) < retirementOf(*example)))
         example = &verdict;
@@ -324,28 +324,28 @@ class JobAccount {
 
   Scene& scene_;
   const Original& original_;
-  const match::Simulation& cycle_;
-  const match::JobTrace& trace_;
+  const negotiator::Simulation& cycle_;
+  const negotiator::JobTrace& trace_;
   bool wantsRemedies_;
   Explanation answer_;
   // The negotiator gave it a slot, and one of those is a merge of dynamic slots.
   bool wasMatched_ = false;
   bool merges_ = false;
-  match::IdleJob idle_;
+  negotiator::IdleJob idle_;
 };
 
 }  // namespace
 
-Result<Explanation> explainJob(const pool::Pool& pool, const match::Snapshot& snapshot,
-                               const match::Simulation& cycle, const Question& question) {
+Result<Explanation> explainJob(const pool::Pool& pool, const negotiator::Snapshot& snapshot,
+                               const negotiator::Simulation& cycle, const Question& question) {
   const classad::Ad& job = snapshot.jobs.at(question.job);
-  const auto isJob = [&](const match::IdleJob& idle) { return idle.job == question.job; };
+  const auto isJob = [&](const negotiator::IdleJob& idle) { return idle.job == question.job; };
   if (!cycle.trace ||
       (!cycle.outcomeOf(question.job) && std::none_of(cycle.idle.begin(), cycle.idle.end(), isJob))) {
-    return Diagnostic{cat("job ", match::idOf(job).text(), " is not waiting for a slot")};
+    return Diagnostic{cat("job ", negotiator::idOf(job).text(), " is not waiting for a slot")};
   }
   Scene scene(pool, cycle.policy, cycle.trace->choice, job, {.now = snapshot.now}, question.submitted);
-  const Result<const match::SlotVerdict*> asked = question.slot ? findSlot(scene, *question.slot) : nullptr;
+  const Result<const negotiator::SlotVerdict*> asked = question.slot ? findSlot(scene, *question.slot) : nullptr;
   if (!asked) return asked.error();
   const Original original{snapshot, cycle, question.job};
   return JobAccount(scene, original, question.wantsRemedies).give(*asked);

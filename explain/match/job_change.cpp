@@ -79,14 +79,14 @@ class JobFitter {
 
   std::optional<JobChange> fit() {
     for (std::size_t edits = 0; edits <= kMostEdits; ++edits) {
-      const match::Choice choice =
-          match::chooseSlot(scene_.policy(), change_.job, {slot_}, {}, scene_.context().now);
-      const match::Stop stop = choice.verdicts.front().stop;
-      const bool accepted = stop == match::Stop::None || choice.verdicts.front().cannotTell ||
-                            stop > match::Stop::SlotRequirements;
+      const negotiator::Choice choice =
+          negotiator::chooseSlot(scene_.policy(), change_.job, {slot_}, {}, scene_.context().now);
+      const negotiator::Stop stop = choice.verdicts.front().stop;
+      const bool accepted = stop == negotiator::Stop::None || choice.verdicts.front().cannotTell ||
+                            stop > negotiator::Stop::SlotRequirements;
       if (accepted && edits > 0) return change_;
-      const bool edited = stop == match::Stop::JobRequirements    ? mendClause()
-                          : stop == match::Stop::SlotRequirements ? assignIn(kSlotSide, change_.job)
+      const bool edited = stop == negotiator::Stop::JobRequirements    ? mendClause()
+                          : stop == negotiator::Stop::SlotRequirements ? assignIn(kSlotSide, change_.job)
                                                                   : false;
       if (!edited) break;
     }

@@ -54,16 +54,16 @@ Json evictionJson(const Victim& victim) {
 
 Json askedSlotJson(const SlotAnswer& slot) {
   return Json::object({{"taken", slot.taken},
-                       {"stop", slot.stop == match::Stop::None ? Json() : Json(match::stopName(slot.stop))},
+                       {"stop", slot.stop == negotiator::Stop::None ? Json() : Json(negotiator::stopName(slot.stop))},
                        {"goes_to", nullIfEmpty(slot.goesTo)}});
 }
 
 Json stageJson(const FunnelStage& stage) {
   return Json::object(
-      {{"stop", match::stopName(stage.stop)}, {"ruled_out", stage.ruledOut}, {"left", stage.left}});
+      {{"stop", negotiator::stopName(stage.stop)}, {"ruled_out", stage.ruledOut}, {"left", stage.left}});
 }
 
-Json shareJson(const match::Turn& turn) {
+Json shareJson(const negotiator::Turn& turn) {
   return Json::object({{"priority", turn.priority},
                        {"position", turn.position},
                        {"submitters", turn.submitters},
@@ -104,12 +104,12 @@ Json toJson(const Explanation& answer) {
        {"job", answer.job},
        {"submitter", answer.submitter},
        {"verdict", answer.verdict},
-       {"outcome", answer.outcome ? match::kindName(*answer.outcome) : "no-match"},
+       {"outcome", answer.outcome ? negotiator::kindName(*answer.outcome) : "no-match"},
        {"slot", answer.outcome && !answer.slots.empty() ? Json(answer.slots.front()) : Json()},
        {"slots", Json::array(answer.slots)},
        {"victims", Json::array(answer.victims, [](const Victim& victim) { return victim.slot; })},
        {"evictions", Json::array(answer.victims, evictionJson)},
-       {"reason", answer.idleReason ? Json(match::reasonName(*answer.idleReason)) : Json()},
+       {"reason", answer.idleReason ? Json(negotiator::reasonName(*answer.idleReason)) : Json()},
        {"tie", answer.tie},
        {"uncertain", answer.uncertain},
        {"asked_slot", answer.askedSlot ? askedSlotJson(*answer.askedSlot) : Json()},

@@ -1,13 +1,13 @@
 #include <algorithm>
 
-#include "engine/match/ads.h"
+#include "engine/negotiator/ads.h"
 #include "explain/match/citations.h"
 #include "explain/match/steps.h"
 
 namespace condor_policy::explanation {
 namespace {
 
-using match::ChildFate;
+using negotiator::ChildFate;
 
 constexpr std::size_t kMostChildren = 10;
 
@@ -29,12 +29,12 @@ std::string describeFate(ChildFate fate, bool happens) {
   return "cannot tell";
 }
 
-Table childTable(const Scene& scene, const std::vector<match::ChildVerdict>& children, bool happens) {
+Table childTable(const Scene& scene, const std::vector<negotiator::ChildVerdict>& children, bool happens) {
   Table table{{"dynamic slot", "user", "Cpus", "Memory", "RANK", "fate"}};
-  for (const match::ChildVerdict& child : children) {
+  for (const negotiator::ChildVerdict& child : children) {
     if (table.rows.size() == kMostChildren) break;
     table.rows.push_back({scene.slotName(child.name), scene.submitterName(holderOf(scene, child.ad)),
-                          match::numberIn(child.ad, "Cpus"), match::numberIn(child.ad, "Memory"),
+                          negotiator::numberIn(child.ad, "Cpus"), negotiator::numberIn(child.ad, "Memory"),
                           child.currentRank, describeFate(child.fate, happens)});
   }
   table.rowsLeftOut = children.size() - table.rows.size();
@@ -43,7 +43,7 @@ Table childTable(const Scene& scene, const std::vector<match::ChildVerdict>& chi
 
 }  // namespace
 
-Step mergeStep(Scene& scene, const match::SlotVerdict& verdict) {
+Step mergeStep(Scene& scene, const negotiator::SlotVerdict& verdict) {
   const bool happens = !verdict.victims.empty();
   const std::string slot = scene.slotName(verdict.name);
   const std::string knob =
@@ -56,9 +56,9 @@ Step mergeStep(Scene& scene, const match::SlotVerdict& verdict) {
                 rank.isUnknown() ? "" : cat(" RANK is ", rank.toNumber().value_or(0), " for the new job."))};
   step.table = childTable(scene, verdict.children, happens);
 
-  const auto firstWith = [&](ChildFate fate) -> const match::ChildVerdict* {
+  const auto firstWith = [&](ChildFate fate) -> const negotiator::ChildVerdict* {
     const auto found = std::find_if(verdict.children.begin(), verdict.children.end(),
-                                    [fate](const match::ChildVerdict& child) { return child.fate == fate; });
+                                    [fate](const negotiator::ChildVerdict& child) { return child.fate == fate; });
     return found != verdict.children.end() ? &*found : nullptr;
   };
   if (firstWith(ChildFate::EvictedByRank) != nullptr || firstWith(ChildFate::RankedHigher) != nullptr) {
@@ -69,7 +69,7 @@ Step mergeStep(Scene& scene, const match::SlotVerdict& verdict) {
         "The negotiator uses up a dynamic slot's claim as soon as it weighs evicting it, even "
         "if another slot then wins.");
   }
-  const match::ChildVerdict* judged =
+  const negotiator::ChildVerdict* judged =
       firstWith(happens ? ChildFate::EvictedByPriority : ChildFate::PreemptionRequirements);
   // Before 8.7.9 the expression saw the parent's lists, not the dynamic slot.
   if (judged != nullptr && !scene.policy().comparesPriorities()) {

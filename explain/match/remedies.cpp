@@ -5,13 +5,13 @@
 #include <utility>
 
 #include "engine/classad/walk.h"
-#include "engine/match/ads.h"
-#include "engine/match/consumption.h"
+#include "engine/negotiator/ads.h"
+#include "engine/negotiator/consumption.h"
 
 namespace condor_policy::explanation {
 namespace {
 
-using match::IdleReason;
+using negotiator::IdleReason;
 
 constexpr std::string_view kBetterPriority = "RemoteUserPrio > 1.2 * SubmitterUserPrio";
 
@@ -21,7 +21,7 @@ pool::Override setting(std::string_view knob, std::string_view value) {
 
 void tryFittingJob(const Scene& scene, const ClauseSurvey& survey, Replays& replays) {
   std::vector<JobChange> changes;
-  for (const match::SlotVerdict* verdict : survey.candidates) {
+  for (const negotiator::SlotVerdict* verdict : survey.candidates) {
     std::optional<JobChange> change = changeToFit(scene, verdict->slot);
     const auto isSame = [&](const JobChange& other) { return other.lines == change->lines; };
     if (change && std::none_of(changes.begin(), changes.end(), isSame)) changes.push_back(*std::move(change));
@@ -32,7 +32,7 @@ void tryFittingJob(const Scene& scene, const ClauseSurvey& survey, Replays& repl
   if (survey.nearest != nullptr && survey.tooFull == nullptr) {
     const classad::Ad& slot = survey.nearest->slot;
     const std::optional<JobChange> least =
-        changeToFit(scene, match::isPartitionable(slot) ? match::emptied(slot) : slot);
+        changeToFit(scene, negotiator::isPartitionable(slot) ? negotiator::emptied(slot) : slot);
     if (least && replays.tryJob(*least, Goal::Match) && replays.lastStarts()) return;
     if (least) std::erase_if(changes, [&](const JobChange& other) { return other.lines == least->lines; });
   }
@@ -43,10 +43,10 @@ void tryFittingJob(const Scene& scene, const ClauseSurvey& survey, Replays& repl
 // Puts the job before its submitter's others, if any of those got a slot.
 void tryJobPriority(const Scene& scene, const Original& original, Replays& replays) {
   std::optional<std::int64_t> highest;
-  for (const match::Match& made : original.cycle.matches) {
+  for (const negotiator::Match& made : original.cycle.matches) {
     if (made.submitter != original.cycle.trace->submitter) continue;
     highest = std::max(
-        highest, std::optional(match::integerIn(original.snapshot.jobs[made.job], "JobPrio").value_or(0)));
+        highest, std::optional(negotiator::integerIn(original.snapshot.jobs[made.job], "JobPrio").value_or(0)));
   }
   if (!highest || *highest == INT64_MAX) return;
   replays.tryJob({scene.job().with("JobPrio", classad::Value::integer(*highest + 1)),
@@ -63,7 +63,7 @@ void tryPriorityPreemption(const Scene& scene, Replays& replays) {
       "Any user whose priority is that much better may then evict.");
 }
 
-void tryForParallelJob(const Scene& scene, const match::ParallelPlan& plan, Replays& replays) {
+void tryForParallelJob(const Scene& scene, const negotiator::ParallelPlan& plan, Replays& replays) {
   if (!scene.policy().considerPreemption) return;
   if (plan.overlooked.empty()) {
     replays.tryOnEveryStartd({setting("RANK", cat("Scheduler =?= \"", plan.scheduler, "\""))},
@@ -71,7 +71,7 @@ void tryForParallelJob(const Scene& scene, const match::ParallelPlan& plan, Repl
     return;
   }
   const std::int64_t cores =
-      std::max<std::int64_t>(1, match::integerIn(scene.job(), "RequestCpus").value_or(1));
+      std::max<std::int64_t>(1, negotiator::integerIn(scene.job(), "RequestCpus").value_or(1));
   replays.tryLayout(
       {setting("SLOT_TYPE_1", cat("cpus=", cores)), setting("SLOT_TYPE_1_PARTITIONABLE", "False"),
        setting("NUM_SLOTS_TYPE_1", cat("$(NUM_CPUS)", cores > 1 ? cat(" / ", cores) : ""))},
@@ -93,7 +93,7 @@ std::vector<Remedy> remediesForEviction(const Scene& scene, const Original& orig
       replays.tryOnNegotiator({setting("NEGOTIATOR_PRE_JOB_RANK", "isUndefined(RemoteUser)")})) {
     return replays.remedies();
   }
-  if (answer.outcome == match::MatchKind::PriorityPreemption) {
+  if (answer.outcome == negotiator::MatchKind::PriorityPreemption) {
     const classad::Expr& present = scene.policy().preemptionRequirements;
     const std::vector<std::string> names =
         present ? classad::referencedNames(present) : std::vector<std::string>();
@@ -118,7 +118,7 @@ std::vector<Remedy> remediesForEviction(const Scene& scene, const Original& orig
 std::vector<Remedy> remediesForWaiting(const Scene& scene, const Original& original, IdleReason reason,
                                        const ClauseSurvey& survey) {
   Replays replays(scene, original, Goal::Start);
-  const match::JobTrace& trace = *original.cycle.trace;
+  const negotiator::JobTrace& trace = *original.cycle.trace;
   if (trace.parallel && reason != IdleReason::ParallelQueued) {
     tryForParallelJob(scene, *trace.parallel, replays);
     return replays.remedies();
@@ -138,14 +138,14 @@ std::vector<Remedy> remediesForWaiting(const Scene& scene, const Original& origi
       break;
     case IdleReason::PreemptionRequirements: tryPriorityPreemption(scene, replays); break;
     case IdleReason::ConcurrencyLimit:
-      if (const std::optional<match::FullLimit>& limit = trace.fullLimit) {
+      if (const std::optional<negotiator::FullLimit>& limit = trace.fullLimit) {
         replays.tryOnNegotiator(
             {setting(toUpper(limit->name) + "_LIMIT", cat(std::ceil(limit->inUse + limit->wanted)))});
       }
       break;
     case IdleReason::Ceiling: replays.tryWithoutCeiling(trace.submitter); break;
     case IdleReason::GroupQuota:
-      if (!trace.group || scene.policy().quotas.groups.groupOf(trace.submitter) == match::kRootGroup) break;
+      if (!trace.group || scene.policy().quotas.groups.groupOf(trace.submitter) == negotiator::kRootGroup) break;
       for (const char* prefix : {"GROUP_ACCEPT_SURPLUS_", "GROUP_AUTOREGROUP_"}) {
         if (replays.tryOnNegotiator({setting(prefix + trace.group->name, "True")})) break;
       }

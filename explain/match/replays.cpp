@@ -5,33 +5,33 @@
 #include <set>
 #include <utility>
 
-#include "engine/match/ads.h"
+#include "engine/negotiator/ads.h"
 #include "explain/match/verdict.h"
 
 namespace condor_policy::explanation {
 namespace {
 
-using match::IdleReason;
+using negotiator::IdleReason;
 
 constexpr std::size_t kMostRemedies = 2;
 
 // The recorded machines as --machine would give them, and the jobs on them as --running would.
-match::Snapshot withoutSlots(const match::Snapshot& snapshot) {
+negotiator::Snapshot withoutSlots(const negotiator::Snapshot& snapshot) {
   if (snapshot.machines) return snapshot;
-  match::Snapshot bare{.jobs = snapshot.jobs, .priorities = snapshot.priorities, .now = snapshot.now};
-  std::vector<synth::MachineSpec>& machines = bare.machines.emplace();
+  negotiator::Snapshot bare{.jobs = snapshot.jobs, .priorities = snapshot.priorities, .now = snapshot.now};
+  std::vector<startd::MachineSpec>& machines = bare.machines.emplace();
   std::set<std::string> seen;
   for (const classad::Ad& slot : snapshot.slots) {
-    if (!seen.insert(match::machineOf(slot)).second) continue;
-    const std::optional<std::int64_t> cores = match::integerIn(slot, "TotalCpus");
-    machines.push_back({.name = match::machineOf(slot),
+    if (!seen.insert(negotiator::machineOf(slot)).second) continue;
+    const std::optional<std::int64_t> cores = negotiator::integerIn(slot, "TotalCpus");
+    machines.push_back({.name = negotiator::machineOf(slot),
                         .hardware = {.cores = cores ? std::optional(static_cast<int>(
                                                           std::clamp<std::int64_t>(*cores, 1, INT_MAX)))
                                                     : std::nullopt,
-                                     .memoryMiB = match::integerIn(slot, "TotalMemory")}});
+                                     .memoryMiB = negotiator::integerIn(slot, "TotalMemory")}});
   }
   for (std::size_t index = 0; index < bare.jobs.size(); ++index) {
-    if (!match::isRunning(bare.jobs[index])) continue;
+    if (!negotiator::isRunning(bare.jobs[index])) continue;
     bare.jobs[index] =
         classad::AdBuilder(bare.jobs[index]).setInteger("JobStatus", 1).remove("RemoteHost").build();
     bare.placedFirst.push_back(index);
@@ -40,14 +40,14 @@ match::Snapshot withoutSlots(const match::Snapshot& snapshot) {
 }
 
 // Whether a value that is unknown could send the job to a busy slot, and not just to another idle one.
-bool mightEvict(const pool::Pool& pool, const match::Snapshot& snapshot, std::size_t job) {
-  const Result<match::Simulation> cycle = match::simulate(pool, snapshot, {.watchedJob = job});
+bool mightEvict(const pool::Pool& pool, const negotiator::Snapshot& snapshot, std::size_t job) {
+  const Result<negotiator::Simulation> cycle = negotiator::simulate(pool, snapshot, {.watchedJob = job});
   if (!cycle || !cycle->trace) return true;
-  const match::Choice& choice = cycle->trace->choice;
-  return std::any_of(choice.verdicts.begin(), choice.verdicts.end(), [&](const match::SlotVerdict& other) {
-    if (other.kind == match::MatchKind::Idle || !(other.matches() || other.cannotTell)) return false;
+  const negotiator::Choice& choice = cycle->trace->choice;
+  return std::any_of(choice.verdicts.begin(), choice.verdicts.end(), [&](const negotiator::SlotVerdict& other) {
+    if (other.kind == negotiator::MatchKind::Idle || !(other.matches() || other.cannotTell)) return false;
     if (other.cannotTell || choice.winner() == nullptr) return true;
-    const std::optional<match::Key> key = match::decidingKey(choice.winner()->keys, other.keys);
+    const std::optional<negotiator::Key> key = negotiator::decidingKey(choice.winner()->keys, other.keys);
     return !key || other.keys.unknown[*key] || choice.winner()->keys.unknown[*key];
   });
 }
@@ -78,13 +78,13 @@ bool Replays::tryLayout(const std::vector<pool::Override>& settings, std::string
 }
 
 bool Replays::tryJob(const JobChange& change, Goal goal) {
-  match::Snapshot snapshot = original_.snapshot;
+  negotiator::Snapshot snapshot = original_.snapshot;
   snapshot.jobs[original_.job] = change.job;
   return replay(scene_.pool(), snapshot, {.action = "change its submit file", .lines = change.lines}, goal);
 }
 
 bool Replays::tryWithoutCeiling(const std::string& submitter) {
-  match::Snapshot snapshot = original_.snapshot;
+  negotiator::Snapshot snapshot = original_.snapshot;
   snapshot.priorities[submitter].ceiling.reset();
   return replay(
       scene_.pool(), snapshot,
@@ -101,7 +101,7 @@ bool Replays::tryOn(const pool::Host& host, std::string_view role, std::vector<p
 }
 
 bool Replays::trySettings(std::string_view where, std::vector<pool::Override> settings,
-                          std::string sideEffect, const match::Snapshot& snapshot) {
+                          std::string sideEffect, const negotiator::Snapshot& snapshot) {
   const Result<pool::Pool> changed = scene_.pool().with(settings);
   if (!changed) return false;
   Remedy remedy{.action = cat("set on ", where), .sideEffect = std::move(sideEffect)};
@@ -111,21 +111,21 @@ bool Replays::trySettings(std::string_view where, std::vector<pool::Override> se
   return replay(*changed, snapshot, std::move(remedy), goal_);
 }
 
-bool Replays::replay(const pool::Pool& pool, const match::Snapshot& snapshot, Remedy remedy, Goal goal) {
+bool Replays::replay(const pool::Pool& pool, const negotiator::Snapshot& snapshot, Remedy remedy, Goal goal) {
   if (remedies_.size() == kMostRemedies) return false;
-  const Result<match::Simulation> cycle = match::simulate(pool, snapshot, {.cycles = cycles_});
+  const Result<negotiator::Simulation> cycle = negotiator::simulate(pool, snapshot, {.cycles = cycles_});
   if (!cycle) return false;
   std::size_t victims = 0;
   bool uncertain = false;
   std::vector<std::string> slots;
-  for (const match::Match& made : cycle->matches) {
+  for (const negotiator::Match& made : cycle->matches) {
     if (made.job != original_.job) continue;
     uncertain |= made.uncertain;
     victims += made.victims.size();
     slots.push_back(scene_.slotName(made.slot));
   }
   const auto idle = std::find_if(cycle->idle.begin(), cycle->idle.end(),
-                                 [this](const match::IdleJob& other) { return other.job == original_.job; });
+                                 [this](const negotiator::IdleJob& other) { return other.job == original_.job; });
   lastStarts_ = cycle->outcomeOf(original_.job).has_value();
   if (goal == Goal::EvictNobody) {
     if (victims > 0 || evictsSameVictim(*cycle)) return false;
@@ -152,13 +152,13 @@ bool Replays::replay(const pool::Pool& pool, const match::Snapshot& snapshot, Re
 }
 
 // It is no remedy if the next job in the queue does the evicting.
-bool Replays::evictsSameVictim(const match::Simulation& cycle) const {
+bool Replays::evictsSameVictim(const negotiator::Simulation& cycle) const {
   std::set<std::string_view> spared;
-  for (const match::Match& made : original_.cycle.matches) {
+  for (const negotiator::Match& made : original_.cycle.matches) {
     if (made.job == original_.job) spared.insert(made.victims.begin(), made.victims.end());
   }
   return std::any_of(cycle.evictions.begin(), cycle.evictions.end(),
-                     [&](const match::Eviction& eviction) { return spared.contains(eviction.slot); });
+                     [&](const negotiator::Eviction& eviction) { return spared.contains(eviction.slot); });
 }
 
 }  // namespace condor_policy::explanation

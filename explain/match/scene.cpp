@@ -4,21 +4,21 @@
 #include <cmath>
 #include <utility>
 
-#include "engine/match/ads.h"
-#include "engine/match/dedicated.h"
+#include "engine/negotiator/ads.h"
+#include "engine/negotiator/dedicated.h"
 
 namespace condor_policy::explanation {
 namespace {
 
 constexpr std::size_t kShortValue = 24;
 
-std::string commonDomain(const std::vector<match::SlotVerdict>& verdicts) {
-  const auto domainOf = [](const match::SlotVerdict& verdict) {
+std::string commonDomain(const std::vector<negotiator::SlotVerdict>& verdicts) {
+  const auto domainOf = [](const negotiator::SlotVerdict& verdict) {
     return std::string_view(verdict.name).substr(withoutDomain(verdict.name).size());
   };
   if (verdicts.empty()) return {};
   const std::string_view first = domainOf(verdicts.front());
-  const bool isShared = std::all_of(verdicts.begin(), verdicts.end(), [&](const match::SlotVerdict& other) {
+  const bool isShared = std::all_of(verdicts.begin(), verdicts.end(), [&](const negotiator::SlotVerdict& other) {
     return domainOf(other) == first;
   });
   return std::string(isShared ? first : "");
@@ -31,8 +31,8 @@ std::string withoutSuffix(std::string_view text, std::string_view suffix) {
 
 }  // namespace
 
-Scene::Scene(const pool::Pool& pool, const match::Policy& policy, const match::Choice& choice,
-             classad::Ad job, const Circumstances& circumstances, const synth::SubmittedJob* submitted)
+Scene::Scene(const pool::Pool& pool, const negotiator::Policy& policy, const negotiator::Choice& choice,
+             classad::Ad job, const Circumstances& circumstances, const schedd::SubmittedJob* submitted)
     : pool_(pool),
       policy_(policy),
       choice_(choice),
@@ -43,20 +43,20 @@ Scene::Scene(const pool::Pool& pool, const match::Policy& policy, const match::C
                                                       : pool.daemonOrDefaults(pool::DaemonKind::Negotiator)),
       startd_(circumstances.startd),
       slotDomain_(commonDomain(choice.verdicts)) {
-  const std::string submitter = match::submitterOf(job_);
+  const std::string submitter = negotiator::submitterOf(job_);
   submitterDomain_ = submitter.substr(std::min(submitter.rfind('@'), submitter.size()));
 }
 
-const match::SlotVerdict* Scene::verdictOn(std::string_view slot) const {
+const negotiator::SlotVerdict* Scene::verdictOn(std::string_view slot) const {
   const auto found = std::find_if(choice_.verdicts.begin(), choice_.verdicts.end(),
-                                  [slot](const match::SlotVerdict& verdict) { return verdict.name == slot; });
+                                  [slot](const negotiator::SlotVerdict& verdict) { return verdict.name == slot; });
   return found != choice_.verdicts.end() ? &*found : nullptr;
 }
 
 std::string Scene::slotName(std::string_view slot) const { return withoutSuffix(slot, slotDomain_); }
 
 std::string Scene::submitterName(std::string_view submitter) const {
-  return match::isDedicatedScheduler(submitter) ? "the dedicated scheduler"
+  return negotiator::isDedicatedScheduler(submitter) ? "the dedicated scheduler"
                                                 : withoutSuffix(submitter, submitterDomain_);
 }
 
@@ -66,13 +66,13 @@ std::string Scene::jobName(std::string_view id, std::string_view user) const {
 }
 
 std::string Scene::jobName(const classad::Ad& job) const {
-  return jobName(job.has("ClusterId") ? match::idOf(job).text() : "",
-                 match::stringIn(job, "User").value_or(match::stringIn(job, "Owner").value_or("")));
+  return jobName(job.has("ClusterId") ? negotiator::idOf(job).text() : "",
+                 negotiator::stringIn(job, "User").value_or(negotiator::stringIn(job, "Owner").value_or("")));
 }
 
 const pool::Daemon* Scene::startdOf(const classad::Ad& slot) const {
   if (startd_ != nullptr) return startd_;
-  const pool::Host* host = pool_.hostOfMachine(match::machineOf(slot));
+  const pool::Host* host = pool_.hostOfMachine(negotiator::machineOf(slot));
   return host != nullptr ? &host->viewAs(pool::DaemonKind::Startd) : nullptr;
 }
 

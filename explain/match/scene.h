@@ -14,18 +14,18 @@ namespace condor_policy::explanation {
 class Scene {
  public:
   // It keeps references to the pool, the policy and the choice.
-  Scene(const pool::Pool& pool, const match::Policy& policy, const match::Choice& choice, classad::Ad job,
-        const Circumstances& circumstances, const synth::SubmittedJob* submitted = nullptr);
+  Scene(const pool::Pool& pool, const negotiator::Policy& policy, const negotiator::Choice& choice, classad::Ad job,
+        const Circumstances& circumstances, const schedd::SubmittedJob* submitted = nullptr);
 
   const pool::Pool& pool() const { return pool_; }
-  const match::Policy& policy() const { return policy_; }
-  const match::Choice& choice() const { return choice_; }
+  const negotiator::Policy& policy() const { return policy_; }
+  const negotiator::Choice& choice() const { return choice_; }
   // As it was given, without what the negotiator adds.
   const classad::Ad& job() const { return job_; }
-  const synth::SubmittedJob* submitted() const { return submitted_; }
+  const schedd::SubmittedJob* submitted() const { return submitted_; }
   const classad::Context& context() const { return context_; }
   // Null if there is no such slot.
-  const match::SlotVerdict* verdictOn(std::string_view slot) const;
+  const negotiator::SlotVerdict* verdictOn(std::string_view slot) const;
 
   // Without the domain, where that leaves no doubt.
   std::string slotName(std::string_view slot) const;
@@ -47,10 +47,10 @@ class Scene {
 
  private:
   const pool::Pool& pool_;
-  const match::Policy& policy_;
-  const match::Choice& choice_;
+  const negotiator::Policy& policy_;
+  const negotiator::Choice& choice_;
   classad::Ad job_;
-  const synth::SubmittedJob* submitted_;
+  const schedd::SubmittedJob* submitted_;
   classad::Context context_;
   const pool::Daemon& negotiator_;
   const pool::Daemon* startd_;

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <map>
 
-#include "engine/match/dedicated.h"
+#include "engine/negotiator/dedicated.h"
 #include "explain/match/citations.h"
 #include "explain/match/steps.h"
 
@@ -11,11 +11,11 @@ namespace {
 
 constexpr std::size_t kMostTakers = 5;
 
-bool isRootGroup(const Scene& scene, const match::GroupStanding& group) {
-  return group.name == scene.policy().quotas.groups[match::kRootGroup].name;
+bool isRootGroup(const Scene& scene, const negotiator::GroupStanding& group) {
+  return group.name == scene.policy().quotas.groups[negotiator::kRootGroup].name;
 }
 
-Step groupStep(Scene& scene, const match::GroupStanding& group, const match::JobTrace& trace) {
+Step groupStep(Scene& scene, const negotiator::GroupStanding& group, const negotiator::JobTrace& trace) {
   const bool isRoot = isRootGroup(scene, group);
   Step step{Topic::Share,
             cat(isRoot ? "Submitters outside any group have" : cat("Group ", group.name, " has"),
@@ -37,7 +37,7 @@ Step groupStep(Scene& scene, const match::GroupStanding& group, const match::Job
   return step;
 }
 
-std::string describePlace(const match::Turn& turn) {
+std::string describePlace(const negotiator::Turn& turn) {
   return cat(turn.floorRound  ? "in the round for floors, "
              : turn.regrouped ? "after regrouping, "
                               : "",
@@ -46,9 +46,9 @@ std::string describePlace(const match::Turn& turn) {
              turn.group && !turn.regrouped ? " in its group" : " in line");
 }
 
-Step turnStep(Scene& scene, const match::Turn& turn, const std::string& submitter) {
+Step turnStep(Scene& scene, const negotiator::Turn& turn, const std::string& submitter) {
   const std::string who =
-      cat(match::isDedicatedScheduler(submitter) ? "The dedicated scheduler"
+      cat(negotiator::isDedicatedScheduler(submitter) ? "The dedicated scheduler"
                                                  : "Submitter " + scene.submitterName(submitter),
           " (priority ", rounded(turn.priority), ", ", describePlace(turn), ")");
   Step step{Topic::Share};
@@ -86,25 +86,25 @@ Step turnStep(Scene& scene, const match::Turn& turn, const std::string& submitte
 
 }  // namespace
 
-const match::Turn* turnOf(const match::JobTrace& trace) {
+const negotiator::Turn* turnOf(const negotiator::JobTrace& trace) {
   return trace.turns.empty() ? nullptr : &trace.turns[trace.turnOfChoice.value_or(0)];
 }
 
-void addShareSteps(Scene& scene, const match::Simulation& cycle, const match::JobTrace& trace, Steps& steps) {
+void addShareSteps(Scene& scene, const negotiator::Simulation& cycle, const negotiator::JobTrace& trace, Steps& steps) {
   if (trace.group) steps.push_back(groupStep(scene, *trace.group, trace));
-  const match::Turn* turn = turnOf(trace);
+  const negotiator::Turn* turn = turnOf(trace);
   if (turn == nullptr) return;
   steps.push_back(turnStep(scene, *turn, trace.submitter));
   if (trace.turnOfChoice) return;
   const auto others = static_cast<std::size_t>(
       std::count_if(cycle.matches.begin(), cycle.matches.end(),
-                    [&](const match::Match& made) { return made.submitter == trace.submitter; }));
+                    [&](const negotiator::Match& made) { return made.submitter == trace.submitter; }));
   steps.back().remarks.push_back(
       cat(others > 0 ? cat("Its other jobs get ", counted(others, "slot"), ", and the") : "The",
           " negotiator does not get as far as this job."));
 }
 
-Step limitStep(Scene& scene, const match::FullLimit& limit) {
+Step limitStep(Scene& scene, const negotiator::FullLimit& limit) {
   Step step{Topic::Limit, cat("The concurrency limit ", limit.name, " allows ", limit.size,
                               ". Running jobs and earlier matches hold ", limit.inUse,
                               ", and this job needs ", limit.wanted, ".")};
@@ -114,14 +114,14 @@ Step limitStep(Scene& scene, const match::FullLimit& limit) {
   return step;
 }
 
-std::optional<Step> takenStep(const Scene& scene, const match::Simulation& cycle) {
+std::optional<Step> takenStep(const Scene& scene, const negotiator::Simulation& cycle) {
   std::set<std::string_view> taken;
-  for (const match::SlotVerdict& verdict : scene.choice().verdicts) {
-    if (verdict.stop == match::Stop::Taken) taken.insert(verdict.name);
+  for (const negotiator::SlotVerdict& verdict : scene.choice().verdicts) {
+    if (verdict.stop == negotiator::Stop::Taken) taken.insert(verdict.name);
   }
   std::vector<std::string> order;
   std::map<std::string, std::vector<std::string>> slots;
-  for (const match::Match& made : cycle.matches) {
+  for (const negotiator::Match& made : cycle.matches) {
     if (taken.erase(made.slot) == 0) continue;
     if (!slots.contains(made.submitter)) order.push_back(made.submitter);
     slots[made.submitter].push_back(scene.slotName(made.slot));

@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "engine/match/ads.h"
-#include "engine/match/read_policy.h"
+#include "engine/negotiator/ads.h"
+#include "engine/negotiator/read_policy.h"
 #include "explain/match/funnel.h"
 #include "explain/match/verdict.h"
 
@@ -12,9 +12,9 @@ namespace condor_policy::explanation {
 namespace {
 
 // The partitionable slot in whose merge a dynamic slot has its fate; null if none was tried.
-const match::SlotVerdict* mergingParent(const match::Choice& choice, const std::string& child) {
-  for (const match::SlotVerdict& verdict : choice.verdicts) {
-    const auto isChild = [&](const match::ChildVerdict& other) { return other.name == child; };
+const negotiator::SlotVerdict* mergingParent(const negotiator::Choice& choice, const std::string& child) {
+  for (const negotiator::SlotVerdict& verdict : choice.verdicts) {
+    const auto isChild = [&](const negotiator::ChildVerdict& other) { return other.name == child; };
     if (std::any_of(verdict.children.begin(), verdict.children.end(), isChild)) return &verdict;
   }
   return nullptr;
@@ -23,14 +23,14 @@ const match::SlotVerdict* mergingParent(const match::Choice& choice, const std::
 }  // namespace
 
 Explanation blankAnswer(const Scene& scene) {
-  return {.job = scene.job().has("ClusterId") ? match::idOf(scene.job()).text() : "",
-          .submitter = match::submitterOf(scene.job()),
+  return {.job = scene.job().has("ClusterId") ? negotiator::idOf(scene.job()).text() : "",
+          .submitter = negotiator::submitterOf(scene.job()),
           .version = scene.policy().version,
           .uncertain = scene.choice().uncertain,
           .funnel = funnelOf(scene.choice())};
 }
 
-void answerForOtherSlot(Scene& scene, const match::SlotVerdict& slot, const std::string& goesTo,
+void answerForOtherSlot(Scene& scene, const negotiator::SlotVerdict& slot, const std::string& goesTo,
                         const classad::Ad& runningJob, Explanation& answer) {
   answer.askedSlot = {.stop = slot.stop, .goesTo = goesTo};
   answer.uncertain = slot.cannotTell;
@@ -39,13 +39,13 @@ void answerForOtherSlot(Scene& scene, const match::SlotVerdict& slot, const std:
     answer.outcome = slot.kind;
     answer.slots = {slot.name};
     answer.victims = victimsOn(scene, slot, runningJob);
-    const match::SlotVerdict* winner = scene.choice().winner();
+    const negotiator::SlotVerdict* winner = scene.choice().winner();
     if (winner != nullptr && winner != &slot && winner->name == goesTo) {
       answer.steps.push_back(outrankedStep(scene, slot));
       answer.tie = answer.steps.back().topic == Topic::Tie;
     }
-  } else if (slot.stop == match::Stop::RolledUp) {
-    const match::SlotVerdict* parent = mergingParent(scene.choice(), slot.name);
+  } else if (slot.stop == negotiator::Stop::RolledUp) {
+    const negotiator::SlotVerdict* parent = mergingParent(scene.choice(), slot.name);
     if (parent != nullptr) answer.steps.push_back(mergeStep(scene, *parent));
   }
   answer.verdict = verdictOnOtherSlot(scene, answer, slot);
@@ -53,16 +53,16 @@ void answerForOtherSlot(Scene& scene, const match::SlotVerdict& slot, const std:
 
 Explanation explainSlot(const pool::Pool& pool, const classad::Ad& job, const std::vector<classad::Ad>& slots,
                         std::size_t slot, const Circumstances& circumstances) {
-  const match::Policy policy = circumstances.negotiator != nullptr
-                                   ? match::readPolicy(*circumstances.negotiator)
-                                   : match::readPolicy(pool);
-  const match::Choice choice =
-      match::chooseSlot(policy, job, slots, circumstances.priorities, circumstances.now);
+  const negotiator::Policy policy = circumstances.negotiator != nullptr
+                                   ? negotiator::readPolicy(*circumstances.negotiator)
+                                   : negotiator::readPolicy(pool);
+  const negotiator::Choice choice =
+      negotiator::chooseSlot(policy, job, slots, circumstances.priorities, circumstances.now);
   Scene scene(pool, policy, choice, job, circumstances);
   Explanation answer = blankAnswer(scene);
 
-  const match::SlotVerdict& asked = choice.verdicts.at(slot);
-  const match::SlotVerdict* winner = choice.winner();
+  const negotiator::SlotVerdict& asked = choice.verdicts.at(slot);
+  const negotiator::SlotVerdict* winner = choice.winner();
   if (winner == nullptr ||
       (winner != &asked && std::count(winner->victims.begin(), winner->victims.end(), asked.name) == 0)) {
     answerForOtherSlot(scene, asked, winner != nullptr ? winner->name : "", circumstances.runningJob, answer);

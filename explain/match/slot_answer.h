@@ -9,7 +9,7 @@ Explanation blankAnswer(const Scene& scene);
 
 // Fills in the outcome, the verdict and the steps for a slot that the job does not take. `goesTo` is the one
 // that it does take, or empty.
-void answerForOtherSlot(Scene& scene, const match::SlotVerdict& slot, const std::string& goesTo,
+void answerForOtherSlot(Scene& scene, const negotiator::SlotVerdict& slot, const std::string& goesTo,
                         const classad::Ad& runningJob, Explanation& answer);
 
 }  // namespace condor_policy::explanation

@@ -2,15 +2,15 @@
 #include <utility>
 
 #include "engine/classad/unparse.h"
-#include "engine/match/ads.h"
-#include "engine/match/consumption.h"
+#include "engine/negotiator/ads.h"
+#include "engine/negotiator/consumption.h"
 #include "explain/match/citations.h"
 #include "explain/match/steps.h"
 
 namespace condor_policy::explanation {
 namespace {
 
-using match::Stop;
+using negotiator::Stop;
 
 std::string inWords(const classad::Value& value) {
   if (value.isUndefined() || value.isError()) return toUpper(classad::typeName(value.type()));
@@ -24,7 +24,7 @@ std::string asRank(const classad::Value& value) {
 
 class SlotAccount {
  public:
-  SlotAccount(Scene& scene, const match::SlotVerdict& verdict, std::string slot, Steps& steps)
+  SlotAccount(Scene& scene, const negotiator::SlotVerdict& verdict, std::string slot, Steps& steps)
       : scene_(scene), verdict_(verdict), pair_(Pair::of(verdict)), slot_(std::move(slot)), steps_(steps) {}
 
   void give() {
@@ -72,22 +72,22 @@ class SlotAccount {
     const bool merges = !verdict_.victims.empty() && verdict_.victims.front() != verdict_.name;
     if (merges) {
       steps_.push_back(mergeStep(scene_, verdict_));
-    } else if (verdict_.kind == match::MatchKind::Idle) {
+    } else if (verdict_.kind == negotiator::MatchKind::Idle) {
       addFit();
-    } else if (verdict_.kind == match::MatchKind::PriorityPreemption) {
+    } else if (verdict_.kind == negotiator::MatchKind::PriorityPreemption) {
       addRank();
       addPreemptionRequirements();
     } else {
       addRank();
     }
-    if (verdict_.kind != match::MatchKind::RankPreemption) return;
+    if (verdict_.kind != negotiator::MatchKind::RankPreemption) return;
     add(Topic::Priority,
         cat("PREEMPTION_REQUIREMENTS (", valueAndOrigin(scene_.negotiatorKnob("PREEMPTION_REQUIREMENTS")),
             ") is not consulted for rank preemption."));
   }
 
   void addFit() {
-    if (!match::isPartitionable(pair_.slot)) {
+    if (!negotiator::isPartitionable(pair_.slot)) {
       add(Topic::Requirements, cat(subject(), " is unclaimed, and it and the job accept each other."));
       return;
     }
@@ -97,12 +97,12 @@ class SlotAccount {
 
   // What the job asks for, or under a consumption policy what it would be given, beside what is free.
   Table resourceTable() const {
-    const bool consumes = match::Consumption::hasPolicy(pair_.slot);
+    const bool consumes = negotiator::Consumption::hasPolicy(pair_.slot);
     Table table{{"resource", consumes ? "the job takes" : "the job asks for", "free"}};
-    for (const std::string& resource : match::resourcesOf(pair_.slot)) {
+    for (const std::string& resource : negotiator::resourcesOf(pair_.slot)) {
       const classad::Value wanted =
           consumes ? valueOf(kSlotSide, "Consumption" + resource) : valueOf(kJobSide, "Request" + resource);
-      const std::optional<double> free = match::numberIn(pair_.slot, resource);
+      const std::optional<double> free = negotiator::numberIn(pair_.slot, resource);
       if (!free || wanted.isFalse() || (wanted.isUndefined() && !consumes)) continue;
       const char* unit = resource == "Memory" ? " (MiB)" : resource == "Disk" ? " (KiB)" : "";
       table.rows.push_back(
@@ -145,7 +145,7 @@ class SlotAccount {
                      isJobs ? cat("The job's Requirements ", refuse, slot_, how, ".")
                             : cat(subject(), "'s Requirements ", refuse, "the job", how, "."),
                      citeAttribute(scene_, side, "Requirements", pair_));
-    const std::string state = match::stringIn(pair_.slot, "State").value_or("");
+    const std::string state = negotiator::stringIn(pair_.slot, "State").value_or("");
     if (!isJobs && (state == "Drained" || state == "Matched" || state == "Preempting")) {
       step.remarks.push_back(cat("A startd refuses every job while a slot is in the ", state, " state."));
     }
@@ -160,7 +160,7 @@ class SlotAccount {
   }
 
   void addRetirement() {
-    const std::optional<std::int64_t> left = match::integerIn(pair_.slot, "RetirementTimeRemaining");
+    const std::optional<std::int64_t> left = negotiator::integerIn(pair_.slot, "RetirementTimeRemaining");
     add(Topic::Timing,
         cat("The job on ", slot_, " has ", left ? formatDuration(*left) : "an unknown time",
             " of retirement left."),
@@ -185,7 +185,7 @@ class SlotAccount {
       text =
           cat(subject(), " cannot compare the new job: ", ranks, ". That forbids both kinds of preemption.",
               pair_.slot.has(name) ? "" : cat(" Its ad has no ", name, "."));
-    } else if (verdict_.kind == match::MatchKind::RankPreemption) {
+    } else if (verdict_.kind == negotiator::MatchKind::RankPreemption) {
       text = cat(subject(), " prefers the new job: ", ranks, ".");
     } else if (newRank.toNumber() == oldRank.toNumber()) {
       text = cat(subject(), " likes the new job no better than ", other, ": RANK is ", asRank(newRank),
@@ -245,7 +245,7 @@ class SlotAccount {
   }
 
   Scene& scene_;
-  const match::SlotVerdict& verdict_;
+  const negotiator::SlotVerdict& verdict_;
   Pair pair_;
   std::string slot_;
   Steps& steps_;
@@ -253,11 +253,11 @@ class SlotAccount {
 
 }  // namespace
 
-void addSlotSteps(Scene& scene, const match::SlotVerdict& verdict, const std::string& slot, Steps& steps) {
+void addSlotSteps(Scene& scene, const negotiator::SlotVerdict& verdict, const std::string& slot, Steps& steps) {
   SlotAccount(scene, verdict, slot, steps).give();
 }
 
-std::string describeStop(match::Stop stop) {
+std::string describeStop(negotiator::Stop stop) {
   switch (stop) {
     case Stop::None: break;
     case Stop::SlotConstraint: return "NEGOTIATOR_SLOT_CONSTRAINT hides the slot";
@@ -279,7 +279,7 @@ std::string describeStop(match::Stop stop) {
 }
 
 std::string holderOf(const Scene& scene, const classad::Ad& slot) {
-  return classad::evaluate(match::slotTests(scene.policy()).holder, slot).toString().value_or("");
+  return classad::evaluate(negotiator::slotTests(scene.policy()).holder, slot).toString().value_or("");
 }
 
 }  // namespace condor_policy::explanation

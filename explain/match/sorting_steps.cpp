@@ -5,22 +5,22 @@
 
 #include "engine/classad/unparse.h"
 #include "engine/classad/walk.h"
-#include "engine/match/ads.h"
+#include "engine/negotiator/ads.h"
 #include "explain/match/citations.h"
 #include "explain/match/steps.h"
 
 namespace condor_policy::explanation {
 namespace {
 
-using match::Key;
-using match::SlotVerdict;
+using negotiator::Key;
+using negotiator::SlotVerdict;
 using Rows = std::vector<const SlotVerdict*>;
 
 constexpr std::size_t kLeadingRows = 4;
 constexpr std::size_t kMostColumns = 6;
 constexpr std::size_t kWidestHeading = 20;
 
-bool isKnobKey(Key key) { return key != match::kJobRank && key != match::kKind; }
+bool isKnobKey(Key key) { return key != negotiator::kJobRank && key != negotiator::kKind; }
 
 Json cellOf(const classad::Value& value, bool negated = false) {
   if (const std::optional<double> number = value.toNumber()) return (negated ? -*number : *number) + 0.0;
@@ -28,9 +28,9 @@ Json cellOf(const classad::Value& value, bool negated = false) {
 }
 
 std::string stateOf(const SlotVerdict& verdict, Key key) {
-  if (verdict.kind == match::MatchKind::Idle) return "idle";
-  if (key != match::kKind) return "busy";
-  return verdict.kind == match::MatchKind::RankPreemption ? "rank preemption" : "priority preemption";
+  if (verdict.kind == negotiator::MatchKind::Idle) return "idle";
+  if (key != negotiator::kKind) return "busy";
+  return verdict.kind == negotiator::MatchKind::RankPreemption ? "rank preemption" : "priority preemption";
 }
 
 // One column of the table.
@@ -69,32 +69,32 @@ class KeyView {
   KeyView(Scene& scene, Key key, Rows rows)
       : scene_(scene),
         key_(key),
-        named_(match::slotTests(scene.policy()).keys[key]),
+        named_(negotiator::slotTests(scene.policy()).keys[key]),
         rows_(std::move(rows)) {}
 
   // "NEGOTIATOR_PRE_JOB_RANK (built in)"
   std::string title() const {
-    if (key_ == match::kKind)
+    if (key_ == negotiator::kKind)
       return "the kind of match (idle, then rank preemption, then priority preemption)";
     if (!isKnobKey(key_)) return std::string(named_.name);
     return cat(named_.name, " (", scene_.negotiatorKnob(named_.name).origin(), ")");
   }
 
   void fill(Step& step) const {
-    if (key_ != match::kKind && scene_.policy().comparesPriorities() && anyMerges()) {
+    if (key_ != negotiator::kKind && scene_.policy().comparesPriorities() && anyMerges()) {
       fillAsRecorded(step);
       return;
     }
     Table table{{"slot", "state"}};
-    const std::vector<KeyPart> parts = key_ == match::kKind ? std::vector<KeyPart>() : partsOf(step);
+    const std::vector<KeyPart> parts = key_ == negotiator::kKind ? std::vector<KeyPart>() : partsOf(step);
     for (const KeyPart& part : parts) table.columns.push_back(part.heading);
-    if (key_ != match::kKind)
+    if (key_ != negotiator::kKind)
       table.columns.push_back(isSum() ? "total" : isShort() ? classad::unparse(expression()) : "value");
     for (const SlotVerdict* row : rows_) {
       std::vector<Json>& cells = table.rows.emplace_back();
       cells = {scene_.slotName(row->name), stateOf(*row, key_)};
       for (const KeyPart& part : parts) cells.push_back(cellOf(valueOf(part.expr, *row), part.negated));
-      if (key_ != match::kKind)
+      if (key_ != negotiator::kKind)
         cells.push_back(cellOf(Pair::of(*row).evaluate(named_.expr, scene_.context())));
     }
     step.table = std::move(table);
@@ -168,7 +168,7 @@ class KeyView {
     const auto hasNoNumber = [this](const SlotVerdict* row) {
       return !row->keys.unknown[key_] && !Pair::of(*row).evaluate(named_.expr, scene_.context()).isNumber();
     };
-    if (key_ != match::kKind && anyRow(hasNoNumber)) {
+    if (key_ != negotiator::kKind && anyRow(hasNoNumber)) {
       step.remarks.emplace_back(isKnobKey(key_) ? "A value that is not a number sorts last."
                                                 : "A value that is not a number counts as 0.");
     }
@@ -185,15 +185,15 @@ class KeyView {
 
   Scene& scene_;
   Key key_;
-  match::NamedKey named_;
+  negotiator::NamedKey named_;
   Rows rows_;
 };
 
 // The slots that are level with the winner on every key before this one, best first.
-Rows levelUpTo(const match::Choice& choice, Key key) {
+Rows levelUpTo(const negotiator::Choice& choice, Key key) {
   Rows level;
   for (const std::size_t index : choice.ranking) {
-    const std::optional<Key> decided = match::decidingKey(choice.winner()->keys, choice.verdicts[index].keys);
+    const std::optional<Key> decided = negotiator::decidingKey(choice.winner()->keys, choice.verdicts[index].keys);
     if (level.empty() || !decided || *decided >= key) level.push_back(&choice.verdicts[index]);
   }
   return level;
@@ -202,10 +202,10 @@ Rows levelUpTo(const match::Choice& choice, Key key) {
 // Keys are compared as 32-bit floats, which can make slots level that their numbers would part.
 void noteRounding(const Scene& scene, const SlotVerdict& other, std::size_t before, Step& step) {
   if (scene.policy().comparesPriorities() && scene.policy().pslotPreemption) return;
-  const match::SlotTests tests = match::slotTests(scene.policy());
+  const negotiator::SlotTests tests = negotiator::slotTests(scene.policy());
   for (std::size_t key = 0; key < before; ++key) {
-    const match::NamedKey& named = tests.keys[key];
-    if (!named.singlePrecision || (key == match::kPreemptionRank && other.kind == match::MatchKind::Idle))
+    const negotiator::NamedKey& named = tests.keys[key];
+    if (!named.singlePrecision || (key == negotiator::kPreemptionRank && other.kind == negotiator::MatchKind::Idle))
       continue;
     const auto won = Pair::of(*scene.choice().winner()).evaluate(named.expr, scene.context()).toNumber();
     const auto lost = Pair::of(other).evaluate(named.expr, scene.context()).toNumber();
@@ -252,32 +252,32 @@ Step tieStep(const Scene& scene, const Rows& tied) {
   Step step{Topic::Tie, cat("It ties with ", listInWords(names, "and", 3),
                             " on all five sort keys, so a real negotiator may pick ",
                             tied.size() == 1 ? "either." : "any of them.")};
-  noteRounding(scene, *tied.front(), match::kKeyCount, step);
+  noteRounding(scene, *tied.front(), negotiator::kKeyCount, step);
   return step;
 }
 
 }  // namespace
 
-const SlotVerdict* idleAlternative(const match::Choice& choice) {
+const SlotVerdict* idleAlternative(const negotiator::Choice& choice) {
   const SlotVerdict* best = nullptr;
   for (const std::size_t index : choice.ranking) {
     const SlotVerdict& verdict = choice.verdicts[index];
-    if (verdict.kind != match::MatchKind::Idle) continue;
-    if (match::integerIn(verdict.slot, "NumDynamicSlots").value_or(0) == 0) return &verdict;
+    if (verdict.kind != negotiator::MatchKind::Idle) continue;
+    if (negotiator::integerIn(verdict.slot, "NumDynamicSlots").value_or(0) == 0) return &verdict;
     if (best == nullptr) best = &verdict;
   }
   return best;
 }
 
 void addSortingSteps(Scene& scene, Steps& steps) {
-  const match::Choice& choice = scene.choice();
+  const negotiator::Choice& choice = scene.choice();
   const SlotVerdict& winner = *choice.winner();
   const auto doubtful = std::find_if(choice.verdicts.begin(), choice.verdicts.end(),
                                      [](const SlotVerdict& verdict) { return verdict.cannotTell; });
   if (doubtful != choice.verdicts.end()) {
     addSlotSteps(scene, *doubtful, scene.slotName(doubtful->name), steps);
     steps.back().remarks.emplace_back("That slot is left out of the ranking.");
-  } else if (choice.ranking.size() == 1 && !match::isParallel(scene.job())) {
+  } else if (choice.ranking.size() == 1 && !negotiator::isParallel(scene.job())) {
     const std::size_t others = choice.verdicts.size() - 1;
     if (others > 0)
       steps.push_back(
@@ -289,16 +289,16 @@ void addSortingSteps(Scene& scene, Steps& steps) {
   const auto addRival = [&](const auto& test) {
     for (const std::size_t index : choice.ranking) {
       const SlotVerdict& other = choice.verdicts[index];
-      const std::optional<Key> key = match::decidingKey(winner.keys, other.keys);
+      const std::optional<Key> key = negotiator::decidingKey(winner.keys, other.keys);
       if (&other == &winner || !key || !test(other)) continue;
       rivals[*key].push_back(&other);
       return;
     }
   };
   addRival([](const SlotVerdict&) { return true; });
-  if (winner.kind != match::MatchKind::Idle) {
+  if (winner.kind != negotiator::MatchKind::Idle) {
     const SlotVerdict* idle = idleAlternative(choice);
-    addRival([](const SlotVerdict& other) { return other.kind == match::MatchKind::Idle; });
+    addRival([](const SlotVerdict& other) { return other.kind == negotiator::MatchKind::Idle; });
     addRival([idle](const SlotVerdict& other) { return &other == idle; });
   }
   for (const auto& [key, rows] : rivals) steps.push_back(keyStep(scene, key, rows));
@@ -315,7 +315,7 @@ void addSortingSteps(Scene& scene, Steps& steps) {
 
 Step outrankedStep(Scene& scene, const SlotVerdict& loser) {
   const SlotVerdict& winner = *scene.choice().winner();
-  const std::optional<Key> key = match::decidingKey(winner.keys, loser.keys);
+  const std::optional<Key> key = negotiator::decidingKey(winner.keys, loser.keys);
   if (!key) return tieStep(scene, {&winner});
   const KeyView view(scene, *key, {&winner, &loser});
   Step step{Topic::Sorting, cat(scene.slotName(winner.name), " sorts before it, on ", view.title(), ":")};

@@ -14,44 +14,44 @@ using Steps = std::vector<Step>;
 // slot_steps.cpp
 
 // Why the job may have the slot, or the test that stops it. `slot` is how to name it: "the slot".
-void addSlotSteps(Scene& scene, const match::SlotVerdict& verdict, const std::string& slot, Steps& steps);
+void addSlotSteps(Scene& scene, const negotiator::SlotVerdict& verdict, const std::string& slot, Steps& steps);
 // The same in a clause: "the job's Requirements refuse it".
-std::string describeStop(match::Stop stop);
+std::string describeStop(negotiator::Stop stop);
 // The submitter whose claim the slot is under; empty if there is none.
 std::string holderOf(const Scene& scene, const classad::Ad& slot);
 
 // merge_step.cpp
 
 // What became of each dynamic slot when the negotiator tried to make room on their parent.
-Step mergeStep(Scene& scene, const match::SlotVerdict& verdict);
+Step mergeStep(Scene& scene, const negotiator::SlotVerdict& verdict);
 
 // sorting_steps.cpp
 
 // The matching slot that best shows that nobody had to be evicted: one with no job at all, if there is one.
-const match::SlotVerdict* idleAlternative(const match::Choice& choice);
+const negotiator::SlotVerdict* idleAlternative(const negotiator::Choice& choice);
 // Why the winner comes before the other slots that match, and whether it ties.
 void addSortingSteps(Scene& scene, Steps& steps);
 // Why a slot that matches comes after the winner.
-Step outrankedStep(Scene& scene, const match::SlotVerdict& loser);
+Step outrankedStep(Scene& scene, const negotiator::SlotVerdict& loser);
 
 // share_steps.cpp
 
 // The turn in which the job was considered, or else the first; null if its submitter had none.
-const match::Turn* turnOf(const match::JobTrace& trace);
+const negotiator::Turn* turnOf(const negotiator::JobTrace& trace);
 // The submitter's share, and its group's.
-void addShareSteps(Scene& scene, const match::Simulation& cycle, const match::JobTrace& trace, Steps& steps);
-Step limitStep(Scene& scene, const match::FullLimit& limit);
+void addShareSteps(Scene& scene, const negotiator::Simulation& cycle, const negotiator::JobTrace& trace, Steps& steps);
+Step limitStep(Scene& scene, const negotiator::FullLimit& limit);
 // Whose jobs got the slots that would have matched; nothing if there are none.
-std::optional<Step> takenStep(const Scene& scene, const match::Simulation& cycle);
+std::optional<Step> takenStep(const Scene& scene, const negotiator::Simulation& cycle);
 
 // claim_steps.cpp
 
 // The job on a slot, as if it were killed at once.
 Victim victimIn(const std::string& name, const classad::Ad& slot);
 // Those that would go if the job took the slot.
-std::vector<Victim> victimsOn(Scene& scene, const match::SlotVerdict& verdict, const classad::Ad& runningJob);
+std::vector<Victim> victimsOn(Scene& scene, const negotiator::SlotVerdict& verdict, const classad::Ad& runningJob);
 // When the victims get their signal and when they are killed.
 Step timingStep(Scene& scene, const std::vector<Victim>& victims, bool merged);
-Step parallelStep(const Scene& scene, const match::ParallelPlan& plan);
+Step parallelStep(const Scene& scene, const negotiator::ParallelPlan& plan);
 
 }  // namespace condor_policy::explanation

@@ -2,21 +2,21 @@
 
 #include <algorithm>
 
-#include "engine/match/ads.h"
+#include "engine/negotiator/ads.h"
 #include "explain/match/steps.h"
 
 namespace condor_policy::explanation {
 namespace {
 
-using match::IdleReason;
+using negotiator::IdleReason;
 
 constexpr std::string_view kDoubt = " That is not certain: it rests on a value that the input does not give.";
 
 std::string_view doubtAbout(const Scene& scene, const Explanation& answer) {
-  const std::vector<match::SlotVerdict>& verdicts = scene.choice().verdicts;
+  const std::vector<negotiator::SlotVerdict>& verdicts = scene.choice().verdicts;
   const bool mightEvict = !answer.victims.empty() ||
-                          std::any_of(verdicts.begin(), verdicts.end(), [](const match::SlotVerdict& slot) {
-                            return (slot.matches() || slot.cannotTell) && slot.kind != match::MatchKind::Idle;
+                          std::any_of(verdicts.begin(), verdicts.end(), [](const negotiator::SlotVerdict& slot) {
+                            return (slot.matches() || slot.cannotTell) && slot.kind != negotiator::MatchKind::Idle;
                           });
   return mightEvict ? kDoubt
                     : " It may get another idle slot: that rests on a value that the input does not give.";
@@ -40,7 +40,7 @@ std::string theVictims(const Scene& scene, const std::vector<Victim>& victims) {
 
 }  // namespace
 
-std::string reasonForWaiting(const Scene& scene, const match::IdleJob& idle) {
+std::string reasonForWaiting(const Scene& scene, const negotiator::IdleJob& idle) {
   const std::string busy = "the slots that fit are busy, and ";
   switch (idle.reason) {
     case IdleReason::NoSlots: return "the negotiator sees no slot";
@@ -83,9 +83,9 @@ std::string verdictOnStart(const Scene& scene, const Explanation& answer, const 
   } else {
     text += cat(" would evict ", theVictims(scene, answer.victims),
                 answer.slots.size() > 1 ? " to take " : " from ", where);
-    const match::SlotVerdict* idle = idleAlternative(scene.choice());
-    if (idle != nullptr && !match::isParallel(scene.job())) {
-      const bool isEmpty = match::integerIn(idle->slot, "NumDynamicSlots").value_or(0) == 0;
+    const negotiator::SlotVerdict* idle = idleAlternative(scene.choice());
+    if (idle != nullptr && !negotiator::isParallel(scene.job())) {
+      const bool isEmpty = negotiator::integerIn(idle->slot, "NumDynamicSlots").value_or(0) == 0;
       text += cat(", although ", scene.slotName(idle->name), isEmpty ? " is idle" : " has room");
     }
   }
@@ -94,11 +94,11 @@ std::string verdictOnStart(const Scene& scene, const Explanation& answer, const 
              answer.uncertain ? doubtAbout(scene, answer) : "");
 }
 
-std::string verdictOnWaiting(const Scene& scene, const Explanation& answer, const match::IdleJob& idle) {
+std::string verdictOnWaiting(const Scene& scene, const Explanation& answer, const negotiator::IdleJob& idle) {
   const std::string why = reasonForWaiting(scene, idle);
   if (idle.reason == IdleReason::CannotTell) return cat(theJob(scene), " may or may not start: ", why, ".");
-  const std::optional<std::int64_t> nodes = match::integerIn(scene.job(), "MaxHosts");
-  if (!match::isParallel(scene.job()) || answer.slots.empty()) {
+  const std::optional<std::int64_t> nodes = negotiator::integerIn(scene.job(), "MaxHosts");
+  if (!negotiator::isParallel(scene.job()) || answer.slots.empty()) {
     return cat(theJob(scene), " would stay idle: ", why, ".", answer.uncertain ? kDoubt : "");
   }
   return cat(theJob(scene), " would stay idle, holding ", answer.slots.size(), " of its ", nodes.value_or(1),
@@ -107,7 +107,7 @@ std::string verdictOnWaiting(const Scene& scene, const Explanation& answer, cons
 }
 
 std::string verdictOnOtherSlot(const Scene& scene, const Explanation& answer,
-                               const match::SlotVerdict& slot) {
+                               const negotiator::SlotVerdict& slot) {
   const std::string name = scene.slotName(slot.name);
   const std::string other = scene.slotName(answer.askedSlot->goesTo);
   if (slot.cannotTell) {

@@ -8,12 +8,12 @@
 namespace condor_policy::explanation {
 
 // A clause: "its Requirements accept no slot".
-std::string reasonForWaiting(const Scene& scene, const match::IdleJob& idle);
+std::string reasonForWaiting(const Scene& scene, const negotiator::IdleJob& idle);
 
 // For a job that gets `answer.slots`, evicting `answer.victims`. `where` names them.
 std::string verdictOnStart(const Scene& scene, const Explanation& answer, const std::string& where);
-std::string verdictOnWaiting(const Scene& scene, const Explanation& answer, const match::IdleJob& idle);
+std::string verdictOnWaiting(const Scene& scene, const Explanation& answer, const negotiator::IdleJob& idle);
 // For a slot that was asked about, and that the job does not take.
-std::string verdictOnOtherSlot(const Scene& scene, const Explanation& answer, const match::SlotVerdict& slot);
+std::string verdictOnOtherSlot(const Scene& scene, const Explanation& answer, const negotiator::SlotVerdict& slot);
 
 }  // namespace condor_policy::explanation

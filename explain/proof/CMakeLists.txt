@@ -1,1 +1,1 @@
-policy_library(explain_proof DEPENDS explain_match prove match pool classad source)
+policy_library(explain_proof DEPENDS explain_match prove negotiator pool classad source)

@@ -17,7 +17,7 @@ std::string asLongForm(const std::vector<classad::Ad>& ads) {
   return text;
 }
 
-std::vector<classad::Ad> asUserprio(const match::Priorities& priorities) {
+std::vector<classad::Ad> asUserprio(const negotiator::Priorities& priorities) {
   classad::AdBuilder ad;
   std::int64_t count = 0;
   for (const auto& [name, standing] : priorities) {

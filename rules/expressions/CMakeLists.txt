@@ -1,1 +1,1 @@
-policy_library(rules_expressions DEPENDS lint solve synth)
+policy_library(rules_expressions DEPENDS lint solve schedd startd)

@@ -1,7 +1,7 @@
 #include "rules/expressions/plain_job_trial.h"
 
 #include "engine/solve/solve.h"
-#include "engine/synth/jobs.h"
+#include "engine/schedd/jobs.h"
 
 namespace condor_policy::rules {
 namespace {
@@ -22,9 +22,9 @@ PlainJobTrial::PlainJobTrial(lint::Context& context, const ExpressionKnob& where
     : where_(where),
       site_(context.shared<SiteAttributes>(context.pool())),
       lists_(context.shared<AttributeLists>(where.daemon->host())),
-      context_{.now = synth::kDefaultNow, .version = where.daemon->version()} {
-  if (where.purpose != Purpose::IsOwner) job_ = synth::plainJob({.version = context_.version});
-  if (where.purpose == Purpose::WantVacate) job_ = synth::startJob(job_);
+      context_{.now = startd::kDefaultNow, .version = where.daemon->version()} {
+  if (where.purpose != Purpose::IsOwner) job_ = schedd::plainJob({.version = context_.version});
+  if (where.purpose == Purpose::WantVacate) job_ = schedd::startJob(job_);
   if (where.purpose == Purpose::SubmitRequirement) {
     // The schedd's own names for the two ads.
     own_ = own_.with("JOB", classad::Expr::unknown()).with("SCHEDD", classad::Expr::unknown());

@@ -4,7 +4,7 @@ namespace condor_policy::rules {
 namespace {
 
 Note partitionableNote(const scene::SlotKind& kind) {
-  for (const synth::SlotType& type : kind.plan().types) {
+  for (const startd::SlotType& type : kind.plan().types) {
     if (type.partitionable && type.partitionableSpan)
       return {type.partitionableSpan, "the slot is partitionable"};
   }

@@ -1,5 +1,5 @@
 #include "engine/classad/walk.h"
-#include "engine/match/ads.h"
+#include "engine/negotiator/ads.h"
 #include "rules/placement/two_machines.h"
 #include "rules/scene/wording.h"
 
@@ -9,7 +9,7 @@ namespace {
 bool rankReads(const pool::Knob& rank, std::string_view attribute) {
   if (!rank.isWritten() || !rank.isSet()) return false;
   const std::vector<std::string> names = classad::referencedNames(rank.expr());
-  return match::NameSet(names.begin(), names.end()).contains(attribute);
+  return negotiator::NameSet(names.begin(), names.end()).contains(attribute);
 }
 
 // Leftovers that are turned off, other than for the sake of a consumption policy.
@@ -45,10 +45,10 @@ void reportDepthFirst(lint::Context& context, const pool::Daemon& negotiator, co
 void reportRank(lint::Context& context, const scene::Manager& manager, const TwoMachines& machines,
                 const Note& wish) {
   const pool::Knob& rank = manager.preJobRank();
-  const bool packs = machines.decidingKey == match::kPreJobRank;
-  const auto score = [](const match::SlotVerdict& slot) {
-    return cat(match::numberIn(slot.slot, "Cpus").value_or(0), " free cores scores ",
-               scene::scoreInWords(slot.keys.values[match::kPreJobRank]));
+  const bool packs = machines.decidingKey == negotiator::kPreJobRank;
+  const auto score = [](const negotiator::SlotVerdict& slot) {
+    return cat(negotiator::numberIn(slot.slot, "Cpus").value_or(0), " free cores scores ",
+               scene::scoreInWords(slot.keys.values[negotiator::kPreJobRank]));
   };
   context.add({
       .message = cat("jobs that arrive one by one pile up on one machine instead of spreading: ",
@@ -79,7 +79,7 @@ void checkBreadthFirst(lint::Context& context, const pool::Daemon& negotiator) {
   if (!machines) return;
 
   Note wish;
-  if (machines->firstWins && machines->decidingKey == match::kPreJobRank && rankReads(rank, "Cpus")) {
+  if (machines->firstWins && machines->decidingKey == negotiator::kPreJobRank && rankReads(rank, "Cpus")) {
     wish = {rank.valueSpan(), "this asks for the emptiest machine"};
   } else if (rankReads(rank, "SlotID")) {
     wish = {{},

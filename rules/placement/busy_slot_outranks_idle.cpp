@@ -4,7 +4,7 @@
 
 #include "engine/classad/parser.h"
 #include "engine/classad/walk.h"
-#include "engine/match/ads.h"
+#include "engine/negotiator/ads.h"
 #include "engine/source/terminal.h"
 #include "rules/scene/contest.h"
 #include "rules/scene/wording.h"
@@ -44,13 +44,13 @@ constexpr std::array kSpreads = std::to_array<Spread>({
     {"TotalLoadAvg", 0, 1},
     {"LoadAvg", 0, 1},
     {"KeyboardIdle", 3'600, 86'400},
-    {"TotalCpus", 16, 32, synth::kCpus},
-    {"DetectedCpus", 16, 32, synth::kCpus},
-    {"TotalMemory", 65'536, 131'072, synth::kMemory},
-    {"DetectedMemory", 65'536, 131'072, synth::kMemory},
-    {"Memory", 2'048, 4'096, synth::kMemory},
-    {"Disk", 50'000'000, 100'000'000, synth::kDisk},
-    {"TotalDisk", 500'000'000, 1'000'000'000, synth::kDisk},
+    {"TotalCpus", 16, 32, startd::kCpus},
+    {"DetectedCpus", 16, 32, startd::kCpus},
+    {"TotalMemory", 65'536, 131'072, startd::kMemory},
+    {"DetectedMemory", 65'536, 131'072, startd::kMemory},
+    {"Memory", 2'048, 4'096, startd::kMemory},
+    {"Disk", 50'000'000, 100'000'000, startd::kDisk},
+    {"TotalDisk", 500'000'000, 1'000'000'000, startd::kDisk},
     {"SlotID", 1, 2},
 });
 
@@ -69,7 +69,7 @@ Rivals withValues(Rivals rivals, std::string_view attribute, std::int64_t busy, 
 }
 
 // A partitionable slot that must evict looks unclaimed, so the post-job rank may then be what picks it.
-std::vector<std::string> namesInRanks(const match::Policy& policy) {
+std::vector<std::string> namesInRanks(const negotiator::Policy& policy) {
   const bool postJobCounts = policy.pslotPreemption && policy.postJobRank;
   return classad::referencedNames(postJobCounts ? classad::Expr::list({policy.preJobRank, policy.postJobRank})
                                                 : policy.preJobRank);
@@ -82,12 +82,12 @@ std::vector<Rivals> situations(const scene::Contest& contest,
   Rivals plain{contest.fullMachine({}),
                scene::onMachine(contest.idle, "another-" + kind.startd().host().name())};
   std::vector<const Spread*> spreads;
-  const match::NameSet names = scene::namesBehind(kind.configured(), namesInRanks(contest.policy));
+  const negotiator::NameSet names = scene::namesBehind(kind.configured(), namesInRanks(contest.policy));
   for (const Spread& spread : kSpreads) {
     if (!names.contains(spread.attribute) || !canDiffer(spread, kind)) continue;
     spreads.push_back(&spread);
     // Only the machine can tell its speed.
-    if (!match::numberIn(plain.idle, spread.attribute))
+    if (!negotiator::numberIn(plain.idle, spread.attribute))
       plain = withValues(plain, spread.attribute, spread.low, spread.low);
   }
 
@@ -97,16 +97,16 @@ std::vector<Rivals> situations(const scene::Contest& contest,
       all.push_back(
           {plain.busy, scene::onMachine(other->idle(), "another-" + other->startd().host().name())});
   }
-  if (kind.isPartitionable() && kind.amount(synth::kCpus) >= 2) {
+  if (kind.isPartitionable() && kind.amount(startd::kCpus) >= 2) {
     // A large job's slot against the last free cores of another machine.
-    const auto cores = static_cast<std::int64_t>(std::clamp(kind.amount(synth::kCpus), 2.0, 8.0));
+    const auto cores = static_cast<std::int64_t>(std::clamp(kind.amount(startd::kCpus), 2.0, 8.0));
     const Ad nearlyFull = classad::AdBuilder(plain.idle)
                               .set("Cpus", plain.busy.front().find("Cpus"))
                               .set("Memory", plain.busy.front().find("Memory"))
                               .build();
     scene::Contest large = contest;
     large.running = contest.running.with(
-        "RequestMemory", Value::integer(static_cast<std::int64_t>(kind.amount(synth::kMemory) / 4)));
+        "RequestMemory", Value::integer(static_cast<std::int64_t>(kind.amount(startd::kMemory) / 4)));
     all.push_back({large.fullMachine({.cores = cores}), nearlyFull});
   }
   for (const Spread* spread : spreads) {
@@ -117,23 +117,23 @@ std::vector<Rivals> situations(const scene::Contest& contest,
 }
 
 // The rank on which the idle slot lost, although it likes the job as well as the busy one does.
-std::optional<match::Key> keyThatPassesOver(const scene::Contest& contest, const match::Choice& choice) {
-  if (choice.winner() == nullptr || choice.winner()->kind == match::MatchKind::Idle) return std::nullopt;
-  const match::SlotVerdict& busy = *choice.winner();
-  const match::SlotVerdict& idle = choice.verdicts.back();
+std::optional<negotiator::Key> keyThatPassesOver(const scene::Contest& contest, const negotiator::Choice& choice) {
+  if (choice.winner() == nullptr || choice.winner()->kind == negotiator::MatchKind::Idle) return std::nullopt;
+  const negotiator::SlotVerdict& busy = *choice.winner();
+  const negotiator::SlotVerdict& idle = choice.verdicts.back();
   if (!idle.matches() ||
       contest.rankOf(busy.slot, contest.waiting) != contest.rankOf(idle.slot, contest.waiting)) {
     return std::nullopt;
   }
-  const std::optional<match::Key> key = match::decidingKey(busy.keys, idle.keys);
+  const std::optional<negotiator::Key> key = negotiator::decidingKey(busy.keys, idle.keys);
   if (!key || busy.keys.unknown[*key] || idle.keys.unknown[*key]) return std::nullopt;
-  const bool looksUnclaimed = match::isPartitionable(busy.slot);
-  return key == match::kPreJobRank || (key == match::kPostJobRank && looksUnclaimed) ? key : std::nullopt;
+  const bool looksUnclaimed = negotiator::isPartitionable(busy.slot);
+  return key == negotiator::kPreJobRank || (key == negotiator::kPostJobRank && looksUnclaimed) ? key : std::nullopt;
 }
 
-std::string scoreTable(const scene::Contest& contest, const match::Choice& choice, match::Key deciding) {
-  const match::SlotVerdict& busy = *choice.winner();
-  const match::SlotVerdict& idle = choice.verdicts.back();
+std::string scoreTable(const scene::Contest& contest, const negotiator::Choice& choice, negotiator::Key deciding) {
+  const negotiator::SlotVerdict& busy = *choice.winner();
+  const negotiator::SlotVerdict& idle = choice.verdicts.back();
   std::vector<std::vector<std::string>> rows = {{"slot", "state"}, {busy.name, "busy"}, {idle.name, "idle"}};
   const auto addColumn = [&rows](const std::string& title, double ofBusy, double ofIdle) {
     rows[0].push_back(title);
@@ -141,12 +141,12 @@ std::string scoreTable(const scene::Contest& contest, const match::Choice& choic
     rows[2].push_back(scene::scoreInWords(ofIdle));
   };
   for (const std::string& name : namesInRanks(contest.policy)) {
-    const std::optional<double> ofBusy = match::numberIn(busy.slot, name);
-    const std::optional<double> ofIdle = match::numberIn(idle.slot, name);
+    const std::optional<double> ofBusy = negotiator::numberIn(busy.slot, name);
+    const std::optional<double> ofIdle = negotiator::numberIn(idle.slot, name);
     if (ofBusy && ofIdle && ofBusy != ofIdle) addColumn(name, *ofBusy, *ofIdle);
   }
-  addColumn("pre-job rank", busy.keys.values[match::kPreJobRank], idle.keys.values[match::kPreJobRank]);
-  if (deciding == match::kPostJobRank)
+  addColumn("pre-job rank", busy.keys.values[negotiator::kPreJobRank], idle.keys.values[negotiator::kPreJobRank]);
+  if (deciding == negotiator::kPostJobRank)
     addColumn("post-job rank", busy.keys.values[deciding], idle.keys.values[deciding]);
   return std::string(trimRight(table(rows, "ll" + std::string(rows[0].size() - 2, 'r'))));
 }
@@ -156,10 +156,10 @@ lint::Fix putIdleSlotsFirst(const lint::Context& context, scene::Contest contest
   const std::string setting =
       cat("set NEGOTIATOR_PRE_JOB_RANK = ", kIdleFirst, scene::onHost(context, manager.daemon()));
   contest.policy.preJobRank = classad::parseBuiltIn(kIdleFirst);
-  const match::Choice replay = contest.choose(rivals.all());
+  const negotiator::Choice replay = contest.choose(rivals.all());
   if (replay.winner() != &replay.verdicts.back() ||
-      match::decidingKey(replay.winner()->keys, replay.verdicts[replay.ranking.back()].keys) !=
-          match::kPreJobRank) {
+      negotiator::decidingKey(replay.winner()->keys, replay.verdicts[replay.ranking.back()].keys) !=
+          negotiator::kPreJobRank) {
     return lint::Fix::advice(
         cat("upgrade the negotiator to 8.8 or turn ALLOW_PSLOT_PREEMPTION off, then ", setting));
   }
@@ -171,13 +171,13 @@ lint::Fix putIdleSlotsFirst(const lint::Context& context, scene::Contest contest
 }
 
 lint::Finding describePassedOver(const lint::Context& context, const scene::Contest& contest,
-                                 const Rivals& rivals, const match::Choice& choice, match::Key deciding) {
+                                 const Rivals& rivals, const negotiator::Choice& choice, negotiator::Key deciding) {
   const scene::Manager& manager = *contest.manager;
   const pool::Knob& preJobRank = manager.preJobRank();
   lint::Finding finding{
       .message = cat("running jobs are evicted while other slots stand idle: ",
                      preJobRank.isDefault() ? "the built-in " : "", "NEGOTIATOR_PRE_JOB_RANK ",
-                     deciding == match::kPreJobRank
+                     deciding == negotiator::kPreJobRank
                          ? "scores a busy slot higher"
                          : "takes a partitionable slot that must evict for an unclaimed one"),
       .primary =
@@ -203,7 +203,7 @@ std::vector<const scene::SlotKind*> extremeKinds(lint::Context& context, const p
     }
   }
   const auto size = [](const scene::SlotKind* kind) {
-    return std::pair(kind->amount(synth::kCpus), kind->amount(synth::kMemory));
+    return std::pair(kind->amount(startd::kCpus), kind->amount(startd::kMemory));
   };
   const auto [least, most] = std::minmax_element(kinds.begin(), kinds.end(),
                                                  [&size](auto* a, auto* b) { return size(a) < size(b); });
@@ -216,14 +216,14 @@ void checkBusyOutranksIdle(lint::Context& context, const pool::Daemon& negotiato
   const std::vector<const scene::Contest*> contests = scene::contestsUnder(context, negotiator);
   if (contests.empty()) return;
   const std::vector<const scene::SlotKind*> others = extremeKinds(context, negotiator);
-  std::set<std::pair<match::MatchKind, std::string>> tried;
+  std::set<std::pair<negotiator::MatchKind, std::string>> tried;
   for (const scene::Contest* contest : contests) {
     if (!contest->cause().isWritten() && !contest->manager->preJobRank().isWritten()) continue;
     if (!tried.emplace(contest->how, contest->kind->fingerprint()).second) continue;
     if (!contest->kind->plan().known() || !scene::isShortRetirement(contest->kind->retirement())) continue;
     for (const Rivals& rivals : situations(*contest, others)) {
-      const match::Choice choice = contest->choose(rivals.all());
-      const std::optional<match::Key> deciding = keyThatPassesOver(*contest, choice);
+      const negotiator::Choice choice = contest->choose(rivals.all());
+      const std::optional<negotiator::Key> deciding = keyThatPassesOver(*contest, choice);
       if (!deciding) continue;
       context.add(describePassedOver(context, *contest, rivals, choice, *deciding));
       return;

@@ -1,5 +1,5 @@
 #include "engine/classad/walk.h"
-#include "engine/match/ads.h"
+#include "engine/negotiator/ads.h"
 #include "rules/placement/two_machines.h"
 #include "rules/scene/wording.h"
 
@@ -34,10 +34,10 @@ void checkLaterRank(lint::Context& context, const pool::Daemon& negotiator) {
   const std::vector<LaterRank> ranks = findLaterRanks(context, negotiator);
   const scene::SlotKind* const kind = ranks.empty() ? nullptr : scene::findPartitionable(context, negotiator);
   if (kind == nullptr) return;
-  const std::int64_t memory = match::integerIn(kind->idle(), "Memory").value_or(0);
+  const std::int64_t memory = negotiator::integerIn(kind->idle(), "Memory").value_or(0);
   const std::optional<TwoMachines> machines = compareMachines(
       manager, *kind, kind->idle().with("Memory", classad::Value::integer(memory - 1)), kind->idle());
-  if (!machines || machines->decidingKey != match::kPreJobRank) return;
+  if (!machines || machines->decidingKey != negotiator::kPreJobRank) return;
 
   for (const auto& [reader, knob] : ranks) {
     context.add({
@@ -46,8 +46,8 @@ void checkLaterRank(lint::Context& context, const pool::Daemon& negotiator) {
                        "NEGOTIATOR_PRE_JOB_RANK leaves few between partitionable slots"),
         .primary = knob->valueSpan(),
         .evidence = {cat("two machines whose free memory differs by 1 MiB score ",
-                         machines->first.keys.values[match::kPreJobRank], " and ",
-                         machines->second.keys.values[match::kPreJobRank], ", which settles it")},
+                         machines->first.keys.values[negotiator::kPreJobRank], " and ",
+                         machines->second.keys.values[negotiator::kPreJobRank], ", which settles it")},
         .fix = lint::Fix::advice(cat("set NEGOTIATOR_PRE_JOB_RANK = isUndefined(RemoteUser)",
                                      scene::onHost(context, negotiator),
                                      ", so that all idle slots tie; or move this preference into it")),

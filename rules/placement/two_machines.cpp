@@ -1,6 +1,6 @@
 #include "rules/placement/two_machines.h"
 
-#include "engine/synth/clock.h"
+#include "engine/startd/clock.h"
 
 namespace condor_policy::rules {
 
@@ -14,13 +14,13 @@ std::optional<TwoMachines> compareMachines(const scene::Manager& manager, const 
         .setInteger("Mips", 25'000)
         .build();
   };
-  const match::Choice choice =
-      match::chooseSlot(manager.policy(), kind.plainJob(), {alike(first, "first"), alike(second, "second")},
-                        {}, synth::kDefaultNow);
+  const negotiator::Choice choice =
+      negotiator::chooseSlot(manager.policy(), kind.plainJob(), {alike(first, "first"), alike(second, "second")},
+                        {}, startd::kDefaultNow);
   if (choice.ranking.size() != 2) return std::nullopt;
-  const match::SlotVerdict& one = choice.verdicts.front();
-  const match::SlotVerdict& other = choice.verdicts.back();
-  const std::optional<match::Key> key = match::decidingKey(one.keys, other.keys);
+  const negotiator::SlotVerdict& one = choice.verdicts.front();
+  const negotiator::SlotVerdict& other = choice.verdicts.back();
+  const std::optional<negotiator::Key> key = negotiator::decidingKey(one.keys, other.keys);
   if (key && (one.keys.unknown[*key] || other.keys.unknown[*key])) return std::nullopt;
   return TwoMachines{one, other, key, key && choice.winner() == &one};
 }

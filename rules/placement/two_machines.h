@@ -3,17 +3,17 @@
 
 #include <optional>
 
-#include "engine/match/choice.h"
+#include "engine/negotiator/choice.h"
 #include "rules/scene/manager.h"
 #include "rules/scene/worker.h"
 
 namespace condor_policy::rules {
 
 struct TwoMachines {
-  match::SlotVerdict first;
-  match::SlotVerdict second;
+  negotiator::SlotVerdict first;
+  negotiator::SlotVerdict second;
   // The key that parts them, and whether it favours the first; no key if they tie.
-  std::optional<match::Key> decidingKey;
+  std::optional<negotiator::Key> decidingKey;
   bool firstWins = false;
 };
 

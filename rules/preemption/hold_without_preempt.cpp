@@ -9,7 +9,7 @@ namespace {
 
 // One that is true of a healthy job only chooses what PREEMPT's evictions do.
 bool onlyChoosesHowToEvict(const scene::SlotKind& kind) {
-  const match::StartdTests& tests = scene::startdTests();
+  const negotiator::StartdTests& tests = scene::startdTests();
   const std::optional<classad::Ad> slot = kind.withPlainJob();
   return slot && classad::evaluate(tests.wantHold.expr, *slot, &kind.plainJob(), kind.context()).isTrue() &&
          !solve::neverTrue(tests.preempt.expr, kind.anyVanillaJob());
@@ -59,7 +59,7 @@ void checkHoldWithoutPreempt(lint::Context& context, const pool::Daemon& startd)
         (!hold.isWritten() && !preempt.isWritten()) || listsEveryCondition(preempt, hold))
       continue;
 
-    const match::StartdTests& tests = scene::startdTests();
+    const negotiator::StartdTests& tests = scene::startdTests();
     const solve::Scene vanilla = kind.anyVanillaJob();
     solve::Question question = solve::questionAbout(vanilla);
     question.require(solve::isTrue(solve::termIn(vanilla, tests.wantHold.expr)));

@@ -3,7 +3,7 @@
 
 #include "engine/classad/walk.h"
 #include "engine/facts/attributes.h"
-#include "engine/match/ads.h"
+#include "engine/negotiator/ads.h"
 #include "rules/scene/contest.h"
 #include "rules/scene/wording.h"
 
@@ -14,7 +14,7 @@ constexpr std::string_view kPriorityTest = "RemoteUserPrio > 1.2 * SubmitterUser
 
 // It says when, and nothing about whose job is running or waiting.
 bool isAboutTime(std::string_view name, CondorVersion version) {
-  static const match::NameSet kOthers = {"CurrentTime", "ClockDay", "ClockMin", "State", "Activity"};
+  static const negotiator::NameSet kOthers = {"CurrentTime", "ClockDay", "ClockMin", "State", "Activity"};
   if (kOthers.contains(name)) return true;
   const std::optional<facts::Attribute> known = facts::findAttribute(name, version);
   return known && (known->unit == facts::Unit::Seconds || known->unit == facts::Unit::Timestamp);
@@ -29,13 +29,13 @@ bool worseUserEvicts(const scene::Manager& manager, const solve::Witness& witnes
                                .setString("RemoteUser", "holder@example.org")
                                .build();
   const classad::Ad job = witness.ads[solve::kTarget].with("Requirements", classad::Value::boolean(true));
-  match::Policy policy = manager.policy();
+  negotiator::Policy policy = manager.policy();
   // The slot is no particular one of the pool's.
   policy.slotConstraint = {};
-  const match::Priorities priorities = {{"holder@example.org", {.priority = scene::kGoodPriority}},
-                                        {match::submitterOf(job), {.priority = scene::kBadPriority}}};
-  const match::Choice choice = match::chooseSlot(policy, job, {slot}, priorities, witness.now);
-  return choice.winner() != nullptr && choice.winner()->kind == match::MatchKind::PriorityPreemption;
+  const negotiator::Priorities priorities = {{"holder@example.org", {.priority = scene::kGoodPriority}},
+                                        {negotiator::submitterOf(job), {.priority = scene::kBadPriority}}};
+  const negotiator::Choice choice = negotiator::chooseSlot(policy, job, {slot}, priorities, witness.now);
+  return choice.winner() != nullptr && choice.winner()->kind == negotiator::MatchKind::PriorityPreemption;
 }
 
 lint::Fix addPriorityTest(const pool::Daemon& negotiator, const pool::Knob& requirements) {

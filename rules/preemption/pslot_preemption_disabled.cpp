@@ -1,4 +1,4 @@
-#include "engine/match/ads.h"
+#include "engine/negotiator/ads.h"
 #include "rules/scene/contest.h"
 #include "rules/scene/wording.h"
 
@@ -9,10 +9,10 @@ namespace {
 std::optional<std::string> showLargeJobWaiting(const scene::Contest& contest) {
   const std::vector<classad::Ad> slots = contest.fullMachine({.jobs = 2});
   if (slots.empty()) return std::nullopt;
-  const std::int64_t each = match::integerIn(slots.front(), "Cpus").value_or(1);
+  const std::int64_t each = negotiator::integerIn(slots.front(), "Cpus").value_or(1);
   scene::Contest large = contest;
   large.waiting = contest.waiting.with("RequestCpus", classad::Value::integer(2 * each));
-  const match::Choice asItIs = large.choose(slots);
+  const negotiator::Choice asItIs = large.choose(slots);
   if (asItIs.uncertain || asItIs.winner() != nullptr) return std::nullopt;
 
   large.policy.pslotPreemption = true;

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "engine/classad/walk.h"
-#include "engine/match/ads.h"
+#include "engine/negotiator/ads.h"
 #include "rules/scene/contest.h"
 
 namespace condor_policy::rules {
@@ -40,7 +40,7 @@ void checkRankIgnoresPriority(lint::Context& context, const pool::Daemon& startd
     const std::optional<Note> fairShare = manager.isAssumed() ? std::nullopt : findFairShareSetting(manager);
     if (!contest.isParallel && !fairShare) continue;
 
-    const bool hasRivals = match::submitterOf(contest.running) != match::submitterOf(contest.waiting);
+    const bool hasRivals = negotiator::submitterOf(contest.running) != negotiator::submitterOf(contest.waiting);
     lint::Finding finding{
         .message = cat(
             contest.isParallel ? "parallel jobs evict serial ones" : "jobs that RANK prefers evict others",

@@ -2,7 +2,7 @@
 #include <utility>
 
 #include "engine/classad/walk.h"
-#include "engine/match/ads.h"
+#include "engine/negotiator/ads.h"
 #include "rules/scene/contest.h"
 #include "rules/scene/wording.h"
 
@@ -13,7 +13,7 @@ constexpr CondorVersion kSkipsRetiringSlots{8, 0};
 // A job's first moment, and one by which any grace period in PREEMPT is likely to be over.
 constexpr std::array<std::int64_t, 2> kAges = {0, 1200};
 
-Note retirementNote(const pool::Knob& retirement, const match::EvictionTimes& times) {
+Note retirementNote(const pool::Knob& retirement, const negotiator::EvictionTimes& times) {
   return {retirement.valueSpan(),
           cat(retirement.isFromTemplate() ? "this template grants " : "jobs are granted ",
               scene::lengthInWords(times.retirementLeft), " of retirement")};
@@ -25,9 +25,9 @@ void checkPreferredJobWaits(lint::Context& context, const scene::Contest& contes
   if (manager.isAssumed() || manager.policy().earlyPreemption ||
       manager.policy().version < kSkipsRetiringSlots)
     return;
-  const match::EvictionTimes times = contest.kind->retirement();
+  const negotiator::EvictionTimes times = contest.kind->retirement();
   if (!scene::isLongRetirement(times)) return;
-  const match::Choice choice = contest.choose(contest.fullMachine({.justStarted = true}));
+  const negotiator::Choice choice = contest.choose(contest.fullMachine({.justStarted = true}));
   if (choice.uncertain || choice.winner() != nullptr) return;
 
   const pool::Knob& retirement = contest.kind->knob("MaxJobRetirementTime");
@@ -52,10 +52,10 @@ void checkPreferredJobWaits(lint::Context& context, const scene::Contest& contes
 
 // A plain job that outgrows its slot, or whose machine is wanted back, and still has its retirement.
 std::optional<solve::Witness> findUrgentEviction(const scene::SlotKind& kind, const classad::Ad& slot,
-                                                 const match::NameSet& read) {
-  static const match::NameSet kUsage = {"MemoryUsage", "ResidentSetSize", "ProportionalSetSizeKb",
+                                                 const negotiator::NameSet& read) {
+  static const negotiator::NameSet kUsage = {"MemoryUsage", "ResidentSetSize", "ProportionalSetSizeKb",
                                         "ImageSize", "DiskUsage"};
-  static const match::NameSet kMachine = {"KeyboardIdle", "ConsoleIdle", "Disk", "TotalDisk"};
+  static const negotiator::NameSet kMachine = {"KeyboardIdle", "ConsoleIdle", "Disk", "TotalDisk"};
   solve::Scene urgent{solve::thisSlot(slot), solve::thisJob(kind.plainJob()), kind.options()};
   for (const std::string& name : read) {
     if (kUsage.contains(name)) urgent.target->free.push_back(name);
@@ -70,7 +70,7 @@ std::optional<solve::Witness> findUrgentEviction(const scene::SlotKind& kind, co
     // The startd copies these from the job, so MY.ImageSize is the job's too.
     question.derive(solve::kMy, name, {classad::Expr::attribute(name, classad::Scope::My), solve::kTarget});
   }
-  const match::StartdTests& tests = scene::startdTests();
+  const negotiator::StartdTests& tests = scene::startdTests();
   const classad::Expr hour = classad::Expr::literal(classad::Value::integer(scene::kHour));
   question.require(solve::isTrue(solve::termIn(urgent, tests.evictsBusyJob.expr)));
   question.require(solve::atLeast({solve::termIn(urgent, tests.retirementTime)}, {{hour}}));
@@ -81,24 +81,24 @@ void checkPreemptWaits(lint::Context& context, const scene::SlotKind& kind) {
   const pool::Knob& preempt = kind.vanillaKnob("PREEMPT");
   const pool::Knob& retirement = kind.knob("MaxJobRetirementTime");
   if (preempt.isDefault() || (!preempt.isWritten() && !retirement.isWritten())) return;
-  const match::EvictionTimes times = kind.retirement();
+  const negotiator::EvictionTimes times = kind.retirement();
   if (!scene::isLongRetirement(times)) return;
 
-  const match::NameSet read = scene::namesBehind(kind.configured(), {"PREEMPT", "PREEMPT_VANILLA"});
+  const negotiator::NameSet read = scene::namesBehind(kind.configured(), {"PREEMPT", "PREEMPT_VANILLA"});
   for (const std::int64_t age : kAges) {
     const std::optional<classad::Ad> slot = kind.withPlainJob(age);
     // What evicts every job is a run-time limit, and is meant to wait.
     if (!slot ||
-        match::pollStartd({}, *slot, kind.plainJob(), kind.context()).action != match::StartdAction::None)
+        negotiator::pollStartd({}, *slot, kind.plainJob(), kind.context()).action != negotiator::StartdAction::None)
       return;
     const std::optional<solve::Witness> witness = findUrgentEviction(kind, *slot, read);
     if (!witness) continue;
-    const match::StartdVerdict verdict =
-        match::pollStartd({}, witness->ads[solve::kMy], witness->ads[solve::kTarget], witness->context());
+    const negotiator::StartdVerdict verdict =
+        negotiator::pollStartd({}, witness->ads[solve::kMy], witness->ads[solve::kTarget], witness->context());
     if (verdict.times.signalAfter == 0) continue;
 
     const std::string size =
-        read.contains("Memory") ? cat(" on a slot of ", match::integerIn(*slot, "Memory").value_or(0), " MiB")
+        read.contains("Memory") ? cat(" on a slot of ", negotiator::integerIn(*slot, "Memory").value_or(0), " MiB")
                                 : "";
     const bool hasOneReason = classad::flatten(preempt.expr(), classad::Op::Or).size() == 1;
     lint::Finding finding{

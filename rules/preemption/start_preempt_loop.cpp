@@ -44,7 +44,7 @@ void checkLoopOn(lint::Context& context, const scene::SlotKind& kind) {
   const pool::Knob& start = kind.knob("START");
   const pool::Knob& preempt = kind.vanillaKnob("PREEMPT");
   if (preempt.isDefault() || (!start.isWritten() && !preempt.isWritten())) return;
-  const match::NameSet read = scene::namesBehind(kind.configured(), {"PREEMPT", "PREEMPT_VANILLA"});
+  const negotiator::NameSet read = scene::namesBehind(kind.configured(), {"PREEMPT", "PREEMPT_VANILLA"});
   if (std::none_of(read.begin(), read.end(),
                    [](const std::string& name) { return scene::machineState().contains(name); })) {
     return;
@@ -54,10 +54,10 @@ void checkLoopOn(lint::Context& context, const scene::SlotKind& kind) {
   if (!busy || !answer.witness) return;
   const solve::Witness witness = scene::narrowedTo(
       *answer.witness, scene::namesBehind(kind.configured(), {"Start", "PREEMPT", "PREEMPT_VANILLA"}));
-  const match::StartdVerdict verdict =
-      match::pollStartd({}, witness.ads[kBusy], witness.ads[kJob], witness.context());
-  const bool holds = verdict.action == match::StartdAction::Hold;
-  if (verdict.action != match::StartdAction::Evict && !holds) return;
+  const negotiator::StartdVerdict verdict =
+      negotiator::pollStartd({}, witness.ads[kBusy], witness.ads[kJob], witness.context());
+  const bool holds = verdict.action == negotiator::StartdAction::Hold;
+  if (verdict.action != negotiator::StartdAction::Evict && !holds) return;
   if (!scene::isShortRetirement(verdict.times) || !isSparedInAnotherState(kind, *busy, witness.ads[kJob]))
     return;
 

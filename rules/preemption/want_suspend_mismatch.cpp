@@ -4,7 +4,7 @@
 namespace condor_policy::rules {
 namespace {
 
-std::optional<solve::Witness> findJobThatMeets(const match::NamedTest& test, const scene::SlotKind& kind) {
+std::optional<solve::Witness> findJobThatMeets(const negotiator::NamedTest& test, const scene::SlotKind& kind) {
   const solve::Scene vanilla = kind.anyVanillaJob();
   solve::Question question = solve::questionAbout(vanilla);
   question.require(solve::isTrue(solve::termIn(vanilla, test.expr)));
@@ -22,7 +22,7 @@ void checkDeadSuspend(lint::Context& context, const scene::SlotKind& kind) {
   const pool::Knob& suspend = kind.vanillaKnob("SUSPEND");
   const pool::Knob& want = kind.vanillaKnob("WANT_SUSPEND");
   if (!suspend.isWritten() || scene::constantTruth(suspend) == false) return;
-  const match::StartdTests& tests = scene::startdTests();
+  const negotiator::StartdTests& tests = scene::startdTests();
   if (scene::usesMacro(want, suspend.name()) || preemptUsesSuspend(kind, suspend) ||
       !solve::neverTrue(tests.wantSuspend.expr, kind.anyBusySlot()))
     return;
@@ -49,7 +49,7 @@ void checkDeadPreempt(lint::Context& context, const scene::SlotKind& kind) {
   if (want.isDefault() || scene::constantTruth(want) == false || scene::constantTruth(preempt) == false)
     return;
   if (!want.isWritten() && !preempt.isWritten()) return;
-  const match::StartdTests& tests = scene::startdTests();
+  const negotiator::StartdTests& tests = scene::startdTests();
   const solve::Scene vanilla = kind.anyVanillaJob();
   if (!solve::alwaysTrue(tests.wantSuspend.expr, vanilla) || !solve::neverTrue(tests.suspend.expr, vanilla))
     return;

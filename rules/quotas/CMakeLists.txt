@@ -1,1 +1,1 @@
-policy_library(rules_quotas DEPENDS lint match)
+policy_library(rules_quotas DEPENDS lint negotiator)

@@ -1,13 +1,13 @@
 #include "rules/quotas/declared_groups.h"
 
-#include "engine/match/read_policy.h"
+#include "engine/negotiator/read_policy.h"
 
 namespace condor_policy::rules {
 
 DeclaredGroups::DeclaredGroups(lint::Context& /*context*/, const pool::Daemon& negotiator)
     : negotiator_(negotiator) {
   if (!names().isSet()) return;
-  tree_ = match::readPolicy(negotiator).quotas.groups;
+  tree_ = negotiator::readPolicy(negotiator).quotas.groups;
   for (const config::TracedText& item : names().items()) places_.try_emplace(item.str(), item.span());
 }
 
@@ -16,11 +16,11 @@ Span DeclaredGroups::placeOf(std::string_view group) const {
   return found == places_.end() ? names().valueSpan() : found->second;
 }
 
-const pool::Knob& DeclaredGroups::staticQuota(const match::Group& group) const {
+const pool::Knob& DeclaredGroups::staticQuota(const negotiator::Group& group) const {
   return negotiator_.knob("GROUP_QUOTA_" + group.name);
 }
 
-const pool::Knob& DeclaredGroups::dynamicQuota(const match::Group& group) const {
+const pool::Knob& DeclaredGroups::dynamicQuota(const negotiator::Group& group) const {
   return negotiator_.knob("GROUP_QUOTA_DYNAMIC_" + group.name);
 }
 

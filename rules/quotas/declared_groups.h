@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "engine/match/groups.h"
+#include "engine/negotiator/groups.h"
 #include "lint/rule.h"
 
 namespace condor_policy::rules {
@@ -15,17 +15,17 @@ class DeclaredGroups {
   DeclaredGroups(lint::Context& context, const pool::Daemon& negotiator);
 
   // It lacks the groups that the negotiator drops, and those whose names have a hole.
-  const match::GroupTree& tree() const { return tree_; }
+  const negotiator::GroupTree& tree() const { return tree_; }
   const pool::Knob& names() const { return negotiator_.knob("GROUP_NAMES"); }
   // Where GROUP_NAMES lists it.
   Span placeOf(std::string_view group) const;
 
-  const pool::Knob& staticQuota(const match::Group& group) const;
-  const pool::Knob& dynamicQuota(const match::Group& group) const;
+  const pool::Knob& staticQuota(const negotiator::Group& group) const;
+  const pool::Knob& dynamicQuota(const negotiator::Group& group) const;
 
  private:
   const pool::Daemon& negotiator_;
-  match::GroupTree tree_;
+  negotiator::GroupTree tree_;
   std::map<std::string, Span, LessIgnoreCase> places_;
 };
 

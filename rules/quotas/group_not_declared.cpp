@@ -56,7 +56,7 @@ void reportOrphans(lint::Context& context, const pool::Daemon& negotiator) {
   }
   for (const auto& [missing, orphans] : orphansOf) {
     const std::string submitter = orphans.front() + ".alice";
-    const match::Group& fallback = groups.tree()[groups.tree().groupOf(submitter)];
+    const negotiator::Group& fallback = groups.tree()[groups.tree().groupOf(submitter)];
     context.add(
         {.message = cat("the negotiator drops ", listInWords(orphans, "and", 3), ": GROUP_NAMES lacks ",
                         orphans.size() == 1 ? "its" : "their", " ancestor ", missing),

@@ -1,7 +1,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/match/quotas.h"
+#include "engine/negotiator/quotas.h"
 #include "rules/quotas/declared_groups.h"
 
 namespace condor_policy::rules {
@@ -9,7 +9,7 @@ namespace {
 
 // Every knob through which the group could get slots; none if one of them cannot be known.
 std::vector<const pool::Knob*> waysToSlots(const pool::Daemon& negotiator, const DeclaredGroups& groups,
-                                           const match::Group& group) {
+                                           const negotiator::Group& group) {
   std::vector<const pool::Knob*> ways = {&groups.staticQuota(group), &groups.dynamicQuota(group)};
   for (const std::string name : {"GROUP_ACCEPT_SURPLUS", "GROUP_AUTOREGROUP"}) {
     const pool::Knob& own = negotiator.knob(cat(name, "_", group.name));
@@ -21,14 +21,14 @@ std::vector<const pool::Knob*> waysToSlots(const pool::Daemon& negotiator, const
 }
 
 // The subgroups of `parent` that were given a quota and get none of it, in however large a pool.
-std::vector<std::string> starvedSubgroups(const pool::Daemon& negotiator, const match::GroupTree& tree,
-                                          const match::Group& parent) {
+std::vector<std::string> starvedSubgroups(const pool::Daemon& negotiator, const negotiator::GroupTree& tree,
+                                          const negotiator::Group& parent) {
   constexpr double kVastPool = 1e12;
   const bool oversubscribe =
       negotiator.knob("NEGOTIATOR_ALLOW_QUOTA_OVERSUBSCRIPTION").boolean().value_or(true);
-  const std::vector<match::Quota> quotas = match::divideQuotas(tree, kVastPool, oversubscribe);
+  const std::vector<negotiator::Quota> quotas = negotiator::divideQuotas(tree, kVastPool, oversubscribe);
   std::vector<std::string> starved;
-  for (const match::GroupId child : parent.children) {
+  for (const negotiator::GroupId child : parent.children) {
     if (tree[child].quota > 0 && quotas[child].subtree <= 0) starved.push_back(tree[child].name);
   }
   return starved;
@@ -36,11 +36,11 @@ std::vector<std::string> starvedSubgroups(const pool::Daemon& negotiator, const 
 
 void checkGroupWithoutQuota(lint::Context& context, const pool::Daemon& negotiator) {
   const auto& groups = context.shared<DeclaredGroups>(negotiator);
-  const match::GroupTree& tree = groups.tree();
+  const negotiator::GroupTree& tree = groups.tree();
   lint::Finding finding{.restsOn = {&groups.names()}};
   std::vector<std::string> names;
-  for (const match::GroupId id : tree.breadthFirst()) {
-    const match::Group& group = tree[id];
+  for (const negotiator::GroupId id : tree.breadthFirst()) {
+    const negotiator::Group& group = tree[id];
     if (group.acceptsSurplus || group.regroups) continue;
     if (groups.staticQuota(group).isSet() || groups.dynamicQuota(group).isSet()) continue;
     const std::vector<const pool::Knob*> ways = waysToSlots(negotiator, groups, group);

@@ -9,7 +9,7 @@ namespace condor_policy::rules {
 namespace {
 
 struct WrittenQuota {
-  const match::Group* group;
+  const negotiator::Group* group;
   const pool::Knob* knob;
 };
 
@@ -24,7 +24,7 @@ std::string toFourPlaces(double number) {
   return formatNumber(std::round(number * kScale) / kScale);
 }
 
-void reportOverOne(lint::Context& context, const DeclaredGroups& groups, const match::Group& parent,
+void reportOverOne(lint::Context& context, const DeclaredGroups& groups, const negotiator::Group& parent,
                    std::vector<WrittenQuota> siblings) {
   // Thirds and sevenths are written rounded.
   constexpr double kTolerated = 1.0001 + 1e-9;
@@ -32,7 +32,7 @@ void reportOverOne(lint::Context& context, const DeclaredGroups& groups, const m
   for (const WrittenQuota& quota : siblings) total += quota.group->quota;
   if (total <= kTolerated) return;
   putInFileOrder(siblings);
-  const bool isTop = &parent == &groups.tree()[match::kRootGroup];
+  const bool isTop = &parent == &groups.tree()[negotiator::kRootGroup];
   lint::Finding finding{
       .message =
           cat("each of these groups gets less than its quota says: the dynamic quotas of the ",
@@ -71,7 +71,7 @@ void reportStaticFractions(lint::Context& context, std::vector<WrittenQuota> sib
   context.add(std::move(finding));
 }
 
-void reportBothKinds(lint::Context& context, const match::Group& group, const pool::Knob& fixed,
+void reportBothKinds(lint::Context& context, const negotiator::Group& group, const pool::Knob& fixed,
                      const pool::Knob& dynamic) {
   context.add(
       {.message = cat(dynamic.name(), " has no effect: ", group.name, " also has a static quota, which wins"),
@@ -83,12 +83,12 @@ void reportBothKinds(lint::Context& context, const match::Group& group, const po
 
 void checkQuotaMisread(lint::Context& context, const pool::Daemon& negotiator) {
   const auto& groups = context.shared<DeclaredGroups>(negotiator);
-  const match::GroupTree& tree = groups.tree();
-  for (const match::GroupId parent : tree.breadthFirst()) {
+  const negotiator::GroupTree& tree = groups.tree();
+  for (const negotiator::GroupId parent : tree.breadthFirst()) {
     std::vector<WrittenQuota> dynamicQuotas;
     std::vector<WrittenQuota> staticFractions;
-    for (const match::GroupId child : tree[parent].children) {
-      const match::Group& group = tree[child];
+    for (const negotiator::GroupId child : tree[parent].children) {
+      const negotiator::Group& group = tree[child];
       const pool::Knob& fixed = groups.staticQuota(group);
       const pool::Knob& dynamic = groups.dynamicQuota(group);
       if (!fixed.isSet()) {

@@ -1,1 +1,1 @@
-policy_library(rules_scene DEPENDS lint match solve synth facts)
+policy_library(rules_scene DEPENDS lint negotiator solve schedd startd facts)

@@ -3,9 +3,9 @@
 #include <map>
 #include <utility>
 
-#include "engine/match/ads.h"
-#include "engine/synth/clock.h"
-#include "engine/synth/partition.h"
+#include "engine/negotiator/ads.h"
+#include "engine/startd/clock.h"
+#include "engine/startd/partition.h"
 #include "rules/scene/contest_search.h"
 
 namespace condor_policy::scene {
@@ -21,7 +21,7 @@ Ad withRoomFor(const Ad& job, const Ad& other) {
   classad::AdBuilder larger(job);
   for (const std::string_view name : other.names()) {
     if (!startsWithIgnoreCase(name, "Request")) continue;
-    if (match::numberIn(other, name) > match::numberIn(job, name)) larger.set(name, other.find(name));
+    if (negotiator::numberIn(other, name) > negotiator::numberIn(job, name)) larger.set(name, other.find(name));
   }
   return larger.build();
 }
@@ -112,22 +112,22 @@ std::vector<Ad> Contest::fullMachine(const Load& load) const {
     const std::optional<Occupied> occupied = kind->occupy(parent.value_or(idle), largest, age);
     if (!occupied) return {};
     classad::AdBuilder slot(withStateOf(occupied->slot, idle));
-    slot.set("CurrentRank", synth::rankOf(slot.build(), running, kind->context()));
+    slot.set("CurrentRank", startd::rankOf(slot.build(), running, kind->context()));
     if (!load.justStarted) slot.setAll(claimState).setInteger("RetirementTimeRemaining", 0);
     slots.push_back(slot.build());
-    if (occupied->parent) parent = synth::refreshChild(withStateOf(*occupied->parent, idle), slots.back());
+    if (occupied->parent) parent = startd::refreshChild(withStateOf(*occupied->parent, idle), slots.back());
   }
   if (parent)
     slots.push_back(classad::AdBuilder(*parent).setInteger("Cpus", 0).setInteger("Memory", 0).build());
   return slots;
 }
 
-match::Choice Contest::choose(const std::vector<Ad>& slots) const {
-  return match::chooseSlot(policy, waiting, slots, priorities, synth::kDefaultNow);
+negotiator::Choice Contest::choose(const std::vector<Ad>& slots) const {
+  return negotiator::chooseSlot(policy, waiting, slots, priorities, startd::kDefaultNow);
 }
 
 std::optional<double> Contest::rankOf(const Ad& slot, const Ad& job) const {
-  return synth::rankOf(slot, job, kind->context()).toNumber();
+  return startd::rankOf(slot, job, kind->context()).toNumber();
 }
 
 std::string Contest::describe(std::string_view verb) const {
@@ -135,7 +135,7 @@ std::string Contest::describe(std::string_view verb) const {
     return isByRank() ? cat(words, " (RANK ", rankOf(idle, job).value_or(0), ')') : words;
   };
   return cat(ranked(waitingInWords, waiting), ' ', verb, ' ', ranked(runningInWords, running), " from ",
-             match::nameOf(idle), circumstances);
+             negotiator::nameOf(idle), circumstances);
 }
 
 const std::vector<Contest>& contestsOn(lint::Context& context, const pool::Daemon& startd) {
@@ -152,8 +152,8 @@ std::vector<const Contest*> contestsUnder(lint::Context& context, const pool::Da
   return contests;
 }
 
-bool evicts(const match::Choice& choice) {
-  return !choice.uncertain && choice.winner() != nullptr && choice.winner()->kind != match::MatchKind::Idle;
+bool evicts(const negotiator::Choice& choice) {
+  return !choice.uncertain && choice.winner() != nullptr && choice.winner()->kind != negotiator::MatchKind::Idle;
 }
 
 CondorVersion scheddVersion(const lint::Context& context, const Contest& contest) {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/match/choice.h"
+#include "engine/negotiator/choice.h"
 #include "rules/scene/manager.h"
 #include "rules/scene/worker.h"
 
@@ -20,14 +20,14 @@ inline constexpr double kBadPriority = 50'000;
 struct Contest {
   const Manager* manager = nullptr;
   const SlotKind* kind = nullptr;
-  match::MatchKind how = match::MatchKind::RankPreemption;
+  negotiator::MatchKind how = negotiator::MatchKind::RankPreemption;
   // The waiting job is a parallel one, and RANK prefers it for that.
   bool isParallel = false;
 
   // The manager's, with the figures that the accountant would supply written into PREEMPTION_REQUIREMENTS.
-  match::Policy policy = {};
+  negotiator::Policy policy = {};
   // The newcomer's is the worse one in a rank preemption.
-  match::Priorities priorities = {};
+  negotiator::Priorities priorities = {};
   // The slot, unclaimed, with its machine in the example's state.
   classad::Ad idle = {};
   classad::Ad running = {};
@@ -41,7 +41,7 @@ struct Contest {
   // " (which has ClockMin = 0)", or empty.
   std::string circumstances = {};
 
-  bool isByRank() const { return how == match::MatchKind::RankPreemption; }
+  bool isByRank() const { return how == negotiator::MatchKind::RankPreemption; }
   // RANK or PREEMPTION_REQUIREMENTS.
   const pool::Knob& cause() const;
   Note causeNote() const;
@@ -57,7 +57,7 @@ struct Contest {
   std::vector<classad::Ad> fullMachine(const Load& load) const;
 
   // The negotiator's choice for the waiting job.
-  match::Choice choose(const std::vector<classad::Ad>& slots) const;
+  negotiator::Choice choose(const std::vector<classad::Ad>& slots) const;
   // The slot's RANK for a job; nothing if it is unknown.
   std::optional<double> rankOf(const classad::Ad& slot, const classad::Ad& job) const;
   // "a job with ... (RANK 70) evicts an ordinary job (RANK 0) from slot1@node"
@@ -72,7 +72,7 @@ const std::vector<Contest>& contestsOn(lint::Context& context, const pool::Daemo
 std::vector<const Contest*> contestsUnder(lint::Context& context, const pool::Daemon& negotiator);
 
 // Whether there is a winner, beyond doubt, and it evicts a job.
-bool evicts(const match::Choice& choice);
+bool evicts(const negotiator::Choice& choice);
 
 // The release of the dedicated scheduler that first claims several dynamic slots for one node.
 inline constexpr CondorVersion kParallelJobsMergeSlots{8, 7, 7};

@@ -7,7 +7,7 @@
 #include "engine/classad/parser.h"
 #include "engine/classad/walk.h"
 #include "engine/facts/attributes.h"
-#include "engine/match/ads.h"
+#include "engine/negotiator/ads.h"
 #include "rules/scene/wording.h"
 
 namespace condor_policy::scene {
@@ -30,9 +30,9 @@ Expr mine(std::string_view name) { return Expr::attribute(name, classad::Scope::
 solve::Quantity rankFor(solve::AdId job) { return {{mine("Rank"), kIdleSlot, job}}; }
 
 // What the config does not settle about the machine: its state, what it detects, and what cron jobs publish.
-std::vector<std::string> openAttributes(const SlotKind& kind, const match::NameSet& names) {
+std::vector<std::string> openAttributes(const SlotKind& kind, const negotiator::NameSet& names) {
   const bool runsCronJobs = kind.startd().knob("STARTD_CRON_JOBLIST").isSet();
-  const match::NameSet ranked = namesBehind(kind.configured(), {"Rank"});
+  const negotiator::NameSet ranked = namesBehind(kind.configured(), {"Rank"});
   std::vector<std::string> open;
   for (const std::string& name : names) {
     if (kind.configured().has(name)) continue;
@@ -76,11 +76,11 @@ bool namesSubmitter(const solve::Witness& witness, solve::AdId job) {
 
 // Gives the jobs different submitters, unless the example needs them to have the same one.
 void partSubmitters(Contest& contest, const solve::Witness& witness) {
-  if (match::submitterOf(contest.running) != match::submitterOf(contest.waiting)) return;
+  if (negotiator::submitterOf(contest.running) != negotiator::submitterOf(contest.waiting)) return;
   const solve::AdId renamed = namesSubmitter(witness, kRunning) ? kWaiting : kRunning;
   if (namesSubmitter(witness, renamed)) return;
   Ad& job = renamed == kRunning ? contest.running : contest.waiting;
-  const std::string owner = match::stringIn(job, "Owner") == "bob" ? "carol" : "bob";
+  const std::string owner = negotiator::stringIn(job, "Owner") == "bob" ? "carol" : "bob";
   job = classad::AdBuilder(job).setString("Owner", owner).setString("User", owner + "@example.org").build();
 }
 
@@ -94,7 +94,7 @@ std::string circumstancesOf(const solve::Witness& witness) {
 }
 
 // A job by what the deciding knob reads of it. What it lacks is said only if there is nothing else to say.
-std::string jobInWords(const solve::Witness& witness, solve::AdId job, const match::NameSet& deciding) {
+std::string jobInWords(const solve::Witness& witness, solve::AdId job, const negotiator::NameSet& deciding) {
   solve::Witness shown = narrowedTo(witness, deciding);
   const auto isPresent = [job](const solve::Choice& choice) { return choice.ad == job && choice.value; };
   if (std::any_of(shown.choices.begin(), shown.choices.end(), isPresent)) {
@@ -103,15 +103,15 @@ std::string jobInWords(const solve::Witness& witness, solve::AdId job, const mat
   return shown.settings(job).empty() ? "a job" : shown.describe(job);
 }
 
-Contest stage(const Manager& manager, const SlotKind& kind, match::MatchKind how,
+Contest stage(const Manager& manager, const SlotKind& kind, negotiator::MatchKind how,
               const solve::Witness& found) {
-  match::NameSet deciding = namesBehind(kind.configured(), {"Rank"});
-  if (how == match::MatchKind::PriorityPreemption) {
+  negotiator::NameSet deciding = namesBehind(kind.configured(), {"Rank"});
+  if (how == negotiator::MatchKind::PriorityPreemption) {
     const std::vector<std::string> names =
         classad::referencedNames(manager.tests().preemptionRequirements.expr);
     deciding = {names.begin(), names.end()};
   }
-  match::NameSet read = namesBehind(kind.configured(), {"Start", "Rank"});
+  negotiator::NameSet read = namesBehind(kind.configured(), {"Start", "Rank"});
   read.insert(deciding.begin(), deciding.end());
   const solve::Witness witness = narrowedTo(found, read);
   Contest contest{.manager = &manager,
@@ -121,21 +121,21 @@ Contest stage(const Manager& manager, const SlotKind& kind, match::MatchKind how
                   .idle = witness.ads[kIdleSlot],
                   .running = wantingOnlyRoom(witness.ads[kRunning]),
                   .waiting = wantingOnlyRoom(witness.ads[kWaiting]),
-                  .runningInWords = how == match::MatchKind::RankPreemption
+                  .runningInWords = how == negotiator::MatchKind::RankPreemption
                                         ? jobInWords(witness, kRunning, deciding)
                                         : "another submitter's job",
                   .waitingInWords = jobInWords(witness, kWaiting, deciding),
                   .circumstances = circumstancesOf(witness)};
   partSubmitters(contest, witness);
-  contest.priorities[match::submitterOf(contest.running)].priority =
+  contest.priorities[negotiator::submitterOf(contest.running)].priority =
       contest.isByRank() ? kGoodPriority : kBadPriority;
-  contest.priorities[match::submitterOf(contest.waiting)].priority =
+  contest.priorities[negotiator::submitterOf(contest.waiting)].priority =
       contest.isByRank() ? kBadPriority : kGoodPriority;
   return contest;
 }
 
 std::optional<Contest> confirmed(Contest contest) {
-  const match::Choice choice = contest.choose(contest.fullMachine({}));
+  const negotiator::Choice choice = contest.choose(contest.fullMachine({}));
   if (!evicts(choice) || choice.winner()->kind != contest.how) return std::nullopt;
   return contest;
 }
@@ -160,7 +160,7 @@ solve::Subject anyClaimOn(const SlotKind& kind, const Expr& requirements) {
   solve::Subject slot = solve::anySlot(kind.withPlainJob().value_or(kind.idle()));
   slot.free = openAttributes(kind, {names.begin(), names.end()});
   const std::vector<std::string>& copied = kind.claimRules().jobAttributes;
-  const match::NameSet ofTheJob(copied.begin(), copied.end());
+  const negotiator::NameSet ofTheJob(copied.begin(), copied.end());
   for (const std::string& name : names) {
     const bool isOfClaim = slot.fixed.has(name) && !kind.idle().has(name);
     if (isOfClaim || ofTheJob.contains(name) || startsWithIgnoreCase(name, "EnteredCurrent"))
@@ -192,7 +192,7 @@ std::optional<Contest> findParallelContest(const Manager& manager, const SlotKin
   const Ad parallel =
       classad::AdBuilder().set("Scheduler", name).setInteger("JobUniverse", kParallelUniverse).build();
   const auto rankOf = [&kind](const Ad& job) {
-    return synth::rankOf(kind.idle(), job, kind.context()).toNumber();
+    return startd::rankOf(kind.idle(), job, kind.context()).toNumber();
   };
   const std::optional<double> serialRank = rankOf(kind.plainJob());
   if (!serialRank || rankOf(classad::AdBuilder(kind.plainJob()).setAll(parallel).build()) <= serialRank) {
@@ -206,7 +206,7 @@ std::optional<Contest> findParallelContest(const Manager& manager, const SlotKin
   question.require(solve::above(rankFor(kWaiting), rankFor(kRunning)));
   const solve::Answer answer = solve::ask(question);
   if (!answer.witness) return std::nullopt;
-  Contest contest = stage(manager, kind, match::MatchKind::RankPreemption, *answer.witness);
+  Contest contest = stage(manager, kind, negotiator::MatchKind::RankPreemption, *answer.witness);
   contest.isParallel = true;
   contest.runningInWords = "a serial job";
   contest.waitingInWords = "a parallel job";
@@ -220,13 +220,13 @@ std::optional<Contest> findRankContest(const Manager& manager, const SlotKind& k
   const auto attempt = [&]() -> std::optional<Contest> {
     const solve::Answer answer = solve::ask(question);
     if (!answer.witness) return std::nullopt;
-    return confirmed(stage(manager, kind, match::MatchKind::RankPreemption, *answer.witness));
+    return confirmed(stage(manager, kind, negotiator::MatchKind::RankPreemption, *answer.witness));
   };
   if (std::optional<Contest> contest = attempt()) return contest;
 
   // A claimed slot has copies of some of its job's attributes, and a bare name finds those first. The two
   // jobs must then differ in something else.
-  const match::NameSet ranked = namesBehind(kind.configured(), {"Rank"});
+  const negotiator::NameSet ranked = namesBehind(kind.configured(), {"Rank"});
   const std::size_t before = question.conditions.size();
   for (const std::string& name : kind.claimRules().jobAttributes) {
     if (ranked.contains(name))
@@ -248,7 +248,7 @@ std::optional<Contest> findPriorityContest(const Manager& manager, const SlotKin
   if (!answer.witness) return std::nullopt;
 
   const solve::Witness& witness = *answer.witness;
-  Contest contest = stage(manager, kind, match::MatchKind::PriorityPreemption, witness);
+  Contest contest = stage(manager, kind, negotiator::MatchKind::PriorityPreemption, witness);
   Expr& knob = contest.policy.preemptionRequirements;
   if (knob) knob = withAccountantsFigures(knob, witness);
   classad::AdBuilder state;

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <utility>
 
-#include "engine/match/read_policy.h"
+#include "engine/negotiator/read_policy.h"
 
 namespace condor_policy::scene {
 
 Manager::Manager(lint::Context& /*context*/, const pool::Daemon& negotiator)
-    : daemon_(negotiator), policy_(match::readPolicy(negotiator)), tests_(match::slotTests(policy_)) {
+    : daemon_(negotiator), policy_(negotiator::readPolicy(negotiator)), tests_(negotiator::slotTests(policy_)) {
   const std::vector<std::string>& unknown = policy_.unknownKnobs;
   if (std::count(unknown.begin(), unknown.end(), preemptionSwitch().name()) == 0) {
     switch_ = policy_.considerPreemption;

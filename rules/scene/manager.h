@@ -3,8 +3,8 @@
 
 #include <optional>
 
-#include "engine/match/policy.h"
-#include "engine/match/slot_tests.h"
+#include "engine/negotiator/policy.h"
+#include "engine/negotiator/slot_tests.h"
 #include "engine/solve/solve.h"
 #include "lint/rule.h"
 
@@ -15,8 +15,8 @@ class Manager {
   Manager(lint::Context& context, const pool::Daemon& negotiator);
 
   const pool::Daemon& daemon() const { return daemon_; }
-  const match::Policy& policy() const { return policy_; }
-  const match::SlotTests& tests() const { return tests_; }
+  const negotiator::Policy& policy() const { return policy_; }
+  const negotiator::SlotTests& tests() const { return tests_; }
   // No host that was given runs it, and a worker's own files stand in for its config.
   bool isAssumed() const { return daemon_.presence() == pool::Presence::Absent; }
 
@@ -35,8 +35,8 @@ class Manager {
 
  private:
   const pool::Daemon& daemon_;
-  match::Policy policy_;
-  match::SlotTests tests_;
+  negotiator::Policy policy_;
+  negotiator::SlotTests tests_;
   std::optional<bool> switch_;
   mutable std::optional<solve::Answer> requirementsCanHold_;
 };

@@ -30,7 +30,7 @@ std::string onHost(const lint::Context& context, const pool::Daemon& daemon) {
   return context.pool().hosts().size() > 1 ? " on " + daemon.host().name() : "";
 }
 
-solve::Witness narrowedTo(solve::Witness witness, const match::NameSet& names) {
+solve::Witness narrowedTo(solve::Witness witness, const negotiator::NameSet& names) {
   std::erase_if(witness.choices,
                 [&names](const solve::Choice& choice) { return !names.contains(choice.name); });
   return witness;

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "engine/match/references.h"
+#include "engine/negotiator/references.h"
 #include "engine/solve/answer.h"
 #include "lint/rule.h"
 
@@ -23,7 +23,7 @@ lint::Fix assign(const pool::Daemon& reader, const pool::Knob& knob, std::string
 std::string onHost(const lint::Context& context, const pool::Daemon& daemon);
 
 // The witness without the choices of attributes that no knob reads, which only make an example fit together.
-solve::Witness narrowedTo(solve::Witness witness, const match::NameSet& names);
+solve::Witness narrowedTo(solve::Witness witness, const negotiator::NameSet& names);
 
 // The example of a question about one slot and its job; "any job" if nothing about them matters.
 std::string describePolicyExample(const solve::Witness& witness);

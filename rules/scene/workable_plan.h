@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "engine/pool/host.h"
-#include "engine/synth/slot_plan.h"
+#include "engine/startd/slot_plan.h"
 
 namespace condor_policy::scene {
 
@@ -11,6 +11,6 @@ inline constexpr std::int64_t kMiBPerCore = 4096;
 
 // The startd's slots on a machine that is large enough for them. The policy is worth checking even if none
 // is, so the plan then has one stand-in slot and is not known().
-synth::SlotPlan workablePlan(const pool::Daemon& startd);
+startd::SlotPlan workablePlan(const pool::Daemon& startd);
 
 }  // namespace condor_policy::scene

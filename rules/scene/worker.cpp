@@ -8,10 +8,10 @@
 #include "engine/classad/parser.h"
 #include "engine/classad/unparse.h"
 #include "engine/classad/walk.h"
-#include "engine/match/ads.h"
-#include "engine/synth/jobs.h"
-#include "engine/synth/partition.h"
-#include "engine/synth/slots.h"
+#include "engine/negotiator/ads.h"
+#include "engine/schedd/jobs.h"
+#include "engine/startd/partition.h"
+#include "engine/startd/slots.h"
 #include "rules/scene/workable_plan.h"
 
 namespace condor_policy::scene {
@@ -26,7 +26,7 @@ constexpr int kSlotsNamedSingly = 4;
 
 // Where the scheduler runs is often a hole, as in "DedicatedScheduler@$(FULL_HOSTNAME)". Whatever fills it,
 // the name is a string that parallel jobs have and others lack.
-classad::Expr withSchedulerName(const synth::SlotAttribute& attribute) {
+classad::Expr withSchedulerName(const startd::SlotAttribute& attribute) {
   if (!attribute.expr.hasUnknown() || attribute.knob->parseError() != nullptr) return attribute.expr;
   const std::string text = attribute.knob->expansion().text.str();
   return classad::rewrite(attribute.expr, [&text](const classad::Expr& node) {
@@ -52,19 +52,19 @@ bool readsSlotId(const SlotKind& kind) {
 
 }  // namespace
 
-SlotKind::SlotKind(const pool::Daemon& startd, const synth::SlotPlan& plan, const synth::PlannedSlot& slot)
+SlotKind::SlotKind(const pool::Daemon& startd, const startd::SlotPlan& plan, const startd::PlannedSlot& slot)
     : startd_(&startd),
       plan_(&plan),
       planned_(slot),
-      attributes_(synth::configuredAttributes(startd, {slot.type, slot.id})) {
+      attributes_(startd::configuredAttributes(startd, {slot.type, slot.id})) {
   classad::AdBuilder ad;
-  for (const synth::SlotAttribute& attribute : attributes_)
+  for (const startd::SlotAttribute& attribute : attributes_)
     ad.set(attribute.name, withSchedulerName(attribute));
   configured_ = ad.build();
 }
 
 const pool::Knob& SlotKind::knob(std::string_view attribute) const {
-  for (const synth::SlotAttribute& one : attributes_) {
+  for (const startd::SlotAttribute& one : attributes_) {
     if (equalsIgnoreCase(one.name, attribute)) return *one.knob;
   }
   return startd_->knob(attribute);
@@ -78,7 +78,7 @@ const pool::Knob& SlotKind::vanillaKnob(std::string_view attribute) const {
 bool SlotKind::hasSamePolicy(const SlotKind& other) const {
   return std::equal(
       attributes_.begin(), attributes_.end(), other.attributes_.begin(), other.attributes_.end(),
-      [](const synth::SlotAttribute& a, const synth::SlotAttribute& b) { return a.knob == b.knob; });
+      [](const startd::SlotAttribute& a, const startd::SlotAttribute& b) { return a.knob == b.knob; });
 }
 
 std::string SlotKind::fingerprint() const {
@@ -87,53 +87,53 @@ std::string SlotKind::fingerprint() const {
   for (std::size_t index = 0; index < plan_->resources.size(); ++index) {
     text += cat(' ', plan_->resources[index].name, ' ', amount(index), '/', plan_->resources[index].total);
   }
-  for (const synth::SlotAttribute& attribute : attributes_)
+  for (const startd::SlotAttribute& attribute : attributes_)
     text += cat('\n', attribute.name, '=', attribute.knob->text());
   for (const char* name : {"STARTD_CRON_JOBLIST", "STARTD_JOB_ATTRS", "STARTD_SLOT_ATTRS", "ARCH", "OPSYS"}) {
     text += cat('\n', startd_->knob(name).text());
   }
-  for (const synth::ClaimRules::Rounding& rounding : claimRules().roundings)
+  for (const startd::ClaimRules::Rounding& rounding : claimRules().roundings)
     text += '\n' + classad::unparse(rounding.expr);
-  const match::NameSet read = namesBehind(configured_, {"Start", "Rank"});
+  const negotiator::NameSet read = namesBehind(configured_, {"Start", "Rank"});
   return read.contains("Machine") || read.contains("Name") ? cat(text, '\n', startd_->host().name()) : text;
 }
 
 const Ad& SlotKind::idle() const {
   if (!idle_) {
     // The machine's other slots are made only if this one can see them.
-    synth::SlotPlan plan = *plan_;
+    startd::SlotPlan plan = *plan_;
     if (!startd_->knob("STARTD_SLOT_ATTRS").isSet() && !startd_->knob("STARTD_SLOT_EXPRS").isSet())
       plan.slots = {planned_};
-    const std::vector<Ad> slots = synth::makeSlots(*startd_, plan, {startd_->host().name()});
+    const std::vector<Ad> slots = startd::makeSlots(*startd_, plan, {startd_->host().name()});
     const auto own = std::find_if(slots.begin(), slots.end(), [this](const Ad& slot) {
-      return match::integerIn(slot, "SlotID") == planned_.id;
+      return negotiator::integerIn(slot, "SlotID") == planned_.id;
     });
     const Ad slot = classad::AdBuilder(own == slots.end() ? Ad() : *own)
                         .setAll(configured_)
                         .setInteger("TotalSlots", static_cast<std::int64_t>(plan_->slots.size()))
                         .build();
-    idle_ = synth::unclaim(slot, claimRules(), context());
+    idle_ = startd::unclaim(slot, claimRules(), context());
   }
   return *idle_;
 }
 
-const synth::ClaimRules& SlotKind::claimRules() const {
-  if (!claimRules_) claimRules_ = synth::ClaimRules::of(*startd_, planned_.type);
+const startd::ClaimRules& SlotKind::claimRules() const {
+  if (!claimRules_) claimRules_ = startd::ClaimRules::of(*startd_, planned_.type);
   return *claimRules_;
 }
 
 std::optional<Occupied> SlotKind::occupy(const Ad& slot, const Ad& job, std::int64_t age) const {
   classad::Context start = context();
-  start.now = synth::kDefaultNow - age;
+  start.now = startd::kDefaultNow - age;
   if (!isPartitionable()) {
-    return Occupied{synth::advance(synth::claim(slot, job, claimRules(), start), &job, context())};
+    return Occupied{startd::advance(startd::claim(slot, job, claimRules(), start), &job, context())};
   }
-  const Result<synth::Carving> carving = synth::carve(openToAll(slot), job, claimRules(), start);
+  const Result<startd::Carving> carving = startd::carve(openToAll(slot), job, claimRules(), start);
   if (!carving) return std::nullopt;
   const classad::Expr realStart = slot.find("Start");
-  const Ad child = synth::advance(carving->dynamicSlot.with("Start", realStart), &job, context());
-  const Ad parent = synth::advance(carving->parent.with("Start", realStart), nullptr, context());
-  return Occupied{child, synth::refreshChild(parent, child)};
+  const Ad child = startd::advance(carving->dynamicSlot.with("Start", realStart), &job, context());
+  const Ad parent = startd::advance(carving->parent.with("Start", realStart), nullptr, context());
+  return Occupied{child, startd::refreshChild(parent, child)};
 }
 
 const Ad& SlotKind::plainJob() const {
@@ -141,7 +141,7 @@ const Ad& SlotKind::plainJob() const {
   thread_local std::map<CondorVersion, Ad> byVersion;
   const auto [entry, isNew] = byVersion.try_emplace(startd_->version());
   if (isNew)
-    entry->second = synth::startJob(wantingOnlyRoom(synth::plainJob({.version = startd_->version()})));
+    entry->second = schedd::startJob(wantingOnlyRoom(schedd::plainJob({.version = startd_->version()})));
   return entry->second;
 }
 
@@ -150,7 +150,7 @@ std::optional<Ad> SlotKind::withPlainJob(std::int64_t age) const {
   return occupied ? std::optional(occupied->slot) : std::nullopt;
 }
 
-match::EvictionTimes SlotKind::retirement() const {
+negotiator::EvictionTimes SlotKind::retirement() const {
   if (!knob("MaxJobRetirementTime").isSet() || knob("MaxJobRetirementTime").text() == "0") return {};
   const std::optional<Ad> busy = withPlainJob();
   if (!busy) return {.cannotTell = true};
@@ -159,16 +159,16 @@ match::EvictionTimes SlotKind::retirement() const {
                       .setBoolean("WANT_VACATE_VANILLA", true)
                       .setBoolean("KILL_VANILLA", false)
                       .build();
-  return match::evictionTimes({}, slot, plainJob(), context());
+  return negotiator::evictionTimes({}, slot, plainJob(), context());
 }
 
 classad::Context SlotKind::context() const {
-  return {.now = synth::kDefaultNow, .version = startd_->version()};
+  return {.now = startd::kDefaultNow, .version = startd_->version()};
 }
 
 solve::Options SlotKind::options() const {
-  solve::Options options{.version = startd_->version(), .now = synth::kDefaultNow};
-  for (std::size_t index = synth::kFirstCustomResource; index < plan_->resources.size(); ++index) {
+  solve::Options options{.version = startd_->version(), .now = startd::kDefaultNow};
+  for (std::size_t index = startd::kFirstCustomResource; index < plan_->resources.size(); ++index) {
     options.resources.push_back(plan_->resources[index].name);
   }
   options.userMaps = startd_->knob("STARTD_CLASSAD_USER_MAP_NAMES").list();
@@ -221,7 +221,7 @@ Worker::Worker(lint::Context& /*context*/, const pool::Daemon& startd) : plan_(w
   const bool slotsMayDiffer = setsKnobsBySlot(startd);
   bool idMatters = false;
   std::set<int> types;
-  for (const synth::PlannedSlot& slot : plan_.slots) {
+  for (const startd::PlannedSlot& slot : plan_.slots) {
     if (kinds_.size() == kMostKinds) break;
     if (slot.broken) continue;
     const bool isNewType = types.insert(slot.type).second;
@@ -248,21 +248,21 @@ const SlotKind* findPartitionable(lint::Context& context, const pool::Daemon& ne
   return nullptr;
 }
 
-const match::StartdTests& startdTests() {
-  static const match::StartdTests kTests = match::startdTests({});
+const negotiator::StartdTests& startdTests() {
+  static const negotiator::StartdTests kTests = negotiator::startdTests({});
   return kTests;
 }
 
-bool isLongRetirement(const match::EvictionTimes& times) {
+bool isLongRetirement(const negotiator::EvictionTimes& times) {
   return !times.cannotTell && times.retirementLeft >= kHour && times.signalAfter > 0;
 }
 
-bool isShortRetirement(const match::EvictionTimes& times) {
+bool isShortRetirement(const negotiator::EvictionTimes& times) {
   return !times.cannotTell && !isLongRetirement(times);
 }
 
-const match::NameSet& machineState() {
-  static const match::NameSet kNames = {"KeyboardIdle", "ConsoleIdle", "LoadAvg",
+const negotiator::NameSet& machineState() {
+  static const negotiator::NameSet kNames = {"KeyboardIdle", "ConsoleIdle", "LoadAvg",
                                         "TotalLoadAvg", "ClockMin",    "ClockDay"};
   return kNames;
 }
@@ -277,9 +277,9 @@ bool usesMacro(const pool::Knob& knob, std::string_view macro) {
                      [macro](const config::Reference& one) { return equalsIgnoreCase(one.name, macro); });
 }
 
-match::NameSet namesBehind(const Ad& ad, const std::vector<std::string>& attributes) {
-  match::NameSet names = match::withOwnReferences(ad, {attributes.begin(), attributes.end()});
-  for (const std::string& name : match::NameSet(names)) {
+negotiator::NameSet namesBehind(const Ad& ad, const std::vector<std::string>& attributes) {
+  negotiator::NameSet names = negotiator::withOwnReferences(ad, {attributes.begin(), attributes.end()});
+  for (const std::string& name : negotiator::NameSet(names)) {
     if (const classad::Expr value = ad.find(name)) {
       for (std::string& read : classad::referencedNames(value)) names.insert(std::move(read));
     }
@@ -288,7 +288,7 @@ match::NameSet namesBehind(const Ad& ad, const std::vector<std::string>& attribu
 }
 
 Ad onMachine(const Ad& slot, std::string_view machine) {
-  const std::string name = match::nameOf(slot);
+  const std::string name = negotiator::nameOf(slot);
   return classad::AdBuilder(slot)
       .setString("Name", cat(name.substr(0, name.find('@')), '@', machine))
       .setString("Machine", machine)

@@ -7,12 +7,12 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/match/references.h"
-#include "engine/match/startd_policy.h"
+#include "engine/negotiator/references.h"
+#include "engine/negotiator/startd_policy.h"
 #include "engine/solve/solve.h"
-#include "engine/synth/claim.h"
-#include "engine/synth/slot_config.h"
-#include "engine/synth/slot_plan.h"
+#include "engine/startd/claim.h"
+#include "engine/startd/slot_config.h"
+#include "engine/startd/slot_plan.h"
 #include "lint/rule.h"
 
 namespace condor_policy::scene {
@@ -31,10 +31,10 @@ struct Occupied {
 // The slots of one host that have the same size and the same policy. Ads are made only when asked for.
 class SlotKind {
  public:
-  SlotKind(const pool::Daemon& startd, const synth::SlotPlan& plan, const synth::PlannedSlot& slot);
+  SlotKind(const pool::Daemon& startd, const startd::SlotPlan& plan, const startd::PlannedSlot& slot);
 
   const pool::Daemon& startd() const { return *startd_; }
-  const synth::SlotPlan& plan() const { return *plan_; }
+  const startd::SlotPlan& plan() const { return *plan_; }
   bool isPartitionable() const { return planned_.partitionable; }
   double amount(std::size_t resource) const { return planned_.amounts[resource]; }
 
@@ -53,13 +53,13 @@ class SlotKind {
   const classad::Ad& idle() const;
   // The slot, or a part of it, after the job has run for `age` seconds. START is not asked.
   std::optional<Occupied> occupy(const classad::Ad& slot, const classad::Ad& job, std::int64_t age = 0) const;
-  const synth::ClaimRules& claimRules() const;
+  const startd::ClaimRules& claimRules() const;
 
   // A plain job that has just started, and its slot.
   const classad::Ad& plainJob() const;
   std::optional<classad::Ad> withPlainJob(std::int64_t age = 0) const;
   // What an eviction of that job would wait for.
-  match::EvictionTimes retirement() const;
+  negotiator::EvictionTimes retirement() const;
 
   classad::Context context() const;
   solve::Options options() const;
@@ -71,13 +71,13 @@ class SlotKind {
 
  private:
   const pool::Daemon* startd_;
-  const synth::SlotPlan* plan_;
-  synth::PlannedSlot planned_;
-  std::vector<synth::SlotAttribute> attributes_;
+  const startd::SlotPlan* plan_;
+  startd::PlannedSlot planned_;
+  std::vector<startd::SlotAttribute> attributes_;
   classad::Ad configured_;
   mutable std::optional<classad::Ad> idle_;
 
-  mutable std::optional<synth::ClaimRules> claimRules_;
+  mutable std::optional<startd::ClaimRules> claimRules_;
 };
 
 class Worker {
@@ -89,7 +89,7 @@ class Worker {
   const std::vector<SlotKind>& kinds() const { return kinds_; }
 
  private:
-  synth::SlotPlan plan_;
+  startd::SlotPlan plan_;
   std::vector<SlotKind> kinds_;
 };
 
@@ -102,15 +102,15 @@ const SlotKind* findPartitionable(lint::Context& context, const pool::Daemon& ne
 std::optional<solve::Witness> findExample(const solve::Question& question);
 
 // The startd's tests, reading the policy from the slot.
-const match::StartdTests& startdTests();
+const negotiator::StartdTests& startdTests();
 
 // An hour or more, and more than the time to vacate, which is taken out of it.
-bool isLongRetirement(const match::EvictionTimes& times);
+bool isLongRetirement(const negotiator::EvictionTimes& times);
 // Known not to be long.
-bool isShortRetirement(const match::EvictionTimes& times);
+bool isShortRetirement(const negotiator::EvictionTimes& times);
 
 // What changes on a machine whatever its jobs do: the keyboard, the load and the clock.
-const match::NameSet& machineState();
+const negotiator::NameSet& machineState();
 
 // The truth of a policy knob that reads no attribute. Knob::boolean() would evaluate any other with no ads.
 std::optional<bool> constantTruth(const pool::Knob& knob);
@@ -119,7 +119,7 @@ std::optional<bool> constantTruth(const pool::Knob& knob);
 bool usesMacro(const pool::Knob& knob, std::string_view macro);
 
 // Every name that these attributes of the ad may look up, in it or in the other ad.
-match::NameSet namesBehind(const classad::Ad& ad, const std::vector<std::string>& attributes);
+negotiator::NameSet namesBehind(const classad::Ad& ad, const std::vector<std::string>& attributes);
 
 // The same slot on another machine.
 classad::Ad onMachine(const classad::Ad& slot, std::string_view machine);

@@ -1,1 +1,1 @@
-policy_library(rules_schedd DEPENDS lint rules_expressions solve synth)
+policy_library(rules_schedd DEPENDS lint rules_expressions solve schedd startd)

@@ -4,7 +4,7 @@
 #include "engine/classad/trace.h"
 #include "engine/classad/unparse.h"
 #include "engine/classad/walk.h"
-#include "engine/synth/jobs.h"
+#include "engine/schedd/jobs.h"
 #include "rules/expressions/site_attributes.h"
 
 namespace condor_policy::rules {
@@ -36,8 +36,8 @@ class PeriodicTrial {
   PeriodicTrial(lint::Context& context, const ExpressionKnob& where, ExpressionFindings& findings)
       : where_(where),
         findings_(findings),
-        context_{.now = synth::kDefaultNow, .version = where.daemon->version()},
-        queued_(synth::plainJob({.schedd = where.daemon})) {
+        context_{.now = startd::kDefaultNow, .version = where.daemon->version()},
+        queued_(schedd::plainJob({.schedd = where.daemon})) {
     const auto& site = context.shared<SiteAttributes>(context.pool());
     for (const Expr& reference : ownReferences(where.knob->expr())) {
       if (!queued_.has(reference.name()) && !site.standard(reference.name(), context_.version) &&
@@ -45,7 +45,7 @@ class PeriodicTrial {
         queued_ = queued_.with(reference.name(), Expr::unknown());
       }
     }
-    started_ = synth::startJob(queued_);
+    started_ = schedd::startJob(queued_);
   }
 
   void run() {
@@ -94,7 +94,7 @@ class PeriodicTrial {
     classad::Ad waiting = evicted;
     std::string_view date;
     for (const std::string_view name : kStaleDates) {
-      waiting = waiting.with(name, classad::Value::integer(synth::kDefaultNow - kYear));
+      waiting = waiting.with(name, classad::Value::integer(startd::kDefaultNow - kYear));
       if (readsAnyOf(clause, std::array{name})) date = name;
     }
     if (!evaluate(clause, waiting, nullptr, context_).isTrue()) return;

@@ -2,7 +2,7 @@
 #include <array>
 
 #include "engine/solve/solve.h"
-#include "engine/synth/clock.h"
+#include "engine/startd/clock.h"
 #include "rules/expressions/site_attributes.h"
 
 namespace condor_policy::rules {
@@ -20,7 +20,7 @@ classad::Ad veteranJob() {
   classad::AdBuilder job;
   job.setInteger("JobStatus", 5);
   for (const std::string_view count : kGrowingCounts) job.setInteger(count, kRounds);
-  for (const std::string_view date : kAgeingDates) job.setInteger(date, synth::kDefaultNow - kTenYears);
+  for (const std::string_view date : kAgeingDates) job.setInteger(date, startd::kDefaultNow - kTenYears);
   return job.setInteger("RemoteWallClockTime", kTenYears).build();
 }
 
@@ -54,7 +54,7 @@ void checkReleaseLoop(lint::Context& context, const pool::Host& host) {
     job.lacking = solve::Lacking::Standard;
     const solve::Answer answer = solve::canBeTrue(
         where.knob->expr(),
-        {job, {}, {.version = schedd.version(), .now = synth::kDefaultNow, .proofLimit = 0}});
+        {job, {}, {.version = schedd.version(), .now = startd::kDefaultNow, .proofLimit = 0}});
     if (!answer.witness) continue;
     const std::string settings = answer.witness->settings(solve::kMy);
     const bool hasNumHolds = facts::findAttribute("NumHolds", schedd.version()).has_value();

@@ -1,1 +1,1 @@
-policy_library(rules_slots DEPENDS lint synth)
+policy_library(rules_slots DEPENDS lint startd)

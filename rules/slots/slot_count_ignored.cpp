@@ -4,8 +4,8 @@ namespace condor_policy::rules {
 namespace {
 
 void checkSlotCounts(lint::Context& context, const pool::Daemon& startd) {
-  using Kind = synth::PlanProblem::Kind;
-  for (const synth::PlanProblem& problem : context.shared<SlotLayout>(startd).plan.problems) {
+  using Kind = startd::PlanProblem::Kind;
+  for (const startd::PlanProblem& problem : context.shared<SlotLayout>(startd).plan.problems) {
     if (problem.kind == Kind::CountIgnored || problem.kind == Kind::TypeWithoutCount)
       context.add(findingOf(problem));
   }

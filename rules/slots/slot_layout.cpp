@@ -2,7 +2,7 @@
 
 namespace condor_policy::rules {
 
-lint::Finding findingOf(const synth::PlanProblem& problem) {
+lint::Finding findingOf(const startd::PlanProblem& problem) {
   lint::Finding finding{.message = problem.message,
                         .primary = problem.span,
                         .related = problem.related,

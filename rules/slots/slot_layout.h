@@ -1,18 +1,18 @@
 // What the rules about a machine's slots share.
 #pragma once
 
-#include "engine/synth/slot_plan.h"
+#include "engine/startd/slot_plan.h"
 #include "lint/rule.h"
 
 namespace condor_policy::rules {
 
 // For Context::shared().
 struct SlotLayout {
-  SlotLayout(lint::Context& /*context*/, const pool::Daemon& startd) : plan(synth::planSlots(startd)) {}
+  SlotLayout(lint::Context& /*context*/, const pool::Daemon& startd) : plan(startd::planSlots(startd)) {}
 
-  synth::SlotPlan plan;
+  startd::SlotPlan plan;
 };
 
-lint::Finding findingOf(const synth::PlanProblem& problem);
+lint::Finding findingOf(const startd::PlanProblem& problem);
 
 }  // namespace condor_policy::rules

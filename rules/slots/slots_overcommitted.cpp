@@ -6,7 +6,7 @@
 namespace condor_policy::rules {
 namespace {
 
-using synth::PlanProblem;
+using startd::PlanProblem;
 
 constexpr int kSmallMachineCores = 2;
 constexpr int kHugeMachineCores = 4096;
@@ -16,7 +16,7 @@ constexpr int kHugeMachineCores = 4096;
 bool isShortWith(int cores, const pool::Pool& pool, const pool::Daemon& startd, const PlanProblem& problem) {
   constexpr std::int64_t kMemoryPerCoreMiB = 16'384;
   constexpr std::int64_t kDiskPerCoreKiB = std::int64_t{1} << 30;
-  synth::Hardware hardware = synth::planSlots(startd).hardware;
+  startd::Hardware hardware = startd::planSlots(startd).hardware;
   pool::HostLayout layout = startd.host().layout();
   hardware.cores = layout.hardware.cores = hardware.cores.value_or(cores);
   hardware.memoryMiB = layout.hardware.memoryMiB = hardware.memoryMiB.value_or(cores * kMemoryPerCoreMiB);
@@ -24,14 +24,14 @@ bool isShortWith(int cores, const pool::Pool& pool, const pool::Daemon& startd, 
   const auto host = pool::Host::load(layout, pool.layout(), pool.sources());
   if (!host) return false;
   const std::vector<PlanProblem> problems =
-      synth::planSlots((*host)->viewAs(startd.subsystem()), hardware).problems;
+      startd::planSlots((*host)->viewAs(startd.subsystem()), hardware).problems;
   return std::any_of(problems.begin(), problems.end(), [&problem](const PlanProblem& other) {
     return other.kind == problem.kind && other.resource == problem.resource;
   });
 }
 
 void checkSlotsFit(lint::Context& context, const pool::Daemon& startd) {
-  const synth::SlotPlan& plan = context.shared<SlotLayout>(startd).plan;
+  const startd::SlotPlan& plan = context.shared<SlotLayout>(startd).plan;
   for (const PlanProblem& problem : plan.problems) {
     if (problem.kind != PlanProblem::Kind::Overcommitted) continue;
     const auto isShort = [&](int cores) { return isShortWith(cores, context.pool(), startd, problem); };

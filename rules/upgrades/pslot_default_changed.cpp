@@ -2,8 +2,8 @@
 
 #include "engine/classad/evaluate.h"
 #include "engine/classad/walk.h"
-#include "engine/synth/machine_resources.h"
-#include "engine/synth/slot_config.h"
+#include "engine/startd/machine_resources.h"
+#include "engine/startd/slot_config.h"
 #include "rules/slots/slot_layout.h"
 
 namespace condor_policy::rules {
@@ -62,13 +62,13 @@ void findInExpression(const pool::Knob& knob, std::vector<SlotDistinction>& foun
 }
 
 void checkDefaultLayout(lint::Context& context, const pool::Daemon& startd) {
-  const synth::SlotPlan& plan = context.shared<SlotLayout>(startd).plan;
+  const startd::SlotPlan& plan = context.shared<SlotLayout>(startd).plan;
   if (!plan.defaultLayout || !plan.known() || !plan.hasPartitionable()) return;
   std::vector<SlotDistinction> found;
-  for (const synth::SlotAttribute& attribute : synth::configuredAttributes(startd, {})) {
+  for (const startd::SlotAttribute& attribute : startd::configuredAttributes(startd, {})) {
     findInExpression(*attribute.knob, found);
   }
-  for (const std::string& name : synth::assignedKnobs(startd, "SLOT")) {
+  for (const std::string& name : startd::assignedKnobs(startd, "SLOT")) {
     const pool::Knob& knob = startd.knob(name);
     if (slotNumberIn(name) < 2 || !knob.isWritten() || !knob.isSet() || knob.expansion().setting.conditional)
       continue;
@@ -109,7 +109,7 @@ extern const lint::Rule kPslotDefaultChanged{
     .bad = "use ROLE : Execute\nSTART = SlotID > 2 || TARGET.IsShort =?= True\n",
     .good = "use ROLE : Execute\nuse FEATURE : StaticSlots\nSTART = SlotID > 2 || TARGET.IsShort =?= True\n",
     .upstream = "slot_builder.cpp: countTypes",
-    .since = synth::kPartitionableByDefault,
+    .since = startd::kPartitionableByDefault,
     .daemon = pool::DaemonKind::Startd,
     .check = checkDefaultLayout,
 };

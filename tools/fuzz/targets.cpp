@@ -8,8 +8,8 @@
 #include "engine/classad/unparse.h"
 #include "engine/config/load.h"
 #include "engine/project/project_file.h"
-#include "engine/synth/jobs.h"
-#include "explain/logs/read_logs.h"
+#include "engine/schedd/jobs.h"
+#include "engine/history/read_logs.h"
 #include "lint/example.h"
 #include "lint/report/json_report.h"
 #include "lint/report/text_report.h"
@@ -82,13 +82,13 @@ bool readAdFile(std::string_view input) {
 
 bool readSubmitFile(std::string_view input) {
   OneFile world("job.sub", input);
-  const Result<synth::Submission> submission = synth::submit(**world.sources.open("job.sub"), world.sources);
+  const Result<schedd::Submission> submission = schedd::submit(**world.sources.open("job.sub"), world.sources);
   return submission ? staysText(submission->notes) : staysText(render(submission.error()));
 }
 
 bool readLog(std::string_view input) {
   const OneFile world("job.log", input);
-  const Result<logs::Logs> read = logs::readLogs(world.files, {"job.log"}, {});
+  const Result<history::Logs> read = history::readLogs(world.files, {"job.log"}, {});
   return read ? staysText(read->warnings) : staysText(render(read.error()));
 }
 

@@ -1,0 +1,1 @@
+policy_library(history DEPENDS source classad)

@@ -1,0 +1,152 @@
+#include "engine/history/ad_reader.h"
+
+#include <algorithm>
+#include <memory>
+#include <utility>
+
+#include "engine/classad/ad_file.h"
+#include "engine/source/text.h"
+#include "engine/history/event_reader.h"
+#include "engine/history/log_text.h"
+
+namespace condor_policy::history {
+namespace {
+
+// "Name = value"
+bool isAttributeLine(std::string_view line) {
+  if (line.empty() || isDigit(line[0])) return false;
+  std::size_t end = 0;
+  while (end < line.size() && isWordCharacter(line[end])) ++end;
+  return end != 0 && line.substr(end).starts_with(" = ");
+}
+
+std::string_view fromFirstDigit(std::string_view text) {
+  return text.substr(std::min(text.find_first_of("-0123456789"), text.size()));
+}
+
+}  // namespace
+
+bool AdReader::start(std::string_view line) {
+  const std::string_view text = trim(line);
+  const bool wholeList = opensWith(text, "[{") || opensWith(text, "[ {");
+  if (text.starts_with('{') || wholeList) {
+    form_ = Form::Json;
+  } else if (opensWith(text, "<c>")) {
+    form_ = Form::Xml;
+  } else if (isAttributeLine(line)) {
+    form_ = Form::Long;
+  } else {
+    return false;
+  }
+  indent_ = line.size() - trimLeft(line).size();
+  firstLine_ = collector_.lineNumber();
+  text_.clear();
+  cluster_ = proc_ = std::nullopt;
+  isEvent_ = false;
+  // Ads that share a line cannot be told apart without parsing them.
+  several_ = form_ != Form::Long && (text.ends_with('}') || text.ends_with(']') || text.ends_with("</c>"));
+  append(line);
+  if (several_) close();
+  return true;
+}
+
+bool AdReader::read(std::string_view line) {
+  if (form_ == Form::Long) {
+    if (!isAttributeLine(line)) {
+      close();
+      return false;
+    }
+    append(line);
+    return true;
+  }
+  const std::string_view text = trimLeft(line);
+  if (line.size() - text.size() <= indent_) {
+    const std::string_view end = form_ == Form::Json ? "}" : "</c>";
+    if (text.starts_with(end)) {
+      append(end);
+      close();
+      return true;
+    }
+    if (text.starts_with(form_ == Form::Json ? "{" : "<c>") || EventReader::isHeader(line)) {
+      finishFile();
+      return false;
+    }
+  }
+  append(line);
+  return true;
+}
+
+void AdReader::append(std::string_view line) {
+  const bool unwanted = cluster_ && proc_ && !several_ && !collector_.wantsAdOf({*cluster_, *proc_});
+  if (!unwanted && text_.size() <= kMaxRecordBytes) text_.append(line).push_back('\n');
+  noteIdentity(line);
+}
+
+void AdReader::noteIdentity(std::string_view line) {
+  if (form_ != Form::Long) {
+    line = trimLeft(line);
+    if (!consume(line, "\"")) consume(line, "<a n=\"");
+  }
+  const auto isName = [&line](std::string_view name) {
+    return line.starts_with(name) && line.size() > name.size() && !isWordCharacter(line[name.size()]);
+  };
+  if (isName("ClusterId") || isName("Cluster")) {
+    several_ = several_ || cluster_.has_value();
+    cluster_ = leadingNumber(fromFirstDigit(line));
+  } else if (isName("ProcId") || isName("Proc")) {
+    proc_ = leadingNumber(fromFirstDigit(line));
+  } else if (isName("EventTime")) {
+    isEvent_ = true;
+    lastTime_ = fromFirstDigit(line).substr(0, kMaxKeptBytes);
+    if (collector_.file().first) return;
+    if (const std::optional<Stamp> stamp = parseStamp(lastTime_)) collector_.file().first = stamp->time;
+  }
+}
+
+void AdReader::close() {
+  form_ = Form::None;
+  if (!several_) {
+    if (!cluster_ || !proc_ || *cluster_ < 0 || *proc_ < 0) return;
+    collector_.recognise(isEvent_ ? LogKind::Events : LogKind::Ads);
+    if (!collector_.wantsAdOf({*cluster_, *proc_})) return;
+  } else if (!mentions(text_, "Cluster")) {
+    return;
+  }
+  if (text_.size() > kMaxRecordBytes) {
+    return collector_.skip(firstLine_,
+                           cat("skipped an ad of more than the limit of ", kMaxRecordBytes, " bytes"));
+  }
+  parse();
+}
+
+void AdReader::parse() {
+  const auto source =
+      std::make_shared<const SourceFile>(collector_.file().path, Contents::of(text_), Origin::File);
+  const Result<classad::AdFile> parsed = classad::readAds(*source);
+  if (!parsed || parsed->ads.empty()) return collector_.skip(firstLine_, "skipped an ad that cannot be read");
+  for (const classad::Ad& ad : parsed->ads) {
+    JobAd record{ad, source, collector_.fileIndex(), firstLine_};
+    const bool isEvent = ad.has("EventTypeNumber");
+    const std::optional<std::int64_t> cluster = record.integer(isEvent ? "Cluster" : "ClusterId");
+    const std::optional<std::int64_t> proc = record.integer(isEvent ? "Proc" : "ProcId");
+    if (!cluster || !proc) continue;
+    const JobId job{static_cast<int>(*cluster), static_cast<int>(*proc)};
+    collector_.recognise(isEvent ? LogKind::Events : LogKind::Ads);
+    if (!(isEvent ? collector_.wants(job) : collector_.wantsAdOf(job))) continue;
+    if (!isEvent) {
+      collector_.add(job, std::move(record));
+    } else if (std::optional<Event> event = eventFromAd(record)) {
+      collector_.add(job, std::move(*event));
+    }
+  }
+}
+
+void AdReader::finishFile() {
+  if (form_ == Form::Long) close();
+  if (inAd()) collector_.skip(firstLine_, "skipped an event or ad that is cut short");
+  form_ = Form::None;
+  if (const std::optional<Stamp> stamp = parseStamp(lastTime_)) collector_.file().last = stamp->time;
+  lastTime_.clear();
+}
+
+}  // namespace condor_policy::history

@@ -1,0 +1,177 @@
+#include "engine/history/collector.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "engine/source/file_system.h"
+#include "engine/source/text.h"
+#include "engine/history/log_text.h"
+
+namespace condor_policy::history {
+namespace {
+
+constexpr std::size_t kMostSkipsShown = 3;
+
+bool isRoutine(const Event& event) {
+  return event.type == EventType::Submitted || event.type == EventType::Executing ||
+         event.type == EventType::FileTransfer || event.type == EventType::Terminated;
+}
+
+bool plainlyFinished(const Sighting& sighting) {
+  if (sighting.witness == Witness::Startd) {
+    return sighting.find(SignKind::JobDone) != nullptr && sighting.find(SignKind::StarterDied) == nullptr;
+  }
+  return !sighting.events.empty() && sighting.events.back().type == EventType::Terminated;
+}
+
+bool showsAnInterruption(const JobAd& ad) {
+  return ad.integer("NumJobStarts") > 1 || ad.ad.has("NumVacates") || ad.ad.has("LastVacateTime") ||
+         (ad.integer("NumJobStarts") > 0 && (ad.ad.has("HoldReason") || ad.ad.has("RemoveReason")));
+}
+
+}  // namespace
+
+Collector::Collector(JobFilter filter, const std::vector<std::string>& timeFormats)
+    : filter_(filter), stamps_(timeFormats) {}
+
+void Collector::focusOnKnownRuns() {
+  focused_ = true;
+  const auto addPlace = [this](std::string_view slot, std::string_view address) {
+    for (const std::string_view place : {machineOf(slot), aliasOf(address), hostOf(address)}) {
+      if (!place.empty()) places_.insert(toLower(place));
+    }
+    const std::string name = toLower(before(slot, "@"));
+    slots_.insert({name, name.substr(0, name.rfind('_'))});
+  };
+  for (const auto& [job, records] : logs_.jobs) {
+    clusters_.insert(job.cluster);
+    for (const Event& event : records.events) {
+      if (event.type != EventType::Submitted) addPlace(event.slot, event.address);
+    }
+    for (const Sighting& sighting : records.sightings) addPlace(sighting.slot, sighting.address);
+    for (const JobAd& ad : records.ads) {
+      for (const char* name : {"RemoteHost", "LastRemoteHost"}) addPlace(ad.string(name), {});
+    }
+  }
+}
+
+bool Collector::wantsPreemptionsOn(std::string_view machine, std::string_view address) const {
+  return !focused_ || places_.contains(toLower(machine)) || places_.contains(hostOf(address));
+}
+
+bool Collector::wantsSlot(std::string_view slot) const {
+  const std::string_view name = localSlotName(slot);
+  return !focused_ || name.empty() || slots_.contains(toLower(name));
+}
+
+bool Collector::wantsMatchesOf(JobId job) const {
+  return wantsAll() ? !focused_ || clusters_.contains(job.cluster) : filter_.cluster == job.cluster;
+}
+
+std::set<std::string> Collector::userLogs() const {
+  std::set<std::string> paths;
+  for (const auto& [job, records] : logs_.jobs) {
+    for (const JobAd& ad : records.ads) {
+      for (const std::string_view name : {"UserLog", "DAGManNodesLog"}) {
+        if (!ad.string(name).empty()) paths.insert(joinPath(ad.string("Iwd"), ad.string(name)));
+      }
+    }
+  }
+  return paths;
+}
+
+bool Collector::hasRoom(std::size_t size, std::size_t limit, const std::string& subject) {
+  if (size >= limit && overflowed_.insert(subject).second) {
+    warn(cat("the logs hold more than the limit of ", limit, " records of ", subject,
+             "; the rest were skipped"));
+  }
+  return size < limit;
+}
+
+void Collector::add(JobId job, Event event) {
+  JobRecords& records = logs_.jobs[job];
+  if (!hasRoom(records.events.size(), kMaxRecordsPerJob, cat("job ", job.text()))) return;
+  const bool finished = event.type == EventType::Terminated;
+  records.events.push_back(std::move(event));
+  if (!wantsAll() || !finished || records.events.size() > 4) return;
+  const auto isStart = [](const Event& e) { return e.type == EventType::Executing; };
+  if (std::all_of(records.events.begin(), records.events.end(), isRoutine) &&
+      std::count_if(records.events.begin(), records.events.end(), isStart) <= 1 &&
+      records.sightings.empty()) {
+    logs_.jobs.erase(job);
+  }
+}
+
+void Collector::add(JobId job, Sighting sighting) {
+  // Old releases end a finished job forcibly too, which makes no eviction unless another log says so.
+  const bool unremarkable = sighting.witness == Witness::Startd && !sighting.find(SignKind::Preempting) &&
+                            sighting.find(SignKind::DeactivatedForcibly) &&
+                            !sighting.find(SignKind::Coalesced);
+  if (wantsAll() && (plainlyFinished(sighting) || unremarkable) && !logs_.jobs.contains(job)) return;
+  if (!wantsAll() && sighting.successor && sighting.successor->job) rivals_.insert(*sighting.successor->job);
+  std::vector<Sighting>& sightings = logs_.jobs[job].sightings;
+  if (hasRoom(sightings.size(), kMaxRecordsPerJob, cat("job ", job.text()))) {
+    sightings.push_back(std::move(sighting));
+  }
+}
+
+void Collector::add(JobId job, JobAd ad) {
+  if (rivals_.contains(job)) logs_.rivals.insert_or_assign(job, ad);
+  if (!filter_.takes(job)) return;
+  if (wantsAll() && !logs_.jobs.contains(job) && !showsAnInterruption(ad)) return;
+  // Of several ads of one job, only the latest is kept.
+  std::vector<JobAd>& ads = logs_.jobs[job].ads;
+  const auto same = std::find_if(ads.begin(), ads.end(), [&](const JobAd& other) {
+    return other.string("GlobalJobId") == ad.string("GlobalJobId");
+  });
+  if (same == ads.end()) {
+    constexpr std::size_t kMaxJobsOfOneId = 100;
+    if (hasRoom(ads.size(), kMaxJobsOfOneId, cat("jobs called ", job.text()))) ads.push_back(std::move(ad));
+  } else if (ad.integer("EnteredCurrentStatus") >= same->integer("EnteredCurrentStatus")) {
+    *same = std::move(ad);
+  }
+}
+
+void Collector::add(JobId job, Rejection rejection) { logs_.jobs[job].lastRejection = std::move(rejection); }
+
+void Collector::add(Match match) {
+  const std::string machine = toLower(machineOf(match.slot));
+  std::vector<Match>& matches = logs_.matches[machine];
+  if (hasRoom(matches.size(), kMaxMatchesPerMachine, machine)) matches.push_back(std::move(match));
+}
+
+void Collector::add(DefragRequest request) { logs_.defragRequests.push_back(std::move(request)); }
+
+void Collector::startFile(std::string path, std::size_t series) {
+  logs_.files.push_back({std::move(path), series});
+  number_ = 0;
+  skipped_ = 0;
+  lastKind_.reset();
+}
+
+Line Collector::keep() const { return keep(stamps_.time().value_or(LogTime())); }
+
+Line Collector::keep(const LogTime& time) const {
+  return {fileIndex(), number_, withoutSecrets(trim(text_.substr(0, kMaxKeptBytes))), time};
+}
+
+void Collector::warn(std::string message) {
+  logs_.warnings.push_back({.message = std::move(message), .severity = Severity::Warning});
+}
+
+void Collector::skip(std::size_t line, std::string_view what) {
+  if (++skipped_ <= kMostSkipsShown) warn(cat(file().path, ':', line, ": ", what));
+}
+
+void Collector::finishFile() {
+  if (file().kinds.empty()) {
+    // It is no log, so its faults are of no interest.
+    logs_.warnings.resize(logs_.warnings.size() - std::min(skipped_, kMostSkipsShown));
+  } else if (skipped_ > kMostSkipsShown) {
+    warn(cat(file().path, ": skipped ", counted(skipped_ - kMostSkipsShown, "more damaged place")));
+  }
+}
+
+Logs Collector::finish() && { return std::move(logs_); }
+
+}  // namespace condor_policy::history

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "engine/history/collector.h"
+
+namespace condor_policy::history {
+
+// Reads events in the text form: a header line, a body, and "...".
+class EventReader {
+ public:
+  explicit EventReader(Collector& collector) : collector_(collector) {}
+
+  static bool isHeader(std::string_view line);
+  bool inEvent() const { return headerLine_ != 0; }
+
+  void readHeader(std::string_view line);
+  void readBody(std::string_view line);
+  // Keeps what there is of an event that lacks its end.
+  void breakOff();
+  void finishFile();
+
+ private:
+  void readDetail(Event& event, std::string_view text);
+  void close();
+
+  Collector& collector_;
+  std::size_t headerLine_ = 0;
+  JobId job_;
+  std::optional<Event> event_;
+  std::string lastStamp_;
+};
+
+// An event in the XML or JSON form, if it is of a type that bears on evictions.
+std::optional<Event> eventFromAd(const JobAd& ad);
+
+}  // namespace condor_policy::history

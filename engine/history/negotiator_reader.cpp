@@ -1,0 +1,116 @@
+#include "engine/history/negotiator_reader.h"
+
+#include <utility>
+
+#include "engine/source/text.h"
+#include "engine/history/log_text.h"
+
+namespace condor_policy::history {
+namespace {
+
+// A figure of "(user prio=500.00, startd rank=4.00)".
+std::optional<double> figureAfter(std::string_view text, std::string_view name) {
+  text = after(text, name);
+  return parseReal(text.substr(0, text.find_first_of(",)")));
+}
+
+}  // namespace
+
+bool NegotiatorReader::read(std::string_view message) {
+  if (consume(message, "Matched pslot ")) {
+    readMergeable(message);
+  } else if (consume(message, "Matched ")) {
+    readMatched(message);
+  } else if (opensWith(message, "Preempting ") && mentions(message, " (user prio=")) {
+    readPreempting(after(message, " "));
+  } else if (consume(message, "Rejected ")) {
+    const std::optional<JobId> job = JobId::parse(message);
+    if (!job) return false;
+    if (collector_.wants(*job) && !collector_.wantsAll()) {
+      collector_.add(*job, Rejection{collector_.keep(), withoutSecrets(after(message, ">: "))});
+    }
+  } else if (opensWith(message, "PREEMPTION_REQUIREMENTS = ")) {
+    requirements_ = std::make_shared<const Line>(collector_.keep());
+  } else if (opensWith(message, "Successfully matched with ")) {
+    finish();
+  } else if (opensWith(message, "---------- Started Negotiation")) {
+    pending_.reset();  // the match was never made
+    mergeable_.clear();
+  } else if (opensWith(message, "Initiating ") && mentions(message, " draining of ")) {
+    std::string_view machine = machineOf(after(message, " draining of "));
+    if (machine.ends_with('.')) machine.remove_suffix(1);
+    collector_.recognise(LogKind::Defrag);
+    if (collector_.wantsPreemptionsOn(machine, {})) {
+      collector_.add(DefragRequest{collector_.keep(), std::string(machine)});
+    }
+    return true;
+  } else {
+    return false;
+  }
+  collector_.recognise(LogKind::Negotiator);
+  return true;
+}
+
+// "slot1@node1 by startd rank preempting 4 dynamic slots"
+void NegotiatorReader::readMergeable(std::string_view text) {
+  const SignKind kind = mentions(text, " by priority ") ? SignKind::PriorityClaim : SignKind::RankClaim;
+  mergeable_.insert_or_assign(std::string(before(text, " ")), Sign{kind, collector_.keep()});
+}
+
+// "alice (user prio=9.00, startd rank=0.00) on slot1@node1 for bob (user prio=5.00, startd rank=4.00)"
+void NegotiatorReader::readPreempting(std::string_view text) {
+  const std::string_view rest = after(text, ") on ");
+  pending_.reset();
+  if (!collector_.wantsSlot(before(rest, " "))) return;
+  const std::optional<double> victimPriority = figureAfter(text, "prio=");
+  const std::optional<double> victimRank = figureAfter(text, "rank=");
+  const std::optional<double> priority = figureAfter(rest, "prio=");
+  const std::optional<double> rank = figureAfter(rest, "rank=");
+  if (!victimPriority || !victimRank || !priority || !rank || !rest.ends_with(')')) return;
+  const std::string_view victim = before(text, " (");
+  Match match{.line = collector_.keep(), .merged = victim == "various_dSlot_users"};
+  match.slot = before(rest, " ");
+  match.submitter = before(after(rest, " for "), " (");
+  if (!match.merged) match.victim = victim;
+  match.contest = {*victimPriority, *victimRank, *priority, *rank};
+  match.contestLine = match.line;
+  match.requirements = requirements_;
+  if (const auto stated = mergeable_.find(match.slot); match.merged && stated != mergeable_.end()) {
+    match.stated = stated->second;
+  }
+  pending_ = std::move(match);
+}
+
+// "3.0 bob@example.org <schedd> preempting alice@example.org <startd> slot1_2@node1"
+void NegotiatorReader::readMatched(std::string_view text) {
+  const std::optional<JobId> job = JobId::parse(text);
+  if (!job) return;
+  collector_.wants(*job);
+  const std::string_view rest = after(text, "> preempting ");
+  const bool idle = opensWith(rest, "none ");
+  if (idle && !pending_ && !collector_.wantsMatchesOf(*job)) return;
+  const std::string_view slot = before(after(rest, "> "), " ");
+  const std::string_view address = addressIn(rest);
+  const bool confirms = pending_ && pending_->slot == slot;
+  Match match = confirms ? std::move(*pending_) : Match();
+  pending_.reset();
+  if (slot.empty() || !collector_.wantsSlot(slot) || !collector_.wantsPreemptionsOn(machineOf(slot), address))
+    return;
+
+  match.line = collector_.keep();
+  match.job = job;
+  match.submitter = before(after(text, " "), " <");
+  match.slot = slot;
+  match.address = address;
+  match.merged = before(rest, " <").ends_with(" dslots") || opensWith(rest, "various_dSlot_users");
+  if (!idle && !match.merged) match.victim = before(rest, " ");
+  collector_.add(std::move(match));
+}
+
+void NegotiatorReader::finish() {
+  if (pending_ && collector_.wantsPreemptionsOn(machineOf(pending_->slot), {}))
+    collector_.add(std::move(*pending_));
+  pending_.reset();
+}
+
+}  // namespace condor_policy::history

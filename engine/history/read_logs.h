@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "engine/source/file_system.h"
+#include "engine/source/result.h"
+#include "engine/history/records.h"
+
+namespace condor_policy::history {
+
+// Folders are searched this deep.
+inline constexpr int kMaxFolderDepth = 8;
+
+struct ReadOptions {
+  JobFilter jobs;
+  // The values of DEBUG_TIME_FORMAT in the pool. Usual arrangements are understood without them.
+  std::vector<std::string> timeFormats = {};
+  // The user did not name the paths: those that cannot be read are passed over, and the UserLog that
+  // each job ad names is read too.
+  bool discovered = false;
+  // Called with the size of each block that is read.
+  std::function<void(std::size_t)> onRead = {};
+};
+
+// Streams files, their rotated parts, folders and "-", and keeps what bears on the wanted jobs. A named file
+// that cannot be read is an error; anything else that is skipped is in Logs::warnings.
+Result<Logs> readLogs(const FileSystem& fileSystem, const std::vector<std::string>& paths,
+                      const ReadOptions& options);
+
+}  // namespace condor_policy::history

@@ -1,0 +1,259 @@
+#pragma once
+
+#include <compare>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/classad/ad.h"
+#include "engine/source/diagnostic.h"
+#include "engine/history/log_time.h"
+
+// What the logs say, before anything is concluded from it. No text here holds the secret of a claim id,
+// except within a JobAd.
+namespace condor_policy::history {
+
+struct JobId {
+  int cluster = 0;
+  int proc = 0;
+
+  // The "123.4" that a text starts with.
+  static std::optional<JobId> parse(std::string_view text);
+  std::string text() const;
+
+  friend auto operator<=>(const JobId&, const JobId&) = default;
+};
+
+// One job, a cluster, or with neither number every job.
+struct JobFilter {
+  std::optional<int> cluster;
+  std::optional<int> proc;
+
+  // "123.4" or "123".
+  static std::optional<JobFilter> parse(std::string_view text);
+  bool takesAll() const { return !cluster; }
+  bool takes(JobId job) const {
+    return (!cluster || *cluster == job.cluster) && (!proc || *proc == job.proc);
+  }
+  std::string text() const;
+};
+
+struct Line {
+  std::size_t file = 0;  // in Logs::files
+  std::size_t number = 0;
+  std::string text;
+  LogTime time;
+};
+
+// HTCondor's numbers.
+enum class EventType {
+  Submitted = 0,
+  Executing = 1,
+  Evicted = 4,
+  Terminated = 5,
+  ShadowException = 7,
+  Aborted = 9,
+  Suspended = 10,
+  Unsuspended = 11,
+  Held = 12,
+  Released = 13,
+  NodeExecuting = 14,
+  RemoteError = 21,
+  Disconnected = 22,
+  Reconnected = 23,
+  ReconnectFailed = 24,
+  FileTransfer = 40,
+};
+
+// An event of an event log, or a line of another file that says the same.
+struct Event {
+  EventType type = EventType::Submitted;
+  Line line;
+  std::string reason;
+  // Where the reason stands, if not on `line`.
+  std::optional<Line> reasonLine;
+  int code = 0;
+  int subcode = 0;
+  std::string slot;
+  std::string address;
+  std::optional<int> starterPid;
+  std::optional<double> cpus;
+  // In MB: what the slot has, and what the job has used.
+  std::optional<std::int64_t> memory;
+  std::optional<std::int64_t> memoryUsage;
+  std::optional<int> exitCode;
+  std::optional<int> signal;
+  bool requeued = false;  // the job exited, and its own policy runs it again
+  bool checkpointed = false;
+  bool cutShort = false;  // so its reason may be missing or partial
+};
+
+enum class SignKind {
+  // In a StartLog.
+  RankClaim,
+  PriorityClaim,
+  PreemptTrue,
+  WantHold,
+  Drain,
+  VacateCommand,
+  Shutdown,
+  Restarted,
+  LeaseExpired,
+  StarterDied,
+  Retiring,
+  RetirementCutShort,
+  Preempting,  // the machine starts to stop the job
+  Killed,      // KILL was true
+  Deactivated,
+  DeactivatedForcibly,
+  JobDone,
+  Coalesced,
+  ClaimMovedOn,  // the claim was released or reused, so it was not coalesced
+  // In a ShadowLog or SchedLog.
+  AskedGently,
+  ShadowRequeued,  // exit status 107: an eviction, or an exit that the job's policy retries
+  ShadowKilled,    // 102: a hold or a removal
+  ShadowHeld,
+  ShadowRemoved,
+  ScheddShutdown,
+};
+
+struct Sign {
+  SignKind kind;
+  Line line;
+  std::string detail = {};
+};
+
+enum class Witness { Shadow, Schedd, Startd, Ad };
+
+// Who had the slot next, having taken it from the job.
+struct Successor {
+  std::string owner;
+  Line line;
+  std::optional<JobId> job = {};
+};
+
+// One run of a job, as one daemon saw it and by that daemon's clock.
+struct Sighting {
+  Witness witness = Witness::Startd;
+  Line start;
+  std::optional<LogTime> end;
+  std::string slot;  // a StartLog knows only the part before the @
+  std::string address;
+  std::string owner;
+  std::optional<int> starterPid;
+  std::optional<double> cpus;
+  std::vector<Sign> signs;
+  std::vector<Event> events;
+  std::optional<Successor> successor;
+
+  // The last of its kind.
+  const Sign* find(SignKind kind) const;
+};
+
+// The figures of a "Preempting" line. Where slots are merged, the victim's are placeholders.
+struct Contest {
+  double victimPriority = 0;
+  double victimRank = 0;
+  double priority = 0;
+  double rank = 0;
+};
+
+// The negotiator gave a slot to a job.
+struct Match {
+  Line line;  // "Matched", or else "Preempting"
+  std::optional<JobId> job;
+  std::string submitter;
+  std::string slot;
+  std::string address;
+  std::string victim;   // a user; empty if the slot was idle or `merged`
+  bool merged = false;  // `slot` is partitionable, and some of its dynamic slots are preempted
+  std::optional<Contest> contest;
+  std::optional<Line> contestLine;
+  // With D_FULLDEBUG, the negotiator says why it may merge slots.
+  std::optional<Sign> stated;
+  // The PREEMPTION_REQUIREMENTS that it logged when it last read its configuration.
+  std::shared_ptr<const Line> requirements;
+
+  bool preempts() const { return merged || !victim.empty(); }
+};
+
+struct Rejection {
+  Line line;
+  std::string reason;
+};
+
+// condor_defrag asked a machine to drain.
+struct DefragRequest {
+  Line line;
+  std::string machine;
+};
+
+struct JobAd {
+  classad::Ad ad;
+  std::shared_ptr<const SourceFile> text;  // what `ad` points into
+  std::size_t file = 0;
+  std::size_t firstLine = 0;
+
+  std::optional<std::int64_t> integer(std::string_view name) const;
+  std::string string(std::string_view name) const;
+  // Where the attribute stands, or else where the ad starts.
+  Line lineOf(std::string_view name) const;
+};
+
+struct JobRecords {
+  // In the order of the files and their lines.
+  std::vector<Event> events;
+  std::vector<Sighting> sightings;
+  std::vector<JobAd> ads;
+  std::optional<Rejection> lastRejection;
+};
+
+enum class LogKind { Events, Ads, Negotiator, Startd, Schedd, Shadow, Defrag };
+
+// "events", "ads", "negotiator", "startd", "schedd", "shadow", "defrag".
+std::string_view kindName(LogKind kind);
+
+struct LogFile {
+  std::string path;
+  // The same for a log and its rotated parts.
+  std::size_t series = 0;
+  std::set<LogKind> kinds = {};
+  std::optional<LogTime> first = {};
+  std::optional<LogTime> last = {};
+};
+
+// The jobs that the files mention, wanted or not, for telling the user what is there.
+struct Census {
+  static constexpr std::size_t kMostListed = 64;
+
+  std::set<JobId> some;
+  std::optional<JobId> lowest;
+  std::optional<JobId> highest;
+
+  void add(JobId job);
+  bool complete() const { return some.size() < kMostListed; }
+};
+
+struct Logs {
+  std::vector<LogFile> files;
+  std::map<JobId, JobRecords> jobs;
+  // The ads of other jobs, which took a wanted job's slot.
+  std::map<JobId, JobAd> rivals;
+  // By machine in lower case: the preemptions where a wanted job ran, and the matches of its cluster.
+  std::map<std::string, std::vector<Match>> matches;
+  std::vector<DefragRequest> defragRequests;
+  Census census;
+  // What was skipped, and why.
+  std::vector<Diagnostic> warnings;
+
+  bool has(LogKind kind) const;
+};
+
+}  // namespace condor_policy::history

@@ -1,1 +1,0 @@
-policy_library(match DEPENDS synth pool facts classad source)

@@ -1,0 +1,1 @@
+policy_library(negotiator DEPENDS startd pool facts classad source)

@@ -1,0 +1,90 @@
+#include "engine/negotiator/accountant.h"
+
+#include <algorithm>
+#include <cmath>
+#include <string_view>
+#include <utility>
+
+namespace condor_policy::negotiator {
+namespace {
+
+constexpr double kBestRealPriority = 0.5;
+
+// The accountant keeps usage as text with six decimals, so fractional weights do not leave crumbs behind.
+void addUsage(double& usage, double weight) {
+  usage = std::max(0.0, std::nearbyint((usage + weight) * 1e6) / 1e6);
+}
+
+}  // namespace
+
+Accountant::Accountant(const Policy& policy, const Priorities& priorities)
+    : policy_(policy),
+      priorities_(priorities),
+      groupUsage_(policy.quotas.groups.size()),
+      quotas_(policy.quotas.groups.size()) {}
+
+AccountId Accountant::accountOf(const std::string& submitter) {
+  const auto [entry, isNew] = ids_.try_emplace(submitter, accounts_.size());
+  if (!isNew) return entry->second;
+
+  const auto listed = priorities_.find(submitter);
+  const Standing standing = listed == priorities_.end() ? Standing() : listed->second;
+  Account account;
+  account.name = submitter;
+  account.group = policy_.quotas.groups.groupOf(submitter);
+  account.factor = standing.factor.value_or(defaultFactor(submitter, account.group));
+  account.priority = standing.priority.value_or(kBestRealPriority * account.factor);
+  account.priorityAssumed = !standing.priority;
+  account.ceiling = standing.ceiling;
+  account.floor = standing.floor;
+  accounts_.push_back(std::move(account));
+  return entry->second;
+}
+
+void Accountant::charge(AccountId id, double weight) {
+  addUsage(accounts_[id].usage, weight);
+  addUsage(groupUsage_[accounts_[id].group], weight);
+  ++revision_;
+}
+
+double Accountant::subtreeUsage(GroupId group) const {
+  double usage = 0;
+  for (const GroupId child : policy_.quotas.groups[group].children) usage += subtreeUsage(child);
+  return usage + groupUsage_[group];
+}
+
+void Accountant::divideQuotas(double poolWeight) {
+  quotas_ = negotiator::divideQuotas(policy_.quotas.groups, poolWeight, policy_.quotas.oversubscribe);
+}
+
+double Accountant::publishedQuota(GroupId group) const {
+  return group == kRootGroup && policy_.quotas.anyRegroups ? quotas_[group].subtree : quotas_[group].own;
+}
+
+Priorities Accountant::aged(std::int64_t seconds) const {
+  const double kept = std::pow(0.5, static_cast<double>(seconds) / policy_.accounting.halfLife);
+  Priorities result = priorities_;
+  for (const Account& account : accounts_) {
+    // A priority that was given outright may be below what any history leads to.
+    const double real = account.priority / account.factor;
+    const double next = std::max(real * kept + account.usage * (1 - kept), std::min(real, kBestRealPriority));
+    if (next != real) result[account.name].priority = next * account.factor;
+  }
+  return result;
+}
+
+double Accountant::defaultFactor(const std::string& submitter, GroupId group) const {
+  const AccountingPolicy& accounting = policy_.accounting;
+  const std::string_view domain = std::string_view(submitter).substr(submitter.find('@') + 1);
+  double factor = accounting.defaultFactor;
+  if (submitter.starts_with("nice-user")) {
+    factor = accounting.niceUserFactor;
+  } else if (policy_.quotas.groups[group].priorityFactor != 0) {
+    factor = policy_.quotas.groups[group].priorityFactor;
+  } else if (!accounting.localDomain.empty() && domain != accounting.localDomain) {
+    factor = accounting.remoteFactor;
+  }
+  return std::max(factor, 1.0);
+}
+
+}  // namespace condor_policy::negotiator

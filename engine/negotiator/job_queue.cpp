@@ -1,0 +1,102 @@
+#include "engine/negotiator/job_queue.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+#include "engine/negotiator/ads.h"
+#include "engine/source/text.h"
+
+namespace condor_policy::negotiator {
+namespace {
+
+bool suitsClaim(const classad::Ad& job, const classad::Ad& slot, const std::string& limits,
+                const classad::Context& context) {
+  if (!equalsIgnoreCase(limitsOf(job, slot, context), limits)) return false;
+  if (!classad::evaluateAttribute("Requirements", job, &slot, context).isTrue()) return false;
+  if (!classad::evaluateAttribute("Requirements", slot, &job, context).isTrue()) return false;
+  const std::optional<double> rank = classad::evaluateAttribute("Rank", slot, &job, context).toNumber();
+  const std::optional<double> current = numberIn(slot, "CurrentRank");
+  return !rank || !current || *rank >= *current;
+}
+
+}  // namespace
+
+QueueOrder queueOrderOf(const classad::Ad& job) {
+  const auto highFirst = [&job](classad::Name name) {
+    using Limits = std::numeric_limits<std::int32_t>;
+    return -std::clamp<std::int64_t>(integerIn(job, name).value_or(0), Limits::min(), Limits::max());
+  };
+  const JobId id = idOf(job);
+  return {highFirst("PreJobPrio1"),
+          highFirst("PreJobPrio2"),
+          highFirst("JobPrio"),
+          highFirst("PostJobPrio1"),
+          highFirst("PostJobPrio2"),
+          id.cluster,
+          id.proc};
+}
+
+// The schedd keeps this in an integer, so a job that weighs less than 1 adds nothing.
+double idleWeightOf(const classad::Ad& job, const ScheddPolicy& policy, const classad::Context& context) {
+  const auto cpus = static_cast<double>(integerIn(job, "RequestCpus").value_or(1));
+  const classad::Expr& weight = policy.jobWeight ? policy.jobWeight : policy.slotWeight;
+  if (!policy.useSlotWeight || !weight) return cpus;
+
+  classad::AdBuilder slot;
+  slot.set("Cpus", classad::Value::integer(integerIn(job, "RequestCpus").value_or(1)));
+  for (const char* resource : {"Memory", "Disk"}) {
+    const classad::Value guess = classad::Value::real(cpus * 1024);
+    slot.setInteger(resource,
+                    integerIn(job, cat("Request", resource)).value_or(guess.toInteger().value_or(0)));
+  }
+  const classad::Ad subject = policy.jobWeight ? job : slot.build();
+  return std::trunc(classad::evaluate(weight, subject, nullptr, context).toNumber().value_or(cpus));
+}
+
+std::string limitsOf(const classad::Ad& job, const classad::Ad& slot, const classad::Context& context) {
+  return classad::evaluateAttribute("ConcurrencyLimits", job, &slot, context).toString().value_or("");
+}
+
+void JobQueue::append(QueuedJob job) {
+  const std::size_t place = entries_.size();
+  if (const auto [last, isFirst] = lasts_.try_emplace(job.autocluster, place); isFirst) {
+    firsts_.insert(place);
+  } else {
+    entries_[std::exchange(last->second, place)].next = place;
+  }
+  entries_.push_back({std::move(job)});
+}
+
+std::vector<JobQueue::Run> JobQueue::runs() const {
+  std::vector<Run> runs;
+  for (std::size_t place = 0; place < entries_.size(); ++place) {
+    if (!waits(place)) continue;
+    if (runs.empty() || (*this)[runs.back().head].autocluster != (*this)[place].autocluster) {
+      runs.push_back({place});
+    }
+    ++runs.back().count;
+  }
+  return runs;
+}
+
+void JobQueue::remove(std::size_t place) {
+  entries_[place].waits = false;
+  if (firsts_.erase(place) == 0) return;
+  std::optional<std::size_t> next = entries_[place].next;
+  while (next && !waits(*next)) next = entries_[*next].next;
+  if (next) firsts_.insert(*next);
+}
+
+std::optional<std::size_t> JobQueue::firstThatFits(const classad::Ad& slot, const std::string& limits,
+                                                   const classad::Context& context,
+                                                   std::optional<std::size_t> matchedFor) const {
+  for (const std::size_t place : firsts_) {
+    const QueuedJob& job = (*this)[place];
+    if (job.autocluster == matchedFor || suitsClaim(job.request, slot, limits, context)) return place;
+  }
+  return std::nullopt;
+}
+
+}  // namespace condor_policy::negotiator

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "engine/classad/evaluate.h"
+#include "engine/negotiator/policy.h"
+
+namespace condor_policy::negotiator {
+
+// Sorts a schedd's jobs, first to last: by priority, high first, and then by id.
+using QueueOrder = std::array<std::int64_t, 7>;
+QueueOrder queueOrderOf(const classad::Ad& job);
+
+// What an idle job adds to its group's demand.
+double idleWeightOf(const classad::Ad& job, const ScheddPolicy& policy, const classad::Context& context);
+
+// An idle job, or one node of a parallel job.
+struct QueuedJob {
+  std::size_t job = 0;
+  std::size_t autocluster = 0;
+  // As the negotiator gets it.
+  classad::Ad request;
+};
+
+// One submitter's idle jobs on one schedd, in the order in which they are offered. A job is known by its
+// place.
+class JobQueue {
+ public:
+  // Neighbours of one autocluster, for which the negotiator sees one request.
+  struct Run {
+    std::size_t head = 0;
+    std::size_t count = 0;
+  };
+
+  void append(QueuedJob job);
+  const QueuedJob& operator[](std::size_t place) const { return entries_[place].job; }
+  std::size_t size() const { return entries_.size(); }
+
+  bool waits(std::size_t place) const { return entries_[place].waits; }
+  // Of the jobs that still wait.
+  std::vector<Run> runs() const;
+  void remove(std::size_t place);
+
+  // The job to which the schedd gives a claim that is not for any waiting job in particular: the first that
+  // matches the slot, is ranked no lower than the slot's job, and has just the `limits` that were paid for.
+  // Jobs of the autocluster that the slot was `matchedFor` are taken to pass.
+  std::optional<std::size_t> firstThatFits(const classad::Ad& slot, const std::string& limits,
+                                           const classad::Context& context,
+                                           std::optional<std::size_t> matchedFor = {}) const;
+
+ private:
+  struct Entry {
+    QueuedJob job;
+    bool waits = true;
+    // The place of the next job of its autocluster.
+    std::optional<std::size_t> next = {};
+  };
+
+  std::vector<Entry> entries_;
+  // The first job that waits of each autocluster, and by autocluster the last that was appended.
+  std::set<std::size_t> firsts_;
+  std::unordered_map<std::size_t, std::size_t> lasts_;
+};
+
+// A job's concurrency limits on a slot; empty if it has none.
+std::string limitsOf(const classad::Ad& job, const classad::Ad& slot, const classad::Context& context);
+
+// What a schedd tells the negotiator about one of its submitters. The counts hold for the whole cycle.
+struct Submitter {
+  std::string name;
+  std::string schedd;
+  // The dedicated scheduler, whose requests are the nodes of parallel jobs.
+  bool dedicated = false;
+  std::size_t idleJobs = 0;
+  std::size_t runningJobs = 0;
+  // The slot weight of both.
+  double weight = 0;
+  JobQueue queue = {};
+};
+
+}  // namespace condor_policy::negotiator

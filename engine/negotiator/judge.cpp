@@ -1,0 +1,189 @@
+#include "engine/negotiator/judge.h"
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "engine/negotiator/ads.h"
+#include "engine/negotiator/consumption.h"
+
+namespace condor_policy::negotiator {
+
+Request makeRequest(const classad::Ad& job, AccountId account, GroupId negotiatingGroup, const Policy& policy,
+                    const Accountant& accountant) {
+  const Account& submitter = accountant[account];
+  const GroupTree& groups = policy.quotas.groups;
+  classad::AdBuilder ad(job);
+  ad.setString(kSubmitterAttribute, submitter.name)
+      .setReal("SubmitterUserPrio", submitter.priority)
+      .setReal("SubmittorPrio", submitter.priority)
+      .setReal("SubmitterUserResourcesInUse", submitter.usage)
+      .setString("SubmitterNegotiatingGroup", groups[negotiatingGroup].name)
+      .setBoolean("SubmitterAutoregroup", policy.quotas.anyRegroups && negotiatingGroup == kRootGroup);
+  if (groups.hasQuotas()) {
+    ad.setString("SubmitterGroup", groups[submitter.group].name)
+        .setReal("SubmitterGroupResourcesInUse", accountant.groupUsage(submitter.group))
+        .setReal("SubmitterGroupQuota", accountant.publishedQuota(submitter.group));
+  }
+  return {ad.build(), account, scheddOf(job)};
+}
+
+Judge::Judge(const Policy& policy, const SlotTests& tests, const Offers& offers,
+             const classad::Context& context)
+    : policy_(policy), tests_(tests), offers_(offers), currentAds_(offers), context_(context) {
+  shared_.reserve(kSlotRank + 1);
+  for (const NamedKey& key : tests.keys) shared_.emplace_back(key.expr, offers, context);
+  for (const NamedTest* test : {&tests.jobAccepts, &tests.slotAccepts, &tests.rankPrefers, &tests.rival,
+                                &tests.preemptionRequirements, &tests.rankAllows}) {
+    shared_.emplace_back(test->expr, offers, context);
+  }
+  shared_.emplace_back(classad::Expr::attribute("Rank", classad::Scope::My), offers, context);
+}
+
+void Judge::setRequest(const Request& request, bool rankOnly) {
+  request_ = request;
+  rankOnly_ = rankOnly;
+  for (SharedExpression& expression : shared_) expression.setJob(request.ad);
+}
+
+void Judge::forget(std::size_t offer) {
+  for (SharedExpression& expression : shared_) expression.forget(offer);
+}
+
+Judgement Judge::test(std::size_t offer, SlotVerdict* verdict) {
+  const Offer& slot = offers_[offer];
+  Judgement judgement{.offer = offer};
+  if (verdict != nullptr) {
+    verdict->name = slot.name;
+    verdict->slot = currentAds_[offer];
+    verdict->job = request_.ad;
+  }
+
+  if (slot.barred == Stop::SlotConstraint || slot.barred == Stop::RolledUp ||
+      slot.barred == Stop::OtherSchedd) {
+    judgement.stop = slot.barred;
+    return judgement;
+  }
+  if (slot.onlySchedd && !request_.schedd.empty() && *slot.onlySchedd != request_.schedd) {
+    judgement.stop = Stop::OtherSchedd;
+    return judgement;
+  }
+
+  testRequirements(judgement, verdict);
+  const bool mayMerge = slot.partitionable && policy_.pslotPreemption && policy_.considerPreemption;
+  if (isRuledOut(judgement) && mayMerge && slot.barred == Stop::None) tryMerge(judgement, verdict);
+  if (isRuledOut(judgement)) return judgement;
+
+  if (!passes(slot.barred == Stop::None ? Answer::Yes : Answer::No, slot.barred, judgement)) return judgement;
+  if (slot.doubt != Stop::None) passes(Answer::Unknown, slot.doubt, judgement);
+  if (!judgement.merge && slot.claimed != Answer::No) testPreemption(judgement);
+
+  const bool mayBeRankPreemption = judgement.kind == MatchKind::RankPreemption;
+  if (rankOnly_ && !mayBeRankPreemption && !isRuledOut(judgement)) passes(Answer::No, Stop::Share, judgement);
+  return judgement;
+}
+
+void Judge::testRequirements(Judgement& judgement, SlotVerdict* verdict) {
+  const Offer& slot = offers_[judgement.offer];
+  if (slot.hasConsumptionPolicy) {
+    testConsumption(slot.ad, judgement, verdict);
+  } else if (passes(ask(kJobAccepts, judgement.offer), Stop::JobRequirements, judgement)) {
+    passes(ask(kSlotAccepts, judgement.offer), Stop::SlotRequirements, judgement);
+  }
+}
+
+void Judge::testConsumption(const classad::Ad& slot, Judgement& judgement, SlotVerdict* verdict) const {
+  const Consumption consumption(slot, request_.ad, context_);
+  if (consumption.isUnknown()) {
+    passes(Answer::Unknown, Stop::Consumption, judgement);
+  } else if (passes(consumption.fits() ? Answer::Yes : Answer::No, Stop::Consumption, judgement)) {
+    const classad::Ad job = consumption.roundedJob();
+    testRequirementsOn(slot, job, judgement);
+    if (verdict != nullptr && judgement.stop != Stop::None) verdict->job = job;
+  }
+}
+
+void Judge::testRequirementsOn(const classad::Ad& slot, const classad::Ad& job, Judgement& judgement) const {
+  if (passes(shared_[kJobAccepts].on(slot, job).answer(), Stop::JobRequirements, judgement)) {
+    passes(shared_[kSlotAccepts].on(slot, job).answer(), Stop::SlotRequirements, judgement);
+  }
+}
+
+void Judge::testPreemption(Judgement& judgement) {
+  const std::size_t offer = judgement.offer;
+  if (offers_[offer].claimed == Answer::Unknown) {
+    judgement.kind = MatchKind::RankPreemption;
+    passes(Answer::Unknown, Stop::Rival, judgement);
+    return;
+  }
+  if (const Answer prefers = ask(kRankPrefers, offer); prefers != Answer::No) {
+    judgement.kind = MatchKind::RankPreemption;
+    passes(prefers, Stop::LowerRank, judgement);
+    return;
+  }
+  judgement.kind = MatchKind::PriorityPreemption;
+  if (passes(ask(kRival, offer), Stop::Rival, judgement) &&
+      passes(ask(kPreemptionRequirements, offer), Stop::PreemptionRequirements, judgement)) {
+    passes(ask(kRankAllows, offer), Stop::LowerRank, judgement);
+  }
+}
+
+double Judge::keyValue(Key key, Reading reading) const {
+  const NamedKey& named = tests_.keys[key];
+  if (reading.kind != Reading::Kind::Number) return named.fallback;
+  if (!named.singlePrecision) return reading.number;
+  constexpr double kLargest = std::numeric_limits<float>::max();
+  return static_cast<float>(std::clamp(reading.number, -kLargest, kLargest));
+}
+
+void Judge::addKeys(Judgement& judgement) {
+  // Before 8.7.9 a merge was ranked as if nothing had been put back and nobody had to go.
+  const bool rankedAsIdle = judgement.merge && policy_.comparesPriorities();
+  const MatchKind kind = rankedAsIdle ? MatchKind::Idle : judgement.kind;
+  judgement.keys = {};
+  judgement.keys.values[kKind] = static_cast<int>(kind);
+  for (const Key key : {kPreJobRank, kJobRank, kPostJobRank, kPreemptionRank}) {
+    if (key == kPreemptionRank && kind == MatchKind::Idle) break;
+    const Reading reading = judgement.merge && !rankedAsIdle
+                                ? shared_[key].on(judgement.merge->ad, request_.ad)
+                                : shared_[key].at(judgement.offer);
+    judgement.keys.values[key] = keyValue(key, reading);
+    judgement.keys.unknown[key] = reading.kind == Reading::Kind::Unknown;
+  }
+}
+
+classad::Ad Judge::slotOf(const Judgement& judgement) const {
+  return judgement.merge ? judgement.merge->ad : currentAds_[judgement.offer];
+}
+
+double Judge::costOf(const Judgement& judgement) const {
+  const Offer& slot = offers_[judgement.offer];
+  if (slot.hasConsumptionPolicy) return Consumption(slotOf(judgement), request_.ad, context_).cost();
+  return judgement.merge && !policy_.comparesPriorities() ? offers_.weightOf(judgement.merge->ad)
+                                                          : slot.weight;
+}
+
+bool Judge::stillFits(const classad::Ad& slot) const {
+  Judgement judgement;
+  testConsumption(slot, judgement, nullptr);
+  return judgement.stop == Stop::None;
+}
+
+bool Judge::fitsWhenEmpty(std::size_t offer) const {
+  Judgement judgement;
+  testRequirementsOn(emptied(offers_[offer].ad), request_.ad, judgement);
+  return judgement.stop == Stop::None;
+}
+
+bool Judge::stillMeetsPreemptionRequirements(const Judgement& judgement) const {
+  return judgement.kind != MatchKind::PriorityPreemption ||
+         shared_[kPreemptionRequirements].on(slotOf(judgement), request_.ad).answer() == Answer::Yes;
+}
+
+bool Judge::keepsPreemptionRank(const Judgement& judgement) const {
+  return judgement.kind == MatchKind::Idle ||
+         keyValue(kPreemptionRank, shared_[kPreemptionRank].on(slotOf(judgement), request_.ad)) ==
+             judgement.keys.values[kPreemptionRank];
+}
+
+}  // namespace condor_policy::negotiator

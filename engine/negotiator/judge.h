@@ -1,0 +1,149 @@
+#pragma once
+
+#include <compare>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "engine/negotiator/choice.h"
+#include "engine/negotiator/offers.h"
+#include "engine/negotiator/shared_expression.h"
+
+namespace condor_policy::negotiator {
+
+// A job as the negotiator sees it.
+struct Request {
+  classad::Ad ad;
+  AccountId account = 0;
+  std::string schedd;
+};
+
+// Adds the submitter's priority and usage as they now stand. `negotiatingGroup` is the one whose turn it is.
+Request makeRequest(const classad::Ad& job, AccountId account, GroupId negotiatingGroup, const Policy& policy,
+                    const Accountant& accountant);
+
+// A partitionable slot with some of its dynamic slots put back.
+struct Merge {
+  classad::Ad ad;
+  // Positions in the parent's Child lists, and names.
+  std::vector<std::size_t> children;
+  std::vector<std::string> victims;
+  bool victimsTie = false;
+};
+
+// A verdict without the ads, as the negotiator keeps it for each candidate.
+struct Judgement {
+  std::size_t offer = 0;
+  Stop stop = Stop::None;
+  bool cannotTell = false;
+  MatchKind kind = MatchKind::Idle;
+  SortKeys keys;
+  std::shared_ptr<const Merge> merge;
+};
+
+inline bool outranks(const Judgement& a, const Judgement& b) { return a.keys.values > b.keys.values; }
+
+// Equal slots go in the order in which they were given.
+inline bool comesBefore(const Judgement& a, const Judgement& b) {
+  const std::partial_ordering order = a.keys.values <=> b.keys.values;
+  return std::is_neq(order) ? std::is_gt(order) : a.offer < b.offer;
+}
+
+// Applies the per-slot tests to one request at a time. It changes no offer.
+class Judge {
+ public:
+  Judge(const Policy& policy, const SlotTests& tests, const Offers& offers, const classad::Context& context);
+
+  // With `rankOnly`, any match but a rank preemption stops at Share.
+  void setRequest(const Request& request, bool rankOnly);
+  const Request& request() const { return request_; }
+
+  // Every test up to the submitter's share. If `verdict` is given, its ads and children are filled in.
+  Judgement test(std::size_t offer, SlotVerdict* verdict = nullptr);
+  void addKeys(Judgement& judgement);
+  // The slot weight that the match would add to its submitter's usage.
+  double costOf(const Judgement& judgement) const;
+  classad::Ad slotOf(const Judgement& judgement) const;
+  // Whether what a consumption policy has left of a slot matches.
+  bool stillFits(const classad::Ad& slot) const;
+  // Whether it would match a partitionable slot with nothing carved from it.
+  bool fitsWhenEmpty(std::size_t offer) const;
+
+  // What a cached candidate is checked with, under PREEMPTION_REQUIREMENTS_STABLE and PREEMPTION_RANK_STABLE.
+  bool stillMeetsPreemptionRequirements(const Judgement& judgement) const;
+  bool keepsPreemptionRank(const Judgement& judgement) const;
+
+  // The dynamic slots of a merge cannot be offered again in this cycle.
+  void spendChildren(const Judgement& judgement);
+  // After the offer's ad has changed.
+  void forget(std::size_t offer);
+
+ private:
+  enum Shared : std::uint8_t {
+    kJobAccepts = kKeyCount,
+    kSlotAccepts,
+    kRankPrefers,
+    kRival,
+    kPreemptionRequirements,
+    kRankAllows,
+    kSlotRank
+  };
+  // One of a partitionable slot's dynamic slots, from the parent's Child lists.
+  struct Child {
+    std::size_t position = 0;
+    std::string name;
+    double rank = 0;
+    bool rankUnknown = false;
+    bool retiring = false;
+    bool spent = false;
+    std::vector<double> resources;
+  };
+  struct Family {
+    std::vector<std::string> resources;
+    // By rising rank.
+    std::vector<Child> children;
+  };
+
+  Answer ask(Shared test, std::size_t offer) { return shared_[test].at(offer).answer(); }
+  void testRequirements(Judgement& judgement, SlotVerdict* verdict);
+  void testConsumption(const classad::Ad& slot, Judgement& judgement, SlotVerdict* verdict) const;
+  void testRequirementsOn(const classad::Ad& slot, const classad::Ad& job, Judgement& judgement) const;
+  void testPreemption(Judgement& judgement);
+  double keyValue(Key key, Reading reading) const;
+
+  // In merge.cpp.
+  void tryMerge(Judgement& judgement, SlotVerdict* verdict);
+  Family& familyOf(std::size_t offer);
+  ChildFate fateOf(const Child& child, std::size_t parent, Reading newRank);
+  ChildFate fateByPriority(const Child& child, std::size_t parent);
+
+  const Policy& policy_;
+  const SlotTests& tests_;
+  const Offers& offers_;
+  CurrentAds currentAds_;
+  classad::Context context_;
+  // The sort keys, then the Shared tests.
+  std::vector<SharedExpression> shared_;
+  std::unordered_map<std::size_t, Family> families_;
+  Request request_;
+  bool rankOnly_ = false;
+};
+
+// Notes the answer to a test. True if the slot is still in the running, as it is after an Unknown.
+inline bool passes(Answer answer, Stop stop, Judgement& judgement) {
+  if (answer == Answer::No || (answer == Answer::Unknown && !judgement.cannotTell)) {
+    judgement.stop = stop;
+    judgement.cannotTell = answer == Answer::Unknown;
+  }
+  return answer != Answer::No;
+}
+
+inline bool isRuledOut(const Judgement& judgement) {
+  return judgement.stop != Stop::None && !judgement.cannotTell;
+}
+
+}  // namespace condor_policy::negotiator

@@ -1,0 +1,127 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "engine/classad/evaluate.h"
+#include "engine/negotiator/accountant.h"
+#include "engine/negotiator/choice.h"
+#include "engine/source/text_numbers.h"
+
+namespace condor_policy::negotiator {
+
+enum class Answer : std::uint8_t { No, Yes, Unknown };
+
+// What the value of a NamedTest says.
+Answer answerOf(const classad::Value& value);
+
+// A slot as the negotiator holds it during a cycle.
+struct Offer {
+  // Why no job can have it.
+  Stop barred = Stop::None;
+  // A test that would bar it but is Unknown.
+  Stop doubt = Stop::None;
+  Answer claimed = Answer::No;
+  bool partitionable = false;
+  bool hasConsumptionPolicy = false;
+  double weight = 1;
+  // Whom a preemption would displace, and who is being charged for it.
+  std::optional<AccountId> holder;
+  std::optional<AccountId> payer;
+  // How many more times it can be handed out.
+  std::int64_t claims = 1;
+  // For a partitionable slot that a schedd has claimed as a whole.
+  std::optional<std::string> onlySchedd;
+  std::string name;
+  // Without the holder's priority and usage: see CurrentAds.
+  classad::Ad ad;
+};
+
+// The pool's size for shares and quotas.
+struct PoolSize {
+  double weight = 0;
+  // As above, but when slot weights are off a partitionable slot still counts its cores.
+  double forQuotas = 0;
+  double lightestSlot = 0;
+};
+
+// The slots of one cycle, in the order given. Making them charges their claims to the accountant.
+class Offers {
+ public:
+  Offers(const std::vector<classad::Ad>& slots, const Policy& policy, const SlotTests& tests,
+         Accountant& accountant, const classad::Context& context);
+
+  std::size_t size() const { return offers_.size(); }
+  const Offer& operator[](std::size_t index) const { return offers_[index]; }
+  std::optional<std::size_t> find(const std::string& name) const;
+  const PoolSize& poolSize() const { return poolSize_; }
+  bool anyOpen() const { return open_ > 0; }
+
+  // What the accountant now says of a holder, as attributes for its slots.
+  classad::Ad describeHolder(AccountId account) const;
+  // Whether describeHolder() gives an attribute of this name, and whether its value moves during a cycle.
+  static bool describesHolder(classad::Name name);
+  static bool describesUsage(classad::Name name);
+  const Accountant& accountant() const { return accountant_; }
+
+  double weightOf(const classad::Ad& slot) const;
+
+  void withdraw(std::size_t index);
+  // One claim is used, and the slot stays on offer with what is left.
+  void consume(std::size_t index, std::optional<classad::Ad> remaining);
+
+ private:
+  // What a slot adds to the accounts and to the pool's size.
+  struct Entry {
+    // Numbers in Ledger::submitters.
+    std::optional<std::size_t> holder;
+    std::optional<std::size_t> payer;
+    std::vector<std::string> limits;
+    bool countsInPool = false;
+    double weightForQuotas = 0;
+  };
+  // The entries of consecutive slots. Several are written at once, and then entered in order.
+  struct Ledger {
+    TextNumbers submitters;
+    std::vector<Entry> entries;
+  };
+
+  Offer makeOffer(const classad::Ad& slot, const SlotTests& tests) const;
+  std::optional<std::string> findHolder(const classad::Ad& slot, const SlotTests& tests, Offer& offer) const;
+  Entry entryOf(const Offer& offer, TextNumbers& submitters) const;
+  Answer ask(const NamedTest& test, const classad::Ad& slot) const;
+  void enter(const Ledger& ledger, std::size_t firstOffer);
+  void count(const Entry& entry, const Offer& offer);
+  void addNegotiatorAttributes(Offer& offer) const;
+
+  const Policy& policy_;
+  Accountant& accountant_;
+  classad::Context context_;
+  std::vector<Offer> offers_;
+  mutable std::unordered_map<std::string, std::size_t> byName_;
+  PoolSize poolSize_;
+  std::size_t open_ = 0;
+};
+
+// The ads of offers with what the accountant now says of their holders. Each thread needs its own.
+class CurrentAds {
+ public:
+  explicit CurrentAds(const Offers& offers) : offers_(offers) {}
+
+  classad::Ad operator[](std::size_t offer) const;
+
+ private:
+  const Offers& offers_;
+  mutable std::unordered_map<AccountId, classad::Ad> holders_;
+  mutable std::uint64_t revision_ = 0;
+};
+
+// With preemption off, the collector sends only a few attributes of a claimed slot.
+classad::Ad abridgedClaimedSlot(const classad::Ad& slot);
+
+}  // namespace condor_policy::negotiator

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "engine/classad/evaluate.h"
+#include "engine/negotiator/offers.h"
+#include "engine/negotiator/references.h"
+#include "engine/source/text_numbers.h"
+
+namespace condor_policy::negotiator {
+
+// As much of a value as a test or a sort key needs.
+struct Reading {
+  enum class Kind : std::uint8_t { NotYet, Number, Other, Unknown };
+  Kind kind = Kind::NotYet;
+  double number = 0;
+
+  static Reading of(const classad::Value& value);
+  Answer answer() const {
+    if (kind == Kind::Unknown) return Answer::Unknown;
+    return kind == Kind::Number && number != 0 ? Answer::Yes : Answer::No;
+  }
+};
+
+// An expression that is wanted for many pairs of an offer and a job, and evaluated once for all pairs that
+// agree on every attribute that it reads. It learns which those are from the evaluator, and starts afresh
+// when it meets a new one.
+class SharedExpression {
+ public:
+  SharedExpression(classad::Expr expr, const Offers& offers, const classad::Context& context);
+
+  // For the calls that follow. It must be called again after the accountant has been charged.
+  void setJob(const classad::Ad& job);
+  // After the offer's ad has changed.
+  void forget(std::size_t offer) { kindOfOffer_[offer] = kUnsorted; }
+
+  Reading at(std::size_t offer) {
+    const std::uint32_t kind = kindOfOffer_[offer];
+    if (row_ != nullptr && kind < row_->size() && (*row_)[kind].kind != Reading::Kind::NotYet)
+      return (*row_)[kind];
+    return lookUpOrEvaluate(offer);
+  }
+  // For ads that are not an offer's, with nothing shared.
+  Reading on(const classad::Ad& slot, const classad::Ad& job) const;
+
+ private:
+  static constexpr std::uint32_t kUnsorted = UINT32_MAX;
+  // The results for one kind of job, by kind of offer.
+  using Row = std::vector<Reading>;
+  struct ReadName {
+    std::string text;
+    std::uint32_t hash = 0;
+
+    classad::Name name() const { return {text, hash}; }
+  };
+
+  Reading lookUpOrEvaluate(std::size_t offer);
+  Reading& cellOf(std::size_t offer);
+  std::uint32_t findKind(std::size_t offer);
+  bool offersAllDiffer() const;
+  // False if the result cannot be shared.
+  bool learn(const classad::Reads& reads);
+  void dropResults();
+
+  classad::Expr expr_;
+  const Offers& offers_;
+  CurrentAds currentAds_;
+  classad::Context context_;
+  classad::Ad job_;
+  std::size_t jobsSeen_ = 0;
+
+  std::vector<ReadName> slotNames_;
+  std::vector<ReadName> jobNames_;
+  bool readsHolder_ = false;
+  bool readsUsage_ = false;
+  std::uint64_t usageRevision_ = 0;
+
+  Fingerprints fingerprints_;
+  std::string bytes_;
+  std::vector<std::uint32_t> kindOfOffer_;
+  TextNumbers offerKinds_;
+  std::size_t lastKind_ = 0;
+  std::uint32_t kindCount_ = 0;
+  bool anyKindRepeats_ = false;
+  std::unordered_map<std::string, Row> rows_;
+  Row* row_ = nullptr;
+  std::size_t cells_ = 0;
+};
+
+}  // namespace condor_policy::negotiator

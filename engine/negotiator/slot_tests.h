@@ -1,0 +1,85 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include "engine/classad/ad.h"
+#include "engine/negotiator/policy.h"
+
+// The negotiator's tests of one slot, and its sort keys, as expression trees over the slot (MY) and the job
+// (TARGET). The matchmaker evaluates these very trees, and the solver translates them. A knob's own tree is
+// part of them unchanged, so its nodes keep their ranges.
+//
+// Besides the ads' own attributes they may read those that the negotiator adds:
+//   to a claimed slot  RemoteUserPrio, RemoteUserResourcesInUse and, with quotas, RemoteGroup,
+//                      RemoteGroupQuota, RemoteGroupResourcesInUse; CurrentRank becomes any PreemptingRank
+//   to the job         SubmitterUserPrio (also spelt SubmittorPrio), SubmitterUserResourcesInUse,
+//                      SubmitterNegotiatingGroup, SubmitterAutoregroup and, with quotas, SubmitterGroup,
+//                      SubmitterGroupQuota, SubmitterGroupResourcesInUse; and kSubmitterAttribute
+namespace condor_policy::negotiator {
+
+// Ours, not HTCondor's: the job's submitter, in the form of a slot's AccountingGroup or RemoteUser.
+inline constexpr std::string_view kSubmitterAttribute = "_SubmitterName";
+
+// In rising order of the negotiator's preference.
+enum class MatchKind : std::uint8_t { PriorityPreemption, RankPreemption, Idle };
+
+// "priority-preemption", "rank-preemption", "idle".
+std::string_view kindName(MatchKind kind);
+
+// Evaluates to true or false, never to UNDEFINED or ERROR; to Unknown only if the input has a hole.
+struct NamedTest {
+  std::string_view name;
+  classad::Expr expr;
+};
+
+// Higher is better.
+struct NamedKey {
+  std::string_view name;
+  classad::Expr expr;
+  // The key when `expr` is not a number. A boolean counts as one.
+  double fallback = 0;
+  // Whether a number is rounded to a 32-bit float before it is compared.
+  bool singlePrecision = false;
+};
+
+// Indexes into SlotTests::keys, in the order in which they are compared.
+enum Key : std::uint8_t { kPreJobRank, kJobRank, kPostJobRank, kKind, kPreemptionRank };
+inline constexpr std::size_t kKeyCount = 5;
+
+struct SlotTests {
+  // Whether the slot is on offer. These do not read the job.
+  NamedTest inPool;       // NEGOTIATOR_SLOT_CONSTRAINT
+  NamedTest standsAlone;  // not a dynamic slot that is offered only as part of its parent
+  NamedTest preemptible;  // unclaimed, or preemption is on
+  NamedTest retired;      // no retirement time is left, or early preemption is on
+
+  NamedTest jobAccepts;   // the job's Requirements
+  NamedTest slotAccepts;  // the slot's Requirements, and so START
+
+  // Whether taking the slot is a preemption, and of whom: a string, if it is.
+  NamedTest claimed;
+  classad::Expr holder;
+  NamedTest rankPrefers;             // Rank > CurrentRank
+  NamedTest rival;                   // another submitter; before 8.7.9, one of worse priority
+  NamedTest preemptionRequirements;  // true if the knob is empty
+  NamedTest rankAllows;              // Rank >= CurrentRank
+
+  // The tests above combined: whether the job could take the slot in each way, if its submitter is within its
+  // share. At most one is true. Merging dynamic slots and consumption policies are not part of these.
+  NamedTest idleMatch;
+  NamedTest rankPreemption;
+  NamedTest priorityPreemption;
+
+  // The kind is a MatchKind as a number. PREEMPTION_RANK is compared only between preemptions.
+  std::array<NamedKey, kKeyCount> keys;
+};
+
+SlotTests slotTests(const Policy& policy);
+
+// The value of SlotTests::holder if that is a string, without the evaluator; else "".
+std::string holderOf(const classad::Ad& slot);
+
+}  // namespace condor_policy::negotiator

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "engine/negotiator/simulation.h"
+#include "engine/negotiator/startds.h"
+
+namespace condor_policy::negotiator {
+
+// All the slots that are made from a config.
+inline constexpr std::size_t kMaxMadeSlots = 500'000;
+
+struct StartingSlots {
+  std::vector<classad::Ad> slots;
+  std::vector<std::string> assumptions;
+  std::vector<Diagnostic> warnings;
+};
+
+// The snapshot's own slots with the pool's overrides laid over them, or those that its machines would have.
+Result<StartingSlots> startingSlots(const pool::Pool& pool, const Snapshot& snapshot, Startds& startds);
+
+}  // namespace condor_policy::negotiator

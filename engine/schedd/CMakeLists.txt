@@ -1,0 +1,1 @@
+policy_library(schedd DEPENDS startd pool config classad facts source)

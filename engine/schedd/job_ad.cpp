@@ -1,0 +1,348 @@
+// From a submit file's commands to the job's ad. Only what a policy is likely to read is put in.
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "engine/config/traced_text.h"
+#include "engine/pool/host.h"
+#include "engine/startd/ad_values.h"
+#include "engine/startd/hardware.h"
+#include "engine/schedd/job_draft.h"
+
+namespace condor_policy::schedd {
+
+using classad::Value;
+
+namespace {
+
+constexpr int kHeldStatus = 5;
+constexpr int kSubmittedOnHold = 15;
+constexpr CondorVersion kStandardUniverseRemoved{8, 9, 3};
+constexpr CondorVersion kNiceUserIsGroup{8, 9, 9};
+
+// The executable and the input files are not opened, so their sizes are those of a small script.
+constexpr std::string_view kNewJob = R"(MyType = "Job"
+TargetType = "Machine"
+JobStatus = 1
+JobPrio = 0
+Rank = 0.0
+MinHosts = 1
+MaxHosts = 1
+CurrentHosts = 0
+ExecutableSize = 1
+ImageSize = 1
+DiskUsage = 1
+TransferInputSizeMB = 0
+NumCkpts = 0
+NumRestarts = 0
+NumJobStarts = 0
+NumJobCompletions = 0
+NumSystemHolds = 0
+TotalSuspensions = 0
+LastSuspensionTime = 0
+CumulativeSuspensionTime = 0
+CommittedTime = 0
+CommittedSlotTime = 0
+CumulativeSlotTime = 0
+RemoteWallClockTime = 0.0
+RemoteUserCpu = 0.0
+RemoteSysCpu = 0.0
+ExitBySignal = false
+ExitStatus = 0
+LeaveJobInQueue = false
+)";
+
+// A command that gives one attribute, whose name is its other spelling.
+struct SimpleCommand {
+  std::string_view name;
+  std::string_view attribute;
+  bool isText = false;
+};
+
+constexpr std::array kSimpleCommands = std::to_array<SimpleCommand>({
+    {"executable", "Cmd", true},
+    {"batch_name", "JobBatchName", true},
+    {"description", "JobDescription", true},
+    {"project_name", "ProjectName", true},
+    {"transfer_input_files", "TransferInput", true},
+    {"transfer_checkpoint_files", "TransferCheckpoint", true},
+    {"transfer_output_remaps", "TransferOutputRemaps", true},
+    {"transfer_plugins", "TransferPlugins", true},
+    {"output_destination", "OutputDestination", true},
+    {"grid_resource", "GridResource", true},
+    {"docker_image", "DockerImage", true},
+    {"container_image", "ContainerImage", true},
+    {"prio", "JobPrio"},
+    {"priority", "JobPrio"},
+    {"preserve_relative_paths", "PreserveRelativePaths"},
+    {"checkpoint_exit_code", "SuccessCheckpointExitCode"},
+    {"max_job_retirement_time", "MaxJobRetirementTime"},
+    {"job_max_vacate_time", "JobMaxVacateTime"},
+    {"want_graceful_removal", "WantGracefulRemoval"},
+    {"job_lease_duration", "JobLeaseDuration"},
+    {"keep_claim_idle", "KeepClaimIdle"},
+    {"allowed_job_duration", "AllowedJobDuration"},
+    {"allowed_execute_duration", "AllowedExecuteDuration"},
+    {"max_retries", "JobMaxRetries"},
+    {"concurrency_limits_expr", "ConcurrencyLimits"},
+    {"periodic_hold", "PeriodicHold"},
+    {"periodic_release", "PeriodicRelease"},
+    {"periodic_remove", "PeriodicRemove"},
+    {"periodic_vacate", "PeriodicVacate"},
+    {"on_exit_hold", "OnExitHold"},
+    {"on_exit_remove", "OnExitRemove"},
+});
+
+// They change where or when a job runs in ways that are left out.
+constexpr std::string_view kUnmodelledCommands =
+    "deferral_time cron_minute cron_hour cron_day_of_month cron_month cron_day_of_week max_materialize "
+    "max_idle "
+    "cuda_version encrypt_execute_directory docker_network_type";
+constexpr std::string_view kOtherCommands =
+    "universe requirements rank preferences hold nice_user NiceUser accounting_group AccountingGroup "
+    "accounting_group_user AcctGroupUser concurrency_limits machine_count MachineCount node_count image_size "
+    "should_transfer_files when_to_transfer_output require_gpus RequireGPUs";
+
+Universe readUniverse(JobDraft& job) {
+  constexpr std::array<std::pair<std::string_view, Universe>, 9> kUniverses = {{
+      {"vanilla", Universe::Vanilla},
+      {"docker", Universe::Vanilla},
+      {"container", Universe::Vanilla},
+      {"parallel", Universe::Parallel},
+      {"java", Universe::Java},
+      {"scheduler", Universe::Scheduler},
+      {"local", Universe::Local},
+      {"grid", Universe::Grid},
+      {"standard", Universe::Standard},
+  }};
+  const SubmitValue value =
+      job.command("universe").value_or(job.knob("DEFAULT_UNIVERSE").value_or(SubmitValue{"vanilla"}));
+  const std::string name = toLower(value.text);
+  if (name == "standard" && job.version() >= kStandardUniverseRemoved) {
+    job.refuse({cat("HTCondor ", job.version().text(), " has no standard universe"),
+                value.span,
+                {{{}, "use the vanilla universe, or give --condor-version 8.8"}}});
+  }
+  std::vector<std::string> names;
+  for (const auto& [known, universe] : kUniverses) {
+    if (name == known || name == cat(static_cast<int>(universe))) return universe;
+    names.emplace_back(known);
+  }
+  job.refuse({name == "vm" || name == "mpi"
+                  ? cat("the ", name, " universe is not supported")
+                  : cat("there is no universe '", value.text, "'", didYouMean(name, names)),
+              value.span});
+  return Universe::Vanilla;
+}
+
+void addContainer(JobDraft& job) {
+  const std::string universe = toLower(job.command("universe").value_or(SubmitValue()).text);
+  const std::optional<SubmitValue> docker = job.command("docker_image", "DockerImage");
+  const std::optional<SubmitValue> image = job.command("container_image", "ContainerImage");
+  if (!docker && !image) {
+    if (universe == "docker" || universe == "container") {
+      job.refuse({cat("a ", universe, " job needs ", universe, "_image"),
+                  job.command("universe").value_or(SubmitValue()).span});
+    }
+    return;
+  }
+  if (universe == "docker") return job.set("WantDocker", Value::boolean(true));
+  job.set("WantContainer", Value::boolean(true));
+  const std::string name = image ? image->text : "";
+
+  job.set(docker || name.starts_with("docker:") ? "WantDockerImage"
+          : name.ends_with(".sif")              ? "WantSIF"
+                                                : "WantSandboxImage",
+          Value::boolean(true));
+}
+
+void addTransferMode(JobDraft& job) {
+  const SubmitValue mode =
+      job.command("should_transfer_files")
+          .value_or(job.knob("SUBMIT_DEFAULT_SHOULD_TRANSFER_FILES").value_or(SubmitValue{"IF_NEEDED"}));
+  const std::optional<SubmitValue> when = job.command("when_to_transfer_output");
+  std::string word = toUpper(mode.text);
+  if (word == "TRUE" || word == "FALSE") word = word == "TRUE" ? "YES" : "NO";
+  if (word != "YES" && word != "NO" && word != "IF_NEEDED") {
+    job.refuse({cat("should_transfer_files must be YES, NO or IF_NEEDED, not '", mode.text, "'"), mode.span});
+  }
+  if (when && !mode.span && equalsIgnoreCase(when->text, "ON_EXIT_OR_EVICT")) word = "YES";
+  job.setText("ShouldTransferFiles", {word, mode.span});
+  if (word != "NO") job.setText("WhenToTransferOutput", {when ? toUpper(when->text) : "ON_EXIT"});
+}
+
+void addAccounting(JobDraft& job, const std::string& owner) {
+  std::optional<SubmitValue> group = job.command("accounting_group", "AccountingGroup");
+  const std::optional<SubmitValue> user = job.command("accounting_group_user", "AcctGroupUser");
+  if (job.flag("nice_user", "NiceUser")) {
+    job.set("MaxJobRetirementTime", Value::integer(0));
+    if (job.version() < kNiceUserIsGroup) job.set("NiceUser", Value::boolean(true));
+    if (!group) group = job.knob("NICE_USER_ACCOUNTING_GROUP_NAME");
+  }
+  if (!group && !user) return;
+  const SubmitValue member = user.value_or(SubmitValue{owner});
+  job.setText("AcctGroupUser", member);
+  if (group) job.setText("AcctGroup", *group);
+  const SubmitValue submitter = group ? SubmitValue{cat(group->text, ".", member.text), group->span} : member;
+  if (std::any_of(submitter.text.begin(), submitter.text.end(), isSpace)) {
+    job.refuse({cat("the accounting name '", submitter.text, "' has a space in it"), submitter.span});
+  }
+  job.setText("AccountingGroup", submitter);
+}
+
+void addConcurrencyLimits(JobDraft& job) {
+  const std::optional<SubmitValue> limits = job.command("concurrency_limits");
+  if (!limits) return;
+  if (job.command("concurrency_limits_expr")) {
+    job.refuse({"concurrency_limits and concurrency_limits_expr cannot be used together", limits->span});
+  }
+  const std::string text = toLower(limits->text);
+  std::vector<std::string_view> names = splitAny(text);
+  std::sort(names.begin(), names.end());
+  job.setText("ConcurrencyLimits", {join(names, ","), limits->span});
+}
+
+void addRank(JobDraft& job, Universe universe) {
+  const auto siteRank = [&](const std::string& name) {
+    const std::optional<SubmitValue> vanilla =
+        universe == Universe::Vanilla ? job.knob(name + "_VANILLA") : std::nullopt;
+    return vanilla ? vanilla : job.knob(name);
+  };
+  std::optional<SubmitValue> own = job.command("rank", "preferences");
+  if (!own) own = siteRank("DEFAULT_RANK");
+  const std::optional<SubmitValue> appended = siteRank("APPEND_RANK");
+  const classad::Expr first = own ? job.parse(*own, "rank") : classad::Expr();
+  const classad::Expr second = appended ? job.parse(*appended, "APPEND_RANK") : classad::Expr();
+  if (first && second) {
+    job.set("Rank",
+            classad::Expr::binary(classad::Op::Add, classad::Expr::parentheses(first),
+                                  classad::Expr::parentheses(second)),
+            own.value_or(SubmitValue()).span);
+  } else if (own || appended) {
+    job.set("Rank", first ? first : second, own.value_or(appended.value_or(SubmitValue())).span);
+  }
+}
+
+void addNodeCount(JobDraft& job, const Submitter& submitter) {
+  std::optional<SubmitValue> count = job.command("machine_count", "MachineCount");
+  if (!count) count = job.command("node_count");
+  const std::int64_t nodes = count ? parseInteger(count->text).value_or(0) : 0;
+  const Span span = count.value_or(job.command("universe").value_or(SubmitValue())).span;
+  if (nodes < 1 || nodes > static_cast<std::int64_t>(kMaxSubmittedJobs)) {
+    job.refuse({cat("a parallel job needs a machine_count from 1 to ", kMaxSubmittedJobs), span});
+  }
+  for (const char* attribute : {"MinHosts", "MaxHosts"}) job.set(attribute, Value::integer(nodes), span);
+  job.set("RequestCpus", Value::integer(1));
+  job.set("WantIOProxy", Value::boolean(true));
+  job.setText("Scheduler", {"DedicatedScheduler@" + submitter.scheddName});
+}
+
+// An attribute listed with a '+' outranks the submit file's commands; the others give way to them.
+void addSiteAttributes(JobDraft& job, bool forced) {
+  for (const char* list : {"SUBMIT_ATTRS", "SUBMIT_EXPRS", "SYSTEM_SUBMIT_ATTRS"}) {
+    const std::string names = job.knob(list).value_or(SubmitValue()).text;
+    for (const std::string_view item : splitAny(names)) {
+      const std::size_t marker = item.starts_with('+')                                ? 1
+                                 : startsWithIgnoreCase(item, kCustomAttributePrefix) ? 3
+                                                                                      : 0;
+      if ((marker > 0) != forced) continue;
+      if (const auto value = job.knob(item.substr(marker))) job.setExpression(item.substr(marker), *value);
+    }
+  }
+}
+
+void addCommands(JobDraft& job) {
+  if (const auto lease = job.knob("JOB_DEFAULT_LEASE_DURATION"))
+    job.setExpression("JobLeaseDuration", *lease);
+  for (const SimpleCommand& simple : kSimpleCommands) {
+    const std::optional<SubmitValue> value = job.command(simple.name, simple.attribute);
+    if (value && simple.isText) job.setText(simple.attribute, *value);
+    if (value && !simple.isText) job.setExpression(simple.attribute, *value);
+  }
+  if (job.command("checkpoint_exit_code")) job.set("WantFTOnCheckpoint", Value::boolean(true));
+  if (const auto size = job.command("image_size")) {
+    const std::optional<std::int64_t> kibibytes = startd::parseSize(size->text, startd::kKiB);
+    if (kibibytes < 1) job.refuse({cat("image_size must be a size, not '", size->text, "'"), size->span});
+    job.set("ImageSize", Value::integer(kibibytes.value_or(1)), size->span);
+  }
+  if (job.flag("hold")) {
+    job.set("JobStatus", Value::integer(kHeldStatus), job.command("hold").value_or(SubmitValue()).span);
+    job.set("HoldReasonCode", Value::integer(kSubmittedOnHold));
+  }
+  for (const std::string_view name : splitAny(kUnmodelledCommands)) {
+    if (const auto value = job.command(name))
+      job.warn({cat(name, " is not modelled, and is passed over"), value->span});
+  }
+}
+
+void addCustomAttributes(JobDraft& job) {
+  for (const auto& [command, value] : job.commands()) {
+    if (!startsWithIgnoreCase(command, kCustomAttributePrefix)) continue;
+    job.setExpression(command.substr(kCustomAttributePrefix.size()),
+                      value.text.empty() ? SubmitValue{"undefined", value.span} : value);
+  }
+}
+
+// The submit host's own name is seldom known, and is what both domains default to.
+SubmitValue statedOr(const JobDraft& job, std::string_view knob, const std::string& otherwise) {
+  const std::optional<SubmitValue> value = job.knob(knob);
+  return value && value->span && value->text.find(config::kHoleText) == std::string::npos
+             ? *value
+             : SubmitValue{otherwise};
+}
+
+}  // namespace
+
+JobDraft draftJob(const SubmitCommands& commands, const Submitter& submitter) {
+  static const classad::Ad newJob = classad::Ad::fromText(kNewJob);
+  JobDraft job(commands, submitter);
+  for (const std::string_view name : newJob.names()) job.set(name, newJob.find(name));
+  job.set("ClusterId", Value::integer(submitter.cluster));
+  for (const char* name : {"QDate", "EnteredCurrentStatus"}) job.set(name, Value::integer(submitter.now));
+  job.setText("CondorVersion", {cat("$CondorVersion: ", job.version().text(), " $")});
+  job.setText("FileSystemDomain",
+              statedOr(job, "FILESYSTEM_DOMAIN", submitter.fileSystemDomain.value_or(submitter.domain)));
+  job.setText("Owner", {submitter.owner});
+  if (const auto stated = job.command("MY.Owner")) job.setExpression("Owner", *stated);
+  const std::string owner = startd::stringIn(job.ad(), "Owner").value_or(submitter.owner);
+  job.setText("User", {cat(owner, "@", statedOr(job, "UID_DOMAIN", submitter.domain).text)});
+
+  addSiteAttributes(job, false);
+  const Universe universe = readUniverse(job);
+  job.set("JobUniverse", Value::integer(static_cast<int>(universe)),
+          job.command("universe").value_or(SubmitValue()).span);
+  addCommands(job);
+  addContainer(job);
+  addTransferMode(job);
+  addAccounting(job, owner);
+  addConcurrencyLimits(job);
+  addRank(job, universe);
+  if (universe == Universe::Parallel) addNodeCount(job, submitter);
+  addRequests(job);
+  addSiteAttributes(job, true);
+  addCustomAttributes(job);
+  addRequirements(job, universe);
+  return job;
+}
+
+bool bearsOnJob(std::string_view command) {
+  const auto isCommand = [command](std::string_view name) { return equalsIgnoreCase(name, command); };
+  for (const std::string_view list : {kOtherCommands, kUnmodelledCommands}) {
+    const std::vector<std::string_view> names = splitAny(list);
+    if (std::any_of(names.begin(), names.end(), isCommand)) return true;
+  }
+  return matchesAnyWildcard(command, {"MY.*", "request*", "gpus*"}) ||
+         std::any_of(kSimpleCommands.begin(), kSimpleCommands.end(), [&](const SimpleCommand& simple) {
+           return isCommand(simple.name) || isCommand(simple.attribute);
+         });
+}
+
+classad::Ad numberJob(const classad::Ad& job, const Submitter& submitter, std::int64_t proc) {
+  return classad::AdBuilder(job)
+      .setInteger("ProcId", proc)
+      .setString("GlobalJobId",
+                 cat(submitter.scheddName, "#", submitter.cluster, ".", proc, "#", submitter.now))
+      .build();
+}
+
+}  // namespace condor_policy::schedd

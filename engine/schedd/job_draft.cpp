@@ -1,0 +1,97 @@
+#include "engine/schedd/job_draft.h"
+
+#include <utility>
+
+#include "engine/classad/evaluate.h"
+#include "engine/classad/parser.h"
+#include "engine/facts/defaults.h"
+#include "engine/pool/host.h"
+
+namespace condor_policy::schedd {
+namespace {
+
+std::vector<classad::Range> holesIn(std::string_view text) {
+  std::vector<classad::Range> holes;
+  for (std::size_t at = text.find(config::kHoleText); at != std::string_view::npos;
+       at = text.find(config::kHoleText, at + config::kHoleText.size())) {
+    holes.push_back({at, at + config::kHoleText.size()});
+  }
+  return holes;
+}
+
+}  // namespace
+
+JobDraft::JobDraft(const SubmitCommands& commands, const Submitter& submitter)
+    : commands_(commands),
+      config_(submitter.schedd),
+      version_(config_ != nullptr ? config_->version() : submitter.version) {}
+
+std::optional<SubmitValue> JobDraft::command(std::string_view name, std::string_view alias) const {
+  for (const std::string_view spelling : {name, alias}) {
+    const auto found = commands_.find(spelling);
+    if (found != commands_.end() && !found->second.text.empty()) return found->second;
+  }
+  return std::nullopt;
+}
+
+std::optional<SubmitValue> JobDraft::knob(std::string_view name) const {
+  if (config_ == nullptr) {
+    const auto builtIn = facts::findDefault(name, version_);
+    if (!builtIn || builtIn->value.empty()) return std::nullopt;
+    return SubmitValue{std::string(builtIn->value)};
+  }
+  const pool::Knob& found = config_->knob(name);
+  if (!found.isSet()) return std::nullopt;
+  return SubmitValue{std::string(trim(found.expansion().text.str())), found.valueSpan()};
+}
+
+bool JobDraft::flag(std::string_view name, std::string_view alias) {
+  const std::optional<SubmitValue> value = command(name, alias);
+  if (!value) return false;
+  const std::optional<bool> truth = classad::evaluate(parse(*value, name)).toBool();
+  if (!truth) refuse({cat(name, " must be true or false, not '", value->text, "'"), value->span});
+  return truth.value_or(false);
+}
+
+classad::Expr JobDraft::parse(const SubmitValue& value, std::string_view what) {
+  const auto parsed = classad::parse(value.text, {.version = version_, .holes = holesIn(value.text)});
+  if (parsed) return *parsed;
+  const classad::ParseError& error = parsed.error();
+  if (error.holeMayBeCause) return classad::Expr::unknown();
+  const bool asWritten = value.span.text() == value.text;
+  Diagnostic refusal = asWritten ? error.toDiagnostic(value.span) : Diagnostic{error.message, value.span};
+  refusal.message = cat(what, " is not a valid expression: ", refusal.message);
+  if (!asWritten) refusal.notes.push_back({{}, cat("with its macros expanded it is: ", value.text)});
+  refuse(std::move(refusal));
+  return {};
+}
+
+void JobDraft::set(std::string_view attribute, classad::Expr expr, Span span) {
+  if (!expr) return;
+  ad_.set(attribute, std::move(expr));
+  spans_.insert_or_assign(std::string(attribute), span);
+}
+
+void JobDraft::set(std::string_view attribute, classad::Value value, Span span) {
+  set(attribute, classad::Expr::literal(std::move(value)), span);
+}
+
+void JobDraft::setExpression(std::string_view attribute, const SubmitValue& value) {
+  set(attribute, parse(value, attribute), value.span);
+}
+
+void JobDraft::setText(std::string_view attribute, const SubmitValue& value) {
+  set(attribute, holesIn(value.text).empty() ? classad::Value::string(value.text) : classad::Value::unknown(),
+      value.span);
+}
+
+void JobDraft::refuse(Diagnostic error) {
+  if (!error_) error_ = std::move(error);
+}
+
+void JobDraft::warn(Diagnostic warning) {
+  warning.severity = Severity::Warning;
+  warnings_.push_back(std::move(warning));
+}
+
+}  // namespace condor_policy::schedd

@@ -1,0 +1,78 @@
+// A job ad while condor_submit is making it.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/schedd/jobs.h"
+#include "engine/schedd/submit_commands.h"
+
+namespace condor_policy::schedd {
+
+enum class Universe : std::uint8_t {
+  Standard = 1,
+  Vanilla = 5,
+  Scheduler = 7,
+  Grid = 9,
+  Java = 10,
+  Parallel = 11,
+  Local = 12
+};
+
+// Keeps the first error and goes on, so that the steps that fill it in need not check.
+class JobDraft {
+ public:
+  JobDraft(const SubmitCommands& commands, const Submitter& submitter);
+
+  const SubmitCommands& commands() const { return commands_; }
+  CondorVersion version() const { return version_; }
+  // The value of a command under either of its names, unless it is empty.
+  std::optional<SubmitValue> command(std::string_view name, std::string_view alias = {}) const;
+  // Likewise a knob of the submit host, or its default.
+  std::optional<SubmitValue> knob(std::string_view name) const;
+  // It is an error if the value is neither true nor false.
+  bool flag(std::string_view name, std::string_view alias = {});
+
+  // It is an error if the value does not parse. `what` names the value in the message.
+  classad::Expr parse(const SubmitValue& value, std::string_view what);
+  void set(std::string_view attribute, classad::Expr expr, Span span = {});
+  void set(std::string_view attribute, classad::Value value, Span span = {});
+  void setExpression(std::string_view attribute, const SubmitValue& value);
+  void setText(std::string_view attribute, const SubmitValue& value);
+  // The ad so far.
+  classad::Ad ad() const { return ad_.build(); }
+
+  void refuse(Diagnostic error);
+  void warn(Diagnostic warning);
+  const std::optional<Diagnostic>& error() const { return error_; }
+  const std::vector<Diagnostic>& warnings() const { return warnings_; }
+  const std::map<std::string, Span, LessIgnoreCase>& spans() const { return spans_; }
+
+ private:
+  const SubmitCommands& commands_;
+  const pool::Daemon* config_;
+  CondorVersion version_;
+  classad::AdBuilder ad_;
+  std::map<std::string, Span, LessIgnoreCase> spans_;
+  std::optional<Diagnostic> error_;
+  std::vector<Diagnostic> warnings_;
+};
+
+// The draft of a job with all that condor_submit and the schedd give it, apart from its ProcId.
+JobDraft draftJob(const SubmitCommands& commands, const Submitter& submitter);
+
+// The steps of draftJob() that have files of their own.
+void addRequests(JobDraft& job);
+void addRequirements(JobDraft& job, Universe universe);
+
+// Whether a command can change the ad. Others, such as `output`, are not expanded.
+bool bearsOnJob(std::string_view command);
+
+// With ProcId and GlobalJobId.
+classad::Ad numberJob(const classad::Ad& job, const Submitter& submitter, std::int64_t proc);
+
+}  // namespace condor_policy::schedd

@@ -1,0 +1,44 @@
+#include "engine/schedd/jobs.h"
+
+#include "engine/startd/ad_values.h"
+#include "engine/schedd/job_draft.h"
+#include "engine/startd/partition.h"
+
+namespace condor_policy::schedd {
+
+classad::Ad plainJob(const Submitter& submitter, const Requests& requests) {
+  SubmitCommands commands = {{"executable", {"job"}}, {"universe", {"vanilla"}}};
+  if (requests.cpus) commands["request_cpus"] = {cat(*requests.cpus)};
+  if (requests.memoryMiB) commands["request_memory"] = {cat(*requests.memoryMiB)};
+  if (requests.diskKiB) commands["request_disk"] = {cat(*requests.diskKiB)};
+  for (const auto& [name, amount] : requests.resources) commands["request_" + name] = {cat(amount)};
+  return numberJob(draftJob(commands, submitter).ad(), submitter, 0);
+}
+
+classad::Ad startJob(const classad::Ad& job, std::int64_t now, const classad::Ad* slot) {
+  constexpr int kRunningStatus = 2;
+  classad::AdBuilder ad(job);
+  ad.setInteger("JobStatus", kRunningStatus).setInteger("LastJobStatus", 1).setInteger("CurrentHosts", 1);
+  for (const char* name : {"EnteredCurrentStatus", "JobCurrentStartDate", "JobCurrentStartExecutingDate",
+                           "ShadowBday", "LastMatchTime"}) {
+    ad.setInteger(name, now);
+  }
+  if (!job.has("JobStartDate")) ad.setInteger("JobStartDate", now);
+  for (const char* name : {"NumJobStarts", "NumShadowStarts", "NumJobMatches", "JobRunCount"}) {
+    ad.setInteger(name, startd::integerIn(job, name).value_or(0) + 1);
+  }
+  if (slot == nullptr) return ad.build();
+  if (const auto name = startd::stringIn(*slot, "Name")) ad.setString("RemoteHost", *name);
+  for (const std::string& resource : startd::divisibleResources(*slot)) {
+    if (const auto amount = startd::numberIn(*slot, resource)) ad.set(resource + "Provisioned", startd::amountValue(*amount));
+  }
+  return ad.build();
+}
+
+Span SubmittedJob::spanOf(std::string_view attribute) const {
+  if (!spans) return {};
+  const auto found = spans->find(attribute);
+  return found == spans->end() ? Span() : found->second;
+}
+
+}  // namespace condor_policy::schedd

@@ -1,0 +1,94 @@
+// Job ads as the schedd would hold them: the plain job, and those of a submit file.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/classad/ad.h"
+#include "engine/source/condor_version.h"
+#include "engine/source/result.h"
+#include "engine/source/sources.h"
+#include "engine/source/text.h"
+#include "engine/startd/clock.h"
+
+namespace condor_policy::pool {
+class Daemon;
+}
+
+namespace condor_policy::schedd {
+
+// Who submits, where and when.
+struct Submitter {
+  // A submit file's `+Owner` outranks it.
+  std::string owner = "user";
+  // UID_DOMAIN and FILESYSTEM_DOMAIN, unless the submit host's config gives them.
+  std::string domain = "example.org";
+  // The submit host, for APPEND_REQUIREMENTS, DEFAULT_RANK, SUBMIT_ATTRS, JOB_DEFAULT_REQUEST* and so on.
+  const pool::Daemon* schedd = nullptr;
+  // Used when there is no `schedd`.
+  CondorVersion version = {};
+  std::int64_t cluster = 1;
+  std::int64_t now = startd::kDefaultNow;
+  // For GlobalJobId, and a parallel job's Scheduler.
+  std::string scheddName = "submit.example.org";
+  // Outranks `domain`, but not the submit host's config.
+  std::optional<std::string> fileSystemDomain = {};
+};
+
+// What is not given is what condor_submit would fill in.
+struct Requests {
+  std::optional<std::int64_t> cpus = {};
+  std::optional<std::int64_t> memoryMiB = {};
+  std::optional<std::int64_t> diskKiB = {};
+  // GPUs and custom resources.
+  std::map<std::string, double, LessIgnoreCase> resources = {};
+};
+
+// An idle vanilla job with no custom attributes and no usage figures: what `executable = job` and `queue`
+// give. A knob of the submit host that does not parse is passed over.
+classad::Ad plainJob(const Submitter& submitter = {}, const Requests& requests = {});
+
+// The job at the moment it starts to run, still with no usage figures. With a slot it also has RemoteHost and
+// <Resource>Provisioned.
+classad::Ad startJob(const classad::Ad& job, std::int64_t now = startd::kDefaultNow,
+                     const classad::Ad* slot = nullptr);
+
+// For one submit file.
+inline constexpr std::size_t kMaxSubmittedJobs = 100'000;
+// Of those, how many may differ from the job before them in more than their number.
+inline constexpr std::size_t kMaxDifferentJobs = 20'000;
+
+struct SubmittedJob {
+  classad::Ad ad;
+  // Its `queue` statement.
+  Span queue;
+  // By attribute: the value in the submit file, or in the submit host's config, that gave it.
+  std::shared_ptr<const std::map<std::string, Span, LessIgnoreCase>> spans;
+
+  // Nowhere for an attribute that condor_submit adds unasked.
+  Span spanOf(std::string_view attribute) const;
+};
+
+struct Submission {
+  std::vector<SubmittedJob> jobs;
+  // Warnings and notes: what was assumed, and what is not modelled, such as the submit host's job transforms.
+  std::vector<Diagnostic> notes;
+  // The first cluster number that is still free.
+  std::int64_t nextCluster = 1;
+};
+
+// Whether the text is a submit file rather than ads: it has a `queue` statement, or sets `executable` or
+// another submit command as no ad would.
+bool looksLikeSubmitFile(std::string_view text);
+
+// Runs nothing, and reads other files only for a `queue` statement's items. The error is what condor_submit
+// would refuse, or names what is not supported.
+Result<Submission> submit(const SourceFile& file, Sources& sources, const Submitter& submitter = {});
+
+}  // namespace condor_policy::schedd

@@ -1,0 +1,1 @@
+policy_library(startd DEPENDS pool config classad facts source TEST_DEPENDS schedd)

@@ -1,0 +1,65 @@
+#include "engine/startd/ad_values.h"
+
+#include <cmath>
+
+#include "engine/startd/clock.h"
+
+namespace condor_policy::startd {
+
+classad::Value valueIn(const classad::Ad& ad, classad::Name name) {
+  classad::Ad::Definition definition;
+  if (!ad.lookUp(name, definition) || definition.expr == nullptr) return definition.plain;
+  return classad::evaluateAttribute(name, ad);
+}
+
+std::optional<std::string> stringIn(const classad::Ad& ad, classad::Name name) {
+  return valueIn(ad, name).toString();
+}
+
+std::optional<std::int64_t> integerIn(const classad::Ad& ad, classad::Name name) {
+  return valueIn(ad, name).toInteger();
+}
+
+std::optional<double> numberIn(const classad::Ad& ad, classad::Name name) {
+  return valueIn(ad, name).toNumber();
+}
+
+std::vector<std::string_view> textsOf(const std::vector<classad::Value>& values) {
+  std::vector<std::string_view> texts;
+  texts.reserve(values.size());
+  for (const classad::Value& value : values)
+    texts.push_back(value.type() == classad::Type::String ? value.asString() : "");
+  return texts;
+}
+
+std::vector<classad::Expr> itemsIn(const classad::Ad& ad, classad::Name name) {
+  const classad::Expr list = ad.find(name);
+  if (!list || list.kind() != classad::Kind::List) return {};
+  return {list.children().begin(), list.children().end()};
+}
+
+classad::Value amountValue(double amount) {
+  const bool whole = amount == std::floor(amount) && std::abs(amount) < 1e18;
+  return whole ? classad::Value::integer(static_cast<std::int64_t>(amount)) : classad::Value::real(amount);
+}
+
+classad::Context timed(classad::Context context, const classad::Ad& slot) {
+  if (!context.now) context.now = integerIn(slot, "MyCurrentTime").value_or(kDefaultNow);
+  return context;
+}
+
+void setClock(classad::AdBuilder& ad, const classad::Ad& slot, std::int64_t now) {
+  constexpr std::int64_t kDay = 1440;
+  constexpr std::int64_t kWeek = 7 * kDay;
+  // The epoch was a Thursday, and ClockDay counts from Sunday.
+  std::int64_t minute = now / 60 + 4 * kDay;
+  const auto then = integerIn(slot, "MyCurrentTime");
+  const auto day = integerIn(slot, "ClockDay");
+  const auto minuteOfDay = integerIn(slot, "ClockMin");
+  if (then && day && minuteOfDay) minute = *day % 7 * kDay + *minuteOfDay % kDay + now / 60 - *then / 60;
+  minute = (minute % kWeek + kWeek) % kWeek;
+  ad.setInteger("MyCurrentTime", now).setInteger("LastHeardFrom", now);
+  ad.setInteger("ClockDay", minute / kDay).setInteger("ClockMin", minute % kDay);
+}
+
+}  // namespace condor_policy::startd

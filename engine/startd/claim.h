@@ -1,0 +1,58 @@
+// What a startd does to a slot's ad when a job arrives, runs and leaves. All of it works on recorded ads,
+// with or without the host's config. The time is `context.now`, or else the slot's MyCurrentTime.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "engine/classad/ad.h"
+#include "engine/classad/evaluate.h"
+#include "engine/source/condor_version.h"
+
+namespace condor_policy::pool {
+class Daemon;
+}
+
+namespace condor_policy::startd {
+
+// The startd's knobs that bear on a claim and are not in the slot's ad. Make them once for many claims.
+struct ClaimRules {
+  // MODIFY_REQUEST_EXPR_<attribute>, in the order applied.
+  struct Rounding {
+    std::string attribute;
+    classad::Expr expr;
+  };
+  std::vector<Rounding> roundings;
+  // MUST_MODIFY_REQUEST_EXPRS: a job that fits only before rounding is refused.
+  bool mustRound = false;
+  // STARTD_JOB_ATTRS and HTCondor's own list: copied from the job to the slot.
+  std::vector<std::string> jobAttributes;
+
+  static ClaimRules builtIn(CondorVersion version = {});
+  static ClaimRules of(const pool::Daemon& startd, int slotType);
+};
+
+// The slot, Claimed and Busy with a job that has just started; nothing is left of an earlier claim.
+// RemoteUser and AccountingGroup come from the job, as do RemoteGroup, RemoteNegotiatingGroup and
+// RemoteAutoregroup, which the negotiator puts there. This does not test whether the slot would accept the
+// job.
+classad::Ad claim(const classad::Ad& slot, const classad::Ad& job, const ClaimRules& rules,
+                  const classad::Context& context);
+
+// The slot, Unclaimed and Idle. A dynamic slot goes back to its parent instead: see partition.h.
+classad::Ad unclaim(const classad::Ad& slot, const ClaimRules& rules, const classad::Context& context);
+
+// The slot at a later time, its job having run on: the clock, the run times and the retirement that is left.
+// `job` may be null; the retirement then just counts down.
+classad::Ad advance(const classad::Ad& slot, const classad::Ad* job, const classad::Context& context);
+
+// The slot's Rank for a job, as the startd takes it: 0 if it is not a number. A real, or Unknown.
+classad::Value rankOf(const classad::Ad& slot, const classad::Ad& job, const classad::Context& context);
+
+// MaxJobRetirementTime, cut to the job's own if that is less, minus TotalJobRunTime. An integer, or Unknown.
+classad::Value retirementLeft(const classad::Ad& slot, const classad::Ad& job,
+                              const classad::Context& context);
+
+}  // namespace condor_policy::startd

@@ -1,1 +1,0 @@
-policy_library(synth DEPENDS pool config classad facts source)

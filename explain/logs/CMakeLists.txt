@@ -1,1 +1,0 @@
-policy_library(logs DEPENDS source classad)
