@@ -26,7 +26,7 @@ std::size_t cyclesUntilAllArrive(const negotiator::Snapshot& snapshot, std::size
 }
 
 Result<negotiator::SimulationOptions> readSimulationOptions(const Invocation& invocation,
-                                                       const negotiator::Snapshot& snapshot) {
+                                                            const negotiator::Snapshot& snapshot) {
   const Result<std::optional<std::int64_t>> cycles = invocation.integer("--cycles", 1, kMostCycles);
   if (!cycles) return cycles.error();
   const Result<std::optional<std::int64_t>> arrivals = invocation.integer("--arrivals", 1, kMostArrivals);
@@ -40,7 +40,8 @@ Result<negotiator::SimulationOptions> readSimulationOptions(const Invocation& in
   return options;
 }
 
-Result<negotiator::Simulation> simulateWithProgress(const Scenario& scenario, negotiator::SimulationOptions options) {
+Result<negotiator::Simulation> simulateWithProgress(const Scenario& scenario,
+                                                    negotiator::SimulationOptions options) {
   Progress progress("negotiating");
   options.onCycle = [&](std::size_t cycle) {
     progress.setAmount(cat("cycle ", cycle, " of ", options.cycles));

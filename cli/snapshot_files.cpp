@@ -7,11 +7,11 @@
 
 #include "cli/progress.h"
 #include "engine/negotiator/ads.h"
+#include "engine/schedd/jobs.h"
 #include "engine/source/heap.h"
 #include "engine/source/parallel.h"
 #include "engine/source/text_numbers.h"
 #include "engine/startd/cut_down.h"
-#include "engine/schedd/jobs.h"
 
 namespace condor_policy::cli {
 namespace {

@@ -30,7 +30,7 @@ std::optional<std::string> statedBySlots(const Scenario& scenario, const char* a
 schedd::Submitter poolSubmitter(const std::vector<JobFile>& files, const Scenario& scenario) {
   constexpr std::int64_t kLastCluster = INT32_MAX;
   schedd::Submitter submitter{.schedd = &scenario.pool.daemonOrDefaults(DaemonKind::Schedd),
-                             .now = scenario.snapshot.now};
+                              .now = scenario.snapshot.now};
   submitter.domain = statedBySlots(scenario, "UidDomain", "UID_DOMAIN").value_or(submitter.domain);
   submitter.fileSystemDomain = statedBySlots(scenario, "FileSystemDomain", "FILESYSTEM_DOMAIN");
   std::int64_t last = 0;

@@ -1,8 +1,8 @@
 // The options that give the jobs, slots and priorities of a pool, shared by the commands that negotiate.
 //
 //   const Result<Scenario> scenario = loadScenario(invocation);
-//   const Result<negotiator::Simulation> simulation = negotiator::simulate(scenario->pool, scenario->snapshot);
-//   const Caveats caveats = caveatsOf(*scenario, *simulation);
+//   const Result<negotiator::Simulation> simulation = negotiator::simulate(scenario->pool,
+//   scenario->snapshot); const Caveats caveats = caveatsOf(*scenario, *simulation);
 #pragma once
 
 #include <cstddef>

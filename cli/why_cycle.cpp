@@ -15,9 +15,10 @@ const negotiator::Eviction* evictionOfJob(const negotiator::Simulation& cycle, c
     return std::any_of(story.history.runs.begin(), story.history.runs.end(),
                        [&](const eviction::Run& run) { return run.slot.empty() || run.slot == slot; });
   };
-  const auto found = std::find_if(
-      cycle.evictions.begin(), cycle.evictions.end(),
-      [&](const negotiator::Eviction& one) { return one.jobId == story.history.job.text() && ranOn(one.slot); });
+  const auto found =
+      std::find_if(cycle.evictions.begin(), cycle.evictions.end(), [&](const negotiator::Eviction& one) {
+        return one.jobId == story.history.job.text() && ranOn(one.slot);
+      });
   return found == cycle.evictions.end() ? nullptr : &*found;
 }
 
@@ -28,7 +29,8 @@ Result<std::size_t> jobToWatch(const Scenario& scenario, const eviction::Story& 
   }
   const Result<negotiator::Simulation> cycle = negotiator::simulate(scenario.pool, scenario.snapshot);
   if (!cycle) return cycle.error();
-  if (const negotiator::Eviction* found = evictionOfJob(*cycle, story)) return cycle->matches[found->match].job;
+  if (const negotiator::Eviction* found = evictionOfJob(*cycle, story))
+    return cycle->matches[found->match].job;
   if (Result<std::size_t> itself = findIdleJob(scenario, story.history.job.text())) return itself;
   return findIdleJob(scenario, std::nullopt);
 }

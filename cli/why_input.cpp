@@ -5,9 +5,9 @@
 #include <utility>
 
 #include "cli/progress.h"
+#include "engine/history/read_logs.h"
 #include "engine/source/text.h"
 #include "explain/eviction/wording.h"
-#include "engine/history/read_logs.h"
 
 namespace condor_policy::cli {
 namespace {
@@ -44,7 +44,7 @@ Diagnostic withLogHint(std::string message) {
 }
 
 Result<history::Logs> readLogsWithProgress(const FileSystem& files, const std::vector<std::string>& paths,
-                                        history::ReadOptions options) {
+                                           history::ReadOptions options) {
   Progress progress("reading the logs");
   std::size_t bytes = 0;
   options.onRead = [&](std::size_t more) { progress.setAmount(cat((bytes += more) >> 20, " MiB")); };
@@ -53,8 +53,8 @@ Result<history::Logs> readLogsWithProgress(const FileSystem& files, const std::v
 
 }  // namespace
 
-Result<history::Logs> readWhyLogs(const Invocation& invocation, const pool::Pool& pool, history::JobFilter jobs,
-                               std::vector<std::string> paths) {
+Result<history::Logs> readWhyLogs(const Invocation& invocation, const pool::Pool& pool,
+                                  history::JobFilter jobs, std::vector<std::string> paths) {
   const FileSystem& files = invocation.sources().fileSystem();
   const bool discovered = paths.empty();
   if (discovered) paths = configuredLogPaths(pool, files);

@@ -73,11 +73,11 @@ class Collector {
   static void weakenIfUnsure(Finding& finding) {
     if (finding.severity != Severity::Warning) return;
     for (const pool::Knob* knob : finding.restsOn) {
-      const config::UnreadFile* const unread = knob->mayBeChangedBy();
+      const config::Premise* const unread = knob->mayBeChangedBy();
       if (unread == nullptr) continue;
       finding.severity = Severity::Note;
-      finding.related.push_back({unread->span, cat("only a note, since ", unread->name, " may change ",
-                                                   knob->name(), " and was not read: ", unread->why)});
+      finding.related.push_back(
+          {unread->span, cat("only a note, since ", knob->name(), " may be different: ", unread->clause)});
       return;
     }
   }

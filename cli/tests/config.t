@@ -148,10 +148,10 @@ What cannot be known is said, with the reason. The command is not run, and the e
       detected     IP_ADDRESS = <unknown>
       detected     DETECTED_CPUS = 32
       not defined  FromCommand
+    note: unknown.conf:2: it may be different: touch ran was not read: it is a command, which is never run
+    note: DETECTED_CPUS is assumed to be 32
     note: unknown.conf:1: $ENV() is not read; --use-environment allows it
     note: unknown.conf:1: only the running host knows IP_ADDRESS
-    note: unknown.conf:2: 'touch ran' may change it, and was not read: it is a command, which is never run
-    note: DETECTED_CPUS is assumed to be 32
     note: unknown.conf:1: it holds a typographic quote (U+201C), which HTCondor keeps as it is
   $ SITE=north condor-policy config --host h=unknown.conf --use-environment A | head -n 1
   A = north <unknown> 32 <unknown> \xe2\x80\x9cx\xe2\x80\x9d (esc)

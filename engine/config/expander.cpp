@@ -46,6 +46,26 @@ void placeReferences(const TracedText& marked, Expansion& result) {
   }
 }
 
+Premise premiseOfHole(const Segment& segment, const Expansion& value) {
+  const Reference* const reference =
+      segment.reference == kNoReference ? nullptr : &value.references[segment.reference];
+  const std::string holder = reference != nullptr ? reference->name : value.setting.name;
+  const auto clause = [&]() -> std::string {
+    switch (segment.hole) {
+      case Hole::SiteTemplate: return cat("part of ", holder, " is filled in when the template is rendered");
+      case Hole::Conditional: return cat(holder, " is assigned under a condition that we cannot decide");
+      case Hole::Environment: return "$ENV() is not read; --use-environment allows it";
+      case Hole::HostDetail: {
+        const bool isCall = reference != nullptr && reference->kind == Reference::Kind::Function;
+        return cat("only the running host knows ", isCall ? "the result of $" : "", holder);
+      }
+      default: return cat(holder, " cannot be expanded");
+    }
+  };
+  return {segment.hole == Hole::Failure ? Premise::Kind::Failure : Premise::Kind::Hole, holder, clause(),
+          value.spanOf(segment.range)};
+}
+
 class Expander {
  public:
   Expander(const MacroTable& table, const Branch* viewpoint) : table_(table), viewpoint_(viewpoint) {}
@@ -74,6 +94,11 @@ class Expander {
     } else {
       result_.references = {};
       result_.text = holeAt({.span = result_.failures.front().span}, Hole::Failure);
+    }
+    for (const Segment& segment : result_.text.segments()) {
+      // A macro that an unread file may define has that file for its premise.
+      if (segment.hole != Hole::None && segment.hole != Hole::UnreadFile)
+        result_.grounds.add(premiseOfHole(segment, result_));
     }
     return std::move(result_);
   }
@@ -154,7 +179,11 @@ class Expander {
             writtenSpan(place.reference)});
       return holeAt(place, Hole::Failure);
     }
-    result_.varies |= value->varies;
+    if (value->varies) {
+      result_.grounds.add({Premise::Kind::RandomChoice, found.text.str(),
+                           cat("each daemon draws its own value for ", found.text.str()),
+                           writtenSpan(place.reference)});
+    }
     return {value->text, place};
   }
 
@@ -277,8 +306,15 @@ class Expander {
   }
 
   void note(const Setting& setting) {
-    if (result_.unread == nullptr) result_.unread = setting.unread;
-    result_.assumed |= setting.statement != nullptr && setting.statement->assumed;
+    if (setting.unread != nullptr) result_.grounds.add(setting.unread->premise());
+    if (setting.statement != nullptr && setting.statement->assumed) {
+      result_.grounds.add({Premise::Kind::Hardware, setting.name,
+                           cat(setting.name, " is assumed to be ", setting.statement->value.str())});
+    }
+    const CondorVersion version = table_.viewer().version;
+    const bool isHTCondors = setting.provider == Provider::BuiltIn ||
+                             setting.provider == Provider::Template || setting.provider == Provider::Nowhere;
+    if (isHTCondors && version.isNewerThanFacts()) result_.grounds.add(newerRelease(version));
   }
 
   void fail(ExpansionFailure failure) {

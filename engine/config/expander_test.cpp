@@ -93,11 +93,11 @@ TEST_CASE("a value extended 10,000 times is within the limits") {
 }
 
 TEST_CASE("hardware is assumed unless stated") {
-  CHECK(TestHost::of("")->expand("DETECTED_CPUS").assumed);
+  CHECK(TestHost::of("")->expand("DETECTED_CPUS").restsOnHardware());
   const TestHost host =
       TestHost::of("A = $(HOSTNAME) $(DETECTED_CPUS)\n", {.machine = {"ep1.example.org", 6}});
   CHECK_EQ(host.value("A"), "ep1 6");
-  CHECK_FALSE(host->expand("A").assumed);
+  CHECK_FALSE(host->expand("A").restsOnHardware());
 }
 
 }  // namespace

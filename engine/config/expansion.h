@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/config/grounds.h"
 #include "engine/config/statement.h"
 #include "engine/config/traced_text.h"
 #include "engine/source/source_file.h"
@@ -65,13 +66,11 @@ struct Expansion {
   // Outer references come before those inside them.
   std::vector<Reference> references;
   std::vector<ExpansionFailure> failures;
-  // A `$RANDOM_` function took part: `text` has its first outcome, and a host may have another.
-  bool varies = false;
-  // An assumed value took part, such as the number of cores.
-  bool assumed = false;
-  // A file, not read, that might have set or overridden the knob or a macro in it.
-  const UnreadFile* unread = nullptr;
+  // What it rests on, through every macro. With a random choice `text` has the first outcome, and with
+  // assumed hardware the value for that machine.
+  Grounds grounds;
 
+  bool restsOnHardware() const { return grounds.has(Premise::Kind::Hardware); }
   // There is no hole.
   bool known() const { return !text.hasHole(); }
 

@@ -1,5 +1,7 @@
 #include "engine/config/statement.h"
 
+#include "engine/source/text.h"
+
 namespace condor_policy::config {
 
 bool liesWithin(const Branch* inner, const Branch* outer) {
@@ -14,6 +16,13 @@ bool excludeEachOther(const Branch* one, const Branch* other) {
     }
   }
   return false;
+}
+
+Premise UnreadFile::premise() const {
+  return {Premise::Kind::UnreadFile, name,
+          reason == Reason::SiteTemplate ? cat("'", name, "' is filled in by a template: ", why)
+                                         : cat(name, " was not read: ", why),
+          span};
 }
 
 const Statement& Statement::written() const {

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/config/grounds.h"
 #include "engine/config/traced_text.h"
 #include "engine/source/source_file.h"
 
@@ -62,6 +63,8 @@ struct UnreadFile {
   std::string nameSuffix;
   // How many statements came before it.
   std::size_t position = 0;
+
+  Premise premise() const;
 };
 
 enum class Prefix : std::uint8_t { None, Subsystem, LocalName };

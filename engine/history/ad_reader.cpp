@@ -5,9 +5,9 @@
 #include <utility>
 
 #include "engine/classad/ad_file.h"
-#include "engine/source/text.h"
 #include "engine/history/event_reader.h"
 #include "engine/history/log_text.h"
+#include "engine/source/text.h"
 
 namespace condor_policy::history {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/history/log_text.h"
 #include "engine/source/file_system.h"
 #include "engine/source/text.h"
-#include "engine/history/log_text.h"
 
 namespace condor_policy::history {
 namespace {

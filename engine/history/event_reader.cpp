@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "engine/classad/evaluate.h"
-#include "engine/source/text.h"
 #include "engine/history/log_text.h"
+#include "engine/source/text.h"
 
 namespace condor_policy::history {
 namespace {

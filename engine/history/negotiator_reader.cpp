@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "engine/source/text.h"
 #include "engine/history/log_text.h"
+#include "engine/source/text.h"
 
 namespace condor_policy::history {
 namespace {

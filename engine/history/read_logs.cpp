@@ -6,10 +6,10 @@
 #include <tuple>
 #include <utility>
 
-#include "engine/source/text.h"
 #include "engine/history/collector.h"
 #include "engine/history/log_text.h"
 #include "engine/history/stream_reader.h"
+#include "engine/source/text.h"
 
 namespace condor_policy::history {
 namespace {

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "engine/history/records.h"
 #include "engine/source/file_system.h"
 #include "engine/source/result.h"
-#include "engine/history/records.h"
 
 namespace condor_policy::history {
 

@@ -2,9 +2,9 @@
 
 #include <doctest/doctest.h>
 
-#include "engine/source/text.h"
 #include "engine/history/log_text.h"
 #include "engine/history/stamp.h"
+#include "engine/source/text.h"
 
 namespace condor_policy::history {
 namespace {

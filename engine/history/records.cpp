@@ -4,8 +4,8 @@
 #include <charconv>
 
 #include "engine/classad/evaluate.h"
-#include "engine/source/text.h"
 #include "engine/history/log_text.h"
+#include "engine/source/text.h"
 
 namespace condor_policy::history {
 

@@ -12,8 +12,8 @@
 #include <vector>
 
 #include "engine/classad/ad.h"
-#include "engine/source/diagnostic.h"
 #include "engine/history/log_time.h"
+#include "engine/source/diagnostic.h"
 
 // What the logs say, before anything is concluded from it. No text here holds the secret of a claim id,
 // except within a JobAd.

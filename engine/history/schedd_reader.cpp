@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "engine/source/text.h"
 #include "engine/history/log_text.h"
+#include "engine/source/text.h"
 
 namespace condor_policy::history {
 namespace {

@@ -4,8 +4,8 @@
 #include <array>
 #include <utility>
 
-#include "engine/source/text.h"
 #include "engine/history/log_text.h"
+#include "engine/source/text.h"
 
 namespace condor_policy::history {
 namespace {

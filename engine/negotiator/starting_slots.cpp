@@ -142,7 +142,7 @@ Result<StartingSlots> applyOverrides(const pool::Pool& pool, const Snapshot& sna
     for (const std::size_t index : indexes) slots.push_back(snapshot.slots[index]);
     startd::Reconfigured result =
         startd::reconfigure(slots, before.of(machineOf(slots.front())), *startd, jobOn,
-                           {.now = snapshot.now, .version = startd->version()});
+                            {.now = snapshot.now, .version = startd->version()});
     for (std::size_t at = 0; at < indexes.size(); ++at)
       changed.slots[indexes[at]] = std::move(result.slots[at]);
     std::move(result.notes.begin(), result.notes.end(), std::back_inserter(changed.warnings));

@@ -32,8 +32,10 @@ class Knob {
   bool isFromTemplate() const { return expansion_.setting.provider == config::Provider::Template; }
   // Neither the administrator nor a template assigns it.
   bool isDefault() const { return !isWritten() && !isFromTemplate(); }
-  // A file that was not read and might change the value, or null.
-  const config::UnreadFile* mayBeChangedBy() const { return expansion_.unread; }
+  // What the value rests on. A claim that uses the value adds these to its own.
+  const config::Grounds& grounds() const { return expansion_.grounds; }
+  // Of those, a file that was not read and might change the value, or null.
+  const config::Premise* mayBeChangedBy() const { return grounds().find(config::Premise::Kind::UnreadFile); }
 
   // The winning assignment, or null for a default.
   const config::Statement* statement() const { return expansion_.setting.statement; }

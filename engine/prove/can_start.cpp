@@ -174,7 +174,7 @@ class Coverage {
       story.tell(place + "no slot names a DedicatedScheduler, which a parallel job needs");
     } else {
       story.tell(negotiator::needsSlot(job) ? place + "the slot's Requirements are not true for the job"
-                                       : "a job of this universe runs on no execute slot");
+                                            : "a job of this universe runs on no execute slot");
     }
     result.events.push_back(story.result().events.back());
     result.slots.push_back(story.published(slot));

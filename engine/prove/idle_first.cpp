@@ -35,8 +35,8 @@ class Contest {
     if (inquiry.isImpossible(scenario_)) return {true};
 
     const Scenario withAnyRank = scenario_;
-    scenario_.require(
-        solve::anyOf({beats(negotiator::kPreJobRank, busy_, idle_), beats(negotiator::kPostJobRank, busy_, idle_)}));
+    scenario_.require(solve::anyOf(
+        {beats(negotiator::kPreJobRank, busy_, idle_), beats(negotiator::kPostJobRank, busy_, idle_)}));
     Attempt plain = attempt(inquiry, scenario_, [this](Story& story) { return tell(story, false); });
     if (plain.counterexample) return plain;
     return attempt(inquiry, withAnyRank, [this](Story& story) { return tell(story, true); });

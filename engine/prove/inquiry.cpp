@@ -123,13 +123,13 @@ std::vector<const Negotiator*> Inquiry::negotiatorsFor(const SlotKind& kind) {
 
 const pool::Knob& Inquiry::consult(const pool::Knob& knob) {
   if (!addOnce(consulted_, &knob)) return knob;
-  if (const config::UnreadFile* file = knob.mayBeChangedBy()) {
-    doubt({file->span, cat("'", file->name, "' may change the policy, and was not read: ", file->why)});
-  } else if (knob.expansion().assumed) {
+  if (const config::Premise* file = knob.mayBeChangedBy()) {
+    doubt({file->span, cat(knob.name(), " may be different: ", file->clause)});
+  } else if (knob.expansion().restsOnHardware()) {
     doubt({knob.valueSpan(), cat(knob.name(),
                                  " depends on the machine that reads it; state the host's hardware in "
                                  ".condor-policy.yaml")});
-  } else if (knob.expansion().varies) {
+  } else if (knob.grounds().has(config::Premise::Kind::RandomChoice)) {
     doubt({knob.valueSpan(), cat(knob.name(), " has a random part")});
   }
   return knob;

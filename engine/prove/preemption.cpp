@@ -19,7 +19,8 @@ solve::Condition passes(Scenario& scenario, const negotiator::NamedTest& test, A
   return solve::isTrue(scenario.term(test.expr, slot, job));
 }
 
-solve::Condition acceptEachOther(Scenario& scenario, const negotiator::SlotTests& tests, AdId slot, AdId job) {
+solve::Condition acceptEachOther(Scenario& scenario, const negotiator::SlotTests& tests, AdId slot,
+                                 AdId job) {
   return solve::allOf(
       {passes(scenario, tests.jobAccepts, slot, job), passes(scenario, tests.slotAccepts, slot, job)});
 }
@@ -83,8 +84,8 @@ std::vector<Ad> familyOf(const Story& story, const Preemption& preemption) {
                      amountIn(story.ad(preemption.offered)) - amountIn(parent) - amountIn(children.front()));
     listed.push_back(resource.name);
   }
-  other.setString(
-      "Name", cat("slot", negotiator::integerIn(parent, "SlotID").value_or(1), "_2@", negotiator::machineOf(parent)));
+  other.setString("Name", cat("slot", negotiator::integerIn(parent, "SlotID").value_or(1), "_2@",
+                              negotiator::machineOf(parent)));
   if (negotiator::integerIn(other.build(), "Cpus") > 0)
     children.push_back(other.setString("JobId", "1.1").build());
 

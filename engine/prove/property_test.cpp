@@ -11,8 +11,8 @@
 #include "engine/negotiator/read_policy.h"
 #include "engine/negotiator/startd_policy.h"
 #include "engine/prove/prove.h"
-#include "engine/source/text.h"
 #include "engine/schedd/jobs.h"
+#include "engine/source/text.h"
 #include "engine/startd/partition.h"
 #include "engine/startd/slots.h"
 
@@ -145,7 +145,8 @@ class Sampler {
         dice_.number("0;300;599;600;2999;3000;3599;3600;3601;7199;7201;85800;86399;86400;900000");
     const classad::Context later{.now = startd::kDefaultNow + age};
     std::optional<startd::Carving> carving;
-    if (negotiator::isPartitionable(idle_.front())) carving = *startd::carve(idle_.front(), idleJob, rules_, start);
+    if (negotiator::isPartitionable(idle_.front()))
+      carving = *startd::carve(idle_.front(), idleJob, rules_, start);
     const Ad claimed = carving ? carving->dynamicSlot : startd::claim(idle_.front(), idleJob, rules_, start);
     const classad::Value usage = classad::Value::integer(dice_.number("50;20000"));
     const Ad job = schedd::startJob(idleJob).with("MemoryUsage", usage);
@@ -171,8 +172,10 @@ class Sampler {
     const bool inTime = isInTime(negotiator::evictionTimes(startdPolicy_, slot, job, later).signalAfter);
     for (int rival = 0; rival < kRivalsForEachRun; ++rival) {
       const Ad& waiting = anyJob();
-      const negotiator::Priorities priorities = {{negotiator::submitterOf(job), {dice_.oneIn(2) ? 500.0 : 9000.0}}};
-      const negotiator::Choice choice = negotiator::chooseSlot(policy_, waiting, slots, priorities, later.now);
+      const negotiator::Priorities priorities = {
+          {negotiator::submitterOf(job), {dice_.oneIn(2) ? 500.0 : 9000.0}}};
+      const negotiator::Choice choice =
+          negotiator::chooseSlot(policy_, waiting, slots, priorities, later.now);
       if (breaks(choice, waiting, inTime)) return cat(scene, "\nfor\n", classad::toLongForm(waiting));
     }
     return "";
@@ -217,8 +220,9 @@ void checkReplays(const pool::Pool& pool, const Property& property, const Counte
     CHECK(
         classad::evaluate(example.events.back().knob->expr(), example.runningJob, nullptr, context).isTrue());
   } else if (const auto& negotiation = example.negotiation) {
-    const negotiator::Choice choice = negotiator::chooseSlot(negotiator::readPolicy(pool), negotiation->job,
-                                                   negotiation->slots, negotiation->priorities, example.now);
+    const negotiator::Choice choice =
+        negotiator::chooseSlot(negotiator::readPolicy(pool), negotiation->job, negotiation->slots,
+                               negotiation->priorities, example.now);
     CHECK(meets(property.kind == PropertyKind::NeverEvicted ? property.by : property.job, negotiation->job));
     REQUIRE((choice.winner() == nullptr) == (example.cause == Cause::Refused));
     if (example.cause != Cause::Refused && example.cause != Cause::Starts)

@@ -20,14 +20,15 @@ startd::Hardware statedHardware(const pool::Host& host) {
 }
 
 bool isOpen(const pool::Daemon& startd, const startd::MachineResource& resource) {
-  return resource.assumed || (!resource.knob.empty() && startd.knob(resource.knob).expansion().assumed);
+  return resource.assumed ||
+         (!resource.knob.empty() && startd.knob(resource.knob).expansion().restsOnHardware());
 }
 
 std::vector<SlotResource> resourcesOf(const pool::Daemon& startd, const startd::SlotPlan& plan,
                                       const startd::PlannedSlot& slot) {
   const startd::SlotType& type = *plan.findType(slot.type);
   const std::string typeKnob = cat("SLOT_TYPE_", slot.type);
-  const bool typeIsOpen = startd.knob(typeKnob).expansion().assumed;
+  const bool typeIsOpen = startd.knob(typeKnob).expansion().restsOnHardware();
   std::vector<SlotResource> resources;
   for (std::size_t index = 0; index < plan.resources.size(); ++index) {
     if (index == startd::kSwap) continue;
@@ -40,7 +41,7 @@ std::vector<SlotResource> resourcesOf(const pool::Daemon& startd, const startd::
     const bool sharersAreOpen =
         share.kind == startd::Share::Kind::Automatic && plan.slots.size() > 1 &&
         isOpen(startd, plan.resources[startd::kCpus]) &&
-        (plan.defaultLayout || startd.knob(cat("NUM_SLOTS_TYPE_", slot.type)).expansion().assumed);
+        (plan.defaultLayout || startd.knob(cat("NUM_SLOTS_TYPE_", slot.type)).expansion().restsOnHardware());
     if (!isOpen(startd, whole)) resource.machineTotal = whole.total;
     if (!typeIsOpen && (isStated || (resource.machineTotal && !sharersAreOpen)))
       resource.amount = slot.amounts[index];
@@ -53,10 +54,10 @@ std::vector<SlotResource> resourcesOf(const pool::Daemon& startd, const startd::
 }
 
 bool countFollowsCores(const pool::Daemon& startd, const startd::SlotPlan& plan) {
-  if (startd.knob("NUM_SLOTS").expansion().assumed) return true;
+  if (startd.knob("NUM_SLOTS").expansion().restsOnHardware()) return true;
   if (plan.defaultLayout && plan.hasStatic()) return isOpen(startd, plan.resources[startd::kCpus]);
   return std::any_of(plan.types.begin(), plan.types.end(), [&startd](const startd::SlotType& type) {
-    return startd.knob(cat("NUM_SLOTS_TYPE_", type.id)).expansion().assumed;
+    return startd.knob(cat("NUM_SLOTS_TYPE_", type.id)).expansion().restsOnHardware();
   });
 }
 
@@ -69,8 +70,8 @@ bool runsCronJobs(const pool::Daemon& startd) {
   });
 }
 
-SlotKind describeSlot(const pool::Daemon& startd, const startd::SlotPlan& plan, const startd::PlannedSlot& slot,
-                      const classad::Ad& ad) {
+SlotKind describeSlot(const pool::Daemon& startd, const startd::SlotPlan& plan,
+                      const startd::PlannedSlot& slot, const classad::Ad& ad) {
   SlotKind kind{.startd = &startd,
                 .hosts = {startd.host().name()},
                 .type = slot.type,
@@ -118,7 +119,7 @@ std::string SlotKind::fingerprint() const {
   for (const startd::SlotAttribute& attribute : configured) {
     if (attribute.knob == nullptr) continue;
     const config::Expansion& expansion = attribute.knob->expansion();
-    if (expansion.unread != nullptr || expansion.assumed || expansion.varies) text += attribute.name;
+    if (!expansion.grounds.without(config::Premise::Kind::Hole).areFirm()) text += attribute.name;
   }
   return text;
 }

@@ -74,8 +74,8 @@ Ad Story::finishedSlot(AdId id, const std::set<std::string, LessIgnoreCase>& rea
                                   : part.kind->startd->host().name() + (isSecond ? "-2" : "");
   fillIn("MyType", "Machine");
   fillIn("Machine", machine);
-  fillIn("Name",
-         cat("slot", negotiator::integerIn(found, "SlotID").value_or(1), part.dynamic ? "_1@" : "@", machine));
+  fillIn("Name", cat("slot", negotiator::integerIn(found, "SlotID").value_or(1), part.dynamic ? "_1@" : "@",
+                     machine));
   if (found.has("JobStart")) fillIn("JobId", "1.0");
   return slot.build();
 }
@@ -186,7 +186,8 @@ void Story::blame() {
 }
 
 bool Story::negotiate(const Negotiator& negotiator, AdId job, std::optional<AdId> claimedSlot,
-                      std::vector<Ad> slots, const std::function<bool(const negotiator::Choice&)>& isAsExpected) {
+                      std::vector<Ad> slots,
+                      const std::function<bool(const negotiator::Choice&)>& isAsExpected) {
   Negotiation negotiation{negotiator.daemon, published(job), std::move(slots)};
   if (claimedSlot) {
     const Ad& slot = ads_[*claimedSlot];

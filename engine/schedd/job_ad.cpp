@@ -5,9 +5,9 @@
 
 #include "engine/config/traced_text.h"
 #include "engine/pool/host.h"
+#include "engine/schedd/job_draft.h"
 #include "engine/startd/ad_values.h"
 #include "engine/startd/hardware.h"
-#include "engine/schedd/job_draft.h"
 
 namespace condor_policy::schedd {
 

@@ -3,8 +3,8 @@
 
 #include "engine/classad/parser.h"
 #include "engine/classad/walk.h"
-#include "engine/startd/hardware.h"
 #include "engine/schedd/job_draft.h"
+#include "engine/startd/hardware.h"
 
 namespace condor_policy::schedd {
 namespace {
@@ -19,7 +19,8 @@ void addStandardRequest(JobDraft& job, std::string_view resource, std::int64_t u
   if (!value || equalsIgnoreCase(value->text, "undefined")) return;
   // Sizes after a comma are for later attempts.
   const std::string first = value->text.substr(0, value->text.find(','));
-  if (const std::optional<std::int64_t> size = unitBytes > 0 ? startd::parseSize(first, unitBytes) : std::nullopt) {
+  if (const std::optional<std::int64_t> size =
+          unitBytes > 0 ? startd::parseSize(first, unitBytes) : std::nullopt) {
     job.set(attribute, classad::Value::integer(*size), value->span);
   } else if (unitBytes > 0 && isDigit(value->text.front()) && isLetter(value->text.back()) &&
              !classad::parse(value->text)) {
@@ -64,7 +65,8 @@ void addGpuConstraints(JobDraft& job) {
     std::optional<SubmitValue> value = job.command(limit.command, limit.attribute);
     if (!value) continue;
     if (limit.property == "MaxSupportedVersion") value->text = cudaRelease(value->text);
-    if (const auto size = startd::parseSize(value->text, startd::kMiB); size && limit.property == "GlobalMemoryMb")
+    if (const auto size = startd::parseSize(value->text, startd::kMiB);
+        size && limit.property == "GlobalMemoryMb")
       value->text = cat(*size);
     job.setExpression(limit.attribute, *value);
     if (matchesAnyWildcard(limit.property, alreadyTested)) continue;

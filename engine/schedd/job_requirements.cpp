@@ -7,8 +7,8 @@
 #include "engine/classad/parser.h"
 #include "engine/classad/walk.h"
 #include "engine/config/traced_text.h"
-#include "engine/startd/ad_values.h"
 #include "engine/schedd/job_draft.h"
+#include "engine/startd/ad_values.h"
 
 namespace condor_policy::schedd {
 namespace {

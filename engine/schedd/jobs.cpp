@@ -1,7 +1,7 @@
 #include "engine/schedd/jobs.h"
 
-#include "engine/startd/ad_values.h"
 #include "engine/schedd/job_draft.h"
+#include "engine/startd/ad_values.h"
 #include "engine/startd/partition.h"
 
 namespace condor_policy::schedd {
@@ -30,7 +30,8 @@ classad::Ad startJob(const classad::Ad& job, std::int64_t now, const classad::Ad
   if (slot == nullptr) return ad.build();
   if (const auto name = startd::stringIn(*slot, "Name")) ad.setString("RemoteHost", *name);
   for (const std::string& resource : startd::divisibleResources(*slot)) {
-    if (const auto amount = startd::numberIn(*slot, resource)) ad.set(resource + "Provisioned", startd::amountValue(*amount));
+    if (const auto amount = startd::numberIn(*slot, resource))
+      ad.set(resource + "Provisioned", startd::amountValue(*amount));
   }
   return ad.build();
 }

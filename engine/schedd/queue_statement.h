@@ -8,9 +8,9 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/schedd/submit_commands.h"
 #include "engine/source/result.h"
 #include "engine/source/sources.h"
-#include "engine/schedd/submit_commands.h"
 
 namespace condor_policy::schedd {
 

@@ -7,9 +7,9 @@
 #include <string>
 #include <string_view>
 
-#include "engine/source/result.h"
 #include "engine/schedd/jobs.h"
 #include "engine/schedd/submit_commands.h"
+#include "engine/source/result.h"
 
 namespace condor_policy::schedd {
 

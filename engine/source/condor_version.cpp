@@ -24,6 +24,8 @@ std::optional<CondorVersion> CondorVersion::parse(std::string_view text) {
   return CondorVersion(numbers[0], numbers[1], numbers[2]);
 }
 
+CondorVersion CondorVersion::newestKnown() { return {25, 7, 2}; }
+
 std::string CondorVersion::text() const { return cat(major, ".", minor, ".", patch); }
 
 }  // namespace condor_policy

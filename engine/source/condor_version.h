@@ -7,7 +7,7 @@
 
 namespace condor_policy {
 
-// An HTCondor release:  version >= CondorVersion{8, 7, 9}. The default is the newest that we know.
+// An HTCondor release:  version >= CondorVersion{8, 7, 9}. The default is the one that was recorded.
 struct CondorVersion {
   int major = 25;
   int minor = 7;
@@ -19,6 +19,9 @@ struct CondorVersion {
 
   // The first release with the present configuration language.
   static constexpr CondorVersion oldest() { return {6, 0}; }
+  // The last release of which we have the facts.
+  static CondorVersion newestKnown();
+  bool isNewerThanFacts() const { return *this > newestKnown(); }
 
   // Takes "25.7.2", "25.7", "25", or the "$CondorVersion: 25.7.2 ... $" of an ad.
   static std::optional<CondorVersion> parse(std::string_view text);

@@ -17,7 +17,8 @@ constexpr std::string_view kInventoryPrefix = "INVENTORY_";
 MachineResource sizedBy(const pool::Knob& knob, std::optional<double> stated, MachineResource otherwise) {
   const std::optional<double> number = knob.isDefault() ? std::nullopt : knob.number();
   if (number > 0.0) {
-    return {otherwise.name, std::floor(*number), knob.expansion().assumed, knob.name(), knob.valueSpan()};
+    return {otherwise.name, std::floor(*number), knob.expansion().restsOnHardware(), knob.name(),
+            knob.valueSpan()};
   }
   if (stated) return {otherwise.name, *stated, false};
   return otherwise;
@@ -25,14 +26,15 @@ MachineResource sizedBy(const pool::Knob& knob, std::optional<double> stated, Ma
 
 MachineResource detected(std::string name, const pool::Knob& knob, double otherwise) {
   const std::optional<double> number = knob.number();
-  return number > 0.0 ? MachineResource{std::move(name), std::floor(*number), knob.expansion().assumed}
-                      : MachineResource{std::move(name), otherwise};
+  return number > 0.0
+             ? MachineResource{std::move(name), std::floor(*number), knob.expansion().restsOnHardware()}
+             : MachineResource{std::move(name), otherwise};
 }
 
 // The value is a quantity, or else a list of devices.
 MachineResource declaredResource(const pool::Daemon& startd, const std::string& name,
                                  const pool::Knob& knob) {
-  MachineResource resource{name, 0, !knob.isKnown() || knob.expansion().assumed, knob.name(),
+  MachineResource resource{name, 0, !knob.isKnown() || knob.expansion().restsOnHardware(), knob.name(),
                            knob.valueSpan()};
   if (!knob.isKnown()) return resource;
   const pool::Knob& offline = startd.knob("OFFLINE_" + knob.name());

@@ -38,15 +38,15 @@ std::optional<PlanProblem> findIgnoredTotal(const pool::Daemon& startd, const Sl
   for (const SlotType& type : plan.types) {
     const pool::Knob& count = countKnobOf(startd, type.id);
     made += type.count;
-    bySize |= count.expansion().assumed;
+    bySize |= count.expansion().restsOnHardware();
     problem.restsOn.push_back(&count);
-    const std::string number = count.expansion().assumed ? "its count" : slotsInWords(type.count);
+    const std::string number = count.expansion().restsOnHardware() ? "its count" : slotsInWords(type.count);
     problem.related.push_back({type.countSpan, cat("type ", type.id, " gets ", number, " here")});
   }
   if (made == *wanted) return std::nullopt;
   problem.message = bySize ? "NUM_SLOTS is ignored: the number of slots follows the size of the machine"
                            : cat("NUM_SLOTS is ignored: the machine gets ", slotsInWords(made),
-                                 total.expansion().assumed ? "" : cat(", not ", *wanted));
+                                 total.expansion().restsOnHardware() ? "" : cat(", not ", *wanted));
   return problem;
 }
 
@@ -162,7 +162,8 @@ PlanProblem describeShortage(const pool::Daemon& startd, const SlotPlan& plan, c
     const pool::Knob& count = type.id == 0 ? startd.knob("NUM_SLOTS") : countKnobOf(startd, type.id);
     const pool::Knob& definition = startd.knob(cat(kTypePrefix, type.id));
     problem.restsOn.insert(problem.restsOn.end(), {&count, &definition});
-    problem.needsAssumedSize |= count.expansion().assumed || definition.expansion().assumed;
+    problem.needsAssumedSize |=
+        count.expansion().restsOnHardware() || definition.expansion().restsOnHardware();
     const Share& own = type.shares[shortage.resource];
     anyAmount |= own.kind != Share::Kind::Fraction;
     const std::string each = own.kind == Share::Kind::Automatic ? "a part of what is left"

@@ -152,8 +152,7 @@ bool disagrees(const SlotAttribute& attribute, const Ad& slot, Expr& agreed) {
   const Expr recorded = slot.find(attribute.name);
   if (recorded && agreed && recorded.identity() == agreed.identity()) return false;
   const config::Expansion& source = attribute.knob->expansion();
-  if (attribute.expr.hasUnknown() || source.assumed || source.varies || source.unread != nullptr)
-    return false;
+  if (attribute.expr.hasUnknown() || !source.grounds.areFirm()) return false;
   if (!recorded) {
     // These are in every whole ad, and seldom asked for in one that is cut down.
     const bool whole =

@@ -7,8 +7,8 @@
 #include "engine/classad/ad_file.h"
 #include "engine/classad/walk.h"
 #include "engine/pool/pool.h"
-#include "engine/startd/ad_values.h"
 #include "engine/schedd/jobs.h"
+#include "engine/startd/ad_values.h"
 #include "engine/startd/partition.h"
 #include "engine/startd/recorded.h"
 

@@ -14,8 +14,9 @@ std::string describeFullLimit(const std::string& limit, const negotiator::LimitS
 }
 
 std::string describeFullGroup(const std::string& name, const std::vector<negotiator::GroupStanding>& groups) {
-  const auto group = std::find_if(groups.begin(), groups.end(),
-                                  [&name](const negotiator::GroupStanding& other) { return other.name == name; });
+  const auto group =
+      std::find_if(groups.begin(), groups.end(),
+                   [&name](const negotiator::GroupStanding& other) { return other.name == name; });
   std::string clause =
       cat(group == groups.begin() ? "the quota left for jobs in no group" : "the quota of group " + name,
           " has no room");

@@ -55,8 +55,9 @@ class Summariser {
       if (isShown(start.job))
         summary.starts.push_back({names_[start.job], start, !waiting_.contains(start.job)});
     }
-    std::erase_if(summary.groups,
-                  [](const negotiator::GroupStanding& group) { return group.quota <= 0 && group.demand <= 0; });
+    std::erase_if(summary.groups, [](const negotiator::GroupStanding& group) {
+      return group.quota <= 0 && group.demand <= 0;
+    });
     return summary;
   }
 

@@ -22,7 +22,8 @@ std::map<std::size_t, Fate> startsOf(const negotiator::Simulation& simulation) {
   for (const negotiator::Start& start : simulation.starts)
     fates.try_emplace(start.job, Fate{Fate::Kind::Starts, start.machine});
   for (const negotiator::IdleJob& idle : simulation.idle) {
-    if (idle.reason != negotiator::IdleReason::AwaitingRetirement && idle.reason != negotiator::IdleReason::Evicted)
+    if (idle.reason != negotiator::IdleReason::AwaitingRetirement &&
+        idle.reason != negotiator::IdleReason::Evicted)
       fates.erase(idle.job);
   }
   return fates;

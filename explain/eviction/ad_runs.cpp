@@ -141,7 +141,8 @@ void completeFromAd(History& history) {
   const auto same = std::find_if(run.events.begin(), run.events.end(),
                                  [&](const Event& event) { return event.type == ending->type; });
   if (same == run.events.end() && !run.endIsLogged) {
-    const std::int64_t zone = zonePart(history::secondsBetween(*timeIn(ad, "JobCurrentStartDate"), *run.start));
+    const std::int64_t zone =
+        zonePart(history::secondsBetween(*timeIn(ad, "JobCurrentStartDate"), *run.start));
     if (!run.end) run.end = ending->line.time.plus(zone);
     run.events.push_back(*std::move(ending));
   } else if (same != run.events.end() && same->code == 0 && same->reason.empty() && !same->requeued &&

@@ -5,8 +5,8 @@
 #include <set>
 #include <utility>
 
-#include "engine/source/text.h"
 #include "engine/history/log_text.h"
+#include "engine/source/text.h"
 
 namespace condor_policy::eviction {
 namespace {
@@ -28,7 +28,8 @@ bool sameStarter(const Run& run, const Sighting& sighting) {
 
 bool samePlace(const Run& run, const Sighting& sighting) {
   // Only one of a parallel job's nodes is kept from each log.
-  if (run.find(history::EventType::NodeExecuting) != nullptr) return sighting.witness != history::Witness::Startd;
+  if (run.find(history::EventType::NodeExecuting) != nullptr)
+    return sighting.witness != history::Witness::Startd;
   if (run.starterPid && sighting.starterPid && !sameStarter(run, sighting)) return false;
   const bool byStartd = sighting.witness == history::Witness::Startd;
   if (differ(byStartd ? history::localSlotName(run.slot) : run.slot, sighting.slot)) return false;

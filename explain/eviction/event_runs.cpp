@@ -198,7 +198,8 @@ class RunBuilder {
 
 }  // namespace
 
-std::vector<History> historiesFromEvents(const history::Logs& all, history::JobId job, const EventList& events) {
+std::vector<History> historiesFromEvents(const history::Logs& all, history::JobId job,
+                                         const EventList& events) {
   RunBuilder builder(job);
   for (const Event& event : distinctEvents(all, events)) builder.take(event);
   return std::move(builder).result();

@@ -74,7 +74,8 @@ const history::JobAd* adOf(const History& history, const std::vector<history::Jo
     const std::optional<std::int64_t> queued = ad.integer("QDate");
     std::int64_t miss = -queued.value_or(0);
     if (submission != nullptr && queued) {
-      const std::int64_t gap = history::secondsBetween(history::LogTime::fromEpoch(*queued), submission->line.time);
+      const std::int64_t gap =
+          history::secondsBetween(history::LogTime::fromEpoch(*queued), submission->line.time);
       // A job factory logs each job when it makes it, long after the cluster's QDate.
       if (!isZoneAndSkew(gap) && !(isLatest && ad.ad.has("JobMaterializeDate"))) continue;
       miss = std::abs(gap);
@@ -89,7 +90,8 @@ const history::JobAd* adOf(const History& history, const std::vector<history::Jo
 
 }  // namespace
 
-std::vector<History> historiesOf(const history::Logs& all, history::JobId job, const history::JobRecords& records) {
+std::vector<History> historiesOf(const history::Logs& all, history::JobId job,
+                                 const history::JobRecords& records) {
   std::vector<History> histories = historiesFromEvents(all, job, records.events);
   if (histories.empty()) histories.push_back({.job = job});
   for (const Sightings& sightings : byDaemon(all, records.sightings)) {

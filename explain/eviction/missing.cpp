@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "engine/history/log_text.h"
 #include "engine/source/text.h"
 #include "explain/eviction/settings.h"
-#include "engine/history/log_text.h"
 
 namespace condor_policy::eviction {
 namespace {
@@ -12,7 +12,8 @@ namespace {
 std::string centralManager(const pool::Pool& pool) {
   for (const pool::Host* host : pool.hosts()) {
     const pool::Knob& knob = host->knob("CONDOR_HOST");
-    if (knob.isWritten() && !knob.expansion().assumed && isPlainName(knob.text())) return knob.text();
+    if (knob.isWritten() && !knob.expansion().restsOnHardware() && isPlainName(knob.text()))
+      return knob.text();
   }
   return "\"$(condor_config_val CONDOR_HOST)\"";
 }

@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "engine/classad/evaluate.h"
-#include "engine/source/text.h"
 #include "engine/history/log_text.h"
+#include "engine/source/text.h"
 
 namespace condor_policy::eviction {
 namespace {
@@ -51,7 +51,8 @@ bool readReason(Verdict& verdict, bool removed) {
     const bool byUser = verdict.code == 0 || verdict.code == code::kUserRequest || removed;
     if (!byUser || (at == std::string_view::npos && !reason.starts_with("via condor_"))) return false;
     verdict.possible = {removed ? Cause::UserRemove : Cause::UserHold};
-    if (at != std::string_view::npos) verdict.by = history::before(history::after(reason.substr(at), "user "), ")");
+    if (at != std::string_view::npos)
+      verdict.by = history::before(history::after(reason.substr(at), "user "), ")");
   }
   return true;
 }
@@ -130,7 +131,8 @@ void readExitStatus(Verdict& verdict, const History& history, const Run& run) {
       {SignKind::ShadowRequeued, {}},
   }};
   for (const auto& [kind, causes] : meanings) {
-    const history::Sign* sign = run.schedd.find(kind) != nullptr ? run.schedd.find(kind) : run.shadow.find(kind);
+    const history::Sign* sign =
+        run.schedd.find(kind) != nullptr ? run.schedd.find(kind) : run.shadow.find(kind);
     if (sign == nullptr) continue;
     if (!causes.empty()) {
       verdict.possible = causes;

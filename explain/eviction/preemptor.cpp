@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
-#include "engine/source/text.h"
 #include "engine/history/log_text.h"
+#include "engine/source/text.h"
 
 namespace condor_policy::eviction {
 namespace {

@@ -7,6 +7,6 @@ namespace condor_policy::eviction {
 // The negotiator's match that took the run's slot, or null. If other evidence shows that the run was
 // `preempted`, the match may be long before its end, or in a zone that nothing else reveals.
 const history::Match* findPreemptingMatch(const history::Logs& all, const History& history, const Run& run,
-                                       bool preempted);
+                                          bool preempted);
 
 }  // namespace condor_policy::eviction

@@ -5,8 +5,8 @@
 #include "engine/classad/unparse.h"
 #include "engine/classad/walk.h"
 #include "engine/facts/attributes.h"
-#include "engine/source/text.h"
 #include "engine/history/log_text.h"
+#include "engine/source/text.h"
 
 namespace condor_policy::eviction {
 namespace {

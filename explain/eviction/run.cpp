@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "engine/source/text.h"
 #include "engine/history/log_text.h"
+#include "engine/source/text.h"
 
 namespace condor_policy::eviction {
 
@@ -48,7 +48,8 @@ void Run::learnPlace(const std::string& slotName, const std::string& slotAddress
 }
 
 const history::Event* History::submission() const {
-  return !between.empty() && between.front().type == history::EventType::Submitted ? &between.front() : nullptr;
+  return !between.empty() && between.front().type == history::EventType::Submitted ? &between.front()
+                                                                                   : nullptr;
 }
 
 std::string History::owner() const {

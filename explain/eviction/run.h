@@ -26,7 +26,9 @@ struct View {
 
   explicit operator bool() const { return sighting != nullptr; }
   const history::Sighting* operator->() const { return sighting; }
-  const history::Sign* find(history::SignKind kind) const { return sighting ? sighting->find(kind) : nullptr; }
+  const history::Sign* find(history::SignKind kind) const {
+    return sighting ? sighting->find(kind) : nullptr;
+  }
 };
 
 struct Run {

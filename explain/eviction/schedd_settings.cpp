@@ -5,9 +5,9 @@
 
 #include "engine/classad/unparse.h"
 #include "engine/classad/walk.h"
+#include "engine/history/log_text.h"
 #include "engine/source/text.h"
 #include "explain/eviction/citation.h"
-#include "engine/history/log_text.h"
 
 namespace condor_policy::eviction {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <doctest/doctest.h>
 
+#include "engine/history/read_logs.h"
 #include "engine/source/text.h"
 #include "explain/eviction/wording.h"
-#include "engine/history/read_logs.h"
 
 namespace condor_policy::eviction {
 namespace {

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <set>
 
+#include "engine/history/log_text.h"
 #include "engine/source/text.h"
 #include "explain/eviction/advice.h"
 #include "explain/eviction/timeline.h"
 #include "explain/eviction/wording.h"
-#include "engine/history/log_text.h"
 
 namespace condor_policy::eviction {
 namespace {
@@ -34,10 +34,12 @@ std::string bullets(const std::vector<std::string>& items) {
 // An address carries some hundred characters of routing after its port.
 std::string withShortAddresses(std::string_view line) {
   std::string text;
-  for (std::string_view address = history::addressIn(line); !address.empty(); address = history::addressIn(line)) {
+  for (std::string_view address = history::addressIn(line); !address.empty();
+       address = history::addressIn(line)) {
     const auto at = static_cast<std::size_t>(address.data() - line.data());
     text += line.substr(0, at);
-    text += history::mentions(address, "?") ? cat(history::before(address, "?"), "...>") : std::string(address);
+    text +=
+        history::mentions(address, "?") ? cat(history::before(address, "?"), "...>") : std::string(address);
     line.remove_prefix(at + address.size());
   }
   return cat(text, line);
@@ -147,8 +149,8 @@ std::string nameRuns(const std::vector<std::size_t>& runs) {
 
 }  // namespace
 
-std::string renderStory(const history::Logs& all, const Story& story, const std::vector<Supplement>& supplements,
-                        Palette palette) {
+std::string renderStory(const history::Logs& all, const Story& story,
+                        const std::vector<Supplement>& supplements, Palette palette) {
   std::vector<std::vector<std::size_t>> groups = groupEvictions(story);
   std::reverse(groups.begin(), groups.end());
   groups.resize(std::min(groups.size(), kMostKindsExplained));

@@ -15,8 +15,8 @@ struct Supplement {
 };
 
 // The answer, the timeline, the proof and the settings; the supplements; then what to fetch and what to do.
-std::string renderStory(const history::Logs& all, const Story& story, const std::vector<Supplement>& supplements,
-                        Palette palette = {});
+std::string renderStory(const history::Logs& all, const Story& story,
+                        const std::vector<Supplement>& supplements, Palette palette = {});
 
 // A line for each job of a cluster, the evicted ones first.
 std::string renderCluster(const std::vector<Story>& stories, Palette palette = {});

@@ -4,10 +4,10 @@
 #include <array>
 #include <cstdlib>
 
+#include "engine/history/log_text.h"
 #include "engine/source/text.h"
 #include "explain/eviction/own_log.h"
 #include "explain/eviction/preemptor.h"
-#include "engine/history/log_text.h"
 
 namespace condor_policy::eviction {
 namespace {
@@ -132,7 +132,8 @@ void hearSubmitSide(Verdict& verdict, const Run& run) {
 }
 
 bool forbidsPriority(const history::Match& match) {
-  return match.requirements && equalsIgnoreCase(trim(history::after(match.requirements->text, " = ")), "false");
+  return match.requirements &&
+         equalsIgnoreCase(trim(history::after(match.requirements->text, " = ")), "false");
 }
 
 // Why the negotiator made the match, if its log tells.

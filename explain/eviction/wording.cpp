@@ -5,8 +5,8 @@
 #include <map>
 #include <tuple>
 
-#include "engine/source/text.h"
 #include "engine/history/log_text.h"
+#include "engine/source/text.h"
 
 namespace condor_policy::eviction {
 namespace {

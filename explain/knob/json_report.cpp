@@ -43,7 +43,7 @@ Json readingToJson(const KnobReading& reading) {
   };
   const auto error = [](const Diagnostic& each) { return toJson(each); };
   return Json::object({{"value", reading.text()},
-                       {"known", reading.value.known() && reading.value.unread == nullptr},
+                       {"known", reading.value.grounds.areFirm()},
                        {"raw", orNull(reading.raw)},
                        {"daemons", Json::array(reading.viewers, viewer)},
                        {"assignments", Json::array(reading.history, assignment)},

@@ -164,7 +164,8 @@ ClauseSurvey surveyClauses(const Scene& scene) {
     for (const std::size_t clause : refusing) ++survey.clauses[clause].refused;
     if (refusing.size() == 1) ++survey.clauses[refusing.front()].soleObstacle;
     if (!nearest || empty < *nearest) nearest = empty;
-    now.inUse = negotiator::claimantOf(verdict.slot).has_value() || negotiator::numberIn(verdict.slot, "Cpus") == 0.0;
+    now.inUse =
+        negotiator::claimantOf(verdict.slot).has_value() || negotiator::numberIn(verdict.slot, "Cpus") == 0.0;
     candidates.push_back(now);
   }
 

@@ -345,7 +345,8 @@ Result<Explanation> explainJob(const pool::Pool& pool, const negotiator::Snapsho
     return Diagnostic{cat("job ", negotiator::idOf(job).text(), " is not waiting for a slot")};
   }
   Scene scene(pool, cycle.policy, cycle.trace->choice, job, {.now = snapshot.now}, question.submitted);
-  const Result<const negotiator::SlotVerdict*> asked = question.slot ? findSlot(scene, *question.slot) : nullptr;
+  const Result<const negotiator::SlotVerdict*> asked =
+      question.slot ? findSlot(scene, *question.slot) : nullptr;
   if (!asked) return asked.error();
   const Original original{snapshot, cycle, question.job};
   return JobAccount(scene, original, question.wantsRemedies).give(*asked);

@@ -87,7 +87,7 @@ class JobFitter {
       if (accepted && edits > 0) return change_;
       const bool edited = stop == negotiator::Stop::JobRequirements    ? mendClause()
                           : stop == negotiator::Stop::SlotRequirements ? assignIn(kSlotSide, change_.job)
-                                                                  : false;
+                                                                       : false;
       if (!edited) break;
     }
     return std::nullopt;

@@ -53,9 +53,10 @@ Json evictionJson(const Victim& victim) {
 }
 
 Json askedSlotJson(const SlotAnswer& slot) {
-  return Json::object({{"taken", slot.taken},
-                       {"stop", slot.stop == negotiator::Stop::None ? Json() : Json(negotiator::stopName(slot.stop))},
-                       {"goes_to", nullIfEmpty(slot.goesTo)}});
+  return Json::object(
+      {{"taken", slot.taken},
+       {"stop", slot.stop == negotiator::Stop::None ? Json() : Json(negotiator::stopName(slot.stop))},
+       {"goes_to", nullIfEmpty(slot.goesTo)}});
 }
 
 Json stageJson(const FunnelStage& stage) {

@@ -57,8 +57,9 @@ Step mergeStep(Scene& scene, const negotiator::SlotVerdict& verdict) {
   step.table = childTable(scene, verdict.children, happens);
 
   const auto firstWith = [&](ChildFate fate) -> const negotiator::ChildVerdict* {
-    const auto found = std::find_if(verdict.children.begin(), verdict.children.end(),
-                                    [fate](const negotiator::ChildVerdict& child) { return child.fate == fate; });
+    const auto found =
+        std::find_if(verdict.children.begin(), verdict.children.end(),
+                     [fate](const negotiator::ChildVerdict& child) { return child.fate == fate; });
     return found != verdict.children.end() ? &*found : nullptr;
   };
   if (firstWith(ChildFate::EvictedByRank) != nullptr || firstWith(ChildFate::RankedHigher) != nullptr) {

@@ -46,7 +46,8 @@ void tryJobPriority(const Scene& scene, const Original& original, Replays& repla
   for (const negotiator::Match& made : original.cycle.matches) {
     if (made.submitter != original.cycle.trace->submitter) continue;
     highest = std::max(
-        highest, std::optional(negotiator::integerIn(original.snapshot.jobs[made.job], "JobPrio").value_or(0)));
+        highest,
+        std::optional(negotiator::integerIn(original.snapshot.jobs[made.job], "JobPrio").value_or(0)));
   }
   if (!highest || *highest == INT64_MAX) return;
   replays.tryJob({scene.job().with("JobPrio", classad::Value::integer(*highest + 1)),
@@ -145,7 +146,8 @@ std::vector<Remedy> remediesForWaiting(const Scene& scene, const Original& origi
       break;
     case IdleReason::Ceiling: replays.tryWithoutCeiling(trace.submitter); break;
     case IdleReason::GroupQuota:
-      if (!trace.group || scene.policy().quotas.groups.groupOf(trace.submitter) == negotiator::kRootGroup) break;
+      if (!trace.group || scene.policy().quotas.groups.groupOf(trace.submitter) == negotiator::kRootGroup)
+        break;
       for (const char* prefix : {"GROUP_ACCEPT_SURPLUS_", "GROUP_AUTOREGROUP_"}) {
         if (replays.tryOnNegotiator({setting(prefix + trace.group->name, "True")})) break;
       }

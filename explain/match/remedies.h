@@ -12,7 +12,7 @@ namespace condor_policy::explanation {
 std::vector<Remedy> remediesForEviction(const Scene& scene, const Original& original,
                                         const Explanation& answer);
 // For a job that stays idle. The survey is empty unless Requirements are to blame.
-std::vector<Remedy> remediesForWaiting(const Scene& scene, const Original& original, negotiator::IdleReason reason,
-                                       const ClauseSurvey& survey);
+std::vector<Remedy> remediesForWaiting(const Scene& scene, const Original& original,
+                                       negotiator::IdleReason reason, const ClauseSurvey& survey);
 
 }  // namespace condor_policy::explanation

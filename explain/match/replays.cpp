@@ -44,12 +44,13 @@ bool mightEvict(const pool::Pool& pool, const negotiator::Snapshot& snapshot, st
   const Result<negotiator::Simulation> cycle = negotiator::simulate(pool, snapshot, {.watchedJob = job});
   if (!cycle || !cycle->trace) return true;
   const negotiator::Choice& choice = cycle->trace->choice;
-  return std::any_of(choice.verdicts.begin(), choice.verdicts.end(), [&](const negotiator::SlotVerdict& other) {
-    if (other.kind == negotiator::MatchKind::Idle || !(other.matches() || other.cannotTell)) return false;
-    if (other.cannotTell || choice.winner() == nullptr) return true;
-    const std::optional<negotiator::Key> key = negotiator::decidingKey(choice.winner()->keys, other.keys);
-    return !key || other.keys.unknown[*key] || choice.winner()->keys.unknown[*key];
-  });
+  return std::any_of(
+      choice.verdicts.begin(), choice.verdicts.end(), [&](const negotiator::SlotVerdict& other) {
+        if (other.kind == negotiator::MatchKind::Idle || !(other.matches() || other.cannotTell)) return false;
+        if (other.cannotTell || choice.winner() == nullptr) return true;
+        const std::optional<negotiator::Key> key = negotiator::decidingKey(choice.winner()->keys, other.keys);
+        return !key || other.keys.unknown[*key] || choice.winner()->keys.unknown[*key];
+      });
 }
 
 }  // namespace
@@ -124,8 +125,9 @@ bool Replays::replay(const pool::Pool& pool, const negotiator::Snapshot& snapsho
     victims += made.victims.size();
     slots.push_back(scene_.slotName(made.slot));
   }
-  const auto idle = std::find_if(cycle->idle.begin(), cycle->idle.end(),
-                                 [this](const negotiator::IdleJob& other) { return other.job == original_.job; });
+  const auto idle =
+      std::find_if(cycle->idle.begin(), cycle->idle.end(),
+                   [this](const negotiator::IdleJob& other) { return other.job == original_.job; });
   lastStarts_ = cycle->outcomeOf(original_.job).has_value();
   if (goal == Goal::EvictNobody) {
     if (victims > 0 || evictsSameVictim(*cycle)) return false;

@@ -18,9 +18,9 @@ std::string commonDomain(const std::vector<negotiator::SlotVerdict>& verdicts) {
   };
   if (verdicts.empty()) return {};
   const std::string_view first = domainOf(verdicts.front());
-  const bool isShared = std::all_of(verdicts.begin(), verdicts.end(), [&](const negotiator::SlotVerdict& other) {
-    return domainOf(other) == first;
-  });
+  const bool isShared =
+      std::all_of(verdicts.begin(), verdicts.end(),
+                  [&](const negotiator::SlotVerdict& other) { return domainOf(other) == first; });
   return std::string(isShared ? first : "");
 }
 
@@ -48,8 +48,9 @@ Scene::Scene(const pool::Pool& pool, const negotiator::Policy& policy, const neg
 }
 
 const negotiator::SlotVerdict* Scene::verdictOn(std::string_view slot) const {
-  const auto found = std::find_if(choice_.verdicts.begin(), choice_.verdicts.end(),
-                                  [slot](const negotiator::SlotVerdict& verdict) { return verdict.name == slot; });
+  const auto found =
+      std::find_if(choice_.verdicts.begin(), choice_.verdicts.end(),
+                   [slot](const negotiator::SlotVerdict& verdict) { return verdict.name == slot; });
   return found != choice_.verdicts.end() ? &*found : nullptr;
 }
 
@@ -57,7 +58,7 @@ std::string Scene::slotName(std::string_view slot) const { return withoutSuffix(
 
 std::string Scene::submitterName(std::string_view submitter) const {
   return negotiator::isDedicatedScheduler(submitter) ? "the dedicated scheduler"
-                                                : withoutSuffix(submitter, submitterDomain_);
+                                                     : withoutSuffix(submitter, submitterDomain_);
 }
 
 std::string Scene::jobName(std::string_view id, std::string_view user) const {

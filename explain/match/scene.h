@@ -14,8 +14,8 @@ namespace condor_policy::explanation {
 class Scene {
  public:
   // It keeps references to the pool, the policy and the choice.
-  Scene(const pool::Pool& pool, const negotiator::Policy& policy, const negotiator::Choice& choice, classad::Ad job,
-        const Circumstances& circumstances, const schedd::SubmittedJob* submitted = nullptr);
+  Scene(const pool::Pool& pool, const negotiator::Policy& policy, const negotiator::Choice& choice,
+        classad::Ad job, const Circumstances& circumstances, const schedd::SubmittedJob* submitted = nullptr);
 
   const pool::Pool& pool() const { return pool_; }
   const negotiator::Policy& policy() const { return policy_; }

@@ -49,7 +49,7 @@ std::string describePlace(const negotiator::Turn& turn) {
 Step turnStep(Scene& scene, const negotiator::Turn& turn, const std::string& submitter) {
   const std::string who =
       cat(negotiator::isDedicatedScheduler(submitter) ? "The dedicated scheduler"
-                                                 : "Submitter " + scene.submitterName(submitter),
+                                                      : "Submitter " + scene.submitterName(submitter),
           " (priority ", rounded(turn.priority), ", ", describePlace(turn), ")");
   Step step{Topic::Share};
   if (scene.policy().accounting.ignorePriorities) {
@@ -90,7 +90,8 @@ const negotiator::Turn* turnOf(const negotiator::JobTrace& trace) {
   return trace.turns.empty() ? nullptr : &trace.turns[trace.turnOfChoice.value_or(0)];
 }
 
-void addShareSteps(Scene& scene, const negotiator::Simulation& cycle, const negotiator::JobTrace& trace, Steps& steps) {
+void addShareSteps(Scene& scene, const negotiator::Simulation& cycle, const negotiator::JobTrace& trace,
+                   Steps& steps) {
   if (trace.group) steps.push_back(groupStep(scene, *trace.group, trace));
   const negotiator::Turn* turn = turnOf(trace);
   if (turn == nullptr) return;

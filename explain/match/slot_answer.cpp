@@ -54,8 +54,8 @@ void answerForOtherSlot(Scene& scene, const negotiator::SlotVerdict& slot, const
 Explanation explainSlot(const pool::Pool& pool, const classad::Ad& job, const std::vector<classad::Ad>& slots,
                         std::size_t slot, const Circumstances& circumstances) {
   const negotiator::Policy policy = circumstances.negotiator != nullptr
-                                   ? negotiator::readPolicy(*circumstances.negotiator)
-                                   : negotiator::readPolicy(pool);
+                                        ? negotiator::readPolicy(*circumstances.negotiator)
+                                        : negotiator::readPolicy(pool);
   const negotiator::Choice choice =
       negotiator::chooseSlot(policy, job, slots, circumstances.priorities, circumstances.now);
   Scene scene(pool, policy, choice, job, circumstances);

@@ -253,7 +253,8 @@ class SlotAccount {
 
 }  // namespace
 
-void addSlotSteps(Scene& scene, const negotiator::SlotVerdict& verdict, const std::string& slot, Steps& steps) {
+void addSlotSteps(Scene& scene, const negotiator::SlotVerdict& verdict, const std::string& slot,
+                  Steps& steps) {
   SlotAccount(scene, verdict, slot, steps).give();
 }
 

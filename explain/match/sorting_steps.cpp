@@ -193,7 +193,8 @@ class KeyView {
 Rows levelUpTo(const negotiator::Choice& choice, Key key) {
   Rows level;
   for (const std::size_t index : choice.ranking) {
-    const std::optional<Key> decided = negotiator::decidingKey(choice.winner()->keys, choice.verdicts[index].keys);
+    const std::optional<Key> decided =
+        negotiator::decidingKey(choice.winner()->keys, choice.verdicts[index].keys);
     if (level.empty() || !decided || *decided >= key) level.push_back(&choice.verdicts[index]);
   }
   return level;
@@ -205,7 +206,8 @@ void noteRounding(const Scene& scene, const SlotVerdict& other, std::size_t befo
   const negotiator::SlotTests tests = negotiator::slotTests(scene.policy());
   for (std::size_t key = 0; key < before; ++key) {
     const negotiator::NamedKey& named = tests.keys[key];
-    if (!named.singlePrecision || (key == negotiator::kPreemptionRank && other.kind == negotiator::MatchKind::Idle))
+    if (!named.singlePrecision ||
+        (key == negotiator::kPreemptionRank && other.kind == negotiator::MatchKind::Idle))
       continue;
     const auto won = Pair::of(*scene.choice().winner()).evaluate(named.expr, scene.context()).toNumber();
     const auto lost = Pair::of(other).evaluate(named.expr, scene.context()).toNumber();

@@ -14,7 +14,8 @@ using Steps = std::vector<Step>;
 // slot_steps.cpp
 
 // Why the job may have the slot, or the test that stops it. `slot` is how to name it: "the slot".
-void addSlotSteps(Scene& scene, const negotiator::SlotVerdict& verdict, const std::string& slot, Steps& steps);
+void addSlotSteps(Scene& scene, const negotiator::SlotVerdict& verdict, const std::string& slot,
+                  Steps& steps);
 // The same in a clause: "the job's Requirements refuse it".
 std::string describeStop(negotiator::Stop stop);
 // The submitter whose claim the slot is under; empty if there is none.
@@ -39,7 +40,8 @@ Step outrankedStep(Scene& scene, const negotiator::SlotVerdict& loser);
 // The turn in which the job was considered, or else the first; null if its submitter had none.
 const negotiator::Turn* turnOf(const negotiator::JobTrace& trace);
 // The submitter's share, and its group's.
-void addShareSteps(Scene& scene, const negotiator::Simulation& cycle, const negotiator::JobTrace& trace, Steps& steps);
+void addShareSteps(Scene& scene, const negotiator::Simulation& cycle, const negotiator::JobTrace& trace,
+                   Steps& steps);
 Step limitStep(Scene& scene, const negotiator::FullLimit& limit);
 // Whose jobs got the slots that would have matched; nothing if there are none.
 std::optional<Step> takenStep(const Scene& scene, const negotiator::Simulation& cycle);
@@ -49,7 +51,8 @@ std::optional<Step> takenStep(const Scene& scene, const negotiator::Simulation& 
 // The job on a slot, as if it were killed at once.
 Victim victimIn(const std::string& name, const classad::Ad& slot);
 // Those that would go if the job took the slot.
-std::vector<Victim> victimsOn(Scene& scene, const negotiator::SlotVerdict& verdict, const classad::Ad& runningJob);
+std::vector<Victim> victimsOn(Scene& scene, const negotiator::SlotVerdict& verdict,
+                              const classad::Ad& runningJob);
 // When the victims get their signal and when they are killed.
 Step timingStep(Scene& scene, const std::vector<Victim>& victims, bool merged);
 Step parallelStep(const Scene& scene, const negotiator::ParallelPlan& plan);

@@ -14,10 +14,11 @@ constexpr std::string_view kDoubt = " That is not certain: it rests on a value t
 
 std::string_view doubtAbout(const Scene& scene, const Explanation& answer) {
   const std::vector<negotiator::SlotVerdict>& verdicts = scene.choice().verdicts;
-  const bool mightEvict = !answer.victims.empty() ||
-                          std::any_of(verdicts.begin(), verdicts.end(), [](const negotiator::SlotVerdict& slot) {
-                            return (slot.matches() || slot.cannotTell) && slot.kind != negotiator::MatchKind::Idle;
-                          });
+  const bool mightEvict =
+      !answer.victims.empty() ||
+      std::any_of(verdicts.begin(), verdicts.end(), [](const negotiator::SlotVerdict& slot) {
+        return (slot.matches() || slot.cannotTell) && slot.kind != negotiator::MatchKind::Idle;
+      });
   return mightEvict ? kDoubt
                     : " It may get another idle slot: that rests on a value that the input does not give.";
 }

@@ -14,6 +14,7 @@ std::string reasonForWaiting(const Scene& scene, const negotiator::IdleJob& idle
 std::string verdictOnStart(const Scene& scene, const Explanation& answer, const std::string& where);
 std::string verdictOnWaiting(const Scene& scene, const Explanation& answer, const negotiator::IdleJob& idle);
 // For a slot that was asked about, and that the job does not take.
-std::string verdictOnOtherSlot(const Scene& scene, const Explanation& answer, const negotiator::SlotVerdict& slot);
+std::string verdictOnOtherSlot(const Scene& scene, const Explanation& answer,
+                               const negotiator::SlotVerdict& slot);
 
 }  // namespace condor_policy::explanation

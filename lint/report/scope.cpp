@@ -29,8 +29,8 @@ bool hasRootFile(const pool::Host& host) {
 
 bool hasUnstatedSize(const pool::Host& host) {
   const pool::Daemon* const startd = host.daemon(pool::DaemonKind::Startd);
-  return startd != nullptr &&
-         (startd->knob("NUM_CPUS").expansion().assumed || startd->knob("MEMORY").expansion().assumed);
+  return startd != nullptr && (startd->knob("NUM_CPUS").expansion().restsOnHardware() ||
+                               startd->knob("MEMORY").expansion().restsOnHardware());
 }
 
 // " on cm and ep" for the hosts that pass the test, "" if all do, and nothing if none does.

@@ -87,7 +87,7 @@ bool isUnsetByMistake(lint::Context& context, const ListedAttribute& listed) {
       context.shared<SiteAttributes>(context.pool()).standard(listed.name, daemon.version());
   if (standard && listed.ad && standard->isOn(*listed.ad)) return false;
   // A template's hole that stands for whole lines may be the very place where it is set.
-  const config::UnreadFile* const unread = daemon.knob(listed.name).mayBeChangedBy();
+  const config::UnreadFile* const unread = daemon.config().lookup(listed.name).unread;
   if (unread != nullptr && unread->reason == config::UnreadFile::Reason::SiteTemplate) return false;
   for (const config::Statement& statement : daemon.config().statements()) {
     if (statement.kind != config::Statement::Kind::Assignment) continue;

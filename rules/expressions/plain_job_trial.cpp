@@ -1,7 +1,7 @@
 #include "rules/expressions/plain_job_trial.h"
 
-#include "engine/solve/solve.h"
 #include "engine/schedd/jobs.h"
+#include "engine/solve/solve.h"
 
 namespace condor_policy::rules {
 namespace {

@@ -83,7 +83,7 @@ void checkMemoryKnob(lint::Context& context, const pool::Daemon& startd) {
   constexpr std::int64_t kLeastLikelyMiB = 256;
   const pool::Knob& memory = startd.knob("MEMORY");
   const std::optional<std::int64_t> size = memory.isWritten() ? memory.integer() : std::nullopt;
-  if (!size || *size <= 0 || *size >= kLeastLikelyMiB || memory.expansion().assumed) return;
+  if (!size || *size <= 0 || *size >= kLeastLikelyMiB || memory.expansion().restsOnHardware()) return;
   context.add(
       {.message = cat("this machine offers only ", *size, " MiB of memory: MEMORY is in MiB, not GiB"),
        .primary = memory.valueSpan(),

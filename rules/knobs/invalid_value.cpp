@@ -78,7 +78,7 @@ std::optional<BadValue> checkNumber(const LiveValue& value) {
   if (value.hasType(facts::KnobType::Integer)) number = std::trunc(*number);
   const auto& [least, most] = std::tie(value.facts->minimum, value.facts->maximum);
   const bool isLow = least && *number < *least;
-  if (knob.expansion().assumed || (!isLow && !(most && *number > *most))) return std::nullopt;
+  if (knob.expansion().restsOnHardware() || (!isLow && !(most && *number > *most))) return std::nullopt;
   BadValue bad{cat("must be at ", isLow ? "least " : "most ", isLow ? *least : *most, ", not ", *number),
                spanOfValue(knob)};
   if (!isLow && *most == 1) bad.fix = lint::Fix::advice("write a fraction, such as 0.4 for 40%");

@@ -117,7 +117,8 @@ std::vector<Rivals> situations(const scene::Contest& contest,
 }
 
 // The rank on which the idle slot lost, although it likes the job as well as the busy one does.
-std::optional<negotiator::Key> keyThatPassesOver(const scene::Contest& contest, const negotiator::Choice& choice) {
+std::optional<negotiator::Key> keyThatPassesOver(const scene::Contest& contest,
+                                                 const negotiator::Choice& choice) {
   if (choice.winner() == nullptr || choice.winner()->kind == negotiator::MatchKind::Idle) return std::nullopt;
   const negotiator::SlotVerdict& busy = *choice.winner();
   const negotiator::SlotVerdict& idle = choice.verdicts.back();
@@ -128,10 +129,12 @@ std::optional<negotiator::Key> keyThatPassesOver(const scene::Contest& contest, 
   const std::optional<negotiator::Key> key = negotiator::decidingKey(busy.keys, idle.keys);
   if (!key || busy.keys.unknown[*key] || idle.keys.unknown[*key]) return std::nullopt;
   const bool looksUnclaimed = negotiator::isPartitionable(busy.slot);
-  return key == negotiator::kPreJobRank || (key == negotiator::kPostJobRank && looksUnclaimed) ? key : std::nullopt;
+  return key == negotiator::kPreJobRank || (key == negotiator::kPostJobRank && looksUnclaimed) ? key
+                                                                                               : std::nullopt;
 }
 
-std::string scoreTable(const scene::Contest& contest, const negotiator::Choice& choice, negotiator::Key deciding) {
+std::string scoreTable(const scene::Contest& contest, const negotiator::Choice& choice,
+                       negotiator::Key deciding) {
   const negotiator::SlotVerdict& busy = *choice.winner();
   const negotiator::SlotVerdict& idle = choice.verdicts.back();
   std::vector<std::vector<std::string>> rows = {{"slot", "state"}, {busy.name, "busy"}, {idle.name, "idle"}};
@@ -145,7 +148,8 @@ std::string scoreTable(const scene::Contest& contest, const negotiator::Choice& 
     const std::optional<double> ofIdle = negotiator::numberIn(idle.slot, name);
     if (ofBusy && ofIdle && ofBusy != ofIdle) addColumn(name, *ofBusy, *ofIdle);
   }
-  addColumn("pre-job rank", busy.keys.values[negotiator::kPreJobRank], idle.keys.values[negotiator::kPreJobRank]);
+  addColumn("pre-job rank", busy.keys.values[negotiator::kPreJobRank],
+            idle.keys.values[negotiator::kPreJobRank]);
   if (deciding == negotiator::kPostJobRank)
     addColumn("post-job rank", busy.keys.values[deciding], idle.keys.values[deciding]);
   return std::string(trimRight(table(rows, "ll" + std::string(rows[0].size() - 2, 'r'))));
@@ -171,7 +175,8 @@ lint::Fix putIdleSlotsFirst(const lint::Context& context, scene::Contest contest
 }
 
 lint::Finding describePassedOver(const lint::Context& context, const scene::Contest& contest,
-                                 const Rivals& rivals, const negotiator::Choice& choice, negotiator::Key deciding) {
+                                 const Rivals& rivals, const negotiator::Choice& choice,
+                                 negotiator::Key deciding) {
   const scene::Manager& manager = *contest.manager;
   const pool::Knob& preJobRank = manager.preJobRank();
   lint::Finding finding{

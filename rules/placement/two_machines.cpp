@@ -15,8 +15,8 @@ std::optional<TwoMachines> compareMachines(const scene::Manager& manager, const 
         .build();
   };
   const negotiator::Choice choice =
-      negotiator::chooseSlot(manager.policy(), kind.plainJob(), {alike(first, "first"), alike(second, "second")},
-                        {}, startd::kDefaultNow);
+      negotiator::chooseSlot(manager.policy(), kind.plainJob(),
+                             {alike(first, "first"), alike(second, "second")}, {}, startd::kDefaultNow);
   if (choice.ranking.size() != 2) return std::nullopt;
   const negotiator::SlotVerdict& one = choice.verdicts.front();
   const negotiator::SlotVerdict& other = choice.verdicts.back();

@@ -23,7 +23,8 @@ void checkPreemptAlwaysTrue(lint::Context& context, const pool::Daemon& startd) 
     if (kind.vanillaKnob("PREEMPT").isDefault()) continue;
     const std::optional<classad::Ad> slot = kind.withPlainJob();
     if (!slot) continue;
-    const negotiator::StartdVerdict verdict = negotiator::pollStartd({}, *slot, kind.plainJob(), kind.context());
+    const negotiator::StartdVerdict verdict =
+        negotiator::pollStartd({}, *slot, kind.plainJob(), kind.context());
     const bool holds = verdict.action == negotiator::StartdAction::Hold;
     if (verdict.action != negotiator::StartdAction::Evict && !holds) continue;
     const pool::Knob& preempt = kind.knob(verdict.knob);

@@ -32,8 +32,9 @@ bool worseUserEvicts(const scene::Manager& manager, const solve::Witness& witnes
   negotiator::Policy policy = manager.policy();
   // The slot is no particular one of the pool's.
   policy.slotConstraint = {};
-  const negotiator::Priorities priorities = {{"holder@example.org", {.priority = scene::kGoodPriority}},
-                                        {negotiator::submitterOf(job), {.priority = scene::kBadPriority}}};
+  const negotiator::Priorities priorities = {
+      {"holder@example.org", {.priority = scene::kGoodPriority}},
+      {negotiator::submitterOf(job), {.priority = scene::kBadPriority}}};
   const negotiator::Choice choice = negotiator::chooseSlot(policy, job, {slot}, priorities, witness.now);
   return choice.winner() != nullptr && choice.winner()->kind == negotiator::MatchKind::PriorityPreemption;
 }

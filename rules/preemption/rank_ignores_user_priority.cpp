@@ -40,7 +40,8 @@ void checkRankIgnoresPriority(lint::Context& context, const pool::Daemon& startd
     const std::optional<Note> fairShare = manager.isAssumed() ? std::nullopt : findFairShareSetting(manager);
     if (!contest.isParallel && !fairShare) continue;
 
-    const bool hasRivals = negotiator::submitterOf(contest.running) != negotiator::submitterOf(contest.waiting);
+    const bool hasRivals =
+        negotiator::submitterOf(contest.running) != negotiator::submitterOf(contest.waiting);
     lint::Finding finding{
         .message = cat(
             contest.isParallel ? "parallel jobs evict serial ones" : "jobs that RANK prefers evict others",

@@ -54,7 +54,7 @@ void checkPreferredJobWaits(lint::Context& context, const scene::Contest& contes
 std::optional<solve::Witness> findUrgentEviction(const scene::SlotKind& kind, const classad::Ad& slot,
                                                  const negotiator::NameSet& read) {
   static const negotiator::NameSet kUsage = {"MemoryUsage", "ResidentSetSize", "ProportionalSetSizeKb",
-                                        "ImageSize", "DiskUsage"};
+                                             "ImageSize", "DiskUsage"};
   static const negotiator::NameSet kMachine = {"KeyboardIdle", "ConsoleIdle", "Disk", "TotalDisk"};
   solve::Scene urgent{solve::thisSlot(slot), solve::thisJob(kind.plainJob()), kind.options()};
   for (const std::string& name : read) {
@@ -88,18 +88,19 @@ void checkPreemptWaits(lint::Context& context, const scene::SlotKind& kind) {
   for (const std::int64_t age : kAges) {
     const std::optional<classad::Ad> slot = kind.withPlainJob(age);
     // What evicts every job is a run-time limit, and is meant to wait.
-    if (!slot ||
-        negotiator::pollStartd({}, *slot, kind.plainJob(), kind.context()).action != negotiator::StartdAction::None)
+    if (!slot || negotiator::pollStartd({}, *slot, kind.plainJob(), kind.context()).action !=
+                     negotiator::StartdAction::None)
       return;
     const std::optional<solve::Witness> witness = findUrgentEviction(kind, *slot, read);
     if (!witness) continue;
-    const negotiator::StartdVerdict verdict =
-        negotiator::pollStartd({}, witness->ads[solve::kMy], witness->ads[solve::kTarget], witness->context());
+    const negotiator::StartdVerdict verdict = negotiator::pollStartd(
+        {}, witness->ads[solve::kMy], witness->ads[solve::kTarget], witness->context());
     if (verdict.times.signalAfter == 0) continue;
 
     const std::string size =
-        read.contains("Memory") ? cat(" on a slot of ", negotiator::integerIn(*slot, "Memory").value_or(0), " MiB")
-                                : "";
+        read.contains("Memory")
+            ? cat(" on a slot of ", negotiator::integerIn(*slot, "Memory").value_or(0), " MiB")
+            : "";
     const bool hasOneReason = classad::flatten(preempt.expr(), classad::Op::Or).size() == 1;
     lint::Finding finding{
         .message = cat("a job that PREEMPT should evict runs on for up to ",

@@ -4,7 +4,8 @@
 namespace condor_policy::rules {
 namespace {
 
-std::optional<solve::Witness> findJobThatMeets(const negotiator::NamedTest& test, const scene::SlotKind& kind) {
+std::optional<solve::Witness> findJobThatMeets(const negotiator::NamedTest& test,
+                                               const scene::SlotKind& kind) {
   const solve::Scene vanilla = kind.anyVanillaJob();
   solve::Question question = solve::questionAbout(vanilla);
   question.require(solve::isTrue(solve::termIn(vanilla, test.expr)));

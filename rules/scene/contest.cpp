@@ -21,7 +21,8 @@ Ad withRoomFor(const Ad& job, const Ad& other) {
   classad::AdBuilder larger(job);
   for (const std::string_view name : other.names()) {
     if (!startsWithIgnoreCase(name, "Request")) continue;
-    if (negotiator::numberIn(other, name) > negotiator::numberIn(job, name)) larger.set(name, other.find(name));
+    if (negotiator::numberIn(other, name) > negotiator::numberIn(job, name))
+      larger.set(name, other.find(name));
   }
   return larger.build();
 }
@@ -153,7 +154,8 @@ std::vector<const Contest*> contestsUnder(lint::Context& context, const pool::Da
 }
 
 bool evicts(const negotiator::Choice& choice) {
-  return !choice.uncertain && choice.winner() != nullptr && choice.winner()->kind != negotiator::MatchKind::Idle;
+  return !choice.uncertain && choice.winner() != nullptr &&
+         choice.winner()->kind != negotiator::MatchKind::Idle;
 }
 
 CondorVersion scheddVersion(const lint::Context& context, const Contest& contest) {

@@ -8,7 +8,9 @@
 namespace condor_policy::scene {
 
 Manager::Manager(lint::Context& /*context*/, const pool::Daemon& negotiator)
-    : daemon_(negotiator), policy_(negotiator::readPolicy(negotiator)), tests_(negotiator::slotTests(policy_)) {
+    : daemon_(negotiator),
+      policy_(negotiator::readPolicy(negotiator)),
+      tests_(negotiator::slotTests(policy_)) {
   const std::vector<std::string>& unknown = policy_.unknownKnobs;
   if (std::count(unknown.begin(), unknown.end(), preemptionSwitch().name()) == 0) {
     switch_ = policy_.considerPreemption;

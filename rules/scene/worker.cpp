@@ -263,7 +263,7 @@ bool isShortRetirement(const negotiator::EvictionTimes& times) {
 
 const negotiator::NameSet& machineState() {
   static const negotiator::NameSet kNames = {"KeyboardIdle", "ConsoleIdle", "LoadAvg",
-                                        "TotalLoadAvg", "ClockMin",    "ClockDay"};
+                                             "TotalLoadAvg", "ClockMin",    "ClockDay"};
   return kNames;
 }
 

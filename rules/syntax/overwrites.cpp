@@ -22,7 +22,7 @@ bool isAdditiveList(std::string_view name) {
 std::optional<Overwrite> findLostItems(Chain chain, const config::Statement& later, const pool::Host& host,
                                        const config::Config& config) {
   const config::Expansion last = config.expand(later.name);
-  if (!last.known() || last.unread != nullptr) return std::nullopt;
+  if (!last.known() || last.grounds.has(config::Premise::Kind::UnreadFile)) return std::nullopt;
   const std::vector<std::string_view> kept = splitAny(last.text.str());
   std::set<std::string, LessIgnoreCase> seen(kept.begin(), kept.end());
   const bool listsDaemons = endsWithIgnoreCase(later.name, "DAEMON_LIST");

@@ -7,9 +7,9 @@
 #include "engine/classad/trace.h"
 #include "engine/classad/unparse.h"
 #include "engine/config/load.h"
+#include "engine/history/read_logs.h"
 #include "engine/project/project_file.h"
 #include "engine/schedd/jobs.h"
-#include "engine/history/read_logs.h"
 #include "lint/example.h"
 #include "lint/report/json_report.h"
 #include "lint/report/text_report.h"
@@ -82,7 +82,8 @@ bool readAdFile(std::string_view input) {
 
 bool readSubmitFile(std::string_view input) {
   OneFile world("job.sub", input);
-  const Result<schedd::Submission> submission = schedd::submit(**world.sources.open("job.sub"), world.sources);
+  const Result<schedd::Submission> submission =
+      schedd::submit(**world.sources.open("job.sub"), world.sources);
   return submission ? staysText(submission->notes) : staysText(render(submission.error()));
 }
 
