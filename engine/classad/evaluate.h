@@ -50,6 +50,16 @@ struct Reads {
   bool limitReached = false;
   // Which, in words.
   std::string limit;
+  // An evaluation failed as a whole, as on a cycle. Its value is ERROR, but some callers tell the two apart.
+  bool failed = false;
+};
+
+// The contents of a daemon's user maps.
+class UserMapper {
+ public:
+  virtual ~UserMapper() = default;
+  // The text that a map, or "map.method", gives a key: UNDEFINED if none, Unknown if the map was not read.
+  virtual Value map(std::string_view name, std::string_view key) const = 0;
 };
 
 struct Context {
@@ -65,6 +75,8 @@ struct Context {
   std::span<const std::string> userMaps = {};
   // Optional. One for each thread.
   Reads* reads = nullptr;
+  // If given, it answers userMap() in place of `userMaps`.
+  const UserMapper* userMapper = nullptr;
 };
 
 Value evaluate(const Expr& expr, const Ad& my = {}, const Ad* target = nullptr, const Context& context = {});

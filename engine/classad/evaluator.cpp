@@ -152,7 +152,10 @@ Value Evaluator::subscript(const Expr& expr, const Value& base, const Value& ind
   return recover(evaluateNested(items[position], {base.environment(), base.environment()}));
 }
 
-Value Evaluator::finish(const Value& value) { return stopped() ? stoppedValue() : owned(value); }
+Value Evaluator::finish(const Value& value) {
+  if (state_ == State::Aborted && context_.reads != nullptr) context_.reads->failed = true;
+  return stopped() ? stoppedValue() : owned(value);
+}
 
 Value Evaluator::owned(const Value& value) {
   if (value.isBorrowedString()) return Value::string(std::string(value.asString()));

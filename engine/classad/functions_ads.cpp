@@ -156,10 +156,31 @@ Value callInEachAd(Call& call) {
       std::count_if(results.begin(), results.end(), [](const Value& r) { return r.isTrue(); }));
 }
 
+// Of a map's comma-separated items, the preferred one if it is there, else the first.
+Value chooseMappedItem(Call& call, std::string_view items, const Value& preferred) {
+  std::optional<std::string_view> chosen;
+  for (const std::string_view item : splitAny(items, ",")) {
+    if (trim(item).empty()) continue;
+    const bool isPreferred = isString(preferred) && equalsIgnoreCase(trim(item), preferred.asString());
+    if (!chosen || isPreferred) chosen = trim(item);
+    if (isPreferred) break;
+  }
+  return chosen ? Value::string(std::string(*chosen)) : call.because(Value::undefined(), "the list is empty");
+}
+
 // (map, user, preferred, default)
 Value callUserMap(Call& call) {
   const std::vector<Value> given = call.arguments();
   if (given[0].isError() || given[1].isError()) return Value::error();
+  const UserMapper* const mapper = call.evaluator().context().userMapper;
+  if (mapper != nullptr && isString(given[0]) && isString(given[1])) {
+    const Value items = mapper->map(given[0].asString(), given[1].asString());
+    if (items.isUnknown()) return call.because(items, "it depends on a user map that was not read");
+    Value found =
+        isString(items) && given.size() > 2 ? chooseMappedItem(call, items.asString(), given[2]) : items;
+    if (isString(found)) return found;
+    return given.size() == 4 ? given[3] : call.because(Value::undefined(), "the user map has no such entry");
+  }
   if (isString(given[0]) && isString(given[1])) {
     // "map.method" is the map's lines for one method.
     const std::string_view name = given[0].asString().substr(0, given[0].asString().find('.'));

@@ -33,8 +33,9 @@ class Parser {
   Parser(std::string_view text, const ParseOptions& options)
       : text_(text), version_(options.version), lexer_(text, options), token_(lexer_.next()) {}
 
-  Result<Expr, ParseError> parseAll() {
+  Result<Expr, ParseError> parseAll(bool stopsEarly) {
     Expr expr = expression();
+    endedTernary_ |= stopsEarly;
     if (expr && token_.kind != TokenKind::End) {
       const bool dropsHole = token_.kind == TokenKind::Hole || lexer_.holesRemain();
       if (!endedTernary_ || dropsHole) fail(explainAfterOperand(obstacle()));
@@ -287,7 +288,7 @@ Diagnostic ParseError::toDiagnostic(const Span& text) const {
 }
 
 Result<Expr, ParseError> parse(std::string_view text, const ParseOptions& options) {
-  return Parser(text, options).parseAll();
+  return Parser(text, options).parseAll(options.stopsEarly);
 }
 
 std::optional<Range> ignoredText(std::string_view text, const Expr& parsed) {

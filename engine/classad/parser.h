@@ -24,6 +24,8 @@ struct ParseOptions {
   // parses as an Unknown node, which takes in any string, name or number that the hole lies in or touches.
   std::vector<Range> holes = {};
   Syntax syntax = Syntax::Old;
+  // As for a submit requirement or an EVALSET: whatever follows a complete expression is dropped.
+  bool stopsEarly = false;
 };
 
 struct ParseError {

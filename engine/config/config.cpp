@@ -37,8 +37,8 @@ Expansion Config::expand(const Statement& assignment) const {
   return expandDefinition({setting, &asWritten}, record_->table, assignment.branch);
 }
 
-Expansion Config::expandText(const TracedText& text) const {
-  return expandMacros(text, record_->table, nullptr);
+Expansion Config::expandText(const TracedText& text, const LocalMacros* locals) const {
+  return expandMacros(text, record_->table, nullptr, locals);
 }
 
 Expansion Config::raw(std::string_view name) const {

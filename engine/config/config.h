@@ -17,6 +17,7 @@
 
 namespace condor_policy::config {
 
+class LocalMacros;
 struct Record;
 
 // A file that was read. One that is read twice is listed twice.
@@ -53,7 +54,7 @@ class Config {
   // their final values, as seen from its branch.
   Expansion expand(const Statement& assignment) const;
   // Any text, with its macros expanded.
-  Expansion expandText(const TracedText& text) const;
+  Expansion expandText(const TracedText& text, const LocalMacros* locals = nullptr) const;
   // The value with only its self-references replaced, as `condor_config_val -raw` prints it.
   Expansion raw(std::string_view name) const;
 

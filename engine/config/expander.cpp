@@ -68,7 +68,8 @@ Premise premiseOfHole(const Segment& segment, const Expansion& value) {
 
 class Expander {
  public:
-  Expander(const MacroTable& table, const Branch* viewpoint) : table_(table), viewpoint_(viewpoint) {}
+  Expander(const MacroTable& table, const Branch* viewpoint, const LocalMacros* locals = nullptr)
+      : table_(table), viewpoint_(viewpoint), locals_(locals) {}
 
   TracedText valueOfRoot(const Definition& definition) {
     result_.setting = definition.setting;
@@ -149,6 +150,10 @@ class Expander {
       result_.references[place.reference].nameUnknown = true;
       return holeAt(place, inName);
     }
+    if (const std::optional<LocalMacros::Macro> local = findLocal(call.name())) {
+      const TracedText text = substituteLocal(*local, place);
+      return text.empty() && call.defaultRange() ? defaultOf(found.text, place.reference) : text;
+    }
     const Definition definition = table_.find(call.name(), viewpoint_);
     if (definition.empty() && call.defaultRange() && !definition.setting.conditional) {
       result_.references[place.reference].setting = definition.setting;
@@ -156,6 +161,24 @@ class Expander {
       return defaultOf(found.text, place.reference);
     }
     return substitute(definition, place);
+  }
+
+  std::optional<LocalMacros::Macro> findLocal(std::string_view name) const {
+    return locals_ != nullptr ? locals_->find(name) : std::nullopt;
+  }
+
+  TracedText substituteLocal(const LocalMacros::Macro& local, const Segment& place) {
+    Reference& reference = result_.references[place.reference];
+    if (!local.defined) return {};
+    reference.setting = {.provider = Provider::File, .name = toUpper(reference.name)};
+    if (closesCycle(place.reference)) return holeAt(place, Hole::Failure);
+    nesting_[place.reference].substituted = true;
+    TracedText text;
+    for (Segment segment : local.text.segments()) {
+      segment.reference = place.reference;
+      text.append(segment.range.of(local.text.str()), segment);
+    }
+    return text;
   }
 
   TracedText substitute(const Definition& definition, const Segment& place) {
@@ -171,7 +194,8 @@ class Expander {
     Hole hole = found.text.firstHole();
     if (hole != Hole::None) return holeAt(place, hole);
     const auto readKnob = [&](std::string_view name) { return argumentValue(name, place, hole); };
-    const Result<FunctionValue, FunctionFault> value = callFunction(found.call(), table_.viewer(), readKnob);
+    const Result<FunctionValue, FunctionFault> value =
+        callFunction(found.call(), table_.viewer(), readKnob, locals_);
     if (hole == Hole::None && value) hole = value->hole;
     if (hole != Hole::None) return holeAt(place, hole);
     if (!value) {
@@ -193,14 +217,18 @@ class Expander {
     const Definition definition = table_.find(name, viewpoint_);
     // A knob that the table lists with no default is as good as absent here.
     const bool hasValue = definition.raw != nullptr || !definition.builtIn.empty();
-    if (!hasValue && definition.hole() == Hole::None) return std::nullopt;
+    const std::optional<LocalMacros::Macro> local = findLocal(name);
+    const bool isAbsent = !hasValue || (locals_ != nullptr && definition.empty());
+    if (local ? !local->defined : isAbsent && definition.hole() == Hole::None) return std::nullopt;
     if (++functionDepth_ > kMaxFunctionDepth) stop(cat(kMaxFunctionDepth, " functions within functions"));
     place.reference = addReference({.kind = Reference::Kind::Argument,
                                     .name = std::string(name),
                                     .span = place.span,
                                     .statement = place.statement,
                                     .parent = place.reference});
-    const TracedText raw = stopped_ ? TracedText() : substitute(definition, place);
+    const TracedText raw = stopped_ ? TracedText()
+                           : local  ? substituteLocal(*local, place)
+                                    : substitute(definition, place);
     const TracedText value = expand(raw);
     --functionDepth_;
     charge(value.size());
@@ -339,6 +367,7 @@ class Expander {
 
   const MacroTable& table_;
   const Branch* viewpoint_;
+  const LocalMacros* locals_;
   Expansion result_;
   // One for each reference.
   std::vector<Nesting> nesting_;
@@ -355,14 +384,15 @@ Expansion expandDefinition(const Definition& definition, const MacroTable& table
   return expander.finish(expander.expand(expander.valueOfRoot(definition)));
 }
 
-Expansion expandMacros(const TracedText& text, const MacroTable& table, const Branch* viewpoint) {
+Expansion expandMacros(const TracedText& text, const MacroTable& table, const Branch* viewpoint,
+                       const LocalMacros* locals) {
   // The text may come from another expansion, whose references mean nothing here.
   TracedText fresh;
   for (Segment segment : text.segments()) {
     segment.reference = kNoReference;
     fresh.append(segment.range.of(text.str()), segment);
   }
-  Expander expander(table, viewpoint);
+  Expander expander(table, viewpoint, locals);
   return expander.finish(expander.expand(std::move(fresh)));
 }
 

@@ -2,12 +2,14 @@
 #pragma once
 
 #include "engine/config/expansion.h"
+#include "engine/config/local_macros.h"
 #include "engine/config/macro_table.h"
 
 namespace condor_policy::config {
 
 Expansion expandDefinition(const Definition& definition, const MacroTable& table, const Branch* viewpoint);
-Expansion expandMacros(const TracedText& text, const MacroTable& table, const Branch* viewpoint);
+Expansion expandMacros(const TracedText& text, const MacroTable& table, const Branch* viewpoint,
+                       const LocalMacros* locals = nullptr);
 // Follows only the links to earlier values.
 Expansion flattenDefinition(const Definition& definition, const MacroTable& table);
 

@@ -46,8 +46,9 @@ std::optional<std::int64_t> leadingInteger(const std::string& text) {
 
 class FunctionCall {
  public:
-  FunctionCall(const MacroCall& call, const Viewer& viewer, const KnobReader& readKnob)
-      : call_(call), viewer_(viewer), readKnob_(readKnob) {}
+  FunctionCall(const MacroCall& call, const Viewer& viewer, const KnobReader& readKnob,
+               const LocalMacros* locals)
+      : call_(call), viewer_(viewer), readKnob_(readKnob), locals_(locals) {}
 
   FunctionResult run() {
     FunctionResult result = dispatch();
@@ -82,7 +83,9 @@ class FunctionCall {
   std::optional<classad::Value> evaluate(const std::string& text) {
     const auto expr = classad::parse(text, {.version = viewer_.version});
     if (!expr) return std::nullopt;
-    classad::Value value = classad::evaluate(*expr, {}, nullptr, {.version = viewer_.version});
+    classad::Value value = locals_ != nullptr && call_.function == Function::Eval
+                               ? locals_->evaluate(*expr)
+                               : classad::evaluate(*expr, {}, nullptr, {.version = viewer_.version});
     // As with time() or random().
     dependsOnHost_ |= value.isUnknown();
     return value;
@@ -241,14 +244,15 @@ class FunctionCall {
   const MacroCall& call_;
   const Viewer& viewer_;
   const KnobReader& readKnob_;
+  const LocalMacros* locals_;
   bool dependsOnHost_ = false;
 };
 
 }  // namespace
 
 Result<FunctionValue, FunctionFault> callFunction(const MacroCall& call, const Viewer& viewer,
-                                                  const KnobReader& readKnob) {
-  return FunctionCall(call, viewer, readKnob).run();
+                                                  const KnobReader& readKnob, const LocalMacros* locals) {
+  return FunctionCall(call, viewer, readKnob, locals).run();
 }
 
 }  // namespace condor_policy::config

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include "engine/config/local_macros.h"
 #include "engine/config/macro_syntax.h"
 #include "engine/config/macro_table.h"
 #include "engine/source/result.h"
@@ -33,6 +34,7 @@ struct KnobText {
 using KnobReader = std::function<std::optional<KnobText>(std::string_view name)>;
 
 Result<FunctionValue, FunctionFault> callFunction(const MacroCall& call, const Viewer& viewer,
-                                                  const KnobReader& readKnob);
+                                                  const KnobReader& readKnob,
+                                                  const LocalMacros* locals = nullptr);
 
 }  // namespace condor_policy::config
