@@ -16,7 +16,7 @@
 namespace condor_policy::cli {
 namespace {
 
-using eviction::Story;
+using eviction::JobStory;
 
 void printWhyReport(Json report, const history::Logs& all) {
   report.set("files", eviction::filesJson(all));
@@ -25,11 +25,11 @@ void printWhyReport(Json report, const history::Logs& all) {
   Invocation::printReport(report);
 }
 
-void tallyEvictions(const Invocation& invocation, const eviction::Inquiry& inquiry) {
-  eviction::Tally tally;
+void tallyEvictions(const Invocation& invocation, const eviction::LogInquiry& inquiry) {
+  eviction::LossTally tally;
   Json evictions = Json::array();
   for (const auto& [job, records] : inquiry.logs.jobs) {
-    for (const Story& story : eviction::tellStories(inquiry, job)) {
+    for (const JobStory& story : eviction::tellStories(inquiry, job)) {
       tally.add(story);
       if (!invocation.wantsJson()) continue;
       for (const std::size_t run : story.evictions()) evictions.push(eviction::evictionInBrief(story, run));
@@ -42,7 +42,7 @@ void tallyEvictions(const Invocation& invocation, const eviction::Inquiry& inqui
 }
 
 // Without lint's own examples, which could be mistaken for what happened to this job.
-eviction::Supplement findingsSupplement(const std::vector<lint::Report>& findings, const Story& story) {
+eviction::Supplement findingsSupplement(const std::vector<lint::Report>& findings, const JobStory& story) {
   std::string body;
   for (const lint::Report& finding : findings) {
     const Span& span = finding.place().span;
@@ -55,21 +55,21 @@ eviction::Supplement findingsSupplement(const std::vector<lint::Report>& finding
           body};
 }
 
-Result<ExitStatus> tellOfJobs(const Invocation& invocation, const eviction::Inquiry& inquiry,
+Result<ExitStatus> tellOfJobs(const Invocation& invocation, const eviction::LogInquiry& inquiry,
                               const std::optional<Scenario>& scenario) {
-  std::vector<Story> stories;
+  std::vector<JobStory> stories;
   for (const auto& [job, records] : inquiry.logs.jobs) stories.push_back(eviction::tellStory(inquiry, job));
   // Of a cluster, the first evicted job is told in full.
   const auto evicted = std::find_if(stories.begin(), stories.end(),
-                                    [](const Story& story) { return !story.evictions().empty(); });
-  const Story& lead = evicted != stories.end() ? *evicted : stories.front();
+                                    [](const JobStory& story) { return !story.evictions().empty(); });
+  const JobStory& lead = evicted != stories.end() ? *evicted : stories.front();
   const Result<std::vector<lint::Report>> findings = findingsBearingOn(invocation, inquiry.pool, lead);
   if (!findings) return findings.error();
   const std::optional<ReplayedCycle> cycle = scenario ? replayCycle(*scenario, lead) : std::nullopt;
 
   if (invocation.wantsJson()) {
     Json evictions = Json::array();
-    for (const Story& story : stories) {
+    for (const JobStory& story : stories) {
       for (const std::size_t run : story.evictions())
         evictions.push(eviction::evictionInFull(inquiry.logs, story, run));
     }
@@ -129,7 +129,7 @@ Result<ExitStatus> runWhy(Invocation& invocation) {
   if (!invocation.wantsJson()) {
     for (const Diagnostic& warning : all->warnings) Invocation::warn(warning);
   }
-  eviction::Inquiry inquiry{*all, *pool};
+  eviction::LogInquiry inquiry{*all, *pool};
   if (*scenario) {
     inquiry.slots = (*scenario)->snapshot.slots;
     inquiry.jobs = (*scenario)->snapshot.jobs;

@@ -10,7 +10,8 @@
 namespace condor_policy::cli {
 namespace {
 
-const negotiator::Eviction* evictionOfJob(const negotiator::Simulation& cycle, const eviction::Story& story) {
+const negotiator::Eviction* evictionOfJob(const negotiator::Simulation& cycle,
+                                          const eviction::JobStory& story) {
   const auto ranOn = [&story](const std::string& slot) {
     return std::any_of(story.history.runs.begin(), story.history.runs.end(),
                        [&](const eviction::Run& run) { return run.slot.empty() || run.slot == slot; });
@@ -22,7 +23,7 @@ const negotiator::Eviction* evictionOfJob(const negotiator::Simulation& cycle, c
   return found == cycle.evictions.end() ? nullptr : &*found;
 }
 
-Result<std::size_t> jobToWatch(const Scenario& scenario, const eviction::Story& story) {
+Result<std::size_t> jobToWatch(const Scenario& scenario, const eviction::JobStory& story) {
   for (auto verdict = story.verdicts.rbegin(); verdict != story.verdicts.rend(); ++verdict) {
     if (!verdict->byJob) continue;
     if (Result<std::size_t> rival = findIdleJob(scenario, verdict->byJob->text())) return rival;
@@ -35,7 +36,7 @@ Result<std::size_t> jobToWatch(const Scenario& scenario, const eviction::Story& 
   return findIdleJob(scenario, std::nullopt);
 }
 
-Result<ReplayedCycle> explainEarlierCycle(const Scenario& scenario, const eviction::Story& story) {
+Result<ReplayedCycle> explainEarlierCycle(const Scenario& scenario, const eviction::JobStory& story) {
   const Result<std::size_t> job = jobToWatch(scenario, story);
   if (!job) return job.error();
   const Result<negotiator::Simulation> cycle =
@@ -52,7 +53,7 @@ Result<ReplayedCycle> explainEarlierCycle(const Scenario& scenario, const evicti
   const bool evicts = evictionOfJob(*cycle, story) != nullptr;
   const bool mayHaveBeen =
       std::any_of(story.verdicts.begin(), story.verdicts.end(),
-                  [](const eviction::Verdict& verdict) { return verdict.mayBePreemption(); });
+                  [](const eviction::RunVerdict& verdict) { return verdict.mayBePreemption(); });
   return ReplayedCycle{*std::move(answer), evicts, evicts == mayHaveBeen};
 }
 
@@ -79,7 +80,7 @@ Result<std::optional<Scenario>> loadEarlierCycle(const Invocation& invocation, c
   return std::optional(*std::move(scenario));
 }
 
-std::optional<ReplayedCycle> replayCycle(const Scenario& scenario, const eviction::Story& story) {
+std::optional<ReplayedCycle> replayCycle(const Scenario& scenario, const eviction::JobStory& story) {
   Result<ReplayedCycle> cycle = explainEarlierCycle(scenario, story);
   if (cycle) return *std::move(cycle);
   Diagnostic warning = cycle.error();

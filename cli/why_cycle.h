@@ -24,7 +24,7 @@ struct ReplayedCycle {
 
 // For the job that took the slot; if the logs name none, the one that the replay finds; for a job that was
 // not preempted, the first that was waiting. If there is nothing to replay, it warns why.
-std::optional<ReplayedCycle> replayCycle(const Scenario& scenario, const eviction::Story& story);
+std::optional<ReplayedCycle> replayCycle(const Scenario& scenario, const eviction::JobStory& story);
 
 eviction::Supplement cycleSupplement(const ReplayedCycle& cycle, Palette palette);
 

@@ -19,20 +19,21 @@ bool isOnDecidingHost(const lint::Report& report, const pool::Daemon* startd) {
   });
 }
 
-bool bearsOnEviction(const lint::Report& report, const eviction::Verdict& verdict) {
+bool bearsOnEviction(const lint::Report& report, const eviction::RunVerdict& verdict) {
   // With many causes open, nearly every finding would.
   if (verdict.possible.size() > 2) return false;
-  for (const eviction::Cause cause : verdict.possible) {
+  for (const eviction::StopCause cause : verdict.possible) {
     const std::vector<std::string> knobs = eviction::knobsBehind(cause);
     const bool isMisspelt = report.rule->group == &lint::kKnobs && closestName(report.knob, knobs);
     if (isMisspelt || matchesAnyWildcard(report.knob, knobs)) return true;
   }
-  return std::any_of(verdict.settings.begin(), verdict.settings.end(), [&](const eviction::Setting& setting) {
-    return setting.span && report.place().statement.contains(setting.span);
-  });
+  return std::any_of(verdict.settings.begin(), verdict.settings.end(),
+                     [&](const eviction::CitedSetting& setting) {
+                       return setting.span && report.place().statement.contains(setting.span);
+                     });
 }
 
-bool bearsOnStory(const lint::Report& report, const pool::Pool& pool, const eviction::Story& story) {
+bool bearsOnStory(const lint::Report& report, const pool::Pool& pool, const eviction::JobStory& story) {
   const std::vector<std::size_t> evictions = story.evictions();
   if (evictions.empty()) {
     const lint::Group* group = report.rule->group;
@@ -50,7 +51,7 @@ bool bearsOnStory(const lint::Report& report, const pool::Pool& pool, const evic
 }  // namespace
 
 Result<std::vector<lint::Report>> findingsBearingOn(const Invocation& invocation, const pool::Pool& pool,
-                                                    const eviction::Story& story) {
+                                                    const eviction::JobStory& story) {
   if (pool.hosts().empty()) return std::vector<lint::Report>();
   const Result<project::Project> project = findProject(invocation);
   if (!project) return project.error();

@@ -39,7 +39,7 @@ bool AdReader::start(std::string_view line) {
     return false;
   }
   indent_ = line.size() - trimLeft(line).size();
-  firstLine_ = collector_.lineNumber();
+  firstLine_ = keeper_.lineNumber();
   text_.clear();
   cluster_ = proc_ = std::nullopt;
   isEvent_ = false;
@@ -77,7 +77,7 @@ bool AdReader::read(std::string_view line) {
 }
 
 void AdReader::append(std::string_view line) {
-  const bool unwanted = cluster_ && proc_ && !several_ && !collector_.wantsAdOf({*cluster_, *proc_});
+  const bool unwanted = cluster_ && proc_ && !several_ && !keeper_.wantsAdOf({*cluster_, *proc_});
   if (!unwanted && text_.size() <= kMaxRecordBytes) text_.append(line).push_back('\n');
   noteIdentity(line);
 }
@@ -98,8 +98,8 @@ void AdReader::noteIdentity(std::string_view line) {
   } else if (isName("EventTime")) {
     isEvent_ = true;
     lastTime_ = fromFirstDigit(line).substr(0, kMaxKeptBytes);
-    if (collector_.file().first) return;
-    if (const std::optional<Stamp> stamp = parseStamp(lastTime_)) collector_.file().first = stamp->time;
+    if (keeper_.file().first) return;
+    if (const std::optional<Stamp> stamp = parseStamp(lastTime_)) keeper_.file().first = stamp->time;
   }
 }
 
@@ -107,45 +107,45 @@ void AdReader::close() {
   form_ = Form::None;
   if (!several_) {
     if (!cluster_ || !proc_ || *cluster_ < 0 || *proc_ < 0) return;
-    collector_.recognise(isEvent_ ? LogKind::Events : LogKind::Ads);
-    if (!collector_.wantsAdOf({*cluster_, *proc_})) return;
+    keeper_.recognise(isEvent_ ? LogKind::Events : LogKind::Ads);
+    if (!keeper_.wantsAdOf({*cluster_, *proc_})) return;
   } else if (!mentions(text_, "Cluster")) {
     return;
   }
   if (text_.size() > kMaxRecordBytes) {
-    return collector_.skip(firstLine_,
-                           cat("skipped an ad of more than the limit of ", kMaxRecordBytes, " bytes"));
+    return keeper_.skip(firstLine_,
+                        cat("skipped an ad of more than the limit of ", kMaxRecordBytes, " bytes"));
   }
   parse();
 }
 
 void AdReader::parse() {
   const auto source =
-      std::make_shared<const SourceFile>(collector_.file().path, Contents::of(text_), Origin::File);
+      std::make_shared<const SourceFile>(keeper_.file().path, Contents::of(text_), Origin::File);
   const Result<classad::AdFile> parsed = classad::readAds(*source);
-  if (!parsed || parsed->ads.empty()) return collector_.skip(firstLine_, "skipped an ad that cannot be read");
+  if (!parsed || parsed->ads.empty()) return keeper_.skip(firstLine_, "skipped an ad that cannot be read");
   for (const classad::Ad& ad : parsed->ads) {
-    JobAd record{ad, source, collector_.fileIndex(), firstLine_};
+    JobAd record{ad, source, keeper_.fileIndex(), firstLine_};
     const bool isEvent = ad.has("EventTypeNumber");
     const std::optional<std::int64_t> cluster = record.integer(isEvent ? "Cluster" : "ClusterId");
     const std::optional<std::int64_t> proc = record.integer(isEvent ? "Proc" : "ProcId");
     if (!cluster || !proc) continue;
-    const JobId job{static_cast<int>(*cluster), static_cast<int>(*proc)};
-    collector_.recognise(isEvent ? LogKind::Events : LogKind::Ads);
-    if (!(isEvent ? collector_.wants(job) : collector_.wantsAdOf(job))) continue;
+    const JobKey job{static_cast<int>(*cluster), static_cast<int>(*proc)};
+    keeper_.recognise(isEvent ? LogKind::Events : LogKind::Ads);
+    if (!(isEvent ? keeper_.wants(job) : keeper_.wantsAdOf(job))) continue;
     if (!isEvent) {
-      collector_.add(job, std::move(record));
-    } else if (std::optional<Event> event = eventFromAd(record)) {
-      collector_.add(job, std::move(*event));
+      keeper_.add(job, std::move(record));
+    } else if (std::optional<JobEvent> event = eventFromAd(record)) {
+      keeper_.add(job, std::move(*event));
     }
   }
 }
 
 void AdReader::finishFile() {
   if (form_ == Form::Long) close();
-  if (inAd()) collector_.skip(firstLine_, "skipped an event or ad that is cut short");
+  if (inAd()) keeper_.skip(firstLine_, "skipped an event or ad that is cut short");
   form_ = Form::None;
-  if (const std::optional<Stamp> stamp = parseStamp(lastTime_)) collector_.file().last = stamp->time;
+  if (const std::optional<Stamp> stamp = parseStamp(lastTime_)) keeper_.file().last = stamp->time;
   lastTime_.clear();
 }
 

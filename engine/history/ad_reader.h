@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "engine/history/collector.h"
+#include "engine/history/record_keeper.h"
 
 namespace condor_policy::history {
 
@@ -16,7 +16,7 @@ inline constexpr std::size_t kMaxRecordBytes = 16 * 1024 * 1024;
 // jobs go on to the ClassAd parser.
 class AdReader {
  public:
-  explicit AdReader(Collector& collector) : collector_(collector) {}
+  explicit AdReader(RecordKeeper& keeper) : keeper_(keeper) {}
 
   // Takes the line if it starts an ad.
   bool start(std::string_view line);
@@ -33,7 +33,7 @@ class AdReader {
   void close();
   void parse();
 
-  Collector& collector_;
+  RecordKeeper& keeper_;
   Form form_ = Form::None;
   std::size_t indent_ = 0;
   std::size_t firstLine_ = 0;

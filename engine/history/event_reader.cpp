@@ -27,7 +27,7 @@ bool carriesReason(EventType type) {
 }
 
 // "Code 21 Subcode 42"
-void readCodes(Event& event, std::string_view text) {
+void readCodes(JobEvent& event, std::string_view text) {
   event.code = leadingNumber(after(text, "Code ")).value_or(0);
   event.subcode = leadingNumber(after(text, "Subcode ")).value_or(0);
 }
@@ -38,7 +38,7 @@ std::optional<int> starterOfScratchFolder(std::string_view folder) {
   return at == std::string_view::npos ? std::nullopt : leadingNumber(folder.substr(at + 4));
 }
 
-void takeSlotFromReason(Event& event) {
+void takeSlotFromReason(JobEvent& event) {
   std::string_view reason = event.reason;
   if (!event.slot.empty() || !consume(reason, "Error from ")) return;
   const std::string_view slot = before(reason, ": ");
@@ -50,7 +50,7 @@ bool isUsageLine(std::string_view text) {
 }
 
 // Most events give their reason as the first line of prose, with no label.
-bool isBareReason(const Event& event, std::string_view text) {
+bool isBareReason(const JobEvent& event, std::string_view text) {
   return event.reason.empty() && !isUsageLine(text) && !opensWith(text, "Partitionable Resources") &&
          (carriesReason(event.type) || (event.requeued && !mentions(text, " : ")));
 }
@@ -64,26 +64,26 @@ bool EventReader::isHeader(std::string_view line) {
 
 void EventReader::readHeader(std::string_view line) {
   breakOff();
-  headerLine_ = collector_.lineNumber();
-  const std::optional<JobId> job = JobId::parse(line.substr(5));
+  headerLine_ = keeper_.lineNumber();
+  const std::optional<JobKey> job = JobKey::parse(line.substr(5));
   const std::size_t close = line.find(')', 5);
   if (!job || close == std::string_view::npos) return;  // the global log's own header, or cut short
-  collector_.recognise(LogKind::Events);
+  keeper_.recognise(LogKind::Events);
   const std::string_view rest = trimLeft(line.substr(close + 1));
   lastStamp_ = rest.substr(0, kLongestEventStamp);
-  if (!collector_.file().first) {
-    if (const std::optional<Stamp> stamp = parseStamp(rest)) collector_.file().first = stamp->time;
+  if (!keeper_.file().first) {
+    if (const std::optional<Stamp> stamp = parseStamp(rest)) keeper_.file().first = stamp->time;
   }
   const std::optional<EventType> type = eventTypeOf(leadingNumber(line).value_or(-1));
-  if (!collector_.wants(*job) || !type) return;
+  if (!keeper_.wants(*job) || !type) return;
   std::optional<Stamp> stamp = parseStamp(rest);
-  if (!stamp) return collector_.skip(headerLine_, "skipped an event whose time cannot be read");
+  if (!stamp) return keeper_.skip(headerLine_, "skipped an event whose time cannot be read");
   stamp->time.orderInDoubt = false;
   const std::string_view message = trimLeft(rest.substr(stamp->length));
   if (type == EventType::FileTransfer && !opensWith(message, "Started transferring input")) return;
 
   job_ = *job;
-  event_ = Event{.type = *type, .line = collector_.keep(stamp->time)};
+  event_ = JobEvent{.type = *type, .line = keeper_.keep(stamp->time)};
   event_->address = addressIn(message);
   if (type == EventType::Evicted) readCodes(*event_, message);
   if (type == EventType::RemoteError) {
@@ -97,7 +97,7 @@ void EventReader::readBody(std::string_view line) {
   if (event_) readDetail(*event_, trim(line.substr(0, kMaxKeptBytes)));
 }
 
-void EventReader::readDetail(Event& event, std::string_view text) {
+void EventReader::readDetail(JobEvent& event, std::string_view text) {
   if (consume(text, "SlotName: ")) {
     event.slot = text;
   } else if (consume(text, "Trying to reconnect to ") || consume(text, "Can not reconnect to ")) {
@@ -127,7 +127,7 @@ void EventReader::readDetail(Event& event, std::string_view text) {
     event.checkpointed = true;
   } else if ((event.type == EventType::Evicted && consume(text, "Reason: ")) || isBareReason(event, text)) {
     event.reason = withoutSecrets(text);
-    event.reasonLine = collector_.keep(event.line.time);
+    event.reasonLine = keeper_.keep(event.line.time);
   }
 }
 
@@ -135,24 +135,24 @@ void EventReader::close() {
   headerLine_ = 0;
   if (!event_) return;
   takeSlotFromReason(*event_);
-  collector_.add(job_, std::move(*event_));
+  keeper_.add(job_, std::move(*event_));
   event_.reset();
 }
 
 void EventReader::breakOff() {
   if (!inEvent()) return;
-  collector_.skip(headerLine_, "this event is cut short; only its first part was read");
+  keeper_.skip(headerLine_, "this event is cut short; only its first part was read");
   if (event_) event_->cutShort = true;
   close();
 }
 
 void EventReader::finishFile() {
   breakOff();
-  if (const std::optional<Stamp> stamp = parseStamp(lastStamp_)) collector_.file().last = stamp->time;
+  if (const std::optional<Stamp> stamp = parseStamp(lastStamp_)) keeper_.file().last = stamp->time;
   lastStamp_.clear();
 }
 
-std::optional<Event> eventFromAd(const JobAd& ad) {
+std::optional<JobEvent> eventFromAd(const JobAd& ad) {
   const std::optional<EventType> type = eventTypeOf(ad.integer("EventTypeNumber").value_or(-1));
   const std::optional<Stamp> stamp = parseStamp(ad.string("EventTime"));
   constexpr int kInputStarted = 2;
@@ -169,7 +169,7 @@ std::optional<Event> eventFromAd(const JobAd& ad) {
     return name == names.end() ? std::string_view() : *name;
   };
 
-  Event event{.type = *type, .line = ad.lineOf("MyType")};
+  JobEvent event{.type = *type, .line = ad.lineOf("MyType")};
   event.code = number("ReasonCode").value_or(number("HoldReasonCode").value_or(0));
   event.subcode = number("ReasonSubCode").value_or(number("HoldReasonSubCode").value_or(0));
   event.line.time = stamp->time;

@@ -4,14 +4,14 @@
 #include <string>
 #include <string_view>
 
-#include "engine/history/collector.h"
+#include "engine/history/record_keeper.h"
 
 namespace condor_policy::history {
 
 // Reads events in the text form: a header line, a body, and "...".
 class EventReader {
  public:
-  explicit EventReader(Collector& collector) : collector_(collector) {}
+  explicit EventReader(RecordKeeper& keeper) : keeper_(keeper) {}
 
   static bool isHeader(std::string_view line);
   bool inEvent() const { return headerLine_ != 0; }
@@ -23,17 +23,17 @@ class EventReader {
   void finishFile();
 
  private:
-  void readDetail(Event& event, std::string_view text);
+  void readDetail(JobEvent& event, std::string_view text);
   void close();
 
-  Collector& collector_;
+  RecordKeeper& keeper_;
   std::size_t headerLine_ = 0;
-  JobId job_;
-  std::optional<Event> event_;
+  JobKey job_;
+  std::optional<JobEvent> event_;
   std::string lastStamp_;
 };
 
 // An event in the XML or JSON form, if it is of a type that bears on evictions.
-std::optional<Event> eventFromAd(const JobAd& ad);
+std::optional<JobEvent> eventFromAd(const JobAd& ad);
 
 }  // namespace condor_policy::history

@@ -24,13 +24,13 @@ bool NegotiatorReader::read(std::string_view message) {
   } else if (opensWith(message, "Preempting ") && mentions(message, " (user prio=")) {
     readPreempting(after(message, " "));
   } else if (consume(message, "Rejected ")) {
-    const std::optional<JobId> job = JobId::parse(message);
+    const std::optional<JobKey> job = JobKey::parse(message);
     if (!job) return false;
-    if (collector_.wants(*job) && !collector_.wantsAll()) {
-      collector_.add(*job, Rejection{collector_.keep(), withoutSecrets(after(message, ">: "))});
+    if (keeper_.wants(*job) && !keeper_.wantsAll()) {
+      keeper_.add(*job, Rejection{keeper_.keep(), withoutSecrets(after(message, ">: "))});
     }
   } else if (opensWith(message, "PREEMPTION_REQUIREMENTS = ")) {
-    requirements_ = std::make_shared<const Line>(collector_.keep());
+    requirements_ = std::make_shared<const Line>(keeper_.keep());
   } else if (opensWith(message, "Successfully matched with ")) {
     finish();
   } else if (opensWith(message, "---------- Started Negotiation")) {
@@ -39,36 +39,36 @@ bool NegotiatorReader::read(std::string_view message) {
   } else if (opensWith(message, "Initiating ") && mentions(message, " draining of ")) {
     std::string_view machine = machineOf(after(message, " draining of "));
     if (machine.ends_with('.')) machine.remove_suffix(1);
-    collector_.recognise(LogKind::Defrag);
-    if (collector_.wantsPreemptionsOn(machine, {})) {
-      collector_.add(DefragRequest{collector_.keep(), std::string(machine)});
+    keeper_.recognise(LogKind::Defrag);
+    if (keeper_.wantsPreemptionsOn(machine, {})) {
+      keeper_.add(DefragRequest{keeper_.keep(), std::string(machine)});
     }
     return true;
   } else {
     return false;
   }
-  collector_.recognise(LogKind::Negotiator);
+  keeper_.recognise(LogKind::Negotiator);
   return true;
 }
 
 // "slot1@node1 by startd rank preempting 4 dynamic slots"
 void NegotiatorReader::readMergeable(std::string_view text) {
   const SignKind kind = mentions(text, " by priority ") ? SignKind::PriorityClaim : SignKind::RankClaim;
-  mergeable_.insert_or_assign(std::string(before(text, " ")), Sign{kind, collector_.keep()});
+  mergeable_.insert_or_assign(std::string(before(text, " ")), Sign{kind, keeper_.keep()});
 }
 
 // "alice (user prio=9.00, startd rank=0.00) on slot1@node1 for bob (user prio=5.00, startd rank=4.00)"
 void NegotiatorReader::readPreempting(std::string_view text) {
   const std::string_view rest = after(text, ") on ");
   pending_.reset();
-  if (!collector_.wantsSlot(before(rest, " "))) return;
+  if (!keeper_.wantsSlot(before(rest, " "))) return;
   const std::optional<double> victimPriority = figureAfter(text, "prio=");
   const std::optional<double> victimRank = figureAfter(text, "rank=");
   const std::optional<double> priority = figureAfter(rest, "prio=");
   const std::optional<double> rank = figureAfter(rest, "rank=");
   if (!victimPriority || !victimRank || !priority || !rank || !rest.ends_with(')')) return;
   const std::string_view victim = before(text, " (");
-  Match match{.line = collector_.keep(), .merged = victim == "various_dSlot_users"};
+  LoggedMatch match{.line = keeper_.keep(), .merged = victim == "various_dSlot_users"};
   match.slot = before(rest, " ");
   match.submitter = before(after(rest, " for "), " (");
   if (!match.merged) match.victim = victim;
@@ -83,33 +83,33 @@ void NegotiatorReader::readPreempting(std::string_view text) {
 
 // "3.0 bob@example.org <schedd> preempting alice@example.org <startd> slot1_2@node1"
 void NegotiatorReader::readMatched(std::string_view text) {
-  const std::optional<JobId> job = JobId::parse(text);
+  const std::optional<JobKey> job = JobKey::parse(text);
   if (!job) return;
-  collector_.wants(*job);
+  keeper_.wants(*job);
   const std::string_view rest = after(text, "> preempting ");
   const bool idle = opensWith(rest, "none ");
-  if (idle && !pending_ && !collector_.wantsMatchesOf(*job)) return;
+  if (idle && !pending_ && !keeper_.wantsMatchesOf(*job)) return;
   const std::string_view slot = before(after(rest, "> "), " ");
   const std::string_view address = addressIn(rest);
   const bool confirms = pending_ && pending_->slot == slot;
-  Match match = confirms ? std::move(*pending_) : Match();
+  LoggedMatch match = confirms ? std::move(*pending_) : LoggedMatch();
   pending_.reset();
-  if (slot.empty() || !collector_.wantsSlot(slot) || !collector_.wantsPreemptionsOn(machineOf(slot), address))
+  if (slot.empty() || !keeper_.wantsSlot(slot) || !keeper_.wantsPreemptionsOn(machineOf(slot), address))
     return;
 
-  match.line = collector_.keep();
+  match.line = keeper_.keep();
   match.job = job;
   match.submitter = before(after(text, " "), " <");
   match.slot = slot;
   match.address = address;
   match.merged = before(rest, " <").ends_with(" dslots") || opensWith(rest, "various_dSlot_users");
   if (!idle && !match.merged) match.victim = before(rest, " ");
-  collector_.add(std::move(match));
+  keeper_.add(std::move(match));
 }
 
 void NegotiatorReader::finish() {
-  if (pending_ && collector_.wantsPreemptionsOn(machineOf(pending_->slot), {}))
-    collector_.add(std::move(*pending_));
+  if (pending_ && keeper_.wantsPreemptionsOn(machineOf(pending_->slot), {}))
+    keeper_.add(std::move(*pending_));
   pending_.reset();
 }
 

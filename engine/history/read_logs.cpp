@@ -6,8 +6,8 @@
 #include <tuple>
 #include <utility>
 
-#include "engine/history/collector.h"
 #include "engine/history/log_text.h"
+#include "engine/history/record_keeper.h"
 #include "engine/history/stream_reader.h"
 #include "engine/source/text.h"
 
@@ -17,13 +17,13 @@ namespace {
 // A file in a folder is given up if this much of it holds nothing that we know.
 constexpr std::size_t kMaxUnrecognisedBytes = 4 * 1024 * 1024;
 
-struct Input {
+struct LogInput {
   std::string path;
   bool named = false;
 };
 
 // A log and its rotated parts, oldest first.
-using Series = std::vector<Input>;
+using Series = std::vector<LogInput>;
 
 // HTCondor renames a full log to X.old, to X.20261225T171409, or, for the event log, to X.1, X.2 and so on.
 struct Rotation {
@@ -58,8 +58,7 @@ std::string_view unreadableForm(std::string_view start) {
 
 class LogFinder {
  public:
-  LogFinder(const FileSystem& fileSystem, Collector& collector)
-      : fileSystem_(fileSystem), collector_(collector) {}
+  LogFinder(const FileSystem& fileSystem, RecordKeeper& keeper) : fileSystem_(fileSystem), keeper_(keeper) {}
 
   void add(const std::string& path, bool named) {
     if (path != "-" && fileSystem_.kind(path) == PathKind::Folder) return addFolder(path, 0);
@@ -79,7 +78,7 @@ class LogFinder {
     std::vector<Series> all = std::exchange(series_, {});
     indexOfBase_.clear();
     for (Series& series : all) {
-      std::stable_sort(series.begin(), series.end(), [](const Input& a, const Input& b) {
+      std::stable_sort(series.begin(), series.end(), [](const LogInput& a, const LogInput& b) {
         return rotationOf(a.path).age < rotationOf(b.path).age;
       });
     }
@@ -101,11 +100,11 @@ class LogFinder {
   void addFolder(const std::string& folder, int depth) {
     if (!isNew(folder)) return;
     if (depth > kMaxFolderDepth) {
-      return collector_.warn(
+      return keeper_.warn(
           cat("skipped ", folder, ": it is deeper than the limit of ", kMaxFolderDepth, " folders"));
     }
     const Result<std::vector<std::string>> names = fileSystem_.list(folder);
-    if (!names) return collector_.warn(names.error().message);
+    if (!names) return keeper_.warn(names.error().message);
     for (const std::string& name : *names) {
       if (name.starts_with('.')) continue;
       const std::string path = joinPath(folder, name);
@@ -116,54 +115,55 @@ class LogFinder {
   }
 
   const FileSystem& fileSystem_;
-  Collector& collector_;
+  RecordKeeper& keeper_;
   std::vector<Series> series_;
   std::map<std::string, std::size_t> indexOfBase_;
   std::set<std::string> seen_;
 };
 
 // The logs that name jobs' runs come first, since they decide which of the rest is worth keeping.
-enum class Turn { Events, Daemons, Ads, Negotiator };
+enum class ReadingTurn { Events, Daemons, Ads, Negotiator };
 
 class LogReading {
  public:
   LogReading(const FileSystem& fileSystem, const ReadOptions& options)
       : fileSystem_(fileSystem),
         options_(options),
-        collector_(options.jobs, options.timeFormats),
-        finder_(fileSystem, collector_) {}
+        keeper_(options.jobs, options.timeFormats),
+        finder_(fileSystem, keeper_) {}
 
   Result<Logs> run(const std::vector<std::string>& paths) {
     for (const std::string& path : paths) finder_.add(path, !options_.discovered);
-    std::map<Turn, std::vector<Series>> turns;
+    std::map<ReadingTurn, std::vector<Series>> turns;
     for (Series& series : finder_.take()) turns[turnOf(series)].push_back(std::move(series));
-    for (const Turn turn : {Turn::Events, Turn::Daemons, Turn::Ads, Turn::Negotiator}) {
-      if (turn == Turn::Negotiator) {
+    for (const ReadingTurn turn :
+         {ReadingTurn::Events, ReadingTurn::Daemons, ReadingTurn::Ads, ReadingTurn::Negotiator}) {
+      if (turn == ReadingTurn::Negotiator) {
         if (options_.discovered) readUserLogs();
-        collector_.focusOnKnownRuns();
+        keeper_.focusOnKnownRuns();
       }
       for (const Series& series : turns[turn]) {
         if (std::optional<Diagnostic> error = read(series)) return *error;
       }
     }
-    return std::move(collector_).finish();
+    return std::move(keeper_).finish();
   }
 
  private:
   // A pipe can be read only once, so it is not looked at beforehand.
-  Turn turnOf(const Series& series) const {
+  ReadingTurn turnOf(const Series& series) const {
     const std::string& path = series.front().path;
-    Turn turn = Turn::Daemons;
+    ReadingTurn turn = ReadingTurn::Daemons;
     if (path == "-" || fileSystem_.kind(path) != PathKind::File) return turn;
     fileSystem_.readBlocks(path, [&turn](std::string_view start) {
       const auto has = [start](std::string_view text) { return mentions(start, text); };
       const bool showsRuns = has("Remote job ID") || has("Started shadow") || has("Request to run on");
       if (has("\n...") || has("EventTypeNumber")) {
-        turn = Turn::Events;
+        turn = ReadingTurn::Events;
       } else if (!showsRuns && (has(" Negotiation Cycle") || has("  Matched ") || has("  Rejected "))) {
-        turn = Turn::Negotiator;
+        turn = ReadingTurn::Negotiator;
       } else if (!showsRuns && has("GlobalJobId")) {
-        turn = Turn::Ads;
+        turn = ReadingTurn::Ads;
       }
       return false;
     });
@@ -171,17 +171,17 @@ class LogReading {
   }
 
   void readUserLogs() {
-    for (const std::string& path : collector_.userLogs()) {
+    for (const std::string& path : keeper_.userLogs()) {
       if (fileSystem_.kind(path) == PathKind::File) finder_.add(path, false);
     }
     for (const Series& series : finder_.take()) read(series);
   }
 
   std::optional<Diagnostic> read(const Series& series) {
-    StreamReader reader(collector_);
+    StreamReader reader(keeper_);
     ++seriesCount_;
-    for (const Input& input : series) {
-      collector_.startFile(input.path == "-" ? "<stdin>" : input.path, seriesCount_);
+    for (const LogInput& input : series) {
+      keeper_.startFile(input.path == "-" ? "<stdin>" : input.path, seriesCount_);
       std::size_t size = 0;
       std::string_view obstacle;
       std::optional<Diagnostic> error = fileSystem_.readBlocks(input.path, [&](std::string_view block) {
@@ -190,16 +190,16 @@ class LogReading {
         if (options_.onRead) options_.onRead(block.size());
         if (obstacle.empty()) reader.read(block);
         return obstacle.empty() && (input.named || size < kMaxUnrecognisedBytes || reader.sawStamps() ||
-                                    !collector_.file().kinds.empty());
+                                    !keeper_.file().kinds.empty());
       });
       reader.finishFile();
       if (error && input.named) return error;
       if (error) {
-        collector_.warn(error->message);
+        keeper_.warn(error->message);
       } else if (!obstacle.empty()) {
-        collector_.warn(cat("skipped ", collector_.file().path, ": ", obstacle));
-      } else if (input.named && collector_.file().kinds.empty()) {
-        collector_.warn(cat("skipped ", collector_.file().path, ": ", whyUnrecognised(size)));
+        keeper_.warn(cat("skipped ", keeper_.file().path, ": ", obstacle));
+      } else if (input.named && keeper_.file().kinds.empty()) {
+        keeper_.warn(cat("skipped ", keeper_.file().path, ": ", whyUnrecognised(size)));
       }
     }
     reader.finish();
@@ -208,7 +208,7 @@ class LogReading {
 
   std::string_view whyUnrecognised(std::size_t size) {
     if (size == 0) return "it is empty";
-    if (collector_.file().first) return "it is a log, but says nothing about jobs' runs";
+    if (keeper_.file().first) return "it is a log, but says nothing about jobs' runs";
     return "it is neither a log nor job ads; if it is a daemon's log with an unusual DEBUG_TIME_FORMAT, give "
            "that "
            "host's configuration with --config";
@@ -216,7 +216,7 @@ class LogReading {
 
   const FileSystem& fileSystem_;
   const ReadOptions& options_;
-  Collector collector_;
+  RecordKeeper keeper_;
   LogFinder finder_;
   std::size_t seriesCount_ = 0;
 };

@@ -9,7 +9,7 @@
 namespace condor_policy::history {
 namespace {
 
-constexpr JobId kJob{7, 0};
+constexpr JobKey kJob{7, 0};
 constexpr const char* kStarted =
     "001 (007.000.000) 2026-03-01 10:00:00 Job executing on host: <10.0.0.1:9618>\n"
     "\tSlotName: slot1@node1\n"
@@ -39,7 +39,7 @@ TEST_CASE("an event log gives the same events however it was saved") {
   const std::string windows = join(split(plain, '\n'), "\r\n");
   for (const std::string& text : {plain, windows, "\xEF\xBB\xBF" + plain, std::string(trimRight(plain))}) {
     const Logs all = readText(text);
-    const std::vector<Event>& events = all.jobs.at(kJob).events;
+    const std::vector<JobEvent>& events = all.jobs.at(kJob).events;
     REQUIRE(events.size() == 2);
     CHECK(events[0].slot == "slot1@node1");
     CHECK(events[1].code == 1014);
@@ -98,7 +98,7 @@ TEST_CASE("of a machine's preemptions, only those of the job's slot and its pare
       readTexts({{"logs/MatchLog", matches},
                  {"logs/job.log", cat(before(kStarted, "slot1"), "slot1_2@node1\n...\n", kEvicted)}},
                 "logs");
-  const std::vector<Match>& kept = all.matches.at("node1");
+  const std::vector<LoggedMatch>& kept = all.matches.at("node1");
   REQUIRE(kept.size() == 2);
   CHECK(kept[0].slot == "slot1_2@node1");
   CHECK(kept[1].slot == "slot1@node1");

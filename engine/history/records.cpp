@@ -9,8 +9,8 @@
 
 namespace condor_policy::history {
 
-std::optional<JobId> JobId::parse(std::string_view text) {
-  JobId job;
+std::optional<JobKey> JobKey::parse(std::string_view text) {
+  JobKey job;
   const char* const end = text.data() + text.size();
   const auto [dot, error] = std::from_chars(text.data(), end, job.cluster);
   if (error != std::errc() || dot == end || *dot != '.') return std::nullopt;
@@ -18,7 +18,7 @@ std::optional<JobId> JobId::parse(std::string_view text) {
   return job.cluster >= 0 && job.proc >= 0 ? std::optional(job) : std::nullopt;
 }
 
-std::string JobId::text() const { return cat(cluster, '.', proc); }
+std::string JobKey::text() const { return cat(cluster, '.', proc); }
 
 std::optional<JobFilter> JobFilter::parse(std::string_view text) {
   const std::vector<std::string_view> parts = split(text, '.');
@@ -33,7 +33,7 @@ std::optional<JobFilter> JobFilter::parse(std::string_view text) {
 
 std::string JobFilter::text() const {
   if (!cluster) return "all";
-  return proc ? JobId{*cluster, *proc}.text() : cat(*cluster);
+  return proc ? JobKey{*cluster, *proc}.text() : cat(*cluster);
 }
 
 const Sign* Sighting::find(SignKind kind) const {
@@ -69,7 +69,7 @@ std::string_view kindName(LogKind kind) {
   return {};
 }
 
-void Census::add(JobId job) {
+void JobCensus::add(JobKey job) {
   if (complete()) some.insert(job);
   if (!lowest || job < *lowest) lowest = job;
   if (!highest || job > *highest) highest = job;

@@ -19,15 +19,15 @@
 // except within a JobAd.
 namespace condor_policy::history {
 
-struct JobId {
+struct JobKey {
   int cluster = 0;
   int proc = 0;
 
   // The "123.4" that a text starts with.
-  static std::optional<JobId> parse(std::string_view text);
+  static std::optional<JobKey> parse(std::string_view text);
   std::string text() const;
 
-  friend auto operator<=>(const JobId&, const JobId&) = default;
+  friend auto operator<=>(const JobKey&, const JobKey&) = default;
 };
 
 // One job, a cluster, or with neither number every job.
@@ -38,7 +38,7 @@ struct JobFilter {
   // "123.4" or "123".
   static std::optional<JobFilter> parse(std::string_view text);
   bool takesAll() const { return !cluster; }
-  bool takes(JobId job) const {
+  bool takes(JobKey job) const {
     return (!cluster || *cluster == job.cluster) && (!proc || *proc == job.proc);
   }
   std::string text() const;
@@ -72,7 +72,7 @@ enum class EventType {
 };
 
 // An event of an event log, or a line of another file that says the same.
-struct Event {
+struct JobEvent {
   EventType type = EventType::Submitted;
   Line line;
   std::string reason;
@@ -130,18 +130,18 @@ struct Sign {
   std::string detail = {};
 };
 
-enum class Witness { Shadow, Schedd, Startd, Ad };
+enum class LogAuthor { Shadow, Schedd, Startd, Ad };
 
 // Who had the slot next, having taken it from the job.
 struct Successor {
   std::string owner;
   Line line;
-  std::optional<JobId> job = {};
+  std::optional<JobKey> job = {};
 };
 
 // One run of a job, as one daemon saw it and by that daemon's clock.
 struct Sighting {
-  Witness witness = Witness::Startd;
+  LogAuthor witness = LogAuthor::Startd;
   Line start;
   std::optional<LogTime> end;
   std::string slot;  // a StartLog knows only the part before the @
@@ -150,7 +150,7 @@ struct Sighting {
   std::optional<int> starterPid;
   std::optional<double> cpus;
   std::vector<Sign> signs;
-  std::vector<Event> events;
+  std::vector<JobEvent> events;
   std::optional<Successor> successor;
 
   // The last of its kind.
@@ -158,7 +158,7 @@ struct Sighting {
 };
 
 // The figures of a "Preempting" line. Where slots are merged, the victim's are placeholders.
-struct Contest {
+struct PreemptionFigures {
   double victimPriority = 0;
   double victimRank = 0;
   double priority = 0;
@@ -166,15 +166,15 @@ struct Contest {
 };
 
 // The negotiator gave a slot to a job.
-struct Match {
+struct LoggedMatch {
   Line line;  // "Matched", or else "Preempting"
-  std::optional<JobId> job;
+  std::optional<JobKey> job;
   std::string submitter;
   std::string slot;
   std::string address;
   std::string victim;   // a user; empty if the slot was idle or `merged`
   bool merged = false;  // `slot` is partitionable, and some of its dynamic slots are preempted
-  std::optional<Contest> contest;
+  std::optional<PreemptionFigures> contest;
   std::optional<Line> contestLine;
   // With D_FULLDEBUG, the negotiator says why it may merge slots.
   std::optional<Sign> stated;
@@ -209,7 +209,7 @@ struct JobAd {
 
 struct JobRecords {
   // In the order of the files and their lines.
-  std::vector<Event> events;
+  std::vector<JobEvent> events;
   std::vector<Sighting> sightings;
   std::vector<JobAd> ads;
   std::optional<Rejection> lastRejection;
@@ -230,26 +230,26 @@ struct LogFile {
 };
 
 // The jobs that the files mention, wanted or not, for telling the user what is there.
-struct Census {
+struct JobCensus {
   static constexpr std::size_t kMostListed = 64;
 
-  std::set<JobId> some;
-  std::optional<JobId> lowest;
-  std::optional<JobId> highest;
+  std::set<JobKey> some;
+  std::optional<JobKey> lowest;
+  std::optional<JobKey> highest;
 
-  void add(JobId job);
+  void add(JobKey job);
   bool complete() const { return some.size() < kMostListed; }
 };
 
 struct Logs {
   std::vector<LogFile> files;
-  std::map<JobId, JobRecords> jobs;
+  std::map<JobKey, JobRecords> jobs;
   // The ads of other jobs, which took a wanted job's slot.
-  std::map<JobId, JobAd> rivals;
+  std::map<JobKey, JobAd> rivals;
   // By machine in lower case: the preemptions where a wanted job ran, and the matches of its cluster.
-  std::map<std::string, std::vector<Match>> matches;
+  std::map<std::string, std::vector<LoggedMatch>> matches;
   std::vector<DefragRequest> defragRequests;
-  Census census;
+  JobCensus census;
   // What was skipped, and why.
   std::vector<Diagnostic> warnings;
 

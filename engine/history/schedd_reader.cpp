@@ -23,36 +23,36 @@ constexpr int kReconnectFailed = 116;
 
 }  // namespace
 
-Sighting* ScheddReader::openRun(Witness witness, JobId job) {
-  if (!collector_.wants(job)) return nullptr;
+Sighting* ScheddReader::openRun(LogAuthor witness, JobKey job) {
+  if (!keeper_.wants(job)) return nullptr;
   const auto run = runs_.find({witness, job});
   return run == runs_.end() ? nullptr : &run->second;
 }
 
 // `place` is "slot1@node1 <address> for alice", with any part missing.
-void ScheddReader::open(Witness witness, JobId job, std::string_view place) {
-  if (!collector_.wants(job)) return;
+void ScheddReader::open(LogAuthor witness, JobKey job, std::string_view place) {
+  if (!keeper_.wants(job)) return;
   const std::string_view slot = place.starts_with('<') ? std::string_view() : before(place, " ");
   if (Sighting* earlier = openRun(witness, job)) {
     // A parallel job asks for each of its nodes, a restarted schedd reconnects, and a reused claim is
     // announced twice: none is a new run.
     const bool sameSlot = slot == earlier->slot;
-    const bool atOnce = secondsBetween(earlier->start.time, collector_.keep().time) <= 5;
-    if (!earlier->end && (slot.empty() || (witness == Witness::Shadow ? atOnce : sameSlot))) return;
-    collector_.add(job, std::move(*earlier));
+    const bool atOnce = secondsBetween(earlier->start.time, keeper_.keep().time) <= 5;
+    if (!earlier->end && (slot.empty() || (witness == LogAuthor::Shadow ? atOnce : sameSlot))) return;
+    keeper_.add(job, std::move(*earlier));
   }
   const std::string_view owner = after(place, "> for ");
   runs_[{witness, job}] = {.witness = witness,
-                           .start = collector_.keep(),
+                           .start = keeper_.keep(),
                            .slot = std::string(slot),
                            .address = std::string(addressIn(place)),
                            .owner = std::string(owner.substr(0, owner.find_first_of(",)")))};
 }
 
-void ScheddReader::addEvent(Sighting& sighting, Event event) {
-  const auto sameType = [&](const Event& other) { return other.type == event.type; };
+void ScheddReader::addEvent(Sighting& sighting, JobEvent event) {
+  const auto sameType = [&](const JobEvent& other) { return other.type == event.type; };
   if (std::any_of(sighting.events.begin(), sighting.events.end(), sameType)) return;  // it repeats itself
-  event.line = collector_.keep();
+  event.line = keeper_.keep();
   if (!sighting.end) sighting.end = event.line.time;
   sighting.events.push_back(std::move(event));
 }
@@ -60,18 +60,18 @@ void ScheddReader::addEvent(Sighting& sighting, Event event) {
 bool ScheddReader::readShadowLine(std::string_view message) {
   // "(1.0) (15741): "
   if (message.size() < 2 || message[0] != '(' || !isDigit(message[1])) return false;
-  const std::optional<JobId> job = JobId::parse(message.substr(1));
+  const std::optional<JobKey> job = JobKey::parse(message.substr(1));
   if (!job) return false;
-  collector_.recognise(LogKind::Shadow);
-  if (!collector_.wants(*job)) return true;
+  keeper_.recognise(LogKind::Shadow);
+  if (!keeper_.wants(*job)) return true;
   message = trimLeft(after(message, "):"));
   if (consume(message, "Request to run on ")) {
-    if (message.ends_with("was ACCEPTED")) open(Witness::Shadow, *job, message);
-  } else if (Sighting* sighting = openRun(Witness::Shadow, *job)) {
+    if (message.ends_with("was ACCEPTED")) open(LogAuthor::Shadow, *job, message);
+  } else if (Sighting* sighting = openRun(LogAuthor::Shadow, *job)) {
     followShadow(*sighting, message);
     if (sighting->end && (mentions(message, "EXITING WITH STATUS") || mentions(message, " terminated: "))) {
-      collector_.add(*job, std::move(*sighting));
-      runs_.erase({Witness::Shadow, *job});
+      keeper_.add(*job, std::move(*sighting));
+      runs_.erase({LogAuthor::Shadow, *job});
     }
   }
   return true;
@@ -80,16 +80,16 @@ bool ScheddReader::readShadowLine(std::string_view message) {
 void ScheddReader::followShadow(Sighting& sighting, std::string_view message) {
   if (opensWith(message, "Got SIGTERM. Performing graceful")) {
     if (!sighting.find(SignKind::AskedGently))
-      sighting.signs.push_back({SignKind::AskedGently, collector_.keep()});
+      sighting.signs.push_back({SignKind::AskedGently, keeper_.keep()});
   } else if (opensWith(message, "Requesting graceful removal")) {
     if (!sighting.find(SignKind::ShadowKilled))
-      sighting.signs.push_back({SignKind::ShadowKilled, collector_.keep()});
+      sighting.signs.push_back({SignKind::ShadowKilled, keeper_.keep()});
   } else if (consume(message, "Reconnect FAILED: ")) {
     addEvent(sighting, {.type = EventType::ReconnectFailed, .reason = withoutSecrets(message)});
   } else if (consume(message, "ERROR \"")) {
     addEvent(sighting,
              {.type = EventType::ShadowException, .reason = withoutSecrets(before(message, "\" at line"))});
-  } else if (consume(message, "Job ") && JobId::parse(message)) {
+  } else if (consume(message, "Job ") && JobKey::parse(message)) {
     message = after(message, " ");
     if (opensWith(message, "is being evicted")) {
       addEvent(sighting, {.type = EventType::Evicted});
@@ -112,36 +112,36 @@ void ScheddReader::followShadow(Sighting& sighting, std::string_view message) {
 
 bool ScheddReader::readScheddLine(std::string_view message) {
   if (consume(message, "Started shadow for job ")) {
-    if (const auto job = JobId::parse(message)) open(Witness::Schedd, *job, after(message, " on "));
+    if (const auto job = JobKey::parse(message)) open(LogAuthor::Schedd, *job, after(message, " on "));
   } else if (consume(message, "match (")) {
-    const std::optional<JobId> job = JobId::parse(after(message, ") switching to job "));
-    if (job) open(Witness::Schedd, *job, message);
+    const std::optional<JobKey> job = JobKey::parse(after(message, ") switching to job "));
+    if (job) open(LogAuthor::Schedd, *job, message);
   } else if (consume(message, "Shadow pid ")) {
-    const std::optional<JobId> job = JobId::parse(after(message, " for job "));
-    if (job && openRun(Witness::Schedd, *job)) {
+    const std::optional<JobKey> job = JobKey::parse(after(message, " for job "));
+    if (job && openRun(LogAuthor::Schedd, *job)) {
       readShadowExit(*job, leadingNumber(message.substr(message.rfind(' ') + 1)).value_or(0));
     }
   } else if (consume(message, "Job ")) {
-    const std::optional<JobId> job = JobId::parse(message);
-    Sighting* sighting = job ? openRun(Witness::Schedd, *job) : nullptr;
+    const std::optional<JobKey> job = JobKey::parse(message);
+    Sighting* sighting = job ? openRun(LogAuthor::Schedd, *job) : nullptr;
     if (!sighting || !mentions(message, " put on hold: ")) return false;
     addEvent(*sighting,
              {.type = EventType::Held, .reason = withoutSecrets(after(message, " put on hold: "))});
   } else if (opensWith(message, "Called preempt(")) {
     for (auto& [key, sighting] : runs_) {
-      if (key.first != Witness::Schedd || sighting.find(SignKind::ScheddShutdown)) continue;
-      sighting.signs.push_back({SignKind::ScheddShutdown, collector_.keep()});
+      if (key.first != LogAuthor::Schedd || sighting.find(SignKind::ScheddShutdown)) continue;
+      sighting.signs.push_back({SignKind::ScheddShutdown, keeper_.keep()});
     }
   } else {
     return false;
   }
-  collector_.recognise(LogKind::Schedd);
+  keeper_.recognise(LogKind::Schedd);
   return true;
 }
 
-void ScheddReader::readShadowExit(JobId job, int status) {
-  Sighting sighting = std::move(runs_.extract({Witness::Schedd, job}).mapped());
-  const Line line = collector_.keep();
+void ScheddReader::readShadowExit(JobKey job, int status) {
+  Sighting sighting = std::move(runs_.extract({LogAuthor::Schedd, job}).mapped());
+  const Line line = keeper_.keep();
   switch (status) {
     case kJobNotStarted: return;
     case kJobExited:
@@ -156,11 +156,11 @@ void ScheddReader::readShadowExit(JobId job, int status) {
     default: break;
   }
   sighting.end = line.time;
-  collector_.add(job, std::move(sighting));
+  keeper_.add(job, std::move(sighting));
 }
 
 void ScheddReader::finish() {
-  for (auto& [key, sighting] : runs_) collector_.add(key.second, std::move(sighting));
+  for (auto& [key, sighting] : runs_) keeper_.add(key.second, std::move(sighting));
   runs_.clear();
 }
 

@@ -4,14 +4,14 @@
 #include <string_view>
 #include <utility>
 
-#include "engine/history/collector.h"
+#include "engine/history/record_keeper.h"
 
 namespace condor_policy::history {
 
 // Follows the runs of wanted jobs through a SchedLog or a ShadowLog.
 class ScheddReader {
  public:
-  explicit ScheddReader(Collector& collector) : collector_(collector) {}
+  explicit ScheddReader(RecordKeeper& keeper) : keeper_(keeper) {}
 
   // Each is false if the message is not that daemon's.
   bool readShadowLine(std::string_view message);
@@ -19,14 +19,14 @@ class ScheddReader {
   void finish();
 
  private:
-  void open(Witness witness, JobId job, std::string_view place);
+  void open(LogAuthor witness, JobKey job, std::string_view place);
   void followShadow(Sighting& sighting, std::string_view message);
-  void readShadowExit(JobId job, int status);
-  void addEvent(Sighting& sighting, Event event);
-  Sighting* openRun(Witness witness, JobId job);
+  void readShadowExit(JobKey job, int status);
+  void addEvent(Sighting& sighting, JobEvent event);
+  Sighting* openRun(LogAuthor witness, JobKey job);
 
-  Collector& collector_;
-  std::map<std::pair<Witness, JobId>, Sighting> runs_;
+  RecordKeeper& keeper_;
+  std::map<std::pair<LogAuthor, JobKey>, Sighting> runs_;
 };
 
 }  // namespace condor_policy::history

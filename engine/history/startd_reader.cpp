@@ -78,7 +78,7 @@ bool StartdReader::readSlotLine(std::string_view message) {
 
 bool StartdReader::readAbout(std::string_view slot, std::string_view message) {
   if (consume(message, "Remote job ID is ")) {
-    if (const std::optional<JobId> job = JobId::parse(message)) activate(slot, *job);
+    if (const std::optional<JobKey> job = JobKey::parse(message)) activate(slot, *job);
   } else if (consume(message, "Remote owner is ")) {
     noteOwner(slot, message);
   } else if (opensWith(message, "State change: slot is no longer draining")) {
@@ -89,7 +89,7 @@ bool StartdReader::readAbout(std::string_view slot, std::string_view message) {
     }
   }
   if (!opensWith(message, "State change: ") && !opensWith(message, "Changing ")) return false;
-  collector_.recognise(LogKind::Startd);
+  keeper_.recognise(LogKind::Startd);
   return true;
 }
 
@@ -100,17 +100,17 @@ void StartdReader::noteOwner(std::string_view slot, std::string_view owner) {
   for (auto& [name, watch] : watches_) {
     // The slot that merged ones make is claimed in the same breath as they are killed.
     if (std::exchange(watch.awaitsMergedSlot, false) && name != slot &&
-        secondsBetween(watch.sighting.signs.back().line.time, collector_.keep().time) <= 2) {
+        secondsBetween(watch.sighting.signs.back().line.time, keeper_.keep().time) <= 2) {
       watch.heir = slot;
     }
     if (watch.heir == slot && !watch.sighting.successor) {
-      watch.sighting.successor = Successor{withoutSecrets(owner), collector_.keep()};
+      watch.sighting.successor = Successor{withoutSecrets(owner), keeper_.keep()};
     }
   }
 }
 
-void StartdReader::activate(std::string_view slot, JobId job) {
-  collector_.recognise(LogKind::Startd);
+void StartdReader::activate(std::string_view slot, JobKey job) {
+  keeper_.recognise(LogKind::Startd);
   const auto nameSuccessor = [&](Watch& watch) {
     if (watch.heir != slot || !watch.sighting.successor) return;
     watch.sighting.successor->job = job;
@@ -119,12 +119,12 @@ void StartdReader::activate(std::string_view slot, JobId job) {
   for (auto& [name, watch] : watches_) nameSuccessor(watch);
   for (Watch& watch : departed_) nameSuccessor(watch);
   if (const auto watch = watches_.find(slot); watch != watches_.end()) {
-    addSign(watch->second.sighting, {SignKind::ClaimMovedOn, collector_.keep()});
+    addSign(watch->second.sighting, {SignKind::ClaimMovedOn, keeper_.keep()});
     retire(slot);
   }
-  if (!collector_.wants(job)) return;
+  if (!keeper_.wants(job)) return;
 
-  Sighting sighting{.witness = Witness::Startd, .start = collector_.keep(), .slot = std::string(slot)};
+  Sighting sighting{.witness = LogAuthor::Startd, .start = keeper_.keep(), .slot = std::string(slot)};
   sighting.address = address_;
   if (const auto owner = owners_.find(slot); owner != owners_.end()) sighting.owner = owner->second;
   if (drain_) sighting.signs.push_back(*drain_);  // a draining machine may take jobs that it will evict
@@ -140,7 +140,7 @@ void StartdReader::follow(const std::string& slot, Watch& watch, std::string_vie
   if (!kind || (sighting.end && kind != SignKind::JobDone)) return;
   watch.awaitsMergedSlot = kind == SignKind::Preempting && message.ends_with("Killing") &&
                            mentions(slot, "_") && sighting.signs.empty();
-  addSign(sighting, {*kind, collector_.keep()});
+  addSign(sighting, {*kind, keeper_.keep()});
 }
 
 void StartdReader::followStateChange(const std::string& slot, Watch& watch, std::string_view change) {
@@ -148,7 +148,7 @@ void StartdReader::followStateChange(const std::string& slot, Watch& watch, std:
   if (consume(change, "claim-activation protocol successful, Starter ")) {
     sighting.starterPid = leadingNumber(change);
   } else if (opensWith(change, "starter exited")) {
-    if (!sighting.end) sighting.end = collector_.keep().time;
+    if (!sighting.end) sighting.end = keeper_.keep().time;
   } else if (opensWith(change, "preempting claim exists")) {
     watch.heir = slot;
   } else if (opensWith(change, "received RELEASE_CLAIM command from preempting claim")) {
@@ -156,10 +156,10 @@ void StartdReader::followStateChange(const std::string& slot, Watch& watch, std:
   } else if (opensWith(change, "unretiring")) {
     withdraw(sighting, {SignKind::RankClaim, SignKind::PriorityClaim, SignKind::Drain, SignKind::Retiring});
   } else if (change == "received RELEASE_CLAIM command") {
-    addSign(sighting, {SignKind::ClaimMovedOn, collector_.keep()});
+    addSign(sighting, {SignKind::ClaimMovedOn, keeper_.keep()});
   } else if (const std::optional<SignKind> kind = kindOfPhrase(kStateChanges, change);
              kind && !sighting.end) {
-    addSign(sighting, {*kind, collector_.keep()});
+    addSign(sighting, {*kind, keeper_.keep()});
   }
 }
 
@@ -167,27 +167,27 @@ bool StartdReader::read(std::string_view message) {
   inDrainRequest_ = false;
   if (opensWith(message, "Processing drain request")) {
     // It may yet be refused, so it counts only once draining is initiated.
-    request_ = Sign{SignKind::Drain, collector_.keep()};
+    request_ = Sign{SignKind::Drain, keeper_.keep()};
     inDrainRequest_ = true;
   } else if (opensWith(message, "Initiating ") && message.ends_with(" draining.")) {
-    drain_ = request_.value_or(Sign{SignKind::Drain, collector_.keep()});
+    drain_ = request_.value_or(Sign{SignKind::Drain, keeper_.keep()});
     request_.reset();
     signRunning(*drain_);
   } else if (opensWith(message, "Processing cancel drain request")) {
     drain_.reset();
     for (auto& [slot, watch] : watches_) withdraw(watch.sighting, {SignKind::Drain});
   } else if (opensWith(message, "State change: received VACATE_ALL")) {
-    signRunning({SignKind::VacateCommand, collector_.keep()});
+    signRunning({SignKind::VacateCommand, keeper_.keep()});
   } else if (consume(message, "command_coalesce_slots(): coalescing ")) {
     const auto watch = watches_.find(before(message, "..."));
-    if (watch != watches_.end()) addSign(watch->second.sighting, {SignKind::Coalesced, collector_.keep()});
+    if (watch != watches_.end()) addSign(watch->second.sighting, {SignKind::Coalesced, keeper_.keep()});
   } else if (consume(message, "Starter pid ") && mentions(message, " died on signal")) {
     for (auto& [slot, watch] : watches_) {
       if (watch.sighting.starterPid != leadingNumber(message)) continue;
-      addSign(watch.sighting, {SignKind::StarterDied, collector_.keep()});
+      addSign(watch.sighting, {SignKind::StarterDied, keeper_.keep()});
     }
   } else if (opensWith(message, "Got SIGQUIT.") || opensWith(message, "Got SIGTERM. Performing graceful")) {
-    signRunning({SignKind::Shutdown, collector_.keep()});
+    signRunning({SignKind::Shutdown, keeper_.keep()});
   } else {
     return readAbout({}, message);  // an old machine with one slot does not name it
   }
@@ -228,7 +228,7 @@ void StartdReader::release(std::size_t keep) {
   });
   const auto end = departed_.size() > keep ? departed_.end() : waiting;
   for (auto watch = departed_.begin(); watch != end; ++watch) {
-    collector_.add(watch->job, std::move(watch->sighting));
+    keeper_.add(watch->job, std::move(watch->sighting));
   }
   departed_.erase(departed_.begin(), end);
 }

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/history/collector.h"
+#include "engine/history/record_keeper.h"
 
 namespace condor_policy::history {
 
@@ -14,7 +14,7 @@ namespace condor_policy::history {
 // reused, so a line counts only while the job is the slot's latest.
 class StartdReader {
  public:
-  explicit StartdReader(Collector& collector) : collector_(collector) {}
+  explicit StartdReader(RecordKeeper& keeper) : keeper_(keeper) {}
 
   // A line that starts with a slot's name. False if the message has none.
   bool readSlotLine(std::string_view message);
@@ -28,7 +28,7 @@ class StartdReader {
 
  private:
   struct Watch {
-    JobId job;
+    JobKey job;
     Sighting sighting;
     // The slot that the job's successor runs on: its own, or a new one if slots were merged.
     std::optional<std::string> heir = {};
@@ -36,7 +36,7 @@ class StartdReader {
   };
 
   bool readAbout(std::string_view slot, std::string_view message);
-  void activate(std::string_view slot, JobId job);
+  void activate(std::string_view slot, JobKey job);
   void follow(const std::string& slot, Watch& watch, std::string_view message);
   void followStateChange(const std::string& slot, Watch& watch, std::string_view change);
   void noteOwner(std::string_view slot, std::string_view owner);
@@ -44,7 +44,7 @@ class StartdReader {
   void retire(std::string_view slot);
   void release(std::size_t keep);
 
-  Collector& collector_;
+  RecordKeeper& keeper_;
   std::string address_;
   std::map<std::string, std::string, std::less<>> owners_;
   std::map<std::string, Watch, std::less<>> watches_;

@@ -24,13 +24,8 @@ std::string_view withoutHeaders(std::string_view text) {
 
 }  // namespace
 
-StreamReader::StreamReader(Collector& collector)
-    : collector_(collector),
-      events_(collector),
-      ads_(collector),
-      startd_(collector),
-      schedd_(collector),
-      negotiator_(collector) {}
+StreamReader::StreamReader(RecordKeeper& keeper)
+    : keeper_(keeper), events_(keeper), ads_(keeper), startd_(keeper), schedd_(keeper), negotiator_(keeper) {}
 
 void StreamReader::hold(std::string_view part) {
   overlong_ = overlong_ || partial_.size() + part.size() > kMaxRecordBytes;
@@ -53,11 +48,11 @@ void StreamReader::read(std::string_view block) {
 
 void StreamReader::readLine(std::string_view line) {
   while (!line.empty() && isSpace(line.back())) line.remove_suffix(1);
-  collector_.advance(line);
+  keeper_.advance(line);
   if (overlong_) {
     overlong_ = false;
-    return collector_.skip(collector_.lineNumber(),
-                           cat("skipped a line of more than the limit of ", kMaxRecordBytes, " bytes"));
+    return keeper_.skip(keeper_.lineNumber(),
+                        cat("skipped a line of more than the limit of ", kMaxRecordBytes, " bytes"));
   }
   if (line.empty() || !isStrayByte(line[0])) {
     if (dispatch(line) || std::none_of(line.begin(), line.end(), isControlByte)) return;
@@ -68,8 +63,8 @@ void StreamReader::readLine(std::string_view line) {
   const auto control = std::find_if(rest.rbegin(), rest.rend(), isControlByte);
   rest.remove_prefix(rest.rend() - control);
   while (!rest.empty() && isStrayByte(rest[0])) rest.remove_prefix(1);
-  if (rest.size() != whole.size()) collector_.skip(collector_.lineNumber(), "skipped stray bytes");
-  collector_.reread(rest);
+  if (rest.size() != whole.size()) keeper_.skip(keeper_.lineNumber(), "skipped stray bytes");
+  keeper_.reread(rest);
   dispatch(rest);
 }
 
@@ -88,8 +83,8 @@ bool StreamReader::dispatch(std::string_view line) {
     }
     events_.breakOff();
   }
-  if (const std::size_t length = line[0] == '\t' ? 0 : collector_.stamps().measure(line); length != 0) {
-    if (!sawStamps_ && !collector_.file().first) collector_.file().first = collector_.stamps().time();
+  if (const std::size_t length = line[0] == '\t' ? 0 : keeper_.stamps().measure(line); length != 0) {
+    if (!sawStamps_ && !keeper_.file().first) keeper_.file().first = keeper_.stamps().time();
     sawStamps_ = true;
     readMessage(withoutHeaders(line.substr(length)));
     return true;
@@ -107,12 +102,12 @@ void StreamReader::readBanner(std::string_view message) {
   if (opensWith(message, "** ") && message.ends_with(" STARTING UP")) {
     startdBanner_.reset();
     if (mentions(message, "(CONDOR_STARTD)")) {
-      startdBanner_ = collector_.keep();
-      collector_.recognise(LogKind::Startd);
+      startdBanner_ = keeper_.keep();
+      keeper_.recognise(LogKind::Startd);
     } else {
       startd_.finish();
-      if (mentions(message, "(CONDOR_SCHEDD)")) collector_.recognise(LogKind::Schedd);
-      if (mentions(message, "(CONDOR_DEFRAG)")) collector_.recognise(LogKind::Defrag);
+      if (mentions(message, "(CONDOR_SCHEDD)")) keeper_.recognise(LogKind::Schedd);
+      if (mentions(message, "(CONDOR_DEFRAG)")) keeper_.recognise(LogKind::Defrag);
     }
   } else if (startdBanner_ && consume(message, "DaemonCore: command socket at ")) {
     startd_.restart(*startdBanner_, addressIn(message));
@@ -125,8 +120,8 @@ void StreamReader::finishFile() {
   partial_.clear();
   events_.finishFile();
   ads_.finishFile();
-  if (sawStamps_) collector_.file().last = collector_.stamps().time();
-  collector_.finishFile();
+  if (sawStamps_) keeper_.file().last = keeper_.stamps().time();
+  keeper_.finishFile();
   sawStamps_ = false;
 }
 

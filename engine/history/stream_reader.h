@@ -5,9 +5,9 @@
 #include <string_view>
 
 #include "engine/history/ad_reader.h"
-#include "engine/history/collector.h"
 #include "engine/history/event_reader.h"
 #include "engine/history/negotiator_reader.h"
+#include "engine/history/record_keeper.h"
 #include "engine/history/schedd_reader.h"
 #include "engine/history/startd_reader.h"
 
@@ -17,7 +17,7 @@ namespace condor_policy::history {
 // file's name nor its first line matters, and several logs may follow one another in one stream.
 class StreamReader {
  public:
-  explicit StreamReader(Collector& collector);
+  explicit StreamReader(RecordKeeper& keeper);
 
   void read(std::string_view block);
   void finishFile();
@@ -32,7 +32,7 @@ class StreamReader {
   void readBanner(std::string_view message);
   void hold(std::string_view part);
 
-  Collector& collector_;
+  RecordKeeper& keeper_;
   EventReader events_;
   AdReader ads_;
   StartdReader startd_;

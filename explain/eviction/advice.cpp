@@ -25,18 +25,18 @@ std::string avoidMachine(const Run& run) {
   return cat("To keep it off this machine, submit with: requirements = Machine != \"", run.machine(), '"');
 }
 
-Advice adviseOnPolicy(const Story& story, const Run& run, const Verdict& verdict) {
+Advice adviseOnPolicy(const JobStory& story, const Run& run, const RunVerdict& verdict) {
   const std::string job = story.history.job.text();
   const std::string knob = verdict.knob.empty() ? "the rule" : verdict.knob;
   std::string next;
   if (run.find(history::EventType::Aborted) != nullptr) next = " A removed job must be submitted again.";
   if (run.find(history::EventType::Held) != nullptr)
     next = cat(" A held job waits for condor_release ", job, ".");
-  if (verdict.cause() == Cause::JobPolicy) {
+  if (verdict.cause() == StopCause::JobPolicy) {
     return {{cat("Change ", knob, " in the submit file, or for a job in the queue with condor_qedit.", next)},
             {}};
   }
-  const bool byMachine = verdict.cause() == Cause::StartdHold;
+  const bool byMachine = verdict.cause() == StopCause::StartdHold;
   const bool forMemory = containsIgnoreCase(verdict.reason, "memory");
   return {
       {cat(forMemory ? "Raise request_memory above what the job uses (for a job in the queue: condor_qedit " +
@@ -49,8 +49,8 @@ Advice adviseOnPolicy(const Story& story, const Run& run, const Verdict& verdict
                  byMachine ? "execute" : "submit", " machine and run condor_reconfig.")}};
 }
 
-Advice adviseOnPreemptRule(const Run& run, const Verdict& verdict) {
-  const auto readsMemory = [](const Setting& setting) {
+Advice adviseOnPreemptRule(const Run& run, const RunVerdict& verdict) {
+  const auto readsMemory = [](const CitedSetting& setting) {
     return containsIgnoreCase(setting.clause, "MemoryUsage");
   };
   Advice advice = {{kCheckpointAdvice, avoidMachine(run)},
@@ -64,24 +64,24 @@ Advice adviseOnPreemptRule(const Run& run, const Verdict& verdict) {
   return advice;
 }
 
-Advice adviseOnCause(const Story& story, const Run& run, const Verdict& verdict, Cause cause) {
+Advice adviseOnCause(const JobStory& story, const Run& run, const RunVerdict& verdict, StopCause cause) {
   switch (cause) {
-    case Cause::RankPreemption:
+    case StopCause::RankPreemption:
       return {
           {kCheckpointAdvice, avoidMachine(run)},
           {"RANK evicts as well as chooses: a job that it scores higher may replace a running one, whatever "
            "the users' priorities, PREEMPTION_REQUIREMENTS and PREEMPT say.",
            kRetirementAdvice, kNoPreemptionAdvice}};
-    case Cause::PriorityPreemption:
+    case StopCause::PriorityPreemption:
       return {
           {kCheckpointAdvice, "condor_userprio shows your priority. It recovers while you run fewer jobs."},
           {"PREEMPTION_REQUIREMENTS on the central manager says when this may happen; False stops it.",
            kRetirementAdvice}};
-    case Cause::StartdPreempt: return adviseOnPreemptRule(run, verdict);
-    case Cause::StartdHold:
-    case Cause::JobPolicy:
-    case Cause::SystemPolicy: return adviseOnPolicy(story, run, verdict);
-    case Cause::Drain:
+    case StopCause::StartdPreempt: return adviseOnPreemptRule(run, verdict);
+    case StopCause::StartdHold:
+    case StopCause::JobPolicy:
+    case StopCause::SystemPolicy: return adviseOnPolicy(story, run, verdict);
+    case StopCause::Drain:
       return {
           {kCheckpointAdvice},
           {"A graceful drain waits only for MaxJobRetirementTime, which is 0 unless set; a quick or fast one "
@@ -89,24 +89,24 @@ Advice adviseOnCause(const Story& story, const Run& run, const Verdict& verdict,
            verdict.byDefrag ? "DEFRAG_REQUIREMENTS chooses the machines that condor_defrag may empty, and "
                               "DEFRAG_DRAINING_MACHINES_PER_HOUR how often."
                             : ""}};
-    case Cause::AdminVacate:
+    case StopCause::AdminVacate:
       return {{kCheckpointAdvice},
               {"condor_off -peaceful -startd empties a machine by letting its jobs finish."}};
-    case Cause::StartdShutdown:
-    case Cause::ScheddShutdown:
+    case StopCause::StartdShutdown:
+    case StopCause::ScheddShutdown:
       return {{kCheckpointAdvice},
               {"With -peaceful, condor_off and condor_restart let running jobs finish."}};
-    case Cause::UserVacate:
-    case Cause::CondorNow:
+    case StopCause::UserVacate:
+    case StopCause::CondorNow:
       return {
           {"If you did not run the command, look for a script of yours that does, or ask an administrator."},
           {}};
-    case Cause::UserHold:
+    case StopCause::UserHold:
       return {{cat("A held job waits for condor_release ", story.history.job.text(),
                    ", and then starts again from the beginning.")},
               {}};
-    case Cause::UserRemove: return {{"A removed job must be submitted again."}, {}};
-    case Cause::LostContact:
+    case StopCause::UserRemove: return {{"A removed job must be submitted again."}, {}};
+    case StopCause::LostContact:
       return {
           {kCheckpointAdvice,
            "A longer job_lease_duration in the submit file rides out a longer network outage, though not a "
@@ -130,9 +130,9 @@ void Advice::merge(const Advice& other) {
   addNew(administrator, other.administrator);
 }
 
-Advice adviseOn(const Story& story, std::size_t run) {
+Advice adviseOn(const JobStory& story, std::size_t run) {
   const Run& evicted = story.history.runs[run];
-  const Verdict& verdict = story.verdicts[run];
+  const RunVerdict& verdict = story.verdicts[run];
   Advice advice;
   if (verdict.cause()) {
     advice.merge(adviseOnCause(story, evicted, verdict, *verdict.cause()));

@@ -18,6 +18,6 @@ struct Advice {
 };
 
 // What can be done about an evicted run. Where the cause is open, only what holds for every possible one.
-Advice adviseOn(const Story& story, std::size_t run);
+Advice adviseOn(const JobStory& story, std::size_t run);
 
 }  // namespace condor_policy::eviction

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "engine/source/text.h"
-
 namespace condor_policy::eviction {
 namespace {
 
@@ -34,55 +32,54 @@ constexpr std::array kCauseWords = {
 
 struct CodeMeaning {
   int number;
-  std::string_view name;
-  Cause cause;
+  StopCause cause;
 };
 
 // A code is listed once for each cause that it may have.
 constexpr std::array kCodeMeanings = {
-    CodeMeaning{1, "UserRequest", Cause::UserHold},
-    CodeMeaning{3, "JobPolicy", Cause::JobPolicy},
-    CodeMeaning{5, "JobPolicyUndefined", Cause::JobPolicy},
-    CodeMeaning{21, "StartdHeldJob", Cause::StartdHold},
-    CodeMeaning{26, "SystemPolicy", Cause::SystemPolicy},
-    CodeMeaning{27, "SystemPolicyUndefined", Cause::SystemPolicy},
-    CodeMeaning{34, "JobOutOfResources", Cause::StartdHold},
-    CodeMeaning{46, "JobDurationExceeded", Cause::JobPolicy},
-    CodeMeaning{47, "JobExecuteExceeded", Cause::JobPolicy},
-    CodeMeaning{1000, "JobPolicyVacate", Cause::JobPolicy},
-    CodeMeaning{1001, "SystemPolicyVacate", Cause::SystemPolicy},
-    CodeMeaning{1004, "UserVacateJob", Cause::UserVacate},
-    CodeMeaning{1005, "JobShouldRequeue", Cause::RankPreemption},
-    CodeMeaning{1005, "JobShouldRequeue", Cause::PriorityPreemption},
-    CodeMeaning{1008, "ReconnectFailed", Cause::LostContact},
-    CodeMeaning{1009, "ClaimDeactivated", Cause::UserVacate},
-    CodeMeaning{1009, "ClaimDeactivated", Cause::JobPolicy},
-    CodeMeaning{1009, "ClaimDeactivated", Cause::SystemPolicy},
-    CodeMeaning{1009, "ClaimDeactivated", Cause::ScheddShutdown},
-    CodeMeaning{1010, "StartdVacateCommand", Cause::AdminVacate},
-    CodeMeaning{1011, "StartdPreemptExpression", Cause::StartdPreempt},
-    CodeMeaning{1012, "StartdException", Cause::StartdShutdown},
-    CodeMeaning{1013, "StartdShutdown", Cause::StartdShutdown},
-    CodeMeaning{1014, "StartdDraining", Cause::Drain},
-    CodeMeaning{1015, "StartdCoalesce", Cause::CondorNow},
-    CodeMeaning{1016, "StartdHibernate", Cause::StartdShutdown},
-    CodeMeaning{1017, "StartdReleaseCommand", Cause::UserVacate},
-    CodeMeaning{1017, "StartdReleaseCommand", Cause::ScheddShutdown},
-    CodeMeaning{1018, "StartdPreemptingClaimRank", Cause::RankPreemption},
-    CodeMeaning{1019, "StartdPreemptingClaimUserPrio", Cause::RankPreemption},
-    CodeMeaning{1019, "StartdPreemptingClaimUserPrio", Cause::PriorityPreemption},
-    CodeMeaning{1022, "ScheddVacate", Cause::UserVacate},
-    CodeMeaning{1022, "ScheddVacate", Cause::CondorNow},
-    CodeMeaning{1023, "JobRemoved", Cause::UserRemove},
+    CodeMeaning{1, StopCause::UserHold},
+    CodeMeaning{3, StopCause::JobPolicy},
+    CodeMeaning{5, StopCause::JobPolicy},
+    CodeMeaning{21, StopCause::StartdHold},
+    CodeMeaning{26, StopCause::SystemPolicy},
+    CodeMeaning{27, StopCause::SystemPolicy},
+    CodeMeaning{34, StopCause::StartdHold},
+    CodeMeaning{46, StopCause::JobPolicy},
+    CodeMeaning{47, StopCause::JobPolicy},
+    CodeMeaning{1000, StopCause::JobPolicy},
+    CodeMeaning{1001, StopCause::SystemPolicy},
+    CodeMeaning{1004, StopCause::UserVacate},
+    CodeMeaning{1005, StopCause::RankPreemption},
+    CodeMeaning{1005, StopCause::PriorityPreemption},
+    CodeMeaning{1008, StopCause::LostContact},
+    CodeMeaning{1009, StopCause::UserVacate},
+    CodeMeaning{1009, StopCause::JobPolicy},
+    CodeMeaning{1009, StopCause::SystemPolicy},
+    CodeMeaning{1009, StopCause::ScheddShutdown},
+    CodeMeaning{1010, StopCause::AdminVacate},
+    CodeMeaning{1011, StopCause::StartdPreempt},
+    CodeMeaning{1012, StopCause::StartdShutdown},
+    CodeMeaning{1013, StopCause::StartdShutdown},
+    CodeMeaning{1014, StopCause::Drain},
+    CodeMeaning{1015, StopCause::CondorNow},
+    CodeMeaning{1016, StopCause::StartdShutdown},
+    CodeMeaning{1017, StopCause::UserVacate},
+    CodeMeaning{1017, StopCause::ScheddShutdown},
+    CodeMeaning{1018, StopCause::RankPreemption},
+    CodeMeaning{1019, StopCause::RankPreemption},
+    CodeMeaning{1019, StopCause::PriorityPreemption},
+    CodeMeaning{1022, StopCause::UserVacate},
+    CodeMeaning{1022, StopCause::CondorNow},
+    CodeMeaning{1023, StopCause::UserRemove},
 };
 
 }  // namespace
 
-std::string_view causeName(Cause cause) { return kCauseWords.at(static_cast<std::size_t>(cause)).name; }
+std::string_view causeName(StopCause cause) { return kCauseWords.at(static_cast<std::size_t>(cause)).name; }
 
-std::string_view describe(Cause cause) { return kCauseWords.at(static_cast<std::size_t>(cause)).clause; }
+std::string_view describe(StopCause cause) { return kCauseWords.at(static_cast<std::size_t>(cause)).clause; }
 
-bool includes(const Causes& causes, Cause cause) {
+bool includes(const Causes& causes, StopCause cause) {
   return std::find(causes.begin(), causes.end(), cause) != causes.end();
 }
 
@@ -92,14 +89,6 @@ Causes causesOfCode(int number) {
     if (meaning.number == number) causes.push_back(meaning.cause);
   }
   return causes;
-}
-
-int codeNamed(std::string_view name) {
-  if (equalsIgnoreCase(name, "VacateBase")) return code::kJobPolicyVacate;  // the first name of that number
-  for (const CodeMeaning& meaning : kCodeMeanings) {
-    if (equalsIgnoreCase(meaning.name, name)) return meaning.number;
-  }
-  return 0;
 }
 
 }  // namespace condor_policy::eviction

@@ -9,12 +9,12 @@
 
 namespace condor_policy::eviction {
 
-Setting cite(const pool::Daemon& daemon, const pool::Knob& knob) {
+CitedSetting cite(const pool::Daemon& daemon, const pool::Knob& knob) {
   return {knob.name(), daemon.host().name(), knob.text(), knob.origin(), knob.valueSpan()};
 }
 
-void markTrueClause(Setting& setting, const pool::Knob* knob, const classad::Expr& condition,
-                    const Replay& replay,
+void markTrueClause(CitedSetting& setting, const pool::Knob* knob, const classad::Expr& condition,
+                    const RunReplay& replay,
                     const std::function<classad::Trace(const classad::Expr&)>& evaluate) {
   if (!condition) return;
   const std::vector<classad::Expr> clauses = classad::flatten(condition, classad::Op::Or);

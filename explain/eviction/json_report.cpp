@@ -17,7 +17,7 @@ Json textOrNull(const std::string& text) { return text.empty() ? Json() : Json(t
 
 Json timeJson(const std::optional<history::LogTime>& time) { return time ? Json(time->text()) : Json(); }
 
-Json runJson(const Story& story, std::size_t index) {
+Json runJson(const JobStory& story, std::size_t index) {
   const Run& run = story.history.runs[index];
   return Json::object({{"run", index + 1},
                        {"slot", textOrNull(run.slot)},
@@ -27,7 +27,7 @@ Json runJson(const Story& story, std::size_t index) {
                        {"seconds", run.seconds()}});
 }
 
-Json settingJson(const Setting& setting) {
+Json settingJson(const CitedSetting& setting) {
   return Json::object({{"knob", setting.knob},
                        {"host", textOrNull(setting.host)},
                        {"value", setting.value},
@@ -39,8 +39,8 @@ Json settingJson(const Setting& setting) {
 
 }  // namespace
 
-Json evictionInBrief(const Story& story, std::size_t run) {
-  const Verdict& verdict = story.verdicts[run];
+Json evictionInBrief(const JobStory& story, std::size_t run) {
+  const RunVerdict& verdict = story.verdicts[run];
   Json json = Json::object({{"job", story.history.job.text()},
                             {"cause", verdict.cause() ? Json(causeName(*verdict.cause())) : Json()},
                             {"possible", Json::array(verdict.possible, causeName)},
@@ -52,8 +52,8 @@ Json evictionInBrief(const Story& story, std::size_t run) {
   return json;
 }
 
-Json evictionInFull(const history::Logs& all, const Story& story, std::size_t run) {
-  const Verdict& verdict = story.verdicts[run];
+Json evictionInFull(const history::Logs& all, const JobStory& story, std::size_t run) {
+  const RunVerdict& verdict = story.verdicts[run];
   const Advice advice = adviseOn(story, run);
   const auto evidenceJson = [&all](const Evidence& evidence) {
     return Json::object({{"file", all.files[evidence.line.file].path},
@@ -81,7 +81,7 @@ Json evictionInFull(const history::Logs& all, const Story& story, std::size_t ru
   return json;
 }
 
-Json jobJson(const Story& story) {
+Json jobJson(const JobStory& story) {
   Json runs = Json::array();
   for (std::size_t i = 0; i < story.verdicts.size(); ++i) {
     runs.push(

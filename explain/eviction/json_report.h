@@ -9,11 +9,11 @@
 namespace condor_policy::eviction {
 
 // An evicted run: its cause, place and cost.
-Json evictionInBrief(const Story& story, std::size_t run);
+Json evictionInBrief(const JobStory& story, std::size_t run);
 // With the proof, the settings and the advice.
-Json evictionInFull(const history::Logs& all, const Story& story, std::size_t run);
+Json evictionInFull(const history::Logs& all, const JobStory& story, std::size_t run);
 // The job's summary, runs and timeline.
-Json jobJson(const Story& story);
+Json jobJson(const JobStory& story);
 // Those that were recognised.
 Json filesJson(const history::Logs& all);
 

@@ -18,10 +18,10 @@ std::string centralManager(const pool::Pool& pool) {
   return "\"$(condor_config_val CONDOR_HOST)\"";
 }
 
-void remarkOnTheLog(const Run& run, Verdict& verdict) {
-  const history::Event* evicted = run.find(history::EventType::Evicted);
+void remarkOnTheLog(const Run& run, RunVerdict& verdict) {
+  const history::JobEvent* evicted = run.find(history::EventType::Evicted);
   std::string remark;
-  if (verdict.code == code::kPriorityUser && verdict.cause() != Cause::PriorityPreemption) {
+  if (verdict.code == code::kPriorityUser && verdict.cause() != StopCause::PriorityPreemption) {
     remark = verdict.cause() ? "The job's log says \"Preempted for a Priority user\", which is wrong here: "
                              : "\"Preempted for a Priority user\" does not settle it: ";
     remark += "HTCondor writes that whenever small slots are merged for a large job, even for RANK.";
@@ -34,9 +34,9 @@ void remarkOnTheLog(const Run& run, Verdict& verdict) {
   } else if (verdict.code == 0 && run.endIsLogged && evicted != nullptr && !evicted->cutShort &&
              !verdict.cause()) {
     remark = "This release of HTCondor does not log why it evicts a job.";
-    const history::Event* woken = run.find(history::EventType::Unsuspended);
+    const history::JobEvent* woken = run.find(history::EventType::Unsuspended);
     if (woken != nullptr && history::secondsBetween(woken->line.time, evicted->line.time) <= 2 &&
-        verdict.may(Cause::StartdPreempt)) {
+        verdict.may(StopCause::StartdPreempt)) {
       remark +=
           " The job was suspended until the end, which points to startd-preempt but does not prove it: "
           "desktop machines suspend a job while someone uses them, and evict it if they go on.";
@@ -55,7 +55,8 @@ bool isPlainName(std::string_view name) {
   return !name.empty() && name[0] != '-' && std::all_of(name.begin(), name.end(), isPlain);
 }
 
-void listWhatIsMissing(const Inquiry& inquiry, const History& history, const Run& run, Verdict& verdict) {
+void listWhatIsMissing(const LogInquiry& inquiry, const JobHistory& history, const Run& run,
+                       RunVerdict& verdict) {
   remarkOnTheLog(run, verdict);
   const std::string machine = isPlainName(run.machine()) ? run.machine() : "MACHINE";
   const bool isAddress = isDigit(machine[0]);
@@ -73,8 +74,8 @@ void listWhatIsMissing(const Inquiry& inquiry, const History& history, const Run
                                   log.empty() ? " (`log =` in its submit file)" : ": ", log, "."));
   }
   const bool needsMachine = open || (verdict.mayBePreemption() && verdict.by.empty()) ||
-                            verdict.cause() == Cause::LostContact ||
-                            (verdict.cause() == Cause::Drain && !verdict.byDefrag);
+                            verdict.cause() == StopCause::LostContact ||
+                            (verdict.cause() == StopCause::Drain && !verdict.byDefrag);
   if (needsMachine && !run.startd) {
     const bool hasOther = inquiry.logs.has(history::LogKind::Startd);
     if (hasOther) verdict.remarks.emplace_back("No StartLog that was given shows this run.");
@@ -87,19 +88,20 @@ void listWhatIsMissing(const Inquiry& inquiry, const History& history, const Run
     fetch(cat("condor_fetchlog ", centralManager(inquiry.pool), " NEGOTIATOR"), "NegotiatorLog",
           "the log of the pool's matchmaker, which says who was given the slot", false);
   }
-  if (verdict.may(Cause::PriorityPreemption) && inquiry.pool.daemons(pool::DaemonKind::Negotiator).empty()) {
+  if (verdict.may(StopCause::PriorityPreemption) &&
+      inquiry.pool.daemons(pool::DaemonKind::Negotiator).empty()) {
     fetch("condor_config_val -negotiator -dump", "negotiator.conf", "the matchmaker's settings", true);
   }
-  const bool machineDecides =
-      verdict.may(Cause::RankPreemption) || verdict.may(Cause::StartdPreempt) || verdict.knob == "WANT_HOLD";
+  const bool machineDecides = verdict.may(StopCause::RankPreemption) ||
+                              verdict.may(StopCause::StartdPreempt) || verdict.knob == "WANT_HOLD";
   if (machineDecides && startdOf(inquiry.pool, run) == nullptr) {
     fetch(cat("condor_config_val -name ", machine, " -startd -dump"), shortName + ".conf",
-          verdict.cause() == Cause::StartdPreempt
+          verdict.cause() == StopCause::StartdPreempt
               ? "the machine's settings, to tell PREEMPT from PREEMPT_VANILLA and find the clause"
               : "the machine's settings",
           true);
   }
-  if (verdict.may(Cause::SystemPolicy) && inquiry.pool.daemons(pool::DaemonKind::Schedd).empty()) {
+  if (verdict.may(StopCause::SystemPolicy) && inquiry.pool.daemons(pool::DaemonKind::Schedd).empty()) {
     fetch("condor_config_val -schedd -dump", "schedd.conf",
           "the submit machine's settings, to tell which of its policies it was", true);
   }

@@ -10,6 +10,7 @@ namespace condor_policy::eviction {
 bool isPlainName(std::string_view name);
 
 // Says what the evidence leaves open about an eviction, and which commands fetch what would settle it.
-void listWhatIsMissing(const Inquiry& inquiry, const History& history, const Run& run, Verdict& verdict);
+void listWhatIsMissing(const LogInquiry& inquiry, const JobHistory& history, const Run& run,
+                       RunVerdict& verdict);
 
 }  // namespace condor_policy::eviction

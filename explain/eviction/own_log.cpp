@@ -10,11 +10,11 @@
 namespace condor_policy::eviction {
 namespace {
 
-using history::Event;
 using history::EventType;
+using history::JobEvent;
 using history::mentions;
 
-void quote(Verdict& verdict, const Event& event) {
+void quote(RunVerdict& verdict, const JobEvent& event) {
   if (event.line.text.empty()) return;
   verdict.evidence.push_back({event.line});
   if (event.reasonLine && event.reasonLine->text != event.line.text)
@@ -22,7 +22,7 @@ void quote(Verdict& verdict, const Event& event) {
 }
 
 // The job has the policy, and it is not plainly false.
-bool hasPolicy(const History& history, std::string_view attribute) {
+bool hasPolicy(const JobHistory& history, std::string_view attribute) {
   return history.ad->ad.has(attribute) && !(history.ad->ad.find(attribute).kind() == classad::Kind::Literal &&
                                             !classad::evaluateAttribute(attribute, history.ad->ad).isTrue());
 }
@@ -36,35 +36,35 @@ std::string submitName(std::string_view attribute) {
 }
 
 // HTCondor's stock wording names the user or the rule, even in releases that have no codes.
-bool readReason(Verdict& verdict, bool removed) {
+bool readReason(RunVerdict& verdict, bool removed) {
   std::string_view reason = verdict.reason;
   if (history::consume(reason, "The job attribute ")) {
-    verdict.possible = {Cause::JobPolicy};
+    verdict.possible = {StopCause::JobPolicy};
     verdict.knob = submitName(history::before(reason, " "));
   } else if (history::consume(reason, "The system macro ")) {
-    verdict.possible = {Cause::SystemPolicy};
+    verdict.possible = {StopCause::SystemPolicy};
     verdict.knob = history::before(reason, " ");
   } else if (removed && reason.starts_with("removed because <OtherJobRemoveRequirements")) {
-    verdict.possible = {Cause::UserRemove};  // its DAG was removed
+    verdict.possible = {StopCause::UserRemove};  // its DAG was removed
   } else {
     const std::size_t at = reason.rfind("(by user ");
     const bool byUser = verdict.code == 0 || verdict.code == code::kUserRequest || removed;
     if (!byUser || (at == std::string_view::npos && !reason.starts_with("via condor_"))) return false;
-    verdict.possible = {removed ? Cause::UserRemove : Cause::UserHold};
+    verdict.possible = {removed ? StopCause::UserRemove : StopCause::UserHold};
     if (at != std::string_view::npos)
       verdict.by = history::before(history::after(reason.substr(at), "user "), ")");
   }
   return true;
 }
 
-std::string knobOfJobHold(const History& history, const Run& run) {
+std::string knobOfJobHold(const JobHistory& history, const Run& run) {
   const bool stopped = run.startd.find(history::SignKind::Deactivated) != nullptr;
   if (stopped || (history.ad != nullptr && !hasPolicy(history, "OnExitHold"))) return "periodic_hold";
   const bool exited = run.startd.find(history::SignKind::JobDone) != nullptr;
   return exited || (history.ad != nullptr && !hasPolicy(history, "PeriodicHold")) ? "on_exit_hold" : "";
 }
 
-void readCode(Verdict& verdict, const History& history, const Run& run) {
+void readCode(RunVerdict& verdict, const JobHistory& history, const Run& run) {
   verdict.possible = causesOfCode(verdict.code);
   switch (verdict.code) {
     case code::kJobPolicy: verdict.knob = knobOfJobHold(history, run); break;
@@ -76,29 +76,29 @@ void readCode(Verdict& verdict, const History& history, const Run& run) {
     case code::kPriorityUser: {
       // It is given for RANK only when dynamic slots, whose names are like slot1_2, are merged.
       const std::string_view local = history::localSlotName(run.slot);
-      if (!local.empty() && !mentions(local, "_")) verdict.possible = {Cause::PriorityPreemption};
+      if (!local.empty() && !mentions(local, "_")) verdict.possible = {StopCause::PriorityPreemption};
       break;
     }
     default: break;
   }
 }
 
-void readRemoval(Verdict& verdict, const History& history) {
+void readRemoval(RunVerdict& verdict, const JobHistory& history) {
   if (verdict.reason.empty()) {
-    verdict.possible = {Cause::UserRemove, Cause::JobPolicy, Cause::SystemPolicy};
+    verdict.possible = {StopCause::UserRemove, StopCause::JobPolicy, StopCause::SystemPolicy};
     return;
   }
   // condor_rm always names its user, so these are a policy's own words.
-  verdict.possible = {Cause::SystemPolicy};
+  verdict.possible = {StopCause::SystemPolicy};
   verdict.knob = "SYSTEM_PERIODIC_REMOVE";
   if (mentions(verdict.reason, verdict.knob)) return;
   if (history.ad == nullptr || history.ad->ad.has("PeriodicRemoveReason")) {
-    verdict.possible.push_back(Cause::JobPolicy);
+    verdict.possible.push_back(StopCause::JobPolicy);
     verdict.knob.clear();
   }
 }
 
-void readEnding(Verdict& verdict, const History& history, const Run& run, const Event& event) {
+void readEnding(RunVerdict& verdict, const JobHistory& history, const Run& run, const JobEvent& event) {
   verdict.ending = Ending::Evicted;
   verdict.reason = event.reason;
   verdict.code = event.code;
@@ -112,7 +112,8 @@ void readEnding(Verdict& verdict, const History& history, const Run& run, const 
     } else if (event.type == EventType::Evicted) {
       verdict.possible = uncodedCauses(history, run);
     } else if (event.reason.empty() || event.cutShort) {
-      verdict.possible = {Cause::StartdHold, Cause::JobPolicy, Cause::SystemPolicy, Cause::UserHold};
+      verdict.possible = {StopCause::StartdHold, StopCause::JobPolicy, StopCause::SystemPolicy,
+                          StopCause::UserHold};
     }
   }
   if (event.cutShort) verdict.remarks.emplace_back("The log is cut off in the middle of this event.");
@@ -122,12 +123,13 @@ void readEnding(Verdict& verdict, const History& history, const Run& run, const 
 }
 
 // Without a shadow's words there is only its exit status.
-void readExitStatus(Verdict& verdict, const History& history, const Run& run) {
+void readExitStatus(RunVerdict& verdict, const JobHistory& history, const Run& run) {
   using history::SignKind;
   const std::array<std::pair<SignKind, Causes>, 4> meanings = {{
-      {SignKind::ShadowKilled, {Cause::UserHold, Cause::UserRemove, Cause::JobPolicy, Cause::SystemPolicy}},
-      {SignKind::ShadowHeld, {Cause::JobPolicy, Cause::SystemPolicy, Cause::StartdHold}},
-      {SignKind::ShadowRemoved, {Cause::JobPolicy, Cause::SystemPolicy}},
+      {SignKind::ShadowKilled,
+       {StopCause::UserHold, StopCause::UserRemove, StopCause::JobPolicy, StopCause::SystemPolicy}},
+      {SignKind::ShadowHeld, {StopCause::JobPolicy, StopCause::SystemPolicy, StopCause::StartdHold}},
+      {SignKind::ShadowRemoved, {StopCause::JobPolicy, StopCause::SystemPolicy}},
       {SignKind::ShadowRequeued, {}},
   }};
   for (const auto& [kind, causes] : meanings) {
@@ -148,29 +150,30 @@ void readExitStatus(Verdict& verdict, const History& history, const Run& run) {
 
 }  // namespace
 
-Causes uncodedCauses(const History& history, const Run& run) {
-  Causes causes = {Cause::RankPreemption, Cause::PriorityPreemption, Cause::StartdPreempt,
-                   Cause::Drain,          Cause::AdminVacate,        Cause::StartdShutdown,
-                   Cause::UserVacate,     Cause::CondorNow,          Cause::ScheddShutdown};
-  if (history.ad == nullptr || hasPolicy(history, "PeriodicVacate")) causes.push_back(Cause::JobPolicy);
+Causes uncodedCauses(const JobHistory& history, const Run& run) {
+  Causes causes = {StopCause::RankPreemption, StopCause::PriorityPreemption, StopCause::StartdPreempt,
+                   StopCause::Drain,          StopCause::AdminVacate,        StopCause::StartdShutdown,
+                   StopCause::UserVacate,     StopCause::CondorNow,          StopCause::ScheddShutdown};
+  if (history.ad == nullptr || hasPolicy(history, "PeriodicVacate")) causes.push_back(StopCause::JobPolicy);
   // An event log would have gone on to show these.
-  const Event* evicted = run.find(EventType::Evicted);
+  const JobEvent* evicted = run.find(EventType::Evicted);
   if (!run.endIsLogged || (evicted != nullptr && evicted->cutShort)) {
-    if (!includes(causes, Cause::JobPolicy)) causes.push_back(Cause::JobPolicy);
-    causes.insert(causes.end(), {Cause::StartdHold, Cause::SystemPolicy, Cause::UserHold, Cause::UserRemove,
-                                 Cause::LostContact});
+    if (!includes(causes, StopCause::JobPolicy)) causes.push_back(StopCause::JobPolicy);
+    causes.insert(causes.end(), {StopCause::StartdHold, StopCause::SystemPolicy, StopCause::UserHold,
+                                 StopCause::UserRemove, StopCause::LostContact});
   }
   return causes;
 }
 
-Verdict judgeFromEvents(const History& history, const Run& run) {
-  Verdict verdict;
-  const Event* evicted = run.find(EventType::Evicted);
-  const Event* exited = evicted != nullptr && evicted->requeued ? evicted : run.find(EventType::Terminated);
-  const Event* lost = run.find(EventType::ReconnectFailed);
-  const Event* disconnected = run.find(EventType::Disconnected);
+RunVerdict judgeFromEvents(const JobHistory& history, const Run& run) {
+  RunVerdict verdict;
+  const JobEvent* evicted = run.find(EventType::Evicted);
+  const JobEvent* exited =
+      evicted != nullptr && evicted->requeued ? evicted : run.find(EventType::Terminated);
+  const JobEvent* lost = run.find(EventType::ReconnectFailed);
+  const JobEvent* disconnected = run.find(EventType::Disconnected);
   const bool neverCameBack = !run.events.empty() && &run.events.back() == disconnected && run.superseded;
-  const Event* act =
+  const JobEvent* act =
       run.find(EventType::Held) != nullptr ? run.find(EventType::Held) : run.find(EventType::Aborted);
 
   if (exited != nullptr) {
@@ -179,7 +182,7 @@ Verdict judgeFromEvents(const History& history, const Run& run) {
     quote(verdict, *exited);
   } else if (lost != nullptr || neverCameBack) {
     verdict.ending = Ending::Evicted;
-    verdict.possible = {Cause::LostContact};
+    verdict.possible = {StopCause::LostContact};
     verdict.reason = lost != nullptr ? lost->reason : "";
     verdict.code = evicted != nullptr ? evicted->code : 0;
     if (disconnected != nullptr) quote(verdict, *disconnected);
@@ -194,7 +197,7 @@ Verdict judgeFromEvents(const History& history, const Run& run) {
     readEnding(verdict, history, run, *evicted);
     quote(verdict, *evicted);
     if (!run.endIsLogged && evicted->code == 0) readExitStatus(verdict, history, run);
-  } else if (const Event* failure = run.find(EventType::ShadowException)) {
+  } else if (const JobEvent* failure = run.find(EventType::ShadowException)) {
     verdict.ending = Ending::Failed;
     verdict.reason = failure->reason;
     quote(verdict, *failure);

@@ -5,9 +5,9 @@
 namespace condor_policy::eviction {
 
 // What the submit machine's record of a run settles: its events, or its shadow's or schedd's lines.
-Verdict judgeFromEvents(const History& history, const Run& run);
+RunVerdict judgeFromEvents(const JobHistory& history, const Run& run);
 
 // Every cause for which a release without eviction codes logs a bare eviction.
-Causes uncodedCauses(const History& history, const Run& run);
+Causes uncodedCauses(const JobHistory& history, const Run& run);
 
 }  // namespace condor_policy::eviction

@@ -12,7 +12,7 @@
 namespace condor_policy::eviction {
 namespace {
 
-using history::Match;
+using history::LoggedMatch;
 
 // From a match to the startd's acting on it.
 constexpr std::int64_t kClaimSeconds = 30;
@@ -28,8 +28,8 @@ bool isNameOf(std::string_view submitter, std::string_view owner) {
 
 class MatchSearch {
  public:
-  MatchSearch(const history::Logs& all, const History& history, const Run& run,
-              const std::vector<Match>& matches)
+  MatchSearch(const history::Logs& all, const JobHistory& history, const Run& run,
+              const std::vector<LoggedMatch>& matches)
       : all_(all),
         history_(history),
         run_(run),
@@ -45,10 +45,10 @@ class MatchSearch {
     if (history.ad != nullptr) account_ = history.ad->string("AccountingGroup");
   }
 
-  const Match* best(bool preempted) const {
-    const Match* found = nullptr;
+  const LoggedMatch* best(bool preempted) const {
+    const LoggedMatch* found = nullptr;
     std::pair<int, std::int64_t> leastCost = {INT32_MAX, 0};
-    for (const Match& match : matches_) {
+    for (const LoggedMatch& match : matches_) {
       if (!takesSlot(match)) continue;
       const std::int64_t lead = history::secondsBetween(match.line.time, decided_);
       if (lead < -kFarthestZone || lead > run_.seconds().value_or(0) + kFarthestZone) continue;
@@ -56,10 +56,10 @@ class MatchSearch {
       std::pair<int, std::int64_t> cost;
       if (offset && fits(match, *offset, kClaimSeconds / 3, preempted)) {
         cost = {0, std::abs(lead - *offset)};
-      } else if ((!offset || preempted) && fits(match, 0, kClockSkew, preempted)) {
+      } else if ((!offset || preempted) && fits(match, 0, history::kClockSkew, preempted)) {
         cost = {1, std::abs(lead)};
-      } else if (preempted && isZoneAndSkew(lead) && (!offset || namesSuccessor(match))) {
-        cost = {2, std::abs(lead - zonePart(lead))};
+      } else if (preempted && history::isZoneAndSkew(lead) && (!offset || namesSuccessor(match))) {
+        cost = {2, std::abs(lead - history::zonePart(lead))};
       } else {
         continue;
       }
@@ -74,15 +74,15 @@ class MatchSearch {
  private:
   static constexpr std::int64_t kFarthestZone = 27 * 3600;
 
-  bool namesSuccessor(const Match& match) const {
+  bool namesSuccessor(const LoggedMatch& match) const {
     return run_.startd && run_.startd->successor && match.job && match.job == run_.startd->successor->job;
   }
 
-  bool isParent(const Match& match) const {
+  bool isParent(const LoggedMatch& match) const {
     return history::localSlotName(run_.slot).starts_with(cat(history::localSlotName(match.slot), '_'));
   }
 
-  bool takesSlot(const Match& match) const {
+  bool takesSlot(const LoggedMatch& match) const {
     if (!match.preempts() || match.job == history_.job) return false;
     if (run_.startd && run_.startd->successor && !isNameOf(match.submitter, run_.startd->successor->owner) &&
         run_.startd->successor->job && match.job &&
@@ -96,26 +96,26 @@ class MatchSearch {
   }
 
   // What to add to the times of the match's log, from the match there that led to a run of the job.
-  std::optional<std::int64_t> offsetOfLog(const Match& preemption) const {
+  std::optional<std::int64_t> offsetOfLog(const LoggedMatch& preemption) const {
     const std::optional<history::LogTime>& began = run_.staged ? run_.staged : run_.start;
     if (!began) return std::nullopt;
     const std::size_t series = all_.files[preemption.line.file].series;
     if (const auto known = offsets_.find(series); known != offsets_.end()) return known->second;
     std::optional<std::int64_t>& offset = offsets_[series];
     std::vector<std::int64_t> gaps;
-    for (const Match& match : matches_) {
+    for (const LoggedMatch& match : matches_) {
       if (!match.job || match.job->cluster != history_.job.cluster) continue;
       if (all_.files[match.line.file].series != series) continue;
       if (match.slot != run_.slot && !isParent(match)) continue;
       const std::int64_t gap = history::secondsBetween(match.line.time, *began);
-      if (isZoneAndSkew(gap)) gaps.push_back(gap);
+      if (history::isZoneAndSkew(gap)) gaps.push_back(gap);
     }
     const auto nearer = [](std::int64_t a, std::int64_t b) { return std::abs(a) < std::abs(b); };
     if (!gaps.empty()) offset = *std::min_element(gaps.begin(), gaps.end(), nearer);
     return offset;
   }
 
-  bool fits(const Match& match, std::int64_t offset, std::int64_t slack, bool preempted) const {
+  bool fits(const LoggedMatch& match, std::int64_t offset, std::int64_t slack, bool preempted) const {
     const history::LogTime time = match.line.time.plus(offset);
     const std::int64_t lead = history::secondsBetween(time, decided_);
     if (lead < -slack || (run_.start && history::secondsBetween(time, *run_.start) > slack)) return false;
@@ -125,9 +125,9 @@ class MatchSearch {
   }
 
   const history::Logs& all_;
-  const History& history_;
+  const JobHistory& history_;
   const Run& run_;
-  const std::vector<Match>& matches_;
+  const std::vector<LoggedMatch>& matches_;
   std::string owner_;
   std::string account_;
   // When the machine learnt of the preemption, or else when the run ended.
@@ -137,8 +137,8 @@ class MatchSearch {
 
 }  // namespace
 
-const Match* findPreemptingMatch(const history::Logs& all, const History& history, const Run& run,
-                                 bool preempted) {
+const LoggedMatch* findPreemptingMatch(const history::Logs& all, const JobHistory& history, const Run& run,
+                                       bool preempted) {
   const auto matches = all.matches.find(toLower(history::machineOf(run.slot)));
   if (!run.end || matches == all.matches.end()) return nullptr;
   return MatchSearch(all, history, run, matches->second).best(preempted);

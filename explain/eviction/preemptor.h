@@ -1,12 +1,12 @@
 #pragma once
 
-#include "explain/eviction/run.h"
+#include "explain/eviction/cause.h"
 
 namespace condor_policy::eviction {
 
 // The negotiator's match that took the run's slot, or null. If other evidence shows that the run was
 // `preempted`, the match may be long before its end, or in a zone that nothing else reveals.
-const history::Match* findPreemptingMatch(const history::Logs& all, const History& history, const Run& run,
-                                          bool preempted);
+const history::LoggedMatch* findPreemptingMatch(const history::Logs& all, const JobHistory& history,
+                                                const Run& run, bool preempted);
 
 }  // namespace condor_policy::eviction

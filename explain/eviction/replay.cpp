@@ -33,7 +33,7 @@ std::optional<std::int64_t> secondsToDecision(const Run& run) {
   return run.staged && run.end ? history::secondsElapsed(*run.staged, *run.end) : run.seconds();
 }
 
-const Ad* slotDuringRun(const Inquiry& inquiry, const History& history, const Run& run) {
+const Ad* slotDuringRun(const LogInquiry& inquiry, const JobHistory& history, const Run& run) {
   for (const Ad& slot : inquiry.slots) {
     if (classad::evaluateAttribute("Name", slot).toString() == run.slot &&
         classad::evaluateAttribute("JobId", slot).toString() == history.job.text()) {
@@ -45,7 +45,8 @@ const Ad* slotDuringRun(const Inquiry& inquiry, const History& history, const Ru
 
 }  // namespace
 
-Replay::Replay(const Inquiry& inquiry, const History& history, const Run& run, const pool::Daemon* startd)
+RunReplay::RunReplay(const LogInquiry& inquiry, const JobHistory& history, const Run& run,
+                     const pool::Daemon* startd)
     : startd_(startd), recordedSlot_(slotDuringRun(inquiry, history, run)), hasAd_(history.ad != nullptr) {
   const bool isLastRun = &run == &history.runs.back();
   started_ = run.start ? run.start->toEpoch().value_or(kStandInStart) : kStandInStart;
@@ -77,7 +78,7 @@ Replay::Replay(const Inquiry& inquiry, const History& history, const Run& run, c
   if (elapsed) slot.setInteger("TotalJobRunTime", *elapsed);
   if (!run.slot.empty()) slot.setString("Name", run.slot).setString("Machine", run.machine());
   if (run.cpus) slot.setInteger("Cpus", static_cast<std::int64_t>(*run.cpus));
-  for (const history::Event& event : run.events) {
+  for (const history::JobEvent& event : run.events) {
     if (event.memory) slot.setInteger("Memory", *event.memory);
     if (event.memoryUsage) job.setInteger("MemoryUsage", *event.memoryUsage);
     if (!run.start || !elapsed) continue;
@@ -93,7 +94,7 @@ Replay::Replay(const Inquiry& inquiry, const History& history, const Run& run, c
   slot_ = slot.build();
 }
 
-Ad Replay::jobFor(const Expr& expr) const {
+Ad RunReplay::jobFor(const Expr& expr) const {
   AdBuilder job(job_);
   for (const std::string& name : classad::referencedNames(expr)) {
     if (!hasAd_ && !job_.has(name) && !isClock(name)) job.set(name, Expr::unknown());
@@ -101,7 +102,7 @@ Ad Replay::jobFor(const Expr& expr) const {
   return job.build();
 }
 
-Ad Replay::slotFor(const Expr& expr, const Ad& job) const {
+Ad RunReplay::slotFor(const Expr& expr, const Ad& job) const {
   Ad slot = slot_;
   std::vector<Expr> pending = classad::references(expr);
   while (!pending.empty()) {
@@ -126,21 +127,22 @@ Ad Replay::slotFor(const Expr& expr, const Ad& job) const {
 }
 
 // Logs give whole seconds, so a limit may have been passed a moment later than they suggest.
-classad::Trace Replay::traceAtEnd(const Expr& expr, const Ad& my, const Ad* target) const {
+classad::Trace RunReplay::traceAtEnd(const Expr& expr, const Ad& my, const Ad* target) const {
   classad::Trace trace = classad::trace(expr, my, target, {.now = now_});
   if (!now_ || !trace.value().isFalse()) return trace;
   classad::Trace later = classad::trace(expr, my, target, {.now = *now_ + 1});
   return later.value().isTrue() ? later : trace;
 }
 
-classad::Trace Replay::onSlot(const Expr& expr, const Ad* otherJob) const {
+classad::Trace RunReplay::onSlot(const Expr& expr, const Ad* otherJob) const {
   const Ad job = otherJob != nullptr ? *otherJob : jobFor(expr);
   return traceAtEnd(expr, slotFor(expr, job), &job);
 }
 
-classad::Trace Replay::onJob(const Expr& expr) const { return traceAtEnd(expr, jobFor(expr), nullptr); }
+classad::Trace RunReplay::onJob(const Expr& expr) const { return traceAtEnd(expr, jobFor(expr), nullptr); }
 
-classad::Trace Replay::onMatch(const Expr& expr, const history::Contest& contest, const Ad* rival) const {
+classad::Trace RunReplay::onMatch(const Expr& expr, const history::PreemptionFigures& contest,
+                                  const Ad* rival) const {
   AdBuilder job(rival != nullptr ? *rival : Ad());
   for (const std::string& name : classad::referencedNames(expr)) {
     const std::optional<facts::Attribute> standard = standardAttribute(name);
@@ -155,7 +157,7 @@ classad::Trace Replay::onMatch(const Expr& expr, const history::Contest& contest
                     &target);
 }
 
-std::string Replay::describeInputs(const classad::Trace& trace) const {
+std::string RunReplay::describeInputs(const classad::Trace& trace) const {
   std::vector<std::string> parts;
   for (const classad::Input& input : classad::inputsOf(trace, 0)) {
     if (input.value.isUnknown() || isClock(input.name)) continue;
@@ -173,7 +175,7 @@ std::string Replay::describeInputs(const classad::Trace& trace) const {
   return listInWords(parts, "and", 6);
 }
 
-std::optional<Ad> rivalAd(const Inquiry& inquiry, const Verdict& verdict) {
+std::optional<Ad> rivalAd(const LogInquiry& inquiry, const RunVerdict& verdict) {
   if (!verdict.byJob) return std::nullopt;
   // Another submit machine may have a job of that id.
   const auto isRival = [&verdict](const Ad& ad) {

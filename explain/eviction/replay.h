@@ -12,16 +12,16 @@ namespace condor_policy::eviction {
 
 // The job and its slot at the moment of an eviction, rebuilt from the job's ad and the logs. What they do not
 // give is Unknown, so that no answer rests on it.
-class Replay {
+class RunReplay {
  public:
-  Replay(const Inquiry& inquiry, const History& history, const Run& run, const pool::Daemon* startd);
+  RunReplay(const LogInquiry& inquiry, const JobHistory& history, const Run& run, const pool::Daemon* startd);
 
   // A startd's expression, over the slot and the job or, if given, another job.
   classad::Trace onSlot(const classad::Expr& expr, const classad::Ad* otherJob = nullptr) const;
   // A schedd's expression, over the job.
   classad::Trace onJob(const classad::Expr& expr) const;
   // The negotiator's, with the priorities that it logged.
-  classad::Trace onMatch(const classad::Expr& expr, const history::Contest& contest,
+  classad::Trace onMatch(const classad::Expr& expr, const history::PreemptionFigures& contest,
                          const classad::Ad* rival) const;
 
   // "MemoryUsage was 305 and Memory was 128"; "" if the expression reads nothing.
@@ -45,6 +45,6 @@ class Replay {
 };
 
 // The ad of the job that took the slot, if one was given.
-std::optional<classad::Ad> rivalAd(const Inquiry& inquiry, const Verdict& verdict);
+std::optional<classad::Ad> rivalAd(const LogInquiry& inquiry, const RunVerdict& verdict);
 
 }  // namespace condor_policy::eviction

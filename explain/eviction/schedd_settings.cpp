@@ -36,8 +36,8 @@ std::vector<const pool::Knob*> policiesOf(const pool::Daemon& schedd, const std:
   return knobs;
 }
 
-std::optional<Suspect> suspect(const pool::Daemon& schedd, const pool::Knob& knob, const Replay& replay,
-                               const Verdict& verdict) {
+std::optional<Suspect> suspect(const pool::Daemon& schedd, const pool::Knob& knob, const RunReplay& replay,
+                               const RunVerdict& verdict) {
   const auto companion = [&](const char* suffix) {
     const pool::Knob& other = schedd.knob(knob.name() + suffix);
     return other.isSet() ? replay.onJob(other.expr()).value() : classad::Value();
@@ -75,8 +75,8 @@ void prefer(std::vector<Suspect>& suspects, Test test) {
 
 }  // namespace
 
-void citeSystemPolicy(const pool::Pool& pool, const History& history, const Replay& replay,
-                      Verdict& verdict) {
+void citeSystemPolicy(const pool::Pool& pool, const JobHistory& history, const RunReplay& replay,
+                      RunVerdict& verdict) {
   const std::string family = verdict.knob.empty() ? "SYSTEM_PERIODIC_REMOVE" : verdict.knob;
   const std::vector<const pool::Daemon*> schedds = pool.daemons(pool::DaemonKind::Schedd);
   std::vector<Suspect> suspects;
@@ -102,7 +102,7 @@ void citeSystemPolicy(const pool::Pool& pool, const History& history, const Repl
     }
     return;
   }
-  verdict.possible = {Cause::SystemPolicy};
+  verdict.possible = {StopCause::SystemPolicy};
   verdict.knob = family;
   // Of several that are true, the first fires.
   if (suspects.size() == 1 || wasTrue(suspects.front())) {
@@ -112,14 +112,14 @@ void citeSystemPolicy(const pool::Pool& pool, const History& history, const Repl
     verdict.remarks.emplace_back("The log's reason fits each of the policies shown.");
   }
   for (const Suspect& one : suspects) {
-    Setting& setting = verdict.settings.emplace_back(cite(*one.schedd, *one.knob));
+    CitedSetting& setting = verdict.settings.emplace_back(cite(*one.schedd, *one.knob));
     if (suspects.size() > 1) continue;
     markTrueClause(setting, one.knob, one.knob->expr(), replay,
                    [&](const auto& e) { return replay.onJob(e); });
   }
 }
 
-void citeJobPolicy(const History& history, const Replay& replay, Verdict& verdict) {
+void citeJobPolicy(const JobHistory& history, const RunReplay& replay, RunVerdict& verdict) {
   std::string attribute;
   for (const std::string_view word : splitAny(verdict.knob, "_"))
     attribute += cat(toUpper(word[0]), word.substr(1));
@@ -127,7 +127,8 @@ void citeJobPolicy(const History& history, const Replay& replay, Verdict& verdic
   const bool inAd = history.ad != nullptr && history.ad->ad.has(attribute);
   if (!rule && inAd) rule = history.ad->ad.find(attribute);
   if (!rule) return;
-  Setting setting{.knob = verdict.knob, .value = classad::unparse(rule), .origin = "the job's submit file"};
+  CitedSetting setting{
+      .knob = verdict.knob, .value = classad::unparse(rule), .origin = "the job's submit file"};
   if (!verdict.knob.starts_with("allowed_")) {
     markTrueClause(setting, nullptr, rule, replay, [&](const auto& e) { return replay.onJob(e); });
   }

@@ -39,7 +39,7 @@ bool isNeverTrue(const Daemon& daemon, std::string_view name) {
 
 class Consultation {
  public:
-  Consultation(const Inquiry& inquiry, const History& history, const Run& run, Verdict& verdict)
+  Consultation(const LogInquiry& inquiry, const JobHistory& history, const Run& run, RunVerdict& verdict)
       : inquiry_(inquiry),
         history_(history),
         run_(run),
@@ -53,19 +53,19 @@ class Consultation {
   void run() {
     if (!verdict_.cause()) compareRanks();
     if (!verdict_.cause()) eliminate();
-    if (verdict_.may(Cause::SystemPolicy) && (verdict_.cause() || !verdict_.reason.empty())) {
+    if (verdict_.may(StopCause::SystemPolicy) && (verdict_.cause() || !verdict_.reason.empty())) {
       citeSystemPolicy(inquiry_.pool, history_, replay_, verdict_);
     }
     if (!verdict_.cause()) return;
     switch (*verdict_.cause()) {
-      case Cause::RankPreemption: citeRank(); break;
-      case Cause::PriorityPreemption: citePriority(); break;
-      case Cause::StartdPreempt: citeCondition(verdict_.knob = preemptKnob()); break;
-      case Cause::StartdHold:
+      case StopCause::RankPreemption: citeRank(); break;
+      case StopCause::PriorityPreemption: citePriority(); break;
+      case StopCause::StartdPreempt: citeCondition(verdict_.knob = preemptKnob()); break;
+      case StopCause::StartdHold:
         if (verdict_.code != code::kOutOfResources) citeCondition(verdict_.knob = "WANT_HOLD");
         break;
-      case Cause::JobPolicy: citeJobPolicy(history_, replay_, verdict_); break;
-      case Cause::Drain:
+      case StopCause::JobPolicy: citeJobPolicy(history_, replay_, verdict_); break;
+      case StopCause::Drain:
         citeDefrag();
         citeRetirement();
         break;
@@ -76,7 +76,7 @@ class Consultation {
  private:
   // When slots are merged the negotiator logs the newcomer's rank, but not the victim's.
   void compareRanks() {
-    const history::Match* match = verdict_.match;
+    const history::LoggedMatch* match = verdict_.match;
     if (match == nullptr || !match->merged || !match->contest) return;
     if (const classad::Ad* slot = replay_.recordedSlot()) {
       verdict_.ownRank = classad::evaluateAttribute("CurrentRank", *slot).toNumber();
@@ -88,15 +88,15 @@ class Consultation {
     }
     constexpr double kLoggedPrecision = 0.005;
     if (verdict_.ownRank && match->contest->rank > *verdict_.ownRank + kLoggedPrecision) {
-      verdict_.possible = {Cause::RankPreemption};
+      verdict_.possible = {StopCause::RankPreemption};
     } else if (verdict_.ownRank ? match->contest->rank >= *verdict_.ownRank - kLoggedPrecision
                                 : match->stated.has_value()) {
-      verdict_.possible = {Cause::PriorityPreemption};
+      verdict_.possible = {StopCause::PriorityPreemption};
     }
   }
 
   // Why the configuration does not allow the cause, or "".
-  std::string objection(Cause cause) const {
+  std::string objection(StopCause cause) const {
     const auto everyNegotiatorHasFalse = [this](const char* name) {
       return !negotiators_.empty() &&
              std::all_of(negotiators_.begin(), negotiators_.end(), [&](const Daemon* daemon) {
@@ -109,19 +109,19 @@ class Consultation {
     if (isPreemption(cause) && everyNegotiatorHasFalse("NEGOTIATOR_CONSIDER_PREEMPTION")) {
       return because(*negotiators_.front(), "NEGOTIATOR_CONSIDER_PREEMPTION", "is false");
     }
-    if (cause == Cause::PriorityPreemption && everyNegotiatorHasFalse("PREEMPTION_REQUIREMENTS")) {
+    if (cause == StopCause::PriorityPreemption && everyNegotiatorHasFalse("PREEMPTION_REQUIREMENTS")) {
       return because(*negotiators_.front(), "PREEMPTION_REQUIREMENTS", "is false");
     }
-    if (cause == Cause::RankPreemption && verdict_.code == code::kPriorityUser &&
+    if (cause == StopCause::RankPreemption && verdict_.code == code::kPriorityUser &&
         everyNegotiatorHasFalse("ALLOW_PSLOT_PREEMPTION")) {
       return because(*negotiators_.front(), "ALLOW_PSLOT_PREEMPTION", "is false, so no slots were merged");
     }
     if (startd_ == nullptr) return {};
-    if (cause == Cause::RankPreemption && isFixed(*startd_, startd_->knob("RANK"))) {
+    if (cause == StopCause::RankPreemption && isFixed(*startd_, startd_->knob("RANK"))) {
       return because(*startd_, "RANK", "is the same for every job");
     }
     const auto neverTrue = [this](const char* name) { return isNeverTrue(*startd_, name); };
-    if (cause == Cause::StartdPreempt && neverTrue("PREEMPT") && neverTrue("PREEMPT_VANILLA") &&
+    if (cause == StopCause::StartdPreempt && neverTrue("PREEMPT") && neverTrue("PREEMPT_VANILLA") &&
         neverTrue("PREEMPT_VM")) {
       return because(*startd_, "PREEMPT", "is false");
     }
@@ -131,7 +131,7 @@ class Consultation {
   void eliminate() {
     Causes left;
     std::vector<std::string> remarks;
-    for (const Cause cause : verdict_.possible) {
+    for (const StopCause cause : verdict_.possible) {
       const std::string why = objection(cause);
       if (why.empty()) left.push_back(cause);
       if (!why.empty()) remarks.push_back(cat("It cannot have been ", causeName(cause), ": ", why, "."));
@@ -147,7 +147,7 @@ class Consultation {
     verdict_.byElimination = left.size() == 1;
   }
 
-  Setting* citeIfSet(const Daemon* daemon, std::string_view name) {
+  CitedSetting* citeIfSet(const Daemon* daemon, std::string_view name) {
     if (daemon == nullptr || !daemon->knob(name).isSet()) return nullptr;
     return &verdict_.settings.emplace_back(cite(*daemon, daemon->knob(name)));
   }
@@ -155,7 +155,7 @@ class Consultation {
   // Which of several decided is not logged.
   const Daemon* negotiator() const { return negotiators_.size() == 1 ? negotiators_.front() : nullptr; }
 
-  void describeRank(Setting& setting, std::string_view whose, const classad::Ad* job) {
+  void describeRank(CitedSetting& setting, std::string_view whose, const classad::Ad* job) {
     const Knob& rank = startd_->knob("RANK");
     const classad::Trace trace = replay_.onSlot(rank.expr(), job);
     if (trace.value().isUnknown()) return;
@@ -177,7 +177,7 @@ class Consultation {
 
   void citeRank() {
     verdict_.knob = "RANK";
-    if (Setting* setting = citeIfSet(startd_, "RANK")) {
+    if (CitedSetting* setting = citeIfSet(startd_, "RANK")) {
       if (const auto rival = rivalAd(inquiry_, verdict_)) {
         describeRank(*setting, cat("job ", verdict_.byJob->text()), &*rival);
       }
@@ -187,19 +187,19 @@ class Consultation {
       }
     }
     if (negotiator() != nullptr && negotiator()->knob("PREEMPTION_REQUIREMENTS").isWritten()) {
-      if (Setting* setting = citeIfSet(negotiator(), "PREEMPTION_REQUIREMENTS")) {
+      if (CitedSetting* setting = citeIfSet(negotiator(), "PREEMPTION_REQUIREMENTS")) {
         setting->remarks.emplace_back(
             "It had no say: it limits only preemption for user priority, never for RANK.");
       }
     }
     for (const char* name : {"PREEMPT", "PREEMPT_VANILLA"}) {
       if (startd_ == nullptr || !startd_->knob(name).isWritten() || !isNeverTrue(*startd_, name)) continue;
-      if (Setting* setting = citeIfSet(startd_, name)) {
+      if (CitedSetting* setting = citeIfSet(startd_, name)) {
         setting->remarks.emplace_back(
             "It had no say: it is only the machine's own rule, and does not limit RANK.");
       }
     }
-    const history::Match* match = verdict_.match;
+    const history::LoggedMatch* match = verdict_.match;
     if (match != nullptr && match->contest && !match->merged &&
         match->contest->priority > match->contest->victimPriority) {
       verdict_.remarks.push_back(cat("The newcomer's user priority was worse (", match->contest->priority,
@@ -212,8 +212,8 @@ class Consultation {
 
   void citePriority() {
     verdict_.knob = "PREEMPTION_REQUIREMENTS";
-    Setting* setting = citeIfSet(negotiator(), verdict_.knob);
-    const history::Match* match = verdict_.match;
+    CitedSetting* setting = citeIfSet(negotiator(), verdict_.knob);
+    const history::LoggedMatch* match = verdict_.match;
     if (setting != nullptr && match != nullptr && match->contest && !match->merged) {
       const Knob& knob = negotiator()->knob(verdict_.knob);
       const std::optional<classad::Ad> rival = rivalAd(inquiry_, verdict_);
@@ -227,7 +227,7 @@ class Consultation {
 
   void citeMerging() {
     if (verdict_.match == nullptr || !verdict_.match->merged) return;
-    if (Setting* setting = citeIfSet(negotiator(), "ALLOW_PSLOT_PREEMPTION")) {
+    if (CitedSetting* setting = citeIfSet(negotiator(), "ALLOW_PSLOT_PREEMPTION")) {
       setting->remarks.emplace_back(
           "It lets one large job take the slots of several small ones, which are killed at once, with no "
           "time "
@@ -277,7 +277,7 @@ class Consultation {
   }
 
   void citeCondition(const std::string& name) {
-    if (Setting* setting = citeIfSet(startd_, name)) {
+    if (CitedSetting* setting = citeIfSet(startd_, name)) {
       const Knob& knob = startd_->knob(name);
       markTrueClause(*setting, &knob, knob.expr(), replay_,
                      [this](const auto& e) { return replay_.onSlot(e); });
@@ -288,19 +288,19 @@ class Consultation {
   void citeDefrag() {
     if (!verdict_.byDefrag) return;
     for (const Daemon* defrag : inquiry_.pool.daemons(pool::DaemonKind::Defrag)) {
-      if (Setting* setting = citeIfSet(defrag, "DEFRAG_DRAINING_MACHINES_PER_HOUR")) {
+      if (CitedSetting* setting = citeIfSet(defrag, "DEFRAG_DRAINING_MACHINES_PER_HOUR")) {
         setting->remarks.emplace_back("It sets how often condor_defrag empties a machine.");
       }
     }
   }
 
-  const Inquiry& inquiry_;
-  const History& history_;
+  const LogInquiry& inquiry_;
+  const JobHistory& history_;
   const Run& run_;
-  Verdict& verdict_;
+  RunVerdict& verdict_;
   const Daemon* startd_;
   std::vector<const Daemon*> negotiators_;
-  Replay replay_;
+  RunReplay replay_;
 };
 
 }  // namespace
@@ -310,14 +310,15 @@ const Daemon* startdOf(const pool::Pool& pool, const Run& run) {
   return host != nullptr ? host->daemon(pool::DaemonKind::Startd) : nullptr;
 }
 
-void consultSettings(const Inquiry& inquiry, const History& history, const Run& run, Verdict& verdict) {
+void consultSettings(const LogInquiry& inquiry, const JobHistory& history, const Run& run,
+                     RunVerdict& verdict) {
   Consultation(inquiry, history, run, verdict).run();
 }
 
-std::vector<std::string> knobsBehind(Cause cause) {
+std::vector<std::string> knobsBehind(StopCause cause) {
   switch (cause) {
-    case Cause::RankPreemption:
-    case Cause::PriorityPreemption:
+    case StopCause::RankPreemption:
+    case StopCause::PriorityPreemption:
       return {"RANK",
               "PREEMPTION_REQUIREMENTS",
               "PREEMPTION_RANK",
@@ -330,8 +331,8 @@ std::vector<std::string> knobsBehind(Cause cause) {
               "DedicatedScheduler",
               "PREEMPT",
               "PREEMPT_VANILLA"};
-    case Cause::StartdPreempt:
-    case Cause::StartdHold:
+    case StopCause::StartdPreempt:
+    case StopCause::StartdHold:
       return {"PREEMPT",
               "PREEMPT_VANILLA",
               "WANT_HOLD",
@@ -344,8 +345,8 @@ std::vector<std::string> knobsBehind(Cause cause) {
               "KILL",
               "MaxJobRetirementTime",
               "MachineMaxVacateTime"};
-    case Cause::Drain: return {"DEFRAG_*", "MaxJobRetirementTime", "MachineMaxVacateTime"};
-    case Cause::SystemPolicy: return {"SYSTEM_PERIODIC_*"};
+    case StopCause::Drain: return {"DEFRAG_*", "MaxJobRetirementTime", "MachineMaxVacateTime"};
+    case StopCause::SystemPolicy: return {"SYSTEM_PERIODIC_*"};
     default: return {};
   }
 }

@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "engine/classad/ad.h"
+#include "engine/history/run.h"
 #include "engine/pool/pool.h"
 #include "explain/eviction/cause.h"
-#include "explain/eviction/run.h"
 
 // What happened to a job and why, as data. It points into the Logs and the Pool that it was made from.
 namespace condor_policy::eviction {
@@ -30,7 +30,7 @@ struct Evidence {
 };
 
 // A setting that had a part in an eviction.
-struct Setting {
+struct CitedSetting {
   std::string knob;
   // Empty for a command of the submit file.
   std::string host;
@@ -53,7 +53,7 @@ struct Fetch {
 };
 
 // How one run ended.
-struct Verdict {
+struct RunVerdict {
   Ending ending = Ending::None;
   // For an eviction, at least one. The cause is settled if there is only one.
   Causes possible;
@@ -61,14 +61,14 @@ struct Verdict {
   bool byElimination = false;
   // The submitter who took the slot, or the user that a hold or a removal names.
   std::string by;
-  std::optional<history::JobId> byJob;
+  std::optional<history::JobKey> byJob;
   std::string knob;
   // HTCondor's own words and numbers.
   std::string reason;
   int code = 0;
   int subcode = 0;
   // The negotiator's match that took the slot.
-  const history::Match* match = nullptr;
+  const history::LoggedMatch* match = nullptr;
   // What the machine's RANK gave the evicted job.
   std::optional<double> ownRank;
   // For a drain: the reason that was given, and whether condor_defrag asked for it.
@@ -76,22 +76,24 @@ struct Verdict {
   bool byDefrag = false;
 
   std::vector<Evidence> evidence;
-  std::vector<Setting> settings;
+  std::vector<CitedSetting> settings;
   // Sentences on what was ruled out, and on what the evidence cannot tell.
   std::vector<std::string> remarks;
   std::vector<Fetch> fetches;
 
-  std::optional<Cause> cause() const {
+  std::optional<StopCause> cause() const {
     return possible.size() == 1 ? std::optional(possible.front()) : std::nullopt;
   }
-  bool may(Cause cause) const { return includes(possible, cause); }
-  bool mayBePreemption() const { return may(Cause::RankPreemption) || may(Cause::PriorityPreemption); }
+  bool may(StopCause cause) const { return includes(possible, cause); }
+  bool mayBePreemption() const {
+    return may(StopCause::RankPreemption) || may(StopCause::PriorityPreemption);
+  }
 };
 
-struct Story {
-  History history;
+struct JobStory {
+  JobHistory history;
   // One for each run.
-  std::vector<Verdict> verdicts;
+  std::vector<RunVerdict> verdicts;
   // How many earlier jobs in the logs had the same id.
   std::size_t namesakes = 0;
 
@@ -103,7 +105,7 @@ struct Story {
   double coreHoursLost(std::size_t run) const;
 };
 
-struct Inquiry {
+struct LogInquiry {
   const history::Logs& logs;
   // It may have no hosts.
   const pool::Pool& pool;
@@ -113,8 +115,8 @@ struct Inquiry {
 };
 
 // The latest job that had the id.
-Story tellStory(const Inquiry& inquiry, history::JobId job);
+JobStory tellStory(const LogInquiry& inquiry, history::JobKey job);
 // Each job that had it.
-std::vector<Story> tellStories(const Inquiry& inquiry, history::JobId job);
+std::vector<JobStory> tellStories(const LogInquiry& inquiry, history::JobKey job);
 
 }  // namespace condor_policy::eviction

@@ -15,7 +15,7 @@ using Texts = std::vector<std::pair<std::string, std::string>>;
 struct Told {
   history::Logs all;
   pool::Pool pool;
-  Story story;
+  JobStory story;
 
   explicit Told(const Texts& files, const Texts& hosts = {}) : pool(pool::Pool::fromTexts(hosts)) {
     const Result<history::Logs> read = history::readLogs(MemoryFileSystem(files), {"."}, {{7, 0}});
@@ -24,7 +24,7 @@ struct Told {
     story = tellStory({all, pool}, {7, 0});
   }
 
-  const Verdict& first() const { return story.verdicts.at(0); }
+  const RunVerdict& first() const { return story.verdicts.at(0); }
 };
 
 // It runs on node1 from 10:00 to 10:05.
@@ -35,7 +35,7 @@ std::string jobLog(std::string_view codes, std::string_view slot = "slot1") {
 }
 
 const std::string kUnspecifiedLog = jobLog(" Code 1005 Subcode 0");
-const Causes kEitherPreemption = {Cause::RankPreemption, Cause::PriorityPreemption};
+const Causes kEitherPreemption = {StopCause::RankPreemption, StopCause::PriorityPreemption};
 
 std::string startLog(std::string_view start, std::string_view end, std::string_view job,
                      std::string_view change) {
@@ -60,10 +60,10 @@ TEST_CASE("the job's own log does not tell rank from priority") {
 
 TEST_CASE("the negotiator's figures tell them apart, and name who took the slot") {
   const Told rank({{"job.log", kUnspecifiedLog}, {"n", negotiatorLog("10:04:59", 4)}});
-  CHECK(rank.first().cause() == Cause::RankPreemption);
+  CHECK(rank.first().cause() == StopCause::RankPreemption);
   CHECK(rank.first().by == "bob@x");
   const Told priority({{"job.log", kUnspecifiedLog}, {"n", negotiatorLog("10:04:59", 0)}});
-  CHECK(priority.first().cause() == Cause::PriorityPreemption);
+  CHECK(priority.first().cause() == StopCause::PriorityPreemption);
 }
 
 TEST_CASE("a preemption on the same slot at another time is not this one") {
@@ -76,7 +76,7 @@ TEST_CASE("a machine's log is joined across a time zone and a minute of skew") {
   const std::string other = startLog("03:00:00", "03:30:00", "6.0", "preempting claim based on machine rank");
   const std::string ours = startLog("04:00:55", "04:05:55", "7.0", "preempting claim based on user priority");
   CHECK(Told({{"job.log", kUnspecifiedLog}, {"s", other + ours}}).first().cause() ==
-        Cause::PriorityPreemption);
+        StopCause::PriorityPreemption);
 }
 
 TEST_CASE("another submit machine's job of the same id is not this one") {
@@ -90,7 +90,7 @@ TEST_CASE("another submit machine's job of the same id is not this one") {
 TEST_CASE("only the host that decides can rule a cause out") {
   const Texts files = {{"job.log", kUnspecifiedLog}};
   const Told central(files, {{"cm", "DAEMON_LIST = MASTER NEGOTIATOR\nPREEMPTION_REQUIREMENTS = False\n"}});
-  CHECK(central.first().cause() == Cause::RankPreemption);
+  CHECK(central.first().cause() == StopCause::RankPreemption);
   CHECK(central.first().byElimination);
   const Told submit(files, {{"ap", "DAEMON_LIST = MASTER SCHEDD\nPREEMPTION_REQUIREMENTS = False\n"}});
   CHECK(submit.first().possible == kEitherPreemption);
@@ -98,17 +98,17 @@ TEST_CASE("only the host that decides can rule a cause out") {
 
 TEST_CASE("code 1019 settles the cause only where slots cannot be merged") {
   const std::string_view codes = " Code 1019 Subcode 0";
-  CHECK(Told({{"job.log", jobLog(codes)}}).first().cause() == Cause::PriorityPreemption);
+  CHECK(Told({{"job.log", jobLog(codes)}}).first().cause() == StopCause::PriorityPreemption);
   CHECK(Told({{"job.log", jobLog(codes, "slot1_2")}}).first().possible == kEitherPreemption);
 }
 
 TEST_CASE("a release without codes leaves the cause open until the machine's log is given") {
   const Told alone({{"job.log", jobLog("")}});
-  CHECK(alone.first().may(Cause::Drain));
-  CHECK(alone.first().may(Cause::JobPolicy));
+  CHECK(alone.first().may(StopCause::Drain));
+  CHECK(alone.first().may(StopCause::JobPolicy));
   const Told joined(
       {{"job.log", jobLog("")}, {"s", startLog("10:00:00", "10:05:00", "7.0", "PREEMPT is TRUE.")}});
-  CHECK(joined.first().cause() == Cause::StartdPreempt);
+  CHECK(joined.first().cause() == StopCause::StartdPreempt);
 }
 
 TEST_CASE("the clause that was true is picked out") {
@@ -125,7 +125,7 @@ TEST_CASE("the ad of a job that has just started again shows its eviction") {
              "ClusterId = 7\nProcId = 0\nJobStatus = 2\nNumJobStarts = 1\nJobRunCount = 2\n"
              "JobStartDate = 1700000000\nLastVacateTime = 1700000100\nJobCurrentStartDate = 1700000200\n"
              "NumVacates = 1\nNumVacatesByReason = [ VacateBase = 1 ]\n"}});
-  CHECK(told.first().cause() == Cause::JobPolicy);
+  CHECK(told.first().cause() == StopCause::JobPolicy);
   CHECK(told.story.secondsLost() == 100);
 }
 

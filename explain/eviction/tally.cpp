@@ -20,12 +20,12 @@ std::string formatCoreHours(double hours) {
 
 }  // namespace
 
-void Tally::add(const Story& story) {
+void LossTally::add(const JobStory& story) {
   const std::vector<std::size_t> evictions = story.evictions();
   if (!evictions.empty()) ++jobs_;
-  for (const Verdict& verdict : story.verdicts) unclear_ += verdict.ending == Ending::Unclear ? 1 : 0;
+  for (const RunVerdict& verdict : story.verdicts) unclear_ += verdict.ending == Ending::Unclear ? 1 : 0;
   for (const std::size_t run : evictions) {
-    const Verdict& verdict = story.verdicts[run];
+    const RunVerdict& verdict = story.verdicts[run];
     const auto count = [hours = story.coreHoursLost(run)](Count& sum) {
       ++sum.evictions;
       sum.coreHours += hours;
@@ -40,7 +40,7 @@ void Tally::add(const Story& story) {
   }
 }
 
-std::vector<Tally::Row> Tally::largestFirst(const Counts& counts) {
+std::vector<LossTally::Row> LossTally::largestFirst(const Counts& counts) {
   std::vector<Row> rows(counts.begin(), counts.end());
   std::stable_sort(rows.begin(), rows.end(), [](const Row& a, const Row& b) {
     return std::pair(!a.first.empty(), a.second.evictions) > std::pair(!b.first.empty(), b.second.evictions);
@@ -48,7 +48,7 @@ std::vector<Tally::Row> Tally::largestFirst(const Counts& counts) {
   return rows;
 }
 
-std::string Tally::render(Palette palette) const {
+std::string LossTally::render(Palette palette) const {
   const std::string answer = total_.evictions == 0
                                  ? "These files show no eviction."
                                  : cat(counted(total_.evictions, "eviction"), " of ", counted(jobs_, "job"),
@@ -82,7 +82,7 @@ std::string Tally::render(Palette palette) const {
   return text;
 }
 
-Json Tally::toJson() const {
+Json LossTally::toJson() const {
   Json json = Json::object({{"evictions", total_.evictions},
                             {"jobs", jobs_},
                             {"core_hours_lost", total_.coreHours},

@@ -15,9 +15,9 @@
 namespace condor_policy::eviction {
 
 // Evictions counted by cause, knob, victim, preemptor and machine. It keeps no story.
-class Tally {
+class LossTally {
  public:
-  void add(const Story& story);
+  void add(const JobStory& story);
 
   // A bar chart for each way of counting.
   std::string render(Palette palette = {}) const;

@@ -45,7 +45,7 @@ std::string withShortAddresses(std::string_view line) {
   return cat(text, line);
 }
 
-std::string renderTimeline(const Story& story) {
+std::string renderTimeline(const JobStory& story) {
   std::vector<std::vector<std::string>> rows;
   for (const Moment& moment : timelineOf(story))
     rows.push_back({moment.time ? moment.time->text() : "?", moment.what});
@@ -70,7 +70,7 @@ std::string renderTimeline(const Story& story) {
   return text;
 }
 
-std::string renderEvidence(const history::Logs& all, const Verdict& verdict, Palette palette) {
+std::string renderEvidence(const history::Logs& all, const RunVerdict& verdict, Palette palette) {
   std::string text;
   const history::Line* previous = nullptr;
   for (const Evidence& evidence : verdict.evidence) {
@@ -90,7 +90,7 @@ std::string renderEvidence(const history::Logs& all, const Verdict& verdict, Pal
   return text;
 }
 
-std::string renderSetting(const Setting& setting, Palette palette) {
+std::string renderSetting(const CitedSetting& setting, Palette palette) {
   const bool isWritten = setting.span && !setting.span.isBuiltIn();
   const std::string place = isWritten ? setting.span.place() : setting.origin;
   std::string text = cat("  ", palette(Colour::Cyan, printable(place + ":")), ' ', printable(setting.knob),
@@ -104,13 +104,14 @@ std::string renderSetting(const Setting& setting, Palette palette) {
   return text;
 }
 
-std::string renderVerdict(const history::Logs& all, const Verdict& verdict, const std::string& which,
+std::string renderVerdict(const history::Logs& all, const RunVerdict& verdict, const std::string& which,
                           Palette palette) {
   std::string text;
   if (verdict.possible.size() > 1) {
     text += heading("Possible causes" + which, palette);
     std::vector<std::vector<std::string>> rows;
-    for (const Cause cause : verdict.possible) rows.push_back({cat(causeName(cause)), cat(describe(cause))});
+    for (const StopCause cause : verdict.possible)
+      rows.push_back({cat(causeName(cause)), cat(describe(cause))});
     text += table(rows, "ll", "  ");
   }
   if (!verdict.evidence.empty() || !verdict.remarks.empty()) {
@@ -118,15 +119,15 @@ std::string renderVerdict(const history::Logs& all, const Verdict& verdict, cons
     for (const std::string& remark : verdict.remarks) text += wrap(remark, "  ");
   }
   if (!verdict.settings.empty()) text += heading("Settings" + which, palette);
-  for (const Setting& setting : verdict.settings) text += renderSetting(setting, palette);
+  for (const CitedSetting& setting : verdict.settings) text += renderSetting(setting, palette);
   return text;
 }
 
-std::string renderFetches(const std::vector<const Verdict*>& verdicts, Palette palette) {
+std::string renderFetches(const std::vector<const RunVerdict*>& verdicts, Palette palette) {
   std::string text;
   std::set<std::string> seen;
   std::vector<std::string> arguments;
-  for (const Verdict* verdict : verdicts) {
+  for (const RunVerdict* verdict : verdicts) {
     for (const Fetch& fetch : verdict->fetches) {
       if (!seen.insert(fetch.command).second) continue;
       text += cat("  ", palette(Colour::Dim, "# " + fetch.purpose), "\n  ", printable(fetch.command), '\n');
@@ -149,7 +150,7 @@ std::string nameRuns(const std::vector<std::size_t>& runs) {
 
 }  // namespace
 
-std::string renderStory(const history::Logs& all, const Story& story,
+std::string renderStory(const history::Logs& all, const JobStory& story,
                         const std::vector<Supplement>& supplements, Palette palette) {
   std::vector<std::vector<std::size_t>> groups = groupEvictions(story);
   std::reverse(groups.begin(), groups.end());
@@ -164,7 +165,7 @@ std::string renderStory(const history::Logs& all, const Story& story,
     text += heading("Timeline", palette) + timeline;
   }
 
-  std::vector<const Verdict*> shown;
+  std::vector<const RunVerdict*> shown;
   Advice advice;
   for (const std::vector<std::size_t>& runs : groups) {
     shown.push_back(&story.verdicts[runs.back()]);
@@ -172,7 +173,7 @@ std::string renderStory(const history::Logs& all, const Story& story,
                           story.evictions().size() > 1 ? cat(", run ", runs.back() + 1) : "", palette);
     advice.merge(adviseOn(story, runs.back()));
   }
-  const auto hasEnded = [](const Verdict& verdict) { return !verdict.evidence.empty(); };
+  const auto hasEnded = [](const RunVerdict& verdict) { return !verdict.evidence.empty(); };
   if (const auto last = std::find_if(story.verdicts.rbegin(), story.verdicts.rend(), hasEnded);
       groups.empty() && last != story.verdicts.rend()) {
     text += renderVerdict(all, *last, "", palette);
@@ -187,21 +188,21 @@ std::string renderStory(const history::Logs& all, const Story& story,
   return text;
 }
 
-std::string renderCluster(const std::vector<Story>& stories, Palette palette) {
-  std::vector<const Story*> order;
+std::string renderCluster(const std::vector<JobStory>& stories, Palette palette) {
+  std::vector<const JobStory*> order;
   std::int64_t lost = 0;
-  for (const Story& story : stories) {
+  for (const JobStory& story : stories) {
     order.push_back(&story);
     lost += story.secondsLost();
   }
-  const auto evicted =
-      static_cast<std::size_t>(std::stable_partition(order.begin(), order.end(),
-                                                     [](const Story* s) { return !s->evictions().empty(); }) -
-                               order.begin());
+  const auto evicted = static_cast<std::size_t>(
+      std::stable_partition(order.begin(), order.end(),
+                            [](const JobStory* s) { return !s->evictions().empty(); }) -
+      order.begin());
   std::vector<std::vector<std::string>> rows = {
       {"job", "runs", "evictions", "lost", "last eviction or ending"}};
   for (std::size_t i = 0; i < std::min(order.size(), kMostJobRows); ++i) {
-    const Story& story = *order[i];
+    const JobStory& story = *order[i];
     const std::vector<std::size_t> evictions = story.evictions();
     const std::size_t runs = story.verdicts.size();
     rows.push_back(

@@ -15,10 +15,10 @@ struct Supplement {
 };
 
 // The answer, the timeline, the proof and the settings; the supplements; then what to fetch and what to do.
-std::string renderStory(const history::Logs& all, const Story& story,
+std::string renderStory(const history::Logs& all, const JobStory& story,
                         const std::vector<Supplement>& supplements, Palette palette = {});
 
 // A line for each job of a cluster, the evicted ones first.
-std::string renderCluster(const std::vector<Story>& stories, Palette palette = {});
+std::string renderCluster(const std::vector<JobStory>& stories, Palette palette = {});
 
 }  // namespace condor_policy::eviction

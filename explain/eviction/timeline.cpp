@@ -14,14 +14,14 @@ using history::EventType;
 constexpr std::array kInterruptions = {EventType::Suspended, EventType::Unsuspended, EventType::Disconnected,
                                        EventType::Reconnected};
 
-void addRun(std::vector<Moment>& moments, const Story& story, std::size_t index) {
+void addRun(std::vector<Moment>& moments, const JobStory& story, std::size_t index) {
   const Run& run = story.history.runs[index];
   const std::string name = cat("run ", index + 1);
   const std::string place = run.slot.empty() ? run.machine() : run.slot;
-  const Verdict& verdict = story.verdicts[index];
+  const RunVerdict& verdict = story.verdicts[index];
   moments.push_back({run.start, cat(name, " started", place.empty() ? "" : " on ", place)});
   const std::size_t first = moments.size();
-  for (const history::Event& event : run.events) {
+  for (const history::JobEvent& event : run.events) {
     if (std::find(kInterruptions.begin(), kInterruptions.end(), event.type) == kInterruptions.end()) continue;
     moments.push_back({event.line.time, "  " + describeEvent(event)});
   }
@@ -48,9 +48,9 @@ void addRun(std::vector<Moment>& moments, const Story& story, std::size_t index)
 
 }  // namespace
 
-std::vector<Moment> timelineOf(const Story& story) {
+std::vector<Moment> timelineOf(const JobStory& story) {
   std::vector<Moment> moments;
-  const std::vector<history::Event>& between = story.history.between;
+  const std::vector<history::JobEvent>& between = story.history.between;
   auto next = between.begin();
   const auto addEventsUntil = [&](const std::optional<history::LogTime>& time) {
     for (; next != between.end() && (!time || history::secondsBetween(next->line.time, *time) >= 0); ++next) {

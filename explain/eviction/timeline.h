@@ -15,6 +15,6 @@ struct Moment {
 };
 
 // All that happened to the job, in order.
-std::vector<Moment> timelineOf(const Story& story);
+std::vector<Moment> timelineOf(const JobStory& story);
 
 }  // namespace condor_policy::eviction

@@ -17,34 +17,38 @@ using history::SignKind;
 
 struct SignMeaning {
   SignKind kind;
-  Cause cause;
+  StopCause cause;
   std::string_view meaning;
 };
 
 constexpr std::array kSignMeanings = {
-    SignMeaning{SignKind::RankClaim, Cause::RankPreemption, "the machine accepts a job that it ranks higher"},
-    SignMeaning{SignKind::PriorityClaim, Cause::PriorityPreemption, "the machine accepts another user's job"},
-    SignMeaning{SignKind::PreemptTrue, Cause::StartdPreempt, "the machine decides to stop the job"},
-    SignMeaning{SignKind::WantHold, Cause::StartdHold, "and to put it on hold"},
-    SignMeaning{SignKind::Drain, Cause::Drain, "the machine is told to empty itself"},
-    SignMeaning{SignKind::VacateCommand, Cause::AdminVacate, "the machine receives condor_vacate"},
-    SignMeaning{SignKind::Shutdown, Cause::StartdShutdown, "HTCondor on the machine is told to stop"},
-    SignMeaning{SignKind::Coalesced, Cause::CondorNow, "the slot is handed over, as only condor_now does"},
-    SignMeaning{SignKind::StarterDied, Cause::LostContact, "the process that looks after the job dies"},
-    SignMeaning{SignKind::LeaseExpired, Cause::LostContact, "the machine hears nothing from the submit side"},
-    SignMeaning{SignKind::Restarted, Cause::LostContact,
+    SignMeaning{SignKind::RankClaim, StopCause::RankPreemption,
+                "the machine accepts a job that it ranks higher"},
+    SignMeaning{SignKind::PriorityClaim, StopCause::PriorityPreemption,
+                "the machine accepts another user's job"},
+    SignMeaning{SignKind::PreemptTrue, StopCause::StartdPreempt, "the machine decides to stop the job"},
+    SignMeaning{SignKind::WantHold, StopCause::StartdHold, "and to put it on hold"},
+    SignMeaning{SignKind::Drain, StopCause::Drain, "the machine is told to empty itself"},
+    SignMeaning{SignKind::VacateCommand, StopCause::AdminVacate, "the machine receives condor_vacate"},
+    SignMeaning{SignKind::Shutdown, StopCause::StartdShutdown, "HTCondor on the machine is told to stop"},
+    SignMeaning{SignKind::Coalesced, StopCause::CondorNow,
+                "the slot is handed over, as only condor_now does"},
+    SignMeaning{SignKind::StarterDied, StopCause::LostContact, "the process that looks after the job dies"},
+    SignMeaning{SignKind::LeaseExpired, StopCause::LostContact,
+                "the machine hears nothing from the submit side"},
+    SignMeaning{SignKind::Restarted, StopCause::LostContact,
                 "HTCondor starts afresh on the machine, without having been shut down"},
 };
 
-void keepOnly(Verdict& verdict, const Causes& causes) {
+void keepOnly(RunVerdict& verdict, const Causes& causes) {
   Causes kept = verdict.possible;
-  std::erase_if(kept, [&](Cause cause) { return !includes(causes, cause); });
+  std::erase_if(kept, [&](StopCause cause) { return !includes(causes, cause); });
   if (!kept.empty()) verdict.possible = kept;
 }
 
 // The last reason that the machine gave before it began to stop the job. A later one changed nothing.
-std::optional<Cause> machinesReason(const Run& run, const Causes& allowed) {
-  std::optional<Cause> reason;
+std::optional<StopCause> machinesReason(const Run& run, const Causes& allowed) {
+  std::optional<StopCause> reason;
   bool stopping = false;
   for (const Sign& sign : run.startd->signs) {
     stopping = stopping || sign.kind == SignKind::Preempting || sign.kind == SignKind::Deactivated ||
@@ -68,7 +72,7 @@ const Sign* requestToStop(const Run& run) {
 }
 
 // For a run whose end only the machine has logged.
-void judgeFromMachineAlone(Verdict& verdict, const History& history, const Run& run) {
+void judgeFromMachineAlone(RunVerdict& verdict, const JobHistory& history, const Run& run) {
   const Causes causes = uncodedCauses(history, run);
   const Sign* done = run.startd.find(SignKind::JobDone);
   const Sign* request = requestToStop(run);
@@ -89,19 +93,19 @@ void judgeFromMachineAlone(Verdict& verdict, const History& history, const Run& 
   }
 }
 
-void hearMachine(Verdict& verdict, const History& history, const Run& run) {
+void hearMachine(RunVerdict& verdict, const JobHistory& history, const Run& run) {
   // This code says only that the machine passed on no reason.
   const Causes allowed = verdict.code == code::kUnspecified ? uncodedCauses(history, run) : verdict.possible;
   const Sign* request = requestToStop(run);
-  if (const std::optional<Cause> reason = machinesReason(run, allowed)) {
+  if (const std::optional<StopCause> reason = machinesReason(run, allowed)) {
     verdict.possible = {*reason};
   } else if (request != nullptr && !verdict.cause() && verdict.code != code::kPriorityUser) {
     verdict.possible = allowed;
-    Causes causes = {Cause::UserVacate, Cause::JobPolicy,  Cause::SystemPolicy,
-                     Cause::UserHold,   Cause::UserRemove, Cause::ScheddShutdown};
+    Causes causes = {StopCause::UserVacate, StopCause::JobPolicy,  StopCause::SystemPolicy,
+                     StopCause::UserHold,   StopCause::UserRemove, StopCause::ScheddShutdown};
     // condor_now stops the job at once and keeps the claim, to merge it.
     const bool gentle = request->kind == SignKind::Deactivated;
-    if (!gentle && run.startd.find(SignKind::ClaimMovedOn) == nullptr) causes.push_back(Cause::CondorNow);
+    if (!gentle && run.startd.find(SignKind::ClaimMovedOn) == nullptr) causes.push_back(StopCause::CondorNow);
     keepOnly(verdict, causes);
     verdict.evidence.push_back({request->line, "the submit side asks the machine to stop the job"});
     if (const Sign* released = run.startd.find(SignKind::ClaimMovedOn); released && !gentle) {
@@ -109,36 +113,36 @@ void hearMachine(Verdict& verdict, const History& history, const Run& run) {
     }
   } else if (run.startd.find(SignKind::Preempting) != nullptr && !verdict.cause() && request == nullptr) {
     // A machine that stops a job without a word is merging slots for the negotiator.
-    if (run.startd->successor) keepOnly(verdict, {Cause::RankPreemption, Cause::PriorityPreemption});
+    if (run.startd->successor) keepOnly(verdict, {StopCause::RankPreemption, StopCause::PriorityPreemption});
     verdict.evidence.push_back({run.startd.find(SignKind::Preempting)->line, "the machine gives no reason"});
   }
 }
 
-void hearSubmitSide(Verdict& verdict, const Run& run) {
+void hearSubmitSide(RunVerdict& verdict, const Run& run) {
   if (verdict.cause()) return;
   // A schedd that saw the run end would have logged its own shutdown before.
   if (run.schedd && run.schedd->end && run.schedd.find(SignKind::ScheddShutdown) == nullptr) {
-    std::erase(verdict.possible, Cause::ScheddShutdown);
+    std::erase(verdict.possible, StopCause::ScheddShutdown);
   }
   if (const Sign* sign = run.schedd.find(SignKind::ScheddShutdown);
-      sign != nullptr && (verdict.may(Cause::ScheddShutdown) || verdict.code == code::kScheddVacate)) {
-    verdict.possible = {Cause::ScheddShutdown};
+      sign != nullptr && (verdict.may(StopCause::ScheddShutdown) || verdict.code == code::kScheddVacate)) {
+    verdict.possible = {StopCause::ScheddShutdown};
     verdict.evidence.push_back({sign->line, "the submit machine stops all its jobs"});
   } else if (const Sign* gentle = run.shadow.find(SignKind::AskedGently);
-             gentle && verdict.may(Cause::UserVacate)) {
-    keepOnly(verdict, {Cause::UserVacate, Cause::ScheddShutdown});
+             gentle && verdict.may(StopCause::UserVacate)) {
+    keepOnly(verdict, {StopCause::UserVacate, StopCause::ScheddShutdown});
     verdict.evidence.push_back({gentle->line, "the job is given time to stop, which condor_now never does"});
   }
 }
 
-bool forbidsPriority(const history::Match& match) {
+bool forbidsPriority(const history::LoggedMatch& match) {
   return match.requirements &&
          equalsIgnoreCase(trim(history::after(match.requirements->text, " = ")), "false");
 }
 
 // Why the negotiator made the match, if its log tells.
-void readMatch(Verdict& verdict, const history::Match& match) {
-  keepOnly(verdict, {Cause::RankPreemption, Cause::PriorityPreemption});
+void readMatch(RunVerdict& verdict, const history::LoggedMatch& match) {
+  keepOnly(verdict, {StopCause::RankPreemption, StopCause::PriorityPreemption});
   if (match.contestLine) {
     verdict.evidence.push_back(
         {*match.contestLine, match.merged
@@ -150,20 +154,21 @@ void readMatch(Verdict& verdict, const history::Match& match) {
   if (match.contest && !match.merged) verdict.ownRank = match.contest->victimRank;
   if (verdict.cause()) return;
   if (match.stated && match.stated->kind == SignKind::RankClaim) {
-    verdict.possible = {Cause::RankPreemption};
+    verdict.possible = {StopCause::RankPreemption};
     verdict.evidence.push_back({match.stated->line});
   } else if ((verdict.ownRank && match.contest->rank > *verdict.ownRank) || match.victim == match.submitter) {
-    verdict.possible = {Cause::RankPreemption};  // nobody outranks themselves in priority
+    verdict.possible = {StopCause::RankPreemption};  // nobody outranks themselves in priority
   } else if (forbidsPriority(match)) {
-    verdict.possible = {Cause::RankPreemption};
+    verdict.possible = {StopCause::RankPreemption};
     verdict.evidence.push_back(
         {*match.requirements, "the matchmaker's setting at the time rules out user priority"});
   } else if (verdict.ownRank) {
-    verdict.possible = {Cause::PriorityPreemption};
+    verdict.possible = {StopCause::PriorityPreemption};
   }
 }
 
-void findWhoTookTheSlot(Verdict& verdict, const history::Logs& all, const History& history, const Run& run) {
+void findWhoTookTheSlot(RunVerdict& verdict, const history::Logs& all, const JobHistory& history,
+                        const Run& run) {
   const bool preempted = std::all_of(verdict.possible.begin(), verdict.possible.end(), isPreemption);
   verdict.match = findPreemptingMatch(all, history, run, preempted);
   if (verdict.match != nullptr) {
@@ -179,20 +184,21 @@ void findWhoTookTheSlot(Verdict& verdict, const history::Logs& all, const Histor
   verdict.evidence.push_back({successor.line, "the slot's next user"});
 }
 
-void quoteMachine(Verdict& verdict, const Run& run) {
+void quoteMachine(RunVerdict& verdict, const Run& run) {
   const auto add = [&](SignKind kind, std::string_view meaning) {
     if (const Sign* sign = run.startd.find(kind))
       verdict.evidence.push_back({sign->line, std::string(meaning)});
   };
   for (const SignMeaning& known : kSignMeanings) {
-    const bool leadsToHold = known.cause == Cause::StartdPreempt && verdict.cause() == Cause::StartdHold;
+    const bool leadsToHold =
+        known.cause == StopCause::StartdPreempt && verdict.cause() == StopCause::StartdHold;
     if (known.cause == verdict.cause() || leadsToHold) add(known.kind, known.meaning);
   }
   add(SignKind::RetirementCutShort, "the job's time to stop is taken out of its protected time");
   add(SignKind::Killed, "the job did not stop when asked, and is killed");
 }
 
-void findWhoDrained(Verdict& verdict, const history::Logs& all, const Run& run) {
+void findWhoDrained(RunVerdict& verdict, const history::Logs& all, const Run& run) {
   if (const Sign* sign = run.startd.find(SignKind::Drain)) verdict.drainReason = sign->detail;
   verdict.byDefrag = verdict.drainReason.starts_with("Defrag");
   if (!run.end || (!verdict.drainReason.empty() && !verdict.byDefrag)) return;
@@ -202,7 +208,8 @@ void findWhoDrained(Verdict& verdict, const history::Logs& all, const Run& run) 
   const auto fits = [&](const history::DefragRequest& request) {
     if (!equalsIgnoreCase(request.machine, run.machine())) return false;
     const std::int64_t lead = history::secondsBetween(request.line.time, asked);
-    return (lead >= -kClockSkew && lead <= longest + kClockSkew) || (verdict.byDefrag && isZoneAndSkew(lead));
+    return (lead >= -history::kClockSkew && lead <= longest + history::kClockSkew) ||
+           (verdict.byDefrag && history::isZoneAndSkew(lead));
   };
   const auto request = std::find_if(all.defragRequests.rbegin(), all.defragRequests.rend(), fits);
   if (request == all.defragRequests.rend()) return;
@@ -212,8 +219,8 @@ void findWhoDrained(Verdict& verdict, const history::Logs& all, const Run& run) 
 
 }  // namespace
 
-Verdict judgeFromLogs(const history::Logs& all, const History& history, const Run& run) {
-  Verdict verdict = judgeFromEvents(history, run);
+RunVerdict judgeFromLogs(const history::Logs& all, const JobHistory& history, const Run& run) {
+  RunVerdict verdict = judgeFromEvents(history, run);
   const auto isOpen = [&verdict] {
     return verdict.ending == Ending::None || verdict.ending == Ending::Unclear;
   };
@@ -227,7 +234,7 @@ Verdict judgeFromLogs(const history::Logs& all, const History& history, const Ru
   hearSubmitSide(verdict, run);
   if (verdict.mayBePreemption()) findWhoTookTheSlot(verdict, all, history, run);
   if (run.startd) quoteMachine(verdict, run);
-  if (verdict.cause() == Cause::Drain) findWhoDrained(verdict, all, run);
+  if (verdict.cause() == StopCause::Drain) findWhoDrained(verdict, all, run);
   return verdict;
 }
 

@@ -11,12 +11,12 @@
 namespace condor_policy::eviction {
 namespace {
 
-using history::Event;
 using history::EventType;
+using history::JobEvent;
 
 std::string inQuotes(std::string_view reason) { return reason.empty() ? "" : cat(": \"", reason, '"'); }
 
-std::string describeRival(const Verdict& verdict) {
+std::string describeRival(const RunVerdict& verdict) {
   const std::string id = verdict.byJob ? verdict.byJob->text() : "";
   if (verdict.by.starts_with("DedicatedScheduler")) {
     return cat(id.empty() ? "a parallel job" : "parallel job " + id, " (of ", verdict.by, ")");
@@ -25,12 +25,12 @@ std::string describeRival(const Verdict& verdict) {
   return cat(id.empty() ? "a job" : "job " + id, " of ", verdict.by);
 }
 
-const history::Contest* contestOf(const Verdict& verdict) {
+const history::PreemptionFigures* contestOf(const RunVerdict& verdict) {
   return verdict.match != nullptr && verdict.match->contest ? &*verdict.match->contest : nullptr;
 }
 
-std::string describeRankPreemption(const Verdict& verdict) {
-  const history::Contest* contest = contestOf(verdict);
+std::string describeRankPreemption(const RunVerdict& verdict) {
+  const history::PreemptionFigures* contest = contestOf(verdict);
   const bool hasScores = contest != nullptr && verdict.ownRank && contest->rank > *verdict.ownRank;
   return cat("that machine prefers ", describeRival(verdict), " and gave it the slot",
              hasScores ? cat(": the machine's RANK setting scores that job ", contest->rank, " and this one ",
@@ -39,8 +39,8 @@ std::string describeRankPreemption(const Verdict& verdict) {
 }
 
 // The priorities are no reason in themselves: the rule may read quotas instead, or nothing.
-std::string describePriorityPreemption(const Verdict& verdict) {
-  const history::Contest* contest = contestOf(verdict);
+std::string describePriorityPreemption(const RunVerdict& verdict) {
+  const history::PreemptionFigures* contest = contestOf(verdict);
   std::string text = "the pool's rule for sharing among users (PREEMPTION_REQUIREMENTS) gave the slot to " +
                      describeRival(verdict);
   if (contest == nullptr || verdict.match->merged) return text;
@@ -48,7 +48,7 @@ std::string describePriorityPreemption(const Verdict& verdict) {
              contest->victimPriority, " (lower is better)");
 }
 
-std::string describeDrain(const Verdict& verdict) {
+std::string describeDrain(const RunVerdict& verdict) {
   if (verdict.byDefrag) return "condor_defrag was emptying that machine, to make room for large jobs";
   const std::string text = "that machine was being emptied of jobs (condor_drain";
   if (verdict.drainReason.empty()) return text + " or condor_defrag)";
@@ -58,7 +58,7 @@ std::string describeDrain(const Verdict& verdict) {
 }
 
 // What a policy did, and its own words if it has any.
-std::string describePolicy(const Run& run, const Verdict& verdict, std::string_view whose) {
+std::string describePolicy(const Run& run, const RunVerdict& verdict, std::string_view whose) {
   std::string_view deed = "stopped it";
   if (run.find(EventType::Held) != nullptr) deed = "put it on hold";
   if (run.find(EventType::Aborted) != nullptr) deed = "removed it";
@@ -66,13 +66,13 @@ std::string describePolicy(const Run& run, const Verdict& verdict, std::string_v
              inQuotes(verdict.reason));
 }
 
-std::string describeCommand(const Verdict& verdict, std::string_view deed, std::string_view tool) {
+std::string describeCommand(const RunVerdict& verdict, std::string_view deed, std::string_view tool) {
   const bool isStock = verdict.reason.empty() || verdict.reason.starts_with("via condor_");
   return cat(verdict.by.empty() ? "someone" : verdict.by, ' ', deed, " (", tool, ")",
              isStock ? "" : inQuotes(verdict.reason));
 }
 
-std::string describeLoss(const Run& run, const Verdict& verdict) {
+std::string describeLoss(const Run& run, const RunVerdict& verdict) {
   std::string_view what = "the submit machine lost contact with it";
   if (run.startd.find(history::SignKind::StarterDied) != nullptr) {
     what = "the process that looked after it there (condor_starter) died";
@@ -82,31 +82,31 @@ std::string describeLoss(const Run& run, const Verdict& verdict) {
   return cat(what, inQuotes(verdict.reason));
 }
 
-std::string describeCause(const Run& run, const Verdict& verdict, Cause cause) {
+std::string describeCause(const Run& run, const RunVerdict& verdict, StopCause cause) {
   switch (cause) {
-    case Cause::RankPreemption: return describeRankPreemption(verdict);
-    case Cause::PriorityPreemption: return describePriorityPreemption(verdict);
-    case Cause::StartdPreempt:
+    case StopCause::RankPreemption: return describeRankPreemption(verdict);
+    case StopCause::PriorityPreemption: return describePriorityPreemption(verdict);
+    case StopCause::StartdPreempt:
       return cat("that machine's own rule for stopping jobs (", verdict.knob,
                  ") became true; no other job had a part in it");
-    case Cause::StartdHold:
+    case StopCause::StartdHold:
       return cat("that machine stopped it and put it on hold",
                  verdict.knob.empty() ? "" : cat(" (", verdict.knob, ")"), inQuotes(verdict.reason));
-    case Cause::Drain: return describeDrain(verdict);
-    case Cause::JobPolicy: return describePolicy(run, verdict, "in its own submit file");
-    case Cause::SystemPolicy: return describePolicy(run, verdict, "of the submit machine");
-    case Cause::UserHold: return describeCommand(verdict, "put it on hold", "condor_hold");
-    case Cause::UserRemove:
+    case StopCause::Drain: return describeDrain(verdict);
+    case StopCause::JobPolicy: return describePolicy(run, verdict, "in its own submit file");
+    case StopCause::SystemPolicy: return describePolicy(run, verdict, "of the submit machine");
+    case StopCause::UserHold: return describeCommand(verdict, "put it on hold", "condor_hold");
+    case StopCause::UserRemove:
       if (verdict.reason.starts_with("removed because <OtherJob"))
         return "the DAG that it belongs to was removed";
       return describeCommand(verdict, "removed it", "condor_rm");
-    case Cause::LostContact: return describeLoss(run, verdict);
+    case StopCause::LostContact: return describeLoss(run, verdict);
     default: return std::string(describe(cause));
   }
 }
 
 std::string describeExit(const Run& run) {
-  for (const Event& event : run.events) {
+  for (const JobEvent& event : run.events) {
     if (event.signal) return cat("was ended by signal ", *event.signal);
     if (event.exitCode) return cat("exited with code ", *event.exitCode);
   }
@@ -116,7 +116,7 @@ std::string describeExit(const Run& run) {
 std::string onMachine(const Run& run) { return run.machine().empty() ? "" : " on " + run.machine(); }
 
 // For a job that has no runs.
-std::string describeWaiting(const History& history) {
+std::string describeWaiting(const JobHistory& history) {
   const EventType last = history.between.empty() ? EventType::Submitted : history.between.back().type;
   if (last != EventType::Submitted && last != EventType::Released) {
     return cat("there is no run of it here, and its last event is ", describeEvent(history.between.back()),
@@ -131,7 +131,7 @@ std::string describeWaiting(const History& history) {
 }
 
 // What an owner may have taken for an eviction.
-std::string describeLookalikes(const Story& story) {
+std::string describeLookalikes(const JobStory& story) {
   const auto count = [&](const auto& test) {
     std::size_t total = 0;
     for (std::size_t i = 0; i < story.verdicts.size(); ++i) total += test(i) ? 1 : 0;
@@ -157,9 +157,9 @@ std::string describeLookalikes(const Story& story) {
   return text;
 }
 
-std::string describeLastRun(const Story& story) {
+std::string describeLastRun(const JobStory& story) {
   const Run& run = story.history.runs.back();
-  const Verdict& verdict = story.verdicts.back();
+  const RunVerdict& verdict = story.verdicts.back();
   const std::string after = run.seconds() ? " after " + formatDuration(*run.seconds()) : "";
   switch (verdict.ending) {
     case Ending::Exited: return cat(describeExit(run), onMachine(run), after, ".");
@@ -178,18 +178,18 @@ std::string describeLastRun(const Story& story) {
   }
 }
 
-std::string summariseWithoutEviction(const Story& story) {
+std::string summariseWithoutEviction(const JobStory& story) {
   const std::string job = story.history.job.text();
   // Files that begin after the job did may have missed one.
-  const History& history = story.history;
+  const JobHistory& history = story.history;
   const bool seenWhole = history.submission() != nullptr ||
                          (history.ad != nullptr && history.ad->integer("NumVacates").value_or(0) == 0);
   const std::string lead = seenWhole ? cat("Job ", job, " was not evicted: ")
                                      : cat("These files show no eviction of job ", job, ": ");
   if (story.verdicts.empty()) return lead + describeWaiting(history);
-  const auto unclear =
-      static_cast<std::size_t>(std::count_if(story.verdicts.begin(), story.verdicts.end(),
-                                             [](const Verdict& v) { return v.ending == Ending::Unclear; }));
+  const auto unclear = static_cast<std::size_t>(
+      std::count_if(story.verdicts.begin(), story.verdicts.end(),
+                    [](const RunVerdict& v) { return v.ending == Ending::Unclear; }));
   if (unclear > 0) {
     return cat(
         "These files do not tell whether job ", job, " was evicted: they do not show how ",
@@ -202,9 +202,9 @@ std::string summariseWithoutEviction(const Story& story) {
 
 }  // namespace
 
-std::string explainEviction(const Story& story, std::size_t run) {
+std::string explainEviction(const JobStory& story, std::size_t run) {
   const Run& where = story.history.runs[run];
-  const Verdict& verdict = story.verdicts[run];
+  const RunVerdict& verdict = story.verdicts[run];
   const std::string from = where.machine().empty() ? "from its machine" : "from " + where.machine();
   if (verdict.cause()) {
     return cat(from, verdict.byElimination ? ", and the configuration leaves one cause: " : " because ",
@@ -218,7 +218,7 @@ std::string explainEviction(const Story& story, std::size_t run) {
              inQuotes(verdict.reason));
 }
 
-std::string summarise(const Story& story) {
+std::string summarise(const JobStory& story) {
   const std::vector<std::vector<std::size_t>> groups = groupEvictions(story);
   if (groups.empty()) return summariseWithoutEviction(story);
   const std::size_t count = story.evictions().size();
@@ -229,16 +229,16 @@ std::string summarise(const Story& story) {
              ", the last time ", last, ".");
 }
 
-std::string nameCauses(const Verdict& verdict) {
+std::string nameCauses(const RunVerdict& verdict) {
   if (verdict.possible.size() > 2) return "cause not settled";
   std::vector<std::string_view> names;
   std::transform(verdict.possible.begin(), verdict.possible.end(), std::back_inserter(names), causeName);
   return join(names, " or ");
 }
 
-std::string describeEnding(const Story& story, std::size_t run) {
+std::string describeEnding(const JobStory& story, std::size_t run) {
   const Run& which = story.history.runs[run];
-  const Verdict& verdict = story.verdicts[run];
+  const RunVerdict& verdict = story.verdicts[run];
   const bool held = which.find(EventType::Held) != nullptr;
   switch (verdict.ending) {
     case Ending::Evicted: return cat(held ? "evicted and held (" : "evicted (", nameCauses(verdict), ")");
@@ -253,7 +253,7 @@ std::string describeEnding(const Story& story, std::size_t run) {
   return last == EventType::Disconnected ? "out of contact" : "still running";
 }
 
-std::string describeEvent(const Event& event) {
+std::string describeEvent(const JobEvent& event) {
   switch (event.type) {
     case EventType::Submitted: return "submitted";
     case EventType::Held: return "held" + inQuotes(event.reason);
@@ -269,10 +269,10 @@ std::string describeEvent(const Event& event) {
   }
 }
 
-std::vector<std::vector<std::size_t>> groupEvictions(const Story& story) {
+std::vector<std::vector<std::size_t>> groupEvictions(const JobStory& story) {
   std::map<std::tuple<Causes, std::string, std::string, bool>, std::vector<std::size_t>> alike;
   for (const std::size_t run : story.evictions()) {
-    const Verdict& verdict = story.verdicts[run];
+    const RunVerdict& verdict = story.verdicts[run];
     alike[{verdict.possible, verdict.knob, verdict.by, verdict.byDefrag}].push_back(run);
   }
   std::vector<std::vector<std::size_t>> groups;
@@ -298,7 +298,7 @@ std::vector<std::string> describeContents(const history::Logs& all) {
   }
   std::vector<std::string> notes;
   if (first && last) notes.push_back(cat("they run from ", first->text(), " to ", last->text()));
-  const history::Census& census = all.census;
+  const history::JobCensus& census = all.census;
   if (census.some.empty()) {
     notes.emplace_back("they mention no job");
   } else if (census.some.size() > kMostNamed) {
@@ -306,7 +306,7 @@ std::vector<std::string> describeContents(const history::Logs& all) {
                         " jobs, from ", census.lowest->text(), " to ", census.highest->text()));
   } else {
     std::vector<std::string> ids;
-    for (const history::JobId job : census.some) ids.push_back(job.text());
+    for (const history::JobKey job : census.some) ids.push_back(job.text());
     notes.push_back(cat("they mention ", ids.size() == 1 ? "only job " : "jobs ", listInWords(ids)));
   }
   return notes;

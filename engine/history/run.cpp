@@ -1,4 +1,4 @@
-#include "explain/eviction/run.h"
+#include "engine/history/run.h"
 
 #include <algorithm>
 #include <cstdlib>
@@ -6,7 +6,7 @@
 #include "engine/history/log_text.h"
 #include "engine/source/text.h"
 
-namespace condor_policy::eviction {
+namespace condor_policy::history {
 
 std::int64_t zonePart(std::int64_t seconds) {
   constexpr std::int64_t kQuarterHour = 900;
@@ -18,41 +18,40 @@ bool isZoneAndSkew(std::int64_t seconds) {
   return std::abs(zonePart(seconds)) <= kWidestZoneGap && std::abs(seconds - zonePart(seconds)) <= kClockSkew;
 }
 
-const history::Event* Run::find(history::EventType type) const {
+const JobEvent* Run::find(EventType type) const {
   const auto event =
       std::find_if(events.rbegin(), events.rend(), [&](const auto& e) { return e.type == type; });
   return event == events.rend() ? nullptr : &*event;
 }
 
-View& Run::viewOf(history::Witness witness) {
-  if (witness == history::Witness::Startd) return startd;
-  return witness == history::Witness::Shadow ? shadow : schedd;
+View& Run::viewOf(LogAuthor witness) {
+  if (witness == LogAuthor::Startd) return startd;
+  return witness == LogAuthor::Shadow ? shadow : schedd;
 }
 
 std::string Run::machine() const {
-  const std::string_view named = history::machineOf(slot);
+  const std::string_view named = machineOf(slot);
   // A StartLog gives only "slot1_2".
   if (!named.empty() && (named != slot || !startd || startd->slot != slot)) return std::string(named);
-  const std::string_view alias = history::aliasOf(address);
-  return std::string(alias.empty() ? history::hostOf(address) : alias);
+  const std::string_view alias = aliasOf(address);
+  return std::string(alias.empty() ? hostOf(address) : alias);
 }
 
 std::optional<std::int64_t> Run::seconds() const {
   if (!start || !end) return std::nullopt;
-  return history::secondsElapsed(*start, *end);
+  return secondsElapsed(*start, *end);
 }
 
 void Run::learnPlace(const std::string& slotName, const std::string& slotAddress) {
-  if (slot.empty() || (!history::mentions(slot, "@") && history::mentions(slotName, "@"))) slot = slotName;
+  if (slot.empty() || (!mentions(slot, "@") && mentions(slotName, "@"))) slot = slotName;
   if (address.empty()) address = slotAddress;
 }
 
-const history::Event* History::submission() const {
-  return !between.empty() && between.front().type == history::EventType::Submitted ? &between.front()
-                                                                                   : nullptr;
+const JobEvent* JobHistory::submission() const {
+  return !between.empty() && between.front().type == EventType::Submitted ? &between.front() : nullptr;
 }
 
-std::string History::owner() const {
+std::string JobHistory::owner() const {
   for (const char* name : {"User", "Owner"}) {
     if (ad != nullptr && !ad->string(name).empty()) return ad->string(name);
   }
@@ -64,4 +63,4 @@ std::string History::owner() const {
   return {};
 }
 
-}  // namespace condor_policy::eviction
+}  // namespace condor_policy::history

@@ -1,4 +1,4 @@
-#include "explain/eviction/alignment.h"
+#include "engine/history/alignment.h"
 
 #include <algorithm>
 #include <cstdlib>
@@ -8,10 +8,8 @@
 #include "engine/history/log_text.h"
 #include "engine/source/text.h"
 
-namespace condor_policy::eviction {
+namespace condor_policy::history {
 namespace {
-
-using history::Sighting;
 
 // Daemons log one start or end within this of each other.
 constexpr std::int64_t kTightSeconds = 4;
@@ -28,16 +26,15 @@ bool sameStarter(const Run& run, const Sighting& sighting) {
 
 bool samePlace(const Run& run, const Sighting& sighting) {
   // Only one of a parallel job's nodes is kept from each log.
-  if (run.find(history::EventType::NodeExecuting) != nullptr)
-    return sighting.witness != history::Witness::Startd;
+  if (run.find(EventType::NodeExecuting) != nullptr) return sighting.witness != LogAuthor::Startd;
   if (run.starterPid && sighting.starterPid && !sameStarter(run, sighting)) return false;
-  const bool byStartd = sighting.witness == history::Witness::Startd;
-  if (differ(byStartd ? history::localSlotName(run.slot) : run.slot, sighting.slot)) return false;
-  const std::string_view alias = history::aliasOf(run.address);
-  if (!alias.empty() && !history::aliasOf(sighting.address).empty()) {
-    return !differ(alias, history::aliasOf(sighting.address));
+  const bool byStartd = sighting.witness == LogAuthor::Startd;
+  if (differ(byStartd ? localSlotName(run.slot) : run.slot, sighting.slot)) return false;
+  const std::string_view alias = aliasOf(run.address);
+  if (!alias.empty() && !aliasOf(sighting.address).empty()) {
+    return !differ(alias, aliasOf(sighting.address));
   }
-  return !differ(history::hostOf(run.address), history::hostOf(sighting.address));
+  return !differ(hostOf(run.address), hostOf(sighting.address));
 }
 
 // The offsets that would make their starts agree, and their ends.
@@ -47,9 +44,9 @@ struct Gaps {
 
   Gaps(const Run& run, const Sighting& sighting) {
     if (const auto& began = run.staged ? run.staged : run.start) {
-      start = history::secondsBetween(sighting.start.time, *began);
+      start = secondsBetween(sighting.start.time, *began);
     }
-    if (run.end && sighting.end) end = history::secondsBetween(*sighting.end, *run.end);
+    if (run.end && sighting.end) end = secondsBetween(*sighting.end, *run.end);
   }
 
   static std::int64_t miss(const std::optional<std::int64_t>& gap, std::int64_t offset) {
@@ -105,15 +102,14 @@ std::optional<std::int64_t> bestOffset(const std::vector<Run*>& runs,
 
 void attach(Run& run, const Sighting& sighting, std::int64_t offset) {
   run.viewOf(sighting.witness) = {&sighting, offset};
-  const std::string_view alias = history::aliasOf(sighting.address.empty() ? run.address : sighting.address);
-  const bool lacksMachine =
-      sighting.witness == history::Witness::Startd && !sighting.slot.empty() && !alias.empty();
+  const std::string_view alias = aliasOf(sighting.address.empty() ? run.address : sighting.address);
+  const bool lacksMachine = sighting.witness == LogAuthor::Startd && !sighting.slot.empty() && !alias.empty();
   run.learnPlace(lacksMachine ? cat(sighting.slot, '@', alias) : sighting.slot, sighting.address);
   if (!run.starterPid) run.starterPid = sighting.starterPid;
   if (!run.start) run.start = sighting.start.time.plus(offset);
   if (!run.end && sighting.end) run.end = sighting.end->plus(offset);
   if (run.endIsLogged) return;
-  for (history::Event event : sighting.events) {
+  for (JobEvent event : sighting.events) {
     event.line.time = event.line.time.plus(offset);
     if (run.find(event.type) == nullptr) run.events.push_back(std::move(event));
   }
@@ -147,4 +143,4 @@ Alignment align(const std::vector<Run*>& runs, const std::vector<const Sighting*
   return alignment;
 }
 
-}  // namespace condor_policy::eviction
+}  // namespace condor_policy::history

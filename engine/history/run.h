@@ -8,7 +8,7 @@
 #include "engine/history/records.h"
 
 // A job's time on one slot, with what each log says of it. All pointers are into the Logs.
-namespace condor_policy::eviction {
+namespace condor_policy::history {
 
 // Hosts' clocks may differ by this much, beyond a whole number of quarter hours for their zones.
 inline constexpr std::int64_t kClockSkew = 90;
@@ -20,23 +20,21 @@ std::int64_t zonePart(std::int64_t seconds);
 
 // A daemon's view of a run.
 struct View {
-  const history::Sighting* sighting = nullptr;
+  const Sighting* sighting = nullptr;
   // Added to the daemon's times, it gives the run's.
   std::int64_t offset = 0;
 
   explicit operator bool() const { return sighting != nullptr; }
-  const history::Sighting* operator->() const { return sighting; }
-  const history::Sign* find(history::SignKind kind) const {
-    return sighting ? sighting->find(kind) : nullptr;
-  }
+  const Sighting* operator->() const { return sighting; }
+  const Sign* find(SignKind kind) const { return sighting ? sighting->find(kind) : nullptr; }
 };
 
 struct Run {
   // Either may be missing from the logs.
-  std::optional<history::LogTime> start;
-  std::optional<history::LogTime> end;
+  std::optional<LogTime> start;
+  std::optional<LogTime> end;
   // When its input began to be sent, which is when the daemons see it start.
-  std::optional<history::LogTime> staged;
+  std::optional<LogTime> staged;
   // A later run shows that it ended, though `end` may not be known.
   bool superseded = false;
   // The job's event log tells how it ended.
@@ -46,36 +44,36 @@ struct Run {
   std::string address;
   std::optional<int> starterPid;
   std::optional<double> cpus;
-  std::vector<history::Event> events;
+  std::vector<JobEvent> events;
   View startd;
   View shadow;
   View schedd;
 
   // The last of its type.
-  const history::Event* find(history::EventType type) const;
-  View& viewOf(history::Witness witness);
+  const JobEvent* find(EventType type) const;
+  View& viewOf(LogAuthor witness);
   // The name, else the IP address, else "".
   std::string machine() const;
   std::optional<std::int64_t> seconds() const;
   // The end, else the start.
-  std::optional<history::LogTime> lastTime() const { return end ? end : start; }
+  std::optional<LogTime> lastTime() const { return end ? end : start; }
   // Fills in what is still missing.
   void learnPlace(const std::string& slotName, const std::string& slotAddress);
 };
 
 // One job. A reinstalled or second submit machine uses the same ids again.
-struct History {
-  history::JobId job;
+struct JobHistory {
+  JobKey job;
   std::vector<Run> runs;
   // What happened outside the runs, in order: submission, failures to start, holds, releases, removal.
-  std::vector<history::Event> between;
-  const history::JobAd* ad = nullptr;
-  const history::Rejection* rejection = nullptr;
+  std::vector<JobEvent> between;
+  const JobAd* ad = nullptr;
+  const Rejection* rejection = nullptr;
   bool hasEventLog = false;
 
-  const history::Event* submission() const;
+  const JobEvent* submission() const;
   // "alice@example.org", "alice" or "".
   std::string owner() const;
 };
 
-}  // namespace condor_policy::eviction
+}  // namespace condor_policy::history

@@ -1,18 +1,14 @@
-#include "explain/eviction/ad_runs.h"
+#include "engine/history/ad_runs.h"
 
 #include <algorithm>
 #include <cstdlib>
 #include <utility>
 
 #include "engine/classad/evaluate.h"
-#include "explain/eviction/cause.h"
+#include "engine/history/codes.h"
 
-namespace condor_policy::eviction {
+namespace condor_policy::history {
 namespace {
-
-using history::Event;
-using history::EventType;
-using history::JobAd;
 
 enum JobStatus { kRunning = 2, kRemoved = 3, kCompleted = 4, kHeld = 5, kTransferring = 6, kSuspended = 7 };
 constexpr std::int64_t kMostEarlierRuns = 10'000;
@@ -22,27 +18,27 @@ bool isOnASlot(std::optional<std::int64_t> status) {
   return number == kRunning || number == kTransferring || number == kSuspended;
 }
 
-std::optional<history::LogTime> timeIn(const JobAd& ad, std::string_view name) {
+std::optional<LogTime> timeIn(const JobAd& ad, std::string_view name) {
   const std::int64_t seconds = ad.integer(name).value_or(0);
-  return seconds > 0 ? std::optional(history::LogTime::fromEpoch(seconds)) : std::nullopt;
+  return seconds > 0 ? std::optional(LogTime::fromEpoch(seconds)) : std::nullopt;
 }
 
 // `name` is "HoldReason" or the like, which has a Code and a SubCode beside it.
-Event eventIn(const JobAd& ad, EventType type, const std::string& name, std::string_view timeName) {
-  Event event{.type = type, .line = ad.lineOf(ad.ad.has(name) ? std::string_view(name) : timeName)};
-  event.line.time = timeIn(ad, timeName).value_or(history::LogTime());
+JobEvent eventIn(const JobAd& ad, EventType type, const std::string& name, std::string_view timeName) {
+  JobEvent event{.type = type, .line = ad.lineOf(ad.ad.has(name) ? std::string_view(name) : timeName)};
+  event.line.time = timeIn(ad, timeName).value_or(LogTime());
   event.reason = ad.string(name);
   event.code = static_cast<int>(ad.integer(name + "Code").value_or(0));
   event.subcode = static_cast<int>(ad.integer(name + "SubCode").value_or(0));
   return event;
 }
 
-std::optional<Event> presentStatus(const JobAd& ad) {
+std::optional<JobEvent> presentStatus(const JobAd& ad) {
   const std::optional<std::int64_t> status = ad.integer("JobStatus");
   if (status == kHeld) return eventIn(ad, EventType::Held, "HoldReason", "EnteredCurrentStatus");
   if (status == kRemoved) return eventIn(ad, EventType::Aborted, "RemoveReason", "EnteredCurrentStatus");
   if (status != kCompleted) return std::nullopt;
-  Event event = eventIn(ad, EventType::Terminated, "JobStatus", "EnteredCurrentStatus");
+  JobEvent event = eventIn(ad, EventType::Terminated, "JobStatus", "EnteredCurrentStatus");
   const bool bySignal = ad.integer("ExitBySignal") == 1;
   if (const auto number = ad.integer(bySignal ? "ExitSignal" : "ExitCode")) {
     (bySignal ? event.signal : event.exitCode) = static_cast<int>(*number);
@@ -51,16 +47,16 @@ std::optional<Event> presentStatus(const JobAd& ad) {
 }
 
 // Nothing while the job runs.
-std::optional<Event> endOfLastRun(const JobAd& ad) {
+std::optional<JobEvent> endOfLastRun(const JobAd& ad) {
   if (isOnASlot(ad.integer("JobStatus"))) return std::nullopt;
-  std::optional<Event> status = presentStatus(ad);
+  std::optional<JobEvent> status = presentStatus(ad);
   if (status && (status->type == EventType::Terminated || isOnASlot(ad.integer("LastJobStatus"))))
     return status;
   // A hold that has been released leaves its reason, but only the vacate code says that it ended a run.
   if (!ad.ad.has("VacateReasonCode") && ad.integer("LastVacateTime") < ad.integer("JobCurrentStartDate")) {
     return std::nullopt;
   }
-  Event event = eventIn(ad, EventType::Evicted, "VacateReason", "LastVacateTime");
+  JobEvent event = eventIn(ad, EventType::Evicted, "VacateReason", "LastVacateTime");
   if (ad.integer("LastVacateTime") < ad.integer("JobCurrentStartDate")) {
     event.line.time = timeIn(ad, "EnteredCurrentStatus").value_or(event.line.time);
   }
@@ -85,7 +81,7 @@ std::vector<int> earlierCodes(const JobAd& ad) {
   return codes;
 }
 
-void addEarlierRuns(History& history, std::int64_t starts) {
+void addEarlierRuns(JobHistory& history, std::int64_t starts) {
   const JobAd& ad = *history.ad;
   const bool vacatedEarlier =
       timeIn(ad, "LastVacateTime") && ad.integer("LastVacateTime") <= ad.integer("JobCurrentStartDate");
@@ -95,8 +91,8 @@ void addEarlierRuns(History& history, std::int64_t starts) {
   codes.resize(std::min(codes.size(), static_cast<std::size_t>(starts - 1)));
   for (const int number : codes) {
     Run run{.superseded = true};
-    Event event{.type = EventType::Evicted,
-                .line = ad.lineOf(hasCounts ? "NumVacatesByReason" : "LastVacateTime")};
+    JobEvent event{.type = EventType::Evicted,
+                   .line = ad.lineOf(hasCounts ? "NumVacatesByReason" : "LastVacateTime")};
     event.code = number;
     if (codes.size() == 1 && vacatedEarlier) {
       run.end = timeIn(ad, "LastVacateTime");
@@ -108,26 +104,26 @@ void addEarlierRuns(History& history, std::int64_t starts) {
 }
 
 bool isLastRunOf(const JobAd& ad, const Run& run) {
-  const std::optional<history::LogTime> started = timeIn(ad, "JobCurrentStartDate");
-  const std::optional<history::LogTime>& began = run.staged ? run.staged : run.start;
+  const std::optional<LogTime> started = timeIn(ad, "JobCurrentStartDate");
+  const std::optional<LogTime>& began = run.staged ? run.staged : run.start;
   if (!started || !began) return false;
-  const std::int64_t gap = history::secondsBetween(*started, *began);
+  const std::int64_t gap = secondsBetween(*started, *began);
   // An earlier run of the job may have begun within a clock's skew of this one.
-  const std::optional<history::LogTime> earlier = timeIn(ad, "JobLastStartDate");
+  const std::optional<LogTime> earlier = timeIn(ad, "JobLastStartDate");
   const std::int64_t miss = std::abs(gap - zonePart(gap));
   return isZoneAndSkew(gap) &&
-         (!earlier || miss < std::abs(history::secondsBetween(*earlier, *began) - zonePart(gap)));
+         (!earlier || miss < std::abs(secondsBetween(*earlier, *began) - zonePart(gap)));
 }
 
 }  // namespace
 
-void completeFromAd(History& history) {
+void completeFromAd(JobHistory& history) {
   const JobAd& ad = *history.ad;
   std::int64_t starts = ad.integer("NumJobStarts").value_or(0);
   // The queue learns of a start only at the shadow's next update.
   if (isOnASlot(ad.integer("JobStatus")) && ad.integer("JobRunCount") > starts) ++starts;
-  std::optional<Event> ending = starts > 0 ? endOfLastRun(ad) : std::nullopt;
-  if (std::optional<Event> status = presentStatus(ad); status && !history.hasEventLog) {
+  std::optional<JobEvent> ending = starts > 0 ? endOfLastRun(ad) : std::nullopt;
+  if (std::optional<JobEvent> status = presentStatus(ad); status && !history.hasEventLog) {
     if (!ending || ending->type != status->type) history.between.push_back(*std::move(status));
   }
   if (history.runs.empty() && starts > 0) {
@@ -139,10 +135,9 @@ void completeFromAd(History& history) {
   run.learnPlace(ad.string(isOnASlot(ad.integer("JobStatus")) ? "RemoteHost" : "LastRemoteHost"), {});
   if (!ending) return;
   const auto same = std::find_if(run.events.begin(), run.events.end(),
-                                 [&](const Event& event) { return event.type == ending->type; });
+                                 [&](const JobEvent& event) { return event.type == ending->type; });
   if (same == run.events.end() && !run.endIsLogged) {
-    const std::int64_t zone =
-        zonePart(history::secondsBetween(*timeIn(ad, "JobCurrentStartDate"), *run.start));
+    const std::int64_t zone = zonePart(secondsBetween(*timeIn(ad, "JobCurrentStartDate"), *run.start));
     if (!run.end) run.end = ending->line.time.plus(zone);
     run.events.push_back(*std::move(ending));
   } else if (same != run.events.end() && same->code == 0 && same->reason.empty() && !same->requeued &&
@@ -154,4 +149,4 @@ void completeFromAd(History& history) {
   }
 }
 
-}  // namespace condor_policy::eviction
+}  // namespace condor_policy::history

@@ -1,4 +1,4 @@
-#include "explain/eviction/history.h"
+#include "engine/history/job_history.h"
 
 #include <algorithm>
 #include <cstdlib>
@@ -6,20 +6,20 @@
 #include <tuple>
 #include <utility>
 
-#include "explain/eviction/ad_runs.h"
-#include "explain/eviction/alignment.h"
-#include "explain/eviction/event_runs.h"
+#include "engine/history/ad_runs.h"
+#include "engine/history/alignment.h"
+#include "engine/history/event_runs.h"
 
-namespace condor_policy::eviction {
+namespace condor_policy::history {
 namespace {
 
-using Sightings = std::vector<const history::Sighting*>;
+using Sightings = std::vector<const Sighting*>;
 
 // By the clock that stamped them; the submit machine's daemons first, since they saw every run.
-std::vector<Sightings> byDaemon(const history::Logs& all, const std::vector<history::Sighting>& sightings) {
-  std::map<std::tuple<history::Witness, std::size_t, std::string>, Sightings> groups;
-  for (const history::Sighting& sighting : sightings) {
-    const bool byStartd = sighting.witness == history::Witness::Startd;
+std::vector<Sightings> byDaemon(const Logs& all, const std::vector<Sighting>& sightings) {
+  std::map<std::tuple<LogAuthor, std::size_t, std::string>, Sightings> groups;
+  for (const Sighting& sighting : sightings) {
+    const bool byStartd = sighting.witness == LogAuthor::Startd;
     groups[{sighting.witness, all.files[sighting.start.file].series, byStartd ? sighting.address : ""}]
         .push_back(&sighting);
   }
@@ -29,15 +29,15 @@ std::vector<Sightings> byDaemon(const history::Logs& all, const std::vector<hist
   return daemons;
 }
 
-bool hasLeftTheQueue(const History& history) {
-  if (!history.between.empty() && history.between.back().type == history::EventType::Aborted) return true;
-  return !history.runs.empty() && (history.runs.back().find(history::EventType::Terminated) != nullptr ||
-                                   history.runs.back().find(history::EventType::Aborted) != nullptr);
+bool hasLeftTheQueue(const JobHistory& history) {
+  if (!history.between.empty() && history.between.back().type == EventType::Aborted) return true;
+  return !history.runs.empty() && (history.runs.back().find(EventType::Terminated) != nullptr ||
+                                   history.runs.back().find(EventType::Aborted) != nullptr);
 }
 
 // Takes in the runs that the other logs lack, having been cut or rotated. A run at a time that they cover
 // belongs to another submit machine's job of the same id.
-void adopt(History& history, const Alignment& alignment) {
+void adopt(JobHistory& history, const Alignment& alignment) {
   std::vector<Run>& runs = history.runs;
   const bool trusted = alignment.offset || runs.empty() ||
                        (!history.hasEventLog && !runs.front().shadow && !runs.front().schedd);
@@ -45,37 +45,34 @@ void adopt(History& history, const Alignment& alignment) {
   const auto first =
       runs.empty() ? std::nullopt : (runs.front().start ? runs.front().start : runs.front().end);
   const auto last = runs.empty() ? std::nullopt : runs.back().lastTime();
-  const history::Event* submission = history.submission();
+  const JobEvent* submission = history.submission();
   const bool over = hasLeftTheQueue(history);
   const std::size_t known = runs.size();
-  for (const history::Sighting* sighting : alignment.unplaced) {
-    const history::LogTime start = sighting->start.time.plus(alignment.offset.value_or(0));
-    if (submission != nullptr && history::secondsBetween(start, submission->line.time) > kClockSkew) continue;
-    const bool earlier = submission == nullptr && first && history::secondsBetween(start, *first) > 0;
-    const bool later = !over && (!last || history::secondsBetween(*last, start) >= 0);
+  for (const Sighting* sighting : alignment.unplaced) {
+    const LogTime start = sighting->start.time.plus(alignment.offset.value_or(0));
+    if (submission != nullptr && secondsBetween(start, submission->line.time) > kClockSkew) continue;
+    const bool earlier = submission == nullptr && first && secondsBetween(start, *first) > 0;
+    const bool later = !over && (!last || secondsBetween(*last, start) >= 0);
     if (earlier || later || !history.hasEventLog)
       attach(runs.emplace_back(), *sighting, alignment.offset.value_or(0));
   }
   if (runs.size() == known) return;
-  const history::LogTime base = *runs.back().start;
-  const auto place = [&base](const Run& run) {
-    return history::secondsBetween(base, run.lastTime().value_or(base));
-  };
+  const LogTime base = *runs.back().start;
+  const auto place = [&base](const Run& run) { return secondsBetween(base, run.lastTime().value_or(base)); };
   std::stable_sort(runs.begin(), runs.end(), [&](const Run& a, const Run& b) { return place(a) < place(b); });
   for (std::size_t i = 0; i + 1 < runs.size(); ++i) runs[i].superseded = true;
 }
 
 // The ad of the job that was submitted then or, if the submission is not logged, the newest.
-const history::JobAd* adOf(const History& history, const std::vector<history::JobAd>& ads, bool isLatest) {
-  const history::Event* submission = history.submission();
-  const history::JobAd* best = nullptr;
+const JobAd* adOf(const JobHistory& history, const std::vector<JobAd>& ads, bool isLatest) {
+  const JobEvent* submission = history.submission();
+  const JobAd* best = nullptr;
   std::int64_t bestMiss = INT64_MAX;
-  for (const history::JobAd& ad : ads) {
+  for (const JobAd& ad : ads) {
     const std::optional<std::int64_t> queued = ad.integer("QDate");
     std::int64_t miss = -queued.value_or(0);
     if (submission != nullptr && queued) {
-      const std::int64_t gap =
-          history::secondsBetween(history::LogTime::fromEpoch(*queued), submission->line.time);
+      const std::int64_t gap = secondsBetween(LogTime::fromEpoch(*queued), submission->line.time);
       // A job factory logs each job when it makes it, long after the cluster's QDate.
       if (!isZoneAndSkew(gap) && !(isLatest && ad.ad.has("JobMaterializeDate"))) continue;
       miss = std::abs(gap);
@@ -90,18 +87,17 @@ const history::JobAd* adOf(const History& history, const std::vector<history::Jo
 
 }  // namespace
 
-std::vector<History> historiesOf(const history::Logs& all, history::JobId job,
-                                 const history::JobRecords& records) {
-  std::vector<History> histories = historiesFromEvents(all, job, records.events);
+std::vector<JobHistory> historiesOf(const Logs& all, JobKey job, const JobRecords& records) {
+  std::vector<JobHistory> histories = historiesFromEvents(all, job, records.events);
   if (histories.empty()) histories.push_back({.job = job});
   for (const Sightings& sightings : byDaemon(all, records.sightings)) {
     std::vector<Run*> runs;
-    for (History& history : histories) {
+    for (JobHistory& history : histories) {
       for (Run& run : history.runs) runs.push_back(&run);
     }
     adopt(histories.back(), align(runs, sightings));
   }
-  for (History& history : histories) {
+  for (JobHistory& history : histories) {
     history.ad = adOf(history, records.ads, &history == &histories.back());
     if (history.ad != nullptr) completeFromAd(history);
   }
@@ -109,4 +105,4 @@ std::vector<History> historiesOf(const history::Logs& all, history::JobId job,
   return histories;
 }
 
-}  // namespace condor_policy::eviction
+}  // namespace condor_policy::history

@@ -1,4 +1,4 @@
-#include "engine/history/collector.h"
+#include "engine/history/record_keeper.h"
 
 #include <algorithm>
 #include <utility>
@@ -12,13 +12,13 @@ namespace {
 
 constexpr std::size_t kMostSkipsShown = 3;
 
-bool isRoutine(const Event& event) {
+bool isRoutine(const JobEvent& event) {
   return event.type == EventType::Submitted || event.type == EventType::Executing ||
          event.type == EventType::FileTransfer || event.type == EventType::Terminated;
 }
 
 bool plainlyFinished(const Sighting& sighting) {
-  if (sighting.witness == Witness::Startd) {
+  if (sighting.witness == LogAuthor::Startd) {
     return sighting.find(SignKind::JobDone) != nullptr && sighting.find(SignKind::StarterDied) == nullptr;
   }
   return !sighting.events.empty() && sighting.events.back().type == EventType::Terminated;
@@ -31,10 +31,10 @@ bool showsAnInterruption(const JobAd& ad) {
 
 }  // namespace
 
-Collector::Collector(JobFilter filter, const std::vector<std::string>& timeFormats)
+RecordKeeper::RecordKeeper(JobFilter filter, const std::vector<std::string>& timeFormats)
     : filter_(filter), stamps_(timeFormats) {}
 
-void Collector::focusOnKnownRuns() {
+void RecordKeeper::focusOnKnownRuns() {
   focused_ = true;
   const auto addPlace = [this](std::string_view slot, std::string_view address) {
     for (const std::string_view place : {machineOf(slot), aliasOf(address), hostOf(address)}) {
@@ -45,7 +45,7 @@ void Collector::focusOnKnownRuns() {
   };
   for (const auto& [job, records] : logs_.jobs) {
     clusters_.insert(job.cluster);
-    for (const Event& event : records.events) {
+    for (const JobEvent& event : records.events) {
       if (event.type != EventType::Submitted) addPlace(event.slot, event.address);
     }
     for (const Sighting& sighting : records.sightings) addPlace(sighting.slot, sighting.address);
@@ -55,20 +55,20 @@ void Collector::focusOnKnownRuns() {
   }
 }
 
-bool Collector::wantsPreemptionsOn(std::string_view machine, std::string_view address) const {
+bool RecordKeeper::wantsPreemptionsOn(std::string_view machine, std::string_view address) const {
   return !focused_ || places_.contains(toLower(machine)) || places_.contains(hostOf(address));
 }
 
-bool Collector::wantsSlot(std::string_view slot) const {
+bool RecordKeeper::wantsSlot(std::string_view slot) const {
   const std::string_view name = localSlotName(slot);
   return !focused_ || name.empty() || slots_.contains(toLower(name));
 }
 
-bool Collector::wantsMatchesOf(JobId job) const {
+bool RecordKeeper::wantsMatchesOf(JobKey job) const {
   return wantsAll() ? !focused_ || clusters_.contains(job.cluster) : filter_.cluster == job.cluster;
 }
 
-std::set<std::string> Collector::userLogs() const {
+std::set<std::string> RecordKeeper::userLogs() const {
   std::set<std::string> paths;
   for (const auto& [job, records] : logs_.jobs) {
     for (const JobAd& ad : records.ads) {
@@ -80,7 +80,7 @@ std::set<std::string> Collector::userLogs() const {
   return paths;
 }
 
-bool Collector::hasRoom(std::size_t size, std::size_t limit, const std::string& subject) {
+bool RecordKeeper::hasRoom(std::size_t size, std::size_t limit, const std::string& subject) {
   if (size >= limit && overflowed_.insert(subject).second) {
     warn(cat("the logs hold more than the limit of ", limit, " records of ", subject,
              "; the rest were skipped"));
@@ -88,13 +88,13 @@ bool Collector::hasRoom(std::size_t size, std::size_t limit, const std::string& 
   return size < limit;
 }
 
-void Collector::add(JobId job, Event event) {
+void RecordKeeper::add(JobKey job, JobEvent event) {
   JobRecords& records = logs_.jobs[job];
   if (!hasRoom(records.events.size(), kMaxRecordsPerJob, cat("job ", job.text()))) return;
   const bool finished = event.type == EventType::Terminated;
   records.events.push_back(std::move(event));
   if (!wantsAll() || !finished || records.events.size() > 4) return;
-  const auto isStart = [](const Event& e) { return e.type == EventType::Executing; };
+  const auto isStart = [](const JobEvent& e) { return e.type == EventType::Executing; };
   if (std::all_of(records.events.begin(), records.events.end(), isRoutine) &&
       std::count_if(records.events.begin(), records.events.end(), isStart) <= 1 &&
       records.sightings.empty()) {
@@ -102,9 +102,9 @@ void Collector::add(JobId job, Event event) {
   }
 }
 
-void Collector::add(JobId job, Sighting sighting) {
+void RecordKeeper::add(JobKey job, Sighting sighting) {
   // Old releases end a finished job forcibly too, which makes no eviction unless another log says so.
-  const bool unremarkable = sighting.witness == Witness::Startd && !sighting.find(SignKind::Preempting) &&
+  const bool unremarkable = sighting.witness == LogAuthor::Startd && !sighting.find(SignKind::Preempting) &&
                             sighting.find(SignKind::DeactivatedForcibly) &&
                             !sighting.find(SignKind::Coalesced);
   if (wantsAll() && (plainlyFinished(sighting) || unremarkable) && !logs_.jobs.contains(job)) return;
@@ -115,7 +115,7 @@ void Collector::add(JobId job, Sighting sighting) {
   }
 }
 
-void Collector::add(JobId job, JobAd ad) {
+void RecordKeeper::add(JobKey job, JobAd ad) {
   if (rivals_.contains(job)) logs_.rivals.insert_or_assign(job, ad);
   if (!filter_.takes(job)) return;
   if (wantsAll() && !logs_.jobs.contains(job) && !showsAnInterruption(ad)) return;
@@ -132,38 +132,40 @@ void Collector::add(JobId job, JobAd ad) {
   }
 }
 
-void Collector::add(JobId job, Rejection rejection) { logs_.jobs[job].lastRejection = std::move(rejection); }
+void RecordKeeper::add(JobKey job, Rejection rejection) {
+  logs_.jobs[job].lastRejection = std::move(rejection);
+}
 
-void Collector::add(Match match) {
+void RecordKeeper::add(LoggedMatch match) {
   const std::string machine = toLower(machineOf(match.slot));
-  std::vector<Match>& matches = logs_.matches[machine];
+  std::vector<LoggedMatch>& matches = logs_.matches[machine];
   if (hasRoom(matches.size(), kMaxMatchesPerMachine, machine)) matches.push_back(std::move(match));
 }
 
-void Collector::add(DefragRequest request) { logs_.defragRequests.push_back(std::move(request)); }
+void RecordKeeper::add(DefragRequest request) { logs_.defragRequests.push_back(std::move(request)); }
 
-void Collector::startFile(std::string path, std::size_t series) {
+void RecordKeeper::startFile(std::string path, std::size_t series) {
   logs_.files.push_back({std::move(path), series});
   number_ = 0;
   skipped_ = 0;
   lastKind_.reset();
 }
 
-Line Collector::keep() const { return keep(stamps_.time().value_or(LogTime())); }
+Line RecordKeeper::keep() const { return keep(stamps_.time().value_or(LogTime())); }
 
-Line Collector::keep(const LogTime& time) const {
+Line RecordKeeper::keep(const LogTime& time) const {
   return {fileIndex(), number_, withoutSecrets(trim(text_.substr(0, kMaxKeptBytes))), time};
 }
 
-void Collector::warn(std::string message) {
+void RecordKeeper::warn(std::string message) {
   logs_.warnings.push_back({.message = std::move(message), .severity = Severity::Warning});
 }
 
-void Collector::skip(std::size_t line, std::string_view what) {
+void RecordKeeper::skip(std::size_t line, std::string_view what) {
   if (++skipped_ <= kMostSkipsShown) warn(cat(file().path, ':', line, ": ", what));
 }
 
-void Collector::finishFile() {
+void RecordKeeper::finishFile() {
   if (file().kinds.empty()) {
     // It is no log, so its faults are of no interest.
     logs_.warnings.resize(logs_.warnings.size() - std::min(skipped_, kMostSkipsShown));
@@ -172,6 +174,6 @@ void Collector::finishFile() {
   }
 }
 
-Logs Collector::finish() && { return std::move(logs_); }
+Logs RecordKeeper::finish() && { return std::move(logs_); }
 
 }  // namespace condor_policy::history

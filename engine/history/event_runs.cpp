@@ -1,4 +1,4 @@
-#include "explain/eviction/event_runs.h"
+#include "engine/history/event_runs.h"
 
 #include <algorithm>
 #include <cstdlib>
@@ -6,14 +6,12 @@
 #include <set>
 #include <utility>
 
-#include "explain/eviction/cause.h"
+#include "engine/history/codes.h"
 
-namespace condor_policy::eviction {
+namespace condor_policy::history {
 namespace {
 
-using history::Event;
-using history::EventType;
-using EventList = std::vector<Event>;
+using EventList = std::vector<JobEvent>;
 
 // Two logs stamp one event within this of each other.
 constexpr std::int64_t kSameEventSeconds = 1;
@@ -22,8 +20,8 @@ constexpr std::int64_t kSameActSeconds = 5;
 // The shadow may take this long to log an eviction whose cause it has logged already.
 constexpr std::int64_t kWindDownSeconds = 120;
 
-std::int64_t gap(const Event& from, const Event& to) {
-  return history::secondsBetween(from.line.time, to.line.time);
+std::int64_t gap(const JobEvent& from, const JobEvent& to) {
+  return secondsBetween(from.line.time, to.line.time);
 }
 
 // What to add to the times of `other`, a log that may be in another zone, as one in UTC is.
@@ -31,7 +29,7 @@ std::int64_t zoneShift(const EventList& known, const EventList& other) {
   constexpr std::size_t kSample = 8;
   std::map<std::int64_t, std::size_t> votes = {{0, 0}};
   for (std::size_t i = 0; i < std::min(other.size(), kSample); ++i) {
-    for (const Event& event : known) {
+    for (const JobEvent& event : known) {
       if (event.type != other[i].type || event.address != other[i].address) continue;
       const std::int64_t seconds = gap(other[i], event);
       if (isZoneAndSkew(seconds) && std::abs(seconds - zonePart(seconds)) <= kSameEventSeconds) {
@@ -49,7 +47,7 @@ EventList mergeEvents(const EventList& known, EventList other) {
   const std::int64_t shift = zoneShift(known, other);
   EventList merged;
   auto next = known.begin();
-  for (Event& event : other) {
+  for (JobEvent& event : other) {
     event.line.time = event.line.time.plus(shift);
     while (next != known.end() && gap(*next, event) > kSameEventSeconds) merged.push_back(*next++);
     auto twin = next;
@@ -67,10 +65,10 @@ EventList mergeEvents(const EventList& known, EventList other) {
   return merged;
 }
 
-EventList distinctEvents(const history::Logs& all, const EventList& events) {
+EventList distinctEvents(const Logs& all, const EventList& events) {
   std::map<std::size_t, EventList> bySeries;
   std::set<std::string> seen;  // logs may have been joined into one stream
-  for (const Event& event : events) {
+  for (const JobEvent& event : events) {
     const std::size_t series = all.files[event.line.file].series;
     const std::string key = std::to_string(series) + ' ' + std::to_string(static_cast<int>(event.type)) +
                             ' ' + event.line.time.text() + event.address;
@@ -90,9 +88,9 @@ EventList distinctEvents(const history::Logs& all, const EventList& events) {
 }
 
 // One ending is often several events: 024 and 004, 007 and 012, 004 and 009.
-bool continuesEnding(const Run& run, const Event& event) {
+bool continuesEnding(const Run& run, const JobEvent& event) {
   const bool settled = run.find(EventType::Held) != nullptr || run.find(EventType::Aborted) != nullptr;
-  const Event* evicted = run.find(EventType::Evicted);
+  const JobEvent* evicted = run.find(EventType::Evicted);
   const std::int64_t delay = gap(run.events.back(), event);
   if (run.find(EventType::Terminated) != nullptr || delay > kWindDownSeconds) return false;
   if (event.type == EventType::Evicted) return evicted == nullptr;
@@ -108,9 +106,9 @@ bool continuesEnding(const Run& run, const Event& event) {
 
 class RunBuilder {
  public:
-  explicit RunBuilder(history::JobId job) : job_(job) {}
+  explicit RunBuilder(JobKey job) : job_(job) {}
 
-  void take(const Event& event) {
+  void take(const JobEvent& event) {
     if (histories_.empty() || event.type == EventType::Submitted) {
       histories_.push_back({.job = job_, .hasEventLog = true});
       open_ = ending_ = false;
@@ -138,12 +136,12 @@ class RunBuilder {
     }
   }
 
-  std::vector<History> result() && { return std::move(histories_); }
+  std::vector<JobHistory> result() && { return std::move(histories_); }
 
  private:
   Run& run() { return histories_.back().runs.back(); }
 
-  void putBetween(const Event& event) {
+  void putBetween(const JobEvent& event) {
     histories_.back().between.push_back(event);
     ending_ = false;
     staged_.reset();
@@ -157,14 +155,14 @@ class RunBuilder {
     ending_ = false;
   }
 
-  void add(const Event& event) {
+  void add(const JobEvent& event) {
     run().learnPlace(event.slot, event.address);
     if (!run().starterPid) run().starterPid = event.starterPid;
     if (!run().cpus) run().cpus = event.cpus;
     run().events.push_back(event);
   }
 
-  void begin(const Event& event) {
+  void begin(const JobEvent& event) {
     // A parallel job logs each of its nodes, and then itself.
     const bool joins = open_ && run().events.back().type == EventType::NodeExecuting;
     if (!joins) {
@@ -176,7 +174,7 @@ class RunBuilder {
     add(event);
   }
 
-  void finish(const Event& event) {
+  void finish(const JobEvent& event) {
     if (!open_ && ending_ && continuesEnding(run(), event)) return add(event);
     const bool needsRun = event.type == EventType::Evicted || event.type == EventType::Terminated ||
                           event.type == EventType::ReconnectFailed;
@@ -189,20 +187,19 @@ class RunBuilder {
     ending_ = true;
   }
 
-  history::JobId job_;
-  std::vector<History> histories_;
+  JobKey job_;
+  std::vector<JobHistory> histories_;
   bool open_ = false;
   bool ending_ = false;  // the last run has ended, and nothing else has happened since
-  std::optional<history::LogTime> staged_;
+  std::optional<LogTime> staged_;
 };
 
 }  // namespace
 
-std::vector<History> historiesFromEvents(const history::Logs& all, history::JobId job,
-                                         const EventList& events) {
+std::vector<JobHistory> historiesFromEvents(const Logs& all, JobKey job, const EventList& events) {
   RunBuilder builder(job);
-  for (const Event& event : distinctEvents(all, events)) builder.take(event);
+  for (const JobEvent& event : distinctEvents(all, events)) builder.take(event);
   return std::move(builder).result();
 }
 
-}  // namespace condor_policy::eviction
+}  // namespace condor_policy::history

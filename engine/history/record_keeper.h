@@ -20,32 +20,32 @@ inline constexpr std::size_t kMaxKeptBytes = 2'000;
 
 // What the readers of all files share: the place being read, and the choice of what to keep. When every job
 // is wanted, the runs that plainly finished are dropped, so that memory grows with the evictions alone.
-class Collector {
+class RecordKeeper {
  public:
-  Collector(JobFilter filter, const std::vector<std::string>& timeFormats);
+  RecordKeeper(JobFilter filter, const std::vector<std::string>& timeFormats);
 
   // Counts the job among those that are there, and says whether to keep its records.
-  bool wants(JobId job) {
+  bool wants(JobKey job) {
     if (job != lastSeen_) logs_.census.add(job);
     lastSeen_ = job;
     return filter_.takes(job);
   }
-  bool wantsAdOf(JobId job) { return wants(job) || rivals_.contains(job); }
+  bool wantsAdOf(JobKey job) { return wants(job) || rivals_.contains(job); }
   bool wantsAll() const { return filter_.takesAll(); }
   // Once the jobs' own logs have been read, only the matches that bear on their runs are wanted.
   void focusOnKnownRuns();
   bool wantsPreemptionsOn(std::string_view machine, std::string_view address) const;
   // The slot of a known run, or the partitionable slot that it was cut from.
   bool wantsSlot(std::string_view slot) const;
-  bool wantsMatchesOf(JobId job) const;
+  bool wantsMatchesOf(JobKey job) const;
   // The event logs that the ads kept so far name.
   std::set<std::string> userLogs() const;
 
-  void add(JobId job, Event event);
-  void add(JobId job, Sighting sighting);
-  void add(JobId job, JobAd ad);
-  void add(JobId job, Rejection rejection);
-  void add(Match match);
+  void add(JobKey job, JobEvent event);
+  void add(JobKey job, Sighting sighting);
+  void add(JobKey job, JobAd ad);
+  void add(JobKey job, Rejection rejection);
+  void add(LoggedMatch match);
   void add(DefragRequest request);
 
   void startFile(std::string path, std::size_t series);
@@ -83,12 +83,12 @@ class Collector {
   std::string_view text_;
   std::size_t skipped_ = 0;
   std::optional<LogKind> lastKind_;
-  std::optional<JobId> lastSeen_;
+  std::optional<JobKey> lastSeen_;
   bool focused_ = false;
   std::set<std::string, std::less<>> places_;  // machines in lower case, and IP addresses
   std::set<std::string> slots_;                // in lower case, without the machine
   std::set<int> clusters_;
-  std::set<JobId> rivals_;
+  std::set<JobKey> rivals_;
   std::set<std::string> overflowed_;
 };
 
