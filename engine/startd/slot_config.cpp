@@ -10,6 +10,7 @@
 #include "engine/source/text.h"
 #include "engine/startd/ad_values.h"
 #include "engine/startd/machine_resources.h"
+#include "engine/startd/requirements_clauses.h"
 
 namespace condor_policy::startd {
 namespace {
@@ -67,6 +68,7 @@ class AttributeGatherer {
 
   std::vector<SlotAttribute> gather() && {
     for (const PolicyKnob& policy : kPolicyKnobs) addPolicy(policy);
+    for (SlotAttribute& clause : clauseAttributes(startd_, slot_.type)) put(std::move(clause));
     // The old list knows nothing of slots.
     addListed(startd_.knob("STARTD_EXPRS"), false);
     addListed(typed("STARTD_ATTRS"), true);

@@ -8,6 +8,7 @@
 #include "engine/pool/host.h"
 #include "engine/startd/ad_values.h"
 #include "engine/startd/devices.h"
+#include "engine/startd/requirements_clauses.h"
 #include "engine/startd/slot_config.h"
 
 namespace condor_policy::startd {
@@ -185,7 +186,8 @@ class SlotMaker {
     } else {
       const bool consumes = hasConsumptionPolicy(startd_, slot.type);
       if (!limits_.contains(consumes)) limits_[consumes] = resourceLimits(plan_, consumes);
-      ad.set("Requirements", withLimits).set("WithinResourceLimits", limits_[consumes]);
+      ad.set("Requirements", withRequirementsClauses(withLimits, startd_, slot.type));
+      ad.set("WithinResourceLimits", limits_[consumes]);
     }
   }
 
