@@ -19,6 +19,7 @@ extern const std::string_view attributes;
 extern const std::string_view defaults;
 extern const std::string_view knobs;
 extern const std::string_view placeholders;
+extern const std::string_view submit_commands;
 extern const std::string_view subsystems;
 extern const std::string_view templates;
 }  // namespace data

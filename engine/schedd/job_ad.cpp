@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "engine/config/traced_text.h"
+#include "engine/facts/submit_commands.h"
 #include "engine/pool/host.h"
 #include "engine/schedd/job_draft.h"
 #include "engine/startd/ad_values.h"
@@ -272,6 +273,10 @@ void addCommands(JobDraft& job) {
   for (const std::string_view name : splitAny(kUnmodelledCommands)) {
     if (const auto value = job.command(name))
       job.warn({cat(name, " is not modelled, and is passed over"), value->span});
+  }
+  for (const auto& [name, value] : job.commands()) {
+    if (const auto why = facts::whySubmitCommandIsUnread(name, job.version()))
+      job.warn({cat(name, " has no effect in HTCondor ", job.version().text(), ": ", *why), value.span});
   }
 }
 

@@ -5,6 +5,7 @@
 #include "engine/classad/evaluate.h"
 #include "engine/classad/parser.h"
 #include "engine/facts/defaults.h"
+#include "engine/facts/submit_commands.h"
 #include "engine/pool/host.h"
 
 namespace condor_policy::schedd {
@@ -27,6 +28,7 @@ JobDraft::JobDraft(const SubmitCommands& commands, const Submitter& submitter)
       version_(config_ != nullptr ? config_->version() : submitter.version) {}
 
 std::optional<SubmitValue> JobDraft::command(std::string_view name, std::string_view alias) const {
+  if (facts::whySubmitCommandIsUnread(name, version_)) return std::nullopt;
   for (const std::string_view spelling : {name, alias}) {
     const auto found = commands_.find(spelling);
     if (found != commands_.end() && !found->second.text.empty()) return found->second;

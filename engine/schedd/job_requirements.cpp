@@ -97,7 +97,11 @@ class RequirementsWriter {
     if (!ad_.has("RequestDisk")) {
       addUnless("Disk", "(TARGET.Disk >= DiskUsage)");
     } else if (mentions("Disk") || mayExceed("RequestDisk", 0)) {
-      add("(TARGET.Disk >= RequestDisk)");
+      // A newer slot counts the files that jobs share only once, so it is left to test this itself.
+      const bool slotDecides = universe_ == Universe::Vanilla && job_.version() >= CondorVersion{25, 12};
+      add(slotDecides
+              ? R"((versionGE(split(TARGET.CondorVersion)[1], "25.12.0") || (TARGET.Disk >= RequestDisk)))"
+              : "(TARGET.Disk >= RequestDisk)");
     }
     if (mayExceed("RequestMemory", 1)) add("(TARGET.Memory >= RequestMemory)");
     if (mayExceed("RequestCpus", 1)) addUnless("Cpus", "(TARGET.Cpus >= RequestCpus)");

@@ -13,6 +13,7 @@ from defaults import default_rows, template_rows
 from knob_evidence import KnobGatherer
 from release_scan import Findings, scan_release
 from repository import OLDEST_COVERED, FactsError, Release, Repository, format_version, parse_version
+from submit_commands import SubmitWords, command_table
 from subsystems import subsystem_rows
 from tables import Row, Table
 
@@ -34,6 +35,7 @@ class Generator:
         self._matchers: dict[tuple[str, ...], knobs.PatternMatcher] = {}
         self._knobs = knobs.KnobHistory(releases)
         self._attributes = attributes.AttributeHistory()
+        self._submit_words: list[list[SubmitWords]] = []
 
     def add(self, index: int, findings: Findings) -> None:
         """Takes the releases in order."""
@@ -48,6 +50,7 @@ class Generator:
         knobs.inherit_from_patterns(found, self._matcher(subsystems))
         self._knobs.add(found)
         self._attributes.add(index, findings)
+        self._submit_words.append(findings.submit_words)
 
     def _matcher(self, subsystems: list[Row]) -> knobs.PatternMatcher:
         names = tuple(row[0] for row in subsystems)
@@ -69,6 +72,7 @@ class Generator:
         self._subsystems.write(folder / "subsystems.tsv", {})
         attribute_table.write(folder / "attributes.tsv", {})
         placeholders.write(folder / "placeholders.tsv", {})
+        command_table(self._releases, self._oldest, self._submit_words).write(folder / "submit_commands.tsv", {})
 
 
 def main() -> int:

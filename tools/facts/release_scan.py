@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 import param_table
+import submit_commands
 from code_scan import Scan, scan_code
 from repository import Release, Repository
 from text_scan import ManualAttribute, scan_manual_attributes, scan_manual_knobs, scan_script
@@ -29,6 +30,7 @@ class Findings(NamedTuple):
     scripts: set[str]
     manual_knobs: set[str]
     manual_attributes: dict[str, list[ManualAttribute]]  # By side.
+    submit_words: list[submit_commands.SubmitWords]
 
     def resolve(self, name: str, path: str) -> str:
         """Fills in the string constants that a name from the file at `path` refers to."""
@@ -59,4 +61,5 @@ def scan_release(repository: Repository, release: Release) -> Findings:
         set().union(*repository.scan(matching(SCRIPT), scan_script).values()),
         set().union(*repository.scan(matching(KNOB_PAGE), scan_manual_knobs).values()),
         attributes,
+        list(repository.scan(matching(submit_commands.PATH), submit_commands.scan_submit_words).values()),
     )
