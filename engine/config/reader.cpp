@@ -41,7 +41,7 @@ Reader::Reader(const LoadOptions& options, Sources& sources, Record& record, Nam
       locator_(sources.fileSystem(), options.roots),
       expandedDefaults_(std::move(expandedDefaults)) {}
 
-void Reader::readLines(const SiteTemplate& text, Frame& frame) {
+void Reader::readLines(const RenderedText& text, Frame& frame) {
   LineReader lines(text.text);
   auto tag = text.tags.begin();
   while (!stopped_) {

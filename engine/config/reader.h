@@ -81,7 +81,7 @@ class Reader {
   };
 
   // reader.cpp
-  void readLines(const SiteTemplate& text, Frame& frame);
+  void readLines(const RenderedText& text, Frame& frame);
   void readLine(LogicalLine line, Frame& frame);
   void readComments(const LogicalLine& line, Frame& frame);
   bool isRepeatedDefault(const ParsedLine& parsed);
@@ -116,7 +116,7 @@ class Reader {
   std::optional<Diagnostic> readGivenFile(const std::string& path, int depth);
   void readLocated(const std::string& path, const FileRequest& request);
   void readSource(const SourceFile& file, const FileRequest& request);
-  SiteTemplate prepare(const SourceFile& file, Frame& frame);
+  RenderedText prepare(const SourceFile& file, Frame& frame);
   void leaveUnread(const FileRequest& request, UnreadFile::Reason reason, const std::string& why);
 
   const LoadOptions& options_;

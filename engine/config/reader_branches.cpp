@@ -84,13 +84,13 @@ void Reader::readControlTag(const ControlTag& tag, Frame& frame) {
   if (frame.block && (tag.kind == ControlTag::Kind::Open || frame.block->hiddenDepth > 0)) {
     OpenBlock& block = *frame.block;
     if (tag.kind == ControlTag::Kind::Open && block.hiddenDepth++ == 0) {
-      block.addLine(holeAt({.span = tag.blockSpan, .provider = Provider::File}, Hole::SiteTemplate));
+      block.addLine(holeAt({.span = tag.span, .provider = Provider::File}, Hole::SiteTemplate));
     }
     if (tag.kind == ControlTag::Kind::Close) --block.hiddenDepth;
     return;
   }
   BranchStack& branches = frame.branches;
-  const Branch arm{.span = tag.span, .taken = Taken::Unknown};
+  const Branch arm{.span = tag.span, .taken = tag.taken};
   if (tag.kind == ControlTag::Kind::Open) {
     if (branches.depth() >= kMaxIfDepth) stopAtLimit(cat(kMaxIfDepth, " nested blocks"), tag.span);
     branches.open(arm);

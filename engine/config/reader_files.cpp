@@ -261,7 +261,7 @@ void Reader::readSource(const SourceFile& file, const FileRequest& request) {
   Frame frame{.branches = {record_.branches, request.isInclude() ? request.via->branch : nullptr},
               .depth = request.depth,
               .oldComments = dialect_.oldComments};
-  const SiteTemplate text = prepare(file, frame);
+  const RenderedText text = prepare(file, frame);
   record_.files.push_back({&file, frame.format, request.via});
   openFiles_.push_back(identity);
   readLines(text, frame);
@@ -273,13 +273,13 @@ void Reader::readSource(const SourceFile& file, const FileRequest& request) {
 }
 
 // The file's text as the line reader should see it.
-SiteTemplate Reader::prepare(const SourceFile& file, Frame& frame) {
+RenderedText Reader::prepare(const SourceFile& file, Frame& frame) {
   const bool lenient = options_.mode == Mode::Lenient;
   if (const std::optional<Dump> dump = lenient ? recogniseDump(file.text()) : std::nullopt) {
     frame.format = ReadFile::Format::Dump;
     readADump_ = true;
     const std::string_view pasted = file.text().substr(dump->begin);
-    SiteTemplate plain{TracedText::written(pasted, file.spanOf(pasted))};
+    RenderedText plain{TracedText::written(pasted, file.spanOf(pasted))};
     plain.text.append("\n", {.span = {&file, file.text().size(), file.text().size()}});
     return plain;
   }
@@ -292,7 +292,7 @@ SiteTemplate Reader::prepare(const SourceFile& file, Frame& frame) {
             .span = {&file, 0, file.text().size() - text.size()}});
   }
   if (lenient) {
-    if (std::optional<SiteTemplate> rendered = readSiteTemplate(file.spanOf(text), options_.templateValues)) {
+    if (std::optional<RenderedText> rendered = readSiteTemplate(file.spanOf(text), options_.templateValues)) {
       frame.format = ReadFile::Format::SiteTemplate;
       return *std::move(rendered);
     }

@@ -39,7 +39,7 @@ class SiteTemplateReader {
                      const std::map<std::string, std::string>& values)
       : source_(source), text_(source.text()), tags_(std::move(tags)), values_(values) {}
 
-  SiteTemplate run() {
+  RenderedText run() {
     findContexts();
     findBlocks();
     for (std::size_t index = 0; index < tags_.size(); ++index) {
@@ -116,8 +116,7 @@ class SiteTemplateReader {
       const ControlTag::Kind kind = tag.kind == TemplateTag::Kind::Open   ? ControlTag::Kind::Open
                                     : tag.kind == TemplateTag::Kind::Next ? ControlTag::Kind::Next
                                                                           : ControlTag::Kind::Close;
-      const Range whole{tag.range.begin, block.close ? tags_[*block.close].range.end : text_.size()};
-      result_.tags.push_back({kind, result_.text.size(), placeAt(tag.range).span, placeAt(whole).span});
+      result_.tags.push_back({kind, result_.text.size(), placeAt(tag.range).span});
     }
     // A line that holds only tags leaves no blank line, which would end a continued value.
     const bool isLastOfItsTag = index + 1 == tags_.size() || tags_[index + 1].range.end != tag.range.end;
@@ -176,12 +175,12 @@ class SiteTemplateReader {
   std::vector<TagContext> contexts_;
   std::vector<Block> blocks_;
   std::size_t copied_ = 0;
-  SiteTemplate result_;
+  RenderedText result_;
 };
 
 }  // namespace
 
-std::optional<SiteTemplate> readSiteTemplate(const Span& source,
+std::optional<RenderedText> readSiteTemplate(const Span& source,
                                              const std::map<std::string, std::string>& values) {
   std::vector<TemplateTag> tags = findTemplateTags(source.text(), source.file->name());
   if (tags.empty()) return std::nullopt;

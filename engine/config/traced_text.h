@@ -61,6 +61,8 @@ struct Segment {
   const Statement* statement = nullptr;
   // ... and the innermost `$(X)` that brought it in.
   int reference = kNoReference;
+  // For what a site's template prints: the name of the variable, where the repository sets it.
+  Span variable = {};
 
   // The span of `part`, which lies within `range`.
   Span spanOf(Range part) const;

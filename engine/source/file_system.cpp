@@ -66,6 +66,20 @@ class RealFileSystem final : public FileSystem {
     return names;
   }
 
+  Result<std::vector<Entry>> entries(const std::string& folder) const override {
+    std::vector<Entry> found;
+    std::error_code error;
+    for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
+      std::error_code ignored;
+      const bool isLink = entry->is_symlink(ignored);
+      const bool isFile = !isLink && entry->is_regular_file(ignored);
+      found.push_back({entry->path().filename(), isFile ? PathKind::File : kind(entry->path()), isLink});
+    }
+    if (error) return cannotRead(folder, error);
+    std::sort(found.begin(), found.end(), [](const Entry& a, const Entry& b) { return a.name < b.name; });
+    return found;
+  }
+
   std::optional<std::string> realPath(const std::string& path) const override {
     std::error_code error;
     const fs::path real = fs::canonical(path, error);
@@ -80,6 +94,14 @@ std::optional<Diagnostic> FileSystem::readBlocks(const std::string& path, const 
   if (!contents) return contents.error();
   if (!contents->text.empty()) take(contents->text);
   return std::nullopt;
+}
+
+Result<std::vector<FileSystem::Entry>> FileSystem::entries(const std::string& folder) const {
+  const Result<std::vector<std::string>> names = list(folder);
+  if (!names) return names.error();
+  std::vector<Entry> found;
+  for (const std::string& name : *names) found.push_back({name, kind(joinPath(folder, name))});
+  return found;
 }
 
 const FileSystem& realFileSystem() {

@@ -28,6 +28,13 @@ class FileSystem {
   virtual std::optional<Diagnostic> readBlocks(const std::string& path, const BlockTaker& take) const;
   // The names in a folder, in byte order.
   virtual Result<std::vector<std::string>> list(const std::string& folder) const = 0;
+  // The same with what each is, without a further call for each.
+  struct Entry {
+    std::string name;
+    PathKind kind = PathKind::Missing;
+    bool mayBeLink = true;
+  };
+  virtual Result<std::vector<Entry>> entries(const std::string& folder) const;
   // The absolute path with every link resolved, if it exists.
   virtual std::optional<std::string> realPath(const std::string& path) const = 0;
 };

@@ -1,0 +1,1 @@
+policy_library(repository_common DEPENDS pool config source USES PkgConfig::YAML)

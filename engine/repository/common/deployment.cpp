@@ -1,0 +1,29 @@
+#include "engine/repository/common/deployment.h"
+
+#include <utility>
+
+#include "engine/pool/file_survey.h"
+#include "engine/source/file_system.h"
+
+namespace condor_policy::repository {
+
+Installation Installation::of(std::string destination, std::string source, const Output& rendered,
+                              const Span& span) {
+  return {.destination = std::move(destination),
+          .source = std::move(source),
+          .text = rendered.asConfig(),
+          .span = span,
+          .failure = rendered.failure()};
+}
+
+bool mayBeConfigPath(std::string_view destination) {
+  const std::string folder = parentPath(destination);
+  return destination.empty() || containsIgnoreCase(destination, "condor") || fileName(folder) == "config.d" ||
+         folder.find(config::kHoleText) != std::string::npos || destination.starts_with(config::kHoleText);
+}
+
+bool looksLikeConfig(std::string_view text) {
+  return pool::surveyFile("", text).kind == pool::FileKind::Config;
+}
+
+}  // namespace condor_policy::repository
