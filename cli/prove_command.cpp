@@ -19,17 +19,25 @@ std::vector<std::string> propertyOptionWords(const Invocation& invocation) {
   return words;
 }
 
+// A proof, and the folder for its counterexample.
+using Saving = std::pair<const prove::Proof*, std::filesystem::path>;
+
 // The paths written.
-Result<std::vector<std::string>> saveCounterexample(const prove::Proof& proof,
-                                                    const std::filesystem::path& folder) {
+Result<std::vector<std::string>> saveCounterexamples(const std::vector<Saving>& savings) {
+  std::vector<FileWrite> files;
   std::vector<std::string> paths;
-  if (!proof.counterexample || folder.empty()) return paths;
-  std::error_code error;
-  std::filesystem::create_directories(folder, error);
-  if (error) return Diagnostic{cat("cannot make the folder ", folder.string(), ": ", error.message())};
-  const std::vector<FileWrite> files = explanation::filesOf(*proof.counterexample, folder.string());
-  if (auto failure = writeFiles(files)) return *failure;
-  for (const FileWrite& file : files) paths.push_back(file.path);
+  std::vector<std::string> outdated;
+  for (const auto& [proof, folder] : savings) {
+    if (!proof->counterexample || folder.empty()) continue;
+    for (FileWrite& file : explanation::filesOf(*proof->counterexample, folder.string())) {
+      paths.push_back(file.path);
+      files.push_back(std::move(file));
+    }
+    // An earlier example's priorities must not pass for this one's.
+    const std::string priorities = (folder / "userprio.ads").string();
+    if (std::count(paths.begin(), paths.end(), priorities) == 0) outdated.push_back(priorities);
+  }
+  if (auto failure = writeOwnFiles(std::move(files), outdated)) return *failure;
   return paths;
 }
 
@@ -51,7 +59,7 @@ Result<ExitStatus> proveProperty(const Invocation& invocation, const pool::Pool&
   if (!property) return property.error();
   const Result<prove::Proof> proof = prove::prove(pool, *property);
   if (!proof) return proof.error();
-  const auto saved = saveCounterexample(*proof, invocation.value("--save").value_or(""));
+  const auto saved = saveCounterexamples({Saving(&*proof, invocation.value("--save").value_or(""))});
   if (!saved) return saved.error();
   return finishProving(
       invocation, proof->verdict, explanation::toJson(pool, *proof),
@@ -75,7 +83,7 @@ Result<ExitStatus> provePromises(const Invocation& invocation, const pool::Pool&
   Verdict worst = Verdict::Holds;
   Json promises = Json::array();
   Json counterexample;
-  std::vector<std::string> saved;
+  std::vector<Saving> savings;
   for (const auto& [promise, proof] : checked) {
     Json entry = explanation::toJson(pool, *proof);
     if (worst != Verdict::Fails && proof->verdict != Verdict::Holds) {
@@ -86,16 +94,16 @@ Result<ExitStatus> provePromises(const Invocation& invocation, const pool::Pool&
     if (!invocation.has("--save")) continue;
     const std::string name =
         percentEncode(promise.name, [](char c) { return !isWordCharacter(c) && c != '-'; });
-    const auto paths = saveCounterexample(*proof, std::filesystem::path(*invocation.value("--save")) / name);
-    if (!paths) return paths.error();
-    saved.insert(saved.end(), paths->begin(), paths->end());
+    savings.emplace_back(&*proof, std::filesystem::path(*invocation.value("--save")) / name);
   }
+  const auto saved = saveCounterexamples(savings);
+  if (!saved) return saved.error();
   return finishProving(
       invocation, worst,
       Json::object({{"verdict", prove::verdictName(worst)},
                     {"counterexample", counterexample},
                     {"promises", promises}}),
-      explanation::renderPromises(pool, checked, invocation.has("--verbose"), Invocation::palette()), saved);
+      explanation::renderPromises(pool, checked, invocation.has("--verbose"), Invocation::palette()), *saved);
 }
 
 Result<ExitStatus> runProve(Invocation& invocation) {

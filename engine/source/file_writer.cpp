@@ -8,6 +8,7 @@
 #include <csignal>
 #include <cstdio>
 #include <cstring>
+#include <filesystem>
 
 #include "engine/source/file_system.h"
 #include "engine/source/text.h"
@@ -50,7 +51,10 @@ bool writeAll(int descriptor, std::string_view text) {
 
 // Only root may give a file away, so for others a file of another owner becomes theirs, as in an editor.
 bool copyOwnerAndMode(int descriptor, const struct stat& original) {
-  if (::fchown(descriptor, original.st_uid, original.st_gid) != 0 && errno != EPERM) return false;
+  constexpr auto kSameOwner = static_cast<uid_t>(-1);
+  if (::fchown(descriptor, original.st_uid, original.st_gid) != 0 &&
+      ::fchown(descriptor, kSameOwner, original.st_gid) != 0 && errno != EPERM)
+    return false;
   return ::fchmod(descriptor, original.st_mode & ALLPERMS) == 0;
 }
 
@@ -58,6 +62,8 @@ std::optional<Diagnostic> stage(const FileWrite& write, std::vector<StagedFile>&
   const std::string target = realFileSystem().realPath(write.path).value_or(write.path);
   struct stat original {};
   const bool exists = ::stat(target.c_str(), &original) == 0;
+  if (!exists && ::lstat(target.c_str(), &original) == 0)
+    return Diagnostic{cat("cannot write ", write.path, ": it is a broken link")};
   if (exists && !S_ISREG(original.st_mode))
     return Diagnostic{cat("cannot write ", write.path, ": it is not a file")};
   if (exists && ::access(target.c_str(), W_OK) != 0) return cannotWrite(write.path);
@@ -77,6 +83,20 @@ std::optional<Diagnostic> stage(const FileWrite& write, std::vector<StagedFile>&
   return error;
 }
 
+std::string withOwnMark(std::string_view text) {
+  return cat("# Written by condor-policy, which may replace it unless it is edited. ", digest(text), "\n",
+             text);
+}
+
+bool hasOwnMark(std::string_view text) { return text == withOwnMark(text.substr(text.find('\n') + 1)); }
+
+// Nothing if it is not a file that can be read.
+std::optional<std::string> presentText(const std::string& path) {
+  if (realFileSystem().kind(path) != PathKind::File) return std::nullopt;
+  const Result<Contents> contents = realFileSystem().read(path);
+  return contents ? std::optional<std::string>(contents->text) : std::nullopt;
+}
+
 }  // namespace
 
 std::optional<Diagnostic> writeFiles(const std::vector<FileWrite>& writes) {
@@ -92,6 +112,34 @@ std::optional<Diagnostic> writeFiles(const std::vector<FileWrite>& writes) {
     if (error) std::remove(file.copy.c_str());
   }
   return error;
+}
+
+std::optional<Diagnostic> writeOwnFiles(std::vector<FileWrite> writes,
+                                        const std::vector<std::string>& outdated) {
+  for (FileWrite& write : writes) {
+    const std::optional<std::string> present = presentText(write.path);
+    const bool losesNothing = present ? hasOwnMark(*present) || *present == write.text
+                                      : realFileSystem().kind(write.path) == PathKind::Missing;
+    if (!losesNothing) {
+      return Diagnostic{
+          cat(write.path, " was not written by condor-policy, or has been edited, so it is left as it is"),
+          {},
+          {{{}, "no file was changed; choose another folder, or move the file away"}}};
+    }
+    write.text = withOwnMark(write.text);
+  }
+  for (const FileWrite& write : writes) {
+    const std::string folder = parentPath(write.path);
+    std::error_code error;
+    std::filesystem::create_directories(folder, error);
+    if (error) return Diagnostic{cat("cannot make the folder ", folder, ": ", error.message())};
+  }
+  if (std::optional<Diagnostic> error = writeFiles(writes)) return error;
+  for (const std::string& path : outdated) {
+    if (hasOwnMark(presentText(path).value_or("")) && std::remove(path.c_str()) != 0)
+      return cannotWrite(path);
+  }
+  return std::nullopt;
 }
 
 }  // namespace condor_policy

@@ -18,4 +18,10 @@ struct FileWrite {
 // stays one.
 std::optional<Diagnostic> writeFiles(const std::vector<FileWrite>& writes);
 
+// For output that is made afresh on each run, in a format where '#' starts a comment. Each file gets a first
+// line with the digest of the rest, and only a file that still has such a line is replaced: any other is an
+// error, and nothing is written. Those of `outdated` that have one are removed. Folders are made as needed.
+std::optional<Diagnostic> writeOwnFiles(std::vector<FileWrite> writes,
+                                        const std::vector<std::string>& outdated);
+
 }  // namespace condor_policy
