@@ -34,6 +34,7 @@ foreach(library ${libraries})
   add_subdirectory(${folder})
 endforeach()
 if(BUILD_TESTING)
+  add_subdirectory(testdata/cases)
   add_subdirectory(tools/fuzz)
 endif()
 

@@ -42,6 +42,7 @@ function(policy_library name)
     # Optimising the tests costs far more time than it saves.
     target_compile_options(${name}_test PRIVATE -O0)
     add_test(NAME ${name} COMMAND ${name}_test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT BUILD_DIR=${PROJECT_BINARY_DIR})
   endif()
 endfunction()
 

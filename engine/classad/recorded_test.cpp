@@ -20,7 +20,9 @@ constexpr Context kRecordingContext = {.now = 1'800'000'000, .seed = 1};
 
 std::vector<nlohmann::json> recordedCases() {
   const char* const path = std::getenv("CLASSAD_CASES");
-  std::ifstream file(path != nullptr ? path : "testdata/recorded/classad.jsonl");
+  const char* const build = std::getenv("BUILD_DIR");
+  std::ifstream file(path != nullptr ? path
+                                     : cat(build != nullptr ? build : "build", "/cases/classad.jsonl"));
   std::vector<nlohmann::json> cases;
   for (std::string line; std::getline(file, line);) cases.push_back(nlohmann::json::parse(line));
   return cases;

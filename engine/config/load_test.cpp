@@ -30,7 +30,9 @@ void checkRecording(const Json& recorded) {
 }
 
 TEST_CASE("exact mode gives the values and refusals recorded from condor_config_val") {
-  const Result<Contents> recordings = realFileSystem().read("testdata/recorded/config.jsonl");
+  const char* const build = std::getenv("BUILD_DIR");
+  const Result<Contents> recordings =
+      realFileSystem().read(joinPath(build != nullptr ? build : "build", "cases/config.jsonl"));
   REQUIRE(recordings);
   const std::vector<std::string_view> lines = splitAny(recordings->text, "\n");
   REQUIRE_FALSE(lines.empty());
