@@ -15,6 +15,9 @@ Value Call::run() {
   const Function* function = expr_.function();
   if (function == nullptr || !function->releases.include(version()) || count() < function->leastArguments ||
       count() > function->mostArguments) {
+    // Of all the functions, only this one makes that a failure, which not even isError() catches.
+    if (expr_.isCall("userHome") && function->releases.include(version()))
+      return evaluator_.abort(callProblem(expr_.name(), count(), version()).value_or(""));
     if (evaluator_.recorder() == nullptr) return Value::error();
     return fail(callProblem(expr_.name(), count(), version()).value_or(""));
   }

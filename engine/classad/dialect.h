@@ -9,7 +9,16 @@ namespace condor_policy::classad {
 inline constexpr Releases kElvisOperator = {{8, 5, 7}};
 // `?:` is one token, which binds as tightly as a subscript.
 inline constexpr Releases kTightElvis = {{23, 10, 1}};
-inline constexpr Releases kNoSpacedElvis = {{25, 13, 2}};
+// So is `? :`.
+inline constexpr Releases kTightSpacedElvis = {{25, 13, 0}};
+// versionGE() and its like may be spelt in any case.
+inline constexpr Releases kVersionFunctionsIgnoreCase = {{25, 13, 0}};
+// An attribute that refers to itself is UNDEFINED there, and no longer fails the whole evaluation.
+inline constexpr Releases kCycleIsUndefined = {{25, 13, 0}};
+// Operators count towards the limit on depth, so a chain of more than 400 fails.
+inline constexpr Releases kOperatorsCountAsDepth = {{25, 13, 0}};
+// An ERROR on the left of && or ||, and an ERROR or UNDEFINED condition, leave the rest unevaluated.
+inline constexpr Releases kErrorShortCircuits = {{25, 13, 0}};
 // `10K` is no longer the real 10240.0.
 inline constexpr Releases kNoUnitSuffixes = {{23, 9, 6}};
 // An integer literal beyond 64 bits is 0, where it used to saturate.

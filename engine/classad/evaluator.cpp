@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "engine/classad/call.h"
+#include "engine/classad/dialect.h"
 
 // Nodes and limits. Names are in evaluator_names.cpp.
 namespace condor_policy::classad {
@@ -15,10 +16,17 @@ constexpr int kShallowDepth = 64;
 constexpr std::size_t kStepsPerAllocation = 4;
 constexpr std::size_t kCostlySteps = 1000;
 
+bool isOperation(const Expr& expr) {
+  const Kind kind = expr.kind();
+  return kind == Kind::Unary || kind == Kind::Binary || kind == Kind::Conditional ||
+         kind == Kind::Parentheses;
+}
+
 }  // namespace
 
 Evaluator::Evaluator(const Ad& my, const Ad* target, const Context& context, Recorder* recorder)
     : context_(context), recorder_(recorder), my_{.ad = &my}, stepsLeft_(context.stepBudget) {
+  operatorsCountAsDepth_ = kOperatorsCountAsDepth.include(context.version);
   if (target == nullptr) return;
   aroundMy_ = {.parent = &aroundBoth_, .side = Side::My};
   aroundTarget_ = {.parent = &aroundBoth_, .side = Side::Target};
@@ -32,11 +40,22 @@ Value Evaluator::evaluate(const Expr& expr, Place place) {
   if (++depth_ > kMaxEvaluationDepth) {
     refuse(cat("the evaluation nests more than ", kMaxEvaluationDepth, " deep, which is the limit"));
   }
+  const int levels = operatorsCountAsDepth_ && isOperation(expr) ? 1 : 0;
+  if (levels > 0) descend(levels);
   Value value = charge(1) ? evaluateNode(expr, place) : Value();
+  referenceDepth_ -= levels;
   --depth_;
   if (stopped()) value = stoppedValue();
   if (recorder_ != nullptr) closeStep(value);
   return value;
+}
+
+void Evaluator::descend(int levels) {
+  referenceDepth_ += levels;
+  if (referenceDepth_ > kMaxReferenceDepth) {
+    abort(cat("operators and attributes nest more than ", kMaxReferenceDepth,
+              " deep, where HTCondor 25.13 and later give up"));
+  }
 }
 
 void Evaluator::closeStep(const Value& value) {
@@ -44,7 +63,7 @@ void Evaluator::closeStep(const Value& value) {
 }
 
 Value Evaluator::evaluateNested(const Expr& expr, Place place) {
-  if (referenceDepth_ == kMaxReferenceDepth) {
+  if (referenceDepth_ >= kMaxReferenceDepth) {
     return abort(
         cat("attributes refer to others more than ", kMaxReferenceDepth, " deep, where HTCondor gives up"));
   }
@@ -55,7 +74,7 @@ Value Evaluator::evaluateNested(const Expr& expr, Place place) {
 }
 
 Value Evaluator::evaluateDefinition(const Expr& definition, const Environment* where) {
-  // After an abort, a value may depend on which attributes were under way.
+  // After an abort or a cycle, a value may depend on which attributes were under way.
   if (!costly_.empty() && stopCause_.empty() && (recorder_ == nullptr || !recorder_->isRecording())) {
     const auto known = costly_.find({&definition, where});
     if (known != costly_.end() && depth_ <= known->second.depth &&
@@ -103,7 +122,10 @@ Value Evaluator::evaluateLongChain(const Expr& expr, Place place) {
     if (recorder_ != nullptr) recorder_->open(*links.back());
   }
   charge(links.size() - 1);
+  const int levels = operatorsCountAsDepth_ ? static_cast<int>(links.size()) - 1 : 0;
+  descend(levels);
   Value value = evaluate(links.back()->child(0), place);
+  referenceDepth_ -= levels;
   for (; !links.empty(); links.pop_back()) {
     value = finishBinary(*links.back(), value, place);
     if (stopped()) value = stoppedValue();
@@ -116,6 +138,9 @@ Value Evaluator::finishBinary(const Expr& expr, const Value& left, Place place) 
   const Op op = expr.op();
   if (op == Op::And && left.isFalse()) return Value::boolean(false);
   if (op == Op::Or && left.isTrue()) return Value::boolean(true);
+  if ((op == Op::And || op == Op::Or) && left.type() == Type::Error &&
+      kErrorShortCircuits.include(context_.version))
+    return left;
   if (op == Op::Elvis && !left.isUndefined()) return left;
   const Value right = evaluate(expr.child(1), place);
   if (right.type() == Type::String) charge(stepsForText(right.asString().size()));
@@ -127,6 +152,8 @@ Value Evaluator::evaluateConditional(const Expr& expr, Place place) {
   if (const std::optional<bool> truth = condition.toBool())
     return evaluate(expr.child(*truth ? 1 : 2), place);
   if (condition.isUnknown() || stopped()) return condition;
+  const bool isExceptional = condition.isUndefined() || condition.type() == Type::Error;
+  if (isExceptional && kErrorShortCircuits.include(context_.version)) return condition;
   // HTCondor now evaluates both branches. Their values go unused, but a cycle in one still counts.
   Recorder* const recorder = std::exchange(recorder_, nullptr);
   evaluate(expr.child(1), place);

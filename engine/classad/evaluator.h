@@ -116,12 +116,14 @@ class Evaluator {
   Value finishBinary(const Expr& expr, const Value& left, Place place);
   Value evaluateConditional(const Expr& expr, Place place);
   Value subscript(const Expr& expr, const Value& base, const Value& index);
+  // Aborts if that passes HTCondor's limit. The caller takes the levels off again.
+  void descend(int levels);
   void closeStep(const Value& value);
 
   Referent select(const Value& base, Name name, Place place);
   Value selectFromEach(const Value& list, Name name, Place place);
   Referent lookUpBare(const Environment& start, Name name);
-  Value abortOnCycle(const Pending& repeated);
+  Value meetCycle(const Pending& repeated);
   void noteRead(Side side, Name name, bool present) const;
 
   const Context& context_;
@@ -142,6 +144,7 @@ class Evaluator {
   std::size_t stepsLeft_;
   int depth_ = 0;
   int referenceDepth_ = 0;
+  bool operatorsCountAsDepth_ = false;
   std::uint64_t draws_ = 0;
 };
 

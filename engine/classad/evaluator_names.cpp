@@ -2,6 +2,7 @@
 #include <array>
 #include <utility>
 
+#include "engine/classad/dialect.h"
 #include "engine/classad/evaluator.h"
 
 // How the evaluator finds what a name refers to.
@@ -145,7 +146,7 @@ Value Evaluator::follow(const Referent& referent, Name name) {
 
   const Pending attribute = {definition, referent.where, name.text(), pending_};
   for (const Pending* outer = pending_; outer != nullptr; outer = outer->outer) {
-    if (outer->definition == definition && outer->where == referent.where) return abortOnCycle(*outer);
+    if (outer->definition == definition && outer->where == referent.where) return meetCycle(*outer);
   }
   const OwnerChange owner(isInAd ? recorder_ : nullptr, name.text(), referent.where->side);
   const OwnerChange elsewhere(isInAd ? nullptr : recorder_);
@@ -155,11 +156,15 @@ Value Evaluator::follow(const Referent& referent, Name name) {
   return value;
 }
 
-Value Evaluator::abortOnCycle(const Pending& repeated) {
+Value Evaluator::meetCycle(const Pending& repeated) {
   std::vector<std::string_view> loop = {repeated.name};
   for (const Pending* link = pending_; link != repeated.outer; link = link->outer) loop.push_back(link->name);
   std::reverse(loop.begin(), loop.end());
-  return abort(cat(repeated.name, " refers to itself: ", join(loop, " -> ")));
+  std::string cause = cat(repeated.name, " refers to itself: ", join(loop, " -> "));
+  if (!kCycleIsUndefined.include(context_.version) || stopped()) return abort(std::move(cause));
+  if (recorder_ != nullptr) recorder_->setCause(cause);
+  stopCause_ = std::move(cause);
+  return {};
 }
 
 Value Evaluator::evaluateNamed(Name name) {

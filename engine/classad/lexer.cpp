@@ -232,6 +232,12 @@ Token Lexer::scanQuoted() {
 
 Token Lexer::scanSymbol() {
   const std::string_view rest = text_.substr(at_);
+  if (rest.starts_with('?') && kTightSpacedElvis.include(options_.version)) {
+    if (const std::string_view after = trimLeft(rest.substr(1)); after.starts_with(':')) {
+      at_ += rest.size() - after.size() + 1;
+      return {.kind = TokenKind::Operator, .op = Op::Elvis};
+    }
+  }
   for (const Op op : kSymbolOperators) {
     if (!rest.starts_with(spelling(op)) || (op == Op::Elvis && !kTightElvis.include(options_.version)))
       continue;

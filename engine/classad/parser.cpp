@@ -93,10 +93,10 @@ class Parser {
   Expr ternary(const Expr& condition) {
     open();
     const bool isElvis =
-        token_.is(':') && kElvisOperator.include(version_) && !kNoSpacedElvis.include(version_);
+        token_.is(':') && kElvisOperator.include(version_) && !kTightSpacedElvis.include(version_);
     if (token_.is(':') && !isElvis) {
       return fail({kElvisOperator.include(version_)
-                       ? "'?:' may not have a space in it"
+                       ? "'?:' may not have a comment in it"
                        : cat("'?:' needs HTCondor ", kElvisOperator.since.text(), " or newer"),
                    {previous_.range.begin, token_.range.end}});
     }
