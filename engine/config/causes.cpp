@@ -62,11 +62,14 @@ std::optional<std::string> knownSlip(std::string_view line, const ParsedLine& pa
   if (word.ends_with('@') && parsed.statement.op == "=") return "'@=' needs a space before it";
   if (word.size() > 1 && word.ends_with('+') && parsed.statement.op == "=") {
     const std::string_view name = line.substr(0, word.size() - 1);
-    return cat("there is no '+='; write ", name, " = $(", name, ") ...");
+    return cat("'+=' needs HTCondor 25.11 or later, and a space before it; write ", name, " = $(", name,
+               ") ...");
   }
   if (line.starts_with('@')) return cat("'", parsed.name.str(), "' closes no '@=' block");
   if (startsWithAny(word, {"if(", "if$", "if!"})) return "'if' needs a space after it";
   if (!parsed.statement.op.empty()) return std::nullopt;
+  if (line.find('+') < line.find('=') && line.find('=') != std::string_view::npos)
+    return "between '+' and '=' only one of , ; | & * may stand, once or twice";
   if (word == "fi" || word == "end") return cat("'", word, "' is not a keyword; an 'if' ends with 'endif'");
   if (word == "elseif" || word == "elsif") return cat("'", word, "' is not a keyword; write 'elif'");
   if (word == "use") return "'use' needs a colon, as in 'use ROLE : Execute'";

@@ -5,6 +5,8 @@
 
 namespace condor_policy::config {
 
+inline constexpr CondorVersion kAppendOperators{25, 11};
+
 struct Dialect {
   explicit Dialect(CondorVersion version)
       : oldComments(version < CondorVersion{8, 1, 3}),
@@ -16,7 +18,9 @@ struct Dialect {
         autoUse(version >= CondorVersion{8, 9, 4}),
         configRoot(version >= CondorVersion{10, 0, 4} &&
                    (version < CondorVersion{10, 1} || version >= CondorVersion{10, 5})),
-        basenameSuffix(version >= CondorVersion{24, 12}) {}
+        basenameSuffix(version >= CondorVersion{24, 12}),
+        appends(version >= kAppendOperators),
+        choiceKeepsEmptyItems(version >= CondorVersion{25, 13}) {}
 
   // A backslash continues a comment, and a comment inside a continuation is ordinary text.
   bool oldComments;
@@ -30,6 +34,9 @@ struct Dialect {
   bool autoUse;
   bool configRoot;
   bool basenameSuffix;
+  // `+=`, `+,=`, `+&&=` and the like. Before, what stands in front of the `=` is ignored.
+  bool appends;
+  bool choiceKeepsEmptyItems;
 };
 
 }  // namespace condor_policy::config

@@ -152,7 +152,7 @@ TEST_CASE("the language and the defaults are those of the release") {
   CHECK_EQ(TestHost::of(text, old).value("A"), "old");
   CHECK_EQ(TestHost::of(text, old).value("B"), "$EVAL(1 + 1)");
   CHECK_EQ(TestHost::of("A @=end\n1\n@end\n", old)->errors().size(), 2);
-  CHECK(containsIgnoreCase(TestHost::of("use FEATURE : StaticSlots\n", old).errors(), "later releases do"));
+  CHECK(containsIgnoreCase(TestHost::of("use FEATURE : StaticSlots\n", old).errors(), "it came in 23.0"));
   CHECK(containsIgnoreCase(TestHost::of("include ifexist : x\n", old).errors(), "only from HTCondor 8.5.7"));
   CHECK(
       containsIgnoreCase(TestHost::of("use ROLE : Execute(1)\n", old).errors(), "only from HTCondor 8.5.6"));

@@ -147,7 +147,9 @@ class FunctionCall {
 
   FunctionResult choice() {
     std::vector<std::string> items;
-    for (const std::string_view item : splitAny(call_.body(), ",")) items.emplace_back(trim(item));
+    const bool keepsEmpty = Dialect(viewer_.version).choiceKeepsEmptyItems;
+    for (const std::string_view item : keepsEmpty ? split(call_.body(), ',') : splitAny(call_.body(), ","))
+      items.emplace_back(trim(item));
     if (items.size() < 2) return FunctionFault{"it needs an index and a list"};
     const auto index = indexArgument(items.front(), "index");
     if (!index) return index.error();
@@ -155,7 +157,10 @@ class FunctionCall {
     if (items.size() == 1) {
       const std::optional<std::string> list = knob(items.front());
       if (!list) return FunctionFault{cat("there is no list named '", items.front(), "'")};
-      items = trimmedItems(*list, ",");
+      items.clear();
+      for (const std::string_view item : split(*list, ',')) {
+        if (keepsEmpty || !trim(item).empty()) items.emplace_back(trim(item));
+      }
     }
     if (*index < 0 || static_cast<std::size_t>(*index) >= items.size()) {
       return FunctionFault{cat("index ", *index, " is outside a list of ", counted(items.size(), "item"))};

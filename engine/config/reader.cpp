@@ -77,8 +77,8 @@ void Reader::readLine(LogicalLine line, Frame& frame) {
   }
   if (stopped_ || line.text.str().starts_with('#') || continueBlock(line, frame)) return;
 
-  const ParsedLine parsed =
-      parseLine(line.text, {frame.branches.depth() > 0, dialect_.blocks, dialect_.messages});
+  const ParsedLine parsed = parseLine(
+      line.text, {frame.branches.depth() > 0, dialect_.blocks, dialect_.messages, dialect_.appends});
   if (frame.format == ReadFile::Format::Dump && isRepeatedDefault(parsed)) return;
   Statement& statement = add(parsed.statement, line, frame);
   if (isControl(statement)) {

@@ -3,8 +3,10 @@
 #include <set>
 
 #include "engine/config/config_limits.h"
+#include "engine/config/macro_syntax.h"
 #include "engine/config/reader.h"
 #include "engine/config/use_line.h"
+#include "engine/facts/later_releases.h"
 
 namespace condor_policy::config {
 namespace {
@@ -27,7 +29,8 @@ std::string whyUnknownTemplate(const std::string& category, const std::string& n
   if (name.find('$') != std::string::npos) return "macros are not expanded in the name of a template";
   const std::string missing =
       cat("HTCondor ", version.text(), " has no template ", toUpper(category), ":", name);
-  if (facts::findTemplate(category, name, CondorVersion())) return missing + "; later releases do";
+  if (const auto since = facts::laterReleaseWithTemplate(category, name, version))
+    return cat(missing, "; it came in ", since->text());
   std::vector<std::string> names;
   for (const facts::Template& each : facts::allTemplates(version)) {
     if (equalsIgnoreCase(each.name, name)) return cat(missing, "; it is in the category ", each.category);
@@ -65,15 +68,18 @@ void Reader::readUse(Statement& statement, const Frame& frame) {
   const TracedText category = expand(statement.words, statement);
   statement.name = category.str();
   statement.templates = parseTemplateList(statement.value);
-  const auto leaveUnknown = [&](const Span& span) {
+  const auto leaveUnknown = [&](const Span& span, std::string why = "we cannot tell which template it uses") {
     addUnread({.reason = UnreadFile::Reason::UnknownName,
                .name = std::string(statement.span.text()),
-               .why = "we cannot tell which template it uses",
+               .why = std::move(why),
                .span = span,
                .statement = &statement});
   };
   if (category.hasHole()) return leaveUnknown(statement.span);
   const auto reportUnknown = [&](const std::string& message, const Span& span) {
+    // A newer release may have any template that has a name.
+    if (version.isNewerThanFacts() && isLegalName(span.text().substr(0, span.text().find('('))))
+      return leaveUnknown(span, cat("we do not know this template, but ", newerRelease(version).clause));
     report({.kind = SyntaxError::Kind::UnknownTemplate,
             .message = message,
             .span = span,

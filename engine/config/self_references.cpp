@@ -6,6 +6,7 @@
 #include "engine/config/config_limits.h"
 #include "engine/config/expander.h"
 #include "engine/config/rewriter.h"
+#include "engine/config/statement_parser.h"
 #include "engine/facts/defaults.h"
 
 namespace condor_policy::config {
@@ -50,6 +51,18 @@ TracedText resolveSelfReference(const Rewriter::Found& found, Statement& assignm
   return text;
 }
 
+// `A +&&= b` is `A = $(A) && b`, or `A = b` if A has no value so far. The operator stands for the reference.
+TracedText spelledOut(const Statement& assignment, const MacroTable& table) {
+  const std::optional<std::string> separator = appendSeparator(assignment.op);
+  if (!separator) return assignment.value;
+  const Definition earlier = table.find(assignment.name, assignment.branch);
+  const bool isFirst = earlier.empty() && earlier.hole() == Hole::None;
+  TracedText text(cat("$(", assignment.name, isFirst ? ":)" : ")" + *separator),
+                  {.span = assignment.opSpan, .provider = assignment.provider});
+  text.append(assignment.value);
+  return text;
+}
+
 // HTCondor does not store a first value that only repeats the default, and to it `TRUE` repeats `true`.
 void keepSpellingOfDefault(RawValue& value, const MacroTable& table) {
   const std::string& text = value.text.str();
@@ -76,7 +89,7 @@ void applyAssignment(Statement& assignment, MacroTable& table) {
            (equalsIgnoreCase(call.name(), assignment.name) || equalsIgnoreCase(call.name(), bareName));
   };
   RawValue value{.statement = &assignment};
-  Rewriter rewriter(assignment.value, {.accept = isSelf});
+  Rewriter rewriter(spelledOut(assignment, table), {.accept = isSelf});
   while (const std::optional<Rewriter::Found> found = rewriter.next()) {
     // With more than this the value can never be expanded, and expanding it names the limit.
     const bool hopeless = value.links.size() > kMaxReferences;

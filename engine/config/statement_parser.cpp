@@ -47,7 +47,21 @@ std::size_t hidingColon(std::string_view text, bool insideIf) {
   return text.starts_with(':') && (insideIf || word == ":if") ? 1 : 0;
 }
 
+std::string_view operatorAt(std::string_view text) {
+  if (text.starts_with('+')) return text.substr(0, text.find('=') + 1);
+  return text.substr(0, text.starts_with('@') ? 2 : 1);
+}
+
 }  // namespace
+
+std::optional<std::string> appendSeparator(std::string_view op) {
+  if (!op.starts_with('+') || !op.ends_with('=')) return std::nullopt;
+  const std::string_view marks = op.substr(1, op.size() - 2);
+  if (marks.empty()) return " ";
+  if (marks.size() > 2 || marks.front() != marks.back() || marks.find_first_not_of(",;|&*") == 0)
+    return std::nullopt;
+  return marks.size() == 1 ? std::string(marks) : cat(' ', marks, ' ');
+}
 
 ParsedLine parseLine(const TracedText& line, LineSyntax syntax) {
   const std::string_view text = line.str();
@@ -68,10 +82,10 @@ ParsedLine parseLine(const TracedText& line, LineSyntax syntax) {
     return parsed;
   }
 
-  const std::size_t at = firstOf(syntax.blocks ? "=:@" : "=:", name.end);
+  const std::size_t at = firstOf(syntax.appends ? "=:@+" : syntax.blocks ? "=:@" : "=:", name.end);
   statement.words = line.slice({name.end, at}).trimmed();
-  const std::string_view op = text.substr(at, text.substr(at).starts_with('@') ? 2 : 1);
-  if (op != "=" && op != ":" && op != "@=") {
+  const std::string_view op = operatorAt(text.substr(at));
+  if (op != "=" && op != ":" && op != "@=" && !appendSeparator(op)) {
     if (name.end == text.size() && name.of(text).starts_with('[')) statement.kind = Statement::Kind::Heading;
     return parsed;
   }

@@ -39,7 +39,7 @@ TEST_CASE("defaults follow the release") {
   CHECK(defaultOf("PREEMPTION_REQUIREMENTS", {8, 0, 7}) == "(none)");
   CHECK(defaultOf("CLAIM_WORKLIFE", {8, 1, 4}) == "(none)");
   CHECK(defaultOf("NEGOTIATOR_INTERVAL", {7, 6, 6}) == "60");
-  CHECK(allDefaults({99, 0}).size() == allDefaults({}).size());
+  CHECK(allDefaults({99, 0}).size() == allDefaults(CondorVersion::newestKnown()).size());
 }
 
 TEST_CASE("templates are statements without comments") {

@@ -36,8 +36,9 @@ TEST_CASE("the search finds every row of every table, and no name has two rows f
   }
 }
 
-TEST_CASE("the tables end at the default version") {
-  CHECK(data::knobs.find(cat("Newest release: ", CondorVersion().text(), "\n")) != std::string_view::npos);
+TEST_CASE("the tables end at the newest known release") {
+  CHECK(data::knobs.find(cat("Newest release: ", CondorVersion::newestKnown().text(), "\n")) !=
+        std::string_view::npos);
 }
 
 }  // namespace condor_policy::facts

@@ -24,7 +24,7 @@ std::optional<CondorVersion> CondorVersion::parse(std::string_view text) {
   return CondorVersion(numbers[0], numbers[1], numbers[2]);
 }
 
-CondorVersion CondorVersion::newestKnown() { return {25, 7, 2}; }
+CondorVersion CondorVersion::newestKnown() { return {CONDOR_POLICY_NEWEST_RELEASE}; }
 
 std::string CondorVersion::text() const { return cat(major, ".", minor, ".", patch); }
 

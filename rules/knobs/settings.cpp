@@ -55,7 +55,7 @@ std::vector<lint::Edit> renameSetting(const NamedSetting& setting, const std::st
     if (!equalsIgnoreCase(statement->nameSpan.text(), setting.name)) return {};
     edits.push_back({statement->nameSpan, name});
     for (const config::SelfReference& self : statement->selfReferences) {
-      if (!equalsIgnoreCase(self.name, setting.name)) continue;
+      if (!equalsIgnoreCase(self.name, setting.name) || self.span == statement->opSpan) continue;
       const std::size_t begin = self.span.begin + std::string_view("$(").size();
       edits.push_back({{self.span.file, begin, begin + self.name.size()}, name});
     }

@@ -104,6 +104,8 @@ lint::Finding describeCapture(const pool::Knob& knob, const config::Reference& u
       .fix = lint::Fix{cat("put ", blamesDefinition ? "the definition" : use.span.text(), " in parentheses"),
                        {{{span.file, span.begin, span.begin}, "("}, {{span.file, span.end, span.end}, ")"}}},
       .restsOn = {&knob}};
+  if (use.statement != nullptr && use.span == use.statement->opSpan)
+    finding.fix = lint::Fix::advice(cat("write ", use.name, " = ($(", use.name, ")) ... instead"));
   if (blamesDefinition && use.span) finding.related.push_back({use.span, "it is pasted in here"});
   if (!blamesDefinition && definition != nullptr)
     finding.related.push_back({definition->valueSpan, "its text comes from here"});
@@ -161,7 +163,27 @@ class PrecedenceCheck {
   std::set<std::pair<const SourceFile*, std::size_t>> reported_;
 };
 
+// `START +&&= a || b` reads as if the new text were in parentheses.
+void checkAppendedText(lint::Context& context, const pool::Host& host) {
+  for (const config::Statement& statement : host.config().statements()) {
+    if (statement.op != "+&&=" || !statement.assigns() || statement.selfReferences.front().hasDefault)
+      continue;
+    const auto added = classad::parse(statement.value.str(), {.version = host.version()});
+    if (!added || (added->op() != Op::Or && added->kind() != classad::Kind::Conditional)) continue;
+    const Span span = statement.value.trimmed().span();
+    context.add({.message = cat(statement.name,
+                                " is not grouped as it reads: '+&&=' applies only to the first part of "
+                                "this text, whose '",
+                                operatorOf(*added), "' is not in parentheses"),
+                 .primary = span,
+                 .fix = lint::Fix{
+                     "put it in parentheses",
+                     {{{span.file, span.begin, span.begin}, "("}, {{span.file, span.end, span.end}, ")"}}}});
+  }
+}
+
 void checkMacroPrecedence(lint::Context& context, const pool::Host& host) {
+  checkAppendedText(context, host);
   PrecedenceCheck check(context, host.version());
   for (const LiveValue& value : context.shared<LiveValues>(host).all) {
     if (value.isParsed()) check.check(*value.knob);

@@ -1,4 +1,5 @@
 #include "engine/config/macro_syntax.h"
+#include "engine/config/statement_parser.h"
 #include "rules/knobs/written.h"
 
 namespace condor_policy::rules {
@@ -28,10 +29,10 @@ lint::Finding describeMisread(const config::Statement& statement) {
         op, "=", "a single '='");
   }
   const Span op = config::cover(statement.words.span(), statement.opSpan);
-  if (words == "+") {
-    const std::string extension = cat("= $(", name, ")");
-    return finding(cat(name, " is replaced, not extended: HTCondor has no '+='"), op,
-                   extension + (statement.valueSpan.begin == op.end ? " " : ""),
+  if (const std::optional<std::string> separator = config::appendSeparator(op.text())) {
+    const std::string extension = cat("= $(", name, ")", trimRight(*separator));
+    return finding(cat(name, " is replaced, not extended: HTCondor has no '", op.text(), "' before 25.11"),
+                   op, extension + (statement.valueSpan.begin == op.end ? " " : ""),
                    cat(name, " ", extension, " ..."));
   }
   if (matchesAnyWildcard(name, {"export", "set", "setenv", "define"}) && config::isLegalName(words)) {
@@ -64,7 +65,8 @@ extern const lint::Rule kMisreadAssignment{
     .why =
         "The name is the first word, the value is whatever follows the first `=` or `:`, and anything "
         "between "
-        "is ignored. So `+=` replaces the value, `==` stores one that starts with `=`, and `use ROLE = "
+        "is ignored. So before HTCondor 25.11 `+=` replaces the value, `==` stores one that starts with `=`, "
+        "and `use ROLE = "
         "Execute` "
         "and `export NAME=x` set macros called `use` and `export`.",
     .exceptions = "`==` later in the value is a comparison.",

@@ -23,6 +23,7 @@ lint::Fix renameFix(const pool::Host& host, const DatedKnob& knob) {
   for (const config::Statement* assignment : knob.assignments) {
     fix.edits.push_back({assignment->nameSpan, successor});
     for (const config::SelfReference& reference : assignment->selfReferences) {
+      if (reference.span == assignment->opSpan) continue;
       if (reference.hasDefault) return lint::Fix::advice(fix.description);
       fix.edits.push_back({reference.span, cat("$(", successor, ")")});
     }

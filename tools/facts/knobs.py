@@ -5,7 +5,7 @@ import re
 from code_scan import Lookup
 from knob_evidence import Evidence, ReleaseKnobs
 from readers import ANY
-from repository import Release
+from repository import RECORDED, Release
 from tables import Row, Table
 
 COLUMNS = "name releases status type range fallback readers successor"
@@ -65,12 +65,13 @@ class KnobHistory:
 
     def add(self, knobs: ReleaseKnobs) -> None:
         """Takes the releases in order."""
-        is_newest = len(self._rows) + 1 == len(self._releases)
-        statuses = {key: self._status(key, knob, is_newest) for key, knob in knobs.items()}
+        release = self._releases[len(self._rows)]
+        trusts_manual = release.version in (RECORDED, self._releases[-1].version)
+        statuses = {key: self._status(key, knob, trusts_manual) for key, knob in knobs.items()}
         self._rows.append({key: knob_row(knobs[key], status) for key, status in statuses.items()
                            if status != "removed"})
 
-    def _status(self, key: str, knob: Evidence, is_newest: bool) -> str:
+    def _status(self, key: str, knob: Evidence, trusts_manual: bool) -> str:
         if knob.is_read:
             self._once_read.add(key)
             return knob.curated.get("status", "")
@@ -78,7 +79,8 @@ class KnobHistory:
             # The table and the manual keep a knob long after the code has dropped it.
             return knob.curated.get("status", "") if knob.is_referenced else "removed"
         has_value = knob.entry is not None and knob.entry.default != ""
-        return "never-read" if is_newest and knob.is_documented and not (has_value or knob.is_referenced) else "macro"
+        is_only_documented = trusts_manual and knob.is_documented and not (has_value or knob.is_referenced)
+        return "never-read" if is_only_documented else "macro"
 
     def table(self, oldest: int) -> Table:
         """The release at `oldest`, the first that is fully covered, also stands for those before it."""
@@ -86,7 +88,8 @@ class KnobHistory:
             own = self._rows[index]
             own |= {key: row for key, row in self._rows[index + 1].items() if row[1] != "deprecated" or key not in own}
         newest = self._rows[-1]
-        never_read = {key: row for key, row in newest.items() if row[1] == "never-read"}
+        never_read = {key: row for rows in self._rows for key, row in rows.items()
+                      if row[1] == "never-read" and newest.get(key, row)[1] == "never-read"}
         # A knob that was backported after the newest release came out has not been removed from it.
         dated = list(zip(self._releases, self._rows))
         earlier = {key for release, rows in dated if release.date <= self._releases[-1].date for key in rows}

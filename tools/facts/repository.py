@@ -12,6 +12,8 @@ Version = tuple[int, int, int]
 
 # Every release from this one on is read. Of older series, only the last stable release is.
 OLDEST_COVERED: Version = (8, 4, 0)
+# The default release, of which there are recordings.
+RECORDED: Version = (25, 7, 2)
 OLDER_SERIES = ((6, 8), (7, 0), (7, 2), (7, 4), (7, 6), (7, 8), (8, 0), (8, 2))
 
 RELEASE_TAG = re.compile(r"[Vv](\d+)[._](\d+)[._](\d+)")
