@@ -77,6 +77,7 @@ RULE(kUnknownAuthMethod)
 // Upgrades
 RULE(kPslotDefaultChanged)
 RULE(kObsoleteKnob)
+RULE(kObsoleteValue)
 RULE(kKnobTooNew)
 RULE(kPasswordIdentityChanged)
 

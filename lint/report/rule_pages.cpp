@@ -12,7 +12,11 @@ Rules rulesOfGroup(Rules rules, const Group* group) {
 
 std::string paragraphs(std::string_view text) {
   std::vector<std::string> filled;
-  for (const std::string_view paragraph : splitAny(text, "\n")) filled.push_back(wrap(paragraph));
+  while (!text.empty()) {
+    const std::string_view paragraph = text.substr(0, text.find("\n\n"));
+    filled.push_back(wrap(join(splitAny(paragraph, "\n"), " ")));
+    text = trimLeft(text.substr(paragraph.size()));
+  }
   return join(filled, "\n");
 }
 
