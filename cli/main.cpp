@@ -7,6 +7,7 @@
 #include "cli/commands.h"
 #include "cli/help.h"
 #include "cli/manual.h"
+#include "cli/newer_release.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::cli {
@@ -38,6 +39,8 @@ Result<ExitStatus> dispatch(std::vector<std::string> words, Sources& sources) {
     if (command.name != name) continue;
     Result<Invocation> invocation = parseArguments(command, {words.begin() + 1, words.end()}, sources);
     if (!invocation) return invocation.error();
+    for (const std::string& release : invocation->values("--condor-version"))
+      warnIfNewerThanFacts(CondorVersion::parse(release).value_or(CondorVersion()));
     return invocation->has("--help") ? printAndFinish(commandHelp(command)) : command.run(*invocation);
   }
   return Diagnostic{cat("unknown command '", name, "'", didYouMean(name, names)),

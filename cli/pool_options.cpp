@@ -7,6 +7,7 @@
 #include <set>
 #include <utility>
 
+#include "cli/newer_release.h"
 #include "engine/pool/discovery.h"
 #include "engine/project/project_layout.h"
 
@@ -120,6 +121,7 @@ Result<pool::Layout> readLayout(const Invocation& invocation, const PoolRequest&
   if (!layout) return layout;
   if (invocation.version()) layout->version = invocation.version();
   if (!layout->version) layout->version = request.version;
+  if (layout->version) warnIfNewerThanFacts(*layout->version);
   if (invocation.has("--use-environment")) layout->environment = processEnvironment();
   for (const std::string& option : invocation.values("--set")) {
     const Result<pool::Override> change = pool::Override::parse(option);
@@ -132,7 +134,11 @@ Result<pool::Layout> readLayout(const Invocation& invocation, const PoolRequest&
 Result<pool::Pool> loadPool(const Invocation& invocation, const PoolRequest& request) {
   Result<pool::Layout> layout = readLayout(invocation, request);
   if (!layout) return layout.error();
-  return pool::Pool::load(*std::move(layout), invocation.sources());
+  Result<pool::Pool> pool = pool::Pool::load(*std::move(layout), invocation.sources());
+  if (!pool) return pool;
+  warnIfNewerThanFacts(pool->version());
+  for (const pool::Host* host : pool->hosts()) warnIfNewerThanFacts(host->version());
+  return pool;
 }
 
 void warnOfRefusals(const pool::Pool& pool) {

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "lint/edits.h"
+#include "lint/other_releases.h"
 #include "lint/statement_index.h"
 
 namespace condor_policy::lint {
@@ -65,6 +66,7 @@ class Collector {
     }
     if (finding.fix && !canApply(*finding.fix)) finding.fix->edits.clear();
     weakenIfUnsure(finding);
+    allowForOtherReleases(rule, finding);
     const Span whole = statement != nullptr ? statement->span : finding.primary;
     raised_.push_back({&rule, std::move(finding), whole});
   }

@@ -18,7 +18,7 @@ A pool of two hosts, with one finding that is safe to fix and one that is not.
   Read 2 hosts as HTCondor 25.7.2:
     cm      central manager  common.conf, cm.conf
     worker  execute          common.conf, worker.conf
-  Assumed: the newest release (see --condor-version); built-in defaults in place of a root
+  Assumed: the default release (see --condor-version); built-in defaults in place of a root
            condor_config.
   Skipped: uid-domain-mismatch (pass a submit host's files too).
   1 error and 1 warning. --fix mends 1, --fix=all mends 2; add --diff to preview.

@@ -70,7 +70,7 @@ std::vector<std::string> assumptionsOf(const pool::Pool& pool) {
     return !host.layout().version && !host.config().statedVersion();
   };
   if (const auto where = onHosts(pool, hasUnstatedRelease); where && !pool.layout().version) {
-    assumptions.push_back(cat("the newest release", *where, " (see --condor-version)"));
+    assumptions.push_back(cat("the default release", *where, " (see --condor-version)"));
   }
   if (const auto where = onHosts(pool, [](const pool::Host& host) { return !hasRootFile(host); })) {
     assumptions.push_back(cat("built-in defaults in place of a root condor_config", *where));
