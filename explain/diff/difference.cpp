@@ -91,6 +91,7 @@ Difference compare(const pool::Pool& before, const pool::Pool& after) {
   for (const HostPair& pair : difference.hosts) {
     if (pair.before == nullptr || pair.after == nullptr) continue;
     values.add(pair);
+    difference.upgrade.add(*pair.before, *pair.after);
     const std::optional<std::string> was = describeSlots(*pair.before);
     const std::optional<std::string> is = describeSlots(*pair.after);
     if (was && is && was != is) difference.layouts.push_back({pair.name(), *was, *is});

@@ -8,6 +8,7 @@
 
 #include "engine/pool/pool.h"
 #include "engine/source/diagnostic.h"
+#include "explain/diff/upgrade.h"
 
 namespace condor_policy::diff {
 
@@ -130,6 +131,7 @@ struct Difference {
   std::vector<PromiseChange> promises = {};
   std::size_t promisesUnchanged = 0;
   std::optional<Replay> replay = {};
+  Upgrade upgrade = {};
 };
 
 // All but the findings and the replay.

@@ -95,6 +95,7 @@ Json toJson(const Difference& difference) {
        {"hosts", Json::array(difference.hosts, hostJson)},
        {"values", Json::array(difference.values, changeJson)},
        {"slots", Json::array(difference.layouts, layoutJson)},
+       {"upgrade", toJson(difference.upgrade)},
        {"findings_gained", Json::array(difference.findingsGained, findingJson)},
        {"findings_lost", Json::array(difference.findingsLost, findingJson)},
        {"promises", Json::array(difference.promises, promiseJson)},

@@ -98,8 +98,12 @@ std::string renderMarkdown(const Difference& difference) {
   if (const std::vector<std::string> hosts = describeHosts(difference); !hosts.empty())
     addSection("Hosts", linesBlock(hosts));
   addSection("Effective values", valuesBlock(difference));
+  if (!difference.upgrade.notes.empty())
+    addSection("Release notes", linesBlock(describeNotes(difference.upgrade)));
   if (const std::vector<std::string> defaults = describeDefaults(difference); !defaults.empty())
     addSection("Built-in defaults", linesBlock(defaults));
+  if (!difference.upgrade.newDefaults.empty())
+    addSection("Defaults of new knobs", linesBlock(describeNewDefaults(difference.upgrade)));
   if (difference.replay) addSection("Today's jobs", replayBlock(*difference.replay));
   addSection("New findings", findingsList(difference.findingsGained, true));
   addSection("Findings that are gone", findingsList(difference.findingsLost, false));

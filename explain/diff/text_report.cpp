@@ -60,9 +60,14 @@ std::string renderText(const Difference& difference, Palette palette) {
   for (const ValueChange& change : difference.values) {
     if (!change.isOnlyDefault()) blocks.push_back(valueText(change, palette));
   }
+  if (!difference.upgrade.notes.empty()) blocks.push_back(palette(Colour::Bold, "Release notes:") + "\n");
+  for (const std::string& line : describeNotes(difference.upgrade)) blocks.back() += wrap(line, "  - ");
   const std::vector<std::string> defaults = describeDefaults(difference);
   if (!defaults.empty()) blocks.push_back(palette(Colour::Bold, "Built-in defaults:") + "\n");
   for (const std::string& line : defaults) blocks.back() += wrap(line, "  ");
+  if (const std::vector<std::string> added = describeNewDefaults(difference.upgrade); !added.empty())
+    blocks.push_back(
+        cat(palette(Colour::Bold, "Defaults of new knobs:"), "\n", wrap(join(added, "; "), "  ")));
   if (difference.replay) blocks.push_back(replayText(*difference.replay));
 
   for (const ListedFinding& finding : difference.findingsGained) {

@@ -56,6 +56,8 @@ std::string headline(const Difference& difference) {
   };
   add(std::count_if(difference.values.begin(), difference.values.end(), isNewDefault), "default changes",
       "defaults change");
+  add(difference.upgrade.newDefaults.size(), "default is new", "defaults are new");
+  add(difference.upgrade.notes.size(), "release note applies", "release notes apply");
   add(describeHosts(difference).size(), "host is added, removed or renamed",
       "hosts are added, removed or renamed");
   add(difference.findingsGained.size(), "finding is new", "findings are new");
