@@ -61,9 +61,9 @@ Result<diff::Replay> replayJobs(const Invocation& invocation, const DiffSide& be
   if (!newPool) return newPool.error();
   const Result<Scenario> scenario = loadScenario(invocation, *newPool);
   if (!scenario) return scenario.error();
-  Result<negotiator::Simulation> oldCycle = negotiator::simulate(*oldPool, scenario->snapshot);
+  Result<simulate::Simulation> oldCycle = simulate::run(*oldPool, scenario->snapshot);
   if (!oldCycle) return oldCycle.error();
-  Result<negotiator::Simulation> newCycle = negotiator::simulate(*newPool, scenario->snapshot);
+  Result<simulate::Simulation> newCycle = simulate::run(*newPool, scenario->snapshot);
   if (!newCycle) return newCycle.error();
 
   const diff::Cycles cycles{*std::move(oldCycle), *std::move(newCycle)};

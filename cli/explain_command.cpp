@@ -75,8 +75,8 @@ Result<ExitStatus> runExplain(Invocation& invocation) {
   if (!scenario) return scenario.error();
   const Result<std::size_t> job = findIdleJob(*scenario, invocation.value("--job"));
   if (!job) return job.error();
-  const Result<negotiator::Simulation>& cycle = keepUntilExit(withProgress("negotiating", [&] {
-    return negotiator::simulate(scenario->pool, scenario->snapshot, {.watchedJob = *job});
+  const Result<simulate::Simulation>& cycle = keepUntilExit(withProgress("negotiating", [&] {
+    return simulate::run(scenario->pool, scenario->snapshot, {.watchedJob = *job});
   }));
   if (!cycle) return cycle.error();
 

@@ -16,7 +16,7 @@ constexpr std::int64_t kMostCycles = 10'080;
 constexpr std::int64_t kMostArrivals = 1'000'000;
 constexpr std::size_t kRowsOfCycleShown = 20;
 
-std::size_t cyclesUntilAllArrive(const negotiator::Snapshot& snapshot, std::size_t arrivals) {
+std::size_t cyclesUntilAllArrive(const simulate::Snapshot& snapshot, std::size_t arrivals) {
   const auto idle = std::count_if(snapshot.jobs.begin(), snapshot.jobs.end(), [](const classad::Ad& job) {
     return negotiator::isIdle(job) && negotiator::needsSlot(job);
   });
@@ -25,13 +25,13 @@ std::size_t cyclesUntilAllArrive(const negotiator::Snapshot& snapshot, std::size
   return std::clamp<std::size_t>((jobs + arrivals - 1) / arrivals, 1, kMostCycles);
 }
 
-Result<negotiator::SimulationOptions> readSimulationOptions(const Invocation& invocation,
-                                                            const negotiator::Snapshot& snapshot) {
+Result<simulate::SimulationOptions> readSimulationOptions(const Invocation& invocation,
+                                                          const simulate::Snapshot& snapshot) {
   const Result<std::optional<std::int64_t>> cycles = invocation.integer("--cycles", 1, kMostCycles);
   if (!cycles) return cycles.error();
   const Result<std::optional<std::int64_t>> arrivals = invocation.integer("--arrivals", 1, kMostArrivals);
   if (!arrivals) return arrivals.error();
-  negotiator::SimulationOptions options;
+  simulate::SimulationOptions options;
   if (*arrivals) {
     options.arrivals = static_cast<std::size_t>(**arrivals);
     options.cycles = cyclesUntilAllArrive(snapshot, *options.arrivals);
@@ -40,19 +40,19 @@ Result<negotiator::SimulationOptions> readSimulationOptions(const Invocation& in
   return options;
 }
 
-Result<negotiator::Simulation> simulateWithProgress(const Scenario& scenario,
-                                                    negotiator::SimulationOptions options) {
+Result<simulate::Simulation> simulateWithProgress(const Scenario& scenario,
+                                                  simulate::SimulationOptions options) {
   Progress progress("negotiating");
   options.onCycle = [&](std::size_t cycle) {
     progress.setAmount(cat("cycle ", cycle, " of ", options.cycles));
   };
-  return negotiator::simulate(scenario.pool, scenario.snapshot, options);
+  return simulate::run(scenario.pool, scenario.snapshot, options);
 }
 
 Result<ExitStatus> runSimulate(Invocation& invocation) {
   const Result<Scenario>& scenario = keepUntilExit(loadScenario(invocation));
   if (!scenario) return scenario.error();
-  const Result<negotiator::SimulationOptions> options = readSimulationOptions(invocation, scenario->snapshot);
+  const Result<simulate::SimulationOptions> options = readSimulationOptions(invocation, scenario->snapshot);
   if (!options) return options.error();
   std::optional<std::size_t> onlyJob;
   if (invocation.has("--job")) {
@@ -60,7 +60,7 @@ Result<ExitStatus> runSimulate(Invocation& invocation) {
     if (!job) return job.error();
     onlyJob = *job;
   }
-  const Result<negotiator::Simulation>& simulation = keepUntilExit(simulateWithProgress(*scenario, *options));
+  const Result<simulate::Simulation>& simulation = keepUntilExit(simulateWithProgress(*scenario, *options));
   if (!simulation) return simulation.error();
 
   const Caveats caveats = caveatsOf(*scenario, *simulation);

@@ -64,7 +64,7 @@ std::string ownerOf(const SourceFile& file) {
   return std::any_of(owner.begin(), owner.end(), isWordCharacter) ? owner : "user";
 }
 
-void enqueue(Ad job, bool placedFirst, negotiator::Snapshot& snapshot) {
+void enqueue(Ad job, bool placedFirst, simulate::Snapshot& snapshot) {
   if (placedFirst && negotiator::isRunning(job)) job = job.with("JobStatus", classad::Value::integer(1));
   if (placedFirst && negotiator::isIdle(job)) snapshot.placedFirst.push_back(snapshot.jobs.size());
   snapshot.jobs.push_back(std::move(job));

@@ -23,11 +23,11 @@ using classad::AdFile;
 // The end of the year 9999.
 constexpr std::int64_t kLatestTime = 253'402'300'799;
 
-bool isPlacedFirst(const negotiator::Snapshot& snapshot, std::size_t job) {
+bool isPlacedFirst(const simulate::Snapshot& snapshot, std::size_t job) {
   return std::binary_search(snapshot.placedFirst.begin(), snapshot.placedFirst.end(), job);
 }
 
-std::set<std::string> submittersIn(const negotiator::Snapshot& snapshot, const SlotSurvey& slots) {
+std::set<std::string> submittersIn(const simulate::Snapshot& snapshot, const SlotSurvey& slots) {
   std::set<std::string> names = slots.claimants;
   for (const auto& [name, standing] : snapshot.priorities) names.insert(name);
   for (const Ad& job : snapshot.jobs) names.insert(negotiator::submitterOf(job));
@@ -36,7 +36,7 @@ std::set<std::string> submittersIn(const negotiator::Snapshot& snapshot, const S
 
 // "alice" stands for alice@example.org, and for physics.alice@example.org if there is no such submitter.
 std::optional<Diagnostic> applyPriority(const std::string& option, const SlotSurvey& slots,
-                                        negotiator::Snapshot& snapshot) {
+                                        simulate::Snapshot& snapshot) {
   const std::size_t equals = option.rfind('=');
   const std::optional<double> priority =
       equals == std::string::npos || equals == 0 ? std::nullopt : parseReal(option.substr(equals + 1));
@@ -61,7 +61,7 @@ std::optional<Diagnostic> applyPriority(const std::string& option, const SlotSur
 }
 
 std::optional<Diagnostic> readStandings(const Invocation& invocation, SnapshotFiles& files,
-                                        negotiator::Snapshot& snapshot) {
+                                        simulate::Snapshot& snapshot) {
   if (const std::optional<std::string> path = invocation.value("--userprio")) {
     const Result<std::vector<Ad>> ads = files.readAds(invocation, *path);
     if (!ads) return ads.error();
@@ -162,7 +162,7 @@ Result<Scenario> assemble(const Invocation& invocation, SnapshotFiles files, con
   const Result<std::optional<std::int64_t>> now = invocation.integer("--now", 0, kLatestTime);
   if (!now) return now.error();
   Scenario scenario{pool};
-  negotiator::Snapshot& snapshot = scenario.snapshot;
+  simulate::Snapshot& snapshot = scenario.snapshot;
   snapshot.now =
       now->value_or(std::clamp<std::int64_t>(files.time().value_or(startd::kDefaultNow), 0, kLatestTime));
   snapshot.slots = std::move(files.slots);
@@ -208,7 +208,7 @@ Result<Scenario> loadScenario(const Invocation& invocation, const pool::Pool& po
 }
 
 Result<std::size_t> findIdleJob(const Scenario& scenario, const std::optional<std::string>& name) {
-  const negotiator::Snapshot& snapshot = scenario.snapshot;
+  const simulate::Snapshot& snapshot = scenario.snapshot;
   std::vector<std::string> idle;
   std::optional<std::size_t> notIdle;
   // Beside a recorded queue, the job in question is the one about to be submitted.
@@ -237,7 +237,7 @@ Result<std::size_t> findIdleJob(const Scenario& scenario, const std::optional<st
                     {{{}, others}}};
 }
 
-Caveats caveatsOf(const Scenario& scenario, const negotiator::Simulation& simulation) {
+Caveats caveatsOf(const Scenario& scenario, const simulate::Simulation& simulation) {
   Caveats all = scenario.caveats;
   all.assumptions.insert(all.assumptions.end(), simulation.assumptions.begin(), simulation.assumptions.end());
   all.warnings.insert(all.warnings.end(), simulation.warnings.begin(), simulation.warnings.end());

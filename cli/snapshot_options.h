@@ -1,7 +1,7 @@
 // The options that give the jobs, slots and priorities of a pool, shared by the commands that negotiate.
 //
 //   const Result<Scenario> scenario = loadScenario(invocation);
-//   const Result<negotiator::Simulation> simulation = negotiator::simulate(scenario->pool,
+//   const Result<simulate::Simulation> simulation = simulate::run(scenario->pool,
 //   scenario->snapshot); const Caveats caveats = caveatsOf(*scenario, *simulation);
 #pragma once
 
@@ -14,8 +14,8 @@
 
 #include "cli/command.h"
 #include "engine/classad/ad_file.h"
-#include "engine/negotiator/simulation.h"
 #include "engine/schedd/jobs.h"
+#include "engine/simulate/simulation.h"
 
 namespace condor_policy::cli {
 
@@ -34,7 +34,7 @@ struct Scenario {
   // With --set applied, and the version of the ads unless another was asked for.
   pool::Pool pool;
   // Without --slots it has no slots: see Simulation::slotsBefore.
-  negotiator::Snapshot snapshot = {};
+  simulate::Snapshot snapshot = {};
   // By index in snapshot.jobs, those that come from a submit file.
   std::map<std::size_t, schedd::SubmittedJob> submitted = {};
   std::vector<classad::AdFile> adFiles = {};
@@ -52,6 +52,6 @@ Result<Scenario> loadScenario(const Invocation& invocation, const pool::Pool& po
 Result<std::size_t> findIdleJob(const Scenario& scenario, const std::optional<std::string>& name);
 
 // Call it once the work is done. Warnings go to Invocation::warn(); assumptions belong in the report.
-Caveats caveatsOf(const Scenario& scenario, const negotiator::Simulation& simulation);
+Caveats caveatsOf(const Scenario& scenario, const simulate::Simulation& simulation);
 
 }  // namespace condor_policy::cli

@@ -10,14 +10,13 @@
 namespace condor_policy::cli {
 namespace {
 
-const negotiator::Eviction* evictionOfJob(const negotiator::Simulation& cycle,
-                                          const eviction::JobStory& story) {
+const simulate::Eviction* evictionOfJob(const simulate::Simulation& cycle, const eviction::JobStory& story) {
   const auto ranOn = [&story](const std::string& slot) {
     return std::any_of(story.history.runs.begin(), story.history.runs.end(),
                        [&](const eviction::Run& run) { return run.slot.empty() || run.slot == slot; });
   };
   const auto found =
-      std::find_if(cycle.evictions.begin(), cycle.evictions.end(), [&](const negotiator::Eviction& one) {
+      std::find_if(cycle.evictions.begin(), cycle.evictions.end(), [&](const simulate::Eviction& one) {
         return one.jobId == story.history.job.text() && ranOn(one.slot);
       });
   return found == cycle.evictions.end() ? nullptr : &*found;
@@ -28,10 +27,9 @@ Result<std::size_t> jobToWatch(const Scenario& scenario, const eviction::JobStor
     if (!verdict->byJob) continue;
     if (Result<std::size_t> rival = findIdleJob(scenario, verdict->byJob->text())) return rival;
   }
-  const Result<negotiator::Simulation> cycle = negotiator::simulate(scenario.pool, scenario.snapshot);
+  const Result<simulate::Simulation> cycle = simulate::run(scenario.pool, scenario.snapshot);
   if (!cycle) return cycle.error();
-  if (const negotiator::Eviction* found = evictionOfJob(*cycle, story))
-    return cycle->matches[found->match].job;
+  if (const simulate::Eviction* found = evictionOfJob(*cycle, story)) return cycle->matches[found->match].job;
   if (Result<std::size_t> itself = findIdleJob(scenario, story.history.job.text())) return itself;
   return findIdleJob(scenario, std::nullopt);
 }
@@ -39,8 +37,8 @@ Result<std::size_t> jobToWatch(const Scenario& scenario, const eviction::JobStor
 Result<ReplayedCycle> explainEarlierCycle(const Scenario& scenario, const eviction::JobStory& story) {
   const Result<std::size_t> job = jobToWatch(scenario, story);
   if (!job) return job.error();
-  const Result<negotiator::Simulation> cycle =
-      negotiator::simulate(scenario.pool, scenario.snapshot, {.watchedJob = *job});
+  const Result<simulate::Simulation> cycle =
+      simulate::run(scenario.pool, scenario.snapshot, {.watchedJob = *job});
   if (!cycle) return cycle.error();
   Result<explanation::Explanation> answer =
       explanation::explainJob(scenario.pool, scenario.snapshot, *cycle, {.job = *job});

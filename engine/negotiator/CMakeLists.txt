@@ -1,1 +1,1 @@
-policy_library(negotiator DEPENDS startd pool facts classad source)
+policy_library(negotiator DEPENDS startd pool facts classad source TEST_DEPENDS simulate)

@@ -3,7 +3,7 @@
 #include <random>
 
 #include "engine/negotiator/read_policy.h"
-#include "engine/negotiator/test_support.h"
+#include "engine/simulate/test_support.h"
 
 namespace condor_policy::negotiator::testing {
 namespace {

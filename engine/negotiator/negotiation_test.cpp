@@ -1,4 +1,4 @@
-#include "engine/negotiator/test_support.h"
+#include "engine/simulate/test_support.h"
 
 namespace condor_policy::negotiator::testing {
 
@@ -118,7 +118,7 @@ TEST_CASE("the trace of a watched job has its submitter's slice") {
 
 TEST_CASE("a value on which the negotiator would exit is an error") {
   const TestPool pool{.manager = "NEGOTIATOR_CONSIDER_PREEMPTION = maybe\n"};
-  const Result<Simulation> simulation = simulate(pool.pool(), pool.snapshot);
+  const Result<Simulation> simulation = simulate::run(pool.pool(), pool.snapshot);
   REQUIRE(!simulation);
   CHECK(simulation.error().message == "NEGOTIATOR_CONSIDER_PREEMPTION is neither True nor False");
 }

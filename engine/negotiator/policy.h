@@ -85,8 +85,7 @@ struct Policy {
 
   // Switches and numbers that the configuration leaves Unknown. Their defaults stand in for them.
   std::vector<std::string> unknownKnobs;
-  // Knobs that are set and would change a cycle, but are not modelled.
-  std::vector<std::string> unmodelledKnobs;
+
   // Values on which the negotiator would exit. Each is Unknown here.
   std::vector<Diagnostic> faults;
 
@@ -109,7 +108,6 @@ struct ScheddPolicy {
   classad::Expr slotWeight;
   // As in Policy.
   std::vector<std::string> unknownKnobs;
-  std::vector<std::string> unmodelledKnobs;
 };
 
 }  // namespace condor_policy::negotiator

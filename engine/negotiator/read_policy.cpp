@@ -56,17 +56,6 @@ class KnobReader {
     return (*this)[name].list();
   }
 
-  // Those of the knobs that the configuration turns on or fills in.
-  std::vector<std::string> inUse(const std::vector<std::string>& names) const {
-    std::vector<std::string> used;
-    for (const std::string& name : names) {
-      const pool::Knob& knob = (*this)[name];
-      const bool isIdle = knob.boolean() == (name == "START_VANILLA_UNIVERSE");
-      if (knob.isSet() && !knob.isDefault() && !isIdle) used.push_back(name);
-    }
-    return used;
-  }
-
   std::vector<std::string> unknown;
   std::vector<Diagnostic> faults;
 
@@ -219,10 +208,6 @@ Policy readPolicy(const pool::Daemon& negotiator) {
   policy.accounting = readAccounting(knobs);
   policy.quotas = readQuotas(knobs);
   policy.limits = readLimits(negotiator, knobs);
-  policy.unmodelledKnobs =
-      knobs.inUse({"USE_GLOBAL_JOB_PRIOS", "NEGOTIATOR_IGNORE_JOB_RANKS",
-                   "NEGOTIATOR_TRIM_SHUTDOWN_THRESHOLD", "NEGOTIATOR_CROSS_SLOT_PRIOS",
-                   "NEGOTIATOR_CLASSAD_USER_MAP_NAMES", "REMOVE_SIGNIFICANT_ATTRIBUTES_REGEX"});
   policy.unknownKnobs = std::move(knobs.unknown);
   policy.faults = std::move(knobs.faults);
   return policy;
@@ -242,10 +227,6 @@ ScheddPolicy readScheddPolicy(const pool::Daemon& schedd) {
   policy.useSlotWeight = knobs.boolean("SCHEDD_USE_SLOT_WEIGHT", true);
   policy.jobWeight = knobs["SCHEDD_SLOT_WEIGHT"].expr();
   policy.slotWeight = knobs["SLOT_WEIGHT"].expr();
-  policy.unmodelledKnobs = knobs.inUse(
-      {"START_VANILLA_UNIVERSE", "MAX_JOBS_RUNNING", "MAX_RUNNING_JOBS_PER_OWNER", "FLOCK_TO",
-       "NEGOTIATE_ALL_JOBS_IN_CLUSTER", "SIGNIFICANT_ATTRIBUTES", "SCHEDD_PREEMPTION_REQUIREMENTS",
-       "DEDICATED_SCHEDULER_USE_SERIAL_CLAIMS", "ENABLE_CLAIMABLE_PARTITIONABLE_SLOTS"});
   policy.unknownKnobs = std::move(knobs.unknown);
   return policy;
 }

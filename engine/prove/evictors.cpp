@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "engine/classad/parser.h"
-#include "engine/negotiator/startd_policy.h"
+#include "engine/startd/policy.h"
 
 namespace condor_policy::prove {
 namespace {
@@ -42,16 +42,13 @@ void addPreemptors(Inquiry& inquiry, const SlotKind& kind, std::vector<Evictor>&
 }
 
 Teller addStartdPreempt(Scenario& scenario, Placement /*start*/, Placement running) {
-  static const negotiator::StartdTests kTests = negotiator::startdTests({});
-  const classad::Expr evicts = classad::Expr::conditional(
-      classad::parseBuiltIn(R"(MY.Activity == "Suspended")"), kTests.preempt.expr, kTests.evictsBusyJob.expr);
-  scenario.require(evicts, running.slot, running.job);
+  scenario.require(startd::policyTests().evictsJob, running.slot, running.job);
   return [running](Story& story) {
     const auto [slot, job] = running;
     const SlotKind& kind = story.kindOf(slot);
-    const negotiator::StartdVerdict verdict =
-        negotiator::pollStartd({}, story.ad(slot), story.ad(job), story.contextAt(slot));
-    const bool holds = verdict.action == negotiator::StartdAction::Hold;
+    const startd::PolicyDecision verdict =
+        startd::decide(story.ad(slot), story.ad(job), story.contextAt(slot));
+    const bool holds = verdict.action == startd::PolicyAction::Hold;
     story.result().cause = holds ? Cause::StartdHold : Cause::StartdPreempt;
     story.result().summary = cat("by ", verdict.knob);
     story.tell(cat(story.when(slot), ' ', verdict.knob, " is true"), *kind.startd, kind.knobOf(verdict.knob),
@@ -60,7 +57,7 @@ Teller addStartdPreempt(Scenario& scenario, Placement /*start*/, Placement runni
     if (holds)
       story.tell("WANT_HOLD is true too, so the job is put on hold", *kind.startd, kind.knobOf("WANT_HOLD"),
                  slot, job);
-    return holds || verdict.action == negotiator::StartdAction::Evict;
+    return holds || verdict.action == startd::PolicyAction::Evict;
   };
 }
 

@@ -4,9 +4,9 @@
 #include "engine/classad/parser.h"
 #include "engine/classad/walk.h"
 #include "engine/negotiator/ads.h"
-#include "engine/negotiator/startd_policy.h"
 #include "engine/prove/evictors.h"
 #include "engine/prove/searches.h"
+#include "engine/startd/policy.h"
 
 namespace condor_policy::prove {
 namespace {
@@ -25,18 +25,15 @@ bool mayHaveRetirement(const SlotKind& kind) {
 }
 
 void requireRetirementOver(Scenario& scenario, Placement moment) {
-  static const negotiator::StartdTests kTests = negotiator::startdTests({});
-  scenario.require(classad::Expr::binary(classad::Op::GreaterEqual,
-                                         classad::parseBuiltIn("MY.TotalJobRunTime"), kTests.protectedTime),
-                   moment.slot, moment.job);
+  scenario.require(startd::policyTests().retirementIsOver, moment.slot, moment.job);
 }
 
 // False if the startd would let the job run on.
 bool tellRetirement(Story& story, Placement end, bool waited) {
   const auto [slot, job] = end;
   const SlotKind& kind = story.kindOf(slot);
-  const negotiator::EvictionTimes times =
-      negotiator::evictionTimes({}, story.ad(slot), story.ad(job), story.contextAt(slot));
+  const startd::EvictionTimes times =
+      startd::evictionTimes(story.ad(slot), story.ad(job), story.contextAt(slot));
   const pool::Knob* knob = kind.knobOf("MaxJobRetirementTime");
   if (mayHaveRetirement(kind) && knob != nullptr) {
     const std::int64_t offer = story.valueOf(knob->expr(), slot, job).toInteger().value_or(0);

@@ -5,7 +5,7 @@
 
 #include "engine/classad/parser.h"
 #include "engine/negotiator/ads.h"
-#include "engine/negotiator/startd_policy.h"
+#include "engine/startd/policy.h"
 
 namespace condor_policy::prove {
 namespace {
@@ -102,8 +102,7 @@ std::vector<Ad> familyOf(const Story& story, const Preemption& preemption) {
 }
 
 void addSuspension(Scenario& scenario, Placement moment) {
-  static const negotiator::StartdTests kTests = negotiator::startdTests({});
-  scenario.require(passes(scenario, kTests.suspendsBusyJob, moment.slot, moment.job));
+  scenario.require(startd::policyTests().suspendsBusyJob, moment.slot, moment.job);
 }
 
 }  // namespace

@@ -9,11 +9,11 @@
 #include "engine/negotiator/ads.h"
 #include "engine/negotiator/choice.h"
 #include "engine/negotiator/read_policy.h"
-#include "engine/negotiator/startd_policy.h"
 #include "engine/prove/prove.h"
 #include "engine/schedd/jobs.h"
 #include "engine/source/text.h"
 #include "engine/startd/partition.h"
+#include "engine/startd/policy.h"
 #include "engine/startd/slots.h"
 
 namespace condor_policy::prove {
@@ -113,9 +113,9 @@ class Sampler {
         startd_(pool.daemonOrDefaults(pool::DaemonKind::Startd)),
         hold_(pool.daemonOrDefaults(pool::DaemonKind::Schedd).knob("SYSTEM_PERIODIC_HOLD").expr()),
         policy_(negotiator::readPolicy(pool)),
-        startdPolicy_(negotiator::readStartdPolicy(startd_)),
+
         idle_(startd::makeSlots(startd_, startd::planSlots(startd_), {"one", "two"})),
-        rules_(startd::ClaimRules::of(startd_, 0)) {
+        rules_(startd::ClaimRules::of(startd_, {})) {
     for (int count = 0; count < 3 * kRivalsForEachRun; ++count) jobs_.push_back(dice.job());
   }
 
@@ -160,8 +160,8 @@ class Sampler {
     };
 
     if (property_.kind == PropertyKind::NeverEvicted && !property_.by) {
-      const negotiator::StartdVerdict poll = negotiator::pollStartd(startdPolicy_, slot, job, later);
-      if (poll.action == negotiator::StartdAction::Evict && isInTime(poll.times.signalAfter))
+      const startd::PolicyDecision poll = startd::decide(startd::withPolicy(rules_, slot), job, later);
+      if (poll.action == startd::PolicyAction::Evict && isInTime(poll.times.signalAfter))
         return "PREEMPT " + scene;
       if (hold_ && isInTime(0) && classad::evaluate(hold_, job, nullptr, later).isTrue())
         return "hold " + scene;
@@ -169,7 +169,8 @@ class Sampler {
 
     std::vector<Ad> slots = {idle_.back(), slot};
     if (carving) slots.push_back(startd::refreshChild(carving->parent, slot));
-    const bool inTime = isInTime(negotiator::evictionTimes(startdPolicy_, slot, job, later).signalAfter);
+    const bool inTime =
+        isInTime(startd::evictionTimes(startd::withPolicy(rules_, slot), job, later).signalAfter);
     for (int rival = 0; rival < kRivalsForEachRun; ++rival) {
       const Ad& waiting = anyJob();
       const negotiator::Priorities priorities = {
@@ -198,7 +199,7 @@ class Sampler {
   const pool::Daemon& startd_;
   classad::Expr hold_;
   negotiator::Policy policy_;
-  negotiator::StartdPolicy startdPolicy_;
+
   std::vector<Ad> idle_;
   startd::ClaimRules rules_;
   std::vector<Ad> jobs_;
@@ -213,9 +214,10 @@ void checkReplays(const pool::Pool& pool, const Property& property, const Counte
     CHECK(example.evictedAfter < property.within.value_or(INT32_MAX));
   }
   if (example.cause == Cause::StartdPreempt) {
-    const negotiator::StartdPolicy policy = negotiator::readStartdPolicy(*example.startd);
-    CHECK(negotiator::pollStartd(policy, example.slots.front(), example.runningJob, context).action ==
-          negotiator::StartdAction::Evict);
+    const startd::ClaimRules rules =
+        startd::ClaimRules::of(*example.startd, startd::SlotIdentity::of(example.slots.front()));
+    CHECK(startd::decide(startd::withPolicy(rules, example.slots.front()), example.runningJob, context)
+              .action == startd::PolicyAction::Evict);
   } else if (example.cause == Cause::SystemHold) {
     CHECK(
         classad::evaluate(example.events.back().knob->expr(), example.runningJob, nullptr, context).isTrue());

@@ -33,6 +33,9 @@ constexpr std::string_view kOfClaim =
     "TotalClaimRunTime TotalJobSuspendTime TotalClaimSuspendTime";
 constexpr std::string_view kOfGroup = "SubmitterGroup SubmitterGroupQuota SubmitterGroupResourcesInUse";
 
+constexpr std::string_view kSeldomSet =
+    "AccountingGroup NiceUser MaxJobRetirementTime JobMaxVacateTime KillSigTimeout";
+
 // What condor_submit adds to every job's own.
 constexpr std::string_view kJobRequirements =
     "TARGET.Cpus >= RequestCpus && TARGET.Memory >= RequestMemory && TARGET.Disk >= RequestDisk";
@@ -381,6 +384,17 @@ solve::Answer Scenario::ask() const {
     if (subject.lacking == solve::Lacking::Standard) leaveOut(subject, foreign);
   }
   solve::Answer answer = solve::ask(question);
+  if (answer.unknown()) {
+    // What few jobs have is also what the solver finds hardest, and an example seldom needs it.
+    solve::Question plain = question;
+    for (Subject& subject : plain.subjects) {
+      if (subject.kind == solve::AdKind::Job) leaveOut(subject, splitAny(kSeldomSet));
+    }
+    if (solve::Answer found = solve::ask(plain); found.found()) {
+      answer = std::move(found);
+      question = std::move(plain);
+    }
+  }
   if (!answer.witness || !preference_ || answer.witness->evaluate(*preference_).isTrue()) return answer;
   question.require(solve::isTrue(*preference_));
   solve::Answer preferred = solve::ask(question);

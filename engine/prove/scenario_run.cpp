@@ -4,8 +4,8 @@
 
 #include "engine/classad/parser.h"
 #include "engine/classad/walk.h"
-#include "engine/negotiator/startd_policy.h"
 #include "engine/prove/scenario.h"
+#include "engine/startd/policy.h"
 
 namespace condor_policy::prove {
 namespace {
@@ -144,23 +144,18 @@ Placement Scenario::addLater(Placement start, const Selector& selector, const Ph
   };
   question_.deriveNumber(slot, "CurrentRank", {withClock(classad::parseBuiltIn("MY.Rank"), start)});
 
-  static const negotiator::StartdTests kTests = negotiator::startdTests({});
-  const classad::Expr left = classad::Expr::binary(classad::Op::Subtract, kTests.retirementTime,
-                                                   classad::parseBuiltIn("MY.TotalJobRunTime"));
-  const classad::Expr none = classad::Expr::literal(classad::Value::integer(0));
-  const classad::Expr anyLeft = classad::Expr::binary(classad::Op::Greater, kTests.retirementTime,
-                                                      classad::parseBuiltIn("MY.TotalJobRunTime"));
-  question_.derive(slot, "RetirementTimeRemaining",
-                   withClock(classad::Expr::conditional(anyLeft, left, none), {slot, job}));
+  const startd::PolicyTests& tests = startd::policyTests();
+  question_.derive(slot, "RetirementTimeRemaining", withClock(tests.retirementLeft, {slot, job}));
 
   if (selector) require(selector.expr, job);
   if (!selector.reads("MaxJobRetirementTime")) {
-    require(solve::notTrue(term("TARGET.MaxJobRetirementTime < MY.MaxJobRetirementTime", slot, job)));
+    require(solve::notTrue(term(
+        classad::Expr::binary(classad::Op::Less, tests.retirementTime, tests.retirementOffer), slot, job)));
   }
   // Time to vacate beyond the machine's offer comes out of the retirement.
   if (!selector.reads("JobMaxVacateTime") && !selector.reads("KillSigTimeout")) {
     require(solve::notTrue(
-        withClock(classad::Expr::binary(classad::Op::Greater, kTests.jobVacateTime, kTests.machineVacateTime),
+        withClock(classad::Expr::binary(classad::Op::Greater, tests.jobVacateTime, tests.machineVacateTime),
                   {slot, job})));
   }
   return {slot, job};

@@ -82,7 +82,7 @@ SlotKind describeSlot(const pool::Daemon& startd, const startd::SlotPlan& plan,
                 .runsCron = runsCronJobs(startd),
                 .resources = resourcesOf(startd, plan, slot),
                 .configured = startd::configuredAttributes(startd, {slot.type, slot.id}),
-                .jobAttributes = startd::ClaimRules::of(startd, slot.type).jobAttributes};
+                .jobAttributes = startd::ClaimRules::of(startd, {slot.type, slot.id}).jobAttributes};
   const std::vector<startd::Share>& shares = plan.findType(slot.type)->shares;
   kind.isWholeMachine =
       plan.slots.size() == 1 && std::all_of(shares.begin(), shares.end(), [](const auto& share) {

@@ -9,6 +9,8 @@
 #include "engine/pool/host.h"
 #include "engine/source/text.h"
 #include "engine/startd/ad_values.h"
+#include "engine/startd/partition.h"
+#include "engine/startd/policy.h"
 #include "engine/startd/slot_config.h"
 
 namespace condor_policy::startd {
@@ -86,18 +88,42 @@ ClaimRules ClaimRules::builtIn(CondorVersion version) {
   return rules;
 }
 
-ClaimRules ClaimRules::of(const pool::Daemon& startd, int slotType) {
+ClaimRules ClaimRules::of(const pool::Daemon& startd, SlotIdentity slot) {
   ClaimRules rules;
   for (const char* request : kRoundedRequests) {
-    const pool::Knob& knob = knobForType(startd, slotType, cat("MODIFY_REQUEST_EXPR_", request));
+    const pool::Knob& knob = knobForType(startd, slot.type, cat("MODIFY_REQUEST_EXPR_", request));
     if (knob.isSet()) rules.roundings.push_back({request, knob.expr()});
   }
   rules.mustRound = startd.knob("MUST_MODIFY_REQUEST_EXPRS").boolean().value_or(false);
   for (const char* list : kJobAttributeLists) addJobAttributes(rules, join(startd.knob(list).list(), " "));
+  AdBuilder configured;
+  for (const SlotAttribute& one : configuredAttributes(startd, slot)) configured.set(one.name, one.expr);
+  rules.configured = configured.build();
   return rules;
 }
 
-Ad claim(const Ad& slot, const Ad& job, const ClaimRules& rules, const Context& context) {
+Ad withPolicy(const ClaimRules& rules, const Ad& slot) {
+  AdBuilder ad(slot);
+  for (const std::string_view name : rules.configured.names()) {
+    // What was recorded outranks the config.
+    if (!slot.has(name)) ad.set(name, rules.configured.find(name));
+  }
+  return ad.build();
+}
+
+Ad asConsumed(const Ad& slot, const Ad& job, const Context& context) {
+  if (!slot.has("ConsumptionCpus")) return job;
+  AdBuilder consumed(job);
+  for (const std::string& resource : divisibleResources(slot)) {
+    const std::string request = "Request" + resource;
+    const Value amount = classad::evaluateAttribute("Consumption" + resource, slot, &job, context);
+    if (!amount.isNumber() || !job.has(request)) continue;
+    consumed.set("_cp_orig_" + request, job.find(request)).set(request, amount);
+  }
+  return consumed.build();
+}
+
+Ad claimIdle(const Ad& slot, const Ad& job, const ClaimRules& rules, const Context& context) {
   const Context clock = timed(context, slot);
   const std::int64_t now = clock.now.value_or(0);
   AdBuilder ad = withoutClaim(slot, rules, now);
@@ -109,11 +135,23 @@ Ad claim(const Ad& slot, const Ad& job, const ClaimRules& rules, const Context& 
   copy(rules.jobAttributes);
   copy(kCopiedFromJob);
   nameClaimant(ad, slot, job);
-  enterState(ad, "Claimed", "Busy", now);
-  ad.setInteger("JobStart", now).setInteger("TotalJobRunTime", 0).setInteger("TotalClaimRunTime", 0);
-  ad.set("CurrentRank", rankOf(slot, job, clock));
+  enterState(ad, "Claimed", "Idle", now);
+  return ad.build();
+}
+
+Ad activate(const Ad& claimed, const Ad& job, const Context& context) {
+  const Context clock = timed(context, claimed);
+  AdBuilder ad(claimed);
+  ad.setString("Activity", "Busy").set("CurrentRank", rankOf(claimed, job, clock));
+  ad.setInteger("JobStart", clock.now.value_or(0))
+      .setInteger("TotalJobRunTime", 0)
+      .setInteger("TotalClaimRunTime", 0);
   const Ad busy = ad.build();
   return busy.with("RetirementTimeRemaining", retirementLeft(busy, job, clock));
+}
+
+Ad claim(const Ad& slot, const Ad& job, const ClaimRules& rules, const Context& context) {
+  return activate(claimIdle(slot, job, rules, context), job, context);
 }
 
 Ad unclaim(const Ad& slot, const ClaimRules& rules, const Context& context) {
@@ -159,19 +197,11 @@ Value rankOf(const Ad& slot, const Ad& job, const Context& context) {
 }
 
 Value retirementLeft(const Ad& slot, const Ad& job, const Context& context) {
-  const Context clock = timed(context, slot);
-  const auto limitOf = [&clock](const Ad& my, const Ad& target) {
-    const classad::Name name = "MaxJobRetirementTime";
-    return my.has(name) ? classad::evaluateAttribute(name, my, &target, clock) : Value::undefined();
-  };
-  const Value offered = limitOf(slot, job);
-  const Value wanted = limitOf(job, slot);
-  if (offered.isUnknown()) return Value::unknown();
-  std::int64_t limit = offered.toInteger().value_or(0);
-  if (limit > 0 && wanted.isUnknown()) return Value::unknown();
-  limit = std::min(limit, wanted.toInteger().value_or(limit));
-  const std::int64_t age = std::max<std::int64_t>(0, integerIn(slot, "TotalJobRunTime").value_or(0));
-  return Value::integer(limit > age ? limit - age : 0);
+  // Most slots offer none, and this is asked of each at every cycle.
+  const classad::Expr offer = slot.find("MaxJobRetirementTime");
+  if (!offer || (offer.kind() == classad::Kind::Literal && offer.literal().isFalse()))
+    return Value::integer(0);
+  return classad::evaluate(policyTests().retirementLeft, slot, &job, timed(context, slot));
 }
 
 }  // namespace condor_policy::startd

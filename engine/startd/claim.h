@@ -10,6 +10,7 @@
 #include "engine/classad/ad.h"
 #include "engine/classad/evaluate.h"
 #include "engine/source/condor_version.h"
+#include "engine/startd/slot_config.h"
 
 namespace condor_policy::pool {
 class Daemon;
@@ -29,15 +30,28 @@ struct ClaimRules {
   bool mustRound = false;
   // STARTD_JOB_ATTRS and HTCondor's own list: copied from the job to the slot.
   std::vector<std::string> jobAttributes;
+  // What the config gives the slot, with the policy that the startd does not publish.
+  classad::Ad configured;
 
   static ClaimRules builtIn(CondorVersion version = {});
-  static ClaimRules of(const pool::Daemon& startd, int slotType);
+  static ClaimRules of(const pool::Daemon& startd, SlotIdentity slot);
 };
+
+// The ad in which the startd evaluates its policy: the slot with PREEMPT, WANT_SUSPEND, IsOwner and the rest.
+classad::Ad withPolicy(const ClaimRules& rules, const classad::Ad& slot);
+
+// Under a consumption policy, the job as the slot's Requirements see it: asking for what it would be given.
+classad::Ad asConsumed(const classad::Ad& slot, const classad::Ad& job, const classad::Context& context);
+
+// The two halves of claim(): the slot is Claimed and Idle, and then Busy.
+classad::Ad claimIdle(const classad::Ad& slot, const classad::Ad& job, const ClaimRules& rules,
+                      const classad::Context& context);
+classad::Ad activate(const classad::Ad& claimed, const classad::Ad& job, const classad::Context& context);
 
 // The slot, Claimed and Busy with a job that has just started; nothing is left of an earlier claim.
 // RemoteUser and AccountingGroup come from the job, as do RemoteGroup, RemoteNegotiatingGroup and
 // RemoteAutoregroup, which the negotiator puts there. This does not test whether the slot would accept the
-// job.
+// job: slot.h does.
 classad::Ad claim(const classad::Ad& slot, const classad::Ad& job, const ClaimRules& rules,
                   const classad::Context& context);
 
@@ -51,7 +65,7 @@ classad::Ad advance(const classad::Ad& slot, const classad::Ad* job, const class
 // The slot's Rank for a job, as the startd takes it: 0 if it is not a number. A real, or Unknown.
 classad::Value rankOf(const classad::Ad& slot, const classad::Ad& job, const classad::Context& context);
 
-// MaxJobRetirementTime, cut to the job's own if that is less, minus TotalJobRunTime. An integer, or Unknown.
+// The value of PolicyTests::retirementLeft. An integer, or Unknown.
 classad::Value retirementLeft(const classad::Ad& slot, const classad::Ad& job,
                               const classad::Context& context);
 

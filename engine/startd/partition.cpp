@@ -156,9 +156,12 @@ AdBuilder newChild(const Ad& parent, const std::vector<std::string>& lists, int 
 Result<Carving> carve(const Ad& parent, const Ad& job, const ClaimRules& rules, const Context& context,
                       std::optional<int> dynamicId) {
   const Context clock = timed(context, parent);
-  Result<std::vector<Portion>> portions =
-      portionsOf(parent, roundedRequests(parent, job, rules, clock), clock);
-  if (!portions && !rules.mustRound) portions = portionsOf(parent, job, clock);
+  Ad request = roundedRequests(parent, job, rules, clock);
+  Result<std::vector<Portion>> portions = portionsOf(parent, request, clock);
+  if (!portions && !rules.mustRound) {
+    request = job;
+    portions = portionsOf(parent, job, clock);
+  }
   if (!portions) return portions.error();
 
   const std::vector<std::string> lists = childLists(parent);
@@ -171,7 +174,10 @@ Result<Carving> carve(const Ad& parent, const Ad& job, const ClaimRules& rules, 
       return Diagnostic{cat("too few of the slot's free ", resource, " suit the job")};
     }
   }
-  const Ad running = claim(child.build(), job, rules, clock);
+  // Every slot begins its life in the Owner state.
+  child.setString("State", "Owner").setInteger("EnteredCurrentState", clock.now.value_or(0));
+  const Ad newSlot = child.setInteger("EnteredCurrentActivity", clock.now.value_or(0)).build();
+  const Ad running = claim(newSlot, job, rules, clock);
 
   for (const std::string& list : lists) {
     std::vector<Expr> entries = itemsIn(parent, list);
@@ -180,7 +186,7 @@ Result<Carving> carve(const Ad& parent, const Ad& job, const ClaimRules& rules, 
   }
   rest.setInteger("NumDynamicSlots", integerIn(parent, "NumDynamicSlots").value_or(0) + 1);
   addTo(rest, parent, "TotalSlots", 1);
-  return Carving{running, rest.build()};
+  return Carving{newSlot, request, running, rest.build()};
 }
 
 Ad release(const Ad& parent, const Ad& dynamicSlot) {

@@ -13,7 +13,10 @@
 namespace condor_policy::startd {
 
 struct Carving {
-  // Claimed, with the job running.
+  // The dynamic slot as it is made, and the job with the requests that it was made for.
+  classad::Ad newSlot;
+  classad::Ad request;
+  // The same slot with the job running.
   classad::Ad dynamicSlot;
   // With less of each resource, and the new slot in NumDynamicSlots and the Child<Attribute> lists.
   classad::Ad parent;

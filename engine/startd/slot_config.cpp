@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "engine/classad/parser.h"
+#include "engine/facts/policy.h"
 #include "engine/pool/host.h"
 #include "engine/source/text.h"
 #include "engine/startd/ad_values.h"
@@ -15,48 +16,13 @@
 namespace condor_policy::startd {
 namespace {
 
-// An expression that the startd reads unasked.
-struct PolicyKnob {
-  std::string_view attribute;
-  bool published = false;
-  // What stands if the knob is empty.
-  std::string_view fallback = {};
-  // The knob's other spelling, which counts if the first is not set.
-  std::string_view alias = {};
-};
-
-constexpr std::array kPolicyKnobs = std::to_array<PolicyKnob>({
-    {"Start", true, "true"},
-    {"Rank", true, "0.0"},
-    {"MaxJobRetirementTime", true, "0"},
-    {"MachineMaxVacateTime", true},
-    {"CpuBusy", true, "false", "CPU_BUSY"},
-    {"Unhibernate", true, "MY.MachineLastMatchTime =!= undefined"},
-    {"WithinResourceLimits", true},
-    {"IsOwner", false, "(START =?= false)", "IS_OWNER"},
-    {"SUSPEND", false, "false"},
-    {"CONTINUE", false, "true"},
-    {"PREEMPT", false, "false"},
-    {"KILL", false, "false"},
-    {"WANT_SUSPEND", false, "false"},
-    {"WANT_VACATE", false, "true"},
-    {"WANT_HOLD", false, "false"},
-    {"WANT_HOLD_REASON"},
-    {"WANT_HOLD_SUBCODE"},
-    {"CLAIM_WORKLIFE"},
-    {"PERIODIC_CHECKPOINT"},
-    {"RunBenchmarks"},
-    {"SUSPEND_VANILLA"},
-    {"CONTINUE_VANILLA"},
-    {"PREEMPT_VANILLA"},
-    {"KILL_VANILLA"},
-    {"WANT_SUSPEND_VANILLA"},
-    {"WANT_VACATE_VANILLA"},
-    {"START_BACKFILL"},
-    {"EVICT_BACKFILL"},
-    {"FetchWorkDelay"},
-    {"HIBERNATE"},
-});
+// The startd publishes these afresh at each update, over whatever the config says.
+constexpr std::string_view kMeasured =
+    "State Activity EnteredCurrentState EnteredCurrentActivity KeyboardIdle ConsoleIdle LoadAvg "
+    "CondorLoadAvg "
+    "TotalLoadAvg TotalCondorLoadAvg ClockMin ClockDay MyCurrentTime CurrentRank RetirementTimeRemaining "
+    "SlotID "
+    "SlotTypeID SlotType";
 
 std::string defaultConsumption(std::string_view resource) {
   return cat("ifThenElse(TARGET.Request", resource, " =?= undefined, 0, TARGET.Request", resource, ")");
@@ -67,7 +33,10 @@ class AttributeGatherer {
   AttributeGatherer(const pool::Daemon& startd, SlotIdentity slot) : startd_(startd), slot_(slot) {}
 
   std::vector<SlotAttribute> gather() && {
-    for (const PolicyKnob& policy : kPolicyKnobs) addPolicy(policy);
+    for (const facts::PolicyExpression& policy : facts::allPolicyExpressions()) {
+      if (policy.keeping != facts::PolicyExpression::Keeping::NotInSlot && policy.name != "SLOT_WEIGHT")
+        addPolicy(policy);
+    }
     for (SlotAttribute& clause : clauseAttributes(startd_, slot_.type)) put(std::move(clause));
     // The old list knows nothing of slots.
     addListed(startd_.knob("STARTD_EXPRS"), false);
@@ -113,14 +82,21 @@ class AttributeGatherer {
     put({std::string(name), expr, &knob, published});
   }
 
-  void addPolicy(const PolicyKnob& policy) {
-    const bool isShouted = policy.attribute == "Start" || policy.attribute == "Rank";
-    const std::string name = isShouted ? toUpper(policy.attribute) : std::string(policy.attribute);
-    const pool::Knob* knob = &typed(name);
-    // A type's value that is empty leaves the general one standing, except that START is then true.
-    if (!knob->isSet() && name != "START") knob = &startd_.knob(name);
-    if (!knob->isSet() && !policy.alias.empty()) knob = &startd_.knob(policy.alias);
-    putOrDefault(policy.attribute, *knob, policy.fallback, policy.published);
+  void addPolicy(const facts::PolicyExpression& policy) {
+    const std::string_view attribute = policy.attributeName();
+    const bool published = policy.keeping == facts::PolicyExpression::Keeping::Published;
+    const bool hasTwoNames = !equalsIgnoreCase(attribute, policy.name);
+    const pool::Knob& knob = policyKnob(hasTwoNames ? attribute : policy.name);
+    putOrDefault(attribute, hasTwoNames && !knob.isSet() ? startd_.knob(policy.name) : knob,
+                 policy.whenEmpty == "undefined" ? "" : policy.whenEmpty, published);
+    // It does not read a _VM form from the config, although it looks for one in the ad.
+    const std::string vanilla = cat(policy.name, "_VANILLA");
+    if (policy.hasUniverseForms) putOrDefault(vanilla, policyKnob(vanilla), "", false);
+  }
+
+  // A type's value that is empty leaves the general one standing, except that START is then true.
+  const pool::Knob& policyKnob(std::string_view name) const {
+    return typed(name).isSet() || name == "START" ? typed(name) : startd_.knob(name);
   }
 
   void addListed(const pool::Knob& list, bool perSlot) {
@@ -136,7 +112,8 @@ class AttributeGatherer {
       const classad::ParseError* error = knob->parseError();
       if (!knob->isSet() || (error != nullptr && !error->holeMayBeCause)) continue;
       // START is put in last, whatever the lists say.
-      if (!equalsIgnoreCase(name, "Start")) put({name, knob->expr(), knob, true, &list});
+      if (!equalsIgnoreCase(name, "Start") && !facts::isListedIn(kMeasured, name))
+        put({name, knob->expr(), knob, true, &list});
     }
   }
 
@@ -183,15 +160,6 @@ const pool::Knob* knobBehind(const pool::Daemon& startd, const classad::Ad& slot
     if (equalsIgnoreCase(one.name, attribute)) return one.knob;
   }
   return nullptr;
-}
-
-classad::Ad withPolicy(const pool::Daemon& startd, const classad::Ad& slot) {
-  classad::AdBuilder ad(slot);
-  for (const SlotAttribute& one : configuredAttributes(startd, SlotIdentity::of(slot))) {
-    // What was recorded outranks the config.
-    if (!slot.has(one.name)) ad.set(one.name, one.expr);
-  }
-  return ad.build();
 }
 
 std::string slotNameOf(const pool::Daemon& startd, SlotIdentity slot) {

@@ -50,9 +50,6 @@ std::vector<SlotAttribute> configuredAttributes(const pool::Daemon& startd, Slot
 // The knob behind one attribute of a slot, or null if the startd works it out itself.
 const pool::Knob* knobBehind(const pool::Daemon& startd, const classad::Ad& slot, std::string_view attribute);
 
-// The ad in which the startd evaluates its policy: the slot with PREEMPT, WANT_SUSPEND, IsOwner and the rest.
-classad::Ad withPolicy(const pool::Daemon& startd, const classad::Ad& slot);
-
 // "slot3", or with the type's own prefix.
 std::string slotNameOf(const pool::Daemon& startd, SlotIdentity slot);
 bool isPartitionableType(const pool::Daemon& startd, int type);

@@ -4,6 +4,7 @@
 #include <set>
 #include <utility>
 
+#include <array>
 #include "engine/classad/parser.h"
 #include "engine/pool/host.h"
 #include "engine/startd/ad_values.h"
@@ -22,6 +23,7 @@ namespace {
 
 // From this release a static slot, too, tests that the job's requests fit.
 constexpr CondorVersion kStaticSlotsTestRequests{24, 2};
+constexpr CondorVersion kGpuPropertiesAreNested{9, 11};
 constexpr std::int64_t kIdleFor = std::int64_t{24} * 3600;
 constexpr std::size_t kMaxNamedDevices = 1024;
 // Every slot has an attribute for each slot, so STARTD_SLOT_ATTRS costs the square of their number.
@@ -147,6 +149,12 @@ class SlotMaker {
     return gpu.build();
   }
 
+  bool asksForFlatProperties() const {
+    return std::ranges::any_of(
+        std::array{"STARTD_DETECT_GPUS", "MACHINE_RESOURCE_INVENTORY_GPUs"},
+        [this](const char* knob) { return containsIgnoreCase(startd_.knob(knob).text(), "-not-nest"); });
+  }
+
   void addDevices(AdBuilder& ad, std::size_t index, double amount) {
     const MachineResource& resource = plan_.resources[index];
     const bool isGpus = equalsIgnoreCase(resource.name, "GPUs");
@@ -160,7 +168,8 @@ class SlotMaker {
     }
     const Ad properties = isGpus ? gpuProperties() : Ad();
     publishDevices(ad, resource.name, ids, properties);
-    // The names that condor_gpu_discovery also uses.
+    // Before its records were nested, condor_gpu_discovery printed these.
+    if (startd_.version() >= kGpuPropertiesAreNested && !asksForFlatProperties()) return;
     for (const std::string_view name : properties.names()) ad.set(cat("CUDA", name), properties.find(name));
   }
 

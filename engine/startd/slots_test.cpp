@@ -36,7 +36,7 @@ struct Worker {
   }
 
   Result<Carving> start(const Ad& parent, const schedd::Requests& requests) const {
-    return carve(parent, schedd::plainJob({}, requests), ClaimRules::of(startd(), 0), {});
+    return carve(parent, schedd::plainJob({}, requests), ClaimRules::of(startd(), {}), {});
   }
 
   pool::Pool pool;

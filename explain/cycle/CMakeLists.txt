@@ -1,1 +1,1 @@
-policy_library(explain_cycle DEPENDS negotiator classad source)
+policy_library(explain_cycle DEPENDS simulate negotiator classad source)

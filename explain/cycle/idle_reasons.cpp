@@ -26,7 +26,7 @@ std::string describeFullGroup(const std::string& name, const std::vector<negotia
 
 }  // namespace
 
-std::string describeIdleReason(const negotiator::IdleJob& idle, const negotiator::Simulation& simulation) {
+std::string describeIdleReason(const negotiator::IdleJob& idle, const simulate::Simulation& simulation) {
   using enum negotiator::IdleReason;
   const std::string& subject = idle.subject;
   const std::string claimed = "the slots that match are claimed, and ";

@@ -36,7 +36,7 @@ Json placementJson(const std::vector<StartRow>& starts) {
 }
 
 Json evictionJson(const EvictionRow& row) {
-  const negotiator::EvictionTimes& times = row.times;
+  const startd::EvictionTimes& times = row.times;
   const auto ifKnown = [&times](Json value) { return times.cannotTell ? Json() : std::move(value); };
   return Json::object({{"cycle", row.cycle},
                        {"job", row.job.empty() ? Json() : Json(row.job)},

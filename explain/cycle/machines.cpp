@@ -60,9 +60,9 @@ struct Census {
 
 }  // namespace
 
-std::vector<MachineLoad> measureMachines(const negotiator::Simulation& simulation) {
+std::vector<MachineLoad> measureMachines(const simulate::Simulation& simulation) {
   std::unordered_set<std::string> started;
-  for (const negotiator::Start& start : simulation.starts) started.insert(start.slot);
+  for (const simulate::Start& start : simulation.starts) started.insert(start.slot);
 
   std::map<std::pair<std::string, std::string>, Census> machines;
   for (const classad::Ad& slot : simulation.slotsAfter) {

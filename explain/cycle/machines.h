@@ -7,6 +7,6 @@
 namespace condor_policy::cycle {
 
 // How full each machine is when the simulation ends.
-std::vector<MachineLoad> measureMachines(const negotiator::Simulation& simulation);
+std::vector<MachineLoad> measureMachines(const simulate::Simulation& simulation);
 
 }  // namespace condor_policy::cycle

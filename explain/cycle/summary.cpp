@@ -26,7 +26,7 @@ std::vector<std::string> nameJobs(const std::vector<classad::Ad>& jobs) {
 
 class Summariser {
  public:
-  Summariser(const negotiator::Snapshot& snapshot, const negotiator::Simulation& simulation,
+  Summariser(const simulate::Snapshot& snapshot, const simulate::Simulation& simulation,
              std::optional<std::size_t> onlyJob)
       : snapshot_(snapshot), simulation_(simulation), onlyJob_(onlyJob), names_(nameJobs(snapshot.jobs)) {
     for (const negotiator::IdleJob& idle : simulation.idle) waiting_.insert(idle.job);
@@ -51,7 +51,7 @@ class Summariser {
     for (const negotiator::Match& match : simulation_.matches) {
       if (isShown(match.job)) summary.matches.push_back({names_[match.job], match});
     }
-    for (const negotiator::Start& start : simulation_.starts) {
+    for (const simulate::Start& start : simulation_.starts) {
       if (isShown(start.job))
         summary.starts.push_back({names_[start.job], start, !waiting_.contains(start.job)});
     }
@@ -67,7 +67,7 @@ class Summariser {
   // A victim that starts again elsewhere was not one of the idle jobs.
   std::size_t countStartedJobs() const {
     std::set<std::size_t> started;
-    for (const negotiator::Start& start : simulation_.starts) {
+    for (const simulate::Start& start : simulation_.starts) {
       if (negotiator::isIdle(snapshot_.jobs[start.job]) && !waiting_.contains(start.job))
         started.insert(start.job);
     }
@@ -77,7 +77,7 @@ class Summariser {
 
   std::vector<EvictionRow> evictions() const {
     std::vector<EvictionRow> rows;
-    for (const negotiator::Eviction& eviction : simulation_.evictions) {
+    for (const simulate::Eviction& eviction : simulation_.evictions) {
       const negotiator::Match& cause = simulation_.matches[eviction.match];
       if (!isShown(cause.job) && eviction.job != onlyJob_) continue;
       rows.push_back({cause.cycle, eviction.job ? names_[*eviction.job] : eviction.jobId, eviction.submitter,
@@ -113,9 +113,9 @@ class Summariser {
     for (const classad::Ad& slot : simulation_.slotsBefore) {
       if (negotiator::hasJob(slot)) ++tallies[negotiator::claimantOf(slot).value_or("")].running;
     }
-    for (const negotiator::Start& start : simulation_.starts)
+    for (const simulate::Start& start : simulation_.starts)
       ++tallies[negotiator::submitterOf(snapshot_.jobs[start.job])].started;
-    for (const negotiator::Eviction& eviction : simulation_.evictions) ++tallies[eviction.submitter].evicted;
+    for (const simulate::Eviction& eviction : simulation_.evictions) ++tallies[eviction.submitter].evicted;
     for (const negotiator::IdleJob& idle : simulation_.idle)
       ++tallies[negotiator::submitterOf(snapshot_.jobs[idle.job])].idle;
 
@@ -134,8 +134,8 @@ class Summariser {
     return rows;
   }
 
-  const negotiator::Snapshot& snapshot_;
-  const negotiator::Simulation& simulation_;
+  const simulate::Snapshot& snapshot_;
+  const simulate::Simulation& simulation_;
   std::optional<std::size_t> onlyJob_;
   std::vector<std::string> names_;
   std::set<std::size_t> waiting_;
@@ -143,7 +143,7 @@ class Summariser {
 
 }  // namespace
 
-Summary summarise(const negotiator::Snapshot& snapshot, const negotiator::Simulation& simulation,
+Summary summarise(const simulate::Snapshot& snapshot, const simulate::Simulation& simulation,
                   std::optional<std::size_t> onlyJob) {
   return Summariser(snapshot, simulation, onlyJob).summary();
 }

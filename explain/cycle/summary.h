@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/negotiator/simulation.h"
+#include "engine/simulate/simulation.h"
 
 namespace condor_policy::cycle {
 
@@ -19,7 +19,7 @@ struct MatchRow {
 
 struct StartRow {
   std::string job;
-  negotiator::Start start;
+  simulate::Start start;
   // False for a node of a parallel job that waits for its others.
   bool runs = true;
 };
@@ -33,7 +33,7 @@ struct EvictionRow {
   // The job that gets the slot.
   std::string by;
   negotiator::MatchKind kind = negotiator::MatchKind::RankPreemption;
-  negotiator::EvictionTimes times;
+  startd::EvictionTimes times;
 };
 
 // The jobs that wait for the same reason.
@@ -96,7 +96,7 @@ struct Summary {
 };
 
 // `onlyJob` is an index into the snapshot's jobs.
-Summary summarise(const negotiator::Snapshot& snapshot, const negotiator::Simulation& simulation,
+Summary summarise(const simulate::Snapshot& snapshot, const simulate::Simulation& simulation,
                   std::optional<std::size_t> onlyJob = {});
 
 }  // namespace condor_policy::cycle

@@ -34,7 +34,7 @@ std::string_view kindInWords(negotiator::MatchKind kind) {
   return kind == negotiator::MatchKind::RankPreemption ? "rank preemption" : "priority preemption";
 }
 
-std::string describeTimes(const negotiator::EvictionTimes& times) {
+std::string describeTimes(const startd::EvictionTimes& times) {
   if (times.cannotTell) return "at a time that the input does not settle";
   const auto when = [](std::int64_t seconds) {
     return seconds <= 0 ? "at once" : "after " + formatDuration(seconds);

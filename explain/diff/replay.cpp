@@ -9,7 +9,7 @@ namespace condor_policy::diff {
 namespace {
 
 // By index among the jobs.
-std::map<std::size_t, Fate> startsOf(const negotiator::Simulation& simulation) {
+std::map<std::size_t, Fate> startsOf(const simulate::Simulation& simulation) {
   std::map<std::size_t, Fate> fates;
   // A job that must wait for a victim to retire has its slot all the same.
   std::map<std::string, std::string> machines;
@@ -19,7 +19,7 @@ std::map<std::size_t, Fate> startsOf(const negotiator::Simulation& simulation) {
     if (match.victims.empty() || !simulation.outcomeOf(match.job)) continue;
     fates.try_emplace(match.job, Fate{Fate::Kind::Starts, machines[match.slot], true});
   }
-  for (const negotiator::Start& start : simulation.starts)
+  for (const simulate::Start& start : simulation.starts)
     fates.try_emplace(start.job, Fate{Fate::Kind::Starts, start.machine});
   for (const negotiator::IdleJob& idle : simulation.idle) {
     if (idle.reason != negotiator::IdleReason::AwaitingRetirement &&
@@ -44,7 +44,7 @@ Result<pool::Pool> withChangedPolicy(const pool::Pool& pool, const pool::Host* H
   return pool.with(overrides);
 }
 
-Replay compareCycles(const Cycles& cycles, const negotiator::Snapshot& snapshot) {
+Replay compareCycles(const Cycles& cycles, const simulate::Snapshot& snapshot) {
   std::map<std::size_t, Fate> before = startsOf(cycles.before);
   std::map<std::size_t, Fate> after = startsOf(cycles.after);
   Replay replay{cycles.after.waitingJobs, before.size(), after.size(), cycles.before.evictions.size(),
@@ -59,7 +59,7 @@ Replay compareCycles(const Cycles& cycles, const negotiator::Snapshot& snapshot)
   std::map<std::pair<std::string, std::string>, JobChange> victims;
   for (const auto& [simulation, side] :
        {std::pair(&cycles.before, &JobChange::before), {&cycles.after, &JobChange::after}}) {
-    for (const negotiator::Eviction& eviction : simulation->evictions) {
+    for (const simulate::Eviction& eviction : simulation->evictions) {
       const std::string& name = eviction.jobId.empty() ? eviction.slot : eviction.jobId;
       const Fate spared{Fate::Kind::KeepsRunning};
       JobChange& victim =

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/negotiator/simulation.h"
+#include "engine/simulate/simulation.h"
 #include "explain/diff/difference.h"
 
 namespace condor_policy::diff {
@@ -11,10 +11,10 @@ Result<pool::Pool> withChangedPolicy(const pool::Pool& pool, const pool::Host* H
                                      const Difference& difference);
 
 struct Cycles {
-  negotiator::Simulation before;
-  negotiator::Simulation after;
+  simulate::Simulation before;
+  simulate::Simulation after;
 };
 
-Replay compareCycles(const Cycles& cycles, const negotiator::Snapshot& snapshot);
+Replay compareCycles(const Cycles& cycles, const simulate::Snapshot& snapshot);
 
 }  // namespace condor_policy::diff

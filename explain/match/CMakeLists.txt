@@ -1,1 +1,1 @@
-policy_library(explain_match DEPENDS negotiator schedd startd pool classad source)
+policy_library(explain_match DEPENDS simulate negotiator schedd startd pool classad source)

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "engine/negotiator/ads.h"
+#include "engine/startd/claim.h"
 #include "explain/match/citations.h"
 #include "explain/match/steps.h"
 
@@ -15,7 +16,7 @@ constexpr std::size_t kMostVictims = 8;
 std::string after(std::int64_t seconds) { return seconds == 0 ? "at once" : "in " + formatDuration(seconds); }
 
 // What follows the victim's name.
-std::string describeTimes(const negotiator::EvictionTimes& times) {
+std::string describeTimes(const startd::EvictionTimes& times) {
   if (times.cannotTell) return "goes at a time that cannot be worked out from the config";
   if (!times.graceful) return cat("is killed ", after(times.killAfter), ", with no time to clean up");
   return cat("gets its signal ", after(times.signalAfter), ", and is killed ",
@@ -52,21 +53,22 @@ std::vector<Victim> victimsOn(Scene& scene, const negotiator::SlotVerdict& verdi
     Victim& victim = victims.emplace_back(victimIn(name, slot));
     if (name != verdict.name) continue;
     const pool::Daemon* startd = scene.startdOf(slot);
-    const negotiator::StartdPolicy policy = negotiator::readStartdPolicy(
-        startd != nullptr ? *startd : scene.negotiator().host().viewAs(pool::DaemonKind::Startd));
-    victim.times = negotiator::evictionTimes(policy, slot, runningJob, scene.context());
+    const startd::ClaimRules rules = startd::ClaimRules::of(
+        startd != nullptr ? *startd : scene.negotiator().host().viewAs(pool::DaemonKind::Startd),
+        startd::SlotIdentity::of(slot));
+    victim.times = startd::evictionTimes(startd::withPolicy(rules, slot), runningJob, scene.context());
   }
   return victims;
 }
 
 Step timingStep(Scene& scene, const std::vector<Victim>& victims, bool merged) {
   const Victim& first = victims.front();
-  const negotiator::EvictionTimes& times = first.times;
+  const startd::EvictionTimes& times = first.times;
   const std::string who = victims.size() > 1  ? "Each victim"
                           : first.job.empty() ? "The victim"
                                               : "Job " + first.job;
   Step step{Topic::Timing, cat(who, " ", describeTimes(times), ".")};
-  const auto key = [](const negotiator::EvictionTimes& of) {
+  const auto key = [](const startd::EvictionTimes& of) {
     return std::tie(of.signalAfter, of.killAfter, of.graceful, of.cannotTell);
   };
   if (std::any_of(victims.begin(), victims.end(),

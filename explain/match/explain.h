@@ -10,8 +10,8 @@
 #include <string>
 #include <vector>
 
-#include "engine/negotiator/simulation.h"
 #include "engine/schedd/jobs.h"
+#include "engine/simulate/simulation.h"
 #include "explain/match/explanation.h"
 
 namespace condor_policy::explanation {
@@ -44,7 +44,7 @@ struct Question {
 
 // What becomes of the job in `cycle`, which is simulate(pool, snapshot, {.watchedJob = question.job}). It is
 // an error if there is no such slot.
-Result<Explanation> explainJob(const pool::Pool& pool, const negotiator::Snapshot& snapshot,
-                               const negotiator::Simulation& cycle, const Question& question);
+Result<Explanation> explainJob(const pool::Pool& pool, const simulate::Snapshot& snapshot,
+                               const simulate::Simulation& cycle, const Question& question);
 
 }  // namespace condor_policy::explanation

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "engine/negotiator/test_support.h"
+#include "engine/simulate/test_support.h"
 #include "explain/match/report.h"
 
 namespace condor_policy::explanation {
@@ -15,7 +15,7 @@ using negotiator::testing::jobOf;
 using negotiator::testing::TestPool;
 
 Explanation explained(TestPool& test, const Question& question = {}) {
-  const negotiator::Simulation cycle = test.run({.watchedJob = question.job});
+  const simulate::Simulation cycle = test.run({.watchedJob = question.job});
   Result<Explanation> answer = explainJob(test.pools.back(), test.snapshot, cycle, question);
   REQUIRE(answer);
   return *std::move(answer);

@@ -9,9 +9,9 @@
 #include <vector>
 
 #include "engine/negotiator/outcome.h"
-#include "engine/negotiator/startd_policy.h"
 #include "engine/pool/layout.h"
 #include "engine/source/json.h"
+#include "engine/startd/policy.h"
 
 namespace condor_policy::explanation {
 
@@ -69,7 +69,7 @@ struct Victim {
   std::string submitter;
   // Empty if the slot names none.
   std::string job;
-  negotiator::EvictionTimes times;
+  startd::EvictionTimes times;
 };
 
 struct FunnelStage {

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "engine/negotiator/ads.h"
-#include "engine/negotiator/running_jobs.h"
+#include "engine/simulate/running_jobs.h"
 #include "explain/match/citations.h"
 #include "explain/match/remedies.h"
 #include "explain/match/slot_answer.h"
@@ -109,7 +109,7 @@ class JobAccount {
       for (const std::string& victim : made.victims) answer_.victims.push_back(victimOf(index, victim));
     }
     wasMatched_ = !answer_.slots.empty();
-    for (const negotiator::Start& start : cycle_.starts) {
+    for (const simulate::Start& start : cycle_.starts) {
       if (start.job == original_.job && (start.fromLeftovers || !wasMatched_))
         answer_.slots.push_back(start.slot);
     }
@@ -122,7 +122,7 @@ class JobAccount {
   Victim victimOf(std::size_t made, const std::string& slot) const {
     const negotiator::SlotVerdict* verdict = scene_.verdictOn(slot);
     Victim victim = victimIn(slot, verdict != nullptr ? verdict->slot : classad::Ad());
-    for (const negotiator::Eviction& eviction : cycle_.evictions) {
+    for (const simulate::Eviction& eviction : cycle_.evictions) {
       if (eviction.match != made || eviction.slot != slot) continue;
       victim = victimIn(slot, eviction.ad);
       victim.times = eviction.times;
@@ -143,7 +143,7 @@ class JobAccount {
     answer_.victims.clear();
     answer_.tie = false;
     const std::vector<classad::Ad>& jobs = original_.snapshot.jobs;
-    const std::optional<std::size_t> running = negotiator::RunningJobs(jobs).on(slot.slot);
+    const std::optional<std::size_t> running = simulate::RunningJobs(jobs).on(slot.slot);
     answerForOtherSlot(scene_, slot, goesTo, running ? jobs[*running] : classad::Ad(), answer_);
 
     if (slot.stop == Stop::Taken) nameTaker(slot.name);
@@ -324,7 +324,7 @@ class JobAccount {
 
   Scene& scene_;
   const Original& original_;
-  const negotiator::Simulation& cycle_;
+  const simulate::Simulation& cycle_;
   const negotiator::JobTrace& trace_;
   bool wantsRemedies_;
   Explanation answer_;
@@ -336,8 +336,8 @@ class JobAccount {
 
 }  // namespace
 
-Result<Explanation> explainJob(const pool::Pool& pool, const negotiator::Snapshot& snapshot,
-                               const negotiator::Simulation& cycle, const Question& question) {
+Result<Explanation> explainJob(const pool::Pool& pool, const simulate::Snapshot& snapshot,
+                               const simulate::Simulation& cycle, const Question& question) {
   const classad::Ad& job = snapshot.jobs.at(question.job);
   const auto isJob = [&](const negotiator::IdleJob& idle) { return idle.job == question.job; };
   if (!cycle.trace ||

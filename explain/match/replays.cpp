@@ -16,9 +16,9 @@ using negotiator::IdleReason;
 constexpr std::size_t kMostRemedies = 2;
 
 // The recorded machines as --machine would give them, and the jobs on them as --running would.
-negotiator::Snapshot withoutSlots(const negotiator::Snapshot& snapshot) {
+simulate::Snapshot withoutSlots(const simulate::Snapshot& snapshot) {
   if (snapshot.machines) return snapshot;
-  negotiator::Snapshot bare{.jobs = snapshot.jobs, .priorities = snapshot.priorities, .now = snapshot.now};
+  simulate::Snapshot bare{.jobs = snapshot.jobs, .priorities = snapshot.priorities, .now = snapshot.now};
   std::vector<startd::MachineSpec>& machines = bare.machines.emplace();
   std::set<std::string> seen;
   for (const classad::Ad& slot : snapshot.slots) {
@@ -40,8 +40,8 @@ negotiator::Snapshot withoutSlots(const negotiator::Snapshot& snapshot) {
 }
 
 // Whether a value that is unknown could send the job to a busy slot, and not just to another idle one.
-bool mightEvict(const pool::Pool& pool, const negotiator::Snapshot& snapshot, std::size_t job) {
-  const Result<negotiator::Simulation> cycle = negotiator::simulate(pool, snapshot, {.watchedJob = job});
+bool mightEvict(const pool::Pool& pool, const simulate::Snapshot& snapshot, std::size_t job) {
+  const Result<simulate::Simulation> cycle = simulate::run(pool, snapshot, {.watchedJob = job});
   if (!cycle || !cycle->trace) return true;
   const negotiator::Choice& choice = cycle->trace->choice;
   return std::any_of(
@@ -79,13 +79,13 @@ bool Replays::tryLayout(const std::vector<pool::Override>& settings, std::string
 }
 
 bool Replays::tryJob(const JobChange& change, Goal goal) {
-  negotiator::Snapshot snapshot = original_.snapshot;
+  simulate::Snapshot snapshot = original_.snapshot;
   snapshot.jobs[original_.job] = change.job;
   return replay(scene_.pool(), snapshot, {.action = "change its submit file", .lines = change.lines}, goal);
 }
 
 bool Replays::tryWithoutCeiling(const std::string& submitter) {
-  negotiator::Snapshot snapshot = original_.snapshot;
+  simulate::Snapshot snapshot = original_.snapshot;
   snapshot.priorities[submitter].ceiling.reset();
   return replay(
       scene_.pool(), snapshot,
@@ -102,7 +102,7 @@ bool Replays::tryOn(const pool::Host& host, std::string_view role, std::vector<p
 }
 
 bool Replays::trySettings(std::string_view where, std::vector<pool::Override> settings,
-                          std::string sideEffect, const negotiator::Snapshot& snapshot) {
+                          std::string sideEffect, const simulate::Snapshot& snapshot) {
   const Result<pool::Pool> changed = scene_.pool().with(settings);
   if (!changed) return false;
   Remedy remedy{.action = cat("set on ", where), .sideEffect = std::move(sideEffect)};
@@ -112,9 +112,9 @@ bool Replays::trySettings(std::string_view where, std::vector<pool::Override> se
   return replay(*changed, snapshot, std::move(remedy), goal_);
 }
 
-bool Replays::replay(const pool::Pool& pool, const negotiator::Snapshot& snapshot, Remedy remedy, Goal goal) {
+bool Replays::replay(const pool::Pool& pool, const simulate::Snapshot& snapshot, Remedy remedy, Goal goal) {
   if (remedies_.size() == kMostRemedies) return false;
-  const Result<negotiator::Simulation> cycle = negotiator::simulate(pool, snapshot, {.cycles = cycles_});
+  const Result<simulate::Simulation> cycle = simulate::run(pool, snapshot, {.cycles = cycles_});
   if (!cycle) return false;
   std::size_t victims = 0;
   bool uncertain = false;
@@ -154,13 +154,13 @@ bool Replays::replay(const pool::Pool& pool, const negotiator::Snapshot& snapsho
 }
 
 // It is no remedy if the next job in the queue does the evicting.
-bool Replays::evictsSameVictim(const negotiator::Simulation& cycle) const {
+bool Replays::evictsSameVictim(const simulate::Simulation& cycle) const {
   std::set<std::string_view> spared;
   for (const negotiator::Match& made : original_.cycle.matches) {
     if (made.job == original_.job) spared.insert(made.victims.begin(), made.victims.end());
   }
   return std::any_of(cycle.evictions.begin(), cycle.evictions.end(),
-                     [&](const negotiator::Eviction& eviction) { return spared.contains(eviction.slot); });
+                     [&](const simulate::Eviction& eviction) { return spared.contains(eviction.slot); });
 }
 
 }  // namespace condor_policy::explanation

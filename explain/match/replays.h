@@ -13,8 +13,8 @@ namespace condor_policy::explanation {
 
 // The cycle that is explained.
 struct Original {
-  const negotiator::Snapshot& snapshot;
-  const negotiator::Simulation& cycle;
+  const simulate::Snapshot& snapshot;
+  const simulate::Simulation& cycle;
   std::size_t job;
 };
 
@@ -46,9 +46,9 @@ class Replays {
   bool tryOn(const pool::Host& host, std::string_view role, std::vector<pool::Override> settings,
              std::string sideEffect);
   bool trySettings(std::string_view where, std::vector<pool::Override> settings, std::string sideEffect,
-                   const negotiator::Snapshot& snapshot);
-  bool replay(const pool::Pool& pool, const negotiator::Snapshot& snapshot, Remedy remedy, Goal goal);
-  bool evictsSameVictim(const negotiator::Simulation& cycle) const;
+                   const simulate::Snapshot& snapshot);
+  bool replay(const pool::Pool& pool, const simulate::Snapshot& snapshot, Remedy remedy, Goal goal);
+  bool evictsSameVictim(const simulate::Simulation& cycle) const;
 
   const Scene& scene_;
   const Original& original_;

@@ -90,7 +90,7 @@ const negotiator::Turn* turnOf(const negotiator::JobTrace& trace) {
   return trace.turns.empty() ? nullptr : &trace.turns[trace.turnOfChoice.value_or(0)];
 }
 
-void addShareSteps(Scene& scene, const negotiator::Simulation& cycle, const negotiator::JobTrace& trace,
+void addShareSteps(Scene& scene, const simulate::Simulation& cycle, const negotiator::JobTrace& trace,
                    Steps& steps) {
   if (trace.group) steps.push_back(groupStep(scene, *trace.group, trace));
   const negotiator::Turn* turn = turnOf(trace);
@@ -115,7 +115,7 @@ Step limitStep(Scene& scene, const negotiator::FullLimit& limit) {
   return step;
 }
 
-std::optional<Step> takenStep(const Scene& scene, const negotiator::Simulation& cycle) {
+std::optional<Step> takenStep(const Scene& scene, const simulate::Simulation& cycle) {
   std::set<std::string_view> taken;
   for (const negotiator::SlotVerdict& verdict : scene.choice().verdicts) {
     if (verdict.stop == negotiator::Stop::Taken) taken.insert(verdict.name);

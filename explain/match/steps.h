@@ -40,11 +40,11 @@ Step outrankedStep(Scene& scene, const negotiator::SlotVerdict& loser);
 // The turn in which the job was considered, or else the first; null if its submitter had none.
 const negotiator::Turn* turnOf(const negotiator::JobTrace& trace);
 // The submitter's share, and its group's.
-void addShareSteps(Scene& scene, const negotiator::Simulation& cycle, const negotiator::JobTrace& trace,
+void addShareSteps(Scene& scene, const simulate::Simulation& cycle, const negotiator::JobTrace& trace,
                    Steps& steps);
 Step limitStep(Scene& scene, const negotiator::FullLimit& limit);
 // Whose jobs got the slots that would have matched; nothing if there are none.
-std::optional<Step> takenStep(const Scene& scene, const negotiator::Simulation& cycle);
+std::optional<Step> takenStep(const Scene& scene, const simulate::Simulation& cycle);
 
 // claim_steps.cpp
 

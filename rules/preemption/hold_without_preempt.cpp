@@ -9,10 +9,10 @@ namespace {
 
 // One that is true of a healthy job only chooses what PREEMPT's evictions do.
 bool onlyChoosesHowToEvict(const scene::SlotKind& kind) {
-  const negotiator::StartdTests& tests = scene::startdTests();
+  const startd::PolicyTests& tests = startd::policyTests();
   const std::optional<classad::Ad> slot = kind.withPlainJob();
-  return slot && classad::evaluate(tests.wantHold.expr, *slot, &kind.plainJob(), kind.context()).isTrue() &&
-         !solve::neverTrue(tests.preempt.expr, kind.anyVanillaJob());
+  return slot && classad::evaluate(tests.wantHold, *slot, &kind.plainJob(), kind.context()).isTrue() &&
+         !solve::neverTrue(tests.preempt, kind.anyVanillaJob());
 }
 
 // The terms of which one must be true: a and b for `(a || b) =?= True`.
@@ -59,11 +59,11 @@ void checkHoldWithoutPreempt(lint::Context& context, const pool::Daemon& startd)
         (!hold.isWritten() && !preempt.isWritten()) || listsEveryCondition(preempt, hold))
       continue;
 
-    const negotiator::StartdTests& tests = scene::startdTests();
+    const startd::PolicyTests& tests = startd::policyTests();
     const solve::Scene vanilla = kind.anyVanillaJob();
     solve::Question question = solve::questionAbout(vanilla);
-    question.require(solve::isTrue(solve::termIn(vanilla, tests.wantHold.expr)));
-    question.require(solve::notTrue(solve::termIn(vanilla, tests.preempt.expr)));
+    question.require(solve::isTrue(solve::termIn(vanilla, tests.wantHold)));
+    question.require(solve::notTrue(solve::termIn(vanilla, tests.preempt)));
     // A job with a string where another term wants a number can spoil any PREEMPT.
     question.require(
         solve::negated(solve::is(solve::Outcome::Error, solve::termIn(vanilla, preempt.expr()))));

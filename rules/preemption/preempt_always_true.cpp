@@ -8,12 +8,12 @@ namespace {
 bool dependsOnClock(const scene::SlotKind& kind, const classad::Ad& slot) {
   const solve::Scene anyHour{solve::thisSlot(slot, {"ClockMin", "ClockDay"}), solve::thisJob(kind.plainJob()),
                              kind.options()};
-  return solve::canBe(solve::Outcome::NotTrue, scene::startdTests().evictsBusyJob.expr, anyHour).found();
+  return solve::canBe(solve::Outcome::NotTrue, startd::policyTests().evictsBusyJob, anyHour).found();
 }
 
 // As on a node that is kept for the very jobs that PREEMPT spares.
 bool startKeepsVictimsOut(const scene::SlotKind& kind) {
-  return solve::canBothBeTrue(kind.configured().find("Start"), scene::startdTests().evictsBusyJob.expr,
+  return solve::canBothBeTrue(kind.configured().find("Start"), startd::policyTests().evictsBusyJob,
                               kind.anySlot())
       .impossible();
 }
@@ -23,10 +23,9 @@ void checkPreemptAlwaysTrue(lint::Context& context, const pool::Daemon& startd) 
     if (kind.vanillaKnob("PREEMPT").isDefault()) continue;
     const std::optional<classad::Ad> slot = kind.withPlainJob();
     if (!slot) continue;
-    const negotiator::StartdVerdict verdict =
-        negotiator::pollStartd({}, *slot, kind.plainJob(), kind.context());
-    const bool holds = verdict.action == negotiator::StartdAction::Hold;
-    if (verdict.action != negotiator::StartdAction::Evict && !holds) continue;
+    const startd::PolicyDecision verdict = startd::decide(*slot, kind.plainJob(), kind.context());
+    const bool holds = verdict.action == startd::PolicyAction::Hold;
+    if (verdict.action != startd::PolicyAction::Evict && !holds) continue;
     const pool::Knob& preempt = kind.knob(verdict.knob);
     if (!scene::isShortRetirement(kind.retirement()) || dependsOnClock(kind, *slot) ||
         startKeepsVictimsOut(kind))

@@ -13,7 +13,7 @@ constexpr CondorVersion kSkipsRetiringSlots{8, 0};
 // A job's first moment, and one by which any grace period in PREEMPT is likely to be over.
 constexpr std::array<std::int64_t, 2> kAges = {0, 1200};
 
-Note retirementNote(const pool::Knob& retirement, const negotiator::EvictionTimes& times) {
+Note retirementNote(const pool::Knob& retirement, const startd::EvictionTimes& times) {
   return {retirement.valueSpan(),
           cat(retirement.isFromTemplate() ? "this template grants " : "jobs are granted ",
               scene::lengthInWords(times.retirementLeft), " of retirement")};
@@ -25,7 +25,7 @@ void checkPreferredJobWaits(lint::Context& context, const scene::Contest& contes
   if (manager.isAssumed() || manager.policy().earlyPreemption ||
       manager.policy().version < kSkipsRetiringSlots)
     return;
-  const negotiator::EvictionTimes times = contest.kind->retirement();
+  const startd::EvictionTimes times = contest.kind->retirement();
   if (!scene::isLongRetirement(times)) return;
   const negotiator::Choice choice = contest.choose(contest.fullMachine({.justStarted = true}));
   if (choice.uncertain || choice.winner() != nullptr) return;
@@ -70,9 +70,9 @@ std::optional<solve::Witness> findUrgentEviction(const scene::SlotKind& kind, co
     // The startd copies these from the job, so MY.ImageSize is the job's too.
     question.derive(solve::kMy, name, {classad::Expr::attribute(name, classad::Scope::My), solve::kTarget});
   }
-  const negotiator::StartdTests& tests = scene::startdTests();
+  const startd::PolicyTests& tests = startd::policyTests();
   const classad::Expr hour = classad::Expr::literal(classad::Value::integer(scene::kHour));
-  question.require(solve::isTrue(solve::termIn(urgent, tests.evictsBusyJob.expr)));
+  question.require(solve::isTrue(solve::termIn(urgent, tests.evictsBusyJob)));
   question.require(solve::atLeast({solve::termIn(urgent, tests.retirementTime)}, {{hour}}));
   return solve::ask(question).witness;
 }
@@ -81,20 +81,19 @@ void checkPreemptWaits(lint::Context& context, const scene::SlotKind& kind) {
   const pool::Knob& preempt = kind.vanillaKnob("PREEMPT");
   const pool::Knob& retirement = kind.knob("MaxJobRetirementTime");
   if (preempt.isDefault() || (!preempt.isWritten() && !retirement.isWritten())) return;
-  const negotiator::EvictionTimes times = kind.retirement();
+  const startd::EvictionTimes times = kind.retirement();
   if (!scene::isLongRetirement(times)) return;
 
   const negotiator::NameSet read = scene::namesBehind(kind.configured(), {"PREEMPT", "PREEMPT_VANILLA"});
   for (const std::int64_t age : kAges) {
     const std::optional<classad::Ad> slot = kind.withPlainJob(age);
     // What evicts every job is a run-time limit, and is meant to wait.
-    if (!slot || negotiator::pollStartd({}, *slot, kind.plainJob(), kind.context()).action !=
-                     negotiator::StartdAction::None)
+    if (!slot || startd::decide(*slot, kind.plainJob(), kind.context()).action != startd::PolicyAction::None)
       return;
     const std::optional<solve::Witness> witness = findUrgentEviction(kind, *slot, read);
     if (!witness) continue;
-    const negotiator::StartdVerdict verdict = negotiator::pollStartd(
-        {}, witness->ads[solve::kMy], witness->ads[solve::kTarget], witness->context());
+    const startd::PolicyDecision verdict =
+        startd::decide(witness->ads[solve::kMy], witness->ads[solve::kTarget], witness->context());
     if (verdict.times.signalAfter == 0) continue;
 
     const std::string size =

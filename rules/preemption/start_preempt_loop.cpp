@@ -25,7 +25,7 @@ solve::Answer findLoop(const scene::SlotKind& kind, const classad::Ad& busy) {
   question.add(solve::thisJob(kind.plainJob(), {"Owner", "User"}));
   question.add(solve::thisSlot(busy));
   for (const std::string& name : state) question.derive(kBusy, name, {own(name), kUnclaimed});
-  question.require(solve::isTrue({scene::startdTests().evictsBusyJob.expr, kBusy, kJob}));
+  question.require(solve::isTrue({startd::policyTests().evictsBusyJob, kBusy, kJob}));
   question.require(solve::isTrue({own("Start"), kUnclaimed, kJob}));
   question.require(solve::notTrue({own("IsOwner"), kUnclaimed}));
   question.require(solve::isTrue({kConsistent, kUnclaimed}));
@@ -37,7 +37,7 @@ bool isSparedInAnotherState(const scene::SlotKind& kind, const classad::Ad& busy
   const solve::Scene anyState{
       solve::thisSlot(busy, {scene::machineState().begin(), scene::machineState().end()}),
       solve::thisJob(job), kind.options()};
-  return solve::canBe(solve::Outcome::NotTrue, scene::startdTests().evictsBusyJob.expr, anyState).found();
+  return solve::canBe(solve::Outcome::NotTrue, startd::policyTests().evictsBusyJob, anyState).found();
 }
 
 void checkLoopOn(lint::Context& context, const scene::SlotKind& kind) {
@@ -54,10 +54,10 @@ void checkLoopOn(lint::Context& context, const scene::SlotKind& kind) {
   if (!busy || !answer.witness) return;
   const solve::Witness witness = scene::narrowedTo(
       *answer.witness, scene::namesBehind(kind.configured(), {"Start", "PREEMPT", "PREEMPT_VANILLA"}));
-  const negotiator::StartdVerdict verdict =
-      negotiator::pollStartd({}, witness.ads[kBusy], witness.ads[kJob], witness.context());
-  const bool holds = verdict.action == negotiator::StartdAction::Hold;
-  if (verdict.action != negotiator::StartdAction::Evict && !holds) return;
+  const startd::PolicyDecision verdict =
+      startd::decide(witness.ads[kBusy], witness.ads[kJob], witness.context());
+  const bool holds = verdict.action == startd::PolicyAction::Hold;
+  if (verdict.action != startd::PolicyAction::Evict && !holds) return;
   if (!scene::isShortRetirement(verdict.times) || !isSparedInAnotherState(kind, *busy, witness.ads[kJob]))
     return;
 

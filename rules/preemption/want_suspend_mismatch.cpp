@@ -4,11 +4,10 @@
 namespace condor_policy::rules {
 namespace {
 
-std::optional<solve::Witness> findJobThatMeets(const negotiator::NamedTest& test,
-                                               const scene::SlotKind& kind) {
+std::optional<solve::Witness> findJobThatMeets(const classad::Expr& test, const scene::SlotKind& kind) {
   const solve::Scene vanilla = kind.anyVanillaJob();
   solve::Question question = solve::questionAbout(vanilla);
-  question.require(solve::isTrue(solve::termIn(vanilla, test.expr)));
+  question.require(solve::isTrue(solve::termIn(vanilla, test)));
   return scene::findExample(question);
 }
 
@@ -23,9 +22,9 @@ void checkDeadSuspend(lint::Context& context, const scene::SlotKind& kind) {
   const pool::Knob& suspend = kind.vanillaKnob("SUSPEND");
   const pool::Knob& want = kind.vanillaKnob("WANT_SUSPEND");
   if (!suspend.isWritten() || scene::constantTruth(suspend) == false) return;
-  const negotiator::StartdTests& tests = scene::startdTests();
+  const startd::PolicyTests& tests = startd::policyTests();
   if (scene::usesMacro(want, suspend.name()) || preemptUsesSuspend(kind, suspend) ||
-      !solve::neverTrue(tests.wantSuspend.expr, kind.anyBusySlot()))
+      !solve::neverTrue(tests.wantSuspend, kind.anyBusySlot()))
     return;
   const std::optional<solve::Witness> ignored = findJobThatMeets(tests.suspend, kind);
   if (!ignored) return;
@@ -50,10 +49,9 @@ void checkDeadPreempt(lint::Context& context, const scene::SlotKind& kind) {
   if (want.isDefault() || scene::constantTruth(want) == false || scene::constantTruth(preempt) == false)
     return;
   if (!want.isWritten() && !preempt.isWritten()) return;
-  const negotiator::StartdTests& tests = scene::startdTests();
+  const startd::PolicyTests& tests = startd::policyTests();
   const solve::Scene vanilla = kind.anyVanillaJob();
-  if (!solve::alwaysTrue(tests.wantSuspend.expr, vanilla) || !solve::neverTrue(tests.suspend.expr, vanilla))
-    return;
+  if (!solve::alwaysTrue(tests.wantSuspend, vanilla) || !solve::neverTrue(tests.suspend, vanilla)) return;
   const std::optional<solve::Witness> ignored = findJobThatMeets(tests.preempt, kind);
   if (!ignored) return;
 

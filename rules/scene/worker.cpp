@@ -118,7 +118,7 @@ const Ad& SlotKind::idle() const {
 }
 
 const startd::ClaimRules& SlotKind::claimRules() const {
-  if (!claimRules_) claimRules_ = startd::ClaimRules::of(*startd_, planned_.type);
+  if (!claimRules_) claimRules_ = startd::ClaimRules::of(*startd_, {planned_.type, planned_.id});
   return *claimRules_;
 }
 
@@ -150,7 +150,7 @@ std::optional<Ad> SlotKind::withPlainJob(std::int64_t age) const {
   return occupied ? std::optional(occupied->slot) : std::nullopt;
 }
 
-negotiator::EvictionTimes SlotKind::retirement() const {
+startd::EvictionTimes SlotKind::retirement() const {
   if (!knob("MaxJobRetirementTime").isSet() || knob("MaxJobRetirementTime").text() == "0") return {};
   const std::optional<Ad> busy = withPlainJob();
   if (!busy) return {.cannotTell = true};
@@ -159,7 +159,7 @@ negotiator::EvictionTimes SlotKind::retirement() const {
                       .setBoolean("WANT_VACATE_VANILLA", true)
                       .setBoolean("KILL_VANILLA", false)
                       .build();
-  return negotiator::evictionTimes({}, slot, plainJob(), context());
+  return startd::evictionTimes(slot, plainJob(), context());
 }
 
 classad::Context SlotKind::context() const {
@@ -179,7 +179,8 @@ solve::Scene SlotKind::anySlot() const {
   solve::Subject slot = solve::anySlot(configured_);
   // A cron job may publish anything, but not policy.
   slot.lacking = solve::Lacking::Anything;
-  for (const char* name : {"WANT_SUSPEND_VANILLA", "SUSPEND_VANILLA", "PREEMPT_VANILLA"}) {
+  for (const char* name : {"WANT_SUSPEND_VANILLA", "SUSPEND_VANILLA", "PREEMPT_VANILLA", "WANT_SUSPEND_VM",
+                           "SUSPEND_VM", "PREEMPT_VM"}) {
     if (!configured_.has(name)) slot.absent.emplace_back(name);
   }
   solve::Options anyTime = options();
@@ -248,16 +249,11 @@ const SlotKind* findPartitionable(lint::Context& context, const pool::Daemon& ne
   return nullptr;
 }
 
-const negotiator::StartdTests& startdTests() {
-  static const negotiator::StartdTests kTests = negotiator::startdTests({});
-  return kTests;
-}
-
-bool isLongRetirement(const negotiator::EvictionTimes& times) {
+bool isLongRetirement(const startd::EvictionTimes& times) {
   return !times.cannotTell && times.retirementLeft >= kHour && times.signalAfter > 0;
 }
 
-bool isShortRetirement(const negotiator::EvictionTimes& times) {
+bool isShortRetirement(const startd::EvictionTimes& times) {
   return !times.cannotTell && !isLongRetirement(times);
 }
 

@@ -8,9 +8,10 @@
 #include <vector>
 
 #include "engine/negotiator/references.h"
-#include "engine/negotiator/startd_policy.h"
+#include "engine/negotiator/slot_tests.h"
 #include "engine/solve/solve.h"
 #include "engine/startd/claim.h"
+#include "engine/startd/policy.h"
 #include "engine/startd/slot_config.h"
 #include "engine/startd/slot_plan.h"
 #include "lint/rule.h"
@@ -59,7 +60,7 @@ class SlotKind {
   const classad::Ad& plainJob() const;
   std::optional<classad::Ad> withPlainJob(std::int64_t age = 0) const;
   // What an eviction of that job would wait for.
-  negotiator::EvictionTimes retirement() const;
+  startd::EvictionTimes retirement() const;
 
   classad::Context context() const;
   solve::Options options() const;
@@ -101,13 +102,10 @@ const SlotKind* findPartitionable(lint::Context& context, const pool::Daemon& ne
 // For a question about SlotKind::anySlot(): an example, on a slot of an everyday size if there is one.
 std::optional<solve::Witness> findExample(const solve::Question& question);
 
-// The startd's tests, reading the policy from the slot.
-const negotiator::StartdTests& startdTests();
-
 // An hour or more, and more than the time to vacate, which is taken out of it.
-bool isLongRetirement(const negotiator::EvictionTimes& times);
+bool isLongRetirement(const startd::EvictionTimes& times);
 // Known not to be long.
-bool isShortRetirement(const negotiator::EvictionTimes& times);
+bool isShortRetirement(const startd::EvictionTimes& times);
 
 // What changes on a machine whatever its jobs do: the keyboard, the load and the clock.
 const negotiator::NameSet& machineState();

@@ -6,11 +6,11 @@
 #include <unordered_map>
 #include <utility>
 
-#include "engine/negotiator/startd_policy.h"
 #include "engine/pool/pool.h"
 #include "engine/startd/claim.h"
+#include "engine/startd/policy.h"
 
-namespace condor_policy::negotiator {
+namespace condor_policy::simulate {
 
 // The startd behind each slot of a pool. A machine of no known host has the built-in defaults and the
 // overrides that name no host.
@@ -24,14 +24,12 @@ class Startds {
   const pool::Daemon& defaults();
 
   const startd::ClaimRules& claimRules(const classad::Ad& slot);
-  const StartdPolicy& policy(const classad::Ad& slot);
 
  private:
   pool::Pool pool_;
   std::optional<pool::Pool> withoutHosts_;
   std::unordered_map<std::string, const pool::Daemon*> byMachine_;
-  std::map<std::pair<const pool::Daemon*, int>, startd::ClaimRules> claimRules_;
-  std::map<const pool::Daemon*, StartdPolicy> policies_;
+  std::map<std::pair<const pool::Daemon*, startd::SlotIdentity>, startd::ClaimRules> claimRules_;
 };
 
-}  // namespace condor_policy::negotiator
+}  // namespace condor_policy::simulate

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "engine/negotiator/simulation.h"
+#include "engine/simulate/simulation.h"
 
-namespace condor_policy::negotiator {
+namespace condor_policy::simulate {
 
 // Adds to a finished simulation what its policies assume, and the settings of theirs that it has ignored.
 void addPolicyCaveats(const pool::Pool& pool, Simulation& simulation);
 
-}  // namespace condor_policy::negotiator
+}  // namespace condor_policy::simulate

@@ -8,12 +8,12 @@
 #include <vector>
 
 #include "engine/negotiator/outcome.h"
-#include "engine/negotiator/startd_policy.h"
 #include "engine/pool/pool.h"
 #include "engine/startd/hardware.h"
+#include "engine/startd/policy.h"
 
 // Negotiation cycles and what follows them. To replay a remedy, simulate the same snapshot on pool.with(...).
-namespace condor_policy::negotiator {
+namespace condor_policy::simulate {
 
 // A pool at one moment. Slots have distinct names.
 struct Snapshot {
@@ -21,7 +21,7 @@ struct Snapshot {
   // The idle ones are negotiated for. The running ones are needed only to say more about victims, since
   // claims are read from the slots.
   std::vector<classad::Ad> jobs;
-  Priorities priorities;
+  negotiator::Priorities priorities;
   std::int64_t now = 0;
 
   // If present, `slots` is not used: they are made from the config of the pool that is simulated, for these
@@ -51,7 +51,7 @@ struct Eviction {
   std::string jobId;
   // If the job is among those given.
   std::optional<std::size_t> job;
-  EvictionTimes times;
+  startd::EvictionTimes times;
   // The slot as it was, with its claim.
   classad::Ad ad;
 };
@@ -69,22 +69,22 @@ struct Start {
 };
 
 struct Simulation {
-  Policy policy;
-  ScheddPolicy scheddPolicy;
+  negotiator::Policy policy;
+  negotiator::ScheddPolicy scheddPolicy;
   // Fewer than were asked for if no job was left to place.
   std::size_t cycles = 0;
   // The jobs that were idle at the start and need a slot.
   std::size_t waitingJobs = 0;
 
   // Each in the order in which they happened.
-  std::vector<Match> matches;
+  std::vector<negotiator::Match> matches;
   std::vector<Eviction> evictions;
   std::vector<Start> starts;
   // Every job that waits at the end, victims included, in the order given. A parallel job that holds only
   // some of its nodes is here as well as in `starts`.
-  std::vector<IdleJob> idle;
+  std::vector<negotiator::IdleJob> idle;
   // With quotas: every group, the root first, as the last cycle left it.
-  std::vector<GroupStanding> groups;
+  std::vector<negotiator::GroupStanding> groups;
   // Submitters with idle jobs had the same priority and usage, so that the real order of their turns is
   // chance.
   bool submittersTied = false;
@@ -96,16 +96,16 @@ struct Simulation {
   std::vector<std::string> assumptions;
   std::vector<Diagnostic> warnings;
   // Of the cycle in which the watched job was first matched, or else the last.
-  std::optional<JobTrace> trace;
+  std::optional<negotiator::JobTrace> trace;
 
   // The kind of match by which a job gets all its slots, even if it must wait for a victim to retire; for a
   // parallel job, that of the first node that evicts. Nothing if it does not get them.
-  std::optional<MatchKind> outcomeOf(std::size_t job) const;
+  std::optional<negotiator::MatchKind> outcomeOf(std::size_t job) const;
 };
 
 // The pool's overrides of startd knobs are applied to the slots; otherwise the ads outrank the configuration.
 // It is an error if the negotiator would exit on its configuration.
-Result<Simulation> simulate(const pool::Pool& pool, const Snapshot& snapshot,
-                            const SimulationOptions& options = {});
+Result<Simulation> run(const pool::Pool& pool, const Snapshot& snapshot,
+                       const SimulationOptions& options = {});
 
-}  // namespace condor_policy::negotiator
+}  // namespace condor_policy::simulate

@@ -1,6 +1,6 @@
 #include <map>
 
-#include "engine/negotiator/test_support.h"
+#include "engine/simulate/test_support.h"
 
 namespace condor_policy::negotiator::testing {
 namespace {
@@ -8,7 +8,7 @@ namespace {
 // The jobs started on each machine, most first: "3 1".
 std::string spreadOf(const Simulation& simulation) {
   std::map<std::string, int> counts;
-  for (const Start& start : simulation.starts) ++counts[start.machine];
+  for (const simulate::Start& start : simulation.starts) ++counts[start.machine];
   std::vector<std::string> parts;
   parts.reserve(counts.size());
   for (const auto& [machine, count] : counts) parts.push_back(cat(count));

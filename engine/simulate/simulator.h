@@ -11,10 +11,10 @@
 #include "engine/negotiator/autoclusters.h"
 #include "engine/negotiator/dedicated.h"
 #include "engine/negotiator/negotiation.h"
-#include "engine/negotiator/simulation.h"
-#include "engine/negotiator/slot_table.h"
+#include "engine/simulate/simulation.h"
+#include "engine/simulate/slot_table.h"
 
-namespace condor_policy::negotiator {
+namespace condor_policy::simulate {
 
 // A pool's jobs and slots from cycle to cycle. It plays the schedds: it tells the negotiator what they want,
 // and claims the slots that they get. What happens is added to a Simulation.
@@ -31,10 +31,10 @@ class Simulator {
   std::vector<std::size_t> waitingJobs() const;
   std::vector<classad::Ad> slots() const { return slots_.ads(); }
 
-  void runCycle(const Policy& policy, const CycleOptions& options);
+  void runCycle(const negotiator::Policy& policy, const negotiator::CycleOptions& options);
   // Lets the time between two cycles pass.
   void wait();
-  std::vector<IdleJob> idleJobs() const;
+  std::vector<negotiator::IdleJob> idleJobs() const;
 
  private:
   struct Job {
@@ -49,9 +49,9 @@ class Simulator {
     // Slots that it has, and slots that it will have once their jobs have retired.
     std::size_t held = 0;
     std::size_t promised = 0;
-    std::optional<Autoclusters::Member> member = {};
+    std::optional<negotiator::Autoclusters::Member> member = {};
     // The latest word on why it waits.
-    std::optional<Refusal> refusal = {};
+    std::optional<negotiator::Refusal> refusal = {};
 
     bool wantsSlots() const { return active && held + promised < nodes; }
   };
@@ -64,40 +64,43 @@ class Simulator {
   // A partitionable slot of which a schedd may claim the rest.
   struct Leftover {
     std::string slot;
-    Grant grant;
+    negotiator::Grant grant;
   };
 
   // In submitters.cpp.
-  std::vector<Submitter> gatherSubmitters(const Policy& policy, const std::vector<classad::Ad>& slots);
-  void addRunningJobs(const std::vector<classad::Ad>& slots, std::vector<Submitter>& submitters) const;
+  std::vector<negotiator::Submitter> gatherSubmitters(const negotiator::Policy& policy,
+                                                      const std::vector<classad::Ad>& slots);
+  void addRunningJobs(const std::vector<classad::Ad>& slots,
+                      std::vector<negotiator::Submitter>& submitters) const;
   void addParallelJobs(const std::vector<std::size_t>& queued, const std::vector<classad::Ad>& slots,
-                       std::vector<Submitter>& submitters);
+                       std::vector<negotiator::Submitter>& submitters);
 
   // In claims.cpp.
-  void claim(const Grant& grant, std::deque<Leftover>& leftovers);
-  void useLeftovers(std::deque<Leftover> leftovers, std::vector<Submitter>& submitters);
-  classad::Ad claimFor(std::size_t job, const Grant* grant) const;
+  void claim(const negotiator::Grant& grant, std::deque<Leftover>& leftovers);
+  void useLeftovers(std::deque<Leftover> leftovers, std::vector<negotiator::Submitter>& submitters);
+  classad::Ad claimFor(std::size_t job, const negotiator::Grant* grant) const;
   bool start(const std::string& slot, std::size_t job, const classad::Ad& claim, bool fromLeftovers);
-  void noteEviction(const std::string& slot, std::size_t match, const EvictionTimes& times);
+  void noteEviction(const std::string& slot, std::size_t match, const startd::EvictionTimes& times);
   void vacate(const std::string& slot);
   void breakPromise(const std::string& slot);
   void keepPromises();
 
   // In simulator.cpp.
-  void explainIdleJobs(Negotiation& negotiation, const std::vector<Submitter>& submitters);
-  void keepTrace(Negotiation& negotiation, std::size_t job);
+  void explainIdleJobs(negotiator::Negotiation& negotiation,
+                       const std::vector<negotiator::Submitter>& submitters);
+  void keepTrace(negotiator::Negotiation& negotiation, std::size_t job);
 
   Simulation& record_;
   classad::Context context_;
   std::size_t cycle_ = 1;
-  Priorities priorities_;
+  negotiator::Priorities priorities_;
   std::vector<Job> jobs_;
   SlotTable slots_;
-  Autoclusters autoclusters_;
+  negotiator::Autoclusters autoclusters_;
   // By slot.
   std::map<std::string, Promise> promises_;
-  std::map<std::size_t, ParallelPlan> parallelPlans_;
+  std::map<std::size_t, negotiator::ParallelPlan> parallelPlans_;
   bool traceIsFinal_ = false;
 };
 
-}  // namespace condor_policy::negotiator
+}  // namespace condor_policy::simulate

@@ -3,12 +3,13 @@
 #include <utility>
 
 #include "engine/negotiator/ads.h"
-#include "engine/negotiator/simulator.h"
+#include "engine/simulate/simulator.h"
+#include "engine/startd/ad_values.h"
 
-namespace condor_policy::negotiator {
+namespace condor_policy::simulate {
 
-void Simulator::claim(const Grant& grant, std::deque<Leftover>& leftovers) {
-  const Match& match = grant.match;
+void Simulator::claim(const negotiator::Grant& grant, std::deque<Leftover>& leftovers) {
+  const negotiator::Match& match = grant.match;
   const std::size_t number = record_.matches.size();
   record_.matches.push_back(match);
   Job& job = jobs_[match.job];
@@ -16,7 +17,7 @@ void Simulator::claim(const Grant& grant, std::deque<Leftover>& leftovers) {
   const std::optional<std::string> objection =
       slots_.has(match.slot) ? slots_.objection(match.slot, request) : "it has been merged into its parent";
   if (objection) {
-    job.refusal = {IdleReason::ClaimRefused, cat(match.slot, ": ", *objection)};
+    job.refusal = {negotiator::IdleReason::ClaimRefused, cat(match.slot, ": ", *objection)};
     return;
   }
 
@@ -29,15 +30,15 @@ void Simulator::claim(const Grant& grant, std::deque<Leftover>& leftovers) {
       vacate(victim);
       slots_.release(victim);
     }
-  } else if (hasJob(slots_[match.slot])) {
-    const EvictionTimes times = slots_.evictionTimesOn(match.slot);
+  } else if (negotiator::hasJob(slots_[match.slot])) {
+    const startd::EvictionTimes times = slots_.evictionTimesOn(match.slot);
     breakPromise(match.slot);
     noteEviction(match.slot, number, times);
     if (times.signalAfter > 0) {
       slots_.promise(match.slot, request, match.submitter);
       promises_[match.slot] = {*context_.now + times.signalAfter, number, request};
       ++job.promised;
-      if (!job.wantsSlots()) job.refusal = {IdleReason::AwaitingRetirement, match.slot};
+      if (!job.wantsSlots()) job.refusal = {negotiator::IdleReason::AwaitingRetirement, match.slot};
       return;
     }
     vacate(match.slot);
@@ -50,10 +51,10 @@ void Simulator::claim(const Grant& grant, std::deque<Leftover>& leftovers) {
 // Each claim's reply brings what is left of the slot, so the slots take turns until each has no job that
 // fits. No share or quota is consulted. No concurrency limit is paid for either, so a job that has one cannot
 // go.
-void Simulator::useLeftovers(std::deque<Leftover> leftovers, std::vector<Submitter>& submitters) {
+void Simulator::useLeftovers(std::deque<Leftover> leftovers, std::vector<negotiator::Submitter>& submitters) {
   for (; !leftovers.empty(); leftovers.pop_front()) {
     const Leftover& leftover = leftovers.front();
-    JobQueue& queue = submitters[leftover.grant.submitter].queue;
+    negotiator::JobQueue& queue = submitters[leftover.grant.submitter].queue;
     const std::optional<std::size_t> place = queue.firstThatFits(slots_[leftover.slot], "", context_);
     if (!place) continue;
     const std::size_t job = queue[*place].job;
@@ -63,17 +64,18 @@ void Simulator::useLeftovers(std::deque<Leftover> leftovers, std::vector<Submitt
   }
 }
 
-classad::Ad Simulator::claimFor(std::size_t index, const Grant* grant) const {
+classad::Ad Simulator::claimFor(std::size_t index, const negotiator::Grant* grant) const {
   const Job& job = jobs_[index];
   classad::AdBuilder claim(job.ad);
   if (job.parallel) {
     claim.setString("Scheduler", job.submitter).setString("User", job.submitter).remove("AccountingGroup");
   }
-  const QuotaPolicy& quotas = record_.policy.quotas;
+  const negotiator::QuotaPolicy& quotas = record_.policy.quotas;
   if (grant != nullptr) {
     if (quotas.groups.hasQuotas()) claim.setString("RemoteGroup", quotas.groups[grant->group].name);
     claim.setString("RemoteNegotiatingGroup", quotas.groups[grant->negotiatingGroup].name)
-        .setBoolean("RemoteAutoregroup", quotas.anyRegroups && grant->negotiatingGroup == kRootGroup);
+        .setBoolean("RemoteAutoregroup",
+                    quotas.anyRegroups && grant->negotiatingGroup == negotiator::kRootGroup);
   }
   return claim.build();
 }
@@ -83,19 +85,20 @@ bool Simulator::start(const std::string& slot, std::size_t index, const classad:
   Job& job = jobs_[index];
   const Result<std::string> name = slots_.start(slot, index, claim);
   if (!name) {
-    if (!fromLeftovers) job.refusal = {IdleReason::ClaimRefused, cat(slot, ": ", name.error().message)};
+    if (!fromLeftovers)
+      job.refusal = {negotiator::IdleReason::ClaimRefused, cat(slot, ": ", name.error().message)};
     return false;
   }
   ++job.held;
-  record_.starts.push_back({cycle_, index, *name, machineOf(slots_[*name]), fromLeftovers});
+  record_.starts.push_back({cycle_, index, *name, negotiator::machineOf(slots_[*name]), fromLeftovers});
   return true;
 }
 
-void Simulator::noteEviction(const std::string& slot, std::size_t match, const EvictionTimes& times) {
+void Simulator::noteEviction(const std::string& slot, std::size_t match, const startd::EvictionTimes& times) {
   const classad::Ad& ad = slots_[slot];
-  if (!hasJob(ad)) return;
-  record_.evictions.push_back(
-      {match, slot, *claimantOf(ad), stringIn(ad, "JobId").value_or(""), slots_.jobOn(slot), times, ad});
+  if (!negotiator::hasJob(ad)) return;
+  record_.evictions.push_back({match, slot, *negotiator::claimantOf(ad),
+                               startd::stringIn(ad, "JobId").value_or(""), slots_.jobOn(slot), times, ad});
 }
 
 // The slot's job goes back into its queue. A parallel job loses that node and wants it back.
@@ -110,7 +113,7 @@ void Simulator::vacate(const std::string& slot) {
                .remove("RemoteHost")
                .build();
   job.member.reset();
-  job.refusal = {IdleReason::Evicted, slot};
+  job.refusal = {negotiator::IdleReason::Evicted, slot};
   std::erase_if(record_.starts,
                 [&](const Start& earlier) { return earlier.job == *index && earlier.slot == slot; });
 }
@@ -122,7 +125,8 @@ void Simulator::breakPromise(const std::string& slot) {
   const std::size_t match = promise->second.match;
   Job& job = jobs_[record_.matches[match].job];
   --job.promised;
-  job.refusal = {IdleReason::ClaimRefused, cat(slot, ": a later match displaced it while it waited")};
+  job.refusal = {negotiator::IdleReason::ClaimRefused,
+                 cat(slot, ": a later match displaced it while it waited")};
   std::erase_if(record_.evictions, [match](const Eviction& eviction) { return eviction.match == match; });
   promises_.erase(promise);
 }
@@ -142,4 +146,4 @@ void Simulator::keepPromises() {
   }
 }
 
-}  // namespace condor_policy::negotiator
+}  // namespace condor_policy::simulate

@@ -1,4 +1,4 @@
-#include "engine/negotiator/slot_table.h"
+#include "engine/simulate/slot_table.h"
 
 #include <utility>
 
@@ -8,7 +8,7 @@
 #include "engine/startd/ad_values.h"
 #include "engine/startd/partition.h"
 
-namespace condor_policy::negotiator {
+namespace condor_policy::simulate {
 
 SlotTable::SlotTable(const std::vector<classad::Ad>& slots, Startds& startds, const classad::Context& context)
     : startds_(startds), context_(context), names_(slots.size()) {
@@ -19,7 +19,7 @@ SlotTable::SlotTable(const std::vector<classad::Ad>& slots, Startds& startds, co
   const std::vector<classad::Value> names = mapInParallel(slots, nameIn);
   places_.reserve(rows_.capacity());
   for (const TextNumbers::Added name : names_.addAll(startd::textsOf(names)))
-    addRow(name, {slots[rows_.size()]});
+    addRow(name, {startd::Slot(slots[rows_.size()])});
 }
 
 void SlotTable::addRow(TextNumbers::Added name, Row row) {
@@ -41,7 +41,7 @@ std::vector<classad::Ad> SlotTable::ads() const {
   std::vector<classad::Ad> ads;
   ads.reserve(rows_.size());
   for (const Row& row : rows_) {
-    if (!row.gone) ads.push_back(row.ad);
+    if (!row.gone) ads.push_back(row.slot.ad());
   }
   return ads;
 }
@@ -49,71 +49,64 @@ std::vector<classad::Ad> SlotTable::ads() const {
 void SlotTable::setJob(const std::string& slot, std::size_t job, classad::Ad ad) {
   Row& row = rowOf(slot);
   row.job = job;
-  row.jobAd = std::move(ad);
+  row.slot.setJob(std::move(ad));
 }
 
 std::optional<std::string> SlotTable::objection(const std::string& slot, const classad::Ad& claim) const {
-  const classad::Ad& ad = (*this)[slot];
-  if (isPartitionable(ad)) return std::nullopt;
-  const classad::Value accepts = classad::evaluateAttribute("Requirements", ad, &claim, context_);
-  if (accepts.isTrue() || accepts.isUnknown()) return std::nullopt;
-  return "its Requirements are not true without the attributes that the negotiator adds";
+  return rowOf(slot).slot.objection(claim, context_);
 }
 
 Result<std::string> SlotTable::start(const std::string& slot, std::size_t job, const classad::Ad& claim) {
   Row& row = rowOf(slot);
-  const startd::ClaimRules& rules = startds_.claimRules(row.ad);
-  if (!isPartitionable(row.ad)) {
-    replace(row, startd::claim(row.ad, claim, rules, context_));
-    setJob(slot, job, claim);
+  const startd::ClaimRules& rules = startds_.claimRules(row.slot.ad());
+  if (!negotiator::isPartitionable(row.slot.ad())) {
+    if (const std::optional<std::string> refusal = row.slot.start(claim, rules, context_)) {
+      release(slot);
+      return Diagnostic{*refusal};
+    }
+    row.job = job;
+    tellParent(row);
     return slot;
   }
-
-  Result<startd::Carving> carving = startd::carve(row.ad, claim, rules, context_);
+  startd::Slot parent = row.slot;
+  Result<startd::Slot> child = parent.carve(claim, rules, context_);
   // A parent that does not list its children may give out a name that one of them has.
-  for (int id = 1; carving && has(nameOf(carving->dynamicSlot)); ++id) {
-    carving = startd::carve(row.ad, claim, rules, context_, id);
+  for (int id = 1; child && has(negotiator::nameOf(child->ad())); ++id) {
+    parent = row.slot;
+    child = parent.carve(claim, rules, context_, id);
   }
-  if (!carving) return carving.error();
-  row.ad = carving->parent;
-  std::string name = nameOf(carving->dynamicSlot);
-  addRow(names_.add(name), {carving->dynamicSlot, job, claim});
+  if (!child) return child.error();
+  row.slot = std::move(parent);
+  std::string name = negotiator::nameOf(child->ad());
+  addRow(names_.add(name), {*std::move(child), job});
   return name;
 }
 
 void SlotTable::promise(const std::string& slot, const classad::Ad& claim, const std::string& submitter) {
   Row& row = rowOf(slot);
-  replace(row,
-          classad::AdBuilder(row.ad)
-              .setString("Activity", "Retiring")
-              .setString("PreemptingUser", submitter)
-              .remove("PreemptingAccountingGroup")
-              .set("PreemptingRank", startd::rankOf(row.ad, claim, context_))
-              .setString("PreemptingConcurrencyLimits", stringIn(claim, "ConcurrencyLimits").value_or(""))
-              .build());
+  row.slot.retireFor(claim, submitter, context_);
+  tellParent(row);
 }
 
 void SlotTable::release(const std::string& slot) {
   Row& row = rowOf(slot);
   row.job.reset();
-  Row* parent = parentOf(row.ad);
-  if (parent == nullptr) {
-    row.ad = startd::unclaim(row.ad, startds_.claimRules(row.ad), context_);
-    return;
-  }
-  parent->ad = startd::release(parent->ad, row.ad);
+  Row* parent = parentOf(row.slot.ad());
+  if (parent == nullptr) return row.slot.release(startds_.claimRules(row.slot.ad()), context_);
+  parent->slot.setAd(startd::release(parent->slot.ad(), row.slot.ad()));
   row.gone = true;
 }
 
-EvictionTimes SlotTable::evictionTimesOn(const std::string& slot) const {
-  const Row& row = rowOf(slot);
-  return evictionTimes(startds_.policy(row.ad), row.ad, row.job ? row.jobAd : classad::Ad(), context_);
+startd::EvictionTimes SlotTable::evictionTimesOn(const std::string& slot) const {
+  const startd::Slot& busy = rowOf(slot).slot;
+  return busy.evictionTimes(startds_.claimRules(busy.ad()), context_);
 }
 
 bool SlotTable::sendsLeftovers(const std::string& slot) const {
   const classad::Ad& ad = (*this)[slot];
-  const pool::Knob& knob = startds_.of(machineOf(ad)).knob("CLAIM_PARTITIONABLE_LEFTOVERS");
-  return isPartitionable(ad) && (Consumption::hasPolicy(ad) || knob.boolean().value_or(true));
+  const pool::Knob& knob = startds_.of(negotiator::machineOf(ad)).knob("CLAIM_PARTITIONABLE_LEFTOVERS");
+  return negotiator::isPartitionable(ad) &&
+         (negotiator::Consumption::hasPolicy(ad) || knob.boolean().value_or(true));
 }
 
 void SlotTable::advanceTo(std::int64_t now) {
@@ -121,15 +114,12 @@ void SlotTable::advanceTo(std::int64_t now) {
   context_.now = now;
   for (Row& row : rows_) {
     if (row.gone) continue;
-    classad::Ad later =
-        startd::advance(row.ad.with("MyCurrentTime", before), row.job ? &row.jobAd : nullptr, context_);
     // Of all that time changes, the negotiator reads only this from a parent's lists.
-    constexpr classad::Name kRetirement = "RetirementTimeRemaining";
-    if ((integerIn(later, kRetirement) > 0) == (integerIn(row.ad, kRetirement) > 0)) {
-      row.ad = std::move(later);
-    } else {
-      replace(row, std::move(later));
-    }
+    const auto mayRetire = [&row] { return startd::integerIn(row.slot.ad(), "RetirementTimeRemaining") > 0; };
+    const bool couldRetire = mayRetire();
+    row.slot.setAd(row.slot.ad().with("MyCurrentTime", before));
+    row.slot.advance(context_);
+    if (mayRetire() != couldRetire) tellParent(row);
   }
 }
 
@@ -138,9 +128,9 @@ SlotTable::Row* SlotTable::parentOf(const classad::Ad& slot) {
   return parent && has(*parent) ? &rowOf(*parent) : nullptr;
 }
 
-void SlotTable::replace(Row& row, classad::Ad ad) {
-  row.ad = std::move(ad);
-  if (Row* parent = parentOf(row.ad)) parent->ad = startd::refreshChild(parent->ad, row.ad);
+void SlotTable::tellParent(const Row& row) {
+  if (Row* parent = parentOf(row.slot.ad()))
+    parent->slot.setAd(startd::refreshChild(parent->slot.ad(), row.slot.ad()));
 }
 
-}  // namespace condor_policy::negotiator
+}  // namespace condor_policy::simulate

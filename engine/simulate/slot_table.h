@@ -6,10 +6,11 @@
 #include <string>
 #include <vector>
 
-#include "engine/negotiator/startds.h"
+#include "engine/simulate/startds.h"
 #include "engine/source/text_numbers.h"
+#include "engine/startd/slot.h"
 
-namespace condor_policy::negotiator {
+namespace condor_policy::simulate {
 
 // The slots of a pool as their startds change them. A slot is known by its name.
 class SlotTable {
@@ -18,7 +19,7 @@ class SlotTable {
 
   std::vector<classad::Ad> ads() const;
   bool has(const std::string& slot) const;
-  const classad::Ad& operator[](const std::string& slot) const { return rowOf(slot).ad; }
+  const classad::Ad& operator[](const std::string& slot) const { return rowOf(slot).slot.ad(); }
   // The index of the job that runs there, if it was given.
   std::optional<std::size_t> jobOn(const std::string& slot) const { return rowOf(slot).job; }
   void setJob(const std::string& slot, std::size_t job, classad::Ad ad);
@@ -31,16 +32,15 @@ class SlotTable {
   void promise(const std::string& slot, const classad::Ad& claim, const std::string& submitter);
   // A dynamic slot goes back into its parent, and any other becomes unclaimed.
   void release(const std::string& slot);
-  EvictionTimes evictionTimesOn(const std::string& slot) const;
+  startd::EvictionTimes evictionTimesOn(const std::string& slot) const;
   bool sendsLeftovers(const std::string& slot) const;
 
   void advanceTo(std::int64_t now);
 
  private:
   struct Row {
-    classad::Ad ad;
+    startd::Slot slot;
     std::optional<std::size_t> job = {};
-    classad::Ad jobAd = {};
     bool gone = false;
   };
 
@@ -49,7 +49,7 @@ class SlotTable {
   Row& rowOf(const std::string& slot) { return rows_[placeOf(slot)]; }
   void addRow(TextNumbers::Added name, Row row);
   Row* parentOf(const classad::Ad& slot);
-  void replace(Row& row, classad::Ad ad);
+  void tellParent(const Row& row);
 
   Startds& startds_;
   classad::Context context_;
@@ -59,4 +59,4 @@ class SlotTable {
   std::vector<std::size_t> places_;
 };
 
-}  // namespace condor_policy::negotiator
+}  // namespace condor_policy::simulate

@@ -1,20 +1,20 @@
-#include "engine/negotiator/simulation.h"
+#include "engine/simulate/simulation.h"
 
 #include <algorithm>
 #include <utility>
 
 #include "engine/negotiator/ads.h"
-#include "engine/negotiator/policy_caveats.h"
 #include "engine/negotiator/read_policy.h"
-#include "engine/negotiator/simulator.h"
-#include "engine/negotiator/starting_slots.h"
+#include "engine/simulate/policy_caveats.h"
+#include "engine/simulate/simulator.h"
+#include "engine/simulate/starting_slots.h"
 
-namespace condor_policy::negotiator {
+namespace condor_policy::simulate {
 namespace {
 
 // Cycles at one instant, with no preemption and no other job in the queue, until they place no more.
 void placeFirst(const std::vector<std::size_t>& jobs, Simulator& simulator, Simulation& record) {
-  Policy peaceful = record.policy;
+  negotiator::Policy peaceful = record.policy;
   peaceful.considerPreemption = false;
   for (const std::size_t job : jobs) simulator.release(job);
   std::size_t started = 0;
@@ -43,24 +43,25 @@ void placeFirst(const std::vector<std::size_t>& jobs, Simulator& simulator, Simu
 
 }  // namespace
 
-std::optional<MatchKind> Simulation::outcomeOf(std::size_t job) const {
+std::optional<negotiator::MatchKind> Simulation::outcomeOf(std::size_t job) const {
   const auto isJob = [job](const auto& event) { return event.job == job; };
   const auto waiting = std::find_if(idle.begin(), idle.end(), isJob);
-  const bool hadItsSlots = waiting == idle.end() || waiting->reason == IdleReason::AwaitingRetirement ||
-                           waiting->reason == IdleReason::Evicted;
+  const bool hadItsSlots = waiting == idle.end() ||
+                           waiting->reason == negotiator::IdleReason::AwaitingRetirement ||
+                           waiting->reason == negotiator::IdleReason::Evicted;
   if (!hadItsSlots) return std::nullopt;
-  for (const Match& match : matches) {
-    if (match.job == job && match.kind != MatchKind::Idle) return match.kind;
+  for (const negotiator::Match& match : matches) {
+    if (match.job == job && match.kind != negotiator::MatchKind::Idle) return match.kind;
   }
   const bool wasPlaced =
       std::any_of(matches.begin(), matches.end(), isJob) || std::any_of(starts.begin(), starts.end(), isJob);
-  return wasPlaced ? std::optional(MatchKind::Idle) : std::nullopt;
+  return wasPlaced ? std::optional(negotiator::MatchKind::Idle) : std::nullopt;
 }
 
-Result<Simulation> simulate(const pool::Pool& pool, const Snapshot& snapshot,
-                            const SimulationOptions& options) {
-  Simulation record{.policy = readPolicy(pool),
-                    .scheddPolicy = readScheddPolicy(pool.daemonOrDefaults(pool::DaemonKind::Schedd))};
+Result<Simulation> run(const pool::Pool& pool, const Snapshot& snapshot, const SimulationOptions& options) {
+  Simulation record{
+      .policy = negotiator::readPolicy(pool),
+      .scheddPolicy = negotiator::readScheddPolicy(pool.daemonOrDefaults(pool::DaemonKind::Schedd))};
   if (!record.policy.faults.empty()) {
     Diagnostic fault = record.policy.faults.front();
     fault.notes.push_back({{}, "the negotiator would exit on this, so there would be no cycle"});
@@ -76,8 +77,9 @@ Result<Simulation> simulate(const pool::Pool& pool, const Snapshot& snapshot,
   if (!snapshot.placedFirst.empty()) placeFirst(snapshot.placedFirst, simulator, record);
   record.slotsBefore = simulator.slots();
 
-  std::vector<std::pair<JobId, std::size_t>> arriving;
-  for (const std::size_t job : simulator.waitingJobs()) arriving.emplace_back(idOf(snapshot.jobs[job]), job);
+  std::vector<std::pair<negotiator::JobId, std::size_t>> arriving;
+  for (const std::size_t job : simulator.waitingJobs())
+    arriving.emplace_back(negotiator::idOf(snapshot.jobs[job]), job);
   std::sort(arriving.begin(), arriving.end());
   record.waitingJobs = arriving.size();
 
@@ -100,4 +102,4 @@ Result<Simulation> simulate(const pool::Pool& pool, const Snapshot& snapshot,
   return record;
 }
 
-}  // namespace condor_policy::negotiator
+}  // namespace condor_policy::simulate

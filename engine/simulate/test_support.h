@@ -1,4 +1,4 @@
-// Small pools for this folder's tests.
+// Small pools for the tests of the negotiator and of this folder.
 #pragma once
 
 #include <doctest/doctest.h>
@@ -9,10 +9,14 @@
 #include <vector>
 
 #include "engine/negotiator/ads.h"
-#include "engine/negotiator/simulation.h"
+#include "engine/simulate/simulation.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::negotiator::testing {
+
+using simulate::Simulation;
+using simulate::SimulationOptions;
+using simulate::Snapshot;
 
 // From "A = 1; B = 2". The last assignment to a name counts.
 inline classad::Ad adOf(std::string_view text) {
@@ -69,7 +73,7 @@ struct TestPool {
   }
   Simulation run(const SimulationOptions& options = {}) {
     // The simulation's expressions point into the config.
-    Result<Simulation> simulation = simulate(pools.emplace_back(pool()), snapshot, options);
+    Result<Simulation> simulation = simulate::run(pools.emplace_back(pool()), snapshot, options);
     REQUIRE(simulation);
     return *std::move(simulation);
   }

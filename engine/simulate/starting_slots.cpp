@@ -1,4 +1,4 @@
-#include "engine/negotiator/starting_slots.h"
+#include "engine/simulate/starting_slots.h"
 
 #include <algorithm>
 #include <iterator>
@@ -6,11 +6,11 @@
 #include <utility>
 
 #include "engine/negotiator/ads.h"
-#include "engine/negotiator/running_jobs.h"
+#include "engine/simulate/running_jobs.h"
 #include "engine/startd/recorded.h"
 #include "engine/startd/slots.h"
 
-namespace condor_policy::negotiator {
+namespace condor_policy::simulate {
 namespace {
 
 using pool::DaemonKind;
@@ -123,7 +123,7 @@ Result<StartingSlots> applyOverrides(const pool::Pool& pool, const Snapshot& sna
   // By host, in the order of first appearance.
   std::vector<std::pair<const pool::Daemon*, std::vector<std::size_t>>> hosts;
   for (std::size_t index = 0; index < snapshot.slots.size(); ++index) {
-    const pool::Daemon* startd = &startds.of(machineOf(snapshot.slots[index]));
+    const pool::Daemon* startd = &startds.of(negotiator::machineOf(snapshot.slots[index]));
     const auto found =
         std::find_if(hosts.begin(), hosts.end(), [&](const auto& host) { return host.first == startd; });
     (found != hosts.end() ? *found : hosts.emplace_back(startd, std::vector<std::size_t>()))
@@ -141,7 +141,7 @@ Result<StartingSlots> applyOverrides(const pool::Pool& pool, const Snapshot& sna
     std::vector<classad::Ad> slots;
     for (const std::size_t index : indexes) slots.push_back(snapshot.slots[index]);
     startd::Reconfigured result =
-        startd::reconfigure(slots, before.of(machineOf(slots.front())), *startd, jobOn,
+        startd::reconfigure(slots, before.of(negotiator::machineOf(slots.front())), *startd, jobOn,
                             {.now = snapshot.now, .version = startd->version()});
     for (std::size_t at = 0; at < indexes.size(); ++at)
       changed.slots[indexes[at]] = std::move(result.slots[at]);
@@ -166,4 +166,4 @@ Result<StartingSlots> startingSlots(const pool::Pool& pool, const Snapshot& snap
   return applyOverrides(pool, snapshot, startds);
 }
 
-}  // namespace condor_policy::negotiator
+}  // namespace condor_policy::simulate

@@ -3,10 +3,10 @@
 #include <string>
 #include <vector>
 
-#include "engine/negotiator/simulation.h"
-#include "engine/negotiator/startds.h"
+#include "engine/simulate/simulation.h"
+#include "engine/simulate/startds.h"
 
-namespace condor_policy::negotiator {
+namespace condor_policy::simulate {
 
 // All the slots that are made from a config.
 inline constexpr std::size_t kMaxMadeSlots = 500'000;
@@ -20,4 +20,4 @@ struct StartingSlots {
 // The snapshot's own slots with the pool's overrides laid over them, or those that its machines would have.
 Result<StartingSlots> startingSlots(const pool::Pool& pool, const Snapshot& snapshot, Startds& startds);
 
-}  // namespace condor_policy::negotiator
+}  // namespace condor_policy::simulate

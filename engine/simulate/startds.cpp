@@ -1,9 +1,9 @@
-#include "engine/negotiator/startds.h"
+#include "engine/simulate/startds.h"
 
 #include "engine/negotiator/ads.h"
 #include "engine/startd/slot_config.h"
 
-namespace condor_policy::negotiator {
+namespace condor_policy::simulate {
 
 const pool::Daemon& Startds::of(const std::string& machine) {
   const pool::Daemon*& startd = byMachine_[machine];
@@ -27,18 +27,11 @@ const pool::Daemon& Startds::defaults() {
 }
 
 const startd::ClaimRules& Startds::claimRules(const classad::Ad& slot) {
-  const pool::Daemon& startd = of(machineOf(slot));
-  const int type = startd::SlotIdentity::of(slot).type;
-  const auto [entry, isNew] = claimRules_.try_emplace({&startd, type});
-  if (isNew) entry->second = startd::ClaimRules::of(startd, type);
+  const pool::Daemon& startd = of(negotiator::machineOf(slot));
+  const startd::SlotIdentity identity = startd::SlotIdentity::of(slot);
+  const auto [entry, isNew] = claimRules_.try_emplace({&startd, identity});
+  if (isNew) entry->second = startd::ClaimRules::of(startd, identity);
   return entry->second;
 }
 
-const StartdPolicy& Startds::policy(const classad::Ad& slot) {
-  const pool::Daemon& startd = of(machineOf(slot));
-  const auto [entry, isNew] = policies_.try_emplace(&startd);
-  if (isNew) entry->second = readStartdPolicy(startd);
-  return entry->second;
-}
-
-}  // namespace condor_policy::negotiator
+}  // namespace condor_policy::simulate

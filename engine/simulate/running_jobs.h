@@ -8,7 +8,7 @@
 
 #include "engine/classad/ad.h"
 
-namespace condor_policy::negotiator {
+namespace condor_policy::simulate {
 
 // Finds the job that runs on a recorded slot.
 class RunningJobs {
@@ -25,4 +25,4 @@ class RunningJobs {
   std::unordered_map<std::string, std::size_t> byIdAndSubmitter_;
 };
 
-}  // namespace condor_policy::negotiator
+}  // namespace condor_policy::simulate

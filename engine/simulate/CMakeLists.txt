@@ -1,0 +1,1 @@
+policy_library(simulate DEPENDS negotiator startd pool facts classad source)
