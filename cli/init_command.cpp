@@ -1,5 +1,4 @@
 #include "cli/command.h"
-#include "engine/pool/discovery.h"
 #include "engine/project/project_file.h"
 #include "engine/project/starter_file.h"
 #include "engine/source/file_writer.h"
@@ -20,7 +19,7 @@ Result<ExitStatus> runInit(Invocation& invocation) {
         cat(path, " exists, and is left as it is"), {}, {{{}, "--print shows what a new one would hold"}}};
   }
 
-  Result<pool::Layout> layout = pool::discover({folder}, invocation.sources());
+  Result<pool::Layout> layout = repository::discover({folder}, invocation.sources());
   if (!layout) return layout.error();
   layout->version = invocation.version();
   const Result<pool::Pool> pool = pool::Pool::load(*std::move(layout), invocation.sources());

@@ -132,7 +132,7 @@ Result<ExitStatus> runLint(Invocation& invocation) {
   if (invocation.has("--diff") && !invocation.wantsJson() && invocation.format() != "text") {
     return Diagnostic{"--diff goes with --format text or json"};
   }
-  const PoolRequest request{.paths = invocation.operands(), .required = true};
+  const PoolRequest request{.paths = invocation.operands(), .required = true, .looksAround = true};
   const Result<project::Project> project = findProject(invocation, request);
   if (!project) return project.error();
   const Result<lint::RunOptions> options = readRunOptions(invocation, *project);

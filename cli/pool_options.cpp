@@ -1,30 +1,19 @@
 #include "cli/pool_options.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstdlib>
 #include <set>
 #include <utility>
 
 #include "cli/newer_release.h"
-#include "engine/pool/discovery.h"
 #include "engine/project/project_layout.h"
+#include "engine/project/surroundings.h"
 
 namespace condor_policy::cli {
 namespace {
 
-std::map<std::string, std::string> processEnvironment() {
-  std::map<std::string, std::string> variables;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string_view text = *entry;
-    const std::size_t equals = text.find('=');
-    if (equals != std::string_view::npos) variables.emplace(text.substr(0, equals), text.substr(equals + 1));
-  }
-  return variables;
-}
-
-std::optional<Diagnostic> addListedHost(const std::string& option, pool::Layout& layout, Sources& sources) {
+std::optional<Diagnostic> addListedHost(const std::string& option, const project::Project& project,
+                                        pool::Layout& layout, Sources& sources) {
   const std::size_t equals = option.find('=');
   const std::vector<std::string_view> parts = splitAny(std::string_view(option).substr(equals + 1), ",");
   if (equals == std::string::npos || equals == 0 || parts.empty()) {
@@ -37,7 +26,7 @@ std::optional<Diagnostic> addListedHost(const std::string& option, pool::Layout&
         cat("there are two hosts named '", name, "'; list one host's files together, with commas")};
   }
   const std::vector<std::string> paths(parts.begin(), parts.end());
-  Result<pool::HostLayout> host = pool::listedHost(name, paths, sources);
+  Result<pool::HostLayout> host = repository::listedHost(name, paths, sources, project.guidance.values);
   if (!host) return host.error();
   layout.hosts.push_back(*std::move(host));
   layout.roots.insert(layout.roots.end(), paths.begin(), paths.end());
@@ -61,7 +50,7 @@ Result<pool::Layout> installedLayout(const FileSystem& files, bool required) {
                       {{{}, "name the files or folders to read, or set CONDOR_CONFIG"}}};
   }
   pool::HostLayout host{.name = "localhost", .rootFile = root, .reason = "the configuration installed here"};
-  return pool::Layout{.hosts = {std::move(host)}, .environment = processEnvironment()};
+  return pool::Layout{.hosts = {std::move(host)}, .environment = config::processEnvironment()};
 }
 
 std::vector<std::string> pathsGiven(const Invocation& invocation, const PoolRequest& request) {
@@ -79,12 +68,16 @@ Result<pool::Layout> findLayout(const Invocation& invocation, const PoolRequest&
     if (project::isWholeProject(*project, paths, files))
       return project::layoutOf(*project, invocation.sources());
     if (paths.empty()) return installedLayout(files, request.required);
+    const bool mayLookAround = request.looksAround && !invocation.has("--project");
+    if (auto around =
+            mayLookAround ? project::layoutAround(paths, *project, invocation.sources()) : std::nullopt)
+      return *std::move(around);
   }
 
-  Result<pool::Layout> layout = pool::discover(paths, invocation.sources(), project->excluded);
+  Result<pool::Layout> layout = repository::discover(paths, invocation.sources(), project->guidance);
   if (!layout) return layout;
   for (const std::string& option : invocation.values("--host")) {
-    if (auto error = addListedHost(option, *layout, invocation.sources())) return *std::move(error);
+    if (auto error = addListedHost(option, *project, *layout, invocation.sources())) return *std::move(error);
   }
   project::applySettings(*project, *layout);
   // A project file that the user names lends its promises to any hosts.
@@ -122,7 +115,7 @@ Result<pool::Layout> readLayout(const Invocation& invocation, const PoolRequest&
   if (invocation.version()) layout->version = invocation.version();
   if (!layout->version) layout->version = request.version;
   if (layout->version) warnIfNewerThanFacts(*layout->version);
-  if (invocation.has("--use-environment")) layout->environment = processEnvironment();
+  if (invocation.has("--use-environment")) layout->environment = config::processEnvironment();
   for (const std::string& option : invocation.values("--set")) {
     const Result<pool::Override> change = pool::Override::parse(option);
     if (!change) return change.error();

@@ -20,6 +20,8 @@ struct PoolRequest {
   std::vector<std::string> paths = {};
   // Whether it is an error to find no configuration. If not, the pool has no hosts.
   bool required = false;
+  // Files that are named alone get the hosts that they have in their project or repository.
+  bool looksAround = false;
   // The version to use when neither --condor-version nor the project file gives one: that of the ads.
   std::optional<CondorVersion> version = {};
 };

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "engine/repository/readers.h"
+
 namespace condor_policy::lint {
 namespace {
 
@@ -23,6 +25,10 @@ pool::Promise promiseOf(std::string_view text) {
 }
 
 }  // namespace
+
+pool::Pool Example::load() const {
+  return pool::Pool::fromTexts(hosts, version, promises, repository::rendererFor());
+}
 
 Example Example::parse(std::string_view text) {
   constexpr std::string_view kHost = "# host: ";

@@ -19,7 +19,7 @@ struct Example {
   std::vector<pool::Promise> promises;
 
   static Example parse(std::string_view text);
-  pool::Pool load() const { return pool::Pool::fromTexts(hosts, version, promises); }
+  pool::Pool load() const;
 };
 
 }  // namespace condor_policy::lint

@@ -172,6 +172,30 @@ std::size_t applyBaseline(std::vector<Raised>& all, const Baseline& baseline) {
   return setAside(all, marked);
 }
 
+// The other files were read only as the rest of their hosts.
+void dropUnasked(std::vector<Raised>& all, const pool::Layout& layout) {
+  const std::vector<std::string>& named = layout.namedFiles;
+  std::erase_if(all, [&named](const Raised& raised) {
+    const std::string file = Place{raised.finding.primary}.fileName();
+    return !named.empty() && std::count(named.begin(), named.end(), file) == 0;
+  });
+}
+
+// What a real host has too is reported for that host.
+void lowerSamples(std::vector<Raised>& all) {
+  const auto isSample = [](const Raised& raised) { return raised.finding.host->layout().isSample; };
+  std::set<Identity> real;
+  for (const Raised& raised : all) {
+    if (!isSample(raised)) real.insert(identify(raised));
+  }
+  for (Raised& raised : all) {
+    if (!isSample(raised) || real.contains(identify(raised)) || raised.finding.severity == Severity::Note)
+      continue;
+    raised.finding.severity = Severity::Note;
+    raised.finding.related.push_back({{}, "only a note, since this host lies among examples or tests"});
+  }
+}
+
 Coverage coverageOf(const pool::Pool& pool, const RunOptions& options, const Outcome& outcome) {
   Coverage coverage{options.rules, options.rules};
   coverage.known.insert(coverage.known.end(), options.unselected.begin(), options.unselected.end());
@@ -294,6 +318,7 @@ Outcome run(const pool::Pool& pool, const RunOptions& options) {
 
   Outcome outcome{.skipped = findSkipped(pool, options.rules)};
   std::vector<Suppression> suppressions = findSuppressions(pool);
+  dropUnasked(raised, pool.layout());
   outcome.suppressed = applySuppressions(raised, suppressions);
   const Coverage coverage = coverageOf(pool, options, outcome);
   for (const Rule* rule : options.rules) {
@@ -301,6 +326,7 @@ Outcome run(const pool::Pool& pool, const RunOptions& options) {
     for (const Suppression& suppression : suppressions) collector.check(*rule, suppression, coverage);
   }
   for (Raised& one : collector.take()) raised.push_back(std::move(one));
+  dropUnasked(raised, pool.layout());
   if (options.baseline) {
     outcome.baselined = applyBaseline(raised, *options.baseline);
     outcome.mended = options.baseline->size() - outcome.baselined;
@@ -308,6 +334,7 @@ Outcome run(const pool::Pool& pool, const RunOptions& options) {
   for (Raised& one : raised) {
     if (options.severities.contains(one.rule)) one.finding.severity = options.severities.at(one.rule);
   }
+  lowerSamples(raised);
 
   outcome.reports = merge(std::move(raised));
   putInOrder(outcome.reports, options.rules);

@@ -3,6 +3,7 @@
 
 // Syntax and macros
 RULE(kSyntaxError)
+RULE(kBareCarriageReturn)
 RULE(kTrailingComment)
 RULE(kBrokenContinuation)
 RULE(kMisreadAssignment)

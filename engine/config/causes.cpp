@@ -88,6 +88,15 @@ std::string whyIllegalName(std::string_view written, std::string_view name) {
 
 }  // namespace
 
+std::size_t findBareCarriageReturn(std::string_view text, std::size_t from) {
+  for (std::size_t at = from; (at = text.find('\r', at)) != std::string_view::npos;) {
+    const std::size_t next = text.find_first_not_of(" \t\r", at);
+    if (next != std::string_view::npos && text[next] != '\n') return at;
+    at = next;
+  }
+  return std::string_view::npos;
+}
+
 std::optional<OddCharacter> findOddCharacter(std::string_view text) {
   std::optional<OddCharacter> first;
   for (const Lookalike& each : kLookalikes) {
@@ -96,6 +105,9 @@ std::optional<OddCharacter> findOddCharacter(std::string_view text) {
       first = {{at, at + each.bytes.size()}, std::string(each.description), each.plain};
     }
   }
+  const std::size_t at = findBareCarriageReturn(text);
+  if (at != std::string_view::npos && (!first || at < first->range.begin))
+    first = {{at, at + 1}, "a carriage return with no line feed", "\n"};
   return first;
 }
 

@@ -19,6 +19,9 @@ struct OddCharacter {
   std::string_view plain;
 };
 
+// The next carriage return that has more text after it on its line, or npos. HTCondor ends no line there.
+std::size_t findBareCarriageReturn(std::string_view text, std::size_t from = 0);
+
 std::optional<OddCharacter> findOddCharacter(std::string_view text);
 
 // If a condition, a template's name or a path was refused and holds an odd character, names it and points at

@@ -42,6 +42,11 @@ std::optional<std::string> FileLocator::map(const std::string& name, const std::
   return std::nullopt;
 }
 
+bool FileLocator::hasEntryFor(const std::string& name, const std::string& folder) const {
+  const Result<std::vector<std::string>> names = fileSystem_.list(folder);
+  return !names || std::count(names->begin(), names->end(), fileName(name)) > 0;
+}
+
 std::vector<std::string> FileLocator::foldersToSearch(const std::string& from) const {
   std::vector<std::string> folders;
   const auto add = [&folders](const std::string& folder) {

@@ -24,6 +24,8 @@ class FileLocator {
   // In a repository: the permitted path with the longest suffix of `name`, nearest to the file `from`.
   std::optional<std::string> map(const std::string& name, const std::string& from,
                                  const std::function<bool(const std::string&)>& suits) const;
+  // Whether the folder lists anything of that file's name, be it a link that cannot be followed.
+  bool hasEntryFor(const std::string& name, const std::string& folder) const;
 
  private:
   std::vector<std::string> foldersToSearch(const std::string& from) const;

@@ -100,7 +100,7 @@ std::optional<Diagnostic> applyOverrides(const LoadOptions& options, Sources& so
 }
 
 std::optional<CondorVersion> findStatedVersion(const LoadOptions& options, Sources& sources) {
-  if (options.mode == Mode::Exact) return std::nullopt;
+  if (options.mode == Mode::Exact || !options.installed.empty()) return std::nullopt;
   const FileLocator locator(sources.fileSystem(), options.roots);
   std::vector<std::string> paths = options.paths;
   if (!options.rootFile.empty()) paths.push_back(options.rootFile);
@@ -116,20 +116,27 @@ std::optional<CondorVersion> findStatedVersion(const LoadOptions& options, Sourc
 
 std::optional<Diagnostic> readFiles(const LoadOptions& options, Record& record, Reader& reader) {
   const bool hasRoot = !options.rootFile.empty();
+  const bool isInstalled = !options.installed.empty();
+  reader.readElsewhere(false);
   if (hasRoot) {
     if (Dialect(record.table.viewer().version).configRoot) {
-      defineDetected("CONFIG_ROOT", parentPath(options.rootFile), record);
+      defineDetected("CONFIG_ROOT",
+                     parentPath(isInstalled ? options.installed.front().path : options.rootFile), record);
     }
-    if (std::optional<Diagnostic> error = reader.readGiven(options.rootFile, 0)) return error;
+    reader.readInstalled(InstalledFile::Stage::Root);
+    if (auto error = isInstalled ? std::nullopt : reader.readGiven(options.rootFile, 0)) return error;
   } else {
     defineDetected("CONFIG_ROOT", "", record);
   }
   if (!reader.readADump()) detectHostName(options.machine, record);
   if (hasRoot) readLocalFiles(reader);
+  reader.readInstalled(InstalledFile::Stage::Other);
   for (const std::string& path : options.paths) {
     if (std::optional<Diagnostic> error = reader.readGiven(path, 1)) return error;
   }
   if (!hasRoot) readLocalFiles(reader);
+  reader.readElsewhere(true);
+  reader.readInstalled(InstalledFile::Stage::Environment);
   return std::nullopt;
 }
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "engine/config/config.h"
+#include "engine/config/installed.h"
 #include "engine/source/condor_version.h"
 #include "engine/source/result.h"
 #include "engine/source/sources.h"
@@ -57,9 +58,12 @@ struct LoadOptions {
   std::vector<std::string> roots;
   // For $ENV() and `_CONDOR_` overrides. Without it $ENV() is a hole.
   std::optional<std::map<std::string, std::string>> environment;
-  // Values for the holes of site templates, by expression or variable: "condor_host" for `{{ condor_host }}`,
-  // `<%= @condor_host %>` or `${condor_host}`.
-  std::map<std::string, std::string> templateValues;
+  // Without it every file is taken as it stands.
+  Renderer render;
+  // In reading order. They take the place of `rootFile` and `paths`, and the paths that the files name are
+  // looked for among them first.
+  std::vector<InstalledFile> installed;
+  std::vector<Elsewhere> elsewhere;
 };
 
 // This process's variables, for LoadOptions::environment.

@@ -21,8 +21,7 @@ Definition builtInDefinition(const facts::Default& entry) {
 }
 
 bool maySet(const UnreadFile& file, std::string_view name) {
-  return file.mayDefine && startsWithIgnoreCase(name, file.namePrefix) &&
-         endsWithIgnoreCase(name, file.nameSuffix);
+  return file.mayDefine && (file.names.empty() || matchesAnyWildcard(name, file.names));
 }
 
 }  // namespace

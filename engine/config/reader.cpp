@@ -25,8 +25,7 @@ UnreadFile unknownStatement(const Statement& statement, const TracedText& name, 
       .statement = &statement};
   const std::vector<Range> holes = name.holes();
   if (!holes.empty() && !statement.op.empty()) {
-    file.namePrefix = name.str().substr(0, holes.front().begin);
-    file.nameSuffix = name.str().substr(holes.back().end);
+    file.names = {cat(name.str().substr(0, holes.front().begin), "*", name.str().substr(holes.back().end))};
   }
   return file;
 }

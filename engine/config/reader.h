@@ -1,6 +1,6 @@
 // Carries out a host's files statement by statement. Its parts are in reader.cpp (statements),
-// reader_branches.cpp (`if`), reader_templates.cpp (`use`) and reader_files.cpp (`include`, files and
-// folders).
+// reader_branches.cpp (`if`), reader_templates.cpp (`use`), reader_files.cpp (`include`, files and
+// folders) and reader_text.cpp (one file's text).
 #pragma once
 
 #include <cstddef>
@@ -16,7 +16,6 @@
 #include "engine/config/line_reader.h"
 #include "engine/config/load.h"
 #include "engine/config/record.h"
-#include "engine/config/site_template.h"
 #include "engine/config/statement_parser.h"
 #include "engine/facts/defaults.h"
 
@@ -41,6 +40,10 @@ class Reader {
 
   // A file or folder that the user named. It is passed over if it has been read.
   std::optional<Diagnostic> readGiven(const std::string& path, int depth);
+  // The installed files up to this stage that have not been read yet.
+  void readInstalled(InstalledFile::Stage last);
+  // What the host has from elsewhere before its own files, or after them.
+  void readElsewhere(bool last);
   void readFile(const FileRequest& request);
   void readFolder(const FileRequest& request);
   // The templates that AUTO_USE_<category>_<template> knobs ask for.
@@ -113,11 +116,20 @@ class Reader {
   void readInclude(Statement& statement, const Frame& frame);
   std::optional<std::string> locate(const FileRequest& request, PathKind wanted);
   Result<std::vector<std::string>> filesIn(const std::string& folder);
+  std::vector<std::string> withoutExcluded(std::vector<std::string> paths);
   std::optional<Diagnostic> readGivenFile(const std::string& path, int depth);
   void readLocated(const std::string& path, const FileRequest& request);
-  void readSource(const SourceFile& file, const FileRequest& request);
-  RenderedText prepare(const SourceFile& file, Frame& frame);
+  bool mayEnter(const std::string& path, const std::string& identity, const FileRequest& request);
+  bool readInstalledAt(const FileRequest& request, PathKind wanted);
+  void leaveUnfound(const FileRequest& request);
+  bool wouldBeAmongGiven(const FileRequest& request);
   void leaveUnread(const FileRequest& request, UnreadFile::Reason reason, const std::string& why);
+
+  // reader_text.cpp
+  void readSource(const SourceFile& file, const FileRequest& request,
+                  const InstalledFile* installed = nullptr);
+  bool isReadable(const SourceFile& file, const FileRequest& request);
+  RenderedText prepare(const SourceFile& file, Frame& frame);
 
   const LoadOptions& options_;
   Sources& sources_;

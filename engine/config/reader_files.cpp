@@ -4,9 +4,7 @@
 #include "engine/classad/evaluate.h"
 #include "engine/classad/functions.h"
 #include "engine/classad/parser.h"
-#include "engine/config/causes.h"
 #include "engine/config/config_limits.h"
-#include "engine/config/dump.h"
 #include "engine/config/reader.h"
 
 namespace condor_policy::config {
@@ -65,7 +63,9 @@ std::string causeOf(const Diagnostic& error) { return error.message.substr(error
 }  // namespace
 
 std::optional<Diagnostic> Reader::readGiven(const std::string& path, int depth) {
-  if (sources_.fileSystem().kind(path) != PathKind::Folder) return readGivenFile(path, depth);
+  if (sources_.fileSystem().kind(path) != PathKind::Folder || !locator_.permits(path) ||
+      (locator_.isRepository() && !sources_.fileSystem().list(path)))
+    return readGivenFile(path, depth);
   if (depth == 0)
     return Diagnostic{cat("cannot read ", path, ": it is a folder, and a root config is a file")};
   const Result<std::vector<std::string>> files = filesIn(path);
@@ -80,12 +80,24 @@ std::optional<Diagnostic> Reader::readGivenFile(const std::string& path, int dep
   const std::string identity = locator_.identity(path);
   if (stopped_ || read_.contains(identity)) return std::nullopt;
   const FileRequest request{.name = {path, {}}, .depth = depth};
-  if (sources_.fileSystem().kind(path) == PathKind::File && !locator_.permits(path)) {
+  // What a search of folders met may be passed over; what the user named may not.
+  const bool wasMet =
+      locator_.isRepository() && std::count(options_.roots.begin(), options_.roots.end(), path) == 0;
+  const PathKind kind = sources_.fileSystem().kind(path);
+  if (wasMet && kind == PathKind::Missing) {
+    leaveUnread(request, UnreadFile::Reason::Unreadable, "it is a broken link");
+    return std::nullopt;
+  }
+  if ((kind == PathKind::File || wasMet) && !locator_.permits(path)) {
     leaveUnread(request, UnreadFile::Reason::OutsideRoots, "it leads outside the paths given");
     return std::nullopt;
   }
   const Result<const SourceFile*> file = sources_.open(path);
-  if (!file) return file.error();
+  if (!file && !wasMet) return file.error();
+  if (!file) {
+    leaveUnread(request, UnreadFile::Reason::Unreadable, causeOf(file.error()));
+    return std::nullopt;
+  }
   readAsGiven_.insert(identity);
   readSource(**file, request);
   return std::nullopt;
@@ -143,12 +155,14 @@ void Reader::readFile(const FileRequest& request) {
                    .span = placeOf(request),
                    .statement = request.via});
   }
-  if (const std::optional<std::string> path = locate(request, PathKind::File))
+  if (readInstalledAt(request, PathKind::File)) return;
+  // A repository may hold another host's local file under the same name.
+  const bool mayBeAnywhere = options_.installed.empty() || request.isInclude();
+  if (const std::optional<std::string> path = mayBeAnywhere ? locate(request, PathKind::File) : std::nullopt)
     return readLocated(*path, request);
   if (request.name.hasHole())
     return leaveUnread(request, UnreadFile::Reason::UnknownName, "its path is unknown");
-  if (locator_.isRepository())
-    return leaveUnread(request, UnreadFile::Reason::OutsideRoots, std::string(kNotGiven));
+  if (locator_.isRepository()) return leaveUnfound(request);
   const PathKind kind = name.empty() ? PathKind::Missing : sources_.fileSystem().kind(name);
   if (kind == PathKind::Missing) leaveUnread(request, UnreadFile::Reason::Missing, "there is no such file");
   if (kind == PathKind::Other)
@@ -160,12 +174,13 @@ void Reader::readFolder(const FileRequest& request) {
   if (stopped_) return;
   FileRequest folder = request;
   folder.required = false;
-  const std::optional<std::string> path = locate(request, PathKind::Folder);
+  if (readInstalledAt(request, PathKind::Folder)) return;
+  const std::optional<std::string> path =
+      options_.installed.empty() ? locate(request, PathKind::Folder) : std::nullopt;
   if (!path) {
     if (request.name.hasHole())
       return leaveUnread(folder, UnreadFile::Reason::UnknownName, "its path is unknown");
-    if (locator_.isRepository())
-      return leaveUnread(folder, UnreadFile::Reason::OutsideRoots, std::string(kNotGiven));
+    if (locator_.isRepository()) return leaveUnfound(folder);
     return leaveUnread(folder, UnreadFile::Reason::Missing, "there is no such folder");
   }
   const Result<std::vector<std::string>> files = filesIn(*path);
@@ -175,7 +190,9 @@ void Reader::readFolder(const FileRequest& request) {
     if (locator_.permits(file)) {
       readLocated(file, each);
     } else {
-      leaveUnread(each, UnreadFile::Reason::OutsideRoots, "it leads outside the paths given");
+      const bool isBroken = sources_.fileSystem().kind(file) == PathKind::Missing;
+      leaveUnread(each, UnreadFile::Reason::OutsideRoots,
+                  isBroken ? "it is a broken link" : "it leads outside the paths given");
     }
   }
 }
@@ -183,6 +200,18 @@ void Reader::readFolder(const FileRequest& request) {
 Result<std::vector<std::string>> Reader::filesIn(const std::string& folder) {
   const Result<std::vector<std::string>> names = sources_.fileSystem().list(folder);
   if (!names) return names.error();
+  std::vector<std::string> files;
+  for (const std::string& name : *names) {
+    const std::string path = name == "-" ? cat(folder, "/-") : joinPath(folder, name);
+    const PathKind kind = sources_.fileSystem().kind(path);
+    // A link that is broken in a repository may well lead somewhere on the host.
+    if (kind == PathKind::File || (kind == PathKind::Missing && locator_.isRepository()))
+      files.push_back(path);
+  }
+  return withoutExcluded(std::move(files));
+}
+
+std::vector<std::string> Reader::withoutExcluded(std::vector<std::string> paths) {
   const Expansion exclusion = knob("LOCAL_CONFIG_DIR_EXCLUDE_REGEXP");
   std::string pattern = exclusion.known() ? exclusion.text.str() : "";
   if (const std::optional<std::string> problem = classad::patternProblem(pattern)) {
@@ -192,30 +221,31 @@ Result<std::vector<std::string>> Reader::filesIn(const std::string& folder) {
             .statement = exclusion.setting.statement});
     pattern.clear();
   }
-  std::vector<std::string> files;
-  for (const std::string& name : *names) {
-    const std::string path = name == "-" ? cat(folder, "/-") : joinPath(folder, name);
-    if (sources_.fileSystem().kind(path) == PathKind::File &&
-        (pattern.empty() || !isExcluded(name, pattern))) {
-      files.push_back(path);
-    }
-  }
-  return files;
+  std::erase_if(paths, [&pattern](const std::string& path) {
+    return !pattern.empty() && isExcluded(std::string(fileName(path)), pattern);
+  });
+  return paths;
 }
 
 void Reader::readLocated(const std::string& path, const FileRequest& request) {
-  if (stopped_) return;
-  const std::string identity = locator_.identity(path);
+  if (!mayEnter(path, locator_.identity(path), request)) return;
+  const Result<const SourceFile*> file = sources_.open(path);
+  if (!file) return leaveUnread(request, UnreadFile::Reason::Unreadable, causeOf(file.error()));
+  readSource(**file, request);
+}
+
+bool Reader::mayEnter(const std::string& path, const std::string& identity, const FileRequest& request) {
+  if (stopped_) return false;
   const bool isOpen = std::find(openFiles_.begin(), openFiles_.end(), identity) != openFiles_.end();
   // The user's naming it stands for one `include`, and for any LOCAL_CONFIG_ knob.
   if (options_.mode == Mode::Lenient && !isOpen &&
       (request.isInclude() ? readAsGiven_.erase(identity) > 0 : readAsGiven_.contains(identity))) {
-    return;
+    return false;
   }
   // With no condition on the way, the loop is certain, and going round it would only repeat every finding.
   const bool loops = isOpen && options_.mode == Mode::Lenient && request.isInclude() &&
                      (request.via->branch == nullptr || request.via->taken == Taken::Unknown);
-  if (loops && request.via->taken == Taken::Unknown) return;
+  if (loops && request.via->taken == Taken::Unknown) return false;
   if (loops || request.depth >= kMaxIncludeDepth) {
     report({.kind = SyntaxError::Kind::BadInclude,
             .message = isOpen
@@ -225,79 +255,72 @@ void Reader::readLocated(const std::string& path, const FileRequest& request) {
             .span = placeOf(request),
             .statement = request.via});
     stopped_ |= !loops;
-    return;
+    return false;
   }
-  const Result<const SourceFile*> file = sources_.open(path);
-  if (!file) return leaveUnread(request, UnreadFile::Reason::Unreadable, causeOf(file.error()));
-  readSource(**file, request);
+  return true;
 }
 
-void Reader::readSource(const SourceFile& file, const FileRequest& request) {
-  const Span start{&file, 0, 0};
-  const std::string identity = locator_.identity(file.name());
-  read_.insert(identity);
-  bytesRead_ += file.text().size();
-  if (file.text().size() > kMaxFileBytes)
-    stopAtLimit(cat(kMaxFileBytes / kMebibyte, " MiB in one file"), start);
-  if (bytesRead_ > kMaxBytesRead) stopAtLimit(cat(kMaxBytesRead / kMebibyte, " MiB of text"), start);
-  if (record_.files.size() >= kMaxFilesRead) stopAtLimit(cat(kMaxFilesRead, " files"), start);
-  if (stopped_) return;
-  if (const std::optional<std::string> why = whyNotText(file.text())) {
-    report({.kind = SyntaxError::Kind::Encoding,
-            .message = cat("this file is not a config: ", *why),
-            .span = start,
-            .reportedFile = file.name(),
-            .reportedLine = 1});
-    addUnread({.reason = UnreadFile::Reason::Unreadable,
-               .name = file.name(),
-               .why = *why,
-               .span = start,
-               .statement = request.via});
-    return;
-  }
-
-  const std::string outerFile = std::exchange(currentFile_, file.name());
-  const int outerLine = std::exchange(currentLine_, 1);
-  Frame frame{.branches = {record_.branches, request.isInclude() ? request.via->branch : nullptr},
-              .depth = request.depth,
-              .oldComments = dialect_.oldComments};
-  const RenderedText text = prepare(file, frame);
-  record_.files.push_back({&file, frame.format, request.via});
-  openFiles_.push_back(identity);
-  readLines(text, frame);
-  openFiles_.pop_back();
-  if (!outerFile.empty()) {
-    currentFile_ = outerFile;
-    currentLine_ = outerLine;
+void Reader::readInstalled(InstalledFile::Stage last) {
+  for (const InstalledFile& file : options_.installed) {
+    if (file.stage > last || read_.contains(file.path)) continue;
+    if (file.stage == InstalledFile::Stage::Fragment && withoutExcluded({file.path}).empty()) continue;
+    // An `include` or a LOCAL_CONFIG_ knob that comes later does not read it again.
+    readAsGiven_.insert(file.path);
+    readSource(*file.sources.front(),
+               {.name = {file.path, {}}, .depth = file.stage == InstalledFile::Stage::Root ? 0 : 1}, &file);
   }
 }
 
-// The file's text as the line reader should see it.
-RenderedText Reader::prepare(const SourceFile& file, Frame& frame) {
-  const bool lenient = options_.mode == Mode::Lenient;
-  if (const std::optional<Dump> dump = lenient ? recogniseDump(file.text()) : std::nullopt) {
-    frame.format = ReadFile::Format::Dump;
-    readADump_ = true;
-    const std::string_view pasted = file.text().substr(dump->begin);
-    RenderedText plain{TracedText::written(pasted, file.spanOf(pasted))};
-    plain.text.append("\n", {.span = {&file, file.text().size(), file.text().size()}});
-    return plain;
+void Reader::readElsewhere(bool last) {
+  for (const Elsewhere& part : options_.elsewhere) {
+    if (part.comesLast != last) continue;
+    addUnread(part.unread);
+    applyTemplate({"PACKAGE", part.unread.name, part.settings}, {}, nullptr, nullptr, 1);
   }
-  const std::string_view text = withoutByteOrderMark(file.text());
-  if (text.size() < file.text().size()) {
-    report({.kind = SyntaxError::Kind::Encoding,
-            .message =
-                "the file starts with a byte-order mark, which HTCondor takes for part of a name; save it as "
-                "UTF-8 without one",
-            .span = {&file, 0, file.text().size() - text.size()}});
+}
+
+// Returns whether the request names any.
+bool Reader::readInstalledAt(const FileRequest& request, PathKind wanted) {
+  if (options_.installed.empty() || request.name.empty()) return false;
+  const std::string name = normalPath(request.name.str());
+  std::vector<std::string> paths;
+  for (const InstalledFile& file : options_.installed) {
+    if ((wanted == PathKind::File ? file.path : parentPath(file.path)) == name) paths.push_back(file.path);
   }
-  if (lenient) {
-    if (std::optional<RenderedText> rendered = readSiteTemplate(file.spanOf(text), options_.templateValues)) {
-      frame.format = ReadFile::Format::SiteTemplate;
-      return *std::move(rendered);
-    }
+  for (const std::string& path : wanted == PathKind::File ? paths : withoutExcluded(paths)) {
+    const auto file = std::find_if(options_.installed.begin(), options_.installed.end(),
+                                   [&path](const InstalledFile& one) { return one.path == path; });
+    if (mayEnter(path, path, request)) readSource(*file->sources.front(), request, &*file);
   }
-  return {TracedText::written(text, file.spanOf(text))};
+  return !paths.empty();
+}
+
+// An optional file is absent if it would lie in a folder that was given: /etc/condor/condor_config.local,
+// when the file that names it came with its folder. Of /opt/site/policy we know nothing.
+bool Reader::wouldBeAmongGiven(const FileRequest& request) {
+  const std::string name = normalPath(request.name.str());
+  const std::string folder = parentPath(name);
+  const auto isInstalledBeside = [&folder](const InstalledFile& file) {
+    return file.stage == InstalledFile::Stage::Root && isWithin(folder, parentPath(file.path));
+  };
+  if (std::any_of(options_.installed.begin(), options_.installed.end(), isInstalledBeside)) return true;
+  if (!options_.installed.empty() || request.via == nullptr || !request.via->span) return false;
+  const std::string& from = request.via->span.file->name();
+  const std::string home = parentPath(from).ends_with(".d") ? parentPath(parentPath(from)) : parentPath(from);
+  if (!locator_.permits(home) || locator_.hasEntryFor(name, home)) return false;
+  const bool isConfigFolder = folder == "/etc/condor" || folder == "/etc/condor-ce";
+  return isConfigFolder || (locator_.permits(folder) && (folder != "." || home == "."));
+}
+
+// A file or folder that is not in the repository.
+void Reader::leaveUnfound(const FileRequest& request) {
+  if (!request.required && wouldBeAmongGiven(request))
+    return leaveUnread(request, UnreadFile::Reason::Missing,
+                       "it is optional, and the folder given does not hold it");
+  // HTCondor's packages make this folder and leave it empty.
+  if (normalPath(request.name.str()) == "/usr/share/condor/config.d")
+    return leaveUnread(request, UnreadFile::Reason::Missing, "HTCondor's packages leave it empty");
+  leaveUnread(request, UnreadFile::Reason::OutsideRoots, std::string(kNotGiven));
 }
 
 void Reader::leaveUnread(const FileRequest& request, UnreadFile::Reason reason, const std::string& why) {

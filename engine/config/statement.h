@@ -45,6 +45,7 @@ struct UnreadFile {
     OutsideRoots,  // It is not among the paths given.
     UnknownName,   // The path, or the name of a `use` template, has a hole.
     SiteTemplate,  // A site template's tag stands for whole lines, or for part of a knob's name.
+    Elsewhere,  // It comes from a package or an image, or from a part of the repository that we cannot place.
   };
   Reason reason = Reason::Missing;
   // The path or command as expanded, or the statement with the hole.
@@ -58,9 +59,8 @@ struct UnreadFile {
   bool required = false;
   // False when it is known to be absent from the host and so sets nothing.
   bool mayDefine = true;
-  // For `QUOTA_{{ group }}_X = 1`, "QUOTA_" and "_X": it may set only names that start and end so.
-  std::string namePrefix;
-  std::string nameSuffix;
+  // If not empty, it may set only names that fit these patterns: "QUOTA_*_X" for `QUOTA_{{ group }}_X = 1`.
+  std::vector<std::string> names = {};
   // How many statements came before it.
   std::size_t position = 0;
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "engine/pool/file_search.h"
 #include "engine/pool/roles.h"
 
 namespace condor_policy::pool {
@@ -57,7 +56,9 @@ Result<std::shared_ptr<const Host>> Host::load(const HostLayout& layout, const L
   options.machine = layout.hardware;
   options.roots = rootsFor(layout, pool.roots);
   options.environment = pool.environment;
-  options.templateValues = layout.templateValues;
+  options.render = layout.render;
+  options.installed = layout.installed;
+  options.elsewhere = layout.elsewhere;
   for (const Override& change : pool.overrides) {
     if (change.host.empty() || change.host == layout.name)
       options.overrides.push_back(change.knob + "=" + change.value);

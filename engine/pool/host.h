@@ -68,7 +68,9 @@ class Host {
   const HostLayout& layout() const { return layout_; }
   CondorVersion version() const { return config_.version(); }
   // It has no files: it stands in for a host that was not given.
-  bool isStandIn() const { return layout_.rootFile.empty() && layout_.paths.empty(); }
+  bool isStandIn() const {
+    return layout_.rootFile.empty() && layout_.paths.empty() && layout_.installed.empty();
+  }
 
   // The files as the master reads them.
   const config::Config& config() const { return config_; }

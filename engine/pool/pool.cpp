@@ -58,7 +58,8 @@ Result<Pool> Pool::load(Layout layout, Sources& sources) {
 }
 
 Pool Pool::fromTexts(const std::vector<std::pair<std::string, std::string>>& hosts,
-                     std::optional<CondorVersion> version, std::vector<Promise> promises) {
+                     std::optional<CondorVersion> version, std::vector<Promise> promises,
+                     const config::Renderer& render) {
   auto state = std::make_shared<State>(State{.texts = std::make_shared<State::OwnedTexts>()});
   state->sources = &state->texts->sources;
   state->layout.version = version;
@@ -66,7 +67,7 @@ Pool Pool::fromTexts(const std::vector<std::pair<std::string, std::string>>& hos
   state->layout.promises = std::move(promises);
   for (const auto& [name, text] : hosts) {
     state->texts->files.write(name + ".conf", text);
-    state->layout.hosts.push_back({.name = name, .paths = {name + ".conf"}});
+    state->layout.hosts.push_back({.name = name, .paths = {name + ".conf"}, .render = render});
   }
   return *complete(std::move(state));
 }
@@ -150,6 +151,7 @@ const Daemon& Pool::daemonOrDefaults(DaemonKind kind) const {
 bool Pool::together(const Host& one, const Host& other) const {
   if (&one == &other) return true;
   if (one.layout().alone || other.layout().alone) return false;
+  if (one.layout().pool != other.layout().pool) return false;
   const auto& collectors = state_->collectors;
   return !collectors.contains(&one) || !collectors.contains(&other) ||
          collectors.at(&one) == collectors.at(&other);

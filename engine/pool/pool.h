@@ -17,7 +17,8 @@ class Pool {
   // For tests and examples: each host's name and the text of its one file, NAME.conf. The pool owns the
   // texts.
   static Pool fromTexts(const std::vector<std::pair<std::string, std::string>>& hosts,
-                        std::optional<CondorVersion> version = {}, std::vector<Promise> promises = {});
+                        std::optional<CondorVersion> version = {}, std::vector<Promise> promises = {},
+                        const config::Renderer& render = {});
 
   const Layout& layout() const;
   Sources& sources() const;
@@ -35,8 +36,8 @@ class Pool {
   // assumed: host().isStandIn() tells.
   const Daemon& daemonOrDefaults(DaemonKind kind) const;
 
-  // False if either is checked alone, or if each names a collector of its own among the hosts: one repository
-  // may hold several pools.
+  // False if either is checked alone, if they are deployed apart, or if each names a collector of its own
+  // among the hosts: one repository may hold several pools.
   bool together(const Host& one, const Host& other) const;
 
   // The execute host whose config a machine ("node1.example.org" or "slot1@node1") has: by its short name,

@@ -1,1 +1,1 @@
-policy_library(project DEPENDS pool startd source USES dep_llvm)
+policy_library(project DEPENDS repository pool startd source)

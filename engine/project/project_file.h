@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "engine/pool/layout.h"
+#include "engine/repository/discovery.h"
 #include "engine/source/sources.h"
 
 namespace condor_policy::project {
@@ -24,7 +25,15 @@ struct RuleSetting {
 // A host as the file lists it. Its paths are joined to the project's folder.
 struct ListedHost {
   pool::HostLayout layout;
-  std::vector<Span> pathSpans;
+  std::vector<Span> pathSpans = {};
+  // The name of the host that discovery finds, whose files this one has.
+  struct Found {
+    std::string name;
+    Span span;
+  };
+  std::optional<Found> deployment = {};
+  // They outrank the pool's.
+  repository::Data values = repository::Data::map({});
 };
 
 // What the file says. A default Project stands for having none.
@@ -33,9 +42,9 @@ struct Project {
   std::vector<ListedHost> hosts = {};
   // Everything but hosts and roots.
   pool::Layout settings = {};
-  std::map<std::string, std::string> templateValues = {};
-  // Patterns for the paths that discovery leaves out, joined to the project's folder.
-  std::vector<std::string> excluded = {};
+  // Patterns of paths are joined to the project's folder.
+  repository::Guidance guidance = {};
+  std::vector<std::string> submitFiles = {};
   std::vector<RuleSetting> rules = {};
   std::string baseline = {};
 

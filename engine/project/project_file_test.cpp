@@ -3,7 +3,7 @@
 #include <doctest/doctest.h>
 
 #include "engine/project/project_layout.h"
-#include "engine/project/yaml.h"
+#include "engine/repository/common/yaml.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::project {
@@ -76,7 +76,7 @@ void checkVersionOne(std::string_view text) {
   CHECK(layout->version == CondorVersion::parse("24.0"));
   CHECK(join(layout->siteKnobs, "|") == "SITE_*");
   CHECK(join(layout->siteAttributes, "|") == "Experiment|Tier");
-  CHECK(join(layout->configsNearby, "|") == "site/gpu/10-policy|site/cm.conf|site/common.conf");
+  CHECK(join(layout->configsNearby, "|") == "site/cm.conf|site/common.conf|site/gpu/10-policy");
   REQUIRE(layout->hosts.size() == 2);
   const pool::HostLayout& gpu = layout->hosts[1];
   CHECK(gpu.name == "gpu nodes");
@@ -87,8 +87,8 @@ void checkVersionOne(std::string_view text) {
   CHECK(gpu.machineSpec == "cpus=64,memory=256G,gpus=4");
   CHECK(gpu.version == CondorVersion{23, 0, 28});
   CHECK(gpu.alone);
-  CHECK(gpu.templateValues.at("cores") == "64");
-  CHECK(gpu.templateValues.at("domain") == "exämple.org");
+  CHECK(project->hosts[1].values["cores"].asInteger() == 64);
+  CHECK(project->guidance.values["domain"].str() == "exämple.org");
   REQUIRE(layout->promises.size() == 2);
   CHECK(join(layout->promises[0].words, "|") == "idle-first");
   const std::string words = join(layout->promises[1].words, "|");
@@ -134,9 +134,10 @@ TEST_CASE("a project file names nothing outside its folder") {
 TEST_CASE("any text survives as a YAML scalar") {
   Sources sources;
   for (const std::string text : {"plain/a-1.conf", "a: b # c", "*x", "-", "q\"\\", "naïve", "two\nlines"}) {
-    const Result<YamlNode> root = parseYaml(*sources.add("test", "key: " + yamlScalar(text), Origin::File));
-    REQUIRE(root);
-    CHECK(root->children.at(0).text == text);
+    const SourceFile& file = *sources.add("test", "key: " + repository::yamlScalar(text), Origin::File);
+    const auto documents = repository::parseYaml(repository::textOf(file));
+    REQUIRE(documents);
+    CHECK(documents->front()["key"].str() == text);
   }
 }
 

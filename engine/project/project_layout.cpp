@@ -1,10 +1,11 @@
 #include "engine/project/project_layout.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
-#include "engine/pool/discovery.h"
-#include "engine/pool/file_search.h"
+#include "engine/repository/common/tree.h"
+#include "engine/repository/discovery.h"
 
 namespace condor_policy::project {
 namespace {
@@ -28,18 +29,90 @@ std::optional<std::string> findProjectFolder(const std::vector<std::string>& pat
   return folder;
 }
 
-Result<pool::HostLayout> resolveHost(const ListedHost& listed, Sources& sources) {
-  pool::HostLayout host = listed.layout;
-  for (std::size_t i = 0; i < host.paths.size(); ++i) {
-    if (sources.fileSystem().kind(host.paths[i]) != PathKind::Missing) continue;
-    return Diagnostic{cat(host.paths[i], " does not exist"), listed.pathSpans[i]};
+// The files of the host that discovery finds under that name, as the repository's tools install them.
+std::optional<Diagnostic> takeDeployment(const ListedHost::Found& wanted, const pool::Layout& discovered,
+                                         pool::HostLayout& host) {
+  std::vector<std::string> names;
+  for (const pool::HostLayout& found : discovered.hosts) {
+    names.push_back(found.name);
+    if (found.name != wanted.name) continue;
+    host.rootFile = found.rootFile;
+    host.paths.insert(host.paths.begin(), found.paths.begin(), found.paths.end());
+    host.installed = found.installed;
+    host.elsewhere = found.elsewhere;
+    host.render = found.render;
+    host.isSample = found.isSample;
+    if (host.suggestedDaemons.empty()) host.suggestedDaemons = found.suggestedDaemons;
+    return std::nullopt;
   }
-  Result<pool::HostLayout> found = pool::listedHost(host.name, host.paths, sources);
-  if (!found) return found;
-  host.rootFile = std::move(found->rootFile);
-  host.paths = std::move(found->paths);
-  if (host.suggestedDaemons.empty()) host.suggestedDaemons = std::move(found->suggestedDaemons);
-  return host;
+  return Diagnostic{
+      cat("the repository deploys no host named '", wanted.name, "'", didYouMean(wanted.name, names)),
+      wanted.span,
+      {{{}, "'condor-policy init --print' lists those that it does"}}};
+}
+
+class HostResolver {
+ public:
+  HostResolver(const Project& project, Sources& sources) : project_(project), sources_(sources) {}
+
+  Result<pool::HostLayout> resolve(const ListedHost& listed) {
+    pool::HostLayout host = listed.layout;
+    for (std::size_t i = 0; i < host.paths.size(); ++i) {
+      if (sources_.fileSystem().kind(host.paths[i]) != PathKind::Missing) continue;
+      return Diagnostic{cat(host.paths[i], " does not exist"), listed.pathSpans[i]};
+    }
+    const repository::Data values = project_.guidance.values.mergedWith(listed.values, false);
+    Result<pool::HostLayout> found = repository::listedHost(host.name, host.paths, sources_, values);
+    if (!found) return found;
+    host.rootFile = std::move(found->rootFile);
+    host.paths = std::move(found->paths);
+    host.elsewhere = std::move(found->elsewhere);
+    host.render = std::move(found->render);
+    if (listed.deployment) {
+      if (!host.rootFile.empty()) host.paths.insert(host.paths.begin(), host.rootFile);
+      if (!common_ && listed.values.members().empty()) common_ = discoverWith(values);
+      const Result<pool::Layout> discovered =
+          listed.values.members().empty() ? *common_ : discoverWith(values);
+      if (!discovered) return discovered.error();
+      if (auto error = takeDeployment(*listed.deployment, *discovered, host)) return *std::move(error);
+    }
+    if (host.suggestedDaemons.empty() && !listed.deployment)
+      host.suggestedDaemons = std::move(found->suggestedDaemons);
+    return host;
+  }
+
+  // The configs that discovery finds in the project's folder.
+  std::vector<std::string> configsNearby() const {
+    if (!common_ || !*common_)
+      return repository::configsUnder(project_.folder(), sources_, project_.guidance.excluded);
+    std::set<std::string> paths;
+    for (const pool::HostLayout& host : (*common_)->hosts) {
+      for (std::string& path : repository::sourcesOf(host)) {
+        if (sources_.fileSystem().kind(path) == PathKind::File) paths.insert(std::move(path));
+      }
+    }
+    return {paths.begin(), paths.end()};
+  }
+
+ private:
+  Result<pool::Layout> discoverWith(const repository::Data& values) const {
+    return repository::discover({project_.folder()}, sources_, {project_.guidance.excluded, values});
+  }
+
+  const Project& project_;
+  Sources& sources_;
+  // For the hosts that have no values of their own.
+  std::optional<Result<pool::Layout>> common_;
+};
+
+std::vector<std::string> submitFilesOf(const Project& project, Sources& sources) {
+  if (project.submitFiles.empty()) return {};
+  const Result<repository::Tree> tree =
+      repository::Tree::list({project.folder()}, sources, project.guidance.excluded);
+  std::vector<std::string> paths = tree ? tree->files() : std::vector<std::string>();
+  std::erase_if(
+      paths, [&project](const std::string& path) { return !matchesAnyWildcard(path, project.submitFiles); });
+  return paths;
 }
 
 }  // namespace
@@ -63,16 +136,17 @@ bool isWholeProject(const Project& project, const std::vector<std::string>& path
 
 Result<pool::Layout> layoutOf(const Project& project, Sources& sources) {
   Result<pool::Layout> layout = project.hosts.empty()
-                                    ? pool::discover({project.folder()}, sources, project.excluded)
+                                    ? repository::discover({project.folder()}, sources, project.guidance)
                                     : pool::Layout{.roots = {project.folder()}};
   if (!layout) return layout;
+  HostResolver resolver(project, sources);
   for (const ListedHost& listed : project.hosts) {
-    Result<pool::HostLayout> host = resolveHost(listed, sources);
+    Result<pool::HostLayout> host = resolver.resolve(listed);
     if (!host) return host.error();
     layout->hosts.push_back(*std::move(host));
   }
-  if (!project.hosts.empty())
-    layout->configsNearby = pool::configsUnder(project.folder(), sources, project.excluded);
+  if (!project.hosts.empty()) layout->configsNearby = resolver.configsNearby();
+  layout->submitFiles = submitFilesOf(project, sources);
   applySettings(project, *layout);
   layout->promises = project.settings.promises;
   return layout;
@@ -84,9 +158,6 @@ void applySettings(const Project& project, pool::Layout& layout) {
   layout.version = project.settings.version;
   layout.siteKnobs = project.settings.siteKnobs;
   layout.siteAttributes = project.settings.siteAttributes;
-  for (pool::HostLayout& host : layout.hosts) {
-    host.templateValues.insert(project.templateValues.begin(), project.templateValues.end());
-  }
 }
 
 }  // namespace condor_policy::project

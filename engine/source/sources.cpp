@@ -13,6 +13,11 @@ Result<const SourceFile*> Sources::open(const std::string& path) {
   return opened_[name] = &files_.emplace_back(name, *std::move(contents), Origin::File);
 }
 
+void Sources::alias(const std::string& path, const SourceFile* file) {
+  const std::lock_guard lock(mutex_);
+  opened_.try_emplace(normalPath(path), file);
+}
+
 const SourceFile* Sources::add(std::string name, std::string text, Origin origin) {
   const std::lock_guard lock(mutex_);
   if (const auto known = added_.find({name, text}); known != added_.end()) return known->second;

@@ -21,6 +21,8 @@ class Sources {
 
   // Reads each path once, so that the hosts that share a file have equal spans. The name is the normal path.
   Result<const SourceFile*> open(const std::string& path);
+  // Makes open(path) give a file that is open under another spelling, so that it keeps that name.
+  void alias(const std::string& path, const SourceFile* file);
   // A text that is not a file; a name such as "<command line>" says so. Equal texts of one name are shared.
   const SourceFile* add(std::string name, std::string text, Origin origin);
 

@@ -9,6 +9,7 @@
 #include "engine/config/load.h"
 #include "engine/history/read_logs.h"
 #include "engine/project/project_file.h"
+#include "engine/repository/readers.h"
 #include "engine/schedd/jobs.h"
 #include "lint/example.h"
 #include "lint/report/json_report.h"
@@ -37,7 +38,8 @@ struct OneFile {
 
 bool readConfigNamed(const std::string& name, std::string_view input) {
   OneFile world(name, input);
-  const Result<config::Config> config = config::load({.rootFile = name, .roots = {"."}}, world.sources);
+  const Result<config::Config> config =
+      config::load({.rootFile = name, .roots = {"."}, .render = repository::rendererFor()}, world.sources);
   if (!config) return staysText(render(config.error()));
   std::vector<Diagnostic> shown;
   for (const config::SyntaxError& error : config->errors()) shown.push_back({error.message, error.span});

@@ -114,6 +114,17 @@ bool Data::isSameAs(const Data& other) const {
                      [&other](const auto& member) { return member.second.isSameAs(other[member.first]); });
 }
 
+std::optional<std::string> plainText(const Data& value) {
+  switch (value.isKnown() ? value.kind() : Data::Kind::Unknown) {
+    case Data::Kind::Null: return "";
+    case Data::Kind::Boolean: return value.asBoolean() ? "true" : "false";
+    case Data::Kind::Integer: return cat(value.asInteger());
+    case Data::Kind::Real: return cat(value.asReal());
+    case Data::Kind::Text: return value.str();
+    default: return std::nullopt;
+  }
+}
+
 TracedText textOf(const SourceFile& file) {
   const std::string_view text = withoutByteOrderMark(file.text());
   return TracedText::written(text, file.spanOf(text));

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -90,6 +91,8 @@ class Data {
   Span variable_;
 };
 
+// A known text, number, boolean or null as a config would have it; nothing for any other value.
+std::optional<std::string> plainText(const Data& value);
 // A file's text, without a byte-order mark.
 TracedText textOf(const SourceFile& file);
 // A hole that stands for what is written at `span`.

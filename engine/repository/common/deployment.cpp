@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "engine/pool/file_survey.h"
+#include "engine/repository/common/file_survey.h"
 #include "engine/source/file_system.h"
 
 namespace condor_policy::repository {
@@ -22,8 +22,6 @@ bool mayBeConfigPath(std::string_view destination) {
          folder.find(config::kHoleText) != std::string::npos || destination.starts_with(config::kHoleText);
 }
 
-bool looksLikeConfig(std::string_view text) {
-  return pool::surveyFile("", text).kind == pool::FileKind::Config;
-}
+bool looksLikeConfig(std::string_view text) { return surveyFile("", text).kind == FileKind::Config; }
 
 }  // namespace condor_policy::repository

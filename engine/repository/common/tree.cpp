@@ -77,7 +77,7 @@ class TreeLister {
 Result<Tree> Tree::list(const std::vector<std::string>& roots, Sources& sources,
                         const std::vector<std::string>& excluded) {
   Tree tree(sources);
-  for (const std::string& root : roots) tree.roots_.push_back(normalPath(root));
+  for (const std::string& root : roots) tree.roots_.push_back(root == "-" ? root : normalPath(root));
   TreeLister lister(tree, excluded);
   for (const std::string& root : tree.roots_) {
     if (std::optional<Diagnostic> error = lister.addRoot(root)) return *std::move(error);

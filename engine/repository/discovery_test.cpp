@@ -1,13 +1,16 @@
-#include "engine/pool/discovery.h"
+#include "engine/repository/discovery.h"
 
 #include <doctest/doctest.h>
 
 #include "engine/pool/pool.h"
 #include "engine/pool/roles.h"
 
-namespace condor_policy::pool {
+namespace condor_policy::repository {
 namespace {
 
+using pool::Host;
+using pool::Layout;
+using pool::Pool;
 using FileTexts = std::vector<std::pair<std::string, std::string>>;
 
 const std::string kManagerText = "DAEMON_LIST = MASTER, COLLECTOR, NEGOTIATOR\n";
@@ -80,8 +83,8 @@ TEST_CASE("what is not configuration is passed over") {
 TEST_CASE("a path without configuration is an error") {
   CHECK(groupingOf({{"docs/notes.md", kSharedText}}, {"docs"}) ==
         "no HTCondor configuration was found in docs");
-  CHECK(groupingOf({{"job.sub", "executable = run\nqueue\n"}}, {"job.sub"}) ==
-        "job.sub is a submit file, not an HTCondor configuration");
+  CHECK(groupingOf({{"flow.dag", "JOB a a.sub\nVARS a x=\"1\"\n"}}, {"flow.dag"}) ==
+        "flow.dag is a DAG file, not an HTCondor configuration");
 }
 
-}  // namespace condor_policy::pool
+}  // namespace condor_policy::repository

@@ -1,12 +1,16 @@
 #include <doctest/doctest.h>
 
 #include "engine/config/test_host.h"
+#include "engine/repository/readers.h"
 
-namespace condor_policy::config {
+namespace condor_policy::repository {
 namespace {
 
-std::string templateValue(const std::string& file, const std::string& text, const LoadOptions& options = {}) {
-  const TestHost host({{file, text}}, options);
+using config::TestHost;
+
+std::string templateValue(const std::string& file, const std::string& text,
+                          const Data& given = Data::map({})) {
+  const TestHost host({{file, text}}, {.render = rendererFor(given)});
   CHECK_EQ(host.errors(), "");
   return host.value("A");
 }
@@ -24,9 +28,10 @@ TEST_CASE("a plain file's look-alikes are not tags") {
 }
 
 TEST_CASE("a hole can be given a value") {
-  const LoadOptions options{.templateValues = {{"cm", "head"}}};
-  CHECK_EQ(templateValue("a.j2", "A = {{ cm }}:9618\n", options), "head:9618");
-  CHECK_EQ(templateValue("a.erb", "A = <%= @cm %>\n", options), "head");
+  const Data given = Data::map({{"cm", Data::text("head")}, {"facts.fqdn | lower", Data::text("node")}});
+  CHECK_EQ(templateValue("a.j2", "A = {{ facts.fqdn | lower }}\n", given), "node");
+  CHECK_EQ(templateValue("a.j2", "A = {{ cm }}:9618\n", given), "head:9618");
+  CHECK_EQ(templateValue("a.erb", "A = <%= @cm %>\n", given), "head");
 }
 
 TEST_CASE("comments and code leave nothing, even inside a continued value") {
@@ -44,7 +49,7 @@ TEST_CASE("the arms of a block exclude each other, and keep the template's lines
        TestHost::Files{{"a.j2", "{% if y %}\nA = 1\n{% else %}\nA = 2\n{% endif %}\nB = 3\n"},
                        {"a.erb", "<% if @y -%>\nA = 1\n<% else -%>\nA = 2\n<% end -%>\nB = 3\n"},
                        {"a.epp", "<% if $y { -%>\nA = 1\n<% } else { -%>\nA = 2\n<% } -%>\nB = 3\n"}}) {
-    const TestHost host({file});
+    const TestHost host({file}, {.render = rendererFor()});
     const auto assignments = host->assignmentsTo("A");
     REQUIRE_EQ(assignments.size(), 2);
     CHECK(excludeEachOther(assignments[0]->branch, assignments[1]->branch));
@@ -62,8 +67,11 @@ TEST_CASE("a hole causes no syntax error, and hides none elsewhere") {
   CHECK_EQ(templateValue("a.j2",
                          "{{ extra }}\nuse ROLE : {{ role }}\nif {{ y }}\nendif\ninclude : {{ z }}\nA = 1\n"),
            "1");
-  CHECK_EQ(TestHost(TestHost::Files{{"a.j2", "A = {{ y }}\nnonsense\n"}})->errors().size(), 1);
+  CHECK_EQ(TestHost(TestHost::Files{{"a.j2", "A = {{ y }}\nnonsense\n"}}, {.render = rendererFor()})
+               ->errors()
+               .size(),
+           1);
 }
 
 }  // namespace
-}  // namespace condor_policy::config
+}  // namespace condor_policy::repository

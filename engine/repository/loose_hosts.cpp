@@ -1,16 +1,19 @@
-#include "engine/pool/discovery.h"
+#include "engine/repository/loose_hosts.h"
 
 #include <algorithm>
 #include <map>
 #include <set>
 #include <utility>
 
-#include "engine/pool/file_search.h"
 #include "engine/pool/roles.h"
 
-namespace condor_policy::pool {
+namespace condor_policy::repository {
 namespace {
 
+using pool::DaemonKind;
+using pool::daemonsSuggestedBy;
+using pool::HostLayout;
+using pool::isFragmentFolder;
 using Files = std::vector<const FoundFile*>;
 
 // The files of one folder, with those of its config.d and the like.
@@ -23,7 +26,6 @@ struct FileSet {
 
 struct Group {
   HostLayout host;
-  // The folder that places it among the others, and tells it from a namesake.
   std::string folder;
   // It has no role of its own, so it may be what other hosts share.
   bool isShareable = false;
@@ -48,7 +50,7 @@ std::string hostFolder(const std::string& file) {
 
 // HTCondor reads packaged defaults, then the config folder, then the local file.
 int readingStage(const FoundFile* file) {
-  const std::string folder = parentPath(file->path);
+  const std::string folder = isFragmentFolder(file->path) ? file->path : parentPath(file->path);
   if (isFragmentFolder(folder)) return fileName(folder).starts_with("default") ? 0 : 1;
   return containsIgnoreCase(fileName(file->path), "condor_config.local") ? 3 : 2;
 }
@@ -65,6 +67,14 @@ std::vector<FileSet> intoSets(const std::vector<FoundFile>& files, const FileSys
   }
   std::vector<FileSet> result;
   for (auto& [folder, set] : sets) {
+    // A link in some other program's folder makes no host.
+    const auto isUnreachable = [](const FoundFile* file) {
+      return file->survey.kind == FileKind::Unreachable;
+    };
+    const bool isOfCondor =
+        set.root != nullptr ||
+        (!set.files.empty() && set.files.front()->path.find("config.d") != std::string::npos);
+    if (!isOfCondor && std::all_of(set.files.begin(), set.files.end(), isUnreachable)) continue;
     set.folder = folder;
     const bool isUnnamed = folder == "." || fileName(folder) == "..";
     set.name = fileName(isUnnamed ? fileSystem.realPath(folder).value_or("") : folder);
@@ -100,12 +110,21 @@ bool standsForHost(const FoundFile* file) {
   return file->survey.declaresRole() && !hasWord(fileName(file->path), "common shared base global");
 }
 
+// How many knobs both set afresh.
+std::size_t overlap(const FoundFile* one, const FoundFile* other) {
+  const auto& names = one->survey.replaces;
+  return std::count_if(other->survey.replaces.begin(), other->survey.replaces.end(),
+                       [&names](const std::string& name) { return names.contains(name); });
+}
+
+std::size_t largerCount(const FoundFile* one, const FoundFile* other) {
+  return std::max(one->survey.replaces.size(), other->survey.replaces.size());
+}
+
 // Two files that mostly set the same knobs are alternatives, not parts of a whole.
 bool areAlternatives(const FoundFile* one, const FoundFile* other) {
-  const auto& names = one->survey.replaces;
-  const std::size_t common = std::count_if(other->survey.replaces.begin(), other->survey.replaces.end(),
-                                           [&names](std::string_view name) { return names.contains(name); });
-  return common >= 2 && common * 2 > std::max(names.size(), other->survey.replaces.size());
+  const std::size_t common = overlap(one, other);
+  return common >= 2 && common * 2 > largerCount(one, other);
 }
 
 bool holdsAlternatives(const Files& files) {
@@ -199,7 +218,50 @@ std::vector<Files> partsByDeclaration(const Files& files) {
   return parts;
 }
 
+// The one word in which two names differ: "pbs" and "slurm" for "02-pbs.conf" and "02-slurm.conf".
+std::optional<std::pair<std::string, std::string>> differingWords(const FoundFile* one,
+                                                                  const FoundFile* other) {
+  const std::vector<std::string_view> ours = splitAny(fileName(one->path), "-_.");
+  const std::vector<std::string_view> theirs = splitAny(fileName(other->path), "-_.");
+  if (ours.size() != theirs.size() || ours.size() < 2) return std::nullopt;
+  const auto [a, b] = std::mismatch(ours.begin(), ours.end(), theirs.begin());
+  if (a == ours.end() || isDigit(a->front()) || isDigit(b->front()) || !std::equal(a + 1, ours.end(), b + 1))
+    return std::nullopt;
+  return std::pair(std::string(*a), std::string(*b));
+}
+
+// Numbered files that differ in one word and set the same knobs are for one system or site each. In a
+// config.d they are not, since HTCondor reads all that lies there.
+std::vector<Files> partsByVariant(const Files& files, std::vector<std::string>& words) {
+  constexpr std::size_t kMostCompared = 200;
+  std::set<std::string> variants;
+  for (auto one = files.begin(); one != files.end() && files.size() <= kMostCompared; ++one) {
+    if (isFragment(*one) || !isDigit(fileName((*one)->path).front())) continue;
+    for (auto other = one + 1; other != files.end(); ++other) {
+      const auto differing = differingWords(*one, *other);
+      if (differing && overlap(*one, *other) * 2 > largerCount(*one, *other))
+        variants.insert({differing->first, differing->second});
+    }
+  }
+  std::vector<Files> parts;
+  for (const std::string& word : variants) {
+    words.push_back(word);
+    std::copy_if(files.begin(), files.end(), std::back_inserter(parts.emplace_back()),
+                 [&word](const FoundFile* file) {
+                   const std::vector<std::string_view> have = splitAny(fileName(file->path), "-_.");
+                   return std::count(have.begin(), have.end(), word) > 0;
+                 });
+  }
+  return parts;
+}
+
 std::vector<Group> groupsOf(const FileSet& set) {
+  std::vector<std::string> variants;
+  if (const std::vector<Files> parts = partsByVariant(set.files, variants); !parts.empty()) {
+    std::vector<Group> groups = splitInto(set, parts, "its files are one of several alternatives");
+    for (std::size_t i = 0; i < groups.size(); ++i) groups[i].host.name = variants[i];
+    return groups;
+  }
   if (const std::vector<Files> parts = partsByDeclaration(set.files); !parts.empty()) {
     return splitInto(set, parts, "its file declares a role of its own");
   }
@@ -261,63 +323,24 @@ void handOutSharedFiles(std::vector<Group>& groups) {
   }
 }
 
-// Namesakes get the folders above them: "prod/cm" and "test/cm".
-void makeNamesUnique(std::vector<Group>& groups) {
-  for (bool changed = true; changed;) {
-    changed = false;
-    std::map<std::string, std::size_t> uses;
-    for (const Group& group : groups) ++uses[group.host.name];
-    for (Group& group : groups) {
-      if (uses[group.host.name] == 1 || group.folder == "." || group.folder == "/") continue;
-      if (fileName(group.folder) != group.host.name)
-        group.host.name = joinPath(fileName(group.folder), group.host.name);
-      group.folder = parentPath(group.folder);
-      changed = true;
-    }
-  }
-  std::map<std::string, std::size_t> uses;
-  for (Group& group : groups) {
-    if (const std::size_t count = ++uses[group.host.name]; count > 1) group.host.name += cat("-", count);
-  }
-}
-
 }  // namespace
 
-Result<Layout> discover(const std::vector<std::string>& paths, Sources& sources,
-                        const std::vector<std::string>& excluded) {
-  Result<FoundFiles> found = findConfigFiles(paths, sources, excluded);
-  if (!found) return found.error();
-
+std::vector<PlacedHost> looseHosts(const std::vector<FoundFile>& files, const FileSystem& fileSystem) {
   std::vector<Group> groups;
-  for (const FileSet& set : intoSets(found->configs, sources.fileSystem())) {
+  for (const FileSet& set : intoSets(files, fileSystem)) {
     for (Group& group : groupsOf(set)) groups.push_back(std::move(group));
   }
   handOutSharedFiles(groups);
-  makeNamesUnique(groups);
-
-  Layout layout{.passedOver = std::move(found->passedOver), .roots = paths};
-  for (Group& group : groups) layout.hosts.push_back(std::move(group.host));
-  return layout;
+  std::vector<PlacedHost> hosts;
+  hosts.reserve(groups.size());
+  for (Group& group : groups) hosts.push_back({std::move(group.host), std::move(group.folder)});
+  return hosts;
 }
 
-Result<HostLayout> listedHost(std::string name, const std::vector<std::string>& paths, Sources& sources) {
-  HostLayout host{.name = std::move(name)};
-  host.suggestedDaemons = daemonsSuggestedBy(host.name);
-  for (const std::string& path : paths) {
-    const Result<FoundFiles> found = findConfigFiles({path}, sources);
-    if (!found) return found.error();
-    // A host's whole folder is read as discovery would read it; any other path is read as it is.
-    const std::vector<FileSet> sets = intoSets(found->configs, sources.fileSystem());
-    const bool isFirst = host.rootFile.empty() && host.paths.empty();
-    if (sets.size() == 1 && (isFirst || sets.front().root == nullptr)) {
-      HostLayout part = hostOf("", sets.front(), sets.front().files, "");
-      if (isFirst) host.rootFile = std::move(part.rootFile);
-      host.paths.insert(host.paths.end(), part.paths.begin(), part.paths.end());
-    } else {
-      host.paths.push_back(path);
-    }
-  }
-  return host;
+std::optional<HostLayout> asOneHost(const std::vector<FoundFile>& files, const FileSystem& fileSystem) {
+  const std::vector<FileSet> sets = intoSets(files, fileSystem);
+  if (sets.size() != 1) return std::nullopt;
+  return hostOf("", sets.front(), sets.front().files, "");
 }
 
-}  // namespace condor_policy::pool
+}  // namespace condor_policy::repository

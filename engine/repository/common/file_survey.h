@@ -8,9 +8,21 @@
 
 #include "engine/source/text.h"
 
-namespace condor_policy::pool {
+namespace condor_policy::repository {
 
-enum class FileKind : std::uint8_t { Config, Submit, Script, Ads, Document, Binary, Other };
+enum class FileKind : std::uint8_t {
+  Config,
+  Doubtful,  // It has some of HTCondor's knobs, among much else.
+  Submit,
+  Dag,
+  Script,
+  Ads,
+  Document,
+  Foreign,  // The settings of another program.
+  Binary,
+  Unreachable,
+  Other,
+};
 
 // "a submit file"
 std::string_view describe(FileKind kind);
@@ -21,21 +33,29 @@ struct FileSurvey {
   bool listsDaemons = false;
   bool usesRole = false;
   // The names that it assigns without extending an earlier value.
-  std::set<std::string_view, LessIgnoreCase> replaces;
+  std::set<std::string, LessIgnoreCase> replaces;
+  // It is a config wherever it is copied to.
+  bool isBeyondDoubt = false;
+  // Nearly all of its lines are `NAME = value`.
+  bool isInCondorsStyle = false;
 
   bool declaresRole() const { return listsDaemons || usesRole; }
 };
 
-// The survey points into `text`.
+// The tags of a template do not count.
 FileSurvey surveyFile(std::string_view name, std::string_view text);
 
 // Whether the name alone shows that a file is no config, so that it need not be read.
 bool isOtherByName(std::string_view name);
+// HTCondor's own LOCAL_CONFIG_DIR_EXCLUDE_REGEXP passes over it.
+bool isSkippedByHTCondor(std::string_view name);
 // A copy left by an editor, a package manager or a careful administrator.
 bool isBackupName(std::string_view name);
 // "condor_config", also as a template or with the ".txt" that an editor adds.
 bool isRootName(std::string_view name);
+// "cm.conf" for "cm.conf.j2".
+std::string_view withoutTemplateEnding(std::string_view name);
 // The name without the endings of config files and templates: "cm" for "cm.conf.j2".
 std::string_view configStem(std::string_view name);
 
-}  // namespace condor_policy::pool
+}  // namespace condor_policy::repository
