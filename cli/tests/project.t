@@ -84,6 +84,6 @@ A misspelt key or rule gets a suggestion.
   .condor-policy.yaml:1:1: error: unknown key 'condor_verison'; did you mean 'condor_version'?
   condor_verison: 24.0
   ^~~~~~~~~~~~~~
-  note: the keys here are version, condor_version, hosts, exclude, rules, baseline, knobs, attributes, template_values and promises
+  note: the keys here are version, condor_version, hosts, exclude, rules, baseline, knobs, attributes, template_values, submit_files and promises
   [2]
   $ condor-policy lint --project none . > /dev/null

@@ -78,7 +78,8 @@ A file that may not be read or written. Root first gives up its power to pass ov
   $ mkdir ../closed && cd ../closed
   $ printf 'use ROLE : Execute\nNUM_CPUS = 4 # of eight\n' > node.conf
   $ chmod 000 node.conf && as_user condor-policy lint .
-  condor-policy: error: cannot read node.conf: permission denied
+  condor-policy: error: no HTCondor configuration was found in .
+  note: node.conf is a file that cannot be read
   [2]
   $ chmod 444 node.conf && as_user condor-policy lint --fix .
   condor-policy: error: cannot write node.conf: permission denied

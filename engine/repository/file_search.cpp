@@ -86,7 +86,7 @@ class FileSearch {
     const Result<Contents> contents = tree_.sources().fileSystem().read(path);
     if (!contents) {
       const std::string why = "a file that cannot be read";
-      if (!mayHoldConfig(path)) found_.passedOver.push_back({path, why});
+      found_.passedOver.push_back({path, why});
       return mayHoldConfig(path) ? std::optional(FoundFile{path, {FileKind::Unreachable}}) : std::nullopt;
     }
     FileSurvey survey = surveyFile(isInConfigFolder && isOtherByName(name) ? "" : name, contents->text);

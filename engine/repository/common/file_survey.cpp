@@ -1,10 +1,9 @@
 #include "engine/repository/common/file_survey.h"
 
 #include <algorithm>
-#include <array>
-#include <utility>
 
 #include "engine/facts/knobs.h"
+#include "engine/repository/common/tags.h"
 
 namespace condor_policy::repository {
 namespace {
@@ -116,24 +115,12 @@ void surveyLine(std::string_view line, FileSurvey& survey, Tally& tally) {
 
 // The text with a word for each tag that prints, and nothing for the others.
 std::string withoutTags(std::string_view text) {
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 6> kBrackets = {
-      {{"{{", "}}"}, {"<%=", "%>"}, {"{%", "%}"}, {"<%", "%>"}, {"{#", "#}"}, {"%{", "}"}}};
-  constexpr std::size_t kLongestTag = 4000;
   std::string plain;
-  for (std::size_t at = 0; (at = text.find_first_of("{<%")) != std::string_view::npos;) {
+  for (const std::string_view tag : findTags(text)) {
+    const std::size_t at = tag.data() - text.data();
     plain += text.substr(0, at);
-    text.remove_prefix(at);
-    const auto* const kind = std::find_if(kBrackets.begin(), kBrackets.end(),
-                                          [text](const auto& one) { return text.starts_with(one.first); });
-    const std::size_t end =
-        kind == kBrackets.end() ? std::string_view::npos : text.substr(0, kLongestTag).find(kind->second, 2);
-    if (end == std::string_view::npos) {
-      plain += text.front();
-      text.remove_prefix(1);
-      continue;
-    }
-    if (kind - kBrackets.begin() < 2) plain += kTagOutput;
-    text.remove_prefix(end + kind->second.size());
+    if (tag.starts_with("{{") || tag.starts_with("<%=") || tag.starts_with("${")) plain += kTagOutput;
+    text.remove_prefix(at + tag.size());
   }
   return plain += text;
 }

@@ -20,6 +20,9 @@ using config::Range;
 // With aliases written out.
 constexpr std::size_t kMaxYamlValues = 1'000'000;
 
+// YAML takes a leading '!' for a tag and drops it, which would turn a condition into its opposite.
+constexpr const char* kUnquotedTag = "a value that starts with '!' must be in quotes";
+
 std::string_view charsOf(const yaml_char_t* text) {
   return text != nullptr ? reinterpret_cast<const char*>(text) : "";
 }
@@ -154,6 +157,10 @@ class YamlParser {
     yaml_event_delete(&event_);
     if (!error_ && yaml_parser_parse(&parser_, &event_) == 0) {
       const std::size_t at = std::min(parser_.problem_mark.index, trimRight(plain_).size());
+      const std::string_view line =
+          std::string_view(plain_).substr(0, at).substr(at == 0 ? 0 : plain_.rfind('\n', at - 1) + 1);
+      if (options_.strict && line.find(": !") != std::string_view::npos)
+        fail(kUnquotedTag, text_.spanOf({at, at}));
       fail(cat("this is not valid YAML: ", parser_.problem != nullptr ? parser_.problem : "it is too large"),
            text_.spanOf({at, at}));
     }
@@ -187,8 +194,7 @@ class YamlParser {
                                   : isList ? data.sequence_start.tag
                                            : data.mapping_start.tag));
     const Span start = place();
-    // YAML takes a leading '!' for a tag and drops it, which would turn a condition into its opposite.
-    if (options_.strict && !tag.empty()) fail("a value that starts with '!' must be in quotes", start);
+    if (options_.strict && !tag.empty()) fail(kUnquotedTag, start);
 
     const std::size_t before = values_;
     Data value = isScalar ? readScalar(typed && tag.empty()) : isList ? readList(depth) : readMap(depth);
@@ -266,7 +272,8 @@ class YamlParser {
 
 Result<std::vector<Data>> parseYaml(const TracedText& text, const YamlOptions& options) {
   if (text.str().find('\0') != std::string::npos)
-    return Diagnostic{"this is binary or UTF-16; save it as UTF-8", text.spanOf({})};
+    return Diagnostic{
+        cat(text.span() ? text.span().file->name() : "this", " is binary or UTF-16; save it as UTF-8")};
   return YamlParser(text, options).readDocuments();
 }
 
