@@ -1,0 +1,118 @@
+#include "engine/repository/common/text_edits.h"
+
+#include <algorithm>
+
+#include "engine/classad/pattern.h"
+#include "engine/repository/common/output.h"
+
+namespace condor_policy::repository {
+namespace {
+
+constexpr std::size_t kMaxMatchWork = 100'000;
+
+std::shared_ptr<const classad::Pattern> patternFor(std::string_view pattern, std::string_view options) {
+  static const classad::PatternCache kCache;
+  return kCache.compiled(pattern, options);
+}
+
+}  // namespace
+
+TracedText madeAt(std::string_view text, const Span& span) {
+  return {text, {.span = span, .provider = config::Provider::File}};
+}
+
+TracedText sliceFrom(const TracedText& text, std::size_t begin) {
+  return text.slice({std::min(begin, text.size()), text.size()});
+}
+
+TracedText joinTexts(const std::vector<TracedText>& texts, std::string_view separator) {
+  TracedText joined;
+  for (const TracedText& text : texts) {
+    if (&text != texts.data())
+      joined.append(madeAt(separator, joined.spanOf({joined.size(), joined.size()})));
+    joined.append(text);
+    if (joined.size() > kMaxRenderedBytes) return holeFor(text.span());
+  }
+  return joined;
+}
+
+std::vector<TracedText> linesOf(const TracedText& text) {
+  std::vector<TracedText> lines;
+  for (std::size_t begin = 0; begin < text.size();) {
+    const std::size_t end = std::min(text.str().find('\n', begin), text.size() - 1) + 1;
+    lines.push_back(text.slice({begin, end}));
+    begin = end;
+  }
+  return lines;
+}
+
+TracedText withPlainLineEnds(const TracedText& text) {
+  TracedText plain;
+  std::size_t begin = 0;
+  for (std::size_t end = 0; (end = text.str().find("\r\n", begin)) != std::string::npos; begin = end + 1)
+    plain.append(text, {begin, end});
+  plain.append(text, {begin, text.size()});
+  return plain;
+}
+
+TracedText printedAt(const TracedText& value, const Span& tag, const Span& variable) {
+  Output out;
+  out.print(value, tag, variable);
+  return out.failure() ? holeFor(tag) : out.asText();
+}
+
+TracedText withReplaced(const TracedText& text, std::string_view part, const TracedText& replacement,
+                        std::size_t most) {
+  TracedText result;
+  std::size_t begin = 0;
+  for (std::size_t at = 0;
+       !part.empty() && most-- > 0 && (at = text.str().find(part, begin)) != std::string::npos;) {
+    result.append(text, {begin, at});
+    result.append(replacement);
+    begin = at + part.size();
+    if (result.size() > kMaxRenderedBytes || result.segments().size() > kMaxRenderSteps)
+      return holeFor(text.span());
+  }
+  result.append(text, {begin, text.size()});
+  return result;
+}
+
+std::optional<bool> hasMatch(std::string_view text, std::string_view pattern, std::string_view options) {
+  using Outcome = classad::PatternMatch::Outcome;
+  const auto compiled = patternFor(pattern, options);
+  const Outcome outcome =
+      compiled->problem() ? Outcome::Failed : compiled->match(text, 0, false, kMaxMatchWork).outcome;
+  if (outcome != Outcome::Found && outcome != Outcome::NotFound) return std::nullopt;
+  return outcome == Outcome::Found;
+}
+
+std::optional<TracedText> withMatchesReplaced(const TracedText& text, std::string_view pattern,
+                                              std::string_view options, const MatchReplacer& replace,
+                                              std::size_t most) {
+  using Outcome = classad::PatternMatch::Outcome;
+  const auto compiled = patternFor(pattern, options);
+  if (compiled->problem()) return std::nullopt;
+  TracedText result;
+  std::size_t copied = 0;
+  std::size_t work = 0;
+  for (std::size_t from = 0, count = 0; from <= text.size() && count < most;) {
+    const classad::PatternMatch match = compiled->match(text.str(), from, false, kMaxMatchWork);
+    if (match.outcome == Outcome::NotFound) break;
+    work += match.work + 1;
+    if (match.outcome != Outcome::Found || work > kMaxMatchWork || result.size() > kMaxRenderedBytes)
+      return std::nullopt;
+    const config::Range whole = match.groups.front();
+    if (whole.begin < copied || whole.end < whole.begin) return std::nullopt;
+    from = whole.end + (whole.begin == whole.end ? 1 : 0);
+    // An empty match straight after another does not count.
+    if (whole.begin == whole.end && count > 0 && whole.begin == copied) continue;
+    result.append(text, {copied, whole.begin});
+    result.append(replace(match.groups));
+    copied = whole.end;
+    ++count;
+  }
+  result.append(text, {copied, text.size()});
+  return result;
+}
+
+}  // namespace condor_policy::repository

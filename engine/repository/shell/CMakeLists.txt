@@ -1,0 +1,1 @@
+policy_library(repository_shell DEPENDS repository_common)

@@ -1,0 +1,213 @@
+// Simple commands: the shell's own, and those that start another.
+#include <algorithm>
+#include <utility>
+
+#include "engine/repository/common/text_edits.h"
+#include "engine/repository/shell/interpreter.h"
+#include "engine/repository/shell/options.h"
+#include "engine/repository/shell/script.h"
+#include "engine/source/file_system.h"
+#include "engine/source/text.h"
+
+namespace condor_policy::repository::shell {
+
+ExitStatus ShellSession::runSimple(const ShellCommand& command) {
+  if (!command.words.empty() &&
+      isOneOf(command.words.front().bare(), {"export", "local", "declare", "readonly", "typeset"})) {
+    declare(command);
+    return ExitStatus::Success;
+  }
+  Arguments words;
+  for (const ShellWord& word : command.words) addFields(word, words);
+  const bool isForOneCommand = !words.empty();
+  ShellVariables hidden;
+  for (const ShellAssignment& assignment : command.assignments) {
+    if (isForOneCommand) hidden.try_emplace(assignment.name.str(), variables_[assignment.name.str()]);
+    assign(assignment);
+    if (isForOneCommand) variables_[assignment.name.str()].exported = true;
+  }
+  const ExitStatus status = isForOneCommand ? invoke(std::move(words), command.span) : ExitStatus::Likely;
+  for (auto& [name, variable] : hidden) variables_[name] = std::move(variable);
+  return status;
+}
+
+void ShellSession::declare(const ShellCommand& command) {
+  Arguments words;
+  for (std::size_t at = 1; at < command.words.size(); ++at) addFields(command.words[at], words);
+  const CommandOptions given(words);
+  const bool isLocal = command.words.front().bare() == "local";
+  const bool exports = command.words.front().bare() == "export" || given.has("x");
+  const auto note = [&](const std::string& name) {
+    if (isLocal) frames_.back().hidden.try_emplace(name, variables_[name]);
+    if (exports) variables_[name].exported = true;
+  };
+  for (const TracedText& word : given.operands) {
+    const std::size_t equals = std::min(word.str().find('='), word.size());
+    const TracedText name = word.slice({0, equals});
+    note(name.str());
+    if (equals < word.size() || isLocal)
+      assign(name, equals < word.size() ? Data::text(sliceFrom(word, equals + 1)) : Data::undefined());
+  }
+  for (const ShellAssignment& assignment : command.assignments) {
+    note(assignment.name.str());
+    assign(assignment);
+  }
+}
+
+ExitStatus ShellSession::invoke(Arguments words, const Span& span) {
+  if (words.empty() || depth_ >= kMaxNesting || !spend(words.size())) return ExitStatus::Unknown;
+  const std::string path = words.front().str();
+  words.erase(words.begin());
+  const Invocation command{std::string(fileName(path)), std::move(words), span};
+  ++depth_;
+  std::optional<ExitStatus> status;
+  if (const auto function = functions_.find(path); function != functions_.end()) {
+    called_.insert(path);
+    // It may be defined anew while it runs.
+    const std::shared_ptr<const ShellCommand> body = function->second;
+    status = call(*body, command.arguments);
+  }
+  if (!status) status = runBuiltIn(command);
+  if (!status) status = runFileCommand(command) ? ExitStatus::Likely : runProgram(command, path);
+  --depth_;
+  return *status;
+}
+
+std::optional<ExitStatus> ShellSession::runBuiltIn(const Invocation& command) {
+  const std::string& name = command.name;
+  const Arguments& arguments = command.arguments;
+  const std::string first = arguments.empty() ? "" : arguments.front().str();
+  std::optional<Arguments>& positional = frames_.back().arguments;
+  if (name == "false") return ExitStatus::Failure;
+  if (name == "test") return test(arguments, nullptr);
+  if (name == "[" && !arguments.empty()) return test({arguments.begin(), arguments.end() - 1}, nullptr);
+  if (isOneOf(name, {"exit", "return", "break", "continue"})) return leave(command);
+  if (isOneOf(name, {"read", "getopts", "let", "mapfile", "readarray"})) {
+    forget(command);
+    return ExitStatus::Unknown;
+  }
+  if ((name == "source" || name == ".") && !arguments.empty())
+    return runFile(absolute(first), {arguments.begin() + 1, arguments.end()}, true, command.span);
+  if (name == "eval") {
+    const TracedText text = joinTexts(arguments, " ");
+    return interpret(text, positional, true);
+  }
+  if (name == "cd" || name == "pushd" || name == "popd") {
+    changeFolder(first.empty() || first == "-" ? config::kHoleText : first);
+  } else if (name == "unset") {
+    for (const TracedText& each : CommandOptions(arguments).operands) assign(each, Data::undefined());
+  } else if (name == "shift") {
+    const std::int64_t count = parseInteger(first.empty() ? "1" : first).value_or(-1);
+    if (count < 0) positional.reset();
+    if (positional && static_cast<std::size_t>(count) <= positional->size())
+      positional->erase(positional->begin(), positional->begin() + count);
+  } else if (name == "set") {
+    if (first == "--") positional = Arguments(arguments.begin() + 1, arguments.end());
+  } else if (!isOneOf(name, {"true", ":", "shopt", "trap", "umask"})) {
+    return std::nullopt;
+  }
+  return ExitStatus::Success;
+}
+
+ExitStatus ShellSession::leave(const Invocation& command) {
+  const std::string code = command.arguments.empty() ? "" : command.arguments.front().str();
+  const std::string& name = command.name;
+  // A script that is sure to fail wants a value that the repository leaves to its user, so read on.
+  if (name == "exit" && route_.empty() && !code.empty() && code != "0") return ExitStatus::Likely;
+  flow_ = name == "exit"     ? Flow::Exit
+          : name == "return" ? Flow::Return
+          : name == "break"  ? Flow::Break
+                             : Flow::Continue;
+  return code == "0" ? ExitStatus::Success : parseInteger(code) ? ExitStatus::Failure : ExitStatus::Unknown;
+}
+
+// Every name in the arguments may get a value that we do not know.
+void ShellSession::forget(const Invocation& command) {
+  const CommandOptions given(command.arguments, "dnptu");
+  // `read -d '' NAME <<EOF` is a way to write a long value.
+  const Arguments delimiters = given.values("d");
+  if (command.name == "read" && input_ && given.operands.size() == 1 && delimiters.size() == 1 &&
+      delimiters[0].empty())
+    return assign(given.operands.front(), Data::text(files_.textOf(input(command.span), route_).trimmed()));
+  input_.reset();
+  for (const TracedText& operand : given.operands) {
+    const bool onlyCompares =
+        command.name == "let" && !hasMatch(operand.str(), R"(\+\+|--|[^=<>!]=[^=])").value_or(true);
+    for (const TracedText& name : onlyCompares ? Arguments() : operand.split(" ()+-*/%=<>!&|,$"))
+      assign(name, Data::text(holeFor(command.span)));
+  }
+}
+
+ExitStatus ShellSession::runProgram(const Invocation& command, const std::string& path) {
+  const std::string& name = command.name;
+  if (isOneOf(name, {"sh", "bash", "dash", "ash", "zsh", "su"})) return runShell(command);
+  const bool takesUser = isOneOf(name, {"gosu", "su-exec"});
+  if (takesUser ||
+      isOneOf(name, {"exec", "sudo", "env", "nohup", "time", "tini", "dumb-init", "command", "catatonit"})) {
+    const CommandOptions given(command.arguments, name == "sudo" ? "ug" : "", true);
+    if (name == "command" && given.has("v")) return ExitStatus::Unknown;
+    auto word = given.operands.begin() + (takesUser && !given.operands.empty() ? 1 : 0);
+    if (word == given.operands.end()) return ExitStatus::Likely;
+    // Whatever it becomes, it is the container's main process.
+    if (name == "exec" && !isDormant(route_) && !daemonVariables_) daemonVariables_ = variables_;
+    return isolated([&] {
+      for (std::size_t equals = 0;
+           word != given.operands.end() && (equals = word->str().find('=')) != std::string::npos; ++word)
+        exportVariable(word->slice({0, equals}), Data::text(sliceFrom(*word, equals + 1)));
+      return invoke({word, given.operands.end()}, command.span);
+    });
+  }
+  if (isOneOf(name, {"condor_master", "supervisord"}) && !isDormant(route_)) daemonVariables_ = variables_;
+  startsMaster_ = startsMaster_ || (name == "condor_master" && !isDormant(route_));
+
+  std::string file = absolute(path);
+  for (const std::string_view folder :
+       {"/usr/bin", "/usr/sbin", "/bin", "/usr/local/bin", "/usr/local/sbin"}) {
+    if (path == name && files_.read(joinPath(folder, name), route_)) file = joinPath(folder, name);
+  }
+  if (path != name || file != absolute(path)) return runFile(file, command.arguments, false, command.span);
+  print(readOrHole("", command.span));
+  input_.reset();
+  const bool isQuestion = isOneOf(name, {"grep", "egrep", "which", "type", "hash", "id", "getent", "pgrep",
+                                         "cmp", "diff", "mountpoint", "ping", "nc", "nvidia-smi"});
+  return isQuestion ? ExitStatus::Unknown : ExitStatus::Likely;
+}
+
+ExitStatus ShellSession::runShell(const Invocation& command) {
+  const bool isSu = command.name == "su";
+  const CommandOptions given(command.arguments, isSu ? "cs" : "o", !isSu);
+  const Arguments& operands = given.operands;
+  if (isSu)
+    return given.has("c") ? interpret(given.values("c").front(), Arguments(), false) : ExitStatus::Likely;
+  if (operands.empty() || given.has("s"))
+    return input_ ? interpret(files_.textOf(input(command.span), route_), operands, false)
+                  : ExitStatus::Likely;
+  if (given.has("c"))
+    return interpret(operands.front(),
+                     Arguments(operands.begin() + (operands.size() > 1 ? 2 : 1), operands.end()), false);
+  return runFile(absolute(operands.front().str()), {operands.begin() + 1, operands.end()}, false,
+                 command.span);
+}
+
+ExitStatus ShellSession::runFile(const std::string& path, Arguments arguments, bool sourced,
+                                 const Span& span) {
+  const Chunks chunks = read(path).value_or(Chunks());
+  const TracedText text = files_.textOf(chunks, route_);
+  if (chunks.empty() || (text.str().starts_with("#!") && !hasShellLine(text.str()))) {
+    if (!sourced) print(readOrHole("", span));
+    return ExitStatus::Likely;
+  }
+  // A script that calls itself gets other arguments each time, and we may not know which.
+  if (!running_.insert(path).second) return ExitStatus::Likely;
+  if (!isDormant(route_)) scripts_.insert(chunks.front().source);
+  // More arguments may be given when it is started.
+  std::optional<Arguments> known =
+      sourced && arguments.empty() ? frames_.back().arguments : std::optional(std::move(arguments));
+  if (known && (known->empty() ? frames_.size() == 1 : known->back().str() == config::kHoleText))
+    known.reset();
+  const ExitStatus status = interpret(text, std::move(known), sourced);
+  running_.erase(path);
+  return status;
+}
+
+}  // namespace condor_policy::repository::shell

@@ -1,0 +1,403 @@
+#include "engine/repository/shell/interpreter.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "engine/repository/common/text_edits.h"
+#include "engine/source/file_system.h"
+#include "engine/source/text.h"
+
+namespace condor_policy::repository::shell {
+namespace {
+
+constexpr int kMaxWhileRounds = 1000;
+
+ExitStatus opposite(ExitStatus status) {
+  if (status == ExitStatus::Success) return ExitStatus::Failure;
+  return status == ExitStatus::Failure ? ExitStatus::Success : ExitStatus::Unknown;
+}
+
+bool isAlike(const Data& one, const Data& other) {
+  return one.kind() == other.kind() && one.str() == other.str() &&
+         std::equal(one.items().begin(), one.items().end(), other.items().begin(), other.items().end(),
+                    isAlike);
+}
+
+// What holds after either of two arms.
+void mergeInto(ShellVariables& merged, const ShellVariables& other) {
+  for (const auto& [name, variable] : other) merged.try_emplace(name);
+  for (auto& [name, variable] : merged) {
+    const auto found = other.find(name);
+    const ShellVariable theirs = found != other.end() ? found->second : ShellVariable();
+    variable.exported = variable.exported || theirs.exported;
+    if (!variable.name) variable.name = theirs.name;
+    if (!isAlike(variable.value, theirs.value)) variable.value = Data::text(holeFor(variable.name));
+  }
+}
+
+}  // namespace
+
+bool ShellSession::spend(std::size_t steps) { return (steps_ += steps) <= kMaxRenderSteps; }
+
+std::string ShellSession::absolute(std::string_view path) const {
+  return normalPath(path.starts_with(config::kHoleText) ? std::string(path) : joinPath(folder_, path));
+}
+
+void ShellSession::changeFolder(std::string_view path) {
+  folder_ = absolute(path);
+  files_.addFolder(folder_);
+}
+
+void ShellSession::runScript(const TracedText& text, bool sourced) {
+  interpret(text, std::nullopt, sourced);
+  flow_ = possibleFlow_ = Flow::Onward;
+}
+
+void ShellSession::runCommand(const Arguments& arguments, const Span& span) {
+  isolated([&] { return invoke(arguments, span); });
+}
+
+void ShellSession::perhaps(const Span& tag, const std::function<void()>& work) {
+  choose({{tag, work}}, true);
+}
+
+ExitStatus ShellSession::interpret(const TracedText& text, std::optional<Arguments> arguments, bool sourced) {
+  if (!spend(text)) return ExitStatus::Unknown;
+  const ShellScript script = parseScript(text);
+  if (script.error && script.error->span && !isDormant(route_) && containsIgnoreCase(text.str(), "condor")) {
+    unseen_.push_back({script.error->span, cat("the script is not followed past ", script.error->span.place(),
+                                               ", where ", script.error->message)});
+  }
+  if (sourced) return call(script.commands, std::move(arguments));
+  return isolated([&] {
+    const auto outer = std::exchange(functions_, {});
+    call(script.commands, std::move(arguments));
+    // A function that nothing calls here is still read.
+    for (const auto& function : decltype(functions_)(functions_)) {
+      if (!called_.contains(function.first))
+        passOver(function.second->span, [&] { call(*function.second, std::nullopt); });
+    }
+    functions_ = outer;
+    return ExitStatus::Likely;
+  });
+}
+
+ExitStatus ShellSession::call(const ShellCommand& body, std::optional<Arguments> arguments) {
+  frames_.push_back({std::move(arguments)});
+  const Flow before = std::exchange(possibleFlow_, Flow::Onward);
+  ExitStatus status = run(body);
+  if (std::exchange(possibleFlow_, before) != Flow::Onward) status = ExitStatus::Unknown;
+  if (flow_ != Flow::Exit) flow_ = Flow::Onward;
+  for (auto& [name, variable] : frames_.back().hidden) variables_[name] = std::move(variable);
+  frames_.pop_back();
+  return status;
+}
+
+ExitStatus ShellSession::isolated(const std::function<ExitStatus()>& work) {
+  if (!spend(variables_.size() / 8)) return ExitStatus::Unknown;
+  auto saved = std::tuple(variables_, folder_, frames_.back(), flow_, possibleFlow_);
+  flow_ = possibleFlow_ = Flow::Onward;
+  const ExitStatus status = work();
+  std::tie(variables_, folder_, frames_.back(), flow_, possibleFlow_) = std::move(saved);
+  return status;
+}
+
+void ShellSession::passOver(const Span& tag, const std::function<void()>& work) {
+  route_.push_back({.choice = files_.newChoice(), .dormant = true, .tag = tag});
+  const auto functions = functions_;
+  isolated([&work] {
+    work();
+    return ExitStatus::Unknown;
+  });
+  for (const auto& [name, body] : functions) functions_[name] = body;
+  spend(functions.size() / 8);
+  route_.pop_back();
+}
+
+void ShellSession::choose(const std::vector<Alternative>& alternatives, bool mayDoNothing) {
+  if (!spend(alternatives.size() * (1 + variables_.size() / 4))) return;
+  const auto before = std::tuple(variables_, folder_, frames_.back().arguments);
+  auto merged = mayDoNothing ? std::optional(before) : std::nullopt;
+  Flow possible = possibleFlow_;
+  Turn turn{.choice = files_.newChoice()};
+  for (const Alternative& alternative : alternatives) {
+    std::tie(variables_, folder_, frames_.back().arguments) = before;
+    possibleFlow_ = Flow::Onward;
+    turn.tag = alternative.tag;
+    route_.push_back(turn);
+    alternative.work();
+    route_.pop_back();
+    ++turn.arm;
+    // What follows matters only if the script goes on.
+    const Flow flow = std::exchange(flow_, Flow::Onward);
+    if (flow == Flow::Exit) continue;
+    possible = std::max({possible, flow, possibleFlow_});
+    if (!merged) merged = {variables_, folder_, frames_.back().arguments};
+    auto& [variables, folder, arguments] = *merged;
+    mergeInto(variables, variables_);
+    if (folder != folder_) folder = config::kHoleText;
+    if (arguments.value_or(Arguments()).size() != frames_.back().arguments.value_or(Arguments()).size())
+      arguments.reset();
+  }
+  std::tie(variables_, folder_, frames_.back().arguments) = merged.value_or(before);
+  possibleFlow_ = possible;
+}
+
+Chunks ShellSession::captured(const std::function<void()>& work) {
+  Chunks chunks;
+  Chunks* const outer = std::exchange(output_, &chunks);
+  work();
+  output_ = outer;
+  return chunks;
+}
+
+ExitStatus ShellSession::run(const ShellCommand& command) {
+  using Kind = Redirection::Kind;
+  if (depth_ >= kMaxNesting) spend(kMaxRenderSteps);
+  if (!spend()) return ExitStatus::Unknown;
+  ++depth_;
+  const Redirection* destination = nullptr;
+  std::string path;
+  bool hasInput = false;
+  for (const Redirection& redirection : command.redirections) {
+    TracedText text = expand(*redirection.word);
+    if (redirection.kind == Kind::Line) text.append(madeAt("\n", command.span));
+    if (redirection.kind == Kind::Read) {
+      input_ = readOrHole(absolute(text.str()), command.span);
+    } else if (redirection.kind == Kind::Text || redirection.kind == Kind::Line) {
+      input_ = Chunks{chunkOf(std::move(text), command.span)};
+    } else {
+      destination = &redirection;
+      path = absolute(text.str());
+    }
+    hasInput = hasInput || destination != &redirection;
+  }
+  ExitStatus status = ExitStatus::Unknown;
+  if (destination == nullptr) {
+    status = runBare(command);
+  } else {
+    Chunks chunks = captured([&] { status = runBare(command); });
+    if (destination->kind != Kind::Discard && !path.starts_with("/dev/"))
+      files_.write(path, std::move(chunks), route_, destination->kind == Kind::Append);
+  }
+  if (hasInput) input_.reset();
+  --depth_;
+  return command.negated ? opposite(status) : status;
+}
+
+ExitStatus ShellSession::runBare(const ShellCommand& command) {
+  using Kind = ShellCommand::Kind;
+  switch (command.kind) {
+    case Kind::Simple: return runSimple(command);
+    case Kind::List: return runList(command, 0);
+    case Kind::Chain: return runChain(command);
+    case Kind::Pipeline: return runPipeline(command);
+    case Kind::Subshell: return isolated([&] { return run(command.children.front()); });
+    case Kind::If: return runIf(command);
+    case Kind::Case: return runCase(command);
+    case Kind::For:
+    case Kind::While: {
+      const Flow before = std::exchange(possibleFlow_, Flow::Onward);
+      command.kind == Kind::For ? runFor(command) : runWhile(command);
+      if (possibleFlow_ != Flow::Return) possibleFlow_ = before;
+      break;
+    }
+    case Kind::Function:
+      if (spend(100))
+        functions_[std::string(command.words.front().bare())] =
+            std::make_shared<const ShellCommand>(command.children.front());
+      break;
+    case Kind::Test: {
+      Arguments words;
+      for (const ShellWord& word : command.words) words.push_back(expand(word));
+      return test(words, &command.words);
+    }
+  }
+  return ExitStatus::Likely;
+}
+
+ExitStatus ShellSession::runList(const ShellCommand& list, std::size_t first) {
+  ExitStatus status = ExitStatus::Success;
+  for (std::size_t next = first; next < list.children.size(); ++next) {
+    const Span& place = list.children[next].span;
+    if (flow_ == Flow::Onward && possibleFlow_ == Flow::Onward) {
+      status = run(list.children[next]);
+      continue;
+    }
+    if (depth_ >= kMaxNesting) break;
+    ++depth_;
+    const auto rest = [&] { runList(list, next); };
+    flow_ == Flow::Onward ? perhaps(place, rest) : passOver(place, rest);
+    --depth_;
+    break;
+  }
+  return status;
+}
+
+ExitStatus ShellSession::runChain(const ShellCommand& chain) {
+  ExitStatus status = run(chain.children.front());
+  for (std::size_t next = 1; next < chain.children.size() && flow_ == Flow::Onward; ++next) {
+    const ShellCommand& command = chain.children[next];
+    const ExitStatus runs = command.onFailure ? opposite(status) : status;
+    ExitStatus own = ExitStatus::Unknown;
+    const auto work = [&] { own = run(command); };
+    if (runs == ExitStatus::Failure) {
+      passOver(command.span, work);
+    } else if (runs != ExitStatus::Unknown) {
+      work();
+      status = std::min(own, runs);
+    } else {
+      bool leaves = false;
+      perhaps(command.span, [&] {
+        work();
+        leaves = flow_ == Flow::Exit;
+      });
+      if (command.onFailure) status = leaves ? ExitStatus::Likely : std::max(status, own);
+      if (!command.onFailure) status = std::min(status, own);
+    }
+  }
+  return status;
+}
+
+ExitStatus ShellSession::runPipeline(const ShellCommand& pipeline) {
+  ExitStatus status = ExitStatus::Unknown;
+  for (const ShellCommand& command : pipeline.children) {
+    const auto work = [&] { status = isolated([&] { return run(command); }); };
+    if (&command != &pipeline.children.back()) {
+      input_ = captured(work);
+    } else {
+      work();
+    }
+  }
+  input_.reset();
+  return status;
+}
+
+ExitStatus ShellSession::runIf(const ShellCommand& command) {
+  std::vector<TestedArm> arms;
+  for (std::size_t at = 0; at < command.children.size(); at += 2) {
+    const ShellCommand& first = command.children[at];
+    const Span tag = at == 0 || first.children.empty() ? command.span : first.children.front().span;
+    if (at + 1 == command.children.size()) {
+      arms.push_back({tag, nullptr, &first});
+    } else {
+      arms.push_back({tag, [this, &first] { return run(first); }, &command.children[at + 1]});
+    }
+  }
+  return runArms(arms);
+}
+
+ExitStatus ShellSession::runCase(const ShellCommand& command) {
+  const TracedText subject = expand(command.words.front());
+  std::vector<TestedArm> arms;
+  for (const ShellCommand& arm : command.children) {
+    const auto matches = [this, &arm, &subject] {
+      ExitStatus status = ExitStatus::Failure;
+      for (const ShellWord& word : arm.words) {
+        const std::optional<std::string> pattern = patternOf(word);
+        if (pattern == "*" || (pattern && !subject.hasHole() && matchesGlob(subject.str(), *pattern)))
+          return ExitStatus::Success;
+        if (!pattern || subject.hasHole()) status = ExitStatus::Unknown;
+      }
+      return status;
+    };
+    arms.push_back({arm.span, matches, &arm});
+  }
+  return runArms(arms);
+}
+
+ExitStatus ShellSession::runArms(const std::vector<TestedArm>& arms) {
+  ExitStatus result = ExitStatus::Likely;
+  std::vector<Alternative> possible;
+  bool isSettled = false;
+  for (const TestedArm& arm : arms) {
+    const ExitStatus status = isSettled ? ExitStatus::Failure : arm.test ? arm.test() : ExitStatus::Success;
+    if (status == ExitStatus::Failure) {
+      passOver(arm.tag, [&] { run(*arm.body); });
+    } else {
+      possible.push_back({arm.tag, [this, &arm, &result] { result = run(*arm.body); }});
+    }
+    isSettled = isSettled || status == ExitStatus::Success;
+  }
+  if (possible.size() == 1 && isSettled) {
+    possible.front().work();
+    return result;
+  }
+  if (!possible.empty()) choose(possible, !isSettled);
+  return ExitStatus::Likely;
+}
+
+bool ShellSession::endsLoop() {
+  const bool ends = flow_ >= Flow::Break || !spend();
+  if (flow_ <= Flow::Break) flow_ = Flow::Onward;
+  if (possibleFlow_ == Flow::Continue) possibleFlow_ = Flow::Onward;
+  return ends;
+}
+
+void ShellSession::runFor(const ShellCommand& loop) {
+  Arguments items;
+  for (std::size_t at = 1; at < loop.words.size(); ++at) addFields(loop.words[at], items);
+  const TracedText name = expand(loop.words.front());
+  const auto round = [&](const TracedText& item) {
+    assign(name, Data::text(item));
+    run(loop.children.front());
+  };
+  if (items.empty()) passOver(loop.span, [&] { round(holeFor(loop.span)); });
+  for (const TracedText& item : items) {
+    item.hasHole() ? perhaps(loop.span, [&] { round(item); }) : round(item);
+    if (endsLoop()) break;
+  }
+}
+
+void ShellSession::runWhile(const ShellCommand& loop) {
+  const auto body = [&] { run(loop.children.back()); };
+  for (int round = 0;; ++round) {
+    const ExitStatus status = run(loop.children.front());
+    if (status == ExitStatus::Failure) {
+      if (round == 0) passOver(loop.span, body);
+      return;
+    }
+    if (status != ExitStatus::Success || round == kMaxWhileRounds) {
+      // A first pass makes unknown whatever the body changes, such as a counter.
+      const MachineFiles files = spend(100) ? files_ : MachineFiles(nullptr);
+      captured([&] { perhaps(loop.span, body); });
+      if (!spend()) return;
+      files_ = files;
+      if (possibleFlow_ != Flow::Return) possibleFlow_ = Flow::Onward;
+      return perhaps(loop.span, body);
+    }
+    const ShellVariables before = variables_;
+    const std::size_t arguments = frames_.back().arguments.value_or(Arguments()).size();
+    body();
+    const bool isStuck = arguments == frames_.back().arguments.value_or(Arguments()).size() &&
+                         std::equal(before.begin(), before.end(), variables_.begin(), variables_.end(),
+                                    [](const auto& one, const auto& other) {
+                                      return isAlike(one.second.value, other.second.value);
+                                    });
+    if (endsLoop() || isStuck || possibleFlow_ != Flow::Onward || !spend(before.size() / 8)) return;
+  }
+}
+
+void ShellSession::describe(Deployment& deployment) const {
+  const std::size_t first = deployment.files.size();
+  files_.describe(deployment);
+  for (std::size_t at = first; steps_ > kMaxRenderSteps && at < deployment.files.size(); ++at) {
+    Installation& file = deployment.files[at];
+    if (file.text)
+      file.failure = {
+          cat("the script passes the limit of ", kMaxRenderSteps, " steps or ", kMaxNesting, " levels"),
+          file.span};
+  }
+  if (steps_ > kMaxRenderSteps)
+    deployment.unseen.push_back({{}, "a script is too long or too deep to follow to its end"});
+  deployment.unseen.insert(deployment.unseen.end(), unseen_.begin(), unseen_.end());
+  for (const auto& [name, variable] : daemonVariables_ ? *daemonVariables_ : variables_) {
+    if (!variable.exported || !variable.value.is(Data::Kind::Text)) continue;
+    const bool isWritten = variable.name.text() == name;
+    deployment.environment.push_back(
+        {isWritten ? TracedText::written(name, variable.name) : madeAt(name, variable.name),
+         variable.value.asText()});
+  }
+}
+
+}  // namespace condor_policy::repository::shell

@@ -1,0 +1,174 @@
+// Follows a script to see what it would write. Nothing is run.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "engine/repository/shell/machine.h"
+#include "engine/repository/shell/syntax.h"
+
+namespace condor_policy::repository::shell {
+
+struct ShellVariable {
+  // Text or a List; Undefined once it is unset. Unknown if the repository never sets it: whoever starts the
+  // script may, so it is a hole, but `${X:-default}` gives the default.
+  Data value = {};
+  bool exported = false;
+  // Its name, where it is set.
+  Span name = {};
+};
+using ShellVariables = std::map<std::string, ShellVariable, std::less<>>;
+using Arguments = std::vector<TracedText>;
+
+// `Likely` is a command that does some work: what follows `&&` is done, but an `if` is open.
+enum class ExitStatus : std::uint8_t { Failure, Unknown, Likely, Success };
+
+// A copy goes on by itself, as an image does that is built on another.
+class ShellSession {
+ public:
+  // `tree` may be null. Members of `given` outrank what scripts assign.
+  ShellSession(const Tree* tree, Data given) : files_(tree), given_(std::move(given)) {}
+
+  MachineFiles& files() { return files_; }
+  const MachineFiles& files() const { return files_; }
+  ShellVariables& variables() { return variables_; }
+  const std::string& folder() const { return folder_; }
+  void changeFolder(std::string_view path);
+  std::string absolute(std::string_view path) const;
+  // For a script that runs in a checkout: a path that is not on the machine is looked for from here upwards.
+  void setCheckout(std::string folder) { checkout_ = std::move(folder); }
+  void exportVariable(const TracedText& name, Data value);
+
+  TracedText expand(const ShellWord& word);
+  // In a shell of its own, which leaves the variables alone, or else as `source` does.
+  void runScript(const TracedText& text, bool sourced = false);
+  void runCommand(const Arguments& arguments, const Span& span);
+  // Under a condition that cannot be decided.
+  void perhaps(const Span& tag, const std::function<void()>& work);
+
+  // The files of the repository that were followed as scripts.
+  const std::set<std::string>& scripts() const { return scripts_; }
+  bool startsMaster() const { return startsMaster_; }
+  void forgetDaemons() { daemonVariables_.reset(); }
+  // Adds the files, the daemons' environment and what could not be followed.
+  void describe(Deployment& deployment) const;
+
+ private:
+  enum class Flow : std::uint8_t { Onward, Continue, Break, Return, Exit };
+  struct Alternative {
+    Span tag;
+    std::function<void()> work;
+  };
+  // An arm of `if` or `case`. Without a test it is `else`.
+  struct TestedArm {
+    Span tag;
+    std::function<ExitStatus()> test;
+    const ShellCommand* body = nullptr;
+  };
+  struct Invocation {
+    std::string name;
+    Arguments arguments;
+    Span span;
+  };
+  // What a function or script has of its own.
+  struct CallFrame {
+    // Absent if they are unknown.
+    std::optional<Arguments> arguments;
+    ShellVariables hidden = {};
+  };
+
+  // interpreter.cpp
+  bool spend(std::size_t steps = 1);
+  bool spend(const TracedText& text) { return spend(1 + text.size() / 32 + text.segments().size()); }
+  ExitStatus run(const ShellCommand& command);
+  ExitStatus runBare(const ShellCommand& command);
+  ExitStatus runList(const ShellCommand& list, std::size_t first);
+  ExitStatus runChain(const ShellCommand& chain);
+  ExitStatus runPipeline(const ShellCommand& pipeline);
+  ExitStatus runIf(const ShellCommand& command);
+  ExitStatus runCase(const ShellCommand& command);
+  ExitStatus runArms(const std::vector<TestedArm>& arms);
+  void runFor(const ShellCommand& loop);
+  void runWhile(const ShellCommand& loop);
+  bool endsLoop();
+  void choose(const std::vector<Alternative>& alternatives, bool mayDoNothing);
+  void passOver(const Span& tag, const std::function<void()>& work);
+  ExitStatus isolated(const std::function<ExitStatus()>& work);
+  ExitStatus call(const ShellCommand& body, std::optional<Arguments> arguments);
+  ExitStatus interpret(const TracedText& text, std::optional<Arguments> arguments, bool sourced);
+  Chunks captured(const std::function<void()>& work);
+
+  // expansion.cpp
+  Data valueOf(std::string_view name) const;
+  Data parameter(const WordPart& part);
+  TracedText expand(const WordPart& part);
+  TracedText edited(const TracedText& value, const WordPart& part);
+  std::optional<std::string> patternOf(const ShellWord& word);
+  void addFields(const ShellWord& word, Arguments& fields);
+  void addPaths(const TracedText& pattern, Arguments& fields);
+  void assign(const TracedText& name, Data value);
+  void assign(const ShellAssignment& assignment);
+
+  // conditions.cpp
+  ExitStatus test(const Arguments& words, const std::vector<ShellWord>* written);
+  ExitStatus testOne(std::span<const TracedText> words, const ShellWord* last);
+  std::optional<std::int64_t> calculate(std::string_view expression) const;
+
+  // builtins.cpp
+  ExitStatus runSimple(const ShellCommand& command);
+  ExitStatus invoke(Arguments words, const Span& span);
+  std::optional<ExitStatus> runBuiltIn(const Invocation& command);
+  ExitStatus runProgram(const Invocation& command, const std::string& path);
+  ExitStatus runShell(const Invocation& command);
+  ExitStatus runFile(const std::string& path, Arguments arguments, bool sourced, const Span& span);
+  void declare(const ShellCommand& command);
+  void forget(const Invocation& command);
+  ExitStatus leave(const Invocation& command);
+
+  // file_commands.cpp
+  bool runFileCommand(const Invocation& command);
+  void print(const TracedText& text, const Span& span);
+  void print(const Chunks& chunks);
+  void printFormatted(const Invocation& command);
+  void copy(const Invocation& command);
+  void copy(const std::string& from, const std::string& to, const Invocation& command);
+  void filter(const Invocation& command);
+  void substitute(const Invocation& command);
+  void download(const Invocation& command);
+  std::optional<std::string> inCheckout(std::string_view path) const;
+  std::optional<Chunks> read(const std::string& path) const;
+  Chunks readOrHole(const std::string& path, const Span& span);
+  Chunks input(const Span& span);
+  Chunk chunkOf(TracedText text, const Span& span) const;
+
+  MachineFiles files_;
+  Data given_;
+  ShellVariables variables_;
+  std::map<std::string, std::shared_ptr<const ShellCommand>> functions_;
+  std::set<std::string> called_;
+  std::set<std::string> running_;
+  std::vector<CallFrame> frames_ = {{}};
+  std::string folder_{config::kHoleText};
+  std::optional<std::string> checkout_;
+
+  Route route_;
+  Flow flow_ = Flow::Onward;
+  // An arm that may have been taken left the loop or function.
+  Flow possibleFlow_ = Flow::Onward;
+  std::optional<Chunks> input_;
+  Chunks* output_ = nullptr;
+  int depth_ = 0;
+  std::size_t steps_ = 0;
+
+  std::set<std::string> scripts_;
+  std::optional<ShellVariables> daemonVariables_;
+  bool startsMaster_ = false;
+  std::vector<Note> unseen_;
+};
+
+}  // namespace condor_policy::repository::shell

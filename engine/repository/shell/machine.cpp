@@ -1,0 +1,263 @@
+#include "engine/repository/shell/machine.h"
+
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <span>
+#include <utility>
+
+#include "engine/repository/common/text_edits.h"
+#include "engine/source/file_system.h"
+#include "engine/source/text.h"
+
+namespace condor_policy::repository::shell {
+namespace {
+
+// Of a larger folder, only files that may matter are copied.
+constexpr std::size_t kMaxWholeFolder = 2000;
+
+std::size_t sharedTurns(const Route& one, const Route& other) {
+  return std::mismatch(one.begin(), one.end(), other.begin(), other.end()).first - one.begin();
+}
+
+bool excludeEachOther(const Route& one, const Route& other) {
+  const std::size_t shared = sharedTurns(one, other);
+  return shared < one.size() && shared < other.size() && one[shared].choice == other[shared].choice;
+}
+
+// Chunks of one source that follow each other, with their routes as branches.
+Installation installationOf(const std::string& path, std::span<const Chunk> chunks) {
+  const Chunk& first = chunks.front();
+  Installation installation{
+      .destination = path, .source = first.source, .appends = !first.replaces, .span = first.span};
+  const bool isSure =
+      std::any_of(chunks.begin(), chunks.end(), [](const Chunk& chunk) { return chunk.route.empty(); });
+  installation.taken = isSure                   ? config::Taken::Yes
+                       : isDormant(first.route) ? config::Taken::No
+                                                : config::Taken::Unknown;
+  if (!first.text) return installation;
+
+  Route open = first.route;
+  for (const Chunk& chunk : chunks) open.resize(sharedTurns(open, chunk.route));
+  const std::size_t common = open.size();
+  Output out;
+  for (const Chunk& chunk : chunks) {
+    const std::size_t shared = sharedTurns(open, chunk.route);
+    const bool isNextArm = excludeEachOther(open, chunk.route);
+    for (; open.size() > shared + (isNextArm ? 1 : 0); open.pop_back()) out.close();
+    if (isNextArm) out.nextArm(chunk.route[shared].tag);
+    for (std::size_t turn = open.size(); turn < chunk.route.size(); ++turn)
+      out.openChoice(chunk.route[turn].tag);
+    open = chunk.route;
+    out.write(chunk.text.value_or(TracedText()));
+  }
+  for (; open.size() > common; open.pop_back()) out.close();
+  installation.text = out.asConfig();
+  installation.failure = out.failure();
+  return installation;
+}
+
+std::vector<Installation> installationsOf(const std::string& path, Chunks chunks) {
+  std::stable_partition(chunks.begin(), chunks.end(),
+                        [](const Chunk& chunk) { return !isDormant(chunk.route); });
+  std::vector<Installation> installations;
+  for (auto first = chunks.begin(); first != chunks.end();) {
+    auto last = first + 1;
+    for (; last != chunks.end() && first->text && last->text && last->source == first->source; ++last) {
+      const bool goesOn = isDormant(last->route)
+                              ? isDormant(first->route) && last->route.front() == first->route.front()
+                              : !last->replaces || excludeEachOther(first->route, last->route);
+      if (!goesOn) break;
+    }
+    installations.push_back(installationOf(path, {first, last}));
+    first = last;
+  }
+  return installations;
+}
+
+bool isOnlyHoles(const Chunk& chunk) {
+  return chunk.text && trim(withReplaced(*chunk.text, config::kHoleText, {}).str()).empty();
+}
+
+}  // namespace
+
+bool isDormant(const Route& route) {
+  return std::any_of(route.begin(), route.end(), [](const Turn& turn) { return turn.dormant; });
+}
+
+bool liesWithin(const Route& route, const Route& outer) { return sharedTurns(route, outer) == outer.size(); }
+
+bool isUsualConfigPath(std::string_view path) {
+  const std::string folder = parentPath(path);
+  return fileName(path) == "condor_config" || fileName(path) == "condor_config.local" ||
+         (fileName(folder) == "config.d" && containsIgnoreCase(folder, "condor"));
+}
+
+bool matchesGlob(const std::string& text, const std::string& pattern, bool asPath) {
+  return fnmatch(pattern.c_str(), text.c_str(), asPath ? FNM_PATHNAME : 0) == 0;
+}
+
+std::string MachineFiles::followed(std::string path) const {
+  for (int hops = 0; hops < 8 && links_.contains(path); ++hops) path = links_.at(path);
+  return path;
+}
+
+void MachineFiles::write(const std::string& path, Chunks chunks, const Route& route, bool appends) {
+  Chunks& held = files_[followed(path)];
+  if (!appends) {
+    std::erase_if(held, [&route](const Chunk& chunk) {
+      return liesWithin(chunk.route, route) && isDormant(chunk.route) == isDormant(route);
+    });
+  }
+  bool replaces = !appends;
+  for (Chunk& chunk : chunks) {
+    if (!liesWithin(chunk.route, route)) {
+      Route both = route;
+      both.insert(both.end(), chunk.route.begin() + sharedTurns(chunk.route, route), chunk.route.end());
+      chunk.route = std::move(both);
+    }
+    const bool isAsSure = chunk.route.size() == route.size();
+    chunk.replaces = (chunk.replaces && !appends) || (replaces && (isAsSure || !isDormant(chunk.route)));
+    replaces = replaces && !chunk.replaces;
+    held.push_back(std::move(chunk));
+  }
+}
+
+void MachineFiles::remove(const std::string& path, const Route& route) {
+  if (isDormant(route)) return;
+  if (route.empty()) links_.erase(path);
+  std::vector<std::string> paths = under(path);
+  paths.push_back(path);
+  const Turn kept{.choice = newChoice(), .tag = route.empty() ? Span() : route.back().tag};
+  for (const std::string& each : paths) {
+    const auto file = files_.find(each);
+    if (file == files_.end()) continue;
+    std::erase_if(file->second, [&route](const Chunk& chunk) { return liesWithin(chunk.route, route); });
+    for (Chunk& chunk : file->second) {
+      if (chunk.route.empty()) chunk.route.push_back(kept);
+    }
+    if (file->second.empty()) files_.erase(file);
+  }
+}
+
+void MachineFiles::install(const std::string& source, const std::string& path, const Span& span,
+                           const Route& route) {
+  if (tree_ == nullptr) return;
+  if (tree_->hasFile(source)) return write(path, {{.source = source, .span = span}}, route, false);
+  const std::span<const std::string> files = tree_->under(source);
+  for (const std::string& file : files) {
+    if (files.size() > kMaxWholeFolder && !file.ends_with(".sh") && !containsIgnoreCase(file, "condor"))
+      continue;
+    const std::string_view rest = std::string_view(file).substr(source == "." ? 0 : source.size() + 1);
+    write(joinPath(path, rest), {{.source = file, .span = span}}, route, false);
+  }
+}
+
+std::optional<Chunks> MachineFiles::read(const std::string& path, const Route& route) const {
+  const auto file = files_.find(followed(path));
+  if (file == files_.end()) return std::nullopt;
+  Chunks chunks;
+  for (const Chunk& chunk : file->second) {
+    const bool isOnTheWay = liesWithin(route, chunk.route);
+    if (isOnTheWay && chunk.replaces && !chunk.route.empty()) chunks.clear();
+    if (isOnTheWay || !excludeEachOther(route, chunk.route)) chunks.push_back(chunk);
+  }
+  return chunks;
+}
+
+bool MachineFiles::isFolder(const std::string& path) const {
+  const std::string prefix = path == "/" ? path : path + '/';
+  const auto first = files_.lower_bound(prefix);
+  const std::string_view name = fileName(path);
+  return (first != files_.end() && first->first.starts_with(prefix)) || folders_.contains(path) ||
+         name.ends_with(".d") || path == "/" || parentPath(path) == "/" || name == "bin" || name == "sbin" ||
+         path == "/etc/condor" || path == "/etc/condor-ce";
+}
+
+std::vector<std::string> MachineFiles::under(const std::string& folder) const {
+  const std::string prefix = folder.empty() || folder == "/" ? folder : folder + '/';
+  std::vector<std::string> paths;
+  for (auto file = files_.lower_bound(prefix); file != files_.end() && file->first.starts_with(prefix);
+       ++file)
+    paths.push_back(file->first);
+  return paths;
+}
+
+std::vector<std::string> MachineFiles::matching(const std::string& pattern) const {
+  const auto depth = std::count(pattern.begin(), pattern.end(), '/');
+  std::set<std::string> found;
+  for (std::string path : under(parentPath(pattern.substr(0, pattern.find_first_of("*?[\\")) + 'x'))) {
+    while (std::count(path.begin(), path.end(), '/') > depth) path.resize(path.rfind('/'));
+    if (matchesGlob(path, pattern, true)) found.insert(std::move(path));
+  }
+  return {found.begin(), found.end()};
+}
+
+TracedText MachineFiles::textOf(const Chunk& chunk) const {
+  if (chunk.text) return *chunk.text;
+  const SourceFile* const file = tree_ != nullptr ? tree_->open(chunk.source) : nullptr;
+  return file != nullptr ? repository::textOf(*file) : holeFor(chunk.span);
+}
+
+TracedText MachineFiles::textOf(const Chunks& chunks, const Route& route) const {
+  TracedText text;
+  for (const Chunk& chunk : chunks) {
+    if (liesWithin(route, chunk.route)) {
+      text.append(textOf(chunk));
+    } else if (!isDormant(chunk.route)) {
+      if (chunk.replaces) text = {};
+      text.append(holeFor(chunk.span));
+      if (textOf(chunk).str().ends_with('\n')) text.append(madeAt("\n", chunk.span));
+    }
+  }
+  return text;
+}
+
+void MachineFiles::describe(Deployment& deployment) const {
+  std::map<std::string, const Chunks*> all;
+  for (const auto& [path, chunks] : files_) all[path] = &chunks;
+  for (const auto& [path, target] : links_) {
+    const auto file = files_.find(followed(target));
+    if (file != files_.end() && isUsualConfigPath(path)) all[path] = &file->second;
+  }
+  // A template stays behind where it was copied to, and a loop passes over each arm many times.
+  std::set<std::string> installed;
+  std::set<std::pair<const SourceFile*, std::size_t>> shown;
+  for (const auto& [path, chunks] : all) {
+    for (const Chunk& chunk : *chunks) {
+      if (isUsualConfigPath(path)) installed.insert(chunk.source);
+      if (!isDormant(chunk.route)) shown.emplace(chunk.span.file, chunk.span.begin);
+    }
+  }
+  for (const auto& [path, held] : all) {
+    const bool isUsual = isUsualConfigPath(path);
+    Chunks chunks;
+    for (const Chunk& chunk : *held) {
+      const bool isRepeat =
+          isDormant(chunk.route) && chunk.text && !shown.emplace(chunk.span.file, chunk.span.begin).second;
+      if (!isRepeat && (isUsual || chunk.text || !installed.contains(chunk.source))) chunks.push_back(chunk);
+    }
+    if (chunks.empty()) continue;
+    if (std::all_of(chunks.begin(), chunks.end(), isOnlyHoles)) {
+      if (isUsual && !isDormant(chunks.front().route) && textOf(chunks.front()).hasHole())
+        deployment.unseen.push_back(
+            {chunks.front().span, cat(fileName(chunks.front().source), " fills ", path,
+                                      " with text that is not in the repository")});
+      continue;
+    }
+    const bool isWritten =
+        std::any_of(chunks.begin(), chunks.end(), [](const Chunk& chunk) { return chunk.text.has_value(); });
+    const bool isForAnother = path.starts_with("/etc/") && !mayBeConfigPath(path);
+    if (!isUsual && (isForAnother ? isWritten : !isWritten && !mayBeConfigPath(path))) continue;
+    if (!isUsual && isWritten) {
+      std::string text;
+      for (const Chunk& chunk : chunks) text += textOf(chunk).str();
+      if (!looksLikeConfig(text)) continue;
+    }
+    for (Installation& each :
+         installationsOf(isForAnother || mayBeConfigPath(path) ? path : "", std::move(chunks)))
+      deployment.files.push_back(std::move(each));
+  }
+}
+
+}  // namespace condor_policy::repository::shell

@@ -1,0 +1,105 @@
+#include "engine/repository/shell/render.h"
+
+#include <algorithm>
+
+#include "engine/repository/common/text_edits.h"
+#include "engine/source/text.h"
+
+namespace condor_policy::repository::shell {
+namespace {
+
+struct Placeholder {
+  std::string_view name;
+  std::size_t end = 0;
+  // What follows the name inside braces.
+  config::Range modifier = {};
+};
+
+std::optional<Placeholder> placeholderAt(std::string_view text, std::size_t at) {
+  const bool hasBraces = text.substr(at).starts_with("${");
+  const std::size_t first = at + (hasBraces ? 2 : 1);
+  const std::size_t last = std::find_if_not(text.begin() + first, text.end(), isWordCharacter) - text.begin();
+  const std::string_view name = text.substr(first, last - first);
+  const std::string_view rest = text.substr(last);
+  if (name.empty() || isDigit(name.front())) return std::nullopt;
+  if (text[at] == '@') {
+    // In condor@pool@host, the middle is no placeholder.
+    const bool isPlaceholder =
+        rest.starts_with('@') && (name == toUpper(name) || at == 0 || !isWordCharacter(text[at - 1]));
+    return isPlaceholder ? std::optional(Placeholder{name, last + 1}) : std::nullopt;
+  }
+  if (!hasBraces) return rest.starts_with('(') ? std::nullopt : std::optional(Placeholder{name, last});
+  const std::string_view near = rest.substr(0, 1000);
+  int open = 1;
+  for (std::size_t end = 0; end < near.size() && near[end] != '\n'; ++end) {
+    open += near[end] == '{' ? 1 : near[end] == '}' ? -1 : 0;
+    if (open == 0) return Placeholder{name, last + end + 1, {last, last + end}};
+  }
+  return std::nullopt;
+}
+
+void fillIn(const TracedText& source, std::string_view signs, const VariableLookUp& lookUp, Output& out) {
+  const std::string_view text = source.str();
+  std::size_t copied = 0;
+  for (std::size_t at = 0; (at = text.find_first_of(signs, at)) != std::string_view::npos && out.step();) {
+    const std::optional<Placeholder> found = placeholderAt(text, at);
+    const std::optional<Data> value = found ? lookUp(found->name) : std::nullopt;
+    if (!found || !value) {
+      ++at;
+      continue;
+    }
+    out.write(source.slice({copied, at}));
+    const Span tag = source.spanOf({at, found->end});
+    copied = at = found->end;
+    const TracedText printed = asShellText(*value, tag);
+    const std::string_view modifier = found->modifier.of(text);
+    const std::size_t colon = modifier.starts_with(':') ? 1 : 0;
+    const char sign = modifier.size() > colon ? modifier[colon] : '?';
+    const bool isMissing = value->is(Data::Kind::Undefined) || (colon == 1 && printed.empty());
+    const bool hasDefault = sign == '-' || sign == '=';
+    const config::Range operand{found->modifier.begin + colon + 1, found->modifier.end};
+    if (hasDefault ? isMissing || (value->is(Data::Kind::Unknown) && operand.begin < operand.end)
+                   : sign == '+' && !isMissing && !printed.hasHole()) {
+      fillIn(source.slice(operand), signs, lookUp, out);
+    } else if (hasDefault || (sign == '?' && (!isMissing || modifier.empty()))) {
+      out.print(printed, tag, value->variable());
+    } else if (sign != '+' || !isMissing) {
+      out.hole(tag);
+    }
+  }
+  out.write(sliceFrom(source, copied));
+}
+
+}  // namespace
+
+TracedText asShellText(const Data& value, const Span& place) {
+  switch (value.kind()) {
+    case Data::Kind::Undefined:
+    case Data::Kind::Null: return {};
+    case Data::Kind::Boolean: return madeAt(value.asBoolean() ? "true" : "false", place);
+    case Data::Kind::Integer: return madeAt(cat(value.asInteger()), place);
+    case Data::Kind::Real: return madeAt(cat(value.asReal()), place);
+    case Data::Kind::Text: return value.asText();
+    case Data::Kind::List: {
+      std::vector<TracedText> items;
+      for (const Data& item : value.items()) items.push_back(asShellText(item, place));
+      return joinTexts(items, " ");
+    }
+    default: return holeFor(place);
+  }
+}
+
+void substituteVariables(const TracedText& source, const VariableLookUp& lookUp, Output& out) {
+  fillIn(source, "$", lookUp, out);
+}
+
+void render(const TracedText& source, const Data& variables, Output& out) {
+  fillIn(
+      source, "$@",
+      [&variables](std::string_view name) {
+        return variables.find(name) != nullptr ? variables[name] : Data();
+      },
+      out);
+}
+
+}  // namespace condor_policy::repository::shell

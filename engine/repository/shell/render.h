@@ -1,0 +1,22 @@
+// Templates for envsubst, and those with @NAME@ placeholders.
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "engine/repository/common/data.h"
+#include "engine/repository/common/output.h"
+
+namespace condor_policy::repository::shell {
+
+// Fills in $NAME, ${NAME}, ${NAME:-default} and @NAME@, but not HTCondor's $(KNOB) or $ENV(NAME).
+void render(const TracedText& source, const Data& variables, Output& out);
+
+// As envsubst does. `lookUp` gives nothing for a name that is to stay as it is.
+using VariableLookUp = std::function<std::optional<Data>(std::string_view)>;
+void substituteVariables(const TracedText& source, const VariableLookUp& lookUp, Output& out);
+
+// A value as a shell has it. What is unknown is a hole for `place`.
+TracedText asShellText(const Data& value, const Span& place);
+
+}  // namespace condor_policy::repository::shell

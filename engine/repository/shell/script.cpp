@@ -1,0 +1,93 @@
+#include "engine/repository/shell/script.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "engine/repository/common/text_edits.h"
+#include "engine/repository/shell/interpreter.h"
+#include "engine/repository/shell/options.h"
+#include "engine/repository/shell/render.h"
+#include "engine/source/file_system.h"
+#include "engine/source/text.h"
+
+namespace condor_policy::repository::shell {
+namespace {
+
+void addResults(const ShellSession& session, config::Taken taken, Deployment& deployment) {
+  Deployment own;
+  session.describe(own);
+  for (Installation& file : own.files) {
+    if (taken == config::Taken::No || file.taken == config::Taken::Yes) file.taken = taken;
+    deployment.files.push_back(std::move(file));
+  }
+  if (taken == config::Taken::No) return;
+  deployment.unseen.insert(deployment.unseen.end(), own.unseen.begin(), own.unseen.end());
+  // Otherwise they are for the tools that it calls.
+  if (session.startsMaster())
+    deployment.environment.insert(deployment.environment.end(), own.environment.begin(),
+                                  own.environment.end());
+}
+
+}  // namespace
+
+bool hasShellLine(std::string_view text) {
+  const std::vector<std::string_view> words = splitAny(text.substr(0, text.find('\n')), " \t\r/!");
+  return text.starts_with("#!") && std::any_of(words.begin(), words.end(), [](std::string_view word) {
+           return isOneOf(word, {"sh", "bash", "dash", "ash", "ksh", "zsh"});
+         });
+}
+
+bool isCondorScript(const Tree& tree, const std::string& path) {
+  if (path.ends_with(".sh") || path.ends_with(".bash")) return tree.mentions(path);
+  if (fileName(path).find('.') != std::string_view::npos || !tree.mentions(path)) return false;
+  const SourceFile* const file = tree.open(path);
+  return file != nullptr && hasShellLine(withoutByteOrderMark(file->text()));
+}
+
+bool configuresCondor(const Deployment& deployment) {
+  return std::any_of(
+             deployment.files.begin(), deployment.files.end(),
+             [](const Installation& file) { return file.text || mayBeConfigPath(file.destination); }) ||
+         std::any_of(deployment.environment.begin(), deployment.environment.end(),
+                     [](const EnvironmentVariable& variable) {
+                       return startsWithIgnoreCase(variable.name.str(), "_condor_");
+                     });
+}
+
+void readScript(const TracedText& script, const ScriptSetting& setting, Deployment& deployment) {
+  ShellSession session(setting.tree, Data::map({}));
+  if (!setting.checkout.empty()) session.setCheckout(setting.checkout);
+  if (!setting.workingFolder.empty()) session.changeFolder(setting.workingFolder);
+  for (const auto& [name, value] : setting.environment.members())
+    session.exportVariable(madeAt(name, value.variable()), Data::text(asShellText(value, value.variable())));
+  session.runScript(script);
+  addResults(session, setting.taken, deployment);
+}
+
+Deployments readScripts(const Tree& tree, const Data& given, std::set<std::string> followed) {
+  std::vector<std::pair<std::string, Deployment>> found;
+  for (const std::string& path : tree.files()) {
+    const SourceFile* const file =
+        !followed.contains(path) && isCondorScript(tree, path) ? tree.open(path) : nullptr;
+    if (file == nullptr) continue;
+    ShellSession session(&tree, given);
+    session.setCheckout(parentPath(path));
+    session.runScript(textOf(*file));
+    for (const std::string& called : session.scripts()) {
+      if (called != path) followed.insert(called);
+    }
+    const std::string_view name = fileName(path);
+    Deployment deployment{.name = std::string(name.substr(0, name.rfind('.'))),
+                          .reason = cat("the script ", path),
+                          .pool = parentPath(path)};
+    addResults(session, config::Taken::Yes, deployment);
+    if (configuresCondor(deployment)) found.emplace_back(path, std::move(deployment));
+  }
+  Deployments deployments;
+  for (auto& [path, deployment] : found) {
+    if (!followed.contains(path)) deployments.push_back(std::move(deployment));
+  }
+  return deployments;
+}
+
+}  // namespace condor_policy::repository::shell
