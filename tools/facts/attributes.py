@@ -1,10 +1,12 @@
 """The rows of the attribute table."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Iterator
 
 from curated import Statement
 from release_scan import Findings
+from repository import Release
 from tables import Row
 
 COLUMNS = "name releases sides type unit range values"
@@ -56,7 +58,7 @@ def sides_written(path: str, verb: str, name: str) -> set[str]:
 
 
 class AttributeHistory:
-    """An attribute gets one row, from its first release to its last, with all that any of them says."""
+    """An attribute holds from its first release to its last, with all that any of them says."""
 
     def __init__(self) -> None:
         self._attributes: dict[str, Attribute] = {}
@@ -87,12 +89,19 @@ class AttributeHistory:
                     attribute.written_on |= sides
                     attribute.accessed_as |= {TYPE_OF_SUFFIX[suffix]} if suffix in TYPE_OF_SUFFIX else set()
 
-    def rows(self, curated: list[Statement], release_count: int) -> list[tuple[range, Row]]:
-        for statement in (s for s in curated if "choices" not in s.fields):
+    def rows(self, curated: list[Statement], releases: list[Release]) -> Iterator[tuple[int, Row]]:
+        """Each row, once for each release that has it."""
+        dated = [s for s in curated if "in" in s.fields]
+        for statement in (s for s in curated if "choices" not in s.fields and "in" not in s.fields):
             attribute = self._attributes.setdefault(statement.name.lower(), Attribute(statement.name))
             attribute.name = statement.name
             attribute.curated |= statement.fields
             attribute.curated_on |= set(statement.fields.get("sides", "").split(","))
             attribute.curated_on |= statement.fields.keys() & {"negotiator"}
-        return [(range(a.releases[0], a.releases[-1] + 1) if a.releases and not a.curated_on - {""}
-                 else range(release_count), a.row()) for a in self._attributes.values()]
+        for key, attribute in self._attributes.items():
+            is_dated = attribute.releases and not attribute.curated_on - {""}
+            first, last = (attribute.releases[0], attribute.releases[-1]) if is_dated else (0, len(releases) - 1)
+            usual, changes = attribute.row(), [s for s in dated if s.name.lower() == key]
+            for index in range(first, last + 1):
+                fields = {k: v for s in changes if s.holds_in(releases[index].version) for k, v in s.fields.items()}
+                yield index, replace(attribute, curated=attribute.curated | fields).row() if fields else usual

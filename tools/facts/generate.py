@@ -27,7 +27,7 @@ class Generator:
         self._curated_defaults = read_curated("defaults.txt", "since value")
         self._curated_subsystems = read_curated("subsystems.txt", "when in daemon")
         self._curated_knobs = read_curated("knobs.txt", "when in since type readers status successor choices")
-        self._curated_attributes = read_curated("attributes.txt", "sides negotiator type unit range values choices")
+        self._curated_attributes = read_curated("attributes.txt", "in sides negotiator type unit range values choices")
         self._defaults = Table("name releases value", releases)
         self._templates = Table("name releases", releases)
         self._subsystems = Table("name releases kind", releases)
@@ -60,8 +60,8 @@ class Generator:
 
     def write(self, folder: Path) -> None:
         attribute_table = Table(attributes.COLUMNS, self._releases)
-        for indexes, row in self._attributes.rows(self._curated_attributes, len(self._releases)):
-            attribute_table.add(range(0 if indexes.start <= self._oldest else indexes.start, indexes.stop), [row])
+        for index, row in self._attributes.rows(self._curated_attributes, self._releases):
+            attribute_table.add(range(0 if index <= self._oldest else index, index + 1), [row])
         placeholders = Table("name releases choices", self._releases)
         choices = choices_in(self._curated_knobs + self._curated_attributes)
         placeholders.add(range(len(self._releases)), [(name, ",".join(words)) for name, words in choices.items()])
