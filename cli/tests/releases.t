@@ -39,6 +39,27 @@ From 25.10 a site can add clauses to a slot's Requirements. A static slot reads 
   $ guest 25.13.2 'STARTD_HEALTH_EXPRS = 1, 0.5\n'
   holds
 
+A clause is checked as START is.
+
+  $ guest 25.13.2 'Broken = 1 +\nSLOT_REQUIREMENTS_CLAUSES = NoGests, Broken, Healthy\n' > /dev/null
+  $ condor-policy lint clauses --condor-version 25.13.2 --format json | jq -r '.findings[].message'
+  the startd will not start, since Broken does not parse: the expression ends after '+', where a value must follow
+  NoGuests has no effect: HTCondor does not read it, and no other setting uses it
+  $ condor-policy lint clauses --format json | jq -r '.findings[].message'
+  SLOT_REQUIREMENTS_CLAUSES has no effect in 25.7.2: HTCondor reads it from 25.10
+  NoGuests has no effect: HTCondor does not read it, and no other setting uses it
+
+From 25.12 a resource may be described by an ad.
+
+  $ mkdir sets && cp gpus/cm.conf sets
+  $ printf 'use ROLE : Execute\nMACHINE_RESOURCE_Sets @=end\nDetectedSets = "a, b"\na = [ Size = 3 ]\n@end\n' > sets/worker.conf
+  $ for count in 2 3; do
+  >   printf "executable = a\nrequest_sets = $count\nqueue\n" > sets.sub
+  >   condor-policy explain --config sets --jobs sets.sub --condor-version 25.13.2 --format json | jq -r .outcome
+  > done
+  idle
+  no-match
+
 From 25.11 an operator can extend a value. It puts nothing before the first item, and it needs a space before it.
 
   $ cat > append.conf <<'END'

@@ -5,6 +5,7 @@
 #include <set>
 #include <utility>
 
+#include "engine/classad/evaluate.h"
 #include "engine/pool/host.h"
 
 namespace condor_policy::startd {
@@ -31,6 +32,23 @@ MachineResource detected(std::string name, const pool::Knob& knob, double otherw
              : MachineResource{std::move(name), otherwise};
 }
 
+// From 25.12 a value of several lines is an ad, such as an inventory script prints. Its Detected<name>
+// counts.
+MachineResource describedResource(MachineResource resource, const pool::Knob& knob,
+                                  const pool::Knob& offline) {
+  const Result<classad::Expr, classad::ParseError> ad =
+      classad::parse(cat('[', join(splitAny(knob.text(), "\n"), ";"), ']'));
+  const classad::Value detected =
+      ad ? classad::evaluate(classad::Expr::select(*ad, "Detected" + resource.name)) : classad::Value();
+  const std::string text = detected.toString().value_or("");
+  const std::optional<double> quantity = text.empty() ? detected.toNumber() : parseReal(text);
+  for (const std::string_view id : splitAny(quantity ? "" : std::string_view(text))) {
+    if (!offline.lists(id)) resource.ids.emplace_back(id);
+  }
+  resource.total = quantity.value_or(static_cast<double>(resource.ids.size()));
+  return resource;
+}
+
 // The value is a quantity, or else a list of devices.
 MachineResource declaredResource(const pool::Daemon& startd, const std::string& name,
                                  const pool::Knob& knob) {
@@ -38,6 +56,8 @@ MachineResource declaredResource(const pool::Daemon& startd, const std::string& 
                            knob.valueSpan()};
   if (!knob.isKnown()) return resource;
   const pool::Knob& offline = startd.knob("OFFLINE_" + knob.name());
+  if (startd.version() >= CondorVersion{25, 12} && knob.text().find('\n') != std::string::npos)
+    return describedResource(std::move(resource), knob, offline);
   if (const std::optional<double> quantity = knob.number()) {
     resource.total = std::max(0.0, *quantity - offline.number().value_or(0));
     return resource;

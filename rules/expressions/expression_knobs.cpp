@@ -39,7 +39,8 @@ constexpr Reading elsewhere(DaemonKind daemon, Purpose purpose, bool mustParse, 
 }
 
 constexpr std::array kReadings = {
-    inSlot(DaemonKind::Startd, Purpose::Start, kExits, "START"),
+    inSlot(DaemonKind::Startd, Purpose::Start, kExits,
+           "START <SLOT_REQUIREMENTS_CLAUSES> <PSLOT_REQUIREMENTS_CLAUSES> <DSLOT_REQUIREMENTS_CLAUSES>"),
     inSlot(DaemonKind::Startd, Purpose::IsOwner, kExits, "IS_OWNER IsOwner"),
     inSlot(DaemonKind::Startd, Purpose::WantVacate, kExits, "WANT_VACATE"),
     inSlot(DaemonKind::Startd, Purpose::SlotRank, kExits, "RANK"),
@@ -104,7 +105,10 @@ std::vector<std::string> knobsMatching(std::string_view pattern, const pool::Dae
   std::vector<std::string> names;
   if (const std::size_t open = pattern.find('<'); open != std::string_view::npos) {
     const std::size_t close = pattern.find('>');
-    for (const std::string& item : daemon.knob(pattern.substr(open + 1, close - open - 1)).list()) {
+    const pool::Knob& list = daemon.knob(pattern.substr(open + 1, close - open - 1));
+    const auto known = list.isSet() ? facts::findKnob(list.name(), daemon.version()) : std::nullopt;
+    if (known && !known->isRead()) return names;
+    for (const std::string& item : list.list()) {
       names.push_back(cat(pattern.substr(0, open), item, pattern.substr(close + 1)));
     }
     return names;
