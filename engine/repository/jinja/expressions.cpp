@@ -1,0 +1,327 @@
+#include <algorithm>
+
+#include "engine/repository/jinja/interpreter.h"
+#include "engine/source/text.h"
+
+namespace condor_policy::repository::jinja {
+namespace {
+
+using Shape = JinjaExpression::Kind;
+
+bool changesItsOwner(std::string_view method) {
+  const std::vector<std::string_view> methods =
+      splitAny("append extend update insert pop remove clear sort reverse setdefault popitem");
+  return std::count(methods.begin(), methods.end(), method) > 0;
+}
+
+bool hasMethodCall(const JinjaExpression& expression) {
+  return expression.kind == Shape::Call ||
+         std::any_of(expression.operands.begin(), expression.operands.end(), hasMethodCall);
+}
+
+const JinjaExpression& rootOf(const JinjaExpression& expression) {
+  return expression.kind == Shape::Member ? rootOf(expression.operands.front()) : expression;
+}
+
+}  // namespace
+
+bool JinjaInterpreter::step(std::size_t work) {
+  if (!context_.budget().spend(work))
+    root_.fail(cat("the template passes the limit of ", context_.budget().limit, " steps"), tag_);
+  if (context_.budget().depth > 3 * kMaxNesting)
+    root_.fail(cat("the template's tags, macros and variables are nested past the limit of ", 3 * kMaxNesting,
+                   " levels"),
+               tag_);
+  return !root_.failure() && out_->step();
+}
+
+Data JinjaInterpreter::evaluate(const JinjaExpression& expression) {
+  if (!step()) return {};
+  ++context_.budget().depth;
+  Data value = evaluateForm(expression);
+  --context_.budget().depth;
+  if (expression.kind == Shape::Name || expression.kind == Shape::Literal) return value;
+  const std::optional<std::size_t> weight = weightOf(value);
+  return step(weight.value_or(kMaxJinjaValues)) && weight ? value : Data();
+}
+
+Data JinjaInterpreter::evaluateForm(const JinjaExpression& expression) {
+  const std::vector<JinjaExpression>& operands = expression.operands;
+  switch (expression.kind) {
+    case Shape::Literal: return expression.value;
+    case Shape::Name: return lookUp(expression.name);
+    case Shape::List:
+    case Shape::Tuple:
+    case Shape::Dict: return evaluateCollection(expression);
+    case Shape::Member: return evaluateMember(expression);
+    case Shape::Slice: {
+      const Data parts = evaluateCollection(expression);
+      const Data::Items& each = parts.items();
+      return derivedFrom(sliceOf(each[0], each[1], each[2], each[3]), each[0]);
+    }
+    case Shape::Call: return evaluateCall(expression);
+    case Shape::Filter:
+    case Shape::Test: return evaluateFilter(expression);
+    case Shape::Unary: {
+      const Data operand = evaluate(operands[0]);
+      if (expression.name == "not") return derivedFrom(dataOf(negated(truthOf(operand))), operand);
+      return isNumber(operand)
+                 ? derivedFrom(arithmetic("*", operand, Data::integer(expression.name == "-" ? -1 : 1)),
+                               operand)
+                 : Data();
+    }
+    case Shape::Binary: return evaluateBinary(expression);
+    case Shape::Compare: return evaluateComparison(expression);
+    case Shape::Conditional: {
+      const Data value = evaluateConditional(expression);
+      // With no `else`, Jinja gives an undefined value of a lenient kind, which prints as nothing.
+      return operands.size() == 2 && value.is(Data::Kind::Undefined) ? Data::text("") : value;
+    }
+  }
+  return {};
+}
+
+Data JinjaInterpreter::evaluateCollection(const JinjaExpression& expression) {
+  Data::Items items;
+  for (const JinjaExpression& operand : expression.operands) {
+    const Data item = evaluate(operand);
+    items.push_back(item.is(Data::Kind::Undefined) ? Data() : item);
+  }
+  if (expression.kind != Shape::Dict) return Data::list(std::move(items));
+  Data::Members members;
+  for (std::size_t i = 0; i + 1 < items.size(); i += 2) {
+    if (!items[i].isKnown()) return {};
+    members.emplace_back(printed(items[i]).str(), items[i + 1]);
+  }
+  return Data::map(std::move(members));
+}
+
+Data JinjaInterpreter::evaluateMember(const JinjaExpression& expression) {
+  const JinjaExpression& owner = expression.operands[0];
+  const Data value = evaluate(owner);
+  const Data key = evaluate(expression.operands[1]);
+  // Ansible's name for all variables.
+  if (owner.kind == Shape::Name && owner.name == "vars" && isOpaque(value))
+    return isAscii(key) ? context_.variable(key.str()) : Data();
+  return step(value.members().size() / 16) ? memberIn(value, key, context_) : Data();
+}
+
+Data JinjaInterpreter::evaluatePerhaps(const JinjaExpression& expression) {
+  if (!hasMethodCall(expression)) return evaluate(expression);
+  const Frames before = snapshot();
+  ++openDepth_;
+  Data value = evaluate(expression);
+  --openDepth_;
+  mergeWith(before);
+  return value;
+}
+
+Data JinjaInterpreter::evaluateBinary(const JinjaExpression& expression) {
+  const std::string& sign = expression.name;
+  Data left = evaluate(expression.operands[0]);
+  if (sign == "and" || sign == "or") {
+    const Truth isTrue = truthOf(left);
+    if (isTrue) return *isTrue == (sign == "or") ? left : evaluate(expression.operands[1]);
+    evaluatePerhaps(expression.operands[1]);
+    return {};
+  }
+  Data right = evaluate(expression.operands[1]);
+  // We keep a tuple as a list, but only a tuple gives several values to a format.
+  if (sign == "%" && right.is(Data::Kind::List) && expression.operands[1].kind != Shape::Tuple) return {};
+  const Data result = arithmetic(sign, left, right);
+  // The parts of a text keep their own variables.
+  return result.is(Data::Kind::Text) && sign != "%" ? result : derivedFrom(derivedFrom(result, left), right);
+}
+
+Truth JinjaInterpreter::decide(const JinjaExpression& condition) {
+  if (condition.kind == Shape::Unary && condition.name == "not")
+    return negated(decide(condition.operands[0]));
+  if (condition.kind != Shape::Binary || (condition.name != "and" && condition.name != "or"))
+    return truthOf(evaluate(condition));
+  const bool decisive = condition.name == "or";
+  const Truth left = decide(condition.operands[0]);
+  if (left) return *left == decisive ? left : decide(condition.operands[1]);
+  const JinjaExpression& right = condition.operands[1];
+  return (hasMethodCall(right) ? truthOf(evaluatePerhaps(right)) : decide(right)) == decisive
+             ? Truth(decisive)
+             : std::nullopt;
+}
+
+Data JinjaInterpreter::evaluateComparison(const JinjaExpression& expression) {
+  Data left = evaluate(expression.operands[0]);
+  const Data first = left;
+  Truth all = true;
+  for (std::size_t i = 0; i < expression.keywords.size(); ++i) {
+    const JinjaExpression& operand = expression.operands[i + 1];
+    const Data right = evaluate(operand);
+    if (!step(weightOf(right).value_or(kMaxRenderSteps))) return {};
+    if (i == 0 && expression.operands[0].kind == Shape::Name &&
+        (operand.kind == Shape::Literal || operand.kind == Shape::List)) {
+      for (const Data& value : right.is(Data::Kind::List) ? right.items() : Data::Items{right})
+        context_.noteComparison(expression.operands[0].name, value);
+    }
+    const Truth holdsHere = compare(expression.keywords[i], left, right);
+    if (holdsHere != true) all = holdsHere;
+    if (all == false) break;
+    left = right;
+  }
+  return derivedFrom(dataOf(all), first);
+}
+
+Data JinjaInterpreter::evaluateConditional(const JinjaExpression& expression) {
+  const std::vector<JinjaExpression>& operands = expression.operands;
+  const Truth isTrue = decide(operands[0]);
+  const auto defined = [](const Data& value) { return value.is(Data::Kind::Undefined) ? Data() : value; };
+  if (isTrue == false) return operands.size() > 2 ? evaluate(operands[2]) : Data::undefined();
+  if (isTrue) return operands.size() > 2 ? evaluate(operands[1]) : defined(evaluate(operands[1]));
+  const Data one = evaluatePerhaps(operands[1]);
+  return operands.size() > 2 && evaluatePerhaps(operands[2]).isSameAs(one) ? one : Data();
+}
+
+FilterCall JinjaInterpreter::argumentsOf(const JinjaExpression& call, Data subject) {
+  FilterCall result{context_, std::move(subject)};
+  const std::size_t firstNamed = call.operands.size() - call.keywords.size();
+  for (std::size_t i = 1; i < call.operands.size(); ++i) {
+    Data value = evaluate(call.operands[i]);
+    if (i < firstNamed) {
+      result.arguments.push_back(std::move(value));
+    } else {
+      result.named.emplace_back(call.keywords[i - firstNamed], std::move(value));
+    }
+  }
+  return result;
+}
+
+Data JinjaInterpreter::evaluateFilter(const JinjaExpression& expression) {
+  const JinjaExpression& operand = expression.operands[0];
+  const bool isDefault = expression.name == "default" || expression.name == "d";
+  const bool seesUndefined = isDefault || expression.name.ends_with("defined");
+  Data subject =
+      seesUndefined && operand.kind == Shape::Conditional ? evaluateConditional(operand) : evaluate(operand);
+  const JinjaExpression& root = rootOf(operand);
+  if (isDefault && subject.is(Data::Kind::Unknown) && root.kind == Shape::Name &&
+      frameWith(root.name) == nullptr && context_.isLeftToCaller(root.name))
+    subject = Data::undefined();
+  return applyFilter(expression.kind == Shape::Test ? '?' + expression.name : expression.name,
+                     argumentsOf(expression, std::move(subject)));
+}
+
+Data JinjaInterpreter::evaluateCall(const JinjaExpression& expression) {
+  if (const JinjaMacro* const macro = macroCalledBy(expression))
+    return Data::text(captured([&] { runMacro(*macro, expression); }));
+  const JinjaExpression& callee = expression.operands[0];
+  if (callee.kind == Shape::Name)
+    return applyFilter('(' + callee.name, argumentsOf(expression, Data::null()));
+  if (callee.kind != Shape::Member) return {};
+  const FilterCall call = argumentsOf(expression, evaluate(callee.operands[0]));
+  if (changesItsOwner(callee.name)) return mutate(callee.operands[0], callee.name, call);
+  if (callee.name == "cycle" && !call.arguments.empty() && call.subject["index0"].is(Data::Kind::Integer))
+    return call
+        .arguments[static_cast<std::size_t>(call.subject["index0"].asInteger()) % call.arguments.size()];
+  return applyFilter('.' + callee.name, call);
+}
+
+Data JinjaInterpreter::mutate(const JinjaExpression& owner, const std::string& method,
+                              const FilterCall& call) {
+  Data changed;
+  if (method == "append") changed = arithmetic("+", call.subject, Data::list(call.arguments));
+  if (method == "extend") changed = arithmetic("+", call.subject, call.get(0));
+  if (method == "update" && call.subject.is(Data::Kind::Map)) {
+    const Data more = applyFilter("(dict", call);
+    if (more.is(Data::Kind::Map)) changed = call.subject.mergedWith(more, false);
+  }
+  update(owner, changed);
+  return method.starts_with("pop") || method == "setdefault" ? Data() : Data::null();
+}
+
+JinjaInterpreter::JinjaFrame* JinjaInterpreter::frameWith(const std::string& name) {
+  for (std::size_t at = frames_.size() - 1;; at = frames_[at].parent) {
+    if (frames_[at].values.contains(name) || frames_[at].macros.contains(name)) return &frames_[at];
+    if (at == 0) return nullptr;
+  }
+}
+
+Data JinjaInterpreter::lookUp(const std::string& name) {
+  JinjaFrame* const frame = frameWith(name);
+  if (frame == nullptr) return context_.variable(name);
+  return frame->values.contains(name) ? frame->values[name] : Data::text(holeFor({}));
+}
+
+const JinjaInterpreter::JinjaMacro* JinjaInterpreter::macroCalledBy(const JinjaExpression& call) {
+  if (call.kind != Shape::Call) return nullptr;
+  const JinjaExpression& callee = call.operands[0];
+  const std::string name =
+      callee.kind == Shape::Member ? cat(callee.operands[0].name, '.', callee.name) : callee.name;
+  JinjaFrame* const frame = frameWith(name);
+  return frame != nullptr && frame->macros.contains(name) ? &frame->macros[name] : nullptr;
+}
+
+void JinjaInterpreter::assign(const JinjaExpression& target, const Data& value) {
+  if (target.kind == Shape::Name) frames_.back().values[target.name] = value;
+  if (target.kind == Shape::Member) update(target, value);
+  if (target.kind != Shape::Tuple) return;
+  const bool fits = value.items().size() == target.operands.size();
+  for (std::size_t i = 0; i < target.operands.size(); ++i)
+    assign(target.operands[i], fits ? derivedFrom(value.items()[i], value) : Data());
+}
+
+void JinjaInterpreter::update(const JinjaExpression& place, const Data& value) {
+  if (place.kind == Shape::Member) {
+    const Data owner = evaluate(place.operands[0]);
+    const Data key = evaluate(place.operands[1]);
+    update(place.operands[0],
+           owner.is(Data::Kind::Map) && isAscii(key) ? owner.with(key.str(), value) : Data());
+  } else if (place.kind == Shape::Name) {
+    const std::optional<std::size_t> weight = weightOf(value);
+    const Data changed = step(weight.value_or(kMaxJinjaValues)) && weight ? value : Data();
+    const Data old = lookUp(place.name);
+    // Python changes the one object, under all of its names.
+    const auto isAlias = [&old](const Data& other) {
+      return old.is(Data::Kind::List) ? &old.items() == &other.items()
+                                      : old.is(Data::Kind::Map) && &old.members() == &other.members();
+    };
+    for (JinjaFrame& frame : frames_) {
+      step(frame.values.size() / 16);
+      for (auto& each : frame.values) each.second = isAlias(each.second) ? changed : each.second;
+    }
+    JinjaFrame* const frame = frameWith(place.name);
+    (frame != nullptr ? *frame : frames_.front()).values[place.name] = changed;
+  }
+}
+
+JinjaInterpreter::Frames JinjaInterpreter::snapshot() {
+  for (const JinjaFrame& frame : frames_) step(1 + frame.values.size() + frame.macros.size());
+  return frames_;
+}
+
+void JinjaInterpreter::mergeWith(const Frames& other) {
+  // A namespace keeps the members that no arm has changed.
+  const auto agreed = [](const Data& one, const Data& another) {
+    if (one.isSameAs(another)) return one;
+    if (one.kind() != another.kind()) return Data();
+    if (one.is(Data::Kind::Text)) return &one.asText() == &another.asText() ? one : Data::text(holeFor({}));
+    if (one.is(Data::Kind::List)) return &one.items() == &another.items() ? one : Data();
+    if (!one.is(Data::Kind::Map) || one.members().size() != another.members().size()) return Data();
+    if (&one.members() == &another.members()) return one;
+    Data::Members members = one.members();
+    for (std::size_t i = 0; i < members.size(); ++i) {
+      if (members[i].first != another.members()[i].first) return Data();
+      if (!members[i].second.isSameAs(another.members()[i].second)) members[i].second = {};
+    }
+    return Data::map(std::move(members));
+  };
+  for (std::size_t i = 0; i < std::min(frames_.size(), other.size()); ++i) {
+    for (auto& [name, value] : frames_[i].values) {
+      const auto found = other[i].values.find(name);
+      step(weightOf(value).value_or(kMaxJinjaValues));
+      value = found != other[i].values.end() ? agreed(value, found->second) : Data();
+    }
+    for (const auto& each : other[i].values) frames_[i].values.try_emplace(each.first);
+    for (const auto& [name, macro] : other[i].macros) {
+      if (frames_[i].macros.try_emplace(name, macro).first->second.definition != macro.definition)
+        frames_[i].macros.erase(name);
+    }
+  }
+}
+
+}  // namespace condor_policy::repository::jinja
