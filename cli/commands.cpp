@@ -12,6 +12,7 @@ Command diffCommand();
 Command evalCommand();
 Command explainCommand();
 Command initCommand();
+Command jobCommand();
 Command lintCommand();
 Command proveCommand();
 Command ruleCommand();
@@ -21,6 +22,7 @@ Command whyCommand();
 std::vector<Command> allCommands() {
   std::vector<Command> commands;
   commands.push_back(lintCommand());
+  commands.push_back(jobCommand());
   commands.push_back(explainCommand());
   commands.push_back(simulateCommand());
   commands.push_back(whyCommand());

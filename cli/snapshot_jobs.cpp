@@ -5,6 +5,7 @@
 
 #include "engine/classad/evaluate.h"
 #include "engine/negotiator/ads.h"
+#include "engine/schedd/admission.h"
 
 namespace condor_policy::cli {
 namespace {
@@ -29,8 +30,7 @@ std::optional<std::string> statedBySlots(const Scenario& scenario, const char* a
 // A new job is taken to come from the pool's own submit host, after every job that is known.
 schedd::Submitter poolSubmitter(const std::vector<JobFile>& files, const Scenario& scenario) {
   constexpr std::int64_t kLastCluster = INT32_MAX;
-  schedd::Submitter submitter{.schedd = &scenario.pool.daemonOrDefaults(DaemonKind::Schedd),
-                              .now = scenario.snapshot.now};
+  schedd::Submitter submitter{.schedd = *schedd::chooseSchedd(scenario.pool), .now = scenario.snapshot.now};
   submitter.domain = statedBySlots(scenario, "UidDomain", "UID_DOMAIN").value_or(submitter.domain);
   submitter.fileSystemDomain = statedBySlots(scenario, "FileSystemDomain", "FILESYSTEM_DOMAIN");
   std::int64_t last = 0;
@@ -54,16 +54,6 @@ schedd::Submitter poolSubmitter(const std::vector<JobFile>& files, const Scenari
   return submitter;
 }
 
-// "alice" for jobs/alice.sub, so that two files are two users.
-std::string ownerOf(const SourceFile& file) {
-  // Standard input has a name in brackets.
-  if (file.name().starts_with('<')) return "user";
-  const std::string_view name = fileName(file.name());
-  std::string owner(name.substr(0, name.find('.')));
-  std::erase_if(owner, [](char c) { return !isWordCharacter(c) && c != '-'; });
-  return std::any_of(owner.begin(), owner.end(), isWordCharacter) ? owner : "user";
-}
-
 void enqueue(Ad job, bool placedFirst, simulate::Snapshot& snapshot) {
   if (placedFirst && negotiator::isRunning(job)) job = job.with("JobStatus", classad::Value::integer(1));
   if (placedFirst && negotiator::isIdle(job)) snapshot.placedFirst.push_back(snapshot.jobs.size());
@@ -72,18 +62,35 @@ void enqueue(Ad job, bool placedFirst, simulate::Snapshot& snapshot) {
 
 }  // namespace
 
+std::string ownerOfSubmitFile(const SourceFile& file) {
+  // Standard input has a name in brackets.
+  if (file.name().starts_with('<')) return "user";
+  const std::string_view name = fileName(file.name());
+  std::string owner(name.substr(0, name.find('.')));
+  std::erase_if(owner, [](char c) { return !isWordCharacter(c) && c != '-'; });
+  return std::any_of(owner.begin(), owner.end(), isWordCharacter) ? owner : "user";
+}
+
 std::optional<Diagnostic> addJobs(const std::vector<JobFile>& files, Scenario& scenario) {
   std::optional<schedd::Submitter> submitter;
+  std::optional<schedd::SubmitHost> host;
   std::vector<std::string> owners;
   std::vector<Diagnostic>& warnings = scenario.caveats.warnings;
   for (const JobFile& file : files) {
     for (const Ad& job : file.ads) enqueue(job, file.placedFirst, scenario.snapshot);
     if (file.submitFile == nullptr) continue;
     if (!submitter) submitter = poolSubmitter(files, scenario);
-    submitter->owner = ownerOf(*file.submitFile);
+    submitter->owner = ownerOfSubmitFile(*file.submitFile);
     Result<schedd::Submission> made = schedd::submit(*file.submitFile, scenario.pool.sources(), *submitter);
     if (!made) return made.error();
     submitter->cluster = made->nextCluster;
+    if (!host) host.emplace(scenario.pool, *submitter->schedd);
+    if (const auto refusal = schedd::admit(*host, *made, submitter->now)) {
+      made->notes.push_back({"the schedd would refuse the job: " + refusal->cause.message,
+                             refusal->cause.span,
+                             {},
+                             Severity::Warning});
+    }
     if (!made->jobs.empty() && !made->jobs.front().spanOf("Owner")) {
       owners.push_back(cat(fileName(file.submitFile->name()), owners.empty() ? " is submitted" : "", " by '",
                            submitter->owner, "'"));

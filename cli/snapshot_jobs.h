@@ -9,6 +9,9 @@
 
 namespace condor_policy::cli {
 
+// "alice" for jobs/alice.sub, so that two files are two users.
+std::string ownerOfSubmitFile(const SourceFile& file);
+
 // The scenario must have its pool, its slots and its time.
 std::optional<Diagnostic> addJobs(const std::vector<JobFile>& files, Scenario& scenario);
 

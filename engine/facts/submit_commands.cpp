@@ -15,4 +15,10 @@ std::optional<std::string> whySubmitCommandIsUnread(std::string_view command, Co
   return cat("it was removed in HTCondor ", spans.back().end.value_or(version).text());
 }
 
+std::vector<std::string> allSubmitCommands() {
+  std::vector<std::string> names;
+  for (const Row& row : allRows(data::submit_commands)) names.emplace_back(row.name());
+  return names;
+}
+
 }  // namespace condor_policy::facts

@@ -7,6 +7,7 @@
 #include "engine/facts/submit_commands.h"
 #include "engine/pool/host.h"
 #include "engine/schedd/job_draft.h"
+#include "engine/schedd/submit_vocabulary.h"
 #include "engine/startd/ad_values.h"
 #include "engine/startd/hardware.h"
 
@@ -21,7 +22,7 @@ constexpr int kSubmittedOnHold = 15;
 constexpr CondorVersion kStandardUniverseRemoved{8, 9, 3};
 constexpr CondorVersion kNiceUserIsGroup{8, 9, 9};
 
-// The executable and the input files are not opened, so their sizes are those of a small script.
+// The sizes are those of a small script, until its files are measured.
 constexpr std::string_view kNewJob = R"(MyType = "Job"
 TargetType = "Machine"
 JobStatus = 1
@@ -53,69 +54,24 @@ ExitStatus = 0
 LeaveJobInQueue = false
 )";
 
-// A command that gives one attribute, whose name is its other spelling.
-struct SimpleCommand {
-  std::string_view name;
-  std::string_view attribute;
-  bool isText = false;
-};
-
-constexpr std::array kSimpleCommands = std::to_array<SimpleCommand>({
-    {"executable", "Cmd", true},
-    {"batch_name", "JobBatchName", true},
-    {"description", "JobDescription", true},
-    {"project_name", "ProjectName", true},
-    {"transfer_input_files", "TransferInput", true},
-    {"transfer_checkpoint_files", "TransferCheckpoint", true},
-    {"transfer_output_remaps", "TransferOutputRemaps", true},
-    {"transfer_plugins", "TransferPlugins", true},
-    {"output_destination", "OutputDestination", true},
-    {"grid_resource", "GridResource", true},
-    {"docker_image", "DockerImage", true},
-    {"container_image", "ContainerImage", true},
-    {"prio", "JobPrio"},
-    {"priority", "JobPrio"},
-    {"preserve_relative_paths", "PreserveRelativePaths"},
-    {"checkpoint_exit_code", "SuccessCheckpointExitCode"},
-    {"max_job_retirement_time", "MaxJobRetirementTime"},
-    {"job_max_vacate_time", "JobMaxVacateTime"},
-    {"want_graceful_removal", "WantGracefulRemoval"},
-    {"job_lease_duration", "JobLeaseDuration"},
-    {"keep_claim_idle", "KeepClaimIdle"},
-    {"allowed_job_duration", "AllowedJobDuration"},
-    {"allowed_execute_duration", "AllowedExecuteDuration"},
-    {"max_retries", "JobMaxRetries"},
-    {"concurrency_limits_expr", "ConcurrencyLimits"},
-    {"periodic_hold", "PeriodicHold"},
-    {"periodic_release", "PeriodicRelease"},
-    {"periodic_remove", "PeriodicRemove"},
-    {"periodic_vacate", "PeriodicVacate"},
-    {"on_exit_hold", "OnExitHold"},
-    {"on_exit_remove", "OnExitRemove"},
-});
-
 // They change where or when a job runs in ways that are left out.
 constexpr std::string_view kUnmodelledCommands =
-    "deferral_time cron_minute cron_hour cron_day_of_month cron_month cron_day_of_week max_materialize "
-    "max_idle "
-    "cuda_version encrypt_execute_directory docker_network_type";
-constexpr std::string_view kOtherCommands =
-    "universe requirements rank preferences hold nice_user NiceUser accounting_group AccountingGroup "
-    "accounting_group_user AcctGroupUser concurrency_limits machine_count MachineCount node_count image_size "
-    "should_transfer_files when_to_transfer_output require_gpus RequireGPUs";
+    "deferral_time cron_minute cron_hour cron_day_of_month cron_month cron_day_of_week cuda_version "
+    "encrypt_execute_directory docker_network_type";
+
+constexpr std::array<std::pair<std::string_view, Universe>, 9> kUniverses = {{
+    {"vanilla", Universe::Vanilla},
+    {"docker", Universe::Vanilla},
+    {"container", Universe::Vanilla},
+    {"parallel", Universe::Parallel},
+    {"java", Universe::Java},
+    {"scheduler", Universe::Scheduler},
+    {"local", Universe::Local},
+    {"grid", Universe::Grid},
+    {"standard", Universe::Standard},
+}};
 
 Universe readUniverse(JobDraft& job) {
-  constexpr std::array<std::pair<std::string_view, Universe>, 9> kUniverses = {{
-      {"vanilla", Universe::Vanilla},
-      {"docker", Universe::Vanilla},
-      {"container", Universe::Vanilla},
-      {"parallel", Universe::Parallel},
-      {"java", Universe::Java},
-      {"scheduler", Universe::Scheduler},
-      {"local", Universe::Local},
-      {"grid", Universe::Grid},
-      {"standard", Universe::Standard},
-  }};
   const SubmitValue value =
       job.command("universe").value_or(job.knob("DEFAULT_UNIVERSE").value_or(SubmitValue{"vanilla"}));
   const std::string name = toLower(value.text);
@@ -124,15 +80,15 @@ Universe readUniverse(JobDraft& job) {
                 value.span,
                 {{{}, "use the vanilla universe, or give --condor-version 8.8"}}});
   }
+  if (const std::optional<Universe> universe = universeNamed(name)) return *universe;
   std::vector<std::string> names;
-  for (const auto& [known, universe] : kUniverses) {
-    if (name == known || name == cat(static_cast<int>(universe))) return universe;
-    names.emplace_back(known);
+  names.reserve(kUniverses.size());
+  for (const auto& [known, universe] : kUniverses) names.emplace_back(known);
+  if (name == "vm" || name == "mpi" || name.find(config::kHoleText) != std::string::npos) {
+    job.giveUp({cat("the ", name, " universe is not supported"), value.span});
+  } else {
+    job.refuse({cat("there is no universe '", value.text, "'", didYouMean(name, names)), value.span});
   }
-  job.refuse({name == "vm" || name == "mpi"
-                  ? cat("the ", name, " universe is not supported")
-                  : cat("there is no universe '", value.text, "'", didYouMean(name, names)),
-              value.span});
   return Universe::Vanilla;
 }
 
@@ -229,6 +185,8 @@ void addNodeCount(JobDraft& job, const Submitter& submitter) {
   if (!count) count = job.command("node_count");
   const std::int64_t nodes = count ? parseInteger(count->text).value_or(0) : 0;
   const Span span = count.value_or(job.command("universe").value_or(SubmitValue())).span;
+  if (count && count->text.find(config::kHoleText) != std::string::npos)
+    job.giveUp({"machine_count is not known", span});
   if (nodes < 1 || nodes > static_cast<std::int64_t>(kMaxSubmittedJobs)) {
     job.refuse({cat("a parallel job needs a machine_count from 1 to ", kMaxSubmittedJobs), span});
   }
@@ -252,31 +210,52 @@ void addSiteAttributes(JobDraft& job, bool forced) {
   }
 }
 
+void addSimple(JobDraft& job, const SimpleCommand& simple, const SubmitValue& value) {
+  using Form = SimpleCommand::Form;
+  if (simple.form == Form::Text) {
+    const bool isQuoted = value.text.size() > 1 && value.text.starts_with('"') && value.text.ends_with('"');
+    return job.setText(
+        simple.attribute,
+        isQuoted ? SubmitValue{value.text.substr(1, value.text.size() - 2), value.span} : value);
+  }
+  if (simple.form == Form::Expression || value.text.find(config::kHoleText) != std::string::npos)
+    return job.set(simple.attribute, job.parse(value, simple.name), value.span);
+  if (simple.form == Form::Boolean)
+    return job.set(simple.attribute, Value::boolean(job.flag(simple.name, simple.attribute)), value.span);
+  std::optional<std::int64_t> number =
+      parseInteger(std::string_view(value.text).substr(value.text.starts_with('+') ? 1 : 0));
+  if (!number) number = classad::evaluate(job.parse(value, simple.name)).toInteger();
+  if (!number) job.refuse({cat(simple.name, " must be a whole number, not '", value.text, "'"), value.span});
+  job.set(simple.attribute, Value::integer(number.value_or(0)), value.span);
+}
+
 void addCommands(JobDraft& job) {
   if (const auto lease = job.knob("JOB_DEFAULT_LEASE_DURATION"))
     job.setExpression("JobLeaseDuration", *lease);
-  for (const SimpleCommand& simple : kSimpleCommands) {
-    const std::optional<SubmitValue> value = job.command(simple.name, simple.attribute);
-    if (value && simple.isText) job.setText(simple.attribute, *value);
-    if (value && !simple.isText) job.setExpression(simple.attribute, *value);
+  for (const SimpleCommand& simple : simpleCommands()) {
+    if (const std::optional<SubmitValue> value = job.command(simple.name, simple.attribute))
+      addSimple(job, simple, *value);
   }
   if (job.command("checkpoint_exit_code")) job.set("WantFTOnCheckpoint", Value::boolean(true));
-  if (const auto size = job.command("image_size")) {
-    const std::optional<std::int64_t> kibibytes = startd::parseSize(size->text, startd::kKiB);
-    if (kibibytes < 1) job.refuse({cat("image_size must be a size, not '", size->text, "'"), size->span});
-    job.set("ImageSize", Value::integer(kibibytes.value_or(1)), size->span);
-  }
   if (job.flag("hold")) {
     job.set("JobStatus", Value::integer(kHeldStatus), job.command("hold").value_or(SubmitValue()).span);
     job.set("HoldReasonCode", Value::integer(kSubmittedOnHold));
   }
   for (const std::string_view name : splitAny(kUnmodelledCommands)) {
     if (const auto value = job.command(name))
-      job.warn({cat(name, " is not modelled, and is passed over"), value->span});
+      job.assume({cat(name, " is not modelled, and is passed over"), value->span});
   }
   for (const auto& [name, value] : job.commands()) {
     if (const auto why = facts::whySubmitCommandIsUnread(name, job.version()))
       job.warn({cat(name, " has no effect in HTCondor ", job.version().text(), ": ", *why), value.span});
+  }
+}
+
+void addImageSize(JobDraft& job) {
+  if (const auto size = job.command("image_size")) {
+    const std::optional<std::int64_t> kibibytes = startd::parseSize(size->text, startd::kKiB);
+    if (kibibytes < 1) job.refuse({cat("image_size must be a size, not '", size->text, "'"), size->span});
+    job.set("ImageSize", Value::integer(kibibytes.value_or(1)), size->span);
   }
 }
 
@@ -319,6 +298,11 @@ JobDraft draftJob(const SubmitCommands& commands, const Submitter& submitter) {
   addCommands(job);
   addContainer(job);
   addTransferMode(job);
+  addFiles(job, submitter);
+  addImageSize(job);
+  addArguments(job);
+  addRetries(job);
+  checkCommands(job, universe);
   addAccounting(job, owner);
   addConcurrencyLimits(job);
   addRank(job, universe);
@@ -330,16 +314,11 @@ JobDraft draftJob(const SubmitCommands& commands, const Submitter& submitter) {
   return job;
 }
 
-bool bearsOnJob(std::string_view command) {
-  const auto isCommand = [command](std::string_view name) { return equalsIgnoreCase(name, command); };
-  for (const std::string_view list : {kOtherCommands, kUnmodelledCommands}) {
-    const std::vector<std::string_view> names = splitAny(list);
-    if (std::any_of(names.begin(), names.end(), isCommand)) return true;
+std::optional<Universe> universeNamed(std::string_view name) {
+  for (const auto& [known, universe] : kUniverses) {
+    if (equalsIgnoreCase(name, known) || name == cat(static_cast<int>(universe))) return universe;
   }
-  return matchesAnyWildcard(command, {"MY.*", "request*", "gpus*"}) ||
-         std::any_of(kSimpleCommands.begin(), kSimpleCommands.end(), [&](const SimpleCommand& simple) {
-           return isCommand(simple.name) || isCommand(simple.attribute);
-         });
+  return std::nullopt;
 }
 
 classad::Ad numberJob(const classad::Ad& job, const Submitter& submitter, std::int64_t proc) {

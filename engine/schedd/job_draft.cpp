@@ -1,5 +1,6 @@
 #include "engine/schedd/job_draft.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "engine/classad/evaluate.h"
@@ -87,13 +88,28 @@ void JobDraft::setText(std::string_view attribute, const SubmitValue& value) {
       value.span);
 }
 
+bool JobDraft::isKnown(const Span& value) const {
+  return std::none_of(commands_.begin(), commands_.end(), [&value](const auto& command) {
+    return value && command.second.span == value && !holesIn(command.second.text).empty();
+  });
+}
+
 void JobDraft::refuse(Diagnostic error) {
-  if (!error_) error_ = std::move(error);
+  if (!fault_ && isKnown(error.span)) fault_ = {std::move(error)};
+}
+
+void JobDraft::giveUp(Diagnostic error) {
+  if (!fault_) fault_ = {std::move(error), true};
 }
 
 void JobDraft::warn(Diagnostic warning) {
   warning.severity = Severity::Warning;
-  warnings_.push_back(std::move(warning));
+  if (isKnown(warning.span)) warnings_.push_back(std::move(warning));
+}
+
+void JobDraft::assume(Diagnostic remark) {
+  remark.severity = Severity::Note;
+  warnings_.push_back(std::move(remark));
 }
 
 }  // namespace condor_policy::schedd

@@ -46,19 +46,25 @@ class JobDraft {
   // The ad so far.
   classad::Ad ad() const { return ad_.build(); }
 
+  // As condor_submit would. Neither is recorded for a value that is not known.
   void refuse(Diagnostic error);
   void warn(Diagnostic warning);
-  const std::optional<Diagnostic>& error() const { return error_; }
+  // These are our own: what we cannot follow at all, and what we go on without.
+  void giveUp(Diagnostic error);
+  void assume(Diagnostic remark);
+  const std::optional<SubmitFault>& fault() const { return fault_; }
   const std::vector<Diagnostic>& warnings() const { return warnings_; }
   const std::map<std::string, Span, LessIgnoreCase>& spans() const { return spans_; }
 
  private:
+  bool isKnown(const Span& value) const;
+
   const SubmitCommands& commands_;
   const pool::Daemon* config_;
   CondorVersion version_;
   classad::AdBuilder ad_;
   std::map<std::string, Span, LessIgnoreCase> spans_;
-  std::optional<Diagnostic> error_;
+  std::optional<SubmitFault> fault_;
   std::vector<Diagnostic> warnings_;
 };
 
@@ -66,11 +72,15 @@ class JobDraft {
 JobDraft draftJob(const SubmitCommands& commands, const Submitter& submitter);
 
 // The steps of draftJob() that have files of their own.
+void addFiles(JobDraft& job, const Submitter& submitter);
+void addArguments(JobDraft& job);
+void addRetries(JobDraft& job);
+void checkCommands(JobDraft& job, Universe universe);
 void addRequests(JobDraft& job);
 void addRequirements(JobDraft& job, Universe universe);
 
-// Whether a command can change the ad. Others, such as `output`, are not expanded.
-bool bearsOnJob(std::string_view command);
+// By its name in a submit file, or its number.
+std::optional<Universe> universeNamed(std::string_view name);
 
 // With ProcId and GlobalJobId.
 classad::Ad numberJob(const classad::Ad& job, const Submitter& submitter, std::int64_t proc);

@@ -143,10 +143,6 @@ class RequirementsWriter {
           schemes.emplace(scheme.substr(scheme.rfind('+') + 1));
       }
     }
-    const std::string image = startd::stringIn(ad_, "ContainerImage").value_or("");
-    if (image.find("://") != std::string::npos && !matchesAnyWildcard(image, {"docker:*", "oras:*"})) {
-      schemes.insert(image.substr(0, image.find(':')));
-    }
     const std::string plugins = startd::stringIn(ad_, "TransferPlugins").value_or("");
     for (const std::string_view plugin : splitAny(plugins, ";")) {
       for (const std::string_view scheme : splitAny(plugin.substr(0, plugin.find('='))))
@@ -169,8 +165,10 @@ class RequirementsWriter {
         startd::stringIn(ad_, "WhenToTransferOutput") == "ON_SUCCESS") {
       transfer += " && versioncmp(split(TARGET.CondorVersion)[1], \"8.9.7\") >= 0";
     }
+    const std::set<std::string, LessIgnoreCase> schemes = urlSchemes();
+    if (!schemes.empty()) job_.setText("WantTransferPluginMethods", {join(schemes, ",")});
     if (!mentions("HasFileTransferPluginMethods")) {
-      for (const std::string& scheme : urlSchemes()) {
+      for (const std::string& scheme : schemes) {
         transfer += cat(" && stringListIMember(\"", scheme, "\", TARGET.HasFileTransferPluginMethods)");
       }
     }

@@ -1,6 +1,9 @@
 #include "engine/schedd/jobs.h"
 
+#include "engine/pool/host.h"
 #include "engine/schedd/job_draft.h"
+#include "engine/schedd/queue_statement.h"
+#include "engine/schedd/submit_vocabulary.h"
 #include "engine/startd/ad_values.h"
 #include "engine/startd/partition.h"
 
@@ -40,6 +43,36 @@ Span SubmittedJob::spanOf(std::string_view attribute) const {
   if (!spans) return {};
   const auto found = spans->find(attribute);
   return found == spans->end() ? Span() : found->second;
+}
+
+std::vector<const SubmitLine*> SubmitSurvey::unusedLines(const pool::Daemon* schedd) const {
+  constexpr std::size_t kMostListed = 100;
+  // A site may add commands of its own.
+  const std::string extended = schedd != nullptr ? schedd->knob("EXTENDED_SUBMIT_COMMANDS").text() : "";
+  const std::vector<std::string_view> words = splitAny(extended, " \t\n=;[]");
+  std::set<std::string_view, LessIgnoreCase> passed(words.begin(), words.end());
+  std::vector<const SubmitLine*> unused;
+  for (const SubmitLine& line : lines) {
+    const std::string& name = line.name.text;
+    if (isSubmitCommand(name) || name.find('.') != std::string::npos || macrosRead.contains(name)) continue;
+    if (unused.size() < kMostListed && passed.insert(name).second) unused.push_back(&line);
+  }
+  return unused;
+}
+
+bool looksLikeSubmitFile(std::string_view text) {
+  // A dump may be a gigabyte.
+  constexpr std::size_t kLookedAt = std::size_t{256} * 1024;
+  bool hasCommand = false;
+  for (const std::string_view line : splitAny(withoutByteOrderMark(text).substr(0, kLookedAt), "\r\n")) {
+    if (queueArguments(line)) return true;
+    const std::size_t equals = line.find('=');
+    if (equals == std::string_view::npos) continue;
+    const std::string_view name = trim(line.substr(0, equals));
+    if (matchesAnyWildcard(name, {"MyType", "ClusterId", "JobStatus"})) return false;
+    hasCommand |= matchesAnyWildcard(name, {"executable", "universe", "request_*", "+*"});
+  }
+  return hasCommand;
 }
 
 }  // namespace condor_policy::schedd

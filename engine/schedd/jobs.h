@@ -1,4 +1,4 @@
-// Job ads as the schedd would hold them: the plain job, and those of a submit file.
+// Job ads as condor_submit makes them: the plain job, and those of a submit file.
 #pragma once
 
 #include <cstddef>
@@ -6,11 +6,13 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "engine/classad/ad.h"
+#include "engine/schedd/submit_commands.h"
 #include "engine/source/condor_version.h"
 #include "engine/source/result.h"
 #include "engine/source/sources.h"
@@ -39,6 +41,8 @@ struct Submitter {
   std::string scheddName = "submit.example.org";
   // Outranks `domain`, but not the submit host's config.
   std::optional<std::string> fileSystemDomain = {};
+  // Where condor_submit runs, and the job's files are measured. A submit file gives its own folder.
+  std::optional<std::string> folder = {};
 };
 
 // What is not given is what condor_submit would fill in.
@@ -70,6 +74,10 @@ struct SubmittedJob {
   Span queue;
   // By attribute: the value in the submit file, or in the submit host's config, that gave it.
   std::shared_ptr<const std::map<std::string, Span, LessIgnoreCase>> spans;
+  // Jobs that share this differ only in their number.
+  std::shared_ptr<const SubmitCommands> commands = {};
+  // The schedd makes it, as max_materialize and max_idle ask.
+  bool isFromFactory = false;
 
   // Nowhere for an attribute that condor_submit adds unasked.
   Span spanOf(std::string_view attribute) const;
@@ -77,18 +85,54 @@ struct SubmittedJob {
 
 struct Submission {
   std::vector<SubmittedJob> jobs;
-  // Warnings and notes: what was assumed, and what is not modelled, such as the submit host's job transforms.
+  // What condor_submit warns of, and as notes what we assumed or do not model.
   std::vector<Diagnostic> notes;
   // The first cluster number that is still free.
   std::int64_t nextCluster = 1;
+};
+
+// Why a submit file is not read to its end.
+struct SubmitFault {
+  Diagnostic cause;
+  // condor_submit may well take it: it is we who cannot follow.
+  bool isOurs = false;
+};
+
+// An assignment in a submit file.
+struct SubmitLine {
+  // `+Attr` is "MY.Attr".
+  SubmitValue name;
+  // Unexpanded.
+  SubmitValue value;
+  Span span;
+  bool isAfterLastQueue = true;
+};
+
+// A submit file as far as it can be read, for the linter. A macro that the file does not set may come from a
+// DAG or the command line, and is unknown. Of each `queue` only the first few jobs are made.
+struct SubmitSurvey {
+  Submission submission;
+  std::optional<SubmitFault> fault = {};
+  std::vector<SubmitLine> lines = {};
+  // The macros that something reads, each with its first use if nothing sets it.
+  std::map<std::string, Span, LessIgnoreCase> macrosRead = {};
+  // The variables of its `queue` statements.
+  std::set<std::string, LessIgnoreCase> variables = {};
+  // How many jobs it submits.
+  double jobCount = 0;
+
+  // What condor_submit calls unused: no command, and no macro that anything reads.
+  std::vector<const SubmitLine*> unusedLines(const pool::Daemon* schedd) const;
 };
 
 // Whether the text is a submit file rather than ads: it has a `queue` statement, or sets `executable` or
 // another submit command as no ad would.
 bool looksLikeSubmitFile(std::string_view text);
 
-// Runs nothing, and reads other files only for a `queue` statement's items. The error is what condor_submit
-// would refuse, or names what is not supported.
+SubmitSurvey surveySubmitFile(const SourceFile& file, Sources& sources, const Submitter& submitter);
+
+// The jobs as condor_submit sends them. Runs nothing, and reads other files only for `include` and a `queue`
+// statement's items. The error is what condor_submit would refuse, or names what is not supported.
 Result<Submission> submit(const SourceFile& file, Sources& sources, const Submitter& submitter = {});
 
 }  // namespace condor_policy::schedd

@@ -4,20 +4,28 @@
 #include <utility>
 
 #include "engine/config/condition.h"
+#include "engine/config/config_limits.h"
 #include "engine/config/line_reader.h"
 #include "engine/config/macro_syntax.h"
 #include "engine/config/statement_parser.h"
 #include "engine/pool/host.h"
 #include "engine/schedd/job_draft.h"
 #include "engine/schedd/queue_statement.h"
-#include "engine/schedd/schedd_checks.h"
 #include "engine/schedd/submit_macros.h"
+#include "engine/schedd/submit_vocabulary.h"
 
 namespace condor_policy::schedd {
 namespace {
 
 using StatementKind = config::Statement::Kind;
-using Refusal = std::optional<Diagnostic>;
+using Stop = std::optional<Diagnostic>;
+
+// Past this many jobs, file names and arguments that differ from job to job are left unknown.
+constexpr double kMostExactJobs = 1000;
+// In a survey: the rows that are tried of one `queue`, and in all.
+constexpr std::size_t kMostSurveyedRows = 20;
+constexpr std::size_t kMostSurveyedJobs = 200;
+constexpr std::size_t kMostIncludedFiles = 1000;
 
 config::TracedText tracedTextOf(const SourceFile& file) {
   const std::string_view text = withoutByteOrderMark(file.text());
@@ -26,23 +34,25 @@ config::TracedText tracedTextOf(const SourceFile& file) {
 
 class SubmitReader {
  public:
-  SubmitReader(const SourceFile& file, Sources& sources, const Submitter& submitter)
-      : file_(file),
-        sources_(sources),
+  SubmitReader(Sources& sources, const Submitter& submitter, bool surveys)
+      : sources_(sources),
         schedd_(submitter.schedd),
         submitter_(asTool(submitter)),
-        text_(tracedTextOf(file)),
-        lines_(text_),
-        macros_(submitter_) {}
+        surveys_(surveys),
+        macros_(submitter_, surveys) {}
 
-  Result<Submission> read() && {
-    while (const std::optional<config::LogicalLine> line = lines_.next()) {
-      if (Refusal error = readLine(line->text.trimmed())) return *std::move(error);
-    }
-    if (!branches_.empty()) return Diagnostic{"this if has no endif", branches_.back().span};
-    if (!executable_) return Diagnostic{cat(file_.name(), " has no queue statement, so it submits no job")};
+  SubmitSurvey read(const SourceFile& file) && {
+    if (!submitter_.folder) submitter_.folder = sources_.fileSystem().realPath(parentPath(file.name()));
+    Stop stop = readFile(file, 0);
+    if (!stop && !executable_)
+      stop = {cat(file.name(), " has no queue statement, so it submits no job"),
+              surveys_ ? file.lineAt(0) : Span()};
+    if (stop) survey_.fault = {*std::move(stop), gaveUp_};
     result_.nextCluster = submitter_.cluster + 1;
-    return std::move(result_);
+    survey_.macrosRead.insert(macros_.read().begin(), macros_.read().end());
+    for (const std::string& name : mentioned_) survey_.macrosRead.emplace(name, Span());
+    survey_.submission = std::move(result_);
+    return std::move(survey_);
   }
 
  private:
@@ -59,10 +69,56 @@ class SubmitReader {
     return submitter;
   }
 
+  Stop giveUp(Diagnostic cause) {
+    gaveUp_ = true;
+    return cause;
+  }
+
+  Stop readFile(const SourceFile& file, int depth) {
+    if (file.text().find('\0') != std::string_view::npos)
+      return Diagnostic{cat(file.name(), " is not a submit file: it is binary, or saved as UTF-16")};
+    const config::TracedText text = tracedTextOf(file);
+    config::LineReader lines(text);
+    config::LineReader* const outer = std::exchange(lines_, &lines);
+    std::vector<OpenBranch> outerBranches = std::exchange(branches_, {});
+    Stop stop;
+    while (const std::optional<config::LogicalLine> line = stop ? std::nullopt : lines.next())
+      stop = readLine(line->text.trimmed(), depth);
+    if (!stop && !branches_.empty()) stop = {"this if has no endif", branches_.back().span};
+    lines_ = outer;
+    branches_ = std::move(outerBranches);
+    return stop;
+  }
+
+  Stop include(const config::Statement& statement, const SubmitValue& written, int depth) {
+    const Result<SubmitMacros::Expanded> name = macros_.expand(written);
+    if (!name) return name.error();
+    if (name->value.text.ends_with('|') || containsIgnoreCase(statement.words.str(), "command"))
+      return giveUp({"this includes the output of a command, which is never run", written.span});
+    if (depth >= config::kMaxIncludeDepth || ++included_ > kMostIncludedFiles)
+      return Diagnostic{"the includes are nested too deep, or too many", written.span};
+    const std::string path = joinPath(parentPath(written.span.file->name()), name->value.text);
+    if (sources_.fileSystem().kind(path) != PathKind::File) {
+      if (containsIgnoreCase(statement.words.str(), "ifexist")) return std::nullopt;
+      return giveUp({cat("the included file ", name->value.text, " is not here"), written.span});
+    }
+    const Result<const SourceFile*> file = sources_.open(path);
+    return file ? readFile(**file, depth + 1) : giveUp({file.error().message, written.span});
+  }
+
+  // Whichever arm it stands in, a line may be the one use of a macro.
+  void noteMentions(std::string_view line) {
+    for (std::size_t at = line.find('('); at != std::string_view::npos; at = line.find('(', at + 1)) {
+      const auto* const end = std::find_if_not(line.begin() + at + 1, line.end(), config::isNameCharacter);
+      if (line.find('$') < at) mentioned_.emplace(line.begin() + at + 1, end);
+    }
+  }
+
   bool isLive() const { return branches_.empty() || branches_.back().live; }
 
-  Refusal readLine(const config::TracedText& line) {
+  Stop readLine(const config::TracedText& line, int depth) {
     if (line.empty() || line.str().starts_with('#')) return std::nullopt;
+    noteMentions(line.str());
     if (const std::optional<std::string_view> arguments = queueArguments(line.str())) {
       return isLive() ? queue({std::string(*arguments), line.span()}) : std::nullopt;
     }
@@ -71,35 +127,35 @@ class SubmitReader {
     if (config::isControl(statement)) return branch(statement, line.span());
     SubmitValue value{std::string(trim(statement.value.str())), statement.valueSpan};
     if (statement.op == "@=") {
-      if (Refusal error = readBlock(value)) return error;
+      if (Stop error = readBlock(value)) return error;
     }
     if (!isLive() || statement.kind == StatementKind::Warning) return std::nullopt;
     if (statement.kind == StatementKind::Error)
       return Diagnostic{"the submit file stops here: " + value.text, line.span()};
-    if (statement.kind == StatementKind::Use || statement.kind == StatementKind::Include) {
-      return Diagnostic{
-          cat("'", parsed.name.str(), "' is not supported in a submit file; write its lines out here"),
-          line.span()};
-    }
+    if (statement.kind == StatementKind::Include) return include(statement, value, depth);
+    if (statement.kind == StatementKind::Use)
+      return giveUp({"'use' is not supported in a submit file; write its lines out here", line.span()});
     if (statement.kind != StatementKind::Assignment || statement.op == ":" || !statement.words.empty()) {
       return Diagnostic{"this line is neither NAME = VALUE nor a queue statement", line.span()};
     }
-    return assign({parsed.name.str(), parsed.name.span()}, value);
+    return assign({parsed.name.str(), parsed.name.span()}, value, line.span());
   }
 
-  Refusal assign(const SubmitValue& written, const SubmitValue& value) {
+  Stop assign(const SubmitValue& written, SubmitValue value, Span line) {
     const Result<SubmitMacros::Expanded> expanded = macros_.expand(written);
     if (!expanded) return expanded.error();
     std::string name = expanded->value.text;
-    if (name.starts_with('+')) name.replace(0, 1, kCustomAttributePrefix);
+    if (name.starts_with('-')) value.text.clear();
+    if (name.starts_with('+') || name.starts_with('-')) name.replace(0, 1, kCustomAttributePrefix);
     if (!config::isLegalName(name) || equalsIgnoreCase(name, kCustomAttributePrefix)) {
       return Diagnostic{cat("'", written.text, "' cannot be the name of a command"), written.span};
     }
+    survey_.lines.push_back({{name, written.span}, value, line});
     return macros_.assign(name, value);
   }
 
   // On entry the value is the block's tag.
-  Refusal readBlock(SubmitValue& value) {
+  Stop readBlock(SubmitValue& value) {
     const std::string end = "@" + std::exchange(value.text, "");
     while (const std::optional<std::string> line = nextLine()) {
       if (*line == end) return std::nullopt;
@@ -109,12 +165,12 @@ class SubmitReader {
   }
 
   std::optional<std::string> nextLine() {
-    const std::optional<config::LogicalLine> line = lines_.next();
+    const std::optional<config::LogicalLine> line = lines_->next();
     if (!line) return std::nullopt;
     return std::string(trim(line->text.str()));
   }
 
-  Refusal branch(const config::Statement& statement, Span span) {
+  Stop branch(const config::Statement& statement, Span span) {
     if (statement.kind == StatementKind::If) branches_.push_back({span, false, !isLive()});
     if (branches_.empty()) return Diagnostic{"this line belongs to no if", span};
     OpenBranch& open = branches_.back();
@@ -137,6 +193,7 @@ class SubmitReader {
     if (!expanded) return expanded.error();
     const std::string& text = expanded->value.text;
     if (text.find(config::kHoleText) != std::string::npos) {
+      gaveUp_ = true;
       return Diagnostic{"this condition cannot be settled from the files", condition.span};
     }
     const config::ConditionFacts facts{
@@ -148,24 +205,34 @@ class SubmitReader {
     return *taken == config::Taken::Yes;
   }
 
-  Refusal queue(const SubmitValue& written) {
+  Stop queue(const SubmitValue& written) {
     const Result<SubmitMacros::Expanded> arguments = macros_.expand(written);
     if (!arguments) return arguments.error();
     const Result<QueueStatement> statement = readQueueStatement(
         arguments->value, [this] { return nextLine(); }, sources_);
+    const bool isKnown = arguments->value.text.find(config::kHoleText) == std::string::npos;
+    gaveUp_ = !statement && (!isKnown || containsIgnoreCase(arguments->value.text, "from table"));
     if (!statement) return statement.error();
-    if (statement->warning) note(*statement->warning);
-    const double total = static_cast<double>(statement->count) * static_cast<double>(statement->rows.size()) +
-                         static_cast<double>(result_.jobs.size());
-    if (total > kMaxSubmittedJobs) {
+    if (statement->warning)
+      note(
+          {statement->warning->message, statement->warning->span, statement->warning->notes, Severity::Note});
+    for (auto line = survey_.lines.rbegin(); line != survey_.lines.rend() && line->isAfterLastQueue; ++line)
+      line->isAfterLastQueue = false;
+    survey_.variables.insert(statement->variables.begin(), statement->variables.end());
+    const double total = survey_.jobCount +=
+        static_cast<double>(statement->count) * static_cast<double>(statement->rows.size());
+    isExact_ = surveys_ || total <= kMostExactJobs;
+    if (total > kMaxSubmittedJobs && !surveys_) {
       return Diagnostic{
           cat("this makes ", total, " jobs, and the limit for one submit file is ", kMaxSubmittedJobs),
           written.span};
     }
-    if (Refusal error = chooseCluster(*statement, written.span)) return error;
+    if (Stop error = chooseCluster(*statement, written.span)) return error;
+    const std::size_t first = result_.jobs.size();
     for (const QueueStatement::Row& row : statement->rows) {
-      for (std::int64_t step = 0; step < statement->count; ++step) {
-        if (Refusal error = addJob(*statement, row, step, written.span)) return error;
+      if (surveys_ && result_.jobs.size() >= std::min(first + kMostSurveyedRows, kMostSurveyedJobs)) break;
+      for (std::int64_t step = 0; step < (surveys_ ? 1 : statement->count); ++step) {
+        if (Stop error = addJob(*statement, row, step, written.span)) return error;
       }
     }
     macros_.endQueue();
@@ -173,17 +240,18 @@ class SubmitReader {
   }
 
   // A new executable starts a new cluster.
-  Refusal chooseCluster(const QueueStatement& statement, Span queue) {
+  Stop chooseCluster(const QueueStatement& statement, Span queue) {
     toExpand_.clear();
     for (const auto& [name, value] : macros_.assigned()) {
-      if (bearsOnJob(name)) toExpand_.emplace(name, value);
+      if (isSubmitCommand(name)) toExpand_.emplace(name, value);
     }
     // An item's variable may be a command itself: queue request_cpus in (1, 2).
     for (const std::string& name : statement.variables) {
-      if (bearsOnJob(name)) toExpand_[name] = {cat("$(", name, ")"), queue};
+      if (isSubmitCommand(name)) toExpand_[name] = {cat("$(", name, ")"), queue};
     }
     const auto has = [this](const char* name) { return toExpand_.contains(name); };
-    if (!has("executable") && !has("docker_image") && !has("container_image")) {
+    if (!has("executable") && !has("Cmd") && !has("shell") && !has("docker_image") &&
+        !has("container_image") && !has("grid_resource") && !has("vm_type")) {
       return Diagnostic{"no executable is given before this queue statement", queue};
     }
     const std::string executable = has("executable") ? toExpand_["executable"].text : "";
@@ -207,36 +275,41 @@ class SubmitReader {
   }
 
   // Jobs whose commands expand alike share one ad.
-  Refusal addJob(const QueueStatement& statement, const QueueStatement::Row& row, std::int64_t step,
-                 Span queue) {
+  Stop addJob(const QueueStatement& statement, const QueueStatement::Row& row, std::int64_t step,
+              Span queue) {
     if (!toExpand_.empty()) setJobVariables(statement, row, step);
     bool changed = false;
     for (auto command = toExpand_.begin(); command != toExpand_.end();) {
-      const Result<SubmitMacros::Expanded> expanded = macros_.expand(command->second);
+      Result<SubmitMacros::Expanded> expanded = macros_.expand(command->second);
       if (!expanded) return expanded.error();
+      if (!isExact_ && expanded->differsByJob && isIncidental(command->first))
+        *expanded = {{std::string(config::kHoleText), command->second.span}};
       changed |= std::exchange(commands_[command->first], expanded->value) != expanded->value;
       command = expanded->differsByJob ? std::next(command) : toExpand_.erase(command);
     }
     if (changed) {
-      if (Refusal error = redraft(queue)) return error;
+      if (Stop error = redraft(queue)) return error;
     }
-    result_.jobs.push_back({numberJob(ad_, submitter_, proc_++), queue, spans_});
+    result_.jobs.push_back({numberJob(ad_, submitter_, proc_++), queue, spans_, drafted_,
+                            commands_.contains("max_materialize") || commands_.contains("max_idle")});
     return std::nullopt;
   }
 
-  Refusal redraft(Span queue) {
+  Stop redraft(Span queue) {
     if (++drafts_ > kMaxDifferentJobs) {
       return Diagnostic{
           cat("more than ", kMaxDifferentJobs, " of these jobs differ from one another, which is the limit"),
           queue};
     }
     const JobDraft job = draftJob(commands_, submitter_);
-    if (job.error()) return job.error();
+    if (const std::optional<SubmitFault>& fault = job.fault()) {
+      gaveUp_ = fault->isOurs;
+      return fault->cause;
+    }
+    drafted_ = std::make_shared<const SubmitCommands>(commands_);
     ad_ = job.ad();
     if (!spans_ || *spans_ != job.spans()) spans_ = std::make_shared<const Spans>(job.spans());
     for (const Diagnostic& warning : job.warnings()) note(warning);
-    if (schedd_ == nullptr) return std::nullopt;
-    for (const Diagnostic& warning : checkArrival(ad_, *schedd_, submitter_.now)) note(warning);
     return std::nullopt;
   }
 
@@ -246,12 +319,11 @@ class SubmitReader {
 
   using Spans = std::map<std::string, Span, LessIgnoreCase>;
 
-  const SourceFile& file_;
   Sources& sources_;
   const pool::Daemon* schedd_;
   Submitter submitter_;
-  config::TracedText text_;
-  config::LineReader lines_;
+  bool surveys_;
+  config::LineReader* lines_ = nullptr;
   SubmitMacros macros_;
   std::vector<OpenBranch> branches_;
 
@@ -265,31 +337,35 @@ class SubmitReader {
   std::shared_ptr<const Spans> spans_;
   std::size_t drafts_ = 0;
   std::set<std::string> noted_;
+  std::shared_ptr<const SubmitCommands> drafted_;
+  bool isExact_ = true;
+  bool gaveUp_ = false;
+  std::size_t included_ = 0;
+  std::set<std::string> mentioned_;
   Submission result_;
+  SubmitSurvey survey_;
 };
 
 }  // namespace
 
-bool looksLikeSubmitFile(std::string_view text) {
-  // A dump may be a gigabyte.
-  constexpr std::size_t kLookedAt = std::size_t{256} * 1024;
-  bool hasCommand = false;
-  for (const std::string_view line : splitAny(withoutByteOrderMark(text).substr(0, kLookedAt), "\r\n")) {
-    if (queueArguments(line)) return true;
-    const std::size_t equals = line.find('=');
-    if (equals == std::string_view::npos) continue;
-    const std::string_view name = trim(line.substr(0, equals));
-    if (matchesAnyWildcard(name, {"MyType", "ClusterId", "JobStatus"})) return false;
-    hasCommand |= matchesAnyWildcard(name, {"executable", "universe", "request_*", "+*"});
-  }
-  return hasCommand;
+SubmitSurvey surveySubmitFile(const SourceFile& file, Sources& sources, const Submitter& submitter) {
+  return SubmitReader(sources, submitter, true).read(file);
 }
 
 Result<Submission> submit(const SourceFile& file, Sources& sources, const Submitter& submitter) {
-  if (file.text().find('\0') != std::string_view::npos) {
-    return Diagnostic{cat(file.name(), " is not a submit file: it is binary, or saved as UTF-16")};
+  SubmitSurvey read = SubmitReader(sources, submitter, false).read(file);
+  if (read.fault) return read.fault->cause;
+  const CondorVersion version = submitter.schedd != nullptr ? submitter.schedd->version() : submitter.version;
+  for (const SubmitLine* line : read.unusedLines(submitter.schedd)) {
+    const std::string& name = line->name.text;
+    read.submission.notes.push_back(
+        {cat(name, " has no effect: it is no submit command, and nothing uses it as a macro",
+             didYouMean(name, submitCommandNames(version))),
+         line->name.span,
+         {},
+         Severity::Warning});
   }
-  return SubmitReader(file, sources, submitter).read();
+  return std::move(read.submission);
 }
 
 }  // namespace condor_policy::schedd

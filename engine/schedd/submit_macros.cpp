@@ -33,8 +33,10 @@ std::string defaultIn(const config::MacroCall& call) {
 
 }  // namespace
 
-SubmitMacros::SubmitMacros(const Submitter& submitter)
-    : config_(submitter.schedd), version_(config_ != nullptr ? config_->version() : submitter.version) {}
+SubmitMacros::SubmitMacros(const Submitter& submitter, bool isOpen)
+    : config_(submitter.schedd),
+      version_(config_ != nullptr ? config_->version() : submitter.version),
+      isOpen_(isOpen) {}
 
 std::optional<Diagnostic> SubmitMacros::assign(const std::string& name, const SubmitValue& value) {
   const config::MacroSearch selfReference{.accept = [&name](const config::MacroCall& call) {
@@ -60,6 +62,7 @@ void SubmitMacros::setForJob(const std::string& name, std::string value) { ofJob
 bool SubmitMacros::isDefined(std::string_view name) { return !lookUp(name).value_or("").empty(); }
 
 std::optional<std::string> SubmitMacros::lookUp(std::string_view name) {
+  if (!read_.contains(name)) read_.emplace(name, Span());
   if (const auto found = ofJob_.find(name); found != ofJob_.end()) {
     readJobVariable_ = true;
     return found->second;
@@ -89,8 +92,16 @@ std::string SubmitMacros::expandText(std::string text, int depth) {
       const std::optional<config::KnobText> found = read(match.call->name());
       value =
           found && (found->heldDollar || !found->expanded.empty()) ? found->expanded : defaultIn(*match.call);
+      if (!found && !match.call->defaultRange()) {
+        if (Span& first = read_[std::string(match.call->name())]; !first) first = expanding_;
+        if (isOpen_) value = config::kHoleText;
+      }
+    } else if (match.call->body().find(config::kHoleText) != std::string_view::npos) {
+      value = config::kHoleText;
     } else if (const auto result = config::callFunction(*match.call, {.version = version_}, read)) {
       value = result->hole == config::Hole::None ? result->text : std::string(config::kHoleText);
+    } else if (isOpen_) {
+      value = config::kHoleText;
     } else if (fault_.empty()) {
       fault_ = cat(match.call->text, ": ", result.error().cause);
     }
@@ -105,6 +116,7 @@ std::string SubmitMacros::expandText(std::string text, int depth) {
 }
 
 Result<SubmitMacros::Expanded> SubmitMacros::expand(const SubmitValue& value) {
+  expanding_ = value.span;
   readJobVariable_ = false;
   work_ = 0;
   fault_.clear();

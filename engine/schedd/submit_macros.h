@@ -15,7 +15,8 @@ namespace condor_policy::schedd {
 
 class SubmitMacros {
  public:
-  explicit SubmitMacros(const Submitter& submitter);
+  // With `isOpen`, a macro that nothing sets is a hole.
+  SubmitMacros(const Submitter& submitter, bool isOpen);
 
   // `$(name)` in the value is replaced at once by what the name had until now.
   std::optional<Diagnostic> assign(const std::string& name, const SubmitValue& value);
@@ -26,6 +27,8 @@ class SubmitMacros {
   // Unexpanded.
   const SubmitCommands& assigned() const { return assigned_; }
   bool isDefined(std::string_view name);
+  // Each name that was looked up, with the value that first asked for it if it was not set.
+  const std::map<std::string, Span, LessIgnoreCase>& read() const { return read_; }
 
   struct Expanded {
     SubmitValue value;
@@ -39,9 +42,12 @@ class SubmitMacros {
 
   const pool::Daemon* config_;
   CondorVersion version_;
+  bool isOpen_;
   SubmitCommands assigned_;
+  std::map<std::string, Span, LessIgnoreCase> read_;
   std::map<std::string, std::string, LessIgnoreCase> ofJob_;
   // Of the expansion under way.
+  Span expanding_;
   bool readJobVariable_ = false;
   std::size_t work_ = 0;
   std::string fault_;

@@ -1,0 +1,128 @@
+#include "engine/schedd/gates.h"
+
+#include "engine/classad/walk.h"
+#include "engine/schedd/failed_term.h"
+#include "engine/schedd/job_draft.h"
+#include "engine/startd/ad_values.h"
+
+namespace condor_policy::schedd {
+namespace {
+
+using classad::Expr;
+
+// The ad against which a job that runs on the submit host is matched.
+classad::Ad localAd(const pool::Daemon& schedd) {
+  classad::AdBuilder ad;
+  for (const std::string_view name : splitAny("TotalLocalJobsRunning TotalSchedulerJobsRunning "
+                                              "TotalLocalJobsIdle TotalSchedulerJobsIdle JobsRunning"))
+    ad.setInteger(name, 0);
+  for (const std::string_view name :
+       splitAny("OpSysVer OpSysAndVer MaxJobsRunning MaxJobsSubmitted MaxJobsPerOwner JobsIdle JobsStarted "
+                "NumOwners NumSubmitters UidDomain"))
+    ad.set(name, Expr::unknown());
+  // We take the host to be large enough, unless its size is stated.
+  constexpr std::int64_t kPlenty = std::int64_t{1} << 50;
+  for (const auto& [name, knobName] :
+       {std::pair("Cpus", "DETECTED_CPUS"), std::pair("Memory", "DETECTED_MEMORY")}) {
+    const pool::Knob& knob = schedd.knob(knobName);
+    ad.setInteger(name, knob.grounds().areFirm() ? knob.integer().value_or(kPlenty) : kPlenty);
+  }
+  ad.setInteger("Disk", kPlenty).setBoolean("HasContainer", true).setBoolean("HasSIF", true);
+  return ad.setString("Arch", schedd.knob("ARCH").text())
+      .setString("OpSys", schedd.knob("OPSYS").text())
+      .build();
+}
+
+std::optional<ClosedGate> limitOfZero(const pool::Daemon& schedd, const char* name) {
+  const pool::Knob& limit = schedd.knob(name);
+  if (limit.isDefault() || limit.integer() != 0) return std::nullopt;
+  return ClosedGate{name, {cat(name, " is 0"), limit.valueSpan()}};
+}
+
+void testGate(const pool::Knob& knob, const Expr& test, const classad::Ad& my, const classad::Ad& target,
+              const classad::Context& context, Passage& passage) {
+  const classad::Value value = classad::evaluate(test, my, &target, context);
+  if (value.isTrue()) return;
+  const FailedTerm failed = findFailedTerm(test, knob.expansion().text.str(), my, &target, context);
+  if (value.isUnknown()) {
+    passage.doubt = {cat("we cannot tell whether the job passes ", knob.name()), knob.spanOf(failed.term)};
+  } else {
+    passage.closed = {knob.name(),
+                      {cat("it does not pass ", knob.name(), ": ", failed.words), knob.spanOf(failed.term)}};
+  }
+}
+
+void passLocalGates(const pool::Daemon& schedd, const classad::Ad& job, bool isLocal,
+                    const classad::Context& context, Passage& passage) {
+  if (!isLocal) passage.closed = limitOfZero(schedd, "MAX_RUNNING_SCHEDULER_JOBS_PER_OWNER");
+  const classad::Ad host = localAd(schedd);
+  const pool::Knob& start = schedd.knob(isLocal ? "START_LOCAL_UNIVERSE" : "START_SCHEDULER_UNIVERSE");
+  if (!passage.closed && start.isSet()) testGate(start, start.expr(), host, job, context, passage);
+  const Expr requirements = job.find("Requirements");
+  if (passage.closed || !requirements) return;
+  const classad::Value value = classad::evaluate(requirements, job, &host, context);
+  if (value.isUnknown())
+    passage.doubt = {"we cannot tell whether the submit host meets the job's Requirements"};
+  if (value.isUnknown() || value.isTrue()) return;
+  const FailedTerm failed = findFailedTerm(requirements, {}, job, &host, context);
+  passage.closed = {"Requirements",
+                    {"its Requirements are tested on the schedd's own ad, where " + failed.words,
+                     job.spanOf("Requirements")},
+                    true};
+}
+
+}  // namespace
+
+Expr vanillaGate(const pool::Daemon& schedd) {
+  const pool::Knob& knob = schedd.knob("START_VANILLA_UNIVERSE");
+  if (!knob.isSet() || schedd.version() < CondorVersion{8, 7, 4} ||
+      (knob.parseError() != nullptr && !knob.parseError()->holeMayBeCause))
+    return {};
+  // It is evaluated in an ad that holds only the ads JOB, SLOT, OWNER and SCHEDD.
+  const Expr scoped = classad::rewrite(knob.expr(), [](const Expr& node) {
+    if (node.kind() == classad::Kind::Record) return node;
+    if (node.kind() == classad::Kind::Attribute) {
+      const bool isAd = matchesAnyWildcard(node.name(), {"JOB", "SLOT", "OWNER", "SCHEDD", "CurrentTime"});
+      return isAd ? node : Expr::literal(classad::Value::undefined(), node.range());
+    }
+    const bool isOthers = node.kind() == classad::Kind::Select &&
+                          (node.child(0).isAttribute("OWNER") || node.child(0).isAttribute("SCHEDD"));
+    if (isOthers && node.child(0).isAttribute("OWNER") && equalsIgnoreCase(node.name(), "Name"))
+      return Expr::attribute("User", classad::Scope::My, node.range());
+    return isOthers ? Expr::unknown(node.range()) : Expr();
+  });
+  return withPlainScopes(scoped, "JOB", "SLOT");
+}
+
+Passage passGates(const SubmitHost& host, const classad::Ad& job, std::int64_t now) {
+  const pool::Daemon& schedd = host.schedd();
+  const classad::Context context = host.contextAt(now);
+  const auto universe = static_cast<Universe>(
+      startd::integerIn(job, "JobUniverse").value_or(static_cast<int>(Universe::Vanilla)));
+  Passage passage{.runsOnSubmitHost = universe == Universe::Scheduler || universe == Universe::Local};
+  if (passage.runsOnSubmitHost) passLocalGates(schedd, job, universe == Universe::Local, context, passage);
+  if (passage.runsOnSubmitHost || universe == Universe::Grid) return passage;
+
+  if (const std::optional<std::int64_t> until = startd::integerIn(job, "JobCoolDownExpiration");
+      until >= now) {
+    passage.closed = {"JobCoolDownExpiration",
+                      {cat("it is in cool-down for another ", formatDuration(until.value_or(now) - now)),
+                       job.spanOf("JobCoolDownExpiration")}};
+  }
+  if (!passage.closed) passage.closed = limitOfZero(schedd, "MAX_JOBS_RUNNING");
+  const Expr gate = universe == Universe::Parallel ? Expr() : vanillaGate(schedd);
+  if (passage.closed || !gate) return passage;
+  classad::AdBuilder anySlot;
+  for (const Expr& reference : classad::references(gate)) {
+    if (reference.scope() == classad::Scope::Target) anySlot.set(reference.name(), Expr::unknown());
+  }
+  const classad::Ad slot = anySlot.build();
+  testGate(schedd.knob("START_VANILLA_UNIVERSE"), gate, job, slot, context, passage);
+  if (passage.doubt && !slot.empty() && !gate.hasUnknown()) {
+    passage.doubt.reset();
+    passage.slotTest = gate;
+  }
+  return passage;
+}
+
+}  // namespace condor_policy::schedd

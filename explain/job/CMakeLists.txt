@@ -1,0 +1,1 @@
+policy_library(explain_job DEPENDS schedd pool classad source)

@@ -1,0 +1,149 @@
+#include <algorithm>
+#include <map>
+
+#include "engine/classad/unparse.h"
+#include "explain/job/journey.h"
+
+namespace condor_policy::explanation {
+namespace {
+
+// Jobs that fare differently, of which each is shown in full.
+constexpr std::size_t kMostJourneysShown = 10;
+constexpr std::size_t kWidestName = 28;
+
+std::string placeInBrackets(const Span& span) { return span ? cat(" (", span.place(), ")") : ""; }
+
+std::string renderStages(std::string_view title, const std::vector<Stage>& stages, Palette palette) {
+  if (stages.empty()) return "";
+  std::size_t nameWidth = 0;
+  std::size_t outcomeWidth = 0;
+  for (const Stage& stage : stages) {
+    nameWidth = std::max(nameWidth, std::min(displayWidth(printable(stage.name)), kWidestName));
+    outcomeWidth = std::max(outcomeWidth, stage.outcome.size());
+  }
+  const auto padded = [](const std::string& text, std::size_t width) {
+    return text + std::string(width - std::min(width, displayWidth(text)) + 2, ' ');
+  };
+  std::string text = cat('\n', palette(Colour::Bold, title), '\n');
+  for (const Stage& stage : stages) {
+    const std::string lead =
+        cat("  ", padded(printable(stage.name), nameWidth), padded(stage.outcome, outcomeWidth));
+    const std::string place = stage.span ? stage.span.place() : "built in";
+    text += wrap(stage.reason.empty() ? place : stage.reason + placeInBrackets(stage.span), lead);
+    for (const Diagnostic& skipped : stage.skipped)
+      text += wrap(skipped.message + placeInBrackets(skipped.span), "    ! ");
+  }
+  return text;
+}
+
+std::string renderChanges(std::string_view title, const std::vector<schedd::AttributeChange>& changes,
+                          Palette palette) {
+  constexpr std::size_t kOneLine = 100;
+  if (changes.empty()) return "";
+  std::string text = cat('\n', palette(Colour::Bold, title), '\n');
+  for (const auto& [edit, transform, span] : changes) {
+    const std::string before = edit.before ? classad::unparse(edit.before) : "(not set)";
+    const std::string after = edit.after ? classad::unparse(edit.after) : "(removed)";
+    const std::string by = cat("by ", transform->name, placeInBrackets(span));
+    const std::string line = cat(edit.attribute, ": ", before, " -> ", after, "  ", by);
+    if (line.size() + 2 <= kOneLine) {
+      text += cat("  ", printable(line), '\n');
+    } else {
+      text += cat("  ", printable(edit.attribute), ": ", printable(by), '\n', wrap(before, "    from  "),
+                  wrap(after, "    to    "));
+    }
+  }
+  return text;
+}
+
+// What condor_submit prints.
+std::string renderMessages(const schedd::Arrival& arrival, Palette palette) {
+  std::string text;
+  for (const schedd::RequirementOutcome& outcome : arrival.requirements) {
+    if (outcome.kind == schedd::RequirementOutcome::Kind::Warns && !arrival.refusal)
+      text += wrap(outcome.message, "  WARNING: ");
+  }
+  if (arrival.refusal && !arrival.refusal->message.empty())
+    text += wrap(arrival.refusal->message, "  ERROR: ");
+  return text.empty() ? "" : cat('\n', palette(Colour::Bold, "The user sees"), '\n', text);
+}
+
+std::string renderRouting(const Journeys& journeys, const Journey& journey, const schedd::Routing& routing,
+                          Palette palette) {
+  std::string text =
+      renderStages("Routes", journeys.routesOf(journey), palette) +
+      renderStages("Transforms of the job router", journeys.routerTransformsOf(journey), palette);
+  if (routing.kind != schedd::Routing::Kind::Routed) return text;
+  text += renderChanges(routing.isInPlace ? "Changes by the job router" : "Changes to the routed copy",
+                        schedd::changesBetween(routing.copy, routing.routed, routing.transforms), palette);
+  if (routing.isInPlace) return text;
+  std::vector<std::string> facts;
+  for (const char* name : {"JobUniverse", "GridResource"}) {
+    if (routing.routed.has(name))
+      facts.push_back(cat(name, " = ", classad::unparse(routing.routed.find(name))));
+  }
+  return cat(text, '\n', wrap(cat("The router submits the copy with ", listInWords(facts), ".")));
+}
+
+std::string renderDetails(const Journeys& journeys, const Journey& journey, Palette palette) {
+  const schedd::Arrival& arrival = journey.arrival;
+  std::string text =
+      renderMessages(arrival, palette) + renderStages("Transforms", journeys.transformsOf(journey), palette) +
+      renderChanges("Changes",
+                    schedd::changesBetween(arrival.submitted, arrival.transformed, arrival.transforms),
+                    palette) +
+      renderStages("Submit requirements", journeys.requirementsOf(journey), palette);
+  if (journey.passage && journey.passage->closed) {
+    const schedd::ClosedGate& gate = *journey.passage->closed;
+    text += renderStages("Before it can run", {{gate.name, "keeps it idle", "", gate.cause.span}}, palette);
+  }
+  if (journey.routing) text += renderRouting(journeys, journey, *journey.routing, palette);
+  const std::vector<config::Premise> premises = premisesOf(journey);
+  if (!premises.empty()) text += cat('\n', palette(Colour::Bold, "The real result may differ, since"), '\n');
+  for (const config::Premise& premise : premises)
+    text += wrap(premise.clause + placeInBrackets(premise.span), "  - ");
+  return text;
+}
+
+}  // namespace
+
+std::string renderText(const Journeys& journeys, const std::vector<std::string>& assumptions,
+                       Palette palette) {
+  struct Alike {
+    std::string verdict;
+    std::string details;
+    std::vector<std::string> others;
+  };
+  std::vector<Alike> groups;
+  std::map<std::string, std::size_t> places;
+  for (const Journey& journey : journeys.all()) {
+    Journey nameless = journey;
+    nameless.job.clear();
+    std::string details = renderDetails(journeys, journey, palette);
+    const auto [place, isNew] = places.try_emplace(journeys.verdictOn(nameless) + details, groups.size());
+    if (!isNew) {
+      groups[place->second].others.push_back(journey.job);
+    } else {
+      groups.push_back({journeys.verdictOn(journey), std::move(details), {}});
+    }
+  }
+  std::string text;
+  std::size_t unseen = journeys.omitted();
+  for (std::size_t at = 0; at < groups.size(); ++at) {
+    const Alike& group = groups[at];
+    if (at >= kMostJourneysShown) {
+      unseen += 1 + group.others.size();
+      continue;
+    }
+    const std::string same =
+        group.others.empty() ? "" : cat(" The same goes for ", listInWords(group.others, "and", 3), ".");
+    text += cat(at == 0 ? "" : "\n", palette(Colour::Bold, wrap(group.verdict + same)), group.details);
+  }
+  if (unseen > 0)
+    text += cat('\n', counted(unseen, "more job is", "more jobs are"), " not shown; name one with --job.\n");
+  if (!assumptions.empty()) text += "\nAssuming that\n";
+  for (const std::string& assumption : assumptions) text += wrap(assumption, "  - ");
+  return text;
+}
+
+}  // namespace condor_policy::explanation
