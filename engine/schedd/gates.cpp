@@ -80,16 +80,15 @@ Expr vanillaGate(const pool::Daemon& schedd) {
     return {};
   // It is evaluated in an ad that holds only the ads JOB, SLOT, OWNER and SCHEDD.
   const Expr scoped = classad::rewrite(knob.expr(), [](const Expr& node) {
-    if (node.kind() == classad::Kind::Record) return node;
-    if (node.kind() == classad::Kind::Attribute) {
-      const bool isAd = matchesAnyWildcard(node.name(), {"JOB", "SLOT", "OWNER", "SCHEDD", "CurrentTime"});
-      return isAd ? node : Expr::literal(classad::Value::undefined(), node.range());
-    }
-    const bool isOthers = node.kind() == classad::Kind::Select &&
-                          (node.child(0).isAttribute("OWNER") || node.child(0).isAttribute("SCHEDD"));
-    if (isOthers && node.child(0).isAttribute("OWNER") && equalsIgnoreCase(node.name(), "Name"))
+    if (node.kind() == classad::Kind::Record || node.isAttribute("CurrentTime")) return node;
+    if (node.kind() == classad::Kind::Attribute)
+      return Expr::literal(classad::Value::undefined(), node.range());
+    if (node.kind() != classad::Kind::Select) return Expr();
+    const Expr& ad = node.child(0);
+    if (ad.isAttribute("JOB") || ad.isAttribute("SLOT")) return node;
+    if (ad.isAttribute("OWNER") && equalsIgnoreCase(node.name(), "Name"))
       return Expr::attribute("User", classad::Scope::My, node.range());
-    return isOthers ? Expr::unknown(node.range()) : Expr();
+    return ad.isAttribute("OWNER") || ad.isAttribute("SCHEDD") ? Expr::unknown(node.range()) : Expr();
   });
   return withPlainScopes(scoped, "JOB", "SLOT");
 }

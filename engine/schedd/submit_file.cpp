@@ -5,6 +5,7 @@
 
 #include "engine/config/condition.h"
 #include "engine/config/config_limits.h"
+#include "engine/config/dialect.h"
 #include "engine/config/line_reader.h"
 #include "engine/config/macro_syntax.h"
 #include "engine/config/statement_parser.h"
@@ -114,6 +115,7 @@ class SubmitReader {
     }
   }
 
+  CondorVersion version() const { return schedd_ != nullptr ? schedd_->version() : submitter_.version; }
   bool isLive() const { return branches_.empty() || branches_.back().live; }
 
   Stop readLine(const config::TracedText& line, int depth) {
@@ -122,7 +124,8 @@ class SubmitReader {
     if (const std::optional<std::string_view> arguments = queueArguments(line.str())) {
       return isLive() ? queue({std::string(*arguments), line.span()}) : std::nullopt;
     }
-    const config::ParsedLine parsed = config::parseLine(line, {.insideIf = !branches_.empty()});
+    const config::ParsedLine parsed = config::parseLine(
+        line, {.insideIf = !branches_.empty(), .appends = config::Dialect(version()).appends});
     const config::Statement& statement = parsed.statement;
     if (config::isControl(statement)) return branch(statement, line.span());
     SubmitValue value{std::string(trim(statement.value.str())), statement.valueSpan};
@@ -138,6 +141,9 @@ class SubmitReader {
     if (statement.kind != StatementKind::Assignment || statement.op == ":" || !statement.words.empty()) {
       return Diagnostic{"this line is neither NAME = VALUE nor a queue statement", line.span()};
     }
+    const std::optional<std::string> separator = config::appendSeparator(statement.op);
+    if (separator && macros_.assigned().contains(parsed.name.str()) && macros_.isDefined(parsed.name.str()))
+      value.text = cat("$(", parsed.name.str(), ")", *separator, value.text);
     return assign({parsed.name.str(), parsed.name.span()}, value, line.span());
   }
 
@@ -196,10 +202,10 @@ class SubmitReader {
       gaveUp_ = true;
       return Diagnostic{"this condition cannot be settled from the files", condition.span};
     }
-    const config::ConditionFacts facts{
-        schedd_ != nullptr ? schedd_->version() : submitter_.version, [this](std::string_view name) {
-          return macros_.isDefined(name) ? config::Taken::Yes : config::Taken::No;
-        }};
+    const config::ConditionFacts facts{version(), [this](std::string_view name) {
+                                         return macros_.isDefined(name) ? config::Taken::Yes
+                                                                        : config::Taken::No;
+                                       }};
     const auto taken = config::testCondition(config::TracedText(text, {}), text != condition.text, facts);
     if (!taken) return Diagnostic{taken.error(), condition.span};
     return *taken == config::Taken::Yes;

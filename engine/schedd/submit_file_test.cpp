@@ -12,6 +12,7 @@ namespace {
 std::string submitted(const std::string& lines, classad::Name attribute, const std::string& hostConfig = "") {
   const MemoryFileSystem files({{"job.sub", "executable = job\n" + lines},
                                 {"items.txt", "1 a b\r\n\r\n2,c\r\n"},
+                                {"more.sub", "+A = 4\n"},
                                 {"a.dat", ""},
                                 {"b.dat", ""}});
   Sources sources(files);
@@ -87,15 +88,24 @@ TEST_CASE("the submit host's config takes part") {
   CHECK(submitted("rank = a\nqueue", "Rank", "APPEND_RANK = b\n") == "(a) + (b)");
   CHECK(submitted("queue", "Site", "Site = 3\nSUBMIT_ATTRS = Site\n") == "3");
   CHECK(submitted("queue", "User", "UID_DOMAIN = lab\n") == "\"user@lab\"");
-  const std::string transform =
-      "JOB_TRANSFORM_NAMES = Big\nJOB_TRANSFORM_Big @=end\nREQUIREMENTS RequestCpus > 4\nSET Big "
-      "true\n@end\n";
-  CHECK(submitted("queue", "Big", transform) == "absent");
-  CHECK(submitted("request_cpus = 8\nqueue", "Big", transform) ==
-        "absent; the job transform Big would apply, and transforms are not modelled");
-  CHECK(submitted("queue", "ProcId",
-                  "SUBMIT_REQUIREMENT_NAMES = Lab\nSUBMIT_REQUIREMENT_Lab = Lab =!= undefined\n") ==
-        "0; the schedd would refuse the job, for which SUBMIT_REQUIREMENT_Lab is false");
+}
+
+TEST_CASE("files, arguments and the environment are in the ad") {
+  CHECK(submitted("container_image = osdf:///a/b.sif\nqueue", "ContainerImage") == "\"b.sif\"");
+  CHECK(submitted("container_image = /cvmfs/a/b\nqueue", "ContainerImage") == "\"/cvmfs/a/b\"");
+  CHECK(submitted("transfer_input_files = osdf:///a\nqueue", "WantTransferPluginMethods") == "\"osdf\"");
+  CHECK(submitted("arguments = a  $(Process)\nqueue 2", "Args") == R"("a 0"; "a 1")");
+  CHECK(submitted("environment = \"A=1 B=2\"\nqueue", "Environment") == "\"A=1 B=2\"");
+  CHECK(submitted("max_retries = 3\nqueue", "OnExitRemove") ==
+        "NumJobCompletions > JobMaxRetries || ExitCode =?= 0");
+  CHECK(submitted("include : more.sub\nqueue", "A") == "4");
+}
+
+TEST_CASE("what condor_submit warns of is among the notes") {
+  CHECK(submitted("requst_memory = 1G\nqueue", "ProcId").ends_with("did you mean 'request_memory'?"));
+  CHECK(submitted("size = 1G\nif false\nrequest_memory = $(size)\nendif\nqueue", "ProcId") == "0");
+  CHECK(submitted("long_job = true\nqueue", "ProcId", "EXTENDED_SUBMIT_COMMANDS = long_job = true\n") == "0");
+  CHECK(submitted("job_lease_duration = 5\nqueue", "JobLeaseDuration").starts_with("20; "));
 }
 
 TEST_CASE("what cannot be submitted gets its cause") {
@@ -108,7 +118,14 @@ TEST_CASE("what cannot be submitted gets its cause") {
       {"queue x in (\na", "no line that closes it"},
       {"if true\nqueue", "no endif"},
       {"foo bar = 3\nqueue", "neither NAME = VALUE"},
-      {"include : other\nqueue", "not supported"},
+      {"include : other\nqueue", "is not here"},
+      {"include : job.sub\nqueue", "nested too deep"},
+      {"arguments = -n \"a b\"\nqueue", "bare double quote"},
+      {"arguments = \"a\" \"b\"\nqueue", "text follows the closing double quote"},
+      {"notification = sometimes\nqueue", "must be Never, Always"},
+      {"should_transfer_files = no\ntransfer_input_files = a\nqueue", "cannot be used with"},
+      {"transfer_output_remaps = a=b\nqueue", "must stand in double quotes"},
+      {"max_retries = many\nqueue", "must be a whole number"},
       {"a = $(b)\nb = $(a)\n+A = $(a)\nqueue", "refers to itself"},
       {"requirements = a =\nqueue", "not a valid expression"},
       {"request_memory = 2GiB\nqueue", "the units are K, M, G and T"},

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "engine/config/config_limits.h"
+#include "engine/config/dialect.h"
 #include "engine/config/macro_syntax.h"
 #include "engine/config/statement_parser.h"
 #include "engine/schedd/old_transform.h"
@@ -208,7 +209,8 @@ class BodyReader {
     if (startsWithHole(line)) {
       return add(faulty(Verb::Unreadable, line, "a line of it is filled in by a template", line.span()));
     }
-    const config::ParsedLine parsed = config::parseLine(line, {.insideIf = !open_.empty()});
+    const config::ParsedLine parsed =
+        config::parseLine(line, {.insideIf = !open_.empty(), .appends = config::Dialect(version_).appends});
     const config::Statement& statement = parsed.statement;
     if (config::isControl(statement)) return readControl(line, statement);
     switch (statement.kind) {
@@ -225,6 +227,7 @@ class BodyReader {
     if (statement.kind != LineKind::Assignment || statement.op == ":" || !statement.words.empty())
       return add(readCommand(line));
     TransformStatement assignment{Verb::Assign, line, parsed.name, statement.value};
+    assignment.appendsWith = config::appendSeparator(statement.op);
     if (statement.op != "@=") return add(std::move(assignment));
     blockTag_ = std::exchange(assignment.value, {}).str();
     block_ = std::move(assignment);

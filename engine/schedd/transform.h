@@ -46,6 +46,8 @@ struct TransformStatement {
   // The rest of the line, unexpanded.
   config::TracedText value = {};
   bool isPattern = false;
+  // For an Assign with `+=` or its kin: what goes between the old value and the new.
+  std::optional<std::string> appendsWith = {};
   // A '=' or ',' touches the name, as in `SET A= 1`. HTCondor then uses a name that no attribute has.
   bool nameIsSpoilt = false;
   // For Invalid, Misnested and Unreadable.

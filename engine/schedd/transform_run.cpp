@@ -257,7 +257,13 @@ class TransformRun::Pass {
       rewriter.replace(earlier.empty() ? config::defaultOf(found->text, config::kNoReference) : earlier);
       run_.bytes_ += earlier.size();
     }
-    config::TracedText value = std::move(rewriter).finish();
+    config::TracedText value;
+    if (statement.appendsWith && !earlier.empty() && run_.bytes_ <= kMaxTransformBytes) {
+      value = earlier;
+      value.append(*statement.appendsWith, {.span = statement.span()});
+      run_.bytes_ += earlier.size();
+    }
+    value.append(std::move(rewriter).finish());
     if (isAnyJob() && run_.bytes_ <= kMaxTransformBytes) {
       step.value = config_.expandText(value, &state_);
       run_.bytes_ += step.value.text.size();
