@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <utility>
 
+#include "engine/source/secrets.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::cli {
@@ -59,7 +60,7 @@ void Invocation::print(std::string_view text) { std::fwrite(text.data(), 1, text
 void Invocation::printReport(const Json& report) {
   std::vector<Json::Member> members = {{"schema_version", kSchemaVersion}};
   members.insert(members.end(), report.members().begin(), report.members().end());
-  print(Json::object(std::move(members)).dump() + "\n");
+  print(hideSecretsInJson(Json::object(std::move(members))).dump() + "\n");
 }
 
 void Invocation::warn(const Diagnostic& diagnostic) {

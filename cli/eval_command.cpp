@@ -5,6 +5,7 @@
 #include "cli/eval_report.h"
 #include "engine/classad/ad_file.h"
 #include "engine/classad/parser.h"
+#include "engine/source/secrets.h"
 
 namespace condor_policy::cli {
 namespace {
@@ -35,6 +36,8 @@ Result<ExitStatus> runEval(Invocation& invocation) {
   const auto target = readEvalAd(invocation, "--target", version);
   if (!target) return target.error();
 
+  // The expression names what the user wants to see.
+  const SecretsShown shown;
   const SourceFile* source =
       invocation.sources().add("<expression>", invocation.operands().front(), Origin::CommandLine);
   Evaluation evaluation = {.text = {source, 0, source->text().size()}, .version = version};

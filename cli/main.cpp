@@ -8,6 +8,7 @@
 #include "cli/help.h"
 #include "cli/manual.h"
 #include "cli/newer_release.h"
+#include "engine/source/secrets.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::cli {
@@ -54,6 +55,7 @@ ExitStatus fail(const Diagnostic& error) {
 }
 
 ExitStatus runProgram(int argc, char** argv) {
+  const SecretKeeper keeper;
   try {
     Sources sources;
     const Result<ExitStatus> status = dispatch({argv + 1, argv + argc}, sources);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/source/secrets.h"
 #include "engine/source/text.h"
 
 namespace condor_policy {
@@ -65,15 +66,15 @@ std::string render(const Diagnostic& diagnostic, Palette palette) {
 std::string renderExcerpt(const Span& span, std::string_view prefix, std::string_view label,
                           Palette palette) {
   if (!span) return {};
-  const Span whole = span.file->lineAt(span.begin);
-  const std::string_view line = whole.text();
+  const ShownLine shown = shownLineOf(span);
+  const std::string_view line = shown.text;
   if (line.empty()) return {};
 
-  const std::size_t begin = std::min(span.begin - whole.begin, line.size());
+  const std::size_t begin = shown.begin;
   const bool fitsFromStart = line.size() <= kExcerptBytes || begin <= kExcerptBytes - kLeadBytes;
   const std::size_t from = fitsFromStart ? 0 : characterStart(line, begin - kLeadBytes);
   const std::size_t to = std::max(begin, characterStart(line, std::min(line.size(), from + kExcerptBytes)));
-  const std::size_t end = std::clamp(span.end - whole.begin, begin, to);
+  const std::size_t end = std::clamp(shown.end, begin, to);
 
   const std::string before =
       cat(printable(prefix), from > 0 ? "..." : "", printable(line.substr(from, begin - from)));

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "engine/source/secrets.h"
+
 namespace condor_policy {
 
 Result<const SourceFile*> Sources::open(const std::string& path) {
@@ -10,6 +12,7 @@ Result<const SourceFile*> Sources::open(const std::string& path) {
   if (const auto known = opened_.find(name); known != opened_.end()) return known->second;
   Result<Contents> contents = fileSystem_.read(path);
   if (!contents) return contents.error();
+  noteSecretsOf(name, *contents);
   return opened_[name] = &files_.emplace_back(name, *std::move(contents), Origin::File);
 }
 
@@ -21,7 +24,9 @@ void Sources::alias(const std::string& path, const SourceFile* file) {
 const SourceFile* Sources::add(std::string name, std::string text, Origin origin) {
   const std::lock_guard lock(mutex_);
   if (const auto known = added_.find({name, text}); known != added_.end()) return known->second;
-  const SourceFile& file = files_.emplace_back(std::move(name), Contents::of(std::move(text)), origin);
+  Contents contents = Contents::of(std::move(text));
+  if (origin != Origin::BuiltIn) noteSecretsOf(name, contents);
+  const SourceFile& file = files_.emplace_back(std::move(name), std::move(contents), origin);
   return added_[{file.name(), file.text()}] = &file;
 }
 

@@ -8,6 +8,7 @@
 #include <array>
 #include <cmath>
 
+#include "engine/source/secrets.h"
 #include "engine/source/text.h"
 
 namespace condor_policy {
@@ -33,6 +34,8 @@ std::string Palette::operator()(Colour colour, std::string_view text) const {
 }
 
 std::string printable(std::string_view text) {
+  const std::string shown = hideSecrets(text);
+  text = shown;
   std::string result;
   const auto* at = reinterpret_cast<const llvm::UTF8*>(text.data());
   const llvm::UTF8* const end = at + text.size();

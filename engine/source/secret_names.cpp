@@ -1,0 +1,114 @@
+#include "engine/source/secret_names.h"
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "engine/source/text.h"
+
+namespace condor_policy {
+namespace {
+
+// What follows these is a name of the site's choosing, or the setting is a switch or a count.
+constexpr std::string_view kHarmlessStarts =
+    "job_transform_ job_router_ submit_requirement_ submit_warning_ submit_template_ system_periodic_ "
+    "machine_resource_ group_quota_ has_ is_ use_ uses_ want_ wants_ need_ needs_ require_ requires_ "
+    "request_ "
+    "allow_ deny_ enable_ num_ max_ min_ sec_token_ sec_enable_";
+
+// After a secret's word, these make the setting one about the secret.
+constexpr std::string_view kAboutASecret =
+    " age algorithm args audience auth authentication cache cmd command count database dir directory domain "
+    "duration endpoint executable expiration expr file filename files folder hook host id ids interval "
+    "issuer "
+    "joblist keys length lifetime limit limits list location log method methods mode name names path period "
+    "policy port prefix producer provider reason ref refresh scope scopes server size source storer subject "
+    "time timeout type uri url user username version ";
+
+constexpr std::string_view kKindsOfKey =
+    " access account api app auth client encryption licence license master private secret shared signing ";
+
+// `words` has a space before and after each.
+bool isOneOf(std::string_view word, std::string_view words) {
+  return words.find(cat(' ', word, ' ')) != std::string_view::npos;
+}
+
+// In lower case and without digits: "site", "db" and "password" for siteDBPassword2.
+std::vector<std::string> wordsOfName(std::string_view name) {
+  const auto isCapital = [&name](std::size_t i) { return i < name.size() && toLower(name[i]) != name[i]; };
+  const auto isSmall = [&name](std::size_t i) { return i < name.size() && toUpper(name[i]) != name[i]; };
+  std::vector<std::string> words;
+  for (std::size_t i = 0; i < name.size(); ++i) {
+    if (!isLetter(name[i])) continue;
+    if (i == 0 || !isLetter(name[i - 1]) || (isCapital(i) && (isSmall(i - 1) || isSmall(i + 1))))
+      words.emplace_back();
+    words.back() += toLower(name[i]);
+  }
+  return words;
+}
+
+Secrecy secrecyOfWord(std::string_view word, std::string_view previous) {
+  const auto isNear = [word](std::string_view right, std::size_t slips) {
+    return word.ends_with(right) ||
+           (word.front() == right.front() && editDistance(word, right, slips) <= slips);
+  };
+  if (isNear("password", 2) || isNear("passphrase", 2) || word.ends_with("passwd")) return Secrecy::Password;
+  if (isNear("secret", 1) || (isNear("token", 1) && word != "taken" && word != "tokens"))
+    return Secrecy::Token;
+  if (word.ends_with("key")) {
+    const std::string_view kind = word == "key" ? previous : word.substr(0, word.size() - 3);
+    return isOneOf(kind, kKindsOfKey) ? Secrecy::Token : Secrecy::IfRandom;
+  }
+  if (isOneOf(word, " pass pw pwd credential credentials creds ")) return Secrecy::IfOneWord;
+  return word == "tokens" ? Secrecy::IfRandom : Secrecy::None;
+}
+
+// Base 64 has slashes too, so a leading one is not enough.
+bool looksLikePath(std::string_view value) {
+  static const std::vector<std::string> kPaths = {
+      "/etc/*", "/var/*", "/usr/*", "/opt/*", "/run/*", "/srv/*", "/tmp/*", "/home/*", "/root/*",
+      "/mnt/*", "~/*",    "./*",    "../*",   "$(*)/*", "${*}/*", "/*/*.*", "c:\\*"};
+  return value.find_first_of(" \t") == std::string_view::npos && matchesAnyWildcard(value, kPaths);
+}
+
+}  // namespace
+
+Secrecy secrecyOfName(std::string_view name) {
+  constexpr std::size_t kLongestName = 200;
+  if (name.size() > kLongestName) return Secrecy::None;
+  const std::vector<std::string> words = wordsOfName(name);
+  Secrecy secrecy = Secrecy::None;
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    const Secrecy own = secrecyOfWord(words[i], i > 0 ? words[i - 1] : "");
+    secrecy = isOneOf(words[i], kAboutASecret) ? Secrecy::None
+                                               : std::max(own, std::min(secrecy, Secrecy::IfOneWord));
+  }
+  if (secrecy == Secrecy::None || secrecy == Secrecy::Password) return secrecy;
+  const std::string plain = join(wordsOfName(name.substr(name.rfind('.') + 1)), "_");
+  for (const std::string_view start : splitAny(kHarmlessStarts)) {
+    if (plain.starts_with(start)) return Secrecy::IfRandom;
+  }
+  return secrecy;
+}
+
+bool isSecretValue(Secrecy secrecy, std::string_view value) {
+  constexpr std::size_t kShortestRandom = 16;
+  constexpr std::size_t kLongestCount = 5;
+  if (value.empty() || looksLikePath(value) ||
+      isOneOf(toLower(value), " true false yes no on off none null undefined required optional auto ~ "))
+    return false;
+  const bool isOneWord = value.find_first_of(" \t\n,") == std::string_view::npos;
+  const bool isCount = value.size() <= kLongestCount && parseReal(value).has_value();
+  switch (secrecy) {
+    case Secrecy::None: return false;
+    case Secrecy::IfRandom:
+      return isOneWord && value.size() >= kShortestRandom && value.find('(') == std::string_view::npos &&
+             std::any_of(value.begin(), value.end(), isDigit);
+    case Secrecy::IfOneWord: return isOneWord && !isCount;
+    case Secrecy::Token: return !isCount;
+    case Secrecy::Password: break;
+  }
+  return true;
+}
+
+}  // namespace condor_policy
