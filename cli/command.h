@@ -70,6 +70,8 @@ class Invocation {
   std::optional<CondorVersion> version() const;
 
   Sources& sources() const { return sources_; }
+  // The same command, reading other files.
+  Invocation withSources(Sources& sources) const { return {options_, operands_, sources}; }
   // For standard output: colour on a terminal, unless NO_COLOR is set.
   static Palette palette();
 

@@ -2,7 +2,9 @@
 
 #include "cli/command.h"
 #include "cli/pool_options.h"
+#include "engine/config/left_out.h"
 #include "engine/config/load.h"
+#include "engine/source/secrets.h"
 #include "explain/knob/refusal.h"
 #include "explain/knob/report.h"
 
@@ -62,15 +64,44 @@ Result<KnobReport> askPool(const Invocation& invocation) {
   return report;
 }
 
+config::LeftOut leftOutOf(const KnobReport& report) {
+  config::LeftOut leftOut;
+  for (const explain::KnobAnswer& answer : report.answers) {
+    for (const explain::KnobReading& reading : answer.readings) {
+      for (const explain::KnobViewer& viewer : reading.viewers) leftOut.add(viewer.config);
+    }
+  }
+  return leftOut;
+}
+
+// The user has named the knob, so its value is shown even if it is a secret.
+std::string renderNamedKnob(const explain::KnobAnswer& answer) {
+  const SecretsShown shown;
+  return explain::renderKnob(answer, Invocation::palette());
+}
+
+void printKnobsAsJson(const KnobReport& report) {
+  const auto fileJson = [](const config::UnreadFile* file) { return config::toJson(*file); };
+  const Json errors = hideSecretsInJson(Json::array(report.refusals, explain::configRefusalToJson));
+  const Json unread = hideSecretsInJson(Json::array(leftOutOf(report).all(), fileJson));
+  const SecretsShown shown;
+  Json values = Json::object();
+  for (const explain::KnobAnswer& answer : report.answers)
+    values.set(answer.name, explain::knobToJson(answer));
+  Invocation::printReport(Json::object({{"values", values}, {"errors", errors}, {"unread", unread}}));
+}
+
 void printKnobs(const KnobReport& report) {
   for (const explain::ConfigRefusal& refusal : report.refusals) Invocation::warn(refusal.diagnostic);
   for (const explain::KnobAnswer& answer : report.answers) {
     if (&answer != &report.answers.front()) Invocation::print("\n");
-    Invocation::print(explain::renderKnob(answer, Invocation::palette()));
+    Invocation::print(renderNamedKnob(answer));
     for (const explain::KnobReading& reading : answer.readings) {
       for (const Diagnostic& error : reading.errors) Invocation::warn(error);
     }
   }
+  if (const std::string leftOut = leftOutOf(report).render(); !leftOut.empty())
+    Invocation::print("\n" + leftOut);
 }
 
 Result<ExitStatus> runConfig(Invocation& invocation) {
@@ -83,11 +114,7 @@ Result<ExitStatus> runConfig(Invocation& invocation) {
       invocation.has("--root-config") ? askLikeHtcondor(invocation) : askPool(invocation);
   if (!report) return report.error();
   if (invocation.wantsJson()) {
-    Json values = Json::object();
-    for (const explain::KnobAnswer& answer : report->answers)
-      values.set(answer.name, explain::knobToJson(answer));
-    Invocation::printReport(Json::object(
-        {{"values", values}, {"errors", Json::array(report->refusals, explain::configRefusalToJson)}}));
+    printKnobsAsJson(*report);
   } else {
     printKnobs(*report);
   }

@@ -18,15 +18,8 @@ struct DiffSide {
   lint::Outcome outcome;
 };
 
-Result<DiffSide> loadDiffSide(const Invocation& invocation, const std::string& path,
-                              const std::string& version) {
-  const PoolRequest request{.paths = {path}, .required = true};
-  const Result<project::Project> project = findProject(invocation, request);
-  if (!project) return project.error();
-  Result<lint::RunOptions> options = readRunOptions(invocation, *project);
-  if (!options) return options.error();
-  // The old pool is the baseline here.
-  options->baseline.reset();
+Result<pool::Pool> loadDiffPool(const Invocation& invocation, const PoolRequest& request,
+                                const std::string& version) {
   Result<pool::Layout> layout = readLayout(invocation, request);
   if (!layout) return layout.error();
   if (!version.empty()) layout->version = CondorVersion::parse(version);
@@ -34,9 +27,26 @@ Result<DiffSide> loadDiffSide(const Invocation& invocation, const std::string& p
   if (invocation.values("--condor-version").size() == 2) {
     for (pool::HostLayout& host : layout->hosts) host.version = layout->version;
   }
-  const Result<pool::Pool> pool = pool::Pool::load(*std::move(layout), invocation.sources());
+  return pool::Pool::load(*std::move(layout), invocation.sources());
+}
+
+Result<DiffSide> loadDiffSide(const Invocation& invocation, const std::string& path,
+                              const std::string& version, bool showsFixes) {
+  const PoolRequest request{.paths = {path}, .required = true};
+  const Result<project::Project> project = findProject(invocation, request);
+  if (!project) return project.error();
+  Result<lint::RunOptions> options = readRunOptions(invocation, *project);
+  if (!options) return options.error();
+  // The old pool is the baseline here.
+  options->baseline.reset();
+  const lint::Reload load = [&](Sources& sources) {
+    return loadDiffPool(invocation.withSources(sources), request, version);
+  };
+  const Result<pool::Pool> pool = load(invocation.sources());
   if (!pool) return pool.error();
-  return DiffSide{*pool, lint::run(*pool, *options)};
+  DiffSide side{*pool, lint::run(*pool, *options)};
+  if (showsFixes) lint::judgeFixes(side.outcome.reports, lint::EditedPool::unedited(*pool), load);
+  return side;
 }
 
 std::vector<diff::ListedFinding> listFindings(const std::vector<const lint::Report*>& reports) {
@@ -87,9 +97,10 @@ Result<ExitStatus> runDiff(Invocation& invocation) {
                       {{{}, "give two paths, OLD and NEW, or one path and --condor-version twice"}}};
   }
   if (versions.empty()) versions.emplace_back();
-  const Result<DiffSide> before = loadDiffSide(invocation, paths.front(), versions.front());
+  const Result<DiffSide> before =
+      loadDiffSide(invocation, paths.front(), versions.front(), invocation.wantsJson());
   if (!before) return before.error();
-  const Result<DiffSide> after = loadDiffSide(invocation, paths.back(), versions.back());
+  const Result<DiffSide> after = loadDiffSide(invocation, paths.back(), versions.back(), true);
   if (!after) return after.error();
 
   diff::Difference difference = diff::compare(before->pool, after->pool);

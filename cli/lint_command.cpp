@@ -1,12 +1,14 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "cli/commands.h"
 #include "cli/lint_options.h"
 #include "cli/pool_options.h"
 #include "engine/source/file_writer.h"
-#include "lint/fixer.h"
+#include "lint/edits.h"
+#include "lint/fix/fixer.h"
 #include "lint/report/annotations.h"
 #include "lint/report/json_report.h"
 #include "lint/report/junit_report.h"
@@ -25,19 +27,44 @@ ExitStatus lintStatus(const Invocation& invocation, const lint::Outcome& outcome
                                                                             : ExitStatus::Done;
 }
 
+// Where GitHub Actions and GitLab CI say that they have put the repository.
+std::vector<std::string> checkoutsOfCi() {
+  std::vector<std::string> folders;
+  for (const char* variable : {"GITHUB_WORKSPACE", "CI_PROJECT_DIR"}) {
+    if (const char* const folder = std::getenv(variable)) folders.emplace_back(folder);
+  }
+  return folders;
+}
+
+std::string renderForCi(const Invocation& invocation, const pool::Pool& pool, const lint::Outcome& outcome,
+                        const lint::Rules& rules) {
+  const lint::RepositoryPaths paths(pool, checkoutsOfCi());
+  const std::string format = invocation.format();
+  if (format == "sarif") return lint::renderSarif(pool, outcome, paths, rules, programVersion());
+  if (format == "github") return lint::renderGitHub(pool, outcome, paths);
+  if (format == "gitlab") return lint::renderGitLab(pool, outcome, paths);
+  return lint::renderJUnit(pool, outcome, paths, rules, failOn(invocation));
+}
+
 // `extra` are further members for the JSON report.
 void printLintReport(const Invocation& invocation, const pool::Pool& pool, const lint::Outcome& outcome,
                      const lint::Rules& rules, const std::vector<Json::Member>& extra = {}) {
-  const std::string format = invocation.format();
-  if (format == "text") Invocation::print(lint::renderText(pool, outcome, Invocation::palette()));
-  if (format == "sarif") Invocation::print(lint::renderSarif(pool, outcome, rules, programVersion()));
-  if (format == "github") Invocation::print(lint::renderGitHub(outcome));
-  if (format == "gitlab") Invocation::print(lint::renderGitLab(outcome));
-  if (format == "junit") Invocation::print(lint::renderJUnit(outcome, rules, failOn(invocation)));
-  if (format != "json") return;
+  if (invocation.format() == "text")
+    return Invocation::print(lint::renderText(pool, outcome, Invocation::palette()));
+  if (!invocation.wantsJson()) return Invocation::print(renderForCi(invocation, pool, outcome, rules));
   Json report = lint::toJson(pool, outcome);
   for (const auto& [key, value] : extra) report.set(key, value);
   Invocation::printReport(report);
+}
+
+PoolRequest requestOfLint(const Invocation& invocation) {
+  return {.paths = invocation.operands(), .required = true, .looksAround = true};
+}
+
+lint::Outcome lintAndJudge(const Invocation& invocation, const pool::Pool& pool,
+                           const lint::RunOptions& options) {
+  return lint::runAndJudge(lint::EditedPool::unedited(pool), options,
+                           reloader(invocation, requestOfLint(invocation)));
 }
 
 void remark(std::string message) { Invocation::warn({std::move(message), {}, {}, Severity::Note}); }
@@ -64,14 +91,20 @@ void printPatch(std::string_view patch) {
 }
 
 ExitStatus previewFixes(const Invocation& invocation, const pool::Pool& pool, const lint::RunOptions& options,
-                        const lint::Fixed& fixed) {
+                        const lint::Fixed& fixed, lint::Safety upTo) {
   std::string patch;
   for (const lint::FixedFile& file : fixed.files)
     patch += lint::unifiedDiff(printable(file.name), file.before, file.after);
-  const lint::Outcome outcome = lint::run(pool, options);
+  const lint::Outcome outcome = lintAndJudge(invocation, pool, options);
+  const auto isLeftOut = [upTo](const lint::Report& report) {
+    return report.fix && report.fix->safety <= upTo && lint::touchesSecret(*report.fix);
+  };
+  const std::size_t leftOut = std::count_if(outcome.reports.begin(), outcome.reports.end(), isLeftOut);
+  if (leftOut > 0)
+    remark(cat("the patch leaves out ", counted(leftOut, "fix", "fixes"), " of a line with a secret"));
   if (invocation.wantsJson()) {
     printLintReport(invocation, pool, outcome, options.rules, {{"diff", patch}});
-  } else {
+  } else if (!patch.empty() || leftOut == 0) {
     printPatch(patch);
     remark(!patch.empty() ? "this would fix " + describeFixes(fixed)
            : invocation.value("--fix") == "all"
@@ -88,9 +121,10 @@ Result<ExitStatus> fixFiles(const Invocation& invocation, const pool::Pool& pool
     return Diagnostic{"standard input cannot be fixed; name a file"};
   const lint::Safety upTo =
       invocation.value("--fix") == "all" ? lint::Safety::ChangesBehaviour : lint::Safety::Safe;
-  const Result<lint::Fixed> fixed = lint::applyFixes(pool, options, upTo);
+  const Result<lint::Fixed> fixed = lint::applyFixes(
+      pool, options, reloader(invocation, requestOfLint(invocation)), {upTo, invocation.has("--diff")});
   if (!fixed) return fixed.error();
-  if (invocation.has("--diff")) return previewFixes(invocation, pool, options, *fixed);
+  if (invocation.has("--diff")) return previewFixes(invocation, pool, options, *fixed, upTo);
 
   std::vector<FileWrite> writes;
   Json names = Json::array();
@@ -103,24 +137,42 @@ Result<ExitStatus> fixFiles(const Invocation& invocation, const pool::Pool& pool
     names.push(file.name);
   }
   if (std::optional<Diagnostic> error = writeFiles(writes)) return *std::move(error);
-  printLintReport(invocation, fixed->pool, fixed->outcome, options.rules, {{"fixed_files", names}});
+  printLintReport(invocation, fixed->edited.pool, fixed->outcome, options.rules, {{"fixed_files", names}});
   if (!writes.empty()) remark("fixed " + describeFixes(*fixed));
   return lintStatus(invocation, fixed->outcome);
+}
+
+// Nothing if there is no file, or an empty one.
+Result<std::optional<lint::Baseline>> readEarlierBaseline(const std::string& path, Sources& sources) {
+  if (sources.fileSystem().kind(path) != PathKind::File) return std::optional<lint::Baseline>();
+  const Result<const SourceFile*> file = sources.open(path);
+  if (!file) return file.error();
+  if ((*file)->text().empty()) return std::optional<lint::Baseline>();
+  // The option's value is easily taken for a path to lint.
+  if ((*file)->text().find("baseline_version") == std::string_view::npos)
+    return Diagnostic{cat(path, " exists and is not a baseline, so it is left as it is")};
+  const Result<lint::Baseline> baseline = lint::Baseline::read(**file, sources.fileSystem());
+  if (baseline) return std::optional(*baseline);
+  return Diagnostic{
+      baseline.error().message, {}, {{{}, "it is left as it is; correct it, or delete it to start afresh"}}};
 }
 
 Result<ExitStatus> writeBaseline(const Invocation& invocation, const pool::Pool& pool,
                                  lint::RunOptions options) {
   const std::string path = *invocation.value("--write-baseline");
-  // The option's value is easily taken for a path to lint.
-  if (const Result<Contents> old = invocation.sources().fileSystem().read(path);
-      old && !old->text.empty() && old->text.find("baseline_version") == std::string_view::npos) {
-    return Diagnostic{cat(path, " exists and is not a baseline, so it is left as it is")};
-  }
-  const std::string text = lint::Baseline::write(lint::run(pool, options).reports);
+  const FileSystem& files = invocation.sources().fileSystem();
+  const Result<std::optional<lint::Baseline>> earlier = readEarlierBaseline(path, invocation.sources());
+  if (!earlier) return earlier.error();
+  const std::vector<lint::Report> reports = lint::run(pool, options).reports;
+  options.baseline = *earlier;
+  const std::vector<lint::Baseline::Entry> kept =
+      options.baseline ? lint::run(pool, options).notLookedAt : std::vector<lint::Baseline::Entry>();
+  const std::string text = lint::Baseline::write(reports, kept, path, files);
   if (std::optional<Diagnostic> error = writeFiles({{path, text}})) return *std::move(error);
-  options.baseline = *lint::Baseline::read(*invocation.sources().add(path, text, Origin::File));
+  options.baseline = *lint::Baseline::read(*invocation.sources().add(path, text, Origin::File), files);
   printLintReport(invocation, pool, lint::run(pool, options), options.rules);
-  remark(cat("wrote ", counted(options.baseline->size(), "finding"), " to ", path,
+  remark(cat("wrote ", counted(options.baseline->size() - kept.size(), "finding"), " to ", path,
+             kept.empty() ? "" : cat(", and kept ", kept.size(), " that this run did not look for"),
              "; pass it as --baseline, or name it under 'baseline:' in the project file"));
   return ExitStatus::Done;
 }
@@ -132,7 +184,7 @@ Result<ExitStatus> runLint(Invocation& invocation) {
   if (invocation.has("--diff") && !invocation.wantsJson() && invocation.format() != "text") {
     return Diagnostic{"--diff goes with --format text or json"};
   }
-  const PoolRequest request{.paths = invocation.operands(), .required = true, .looksAround = true};
+  const PoolRequest request = requestOfLint(invocation);
   const Result<project::Project> project = findProject(invocation, request);
   if (!project) return project.error();
   const Result<lint::RunOptions> options = readRunOptions(invocation, *project);
@@ -142,7 +194,7 @@ Result<ExitStatus> runLint(Invocation& invocation) {
 
   if (fixes) return fixFiles(invocation, *pool, *options);
   if (invocation.has("--write-baseline")) return writeBaseline(invocation, *pool, *options);
-  const lint::Outcome outcome = lint::run(*pool, *options);
+  const lint::Outcome outcome = lintAndJudge(invocation, *pool, *options);
   printLintReport(invocation, *pool, outcome, options->rules);
   return lintStatus(invocation, outcome);
 }

@@ -82,10 +82,16 @@ Result<lint::RunOptions> readRunOptions(const Invocation& invocation, const proj
   if (path.empty() || path == "none" || invocation.has("--write-baseline")) return options;
   const Result<const SourceFile*> file = invocation.sources().open(path);
   if (!file) return Diagnostic{file.error().message, {}, {{{}, "--write-baseline writes a baseline"}}};
-  Result<lint::Baseline> baseline = lint::Baseline::read(**file);
+  Result<lint::Baseline> baseline = lint::Baseline::read(**file, invocation.sources().fileSystem());
   if (!baseline) return baseline.error();
   options.baseline = *std::move(baseline);
   return options;
+}
+
+lint::Reload reloader(const Invocation& invocation, PoolRequest request) {
+  return [&invocation, request = std::move(request)](Sources& sources) {
+    return loadPool(invocation.withSources(sources), request);
+  };
 }
 
 }  // namespace condor_policy::cli

@@ -4,7 +4,9 @@
 #include <vector>
 
 #include "cli/command.h"
+#include "cli/pool_options.h"
 #include "engine/project/project_file.h"
+#include "lint/fix/judge.h"
 #include "lint/runner.h"
 
 namespace condor_policy::cli {
@@ -17,5 +19,8 @@ std::optional<Severity> failOn(const Invocation& invocation);
 bool failsOn(const Invocation& invocation, Severity severity);
 
 Result<lint::RunOptions> readRunOptions(const Invocation& invocation, const project::Project& project);
+
+// Loads the pool as the command did, for trying fixes. The invocation must outlive it.
+lint::Reload reloader(const Invocation& invocation, PoolRequest request);
 
 }  // namespace condor_policy::cli

@@ -17,15 +17,21 @@ class Baseline {
  public:
   struct Entry {
     std::string fingerprint;
+    // As it is stored, and as a real path.
     std::string file;
+    std::string path;
+    std::string rule = {};
+    std::string knob = {};
   };
 
-  static Result<Baseline> read(const SourceFile& file);
-  // The text of a baseline that accepts these findings.
-  static std::string write(const std::vector<Report>& reports);
+  static Result<Baseline> read(const SourceFile& file, const FileSystem& files);
+  // The text of a baseline at `path` that accepts these findings, and still has the entries `kept`.
+  static std::string write(const std::vector<Report>& reports, std::vector<Entry> kept,
+                           const std::string& path, const FileSystem& files);
 
   // For each finding, whether an entry accepts it. An entry accepts one, in its own file if it can.
   std::vector<bool> accepts(const std::vector<Entry>& findings) const;
+  const std::vector<Entry>& entries() const { return entries_; }
   std::size_t size() const { return entries_.size(); }
 
  private:

@@ -2,11 +2,25 @@
 
 #include <algorithm>
 
+#include "engine/source/secrets.h"
+
 namespace condor_policy::lint {
 
 bool canApply(const Fix& fix) {
   return !fix.edits.empty() && std::all_of(fix.edits.begin(), fix.edits.end(), [](const Edit& edit) {
     return edit.span && edit.span.file->origin() == Origin::File;
+  });
+}
+
+bool touchesSecret(const Fix& fix) {
+  return std::any_of(fix.edits.begin(), fix.edits.end(), [](const Edit& edit) {
+    const SourceFile& file = *edit.span.file;
+    for (std::size_t at = edit.span.begin; at <= edit.span.end; at = file.text().find('\n', at) + 1) {
+      const Span line = file.lineAt(at);
+      if (shownLineOf(line).text != line.text()) return true;
+      if (line.end >= edit.span.end || file.text().find('\n', at) + 1 >= edit.span.end) break;
+    }
+    return hideSecrets(edit.replacement) != edit.replacement;
   });
 }
 

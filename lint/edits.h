@@ -10,6 +10,9 @@ namespace condor_policy::lint {
 // Whether there are edits, and all are in the user's own files.
 bool canApply(const Fix& fix);
 
+// Whether an edit is on a line with a secret, or would write one. Such edits are left out of reports.
+bool touchesSecret(const Fix& fix);
+
 // The replacement with the line ends of the edit's file.
 std::string replacementText(const Edit& edit);
 

@@ -15,8 +15,11 @@ Fix Fix::insertLineAfter(Span statement, const std::string& line, Safety safety,
   const std::size_t end = statement.file->lineAt(statement.end).end;
   // HTCondor does not trim a last line that has no line end, so ours gets one.
   const bool endsFile = end == statement.file->text().size();
-  return replace({statement.file, end, end}, "\n" + line + (endsFile ? "\n" : ""), safety,
-                 std::move(description));
+  const std::string_view first = statement.file->lineAt(statement.begin).text();
+  const std::string_view indent = first.substr(0, first.find_first_not_of(" \t"));
+  std::string text;
+  for (const std::string_view part : split(line, '\n')) text += cat('\n', indent, part);
+  return replace({statement.file, end, end}, text + (endsFile ? "\n" : ""), safety, std::move(description));
 }
 
 Fix Fix::removeLines(Span statement, Safety safety, std::string description) {

@@ -12,8 +12,9 @@ namespace condor_policy::lint {
 
 struct Rule;
 
-// A fix is safe if the pool does afterwards exactly what it did before, or could not run at all before and
-// the intent is beyond doubt. Waking a misspelt knob changes behaviour.
+// A fix is safe if every host that reads the file does afterwards exactly what it did before, on any
+// hardware, or could not run at all before and the intent is beyond doubt. A rule's word is only a claim:
+// lint/fix/judge.h tries it.
 enum class Safety : std::uint8_t { Safe, ChangesBehaviour };
 
 // An empty span inserts. A line end in the replacement is written as the file writes its own.
@@ -30,7 +31,7 @@ struct Fix {
 
   static Fix advice(std::string description);
   static Fix replace(Span span, std::string replacement, Safety safety, std::string description);
-  // A new line after the last line of `statement`.
+  // A new line after the last line of `statement`, indented like its first.
   static Fix insertLineAfter(Span statement, const std::string& line, Safety safety, std::string description);
   // The whole lines of `statement`.
   static Fix removeLines(Span statement, Safety safety, std::string description);
@@ -55,10 +56,12 @@ struct Finding {
   std::optional<Severity> severity = {};
   // By default, the one being checked.
   const pool::Host* host = nullptr;
-  // The knobs whose final values the finding depends on. If a file that was not read may change one, a
-  // warning becomes a note that says so. A finding of a superseding rule in any line that feeds one replaces
-  // this finding.
+  // The knobs whose final values the finding depends on. A finding of a superseding rule in any line that
+  // feeds one replaces this finding.
   std::vector<const pool::Knob*> restsOn = {};
+  // It says that a knob is never set, or that a list lacks an item. If a file that was not read may change
+  // one of `restsOn`, it is then only a note. A finding about what is written keeps its severity.
+  bool isAboutMissing = false;
 };
 
 // One of the places where a finding stands.

@@ -6,6 +6,7 @@
 #include <tuple>
 #include <utility>
 
+#include "lint/baseline_scope.h"
 #include "lint/edits.h"
 #include "lint/other_releases.h"
 #include "lint/statement_index.h"
@@ -71,9 +72,8 @@ class Collector {
     raised_.push_back({&rule, std::move(finding), whole});
   }
 
-  // An error is in text that we have read, whatever comes later; a warning is about the final value.
   static void weakenIfUnsure(Finding& finding) {
-    if (finding.severity != Severity::Warning) return;
+    if (!finding.isAboutMissing || finding.severity == Severity::Note) return;
     for (const pool::Knob* knob : finding.restsOn) {
       const config::Premise* const unread = knob->mayBeChangedBy();
       if (unread == nullptr) continue;
@@ -159,17 +159,24 @@ std::size_t applySuppressions(std::vector<Raised>& all, std::vector<Suppression>
   return setAside(all, marked);
 }
 
-std::size_t applyBaseline(std::vector<Raised>& all, const Baseline& baseline) {
+void applyBaseline(std::vector<Raised>& all, const pool::Pool& pool, const RunOptions& options,
+                   const Coverage& coverage, Outcome& outcome) {
+  const Baseline& baseline = *options.baseline;
   std::map<Identity, std::size_t> indexes;
   std::vector<Baseline::Entry> distinct;
   for (const Raised& raised : all) {
     if (!indexes.try_emplace(identify(raised), distinct.size()).second) continue;
-    distinct.push_back({fingerprint(*raised.rule, raised.statement), Place{raised.statement}.fileName()});
+    const std::string name = Place{raised.statement}.fileName();
+    distinct.push_back({fingerprint(*raised.rule, raised.statement), name,
+                        pool.sources().fileSystem().realPath(name).value_or(name)});
   }
   const std::vector<bool> accepted = baseline.accepts(distinct);
   std::vector<bool> marked(all.size());
   for (std::size_t i = 0; i < all.size(); ++i) marked[i] = accepted[indexes.at(identify(all[i]))];
-  return setAside(all, marked);
+  outcome.baselined = setAside(all, marked);
+  outcome.notLookedAt = entriesNotLookedAt(baseline, distinct, pool, options.rules, coverage);
+  outcome.mended =
+      baseline.size() - std::min(baseline.size(), outcome.baselined + outcome.notLookedAt.size());
 }
 
 // The other files were read only as the rest of their hosts.
@@ -327,10 +334,7 @@ Outcome run(const pool::Pool& pool, const RunOptions& options) {
   }
   for (Raised& one : collector.take()) raised.push_back(std::move(one));
   dropUnasked(raised, pool.layout());
-  if (options.baseline) {
-    outcome.baselined = applyBaseline(raised, *options.baseline);
-    outcome.mended = options.baseline->size() - outcome.baselined;
-  }
+  if (options.baseline) applyBaseline(raised, pool, options, coverage, outcome);
   for (Raised& one : raised) {
     if (options.severities.contains(one.rule)) one.finding.severity = options.severities.at(one.rule);
   }

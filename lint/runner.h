@@ -23,8 +23,9 @@ struct Outcome {
   // How many findings were set aside by comments, and by a baseline.
   std::size_t suppressed = 0;
   std::size_t baselined = 0;
-  // Entries of the baseline that match no finding any more.
+  // Entries of the baseline that match no finding any more, and those that this run did not look for.
   std::size_t mended = 0;
+  std::vector<Baseline::Entry> notLookedAt = {};
 
   std::size_t count(Severity severity) const;
   bool hasSkipped(const Rule& rule) const;

@@ -3,7 +3,6 @@
 #include <doctest/doctest.h>
 
 #include "lint/example.h"
-#include "lint/fixer.h"
 
 namespace condor_policy::lint {
 namespace {
@@ -26,17 +25,15 @@ const Rule kWorst{
 const Rule kBad{.name = "bad", .group = &kKnobs, .checkHost = [](Context& context, const pool::Host& host) {
                   objectTo(context, host, "bad", "good", Safety::ChangesBehaviour);
                 }};
-const Rule kClumsy{
-    .name = "clumsy", .group = &kKnobs, .checkHost = [](Context& context, const pool::Host& host) {
-      objectTo(context, host, "odd", "1\nbroken line", Safety::Safe);
-    }};
-const Rules kStandIns = {&kWorst, &kBad, &kClumsy};
+const Rules kStandIns = {&kWorst, &kBad};
 
 // The places of the findings that a baseline of `before` leaves in `after`.
 std::string newFindings(std::string_view before, std::string_view after) {
   const pool::Pool old = Example::parse(before).load();
-  const std::string text = Baseline::write(run(old, {kStandIns}).reports);
-  const Result<Baseline> baseline = Baseline::read(*old.sources().add("baseline", text, Origin::File));
+  const std::string text =
+      Baseline::write(run(old, {kStandIns}).reports, {}, "baseline", old.sources().fileSystem());
+  const Result<Baseline> baseline =
+      Baseline::read(*old.sources().add("baseline", text, Origin::File), old.sources().fileSystem());
   REQUIRE(baseline);
   const pool::Pool pool = Example::parse(after).load();
   std::vector<std::string> places;
@@ -44,13 +41,6 @@ std::string newFindings(std::string_view before, std::string_view after) {
     for (const Place& place : report.places) places.push_back(place.span.place());
   }
   return join(places, " ");
-}
-
-std::string afterFixes(const std::string& text, Safety upTo) {
-  const pool::Pool pool = pool::Pool::fromTexts({{"host", text}});
-  const Result<Fixed> fixed = applyFixes(pool, {kStandIns}, upTo);
-  REQUIRE(fixed);
-  return fixed->files.empty() ? "unchanged" : fixed->files.front().after;
 }
 
 }  // namespace
@@ -85,17 +75,6 @@ TEST_CASE("a fingerprint is the same in every release") {
   const SourceFile* const file = sources.add("a", "X = bad", Origin::File);
   // The MD5 of "bad:X=bad".
   CHECK(fingerprint(kBad, file->spanOf(file->text())) == "85e60ef0dac88477a8d8723c83b9c8e5");
-}
-
-TEST_CASE("fixes go on until none is left, and keep every other byte") {
-  CHECK(afterFixes("X =\tworst \r\n# \xE9\r\nY = bad", Safety::Safe) == "X =\tbad \r\n# \xE9\r\nY = bad");
-  CHECK(afterFixes("X =\tworst \r\n# \xE9\r\nY = bad", Safety::ChangesBehaviour) ==
-        "X =\tgood \r\n# \xE9\r\nY = good");
-  CHECK(afterFixes("X = good\n", Safety::ChangesBehaviour) == "unchanged");
-}
-
-TEST_CASE("a fix that would break the file is left out, and the others are made") {
-  CHECK(afterFixes("W = worst\nX = odd\nY = worst\n", Safety::Safe) == "W = bad\nX = odd\nY = bad\n");
 }
 
 }  // namespace condor_policy::lint

@@ -139,7 +139,7 @@ What cannot be known is said, with the reason. The command is not run, and the e
   > include command : touch ran
   > .
   $ SITE=north condor-policy config --host h=unknown.conf A
-  A = <unknown> <unknown> 32 <unknown> \xe2\x80\x9cx\xe2\x80\x9d (esc)
+  A = <unknown> <unknown> 32 <unknown> \xe2\x80\x9cx\xe2\x80\x9d    (on an assumed machine) (esc)
     on h
     unexpanded: $ENV(SITE) $(IP_ADDRESS) $(DETECTED_CPUS) $(FromCommand) \xe2\x80\x9cx\xe2\x80\x9d (esc)
     assignments:
@@ -153,8 +153,10 @@ What cannot be known is said, with the reason. The command is not run, and the e
     note: unknown.conf:1: $ENV() is not read; --use-environment allows it
     note: unknown.conf:1: only the running host knows IP_ADDRESS
     note: unknown.conf:1: it holds a typographic quote (U+201C), which HTCondor keeps as it is
+  
+  Not read: touch ran (it is a command, which is never run).
   $ SITE=north condor-policy config --host h=unknown.conf --use-environment A | head -n 1
-  A = north <unknown> 32 <unknown> \xe2\x80\x9cx\xe2\x80\x9d (esc)
+  A = north <unknown> 32 <unknown> \xe2\x80\x9cx\xe2\x80\x9d    (on an assumed machine) (esc)
   $ condor-policy config --root-config unknown.conf A > /dev/null; test ! -e ran
   $ printf '{%% if gpus %%}\nSTART = RequestGpus > {{ least }}\n{%% endif %%}\n' > ep.conf.j2
   $ condor-policy config --host ep=ep.conf.j2 START

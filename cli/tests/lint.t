@@ -21,7 +21,7 @@ A pool of two hosts, with one finding that is safe to fix and one that is not.
   Assumed: the default release (see --condor-version); built-in defaults in place of a root
            condor_config.
   Skipped: uid-domain-mismatch (pass a submit host's files too).
-  1 error and 1 warning. --fix mends 1, --fix=all mends 2; add --diff to preview.
+  1 error and 1 warning. 1 can be fixed with --fix, 2 with --fix=all; add --diff to preview.
   For more on a rule: condor-policy rule trailing-comment
   [1]
 
@@ -56,13 +56,13 @@ A baseline accepts today's findings wherever their lines move, and no others.
     "baseline_version": 1,
     "findings": [
       {
-        "file": "worker.conf",
+        "file": "pool/worker.conf",
         "rule": "knob-typo",
         "knob": "PREEEMPT",
         "fingerprint": "0e858d4939e833f5f34f937f2b5a032f"
       },
       {
-        "file": "worker.conf",
+        "file": "pool/worker.conf",
         "rule": "trailing-comment",
         "knob": "NUM_CPUS",
         "fingerprint": "1b8d68439acf9313c3d979244d1c8ef4"
@@ -112,4 +112,4 @@ A template's hole is unknown: it breaks no expression, and may set what seems to
   $ mkdir ../templated && cd ../templated
   $ printf 'use ROLE : Execute\n{{ site_settings }}\nSTARTD_ATTRS = Rack\nSTART = Cpus > {{ least }}\n' > node.conf.j2
   $ condor-policy lint . | tail -n 1
-  No findings.
+  Nothing was found, but not everything was read.

@@ -76,9 +76,11 @@ std::string viewersInWords(const KnobReading& reading,
 std::string headlineOf(const KnobAnswer& answer, const KnobReading& reading) {
   const std::string name = printable(answer.name);
   if (!reading.errors.empty()) return name + " cannot be expanded";
-  if (const std::optional<std::string> text = reading.text()) return cat(name, " = ", indentedLines(*text));
+  if (const std::optional<std::string> text = reading.text())
+    return cat(name, " = ", indentedLines(*text),
+               reading.value.restsOnHardware() ? "    (on an assumed machine)" : "");
   if (reading.value.setting.statement != nullptr || !reading.raw.empty()) return name + " is empty";
-  return cat(name, " is not defined",
+  return cat(name, " is not defined", reading.value.setting.unread != nullptr ? " in what was read" : "",
              answer.suggestion ? cat("; did you mean ", *answer.suggestion, "?") : "");
 }
 

@@ -15,11 +15,11 @@ std::string escapeForGitHub(std::string_view text, std::string_view special) {
                        [special](char c) { return c == '%' || special.find(c) != std::string_view::npos; });
 }
 
-std::string gitHubPlace(const Span& span) {
+std::string gitHubPlace(const Span& span, const RepositoryPaths& paths) {
   if (!span) return "";
   const std::size_t line = span.position().line;
   const std::size_t endLine = span.file->position(span.end).line;
-  std::string text = cat("file=", escapeForGitHub(printable(span.file->name()), ":,"), ",line=", line,
+  std::string text = cat("file=", escapeForGitHub(printable(paths.of(span)), ":,"), ",line=", line,
                          ",endLine=", endLine, ",");
   // GitHub takes columns only for an annotation on one line, and its end column is the last one marked.
   if (line != endLine) return text;
@@ -32,21 +32,45 @@ std::string_view gitLabSeverity(Severity severity) {
   return severity == Severity::Error ? "critical" : severity == Severity::Warning ? "major" : "info";
 }
 
+Json gitLabIssue(std::string_view check, const std::string& description, const std::string& fingerprint,
+                 Severity severity, const std::string& path, std::size_t line) {
+  const Json lines = Json::object({{"begin", std::max<std::size_t>(line, 1)}});
+  return Json::object({{"type", "issue"},
+                       {"check_name", check},
+                       {"description", description},
+                       {"fingerprint", fingerprint},
+                       {"severity", gitLabSeverity(severity)},
+                       {"location", Json::object({{"path", path}, {"lines", lines}})}});
+}
+
 }  // namespace
 
-std::vector<Annotation> annotationsOf(const Outcome& outcome) {
+std::vector<Annotation> annotationsOf(const Outcome& outcome, const RepositoryPaths& paths) {
   std::vector<Annotation> annotations;
   std::map<std::string, std::size_t> repeats;
   for (const Report& report : outcome.reports) {
     for (const Place& place : report.places) {
-      const std::string key = cat(place.fileName(), ":", fingerprint(*report.rule, place.statement));
+      const std::string key = cat(paths.of(place.span), ":", fingerprint(*report.rule, place.statement));
       annotations.push_back({&report, place, digest(cat(key, ":", ++repeats[key]))});
     }
   }
   return annotations;
 }
 
-std::string fullText(const Report& report) {
+std::vector<FileNotice> fileNoticesOf(const pool::Pool& pool, const RepositoryPaths& paths) {
+  std::vector<FileNotice> notices;
+  for (const config::UnreadFile* file : leftOutOf(pool).all()) {
+    config::UnreadFile renamed = *file;
+    renamed.name = paths.of(file->name);
+    const bool isAskedFor = file->span && file->span.file->origin() == Origin::File;
+    notices.push_back({file->mayDefine ? "not-read" : "absent", printable(config::describeLeftOut(renamed)),
+                       isAskedFor ? paths.of(file->span) : renamed.name,
+                       isAskedFor ? file->span.position().line : 0});
+  }
+  return notices;
+}
+
+std::string fullText(const Report& report, const RepositoryPaths& paths) {
   constexpr std::size_t kMostHostsListed = 6;
   std::vector<std::string> lines = {report.message};
   for (const Note& note : report.related)
@@ -58,7 +82,7 @@ std::string fullText(const Report& report) {
   if (report.hosts.size() > 1)
     lines.push_back("hosts: " + listInWords(hostNames(report), "and", kMostHostsListed));
   if (report.fix) lines.push_back(describeFix(*report.fix));
-  for (std::string& line : lines) line = printable(line);
+  for (std::string& line : lines) line = printable(paths.inText(line));
   return join(lines, "\n");
 }
 
@@ -68,30 +92,33 @@ std::size_t characterColumn(const SourceFile& file, std::size_t offset) {
   return 1 + std::count_if(before.begin(), before.end(), [](char c) { return (c & 0xC0) != 0x80; });
 }
 
-std::string renderGitHub(const Outcome& outcome) {
+std::string renderGitHub(const pool::Pool& pool, const Outcome& outcome, const RepositoryPaths& paths) {
   std::string text;
-  for (const Annotation& annotation : annotationsOf(outcome)) {
+  for (const Annotation& annotation : annotationsOf(outcome, paths)) {
     const Report& report = *annotation.report;
     text += cat("::", report.severity == Severity::Note ? "notice" : severityName(report.severity), " ",
-                gitHubPlace(annotation.place.span), "title=", report.rule->name,
-                "::", escapeForGitHub(fullText(report), "\n"), "\n");
+                gitHubPlace(annotation.place.span, paths), "title=", report.rule->name,
+                "::", escapeForGitHub(fullText(report, paths), "\n"), "\n");
+  }
+  for (const FileNotice& notice : fileNoticesOf(pool, paths)) {
+    text += cat("::notice file=", escapeForGitHub(printable(notice.path), ":,"),
+                notice.line > 0 ? cat(",line=", notice.line) : "", ",title=", notice.kind,
+                "::", escapeForGitHub(notice.message, ""), "\n");
   }
   return text;
 }
 
-std::string renderGitLab(const Outcome& outcome) {
-  const auto issueJson = [](const Annotation& annotation) {
-    const Report& report = *annotation.report;
-    const std::size_t line = std::max<std::size_t>(annotation.place.span.position().line, 1);
-    return Json::object({{"type", "issue"},
-                         {"check_name", report.rule->name},
-                         {"description", printable(report.message)},
-                         {"fingerprint", annotation.fingerprint},
-                         {"severity", gitLabSeverity(report.severity)},
-                         {"location", Json::object({{"path", annotation.place.fileName()},
-                                                    {"lines", Json::object({{"begin", line}})}})}});
-  };
-  return Json::array(annotationsOf(outcome), issueJson).dump() + "\n";
+std::string renderGitLab(const pool::Pool& pool, const Outcome& outcome, const RepositoryPaths& paths) {
+  Json issues = Json::array();
+  for (const auto& [report, place, fingerprint] : annotationsOf(outcome, paths)) {
+    issues.push(gitLabIssue(report->rule->name, printable(paths.inText(report->message)), fingerprint,
+                            report->severity, paths.of(place.span), place.span.position().line));
+  }
+  for (const FileNotice& notice : fileNoticesOf(pool, paths)) {
+    issues.push(gitLabIssue(notice.kind, notice.message, digest(cat(notice.path, ":", notice.message)),
+                            Severity::Note, notice.path, notice.line));
+  }
+  return issues.dump() + "\n";
 }
 
 }  // namespace condor_policy::lint

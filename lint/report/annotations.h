@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "lint/repository_paths.h"
 #include "lint/runner.h"
 
 namespace condor_policy::lint {
@@ -15,17 +16,30 @@ struct Annotation {
   std::string fingerprint;
 };
 
-std::vector<Annotation> annotationsOf(const Outcome& outcome);
+std::vector<Annotation> annotationsOf(const Outcome& outcome, const RepositoryPaths& paths);
+
+// A file that was not read, or an optional one that is absent.
+struct FileNotice {
+  // "not-read" or "absent"
+  std::string_view kind;
+  // It is printable.
+  std::string message;
+  // The line that asks for the file, or with no line the file itself.
+  std::string path;
+  std::size_t line = 0;
+};
+
+std::vector<FileNotice> fileNoticesOf(const pool::Pool& pool, const RepositoryPaths& paths);
 
 // The message, then a line for each related place, each example, the hosts and the fix. It is printable.
-std::string fullText(const Report& report);
+std::string fullText(const Report& report, const RepositoryPaths& paths);
 
 // Counts characters from 1, where a Position counts bytes.
 std::size_t characterColumn(const SourceFile& file, std::size_t offset);
 
 // Workflow commands for GitHub Actions.
-std::string renderGitHub(const Outcome& outcome);
+std::string renderGitHub(const pool::Pool& pool, const Outcome& outcome, const RepositoryPaths& paths);
 // GitLab's Code Quality report.
-std::string renderGitLab(const Outcome& outcome);
+std::string renderGitLab(const pool::Pool& pool, const Outcome& outcome, const RepositoryPaths& paths);
 
 }  // namespace condor_policy::lint

@@ -15,7 +15,7 @@ Json fixJson(const Fix& fix) {
   };
   return Json::object({{"description", fix.description},
                        {"safe", !fix.edits.empty() && fix.safety == Safety::Safe},
-                       {"edits", Json::array(fix.edits, editJson)}});
+                       {"edits", Json::array(editsToShow(fix), editJson)}});
 }
 
 Json hostJson(const pool::Host* host) {
@@ -24,9 +24,7 @@ Json hostJson(const pool::Host* host) {
                          {"local_name", textOrNull(daemon->localName())},
                          {"inferred", daemon->presence() == pool::Presence::Inferred}});
   };
-  const auto unreadJson = [](const config::UnreadFile& file) {
-    return Json::object({{"name", file.name}, {"reason", file.why}, {"span", toJson(file.span)}});
-  };
+  const auto unreadJson = [](const config::UnreadFile& file) { return config::toJson(file); };
   return Json::object({{"name", host->name()},
                        {"role", pool::describeRole(*host)},
                        {"condor_version", host->version().text()},
@@ -81,7 +79,8 @@ Json toJson(const pool::Pool& pool, const Outcome& outcome) {
                                  {"notes", outcome.count(Severity::Note)},
                                  {"suppressed", outcome.suppressed},
                                  {"baselined", outcome.baselined},
-                                 {"mended_since_baseline", outcome.mended}})},
+                                 {"mended_since_baseline", outcome.mended},
+                                 {"not_read", leftOutOf(pool).unread().size()}})},
        {"project_file", textOrNull(pool.layout().projectFile)},
        {"unlisted", Json::array(unlistedFiles(pool))},
        {"hosts", hostsJson(pool)},

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "engine/source/secrets.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::lint {
@@ -75,6 +76,19 @@ std::string renderHunk(const std::vector<PatchLine>& lines, std::size_t begin, s
              " @@\n", body);
 }
 
+std::vector<bool> contextWithSecrets(const std::vector<PatchLine>& lines, std::string_view before) {
+  const std::vector<std::string_view> secrets = secretsInFile(before);
+  std::vector<bool> marked(lines.size());
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    const std::string_view line = lines[i].text;
+    marked[i] =
+        lines[i].mark == ' ' && std::any_of(secrets.begin(), secrets.end(), [line](std::string_view secret) {
+          return secret.begin() < line.end() && line.begin() < secret.end();
+        });
+  }
+  return marked;
+}
+
 }  // namespace
 
 std::string unifiedDiff(std::string_view name, std::string_view before, std::string_view after) {
@@ -83,13 +97,22 @@ std::string unifiedDiff(std::string_view name, std::string_view before, std::str
   // A tab tells `patch` where a name with spaces ends.
   const char* const nameEnd = name.find(' ') == std::string_view::npos ? "\n" : "\t\n";
   std::string text = cat("--- ", name, nameEnd, "+++ ", name, nameEnd);
+  const std::vector<bool> isSecret = contextWithSecrets(lines, before);
   for (std::size_t i = 0; i < lines.size(); ++i) {
     if (lines[i].mark == ' ') continue;
-    const std::size_t begin = i - std::min(i, kContext);
-    for (std::size_t next = i + 1; next < lines.size() && next <= i + 2 * kContext + 1; ++next) {
+    const std::size_t first = i;
+    for (std::size_t next = i + 1; next < lines.size() && next <= i + 2 * kContext + 1 && !isSecret[next];
+         ++next) {
       if (lines[next].mark != ' ') i = next;
     }
-    text += renderHunk(lines, begin, std::min(i + kContext + 1, lines.size()));
+    // `patch` takes a hunk with less context on one side to be at that end of the file, so both sides shrink.
+    const auto meetsSecret = [&](std::size_t distance) {
+      return (distance <= first && isSecret[first - distance]) ||
+             (i + distance < lines.size() && isSecret[i + distance]);
+    };
+    std::size_t context = 0;
+    while (context < kContext && !meetsSecret(context + 1)) ++context;
+    text += renderHunk(lines, first - std::min(first, context), std::min(i + context + 1, lines.size()));
   }
   return text;
 }

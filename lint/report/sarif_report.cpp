@@ -23,10 +23,9 @@ Json sarifMessage(std::string_view text) {
   return Json::object({{"text", escaped}});
 }
 
-Json sarifArtifact(const SourceFile& file) {
-  const std::string path = percentEncode(file.name(), [](char c) {
-    return !isWordCharacter(c) && c != '/' && c != '.' && c != '-' && c != '~';
-  });
+Json sarifArtifact(const std::string& name) {
+  const std::string path = percentEncode(
+      name, [](char c) { return !isWordCharacter(c) && c != '/' && c != '.' && c != '-' && c != '~'; });
   return Json::object({{"uri", path.starts_with('/') ? "file://" + path : path}});
 }
 
@@ -37,12 +36,12 @@ Json sarifRegion(const Span& span) {
                        {"endColumn", characterColumn(*span.file, span.end)}});
 }
 
-Json sarifLocation(const Span& span) {
-  return Json::object({{"physicalLocation", Json::object({{"artifactLocation", sarifArtifact(*span.file)},
+Json sarifLocation(const Span& span, const RepositoryPaths& paths) {
+  return Json::object({{"physicalLocation", Json::object({{"artifactLocation", sarifArtifact(paths.of(span))},
                                                           {"region", sarifRegion(span)}})}});
 }
 
-Json sarifFix(const Fix& fix) {
+Json sarifFix(const Fix& fix, const RepositoryPaths& paths) {
   std::map<std::string_view, std::vector<const Edit*>> byFile;
   for (const Edit& edit : fix.edits) byFile[edit.span.file->name()].push_back(&edit);
   const auto replacementJson = [](const Edit* edit) {
@@ -51,7 +50,7 @@ Json sarifFix(const Fix& fix) {
   };
   Json changes = Json::array();
   for (const auto& [name, edits] : byFile) {
-    changes.push(Json::object({{"artifactLocation", sarifArtifact(*edits.front()->span.file)},
+    changes.push(Json::object({{"artifactLocation", sarifArtifact(paths.of(edits.front()->span))},
                                {"replacements", Json::array(edits, replacementJson)}}));
   }
   return Json::object({{"description", sarifMessage(printable(describeFix(fix)))},
@@ -59,30 +58,38 @@ Json sarifFix(const Fix& fix) {
                        {"properties", Json::object({{"safe", fix.safety == Safety::Safe}})}});
 }
 
-Json sarifResult(const Annotation& annotation, const Rules& rules) {
+Json sarifResult(const Annotation& annotation, const Rules& rules, const RepositoryPaths& paths) {
   const Report& report = *annotation.report;
   Json result =
       Json::object({{"ruleId", report.rule->name},
                     {"ruleIndex", std::find(rules.begin(), rules.end(), report.rule) - rules.begin()},
                     {"level", severityName(report.severity)},
-                    {"message", sarifMessage(fullText(report))},
+                    {"message", sarifMessage(fullText(report, paths))},
                     {"partialFingerprints", Json::object({{"condorPolicy/v1", annotation.fingerprint}})},
                     {"properties", Json::object({{"hosts", Json::array(hostNames(report))}})}});
   if (annotation.place.span)
-    result.set("locations", Json::array().push(sarifLocation(annotation.place.span)));
+    result.set("locations", Json::array().push(sarifLocation(annotation.place.span, paths)));
   Json related = Json::array();
   for (const Note& note : report.related) {
     if (!note.span || note.span.file->origin() != Origin::File) continue;
-    related.push(sarifLocation(note.span)
+    related.push(sarifLocation(note.span, paths)
                      .set("id", related.items().size())
-                     .set("message", sarifMessage(printable(note.message))));
+                     .set("message", sarifMessage(printable(paths.inText(note.message)))));
   }
   if (!related.items().empty()) result.set("relatedLocations", related);
   // The fix covers every place, so it goes with the first alone.
-  if (report.fix && canApply(*report.fix) && annotation.place.span == report.place().span) {
-    result.set("fixes", Json::array().push(sarifFix(*report.fix)));
+  if (report.fix && !editsToShow(*report.fix).empty() && annotation.place.span == report.place().span) {
+    result.set("fixes", Json::array().push(sarifFix(*report.fix, paths)));
   }
   return result;
+}
+
+Json sarifNotification(const FileNotice& notice) {
+  Json place = Json::object({{"artifactLocation", sarifArtifact(notice.path)}});
+  if (notice.line > 0) place.set("region", Json::object({{"startLine", notice.line}}));
+  return Json::object({{"level", notice.kind == "absent" ? "note" : "warning"},
+                       {"message", sarifMessage(notice.message)},
+                       {"locations", Json::array().push(Json::object({{"physicalLocation", place}}))}});
 }
 
 Json sarifRule(const Rule* rule) {
@@ -96,14 +103,18 @@ Json sarifRule(const Rule* rule) {
 
 }  // namespace
 
-std::string renderSarif(const pool::Pool& pool, const Outcome& outcome, const Rules& rules,
-                        std::string_view programVersion) {
+std::string renderSarif(const pool::Pool& pool, const Outcome& outcome, const RepositoryPaths& paths,
+                        const Rules& rules, std::string_view programVersion) {
   const Json driver = Json::object(
       {{"name", "condor-policy"}, {"version", programVersion}, {"rules", Json::array(rules, sarifRule)}});
-  const auto resultJson = [&rules](const Annotation& annotation) { return sarifResult(annotation, rules); };
+  const auto resultJson = [&](const Annotation& annotation) { return sarifResult(annotation, rules, paths); };
+  const Json invocation = Json::object(
+      {{"executionSuccessful", true},
+       {"toolExecutionNotifications", Json::array(fileNoticesOf(pool, paths), sarifNotification)}});
   const Json run = Json::object({{"tool", Json::object({{"driver", driver}})},
+                                 {"invocations", Json::array().push(invocation)},
                                  {"columnKind", "unicodeCodePoints"},
-                                 {"results", Json::array(annotationsOf(outcome), resultJson)},
+                                 {"results", Json::array(annotationsOf(outcome, paths), resultJson)},
                                  {"properties", Json::object({{"condorVersion", pool.version().text()}})}});
   return Json::object(
              {{"$schema",

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "lint/edits.h"
+
 namespace condor_policy::lint {
 namespace {
 
@@ -52,6 +54,14 @@ std::vector<std::string> filesOf(const pool::Host& host) {
     if (seen.insert(read.file).second) names.push_back(read.file->name());
   }
   return names;
+}
+
+config::LeftOut leftOutOf(const pool::Pool& pool) {
+  config::LeftOut leftOut;
+  for (const pool::Host* host : pool.hosts()) {
+    for (const pool::Daemon* daemon : host->daemons()) leftOut.add(daemon->config());
+  }
+  return leftOut;
 }
 
 std::vector<std::string> unlistedFiles(const pool::Pool& pool) {
@@ -105,6 +115,8 @@ std::string describeFix(const Fix& fix) {
                                                         : " (changes behaviour)";
   return cat("fix", kind, ": ", fix.description);
 }
+
+std::vector<Edit> editsToShow(const Fix& fix) { return touchesSecret(fix) ? std::vector<Edit>() : fix.edits; }
 
 std::vector<std::string> hostNames(const Report& report) {
   std::vector<std::string> names;

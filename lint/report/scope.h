@@ -4,12 +4,15 @@
 #include <string>
 #include <vector>
 
+#include "engine/config/left_out.h"
 #include "lint/runner.h"
 
 namespace condor_policy::lint {
 
 // The files that a host read, each once.
 std::vector<std::string> filesOf(const pool::Host& host);
+
+config::LeftOut leftOutOf(const pool::Pool& pool);
 
 // The configs beside the project file that none of its hosts reads.
 std::vector<std::string> unlistedFiles(const pool::Pool& pool);
@@ -24,6 +27,9 @@ std::string describeCounts(const Outcome& outcome);
 
 // "fix", "fix (safe)" or "fix (changes behaviour)", and what to do.
 std::string describeFix(const Fix& fix);
+
+// The edits that a report may hold: none if they would show a secret.
+std::vector<Edit> editsToShow(const Fix& fix);
 
 std::vector<std::string> hostNames(const Report& report);
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 
 #include "engine/pool/roles.h"
 #include "lint/report/scope.h"
@@ -51,22 +50,11 @@ std::string summariseFiles(std::vector<std::string> files, std::string_view with
   return join(parts, ", ");
 }
 
-std::string renderUnread(const pool::Pool& pool) {
-  std::vector<std::string> unread;
-  std::set<std::string> seen;
-  for (const pool::Host* host : pool.hosts()) {
-    for (const config::UnreadFile& file : host->config().unreadFiles()) {
-      const bool isWorthNaming = file.mayDefine && file.reason != config::UnreadFile::Reason::SiteTemplate;
-      if (isWorthNaming && seen.insert(file.name).second)
-        unread.push_back(cat(file.name, " (", file.why, ")"));
-    }
-  }
-  return unread.empty() ? "" : wrap(listInWords(unread, "and", kMostListed) + ".", "Not read: ");
-}
-
-std::string renderTotal(const Outcome& outcome) {
+std::string renderTotal(const Outcome& outcome, const config::LeftOut& leftOut) {
   std::string text = describeCounts(outcome);
   text.front() = toUpper(text.front());
+  if (outcome.reports.empty() && !leftOut.unread().empty())
+    text = "Nothing was found, but not everything was read";
   if (outcome.suppressed > 0) text += cat("; ", outcome.suppressed, " suppressed");
   if (outcome.baselined > 0) text += cat("; ", outcome.baselined, " in the baseline");
   if (outcome.mended > 0) text += cat("; ", outcome.mended, " of the baseline no longer found");
@@ -99,10 +87,11 @@ std::string renderFixable(const Outcome& outcome) {
     ++all;
     if (report.fix->safety == Safety::Safe) ++safe;
   }
-  std::vector<std::string> offers;
-  if (safe > 0) offers.push_back(cat("--fix mends ", safe));
-  if (all > safe) offers.push_back(cat("--fix=all mends ", all));
-  return offers.empty() ? "" : cat(" ", join(offers, ", "), "; add --diff to preview.");
+  if (all == 0) return "";
+  const std::string withAll = safe == 0    ? cat(all, " can be fixed with --fix=all")
+                              : all > safe ? cat(", ", all, " with --fix=all")
+                                           : "";
+  return cat(" ", safe > 0 ? cat(safe, " can be fixed with --fix") : "", withAll, "; add --diff to preview.");
 }
 
 }  // namespace
@@ -142,8 +131,9 @@ std::string renderGrouping(const pool::Pool& pool) {
 }
 
 std::string renderText(const pool::Pool& pool, const Outcome& outcome, Palette palette) {
+  const config::LeftOut leftOut = leftOutOf(pool);
   std::string text = renderReports(outcome.reports, pool.hosts().size() > 1, palette) + renderGrouping(pool) +
-                     renderUnread(pool);
+                     leftOut.render();
   if (const std::vector<std::string> unlisted = unlistedFiles(pool); !unlisted.empty()) {
     text += wrap(listInWords(unlisted, "and", kMostListed) + ", which no host in the project file reads.",
                  "Not checked: ");
@@ -153,7 +143,7 @@ std::string renderText(const pool::Pool& pool, const Outcome& outcome, Palette p
   std::vector<std::string> skipped(outcome.skipped.size());
   std::transform(outcome.skipped.begin(), outcome.skipped.end(), skipped.begin(), describeSkipped);
   if (!skipped.empty()) text += wrap(join(skipped, "; ") + ".", "Skipped: ");
-  text += palette(Colour::Bold, renderTotal(outcome));
+  text += palette(Colour::Bold, renderTotal(outcome, leftOut));
   text += renderFixable(outcome);
   if (!outcome.reports.empty())
     text += cat("\nFor more on a rule: condor-policy rule ", outcome.reports.front().rule->name);

@@ -72,7 +72,8 @@ void checkMacroNames(lint::Context& context, const ExpressionKnob& where, Expres
         .fix = lint::Fix::advice(
             isOwn ? cat("write $(", name, ')', where.my ? ", or advertise it with " + publish : "")
                   : "on the execute hosts, add " + publish),
-        .restsOn = {&holder->knob(list)}};
+        .restsOn = {&holder->knob(list)},
+        .isAboutMissing = true};
     if (macro.nameSpan())
       finding.related.push_back({macro.nameSpan(), cat("it is set here, but ", list, " lacks it")});
     findings.add(where, reference, std::move(finding));
@@ -111,7 +112,7 @@ void checkUnsetEntries(lint::Context& context, const pool::Host& host) {
   }
   for (const std::vector<const ListedAttribute*>& line : lines) {
     const ListedAttribute& first = *line.front();
-    lint::Finding finding = {.primary = first.span, .restsOn = {first.list}};
+    lint::Finding finding = {.primary = first.span, .restsOn = {first.list}, .isAboutMissing = true};
     std::vector<std::string> names;
     for (const ListedAttribute* listed : line) {
       if (std::count(names.begin(), names.end(), listed->name) == 0) names.push_back(listed->name);

@@ -54,6 +54,7 @@ void checkClaimOutlivesJob(lint::Context& context, const pool::Daemon& startd) {
         .fix = scene::assign(startd, worklife, "1200",
                              "set CLAIM_WORKLIFE = 1200, or 0 to go back to the negotiator after every job"),
         .restsOn = {&worklife},
+        .isAboutMissing = worklife.isDefault(),
     };
     for (const pool::Daemon* negotiator : negotiators) {
       const scene::Manager& manager = scene::managerOf(context, *negotiator);

@@ -82,6 +82,7 @@ void checkHoldWithoutPreempt(lint::Context& context, const pool::Daemon& startd)
                      scene::describePolicyExample(*unheld)},
         .fix = evictOnHoldCondition(hold, preempt),
         .restsOn = {&hold, &preempt},
+        .isAboutMissing = preempt.isDefault(),
     });
   }
 }

@@ -49,6 +49,7 @@ void checkPslotPreemption(lint::Context& context, const pool::Daemon& negotiator
                              cat("set ALLOW_PSLOT_PREEMPTION = True", scene::onHost(context, negotiator),
                                  ", so that the negotiator may join dynamic slots")),
         .restsOn = {&allowed, &contest->cause(), &manager.preemptionSwitch()},
+        .isAboutMissing = allowed.isDefault(),
     };
     if (finding.primary != contest->cause().valueSpan()) finding.related.push_back(contest->causeNote());
     context.add(std::move(finding));

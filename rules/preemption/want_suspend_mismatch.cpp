@@ -40,6 +40,7 @@ void checkDeadSuspend(lint::Context& context, const scene::SlotKind& kind) {
       .fix = lint::Fix::advice(cat("set ", want.name(), " = $(", suspend.name(),
                                    "), which leaves PREEMPT in force at other times")),
       .restsOn = {&suspend, &want},
+      .isAboutMissing = want.isDefault(),
   });
 }
 
@@ -69,6 +70,7 @@ void checkDeadPreempt(lint::Context& context, const scene::SlotKind& kind) {
                        scene::describePolicyExample(*ignored))},
       .fix = scene::assign(kind.startd(), want, "False", cat("set ", want.name(), " = False")),
       .restsOn = {&want, &suspend, &preempt},
+      .isAboutMissing = suspend.isDefault(),
   });
 }
 

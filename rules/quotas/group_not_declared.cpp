@@ -63,7 +63,8 @@ void reportOrphans(lint::Context& context, const pool::Daemon& negotiator) {
          .primary = groups.placeOf(orphans.front()),
          .evidence = {cat("jobs of ", submitter, " count under the group ", fallback.name)},
          .fix = lint::Fix::advice(cat("add ", missing, " to GROUP_NAMES, and give it a quota")),
-         .restsOn = {&groups.names()}});
+         .restsOn = {&groups.names()},
+         .isAboutMissing = true});
   }
 }
 
@@ -106,7 +107,8 @@ void reportUnlisted(lint::Context& context, const pool::Host& host) {
         .fix = lint::Fix::advice(cat("list ", group,
                                      group.find('.') == std::string::npos ? "" : " and its ancestors",
                                      " in GROUP_NAMES on the central manager, or delete the setting")),
-        .restsOn = lists};
+        .restsOn = lists,
+        .isAboutMissing = true};
     for (std::size_t i = 1; i < knobs.size(); ++i) {
       finding.related.push_back({knobs[i]->nameSpan(), "nor has this"});
     }

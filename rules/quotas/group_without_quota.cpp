@@ -37,7 +37,7 @@ std::vector<std::string> starvedSubgroups(const pool::Daemon& negotiator, const 
 void checkGroupWithoutQuota(lint::Context& context, const pool::Daemon& negotiator) {
   const auto& groups = context.shared<DeclaredGroups>(negotiator);
   const negotiator::GroupTree& tree = groups.tree();
-  lint::Finding finding{.restsOn = {&groups.names()}};
+  lint::Finding finding{.restsOn = {&groups.names()}, .isAboutMissing = true};
   std::vector<std::string> names;
   for (const negotiator::GroupId id : tree.breadthFirst()) {
     const negotiator::Group& group = tree[id];

@@ -83,7 +83,8 @@ void checkFamily(lint::Context& context, const Family& family, const pool::Daemo
                                             family.list, " lists it, but ", knob.name(), " is not set"),
                              .primary = item.span(),
                              .fix = lint::Fix::advice("define it, or take it off the list"),
-                             .restsOn = {&list, &knob}};
+                             .restsOn = {&list, &knob},
+                             .isAboutMissing = true};
     if (const std::optional<std::string> meant = closestName(item.str(), unlisted)) {
       finding.related.push_back(
           {daemon.knob(family.knobFor(*meant)).nameSpan(), "this one is defined, but not listed"});
@@ -104,7 +105,8 @@ void checkFamily(lint::Context& context, const Family& family, const pool::Daemo
         .fix = list.isWritten() ? lint::Fix::insertLineAfter(list.statement()->span, line,
                                                              lint::Safety::ChangesBehaviour, "add " + line)
                                 : lint::Fix::advice("add " + line),
-        .restsOn = {&list, &knob}};
+        .restsOn = {&list, &knob},
+        .isAboutMissing = true};
     if (list.isWritten()) finding.related.push_back({list.valueSpan(), "the list is last set here"});
     context.add(std::move(finding));
   }

@@ -67,7 +67,8 @@ void checkReleaseLoop(lint::Context& context, const pool::Host& host) {
                           settings.empty() ? "" : ", with " + settings)},
          .fix = lint::Fix::advice(hasNumHolds ? "add '&& NumHolds < 5', which counts every kind of hold"
                                               : "add '&& NumShadowStarts < 5'"),
-         .restsOn = {&most, &schedd.knob("SYSTEM_PERIODIC_REMOVE")}});
+         .restsOn = {&most, &schedd.knob("SYSTEM_PERIODIC_REMOVE")},
+         .isAboutMissing = true});
   }
 }
 

@@ -30,14 +30,15 @@ void checkAllowDaemonMissing(lint::Context& context, const pool::Daemon& collect
   lint::Finding finding{.message = cat("no machine can join the pool: ALLOW_DAEMON is not set, and from 9.0 ",
                                        writers.name(), " does not stand in for it"),
                         .primary = writers.nameSpan(),
-                        .restsOn = {&collector.knob("LEGACY_ALLOW_SEMANTICS")}};
+                        .restsOn = {&collector.knob("LEGACY_ALLOW_SEMANTICS")},
+                        .isAboutMissing = true};
   for (const std::string_view level : {"ADVERTISE_STARTD", "ADVERTISE_SCHEDD", "ADVERTISE_MASTER"}) {
     const SecuritySetting allowed = accessList(collector, "ALLOW", level);
     if (allowed.isSet()) return;
     addRestsOn(finding, allowed);
   }
   finding.fix = allowDaemonFix(writers);
-  addUnlessOverridable(context, std::move(finding));
+  context.add(std::move(finding));
 }
 
 }  // namespace

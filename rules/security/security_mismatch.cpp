@@ -78,6 +78,7 @@ lint::Finding clashBetween(const SecuritySetting& first, const SecuritySetting& 
                                      cat(second.knob().name(), " is ", second.knob().text(), " here")}}};
   addRestsOn(finding, first);
   addRestsOn(finding, second);
+  finding.isAboutMissing = first.knob().isDefault() || second.knob().isDefault();
   return finding;
 }
 
@@ -175,7 +176,7 @@ void checkSecurityMismatch(lint::Context& context, const pool::Host& host) {
   const auto report = [&](std::optional<lint::Finding> finding) {
     if (!finding || std::find(reported.begin(), reported.end(), finding->primary) != reported.end()) return;
     reported.push_back(finding->primary);
-    addUnlessOverridable(context, std::move(*finding));
+    context.add(std::move(*finding));
   };
   const auto refuses = [](const pool::Knob& knob) {
     return SecuritySetting{{&knob}}.demand() == SecurityDemand::Never;

@@ -91,15 +91,6 @@ void addRestsOn(lint::Finding& finding, const SecuritySetting& setting) {
   finding.restsOn.insert(finding.restsOn.end(), setting.tried.begin(), setting.tried.end());
 }
 
-void addUnlessOverridable(lint::Context& context, lint::Finding finding) {
-  // The runner lowers such a warning to a note, and says which file was not read.
-  const auto isOverridable = [](const pool::Knob* knob) { return knob->mayBeChangedBy() != nullptr; };
-  if (std::any_of(finding.restsOn.begin(), finding.restsOn.end(), isOverridable)) {
-    finding.severity = Severity::Warning;
-  }
-  context.add(std::move(finding));
-}
-
 lint::Finding asOneFinding(const pool::Host& host, std::vector<lint::Finding> findings,
                            const std::string& note) {
   const std::vector<config::ReadFile>& files = host.config().files();

@@ -53,8 +53,6 @@ SecuritySetting accessList(const pool::Daemon& daemon, std::string_view verb, st
 bool assignsAny(const pool::Daemon& daemon, std::string_view part, bool (*test)(const pool::Knob&));
 
 void addRestsOn(lint::Finding& finding, const SecuritySetting& setting);
-// For an error about final values: it is only a note if a file that was not read may change one of them.
-void addUnlessOverridable(lint::Context& context, lint::Finding finding);
 
 // Findings with one cause: the gravest that comes first in the files, and the places of the others as notes.
 lint::Finding asOneFinding(const pool::Host& host, std::vector<lint::Finding> findings,

@@ -80,7 +80,8 @@ void compareDomain(lint::Context& context, const pool::Daemon& startd, const poo
       .fix = lint::Fix::advice(
           isUid ? "if the hosts share their accounts, set the same value on both; if not, set up slot users"
                 : "if the hosts share a file system, set the same value on both"),
-      .restsOn = {&here.knob(), &there.knob()}};
+      .restsOn = {&here.knob(), &there.knob()},
+      .isAboutMissing = here.knob().isDefault() || there.knob().isDefault()};
   if (!there.knob().isDefault())
     finding.related = {{there.knob().valueSpan(), cat(submitter, " sets it here")}};
   // To write out the host's own name is the usual way to say that it shares no file system.

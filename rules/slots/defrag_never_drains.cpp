@@ -27,7 +27,8 @@ void reportIdleDefrag(lint::Context& context, const pool::Daemon& defrag, const 
                         .knob = knob.name(),
                         .fix = lint::Fix::advice(std::move(remedy)),
                         .host = &defrag.host(),
-                        .restsOn = {&knob}};
+                        .restsOn = {&knob},
+                        .isAboutMissing = knob.isDefault()};
   if (isListed && !knob.isDefault())
     finding.related.push_back({listingOf(defrag), "the daemon is started here"});
   context.add(std::move(finding));
@@ -75,7 +76,8 @@ void checkDefragRuns(lint::Context& context, const pool::Host& host) {
                .related = {{list.valueSpan(), "the central manager's DAEMON_LIST does not have DEFRAG"}},
                .fix = lint::Fix::advice("on one host, add DAEMON_LIST = $(DAEMON_LIST) DEFRAG and the rate"),
                .host = &manager,
-               .restsOn = {&rate, &list}});
+               .restsOn = {&rate, &list},
+               .isAboutMissing = true});
 }
 
 void checkDefrag(lint::Context& context, const pool::Host& host) {

@@ -7,7 +7,9 @@ lint::Finding findingOf(const startd::PlanProblem& problem) {
                         .primary = problem.span,
                         .related = problem.related,
                         .fix = lint::Fix::advice(problem.remedy),
-                        .restsOn = problem.restsOn};
+                        .restsOn = problem.restsOn,
+                        .isAboutMissing = problem.kind == startd::PlanProblem::Kind::TypeWithoutCount ||
+                                          !problem.undeclared.empty()};
   if (!problem.consequence.empty())
     finding.related.insert(finding.related.begin(), {{}, problem.consequence});
   if (problem.replacement) {

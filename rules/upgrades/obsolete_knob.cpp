@@ -62,6 +62,7 @@ lint::Finding aboutDeprecated(const pool::Host& host, const DatedKnob& knob) {
     if (gate.isKnown() && !gate.boolean().value_or(false)) {
       lint::Finding finding = knob.finding(cat(name, " has no effect unless ", gate.name(), " is true"));
       finding.restsOn = {&gate};
+      finding.isAboutMissing = gate.isDefault();
       return finding;
     }
   }

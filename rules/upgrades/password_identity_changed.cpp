@@ -59,7 +59,8 @@ std::optional<lint::Finding> findRefusal(const pool::Daemon& daemon, std::string
                      lists.front().knob().name(), " does not admit"),
       .primary = old->span,
       .related = {{methods.knob().valueSpan(), "PASSWORD is offered here"}},
-      .fix = lint::Fix::advice(cat("list ", kNewIdentity, " beside it until every host is upgraded"))};
+      .fix = lint::Fix::advice(cat("list ", kNewIdentity, " beside it until every host is upgraded")),
+      .isAboutMissing = true};
   if (!isOnlyMethod) finding.severity = Severity::Warning;
   for (const SecuritySetting& list : lists) {
     const std::vector<SecurityItem> admitted = securityItems(list.knob());
@@ -82,7 +83,7 @@ void checkPasswordIdentityChanged(lint::Context& context, const pool::Host& host
     }
   }
   if (refusals.empty()) return;
-  addUnlessOverridable(context, asOneFinding(host, std::move(refusals), "this list lacks it too"));
+  context.add(asOneFinding(host, std::move(refusals), "this list lacks it too"));
 }
 
 }  // namespace

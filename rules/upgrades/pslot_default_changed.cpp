@@ -84,7 +84,8 @@ void checkDefaultLayout(lint::Context& context, const pool::Daemon& startd) {
                    "slot for each core"}},
       .fix = lint::Fix::advice(
           "add 'use FEATURE : StaticSlots' to have a slot for each core, or restate the policy in resources"),
-      .restsOn = {found.front().knob, &startd.knob("NUM_SLOTS"), &startd.knob("NUM_SLOTS_TYPE_1")}};
+      .restsOn = {found.front().knob, &startd.knob("NUM_SLOTS"), &startd.knob("NUM_SLOTS_TYPE_1")},
+      .isAboutMissing = true};
   const auto other = std::find_if(found.begin(), found.end(), [&](const SlotDistinction& one) {
     return one.knob != found.front().knob && one.span != found.front().span;
   });

@@ -1,0 +1,94 @@
+Each fix is tried in memory, and the report says what --fix will do.
+
+  $ fixes() { condor-policy lint "$@" | grep '^  fix'; }
+  $ changes() { cp -R "$1" before; condor-policy lint "$2" "$1" >/dev/null; diff -r before "$1" | sed -n 's/^> /+ /p; s/^< /- /p' |
+  >   grep . || echo unchanged; rm -r before; }
+
+A shared file is judged on every host that reads it.
+
+  $ mkdir p && printf 'CONDOR_HOST = cm.example.org\nPREEEMPT_VANILLA = False\n' > p/common.conf
+  $ echo 'DAEMON_LIST = MASTER, STARTD' | tee p/a-worker.conf > p/b-worker.conf
+  $ fixes p
+    fix (safe): write PREEMPT_VANILLA
+  $ printf 'PREEMPT = MemoryUsage > Memory\nWANT_SUSPEND = False\n' >> p/b-worker.conf
+  $ fixes --select knob-typo p; changes p --fix
+    fix (changes behaviour): write PREEMPT_VANILLA; it changes PREEMPT_VANILLA on b-worker
+  unchanged
+
+The assumed machine is no ground for a fix, in a value or in a condition.
+
+  $ node() { file=$1; shift; printf '%s\n' 'DAEMON_LIST = MASTER, STARTD' "$@" > "$file"; }
+  $ node n.conf 'NUM_CPUSS = 32'
+  $ fixes n.conf; changes n.conf --fix
+    fix (changes behaviour): write NUM_CPUS; it may change NUM_CPUS: DETECTED_CPUS is assumed to be 32
+  unchanged
+  $ node n.conf 'Small = $(DETECTED_CPUS) < 8' 'if $INT(Small)' 'CLAIM_WORKLIFE = 0' 'endif' 'CLAIM_WORKLIFEE = 1200'
+  $ fixes --select knob-typo n.conf; changes n.conf --fix
+    fix (changes behaviour): write CLAIM_WORKLIFE; it may change CLAIM_WORKLIFE: an 'if' may set it on another machine
+  unchanged
+
+Nor does the repair of one line excuse a change in another.
+
+  $ node n.conf 'use FEATURE : GPUs # for the new nodes' 'NUM_CPUSS = 32' 'MEMORY = 4096 # MiB'
+  $ changes n.conf --fix
+  condor-policy: note: fixed 2 findings in 1 file: 2 trailing-comment
+  - use FEATURE : GPUs # for the new nodes
+  + # for the new nodes
+  + use FEATURE : GPUs
+  - MEMORY = 4096 # MiB
+  + # MiB
+  + MEMORY = 4096
+
+No fix quotes a knob that HTCondor also reads as plain text.
+
+  $ node n.conf 'TRUST_DOMAIN = pool.example.org:9618' 'CONDOR_HOST = cm.example.org' 'Site = north' \
+  >   'STARTD_ATTRS = TRUST_DOMAIN CONDOR_HOST Site'
+  $ fixes n.conf; changes n.conf --fix=all
+    fix: leave it unquoted, since HTCondor reads TRUST_DOMAIN as plain text; advertise a copy in quotes under another name
+    fix: leave it unquoted, since HTCondor reads CONDOR_HOST as plain text; advertise a copy in quotes under another name
+    fix (changes behaviour): put it in double quotes
+  condor-policy: note: fixed 1 finding in 1 file: 1 unquoted-string
+  - Site = north
+  + Site = "north"
+  $ node n.conf 'Site = north' 'UID_DOMAIN = $(Site).example.org' 'STARTD_ATTRS = Site'
+  $ fixes n.conf; changes n.conf --fix=all
+    fix: leave it unquoted, since HTCondor reads UID_DOMAIN as plain text; advertise a copy in quotes under another name
+  unchanged
+
+No fix widens access.
+
+  $ node n.conf 'HOSTALLOW_WRITE = *' 'ALOW_ADMINISTRATOR = *' 'QUEUE_ALL_USERS_TRUSTEDD = True' \
+  >   'SEC_DEFAULT_AUTHENTICATION_METHODS = FS, CLAIMTOBEE' 'HOSTDENY_READ = *.example.com'
+  $ fixes n.conf; changes n.conf --fix=all
+    fix: rename it ALLOW_WRITE; --fix will not do this, because it would widen access: ALLOW_WRITE gains *
+    fix: write ALLOW_ADMINISTRATOR, and the setting will take effect; --fix will not do this, because it would widen access: ALLOW_ADMINISTRATOR gains *
+    fix: write QUEUE_ALL_USERS_TRUSTED, and the setting will take effect; --fix will not do this, because it would widen access: QUEUE_ALL_USERS_TRUSTED becomes True
+    fix: write CLAIMTOBE, if that method is to be offered; --fix will not do this, because it would widen access: SEC_DEFAULT_AUTHENTICATION_METHODS gains CLAIMTOBE
+    fix (changes behaviour): rename it DENY_READ
+  condor-policy: note: fixed 1 finding in 1 file: 1 obsolete-knob
+  - HOSTDENY_READ = *.example.com
+  + DENY_READ = *.example.com
+
+A template's tags stay as they are.
+
+  $ node t.conf 'CONDOR_HOST = {{ cm }}' 'UPDATE_INTERVAL = 60 {# seconds #}' 'NUM_CPUS = 4 # of {{ cores }}' \
+  >   'MEMORY = 4096 # MiB' '{# end #}'
+  $ changes t.conf --fix=all
+  condor-policy: note: fixed 1 finding in 1 file: 1 trailing-comment
+  - MEMORY = 4096 # MiB
+  + # MiB
+  + MEMORY = 4096
+
+A new line is indented like its neighbour.
+
+  $ printf '%s\n' 'use ROLE : Submit' 'if True' '  SUBMIT_REQUIREMENT_NAMES = A' 'endif' \
+  >   'SUBMIT_REQUIREMENT_A = True' 'SUBMIT_REQUIREMENT_Small = RequestCpus < 9' > ap.conf
+  $ changes ap.conf --fix=all
+  condor-policy: note: fixed 1 finding in 1 file: 1 name-list-mismatch
+  +   SUBMIT_REQUIREMENT_NAMES = $(SUBMIT_REQUIREMENT_NAMES) Small
+
+Standard input cannot be read twice, and its fixes are judged all the same.
+
+  $ printf 'use ROLE : Execute\nPREEEMPT = False\nNUM_CPUSS = 32\n' | fixes -
+    fix (safe): write PREEMPT
+    fix (changes behaviour): write NUM_CPUS; it may change NUM_CPUS: DETECTED_CPUS is assumed to be 32

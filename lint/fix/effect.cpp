@@ -1,0 +1,195 @@
+#include "lint/fix/effect.h"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+#include <vector>
+
+#include "engine/classad/walk.h"
+#include "engine/facts/knobs.h"
+#include "lint/fix/access.h"
+
+namespace condor_policy::lint {
+namespace {
+
+using EffectKind = FixEffect::Kind;
+using KnobNames = std::set<std::string, LessIgnoreCase>;
+
+std::size_t countRefusals(const pool::Host& host) {
+  std::size_t count = 0;
+  for (const pool::Daemon* daemon : host.daemons()) count += daemon->config().errors().size();
+  return count;
+}
+
+// The names that a branch assigns, if a condition of the host may go another way on another machine.
+KnobNames namesThatMayVary(const config::Config& config) {
+  using Kind = config::Statement::Kind;
+  KnobNames names;
+  bool mayVary = false;
+  for (const config::Statement& statement : config.statements()) {
+    if (statement.kind == Kind::If || statement.kind == Kind::Elif)
+      mayVary = mayVary || !config.expandText(statement.value).grounds.areFirm();
+    if (mayVary && statement.branch != nullptr && statement.kind == Kind::Assignment)
+      names.insert(statement.name.substr(statement.name.rfind('.') + 1));
+  }
+  return names;
+}
+
+std::string withoutQuotes(std::string text) {
+  std::erase_if(text, [](char c) { return c == '"' || c == '\''; });
+  return text;
+}
+
+bool isConstantType(facts::KnobType type) {
+  return type == facts::KnobType::Boolean || type == facts::KnobType::Integer ||
+         type == facts::KnobType::Real;
+}
+
+bool hasSameMeaning(const pool::Knob& one, const pool::Knob& other, facts::KnobType type) {
+  switch (type) {
+    case facts::KnobType::Boolean: return one.boolean().has_value() && one.boolean() == other.boolean();
+    case facts::KnobType::Integer:
+    case facts::KnobType::Real: return one.number().has_value() && one.number() == other.number();
+    case facts::KnobType::List: return one.list() == other.list();
+    case facts::KnobType::Expression:
+      return one.isSet() && other.isSet() && one.parseError() == nullptr && other.parseError() == nullptr &&
+             classad::sameExpression(one.expr(), other.expr());
+    default: return one.text() == other.text();
+  }
+}
+
+// One daemon's reading of the files, before and after.
+class ReadingComparison {
+ public:
+  ReadingComparison(const pool::Pool& pool, const pool::Daemon& before, const pool::Daemon& after)
+      : pool_(pool), before_(before), after_(after) {}
+
+  FixEffect effectOn(const std::string& name) const {
+    const pool::Knob& was = before_.knob(name);
+    const pool::Knob& is = after_.knob(name);
+    if (was.text() == is.text() && howItIsSet(before_, name) == howItIsSet(after_, name)) return {};
+    if (std::optional<std::string> how = howAccessWidens(before_, after_, name))
+      return {EffectKind::WidensAccess, *std::move(how)};
+    std::optional<facts::Knob> known = facts::findKnob(name, after_.version());
+    if (known && !known->isRead() && known->status != facts::KnobStatus::AddOn) known.reset();
+    const bool isAttribute = isAdvertised(name);
+    // A macro of the site's own counts through the knobs that use it.
+    if (!known && !isAttribute && !pool_.isSiteKnob(name)) return {};
+
+    const facts::KnobType type = known ? known->type : facts::KnobType::Unknown;
+    const bool isParsed = type == facts::KnobType::Expression || isConstantType(type);
+    const auto quotesIn = [](const pool::Knob& knob) {
+      return std::count(knob.text().begin(), knob.text().end(), '"');
+    };
+    if (known && !known->loose && !isParsed && quotesIn(is) > quotesIn(was) &&
+        withoutQuotes(is.text()) == withoutQuotes(was.text()))
+      return {EffectKind::QuotesText, name};
+    if ((isParsed || isAttribute) && was.isSet() && was.parseError() == nullptr && is.parseError() != nullptr)
+      return {EffectKind::Damages, cat(name, " would no longer parse")};
+    if (known && stopsReader(was, *known) && !stopsReader(is, *known)) return {};
+    return compareValues(inForce(before_, name), inForce(after_, name), type, name);
+  }
+
+ private:
+  // The value alone would hide that a line now overrules the machine's size, or a file that was not read.
+  static std::string howItIsSet(const pool::Daemon& daemon, const std::string& name) {
+    const config::Expansion raw = daemon.config().raw(name);
+    return cat(raw.text.str(), '\n', toLower(raw.setting.name), ' ',
+               daemon.config().assignmentsTo(raw.setting.name).size());
+  }
+
+  // The startd falls back on the plain knob where the one for vanilla jobs is not set.
+  static const pool::Knob& inForce(const pool::Daemon& daemon, const std::string& name) {
+    const pool::Knob& knob = daemon.knob(name);
+    const bool fallsBack = !knob.isSet() && endsWithIgnoreCase(name, "_VANILLA");
+    return fallsBack ? daemon.knob(name.substr(0, name.rfind('_'))) : knob;
+  }
+
+  // The schedd goes on without an expression that does not parse.
+  static bool stopsReader(const pool::Knob& knob, const facts::Knob& known) {
+    if (known.lenient || !knob.isSet() || !knob.isKnown()) return false;
+    if (known.type == facts::KnobType::Boolean) return !knob.boolean();
+    if (isConstantType(known.type)) return !knob.number();
+    return known.type == facts::KnobType::Expression && knob.parseError() != nullptr &&
+           !known.mayBeReadBy("SCHEDD");
+  }
+
+  bool isAdvertised(const std::string& name) const {
+    if (name.starts_with('+')) return true;
+    const std::vector<std::string> names = after_.config().assignedNames();
+    // SLOT2_X is that slot's value of X.
+    const std::string_view bare =
+        std::string_view(name).substr(matchesWildcard(name, "SLOT*_*") ? name.rfind('_') + 1 : 0);
+    return std::any_of(names.begin(), names.end(), [&](const std::string& list) {
+      return matchesAnyWildcard(list, {"*_ATTRS", "*_EXPRS"}) &&
+             (after_.knob(list).lists(name) || after_.knob(list).lists(bare) ||
+              after_.knob(list).lists("+" + name));
+    });
+  }
+
+  FixEffect compareValues(const pool::Knob& was, const pool::Knob& is, facts::KnobType type,
+                          const std::string& name) const {
+    const std::string where = pool_.hosts().size() > 1 ? " on " + before_.host().name() : "";
+    const auto mayChange = [&](const std::string& reason) {
+      return FixEffect{EffectKind::ChangesBehaviour, cat("it may change ", name, where, ": ", reason)};
+    };
+    for (const pool::Knob* knob : {&was, &is}) {
+      if (!knob->grounds().areFirm()) return mayChange(knob->grounds().premises().front().clause);
+    }
+    if (!hasSameMeaning(was, is, type))
+      return {EffectKind::ChangesBehaviour, cat("it changes ", name, where)};
+    const KnobNames varying = namesThatMayVary(before_.config());
+    bool mayVary = varying.contains(name);
+    for (const pool::Knob* knob : {&was, &is}) {
+      mayVary = mayVary || varying.contains(knob->name());
+      for (const config::Reference& used : knob->expansion().references)
+        mayVary = mayVary || varying.contains(used.name);
+    }
+    return mayVary ? mayChange("an 'if' may set it on another machine") : FixEffect();
+  }
+
+  const pool::Pool& pool_;
+  const pool::Daemon& before_;
+  const pool::Daemon& after_;
+};
+
+const pool::Daemon& counterpartOf(const pool::Daemon& daemon, const pool::Host& host) {
+  for (const pool::Daemon* other : host.daemons()) {
+    if (other->subsystem() == daemon.subsystem() && other->localName() == daemon.localName()) return *other;
+  }
+  return host.viewAs(daemon.subsystem());
+}
+
+}  // namespace
+
+FixEffect effectOnHost(const pool::Pool& pool, const pool::Host& before, const pool::Host& after,
+                       bool mendsRefusals) {
+  const std::size_t refusalsBefore = before.config().errors().size();
+  const std::size_t refusalsAfter = after.config().errors().size();
+  if (refusalsAfter > refusalsBefore) return {EffectKind::Damages, "HTCondor would then refuse the file"};
+  const bool couldNotStart = mendsRefusals && countRefusals(before) > 0;
+
+  FixEffect effect;
+  for (const pool::Daemon* daemon : after.daemons()) {
+    const pool::Daemon& earlier = counterpartOf(*daemon, before);
+    if (daemon->config().errors().size() > earlier.config().errors().size())
+      return {EffectKind::Damages, "HTCondor would then refuse the file"};
+    KnobNames names;
+    for (const pool::Daemon* side : {&earlier, daemon}) {
+      for (std::string& name : side->config().assignedNames()) names.insert(std::move(name));
+    }
+    for (const std::string& name : names) {
+      // The starter, the shadow and the tools are in no DAEMON_LIST, and only a prefix tells of them.
+      const std::size_t dot = name.rfind('.');
+      const std::string prefix = dot == std::string::npos ? "" : name.substr(0, dot);
+      const bool isOwn = prefix.empty() || equalsIgnoreCase(prefix, daemon->localName());
+      const ReadingComparison comparison(pool, isOwn ? earlier : before.viewAs(prefix),
+                                         isOwn ? *daemon : after.viewAs(prefix));
+      FixEffect one = comparison.effectOn(name.substr(dot + 1));
+      if (!couldNotStart || one.kind != EffectKind::ChangesBehaviour) effect.keepGraver(std::move(one));
+    }
+  }
+  return effect;
+}
+
+}  // namespace condor_policy::lint

@@ -1,0 +1,156 @@
+#include "lint/fix/judge.h"
+
+#include <algorithm>
+#include <set>
+#include <span>
+#include <utility>
+
+#include "lint/edits.h"
+#include "lint/fix/verbatim.h"
+
+namespace condor_policy::lint {
+namespace {
+
+// The batch's files that a host reads, by identityOfFile().
+std::map<std::string, const SourceFile*> editedFilesOf(const pool::Host& host, const FixBatch& batch,
+                                                       const FileSystem& files) {
+  std::map<std::string, const SourceFile*> edited;
+  for (const pool::Daemon* daemon : host.daemons()) {
+    for (const config::ReadFile& read : daemon->config().files()) {
+      const std::string identity = identityOfFile(*read.file, files);
+      if (batch.edits().contains(identity)) edited.emplace(identity, read.file);
+    }
+  }
+  return edited;
+}
+
+// A fix may show discovery another role, and so change the host's name.
+const pool::Host* successorOf(const pool::Host& host, const pool::Pool& after) {
+  if (const pool::Host* const namesake = after.findHost(host.name())) return namesake;
+  const auto readsTheSame = [&host](const pool::Host* other) {
+    return other->layout().rootFile == host.layout().rootFile && other->layout().paths == host.layout().paths;
+  };
+  const auto found = std::find_if(after.hosts().begin(), after.hosts().end(), readsTheSame);
+  return found == after.hosts().end() ? nullptr : *found;
+}
+
+void applyVerdict(Fix& fix, const FixEffect& effect) {
+  if (effect.kind == FixEffect::Kind::Safe) return;
+  const Safety claimed = std::exchange(fix.safety, Safety::ChangesBehaviour);
+  if (effect.kind == FixEffect::Kind::ChangesBehaviour) {
+    if (claimed == Safety::Safe) fix.description += "; " + effect.why;
+    return;
+  }
+  fix.edits.clear();
+  if (effect.kind == FixEffect::Kind::QuotesText) {
+    fix.description = cat("leave it unquoted, since HTCondor reads ", effect.why,
+                          " as plain text; advertise a copy in quotes under another name");
+  } else {
+    fix.description +=
+        cat("; --fix will not do this, because ",
+            effect.kind == FixEffect::Kind::WidensAccess ? "it would widen access: " : "", effect.why);
+  }
+}
+
+// Each trial loads the pool again, so fixes are tried together, and in halves only if they fail.
+class FixJudge {
+ public:
+  FixJudge(const EditedPool& pool, const Reload& reload) : pool_(pool), reload_(reload) {
+    constexpr std::size_t kStatementsToRead = 1'000'000;
+    std::size_t statements = 1;
+    for (const pool::Host* host : pool.pool.hosts()) statements += host->config().statements().size();
+    trialsLeft_ = std::clamp<std::size_t>(kStatementsToRead / statements, 40, 400);
+  }
+
+  // All of them claim the same safety.
+  void judge(std::span<Report*> reports) {
+    // Among few, one must not pass because another undoes what it does.
+    constexpr std::size_t kMostTriedSingly = 4;
+    if (reports.empty()) return;
+    if (trialsLeft_ == 0) {
+      for (Report* report : reports)
+        applyVerdict(*report->fix,
+                     {FixEffect::Kind::Damages, "there are too many to try; --select narrows them"});
+      return;
+    }
+    const bool claimsSafety = reports.front()->fix->safety == Safety::Safe;
+    FixBatch batch(pool_.original->fileSystem());
+    const auto clashing = std::stable_partition(
+        reports.begin(), reports.end(), [&batch](const Report* report) { return batch.addIfClear(*report); });
+    const std::span<Report*> tried(reports.begin(), clashing);
+    if (tried.size() == 1 || !claimsSafety || tried.size() > kMostTriedSingly) {
+      --trialsLeft_;
+      const FixEffect effect = effectOfBatch(batch, pool_, pool_.with(batch, reload_));
+      if (tried.size() == 1) applyVerdict(*tried.front()->fix, effect);
+      const auto allowed = claimsSafety ? FixEffect::Kind::Safe : FixEffect::Kind::ChangesBehaviour;
+      if (tried.size() == 1 || effect.kind <= allowed) return judge(reports.subspan(tried.size()));
+    }
+    judge(reports.first(reports.size() / 2));
+    judge(reports.subspan(reports.size() / 2));
+  }
+
+ private:
+  const EditedPool& pool_;
+  const Reload& reload_;
+  std::size_t trialsLeft_;
+};
+
+}  // namespace
+
+bool mendsRefusal(const Report& report) {
+  const Span& statement = report.place().statement;
+  for (const pool::Daemon* daemon : report.hosts.front()->daemons()) {
+    for (const config::SyntaxError& error : daemon->config().errors()) {
+      if (statement.contains(error.span) || error.span == report.place().span) return true;
+    }
+  }
+  return false;
+}
+
+FixEffect effectOfBatch(const FixBatch& batch, const EditedPool& before, const Result<EditedPool>& after) {
+  using Kind = FixEffect::Kind;
+  for (const auto& [file, edits] : batch.edits()) {
+    if (std::optional<std::string> why = whyEditsDamageFile(edits)) return {Kind::Damages, *std::move(why)};
+  }
+  if (!after) return {Kind::Damages, "the files could then not be read: " + after.error().message};
+  const FileSystem& files = before.original->fileSystem();
+  const bool mendsRefusals = std::all_of(batch.reports().begin(), batch.reports().end(),
+                                         [](const Report* report) { return mendsRefusal(*report); });
+  FixEffect effect;
+  std::set<std::string> reached;
+  for (const pool::Host* host : before.pool.hosts()) {
+    const std::map<std::string, const SourceFile*> edited = editedFilesOf(*host, batch, files);
+    if (edited.empty()) continue;
+    const pool::Host* const next = successorOf(*host, after->pool);
+    if (next == nullptr) return {Kind::Damages, "the files would then be grouped into other hosts"};
+    const std::map<std::string, const SourceFile*> reread = editedFilesOf(*next, batch, files);
+    for (const auto& [identity, file] : edited) {
+      reached.insert(identity);
+      if (!reread.contains(identity) ||
+          !readsAsEdited({host, file}, {next, reread.at(identity)}, batch.edits().at(identity)))
+        return {Kind::Damages, "the setting is not written out plainly in this file"};
+    }
+    effect.keepGraver(effectOnHost(before.pool, *host, *next, mendsRefusals));
+  }
+  if (reached.size() < batch.edits().size()) return {Kind::Damages, "that text is not in a config file"};
+  return effect;
+}
+
+void judgeFixes(std::vector<Report>& reports, const EditedPool& pool, const Reload& reload) {
+  std::map<std::pair<Safety, bool>, std::vector<Report*>> groups;
+  for (Report& report : reports) {
+    if (!report.fix || !canApply(*report.fix)) continue;
+    const Safety claimed = report.fix->safety;
+    groups[{claimed, claimed == Safety::Safe && mendsRefusal(report)}].push_back(&report);
+  }
+  FixJudge judge(pool, reload);
+  for (auto& [kind, alike] : groups) judge.judge(alike);
+}
+
+Outcome runAndJudge(const EditedPool& pool, const RunOptions& options, const Reload& reload) {
+  Outcome outcome = run(pool.pool, options);
+  judgeFixes(outcome.reports, pool, reload);
+  return outcome;
+}
+
+}  // namespace condor_policy::lint
