@@ -89,7 +89,7 @@ An upgrade.
 
   $ printf 'use ROLE : Execute\nUSE_NFS = True\n' > node.conf
   $ condor-policy diff --condor-version 8.8.17 --condor-version 23.0.0 node.conf | grep -A 2 -E '^(Slots|New)'
-  Slots on node
+  Slots on node, assuming a machine of 32 cores and 128 GiB
     - 32 static slots of 1 core and 4096 MiB
     + 1 partitionable slot of 32 cores and 131072 MiB
   --

@@ -57,6 +57,43 @@ std::optional<std::string> describeSlots(const pool::Host& host) {
   return kinds.empty() ? "no slots" : join(kinds, "; ");
 }
 
+bool hasAssumedSize(const pool::Host& host) {
+  const pool::Daemon* const startd = host.daemon(pool::DaemonKind::Startd);
+  return startd != nullptr && (startd->knob("NUM_CPUS").expansion().restsOnHardware() ||
+                               startd->knob("MEMORY").expansion().restsOnHardware());
+}
+
+std::string describeAssumedMachine(const HostPair& pair) {
+  if (!hasAssumedSize(*pair.before) && !hasAssumedSize(*pair.after)) return "";
+  const config::Machine& stated = pair.after->layout().hardware;
+  return cat("a machine of ", stated.cores.value_or(config::Machine::kAssumedCores), " cores and ",
+             stated.memoryMiB.value_or(config::Machine::kAssumedMemoryMiB) / 1024, " GiB");
+}
+
+// A change in a branch that the assumed machine does not take shows in no value.
+void addSizeConditions(const HostPair& pair, config::Grounds& conditions) {
+  using Kind = config::Statement::Kind;
+  config::Grounds found;
+  const auto branchesOf = [&found](const config::Config& config) {
+    std::string text;
+    for (const config::Statement& statement : config.statements()) {
+      const bool isCondition = statement.kind == Kind::If || statement.kind == Kind::Elif;
+      if (isCondition || statement.taken == config::Taken::No)
+        text += cat(statement.name, '=', statement.value.str(), '\n');
+      if (!isCondition) continue;
+      const config::Expansion condition = config.expandText(statement.value);
+      text += condition.text.str();
+      if (!condition.restsOnHardware()) continue;
+      found.add({config::Premise::Kind::Hardware, statement.span.place(),
+                 cat("the condition at ", statement.span.place(), " may go another way on another machine"),
+                 statement.span});
+    }
+    return text;
+  };
+  const std::string before = branchesOf(pair.before->config());
+  if (before != branchesOf(pair.after->config())) conditions.add(found);
+}
+
 void comparePromises(const pool::Pool& before, const pool::Pool& after, Difference& difference) {
   std::map<std::string, PromiseChange> byName;
   for (const auto& [pool, side] :
@@ -89,12 +126,18 @@ Difference compare(const pool::Pool& before, const pool::Pool& after) {
   Difference difference{before.version(), after.version(), pairHosts(before.hosts(), after.hosts())};
   ValueComparison values;
   for (const HostPair& pair : difference.hosts) {
+    for (const pool::Host* host : {pair.before, pair.after}) {
+      if (host == nullptr) continue;
+      for (const pool::Daemon* daemon : host->daemons()) difference.leftOut.add(daemon->config());
+    }
     if (pair.before == nullptr || pair.after == nullptr) continue;
     values.add(pair);
     difference.upgrade.add(*pair.before, *pair.after);
     const std::optional<std::string> was = describeSlots(*pair.before);
     const std::optional<std::string> is = describeSlots(*pair.after);
-    if (was && is && was != is) difference.layouts.push_back({pair.name(), *was, *is});
+    if (was && is && was != is)
+      difference.layouts.push_back({pair.name(), *was, *is, describeAssumedMachine(pair)});
+    addSizeConditions(pair, difference.conditions);
   }
   difference.values = std::move(values).take();
   std::stable_sort(difference.values.begin(), difference.values.end(),

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/config/left_out.h"
 #include "engine/pool/pool.h"
 #include "engine/source/diagnostic.h"
 #include "explain/diff/upgrade.h"
@@ -33,7 +34,7 @@ struct Behaviour {
 };
 
 struct Value {
-  // Nothing if it is not set.
+  // Nothing if it is not set. A size that nobody stated stands as its macro: $(DETECTED_CPUS).
   std::optional<std::string> text;
   // As Knob::origin(), on the first host.
   std::string origin;
@@ -67,6 +68,8 @@ struct LayoutChange {
   // "32 static slots of 1 core and 4096 MiB"
   std::string before;
   std::string after;
+  // "a machine of 32 cores and 128 GiB", if either rests on a size that nobody stated.
+  std::string assumedMachine = {};
 };
 
 // A lint finding that only one of the pools has.
@@ -125,6 +128,9 @@ struct Difference {
   // Changes of behaviour first.
   std::vector<ValueChange> values;
   std::vector<LayoutChange> layouts;
+  // What may hide a change: the files of either side that were not read, and an `if` that asks for a size.
+  config::LeftOut leftOut = {};
+  config::Grounds conditions = {};
   std::vector<ListedFinding> findingsGained = {};
   std::vector<ListedFinding> findingsLost = {};
   // Those whose verdict differs, and how many keep theirs.

@@ -11,8 +11,10 @@ Json hostJson(const HostPair& pair) {
   return Json::object({{"before", name(pair.before)}, {"after", name(pair.after)}});
 }
 
-Json valueJson(const Value& value) {
-  return Json::object({{"value", value.text}, {"origin", value.origin}, {"span", toJson(value.span)}});
+Json valueJson(const ValueChange& change, const Value& value) {
+  return Json::object({{"value", value.text ? Json(shownValue(change, value)) : Json()},
+                       {"origin", value.origin},
+                       {"span", toJson(value.span)}});
 }
 
 Json behaviourJson(const Behaviour& behaviour) {
@@ -30,14 +32,17 @@ Json changeJson(const ValueChange& change) {
   return Json::object({{"knob", change.knob},
                        {"hosts", Json::array(change.hosts)},
                        {"daemons", Json::array(change.daemons)},
-                       {"before", valueJson(change.before)},
-                       {"after", valueJson(change.after)},
+                       {"before", valueJson(change, change.before)},
+                       {"after", valueJson(change, change.after)},
                        {"through", textOrNull(change.through)},
                        {"behaviour", change.behaviour ? behaviourJson(*change.behaviour) : Json()}});
 }
 
 Json layoutJson(const LayoutChange& layout) {
-  return Json::object({{"host", layout.host}, {"before", layout.before}, {"after", layout.after}});
+  return Json::object({{"host", layout.host},
+                       {"before", layout.before},
+                       {"after", layout.after},
+                       {"assumed_machine", textOrNull(layout.assumedMachine)}});
 }
 
 Json findingJson(const ListedFinding& finding) {
@@ -96,6 +101,10 @@ Json toJson(const Difference& difference) {
        {"values", Json::array(difference.values, changeJson)},
        {"slots", Json::array(difference.layouts, layoutJson)},
        {"upgrade", toJson(difference.upgrade)},
+       {"unread", Json::array(difference.leftOut.all(),
+                              [](const config::UnreadFile* file) { return config::toJson(*file); })},
+       {"not_compared",
+        Json::array(difference.conditions.premises(), [](const config::Premise& one) { return one.clause; })},
        {"findings_gained", Json::array(difference.findingsGained, findingJson)},
        {"findings_lost", Json::array(difference.findingsLost, findingJson)},
        {"promises", Json::array(difference.promises, promiseJson)},

@@ -36,14 +36,15 @@ std::string valuesBlock(const Difference& difference) {
   std::vector<std::string> entries;
   entries.reserve(difference.layouts.size());
   for (const LayoutChange& layout : difference.layouts)
-    entries.push_back(
-        cat("@@ Slots on ", printable(layout.host), " @@\n- ", layout.before, "\n+ ", layout.after, "\n"));
+    entries.push_back(cat("@@ Slots ", printable(describeScope(layout)), " @@\n- ", layout.before, "\n+ ",
+                          layout.after, "\n"));
   for (const ValueChange& change : difference.values) {
     if (change.isOnlyDefault()) continue;
     std::string entry = cat("@@ ", printable(cat(change.knob, " ", describeScope(change))), " @@\n");
     if (change.before.text != change.after.text)
-      entry +=
-          cat("- ", printable(shownValue(change.before)), "\n+ ", printable(shownValue(change.after)), "\n");
+      entry += cat("- ", printable(shownValue(change, change.before)), "\n+ ",
+                   printable(shownValue(change, change.after)), "\n");
+    if (changesOnlySecret(change)) entry += wrap(kSecretChanged, "  ");
     entries.push_back(change.behaviour ? entry + wrap(describeBehaviour(*change.behaviour), "  ") : entry);
   }
   return entries.empty() ? "" : codeBlock(join(entries, "\n"), "diff");
@@ -107,6 +108,8 @@ std::string renderMarkdown(const Difference& difference) {
   if (difference.replay) addSection("Today's jobs", replayBlock(*difference.replay));
   addSection("New findings", findingsList(difference.findingsGained, true));
   addSection("Findings that are gone", findingsList(difference.findingsLost, false));
+  if (const std::string doubts = describeDoubts(difference); !doubts.empty())
+    addSection("Left out", codeBlock(doubts, "text"));
   return text;
 }
 

@@ -4,8 +4,8 @@
 namespace condor_policy::diff {
 namespace {
 
-std::string valueLine(char sign, const Value& value, Palette palette) {
-  const std::string line = cat("  ", sign, " ", printable(shownValue(value)));
+std::string valueLine(char sign, const ValueChange& change, const Value& value, Palette palette) {
+  const std::string line = cat("  ", sign, " ", printable(shownValue(change, value)));
   return cat(palette(sign == '-' ? Colour::Red : Colour::Green, line),
              value.text ? palette(Colour::Dim, cat("    (", printable(value.origin), ")")) : "", "\n");
 }
@@ -14,7 +14,8 @@ std::string valueText(const ValueChange& change, Palette palette) {
   std::string text =
       cat(palette(Colour::Bold, printable(change.knob)), " ", printable(describeScope(change)), "\n");
   if (change.before.text != change.after.text)
-    text += valueLine('-', change.before, palette) + valueLine('+', change.after, palette);
+    text += valueLine('-', change, change.before, palette) + valueLine('+', change, change.after, palette);
+  if (changesOnlySecret(change)) text += wrap(kSecretChanged, "  ");
   return change.behaviour ? text + wrap(describeBehaviour(*change.behaviour), "  ") : text;
 }
 
@@ -53,7 +54,7 @@ std::string renderText(const Difference& difference, Palette palette) {
   addLines(promises);
   addLines(describeHosts(difference));
   for (const LayoutChange& layout : difference.layouts) {
-    blocks.push_back(cat(palette(Colour::Bold, "Slots"), " on ", printable(layout.host), "\n",
+    blocks.push_back(cat(palette(Colour::Bold, "Slots"), " ", printable(describeScope(layout)), "\n",
                          palette(Colour::Red, "  - " + layout.before), "\n",
                          palette(Colour::Green, "  + " + layout.after), "\n"));
   }
@@ -90,6 +91,7 @@ std::string renderText(const Difference& difference, Palette palette) {
               : cat("; ", counted(difference.promisesUnchanged, "promise keeps its", "promises keep their"),
                     " verdict"),
           ".\n"));
+  blocks.back() += describeDoubts(difference);
   return join(blocks, "\n");
 }
 

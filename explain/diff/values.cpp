@@ -78,10 +78,31 @@ std::string writtenText(const Daemon& daemon, const Knob& knob) {
                                       : trim(daemon.config().raw(knob.name()).text.str()));
 }
 
+// With the macro in place of each size that nobody stated, and the call in place of what a function made of
+// it.
+std::string textOnAnyMachine(const config::Expansion& value) {
+  std::map<std::size_t, const config::Reference*, std::greater<>> byStart;
+  for (const config::Reference& reference : value.references) {
+    if (reference.setting.statement == nullptr || !reference.setting.statement->assumed) continue;
+    const config::Reference* outer = &reference;
+    while (outer->insideFunction && outer->parent != config::kNoReference)
+      outer = &value.references[outer->parent];
+    byStart.try_emplace(outer->range.begin, outer);
+  }
+  std::string text = value.text.str();
+  for (const auto& [start, reference] : byStart) {
+    text.replace(start, reference->range.end - start,
+                 reference->span ? std::string(reference->span.text()) : cat("$(", reference->name, ")"));
+  }
+  const config::Statement* const own = value.setting.statement;
+  return own != nullptr && own->assumed ? cat("$(", own->name, ")") : std::string(trim(text));
+}
+
 Value valueOf(const Daemon& daemon, const Knob& knob) {
   Value value{std::nullopt, knob.origin(), knob.valueSpan(), knob.isDefault()};
   if (knob.isSet()) {
     value.text = knob.text();
+    if (knob.expansion().restsOnHardware()) value.text = textOnAnyMachine(knob.expansion());
     if (!knob.isKnown()) value.text = writtenText(daemon, knob);
   } else if (const auto known = facts::findKnob(knob.name(), daemon.version());
              known && !known->fallback.empty()) {
@@ -95,6 +116,7 @@ Value valueOf(const Daemon& daemon, const Knob& knob) {
 bool onlyLooksDifferent(const Knob& before, const Knob& after, CondorVersion version) {
   const std::optional<facts::Knob> known = facts::findKnob(after.name(), version);
   if (!known || !before.isKnown() || !after.isKnown()) return false;
+  if (before.expansion().restsOnHardware() || after.expansion().restsOnHardware()) return false;
   switch (known->type) {
     case facts::KnobType::Boolean: return before.boolean().has_value() && before.boolean() == after.boolean();
     case facts::KnobType::Integer:
@@ -155,7 +177,9 @@ std::optional<SeenChange> findChange(const Views& views, const std::string& name
       {.knob = name, .before = valueOf(*views.before, before), .after = valueOf(*views.after, after)}};
   ValueChange& change = seen.change;
   if (isDefault && (!change.before.text || !change.after.text)) return std::nullopt;
-  const bool isSameText = change.before.text == change.after.text;
+  // What a function makes of a size is not in the text that is shown.
+  const bool isSameText = change.before.text == change.after.text &&
+                          (!after.expansion().restsOnHardware() || before.text() == after.text());
   if (isPolicy(*views.after, name)) {
     seen.forms = {readPolicyForm(*views.before, name), readPolicyForm(*views.after, name)};
     if (isSameText) change.through = changedAttributeIn(views, seen.forms->first, seen.forms->second);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "engine/source/secrets.h"
+
 namespace condor_policy::diff {
 namespace {
 
@@ -17,8 +19,8 @@ std::size_t countVerdicts(const Difference& difference, Behaviour::Verdict verdi
 
 // Of a long list, only the items that come and go.
 std::string describeDefault(const ValueChange& change) {
-  const std::string before = shownValue(change.before);
-  const std::string after = shownValue(change.after);
+  const std::string before = shownValue(change, change.before);
+  const std::string after = shownValue(change, change.after);
   const auto onlyIn = [](const std::string& one, const std::string& other) {
     std::vector<std::string_view> items = splitAny(one);
     for (const std::string_view item : splitAny(other)) std::erase(items, item);
@@ -62,7 +64,11 @@ std::string headline(const Difference& difference) {
       "hosts are added, removed or renamed");
   add(difference.findingsGained.size(), "finding is new", "findings are new");
   add(difference.findingsLost.size(), "finding is gone", "findings are gone");
-  return parts.empty() ? "No effective value changes." : join(parts, "; ") + ".";
+  const std::string doubt = !difference.leftOut.unread().empty() ? "not everything was read"
+                            : !difference.conditions.areFirm()   ? "machines of another size may differ"
+                                                                 : "";
+  if (doubt.empty()) return parts.empty() ? "No effective value changes." : join(parts, "; ") + ".";
+  return cat(parts.empty() ? "No change was found" : join(parts, "; "), ", but ", doubt, ".");
 }
 
 std::vector<std::string> describeHosts(const Difference& difference) {
@@ -84,7 +90,25 @@ std::string describeScope(const ValueChange& change) {
              change.through.empty() ? "" : ", through " + change.through);
 }
 
-std::string shownValue(const Value& value) { return value.text.value_or("(not set)"); }
+std::string describeScope(const LayoutChange& layout) {
+  return cat("on ", layout.host, layout.assumedMachine.empty() ? "" : ", assuming " + layout.assumedMachine);
+}
+
+std::string shownValue(const ValueChange& change, const Value& value) {
+  return value.text ? hideSecretValue(change.knob, *value.text) : "(not set)";
+}
+
+bool changesOnlySecret(const ValueChange& change) {
+  return change.before.text != change.after.text &&
+         shownValue(change, change.before) == shownValue(change, change.after);
+}
+
+std::string describeDoubts(const Difference& difference) {
+  std::string text = difference.leftOut.render();
+  for (const config::Premise& condition : difference.conditions.premises())
+    text += wrap(condition.clause + ".", "Not compared: ");
+  return text;
+}
 
 std::string describeBehaviour(const Behaviour& behaviour) {
   switch (behaviour.verdict) {

@@ -15,7 +15,14 @@ std::vector<std::string> describeHosts(const Difference& difference);
 
 // "on cm and worker, for the STARTD, through IsAlert"
 std::string describeScope(const ValueChange& change);
-std::string shownValue(const Value& value);
+std::string describeScope(const LayoutChange& layout);
+// One of the change's two values, with any secret hidden.
+std::string shownValue(const ValueChange& change, const Value& value);
+// The two then look alike.
+bool changesOnlySecret(const ValueChange& change);
+inline constexpr std::string_view kSecretChanged = "the secret has changed, and is not shown";
+// Paragraphs on what was not read or not compared.
+std::string describeDoubts(const Difference& difference);
 // "same behaviour", or the example, or why there is neither.
 std::string describeBehaviour(const Behaviour& behaviour);
 // A line for each default that differs between the releases, and one for each knob that defaults follow.
