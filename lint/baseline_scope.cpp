@@ -26,6 +26,10 @@ LinesRead linesReadBy(const pool::Pool& pool) {
     for (const config::Comment& comment : host->config().comments()) add(comment.span);
   }
   LinesRead lines;
+  const std::vector<std::string>& named = pool.layout().namedFiles;
+  std::erase_if(byFile, [&named](const auto& one) {
+    return !named.empty() && std::count(named.begin(), named.end(), one.first->name()) == 0;
+  });
   for (auto& [file, spans] : byFile)
     lines[files.realPath(file->name()).value_or(file->name())] = std::move(spans);
   if (const auto project = files.realPath(pool.layout().projectFile)) {

@@ -11,7 +11,9 @@ void LeftOut::add(const Config& config) {
   for (const UnreadFile& file : config.unreadFiles()) {
     // HTCondor's own defaults name files that few hosts have.
     if (!file.mayDefine && !file.span) continue;
-    std::vector<const UnreadFile*>& list = file.mayDefine ? unread_ : absent_;
+    std::vector<const UnreadFile*>& list = !file.mayDefine                                ? absent_
+                                           : file.reason == UnreadFile::Reason::Elsewhere ? elsewhere_
+                                                                                          : unread_;
     const auto isSame = [&file](const UnreadFile* other) {
       return other->name == file.name && other->why == file.why;
     };
@@ -20,9 +22,10 @@ void LeftOut::add(const Config& config) {
 }
 
 std::vector<const UnreadFile*> LeftOut::all() const {
-  std::vector<const UnreadFile*> both = unread_;
-  both.insert(both.end(), absent_.begin(), absent_.end());
-  return both;
+  std::vector<const UnreadFile*> files = unread_;
+  files.insert(files.end(), absent_.begin(), absent_.end());
+  files.insert(files.end(), elsewhere_.begin(), elsewhere_.end());
+  return files;
 }
 
 std::string LeftOut::render() const {
@@ -42,7 +45,11 @@ std::string LeftOut::render() const {
   std::vector<std::string> optional(absent_.size());
   std::transform(absent_.begin(), absent_.end(), optional.begin(),
                  [](const UnreadFile* file) { return file->name; });
-  return cat(files.empty() ? "" : wrap(listInWords(files) + ".", "Not read: "),
+  std::vector<std::string> others;
+  others.reserve(elsewhere_.size());
+  for (const UnreadFile* file : elsewhere_) others.push_back(cat(file->name, " (", file->why, ")"));
+  return cat(others.empty() ? "" : wrap(listInWords(others, "and", kMostPlaces) + ".", "Also has: "),
+             files.empty() ? "" : wrap(listInWords(files) + ".", "Not read: "),
              optional.empty() ? "" : wrap(listInWords(optional) + ".", "Optional, and taken to be absent: "));
 }
 

@@ -17,14 +17,16 @@ class LeftOut {
   // Those that may set something, and the optional ones that are not there.
   const std::vector<const UnreadFile*>& unread() const { return unread_; }
   const std::vector<const UnreadFile*>& absent() const { return absent_; }
+  // With what packages and images add, which every host of their kind has, and which casts no doubt.
   std::vector<const UnreadFile*> all() const;
 
-  // A paragraph for each of the two lists that is not empty.
+  // A paragraph for each kind that there is.
   std::string render() const;
 
  private:
   std::vector<const UnreadFile*> unread_;
   std::vector<const UnreadFile*> absent_;
+  std::vector<const UnreadFile*> elsewhere_;
 };
 
 // {name, reason, absent, span}

@@ -112,7 +112,7 @@ class TagScanner {
       add(*tag, doubleBraceKind(tag->code));
     } else if ((tag = between(at, "{%", "%}"))) {
       add(*tag, jinjaStatementKind(tag->code));
-    } else if ((tag = between(at, "{#", "#}")) || (tag = between(at, "<%#", "%>"))) {
+    } else if ((tag = named_ ? between(at, "{#", "#}") : std::nullopt) || (tag = between(at, "<%#", "%>"))) {
       add(*tag, TagKind::Silent);
     } else if ((tag = between(at, "<%=", "%>"))) {
       add(*tag, TagKind::Output);

@@ -1,1 +1,1 @@
-policy_library(lint_fix DEPENDS lint pool config facts classad source TEST_DEPENDS rules)
+policy_library(lint_fix DEPENDS lint repository_common pool config facts classad source TEST_DEPENDS rules)

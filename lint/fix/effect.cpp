@@ -29,7 +29,11 @@ KnobNames namesThatMayVary(const config::Config& config) {
   for (const config::Statement& statement : config.statements()) {
     if (statement.kind == Kind::If || statement.kind == Kind::Elif)
       mayVary = mayVary || !config.expandText(statement.value).grounds.areFirm();
-    if (mayVary && statement.branch != nullptr && statement.kind == Kind::Assignment)
+    bool isInVaryingBranch = false;
+    // A template's branch has no `if` line, and other variables may take it.
+    for (const config::Branch* branch = statement.branch; branch != nullptr; branch = branch->parent)
+      isInVaryingBranch = isInVaryingBranch || mayVary || branch->opener == nullptr;
+    if (isInVaryingBranch && statement.kind == Kind::Assignment)
       names.insert(statement.name.substr(statement.name.rfind('.') + 1));
   }
   return names;
@@ -145,7 +149,7 @@ class ReadingComparison {
       for (const config::Reference& used : knob->expansion().references)
         mayVary = mayVary || varying.contains(used.name);
     }
-    return mayVary ? mayChange("an 'if' may set it on another machine") : FixEffect();
+    return mayVary ? mayChange("a condition may set it on another machine") : FixEffect();
   }
 
   const pool::Pool& pool_;

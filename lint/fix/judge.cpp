@@ -28,7 +28,12 @@ std::map<std::string, const SourceFile*> editedFilesOf(const pool::Host& host, c
 const pool::Host* successorOf(const pool::Host& host, const pool::Pool& after) {
   if (const pool::Host* const namesake = after.findHost(host.name())) return namesake;
   const auto readsTheSame = [&host](const pool::Host* other) {
-    return other->layout().rootFile == host.layout().rootFile && other->layout().paths == host.layout().paths;
+    const auto isSameFile = [](const config::ReadFile& a, const config::ReadFile& b) {
+      return a.file->name() == b.file->name();
+    };
+    const std::vector<config::ReadFile>& files = other->config().files();
+    return std::equal(files.begin(), files.end(), host.config().files().begin(), host.config().files().end(),
+                      isSameFile);
   };
   const auto found = std::find_if(after.hosts().begin(), after.hosts().end(), readsTheSame);
   return found == after.hosts().end() ? nullptr : *found;
@@ -109,7 +114,11 @@ bool mendsRefusal(const Report& report) {
 
 FixEffect effectOfBatch(const FixBatch& batch, const EditedPool& before, const Result<EditedPool>& after) {
   using Kind = FixEffect::Kind;
+  const std::vector<std::string>& named = before.pool.layout().namedFiles;
   for (const auto& [file, edits] : batch.edits()) {
+    const std::string& name = edits.front().span.file->name();
+    if (!named.empty() && std::count(named.begin(), named.end(), name) == 0)
+      return {Kind::Damages, name + " is not among the files named"};
     if (std::optional<std::string> why = whyEditsDamageFile(edits)) return {Kind::Damages, *std::move(why)};
   }
   if (!after) return {Kind::Damages, "the files could then not be read: " + after.error().message};

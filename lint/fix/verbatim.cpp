@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "engine/config/template_tags.h"
+#include "engine/repository/common/tags.h"
 #include "lint/edits.h"
 
 namespace condor_policy::lint {
@@ -116,12 +116,11 @@ bool addsLineBesideOtherText(const FileReading& reading, const Edit& edit) {
   });
 }
 
-std::vector<std::string_view> tagsOf(std::string_view text, const SourceFile& file) {
-  std::vector<std::string_view> tags;
-  // Whatever looks like a tag is spared, also in a file that is not named as a template.
-  const std::string name = config::isNamedAsTemplate(file.name()) ? file.name() : file.name() + ".j2";
-  for (const config::TemplateTag& tag : config::findTemplateTags(text, name))
-    tags.push_back(tag.range.of(text));
+// Whatever looks like a tag, also in a file that is not known to be a template. `${X}` may be a slip for
+// `$(X)`, and where it is filled in, touchesDerivedText() guards it.
+std::vector<std::string_view> tagsOf(std::string_view text) {
+  std::vector<std::string_view> tags = repository::findTags(text);
+  std::erase_if(tags, [](std::string_view tag) { return tag.starts_with("${"); });
   return tags;
 }
 
@@ -129,14 +128,14 @@ std::vector<std::string_view> tagsOf(std::string_view text, const SourceFile& fi
 
 std::optional<std::string> whyEditsDamageFile(const std::vector<Edit>& edits) {
   const SourceFile& file = *edits.front().span.file;
-  const std::vector<std::string_view> tags = tagsOf(file.text(), file);
+  const std::vector<std::string_view> tags = tagsOf(file.text());
   const auto isTouched = [&](std::string_view tag) {
     const Span span = file.spanOf(tag);
     return std::any_of(edits.begin(), edits.end(),
                        [&span](const Edit& edit) { return overlaps(edit.span, span.begin, span.end); });
   };
   const std::string edited = applyEdits(file, edits);
-  if (std::none_of(tags.begin(), tags.end(), isTouched) && tagsOf(edited, file) == tags) return std::nullopt;
+  if (std::none_of(tags.begin(), tags.end(), isTouched) && tagsOf(edited) == tags) return std::nullopt;
   return "it would change a tag of the template";
 }
 

@@ -60,6 +60,7 @@ std::vector<Annotation> annotationsOf(const Outcome& outcome, const RepositoryPa
 std::vector<FileNotice> fileNoticesOf(const pool::Pool& pool, const RepositoryPaths& paths) {
   std::vector<FileNotice> notices;
   for (const config::UnreadFile* file : leftOutOf(pool).all()) {
+    if (file->reason == config::UnreadFile::Reason::Elsewhere) continue;
     config::UnreadFile renamed = *file;
     renamed.name = paths.of(file->name);
     const bool isAskedFor = file->span && file->span.file->origin() == Origin::File;
