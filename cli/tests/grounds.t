@@ -9,35 +9,40 @@ What was not read is named in every report, and so is an optional file that is a
   $ echo 'WANT_SUSPEND = False' > ep/config.d/10-policy.conf
   $ ln -s /opt/example-site/policy.conf ep/config.d/60-policy.conf
   $ condor-policy lint ep | grep -A1 -e '^Not' -e '^Optional' | grep -v '^Assumed\|^Skipped\|^--'
-  Not read: ep/site.local (it is not among the paths given).
+  Not read: ep/config.d/60-policy.conf (it is a broken link).
+  Optional, and taken to be absent: ep/site.local.
   Nothing was found, but not everything was read.
   $ condor-policy lint ep --format github
-  ::notice file=ep/condor_config,line=4,title=not-read::ep/site.local was not read: it is not among the paths given
+  ::notice file=ep/condor_config,line=3,title=not-read::ep/config.d/60-policy.conf was not read: it is a broken link
+  ::notice file=ep/condor_config,line=4,title=absent::ep/site.local is optional, and is taken to be absent
   $ for format in json sarif gitlab junit; do
   >   condor-policy lint ep --format $format | grep -o -e 60-policy.conf -e site.local | sort -u | xargs
   > done
   60-policy.conf site.local
-  site.local
-  site.local
-  site.local
+  60-policy.conf site.local
+  60-policy.conf site.local
+  60-policy.conf site.local
   $ condor-policy diff ep ep
   No change was found, but not everything was read.
   
   Compared 1 host as HTCondor 25.7.2.
-  Not read: ep/site.local (it is not among the paths given).
+  Not read: ep/config.d/60-policy.conf (it is a broken link).
+  Optional, and taken to be absent: ep/site.local.
   $ for format in json markdown; do
   >   condor-policy diff ep ep --format $format | grep -o -e 60-policy.conf -e site.local | sort -u | xargs
   > done
-  site.local
-  site.local
+  60-policy.conf site.local
+  60-policy.conf site.local
   $ condor-policy config --config ep WANT_HOLD_REASON
   WANT_HOLD_REASON is not defined in what was read
     on ep
-    note: ep/condor_config:4: it may be different: ep/site.local was not read: it is not among the paths given
+    note: it may be different: ep/config.d/60-policy.conf was not read: it is a broken link
   
-  Not read: ep/site.local (it is not among the paths given).
+  Not read: ep/config.d/60-policy.conf (it is a broken link).
+  Optional, and taken to be absent: ep/site.local.
   $ condor-policy config --config ep --format json START | jq -c '.unread[] | [.name, .absent]'
-  ["ep/site.local",false]
+  ["ep/config.d/60-policy.conf",false]
+  ["ep/site.local",true]
   $ condor-policy lint ep --format json | "$TESTDIR/check-json" lint
   $ condor-policy diff ep ep --format json | "$TESTDIR/check-json" diff
   $ condor-policy config --config ep --format json START | "$TESTDIR/check-json" config
@@ -59,11 +64,11 @@ A finding about what is written keeps its severity. Only one about what is missi
   warning open-to-anyone
   warning preempt-always-true
   $ rm ep/config.d/60-policy.conf && severities
-  note attribute-not-advertised
-  note undefined-macro
   warning attribute-never-defined
+  warning attribute-not-advertised
   warning open-to-anyone
   warning preempt-always-true
+  warning undefined-macro
 
 The assumed machine is not taken as fact.
 

@@ -24,7 +24,7 @@ The assumed machine is no ground for a fix, in a value or in a condition.
   unchanged
   $ node n.conf 'Small = $(DETECTED_CPUS) < 8' 'if $INT(Small)' 'CLAIM_WORKLIFE = 0' 'endif' 'CLAIM_WORKLIFEE = 1200'
   $ fixes --select knob-typo n.conf; changes n.conf --fix
-    fix (changes behaviour): write CLAIM_WORKLIFE; it may change CLAIM_WORKLIFE: an 'if' may set it on another machine
+    fix (changes behaviour): write CLAIM_WORKLIFE; it may change CLAIM_WORKLIFE: a condition may set it on another machine
   unchanged
 
 Nor does the repair of one line excuse a change in another.

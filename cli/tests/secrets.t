@@ -139,14 +139,14 @@ config prints a knob that the user names.
 
 A patch has no line with a secret, and still applies. Edits of such a line are in no report.
 
-  $ condor-policy lint --diff --fix=all old | tee fixes.patch
+  $ condor-policy lint --diff --fix=all old > fixes.patch; cat fixes.patch
   condor-policy: note: the patch leaves out 4 fixes of a line with a secret
+  condor-policy: note: this would fix 1 finding in 1 file: 1 knob-typo
   --- old/worker.conf
   +++ old/worker.conf
   @@ -3,1 +3,1 @@
   -PREEEMPT = False
   +PREEMPT = False
-  condor-policy: note: this would fix 1 finding in 1 file: 1 knob-typo
   $ cp -R old before && patch -s -p0 --fuzz=0 < fixes.patch && diff before old | grep -c '^>'
   1
   $ condor-policy lint --select trailing-comment --format json old | jq -c '.findings[].fix.edits'
