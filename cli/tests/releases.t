@@ -166,6 +166,19 @@ The ClassAd language of 25.13, beside that of 25.12.
   ["boolean",true]
   ["error",null]
 
+`lint` and `diff` tell of both.
+
+  $ printf 'use ROLE : Execute\nRANK = versionge(TARGET.Needs, "1")\nSTART = ' > long.conf
+  $ { printf 'TARGET.Owner == "u%s" || ' $(seq 500); echo false; } >> long.conf
+  $ findings long.conf
+  error bad-function-call: RANK counts as 0 whenever it reaches this call: before HTCondor 25.13, versionge() works only when spelt versionGE
+  $ findings long.conf --condor-version 25.13.2
+  warning obsolete-value: START refuses the job whenever it reaches its chain of more than 400 operators: from 25.13 HTCondor gives up on one
+  $ condor-policy diff long.conf --condor-version 25.12.2 --condor-version 25.13.2 --format json |
+  >   jq -r '.upgrade.notes[] | "\(.text[:60]) \(.knobs)"'
+  An expression with more than 400 operators in a row fails. U ["START"]
+  versionGE() and its like work in any letter case. A call in  ["RANK"]
+
 A wrong number of arguments is ERROR, but for userHome() it fails the whole evaluation.
 
   $ both 'isError(userMap())' | uniq

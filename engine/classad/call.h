@@ -73,6 +73,9 @@ std::optional<std::int64_t> convertToInteger(const Value& value);
 // The items of a string list: trimmed, and none empty.
 std::vector<std::string_view> stringListItems(std::string_view list, std::string_view separators);
 
+// Whether it is versionGE() or its like in a letter case that this release does not take.
+bool isMiscased(std::string_view name, CondorVersion version);
+
 // The table of functions, by the file that has them.
 std::vector<Function> adFunctions();
 std::vector<Function> argumentFunctions();

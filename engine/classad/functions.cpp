@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/classad/call.h"
+#include "engine/classad/dialect.h"
 #include "engine/classad/pattern.h"
 
 namespace condor_policy::classad {
@@ -43,11 +44,22 @@ const Function* findFunction(std::string_view name) {
   return found != all.end() && equalsIgnoreCase(found->name, name) ? &*found : nullptr;
 }
 
+bool isMiscased(std::string_view name, CondorVersion version) {
+  if (kVersionFunctionsIgnoreCase.include(version)) return false;
+  const auto spellings = {"versionLT", "versionLE", "versionEQ", "versionGE", "versionGT"};
+  return std::any_of(spellings.begin(), spellings.end(), [name](std::string_view right) {
+    return name != right && equalsIgnoreCase(name, right);
+  });
+}
+
 std::optional<std::string> callProblem(std::string_view name, std::size_t arguments, CondorVersion version) {
   const Function* function = findFunction(name);
   if (function == nullptr) return cat("HTCondor has no function ", name, "()");
   if (!function->releases.include(version)) {
     return cat(function->name, "() needs HTCondor ", function->releases.since.text(), " or newer");
+  }
+  if (isMiscased(name, version)) {
+    return cat("before HTCondor 25.13, ", name, "() works only when spelt ", function->name);
   }
   if (arguments >= function->leastArguments && arguments <= function->mostArguments) return std::nullopt;
   return cat(function->name, "() takes ", argumentsTaken(*function), ", not ", arguments);

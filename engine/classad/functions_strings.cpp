@@ -124,11 +124,8 @@ template <Op Comparison>
 Value callCompareVersions(Call& call) {
   Value order = callOrder<orderOfVersions>(call);
   if (order.type() != Type::Integer) return order;
-  if (call.expr().name() != call.expr().function()->name &&
-      !kVersionFunctionsIgnoreCase.include(call.version())) {
-    return call.fail(
-        cat("before HTCondor 25.13 this function works only when spelt ", call.expr().function()->name));
-  }
+  if (isMiscased(call.expr().name(), call.version()))
+    return call.fail(callProblem(call.expr().name(), call.count(), call.version()).value_or(""));
   return applyOperator(Comparison, order, Value::integer(0));
 }
 

@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <array>
 
+#include "engine/classad/functions.h"
+#include "engine/classad/long_chain.h"
 #include "engine/classad/parser.h"
 #include "engine/classad/unparse.h"
+#include "engine/classad/walk.h"
 #include "engine/facts/knobs.h"
 #include "engine/startd/slot_plan.h"
 
@@ -138,15 +141,21 @@ Bearing isRegrouped(const Host& host, CondorVersion before, CondorVersion after)
 }
 
 Bearing miscasesVersionFunctions(const Host& /*older*/, const Host& newer) {
-  return siteKnobs(newer, [&newer](const pool::Knob& knob) {
-    const std::vector<std::string> words = wordsOf(newer, knob);
-    const std::vector<std::string_view> names = splitAny("versionLT versionLE versionEQ versionGE versionGT");
-    return std::any_of(names.begin(), names.end(), [&words](std::string_view name) {
-      return std::any_of(words.begin(), words.end(), [name](const std::string& word) {
-        return word != name && equalsIgnoreCase(word, name);
-      });
+  return siteKnobs(newer, [](const pool::Knob& knob) {
+    bool isFound = false;
+    classad::forEachNode(knob.expr(), [&isFound](const classad::Expr& node) {
+      const auto failsIn = [&node](CondorVersion version) {
+        return classad::callProblem(node.name(), node.children().size(), version).has_value();
+      };
+      isFound =
+          isFound || (node.kind() == classad::Kind::Call && failsIn({25, 12, 2}) && !failsIn({25, 13, 2}));
     });
+    return isFound;
   });
+}
+
+Bearing hasTooLongChain(const Host& /*older*/, const Host& newer) {
+  return siteKnobs(newer, [](const pool::Knob& knob) { return classad::hasOverlongChain(knob.expr()); });
 }
 
 constexpr std::optional<pool::DaemonKind> kAnyHost;
@@ -249,6 +258,8 @@ constexpr std::array kReleaseChanges = std::to_array<ReleaseChange>({
      "A claimed slot has the new activity \"Cleaning\" while its starter finishes, and matches no new work then."},
     {{25, 13}, kAnyHost, [](const Host&, const Host& host) { return isRegrouped(host, {25, 12, 2}, {25, 13, 2}); },
      "'? :' with a space binds as tightly as '?:', which regroups an expression. Add parentheses."},
+    {{25, 13}, kAnyHost, hasTooLongChain,
+     "An expression with more than 400 operators in a row fails. Use member() or stringListMember()."},
     {{25, 13}, kAnyHost, miscasesVersionFunctions,
      "versionGE() and its like work in any letter case. A call in another case used to be ERROR."},
     {{25, 13}, kAnyHost, [](const Host&, const Host& host) { return sets(host, {"*CREDMON_PROVIDER_NAME*", "*_CLIENT_ID"}); },

@@ -95,7 +95,8 @@ extern const lint::Rule kBadFunctionCall{
         "0, PREEMPT and the periodic policies do not act, a submit requirement refuses the submission, and "
         "IS_OWNER or WANT_VACATE makes the startd exit.",
     .exceptions =
-        "Letter case does not matter. Unknown names pass when CLASSAD_USER_LIBS or "
+        "Letter case matters only in `versionGE()` and its like, before 25.13. Unknown names pass when "
+        "CLASSAD_USER_LIBS or "
         "CLASSAD_USER_PYTHON_MODULES is set.",
     .bad = "use ROLE : Execute\nSTART = isDefined(TARGET.Project)\n",
     .good = "use ROLE : Execute\nSTART = !isUndefined(TARGET.Project)\n",

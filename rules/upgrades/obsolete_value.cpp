@@ -1,6 +1,10 @@
 #include <algorithm>
 #include <array>
 
+#include "engine/classad/dialect.h"
+#include "engine/classad/evaluate.h"
+#include "engine/classad/long_chain.h"
+#include "rules/expressions/expression_knobs.h"
 #include "rules/upgrades/dated_knobs.h"
 
 namespace condor_policy::rules {
@@ -94,9 +98,23 @@ void checkClassAdSyntax(lint::Context& context, const pool::Host& host) {
   }
 }
 
+void checkLongChains(lint::Context& context, const pool::Host& host) {
+  if (!classad::kOperatorsCountAsDepth.include(host.version())) return;
+  for (const ExpressionKnob& where : context.shared<ExpressionKnobs>(host)) {
+    if (!classad::hasOverlongChain(where.knob->expr())) continue;
+    context.add(
+        {.message = cat(where.effectOfNoValue(), " whenever it reaches its chain of more than ",
+                        classad::kMaxReferenceDepth, " operators: from 25.13 HTCondor gives up on one"),
+         .primary = where.knob->nameSpan(),
+         .fix = lint::Fix::advice("test a list with member() or stringListMember() instead"),
+         .restsOn = {where.knob}});
+  }
+}
+
 void checkObsoleteValue(lint::Context& context, const pool::Host& host) {
   checkDroppedWords(context, host);
   checkClassAdSyntax(context, host);
+  checkLongChains(context, host);
 }
 
 }  // namespace
@@ -109,7 +127,7 @@ extern const lint::Rule kObsoleteValue{
     .why = R"(The knob is still read, so the daemon starts, but it no longer does what the value asks. With
 `CGROUP_MEMORY_LIMIT_POLICY = soft`, jobs have had no memory limit since 10.5. A route that is written as a ClassAd,
 in `[ ... ]`, is ignored from 24.10, and so is such a job transform from 25.8. From 25.0 to 25.7 the transform gets a
-note.)",
+note. From 25.13, an expression fails if it has a chain of more than 400 operators, as a long list of users may.)",
     .exceptions =
         R"(If the host runs an older release, say so with `--condor-version` or in the project file.)",
     .bad = "use ROLE : Execute\nCGROUP_MEMORY_LIMIT_POLICY = soft\n",
