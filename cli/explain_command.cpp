@@ -6,8 +6,11 @@
 #include "cli/pool_options.h"
 #include "cli/progress.h"
 #include "cli/snapshot_options.h"
+#include "cli/why_live.h"
 #include "explain/match/explain.h"
 #include "explain/match/report.h"
+#include "explain/why/json_report.h"
+#include "explain/why/text_report.h"
 #include "lint/report/json_report.h"
 
 namespace condor_policy::cli {
@@ -70,10 +73,11 @@ std::string renderFindings(const std::vector<lint::Report>& findings) {
   return text;
 }
 
-Result<ExitStatus> runExplain(Invocation& invocation) {
+Result<ExitStatus> runExplain(Invocation& invocation, const std::optional<std::string>& name,
+                              const live::PoolQuery& query) {
   const Result<Scenario>& scenario = keepUntilExit(loadScenario(invocation));
   if (!scenario) return scenario.error();
-  const Result<std::size_t> job = findIdleJob(*scenario, invocation.value("--job"));
+  const Result<std::size_t> job = findIdleJob(*scenario, name);
   if (!job) return job.error();
   const Result<simulate::Simulation>& cycle = keepUntilExit(withProgress("negotiating", [&] {
     return simulate::run(scenario->pool, scenario->snapshot, {.watchedJob = *job});
@@ -103,9 +107,11 @@ Result<ExitStatus> runExplain(Invocation& invocation) {
                Json::array(*findings, [](const lint::Report& found) { return lint::toJson(found); }));
     report.set("warnings",
                Json::array(caveats.warnings, [](const Diagnostic& warning) { return toJson(warning); }));
+    why::addCommands(report, query, {});
     Invocation::printReport(report);
   } else {
-    Invocation::print(explanation::renderText(*answer, Invocation::palette()) + renderFindings(*findings));
+    Invocation::print(explanation::renderText(*answer, Invocation::palette()) + renderFindings(*findings) +
+                      why::renderCommands(query, {}, Invocation::palette()));
   }
   return ExitStatus::Done;
 }
@@ -119,11 +125,18 @@ Command explainCommand() {
       {"--brief", "", "look for no remedies and no lint findings, which is quicker"}};
   return {.name = "explain",
           .summary = "Say where a job would go, whom it would evict, and why",
-          .options = own + snapshotOptions() + whatIfOptions() + poolOptions(),
-          .examples = {"condor-policy explain --config hosts --jobs jobs.ads --slots slots.ads --job 2.0",
+          .operands = {"JOB DIR",
+                       "a waiting job (123.0); with no --jobs or --slots, HTCondor's tools are asked, or a "
+                       "folder that --save wrote is read",
+                       0, 2},
+          .options = own + snapshotOptions() + liveOptions() + whatIfOptions() + poolOptions(),
+          .examples = {"condor-policy explain 123.0",
+                       "condor-policy explain --config hosts --jobs jobs.ads --slots slots.ads --job 2.0",
                        "condor-policy explain --jobs jobs.ads --slots slots.ads --slot slot1@node2",
                        "condor-policy explain --config hosts --jobs new.sub --running old.sub"},
-          .run = runExplain};
+          .run = [](Invocation& invocation) {
+            return explainGivenOrLive(invocation, explainCommand(), runExplain);
+          }};
 }
 
 }  // namespace condor_policy::cli

@@ -33,32 +33,35 @@ bool bearsOnEviction(const lint::Report& report, const eviction::RunVerdict& ver
                      });
 }
 
-bool bearsOnStory(const lint::Report& report, const pool::Pool& pool, const eviction::JobStory& story) {
-  const std::vector<std::size_t> evictions = story.evictions();
-  if (evictions.empty()) {
+bool bearsOnStory(const lint::Report& report, const eviction::LogInquiry& inquiry,
+                  const eviction::JobStory& story) {
+  if (story.setbacks.empty()) {
     const lint::Group* group = report.rule->group;
     return report.severity != Severity::Note &&
            (group == &lint::kPreemption || group == &lint::kPlacement || group == &lint::kParallel ||
             startsWithIgnoreCase(report.knob, "SYSTEM_PERIODIC_VACATE") ||
             equalsIgnoreCase(report.knob, "RANK"));
   }
-  return std::any_of(evictions.begin(), evictions.end(), [&](std::size_t run) {
-    return isOnDecidingHost(report, eviction::startdOf(pool, story.history.runs[run])) &&
-           bearsOnEviction(report, story.verdicts[run]);
+  return std::any_of(story.setbacks.begin(), story.setbacks.end(), [&](const eviction::Setback& setback) {
+    const pool::Daemon* startd =
+        setback.run ? eviction::startdOf(inquiry, story.history.runs[*setback.run]) : nullptr;
+    return isOnDecidingHost(report, startd) && bearsOnEviction(report, story.verdictOf(setback));
   });
 }
 
 }  // namespace
 
-Result<std::vector<lint::Report>> findingsBearingOn(const Invocation& invocation, const pool::Pool& pool,
+Result<std::vector<lint::Report>> findingsBearingOn(const Invocation& invocation,
+                                                    const eviction::LogInquiry& inquiry,
                                                     const eviction::JobStory& story) {
+  const pool::Pool& pool = inquiry.pool;
   if (pool.hosts().empty()) return std::vector<lint::Report>();
   const Result<project::Project> project = findProject(invocation);
   if (!project) return project.error();
   const Result<lint::RunOptions> options = readRunOptions(invocation, *project);
   if (!options) return options.error();
   std::vector<lint::Report> reports = lint::run(pool, *options).reports;
-  std::erase_if(reports, [&](const lint::Report& report) { return !bearsOnStory(report, pool, story); });
+  std::erase_if(reports, [&](const lint::Report& report) { return !bearsOnStory(report, inquiry, story); });
   return reports;
 }
 

@@ -1,4 +1,4 @@
-Recorded stories, read in the zone in which they were written.
+Recorded stories, read in the zone in which they were written, on a machine without HTCondor.
 
   $ export TZ=UTC; unset CONDOR_CONFIG
   $ cp -r "$ROOT"/testdata/evictions/* "$ROOT"/testdata/idle-node .
@@ -11,7 +11,7 @@ With every log and the configuration: the cause, the proof and the line responsi
   $ condor-policy why 1.0 logs history.ads --config hosts | sed '/^What `condor/,$d' | grep .
   Job 1.0 was evicted from node1.example.org because that machine prefers job 2.0 of
   lab.prod.alert.bob@example.org and gave it the slot: the machine's RANK setting scores that job 70
-  and this one 12.
+  and this one 12. It has started again on node1.example.org.
   Timeline
     2026-12-25 17:13:05  submitted
     2026-12-25 17:13:11  run 1 started on slot1_1@node1.example.org
@@ -62,7 +62,8 @@ The negotiator's settings, as condor_config_val -dump prints them, rule one caus
   >   'PREEMPTION_REQUIREMENTS = False' > ../negotiator.conf
   $ answer 1.0 logs/job.log --config ../negotiator.conf
   Job 1.0 was evicted from node1.example.org, and the configuration leaves one cause: that machine
-  prefers another job and gave it the slot (its RANK setting).
+  prefers another job and gave it the slot (its RANK setting). It has started again on
+  node1.example.org.
 
 Ads from before the cycle say why that slot was chosen, and lint names the fault.
 
@@ -85,7 +86,7 @@ The reports conform to their schema.
 With no path, the logs are where the installed configuration puts them.
 
   $ printf 'LOG = %s/logs\nDAEMON_LIST = MASTER SCHEDD\n' "$PWD" > ../installed
-  $ CONDOR_CONFIG=../installed condor-policy why 1.0 --format json | grep '"cause"'
+  $ CONDOR_CONFIG=../installed PATH=${PATH%%:*} condor-policy why 1.0 --format json | grep -m1 '"cause"'
         "cause": "rank-preemption",
   $ cd ..
 
@@ -93,14 +94,14 @@ Merged slots are blamed on priority even when RANK did it. Without a proc id, th
 
   $ condor-policy why 1 rank-pslot/logs > out
   $ sed '/^Timeline/,$d' out | grep .; grep -A1 'is wrong here' out
-  4 of the 4 jobs of cluster 1 were evicted, losing 1 min 4 s of run time.
-    job  runs  evictions  lost  last eviction or ending
-    1.0     1          1  17 s  evicted (rank-preemption)
-    1.1     1          1  16 s  evicted (rank-preemption)
-    1.2     1          1  15 s  evicted (rank-preemption)
-    1.3     1          1  16 s  evicted (rank-preemption)
+  4 of 4 jobs of cluster 1 had trouble: 4 waiting. Run time lost: 1 min 4 s.
+  rank-preemption: 4 jobs
+      1.0  waiting  node1.example.org
+      1.1  waiting  node1.example.org
+      1.2  waiting  node1.example.org
+      1.3  waiting  node1.example.org
   Job 1.0 was evicted from node1.example.org because that machine prefers job 2.0 of bob@example.org
-  and gave it the slot (its RANK setting).
+  and gave it the slot (its RANK setting). It went back to waiting for a slot.
     The job's log says "Preempted for a Priority user", which is wrong here: HTCondor writes that
     whenever small slots are merged for a large job, even for RANK.
 
@@ -109,30 +110,32 @@ Other causes and formats.
   $ answer 1.1 priority-static/logs
   Job 1.1 was evicted from node1.example.org because the pool's rule for sharing among users
   (PREEMPTION_REQUIREMENTS) gave the slot to job 2.0 of bob@example.org, whose user priority was 500
-  against this owner's 39995.12 (lower is better).
+  against this owner's 39995.12 (lower is better). It ran again and finished.
   $ answer 1.0 condor-now/logs
   Job 1.0 was evicted from node1.example.org because the job's owner gave its slot to another of their
-  jobs (condor_now).
+  jobs (condor_now). It ran again and finished.
   $ answer 1.0 condor-now/logs/job.log
-  Job 1.0 was evicted from node1.example.org, and these files do not settle why; HTCondor says: "Job
-  vacated by schedd".
+  Job 1.0 was evicted from node1.example.org, and these files do not settle why (HTCondor says "Job
+  vacated by schedd"); that machine's StartLog would. It ran again and finished.
   $ answer 1.0 format-xml-job-policy/logs
-  Job 1.0 was evicted from node1.example.org because a rule in its own submit file put it on hold:
-  "taking too long".
+  Job 1.0 is on hold because a rule in its own submit file applied to it: "taking too long". It was
+  evicted from node1.example.org after 13 s. Allow more time in periodic_hold or on_exit_hold, or make
+  the job shorter.
   $ answer 1.0 - < format-json-drain/logs/job.log
   Job 1.0 was evicted from node1.example.org because that machine was being emptied of jobs
-  (condor_drain or condor_defrag).
+  (condor_drain or condor_defrag). It ran again and finished.
   $ answer 1.0 lost-contact-starter-killed/logs
-  Job 1.0 was evicted from node1.example.org because the submit machine lost contact with it: "Job not
-  found at execution machine".
+  Job 1.0 was evicted from node1.example.org because the submit host lost contact with it: "Job not
+  found at execution machine". It ran again and finished.
   $ answer 1.0 twice-rank-then-drain/logs
   Job 1.0 was evicted twice, the last time from node2.example.org because that machine was being
-  emptied of jobs (condor_drain or condor_defrag).
-  Run 1 was evicted from node1.example.org to make room for another job; these files do not settle
-  whose, or why it came first.
+  emptied of jobs (condor_drain or condor_defrag). It went back to waiting for a slot.
+  In run 1 it was evicted from node1.example.org to make room for another job; these files do not
+  settle whose, or why it came first, but the NegotiatorLog would.
   $ answer 1.0 not-evicted-retried/logs
-  Job 1.0 was not evicted: it exited with code 1 on node1.example.org after 5 s. Before that it exited
-  by itself once and a policy ran it again, which the log words as an eviction.
+  Job 1.0 failed: its program exited with code 1 on node1.example.org after 5 s; the reason should be
+  in its error file (`error =` in the submit file). Before that it exited by itself once and a policy
+  ran it again, which the log words as an eviction. It was not evicted.
 
 A named policy is not named in the log, and a template's clause is not in the file.
 
@@ -157,17 +160,17 @@ A named policy is not named in the log, and a template's clause is not in the fi
 Every eviction, counted.
 
   $ condor-policy why --all rank-pslot/logs | grep .
-  4 evictions of 4 jobs lost 0.02 core-hours.
-  By cause           evictions  core-hours
-    rank-preemption          4        0.02  ##############################
-  By knob  evictions  core-hours
-    RANK           4        0.02  ##############################
-  By victim            evictions  core-hours
-    alice@example.org          4        0.02  ##############################
-  By preemptor       evictions  core-hours
-    bob@example.org          4        0.02  ##############################
-  By machine           evictions  core-hours
-    node1.example.org          4        0.02  ##############################
+  4 jobs had 4 evictions and 0 holds, and lost 0.02 core-hours.
+  By cause           evictions  holds  core-hours
+    rank-preemption          4      0        0.02  ########################
+  By knob  evictions  holds  core-hours
+    RANK           4      0        0.02  ########################
+  By user              evictions  holds  core-hours
+    alice@example.org          4      0        0.02  ########################
+  By preemptor       evictions  holds  core-hours
+    bob@example.org          4      0        0.02  ########################
+  By machine           evictions  holds  core-hours
+    node1.example.org          4      0        0.02  ########################
 
 Bad input.
 
@@ -175,7 +178,7 @@ Bad input.
   $ answer 1.0 cut.log
   condor-policy: warning: cut.log:18: this event is cut short; only its first part was read
   Job 1.0 was evicted from node1.example.org to make room for another job; these files do not settle
-  whose, or why it came first.
+  whose, or why it came first, but the NegotiatorLog would. It went back to waiting for a slot.
   $ condor-policy why 9.0 idle-node/logs
   condor-policy: error: job 9.0 is not in these files
   note: they run from 2026-12-25 17:13:03 to 2026-12-25 17:13:51
@@ -190,9 +193,8 @@ Bad input.
   $ condor-policy why 1.0 missing.log
   condor-policy: error: cannot read missing.log: no such file or directory
   [2]
-  $ condor-policy why cut.log
-  condor-policy: error: 'cut.log' is not a job's id
-  note: name a job (123.0) or a cluster (123) before the logs, or give --all
+  $ condor-policy why 1.x cut.log
+  condor-policy: error: cannot read 1.x: no such file or directory
   [2]
   $ condor-policy why 1.0 cut.log --all
   condor-policy: error: give either job 1.0 or --all, not both
@@ -204,8 +206,9 @@ Neither the secret of a claim nor a terminal escape is printed.
   $ printf '012 (001.000.000) 03/01 10:01:00 Job was held.\n\t%b\n\tCode 21 Subcode 0\n...\n' \
   >   '\033[2J <10.0.0.1:9618>#1700000000#12#[Encryption="YES";]5ec2e7' >> held.log
   $ answer 1.0 held.log
-  Job 1.0 was evicted from 10.0.0.1 because that machine stopped it and put it on hold (WANT_HOLD):
-  "<U+001B>[2J <10.0.0.1:9618>#1700000000#12#...".
+  Job 1.0 is on hold because a rule of the machine (WANT_HOLD) applied to it: "<U+001B>[2J
+  <10.0.0.1:9618>#1700000000#12#...". It was evicted from 10.0.0.1 after 1 min. Put right what the
+  reason names, or the same will happen again.
   $ for format in text json; do condor-policy why 1.0 held.log --format $format; done | grep -c 5ec2e7
   0
   [1]

@@ -1,1 +1,2 @@
-policy_library(history DEPENDS source classad)
+find_package(ZLIB REQUIRED)
+policy_library(history DEPENDS source classad USES ZLIB::ZLIB)

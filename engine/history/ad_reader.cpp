@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <span>
 #include <utility>
 
 #include "engine/classad/ad_file.h"
@@ -41,6 +42,7 @@ bool AdReader::start(std::string_view line) {
   indent_ = line.size() - trimLeft(line).size();
   firstLine_ = keeper_.lineNumber();
   text_.clear();
+  memberIndent_ = 0;
   cluster_ = proc_ = std::nullopt;
   isEvent_ = false;
   // Ads that share a line cannot be told apart without parsing them.
@@ -65,6 +67,8 @@ bool AdReader::read(std::string_view line) {
     if (text.starts_with(end)) {
       append(end);
       close();
+      // condor_adstash starts a document on the line that ends the one before.
+      if (text == "}{" || text == "}, {") start("{");
       return true;
     }
     if (text.starts_with(form_ == Form::Json ? "{" : "<c>") || EventReader::isHeader(line)) {
@@ -83,6 +87,8 @@ void AdReader::append(std::string_view line) {
 }
 
 void AdReader::noteIdentity(std::string_view line) {
+  const std::size_t indent = line.size() - trimLeft(line).size();
+  if (memberIndent_ == 0 && indent > indent_) memberIndent_ = indent;
   if (form_ != Form::Long) {
     line = trimLeft(line);
     if (!consume(line, "\"")) consume(line, "<a n=\"");
@@ -91,7 +97,7 @@ void AdReader::noteIdentity(std::string_view line) {
     return line.starts_with(name) && line.size() > name.size() && !isWordCharacter(line[name.size()]);
   };
   if (isName("ClusterId") || isName("Cluster")) {
-    several_ = several_ || cluster_.has_value();
+    several_ = several_ || cluster_.has_value() || (form_ == Form::Json && indent > memberIndent_);
     cluster_ = leadingNumber(fromFirstDigit(line));
   } else if (isName("ProcId") || isName("Proc")) {
     proc_ = leadingNumber(fromFirstDigit(line));
@@ -124,20 +130,33 @@ void AdReader::parse() {
       std::make_shared<const SourceFile>(keeper_.file().path, Contents::of(text_), Origin::File);
   const Result<classad::AdFile> parsed = classad::readAds(*source);
   if (!parsed || parsed->ads.empty()) return keeper_.skip(firstLine_, "skipped an ad that cannot be read");
-  for (const classad::Ad& ad : parsed->ads) {
-    JobAd record{ad, source, keeper_.fileIndex(), firstLine_};
-    const bool isEvent = ad.has("EventTypeNumber");
-    const std::optional<std::int64_t> cluster = record.integer(isEvent ? "Cluster" : "ClusterId");
-    const std::optional<std::int64_t> proc = record.integer(isEvent ? "Proc" : "ProcId");
-    if (!cluster || !proc) continue;
-    const JobKey job{static_cast<int>(*cluster), static_cast<int>(*proc)};
-    keeper_.recognise(isEvent ? LogKind::Events : LogKind::Ads);
-    if (!(isEvent ? keeper_.wants(job) : keeper_.wantsAdOf(job))) continue;
-    if (!isEvent) {
-      keeper_.add(job, std::move(record));
-    } else if (std::optional<JobEvent> event = eventFromAd(record)) {
-      keeper_.add(job, std::move(*event));
+  for (const classad::Ad& ad : parsed->ads) take({ad, source, keeper_.fileIndex(), firstLine_}, 0);
+}
+
+void AdReader::take(const JobAd& record, int depth) {
+  constexpr int kDeepestHit = 3;  // hits.hits[]._source
+  const bool isEvent = record.ad.has("EventTypeNumber");
+  const std::optional<std::int64_t> cluster = record.integer(isEvent ? "Cluster" : "ClusterId");
+  const std::optional<std::int64_t> proc = record.integer(isEvent ? "Proc" : "ProcId");
+  if (!cluster || !proc) {
+    for (const char* name : {"hits", "_source"}) {
+      const classad::Expr inner = record.ad.find(name);
+      if (!inner || depth == kDeepestHit) continue;
+      for (const classad::Expr& item :
+           inner.kind() == classad::Kind::List ? inner.children() : std::span(&inner, 1)) {
+        if (item.kind() == classad::Kind::Record)
+          take({classad::Ad::fromRecord(item), record.text, record.file, record.firstLine}, depth + 1);
+      }
     }
+    return;
+  }
+  const JobKey job{static_cast<int>(*cluster), static_cast<int>(*proc)};
+  keeper_.recognise(isEvent ? LogKind::Events : LogKind::Ads);
+  if (*cluster < 0 || *proc < 0 || !(isEvent ? keeper_.wants(job) : keeper_.wantsAdOf(job))) return;
+  if (!isEvent) {
+    keeper_.add(job, record);
+  } else if (std::optional<JobEvent> event = eventFromAd(record)) {
+    keeper_.add(job, std::move(*event));
   }
 }
 

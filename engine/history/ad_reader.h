@@ -32,10 +32,13 @@ class AdReader {
   void noteIdentity(std::string_view line);
   void close();
   void parse();
+  // Takes the ad, or the ads within it if it is a search engine's answer.
+  void take(const JobAd& record, int depth);
 
   RecordKeeper& keeper_;
   Form form_ = Form::None;
   std::size_t indent_ = 0;
+  std::size_t memberIndent_ = 0;
   std::size_t firstLine_ = 0;
   std::string text_;
   std::optional<int> cluster_;

@@ -29,7 +29,11 @@ bool samePlace(const Run& run, const Sighting& sighting) {
   if (run.find(EventType::NodeExecuting) != nullptr) return sighting.witness != LogAuthor::Startd;
   if (run.starterPid && sighting.starterPid && !sameStarter(run, sighting)) return false;
   const bool byStartd = sighting.witness == LogAuthor::Startd;
-  if (differ(byStartd ? localSlotName(run.slot) : run.slot, sighting.slot)) return false;
+  // The schedd may name the partitionable slot that the run's was cut from.
+  const std::string_view local = localSlotName(run.slot);
+  const std::string parent = cat(local.substr(0, local.rfind('_')), '@', after(run.slot, "@"));
+  const bool namesParent = sighting.witness == LogAuthor::Schedd && equalsIgnoreCase(parent, sighting.slot);
+  if (!namesParent && differ(byStartd ? local : run.slot, sighting.slot)) return false;
   const std::string_view alias = aliasOf(run.address);
   if (!alias.empty() && !aliasOf(sighting.address).empty()) {
     return !differ(alias, aliasOf(sighting.address));

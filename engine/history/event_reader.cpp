@@ -15,7 +15,7 @@ namespace {
 constexpr std::size_t kLongestEventStamp = 32;
 
 std::optional<EventType> eventTypeOf(std::int64_t number) {
-  constexpr std::array kTypes = {0, 1, 4, 5, 7, 9, 10, 11, 12, 13, 14, 21, 22, 23, 24, 40};
+  constexpr std::array kTypes = {0, 1, 4, 5, 6, 7, 9, 10, 11, 12, 13, 14, 16, 21, 22, 23, 24, 40};
   if (std::find(kTypes.begin(), kTypes.end(), number) == kTypes.end()) return std::nullopt;
   return static_cast<EventType>(number);
 }
@@ -45,14 +45,11 @@ void takeSlotFromReason(JobEvent& event) {
   if (mentions(slot, "@") && !mentions(slot, " ")) event.slot = slot;
 }
 
-bool isUsageLine(std::string_view text) {
-  return text.empty() || mentions(text, "  -  ") || text.starts_with('(');
-}
-
-// Most events give their reason as the first line of prose, with no label.
+// Most events give their reason as the first line of prose, with no label. So does an eviction before 24.3.
 bool isBareReason(const JobEvent& event, std::string_view text) {
-  return event.reason.empty() && !isUsageLine(text) && !opensWith(text, "Partitionable Resources") &&
-         (carriesReason(event.type) || (event.requeued && !mentions(text, " : ")));
+  if (!event.reason.empty() || text.empty() || text.starts_with('(')) return false;
+  return carriesReason(event.type) ||
+         (event.type == EventType::Evicted && !opensWith(text, "Job terminated "));
 }
 
 }  // namespace
@@ -74,18 +71,22 @@ void EventReader::readHeader(std::string_view line) {
   if (!keeper_.file().first) {
     if (const std::optional<Stamp> stamp = parseStamp(rest)) keeper_.file().first = stamp->time;
   }
-  const std::optional<EventType> type = eventTypeOf(leadingNumber(line).value_or(-1));
+  std::optional<EventType> type = eventTypeOf(leadingNumber(line).value_or(-1));
   if (!keeper_.wants(*job) || !type) return;
   std::optional<Stamp> stamp = parseStamp(rest);
   if (!stamp) return keeper_.skip(headerLine_, "skipped an event whose time cannot be read");
   stamp->time.orderInDoubt = false;
   const std::string_view message = trimLeft(rest.substr(stamp->length));
+  if (type == EventType::FileTransfer && opensWith(message, "Finished transferring output"))
+    type = EventType::OutputSent;
   if (type == EventType::FileTransfer && !opensWith(message, "Started transferring input")) return;
 
   job_ = *job;
+  usage_ = {};
   event_ = JobEvent{.type = *type, .line = keeper_.keep(stamp->time)};
   event_->address = addressIn(message);
   if (type == EventType::Evicted) readCodes(*event_, message);
+  if (type == EventType::ImageSize) event_->use.imageSize = parseReal(after(message, ": "));
   if (type == EventType::RemoteError) {
     event_->slot = before(after(message, " on "), ":");
     if (opensWith(message, "Warning") || opensWith(message, "Message")) event_.reset();
@@ -105,16 +106,12 @@ void EventReader::readDetail(JobEvent& event, std::string_view text) {
     event.address = addressIn(text);
   } else if (consume(text, "CondorScratchDir = ")) {
     event.starterPid = starterOfScratchFolder(text);
-  } else if (consume(text, "Cpus = ")) {
-    event.cpus = parseReal(text);
-  } else if (opensWith(text, "Cpus ") && mentions(text, ":")) {
-    event.cpus = parseReal(splitAny(text).back());  // the last column is what was allocated
-  } else if (consume(text, "Memory = ")) {
-    event.memory = parseInteger(text);
-  } else if (opensWith(text, "Memory (MB) ")) {
-    const std::vector<std::string_view> columns = splitAny(after(text, ":"));  // usage, request, allocated
-    if (columns.size() >= 3) event.memoryUsage = parseInteger(columns[0]);
-    if (!columns.empty()) event.memory = parseInteger(columns.back());
+  } else if (consume(text, "DAG Node: ")) {
+    event.node = withoutSecrets(text);
+  } else if (event.type == EventType::Executing && opensWith(text, "GLIDEIN_")) {
+    event.pilot.learn(before(text, " "), after(text, " = "));
+  } else if (event.type == EventType::FileTransfer && consume(text, "Transferring to host: ")) {
+    event.address = addressIn(text);
   } else if (opensWith(text, "Code ") && mentions(text, " Subcode ")) {
     readCodes(event, text);
   } else if (consume(text, "(1) Normal termination (return value ")) {
@@ -125,7 +122,8 @@ void EventReader::readDetail(JobEvent& event, std::string_view text) {
     event.requeued = true;
   } else if (opensWith(text, "(1) Job was checkpointed")) {
     event.checkpointed = true;
-  } else if ((event.type == EventType::Evicted && consume(text, "Reason: ")) || isBareReason(event, text)) {
+  } else if ((event.type == EventType::Evicted && consume(text, "Reason: ")) ||
+             (!usage_.read(text, event.use) && isBareReason(event, text))) {
     event.reason = withoutSecrets(text);
     event.reasonLine = keeper_.keep(event.line.time);
   }
@@ -153,9 +151,11 @@ void EventReader::finishFile() {
 }
 
 std::optional<JobEvent> eventFromAd(const JobAd& ad) {
-  const std::optional<EventType> type = eventTypeOf(ad.integer("EventTypeNumber").value_or(-1));
+  std::optional<EventType> type = eventTypeOf(ad.integer("EventTypeNumber").value_or(-1));
   const std::optional<Stamp> stamp = parseStamp(ad.string("EventTime"));
   constexpr int kInputStarted = 2;
+  constexpr int kOutputFinished = 6;
+  if (type == EventType::FileTransfer && ad.integer("Type") == kOutputFinished) type = EventType::OutputSent;
   if (!type || !stamp || (type == EventType::FileTransfer && ad.integer("Type") != kInputStarted)) {
     return std::nullopt;
   }
@@ -185,18 +185,21 @@ std::optional<JobEvent> eventFromAd(const JobAd& ad) {
   event.address = addressIn(host);
   event.slot = type == EventType::RemoteError ? host : ad.string(firstString({"SlotName", "StartdName"}));
   takeSlotFromReason(event);
+  event.use = ResourceUse::fromAd(ad.ad);
+  event.node = ad.ad.has("DAGNodeName") ? ad.string("DAGNodeName")
+                                        : std::string(after(ad.string("LogNotes"), "DAG Node: "));
   const classad::Value properties = classad::evaluateAttribute("ExecuteProps", ad.ad);
   if (properties.type() == classad::Type::Record) {
     const classad::Ad slot = classad::Ad::fromRecord(properties.asCompound());
-    event.cpus = classad::evaluateAttribute("Cpus", slot).toNumber();
-    event.memory = classad::evaluateAttribute("Memory", slot).toInteger();
+    event.use.update(ResourceUse::fromAd(slot));
+    event.pilot = Pilot::fromAd(slot);
     event.starterPid =
         starterOfScratchFolder(classad::evaluateAttribute("CondorScratchDir", slot).toString().value_or(""));
   }
-  event.memoryUsage = ad.integer("MemoryUsage");
+
   event.requeued = ad.integer("TerminatedAndRequeued") == 1;
   event.checkpointed = ad.integer("Checkpointed") == 1;
-  if (type == EventType::Terminated || event.requeued) {
+  if (type == EventType::Terminated || type == EventType::PostScript || event.requeued) {
     event.exitCode = ad.integer("TerminatedNormally") == 1 ? number("ReturnValue") : std::nullopt;
     event.signal = event.exitCode ? std::nullopt : number("TerminatedBySignal");
   }

@@ -31,9 +31,10 @@ class EventReader {
   JobKey job_;
   std::optional<JobEvent> event_;
   std::string lastStamp_;
+  UsageReader usage_;
 };
 
-// An event in the XML or JSON form, if it is of a type that bears on evictions.
+// An event in the XML or JSON form, if it is of a type that we use.
 std::optional<JobEvent> eventFromAd(const JobAd& ad);
 
 }  // namespace condor_policy::history

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "engine/history/codes.h"
+#include "engine/history/log_text.h"
 
 namespace condor_policy::history {
 namespace {
@@ -65,6 +66,24 @@ EventList mergeEvents(const EventList& known, EventList other) {
   return merged;
 }
 
+// Each log's events, by the host that first submitted a job of this id there. A log that does not say goes
+// with the first that does.
+std::map<std::string, EventList> bySubmitHost(const Logs& all, const EventList& events) {
+  std::map<std::size_t, std::string> hostOfSeries;
+  for (const JobEvent& event : events) {
+    if (event.type != EventType::Submitted) continue;
+    const std::string_view alias = aliasOf(event.address);
+    hostOfSeries.emplace(all.files[event.line.file].series, alias.empty() ? hostOf(event.address) : alias);
+  }
+  const std::string usual = hostOfSeries.empty() ? "" : hostOfSeries.begin()->second;
+  std::map<std::string, EventList> lists;
+  for (const JobEvent& event : events) {
+    const auto host = hostOfSeries.find(all.files[event.line.file].series);
+    lists[host != hostOfSeries.end() ? host->second : usual].push_back(event);
+  }
+  return lists;
+}
+
 EventList distinctEvents(const Logs& all, const EventList& events) {
   std::map<std::size_t, EventList> bySeries;
   std::set<std::string> seen;  // logs may have been joined into one stream
@@ -95,10 +114,12 @@ bool continuesEnding(const Run& run, const JobEvent& event) {
   if (run.find(EventType::Terminated) != nullptr || delay > kWindDownSeconds) return false;
   if (event.type == EventType::Evicted) return evicted == nullptr;
   if (settled) return false;
+  // The failure ended the run, whoever removed the job on seeing it.
+  if (event.type == EventType::Aborted && run.find(EventType::ShadowException) != nullptr) return false;
   if (evicted != nullptr && evicted->code != 0) {
     return evicted->code == code::kClaimDeactivated ||
            evicted->code == (event.type == EventType::Held ? event.code : code::kJobRemoved) ||
-           (event.type == EventType::Aborted && evicted->reason == event.reason);
+           (!event.reason.empty() && evicted->reason == event.reason);
   }
   if (evicted != nullptr && evicted->requeued) return false;
   return run.find(EventType::ReconnectFailed) == nullptr && delay <= kSameActSeconds;
@@ -113,25 +134,36 @@ class RunBuilder {
       histories_.push_back({.job = job_, .hasEventLog = true});
       open_ = ending_ = false;
       staged_.reset();
+      error_.reset();
     }
     switch (event.type) {
       case EventType::FileTransfer:
-        staged_ = event.line.time;
+        staged_ = event;
         ending_ = false;
+        break;
+      case EventType::OutputSent:
+        if (open_) run().outputs.push_back(event.line.time);
+        break;
+      case EventType::ImageSize:
+        if (open_ || ending_) run().use.update(event.use);
         break;
       case EventType::Executing:
       case EventType::NodeExecuting: begin(event); break;
       case EventType::Submitted:
+      case EventType::PostScript:
       case EventType::Released: putBetween(event); break;
       case EventType::Held:
       case EventType::Aborted:
       case EventType::ShadowException:
       case EventType::Evicted:
       case EventType::Terminated:
-      case EventType::ReconnectFailed: finish(event); break;
-      case EventType::RemoteError: open_ ? add(event) : putBetween(event); break;
+      case EventType::ReconnectFailed: finish(withCodeOfError(event)); break;
+      case EventType::RemoteError:
+        error_ = event;
+        open_ ? add(event) : histories_.back().between.push_back(event);
+        break;
       default:
-        if (!open_) openRun();
+        if (!open_) openAttempt(event);
         add(event);
     }
   }
@@ -150,7 +182,8 @@ class RunBuilder {
   void openRun() {
     std::vector<Run>& runs = histories_.back().runs;
     if (!runs.empty()) runs.back().superseded = true;
-    runs.push_back({.staged = std::exchange(staged_, std::nullopt)});
+    runs.push_back({.staged = staged_ ? std::optional(staged_->line.time) : std::nullopt});
+    staged_.reset();
     open_ = true;
     ending_ = false;
   }
@@ -158,18 +191,53 @@ class RunBuilder {
   void add(const JobEvent& event) {
     run().learnPlace(event.slot, event.address);
     if (!run().starterPid) run().starterPid = event.starterPid;
-    if (!run().cpus) run().cpus = event.cpus;
+    const std::optional<double> cpus = run().use.cpus.allocated;  // of all a parallel job's nodes
+    run().use.update(event.use);
+    if (cpus) run().use.cpus.allocated = cpus;
+    if (event.pilot.isKnown()) run().pilot = event.pilot;
     run().events.push_back(event);
   }
 
+  // Some releases log the start anew when a job goes on in its slot after saving its progress.
+  bool restartsAfterCheckpoint(const JobEvent& event) {
+    if (staged_ || event.address != run().address || event.type != EventType::Executing) return false;
+    return !run().outputs.empty() && secondsBetween(run().outputs.back(), event.line.time) <= kSameActSeconds;
+  }
+
+  // Before 24.3 an eviction has no code, but the starter's error just before it does.
+  JobEvent withCodeOfError(JobEvent event) const {
+    if (event.type != EventType::Evicted || event.code != 0 || event.requeued || event.reason.empty())
+      return event;
+    if (!error_ || gap(*error_, event) > kWindDownSeconds) return event;
+    event.code = error_->code != 0 ? error_->code : code::kStarterError;
+    event.subcode = error_->subcode;
+    return event;
+  }
+
+  // The job was given a slot and lost it again, with no start in the log.
+  void openAttempt(const JobEvent& ending) {
+    std::vector<JobEvent>& between = histories_.back().between;
+    const bool sawItsBeginning = staged_ || !histories_.back().runs.empty() || !between.empty();
+    const std::string address = staged_ ? staged_->address : "";
+    openRun();
+    run().learnPlace({}, address);
+    run().neverStarted = sawItsBeginning && ending.type != EventType::Terminated && !ending.requeued;
+    if (between.empty() || between.back().type != EventType::RemoteError ||
+        gap(between.back(), ending) > kWindDownSeconds)
+      return;
+    add(between.back());
+    between.pop_back();
+  }
+
   void begin(const JobEvent& event) {
+    if (open_ && restartsAfterCheckpoint(event)) return;
     // A parallel job logs each of its nodes, and then itself.
     const bool joins = open_ && run().events.back().type == EventType::NodeExecuting;
     if (!joins) {
       openRun();
       run().start = event.line.time;
-    } else if (event.type == EventType::NodeExecuting && event.cpus) {
-      run().cpus = run().cpus.value_or(0) + *event.cpus;
+    } else if (event.type == EventType::NodeExecuting && event.use.cpus.allocated) {
+      run().use.cpus.allocated = run().use.cpus.allocated.value_or(0) + *event.use.cpus.allocated;
     }
     add(event);
   }
@@ -179,7 +247,8 @@ class RunBuilder {
     const bool needsRun = event.type == EventType::Evicted || event.type == EventType::Terminated ||
                           event.type == EventType::ReconnectFailed;
     if (!open_ && !needsRun) return putBetween(event);
-    if (!open_) openRun();
+    if (!open_) openAttempt(event);
+    error_.reset();
     add(event);
     run().end = event.line.time;
     run().endIsLogged = true;
@@ -191,15 +260,24 @@ class RunBuilder {
   std::vector<JobHistory> histories_;
   bool open_ = false;
   bool ending_ = false;  // the last run has ended, and nothing else has happened since
-  std::optional<LogTime> staged_;
+  std::optional<JobEvent> staged_;
+  std::optional<JobEvent> error_;
 };
 
 }  // namespace
 
 std::vector<JobHistory> historiesFromEvents(const Logs& all, JobKey job, const EventList& events) {
-  RunBuilder builder(job);
-  for (const JobEvent& event : distinctEvents(all, events)) builder.take(event);
-  return std::move(builder).result();
+  std::vector<JobHistory> histories;
+  for (const auto& [host, list] : bySubmitHost(all, events)) {
+    RunBuilder builder(job);
+    for (const JobEvent& event : distinctEvents(all, list)) builder.take(event);
+    std::vector<JobHistory> more = std::move(builder).result();
+    // Each host's are in order already, which dates without a year might not show.
+    const bool areEarlier = !histories.empty() && histories.back().lastTime() && more.back().lastTime() &&
+                            secondsBetween(*more.back().lastTime(), *histories.back().lastTime()) > 0;
+    histories.insert(areEarlier ? histories.begin() : histories.end(), more.begin(), more.end());
+  }
+  return histories;
 }
 
 }  // namespace condor_policy::history

@@ -9,13 +9,16 @@
 #include "engine/history/ad_runs.h"
 #include "engine/history/alignment.h"
 #include "engine/history/event_runs.h"
+#include "engine/history/log_text.h"
+#include "engine/history/unsaved_time.h"
+#include "engine/source/text.h"
 
 namespace condor_policy::history {
 namespace {
 
 using Sightings = std::vector<const Sighting*>;
 
-// By the clock that stamped them; the submit machine's daemons first, since they saw every run.
+// By the clock that stamped them; the submit host's daemons first, since they saw every run.
 std::vector<Sightings> byDaemon(const Logs& all, const std::vector<Sighting>& sightings) {
   std::map<std::tuple<LogAuthor, std::size_t, std::string>, Sightings> groups;
   for (const Sighting& sighting : sightings) {
@@ -36,7 +39,7 @@ bool hasLeftTheQueue(const JobHistory& history) {
 }
 
 // Takes in the runs that the other logs lack, having been cut or rotated. A run at a time that they cover
-// belongs to another submit machine's job of the same id.
+// belongs to another submit host's job of the same id.
 void adopt(JobHistory& history, const Alignment& alignment) {
   std::vector<Run>& runs = history.runs;
   const bool trusted = alignment.offset || runs.empty() ||
@@ -63,26 +66,88 @@ void adopt(JobHistory& history, const Alignment& alignment) {
   for (std::size_t i = 0; i + 1 < runs.size(); ++i) runs[i].superseded = true;
 }
 
-// The ad of the job that was submitted then or, if the submission is not logged, the newest.
-const JobAd* adOf(const JobHistory& history, const std::vector<JobAd>& ads, bool isLatest) {
+// A schedd that is restarted logs a new run on the same slot as it does a reconnection, so its end is taken
+// for that of the run before.
+void dropEndsOfLaterRuns(std::vector<Run>& runs) {
+  for (std::size_t i = 0; i + 1 < runs.size(); ++i) {
+    Run& run = runs[i];
+    const std::optional<LogTime>& next = runs[i + 1].start;
+    if (run.endIsLogged || !run.schedd || !run.schedd->end || !next ||
+        secondsBetween(*next, run.schedd->end->plus(run.schedd.offset)) <= 0)
+      continue;
+    if (run.find(EventType::Executing) == nullptr || (run.shadow && run.shadow->end)) continue;
+    std::erase_if(run.events,
+                  [&](const JobEvent& event) { return secondsBetween(*next, event.line.time) > 0; });
+    run.end = run.startd && run.startd->end ? std::optional(run.startd->end->plus(run.startd.offset))
+                                            : std::nullopt;
+  }
+}
+
+// One ad for each job of the id, oldest first: its own, or else that of its last run.
+std::vector<const JobAd*> adsOf(const JobRecords& records) {
+  std::map<std::string, const JobAd*> byId;
+  for (const JobAd& epoch : records.epochs) {
+    const JobAd*& latest = byId[epoch.string("GlobalJobId")];
+    if (latest == nullptr || latest->integer("EpochWriteDate") < epoch.integer("EpochWriteDate"))
+      latest = &epoch;
+  }
+  for (const JobAd& ad : records.ads) byId[ad.string("GlobalJobId")] = &ad;
+  std::vector<const JobAd*> ads;
+  ads.reserve(byId.size());
+  for (const auto& [id, ad] : byId) ads.push_back(ad);
+  std::stable_sort(ads.begin(), ads.end(),
+                   [](const JobAd* a, const JobAd* b) { return a->integer("QDate") < b->integer("QDate"); });
+  return ads;
+}
+
+// Takes out the ad of the job that was submitted then or, if the submission is not logged, the newest.
+const JobAd* takeAdOf(const JobHistory& history, std::vector<const JobAd*>& ads, bool isLatest) {
   const JobEvent* submission = history.submission();
-  const JobAd* best = nullptr;
-  std::int64_t bestMiss = INT64_MAX;
-  for (const JobAd& ad : ads) {
-    const std::optional<std::int64_t> queued = ad.integer("QDate");
-    std::int64_t miss = -queued.value_or(0);
+  auto best = ads.end();
+  std::pair<bool, std::int64_t> bestMiss = {true, INT64_MAX};
+  for (auto ad = ads.begin(); ad != ads.end(); ++ad) {
+    const std::optional<std::int64_t> queued = (*ad)->integer("QDate");
+    std::pair<bool, std::int64_t> miss = {false, -queued.value_or(0)};
     if (submission != nullptr && queued) {
       const std::int64_t gap = secondsBetween(LogTime::fromEpoch(*queued), submission->line.time);
       // A job factory logs each job when it makes it, long after the cluster's QDate.
-      if (!isZoneAndSkew(gap) && !(isLatest && ad.ad.has("JobMaterializeDate"))) continue;
-      miss = std::abs(gap);
+      if (!isZoneAndSkew(gap) && !(isLatest && (*ad)->ad.has("JobMaterializeDate"))) continue;
+      const std::string id = (*ad)->string("GlobalJobId");
+      miss = {!equalsIgnoreCase(machineOf(before(id, "#")), aliasOf(submission->address)), std::abs(gap)};
     } else if (!isLatest) {
       continue;
     }
-    if (miss < bestMiss) best = &ad;
+    if (miss < bestMiss) best = ad;
     bestMiss = std::min(miss, bestMiss);
   }
-  return best;
+  if (best == ads.end()) return nullptr;
+  const JobAd* taken = *best;
+  ads.erase(best);
+  return taken;
+}
+
+// An ad that fits none of the logged jobs is another job's.
+void giveOutAds(std::vector<JobHistory>& histories, const JobRecords& records) {
+  std::vector<const JobAd*> ads = adsOf(records);
+  for (auto history = histories.rbegin(); history != histories.rend(); ++history)
+    history->ad = takeAdOf(*history, ads, history == histories.rbegin());
+  const JobKey job = histories.front().job;
+  for (const JobAd* ad : ads) {
+    const std::optional<LogTime> last = histories.back().lastTime();
+    const bool isNewest =
+        last && secondsBetween(*last, LogTime::fromEpoch(ad->integer("QDate").value_or(0))) > 0;
+    histories.insert(histories.end() - (isNewest ? 0 : 1), JobHistory{.job = job, .ad = ad});
+  }
+}
+
+void completeFromAds(JobHistory& history, const JobRecords& records) {
+  std::vector<const JobAd*> epochs;
+  for (const JobAd& epoch : records.epochs) {
+    if (epoch.string("GlobalJobId") == history.ad->string("GlobalJobId")) epochs.push_back(&epoch);
+  }
+  history.release = CondorVersion::parse(history.ad->string("CondorVersion"));
+  completeFromEpochs(history, std::move(epochs));
+  if (!history.ad->isEpoch()) completeFromAd(history);
 }
 
 }  // namespace
@@ -97,11 +162,13 @@ std::vector<JobHistory> historiesOf(const Logs& all, JobKey job, const JobRecord
     }
     adopt(histories.back(), align(runs, sightings));
   }
-  for (JobHistory& history : histories) {
-    history.ad = adOf(history, records.ads, &history == &histories.back());
-    if (history.ad != nullptr) completeFromAd(history);
-  }
   if (records.lastRejection) histories.back().rejection = &*records.lastRejection;
+  giveOutAds(histories, records);
+  for (JobHistory& history : histories) {
+    dropEndsOfLaterRuns(history.runs);
+    if (history.ad != nullptr) completeFromAds(history, records);
+    workOutUnsavedTime(history);
+  }
   return histories;
 }
 

@@ -56,6 +56,11 @@ std::string_view localSlotName(std::string_view slot) {
   return mentions(slot, "@") ? before(slot, "@") : std::string_view();
 }
 
+bool isPlainName(std::string_view name) {
+  const auto isPlain = [](char c) { return isWordCharacter(c) || c == '.' || c == '-' || c == '@'; };
+  return !name.empty() && name[0] != '-' && std::all_of(name.begin(), name.end(), isPlain);
+}
+
 std::string_view machineOf(std::string_view slot) { return slot.substr(slot.rfind('@') + 1); }
 
 std::string withoutSecrets(std::string_view text) {

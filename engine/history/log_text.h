@@ -40,6 +40,9 @@ std::string_view hostOf(std::string_view address);
 // Of "slot1_2@glidein_7@node1", "slot1_2" and "node1". A machine with one slot once gave it its own name.
 std::string_view localSlotName(std::string_view slot);
 std::string_view machineOf(std::string_view slot);
+// A name from a log or an ad may go on a command line, ours or one that the user will paste, only if it is
+// plain.
+bool isPlainName(std::string_view name);
 
 // Cuts each claim id down to its public part, as the daemons do: <address>#birthday#sequence#...
 // Whoever has the rest can use the slot.

@@ -6,6 +6,7 @@
 #include <tuple>
 #include <utility>
 
+#include "engine/history/gzip.h"
 #include "engine/history/log_text.h"
 #include "engine/history/record_keeper.h"
 #include "engine/history/stream_reader.h"
@@ -32,6 +33,7 @@ struct Rotation {
 };
 
 Rotation rotationOf(const std::string& path) {
+  if (path.ends_with(".gz")) return rotationOf(path.substr(0, path.size() - 3));
   const std::size_t dot = path.rfind('.');
   const std::string suffix = dot == std::string::npos ? "" : path.substr(dot + 1);
   const auto allDigits = [](std::string_view text) { return std::all_of(text.begin(), text.end(), isDigit); };
@@ -46,11 +48,11 @@ Rotation rotationOf(const std::string& path) {
 }
 
 std::string_view unreadableForm(std::string_view start) {
-  for (const std::string_view magic : {"\x1f\x8b", "BZh9",
+  for (const std::string_view magic : {"BZh9",
                                        "\xfd"
                                        "7zXZ",
                                        "\x28\xb5\x2f\xfd"}) {
-    if (start.starts_with(magic)) return "it is compressed; unpack it, or pipe it in as '-'";
+    if (start.starts_with(magic)) return "it is compressed, and not by gzip; unpack it, or pipe it in as '-'";
   }
   if (start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff")) return "it is UTF-16; save it as UTF-8";
   return {};
@@ -129,7 +131,7 @@ class LogReading {
   LogReading(const FileSystem& fileSystem, const ReadOptions& options)
       : fileSystem_(fileSystem),
         options_(options),
-        keeper_(options.jobs, options.timeFormats),
+        keeper_(options.jobs, options.timeFormats, options.keepsUnfinished),
         finder_(fileSystem, keeper_) {}
 
   Result<Logs> run(const std::vector<std::string>& paths) {
@@ -139,7 +141,7 @@ class LogReading {
     for (const ReadingTurn turn :
          {ReadingTurn::Events, ReadingTurn::Daemons, ReadingTurn::Ads, ReadingTurn::Negotiator}) {
       if (turn == ReadingTurn::Negotiator) {
-        if (options_.discovered) readUserLogs();
+        if (options_.followsAds) readUserLogs();
         keeper_.focusOnKnownRuns();
       }
       for (const Series& series : turns[turn]) {
@@ -155,7 +157,7 @@ class LogReading {
     const std::string& path = series.front().path;
     ReadingTurn turn = ReadingTurn::Daemons;
     if (path == "-" || fileSystem_.kind(path) != PathKind::File) return turn;
-    fileSystem_.readBlocks(path, [&turn](std::string_view start) {
+    readUnpackedBlocks(fileSystem_, path, [&turn](std::string_view start) {
       const auto has = [start](std::string_view text) { return mentions(start, text); };
       const bool showsRuns = has("Remote job ID") || has("Started shadow") || has("Request to run on");
       if (has("\n...") || has("EventTypeNumber")) {
@@ -184,16 +186,17 @@ class LogReading {
       keeper_.startFile(input.path == "-" ? "<stdin>" : input.path, seriesCount_);
       std::size_t size = 0;
       std::string_view obstacle;
-      std::optional<Diagnostic> error = fileSystem_.readBlocks(input.path, [&](std::string_view block) {
-        if (size == 0) obstacle = unreadableForm(block);
-        size += block.size();
-        if (options_.onRead) options_.onRead(block.size());
-        if (obstacle.empty()) reader.read(block);
-        return obstacle.empty() && (input.named || size < kMaxUnrecognisedBytes || reader.sawStamps() ||
-                                    !keeper_.file().kinds.empty());
-      });
+      std::optional<Diagnostic> error =
+          readUnpackedBlocks(fileSystem_, input.path, [&](std::string_view block) {
+            if (size == 0) obstacle = unreadableForm(block);
+            size += block.size();
+            if (options_.onRead) options_.onRead(block.size());
+            if (obstacle.empty()) reader.read(block);
+            return obstacle.empty() && (input.named || size < kMaxUnrecognisedBytes || reader.sawStamps() ||
+                                        !keeper_.file().kinds.empty());
+          });
       reader.finishFile();
-      if (error && input.named) return error;
+      if (error && input.named && error->severity == Severity::Error) return error;
       if (error) {
         keeper_.warn(error->message);
       } else if (!obstacle.empty()) {

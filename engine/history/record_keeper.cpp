@@ -14,7 +14,8 @@ constexpr std::size_t kMostSkipsShown = 3;
 
 bool isRoutine(const JobEvent& event) {
   return event.type == EventType::Submitted || event.type == EventType::Executing ||
-         event.type == EventType::FileTransfer || event.type == EventType::Terminated;
+         event.type == EventType::FileTransfer || event.type == EventType::OutputSent ||
+         event.type == EventType::ImageSize || event.type == EventType::Terminated;
 }
 
 bool plainlyFinished(const Sighting& sighting) {
@@ -25,14 +26,29 @@ bool plainlyFinished(const Sighting& sighting) {
 }
 
 bool showsAnInterruption(const JobAd& ad) {
-  return ad.integer("NumJobStarts") > 1 || ad.ad.has("NumVacates") || ad.ad.has("LastVacateTime") ||
-         (ad.integer("NumJobStarts") > 0 && (ad.ad.has("HoldReason") || ad.ad.has("RemoveReason")));
+  return ad.integer("NumJobStarts") > 1 || ad.integer("NumVacates") > 0 || ad.ad.has("LastVacateTime") ||
+         ad.ad.has("VacateReasonCode") || ad.ad.has("HoldReason") || ad.ad.has("LastHoldReason") ||
+         ad.integer("JobStatus") == kHeld ||
+         (ad.integer("NumJobStarts") > 0 && ad.integer("JobStatus") == kRemoved);
 }
 
 }  // namespace
 
-RecordKeeper::RecordKeeper(JobFilter filter, const std::vector<std::string>& timeFormats)
-    : filter_(filter), stamps_(timeFormats) {}
+RecordKeeper::RecordKeeper(JobFilter filter, const std::vector<std::string>& timeFormats,
+                           bool keepsUnfinished)
+    : filter_(std::move(filter)), keepsUnfinished_(keepsUnfinished), stamps_(timeFormats) {}
+
+void RecordKeeper::count(JobKey job) {
+  logs_.census.add(job);
+  if (keepsUnfinished_ && filter_.takes(job)) dropped_.emplace(job, false);
+}
+
+bool RecordKeeper::isWorthKeeping(const JobAd& ad) const {
+  if (showsAnInterruption(ad)) return true;
+  const bool endedWell = (ad.isEpoch() || ad.integer("JobStatus") == kCompleted) &&
+                         ad.integer("ExitCode").value_or(0) == 0 && ad.integer("ExitBySignal") != 1;
+  return keepsUnfinished_ && (!endedWell || ad.ad.has("DAGNodeName") || ad.ad.has("DAG_NodesTotal"));
+}
 
 void RecordKeeper::focusOnKnownRuns() {
   focused_ = true;
@@ -52,6 +68,7 @@ void RecordKeeper::focusOnKnownRuns() {
     for (const JobAd& ad : records.ads) {
       for (const char* name : {"RemoteHost", "LastRemoteHost"}) addPlace(ad.string(name), {});
     }
+    for (const JobAd& ad : records.epochs) addPlace(ad.string("RemoteHost"), {});
   }
 }
 
@@ -65,7 +82,7 @@ bool RecordKeeper::wantsSlot(std::string_view slot) const {
 }
 
 bool RecordKeeper::wantsMatchesOf(JobKey job) const {
-  return wantsAll() ? !focused_ || clusters_.contains(job.cluster) : filter_.cluster == job.cluster;
+  return filter_.cluster ? filter_.cluster == job.cluster : !focused_ || clusters_.contains(job.cluster);
 }
 
 std::set<std::string> RecordKeeper::userLogs() const {
@@ -90,15 +107,22 @@ bool RecordKeeper::hasRoom(std::size_t size, std::size_t limit, const std::strin
 
 void RecordKeeper::add(JobKey job, JobEvent event) {
   JobRecords& records = logs_.jobs[job];
-  if (!hasRoom(records.events.size(), kMaxRecordsPerJob, cat("job ", job.text()))) return;
+  std::vector<JobEvent>& events = records.events;
+  // A long run logs its size thousands of times, and the last will do.
+  if (event.type == EventType::ImageSize && !events.empty() && events.back().type == event.type &&
+      events.back().line.file == event.line.file)
+    events.pop_back();
+  if (!hasRoom(events.size(), kMaxRecordsPerJob, cat("job ", job.text()))) return;
   const bool finished = event.type == EventType::Terminated;
-  records.events.push_back(std::move(event));
-  if (!wantsAll() || !finished || records.events.size() > 4) return;
+  const bool failed = event.signal || event.exitCode.value_or(0) != 0;
+  events.push_back(std::move(event));
+  if (!wantsAll() || !finished || (keepsUnfinished_ && (failed || !events.front().node.empty()))) return;
   const auto isStart = [](const JobEvent& e) { return e.type == EventType::Executing; };
-  if (std::all_of(records.events.begin(), records.events.end(), isRoutine) &&
-      std::count_if(records.events.begin(), records.events.end(), isStart) <= 1 &&
-      records.sightings.empty()) {
+  if (std::all_of(events.begin(), events.end(), isRoutine) &&
+      std::count_if(events.begin(), events.end(), isStart) <= 1 && records.sightings.empty() &&
+      records.ads.empty()) {
     logs_.jobs.erase(job);
+    if (keepsUnfinished_) dropped_[job] = true;
   }
 }
 
@@ -115,10 +139,28 @@ void RecordKeeper::add(JobKey job, Sighting sighting) {
   }
 }
 
+// The same file holds ads of other kinds: of a shadow's start, and of each transfer.
+void RecordKeeper::addEpoch(JobKey job, JobAd ad) {
+  const std::string type = ad.string("EpochAdType");
+  if (type.empty() ? !ad.ad.has("JobStatus") : type != "EPOCH") return;
+  std::vector<JobAd>& epochs = logs_.jobs[job].epochs;
+  const auto same = std::find_if(epochs.begin(), epochs.end(), [&](const JobAd& other) {
+    return other.integer("JobCurrentStartDate") == ad.integer("JobCurrentStartDate") &&
+           other.integer("NumShadowStarts") == ad.integer("NumShadowStarts") &&
+           other.string("GlobalJobId") == ad.string("GlobalJobId");
+  });
+  if (same == epochs.end()) {
+    if (hasRoom(epochs.size(), kMaxRecordsPerJob, cat("job ", job.text()))) epochs.push_back(std::move(ad));
+  } else if (ad.integer("EpochWriteDate") > same->integer("EpochWriteDate")) {
+    *same = std::move(ad);
+  }
+}
+
 void RecordKeeper::add(JobKey job, JobAd ad) {
   if (rivals_.contains(job)) logs_.rivals.insert_or_assign(job, ad);
   if (!filter_.takes(job)) return;
-  if (wantsAll() && !logs_.jobs.contains(job) && !showsAnInterruption(ad)) return;
+  if (wantsAll() && !logs_.jobs.contains(job) && !isWorthKeeping(ad)) return;
+  if (ad.isEpoch()) return addEpoch(job, std::move(ad));
   // Of several ads of one job, only the latest is kept.
   std::vector<JobAd>& ads = logs_.jobs[job].ads;
   const auto same = std::find_if(ads.begin(), ads.end(), [&](const JobAd& other) {
@@ -174,6 +216,19 @@ void RecordKeeper::finishFile() {
   }
 }
 
-Logs RecordKeeper::finish() && { return std::move(logs_); }
+Logs RecordKeeper::finish() && {
+  // Another log may hold only the start of a job that is known to have finished.
+  std::erase_if(logs_.jobs, [this](const auto& entry) {
+    const auto& [job, records] = entry;
+    const auto dropped = dropped_.find(job);
+    const auto saysMore = [](const JobEvent& event) {
+      return !isRoutine(event) || event.type == EventType::Terminated;
+    };
+    return dropped != dropped_.end() && dropped->second && records.ads.empty() &&
+           std::none_of(records.events.begin(), records.events.end(), saysMore);
+  });
+  logs_.jobsSeen = dropped_.size();
+  return std::move(logs_);
+}
 
 }  // namespace condor_policy::history

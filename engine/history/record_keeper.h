@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -19,14 +20,14 @@ inline constexpr std::size_t kMaxMatchesPerMachine = 50'000;
 inline constexpr std::size_t kMaxKeptBytes = 2'000;
 
 // What the readers of all files share: the place being read, and the choice of what to keep. When every job
-// is wanted, the runs that plainly finished are dropped, so that memory grows with the evictions alone.
+// is wanted, the runs that plainly finished are dropped, so that memory grows with the troubled jobs alone.
 class RecordKeeper {
  public:
-  RecordKeeper(JobFilter filter, const std::vector<std::string>& timeFormats);
+  RecordKeeper(JobFilter filter, const std::vector<std::string>& timeFormats, bool keepsUnfinished);
 
   // Counts the job among those that are there, and says whether to keep its records.
   bool wants(JobKey job) {
-    if (job != lastSeen_) logs_.census.add(job);
+    if (job != lastSeen_) count(job);
     lastSeen_ = job;
     return filter_.takes(job);
   }
@@ -74,9 +75,15 @@ class RecordKeeper {
   Logs finish() &&;
 
  private:
+  void count(JobKey job);
+  bool isWorthKeeping(const JobAd& ad) const;
+  void addEpoch(JobKey job, JobAd ad);
   bool hasRoom(std::size_t size, std::size_t limit, const std::string& subject);
 
   JobFilter filter_;
+  bool keepsUnfinished_;
+  // Only with that: whether each job was dropped for having finished well.
+  std::map<JobKey, bool> dropped_;
   Logs logs_;
   StampReader stamps_;
   std::size_t number_ = 0;

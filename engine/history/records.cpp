@@ -4,6 +4,8 @@
 #include <charconv>
 
 #include "engine/classad/evaluate.h"
+#include "engine/classad/parser.h"
+#include "engine/classad/unparse.h"
 #include "engine/history/log_text.h"
 #include "engine/source/text.h"
 
@@ -42,16 +44,31 @@ const Sign* Sighting::find(SignKind kind) const {
 }
 
 std::optional<std::int64_t> JobAd::integer(std::string_view name) const {
-  return classad::evaluateAttribute(name, ad).toInteger();
+  const std::optional<double> number = numberIn(ad, name);
+  return number ? std::optional(static_cast<std::int64_t>(*number)) : std::nullopt;
 }
 
 std::string JobAd::string(std::string_view name) const {
   return withoutSecrets(classad::evaluateAttribute(name, ad).toString().value_or(""));
 }
 
+classad::Ad JobAd::record(std::string_view name) const {
+  classad::Expr expr = ad.find(name);
+  // condor_adstash may write it as a string.
+  if (const std::optional<std::string> written = classad::evaluateAttribute(name, ad).toString()) {
+    const auto parsed = classad::parse(*written);
+    expr = parsed ? *parsed : classad::Expr();
+  }
+  return expr && expr.kind() == classad::Kind::Record ? classad::Ad::fromRecord(expr) : classad::Ad();
+}
+
 Line JobAd::lineOf(std::string_view name) const {
   const Span value = ad.spanOf(name);
-  if (!value) return {file, firstLine, {}, {}};
+  if (!value)
+    return {file,
+            firstLine,
+            ad.has(name) ? withoutSecrets(cat(name, " = ", classad::unparse(ad.find(name)))) : "",
+            {}};
   // A whole ad may stand on one line, so the line is not quoted as it is.
   return {file, firstLine + value.position().line - 1, withoutSecrets(cat(name, " = ", value.text())), {}};
 }

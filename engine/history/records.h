@@ -13,6 +13,7 @@
 
 #include "engine/classad/ad.h"
 #include "engine/history/log_time.h"
+#include "engine/history/usage.h"
 #include "engine/source/diagnostic.h"
 
 // What the logs say, before anything is concluded from it. No text here holds the secret of a claim id,
@@ -30,16 +31,18 @@ struct JobKey {
   friend auto operator<=>(const JobKey&, const JobKey&) = default;
 };
 
-// One job, a cluster, or with neither number every job.
+// One job, a cluster, some jobs, or with none of these every job.
 struct JobFilter {
   std::optional<int> cluster;
   std::optional<int> proc;
+  std::set<JobKey> among = {};
 
   // "123.4" or "123".
   static std::optional<JobFilter> parse(std::string_view text);
-  bool takesAll() const { return !cluster; }
+  bool takesAll() const { return !cluster && among.empty(); }
   bool takes(JobKey job) const {
-    return (!cluster || *cluster == job.cluster) && (!proc || *proc == job.proc);
+    return (!cluster || *cluster == job.cluster) && (!proc || *proc == job.proc) &&
+           (among.empty() || among.contains(job));
   }
   std::string text() const;
 };
@@ -57,6 +60,7 @@ enum class EventType {
   Executing = 1,
   Evicted = 4,
   Terminated = 5,
+  ImageSize = 6,
   ShadowException = 7,
   Aborted = 9,
   Suspended = 10,
@@ -64,11 +68,13 @@ enum class EventType {
   Held = 12,
   Released = 13,
   NodeExecuting = 14,
+  PostScript = 16,
   RemoteError = 21,
   Disconnected = 22,
   Reconnected = 23,
   ReconnectFailed = 24,
-  FileTransfer = 40,
+  FileTransfer = 40,  // the input begins to be sent
+  OutputSent = -40,   // the same event, for output or a checkpoint that has arrived
 };
 
 // An event of an event log, or a line of another file that says the same.
@@ -83,15 +89,15 @@ struct JobEvent {
   std::string slot;
   std::string address;
   std::optional<int> starterPid;
-  std::optional<double> cpus;
-  // In MB: what the slot has, and what the job has used.
-  std::optional<std::int64_t> memory;
-  std::optional<std::int64_t> memoryUsage;
+  ResourceUse use;
+  Pilot pilot;
+  std::string node;  // of a DAG
   std::optional<int> exitCode;
   std::optional<int> signal;
   bool requeued = false;  // the job exited, and its own policy runs it again
   bool checkpointed = false;
   bool cutShort = false;  // so its reason may be missing or partial
+  bool undated = false;   // its time only puts it in order
 };
 
 enum class SignKind {
@@ -195,6 +201,10 @@ struct DefragRequest {
   std::string machine;
 };
 
+// The values of JobStatus.
+inline constexpr std::int64_t kIdle = 1, kRunning = 2, kRemoved = 3, kCompleted = 4, kHeld = 5,
+                              kTransferring = 6, kSuspended = 7;
+
 struct JobAd {
   classad::Ad ad;
   std::shared_ptr<const SourceFile> text;  // what `ad` points into
@@ -203,6 +213,10 @@ struct JobAd {
 
   std::optional<std::int64_t> integer(std::string_view name) const;
   std::string string(std::string_view name) const;
+  // Empty if the attribute is no record.
+  classad::Ad record(std::string_view name) const;
+  // It was written by the shadow at the end of one run, and its JobStatus says nothing.
+  bool isEpoch() const { return ad.has("EpochWriteDate") || ad.has("EpochAdType"); }
   // Where the attribute stands, or else where the ad starts.
   Line lineOf(std::string_view name) const;
 };
@@ -212,6 +226,7 @@ struct JobRecords {
   std::vector<JobEvent> events;
   std::vector<Sighting> sightings;
   std::vector<JobAd> ads;
+  std::vector<JobAd> epochs;
   std::optional<Rejection> lastRejection;
 };
 
@@ -250,6 +265,9 @@ struct Logs {
   std::map<std::string, std::vector<LoggedMatch>> matches;
   std::vector<DefragRequest> defragRequests;
   JobCensus census;
+  // With ReadOptions::keepsUnfinished, how many ids were wanted, those of the jobs that were dropped
+  // included.
+  std::size_t jobsSeen = 0;
   // What was skipped, and why.
   std::vector<Diagnostic> warnings;
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "engine/history/log_text.h"
 #include "engine/source/text.h"
-#include "explain/eviction/missing.h"
 
 namespace condor_policy::eviction {
 namespace {
@@ -21,32 +21,37 @@ constexpr const char* kNoPreemptionAdvice =
     "central manager.";
 
 std::string avoidMachine(const Run& run) {
-  if (!isPlainName(run.machine()) || isDigit(run.machine()[0])) return {};
-  return cat("To keep it off this machine, submit with: requirements = Machine != \"", run.machine(), '"');
+  const std::string command = requirementsAvoiding(run.machine());
+  return command.empty() ? "" : "To keep it off this machine, submit with: " + command;
 }
 
-Advice adviseOnPolicy(const JobStory& story, const Run& run, const RunVerdict& verdict) {
+// What gets the job going again, if this is what stops it now.
+std::string nextStep(const JobStory& story, const Setback& setback) {
   const std::string job = story.history.job.text();
-  const std::string knob = verdict.knob.empty() ? "the rule" : verdict.knob;
-  std::string next;
-  if (run.find(history::EventType::Aborted) != nullptr) next = " A removed job must be submitted again.";
-  if (run.find(history::EventType::Held) != nullptr)
-    next = cat(" A held job waits for condor_release ", job, ".");
-  if (verdict.cause() == StopCause::JobPolicy) {
-    return {{cat("Change ", knob, " in the submit file, or for a job in the queue with condor_qedit.", next)},
-            {}};
+  if (&setback != &story.setbacks.back()) return {};
+  if (story.state == JobState::Removed) return "A removed job must be submitted again.";
+  const std::optional<hold::Diagnosis>& found = story.verdictOf(setback).diagnosis;
+  if (story.state != JobState::Held || !found || found->kind == "spooling") return {};
+  if (found->megabytes > 0) {
+    const bool memory = found->command == "request_memory";
+    return cat("For the job in the queue: condor_qedit ", job, memory ? " RequestMemory " : " RequestDisk ",
+               memory ? found->megabytes : found->megabytes * 1024, "; condor_release ", job);
   }
-  const bool byMachine = verdict.cause() == StopCause::StartdHold;
-  const bool forMemory = containsIgnoreCase(verdict.reason, "memory");
-  return {
-      {cat(forMemory ? "Raise request_memory above what the job uses (for a job in the queue: condor_qedit " +
-                           job + " RequestMemory MB)"
-                     : "Put right what the reason names",
-           ", or the same will happen again.", next)},
-      {verdict.knob.empty() && byMachine
-           ? "The machine enforces what the job asked for; CGROUP_MEMORY_LIMIT_POLICY sets how strictly."
-           : cat("If such jobs should be allowed, change ", knob, " on the ",
-                 byMachine ? "execute" : "submit", " machine and run condor_reconfig.")}};
+  return cat("A held job waits for condor_release ", job, ".",
+             found->command.empty() || found->fix.empty()
+                 ? ""
+                 : " A change to the submit file reaches only the jobs that you submit afterwards.");
+}
+
+Advice adviseOnPilot(const RunVerdict& verdict) {
+  if (verdict.pilotEnd == PilotEnd::OnTime) {
+    return {{"A pilot lasts for a fixed time. Tell the pool how long the job needs, as its documentation "
+             "says, so that it starts only where there is time.",
+             kCheckpointAdvice},
+            {"The pilots' START can compare GLIDEIN_ToDie - time() with the time that a job asks for."}};
+  }
+  return {{"The slot was a pilot's (glidein), which its site may stop at any time.", kCheckpointAdvice},
+          {"The site's batch system has the pilot's own log."}};
 }
 
 Advice adviseOnPreemptRule(const Run& run, const RunVerdict& verdict) {
@@ -64,7 +69,7 @@ Advice adviseOnPreemptRule(const Run& run, const RunVerdict& verdict) {
   return advice;
 }
 
-Advice adviseOnCause(const JobStory& story, const Run& run, const RunVerdict& verdict, StopCause cause) {
+Advice adviseOnCause(const Run& run, const RunVerdict& verdict, StopCause cause) {
   switch (cause) {
     case StopCause::RankPreemption:
       return {
@@ -80,7 +85,9 @@ Advice adviseOnCause(const JobStory& story, const Run& run, const RunVerdict& ve
     case StopCause::StartdPreempt: return adviseOnPreemptRule(run, verdict);
     case StopCause::StartdHold:
     case StopCause::JobPolicy:
-    case StopCause::SystemPolicy: return adviseOnPolicy(story, run, verdict);
+    case StopCause::SystemPolicy:
+    case StopCause::UserHold:
+    case StopCause::UserRemove: return {};
     case StopCause::Drain:
       return {
           {kCheckpointAdvice},
@@ -90,10 +97,13 @@ Advice adviseOnCause(const JobStory& story, const Run& run, const RunVerdict& ve
                               "DEFRAG_DRAINING_MACHINES_PER_HOUR how often."
                             : ""}};
     case StopCause::AdminVacate:
+      if (verdict.code == code::kRehoming) return {{kCheckpointAdvice}, {}};
       return {{kCheckpointAdvice},
               {"condor_off -peaceful -startd empties a machine by letting its jobs finish."}};
     case StopCause::StartdShutdown:
     case StopCause::ScheddShutdown:
+      if (verdict.code == code::kHibernate)
+        return {{kCheckpointAdvice}, {"Make HIBERNATE false while a slot is claimed."}};
       return {{kCheckpointAdvice},
               {"With -peaceful, condor_off and condor_restart let running jobs finish."}};
     case StopCause::UserVacate:
@@ -101,12 +111,10 @@ Advice adviseOnCause(const JobStory& story, const Run& run, const RunVerdict& ve
       return {
           {"If you did not run the command, look for a script of yours that does, or ask an administrator."},
           {}};
-    case StopCause::UserHold:
-      return {{cat("A held job waits for condor_release ", story.history.job.text(),
-                   ", and then starts again from the beginning.")},
-              {}};
-    case StopCause::UserRemove: return {{"A removed job must be submitted again."}, {}};
     case StopCause::LostContact:
+      if (verdict.code == code::kStartdException)
+        return {{kCheckpointAdvice},
+                {"The last lines of the machine's StartLog before that time have the fatal error."}};
       return {
           {kCheckpointAdvice,
            "A longer job_lease_duration in the submit file rides out a longer network outage, though not a "
@@ -130,18 +138,32 @@ void Advice::merge(const Advice& other) {
   addNew(administrator, other.administrator);
 }
 
-Advice adviseOn(const JobStory& story, std::size_t run) {
-  const Run& evicted = story.history.runs[run];
-  const RunVerdict& verdict = story.verdicts[run];
+std::string requirementsAvoiding(std::string_view machine) {
+  return history::isPlainName(machine) && !isDigit(machine[0])
+             ? cat("requirements = Machine != \"", machine, '"')
+             : "";
+}
+
+Advice adviseOn(const JobStory& story, const Setback& setback) {
+  const RunVerdict& verdict = story.verdictOf(setback);
   Advice advice;
-  if (verdict.cause()) {
-    advice.merge(adviseOnCause(story, evicted, verdict, *verdict.cause()));
-  } else if (std::all_of(verdict.possible.begin(), verdict.possible.end(), isPreemption)) {
-    advice = {{kCheckpointAdvice}, {kRetirementAdvice, kNoPreemptionAdvice}};
-  } else if (evicted.find(history::EventType::Held) == nullptr &&
-             evicted.find(history::EventType::Aborted) == nullptr) {
-    advice.owner = {kCheckpointAdvice};
+  if (verdict.diagnosis) advice.merge({{verdict.diagnosis->fix}, {verdict.diagnosis->forAdministrator}});
+  if (story.isEviction(setback)) {
+    const Run& run = story.history.runs[*setback.run];
+    if (verdict.pilotEnd != PilotEnd::None) {
+      advice.merge(adviseOnPilot(verdict));
+    } else if (verdict.cause()) {
+      advice.merge(adviseOnCause(run, verdict, *verdict.cause()));
+    } else if (std::all_of(verdict.possible.begin(), verdict.possible.end(), isPreemption)) {
+      advice.merge({{kCheckpointAdvice}, {kRetirementAdvice, kNoPreemptionAdvice}});
+    } else if (!setback.held && !setback.removed) {
+      advice.merge({{kCheckpointAdvice}, {}});
+    }
+    if (run.lastCheckpoint ||
+        (story.history.ad != nullptr && story.history.ad->ad.has("SuccessCheckpointExitCode")))
+      std::erase(advice.owner, kCheckpointAdvice);
   }
+  advice.merge({{nextStep(story, setback)}, {}});
   return advice;
 }
 

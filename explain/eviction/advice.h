@@ -17,7 +17,10 @@ struct Advice {
   void merge(const Advice& other);
 };
 
-// What can be done about an evicted run. Where the cause is open, only what holds for every possible one.
-Advice adviseOn(const JobStory& story, std::size_t run);
+// What can be done about it. Where the cause is open, only what holds for every possible one.
+Advice adviseOn(const JobStory& story, const Setback& setback);
+
+// The submit command that keeps a job off a machine; "" if its name is not known or not plain.
+std::string requirementsAvoiding(std::string_view machine);
 
 }  // namespace condor_policy::eviction

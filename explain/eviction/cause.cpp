@@ -23,11 +23,11 @@ constexpr std::array kCauseWords = {
     CauseWords{"user-vacate", "the job's owner or an administrator ran condor_vacate_job"},
     CauseWords{"condor-now", "the job's owner gave its slot to another of their jobs (condor_now)"},
     CauseWords{"job-policy", "a rule in the job's own submit file became true"},
-    CauseWords{"system-policy", "a rule of the submit machine (SYSTEM_PERIODIC_...) became true"},
+    CauseWords{"system-policy", "a rule of the submit host (SYSTEM_PERIODIC_...) became true"},
     CauseWords{"user-hold", "someone ran condor_hold"},
     CauseWords{"user-remove", "someone ran condor_rm"},
-    CauseWords{"lost-contact", "the submit machine lost contact with the job"},
-    CauseWords{"schedd-shutdown", "HTCondor was shut down on the submit machine"},
+    CauseWords{"lost-contact", "the submit host lost contact with the job"},
+    CauseWords{"schedd-shutdown", "HTCondor was shut down on the submit host"},
 };
 
 struct CodeMeaning {
@@ -49,6 +49,7 @@ constexpr std::array kCodeMeanings = {
     CodeMeaning{1000, StopCause::JobPolicy},
     CodeMeaning{1001, StopCause::SystemPolicy},
     CodeMeaning{1004, StopCause::UserVacate},
+    CodeMeaning{1004, StopCause::CondorNow},
     CodeMeaning{1005, StopCause::RankPreemption},
     CodeMeaning{1005, StopCause::PriorityPreemption},
     CodeMeaning{1008, StopCause::LostContact},
@@ -58,7 +59,7 @@ constexpr std::array kCodeMeanings = {
     CodeMeaning{1009, StopCause::ScheddShutdown},
     CodeMeaning{1010, StopCause::AdminVacate},
     CodeMeaning{1011, StopCause::StartdPreempt},
-    CodeMeaning{1012, StopCause::StartdShutdown},
+    CodeMeaning{1012, StopCause::LostContact},
     CodeMeaning{1013, StopCause::StartdShutdown},
     CodeMeaning{1014, StopCause::Drain},
     CodeMeaning{1015, StopCause::CondorNow},
@@ -71,6 +72,7 @@ constexpr std::array kCodeMeanings = {
     CodeMeaning{1022, StopCause::UserVacate},
     CodeMeaning{1022, StopCause::CondorNow},
     CodeMeaning{1023, StopCause::UserRemove},
+    CodeMeaning{1037, StopCause::AdminVacate},
 };
 
 }  // namespace

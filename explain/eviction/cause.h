@@ -44,7 +44,8 @@ inline bool isPreemption(StopCause cause) {
   return cause == StopCause::RankPreemption || cause == StopCause::PriorityPreemption;
 }
 
-// The causes for which HTCondor writes a code. None if it stands for a failure, not an eviction.
+// The causes for which HTCondor writes a code, from 24.3 on. None if it stands for a failure, not an
+// eviction.
 Causes causesOfCode(int number);
 
 }  // namespace condor_policy::eviction

@@ -12,7 +12,7 @@ namespace {
 std::string centralManager(const pool::Pool& pool) {
   for (const pool::Host* host : pool.hosts()) {
     const pool::Knob& knob = host->knob("CONDOR_HOST");
-    if (knob.isWritten() && !knob.expansion().restsOnHardware() && isPlainName(knob.text()))
+    if (knob.isWritten() && !knob.expansion().restsOnHardware() && history::isPlainName(knob.text()))
       return knob.text();
   }
   return "\"$(condor_config_val CONDOR_HOST)\"";
@@ -25,14 +25,16 @@ void remarkOnTheLog(const Run& run, RunVerdict& verdict) {
     remark = verdict.cause() ? "The job's log says \"Preempted for a Priority user\", which is wrong here: "
                              : "\"Preempted for a Priority user\" does not settle it: ";
     remark += "HTCondor writes that whenever small slots are merged for a large job, even for RANK.";
+  } else if (verdict.code == code::kUnspecified && verdict.may(StopCause::Drain)) {
+    remark = "Before 24.3, HTCondor gives code 1005 to every eviction by the machine.";
   } else if (verdict.code == code::kUnspecified && !verdict.cause()) {
     remark =
         "\"Unspecified job interruption\" is what HTCondor writes when a slot is given to another job. It "
         "says neither why nor to whom.";
   } else if (verdict.code == code::kScheddVacate && !verdict.cause()) {
     remark = "HTCondor writes \"Job vacated by schedd\" for both, and no log names the user.";
-  } else if (verdict.code == 0 && run.endIsLogged && evicted != nullptr && !evicted->cutShort &&
-             !verdict.cause()) {
+  } else if (verdict.code == 0 && verdict.reason.empty() && run.endIsLogged && evicted != nullptr &&
+             !evicted->cutShort && !verdict.cause()) {
     remark = "This release of HTCondor does not log why it evicts a job.";
     const history::JobEvent* woken = run.find(history::EventType::Unsuspended);
     if (woken != nullptr && history::secondsBetween(woken->line.time, evicted->line.time) <= 2 &&
@@ -50,15 +52,10 @@ void remarkOnTheLog(const Run& run, RunVerdict& verdict) {
 
 }  // namespace
 
-bool isPlainName(std::string_view name) {
-  const auto isPlain = [](char c) { return isWordCharacter(c) || c == '.' || c == '-' || c == '@'; };
-  return !name.empty() && name[0] != '-' && std::all_of(name.begin(), name.end(), isPlain);
-}
-
 void listWhatIsMissing(const LogInquiry& inquiry, const JobHistory& history, const Run& run,
                        RunVerdict& verdict) {
   remarkOnTheLog(run, verdict);
-  const std::string machine = isPlainName(run.machine()) ? run.machine() : "MACHINE";
+  const std::string machine = history::isPlainName(run.machine()) ? run.machine() : "MACHINE";
   const bool isAddress = isDigit(machine[0]);
   const std::string shortName(isAddress ? machine : history::before(machine, "."));
   const bool open = !verdict.cause() || verdict.byElimination;
@@ -73,6 +70,13 @@ void listWhatIsMissing(const LogInquiry& inquiry, const JobHistory& history, con
     verdict.remarks.push_back(cat("The job's own event log would say more",
                                   log.empty() ? " (`log =` in its submit file)" : ": ", log, "."));
   }
+  if (open && verdict.may(StopCause::ScheddShutdown) && verdict.possible.size() == 2 && !run.schedd) {
+    fetch(cat("condor_fetchlog ",
+              history::isPlainName(history.submitHost()) ? history.submitHost() : "SUBMIT_HOST", " SCHEDD"),
+          "SchedLog", "the log of the submit host", false);
+  }
+  // There is no machine to ask: the ad does not name it, or it was a pilot, which takes its logs with it.
+  if (run.machine().empty() || verdict.pilotEnd != PilotEnd::None) return;
   const bool needsMachine = open || (verdict.mayBePreemption() && verdict.by.empty()) ||
                             verdict.cause() == StopCause::LostContact ||
                             (verdict.cause() == StopCause::Drain && !verdict.byDefrag);
@@ -94,7 +98,7 @@ void listWhatIsMissing(const LogInquiry& inquiry, const JobHistory& history, con
   }
   const bool machineDecides = verdict.may(StopCause::RankPreemption) ||
                               verdict.may(StopCause::StartdPreempt) || verdict.knob == "WANT_HOLD";
-  if (machineDecides && startdOf(inquiry.pool, run) == nullptr) {
+  if (machineDecides && startdOf(inquiry, run) == nullptr) {
     fetch(cat("condor_config_val -name ", machine, " -startd -dump"), shortName + ".conf",
           verdict.cause() == StopCause::StartdPreempt
               ? "the machine's settings, to tell PREEMPT from PREEMPT_VANILLA and find the clause"
@@ -103,7 +107,7 @@ void listWhatIsMissing(const LogInquiry& inquiry, const JobHistory& history, con
   }
   if (verdict.may(StopCause::SystemPolicy) && inquiry.pool.daemons(pool::DaemonKind::Schedd).empty()) {
     fetch("condor_config_val -schedd -dump", "schedd.conf",
-          "the submit machine's settings, to tell which of its policies it was", true);
+          "the submit host's settings, to tell which of its policies it was", true);
   }
   if (verdict.match != nullptr && !verdict.cause() && history.ad == nullptr) {
     const std::string id = history.job.text();

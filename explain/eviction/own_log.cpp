@@ -1,5 +1,6 @@
 #include "explain/eviction/own_log.h"
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -13,6 +14,15 @@ namespace {
 using history::EventType;
 using history::JobEvent;
 using history::mentions;
+
+// From here the shadow gives its own reasons for an eviction, and from the next the machine passes on its
+// own.
+constexpr CondorVersion kFirstWithReasons = {23, 8};
+constexpr CondorVersion kFirstWithMachineCodes = {24, 3};
+
+bool isBefore(const std::optional<CondorVersion>& release, CondorVersion other) {
+  return release && *release < other;
+}
 
 void quote(RunVerdict& verdict, const JobEvent& event) {
   if (event.line.text.empty()) return;
@@ -46,6 +56,8 @@ bool readReason(RunVerdict& verdict, bool removed) {
     verdict.knob = history::before(reason, " ");
   } else if (removed && reason.starts_with("removed because <OtherJobRemoveRequirements")) {
     verdict.possible = {StopCause::UserRemove};  // its DAG was removed
+  } else if (reason == "User requested the job to vacate") {
+    verdict.possible = causesOfCode(code::kUserVacate);
   } else {
     const std::size_t at = reason.rfind("(by user ");
     const bool byUser = verdict.code == 0 || verdict.code == code::kUserRequest || removed;
@@ -73,13 +85,24 @@ void readCode(RunVerdict& verdict, const JobHistory& history, const Run& run) {
     case code::kJobExecuteExceeded: verdict.knob = "allowed_execute_duration"; break;
     case code::kSystemPolicy: verdict.knob = "SYSTEM_PERIODIC_HOLD"; break;
     case code::kStartdHeldJob: verdict.knob = "WANT_HOLD"; break;
+    case code::kUnspecified: {
+      const bool isOfOldAd = verdict.reason.empty() && !run.endIsLogged && run.ad != nullptr;
+      if (isOfOldAd || isBefore(history.release, kFirstWithMachineCodes) ||
+          isBefore(run.release, kFirstWithMachineCodes))
+        verdict.possible = uncodedCauses(history, run);
+      break;
+    }
     case code::kPriorityUser: {
       // It is given for RANK only when dynamic slots, whose names are like slot1_2, are merged.
       const std::string_view local = history::localSlotName(run.slot);
       if (!local.empty() && !mentions(local, "_")) verdict.possible = {StopCause::PriorityPreemption};
       break;
     }
-    default: break;
+    default:
+      // A code that is newer than we are: it was the machine's doing, or the job would be held.
+      if (verdict.code > code::kJobPolicyVacate && history::nameOfCode(verdict.code).empty() &&
+          !run.neverStarted)
+        verdict.possible = uncodedCauses(history, run);
   }
 }
 
@@ -107,10 +130,15 @@ void readEnding(RunVerdict& verdict, const JobHistory& history, const Run& run, 
   if (!readReason(verdict, removed)) {
     if (removed) {
       readRemoval(verdict, history);
+    } else if (const int implied = hold::codeOfReason(event.reason);
+               implied != 0 && (event.code == 0 || event.code == code::kStarterError)) {
+      verdict.possible = causesOfCode(implied);
     } else if (event.code != 0) {
       readCode(verdict, history, run);
     } else if (event.type == EventType::Evicted) {
-      verdict.possible = uncodedCauses(history, run);
+      if (!event.reason.starts_with("Error from ")) verdict.possible = uncodedCauses(history, run);
+    } else if (event.type != EventType::Held) {
+      // A failure.
     } else if (event.reason.empty() || event.cutShort) {
       verdict.possible = {StopCause::StartdHold, StopCause::JobPolicy, StopCause::SystemPolicy,
                           StopCause::UserHold};
@@ -154,15 +182,36 @@ Causes uncodedCauses(const JobHistory& history, const Run& run) {
   Causes causes = {StopCause::RankPreemption, StopCause::PriorityPreemption, StopCause::StartdPreempt,
                    StopCause::Drain,          StopCause::AdminVacate,        StopCause::StartdShutdown,
                    StopCause::UserVacate,     StopCause::CondorNow,          StopCause::ScheddShutdown};
-  if (history.ad == nullptr || hasPolicy(history, "PeriodicVacate")) causes.push_back(StopCause::JobPolicy);
-  // An event log would have gone on to show these.
   const JobEvent* evicted = run.find(EventType::Evicted);
-  if (!run.endIsLogged || (evicted != nullptr && evicted->cutShort)) {
+  // The job's ad shows that it went straight back to waiting.
+  const bool wasNotHeld = evicted != nullptr && evicted->code == code::kUnspecified && run.ad != nullptr &&
+                          run.ad->integer("JobStatus") == history::kIdle &&
+                          run.ad->integer("LastJobStatus") == history::kRunning;
+  const bool isWhole = (run.endIsLogged || wasNotHeld) && (evicted == nullptr || !evicted->cutShort);
+  if (isWhole && (wasNotHeld || history.release >= kFirstWithReasons)) {
+    // Those would have had a reason, and a schedd that shuts down leaves a job with a lease running.
+    std::erase(causes, StopCause::CondorNow);
+    if (history.ad == nullptr || history.ad->integer("JobLeaseDuration") != 0)
+      std::erase(causes, StopCause::ScheddShutdown);
+  } else if (history.ad == nullptr || hasPolicy(history, "PeriodicVacate")) {
+    causes.push_back(StopCause::JobPolicy);
+  }
+  // An event log would have gone on to show these.
+  if (!isWhole) {
     if (!includes(causes, StopCause::JobPolicy)) causes.push_back(StopCause::JobPolicy);
     causes.insert(causes.end(), {StopCause::StartdHold, StopCause::SystemPolicy, StopCause::UserHold,
                                  StopCause::UserRemove, StopCause::LostContact});
   }
   return causes;
+}
+
+RunVerdict judgeAct(const JobHistory& history, const JobEvent& event) {
+  RunVerdict verdict;
+  readEnding(verdict, history, Run{.neverStarted = true}, event);
+  if (verdict.knob == "on_exit_hold") verdict.knob.clear();  // the job had not exited
+  verdict.ending = Ending::None;
+  quote(verdict, event);
+  return verdict;
 }
 
 RunVerdict judgeFromEvents(const JobHistory& history, const Run& run) {
@@ -196,10 +245,10 @@ RunVerdict judgeFromEvents(const JobHistory& history, const Run& run) {
   } else if (evicted != nullptr) {
     readEnding(verdict, history, run, *evicted);
     quote(verdict, *evicted);
-    if (!run.endIsLogged && evicted->code == 0) readExitStatus(verdict, history, run);
+    if (!run.endIsLogged && evicted->code == 0 && verdict.ending == Ending::Evicted && !verdict.cause())
+      readExitStatus(verdict, history, run);
   } else if (const JobEvent* failure = run.find(EventType::ShadowException)) {
-    verdict.ending = Ending::Failed;
-    verdict.reason = failure->reason;
+    readEnding(verdict, history, run, *failure);
     quote(verdict, *failure);
   } else {
     readExitStatus(verdict, history, run);

@@ -33,6 +33,29 @@ std::optional<std::int64_t> secondsToDecision(const Run& run) {
   return run.staged && run.end ? history::secondsElapsed(*run.staged, *run.end) : run.seconds();
 }
 
+// The ad is of a later moment, so these may have changed.
+void forgetUsage(AdBuilder& job) {
+  for (const char* name : {"MemoryUsage", "ResidentSetSize", "ImageSize", "DiskUsage", "CpusUsage",
+                           "RemoteUserCpu", "RemoteSysCpu", "NumShadowStarts", "NumHolds"})
+    job.set(name, Expr::unknown());
+}
+
+void setUsage(AdBuilder& job, const history::ResourceUse& use) {
+  for (const auto& [name, amount] : {std::pair("MemoryUsage", use.memory.used),
+                                     {"RequestMemory", use.memory.requested},
+                                     {"MemoryProvisioned", use.memory.allocated},
+                                     {"DiskUsage", use.disk.used},
+                                     {"RequestDisk", use.disk.requested},
+                                     {"DiskProvisioned", use.disk.allocated},
+                                     {"RequestCpus", use.cpus.requested},
+                                     {"RequestGPUs", use.gpus.requested},
+                                     {"ImageSize", use.imageSize},
+                                     {"ResidentSetSize", use.residentSetSize}}) {
+    if (amount) job.setInteger(name, static_cast<std::int64_t>(*amount));
+  }
+  if (use.cpus.used) job.setReal("CpusUsage", *use.cpus.used);
+}
+
 const Ad* slotDuringRun(const LogInquiry& inquiry, const JobHistory& history, const Run& run) {
   for (const Ad& slot : inquiry.slots) {
     if (classad::evaluateAttribute("Name", slot).toString() == run.slot &&
@@ -54,12 +77,9 @@ RunReplay::RunReplay(const LogInquiry& inquiry, const JobHistory& history, const
   const std::optional<std::int64_t> elapsed = secondsToDecision(run);
   if (elapsed) now_ = started_ + *elapsed;
 
-  AdBuilder job(hasAd_ ? history.ad->ad : Ad());
-  // The ad is of a later moment.
-  for (const char* name : {"MemoryUsage", "ResidentSetSize", "ImageSize", "DiskUsage", "CpusUsage",
-                           "RemoteUserCpu", "RemoteSysCpu", "NumShadowStarts", "NumHolds"}) {
-    if (!isLastRun) job.set(name, Expr::unknown());
-  }
+  AdBuilder job(run.ad != nullptr ? run.ad->ad : hasAd_ ? history.ad->ad : Ad());
+  if (!isLastRun && run.ad == nullptr) forgetUsage(job);
+  setUsage(job, run.use);
   job.setInteger("JobStatus", 2).setString("JobState", "Running");
   for (const char* name : {"EnteredCurrentStatus", "JobCurrentStartDate", "JobCurrentStartExecutingDate"}) {
     job.setInteger(name, started_);
@@ -77,10 +97,16 @@ RunReplay::RunReplay(const LogInquiry& inquiry, const JobHistory& history, const
   slot.setInteger("JobStart", started_).setInteger("EnteredCurrentActivity", started_);
   if (elapsed) slot.setInteger("TotalJobRunTime", *elapsed);
   if (!run.slot.empty()) slot.setString("Name", run.slot).setString("Machine", run.machine());
-  if (run.cpus) slot.setInteger("Cpus", static_cast<std::int64_t>(*run.cpus));
+  const history::ResourceUse use = history.useOf(run);
+  for (const auto& [name, amount] : {std::pair("Cpus", use.cpus.allocated),
+                                     {"GPUs", use.gpus.allocated},
+                                     {"Memory", use.memory.allocated},
+                                     {"Disk", use.disk.allocated}}) {
+    if (amount) slot.setInteger(name, static_cast<std::int64_t>(*amount));
+  }
+  // The machine publishes it only while a backfill slot is in the way, which no log records.
+  slot.set("ResourceConflict", Expr::unknown());
   for (const history::JobEvent& event : run.events) {
-    if (event.memory) slot.setInteger("Memory", *event.memory);
-    if (event.memoryUsage) job.setInteger("MemoryUsage", *event.memoryUsage);
     if (!run.start || !elapsed) continue;
     const std::int64_t at = history::secondsElapsed(*run.start, event.line.time);
     // A suspended job is woken only to be evicted.
@@ -92,6 +118,20 @@ RunReplay::RunReplay(const LogInquiry& inquiry, const JobHistory& history, const
   }
   job_ = job.build();
   slot_ = slot.build();
+}
+
+RunReplay::RunReplay(const JobHistory& history, const history::JobEvent& act, std::int64_t status,
+                     const history::ResourceUse& use)
+    : startd_(nullptr),
+      hasAd_(history.ad != nullptr),
+      now_(act.undated ? std::nullopt : act.line.time.plus(-history.zone()).toEpoch()) {
+  AdBuilder job(hasAd_ ? history.ad->ad : Ad());
+  if (history.lastTime() != act.line.time) forgetUsage(job);
+  setUsage(job, use);
+  job.setInteger("JobStatus", status);
+  for (const char* name : {"EnteredCurrentStatus", "HoldReason", "HoldReasonCode", "HoldReasonSubCode"})
+    job.set(name, Expr::unknown());
+  job_ = job.build();
 }
 
 Ad RunReplay::jobFor(const Expr& expr) const {
@@ -177,7 +217,7 @@ std::string RunReplay::describeInputs(const classad::Trace& trace) const {
 
 std::optional<Ad> rivalAd(const LogInquiry& inquiry, const RunVerdict& verdict) {
   if (!verdict.byJob) return std::nullopt;
-  // Another submit machine may have a job of that id.
+  // Another submit host may have a job of that id.
   const auto isRival = [&verdict](const Ad& ad) {
     const std::string owner = classad::evaluateAttribute("Owner", ad).toString().value_or("");
     const std::string account = classad::evaluateAttribute("AccountingGroup", ad).toString().value_or(owner);

@@ -15,6 +15,9 @@ namespace condor_policy::eviction {
 class RunReplay {
  public:
   RunReplay(const LogInquiry& inquiry, const JobHistory& history, const Run& run, const pool::Daemon* startd);
+  // The job alone, when it was held or removed while it had this JobStatus and no slot.
+  RunReplay(const JobHistory& history, const history::JobEvent& act, std::int64_t status,
+            const history::ResourceUse& use);
 
   // A startd's expression, over the slot and the job or, if given, another job.
   classad::Trace onSlot(const classad::Expr& expr, const classad::Ad* otherJob = nullptr) const;

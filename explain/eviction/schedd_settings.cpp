@@ -19,6 +19,12 @@ classad::Expr loggedExpression(std::string_view reason) {
   return parsed ? *parsed : classad::Expr();
 }
 
+// Releases up to 9.0 hold a job whose rule comes out so.
+bool wasUndefined(const RunVerdict& verdict) {
+  return verdict.code == code::kJobPolicyUndefined || verdict.code == code::kSystemPolicyUndefined ||
+         verdict.reason.ends_with("evaluated to UNDEFINED");
+}
+
 struct Suspect {
   const pool::Daemon* schedd;
   const pool::Knob* knob;
@@ -98,7 +104,7 @@ void citeSystemPolicy(const pool::Pool& pool, const JobHistory& history, const R
     if (!schedds.empty()) {
       verdict.remarks.push_back(cat("No ", family,
                                     " policy in the given configuration fits the log's reason, so ",
-                                    "it has changed since or belongs to another submit machine."));
+                                    "it has changed since or belongs to another submit host."));
     }
     return;
   }
@@ -113,7 +119,7 @@ void citeSystemPolicy(const pool::Pool& pool, const JobHistory& history, const R
   }
   for (const Suspect& one : suspects) {
     CitedSetting& setting = verdict.settings.emplace_back(cite(*one.schedd, *one.knob));
-    if (suspects.size() > 1) continue;
+    if (suspects.size() > 1 || wasUndefined(verdict)) continue;
     markTrueClause(setting, one.knob, one.knob->expr(), replay,
                    [&](const auto& e) { return replay.onJob(e); });
   }
@@ -129,7 +135,9 @@ void citeJobPolicy(const JobHistory& history, const RunReplay& replay, RunVerdic
   if (!rule) return;
   CitedSetting setting{
       .knob = verdict.knob, .value = classad::unparse(rule), .origin = "the job's submit file"};
-  if (!verdict.knob.starts_with("allowed_")) {
+  if (wasUndefined(verdict)) {
+    setting.remarks.emplace_back("It came out UNDEFINED, so an attribute that it reads was not set.");
+  } else if (!verdict.knob.starts_with("allowed_")) {
     markTrueClause(setting, nullptr, rule, replay, [&](const auto& e) { return replay.onJob(e); });
   }
   verdict.settings.push_back(std::move(setting));

@@ -4,7 +4,7 @@
 
 namespace condor_policy::eviction {
 
-// Finds which of the submit machine's SYSTEM_PERIODIC_* policies fired. The log does not name it, so it is
+// Finds which of the submit host's SYSTEM_PERIODIC_* policies fired. The log does not name it, so it is
 // known by its expression, its reason and its subcode.
 void citeSystemPolicy(const pool::Pool& pool, const JobHistory& history, const RunReplay& replay,
                       RunVerdict& verdict);

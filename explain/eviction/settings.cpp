@@ -9,6 +9,7 @@
 #include "explain/eviction/citation.h"
 #include "explain/eviction/replay.h"
 #include "explain/eviction/schedd_settings.h"
+#include "explain/eviction/slot_knobs.h"
 
 namespace condor_policy::eviction {
 namespace {
@@ -44,7 +45,7 @@ class Consultation {
         history_(history),
         run_(run),
         verdict_(verdict),
-        startd_(startdOf(inquiry.pool, run)),
+        startd_(startdOf(inquiry, run)),
         negotiators_(startd_ != nullptr
                          ? inquiry.pool.daemonsWith(startd_->host(), pool::DaemonKind::Negotiator)
                          : inquiry.pool.daemons(pool::DaemonKind::Negotiator)),
@@ -74,6 +75,10 @@ class Consultation {
   }
 
  private:
+  const Knob& slotKnob(std::string_view name) const {
+    return knobOfSlot(*startd_, run_.slot, replay_.recordedSlot(), name);
+  }
+
   // When slots are merged the negotiator logs the newcomer's rank, but not the victim's.
   void compareRanks() {
     const history::LoggedMatch* match = verdict_.match;
@@ -81,10 +86,9 @@ class Consultation {
     if (const classad::Ad* slot = replay_.recordedSlot()) {
       verdict_.ownRank = classad::evaluateAttribute("CurrentRank", *slot).toNumber();
     }
-    if (!verdict_.ownRank && startd_ != nullptr && startd_->knob("RANK").isSet()) {
-      const classad::Value rank = replay_.onSlot(startd_->knob("RANK").expr()).value();
-      if (!rank.isUnknown() && !startd_->knob("RANK").isDefault())
-        verdict_.ownRank = rank.toNumber().value_or(0);
+    if (!verdict_.ownRank && startd_ != nullptr && slotKnob("RANK").isSet()) {
+      const classad::Value rank = replay_.onSlot(slotKnob("RANK").expr()).value();
+      if (!rank.isUnknown() && !slotKnob("RANK").isDefault()) verdict_.ownRank = rank.toNumber().value_or(0);
     }
     constexpr double kLoggedPrecision = 0.005;
     if (verdict_.ownRank && match->contest->rank > *verdict_.ownRank + kLoggedPrecision) {
@@ -117,7 +121,7 @@ class Consultation {
       return because(*negotiators_.front(), "ALLOW_PSLOT_PREEMPTION", "is false, so no slots were merged");
     }
     if (startd_ == nullptr) return {};
-    if (cause == StopCause::RankPreemption && isFixed(*startd_, startd_->knob("RANK"))) {
+    if (cause == StopCause::RankPreemption && isFixed(*startd_, slotKnob("RANK"))) {
       return because(*startd_, "RANK", "is the same for every job");
     }
     const auto neverTrue = [this](const char* name) { return isNeverTrue(*startd_, name); };
@@ -148,15 +152,18 @@ class Consultation {
   }
 
   CitedSetting* citeIfSet(const Daemon* daemon, std::string_view name) {
-    if (daemon == nullptr || !daemon->knob(name).isSet()) return nullptr;
-    return &verdict_.settings.emplace_back(cite(*daemon, daemon->knob(name)));
+    if (daemon == nullptr) return nullptr;
+    const Knob& knob = daemon == startd_ ? slotKnob(name) : daemon->knob(name);
+    if (!knob.isSet()) return nullptr;
+    if (verdict_.knob == name && !equalsIgnoreCase(knob.name(), name)) verdict_.knob = knob.name();
+    return &verdict_.settings.emplace_back(cite(*daemon, knob));
   }
 
   // Which of several decided is not logged.
   const Daemon* negotiator() const { return negotiators_.size() == 1 ? negotiators_.front() : nullptr; }
 
   void describeRank(CitedSetting& setting, std::string_view whose, const classad::Ad* job) {
-    const Knob& rank = startd_->knob("RANK");
+    const Knob& rank = slotKnob("RANK");
     const classad::Trace trace = replay_.onSlot(rank.expr(), job);
     if (trace.value().isUnknown()) return;
     const double value = trace.value().toNumber().value_or(0);
@@ -182,7 +189,7 @@ class Consultation {
         describeRank(*setting, cat("job ", verdict_.byJob->text()), &*rival);
       }
       describeRank(*setting, "this job", nullptr);
-      if (isFixed(*startd_, startd_->knob("RANK"))) {
+      if (isFixed(*startd_, slotKnob("RANK"))) {
         setting->remarks = {"It is the same for every job, so it has changed since or is another machine's."};
       }
     }
@@ -193,7 +200,7 @@ class Consultation {
       }
     }
     for (const char* name : {"PREEMPT", "PREEMPT_VANILLA"}) {
-      if (startd_ == nullptr || !startd_->knob(name).isWritten() || !isNeverTrue(*startd_, name)) continue;
+      if (startd_ == nullptr || !slotKnob(name).isWritten() || !isNeverTrue(*startd_, name)) continue;
       if (CitedSetting* setting = citeIfSet(startd_, name)) {
         setting->remarks.emplace_back(
             "It had no say: it is only the machine's own rule, and does not limit RANK.");
@@ -236,11 +243,11 @@ class Consultation {
   }
 
   void citeRetirement() {
-    if (startd_ == nullptr || startd_->knob("MaxJobRetirementTime").isDefault()) return;
+    if (startd_ == nullptr || slotKnob("MaxJobRetirementTime").isDefault()) return;
     if (verdict_.match != nullptr && verdict_.match->merged) return;
     const auto seconds = [this](const char* name) {
-      return startd_->knob(name).isSet() ? replay_.onSlot(startd_->knob(name).expr()).value().toInteger()
-                                         : std::nullopt;
+      return slotKnob(name).isSet() ? replay_.onSlot(slotKnob(name).expr()).value().toInteger()
+                                    : std::nullopt;
     };
     const std::int64_t retirement = seconds("MaxJobRetirementTime").value_or(0);
     if (retirement <= 0) return;
@@ -265,10 +272,11 @@ class Consultation {
     const std::optional<std::int64_t> universe =
         history_.ad ? history_.ad->integer("JobUniverse") : std::nullopt;
     std::string special = universe == kVmUniverse ? "PREEMPT_VM" : "PREEMPT_VANILLA";
-    if (startd_ == nullptr || !startd_->knob(special).isSet()) return "PREEMPT";
+    if (startd_ == nullptr || !slotKnob(special).isSet()) return "PREEMPT";
     if (universe && universe != kVanillaUniverse && universe != kVmUniverse) return "PREEMPT";
-    const classad::Value value = replay_.onSlot(startd_->knob(special).expr()).value();
-    if (isNeverTrue(*startd_, special) || (!value.isNumber() && !value.isUnknown())) return "PREEMPT";
+    const classad::Value value = replay_.onSlot(slotKnob(special).expr()).value();
+    if (isNeverTrue(*startd_, slotKnob(special).name()) || (!value.isNumber() && !value.isUnknown()))
+      return "PREEMPT";
     if (!universe && !isNeverTrue(*startd_, "PREEMPT")) {
       verdict_.remarks.emplace_back(
           "This takes the job to be an ordinary (vanilla) one, for which PREEMPT_VANILLA replaces PREEMPT.");
@@ -276,9 +284,10 @@ class Consultation {
     return special;
   }
 
-  void citeCondition(const std::string& name) {
+  void citeCondition(std::string_view general) {
+    const std::string name(general);  // the verdict's knob may become the slot's own form
     if (CitedSetting* setting = citeIfSet(startd_, name)) {
-      const Knob& knob = startd_->knob(name);
+      const Knob& knob = slotKnob(name);
       markTrueClause(*setting, &knob, knob.expr(), replay_,
                      [this](const auto& e) { return replay_.onSlot(e); });
     }
@@ -305,8 +314,9 @@ class Consultation {
 
 }  // namespace
 
-const Daemon* startdOf(const pool::Pool& pool, const Run& run) {
-  const pool::Host* host = pool.hostOfMachine(run.machine());
+const Daemon* startdOf(const LogInquiry& inquiry, const Run& run) {
+  const pool::Host* host = inquiry.hostsAreMachines ? inquiry.pool.findHost(run.machine())
+                                                    : inquiry.pool.hostOfMachine(run.machine());
   return host != nullptr ? host->daemon(pool::DaemonKind::Startd) : nullptr;
 }
 

@@ -13,7 +13,7 @@ void consultSettings(const LogInquiry& inquiry, const JobHistory& history, const
                      RunVerdict& verdict);
 
 // The startd whose configuration the run's machine has, or null.
-const pool::Daemon* startdOf(const pool::Pool& pool, const Run& run);
+const pool::Daemon* startdOf(const LogInquiry& inquiry, const Run& run);
 
 // The knobs that decide whether, or how, a job is evicted for the cause.
 std::vector<std::string> knobsBehind(StopCause cause);

@@ -1,10 +1,15 @@
 #include "explain/eviction/story.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "engine/history/job_history.h"
+#include "engine/history/log_text.h"
+#include "engine/source/text.h"
 #include "explain/eviction/missing.h"
+#include "explain/eviction/setbacks.h"
 #include "explain/eviction/settings.h"
+#include "explain/eviction/slot_signs.h"
 #include "explain/eviction/verdict.h"
 
 namespace condor_policy::eviction {
@@ -12,14 +17,19 @@ namespace {
 
 JobStory judgeRuns(const LogInquiry& inquiry, JobHistory history) {
   JobStory story{.history = std::move(history)};
-  for (const Run& run : story.history.runs) {
+  if (!story.history.release) story.history.release = inquiry.release;
+  for (Run& run : story.history.runs) {
+    if (const pool::Daemon* startd = startdOf(inquiry, run)) run.release = startd->host().version();
     RunVerdict verdict = judgeFromLogs(inquiry.logs, story.history, run);
     if (verdict.ending == Ending::Evicted) {
+      readPresentSlot(inquiry, story.history, run, verdict);
       consultSettings(inquiry, story.history, run, verdict);
+      readPilot(story.history, run, verdict);
       listWhatIsMissing(inquiry, story.history, run, verdict);
     }
     story.verdicts.push_back(std::move(verdict));
   }
+  listSetbacks(inquiry, story);
   return story;
 }
 
@@ -33,28 +43,53 @@ std::vector<std::size_t> JobStory::evictions() const {
   return runs;
 }
 
-std::int64_t JobStory::secondsLost(std::size_t run) const {
-  const history::JobEvent* evicted = history.runs[run].find(history::EventType::Evicted);
-  if (verdicts[run].ending != Ending::Evicted || (evicted != nullptr && evicted->checkpointed)) return 0;
-  return history.runs[run].seconds().value_or(0);
+const history::JobEvent* JobStory::failedExit() const {
+  const history::JobEvent* exit =
+      state == JobState::Completed ? history.runs.back().find(history::EventType::Terminated) : nullptr;
+  return exit != nullptr && (exit->signal || exit->exitCode.value_or(0) != 0) ? exit : nullptr;
+}
+
+LostWork JobStory::lostIn(std::size_t run) const {
+  const Ending ending = verdicts[run].ending;
+  const Run& which = history.runs[run];
+  // A run that may have exited is charged only with what the job's ad says was not committed.
+  if (ending != Ending::Evicted && ending != Ending::Failed &&
+      !(ending == Ending::Unclear && which.superseded && history.ad != nullptr))
+    return {};
+  const std::optional<std::int64_t> seconds = which.unsavedSeconds();
+  if (!seconds) return {.isKnown = false};
+  const history::ResourceUse use = history.useOf(which);
+  const double hours = static_cast<double>(*seconds) / 3600;
+  return {*seconds, hours * use.cpus.allocated.value_or(use.cpus.requested.value_or(1)),
+          hours * use.gpus.allocated.value_or(use.gpus.requested.value_or(0))};
 }
 
 std::int64_t JobStory::secondsLost() const {
   std::int64_t total = 0;
-  for (const std::size_t run : evictions()) total += secondsLost(run);
+  for (std::size_t run = 0; run < verdicts.size(); ++run) total += lostIn(run).seconds;
   return total;
 }
 
-double JobStory::coreHoursLost(std::size_t run) const {
-  const std::int64_t requested = history.ad != nullptr ? history.ad->integer("RequestCpus").value_or(1) : 1;
-  return static_cast<double>(secondsLost(run)) *
-         history.runs[run].cpus.value_or(static_cast<double>(requested)) / 3600;
+bool isOfSubmitHost(const JobHistory& history, std::string_view name) {
+  const std::string host = history.submitHost();
+  // A log may give only an address, which we cannot compare with a name.
+  if (name.empty() || host.empty() || (isDigit(host[0]) && !isDigit(name[0]))) return true;
+  return equalsIgnoreCase(host, name) || equalsIgnoreCase(history::before(host, "."), name) ||
+         equalsIgnoreCase(host, history::machineOf(name));
 }
 
-JobStory tellStory(const LogInquiry& inquiry, history::JobKey job) {
+std::optional<JobStory> tellStory(const LogInquiry& inquiry, history::JobKey job,
+                                  std::string_view submitHost) {
   std::vector<JobHistory> histories = history::historiesOf(inquiry.logs, job, inquiry.logs.jobs.at(job));
-  JobStory story = judgeRuns(inquiry, std::move(histories.back()));
-  story.namesakes = histories.size() - 1;
+  const auto chosen = std::find_if(histories.rbegin(), histories.rend(),
+                                   [&](const JobHistory& one) { return isOfSubmitHost(one, submitHost); });
+  if (chosen == histories.rend()) return std::nullopt;
+  std::vector<std::string> namesakes;
+  for (const JobHistory& other : histories) {
+    if (&other != &*chosen) namesakes.push_back(other.submitHost());
+  }
+  JobStory story = judgeRuns(inquiry, std::move(*chosen));
+  story.namesakes = std::move(namesakes);
   return story;
 }
 

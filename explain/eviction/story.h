@@ -10,6 +10,7 @@
 #include "engine/history/run.h"
 #include "engine/pool/pool.h"
 #include "explain/eviction/cause.h"
+#include "explain/hold/diagnosis.h"
 
 // What happened to a job and why, as data. It points into the Logs and the Pool that it was made from.
 namespace condor_policy::eviction {
@@ -22,6 +23,12 @@ enum class Ending : std::uint8_t {
   Failed,    // HTCondor could not go on with it, as when its output cannot be sent
   Unclear,   // the logs do not tell an eviction from an exit
 };
+
+// For a run on a glidein that may have ended with it.
+enum class PilotEnd : std::uint8_t { None, Unknown, OnTime, Early };
+
+// As far as the files go.
+enum class JobState : std::uint8_t { Waiting, Running, Held, Removed, Completed, Unknown };
 
 // A log line, and what it shows.
 struct Evidence {
@@ -52,7 +59,7 @@ struct Fetch {
   std::string argument;
 };
 
-// How one run ended.
+// How one run ended, or why a job that was not running was held or removed.
 struct RunVerdict {
   Ending ending = Ending::None;
   // For an eviction, at least one. The cause is settled if there is only one.
@@ -74,6 +81,10 @@ struct RunVerdict {
   // For a drain: the reason that was given, and whether condor_defrag asked for it.
   std::string drainReason;
   bool byDefrag = false;
+  PilotEnd pilotEnd = PilotEnd::None;
+  std::int64_t pilotSecondsLeft = 0;
+  // For a hold, a failure, a limit or a rule.
+  std::optional<hold::Diagnosis> diagnosis;
 
   std::vector<Evidence> evidence;
   std::vector<CitedSetting> settings;
@@ -90,32 +101,70 @@ struct RunVerdict {
   }
 };
 
+// One thing that went wrong: an eviction, a failure, a hold or a removal, or several of these in one act.
+struct Setback {
+  // The run that it ended. If there is none, it has a verdict of its own.
+  std::optional<std::size_t> run;
+  RunVerdict own;
+  std::optional<history::LogTime> time;
+  std::string machine;
+  bool held = false;
+  bool removed = false;
+  std::optional<history::JobEvent> release;
+};
+
+// The work that a run lost.
+struct LostWork {
+  std::int64_t seconds = 0;
+  double coreHours = 0;
+  double gpuHours = 0;
+  // If not, the files do not say how long the run was, and the others are 0.
+  bool isKnown = true;
+};
+
 struct JobStory {
   JobHistory history;
   // One for each run.
   std::vector<RunVerdict> verdicts;
-  // How many earlier jobs in the logs had the same id.
-  std::size_t namesakes = 0;
+  // Oldest first.
+  std::vector<Setback> setbacks;
+  JobState state = JobState::Unknown;
+  // The submit host of each other job in the logs that had the same id.
+  std::vector<std::string> namesakes;
 
   // Indexes of runs.
   std::vector<std::size_t> evictions() const;
-  // The run's time, if it was evicted and kept no checkpoint.
-  std::int64_t secondsLost(std::size_t run) const;
+  const RunVerdict& verdictOf(const Setback& setback) const {
+    return setback.run ? verdicts[*setback.run] : setback.own;
+  }
+  bool isEviction(const Setback& setback) const {
+    return setback.run && verdictOf(setback).ending == Ending::Evicted;
+  }
+  // The event of its last exit, if that ended it with a signal or a code other than 0.
+  const history::JobEvent* failedExit() const;
+  // The time since the run's start or its last checkpoint, unless the program ended it or it still runs.
+  LostWork lostIn(std::size_t run) const;
   std::int64_t secondsLost() const;
-  double coreHoursLost(std::size_t run) const;
 };
 
 struct LogInquiry {
   const history::Logs& logs;
   // It may have no hosts.
   const pool::Pool& pool;
-  // Ads from before the negotiation cycle, if any were given.
+  // Ads from before the negotiation cycle or from now, if there are any.
   std::vector<classad::Ad> slots = {};
   std::vector<classad::Ad> jobs = {};
+  // For the jobs whose ads do not say.
+  std::optional<CondorVersion> release = {};
+  // Each host is one machine that was asked for its configuration, and stands for no other.
+  bool hostsAreMachines = false;
 };
 
-// The latest job that had the id.
-JobStory tellStory(const LogInquiry& inquiry, history::JobKey job);
+// The latest job that had the id; if one is named, the latest of that submit host. Nothing if that host had
+// none.
+std::optional<JobStory> tellStory(const LogInquiry& inquiry, history::JobKey job,
+                                  std::string_view submitHost = {});
+bool isOfSubmitHost(const JobHistory& history, std::string_view name);
 // Each job that had it.
 std::vector<JobStory> tellStories(const LogInquiry& inquiry, history::JobKey job);
 

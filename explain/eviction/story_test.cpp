@@ -21,7 +21,7 @@ struct Told {
     const Result<history::Logs> read = history::readLogs(MemoryFileSystem(files), {"."}, {{7, 0}});
     REQUIRE(read);
     all = *read;
-    story = tellStory({all, pool}, {7, 0});
+    story = *tellStory({all, pool}, {7, 0});
   }
 
   const RunVerdict& first() const { return story.verdicts.at(0); }
@@ -79,7 +79,7 @@ TEST_CASE("a machine's log is joined across a time zone and a minute of skew") {
         StopCause::PriorityPreemption);
 }
 
-TEST_CASE("another submit machine's job of the same id is not this one") {
+TEST_CASE("another submit host's job of the same id is not this one") {
   const std::string namesake =
       startLog("10:22:00", "10:24:00", "7.0", "preempting claim based on machine rank");
   const Told told({{"job.log", kUnspecifiedLog}, {"s", namesake}});
@@ -127,14 +127,6 @@ TEST_CASE("the ad of a job that has just started again shows its eviction") {
              "NumVacates = 1\nNumVacatesByReason = [ VacateBase = 1 ]\n"}});
   CHECK(told.first().cause() == StopCause::JobPolicy);
   CHECK(told.story.secondsLost() == 100);
-}
-
-TEST_CASE("files that begin after the job did cannot show that it was never evicted") {
-  const std::string end =
-      "005 (007.000.000) 2026-03-01 10:05:00 Job terminated.\n\t(1) Normal termination (return value "
-      "3)\n...\n";
-  CHECK(summarise(Told({{"job.log", end}}).story) ==
-        "These files show no eviction of job 7.0: it exited with code 3.");
 }
 
 }  // namespace

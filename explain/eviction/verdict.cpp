@@ -35,7 +35,7 @@ constexpr std::array kSignMeanings = {
                 "the slot is handed over, as only condor_now does"},
     SignMeaning{SignKind::StarterDied, StopCause::LostContact, "the process that looks after the job dies"},
     SignMeaning{SignKind::LeaseExpired, StopCause::LostContact,
-                "the machine hears nothing from the submit side"},
+                "the machine hears nothing from the submit host"},
     SignMeaning{SignKind::Restarted, StopCause::LostContact,
                 "HTCondor starts afresh on the machine, without having been shut down"},
 };
@@ -89,7 +89,7 @@ void judgeFromMachineAlone(RunVerdict& verdict, const JobHistory& history, const
   } else if (verdict.ending == Ending::None) {
     verdict.ending = done != nullptr ? Ending::Exited : Ending::Unclear;
     if (done != nullptr) verdict.evidence.push_back({done->line, "the job has ended by itself"});
-    if (ambiguous) verdict.evidence.push_back({request->line, "the submit side is done with the run"});
+    if (ambiguous) verdict.evidence.push_back({request->line, "the submit host is done with the run"});
   }
 }
 
@@ -107,7 +107,7 @@ void hearMachine(RunVerdict& verdict, const JobHistory& history, const Run& run)
     const bool gentle = request->kind == SignKind::Deactivated;
     if (!gentle && run.startd.find(SignKind::ClaimMovedOn) == nullptr) causes.push_back(StopCause::CondorNow);
     keepOnly(verdict, causes);
-    verdict.evidence.push_back({request->line, "the submit side asks the machine to stop the job"});
+    verdict.evidence.push_back({request->line, "the submit host asks the machine to stop the job"});
     if (const Sign* released = run.startd.find(SignKind::ClaimMovedOn); released && !gentle) {
       verdict.evidence.push_back({released->line, "the slot is given up, not handed over as by condor_now"});
     }
@@ -125,9 +125,10 @@ void hearSubmitSide(RunVerdict& verdict, const Run& run) {
     std::erase(verdict.possible, StopCause::ScheddShutdown);
   }
   if (const Sign* sign = run.schedd.find(SignKind::ScheddShutdown);
-      sign != nullptr && (verdict.may(StopCause::ScheddShutdown) || verdict.code == code::kScheddVacate)) {
+      sign != nullptr && run.find(history::EventType::Reconnected) == nullptr &&
+      (verdict.may(StopCause::ScheddShutdown) || verdict.code == code::kScheddVacate)) {
     verdict.possible = {StopCause::ScheddShutdown};
-    verdict.evidence.push_back({sign->line, "the submit machine stops all its jobs"});
+    verdict.evidence.push_back({sign->line, "the submit host stops all its jobs"});
   } else if (const Sign* gentle = run.shadow.find(SignKind::AskedGently);
              gentle && verdict.may(StopCause::UserVacate)) {
     keepOnly(verdict, {StopCause::UserVacate, StopCause::ScheddShutdown});
@@ -217,6 +218,23 @@ void findWhoDrained(RunVerdict& verdict, const history::Logs& all, const Run& ru
   verdict.evidence.push_back({request->line, "condor_defrag picks the machine"});
 }
 
+// The log has a second start and no end between. Only a shadow that is killed leaves none.
+bool endedInSilence(const JobHistory& history, const Run& run) {
+  constexpr std::int64_t kGridUniverse = 9;
+  if (!run.superseded || run.endIsLogged || &run == &history.runs.back()) return false;
+  const history::JobEvent* start = run.find(history::EventType::Executing);
+  const history::JobEvent* next = (&run + 1)->find(history::EventType::Executing);
+  return start != nullptr && next != nullptr && start->line.file == next->line.file &&
+         (history.ad == nullptr || history.ad->integer("JobUniverse") != kGridUniverse);
+}
+
+// The output that an eviction sends back can fail, and the job's log then tells only of that.
+bool failedWhileBeingEvicted(const RunVerdict& verdict, const JobHistory& history, const Run& run) {
+  return verdict.ending == Ending::Failed && verdict.code == code::kTransferOutput && run.startd &&
+         run.startd.find(SignKind::Preempting) != nullptr && run.startd.find(SignKind::JobDone) == nullptr &&
+         requestToStop(run) == nullptr && machinesReason(run, uncodedCauses(history, run));
+}
+
 }  // namespace
 
 RunVerdict judgeFromLogs(const history::Logs& all, const JobHistory& history, const Run& run) {
@@ -224,6 +242,18 @@ RunVerdict judgeFromLogs(const history::Logs& all, const JobHistory& history, co
   const auto isOpen = [&verdict] {
     return verdict.ending == Ending::None || verdict.ending == Ending::Unclear;
   };
+  if (failedWhileBeingEvicted(verdict, history, run)) {
+    verdict.ending = Ending::Evicted;
+    verdict.possible = uncodedCauses(history, run);
+  }
+  if (isOpen() && endedInSilence(history, run)) {
+    verdict.ending = Ending::Evicted;
+    verdict.possible = {StopCause::ScheddShutdown, StopCause::LostContact};
+    verdict.evidence.push_back({(&run + 1)->find(history::EventType::Executing)->line,
+                                "the job starts anew, with no end of the run before"});
+    hearSubmitSide(verdict, run);
+    return verdict;
+  }
   if (isOpen() && run.startd) judgeFromMachineAlone(verdict, history, run);
   if (verdict.ending == Ending::None && (run.superseded || run.end)) verdict.ending = Ending::Unclear;
   if (verdict.ending != Ending::Evicted) {

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <iterator>
 #include <map>
-#include <tuple>
 
 #include "engine/history/log_text.h"
 #include "engine/source/text.h"
+#include "explain/hold/reason_text.h"
 
 namespace condor_policy::eviction {
 namespace {
@@ -14,7 +14,7 @@ namespace {
 using history::EventType;
 using history::JobEvent;
 
-std::string inQuotes(std::string_view reason) { return reason.empty() ? "" : cat(": \"", reason, '"'); }
+std::string inQuotes(std::string_view reason) { return hold::quoteReason(reason); }
 
 std::string describeRival(const RunVerdict& verdict) {
   const std::string id = verdict.byJob ? verdict.byJob->text() : "";
@@ -58,10 +58,7 @@ std::string describeDrain(const RunVerdict& verdict) {
 }
 
 // What a policy did, and its own words if it has any.
-std::string describePolicy(const Run& run, const RunVerdict& verdict, std::string_view whose) {
-  std::string_view deed = "stopped it";
-  if (run.find(EventType::Held) != nullptr) deed = "put it on hold";
-  if (run.find(EventType::Aborted) != nullptr) deed = "removed it";
+std::string describePolicy(std::string_view deed, const RunVerdict& verdict, std::string_view whose) {
   return cat("a rule ", whose, verdict.knob.empty() ? "" : cat(" (", verdict.knob, ")"), ' ', deed,
              inQuotes(verdict.reason));
 }
@@ -73,8 +70,10 @@ std::string describeCommand(const RunVerdict& verdict, std::string_view deed, st
 }
 
 std::string describeLoss(const Run& run, const RunVerdict& verdict) {
-  std::string_view what = "the submit machine lost contact with it";
-  if (run.startd.find(history::SignKind::StarterDied) != nullptr) {
+  std::string_view what = "the submit host lost contact with it";
+  if (verdict.code == code::kStartdException) {
+    what = "HTCondor crashed on that machine";
+  } else if (run.startd.find(history::SignKind::StarterDied) != nullptr) {
     what = "the process that looked after it there (condor_starter) died";
   } else if (run.startd.find(history::SignKind::Restarted) != nullptr) {
     what = "HTCondor died on that machine, and came back without the job";
@@ -82,151 +81,152 @@ std::string describeLoss(const Run& run, const RunVerdict& verdict) {
   return cat(what, inQuotes(verdict.reason));
 }
 
+std::string describePreemptRule(const RunVerdict& verdict) {
+  const auto isForBackfill = [](const CitedSetting& setting) {
+    const std::string& condition = setting.clause.empty() ? setting.value : setting.clause;
+    return containsIgnoreCase(condition, "ResourceConflict") && !history::mentions(condition, "||");
+  };
+  return cat("that machine's own rule for stopping jobs (", verdict.knob, ") became true",
+             std::any_of(verdict.settings.begin(), verdict.settings.end(), isForBackfill)
+                 ? ": the job had a backfill slot, and another job needed the same resources"
+                 : "");
+}
+
+std::string describePilot(const Run& run, const RunVerdict& verdict) {
+  const std::string pilot =
+      cat("the pilot (glidein) that provided its slot", run.pilot.site.empty() ? "" : " at ", run.pilot.site);
+  if (verdict.pilotEnd == PilotEnd::OnTime) return pilot + " reached the end of its time";
+  return cat(pilot, verdict.cause() == StopCause::LostContact ? " went silent " : " was stopped ",
+             formatDuration(verdict.pilotSecondsLeft),
+             " before its time was up, most likely because the site preempted it");
+}
+
+// For an eviction whose cause is open.
+std::string describeWhatWouldSettleIt(const Run& run, const RunVerdict& verdict) {
+  if (run.machine().empty() && !run.endIsLogged) return "; the job's event log may";
+  if (verdict.may(StopCause::ScheddShutdown) && verdict.possible.size() == 2)
+    return run.schedd ? "" : "; the submit host's SchedLog would";
+  if (verdict.pilotEnd != PilotEnd::None)
+    return "; the pilot's StartLog would, which its site or factory may have kept";
+  return run.startd ? "" : "; that machine's StartLog would";
+}
+
 std::string describeCause(const Run& run, const RunVerdict& verdict, StopCause cause) {
+  const bool held = run.find(EventType::Held) != nullptr;
+  const std::string_view deed = held                                      ? "put it on hold"
+                                : run.find(EventType::Aborted) != nullptr ? "removed it"
+                                                                          : "stopped it";
+  if (verdict.code == code::kHibernate) return "that machine went to sleep (HIBERNATE)";
+  if (verdict.code == code::kRehoming)
+    return "an administrator moved that machine to another submit host, which stops its jobs";
   switch (cause) {
     case StopCause::RankPreemption: return describeRankPreemption(verdict);
     case StopCause::PriorityPreemption: return describePriorityPreemption(verdict);
-    case StopCause::StartdPreempt:
-      return cat("that machine's own rule for stopping jobs (", verdict.knob,
-                 ") became true; no other job had a part in it");
+    case StopCause::StartdPreempt: return describePreemptRule(verdict);
     case StopCause::StartdHold:
-      return cat("that machine stopped it and put it on hold",
+      if (verdict.diagnosis && verdict.diagnosis->kind != "startd-hold") return verdict.diagnosis->what;
+      return cat("that machine stopped it", held ? " and put it on hold" : "",
                  verdict.knob.empty() ? "" : cat(" (", verdict.knob, ")"), inQuotes(verdict.reason));
     case StopCause::Drain: return describeDrain(verdict);
-    case StopCause::JobPolicy: return describePolicy(run, verdict, "in its own submit file");
-    case StopCause::SystemPolicy: return describePolicy(run, verdict, "of the submit machine");
+    case StopCause::JobPolicy: return describePolicy(deed, verdict, "in its own submit file");
+    case StopCause::SystemPolicy: return describePolicy(deed, verdict, "of the submit host");
     case StopCause::UserHold: return describeCommand(verdict, "put it on hold", "condor_hold");
-    case StopCause::UserRemove:
-      if (verdict.reason.starts_with("removed because <OtherJob"))
-        return "the DAG that it belongs to was removed";
-      return describeCommand(verdict, "removed it", "condor_rm");
+    case StopCause::UserRemove: return describeRemoval(verdict);
     case StopCause::LostContact: return describeLoss(run, verdict);
     default: return std::string(describe(cause));
   }
 }
 
+}  // namespace
+
+std::string describeRemoval(const RunVerdict& verdict) {
+  if (verdict.cause() == StopCause::JobPolicy)
+    return describePolicy("removed it", verdict, "in its own submit file");
+  if (verdict.cause() == StopCause::SystemPolicy)
+    return describePolicy("removed it", verdict, "of the submit host");
+  if (!verdict.cause())
+    return verdict.reason.empty()
+               ? "someone or some rule removed it"
+               : "a rule of its submit file or of the submit host removed it" + inQuotes(verdict.reason);
+  if (verdict.reason.starts_with("removed because <OtherJob"))
+    return "the DAG that it belongs to was removed";
+  if (verdict.reason.starts_with("DAG ") || verdict.reason.starts_with("Node Error: "))
+    return "DAGMan removed it" + inQuotes(history::before(verdict.reason, " (by user "));
+  return describeCommand(verdict, "removed it", "condor_rm");
+}
+
 std::string describeExit(const Run& run) {
+  static const std::map<int, std::string_view> kSignals = {
+      {4, "SIGILL, an instruction that this processor lacks"},
+      {6, "SIGABRT"},
+      {8, "SIGFPE"},
+      {9, "SIGKILL"},
+      {11, "SIGSEGV, a crash"},
+      {15, "SIGTERM"}};
   for (const JobEvent& event : run.events) {
-    if (event.signal) return cat("was ended by signal ", *event.signal);
+    if (event.signal)
+      return cat("was ended by signal ", *event.signal,
+                 kSignals.contains(*event.signal) ? cat(" (", kSignals.at(*event.signal), ")") : "");
     if (event.exitCode) return cat("exited with code ", *event.exitCode);
   }
   return "exited";
 }
 
-std::string onMachine(const Run& run) { return run.machine().empty() ? "" : " on " + run.machine(); }
-
-// For a job that has no runs.
-std::string describeWaiting(const JobHistory& history) {
-  const EventType last = history.between.empty() ? EventType::Submitted : history.between.back().type;
-  if (last != EventType::Submitted && last != EventType::Released) {
-    return cat("there is no run of it here, and its last event is ", describeEvent(history.between.back()),
-               ".");
-  }
-  std::string text = "it was waiting for a slot when these files end.";
-  if (history.rejection != nullptr) {
-    text += cat(" The pool's matchmaker last passed it over at ", history.rejection->line.time.text(),
-                inQuotes(history.rejection->reason), ". `condor-policy explain` says why a job waits.");
-  }
-  return text;
-}
-
-// What an owner may have taken for an eviction.
-std::string describeLookalikes(const JobStory& story) {
-  const auto count = [&](const auto& test) {
-    std::size_t total = 0;
-    for (std::size_t i = 0; i < story.verdicts.size(); ++i) total += test(i) ? 1 : 0;
-    return total;
-  };
-  const auto earlier = [&](Ending ending) {
-    return count(
-        [&](std::size_t i) { return i + 1 < story.verdicts.size() && story.verdicts[i].ending == ending; });
-  };
-  const auto having = [&](EventType type) {
-    return count([&](std::size_t i) { return story.history.runs[i].find(type) != nullptr; });
-  };
-  std::string text;
-  if (const std::size_t runs = earlier(Ending::Requeued)) {
-    text += cat(" Before that it exited by itself ", runs == 1 ? "once" : counted(runs, "time"),
-                " and a policy ran it again, which the log words as an eviction.");
-  }
-  if (const std::size_t runs = earlier(Ending::Failed))
-    text += cat(' ', counted(runs, "earlier run"), " failed.");
-  if (having(EventType::Suspended) > 0) text += " The machine suspended it for a time, which loses no work.";
-  if (having(EventType::Reconnected) > 0)
-    text += " Contact with it was lost and regained while it kept running.";
-  return text;
-}
-
-std::string describeLastRun(const JobStory& story) {
-  const Run& run = story.history.runs.back();
-  const RunVerdict& verdict = story.verdicts.back();
-  const std::string after = run.seconds() ? " after " + formatDuration(*run.seconds()) : "";
-  switch (verdict.ending) {
-    case Ending::Exited: return cat(describeExit(run), onMachine(run), after, ".");
-    case Ending::Requeued:
-      return cat(describeExit(run), onMachine(run), after, ", and a policy then ",
-                 run.find(EventType::Held) != nullptr ? "put it on hold" : "put it back in the queue",
-                 inQuotes(verdict.reason), ".");
-    case Ending::Failed:
-      return cat("failed", onMachine(run), after,
-                 run.find(EventType::Held) != nullptr ? " and was put on hold" : "", inQuotes(verdict.reason),
-                 ".");
-    case Ending::None:
-      return cat("was ", describeEnding(story, story.verdicts.size() - 1), onMachine(run),
-                 " when these files end.");
-    default: return cat("stopped", onMachine(run), after, ".");
-  }
-}
-
-std::string summariseWithoutEviction(const JobStory& story) {
-  const std::string job = story.history.job.text();
-  // Files that begin after the job did may have missed one.
-  const JobHistory& history = story.history;
-  const bool seenWhole = history.submission() != nullptr ||
-                         (history.ad != nullptr && history.ad->integer("NumVacates").value_or(0) == 0);
-  const std::string lead = seenWhole ? cat("Job ", job, " was not evicted: ")
-                                     : cat("These files show no eviction of job ", job, ": ");
-  if (story.verdicts.empty()) return lead + describeWaiting(history);
-  const auto unclear = static_cast<std::size_t>(
-      std::count_if(story.verdicts.begin(), story.verdicts.end(),
-                    [](const RunVerdict& v) { return v.ending == Ending::Unclear; }));
-  if (unclear > 0) {
-    return cat(
-        "These files do not tell whether job ", job, " was evicted: they do not show how ",
-        story.verdicts.size() == 1 ? "its run" : cat(unclear, " of its ", story.verdicts.size(), " runs"),
-        " ended. The job's event log (`log =` in its submit file) or `condor_history -long ", job,
-        "` would.");
-  }
-  return cat(lead, "it ", describeLastRun(story), describeLookalikes(story));
-}
-
-}  // namespace
-
 std::string explainEviction(const JobStory& story, std::size_t run) {
   const Run& where = story.history.runs[run];
   const RunVerdict& verdict = story.verdicts[run];
   const std::string from = where.machine().empty() ? "from its machine" : "from " + where.machine();
+  if (verdict.pilotEnd == PilotEnd::OnTime || verdict.pilotEnd == PilotEnd::Early)
+    return cat(from, verdict.cause() ? " because " : " as ", describePilot(where, verdict));
+  if (verdict.pilotEnd == PilotEnd::Unknown && verdict.cause() == StopCause::LostContact &&
+      verdict.code != code::kStartdException) {
+    return cat(from, " because the pilot (glidein) that provided its slot",
+               where.pilot.site.empty() ? "" : " at ", where.pilot.site,
+               " went silent, as when its site stops it or the network fails");
+  }
   if (verdict.cause()) {
     return cat(from, verdict.byElimination ? ", and the configuration leaves one cause: " : " because ",
                describeCause(where, verdict, *verdict.cause()));
   }
   if (std::all_of(verdict.possible.begin(), verdict.possible.end(), isPreemption)) {
     return cat(from, " to make room for ", describeRival(verdict), "; these files do not settle ",
-               verdict.by.empty() ? "whose, or " : "", "why it came first");
+               verdict.by.empty() ? "whose, or " : "", "why it came first",
+               verdict.match != nullptr ? "" : ", but the NegotiatorLog would");
   }
-  return cat(from, ", and these files do not settle why", verdict.reason.empty() ? "" : "; HTCondor says",
-             inQuotes(verdict.reason));
+  const JobEvent* suspended = where.find(EventType::Suspended);
+  const JobEvent* woken = where.find(EventType::Unsuspended);
+  const bool sleptToTheEnd = suspended != nullptr && where.end &&
+                             (woken == nullptr || history::secondsBetween(woken->line.time, *where.end) <= 2);
+  return cat(from, sleptToTheEnd ? " while suspended, as on a desktop that someone is using" : "",
+             ", and these files do not settle why",
+             verdict.reason.empty() ? "" : cat(" (HTCondor says \"", verdict.reason, "\")"),
+             describeWhatWouldSettleIt(where, verdict));
 }
 
-std::string summarise(const JobStory& story) {
-  const std::vector<std::vector<std::size_t>> groups = groupEvictions(story);
-  if (groups.empty()) return summariseWithoutEviction(story);
-  const std::size_t count = story.evictions().size();
-  const std::string lead = cat("Job ", story.history.job.text(), " was evicted ");
-  const std::string last = explainEviction(story, groups.back().back());
-  if (count == 1) return cat(lead, last, ".");
-  return cat(lead, count == 2 ? "twice" : cat(count, " times"), groups.size() == 1 ? " in the same way" : "",
-             ", the last time ", last, ".");
+std::string describeSetback(const JobStory& story, const Setback& setback) {
+  const RunVerdict& verdict = story.verdictOf(setback);
+  if (story.isEviction(setback)) {
+    const bool heldForAnotherReason =
+        setback.held && verdict.diagnosis && verdict.diagnosis->kind.ends_with("-output");
+    const bool heldForLimit = setback.held && verdict.cause() == StopCause::StartdHold && verdict.diagnosis &&
+                              verdict.diagnosis->kind != "startd-hold";
+    if (heldForLimit)
+      return cat("was stopped", setback.machine.empty() ? "" : " on ", setback.machine, " and held because ",
+                 verdict.diagnosis->what);
+    return cat("was evicted ", explainEviction(story, *setback.run),
+               heldForAnotherReason ? ", and was then held because " + verdict.diagnosis->what : "");
+  }
+  if (setback.removed || !verdict.diagnosis) return "left the queue because " + describeRemoval(verdict);
+  const bool ran = setback.run && !story.history.runs[*setback.run].neverStarted;
+  if (setback.held) return "was held because " + verdict.diagnosis->what;
+  return cat(ran ? "failed" : "failed to start", setback.machine.empty() ? "" : " on ", setback.machine,
+             " because ", verdict.diagnosis->what);
+}
+
+std::string nameSetback(const JobStory& story, const Setback& setback) {
+  const RunVerdict& verdict = story.verdictOf(setback);
+  const bool hasCause = story.isEviction(setback) || setback.removed;
+  return hasCause || !verdict.diagnosis ? nameCauses(verdict) : verdict.diagnosis->kind;
 }
 
 std::string nameCauses(const RunVerdict& verdict) {
@@ -243,8 +243,12 @@ std::string describeEnding(const JobStory& story, std::size_t run) {
   switch (verdict.ending) {
     case Ending::Evicted: return cat(held ? "evicted and held (" : "evicted (", nameCauses(verdict), ")");
     case Ending::Exited: return describeExit(which);
-    case Ending::Requeued: return describeExit(which) + (held ? ", and was held" : ", to be run again");
-    case Ending::Failed: return held ? "failed, and was held" : "failed";
+    case Ending::Requeued:
+      if (verdict.code == code::kCheckpointed) return "saved a checkpoint, to go on in another slot";
+      return describeExit(which) + (held ? ", and was held" : ", to be run again");
+    case Ending::Failed:
+      return cat(which.neverStarted ? "failed to start" : "failed", held ? ", and was held" : "",
+                 verdict.diagnosis ? cat(" (", verdict.diagnosis->kind, ")") : "");
     case Ending::Unclear: return "ended; these files do not say how";
     case Ending::None: break;
   }
@@ -257,7 +261,10 @@ std::string describeEvent(const JobEvent& event) {
   switch (event.type) {
     case EventType::Submitted: return "submitted";
     case EventType::Held: return "held" + inQuotes(event.reason);
-    case EventType::Released: return "released";
+    case EventType::Released: return "released" + inQuotes(event.reason);
+    case EventType::PostScript:
+      return event.signal ? cat("POST script ended by signal ", *event.signal)
+                          : cat("POST script exited with code ", event.exitCode.value_or(0));
     case EventType::Aborted: return "removed" + inQuotes(event.reason);
     case EventType::ShadowException:
     case EventType::RemoteError: return "failed to start" + inQuotes(event.reason);
@@ -267,49 +274,6 @@ std::string describeEvent(const JobEvent& event) {
     case EventType::Reconnected: return "contact regained";
     default: return {};
   }
-}
-
-std::vector<std::vector<std::size_t>> groupEvictions(const JobStory& story) {
-  std::map<std::tuple<Causes, std::string, std::string, bool>, std::vector<std::size_t>> alike;
-  for (const std::size_t run : story.evictions()) {
-    const RunVerdict& verdict = story.verdicts[run];
-    alike[{verdict.possible, verdict.knob, verdict.by, verdict.byDefrag}].push_back(run);
-  }
-  std::vector<std::vector<std::size_t>> groups;
-  groups.reserve(alike.size());
-  for (auto& [key, runs] : alike) groups.push_back(std::move(runs));
-  std::sort(groups.begin(), groups.end(), [](const auto& a, const auto& b) { return a.back() < b.back(); });
-  return groups;
-}
-
-std::vector<std::string> describeContents(const history::Logs& all) {
-  constexpr std::size_t kMostNamed = 12;
-  std::optional<history::LogTime> first;
-  std::optional<history::LogTime> last;
-  for (const history::LogFile& file : all.files) {
-    if (file.kinds.empty()) continue;
-    for (const std::optional<history::LogTime>& time : {file.first, file.last}) {
-      if (!time) continue;
-      // Of equal times, one with a year says more.
-      const int margin = time->year != 0 ? 1 : 0;
-      if (!first || history::secondsBetween(*first, *time) < margin) first = time;
-      if (!last || history::secondsBetween(*time, *last) < margin) last = time;
-    }
-  }
-  std::vector<std::string> notes;
-  if (first && last) notes.push_back(cat("they run from ", first->text(), " to ", last->text()));
-  const history::JobCensus& census = all.census;
-  if (census.some.empty()) {
-    notes.emplace_back("they mention no job");
-  } else if (census.some.size() > kMostNamed) {
-    notes.push_back(cat("they mention ", census.complete() ? "" : "at least ", census.some.size(),
-                        " jobs, from ", census.lowest->text(), " to ", census.highest->text()));
-  } else {
-    std::vector<std::string> ids;
-    for (const history::JobKey job : census.some) ids.push_back(job.text());
-    notes.push_back(cat("they mention ", ids.size() == 1 ? "only job " : "jobs ", listInWords(ids)));
-  }
-  return notes;
 }
 
 }  // namespace condor_policy::eviction

@@ -9,9 +9,6 @@
 // A story in words for someone who has never heard of a negotiator.
 namespace condor_policy::eviction {
 
-// The answer in a sentence or two: the cause and who took the slot, or what happened instead.
-std::string summarise(const JobStory& story);
-
 // For an evicted run, what follows "was evicted": "from node1 because ...".
 std::string explainEviction(const JobStory& story, std::size_t run);
 
@@ -24,10 +21,16 @@ std::string nameCauses(const RunVerdict& verdict);
 // "submitted", "held: REASON", "suspended"; empty for an event that only starts or ends a run.
 std::string describeEvent(const history::JobEvent& event);
 
-// The evicted runs, with those that have the same explanation together, in order of the last of each.
-std::vector<std::vector<std::size_t>> groupEvictions(const JobStory& story);
+// Who or what removed the job: "ann removed it (condor_rm)".
+std::string describeRemoval(const RunVerdict& verdict);
 
-// What the files hold, for a user whose job is not in them.
-std::vector<std::string> describeContents(const history::Logs& all);
+// "exited with code 1", "was ended by signal 9 (SIGKILL)".
+std::string describeExit(const Run& run);
+
+// What follows "Job 7.0": "was evicted from ... because ...", "was held because ...".
+std::string describeSetback(const JobStory& story, const Setback& setback);
+
+// The name under which it is counted: the kind of its diagnosis, or else nameCauses().
+std::string nameSetback(const JobStory& story, const Setback& setback);
 
 }  // namespace condor_policy::eviction

@@ -6,7 +6,7 @@
 
 #include "explain/eviction/story.h"
 
-namespace condor_policy::eviction {
+namespace condor_policy::why {
 
 struct Moment {
   // By the clock of the job's own log.
@@ -15,6 +15,6 @@ struct Moment {
 };
 
 // All that happened to the job, in order.
-std::vector<Moment> timelineOf(const JobStory& story);
+std::vector<Moment> timelineOf(const eviction::JobStory& story);
 
-}  // namespace condor_policy::eviction
+}  // namespace condor_policy::why

@@ -1,0 +1,1 @@
+policy_library(live DEPENDS history classad source)

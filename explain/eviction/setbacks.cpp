@@ -1,0 +1,157 @@
+#include "explain/eviction/setbacks.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "engine/history/log_text.h"
+#include "engine/source/text.h"
+#include "explain/eviction/own_log.h"
+#include "explain/eviction/schedd_settings.h"
+
+namespace condor_policy::eviction {
+namespace {
+
+using history::EventType;
+using history::JobEvent;
+
+// One failure is logged by the starter, the shadow and the schedd within this time.
+constexpr std::int64_t kSameFailureSeconds = 30;
+
+hold::Diagnosis diagnosisOf(const JobHistory& history, const RunVerdict& verdict, bool hadStarted,
+                            const history::ResourceUse& use) {
+  hold::HoldRecord record{verdict.reason, verdict.code, verdict.subcode, hadStarted, use,
+                          history.ad,     verdict.knob};
+  if (verdict.settings.size() == 1) record.clause = verdict.settings.front().clause;
+  // Removals and evictions by a policy have other codes than its holds, or none.
+  const bool isUndefined =
+      verdict.code == code::kJobPolicyUndefined || verdict.code == code::kSystemPolicyUndefined;
+  if (verdict.cause() == StopCause::JobPolicy && !isUndefined && !verdict.knob.starts_with("allowed_"))
+    record.code = code::kJobPolicy;
+  if (verdict.cause() == StopCause::SystemPolicy && !isUndefined) record.code = code::kSystemPolicy;
+  return hold::diagnose(record);
+}
+
+// With ON_EXIT_OR_EVICT, the listed files are sent at an eviction too, before the program has written them.
+void blameTransferOnEviction(const JobHistory& history, RunVerdict& verdict) {
+  hold::Diagnosis& found = *verdict.diagnosis;
+  const bool evicted = verdict.ending == Ending::Evicted;
+  const bool sendsThen = history.ad != nullptr &&
+                         equalsIgnoreCase(history.ad->string("WhenToTransferOutput"), "ON_EXIT_OR_EVICT");
+  if (found.kind != "missing-output" || !(evicted || sendsThen)) return;
+  if (!evicted) {
+    found.fix +=
+        " With when_to_transfer_output = ON_EXIT_OR_EVICT, an eviction before the file is written does the "
+        "same.";
+    return;
+  }
+  found.what =
+      cat("its output file ", found.subject, " was not written yet when the eviction sent its output back");
+  found.fix =
+      "Set when_to_transfer_output = ON_EXIT, or have the program create that file as soon as it starts.";
+  found.command = "when_to_transfer_output";
+}
+
+class SetbackFinder {
+ public:
+  SetbackFinder(const LogInquiry& inquiry, JobStory& story)
+      : inquiry_(inquiry), story_(story), history_(story.history) {}
+
+  void run() {
+    story_.state =
+        history_.hasEventLog || history_.rejection != nullptr ? JobState::Waiting : JobState::Unknown;
+    history_.inOrder([this](const JobEvent& event) { takeEvent(event); },
+                     [this](std::size_t index) { takeRun(index); });
+    if (history_.ad == nullptr || history_.ad->isEpoch() || history_.hasEventLog) return;
+    const std::optional<std::int64_t> status = history_.ad->integer("JobStatus");
+    if (status == history::kIdle) story_.state = JobState::Waiting;
+  }
+
+ private:
+  void takeRun(std::size_t index) {
+    const Run& run = history_.runs[index];
+    RunVerdict& verdict = story_.verdicts[index];
+    const bool held = run.find(EventType::Held) != nullptr;
+    const bool removed = run.find(EventType::Aborted) != nullptr;
+    lastUse_ = history_.useOf(run);
+    story_.state = held                   ? JobState::Held
+                   : removed              ? JobState::Removed
+                   : history_.hasEventLog ? JobState::Waiting
+                                          : JobState::Unknown;
+    if (verdict.ending == Ending::None) story_.state = JobState::Running;
+    if (verdict.ending == Ending::Exited) story_.state = JobState::Completed;
+    if (verdict.ending != Ending::Evicted && verdict.ending != Ending::Failed && !held && !removed) return;
+    const bool byRule = verdict.cause() == StopCause::JobPolicy ||
+                        verdict.cause() == StopCause::SystemPolicy ||
+                        verdict.cause() == StopCause::StartdHold;
+    if (held || byRule || verdict.ending == Ending::Failed || verdict.code == code::kTransferOutput) {
+      RunVerdict ofHold;
+      // A run may be lost first, and the job held for that.
+      const bool tellsOfHold =
+          !held || verdict.reason == run.find(EventType::Held)->reason || run.find(EventType::Held)->cutShort;
+      if (!tellsOfHold) ofHold = judgeAct(history_, *run.find(EventType::Held));
+      verdict.diagnosis = diagnosisOf(history_, tellsOfHold ? verdict : ofHold, !run.neverStarted, lastUse_);
+      blameTransferOnEviction(history_, verdict);
+    }
+    story_.setbacks.push_back(
+        {.run = index, .time = run.end, .machine = run.machine(), .held = held, .removed = removed});
+  }
+
+  void takeEvent(const JobEvent& event) {
+    const bool held = event.type == EventType::Held;
+    const bool removed = event.type == EventType::Aborted;
+    if (event.type == EventType::Released) {
+      if (!story_.setbacks.empty() && story_.setbacks.back().held) story_.setbacks.back().release = event;
+      if (story_.state == JobState::Held) story_.state = JobState::Waiting;
+    }
+    if (!held && !removed && event.type != EventType::ShadowException && event.type != EventType::RemoteError)
+      return;
+    Setback setback{.own = judgeAct(history_, event),
+                    .machine = std::string(history::machineOf(event.slot)),
+                    .held = held,
+                    .removed = removed};
+    if (!event.undated) setback.time = event.line.time;
+    cite(setback.own, event);
+    if (!removed || setback.own.cause() == StopCause::JobPolicy ||
+        setback.own.cause() == StopCause::SystemPolicy) {
+      setback.own.diagnosis = diagnosisOf(history_, setback.own, false, lastUse_);
+    }
+    if (held || removed) story_.state = held ? JobState::Held : JobState::Removed;
+    if (!removed && repeatsLastFailure(event)) {
+      if (setback.machine.empty()) setback.machine = story_.setbacks.back().machine;
+      story_.setbacks.pop_back();
+    }
+    story_.setbacks.push_back(std::move(setback));
+  }
+
+  bool repeatsLastFailure(const JobEvent& event) const {
+    if (story_.setbacks.empty()) return false;
+    const Setback& last = story_.setbacks.back();
+    if (last.run || last.held || last.removed || !last.time || event.type == EventType::RemoteError)
+      return false;
+    const bool sameMachine = event.slot.empty() || history::machineOf(event.slot) == last.machine;
+    const std::int64_t longest =
+        event.type == EventType::Held && event.code != code::kUserRequest ? kSameFailureSeconds : 1;
+    return sameMachine && history::secondsBetween(*last.time, event.line.time) <= longest &&
+           event.code != code::kUserRequest;
+  }
+
+  void cite(RunVerdict& verdict, const JobEvent& event) const {
+    if (!verdict.may(StopCause::SystemPolicy) && !verdict.may(StopCause::JobPolicy)) return;
+    const RunReplay replay(history_, event, story_.state == JobState::Held ? history::kHeld : history::kIdle,
+                           lastUse_);
+    if (verdict.may(StopCause::SystemPolicy) && !verdict.reason.empty())
+      citeSystemPolicy(inquiry_.pool, history_, replay, verdict);
+    if (verdict.cause() == StopCause::JobPolicy) citeJobPolicy(history_, replay, verdict);
+  }
+
+  const LogInquiry& inquiry_;
+  JobStory& story_;
+  const JobHistory& history_;
+  history::ResourceUse lastUse_;
+};
+
+}  // namespace
+
+void listSetbacks(const LogInquiry& inquiry, JobStory& story) { SetbackFinder(inquiry, story).run(); }
+
+}  // namespace condor_policy::eviction

@@ -1,0 +1,1 @@
+policy_library(explain_hold DEPENDS history classad source)

@@ -1,0 +1,59 @@
+#include "explain/hold/reason_text.h"
+
+#include <algorithm>
+
+#include "engine/history/log_text.h"
+#include "engine/source/text.h"
+
+namespace condor_policy::hold {
+
+std::string_view withoutSender(std::string_view reason) {
+  return reason.starts_with("Error from ") && history::mentions(reason, ": ") ? history::after(reason, ": ")
+                                                                              : reason;
+}
+
+std::string quoteReason(std::string_view reason) {
+  constexpr std::size_t kLongestQuote = 300;
+  reason = trim(withoutSender(reason));
+  if (reason.ends_with('.') && !reason.ends_with("..")) reason.remove_suffix(1);
+  if (reason.empty()) return {};
+  if (reason.size() <= kLongestQuote) return cat(": \"", reason, '"');
+  return cat(": \"", reason.substr(0, std::min(reason.rfind(' ', kLongestQuote), kLongestQuote)), " ...\"");
+}
+
+std::string_view textBetween(std::string_view text, std::string_view open, std::string_view close) {
+  const std::string_view rest = history::after(text, open);
+  return history::mentions(rest, close) ? history::before(rest, close) : std::string_view();
+}
+
+bool mentionsAny(std::string_view text, std::initializer_list<std::string_view> parts) {
+  return std::any_of(parts.begin(), parts.end(),
+                     [text](std::string_view part) { return containsIgnoreCase(text, part); });
+}
+
+int errorNumberOf(std::string_view reason, int subcode) {
+  for (const char* mark : {"(errno ", "(errno="}) {
+    if (const std::optional<int> number = history::leadingNumber(history::after(reason, mark)))
+      return *number;
+  }
+  if (subcode != 0) return subcode;
+  if (history::mentions(reason, "No such file or directory")) return kNoSuchFile;
+  return history::mentions(reason, "Permission denied") ? kPermissionDenied : 0;
+}
+
+std::string_view describeErrorNumber(int number) {
+  switch (number) {
+    case kNotPermitted:
+    case kPermissionDenied: return "permission was denied";
+    case kNoSuchFile: return "it does not exist";
+    case kNoMemory: return "there was not enough memory";
+    case kNotAFolder: return "a part of its path is not a folder";
+    case kIsAFolder: return "it is a folder";
+    case kDiskFull: return "the disk is full";
+    case kReadOnly: return "the file system is read-only";
+    case kOverQuota: return "the disk quota is used up";
+    default: return {};
+  }
+}
+
+}  // namespace condor_policy::hold

@@ -1,0 +1,240 @@
+#include "explain/why/answer.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "engine/source/text.h"
+#include "explain/eviction/wording.h"
+#include "explain/why/summary.h"
+
+namespace condor_policy::why {
+namespace {
+
+using eviction::JobState;
+using eviction::JobStory;
+
+// Each costs a negotiation cycle, and more for its remedies.
+constexpr std::size_t kMostWaitingKindsExplained = 8;
+constexpr std::size_t kMostKindsShown = 4;
+
+std::string troubleOf(const JobStory& story) {
+  if (story.failedExit() != nullptr || failedPostScript(story.history) != nullptr) return "failed";
+  if (const eviction::Setback* setback = mainSetback(story)) {
+    const std::optional<hold::Diagnosis>& found = story.verdictOf(*setback).diagnosis;
+    return found && (setback->held || found->kind.ends_with("-limit"))
+               ? found->kind
+               : eviction::nameSetback(story, *setback);
+  }
+  if (story.state == JobState::Waiting) return "waiting";
+  const auto isUnclear = [](const eviction::RunVerdict& verdict) {
+    return verdict.ending == eviction::Ending::Unclear;
+  };
+  return std::any_of(story.verdicts.begin(), story.verdicts.end(), isUnclear) ? "ending not recorded" : "";
+}
+
+// 0 for a job that needs its owner, and more for one that is less in need.
+int calmOf(const JobAnswer& job) {
+  if (job.trouble.empty()) return 4;
+  if (job.story.state == JobState::Held || job.trouble == "failed") return 0;
+  if (job.story.state == JobState::Completed || job.story.state == JobState::Running) return 3;
+  return job.story.state == JobState::Removed ? 2 : 1;
+}
+
+// Jobs that the submit host puts in one autocluster look the same to the negotiator, so one answer serves for
+// all.
+void explainThoseThatWait(WhyAnswer& answer, const CycleAds& ads) {
+  std::set<std::pair<std::int64_t, std::string>> kinds;
+  for (JobAnswer& job : answer.jobs) {
+    const history::JobAd* ad = job.story.history.ad;
+    // Ads from before an eviction say nothing of the wait after it.
+    if (job.story.state != JobState::Waiting || (!ads.arePresent && !job.story.history.runs.empty()))
+      continue;
+    const std::int64_t kind = ad != nullptr && ad->ad.has("AutoClusterId")
+                                  ? ad->integer("AutoClusterId").value_or(0)
+                                  : -job.story.history.job.cluster;
+    if (kinds.size() == kMostWaitingKindsExplained || !kinds.emplace(kind, job.story.history.owner()).second)
+      continue;
+    Result<explanation::Explanation> why = explainWaiting(ads, job.story.history.job);
+    if (why) {
+      job.waiting = *std::move(why);
+    } else if (ads.arePresent) {
+      answer.warnings.push_back({.message = cat("could not work out why job ", job.story.history.job.text(),
+                                                " waits: ", why.error().message),
+                                 .severity = Severity::Warning});
+    }
+  }
+}
+
+void groupByTrouble(WhyAnswer& answer) {
+  std::map<std::string, std::vector<std::size_t>> byCause;
+  for (std::size_t i = 0; i < answer.jobs.size(); ++i) {
+    if (!answer.jobs[i].trouble.empty()) byCause[answer.jobs[i].trouble].push_back(i);
+  }
+  const auto calm = [&answer](std::size_t job) { return calmOf(answer.jobs[job]); };
+  for (auto& [cause, jobs] : byCause) {
+    std::stable_sort(jobs.begin(), jobs.end(),
+                     [&](std::size_t a, std::size_t b) { return calm(a) < calm(b); });
+    answer.groups.push_back({cause, std::move(jobs)});
+  }
+  std::stable_sort(answer.groups.begin(), answer.groups.end(),
+                   [&](const TroubleGroup& a, const TroubleGroup& b) {
+                     return std::pair(calm(a.jobs.front()), b.jobs.size()) <
+                            std::pair(calm(b.jobs.front()), a.jobs.size());
+                   });
+}
+
+std::vector<JobStory> storiesOfAll(const eviction::LogInquiry& inquiry, const std::string& submitHost) {
+  std::vector<JobStory> stories;
+  for (const auto& [job, records] : inquiry.logs.jobs) {
+    for (JobStory& story : eviction::tellStories(inquiry, job)) {
+      if (eviction::isOfSubmitHost(story.history, submitHost)) stories.push_back(std::move(story));
+    }
+  }
+  return stories;
+}
+
+std::vector<DagProgress> dagsAmong(const history::Logs& all, const std::vector<JobStory>& stories) {
+  std::vector<const JobStory*> nodes;
+  nodes.reserve(stories.size());
+  for (const JobStory& story : stories) nodes.push_back(&story);
+  return findDags(all, nodes);
+}
+
+// The DAG's own trouble comes first, if it has any.
+void tellOfManager(WhyAnswer& answer, const eviction::LogInquiry& inquiry, const Gathered& gathered,
+                   const std::string& submitHost) {
+  JobAnswer& job = answer.jobs.front();
+  const history::JobHistory& history = job.story.history;
+  const std::string log = nodesLogOf(inquiry.logs, history).value_or("");
+  const eviction::LogInquiry ofNodes{*gathered.nodeLogs,      inquiry.pool, {}, {}, inquiry.release,
+                                     inquiry.hostsAreMachines};
+  for (DagProgress& dag : dagsAmong(*gathered.nodeLogs, storiesOfAll(ofNodes, submitHost))) {
+    if (dag.manager == history.job.cluster || (!dag.name.empty() && fileName(log) == dag.name + ".nodes.log"))
+      answer.dags = {std::move(dag)};
+  }
+  std::string text = cat("Job ", history.job.text(), " runs a DAG");
+  if (!answer.dags.empty()) {
+    text += cat(answer.dags[0].name.empty() ? "" : ", ", answer.dags[0].name, ", that ",
+                describeDag(answer.dags[0]), ".");
+  } else {
+    const auto count = [&](const char* name) {
+      return history.ad != nullptr ? history.ad->integer(name).value_or(0) : 0;
+    };
+    if (count("DAG_NodesTotal") > 0)
+      text += cat(" with ", count("DAG_NodesDone"), " of ", count("DAG_NodesTotal"), " nodes done, ",
+                  count("DAG_NodesFailed"), " failed and ", count("DAG_JobsHeld"), " held");
+    text +=
+        cat("; its nodes log", log.empty() ? "" : cat(", ", log, ','), " would say which nodes hold it up.");
+  }
+  const bool isStuck =
+      !answer.dags.empty() && !answer.dags[0].open.empty() && answer.dags[0].open[0].isStuck();
+  if (job.story.failedExit() != nullptr && !isStuck)
+    text +=
+        " DAGMan itself gave up, as it does when a PRE script or a submission fails: its .dagman.out file "
+        "says why.";
+  job.summary = mainSetback(job.story) != nullptr ? cat(job.summary, ' ', text) : text;
+}
+
+}  // namespace
+
+std::vector<const eviction::Setback*> JobAnswer::setbacksToShow() const {
+  std::vector<const eviction::Setback*> shown;
+  std::set<std::string> kinds;
+  const auto add = [&](const eviction::Setback& setback) {
+    const eviction::RunVerdict& verdict = story.verdictOf(setback);
+    const std::string kind = cat(eviction::nameSetback(story, setback), ' ', verdict.possible.size(),
+                                 verdict.knob, verdict.by, verdict.byDefrag ? "+" : "");
+    if (shown.size() < kMostKindsShown && kinds.insert(kind).second) shown.push_back(&setback);
+  };
+  if (const eviction::Setback* main = mainSetback(story)) add(*main);
+  std::for_each(story.setbacks.rbegin(), story.setbacks.rend(), add);
+  return shown;
+}
+
+eviction::Advice JobAnswer::advice() const {
+  eviction::Advice all;
+  for (const RunPattern& pattern : patterns) all.merge({{pattern.advice}, {}});
+  for (const eviction::Setback* setback : setbacksToShow()) all.merge(eviction::adviseOn(story, *setback));
+  return all;
+}
+
+Result<WhyAnswer> answerWhy(const eviction::LogInquiry& inquiry, const Gathered& gathered,
+                            const WhyRequest& request, const CycleAds* cycle) {
+  WhyAnswer answer;
+  const bool named = !request.jobs.takesAll();
+  std::vector<JobStory> stories = named ? std::vector<JobStory>() : storiesOfAll(inquiry, request.submitHost);
+  for (auto entry = inquiry.logs.jobs.begin(); named && entry != inquiry.logs.jobs.end(); ++entry) {
+    if (auto story = eviction::tellStory(inquiry, entry->first, request.submitHost))
+      stories.push_back(*std::move(story));
+  }
+  if (named && stories.empty())
+    return Diagnostic{cat("these files have ", request.jobs.text(), " only from other submit hosts than ",
+                          request.submitHost)};
+  if (!named) answer.dags = dagsAmong(inquiry.logs, stories);
+  answer.jobsSeen = named ? stories.size()
+                          : std::max(inquiry.logs.jobsSeen, inquiry.logs.jobs.size()) + stories.size() -
+                                inquiry.logs.jobs.size();
+  for (JobStory& story : stories) {
+    std::string trouble = troubleOf(story);
+    if (named || !trouble.empty())
+      answer.jobs.push_back({.story = std::move(story), .trouble = std::move(trouble)});
+  }
+  if (cycle != nullptr) explainThoseThatWait(answer, *cycle);
+  for (JobAnswer& job : answer.jobs) {
+    job.patterns = findPatterns(job.story);
+    job.summary = summarise(job.story, job.waiting ? &*job.waiting : nullptr);
+    if (const history::JobEvent* script = failedPostScript(job.story.history);
+        script != nullptr && job.story.failedExit() == nullptr) {
+      job.summary =
+          cat("Node ", job.story.history.node(), " failed because its ", eviction::describeEvent(*script),
+              "; the DAG's .dagman.out file names the script. ", job.summary);
+    }
+  }
+  if (gathered.nodeLogs && answer.jobs.size() == 1)
+    tellOfManager(answer, inquiry, gathered, request.submitHost);
+  groupByTrouble(answer);
+  if (named && answer.jobs.size() > 1) answer.cluster = request.jobs.cluster;
+  if (named && (answer.jobs.size() == 1 || !answer.groups.empty()))
+    answer.lead = answer.groups.empty() ? 0 : answer.groups.front().jobs.front();
+  if (named && cycle != nullptr && !cycle->arePresent) {
+    Result<ReplayedCycle> replayed = replayCycle(*cycle, answer.jobs[answer.lead.value_or(0)].story);
+    if (replayed) answer.cycle = *std::move(replayed);
+    if (!replayed)
+      answer.warnings.push_back(
+          {.message = "the choice of slot was not replayed: " + replayed.error().message,
+           .severity = Severity::Warning});
+  }
+  return answer;
+}
+
+std::string summariseJobs(const WhyAnswer& answer) {
+  const std::string of = answer.cluster ? cat(" of cluster ", *answer.cluster) : "";
+  if (answer.jobsSeen == 0) return "You have no job in the queue, and there is no job's log here.";
+  std::map<int, std::size_t> byCalm;
+  std::size_t held = 0;
+  std::size_t troubled = 0;
+  std::int64_t lost = 0;
+  for (const JobAnswer& job : answer.jobs) {
+    if (job.trouble.empty()) continue;
+    ++troubled;
+    ++(job.story.state == JobState::Held ? held : byCalm[calmOf(job)]);
+    lost += job.story.secondsLost();
+  }
+  if (troubled == 0)
+    return cat("These files show no trouble with ",
+               answer.jobsSeen == 1 ? "their one job" : cat("any of the ", answer.jobsSeen, " jobs"), of,
+               ".");
+  std::vector<std::string> parts;
+  for (const auto& [count, what] : {std::pair(held, " held"),
+                                    {byCalm[0], " failed"},
+                                    {byCalm[2], " removed"},
+                                    {byCalm[1], " waiting"},
+                                    {byCalm[3], " set back but run again"}}) {
+    if (count > 0) parts.push_back(cat(count, what));
+  }
+  return cat(troubled, " of ", counted(answer.jobsSeen, "job"), of, " had trouble: ", listInWords(parts), ".",
+             lost > 0 ? cat(" Run time lost: ", formatDuration(lost), ".") : "");
+}
+
+}  // namespace condor_policy::why

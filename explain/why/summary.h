@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "explain/eviction/story.h"
+#include "explain/match/explanation.h"
+
+// A story in words for someone who has never heard of a negotiator.
+namespace condor_policy::why {
+
+// The answer in a few sentences, of which the first stands alone. `waiting` is that of `explain`, if there
+// is one.
+std::string summarise(const eviction::JobStory& story, const explanation::Explanation* waiting = nullptr);
+
+// The setback that the answer is about, or null. A removal that follows some other trouble is not it.
+const eviction::Setback* mainSetback(const eviction::JobStory& story);
+
+// "held", "waiting".
+std::string_view stateName(eviction::JobState state);
+
+}  // namespace condor_policy::why
