@@ -8,6 +8,43 @@
 #include "engine/source/text.h"
 
 namespace condor_policy::pool {
+namespace {
+
+// A template's variable holds a whole term, so it cannot make up for a parenthesis that is missing beside it.
+std::optional<classad::ParseError> findBracketAstray(const config::TracedText& text) {
+  const auto mayHoldAnything = [](const config::Segment& segment) {
+    return segment.hole != config::Hole::None && segment.hole != config::Hole::SiteTemplate &&
+           segment.hole != config::Hole::HostDetail;
+  };
+  const std::string& chars = text.str();
+  if (std::any_of(text.segments().begin(), text.segments().end(), mayHoldAnything)) return std::nullopt;
+  std::vector<std::size_t> open;
+  std::optional<classad::ParseError> error;
+  char quote = '\0';
+  for (std::size_t at = 0; at < chars.size(); ++at) {
+    const char c = chars[at];
+    if (quote != '\0') {
+      at += c == '\\' ? 1 : 0;
+      if (c == quote) quote = '\0';
+    } else if (chars.compare(at, 2, "//") == 0 || chars.compare(at, 2, "/*") == 0) {
+      return std::nullopt;
+    } else if (c == '"' || c == '\'') {
+      quote = c;
+    } else if (c == '(') {
+      open.push_back(at);
+    } else if (c == ')' && !open.empty()) {
+      open.pop_back();
+    } else if (c == ')' && !error && chars.find(" ? ") == std::string::npos) {
+      // After `a ? b : c` HTCondor drops the rest instead.
+      error = {.message = "this ')' has no '('", .range = {at, at + 1}};
+    }
+  }
+  if (!open.empty() && !error)
+    error = {.message = "this '(' is never closed", .range = {open.back(), open.back() + 1}};
+  return quote == '\0' ? error : std::nullopt;
+}
+
+}  // namespace
 
 Knob::Knob(std::string name, config::Expansion expansion, CondorVersion version)
     : name_(std::move(name)),
@@ -40,6 +77,10 @@ void Knob::parseOnce() const {
     const auto parsed = classad::parse(text.str(), {.version = version_, .holes = text.holes()});
     expr_ = parsed ? *parsed : classad::Expr::unknown({0, text.size()});
     if (!parsed) parseError_ = parsed.error();
+    if (!parsed && parseError_->holeMayBeCause) {
+      if (std::optional<classad::ParseError> astray = findBracketAstray(text))
+        parseError_ = std::move(astray);
+    }
   });
 }
 

@@ -7,6 +7,7 @@
 #include "engine/pool/roles.h"
 #include "engine/repository/deployed_hosts.h"
 #include "engine/repository/packaged.h"
+#include "engine/repository/written_elsewhere.h"
 
 namespace condor_policy::repository {
 namespace {
@@ -117,6 +118,7 @@ Result<pool::Layout> discover(const std::vector<std::string>& paths, Sources& so
     addWhatIsElsewhere(loose.host);
     hosts.push_back(std::move(loose));
   }
+  addWrittenElsewhere(hosts, *tree);
   markSamples(hosts, *tree);
   makeNamesUnique(hosts);
   for (PlacedHost& placed : hosts) layout.hosts.push_back(std::move(placed.host));

@@ -108,8 +108,18 @@ class FileSearch {
         (containsIgnoreCase(folder, "condor") && (name == "config.d" || count(FileKind::Doubtful) > 0));
     const bool holdsFragments = isCondors && pool::isFragmentFolder(name) &&
                                 (name == "config.d" || count(FileKind::Config) >= count(FileKind::Other));
+    const bool isStore = std::any_of(files.begin(), files.end(), [this](const FoundFile& file) {
+      return placed_.configs.contains(file.path);
+    });
     for (FoundFile& file : files) {
-      if (!placed_.configs.contains(file.path)) judge(std::move(file), isCondors, holdsFragments);
+      if (placed_.configs.contains(file.path)) continue;
+      file.isLeftOver = isStore;
+      constexpr std::size_t kStrayLinesOfADraft = 3;
+      if (isStore && file.survey.kind == FileKind::Config && file.survey.strayLines >= kStrayLinesOfADraft) {
+        found_.passedOver.push_back({file.path, "a draft that nothing installs", true});
+      } else {
+        judge(std::move(file), isCondors, holdsFragments && !isStore);
+      }
     }
   }
 

@@ -15,6 +15,8 @@ namespace condor_policy::repository {
 struct FoundFile {
   std::string path;
   FileSurvey survey;
+  // The repository installs others of its folder, but not this one.
+  bool isLeftOver = false;
 };
 
 struct FoundFiles {

@@ -327,7 +327,20 @@ void handOutSharedFiles(std::vector<Group>& groups) {
 
 std::vector<PlacedHost> looseHosts(const std::vector<FoundFile>& files, const FileSystem& fileSystem) {
   std::vector<Group> groups;
-  for (const FileSet& set : intoSets(files, fileSystem)) {
+  std::vector<FoundFile> together;
+  for (const FoundFile& file : files) {
+    if (!file.isLeftOver) {
+      together.push_back(file);
+      continue;
+    }
+    HostLayout host{.name = nameFromFile(file),
+                    .paths = {file.path},
+                    .reason = "nothing installs it, so it is checked alone"};
+    host.suggestedDaemons = rolesInName(&file);
+    host.alone = true;
+    groups.push_back({std::move(host), hostFolder(file.path)});
+  }
+  for (const FileSet& set : intoSets(together, fileSystem)) {
     for (Group& group : groupsOf(set)) groups.push_back(std::move(group));
   }
   handOutSharedFiles(groups);

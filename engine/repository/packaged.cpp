@@ -100,6 +100,11 @@ void addPackaged(pool::HostLayout& host, bool isCe, std::string_view image) {
     host.elsewhere.push_back(
         partNamed("HTCondor's packaged security settings", "its package installs them", kSecurityKnobs));
   }
+  if (!isCe && !hasRoot && official == nullptr && !host.installed.empty()) {
+    host.elsewhere.push_back(partNamed("the address of the central manager",
+                                       "a part of a deployment may leave it to others",
+                                       "CONDOR_HOST COLLECTOR_HOST"));
+  }
   if (official == nullptr && mayBringConfiguration(image))
     host.elsewhere.push_back(
         partNamed(cat("any configuration in ", image), "the image is not built here", ""));

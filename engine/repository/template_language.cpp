@@ -29,15 +29,16 @@ bool hasTag(std::string_view text, std::string_view open, std::string_view close
   return false;
 }
 
-// No config has a line that is just `@NAME@`, unless it closes a block of that odd name.
-bool hasPlaceholderLine(std::string_view text) {
-  if (text.find('@') == std::string_view::npos) return false;
-  for (std::string_view line : splitAny(text, "\n")) {
-    line = trim(line);
-    if (line.size() > 2 && line.front() == '@' && line.back() == '@' &&
-        std::all_of(line.begin() + 1, line.end() - 1, isWordCharacter)) {
-      return text.find(cat("@=", line.substr(1))) == std::string_view::npos;
-    }
+// `@NAME@` as a word of its own. No config has one, unless it closes a block of that odd name.
+bool hasPlaceholder(std::string_view text) {
+  for (std::size_t at = 0; (at = text.find('@', at)) != std::string_view::npos; ++at) {
+    const std::string_view name =
+        text.substr(at + 1, std::find_if_not(text.begin() + at + 1, text.end(), isWordCharacter) -
+                                (text.begin() + at + 1));
+    const bool startsWord = at == 0 || isSpace(text[at - 1]) || text[at - 1] == '=' || text[at - 1] == '"';
+    if (startsWord && name.size() > 1 && name == toUpper(name) &&
+        text.substr(at + 1 + name.size()).starts_with('@'))
+      return text.find(cat("@=", name, "@")) == std::string_view::npos;
   }
   return false;
 }
@@ -72,8 +73,7 @@ std::optional<TemplateLanguage> languageOf(std::string_view path, std::string_vi
   if (hasTag(text, "<%", "%>", isPuppetCode)) return TemplateLanguage::Epp;
   if (hasTag(text, "<%", "%>", anything)) return TemplateLanguage::Erb;
   if (hasTag(text, "%{", "}", isDirective)) return TemplateLanguage::Terraform;
-  if (hasEnding(path, {".in", ".template", ".templ", ".tmpl", ".tpl", ".envsubst"}) ||
-      hasPlaceholderLine(text))
+  if (hasEnding(path, {".in", ".template", ".templ", ".tmpl", ".tpl", ".envsubst"}) || hasPlaceholder(text))
     return TemplateLanguage::Placeholders;
   return std::nullopt;
 }

@@ -1,1 +1,1 @@
-policy_library(rules_expressions DEPENDS lint solve schedd startd)
+policy_library(rules_expressions DEPENDS lint rules_knobs solve schedd startd)

@@ -7,6 +7,7 @@
 
 #include "engine/classad/functions.h"
 #include "rules/expressions/attribute_lists.h"
+#include "rules/knobs/arm_values.h"
 
 namespace condor_policy::rules {
 namespace {
@@ -139,8 +140,13 @@ bool isWorthChecking(const pool::Knob& knob) {
 
 ExpressionKnobs::ExpressionKnobs(lint::Context& context, const pool::Host& host) {
   std::set<const pool::Knob*> seen;
-  const auto add = [&](const ExpressionKnob& found) {
-    if (isWorthChecking(*found.knob) && seen.insert(found.knob).second) knobs_.push_back(found);
+  const auto add = [&](ExpressionKnob found) {
+    std::vector<const pool::Knob*> values = context.shared<ArmValues>(*found.daemon).of(found.knob->name());
+    values.insert(values.begin(), found.knob);
+    for (const pool::Knob* value : values) {
+      found.knob = value;
+      if (isWorthChecking(*value) && seen.insert(value).second) knobs_.push_back(found);
+    }
   };
   for (const pool::Daemon* daemon : possibleDaemons(host)) {
     const std::vector<std::string> assigned = assignedKnobs(*daemon);

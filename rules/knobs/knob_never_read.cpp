@@ -1,3 +1,6 @@
+#include <algorithm>
+
+#include "rules/knobs/comparison.h"
 #include "rules/knobs/settings.h"
 
 namespace condor_policy::rules {
@@ -29,13 +32,29 @@ Neglect explainNeglect(const NamedSetting& setting) {
           {cat("write ", real), renameSetting(setting, real)}};
 }
 
+// A template's variable may be given another value, and would then be ignored.
+bool saysTheSame(const pool::Knob& dead, const pool::Knob& real, CondorVersion version) {
+  const std::vector<config::Segment>& segments = dead.expansion().text.segments();
+  const bool isFixed = std::none_of(segments.begin(), segments.end(), [](const config::Segment& segment) {
+    return segment.provider == config::Provider::File && !segment.verbatim;
+  });
+  const std::optional<facts::Knob> known = facts::findKnob(real.name(), version);
+  const std::string_view inForce = real.isSet() || !known ? std::string_view(real.text()) : known->fallback;
+  return isFixed && dead.isKnown() && real.isKnown() &&
+         isSameValue(dead.text(), std::string(inForce), version);
+}
+
 void checkKnobNeverRead(lint::Context& context, const pool::Host& host) {
   for (const NamedSetting& setting : context.shared<Settings>(host).all) {
     if (setting.standing != Standing::NeverRead) continue;
     Neglect neglect = explainNeglect(setting);
+    const std::string& real = setting.facts->successor;
+    const bool losesNothing = !real.empty() && setting.last().taken == config::Taken::Yes &&
+                              saysTheSame(host.knob(setting.name), host.knob(real), host.version());
     context.add({.message = cat(setting.name, " has no effect: ", neglect.why),
                  .primary = setting.last().nameSpan,
-                 .fix = std::move(neglect.fix)});
+                 .fix = std::move(neglect.fix),
+                 .severity = losesNothing ? Severity::Note : Severity::Warning});
   }
 }
 
@@ -50,7 +69,9 @@ extern const lint::Rule kKnobNeverRead{
         "The manual describes DEFRAG_SCHEDULE, but the daemon reads DEFRAG_DRAINING_SCHEDULE. "
         "SYSTEM_PERIODIC_VACATE is loaded and never evaluated. START has no `_VANILLA` form, and the `_VM` "
         "forms of the other policies work only if STARTD_ATTRS lists them.",
-    .exceptions = "A name that another value refers to is the site's own macro.",
+    .exceptions =
+        "A name that another value refers to is the site's own macro. It is a note if the real knob has the "
+        "same value.",
     .bad = "DEFRAG_SCHEDULE = quick\n",
     .good = "DEFRAG_DRAINING_SCHEDULE = quick\n",
     .upstream =

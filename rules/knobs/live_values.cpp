@@ -4,6 +4,7 @@
 #include <set>
 
 #include "engine/pool/roles.h"
+#include "rules/knobs/arm_values.h"
 #include "rules/knobs/name_use.h"
 #include "rules/knobs/written.h"
 
@@ -84,6 +85,7 @@ LiveValues::LiveValues(lint::Context& context, const pool::Host& host) {
   const auto& use = context.shared<NameUse>(context.pool());
   std::set<std::string, LessIgnoreCase> names;
   std::set<const pool::Knob*> seen;
+  const auto& arms = context.shared<ArmValues>(*host.daemons().front());
   for (const config::Config* config : readingsOf(host)) {
     for (const std::string& name : config->assignedNames()) {
       if (!names.insert(name).second) continue;
@@ -92,7 +94,8 @@ LiveValues::LiveValues(lint::Context& context, const pool::Host& host) {
       if (knob ? isFetchedRaw(*knob) : !use.isPublished(withoutPrefix(name))) continue;
       const bool isReadHere = !knob || !host.statesItsDaemons() || hasReader(host, *knob);
       const pool::Knob& value = asItsReaderSees(host, name, knob);
-      if (seen.insert(&value).second) all.push_back({&value, std::move(knob), isReadHere});
+      if (seen.insert(&value).second) all.push_back({&value, knob, isReadHere});
+      for (const pool::Knob* arm : arms.of(name)) all.push_back({arm, knob, isReadHere});
     }
   }
 }

@@ -2,6 +2,8 @@
 
 #include <map>
 
+#include "engine/config/macro_syntax.h"
+#include "rules/knobs/arm_values.h"
 #include "rules/knobs/name_use.h"
 #include "rules/knobs/written.h"
 
@@ -47,6 +49,20 @@ Settings::Settings(lint::Context& context, const pool::Host& host) {
   }
   const auto& use = context.shared<NameUse>(context.pool());
   for (NamedSetting& setting : all) classifySetting(setting, use, context.pool(), host.version());
+
+  // A name that is dead is so under any settings of the template.
+  for (const config::Statement& statement : host.config().statements()) {
+    if (!isDormant(statement) || statement.kind != config::Statement::Kind::Assignment ||
+        isMisread(statement) || !config::isLegalName(statement.name) ||
+        statement.name.find(config::kHoleText) != std::string::npos ||
+        !indexes.try_emplace(statement.name, all.size()).second) {
+      continue;
+    }
+    NamedSetting setting{statement.name, {&statement}};
+    classifySetting(setting, use, context.pool(), host.version());
+    if (setting.standing == Standing::Misspelt || setting.standing == Standing::NeverRead)
+      all.push_back(std::move(setting));
+  }
 }
 
 std::vector<lint::Edit> renameSetting(const NamedSetting& setting, const std::string& name) {

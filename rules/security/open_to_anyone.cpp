@@ -106,7 +106,18 @@ class OpenDoors {
   std::vector<Span> reported_;
 };
 
+void checkTrustedQueue(lint::Context& context, const pool::Daemon& schedd) {
+  const pool::Knob& trusted = schedd.knob("QUEUE_ALL_USERS_TRUSTED");
+  if (!trusted.isWritten() || !trusted.boolean().value_or(false)) return;
+  context.add({.message = "anyone who may submit may change or remove every job, and submit as any user",
+               .primary = trusted.valueSpan(),
+               .fix = lint::Fix::advice("list the identities that need this in QUEUE_SUPER_USERS instead"),
+               .restsOn = {&trusted}});
+}
+
 void checkOpenToAnyone(lint::Context& context, const pool::Host& host) {
+  if (const pool::Daemon* const schedd = host.daemon(pool::DaemonKind::Schedd))
+    checkTrustedQueue(context, *schedd);
   const std::optional<facts::Knob> oldForm = facts::findKnob("HOSTALLOW_WRITE", host.version());
   OpenDoors doors(context);
   for (const pool::Daemon* daemon : host.daemons()) {
@@ -130,7 +141,8 @@ extern const lint::Rule kOpenToAnyone{
     .why =
         "`*` in an `ALLOW_*` list passes every peer, and the `ADMINISTRATOR` and `DAEMON` levels include "
         "`WRITE`. "
-        "The method `CLAIMTOBE` believes any name that it is offered, which makes a list of users worthless.",
+        "The method `CLAIMTOBE` believes any name that it is offered, which makes a list of users worthless. "
+        "`QUEUE_ALL_USERS_TRUSTED` turns off the schedd's check of who owns a job.",
     .exceptions =
         "`ALLOW_READ = *` is usual. So is `ALLOW_WRITE = *` where authentication is required, as in the "
         "recommended template. Suppress the rule for a pool on a network of its own, such as a test "

@@ -110,12 +110,45 @@ void checkLostBackslash(lint::Context& context, const WrittenStatements::Entry& 
                .fix = addBackslash(statement)});
 }
 
+lint::Finding joinedByTag(std::string_view line, const Span& place, const std::string& holder) {
+  const Span above = place.file->lineAt(place.file->lineAt(place.begin).begin - 1);
+  return {.message = cat(
+              isUseLine(line) ? "the template is never applied" : cat(assignedName(line), " is never set"),
+              ": the tag that ends this line swallows the line end, so the next line is part of ", holder),
+          .primary = place.file->spanOf(trim(above.text())),
+          .related = {{place, "this line is swallowed"}},
+          .fix = lint::Fix::advice("keep the line end after the tag, or leave an empty line below it")};
+}
+
+// `-%>` drops the line end after it, and so does Jinja's `%}` under Ansible.
+void checkJoinedByTag(lint::Context& context, const WrittenStatements::Entry& entry, const NameUse& use) {
+  const config::Statement& statement = *entry.statement;
+  for (const config::Segment& segment : statement.value.segments()) {
+    const Span& span = segment.span;
+    if (!segment.verbatim || span.file != statement.span.file) continue;
+    const Span line = span.file->lineAt(span.begin);
+    const std::string_view text = trim(line.text());
+    const auto startsThere = [&line](const config::PhysicalLine& one) {
+      return one.span.file == line.file && line.begin <= one.span.begin && one.span.begin <= line.end;
+    };
+    if (line.begin <= statement.opSpan.begin ||
+        !trim(Span{span.file, line.begin, span.begin}.text()).empty() ||
+        std::any_of(statement.lines.begin(), statement.lines.end(), startsThere)) {
+      continue;
+    }
+    const std::string_view before = std::string_view(statement.value.str()).substr(0, segment.range.begin);
+    if (isUseLine(text) || isSwallowedSetting(assignedName(text), before, entry, use))
+      return context.add(joinedByTag(text, span.file->spanOf(text), statement.name));
+  }
+}
+
 void checkBrokenContinuation(lint::Context& context, const pool::Host& host) {
   const auto& use = context.shared<NameUse>(context.pool());
   for (const auto& entry : context.shared<WrittenStatements>(host).all) {
     const config::Statement& statement = *entry.statement;
     if (!statement.assigns() || statement.op == "@=" || statement.lines.empty()) continue;
     if (statement.lines.size() > 1) checkSwallowedLines(context, entry, use);
+    checkJoinedByTag(context, entry, use);
     checkEndingComment(context, entry);
     checkLostBackslash(context, entry, use);
   }
@@ -132,7 +165,8 @@ extern const lint::Rule kBrokenContinuation{
         "A backslash too many swallows the next setting, which is then never made. Where one is missing, the "
         "rest of the value is read as a setting of its own: `b == 2` sets a knob `b`. A comment with no "
         "backslash ends a continued value and leaves its last character in it. The garbled value may still "
-        "parse, or it may stop the daemon.\n\nAn `@=end` block needs no backslashes and may hold comments.",
+        "parse, or it may stop the daemon. A template's tag that trims the line end after it joins two lines "
+        "in the same way.\n\nAn `@=end` block needs no backslashes and may hold comments.",
     .exceptions =
         "A commented-out line that keeps its backslash is skipped, and a blank line ends a value cleanly.",
     .bad = "START = RequestCpus <= 8 \\\nCLAIM_WORKLIFE = 600\n",

@@ -25,6 +25,10 @@ std::optional<Overwrite> findLostItems(Chain chain, const config::Statement& lat
   if (!last.known() || last.grounds.has(config::Premise::Kind::UnreadFile)) return std::nullopt;
   const std::vector<std::string_view> kept = splitAny(last.text.str());
   std::set<std::string, LessIgnoreCase> seen(kept.begin(), kept.end());
+  // What this line keeps is lost, if at all, by a later one.
+  const config::Expansion own = config.expand(later);
+  if (!own.known()) return std::nullopt;
+  for (const std::string_view item : splitAny(own.text.str())) seen.emplace(item);
   const bool listsDaemons = endsWithIgnoreCase(later.name, "DAEMON_LIST");
   // The master adds these by itself.
   if (listsDaemons) seen.insert({"MASTER", "SHARED_PORT"});

@@ -10,6 +10,8 @@ void checkKnobTooNew(lint::Context& context, const pool::Host& host) {
     lint::Finding finding = knob.finding(cat(knob.first().name, " has no effect in ", host.version().text(),
                                              ": HTCondor reads it from ", since));
     finding.fix = lint::Fix::advice(cat("upgrade, or put it behind 'if version >= ", since, "'"));
+    // A release that lacks a feature has it off already.
+    if (equalsIgnoreCase(host.knob(knob.first().name).text(), "false")) finding.severity = Severity::Note;
     context.add(std::move(finding));
   }
 }
@@ -24,7 +26,9 @@ extern const lint::Rule kKnobTooNew{
     .why =
         "The manual on the web is that of the newest release. An older one accepts its knobs without a word, "
         "and does nothing with them.",
-    .exceptions = "A setting behind `if version`, as in a file that hosts of several releases share.",
+    .exceptions =
+        "A setting behind `if version`, as in a file that hosts of several releases share. It is a note if "
+        "it only turns the new feature off.",
     .bad = "# version: 8.8.17\nuse ROLE : Submit\nSYSTEM_PERIODIC_REMOVE_NAMES = Old\n",
     .good = "# version: 25.7.2\nuse ROLE : Submit\nSYSTEM_PERIODIC_REMOVE_NAMES = Old\n",
     .upstream = "each release's knob table and look-ups",

@@ -1,6 +1,7 @@
 #include <string>
 
 #include "rules/upgrades/dated_knobs.h"
+#include "rules/upgrades/lost_settings.h"
 
 namespace condor_policy::rules {
 namespace {
@@ -44,17 +45,6 @@ lint::Fix successorFix(const pool::Host& host, const DatedKnob& knob) {
   return lint::Fix::advice("delete it once no host runs an older release");
 }
 
-// Old stock files say where every program is and where it logs. Nothing is lost when such a line dies.
-bool onlyLocatesProgram(const DatedKnob& knob) {
-  const std::string& value = knob.first().value.str();
-  const auto startsIn = [&value](std::string_view folder) {
-    return startsWithIgnoreCase(value, cat("$(", folder, ")"));
-  };
-  const bool isOfDaemon =
-      knob.facts.name.find("<subsys>") != std::string_view::npos && knob.facts.successor.empty();
-  return isOfDaemon || startsIn("SBIN") || startsIn("BIN") || startsIn("LIBEXEC") || startsIn("LOG");
-}
-
 lint::Finding aboutDeprecated(const pool::Host& host, const DatedKnob& knob) {
   const std::string& name = knob.first().name;
   if (isOldRouteSyntax(knob.facts)) {
@@ -95,7 +85,7 @@ void checkObsoleteKnob(lint::Context& context, const pool::Host& host) {
             : knob.finding(cat(knob.first().name, " has no effect: HTCondor stopped reading it in ",
                                releaseName(knob.facts.removedIn.value_or(host.version()))));
     finding.fix = successorFix(host, knob);
-    if (onlyLocatesProgram(knob)) finding.severity = Severity::Note;
+    if (!isMissed(knob, host)) finding.severity = Severity::Note;
     context.add(std::move(finding));
   }
   reportRemovedDaemons(context, host);
@@ -111,7 +101,9 @@ extern const lint::Rule kObsoleteKnob{
     .why =
         "HTCondor says nothing of a knob that it has stopped reading. After an upgrade `HOSTALLOW_WRITE` "
         "authorises nobody, and `JOB_ROUTER_ENTRIES` routes nothing.\n\n"
-        "A knob that only locates a removed program or its log is a note, and so is a deprecated one.  "
+        "It is a warning if the site loses something: access that no other list grants or denies, routes, a "
+        "policy, a feature that it turned on, or a value that the successor does not have. Any other is a "
+        "note, and so is a deprecated knob. "
         "`STARTD_EXPRS` and its like are still merged into `STARTD_ATTRS`, but "
         "per-slot values are not applied to the names that they list.",
     .exceptions =

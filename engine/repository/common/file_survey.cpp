@@ -73,12 +73,14 @@ struct Tally {
 
 // One-word knobs such as LOG and USER are variables in any language, so they count only in HTCondor's own
 // dialect.
-bool pointsToCondor(std::string_view name, std::string_view value) {
+bool pointsToCondor(std::string_view name, std::string_view value, bool isTight) {
   const std::optional<facts::Knob> knob = facts::findKnob(name, {});
   if (!knob || knob->loose) return false;
   return name.find('_') != std::string_view::npos || name.size() > 12 ||
          value.find("$(") != std::string_view::npos ||
-         (name == knob->name && knob->type == facts::KnobType::Expression);
+         (name == knob->name && knob->type == facts::KnobType::Expression &&
+          !(isTight && std::all_of(value.begin() + 1, value.end(), isLetter) &&
+            !containsIgnoreCase("=true=false", value)));
 }
 
 void surveyLine(std::string_view line, FileSurvey& survey, Tally& tally) {
@@ -97,7 +99,7 @@ void surveyLine(std::string_view line, FileSurvey& survey, Tally& tally) {
     survey.listsDaemons |= !extends && equalsIgnoreCase(word, "DAEMON_LIST");
     tally.isAd |= isOneOf(word, "MyType GlobalJobId");
     tally.queues |= isOneOf(word, "executable universe");
-    if (tally.knobs < 100 && pointsToCondor(word, rest)) ++tally.knobs;
+    if (tally.knobs < 100 && pointsToCondor(word, rest, line[word.size()] == '=')) ++tally.knobs;
   } else if (equalsIgnoreCase(word, "use") &&
              isOneOf(trim(rest.substr(0, rest.find(':'))), "ROLE POLICY FEATURE SECURITY")) {
     ++tally.statements;
@@ -206,6 +208,7 @@ FileSurvey surveyFile(std::string_view name, std::string_view text) {
   survey.kind = kindOf(name, survey, tally);
   survey.isBeyondDoubt =
       survey.kind == FileKind::Config && tally.knobs >= 3 && tally.tight * 2 < tally.statements;
+  survey.strayLines = tally.strangers;
   survey.isInCondorsStyle = tally.statements > tally.strangers * 4 &&
                             tally.lowerCase * 2 <= tally.statements && tally.tight * 2 <= tally.statements;
   return survey;

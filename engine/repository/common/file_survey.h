@@ -36,6 +36,8 @@ struct FileSurvey {
   std::set<std::string, LessIgnoreCase> replaces;
   // It is a config wherever it is copied to.
   bool isBeyondDoubt = false;
+  // How many lines are no statement.
+  std::size_t strayLines = 0;
   // Nearly all of its lines are `NAME = value`.
   bool isInCondorsStyle = false;
 
