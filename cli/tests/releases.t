@@ -39,11 +39,12 @@ From 25.10 a site can add clauses to a slot's Requirements. A static slot reads 
   $ guest 25.13.2 'STARTD_HEALTH_EXPRS = 1, 0.5\n'
   holds
 
-A clause is checked as START is.
+A clause is checked as START is, and one that is listed but not set is named.
 
   $ guest 25.13.2 'Broken = 1 +\nSLOT_REQUIREMENTS_CLAUSES = NoGests, Broken, Healthy\n' > /dev/null
   $ condor-policy lint clauses --condor-version 25.13.2 --format json | jq -r '.findings[].message'
   the startd will not start, since Broken does not parse: the expression ends after '+', where a value must follow
+  the clause NoGests does nothing: SLOT_REQUIREMENTS_CLAUSES lists it, but NoGests is not set
   NoGuests has no effect: HTCondor does not read it, and no other setting uses it
   $ condor-policy lint clauses --format json | jq -r '.findings[].message'
   SLOT_REQUIREMENTS_CLAUSES has no effect in 25.7.2: HTCondor reads it from 25.10
@@ -78,6 +79,8 @@ From 25.11 an operator can extend a value. It puts nothing before the first item
   a,b
   x || y;z
   True && KeyboardIdle > 600
+  $ condor-policy config START --config append.conf --condor-version 25.13.2 | grep -o 'extends it.*'
+  extends it  START +&&= KeyboardIdle > 600
   $ value DAEMON_LIST append.conf 25.10.1
   DEFRAG
   $ findings() {
@@ -103,8 +106,11 @@ Neither side gets parentheses, and a fix leaves the operator as it is.
   START +&&= (Memory > 1 || KFlops > 1)
   FLOCK_TO += b
 
-HTCondor's own templates use the operators too.
+Submit files and HTCondor's own templates use the operators too.
 
+  $ printf 'executable = a\nrequirements = false\nrequirements +&&= true\nqueue\n' > more.sub
+  $ condor-policy explain --config gpus --jobs more.sub --condor-version 25.13.2 --format json | jq -r .outcome
+  no-match
   $ printf 'use ROLE : Submit\nJOB_TRANSFORM_NAMES = Own\nuse FEATURE : AssignProjectName(projects)\n' > project.conf
   $ value JOB_TRANSFORM_NAMES project.conf 25.13.2
   Own SetProjectName PelicanRetry

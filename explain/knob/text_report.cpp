@@ -36,11 +36,11 @@ std::string originInWords(config::Provider provider, const config::Statement* st
   }
 }
 
-std::string quoteAssignment(std::string_view name, std::string_view text) {
-  if (text.size() <= kLongestQuote) return cat(name, " = ", text);
+std::string quoteAssignment(std::string_view name, std::string_view text, std::string_view op = "=") {
+  if (text.size() <= kLongestQuote) return cat(name, ' ', op, ' ', text);
   const std::size_t space = text.rfind(' ', kLongestQuote);
   const bool endsAtWord = space != std::string_view::npos && space > kLongestQuote / 2;
-  return cat(name, " = ", text.substr(0, endsAtWord ? space : kLongestQuote), " ...");
+  return cat(name, ' ', op, ' ', text.substr(0, endsAtWord ? space : kLongestQuote), " ...");
 }
 
 // The lines of an `@=` block stay lines.
@@ -90,8 +90,9 @@ std::string renderDetails(const KnobReading& reading, Palette palette) {
     text += cat("  ", palette(Colour::Dim, "unexpanded:"), " ", indentedLines(reading.raw), "\n");
   TableRows rows;
   for (const KnobAssignment& each : reading.history) {
+    const bool appends = each.statement != nullptr && each.statement->op.starts_with('+');
     rows.push_back({originInWords(each.provider, each.statement), std::string(effectInWords(each.effect)),
-                    quoteAssignment(each.name, each.text)});
+                    quoteAssignment(each.name, each.text, appends ? each.statement->op : "=")});
   }
   if (!rows.empty()) text += cat("  ", palette(Colour::Dim, "assignments:"), "\n", table(rows, {}, "    "));
   rows.clear();

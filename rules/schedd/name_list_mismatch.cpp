@@ -19,7 +19,7 @@ struct Family {
   std::string knobFor(std::string_view entry) const { return cat(prefix, entry, suffix); }
 };
 
-constexpr std::array<Family, 7> kFamilies = {{
+constexpr std::array<Family, 10> kFamilies = {{
     {DaemonKind::Schedd, "SUBMIT_REQUIREMENT_NAMES", "SUBMIT_REQUIREMENT_", "", "submit requirement"},
     {DaemonKind::Schedd, "JOB_TRANSFORM_NAMES", "JOB_TRANSFORM_", "", "job transform"},
     {DaemonKind::Schedd, "SYSTEM_PERIODIC_HOLD_NAMES", "SYSTEM_PERIODIC_HOLD_", "", "hold policy"},
@@ -27,7 +27,18 @@ constexpr std::array<Family, 7> kFamilies = {{
     {DaemonKind::Schedd, "SYSTEM_PERIODIC_REMOVE_NAMES", "SYSTEM_PERIODIC_REMOVE_", "", "removal policy"},
     {DaemonKind::Schedd, "SCHEDD_CRON_JOBLIST", "SCHEDD_CRON_", "_EXECUTABLE", "cron job"},
     {DaemonKind::Startd, "STARTD_CRON_JOBLIST", "STARTD_CRON_", "_EXECUTABLE", "cron job"},
+    {DaemonKind::Startd, "SLOT_REQUIREMENTS_CLAUSES", "", "", "clause"},
+    {DaemonKind::Startd, "PSLOT_REQUIREMENTS_CLAUSES", "", "", "clause"},
+    {DaemonKind::Startd, "DSLOT_REQUIREMENTS_CLAUSES", "", "", "clause"},
 }};
+
+// The startd makes some clauses itself, and others may be set for one type of slot alone.
+bool isOtherClause(const pool::Daemon& startd, const std::string& name) {
+  const std::vector<std::string> assigned = assignedKnobs(startd);
+  return matchesAnyWildcard(name, {"Healthy", "WithinResourceLimits", "IsOwner", "CpuBusy"}) ||
+         std::any_of(assigned.begin(), assigned.end(),
+                     [&name](const std::string& one) { return matchesWildcard(one, "SLOT_TYPE_*_" + name); });
+}
 
 bool isCompanion(const Family& family, std::string_view knob) {
   return equalsIgnoreCase(knob, family.list) || endsWithIgnoreCase(knob, "_REASON") ||
@@ -56,6 +67,7 @@ bool isListedElsewhere(const Family& family, const pool::Daemon& daemon, std::st
 std::vector<std::string> unlistedEntries(const Family& family, const pool::Daemon& daemon) {
   const pool::Knob& list = daemon.knob(family.list);
   std::vector<std::string> entries;
+  if (family.prefix.empty()) return entries;
   for (const std::string& name : assignedKnobs(daemon)) {
     if (!matchesWildcard(name, family.knobFor("*")) || isCompanion(family, name)) continue;
     const std::size_t frame = family.prefix.size() + family.suffix.size();
@@ -79,6 +91,7 @@ void checkFamily(lint::Context& context, const Family& family, const pool::Daemo
     const pool::Knob& knob = daemon.knob(family.knobFor(item.str()));
     // One that is set to nothing is switched off on purpose.
     if (item.hasHole() || !writtenSpan(item) || knob.isSet() || !knob.isDefault()) continue;
+    if (family.prefix.empty() && isOtherClause(daemon, item.str())) continue;
     lint::Finding finding = {.message = cat("the ", family.noun, ' ', item.str(), " does nothing: ",
                                             family.list, " lists it, but ", knob.name(), " is not set"),
                              .primary = item.span(),
