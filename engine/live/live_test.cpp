@@ -4,6 +4,7 @@
 
 #include "engine/live/save.h"
 #include "engine/live/tool.h"
+#include "engine/source/secrets.h"
 
 namespace condor_policy::live {
 namespace {
@@ -41,6 +42,7 @@ DB_PASSWORD = hidden7x9
 Args = "-t eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiJoaWRkZW4ifQ.hidden8hidden8hidden8"
 TransferInput = "https://ann:hidden9@host/a"
 )";
+  const SecretKeeper keeper;
   const std::string saved = withoutPrivateParts(text);
   CAPTURE(saved);
   CHECK(saved.find("hidden") == std::string::npos);
