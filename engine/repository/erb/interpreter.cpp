@@ -1,0 +1,305 @@
+#include "engine/repository/erb/interpreter.h"
+
+#include <algorithm>
+
+#include "engine/source/text.h"
+
+namespace condor_policy::repository::erb {
+namespace {
+
+struct Bulk {
+  std::size_t items = 0;
+  std::size_t bytes = 0;
+
+  // False once it is too much.
+  bool add(const Data& value, int depth) {
+    ++items;
+    if (value.is(Is::Text)) {
+      items += value.asText().segments().size();
+      bytes += value.str().size();
+    }
+    if (items > kMaxValueItems || bytes > kMaxValueBytes || depth > kMaxNesting) return false;
+    if (value.is(Is::List)) {
+      return std::all_of(value.items().begin(), value.items().end(),
+                         [&](const Data& item) { return add(item, depth + 1); });
+    }
+    return !value.is(Is::Map) ||
+           std::all_of(value.members().begin(), value.members().end(), [&](const auto& member) {
+             bytes += member.first.size();
+             return add(member.second, depth + 1);
+           });
+  }
+};
+
+}  // namespace
+
+bool Interpreter::step(std::size_t count) {
+  effort_.stepsLeft -= std::min(count, effort_.stepsLeft);
+  if (effort_.stepsLeft == 0) out_.fail(cat("the code passes the limit of ", kMaxRenderSteps, " steps"), {});
+  return effort_.stepsLeft > 0 && out_.step();
+}
+
+Data Interpreter::bounded(Data value) {
+  Bulk bulk;
+  const bool fits = bulk.add(value, 0);
+  return step(bulk.items / 4 + bulk.bytes / 64) && fits ? std::move(value) : Data();
+}
+
+Data Interpreter::evaluate(const Syntax& code) {
+  if (!step()) return {};
+  if (effort_.depth >= 4 * kMaxNesting) {
+    out_.fail("the code calls itself too deeply", code.span);
+    effort_.stepsLeft = 0;
+    return {};
+  }
+  ++effort_.depth;
+  Data value = dispatch(code);
+  --effort_.depth;
+  return value;
+}
+
+Data Interpreter::evaluateBody(const Syntax& code) {
+  Data value = evaluate(code);
+  if (flow_ == Flow::Return) value = jumpValue_;
+  if (flow_ == Flow::Fail || maybe_ != Flow::Onward) value = {};
+  flow_ = maybe_ = Flow::Onward;
+  return value;
+}
+
+Data Interpreter::dispatch(const Syntax& code) {
+  switch (code.form) {
+    case Form::Value: return code.value;
+    case Form::Literal: out_.write(code.value.asText()); return Data::null();
+    case Form::Print: print(code); return Data::null();
+    case Form::Sequence: return sequence(code, 0);
+    case Form::String: return bounded(string(code));
+    case Form::Regexp: return special(Special::Regexp, {bounded(string(code)), Data::text(code.name)});
+    case Form::List: {
+      Items items = argumentsOf(code);
+      const bool isOpen = std::any_of(code.parts.begin(), code.parts.end(),
+                                      [](const Syntax& part) { return part.form == Form::Splat; });
+      const Data list = Data::list(std::move(items));
+      return isOpen && !list.isKnown() ? Data() : bounded(list);
+    }
+    case Form::Hash: return bounded(hash(code));
+    case Form::Variable: return variable(code);
+    case Form::Logic: return logic(code);
+    case Form::Not: return fromTruth(negated(test(evaluate(code.parts[0]))));
+    case Form::If:
+    case Form::Case: return branch(code);
+    case Form::While: return whileLoop(code);
+    case Form::Unread: return unread(code);
+    case Form::Assign: {
+      if (code.name == "||" || code.name == "&&") {
+        const Data value = logic(code);
+        assign(code.parts[0], value);
+        return value;
+      }
+      const Data before = code.name.empty() ? Data() : evaluate(code.parts[0]);
+      Data value = evaluate(code.parts[1]);
+      if (!code.name.empty()) value = bounded(operate(code.name, before, value));
+      assign(code.parts[0], value);
+      return value;
+    }
+    case Form::Jump:
+      jumpValue_ = code.parts.empty() ? Data::null() : evaluate(code.parts[0]);
+      flow_ = code.name == "next" ? Flow::Next : code.name == "break" ? Flow::Break : Flow::Return;
+      return jumpValue_;
+    case Form::Splat:
+    case Form::Arm:
+    case Form::Block:
+    case Form::Parameter: return {};
+    default: return bounded(apply(code));
+  }
+}
+
+void Interpreter::print(const Syntax& code) {
+  const Data value = evaluate(code.parts[0]);
+  const TracedText text = show(value, code.span);
+  // Other settings would take this arm, and would give it something to print.
+  if (isDormant_ && text.empty()) {
+    out_.hole(code.span);
+  } else {
+    out_.print(text, code.span, value.variable());
+  }
+}
+
+Data Interpreter::sequence(const Syntax& code, std::size_t from) {
+  Data last = Data::null();
+  for (std::size_t i = from; i < code.parts.size() && flow_ == Flow::Onward; ++i) {
+    if (maybe_ != Flow::Onward && i > from && effort_.depth < 3 * kMaxNesting) {
+      const Flow jump = std::exchange(maybe_, Flow::Onward);
+      ++effort_.depth;
+      choose({{[&] { return sequence(code, i); }, code.parts[i - 1].span, code.prints},
+              {[] { return Data(); }}});
+      --effort_.depth;
+      maybe_ = std::max(maybe_, jump);
+      return {};
+    }
+    last = evaluate(code.parts[i]);
+  }
+  return last;
+}
+
+Data Interpreter::string(const Syntax& code) {
+  TracedText text;
+  for (const Syntax& part : code.parts) {
+    text.append(show(evaluate(part), part.span));
+    if (text.size() > kMaxValueBytes) return {};
+  }
+  return Data::text(std::move(text));
+}
+
+Data Interpreter::hash(const Syntax& code) {
+  Data::Members members;
+  for (std::size_t i = 0; i + 1 < code.parts.size(); i += 2) {
+    const std::optional<std::string> key = keyOf(evaluate(code.parts[i]));
+    if (!key) return {};
+    members.emplace_back(*key, evaluate(code.parts[i + 1]));
+  }
+  return Data::map(std::move(members));
+}
+
+Items Interpreter::argumentsOf(const Syntax& code, std::size_t from) {
+  Items values;
+  for (std::size_t i = from; i < code.parts.size(); ++i) {
+    const Syntax& part = code.parts[i];
+    if (part.form == Form::Splat) {
+      const Data list = evaluate(part.parts[0]);
+      const Items items = itemsOf(list).value_or(Items{list});
+      if (step(items.size())) values.insert(values.end(), items.begin(), items.end());
+    } else if (part.form != Form::Block) {
+      values.push_back(evaluate(part));
+    }
+  }
+  return values;
+}
+
+Data Interpreter::logic(const Syntax& code) {
+  Data left = evaluate(code.parts[0]);
+  const bool decider = code.name == "||";
+  const Truth first = test(left);
+  if (first) return *first == decider ? left : evaluate(code.parts[1]);
+  Data right;
+  choose({{[&] { return right = evaluate(code.parts[1]); }, code.span, code.parts[1].prints},
+          {[] { return Data(); }}});
+  // `unknown && false` is nil or false. `unknown || true` may be any value, and only armIsTaken() can use it.
+  return !decider && test(right) == false ? Data::boolean(false) : Data();
+}
+
+Truth Interpreter::armIsTaken(const Syntax& arm, const Data* subject) {
+  if (arm.parts.size() == 1) return true;
+  const Syntax& condition = arm.parts[0];
+  if (subject == nullptr && (condition.form != Form::Logic || condition.name != "||"))
+    return test(evaluate(condition));
+  Truth any = false;
+  const auto add = [&any](Truth one) {
+    if (one != false) any = one;
+    return one == true;
+  };
+  if (subject == nullptr) {
+    return add(test(evaluate(condition.parts[0]))) || add(test(evaluate(condition.parts[1]))) ? true : any;
+  }
+  for (const Data& label : argumentsOf(condition)) {
+    if (add(matches(label, *subject))) break;
+  }
+  return any;
+}
+
+Data Interpreter::branch(const Syntax& code) {
+  const bool isCase = code.form == Form::Case;
+  const Data subject = isCase ? evaluate(code.parts[0]) : Data();
+  std::vector<Way> ways;
+  bool settled = false;
+  for (std::size_t i = isCase ? 1 : 0; i < code.parts.size(); ++i) {
+    const Syntax& arm = code.parts[i];
+    const Syntax& body = arm.parts.back();
+    const Truth taken = settled ? false : armIsTaken(arm, isCase ? &subject : nullptr);
+    if (taken != false) {
+      ways.push_back({[this, &body] { return evaluate(body); }, arm.span, body.prints});
+    } else if (wantsDormant(body)) {
+      runDormant([&] { evaluate(body); }, arm.span);
+    }
+    settled = settled || taken == true;
+  }
+  if (!settled) {
+    // Puppet's selector fails if nothing matches.
+    ways.push_back({[&] {
+      if (code.name == "selector" && ways.size() > 1) flow_ = Flow::Fail;
+      return code.name == "selector" ? Data() : Data::null();
+    }});
+  }
+  return ways.size() == 1 ? ways[0].run() : choose(ways);
+}
+
+Data Interpreter::choose(const std::vector<Way>& ways) {
+  if (!step(variables_.size() * ways.size() / 8)) return {};
+  const bool prints = std::any_of(ways.begin(), ways.end(), [](const Way& way) { return way.prints; });
+  const Variables before = variables_;
+  std::optional<Variables> after;
+  Data result;
+  Flow mayJump = maybe_;
+  std::optional<Flow> allJump;
+  turn(Turn::Open);
+  for (const Way& way : ways) {
+    if (prints && &way == ways.data()) out_.openChoice(way.tag);
+    if (prints && &way != ways.data() && (way.tag || way.prints)) out_.nextArm(way.tag);
+    if (&way != ways.data()) variables_ = before;
+    maybe_ = Flow::Onward;
+    turn(Turn::Enter);
+    const Data value = way.run();
+    const Flow flow = std::exchange(flow_, Flow::Onward);
+    turn(flow == Flow::Fail ? Turn::LeaveFailed : Turn::Leave);
+    // A machine on which the code fails gets no configuration, so the other ways are all that count.
+    if (flow == Flow::Fail) continue;
+    mayJump = std::max({mayJump, maybe_, flow});
+    allJump = !allJump || allJump == flow ? flow : Flow::Onward;
+    result = after ? eitherOf(result, value) : value;
+    if (!after) {
+      after = std::move(variables_);
+      continue;
+    }
+    for (auto& [name, held] : *after) {
+      const auto other = variables_.find(name);
+      held = other == variables_.end() ? Data() : eitherOf(held, other->second);
+    }
+    for (const auto& variable : variables_) after->try_emplace(variable.first);
+  }
+  turn(Turn::Close);
+  if (prints) out_.close();
+  variables_ = after ? std::move(*after) : before;
+  flow_ = allJump.value_or(Flow::Fail);
+  maybe_ = flow_ == mayJump ? Flow::Onward : mayJump;
+  jumpValue_ = result;
+  return result;
+}
+
+void Interpreter::runDormant(const std::function<void()>& run, const Span& tag) {
+  if (!step(variables_.size() / 8)) return;
+  Variables before = variables_;
+  const auto state = std::tuple(flow_, maybe_, isDormant_);
+  isDormant_ = true;
+  out_.openDormant(tag);
+  turn(Turn::OpenDormant);
+  run();
+  turn(Turn::CloseDormant);
+  out_.close();
+  std::tie(flow_, maybe_, isDormant_) = state;
+  variables_ = std::move(before);
+}
+
+Data Interpreter::unread(const Syntax& code) {
+  for (const Syntax& part : code.parts) {
+    const bool mayChange = !part.name.starts_with('@') || &part == code.parts.data();
+    if (part.form == Form::Variable && mayChange) assign(part, {});
+  }
+  if (const Syntax* const block = code.block()) callBlockBlindly(*block);
+  return {};
+}
+
+void Interpreter::keepGroups(const Data& groups, std::string_view prefix) {
+  if (isNil(groups)) return;
+  for (std::size_t i = 0; i < 5; ++i) variables_[cat(prefix, i)] = callMethod(groups, "[]", {countOf(i)});
+}
+
+}  // namespace condor_policy::repository::erb

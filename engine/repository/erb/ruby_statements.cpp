@@ -1,0 +1,275 @@
+#include "engine/repository/erb/ruby_parser.h"
+#include "engine/source/text.h"
+
+namespace condor_policy::repository::erb {
+namespace {
+
+// Each reads some code again, so their number bounds the time.
+constexpr int kMaxRecoveries = 200;
+
+}  // namespace
+
+Result<Syntax> parseRuby(const Script& script) { return RubyParser(script).parse(); }
+
+Result<Syntax> RubyParser::parse() {
+  Syntax all = statements();
+  if (at_ < code_.size()) fail("this closes no block");
+  if (failure_) return *failure_;
+  return all;
+}
+
+void RubyParser::skipBlanks() {
+  while (true) {
+    if (at_ + 1 == heredocBody_.begin) at_ = heredocBody_.end - 1;
+    if (peek() == '#') {
+      at_ = std::min(code_.find('\n', at_), code_.size());
+    } else if (isAt("\\\n") || isAt("\\\r\n")) {
+      at_ = code_.find('\n', at_) + 1;
+    } else if (isSpace(peek()) && peek() != '\n') {
+      ++at_;
+    } else {
+      return;
+    }
+  }
+}
+
+bool RubyParser::atStatementEnd() {
+  return isOneOf(wordAhead(), "end else elsif when rescue ensure") ||
+         std::string_view("\0\n;})\1\2\3", 8).find(peek()) != std::string_view::npos;
+}
+
+bool RubyParser::mayRecover() {
+  if (exhausted_ || ++recoveries_ > kMaxRecoveries) return false;
+  failure_.reset();
+  return true;
+}
+
+Syntax RubyParser::statements() {
+  const Level level(*this);
+  const bool leftDo = std::exchange(leavesDo_, false);
+  const std::size_t start = at_;
+  std::vector<Syntax> all;
+  while (true) {
+    while (take("\n") || take(";") || take(cat(Script::kTagEnd))) {
+    }
+    if (peek() == Script::kLiteral) {
+      all.push_back(literal());
+    } else if (peek() == Script::kPrint) {
+      all.push_back(printTag());
+    } else if (atStatementEnd()) {
+      break;
+    } else {
+      all.push_back(statement());
+    }
+  }
+  leavesDo_ = leftDo;
+  return make(Form::Sequence, "", std::move(all), start);
+}
+
+Syntax RubyParser::printTag() {
+  const std::size_t start = at_++;
+  std::vector<Syntax> all;
+  for (skipLines(); !atStatementEnd(); skipLines()) {
+    all.push_back(withModifiers());
+    if (!atStatementEnd()) fail("this is not Ruby that can be read");
+    take(";");
+  }
+  expect(cat(Script::kTagEnd));
+  Syntax value = make(Form::Sequence, "", std::move(all), start);
+  if (failure_ && mayRecover()) value = unread(start + 1, true);
+  return make(Form::Print, "", partsOf(std::move(value)), start);
+}
+
+Syntax RubyParser::statement() {
+  const std::size_t start = at_;
+  const bool opensBlock = isOneOf(wordAhead(), "if unless case while until for begin def module class");
+  Syntax read = withModifiers();
+  if (!atStatementEnd()) fail("this is not Ruby that can be read");
+  // A block that lacks its end is the template's own fault.
+  if (!failure_ || opensBlock || at_ >= code_.size() || !mayRecover()) return read;
+  return unread(start, false);
+}
+
+Syntax RubyParser::unread(std::size_t start, bool wholeTag) {
+  std::vector<Syntax> parts;
+  int brackets = 0;
+  for (at_ = start; peek() != '\0' && peek() != Script::kTagEnd;) {
+    const std::size_t here = at_;
+    if (peek() == '\n' && !wholeTag && brackets <= 0) break;
+    if (peek() == '@' || isWordCharacter(peek())) {
+      for (++at_; isWordCharacter(peek());) ++at_;
+      parts.push_back(make(Form::Variable, code_.substr(here, at_ - here), {}, here));
+    } else {
+      brackets += (peek() == '(' || peek() == '[' ? 1 : 0) - (peek() == ')' || peek() == ']' ? 1 : 0);
+      ++at_;
+    }
+  }
+  std::string_view head = trim(code_.substr(start, at_ - start));
+  if (head.ends_with('|') && head.size() > 1) head = trim(head.substr(0, head.rfind('|', head.size() - 2)));
+  if (!wholeTag && (head.ends_with(" do") || head.ends_with('{'))) {
+    at_ = static_cast<std::size_t>(head.data() - code_.data()) + head.size() - (head.back() == '{' ? 1 : 2);
+    parts.push_back(block(start));
+  }
+  return make(Form::Unread, "", std::move(parts), start);
+}
+
+Syntax RubyParser::withModifiers() {
+  skipBlanks();
+  const std::size_t start = at_;
+  Syntax body = multipleAssignment();
+  for (std::string_view word; isOneOf(word = wordAhead(), "if unless while until rescue");) {
+    at_ += word.size();
+    skipLines();
+    Syntax test = logical();
+    if (word == "rescue") continue;  // What would raise is unknown anyway.
+    if (word == "unless" || word == "until") test = make(Form::Not, "", partsOf(std::move(test)), start);
+    const bool loops = word == "while" || word == "until";
+    body = make(loops ? Form::While : Form::Arm, "", partsOf(std::move(test), std::move(body)), start);
+    if (!loops) body = make(Form::If, "", partsOf(std::move(body)), start);
+  }
+  return body;
+}
+
+Syntax RubyParser::multipleAssignment() {
+  const std::size_t start = at_;
+  Syntax first = logical();
+  if (first.form != Form::Variable || !take(",")) return first;
+  std::vector<Syntax> targets = partsOf(std::move(first));
+  do {
+    targets.push_back(primary());
+  } while (take(","));
+  expect("=");
+  std::vector<Syntax> values;
+  arguments(values, "");
+  Syntax value = values.size() == 1 ? std::move(values[0]) : make(Form::List, "", std::move(values), start);
+  return make(Form::Assign, "", partsOf(make(Form::List, "", std::move(targets), start), std::move(value)),
+              start);
+}
+
+Syntax RubyParser::condition() {
+  if (failure_) return {};
+  skipLines();
+  const std::size_t start = at_;
+  Syntax test = logical();
+  if (!take("then") && !sees("do") && !atStatementEnd()) fail("this is not Ruby that can be read");
+  return failure_ && mayRecover() ? unread(start, false) : std::move(test);
+}
+
+Syntax RubyParser::conditional(bool negated, std::size_t start) {
+  std::vector<Syntax> arms;
+  do {
+    const std::size_t tag = at_;
+    Syntax test = condition();
+    if (std::exchange(negated, false)) test = make(Form::Not, "", partsOf(std::move(test)), tag);
+    arms.push_back(make(Form::Arm, "", partsOf(std::move(test), statements()), tag));
+  } while (take("elsif"));
+  if (const std::size_t tag = at_; take("else"))
+    arms.push_back(make(Form::Arm, "", partsOf(statements()), tag));
+  if (!failure_ && !take("end")) failure_ = Diagnostic{"this block has no 'end'", tagAt(start)};
+  return make(Form::If, "", std::move(arms), start);
+}
+
+Syntax RubyParser::caseStatement(std::size_t start) {
+  std::vector<Syntax> parts = partsOf(atStatementEnd() ? constant(Data::boolean(true), start) : condition());
+  const bool hasSubject = parts[0].form != Form::Value || !parts[0].value.asBoolean();
+  statements();
+  while (take("when")) {
+    const std::size_t tag = at_;
+    std::vector<Syntax> labels;
+    arguments(labels, "");
+    if (!take("then") && !take(":") && !atStatementEnd()) fail("this is not Ruby that can be read");
+    if (failure_ && mayRecover()) labels = partsOf(unread(tag, false));
+    for (Syntax& label : labels) {
+      for (int twice = 0; twice < 2 && !hasSubject; ++twice)
+        label = make(Form::Not, "", partsOf(std::move(label)), tag);
+    }
+    Syntax list = make(Form::List, "", std::move(labels), tag);
+    parts.push_back(make(Form::Arm, "", partsOf(std::move(list), statements()), tag));
+  }
+  if (const std::size_t tag = at_; take("else"))
+    parts.push_back(make(Form::Arm, "", partsOf(statements()), tag));
+  if (!failure_ && !take("end")) failure_ = Diagnostic{"this block has no 'end'", tagAt(start)};
+  return make(Form::Case, "", std::move(parts), start);
+}
+
+Syntax RubyParser::bodyToEnd(std::size_t start) {
+  Syntax body = statements();
+  while (take("rescue") || take("ensure")) {
+    unread(at_, false);
+    statements();
+  }
+  if (!failure_ && !take("end")) failure_ = Diagnostic{"this block has no 'end'", tagAt(start)};
+  return body;
+}
+
+Syntax RubyParser::loop(std::string_view word, std::size_t start) {
+  Syntax names = word == "for" ? parameters("in") : Syntax();
+  const bool leftDo = std::exchange(leavesDo_, true);
+  Syntax head = condition();
+  leavesDo_ = leftDo;
+  take("do");
+  Syntax body = bodyToEnd(start);
+  if (word == "for") {
+    // Unlike a block, it leaves its variables behind.
+    Syntax each = make(Form::Block, "for", partsOf(std::move(names), std::move(body)), start);
+    return make(Form::Method, "each", partsOf(std::move(head), std::move(each)), start);
+  }
+  if (word == "until") head = make(Form::Not, "", partsOf(std::move(head)), start);
+  return make(Form::While, "", partsOf(std::move(head), std::move(body)), start);
+}
+
+Syntax RubyParser::parameters(std::string_view close) {
+  const Level level(*this);
+  const std::size_t start = at_;
+  std::vector<Syntax> all;
+  while (!sees(close) && !failure_) {
+    if (take("(")) {
+      all.push_back(parameters(")"));
+    } else {
+      const bool rest = take("*");
+      const std::string_view name = wordAhead();
+      if (name.empty()) fail("a parameter's name is missing");
+      at_ += name.size();
+      std::vector<Syntax> parts = partsOf(Syntax());
+      if (take("=")) parts.push_back(operand());
+      all.push_back(make(rest ? Form::Splat : Form::Parameter, name, std::move(parts), start));
+    }
+    if (!take(",")) break;
+  }
+  if (close != "\n") expect(close);
+  return make(Form::List, "", std::move(all), start);
+}
+
+Syntax RubyParser::block(std::size_t start) {
+  const bool braces = take("{");
+  if (!braces) expect("do");
+  skipLines();
+  Syntax names = take("|") ? parameters("|") : make(Form::List, "", {}, start);
+  Syntax body = braces ? statements() : bodyToEnd(start);
+  if (braces) expect("}");
+  return make(Form::Block, "", partsOf(std::move(names), std::move(body)), start);
+}
+
+Syntax RubyParser::definition(std::size_t start) {
+  take("self.");
+  Syntax name = make(Form::List, "", partsOf(constant(Data::text(methodName()), start)), start);
+  Syntax names = atStatementEnd() ? make(Form::List, "", {}, start) : parameters(take("(") ? ")" : "\n");
+  Syntax body = make(Form::Block, "", partsOf(std::move(names), bodyToEnd(start)), start);
+  return make(Form::Definition, "def", partsOf(std::move(name), std::move(body)), start);
+}
+
+std::optional<Syntax> RubyParser::keywordForm(std::string_view word) {
+  const std::size_t start = at_;
+  if (!isOneOf(word, "if unless case while until for begin def module class next break return")) return {};
+  at_ += word.size();
+  if (word == "if" || word == "unless") return conditional(word == "unless", start);
+  if (word == "case") return caseStatement(start);
+  if (word == "def") return definition(start);
+  if (isOneOf(word, "while until for")) return loop(word, start);
+  if (word == "module" || word == "class") unread(at_, false);
+  if (isOneOf(word, "begin module class")) return bodyToEnd(start);
+  const bool bare = atStatementEnd() || isOneOf(wordAhead(), "if unless");
+  return make(Form::Jump, word, bare ? partsOf() : partsOf(expression()), start);
+}
+
+}  // namespace condor_policy::repository::erb

@@ -1,0 +1,190 @@
+#include "engine/repository/erb/scanner.h"
+
+#include <algorithm>
+#include <charconv>
+
+#include "engine/repository/common/output.h"
+#include "engine/source/text.h"
+
+namespace condor_policy::repository::erb {
+
+bool isOneOf(std::string_view word, std::string_view words) {
+  if (word.empty()) return false;
+  for (std::size_t at = 0; (at = words.find(word, at)) != std::string_view::npos; ++at) {
+    const std::size_t end = at + word.size();
+    if ((at == 0 || words[at - 1] == ' ') && (end == words.size() || words[end] == ' ')) return true;
+  }
+  return false;
+}
+
+Scanner::Level::Level(Scanner& scanner) : scanner_(scanner) {
+  if (++scanner_.depth_ > kMaxNesting) scanner_.passNestingLimit();
+}
+
+void Scanner::passNestingLimit() {
+  fail(cat("the code passes the limit of ", kMaxNesting, " levels of nesting"));
+  exhausted_ = true;
+}
+
+char Scanner::peek(std::size_t ahead) const {
+  return failure_ || at_ + ahead >= code_.size() ? '\0' : code_[at_ + ahead];
+}
+
+std::string_view Scanner::wordAhead() {
+  skipBlanks();
+  std::size_t size = 0;
+  while (isWordCharacter(peek(size))) ++size;
+  return code_.substr(at_, size);
+}
+
+bool Scanner::sees(std::string_view sign) {
+  skipBlanks();
+  return isAt(sign) && !(isLetter(sign.back()) && isWordCharacter(peek(sign.size())));
+}
+
+bool Scanner::take(std::string_view sign) {
+  if (!sees(sign)) return false;
+  at_ += sign.size();
+  return true;
+}
+
+void Scanner::expect(std::string_view sign) {
+  if (!take(sign)) fail(cat("'", sign, "' is missing"));
+}
+
+void Scanner::skipLines() {
+  while (take("\n")) {
+  }
+}
+
+void Scanner::fail(std::string message) {
+  if (!failure_) failure_ = Diagnostic{std::move(message), tagAt(at_)};
+}
+
+bool Scanner::followsSpace() const { return at_ > 0 && isSpace(code_[at_ - 1]); }
+
+Span Scanner::spanFrom(std::size_t start) const {
+  if (code_.empty()) return {};
+  start = std::min(start, code_.size() - 1);
+  const std::size_t size = at_ > start ? trimRight(code_.substr(start, at_ - start)).size() : 0;
+  return script_.code.spanOf({start, start + std::max<std::size_t>(size, 1)});
+}
+
+Span Scanner::tagAt(std::size_t start) const {
+  const auto after = script_.tags.upper_bound(start);
+  return after == script_.tags.begin() ? spanFrom(start) : std::prev(after)->second;
+}
+
+Syntax Scanner::make(Form form, std::string_view name, std::vector<Syntax> parts, std::size_t start) {
+  Syntax made = {.form = form, .name = std::string(name), .parts = std::move(parts)};
+  made.prints = form == Form::Literal || form == Form::Print;
+  const bool isTag = form == Form::Print || form == Form::Arm || form == Form::Block || form == Form::While;
+  made.span = isTag ? tagAt(start) : spanFrom(start);
+  for (const Syntax& part : made.parts) {
+    made.height = std::max(made.height, part.height + 1);
+    made.prints = made.prints || part.prints;
+  }
+  // A level of code is up to three of the tree.
+  if (made.height <= 3 * kMaxNesting) return made;
+  passNestingLimit();
+  return {};
+}
+
+Syntax Scanner::constant(Data value, std::size_t start) {
+  return {.value = std::move(value), .span = spanFrom(start)};
+}
+
+Syntax Scanner::textFrom(std::size_t start) {
+  return constant(Data::text(script_.code.slice({start, at_})), start);
+}
+
+Syntax Scanner::operation(std::span<const Infix> table, int least) {
+  const Level level(*this);
+  skipBlanks();
+  const std::size_t start = at_;
+  Syntax left = operand();
+  while (true) {
+    skipBlanks();
+    const auto infix = std::find_if(table.begin(), table.end(), [this](const Infix& one) {
+      return peek() == one.sign[0] && sees(one.sign);
+    });
+    if (infix == table.end() || infix->strength < least) return left;
+    at_ += infix->sign.size();
+    skipLines();
+    const std::string_view sign = infix->sign == "and" ? "&&" : infix->sign == "or" ? "||" : infix->sign;
+    Syntax right = operation(table, infix->strength + (sign == "**" ? 0 : 1));
+    left = make(sign == "&&" || sign == "||" ? Form::Logic : Form::Operator, sign,
+                partsOf(std::move(left), std::move(right)), start);
+  }
+}
+
+Syntax Scanner::number() {
+  const std::size_t start = at_;
+  std::string digits;
+  for (; isWordCharacter(peek()) || (peek() == '.' && isDigit(peek(1))); ++at_) {
+    if (peek() != '_') digits += peek();
+  }
+  const bool hexadecimal = digits.starts_with("0x");
+  if (!hexadecimal && digits.find_first_of(".e") != std::string::npos) {
+    const std::optional<double> real = parseReal(digits);
+    return constant(real ? Data::real(*real) : Data(), start);
+  }
+  std::int64_t whole = 0;
+  const char* const end = digits.data() + digits.size();
+  const int base = hexadecimal ? 16 : digits.starts_with('0') ? 8 : 10;
+  const auto read = std::from_chars(digits.data() + (hexadecimal ? 2 : 0), end, whole, base);
+  return constant(read.ec == std::errc() && read.ptr == end ? Data::integer(whole) : Data(), start);
+}
+
+Syntax Scanner::quoted(char close, Quoting quoting, std::size_t end) {
+  const std::size_t start = at_;
+  const std::size_t bracket = std::string_view(")]}").find(close);
+  const char open = bracket == std::string_view::npos ? '\0' : "([{"[bracket];
+  std::vector<Syntax> pieces;
+  std::size_t run = at_;
+  const auto endRun = [&](std::size_t upTo) {
+    if (upTo > run) pieces.push_back({.value = Data::text(script_.code.slice({run, upTo}))});
+  };
+  for (int nested = 0; at_ < end && (close == '\0' || peek() != close || nested > 0);) {
+    const std::size_t here = at_;
+    const char c = peek();
+    if (c == '\0' || c == Script::kTagEnd) {
+      fail("this string has no closing quote");
+      break;
+    }
+    if (c == '\\' && peek(1) != '\0') {
+      const char next = peek(1);
+      at_ += 2;
+      if (quoting == Quoting::Regexp || (quoting == Quoting::Single && next != close && next != '\\'))
+        continue;
+      endRun(here);
+      const std::string meaning = quoting == Quoting::Single ? cat(next) : escaped(next);
+      const config::Segment place = {.span = script_.code.spanOf({here, at_}),
+                                     .provider = config::Provider::File};
+      pieces.push_back(
+          {.value = meaning == config::kHoleText ? Data() : Data::text(TracedText(meaning, place))});
+      run = at_;
+    } else if (std::optional<Syntax> value = quoting == Quoting::Single ? std::nullopt : interpolation()) {
+      endRun(here);
+      pieces.push_back(std::move(*value));
+      run = at_;
+    } else {
+      nested += (c == open ? 1 : 0) - (c == close ? 1 : 0);
+      ++at_;
+    }
+  }
+  endRun(at_);
+  if (close != '\0' && !failure_) ++at_;
+  return make(quoting == Quoting::Regexp ? Form::Regexp : Form::String, "", std::move(pieces), start);
+}
+
+Syntax Scanner::literal() {
+  const auto found = script_.literals.find(at_++);
+  if (found == script_.literals.end()) {
+    fail("a control character stands in the code");
+    return {};
+  }
+  return {.form = Form::Literal, .value = Data::text(found->second), .prints = true};
+}
+
+}  // namespace condor_policy::repository::erb
