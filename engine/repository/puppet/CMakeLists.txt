@@ -1,0 +1,1 @@
+policy_library(repository_puppet DEPENDS repository_erb)

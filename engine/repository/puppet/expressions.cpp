@@ -1,0 +1,265 @@
+#include <array>
+
+#include "engine/repository/erb/values.h"
+#include "engine/repository/puppet/parser.h"
+#include "engine/source/text.h"
+
+namespace condor_policy::repository::puppet {
+
+std::string ManifestParser::escaped(char c) const {
+  const char letter = c == '\n' ? 'L' : c;
+  if (heredocEscapes_ &&
+      (heredocEscapes_->empty() || (c != '\\' && heredocEscapes_->find(letter) == std::string::npos)))
+    return cat('\\', c);
+  const std::size_t known = std::string_view("ntrs\\\"'$").find(c);
+  if (known != std::string_view::npos) return cat("\n\t\r \\\"'$"[known]);
+  if (c == 'u') return std::string(config::kHoleText);
+  return c == '\n' ? "" : cat('\\', c);
+}
+
+std::string_view ManifestParser::qualifiedName(bool withHyphens) {
+  const std::size_t start = at_;
+  while (true) {
+    if (isAt("::") && isWordCharacter(peek(2))) at_ += 2;
+    const bool hyphen = withHyphens && at_ > start && peek() == '-' && isWordCharacter(peek(1));
+    if (!isWordCharacter(peek()) && !hyphen) return code_.substr(start, at_ - start);
+    ++at_;
+  }
+}
+
+Syntax ManifestParser::variable() {
+  const std::size_t start = at_;
+  if (peek() == '$') ++at_;
+  const std::string_view name = qualifiedName(false);
+  return make(Form::Variable, name, {}, start);
+}
+
+std::optional<Syntax> ManifestParser::interpolation() {
+  if (peek() != '$' || !interpolates_) return std::nullopt;
+  if (isWordCharacter(peek(1)) || (isAt("$::") && isWordCharacter(peek(3)))) return variable();
+  if (peek(1) != '{') return std::nullopt;
+  const Level level(*this);
+  const std::optional<std::string> escapes = std::exchange(heredocEscapes_, std::nullopt);
+  at_ += 2;
+  skipBlanks();
+  const std::size_t start = at_;
+  // A bare name at the start is a variable's.
+  const bool isName = !qualifiedName(false).empty() && (sees("}") || sees("[") || sees(".") || sees("?"));
+  at_ = start;
+  Syntax value = isName ? postfix(variable(), start) : expression();
+  expect("}");
+  heredocEscapes_ = escapes;
+  return value;
+}
+
+Syntax ManifestParser::expression() {
+  // Those of strength -1 are not operators, and only hide the one that they start with.
+  static constexpr std::array<Infix, 21> kOperators = {
+      {{"->", -1}, {"<-", -1}, {"<~", -1}, {"+=", -1}, {"or", 1}, {"and", 2}, {"<<", 5},
+       {">>", 5},  {"<=", 3},  {">=", 3},  {"<", 3},   {">", 3},  {"==", 4},  {"!=", 4},
+       {"+", 6},   {"-", 6},   {"*", 7},   {"/", 7},   {"%", 7},  {"=~", 8},  {"in", 9}}};
+  skipBlanks();
+  const std::size_t start = at_;
+  Syntax left = operation(kOperators);
+  const bool adds = take("+=");
+  if (!adds && (isAt("=>") || !take("="))) return left;
+  const Level level(*this);
+  return make(Form::Assign, adds ? "+" : "", partsOf(std::move(left), expression()), start);
+}
+
+Syntax ManifestParser::operand() {
+  const Level level(*this);
+  skipBlanks();
+  const std::size_t start = at_;
+  if (take("!")) return make(Form::Not, "", partsOf(operand()), start);
+  if (take("*")) return make(Form::Splat, "", partsOf(operand()), start);
+  if (take("-"))
+    return make(Form::Operator, "-", partsOf(constant(Data::integer(0), start), operand()), start);
+  return postfix(primary(), start);
+}
+
+void ManifestParser::listUpTo(std::string_view close, std::vector<Syntax>& parts) {
+  const bool wasInCondition = std::exchange(inCondition_, false);
+  while (!failure_ && !sees(close)) {
+    const std::size_t start = at_;
+    parts.push_back(expression());
+    if (take("=>")) {
+      parts.push_back(expression());
+      if (close != "}") {
+        Syntax pair =
+            make(Form::Hash, "", partsOf(std::move(parts[parts.size() - 2]), std::move(parts.back())), start);
+        parts.pop_back();
+        parts.back() = std::move(pair);
+      }
+    } else if (close == "}") {
+      fail("'=>' is missing");
+    }
+    if (!take(",")) break;
+  }
+  expect(close);
+  inCondition_ = wasInCondition;
+}
+
+Syntax ManifestParser::call(std::string_view name, std::vector<Syntax> parts, std::size_t start) {
+  if (take("(")) listUpTo(")", parts);
+  // The bar that closes a list of parameters has no parameter after it.
+  const std::size_t end = at_;
+  if (take("|") && (sees("$") || sees("*") || sees("|") || (isLetter(peek()) && toUpper(peek()) == peek()))) {
+    Syntax names = parameters("|");
+    if (take(">>")) condition();
+    parts.push_back(make(Form::Block, "", partsOf(std::move(names), braced()), end));
+  } else {
+    at_ = end;
+  }
+  return make(Form::Call, name.starts_with("::") ? name.substr(2) : name, std::move(parts), start);
+}
+
+Syntax ManifestParser::selector(Syntax subject, std::size_t start) {
+  std::vector<Syntax> pairs;
+  expect("{");
+  listUpTo("}", pairs);
+  std::vector<Syntax> parts = partsOf(std::move(subject));
+  std::optional<Syntax> otherwise;
+  for (std::size_t i = 0; i + 1 < pairs.size(); i += 2) {
+    if (pairs[i].form == Form::Value && pairs[i].name == "default") {
+      otherwise = make(Form::Arm, "", partsOf(std::move(pairs[i + 1])), start);
+    } else {
+      Syntax labels = make(Form::List, "", partsOf(std::move(pairs[i])), start);
+      parts.push_back(make(Form::Arm, "", partsOf(std::move(labels), std::move(pairs[i + 1])), start));
+    }
+  }
+  if (otherwise) parts.push_back(std::move(*otherwise));
+  return make(Form::Case, "selector", std::move(parts), start);
+}
+
+Syntax ManifestParser::postfix(Syntax subject, std::size_t start) {
+  while (true) {
+    skipBlanks();
+    const bool isType =
+        subject.form == Form::Value && erb::fieldsOf(subject.value, erb::Special::Type) != nullptr;
+    if (peek() == '[' && (isType || (!followsSpace() && code_[at_ - 1] != erb::Script::kTagEnd))) {
+      ++at_;
+      std::vector<Syntax> parts = partsOf(std::move(subject));
+      listUpTo("]", parts);
+      subject = make(Form::Method, "[]", std::move(parts), start);
+      if (!isType || inCondition_ || !take("{")) continue;
+      subject = make(Form::Resource, "override", partsOf(std::move(subject), attributes()), start);
+      expect("}");
+    } else if (take(".")) {
+      skipBlanks();
+      const std::string_view name = qualifiedName(false);
+      subject = call(name, partsOf(std::move(subject)), start);
+    } else if (take("?")) {
+      subject = selector(std::move(subject), start);
+    } else if (take("!~")) {
+      subject = make(Form::Operator, "!~", partsOf(std::move(subject), operand()), start);
+    } else {
+      return subject;
+    }
+  }
+}
+
+Syntax ManifestParser::heredoc() {
+  const std::size_t start = at_;
+  const std::size_t close = code_.find(')', at_);
+  const bool followsAnother = heredocLines_.begin > at_;
+  const std::size_t opening = followsAnother ? heredocLines_.end - 1 : code_.find('\n', close);
+  const std::string_view head = code_.substr(at_ + 2, close - at_ - 2);
+  std::string_view word = trim(head.substr(0, head.find_first_of(":/")));
+  const bool interpolates = word.size() > 1 && word.starts_with('"');
+  if (interpolates) word = word.substr(1, word.size() - 2);
+  for (std::size_t line = opening; line < code_.size() && close != std::string_view::npos;) {
+    const std::size_t end = std::min(code_.find('\n', line + 1), code_.size());
+    const std::string_view last = code_.substr(line + 1, end - line - 1);
+    const std::size_t wordAt = std::min(last.find_first_not_of(" \t|-"), last.size());
+    if (trim(last.substr(wordAt)) != word) {
+      line = end;
+      continue;
+    }
+    const std::size_t margin = last.find('|') < wordAt ? last.find('|') : 0;
+    const std::size_t slash = head.find('/');
+    heredocEscapes_ = slash == std::string_view::npos ? ""
+                      : slash + 1 == head.size()      ? "nrtsu$L"
+                                                      : head.substr(slash + 1);
+    interpolates_ = interpolates;
+    std::vector<Syntax> lines;
+    for (at_ = opening + 1; at_ <= line && !failure_;) {
+      for (std::size_t i = 0; i < margin && (peek() == ' ' || peek() == '\t'); ++i) ++at_;
+      lines.push_back(quoted('\0', Quoting::Double, std::min(code_.find('\n', at_), line) + 1));
+    }
+    heredocEscapes_.reset();
+    interpolates_ = true;
+    heredocLines_ = {followsAnother ? heredocLines_.begin : opening + 1, end + 1};
+    at_ = close + 1;
+    Syntax text = make(Form::String, "", std::move(lines), start);
+    return last.find('-') < wordAt ? make(Form::Call, "chomp", partsOf(std::move(text)), start)
+                                   : std::move(text);
+  }
+  fail("this heredoc has no end");
+  return {};
+}
+
+Syntax ManifestParser::named() {
+  const std::size_t start = at_;
+  std::string_view name = qualifiedName(true);
+  Syntax word = textFrom(start);
+  if (name.starts_with("::")) name.remove_prefix(2);
+  if (name.empty()) {
+    fail("a value is missing");
+    return {};
+  }
+  if (name == "if" || name == "unless") return conditional(name == "unless", start);
+  if (name == "case") return caseStatement(start);
+  if (name == "true" || name == "false") return constant(Data::boolean(name == "true"), start);
+  if (name == "undef") return constant(Data::null(), start);
+  if (name == "default") return {.name = "default", .value = erb::special(erb::Special::Default, {})};
+  if (isOneOf(name, "next break return") && take("(")) {
+    std::vector<Syntax> value;
+    listUpTo(")", value);
+    return make(Form::Jump, name, std::move(value), start);
+  }
+  if (sees("(")) return call(name, {}, start);
+  if (toLower(name[0]) == name[0])
+    return !inCondition_ && sees("{") ? resource(name, start) : std::move(word);
+  const bool collects = sees("<|") || sees("<<|");
+  if (collects) {
+    at_ = std::min(code_.find("|>", at_), code_.size());
+    expect("|>");
+    if (peek() == '>') ++at_;
+  }
+  if (inCondition_ || !take("{"))
+    return constant(erb::special(erb::Special::Type, {Data::text(name)}), start);
+  Syntax defaults = make(Form::Resource, toLower(name), partsOf(attributes()), start);
+  expect("}");
+  return collects ? Syntax() : std::move(defaults);
+}
+
+Syntax ManifestParser::primary() {
+  skipBlanks();
+  const std::size_t start = at_;
+  const char c = peek();
+  if (isDigit(c)) return number();
+  if (c == '$') return variable();
+  if (isAt("@(")) return heredoc();
+  if (take("@")) {
+    // An exported resource is for other machines. A virtual one counts only if something asks for it.
+    const bool exported = take("@");
+    Syntax arm = make(Form::Arm, "", partsOf(Syntax(), named()), start);
+    return exported ? Syntax() : make(Form::If, "", partsOf(std::move(arm)), start);
+  }
+  if (std::string_view("\"'/([{").find(c) == std::string_view::npos) return named();
+  ++at_;
+  if (c == '"' || c == '\'') return quoted(c, c == '"' ? Quoting::Double : Quoting::Single);
+  if (c == '/') {
+    const bool interpolated = std::exchange(interpolates_, false);
+    Syntax pattern = quoted(c, Quoting::Regexp);
+    interpolates_ = interpolated;
+    return pattern;
+  }
+  std::vector<Syntax> parts;
+  listUpTo(c == '(' ? ")" : c == '[' ? "]" : "}", parts);
+  if (c == '(') return parts.size() == 1 ? std::move(parts[0]) : Syntax();
+  return make(c == '[' ? Form::List : Form::Hash, "", std::move(parts), start);
+}
+
+}  // namespace condor_policy::repository::puppet

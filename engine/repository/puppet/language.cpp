@@ -1,0 +1,89 @@
+#include "engine/repository/puppet/language.h"
+
+#include "engine/source/text.h"
+
+namespace condor_policy::repository::puppet {
+namespace {
+
+// "facts.os.family" for $facts['os']['family'], or nothing.
+std::string dottedName(const Syntax& code) {
+  if (code.form == Form::Variable)
+    return isOneOf(code.name, "facts ::facts trusted ::trusted") ? code.name : "";
+  if (code.form != Form::Method || code.parts.size() != 2) return "";
+  const Syntax& key = code.parts[1].parts.size() == 1 ? code.parts[1].parts[0] : code.parts[1];
+  const std::string outer = dottedName(code.parts[0]);
+  return outer.empty() || !key.value.is(Is::Text) ? "" : cat(outer, '.', key.value.str());
+}
+
+}  // namespace
+
+void Language::bind(const Syntax& parameters, const Data& arguments) {
+  for (const Syntax& parameter : parameters.parts) {
+    Data value = arguments[parameter.name];
+    // Passing undef asks for the default.
+    if (isNil(value) && parameter.parts.size() > 1) value = evaluate(parameter.parts[1]);
+    if (value.is(Is::Undefined)) value = {};
+    variables_[parameter.name] = value.variable() ? value : value.fromVariable(parameter.span);
+  }
+}
+
+void Language::assign(const Syntax& target, const Data& value) {
+  if (target.form == Form::Variable)
+    setVariable(target.name, value.variable() ? value : value.fromVariable(target.span), true);
+  for (std::size_t i = 0; target.form == Form::List && i < target.parts.size(); ++i)
+    assign(target.parts[i],
+           indexInto(value, {value.is(Is::Map) ? Data::text(target.parts[i].name) : erb::countOf(i)}));
+}
+
+Truth Language::matches(const Data& label, const Data& subject) {
+  if (erb::fieldsOf(label, Special::Regexp) != nullptr) keepGroups(erb::firstMatch(label, subject), "");
+  return isSelectedBy(label, subject);
+}
+
+Data Language::callNamed(const std::string& name, const Items& arguments, const Span& span) {
+  const std::optional<Data> pure = callPureFunction(name, arguments);
+  if (!pure) return callTool(name, arguments, span);
+  return pure->variable() ? *pure : pure->fromVariable(argumentAt(arguments, 0).variable());
+}
+
+Data Language::callWithLambda(const Syntax& code, const Items& arguments) {
+  const Syntax& lambda = *code.block();
+  const std::string& name = code.name;
+  const Data& first = argumentAt(arguments, 0);
+  if (name == "with") return callBlock(lambda, arguments);
+  if (name == "then" || name == "lest") {
+    if (first.is(Is::Unknown)) callBlockBlindly(lambda);
+    return !first.is(Is::Unknown) && isNil(first) == (name == "lest") ? callBlock(lambda, arguments) : first;
+  }
+  if (!isOneOf(name, "each reverse_each map filter reduce any all")) return {};
+  Data items = first.is(Is::Integer) ? callMethod(first, "times") : first;
+  if (name == "reverse_each") items = callMethod(items, "reverse");
+  const bool indexed = lambda.parts[0].parts.size() == 2 && !first.is(Is::Map);
+  const std::string method = name == "any" || name == "all" ? name + '?'
+                             : name == "reverse_each"       ? "each"
+                                                            : name;
+  return iterate(items, method, arguments.size() > 1 ? Items{arguments[1]} : Items(), lambda,
+                 [indexed](const Data& item, std::size_t index) {
+                   return indexed ? Items{erb::countOf(index), item} : Items{item};
+                 });
+}
+
+Data Language::apply(const Syntax& code) {
+  if (code.form == Form::Resource) declare(code);
+  if (code.form == Form::Resource || code.form == Form::Definition) return {};
+  Items arguments = argumentsOf(code);
+  if (code.form == Form::Call)
+    return code.block() != nullptr ? callWithLambda(code, arguments)
+                                   : callNamed(code.name, arguments, code.span);
+  if (arguments.size() < 2) return {};
+  const Data left = arguments[0];
+  arguments.erase(arguments.begin());
+  if (code.form == Form::Method && left.is(Is::Unknown)) return fact(dottedName(code));
+  if (code.name == "=~" && erb::fieldsOf(arguments[0], Special::Type) == nullptr)
+    keepGroups(erb::firstMatch(arguments[0], left), "");
+  const Data result =
+      code.form == Form::Method ? indexInto(left, arguments) : applyOperator(code.name, left, arguments[0]);
+  return result.variable() ? result : result.fromVariable(left.variable());
+}
+
+}  // namespace condor_policy::repository::puppet

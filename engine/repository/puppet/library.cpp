@@ -1,0 +1,223 @@
+#include "engine/repository/puppet/library.h"
+
+#include <algorithm>
+
+#include "engine/repository/common/output.h"
+#include "engine/repository/erb/render.h"
+#include "engine/source/file_system.h"
+#include "engine/source/text.h"
+
+namespace condor_policy::repository::puppet {
+namespace {
+
+void collectDefinitions(const Syntax& body, const std::string& outer, const Declared& place,
+                        std::vector<Declared>& all) {
+  for (const Syntax& code : body.parts) {
+    if (code.form != Form::Definition || code.parts.size() < 2) continue;
+    Declared one = place;
+    one.code = &code;
+    one.name = outer + className(constantText(code.parts[0].parts[0]).value_or(""));
+    all.push_back(one);
+    if (code.name == "class") collectDefinitions(one.body(), one.name + "::", place, all);
+  }
+}
+
+// Tests and examples declare classes with made-up values.
+bool isSample(std::string_view path) {
+  const std::vector<std::string_view> folders = split(path, '/');
+  return std::any_of(folders.begin(), folders.end(),
+                     [](std::string_view name) { return isOneOf(name, "spec tests examples"); });
+}
+
+}  // namespace
+
+void forEachPart(const Syntax& code, const std::function<void(const Syntax&)>& visit) {
+  visit(code);
+  for (const Syntax& part : code.parts) forEachPart(part, visit);
+}
+
+std::optional<std::string> constantText(const Syntax& code) {
+  const Syntax& text = code.form == Form::String && code.parts.size() == 1 ? code.parts[0] : code;
+  return text.form == Form::Value && text.value.is(Data::Kind::Text) ? std::optional(text.value.str())
+                                                                     : std::nullopt;
+}
+
+std::string className(std::string_view written) {
+  return toLower(written.substr(written.starts_with("::") ? 2 : 0));
+}
+
+std::size_t nearness(std::string_view one, std::string_view other) {
+  return static_cast<std::size_t>(std::mismatch(one.begin(), one.end(), other.begin(), other.end()).first -
+                                  one.begin());
+}
+
+Library::Library(const Tree& tree) : tree_(tree) {
+  std::map<std::string, std::vector<std::string>> byFolder;
+  bool wanted = false;
+  for (const std::string& file : tree.files()) {
+    if (!file.ends_with(".pp")) continue;
+    std::size_t root = 0;
+    for (const std::string& given : tree.roots()) root = file.starts_with(given + '/') ? given.size() : root;
+    if (isSample(std::string_view(file).substr(root))) continue;
+    const std::size_t at = cat('/', file).rfind("/manifests/");
+    if (at == std::string::npos && !tree.mentions(file)) continue;
+    byFolder[at == std::string::npos ? parentPath(file) : normalPath(file.substr(0, at) + '.')].push_back(
+        file);
+    wanted = wanted || tree.mentions(file);
+  }
+  if (!wanted) return;
+  for (auto& [folder, manifests] : byFolder) addFolder(folder, std::move(manifests));
+  // With a node classifier there may be data and no manifest.
+  for (const std::string& config : sites_.empty() ? tree.named("hiera.yaml") : std::vector<std::string>()) {
+    const auto holds = [&config](const Module& one) {
+      return one.folder == "." || isWithin(config, one.folder);
+    };
+    if (std::none_of(modules_.begin(), modules_.end(), holds)) addSite(parentPath(config), {});
+  }
+}
+
+void Library::addFolder(const std::string& folder, std::vector<std::string> manifests) {
+  const std::string init = joinPath(folder, "manifests/init.pp");
+  const std::string parent = parentPath(folder);
+  const bool onModulePath =
+      folder != "." && (fileName(parent).ends_with("modules") || isOneOf(fileName(parent), "site dist"));
+  std::string name(fileName(folder));
+  if (!onModulePath || tree_.hasFile(joinPath(folder, "manifests/site.pp"))) {
+    const Result<Syntax>& first = parsed(tree_.hasFile(init) ? init : manifests.front());
+    const auto isClass = [](const Syntax& code) {
+      return code.form == Form::Definition && code.name != "node";
+    };
+    const bool onlyClasses =
+        first && !first->parts.empty() && std::all_of(first->parts.begin(), first->parts.end(), isClass);
+    const bool hasEntry = std::any_of(manifests.begin(), manifests.end(), [](const std::string& file) {
+      return isOneOf(fileName(file), "site.pp nodes.pp");
+    });
+    if (!onModulePath && (hasEntry || (first && !onlyClasses))) return addSite(folder, std::move(manifests));
+    // A module's own repository is seldom named as the module is.
+    if (onlyClasses) name = className(constantText(first->parts[0].parts[0].parts[0]).value_or(name));
+  }
+  modules_.push_back({name.substr(0, name.find("::")), folder, std::move(manifests)});
+}
+
+void Library::addSite(const std::string& folder, std::vector<std::string> manifests) {
+  Site site = {folder, std::move(manifests)};
+  for (const std::string& file : site.manifests) {
+    for (const Declared& one : declaredIn(file, nullptr)) {
+      if (one.code->name == "node") site.nodes.push_back(one);
+      if (one.code->name != "node") site.classes.emplace(one.name, one);
+      site.isLegacy = site.isLegacy || (one.code->name == "node" && one.code->parts.size() > 2);
+      forEachPart(one.body(), [&site](const Syntax& code) {
+        const bool isSetting =
+            code.form == Form::Assign && (constantText(code.parts[1]) || code.parts[1].form == Form::Value);
+        if (isSetting) site.settings.insert(code.parts[0].name);
+      });
+    }
+    if (const Result<Syntax>& code = parsed(file)) {
+      for (const Syntax& statement : code->parts)
+        site.isLegacy = site.isLegacy || (statement.form == Form::Call && statement.name == "import");
+    }
+  }
+  sites_.push_back(std::move(site));
+}
+
+const Result<Syntax>& Library::parsed(const std::string& file, Dialect dialect) {
+  if (const auto known = parsed_.find({file, dialect}); known != parsed_.end()) return known->second;
+  const auto parse = [&]() -> Result<Syntax> {
+    const SourceFile* const source = tree_.open(file);
+    if (source == nullptr) return Diagnostic{cat(file, " cannot be read")};
+    const TracedText text = textOf(*source);
+    if (dialect == Dialect::Erb) return erb::parseTemplate(text, erb::Trim::Dash);
+    if (dialect == Dialect::Ruby) return erb::parseRuby({text});
+    return dialect == Dialect::Epp ? parseEpp(text) : parseManifest(text);
+  };
+  return parsed_.emplace(std::pair(file, dialect), parse()).first->second;
+}
+
+const std::vector<Declared>& Library::declaredIn(const std::string& file, const Module* module) {
+  const auto [place, isNew] = declared_.try_emplace(file);
+  if (!isNew || !tree_.hasFile(file)) return place->second;
+  if (const Result<Syntax>& code = parsed(file))
+    collectDefinitions(*code, "", {.file = file, .module = module}, place->second);
+  return place->second;
+}
+
+const Module* Library::module(std::string_view name, const Site& site) const {
+  const Module* best = nullptr;
+  const std::string near = site.folder + '/';
+  for (const Module& one : modules_) {
+    if (one.name == name &&
+        (best == nullptr || nearness(one.folder + '/', near) > nearness(best->folder + '/', near)))
+      best = &one;
+  }
+  return best;
+}
+
+const Declared* Library::find(const std::string& name, const Site& site) {
+  if (const auto own = site.classes.find(name); own != site.classes.end()) return &own->second;
+  const std::vector<std::string_view> words = splitAny(name, ":");
+  const Module* const holder = words.empty() ? nullptr : module(words[0], site);
+  if (holder == nullptr) return nullptr;
+  const std::string path = join(std::span(words).subspan(1), "/");
+  std::vector<std::string> files = {joinPath(holder->folder, cat("manifests/", path, ".pp")),
+                                    joinPath(holder->folder, "manifests/init.pp"),
+                                    joinPath(holder->folder, cat("functions/", path, ".pp"))};
+  // Old modules import their other files.
+  if (site.isLegacy || mentionsCondor(*holder))
+    files.insert(files.end(), holder->manifests.begin(), holder->manifests.end());
+  for (const std::string& file : files) {
+    for (const Declared& one : declaredIn(file, holder)) {
+      if (one.name == name && one.code->name != "node") return &one;
+    }
+  }
+  return nullptr;
+}
+
+std::string Library::pathOf(std::string_view name, std::string_view kind, const Site& site) const {
+  const std::size_t slash = name.find('/');
+  const std::string_view rest = slash == std::string_view::npos ? "" : name.substr(slash + 1);
+  const Module* const holder = module(name.substr(0, slash), site);
+  if (holder != nullptr) return normalPath(joinPath(holder->folder, cat(kind, '/', rest)));
+  // A module may have no manifests, and an old site has templates and a file server of its own.
+  for (const std::string& path : {cat("modules/", name.substr(0, slash), '/', kind, '/', rest),
+                                  cat(kind, '/', name), std::string(name)}) {
+    std::string found = normalPath(joinPath(site.folder, path));
+    if (tree_.hasFile(found) || tree_.hasFolder(found)) return found;
+  }
+  return "";
+}
+
+bool Library::mentionsCondor(const Module& module) const {
+  return std::any_of(module.manifests.begin(), module.manifests.end(),
+                     [this](const std::string& file) { return tree_.mentions(file); });
+}
+
+bool Library::leadsToCondor(const Declared& declared, const Site& site) {
+  if (tree_.mentions(declared.file) || depth_ >= kMaxNesting) return true;
+  if (const auto known = leadsToCondor_.find(declared.code); known != leadsToCondor_.end())
+    return known->second;
+  // A class that includes itself in a circle is simply evaluated.
+  leadsToCondor_[declared.code] = true;
+  bool leads = declared.module != nullptr &&
+               !isOneOf(declared.module->name, "role roles profile profiles site") &&
+               mentionsCondor(*declared.module);
+  const std::function<void(const Syntax&)> follow = [&](const Syntax& name) {
+    const std::optional<std::string> text = constantText(name);
+    if (name.form == Form::List) std::for_each(name.parts.begin(), name.parts.end(), follow);
+    const Declared* const next = text && !leads ? find(className(*text), site) : nullptr;
+    leads = leads || (next != nullptr ? leadsToCondor(*next, site) : !text && name.form != Form::List);
+  };
+  ++depth_;
+  if (declared.code->parts.size() > 2) follow(declared.code->parts[2]);
+  forEachPart(declared.body(), [&](const Syntax& code) {
+    if (code.form == Form::Call && isOneOf(code.name, "include contain require"))
+      std::for_each(code.parts.begin(), code.parts.end(), follow);
+    if (code.form == Form::Call && isOneOf(code.name, "hiera_include create_resources")) leads = true;
+    if (code.form != Form::Resource) return;
+    if (code.name != "class") follow({.value = Data::text(code.name)});
+    for (std::size_t i = 0; code.name == "class" && i < code.parts.size(); i += 2) follow(code.parts[i]);
+  });
+  --depth_;
+  return leadsToCondor_[declared.code] = leads;
+}
+
+}  // namespace condor_policy::repository::puppet

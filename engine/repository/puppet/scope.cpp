@@ -1,0 +1,280 @@
+#include "engine/repository/puppet/scope.h"
+
+#include <algorithm>
+
+#include "engine/source/text.h"
+
+namespace condor_policy::repository::puppet {
+namespace {
+
+constexpr std::string_view kFileTypes = "file concat concat::fragment concat_file concat_fragment file_line";
+
+}  // namespace
+
+Scope::Scope(Catalog& catalog, Output& out, Scope* parent, Scope* caller, const Module* module)
+    : Language(out, catalog.effort_), catalog_(catalog), parent_(parent), caller_(caller), module_(module) {
+  if (caller != nullptr) defaults_ = caller->defaults_;
+  if (module != nullptr) variables_["module_name"] = Data::text(module->name);
+  isDormant_ = catalog.dormancy_ > 0;
+}
+
+const Data* Scope::own(std::string_view name) const {
+  for (const Scope* scope = this; scope != nullptr; scope = scope->parent_) {
+    if (const auto found = scope->variables_.find(name); found != scope->variables_.end())
+      return &found->second;
+  }
+  return nullptr;
+}
+
+Data Scope::fact(const std::string& name) {
+  const std::string key = factName(name);
+  if (const Data* const given = catalog_.compiler_.given.find(key)) return *given;
+  // A node's name only chooses its data: a definition stands for all its names.
+  const auto found = isOneOf(key, "certname hostname") ? catalog_.facts_.end() : catalog_.facts_.find(key);
+  return found == catalog_.facts_.end() ? Data() : Data::text(found->second);
+}
+
+Data Scope::qualified(const std::string& name) {
+  const std::size_t last = name.rfind("::");
+  const std::string owner = className(name.substr(0, last));
+  const bool isImplied =
+      catalog_.declaresOnDemand || catalog_.skipped_.contains(owner) || owner.ends_with("::params");
+  if (catalog_.classScope(owner) == nullptr && isImplied) declareClass(owner, Data::undefined(), {}, true);
+  const Scope* const scope = catalog_.classScope(owner);
+  const Data* const value = scope == nullptr ? nullptr : scope->own(name.substr(last + 2));
+  return value == nullptr ? Data() : *value;
+}
+
+Data Scope::lookUp(const std::string& name) {
+  const bool fromTop = name.starts_with("::");
+  const std::string bare = name.substr(fromTop ? 2 : 0);
+  const std::size_t last = bare.rfind("::");
+  const Data& given = catalog_.compiler_.given;
+  if (const Data* const value = given.find(bare)) return *value;
+  if (last != std::string::npos) {
+    const Data* const value = given.find(bare.substr(last + 2));
+    return value != nullptr ? *value : qualified(bare);
+  }
+  const Data* value = (fromTop ? catalog_.top_ : this)->own(bare);
+  // Before Puppet 3 a class saw the variables of whatever included it, ahead of the node's.
+  if (catalog_.site_.isLegacy && !fromTop && (value == nullptr || value == catalog_.node_->own(bare))) {
+    for (const Scope* scope = caller_; scope != nullptr; scope = scope->caller_) {
+      const auto found = scope->variables_.find(bare);
+      if (found != scope->variables_.end()) return found->second;
+    }
+  }
+  if (value != nullptr && !value->is(Is::Unknown)) return *value;
+  Data settled = fact(bare);
+  const bool isUnset = value == nullptr && !settled.isKnown() && catalog_.site_.settings.contains(bare) &&
+                       !catalog_.declaresOnDemand;
+  return isUnset ? Data::null() : settled;
+}
+
+Truth Scope::test(const Data& value) const {
+  // Only before Puppet 4 was an empty string false.
+  return catalog_.site_.isLegacy && value.is(Is::Text) && value.str().empty() ? false : erb::truthOf(value);
+}
+
+bool Scope::wantsDormant(const Syntax& body) {
+  if (body.prints) return Language::wantsDormant(body);
+  const bool mayDeclare = body.form == Form::Sequence || body.form == Form::Block;
+  return mayDeclare && catalog_.compiler_.dormantSeen.insert(&body).second;
+}
+
+void Scope::turn(Turn turn) {
+  Catalog& catalog = catalog_;
+  step(catalog.classes_.size() / 8);
+  if (turn == Turn::Open || turn == Turn::OpenDormant) {
+    catalog.forks_.push_back({++catalog.forksMade_, catalog.classes_});
+    ++(turn == Turn::Open ? openForks_ : catalog.dormancy_);
+    return;
+  }
+  Catalog::Fork& fork = catalog.forks_.back();
+  if (turn == Turn::Enter) {
+    catalog.classes_ = fork.before;
+    catalog.arms_.emplace_back(fork.id, fork.arms++);
+    fork.resourcesBefore = catalog.resources_.size();
+  } else if (turn == Turn::Leave || turn == Turn::LeaveFailed) {
+    catalog.arms_.pop_back();
+    if (turn == Turn::Leave) fork.after.push_back(catalog.classes_);
+    for (std::size_t i = fork.resourcesBefore; turn == Turn::LeaveFailed && i < catalog.resources_.size();
+         ++i)
+      catalog.resources_[i].isDormant = true;
+  } else {
+    const Catalog::Fork ended = std::move(fork);
+    catalog.forks_.pop_back();
+    if (ended.after.size() == 1) catalog.settled_.insert(ended.id);
+    --(turn == Turn::Close ? openForks_ : catalog.dormancy_);
+    catalog.joinClasses(ended);
+  }
+}
+
+void Scope::declareClass(const std::string& name, const Data& arguments, const Span& span, bool isNeeded) {
+  Library& library = catalog_.compiler_.library;
+  Data passed = arguments;
+  if (const auto known = catalog_.classes_.find(name); known != catalog_.classes_.end()) {
+    if (!known->second.isDoubtful) return;
+    // It may have been declared already, with other values.
+    for (const auto& argument : known->second.arguments.members()) passed = passed.with(argument.first, {});
+  }
+  const Declared* const declared = library.find(name, catalog_.site_);
+  if (declared == nullptr || declared->code->name != "class") {
+    if (containsIgnoreCase(name, "condor"))
+      catalog_.noteUnseen(span, cat("the class ", name, " is not in the repository, or cannot be parsed"));
+    return;
+  }
+  if (!isNeeded && passed.members().empty() && !library.leadsToCondor(*declared, catalog_.site_)) {
+    catalog_.skipped_.insert(name);
+    return;
+  }
+  if (!step(10) || effort_.depth > 3 * kMaxNesting) return;
+  if (catalog_.dormancy_ == 0) catalog_.compiler_.reached.insert(declared->code);
+  Scope& scope = catalog_.newScope(catalog_.node_, this, declared->module);
+  catalog_.classes_[name] = {&scope, false, passed};
+  if (declared->code->parts.size() > 2) {
+    const std::string base = className(constantText(declared->code->parts[2]).value_or(""));
+    ++effort_.depth;
+    declareClass(base, Data::undefined(), span, true);
+    --effort_.depth;
+    Scope* const inherited = catalog_.classScope(base);
+    bool isCircle = inherited == nullptr;
+    for (const Scope* above = inherited; above != nullptr; above = above->parent_)
+      isCircle = isCircle || above == &scope;
+    if (!isCircle) scope.parent_ = inherited;
+  }
+  scope.variables_["title"] = scope.variables_["name"] = Data::text(name);
+  Data::Members values;
+  for (const Syntax& parameter : declared->parameters().parts) {
+    Data value = passed[parameter.name];
+    if (isNil(value)) {
+      const Data found = scope.fromHiera(cat(name, "::", parameter.name), "");
+      if (!found.is(Is::Undefined)) value = found;
+    }
+    values.emplace_back(parameter.name, value);
+  }
+  scope.bind(declared->parameters(), Data::map(std::move(values)));
+  scope.evaluateBody(declared->body());
+}
+
+void Scope::instantiate(const Declared& type, const Data& title, const Data& attributes) {
+  if (!step(10) || effort_.depth > 3 * kMaxNesting) return;
+  if (catalog_.dormancy_ == 0) catalog_.compiler_.reached.insert(type.code);
+  Scope& scope = catalog_.newScope(catalog_.node_, this, type.module);
+  scope.variables_["title"] = title;
+  scope.variables_["name"] = attributes.find("name") != nullptr ? attributes["name"] : title;
+  scope.bind(type.parameters(), attributes);
+  scope.evaluateBody(type.body());
+}
+
+void Scope::declareResource(const std::string& type, const Data& title, const Data& attributes,
+                            const Span& span) {
+  const Declared* const defined = type == "class" || isOneOf(type, kFileTypes)
+                                      ? nullptr
+                                      : catalog_.compiler_.library.find(type, catalog_.site_);
+  Data all = attributes;
+  if (attributes.is(Is::Map)) {
+    const Data* const splat = attributes.find("*");
+    all = defaults_[type].mergedWith(splat != nullptr ? splat->mergedWith(attributes, false) : attributes,
+                                     false);
+    // A hash that we cannot see may set anything that is not set here.
+    if (splat != nullptr && splat->is(Is::Unknown) && !isOneOf(type, kFileTypes)) all = {};
+  }
+  for (const Data& one : erb::flattened({title})) {
+    if (!step(10)) return;
+    if (type == "class" && one.isKnown()) declareClass(className(one.str()), all, span, all.is(Is::Unknown));
+    if (defined != nullptr && defined->code->name == "define") instantiate(*defined, one, all);
+    if (isOneOf(type, kFileTypes))
+      catalog_.resources_.push_back({type, one, all, span, catalog_.arms_, catalog_.dormancy_ > 0});
+  }
+}
+
+void Scope::declare(const Syntax& code) {
+  const std::string type = className(code.name);
+  if (code.parts.size() == 1) {
+    const Data added = evaluate(code.parts[0]);
+    if (catalog_.dormancy_ == 0) defaults_ = defaults_.with(type, defaults_[type].mergedWith(added, false));
+    return;
+  }
+  if (type == "override") {
+    const Data reference = evaluate(code.parts[0]);
+    const Items* const names = erb::fieldsOf(reference, Special::Type);
+    if (names == nullptr || catalog_.dormancy_ > 0 || !step(catalog_.resources_.size())) return;
+    const Data changes = evaluate(code.parts[1]);
+    for (FileResource& resource : catalog_.resources_) {
+      if (resource.type != className(argumentAt(*names, 0).str()) ||
+          erb::holds(*names, resource.title) != true)
+        continue;
+      for (const auto& [name, value] : changes.members())
+        resource.attributes =
+            resource.attributes.with(name, catalog_.arms_.size() > resource.arms.size() ? Data() : value);
+    }
+    return;
+  }
+  if (type != "class" && !isOneOf(type, kFileTypes) &&
+      catalog_.compiler_.library.find(type, catalog_.site_) == nullptr)
+    return;
+  Data common = Data::map({});
+  for (std::size_t i = 0; i + 1 < code.parts.size(); i += 2) {
+    const Data title = evaluate(code.parts[i]);
+    const bool isOthers = type == "file" && title.str().starts_with('/') && !mayBeConfigPath(title.str());
+    const bool skipped = std::exchange(catalog_.skipsTemplates_, isOthers);
+    const Data attributes = evaluate(code.parts[i + 1]);
+    catalog_.skipsTemplates_ = skipped;
+    if (erb::fieldsOf(title, Special::Default) != nullptr) {
+      common = attributes;
+    } else {
+      declareResource(type, title, attributes.is(Is::Map) ? common.mergedWith(attributes, false) : attributes,
+                      code.parts[i].span);
+    }
+  }
+}
+
+void Scope::declareAll(const Items& arguments, const Span& span) {
+  const std::string type = className(argumentAt(arguments, 0).str());
+  const Data& resources = argumentAt(arguments, 1);
+  if (resources.is(Is::Unknown) && containsIgnoreCase(type, "condor"))
+    catalog_.noteUnseen(span, cat("the resources of the type ", type, " come from data that is not known"));
+  for (const auto& [title, attributes] : resources.members()) {
+    const Data& common = argumentAt(arguments, 2);
+    const bool isOpen = attributes.is(Is::Unknown) || common.is(Is::Unknown);
+    declareResource(type, Data::text(title), isOpen ? Data() : common.mergedWith(attributes, false), span);
+  }
+}
+
+void Scope::include(const Items& names, const Span& span) {
+  for (const Data& name : erb::flattened(names)) {
+    const Items* const reference = erb::fieldsOf(name, Special::Type);
+    const Data& text = reference != nullptr ? argumentAt(*reference, 1) : name;
+    if (text.is(Is::Text) && text.isKnown()) declareClass(className(text.str()), Data::undefined(), span);
+  }
+}
+
+Data Scope::callTool(const std::string& name, const Items& arguments, const Span& span) {
+  const Data& first = argumentAt(arguments, 0);
+  if (isOneOf(name, "template epp inline_template inline_epp file"))
+    return renderTemplates(name, arguments, span);
+  if (isOneOf(name, "lookup hiera hiera_array hiera_hash")) return callLookup(name, arguments);
+  if (name == "getvar") return first.isKnown() ? dottedVariable(first.str()) : Data();
+  if (name == "defined") {
+    const bool isSet = first.str().starts_with('$') && !lookUp(first.str().substr(1)).is(Is::Unknown) &&
+                       own(first.str().substr(1)) != nullptr;
+    return isSet ? Data::boolean(true) : Data();
+  }
+  if (isOneOf(name, "include contain require")) {
+    include(arguments, span);
+  } else if (name == "hiera_include") {
+    include({callLookup("hiera_array", arguments)}, span);
+  } else if (isOneOf(name, "create_resources ensure_resources stdlib::ensure_resources")) {
+    declareAll(arguments, span);
+  } else if (name == "ensure_resource") {
+    declareResource(className(first.str()), argumentAt(arguments, 1), argumentAt(arguments, 2), span);
+  } else if (name == "fail") {
+    // Outside an open condition it means that the module's caller must pass something, and we go on.
+    if (openForks_ > 0) flow_ = Flow::Fail;
+  } else {
+    return callOwnFunction(name, arguments);
+  }
+  return Data::null();
+}
+
+}  // namespace condor_policy::repository::puppet

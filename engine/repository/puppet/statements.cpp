@@ -1,0 +1,240 @@
+#include "engine/repository/puppet/parser.h"
+#include "engine/source/text.h"
+
+namespace condor_policy::repository::puppet {
+namespace {
+
+// Each reads some code again, so their number bounds the time.
+constexpr int kMaxRecoveries = 200;
+
+}  // namespace
+
+Result<Syntax> parseManifest(const TracedText& source) {
+  const erb::Script script = {source};
+  return ManifestParser(script).parse(false);
+}
+
+Result<Syntax> parseEpp(const TracedText& source) {
+  const Result<erb::Script> script = erb::scriptOfTemplate(source, erb::Trim::Epp);
+  if (!script) return script.error();
+  return ManifestParser(*script).parse(true);
+}
+
+Result<Syntax> ManifestParser::parse(bool isTemplate) {
+  Syntax names = isTemplate && take("|") ? parameters("|") : make(Form::List, "", {}, 0);
+  Syntax all = statements();
+  if (at_ < code_.size()) fail("this closes no block");
+  if (isTemplate) all = make(Form::Block, "", partsOf(std::move(names), std::move(all)), 0);
+  if (failure_) return *failure_;
+  return all;
+}
+
+void ManifestParser::skipBlanks() {
+  while (true) {
+    if (at_ + 1 == heredocLines_.begin) at_ = heredocLines_.end - 1;
+    if (peek() == '#') {
+      at_ = std::min(code_.find('\n', at_), code_.size());
+    } else if (peek() == '/' && peek(1) == '*') {
+      at_ = std::min(code_.find("*/", at_ + 2), code_.size() - 2) + 2;
+    } else if (isSpace(peek()) || (peek() == erb::Script::kTagEnd && !inPrint_)) {
+      ++at_;
+    } else {
+      return;
+    }
+  }
+}
+
+bool ManifestParser::recover(std::size_t start, std::string_view ends) {
+  if (!failure_ || exhausted_ || ++recoveries_ > kMaxRecoveries) return false;
+  const std::size_t end = std::min(code_.find_first_of(ends, start), code_.size());
+  int depth = 0;
+  for (const char c : code_.substr(start, end - start)) depth += c == '{' ? 1 : c == '}' ? -1 : 0;
+  if (end == start || (depth != 0 && !inPrint_)) return false;
+  failure_.reset();
+  at_ = end;
+  return true;
+}
+
+Syntax ManifestParser::statements() {
+  const Level level(*this);
+  const bool wasInCondition = std::exchange(inCondition_, false);
+  const std::size_t start = at_;
+  std::vector<Syntax> all;
+  while (true) {
+    // The order of resources has no bearing on what the files hold.
+    while (take(";") || take(",") || take("->") || take("~>") || take("<-") || take("<~")) {
+    }
+    if (peek() == '\0' || peek() == '}') break;
+    if (peek() == erb::Script::kLiteral) {
+      all.push_back(literal());
+    } else {
+      all.push_back(peek() == erb::Script::kPrint ? printTag() : statement());
+    }
+  }
+  inCondition_ = wasInCondition;
+  return make(Form::Sequence, "", std::move(all), start);
+}
+
+Syntax ManifestParser::printTag() {
+  const std::size_t start = at_++;
+  inPrint_ = true;
+  Syntax value = expression();
+  expect(cat(erb::Script::kTagEnd));
+  if (recover(start, cat(erb::Script::kTagEnd))) value = {};
+  inPrint_ = false;
+  return make(Form::Print, "", partsOf(std::move(value)), start);
+}
+
+Syntax ManifestParser::statement() {
+  const std::size_t start = at_;
+  const std::string_view word = qualifiedName(true);
+  const bool isBare = !sees("(") && !sees("{") && !sees(".");
+  Syntax read;
+  if (isBare && isOneOf(word, "class define node function plan")) {
+    read = definition(word, start);
+  } else if (isBare && word == "type") {
+    qualifiedName(false);
+    expect("=");
+    expression();
+  } else if (isBare &&
+             isOneOf(word, "include contain require realize tag import fail debug info notice warning err")) {
+    std::vector<Syntax> arguments;
+    do {
+      arguments.push_back(expression());
+    } while (take(","));
+    read = make(Form::Call, word, std::move(arguments), start);
+  } else {
+    at_ = start;
+    read = expression();
+  }
+  if (!recover(start, "\n")) return read;
+  at_ = start;
+  std::vector<Syntax> assigned = peek() == '$' ? partsOf(variable()) : partsOf();
+  at_ = std::min(code_.find('\n', start), code_.size());
+  return make(Form::Unread, "", std::move(assigned), start);
+}
+
+Syntax ManifestParser::braced() {
+  expect("{");
+  const std::size_t start = at_;
+  Syntax body = statements();
+  if (!failure_ && !take("}")) failure_ = Diagnostic{"this block has no closing brace", tagAt(start - 1)};
+  return body;
+}
+
+Syntax ManifestParser::condition() {
+  if (failure_) return {};
+  const std::size_t start = at_;
+  const bool wasInCondition = std::exchange(inCondition_, true);
+  Syntax test = expression();
+  inCondition_ = wasInCondition;
+  if (!sees("{")) fail("'{' is missing");
+  return recover(start, "{") ? Syntax() : std::move(test);
+}
+
+Syntax ManifestParser::conditional(bool negated, std::size_t start) {
+  std::vector<Syntax> arms;
+  do {
+    const std::size_t tag = at_;
+    Syntax test = condition();
+    if (std::exchange(negated, false)) test = make(Form::Not, "", partsOf(std::move(test)), tag);
+    arms.push_back(make(Form::Arm, "", partsOf(std::move(test), braced()), tag));
+  } while (take("elsif"));
+  if (const std::size_t tag = at_; take("else")) arms.push_back(make(Form::Arm, "", partsOf(braced()), tag));
+  return make(Form::If, "", std::move(arms), start);
+}
+
+Syntax ManifestParser::caseStatement(std::size_t start) {
+  std::vector<Syntax> parts = partsOf(condition());
+  std::optional<Syntax> otherwise;
+  expect("{");
+  while (!failure_ && !take("}")) {
+    if (take(cat(erb::Script::kLiteral))) continue;
+    const std::size_t tag = at_;
+    std::vector<Syntax> labels;
+    listUpTo(":", labels);
+    // `default` is tried last, wherever it stands.
+    if (std::any_of(labels.begin(), labels.end(), [](const Syntax& label) {
+          return label.name == "default" && label.form == Form::Value;
+        })) {
+      otherwise = make(Form::Arm, "", partsOf(braced()), tag);
+    } else {
+      Syntax list = make(Form::List, "", std::move(labels), tag);
+      parts.push_back(make(Form::Arm, "", partsOf(std::move(list), braced()), tag));
+    }
+  }
+  if (otherwise) parts.push_back(std::move(*otherwise));
+  return make(Form::Case, "", std::move(parts), start);
+}
+
+Syntax ManifestParser::parameters(std::string_view close) {
+  const std::size_t start = at_;
+  std::vector<Syntax> all;
+  while (!failure_ && !sees(close)) {
+    std::vector<Syntax> parts = partsOf(sees("$") || sees("*") ? Syntax() : operand());
+    const bool rest = take("*");
+    if (!sees("$")) fail("a parameter's name is missing");
+    const Syntax name = variable();
+    if (take("=")) parts.push_back(expression());
+    all.push_back(make(rest ? Form::Splat : Form::Parameter, name.name, std::move(parts), start));
+    all.back().span = name.span;
+    if (!take(",")) break;
+  }
+  expect(close);
+  return make(Form::List, "", std::move(all), start);
+}
+
+Syntax ManifestParser::definition(std::string_view word, std::size_t start) {
+  const auto name = [this] {
+    if (sees("'") || sees("\"") || sees("/")) return primary();
+    const std::size_t begin = at_;
+    do {
+      qualifiedName(true);
+    } while (peek() == '.' && take("."));
+    if (at_ == begin) fail("a name is missing");
+    return textFrom(begin);
+  };
+  std::vector<Syntax> names;
+  do {
+    names.push_back(name());
+  } while (take(",") && !sees("{") && !sees("inherits"));
+  Syntax declared = take("(") ? parameters(")") : make(Form::List, "", {}, start);
+  if (take(">>")) condition();
+  std::optional<Syntax> parent;
+  if (take("inherits")) parent = name();
+  std::vector<Syntax> parts = partsOf(make(Form::List, "", std::move(names), start));
+  parts.push_back(make(Form::Block, "", partsOf(std::move(declared), braced()), start));
+  if (parent) parts.push_back(std::move(*parent));
+  return make(Form::Definition, word, std::move(parts), start);
+}
+
+Syntax ManifestParser::attributes() {
+  const std::size_t start = at_;
+  std::vector<Syntax> pairs;
+  while (!failure_ && !sees("}") && !sees(";")) {
+    const std::size_t name = at_;
+    if (!take("*")) qualifiedName(true);
+    pairs.push_back(textFrom(name));
+    const bool adds = take("+>");
+    if (!adds) expect("=>");
+    pairs.push_back(expression());
+    if (adds) pairs.back() = {};
+    if (!take(",")) break;
+  }
+  return make(Form::Hash, "", std::move(pairs), start);
+}
+
+Syntax ManifestParser::resource(std::string_view type, std::size_t start) {
+  std::vector<Syntax> bodies;
+  expect("{");
+  while (!failure_ && !sees("}")) {
+    bodies.push_back(expression());
+    expect(":");
+    bodies.push_back(attributes());
+    if (!take(";")) break;
+  }
+  expect("}");
+  return make(Form::Resource, type, std::move(bodies), start);
+}
+
+}  // namespace condor_policy::repository::puppet
