@@ -1,0 +1,1 @@
+policy_library(repository_chef DEPENDS repository_erb)
