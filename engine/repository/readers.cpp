@@ -5,6 +5,8 @@
 #include <utility>
 
 #include "engine/config/site_template.h"
+#include "engine/repository/ansible/read.h"
+#include "engine/repository/jinja/render.h"
 #include "engine/repository/template_language.h"
 
 namespace condor_policy::repository {
@@ -14,7 +16,7 @@ using RenderTemplate = void (*)(const TracedText&, const Data&, Output&);
 using ReadTool = Deployments (*)(const Tree&, const Data&);
 
 const std::map<TemplateLanguage, RenderTemplate> kLanguages = {
-    // Jinja
+    {TemplateLanguage::Jinja, jinja::render},
 
     // ERB and EPP
 
@@ -24,7 +26,7 @@ const std::map<TemplateLanguage, RenderTemplate> kLanguages = {
 };
 
 const std::vector<ReadTool> kTools = {
-    // Ansible, cloud-init and Terraform
+    ansible::read,
 
     // Puppet and Chef
 

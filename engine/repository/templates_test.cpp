@@ -39,7 +39,7 @@ TEST_CASE("comments and code leave nothing, even inside a continued value") {
 }
 
 TEST_CASE("a block inside a statement is one hole") {
-  CHECK_EQ(templateValue("a.j2", "A = x{% if y %}, z{% endif %}\n"), "x<unknown>");
+  CHECK_EQ(templateValue("a.j2", "A = x{% if y %}, z{% endif %}\n"), "x <unknown>");
   CHECK_EQ(templateValue("a.erb", "A = x \\\n<% @y.each do |z| -%>\n  <%= z %> \\\n<% end -%>\n  last\n"),
            "x <unknown> last");
 }

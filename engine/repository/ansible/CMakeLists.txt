@@ -1,0 +1,1 @@
+policy_library(repository_ansible DEPENDS repository_jinja repository_shell)

@@ -1,0 +1,151 @@
+#include "engine/repository/ansible/folding.h"
+
+#include <algorithm>
+#include <map>
+
+#include "engine/repository/jinja/values.h"
+#include "engine/source/text.h"
+
+namespace condor_policy::repository::ansible {
+namespace {
+
+bool isForCondor(const Installation& file) {
+  return file.taken != config::Taken::No && mayBeConfigPath(file.destination);
+}
+
+// A machine's own name and address do not make it another kind of host.
+std::string withoutOwnName(std::string text, const InventoryHost& host) {
+  for (const std::string& name :
+       {host.name, host.variables["ansible_host"].str(), host.name.substr(0, host.name.find('.'))}) {
+    for (std::size_t at = 0; !name.empty() && (at = text.find(name, at)) != std::string::npos; ++at) {
+      const bool isWhole =
+          (at == 0 || !isWordCharacter(text[at - 1])) && !isWordCharacter(text[at + name.size()]);
+      if (isWhole) text.replace(at, name.size(), 1, '\1');
+    }
+  }
+  return text;
+}
+
+std::string textsOf(const Deployment& deployment) {
+  std::string all;
+  for (const Installation& file : deployment.files) {
+    if (!isForCondor(file)) continue;
+    all += cat(file.destination, '\n', file.source, '\n', static_cast<int>(file.taken), '\n');
+    if (file.text) all += file.text->text.str();
+  }
+  return all;
+}
+
+// The group that has just these hosts, or else the host, or else the smallest group that has them all.
+std::string nameOf(const std::vector<const InventoryHost*>& hosts, const AnsibleSite& site) {
+  std::map<std::string, std::size_t> counts;
+  for (const InventoryHost* const host : hosts) {
+    for (const std::string& group : host->groups) counts[group] += host->name.empty() ? 0 : 1;
+  }
+  const std::size_t listed = counts["all"];
+  if (listed == 0) return hosts.front()->groups.back();
+  std::string best = "all";
+  std::size_t bestOthers = SIZE_MAX;
+  for (const auto& [group, count] : counts) {
+    // The hosts that it lacks, and those that it has besides.
+    const std::size_t others = (listed - count) + (site.groups()[group].items().size() - count);
+    const auto& order = hosts.front()->groups;
+    const bool isDeeper =
+        std::find(order.begin(), order.end(), group) > std::find(order.begin(), order.end(), best);
+    if (count > 0 && group != "ungrouped" && (others < bestOthers || (others == bestOthers && isDeeper)))
+      std::tie(best, bestOthers) = std::pair(group, others);
+  }
+  const auto named =
+      std::find_if(hosts.begin(), hosts.end(), [](const InventoryHost* host) { return !host->name.empty(); });
+  return listed == 1 && bestOthers > 0 ? (*named)->name : best;
+}
+
+std::string reasonFor(const std::vector<const InventoryHost*>& hosts, const std::string& origin) {
+  std::vector<std::string> names;
+  for (const InventoryHost* const host : hosts) {
+    const std::string name = host->name.empty() ? cat("the group '", host->groups.back(), "'") : host->name;
+    if (host->groups.size() > 1 || !host->name.empty()) {
+      if (names.size() > 3 || std::count(names.begin(), names.end(), name) == 0) names.push_back(name);
+    }
+  }
+  return names.empty() ? origin : cat(origin, ", for ", listInWords(names, "and", 3));
+}
+
+}  // namespace
+
+std::vector<std::vector<const InventoryHost*>> likeHosts(const AnsibleSite& site) {
+  std::vector<std::vector<const InventoryHost*>> kinds;
+  std::map<std::string, std::size_t> places;
+  for (const InventoryHost& host : site.hosts()) {
+    std::string key = join(host.groups, " ");
+    for (const Data& layer : site.ownVariablesOf(host)) {
+      if (layer.is(Data::Kind::Unknown)) key += '?';
+      for (const auto& [name, value] : layer.members()) {
+        if (!name.starts_with("ansible_"))
+          key += cat('\n', name, '=', value.is(Data::Kind::Text) ? value.str() : jinja::spelt(value));
+      }
+    }
+    const auto [place, isNew] = places.try_emplace(std::move(key), kinds.size());
+    if (isNew) kinds.emplace_back();
+    kinds[place->second].push_back(&host);
+  }
+  return kinds;
+}
+
+Deployments fold(std::vector<SharedRun> runs, const AnsibleSite& site, const std::string& name,
+                 const std::string& origin) {
+  std::vector<SharedRun> folded;
+  std::map<std::string, std::size_t> places;
+  for (SharedRun& shared : runs) {
+    const std::string texts = textsOf(shared.run.deployment);
+    const std::string plain = withoutOwnName(texts, shared.run.host);
+    const auto same = places.find(places.contains(texts) ? texts : plain);
+    if (same == places.end()) {
+      places[texts] = places[plain] = folded.size();
+      folded.push_back(std::move(shared));
+      continue;
+    }
+    SharedRun& first = folded[same->second];
+    const std::set<const InventoryHost*> known(first.hosts.begin(), first.hosts.end());
+    std::copy_if(shared.hosts.begin(), shared.hosts.end(), std::back_inserter(first.hosts),
+                 [&known](const InventoryHost* host) { return !known.contains(host); });
+    std::erase_if(first.run.labels, [&shared](const std::string& label) {
+      return std::count(shared.run.labels.begin(), shared.run.labels.end(), label) == 0;
+    });
+    for (Installation& file : shared.run.deployment.files) {
+      if (!isForCondor(file)) first.run.deployment.files.push_back(std::move(file));
+    }
+  }
+
+  Deployments deployments;
+  for (SharedRun& shared : folded) {
+    Deployment& deployment = deployments.emplace_back(std::move(shared.run.deployment));
+    deployment.name = nameOf(shared.hosts, site);
+    if (deployment.name == "all" || deployment.name == "localhost") deployment.name = name;
+    for (const std::string& label : shared.run.labels) deployment.name += '-' + label;
+    deployment.reason = reasonFor(shared.hosts, origin);
+    if (!shared.run.labels.empty()) deployment.reason += cat(", as ", listInWords(shared.run.labels));
+    deployment.pool = site.pool();
+  }
+  return deployments;
+}
+
+void dropRepeatedDormant(Deployments& deployments) {
+  const auto keyOf = [](const Installation& file) {
+    const bool isBlock = file.span && file.span.file->name() == file.source;
+    return std::tuple(file.source, isBlock ? file.span.begin : 0, mayBeConfigPath(file.destination));
+  };
+  std::set<decltype(keyOf({}))> seen;
+  for (const Deployment& deployment : deployments) {
+    for (const Installation& file : deployment.files) {
+      if (isForCondor(file)) seen.insert(keyOf(file));
+    }
+  }
+  for (Deployment& deployment : deployments)
+    std::erase_if(deployment.files, [&](const Installation& file) {
+      return !isForCondor(file) && !seen.insert(keyOf(file)).second;
+    });
+  std::erase_if(deployments, [](const Deployment& deployment) { return deployment.files.empty(); });
+}
+
+}  // namespace condor_policy::repository::ansible

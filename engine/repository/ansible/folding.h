@@ -1,0 +1,27 @@
+// Makes one deployment of the hosts that get the same text, and names it.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "engine/repository/ansible/variants.h"
+
+namespace condor_policy::repository::ansible {
+
+// Hosts that have the same groups and the same variables, but for those that say how to reach them.
+std::vector<std::vector<const InventoryHost*>> likeHosts(const AnsibleSite& site);
+
+// A run, and the hosts that it stands for.
+struct SharedRun {
+  HostRun run;
+  std::vector<const InventoryHost*> hosts = {};
+};
+
+// `name` is for hosts that no group describes. `origin` is "site.yml" or "the role in roles/condor".
+Deployments fold(std::vector<SharedRun> runs, const AnsibleSite& site, const std::string& name,
+                 const std::string& origin);
+
+// Keeps only one installation of what no host takes, and none of what some host does.
+void dropRepeatedDormant(Deployments& deployments);
+
+}  // namespace condor_policy::repository::ansible

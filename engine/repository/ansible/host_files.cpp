@@ -1,0 +1,339 @@
+#include "engine/repository/ansible/host_files.h"
+
+#include <algorithm>
+
+#include "engine/repository/jinja/filters.h"
+#include "engine/repository/shell/script.h"
+#include "engine/source/file_system.h"
+#include "engine/source/text.h"
+
+namespace condor_policy::repository::ansible {
+namespace {
+
+using config::Taken;
+
+bool isCondorPath(std::string_view path) {
+  return containsIgnoreCase(path, "condor") && mayBeConfigPath(path);
+}
+
+// Where a missing piece is worth a word.
+bool isSurelyConfig(const std::string& path) {
+  return isCondorPath(path) &&
+         (path.find("/config.d") != std::string::npos || fileName(path).starts_with("condor_config"));
+}
+
+bool isFolderName(std::string_view path) {
+  return path.ends_with('/') || path.ends_with(".d") || path.ends_with("/etc/condor");
+}
+
+std::string pathOf(const Data& value) {
+  return value.is(Data::Kind::Text) ? value.str() : std::string(config::kHoleText);
+}
+
+}  // namespace
+
+bool HostFiles::handles(std::string_view module) {
+  static const std::vector<std::string_view> kModules = splitAny(
+      "template win_template copy win_copy assemble blockinfile lineinfile win_lineinfile replace ini_file "
+      "file get_url shell command raw script");
+  return std::count(kModules.begin(), kModules.end(), module) > 0;
+}
+
+void HostFiles::run(const ModuleCall& call, const TaskScope& scope) {
+  TaskVariables variables(state_, scope);
+  Invocation task{call, scope, variables, {}};
+  const std::string_view module = call.module;
+  if (module == "shell" || module == "command" || module == "raw" || module == "script")
+    return runScript(task);
+  for (const std::string_view key : {"name", "destfile", "path", "dest"}) {
+    if (call.arguments.find(key) != nullptr) task.destination = pathOf(task.argument(key));
+  }
+  if (task.destination.empty()) return;
+  if (module.ends_with("template") || module.ends_with("copy")) return copy(task);
+  task.destination = normalPath(task.destination);
+  if (!mayBeConfigPath(task.destination)) return;
+  if (module == "assemble") return assemble(task);
+  if (module == "blockinfile") return editBlock(task);
+  if (module.ends_with("lineinfile")) return editLine(task);
+  if (module == "file") return changeFile(task);
+  if (scope.taken != Taken::No && isSurelyConfig(task.destination))
+    addUnseen(call.span, cat("a '", module, "' task changes ", task.destination));
+}
+
+void HostFiles::addUnseen(const Span& span, std::string clause) {
+  const auto isSame = [&clause](const Note& note) { return note.message == clause; };
+  if (std::none_of(deployment_.unseen.begin(), deployment_.unseen.end(), isSame))
+    deployment_.unseen.push_back({span, std::move(clause)});
+}
+
+void HostFiles::place(PlacedFile file) {
+  Installation& installation = file.installation;
+  if (!state_.budget.spend(20 + files_.size() / 16)) return;
+  if (file.pending && mayBeConfigPath(installation.destination)) {
+    TaskVariables variables(state_, file.scope);
+    variables.startTemplate(installation.source);
+    Output out;
+    jinja::render(*file.pending, variables, file.settings, out);
+    installation.text = out.asConfig();
+    installation.failure = out.failure();
+    file.pending.reset();
+  }
+  files_.push_back(std::move(file));
+}
+
+HostFiles::PlacedFile HostFiles::fileFor(const Invocation& task, const std::string& source) const {
+  state_.usedFiles.insert(source);
+  PlacedFile file{{.destination = normalPath(task.destination),
+                   .source = source,
+                   .taken = task.scope.taken,
+                   .span = task.call.span}};
+  const SourceFile* const opened =
+      task.call.module.ends_with("template") ? state_.site.tree().open(source) : nullptr;
+  if (opened == nullptr) return file;
+  file.pending = textOf(*opened);
+  file.scope = task.scope;
+  for (const auto& [name, value] : task.call.arguments.members()) {
+    if (name.ends_with("_blocks"))
+      file.settings.set(name, jinja::dataOf(jinja::switchOf(task.argument(name))));
+    if (name.ends_with("_string")) file.settings.set(name, value);
+  }
+  return file;
+}
+
+HostFiles::PlacedFile HostFiles::blockFor(const Invocation& task, const Data& text) const {
+  return {.installation = {.destination = normalPath(task.destination),
+                           .source = task.scope.file,
+                           .taken = task.scope.taken,
+                           .span = task.call.span},
+          .pending = jinja::printed(text.fromVariable({})),
+          .settings = {.literalBackslashes = true},
+          .scope = task.scope};
+}
+
+void HostFiles::addTemplate(const std::string& path, const TaskScope& scope, const Span& span) {
+  const SourceFile* const file = state_.site.tree().open(path);
+  if (file == nullptr) return;
+  state_.usedFiles.insert(path);
+  place({.installation = {.destination = std::string(span ? config::kHoleText : ""),
+                          .source = path,
+                          .taken = scope.taken,
+                          .span = span},
+         .pending = textOf(*file),
+         .scope = scope});
+}
+
+void HostFiles::addText(const Data& text, const TaskScope& scope) {
+  const Span span = text.variable();
+  if (span)
+    place({.installation = {.destination = std::string(config::kHoleText),
+                            .source = span.file->name(),
+                            .taken = scope.taken,
+                            .span = span},
+           .pending = text.asText(),
+           .scope = scope});
+}
+
+void HostFiles::copy(const Invocation& task) {
+  const Data content = task.call.arguments["content"];
+  if (content.is(Data::Kind::Text)) {
+    if (mayBeConfigPath(task.destination) || content.str().find('=') != std::string::npos)
+      place(blockFor(task, content));
+    return;
+  }
+  const Tree& tree = state_.site.tree();
+  const Data name = task.argument("src");
+  const bool isRemote = jinja::switchOf(task.argument("remote_src")) == true;
+  const bool isTemplate = task.call.module.ends_with("template");
+  const std::optional<std::string> source =
+      isRemote ? std::nullopt : task.variables.findFile(name, isTemplate ? "templates" : "files");
+  if (!source) {
+    if (!(isRemote && copyOnHost(task, pathOf(name))) && task.scope.taken != Taken::No &&
+        isSurelyConfig(task.destination))
+      addUnseen(task.call.span, cat("the source of ", Data::text(task.destination).asText().display(),
+                                    " is not in the repository"));
+    return;
+  }
+  const std::string parent =
+      tree.hasFile(*source) || !name.str().ends_with('/') ? pathIn(*source, "..") : *source;
+  for (const std::string& path : tree.hasFile(*source) ? std::span(&*source, 1) : tree.under(*source)) {
+    PlacedFile file = fileFor(task, path);
+    if (path != *source || isFolderName(task.destination))
+      file.installation.destination =
+          pathIn(task.destination, path.substr(parent == "." ? 0 : parent.size() + 1));
+    const SourceFile* const opened =
+        isSurelyConfig(file.installation.destination) ? tree.open(path) : nullptr;
+    if (opened != nullptr && opened->text().starts_with("$ANSIBLE_VAULT")) {
+      addUnseen(task.call.span, cat(path, " is encrypted"));
+    } else {
+      place(std::move(file));
+    }
+  }
+}
+
+bool HostFiles::copyOnHost(const Invocation& task, const std::string& from) {
+  const std::string source = normalPath(from);
+  std::vector<PlacedFile> copies;
+  for (const PlacedFile& file : files_) {
+    const std::string& path = file.installation.destination;
+    if (source != config::kHoleText && (path == source || path.starts_with(source + '/')))
+      copies.push_back(file);
+  }
+  const bool joins = task.call.module == "assemble";
+  std::stable_sort(copies.begin(), copies.end(), [](const PlacedFile& a, const PlacedFile& b) {
+    return a.installation.destination < b.installation.destination;
+  });
+  for (PlacedFile& file : copies) {
+    Installation& installation = file.installation;
+    const bool goesInside = installation.destination == source && isFolderName(task.destination);
+    installation.destination =
+        joins        ? task.destination
+        : goesInside ? pathIn(task.destination, fileName(source))
+                     : normalPath(task.destination + installation.destination.substr(source.size()));
+    installation.appends = installation.appends || (joins && &file != copies.data());
+    if (installation.taken == Taken::Yes || task.scope.taken == Taken::No)
+      installation.taken = task.scope.taken;
+    place(std::move(file));
+  }
+  return !copies.empty();
+}
+
+void HostFiles::assemble(const Invocation& task) {
+  const Data name = task.argument("src");
+  const bool isLocal = task.call.arguments.find("remote_src") != nullptr &&
+                       jinja::switchOf(task.argument("remote_src")) == false;
+  const std::optional<std::string> folder = isLocal ? task.variables.findFile(name, "files") : std::nullopt;
+  if (!folder) {
+    if (!copyOnHost(task, pathOf(name)) && isSurelyConfig(task.destination))
+      addUnseen(task.call.span, cat("the parts of ", task.destination, " are not in the repository"));
+    return;
+  }
+  bool appends = false;
+  for (const std::string& path : filesIn(state_.site.tree(), *folder)) {
+    if (task.call.arguments.find("regexp") != nullptr &&
+        !jinja::applyFilter("?search",
+                            {task.variables, Data::text(fileName(path)), {task.argument("regexp")}})
+             .asBoolean())
+      continue;
+    PlacedFile file = fileFor(task, path);
+    file.installation.appends = std::exchange(appends, true);
+    place(std::move(file));
+  }
+}
+
+void HostFiles::editBlock(const Invocation& task) {
+  const Data block = task.call.arguments[task.call.arguments.find("block") != nullptr ? "block" : "content"];
+  PlacedFile file = blockFor(task, block);
+  file.installation.appends = true;
+  file.marker = cat(task.argument("marker").str(), '\n', task.argument("marker_begin").str());
+  if (task.scope.taken == Taken::Yes && file.marker.find(config::kHoleText) == std::string::npos) {
+    // The new block takes the place of one with the same marker.
+    std::erase_if(files_, [&file](const PlacedFile& old) {
+      return old.marker == file.marker && old.installation.destination == file.installation.destination;
+    });
+  }
+  if (block.is(Data::Kind::Text) && task.argument("state").str() != "absent") place(std::move(file));
+}
+
+void HostFiles::removeLines(const Invocation& task, const Data& pattern, bool all) {
+  for (auto file = files_.rbegin(); file != files_.rend(); ++file) {
+    Installation& installation = file->installation;
+    if (installation.destination != task.destination || installation.taken == Taken::No) continue;
+    const SourceFile* const copied =
+        installation.text ? nullptr : state_.site.tree().open(installation.source);
+    if (!installation.text && copied == nullptr) continue;
+    TracedText text = copied != nullptr ? textOf(*copied) : installation.text->text;
+    bool found = false;
+    for (std::size_t end = text.size(); end > 0 && (all || !found) && !state_.budget.isSpent();) {
+      const std::size_t begin = text.str().rfind('\n', end - 1) + 1;
+      const std::string line = text.str().substr(begin, end - begin);
+      const bool matches =
+          pattern.is(Data::Kind::Text)
+              ? jinja::applyFilter("?search", {task.variables, Data::text(line), {pattern}}).asBoolean()
+              : trimRight(line) == task.argument("line").str();
+      if (matches && !line.empty()) {
+        // Spaces keep the places of the template's conditions.
+        TracedText edited = text.slice({0, begin});
+        edited.append(std::string(line.size(), ' '),
+                      {.span = text.spanOf({begin, end}), .provider = config::Provider::File});
+        edited.append(text, {end, text.size()});
+        text = std::move(edited);
+        found = state_.budget.spend(text.size() / 16);
+      }
+      end = begin > 0 ? begin - 1 : 0;
+    }
+    if (found && !installation.text) installation.text.emplace();
+    if (found) installation.text->text = std::move(text);
+    if ((found && !all) || !installation.appends) return;
+  }
+}
+
+void HostFiles::editLine(const Invocation& task) {
+  const bool removes = task.argument("state").str() == "absent";
+  if (jinja::switchOf(task.argument("backrefs")) == true) {
+    if (isSurelyConfig(task.destination))
+      addUnseen(task.call.span, cat("a 'lineinfile' task edits ", task.destination));
+    return;
+  }
+  const Data line = task.call.arguments["line"];
+  if (task.scope.taken == Taken::Yes)
+    removeLines(task, task.argument(task.call.arguments.find("regex") != nullptr ? "regex" : "regexp"),
+                removes);
+  if (removes || !line.is(Data::Kind::Text)) return;
+  PlacedFile file = blockFor(task, line);
+  file.installation.appends = true;
+  place(std::move(file));
+}
+
+void HostFiles::changeFile(const Invocation& task) {
+  const std::string state = task.argument("state").str();
+  if (state == "link" || state == "hard") {
+    const std::string target = pathOf(task.argument("src"));
+    if (!copyOnHost(task, pathIn(pathIn(task.destination, ".."), target)) && task.scope.taken != Taken::No &&
+        isSurelyConfig(task.destination))
+      addUnseen(task.call.span, cat(task.destination, " is a link to a file that is not in the repository"));
+  }
+  if (state != "absent" || task.scope.taken == Taken::No ||
+      task.destination.find(config::kHoleText) != std::string::npos)
+    return;
+  for (PlacedFile& file : files_) {
+    Installation& installation = file.installation;
+    if (installation.taken != Taken::No && (installation.destination == task.destination ||
+                                            installation.destination.starts_with(task.destination + '/')))
+      installation.taken = task.scope.taken == Taken::Yes ? Taken::No : Taken::Unknown;
+  }
+}
+
+void HostFiles::runScript(const Invocation& task) {
+  const Tree& tree = state_.site.tree();
+  const Data written =
+      task.call.arguments.find("cmd") != nullptr ? task.call.arguments["cmd"] : task.call.freeForm;
+  TracedText script = task.variables.expand(written.fromVariable({})).asText();
+  if (task.call.module == "script") {
+    const std::vector<TracedText> words = wordsOf(script);
+    const std::optional<std::string> path =
+        words.empty() ? std::nullopt : task.variables.findFile(Data::text(words.front()), "files");
+    script = path && tree.mentions(*path) && tree.open(*path) != nullptr ? textOf(*tree.open(*path))
+                                                                         : TracedText();
+  }
+  // `command` has no shell, so it cannot redirect, but it can start one.
+  if (!containsIgnoreCase(script.str(), "condor") ||
+      (task.call.module == "command" && script.str().find("sh -") == std::string::npos))
+    return;
+  Deployment effects;
+  shell::readScript(script, {.workingFolder = task.argument("chdir").str(), .taken = task.scope.taken},
+                    effects);
+  for (Installation& installation : effects.files) place({std::move(installation)});
+  for (Note& note : effects.unseen) addUnseen(note.span, std::move(note.message));
+}
+
+Deployment HostFiles::finish() && {
+  for (PlacedFile& file : files_) {
+    const Installation& installation = file.installation;
+    // A block for another program says nothing about the file of tasks that holds it.
+    const bool isBlock = installation.span && installation.span.file->name() == installation.source;
+    if (!isBlock || installation.text) deployment_.files.push_back(std::move(file.installation));
+  }
+  return std::move(deployment_);
+}
+
+}  // namespace condor_policy::repository::ansible

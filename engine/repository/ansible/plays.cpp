@@ -1,0 +1,233 @@
+// Plays and roles.
+#include <algorithm>
+
+#include "engine/repository/ansible/runner.h"
+#include "engine/repository/jinja/values.h"
+#include "engine/source/file_system.h"
+#include "engine/source/text.h"
+
+namespace condor_policy::repository::ansible {
+namespace {
+
+constexpr std::size_t kMaxPlays = 1000;
+
+void addPlays(const Tree& tree, const Play& outer, std::set<std::string>& imported, std::vector<Play>& plays,
+              std::size_t& left) {
+  for (const Data& entry : tree.yaml(outer.file).items()) {
+    if (left == 0) return;
+    --left;
+    if (entry.find("hosts") != nullptr) plays.push_back({entry, outer.file, outer.imports});
+    for (const auto& [key, name] : entry.members()) {
+      if ((!key.ends_with("import_playbook") && key != "include") || outer.imports.size() > 10) continue;
+      const std::vector<TracedText> words = wordsOf(name.asText());
+      Play inner{
+          {}, pathIn(pathIn(outer.file, ".."), words.empty() ? "" : words.front().str()), outer.imports};
+      inner.imports.push_back(entry);
+      const std::size_t before = plays.size();
+      if (inner.file != outer.file) addPlays(tree, inner, imported, plays, left);
+      if (plays.size() > before) imported.insert(inner.file);
+    }
+  }
+}
+
+// What an item of `roles` gives the role beside its keywords.
+Data parametersOf(const Data& entry) {
+  Data::Members members = entry.members();
+  std::erase_if(members, [](const auto& member) {
+    return matchesAnyWildcard(
+        member.first, {"role", "name", "when", "tags", "vars", "become*", "*_from", "public", "apply"});
+  });
+  return Data::map(std::move(members));
+}
+
+}  // namespace
+
+std::vector<Play> playsIn(const Tree& tree, const std::string& path, std::set<std::string>& imported) {
+  std::vector<Play> plays;
+  std::size_t left = kMaxPlays;
+  addPlays(tree, {{}, path}, imported, plays, left);
+  return plays;
+}
+
+TaskRunner::TaskRunner(HostState& state) : state_(state), files_(state) {
+  state.inventory = state.site.variablesOf(state.host);
+  state.hasHiddenVariables = std::any_of(state.inventory.begin(), state.inventory.end(),
+                                         [](const Data& layer) { return layer.is(Data::Kind::Unknown); });
+}
+
+std::vector<std::string> TaskRunner::patternOf(const Play& play) {
+  TaskScope scope{.variables = {play.fields["vars"]}};
+  for (const Data& entry : play.imports) scope.parameters.push_back(entry["vars"]);
+  // The variables of hosts have no say in which hosts are meant.
+  const InventoryHost nobody;
+  HostState state{state_.site, nobody, state_.given, state_.choices, state_.budget};
+  const Data pattern = TaskVariables(state, scope).expand(play.fields["hosts"]);
+  return pattern.isKnown() && !jinja::isOpaque(pattern) ? patternParts(pattern)
+                                                        : std::vector<std::string>{"all"};
+}
+
+void TaskRunner::loadVariableFiles(const Data& names, const TaskScope& scope) {
+  for (const Data& entry : names.is(Data::Kind::Text) ? Data::Items{names} : names.items()) {
+    std::optional<std::string> path;
+    // Of a list within the list, the first file that exists.
+    for (const Data& name : entry.is(Data::Kind::List) ? entry.items() : Data::Items{entry}) {
+      TaskVariables variables(state_, scope);
+      if (!path) path = variables.findFile(variables.expand(name), "vars");
+    }
+    state_.playVariables.push_back(path ? state_.site.tree().yaml(*path) : Data());
+    if (state_.playVariables.back().is(Data::Kind::Unknown)) state_.hasHiddenVariables = true;
+  }
+}
+
+void TaskRunner::runPlay(const Play& play) {
+  if (!isSelected(state_.host, patternOf(play))) return;
+  state_.usedFiles.insert(play.file);
+  state_.playDefaults.clear();
+  state_.playRoleVariables.clear();
+  rolesDone_.clear();
+  const Data own = play.fields["vars"];
+  state_.playVariables = own.is(Data::Kind::List) ? own.items() : Data::Items{own};
+  const Data prompts = play.fields["vars_prompt"];
+  for (const Data& prompt : prompts.items())
+    state_.playVariables.push_back(Data::map({{prompt["name"].str(), Data()}}));
+  TaskScope scope{.playbookFolder = pathIn(play.file, ".."), .file = play.file};
+  for (const Data& entry : play.imports) state_.playVariables.push_back(entry["vars"]);
+  loadVariableFiles(play.fields["vars_files"], scope);
+
+  std::vector<RoleUse> roles;
+  const Data entries = play.fields["roles"];
+  for (const Data& entry : entries.items()) {
+    roles.push_back(roleUse(entry, scope));
+    addRoleVariables(roles.back(), scope, state_.playDefaults, state_.playRoleVariables);
+  }
+  for (const Data& entry : play.imports) applyCondition(entry["when"], scope);
+  runTasks(play.fields["pre_tasks"], scope);
+  for (const RoleUse& role : roles) runRole(role, scope, true);
+  runTasks(play.fields["tasks"], scope);
+  runTasks(play.fields["post_tasks"], scope);
+}
+
+void TaskRunner::runRole(const std::string& folder) {
+  runRole({Data::map({}), folder, folder, {}}, {.playbookFolder = folder}, true);
+}
+
+void TaskRunner::runStray(const std::string& path, const std::string& role) {
+  TaskScope scope{.playbookFolder = state_.site.folder()};
+  if (!role.empty()) {
+    addRoleVariables({Data::map({}), role, role, {}}, scope, scope.defaults, scope.variables);
+    scope.roles.push_back(role);
+  }
+  isYamlName(path) ? runFile(path, scope) : files_.addTemplate(path, scope, {});
+}
+
+TaskRunner::RoleUse TaskRunner::roleUse(const Data& entry, const TaskScope& scope) {
+  const Data written = entry.is(Data::Kind::Map) ? entry[entry.find("role") != nullptr   ? "role"
+                                                         : entry.find("name") != nullptr ? "name"
+                                                                                         : "src"]
+                                                 : entry;
+  const Data name = TaskVariables(state_, scope).expand(written);
+  std::vector<std::string> from{scope.playbookFolder, "."};
+  if (!scope.roles.empty()) from.push_back(pathIn(scope.roles.back(), ".."));
+  state_.budget.spend(20);
+  return {entry, name.isKnown() ? name.str() : written.str(),
+          name.isKnown() ? state_.site.findRole(name.str(), from) : std::nullopt, written.asText().span()};
+}
+
+std::vector<TaskRunner::RoleUse> TaskRunner::dependenciesOf(const RoleUse& role, const TaskScope& scope) {
+  if (!role.folder) return {};
+  VariableLayers meta;
+  addVariableFiles(state_.site.tree(), pathIn(*role.folder, "meta/main"), meta);
+  const Data entries = meta.empty() ? Data() : meta.front()["dependencies"];
+  TaskScope inside = scope;
+  inside.roles.push_back(*role.folder);
+  std::vector<RoleUse> roles;
+  for (const Data& entry : entries.items()) roles.push_back(roleUse(entry, inside));
+  return roles;
+}
+
+void TaskRunner::addRoleVariables(const RoleUse& role, const TaskScope& scope, VariableLayers& defaults,
+                                  VariableLayers& variables) {
+  if (!role.folder) {
+    state_.hasAbsentRole = true;
+    if (containsIgnoreCase(role.name, "condor")) state_.hasHiddenVariables = true;
+    return;
+  }
+  if (std::count(active_.begin(), active_.end(), *role.folder) > 1 || active_.size() > kMaxNesting ||
+      !state_.budget.spend(20))
+    return;
+  active_.push_back(*role.folder);
+  for (const RoleUse& needed : dependenciesOf(role, scope))
+    addRoleVariables(needed, scope, defaults, variables);
+  active_.pop_back();
+  const auto stem = [&role](std::string_view kind) {
+    const Data from = role.fields[cat(kind, "_from")];
+    return pathIn(*role.folder, cat(kind, '/', from.is(Data::Kind::Text) ? from.str() : "main"));
+  };
+  addVariableFiles(state_.site.tree(), stem("defaults"), defaults);
+  addVariableFiles(state_.site.tree(), stem("vars"), variables);
+  if (!variables.empty() && variables.back().is(Data::Kind::Unknown)) state_.hasHiddenVariables = true;
+}
+
+void TaskRunner::runRole(const RoleUse& role, TaskScope scope, bool once) {
+  const Data parameters = parametersOf(role.fields);
+  const std::string identity = cat(role.name, jinja::spelt(parameters), jinja::spelt(role.fields["vars"]),
+                                   jinja::spelt(role.fields["when"]));
+  if ((once && !rolesDone_.insert(identity).second) || active_.size() > kMaxNesting ||
+      !state_.budget.spend(20))
+    return;
+  addRoleVariables(role, scope, scope.defaults, scope.variables);
+  scope.variables.push_back(role.fields["vars"]);
+  scope.parameters.push_back(parameters);
+  applyCondition(role.fields["when"], scope);
+  if (!role.folder) return noteAbsentRole(role, scope);
+
+  active_.push_back(*role.folder);
+  const std::vector<RoleUse> dependencies = dependenciesOf(role, scope);
+  scope.roles.push_back(*role.folder);
+  for (const RoleUse& needed : dependencies) runRole(needed, scope, true);
+  const Data from = TaskVariables(state_, scope).expand(role.fields["tasks_from"]);
+  const std::string stem =
+      pathIn(*role.folder, "tasks/" + (from.is(Data::Kind::Undefined) ? "main" : from.str()));
+  for (const std::string_view ending : {".yml", ".yaml", ""}) runFile(cat(stem, ending), scope);
+  active_.pop_back();
+}
+
+// Such a role takes its template, or the text itself, through a variable.
+void TaskRunner::noteAbsentRole(const RoleUse& role, const TaskScope& scope) {
+  if (!containsIgnoreCase(role.name, "condor") || scope.taken == config::Taken::No) return;
+  files_.addUnseen(role.span, cat("the role ", role.name, " is not in the repository"));
+  std::set<std::string> names;
+  for (const VariableLayers* const layers : std::initializer_list<const VariableLayers*>{
+           &state_.inventory, &state_.playVariables, &scope.variables, &scope.parameters}) {
+    for (const Data& layer : *layers) {
+      for (const auto& member : layer.members()) {
+        if (containsIgnoreCase(member.first, "condor")) names.insert(member.first);
+      }
+    }
+  }
+  TaskVariables variables(state_, scope);
+  for (const std::string& name : names) {
+    const Data written = *variables.written(name);
+    if (trim(written.str()).find('\n') != std::string_view::npos) {
+      const auto isPrinted = [&](const std::string& path) {
+        return !isYamlName(path) && state_.site.tree().mentions(path, name);
+      };
+      if (looksLikeConfig(written.str()) &&
+          std::none_of(state_.usedFiles.begin(), state_.usedFiles.end(), isPrinted))
+        files_.addText(written, scope);
+      continue;
+    }
+    const Data value = variables.variable(name);
+    for (const Data& each : value.is(Data::Kind::List) ? value.items() : Data::Items{value}) {
+      const Data source = each.is(Data::Kind::Map) ? each["src"] : each;
+      const std::optional<std::string> path =
+          source.isKnown() ? variables.findFile(source, "templates") : std::nullopt;
+      const SourceFile* const file =
+          path && !state_.usedFiles.contains(*path) ? state_.site.tree().open(*path) : nullptr;
+      if (file != nullptr && looksLikeConfig(file->text()))
+        files_.addTemplate(file->name(), scope, written.variable());
+    }
+  }
+}
+
+}  // namespace condor_policy::repository::ansible

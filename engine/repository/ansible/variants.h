@@ -1,0 +1,34 @@
+// Runs a playbook or a role for one host, once for each alternative that it offers.
+#pragma once
+
+#include <functional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "engine/repository/ansible/runner.h"
+
+namespace condor_policy::repository::ansible {
+
+struct HostRun {
+  InventoryHost host;
+  // Of the alternatives that were chosen.
+  std::vector<std::string> labels;
+  Deployment deployment;
+  std::set<std::string> usedFiles;
+  bool readsHostName = false;
+};
+
+struct RunRequest {
+  const AnsibleSite& site;
+  const InventoryHost& host;
+  const Data& given;
+  jinja::JinjaBudget& budget;
+  std::function<void(TaskRunner&)> run;
+  // The defaults of a role that is run alone, whose switches for HTCondor's roles are tried.
+  VariableLayers defaults = {};
+};
+
+std::vector<HostRun> runVariants(const RunRequest& request);
+
+}  // namespace condor_policy::repository::ansible
