@@ -57,6 +57,7 @@ class Output {
     TracedText text = {};
     Span tag = {};
   };
+  const std::vector<Event>& events() const { return events_; }
 
  private:
   std::vector<Event> events_;

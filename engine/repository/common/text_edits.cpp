@@ -55,6 +55,22 @@ TracedText withPlainLineEnds(const TracedText& text) {
   return plain;
 }
 
+TracedText withEscapes(const TracedText& text) {
+  static constexpr std::string_view kLetters = "ntr\\'\"";
+  static constexpr std::string_view kMeanings = "\n\t\r\\'\"";
+  TracedText result;
+  std::size_t copied = 0;
+  for (std::size_t at = 0; (at = text.str().find('\\', at)) < text.size() - 1 && !text.empty(); at += 2) {
+    const std::size_t letter = kLetters.find(text.str()[at + 1]);
+    if (letter == std::string_view::npos) continue;
+    result.append(text, {copied, at});
+    result.append(madeAt(kMeanings.substr(letter, 1), text.spanOf({at, at + 2})));
+    copied = at + 2;
+  }
+  result.append(text, {copied, text.size()});
+  return result;
+}
+
 TracedText printedAt(const TracedText& value, const Span& tag, const Span& variable) {
   Output out;
   out.print(value, tag, variable);

@@ -20,6 +20,8 @@ TracedText joinTexts(const std::vector<TracedText>& texts, std::string_view sepa
 std::vector<TracedText> linesOf(const TracedText& text);
 // With LF for CRLF.
 TracedText withPlainLineEnds(const TracedText& text);
+// The text with \n, \t and the like carried out, as printf and `echo -e` do.
+TracedText withEscapes(const TracedText& text);
 // The value as Output::print places it.
 TracedText printedAt(const TracedText& value, const Span& tag, const Span& variable = {});
 

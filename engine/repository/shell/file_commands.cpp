@@ -6,7 +6,6 @@
 #include "engine/repository/shell/interpreter.h"
 #include "engine/repository/shell/options.h"
 #include "engine/repository/shell/render.h"
-#include "engine/repository/shell/scanner.h"
 #include "engine/repository/shell/sed.h"
 #include "engine/source/file_system.h"
 #include "engine/source/text.h"
@@ -263,9 +262,7 @@ void ShellSession::substitute(const Invocation& command) {
   };
   Chunks chunks = input(command.span);
   for (Chunk& chunk : chunks) {
-    Output out;
-    substituteVariables(files_.textOf(chunk), lookUp, out);
-    chunk.text = out.failure() ? holeFor(command.span) : out.asText();
+    chunk.text = withVariables(files_.textOf(chunk), "", lookUp);
     spend(*chunk.text);
   }
   print(chunks);

@@ -103,7 +103,7 @@ ExitStatus ShellSession::isolated(const std::function<ExitStatus()>& work) {
 }
 
 void ShellSession::passOver(const Span& tag, const std::function<void()>& work) {
-  route_.push_back({.choice = files_.newChoice(), .dormant = true, .tag = tag});
+  route_.push_back({.choice = newChoice(), .dormant = true, .tag = tag});
   const auto functions = functions_;
   isolated([&work] {
     work();
@@ -119,7 +119,7 @@ void ShellSession::choose(const std::vector<Alternative>& alternatives, bool may
   const auto before = std::tuple(variables_, folder_, frames_.back().arguments);
   auto merged = mayDoNothing ? std::optional(before) : std::nullopt;
   Flow possible = possibleFlow_;
-  Turn turn{.choice = files_.newChoice()};
+  Turn turn{.choice = newChoice()};
   for (const Alternative& alternative : alternatives) {
     std::tie(variables_, folder_, frames_.back().arguments) = before;
     possibleFlow_ = Flow::Onward;
@@ -359,7 +359,7 @@ void ShellSession::runWhile(const ShellCommand& loop) {
     }
     if (status != ExitStatus::Success || round == kMaxWhileRounds) {
       // A first pass makes unknown whatever the body changes, such as a counter.
-      const MachineFiles files = spend(100) ? files_ : MachineFiles(nullptr);
+      const MachineFiles files = spend(100 + files_.size()) ? files_ : MachineFiles(nullptr);
       captured([&] { perhaps(loop.span, body); });
       if (!spend()) return;
       files_ = files;

@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <atomic>
 #include <span>
 #include <utility>
 
@@ -27,18 +28,17 @@ bool excludeEachOther(const Route& one, const Route& other) {
 
 // Chunks of one source that follow each other, with their routes as branches.
 Installation installationOf(const std::string& path, std::span<const Chunk> chunks) {
-  const Chunk& first = chunks.front();
-  Installation installation{
-      .destination = path, .source = first.source, .appends = !first.replaces, .span = first.span};
-  const bool isSure =
-      std::any_of(chunks.begin(), chunks.end(), [](const Chunk& chunk) { return chunk.route.empty(); });
-  installation.taken = isSure                   ? config::Taken::Yes
-                       : isDormant(first.route) ? config::Taken::No
-                                                : config::Taken::Unknown;
-  if (!first.text) return installation;
-
-  Route open = first.route;
+  const auto any = [chunks](const auto& test) { return std::any_of(chunks.begin(), chunks.end(), test); };
+  Route open = chunks.front().route;
   for (const Chunk& chunk : chunks) open.resize(sharedTurns(open, chunk.route));
+  Installation installation{.destination = path,
+                            .source = chunks.front().source,
+                            .appends = !any([](const Chunk& chunk) { return chunk.replaces; }),
+                            .span = chunks.front().span};
+  if (!any([](const Chunk& chunk) { return chunk.route.empty(); }))
+    installation.taken = isDormant(open) ? config::Taken::No : config::Taken::Unknown;
+  if (!chunks.front().text) return installation;
+
   const std::size_t common = open.size();
   Output out;
   for (const Chunk& chunk : chunks) {
@@ -46,8 +46,8 @@ Installation installationOf(const std::string& path, std::span<const Chunk> chun
     const bool isNextArm = excludeEachOther(open, chunk.route);
     for (; open.size() > shared + (isNextArm ? 1 : 0); open.pop_back()) out.close();
     if (isNextArm) out.nextArm(chunk.route[shared].tag);
-    for (std::size_t turn = open.size(); turn < chunk.route.size(); ++turn)
-      out.openChoice(chunk.route[turn].tag);
+    for (const Turn& turn : std::span(chunk.route).subspan(open.size()))
+      turn.dormant ? out.openDormant(turn.tag) : out.openChoice(turn.tag);
     open = chunk.route;
     out.write(chunk.text.value_or(TracedText()));
   }
@@ -57,22 +57,21 @@ Installation installationOf(const std::string& path, std::span<const Chunk> chun
   return installation;
 }
 
-std::vector<Installation> installationsOf(const std::string& path, Chunks chunks) {
-  std::stable_partition(chunks.begin(), chunks.end(),
-                        [](const Chunk& chunk) { return !isDormant(chunk.route); });
-  std::vector<Installation> installations;
-  for (auto first = chunks.begin(); first != chunks.end();) {
-    auto last = first + 1;
-    for (; last != chunks.end() && first->text && last->text && last->source == first->source; ++last) {
-      const bool goesOn = isDormant(last->route)
-                              ? isDormant(first->route) && last->route.front() == first->route.front()
-                              : !last->replaces || excludeEachOther(first->route, last->route);
-      if (!goesOn) break;
+// Takes out each form of the file that only other settings would write.
+std::vector<Chunks> takeOtherForms(Chunks& chunks) {
+  std::vector<Chunks> forms;
+  Chunks kept;
+  for (Chunk& chunk : chunks) {
+    if (!forms.empty() && !chunk.replaces && liesWithin(chunk.route, forms.back().front().route)) {
+      forms.back().push_back(std::move(chunk));
+    } else if (isDormant(chunk.route) && (chunk.replaces || !chunk.text)) {
+      forms.push_back({std::move(chunk)});
+    } else {
+      kept.push_back(std::move(chunk));
     }
-    installations.push_back(installationOf(path, {first, last}));
-    first = last;
   }
-  return installations;
+  chunks = std::move(kept);
+  return forms;
 }
 
 bool isOnlyHoles(const Chunk& chunk) {
@@ -80,6 +79,31 @@ bool isOnlyHoles(const Chunk& chunk) {
 }
 
 }  // namespace
+
+std::vector<Installation> installationsOf(const std::string& path, Chunks chunks) {
+  std::vector<Chunks> forms = takeOtherForms(chunks);
+  forms.insert(forms.begin(), std::move(chunks));
+  std::vector<Installation> installations;
+  for (const Chunks& form : forms) {
+    for (auto first = form.begin(); first != form.end();) {
+      const auto last = std::find_if(first + 1, form.end(), [first](const Chunk& next) {
+        const auto isApart = [&next](const Chunk& earlier) {
+          return isDormant(earlier.route) || excludeEachOther(earlier.route, next.route);
+        };
+        return !first->text || !next.text || next.source != first->source ||
+               (next.replaces && !std::all_of(&*first, &next, isApart));
+      });
+      installations.push_back(installationOf(path, {first, last}));
+      first = last;
+    }
+  }
+  return installations;
+}
+
+int newChoice() {
+  static std::atomic<int> last = 0;
+  return ++last;
+}
 
 bool isDormant(const Route& route) {
   return std::any_of(route.begin(), route.end(), [](const Turn& turn) { return turn.dormant; });

@@ -25,6 +25,8 @@ struct Turn {
 // The arms that lead to a command, outermost first.
 using Route = std::vector<Turn>;
 
+// A number that no other choice has.
+int newChoice();
 bool isDormant(const Route& route);
 // Whoever takes `route` has also taken `outer`.
 bool liesWithin(const Route& route, const Route& outer);
@@ -42,13 +44,16 @@ struct Chunk {
 };
 using Chunks = std::vector<Chunk>;
 
+// What the chunks make of a file, with their routes as branches.
+std::vector<Installation> installationsOf(const std::string& path, Chunks chunks);
+
 // Paths are absolute, or start with kHoleText.
 class MachineFiles {
  public:
   explicit MachineFiles(const Tree* tree) : tree_(tree) {}
 
+  std::size_t size() const { return files_.size(); }
   const Tree* tree() const { return tree_; }
-  int newChoice() { return ++choices_; }
 
   void write(const std::string& path, Chunks chunks, const Route& route, bool appends);
   // For an edit in place.
@@ -81,7 +86,6 @@ class MachineFiles {
   std::map<std::string, Chunks> files_;
   std::map<std::string, std::string> links_;
   std::set<std::string> folders_;
-  int choices_ = 0;
 };
 
 // HTCondor's packages read a file at this path.

@@ -89,8 +89,16 @@ TracedText asShellText(const Data& value, const Span& place) {
   }
 }
 
-void substituteVariables(const TracedText& source, const VariableLookUp& lookUp, Output& out) {
-  fillIn(source, "$", lookUp, out);
+TracedText withVariables(const TracedText& source, std::string_view escape, const VariableLookUp& lookUp) {
+  Output out;
+  std::size_t begin = 0;
+  for (std::size_t at = 0; !escape.empty() && (at = source.str().find(escape, begin)) != std::string::npos;
+       begin = at + 2) {
+    fillIn(source.slice({begin, at}), "$", lookUp, out);
+    out.write(madeAt("$", source.spanOf({at, at + 2})));
+  }
+  fillIn(sliceFrom(source, begin), "$", lookUp, out);
+  return out.failure() ? holeFor(source.span()) : out.asText();
 }
 
 void render(const TracedText& source, const Data& variables, Output& out) {

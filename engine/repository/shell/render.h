@@ -14,7 +14,8 @@ void render(const TracedText& source, const Data& variables, Output& out);
 
 // As envsubst does. `lookUp` gives nothing for a name that is to stay as it is.
 using VariableLookUp = std::function<std::optional<Data>(std::string_view)>;
-void substituteVariables(const TracedText& source, const VariableLookUp& lookUp, Output& out);
+// `escape`, unless it is empty, is the two characters that stand for a plain $.
+TracedText withVariables(const TracedText& source, std::string_view escape, const VariableLookUp& lookUp);
 
 // A value as a shell has it. What is unknown is a hole for `place`.
 TracedText asShellText(const Data& value, const Span& place);

@@ -16,7 +16,7 @@ class ScriptScanner {
   // Up to one of `stops` that is not quoted.
   ShellWord readWord(std::string_view stops = kWordEnds, bool inQuotes = false);
   ShellWord readDocument();
-  std::vector<ShellWord> readWords();
+  std::vector<ShellWord> readWords(bool expands);
 
  private:
   static constexpr std::string_view kWordEnds = " \t\n;&|<>()";
@@ -65,12 +65,10 @@ class ScriptScanner {
   const TracedText& source_;
   std::string_view text_;
   int depth_;
+  bool expands_ = true;
   std::size_t at_ = 0;
   std::vector<PendingDocument> pending_;
   std::optional<Diagnostic> error_;
 };
-
-// The text with \n, \t and the like carried out, as printf and `echo -e` do.
-TracedText withEscapes(const TracedText& text);
 
 }  // namespace condor_policy::repository::shell

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "engine/repository/common/text_edits.h"
-#include "engine/repository/shell/scanner.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::repository::shell {
@@ -174,7 +173,7 @@ std::optional<SedScript> parseSed(const TracedText& script, bool extended) {
 }
 
 std::optional<Chunks> applySed(const SedScript& script, const Chunks& chunks, const Route& route,
-                               MachineFiles& files) {
+                               const MachineFiles& files) {
   Chunks result;
   std::int64_t number = 0;
   std::size_t bytes = 0;
@@ -199,7 +198,7 @@ std::optional<Chunks> applySed(const SedScript& script, const Chunks& chunks, co
       }
       flush(std::exchange(text, {}), chunk.route);
       Route arm = chunk.route;
-      arm.push_back({.choice = files.newChoice(), .tag = route.back().tag});
+      arm.push_back({.choice = newChoice(), .tag = route.back().tag});
       flush(*edited, arm);
       ++arm.back().arm;
       flush(line, arm);

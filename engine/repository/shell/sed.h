@@ -25,6 +25,6 @@ std::optional<SedScript> parseSed(const TracedText& script, bool extended);
 
 // The edit is made on `route`. Text that other routes share then has both forms.
 std::optional<Chunks> applySed(const SedScript& script, const Chunks& chunks, const Route& route,
-                               MachineFiles& files);
+                               const MachineFiles& files);
 
 }  // namespace condor_policy::repository::shell

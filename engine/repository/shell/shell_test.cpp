@@ -39,7 +39,8 @@ TEST_CASE("variables") {
 TEST_CASE("conditions and loops") {
   CHECK_EQ(written("echo A = 1 > $F; if grep -q x y; then echo B = 1 >> $F; else echo B = 2 >> $F; fi"),
            "f: A = 1\n<B = 1\n|B = 2\n>");
-  CHECK_EQ(written("R=cm; case $R in wn) echo A = 1;; c*|x) echo A = 2;; esac > $F"), "f: A = 2\n~+f: A = 1");
+  CHECK_EQ(written("R=cm; case $R in wn) echo A = 1;; c*|x) echo A = 2;; esac > $F"),
+           "f: A = 2\n\n~A = 1\n>");
   CHECK_EQ(written("for i in {1..2} $(seq 3 3); do [[ $i == 2 ]] && continue; echo A$i = 1; done > $F"),
            "f: A1 = 1\nA3 = 1");
   CHECK_EQ(written("i=0; while read l; do echo A = $i >> $F; i=$((i+1)); done < x"), "?+f: A = ?");

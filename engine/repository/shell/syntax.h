@@ -91,7 +91,7 @@ enum class WordStyle : std::uint8_t {
   Document,  // Only expansions and backslashes count: a here-document.
 };
 ShellWord parseWord(const TracedText& text, WordStyle style);
-// Up to the first that is not a word.
-std::vector<ShellWord> parseWords(const TracedText& text);
+// Parted by blanks alone. Without `expands`, $ and ` are text.
+std::vector<ShellWord> parseWords(const TracedText& text, bool expands = true);
 
 }  // namespace condor_policy::repository::shell

@@ -13,22 +13,6 @@ std::string_view ShellWord::bare() const {
   return isBare ? std::string_view(parts[0].text.str()) : std::string_view();
 }
 
-TracedText withEscapes(const TracedText& text) {
-  static constexpr std::string_view kLetters = "ntr\\'\"";
-  static constexpr std::string_view kMeanings = "\n\t\r\\'\"";
-  TracedText result;
-  std::size_t copied = 0;
-  for (std::size_t at = 0; (at = text.str().find('\\', at)) < text.size() - 1 && !text.empty(); at += 2) {
-    const std::size_t letter = kLetters.find(text.str()[at + 1]);
-    if (letter == std::string_view::npos) continue;
-    result.append(text, {copied, at});
-    result.append(madeAt(kMeanings.substr(letter, 1), text.spanOf({at, at + 2})));
-    copied = at + 2;
-  }
-  result.append(text, {copied, text.size()});
-  return result;
-}
-
 void ScriptScanner::addLiteral(ShellWord& word, std::size_t length, bool quoted) {
   if (word.parts.empty() || word.parts.back().kind != WordPart::Kind::Literal ||
       word.parts.back().quoted != quoted)
@@ -79,7 +63,8 @@ ShellWord ScriptScanner::readWord(std::string_view stops, bool inQuotes) {
   return word;
 }
 
-std::vector<ShellWord> ScriptScanner::readWords() {
+std::vector<ShellWord> ScriptScanner::readWords(bool expands) {
+  expands_ = expands;
   std::vector<ShellWord> words;
   for (skipLines(); !atEnd(); skipLines()) {
     words.push_back(readWord(" \t\n"));
@@ -110,6 +95,7 @@ void ScriptScanner::readQuoted(ShellWord& word, char end) {
 }
 
 void ScriptScanner::readExpansion(ShellWord& word, bool quoted) {
+  if (!expands_) return addLiteral(word, 1, quoted);
   const std::size_t begin = at_;
   WordPart part{.kind = WordPart::Kind::Parameter, .quoted = quoted};
   if (++depth_ > kMaxNesting) {
@@ -196,6 +182,8 @@ ShellWord parseWord(const TracedText& text, WordStyle style) {
   return style == WordStyle::Quoted ? scanner.readWord("") : scanner.readDocument();
 }
 
-std::vector<ShellWord> parseWords(const TracedText& text) { return ScriptScanner(text, 0).readWords(); }
+std::vector<ShellWord> parseWords(const TracedText& text, bool expands) {
+  return ScriptScanner(text, 0).readWords(expands);
+}
 
 }  // namespace condor_policy::repository::shell

@@ -1,0 +1,1 @@
+policy_library(repository_containers DEPENDS repository_kubernetes)

@@ -1,0 +1,1 @@
+policy_library(repository_docker DEPENDS repository_shell)

@@ -1,0 +1,1 @@
+policy_library(repository_go DEPENDS repository_common)

@@ -1,0 +1,1 @@
+policy_library(repository_kubernetes DEPENDS repository_docker repository_go)

@@ -1,0 +1,187 @@
+#include "engine/repository/kubernetes/helm.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "engine/repository/common/text_edits.h"
+#include "engine/repository/go/render.h"
+#include "engine/source/file_system.h"
+#include "engine/source/text.h"
+
+namespace condor_policy::repository::kubernetes {
+namespace {
+
+constexpr std::size_t kMaxCharts = 100;
+constexpr std::size_t kMaxValueFiles = 10;
+
+struct ChartUse {
+  std::string folder;
+  std::string name;
+  Data values;
+  bool isEnabled = true;
+};
+
+std::string inChart(const std::string& chart, std::string_view name) {
+  return normalPath(joinPath(chart, name));
+}
+
+class ChartRenderer {
+ public:
+  explicit ChartRenderer(const Tree& tree) : tree_(tree) {}
+
+  Bundle render(const std::string& chart, const Data& values) && {
+    addChart({chart, tree_.yaml(inChart(chart, "Chart.yaml"))["name"].str(), values});
+    set_.readFile = [this](const std::string& path) {
+      const SourceFile* const file = tree_.open(path);
+      return file != nullptr ? withPlainLineEnds(textOf(*file)) : holeFor({});
+    };
+    set_.asText = [this](const Output& out) { return bundle_.arms.flatten(out); };
+    // A chart's definitions outrank its subcharts'.
+    for (auto use = charts_.rbegin(); use != charts_.rend(); ++use) {
+      for (const std::string& path : tree_.under(inChart(use->folder, "templates"))) {
+        if (const std::optional<Diagnostic> error = set_.add(path, set_.readFile(path)))
+          noteFailure(path, *error);
+      }
+    }
+    for (const ChartUse& use : charts_) renderTemplates(use);
+    return std::move(bundle_);
+  }
+
+ private:
+  // Returns its values, with those of its subcharts.
+  Data addChart(ChartUse use) {
+    const std::size_t place = charts_.size();
+    use.values = tree_.yaml(inChart(use.folder, "values.yaml")).mergedWith(use.values, true);
+    charts_.push_back(use);
+    for (ChartUse sub : subchartsOf(use)) {
+      if (charts_.size() >= kMaxCharts) break;
+      const Data own = use.values[sub.name];
+      sub.values = own.with("global", own["global"].mergedWith(use.values["global"], true));
+      use.values = use.values.with(sub.name, addChart(sub));
+    }
+    return charts_[place].values = use.values;
+  }
+
+  std::vector<ChartUse> subchartsOf(const ChartUse& parent) const {
+    std::map<std::string, std::string> folders;
+    const std::string home = inChart(parent.folder, "charts");
+    for (const std::string& path : tree_.under(home)) {
+      if (fileName(path) == "Chart.yaml" && parentPath(parentPath(path)) == home)
+        folders[tree_.yaml(path)["name"].str()] = parentPath(path);
+    }
+    std::vector<ChartUse> uses;
+    std::set<std::string> listed;
+    for (const std::string_view file : {"Chart.yaml", "requirements.yaml"}) {
+      const Data dependencies = tree_.yaml(inChart(parent.folder, file))["dependencies"];
+      for (const Data& dependency : dependencies.items()) {
+        const std::string name = dependency["name"].str();
+        const std::string address = dependency["repository"].str();
+        const std::string folder = folders.contains(name) ? folders[name]
+                                   : address.starts_with("file://")
+                                       ? inChart(parent.folder, address.substr(7))
+                                       : "";
+        listed.insert(name);
+        if (folder.empty() || !tree_.hasFile(inChart(folder, "Chart.yaml"))) continue;
+        const std::string condition = dependency["condition"].str();
+        Data enabled = parent.values;
+        for (const std::string_view key : split(condition, '.')) enabled = enabled[key];
+        uses.push_back({folder,
+                        dependency.find("alias") != nullptr ? dependency["alias"].str() : name,
+                        {},
+                        parent.isEnabled && !enabled.isSameAs(Data::boolean(false))});
+      }
+    }
+    for (const auto& [name, folder] : folders) {
+      if (!listed.contains(name)) uses.push_back({folder, name, {}, parent.isEnabled});
+    }
+    return uses;
+  }
+
+  Data contextOf(const ChartUse& use) const {
+    Data::Members files;
+    for (const std::string& path : tree_.under(use.folder)) {
+      const std::string name = path.substr(use.folder == "." ? 0 : use.folder.size() + 1);
+      if (!name.starts_with("templates/") && !name.starts_with("charts/"))
+        files.emplace_back(name, Data::text(path));
+    }
+    const Data& chart = tree_.yaml(inChart(use.folder, "Chart.yaml"));
+    const Data hole = Data::text(config::kHoleText);
+    return Data::map({
+        {"Values", use.values},
+        {"Chart", Data::map({{"Name", Data::text(use.name)},
+                             {"Version", chart["version"]},
+                             {"AppVersion", chart["appVersion"]}})},
+        {"Release", Data::map({{"Name", hole},
+                               {"Namespace", hole},
+                               {"Service", Data::text("Helm")},
+                               {"Revision", {}},
+                               {"IsInstall", {}},
+                               {"IsUpgrade", {}}})},
+        {"Capabilities", {}},
+        {"Template", Data::map({{"BasePath", Data::text(inChart(use.folder, "templates"))}, {"Name", hole}})},
+        {"Files", Data::map(std::move(files))},
+    });
+  }
+
+  void renderTemplates(const ChartUse& use) {
+    const Data context = contextOf(use);
+    for (const std::string& path : tree_.under(inChart(use.folder, "templates"))) {
+      if (fileName(path).starts_with('_') || path.ends_with(".txt")) continue;
+      Output out;
+      if (!use.isEnabled) out.openDormant({});
+      go::render(set_, path, context, out);
+      if (!use.isEnabled) out.close();
+      std::vector<Diagnostic> errors;
+      if (out.failure()) errors.push_back(*out.failure());
+      for (Data& object :
+           out.failure() ? std::vector<Data>() : bundle_.arms.parse(bundle_.arms.flatten(out), &errors))
+        bundle_.manifests.push_back({std::move(object), path, use.folder, use.name});
+      if (!errors.empty()) noteFailure(path, errors.front());
+    }
+  }
+
+  void noteFailure(const std::string& path, const Diagnostic& error) {
+    if (tree_.mentions(path) && tree_.mentions(path, "ConfigMap"))
+      bundle_.failures.push_back({.destination = {},
+                                  .source = path,
+                                  .text = config::RenderedText(),
+                                  .span = error.span,
+                                  .failure = error});
+  }
+
+  const Tree& tree_;
+  std::vector<ChartUse> charts_;
+  go::TemplateSet set_;
+  Bundle bundle_;
+};
+
+}  // namespace
+
+std::vector<std::string> findCharts(const Tree& tree) {
+  std::vector<std::string> charts;
+  for (const std::string& path : tree.named("Chart.yaml")) {
+    const std::string home = parentPath(parentPath(path));
+    if (fileName(home) != "charts" || !tree.hasFile(inChart(parentPath(home), "Chart.yaml")))
+      charts.push_back(parentPath(path));
+  }
+  std::sort(charts.begin(), charts.end());
+  return charts;
+}
+
+std::vector<std::string> otherValueFiles(const Tree& tree, const std::string& chart) {
+  std::vector<std::string> paths;
+  for (const std::string& path : tree.under(chart)) {
+    const std::string folder = parentPath(path);
+    const bool isBeside =
+        folder == chart && containsIgnoreCase(fileName(path), "values") && fileName(path) != "values.yaml";
+    if ((isBeside || folder == inChart(chart, "values")) && isYamlFile(path) && paths.size() < kMaxValueFiles)
+      paths.push_back(path);
+  }
+  return paths;
+}
+
+Bundle renderChart(const Tree& tree, const std::string& chart, const Data& values) {
+  return ChartRenderer(tree).render(chart, values);
+}
+
+}  // namespace condor_policy::repository::kubernetes
