@@ -6,7 +6,11 @@
 
 #include "engine/config/site_template.h"
 #include "engine/repository/ansible/read.h"
+#include "engine/repository/chef/read.h"
+#include "engine/repository/erb/render.h"
 #include "engine/repository/jinja/render.h"
+#include "engine/repository/puppet/read.h"
+#include "engine/repository/puppet/render.h"
 #include "engine/repository/template_language.h"
 
 namespace condor_policy::repository {
@@ -18,7 +22,8 @@ using ReadTool = Deployments (*)(const Tree&, const Data&);
 const std::map<TemplateLanguage, RenderTemplate> kLanguages = {
     {TemplateLanguage::Jinja, jinja::render},
 
-    // ERB and EPP
+    {TemplateLanguage::Erb, erb::render},
+    {TemplateLanguage::Epp, puppet::render},
 
     // Go and placeholders
 
@@ -28,7 +33,7 @@ const std::map<TemplateLanguage, RenderTemplate> kLanguages = {
 const std::vector<ReadTool> kTools = {
     ansible::read,
 
-    // Puppet and Chef
+    puppet::read, chef::read,
 
     // Containers and scripts
 };
