@@ -10,6 +10,8 @@ A change of RANK, a rewrite and a typo, with the jobs and slots of a recorded pr
   RANK on node1 and node2
     - (Experiment =?= "Alert")*70 + (Experiment =?= "Survey")*10 + (Experiment =?= "SurveyTest")*12 + (Experiment =?= "Burst")*8    (old/node1.conf:18)
     + (Experiment =?= "Alert")*5 + (Experiment =?= "Survey")*10 + (Experiment =?= "SurveyTest")*12 + (Experiment =?= "Burst")*8    (new/node1.conf:18)
+    removed: (Experiment =?= "Alert")*70
+    added: (Experiment =?= "Alert")*5
     for a job with Experiment = "Alert", it was 70 and is now 5
   
   NEGOTIATOR_INTERVALL on cm
@@ -83,7 +85,7 @@ Hosts come and go.
   $ condor-policy diff old moved | head -n 3
   1 host is added, removed or renamed.
   
-  Host ap is removed.
+  Host ap is removed, with its own settings of DAEMON_LIST and EVENT_LOG.
 
 An upgrade.
 

@@ -84,10 +84,12 @@ The assumed machine is not taken as fact.
   NUM_CPUS on new
     - $(DETECTED_CPUS)    (built in)
     + 32    (new/ep.conf:2)
+    it needs a restart: condor_reconfig leaves the old value in force
   
   MEMORY on new
     - 0    (built in)
     + $(DETECTED_MEMORY) / 2    (new/ep.conf:3)
+    it needs a restart: condor_reconfig leaves the old value in force
   
   Compared 1 host as HTCondor 25.7.2.
   $ condor-policy config --config old NUM_CPUS
@@ -102,8 +104,11 @@ The assumed machine is not taken as fact.
     note: DETECTED_CPUS is assumed to be 32
   $ printf '%s\n' 'Small = $(DETECTED_CPUS) < 8' 'if $INT(Small)' 'START = False' 'endif' >> old/ep.conf
   $ sed 's/False/True/' old/ep.conf > new/ep.conf && condor-policy diff old new
-  No change was found, but machines of another size may differ.
+  1 value may have changed.
+  
+  START on new
+    - False    (old/ep.conf:4)
+    + True    (new/ep.conf:4)
+    it may have changed: it is set in a branch that a machine of another size would take
   
   Compared 1 host as HTCondor 25.7.2.
-  Not compared: the condition at old/ep.conf:3 may go another way on another machine.
-  Not compared: the condition at new/ep.conf:3 may go another way on another machine.

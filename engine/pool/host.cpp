@@ -86,7 +86,12 @@ void Host::findDaemons() {
   for (const DaemonRole& role : listed.daemons) add(role, Presence::Listed);
   if (listed.complete) return;
   for (const DaemonKind kind : inferDaemons(config_, layout_.suggestedDaemons)) {
-    if (!runs(kind)) add({kind, std::string(subsystemName(kind)), ""}, Presence::Inferred);
+    // A second daemon of the kind, under a local name, does not stand for the ordinary one.
+    const auto isOrdinary = [kind](const Daemon* one) {
+      return one->kind() == kind && one->localName().empty();
+    };
+    if (std::none_of(running_.begin(), running_.end(), isOrdinary))
+      add({kind, std::string(subsystemName(kind)), ""}, Presence::Inferred);
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <tuple>
 
 #include "engine/pool/roles.h"
@@ -28,12 +29,37 @@ void pairBy(std::string (*key)(const pool::Host&), Hosts& before, Hosts& after,
   }
 }
 
+// Pairs the hosts that share at least half of their lines, the most alike first.
+void pairByLikeness(Hosts& before, Hosts& after, std::vector<HostPair>& pairs) {
+  std::map<const pool::Host*, std::set<std::string_view>> lines;
+  for (const Hosts* side : {&before, &after}) {
+    for (const pool::Host* host : *side) lines[host] = linesOfHost(*host);
+  }
+  std::multimap<double, HostPair, std::greater<>> byLikeness;
+  for (const pool::Host* one : before) {
+    for (const pool::Host* other : after) {
+      const auto shared = std::count_if(lines[one].begin(), lines[one].end(),
+                                        [&](std::string_view line) { return lines[other].contains(line); });
+      const double likeness =
+          2.0 * static_cast<double>(shared) / static_cast<double>(lines[one].size() + lines[other].size());
+      if (likeness >= 0.5) byLikeness.emplace(likeness, HostPair{one, other});
+    }
+  }
+  for (const auto& [likeness, pair] : byLikeness) {
+    if (std::count(before.begin(), before.end(), pair.before) == 0 || std::erase(after, pair.after) == 0)
+      continue;
+    std::erase(before, pair.before);
+    pairs.push_back(pair);
+  }
+}
+
 // A host may be named for its folder, which differs between two checkouts.
 std::vector<HostPair> pairHosts(Hosts before, Hosts after) {
   if (before.size() == 1 && after.size() == 1) return {{before.front(), after.front()}};
   std::vector<HostPair> pairs;
   pairBy([](const pool::Host& host) { return host.name(); }, before, after, pairs);
   pairBy(pool::describeRole, before, after, pairs);
+  pairByLikeness(before, after, pairs);
   for (const pool::Host* host : before) pairs.push_back({host, nullptr});
   for (const pool::Host* host : after) pairs.push_back({nullptr, host});
   return pairs;
@@ -70,30 +96,6 @@ std::string describeAssumedMachine(const HostPair& pair) {
              stated.memoryMiB.value_or(config::Machine::kAssumedMemoryMiB) / 1024, " GiB");
 }
 
-// A change in a branch that the assumed machine does not take shows in no value.
-void addSizeConditions(const HostPair& pair, config::Grounds& conditions) {
-  using Kind = config::Statement::Kind;
-  config::Grounds found;
-  const auto branchesOf = [&found](const config::Config& config) {
-    std::string text;
-    for (const config::Statement& statement : config.statements()) {
-      const bool isCondition = statement.kind == Kind::If || statement.kind == Kind::Elif;
-      if (isCondition || statement.taken == config::Taken::No)
-        text += cat(statement.name, '=', statement.value.str(), '\n');
-      if (!isCondition) continue;
-      const config::Expansion condition = config.expandText(statement.value);
-      text += condition.text.str();
-      if (!condition.restsOnHardware()) continue;
-      found.add({config::Premise::Kind::Hardware, statement.span.place(),
-                 cat("the condition at ", statement.span.place(), " may go another way on another machine"),
-                 statement.span});
-    }
-    return text;
-  };
-  const std::string before = branchesOf(pair.before->config());
-  if (before != branchesOf(pair.after->config())) conditions.add(found);
-}
-
 void comparePromises(const pool::Pool& before, const pool::Pool& after, Difference& difference) {
   std::map<std::string, PromiseChange> byName;
   for (const auto& [pool, side] :
@@ -111,33 +113,33 @@ void comparePromises(const pool::Pool& before, const pool::Pool& after, Differen
 }
 
 int urgency(const ValueChange& change) {
+  if (!change.doubt.empty()) return 3;
   if (!change.behaviour) return 2;
   switch (change.behaviour->verdict) {
     case Behaviour::Verdict::Differs: return 0;
     case Behaviour::Verdict::Unknown: return 1;
     case Behaviour::Verdict::Same: break;
   }
-  return 3;
+  return 4;
 }
 
 }  // namespace
 
 Difference compare(const pool::Pool& before, const pool::Pool& after) {
   Difference difference{before.version(), after.version(), pairHosts(before.hosts(), after.hosts())};
-  ValueComparison values;
+  ValueComparison values(before, after);
   for (const HostPair& pair : difference.hosts) {
     for (const pool::Host* host : {pair.before, pair.after}) {
       if (host == nullptr) continue;
       for (const pool::Daemon* daemon : host->daemons()) difference.leftOut.add(daemon->config());
     }
-    if (pair.before == nullptr || pair.after == nullptr) continue;
     values.add(pair);
+    if (pair.before == nullptr || pair.after == nullptr) continue;
     difference.upgrade.add(*pair.before, *pair.after);
     const std::optional<std::string> was = describeSlots(*pair.before);
     const std::optional<std::string> is = describeSlots(*pair.after);
     if (was && is && was != is)
       difference.layouts.push_back({pair.name(), *was, *is, describeAssumedMachine(pair)});
-    addSizeConditions(pair, difference.conditions);
   }
   difference.values = std::move(values).take();
   std::stable_sort(difference.values.begin(), difference.values.end(),

@@ -34,12 +34,14 @@ struct Behaviour {
 };
 
 struct Value {
-  // Nothing if it is not set. A size that nobody stated stands as its macro: $(DETECTED_CPUS).
+  // Nothing if it is not set. See openText().
   std::optional<std::string> text;
   // As Knob::origin(), on the first host.
   std::string origin;
   Span span;
   bool isBuiltIn = false;
+  // The template variables through which it differs: "pool_writers at group_vars/all.yml:1".
+  std::vector<std::string> variables = {};
 };
 
 // A knob whose effective value differs, in the same way on each of these hosts.
@@ -56,6 +58,12 @@ struct ValueChange {
   std::optional<Behaviour> behaviour = {};
   // The slots advertise it, so it changes their ads.
   bool isInSlotAds = false;
+  // Its hosts are added or removed, so it has a value on one side only.
+  bool isOfLoneHost = false;
+  // condor_reconfig leaves the old value in force.
+  bool needsRestart = false;
+  // If not empty, the knob only may have changed, and this is why. The values are then those of single lines.
+  std::string doubt = {};
 
   // No file sets it, and it is no policy.
   bool isOnlyDefault() const { return before.isBuiltIn && after.isBuiltIn && !behaviour; }
@@ -128,9 +136,8 @@ struct Difference {
   // Changes of behaviour first.
   std::vector<ValueChange> values;
   std::vector<LayoutChange> layouts;
-  // What may hide a change: the files of either side that were not read, and an `if` that asks for a size.
+  // The files of either side that were not read, and so may hide a change.
   config::LeftOut leftOut = {};
-  config::Grounds conditions = {};
   std::vector<ListedFinding> findingsGained = {};
   std::vector<ListedFinding> findingsLost = {};
   // Those whose verdict differs, and how many keep theirs.

@@ -14,6 +14,7 @@ Json hostJson(const HostPair& pair) {
 Json valueJson(const ValueChange& change, const Value& value) {
   return Json::object({{"value", value.text ? Json(shownValue(change, value)) : Json()},
                        {"origin", value.origin},
+                       {"variables", Json::array(value.variables)},
                        {"span", toJson(value.span)}});
 }
 
@@ -29,12 +30,17 @@ Json behaviourJson(const Behaviour& behaviour) {
 }
 
 Json changeJson(const ValueChange& change) {
+  const ChangedParts parts = changedPartsOf(change);
   return Json::object({{"knob", change.knob},
                        {"hosts", Json::array(change.hosts)},
                        {"daemons", Json::array(change.daemons)},
                        {"before", valueJson(change, change.before)},
                        {"after", valueJson(change, change.after)},
                        {"through", textOrNull(change.through)},
+                       {"removed", Json::array(parts.removed)},
+                       {"added", Json::array(parts.added)},
+                       {"may_have_changed", textOrNull(change.doubt)},
+                       {"needs_restart", change.needsRestart},
                        {"behaviour", change.behaviour ? behaviourJson(*change.behaviour) : Json()}});
 }
 
@@ -103,8 +109,6 @@ Json toJson(const Difference& difference) {
        {"upgrade", toJson(difference.upgrade)},
        {"unread", Json::array(difference.leftOut.all(),
                               [](const config::UnreadFile* file) { return config::toJson(*file); })},
-       {"not_compared",
-        Json::array(difference.conditions.premises(), [](const config::Premise& one) { return one.clause; })},
        {"findings_gained", Json::array(difference.findingsGained, findingJson)},
        {"findings_lost", Json::array(difference.findingsLost, findingJson)},
        {"promises", Json::array(difference.promises, promiseJson)},

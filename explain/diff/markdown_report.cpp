@@ -39,13 +39,14 @@ std::string valuesBlock(const Difference& difference) {
     entries.push_back(cat("@@ Slots ", printable(describeScope(layout)), " @@\n- ", layout.before, "\n+ ",
                           layout.after, "\n"));
   for (const ValueChange& change : difference.values) {
-    if (change.isOnlyDefault()) continue;
+    if (change.isOnlyDefault() || change.isOfLoneHost) continue;
     std::string entry = cat("@@ ", printable(cat(change.knob, " ", describeScope(change))), " @@\n");
     if (change.before.text != change.after.text)
       entry += cat("- ", printable(shownValue(change, change.before)), "\n+ ",
                    printable(shownValue(change, change.after)), "\n");
-    if (changesOnlySecret(change)) entry += wrap(kSecretChanged, "  ");
-    entries.push_back(change.behaviour ? entry + wrap(describeBehaviour(*change.behaviour), "  ") : entry);
+    if (!change.after.variables.empty()) entry += wrap("from " + listInWords(change.after.variables), "  ");
+    for (const std::string& remark : remarksOn(change)) entry += wrap(remark, "  ");
+    entries.push_back(std::move(entry));
   }
   return entries.empty() ? "" : codeBlock(join(entries, "\n"), "diff");
 }
@@ -108,7 +109,7 @@ std::string renderMarkdown(const Difference& difference) {
   if (difference.replay) addSection("Today's jobs", replayBlock(*difference.replay));
   addSection("New findings", findingsList(difference.findingsGained, true));
   addSection("Findings that are gone", findingsList(difference.findingsLost, false));
-  if (const std::string doubts = describeDoubts(difference); !doubts.empty())
+  if (const std::string doubts = difference.leftOut.render(); !doubts.empty())
     addSection("Left out", codeBlock(doubts, "text"));
   return text;
 }

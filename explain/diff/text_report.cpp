@@ -7,7 +7,8 @@ namespace {
 std::string valueLine(char sign, const ValueChange& change, const Value& value, Palette palette) {
   const std::string line = cat("  ", sign, " ", printable(shownValue(change, value)));
   return cat(palette(sign == '-' ? Colour::Red : Colour::Green, line),
-             value.text ? palette(Colour::Dim, cat("    (", printable(value.origin), ")")) : "", "\n");
+             value.text ? palette(Colour::Dim, cat("    (", printable(describeOrigin(value)), ")")) : "",
+             "\n");
 }
 
 std::string valueText(const ValueChange& change, Palette palette) {
@@ -15,8 +16,8 @@ std::string valueText(const ValueChange& change, Palette palette) {
       cat(palette(Colour::Bold, printable(change.knob)), " ", printable(describeScope(change)), "\n");
   if (change.before.text != change.after.text)
     text += valueLine('-', change, change.before, palette) + valueLine('+', change, change.after, palette);
-  if (changesOnlySecret(change)) text += wrap(kSecretChanged, "  ");
-  return change.behaviour ? text + wrap(describeBehaviour(*change.behaviour), "  ") : text;
+  for (const std::string& remark : remarksOn(change)) text += wrap(remark, "  ");
+  return text;
 }
 
 std::string gainedText(const ListedFinding& finding, Palette palette) {
@@ -59,7 +60,7 @@ std::string renderText(const Difference& difference, Palette palette) {
                          palette(Colour::Green, "  + " + layout.after), "\n"));
   }
   for (const ValueChange& change : difference.values) {
-    if (!change.isOnlyDefault()) blocks.push_back(valueText(change, palette));
+    if (!change.isOnlyDefault() && !change.isOfLoneHost) blocks.push_back(valueText(change, palette));
   }
   if (!difference.upgrade.notes.empty()) blocks.push_back(palette(Colour::Bold, "Release notes:") + "\n");
   for (const std::string& line : describeNotes(difference.upgrade)) blocks.back() += wrap(line, "  - ");
@@ -91,7 +92,7 @@ std::string renderText(const Difference& difference, Palette palette) {
               : cat("; ", counted(difference.promisesUnchanged, "promise keeps its", "promises keep their"),
                     " verdict"),
           ".\n"));
-  blocks.back() += describeDoubts(difference);
+  blocks.back() += difference.leftOut.render();
   return join(blocks, "\n");
 }
 

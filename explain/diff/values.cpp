@@ -7,7 +7,10 @@
 #include "engine/classad/walk.h"
 #include "engine/facts/defaults.h"
 #include "engine/facts/knobs.h"
+#include "engine/facts/policy.h"
 #include "explain/diff/behaviour.h"
+#include "explain/diff/open_text.h"
+#include "explain/diff/possible_changes.h"
 
 namespace condor_policy::diff {
 namespace {
@@ -72,38 +75,17 @@ bool isReadBy(const Daemon& daemon, std::string_view name) {
          (daemon.kind() == pool::DaemonKind::Schedd && known->mayBeReadBy("SHADOW"));
 }
 
-// Two holes look alike once expanded.
+// For a value that is set under an unknown condition, and so is all one hole.
 std::string writtenText(const Daemon& daemon, const Knob& knob) {
   return std::string(knob.isWritten() ? knob.valueSpan().text()
                                       : trim(daemon.config().raw(knob.name()).text.str()));
 }
 
-// With the macro in place of each size that nobody stated, and the call in place of what a function made of
-// it.
-std::string textOnAnyMachine(const config::Expansion& value) {
-  std::map<std::size_t, const config::Reference*, std::greater<>> byStart;
-  for (const config::Reference& reference : value.references) {
-    if (reference.setting.statement == nullptr || !reference.setting.statement->assumed) continue;
-    const config::Reference* outer = &reference;
-    while (outer->insideFunction && outer->parent != config::kNoReference)
-      outer = &value.references[outer->parent];
-    byStart.try_emplace(outer->range.begin, outer);
-  }
-  std::string text = value.text.str();
-  for (const auto& [start, reference] : byStart) {
-    text.replace(start, reference->range.end - start,
-                 reference->span ? std::string(reference->span.text()) : cat("$(", reference->name, ")"));
-  }
-  const config::Statement* const own = value.setting.statement;
-  return own != nullptr && own->assumed ? cat("$(", own->name, ")") : std::string(trim(text));
-}
-
 Value valueOf(const Daemon& daemon, const Knob& knob) {
   Value value{std::nullopt, knob.origin(), knob.valueSpan(), knob.isDefault()};
   if (knob.isSet()) {
-    value.text = knob.text();
-    if (knob.expansion().restsOnHardware()) value.text = textOnAnyMachine(knob.expansion());
-    if (!knob.isKnown()) value.text = writtenText(daemon, knob);
+    value.text =
+        knob.expansion().setting.conditional ? writtenText(daemon, knob) : openText(knob.expansion());
   } else if (const auto known = facts::findKnob(knob.name(), daemon.version());
              known && !known->fallback.empty()) {
     value.text = known->fallback;
@@ -112,11 +94,16 @@ Value valueOf(const Daemon& daemon, const Knob& knob) {
   return value;
 }
 
+// Its text is that of one machine, or of one draw.
+bool isOpen(const Knob& knob) {
+  return knob.expansion().restsOnHardware() || knob.grounds().has(config::Premise::Kind::RandomChoice);
+}
+
 // TRUE and true, 1200 and 20 * 60, "a, b" and "a b".
 bool onlyLooksDifferent(const Knob& before, const Knob& after, CondorVersion version) {
   const std::optional<facts::Knob> known = facts::findKnob(after.name(), version);
   if (!known || !before.isKnown() || !after.isKnown()) return false;
-  if (before.expansion().restsOnHardware() || after.expansion().restsOnHardware()) return false;
+  if (isOpen(before) || isOpen(after)) return false;
   switch (known->type) {
     case facts::KnobType::Boolean: return before.boolean().has_value() && before.boolean() == after.boolean();
     case facts::KnobType::Integer:
@@ -178,8 +165,8 @@ std::optional<SeenChange> findChange(const Views& views, const std::string& name
   ValueChange& change = seen.change;
   if (isDefault && (!change.before.text || !change.after.text)) return std::nullopt;
   // What a function makes of a size is not in the text that is shown.
-  const bool isSameText = change.before.text == change.after.text &&
-                          (!after.expansion().restsOnHardware() || before.text() == after.text());
+  const bool isSameText =
+      change.before.text == change.after.text && (!isOpen(after) || before.text() == after.text());
   if (isPolicy(*views.after, name)) {
     seen.forms = {readPolicyForm(*views.before, name), readPolicyForm(*views.after, name)};
     if (isSameText) change.through = changedAttributeIn(views, seen.forms->first, seen.forms->second);
@@ -188,6 +175,9 @@ std::optional<SeenChange> findChange(const Views& views, const std::string& name
   }
   if (isSameText && change.through.empty()) return std::nullopt;
   if (!isSameText) change.through = changedMacroIn(views, name);
+  change.before.variables = variablesThatDiffer(before.expansion().text, after.expansion().text);
+  change.after.variables = variablesThatDiffer(after.expansion().text, before.expansion().text);
+  change.needsRestart = facts::needsRestart(name) && !isDefault && !(change.behaviour && !seen.forms);
   change.isInSlotAds =
       views.after->kind() == pool::DaemonKind::Startd &&
       (seen.forms || isSiteAttribute(*views.after, name) || isSiteAttribute(*views.before, name));
@@ -196,11 +186,54 @@ std::optional<SeenChange> findChange(const Views& views, const std::string& name
 
 }  // namespace
 
-void ValueComparison::add(const HostPair& pair) {
-  for (const std::string& name : namesToCompare(pair)) addKnob(pair, name);
+ValueComparison::ValueComparison(const pool::Pool& before, const pool::Pool& after) {
+  for (const auto& [pool, lines] : {std::pair(&before, &linesBefore_), {&after, &linesAfter_}}) {
+    for (const pool::Host* host : pool->hosts()) lines->merge(linesOfHost(*host));
+  }
 }
 
-void ValueComparison::addKnob(const HostPair& pair, const std::string& knob) {
+std::set<std::string_view> linesOfHost(const pool::Host& host) {
+  std::set<std::string_view> lines;
+  for (const config::Statement& statement : host.config().statements()) lines.insert(statement.span.text());
+  return lines;
+}
+
+void ValueComparison::add(const HostPair& pair) {
+  if (pair.before == nullptr || pair.after == nullptr) return addLoneHost(pair);
+  std::set<std::string, LessIgnoreCase> changed;
+  for (const std::string& name : namesToCompare(pair)) {
+    if (addKnob(pair, name)) changed.insert(name);
+  }
+  for (ValueChange& change : findPossibleChanges(*pair.before, *pair.after)) {
+    if (!changed.contains(withoutOwnPrefix(*pair.after, change.knob))) keep(std::move(change), pair);
+  }
+}
+
+// What the files of a host that comes or goes set, unless the other pool has the very same line.
+void ValueComparison::addLoneHost(const HostPair& pair) {
+  const bool isAdded = pair.after != nullptr;
+  const pool::Host& host = isAdded ? *pair.after : *pair.before;
+  const std::set<std::string_view>& others = isAdded ? linesBefore_ : linesAfter_;
+  std::set<std::string_view, LessIgnoreCase> seen;
+  for (const config::Statement& statement : host.config().statements()) {
+    if (!statement.assigns() || statement.provider != config::Provider::File ||
+        others.contains(statement.span.text()) || !seen.insert(statement.name).second)
+      continue;
+    ValueChange change{.knob = statement.name};
+    (isAdded ? change.after : change.before) = valueOf(*host.daemons().front(), host.knob(statement.name));
+    change.isOfLoneHost = true;
+    if (change.before.text || change.after.text) keep(std::move(change), pair);
+  }
+}
+
+void ValueComparison::keep(ValueChange change, const HostPair& pair) {
+  const auto [entry, isNew] = indexes_.try_emplace(
+      cat(SeenChange{change}.key(), change.doubt, change.isOfLoneHost ? "lone" : ""), changes_.size());
+  if (isNew) changes_.push_back(std::move(change));
+  changes_[entry->second].hosts.push_back(pair.name());
+}
+
+bool ValueComparison::addKnob(const HostPair& pair, const std::string& knob) {
   std::vector<Views> views = viewsOf(pair);
   // What a daemon makes of a knob that it never reads is of no interest while another reads it.
   const auto ignoresIt = [&knob](const Views& one) {
@@ -220,7 +253,7 @@ void ValueComparison::addKnob(const HostPair& pair, const std::string& knob) {
     kept.change.isInSlotAds |= seen->change.isInSlotAds;
     if (!kept.forms) kept.forms = seen->forms;
   }
-  if (distinct.empty()) return;
+  if (distinct.empty()) return false;
   if (!std::all_of(views.begin(), views.end(), ignoresIt)) std::erase_if(views, ignoresIt);
 
   for (SeenChange& seen : distinct) {
@@ -233,6 +266,7 @@ void ValueComparison::addKnob(const HostPair& pair, const std::string& knob) {
     }
     changes_[entry->second].hosts.push_back(pair.name());
   }
+  return true;
 }
 
 std::vector<ValueChange> ValueComparison::take() && {

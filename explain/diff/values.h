@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -8,16 +9,25 @@
 
 namespace condor_policy::diff {
 
+// The text of each of its statements.
+std::set<std::string_view> linesOfHost(const pool::Host& host);
+
 // Gathers the knobs whose effective values differ. Hosts that change in the same way share an entry.
 class ValueComparison {
  public:
-  // Both of its hosts must be there.
+  ValueComparison(const pool::Pool& before, const pool::Pool& after);
+
   void add(const HostPair& pair);
   std::vector<ValueChange> take() &&;
 
  private:
-  void addKnob(const HostPair& pair, const std::string& knob);
+  // Whether it has changed.
+  bool addKnob(const HostPair& pair, const std::string& knob);
+  void addLoneHost(const HostPair& pair);
+  void keep(ValueChange change, const HostPair& pair);
 
+  std::set<std::string_view> linesBefore_;
+  std::set<std::string_view> linesAfter_;
   std::vector<ValueChange> changes_;
   // By the knob, its daemons and all that its behaviour rests on.
   std::map<std::string, std::size_t> indexes_;

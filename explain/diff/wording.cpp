@@ -32,6 +32,16 @@ std::string describeDefault(const ValueChange& change) {
   return cat(change.knob, " was ", before, ", and is now ", after);
 }
 
+std::string describeOwnKnobs(const HostPair& lone, const Difference& difference) {
+  constexpr std::size_t kMostKnobs = 12;
+  std::vector<std::string> knobs;
+  for (const ValueChange& change : difference.values) {
+    if (change.isOfLoneHost && std::count(change.hosts.begin(), change.hosts.end(), lone.name()) > 0)
+      knobs.push_back(change.knob);
+  }
+  return knobs.empty() ? "" : ", with its own settings of " + listInWords(knobs, "and", kMostKnobs);
+}
+
 bool isBroken(const PromiseChange& promise) { return promise.after && promise.after != "holds"; }
 
 }  // namespace
@@ -41,7 +51,10 @@ std::string headline(const Difference& difference) {
   const auto add = [&parts](std::size_t count, std::string_view one, std::string_view several) {
     if (count > 0) parts.push_back(counted(count, one, several));
   };
-  const auto isPlain = [](const ValueChange& change) { return !change.behaviour && !change.isOnlyDefault(); };
+  const auto isPlain = [](const ValueChange& change) {
+    return !change.behaviour && !change.isOnlyDefault() && !change.isOfLoneHost && change.doubt.empty();
+  };
+  const auto isDoubtful = [](const ValueChange& change) { return !change.doubt.empty(); };
   add(std::count_if(difference.promises.begin(), difference.promises.end(), isBroken), "promise is not kept",
       "promises are not kept");
   add(countVerdicts(difference, Behaviour::Verdict::Differs), "policy behaves differently",
@@ -51,6 +64,8 @@ std::string headline(const Difference& difference) {
   add(difference.layouts.size(), "host has other slots", "hosts have other slots");
   add(std::count_if(difference.values.begin(), difference.values.end(), isPlain), "value changes",
       "values change");
+  add(std::count_if(difference.values.begin(), difference.values.end(), isDoubtful), "value may have changed",
+      "values may have changed");
   add(countVerdicts(difference, Behaviour::Verdict::Same), "rewrite behaves the same",
       "rewrites behave the same");
   const auto isNewDefault = [](const ValueChange& change) {
@@ -64,21 +79,20 @@ std::string headline(const Difference& difference) {
       "hosts are added, removed or renamed");
   add(difference.findingsGained.size(), "finding is new", "findings are new");
   add(difference.findingsLost.size(), "finding is gone", "findings are gone");
-  const std::string doubt = !difference.leftOut.unread().empty() ? "not everything was read"
-                            : !difference.conditions.areFirm()   ? "machines of another size may differ"
-                                                                 : "";
-  if (doubt.empty()) return parts.empty() ? "No effective value changes." : join(parts, "; ") + ".";
-  return cat(parts.empty() ? "No change was found" : join(parts, "; "), ", but ", doubt, ".");
+  if (difference.leftOut.unread().empty())
+    return parts.empty() ? "No effective value changes." : join(parts, "; ") + ".";
+  return cat(parts.empty() ? "No change was found" : join(parts, "; "), ", but not everything was read.");
 }
 
 std::vector<std::string> describeHosts(const Difference& difference) {
   std::vector<std::string> lines;
   for (const HostPair& pair : difference.hosts) {
     if (pair.before == nullptr || pair.after == nullptr) {
-      lines.push_back(cat("Host ", pair.name(), pair.before == nullptr ? " is added." : " is removed."));
+      lines.push_back(cat("Host ", pair.name(), pair.before == nullptr ? " is added" : " is removed",
+                          describeOwnKnobs(pair, difference), "."));
     } else if (pair.before->name() != pair.name() && difference.hosts.size() > 1) {
       lines.push_back(
-          cat("Host ", pair.name(), " is compared with ", pair.before->name(), ", which had its role."));
+          cat("Host ", pair.name(), " is compared with ", pair.before->name(), ", which is most like it."));
     }
   }
   return lines;
@@ -98,16 +112,28 @@ std::string shownValue(const ValueChange& change, const Value& value) {
   return value.text ? hideSecretValue(change.knob, *value.text) : "(not set)";
 }
 
-bool changesOnlySecret(const ValueChange& change) {
-  return change.before.text != change.after.text &&
-         shownValue(change, change.before) == shownValue(change, change.after);
+ChangedParts changedPartsOf(const ValueChange& change) {
+  if (!change.before.text || !change.after.text) return {};
+  return changedParts(shownValue(change, change.before), shownValue(change, change.after));
 }
 
-std::string describeDoubts(const Difference& difference) {
-  std::string text = difference.leftOut.render();
-  for (const config::Premise& condition : difference.conditions.premises())
-    text += wrap(condition.clause + ".", "Not compared: ");
-  return text;
+std::string describeOrigin(const Value& value) {
+  return cat(value.origin, value.variables.empty() ? "" : ", from " + listInWords(value.variables, "and", 3));
+}
+
+std::vector<std::string> remarksOn(const ValueChange& change) {
+  std::vector<std::string> remarks;
+  const ChangedParts parts = changedPartsOf(change);
+  if (!parts.removed.empty()) remarks.push_back("removed: " + join(parts.removed, "; "));
+  if (!parts.added.empty()) remarks.push_back("added: " + join(parts.added, "; "));
+  if (change.before.text != change.after.text &&
+      shownValue(change, change.before) == shownValue(change, change.after))
+    remarks.emplace_back("the secret has changed, and is not shown");
+  if (!change.doubt.empty()) remarks.push_back("it may have changed: " + change.doubt);
+  if (change.behaviour) remarks.push_back(describeBehaviour(*change.behaviour));
+  if (change.needsRestart)
+    remarks.emplace_back("it needs a restart: condor_reconfig leaves the old value in force");
+  return remarks;
 }
 
 std::string describeBehaviour(const Behaviour& behaviour) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "explain/diff/difference.h"
+#include "explain/diff/parts.h"
 
 namespace condor_policy::diff {
 
@@ -18,11 +19,11 @@ std::string describeScope(const ValueChange& change);
 std::string describeScope(const LayoutChange& layout);
 // One of the change's two values, with any secret hidden.
 std::string shownValue(const ValueChange& change, const Value& value);
-// The two then look alike.
-bool changesOnlySecret(const ValueChange& change);
-inline constexpr std::string_view kSecretChanged = "the secret has changed, and is not shown";
-// Paragraphs on what was not read or not compared.
-std::string describeDoubts(const Difference& difference);
+ChangedParts changedPartsOf(const ValueChange& change);
+// "node.conf.j2:3, from pool_writers at group_vars/all.yml:1"
+std::string describeOrigin(const Value& value);
+// The lines under the two values: what differs in them, and to what effect.
+std::vector<std::string> remarksOn(const ValueChange& change);
 // "same behaviour", or the example, or why there is neither.
 std::string describeBehaviour(const Behaviour& behaviour);
 // A line for each default that differs between the releases, and one for each knob that defaults follow.

@@ -1,5 +1,6 @@
 #include "explain/knob/remarks.h"
 
+#include <set>
 #include <string>
 #include <utility>
 
@@ -14,6 +15,11 @@ std::vector<Note> remarksOnValue(const config::Expansion& value) {
     if (premise.kind == config::Premise::Kind::Failure) continue;
     const bool isUnread = premise.kind == config::Premise::Kind::UnreadFile;
     notes.push_back({premise.span, cat(isUnread ? "it may be different: " : "", premise.clause)});
+  }
+  std::set<std::string> cited;
+  for (const config::Segment& segment : value.text.segments()) {
+    if (segment.variable && cited.insert(segment.variable.place()).second)
+      notes.push_back({segment.variable, cat("the template takes ", segment.variable.text(), " from here")});
   }
   if (const auto odd = config::findOddCharacter(value.text.str())) {
     notes.push_back(

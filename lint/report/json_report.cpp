@@ -30,6 +30,8 @@ Json hostJson(const pool::Host* host) {
                        {"condor_version", host->version().text()},
                        {"grouped_because", textOrNull(host->layout().reason)},
                        {"checked_alone", host->layout().alone},
+                       {"sample", host->layout().isSample},
+                       {"pool", textOrNull(host->layout().pool)},
                        {"daemons", Json::array(host->daemons(), daemonJson)},
                        {"files", Json::array(filesOf(*host))},
                        {"unread", Json::array(host->config().unreadFiles(), unreadJson)}});
@@ -69,7 +71,7 @@ Json hostsJson(const pool::Pool& pool) { return Json::array(pool.hosts(), hostJs
 
 Json toJson(const pool::Pool& pool, const Outcome& outcome) {
   const auto passedJson = [](const pool::PassedOver& file) {
-    return Json::object({{"file", file.path}, {"reason", file.why}});
+    return Json::object({{"file", file.path}, {"reason", file.why}, {"doubtful", file.isDoubtful}});
   };
   return Json::object(
       {{"condor_version", pool.version().text()},

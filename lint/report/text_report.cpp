@@ -50,6 +50,26 @@ std::string summariseFiles(std::vector<std::string> files, std::string_view with
   return join(parts, ", ");
 }
 
+std::vector<std::string> doubtfulFiles(const pool::Pool& pool) {
+  std::vector<std::string> files;
+  for (const pool::PassedOver& file : pool.layout().passedOver) {
+    if (file.isDoubtful) files.push_back(cat(file.path, " (", file.why, ")"));
+  }
+  return files;
+}
+
+// What would let the next run see more.
+std::string renderNextSteps(const pool::Pool& pool) {
+  std::vector<std::string> steps;
+  if (!doubtfulFiles(pool).empty()) steps.emplace_back("name a file that was left out to have it checked");
+  const auto isUnclear = [](const pool::Host* host) {
+    return host->layout().alone && !host->layout().isSample;
+  };
+  if (pool.layout().projectFile.empty() && std::any_of(pool.hosts().begin(), pool.hosts().end(), isUnclear))
+    steps.emplace_back("'condor-policy init' writes the hosts down, for you to correct");
+  return steps.empty() ? "" : wrap(join(steps, "; ") + ".", "Next: ");
+}
+
 std::string renderTotal(const Outcome& outcome, const config::LeftOut& leftOut) {
   std::string text = describeCounts(outcome);
   text.front() = toUpper(text.front());
@@ -118,7 +138,9 @@ std::string renderGrouping(const pool::Pool& pool) {
     if (rows.size() == kMostHostRows) break;
     const std::string version =
         host->version() == pool.version() ? "" : cat(" (", host->version().text(), ")");
-    const char* const alone = host->layout().alone ? " (grouping unclear: checked alone)" : "";
+    const char* const alone = host->layout().isSample ? " (an example or a test: notes only)"
+                              : host->layout().alone  ? " (grouping unclear: checked alone)"
+                                                      : "";
     rows.push_back(
         {host->name(), pool::describeRole(*host) + version, summariseFiles(filesOf(*host), folder) + alone});
   }
@@ -138,11 +160,16 @@ std::string renderText(const pool::Pool& pool, const Outcome& outcome, Palette p
     text += wrap(listInWords(unlisted, "and", kMostListed) + ", which no host in the project file reads.",
                  "Not checked: ");
   }
+  if (const std::vector<std::string> doubtful = doubtfulFiles(pool); !doubtful.empty())
+    text += wrap(listInWords(doubtful, "and", kMostListed) + ".", "Left out: ");
+  if (const std::vector<std::string>& named = pool.layout().namedFiles; !named.empty())
+    text += wrap(listInWords(named, "and", kMostListed) + ".", "Findings are shown only for: ");
   const std::vector<std::string> assumptions = assumptionsOf(pool);
   if (!assumptions.empty()) text += wrap(join(assumptions, "; ") + ".", "Assumed: ");
   std::vector<std::string> skipped(outcome.skipped.size());
   std::transform(outcome.skipped.begin(), outcome.skipped.end(), skipped.begin(), describeSkipped);
   if (!skipped.empty()) text += wrap(join(skipped, "; ") + ".", "Skipped: ");
+  text += renderNextSteps(pool);
   text += palette(Colour::Bold, renderTotal(outcome, leftOut));
   text += renderFixable(outcome);
   if (!outcome.reports.empty())
