@@ -18,12 +18,12 @@ constexpr std::string_view kHarmlessStarts =
 
 // After a secret's word, these make the setting one about the secret.
 constexpr std::string_view kAboutASecret =
-    " age algorithm args audience auth authentication cache cmd command count database dir directory domain "
-    "duration endpoint executable expiration expr file filename files folder hook host id ids interval "
+    " age algorithm args audience authentication cache cmd command count database dir directory domain "
+    "duration endpoint executable expiration expr file filename files folder hook host hosts id ids interval "
     "issuer "
     "joblist keys length lifetime limit limits list location log method methods mode name names path period "
     "policy port prefix producer provider reason ref refresh scope scopes server size source storer subject "
-    "time timeout type uri url user username version ";
+    "time timeout type uri url user username users version ";
 
 constexpr std::string_view kKindsOfKey =
     " access account api app auth client encryption licence license master private secret shared signing ";
@@ -60,7 +60,7 @@ Secrecy secrecyOfWord(std::string_view word, std::string_view previous) {
     return isOneOf(kind, kKindsOfKey) ? Secrecy::Token : Secrecy::IfRandom;
   }
   if (isOneOf(word, " pass pw pwd credential credentials creds ")) return Secrecy::IfOneWord;
-  return word == "tokens" ? Secrecy::IfRandom : Secrecy::None;
+  return word == "tokens" || word == "auth" ? Secrecy::IfRandom : Secrecy::None;
 }
 
 // Base 64 has slashes too, so a leading one is not enough.
@@ -71,6 +71,12 @@ bool looksLikePath(std::string_view value) {
   return value.find_first_of(" \t") == std::string_view::npos && matchesAnyWildcard(value, kPaths);
 }
 
+// But not a host and its port, or a URL.
+bool isUserAndPassword(std::string_view value) {
+  const std::vector<std::string_view> parts = split(value, ':');
+  return parts.size() == 2 && !parts[1].empty() && !parts[1].starts_with('/') && !parseInteger(parts[1]);
+}
+
 }  // namespace
 
 Secrecy secrecyOfName(std::string_view name) {
@@ -78,10 +84,16 @@ Secrecy secrecyOfName(std::string_view name) {
   if (name.size() > kLongestName) return Secrecy::None;
   const std::vector<std::string> words = wordsOfName(name);
   Secrecy secrecy = Secrecy::None;
+  bool hasPassword = false;
   for (std::size_t i = 0; i < words.size(); ++i) {
     const Secrecy own = secrecyOfWord(words[i], i > 0 ? words[i - 1] : "");
+    // A word that follows, as in TOKEN_PROD, makes it less sure.
+    const Secrecy earlier =
+        secrecy >= Secrecy::Token ? (hasPassword ? Secrecy::Token : Secrecy::IfOneWord) : secrecy;
     secrecy = isOneOf(words[i], kAboutASecret) ? Secrecy::None
-                                               : std::max(own, std::min(secrecy, Secrecy::IfOneWord));
+              : words[i] == "auth"             ? own
+                                               : std::max(own, earlier);
+    hasPassword = hasPassword || own == Secrecy::Password;
   }
   if (secrecy == Secrecy::None || secrecy == Secrecy::Password) return secrecy;
   const std::string plain = join(wordsOfName(name.substr(name.rfind('.') + 1)), "_");
@@ -89,6 +101,12 @@ Secrecy secrecyOfName(std::string_view name) {
     if (plain.starts_with(start)) return Secrecy::IfRandom;
   }
   return secrecy;
+}
+
+bool mayHoldSecret(std::string_view variable) {
+  const std::vector<std::string> words = wordsOfName(variable);
+  return !words.empty() && !isOneOf(words.back(), kAboutASecret) &&
+         !isOneOf(toLower(variable), " content data default item key lookup result stdout val value ");
 }
 
 bool isSecretValue(Secrecy secrecy, std::string_view value) {
@@ -102,8 +120,9 @@ bool isSecretValue(Secrecy secrecy, std::string_view value) {
   switch (secrecy) {
     case Secrecy::None: return false;
     case Secrecy::IfRandom:
-      return isOneWord && value.size() >= kShortestRandom && value.find('(') == std::string_view::npos &&
-             std::any_of(value.begin(), value.end(), isDigit);
+      return isOneWord && value.find('(') == std::string_view::npos &&
+             (isUserAndPassword(value) ||
+              (value.size() >= kShortestRandom && std::any_of(value.begin(), value.end(), isDigit)));
     case Secrecy::IfOneWord: return isOneWord && !isCount;
     case Secrecy::Token: return !isCount;
     case Secrecy::Password: break;

@@ -13,6 +13,11 @@ constexpr std::size_t kNowhere = std::string_view::npos;
 
 bool isInSettingName(char c) { return isWordCharacter(c) || c == '.' || c == '-'; }
 
+// DB_PASSWORD or ApiToken, unlike a word of prose.
+bool isCompoundName(std::string_view name) {
+  return std::any_of(name.begin() + 1, name.end(), [](char c) { return c == '_' || toLower(c) != c; });
+}
+
 std::string_view upToAny(std::string_view text, std::string_view ends) {
   return text.substr(0, text.find_first_of(ends));
 }
@@ -119,12 +124,17 @@ class SecretFinder {
       const std::size_t colon = authority.find(':');
       const std::size_t host = authority.rfind('@');
       if (host != kNowhere && colon < host) return authority.substr(colon + 1, host - colon - 1);
+      if (host != kNowhere && isSecretValue(Secrecy::IfRandom, authority.substr(0, host)))
+        return authority.substr(0, host);
     }
     if (word == "hooks.slack.com" && rest.starts_with('/')) return valueUpTo(rest.substr(1), " \t\r\n\"'");
     if (word == "PRIVATE" && rest.starts_with(" KEY-----") && leadOf(word).find("BEGIN") != kNowhere)
       return trim(rest.substr(0, rest.find("-----END")).substr(std::string_view(" KEY-----").size()));
+    if (word.size() > 2 && word.starts_with("-p") && leadOf(word).find("mysql") != kNowhere)
+      return argumentAt(text_.substr(startOf(word) + 2));
     const bool isScheme =
-        word == "Bearer" || (word == "Basic" && containsIgnoreCase(leadOf(word), "authorization"));
+        word == "Bearer" || ((equalsIgnoreCase(word, "basic") || equalsIgnoreCase(word, "token")) &&
+                             containsIgnoreCase(leadOf(word), "authorization:"));
     if (!rest.starts_with(' ') || (!isScheme && word != "-u" && word != "--user")) return {};
     const std::string_view next = argumentAt(afterBlanks(rest));
     if (isScheme) return next;
@@ -141,12 +151,17 @@ class SecretFinder {
         (rest.starts_with('"') || rest.starts_with('\'')) && leadOf(name).ends_with(rest[0]);
     if (isQuoted) rest.remove_prefix(1);
     const std::string_view sign = afterBlanks(rest);
-    // Most words of a report are followed by none of these, and looking at a name takes far longer.
-    if (!search_.isFile && !name.starts_with('-') && sign.substr(0, 1).find_first_of("=:@+!") == kNowhere)
-      return {};
+    // Most words can be no setting's name, and looking at a name takes far longer.
+    const bool hasSign = sign.substr(0, 1).find_first_of("=:@+!") != kNowhere;
+    if (!hasSign && !name.starts_with('-') && !(search_.isFile && isCompoundName(name))) return {};
     const Secrecy secrecy = search_.secrecyOf(name);
     if (secrecy == Secrecy::None) return {};
-    const std::string_view value = valueOf(name, rest, isQuoted);
+    std::string_view value = valueOf(name, rest, isQuoted);
+    // As in `echo "PASSWORD = x" >> file`, the setting may itself stand in a string.
+    const std::string_view lead = leadOf(name);
+    if (!isQuoted && std::count(lead.begin(), lead.end(), '"') == 1 &&
+        std::count(value.begin(), value.end(), '"') == 1)
+      value = value.substr(0, value.find('"'));
     return isSecretValue(secrecy, trimRight(value.substr(0, value.find(" #")))) ? value : std::string_view();
   }
 
@@ -182,13 +197,11 @@ class SecretFinder {
     const std::string_view lead = leadOf(name);
     if (lead.find("name:") != kNowhere && trimLeft(rest).starts_with(kValue))
       return valueAt(afterBlanks(trimLeft(rest).substr(kValue.size())), true);
-    const bool isCompound =
-        std::any_of(name.begin() + 1, name.end(), [](char c) { return toLower(c) != c; }) ||
-        name.find('_') != kNowhere;
     const bool continues = trimRight(text_.substr(0, startOf(name))).ends_with('\\');
     // A no-break space may stand for the blank.
     const bool isApart = rest.starts_with(' ') || rest.starts_with('\t') || rest.starts_with('\xC2');
-    if (!isFirst || !isCompound || !isApart || continues || lead.find_first_of("#-") != kNowhere) return {};
+    if (!isFirst || !isCompoundName(name) || !isApart || continues || lead.find_first_of("#-") != kNowhere)
+      return {};
     const std::size_t sign = upToAny(rest, "\n").substr(0, 4).find('=');
     return valueAt(afterBlanks(rest.substr(sign + 1)), true);
   }
@@ -224,7 +237,9 @@ void addReference(std::string_view reference, SecretParts& parts) {
   const std::string_view code = reference.substr(reference.find_first_of("({%", 1) + 1);
   const std::string_view name =
       leadingName(code.substr(std::min(code.find_first_not_of(" -=@$"), code.size())));
-  parts.variables.push_back(name.substr(name.rfind('.') + 1));
+  // In a shell, `$(cat file)` is a command.
+  const bool isCommand = reference.starts_with("$(") && reference.find(' ') < reference.find(':');
+  if (!isCommand) parts.variables.push_back(name.substr(name.rfind('.') + 1));
   if (reference.starts_with('$')) {
     const std::size_t colon = code.find(':');
     if (colon != kNowhere) parts.literals.push_back(code.substr(colon + 1, code.size() - colon - 2));
@@ -254,6 +269,7 @@ SecretParts partsOfSecret(std::string_view value) {
     at = start - 1;
   }
   parts.literals.push_back(value.substr(start));
+  std::erase_if(parts.variables, [](std::string_view name) { return !mayHoldSecret(name); });
   std::erase_if(parts.literals, [](std::string_view literal) { return trim(literal).empty(); });
   return parts;
 }

@@ -95,7 +95,11 @@ TextParts merged(TextParts parts) {
 struct SecretKeeper::Memory {
   // To be called with the mutex held.
   TextParts secretsIn(std::string_view text, bool isFile) {
-    if (!isLearnt) learn();
+    const auto hasSecret = [this](std::string_view one) {
+      return !findSecrets(one, searchFor(true)).empty();
+    };
+    if (std::any_of(unseen.begin(), unseen.end(), hasSecret)) learn();
+    unseen.clear();
     TextParts found = findSecrets(text, searchFor(isFile));
     std::erase_if(found, [](std::string_view value) { return partsOfSecret(value).literals.empty(); });
     for (const std::string_view known : sought.findIn(text)) found.push_back(known);
@@ -134,7 +138,6 @@ struct SecretKeeper::Memory {
       if (feeders.size() == before) break;
     }
     seek(literals, open);
-    isLearnt = true;
   }
 
   // `open` is all the other text. A word that stands there too, as a password "condor" would, is no secret
@@ -169,7 +172,8 @@ struct SecretKeeper::Memory {
 
   std::mutex mutex;
   std::multimap<std::string, Contents> texts;
-  bool isLearnt = true;
+  // Those that have come since the last search.
+  TextParts unseen;
   // The macros and variables that secrets are made of.
   std::set<std::string_view, LessIgnoreCase> feeders;
   std::map<std::string, Secrecy, std::less<>> secrecies;
@@ -213,8 +217,9 @@ void noteSecretsOf(const std::string& name, const Contents& contents) {
         return !name.starts_with('<') || one.second.text == contents.text;
       }))
     return;
-  memory->texts.emplace(name, contents.owner ? contents : Contents::of(std::string(contents.text)));
-  memory->isLearnt = false;
+  const auto noted =
+      memory->texts.emplace(name, contents.owner ? contents : Contents::of(std::string(contents.text)));
+  memory->unseen.push_back(noted->second.text);
 }
 
 std::string hideSecrets(std::string_view text) {
