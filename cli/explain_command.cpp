@@ -61,6 +61,8 @@ Result<std::vector<lint::Report>> findingsOn(const Invocation& invocation, const
 
   std::vector<lint::Report> reports = lint::run(pool, *options).reports;
   std::erase_if(reports, [&](const lint::Report& report) { return !bearsOn(report, answer); });
+  lint::judgeFixes(reports, lint::EditedPool::unedited(pool),
+                   reloader(invocation, {.version = pool.version()}));
   return reports;
 }
 

@@ -62,6 +62,8 @@ Result<std::vector<lint::Report>> findingsBearingOn(const Invocation& invocation
   if (!options) return options.error();
   std::vector<lint::Report> reports = lint::run(pool, *options).reports;
   std::erase_if(reports, [&](const lint::Report& report) { return !bearsOnStory(report, inquiry, story); });
+  // What was gathered from the machines is in no file that could be fixed.
+  if (inquiry.hostsAreMachines) return reports;
   lint::judgeFixes(reports, lint::EditedPool::unedited(pool),
                    reloader(invocation, {.version = pool.version()}));
   return reports;

@@ -37,8 +37,7 @@ bool restsOnSize(const config::Branch& branch, const config::Config& config) {
 // Empty if it is settled whether the line counts.
 std::string doubtAboutBranch(const Statement& statement, const config::Config& config) {
   for (const config::Branch* branch = statement.branch; branch != nullptr; branch = branch->parent) {
-    if (branch->conditionUnknown && statement.taken != config::Taken::No)
-      return "it is set under a condition that is not known";
+    if (branch->conditionUnknown && statement.taken != config::Taken::No) return kUnderUnknownCondition;
     if (statement.taken != config::Taken::No) continue;
     if (branch->opener == nullptr)
       return "it is set in a branch of the template that other variables would take";
@@ -54,7 +53,7 @@ std::string doubtAboutLine(const Statement& statement, const config::Config& con
   if (statement.assigns())
     return config.expand(statement.name).known() ? "" : "a part of its value is not known";
   for (const config::UnreadFile& file : config.unreadFiles()) {
-    if (file.statement == &statement && file.mayDefine) return "what it sets is not known: " + file.why;
+    if (file.statement == &statement && file.mayDefine) return file.why;
   }
   return "";
 }

@@ -7,6 +7,8 @@
 
 namespace condor_policy::diff {
 
+inline constexpr const char* kUnderUnknownCondition = "it is set under a condition that is not known";
+
 // One for each knob whose lines differ under a condition that is open or that other hosts may take, or where
 // its value is unknown. Likewise for `use` and `include` lines, and lines that a template fills in. Each has
 // its `doubt`, and no hosts.

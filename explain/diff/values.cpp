@@ -75,17 +75,12 @@ bool isReadBy(const Daemon& daemon, std::string_view name) {
          (daemon.kind() == pool::DaemonKind::Schedd && known->mayBeReadBy("SHADOW"));
 }
 
-// For a value that is set under an unknown condition, and so is all one hole.
-std::string writtenText(const Daemon& daemon, const Knob& knob) {
-  return std::string(knob.isWritten() ? knob.valueSpan().text()
-                                      : trim(daemon.config().raw(knob.name()).text.str()));
-}
-
 Value valueOf(const Daemon& daemon, const Knob& knob) {
   Value value{std::nullopt, knob.origin(), knob.valueSpan(), knob.isDefault()};
   if (knob.isSet()) {
-    value.text =
-        knob.expansion().setting.conditional ? writtenText(daemon, knob) : openText(knob.expansion());
+    // Under an unknown condition the whole value is a hole, but what the line would give is not.
+    const bool isConditional = knob.expansion().setting.conditional;
+    value.text = openText(isConditional ? daemon.config().expand(*knob.statement()) : knob.expansion());
   } else if (const auto known = facts::findKnob(knob.name(), daemon.version());
              known && !known->fallback.empty()) {
     value.text = known->fallback;
@@ -175,6 +170,8 @@ std::optional<SeenChange> findChange(const Views& views, const std::string& name
   }
   if (isSameText && change.through.empty()) return std::nullopt;
   if (!isSameText) change.through = changedMacroIn(views, name);
+  if (!seen.forms && (before.expansion().setting.conditional || after.expansion().setting.conditional))
+    change.doubt = kUnderUnknownCondition;
   change.before.variables = variablesThatDiffer(before.expansion().text, after.expansion().text);
   change.after.variables = variablesThatDiffer(after.expansion().text, before.expansion().text);
   change.needsRestart = facts::needsRestart(name) && !isDefault && !(change.behaviour && !seen.forms);
