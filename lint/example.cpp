@@ -32,6 +32,7 @@ pool::Pool Example::load() const {
 
 Example Example::parse(std::string_view text) {
   constexpr std::string_view kHost = "# host: ";
+  constexpr std::string_view kSubmitFile = "# submit: ";
   constexpr std::string_view kVersion = "# version: ";
   constexpr std::string_view kPromise = "# promise: ";
   Example example;
@@ -41,6 +42,8 @@ Example Example::parse(std::string_view text) {
       example.version = CondorVersion::parse(line.substr(kVersion.size()));
     } else if (line.starts_with(kPromise)) {
       example.promises.push_back(promiseOf(line.substr(kPromise.size())));
+    } else if (line.starts_with(kSubmitFile)) {
+      example.hosts.emplace_back(cat(line.substr(kSubmitFile.size()), ".sub"), "");
     } else if (line.starts_with(kHost)) {
       example.hosts.emplace_back(line.substr(kHost.size()), "");
     } else {

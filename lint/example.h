@@ -13,6 +13,7 @@ namespace condor_policy::lint {
 // A small pool in one text, as rules and their tests write it: "# host: NAME" starts a host's file, and
 // "# version: X.Y.Z" sets the release. Text before any host line is that of a host named "host".
 // "# promise: NAME: never-evicted --within 4d" stands for a promise in the project file.
+// "# submit: NAME" starts a submit file, which is among the hosts as NAME.sub.
 struct Example {
   std::vector<std::pair<std::string, std::string>> hosts;
   std::optional<CondorVersion> version;

@@ -33,13 +33,15 @@ inline constexpr Group kSlots{"slots", "Slots and resources", true};
 inline constexpr Group kQuotas{"quotas", "Groups and quotas", true};
 inline constexpr Group kParallel{"parallel", "Parallel universe", true};
 inline constexpr Group kSchedd{"schedd", "Schedd policy", true};
+inline constexpr Group kTransforms{"transforms", "Job transforms and routes"};
+inline constexpr Group kSubmit{"submit", "Submit files"};
 inline constexpr Group kSecurity{"security", "Security basics"};
 inline constexpr Group kUpgrades{"upgrades", "Upgrades"};
 inline constexpr Group kProject{"project", "Suppressions and promises"};
 
-inline constexpr std::array kGroups = {&kSyntax,    &kKnobs,    &kExpressions, &kPreemption,
-                                       &kPlacement, &kSlots,    &kQuotas,      &kParallel,
-                                       &kSchedd,    &kSecurity, &kUpgrades,    &kProject};
+inline constexpr std::array kGroups = {&kSyntax, &kKnobs,    &kExpressions, &kPreemption, &kPlacement,
+                                       &kSlots,  &kQuotas,   &kParallel,    &kSchedd,     &kTransforms,
+                                       &kSubmit, &kSecurity, &kUpgrades,    &kProject};
 
 // What a rule reads, and where it puts what it finds.
 class Context {
@@ -113,6 +115,8 @@ struct Rule {
   void (*checkHost)(Context&, const pool::Host&) = nullptr;
   void (*checkPool)(Context&) = nullptr;
   void (*checkComment)(Context&, const Suppression&, const Coverage&) = nullptr;
+  // Alone, or beside one of those: for each submit file that is to be checked.
+  void (*checkSubmitFile)(Context&, const SourceFile&) = nullptr;
 
   // By its own name or its group's.
   bool answersTo(std::string_view word) const {

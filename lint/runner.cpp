@@ -37,6 +37,21 @@ class Collector {
       rule->checkPool(context_);
       for (Finding& finding : context_.takeFindings()) add(*rule, std::move(finding), *hosts.front());
     }
+    for (const SourceFile* file : submitFilesOf(context_.pool())) {
+      const pool::Host& host = context_.pool().daemonOrDefaults(pool::DaemonKind::Schedd).host();
+      for (const Rule* rule : rules) {
+        if (rule->checkSubmitFile == nullptr || !rule->appliesTo(host.version())) continue;
+        rule->checkSubmitFile(context_, *file);
+        for (Finding& finding : context_.takeFindings()) {
+          if (!finding.primary) finding.primary = file->lineAt(0);
+          add(*rule, std::move(finding), host);
+          // A submit file's statement is its line.
+          Raised& raised = raised_.back();
+          if (raised.statement == raised.finding.primary)
+            raised.statement = raised.statement.file->lineAt(raised.statement.begin);
+        }
+      }
+    }
   }
 
   void check(const Rule& rule, const Suppression& suppression, const Coverage& coverage) {

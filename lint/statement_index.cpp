@@ -31,4 +31,12 @@ Span placeOfRole(const pool::Host& host) {
   return {};
 }
 
+std::vector<const SourceFile*> submitFilesOf(const pool::Pool& pool) {
+  std::vector<const SourceFile*> files;
+  for (const std::string& path : pool.layout().submitFiles) {
+    if (const Result<const SourceFile*> file = pool.sources().open(path)) files.push_back(*file);
+  }
+  return files;
+}
+
 }  // namespace condor_policy::lint

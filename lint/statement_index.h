@@ -3,7 +3,7 @@
 #include <map>
 #include <utility>
 
-#include "engine/pool/host.h"
+#include "engine/pool/pool.h"
 
 namespace condor_policy::lint {
 
@@ -22,5 +22,8 @@ class StatementIndex {
 
 // The line that gives a host its role, else its first statement: where a finding about a default sits.
 Span placeOfRole(const pool::Host& host);
+
+// Those of the layout that can be read.
+std::vector<const SourceFile*> submitFilesOf(const pool::Pool& pool);
 
 }  // namespace condor_policy::lint

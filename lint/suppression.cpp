@@ -75,6 +75,23 @@ std::vector<Suppression> findSuppressions(const pool::Pool& pool) {
       found.push_back(*std::move(suppression));
     }
   }
+  for (const SourceFile* file : submitFilesOf(pool)) {
+    // The comments since the last line of any other kind.
+    std::size_t waiting = found.size();
+    for (const std::string_view line : splitAny(withoutByteOrderMark(file->text()), "\r\n")) {
+      if (trim(line).empty()) continue;
+      if (!trim(line).starts_with('#')) {
+        for (; waiting < found.size(); ++waiting) {
+          if (!found[waiting].scope && found[waiting].hasKnownVerb())
+            found[waiting].scope = file->spanOf(line);
+        }
+      } else if (std::optional<Suppression> suppression = readComment(file->spanOf(trim(line)))) {
+        suppression->host = &pool.daemonOrDefaults(pool::DaemonKind::Schedd).host();
+        if (suppression->isForFile()) suppression->scope = file->spanOf(file->text());
+        found.push_back(*std::move(suppression));
+      }
+    }
+  }
   return found;
 }
 

@@ -21,6 +21,8 @@ struct Expectation {
   std::size_t line = 0;
 };
 
+std::string fileOf(const std::string& host) { return host.ends_with(".sub") ? host : host + ".conf"; }
+
 // Takes the expectations out of the hosts' files.
 std::vector<Expectation> extractExpectations(lint::Example& example) {
   std::vector<Expectation> found;
@@ -30,7 +32,7 @@ std::vector<Expectation> extractExpectations(lint::Example& example) {
       const std::size_t colon = line.find(':');
       if (line.starts_with("# expect")) {
         found.push_back({std::string(line.substr(2, colon - 2)), std::string(trim(line.substr(colon + 1))),
-                         host + ".conf", kept.size() + 1});
+                         fileOf(host), kept.size() + 1});
       } else {
         kept.emplace_back(line);
       }
@@ -88,7 +90,7 @@ std::string applyFixes(lint::Example& example, const pool::Pool& pool,
                        const std::vector<lint::Report>& reports) {
   std::string all = "\n";
   for (auto& [host, text] : example.hosts) {
-    const SourceFile* const file = *pool.sources().open(host + ".conf");
+    const SourceFile* const file = *pool.sources().open(fileOf(host));
     std::vector<lint::Edit> edits;
     for (const lint::Report& report : reports) {
       for (const lint::Edit& edit : report.fix ? report.fix->edits : std::vector<lint::Edit>()) {

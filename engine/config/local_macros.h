@@ -21,8 +21,8 @@ class LocalMacros {
   virtual ~LocalMacros() = default;
   // Nothing leaves the name to the configuration.
   virtual std::optional<Macro> find(std::string_view name) const = 0;
-  // For $EVAL().
-  virtual classad::Value evaluate(const classad::Expr& expr) const = 0;
+  // For $EVAL(). Nothing if the evaluation fails as a whole.
+  virtual std::optional<classad::Value> evaluate(const classad::Expr& expr) const = 0;
 };
 
 }  // namespace condor_policy::config

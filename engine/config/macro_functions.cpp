@@ -83,11 +83,12 @@ class FunctionCall {
   std::optional<classad::Value> evaluate(const std::string& text) {
     const auto expr = classad::parse(text, {.version = viewer_.version});
     if (!expr) return std::nullopt;
-    classad::Value value = locals_ != nullptr && call_.function == Function::Eval
-                               ? locals_->evaluate(*expr)
-                               : classad::evaluate(*expr, {}, nullptr, {.version = viewer_.version});
+    std::optional<classad::Value> value =
+        locals_ != nullptr && call_.function == Function::Eval
+            ? locals_->evaluate(*expr)
+            : classad::evaluate(*expr, {}, nullptr, {.version = viewer_.version});
     // As with time() or random().
-    dependsOnHost_ |= value.isUnknown();
+    dependsOnHost_ |= value && value->isUnknown();
     return value;
   }
 

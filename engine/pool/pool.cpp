@@ -66,6 +66,11 @@ Pool Pool::fromTexts(const std::vector<std::pair<std::string, std::string>>& hos
   state->layout.roots = {"."};
   state->layout.promises = std::move(promises);
   for (const auto& [name, text] : hosts) {
+    if (name.ends_with(".sub")) {
+      state->texts->files.write(name, text);
+      state->layout.submitFiles.push_back(name);
+      continue;
+    }
     state->texts->files.write(name + ".conf", text);
     state->layout.hosts.push_back({.name = name, .paths = {name + ".conf"}, .render = render});
   }

@@ -65,7 +65,7 @@ void setValue(TransformStep& step, TransformState& state, CondorVersion version)
                     .stopsEarly = evaluates});
   Expr value = step.expr;
   if (value && evaluates) {
-    const std::optional<classad::Value> result = state.tryEvaluate(value);
+    const std::optional<classad::Value> result = state.evaluate(value);
     if (!result) return skip(step, "an attribute in it refers to itself", statement.value.span());
     value = Expr::literal(*result);
   }

@@ -196,8 +196,9 @@ class TransformRun::Pass {
     }
     // HTCondor evaluates any other text, and takes a result of false for a failure to evaluate it.
     const classad::Value value = run_.subject_ == Subject::NoJob ? classad::Value()
-                                 : step.value.text.hasHole()     ? classad::Value::unknown()
-                                                                 : state_.evaluate(*expr);
+                                 : step.value.text.hasHole()
+                                     ? classad::Value::unknown()
+                                     : state_.evaluate(*expr).value_or(classad::Value());
     if (!value.isTrue()) {
       const char* const cause = run_.subject_ == Subject::NoJob
                                     ? "the 'if' of a route cannot test an expression"
@@ -301,7 +302,7 @@ TransformOutcome TransformRun::apply(const Transform& transform) {
   if (transform.loadError && subject_ != Subject::AnyJob) return {&transform, Kind::NotLoaded};
   if (const TransformCondition* const condition = transform.condition()) {
     // An evaluation that fails counts as a match.
-    const classad::Value value = state_.tryEvaluate(condition->expr).value_or(classad::Value::boolean(true));
+    const classad::Value value = state_.evaluate(condition->expr).value_or(classad::Value::boolean(true));
     outcome.kind = value.isUnknown() ? Kind::MayApply : value.isTrue() ? Kind::Applied : Kind::NotMatched;
   }
   if (outcome.kind == Kind::NotMatched && subject_ != Subject::AnyJob) return outcome;

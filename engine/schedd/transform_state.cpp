@@ -69,7 +69,7 @@ std::optional<config::LocalMacros::Macro> TransformState::find(std::string_view 
   return std::nullopt;
 }
 
-std::optional<classad::Value> TransformState::tryEvaluate(const Expr& expr) const {
+std::optional<classad::Value> TransformState::evaluate(const Expr& expr) const {
   classad::Reads reads;
   classad::Context context = context_;
   context.reads = &reads;

@@ -39,11 +39,7 @@ class TransformState final : public config::LocalMacros {
   void forgetMacros();
 
   std::optional<Macro> find(std::string_view name) const override;
-  classad::Value evaluate(const classad::Expr& expr) const override {
-    return tryEvaluate(expr).value_or(classad::Value::error());
-  }
-  // Nothing if the evaluation fails as a whole.
-  std::optional<classad::Value> tryEvaluate(const classad::Expr& expr) const;
+  std::optional<classad::Value> evaluate(const classad::Expr& expr) const override;
 
   // Keeps what both agree on; the rest becomes unknown.
   void merge(const TransformState& other);

@@ -132,6 +132,10 @@ std::string renderReport(const Report& report, bool nameHosts, Palette palette) 
 }
 
 std::string renderGrouping(const pool::Pool& pool) {
+  const std::size_t submitFiles = pool.layout().submitFiles.size();
+  if (pool.hosts().empty() && submitFiles > 0)
+    return cat("Read ", counted(submitFiles, "submit file"), " as HTCondor ", pool.version().text(),
+               ", with no pool's configuration.\n");
   const std::string folder = commonFolder(pool);
   std::vector<std::vector<std::string>> rows;
   for (const pool::Host* host : pool.hosts()) {
@@ -146,7 +150,8 @@ std::string renderGrouping(const pool::Pool& pool) {
   }
   const std::string& project = pool.layout().projectFile;
   const std::size_t more = pool.hosts().size() - rows.size();
-  return cat("Read ", counted(pool.hosts().size(), "host"), folder.empty() ? "" : " in " + printable(folder),
+  return cat("Read ", submitFiles > 0 ? counted(submitFiles, "submit file") + " and " : "",
+             counted(pool.hosts().size(), "host"), folder.empty() ? "" : " in " + printable(folder),
              " as HTCondor ", pool.version().text(), project.empty() ? "" : ", with " + printable(project),
              ":\n", table(rows, "lll", "  "),
              more > 0 ? cat("  and ", more, " more, which --format json lists\n") : "");

@@ -1,3 +1,4 @@
+#include "rules/expressions/code_expressions.h"
 #include "rules/expressions/site_attributes.h"
 
 namespace condor_policy::rules {
@@ -9,8 +10,15 @@ std::optional<lint::Finding> findMisspelling(const SiteAttributes& site, const E
                                              const classad::Expr& reference) {
   const std::string_view name = reference.name();
   const CondorVersion version = where.daemon->version();
-  const std::optional<facts::Suggestion> meant = site.nearestStandard(name, version);
-  if (!meant || isMacro(name, *where.daemon)) return std::nullopt;
+  std::optional<facts::Suggestion> meant = site.nearestStandard(name, version);
+  if (where.isInTransform()) {
+    const std::optional<std::string> nearest = site.nearestInCode(name, *where.daemon);
+    meant = nearest ? std::optional(facts::Suggestion{*nearest}) : std::nullopt;
+  }
+  if (!meant || site.isDeclared(name, where) || isMacro(name, *where.daemon)) return std::nullopt;
+  // A pool that we do not see may well have a VMType beside HTCondor's VM_Type.
+  if (where.purpose == Purpose::SubmitCommand && meant->name.find('_') != std::string::npos)
+    return std::nullopt;
   // A job's own attribute is no slip for one that only slots have, nor the reverse.
   const std::optional<facts::Attribute>& standard = site.standard(meant->name, version);
   if (standard && where.my) {
@@ -32,8 +40,16 @@ std::optional<lint::Finding> findWrongScope(const SiteAttributes& site, const Ex
   const std::optional<facts::Side> asked = isMy ? where.my : where.target;
   const std::optional<facts::Side> other = isMy ? where.target : where.my;
   const std::optional<facts::Attribute>& standard = site.standard(name, where.daemon->version());
+  if (!isMy && (where.purpose == Purpose::TransformTest || where.purpose == Purpose::TransformValue)) {
+    return lint::Finding{.message = cat(where.textOf(reference), " is always UNDEFINED in ",
+                                        where.knob->name(), ": there is no TARGET, and the job is MY"),
+                         .fix = where.rewrite(reference.range(), cat("MY.", name), cat("write MY.", name))};
+  }
   if (!standard || !other || !standard->isOn(*other)) return std::nullopt;
-  if (asked && (standard->isOn(*asked) || site.isGiven(name, *asked))) return std::nullopt;
+  if (isMy && where.ownAttributes != nullptr && where.ownAttributes->contains(name)) return std::nullopt;
+  if (asked &&
+      (standard->isOn(*asked) || (where.isInTransform() ? site.isListed(name) : site.isGiven(name, *asked))))
+    return std::nullopt;
   if (asked == facts::Side::Slot && site.mayBeCopiedToSlot(name, *where.daemon)) return std::nullopt;
   const std::string right = cat(isMy ? "TARGET." : "MY.", name);
   const std::string scope =
@@ -43,10 +59,13 @@ std::optional<lint::Finding> findWrongScope(const SiteAttributes& site, const Ex
                        .fix = where.rewrite(reference.range(), right, "write " + right)};
 }
 
-void checkAttributeNames(lint::Context& context, const pool::Host& host) {
+void checkAttributeNames(lint::Context& context, const CodeExpressions& expressions) {
   ExpressionFindings findings(context);
-  for (const ExpressionKnob& where : context.shared<ExpressionKnobs>(host)) {
+  for (const ExpressionKnob& where : expressions) {
     const auto& site = context.shared<SiteAttributes>(context.pool());
+    // A list that EVALSET makes is stored as it is written, to be evaluated in a match.
+    if (where.purpose == Purpose::TransformValue && where.knob->expr().kind() == classad::Kind::List)
+      continue;
     for (const classad::Expr& reference : ownReferences(where.knob->expr())) {
       std::optional<lint::Finding> finding = findMisspelling(site, where, reference);
       if (!finding) finding = findWrongScope(site, where, reference);
@@ -74,8 +93,9 @@ extern const lint::Rule kAttributeNeverDefined{
     .bad = "use ROLE : Execute\nSTART = KeybordIdle > 900\n",
     .good = "use ROLE : Execute\nSTART = KeyboardIdle > 900\n",
     .upstream = "condor_startd.V6/Resource.cpp, `eval_expr`",
-
-    .checkHost = checkAttributeNames,
+    .supersedes = "ordinary-job-refused",
+    .checkHost = onExpressionsOf<checkAttributeNames>,
+    .checkSubmitFile = onExpressionsOf<checkAttributeNames>,
 };
 
 }  // namespace condor_policy::rules

@@ -158,6 +158,7 @@ extern const lint::Rule kAttributeNotAdvertised{
         "use ROLE : Execute\nNodeOwner = \"optics\"\nSTARTD_ATTRS = $(STARTD_ATTRS) NodeOwner\n"
         "START = TARGET.Project =?= NodeOwner\n",
     .upstream = "condor_startd.V6/Resource.cpp, `publish_static`",
+    .supersedes = "macro-not-expanded",
     .checkHost = checkAdvertising,
 };
 

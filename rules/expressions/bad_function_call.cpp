@@ -2,6 +2,7 @@
 
 #include "engine/classad/functions.h"
 #include "engine/classad/walk.h"
+#include "rules/expressions/code_expressions.h"
 #include "rules/expressions/expression_knobs.h"
 
 namespace condor_policy::rules {
@@ -67,13 +68,16 @@ std::optional<std::string> problemWithCall(const classad::Expr& call, const pool
   return problem ? problem : problemWithPattern(call);
 }
 
-void checkFunctionCalls(lint::Context& context, const pool::Host& host) {
+void checkFunctionCalls(lint::Context& context, const CodeExpressions& expressions) {
   ExpressionFindings findings(context);
-  for (const ExpressionKnob& where : context.shared<ExpressionKnobs>(host)) {
+  for (const ExpressionKnob& where : expressions) {
     classad::forEachNode(where.knob->expr(), [&](const classad::Expr& node) {
       if (node.kind() != classad::Kind::Call) return;
       const std::optional<std::string> problem = problemWithCall(node, *where.daemon);
-      if (!problem) return;
+      // EVALSET reads a backslash as an escape, which the expression here was not parsed for.
+      const bool hasEscapes =
+          where.purpose == Purpose::TransformValue && where.textOf(node).find('\\') != std::string::npos;
+      if (!problem || (hasEscapes && node.function() != nullptr)) return;
       findings.add(where, node,
                    {.message = cat(where.effectOfNoValue(), " whenever it reaches this call: ", *problem),
                     .fix = node.function() == nullptr ? fixForUnknownFunction(where, node) : std::nullopt});
@@ -101,7 +105,9 @@ extern const lint::Rule kBadFunctionCall{
     .bad = "use ROLE : Execute\nSTART = isDefined(TARGET.Project)\n",
     .good = "use ROLE : Execute\nSTART = !isUndefined(TARGET.Project)\n",
     .upstream = "classad/fnCall.cpp",
-    .checkHost = checkFunctionCalls,
+    .supersedes = "ordinary-job-refused",
+    .checkHost = onExpressionsOf<checkFunctionCalls>,
+    .checkSubmitFile = onExpressionsOf<checkFunctionCalls>,
 };
 
 }  // namespace condor_policy::rules

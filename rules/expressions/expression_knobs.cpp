@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "engine/classad/functions.h"
+#include "engine/startd/hardware.h"
 #include "rules/expressions/attribute_lists.h"
 #include "rules/knobs/arm_values.h"
 
@@ -86,6 +87,7 @@ constexpr std::array kReadings = {
     Reading{DaemonKind::Schedd, Purpose::Other, Side::Job, Side::Slot, kGoesOn,
             "APPEND_REQUIREMENTS APPEND_REQ_VANILLA APPEND_RANK APPEND_RANK_VANILLA DEFAULT_RANK "
             "DEFAULT_RANK_VANILLA"},
+    Reading{DaemonKind::Schedd, Purpose::Other, Side::Job, Side::Slot, kGoesOn, "JOB_DEFAULT_REQUEST*"},
     elsewhere(DaemonKind::Schedd, Purpose::Condition, kGoesOn,
               "START_LOCAL_UNIVERSE START_SCHEDULER_UNIVERSE START_VANILLA_UNIVERSE CURB_MATCHMAKING "
               "SCHEDD_PREEMPTION_REQUIREMENTS SCHEDD_COLLECT_STATS_FOR_*"),
@@ -132,7 +134,27 @@ bool hasWrittenText(const pool::Knob& knob, classad::Range range) {
   });
 }
 
+// Any other knob that the table of knobs calls an expression, and that this daemon or its helpers read.
+bool isOtherExpression(const std::string& name, const pool::Daemon& daemon) {
+  const std::optional<facts::Knob> known = facts::findKnob(name, daemon.version());
+  if (!known || known->type != facts::KnobType::Expression || !known->isRead() || known->loose) return false;
+  // These are read only if a list names them, or are advertised.
+  if (matchesAnyWildcard(name, {"SUBMIT_REQUIREMENT_*", "SYSTEM_PERIODIC_*", "DedicatedScheduler",
+                                "ParallelSchedulingGroup"}))
+    return false;
+  // These take what does not parse for a plain string.
+  const bool mayBeText = matchesAnyWildcard(name, {"SINGULARITY_*_EXPR", "GANGLIAD_DEFAULT_*"});
+  if (mayBeText && daemon.knob(name).text().find('"') == std::string::npos) return false;
+  if (known->readers.empty()) return daemon.kind() == DaemonKind::Master;
+  if (daemon.kind() == DaemonKind::Startd && known->mayBeReadBy("STARTER")) return true;
+  const bool isSubmitHosts =
+      known->mayBeReadBy("SUBMIT") || known->mayBeReadBy("SHADOW") || known->mayBeReadBy("JOB_ROUTER");
+  return known->mayBeReadBy(daemon.subsystem()) || (daemon.kind() == DaemonKind::Schedd && isSubmitHosts);
+}
+
 bool isWorthChecking(const pool::Knob& knob) {
+  if (startsWithIgnoreCase(knob.name(), "JOB_DEFAULT_REQUEST") && startd::parseSize(knob.text(), 1))
+    return false;
   return knob.isSet() && (knob.isWritten() || hasWrittenText(knob, {0, knob.expansion().text.size()}));
 }
 
@@ -148,7 +170,8 @@ ExpressionKnobs::ExpressionKnobs(lint::Context& context, const pool::Host& host)
       if (isWorthChecking(*value) && seen.insert(value).second) knobs_.push_back(found);
     }
   };
-  for (const pool::Daemon* daemon : possibleDaemons(host)) {
+  const std::vector<const pool::Daemon*> daemons = possibleDaemons(host);
+  for (const pool::Daemon* daemon : daemons) {
     const std::vector<std::string> assigned = assignedKnobs(*daemon);
     for (const Reading& reading : kReadings) {
       if (reading.daemon != daemon->kind()) continue;
@@ -173,6 +196,15 @@ ExpressionKnobs::ExpressionKnobs(lint::Context& context, const pool::Host& host)
       add(found);
     }
   }
+  for (const std::string& name : assignedKnobs(*host.daemons().front())) {
+    for (const pool::Daemon* daemon : daemons) {
+      if (!isOtherExpression(name, *daemon)) continue;
+      const auto isSame = [&name](const ExpressionKnob& other) {
+        return equalsIgnoreCase(other.knob->name(), name);
+      };
+      if (std::none_of(knobs_.begin(), knobs_.end(), isSame)) add({daemon, &daemon->knob(name)});
+    }
+  }
 }
 
 std::string ExpressionKnob::effectOfNoValue() const {
@@ -189,6 +221,9 @@ std::string ExpressionKnob::effectOfNoValue() const {
     case Purpose::SlotRank: return name + " counts as 0";
     case Purpose::NegotiatorRank: return name + " puts the slot last";
     case Purpose::Reason: return name + " gives way to the stock text";
+    case Purpose::TransformTest: return name + " matches no job";
+    case Purpose::TransformValue:
+    case Purpose::TransformSetting: return name + " gives no usable value";
     default: return name + " has no usable value";
   }
 }

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,8 +25,12 @@ enum class Purpose : std::uint8_t {
   SlotRank,
   NegotiatorRank,
   Number,
-  Reason,      // A string for people.
-  Advertised,  // The value of a name in STARTD_ATTRS or the like.
+  Reason,            // A string for people.
+  Advertised,        // The value of a name in STARTD_ATTRS or the like.
+  TransformTest,     // A transform's or a route's REQUIREMENTS.
+  TransformValue,    // What EVALSET or EVALMACRO evaluates.
+  TransformSetting,  // What SET or DEFAULT puts in the job.
+  SubmitCommand,
   Other,
 };
 
@@ -39,6 +44,12 @@ struct ExpressionKnob {
   std::optional<facts::Side> target = {};
   // The daemon exits if it does not parse.
   bool mustParse = false;
+  // For a SubmitCommand: the attributes that its file gives the job.
+  const std::set<std::string, LessIgnoreCase>* ownAttributes = nullptr;
+
+  bool isInTransform() const {
+    return purpose >= Purpose::TransformTest && purpose <= Purpose::TransformSetting;
+  }
 
   // The startd exits if it is neither true nor false.
   bool mustBeBoolean() const { return purpose == Purpose::IsOwner || purpose == Purpose::WantVacate; }

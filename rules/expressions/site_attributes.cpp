@@ -13,6 +13,7 @@ SiteAttributes::SiteAttributes(lint::Context& context, const pool::Pool& pool) :
     const auto& lists = context.shared<AttributeLists>(*host);
     for (const ListedAttribute& listed : lists.entries()) {
       if (listed.ad) given_[*listed.ad].insert(listed.name);
+      listed_.insert(listed.name);
     }
     for (const pool::Daemon* daemon : possibleDaemons(*host)) {
       if (daemon->kind() == pool::DaemonKind::Schedd) readJobRewrites(*daemon);
@@ -53,8 +54,42 @@ const std::optional<facts::Attribute>& SiteAttributes::standard(std::string_view
 
 std::optional<facts::Suggestion> SiteAttributes::nearestStandard(std::string_view name,
                                                                  CondorVersion version) const {
+  return isGiven(name) ? std::nullopt : nearestIfUnknown(name, version);
+}
+
+std::optional<std::string> SiteAttributes::nearestInCode(std::string_view name,
+                                                         const pool::Daemon& daemon) const {
+  const std::optional<facts::Suggestion> nearest =
+      isListed(name) ? std::nullopt : nearestIfUnknown(name, daemon.version());
+  return nearest && timesWritten(name, daemon.host()) <= 1 ? std::optional(nearest->name) : std::nullopt;
+}
+
+std::size_t SiteAttributes::timesWritten(std::string_view word, const pool::Host& host) const {
+  const auto [counts, isNew] = words_.try_emplace(&host);
+  std::set<std::pair<const SourceFile*, std::size_t>> seen;
+  for (std::size_t at = 0; isNew && at < host.config().statements().size(); ++at) {
+    const config::Statement& statement = host.config().statements()[at];
+    if (statement.provider != config::Provider::File ||
+        !seen.emplace(statement.span.file, statement.span.begin).second)
+      continue;
+    std::string text = statement.value.str();
+    std::replace_if(
+        text.begin(), text.end(), [](char c) { return !isWordCharacter(c); }, ' ');
+    for (const std::string_view one : splitAny(text)) ++counts->second[std::string(one)];
+  }
+  const auto found = counts->second.find(word);
+  return found != counts->second.end() ? found->second : 0;
+}
+
+bool SiteAttributes::isDeclared(std::string_view name, const ExpressionKnob& where) const {
+  return isListed(name) || standard(name, where.daemon->version()) ||
+         (where.ownAttributes != nullptr && where.ownAttributes->contains(name));
+}
+
+std::optional<facts::Suggestion> SiteAttributes::nearestIfUnknown(std::string_view name,
+                                                                  CondorVersion version) const {
   // One that only other releases have is not a slip of the pen.
-  if (isKnown(name, version) || standard(name, CondorVersion())) return std::nullopt;
+  if (standard(name, version) || standard(name, CondorVersion())) return std::nullopt;
   // Sites commonly name flags of their own so, beside HTCondor's HasDocker and the like.
   if (startsWithIgnoreCase(name, "Has_") || startsWithIgnoreCase(name, "Is_")) return std::nullopt;
   return facts::nearestAttribute(name, version, resources_);

@@ -24,6 +24,15 @@ class SiteAttributes {
   const std::optional<facts::Attribute>& standard(std::string_view name, CondorVersion version) const;
   std::optional<facts::Suggestion> nearestStandard(std::string_view name, CondorVersion version) const;
 
+  // The same for a name in a transform. One that the host's files use twice is taken to be the site's own.
+  std::optional<std::string> nearestInCode(std::string_view name, const pool::Daemon& daemon) const;
+  // In all the values that the administrator wrote on the host.
+  std::size_t timesWritten(std::string_view word, const pool::Host& host) const;
+  // By a list or the project file; a mention in a transform does not count.
+  bool isListed(std::string_view name) const { return listed_.contains(name) || pool_.isSiteAttribute(name); }
+  // Listed, standard, or set by the expression's own submit file.
+  bool isDeclared(std::string_view name, const ExpressionKnob& where) const;
+
   // Whether the site puts the name in that ad on some host, or may: through a list, a job transform or the
   // project file.
   bool isGiven(std::string_view name, facts::Side ad) const;
@@ -38,12 +47,15 @@ class SiteAttributes {
   bool mayBeCopiedToSlot(std::string_view name, const pool::Daemon& daemon) const;
 
  private:
+  std::optional<facts::Suggestion> nearestIfUnknown(std::string_view name, CondorVersion version) const;
   void readJobRewrites(const pool::Daemon& daemon);
 
   const pool::Pool& pool_;
   std::vector<std::string> resources_;
   std::map<facts::Side, std::set<std::string, LessIgnoreCase>> given_;
+  std::set<std::string, LessIgnoreCase> listed_;
   std::set<const pool::Host*> hostsWithOthers_;
+  mutable std::map<const pool::Host*, std::map<std::string, std::size_t, LessIgnoreCase>> words_;
   mutable std::map<std::pair<std::string, CondorVersion>, std::optional<facts::Attribute>> standard_;
 };
 

@@ -1,6 +1,7 @@
 #include <array>
 
 #include "engine/classad/walk.h"
+#include "rules/expressions/code_expressions.h"
 #include "rules/expressions/expression_types.h"
 
 namespace condor_policy::rules {
@@ -40,7 +41,7 @@ class TypeChecker {
   void run() {
     const Expr& root = where_.knob->expr();
     const bool takesString = where_.purpose == Purpose::Reason || where_.purpose == Purpose::Advertised ||
-                             where_.purpose == Purpose::Other;
+                             (where_.purpose > Purpose::TransformTest && where_.purpose <= Purpose::Other);
     if (!takesString && isString(root)) {
       report(root, root, cat(where_.effectOfNoValue(), ": its value is a string"), withoutQuotes(root));
     }
@@ -178,10 +179,9 @@ class TypeChecker {
   ExpressionFindings& findings_;
 };
 
-void checkTypes(lint::Context& context, const pool::Host& host) {
+void checkTypes(lint::Context& context, const CodeExpressions& expressions) {
   ExpressionFindings findings(context);
-  for (const ExpressionKnob& where : context.shared<ExpressionKnobs>(host))
-    TypeChecker(context, where, findings).run();
+  for (const ExpressionKnob& where : expressions) TypeChecker(context, where, findings).run();
 }
 
 }  // namespace
@@ -205,8 +205,9 @@ extern const lint::Rule kTypeMismatch{
     .bad = "use ROLE : Execute\nSTART = JobUniverse == \"vanilla\"\n",
     .good = "use ROLE : Execute\nSTART = JobUniverse == 5\n",
     .upstream = "classad/operators.cpp",
-    .supersedes = "start-never-true",
-    .checkHost = checkTypes,
+    .supersedes = "ordinary-job-refused transform-never-applies start-never-true",
+    .checkHost = onExpressionsOf<checkTypes>,
+    .checkSubmitFile = onExpressionsOf<checkTypes>,
 };
 
 }  // namespace condor_policy::rules

@@ -204,6 +204,7 @@ extern const lint::Rule kUndefinedPolicyResult{
     .bad = "use ROLE : Execute\nSTART = TARGET.Project != \"test\"\n",
     .good = "use ROLE : Execute\nSTART = TARGET.Project =!= \"test\"\n",
     .upstream = "condor_startd.V6/Resource.cpp, `eval_expr` and `compute_rank`",
+    .supersedes = "ordinary-job-refused",
     .checkHost = checkUndefinedResults,
 };
 

@@ -1,5 +1,6 @@
 #include "engine/classad/evaluate.h"
 #include "engine/classad/walk.h"
+#include "rules/expressions/code_expressions.h"
 #include "rules/expressions/site_attributes.h"
 
 namespace condor_policy::rules {
@@ -92,15 +93,19 @@ void checkMemoryKnob(lint::Context& context, const pool::Daemon& startd) {
        .restsOn = {&memory}});
 }
 
-void checkUnits(lint::Context& context, const pool::Host& host) {
+void checkUnits(lint::Context& context, const CodeExpressions& expressions) {
   ExpressionFindings findings(context);
-  for (const ExpressionKnob& where : context.shared<ExpressionKnobs>(host)) {
+  for (const ExpressionKnob& where : expressions) {
     const auto& site = context.shared<SiteAttributes>(context.pool());
     walkOwnScope(where.knob->expr(), [&](const Expr& node) {
       if (classad::isComparison(node.op())) checkComparedSizes(site, where, node, findings);
       return true;
     });
   }
+}
+
+void checkUnitsOnHost(lint::Context& context, const pool::Host& host) {
+  onExpressionsOf<checkUnits>(context, host);
   if (const pool::Daemon* startd = host.daemon(pool::DaemonKind::Startd)) checkMemoryKnob(context, *startd);
 }
 
@@ -122,7 +127,8 @@ extern const lint::Rule kUnitMismatch{
         "use ROLE : Submit\nSYSTEM_PERIODIC_HOLD = JobStatus == 2 && ResidentSetSize > 2 * RequestMemory\n",
     .good = "use ROLE : Submit\nSYSTEM_PERIODIC_HOLD = JobStatus == 2 && MemoryUsage > 2 * RequestMemory\n",
     .upstream = "the manual's lists of job and machine attributes",
-    .checkHost = checkUnits,
+    .checkHost = checkUnitsOnHost,
+    .checkSubmitFile = onExpressionsOf<checkUnits>,
 };
 
 }  // namespace condor_policy::rules

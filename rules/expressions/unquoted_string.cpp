@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "engine/classad/walk.h"
+#include "rules/expressions/code_expressions.h"
 #include "rules/expressions/expression_types.h"
 
 namespace condor_policy::rules {
@@ -152,10 +153,9 @@ class QuoteChecker {
   ExpressionFindings& findings_;
 };
 
-void checkQuotes(lint::Context& context, const pool::Host& host) {
+void checkQuotes(lint::Context& context, const CodeExpressions& expressions) {
   ExpressionFindings findings(context);
-  for (const ExpressionKnob& where : context.shared<ExpressionKnobs>(host))
-    QuoteChecker(context, where, findings).run();
+  for (const ExpressionKnob& where : expressions) QuoteChecker(context, where, findings).run();
 }
 
 }  // namespace
@@ -178,8 +178,9 @@ extern const lint::Rule kUnquotedString{
     .bad = "use ROLE : Execute\nBuilding = north\nSTARTD_ATTRS = $(STARTD_ATTRS) Building\n",
     .good = "use ROLE : Execute\nBuilding = \"north\"\nSTARTD_ATTRS = $(STARTD_ATTRS) Building\n",
     .upstream = "condor_utils/condor_config.cpp, `config_fill_ad`",
-    .supersedes = "undefined-policy-result",
-    .checkHost = checkQuotes,
+    .supersedes = "ordinary-job-refused transform-never-applies undefined-policy-result",
+    .checkHost = onExpressionsOf<checkQuotes>,
+    .checkSubmitFile = onExpressionsOf<checkQuotes>,
 };
 
 }  // namespace condor_policy::rules

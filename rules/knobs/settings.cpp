@@ -13,8 +13,27 @@ namespace {
 // It had built in the macros of the example file, from which many sites' files descend.
 constexpr CondorVersion kStockFilesEra{8, 4, 0};
 
+// The knob that a name was meant to be, where its value tells better than its spelling.
+std::optional<std::string> meantByValue(const NamedSetting& setting, const pool::Host& host) {
+  const pool::Knob& knob = host.knob(setting.name);
+  const bool isList = endsWithIgnoreCase(setting.name, "_NAMES");
+  // A concurrency limit is a number, so this is the start of a longer name.
+  const bool isCutShort = setting.facts && endsWithIgnoreCase(setting.name, "_LIMIT") && !knob.number();
+  if (!knob.isKnown() || knob.list().empty() || (!isList && !isCutShort)) return std::nullopt;
+  for (const facts::Knob& known : facts::allKnobs(host.version())) {
+    if (known.isPattern()) continue;
+    if (isCutShort && startsWithIgnoreCase(known.name, setting.name + "_")) return std::string(known.name);
+    if (!isList || !known.name.ends_with("_NAMES")) continue;
+    const std::string entry = cat(known.name.substr(0, known.name.rfind('_') + 1), knob.list().back());
+    if (host.knob(entry).isWritten() && !host.knob(known.name).lists(knob.list().back()))
+      return std::string(known.name);
+  }
+  return std::nullopt;
+}
+
 void classifySetting(NamedSetting& setting, const NameUse& use, const pool::Pool& pool,
-                     CondorVersion version) {
+                     const pool::Host& host) {
+  const CondorVersion version = host.version();
   const std::string& name = setting.name;
   setting.facts = facts::findKnob(name, version, use.site());
   const auto hasStatus = [&](facts::KnobStatus status) {
@@ -27,6 +46,9 @@ void classifySetting(NamedSetting& setting, const NameUse& use, const pool::Pool
     setting.standing = Standing::SiteOwn;
   } else if (hasStatus(facts::KnobStatus::NeverRead)) {
     setting.standing = Standing::NeverRead;
+  } else if (const std::optional<std::string> meant = meantByValue(setting, host)) {
+    setting.standing = Standing::Misspelt;
+    setting.spelling = *meant;
   } else if (const auto nearest = facts::nearestKnob(name, version, use.site())) {
     setting.standing = Standing::Misspelt;
     setting.spelling = nearest->name;
@@ -48,7 +70,7 @@ Settings::Settings(lint::Context& context, const pool::Host& host) {
     all[found->second].assignments.push_back(&statement);
   }
   const auto& use = context.shared<NameUse>(context.pool());
-  for (NamedSetting& setting : all) classifySetting(setting, use, context.pool(), host.version());
+  for (NamedSetting& setting : all) classifySetting(setting, use, context.pool(), host);
 
   // A name that is dead is so under any settings of the template.
   for (const config::Statement& statement : host.config().statements()) {
@@ -59,7 +81,7 @@ Settings::Settings(lint::Context& context, const pool::Host& host) {
       continue;
     }
     NamedSetting setting{statement.name, {&statement}};
-    classifySetting(setting, use, context.pool(), host.version());
+    classifySetting(setting, use, context.pool(), host);
     if (setting.standing == Standing::Misspelt || setting.standing == Standing::NeverRead)
       all.push_back(std::move(setting));
   }

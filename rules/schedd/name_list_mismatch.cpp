@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 
+#include "engine/schedd/job_router.h"
 #include "rules/expressions/attribute_lists.h"
 
 namespace condor_policy::rules {
@@ -15,11 +16,18 @@ struct Family {
   std::string_view prefix;
   std::string_view suffix;
   std::string_view noun;
+  // What is defined and not listed is a stock to choose from.
+  bool isStock = false;
 
   std::string knobFor(std::string_view entry) const { return cat(prefix, entry, suffix); }
 };
 
-constexpr std::array<Family, 10> kFamilies = {{
+constexpr std::array<Family, 13> kFamilies = {{
+    {DaemonKind::Other, "JOB_ROUTER_ROUTE_NAMES", "JOB_ROUTER_ROUTE_", "", "route"},
+    {DaemonKind::Other, "JOB_ROUTER_PRE_ROUTE_TRANSFORM_NAMES", "JOB_ROUTER_TRANSFORM_", "", "transform",
+     true},
+    {DaemonKind::Other, "JOB_ROUTER_POST_ROUTE_TRANSFORM_NAMES", "JOB_ROUTER_TRANSFORM_", "", "transform",
+     true},
     {DaemonKind::Schedd, "SUBMIT_REQUIREMENT_NAMES", "SUBMIT_REQUIREMENT_", "", "submit requirement"},
     {DaemonKind::Schedd, "JOB_TRANSFORM_NAMES", "JOB_TRANSFORM_", "", "job transform"},
     {DaemonKind::Schedd, "SYSTEM_PERIODIC_HOLD_NAMES", "SYSTEM_PERIODIC_HOLD_", "", "hold policy"},
@@ -59,8 +67,9 @@ bool isUsedAsMacro(const pool::Daemon& daemon, std::string_view knob) {
 bool isListedElsewhere(const Family& family, const pool::Daemon& daemon, std::string_view entry) {
   const std::deque<config::Statement>& all = daemon.config().statements();
   return std::any_of(all.begin(), all.end(), [&](const config::Statement& statement) {
-    return statement.taken == config::Taken::No && equalsIgnoreCase(statement.name, family.list) &&
-           containsIgnoreCase(statement.value.str(), entry);
+    // HTCondor-CE ships a route, which a site switches off by setting the list anew.
+    return (statement.taken == config::Taken::No || family.daemon == DaemonKind::Other) &&
+           equalsIgnoreCase(statement.name, family.list) && containsIgnoreCase(statement.value.str(), entry);
   });
 }
 
@@ -81,6 +90,32 @@ std::vector<std::string> unlistedEntries(const Family& family, const pool::Daemo
   return entries;
 }
 
+// HTCondor-CE's own files, or JOB_ROUTER_ENTRIES, may define what a router's list names.
+bool mayBeDefinedElsewhere(const Family& family, const pool::Daemon& daemon) {
+  if (family.daemon != DaemonKind::Other) return false;
+  const auto isSet = [&daemon](const char* name) { return daemon.knob(name).isSet(); };
+  return daemon.presence() != pool::Presence::Listed || isSet("JOB_ROUTER_ENTRIES") ||
+         isSet("JOB_ROUTER_ENTRIES_FILE") || isSet("JOB_ROUTER_ENTRIES_CMD");
+}
+
+// A reason or the like, for a name that is one slip away from a listed one.
+void checkCompanions(lint::Context& context, const Family& family, const pool::Daemon& daemon) {
+  for (const std::string& name : assignedKnobs(daemon)) {
+    for (const std::string_view suffix : {"_REASON", "_SUBCODE", "_IS_WARNING"}) {
+      if (family.prefix.empty() || !matchesWildcard(name, cat(family.prefix, "*", suffix))) continue;
+      const std::string entry =
+          name.substr(family.prefix.size(), name.size() - family.prefix.size() - suffix.size());
+      const std::optional<std::string> meant = closestName(entry, daemon.knob(family.list).list());
+      if (!meant || daemon.knob(family.list).lists(entry) || daemon.knob(family.knobFor(entry)).isSet() ||
+          !daemon.knob(name).isWritten() || isUsedAsMacro(daemon, name))
+        continue;
+      context.add({.message = cat(name, " is never used: there is no ", family.noun, ' ', entry),
+                   .primary = daemon.knob(name).nameSpan(),
+                   .fix = lint::Fix::advice(cat("write ", family.knobFor(*meant), suffix))});
+    }
+  }
+}
+
 void checkFamily(lint::Context& context, const Family& family, const pool::Daemon& daemon) {
   const std::optional<facts::Knob> known = facts::findKnob(family.list, daemon.version());
   if (!known || !known->isRead()) return;
@@ -98,7 +133,13 @@ void checkFamily(lint::Context& context, const Family& family, const pool::Daemo
                              .fix = lint::Fix::advice("define it, or take it off the list"),
                              .restsOn = {&list, &knob},
                              .isAboutMissing = true};
-    if (const std::optional<std::string> meant = closestName(item.str(), unlisted)) {
+    if (family.isStock)
+      finding.message = cat("the job router routes no job: ", family.list, " lists ", item.str(), ", but ",
+                            knob.name(), " is not set");
+    const std::optional<std::string> meant = closestName(item.str(), unlisted);
+    if (!meant && mayBeDefinedElsewhere(family, daemon)) continue;
+    if (meant) {
+      finding.isAboutMissing = false;
       finding.related.push_back(
           {daemon.knob(family.knobFor(*meant)).nameSpan(), "this one is defined, but not listed"});
       finding.fix =
@@ -108,6 +149,8 @@ void checkFamily(lint::Context& context, const Family& family, const pool::Daemo
     context.add(std::move(finding));
   }
 
+  if (list.isSet()) checkCompanions(context, family, daemon);
+  if (family.isStock || (!list.isWritten() && mayBeDefinedElsewhere(family, daemon))) return;
   for (const std::string& entry : unlisted) {
     const pool::Knob& knob = daemon.knob(family.knobFor(entry));
     const std::string line = cat(family.list, " = $(", family.list, ") ", entry);
@@ -128,8 +171,13 @@ void checkFamily(lint::Context& context, const Family& family, const pool::Daemo
 void checkNameLists(lint::Context& context, const pool::Host& host) {
   for (const pool::Daemon* daemon : possibleDaemons(host)) {
     for (const Family& family : kFamilies) {
-      if (family.daemon == daemon->kind()) checkFamily(context, family, *daemon);
+      if (family.daemon == daemon->kind() && family.daemon != DaemonKind::Other)
+        checkFamily(context, family, *daemon);
     }
+  }
+  const pool::Daemon* const router = schedd::routerOn(host);
+  for (const Family& family : kFamilies) {
+    if (router != nullptr && family.daemon == DaemonKind::Other) checkFamily(context, family, *router);
   }
 }
 
@@ -140,7 +188,8 @@ extern const lint::Rule kNameListMismatch{
     .group = &lint::kSchedd,
     .severity = Severity::Warning,
     .summary =
-        "A named policy, transform or cron job that is defined but not listed, or listed but not defined.",
+        "A named policy, transform, route or cron job that is defined but not listed, or listed but not "
+        "defined.",
     .why =
         "HTCondor loads a submit requirement, a job transform, a named periodic policy or a cron job only if "
         "its "

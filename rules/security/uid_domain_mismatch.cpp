@@ -92,11 +92,32 @@ void compareDomain(lint::Context& context, const pool::Daemon& startd, const poo
   context.add(std::move(finding));
 }
 
+// Two hosts that leave it unset each have their own name, so they differ.
+void checkSharedFilesWithoutAccounts(lint::Context& context, const pool::Daemon& startd,
+                                     const pool::Daemon& schedd) {
+  const pool::Knob& files = startd.knob("FILESYSTEM_DOMAIN");
+  const Domain here(startd, "UID_DOMAIN");
+  const Domain there(schedd, "UID_DOMAIN");
+  const bool sharesFiles = files.isWritten() && files.isKnown() && files.isSet() &&
+                           equalsIgnoreCase(files.text(), schedd.knob("FILESYSTEM_DOMAIN").text());
+  const auto isLeftUnset = [](const Domain& domain) {
+    return domain.isKnown() && domain.knob().isDefault() && domain.knob().mayBeChangedBy() == nullptr;
+  };
+  if (!sharesFiles || !isLeftUnset(here) || !isLeftUnset(there) || hasSlotUsers(startd)) return;
+  context.add({.message = cat("jobs from ", schedd.host().name(),
+                              " use their owner's files in place, but run as nobody: the hosts share "
+                              "FILESYSTEM_DOMAIN, and each has its own name for UID_DOMAIN"),
+               .primary = files.valueSpan(),
+               .fix = lint::Fix::advice("if the hosts share their accounts, set the same UID_DOMAIN on both"),
+               .severity = Severity::Note});
+}
+
 void checkUidDomainMismatch(lint::Context& context, const pool::Daemon& startd) {
   for (const pool::Daemon* schedd : context.pool().daemonsWith(startd.host(), pool::DaemonKind::Schedd)) {
     if (&schedd->host() == &startd.host()) continue;
     compareDomain(context, startd, *schedd, "UID_DOMAIN");
     compareDomain(context, startd, *schedd, "FILESYSTEM_DOMAIN");
+    checkSharedFilesWithoutAccounts(context, startd, *schedd);
   }
 }
 

@@ -72,6 +72,26 @@ lint::Fix adviseOnUndefined(const config::Reference& gap, const pool::Host& host
   return lint::Fix::replace(gap.span, corrected, lint::Safety::ChangesBehaviour, "write " + corrected);
 }
 
+// One letter away from a macro that is defined, and not merely by a number: no other file will define that.
+bool isSlipOfPen(const config::Reference& gap, const pool::Host& host) {
+  constexpr std::size_t kShortestName = 4;
+  if (gap.kind != config::Reference::Kind::Macro || gap.name.size() < kShortestName) return false;
+  const auto isNear = [&gap](std::string_view name) {
+    const auto [ours, theirs] = std::mismatch(gap.name.begin(), gap.name.end(), name.begin(), name.end(),
+                                              [](char a, char b) { return toLower(a) == toLower(b); });
+    const bool isVariant =
+        ours == gap.name.end() || theirs == name.end() || isDigit(*ours) || isDigit(*theirs);
+    // Another letter in the same place makes another name, as in GROUP_A and GROUP_B.
+    const bool isReplaced = !isVariant && name.size() == gap.name.size() &&
+                            equalsIgnoreCase({ours + 1, gap.name.end()}, {theirs + 1, name.end()});
+    return !isVariant && !isReplaced && editDistance(gap.name, name, 1) == 1;
+  };
+  const std::vector<std::string> assigned = host.config().assignedNames();
+  const std::optional<facts::Suggestion> knob = facts::nearestKnob(gap.name, host.version());
+  return std::any_of(assigned.begin(), assigned.end(), isNear) ||
+         (knob && isNear(knob->name) && host.config().lookup(knob->name).defined());
+}
+
 std::string consequenceOfGap(const LiveValue& value, bool breaks) {
   const std::string& name = value.knob->name();
   if (breaks) {
@@ -87,13 +107,15 @@ std::optional<lint::Finding> judgeGap(const LiveValue& value, const config::Refe
   const bool isSelf = gap.kind == config::Reference::Kind::Self;
   if (!isNamedByAdministrator(gap)) return std::nullopt;
   const config::UnreadFile* const unread = gap.setting.unread;
+  const bool isSlip = isSlipOfPen(gap, host);
   const bool breaks = unread == nullptr && gapBreaks(value, gap, host.version());
   // A list may start from nothing, a macro that is tested for is optional, and so is a knob left unset.
   const std::optional<facts::Knob> known = facts::findKnob(gap.name, host.version(), use.site());
   const std::string_view text = value.knob->expansion().text.str();
   const bool isWholePolicy =
       value.hasType(facts::KnobType::Expression) && trim(gap.range.of(text)) == trim(text);
-  const bool isUnsetKnob = known && known->isRead() && !known->loose && !isWholePolicy;
+  const bool isUnsetKnob =
+      known && known->isRead() && !known->loose && !isWholePolicy && !(isSlip && known->isPattern());
   if (!breaks && (isSelf || use.isTestedForBeingDefined(gap.name) || isUnsetKnob)) return std::nullopt;
 
   lint::Finding finding{.primary = gap.span, .fix = adviseOnUndefined(gap, host)};
@@ -105,7 +127,7 @@ std::optional<lint::Finding> judgeGap(const LiveValue& value, const config::Refe
     finding.message = cat("$(", gap.name, ") is not defined in the files that were read");
     finding.related.push_back(
         {unread->span, cat(unread->name, " may define it, and was not read: ", unread->why)});
-    finding.severity = Severity::Note;
+    finding.severity = isSlip && value.isReadHere ? Severity::Warning : Severity::Note;
     return finding;
   }
   finding.message = cat(consequenceOfGap(value, breaks), ", because $(", gap.name, ") ",

@@ -1,0 +1,33 @@
+// Every expression that the site wrote, be it a knob, a part of a transform or a command of a submit file.
+#pragma once
+
+#include <deque>
+#include <vector>
+
+#include "rules/expressions/expression_knobs.h"
+
+namespace condor_policy::rules {
+
+// For Context::shared. A part of a transform or a submit file is given a Knob of its own.
+class CodeExpressions {
+ public:
+  CodeExpressions(lint::Context& context, const pool::Host& host);
+  CodeExpressions(lint::Context& context, const SourceFile& submitFile);
+
+  auto begin() const { return all_.begin(); }
+  auto end() const { return all_.end(); }
+
+ private:
+  void add(std::string name, config::Expansion text, ExpressionKnob where);
+
+  std::deque<pool::Knob> parts_;
+  std::vector<ExpressionKnob> all_;
+};
+
+// One check as both a rule's checkHost and its checkSubmitFile.
+template <void (*kCheck)(lint::Context&, const CodeExpressions&), typename Subject>
+void onExpressionsOf(lint::Context& context, const Subject& subject) {
+  kCheck(context, context.shared<CodeExpressions>(subject));
+}
+
+}  // namespace condor_policy::rules

@@ -1,0 +1,1 @@
+policy_library(rules_transforms DEPENDS lint rules_expressions solve schedd)

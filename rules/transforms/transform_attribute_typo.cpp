@@ -1,0 +1,53 @@
+#include "rules/expressions/site_attributes.h"
+#include "rules/transforms/body_findings.h"
+
+namespace condor_policy::rules {
+namespace {
+
+using schedd::Verb;
+
+void checkTargetsOfStatements(lint::Context& context, const pool::Host& host) {
+  for (const TransformBody& body : context.shared<TransformBodies>(host)) {
+    const auto& site = context.shared<SiteAttributes>(context.pool());
+    for (const schedd::TransformStatement& statement : body.transform().statements) {
+      const bool namesAttribute =
+          !schedd::keywordOf(statement.verb).empty() && statement.verb != Verb::EvalMacro;
+      const std::string& name = statement.name.str();
+      if (!namesAttribute || statement.isPattern || statement.name.hasHole()) continue;
+      const std::optional<std::string> meant = site.nearestInCode(name, *body.daemon);
+      const std::optional<facts::Attribute> standard =
+          meant ? site.standard(*meant, body.daemon->version()) : std::nullopt;
+      // A site's own attribute is often named after a standard one, as OrigMemory or WholeNodes are.
+      if (!meant || !standard || !standard->isOn(facts::Side::Job) || editDistance(name, *meant, 1) > 1 ||
+          startsWithIgnoreCase(name, *meant))
+        continue;
+      addFinding(context, body,
+                 {.message = cat(statementInWords(statement),
+                                 " names an attribute that nothing else uses: HTCondor's is ", *meant),
+                  .primary = statement.name.span(),
+                  .fix = respell(statement.name, *meant)});
+    }
+  }
+}
+
+}  // namespace
+
+extern const lint::Rule kTransformAttributeTypo{
+    .name = "transform-attribute-typo",
+    .group = &lint::kTransforms,
+    .severity = Severity::Warning,
+    .summary = R"(A transform or a route sets, copies or deletes a misspelt standard attribute.)",
+    .why = R"(A job may have attributes of any name. `SET RequestMemroy 2048` adds one that nothing reads, and
+leaves the request as it was.)",
+    .exceptions =
+        R"(A name that the host's files use a second time, or that the project file declares, passes.)",
+    .bad =
+        "use ROLE : Submit\nJOB_TRANSFORM_NAMES = Memory\nJOB_TRANSFORM_Memory = DEFAULT RequestMemroy "
+        "2048\n",
+    .good =
+        "use ROLE : Submit\nJOB_TRANSFORM_NAMES = Memory\nJOB_TRANSFORM_Memory = DEFAULT RequestMemory "
+        "2048\n",
+    .checkHost = checkTargetsOfStatements,
+};
+
+}  // namespace condor_policy::rules

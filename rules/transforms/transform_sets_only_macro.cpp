@@ -1,0 +1,124 @@
+#include "engine/facts/attributes.h"
+#include "rules/transforms/body_findings.h"
+
+namespace condor_policy::rules {
+namespace {
+
+// The macros that the job router reads from a route.
+const std::vector<std::string>& routeSettings() {
+  static const std::vector<std::string> names = {"MaxJobs",
+                                                 "MaxIdleJobs",
+                                                 "FailureRateThreshold",
+                                                 "JobFailureTest",
+                                                 "JobShouldBeSandboxed",
+                                                 "EditJobInPlace",
+                                                 "UseSharedX509UserProxy",
+                                                 "SharedX509UserProxy",
+                                                 "SendIDTokens",
+                                                 "TargetUniverse",
+                                                 "GridResource",
+                                                 "OverrideRoutingEntry"};
+  return names;
+}
+
+// The name and the '=' after it.
+config::TracedText headOf(const schedd::TransformStatement& statement) {
+  return statement.line.slice({0, statement.line.str().find('=') + 1});
+}
+
+lint::Finding asFinding(const schedd::TransformStatement& statement, const std::string& effect,
+                        const std::string& keywordForm) {
+  const bool isOneLine = statement.line.str().find("@=") == std::string::npos;
+  const bool needsSpace =
+      !isSpace(statement.line.str()[std::min(headOf(statement).size(), statement.line.size() - 1)]);
+  lint::Fix fix = respell(headOf(statement), keywordForm + (needsSpace ? " " : ""));
+  fix.description = cat("write '", keywordForm, " ...', with no '='");
+  if (!isOneLine) fix.edits.clear();
+  return {.message = cat(effect, ": with '=' this line only sets a macro"),
+          .primary = statement.name.span(),
+          .fix = std::move(fix)};
+}
+
+std::optional<lint::Finding> judgeOldMember(const TransformBody& body,
+                                            const schedd::TransformStatement& statement) {
+  const std::string& name = statement.name.str();
+  std::optional<std::string> meant = closestName(name, {"Requirements"});
+  for (const std::string_view prefix : {"evalset_", "set_eval_", "eval_"}) {
+    if (!meant && startsWithIgnoreCase(name, prefix)) meant = "eval_set_" + name.substr(prefix.size());
+  }
+  if (!meant) return std::nullopt;
+  return lint::Finding{
+      .message = cat(name, " does nothing in ", body.inWords(), "; did you mean ", *meant, "?"),
+      .primary = statement.span()};
+}
+
+std::optional<lint::Finding> judgeAssignment(const TransformBody& body,
+                                             const schedd::TransformStatement& statement) {
+  const std::string& name = statement.name.str();
+  const bool isRoute = body.role == TransformBody::Role::Route;
+  if (equalsIgnoreCase(name, "Requirements") && body.transform().condition() == nullptr)
+    return asFinding(statement,
+                     body.inWords() + (isRoute ? " has no test of its own" : " applies to every job"),
+                     "REQUIREMENTS");
+  if (equalsIgnoreCase(name, "Universe") && isRoute)
+    return asFinding(statement, body.inWords() + " is not given this universe", "UNIVERSE");
+  for (const auto& [prefix, keyword] : {std::pair("+", "SET"), std::pair("MY.", "SET"),
+                                        std::pair("set_", "SET"), std::pair("eval_set_", "EVALSET")}) {
+    if (!startsWithIgnoreCase(name, prefix)) continue;
+    const std::string attribute = name.substr(std::string_view(prefix).size());
+    return asFinding(statement, attribute + " is not set in the job", cat(keyword, ' ', attribute));
+  }
+  if (body.role != TransformBody::Role::JobTransform && matchesAnyWildcard(name, routeSettings()))
+    return std::nullopt;
+  if (const std::optional<std::string> meant = isRoute ? closestName(name, routeSettings()) : std::nullopt) {
+    return lint::Finding{
+        .message = cat(name, " has no effect on ", body.inWords(), "; did you mean ", *meant, "?"),
+        .primary = statement.name.span(),
+        .fix = respell(statement.name, *meant)};
+  }
+  // In lower case it is more likely a macro that happens to share an attribute's name.
+  const std::optional<facts::Attribute> standard = facts::findAttribute(name, body.daemon->version());
+  if (!standard || !standard->isOn(facts::Side::Job) || standard->isPattern() || name == toLower(name))
+    return std::nullopt;
+  return asFinding(statement, name + " is not set in the job", "SET " + name);
+}
+
+void checkAssignments(lint::Context& context, const pool::Host& host) {
+  const auto& bodies = context.shared<TransformBodies>(host);
+  for (const TransformBody& body : bodies) {
+    for (const schedd::TransformStatement& statement : body.transform().statements) {
+      const std::string& name = statement.name.str();
+      if (statement.verb != schedd::Verb::Assign || statement.name.hasHole()) continue;
+      if (bodies.macrosRead().contains(name.starts_with('+') ? "MY." + name.substr(1) : name)) continue;
+      std::optional<lint::Finding> finding =
+          body.transform().isOldForm ? judgeOldMember(body, statement) : judgeAssignment(body, statement);
+      if (finding) addFinding(context, body, *std::move(finding));
+    }
+  }
+}
+
+}  // namespace
+
+extern const lint::Rule kTransformSetsOnlyMacro{
+    .name = "transform-sets-only-macro",
+    .group = &lint::kTransforms,
+    .severity = Severity::Warning,
+    .summary = R"(A line of a transform or a route is written as an assignment, and so only sets a macro.)",
+    .why =
+        R"(In a transform `NAME = value` always sets a temporary macro. `Requirements = ...` therefore tests
+nothing, and `RequestMemory = 2048`, `+Project = "x"` and the old form's `set_Project = "x"` change no job. A misspelt
+setting of a route, such as `MaxIdelJobs`, passes in the same way.)",
+    .exceptions =
+        R"(A macro that any transform or route reads passes, and so do a route's own settings, such as
+`GridResource` and `MaxJobs`.)",
+    .bad =
+        "use ROLE : Submit\nJOB_TRANSFORM_NAMES = Gpu\nJOB_TRANSFORM_Gpu @=end\n  Requirements = RequestGpus "
+        "> 0\n  SET WantGpuPool true\n@end\n",
+    .good =
+        "use ROLE : Submit\nJOB_TRANSFORM_NAMES = Gpu\nJOB_TRANSFORM_Gpu @=end\n  REQUIREMENTS RequestGpus > "
+        "0\n  SET WantGpuPool true\n@end\n",
+    .upstream = "condor_utils/xform_utils.cpp, `is_xform_statement`",
+    .checkHost = checkAssignments,
+};
+
+}  // namespace condor_policy::rules
