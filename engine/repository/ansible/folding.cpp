@@ -136,6 +136,7 @@ void dropRepeatedDormant(Deployments& deployments) {
     return std::tuple(file.source, isBlock ? file.span.begin : 0, mayBeConfigPath(file.destination));
   };
   std::set<decltype(keyOf({}))> seen;
+  std::set<std::pair<decltype(keyOf({})), std::string>> kept;
   for (const Deployment& deployment : deployments) {
     for (const Installation& file : deployment.files) {
       if (isForCondor(file)) seen.insert(keyOf(file));
@@ -143,7 +144,11 @@ void dropRepeatedDormant(Deployments& deployments) {
   }
   for (Deployment& deployment : deployments)
     std::erase_if(deployment.files, [&](const Installation& file) {
-      return !isForCondor(file) && !seen.insert(keyOf(file)).second;
+      if (isForCondor(file)) return false;
+      // A loop gives many blocks from one task.
+      const bool isBlock = std::get<1>(keyOf(file)) > 0 && file.text;
+      return seen.contains(keyOf(file)) ||
+             !kept.emplace(keyOf(file), isBlock ? file.text->text.str() : "").second;
     });
   std::erase_if(deployments, [](const Deployment& deployment) { return deployment.files.empty(); });
 }

@@ -23,7 +23,8 @@ bool isSurelyConfig(const std::string& path) {
 }
 
 bool isFolderName(std::string_view path) {
-  return path.ends_with('/') || path.ends_with(".d") || path.ends_with("/etc/condor");
+  return path.ends_with('/') || path.ends_with(".d") || path.ends_with("/etc/condor") ||
+         path.ends_with("/etc/condor-ce");
 }
 
 std::string pathOf(const Data& value) {
@@ -76,6 +77,14 @@ void HostFiles::place(PlacedFile file) {
     jinja::render(*file.pending, variables, file.settings, out);
     installation.text = out.asConfig();
     installation.failure = out.failure();
+    // `content: "{{ text }}"` is written where the variable is set.
+    const Span first = installation.text->text.trimmed().spanOf({0, 1});
+    if (first && first.file != file.pending->span().file &&
+        matchesWildcard(trim(file.pending->str()), "{{*}}") &&
+        installation.span.file == file.pending->span().file) {
+      installation.source = first.file->name();
+      installation.span = first;
+    }
     file.pending.reset();
   }
   files_.push_back(std::move(file));

@@ -17,6 +17,8 @@ struct InventoryHost {
   // From the weakest to the strongest, starting with "all".
   std::vector<std::string> groups = {"all"};
   Data variables = Data::map({});
+  // With no inventory, the groups that it may be in besides.
+  std::vector<std::string> possibleGroups = {};
 };
 
 class Inventory {

@@ -122,6 +122,16 @@ Data TaskVariables::queryFiles(const std::string& plugin, const Data::Items& ter
   Data::Items results;
   for (const Data& term : terms) {
     if (!term.isKnown()) return {};
+    if (plugin == "filetree") {
+      const std::optional<std::string> folder = findFile(term, "files");
+      if (!folder) return {};
+      for (const std::string& path : tree.under(*folder))
+        results.push_back(Data::map({{"state", Data::text("file")},
+                                     {"src", Data::text(path)},
+                                     {"path", Data::text(path.substr(folder->size() + 1))},
+                                     {"mode", Data()}}));
+      continue;
+    }
     if (plugin == "fileglob") {
       const std::string parent = pathIn(term.str(), "..");
       const std::optional<std::string> folder =
@@ -166,9 +176,20 @@ Data TaskVariables::query(const std::string& plugin, const Data::Items& terms) {
     return filtered("zip", filtered("(range", Data::null(), {filtered("length", all, {})}), {all});
   if (plugin == "vars" && terms.size() == 1 && terms[0].isKnown())
     return Data::list({variable(terms[0].str())});
+  if (plugin == "subelements" && terms.size() >= 2 && terms[0].is(Data::Kind::List)) {
+    Data pairs = Data::list({});
+    for (const Data& item : terms[0].items()) {
+      const Data inner = jinja::attributeOf(item, terms[1], *this);
+      if (!inner.is(Data::Kind::Undefined))
+        pairs = filtered("list",
+                         jinja::arithmetic("+", pairs, filtered("product", Data::list({item}), {inner})), {});
+    }
+    return pairs;
+  }
   if (plugin == "first_found") return firstFound(terms);
-  return plugin == "file" || plugin == "template" || plugin == "fileglob" ? queryFiles(plugin, terms)
-                                                                          : Data();
+  return plugin == "file" || plugin == "template" || plugin == "fileglob" || plugin == "filetree"
+             ? queryFiles(plugin, terms)
+             : Data();
 }
 
 }  // namespace condor_policy::repository::ansible

@@ -207,7 +207,7 @@ void TaskRunner::noteAbsentRole(const RoleUse& role, const TaskScope& scope) {
   }
   TaskVariables variables(state_, scope);
   for (const std::string& name : names) {
-    const Data written = *variables.written(name);
+    const Data written = variables.written(name).value_or(Data());
     if (trim(written.str()).find('\n') != std::string_view::npos) {
       const auto isPrinted = [&](const std::string& path) {
         return !isYamlName(path) && state_.site.tree().mentions(path, name);

@@ -26,6 +26,21 @@ bool bearsOnCondor(const Deployment& deployment) {
   });
 }
 
+// With no inventory, we take condor_workers to be within condor. Any group that no play names may hold it
+// too.
+void addLikelyGroups(InventoryHost& host, const std::set<std::string>& named, const AnsibleSite& site) {
+  const std::string own = host.groups.back();
+  std::set<std::string> others = site.groupsWithVariables();
+  others.insert(named.begin(), named.end());
+  for (const std::string& other : others) {
+    if (own.starts_with(other + '_') || own.starts_with(other + '-')) {
+      host.groups.insert(host.groups.end() - 1, other);
+    } else if (other != "all" && !named.contains(other) && !namesAPoolRole(other)) {
+      host.possibleGroups.push_back(other);
+    }
+  }
+}
+
 class AnsibleReader {
  public:
   AnsibleReader(const Tree& tree, const Data& given) : tree_(tree), given_(given) {}
@@ -132,6 +147,7 @@ class AnsibleReader {
           groups.insert(part);
       }
     }
+    const std::set<std::string> named = groups;
     for (const std::string& group : site.groupsWithVariables()) {
       const bool isEmpty = site.groups()[group].is(Data::Kind::Unknown);
       if (isEmpty && (!site.hosts().empty() || groups.contains("all"))) groups.insert(group);
@@ -139,6 +155,9 @@ class AnsibleReader {
     if (groups.size() > 1) groups.erase("all");
     std::vector<InventoryHost> hosts;
     for (const std::string& group : groups) hosts.push_back(site.inventory().anyHostOf(group));
+    for (InventoryHost& host : hosts) {
+      if (site.hosts().empty() && named.contains(host.groups.back())) addLikelyGroups(host, named, site);
+    }
     // A group stands only for those below it.
     std::set<std::string> parents;
     for (const InventoryHost& host : hosts) parents.insert(host.groups.begin(), host.groups.end() - 1);

@@ -20,13 +20,16 @@ std::vector<std::string> selfAndParents(const std::string& folder) {
   return folders;
 }
 
+std::string configured(const Tree& tree, const std::string& folder, std::string_view key) {
+  const SourceFile* const file = tree.open(pathIn(folder, "ansible.cfg"));
+  return file != nullptr ? assignmentsIn(textOf(*file).split("\n"))[key].str() : std::string();
+}
+
 // The paths that a setting of ansible.cfg lists.
 std::vector<std::string> configuredPaths(const Tree& tree, const std::string& folder, std::string_view key) {
-  const SourceFile* const file = tree.open(pathIn(folder, "ansible.cfg"));
-  if (file == nullptr) return {};
-  const Data value = assignmentsIn(textOf(*file).split("\n"))[key];
+  const std::string value = configured(tree, folder, key);
   std::vector<std::string> paths;
-  for (const std::string_view path : splitAny(value.str(), ":, ")) paths.push_back(pathIn(folder, path));
+  for (const std::string_view path : splitAny(value, ":, ")) paths.push_back(pathIn(folder, path));
   return paths;
 }
 
@@ -43,8 +46,8 @@ std::vector<Inventory> inventoriesIn(const Tree& tree, const std::string& folder
       if (mayBeInventory(fileName(file))) all.front().add(tree, file);
     }
   }
-  const std::vector<std::string> configured = all.front().files();
-  if (configured.empty()) all.clear();
+  const std::vector<std::string> named = all.front().files();
+  if (named.empty()) all.clear();
 
   std::vector<std::string> files = filesIn(tree, folder);
   std::erase_if(files, [](const std::string& path) {
@@ -57,8 +60,7 @@ std::vector<Inventory> inventoriesIn(const Tree& tree, const std::string& folder
   }
   for (const std::string& path : files) {
     Inventory one;
-    if (mayBeInventory(path) && std::count(configured.begin(), configured.end(), path) == 0 &&
-        one.add(tree, path))
+    if (mayBeInventory(path) && std::count(named.begin(), named.end(), path) == 0 && one.add(tree, path))
       all.push_back(std::move(one));
   }
   return all;
@@ -115,6 +117,7 @@ AnsibleSite::AnsibleSite(const Tree& tree, std::string folder, Inventory invento
   for (const std::string& each : selfAndParents(folder_)) {
     for (const std::string& path : configuredPaths(tree, each, "roles_path")) roleFolders_.push_back(path);
     roleFolders_.push_back(pathIn(each, "roles"));
+    mergesMaps_ = mergesMaps_ || configured(tree, each, "hash_behaviour") == "merge";
     // An inventory that is not in the repository would lie beside its variables.
     for (const std::string& beside : {each, pathIn(each, "inventory")}) {
       if (inventory_.files().empty() && variableFolders_.empty() &&
@@ -156,6 +159,7 @@ VariableLayers AnsibleSite::variablesOf(const InventoryHost& host) const {
   VariableLayers layers;
   for (const std::string& group : host.groups) layers.push_back(inventory_.variablesOf(group));
   for (const bool isAll : {true, false}) {
+    if (!isAll) layers.push_back(variablesOfPossibleGroups(host));
     for (const std::string& each : variableFolders_) {
       for (const std::string& group : host.groups) {
         if ((group == "all") == isAll) addVariableFiles(*tree_, pathIn(each, "group_vars/" + group), layers);
@@ -164,6 +168,19 @@ VariableLayers AnsibleSite::variablesOf(const InventoryHost& host) const {
   }
   for (const Data& layer : ownVariablesOf(host)) layers.push_back(layer);
   return layers;
+}
+
+Data AnsibleSite::variablesOfPossibleGroups(const InventoryHost& host) const {
+  VariableLayers layers;
+  for (const std::string& each : variableFolders_) {
+    for (const std::string& group : host.possibleGroups)
+      addVariableFiles(*tree_, pathIn(each, "group_vars/" + group), layers);
+  }
+  Data::Members unknown;
+  for (const Data& layer : layers) {
+    for (const auto& member : layer.members()) unknown.emplace_back(member.first, Data());
+  }
+  return Data::map(std::move(unknown));
 }
 
 VariableLayers AnsibleSite::ownVariablesOf(const InventoryHost& host) const {

@@ -40,6 +40,9 @@ class AnsibleSite {
   // Ansible's `groups`.
   const Data& groups() const { return groups_; }
 
+  // hash_behaviour = merge
+  bool mergesMaps() const { return mergesMaps_; }
+
   VariableLayers variablesOf(const InventoryHost& host) const;
   VariableLayers ownVariablesOf(const InventoryHost& host) const;
   // Whether any host or group is given this variable in plain text.
@@ -48,6 +51,9 @@ class AnsibleSite {
   std::optional<std::string> findRole(const std::string& name, const std::vector<std::string>& from) const;
 
  private:
+  // Each is Unknown.
+  Data variablesOfPossibleGroups(const InventoryHost& host) const;
+
   const Tree* tree_;
   std::string folder_;
   std::string pool_;
@@ -55,6 +61,7 @@ class AnsibleSite {
   std::vector<InventoryHost> hosts_;
   std::map<std::string, std::size_t> places_;
   Data groups_;
+  bool mergesMaps_ = false;
   // Those that may hold group_vars and host_vars, the weaker first.
   std::vector<std::string> variableFolders_;
   std::vector<std::string> roleFolders_;

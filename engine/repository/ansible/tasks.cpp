@@ -66,8 +66,8 @@ void TaskRunner::setVariables(std::map<std::string, Data>& to, const Data& value
   if (scope.taken == config::Taken::No) return;
   TaskVariables before(state_, scope);
   for (const auto& [name, value] : values.members()) {
-    const bool isSure = scope.taken == config::Taken::Yes ||
-                        (before.written(name) != nullptr && before.written(name)->isSameAs(value));
+    const bool isSure =
+        scope.taken == config::Taken::Yes || before.written(name).value_or(Data()).isSameAs(value);
     to[name] = isSure ? value : Data();
   }
 }

@@ -10,13 +10,8 @@ namespace {
 
 // hostvars['x'] is this text and the host's name, until a member is taken from it.
 const std::string kHostVariables = cat(config::kHoleText, " hostvars ");
-
-const Data* findInLayers(const VariableLayers& layers, const std::string& name) {
-  for (auto layer = layers.rbegin(); layer != layers.rend(); ++layer) {
-    if (const Data* const value = layer->find(name)) return value;
-  }
-  return nullptr;
-}
+// Likewise.
+const std::string kFacts = cat(config::kHoleText, " ansible_facts");
 
 bool isFact(std::string_view name) {
   return name.starts_with("ansible_") || name.starts_with("facter_") || name.starts_with("template_") ||
@@ -26,26 +21,39 @@ bool isFact(std::string_view name) {
 
 }  // namespace
 
-const Data* TaskVariables::written(const std::string& name) const {
-  const Data* value = state_.given.find(name);
-  if (value == nullptr) value = findInLayers(scope_.parameters, name);
-  for (const auto* const set : {&state_.facts, &state_.included}) {
-    if (value == nullptr && set->contains(name)) value = &set->at(name);
-  }
-  for (const VariableLayers* const layers : std::initializer_list<const VariableLayers*>{
-           &scope_.variables, &state_.playRoleVariables, &state_.playVariables, &state_.inventory}) {
-    if (value == nullptr) value = findInLayers(*layers, name);
-  }
-  if (value == nullptr) value = state_.choices.switches.find(name);
-  if (value == nullptr) value = findInLayers(scope_.defaults, name);
-  return value != nullptr ? value : findInLayers(state_.playDefaults, name);
+std::optional<Data> TaskVariables::written(const std::string& name) const {
+  std::optional<Data> value;
+  const auto lay = [&](const Data& over) {
+    const bool merges =
+        state_.site.mergesMaps() && value && value->is(Data::Kind::Map) && over.is(Data::Kind::Map);
+    value = merges ? value->mergedWith(over, true) : over;
+  };
+  const auto layAll = [&](const VariableLayers& layers) {
+    for (const Data& layer : layers) {
+      budget().spend(layer.members().size() / 64);
+      if (const Data* const found = layer.find(name)) lay(*found);
+    }
+  };
+  // From the weakest to the strongest.
+  layAll(state_.playDefaults);
+  layAll(scope_.defaults);
+  layAll({state_.choices.switches});
+  layAll(state_.inventory);
+  layAll(state_.playVariables);
+  layAll(state_.playRoleVariables);
+  layAll(scope_.variables);
+  if (state_.included.contains(name)) lay(state_.included[name]);
+  if (state_.facts.contains(name)) lay(state_.facts[name]);
+  layAll(scope_.parameters);
+  layAll({state_.given});
+  return value;
 }
 
 Data TaskVariables::variable(const std::string& name) {
   // One that needs itself finds Unknown here.
   const auto [known, isNew] = values_.try_emplace(name);
   if (!isNew || !budget().spend(4)) return known->second;
-  if (const Data* const value = written(name)) return known->second = expand(*value);
+  if (const std::optional<Data> value = written(name)) return known->second = expand(*value);
   if (const std::optional<Data> value = magic(name)) return known->second = *value;
   const bool isWhole = !state_.host.name.empty() && !state_.hasHiddenVariables && !state_.hasAbsentRole;
   // What other hosts get in plain text is no secret, and no caller's affair.
@@ -54,7 +62,7 @@ Data TaskVariables::variable(const std::string& name) {
 }
 
 bool TaskVariables::isLeftToCaller(const std::string& name) {
-  return !state_.hasHiddenVariables && !isFact(name) && written(name) == nullptr && !magic(name);
+  return !state_.hasHiddenVariables && !isFact(name) && !written(name) && !magic(name);
 }
 
 std::optional<Data> TaskVariables::magic(const std::string& name) {
@@ -80,6 +88,7 @@ std::optional<Data> TaskVariables::magic(const std::string& name) {
       all.emplace_back(each.name, Data::text(kHostVariables + each.name));
     return Data::map(std::move(all));
   }
+  if (name == "ansible_facts") return Data::text(kFacts);
   if (name == "groups") return state_.site.groups();
   if (name == "playbook_dir") return Data::text(scope_.playbookFolder);
   if (name == "inventory_dir" && !state_.site.inventory().files().empty())
@@ -93,6 +102,8 @@ std::optional<Data> TaskVariables::magic(const std::string& name) {
 }
 
 Data TaskVariables::lateMember(const Data& owner, const std::string& key) {
+  if (owner.str() == kFacts)
+    return state_.choices.switches.find("ansible_" + key) != nullptr ? variable("ansible_" + key) : Data();
   if (!owner.str().starts_with(kHostVariables)) return {};
   const InventoryHost* const host = state_.site.hostNamed(owner.str().substr(kHostVariables.size()));
   if (host == nullptr || !budget().spend(20)) return {};

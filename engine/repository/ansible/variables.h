@@ -77,8 +77,8 @@ class TaskVariables : public jinja::JinjaContext {
   Data query(const std::string& plugin, const Data::Items& terms) override;
   void noteComparison(const std::string& name, const Data& value) override;
 
-  // As it is written, or null.
-  const Data* written(const std::string& name) const;
+  // Before it is evaluated.
+  std::optional<Data> written(const std::string& name) const;
   Data expand(const Data& value) { return jinja::expand(value, *this); }
   // For a task that looks in folders named `kind`, such as "templates". It may be a folder.
   std::optional<std::string> findFile(const Data& name, std::string_view kind);

@@ -10,12 +10,18 @@ namespace {
 
 constexpr std::size_t kMaxVariants = 48;
 
-bool namesAPoolRole(std::string_view name) {
-  return matchesAnyWildcard(
-      toLower(name), {"*manager",   "*master",  "*collector", "*submit", "*submitter", "*schedd",
-                      "*scheduler", "*execute", "*executor",  "*exec",   "*worker",    "*startd",
-                      "*compute",   "*head",    "*_cm",       "cm",      "*_wn",       "wn",
-                      "*_ap",       "ap",       "*_ep",       "ep",      "front*",     "*access*point"});
+// An empty default for the central manager's name and the like is there to be filled in by the caller.
+Data blanksAmong(const VariableLayers& defaults) {
+  Data::Members blanks;
+  for (const Data& layer : defaults) {
+    for (const auto& [name, value] : layer.members()) {
+      const bool isEmpty = value.is(Data::Kind::Null) || (value.is(Data::Kind::Text) && value.str().empty());
+      if (isEmpty && matchesAnyWildcard(name, {"*host", "*daemon*", "*domain", "*manager", "*collector",
+                                               "*master", "*server", "*_ip", "*fqdn", "*address"}))
+        blanks.emplace_back(name, Data());
+    }
+  }
+  return Data::map(std::move(blanks));
 }
 
 // One for each of condor_manager: false, condor_submit: false and the like, with only that one on.
@@ -29,21 +35,49 @@ std::vector<RunChoices> flagVariants(const VariableLayers& defaults) {
         flags.emplace_back(name, Data::boolean(false).fromVariable(value.variable()));
     }
   }
-  if (flags.size() < 2) return {RunChoices()};
+  const Data blanks = blanksAmong(defaults);
+  if (flags.size() < 2) return {RunChoices{{}, blanks}};
   std::vector<RunChoices> variants;
   for (const auto& [name, value] : flags)
-    variants.push_back(
-        {{name}, Data::map(flags).with(name, Data::boolean(true).fromVariable(value.variable()))});
+    variants.push_back({{name},
+                        blanks.mergedWith(Data::map(flags), false)
+                            .with(name, Data::boolean(true).fromVariable(value.variable()))});
+  return variants;
+}
+
+// Files that are installed only on some systems go together with the others for that system.
+std::vector<RunChoices> systemVariants(const HostState& state, const Deployment& result) {
+  const auto isOpen = [](const Installation& file) {
+    return file.taken == config::Taken::Unknown && mayBeConfigPath(file.destination);
+  };
+  std::vector<RunChoices> variants;
+  for (const std::string fact : {"ansible_os_family", "ansible_distribution"}) {
+    if (state.choices.switches.find(fact) != nullptr ||
+        std::none_of(result.files.begin(), result.files.end(), isOpen))
+      break;
+    if (!state.compared.contains(fact)) continue;
+    for (const std::string& value : state.compared.at(fact)) {
+      RunChoices& variant = variants.emplace_back(state.choices);
+      variant.switches = variant.switches.with(fact, Data::text(value));
+      variant.labels.push_back(value);
+    }
+    break;
+  }
   return variants;
 }
 
 // What to run in place of a run that met an alternative.
-std::vector<RunChoices> refinements(const HostState& state, const RunRequest& request) {
+std::vector<RunChoices> refinements(const HostState& state, const Deployment& result,
+                                    const RunRequest& request) {
   std::vector<RunChoices> variants;
   if (state.openFileName) {
     for (const std::string& value : state.openFileName->second) {
       RunChoices& variant = variants.emplace_back(state.choices);
-      variant.fileNames[state.openFileName->first] = value;
+      const std::string& tags = state.openFileName->first;
+      variant.fileNames[tags] = value;
+      if (!value.empty() && matchesWildcard(tags, "*os_family*") &&
+          !matchesAnyWildcard(tags, {"*|*", "*}}*{{*"}))
+        variant.switches = variant.switches.with("ansible_os_family", Data::text(value));
       if (!value.empty()) variant.labels.push_back(value);
     }
     return variants;
@@ -63,12 +97,21 @@ std::vector<RunChoices> refinements(const HostState& state, const RunRequest& re
       variant.switches = variant.switches.with(name, Data::text(value).fromVariable(preset.variable()));
       variant.labels.push_back(value);
     }
-    break;
+    return variants;
   }
-  return variants;
+  return state.choices.fileNames.empty() ? systemVariants(state, result) : variants;
 }
 
 }  // namespace
+
+bool namesAPoolRole(std::string_view name) {
+  if (name.ends_with('s')) name.remove_suffix(1);
+  return matchesAnyWildcard(
+      toLower(name), {"*manager",   "*master",  "*collector", "*submit", "*submitter", "*schedd",
+                      "*scheduler", "*execute", "*executor",  "*exec",   "*worker",    "*startd",
+                      "*compute",   "*head",    "*_cm",       "cm",      "*_wn",       "wn",
+                      "*_ap",       "ap",       "*_ep",       "ep",      "front*",     "*access*point"});
+}
 
 std::vector<HostRun> runVariants(const RunRequest& request) {
   std::vector<HostRun> runs;
@@ -79,13 +122,14 @@ std::vector<HostRun> runVariants(const RunRequest& request) {
     HostState state{request.site, request.host, request.given, waiting.front(), request.budget};
     TaskRunner runner(state);
     request.run(runner);
-    const std::vector<RunChoices> finer = refinements(state, request);
+    Deployment result = std::move(runner).finish();
+    const std::vector<RunChoices> finer = refinements(state, result, request);
     if (!finer.empty() && count + waiting.size() + finer.size() <= kMaxVariants) {
       waiting.insert(waiting.end(), finer.begin(), finer.end());
       continue;
     }
-    runs.push_back({request.host, state.choices.labels, std::move(runner).finish(),
-                    std::move(state.usedFiles), state.readsHostName});
+    runs.push_back({request.host, state.choices.labels, std::move(result), std::move(state.usedFiles),
+                    state.readsHostName});
     if (request.budget.isSpent())
       runs.back().deployment.unseen.push_back(
           {{}, cat("Ansible's tasks pass the limit of ", request.budget.limit, " steps")});

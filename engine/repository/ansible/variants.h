@@ -29,6 +29,9 @@ struct RunRequest {
   VariableLayers defaults = {};
 };
 
+// "central_manager", "is_submit", "workers".
+bool namesAPoolRole(std::string_view name);
+
 std::vector<HostRun> runVariants(const RunRequest& request);
 
 }  // namespace condor_policy::repository::ansible

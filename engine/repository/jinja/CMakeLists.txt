@@ -1,4 +1,4 @@
-policy_library(repository_jinja DEPENDS repository_common classad)
+policy_library(repository_jinja DEPENDS repository_common classad TEST_DEPENDS repository_shell)
 
 if(BUILD_TESTING)
   add_executable(render-jinja main.cpp)

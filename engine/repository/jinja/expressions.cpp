@@ -155,10 +155,12 @@ Data JinjaInterpreter::evaluateComparison(const JinjaExpression& expression) {
     const JinjaExpression& operand = expression.operands[i + 1];
     const Data right = evaluate(operand);
     if (!step(weightOf(right).value_or(kMaxRenderSteps))) return {};
-    if (i == 0 && expression.operands[0].kind == Shape::Name &&
+    const JinjaExpression& subject = expression.operands[0];
+    const bool isFact = subject.kind == Shape::Member && subject.operands[0].name == "ansible_facts";
+    if (i == 0 && (subject.kind == Shape::Name || isFact) &&
         (operand.kind == Shape::Literal || operand.kind == Shape::List)) {
       for (const Data& value : right.is(Data::Kind::List) ? right.items() : Data::Items{right})
-        context_.noteComparison(expression.operands[0].name, value);
+        context_.noteComparison(isFact ? "ansible_" + subject.operands[1].value.str() : subject.name, value);
     }
     const Truth holdsHere = compare(expression.keywords[i], left, right);
     if (holdsHere != true) all = holdsHere;

@@ -1,0 +1,31 @@
+A playbook's hosts get their text from templates and variables.
+
+  $ mkdir -p group_vars roles/condor/tasks roles/condor/templates roles/condor/defaults
+  $ printf '[managers]\ncm.example.org\n[workers]\nwn[01:20].example.org\n' > hosts
+  $ printf -- '- hosts: all\n  roles: [condor]\n' > site.yml
+  $ printf 'daemons: [MASTER, STARTD]\nworklife: 20\n' > roles/condor/defaults/main.yml
+  $ echo 'daemons: [MASTER, COLLECTOR, NEGOTIATOR]' > group_vars/managers.yml
+  $ echo 'worklife: 45' > group_vars/workers.yml
+  $ cat > roles/condor/templates/site.j2 <<'END'
+  > CONDOR_HOST = {{ groups.managers | first }}
+  > DAEMON_LIST = {{ daemons | join(', ') }}
+  > CLAIM_WORKLIFE = {{ worklife * 60 }}
+  > END
+  $ cat > roles/condor/tasks/main.yml <<'END'
+  > - template: src=site.j2 dest=/etc/condor/config.d/10-site
+  > - copy:
+  >     dest: /etc/condor/config.d/20-policy
+  >     content: |
+  >       START = (TotalCpus > {{ ansible_processor_vcpus }}
+  >   when: "'STARTD' in daemons"
+  > END
+  $ condor-policy config --config . --host workers CLAIM_WORKLIFE
+  condor-policy: error: --host takes NAME=PATH[,PATH...], not 'workers'
+  [2]
+
+A finding in a block points into the file of tasks.
+
+  $ condor-policy lint . | grep '^roles'
+  roles/condor/tasks/main.yml:5:15: error: the startd will not start, since START does not parse: this '(' is never closed [expression-syntax]
+  roles/condor/templates/site.j2:3:1: warning: CLAIM_WORKLIFE has no effect on this host: the startd reads it on workers, where it is '2700' [knob-on-wrong-host]
+  roles/condor/templates/site.j2:3:18: note: the value that the startd uses
