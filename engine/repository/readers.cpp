@@ -7,11 +7,14 @@
 #include "engine/config/site_template.h"
 #include "engine/repository/ansible/read.h"
 #include "engine/repository/chef/read.h"
+#include "engine/repository/cloud_init/read.h"
 #include "engine/repository/erb/render.h"
 #include "engine/repository/jinja/render.h"
 #include "engine/repository/puppet/read.h"
 #include "engine/repository/puppet/render.h"
 #include "engine/repository/template_language.h"
+#include "engine/repository/terraform/read.h"
+#include "engine/repository/terraform/render.h"
 
 namespace condor_policy::repository {
 namespace {
@@ -27,13 +30,13 @@ const std::map<TemplateLanguage, RenderTemplate> kLanguages = {
 
     // Go and placeholders
 
-    // Terraform
+    {TemplateLanguage::Terraform, terraform::render},
 };
 
 const std::vector<ReadTool> kTools = {
-    ansible::read,
+    ansible::read, cloud_init::read, terraform::read,
 
-    puppet::read, chef::read,
+    puppet::read,  chef::read,
 
     // Containers and scripts
 };

@@ -58,6 +58,41 @@ bool readTemplate(std::string_view input) {
          readConfigNamed("a.conf.template", input);
 }
 
+// Form feeds part the input into the texts of these files.
+bool deploy(const std::vector<std::string>& names, std::string_view input) {
+  std::vector<std::pair<std::string, std::string>> texts;
+  for (const std::string_view text : split(input, '\f')) {
+    if (texts.size() < names.size()) texts.emplace_back(names[texts.size()], text);
+  }
+  const MemoryFileSystem files(texts);
+  Sources sources(files);
+  const Result<repository::Tree> tree = repository::Tree::list({"."}, sources);
+  std::vector<Diagnostic> shown;
+  for (const repository::Deployment& machine :
+       tree ? repository::readDeployments(*tree, repository::Data::map({})) : repository::Deployments()) {
+    shown.push_back({machine.reason, {}, machine.unseen});
+    for (const repository::Installation& file : machine.files) {
+      if (file.text) shown.push_back({file.destination, file.text->text.span()});
+    }
+  }
+  return staysText(shown);
+}
+
+bool readJinja(std::string_view input) { return readConfigNamed("a.conf.j2", input); }
+
+bool readAnsible(std::string_view input) {
+  return deploy({"site.yml", "roles/condor/tasks/main.yml", "roles/condor/templates/c.j2",
+                 "group_vars/all.yml", "hosts"},
+                input);
+}
+
+bool readCloudInit(std::string_view input) { return deploy({"user-data.yaml"}, input); }
+
+bool readTerraform(std::string_view input) {
+  return deploy({"condor.tf", "a.tftpl", "terraform.tfvars"}, input) &&
+         readConfigNamed("a.conf.tftpl", input);
+}
+
 bool readExpression(std::string_view input) {
   const Result<classad::Expr, classad::ParseError> expr = classad::parse(input);
   if (!expr) return expr.error().range.end <= input.size();
@@ -107,14 +142,18 @@ bool lintPool(std::string_view input) {
   return staysText(lint::renderText(pool, outcome, {})) && Json::parse(lint::toJson(pool, outcome).dump());
 }
 
-constexpr std::array<Target, 8> kTargets = {{{"config", readConfig},
-                                             {"template", readTemplate},
-                                             {"classad", readExpression},
-                                             {"ads", readAdFile},
-                                             {"submit", readSubmitFile},
-                                             {"logs", readLog},
-                                             {"project", readProjectFile},
-                                             {"lint", lintPool}}};
+constexpr std::array<Target, 12> kTargets = {{{"config", readConfig},
+                                              {"template", readTemplate},
+                                              {"jinja", readJinja},
+                                              {"ansible", readAnsible},
+                                              {"cloud-init", readCloudInit},
+                                              {"terraform", readTerraform},
+                                              {"classad", readExpression},
+                                              {"ads", readAdFile},
+                                              {"submit", readSubmitFile},
+                                              {"logs", readLog},
+                                              {"project", readProjectFile},
+                                              {"lint", lintPool}}};
 
 }  // namespace
 

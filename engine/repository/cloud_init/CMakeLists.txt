@@ -1,0 +1,1 @@
+policy_library(repository_cloud_init DEPENDS repository_jinja repository_shell)

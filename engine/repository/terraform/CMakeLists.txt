@@ -1,0 +1,1 @@
+policy_library(repository_terraform DEPENDS repository_cloud_init repository_jinja)
