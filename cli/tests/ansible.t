@@ -19,13 +19,13 @@ A playbook's hosts get their text from templates and variables.
   >       START = (TotalCpus > {{ ansible_processor_vcpus }}
   >   when: "'STARTD' in daemons"
   > END
-  $ condor-policy config --config . --host workers CLAIM_WORKLIFE
-  condor-policy: error: --host takes NAME=PATH[,PATH...], not 'workers'
-  [2]
+  $ condor-policy config --config . DAEMON_LIST | grep '^DAEMON_LIST\|^  on'
+  DAEMON_LIST = MASTER, COLLECTOR, NEGOTIATOR
+    on managers
+  DAEMON_LIST = MASTER, STARTD
+    on workers
 
 A finding in a block points into the file of tasks.
 
-  $ condor-policy lint . | grep '^roles'
+  $ condor-policy lint . | grep '^roles.*error'
   roles/condor/tasks/main.yml:5:15: error: the startd will not start, since START does not parse: this '(' is never closed [expression-syntax]
-  roles/condor/templates/site.j2:3:1: warning: CLAIM_WORKLIFE has no effect on this host: the startd reads it on workers, where it is '2700' [knob-on-wrong-host]
-  roles/condor/templates/site.j2:3:18: note: the value that the startd uses

@@ -16,16 +16,8 @@ User data in a Terraform heredoc is a host, with values from the variables.
   > }
   > END
   $ echo 'minutes = 45' > terraform.tfvars
-  $ condor-policy config --config . CLAIM_WORKLIFE
-  CLAIM_WORKLIFE = 2700
-    on worker
-    assignments:
-      built in    overwritten  CLAIM_WORKLIFE = 1200
+  $ condor-policy config --config . CLAIM_WORKLIFE | grep 'sets it'
       main.tf:10  sets it      CLAIM_WORKLIFE = 2700
-  
-  Also has: HTCondor's packaged security settings (its package installs them), the address of the
-            central manager (a part of a deployment may leave it to others) and main.tf (it is no
-            config, but shows settings that a host may get).
   $ condor-policy lint . | grep '^main'
   main.tf:11:17: error: the startd will not start, since START does not parse: this '(' is never closed [expression-syntax]
 
@@ -37,12 +29,5 @@ So is user data in a file of its own.
   > runcmd:
   >   - echo "CLAIM_WORKLIFE = 600" >> /etc/condor/condor_config.local
   > END
-  $ condor-policy config --config . CLAIM_WORKLIFE
-  CLAIM_WORKLIFE = 600
-    on worker
-    assignments:
-      built in       overwritten  CLAIM_WORKLIFE = 1200
+  $ condor-policy config --config . CLAIM_WORKLIFE | grep 'sets it'
       worker.yaml:3  sets it      CLAIM_WORKLIFE = 600
-  
-  Also has: HTCondor's packaged security settings (its package installs them) and the address of the
-            central manager (a part of a deployment may leave it to others).

@@ -62,7 +62,7 @@ TEST_CASE("conditions, loops and includes") {
                   R"(
 - block:
   - copy: {src: d/, dest: /etc/condor/config.d}
-  when: ansible_os_family == 'RedHat'
+  when: ansible_memtotal_mb > 1000
 - include_tasks: more.yml
   with_items: [[1, 2], 3]
   loop_control: {loop_var: n}
@@ -123,6 +123,13 @@ TEST_CASE("maps are merged only if ansible.cfg says so") {
   CHECK_EQ(withTemplate(files, "A = {{ m | join }}"), "c: A = b");
   files.emplace_back("ansible.cfg", "[defaults]\r\nhash_behaviour = merge\r\n");
   CHECK_EQ(withTemplate(files, "A = {{ m | join }}"), "c: A = ab");
+}
+
+TEST_CASE("a script that is installed and then run") {
+  CHECK_EQ(played({{"roles/condor/templates/s.j2",
+                    "#!/bin/sh\necho 'A = {{ 1 + 1 }}' > /etc/condor/config.d/a\n"}},
+                  "- template: src=s.j2 dest=/root/s.sh\n- command: bash /root/s.sh\n"),
+           "s.sh from roles/condor/templates/s.j2\na: A = 2");
 }
 
 TEST_CASE("look-ups") {

@@ -36,7 +36,7 @@ std::string pathOf(const Data& value) {
 bool HostFiles::handles(std::string_view module) {
   static const std::vector<std::string_view> kModules = splitAny(
       "template win_template copy win_copy assemble blockinfile lineinfile win_lineinfile replace ini_file "
-      "file get_url shell command raw script");
+      "file get_url shell command raw script k8s");
   return std::count(kModules.begin(), kModules.end(), module) > 0;
 }
 
@@ -44,6 +44,7 @@ void HostFiles::run(const ModuleCall& call, const TaskScope& scope) {
   TaskVariables variables(state_, scope);
   Invocation task{call, scope, variables, {}};
   const std::string_view module = call.module;
+  if (module == "k8s") return applyConfigMap(task);
   if (module == "shell" || module == "command" || module == "raw" || module == "script")
     return runScript(task);
   for (const std::string_view key : {"name", "destfile", "path", "dest"}) {
@@ -312,6 +313,19 @@ void HostFiles::changeFile(const Invocation& task) {
   }
 }
 
+// Where a pod mounts it is not followed.
+void HostFiles::applyConfigMap(const Invocation& task) {
+  const Data texts = task.call.arguments["definition"]["data"];
+  for (const auto& [key, text] : texts.members()) {
+    if (!containsIgnoreCase(key + text.str(), "condor") ||
+        !looksLikeConfig(task.variables.expand(text).str()))
+      continue;
+    PlacedFile file = blockFor(task, text);
+    file.installation.destination = cat(config::kHoleText, '/', key);
+    place(std::move(file));
+  }
+}
+
 void HostFiles::runScript(const Invocation& task) {
   const Tree& tree = state_.site.tree();
   const Data written =
@@ -324,10 +338,39 @@ void HostFiles::runScript(const Invocation& task) {
     script = path && tree.mentions(*path) && tree.open(*path) != nullptr ? textOf(*tree.open(*path))
                                                                          : TracedText();
   }
+  if (script.str().find("get.htcondor.org") != std::string::npos && task.scope.taken != Taken::No)
+    addUnseen(task.call.span, "a task runs get_htcondor, which writes configuration");
+  // A script that an earlier task has put on the host.
+  for (const TracedText& word : wordsOf(script)) {
+    const auto isIt = [&word](const PlacedFile& file) {
+      return file.installation.destination == word.str() && word.str().starts_with('/');
+    };
+    const auto file = std::find_if(files_.rbegin(), files_.rend(), isIt);
+    if (file != files_.rend() && state_.budget.spend(files_.size() / 16)) followScript(task, scriptIn(*file));
+  }
   // `command` has no shell, so it cannot redirect, but it can start one.
   if (!containsIgnoreCase(script.str(), "condor") ||
       (task.call.module == "command" && script.str().find("sh -") == std::string::npos))
     return;
+  followScript(task, script);
+}
+
+TracedText HostFiles::scriptIn(const PlacedFile& file) const {
+  const SourceFile* const source = state_.site.tree().open(file.installation.source);
+  TracedText text = source != nullptr ? textOf(*source) : TracedText();
+  if (file.installation.text)
+    text = file.installation.text->tags.empty() ? file.installation.text->text : TracedText();
+  if (file.pending) {
+    TaskVariables variables(state_, file.scope);
+    Output out;
+    jinja::render(*file.pending, variables, file.settings, out);
+    text = out.asText();
+  }
+  return shell::hasShellLine(text.str()) ? text : TracedText();
+}
+
+void HostFiles::followScript(const Invocation& task, const TracedText& script) {
+  if (!containsIgnoreCase(script.str(), "condor") || !state_.budget.spend(script.size())) return;
   Deployment effects;
   shell::readScript(script, {.workingFolder = task.argument("chdir").str(), .taken = task.scope.taken},
                     effects);

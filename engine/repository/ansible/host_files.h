@@ -60,6 +60,10 @@ class HostFiles {
   void editLine(const Invocation& task);
   void changeFile(const Invocation& task);
   void runScript(const Invocation& task);
+  // Empty if the file is no shell script.
+  TracedText scriptIn(const PlacedFile& file) const;
+  void followScript(const Invocation& task, const TracedText& script);
+  void applyConfigMap(const Invocation& task);
   // Copies what lies at or under `from` on the host. Returns whether there was anything.
   bool copyOnHost(const Invocation& task, const std::string& from);
   // Blanks the lines of the file that match: all, or the last.

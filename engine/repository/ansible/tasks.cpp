@@ -25,7 +25,8 @@ std::optional<ModuleCall> moduleCallIn(const Data& task) {
         call.freeForm =
             Data::text(value.asText().trimmed().slice({call.module.size(), value.str().size()}).trimmed());
     }
-    if (call.module.starts_with("ansible.") || call.module.starts_with("community.general."))
+    if (call.module.starts_with("ansible.") || call.module.starts_with("community.") ||
+        call.module.starts_with("kubernetes."))
       call.module.erase(0, call.module.rfind('.') + 1);
     if (!steersTheRun(call.module) && !HostFiles::handles(call.module)) continue;
     const bool isCommand = call.module == "shell" || call.module == "command" || call.module == "raw";
@@ -171,7 +172,7 @@ void TaskRunner::runModule(const Data& task, const ModuleCall& call, TaskScope s
       files_.addUnseen(call.span, cat("the tasks in ", name.str(), " are not in the repository"));
     if (call.module == "include") scope.parameters.push_back(call.arguments);
     if (path && tree.hasFile(*path)) runFile(*path, std::move(scope));
-  } else if (task.find("delegate_to") == nullptr) {
+  } else if (task.find("delegate_to") == nullptr || call.module == "k8s") {
     files_.run(call, scope);
   }
 }
