@@ -10,38 +10,26 @@
 namespace condor_policy::pool {
 namespace {
 
-// A template's variable holds a whole term, so it cannot make up for a parenthesis that is missing beside it.
-std::optional<classad::ParseError> findBracketAstray(const config::TracedText& text) {
+// A template's variable holds a whole term, so it cannot make up for a fault that lies away from it.
+std::optional<classad::ParseError> findFaultBesideHoles(const config::TracedText& text,
+                                                        CondorVersion version) {
   const auto mayHoldAnything = [](const config::Segment& segment) {
     return segment.hole != config::Hole::None && segment.hole != config::Hole::SiteTemplate &&
            segment.hole != config::Hole::HostDetail;
   };
-  const std::string& chars = text.str();
   if (std::any_of(text.segments().begin(), text.segments().end(), mayHoldAnything)) return std::nullopt;
-  std::vector<std::size_t> open;
-  std::optional<classad::ParseError> error;
-  char quote = '\0';
-  for (std::size_t at = 0; at < chars.size(); ++at) {
-    const char c = chars[at];
-    if (quote != '\0') {
-      at += c == '\\' ? 1 : 0;
-      if (c == quote) quote = '\0';
-    } else if (chars.compare(at, 2, "//") == 0 || chars.compare(at, 2, "/*") == 0) {
-      return std::nullopt;
-    } else if (c == '"' || c == '\'') {
-      quote = c;
-    } else if (c == '(') {
-      open.push_back(at);
-    } else if (c == ')' && !open.empty()) {
-      open.pop_back();
-    } else if (c == ')' && !error && chars.find(" ? ") == std::string::npos) {
-      // After `a ? b : c` HTCondor drops the rest instead.
-      error = {.message = "this ')' has no '('", .range = {at, at + 1}};
-    }
-  }
-  if (!open.empty() && !error)
-    error = {.message = "this '(' is never closed", .range = {open.back(), open.back() + 1}};
-  return quote == '\0' ? error : std::nullopt;
+  // Each hole then reads as a name.
+  const auto filled = classad::parse(text.str(), {.version = version});
+  if (filled) return std::nullopt;
+  const classad::Range at = filled.error().range;
+  const std::string_view chars = text.str();
+  const std::size_t begin = trimRight(chars.substr(0, at.begin)).size();
+  const bool isOpenBracket = at.of(chars) == "(";
+  const std::size_t end = isOpenBracket ? at.end : chars.size() - trimLeft(chars.substr(at.end)).size() + 1;
+  const bool touchesHole = text.slice({begin == 0 ? 0 : begin - 1, std::min(end, chars.size())}).hasHole();
+  // A variable may bring the quote that is missing.
+  const bool lacksQuote = at.of(chars).starts_with('"') || at.of(chars).starts_with('\'');
+  return touchesHole || lacksQuote ? std::nullopt : std::optional(filled.error());
 }
 
 }  // namespace
@@ -78,8 +66,7 @@ void Knob::parseOnce() const {
     expr_ = parsed ? *parsed : classad::Expr::unknown({0, text.size()});
     if (!parsed) parseError_ = parsed.error();
     if (!parsed && parseError_->holeMayBeCause) {
-      if (std::optional<classad::ParseError> astray = findBracketAstray(text))
-        parseError_ = std::move(astray);
+      if (auto fault = findFaultBesideHoles(text, version_)) parseError_ = std::move(fault);
     }
   });
 }

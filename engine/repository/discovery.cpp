@@ -45,7 +45,7 @@ bool liesIn(const std::string& path, const Tree& tree, std::string_view names) {
 // Nobody deploys what lies among a repository's examples and fixtures, unless it holds nothing else.
 void markSamples(std::vector<PlacedHost>& hosts, const Tree& tree) {
   constexpr std::string_view kSampleFolders =
-      "example examples sample samples doc docs tests testdata fixtures spec molecule attic";
+      "example examples sample samples doc docs tests testdata fixtures spec molecule contrib attic";
   const auto isSample = [&tree, kSampleFolders](const PlacedHost& placed) {
     const std::vector<std::string> paths = sourcesOf(placed.host);
     return std::any_of(paths.begin(), paths.end(),
@@ -68,9 +68,13 @@ bool isForCe(const pool::HostLayout& host) {
 }
 
 void addWhatIsElsewhere(pool::HostLayout& host) {
-  if (!isForCe(host)) return;
-  addPackaged(host, true);
-  host.pool += " (CE)";
+  // A template is deployed by some tool, onto what the package has put there.
+  const auto isTemplate = [](const std::string& path) {
+    return withoutTemplateEnding(fileName(path)) != fileName(path);
+  };
+  const bool isCe = isForCe(host);
+  if (isCe || std::any_of(host.paths.begin(), host.paths.end(), isTemplate)) addPackaged(host, isCe);
+  if (isCe) host.pool += " (CE)";
 }
 
 std::optional<Diagnostic> findEmptyRoot(const Tree& tree, const pool::Layout& layout, const FoundFiles& found,

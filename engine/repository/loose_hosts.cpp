@@ -230,38 +230,28 @@ std::optional<std::pair<std::string, std::string>> differingWords(const FoundFil
   return std::pair(std::string(*a), std::string(*b));
 }
 
-// Numbered files that differ in one word and set the same knobs are for one system or site each. In a
-// config.d they are not, since HTCondor reads all that lies there.
-std::vector<Files> partsByVariant(const Files& files, std::vector<std::string>& words) {
+// Numbered files that differ in one word and set the same knobs are for one system or site each. Of two, most
+// knobs must be the same; of more, one is enough. In a config.d they are not, since HTCondor reads all that
+// lies there.
+std::set<std::string> variantWords(const Files& files) {
   constexpr std::size_t kMostCompared = 200;
   std::set<std::string> variants;
-  for (auto one = files.begin(); one != files.end() && files.size() <= kMostCompared; ++one) {
-    if (isFragment(*one) || !isDigit(fileName((*one)->path).front())) continue;
-    for (auto other = one + 1; other != files.end(); ++other) {
-      const auto differing = differingWords(*one, *other);
-      if (differing && overlap(*one, *other) * 2 > largerCount(*one, *other))
-        variants.insert({differing->first, differing->second});
+  for (const FoundFile* one : files.size() <= kMostCompared ? files : Files()) {
+    if (isFragment(one) || !isDigit(fileName(one->path).front())) continue;
+    std::set<std::string> family;
+    bool isMostlyAlike = false;
+    for (const FoundFile* other : files) {
+      const auto differing = differingWords(one, other);
+      if (!differing || overlap(one, other) == 0) continue;
+      family.insert({differing->first, differing->second});
+      isMostlyAlike |= overlap(one, other) * 2 > largerCount(one, other);
     }
+    if (isMostlyAlike || family.size() > 3) variants.merge(family);
   }
-  std::vector<Files> parts;
-  for (const std::string& word : variants) {
-    words.push_back(word);
-    std::copy_if(files.begin(), files.end(), std::back_inserter(parts.emplace_back()),
-                 [&word](const FoundFile* file) {
-                   const std::vector<std::string_view> have = splitAny(fileName(file->path), "-_.");
-                   return std::count(have.begin(), have.end(), word) > 0;
-                 });
-  }
-  return parts;
+  return variants;
 }
 
-std::vector<Group> groupsOf(const FileSet& set) {
-  std::vector<std::string> variants;
-  if (const std::vector<Files> parts = partsByVariant(set.files, variants); !parts.empty()) {
-    std::vector<Group> groups = splitInto(set, parts, "its files are one of several alternatives");
-    for (std::size_t i = 0; i < groups.size(); ++i) groups[i].host.name = variants[i];
-    return groups;
-  }
+std::vector<Group> groupsByRole(const FileSet& set) {
   if (const std::vector<Files> parts = partsByDeclaration(set.files); !parts.empty()) {
     return splitInto(set, parts, "its file declares a role of its own");
   }
@@ -297,6 +287,28 @@ std::vector<Group> groupsOf(const FileSet& set) {
       group.host.suggestedDaemons.empty() && (hasWord(set.name, "common shared base global all") ||
                                               std::none_of(set.files.begin(), set.files.end(), declares));
   return {group};
+}
+
+std::vector<Group> groupsOf(const FileSet& set) {
+  const std::set<std::string> variants = variantWords(set.files);
+  if (variants.empty()) return groupsByRole(set);
+  std::vector<Group> groups;
+  for (const std::string& variant : variants) {
+    FileSet part = set;
+    std::erase_if(part.files, [&](const FoundFile* file) {
+      const std::vector<std::string_view> words = splitAny(fileName(file->path), "-_.");
+      return std::count(words.begin(), words.end(), variant) == 0 &&
+             std::find_first_of(words.begin(), words.end(), variants.begin(), variants.end()) != words.end();
+    });
+    std::vector<Group> some = groupsByRole(part);
+    for (Group& group : some) {
+      group.host.name = some.size() == 1 ? variant : cat(group.host.name, "+", variant);
+      group.host.reason = cat("the files for ", variant, " among their alternatives");
+      group.isShareable = false;
+      groups.push_back(std::move(group));
+    }
+  }
+  return groups;
 }
 
 // Files with no role go to the hosts in the folders below them, or beside them if their folder says "common".

@@ -96,11 +96,11 @@ void addPackaged(pool::HostLayout& host, bool isCe, std::string_view image) {
     host.elsewhere.push_back(partNamed(cat("the configuration in ", official->name),
                                        "the image and its start-up script supply it", knobs,
                                        official->settings));
-  } else if (!isCe && !hasRoot && !host.installed.empty()) {
+  } else if (!isCe && !hasRoot) {
     host.elsewhere.push_back(
         partNamed("HTCondor's packaged security settings", "its package installs them", kSecurityKnobs));
   }
-  if (!isCe && !hasRoot && official == nullptr && !host.installed.empty()) {
+  if (!isCe && !hasRoot && official == nullptr) {
     host.elsewhere.push_back(partNamed("the address of the central manager",
                                        "a part of a deployment may leave it to others",
                                        "CONDOR_HOST COLLECTOR_HOST"));

@@ -80,6 +80,7 @@ class Neighbours {
         if (const SourceFile* const file = tree_.open(path)) addNamesUsedIn(file->text(), wanted);
       }
     }
+    dropAssigned(host, wanted);
     for (const std::string& path : nearby) {
       std::vector<std::string> names;
       for (const std::string& name : assignedBy(path)) {
@@ -94,6 +95,21 @@ class Neighbours {
   }
 
  private:
+  // What the host's own files set needs no other source.
+  void dropAssigned(const pool::HostLayout& host, Wanted& wanted) const {
+    const auto drop = [&wanted](std::string_view text) {
+      for (const std::string& name : surveyFile("", text).replaces) {
+        wanted.ownNames.erase(name);
+        wanted.knobs.erase(name);
+      }
+    };
+    for (const config::InstalledFile& file : host.installed)
+      drop(file.rendering ? std::string_view(file.rendering->text.text.str()) : file.sources.front()->text());
+    for (const std::string& path : host.installed.empty() ? sourcesOf(host) : host.paths) {
+      if (const SourceFile* const file = tree_.open(path)) drop(file->text());
+    }
+  }
+
   std::span<const std::string> filesNear(const std::string& source) const {
     const auto isInTree = [this](const std::string& folder) {
       return std::any_of(tree_.roots().begin(), tree_.roots().end(),

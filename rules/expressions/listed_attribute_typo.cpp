@@ -21,7 +21,7 @@ constexpr std::array<SelectingList, 5> kSelectingLists = {{
     {pool::DaemonKind::Schedd, "SYSTEM_JOB_MACHINE_ATTRS", facts::Side::Slot, "is not recorded in the job"},
     {pool::DaemonKind::Schedd, "IMMUTABLE_JOB_ATTRS PROTECTED_JOB_ATTRS", facts::Side::Job,
      "is not protected"},
-    {pool::DaemonKind::Master, "EVENT_LOG_JOB_AD_INFORMATION_ATTRS", facts::Side::Job, "is not logged"},
+    {pool::DaemonKind::Schedd, "EVENT_LOG_JOB_AD_INFORMATION_ATTRS", facts::Side::Job, "is not logged"},
 }};
 
 // The attributes that the name is the start of, if it stops in the middle of a word.

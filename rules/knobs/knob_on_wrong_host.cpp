@@ -39,7 +39,8 @@ bool mayAgree(const pool::Knob& ours, const pool::Daemon& reader) {
   // The same line, shared or copied, was meant for the reader, even if its host then overrides it.
   const std::vector<const config::Statement*> assignments = reader.config().assignmentsTo(ours.name());
   return std::any_of(assignments.begin(), assignments.end(), [&ours](const config::Statement* assignment) {
-    return assignment->value.str() == ours.statement()->value.str();
+    return assignment->span == ours.statement()->span ||
+           assignment->value.str() == ours.statement()->value.str();
   });
 }
 

@@ -52,6 +52,8 @@ std::vector<Connection> connectionsOf(const pool::Pool& pool, const pool::Daemon
   const bool isStartd = daemon.kind() == DaemonKind::Startd;
   std::vector<Connection> connections;
   for (const pool::Daemon* collector : pool.daemonsWith(daemon.host(), DaemonKind::Collector)) {
+    // A host with a collector of its own joins that one.
+    if (daemon.host().runs(DaemonKind::Collector)) break;
     connections.push_back({{&daemon, "CLIENT"},
                            {collector, isStartd ? "ADVERTISE_STARTD" : "ADVERTISE_SCHEDD"},
                            "this host cannot join the pool"});
