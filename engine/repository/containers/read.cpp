@@ -4,6 +4,7 @@
 
 #include "engine/repository/docker/compose.h"
 #include "engine/repository/kubernetes/read.h"
+#include "engine/repository/shell/packages.h"
 #include "engine/repository/shell/script.h"
 
 namespace condor_policy::repository::containers {
@@ -14,6 +15,7 @@ Deployments read(const Tree& tree, const Data& given) {
   const auto add = [&all](Deployments more) { std::move(more.begin(), more.end(), std::back_inserter(all)); };
   add(kubernetes::read(images, given));
   add(images.startTheRest());
+  add(shell::readPackages(tree, given));
   add(shell::readScripts(tree, given, images.scripts()));
   return all;
 }

@@ -169,8 +169,9 @@ Deployments Images::startTheRest() {
   for (Container& image : images) {
     const std::string dockerfile = image.dockerfiles.back();
     if (started_.contains(dockerfile)) continue;
-    const std::string name = imageNameOf(dockerfile);
-    Deployment deployment{.name = name == "." || name == ".." ? "image" : name,
+    const bool isNamed = !variantOf(dockerfile).value_or("").empty();
+    Deployment deployment{.name = isNamed ? imageNameOf(dockerfile)
+                                          : shell::nameOfFolder(tree_, parentPath(dockerfile), "image"),
                           .reason = cat("the image that ", dockerfile, " builds"),
                           .pool = dockerfile};
     start(image, deployment);

@@ -298,6 +298,8 @@ class GoRenderer {
       return nodes ? rendered(*parsed_.emplace_back(std::make_unique<GoNodes>(*nodes)), arguments[1])
                    : Data();
     }
+    if (name == "contains" && arguments.size() == 2 && &arguments[1].asText() == &set_.releaseName.asText())
+      return Data::boolean(false);
     // A value that only the caller could set is taken to be unset.
     if (name == "default" && set_.hasOpenMaps && arguments.size() == 2 &&
         arguments[1].is(Data::Kind::Unknown))

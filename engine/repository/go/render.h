@@ -26,6 +26,9 @@ struct TemplateSet {
   std::function<TracedText(const std::string&)> readFile = {};
   // What `include` and `tpl` make of their output.
   std::function<TracedText(const Output&)> asText = &Output::asText;
+  // The hole for `.Release.Name`. Most charts ask whether it contains their own name, only to keep the names
+  // of objects short. It is taken not to, so that those names still tell the objects apart.
+  Data releaseName = Data::text(config::kHoleText);
   // A member that a map lacks is Unknown, not nil.
   bool hasOpenMaps = false;
 };

@@ -111,7 +111,7 @@ class ChartRenderer {
         {"Chart", Data::map({{"Name", Data::text(use.name)},
                              {"Version", chart["version"]},
                              {"AppVersion", chart["appVersion"]}})},
-        {"Release", Data::map({{"Name", hole},
+        {"Release", Data::map({{"Name", set_.releaseName},
                                {"Namespace", hole},
                                {"Service", Data::text("Helm")},
                                {"Revision", {}},

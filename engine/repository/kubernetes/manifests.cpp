@@ -32,6 +32,13 @@ bool holdsKeys(const TracedText& text) {
 
 bool isYamlFile(std::string_view path) { return path.ends_with(".yaml") || path.ends_with(".yml"); }
 
+std::string Manifest::name() const {
+  std::string name =
+      withReplaced(object["metadata"]["name"].asText(), config::kHoleText, madeAt(chart)).str();
+  while (!chart.empty() && name.starts_with(cat(chart, '-', chart))) name.erase(0, chart.size() + 1);
+  return name.empty() ? chart : name;
+}
+
 class SetAside::Flattener {
  public:
   Flattener(const std::vector<Output::Event>& events, SetAside& owner) : events_(events), owner_(owner) {}
@@ -73,7 +80,9 @@ class SetAside::Flattener {
       if (trim(chars).empty()) continue;
       const std::string_view before = chars.substr(0, chars.size() - trimLeft(chars).size());
       const std::string_view after = chars.substr(trimRight(chars).size());
-      const bool isLines = (startsLine || before.find('\n') != std::string_view::npos) &&
+      // One that is all of what `include` gives may yet stand within a line.
+      const bool isLines = (chars.find('\n') != std::string_view::npos || holdsStatements(text)) &&
+                           (startsLine || before.find('\n') != std::string_view::npos) &&
                            (lineEndsNext() || after.find('\n') != std::string_view::npos);
       turn.tag = place;
       if (isLines && !turn.dormant && result.empty() && holdsKeys(text)) {

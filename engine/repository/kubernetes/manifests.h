@@ -18,6 +18,9 @@ struct Manifest {
   std::string scope;
   // Its name, for an object whose own is unknown.
   std::string chart = {};
+
+  // Without the name of the release.
+  std::string name() const;
 };
 
 // YAML has no room for a template's open and dormant arms. So an arm that holds config is set aside, and a

@@ -8,6 +8,7 @@
 #include "engine/repository/kubernetes/helm.h"
 #include "engine/repository/kubernetes/loose_blocks.h"
 #include "engine/repository/kubernetes/workloads.h"
+#include "engine/repository/shell/script.h"
 #include "engine/source/file_system.h"
 #include "engine/source/text.h"
 
@@ -72,7 +73,7 @@ class ClusterReader {
       if (!isYamlFile(path) || !containsIgnoreCase(fileName(path), "values") || !tree_.mentions(path))
         continue;
       SetAside none;
-      Deployment deployment{.name = std::string(fileName(parentPath(path))),
+      Deployment deployment{.name = shell::nameOfFolder(tree_, parentPath(path), "values"),
                             .reason = cat("the values in ", path),
                             .pool = path};
       loose_.add(tree_.yaml(path), config::Taken::Yes, none, deployment);
@@ -126,16 +127,13 @@ class ClusterReader {
     Deployments found = readWorkloads(bundle, images_);
     loose_.notePlaced(found);
     for (const Manifest& manifest : bundle.manifests) {
-      const std::string name = withReplaced(manifest.object["metadata"]["name"].asText(), config::kHoleText,
-                                            madeAt(manifest.chart))
-                                   .str();
-      Deployment deployment{.name = name,
+      Deployment deployment{.name = manifest.name(),
                             .reason = cat("the ", manifest.object["kind"].str(), " in ", manifest.source),
                             .pool = pool.empty() ? manifest.scope : pool};
       loose_.add(manifest.object, config::Taken::Yes, bundle.arms, deployment);
       if (!deployment.files.empty()) found.push_back(std::move(deployment));
     }
-    Deployment rest{.name = std::string(fileName(pool)),
+    Deployment rest{.name = shell::nameOfFolder(tree_, pool, "chart"),
                     .reason = cat("the chart of ", pool),
                     .pool = pool,
                     .files = bundle.failures};

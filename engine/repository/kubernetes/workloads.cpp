@@ -24,14 +24,6 @@ Data podOf(const Data& object) {
   return (spec.find("jobTemplate") != nullptr ? spec["jobTemplate"]["spec"] : spec)["template"]["spec"];
 }
 
-std::string nameOf(const Manifest& manifest) {
-  std::string name =
-      withReplaced(manifest.object["metadata"]["name"].asText(), config::kHoleText, madeAt(manifest.chart))
-          .str();
-  if (name.starts_with(cat(manifest.chart, '-', manifest.chart))) name.erase(0, manifest.chart.size() + 1);
-  return name.empty() ? manifest.chart : name;
-}
-
 class PodReader {
  public:
   PodReader(const Manifest& workload, Bundle& bundle, docker::Images& images)
@@ -54,7 +46,7 @@ class PodReader {
       if (shell::configuresCondor(deployment)) own.push_back(std::move(deployment));
     }
     for (Deployment& deployment : own) {
-      deployment.name = own.size() == 1 ? nameOf(workload_) : cat(nameOf(workload_), '-', deployment.name);
+      if (own.size() == 1) deployment.name = workload_.name();
       deployments.push_back(std::move(deployment));
     }
   }

@@ -58,6 +58,10 @@ Data ShellSession::valueOf(std::string_view name) const {
   const std::optional<Arguments>& arguments = frames_.back().arguments;
   if (const std::optional<std::int64_t> number = parseInteger(name)) {
     if (!arguments || *number < 1) return {};
+    // A hole may have been any number of words.
+    const bool mayHaveMore = !arguments->empty() && arguments->back().str() == config::kHoleText;
+    if (mayHaveMore && static_cast<std::size_t>(*number) > arguments->size())
+      return Data::text(arguments->back());
     return static_cast<std::size_t>(*number) <= arguments->size() ? Data::text((*arguments)[*number - 1])
                                                                   : Data::undefined();
   }

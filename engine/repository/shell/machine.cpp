@@ -261,6 +261,9 @@ void MachineFiles::describe(Deployment& deployment) const {
           isDormant(chunk.route) && chunk.text && !shown.emplace(chunk.span.file, chunk.span.begin).second;
       if (!isRepeat && (isUsual || chunk.text || !installed.contains(chunk.source))) chunks.push_back(chunk);
     }
+    const auto isUnknownForm = [](const Chunk& chunk) {
+      return chunk.replaces && !chunk.route.empty() && isOnlyHoles(chunk);
+    };
     if (chunks.empty()) continue;
     if (std::all_of(chunks.begin(), chunks.end(), isOnlyHoles)) {
       if (isUsual && !isDormant(chunks.front().route) && textOf(chunks.front()).hasHole())
@@ -269,6 +272,11 @@ void MachineFiles::describe(Deployment& deployment) const {
                                       " with text that is not in the repository")});
       continue;
     }
+    for (const Chunk& chunk : chunks) {
+      if (isUsual && isUnknownForm(chunk) && !isDormant(chunk.route))
+        deployment.unseen.push_back({chunk.span, cat(fileName(chunk.source), " may replace ", path)});
+    }
+    std::erase_if(chunks, isUnknownForm);
     const bool isWritten =
         std::any_of(chunks.begin(), chunks.end(), [](const Chunk& chunk) { return chunk.text.has_value(); });
     const bool isForAnother = path.starts_with("/etc/") && !mayBeConfigPath(path);

@@ -30,6 +30,11 @@ void addResults(const ShellSession& session, config::Taken taken, Deployment& de
 
 }  // namespace
 
+std::string nameOfFolder(const Tree& tree, const std::string& folder, std::string_view fallback) {
+  const bool isRoot = folder == "." || std::count(tree.roots().begin(), tree.roots().end(), folder) > 0;
+  return std::string(isRoot ? fallback : fileName(folder));
+}
+
 bool hasShellLine(std::string_view text) {
   const std::vector<std::string_view> words = splitAny(text.substr(0, text.find('\n')), " \t\r/!");
   return text.starts_with("#!") && std::any_of(words.begin(), words.end(), [](std::string_view word) {

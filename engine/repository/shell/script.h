@@ -28,6 +28,8 @@ void readScript(const TracedText& script, const ScriptSetting& setting, Deployme
 // The scripts that configure HTCondor, each as a machine. Those in `followed` belong to one already.
 Deployments readScripts(const Tree& tree, const Data& given, std::set<std::string> followed = {});
 
+// For a machine. The root is `fallback`, since each checkout of a repository may be called something else.
+std::string nameOfFolder(const Tree& tree, const std::string& folder, std::string_view fallback);
 // It starts with #! and a shell.
 bool hasShellLine(std::string_view text);
 // By its name, or for a name without an ending by its first line. It also has to mention HTCondor.

@@ -1,5 +1,6 @@
 #include <doctest/doctest.h>
 
+#include "engine/repository/shell/packages.h"
 #include "engine/repository/shell/render.h"
 #include "engine/repository/shell/script.h"
 #include "engine/repository/shell/testing.h"
@@ -67,6 +68,39 @@ TEST_CASE("the environment counts only for daemons") {
   CHECK_EQ(written("export _condor_A=1; condor_q"), "");
   CHECK_EQ(written("export _condor_A=1; _CONDOR_B=2 exec /usr/sbin/condor_master -f"),
            "_CONDOR_B=2\n_condor_A=1");
+}
+
+TEST_CASE("a spec file's packages are machines") {
+  const std::string spec = R"(Name: site
+Source1: https://example.org/all.conf
+%global dir %{_sysconfdir}/condor/config.d
+%install
+install -m 644 %{SOURCE1} %{buildroot}%{dir}/00-all
+%if 0%{?rhel} > 8
+echo 'A = %{name}' >> $RPM_BUILD_ROOT%{dir}/10-wn
+%endif
+cp cm.conf %{buildroot}/%{dir}/10-cm
+%files
+%config(noreplace) %{dir}/00-*
+%files wn
+%{dir}/10-wn
+%files -n head
+%{dir}/10-cm
+)";
+  CHECK_EQ(sketchOf({{"rpm/a.spec", spec}, {"rpm/all.conf", ""}, {"cm.conf", ""}}, readPackages),
+           "[site-wn]\n00-all from rpm/all.conf\n?+10-wn: A = site\n[head]\n00-all from rpm/all.conf\n10-cm "
+           "from cm.conf");
+}
+
+TEST_CASE("a Makefile's install targets are machines") {
+  const std::string rules =
+      "ETC ?= /etc\nD := $(ETC)/condor/config.d\nall:\n\tcp b $(D)\n"
+      "install: all\n\t@for f in a; do \\\n\t$(INSTALL) $$f $(DESTDIR)${D}; done\n";
+  CHECK_EQ(sketchOf({{"Makefile", rules}, {"a", ""}, {"b", ""}}, readPackages), "a from a");
+}
+
+TEST_CASE("a function may get more words than a hole shows") {
+  CHECK_EQ(written("put() { echo \"$1 = $2\" >> $F; }; put $U; put A"), "+f: ? = ?\nA =");
 }
 
 TEST_CASE("endless scripts are given up") {
