@@ -42,6 +42,11 @@ class PodReader {
       Deployment deployment{.name = each["name"].str(),
                             .reason = cat("the ", workload_.object["kind"].str(), " in ", workload_.source),
                             .pool = bundle_.pool.empty() ? workload_.scope : bundle_.pool};
+      shell::Arguments hook;
+      for (const Data& word : listAt(each["lifecycle"]["postStart"]["exec"], "command"))
+        hook.push_back(word.asText());
+      container.session.runCommand(hook, each["lifecycle"].variable());
+      container.session.forgetDaemons();
       images_.start(container, deployment);
       if (shell::configuresCondor(deployment)) own.push_back(std::move(deployment));
     }

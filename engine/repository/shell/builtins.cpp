@@ -149,15 +149,17 @@ ExitStatus ShellSession::runProgram(const Invocation& command, const std::string
     auto word = given.operands.begin() + (takesUser && !given.operands.empty() ? 1 : 0);
     if (word == given.operands.end()) return ExitStatus::Likely;
     // Whatever it becomes, it is the container's main process.
-    if (name == "exec" && !isDormant(route_) && !daemonVariables_) daemonVariables_ = variables_;
-    return isolated([&] {
+    if (name == "exec") noteDaemons();
+    const ExitStatus status = isolated([&] {
       for (std::size_t equals = 0;
            word != given.operands.end() && (equals = word->str().find('=')) != std::string::npos; ++word)
         exportVariable(word->slice({0, equals}), Data::text(sliceFrom(*word, equals + 1)));
       return invoke({word, given.operands.end()}, command.span);
     });
+    if (name == "exec") flow_ = Flow::Exit;
+    return status;
   }
-  if (isOneOf(name, {"condor_master", "supervisord"}) && !isDormant(route_)) daemonVariables_ = variables_;
+  if (isOneOf(name, {"condor_master", "supervisord"})) noteDaemons();
   startsMaster_ = startsMaster_ || (name == "condor_master" && !isDormant(route_));
 
   std::string file = absolute(path);

@@ -10,17 +10,9 @@
 namespace condor_policy::repository::shell {
 namespace {
 
-constexpr int kMaxWhileRounds = 1000;
-
 ExitStatus opposite(ExitStatus status) {
   if (status == ExitStatus::Success) return ExitStatus::Failure;
   return status == ExitStatus::Failure ? ExitStatus::Success : ExitStatus::Unknown;
-}
-
-bool isAlike(const Data& one, const Data& other) {
-  return one.kind() == other.kind() && one.str() == other.str() &&
-         std::equal(one.items().begin(), one.items().end(), other.items().begin(), other.items().end(),
-                    isAlike);
 }
 
 // What holds after either of two arms.
@@ -55,6 +47,7 @@ void ShellSession::runScript(const TracedText& text, bool sourced) {
 
 void ShellSession::runCommand(const Arguments& arguments, const Span& span) {
   isolated([&] { return invoke(arguments, span); });
+  areDaemonsSettled_ = daemonVariables_.has_value();
 }
 
 void ShellSession::perhaps(const Span& tag, const std::function<void()>& work) {
@@ -72,6 +65,7 @@ ExitStatus ShellSession::interpret(const TracedText& text, std::optional<Argumen
   return isolated([&] {
     const auto outer = std::exchange(functions_, {});
     call(script.commands, std::move(arguments));
+    if (frames_.size() == 1 && !daemonVariables_) noteDaemons();
     // A function that nothing calls here is still read.
     for (const auto& function : decltype(functions_)(functions_)) {
       if (!called_.contains(function.first))
@@ -141,6 +135,15 @@ void ShellSession::choose(const std::vector<Alternative>& alternatives, bool may
   }
   std::tie(variables_, folder_, frames_.back().arguments) = merged.value_or(before);
   possibleFlow_ = possible;
+}
+
+// The daemons may be started from here, with these variables.
+void ShellSession::noteDaemons() {
+  if (areDaemonsSettled_ || isDormant(route_) || !spend(variables_.size() / 4)) return;
+  if (daemonVariables_ && !route_.empty() && !liesWithin(route_, daemonRoute_))
+    return mergeInto(*daemonVariables_, variables_);
+  daemonVariables_ = variables_;
+  daemonRoute_ = route_;
 }
 
 Chunks ShellSession::captured(const std::function<void()>& work) {
@@ -325,57 +328,6 @@ ExitStatus ShellSession::runArms(const std::vector<TestedArm>& arms) {
   }
   if (!possible.empty()) choose(possible, !isSettled);
   return ExitStatus::Likely;
-}
-
-bool ShellSession::endsLoop() {
-  const bool ends = flow_ >= Flow::Break || !spend();
-  if (flow_ <= Flow::Break) flow_ = Flow::Onward;
-  if (possibleFlow_ == Flow::Continue) possibleFlow_ = Flow::Onward;
-  return ends;
-}
-
-void ShellSession::runFor(const ShellCommand& loop) {
-  Arguments items;
-  for (std::size_t at = 1; at < loop.words.size(); ++at) addFields(loop.words[at], items);
-  const TracedText name = expand(loop.words.front());
-  const auto round = [&](const TracedText& item) {
-    assign(name, Data::text(item));
-    run(loop.children.front());
-  };
-  if (items.empty()) passOver(loop.span, [&] { round(holeFor(loop.span)); });
-  for (const TracedText& item : items) {
-    item.hasHole() ? perhaps(loop.span, [&] { round(item); }) : round(item);
-    if (endsLoop()) break;
-  }
-}
-
-void ShellSession::runWhile(const ShellCommand& loop) {
-  const auto body = [&] { run(loop.children.back()); };
-  for (int round = 0;; ++round) {
-    const ExitStatus status = run(loop.children.front());
-    if (status == ExitStatus::Failure) {
-      if (round == 0) passOver(loop.span, body);
-      return;
-    }
-    if (status != ExitStatus::Success || round == kMaxWhileRounds) {
-      // A first pass makes unknown whatever the body changes, such as a counter.
-      const MachineFiles files = spend(100 + files_.size()) ? files_ : MachineFiles(nullptr);
-      captured([&] { perhaps(loop.span, body); });
-      if (!spend()) return;
-      files_ = files;
-      if (possibleFlow_ != Flow::Return) possibleFlow_ = Flow::Onward;
-      return perhaps(loop.span, body);
-    }
-    const ShellVariables before = variables_;
-    const std::size_t arguments = frames_.back().arguments.value_or(Arguments()).size();
-    body();
-    const bool isStuck = arguments == frames_.back().arguments.value_or(Arguments()).size() &&
-                         std::equal(before.begin(), before.end(), variables_.begin(), variables_.end(),
-                                    [](const auto& one, const auto& other) {
-                                      return isAlike(one.second.value, other.second.value);
-                                    });
-    if (endsLoop() || isStuck || possibleFlow_ != Flow::Onward || !spend(before.size() / 8)) return;
-  }
 }
 
 void ShellSession::describe(Deployment& deployment) const {

@@ -25,6 +25,9 @@ struct ShellVariable {
 using ShellVariables = std::map<std::string, ShellVariable, std::less<>>;
 using Arguments = std::vector<TracedText>;
 
+// The same text, holes and all.
+bool isAlike(const Data& one, const Data& other);
+
 // `Likely` is a command that does some work: what follows `&&` is done, but an `if` is open.
 enum class ExitStatus : std::uint8_t { Failure, Unknown, Likely, Success };
 
@@ -54,7 +57,11 @@ class ShellSession {
   // The files of the repository that were followed as scripts.
   const std::set<std::string>& scripts() const { return scripts_; }
   bool startsMaster() const { return startsMaster_; }
-  void forgetDaemons() { daemonVariables_.reset(); }
+  // What has been run so far was not the container's main process.
+  void forgetDaemons() {
+    daemonVariables_.reset();
+    areDaemonsSettled_ = false;
+  }
   // Adds the files, the daemons' environment and what could not be followed.
   void describe(Deployment& deployment) const;
 
@@ -93,15 +100,18 @@ class ShellSession {
   ExitStatus runIf(const ShellCommand& command);
   ExitStatus runCase(const ShellCommand& command);
   ExitStatus runArms(const std::vector<TestedArm>& arms);
-  void runFor(const ShellCommand& loop);
-  void runWhile(const ShellCommand& loop);
-  bool endsLoop();
   void choose(const std::vector<Alternative>& alternatives, bool mayDoNothing);
   void passOver(const Span& tag, const std::function<void()>& work);
   ExitStatus isolated(const std::function<ExitStatus()>& work);
   ExitStatus call(const ShellCommand& body, std::optional<Arguments> arguments);
   ExitStatus interpret(const TracedText& text, std::optional<Arguments> arguments, bool sourced);
+  void noteDaemons();
   Chunks captured(const std::function<void()>& work);
+
+  // loops.cpp
+  void runFor(const ShellCommand& loop);
+  void runWhile(const ShellCommand& loop);
+  bool endsLoop();
 
   // expansion.cpp
   Data valueOf(std::string_view name) const;
@@ -167,6 +177,8 @@ class ShellSession {
 
   std::set<std::string> scripts_;
   std::optional<ShellVariables> daemonVariables_;
+  Route daemonRoute_;
+  bool areDaemonsSettled_ = false;
   bool startsMaster_ = false;
   std::vector<Note> unseen_;
 };

@@ -127,6 +127,7 @@ std::string MachineFiles::followed(std::string path) const {
 }
 
 void MachineFiles::write(const std::string& path, Chunks chunks, const Route& route, bool appends) {
+  if (isReadOnly_) return;
   Chunks& held = files_[followed(path)];
   if (!appends) {
     std::erase_if(held, [&route](const Chunk& chunk) {
@@ -148,7 +149,7 @@ void MachineFiles::write(const std::string& path, Chunks chunks, const Route& ro
 }
 
 void MachineFiles::remove(const std::string& path, const Route& route) {
-  if (isDormant(route)) return;
+  if (isReadOnly_ || isDormant(route)) return;
   if (route.empty()) links_.erase(path);
   std::vector<std::string> paths = under(path);
   paths.push_back(path);

@@ -6,6 +6,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "engine/repository/common/deployment.h"
@@ -52,12 +53,15 @@ class MachineFiles {
  public:
   explicit MachineFiles(const Tree* tree) : tree_(tree) {}
 
-  std::size_t size() const { return files_.size(); }
+  // While it is, nothing is written or removed. Returns what it was.
+  bool setReadOnly(bool readOnly) { return std::exchange(isReadOnly_, readOnly); }
   const Tree* tree() const { return tree_; }
 
   void write(const std::string& path, Chunks chunks, const Route& route, bool appends);
   // For an edit in place.
-  void replace(const std::string& path, Chunks chunks) { files_[followed(path)] = std::move(chunks); }
+  void replace(const std::string& path, Chunks chunks) {
+    if (!isReadOnly_) files_[followed(path)] = std::move(chunks);
+  }
   void remove(const std::string& path, const Route& route);
   void link(const std::string& path, const std::string& target) { links_[path] = target; }
   void addFolder(const std::string& path) { folders_.insert(path); }
@@ -86,6 +90,7 @@ class MachineFiles {
   std::map<std::string, Chunks> files_;
   std::map<std::string, std::string> links_;
   std::set<std::string> folders_;
+  bool isReadOnly_ = false;
 };
 
 // HTCondor's packages read a file at this path.

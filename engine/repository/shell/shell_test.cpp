@@ -66,6 +66,8 @@ TEST_CASE("files of the repository") {
 
 TEST_CASE("the environment counts only for daemons") {
   CHECK_EQ(written("export _condor_A=1; condor_q"), "");
+  CHECK_EQ(written("if [ $U ]; then _condor_A=1 condor_master; else _condor_A=2 condor_master; fi"),
+           "_condor_A=?");
   CHECK_EQ(written("export _condor_A=1; _CONDOR_B=2 exec /usr/sbin/condor_master -f"),
            "_CONDOR_B=2\n_condor_A=1");
 }
