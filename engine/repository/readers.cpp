@@ -8,10 +8,13 @@
 #include "engine/repository/ansible/read.h"
 #include "engine/repository/chef/read.h"
 #include "engine/repository/cloud_init/read.h"
+#include "engine/repository/containers/read.h"
 #include "engine/repository/erb/render.h"
+#include "engine/repository/go/render.h"
 #include "engine/repository/jinja/render.h"
 #include "engine/repository/puppet/read.h"
 #include "engine/repository/puppet/render.h"
+#include "engine/repository/shell/render.h"
 #include "engine/repository/template_language.h"
 #include "engine/repository/terraform/read.h"
 #include "engine/repository/terraform/render.h"
@@ -28,17 +31,18 @@ const std::map<TemplateLanguage, RenderTemplate> kLanguages = {
     {TemplateLanguage::Erb, erb::render},
     {TemplateLanguage::Epp, puppet::render},
 
-    // Go and placeholders
+    {TemplateLanguage::Go, go::render},
+    {TemplateLanguage::Placeholders, shell::render},
 
     {TemplateLanguage::Terraform, terraform::render},
 };
 
 const std::vector<ReadTool> kTools = {
-    ansible::read, cloud_init::read, terraform::read,
+    ansible::read,    cloud_init::read, terraform::read,
 
-    puppet::read,  chef::read,
+    puppet::read,     chef::read,
 
-    // Containers and scripts
+    containers::read,
 };
 
 std::shared_ptr<const config::Rendering> renderAlone(const SourceFile& file, const Data& given) {
