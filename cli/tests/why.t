@@ -118,9 +118,9 @@ Other causes and formats.
   Job 1.0 was evicted from node1.example.org, and these files do not settle why (HTCondor says "Job
   vacated by schedd"); that machine's StartLog would. It ran again and finished.
   $ answer 1.0 format-xml-job-policy/logs
-  Job 1.0 is on hold because a rule in its own submit file applied to it: "taking too long". It was
-  evicted from node1.example.org after 13 s. Allow more time in periodic_hold or on_exit_hold, or make
-  the job shorter.
+  Job 1.0 is on hold because a rule in its own submit file applied to it: "taking too long". Allow
+  more time in periodic_hold or on_exit_hold, or make the job shorter. It was evicted from
+  node1.example.org after 13 s.
   $ answer 1.0 - < format-json-drain/logs/job.log
   Job 1.0 was evicted from node1.example.org because that machine was being emptied of jobs
   (condor_drain or condor_defrag). It ran again and finished.
@@ -207,8 +207,8 @@ Neither the secret of a claim nor a terminal escape is printed.
   >   '\033[2J <10.0.0.1:9618>#1700000000#12#[Encryption="YES";]5ec2e7' >> held.log
   $ answer 1.0 held.log
   Job 1.0 is on hold because a rule of the machine (WANT_HOLD) applied to it: "<U+001B>[2J
-  <10.0.0.1:9618>#1700000000#12#...". It was evicted from 10.0.0.1 after 1 min. Put right what the
-  reason names, or the same will happen again.
+  <10.0.0.1:9618>#1700000000#12#...". Put right what the reason names, or the same will happen again.
+  It was evicted from 10.0.0.1 after 1 min.
   $ for format in text json; do condor-policy why 1.0 held.log --format $format; done | grep -c 5ec2e7
   0
   [1]

@@ -99,18 +99,18 @@ A daemon that is down leaves a partial answer, which says what is missing.
   $ POOL_STATE=schedd-down condor-policy why 1.0 > out; head -n 1 out; section 'What this' < out
   Job 1.0 finished and was not evicted: it exited with code 0 on node1.example.org after 3 s.
   What this answer lacks
-    - `condor_q -long 1.0` did not give what is in the queue now: it said "Error: Can't find address
-      for schedd ap.example.org".
+    - `condor_q -long 1.0` did not give the schedd's queue: it said "Error: Can't find address for
+      schedd ap.example.org".
   $ POOL_STATE=all-down condor-policy why 3.0
   condor-policy: error: found nothing of job 3.0, but not every place could be asked
-  note: `condor_q -long 3.0` did not give what is in the queue now: it said "Error: (null)".
+  note: `condor_q -long 3.0` did not give the schedd's queue: it said "Error: (null)".
   note: name the job's event log (`log =` in its submit file), or a folder of HTCondor's logs
   [2]
   $ (cd home; POOL_STATE=all-down condor-policy why 3.0) > out; sed '/^$/,$d' out; section 'What this' < out
   Job 3.0 was evicted from node2.example.org, and these files do not settle why; that machine's
   StartLog would. It went back to waiting for a slot.
   What this answer lacks
-    - `condor_q -long 3.0` did not give what is in the queue now: it said "Error: (null)".
+    - `condor_q -long 3.0` did not give the schedd's queue: it said "Error: (null)".
     - `condor_status -long node2.example.org` did not give who has the slot on node2.example.org now:
       it said "Error: communication error CEDAR:6001:Failed to connect to <127.0.0.1:9618>".
     - `condor_config_val -negotiator -summary` did not give the negotiator's settings: it said "Can't

@@ -29,6 +29,8 @@ View& Run::viewOf(LogAuthor witness) {
   return witness == LogAuthor::Shadow ? shadow : schedd;
 }
 
+bool Run::isOnAPilot() const { return pilot.isKnown() || mentions(slot, "glidein_"); }
+
 std::string Run::machine() const {
   const std::string_view named = machineOf(slot);
   // A StartLog gives only "slot1_2".

@@ -68,6 +68,7 @@ struct Run {
   // The last of its type.
   const JobEvent* find(EventType type) const;
   View& viewOf(LogAuthor witness);
+  bool isOnAPilot() const;
   // The name, else the IP address, else "".
   std::string machine() const;
   std::optional<std::int64_t> seconds() const;

@@ -10,6 +10,8 @@ namespace {
 
 // A run ends this soon after its final transfer of output.
 constexpr std::int64_t kFinalTransferSeconds = 5;
+// One that goes on for this long had not ended, whatever its ad lacks.
+constexpr std::int64_t kSurelyRunningSeconds = 120;
 
 bool savesItsProgress(const JobAd& ad) {
   return ad.ad.has("SuccessCheckpointExitCode") || ad.ad.has("SuccessCheckpointExitSignal") ||
@@ -26,8 +28,9 @@ bool isCheckpoint(const JobHistory& history, const Run& run, const LogTime& sent
     if (next->code == code::kCheckpointed) return true;
     const bool transferFailed = next->code == code::kTransferOutput || next->code == code::kTransferInput;
     const bool isLast = sent == run.outputs.back();
-    if (isLast && (transferFailed || next->exitCode || next->signal)) return false;
-    if (isLast && secondsBetween(sent, next->line.time) <= kFinalTransferSeconds) {
+    if (!isLast || secondsBetween(sent, next->line.time) > kSurelyRunningSeconds) return true;
+    if (transferFailed || next->exitCode || next->signal) return false;
+    if (secondsBetween(sent, next->line.time) <= kFinalTransferSeconds) {
       return history.ad != nullptr ? savesItsProgress(*history.ad) : run.outputs.size() > 1;
     }
   }

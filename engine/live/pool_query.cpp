@@ -94,7 +94,7 @@ PoolQuery::Answer PoolQuery::ask(std::vector<std::string> words, Asks whom, cons
 PoolQuery::Answer PoolQuery::queued(const std::string& jobs) {
   std::vector<std::string> words = {"condor_q", "-long"};
   if (!jobs.empty()) words.push_back(jobs);
-  return ask(std::move(words), Asks::Schedd, "queued.ads", "what is in the queue now");
+  return ask(std::move(words), Asks::Schedd, "queued.ads", "the schedd's queue");
 }
 
 PoolQuery::Answer PoolQuery::finished(const std::string& jobs) {

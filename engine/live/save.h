@@ -20,6 +20,7 @@ std::optional<Diagnostic> save(const PoolQuery& query, const std::string& job,
 
 // Ads, a log or a configuration without claim ids, tokens, passwords and jobs' environments. Each line keeps
 // its number.
+// A SecretKeeper must exist, as one does in the program.
 std::string withoutPrivateParts(std::string_view text);
 
 }  // namespace condor_policy::live

@@ -31,6 +31,7 @@ void remarkOnTheLog(const Run& run, RunVerdict& verdict) {
     remark =
         "\"Unspecified job interruption\" is what HTCondor writes when a slot is given to another job. It "
         "says neither why nor to whom.";
+    if (!run.release) remark += " (If the machine runs a release before 24.3, it stands for any eviction.)";
   } else if (verdict.code == code::kScheddVacate && !verdict.cause()) {
     remark = "HTCondor writes \"Job vacated by schedd\" for both, and no log names the user.";
   } else if (verdict.code == 0 && verdict.reason.empty() && run.endIsLogged && evicted != nullptr &&

@@ -87,7 +87,9 @@ void readCode(RunVerdict& verdict, const JobHistory& history, const Run& run) {
     case code::kStartdHeldJob: verdict.knob = "WANT_HOLD"; break;
     case code::kUnspecified: {
       const bool isOfOldAd = verdict.reason.empty() && !run.endIsLogged && run.ad != nullptr;
-      if (isOfOldAd || isBefore(history.release, kFirstWithMachineCodes) ||
+      // A pilot brings its own release, which is often older than the submit host's.
+      const bool mayBeOld = !run.release && run.isOnAPilot();
+      if (isOfOldAd || mayBeOld || isBefore(history.release, kFirstWithMachineCodes) ||
           isBefore(run.release, kFirstWithMachineCodes))
         verdict.possible = uncodedCauses(history, run);
       break;

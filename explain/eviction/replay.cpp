@@ -120,7 +120,7 @@ RunReplay::RunReplay(const LogInquiry& inquiry, const JobHistory& history, const
   slot_ = slot.build();
 }
 
-RunReplay::RunReplay(const JobHistory& history, const history::JobEvent& act, std::int64_t status,
+RunReplay::RunReplay(const JobHistory& history, const history::JobEvent& act, const history::JobEvent* hold,
                      const history::ResourceUse& use)
     : startd_(nullptr),
       hasAd_(history.ad != nullptr),
@@ -128,9 +128,15 @@ RunReplay::RunReplay(const JobHistory& history, const history::JobEvent& act, st
   AdBuilder job(hasAd_ ? history.ad->ad : Ad());
   if (history.lastTime() != act.line.time) forgetUsage(job);
   setUsage(job, use);
-  job.setInteger("JobStatus", status);
-  for (const char* name : {"EnteredCurrentStatus", "HoldReason", "HoldReasonCode", "HoldReasonSubCode"})
-    job.set(name, Expr::unknown());
+  job.setInteger("JobStatus", hold != nullptr ? history::kHeld : history::kIdle)
+      .set("EnteredCurrentStatus", Expr::unknown());
+  if (hold == nullptr) job.remove("HoldReason").remove("HoldReasonCode").remove("HoldReasonSubCode");
+  if (hold != nullptr)
+    job.setString("HoldReason", hold->reason)
+        .setInteger("HoldReasonCode", hold->code)
+        .setInteger("HoldReasonSubCode", hold->subcode);
+  if (hold != nullptr && !hold->undated && now_)
+    job.setInteger("EnteredCurrentStatus", *now_ - history::secondsElapsed(hold->line.time, act.line.time));
   job_ = job.build();
 }
 

@@ -15,8 +15,9 @@ namespace condor_policy::eviction {
 class RunReplay {
  public:
   RunReplay(const LogInquiry& inquiry, const JobHistory& history, const Run& run, const pool::Daemon* startd);
-  // The job alone, when it was held or removed while it had this JobStatus and no slot.
-  RunReplay(const JobHistory& history, const history::JobEvent& act, std::int64_t status,
+  // The job alone, when it was held or removed while it had no slot. `hold` is the one that it was on then,
+  // or null.
+  RunReplay(const JobHistory& history, const history::JobEvent& act, const history::JobEvent* hold,
             const history::ResourceUse& use);
 
   // A startd's expression, over the slot and the job or, if given, another job.

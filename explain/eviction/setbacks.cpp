@@ -73,6 +73,7 @@ class SetbackFinder {
     const bool held = run.find(EventType::Held) != nullptr;
     const bool removed = run.find(EventType::Aborted) != nullptr;
     lastUse_ = history_.useOf(run);
+    if (held) lastHold_ = run.find(EventType::Held);
     story_.state = held                   ? JobState::Held
                    : removed              ? JobState::Removed
                    : history_.hasEventLog ? JobState::Waiting
@@ -115,6 +116,7 @@ class SetbackFinder {
         setback.own.cause() == StopCause::SystemPolicy) {
       setback.own.diagnosis = diagnosisOf(history_, setback.own, false, lastUse_);
     }
+    if (held) lastHold_ = &event;
     if (held || removed) story_.state = held ? JobState::Held : JobState::Removed;
     if (!removed && repeatsLastFailure(event)) {
       if (setback.machine.empty()) setback.machine = story_.setbacks.back().machine;
@@ -137,8 +139,7 @@ class SetbackFinder {
 
   void cite(RunVerdict& verdict, const JobEvent& event) const {
     if (!verdict.may(StopCause::SystemPolicy) && !verdict.may(StopCause::JobPolicy)) return;
-    const RunReplay replay(history_, event, story_.state == JobState::Held ? history::kHeld : history::kIdle,
-                           lastUse_);
+    const RunReplay replay(history_, event, story_.state == JobState::Held ? lastHold_ : nullptr, lastUse_);
     if (verdict.may(StopCause::SystemPolicy) && !verdict.reason.empty())
       citeSystemPolicy(inquiry_.pool, history_, replay, verdict);
     if (verdict.cause() == StopCause::JobPolicy) citeJobPolicy(history_, replay, verdict);
@@ -148,6 +149,7 @@ class SetbackFinder {
   JobStory& story_;
   const JobHistory& history_;
   history::ResourceUse lastUse_;
+  const JobEvent* lastHold_ = nullptr;
 };
 
 }  // namespace

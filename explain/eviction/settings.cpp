@@ -1,6 +1,7 @@
 #include "explain/eviction/settings.h"
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "engine/classad/unparse.h"
@@ -76,7 +77,9 @@ class Consultation {
 
  private:
   const Knob& slotKnob(std::string_view name) const {
-    return knobOfSlot(*startd_, run_.slot, replay_.recordedSlot(), name);
+    const Knob*& knob = slotKnobs_[std::string(name)];
+    if (knob == nullptr) knob = &knobOfSlot(*startd_, run_.slot, replay_.recordedSlot(), name);
+    return *knob;
   }
 
   // When slots are merged the negotiator logs the newcomer's rank, but not the victim's.
@@ -310,6 +313,7 @@ class Consultation {
   const Daemon* startd_;
   std::vector<const Daemon*> negotiators_;
   RunReplay replay_;
+  mutable std::map<std::string, const Knob*> slotKnobs_;
 };
 
 }  // namespace

@@ -11,14 +11,16 @@
 namespace condor_policy::eviction {
 namespace {
 
-constexpr int kMostSlotTypes = 100;
+constexpr std::int64_t kMostSlotTypes = 100;
 
 // Slots are numbered through the types in order. A type's own prefix tells it without counting.
 int typeOfSlot(const pool::Daemon& daemon, std::string_view prefix, int id) {
   std::vector<int> named;
   int counted = 0;
   std::optional<std::int64_t> slotsBefore = 0;
-  for (int type = 1; type <= kMostSlotTypes; ++type) {
+  const std::int64_t types =
+      std::min(parseInteger(daemon.knob("MAX_SLOT_TYPES").text()).value_or(10), kMostSlotTypes);
+  for (int type = 1; type <= types; ++type) {
     const pool::Knob& knob = daemon.knob(cat("NUM_SLOTS_TYPE_", type));
     if (!knob.isSet()) continue;
     const std::optional<std::int64_t> count =

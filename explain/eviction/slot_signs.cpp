@@ -54,7 +54,7 @@ void readPresentSlot(const LogInquiry& inquiry, const JobHistory& history, const
 }
 
 void readPilot(const JobHistory& history, const Run& run, RunVerdict& verdict) {
-  if (!run.pilot.isKnown() && !history::mentions(run.slot, "glidein_")) return;
+  if (!run.isOnAPilot()) return;
   const bool vanished =
       verdict.cause() == StopCause::LostContact || verdict.cause() == StopCause::StartdShutdown;
   const bool mayBeItsEnd = verdict.may(StopCause::StartdShutdown) || verdict.may(StopCause::StartdPreempt) ||

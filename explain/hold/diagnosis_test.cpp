@@ -46,6 +46,10 @@ TEST_CASE("a plugin's failure names the URL, whose own words decide nothing") {
             .what == "its input https://h/a could not be fetched: the server has no such file");
   CHECK(says(diagnose({lead + "reset at https://h/token ( URL file = https://h/token )|", 13, 256}).what,
              "reset at"));
+  CHECK(says(
+      diagnose({"Transfer output files failure using protocol osdf. Details: object already exists", 12, 256})
+          .fix,
+      "a name of its own"));
   CHECK(says(diagnose({lead + "x", 13, 62}).what, "took too long"));
   CHECK(says(diagnose({lead + "x", 13, -1001}).what, "no transfer plugin"));
 }
@@ -71,6 +75,13 @@ TEST_CASE("a larger request is advised only where it moves the rule's limit") {
   CHECK(says(fixFor("MemoryUsage > RequestMemory"), "request_memory = 4 GB"));
   CHECK(!says(fixFor("MemoryUsage > 2000"), "request_memory"));
   CHECK(!says(fixFor("MemoryUsage > RequestMemory || NumJobStarts > 9"), "request_memory"));
+}
+
+TEST_CASE("a low last sample does not clear a job that a rule says outgrew its request") {
+  const history::ResourceUse use = {.memory = {.used = 100, .allocated = 1024}};
+  CHECK(diagnose({.reason = "memory usage exceeded request_memory", .code = 21, .use = use}).megabytes ==
+        2048);
+  CHECK(diagnose({.reason = "too much memory", .code = 21, .use = use}).megabytes == 0);
 }
 
 TEST_CASE("a transferred executable that is not found lacks its interpreter") {

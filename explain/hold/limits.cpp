@@ -78,7 +78,8 @@ std::string_view limitNamedBy(const HoldRecord& record) {
   const bool memory = mentionsAny(words, {"memory", "ResidentSetSize", "ImageSize"});
   const bool disk = mentionsAny(words, {"disk"});
   const bool time = mentionsAny(words, {"runtime", "run time", "wall time", "walltime", "wallclock",
-                                        "too long", "time limit", "JobCurrentStart", "ActivationTimer"}) ||
+                                        "too long", "time limit", "JobCurrentStart", "ActivationTimer",
+                                        " hrs", " hours", "time exceeded"}) ||
                     (mentionsAny(words, {"EnteredCurrentStatus"}) && record.hadStarted);
   if (static_cast<int>(memory) + static_cast<int>(disk) + static_cast<int>(time) != 1) return {};
   return memory ? "memory" : disk ? "disk" : "time";
@@ -99,9 +100,13 @@ void adviseOnGuardedLimit(Diagnosis& found, const HoldRecord& record) {
   const std::string figures = isKnown ? cat("It had used ", formatMegabytes(*overrun.used), " of its ",
                                             formatMegabytes(*overrun.limit), " of ", limit, ". ")
                                       : "";
-  if (isKnown && *overrun.used < *overrun.limit * kNearTheLimit) {
-    found.fix =
-        cat(figures, "So the rule's limit is not simply ", command, ": do as its reason says, or use less.");
+  const bool wasLow = isKnown && *overrun.used < *overrun.limit * kNearTheLimit;
+  if (wasLow && mentionsAny(record.clause.empty() ? record.reason : record.clause, {"request"}))
+    return adviseMore(found, command, overrun);
+  if (wasLow) {
+    found.fix = cat("When last measured it used ", formatMegabytes(*overrun.used), " of its ",
+                    formatMegabytes(*overrun.limit), " of ", limit, ". If its use then jumped, raise ",
+                    command, "; otherwise the rule has a limit of its own.");
     return;
   }
   // A rule with a fixed limit of its own is not moved by a larger request.

@@ -101,11 +101,14 @@ Diagnosis diagnosePlugin(const HoldRecord& record, bool output) {
     set(": the transfer took too long",
         "Try again; if it keeps happening, check the server, or send smaller files.", true);
     found.forAdministrator = "MAX_FILE_TRANSFER_PLUGIN_LIFETIME limits how long a plugin may run.";
+  } else if (output && mentionsAny(said, {"already exists"})) {
+    set(": a file of that name is there already, and the server does not replace files",
+        "Remove it, or give each job's output a name of its own, as with $(Cluster).$(Process).");
   } else if (mentionsAny(said, {"resolve host", "no such host"})) {
     set(": the server's name was not found",
         cat("Correct the host name in ", found.command, "; if it is right, that machine cannot look it up."),
         true);
-  } else if (mentionsAny(said, {" 404", "not found", "no such file", "does not exist"})) {
+  } else if (mentionsAny(said, {" 404", "not found", "FileNotFound", "no such file", "does not exist"})) {
     set(output ? ": the server has no such place" : ": the server has no such file",
         cat("Correct the URL in ", found.command, output ? "." : ", or put the file there."));
   } else if (mentionsAny(said, {" 401", " 403", "forbidden", "unauthorized", "permission denied",
@@ -122,6 +125,15 @@ Diagnosis diagnosePlugin(const HoldRecord& record, bool output) {
 }
 
 Diagnosis diagnoseUnreadInput(const HoldRecord& record, const std::string& path, int error) {
+  if (mentions(path, "x509up") || (record.ad != nullptr && record.ad->string("x509userproxy") == path)) {
+    return {.kind = "credentials",
+            .what = cat("its X.509 proxy ", path, " cannot be read on the submit host"),
+            .fix =
+                "Make the proxy anew (voms-proxy-init) in a folder that the submit host sees, which /tmp on "
+                "a login node may not be, and name it in x509userproxy.",
+            .subject = path,
+            .command = "x509userproxy"};
+  }
   const bool isProgram =
       record.ad != nullptr && joinPath(record.ad->string("Iwd"), record.ad->string("Cmd")) == path;
   const std::string command = isProgram ? "executable" : "transfer_input_files";
@@ -180,6 +192,12 @@ Diagnosis diagnoseUnwritten(const HoldRecord& record, bool output, const std::st
             .mayBeTheMachine = true};
   }
   const std::string folder = parentPath(path);
+  if (error != kNoSuchFile && words.empty()) {
+    return {.kind = "output-destination",
+            .what = cat("its output could not be written to ", path, " on the submit host", why),
+            .fix = cat("Check the file system that holds ", folder, ", and try again."),
+            .subject = path};
+  }
   return {
       .kind = "output-destination",
       .what = cat("its output could not be written to ", path, " on the submit host", why),
@@ -198,7 +216,7 @@ Diagnosis diagnoseTransfer(const HoldRecord& record) {
   const std::string_view reason = record.reason;
   const bool output = isOfOutput(record);
   const int error = errorNumberOf(reason, record.subcode);
-  const std::string read(pathAfterAny(reason, {"reading from file ", "reading from "}));
+  const std::string read(pathAfterAny(reason, {"reading from file ", "read from file ", "reading from "}));
   const std::string written(
       pathAfterAny(reason, {"writing to file ", "write to file ", "create directory "}));
   if (!read.empty())

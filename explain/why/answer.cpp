@@ -1,6 +1,7 @@
 #include "explain/why/answer.h"
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <set>
 
@@ -33,12 +34,16 @@ std::string troubleOf(const JobStory& story) {
   return std::any_of(story.verdicts.begin(), story.verdicts.end(), isUnclear) ? "ending not recorded" : "";
 }
 
-// 0 for a job that needs its owner, and more for one that is less in need.
-int calmOf(const JobAnswer& job) {
-  if (job.trouble.empty()) return 4;
-  if (job.story.state == JobState::Held || job.trouble == "failed") return 0;
-  if (job.story.state == JobState::Completed || job.story.state == JobState::Running) return 3;
-  return job.story.state == JobState::Removed ? 2 : 1;
+// The most in need of their owner first.
+enum class Urgency { Held, Failed, Waiting, Removed, RunAgain, None };
+
+Urgency urgencyOf(const JobAnswer& job) {
+  if (job.trouble.empty()) return Urgency::None;
+  if (job.story.state == JobState::Held) return Urgency::Held;
+  if (job.trouble == "failed") return Urgency::Failed;
+  if (job.story.state == JobState::Completed || job.story.state == JobState::Running)
+    return Urgency::RunAgain;
+  return job.story.state == JobState::Removed ? Urgency::Removed : Urgency::Waiting;
 }
 
 // Jobs that the submit host puts in one autocluster look the same to the negotiator, so one answer serves for
@@ -71,16 +76,16 @@ void groupByTrouble(WhyAnswer& answer) {
   for (std::size_t i = 0; i < answer.jobs.size(); ++i) {
     if (!answer.jobs[i].trouble.empty()) byCause[answer.jobs[i].trouble].push_back(i);
   }
-  const auto calm = [&answer](std::size_t job) { return calmOf(answer.jobs[job]); };
+  const auto urgency = [&answer](std::size_t job) { return urgencyOf(answer.jobs[job]); };
   for (auto& [cause, jobs] : byCause) {
     std::stable_sort(jobs.begin(), jobs.end(),
-                     [&](std::size_t a, std::size_t b) { return calm(a) < calm(b); });
+                     [&](std::size_t a, std::size_t b) { return urgency(a) < urgency(b); });
     answer.groups.push_back({cause, std::move(jobs)});
   }
   std::stable_sort(answer.groups.begin(), answer.groups.end(),
                    [&](const TroubleGroup& a, const TroubleGroup& b) {
-                     return std::pair(calm(a.jobs.front()), b.jobs.size()) <
-                            std::pair(calm(b.jobs.front()), a.jobs.size());
+                     return std::pair(urgency(a.jobs.front()), b.jobs.size()) <
+                            std::pair(urgency(b.jobs.front()), a.jobs.size());
                    });
 }
 
@@ -154,8 +159,16 @@ std::vector<const eviction::Setback*> JobAnswer::setbacksToShow() const {
 
 eviction::Advice JobAnswer::advice() const {
   eviction::Advice all;
+
+  for (const eviction::Setback* setback : setbacksToShow()) {
+    eviction::Advice one = eviction::adviseOn(story, *setback);
+    // A fix speaks of "it" and "that file", which only the summary introduces.
+    const std::optional<hold::Diagnosis>& found = story.verdictOf(*setback).diagnosis;
+    if (found && !found->fix.empty() && setback != mainSetback(story))
+      one.owner.front() = cat("For the ", found->kind, setback->held ? " hold: " : " trouble: ", found->fix);
+    all.merge(one);
+  }
   for (const RunPattern& pattern : patterns) all.merge({{pattern.advice}, {}});
-  for (const eviction::Setback* setback : setbacksToShow()) all.merge(eviction::adviseOn(story, *setback));
   return all;
 }
 
@@ -175,8 +188,16 @@ Result<WhyAnswer> answerWhy(const eviction::LogInquiry& inquiry, const Gathered&
   answer.jobsSeen = named ? stories.size()
                           : std::max(inquiry.logs.jobsSeen, inquiry.logs.jobs.size()) + stories.size() -
                                 inquiry.logs.jobs.size();
+  std::set<std::string> openNodes;
+  for (const DagProgress& dag : answer.dags) {
+    for (const OpenNode& node : dag.open) openNodes.insert(node.name);
+  }
   for (JobStory& story : stories) {
     std::string trouble = troubleOf(story);
+    // A retry or a POST script has made up for it.
+    if (!named && trouble == "failed" && !story.history.node().empty() &&
+        !openNodes.contains(story.history.node()))
+      continue;
     if (named || !trouble.empty())
       answer.jobs.push_back({.story = std::move(story), .trouble = std::move(trouble)});
   }
@@ -211,14 +232,13 @@ Result<WhyAnswer> answerWhy(const eviction::LogInquiry& inquiry, const Gathered&
 std::string summariseJobs(const WhyAnswer& answer) {
   const std::string of = answer.cluster ? cat(" of cluster ", *answer.cluster) : "";
   if (answer.jobsSeen == 0) return "You have no job in the queue, and there is no job's log here.";
-  std::map<int, std::size_t> byCalm;
-  std::size_t held = 0;
+  std::map<Urgency, std::size_t> counts;
   std::size_t troubled = 0;
   std::int64_t lost = 0;
   for (const JobAnswer& job : answer.jobs) {
     if (job.trouble.empty()) continue;
     ++troubled;
-    ++(job.story.state == JobState::Held ? held : byCalm[calmOf(job)]);
+    ++counts[urgencyOf(job)];
     lost += job.story.secondsLost();
   }
   if (troubled == 0)
@@ -226,13 +246,10 @@ std::string summariseJobs(const WhyAnswer& answer) {
                answer.jobsSeen == 1 ? "their one job" : cat("any of the ", answer.jobsSeen, " jobs"), of,
                ".");
   std::vector<std::string> parts;
-  for (const auto& [count, what] : {std::pair(held, " held"),
-                                    {byCalm[0], " failed"},
-                                    {byCalm[2], " removed"},
-                                    {byCalm[1], " waiting"},
-                                    {byCalm[3], " set back but run again"}}) {
-    if (count > 0) parts.push_back(cat(count, what));
-  }
+  parts.reserve(counts.size());
+  constexpr std::array kWords = {" held", " failed", " waiting", " removed", " set back but run again"};
+  for (const auto& [urgency, count] : counts)
+    parts.push_back(cat(count, kWords.at(static_cast<std::size_t>(urgency))));
   return cat(troubled, " of ", counted(answer.jobsSeen, "job"), of, " had trouble: ", listInWords(parts), ".",
              lost > 0 ? cat(" Run time lost: ", formatDuration(lost), ".") : "");
 }

@@ -49,6 +49,8 @@ std::optional<OpenNode> asOpenNode(const eviction::JobStory& story) {
     node.state = "waiting";
     node.what = cat("is waiting for a slot",
                     setback != nullptr ? ", and " + eviction::describeSetback(story, *setback) : "");
+  } else if (story.state == JobState::Held) {
+    node.what = "is on hold because " + story.verdictOf(*setback).diagnosis->what;
   } else {
     node.what = eviction::describeSetback(story, *setback);
   }

@@ -141,7 +141,7 @@ class Gatherer {
         queued_ && request_.jobs.proc ? std::nullopt : query_.finished(request_.jobs.text());
     addIfAnswered(paths, finished);
     // With no ad to name the job's log, it may lie here.
-    return read(queued_ || finished || queueAnswered() ? paths : withNearbyLogs(paths), request_.jobs);
+    return read(queued_ || finished ? paths : withNearbyLogs(paths), request_.jobs);
   }
 
   // The user's jobs in the queue and the others in their logs, and then what this host's logs add of just

@@ -54,10 +54,10 @@ class SummaryWriter {
                  history_.node().empty() ? "" : cat(" (node ", history_.node(), ")"))) {}
 
   std::string write() const {
-    if (story_.state == JobState::Held && main_ != nullptr) return ofHeld() + fix();
-    if (story_.state == JobState::Removed && main_ != nullptr) return ofRemoved() + fix();
+    if (story_.state == JobState::Held && main_ != nullptr) return ofHeld();
+    if (story_.state == JobState::Removed && main_ != nullptr) return ofRemoved();
     if (story_.failedExit() != nullptr) return ofFailed();
-    if (main_ != nullptr) return cat(job_, ' ', ofSetbacks(), '.', sinceThen(), fix(), startsInAll());
+    if (main_ != nullptr) return cat(job_, ' ', ofSetbacks(), '.', fix(), sinceThen(), startsInAll());
     return ofUntroubled();
   }
 
@@ -85,8 +85,8 @@ class SummaryWriter {
   std::string ofHeld() const {
     const bool evicted = story_.isEviction(*main_);
     if (evicted && verdict().diagnosis->kind.ends_with("-output"))
-      return cat(job_, ' ', eviction::describeSetback(story_, *main_), ".");
-    std::string text = cat(job_, " is on hold because ", verdict().diagnosis->what, ".");
+      return cat(job_, ' ', eviction::describeSetback(story_, *main_), ".", fix());
+    std::string text = cat(job_, " is on hold because ", verdict().diagnosis->what, ".", fix());
     if (main_->run && !history_.runs[*main_->run].neverStarted) {
       const Run& run = history_.runs[*main_->run];
       if (evicted) text += cat(" It was evicted", whereAndWhen(run, " from "), ".");
@@ -103,15 +103,16 @@ class SummaryWriter {
     if (main_ != &removal) {
       const std::int64_t delay =
           main_->time && removal.time ? history::secondsElapsed(*main_->time, *removal.time) : 0;
-      return cat(job_, ' ', ofSetbacks(), ". ", delay > 0 ? formatDuration(delay) + " later, " : "Then ",
+      return cat(job_, ' ', ofSetbacks(), ".", fix(),
+                 " It has left the queue: ", delay > 0 ? formatDuration(delay) + " later, " : "",
                  eviction::describeRemoval(story_.verdictOf(removal)), ".");
     }
     if (story_.isEviction(removal))
-      return cat(job_, ' ', eviction::describeSetback(story_, removal), ".", earlierTrouble());
+      return cat(job_, ' ', eviction::describeSetback(story_, removal), ".", fix(), earlierTrouble());
     const bool neverRan =
         history_.runs.empty() && (history_.submission() != nullptr || history_.ad != nullptr);
     return cat(job_, " left the queue", neverRan ? " before it ever ran," : "", " because ",
-               eviction::describeRemoval(verdict()), ".",
+               eviction::describeRemoval(verdict()), ".", fix(),
                history_.submission() == nullptr && history_.ad == nullptr
                    ? " These files begin after it was submitted; `condor_history -long " +
                          history_.job.text() + "` has what went before."
@@ -224,11 +225,11 @@ class SummaryWriter {
     const std::string reason = history_.rejection != nullptr ? history_.rejection->reason
                                : history_.ad != nullptr      ? history_.ad->string("LastRejMatchReason")
                                                              : "";
-    return cat(
-        job_, " is waiting for a slot",
-        reason.empty() ? "" : cat(", and the negotiator has passed it over (\"", trim(reason), "\")"),
-        "; the pool's slots (`condor_status -long`) would show why. On the submit host, `condor-policy why ",
-        history_.job.text(), "` asks for them.");
+    return cat(job_, " is waiting for a slot",
+               reason.empty() ? "" : cat(", and the negotiator has passed it over (\"", trim(reason), "\")"),
+               "; the pool's slots (`condor_status -long`) would show why. Give them with --slots and the "
+               "queue with --jobs, or run `condor-policy why ",
+               history_.job.text(), "` on the submit host.");
   }
 
   std::string ofLastRun() const {

@@ -189,9 +189,12 @@ std::string LossTally::headline() const {
   const bool isFiltered = filter_.since || filter_.until || !filter_.user.empty();
   if (losses_.empty())
     return cat("These files show no eviction and no hold", isFiltered ? " that fits the options." : ".");
+  const auto hours = [](double amount, const char* of) {
+    return cat(formatHours(amount), ' ', of, formatHours(amount) == "1" ? "-hour" : "-hours");
+  };
   return cat(counted(counts_.troubledJobs, "job"), " had ", counted(total_.evictions, "eviction"), " and ",
-             counted(total_.holds, "hold"), ", and lost ", formatHours(total_.coreHours), " core-hours",
-             total_.gpuHours > 0 ? cat(" and ", formatHours(total_.gpuHours), " GPU-hours") : "", ".");
+             counted(total_.holds, "hold"), ", and lost ", hours(total_.coreHours, "core"),
+             total_.gpuHours > 0 ? cat(" and ", hours(total_.gpuHours, "GPU")) : "", ".");
 }
 
 std::vector<std::string> LossTally::reservations() const {
