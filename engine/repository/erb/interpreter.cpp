@@ -116,8 +116,8 @@ Data Interpreter::dispatch(const Syntax& code) {
 void Interpreter::print(const Syntax& code) {
   const Data value = evaluate(code.parts[0]);
   const TracedText text = show(value, code.span);
-  // Other settings would take this arm, and would give it something to print.
-  if (isDormant_ && text.empty()) {
+  // Other settings would give it something to print.
+  if (text.empty() && (isDormant_ || (hasOnlyDefaults_ && value.variable()))) {
     out_.hole(code.span);
   } else {
     out_.print(text, code.span, value.variable());
@@ -179,7 +179,8 @@ Data Interpreter::logic(const Syntax& code) {
   Data left = evaluate(code.parts[0]);
   const bool decider = code.name == "||";
   const Truth first = test(left);
-  if (first) return *first == decider ? left : evaluate(code.parts[1]);
+  if (first && *first != decider) left = evaluate(code.parts[1]);
+  if (first) return code.value.asBoolean() ? fromTruth(test(left)) : left;
   Data right;
   choose({{[&] { return right = evaluate(code.parts[1]); }, code.span, code.parts[1].prints},
           {[] { return Data(); }}});

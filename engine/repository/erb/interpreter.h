@@ -80,6 +80,8 @@ class Interpreter {
   Variables variables_;
   Flow flow_ = Flow::Onward;
   bool isDormant_ = false;
+  // The values are a reusable module's defaults, so an empty one is there for its caller to fill.
+  bool hasOnlyDefaults_ = false;
 
  private:
   Data dispatch(const Syntax& code);

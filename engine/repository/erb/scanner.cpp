@@ -115,6 +115,7 @@ Syntax Scanner::operation(std::span<const Infix> table, int least) {
     Syntax right = operation(table, infix->strength + (sign == "**" ? 0 : 1));
     left = make(sign == "&&" || sign == "||" ? Form::Logic : Form::Operator, sign,
                 partsOf(std::move(left), std::move(right)), start);
+    left.value = Data::boolean(isLetter(infix->sign[0]));
   }
 }
 

@@ -25,7 +25,7 @@ enum class Form : std::uint8_t {
   Splat,       // A list that stands for its items.
   Variable,    // `name`
   Assign,      // Target and value; `name` is the operator of `+=` and the like.
-  Logic,       // Two operands; `name` is && or ||.
+  Logic,       // Two operands; `name` is && or ||. If `value` is true, as in Puppet, it gives a boolean.
   Not,         // One operand.
   Operator,    // Two operands; `name`.
   If,          // Arms.
@@ -33,7 +33,7 @@ enum class Form : std::uint8_t {
   Arm,         // A condition and a body, or only a body for `else`.
   While,       // A condition and a body.
   Call,        // `name`; arguments, and perhaps a Block.
-  Method,      // `name`; the receiver, and then as a Call.
+  Method,      // `name`; the receiver, and then as a Call. `value` is true after `&.`.
   Block,       // A List of parameters, and a body.
   Parameter,   // `name`; a type and perhaps a default. In Ruby the type is unused.
   Defined,     // One operand.

@@ -4,14 +4,13 @@
 #include <cmath>
 #include <numeric>
 
+#include "engine/repository/common/text_edits.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::repository::erb {
 namespace {
 
-void addWorkedOut(TracedText& text, std::string_view chars) {
-  text.append(chars, {.provider = config::Provider::File});
-}
+void addWorkedOut(TracedText& text, std::string_view chars) { text.append(madeAt(chars)); }
 
 TracedText inspected(const Data& value, const Span& place) {
   TracedText text;

@@ -48,6 +48,8 @@ void Catalog::compileSite(const Declared* node) {
     for (const std::string& file : site_.manifests) {
       const Result<Syntax>& code = compiler_.library.parsed(file);
       if (code && (fileName(file) == "site.pp") == isEntry) top_->evaluateBody(*code);
+      if (!code && compiler_.library.tree().mentions(file))
+        noteUnseen(code.error().span, cat(file, " cannot be parsed: ", code.error().message));
     }
   }
   node_ = &newScope(top_, top_, nullptr);

@@ -20,7 +20,8 @@ struct Compiler {
   std::map<std::string, Hiera> layers = {};
   // The classes and defined types that some node gets.
   std::set<const Syntax*> reached = {};
-  std::set<const Syntax*> dormantSeen = {};
+  // For each arm, the fewest arms not taken that it has been seen within.
+  std::map<const Syntax*, int> dormantSeen = {};
 
   const Hiera& layerOf(const Module& module);
   const Hiera& layerOf(const Site& site);

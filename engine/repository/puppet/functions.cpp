@@ -194,7 +194,10 @@ TracedText interpolated(const Data& value, const Span& place) {
 }
 
 Truth isSelectedBy(const Data& label, const Data& subject) {
-  // Puppet 3 and earlier took undef for an empty string, and later releases do not.
+  // Puppet 3 and earlier took undef for an empty string and '4' for 4, and later releases do not.
+  if (label.kind() != subject.kind() && erb::orderOf(asNumber(label), asNumber(subject)) == 0 &&
+      (label.is(Is::Text) || subject.is(Is::Text)))
+    return std::nullopt;
   const auto isBlank = [](const Data& value) { return value.is(Is::Text) && value.str().empty(); };
   if ((isNil(label) && isBlank(subject)) || (isBlank(label) && isNil(subject))) return std::nullopt;
   return erb::isSpecial(label) ? erb::fitsLabel(label, subject) : erb::areEqual(label, subject, true);

@@ -1,5 +1,8 @@
 #include "engine/repository/puppet/hiera.h"
 
+#include <algorithm>
+#include <set>
+
 #include "engine/repository/erb/values.h"
 #include "engine/source/file_system.h"
 #include "engine/source/text.h"
@@ -96,9 +99,16 @@ Hiera::Hiera(const Tree& tree, const std::string& folder, const std::string& con
     }
   } else {
     // The hierarchy is kept elsewhere, so any other file may stand above the common one.
-    addLevels(dataFolder({}),
-              Data::list({Data::text("%{file}"), Data::text("common"), Data::text("global"),
-                          Data::text("defaults")}),
+    const std::string data = dataFolder({});
+    std::set<std::string> guessed;
+    for (const std::string& file : tree.under(data)) {
+      const std::string group(fileName(parentPath(file)));
+      if (file.ends_with(".yaml"))
+        guessed.insert(joinPath(parentPath(file), cat("%{", group == "roles" ? "role" : group, "}.yaml")));
+    }
+    // In reverse, a folder comes before the one that holds it.
+    levels_.assign(guessed.rbegin(), guessed.rend());
+    addLevels(data, Data::list({Data::text("common"), Data::text("global"), Data::text("defaults")}),
               ".yaml");
   }
 }
@@ -115,7 +125,11 @@ const std::vector<std::string>& Hiera::filesLike(const std::string& pattern) con
   if (pattern.find('*') == std::string::npos) return place->second = {pattern};
   for (const std::string& file : tree_.under(parentPath(pattern.substr(0, pattern.find('*') + 1)))) {
     // A file that a level names outright belongs to that level.
-    if (matchesWildcard(file, pattern) && std::find(levels_.begin(), levels_.end(), file) == levels_.end())
+    const bool isBeside =
+        pattern.find("**") != std::string::npos ||
+        std::count(file.begin(), file.end(), '/') == std::count(pattern.begin(), pattern.end(), '/');
+    if (isBeside && matchesWildcard(file, pattern) &&
+        std::find(levels_.begin(), levels_.end(), file) == levels_.end())
       place->second.push_back(file);
   }
   return place->second;
@@ -136,6 +150,8 @@ std::vector<Hiera::Finding> Hiera::find(const std::string& key, const Resolver& 
     if (isForOneNode) continue;
     for (const std::string& file : filesLike(pattern)) {
       if (const Data* const value = tree_.yaml(file).find(key)) findings.push_back({*value, isOpen});
+      if (tree_.yaml(file).is(Data::Kind::Unknown) && tree_.mentions(file, key))
+        findings.push_back({{}, isOpen});
     }
   }
   return findings;

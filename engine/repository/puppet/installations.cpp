@@ -9,6 +9,8 @@ namespace condor_policy::repository::puppet {
 namespace {
 
 constexpr std::size_t kMaxAlternatives = 64;
+// The open condition of every file whose `ensure` is not known. Those in the code count from 1.
+constexpr int kMayBeAbsent = 0;
 
 struct Placed {
   Installation file;
@@ -105,14 +107,14 @@ class Installer {
     Arms arms = resource.arms;
     std::erase_if(arms, [this](const auto& arm) { return catalog_.settled_.contains(arm.first); });
     arms.insert(arms.end(), further.begin(), further.end());
-    if (resource.attributes["ensure"].is(Is::Unknown)) arms.emplace_back(++catalog_.forksMade_, 0);
+    if (resource.attributes["ensure"].is(Is::Unknown)) arms.emplace_back(kMayBeAbsent, 0);
     all_.push_back({std::move(file), std::move(arms)});
   }
 
   void noteUnknownContent(const FileResource& resource, const std::string& path) {
     if (!resource.isDormant && !isAbsent(resource) && holdsConfig(path))
-      catalog_.noteUnseen(resource.span, cat("what goes into ", Data::text(path).asText().display(),
-                                             " is not in the repository"));
+      catalog_.noteUnseen(resource.span,
+                          cat("what goes into ", Data::text(path).asText().display(), " is not known"));
   }
 
   void placeText(const FileResource& resource, const std::string& path, bool appends, const Data& content,

@@ -29,6 +29,9 @@ bool isSample(std::string_view path) {
                      [](std::string_view name) { return isOneOf(name, "spec tests examples"); });
 }
 
+// Its classes have nothing to do with each other.
+bool holdsRoles(const Module& module) { return isOneOf(module.name, "role roles profile profiles site"); }
+
 }  // namespace
 
 void forEachPart(const Syntax& code, const std::function<void(const Syntax&)>& visit) {
@@ -67,12 +70,19 @@ Library::Library(const Tree& tree) : tree_(tree) {
   }
   if (!wanted) return;
   for (auto& [folder, manifests] : byFolder) addFolder(folder, std::move(manifests));
+  if (!sites_.empty()) return;
   // With a node classifier there may be data and no manifest.
-  for (const std::string& config : sites_.empty() ? tree.named("hiera.yaml") : std::vector<std::string>()) {
+  for (const std::string& config : tree.named("hiera.yaml")) {
     const auto holds = [&config](const Module& one) {
       return one.folder == "." || isWithin(config, one.folder);
     };
     if (std::none_of(modules_.begin(), modules_.end(), holds)) addSite(parentPath(config), {});
+  }
+  for (const Module& one : modules_) {
+    const std::string above = parentPath(parentPath(one.folder));
+    const bool hasData =
+        tree.hasFolder(joinPath(above, "hiera")) || tree.hasFolder(joinPath(above, "hieradata"));
+    if (sites_.empty() && hasData && above != one.folder) addSite(above, {});
   }
 }
 
@@ -197,12 +207,17 @@ bool Library::leadsToCondor(const Declared& declared, const Site& site) {
     return known->second;
   // A class that includes itself in a circle is simply evaluated.
   leadsToCondor_[declared.code] = true;
-  bool leads = declared.module != nullptr &&
-               !isOneOf(declared.module->name, "role roles profile profiles site") &&
-               mentionsCondor(*declared.module);
+  bool leads =
+      declared.module != nullptr && !holdsRoles(*declared.module) && mentionsCondor(*declared.module);
   const std::function<void(const Syntax&)> follow = [&](const Syntax& name) {
     const std::optional<std::string> text = constantText(name);
     if (name.form == Form::List) std::for_each(name.parts.begin(), name.parts.end(), follow);
+    // "ntp::${site}" is one of that module's classes.
+    const std::string start =
+        name.form == Form::String && !text && !name.parts.empty() ? className(name.parts[0].value.str()) : "";
+    const Module* const holder =
+        start.find("::") != std::string::npos ? module(start.substr(0, start.find("::")), site) : nullptr;
+    if (holder != nullptr && !holdsRoles(*holder) && !mentionsCondor(*holder)) return;
     const Declared* const next = text && !leads ? find(className(*text), site) : nullptr;
     leads = leads || (next != nullptr ? leadsToCondor(*next, site) : !text && name.form != Form::List);
   };

@@ -47,12 +47,17 @@ class NodeFinder {
   Deployments findAll() {
     for (const Site& site : library_.sites()) addNodes(site);
     for (const Site& site : library_.sites()) addRoles(site);
-    // A class that others include goes last, so that they may reach it first.
-    for (const bool wrappers : {true, false}) {
-      for (const Module& module : library_.modules()) {
-        if (library_.mentionsCondor(module) && containsIgnoreCase(module.name, "condor") != wrappers)
-          addUnreached(module);
-      }
+    std::vector<const Module*> modules;
+    for (const Module& module : library_.modules()) {
+      if (library_.mentionsCondor(module)) modules.push_back(&module);
+    }
+    for (const Module* module : modules) noteNamesUsedIn(*module);
+    // A class that others name goes last, so that they may reach it first.
+    for (const bool named : {false, true}) {
+      for (const Module* module : modules) addUnreached(*module, named);
+    }
+    for (const Module* module : modules) {
+      if (containsIgnoreCase(module->name, "condor")) addUnnamedTemplates(*module, siteAround(*module));
     }
     return withoutRepeats();
   }
@@ -238,48 +243,50 @@ class NodeFinder {
     return best != nullptr ? *best : ownSites_.try_emplace(module.folder, Site{module.folder}).first->second;
   }
 
+  void noteNamesUsedIn(const Module& module) {
+    for (const Declared& one : declaredIn(module)) {
+      forEachPart(one.body(), [&](const Syntax& code) {
+        const std::string name =
+            className(code.form == Form::Resource ? code.name : constantText(code).value_or(""));
+        if (name != module.name && name != one.name) namesUsed_.insert(name);
+      });
+    }
+  }
+
   // The classes of a module that no node gets, as its users would declare them.
-  void addUnreached(const Module& module) {
+  void addUnreached(const Module& module, bool named) {
     const Site& site = siteAround(module);
-    const std::vector<Declared> all = declaredIn(module);
-    const std::size_t first = found_.size();
+    std::vector<Declared> all = declaredIn(module);
+    // `htcondor::worker` goes with `htcondor`, which then needs no machine of its own.
+    const auto addsRole = [&module](const Declared& one) {
+      return one.code->name == "class" && one.name.starts_with(module.name + "::") &&
+             !roleInName(one.name.substr(module.name.size() + 2)).empty();
+    };
+    if (!named) std::stable_partition(all.begin(), all.end(), addsRole);
     for (const Declared& one : all) {
-      if (!isUnreached(one, site)) continue;
-      Data::Members roles = one.code->name == "class" ? rolesOffered(one, site, all) : Data::Members();
+      if (namesUsed_.contains(one.name) != named || !isUnreached(one, site)) continue;
+      const bool isClass = one.code->name == "class";
+      Data::Members roles = isClass ? rolesOffered(one, site, all) : Data::Members();
       if (roles.empty()) roles.emplace_back("", Data::undefined());
       const std::size_t before = found_.size();
       for (const auto& role : roles) {
-        const Deployment named = {
-            role.first.empty() ? one.name : role.first,
-            cat("the ", one.code->name == "class" ? "class " : "defined type ", one.name, " in ", one.file,
-                role.first.empty() ? "" : " as ", role.first)};
-        compile(site, {}, named, [&](Catalog& catalog) {
+        const Deployment kind = {role.first.empty() ? one.name : role.first,
+                                 cat("the ", isClass ? "class " : "defined type ", one.name, " in ", one.file,
+                                     role.first.empty() ? "" : " as ", role.first)};
+        compile(site, {}, kind, [&](Catalog& catalog) {
           catalog.declaresOnDemand = true;
-          if (one.code->name == "class") return catalog.declareClass(one.name, role.second);
+          if (addsRole(one)) catalog.declareClass(module.name, Data::undefined());
+          if (isClass) return catalog.declareClass(one.name, role.second);
           catalog.nodeScope().declareResource(one.name, Data::text(holeFor({})), Data::map({}),
                                               one.code->parts[0].span);
         });
       }
       // A part that only some setting turns on is no machine by itself.
-      const bool isPart =
-          one.code->name == "define" || (one.name != module.name && isPlacedAlready(first, before));
+      const bool isPart = !isClass || (named && one.name != module.name && !addsRole(one));
       for (std::size_t i = before; isPart && i < found_.size(); ++i) {
         for (Installation& file : found_[i].files) file.taken = config::Taken::No;
       }
     }
-    if (containsIgnoreCase(module.name, "condor")) addUnnamedTemplates(module, site);
-  }
-
-  // Whether all that the deployments from `last` on install is in one of those before, if only dormant.
-  bool isPlacedAlready(std::size_t first, std::size_t last) const {
-    std::set<std::string> placed;
-    for (std::size_t i = last > first ? 0 : last; i < found_.size(); ++i) {
-      for (const Installation& file : found_[i].files) {
-        if (i < last) placed.insert(identityOfText(file));
-        if (i >= last && !placed.contains(identityOfText(file))) return false;
-      }
-    }
-    return true;
   }
 
   // A caller may name them in place of the module's own choice.
@@ -309,46 +316,38 @@ class NodeFinder {
     found_.push_back(std::move(rest));
   }
 
-  // A dormant text is kept once, and only if no machine gets it. What no machine of HTCondor's gets is listed
-  // with the first that is one.
+  // A dormant text is kept once, and only if no machine gets it.
   Deployments withoutRepeats() {
+    const auto others = std::stable_partition(found_.begin(), found_.end(), installsForCondor);
     std::set<std::string> placed;
-    std::map<std::string, std::size_t> firstOfPool;
-    Deployments kept;
-    for (const Deployment& one : found_) {
-      for (const Installation& file : one.files) {
-        if (file.taken != config::Taken::No && installsForCondor(one)) placed.insert(identityOfText(file));
+    for (auto one = found_.begin(); one != others; ++one) {
+      for (const Installation& file : one->files) {
+        if (file.taken != config::Taken::No) placed.insert(identityOfText(file));
       }
     }
-    std::stable_partition(found_.begin(), found_.end(), installsForCondor);
-    for (Deployment& one : found_) {
-      const bool isMachine = installsForCondor(one);
-      std::erase_if(one.files, [&](const Installation& file) {
-        return (!isMachine || file.taken == config::Taken::No) && !placed.insert(identityOfText(file)).second;
+    // The last machine to have it is the fewest settings away from getting it.
+    for (auto one = std::make_reverse_iterator(others); one != found_.rend(); ++one) {
+      std::erase_if(one->files, [&placed](const Installation& file) {
+        return file.taken == config::Taken::No && !placed.insert(identityOfText(file)).second;
       });
-      const auto [first, isFirst] = firstOfPool.try_emplace(one.pool, kept.size());
-      if (isMachine || isFirst) {
-        kept.push_back(std::move(one));
-        continue;
-      }
-      for (Installation& file : one.files) {
-        if (!mayBeConfigPath(file.destination) || file.taken == config::Taken::No) {
-          file.taken = config::Taken::No;
-          kept[first->second].files.push_back(std::move(file));
-        }
-      }
     }
-    std::erase_if(kept, [](const Deployment& one) { return one.files.empty(); });
-    if (steps_ > kMaxTotalSteps && !kept.empty())
-      kept.front().unseen.push_back(
+    for (auto one = others; one != found_.end(); ++one)
+      std::erase_if(one->files, [&placed](const Installation& file) {
+        return !placed.insert(identityOfText(file)).second;
+      });
+    std::erase_if(found_, [](const Deployment& one) { return one.files.empty(); });
+    if (steps_ > kMaxTotalSteps && !found_.empty())
+      found_.front().unseen.push_back(
           {{},
            cat("the nodes together pass the limit of ", kMaxTotalSteps, " steps, and some were not read")});
-    return kept;
+    return std::move(found_);
   }
 
   Compiler compiler_;
   Library& library_;
   std::map<std::string, Site> ownSites_;
+  // Every word that the modules use, among them the classes and defined types that they declare.
+  std::set<std::string> namesUsed_;
   Deployments found_;
   std::size_t steps_ = 0;
 };

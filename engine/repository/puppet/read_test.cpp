@@ -63,6 +63,7 @@ TEST_CASE("EPP has parameters, trims and loops") {
 TEST_CASE("expressions have Puppet's meaning") {
   CHECK_EQ(valueOf("['RedHat' == 'redhat', 'A' in ['a'], 'dor' in 'condor', !(1 < 2 and 2 > 3), 'x' !~ /y/]"),
            "[true, true, true, true, true]");
+  CHECK_EQ(valueOf("['a' or 'b', undef and 1, '4' == 4]"), "[true, false, _unknown_]");
   CHECK_EQ(valueOf("'8' * 2 + 7 / 2 - -1"), "20");
   CHECK_EQ(valueOf("'el9' ? { default => 'no', /^el(\\d)/ => \"v${1}\" }"), "v9");
   CHECK_EQ(valueOf("[a, b].map |$i, $x| { \"${x}${$i + 1}\" }.join(', ')"), "a1, b2");
@@ -117,6 +118,23 @@ TEST_CASE("a parameter may name the role") {
                                                fileWith("a", "content => \"R = $role\"") + "}"},
                      {"README", ""}}),
            "cm: a[R = cm]; ep: a[R = ep]");
+}
+
+TEST_CASE("a class for a role goes with the main class, and an empty default is the caller's to fill") {
+  CHECK_EQ(
+      deployed({{"manifests/init.pp",
+                 "class condor($hosts = []) {" +
+                     fileWith("a", "content => inline_template('H = <%= @hosts.join %>')") + "}"},
+                {"manifests/worker.pp", "class condor::worker {" + fileWith("w", "content => 'W'") + "}"}}),
+      "condor::worker: a[H = _unknown_] w[W]");
+}
+
+TEST_CASE("without a hierarchy, a key that some file sets is unknown") {
+  CHECK_EQ(deployed({{"modules/condor/manifests/init.pp",
+                      "class condor($a = 1, $b = 1) {" + fileWith("a", "content => \"$a $b\"") + "}"},
+                     {"hiera/node/n1.yaml", "condor::a: 2"},
+                     {"hiera/common.yaml", "condor::b: 3"}}),
+           "condor: a[_unknown_ 3]");
 }
 
 TEST_CASE("Hiera 5, with roles, profiles and module data") {
@@ -185,6 +203,8 @@ TEST_CASE("facts choose between alternatives") {
   const std::string knob = "condor::knob { []: } if true { condor::knob { 'K': to => '/x' } }";
   CHECK_EQ(deployedBy(knob + "if $::osfamily == 'x' {" + a + "} else {" + b + "}"),
            "condor-1: a[A]; condor-2: b[B]");
+  CHECK_EQ(deployedBy(knob + a + "if !defined(File['/etc/condor/config.d/b']) {" + b + "}"),
+           "condor: a[A] b[B]");
   CHECK_EQ(deployedBy(knob + a + "if $::gpu {" + b + "}"), "condor: a[A] ?b[B]");
   CHECK_EQ(deployedBy(knob + a + "case $::os { default: { fail('no') } 'x': {" + b + "} }"),
            "condor: a[A] b[B]");

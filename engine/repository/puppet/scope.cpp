@@ -1,6 +1,7 @@
 #include "engine/repository/puppet/scope.h"
 
 #include <algorithm>
+#include <climits>
 
 #include "engine/source/text.h"
 
@@ -9,13 +10,16 @@ namespace {
 
 constexpr std::string_view kFileTypes = "file concat concat::fragment concat_file concat_fragment file_line";
 
+constexpr std::string_view kFactsThatSitesSet =
+    "domain fqdn hostname ipaddress netmask environment timezone architecture processorcount memorysize";
+
 }  // namespace
 
 Scope::Scope(Catalog& catalog, Output& out, Scope* parent, Scope* caller, const Module* module)
     : Language(out, catalog.effort_), catalog_(catalog), parent_(parent), caller_(caller), module_(module) {
   if (caller != nullptr) defaults_ = caller->defaults_;
   if (module != nullptr) variables_["module_name"] = Data::text(module->name);
-  isDormant_ = catalog.dormancy_ > 0;
+  hasOnlyDefaults_ = catalog.declaresOnDemand || catalog.dormancy_ > 0;
 }
 
 const Data* Scope::own(std::string_view name) const {
@@ -66,7 +70,8 @@ Data Scope::lookUp(const std::string& name) {
   if (value != nullptr && !value->is(Is::Unknown)) return *value;
   Data settled = fact(bare);
   const bool isUnset = value == nullptr && !settled.isKnown() && catalog_.site_.settings.contains(bare) &&
-                       !catalog_.declaresOnDemand;
+                       !catalog_.declaresOnDemand && !isOneOf(bare, kFactsThatSitesSet) &&
+                       (!fromTop || catalog_.site_.isLegacy);
   return isUnset ? Data::null() : settled;
 }
 
@@ -77,8 +82,9 @@ Truth Scope::test(const Data& value) const {
 
 bool Scope::wantsDormant(const Syntax& body) {
   if (body.prints) return Language::wantsDormant(body);
-  const bool mayDeclare = body.form == Form::Sequence || body.form == Form::Block;
-  return mayDeclare && catalog_.compiler_.dormantSeen.insert(&body).second;
+  if (body.form != Form::Sequence && body.form != Form::Block) return false;
+  int& fewest = catalog_.compiler_.dormantSeen.try_emplace(&body, INT_MAX).first->second;
+  return catalog_.dormancy_ < std::exchange(fewest, std::min(fewest, catalog_.dormancy_));
 }
 
 void Scope::turn(Turn turn) {
@@ -210,9 +216,12 @@ void Scope::declare(const Syntax& code) {
     }
     return;
   }
-  if (type != "class" && !isOneOf(type, kFileTypes) &&
-      catalog_.compiler_.library.find(type, catalog_.site_) == nullptr)
-    return;
+  if (type != "class" && !isOneOf(type, kFileTypes)) {
+    Library& library = catalog_.compiler_.library;
+    const Declared* const defined = library.find(type, catalog_.site_);
+    const bool isForCondor = code.span && library.tree().mentions(code.span.file->name());
+    if (defined == nullptr || !(isForCondor || library.leadsToCondor(*defined, catalog_.site_))) return;
+  }
   Data common = Data::map({});
   for (std::size_t i = 0; i + 1 < code.parts.size(); i += 2) {
     const Data title = evaluate(code.parts[i]);
@@ -249,17 +258,40 @@ void Scope::include(const Items& names, const Span& span) {
   }
 }
 
+Truth Scope::isDefined(const Data& what) {
+  if (what.str().starts_with('$'))
+    return own(what.str().substr(1)) != nullptr && !lookUp(what.str().substr(1)).is(Is::Unknown)
+               ? Truth(true)
+               : std::nullopt;
+  const Items* const reference = erb::fieldsOf(what, Special::Type);
+  if (reference == nullptr || reference->size() != 2 || !what.isKnown()) return std::nullopt;
+  const std::string type = className(reference->front().str());
+  const Data& title = reference->back();
+  if (type == "class") {
+    const std::string name = className(title.str());
+    const auto found = catalog_.classes_.find(name);
+    // A module's caller, or a class that was passed over, may have declared any that is not HTCondor's.
+    if (found == catalog_.classes_.end())
+      return containsIgnoreCase(name, "condor") && !catalog_.declaresOnDemand ? Truth(false) : std::nullopt;
+    return found->second.isDoubtful ? std::nullopt : Truth(true);
+  }
+  if (!isOneOf(type, kFileTypes) || !containsIgnoreCase(title.str(), "condor") ||
+      !step(catalog_.resources_.size()))
+    return std::nullopt;
+  for (const FileResource& resource : catalog_.resources_) {
+    if (resource.type == type && !resource.isDormant && resource.title.isSameAs(title))
+      return resource.arms.empty() ? Truth(true) : std::nullopt;
+  }
+  return false;
+}
+
 Data Scope::callTool(const std::string& name, const Items& arguments, const Span& span) {
   const Data& first = argumentAt(arguments, 0);
   if (isOneOf(name, "template epp inline_template inline_epp file"))
     return renderTemplates(name, arguments, span);
   if (isOneOf(name, "lookup hiera hiera_array hiera_hash")) return callLookup(name, arguments);
   if (name == "getvar") return first.isKnown() ? dottedVariable(first.str()) : Data();
-  if (name == "defined") {
-    const bool isSet = first.str().starts_with('$') && !lookUp(first.str().substr(1)).is(Is::Unknown) &&
-                       own(first.str().substr(1)) != nullptr;
-    return isSet ? Data::boolean(true) : Data();
-  }
+  if (name == "defined") return arguments.size() == 1 ? erb::fromTruth(isDefined(first)) : Data();
   if (isOneOf(name, "include contain require")) {
     include(arguments, span);
   } else if (name == "hiera_include") {

@@ -26,6 +26,7 @@ class Scope final : public Language {
 
   const Data* own(std::string_view name) const;
   Data qualified(const std::string& name);
+  Truth isDefined(const Data& what);
   void instantiate(const Declared& type, const Data& title, const Data& attributes);
   void declareAll(const Items& arguments, const Span& span);
   void include(const Items& names, const Span& span);

@@ -10,7 +10,10 @@ namespace {
 
 class RubyInScope final : public erb::Ruby {
  public:
-  RubyInScope(Scope& scope, Output& out, erb::Effort& effort) : Ruby(out, effort), scope_(scope) {}
+  RubyInScope(Scope& scope, Output& out, erb::Effort& effort, bool hasOnlyDefaults = false)
+      : Ruby(out, effort), scope_(scope) {
+    hasOnlyDefaults_ = hasOnlyDefaults;
+  }
 
  private:
   Data outerVariable(const std::string& name) override { return scope_.lookUp(name); }
@@ -27,7 +30,7 @@ void Scope::renderCode(const Result<Syntax>& code, const std::string& function, 
                        Output& out) {
   if (!code) return out.fail(code.error().message, code.error().span);
   if (function.ends_with("template")) {
-    RubyInScope(*this, out, effort_).evaluateBody(*code);
+    RubyInScope(*this, out, effort_, hasOnlyDefaults_ || isDormant_).evaluateBody(*code);
     return;
   }
   // An EPP file sees no variable of the class that calls it.
