@@ -144,13 +144,13 @@ void RubyParser::arguments(std::vector<Syntax>& parts, std::string_view close) {
   leavesDo_ = leftDo;
 }
 
-bool RubyParser::callTail(std::vector<Syntax>& parts, bool mayBeBare) {
+bool RubyParser::callTail(std::vector<Syntax>& parts, bool isMethod) {
   const std::size_t start = at_;
   bool found = true;
   if (peek() == '(') {
     ++at_;
     arguments(parts, ")");
-  } else if (mayBeBare && startsBareArgument()) {
+  } else if (startsBareArgument() || (isMethod && followsSpace() && peek() == '-' && isDigit(peek(1)))) {
     arguments(parts, "");
   } else {
     found = false;
@@ -255,7 +255,7 @@ Syntax RubyParser::named() {
   while (isAt("::") && take("::")) name += "::" + methodName();
   std::vector<Syntax> parts;
   const bool isConstant = name.empty() || toLower(name[0]) != name[0];
-  const bool isCall = (!isConstant || peek() == '(') && callTail(parts, true);
+  const bool isCall = (!isConstant || peek() == '(') && callTail(parts, false);
   return make(isCall ? Form::Call : Form::Variable, name, std::move(parts), start);
 }
 

@@ -49,7 +49,7 @@ class RubyParser final : Scanner {
   std::string methodName();
   bool startsBareArgument();
   // Adds a call's arguments and block to `parts`. False if it has neither, nor brackets.
-  bool callTail(std::vector<Syntax>& parts, bool mayBeBare);
+  bool callTail(std::vector<Syntax>& parts, bool isMethod);
   // Up to `close`, or with none while commas follow. Pairs at the end make one Hash.
   void arguments(std::vector<Syntax>& parts, std::string_view close);
 

@@ -205,18 +205,20 @@ bool Library::leadsToCondor(const Declared& declared, const Site& site) {
   if (tree_.mentions(declared.file) || depth_ >= kMaxNesting) return true;
   if (const auto known = leadsToCondor_.find(declared.code); known != leadsToCondor_.end())
     return known->second;
-  // A class that includes itself in a circle is simply evaluated.
-  leadsToCondor_[declared.code] = true;
+  // Coming round to it again adds nothing.
+  if (!visited_.insert(declared.code).second) return false;
   bool leads =
       declared.module != nullptr && !holdsRoles(*declared.module) && mentionsCondor(*declared.module);
   const std::function<void(const Syntax&)> follow = [&](const Syntax& name) {
     const std::optional<std::string> text = constantText(name);
     if (name.form == Form::List) std::for_each(name.parts.begin(), name.parts.end(), follow);
-    // "ntp::${site}" is one of that module's classes.
-    const std::string start =
-        name.form == Form::String && !text && !name.parts.empty() ? className(name.parts[0].value.str()) : "";
+    // "ntp::${site}" and "${site}::ntp" are about that module.
+    std::string fixed;
+    for (const Syntax& piece : name.parts)
+      fixed += name.form == Form::String && !text ? piece.value.str() : "";
+    const std::vector<std::string_view> words = splitAny(fixed, ":");
     const Module* const holder =
-        start.find("::") != std::string::npos ? module(start.substr(0, start.find("::")), site) : nullptr;
+        fixed.find("::") != std::string::npos && !words.empty() ? module(words[0], site) : nullptr;
     if (holder != nullptr && !holdsRoles(*holder) && !mentionsCondor(*holder)) return;
     const Declared* const next = text && !leads ? find(className(*text), site) : nullptr;
     leads = leads || (next != nullptr ? leadsToCondor(*next, site) : !text && name.form != Form::List);
@@ -232,7 +234,13 @@ bool Library::leadsToCondor(const Declared& declared, const Site& site) {
     for (std::size_t i = 0; code.name == "class" && i < code.parts.size(); i += 2) follow(code.parts[i]);
   });
   --depth_;
-  return leadsToCondor_[declared.code] = leads;
+  // Within a circle, "no" is sure only once the whole search has ended.
+  if (leads) leadsToCondor_[declared.code] = true;
+  if (depth_ > 0) return leads;
+  for (const Syntax* seen : std::exchange(visited_, {})) {
+    if (!leads) leadsToCondor_[seen] = false;
+  }
+  return leads;
 }
 
 }  // namespace condor_policy::repository::puppet

@@ -81,6 +81,7 @@ class Library {
   std::map<std::pair<std::string, Dialect>, Result<Syntax>> parsed_;
   std::map<std::string, std::vector<Declared>> declared_;
   std::map<const Syntax*, bool> leadsToCondor_;
+  std::set<const Syntax*> visited_;
   int depth_ = 0;
 };
 
