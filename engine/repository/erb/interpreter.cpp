@@ -91,7 +91,7 @@ Data Interpreter::dispatch(const Syntax& code) {
     case Form::Unread: return unread(code);
     case Form::Assign: {
       if (code.name == "||" || code.name == "&&") {
-        const Data value = logic(code);
+        Data value = logic(code);
         assign(code.parts[0], value);
         return value;
       }
@@ -268,7 +268,7 @@ Data Interpreter::choose(const std::vector<Way>& ways) {
   }
   turn(Turn::Close);
   if (prints) out_.close();
-  variables_ = after ? std::move(*after) : before;
+  variables_ = std::move(after).value_or(before);
   flow_ = allJump.value_or(Flow::Fail);
   maybe_ = flow_ == mayJump ? Flow::Onward : mayJump;
   jumpValue_ = result;

@@ -242,7 +242,7 @@ Data Ruby::blockMethod(const Data& self, const Syntax& code, const Items& argume
 Data Ruby::method(const Syntax& code) {
   const std::string& name = code.name;
   const Data self = evaluate(code.parts[0]);
-  if (code.value.asBoolean() && isNil(self)) return self;
+  if (code.value.asBoolean() && isNil(self)) return Data::null();
   const Items arguments = argumentsOf(code, 1);
   if (const Items* object = fieldsOf(self, Special::Object)) return objectMethod(*object, name, arguments);
   const Items* const type = fieldsOf(self, Special::Type);
