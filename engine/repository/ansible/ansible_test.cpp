@@ -46,6 +46,14 @@ TEST_CASE("hosts that get the same text are one deployment") {
            "c: A = 10.0.0.1 ?");
 }
 
+TEST_CASE("a machine's address makes no other kind of host, but its central manager does") {
+  CHECK_EQ(withTemplate({{"hosts",
+                          "a ip=10.0.0.1 manager=10.1.0.1\nb ip=10.0.0.2 manager=10.1.0.1\nc ip=10.0.0.3 "
+                          "manager=10.1.0.2\n"}},
+                        "A = {{ ip }} {{ manager }}"),
+           "[site]\nc: A = 10.0.0.1 10.1.0.1\n[c]\nc: A = 10.0.0.3 10.1.0.2");
+}
+
 TEST_CASE("a variable is undefined only if nothing is out of sight") {
   const std::string text = "A = {{ x | default(1) }} {{ x is defined }} {{ ansible_domain | default(1) }}";
   CHECK_EQ(withTemplate({{"hosts", "wn1\n"}}, text), "c: A = 1 False ?");

@@ -13,10 +13,28 @@ bool isForCondor(const Installation& file) {
   return file.taken != config::Taken::No && mayBeConfigPath(file.destination);
 }
 
+// Whether a host's own variable only says how to reach it.
+bool isAddress(const std::string& name, const Data& value) {
+  const std::string& text = value.str();
+  const bool isNumeric =
+      text.find_first_not_of("0123456789abcdefABCDEF.:/") == std::string::npos &&
+      std::count(text.begin(), text.end(), '.') + std::count(text.begin(), text.end(), ':') >= 3;
+  return name.starts_with("ansible_") ||
+         (isNumeric &&
+          !matchesAnyWildcard(name, {"*condor_host*", "*collector*", "*manager*", "*master*", "*allow*"}));
+}
+
 // A machine's own name and address do not make it another kind of host.
-std::string withoutOwnName(std::string text, const InventoryHost& host) {
-  for (const std::string& name :
-       {host.name, host.variables["ansible_host"].str(), host.name.substr(0, host.name.find('.'))}) {
+std::string withoutOwnName(std::string text, const InventoryHost& host, const AnsibleSite& site) {
+  std::vector<std::string> names{host.name};
+  for (const Data& layer : site.ownVariablesOf(host)) {
+    for (const auto& [name, value] : layer.members()) {
+      if (isAddress(name, value) && value.str().find_first_of(".:") != std::string::npos)
+        names.push_back(value.str());
+    }
+  }
+  names.push_back(host.name.substr(0, host.name.find('.')));
+  for (const std::string& name : names) {
     for (std::size_t at = 0; !name.empty() && (at = text.find(name, at)) != std::string::npos; ++at) {
       const bool isWhole =
           (at == 0 || !isWordCharacter(text[at - 1])) && !isWordCharacter(text[at + name.size()]);
@@ -81,7 +99,7 @@ std::vector<std::vector<const InventoryHost*>> likeHosts(const AnsibleSite& site
     for (const Data& layer : site.ownVariablesOf(host)) {
       if (layer.is(Data::Kind::Unknown)) key += '?';
       for (const auto& [name, value] : layer.members()) {
-        if (!name.starts_with("ansible_"))
+        if (!isAddress(name, value))
           key += cat('\n', name, '=', value.is(Data::Kind::Text) ? value.str() : jinja::spelt(value));
       }
     }
@@ -98,7 +116,7 @@ Deployments fold(std::vector<SharedRun> runs, const AnsibleSite& site, const std
   std::map<std::string, std::size_t> places;
   for (SharedRun& shared : runs) {
     const std::string texts = textsOf(shared.run.deployment);
-    const std::string plain = withoutOwnName(texts, shared.run.host);
+    const std::string plain = withoutOwnName(texts, shared.run.host, site);
     const auto same = places.find(places.contains(texts) ? texts : plain);
     if (same == places.end()) {
       places[texts] = places[plain] = folded.size();

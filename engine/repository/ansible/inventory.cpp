@@ -177,9 +177,10 @@ void Inventory::addVariables(Data& to, const Data& more) {
 
 void Inventory::addHosts(const std::string& pattern, const std::string& group, const Data& variables) {
   groups_.try_emplace(group);
-  if (hosts_.size() >= kMaxInventoryHosts) return;
+  if (hosts_.size() >= kMaxInventoryHosts || listings_ >= 10 * kMaxInventoryHosts) return;
   std::vector<std::string> names;
   addRange(pattern, names);
+  listings_ += names.size();
   for (const std::string& name : names) {
     const auto [place, isNew] = places_.try_emplace(name, hosts_.size());
     if (isNew) hosts_.push_back({name, {}});

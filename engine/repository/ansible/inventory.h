@@ -54,6 +54,8 @@ class Inventory {
   std::vector<InventoryHost> hosts_;
   std::map<std::string, std::size_t> places_;
   std::set<std::string> variableNames_;
+  // A host counts each time that it is listed.
+  std::size_t listings_ = 0;
 };
 
 // The names and wildcards of a play's `hosts`, each with its leading ! or &.

@@ -161,7 +161,7 @@ Data TaskVariables::queryFiles(const std::string& plugin, const Data::Items& ter
 }
 
 Data TaskVariables::query(const std::string& plugin, const Data::Items& terms) {
-  const Data all = Data::list(terms);
+  Data all = Data::list(terms);
   const auto filtered = [this](const std::string& filter, const Data& subject, Data::Items arguments) {
     return jinja::applyFilter(filter, {*this, subject, std::move(arguments)});
   };

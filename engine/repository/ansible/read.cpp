@@ -154,6 +154,7 @@ class AnsibleReader {
     }
     if (groups.size() > 1) groups.erase("all");
     std::vector<InventoryHost> hosts;
+    hosts.reserve(groups.size());
     for (const std::string& group : groups) hosts.push_back(site.inventory().anyHostOf(group));
     for (InventoryHost& host : hosts) {
       if (site.hosts().empty() && named.contains(host.groups.back())) addLikelyGroups(host, named, site);

@@ -106,8 +106,11 @@ std::vector<AnsibleSite> AnsibleSite::around(const Tree& tree, const std::string
     if (!sites.empty()) break;
   }
   if (sites.empty()) sites.emplace_back(tree, folder, Inventory());
+  // Inventories in one folder are still separate pools.
+  std::map<std::string, int> counts;
+  for (const AnsibleSite& site : sites) ++counts[site.pool_];
   for (AnsibleSite& site : sites) {
-    if (sites.size() > 1) site.pool_ = site.inventory_.files().front();
+    if (counts[site.pool_] > 1) site.pool_ = site.inventory_.files().front();
   }
   return sites;
 }
@@ -209,6 +212,7 @@ bool AnsibleSite::setsForSomeHost(const std::string& name) const {
 std::optional<std::string> AnsibleSite::findRole(const std::string& name,
                                                  const std::vector<std::string>& from) const {
   std::vector<std::string> folders;
+  folders.reserve(2 * from.size() + roleFolders_.size());
   for (const std::string& each : from) folders.push_back(pathIn(each, "roles"));
   folders.insert(folders.end(), roleFolders_.begin(), roleFolders_.end());
   folders.insert(folders.end(), from.begin(), from.end());

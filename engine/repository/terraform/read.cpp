@@ -56,19 +56,42 @@ class ModuleInstance : public HclEvaluator {
     for (const std::string_view type : {"resource", "module", "data", "output", "locals"}) {
       for (const HclBlock& block : run_.modules.at(folder_)) {
         if (block.labels.front() != type || !budget_.spend()) continue;
-        const std::optional<std::string> called = calledModule(block, folder_);
-        if (called && run_.modules.contains(*called) && depth < kMaxModuleDepth) {
-          Data::Members inputs;
-          for (const HclAttribute& input : block.attributes) inputs.emplace_back(input.name, valueOf(input));
-          ModuleInstance(run_, *called, Data::map(std::move(inputs)), pool_, block.labels.back())
-              .read(depth + 1);
+        const Data all = valueIn(block, "for_each");
+        Data::Members instances = sortedMembers(all);
+        for (const Data& item : all.items()) instances.emplace_back(item.str(), item);
+        if (instances.empty()) readInstance(block, depth);
+        for (const auto& [key, value] : instances) {
+          each_ = Data::map({{"key", Data::text(key)}, {"value", value}});
+          forget(block);
+          if (budget_.spend(10)) readInstance(block, depth);
         }
-        readBlock(block);
+        each_ = {};
       }
     }
   }
 
  private:
+  void readInstance(const HclBlock& block, int depth) {
+    const std::optional<std::string> called = calledModule(block, folder_);
+    if (called && run_.modules.contains(*called) && depth < kMaxModuleDepth) {
+      Data::Members inputs;
+      for (const HclAttribute& input : block.attributes) inputs.emplace_back(input.name, valueOf(input));
+      ModuleInstance(run_, *called, Data::map(std::move(inputs)), pool_, withKey(block.labels.back()))
+          .read(depth + 1);
+    }
+    readBlock(block);
+  }
+
+  std::string withKey(const std::string& name) const {
+    return each_["key"].isKnown() ? cat(name, '-', each_["key"].str()) : name;
+  }
+
+  void forget(const HclBlock& block) {
+    budget_.spend(1 + block.attributes.size());
+    for (const HclAttribute& attribute : block.attributes) values_.erase(&attribute);
+    for (const HclBlock& inner : block.blocks) forget(inner);
+  }
+
   Data valueOf(const HclAttribute& attribute) {
     // One that needs itself finds Unknown here.
     const auto [known, isNew] = values_.try_emplace(&attribute);
@@ -92,6 +115,7 @@ class ModuleInstance : public HclEvaluator {
 
   std::optional<Data> reference(const std::vector<std::string>& names) override {
     const std::string& kind = names[0];
+    if (kind == "each") return each_[names[1]];
     if (kind == "path") return Data::text(".");
     if (kind == "data" && names[1] == "template_file" && names.size() < 4) return std::nullopt;
     for (const Data* const values : {&run_.given, &std::as_const(inputs_)}) {
@@ -108,7 +132,8 @@ class ModuleInstance : public HclEvaluator {
       if (kind == "local" && labels.front() == "locals" && block.find(names[1]) != nullptr)
         return valueIn(block, names[1]);
       if (names.size() == 4 && names[3] == "rendered" &&
-          std::equal(labels.begin(), labels.end(), names.begin(), names.end() - 1))
+          std::equal(labels.begin(), labels.end(), names.begin(), names.end() - 1) &&
+          block.find("for_each") == nullptr)
         return renderedBlock(block);
     }
     return Data();
@@ -137,6 +162,7 @@ class ModuleInstance : public HclEvaluator {
             ? block.labels.back()
             : std::string(fileName(folder_));
     if (deployment.name == "." || deployment.name == "..") deployment.name = "terraform";
+    deployment.name = withKey(deployment.name);
     if (!label_.empty()) deployment.name = cat(label_, '-', deployment.name);
     deployment.reason = cat("the Terraform block ", join(block.labels, " "), " in ", block.span.file->name(),
                             isOff ? ", whose count is 0" : "");
@@ -220,6 +246,8 @@ class ModuleInstance : public HclEvaluator {
   std::string pool_;
   std::string label_;
   std::map<const HclAttribute*, Data> values_;
+  // Of the block that is being read, if its for_each is known.
+  Data each_;
   bool isResource_ = false;
 };
 

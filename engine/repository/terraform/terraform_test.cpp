@@ -63,6 +63,17 @@ resource "x" "worker" {
            "a: A = 1 2 3 ?\n<\nB = 1\n>");
 }
 
+TEST_CASE("for_each gives a host for each key") {
+  CHECK_EQ(shell::sketchOf({{"main.tf", R"(
+resource "x" "node" {
+  for_each  = { cm = "COLLECTOR", wn = "STARTD" }
+  user_data = "#!/bin/sh\necho 'DAEMON_LIST = ${each.value}' > /etc/condor/config.d/a\n"
+}
+)"}},
+                           read),
+           "[node-cm]\na: DAEMON_LIST = COLLECTOR\n[node-wn]\na: DAEMON_LIST = STARTD");
+}
+
 TEST_CASE("templates of modules, encoded or not") {
   CHECK_EQ(shell::sketchOf(
                {{"main.tf", "module \"cm\" {\n source = \"./condor\"\n role = \"CentralManager\"\n}\n"},
