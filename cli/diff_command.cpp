@@ -16,6 +16,7 @@ namespace {
 struct DiffSide {
   pool::Pool pool;
   lint::Outcome outcome;
+  lint::Reload reload;
 };
 
 Result<pool::Pool> loadDiffPool(const Invocation& invocation, const PoolRequest& request,
@@ -31,7 +32,7 @@ Result<pool::Pool> loadDiffPool(const Invocation& invocation, const PoolRequest&
 }
 
 Result<DiffSide> loadDiffSide(const Invocation& invocation, const std::string& path,
-                              const std::string& version, bool showsFixes) {
+                              const std::string& version) {
   const PoolRequest request{.paths = {path}, .required = true};
   const Result<project::Project> project = findProject(invocation, request);
   if (!project) return project.error();
@@ -39,25 +40,28 @@ Result<DiffSide> loadDiffSide(const Invocation& invocation, const std::string& p
   if (!options) return options.error();
   // The old pool is the baseline here.
   options->baseline.reset();
-  const lint::Reload load = [&](Sources& sources) {
+  const lint::Reload load = [&invocation, request, version](Sources& sources) {
     return loadDiffPool(invocation.withSources(sources), request, version);
   };
   const Result<pool::Pool> pool = load(invocation.sources());
   if (!pool) return pool.error();
-  DiffSide side{*pool, lint::run(*pool, *options)};
-  if (showsFixes) lint::judgeFixes(side.outcome.reports, lint::EditedPool::unedited(*pool), load);
-  return side;
+  return DiffSide{*pool, lint::run(*pool, *options), load};
 }
 
-std::vector<diff::ListedFinding> listFindings(const std::vector<const lint::Report*>& reports) {
+std::vector<diff::ListedFinding> listFindings(const std::vector<const lint::Report*>& found,
+                                              const DiffSide& side) {
+  std::vector<lint::Report> reports;
+  reports.reserve(found.size());
+  for (const lint::Report* report : found) reports.push_back(*report);
+  lint::judgeFixes(reports, lint::EditedPool::unedited(side.pool), side.reload);
   std::vector<diff::ListedFinding> listed;
   listed.reserve(reports.size());
-  for (const lint::Report* report : reports) {
-    listed.push_back({std::string(report->rule->name),
-                      {report->message, report->place().span, report->related, report->severity},
-                      lint::hostNames(*report),
-                      report->evidence,
-                      report->fix ? lint::describeFix(*report->fix) : ""});
+  for (const lint::Report& report : reports) {
+    listed.push_back({std::string(report.rule->name),
+                      {report.message, report.place().span, report.related, report.severity},
+                      lint::hostNames(report),
+                      report.evidence,
+                      report.fix ? lint::describeFix(*report.fix) : ""});
   }
   return listed;
 }
@@ -97,16 +101,15 @@ Result<ExitStatus> runDiff(Invocation& invocation) {
                       {{{}, "give two paths, OLD and NEW, or one path and --condor-version twice"}}};
   }
   if (versions.empty()) versions.emplace_back();
-  const Result<DiffSide> before =
-      loadDiffSide(invocation, paths.front(), versions.front(), invocation.wantsJson());
+  const Result<DiffSide> before = loadDiffSide(invocation, paths.front(), versions.front());
   if (!before) return before.error();
-  const Result<DiffSide> after = loadDiffSide(invocation, paths.back(), versions.back(), true);
+  const Result<DiffSide> after = loadDiffSide(invocation, paths.back(), versions.back());
   if (!after) return after.error();
 
   diff::Difference difference = diff::compare(before->pool, after->pool);
   const lint::Comparison findings = lint::compareReports(before->outcome.reports, after->outcome.reports);
-  difference.findingsGained = listFindings(findings.gained);
-  difference.findingsLost = listFindings(findings.lost);
+  difference.findingsGained = listFindings(findings.gained, *after);
+  difference.findingsLost = listFindings(findings.lost, *before);
   const std::vector<Option> jobOptions = snapshotOptions();
   if (std::any_of(jobOptions.begin(), jobOptions.end(),
                   [&](const Option& one) { return invocation.has(one.name); })) {

@@ -45,12 +45,16 @@ std::string LeftOut::render() const {
   std::vector<std::string> optional(absent_.size());
   std::transform(absent_.begin(), absent_.end(), optional.begin(),
                  [](const UnreadFile* file) { return file->name; });
-  std::vector<std::string> others;
-  others.reserve(elsewhere_.size());
-  for (const UnreadFile* file : elsewhere_) others.push_back(cat(file->name, " (", file->why, ")"));
-  return cat(others.empty() ? "" : wrap(listInWords(others, "and", kMostPlaces) + ".", "Also has: "),
-             files.empty() ? "" : wrap(listInWords(files) + ".", "Not read: "),
+  return cat(files.empty() ? "" : wrap(listInWords(files) + ".", "Not read: "),
              optional.empty() ? "" : wrap(listInWords(optional) + ".", "Optional, and taken to be absent: "));
+}
+
+std::string LeftOut::renderElsewhere() const {
+  constexpr std::size_t kMostParts = 6;
+  std::vector<std::string> parts;
+  parts.reserve(elsewhere_.size());
+  for (const UnreadFile* file : elsewhere_) parts.push_back(cat(file->name, " (", file->why, ")"));
+  return parts.empty() ? "" : wrap(listInWords(parts, "and", kMostParts) + ".", "Also has: ");
 }
 
 Json toJson(const UnreadFile& file) {

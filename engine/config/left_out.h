@@ -20,8 +20,10 @@ class LeftOut {
   // With what packages and images add, which every host of their kind has, and which casts no doubt.
   std::vector<const UnreadFile*> all() const;
 
-  // A paragraph for each kind that there is.
+  // A paragraph for each of the two lists that is not empty.
   std::string render() const;
+  // One for what packages and images add.
+  std::string renderElsewhere() const;
 
  private:
   std::vector<const UnreadFile*> unread_;

@@ -38,7 +38,8 @@ std::optional<std::string> howAllowedGrows(const pool::Daemon& before, const poo
   if (!after.isSet()) return cat(knob, " falls back on another list");
   if (listsEitherWay(before, knob, "*")) return std::nullopt;
   for (const std::string_view item : splitAny(after.text())) {
-    if (!listsEitherWay(before, knob, item)) return cat(knob, " gains ", item);
+    if (!listsEitherWay(before, knob, item))
+      return cat(knob, " gains ", item == "<unknown>" ? "items that are not known" : item);
   }
   return std::nullopt;
 }

@@ -1,6 +1,7 @@
 #include "lint/fix/effect.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <utility>
 #include <vector>
@@ -87,7 +88,7 @@ class ReadingComparison {
     };
     if (known && !known->loose && !isParsed && quotesIn(is) > quotesIn(was) &&
         withoutQuotes(is.text()) == withoutQuotes(was.text()))
-      return {EffectKind::QuotesText, name};
+      return {EffectKind::QuotesText, cat("HTCondor reads ", name, " as plain text")};
     if ((isParsed || isAttribute) && was.isSet() && was.parseError() == nullptr && is.parseError() != nullptr)
       return {EffectKind::Damages, cat(name, " would no longer parse")};
     if (known && stopsReader(was, *known) && !stopsReader(is, *known)) return {};
@@ -157,6 +158,44 @@ class ReadingComparison {
   const pool::Daemon& after_;
 };
 
+// The names that the two assign differently, and those whose values use one of them.
+KnobNames namesThatMayDiffer(const pool::Daemon& before, const pool::Daemon& after) {
+  std::map<std::string, std::pair<std::string, std::string>, LessIgnoreCase> assignments;
+  for (const pool::Daemon* side : {&before, &after}) {
+    for (const config::Statement& statement : side->config().statements()) {
+      if (!statement.assigns()) continue;
+      auto& [was, is] = assignments[statement.name];
+      (side == &before ? was : is) +=
+          cat(statement.op, statement.value.str(), statement.taken == config::Taken::Yes ? '\n' : '?');
+    }
+  }
+  KnobNames names;
+  KnobNames stems;
+  const auto stemOf = [](const std::string& name) { return name.substr(name.rfind('.') + 1); };
+  for (const auto& [name, texts] : assignments) {
+    if (texts.first == texts.second) continue;
+    names.insert(name);
+    stems.insert(stemOf(name));
+  }
+  for (const auto& [name, texts] : assignments) {
+    if (stems.empty() || texts.first.find('$') == std::string::npos) continue;
+    const std::vector<config::Reference>& used = before.knob(name).expansion().references;
+    if (std::any_of(used.begin(), used.end(),
+                    [&](const config::Reference& one) { return stems.contains(stemOf(one.name)); }))
+      names.insert(name);
+  }
+  return names;
+}
+
+// Nothing reads SCHEDD.SECOND.X, or a name under a misspelt subsystem.
+bool isDeadPrefix(const std::string& prefix, const pool::Host& host) {
+  return !facts::findSubsystem(prefix, host.version()) &&
+         (prefix.find('.') != std::string::npos || !host.knob(prefix).isSet()) &&
+         std::none_of(host.daemons().begin(), host.daemons().end(), [&prefix](const pool::Daemon* daemon) {
+           return equalsIgnoreCase(daemon->localName(), prefix);
+         });
+}
+
 const pool::Daemon& counterpartOf(const pool::Daemon& daemon, const pool::Host& host) {
   for (const pool::Daemon* other : host.daemons()) {
     if (other->subsystem() == daemon.subsystem() && other->localName() == daemon.localName()) return *other;
@@ -166,31 +205,37 @@ const pool::Daemon& counterpartOf(const pool::Daemon& daemon, const pool::Host& 
 
 }  // namespace
 
-FixEffect effectOnHost(const pool::Pool& pool, const pool::Host& before, const pool::Host& after,
-                       bool mendsRefusals) {
-  const std::size_t refusalsBefore = before.config().errors().size();
-  const std::size_t refusalsAfter = after.config().errors().size();
-  if (refusalsAfter > refusalsBefore) return {EffectKind::Damages, "HTCondor would then refuse the file"};
-  const bool couldNotStart = mendsRefusals && countRefusals(before) > 0;
+std::vector<const pool::Daemon*> daemonsToCompare(const pool::Host& host, FixStandard standard) {
+  const std::deque<config::Statement>& statements = host.config().statements();
+  const bool hasBranches =
+      std::any_of(statements.begin(), statements.end(), [](const config::Statement& one) {
+        return one.kind == config::Statement::Kind::If && one.provider == config::Provider::File;
+      });
+  // With no `if`, all read the same lines, and those with a prefix are compared as their daemon sees them.
+  return standard == FixStandard::NoHarm && !hasBranches ? std::vector{host.daemons().front()}
+                                                         : host.daemons();
+}
 
+FixEffect effectOnHost(const pool::Pool& pool, const pool::Host& before, const pool::Host& after,
+                       FixStandard standard) {
+  const bool mayChange = standard == FixStandard::NoHarm ||
+                         (standard == FixStandard::MendsRefusals && countRefusals(before) > 0);
   FixEffect effect;
-  for (const pool::Daemon* daemon : after.daemons()) {
+  for (const pool::Daemon* daemon : daemonsToCompare(after, standard)) {
     const pool::Daemon& earlier = counterpartOf(*daemon, before);
     if (daemon->config().errors().size() > earlier.config().errors().size())
       return {EffectKind::Damages, "HTCondor would then refuse the file"};
-    KnobNames names;
-    for (const pool::Daemon* side : {&earlier, daemon}) {
-      for (std::string& name : side->config().assignedNames()) names.insert(std::move(name));
-    }
-    for (const std::string& name : names) {
+    for (const std::string& name : namesThatMayDiffer(earlier, *daemon)) {
       // The starter, the shadow and the tools are in no DAEMON_LIST, and only a prefix tells of them.
       const std::size_t dot = name.rfind('.');
       const std::string prefix = dot == std::string::npos ? "" : name.substr(0, dot);
       const bool isOwn = prefix.empty() || equalsIgnoreCase(prefix, daemon->localName());
+      if (!isOwn && isDeadPrefix(prefix, after) && after.config().assignmentsTo(name).empty()) continue;
       const ReadingComparison comparison(pool, isOwn ? earlier : before.viewAs(prefix),
                                          isOwn ? *daemon : after.viewAs(prefix));
       FixEffect one = comparison.effectOn(name.substr(dot + 1));
-      if (!couldNotStart || one.kind != EffectKind::ChangesBehaviour) effect.keepGraver(std::move(one));
+      one.knob = name.substr(dot + 1);
+      if (!mayChange || one.kind != EffectKind::ChangesBehaviour) effect.keepGraver(std::move(one));
     }
   }
   return effect;

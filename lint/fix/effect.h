@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "engine/pool/pool.h"
 
@@ -13,22 +14,33 @@ struct FixEffect {
   enum class Kind : std::uint8_t {
     Safe,
     ChangesBehaviour,
-    Damages,     // It breaks a file or a value; made with more care, the change may be right.
-    QuotesText,  // `why` is the knob.
+    Damages,  // It breaks a file or a value; made with more care, the change may be right.
+    QuotesText,
     WidensAccess,
   };
   Kind kind = Kind::Safe;
   // A clause: "it changes PREEMPT on worker".
   std::string why = {};
+  // The knob that shows it, if one does.
+  std::string knob = {};
 
   void keepGraver(FixEffect other) {
     if (other.kind > kind) *this = std::move(other);
   }
 };
 
-// With `mendsRefusals`, the edits are all on lines that HTCondor refuses, so a host that could not start may
-// change in any way but to widen access.
+// What the edits are to be judged on.
+enum class FixStandard : std::uint8_t {
+  SameBehaviour,
+  // They are all on lines that HTCondor refuses, so a host that could not start need only come to no harm.
+  MendsRefusals,
+  NoHarm,
+};
+
+// The daemons whose readings must be compared. Each costs a further reading of the files.
+std::vector<const pool::Daemon*> daemonsToCompare(const pool::Host& host, FixStandard standard);
+
 FixEffect effectOnHost(const pool::Pool& pool, const pool::Host& before, const pool::Host& after,
-                       bool mendsRefusals);
+                       FixStandard standard);
 
 }  // namespace condor_policy::lint

@@ -38,7 +38,7 @@ using Texts = std::vector<std::pair<std::string, std::string>>;
 
 // Each host reads common.conf and then its own file, which is named for it.
 struct Site {
-  explicit Site(const Texts& texts, config::Machine machine = {}) : files(texts), sources(files) {
+  explicit Site(const Texts& texts, const config::Machine& machine = {}) : files(texts), sources(files) {
     for (const auto& [name, text] : texts) {
       if (name != "common.conf")
         layout.hosts.push_back({.name = name, .paths = {"common.conf", name}, .hardware = machine});

@@ -13,9 +13,9 @@ namespace {
 
 // The batch's files that a host reads, by identityOfFile().
 std::map<std::string, const SourceFile*> editedFilesOf(const pool::Host& host, const FixBatch& batch,
-                                                       const FileSystem& files) {
+                                                       const FileSystem& files, FixStandard standard) {
   std::map<std::string, const SourceFile*> edited;
-  for (const pool::Daemon* daemon : host.daemons()) {
+  for (const pool::Daemon* daemon : daemonsToCompare(host, standard)) {
     for (const config::ReadFile& read : daemon->config().files()) {
       const std::string identity = identityOfFile(*read.file, files);
       if (batch.edits().contains(identity)) edited.emplace(identity, read.file);
@@ -48,8 +48,8 @@ void applyVerdict(Fix& fix, const FixEffect& effect) {
   }
   fix.edits.clear();
   if (effect.kind == FixEffect::Kind::QuotesText) {
-    fix.description = cat("leave it unquoted, since HTCondor reads ", effect.why,
-                          " as plain text; advertise a copy in quotes under another name");
+    fix.description =
+        cat("leave it unquoted, since ", effect.why, "; advertise a copy in quotes under another name");
   } else {
     fix.description +=
         cat("; --fix will not do this, because ",
@@ -57,7 +57,23 @@ void applyVerdict(Fix& fix, const FixEffect& effect) {
   }
 }
 
-// Each trial loads the pool again, so fixes are tried together, and in halves only if they fail.
+std::string editedLines(const Fix& fix) {
+  std::string lines;
+  for (const Edit& edit : fix.edits)
+    lines += cat(edit.span.file->lineAt(edit.span.begin).text(), edit.replacement);
+  return lines;
+}
+
+FixStandard standardFor(const FixBatch& batch) {
+  FixStandard standard = FixStandard::MendsRefusals;
+  for (const Report* report : batch.reports()) {
+    if (report->fix->safety != Safety::Safe) return FixStandard::NoHarm;
+    if (!mendsRefusal(*report)) standard = FixStandard::SameBehaviour;
+  }
+  return standard;
+}
+
+// Each trial loads the pool again, so fixes are tried together, and in parts only if they fail.
 class FixJudge {
  public:
   FixJudge(const EditedPool& pool, const Reload& reload) : pool_(pool), reload_(reload) {
@@ -83,15 +99,25 @@ class FixJudge {
     const auto clashing = std::stable_partition(
         reports.begin(), reports.end(), [&batch](const Report* report) { return batch.addIfClear(*report); });
     const std::span<Report*> tried(reports.begin(), clashing);
+    std::string culprit;
     if (tried.size() == 1 || !claimsSafety || tried.size() > kMostTriedSingly) {
       --trialsLeft_;
       const FixEffect effect = effectOfBatch(batch, pool_, pool_.with(batch, reload_));
       if (tried.size() == 1) applyVerdict(*tried.front()->fix, effect);
       const auto allowed = claimsSafety ? FixEffect::Kind::Safe : FixEffect::Kind::ChangesBehaviour;
       if (tried.size() == 1 || effect.kind <= allowed) return judge(reports.subspan(tried.size()));
+      culprit = effect.knob;
     }
-    judge(reports.first(reports.size() / 2));
-    judge(reports.subspan(reports.size() / 2));
+    // Those that name the knob which went wrong are the likely cause.
+    const auto others =
+        std::stable_partition(reports.begin(), reports.end(), [&culprit](const Report* report) {
+          return containsIgnoreCase(
+              cat(report->knob, ' ', report->fix->description, ' ', editedLines(*report->fix)), culprit);
+        });
+    auto first = static_cast<std::size_t>(others - reports.begin());
+    if (first == 0 || first == reports.size()) first = reports.size() / 2;
+    judge(reports.first(first));
+    judge(reports.subspan(first));
   }
 
  private:
@@ -123,23 +149,22 @@ FixEffect effectOfBatch(const FixBatch& batch, const EditedPool& before, const R
   }
   if (!after) return {Kind::Damages, "the files could then not be read: " + after.error().message};
   const FileSystem& files = before.original->fileSystem();
-  const bool mendsRefusals = std::all_of(batch.reports().begin(), batch.reports().end(),
-                                         [](const Report* report) { return mendsRefusal(*report); });
+  const FixStandard standard = standardFor(batch);
   FixEffect effect;
   std::set<std::string> reached;
   for (const pool::Host* host : before.pool.hosts()) {
-    const std::map<std::string, const SourceFile*> edited = editedFilesOf(*host, batch, files);
+    const std::map<std::string, const SourceFile*> edited = editedFilesOf(*host, batch, files, standard);
     if (edited.empty()) continue;
     const pool::Host* const next = successorOf(*host, after->pool);
-    if (next == nullptr) return {Kind::Damages, "the files would then be grouped into other hosts"};
-    const std::map<std::string, const SourceFile*> reread = editedFilesOf(*next, batch, files);
+    if (next == nullptr) return {Kind::Damages, "the file would no longer be read in the same way"};
+    const std::map<std::string, const SourceFile*> reread = editedFilesOf(*next, batch, files, standard);
     for (const auto& [identity, file] : edited) {
       reached.insert(identity);
       if (!reread.contains(identity) ||
           !readsAsEdited({host, file}, {next, reread.at(identity)}, batch.edits().at(identity)))
         return {Kind::Damages, "the setting is not written out plainly in this file"};
     }
-    effect.keepGraver(effectOnHost(before.pool, *host, *next, mendsRefusals));
+    effect.keepGraver(effectOnHost(before.pool, *host, *next, standard));
   }
   if (reached.size() < batch.edits().size()) return {Kind::Damages, "that text is not in a config file"};
   return effect;

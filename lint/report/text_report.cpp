@@ -160,7 +160,7 @@ std::string renderGrouping(const pool::Pool& pool) {
 std::string renderText(const pool::Pool& pool, const Outcome& outcome, Palette palette) {
   const config::LeftOut leftOut = leftOutOf(pool);
   std::string text = renderReports(outcome.reports, pool.hosts().size() > 1, palette) + renderGrouping(pool) +
-                     leftOut.render();
+                     leftOut.renderElsewhere() + leftOut.render();
   if (const std::vector<std::string> unlisted = unlistedFiles(pool); !unlisted.empty()) {
     text += wrap(listInWords(unlisted, "and", kMostListed) + ", which no host in the project file reads.",
                  "Not checked: ");
