@@ -93,6 +93,19 @@ bool readTerraform(std::string_view input) {
          readConfigNamed("a.conf.tftpl", input);
 }
 
+bool readShell(std::string_view input) {
+  return deploy({"condor.sh", "lib", "a.spec", "Makefile"}, input) && readConfigNamed("a.conf.in", input);
+}
+
+bool readDocker(std::string_view input) {
+  return deploy({"Dockerfile", "run.sh", "compose.yaml", ".env"}, input);
+}
+
+bool readHelm(std::string_view input) {
+  return deploy({"templates/condor.yaml", "values.yaml", "Chart.yaml"}, input) &&
+         readConfigNamed("a.conf.gotmpl", input);
+}
+
 bool readExpression(std::string_view input) {
   const Result<classad::Expr, classad::ParseError> expr = classad::parse(input);
   if (!expr) return expr.error().range.end <= input.size();
@@ -142,12 +155,15 @@ bool lintPool(std::string_view input) {
   return staysText(lint::renderText(pool, outcome, {})) && Json::parse(lint::toJson(pool, outcome).dump());
 }
 
-constexpr std::array<Target, 12> kTargets = {{{"config", readConfig},
+constexpr std::array<Target, 15> kTargets = {{{"config", readConfig},
                                               {"template", readTemplate},
                                               {"jinja", readJinja},
                                               {"ansible", readAnsible},
                                               {"cloud-init", readCloudInit},
                                               {"terraform", readTerraform},
+                                              {"shell", readShell},
+                                              {"docker", readDocker},
+                                              {"helm", readHelm},
                                               {"classad", readExpression},
                                               {"ads", readAdFile},
                                               {"submit", readSubmitFile},

@@ -129,6 +129,9 @@ bool ShellSession::runFileCommand(const Invocation& command) {
     copy(command);
   } else if (name == "sed") {
     filter(command);
+  } else if (isOneOf(name, {"j2", "jinja2", "erb"}) && !given.operands.empty() && !given.has("o")) {
+    // A template that is installed as it stands is rendered later, with holes for its variables.
+    print(readOrHole(absolute(given.operands.front().str()), span));
   } else if (name == "envsubst") {
     substitute(command);
   } else if (name == "curl" || name == "wget") {

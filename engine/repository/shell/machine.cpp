@@ -278,8 +278,15 @@ void MachineFiles::describe(Deployment& deployment) const {
         deployment.unseen.push_back({chunk.span, cat(fileName(chunk.source), " may replace ", path)});
     }
     std::erase_if(chunks, isUnknownForm);
+    if (!chunks.empty() && fileName(path) == "condor_config" && !chunks.front().replaces &&
+        !isDormant(chunks.front().route))
+      deployment.unseen.push_back(
+          {chunks.front().span, cat("the rest of ", path, " is not in the repository")});
     const bool isWritten =
         std::any_of(chunks.begin(), chunks.end(), [](const Chunk& chunk) { return chunk.text.has_value(); });
+    const bool isTemplate =
+        matchesAnyWildcard(path, {"*.in", "*.template", "*.tmpl", "*.tpl", "*.j2", "*.erb"});
+    if (!isUsual && isTemplate) continue;
     const bool isForAnother = path.starts_with("/etc/") && !mayBeConfigPath(path);
     if (!isUsual && (isForAnother ? isWritten : !isWritten && !mayBeConfigPath(path))) continue;
     if (!isUsual && isWritten) {

@@ -101,6 +101,11 @@ TEST_CASE("a Makefile's install targets are machines") {
   CHECK_EQ(sketchOf({{"Makefile", rules}, {"a", ""}, {"b", ""}}, readPackages), "a from a");
 }
 
+TEST_CASE("lines that are added to the package's root file are not all of it") {
+  CHECK_EQ(written("echo A = 1 >> /etc/condor/condor_config"),
+           "+condor_config: A = 1\nunseen: the rest of /etc/condor/condor_config is not in the repository");
+}
+
 TEST_CASE("a function may get more words than a hole shows") {
   CHECK_EQ(written("put() { echo \"$1 = $2\" >> $F; }; put $U; put A"), "+f: ? = ?\nA =");
 }
