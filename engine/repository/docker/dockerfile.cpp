@@ -16,7 +16,7 @@ bool isSkippedLine(const TracedText& line) {
 // Takes the first word off `text`.
 TracedText takeWord(TracedText& text) {
   const std::size_t end = std::min(text.str().find_first_of(" \t"), text.size());
-  const TracedText word = text.slice({0, end});
+  TracedText word = text.slice({0, end});
   text = sliceFrom(text, end).trimmed();
   return word;
 }

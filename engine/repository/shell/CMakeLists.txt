@@ -1,1 +1,1 @@
-policy_library(repository_shell DEPENDS repository_common)
+policy_library(repository_shell DEPENDS repository_common repository_jinja)

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "engine/repository/common/text_edits.h"
+#include "engine/repository/jinja/render.h"
 #include "engine/repository/shell/interpreter.h"
 #include "engine/repository/shell/options.h"
 #include "engine/repository/shell/render.h"
@@ -129,9 +130,8 @@ bool ShellSession::runFileCommand(const Invocation& command) {
     copy(command);
   } else if (name == "sed") {
     filter(command);
-  } else if (isOneOf(name, {"j2", "jinja2", "erb"}) && !given.operands.empty() && !given.has("o")) {
-    // A template that is installed as it stands is rendered later, with holes for its variables.
-    print(readOrHole(absolute(given.operands.front().str()), span));
+  } else if (isOneOf(name, {"j2", "jinja2"}) && !given.operands.empty() && !given.has("o")) {
+    printJinja(readOrHole(absolute(given.operands.front().str()), span), span);
   } else if (name == "envsubst") {
     substitute(command);
   } else if (name == "curl" || name == "wget") {
@@ -269,6 +269,28 @@ void ShellSession::substitute(const Invocation& command) {
     spend(*chunk.text);
   }
   print(chunks);
+}
+
+// Its variables may come from files and options too, so all stay unknown.
+void ShellSession::printJinja(const Chunks& source, const Span& span) {
+  using Kind = Output::Event::Kind;
+  Output out;
+  if (const TracedText text = files_.textOf(source, route_); spend(10'000) && spend(text))
+    jinja::render(text, given_, out);
+  if (out.failure() || source.empty()) return print(readOrHole("", span));
+  Route route = route_;
+  for (const Output::Event& event : out.events()) {
+    if (event.kind == Kind::Text) {
+      print({{.source = source.front().source, .text = event.text, .span = span, .route = route}});
+    } else if (event.kind == Kind::Choice || event.kind == Kind::Dormant) {
+      route.push_back({.choice = newChoice(), .dormant = event.kind == Kind::Dormant, .tag = event.tag});
+    } else if (route.size() > route_.size() && event.kind == Kind::Arm) {
+      ++route.back().arm;
+      route.back().tag = event.tag;
+    } else if (route.size() > route_.size()) {
+      route.pop_back();
+    }
+  }
 }
 
 void ShellSession::download(const Invocation& command) {

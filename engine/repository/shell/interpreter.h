@@ -149,6 +149,7 @@ class ShellSession {
   void copy(const std::string& from, const std::string& to, const Invocation& command);
   void filter(const Invocation& command);
   void substitute(const Invocation& command);
+  void printJinja(const Chunks& source, const Span& span);
   void download(const Invocation& command);
   std::optional<std::string> inCheckout(std::string_view path) const;
   std::optional<Chunks> read(const std::string& path) const;

@@ -106,6 +106,10 @@ TEST_CASE("lines that are added to the package's root file are not all of it") {
            "+condor_config: A = 1\nunseen: the rest of /etc/condor/condor_config is not in the repository");
 }
 
+TEST_CASE("a template for j2") {
+  CHECK_EQ(written("j2 t > $F", {{"t", "A = {{ x }}\n{% if y %}B = 1\n{% endif %}"}}), "f: A = ?\n<B = 1\n>");
+}
+
 TEST_CASE("a function may get more words than a hole shows") {
   CHECK_EQ(written("put() { echo \"$1 = $2\" >> $F; }; put $U; put A"), "+f: ? = ?\nA =");
 }
