@@ -106,6 +106,22 @@ bool readHelm(std::string_view input) {
          readConfigNamed("a.conf.gotmpl", input);
 }
 
+bool readErb(std::string_view input) {
+  return readConfigNamed("a.conf.erb", input) && readConfigNamed("a.conf.epp", input);
+}
+
+bool readPuppet(std::string_view input) {
+  return deploy({"manifests/site.pp", "modules/condor/manifests/init.pp", "modules/condor/templates/a.erb",
+                 "hiera.yaml", "data/common.yaml", "data/a.yaml"},
+                input);
+}
+
+bool readChef(std::string_view input) {
+  return deploy(
+      {"condor/recipes/default.rb", "condor/attributes/default.rb", "condor/templates/a.erb", "roles/a.rb"},
+      input);
+}
+
 bool readExpression(std::string_view input) {
   const Result<classad::Expr, classad::ParseError> expr = classad::parse(input);
   if (!expr) return expr.error().range.end <= input.size();
@@ -155,7 +171,7 @@ bool lintPool(std::string_view input) {
   return staysText(lint::renderText(pool, outcome, {})) && Json::parse(lint::toJson(pool, outcome).dump());
 }
 
-constexpr std::array<Target, 15> kTargets = {{{"config", readConfig},
+constexpr std::array<Target, 18> kTargets = {{{"config", readConfig},
                                               {"template", readTemplate},
                                               {"jinja", readJinja},
                                               {"ansible", readAnsible},
@@ -164,6 +180,9 @@ constexpr std::array<Target, 15> kTargets = {{{"config", readConfig},
                                               {"shell", readShell},
                                               {"docker", readDocker},
                                               {"helm", readHelm},
+                                              {"erb", readErb},
+                                              {"puppet", readPuppet},
+                                              {"chef", readChef},
                                               {"classad", readExpression},
                                               {"ads", readAdFile},
                                               {"submit", readSubmitFile},
