@@ -234,7 +234,7 @@ class GoRenderer {
       arguments.push_back(evaluate(command.parts[at]));
     arguments.insert(arguments.end(), piped.begin(), piped.end());
     const std::string& name = command.parts.front().name;
-    const Data value = evaluate(command.parts.front(), arguments);
+    Data value = evaluate(command.parts.front(), arguments);
     const bool changesFirst =
         name == "set" || name == "unset" || name.ends_with("erge") || name.ends_with("ergeOverwrite");
     if (!changesFirst || command.parts.size() < 2 || command.parts[1].kind != GoTerm::Kind::Variable)

@@ -19,7 +19,7 @@ using VolumeFiles = std::map<std::string, shell::Chunks>;
 Data::Items listAt(const Data& owner, std::string_view key) { return owner[key].items(); }
 
 Data podOf(const Data& object) {
-  const Data spec = object["spec"];
+  Data spec = object["spec"];
   if (object["kind"].str() == "Pod") return spec;
   return (spec.find("jobTemplate") != nullptr ? spec["jobTemplate"]["spec"] : spec)["template"]["spec"];
 }
