@@ -74,6 +74,15 @@ config::LeftOut leftOutOf(const KnobReport& report) {
   return leftOut;
 }
 
+// They may quote other lines, such as a command that was not run.
+void hideSecretsInNotes(KnobReport& report) {
+  for (explain::KnobAnswer& answer : report.answers) {
+    for (explain::KnobReading& reading : answer.readings) {
+      for (Note& note : reading.notes) note.message = hideSecrets(note.message);
+    }
+  }
+}
+
 // The user has named the knob, so its value is shown even if it is a secret.
 std::string renderNamedKnob(const explain::KnobAnswer& answer) {
   const SecretsShown shown;
@@ -110,9 +119,10 @@ Result<ExitStatus> runConfig(Invocation& invocation) {
         invocation.sources().fileSystem().kind(name) != PathKind::Missing)
       return Diagnostic{cat("'", name, "' is a path, not a knob; write --config ", name)};
   }
-  const Result<KnobReport> report =
+  Result<KnobReport> report =
       invocation.has("--root-config") ? askLikeHtcondor(invocation) : askPool(invocation);
   if (!report) return report.error();
+  hideSecretsInNotes(*report);
   if (invocation.wantsJson()) {
     printKnobsAsJson(*report);
   } else {

@@ -28,6 +28,8 @@ What was not read is named in every report, and so is an optional file that is a
   Compared 1 host as HTCondor 25.7.2.
   Not read: ep/config.d/60-policy.conf (it is a broken link).
   Optional, and taken to be absent: ep/site.local.
+  $ cp -R ep whole && rm whole/config.d/60-policy.conf && condor-policy diff whole ep | head -n 1
+  No change was found, but not everything was read.
   $ for format in json markdown; do
   >   condor-policy diff ep ep --format $format | grep -o -e 60-policy.conf -e site.local | sort -u | xargs
   > done

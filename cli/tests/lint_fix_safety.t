@@ -69,6 +69,16 @@ No fix widens access.
   - HOSTDENY_READ = *.example.com
   + DENY_READ = *.example.com
 
+Nor does one give jobs more rights.
+
+  $ node n.conf 'SLOT1_USR = root' 'DOCKER_DROP_ALL_CAPABILITES = false' 'STARTER_ALLOW_RUNAS_OWNER = False' \
+  >   'STARTER_ALLOW_RUNAS_OWNR = True'
+  $ fixes n.conf | grep -o 'widen access.*'; changes n.conf --fix=all
+  widen access: SLOT1_USER becomes root
+  widen access: DOCKER_DROP_ALL_CAPABILITIES becomes false
+  widen access: STARTER_ALLOW_RUNAS_OWNER becomes True
+  unchanged
+
 A template's tags stay as they are.
 
   $ node t.conf 'CONDOR_HOST = {{ cm }}' 'UPDATE_INTERVAL = 60 {# seconds #}' 'NUM_CPUS = 4 # of {{ cores }}' \
@@ -92,3 +102,32 @@ Standard input cannot be read twice, and its fixes are judged all the same.
   $ printf 'use ROLE : Execute\nPREEEMPT = False\nNUM_CPUSS = 32\n' | fixes -
     fix (safe): write PREEMPT
     fix (changes behaviour): write NUM_CPUS; it may change NUM_CPUS: DETECTED_CPUS is assumed to be 32
+
+In a block of another file, a fix keeps the indentation, and is made only if HTCondor gets just what was meant.
+
+  $ mkdir play && cat > play/site.yml <<'END'
+  > - hosts: all
+  >   tasks:
+  >     - copy:
+  >         dest: /etc/condor/config.d/10-site.conf
+  >         content: |
+  >           DAEMON_LIST = MASTER, SCHEDD
+  >           MAX_JOBS_RUNNING = 400 # few
+  >           SUBMIT_REQUIREMENT_NAMES = A
+  >           SUBMIT_REQUIREMENT_A = True
+  >           SUBMIT_REQUIREMENT_Small = RequestCpus < 9
+  >     - copy: {dest: /etc/condor/config.d/20-site.conf, content: "Site = north\nSCHEDD_ATTRS = Site\n"}
+  >     - copy: {dest: /etc/condor/config.d/30-site.conf, content: "MAX_JOBS_SUBMITED = 9\nDB_PASSWORD = plum-1\n"}
+  >     - copy: {dest: /etc/condor/config.d/40-site.conf, content: "MAX_JOBS_PER_OWNER = 5 # five\n"}
+  > END
+  $ condor-policy lint play | grep -c plum
+  0
+  [1]
+  $ changes play --fix=all | sed "s,plum-1,...,"
+  condor-policy: note: fixed 3 findings in 1 file: 1 knob-typo, 1 name-list-mismatch and 1 trailing-comment
+  -           MAX_JOBS_RUNNING = 400 # few
+  +           # few
+  +           MAX_JOBS_RUNNING = 400
+  +           SUBMIT_REQUIREMENT_NAMES = $(SUBMIT_REQUIREMENT_NAMES) Small
+  -     - copy: {dest: /etc/condor/config.d/30-site.conf, content: "MAX_JOBS_SUBMITED = 9\nDB_PASSWORD = ...\n"}
+  +     - copy: {dest: /etc/condor/config.d/30-site.conf, content: "MAX_JOBS_SUBMITTED = 9\nDB_PASSWORD = ...\n"}

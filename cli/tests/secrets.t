@@ -137,6 +137,11 @@ config prints a knob that the user names.
   $ condor-policy config --config old --format json SITE_DB_PASSWORD | jq -r .values.SITE_DB_PASSWORD.value
   plum-one
 
+But it does not print the secrets of other lines.
+
+  $ echo 'include command : curl -H "X-Api-Key: plum-header1" https://example.org' > include.conf
+  $ for format in text json; do report config --config include.conf START --format $format; done
+
 A patch has no line with a secret, and still applies. Edits of such a line are in no report.
 
   $ condor-policy lint --diff --fix=all old > fixes.patch; cat fixes.patch

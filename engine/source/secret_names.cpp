@@ -18,10 +18,11 @@ constexpr std::string_view kHarmlessStarts =
 
 // After a secret's word, these make the setting one about the secret.
 constexpr std::string_view kAboutASecret =
-    " age algorithm args audience authentication cache cmd command count database dir directory domain "
+    " age algorithm args audience authentication cache cmd command count database delay dir directory domain "
     "duration endpoint executable expiration expr file filename files folder hook host hosts id ids interval "
     "issuer "
-    "joblist keys length lifetime limit limits list location log method methods mode name names path period "
+    "joblist keys length lifetime limit limits list location log method methods mode monitor name names "
+    "owner path period "
     "policy port prefix producer provider reason ref refresh scope scopes server size source storer subject "
     "time timeout type uri url user username users version ";
 
@@ -52,15 +53,19 @@ Secrecy secrecyOfWord(std::string_view word, std::string_view previous) {
     return word.ends_with(right) ||
            (word.front() == right.front() && editDistance(word, right, slips) <= slips);
   };
-  if (isNear("password", 2) || isNear("passphrase", 2) || word.ends_with("passwd")) return Secrecy::Password;
+  if (isNear("password", 2) || isNear("passphrase", 2) || word.ends_with("passwd") || word == "passcode")
+    return Secrecy::Password;
   if (isNear("secret", 1) || (isNear("token", 1) && word != "taken" && word != "tokens"))
     return Secrecy::Token;
   if (word.ends_with("key")) {
     const std::string_view kind = word == "key" ? previous : word.substr(0, word.size() - 3);
     return isOneOf(kind, kKindsOfKey) ? Secrecy::Token : Secrecy::IfRandom;
   }
-  if (isOneOf(word, " pass pw pwd credential credentials creds ")) return Secrecy::IfOneWord;
-  return word == "tokens" || word == "auth" ? Secrecy::IfRandom : Secrecy::None;
+  if (word == "pass" && isOneOf(previous, " first second third last next single multi "))
+    return Secrecy::None;
+  if (word.ends_with("pw") || isOneOf(word, " pass pwd credential credentials creds "))
+    return Secrecy::IfOneWord;
+  return isOneOf(word, " tokens auth sig signature ") ? Secrecy::IfRandom : Secrecy::None;
 }
 
 // Base 64 has slashes too, so a leading one is not enough.
@@ -69,6 +74,14 @@ bool looksLikePath(std::string_view value) {
       "/etc/*", "/var/*", "/usr/*", "/opt/*", "/run/*", "/srv/*", "/tmp/*", "/home/*", "/root/*",
       "/mnt/*", "~/*",    "./*",    "../*",   "$(*)/*", "${*}/*", "/*/*.*", "c:\\*"};
   return value.find_first_of(" \t") == std::string_view::npos && matchesAnyWildcard(value, kPaths);
+}
+
+bool looksRandom(std::string_view value) {
+  constexpr std::size_t kShortest = 16;
+  constexpr std::size_t kShortestOfMixedCase = 8;
+  const bool isOfMixedCase = toLower(value) != value && toUpper(value) != value;
+  return value.size() >= (isOfMixedCase ? kShortestOfMixedCase : kShortest) &&
+         std::any_of(value.begin(), value.end(), isDigit);
 }
 
 // But not a host and its port, or a URL.
@@ -110,7 +123,6 @@ bool mayHoldSecret(std::string_view variable) {
 }
 
 bool isSecretValue(Secrecy secrecy, std::string_view value) {
-  constexpr std::size_t kShortestRandom = 16;
   constexpr std::size_t kLongestCount = 5;
   if (value.empty() || looksLikePath(value) ||
       isOneOf(toLower(value), " true false yes no on off none null undefined required optional auto ~ "))
@@ -121,9 +133,9 @@ bool isSecretValue(Secrecy secrecy, std::string_view value) {
     case Secrecy::None: return false;
     case Secrecy::IfRandom:
       return isOneWord && value.find('(') == std::string_view::npos &&
-             (isUserAndPassword(value) ||
-              (value.size() >= kShortestRandom && std::any_of(value.begin(), value.end(), isDigit)));
-    case Secrecy::IfOneWord: return isOneWord && !isCount;
+             (isUserAndPassword(value) || looksRandom(value));
+    case Secrecy::IfOneWord:
+      return isOneWord && !isCount && !matchesAnyWildcard(value, {"TARGET.*", "MY.*", "(*"});
     case Secrecy::Token: return !isCount;
     case Secrecy::Password: break;
   }

@@ -178,6 +178,13 @@ class SecretFinder {
     for (const std::string_view assign : {"=>", "=", "+="}) {
       if (!sign.starts_with(assign)) continue;
       const std::string_view value = sign.substr(assign.size());
+      // A line of config inside a string runs to an escaped line end, or to the string's.
+      const std::string_view lead = leadOf(name);
+      if (!isFirst && value.starts_with(' ') && !insideQuotes(afterBlanks(value)) &&
+          std::count(lead.begin(), lead.end(), '"') % 2 == 1) {
+        const std::string_view line = valueUpTo(value, "\"\n");
+        return trim(line.substr(0, line.find("\\n")));
+      }
       return isFirst || sign.size() < rest.size() ? valueAt(afterBlanks(value), isFirst)
                                                   : valueAt(value, false);
     }
@@ -185,6 +192,11 @@ class SecretFinder {
     if (sign.starts_with(": ") && (isQuoted || isHeader || (isFirst && search_.isFile))) {
       const std::string_view value = afterBlanks(sign.substr(1));
       return value.starts_with('|') || value.starts_with('>') ? blockUnder(name) : valueAt(value, isFirst);
+    }
+    // In prose, as in "# old password: x", only the value can tell.
+    if (sign.starts_with(": ")) {
+      const std::string_view word = argumentAt(afterBlanks(sign.substr(1)));
+      return search_.isFile && isSecretValue(Secrecy::IfRandom, word) ? word : "";
     }
     if (name.starts_with('-') && sign.size() < rest.size())
       return sign.starts_with('-') ? "" : argumentAt(sign);

@@ -46,6 +46,16 @@ TEST_CASE("a secret is found in each form in which files hold one") {
   }
 }
 
+TEST_CASE("a secret of several words inside a string of an outer file is found whole") {
+  CHECK(secretsFoundIn(R"(content: "A = 1\nDB_PASSWORD = two words\nB = 2")") == "two words");
+}
+
+TEST_CASE("under a name that says little, a value that looks random is a secret") {
+  for (const char* text : {"REDIS_AUTH = pearZ9y4", "A = https://host/?sig=pearZ9y4&b=1",
+                           "# old password: pearZ9y4", "LDAP_BINDPW = pearZ9y4"})
+    CHECK_MESSAGE(secretsFoundIn(text) == "pearZ9y4", std::string(text));
+}
+
 TEST_CASE("what only tells of a secret is none") {
   for (const char* text : {
            "SEC_PASSWORD_FILE = secret.key",
@@ -54,6 +64,11 @@ TEST_CASE("what only tells of a secret is none") {
            "SEC_DEFAULT_AUTHENTICATION_METHODS = PASSWORD, IDTOKENS",
            "SEC_ENABLE_MATCH_PASSWORD_AUTHENTICATION = x",
            "TOKENS = True",
+           "TOKEN_OWNER = alice",
+           "FIRST_PASS = physics",
+           "SEC_CREDENTIAL_MONITOR = mon",
+           "KILL_SIG = SIGTERM",
+           "# the token: see above",
            "HasToken = Owner == \"ann\"",
            "MACHINE_RESOURCE_token = 4",
            "SLOTS_TAKEN = many",

@@ -155,6 +155,14 @@ std::optional<SeenChange> findChange(const Views& views, const std::string& name
   if (isDefault && before.text() == after.text()) return std::nullopt;
   if (isDefault && (!isReadBy(*views.before, name) || !isReadBy(*views.after, name))) return std::nullopt;
 
+  // A macro that only an unread file may define is no change of the default that uses it.
+  const auto lacksFile = [](const Knob& knob) {
+    return knob.expansion().text.firstHole() == config::Hole::UnreadFile;
+  };
+  if (isDefault && lacksFile(before) != lacksFile(after) &&
+      views.before->version() == views.after->version() && changedMacroIn(views, name).empty())
+    return std::nullopt;
+
   SeenChange seen{
       {.knob = name, .before = valueOf(*views.before, before), .after = valueOf(*views.after, after)}};
   ValueChange& change = seen.change;

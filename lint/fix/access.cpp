@@ -93,11 +93,16 @@ std::optional<std::string> howAccessWidens(const pool::Daemon& before, const poo
       isNamedLike(knob,
                   "QUEUE_ALL_USERS_TRUSTED ENABLE_RUNTIME_CONFIG ENABLE_PERSISTENT_CONFIG TRUST_*UID_DOMAIN "
                   "SOFT_UID_DOMAIN LEGACY_ALLOW_SEMANTICS SEC_ENABLE_* *_SKIP_HOST_CHECK AUTH_SSL_ALLOW_* "
-                  "ALLOW_OAUTH_WITHOUT_ENCRYPTION ALLOW_ADMIN_COMMANDS") &&
+                  "ALLOW_OAUTH_WITHOUT_ENCRYPTION ALLOW_ADMIN_COMMANDS STARTER_ALLOW_RUNAS_OWNER") &&
       is.boolean() != false && was.boolean() != true;
-  const bool stopsChecking = isNamedLike(knob, "ALLOW_SUBMIT_FROM_KNOWN_USERS_ONLY AUTH_SSL_REQUIRE_*") &&
-                             is.boolean() != true && was.boolean() != false;
-  if (demandsLess || opens || stopsChecking) return cat(knob, " becomes ", is.isSet() ? is.text() : "empty");
+  const bool stopsChecking =
+      isNamedLike(knob,
+                  "ALLOW_SUBMIT_FROM_KNOWN_USERS_ONLY AUTH_SSL_REQUIRE_* DOCKER_DROP_ALL_CAPABILITIES") &&
+      is.boolean() != true && was.boolean() != false;
+  const bool runsAsRoot =
+      isNamedLike(knob, "SLOT*_USER NOBODY_SLOT_USER") && is.lists("root") && !was.lists("root");
+  if (demandsLess || opens || stopsChecking || runsAsRoot)
+    return cat(knob, " becomes ", is.isSet() ? is.text() : "empty");
   return std::nullopt;
 }
 

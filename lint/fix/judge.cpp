@@ -147,7 +147,7 @@ FixEffect effectOfBatch(const FixBatch& batch, const EditedPool& before, const R
       return {Kind::Damages, name + " is not among the files named"};
     if (std::optional<std::string> why = whyEditsDamageFile(edits)) return {Kind::Damages, *std::move(why)};
   }
-  if (!after) return {Kind::Damages, "the files could then not be read: " + after.error().message};
+  if (!after) return {Kind::Damages, "the file could then no longer be read"};
   const FileSystem& files = before.original->fileSystem();
   const FixStandard standard = standardFor(batch);
   FixEffect effect;
