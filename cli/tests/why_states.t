@@ -169,6 +169,25 @@ An ad counts the earlier runs, and keeps no order.
     2026-03-02 16:56:40  run 4, after 10 min: exited with code 0
     Run time lost: 3 h.
 
+An ad does not count a run that ended with the schedd, so it cannot show that there was no eviction.
+
+  $ answer 1.0 "$CASES"/evictions-24.0/schedd-shutdown-lease-expires/history.ads
+  These files show no eviction of job 1.0: it exited with code 0 on node1.example.org after 3 s. It
+  had had another slot before, and only its event log would show what happened there.
+
+Epoch ads give each run, in whatever order they come, among ads of other kinds.
+
+  $ epoch() { ad 21 'JobStatus = 2' "EpochAdType = \"$1\"" "JobCurrentStartDate = $2" "EpochWriteDate = $3" "RemoteHost = \"slot1@$4\"" "$5"; }
+  $ { epoch EPOCH 1772450000 1772450600 n2 'ExitCode = 0'; epoch SPAWN 1772450000 1772450000 n2 'RunInstanceID = 1'
+  >   epoch EPOCH 1772440000 1772443600 n1 'VacateReasonCode = 1014'; } | condor-policy why 21.0 - | section Timeline
+  Timeline
+    2026-03-02 08:00:00  submitted
+    2026-03-02 08:26:40  run 1 started on slot1@n1
+    2026-03-02 09:26:40  run 1, after 1 h: evicted (drain)
+    2026-03-02 11:13:20  run 2 started on slot1@n2
+    2026-03-02 11:23:20  run 2, after 10 min: exited with code 0
+    Run time lost: 1 h.
+
 Gzipped logs, rotated or cut short.
 
   $ head -n 9 memory.log | gzip > z.log.1.gz; tail -n +10 memory.log > z.log

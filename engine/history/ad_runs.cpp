@@ -12,7 +12,8 @@ namespace {
 constexpr std::int64_t kMostEarlierRuns = 10'000;
 
 bool isOnASlot(std::optional<std::int64_t> status) {
-  return status == kRunning || status == kTransferring || status == kSuspended;
+  const std::int64_t number = status.value_or(0);
+  return number == kRunning || number == kTransferring || number == kSuspended;
 }
 
 // `name` is "HoldReason" or the like, which has a Code and a SubCode beside it.

@@ -20,11 +20,11 @@ bool differ(std::string_view a, std::string_view b) {
   return !a.empty() && !b.empty() && !equalsIgnoreCase(a, b);
 }
 
-bool sameStarter(const Run& run, const Sighting& sighting) {
+bool sameStarter(const Run& run, const RunSighting& sighting) {
   return run.starterPid && run.starterPid == sighting.starterPid;
 }
 
-bool samePlace(const Run& run, const Sighting& sighting) {
+bool samePlace(const Run& run, const RunSighting& sighting) {
   // Only one of a parallel job's nodes is kept from each log.
   if (run.find(EventType::NodeExecuting) != nullptr) return sighting.witness != LogAuthor::Startd;
   if (run.starterPid && sighting.starterPid && !sameStarter(run, sighting)) return false;
@@ -46,7 +46,7 @@ struct Gaps {
   std::optional<std::int64_t> start;
   std::optional<std::int64_t> end;
 
-  Gaps(const Run& run, const Sighting& sighting) {
+  Gaps(const Run& run, const RunSighting& sighting) {
     if (const auto& began = run.staged ? run.staged : run.start) {
       start = secondsBetween(sighting.start.time, *began);
     }
@@ -68,7 +68,7 @@ struct Pairing {
 };
 
 std::optional<std::int64_t> bestOffset(const std::vector<Run*>& runs,
-                                       const std::vector<const Sighting*>& sightings) {
+                                       const std::vector<const RunSighting*>& sightings) {
   std::vector<std::vector<Pairing>> samples;
   std::set<std::pair<std::int64_t, std::int64_t>> offsets;  // nearest to zero first
   const std::size_t step = sightings.size() / kSampledSightings + 1;
@@ -104,7 +104,7 @@ std::optional<std::int64_t> bestOffset(const std::vector<Run*>& runs,
 
 }  // namespace
 
-void attach(Run& run, const Sighting& sighting, std::int64_t offset) {
+void attach(Run& run, const RunSighting& sighting, std::int64_t offset) {
   run.viewOf(sighting.witness) = {&sighting, offset};
   const std::string_view alias = aliasOf(sighting.address.empty() ? run.address : sighting.address);
   const bool lacksMachine = sighting.witness == LogAuthor::Startd && !sighting.slot.empty() && !alias.empty();
@@ -119,12 +119,12 @@ void attach(Run& run, const Sighting& sighting, std::int64_t offset) {
   }
 }
 
-Alignment align(const std::vector<Run*>& runs, const std::vector<const Sighting*>& sightings) {
+Alignment align(const std::vector<Run*>& runs, const std::vector<const RunSighting*>& sightings) {
   Alignment alignment{bestOffset(runs, sightings), {}};
   if (!alignment.offset) return {std::nullopt, sightings};
   const std::int64_t offset = *alignment.offset;
   std::size_t cursor = 0;  // both are mostly in order, so the search starts after the last pair
-  for (const Sighting* sighting : sightings) {
+  for (const RunSighting* sighting : sightings) {
     std::optional<std::size_t> best;
     std::int64_t leastError = kClockSkew + 1;
     for (std::size_t n = 0; n < runs.size() && leastError > 1; ++n) {

@@ -16,12 +16,12 @@
 namespace condor_policy::history {
 namespace {
 
-using Sightings = std::vector<const Sighting*>;
+using Sightings = std::vector<const RunSighting*>;
 
 // By the clock that stamped them; the submit host's daemons first, since they saw every run.
-std::vector<Sightings> byDaemon(const Logs& all, const std::vector<Sighting>& sightings) {
+std::vector<Sightings> byDaemon(const Logs& all, const std::vector<RunSighting>& sightings) {
   std::map<std::tuple<LogAuthor, std::size_t, std::string>, Sightings> groups;
-  for (const Sighting& sighting : sightings) {
+  for (const RunSighting& sighting : sightings) {
     const bool byStartd = sighting.witness == LogAuthor::Startd;
     groups[{sighting.witness, all.files[sighting.start.file].series, byStartd ? sighting.address : ""}]
         .push_back(&sighting);
@@ -51,7 +51,7 @@ void adopt(JobHistory& history, const Alignment& alignment) {
   const JobEvent* submission = history.submission();
   const bool over = hasLeftTheQueue(history);
   const std::size_t known = runs.size();
-  for (const Sighting* sighting : alignment.unplaced) {
+  for (const RunSighting* sighting : alignment.unplaced) {
     const LogTime start = sighting->start.time.plus(alignment.offset.value_or(0));
     if (submission != nullptr && secondsBetween(start, submission->line.time) > kClockSkew) continue;
     const bool earlier = submission == nullptr && first && secondsBetween(start, *first) > 0;

@@ -82,7 +82,7 @@ TEST_CASE("a slot's lines count only while the job has it") {
       "03/01/26 10:02:00 slot1: State change: starter exited\n"
       "03/01/26 10:03:00 slot1: Remote job ID is 8.0\n"
       "03/01/26 10:04:00 slot1: State change: PREEMPT is TRUE.\n");
-  const std::vector<Sighting>& sightings = all.jobs.at(kJob).sightings;
+  const std::vector<RunSighting>& sightings = all.jobs.at(kJob).sightings;
   REQUIRE(sightings.size() == 1);
   CHECK(sightings[0].end->timeOfDay() == "10:02:00");
   CHECK(sightings[0].find(SignKind::PreemptTrue) == nullptr);

@@ -18,7 +18,7 @@ bool isRoutine(const JobEvent& event) {
          event.type == EventType::ImageSize || event.type == EventType::Terminated;
 }
 
-bool plainlyFinished(const Sighting& sighting) {
+bool plainlyFinished(const RunSighting& sighting) {
   if (sighting.witness == LogAuthor::Startd) {
     return sighting.find(SignKind::JobDone) != nullptr && sighting.find(SignKind::StarterDied) == nullptr;
   }
@@ -64,7 +64,7 @@ void RecordKeeper::focusOnKnownRuns() {
     for (const JobEvent& event : records.events) {
       if (event.type != EventType::Submitted) addPlace(event.slot, event.address);
     }
-    for (const Sighting& sighting : records.sightings) addPlace(sighting.slot, sighting.address);
+    for (const RunSighting& sighting : records.sightings) addPlace(sighting.slot, sighting.address);
     for (const JobAd& ad : records.ads) {
       for (const char* name : {"RemoteHost", "LastRemoteHost"}) addPlace(ad.string(name), {});
     }
@@ -126,14 +126,14 @@ void RecordKeeper::add(JobKey job, JobEvent event) {
   }
 }
 
-void RecordKeeper::add(JobKey job, Sighting sighting) {
+void RecordKeeper::add(JobKey job, RunSighting sighting) {
   // Old releases end a finished job forcibly too, which makes no eviction unless another log says so.
   const bool unremarkable = sighting.witness == LogAuthor::Startd && !sighting.find(SignKind::Preempting) &&
                             sighting.find(SignKind::DeactivatedForcibly) &&
                             !sighting.find(SignKind::Coalesced);
   if (wantsAll() && (plainlyFinished(sighting) || unremarkable) && !logs_.jobs.contains(job)) return;
   if (!wantsAll() && sighting.successor && sighting.successor->job) rivals_.insert(*sighting.successor->job);
-  std::vector<Sighting>& sightings = logs_.jobs[job].sightings;
+  std::vector<RunSighting>& sightings = logs_.jobs[job].sightings;
   if (hasRoom(sightings.size(), kMaxRecordsPerJob, cat("job ", job.text()))) {
     sightings.push_back(std::move(sighting));
   }

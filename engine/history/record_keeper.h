@@ -43,7 +43,7 @@ class RecordKeeper {
   std::set<std::string> userLogs() const;
 
   void add(JobKey job, JobEvent event);
-  void add(JobKey job, Sighting sighting);
+  void add(JobKey job, RunSighting sighting);
   void add(JobKey job, JobAd ad);
   void add(JobKey job, Rejection rejection);
   void add(LoggedMatch match);

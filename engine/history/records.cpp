@@ -38,7 +38,7 @@ std::string JobFilter::text() const {
   return proc ? JobKey{*cluster, *proc}.text() : cat(*cluster);
 }
 
-const Sign* Sighting::find(SignKind kind) const {
+const Sign* RunSighting::find(SignKind kind) const {
   const auto sign = std::find_if(signs.rbegin(), signs.rend(), [&](const Sign& s) { return s.kind == kind; });
   return sign == signs.rend() ? nullptr : &*sign;
 }

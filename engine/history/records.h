@@ -146,7 +146,7 @@ struct Successor {
 };
 
 // One run of a job, as one daemon saw it and by that daemon's clock.
-struct Sighting {
+struct RunSighting {
   LogAuthor witness = LogAuthor::Startd;
   Line start;
   std::optional<LogTime> end;
@@ -224,7 +224,7 @@ struct JobAd {
 struct JobRecords {
   // In the order of the files and their lines.
   std::vector<JobEvent> events;
-  std::vector<Sighting> sightings;
+  std::vector<RunSighting> sightings;
   std::vector<JobAd> ads;
   std::vector<JobAd> epochs;
   std::optional<Rejection> lastRejection;

@@ -22,12 +22,12 @@ std::int64_t zonePart(std::int64_t seconds);
 
 // A daemon's view of a run.
 struct View {
-  const Sighting* sighting = nullptr;
+  const RunSighting* sighting = nullptr;
   // Added to the daemon's times, it gives the run's.
   std::int64_t offset = 0;
 
   explicit operator bool() const { return sighting != nullptr; }
-  const Sighting* operator->() const { return sighting; }
+  const RunSighting* operator->() const { return sighting; }
   const Sign* find(SignKind kind) const { return sighting ? sighting->find(kind) : nullptr; }
 };
 

@@ -23,7 +23,7 @@ constexpr int kReconnectFailed = 116;
 
 }  // namespace
 
-Sighting* ScheddReader::openRun(LogAuthor witness, JobKey job) {
+RunSighting* ScheddReader::openRun(LogAuthor witness, JobKey job) {
   if (!keeper_.wants(job)) return nullptr;
   const auto run = runs_.find({witness, job});
   return run == runs_.end() ? nullptr : &run->second;
@@ -33,7 +33,7 @@ Sighting* ScheddReader::openRun(LogAuthor witness, JobKey job) {
 void ScheddReader::open(LogAuthor witness, JobKey job, std::string_view place) {
   if (!keeper_.wants(job)) return;
   const std::string_view slot = place.starts_with('<') ? std::string_view() : before(place, " ");
-  if (Sighting* earlier = openRun(witness, job)) {
+  if (RunSighting* earlier = openRun(witness, job)) {
     // A parallel job asks for each of its nodes, a restarted schedd reconnects, and a reused claim is
     // announced twice: none is a new run.
     const bool sameSlot = slot == earlier->slot;
@@ -49,7 +49,7 @@ void ScheddReader::open(LogAuthor witness, JobKey job, std::string_view place) {
                            .owner = std::string(owner.substr(0, owner.find_first_of(",)")))};
 }
 
-void ScheddReader::addEvent(Sighting& sighting, JobEvent event) {
+void ScheddReader::addEvent(RunSighting& sighting, JobEvent event) {
   const auto sameType = [&](const JobEvent& other) { return other.type == event.type; };
   if (std::any_of(sighting.events.begin(), sighting.events.end(), sameType)) return;  // it repeats itself
   event.line = keeper_.keep();
@@ -67,7 +67,7 @@ bool ScheddReader::readShadowLine(std::string_view message) {
   message = trimLeft(after(message, "):"));
   if (consume(message, "Request to run on ")) {
     if (message.ends_with("was ACCEPTED")) open(LogAuthor::Shadow, *job, message);
-  } else if (Sighting* sighting = openRun(LogAuthor::Shadow, *job)) {
+  } else if (RunSighting* sighting = openRun(LogAuthor::Shadow, *job)) {
     followShadow(*sighting, message);
     if (sighting->end && (mentions(message, "EXITING WITH STATUS") || mentions(message, " terminated: "))) {
       keeper_.add(*job, std::move(*sighting));
@@ -77,7 +77,7 @@ bool ScheddReader::readShadowLine(std::string_view message) {
   return true;
 }
 
-void ScheddReader::followShadow(Sighting& sighting, std::string_view message) {
+void ScheddReader::followShadow(RunSighting& sighting, std::string_view message) {
   if (opensWith(message, "Got SIGTERM. Performing graceful")) {
     if (!sighting.find(SignKind::AskedGently))
       sighting.signs.push_back({SignKind::AskedGently, keeper_.keep()});
@@ -123,7 +123,7 @@ bool ScheddReader::readScheddLine(std::string_view message) {
     }
   } else if (consume(message, "Job ")) {
     const std::optional<JobKey> job = JobKey::parse(message);
-    Sighting* sighting = job ? openRun(LogAuthor::Schedd, *job) : nullptr;
+    RunSighting* sighting = job ? openRun(LogAuthor::Schedd, *job) : nullptr;
     if (!sighting || !mentions(message, " put on hold: ")) return false;
     addEvent(*sighting,
              {.type = EventType::Held, .reason = withoutSecrets(after(message, " put on hold: "))});
@@ -140,7 +140,7 @@ bool ScheddReader::readScheddLine(std::string_view message) {
 }
 
 void ScheddReader::readShadowExit(JobKey job, int status) {
-  Sighting sighting = std::move(runs_.extract({LogAuthor::Schedd, job}).mapped());
+  RunSighting sighting = std::move(runs_.extract({LogAuthor::Schedd, job}).mapped());
   const Line line = keeper_.keep();
   switch (status) {
     case kJobNotStarted: return;

@@ -20,13 +20,13 @@ class ScheddReader {
 
  private:
   void open(LogAuthor witness, JobKey job, std::string_view place);
-  void followShadow(Sighting& sighting, std::string_view message);
+  void followShadow(RunSighting& sighting, std::string_view message);
   void readShadowExit(JobKey job, int status);
-  void addEvent(Sighting& sighting, JobEvent event);
-  Sighting* openRun(LogAuthor witness, JobKey job);
+  void addEvent(RunSighting& sighting, JobEvent event);
+  RunSighting* openRun(LogAuthor witness, JobKey job);
 
   RecordKeeper& keeper_;
-  std::map<std::pair<LogAuthor, JobKey>, Sighting> runs_;
+  std::map<std::pair<LogAuthor, JobKey>, RunSighting> runs_;
 };
 
 }  // namespace condor_policy::history

@@ -50,12 +50,12 @@ std::optional<SignKind> kindOfPhrase(const std::array<Phrase, N>& phrases, std::
   return std::nullopt;
 }
 
-void addSign(Sighting& sighting, Sign sign) {
+void addSign(RunSighting& sighting, Sign sign) {
   if (sighting.signs.size() >= kMostSignsPerRun) sighting.signs.erase(sighting.signs.begin());
   sighting.signs.push_back(std::move(sign));
 }
 
-void withdraw(Sighting& sighting, std::initializer_list<SignKind> kinds) {
+void withdraw(RunSighting& sighting, std::initializer_list<SignKind> kinds) {
   if (sighting.end || sighting.find(SignKind::Preempting)) return;
   std::erase_if(sighting.signs, [&](const Sign& sign) {
     return std::find(kinds.begin(), kinds.end(), sign.kind) != kinds.end();
@@ -124,7 +124,7 @@ void StartdReader::activate(std::string_view slot, JobKey job) {
   }
   if (!keeper_.wants(job)) return;
 
-  Sighting sighting{.witness = LogAuthor::Startd, .start = keeper_.keep(), .slot = std::string(slot)};
+  RunSighting sighting{.witness = LogAuthor::Startd, .start = keeper_.keep(), .slot = std::string(slot)};
   sighting.address = address_;
   if (const auto owner = owners_.find(slot); owner != owners_.end()) sighting.owner = owner->second;
   if (drain_) sighting.signs.push_back(*drain_);  // a draining machine may take jobs that it will evict
@@ -132,7 +132,7 @@ void StartdReader::activate(std::string_view slot, JobKey job) {
 }
 
 void StartdReader::follow(const std::string& slot, Watch& watch, std::string_view message) {
-  Sighting& sighting = watch.sighting;
+  RunSighting& sighting = watch.sighting;
   if (consume(message, "State change: ")) return followStateChange(slot, watch, message);
   if (message.ends_with("no longer needed, deleting")) return retire(slot);
   const std::optional<SignKind> kind = kindOfPhrase(kSlotMessages, message);
@@ -144,7 +144,7 @@ void StartdReader::follow(const std::string& slot, Watch& watch, std::string_vie
 }
 
 void StartdReader::followStateChange(const std::string& slot, Watch& watch, std::string_view change) {
-  Sighting& sighting = watch.sighting;
+  RunSighting& sighting = watch.sighting;
   if (consume(change, "claim-activation protocol successful, Starter ")) {
     sighting.starterPid = leadingNumber(change);
   } else if (opensWith(change, "starter exited")) {

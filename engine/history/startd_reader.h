@@ -29,7 +29,7 @@ class StartdReader {
  private:
   struct Watch {
     JobKey job;
-    Sighting sighting;
+    RunSighting sighting;
     // The slot that the job's successor runs on: its own, or a new one if slots were merged.
     std::optional<std::string> heir = {};
     bool awaitsMergedSlot = false;

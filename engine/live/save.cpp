@@ -57,7 +57,7 @@ std::set<std::size_t> seriesThatMatter(const history::Logs& all) {
   const auto add = [&](const history::Line& line) { series.insert(all.files[line.file].series); };
   for (const auto& [job, records] : all.jobs) {
     for (const history::JobEvent& event : records.events) add(event.line);
-    for (const history::Sighting& sighting : records.sightings) add(sighting.start);
+    for (const history::RunSighting& sighting : records.sightings) add(sighting.start);
     if (records.lastRejection) add(records.lastRejection->line);
   }
   for (const auto& [machine, matches] : all.matches) {
@@ -77,7 +77,7 @@ class LogCopier {
     for (const history::LogFile& file : all.files) {
       if (!series.contains(file.series) || file.kinds.empty() || !copied_.insert(file.path).second) continue;
       std::string text;
-      const std::optional<Diagnostic> error = history::readUnpackedBlocks(
+      std::optional<Diagnostic> error = history::readUnpackedBlocks(
           query_, file.path,
           [&](std::string_view block) { return text.append(block).size() <= kMaxSavedLogBytes; });
       if (error && error->severity == Severity::Error) return error;

@@ -38,7 +38,8 @@ int errorNumberOf(std::string_view reason, int subcode) {
   }
   if (subcode != 0) return subcode;
   if (history::mentions(reason, "No such file or directory")) return kNoSuchFile;
-  return history::mentions(reason, "Permission denied") ? kPermissionDenied : 0;
+  if (history::mentions(reason, "Permission denied")) return kPermissionDenied;
+  return 0;
 }
 
 std::string_view describeErrorNumber(int number) {

@@ -220,11 +220,13 @@ Result<WhyAnswer> answerWhy(const eviction::LogInquiry& inquiry, const Gathered&
     answer.lead = answer.groups.empty() ? 0 : answer.groups.front().jobs.front();
   if (named && cycle != nullptr && !cycle->arePresent) {
     Result<ReplayedCycle> replayed = replayCycle(*cycle, answer.jobs[answer.lead.value_or(0)].story);
-    if (replayed) answer.cycle = *std::move(replayed);
-    if (!replayed)
+    if (replayed) {
+      answer.cycle = *std::move(replayed);
+    } else {
       answer.warnings.push_back(
           {.message = "the choice of slot was not replayed: " + replayed.error().message,
            .severity = Severity::Warning});
+    }
   }
   return answer;
 }

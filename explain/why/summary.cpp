@@ -193,7 +193,13 @@ class SummaryWriter {
   // Files that begin after the job did may have missed an eviction.
   bool seenWhole() const {
     return history_.submission() != nullptr ||
-           (history_.ad != nullptr && history_.ad->integer("NumVacates").value_or(0) == 0);
+           (history_.ad != nullptr && history_.ad->integer("NumVacates").value_or(0) == 0 && !hadMoreSlots());
+  }
+
+  // A schedd that shuts down forgets to count the start of the run that it loses.
+  bool hadMoreSlots() const {
+    return history_.submission() == nullptr && history_.ad != nullptr &&
+           history_.ad->integer("JobRunCount") > static_cast<std::int64_t>(history_.runs.size());
   }
 
   // What an owner may have taken for an eviction.
@@ -263,6 +269,9 @@ class SummaryWriter {
             ? cat(job_, story_.state == JobState::Completed ? " finished and" : "", " was not evicted")
             : cat("These files show no eviction of job ", history_.job.text());
     return cat(lead, ": it ", ofLastRun(), lookalikes(),
+               hadMoreSlots()
+                   ? " It had had another slot before, and only its event log would show what happened there."
+                   : "",
                whyItWaits_.empty() ? "" : " It is waiting for a slot", whyItWaits_);
   }
 
