@@ -14,17 +14,17 @@ constexpr std::string_view kHarmlessStarts =
     "job_transform_ job_router_ submit_requirement_ submit_warning_ submit_template_ system_periodic_ "
     "machine_resource_ group_quota_ has_ is_ use_ uses_ want_ wants_ need_ needs_ require_ requires_ "
     "request_ "
-    "allow_ deny_ enable_ num_ max_ min_ sec_token_ sec_enable_";
+    "allow_ deny_ enable_ num_ max_ min_ sec_token_ sec_enable_ "
+    "dagman_produce_ delegate_ encrypt_";
 
 // After a secret's word, these make the setting one about the secret.
 constexpr std::string_view kAboutASecret =
-    " age algorithm args audience authentication cache cmd command count database delay dir directory domain "
-    "duration endpoint executable expiration expr file filename files folder hook host hosts id ids interval "
-    "issuer "
-    "joblist keys length lifetime limit limits list location log method methods mode monitor name names "
-    "owner path period "
-    "policy port prefix producer provider reason ref refresh scope scopes server size source storer subject "
-    "time timeout type uri url user username users version ";
+    " age algorithm args audience authentication cache cmd command count database delay dir directory "
+    "domain duration endpoint entry executable expiration expires expr file filename files folder hook "
+    "host hosts id ids interval issuer issuers joblist json keys length lifetime limit limits list "
+    "location log method methods minimum mode monitor name names opts owner path period policy port "
+    "prefix producer provider reason ref refresh renewal scope scopes server size source storer subject "
+    "time timeout type types uri url user username users version ";
 
 constexpr std::string_view kKindsOfKey =
     " access account api app auth client encryption licence license master private secret shared signing ";
@@ -53,6 +53,7 @@ Secrecy secrecyOfWord(std::string_view word, std::string_view previous) {
     return word.ends_with(right) ||
            (word.front() == right.front() && editDistance(word, right, slips) <= slips);
   };
+  if (previous == "is" || previous == "add") return Secrecy::None;
   if (isNear("password", 2) || isNear("passphrase", 2) || word.ends_with("passwd") || word == "passcode")
     return Secrecy::Password;
   if (isNear("secret", 1) || (isNear("token", 1) && word != "taken" && word != "tokens"))
