@@ -5,6 +5,7 @@
 #include "cli/lint_options.h"
 #include "cli/pool_options.h"
 #include "cli/progress.h"
+#include "cli/snapshot_jobs.h"
 #include "cli/snapshot_options.h"
 #include "cli/why_live.h"
 #include "explain/match/explain.h"
@@ -24,7 +25,8 @@ bool mayBearOn(const lint::Group& group, const explanation::Explanation& answer)
   };
   if (&group == &lint::kParallel) return hasTopic(explanation::Topic::Parallel);
   if (&group == &lint::kPlacement) return !answer.victims.empty() || hasTopic(explanation::Topic::Claim);
-  return &group != &lint::kSchedd && &group != &lint::kSecurity && &group != &lint::kProject;
+  return &group != &lint::kSchedd && &group != &lint::kTransforms && &group != &lint::kSubmit &&
+         &group != &lint::kSecurity && &group != &lint::kProject;
 }
 
 bool bearsOn(const lint::Report& report, const explanation::Explanation& answer) {
@@ -75,10 +77,36 @@ std::string renderFindings(const std::vector<lint::Report>& findings) {
   return text;
 }
 
+ExitStatus explainKept(const Invocation& invocation, const Scenario& scenario,
+                       const explanation::KeptJob& job) {
+  explanation::Explanation answer = explanation::explainKeptJob(job, scenario.pool.version());
+  answer.assumptions.insert(answer.assumptions.end(), scenario.caveats.assumptions.begin(),
+                            scenario.caveats.assumptions.end());
+  // The answer says it.
+  std::vector<Diagnostic> warnings = scenario.caveats.warnings;
+  std::erase_if(warnings, [cause = job.cause()](const Diagnostic& one) {
+    return cause && one.message.ends_with(cause->message);
+  });
+  for (const Diagnostic& warning : warnings) Invocation::warn(warning);
+  if (!invocation.wantsJson()) {
+    Invocation::print(explanation::renderText(answer, Invocation::palette()));
+    return ExitStatus::Done;
+  }
+  Json report = explanation::toJson(answer);
+  explanation::addKeptJob(report, job);
+  report.set("findings", Json::array()).set("warnings", Json::array(warnings, [](const Diagnostic& one) {
+                                              return toJson(one);
+                                            }));
+  Invocation::printReport(report);
+  return ExitStatus::Done;
+}
+
 Result<ExitStatus> runExplain(Invocation& invocation, const std::optional<std::string>& name,
                               const live::PoolQuery& query) {
   const Result<Scenario>& scenario = keepUntilExit(loadScenario(invocation));
   if (!scenario) return scenario.error();
+  if (const explanation::KeptJob* const kept = findKeptJob(*scenario, name))
+    return explainKept(invocation, *scenario, *kept);
   const Result<std::size_t> job = findIdleJob(*scenario, name);
   if (!job) return job.error();
   const Result<simulate::Simulation>& cycle = keepUntilExit(withProgress("negotiating", [&] {

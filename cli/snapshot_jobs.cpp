@@ -1,6 +1,7 @@
 #include "cli/snapshot_jobs.h"
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "engine/classad/evaluate.h"
@@ -60,6 +61,38 @@ void enqueue(Ad job, bool placedFirst, simulate::Snapshot& snapshot) {
   snapshot.jobs.push_back(std::move(job));
 }
 
+// False if the schedd keeps the job from the negotiator. Otherwise it may add a test of its own to the job's.
+bool passesSchedd(Ad& job, bool isFromSubmitFile, const schedd::SubmitHost& host, Scenario& scenario) {
+  if (negotiator::integerIn(job, "JobStatus").value_or(1) != 1 || !schedd::mayMeetGate(host, job))
+    return true;
+  const schedd::Passage passage = schedd::passGates(host, job, scenario.snapshot.now);
+  if (passage.slotTest && job.has("Requirements"))
+    job = job.with("Requirements",
+                   classad::Expr::binary(classad::Op::And, job.find("Requirements"), passage.slotTest));
+  if (!passage.closed && !passage.runsOnSubmitHost) return true;
+  scenario.kept.push_back({job, {}, passage, isFromSubmitFile, scenario.snapshot.jobs.size()});
+  return false;
+}
+
+void warnOfKeptJobs(Scenario& scenario) {
+  std::map<std::string, std::vector<const explanation::KeptJob*>> byCause;
+  for (const explanation::KeptJob& job : scenario.kept) {
+    if (job.refusal) byCause[job.refusal->knob].push_back(&job);
+    if (job.passage.closed && !job.passage.runsOnSubmitHost)
+      byCause[job.passage.closed->name].push_back(&job);
+  }
+  for (const auto& [name, jobs] : byCause) {
+    const Diagnostic cause = jobs.front()->cause().value_or(Diagnostic());
+    scenario.caveats.warnings.push_back(
+        {cat("the schedd ", jobs.front()->refusal ? "refuses" : "asks for no slot for", " job ",
+             negotiator::idOf(jobs.front()->ad).text(),
+             jobs.size() > 1 ? cat(" and ", counted(jobs.size() - 1, "other")) : "", ": ", cause.message),
+         cause.span,
+         {},
+         Severity::Warning});
+  }
+}
+
 }  // namespace
 
 std::string ownerOfSubmitFile(const SourceFile& file) {
@@ -73,29 +106,33 @@ std::string ownerOfSubmitFile(const SourceFile& file) {
 
 std::optional<Diagnostic> addJobs(const std::vector<JobFile>& files, Scenario& scenario) {
   std::optional<schedd::Submitter> submitter;
-  std::optional<schedd::SubmitHost> host;
+  const schedd::SubmitHost host(scenario.pool, **schedd::chooseSchedd(scenario.pool));
+  // Among several submit hosts, we cannot tell whose queue a recorded job is in.
+  const pool::Pool none = pool::Pool::fromTexts({}, scenario.pool.version());
+  const schedd::SubmitHost anyHost(none, none.daemonOrDefaults(DaemonKind::Schedd));
+  const schedd::SubmitHost& holder = scenario.pool.daemons(DaemonKind::Schedd).size() > 1 ? anyHost : host;
   std::vector<std::string> owners;
   std::vector<Diagnostic>& warnings = scenario.caveats.warnings;
   for (const JobFile& file : files) {
-    for (const Ad& job : file.ads) enqueue(job, file.placedFirst, scenario.snapshot);
+    for (Ad job : file.ads) {
+      if (passesSchedd(job, false, holder, scenario))
+        enqueue(std::move(job), file.placedFirst, scenario.snapshot);
+    }
     if (file.submitFile == nullptr) continue;
     if (!submitter) submitter = poolSubmitter(files, scenario);
     submitter->owner = ownerOfSubmitFile(*file.submitFile);
     Result<schedd::Submission> made = schedd::submit(*file.submitFile, scenario.pool.sources(), *submitter);
     if (!made) return made.error();
     submitter->cluster = made->nextCluster;
-    if (!host) host.emplace(scenario.pool, *submitter->schedd);
-    if (const auto refusal = schedd::admit(*host, *made, submitter->now)) {
-      made->notes.push_back({"the schedd would refuse the job: " + refusal->cause.message,
-                             refusal->cause.span,
-                             {},
-                             Severity::Warning});
-    }
+    const std::optional<schedd::SubmitRefusal> refusal = schedd::admit(host, *made, submitter->now);
     if (!made->jobs.empty() && !made->jobs.front().spanOf("Owner")) {
       owners.push_back(cat(fileName(file.submitFile->name()), owners.empty() ? " is submitted" : "", " by '",
                            submitter->owner, "'"));
     }
     for (schedd::SubmittedJob& job : made->jobs) {
+      if (refusal)
+        scenario.kept.push_back({job.ad, refusal, {}, !file.placedFirst, scenario.snapshot.jobs.size()});
+      if (refusal || !passesSchedd(job.ad, !file.placedFirst, host, scenario)) continue;
       enqueue(job.ad, file.placedFirst, scenario.snapshot);
       scenario.submitted.emplace(scenario.snapshot.jobs.size() - 1, std::move(job));
     }
@@ -106,11 +143,23 @@ std::optional<Diagnostic> addJobs(const std::vector<JobFile>& files, Scenario& s
       if (std::none_of(warnings.begin(), warnings.end(), isSame)) warnings.push_back(std::move(note));
     }
   }
+  warnOfKeptJobs(scenario);
   if (!owners.empty()) {
     scenario.caveats.assumptions.push_back(listInWords(owners, "and", 4) +
                                            " (set +Owner to name another user)");
   }
   return std::nullopt;
+}
+
+const explanation::KeptJob* findKeptJob(const Scenario& scenario, const std::optional<std::string>& name) {
+  const Result<std::size_t> other = findIdleJob(scenario, name);
+  for (const explanation::KeptJob& job : scenario.kept) {
+    const negotiator::JobId id = negotiator::idOf(job.ad);
+    if (name && *name != id.text() && *name != cat(id.cluster)) continue;
+    const bool isOtherSubmitted = other && scenario.submitted.contains(*other);
+    if (!other || (job.isFromSubmitFile && (!isOtherSubmitted || job.position <= *other))) return &job;
+  }
+  return nullptr;
 }
 
 }  // namespace condor_policy::cli

@@ -15,4 +15,7 @@ std::string ownerOfSubmitFile(const SourceFile& file);
 // The scenario must have its pool, its slots and its time.
 std::optional<Diagnostic> addJobs(const std::vector<JobFile>& files, Scenario& scenario);
 
+// The job that explain is asked about, as findIdleJob() would choose it, if that is one of Scenario::kept.
+const explanation::KeptJob* findKeptJob(const Scenario& scenario, const std::optional<std::string>& name);
+
 }  // namespace condor_policy::cli

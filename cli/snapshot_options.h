@@ -16,6 +16,7 @@
 #include "engine/classad/ad_file.h"
 #include "engine/schedd/jobs.h"
 #include "engine/simulate/simulation.h"
+#include "explain/job/kept_job.h"
 
 namespace condor_policy::cli {
 
@@ -37,6 +38,8 @@ struct Scenario {
   simulate::Snapshot snapshot = {};
   // By index in snapshot.jobs, those that come from a submit file.
   std::map<std::size_t, schedd::SubmittedJob> submitted = {};
+  // The idle jobs that the schedd refuses, holds back or runs itself. They are not in the snapshot.
+  std::vector<explanation::KeptJob> kept = {};
   std::vector<classad::AdFile> adFiles = {};
   // So far; caveatsOf() has them all.
   Caveats caveats = {};

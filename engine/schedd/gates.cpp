@@ -93,6 +93,12 @@ Expr vanillaGate(const pool::Daemon& schedd) {
   return withPlainScopes(scoped, "JOB", "SLOT");
 }
 
+bool mayMeetGate(const SubmitHost& host, const classad::Ad& job) {
+  const std::optional<std::int64_t> universe = startd::integerIn(job, "JobUniverse");
+  return host.hasGates() || job.has("JobCoolDownExpiration") ||
+         universe == static_cast<int>(Universe::Scheduler) || universe == static_cast<int>(Universe::Local);
+}
+
 Passage passGates(const SubmitHost& host, const classad::Ad& job, std::int64_t now) {
   const pool::Daemon& schedd = host.schedd();
   const classad::Context context = host.contextAt(now);

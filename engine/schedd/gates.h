@@ -27,6 +27,8 @@ struct Passage {
   std::optional<Diagnostic> doubt = {};
 };
 
+// A quick test: if it is false, the job passes with no more ado.
+bool mayMeetGate(const SubmitHost& host, const classad::Ad& job);
 // For an idle job, on a submit host that runs nothing yet.
 Passage passGates(const SubmitHost& host, const classad::Ad& job, std::int64_t now);
 

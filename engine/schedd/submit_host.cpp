@@ -93,6 +93,7 @@ void addGrounds(const classad::Reads& reads, const UserMaps& maps, bool hasUnkno
 SubmitHost::SubmitHost(const pool::Pool& pool, const pool::Daemon& schedd)
     : schedd_(schedd), maps_(pool, schedd), ad_(scheddAd(schedd)) {
   const CondorVersion version = schedd.version();
+  hasGates_ = schedd.knob("START_VANILLA_UNIVERSE").isSet() || schedd.knob("MAX_JOBS_RUNNING").integer() == 0;
   for (std::string& name : listedNames(schedd.knob("JOB_TRANSFORM_NAMES"))) {
     const std::string knob = "JOB_TRANSFORM_" + name;
     if (trim(schedd.config().raw(knob).text.str()).empty()) continue;

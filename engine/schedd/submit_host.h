@@ -84,6 +84,8 @@ class SubmitHost {
   // The schedd's own ad. What only the running daemon knows is Unknown.
   const classad::Ad& ad() const { return ad_; }
   classad::Context contextAt(std::int64_t now) const;
+  // Its config may keep a job that needs a slot from getting one.
+  bool hasGates() const { return hasGates_; }
 
   // The job of a factory (max_materialize, max_idle) goes through the transforms twice.
   Arrival receive(const classad::Ad& job, std::int64_t now, bool isFromFactory = false) const;
@@ -98,6 +100,7 @@ class SubmitHost {
   std::vector<Transform> transforms_;
   std::vector<SubmitRequirement> requirements_;
   classad::Ad ad_;
+  bool hasGates_ = false;
 };
 
 // The schedd that a new job goes to: that of the named host, or else the first that has a policy of its own.

@@ -1,1 +1,1 @@
-policy_library(explain_diff DEPENDS pool simulate negotiator prove solve startd)
+policy_library(explain_diff DEPENDS pool simulate negotiator prove schedd solve startd)

@@ -8,6 +8,7 @@
 #include "engine/pool/roles.h"
 #include "engine/prove/prove.h"
 #include "engine/startd/slot_plan.h"
+#include "explain/diff/job_examples.h"
 #include "explain/diff/values.h"
 
 namespace condor_policy::diff {
@@ -142,6 +143,7 @@ Difference compare(const pool::Pool& before, const pool::Pool& after) {
       difference.layouts.push_back({pair.name(), *was, *is, describeAssumedMachine(pair)});
   }
   difference.values = std::move(values).take();
+  addJobExamples(before, after, difference);
   std::stable_sort(difference.values.begin(), difference.values.end(),
                    [](const ValueChange& a, const ValueChange& b) { return urgency(a) < urgency(b); });
   comparePromises(before, after, difference);

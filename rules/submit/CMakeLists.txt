@@ -1,1 +1,1 @@
-policy_library(rules_submit DEPENDS lint rules_expressions solve schedd)
+policy_library(rules_submit DEPENDS lint rules_expressions solve schedd startd)
