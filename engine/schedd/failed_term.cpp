@@ -45,9 +45,14 @@ FailedTerm findFailedTerm(const classad::Expr& condition, std::string_view text,
                              : value.isUndefined() ? "UNDEFINED"
                              : value.isError()     ? "ERROR"
                                                    : shortened(classad::unparse(value), kLongestInput);
+  for (const classad::Step& step : trace.steps) {
+    if (value.isUnknown() && step.value.isUnknown() && step.expr.isCall("userMap") && !step.cause.empty())
+      return {term, cat(shortened(written, kLongestTerm), " is not known: ", step.cause)};
+  }
   std::vector<std::string> inputs;
-  for (const classad::Input& input : classad::inputsOf(trace, 0))
-    inputs.push_back(shortened(classad::describe(input), kLongestInput));
+  for (const classad::Input& input : classad::inputsOf(trace, 0)) {
+ if (!value.isUnknown() || input.value.isUnknown()) inputs.push_back(shortened(classad::describe(input), kLongestInput));
+}
   if (term.kind() == classad::Kind::Attribute && inputs.size() == 1) return {term, inputs.front()};
   if (term.kind() == classad::Kind::Literal) return {term, "it is " + result};
   return {term, cat(shortened(written, kLongestTerm), " is ", result, inputs.empty() ? "" : ", since ",

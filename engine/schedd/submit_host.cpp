@@ -121,7 +121,8 @@ Arrival SubmitHost::receive(const classad::Ad& job, std::int64_t now, bool isFro
   for (const char* name : {"JOB_TRANSFORM_NAMES", "SUBMIT_REQUIREMENT_NAMES"}) {
     const pool::Knob& list = schedd_.knob(name);
     arrival.grounds.add(list.grounds());
-    if (!list.isKnown())
+    // A file that was not read is among the grounds, as it is for any knob.
+    if (!list.isKnown() && list.expansion().text.firstHole() != config::Hole::UnreadFile)
       arrival.doubts.push_back({cat("a part of ", name, " is not in the files"), list.valueSpan()});
   }
   const bool runsTwice = isFromFactory && schedd_.version() >= CondorVersion{10, 0} &&

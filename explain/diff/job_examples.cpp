@@ -172,8 +172,8 @@ std::optional<Behaviour> findDifference(const JobResults& was, const JobResults&
       continue;
     const auto isBy = [&knob](const JobResult& result) {
       return !result.knob.empty() &&
-             (equalsIgnoreCase(knob, result.knob) ||
-              (startsWithIgnoreCase(result.knob, "SUBMIT_") && startsWithIgnoreCase(knob, result.knob + "_")));
+             (equalsIgnoreCase(knob, result.knob) || (startsWithIgnoreCase(result.knob, "SUBMIT_") &&
+                                                      startsWithIgnoreCase(knob, result.knob + "_")));
     };
     // A route also acts through the macros that the router's transforms read.
     if (!isBody || isBy(older) || isBy(newer) || (isBy(was.at("")) && isBy(is.at(""))))
@@ -222,7 +222,7 @@ void addJobExamples(const pool::Pool& before, const pool::Pool& after, Differenc
         matchesAnyWildcard(change.knob, {"JOB_ROUTER_*ROUTE_*", "JOB_ROUTER_TRANSFORM_*",
                                          "JOB_ROUTER_ENTRIES", "JOB_ROUTER_SOURCE_JOB_CONSTRAINT"});
     const bool isSchedd = matchesAnyWildcard(change.knob, {"JOB_TRANSFORM_*", "SUBMIT_REQUIREMENT_*"});
-    const bool isSettled = change.behaviour && change.behaviour->verdict != Behaviour::Verdict::Unknown;
+    const bool isSettled = change.behaviour && change.behaviour->verdict == Behaviour::Verdict::Same;
     if ((!isRouter && !isSchedd) || isSettled || change.isOnlyDefault() || !change.doubt.empty()) continue;
     const auto pair =
         std::find_if(difference.hosts.begin(), difference.hosts.end(), [&](const HostPair& one) {

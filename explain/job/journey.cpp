@@ -147,6 +147,8 @@ std::string Journeys::verdictOn(const Journey& journey) const {
       : changes == 0
           ? cat("The schedd accepts job ", journey.job, " as it is.")
           : cat("The schedd accepts job ", journey.job, " and changes ", counted(changes, "attribute"), ".");
+  if (arrival.doubts.empty() && arrival.grounds.has(config::Premise::Kind::UnreadFile))
+    text.insert(text.size() - 1, ", going by the files that were read");
   const bool isRouted = journey.routing && journey.routing->kind == schedd::Routing::Kind::Routed &&
                         !journey.routing->isInPlace;
   if (journey.routing) text += sentenceOnRouting(*journey.routing, router_->rotates());

@@ -11,9 +11,31 @@ namespace {
 constexpr std::size_t kMostJourneysShown = 10;
 constexpr std::size_t kWidestName = 28;
 
-std::string placeInBrackets(const Span& span) { return span ? cat(" (", span.place(), ")") : ""; }
+struct Look {
+  Palette palette;
+  // What all the host's files start with, which is said once.
+  std::string folder;
 
-std::string renderStages(std::string_view title, const std::vector<Stage>& stages, Palette palette) {
+  std::string place(const Span& span) const {
+    const std::string whole = span.place();
+    return whole.starts_with(folder) ? whole.substr(folder.size()) : whole;
+  }
+  std::string inBrackets(const Span& span) const { return span ? cat(" (", place(span), ")") : ""; }
+};
+
+std::string folderOfFiles(const pool::Host& host) {
+  std::optional<std::string> folder;
+  for (const config::ReadFile& read : host.config().files()) {
+    if (read.file->origin() != Origin::File) continue;
+    const std::string& name = read.file->name();
+    if (!folder) folder = name;
+    folder->erase(std::mismatch(folder->begin(), folder->end(), name.begin(), name.end()).first, folder->end());
+  }
+  const std::string start = folder.value_or("");
+  return start.substr(0, start.rfind('/') + 1);
+}
+
+std::string renderStages(std::string_view title, const std::vector<Stage>& stages, const Look& look) {
   if (stages.empty()) return "";
   std::size_t nameWidth = 0;
   std::size_t outcomeWidth = 0;
@@ -24,27 +46,27 @@ std::string renderStages(std::string_view title, const std::vector<Stage>& stage
   const auto padded = [](const std::string& text, std::size_t width) {
     return text + std::string(width - std::min(width, displayWidth(text)) + 2, ' ');
   };
-  std::string text = cat('\n', palette(Colour::Bold, title), '\n');
+  std::string text = cat('\n', look.palette(Colour::Bold, title), '\n');
   for (const Stage& stage : stages) {
     const std::string lead =
         cat("  ", padded(printable(stage.name), nameWidth), padded(stage.outcome, outcomeWidth));
-    const std::string place = stage.span ? stage.span.place() : "built in";
-    text += wrap(stage.reason.empty() ? place : stage.reason + placeInBrackets(stage.span), lead);
+    const std::string place = stage.span ? look.place(stage.span) : "built in";
+    text += wrap(stage.reason.empty() ? place : stage.reason + look.inBrackets(stage.span), lead);
     for (const Diagnostic& skipped : stage.skipped)
-      text += wrap(skipped.message + placeInBrackets(skipped.span), "    ! ");
+      text += wrap(skipped.message + look.inBrackets(skipped.span), "    ! ");
   }
   return text;
 }
 
 std::string renderChanges(std::string_view title, const std::vector<schedd::AttributeChange>& changes,
-                          Palette palette) {
+                          const Look& look) {
   constexpr std::size_t kOneLine = 100;
   if (changes.empty()) return "";
-  std::string text = cat('\n', palette(Colour::Bold, title), '\n');
+  std::string text = cat('\n', look.palette(Colour::Bold, title), '\n');
   for (const auto& [edit, transform, span] : changes) {
     const std::string before = edit.before ? classad::unparse(edit.before) : "(not set)";
     const std::string after = edit.after ? classad::unparse(edit.after) : "(removed)";
-    const std::string by = cat("by ", transform->name, placeInBrackets(span));
+    const std::string by = cat("by ", transform->name, look.inBrackets(span));
     const std::string line = cat(edit.attribute, ": ", before, " -> ", after, "  ", by);
     if (line.size() + 2 <= kOneLine) {
       text += cat("  ", printable(line), '\n');
@@ -57,7 +79,7 @@ std::string renderChanges(std::string_view title, const std::vector<schedd::Attr
 }
 
 // What condor_submit prints.
-std::string renderMessages(const schedd::Arrival& arrival, Palette palette) {
+std::string renderMessages(const schedd::Arrival& arrival, const Look& look) {
   std::string text;
   for (const schedd::RequirementOutcome& outcome : arrival.requirements) {
     if (outcome.kind == schedd::RequirementOutcome::Kind::Warns && !arrival.refusal)
@@ -65,17 +87,17 @@ std::string renderMessages(const schedd::Arrival& arrival, Palette palette) {
   }
   if (arrival.refusal && !arrival.refusal->message.empty())
     text += wrap(arrival.refusal->message, "  ERROR: ");
-  return text.empty() ? "" : cat('\n', palette(Colour::Bold, "The user sees"), '\n', text);
+  return text.empty() ? "" : cat('\n', look.palette(Colour::Bold, "The user sees"), '\n', text);
 }
 
 std::string renderRouting(const Journeys& journeys, const Journey& journey, const schedd::Routing& routing,
-                          Palette palette) {
+                          const Look& look) {
   std::string text =
-      renderStages("Routes", journeys.routesOf(journey), palette) +
-      renderStages("Transforms of the job router", journeys.routerTransformsOf(journey), palette);
+      renderStages("Routes", journeys.routesOf(journey), look) +
+      renderStages("Transforms of the job router", journeys.routerTransformsOf(journey), look);
   if (routing.kind != schedd::Routing::Kind::Routed) return text;
   text += renderChanges(routing.isInPlace ? "Changes by the job router" : "Changes to the routed copy",
-                        schedd::changesBetween(routing.copy, routing.routed, routing.transforms), palette);
+                        schedd::changesBetween(routing.copy, routing.routed, routing.transforms), look);
   if (routing.isInPlace) return text;
   std::vector<std::string> facts;
   for (const char* name : {"JobUniverse", "GridResource"}) {
@@ -85,23 +107,23 @@ std::string renderRouting(const Journeys& journeys, const Journey& journey, cons
   return cat(text, '\n', wrap(cat("The router submits the copy with ", listInWords(facts), ".")));
 }
 
-std::string renderDetails(const Journeys& journeys, const Journey& journey, Palette palette) {
+std::string renderDetails(const Journeys& journeys, const Journey& journey, const Look& look) {
   const schedd::Arrival& arrival = journey.arrival;
   std::string text =
-      renderMessages(arrival, palette) + renderStages("Transforms", journeys.transformsOf(journey), palette) +
+      renderMessages(arrival, look) + renderStages("Transforms", journeys.transformsOf(journey), look) +
       renderChanges("Changes",
                     schedd::changesBetween(arrival.submitted, arrival.transformed, arrival.transforms),
-                    palette) +
-      renderStages("Submit requirements", journeys.requirementsOf(journey), palette);
+                    look) +
+      renderStages("Submit requirements", journeys.requirementsOf(journey), look);
   if (journey.passage && journey.passage->closed) {
     const schedd::ClosedGate& gate = *journey.passage->closed;
-    text += renderStages("Before it can run", {{gate.name, "keeps it idle", "", gate.cause.span}}, palette);
+    text += renderStages("Before it can run", {{gate.name, "keeps it idle", "", gate.cause.span}}, look);
   }
-  if (journey.routing) text += renderRouting(journeys, journey, *journey.routing, palette);
+  if (journey.routing) text += renderRouting(journeys, journey, *journey.routing, look);
   const std::vector<config::Premise> premises = premisesOf(journey);
-  if (!premises.empty()) text += cat('\n', palette(Colour::Bold, "The real result may differ, since"), '\n');
+  if (!premises.empty()) text += cat('\n', look.palette(Colour::Bold, "The real result may differ, since"), '\n');
   for (const config::Premise& premise : premises)
-    text += wrap(premise.clause + placeInBrackets(premise.span), "  - ");
+    text += wrap(premise.clause + look.inBrackets(premise.span), "  - ");
   return text;
 }
 
@@ -114,12 +136,13 @@ std::string renderText(const Journeys& journeys, const std::vector<std::string>&
     std::string details;
     std::vector<std::string> others;
   };
+  const Look look{palette, folderOfFiles(journeys.host().schedd().host())};
   std::vector<Alike> groups;
   std::map<std::string, std::size_t> places;
   for (const Journey& journey : journeys.all()) {
     Journey nameless = journey;
     nameless.job.clear();
-    std::string details = renderDetails(journeys, journey, palette);
+    std::string details = renderDetails(journeys, journey, look);
     const auto [place, isNew] = places.try_emplace(journeys.verdictOn(nameless) + details, groups.size());
     if (!isNew) {
       groups[place->second].others.push_back(journey.job);
@@ -141,7 +164,9 @@ std::string renderText(const Journeys& journeys, const std::vector<std::string>&
   }
   if (unseen > 0)
     text += cat('\n', counted(unseen, "more job is", "more jobs are"), " not shown; name one with --job.\n");
-  if (!assumptions.empty()) text += "\nAssuming that\n";
+  const bool citesFiles = std::any_of(groups.begin(), groups.end(), [](const Alike& one) { return !one.details.empty(); });
+  if (citesFiles && !look.folder.empty()) text += cat("\nThe files are in ", printable(look.folder), '\n');
+  if (!assumptions.empty()) text += "\nAssuming that:\n";
   for (const std::string& assumption : assumptions) text += wrap(assumption, "  - ");
   return text;
 }

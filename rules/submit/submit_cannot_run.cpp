@@ -25,7 +25,8 @@ classad::Ad settledPartOf(const classad::Ad& slot, const pool::Daemon& startd, c
   };
   classad::AdBuilder ad(slot);
   for (const std::string_view name : slot.names()) {
-    const bool isSize = (equalsIgnoreCase(name, "Cpus") && isStated("NUM_CPUS", "DETECTED_CPUS")) || (equalsIgnoreCase(name, "Memory") && isStated("MEMORY", "DETECTED_MEMORY"));
+    const bool isSize = (equalsIgnoreCase(name, "Cpus") && isStated("NUM_CPUS", "DETECTED_CPUS")) ||
+                        (equalsIgnoreCase(name, "Memory") && isStated("MEMORY", "DETECTED_MEMORY"));
     const bool isPolicy = matchesAnyWildcard(name, {"Start", "Requirements", "WithinResourceLimits"});
     if (!isPolicy && !isSize && site.standard(name, startd.version())) ad.set(name, classad::Expr::unknown());
   }
@@ -34,26 +35,33 @@ classad::Ad settledPartOf(const classad::Ad& slot, const pool::Daemon& startd, c
 
 // A partitionable slot's cores and memory fall as jobs arrive, so only "at least so many" fails for good.
 bool mayPassOnSmallerSlot(const classad::Expr& term) {
-  const auto isSize = [](const classad::Expr& node) { return node.isAttribute("Cpus") || node.isAttribute("Memory"); };
+  const auto isSize = [](const classad::Expr& node) {
+    return node.isAttribute("Cpus") || node.isAttribute("Memory");
+  };
   const std::vector<classad::Expr> read = classad::references(term);
-  const bool asksForMore = (term.op() == classad::Op::GreaterEqual || term.op() == classad::Op::Greater) && isSize(term.child(0));
+  const bool asksForMore =
+      (term.op() == classad::Op::GreaterEqual || term.op() == classad::Op::Greater) && isSize(term.child(0));
   return !asksForMore && std::any_of(read.begin(), read.end(), isSize);
 }
 
 // Why the two can never match; nothing if they may.
-std::optional<std::string> lastingMismatch(classad::Ad job, classad::Ad slot, const pool::Daemon& startd, const SiteAttributes& site) {
+std::optional<std::string> lastingMismatch(classad::Ad job, classad::Ad slot, const pool::Daemon& startd,
+                                           const SiteAttributes& site) {
   constexpr int kMostRounds = 8;
   for (int round = 0; round < kMostRounds; ++round) {
     classad::Reads ofJob;
     classad::Reads ofSlot;
-    const classad::Value wanted = classad::evaluateAttribute("Requirements", job, &slot, {.version = startd.version(), .reads = &ofJob});
-    const classad::Value admitted = classad::evaluateAttribute("Requirements", slot, &job, {.version = startd.version(), .reads = &ofSlot});
+    const classad::Value wanted = classad::evaluateAttribute("Requirements", job, &slot,
+                                                             {.version = startd.version(), .reads = &ofJob});
+    const classad::Value admitted = classad::evaluateAttribute(
+        "Requirements", slot, &job, {.version = startd.version(), .reads = &ofSlot});
     bool lacksSome = false;
     for (const classad::Reads* reads : {&ofJob, &ofSlot}) {
       for (const classad::AttributeRead& read : reads->attributes) {
         const bool isSlots = (read.side == classad::Side::My) == (reads == &ofSlot);
         const std::optional<facts::Attribute>& standard = site.standard(read.name, startd.version());
-        const bool mayAppear = standard ? standard->isOn(isSlots ? facts::Side::Slot : facts::Side::Job) && (isSlots || !startsWithIgnoreCase(read.name, "Request"))
+        const bool mayAppear = standard ? standard->isOn(isSlots ? facts::Side::Slot : facts::Side::Job) &&
+                                              (isSlots || !startsWithIgnoreCase(read.name, "Request"))
                                         : isSlots && site.slotsMayHaveOthers(startd);
         classad::Ad& ad = isSlots ? slot : job;
         if (read.present || !mayAppear || job.has(read.name) || slot.has(read.name)) continue;
@@ -64,18 +72,23 @@ std::optional<std::string> lastingMismatch(classad::Ad job, classad::Ad slot, co
     if (lacksSome) continue;
     const classad::Context context{.version = startd.version()};
     if (!wanted.isTrue() && !wanted.isUnknown()) {
-      const schedd::FailedTerm failed = schedd::findFailedTerm(job.find("Requirements"), {}, job, &slot, context);
-      return mayPassOnSmallerSlot(failed.term) ? std::nullopt : std::optional("in the job's Requirements, " + failed.words);
+      const schedd::FailedTerm failed =
+          schedd::findFailedTerm(job.find("Requirements"), {}, job, &slot, context);
+      return mayPassOnSmallerSlot(failed.term) ? std::nullopt
+                                               : std::optional("in the job's Requirements, " + failed.words);
     }
     const classad::Value start = classad::evaluateAttribute("Start", slot, &job, context);
-    if (admitted.isTrue() || admitted.isUnknown() || start.isTrue() || start.isUnknown() || containsIgnoreCase(startd.knob("START").text(), "userMap")) break;
+    if (admitted.isTrue() || admitted.isUnknown() || start.isTrue() || start.isUnknown() ||
+        containsIgnoreCase(startd.knob("START").text(), "userMap"))
+      break;
     const schedd::FailedTerm failed = schedd::findFailedTerm(slot.find("Start"), {}, slot, &job, context);
     return mayPassOnSmallerSlot(failed.term) ? std::nullopt : std::optional("in START, " + failed.words);
   }
   return std::nullopt;
 }
 
-std::optional<lint::Finding> findNoSlot(lint::Context& context, const pool::Daemon& schedd, const classad::Ad& job) {
+std::optional<lint::Finding> findNoSlot(lint::Context& context, const pool::Daemon& schedd,
+                                        const classad::Ad& job) {
   const std::vector<const pool::Daemon*> startds = context.pool().daemons(pool::DaemonKind::Startd);
   const bool mayGoElsewhere = schedd.knob("FLOCK_TO").isSet() || schedd::routerOn(schedd.host()) != nullptr;
   if (startds.empty() || mayGoElsewhere || startd::integerIn(job, "JobUniverse") != 5) return std::nullopt;
@@ -99,20 +112,25 @@ void checkJobsCanRun(lint::Context& context, const SourceFile& file) {
   const auto& reading = context.shared<SubmitReading>(file);
   if (context.pool().hosts().empty() || reading.jobs().empty()) return;
   const schedd::SubmitHost host(context.pool(), reading.schedd());
-  const auto report = [&context](const schedd::SubmittedJob& job, const std::string& effect, const Diagnostic& cause) {
-    lint::Finding finding{.message = effect + cause.message, .primary = job.queue, .severity = Severity::Error};
+  const auto report = [&context](const schedd::SubmittedJob& job, const std::string& effect,
+                                 const Diagnostic& cause) {
+    lint::Finding finding{
+        .message = effect + cause.message, .primary = job.queue, .severity = Severity::Error};
     if (cause.span) finding.related.push_back({cause.span, "the cause is here"});
     context.add(std::move(finding));
   };
   const schedd::SubmittedJob& last = reading.jobs().back();
-  if (const auto tooMany = last.isFromFactory || reading.schedd().host().isStandIn() ? std::nullopt : schedd::refusalOfCount(reading.schedd(), reading.survey().jobCount))
+  if (const auto tooMany = last.isFromFactory || reading.schedd().host().isStandIn()
+                               ? std::nullopt
+                               : schedd::refusalOfCount(reading.schedd(), reading.survey().jobCount))
     return report(last, "the schedd refuses the jobs: ", tooMany->cause);
   for (std::size_t at = 0; at < std::min(reading.jobs().size(), kMostJobsTried); ++at) {
     const schedd::SubmittedJob& job = reading.jobs()[at];
     const schedd::Arrival arrival = host.receive(job.ad, startd::kDefaultNow, job.isFromFactory);
     if (!arrival.doubts.empty() || arrival.grounds.has(config::Premise::Kind::UnreadFile)) return;
     // The schedd adds these from the user's credentials.
-    if (arrival.refusal && matchesAnyWildcard(arrival.refusal->cause.message, {"*x509*", "*AuthToken*"})) return;
+    if (arrival.refusal && matchesAnyWildcard(arrival.refusal->cause.message, {"*x509*", "*AuthToken*"}))
+      return;
     if (arrival.refusal) return report(job, "the schedd refuses the job: ", arrival.refusal->cause);
     const schedd::Passage passage = schedd::passGates(host, arrival.queued, startd::kDefaultNow);
     if (passage.closed) return report(job, "the job can never start: ", passage.closed->cause);
@@ -133,10 +151,15 @@ extern const lint::Rule kSubmitCannotRun{
     .why = R"(When a pool's config is given too, the job is taken through the submit host's transforms, submit
 requirements and limits. It is then matched against each execute host's slots, with all that changes or that only the
 machine can tell left unknown. `condor-policy job` and `explain` show the details.)",
-    .exceptions = R"(It rests on neither the user's name nor assumed hardware. The slots are not tried if the submit
+    .exceptions =
+        R"(It rests on neither the user's name nor assumed hardware. The slots are not tried if the submit
 host flocks or routes jobs. Only the first 20 jobs of a file are tried.)",
-    .bad = "# host: ep\nuse ROLE : Execute\nNUM_CPUS = 8\n# submit: job\nexecutable = run.sh\nrequest_cpus = 16\nqueue\n",
-    .good = "# host: ep\nuse ROLE : Execute\nNUM_CPUS = 8\n# submit: job\nexecutable = run.sh\nrequest_cpus = 8\nqueue\n",
+    .bad =
+        "# host: ep\nuse ROLE : Execute\nNUM_CPUS = 8\n# submit: job\nexecutable = run.sh\nrequest_cpus = "
+        "16\nqueue\n",
+    .good =
+        "# host: ep\nuse ROLE : Execute\nNUM_CPUS = 8\n# submit: job\nexecutable = run.sh\nrequest_cpus = "
+        "8\nqueue\n",
     .upstream = "condor_schedd.V6/qmgmt.cpp, `CheckTransaction`",
     .checkSubmitFile = checkJobsCanRun,
 };

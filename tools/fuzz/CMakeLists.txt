@@ -1,4 +1,4 @@
-policy_library(fuzz_targets DEPENDS history lint_report project rules schedd startd)
+policy_library(fuzz_targets DEPENDS explain_job history lint_report project rules schedd startd)
 
 if(CONDOR_POLICY_FUZZ)
   add_executable(fuzzer main.cpp)

@@ -11,6 +11,7 @@
 #include "engine/project/project_file.h"
 #include "engine/repository/readers.h"
 #include "engine/schedd/jobs.h"
+#include "explain/job/journey.h"
 #include "lint/example.h"
 #include "lint/report/json_report.h"
 #include "lint/report/text_report.h"
@@ -153,6 +154,24 @@ bool readSubmitFile(std::string_view input) {
   return submission ? staysText(submission->notes) : staysText(render(submission.error()));
 }
 
+// The input is a transform, a route, a list of old routes and a user map at once.
+bool runTransform(std::string_view input) {
+  std::string config =
+      "DAEMON_LIST = MASTER SCHEDD JOB_ROUTER\nJOB_TRANSFORM_NAMES = T T\nJOB_ROUTER_ROUTE_NAMES = R *\n"
+      "JOB_ROUTER_SOURCE_JOB_CONSTRAINT = true\nSCHEDD_CLASSAD_USER_MAP_NAMES = M\n";
+  for (const char* knob :
+       {"JOB_TRANSFORM_T", "JOB_ROUTER_ROUTE_R", "JOB_ROUTER_ENTRIES", "CLASSAD_USER_MAPDATA_M"})
+    config += cat(knob, " @=fuzz\n", input, "\n@fuzz\n");
+  const pool::Pool pool = pool::Pool::fromTexts({{"ap", config}}, CondorVersion{23, 0});
+  explanation::Journeys journeys(pool, pool.daemonOrDefaults(pool::DaemonKind::Schedd), startd::kDefaultNow);
+  journeys.add({{schedd::plainJob()}}, false);
+  lint::Rules aboutTransforms = rules::allRules();
+  std::erase_if(aboutTransforms, [](const lint::Rule* rule) { return rule->group != &lint::kTransforms; });
+  return staysText(explanation::renderText(journeys, {})) &&
+         Json::parse(explanation::toJson(journeys, {}).dump()) &&
+         staysText(lint::renderText(pool, lint::run(pool, {aboutTransforms}), {}));
+}
+
 bool readLog(std::string_view input) {
   const OneFile world("job.log", input);
   const Result<history::Logs> read = history::readLogs(world.files, {"job.log"}, {});
@@ -171,7 +190,7 @@ bool lintPool(std::string_view input) {
   return staysText(lint::renderText(pool, outcome, {})) && Json::parse(lint::toJson(pool, outcome).dump());
 }
 
-constexpr std::array<Target, 18> kTargets = {{{"config", readConfig},
+constexpr std::array<Target, 19> kTargets = {{{"config", readConfig},
                                               {"template", readTemplate},
                                               {"jinja", readJinja},
                                               {"ansible", readAnsible},
@@ -186,6 +205,7 @@ constexpr std::array<Target, 18> kTargets = {{{"config", readConfig},
                                               {"classad", readExpression},
                                               {"ads", readAdFile},
                                               {"submit", readSubmitFile},
+                                              {"transform", runTransform},
                                               {"logs", readLog},
                                               {"project", readProjectFile},
                                               {"lint", lintPool}}};
