@@ -32,7 +32,7 @@ A map, two transforms and a route.
   
   The router submits the copy with JobUniverse = 9 and GridResource = "batch slurm".
   
-  Assuming that
+  Assuming that:
     - alice.sub is submitted by 'alice' (--owner names another user)
 
 A guest is refused, and the report says what the user sees.
@@ -140,7 +140,7 @@ diff shows a job that comes out differently.
   $ condor-policy diff old new --format json |
   > pick '"\n".join("{knob}: {example}: {before} -> {after}".format(knob=v["knob"], **v["behaviour"]) for v in r["values"])'
   JOB_TRANSFORM_Gpu: a job with RequestGpus = 1: given Requirements = ((TARGET.Arch == "X86_64") && (TARGET.OpSys == "LINUX") && (TARGET.Disk >= RequestDisk) && (TARGET.Memory >= RequestMemory) && ((TARGET.FileSystemDomain == MY.FileSystemDomain) || (TARGET.HasFileTransfer))) && TARGET.GpuPool -> given Requirements = (TARGET.Arch == "X86_64") && (TARGET.OpSys == "LINUX") && (TARGET.Disk >= RequestDisk) && (TARGET.Memory >= RequestMemory) && ((TARGET.FileSystemDomain == MY.FileSystemDomain) || (TARGET.HasFileTransfer))
-  SUBMIT_REQUIREMENT_GuestSize: a job with no AcctGroup and RequestCpus = 2: true -> undefined
+  SUBMIT_REQUIREMENT_GuestSize: a job with RequestCpus = 2: accepted -> refused (Guests may ask for 2 cores at most.)
   JOB_ROUTER_ROUTE_Wide: a job with WantSlurm = true and RequestCpus = 16: routed by Slurm -> routed by Wide
 
 lint checks a submit file that is named, and lists one that a search finds.
@@ -150,10 +150,10 @@ lint checks a submit file that is named, and lists one that a search finds.
   pool/typo.sub:2:1: warning: requst_memory has no effect: it is no submit command, and nothing uses it as a macro; did you mean request_memory? [submit-line-unused]
   requst_memory = 2G
   ^~~~~~~~~~~~~
-    fix: write request_memory; --fix will not do this, because that text is not in a config file
+    fix (changes behaviour): write request_memory
   
   Read 1 submit file as HTCondor 25.7.2, with no pool's configuration.
-  1 warning.
+  1 warning. 1 can be fixed with --fix=all; add --diff to preview.
   For more on a rule: condor-policy rule submit-line-unused
   [1]
   $ condor-policy lint pool --format json | pick '[f["rule"] for f in r["findings"] if f["file"].endswith(".sub")]'

@@ -51,8 +51,9 @@ FailedTerm findFailedTerm(const classad::Expr& condition, std::string_view text,
   }
   std::vector<std::string> inputs;
   for (const classad::Input& input : classad::inputsOf(trace, 0)) {
- if (!value.isUnknown() || input.value.isUnknown()) inputs.push_back(shortened(classad::describe(input), kLongestInput));
-}
+    if (!value.isUnknown() || input.value.isUnknown())
+      inputs.push_back(shortened(classad::describe(input), kLongestInput));
+  }
   if (term.kind() == classad::Kind::Attribute && inputs.size() == 1) return {term, inputs.front()};
   if (term.kind() == classad::Kind::Literal) return {term, "it is " + result};
   return {term, cat(shortened(written, kLongestTerm), " is ", result, inputs.empty() ? "" : ", since ",

@@ -29,7 +29,8 @@ std::string folderOfFiles(const pool::Host& host) {
     if (read.file->origin() != Origin::File) continue;
     const std::string& name = read.file->name();
     if (!folder) folder = name;
-    folder->erase(std::mismatch(folder->begin(), folder->end(), name.begin(), name.end()).first, folder->end());
+    folder->erase(std::mismatch(folder->begin(), folder->end(), name.begin(), name.end()).first,
+                  folder->end());
   }
   const std::string start = folder.value_or("");
   return start.substr(0, start.rfind('/') + 1);
@@ -92,9 +93,8 @@ std::string renderMessages(const schedd::Arrival& arrival, const Look& look) {
 
 std::string renderRouting(const Journeys& journeys, const Journey& journey, const schedd::Routing& routing,
                           const Look& look) {
-  std::string text =
-      renderStages("Routes", journeys.routesOf(journey), look) +
-      renderStages("Transforms of the job router", journeys.routerTransformsOf(journey), look);
+  std::string text = renderStages("Routes", journeys.routesOf(journey), look) +
+                     renderStages("Transforms of the job router", journeys.routerTransformsOf(journey), look);
   if (routing.kind != schedd::Routing::Kind::Routed) return text;
   text += renderChanges(routing.isInPlace ? "Changes by the job router" : "Changes to the routed copy",
                         schedd::changesBetween(routing.copy, routing.routed, routing.transforms), look);
@@ -121,7 +121,8 @@ std::string renderDetails(const Journeys& journeys, const Journey& journey, cons
   }
   if (journey.routing) text += renderRouting(journeys, journey, *journey.routing, look);
   const std::vector<config::Premise> premises = premisesOf(journey);
-  if (!premises.empty()) text += cat('\n', look.palette(Colour::Bold, "The real result may differ, since"), '\n');
+  if (!premises.empty())
+    text += cat('\n', look.palette(Colour::Bold, "The real result may differ, since"), '\n');
   for (const config::Premise& premise : premises)
     text += wrap(premise.clause + look.inBrackets(premise.span), "  - ");
   return text;
@@ -164,7 +165,8 @@ std::string renderText(const Journeys& journeys, const std::vector<std::string>&
   }
   if (unseen > 0)
     text += cat('\n', counted(unseen, "more job is", "more jobs are"), " not shown; name one with --job.\n");
-  const bool citesFiles = std::any_of(groups.begin(), groups.end(), [](const Alike& one) { return !one.details.empty(); });
+  const bool citesFiles =
+      std::any_of(groups.begin(), groups.end(), [](const Alike& one) { return !one.details.empty(); });
   if (citesFiles && !look.folder.empty()) text += cat("\nThe files are in ", printable(look.folder), '\n');
   if (!assumptions.empty()) text += "\nAssuming that:\n";
   for (const std::string& assumption : assumptions) text += wrap(assumption, "  - ");

@@ -7,6 +7,7 @@
 
 #include "lint/edits.h"
 #include "lint/fix/verbatim.h"
+#include "lint/statement_index.h"
 
 namespace condor_policy::lint {
 namespace {
@@ -165,6 +166,11 @@ FixEffect effectOfBatch(const FixBatch& batch, const EditedPool& before, const R
         return {Kind::Damages, "the setting is not written out plainly in this file"};
     }
     effect.keepGraver(effectOnHost(before.pool, *host, *next, standard));
+  }
+  // No daemon reads these, so that an edit of one changes nothing on any host.
+  for (const SourceFile* file : submitFilesOf(before.pool)) {
+    const std::string identity = identityOfFile(*file, files);
+    if (batch.edits().contains(identity)) reached.insert(identity);
   }
   if (reached.size() < batch.edits().size()) return {Kind::Damages, "that text is not in a config file"};
   return effect;
