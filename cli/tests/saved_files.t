@@ -96,3 +96,9 @@ A signal that arrives while --fix writes is held until no copy is left behind. T
   XFSZ
   $ cmp node.conf ../before && ls -A
   node.conf
+
+Both typographic quotes of a string are replaced, and an apostrophe inside it stays.
+
+  $ printf 'use ROLE : Execute\nSTART = Owner == \342\200\234o\342\200\231n\342\200\235 || Owner == \342\200\230b\342\200\231\n' > quotes.conf
+  $ condor-policy lint --fix=all quotes.conf > /dev/null 2>&1; tail -n 1 quotes.conf
+  START = Owner == "o’n" || Owner == "b"

@@ -74,6 +74,23 @@ ParseError notAnOperator(std::string_view text, Range range, std::string_view me
   return {cat(shownToken(text, range), " is not an operator; use '", meant, '\''), range, std::string(meant)};
 }
 
+// The closing quote is replaced with the opening one, since afterwards it would be part of the string.
+ParseError withClosingQuote(ParseError opening, std::string_view text) {
+  for (std::size_t at = opening.range.end; at < text.size() && text[at] != '"'; ++at) {
+    for (const Lookalike& closing : kLookalikes) {
+      // Between double quotes, a single one is an apostrophe.
+      const auto isSingle = [](std::string_view quote) { return quote == "\u2018" || quote == "\u2019"; };
+      if (closing.plain != "\"" || !text.substr(at).starts_with(closing.character) ||
+          isSingle(closing.character) != isSingle(opening.range.of(text)))
+        continue;
+      opening.replacement = cat('"', Range{opening.range.end, at}.of(text), '"');
+      opening.range.end = at + closing.character.size();
+      return opening;
+    }
+  }
+  return opening;
+}
+
 ParseError explainStray(const Obstacle& at) {
   const Range range = at.token.range;
   const std::string_view character = range.of(at.text);
@@ -81,7 +98,9 @@ ParseError explainStray(const Obstacle& at) {
     if (character != lookalike.character) continue;
     std::string advice = cat("use a plain '", lookalike.plain, '\'');
     if (trim(lookalike.plain).empty()) advice = lookalike.plain.empty() ? "remove it" : "use a plain space";
-    return {cat("this is ", lookalike.description, "; ", advice), range, std::string(lookalike.plain)};
+    const ParseError error{cat("this is ", lookalike.description, "; ", advice), range,
+                           std::string(lookalike.plain)};
+    return lookalike.plain == "\"" ? withClosingQuote(error, at.text) : error;
   }
   if (character == "#") {
     return {"'#' does not start a comment here; put the comment on a line of its own",

@@ -39,7 +39,7 @@ TEST_CASE("a syntax error names its cause and its place") {
   CHECK(refusalOf("a &&") == "&& | the expression ends after '&&', where a value must follow");
   CHECK(refusalOf("a ? b") == "? | this '?' has no ':' and second branch");
   CHECK(refusalOf("a == \"b") == "\"b | this string has no closing '\"'");
-  CHECK(refusalOf("a == \u201Cb\u201D") == "\u201C | this is a typographic quote; use a plain '\"'");
+  CHECK(refusalOf("a == \u201Cb\u201D") == "\u201Cb\u201D | this is a typographic quote; use a plain '\"'");
   CHECK(refusalOf("a < 4G").starts_with("4G | '4G' is not a number"));
   CHECK(refusalOf("0x1F").starts_with("0x1F | '0x1F' is hexadecimal"));
 }
