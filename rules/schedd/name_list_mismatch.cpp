@@ -116,6 +116,20 @@ void checkCompanions(lint::Context& context, const Family& family, const pool::D
   }
 }
 
+// The reason or the like of a listed entry, if this name is one slip away from it.
+std::optional<std::string> companionMeantBy(const pool::Knob& knob, const Family& family,
+                                            const pool::Knob& list) {
+  if (!family.list.starts_with("SUBMIT_") && !family.list.starts_with("SYSTEM_")) return std::nullopt;
+  for (const std::string& entry : list.list()) {
+    const std::string stem = family.knobFor(entry) + "_";
+    if (!startsWithIgnoreCase(knob.name(), stem)) continue;
+    const std::vector<std::string> endings = {"REASON",
+                                              family.list.starts_with("SUBMIT_") ? "IS_WARNING" : "SUBCODE"};
+    if (const auto ending = closestName(knob.name().substr(stem.size()), endings)) return stem + *ending;
+  }
+  return std::nullopt;
+}
+
 void checkFamily(lint::Context& context, const Family& family, const pool::Daemon& daemon) {
   const std::optional<facts::Knob> known = facts::findKnob(family.list, daemon.version());
   if (!known || !known->isRead()) return;
@@ -153,6 +167,12 @@ void checkFamily(lint::Context& context, const Family& family, const pool::Daemo
   if (family.isStock || (!list.isWritten() && mayBeDefinedElsewhere(family, daemon))) return;
   for (const std::string& entry : unlisted) {
     const pool::Knob& knob = daemon.knob(family.knobFor(entry));
+    if (const std::optional<std::string> meant = companionMeantBy(knob, family, list)) {
+      context.add({.message = cat(knob.name(), " has no effect; did you mean ", *meant, "?"),
+                   .primary = knob.nameSpan(),
+                   .fix = lint::Fix::advice("write " + *meant)});
+      continue;
+    }
     const std::string line = cat(family.list, " = $(", family.list, ") ", entry);
     lint::Finding finding = {
         .message =
