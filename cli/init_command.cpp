@@ -32,7 +32,8 @@ Result<ExitStatus> runInit(Invocation& invocation) {
     Invocation::printReport(Json::object(
         {{"file", writes ? Json(path) : Json()}, {"text", text}, {"hosts", lint::hostsJson(*pool)}}));
   } else if (writes) {
-    Invocation::print(cat(lint::renderGrouping(*pool), "Wrote ", printable(path),
+    Invocation::print(cat(lint::renderGrouping(*pool), lint::leftOutOf(*pool).render(), "Wrote ",
+                          printable(path),
                           ". Check its hosts and its condor_version, then run 'condor-policy lint'.\n"));
   } else {
     Invocation::print(text);

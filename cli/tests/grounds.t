@@ -114,3 +114,10 @@ The assumed machine is not taken as fact.
     it may have changed: it is set in a branch that a machine of another size would take
   
   Compared 1 host as HTCondor 25.7.2.
+
+A link to /dev/null holds nothing, so nothing is left unread. init names what is.
+
+  $ mkdir -p special/config.d && echo 'use ROLE : Execute' > special/config.d/10-role
+  $ ln -s /dev/null special/config.d/30-off && ln -s gone special/config.d/40-gone
+  $ condor-policy init special | grep -e 30-off -e 40-gone
+  Not read: special/config.d/40-gone (it is a broken link).

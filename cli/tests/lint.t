@@ -113,3 +113,11 @@ A template's hole is unknown: it breaks no expression, and may set what seems to
   $ printf 'use ROLE : Execute\n{{ site_settings }}\nSTARTD_ATTRS = Rack\nSTART = Cpus > {{ least }}\n' > node.conf.j2
   $ condor-policy lint . | tail -n 1
   Nothing was found, but not everything was read.
+
+A file whose name and lines are both of another kind is not taken for a config, so no fix can damage it.
+
+  $ printf 'FROM debian\nRUN echo "UPDATE_INTERVAL = 60 # s" >> /etc/condor/config.d/10\n' > Dockerfile
+  $ cp Dockerfile before; condor-policy lint --project none --fix=all Dockerfile
+  condor-policy: error: Dockerfile is a program or script, not an HTCondor configuration
+  [2]
+  $ cmp before Dockerfile

@@ -20,6 +20,10 @@ class FileSearch {
     if (!file) return file.error();
     if (placed_.configs.contains(path)) return std::nullopt;
     FileSurvey survey = surveyFile("", (*file)->text());
+    // Where neither the name nor the lines are a config's, a fix would only damage the file.
+    if ((survey.kind == FileKind::Other || survey.kind == FileKind::Doubtful) && survey.strayLines > 0 &&
+        isOtherByName(fileName(path)) && realName(parentPath(path)) != "config.d")
+      survey = surveyFile(fileName(path), (*file)->text());
     if (survey.kind == FileKind::Submit) {
       found_.submitFiles.push_back(path);
     } else if (survey.kind == FileKind::Config || survey.kind == FileKind::Doubtful ||

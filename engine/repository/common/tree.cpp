@@ -53,6 +53,8 @@ class TreeLister {
     std::string path = folder == "." ? entry.name : cat(folder, folder == "/" ? "" : "/", entry.name);
     if (matchesAnyWildcard(path, excluded_)) return tree_.excluded_.push_back(std::move(path));
     const std::optional<std::string> real = entry.mayBeLink ? files_.realPath(path) : std::nullopt;
+    // A link to /dev/null is the usual way to switch a file off.
+    if (real == "/dev/null") return;
     const auto holdsIt = [&real](const std::string& root) { return isWithin(*real, root); };
     if (entry.mayBeLink && (!real || std::none_of(realRoots_.begin(), realRoots_.end(), holdsIt))) {
       if (!isHidden)
