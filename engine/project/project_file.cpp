@@ -260,7 +260,7 @@ Result<Project> readProject(const std::string& path, Sources& sources) {
   const Result<const SourceFile*> file = sources.open(path);
   if (!file) return file.error();
   const Result<std::vector<Data>> documents =
-      repository::parseYaml(repository::textOf(**file), {.typed = false, .strict = true});
+      repository::parseYaml(repository::textOf(**file), {.typed = false, .strict = true, .forgiving = true});
   if (!documents) return documents.error();
   Data root = Data::null();
   for (const Data& document : *documents) {

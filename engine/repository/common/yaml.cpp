@@ -35,6 +35,45 @@ std::string masked(std::string text) {
   return text;
 }
 
+// A tab counts as one blank where it indents a line or an item of a list.
+void blankIndentingTabs(std::string& text) {
+  bool isIndent = true;
+  for (char& c : text) {
+    if (isIndent && c == '\t') c = ' ';
+    isIndent = c == '\n' || c == '\r' || (isIndent && (c == ' ' || c == '-'));
+  }
+}
+
+// Directives, and the end of a document that has not begun, become comments.
+void skipPreamble(std::string& text) {
+  for (const std::string_view line : splitAny(text, "\r\n")) {
+    if (line.starts_with('%') || trimRight(line) == "...")
+      text[static_cast<std::size_t>(line.data() - text.data())] = '#';
+    if (!trim(line).empty() && !trim(line).starts_with('#')) return;
+  }
+}
+
+// The commas of `[a,, b]` and `[, a]` that follow no item.
+void blankSpareCommas(std::string& text) {
+  const std::string original = text;
+  yaml_parser_t scanner;
+  yaml_parser_initialize(&scanner);
+  yaml_parser_set_input_string(&scanner, reinterpret_cast<const yaml_char_t*>(original.data()),
+                               original.size());
+  bool awaitsItem = false;
+  yaml_token_t token;
+  // The scanner slows with each open bracket, and the parser refuses what lies deeper.
+  while (scanner.flow_level <= kMaxNesting && yaml_parser_scan(&scanner, &token) != 0 &&
+         token.type != YAML_NO_TOKEN) {
+    const bool isComma = token.type == YAML_FLOW_ENTRY_TOKEN;
+    if (isComma && awaitsItem) text[token.start_mark.index] = ' ';
+    awaitsItem = isComma || token.type == YAML_FLOW_SEQUENCE_START_TOKEN ||
+                 token.type == YAML_FLOW_MAPPING_START_TOKEN;
+    yaml_token_delete(&token);
+  }
+  yaml_parser_delete(&scanner);
+}
+
 // Finds each byte of a scalar's value in the text that it was written as.
 class ScalarTracer {
  public:
@@ -126,6 +165,11 @@ class YamlParser {
  public:
   YamlParser(const TracedText& text, const YamlOptions& options)
       : text_(text), plain_(masked(text.str())), options_(options) {
+    if (options.forgiving) {
+      blankIndentingTabs(plain_);
+      skipPreamble(plain_);
+      blankSpareCommas(plain_);
+    }
     yaml_parser_initialize(&parser_);
     yaml_parser_set_input_string(&parser_, reinterpret_cast<const yaml_char_t*>(plain_.data()),
                                  plain_.size());

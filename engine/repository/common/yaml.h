@@ -14,6 +14,8 @@ struct YamlOptions {
   bool typed = true;
   // A repeated key, an alias and a tag are errors.
   bool strict = false;
+  // Slips that leave the meaning clear are passed over: indenting by tabs, spare commas, unknown directives.
+  bool forgiving = false;
 };
 
 // Each document. The text may be a rendered template: its holes stay holes. A member's variable() is its key.
