@@ -116,7 +116,7 @@ A template's hole is unknown: it breaks no expression, and may set what seems to
 
 A file whose name and lines are both of another kind is not taken for a config, so no fix can damage it.
 
-  $ printf 'FROM debian\nRUN echo "UPDATE_INTERVAL = 60 # s" >> /etc/condor/config.d/10\n' > Dockerfile
+  $ printf 'FROM debian\nRUN echo "size = 60 # s" >> /etc/other\n' > Dockerfile
   $ cp Dockerfile before; condor-policy lint --project none --fix=all Dockerfile
   condor-policy: error: Dockerfile is a program or script, not an HTCondor configuration
   [2]
