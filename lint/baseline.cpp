@@ -50,8 +50,10 @@ std::string nameForEntry(const std::string& name, const std::vector<std::string>
 
 }  // namespace
 
-std::string fingerprint(const Rule& rule, const Span& statement) {
-  return digest(cat(rule.name, ":", join(splitAny(statement.text(), " \t\r\n\\"), "")));
+std::string fingerprint(const Rule& rule, const Span& statement) { return fingerprint(rule.name, statement); }
+
+std::string fingerprint(std::string_view rule, const Span& statement) {
+  return digest(cat(rule, ":", join(splitAny(statement.text(), " \t\r\n\\"), "")));
 }
 
 Result<Baseline> Baseline::read(const SourceFile& file, const FileSystem& files) {
@@ -77,6 +79,7 @@ Result<Baseline> Baseline::read(const SourceFile& file, const FileSystem& files)
     if (baseline.entries_.back().fingerprint.empty()) {
       return refuse(cat("finding ", baseline.size(), " has no fingerprint"));
     }
+    baseline.fingerprints_.insert(baseline.entries_.back().fingerprint);
   }
   return baseline;
 }

@@ -1,6 +1,7 @@
 // Findings that a site has accepted for now. docs/lint.md gives the format.
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,7 @@ namespace condor_policy::lint {
 // Tells a finding by its rule and the words of its statement, so it outlasts moved lines, new indentation and
 // a reworded message. Stored baselines depend on how this is computed.
 std::string fingerprint(const Rule& rule, const Span& statement);
+std::string fingerprint(std::string_view rule, const Span& statement);
 
 class Baseline {
  public:
@@ -31,11 +33,13 @@ class Baseline {
 
   // For each finding, whether an entry accepts it. An entry accepts one, in its own file if it can.
   std::vector<bool> accepts(const std::vector<Entry>& findings) const;
+  bool has(const std::string& stored) const { return fingerprints_.contains(stored); }
   const std::vector<Entry>& entries() const { return entries_; }
   std::size_t size() const { return entries_.size(); }
 
  private:
   std::vector<Entry> entries_;
+  std::set<std::string> fingerprints_;
 };
 
 }  // namespace condor_policy::lint

@@ -8,6 +8,7 @@
 
 #include "lint/baseline_scope.h"
 #include "lint/edits.h"
+#include "lint/former_findings.h"
 #include "lint/other_releases.h"
 #include "lint/statement_index.h"
 
@@ -182,7 +183,7 @@ void applyBaseline(std::vector<Raised>& all, const pool::Pool& pool, const RunOp
   for (const Raised& raised : all) {
     if (!indexes.try_emplace(identify(raised), distinct.size()).second) continue;
     const std::string name = Place{raised.statement}.fileName();
-    distinct.push_back({fingerprint(*raised.rule, raised.statement), name,
+    distinct.push_back({fingerprintIn(baseline, *raised.rule, raised.statement), name,
                         pool.sources().fileSystem().realPath(name).value_or(name)});
   }
   const std::vector<bool> accepted = baseline.accepts(distinct);

@@ -1,4 +1,5 @@
 #include "lint/suppression.h"
+#include "lint/former_findings.h"
 
 #include <optional>
 #include <set>
@@ -56,7 +57,8 @@ bool Suppression::use(const Rule& rule, const Span& place) {
   if (!scope || !scope.contains({place.file, place.begin, place.begin})) return false;
   bool covers = false;
   for (Name& name : names) {
-    if (rule.answersTo(name.span.text())) covers = name.isUsed = true;
+    if (rule.answersTo(name.span.text()) || namesFormerRule(rule, name.span.text()))
+      covers = name.isUsed = true;
   }
   return covers;
 }
