@@ -131,3 +131,9 @@ In a block of another file, a fix keeps the indentation, and is made only if HTC
   +           SUBMIT_REQUIREMENT_NAMES = $(SUBMIT_REQUIREMENT_NAMES) Small
   -     - copy: {dest: /etc/condor/config.d/30-site.conf, content: "MAX_JOBS_SUBMITED = 9\nDB_PASSWORD = ...\n"}
   +     - copy: {dest: /etc/condor/config.d/30-site.conf, content: "MAX_JOBS_SUBMITTED = 9\nDB_PASSWORD = ...\n"}
+
+A fix is not safe if it would overrule what another release's branch sets.
+
+  $ printf 'use ROLE : Execute\nif version >= 25.10\nUPDATE_INTERVAL = 5\nendif\nUPDATE_INTERVALL = 300\n' > releases.conf
+  $ condor-policy lint --project none --fix releases.conf > /dev/null 2>&1; tail -n 1 releases.conf
+  UPDATE_INTERVALL = 300

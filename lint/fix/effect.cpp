@@ -28,8 +28,13 @@ KnobNames namesThatMayVary(const config::Config& config) {
   KnobNames names;
   bool mayVary = false;
   for (const config::Statement& statement : config.statements()) {
-    if (statement.kind == Kind::If || statement.kind == Kind::Elif)
-      mayVary = mayVary || !config.expandText(statement.value).grounds.areFirm();
+    if (statement.kind == Kind::If || statement.kind == Kind::Elif) {
+      const config::Expansion condition = config.expandText(statement.value);
+      // A file that asks for the release is meant for several.
+      mayVary = mayVary || !condition.grounds.areFirm() ||
+                (statement.provider == config::Provider::File &&
+                 containsIgnoreCase(condition.text.str(), "version"));
+    }
     bool isInVaryingBranch = false;
     // A template's branch has no `if` line, and other variables may take it.
     for (const config::Branch* branch = statement.branch; branch != nullptr; branch = branch->parent)
