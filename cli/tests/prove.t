@@ -44,7 +44,7 @@ A counterexample names only what matters. `==` admits a spelling that RANK does 
 The saved ads give the same result in `explain`.
 
   $ condor-policy prove $hosts idle-first --save example
-  fails: no job evicts another while an idle slot fits it
+  fails: no job is given a busy slot while it is offered an idle one that fits
   
   A job evicts another while an idle slot fits it.
   

@@ -33,7 +33,7 @@ From 25.10 a site can add clauses to a slot's Requirements. A static slot reads 
   $ guest 25.13.2 'use FEATURE : StaticSlots\nPSLOT_REQUIREMENTS_CLAUSES = NoGuests\n'
   fails
   $ guest 25.13.2 'DSLOT_REQUIREMENTS_CLAUSES = NoGuests\n'
-  unknown
+  fails
   $ guest 25.13.2 'STARTD_HEALTH_EXPRS = 1, 0\n'
   fails
   $ guest 25.13.2 'STARTD_HEALTH_EXPRS = 1, 0.5\n'
@@ -203,6 +203,8 @@ Every command says when a release is newer than its facts, and no error rests on
   $ printf 'version: 1\ncondor_version: 99.0.0\n' > clauses/.condor-policy.yaml
   $ condor-policy prove can-start --job 'Owner == "ann"' --config clauses 2>&1 >/dev/null | grep -c 'is newer than'
   1
+  $ condor-policy prove can-start --job 'Owner == "ann"' --config clauses --format json 2>/dev/null | jq -r .verdict
+  unknown
 
 Broken syntax is still an error.
 

@@ -103,6 +103,9 @@ std::vector<Bearing> bearingsOf(std::string_view knob, std::string_view subsyste
 // Whether condor_reconfig leaves the old value in force.
 bool needsRestart(std::string_view knob);
 
+// An attribute that the startd's code has, but only in its commands and its event log: Size, Reason.
+bool isOnlyInMessages(std::string_view attribute);
+
 // Whether a name matches one of the patterns, which are separated by white space.
 bool isListedIn(std::string_view patterns, std::string_view name);
 

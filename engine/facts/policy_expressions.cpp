@@ -84,7 +84,7 @@ constexpr auto kPolicyExpressions = std::to_array<PolicyExpression>({
     // Text is appended to it with no parentheses, so that its shape matters too.
     {"DEFRAG_WHOLE_MACHINE_EXPR", "DEFRAG", Slot, None, Truth},
     {"DEFRAG_RANK", "DEFRAG", Slot, None, Value},
-    {"DEFRAG_DRAINING_START_EXPR", "DEFRAG", Slot, Job, Truth},
+    {"DEFRAG_DRAINING_START_EXPR", "DEFRAG", Slot, Job, Value},
 
     {"DAEMON_SHUTDOWN", "MASTER STARTD SCHEDD NEGOTIATOR DEFRAG", Daemon, None, Truth},
     {"DAEMON_SHUTDOWN_FAST", "MASTER STARTD SCHEDD NEGOTIATOR DEFRAG", Daemon, None, Truth},

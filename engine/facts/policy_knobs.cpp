@@ -85,7 +85,7 @@ constexpr std::string_view kModelled = R"(
     DAEMON_LIST LOCAL_CONFIG_* REQUIRE_LOCAL_CONFIG_FILE USER_CONFIG_FILE AUTO_USE_* CONDOR_HOST COLLECTOR_HOST*
     NUM_CPUS MAX_NUM_CPUS COUNT_HYPERTHREAD_CPUS DETECTED_CPUS_LIMIT MEMORY DISK RESERVED_* MACHINE_RESOURCE_*
     STARTD_DETECT_GPUS NUM_SLOTS* MAX_SLOT_TYPES SLOT_TYPE_* SLOT<n>_* SLOT_CONFIG_FAILURE_MODE
-    SLOT_REQUIREMENTS_CLAUSES STARTD_RESOURCE_PREFIX *_ATTRS *_EXPRS STARTD_CRON_* BENCHMARKS_* DOCKER_VOLUMES
+    *SLOT_REQUIREMENTS_CLAUSES STARTD_RESOURCE_PREFIX *_ATTRS *_EXPRS STARTD_CRON_* BENCHMARKS_* DOCKER_VOLUMES
     STARTD_PUBLISH_WINREG CONSUMPTION_POLICY *NUM_CLAIMS CLAIM_PARTITIONABLE_LEFTOVERS DedicatedScheduler
     ParallelSchedulingGroup HIBERNATE_CHECK_INTERVAL CHECK_REACTIVATE_AFTER_CHECKPOINT OPSYS* UID_DOMAIN
     FILESYSTEM_DOMAIN POLLING_INTERVAL *CLASSAD_USER_*
@@ -191,6 +191,14 @@ std::vector<Bearing> bearingsOf(std::string_view knob, std::string_view subsyste
   const std::optional<Knob> known = findKnob(knob, version);
   if (!known || !known->isRead() || !known->mayBeReadBy(subsystem)) return {};
   return findBearings(known->name).value_or(std::vector{Bearing{kAnyEffect, When::Set, "may bear on this"}});
+}
+
+bool isOnlyInMessages(std::string_view attribute) {
+  return isListedIn(
+      "Analyze ClaimClosing Closing Code Error ErrorCode ErrorString Force Id Idle JobDone Load NewSlots "
+      "NumAds NumSlots "
+      "PID PSlotClaim Reason ReplyTime RequestId Resources Result Size Subcode Submitter Success Time",
+      attribute);
 }
 
 bool needsRestart(std::string_view knob) {

@@ -29,13 +29,9 @@ QueueOrder queueOrderOf(const classad::Ad& job) {
     return -std::clamp<std::int64_t>(integerIn(job, name).value_or(0), Limits::min(), Limits::max());
   };
   const JobId id = idOf(job);
-  return {highFirst("PreJobPrio1"),
-          highFirst("PreJobPrio2"),
-          highFirst("JobPrio"),
-          highFirst("PostJobPrio1"),
-          highFirst("PostJobPrio2"),
-          id.cluster,
-          id.proc};
+  QueueOrder order = {0, 0, 0, 0, 0, id.cluster, id.proc};
+  std::transform(kQueuePriorities.begin(), kQueuePriorities.end(), order.begin(), highFirst);
+  return order;
 }
 
 // The schedd keeps this in an integer, so a job that weighs less than 1 adds nothing.

@@ -15,7 +15,9 @@
 namespace condor_policy::negotiator {
 
 // Sorts a schedd's jobs, first to last: by priority, high first, and then by id.
-using QueueOrder = std::array<std::int64_t, 7>;
+inline constexpr std::array<std::string_view, 5> kQueuePriorities = {"PreJobPrio1", "PreJobPrio2", "JobPrio",
+                                                                     "PostJobPrio1", "PostJobPrio2"};
+using QueueOrder = std::array<std::int64_t, kQueuePriorities.size() + 2>;
 QueueOrder queueOrderOf(const classad::Ad& job);
 
 // What an idle job adds to its group's demand.

@@ -1,1 +1,1 @@
-policy_library(prove DEPENDS solve simulate negotiator startd pool facts classad source TEST_DEPENDS schedd)
+policy_library(prove DEPENDS solve simulate negotiator schedd startd pool facts classad source)

@@ -9,6 +9,7 @@
 #include "engine/prove/preemption.h"
 #include "engine/prove/searches.h"
 #include "engine/solve/domain.h"
+#include "engine/startd/policy.h"
 
 namespace condor_policy::prove {
 namespace {
@@ -38,14 +39,6 @@ class Coverage {
     for (const SlotKind& kind : inquiry.kinds()) {
       for (const Negotiator* negotiator : inquiry.negotiatorsFor(kind)) {
         offers_.push_back({&kind, negotiator});
-        if (const pool::Knob& knob = negotiator->daemon->knob("NEGOTIATOR_SUBMITTER_CONSTRAINT");
-            knob.isSet()) {
-          inquiry.doubt({knob.valueSpan(), "NEGOTIATOR_SUBMITTER_CONSTRAINT is not modelled"});
-        }
-      }
-      if (const pool::Knob& knob = kind.startd->knob("MUST_MODIFY_REQUEST_EXPRS"); knob.boolean() == true) {
-        inquiry.doubt(
-            {knob.valueSpan(), "whether a request still fits once it is rounded up is not modelled"});
       }
     }
   }
@@ -57,14 +50,18 @@ class Coverage {
       Scenario scenario = jobScenario();
       for (const Opening& opening : openings_) {
         const AdId slot = scenario.addGivenSlot(*opening.kind, opening.slot);
-        scenario.require(solve::negated(idleMatch(scenario, *opening.negotiator, slot, kJob)));
+        scenario.require(solve::negated(startsOn(scenario, *opening.negotiator, slot, kJob)));
       }
       const solve::Answer answer = inquiry_.ask(scenario);
-      if (answer.impossible()) tellOpenings();
+      if (answer.impossible()) {
+        tellOpenings();
+        inquiry_.doubtUnmodelled(facts::kBlocksJobs);
+      }
       if (!answer.witness) return std::nullopt;
       const classad::Ad& job = answer.witness->ads[kJob];
       if (addOpeningFor(job)) continue;
       // That no slot takes it is a proof, and so is no better than what it rests on.
+      inquiry_.doubtUnmodelled(facts::kAdmitsJobs);
       if (inquiry_.hasDoubts()) return std::nullopt;
       return tellRefusal(scenario, *answer.witness);
     }
@@ -109,7 +106,7 @@ class Coverage {
       for (const Opening& offer : offers_) {
         auto [scenario, slot] = meeting(offer, job);
         if (largest) requireLargest(scenario, slot);
-        scenario.require(idleMatch(scenario, *offer.negotiator, slot, kJob));
+        scenario.require(startsOn(scenario, *offer.negotiator, slot, kJob));
         const solve::Answer answer = inquiry_.ask(scenario);
         if (!answer.witness) continue;
         openings_.push_back({offer.kind, offer.negotiator, answer.witness->ads[slot]});
@@ -127,6 +124,8 @@ class Coverage {
   }
 
   static std::optional<Event> shortage(const SlotKind& kind, const classad::Ad& job) {
+    if (negotiator::numberIn(job, "RequestGPUs") > 0 && kind.plan->findResource("GPUs") == nullptr)
+      return Event{cat("on ", kind.hosts.front(), " no slot has GPUs, and the job asks for them")};
     for (const SlotResource& resource : kind.resources) {
       const double asked = negotiator::numberIn(job, "Request" + resource.name).value_or(0);
       const std::optional<double> most = resource.amount ? resource.amount : resource.machineTotal;
@@ -139,6 +138,30 @@ class Coverage {
     return std::nullopt;
   }
 
+  // False if the negotiator does not match the job in the first place.
+  bool tellRefusedClaim(const Opening& offer, const classad::Ad& job, Counterexample& result) {
+    const SlotKind& kind = *offer.kind;
+    auto [scenario, slot] = meeting(offer, job);
+    scenario.require(idleMatch(scenario, *offer.negotiator, slot, kJob));
+    const ClaimSteps steps = scenario.addClaimSteps(slot, kJob);
+    scenario.require(solve::negated(steps.pass));
+    solve::Answer answer = scenario.ask();
+    if (!answer.witness) return false;
+    Story story(inquiry_.property(), scenario, std::move(*answer.witness));
+    const bool isAskedInVain =
+        !story.valueOf(startd::policyTests().accepts, steps.asked.slot, steps.asked.job).isTrue();
+    const Placement at = isAskedInVain ? steps.asked : steps.activated;
+    const bool startRefuses = !story.valueOf(classad::parseBuiltIn("MY.Start"), at.slot, at.job).isTrue();
+    story.tell(cat("on ", kind.hosts.front(), " the job is matched, but ",
+                   startRefuses ? "START is not true on " : "it does not fit ",
+                   isAskedInVain && kind.partitionable ? "the dynamic slot that is made for it"
+                                                       : "the slot once that is claimed"),
+               *kind.startd, startRefuses ? kind.knobOf("Start") : nullptr, at.slot, at.job);
+    result.events.push_back(story.result().events.back());
+    result.slots.push_back(story.published(slot));
+    return true;
+  }
+
   // Why a slot that is large enough, if there is one, does not take the job.
   void tellRefusalBy(const Opening& offer, const classad::Ad& job, Counterexample& result) {
     const SlotKind& kind = *offer.kind;
@@ -148,15 +171,16 @@ class Coverage {
       result.events.push_back(*tooSmall);
       return;
     }
-    scenario.require(offer.negotiator->tests.jobAccepts.expr, slot, kJob);
+    if (kind.mayRefuseClaim() && tellRefusedClaim(offer, job, result)) return;
+    scenario.require(offer.negotiator->tests().jobAccepts.expr, slot, kJob);
     solve::Answer answer = scenario.ask();
     if (!answer.witness) return;
 
     Story story(inquiry_.property(), scenario, std::move(*answer.witness));
-    const pool::Daemon& negotiator = *offer.negotiator->daemon;
+    const pool::Daemon& negotiator = offer.negotiator->daemon();
     const std::string place = cat("on ", kind.hosts.front(), ' ');
     const classad::Value start = story.valueOf(classad::parseBuiltIn("MY.Start"), slot, kJob);
-    const classad::Expr& jobConstraint = offer.negotiator->policy.jobConstraint;
+    const classad::Expr& jobConstraint = offer.negotiator->policy().jobConstraint;
     if (!start.isTrue()) {
       story.tell(cat(place, "START is ",
                      start.isFalse()       ? "false"
@@ -164,7 +188,7 @@ class Coverage {
                                            : "ERROR",
                      " for the job"),
                  *kind.startd, kind.knobOf("Start"), slot, kJob);
-    } else if (!story.valueOf(offer.negotiator->tests.inPool.expr, slot).isTrue()) {
+    } else if (!story.valueOf(offer.negotiator->tests().inPool.expr, slot).isTrue()) {
       story.tell(place + "the negotiator leaves the slots out", negotiator,
                  &negotiator.knob("NEGOTIATOR_SLOT_CONSTRAINT"), slot, {});
     } else if (jobConstraint && !story.valueOf(jobConstraint, kJob).isTrue()) {
@@ -193,7 +217,7 @@ class Coverage {
                                       [](const Event& event) { return bool(event.span); });
     if (written != result.events.end()) result.culprit = written - result.events.begin();
     result.startd = offers_.front().kind->startd;
-    result.negotiation = {offers_.front().negotiator->daemon, result.actors.front().ad, result.slots};
+    result.negotiation = {&offers_.front().negotiator->daemon(), result.actors.front().ad, result.slots};
     return result;
   }
 
@@ -208,7 +232,7 @@ class Coverage {
 }  // namespace
 
 std::optional<Counterexample> findRefusedJob(Inquiry& inquiry) {
-  inquiry.assume("the job is in the queue, and its Requirements ask only for its cores, memory and disk");
+  inquiry.assume("the job is in the queue, and its Requirements ask only for the resources that it requests");
   inquiry.assume("its submitter is within its share, its quota and its concurrency limits");
   inquiry.assume("a machine whose config gives no size is as large as the job needs");
   return Coverage(inquiry).run();

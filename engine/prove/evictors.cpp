@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "engine/classad/parser.h"
+#include "engine/classad/walk.h"
 #include "engine/startd/policy.h"
 
 namespace condor_policy::prove {
@@ -27,23 +28,25 @@ void addPreemptors(Inquiry& inquiry, const SlotKind& kind, std::vector<Evictor>&
     for (const Way way : ways) {
       const bool byRank = way.kind == negotiator::MatchKind::RankPreemption;
       const auto add = [negotiator, way, byRank, &by](Scenario& scenario, Placement start,
-                                                      Placement running) -> Teller {
+                                                      Placement running) -> EvictorStep {
         const Preemption preemption = addPreemption(scenario, *negotiator, way, start, running, by);
-        return [preemption, byRank](Story& story) {
+        const Teller tell = [preemption, byRank](Story& story) {
           story.introduce(preemption.waiting, "waiting job");
           story.result().summary = byRank ? "for a job that RANK prefers" : "for another submitter's job";
           return tellPreemption(story, preemption);
         };
+        return {tell, preemption.waiting};
       };
       evictors.push_back({byRank ? "no job takes its slot by RANK" : "no job takes its slot by user priority",
-                          negotiator->policy.earlyPreemption && !way.merges, add, negotiator});
+                          (negotiator->policy().earlyPreemption || retirementReadsClaim(kind)) && !way.merges,
+                          add, negotiator});
     }
   }
 }
 
-Teller addStartdPreempt(Scenario& scenario, Placement /*start*/, Placement running) {
+EvictorStep addStartdPreempt(Scenario& scenario, Placement /*start*/, Placement running) {
   scenario.require(startd::policyTests().evictsJob, running.slot, running.job);
-  return [running](Story& story) {
+  return {[running](Story& story) {
     const auto [slot, job] = running;
     const SlotKind& kind = story.kindOf(slot);
     const startd::PolicyDecision verdict =
@@ -58,13 +61,13 @@ Teller addStartdPreempt(Scenario& scenario, Placement /*start*/, Placement runni
       story.tell("WANT_HOLD is true too, so the job is put on hold", *kind.startd, kind.knobOf("WANT_HOLD"),
                  slot, job);
     return holds || verdict.action == startd::PolicyAction::Evict;
-  };
+  }};
 }
 
 Evictor systemPolicy(const Daemon& reader, const Knob& knob, Cause cause) {
-  const auto add = [&reader, &knob, cause](Scenario& scenario, Placement, Placement running) -> Teller {
+  const auto add = [&reader, &knob, cause](Scenario& scenario, Placement, Placement running) -> EvictorStep {
     scenario.require(knob.expr(), running.job);
-    return [&reader, &knob, cause, job = running.job](Story& story) {
+    return {[&reader, &knob, cause, job = running.job](Story& story) {
       story.result().cause = cause;
       story.result().summary = cat("by ", knob.name());
       story.tell(cat(story.when(job), ' ', knob.name(), " is true, so the job is ",
@@ -72,7 +75,7 @@ Evictor systemPolicy(const Daemon& reader, const Knob& knob, Cause cause) {
                  reader, &knob, job, {});
       story.blame();
       return story.valueOf(knob.expr(), job).isTrue();
-    };
+    }};
   };
   return {cat(knob.name(), " is never true while it runs"), false, add};
 }
@@ -83,8 +86,7 @@ void addSystemPolicies(Inquiry& inquiry, const Daemon& reader, std::set<std::str
                                     std::pair("SYSTEM_PERIODIC_REMOVE", Cause::SystemRemove)}) {
     std::vector<std::string> names = {base};
     if (reader.version() >= CondorVersion{9, 7, 0}) {
-      const Knob& list = inquiry.consult(reader.knob(cat(base, "_NAMES")));
-      if (!list.isKnown()) inquiry.doubt({list.valueSpan(), cat(list.name(), " is not known")});
+      const Knob& list = inquiry.consultSetting(reader.knob(cat(base, "_NAMES")));
       for (const std::string& tag : list.list()) {
         if (!equalsIgnoreCase(tag, "NAMES")) names.push_back(cat(base, '_', tag));
       }
@@ -117,31 +119,24 @@ void doubtJobEdits(Inquiry& inquiry, const Daemon& schedd) {
   }
 }
 
-bool drainsAtAll(Inquiry& inquiry, const Daemon& defrag) {
-  const auto isZero = [&](std::string_view name) { return inquiry.consult(defrag.knob(name)).number() == 0; };
-  return !isZero("DEFRAG_DRAINING_MACHINES_PER_HOUR") && !isZero("DEFRAG_MAX_CONCURRENT_DRAINING") &&
-         !isZero("DEFRAG_MAX_WHOLE_MACHINES");
-}
-
 // It picks a partitionable slot, and drains that slot's whole machine.
 Evictor drain(Inquiry& inquiry, const Daemon& defrag, const SlotKind& picked) {
   const Knob& requirements = inquiry.consult(defrag.knob("DEFRAG_REQUIREMENTS"));
   const Knob& whole = inquiry.consult(defrag.knob("DEFRAG_WHOLE_MACHINE_EXPR"));
   const std::string schedule = toLower(inquiry.consult(defrag.knob("DEFRAG_DRAINING_SCHEDULE")).text());
   const bool graceful = schedule.empty() || schedule == "graceful";
-  if (const Knob& start = defrag.knob("DEFRAG_DRAINING_START_EXPR");
-      start.isSet() && start.boolean() != false) {
-    inquiry.doubt({start.valueSpan(),
+  if (const Knob* start = drainingStart(defrag, *picked.startd)) {
+    inquiry.doubt({start->valueSpan(),
                    "a job that starts on a draining machine is not promised its retirement, "
                    "which is not modelled"});
   }
-  const auto add = [&, graceful](Scenario& scenario, Placement, Placement running) -> Teller {
+  const auto add = [&, graceful](Scenario& scenario, Placement, Placement running) -> EvictorStep {
     const AdId parent = scenario.parts()[running.slot].kind == &picked
                             ? scenario.addParent(running.slot, nullptr)
                             : scenario.addIdleSlot("partitionable slot", picked, nullptr, running.slot);
     if (requirements.isSet()) scenario.require(requirements.expr(), parent);
     scenario.require(solve::notTrue(scenario.term(whole.expr(), parent)));
-    return [&, graceful, parent](Story& story) {
+    return {[&, graceful, parent](Story& story) {
       story.result().cause = Cause::Drain;
       story.result().summary = "when defrag drains its machine";
       story.introduce(parent, "partitionable slot");
@@ -153,7 +148,7 @@ Evictor drain(Inquiry& inquiry, const Daemon& defrag, const SlotKind& picked) {
                    defrag.knob("DEFRAG_DRAINING_SCHEDULE"));
       return !story.valueOf(whole.expr(), parent).isTrue() &&
              (!requirements.isSet() || story.valueOf(requirements.expr(), parent).isTrue());
-    };
+    }};
   };
   return {"defrag does not drain it", graceful, add};
 }
@@ -163,32 +158,110 @@ void addDrains(Inquiry& inquiry, const SlotKind& kind, std::vector<Evictor>& evi
       inquiry.pool().daemonsWith(kind.startd->host(), DaemonKind::Defrag);
   if (defrags.empty()) inquiry.assume("no host that was left out runs condor_defrag");
   for (const Daemon* defrag : defrags) {
-    if (!drainsAtAll(inquiry, *defrag)) continue;
+    for (const char* name : {"DEFRAG_DRAINING_MACHINES_PER_HOUR", "DEFRAG_MAX_CONCURRENT_DRAINING",
+                             "DEFRAG_MAX_WHOLE_MACHINES", "DEFRAG_INTERVAL"})
+      inquiry.consult(defrag->knob(name));
+    if (!drainsAtAll(*defrag)) continue;
     for (const SlotKind& other : inquiry.kinds()) {
-      if (other.partitionable && other.startd == kind.startd)
+      if (other.partitionable &&
+          std::find_first_of(other.hosts.begin(), other.hosts.end(), kind.hosts.begin(), kind.hosts.end()) !=
+              other.hosts.end())
         evictors.push_back(drain(inquiry, *defrag, other));
     }
   }
 }
 
+// The machine sleeps if every slot says so, and the startd does not look at claims.
+void addHibernation(Inquiry& inquiry, const SlotKind& kind, std::vector<Evictor>& evictors) {
+  const Knob& interval = inquiry.consult(kind.startd->knob("HIBERNATE_CHECK_INTERVAL"));
+  if (!kind.attributes.has("HIBERNATE") || !interval.isSet() ||
+      (interval.integer() && interval.integer() <= 0))
+    return;
+  const auto add = [&kind](Scenario& scenario, Placement, Placement running) -> EvictorStep {
+    const classad::Expr& hibernates = startd::policyTests().hibernates;
+    scenario.require(hibernates, running.slot, running.job);
+    if (kind.partitionable) scenario.require(hibernates, scenario.addParent(running.slot, nullptr));
+    return {[&kind, running](Story& story) {
+      story.result().cause = Cause::Hibernate;
+      story.result().summary = "when its machine goes to sleep";
+      story.tell(cat(story.when(running.slot),
+                     " HIBERNATE names a sleep state, and the startd kills every job, with no retirement"),
+                 *kind.startd, kind.knobOf("HIBERNATE"), running.slot, running.job);
+      story.blame();
+      return story.valueOf(startd::policyTests().hibernates, running.slot, running.job).isTrue();
+    }};
+  };
+  evictors.push_back({"HIBERNATE does not put its machine to sleep", false, add});
+}
+
+// The machines in a COLLECTOR_HOST, without ports.
+std::set<std::string> collectorsOf(const Daemon& daemon) {
+  std::set<std::string> machines;
+  for (const std::string& item : daemon.knob("COLLECTOR_HOST").list())
+    machines.insert(toLower(item.substr(0, item.find_first_of(":?"))));
+  return machines;
+}
+
+// A startd takes a claim from any negotiator that sees its ad.
+void addOtherPools(Inquiry& inquiry, const SlotKind& kind, std::vector<Evictor>& evictors) {
+  std::set<std::string> others = collectorsOf(*kind.startd);
+  const std::vector<const Daemon*> negotiators =
+      inquiry.pool().daemonsWith(kind.startd->host(), DaemonKind::Negotiator);
+  if (others.size() <= std::max<std::size_t>(negotiators.size(), 1)) return;
+  for (const Daemon* negotiator : negotiators) {
+    for (const std::string& own : collectorsOf(*negotiator)) others.erase(own);
+  }
+  if (others.empty())
+    return inquiry.assume("each of the pool's central managers has the negotiator config that was given");
+  evictors.push_back(
+      {.ruledOut = "its retirement keeps another pool's negotiator from its slot",
+       .waitsForRetirement = true,
+       .add = [](Scenario&, Placement, Placement) { return EvictorStep(); },
+       .doubt = Note{kind.startd->knob("COLLECTOR_HOST").valueSpan(),
+                     cat("the startd also reports to ", listInWords({others.begin(), others.end()}, "and", 3),
+                         ", and a negotiator there, whose config was not given, may preempt")}});
+}
+
 void doubtOtherEndings(Inquiry& inquiry, const SlotKind& kind) {
   const Daemon& startd = *kind.startd;
-  for (const Daemon* daemon : {&startd, startd.host().daemons().front()}) {
-    for (const char* name : {"DAEMON_SHUTDOWN", "DAEMON_SHUTDOWN_FAST"}) {
-      const Knob& knob = daemon->knob(name);
-      if (knob.isSet() && knob.boolean() != false) {
-        inquiry.doubt(
-            {knob.valueSpan(), cat(name, " may stop the startd while a job runs, which is not modelled")});
-      }
-    }
+  const Knob& reactivate = startd.host().viewAs("STARTER").knob("CHECK_REACTIVATE_AFTER_CHECKPOINT");
+  if (reactivate.boolean() == true && inquiry.property().job.reads("SuccessCheckpointExitCode")) {
+    inquiry.doubt({reactivate.valueSpan(),
+                   "a job that exits to take a checkpoint is not restarted on a claim that has ended, which "
+                   "is not modelled"});
+  } else if (reactivate.boolean() == true) {
+    inquiry.assume(
+        "the job does not exit to take a checkpoint, after which an old claim does not restart it");
+  }
+  if (const Knob* isOwner = kind.knobOf("IsOwner"); !isOwner->isDefault()) {
+    Scenario scenario = inquiry.scenario();
+    const AdId slot = scenario.addIdleSlot("slot", kind, nullptr);
+    scenario.require(solve::negated(solve::is(solve::Outcome::Number, scenario.term("MY.IsOwner", slot))));
+    if (!inquiry.isImpossible(scenario))
+      inquiry.doubt(
+          {isOwner->valueSpan(), "the startd exits, with all its jobs, if this is neither true nor false"});
   }
   if (kind.backfill) {
-    inquiry.doubt({startd.knob(cat("SLOT_TYPE_", kind.type, "_BACKFILL")).valueSpan(),
+    inquiry.doubt({startd.knob(cat("SLOT_TYPE_", kind.planned.type, "_BACKFILL")).valueSpan(),
                    "a job on a backfill slot gives way to the other slots, which is not modelled"});
   }
 }
 
 }  // namespace
+
+bool retirementReadsClaim(const SlotKind& kind) {
+  const negotiator::NameSet read = kind.namesBehind({"MaxJobRetirementTime"});
+  return std::any_of(read.begin(), read.end(),
+                     [](const std::string& name) { return startsWithIgnoreCase(name, "Preempting"); });
+}
+
+const Knob* drainingStart(const Daemon& defrag, const Daemon& startd) {
+  const Knob& own = defrag.knob("DEFRAG_DRAINING_START_EXPR");
+  const Knob& start = own.isSet() ? own : startd.knob("DEFAULT_DRAINING_START_EXPR");
+  const bool isNever =
+      !start.isSet() || (classad::references(start.expr()).empty() && start.boolean() == false);
+  return isNever ? nullptr : &start;
+}
 
 std::vector<Evictor> evictorsOf(Inquiry& inquiry, const SlotKind& kind) {
   std::vector<Evictor> evictors;
@@ -201,6 +274,7 @@ std::vector<Evictor> evictorsOf(Inquiry& inquiry, const SlotKind& kind) {
       }
     }
   }
+  addOtherPools(inquiry, kind, evictors);
   if (inquiry.property().by) return evictors;
 
   evictors.push_back({"PREEMPT does not evict it", true, addStartdPreempt});
@@ -213,6 +287,7 @@ std::vector<Evictor> evictorsOf(Inquiry& inquiry, const SlotKind& kind) {
   if (seen.empty())
     inquiry.ruleOut("the schedd has no SYSTEM_PERIODIC_HOLD or SYSTEM_PERIODIC_REMOVE", kind.hosts);
   addDrains(inquiry, kind, evictors);
+  addHibernation(inquiry, kind, evictors);
   doubtOtherEndings(inquiry, kind);
   return evictors;
 }

@@ -3,6 +3,7 @@
 
 #include "engine/classad/unparse.h"
 #include "engine/classad/walk.h"
+#include "engine/facts/policy.h"
 #include "engine/prove/preemption.h"
 #include "engine/prove/searches.h"
 
@@ -13,9 +14,9 @@ using classad::Expr;
 using classad::Value;
 
 // A job that can take a busy slot, and an idle one elsewhere that it fits too.
-class Contest {
+class SortingSearch {
  public:
-  Contest(Scenario scenario, const Preemption& preemption, const SlotKind& idleKind)
+  SortingSearch(Scenario scenario, const Preemption& preemption, const SlotKind& idleKind)
       : scenario_(std::move(scenario)),
         preemption_(preemption),
         negotiator_(*preemption.negotiator),
@@ -44,7 +45,7 @@ class Contest {
 
  private:
   solve::Condition beats(negotiator::Key key, AdId slot, AdId other) {
-    const negotiator::NamedKey& named = negotiator_.tests.keys[key];
+    const negotiator::NamedKey& named = negotiator_.tests().keys[key];
     const auto keyOf = [&](AdId ad) {
       return solve::Quantity{scenario_.term(named.expr, ad, preemption_.waiting), named.fallback,
                              named.singlePrecision};
@@ -53,18 +54,19 @@ class Contest {
   }
 
   std::optional<double> score(const Story& story, negotiator::Key key, AdId slot) const {
-    const auto number = story.valueOf(negotiator_.tests.keys[key].expr, slot, preemption_.waiting).toNumber();
+    const auto number =
+        story.valueOf(negotiator_.tests().keys[key].expr, slot, preemption_.waiting).toNumber();
     return number ? std::optional<double>(static_cast<float>(*number)) : std::nullopt;
   }
 
   void tellSorting(Story& story, bool byJobRank) const {
-    const pool::Daemon& daemon = *negotiator_.daemon;
+    const pool::Daemon& daemon = negotiator_.daemon();
     const auto compare = [&](negotiator::Key key) {
       const auto words = [&](AdId slot) {
         const auto number = score(story, key, slot);
         return number ? formatNumber(*number) : "no number";
       };
-      const std::string_view name = negotiator_.tests.keys[key].name;
+      const std::string_view name = negotiator_.tests().keys[key].name;
       const bool tied = score(story, key, busy_) == score(story, key, idle_);
       story.tell(tied ? cat(name, " does not tell that slot from the idle ", story.nameOf(idle_))
                       : cat(name, " gives that slot ", words(busy_), " and the idle ", story.nameOf(idle_),
@@ -106,7 +108,7 @@ class Contest {
 };
 
 void consultSorting(Inquiry& inquiry, const Negotiator& negotiator) {
-  const pool::Knob& knob = inquiry.consult(negotiator.daemon->knob("NEGOTIATOR_PRE_JOB_RANK"));
+  const pool::Knob& knob = inquiry.consult(negotiator.daemon().knob("NEGOTIATOR_PRE_JOB_RANK"));
   if (!knob.expr()) return;
   for (const Expr& reference : classad::references(knob.expr())) {
     if (reference.isAttribute("Rank") && reference.scope() == classad::Scope::Target) {
@@ -130,7 +132,7 @@ Attempt contend(Inquiry& inquiry, const SlotKind& busy, const Negotiator& negoti
   for (const SlotKind& idle : inquiry.kinds()) {
     const std::vector<const Negotiator*> its = inquiry.negotiatorsFor(idle);
     if (std::find(its.begin(), its.end(), &negotiator) == its.end()) continue;
-    Attempt outcome = Contest(scenario, preemption, idle).run(inquiry);
+    Attempt outcome = SortingSearch(scenario, preemption, idle).run(inquiry);
     if (outcome.counterexample) return outcome;
   }
   return {};
@@ -140,8 +142,9 @@ Attempt contend(Inquiry& inquiry, const SlotKind& busy, const Negotiator& negoti
 
 std::optional<Counterexample> findNeedlessEviction(Inquiry& inquiry) {
   inquiry.assume("the job's submitter is within its share");
-  inquiry.assume("the job's Requirements ask only for its cores, memory and disk");
+  inquiry.assume("the job's Requirements ask only for the resources that it requests");
   inquiry.assume("the negotiator sees current ads");
+  inquiry.doubtUnmodelled(facts::kSortsSlots);
   for (const SlotKind& busy : inquiry.kinds()) {
     const std::vector<bool> histories = suspensions(inquiry, busy, {});
     bool neverPreempted = true;
@@ -155,6 +158,12 @@ std::optional<Counterexample> findNeedlessEviction(Inquiry& inquiry) {
       }
     }
     if (inquiry.hasDoubts()) continue;
+    if (!neverPreempted) {
+      inquiry.remark(
+          {{},
+           "this is about the slots that one job is offered; an idle slot is matched only once in a cycle, "
+           "even a partitionable one, so the later jobs of a burst may still evict beside free cores"});
+    }
     inquiry.ruleOut(neverPreempted
                         ? "the negotiator gives no busy slot away"
                         : "NEGOTIATOR_PRE_JOB_RANK puts every idle slot that fits above every busy one",

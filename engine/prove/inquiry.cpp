@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "engine/classad/walk.h"
+#include "engine/simulate/unmodelled.h"
 
 namespace condor_policy::prove {
 namespace {
@@ -34,7 +35,7 @@ Note missingHost(DaemonKind kind) {
 }  // namespace
 
 Inquiry::Inquiry(const pool::Pool& pool, const Property& property, CronAttributes cron)
-    : pool_(pool), cron_(cron), options_{.version = pool.version()}, proof_{property} {
+    : pool_(pool), surroundings_{{.version = pool.version()}, cron}, proof_{property} {
   std::vector<const pool::Daemon*> startds = pool.daemons(DaemonKind::Startd);
   if (startds.empty()) {
     startds.push_back(&pool.daemonOrDefaults(DaemonKind::Startd));
@@ -44,22 +45,33 @@ Inquiry::Inquiry(const pool::Pool& pool, const Property& property, CronAttribute
   for (const pool::Daemon* startd : startds) {
     if (property.on.empty() || startd->host().name() == property.on) addKinds(*startd, fingerprints);
   }
+  for (const Selector* selector : {&property.job, &property.by}) {
+    if (selector->reads("RequestGPUs")) addOnce(surroundings_.options.resources, std::string("GPUs"));
+  }
+  const std::vector<const pool::Daemon*> defrags = pool.daemons(DaemonKind::Defrag);
+  surroundings_.mayDrain = std::any_of(defrags.begin(), defrags.end(),
+                                       [](const pool::Daemon* defrag) { return drainsAtAll(*defrag); });
+  findGrowingRequests();
   for (const pool::Host* host : pool.hosts()) {
     for (const pool::Daemon* daemon : host->daemons()) {
       for (std::string& map : daemon->knob(daemon->subsystem() + "_CLASSAD_USER_MAP_NAMES").list()) {
-        addOnce(options_.userMaps, std::move(map));
+        addOnce(surroundings_.options.userMaps, std::move(map));
       }
       for (std::string& map : daemon->knob("CLASSAD_USER_MAP_NAMES").list())
-        addOnce(options_.userMaps, std::move(map));
+        addOnce(surroundings_.options.userMaps, std::move(map));
     }
   }
 }
 
 void Inquiry::addKinds(const pool::Daemon& startd, std::vector<std::string>& fingerprints) {
+  startds_.push_back(&startd);
   checkConfig(startd);
+  for (const char* list : {"STARTD_ATTRS", "STARTD_JOB_ATTRS", "STARTD_SLOT_ATTRS", "STARTD_LATCH_EXPRS"})
+    consultSetting(startd.knob(list));
   SlotKinds own = slotKindsOf(startd);
+  if (own.isStandIn) own.kinds.clear();
   for (Note& note : own.doubts) doubt(std::move(note));
-  std::string company;
+  std::string company = startd.knob("COLLECTOR_HOST").text();
   for (const DaemonKind other : {DaemonKind::Negotiator, DaemonKind::Schedd, DaemonKind::Defrag}) {
     for (const pool::Daemon* daemon : pool_.daemonsWith(startd.host(), other))
       company += daemon->host().name() + ' ';
@@ -78,14 +90,105 @@ void Inquiry::addKinds(const pool::Daemon& startd, std::vector<std::string>& fin
     fingerprints.push_back(std::move(fingerprint));
     for (const SlotResource& resource : kind.resources) {
       if (resource.name != "Cpus" && resource.name != "Memory" && resource.name != "Disk") {
-        addOnce(options_.resources, resource.name);
+        addOnce(surroundings_.options.resources, resource.name);
       }
     }
+    checkKind(kind);
     kinds_.push_back(std::move(kind));
   }
 }
 
+void Inquiry::checkKind(const SlotKind& kind) {
+  for (const char* name : {"Start", "Rank"}) {
+    const pool::Knob* knob = kind.knobOf(name);
+    checkPublished(kind, knob->expr(), knob->name(), knob->valueSpan());
+  }
+  // The sizes that a machine's hardware decides are left open.
+  for (const SlotResource& resource : kind.resources) {
+    if (resource.knob.empty()) continue;
+    const config::Grounds& grounds = kind.startd->knob(resource.knob).grounds();
+    if (const config::Premise* choice = grounds.find(config::Premise::Kind::RandomChoice))
+      doubt({choice->span, choice->clause});
+  }
+}
+
+// The model has one ad for a slot, where the collector has less than the startd.
+void Inquiry::checkPublished(const SlotKind& kind, const classad::Expr& expr, std::string_view reader,
+                             Span span) {
+  if (!expr) return;
+  const negotiator::NameSet read =
+      negotiator::withOwnReferences(kind.attributes.with("_Reader", expr), {"_Reader"});
+  for (const startd::SlotAttribute& attribute : kind.configured) {
+    if (!attribute.published && read.contains(attribute.name))
+      doubt({span, cat(reader, " reads ", attribute.name,
+                       ", which the negotiator does not see; that is not modelled")});
+  }
+}
+
+void Inquiry::findGrowingRequests() {
+  for (const pool::Daemon* schedd : pool_.daemons(DaemonKind::Schedd)) {
+    for (const std::string request : {"RequestCpus", "RequestMemory", "RequestDisk"}) {
+      const classad::Expr& expr = schedd->knob("JOB_DEFAULT_" + request).expr();
+      if (!expr) continue;
+      const std::vector<std::string> names = classad::referencedNames(expr);
+      const auto isUsage = [](const std::string& name) {
+        return facts::isListedIn("*Usage ImageSize *SetSize* Num* JobRunCount", name);
+      };
+      if (std::none_of(names.begin(), names.end(), isUsage)) continue;
+      std::vector<classad::Expr>& defaults = surroundings_.growingRequests[request];
+      const auto isSame = [&expr](const classad::Expr& other) {
+        return classad::sameExpression(expr, other);
+      };
+      if (std::none_of(defaults.begin(), defaults.end(), isSame)) defaults.push_back(expr);
+    }
+  }
+}
+
+void Inquiry::doubtUnmodelled(std::uint8_t effects) {
+  std::vector<const pool::Daemon*> readers;
+  for (const pool::Daemon* startd : startds_) {
+    const pool::Host& host = startd->host();
+    for (const pool::Daemon* own : {startd, &host.viewAs("STARTER"), host.daemons().front()})
+      addOnce(readers, own);
+    for (const pool::Daemon* schedd : pool_.daemonsWith(host, DaemonKind::Schedd)) {
+      for (const pool::Daemon* own :
+           {schedd, &schedd->host().viewAs("SHADOW"), schedd->host().daemons().front()})
+        addOnce(readers, own);
+    }
+    for (const DaemonKind kind : {DaemonKind::Negotiator, DaemonKind::Defrag}) {
+      for (const pool::Daemon* other : pool_.daemonsWith(host, kind)) addOnce(readers, other);
+    }
+  }
+  const auto isReadByPolicy = [this](std::string_view attributes) {
+    return std::any_of(kinds_.begin(), kinds_.end(), [attributes](const SlotKind& kind) {
+      return std::any_of(
+          kind.configured.begin(), kind.configured.end(), [attributes](const startd::SlotAttribute& one) {
+            const std::vector<std::string> names = classad::referencedNames(one.expr);
+            return std::any_of(names.begin(), names.end(), [attributes](const std::string& name) {
+              return facts::isListedIn(attributes, name);
+            });
+          });
+    });
+  };
+  for (const pool::Daemon* reader : readers) {
+    const bool hasJobs = reader->kind() != DaemonKind::Negotiator && reader->kind() != DaemonKind::Defrag;
+    for (const auto& [knob, bearing] : simulate::unmodelledKnobs(*reader, effects)) {
+      // What only ends jobs does so where they run or are queued, and makes way for no other job.
+      if (bearing.effects == facts::kEndsJobs && (!hasJobs || property().by)) continue;
+      if (!bearing.through.empty() && !isReadByPolicy(bearing.through)) continue;
+      doubt({knob->valueSpan(), cat(knob->name(), ' ', bearing.what, ", which is not modelled")});
+    }
+  }
+}
+
 void Inquiry::checkConfig(const pool::Daemon& daemon) {
+  // A file that was not read may set any knob, such as this one.
+  const config::Grounds unset = daemon.knob("DAEMON_SHUTDOWN").grounds();
+  for (const config::Premise& premise : unset.premises()) {
+    if (premise.kind == config::Premise::Kind::UnreadFile ||
+        premise.kind == config::Premise::Kind::NewerRelease)
+      doubt({premise.span, premise.clause});
+  }
   const std::vector<config::SyntaxError>& errors = daemon.config().errors();
   if (errors.empty()) return;
   doubt({errors.front().span, cat("HTCondor would refuse this file: ", errors.front().message)});
@@ -110,11 +213,14 @@ std::vector<const Negotiator*> Inquiry::negotiatorsFor(const SlotKind& kind) {
   std::vector<const Negotiator*> result;
   for (const pool::Daemon* daemon : daemonsFor(kind, DaemonKind::Negotiator)) {
     const auto known = std::find_if(negotiators_.begin(), negotiators_.end(),
-                                    [daemon](const Negotiator& each) { return each.daemon == daemon; });
+                                    [daemon](const Negotiator& each) { return &each.daemon() == daemon; });
     result.push_back(known != negotiators_.end() ? &*known : &negotiators_.emplace_back(*daemon));
-    for (const Diagnostic& fault : result.back()->policy.faults) {
+    for (const Diagnostic& fault : result.back()->policy().faults) {
       doubt({fault.span, "the negotiator would exit: " + fault.message});
     }
+    for (const char* name :
+         {"PREEMPTION_REQUIREMENTS", "NEGOTIATOR_PRE_JOB_RANK", "NEGOTIATOR_SLOT_CONSTRAINT"})
+      checkPublished(kind, daemon->knob(name).expr(), name, daemon->knob(name).valueSpan());
     consult(daemon->knob("NEGOTIATOR_SLOT_CONSTRAINT"));
     consult(daemon->knob("NEGOTIATOR_JOB_CONSTRAINT"));
   }
@@ -123,16 +229,34 @@ std::vector<const Negotiator*> Inquiry::negotiatorsFor(const SlotKind& kind) {
 
 const pool::Knob& Inquiry::consult(const pool::Knob& knob) {
   if (!addOnce(consulted_, &knob)) return knob;
-  if (const config::Premise* file = knob.mayBeChangedBy()) {
-    doubt({file->span, cat(knob.name(), " may be different: ", file->clause)});
-  } else if (knob.expansion().restsOnHardware()) {
-    doubt({knob.valueSpan(), cat(knob.name(),
-                                 " depends on the machine that reads it; state the host's hardware in "
-                                 ".condor-policy.yaml")});
-  } else if (knob.grounds().has(config::Premise::Kind::RandomChoice)) {
-    doubt({knob.valueSpan(), cat(knob.name(), " has a random part")});
+  for (const config::Premise& premise : knob.grounds().premises()) {
+    // The solver takes a hole for any value.
+    if (premise.kind == config::Premise::Kind::Hole || premise.kind == config::Premise::Kind::Failure)
+      continue;
+    if (premise.kind == config::Premise::Kind::Hardware) {
+      doubt({knob.valueSpan(),
+             cat(knob.name(),
+                 " depends on the machine that reads it; state the host's hardware in .condor-policy.yaml")});
+    } else if (premise.kind == config::Premise::Kind::RandomChoice) {
+      doubt({knob.valueSpan(), cat(knob.name(), " has a random part")});
+    } else {
+      doubt({premise.span, premise.clause});
+    }
   }
   return knob;
+}
+
+const pool::Knob& Inquiry::consultSetting(const pool::Knob& knob) {
+  if (!consult(knob).isKnown()) doubt({knob.valueSpan(), cat(knob.name(), " is not known")});
+  return knob;
+}
+
+bool drainsAtAll(const pool::Daemon& defrag) {
+  const auto isZero = [&defrag](std::string_view name) { return defrag.knob(name).number() == 0; };
+  // An interval of over an hour resets the rate to 0.
+  const std::int64_t interval = defrag.knob("DEFRAG_INTERVAL").integer().value_or(600);
+  return interval > 0 && interval <= 3600 && !isZero("DEFRAG_DRAINING_MACHINES_PER_HOUR") &&
+         !isZero("DEFRAG_MAX_CONCURRENT_DRAINING") && !isZero("DEFRAG_MAX_WHOLE_MACHINES");
 }
 
 Span Inquiry::spanOf(const classad::Expr& node) const {
@@ -162,6 +286,7 @@ solve::Answer Inquiry::answer(const Scenario& scenario) {
       if (attribute.knob != nullptr && names.contains(attribute.name)) consult(*attribute.knob);
     }
   }
+  programsRead_.add(scenario.programsRead());
   solve::Answer answer = scenario.ask();
   for (const std::string& assumption : answer.assumptions) {
     addOnce(assumption == solve::kNoOverflow ? proof_.assumptions : proof_.attributeAssumptions, assumption);

@@ -25,7 +25,7 @@ class Inquiry {
   std::vector<const pool::Daemon*> daemonsFor(const SlotKind& kind, pool::DaemonKind daemon);
   std::vector<const Negotiator*> negotiatorsFor(const SlotKind& kind);
 
-  Scenario scenario() const { return {options_, cron_}; }
+  Scenario scenario() const { return Scenario(surroundings_); }
   // Notes the assumptions of an impossible answer, and the reason of an unknown one.
   solve::Answer ask(const Scenario& scenario);
   // For a question that only saves asking others, so that an unknown answer does no harm.
@@ -33,6 +33,12 @@ class Inquiry {
 
   // A proof rests on the knob, so it is in doubt if the knob may have another value.
   const pool::Knob& consult(const pool::Knob& knob);
+  // The same for a list, a switch or a number, where the solver cannot allow for a part that is not known.
+  const pool::Knob& consultSetting(const pool::Knob& knob);
+  // Each knob that is set, is not modelled, and may have one of these effects becomes a doubt.
+  void doubtUnmodelled(std::uint8_t effects);
+  // What the questions so far have read, and a cron job may set.
+  const config::Grounds& programsRead() const { return programsRead_; }
   void doubt(Note note);
   bool hasDoubts() const { return !proof_.doubts.empty(); }
   void assume(std::string clause);
@@ -44,16 +50,23 @@ class Inquiry {
  private:
   void addKinds(const pool::Daemon& startd, std::vector<std::string>& fingerprints);
   solve::Answer answer(const Scenario& scenario);
+  void checkKind(const SlotKind& kind);
+  void checkPublished(const SlotKind& kind, const classad::Expr& expr, std::string_view reader, Span span);
+  void findGrowingRequests();
   void checkConfig(const pool::Daemon& daemon);
   Span spanOf(const classad::Expr& node) const;
 
   const pool::Pool& pool_;
-  CronAttributes cron_;
-  solve::Options options_;
+  Surroundings surroundings_;
+  std::vector<const pool::Daemon*> startds_;
+  config::Grounds programsRead_;
   std::vector<SlotKind> kinds_;
   std::deque<Negotiator> negotiators_;
   std::vector<const pool::Knob*> consulted_;
   Proof proof_;
 };
+
+// Whether its settings let it drain any machine.
+bool drainsAtAll(const pool::Daemon& defrag);
 
 }  // namespace condor_policy::prove

@@ -36,11 +36,21 @@ bool tellRetirement(Story& story, Placement end, bool waited) {
       startd::evictionTimes(story.ad(slot), story.ad(job), story.contextAt(slot));
   const pool::Knob* knob = kind.knobOf("MaxJobRetirementTime");
   if (mayHaveRetirement(kind) && knob != nullptr) {
-    const std::int64_t offer = story.valueOf(knob->expr(), slot, job).toInteger().value_or(0);
+    const std::int64_t written = story.valueOf(knob->expr(), slot, job).toInteger().value_or(0);
+    const std::int64_t offer =
+        story.valueOf(startd::policyTests().retirementOffer, slot, job).toInteger().value_or(0);
+    const std::int64_t kept =
+        story.valueOf(startd::policyTests().retirementTime, slot, job).toInteger().value_or(0);
     std::string text = offer <= 0 ? "the slot gives this job no retirement"
                                   : cat("its retirement of ", formatDuration(offer), " is over");
-    if (times.retirementLeft > 0)
-      text += cat(" but for ", formatDuration(times.retirementLeft), ", which goes to vacating");
+    if (kept < offer) {
+      text = cat("it keeps only ", formatDuration(std::max<std::int64_t>(kept, 0)), " of the ",
+                 formatDuration(offer), " of retirement that the slot offers");
+    } else if (times.retirementLeft > 0) {
+      text = cat(formatDuration(times.retirementLeft), " of its ", formatDuration(offer),
+                 " of retirement are left, and go to vacating");
+    }
+    if (written > INT32_MAX) text += cat(": the startd cuts ", written, " to 32 bits, which gives ", offer);
     story.tell(cat(waited && offer > 0 ? story.when(slot) + ' ' : "", text), *kind.startd, knob, slot, job);
   }
   return !times.cannotTell && times.signalAfter == 0;
@@ -64,14 +74,21 @@ Attempt tryPlot(Inquiry& inquiry, const SlotKind& kind, const Evictor& evictor, 
       scenario, start, property.job,
       {.name = "when it is told to retire", .wasSuspended = plot.wasSuspended, .seenBy = evictor.seenBy},
       property.within);
-  const Teller tellCause = evictor.add(scenario, start, running);
-  const Placement end =
-      !plot.delayed ? running
-                    : scenario.addLater(start, property.job,
-                                        {.wasSuspended = canSuspend, .retiring = true, .after = running},
-                                        property.within);
+  const EvictorStep step = evictor.add(scenario, start, running);
+  const Placement end = !plot.delayed ? running
+                                      : scenario.addLater(start, property.job,
+                                                          {.wasSuspended = canSuspend,
+                                                           .retiring = true,
+                                                           .after = running,
+                                                           .preemptedFor = step.waiting},
+                                                          property.within);
   if (evictor.waitsForRetirement) requireRetirementOver(scenario, end);
 
+  if (evictor.doubt) {
+    const bool impossible = inquiry.isImpossible(scenario);
+    if (!impossible) inquiry.doubt(*evictor.doubt);
+    return {impossible};
+  }
   return attempt(inquiry, scenario, [&](Story& story) {
     Counterexample& result = story.result();
     result.startd = kind.startd;
@@ -84,12 +101,12 @@ Attempt tryPlot(Inquiry& inquiry, const SlotKind& kind, const Evictor& evictor, 
     story.tell(cat("the job starts on ", story.nameOf(start.slot)));
     if (plot.wasSuspended) story.tell("the slot suspends it", *kind.startd, *kind.knobOf("SUSPEND"));
 
-    bool replays = tellCause(story);
+    bool replays = step.tell(story);
     result.summary = cat("a job is evicted ", story.when(end.slot), ' ', result.summary);
     if (evictor.waitsForRetirement || evictor.seenBy != nullptr)
       replays = tellRetirement(story, end, plot.delayed) && replays;
     if (evictor.seenBy != nullptr && evictor.waitsForRetirement)
-      tellEarlyPreemption(story, end, *evictor.seenBy->daemon, property.within);
+      tellEarlyPreemption(story, end, evictor.seenBy->daemon(), property.within);
     return replays;
   });
 }
@@ -118,12 +135,18 @@ void stateModel(Inquiry& inquiry) {
 
 std::optional<Counterexample> findEviction(Inquiry& inquiry) {
   stateModel(inquiry);
+  inquiry.doubtUnmodelled(facts::kEndsJobs);
   for (const SlotKind& kind : inquiry.kinds()) {
     const std::vector<bool> histories = suspensions(inquiry, kind, inquiry.property().job);
     for (const Evictor& evictor : evictorsOf(inquiry, kind)) {
       std::vector<Plot> plots;
       for (const bool wasSuspended : histories) {
-        plots.push_back({wasSuspended, false});
+        // The retirement that counts is the one after the claim has come, or the activity has changed.
+        const bool changesAtOnce = evictor.seenBy != nullptr
+                                       ? retirementReadsClaim(kind)
+                                       : kind.namesBehind({"MaxJobRetirementTime"}).contains("Activity");
+        if (!evictor.waitsForRetirement || !changesAtOnce || evictor.doubt)
+          plots.push_back({wasSuspended, false});
         if (evictor.waitsForRetirement && mayHaveRetirement(kind)) plots.push_back({wasSuspended, true});
       }
       bool impossible = true;

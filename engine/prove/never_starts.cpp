@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/facts/policy.h"
+#include "engine/prove/evictors.h"
 #include "engine/prove/preemption.h"
 #include "engine/prove/searches.h"
 
@@ -23,7 +25,7 @@ Attempt startOnIdleSlot(Inquiry& inquiry, const SlotKind& kind, const Negotiator
   Scenario scenario = inquiry.scenario();
   const AdId slot = scenario.addIdleSlot("slot", kind, &negotiator);
   const AdId job = scenario.addRequest("job", inquiry.property().job, negotiator);
-  scenario.require(idleMatch(scenario, negotiator, slot, job));
+  scenario.require(startsOn(scenario, negotiator, slot, job));
   return attempt(inquiry, scenario, [&](Story& story) {
     story.result().summary = cat("such a job starts on ", kind.hosts.front());
     tellStart(story, slot, job);
@@ -54,7 +56,7 @@ Attempt startByPreemption(Inquiry& inquiry, const SlotKind& kind, const Negotiat
 std::pair<Scenario, Placement> onUsedClaim(Inquiry& inquiry, const SlotKind& kind) {
   Scenario scenario = inquiry.scenario();
   const Placement start = scenario.addStart("job", kind, inquiry.property().job);
-  scenario.require(R"(State == "Claimed")", start.slot);
+
   return {std::move(scenario), start};
 }
 
@@ -72,7 +74,7 @@ Attempt startOnUsedClaim(Inquiry& inquiry, const SlotKind& kind, const Negotiato
   } else {
     const AdId unclaimed = scenario.addUnclaimed(start.slot, &negotiator);
     first = scenario.addRequest("earlier job", {}, negotiator);
-    scenario.require(idleMatch(scenario, negotiator, unclaimed, first));
+    scenario.require(startsOn(scenario, negotiator, unclaimed, first));
   }
   scenario.require("MY.User =?= TARGET.User && MY.AccountingGroup =?= TARGET.AccountingGroup", first,
                    start.job);
@@ -85,7 +87,7 @@ Attempt startOnUsedClaim(Inquiry& inquiry, const SlotKind& kind, const Negotiato
     story.result().now = *story.contextAt(start.slot).now;
     story.result().slots = {story.published(start.slot)};
     story.result().runningJob = story.published(start.job);
-    return story.valueOf(negotiator.tests.slotAccepts.expr, start.slot, start.job).isTrue();
+    return story.valueOf(negotiator.tests().slotAccepts.expr, start.slot, start.job).isTrue();
   });
 }
 
@@ -98,15 +100,19 @@ std::optional<Counterexample> findStartOn(Inquiry& inquiry, const SlotKind& kind
     found = std::move(outcome.counterexample);
     return found.has_value();
   };
+  // However the job gets a claim, the startd tests it on the claimed slot.
+  if (inquiry.isImpossible(onUsedClaim(inquiry, kind).first)) {
+    inquiry.ruleOut("no slot accepts it, whether idle, claimed or busy", kind.hosts);
+    return std::nullopt;
+  }
   if (finds(startOnIdleSlot(inquiry, kind, negotiator))) return found;
-  const bool suitsUsedClaim = !inquiry.isImpossible(onUsedClaim(inquiry, kind).first);
-  if (suitsUsedClaim && finds(startOnUsedClaim(inquiry, kind, negotiator, {}))) return found;
+  if (finds(startOnUsedClaim(inquiry, kind, negotiator, {}))) return found;
   const std::vector<bool> histories = suspensions(inquiry, kind, {});
   for (const Way way : waysToPreempt(inquiry, negotiator, kind)) {
     for (const bool wasSuspended : histories) {
       if (finds(startByPreemption(inquiry, kind, negotiator, way, wasSuspended))) return found;
     }
-    if (suitsUsedClaim && finds(startOnUsedClaim(inquiry, kind, negotiator, way))) return found;
+    if (finds(startOnUsedClaim(inquiry, kind, negotiator, way))) return found;
   }
   if (impossible) inquiry.ruleOut("no slot accepts it, whether idle, claimed or busy", kind.hosts);
   return std::nullopt;
@@ -123,11 +129,13 @@ std::optional<Counterexample> findStart(Inquiry& inquiry) {
     }
   }
   for (const pool::Daemon* defrag : inquiry.pool().daemons(pool::DaemonKind::Defrag)) {
-    const pool::Knob& start = defrag->knob("DEFRAG_DRAINING_START_EXPR");
-    if (start.isSet() && start.boolean() != false) {
-      inquiry.doubt({start.valueSpan(), "this replaces START on a draining machine, which is not modelled"});
+    for (const SlotKind& kind : inquiry.kinds()) {
+      if (const pool::Knob* start = drainsAtAll(*defrag) ? drainingStart(*defrag, *kind.startd) : nullptr)
+        inquiry.doubt(
+            {start->valueSpan(), "this replaces START on a draining machine, which is not modelled"});
     }
   }
+  inquiry.doubtUnmodelled(facts::kAdmitsJobs);
   return std::nullopt;
 }
 

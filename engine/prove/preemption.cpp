@@ -26,14 +26,14 @@ solve::Condition acceptEachOther(Scenario& scenario, const negotiator::SlotTests
 }
 
 solve::Condition isConsidered(Scenario& scenario, const Negotiator& negotiator, AdId slot, AdId job) {
-  const Expr& constraint = negotiator.policy.jobConstraint;
+  const Expr& constraint = negotiator.policy().jobConstraint;
   solve::Condition suits = scenario.suitsUniverse(slot, job);
   return constraint ? solve::allOf({std::move(suits), solve::isTrue(scenario.term(constraint, job))}) : suits;
 }
 
 // The matchmaker's merge is code and not a tree. The property test holds this to it.
 void addMerge(Scenario& scenario, Preemption& preemption) {
-  const negotiator::SlotTests& tests = preemption.negotiator->tests;
+  const negotiator::SlotTests& tests = preemption.negotiator->tests();
   const AdId child = preemption.running.slot;
   const AdId job = preemption.waiting;
   const AdId parent = scenario.addParent(child, preemption.negotiator);
@@ -108,21 +108,20 @@ void addSuspension(Scenario& scenario, Placement moment) {
 }  // namespace
 
 std::vector<Way> waysToPreempt(Inquiry& inquiry, const Negotiator& negotiator, const SlotKind& kind) {
-  const negotiator::Policy& policy = negotiator.policy;
+  const negotiator::Policy& policy = negotiator.policy();
   const auto consultSwitch = [&](std::string_view name) {
-    const pool::Knob& knob = inquiry.consult(negotiator.daemon->knob(name));
-    if (!knob.isKnown()) inquiry.doubt({knob.valueSpan(), cat(name, " is not known")});
+    inquiry.consultSetting(negotiator.daemon().knob(name));
   };
   consultSwitch("NEGOTIATOR_CONSIDER_PREEMPTION");
   if (!policy.considerPreemption) return {};
   consultSwitch("NEGOTIATOR_CONSIDER_EARLY_PREEMPTION");
   consultSwitch("ALLOW_PSLOT_PREEMPTION");
-  inquiry.consult(negotiator.daemon->knob("PREEMPTION_REQUIREMENTS"));
+  inquiry.consult(negotiator.daemon().knob("PREEMPTION_REQUIREMENTS"));
 
   std::vector<Way> ways = {{MatchKind::RankPreemption}, {MatchKind::PriorityPreemption}};
   if (!policy.pslotPreemption || !kind.partitionable) return ways;
   if (policy.comparesPriorities()) {
-    inquiry.doubt({negotiator.daemon->knob("ALLOW_PSLOT_PREEMPTION").valueSpan(),
+    inquiry.doubt({negotiator.daemon().knob("ALLOW_PSLOT_PREEMPTION").valueSpan(),
                    "how releases before 8.7.9 merge dynamic slots is not modelled"});
   }
   ways.push_back({MatchKind::RankPreemption, true});
@@ -138,7 +137,7 @@ Preemption addPreemption(Scenario& scenario, const Negotiator& negotiator, Way w
   if (way.kind == MatchKind::PriorityPreemption) {
     scenario.prefer(scenario.term("MY.Owner != TARGET.Owner", running.job, job));
   }
-  const negotiator::SlotTests& tests = negotiator.tests;
+  const negotiator::SlotTests& tests = negotiator.tests();
   if (way.merges) {
     addMerge(scenario, preemption);
   } else {
@@ -151,7 +150,13 @@ Preemption addPreemption(Scenario& scenario, const Negotiator& negotiator, Way w
 
 solve::Condition idleMatch(Scenario& scenario, const Negotiator& negotiator, AdId slot, AdId job) {
   return solve::allOf({isConsidered(scenario, negotiator, slot, job),
-                       passes(scenario, negotiator.tests.idleMatch, slot, job)});
+                       passes(scenario, negotiator.tests().idleMatch, slot, scenario.asConsumed(slot, job))});
+}
+
+solve::Condition startsOn(Scenario& scenario, const Negotiator& negotiator, AdId slot, AdId job) {
+  solve::Condition matches = idleMatch(scenario, negotiator, slot, job);
+  if (!scenario.parts()[slot].kind->mayRefuseClaim()) return matches;
+  return solve::allOf({std::move(matches), scenario.addClaimSteps(slot, job).pass});
 }
 
 std::vector<bool> suspensions(Inquiry& inquiry, const SlotKind& kind, const Selector& selector) {
@@ -188,16 +193,16 @@ bool tellPreemption(Story& story, const Preemption& preemption, const std::vecto
                    negotiator::numberIn(story.ad(slot), "CurrentRank").value_or(0)),
                *kind.startd, kind.knobOf("Rank"), ranked, preemption.waiting);
   } else {
-    const pool::Knob& requirements = negotiator.daemon->knob("PREEMPTION_REQUIREMENTS");
+    const pool::Knob& requirements = negotiator.daemon().knob("PREEMPTION_REQUIREMENTS");
     story.tell(cat(arrives, ": it is another submitter's, and PREEMPTION_REQUIREMENTS is ",
                    requirements.isSet() ? "true" : "empty"),
-               *negotiator.daemon, &requirements, slot, preemption.waiting);
+               negotiator.daemon(), &requirements, slot, preemption.waiting);
   }
   story.blame();
   if (preemption.way.merges) {
     story.tell(cat("the negotiator makes room for it on ", story.nameOf(*preemption.parent),
                    " by merging dynamic slots"),
-               *negotiator.daemon, negotiator.daemon->knob("ALLOW_PSLOT_PREEMPTION"));
+               negotiator.daemon(), negotiator.daemon().knob("ALLOW_PSLOT_PREEMPTION"));
   }
 
   std::vector<Ad> slots =

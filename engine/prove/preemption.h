@@ -35,6 +35,8 @@ Preemption addPreemption(Scenario& scenario, const Negotiator& negotiator, Way w
                          Placement running, const Selector& waiting);
 
 solve::Condition idleMatch(Scenario& scenario, const Negotiator& negotiator, AdId slot, AdId job);
+// The same, and the startd then starts the job.
+solve::Condition startsOn(Scenario& scenario, const Negotiator& negotiator, AdId slot, AdId job);
 
 // The histories that a running job may have: never suspended and, if the slot can do that, suspended.
 std::vector<bool> suspensions(Inquiry& inquiry, const SlotKind& kind, const Selector& selector);

@@ -20,6 +20,7 @@ std::string_view causeName(Cause cause) {
     case Cause::SystemHold: return "system-hold";
     case Cause::SystemRemove: return "system-remove";
     case Cause::Drain: return "drain";
+    case Cause::Hibernate: return "hibernate";
     case Cause::Starts: return "starts";
     case Cause::Refused: break;
   }

@@ -28,6 +28,7 @@ enum class Cause : std::uint8_t {
   SystemHold,
   SystemRemove,
   Drain,
+  Hibernate,
   Starts,
   Refused,
 };

@@ -89,7 +89,7 @@ std::string Property::inWords() const {
       return cat("no ", jobsInWords(job), " is evicted", place, by ? cat(" by a ", jobsInWords(by)) : "",
                  within ? cat(" within ", formatDuration(*within), " of its start") : "");
     case PropertyKind::IdleFirst:
-      return cat("no ", jobsInWords(job), " evicts another while an idle slot fits it");
+      return cat("no ", jobsInWords(job), " is given a busy slot while it is offered an idle one that fits");
     case PropertyKind::NeverStarts: return cat("no ", jobsInWords(job), " starts", place);
     case PropertyKind::CanStart: break;
   }

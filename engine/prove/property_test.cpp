@@ -9,11 +9,13 @@
 #include "engine/negotiator/ads.h"
 #include "engine/negotiator/choice.h"
 #include "engine/negotiator/read_policy.h"
+#include "engine/prove/equivalence.h"
 #include "engine/prove/prove.h"
 #include "engine/schedd/jobs.h"
 #include "engine/source/text.h"
 #include "engine/startd/partition.h"
 #include "engine/startd/policy.h"
+#include "engine/startd/slot.h"
 #include "engine/startd/slots.h"
 
 namespace condor_policy::prove {
@@ -103,6 +105,18 @@ bool meets(const Selector& selector, const Ad& job) {
   return !selector || classad::evaluate(selector.expr, job).isTrue();
 }
 
+// Whether the startd's state machine tells the job to go at this moment.
+bool isSignalled(const startd::ClaimRules& rules, const Ad& ad, const Ad& job,
+                 const classad::Context& context) {
+  startd::Slot slot(ad);
+  slot.setJob(job);
+  for (int poll = 0; poll < 4; ++poll) {
+    const startd::Transition transition = slot.poll(rules, context);
+    if (transition == startd::Transition::Vacate || transition == startd::Transition::Kill) return true;
+  }
+  return false;
+}
+
 // Looks for a breach with the matchmaker, the startd's policy and synthesised ads, and none of the prover's
 // model.
 class Sampler {
@@ -160,9 +174,7 @@ class Sampler {
     };
 
     if (property_.kind == PropertyKind::NeverEvicted && !property_.by) {
-      const startd::PolicyDecision poll = startd::decide(startd::withPolicy(rules_, slot), job, later);
-      if (poll.action == startd::PolicyAction::Evict && isInTime(poll.times.signalAfter))
-        return "PREEMPT " + scene;
+      if (isInTime(0) && isSignalled(rules_, slot, job, later)) return "PREEMPT " + scene;
       if (hold_ && isInTime(0) && classad::evaluate(hold_, job, nullptr, later).isTrue())
         return "hold " + scene;
     }
@@ -264,6 +276,45 @@ TEST_CASE("sampling breaks nothing that holds, and whatever fails replays") {
   CHECK(failed >= seeds / 5);
   // A sampler that finds nothing would prove nothing.
   CHECK(failedBySampling > failed / 2);
+}
+
+// Whether the job starts on the host's first slot, and whether it is then told to go at once.
+std::string fateOf(const pool::Daemon& daemon, const Ad& job) {
+  const classad::Context context{.now = startd::kDefaultNow};
+  const startd::ClaimRules rules = startd::ClaimRules::of(daemon, {});
+  startd::Slot parent(startd::makeSlots(daemon, startd::planSlots(daemon), {"one"}).front());
+  const Result<startd::Slot> slot = parent.carve(job, rules, context);
+  if (!slot) return "refused";
+  return isSignalled(rules, slot->ad(), job, context) ? "evicted" : "runs";
+}
+
+TEST_CASE("two policies that behave alike give each sampled job the same fate") {
+  const char* asked = std::getenv("PROVE_SEEDS");
+  const auto seeds = static_cast<unsigned>(parseInteger(asked != nullptr ? asked : "").value_or(24));
+  unsigned alike = 0;
+  for (unsigned seed = 0; seed < seeds; ++seed) {
+    Dice dice(seed);
+    const std::string knob = dice.pick("START;PREEMPT");
+    const std::string terms = cat("A = (", dice.ofJob(), ")\n");
+    const std::string head = cat("use ROLE : Execute\n", terms, "B = (", dice.ofJob(), ")\n", knob, " = ");
+    const std::string before = head + "$(A) && $(B)\n";
+    const std::string after =
+        head + dice.pick(
+                   "$(B) && $(A);!(!$(A) || !$(B));$(A) ? $(B) : false;$(A) =?= true && $(B);"
+                   "$(A) =!= false && $(B);$(A) || $(B);$(A)");
+    INFO("seed ", seed, "\n", before, after);
+    const pool::Pool old = pool::Pool::fromTexts({{"host", before}});
+    const pool::Pool changed = pool::Pool::fromTexts({{"host", after + '\n'}});
+    const pool::Daemon& first = old.daemonOrDefaults(pool::DaemonKind::Startd);
+    const pool::Daemon& second = changed.daemonOrDefaults(pool::DaemonKind::Startd);
+    if (comparePolicy(knob, first, second).kind != Equivalence::Kind::Same) continue;
+    ++alike;
+    for (int count = 0; count < 12; ++count) {
+      const Ad job = dice.job();
+      CHECK(fateOf(first, job) == fateOf(second, job));
+    }
+  }
+  CHECK(alike >= seeds / 6);
 }
 
 }  // namespace

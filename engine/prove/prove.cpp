@@ -53,18 +53,18 @@ std::optional<Counterexample> search(Inquiry& inquiry) {
   return findRefusedJob(inquiry);
 }
 
-// A startd cron job may give a slot any attribute, and the config does not say which.
-void allowForCron(Inquiry& inquiry) {
-  const auto& kinds = inquiry.kinds();
-  const auto withCron =
-      std::find_if(kinds.begin(), kinds.end(), [](const SlotKind& kind) { return kind.runsCron; });
-  if (withCron == kinds.end() || inquiry.hasDoubts()) return;
+// A startd cron job may give a slot any attribute, and the config does not say which. False if the answer
+// depends on that.
+bool allowForCron(Inquiry& inquiry, bool failed) {
+  const config::Grounds programs = inquiry.programsRead();
+  // What a cron job adds can only break the other promises, and can only mend this one.
+  if (programs.areFirm() || failed != (inquiry.property().kind == PropertyKind::CanStart)) return true;
+  if (!failed && inquiry.hasDoubts()) return true;
   Inquiry again(inquiry.pool(), inquiry.property(), CronAttributes::Any);
-  if (!search(again) && !again.hasDoubts()) return;
-  inquiry.doubt(
-      {withCron->startd->knob("STARTD_CRON_JOBLIST").valueSpan(),
-       "it holds unless a startd cron job publishes a name that the policy reads; write TARGET. before "
-       "the names that are the job's"});
+  if (search(again).has_value() == failed && !again.hasDoubts()) return true;
+  for (const config::Premise& program : programs.premises()) inquiry.doubt({program.span, program.clause});
+  inquiry.remark({{}, "write TARGET. before a name that is the job's, or give the cron job a PREFIX"});
+  return false;
 }
 
 }  // namespace
@@ -75,7 +75,7 @@ Result<Proof> prove(const pool::Pool& pool, const Property& property) {
   if (auto error = checkSelector(inquiry, property.job, "--job")) return *error;
   if (auto error = checkSelector(inquiry, property.by, "--by")) return *error;
   std::optional<Counterexample> counterexample = search(inquiry);
-  if (!counterexample && property.kind != PropertyKind::CanStart) allowForCron(inquiry);
+  if (!allowForCron(inquiry, counterexample.has_value())) counterexample.reset();
   return inquiry.conclude(std::move(counterexample));
 }
 

@@ -1,13 +1,16 @@
 #include "engine/prove/scenario.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <utility>
 
 #include "engine/classad/parser.h"
 #include "engine/classad/walk.h"
 #include "engine/facts/attributes.h"
+#include "engine/facts/policy.h"
 #include "engine/negotiator/ads.h"
+#include "engine/startd/policy.h"
 
 namespace condor_policy::prove {
 namespace {
@@ -16,12 +19,11 @@ using classad::Expr;
 using classad::Value;
 using solve::Subject;
 
-// Only the config can give a slot these.
+// Only the config can give a slot these, and its policy expressions.
 constexpr std::string_view kConfiguredOnly =
-    "WANT_SUSPEND_VANILLA SUSPEND_VANILLA CONTINUE_VANILLA PREEMPT_VANILLA KILL_VANILLA WANT_VACATE_VANILLA "
-    "MachineMaxVacateTime DedicatedScheduler ParallelSchedulingGroup WithinResourceLimits "
-    "PslotRollupInformation "
-    "NegotiatorRequirements";
+    "DedicatedScheduler ParallelSchedulingGroup PslotRollupInformation NegotiatorRequirements DiskQuantum "
+    "BackfillSlot";
+constexpr std::string_view kOfDraining = "Draining DrainReason DrainingRequestId DrainingDeadline";
 constexpr std::string_view kPendingClaim =
     "PreemptingUser PreemptingOwner PreemptingAccountingGroup PreemptingRank PreemptingConcurrencyLimits";
 constexpr std::string_view kOfHolder =
@@ -33,8 +35,8 @@ constexpr std::string_view kOfClaim =
     "TotalClaimRunTime TotalJobSuspendTime TotalClaimSuspendTime";
 constexpr std::string_view kOfGroup = "SubmitterGroup SubmitterGroupQuota SubmitterGroupResourcesInUse";
 
-constexpr std::string_view kSeldomSet =
-    "AccountingGroup NiceUser MaxJobRetirementTime JobMaxVacateTime KillSigTimeout";
+constexpr std::string_view kSeldomSet = "AccountingGroup NiceUser";
+constexpr std::string_view kJobsOwnTimes = "MaxJobRetirementTime JobMaxVacateTime KillSigTimeout";
 
 // What condor_submit adds to every job's own.
 constexpr std::string_view kJobRequirements =
@@ -45,6 +47,7 @@ constexpr double kRoomToSpare = 512;
 constexpr double kWorstPriority = 1e15;
 // Z3 settles what the search does not, and a question here has many attributes to try.
 constexpr std::size_t kEvaluationsPerQuestion = 640;
+constexpr std::size_t kEvaluationsPerNode = 4;
 
 bool isBasic(std::string_view resource) {
   return resource == "Cpus" || resource == "Memory" || resource == "Disk";
@@ -90,17 +93,24 @@ void addSizes(Subject& subject, const SlotKind& kind, bool offered) {
 
 }  // namespace
 
+bool isOnlyConfigured(std::string_view name, const solve::Options& options) {
+  const auto known = facts::findAttribute(name, options.version, options.resources);
+  // HTCondor has some everyday words, such as Group and Type, in ads that are neither slots nor jobs.
+  const bool isForeign = known && known->sides.empty() && !facts::isListedIn("GPUs Java*", name);
+  return isForeign || facts::findPolicyExpression(name);
+}
+
 double largestAmountOf(std::string_view resource) { return resource == "Disk" ? 0x1p50 : 0x1p40; }
 
-Scenario::Scenario(solve::Options options, CronAttributes cron) : cron_(cron) {
-  question_.options = std::move(options);
+Scenario::Scenario(Surroundings surroundings) : surroundings_(std::move(surroundings)) {
+  question_.options = surroundings_.options;
   question_.options.ignoreOverflow = true;
   question_.options.searchLimit = kEvaluationsPerQuestion;
 }
 
 solve::Term Scenario::term(const Expr& expr, AdId my, std::optional<AdId> target) {
   if (!expr) return {expr, my, target};
-  expressions_.push_back(expr);
+  terms_.push_back({expr, my, target});
   return {withOwnClock(expr), my, target};
 }
 
@@ -119,15 +129,20 @@ AdId Scenario::add(Subject subject, Part part, std::optional<AdId> clock) {
   return ad;
 }
 
-Subject Scenario::jobSubject(const std::string& role, const SlotKind* runsOn) const {
+Subject Scenario::jobSubject(const std::string& role) const {
   Subject job = solve::anyJob();
   job.name = role;
-  // A consumption policy replaces the requests that these clauses read.
-  const bool keepsRequests = runsOn == nullptr || !runsOn->hasConsumptionPolicy;
-  job.fixed =
-      job.fixed.with("Requirements", classad::parseBuiltIn(keepsRequests ? kJobRequirements : "true"));
+  std::string requirements(kJobRequirements);
+  for (const std::string& resource : question_.options.resources) {
+    requirements += cat(" && ((MY.Request", resource, " ?: 0) <= 0 || TARGET.", resource, " >= MY.Request",
+                        resource, ')');
+    job.absent.push_back("_cp_orig_Request" + resource);
+  }
+  const auto parsed = classad::parse(requirements);
+  job.fixed = job.fixed.with("Requirements", parsed ? *parsed : Expr::unknown());
   for (const char* resource : {"Cpus", "Memory", "Disk"}) {
     job.limits.push_back({cat("Request", resource), 0, largestAmountOf(resource) / kRoomToSpare});
+    job.absent.push_back(cat("_cp_orig_Request", resource));
   }
   return job;
 }
@@ -144,15 +159,15 @@ void Scenario::constrainJob(AdId job, const Selector& selector) {
 }
 
 AdId Scenario::addJob(const std::string& role, const Selector& selector, std::optional<AdId> clock) {
-  const AdId job = add(jobSubject(role, nullptr), {.self = parts_.size()}, clock);
+  const AdId job = add(jobSubject(role), {.self = parts_.size()}, clock);
   constrainJob(job, selector);
   return job;
 }
 
 AdId Scenario::addRequest(const std::string& role, const Selector& selector, const Negotiator& negotiator,
                           std::optional<AdId> clock) {
-  const negotiator::GroupTree& groups = negotiator.policy.quotas.groups;
-  Subject subject = jobSubject(role, nullptr);
+  const negotiator::GroupTree& groups = negotiator.policy().quotas.groups;
+  Subject subject = jobSubject(role);
   subject.fixed = subject.fixed.with("JobStatus", Value::integer(1));
   subject.limits.push_back({"SubmitterUserPrio", 0.5, kWorstPriority});
   subject.limits.push_back({"SubmitterUserResourcesInUse", 0, largestAmountOf("Cpus")});
@@ -169,7 +184,7 @@ AdId Scenario::addRequest(const std::string& role, const Selector& selector, con
       cat('(', kGroupSubmitter, R"() ?: (MY.NiceUser =?= true ? strcat("nice-user.", MY.User) : MY.User))"),
       job);
   if (groups.hasQuotas()) deriveGroup(job, "SubmitterGroup", job, groups);
-  if (!negotiator.policy.quotas.anyRegroups) {
+  if (!negotiator.policy().quotas.anyRegroups) {
     derive(job, "SubmitterAutoregroup", "false", job);
     deriveGroup(job, "SubmitterNegotiatingGroup", job, groups);
   }
@@ -209,10 +224,11 @@ Subject Scenario::slotSubject(const std::string& role, const SlotKind& kind, For
   classad::AdBuilder fixed(kind.attributes);
   if (seenBy != nullptr) {
     if (const Expr own = kind.attributes.find("NegotiatorRequirements")) fixed.set("Requirements", own);
-    for (const auto& [name, expr] : seenBy->policy.matchExprs) fixed.set(name, expr);
+    for (const auto& [name, expr] : seenBy->policy().matchExprs) fixed.set(name, expr);
   }
   if (kind.partitionable) fixed.setBoolean(offered ? "PartitionableSlot" : "DynamicSlot", true);
   fixed.setString("SlotType", !kind.partitionable ? "Static" : offered ? "Partitionable" : "Dynamic");
+  if (kind.backfill) fixed.setBoolean("BackfillSlot", true);
   if (offered) {
     fixed.setString("State", "Unclaimed").setString("Activity", "Idle");
     fixed.setReal("CurrentRank", 0).setInteger("RetirementTimeRemaining", 0);
@@ -220,27 +236,33 @@ Subject Scenario::slotSubject(const std::string& role, const SlotKind& kind, For
 
   Subject slot = solve::anySlot(withOwnClock(fixed.build()));
   slot.name = role;
-  if (kind.runsCron && cron_ == CronAttributes::Any) slot.lacking = solve::Lacking::Anything;
+  if (offered || !surroundings_.mayDrain) leaveOut(slot, splitAny(kOfDraining));
+  for (const std::string& resource : question_.options.resources) {
+    if (kind.plan->findResource(resource) == nullptr)
+      leaveOut(slot, std::vector{resource, "Total" + resource});
+  }
   const std::string onNoSlot = cat(kConfiguredOnly, ' ', kPendingClaim, " PartitionableSlot DynamicSlot");
   leaveOut(slot, splitAny(onNoSlot));
   if (!kind.partitionable || !offered) slot.absent.emplace_back("NumDynamicSlots");
   if (offered) {
     const std::string ofClaimedSlot = cat(kOfClaim, ' ', kOfHolder, " DSlotId");
     leaveOut(slot, splitAny(ofClaimedSlot));
-    leaveOut(slot, kind.jobAttributes);
+    leaveOut(slot, kind.claimRules.jobAttributes);
   } else if (seenBy == nullptr) {
     leaveOut(slot, splitAny(kOfHolder));
   } else {
     slot.limits.push_back({"RemoteUserPrio", 0.5, kWorstPriority});
     slot.limits.push_back({"RemoteUserResourcesInUse", 0, largestAmountOf("Cpus")});
     for (const char* name : {"RemoteGroupQuota", "RemoteGroupResourcesInUse"}) {
-      if (seenBy->policy.quotas.groups.hasQuotas()) {
+      if (seenBy->policy().quotas.groups.hasQuotas()) {
         slot.limits.push_back({name, 0, largestAmountOf("Cpus")});
       } else {
         slot.absent.insert(slot.absent.end(), {name, "RemoteGroup"});
       }
     }
   }
+  if (offered && kind.namesBehind({"Start"}).contains("State") && !kind.knobOf("IsOwner")->isDefault())
+    slot.free = {"State"};
   addSizes(slot, kind, offered);
   return slot;
 }
@@ -261,6 +283,9 @@ void Scenario::constrainSlot(AdId slot) {
     if (!resource.machineTotal) demand(cat("MY.", name, " <= MY.Total", name));
   }
   derive(slot, "MyCurrentTime", "MY.CurrentTime", slot);
+  // The negotiator matches a slot in the Owner state too, if its START lets it.
+  if (std::count(subject(slot).free.begin(), subject(slot).free.end(), "State") > 0)
+    require(R"(State == "Unclaimed" || State == "Owner" && IsOwner)", slot);
   const auto count = static_cast<int>(kind.ids.size());
   if (!kind.idsAreOpen && kind.ids.back() - kind.ids.front() >= count) {
     std::vector<std::string> ids;
@@ -284,7 +309,7 @@ AdId Scenario::addOffered(AdId slot, const Negotiator* seenBy) {
   // What changes with time, such as the load, may also differ between the slots of one machine.
   subject.sameAs = slot;
   subject.atAnotherTime = true;
-  if (kind.partitionable) subject.free = {"Name"};
+  if (kind.partitionable) subject.free.emplace_back("Name");
   std::erase_if(subject.limits, [&kind](const solve::Limit& limit) {
     const bool isMachines = limit.name.starts_with("Total") && !limit.name.starts_with("TotalSlot");
     return !kind.partitionable || isMachines || limit.name == "SlotID";
@@ -326,17 +351,23 @@ AdId Scenario::addResized(AdId slot) {
   return resized;
 }
 
-AdId Scenario::addVariant(AdId ad, const std::string& name, Value value) {
+AdId Scenario::addCopy(AdId ad) {
   Subject subject = question_.subjects[ad];
+  for (const std::string& name : subject.free) subject.fixed = subject.fixed.without(name);
   subject.sameAs = ad;
   subject.atAnotherTime = false;
   subject.free.clear();
   subject.limits.clear();
   const std::vector<solve::Derivation> derivations = question_.derivations;
-  const AdId variant = add(std::move(subject), parts_[ad], ad);
+  const AdId copy = add(std::move(subject), parts_[ad], ad);
   for (solve::Derivation derivation : derivations) {
-    if (std::exchange(derivation.ad, variant) == ad) question_.derivations.push_back(std::move(derivation));
+    if (std::exchange(derivation.ad, copy) == ad) question_.derivations.push_back(std::move(derivation));
   }
+  return copy;
+}
+
+AdId Scenario::addVariant(AdId ad, const std::string& name, Value value) {
+  const AdId variant = addCopy(ad);
   question_.derive(variant, name, {Expr::literal(std::move(value)), variant});
   return variant;
 }
@@ -357,7 +388,9 @@ solve::Condition Scenario::suitsUniverse(AdId slot, AdId job) {
 
 std::set<std::string, LessIgnoreCase> Scenario::namesRead() const {
   std::set<std::string, LessIgnoreCase> names;
-  std::vector<Expr> waiting = expressions_;
+  std::vector<Expr> waiting;
+  waiting.reserve(terms_.size());
+  for (const solve::Term& term : terms_) waiting.push_back(term.expr);
   while (!waiting.empty()) {
     const Expr expr = std::move(waiting.back());
     waiting.pop_back();
@@ -371,18 +404,93 @@ std::set<std::string, LessIgnoreCase> Scenario::namesRead() const {
   return names;
 }
 
-solve::Answer Scenario::ask() const {
-  // HTCondor has some everyday words, such as Group and Type, in ads that are neither slots nor jobs.
-  std::vector<std::string> foreign;
-  for (const std::string& name : namesRead()) {
-    const auto known = facts::findAttribute(name, question_.options.version, question_.options.resources);
-    const bool isSlots = equalsIgnoreCase(name, "GPUs") || startsWithIgnoreCase(name, "Java");
-    if (known && known->sides.empty() && !isSlots) foreign.push_back(name);
+config::Grounds Scenario::programsRead() const {
+  config::Grounds grounds;
+  const auto isOnlyJobs = [this](const Expr& name, const solve::Term& term) {
+    const bool myIsSlot = parts_[term.my].kind != nullptr;
+    return myIsSlot ? name.scope() == classad::Scope::Target
+                    : name.scope() == classad::Scope::My || !term.target;
+  };
+  for (const solve::Term& term : terms_) {
+    const SlotKind* kind =
+        parts_[parts_[term.my].kind != nullptr ? term.my : term.target.value_or(term.my)].kind;
+    if (kind == nullptr || !kind->published.runsPrograms()) continue;
+    negotiator::NameSet own;
+    for (const Expr& name : classad::references(term.expr)) {
+      if (!isOnlyJobs(name, term)) own.emplace(name.name());
+    }
+    for (const std::string& name : negotiator::withOwnReferences(kind->attributes, std::move(own))) {
+      if (std::optional<config::Premise> program = kind->published.programThatMaySet(name))
+        grounds.add(*std::move(program));
+    }
   }
+  return grounds;
+}
+
+bool Scenario::siteReadsOfJob(std::string_view name) const {
+  const auto mentions = [name](const Expr& expr, bool slotHasIt) {
+    const std::vector<Expr> all = classad::references(expr);
+    return std::any_of(all.begin(), all.end(), [&](const Expr& one) {
+      return one.isAttribute(name) && (!slotHasIt || one.scope() == classad::Scope::Target);
+    });
+  };
+  const startd::PolicyTests& tests = startd::policyTests();
+  for (const solve::Term& term : terms_) {
+    const std::array builtIn = {&tests.retirementIsOver, &tests.retirementLeft, &tests.machineVacateTime};
+    const auto isIt = [&term](const Expr* test) { return test->identity() == term.expr.identity(); };
+    if (std::none_of(builtIn.begin(), builtIn.end(), isIt) && mentions(term.expr, false)) return true;
+  }
+  return std::any_of(parts_.begin(), parts_.end(), [&](const Part& part) {
+    return part.kind != nullptr && (facts::isListedIn(join(part.kind->claimRules.jobAttributes, " "), name) ||
+                                    std::any_of(part.kind->configured.begin(), part.kind->configured.end(),
+                                                [&](const startd::SlotAttribute& one) {
+                                                  return mentions(one.expr, part.kind->attributes.has(name));
+                                                }));
+  });
+}
+
+// Settles which of the names in play each slot may have.
+solve::Question Scenario::finished() const {
   solve::Question question = question_;
-  for (Subject& subject : question.subjects) {
-    if (subject.lacking == solve::Lacking::Standard) leaveOut(subject, foreign);
+  std::size_t nodes = 0;
+  for (const std::string& name : namesRead()) {
+    for (const Subject& subject : question.subjects) {
+      if (const Expr own = subject.fixed.find(name))
+        classad::forEachNode(own, [&nodes](const Expr&) { ++nodes; });
+    }
+    // A job that asks for less time only gets its signal later, so it need not ask unless the site looks.
+    if (facts::isListedIn(kJobsOwnTimes, name) && !siteReadsOfJob(name)) {
+      for (Subject& job : question.subjects) {
+        if (job.kind == solve::AdKind::Job) leaveOut(job, std::array{name});
+      }
+      continue;
+    }
+    for (const auto& [attribute, law] : laws_) {
+      if (equalsIgnoreCase(attribute, name)) question.require(solve::isTrue(law));
+    }
+    const auto known = facts::findAttribute(name, question_.options.version, question_.options.resources);
+    const bool isConfigured = isOnlyConfigured(name, question_.options);
+    for (AdId ad = 0; ad < parts_.size(); ++ad) {
+      Subject& slot = question.subjects[ad];
+      if (slot.lacking != solve::Lacking::Standard) continue;
+      const startd::PublishedNames& published = parts_[ad].kind->published;
+      if (published.isKeptByStartd(name) ||
+          (surroundings_.cron == CronAttributes::Any && published.programThatMaySet(name))) {
+        if (!known || facts::isOnlyInMessages(name) || isConfigured || slot.fixed.has(name) ||
+            startsWithIgnoreCase(name, "Has"))
+          slot.free.push_back(name);
+      } else if (isConfigured || published.isNeverPublished(name)) {
+        leaveOut(slot, std::array{name});
+      }
+    }
   }
+  // Z3's work grows faster with the policy than the search's does.
+  question.options.searchLimit += nodes * kEvaluationsPerNode;
+  return question;
+}
+
+solve::Answer Scenario::ask() const {
+  solve::Question question = finished();
   solve::Answer answer = solve::ask(question);
   if (answer.unknown()) {
     // What few jobs have is also what the solver finds hardest, and an example seldom needs it.

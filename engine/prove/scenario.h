@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include <map>
 #include "engine/prove/negotiator.h"
 #include "engine/prove/property.h"
 #include "engine/prove/slot_kind.h"
@@ -23,8 +24,18 @@ using solve::AdId;
 // About 30 years: longer than any run, and shorter than a retirement that is meant to be endless.
 inline constexpr std::int64_t kLongestRun = 1'000'000'000;
 
-// What a slot whose startd runs cron jobs has, besides its standard and configured attributes.
+// What a startd's cron jobs are taken to publish.
 enum class CronAttributes : std::uint8_t { None, Any };
+
+// What holds for a whole pool.
+struct Surroundings {
+  solve::Options options = {};
+  CronAttributes cron = CronAttributes::None;
+  // A defrag daemon may drain a machine.
+  bool mayDrain = false;
+  // JOB_DEFAULT_REQUEST<resource>, where it follows what the job uses, by the attribute that it sets.
+  std::map<std::string, std::vector<classad::Expr>> growingRequests = {};
+};
 
 // A job on a static or dynamic slot, at one moment.
 struct Placement {
@@ -42,6 +53,15 @@ struct Phase {
   const Negotiator* seenBy = nullptr;
   // The moment that it comes after, besides the start.
   std::optional<Placement> after = {};
+  // The job whose claim waits for the slot.
+  std::optional<AdId> preemptedFor = {};
+};
+
+// The startd's own tests of a match: when it is asked for the slot, and when the job is to start.
+struct ClaimSteps {
+  Placement asked;
+  Placement activated;
+  solve::Condition pass;
 };
 
 class Scenario {
@@ -57,7 +77,7 @@ class Scenario {
     bool dynamic = false;
   };
 
-  Scenario(solve::Options options, CronAttributes cron);
+  explicit Scenario(Surroundings surroundings);
 
   // Each takes its time from `clock`, another ad, or else is at the first moment.
   AdId addJob(const std::string& role, const Selector& selector, std::optional<AdId> clock = {});
@@ -80,11 +100,17 @@ class Scenario {
   AdId addGivenSlot(const SlotKind& kind, const classad::Ad& slot);
 
   // In scenario_run.cpp.
-  // The first moment: the slot, unclaimed or held by the job's own submitter, accepts the job.
+  // The first moment: the slot, claimed for the job's submitter, accepts the job.
   Placement addStart(const std::string& role, const SlotKind& kind, const Selector& selector);
   // The job is still there, less than `within` seconds after its start.
   Placement addLater(Placement start, const Selector& selector, const Phase& phase,
                      std::optional<std::int64_t> within = {});
+
+  // In scenario_claim.cpp.
+  // Under a consumption policy, the job as the two Requirements see it.
+  AdId asConsumed(AdId slot, AdId job);
+  // What follows when an idle slot is matched with the job, with the machine staying as it is.
+  ClaimSteps addClaimSteps(AdId slot, AdId matched);
 
   solve::Term term(const classad::Expr& expr, AdId my, std::optional<AdId> target = {});
   solve::Term term(std::string_view text, AdId my, std::optional<AdId> target = {});
@@ -106,13 +132,20 @@ class Scenario {
   const solve::Subject& subject(AdId ad) const { return question_.subjects[ad]; }
   // The names that the conditions read, directly or through the slots' attributes.
   std::set<std::string, LessIgnoreCase> namesRead() const;
+  // Of those, the ones that may be looked up in a slot and that a program there may set.
+  config::Grounds programsRead() const;
 
  private:
   enum class Form : std::uint8_t { Offered, Running };
 
   AdId add(solve::Subject subject, Part part, std::optional<AdId> clock);
+  AdId addCopy(AdId ad);
+  AdId addRounded(AdId parent, AdId job, std::vector<solve::Condition>& tests);
+  AdId addEntered(AdId slot, std::string_view state);
+  bool siteReadsOfJob(std::string_view name) const;
+  solve::Question finished() const;
   AdId addOffered(AdId slot, const Negotiator* seenBy);
-  solve::Subject jobSubject(const std::string& role, const SlotKind* runsOn) const;
+  solve::Subject jobSubject(const std::string& role) const;
   solve::Subject slotSubject(const std::string& role, const SlotKind& kind, Form form,
                              const Negotiator* seenBy) const;
   void constrainJob(AdId job, const Selector& selector);
@@ -120,16 +153,23 @@ class Scenario {
   void deriveGroup(AdId ad, const std::string& name, AdId job, const negotiator::GroupTree& groups);
   // These read the question's own clock, which is the first moment.
   void derive(AdId ad, const std::string& name, std::string_view text, AdId from);
-  void deriveClaim(Placement placement, std::string_view when);
+  void deriveClaim(Placement placement);
+  void derivePendingClaim(AdId slot, AdId waiting, AdId matched);
+  void letRequestsGrow(AdId start, AdId later);
   void deriveRunTimes(Placement start, Placement later, const Phase& phase);
 
   solve::Question question_;
-  CronAttributes cron_;
+  Surroundings surroundings_;
   std::vector<Part> parts_;
   std::optional<solve::Term> preference_;
   // What term() was given.
-  std::vector<classad::Expr> expressions_;
+  std::vector<solve::Term> terms_;
+  // Each holds, but is asked for only if a term reads that attribute.
+  std::vector<std::pair<std::string, solve::Term>> laws_;
 };
+
+// A slot has no attribute of this name unless its config gives it one.
+bool isOnlyConfigured(std::string_view name, const solve::Options& options);
 
 // The most of a resource that a machine of unstated size has. A job asks for less.
 double largestAmountOf(std::string_view resource);
@@ -140,6 +180,10 @@ inline constexpr std::string_view kRunsOnSlot = "member(JobUniverse, {1, 5, 10, 
 inline constexpr std::string_view kGroupSubmitter =
     R"((MY.AccountingGroup != "") =?= true ? strcat(MY.AccountingGroup, "@", splitUserName(MY.User)[1]) : undefined)";
 
+// The negotiator adds these to its own copy of a job.
+inline constexpr std::string_view kOfSubmitter =
+    "SubmitterUserPrio SubmittorPrio SubmitterUserResourcesInUse SubmitterGroup SubmitterGroupQuota "
+    "SubmitterGroupResourcesInUse";
 // Ours, not HTCondor's: how long the claim had lasted when the job started, and the present activity has.
 inline constexpr std::string_view kClaimAge = "ClaimAgeAtStart";
 inline constexpr std::string_view kActivityAge = "TimeInActivity";

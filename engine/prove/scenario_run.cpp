@@ -14,9 +14,6 @@ using solve::Subject;
 
 constexpr std::string_view kOfRun =
     "JobId JobStart JobPid TotalJobRunTime TotalJobSuspendTime RetirementTimeRemaining";
-constexpr std::string_view kOfSubmitter =
-    "SubmitterUserPrio SubmittorPrio SubmitterUserResourcesInUse SubmitterGroupQuota "
-    "SubmitterGroupResourcesInUse";
 constexpr auto kLongest = static_cast<double>(kLongestRun);
 
 // A claim takes no new job once it is older than this.
@@ -33,41 +30,70 @@ void addAbsent(Subject& subject, std::string_view names) {
 
 }  // namespace
 
-void Scenario::deriveClaim(Placement placement, std::string_view when) {
+void Scenario::deriveClaim(Placement placement) {
   const SlotKind& kind = *parts_[placement.slot].kind;
   const auto copy = [&](const std::string& name, classad::Expr value) {
-    if (kind.attributes.has(name)) return;
-    const classad::Expr guarded =
-        classad::Expr::conditional(classad::parseBuiltIn(when), std::move(value), classad::Expr::literal({}));
-    question_.deriveIfDefined(placement.slot, name, {guarded, placement.job, placement.slot});
+    question_.deriveIfDefined(placement.slot, name, {std::move(value), placement.job});
   };
   const auto own = [](std::string_view name) { return classad::Expr::attribute(name, classad::Scope::My); };
-  for (const std::string& name : kind.jobAttributes) copy(name, own(name));
+  // A copy hides what the config says, even if the job has nothing to copy.
+  for (const std::string& name : kind.claimRules.jobAttributes) {
+    if (kind.attributes.has(name)) {
+      question_.derive(placement.slot, name, {own(name), placement.job, placement.slot});
+    } else {
+      copy(name, own(name));
+    }
+  }
   copy("ConcurrencyLimits", own("ConcurrencyLimits"));
   copy("RemoteProject", own("ProjectName"));
   copy("RemoteUser", own("User"));
   copy("RemoteOwner", own("User"));
-  copy("AccountingGroup", classad::parseBuiltIn(kGroupSubmitter));
+  if (!kind.attributes.has("AccountingGroup"))
+    copy("AccountingGroup", classad::parseBuiltIn(kGroupSubmitter));
+}
+
+void Scenario::derivePendingClaim(AdId slot, AdId waiting, AdId matched) {
+  for (const char* name : {"PreemptingUser", "PreemptingOwner"}) derive(slot, name, "MY.User", waiting);
+  question_.deriveIfDefined(slot, "PreemptingAccountingGroup",
+                            {classad::parseBuiltIn(kGroupSubmitter), waiting});
+  question_.deriveIfDefined(slot, "PreemptingConcurrencyLimits", term("MY.ConcurrencyLimits", waiting));
+  question_.deriveNumber(slot, "PreemptingRank", {term("MY.Rank", matched, waiting)});
+}
+
+// A job that states no request has the default one, which is an expression.
+void Scenario::letRequestsGrow(AdId start, AdId later) {
+  for (const auto& [request, defaults] : surroundings_.growingRequests) {
+    const solve::Term now{classad::Expr::attribute(request, classad::Scope::My), later};
+    const solve::Term before{now.expr, start};
+    std::vector<solve::Condition> ways = {solve::sameValue(now, before)};
+    for (const classad::Expr& follows : defaults)
+      ways.push_back(
+          solve::allOf({solve::tied({now}, {{follows, later}}), solve::tied({before}, {{follows, start}})}));
+    require(solve::anyOf(std::move(ways)));
+  }
 }
 
 Placement Scenario::addStart(const std::string& role, const SlotKind& kind, const Selector& selector) {
   Subject subject = slotSubject("slot", kind, Form::Running, nullptr);
-  subject.fixed = subject.fixed.with("Activity", classad::Value::string("Idle"));
+  subject.fixed =
+      classad::AdBuilder(subject.fixed).setString("State", "Claimed").setString("Activity", "Idle").build();
+  addAbsent(subject, "Draining DrainReason");
   subject.limits.push_back({std::string(kClaimAge), 0, claimWorkLife(kind)});
   addAbsent(subject, kOfRun);
   const std::string moment = "at the start";
   const AdId slot =
       add(std::move(subject), {&kind, parts_.size(), parts_.size(), moment, kind.partitionable}, {});
-  const AdId job = add(jobSubject(role, &kind), {.self = parts_.size(), .moment = moment}, {});
+  subject = jobSubject(role);
+  addAbsent(subject, kOfSubmitter);
+  const AdId job = add(std::move(subject), {.self = parts_.size(), .moment = moment}, {});
   constrainSlot(slot);
   constrainJob(job, selector);
-  deriveClaim({slot, job}, R"(TARGET.State == "Claimed")");
-
-  require(R"(State == "Unclaimed" || State == "Claimed")", slot);
+  derive(slot, "EnteredCurrentState", cat("time() - MY.", kClaimAge), slot);
+  deriveClaim({slot, job});
   require(suitsUniverse(slot, job));
-  static const negotiator::SlotTests kTests = negotiator::slotTests({});
-  require(kTests.jobAccepts.expr, slot, job);
-  require(kTests.slotAccepts.expr, slot, job);
+  const AdId asking = asConsumed(slot, job);
+  require("MY.Requirements", asking, slot);
+  require(startd::policyTests().accepts, slot, asking);
   return {slot, job};
 }
 
@@ -80,10 +106,18 @@ void Scenario::deriveRunTimes(Placement start, Placement later, const Phase& pha
   const bool activityChanged = phase.wasSuspended || phase.retiring;
   derive(slot, "EnteredCurrentActivity",
          activityChanged ? cat("MY.CurrentTime - MY.", kActivityAge) : "time()", slot);
-  for (const char* name : {"JobCurrentStartDate", "JobCurrentStartExecutingDate", "ShadowBday"}) {
+  for (const char* name : {"JobCurrentStartDate", "ShadowBday"}) {
     derive(job, name, "time()", job);
   }
   derive(job, "ServerTime", "MY.CurrentTime", job);
+  // Until the job's input has come, it has the date of any earlier run. The law waits for a policy to read
+  // it.
+  laws_.emplace_back(
+      "JobCurrentStartExecutingDate",
+      solve::Term{
+          classad::parseBuiltIn("(MY.JobCurrentStartExecutingDate < MY.JobCurrentStartDate) =!= true || "
+                                "MY.NumJobStarts > 0 && MY.JobCurrentStartExecutingDate >= MY.JobStartDate"),
+          job});
   derive(job, "JobStartDate", "MY.JobStartDate ?: time()", start.job);
   derive(job, "EnteredCurrentStatus", phase.wasSuspended ? "MY.EnteredCurrentActivity" : "time()", slot);
   derive(job, "JobStatus", R"(MY.Activity == "Suspended" ? 7 : 2)", slot);
@@ -126,18 +160,22 @@ Placement Scenario::addLater(Placement start, const Selector& selector, const Ph
   derive(slot, "CurrentTime", "time() + MY.TotalJobRunTime + (MY.TotalJobSuspendTime ?: 0)", slot);
   if (phase.wasSuspended) require(cat("TotalJobRunTime + TotalJobSuspendTime <= ", longest), slot);
 
-  subject = jobSubject(question_.subjects[start.job].name, &kind);
+  subject = jobSubject(question_.subjects[start.job].name);
   subject.sameAs = start.job;
   subject.atAnotherTime = true;
-  subject.limits.clear();
+  std::erase_if(subject.limits, [this](const solve::Limit& limit) {
+    return !surroundings_.growingRequests.contains(limit.name);
+  });
   addAbsent(subject, kOfSubmitter);
   const AdId job = add(std::move(subject), {.self = start.job, .moment = phase.name}, slot);
 
   constrainSlot(slot);
   deriveRunTimes(start, {slot, job}, phase);
-  deriveClaim({slot, job}, "true");
-  if (phase.seenBy != nullptr && phase.seenBy->policy.quotas.groups.hasQuotas()) {
-    deriveGroup(slot, "RemoteGroup", job, phase.seenBy->policy.quotas.groups);
+  deriveClaim({slot, job});
+  letRequestsGrow(start.job, job);
+  if (phase.preemptedFor && phase.after) derivePendingClaim(slot, *phase.preemptedFor, phase.after->slot);
+  if (phase.seenBy != nullptr && phase.seenBy->policy().quotas.groups.hasQuotas()) {
+    deriveGroup(slot, "RemoteGroup", job, phase.seenBy->policy().quotas.groups);
   }
   const auto withClock = [this](const classad::Expr& expr, Placement at) {
     return term(expr, at.slot, at.job);
@@ -145,18 +183,26 @@ Placement Scenario::addLater(Placement start, const Selector& selector, const Ph
   question_.deriveNumber(slot, "CurrentRank", {withClock(classad::parseBuiltIn("MY.Rank"), start)});
 
   const startd::PolicyTests& tests = startd::policyTests();
+  question_.derive(slot, std::string(startd::kPledgedVacateTime), withClock(tests.machineVacateTime, start));
   question_.derive(slot, "RetirementTimeRemaining", withClock(tests.retirementLeft, {slot, job}));
 
   if (selector) require(selector.expr, job);
-  if (!selector.reads("MaxJobRetirementTime")) {
-    require(solve::notTrue(term(
-        classad::Expr::binary(classad::Op::Less, tests.retirementTime, tests.retirementOffer), slot, job)));
+  if (selector.reads("NiceUser") && !selector.reads("MaxJobRetirementTime")) {
+    // condor_submit has such a job waive its retirement.
+    require("MY.NiceUser =?= true ? MY.MaxJobRetirementTime =?= 0 : MY.MaxJobRetirementTime is undefined",
+            job);
+  } else if (!selector.reads("MaxJobRetirementTime")) {
+    laws_.emplace_back("MaxJobRetirementTime",
+                       solve::Term{classad::Expr::binary(classad::Op::GreaterEqual, tests.retirementTime,
+                                                         tests.retirementOffer),
+                                   slot, job});
   }
   // Time to vacate beyond the machine's offer comes out of the retirement.
   if (!selector.reads("JobMaxVacateTime") && !selector.reads("KillSigTimeout")) {
-    require(solve::notTrue(
-        withClock(classad::Expr::binary(classad::Op::Greater, tests.jobVacateTime, tests.machineVacateTime),
-                  {slot, job})));
+    const solve::Term isWithinOffer{
+        classad::Expr::binary(classad::Op::LessEqual, tests.jobVacateTime, tests.machineVacateTime), slot,
+        job};
+    for (const char* name : {"JobMaxVacateTime", "KillSigTimeout"}) laws_.emplace_back(name, isWithinOffer);
   }
   return {slot, job};
 }

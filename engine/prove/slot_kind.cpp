@@ -2,6 +2,10 @@
 
 #include <algorithm>
 
+#include <set>
+#include "engine/classad/walk.h"
+#include "engine/facts/policy.h"
+#include "engine/prove/workable_plan.h"
 #include "engine/source/text.h"
 #include "engine/startd/claim.h"
 #include "engine/startd/slots.h"
@@ -13,34 +17,33 @@ namespace {
 constexpr std::string_view kComposedAttributes[] = {"Requirements", "WithinResourceLimits",
                                                     "MachineResources", "PslotRollupInformation"};
 
-startd::Hardware statedHardware(const pool::Host& host) {
-  if (host.layout().machineSpec.empty()) return {};
-  const auto spec = startd::parseMachineSpec("machine:" + host.layout().machineSpec);
-  return spec ? spec->hardware : startd::Hardware();
-}
+// What differs between a slot as it is matched and as it is carved or claimed, besides its size.
+constexpr std::string_view kChangedByClaim =
+    "State EnteredCurrent* PartitionableSlot DynamicSlot SlotType NumDynamicSlots DSlotId TotalSlot* Remote* "
+    "AccountingGroup ConcurrencyLimits Submitter* SubmittorPrio";
 
 bool isOpen(const pool::Daemon& startd, const startd::MachineResource& resource) {
   return resource.assumed ||
          (!resource.knob.empty() && startd.knob(resource.knob).expansion().restsOnHardware());
 }
 
-std::vector<SlotResource> resourcesOf(const pool::Daemon& startd, const startd::SlotPlan& plan,
-                                      const startd::PlannedSlot& slot) {
+std::vector<SlotResource> resourcesOf(const pool::Daemon& startd, const startd::SlotPlan& stated,
+                                      const startd::SlotPlan& plan, const startd::PlannedSlot& slot) {
   const startd::SlotType& type = *plan.findType(slot.type);
   const std::string typeKnob = cat("SLOT_TYPE_", slot.type);
   const bool typeIsOpen = startd.knob(typeKnob).expansion().restsOnHardware();
   std::vector<SlotResource> resources;
-  for (std::size_t index = 0; index < plan.resources.size(); ++index) {
+  for (std::size_t index = 0; index < std::min(plan.resources.size(), stated.resources.size()); ++index) {
     if (index == startd::kSwap) continue;
-    const startd::MachineResource& whole = plan.resources[index];
-    const startd::Share& share = type.shares[index];
+    const startd::MachineResource& whole = stated.resources[index];
+    const startd::Share share = index < type.shares.size() ? type.shares[index] : startd::Share();
     SlotResource& resource = resources.emplace_back(SlotResource{whole.name, {}, {}, whole.span, whole.knob});
     const bool oneCoreEach = index == startd::kCpus && plan.defaultLayout && !slot.partitionable;
     const bool isStated = share.kind == startd::Share::Kind::Amount || oneCoreEach;
     // An equal share depends on how many slots there are, and that may depend on the cores.
     const bool sharersAreOpen =
         share.kind == startd::Share::Kind::Automatic && plan.slots.size() > 1 &&
-        isOpen(startd, plan.resources[startd::kCpus]) &&
+        isOpen(startd, stated.resources[startd::kCpus]) &&
         (plan.defaultLayout || startd.knob(cat("NUM_SLOTS_TYPE_", slot.type)).expansion().restsOnHardware());
     if (!isOpen(startd, whole)) resource.machineTotal = whole.total;
     if (!typeIsOpen && (isStated || (resource.machineTotal && !sharersAreOpen)))
@@ -61,43 +64,78 @@ bool countFollowsCores(const pool::Daemon& startd, const startd::SlotPlan& plan)
   });
 }
 
-// The GPU monitor publishes only standard attributes.
-bool runsCronJobs(const pool::Daemon& startd) {
-  const pool::Knob& list = startd.knob("STARTD_CRON_JOBLIST");
-  const std::vector<std::string> jobs = list.list();
-  return !list.isKnown() || std::any_of(jobs.begin(), jobs.end(), [](const std::string& job) {
-    return !equalsIgnoreCase(job, "GPUs_MONITOR");
-  });
-}
-
-SlotKind describeSlot(const pool::Daemon& startd, const startd::SlotPlan& plan,
-                      const startd::PlannedSlot& slot, const classad::Ad& ad) {
+// `stated` is the plan for the hardware as far as it is known; `plan` has enough of whatever is not.
+SlotKind describeSlot(const pool::Daemon& startd, const startd::SlotPlan& stated,
+                      const std::shared_ptr<const startd::SlotPlan>& plan, const startd::PlannedSlot& slot) {
+  const startd::SlotIdentity identity{slot.type, slot.id};
   SlotKind kind{.startd = &startd,
                 .hosts = {startd.host().name()},
-                .type = slot.type,
+                .plan = plan,
+                .planned = slot,
                 .ids = {slot.id},
-                .idsAreOpen = countFollowsCores(startd, plan),
+                .idsAreOpen = countFollowsCores(startd, stated),
                 .partitionable = slot.partitionable,
-                .backfill = plan.findType(slot.type)->backfill,
-                .runsCron = runsCronJobs(startd),
-                .resources = resourcesOf(startd, plan, slot),
-                .configured = startd::configuredAttributes(startd, {slot.type, slot.id}),
-                .jobAttributes = startd::ClaimRules::of(startd, {slot.type, slot.id}).jobAttributes};
-  const std::vector<startd::Share>& shares = plan.findType(slot.type)->shares;
+                .backfill = plan->findType(slot.type)->backfill,
+                .resources = resourcesOf(startd, stated, *plan, slot),
+                .configured = startd::configuredAttributes(startd, identity),
+                .claimRules = startd::ClaimRules::of(startd, identity),
+                .published = startd::PublishedNames(startd)};
+  const std::vector<startd::Share>& shares = plan->findType(slot.type)->shares;
   kind.isWholeMachine =
-      plan.slots.size() == 1 && std::all_of(shares.begin(), shares.end(), [](const auto& share) {
+      plan->slots.size() == 1 && std::all_of(shares.begin(), shares.end(), [](const auto& share) {
         return share.kind == startd::Share::Kind::Automatic ||
                (share.kind == startd::Share::Kind::Fraction && share.value == 1);
       });
+
+  startd::SlotPlan alone = *plan;
+  alone.slots = {slot};
+  const classad::Ad ad = startd::makeSlots(startd, alone, {startd.host().name()}).front();
   classad::AdBuilder attributes;
   for (const std::string_view name : kComposedAttributes) {
     if (const classad::Expr expr = ad.find(name)) attributes.set(name, expr);
   }
-  for (const startd::SlotAttribute& attribute : kind.configured)
-    attributes.set(attribute.name, attribute.expr);
-  kind.attributes = attributes.setInteger("SlotTypeID", slot.type).build();
+  kind.attributes = attributes.setAll(kind.claimRules.configured).setInteger("SlotTypeID", slot.type).build();
   kind.hasConsumptionPolicy = kind.attributes.has("ConsumptionCpus");
   return kind;
+}
+
+// What the slot's Requirements read, but for the built-in test of the job's size.
+negotiator::NameSet namesInClauses(const SlotKind& kind) {
+  std::vector<std::string> clauses = classad::referencedNames(kind.attributes.find("Requirements"));
+  if (kind.knobOf("WithinResourceLimits") == nullptr) std::erase(clauses, "WithinResourceLimits");
+  return kind.namesBehind(clauses);
+}
+
+// The numbers in names such as SLOT2_HasScratch, whatever the slots' prefix.
+std::set<std::int64_t> idsInKnobs(const pool::Daemon& startd) {
+  std::set<std::int64_t> ids;
+  for (const std::string& assigned : startd.config().assignedNames()) {
+    for (const std::string_view word : splitAny(assigned, "_")) {
+      const std::size_t digits = word.find_last_not_of("0123456789") + 1;
+      if (const auto id = parseInteger(word.substr(digits)); id && digits > 0) ids.insert(*id);
+    }
+  }
+  return ids;
+}
+
+void doubtLayout(const pool::Daemon& startd, const startd::SlotPlan& stated, const startd::SlotPlan& plan,
+                 SlotKinds& result) {
+  for (const std::string& name : stated.unknownKnobs)
+    result.doubts.push_back(
+        {startd.knob(name).valueSpan(), cat(name, " is not known, so neither are the slots")});
+  result.isStandIn = plan.unknownKnobs.size() > stated.unknownKnobs.size();
+  if (result.isStandIn ||
+      std::any_of(plan.slots.begin(), plan.slots.end(), [](const auto& slot) { return slot.broken; })) {
+    result.doubts.push_back({plan.problems.empty() ? Span() : plan.problems.front().span,
+                             cat("the slots of ", startd.host().name(), " cannot be made",
+                                 plan.problems.empty() ? "" : ": " + plan.problems.front().message)});
+  }
+  if (plan.slots.size() > startd::kMaxSlotsPerMachine) {
+    result.isStandIn = true;
+    result.doubts.push_back({{},
+                             cat(startd.host().name(), " has more than ", startd::kMaxSlotsPerMachine,
+                                 " slots, which is the limit for one machine")});
+  }
 }
 
 }  // namespace
@@ -109,52 +147,88 @@ const pool::Knob* SlotKind::knobOf(std::string_view attribute) const {
   return found == configured.end() ? nullptr : found->knob;
 }
 
-std::string SlotKind::fingerprint() const {
-  std::string text = cat(startd->version().text(), classad::toLongForm(attributes), join(jobAttributes, " "));
-  for (const bool flag : {idsAreOpen, partitionable, backfill, isWholeMachine, runsCron})
-    text += flag ? 'y' : 'n';
-  for (const SlotResource& resource : resources) {
-    text += cat(resource.name, resource.amount.value_or(-1), '/', resource.machineTotal.value_or(-1));
+negotiator::NameSet SlotKind::namesBehind(const std::vector<std::string>& names) const {
+  negotiator::NameSet all = negotiator::withOwnReferences(attributes, {names.begin(), names.end()});
+  for (const std::string& name : negotiator::NameSet(all)) {
+    if (const classad::Expr value = attributes.find(name)) {
+      for (std::string& read : classad::referencedNames(value)) all.insert(std::move(read));
+    }
   }
+  return all;
+}
+
+std::vector<startd::ClaimRules::Rounding> SlotKind::roundingsThatMatter() const {
+  const negotiator::NameSet read = namesInClauses(*this);
+  std::vector<startd::ClaimRules::Rounding> roundings = claimRules.roundings;
+  const auto isOwn = [this](const startd::ClaimRules::Rounding& rounding) {
+    return !startd::knobForType(*startd, planned.type, "MODIFY_REQUEST_EXPR_" + rounding.attribute)
+                .isDefault();
+  };
+  if (claimRules.mustRound || std::any_of(roundings.begin(), roundings.end(), isOwn)) return roundings;
+  std::erase_if(roundings, [&read](const startd::ClaimRules::Rounding& rounding) {
+    const std::string resource = rounding.attribute.substr(std::string_view("Request").size());
+    return !read.contains(rounding.attribute) && !read.contains(resource) &&
+           !read.contains("TotalSlot" + resource);
+  });
+  return roundings;
+}
+
+bool SlotKind::mayRefuseClaim() const {
+  if (partitionable && (claimRules.mustRound || hasConsumptionPolicy)) return true;
+  for (const startd::ClaimRules::Rounding& rounding : claimRules.roundings) {
+    if (partitionable &&
+        !startd::knobForType(*startd, planned.type, "MODIFY_REQUEST_EXPR_" + rounding.attribute).isDefault())
+      return true;
+  }
+  const negotiator::NameSet read = namesInClauses(*this);
+  const auto isRead = [&read](const auto& name) { return read.contains(name); };
+  return std::any_of(read.begin(), read.end(),
+                     [](const std::string& name) { return facts::isListedIn(kChangedByClaim, name); }) ||
+         std::any_of(claimRules.jobAttributes.begin(), claimRules.jobAttributes.end(), isRead) ||
+         std::any_of(resources.begin(), resources.end(),
+                     [&](const SlotResource& resource) { return partitionable && isRead(resource.name); });
+}
+
+std::string SlotKind::fingerprint() const {
+  std::string text =
+      cat(startd->version().text(), classad::toLongForm(attributes), join(claimRules.jobAttributes, " "),
+          published.fingerprint(), startd->knob("HIBERNATE_CHECK_INTERVAL").text());
+  for (const bool flag : {idsAreOpen, partitionable, backfill, isWholeMachine, claimRules.mustRound})
+    text += flag ? 'y' : 'n';
+  for (const SlotResource& resource : resources)
+    text += cat(resource.name, resource.amount.value_or(-1), '/', resource.machineTotal.value_or(-1));
+  for (const startd::ClaimRules::Rounding& rounding : claimRules.roundings)
+    text += classad::unparse(rounding.expr);
   for (const startd::SlotAttribute& attribute : configured) {
     if (attribute.knob == nullptr) continue;
-    const config::Expansion& expansion = attribute.knob->expansion();
-    if (!expansion.grounds.without(config::Premise::Kind::Hole).areFirm()) text += attribute.name;
+    // Two holes look alike once they are parsed.
+    if (!attribute.knob->grounds().areFirm()) text += cat(attribute.name, attribute.knob->text());
+    if (!attribute.published) text += attribute.name;
   }
   return text;
 }
 
 SlotKinds slotKindsOf(const pool::Daemon& startd) {
-  const startd::SlotPlan plan = startd::planSlots(startd, statedHardware(startd.host()));
+  const startd::SlotPlan stated = startd::planSlots(startd, statedHardware(startd.host()));
+  const auto plan = std::make_shared<const startd::SlotPlan>(workablePlan(startd, stated));
   SlotKinds result;
-  if (plan.slots.size() > startd::kMaxSlotsPerMachine) {
-    result.doubts.push_back({{},
-                             cat(startd.host().name(), " has more than ", startd::kMaxSlotsPerMachine,
-                                 " slots, which is the limit for one machine")});
-    return result;
-  }
-  for (const std::string& name : plan.unknownKnobs) {
-    result.doubts.push_back(
-        {startd.knob(name).valueSpan(), cat(name, " is not known, so neither are the slots")});
-  }
-  const auto isBroken = [](const startd::PlannedSlot& slot) { return slot.broken; };
-  if (plan.slots.empty() || std::any_of(plan.slots.begin(), plan.slots.end(), isBroken)) {
-    result.doubts.push_back({plan.problems.empty() ? Span() : plan.problems.front().span,
-                             cat("the slots of ", startd.host().name(), " cannot be made",
-                                 plan.problems.empty() ? "" : ": " + plan.problems.front().message)});
-  }
-
-  const std::vector<classad::Ad> ads = startd::makeSlots(startd, plan, {startd.host().name()});
-  std::map<std::string, std::size_t> known;
-  for (std::size_t index = 0; index < ads.size(); ++index) {
-    if (plan.slots[index].broken) continue;
-    SlotKind kind = describeSlot(startd, plan, plan.slots[index], ads[index]);
-    const auto [entry, isNew] = known.emplace(kind.fingerprint(), result.kinds.size());
+  doubtLayout(startd, stated, *plan, result);
+  const std::set<std::int64_t> singledOut = idsInKnobs(startd);
+  // By a slot's type and any id that a knob names, and by what comes of those.
+  std::map<std::pair<int, int>, std::size_t> byIdentity;
+  std::map<std::string, std::size_t> byFingerprint;
+  for (const startd::PlannedSlot& slot : plan->slots) {
+    if (slot.broken) continue;
+    const auto [place, isNew] =
+        byIdentity.try_emplace({slot.type, singledOut.contains(slot.id) ? slot.id : 0});
     if (isNew) {
-      result.kinds.push_back(std::move(kind));
-    } else {
-      result.kinds[entry->second].ids.push_back(plan.slots[index].id);
+      SlotKind kind = describeSlot(startd, stated, plan, slot);
+      kind.ids.clear();
+      const std::string fingerprint = plan->slots.size() > 1 ? kind.fingerprint() : "";
+      place->second = byFingerprint.try_emplace(fingerprint, result.kinds.size()).first->second;
+      if (place->second == result.kinds.size()) result.kinds.push_back(std::move(kind));
     }
+    result.kinds[place->second].ids.push_back(slot.id);
   }
   return result;
 }

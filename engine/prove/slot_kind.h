@@ -1,14 +1,17 @@
 // The slots that a config makes, on a machine of any size that the config allows.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "engine/classad/ad.h"
-#include "engine/pool/host.h"
-#include "engine/startd/slot_config.h"
+#include "engine/negotiator/references.h"
+#include "engine/source/diagnostic.h"
+#include "engine/startd/claim.h"
+#include "engine/startd/published.h"
+#include "engine/startd/slot_plan.h"
 
 namespace condor_policy::prove {
 
@@ -27,8 +30,9 @@ struct SlotKind {
   const pool::Daemon* startd = nullptr;
   // The startd's own, and any others that have the same slots.
   std::vector<std::string> hosts;
-
-  int type = 0;
+  // The layout on a machine that is large enough for it, and the first of these slots there.
+  std::shared_ptr<const startd::SlotPlan> plan;
+  startd::PlannedSlot planned;
   std::vector<int> ids;
   // A larger machine has more of them.
   bool idsAreOpen = false;
@@ -36,17 +40,21 @@ struct SlotKind {
   bool backfill = false;
   bool isWholeMachine = false;
   bool hasConsumptionPolicy = false;
-  bool runsCron = false;
   std::vector<SlotResource> resources;
-
   // What the config decides, as the startd sees it.
   classad::Ad attributes;
   std::vector<startd::SlotAttribute> configured;
-  // Those that a claimed slot copies from its job.
-  std::vector<std::string> jobAttributes;
+  startd::ClaimRules claimRules;
+  startd::PublishedNames published;
 
   // Null if no knob is behind the attribute.
   const pool::Knob* knobOf(std::string_view attribute) const;
+  // Every name that these attributes may look up, in the slot or in the job.
+  negotiator::NameSet namesBehind(const std::vector<std::string>& names) const;
+  // Without the built-in ones that round up a size which no clause of the site's reads.
+  std::vector<startd::ClaimRules::Rounding> roundingsThatMatter() const;
+  // Whether its Requirements can be true when it is matched, and not when it is carved or claimed.
+  bool mayRefuseClaim() const;
   // Equal for the kinds of two hosts that behave alike.
   std::string fingerprint() const;
 };
@@ -55,6 +63,8 @@ struct SlotKinds {
   std::vector<SlotKind> kinds;
   // Why these may not be the host's real slots.
   std::vector<Note> doubts;
+  // No slot can be made, so there is one that stands in for them, to carry the policy.
+  bool isStandIn = false;
 };
 
 SlotKinds slotKindsOf(const pool::Daemon& startd);

@@ -7,6 +7,7 @@
 #include "engine/classad/unparse.h"
 #include "engine/facts/attributes.h"
 #include "engine/negotiator/ads.h"
+#include "engine/startd/policy.h"
 
 namespace condor_policy::prove {
 namespace {
@@ -60,7 +61,19 @@ Ad Story::finishedSlot(AdId id, const std::set<std::string, LessIgnoreCase>& rea
   const Scenario::Part& part = parts[id];
   const Ad& found = witness_.ads[id];
   classad::AdBuilder slot(found);
-  slot.setAll(part.kind->attributes).remove("CurrentTime").remove(kClaimAge).remove(kActivityAge);
+  // The config's own trees lead back to its lines, but a job's attribute or a cron job's may have replaced
+  // one.
+  const std::vector<std::string>& copied = part.kind->claimRules.jobAttributes;
+  for (const std::string_view name : part.kind->attributes.names()) {
+    const bool isCopied = std::any_of(copied.begin(), copied.end(),
+                                      [name](const std::string& one) { return equalsIgnoreCase(one, name); });
+    const bool isChosen = std::any_of(
+        witness_.choices.begin(), witness_.choices.end(),
+        [&](const solve::Choice& choice) { return choice.ad == id && equalsIgnoreCase(choice.name, name); });
+    const bool isCarved = part.dynamic && part.kind->plan->findResource(name) != nullptr;
+    if (!isCopied && !isChosen && !isCarved) slot.set(name, part.kind->attributes.find(name));
+  }
+  slot.remove("CurrentTime").remove(kClaimAge).remove(kActivityAge);
   const auto fillIn = [&](classad::Name name, const std::string& value) {
     if (!read.contains(name.text())) slot.setString(name, value);
   };
@@ -96,6 +109,7 @@ Ad Story::published(AdId id) const {
     if (name != "RemoteGroup") ad.remove(name);
   }
   if (const SlotKind* kind = scenario_.parts()[id].kind) {
+    ad.remove(startd::kPledgedVacateTime);
     for (const startd::SlotAttribute& attribute : kind->configured) {
       if (!attribute.published) ad.remove(attribute.name);
     }
@@ -188,7 +202,7 @@ void Story::blame() {
 bool Story::negotiate(const Negotiator& negotiator, AdId job, std::optional<AdId> claimedSlot,
                       std::vector<Ad> slots,
                       const std::function<bool(const negotiator::Choice&)>& isAsExpected) {
-  Negotiation negotiation{negotiator.daemon, published(job), std::move(slots)};
+  Negotiation negotiation{&negotiator.daemon(), published(job), std::move(slots)};
   if (claimedSlot) {
     const Ad& slot = ads_[*claimedSlot];
     negotiation.priorities[negotiator::claimantOf(slot).value_or("")].priority =
@@ -198,7 +212,7 @@ bool Story::negotiate(const Negotiator& negotiator, AdId job, std::optional<AdId
       negotiator::numberIn(ads_[job], "SubmitterUserPrio");
   result_.now = *contextAt(job).now;
   negotiation.standsAlone = isAsExpected(negotiator::chooseSlot(
-      negotiator.policy, negotiation.job, negotiation.slots, negotiation.priorities, result_.now));
+      negotiator.policy(), negotiation.job, negotiation.slots, negotiation.priorities, result_.now));
   result_.slots = negotiation.slots;
   result_.negotiation = std::move(negotiation);
 

@@ -2,9 +2,14 @@
 
 #include <algorithm>
 
+#include <set>
+#include "engine/classad/walk.h"
 #include "engine/negotiator/ads.h"
+#include "engine/negotiator/references.h"
 #include "engine/simulate/unmodelled.h"
 #include "engine/source/text.h"
+#include "engine/startd/claim.h"
+#include "engine/startd/published.h"
 
 namespace condor_policy::simulate {
 namespace {
@@ -41,10 +46,62 @@ void noteKnobs(const pool::Daemon& daemon, const std::vector<std::string>& unkno
   }
 }
 
+void addUnreadFiles(const pool::Daemon& daemon, config::Grounds& grounds) {
+  // Such a file may set any knob, and nothing sets this one after it.
+  for (const config::Premise& premise : daemon.knob("DAEMON_SHUTDOWN").grounds().premises()) {
+    if (premise.kind == config::Premise::Kind::UnreadFile) grounds.add(premise);
+  }
+}
+
+// A recorded slot has what the cron jobs printed. One that is made from the config does not.
+void addCronJobs(const pool::Daemon& startd, const Snapshot& snapshot, const Simulation& simulation,
+                 config::Grounds& grounds) {
+  const startd::PublishedNames published(startd);
+  if (!published.runsPrograms()) return;
+  negotiator::NameSet wanted = {"Requirements", "Start", "Rank"};
+  negotiator::NameSet ofJobs;
+  for (const classad::Ad& job : snapshot.jobs) {
+    for (const std::string_view name : job.names()) ofJobs.emplace(name);
+    for (const classad::Expr& own : {job.find("Requirements"), job.find("Rank")}) {
+      for (const classad::Expr& name : own ? classad::references(own) : std::vector<classad::Expr>()) {
+        if (name.scope() != classad::Scope::My && !job.has(name.key())) wanted.emplace(name.name());
+      }
+    }
+  }
+  std::set<startd::SlotIdentity> slots;
+  for (const classad::Ad& slot : simulation.slotsBefore) slots.insert(startd::SlotIdentity::of(slot));
+  for (const startd::SlotIdentity slot : slots) {
+    const classad::Ad configured = startd::ClaimRules::of(startd, slot).configured;
+    for (const std::string& name : negotiator::withOwnReferences(configured, wanted)) {
+      // A name that the jobs have is theirs.
+      if (ofJobs.contains(name) && !configured.has(name)) continue;
+      if (std::optional<config::Premise> program = published.programThatMaySet(name))
+        grounds.add(*std::move(program));
+    }
+  }
+}
+
+void noteGrounds(const pool::Pool& pool, const Snapshot& snapshot, Simulation& simulation) {
+  for (const pool::DaemonKind kind : {pool::DaemonKind::Negotiator, pool::DaemonKind::Schedd})
+    addUnreadFiles(pool.daemonOrDefaults(kind), simulation.grounds);
+  for (const pool::Daemon* startd : pool.daemons(pool::DaemonKind::Startd)) {
+    addUnreadFiles(*startd, simulation.grounds);
+    if (snapshot.machines) addCronJobs(*startd, snapshot, simulation, simulation.grounds);
+  }
+  for (const config::Premise& premise : simulation.grounds.premises()) {
+    simulation.assumptions.push_back(
+        premise.kind == config::Premise::Kind::CronOutput
+            ? cat(premise.name, " is as the config has it, although ", premise.clause,
+                  " (give --slots the output of condor_status -long)")
+            : cat("what was not read changes nothing here (", premise.clause, ')'));
+  }
+}
+
 }  // namespace
 
-void addPolicyCaveats(const pool::Pool& pool, Simulation& simulation) {
+void addPolicyCaveats(const pool::Pool& pool, const Snapshot& snapshot, Simulation& simulation) {
   using pool::DaemonKind;
+  noteGrounds(pool, snapshot, simulation);
   noteSource(pool, DaemonKind::Negotiator, simulation);
   // A schedd's own choice shows only in what it does with leftovers.
   if (simulation.waitingJobs > 1 && std::any_of(simulation.slotsBefore.begin(), simulation.slotsBefore.end(),

@@ -98,7 +98,7 @@ Result<Simulation> run(const pool::Pool& pool, const Snapshot& snapshot, const S
 
   record.idle = simulator.idleJobs();
   record.slotsAfter = simulator.slots();
-  addPolicyCaveats(pool, record);
+  addPolicyCaveats(pool, snapshot, record);
   return record;
 }
 

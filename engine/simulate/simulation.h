@@ -95,6 +95,8 @@ struct Simulation {
   // Clauses that can follow "assuming that", and what could not be done or is not modelled.
   std::vector<std::string> assumptions;
   std::vector<Diagnostic> warnings;
+  // The files that were not read, and the cron jobs that may set what the matching reads of a made slot.
+  config::Grounds grounds;
   // Of the cycle in which the watched job was first matched, or else the last.
   std::optional<negotiator::JobTrace> trace;
 

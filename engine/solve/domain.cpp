@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "engine/classad/unparse.h"
+#include "engine/facts/policy.h"
 #include "engine/solve/ordinary.h"
 #include "engine/source/text.h"
 
@@ -177,8 +178,8 @@ bool isLeftOpen(const Subject& subject, std::string_view name) {
 std::optional<Domain> domainOf(const Subject& subject, std::string_view name, const Options& options) {
   if (!isLeftOpen(subject, name) || isReservedName(name)) return std::nullopt;
   const bool named = isNamedFree(subject, name);
-  const std::optional<facts::Attribute> known =
-      facts::findAttribute(name, options.version, options.resources);
+  std::optional<facts::Attribute> known = facts::findAttribute(name, options.version, options.resources);
+  if (known && facts::isOnlyInMessages(name)) known.reset();
   if (const Limit* limit = findLimit(subject, name)) return limitedDomain(*limit, known, subject.kind);
   // A name of HTCondor's whose place is not known may be in any ad.
   if (known && (named || known->sides.empty() || known->isOn(sideOf(subject.kind)))) {

@@ -92,9 +92,6 @@ classad::Expr withRequirementsClauses(const classad::Expr& usual, const pool::Da
   const auto all = [](const std::vector<Expr>& some) {
     return some.empty() ? Expr::literal(classad::Value::boolean(true)) : classad::chain(Op::And, some);
   };
-  // The new dynamic slot may still refuse the job. It is smaller than its parent, so a clause that fails here
-  // might hold there.
-  if (!ofChild.empty()) ofParent.push_back(Expr::binary(Op::Or, all(ofChild), Expr::unknown()));
   terms.push_back(
       Expr::conditional(classad::parseBuiltIn("MY.DynamicSlot =?= true"), all(ofChild), all(ofParent)));
   return classad::chain(Op::And, terms);

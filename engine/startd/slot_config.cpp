@@ -22,7 +22,7 @@ constexpr std::string_view kMeasured =
     "CondorLoadAvg "
     "TotalLoadAvg TotalCondorLoadAvg ClockMin ClockDay MyCurrentTime CurrentRank RetirementTimeRemaining "
     "SlotID "
-    "SlotTypeID SlotType";
+    "SlotTypeID SlotType Requirements";
 
 std::string defaultConsumption(std::string_view resource) {
   return cat("ifThenElse(TARGET.Request", resource, " =?= undefined, 0, TARGET.Request", resource, ")");

@@ -14,13 +14,11 @@ bool isPolicy(const pool::Daemon& daemon, std::string_view knob);
 
 // A policy knob as a daemon will evaluate it.
 struct PolicyForm {
-  // With the definitions of the site's own slot attributes in place of their names.
-  classad::Expr expr;
-  // Those attributes.
+  const pool::Daemon* daemon = nullptr;
+  // The site's own slot attributes that it reads.
   std::vector<std::string> attributes;
-  // Why it cannot be compared; empty if it can.
-  std::string obstacle;
-  CondorVersion version;
+  // Equal for two forms that compare alike with any other.
+  std::string key;
 };
 
 PolicyForm readPolicyForm(const pool::Daemon& daemon, std::string_view knob);

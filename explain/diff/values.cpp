@@ -142,8 +142,7 @@ struct SeenChange {
     std::string text = cat(toLower(change.knob), '\0', join(change.daemons, ","), '\0');
     for (const Value* value : {&change.before, &change.after})
       text += cat(value->text.value_or(""), '\0', value->isBuiltIn ? 'b' : 'w');
-    return forms ? cat(text, classad::unparse(forms->first.expr), '\0', classad::unparse(forms->second.expr))
-                 : text;
+    return forms ? cat(text, forms->first.key, '\0', forms->second.key) : text;
   }
 };
 

@@ -10,6 +10,7 @@
 #include "engine/classad/walk.h"
 #include "engine/negotiator/ads.h"
 #include "engine/negotiator/consumption.h"
+#include "engine/startd/ad_values.h"
 #include "explain/match/citations.h"
 
 namespace condor_policy::explanation {
@@ -32,6 +33,10 @@ double gapIn(const classad::Expr& clause, const Pair& pair, const classad::Conte
   if (!classad::isComparison(clause.op())) return 1;
   const classad::Value left = classad::evaluate(clause.child(0), pair.job, &pair.slot, context);
   const classad::Value right = classad::evaluate(clause.child(1), pair.job, &pair.slot, context);
+  // A slot that has too little of something is nearer than one that has none of it.
+  if (left.isUndefined() || left.isError() ||
+      (clause.child(0).isCall("countMatches") && startd::itemsIn(pair.slot, "AvailableGPUs").empty()))
+    return 2;
   if (left.type() != classad::Type::String || right.type() != classad::Type::String) {
     return gapBetween(left.toNumber(), right.toNumber());
   }
@@ -185,9 +190,12 @@ void addClauseSteps(Scene& scene, const ClauseSurvey& survey, Steps& steps) {
   const bool isEmptied = isCarved(nearest.slot);
   const Pair pair{isEmptied ? negotiator::emptied(nearest.slot) : nearest.slot, nearest.job};
   Step step{Topic::Requirements};
+  const std::optional<Step> gpuProperties = gpuPropertyStep(scene, pair.slot, pair.job);
   std::size_t refusing = 0;
   for (const ClauseSurvey::Clause& clause : survey.clauses) {
     if (!refuses(clause.expr, pair.job, pair.slot, scene.context()) || ++refusing > kMostClauses) continue;
+    const std::vector<std::string> names = classad::referencedNames(clause.expr);
+    if (gpuProperties && std::count(names.begin(), names.end(), "RequireGPUs") > 0) continue;
     const std::vector<Citation> terms = citeClause(scene, clause.expr, pair);
     step.citations.insert(step.citations.end(), terms.begin(), terms.end());
   }
@@ -214,7 +222,8 @@ void addClauseSteps(Scene& scene, const ClauseSurvey& survey, Steps& steps) {
   }
   step.text =
       cat("The nearest slot is ", name, ", which ", isEmptied ? "even when empty " : "", "fails here:");
-  steps.push_back(std::move(step));
+  if (!gpuProperties || !step.citations.empty()) steps.push_back(std::move(step));
+  if (gpuProperties) steps.push_back(*gpuProperties);
 }
 
 }  // namespace condor_policy::explanation

@@ -90,6 +90,7 @@ class JobAccount {
       if (trace_.parallel) steps().push_back(parallelStep(scene_, *trace_.parallel));
       answer_.outcome ? giveStart() : giveWaiting();
     }
+    doubtCronOutput();
     scene_.finish(answer_);
     return std::move(answer_);
   }
@@ -185,6 +186,7 @@ class JobAccount {
       addSlotSteps(scene_, *winner, answer_.slots.size() > 1 ? scene_.slotName(winner->name) : "the slot",
                    steps());
       addSortingSteps(scene_, steps());
+      addLacking(*winner);
     }
     if (wasMatched_) addShareSteps(scene_, cycle_, trace_, steps());
     if (answer_.victims.empty()) return;
@@ -192,6 +194,23 @@ class JobAccount {
     // A parallel job evicts because it was set up to.
     if (wantsRemedies_ && !trace_.parallel)
       answer_.remedies = remediesForEviction(scene_, original_, answer_);
+  }
+
+  void addLacking(const negotiator::SlotVerdict& slot) {
+    const std::vector<std::string> lacking = resourcesLacking(scene_, slot.slot);
+    if (lacking.empty()) return;
+    answer_.verdict += cat(" It would get no ", listInWords(lacking, "or"), ", although it asks for some.");
+    steps().push_back({Topic::Requirements, cat("The slot has no ", listInWords(lacking, "or"),
+                                                ", and neither its Requirements nor the job's test Request",
+                                                lacking.front(), ".")});
+  }
+
+  // The answer rests on a slot attribute that was taken from the config, and that a cron job may replace.
+  void doubtCronOutput() {
+    const config::Premise* program = cycle_.grounds.find(config::Premise::Kind::CronOutput);
+    if (program == nullptr) return;
+    answer_.uncertain = true;
+    answer_.verdict += cat(" That may change: ", program->clause, ".");
   }
 
   void addLeftovers() {
@@ -239,6 +258,14 @@ class JobAccount {
       case IdleReason::Ceiling:
       case IdleReason::GroupQuota:
         if (std::optional<Step> taken = takenStep(scene_, cycle_)) steps().push_back(*std::move(taken));
+        if (std::optional<Step> limit =
+                idle_.reason == IdleReason::SlotsTaken ? leftoverLimitStep(scene_, cycle_) : std::nullopt) {
+          answer_.verdict += " Its concurrency limit keeps it from what they leave.";
+          // A better place in the queue would only make another job wait.
+          return steps().push_back(*std::move(limit));
+        }
+        if (std::optional<Step> order = queueOrderStep(scene_, cycle_, original_.snapshot.jobs))
+          steps().push_back(*std::move(order));
         addShareSteps(scene_, cycle_, trace_, steps());
         break;
       case IdleReason::DepthFirst:

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/simulate/simulation.h"
 #include "explain/match/scene.h"
 
 namespace condor_policy::explanation {
@@ -45,6 +46,18 @@ void addShareSteps(Scene& scene, const simulate::Simulation& cycle, const negoti
 Step limitStep(Scene& scene, const negotiator::FullLimit& limit);
 // Whose jobs got the slots that would have matched; nothing if there are none.
 std::optional<Step> takenStep(const Scene& scene, const simulate::Simulation& cycle);
+
+// resource_steps.cpp
+
+// The conditions of RequireGPUs that the slot's free GPUs do not meet, if it has enough of them otherwise.
+std::optional<Step> gpuPropertyStep(const Scene& scene, const classad::Ad& slot, const classad::Ad& job);
+// Those that the job requests and that the slot does not have at all.
+std::vector<std::string> resourcesLacking(const Scene& scene, const classad::Ad& slot);
+// If it is a concurrency limit that keeps the job from what its submitter's match has left of a slot.
+std::optional<Step> leftoverLimitStep(const Scene& scene, const simulate::Simulation& cycle);
+// If a job of the same submitter was matched first for its priority.
+std::optional<Step> queueOrderStep(const Scene& scene, const simulate::Simulation& cycle,
+                                   const std::vector<classad::Ad>& jobs);
 
 // claim_steps.cpp
 

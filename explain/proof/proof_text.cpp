@@ -127,7 +127,7 @@ std::string renderPromises(const pool::Pool& pool, const std::vector<prove::Chec
     if (!holds || inFull || !proof->remarks.empty())
       text += renderDetail(pool, *proof, inFull, palette) + '\n';
   }
-  return cat(text, kept, " of ", counted(promises.size(), "promise"), kept == 1 ? " holds\n" : " hold\n");
+  return cat(text, kept, " of ", promises.size(), " promises", " hold\n");
 }
 
 }  // namespace condor_policy::explanation

@@ -1,1 +1,1 @@
-policy_library(rules_parallel DEPENDS lint rules_scene)
+policy_library(rules_parallel DEPENDS lint rules_preemption)

@@ -1,13 +1,13 @@
 #include <algorithm>
 
 #include "engine/classad/evaluate.h"
-#include "rules/scene/wording.h"
-#include "rules/scene/worker.h"
+#include "rules/preemption/examples.h"
+#include "rules/preemption/wording.h"
 
 namespace condor_policy::rules {
 namespace {
 
-using scene::kSchedulerPrefix;
+using prove::kSchedulerPrefix;
 
 constexpr std::string_view kStaysIdle = "parallel jobs never start here: ";
 constexpr CondorVersion kPublishedUnasked{8, 4, 1};
@@ -63,7 +63,7 @@ lint::Fix rewriteName(const pool::Daemon& startd, const pool::Knob& knob, std::s
   if (const std::size_t at = value.find(kOwnMachine); at != std::string::npos) {
     value.replace(at, kOwnMachine.size(), "$(FULL_HOSTNAME)");
   }
-  return scene::assign(startd, knob, value, "write " + value);
+  return assign(startd, knob, value, "write " + value);
 }
 
 // The pool's only schedd may have a name of its own before its machine's.
@@ -90,7 +90,7 @@ std::optional<lint::Finding> findOmittedScheddName(const lint::Context& context,
       .fix = rewriteName(startd, knob, name, wanted)};
 }
 
-std::optional<lint::Finding> findFaultyName(const lint::Context& context, const scene::SlotKind& kind,
+std::optional<lint::Finding> findFaultyName(const lint::Context& context, const prove::SampleSlot& kind,
                                             const pool::Knob& knob) {
   const pool::Daemon& startd = kind.startd();
   const std::optional<std::string> text = textOf(knob);
@@ -127,7 +127,7 @@ std::optional<lint::Finding> findFaultyName(const lint::Context& context, const 
 }
 
 void checkSchedulerName(lint::Context& context, const pool::Daemon& startd) {
-  for (const scene::SlotKind& kind : scene::slotKinds(context, startd)) {
+  for (const prove::SampleSlot& kind : sampleSlots(context, startd)) {
     const pool::Knob& knob = kind.knob("DedicatedScheduler");
     if (!knob.isWritten() || !knob.isSet() || !knob.expansion().undefinedMacros().empty()) continue;
     std::optional<lint::Finding> finding = findFaultyName(context, kind, knob);

@@ -1,9 +1,9 @@
-#include "rules/scene/contest.h"
+#include "rules/preemption/examples.h"
 
 namespace condor_policy::rules {
 namespace {
 
-Note partitionableNote(const scene::SlotKind& kind) {
+Note partitionableNote(const prove::SampleSlot& kind) {
   for (const startd::SlotType& type : kind.plan().types) {
     if (type.partitionable && type.partitionableSpan)
       return {type.partitionableSpan, "the slot is partitionable"};
@@ -12,10 +12,10 @@ Note partitionableNote(const scene::SlotKind& kind) {
 }
 
 void checkParallelPslot(lint::Context& context, const pool::Daemon& startd) {
-  for (const scene::Contest& contest : scene::contestsOn(context, startd)) {
-    const scene::SlotKind& kind = *contest.kind;
+  for (const prove::Contest& contest : contestsOn(context, startd)) {
+    const prove::SampleSlot& kind = *contest.sample;
     if (!contest.isParallel || !kind.isPartitionable() || !kind.plan().known()) continue;
-    const bool dropsClaims = scene::scheddVersion(context, contest) < scene::kParallelJobsMergeSlots;
+    const bool dropsClaims = scheddVersion(context, contest) < kParallelJobsMergeSlots;
     context.add({
         .message =
             dropsClaims
@@ -39,7 +39,7 @@ void checkParallelPslot(lint::Context& context, const pool::Daemon& startd) {
             "use static slots where parallel jobs must evict serial ones, or keep serial jobs off "
             "these nodes through START"),
         .severity = dropsClaims ? Severity::Warning : Severity::Note,
-        .restsOn = {&contest.cause(), &contest.manager->preemptionSwitch()},
+        .restsOn = {&contest.cause(), &contest.negotiator->preemptionSwitch()},
     });
   }
 }

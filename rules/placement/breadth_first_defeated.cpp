@@ -1,7 +1,7 @@
 #include "engine/classad/walk.h"
 #include "engine/negotiator/ads.h"
 #include "rules/placement/two_machines.h"
-#include "rules/scene/wording.h"
+#include "rules/preemption/wording.h"
 
 namespace condor_policy::rules {
 namespace {
@@ -20,7 +20,7 @@ const pool::Knob* findLeftoversOff(lint::Context& context, const pool::Daemon& n
       const pool::Knob& leftovers = daemon->knob("CLAIM_PARTITIONABLE_LEFTOVERS");
       if (found == nullptr && leftovers.isWritten() && leftovers.boolean() == false) found = &leftovers;
       if (reader != pool::DaemonKind::Startd) continue;
-      for (const scene::SlotKind& kind : scene::slotKinds(context, *daemon)) {
+      for (const prove::SampleSlot& kind : sampleSlots(context, *daemon)) {
         if (kind.configured().has("ConsumptionCpus")) return nullptr;
       }
     }
@@ -36,19 +36,19 @@ void reportDepthFirst(lint::Context& context, const pool::Daemon& negotiator, co
                  "one machine for as many jobs as fit there",
       .primary = depthFirst.valueSpan(),
       .related = {wish},
-      .fix = scene::assign(negotiator, depthFirst, "False",
-                           "set NEGOTIATOR_DEPTH_FIRST = False, with NEGOTIATOR_PRE_JOB_RANK = Cpus"),
+      .fix = assign(negotiator, depthFirst, "False",
+                    "set NEGOTIATOR_DEPTH_FIRST = False, with NEGOTIATOR_PRE_JOB_RANK = Cpus"),
       .restsOn = {&depthFirst},
   });
 }
 
-void reportRank(lint::Context& context, const scene::Manager& manager, const TwoMachines& machines,
+void reportRank(lint::Context& context, const prove::Negotiator& manager, const TwoMachines& machines,
                 const Note& wish) {
   const pool::Knob& rank = manager.preJobRank();
   const bool packs = machines.decidingKey == negotiator::kPreJobRank;
   const auto score = [](const negotiator::SlotVerdict& slot) {
     return cat(negotiator::numberIn(slot.slot, "Cpus").value_or(0), " free cores scores ",
-               scene::scoreInWords(slot.keys.values[negotiator::kPreJobRank]));
+               scoreInWords(slot.keys.values[negotiator::kPreJobRank]));
   };
   context.add({
       .message = cat("jobs that arrive one by one pile up on one machine instead of spreading: ",
@@ -59,21 +59,21 @@ void reportRank(lint::Context& context, const scene::Manager& manager, const Two
       .related = {wish},
       .evidence = {cat("a machine with ", score(machines.first), ", and one with ", score(machines.second),
                        packs ? " and gets the job" : "")},
-      .fix = scene::assign(manager.daemon(), rank, "Cpus",
-                           cat("set NEGOTIATOR_PRE_JOB_RANK = Cpus", scene::onHost(context, manager.daemon()),
-                               ", so that each job goes to the machine with most free cores")),
+      .fix = assign(manager.daemon(), rank, "Cpus",
+                    cat("set NEGOTIATOR_PRE_JOB_RANK = Cpus", onHost(context, manager.daemon()),
+                        ", so that each job goes to the machine with most free cores")),
       .restsOn = {&rank},
   });
 }
 
 void checkBreadthFirst(lint::Context& context, const pool::Daemon& negotiator) {
-  const scene::Manager& manager = scene::managerOf(context, negotiator);
+  const prove::Negotiator& manager = negotiatorOf(context, negotiator);
   const pool::Knob& rank = manager.preJobRank();
   const pool::Knob* const leftovers = findLeftoversOff(context, negotiator);
   if (leftovers == nullptr && !rankReads(rank, "SlotID") && !rankReads(rank, "Cpus")) return;
-  const scene::SlotKind* const kind = scene::findPartitionable(context, negotiator);
+  const prove::SampleSlot* const kind = findPartitionable(context, negotiator);
   if (kind == nullptr) return;
-  const std::optional<scene::Occupied> used = kind->occupy(kind->idle(), kind->plainJob());
+  const std::optional<prove::Occupied> used = kind->occupy(kind->idle(), kind->plainJob());
   if (!used || !used->parent) return;
   const std::optional<TwoMachines> machines = compareMachines(manager, *kind, kind->idle(), *used->parent);
   if (!machines) return;

@@ -6,8 +6,8 @@
 #include "engine/classad/walk.h"
 #include "engine/negotiator/ads.h"
 #include "engine/source/terminal.h"
-#include "rules/scene/contest.h"
-#include "rules/scene/wording.h"
+#include "rules/preemption/examples.h"
+#include "rules/preemption/wording.h"
 
 namespace condor_policy::rules {
 namespace {
@@ -54,7 +54,7 @@ constexpr std::array kSpreads = std::to_array<Spread>({
     {"SlotID", 1, 2},
 });
 
-bool canDiffer(const Spread& spread, const scene::SlotKind& kind) {
+bool canDiffer(const Spread& spread, const prove::SampleSlot& kind) {
   if (kind.configured().has(spread.attribute)) return false;
   if (spread.attribute == "SlotID") return kind.plan().slots.size() > 1;
   // What a dynamic slot has is up to its job.
@@ -76,13 +76,13 @@ std::vector<std::string> namesInRanks(const negotiator::Policy& policy) {
 }
 
 // The situations to try, the plainest first.
-std::vector<Rivals> situations(const scene::Contest& contest,
-                               const std::vector<const scene::SlotKind*>& others) {
-  const scene::SlotKind& kind = *contest.kind;
+std::vector<Rivals> situations(const prove::Contest& contest,
+                               const std::vector<const prove::SampleSlot*>& others) {
+  const prove::SampleSlot& kind = *contest.sample;
   Rivals plain{contest.fullMachine({}),
-               scene::onMachine(contest.idle, "another-" + kind.startd().host().name())};
+               prove::onMachine(contest.idle, "another-" + kind.startd().host().name())};
   std::vector<const Spread*> spreads;
-  const negotiator::NameSet names = scene::namesBehind(kind.configured(), namesInRanks(contest.policy));
+  const negotiator::NameSet names = kind.namesBehind(namesInRanks(contest.policy));
   for (const Spread& spread : kSpreads) {
     if (!names.contains(spread.attribute) || !canDiffer(spread, kind)) continue;
     spreads.push_back(&spread);
@@ -92,10 +92,10 @@ std::vector<Rivals> situations(const scene::Contest& contest,
   }
 
   std::vector<Rivals> all = {plain};
-  for (const scene::SlotKind* other : others) {
+  for (const prove::SampleSlot* other : others) {
     if (other != &kind)
       all.push_back(
-          {plain.busy, scene::onMachine(other->idle(), "another-" + other->startd().host().name())});
+          {plain.busy, prove::onMachine(other->idle(), "another-" + other->startd().host().name())});
   }
   if (kind.isPartitionable() && kind.amount(startd::kCpus) >= 2) {
     // A large job's slot against the last free cores of another machine.
@@ -104,7 +104,7 @@ std::vector<Rivals> situations(const scene::Contest& contest,
                               .set("Cpus", plain.busy.front().find("Cpus"))
                               .set("Memory", plain.busy.front().find("Memory"))
                               .build();
-    scene::Contest large = contest;
+    prove::Contest large = contest;
     large.running = contest.running.with(
         "RequestMemory", Value::integer(static_cast<std::int64_t>(kind.amount(startd::kMemory) / 4)));
     all.push_back({large.fullMachine({.cores = cores}), nearlyFull});
@@ -117,7 +117,7 @@ std::vector<Rivals> situations(const scene::Contest& contest,
 }
 
 // The rank on which the idle slot lost, although it likes the job as well as the busy one does.
-std::optional<negotiator::Key> keyThatPassesOver(const scene::Contest& contest,
+std::optional<negotiator::Key> keyThatPassesOver(const prove::Contest& contest,
                                                  const negotiator::Choice& choice) {
   if (choice.winner() == nullptr || choice.winner()->kind == negotiator::MatchKind::Idle) return std::nullopt;
   const negotiator::SlotVerdict& busy = *choice.winner();
@@ -133,15 +133,15 @@ std::optional<negotiator::Key> keyThatPassesOver(const scene::Contest& contest,
                                                                                                : std::nullopt;
 }
 
-std::string scoreTable(const scene::Contest& contest, const negotiator::Choice& choice,
+std::string scoreTable(const prove::Contest& contest, const negotiator::Choice& choice,
                        negotiator::Key deciding) {
   const negotiator::SlotVerdict& busy = *choice.winner();
   const negotiator::SlotVerdict& idle = choice.verdicts.back();
   std::vector<std::vector<std::string>> rows = {{"slot", "state"}, {busy.name, "busy"}, {idle.name, "idle"}};
   const auto addColumn = [&rows](const std::string& title, double ofBusy, double ofIdle) {
     rows[0].push_back(title);
-    rows[1].push_back(scene::scoreInWords(ofBusy));
-    rows[2].push_back(scene::scoreInWords(ofIdle));
+    rows[1].push_back(scoreInWords(ofBusy));
+    rows[2].push_back(scoreInWords(ofIdle));
   };
   for (const std::string& name : namesInRanks(contest.policy)) {
     const std::optional<double> ofBusy = negotiator::numberIn(busy.slot, name);
@@ -155,10 +155,10 @@ std::string scoreTable(const scene::Contest& contest, const negotiator::Choice& 
   return std::string(trimRight(table(rows, "ll" + std::string(rows[0].size() - 2, 'r'))));
 }
 
-lint::Fix putIdleSlotsFirst(const lint::Context& context, scene::Contest contest, const Rivals& rivals) {
-  const scene::Manager& manager = *contest.manager;
+lint::Fix putIdleSlotsFirst(const lint::Context& context, prove::Contest contest, const Rivals& rivals) {
+  const prove::Negotiator& manager = *contest.negotiator;
   const std::string setting =
-      cat("set NEGOTIATOR_PRE_JOB_RANK = ", kIdleFirst, scene::onHost(context, manager.daemon()));
+      cat("set NEGOTIATOR_PRE_JOB_RANK = ", kIdleFirst, onHost(context, manager.daemon()));
   contest.policy.preJobRank = classad::parseBuiltIn(kIdleFirst);
   const negotiator::Choice replay = contest.choose(rivals.all());
   if (replay.winner() != &replay.verdicts.back() ||
@@ -170,14 +170,14 @@ lint::Fix putIdleSlotsFirst(const lint::Context& context, scene::Contest contest
   if (manager.preJobRank().isWritten()) {
     return lint::Fix::advice(setting + ", and move any other preference to NEGOTIATOR_POST_JOB_RANK");
   }
-  return scene::assign(manager.daemon(), manager.preJobRank(), kIdleFirst,
-                       setting + "; the job then takes the idle slot");
+  return assign(manager.daemon(), manager.preJobRank(), kIdleFirst,
+                setting + "; the job then takes the idle slot");
 }
 
-lint::Finding describePassedOver(const lint::Context& context, const scene::Contest& contest,
+lint::Finding describePassedOver(const lint::Context& context, const prove::Contest& contest,
                                  const Rivals& rivals, const negotiator::Choice& choice,
                                  negotiator::Key deciding) {
-  const scene::Manager& manager = *contest.manager;
+  const prove::Negotiator& manager = *contest.negotiator;
   const pool::Knob& preJobRank = manager.preJobRank();
   lint::Finding finding{
       .message = cat("running jobs are evicted while other slots stand idle: ",
@@ -185,14 +185,13 @@ lint::Finding describePassedOver(const lint::Context& context, const scene::Cont
                      deciding == negotiator::kPreJobRank
                          ? "scores a busy slot higher"
                          : "takes a partitionable slot that must evict for an unclaimed one"),
-      .primary =
-          contest.isByRank() ? preJobRank.valueSpan() : scene::writtenPlace(preJobRank, contest.cause()),
+      .primary = contest.isByRank() ? preJobRank.valueSpan() : writtenPlace(preJobRank, contest.cause()),
       .knob = preJobRank.name(),
       .evidence = {cat(contest.describe(), ", although another machine has room:\n",
                        scoreTable(contest, choice, deciding))},
       .fix = putIdleSlotsFirst(context, contest, rivals),
       .restsOn = {&preJobRank, &contest.cause(), &manager.preemptionSwitch(),
-                  &contest.kind->knob("MaxJobRetirementTime")},
+                  &contest.sample->knob("MaxJobRetirementTime")},
   };
   if (finding.primary != contest.cause().valueSpan()) finding.related.push_back(contest.causeNote());
   if (preJobRank.isDefault()) finding.related.push_back({{}, "the built-in value is " + preJobRank.text()});
@@ -200,14 +199,14 @@ lint::Finding describePassedOver(const lint::Context& context, const scene::Cont
 }
 
 // The smallest and the largest kind of slot stand for all that lie between.
-std::vector<const scene::SlotKind*> extremeKinds(lint::Context& context, const pool::Daemon& negotiator) {
-  std::vector<const scene::SlotKind*> kinds;
+std::vector<const prove::SampleSlot*> extremeKinds(lint::Context& context, const pool::Daemon& negotiator) {
+  std::vector<const prove::SampleSlot*> kinds;
   for (const pool::Daemon* startd : context.pool().daemonsWith(negotiator.host(), pool::DaemonKind::Startd)) {
-    for (const scene::SlotKind& kind : scene::slotKinds(context, *startd)) {
+    for (const prove::SampleSlot& kind : sampleSlots(context, *startd)) {
       if (kind.plan().known()) kinds.push_back(&kind);
     }
   }
-  const auto size = [](const scene::SlotKind* kind) {
+  const auto size = [](const prove::SampleSlot* kind) {
     return std::pair(kind->amount(startd::kCpus), kind->amount(startd::kMemory));
   };
   const auto [least, most] = std::minmax_element(kinds.begin(), kinds.end(),
@@ -217,15 +216,15 @@ std::vector<const scene::SlotKind*> extremeKinds(lint::Context& context, const p
 }
 
 void checkBusyOutranksIdle(lint::Context& context, const pool::Daemon& negotiator) {
-  if (!scene::managerOf(context, negotiator).preJobRank().isSet()) return;
-  const std::vector<const scene::Contest*> contests = scene::contestsUnder(context, negotiator);
+  if (!negotiatorOf(context, negotiator).preJobRank().isSet()) return;
+  const std::vector<const prove::Contest*> contests = contestsUnder(context, negotiator);
   if (contests.empty()) return;
-  const std::vector<const scene::SlotKind*> others = extremeKinds(context, negotiator);
+  const std::vector<const prove::SampleSlot*> others = extremeKinds(context, negotiator);
   std::set<std::pair<negotiator::MatchKind, std::string>> tried;
-  for (const scene::Contest* contest : contests) {
-    if (!contest->cause().isWritten() && !contest->manager->preJobRank().isWritten()) continue;
-    if (!tried.emplace(contest->how, contest->kind->fingerprint()).second) continue;
-    if (!contest->kind->plan().known() || !scene::isShortRetirement(contest->kind->retirement())) continue;
+  for (const prove::Contest* contest : contests) {
+    if (!contest->cause().isWritten() && !contest->negotiator->preJobRank().isWritten()) continue;
+    if (!tried.emplace(contest->how, contest->sample->fingerprint()).second) continue;
+    if (!contest->sample->plan().known() || !isShortRetirement(contest->sample->retirement())) continue;
     for (const Rivals& rivals : situations(*contest, others)) {
       const negotiator::Choice choice = contest->choose(rivals.all());
       const std::optional<negotiator::Key> deciding = keyThatPassesOver(*contest, choice);

@@ -1,7 +1,7 @@
 #include "engine/classad/walk.h"
 #include "engine/negotiator/ads.h"
 #include "rules/placement/two_machines.h"
-#include "rules/scene/wording.h"
+#include "rules/preemption/wording.h"
 
 namespace condor_policy::rules {
 namespace {
@@ -28,11 +28,11 @@ std::vector<LaterRank> findLaterRanks(const lint::Context& context, const pool::
 }
 
 void checkLaterRank(lint::Context& context, const pool::Daemon& negotiator) {
-  const scene::Manager& manager = scene::managerOf(context, negotiator);
+  const prove::Negotiator& manager = negotiatorOf(context, negotiator);
   const pool::Knob& preJobRank = manager.preJobRank();
   if (!preJobRank.isDefault()) return;
   const std::vector<LaterRank> ranks = findLaterRanks(context, negotiator);
-  const scene::SlotKind* const kind = ranks.empty() ? nullptr : scene::findPartitionable(context, negotiator);
+  const prove::SampleSlot* const kind = ranks.empty() ? nullptr : findPartitionable(context, negotiator);
   if (kind == nullptr) return;
   const std::int64_t memory = negotiator::integerIn(kind->idle(), "Memory").value_or(0);
   const std::optional<TwoMachines> machines = compareMachines(
@@ -49,7 +49,7 @@ void checkLaterRank(lint::Context& context, const pool::Daemon& negotiator) {
                          machines->first.keys.values[negotiator::kPreJobRank], " and ",
                          machines->second.keys.values[negotiator::kPreJobRank], ", which settles it")},
         .fix = lint::Fix::advice(cat("set NEGOTIATOR_PRE_JOB_RANK = isUndefined(RemoteUser)",
-                                     scene::onHost(context, negotiator),
+                                     onHost(context, negotiator),
                                      ", so that all idle slots tie; or move this preference into it")),
         .host = &reader->host(),
         .restsOn = {knob, &preJobRank},

@@ -4,11 +4,11 @@
 
 namespace condor_policy::rules {
 
-std::optional<TwoMachines> compareMachines(const scene::Manager& manager, const scene::SlotKind& kind,
+std::optional<TwoMachines> compareMachines(const prove::Negotiator& manager, const prove::SampleSlot& kind,
                                            const classad::Ad& first, const classad::Ad& second) {
   const auto alike = [](const classad::Ad& slot, std::string_view machine) {
     // Only a machine can tell its speed, but these two have the same.
-    return classad::AdBuilder(scene::onMachine(scene::openToAll(slot), machine))
+    return classad::AdBuilder(prove::onMachine(prove::openToAll(slot), machine))
         .setReal("Rank", 0)
         .setInteger("KFlops", 1'500'000)
         .setInteger("Mips", 25'000)

@@ -4,8 +4,7 @@
 #include <optional>
 
 #include "engine/negotiator/choice.h"
-#include "rules/scene/manager.h"
-#include "rules/scene/worker.h"
+#include "rules/preemption/examples.h"
 
 namespace condor_policy::rules {
 
@@ -19,7 +18,7 @@ struct TwoMachines {
 
 // Both are partitionable slots of the kind, whose START and RANK are left out of it. Nothing if the
 // negotiator would not offer both, or if the answer depends on an unknown.
-std::optional<TwoMachines> compareMachines(const scene::Manager& manager, const scene::SlotKind& kind,
+std::optional<TwoMachines> compareMachines(const prove::Negotiator& manager, const prove::SampleSlot& kind,
                                            const classad::Ad& first, const classad::Ad& second);
 
 }  // namespace condor_policy::rules

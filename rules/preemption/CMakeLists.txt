@@ -1,1 +1,1 @@
-policy_library(rules_preemption DEPENDS lint rules_scene)
+policy_library(rules_preemption DEPENDS lint prove)

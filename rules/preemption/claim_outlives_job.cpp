@@ -1,32 +1,31 @@
-#include "rules/scene/manager.h"
-#include "rules/scene/wording.h"
-#include "rules/scene/worker.h"
+#include "rules/preemption/examples.h"
+#include "rules/preemption/wording.h"
 
 namespace condor_policy::rules {
 namespace {
 
-constexpr std::int64_t kDay = 24 * scene::kHour;
+constexpr std::int64_t kDay = 24 * prove::kHour;
 
 // How long a claim takes new jobs, in words that follow "keeps a slot"; nothing if that is short or unknown.
-std::optional<std::string> longWorklife(const scene::SlotKind& kind, const pool::Knob& worklife) {
+std::optional<std::string> longWorklife(const prove::SampleSlot& kind, const pool::Knob& worklife) {
   if (worklife.isFromTemplate() || !worklife.expansion().undefinedMacros().empty()) return std::nullopt;
   if (!worklife.isSet()) {
     return cat("for as long as they have jobs queued: CLAIM_WORKLIFE is ",
                worklife.isWritten() ? "empty" : "not set, and has no default before HTCondor 8.1.5");
   }
   std::optional<std::int64_t> seconds;
-  if (scene::constantTruth(worklife)) {
+  if (constantTruth(worklife)) {
     seconds = worklife.integer();
   } else if (const std::optional<classad::Ad> slot = kind.withPlainJob()) {
     seconds = classad::evaluate(worklife.expr(), *slot, &kind.plainJob(), kind.context()).toInteger();
   }
   if (!seconds || (*seconds >= 0 && *seconds < kDay)) return std::nullopt;
   if (*seconds < 0) return "for as long as they have jobs queued: a negative CLAIM_WORKLIFE never ends";
-  return cat("for ", scene::lengthInWords(*seconds), ", job after job");
+  return cat("for ", lengthInWords(*seconds), ", job after job");
 }
 
 // The line that keeps a negotiator from preempting for a better priority, if one does.
-std::optional<Note> whyNoPriorityPreemption(const scene::Manager& manager) {
+std::optional<Note> whyNoPriorityPreemption(const prove::Negotiator& manager) {
   if (manager.preemptionIsOff()) {
     return Note{manager.preemptionSwitch().valueSpan(),
                 "with preemption off, a user of better priority cannot take the slot"};
@@ -42,7 +41,7 @@ void checkClaimOutlivesJob(lint::Context& context, const pool::Daemon& startd) {
   const std::vector<const pool::Daemon*> negotiators =
       context.pool().daemonsWith(startd.host(), pool::DaemonKind::Negotiator);
   if (negotiators.empty()) return;
-  for (const scene::SlotKind& kind : scene::slotKinds(context, startd)) {
+  for (const prove::SampleSlot& kind : sampleSlots(context, startd)) {
     const pool::Knob& worklife = kind.knob("CLAIM_WORKLIFE");
     const std::optional<std::string> howLong = longWorklife(kind, worklife);
     if (!howLong) continue;
@@ -51,13 +50,13 @@ void checkClaimOutlivesJob(lint::Context& context, const pool::Daemon& startd) {
         .message = "one user can keep a slot from all others " + *howLong,
         .primary = worklife.valueSpan(),
         .knob = worklife.name(),
-        .fix = scene::assign(startd, worklife, "1200",
-                             "set CLAIM_WORKLIFE = 1200, or 0 to go back to the negotiator after every job"),
+        .fix = assign(startd, worklife, "1200",
+                      "set CLAIM_WORKLIFE = 1200, or 0 to go back to the negotiator after every job"),
         .restsOn = {&worklife},
         .isAboutMissing = worklife.isDefault(),
     };
     for (const pool::Daemon* negotiator : negotiators) {
-      const scene::Manager& manager = scene::managerOf(context, *negotiator);
+      const prove::Negotiator& manager = negotiatorOf(context, *negotiator);
       const std::optional<Note> why = whyNoPriorityPreemption(manager);
       if (!why) return;
       finding.related.push_back(*why);

@@ -1,14 +1,14 @@
 #include <algorithm>
 
 #include "engine/classad/walk.h"
-#include "rules/scene/wording.h"
-#include "rules/scene/worker.h"
+#include "rules/preemption/examples.h"
+#include "rules/preemption/wording.h"
 
 namespace condor_policy::rules {
 namespace {
 
 // One that is true of a healthy job only chooses what PREEMPT's evictions do.
-bool onlyChoosesHowToEvict(const scene::SlotKind& kind) {
+bool onlyChoosesHowToEvict(const prove::SampleSlot& kind) {
   const startd::PolicyTests& tests = startd::policyTests();
   const std::optional<classad::Ad> slot = kind.withPlainJob();
   return slot && classad::evaluate(tests.wantHold, *slot, &kind.plainJob(), kind.context()).isTrue() &&
@@ -43,7 +43,7 @@ bool listsEveryCondition(const pool::Knob& preempt, const pool::Knob& hold) {
 
 lint::Fix evictOnHoldCondition(const pool::Knob& hold, const pool::Knob& preempt) {
   // The line below would make a cycle of the one, and of the other a PREEMPT that holds every job.
-  if (scene::usesMacro(hold, preempt.name()) || scene::constantTruth(hold) == true)
+  if (usesMacro(hold, preempt.name()) || constantTruth(hold) == true)
     return lint::Fix::advice(cat("put the condition for a hold in ", preempt.name()));
   const std::string name = preempt.isDefault() ? preempt.name() : preempt.expansion().setting.name;
   const std::string line = cat(name, " = ($(", name, ")) || ($(", hold.name(), "))");
@@ -52,10 +52,10 @@ lint::Fix evictOnHoldCondition(const pool::Knob& hold, const pool::Knob& preempt
 }
 
 void checkHoldWithoutPreempt(lint::Context& context, const pool::Daemon& startd) {
-  for (const scene::SlotKind& kind : scene::slotKinds(context, startd)) {
+  for (const prove::SampleSlot& kind : sampleSlots(context, startd)) {
     const pool::Knob& hold = kind.knob("WANT_HOLD");
     const pool::Knob& preempt = kind.vanillaKnob("PREEMPT");
-    if (!hold.isSet() || hold.isDefault() || scene::constantTruth(hold) == false ||
+    if (!hold.isSet() || hold.isDefault() || constantTruth(hold) == false ||
         (!hold.isWritten() && !preempt.isWritten()) || listsEveryCondition(preempt, hold))
       continue;
 
@@ -67,7 +67,7 @@ void checkHoldWithoutPreempt(lint::Context& context, const pool::Daemon& startd)
     // A job with a string where another term wants a number can spoil any PREEMPT.
     question.require(
         solve::negated(solve::is(solve::Outcome::Error, solve::termIn(vanilla, preempt.expr()))));
-    const std::optional<solve::Witness> unheld = scene::findExample(question);
+    const std::optional<solve::Witness> unheld = prove::findExample(question);
     if (!unheld || onlyChoosesHowToEvict(kind)) continue;
 
     context.add({
@@ -78,8 +78,7 @@ void checkHoldWithoutPreempt(lint::Context& context, const pool::Daemon& startd)
         .related = {{preempt.valueSpan(),
                      cat(preempt.name(),
                          preempt.isDefault() ? " is False by default" : " lacks that condition")}},
-        .evidence = {"the job runs on, although WANT_HOLD is true for " +
-                     scene::describePolicyExample(*unheld)},
+        .evidence = {"the job runs on, although WANT_HOLD is true for " + describePolicyExample(*unheld)},
         .fix = evictOnHoldCondition(hold, preempt),
         .restsOn = {&hold, &preempt},
         .isAboutMissing = preempt.isDefault(),

@@ -1,25 +1,25 @@
-#include "rules/scene/wording.h"
-#include "rules/scene/worker.h"
+#include "rules/preemption/examples.h"
+#include "rules/preemption/wording.h"
 
 namespace condor_policy::rules {
 namespace {
 
 // True at noon only is a matter for start-preempt-loop.
-bool dependsOnClock(const scene::SlotKind& kind, const classad::Ad& slot) {
+bool dependsOnClock(const prove::SampleSlot& kind, const classad::Ad& slot) {
   const solve::Scene anyHour{solve::thisSlot(slot, {"ClockMin", "ClockDay"}), solve::thisJob(kind.plainJob()),
                              kind.options()};
   return solve::canBe(solve::Outcome::NotTrue, startd::policyTests().evictsBusyJob, anyHour).found();
 }
 
 // As on a node that is kept for the very jobs that PREEMPT spares.
-bool startKeepsVictimsOut(const scene::SlotKind& kind) {
+bool startKeepsVictimsOut(const prove::SampleSlot& kind) {
   return solve::canBothBeTrue(kind.configured().find("Start"), startd::policyTests().evictsBusyJob,
                               kind.anySlot())
       .impossible();
 }
 
 void checkPreemptAlwaysTrue(lint::Context& context, const pool::Daemon& startd) {
-  for (const scene::SlotKind& kind : scene::slotKinds(context, startd)) {
+  for (const prove::SampleSlot& kind : sampleSlots(context, startd)) {
     if (kind.vanillaKnob("PREEMPT").isDefault()) continue;
     const std::optional<classad::Ad> slot = kind.withPlainJob();
     if (!slot) continue;
@@ -27,12 +27,10 @@ void checkPreemptAlwaysTrue(lint::Context& context, const pool::Daemon& startd) 
     const bool holds = verdict.action == startd::PolicyAction::Hold;
     if (verdict.action != startd::PolicyAction::Evict && !holds) continue;
     const pool::Knob& preempt = kind.knob(verdict.knob);
-    if (!scene::isShortRetirement(kind.retirement()) || dependsOnClock(kind, *slot) ||
-        startKeepsVictimsOut(kind))
+    if (!isShortRetirement(kind.retirement()) || dependsOnClock(kind, *slot) || startKeepsVictimsOut(kind))
       continue;
 
-    const bool isAboutParallelJobs =
-        scene::namesBehind(kind.configured(), {verdict.knob}).contains("Scheduler");
+    const bool isAboutParallelJobs = kind.namesBehind({verdict.knob}).contains("Scheduler");
     const std::int64_t after = verdict.times.signalAfter;
     context.add({
         .message = cat("every ", isAboutParallelJobs ? "serial" : "ordinary", " job is ",

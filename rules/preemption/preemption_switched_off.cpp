@@ -1,11 +1,11 @@
-#include "rules/scene/manager.h"
-#include "rules/scene/wording.h"
+#include "rules/preemption/examples.h"
+#include "rules/preemption/wording.h"
 
 namespace condor_policy::rules {
 namespace {
 
 void checkSwitchedOff(lint::Context& context, const pool::Daemon& negotiator) {
-  const scene::Manager& manager = scene::managerOf(context, negotiator);
+  const prove::Negotiator& manager = negotiatorOf(context, negotiator);
   if (!manager.preemptionIsOff()) return;
 
   std::vector<const pool::Knob*> dead;
@@ -31,10 +31,10 @@ void checkSwitchedOff(lint::Context& context, const pool::Daemon& negotiator) {
                                          ? "this template sets NEGOTIATOR_CONSIDER_PREEMPTION = False"
                                          : "preemption is turned off here"}},
       .evidence = std::move(evidence),
-      .fix = scene::assign(
-          negotiator, gate, "True",
-          "set NEGOTIATOR_CONSIDER_PREEMPTION = True if running jobs may be evicted; otherwise delete "
-          "this setting"),
+      .fix =
+          assign(negotiator, gate, "True",
+                 "set NEGOTIATOR_CONSIDER_PREEMPTION = True if running jobs may be evicted; otherwise delete "
+                 "this setting"),
       .restsOn = {&gate, dead.front()},
   };
   for (std::size_t index = 1; index < dead.size(); ++index) {

@@ -4,8 +4,8 @@
 #include "engine/classad/walk.h"
 #include "engine/facts/attributes.h"
 #include "engine/negotiator/ads.h"
-#include "rules/scene/contest.h"
-#include "rules/scene/wording.h"
+#include "rules/preemption/examples.h"
+#include "rules/preemption/wording.h"
 
 namespace condor_policy::rules {
 namespace {
@@ -21,7 +21,7 @@ bool isAboutTime(std::string_view name, CondorVersion version) {
 }
 
 // The matchmaker's verdict on the witness, for a newcomer whose priority is far worse.
-bool worseUserEvicts(const scene::Manager& manager, const solve::Witness& witness) {
+bool worseUserEvicts(const prove::Negotiator& manager, const solve::Witness& witness) {
   const classad::Ad slot = classad::AdBuilder(witness.ads[solve::kMy])
                                .setBoolean("Requirements", true)
                                .setReal("Rank", 0)
@@ -33,25 +33,25 @@ bool worseUserEvicts(const scene::Manager& manager, const solve::Witness& witnes
   // The slot is no particular one of the pool's.
   policy.slotConstraint = {};
   const negotiator::Priorities priorities = {
-      {"holder@example.org", {.priority = scene::kGoodPriority}},
-      {negotiator::submitterOf(job), {.priority = scene::kBadPriority}}};
+      {"holder@example.org", {.priority = prove::kGoodPriority}},
+      {negotiator::submitterOf(job), {.priority = prove::kBadPriority}}};
   const negotiator::Choice choice = negotiator::chooseSlot(policy, job, {slot}, priorities, witness.now);
   return choice.winner() != nullptr && choice.winner()->kind == negotiator::MatchKind::PriorityPreemption;
 }
 
 lint::Fix addPriorityTest(const pool::Daemon& negotiator, const pool::Knob& requirements) {
   if (!requirements.isSet()) {
-    return scene::assign(negotiator, requirements, "False",
-                         cat("write False for no preemption by priority, or ", kPriorityTest));
+    return assign(negotiator, requirements, "False",
+                  cat("write False for no preemption by priority, or ", kPriorityTest));
   }
   const bool isConstant = classad::stripParentheses(requirements.expr()).kind() == classad::Kind::Literal;
   const std::string value = isConstant ? std::string(kPriorityTest)
                                        : cat('(', requirements.valueSpan().text(), ") && ", kPriorityTest);
-  return scene::assign(negotiator, requirements, value, cat("require ", kPriorityTest));
+  return assign(negotiator, requirements, value, cat("require ", kPriorityTest));
 }
 
 void checkPriorityTest(lint::Context& context, const pool::Daemon& negotiator) {
-  const scene::Manager& manager = scene::managerOf(context, negotiator);
+  const prove::Negotiator& manager = negotiatorOf(context, negotiator);
   const pool::Knob& requirements = manager.requirements();
   if (!manager.preemptionIsOn() || !requirements.isWritten() || !requirements.isKnown()) return;
   // If a missing macro empties it, that is the fault to report.
@@ -72,8 +72,8 @@ void checkPriorityTest(lint::Context& context, const pool::Daemon& negotiator) {
                                           : "an empty PREEMPTION_REQUIREMENTS lifts the condition"),
       .primary = requirements.valueSpan(),
       .related = {{{}, "the negotiator has had no priority test of its own since HTCondor 8.7.9"}},
-      .evidence = {cat("a user of priority ", scene::kBadPriority, " evicts one of priority ",
-                       scene::kGoodPriority, " (lower is better)",
+      .evidence = {cat("a user of priority ", prove::kBadPriority, " evicts one of priority ",
+                       prove::kGoodPriority, " (lower is better)",
                        witness->choices.empty() ? "" : ", given " + witness->describe())},
       .fix = addPriorityTest(negotiator, requirements),
       .restsOn = {&requirements, &manager.preemptionSwitch()},

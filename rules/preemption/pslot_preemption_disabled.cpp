@@ -1,16 +1,16 @@
 #include "engine/negotiator/ads.h"
-#include "rules/scene/contest.h"
-#include "rules/scene/wording.h"
+#include "rules/preemption/examples.h"
+#include "rules/preemption/wording.h"
 
 namespace condor_policy::rules {
 namespace {
 
 // The contest's waiting job at twice its size, on a machine full of jobs that it could evict one by one.
-std::optional<std::string> showLargeJobWaiting(const scene::Contest& contest) {
+std::optional<std::string> showLargeJobWaiting(const prove::Contest& contest) {
   const std::vector<classad::Ad> slots = contest.fullMachine({.jobs = 2});
   if (slots.empty()) return std::nullopt;
   const std::int64_t each = negotiator::integerIn(slots.front(), "Cpus").value_or(1);
-  scene::Contest large = contest;
+  prove::Contest large = contest;
   large.waiting = contest.waiting.with("RequestCpus", classad::Value::integer(2 * each));
   const negotiator::Choice asItIs = large.choose(slots);
   if (asItIs.uncertain || asItIs.winner() != nullptr) return std::nullopt;
@@ -20,21 +20,21 @@ std::optional<std::string> showLargeJobWaiting(const scene::Contest& contest) {
     // Older negotiators show PREEMPTION_REQUIREMENTS the parent here, so it may need a form of its own.
     large.policy.pslotPreemptionRequirements = classad::Expr::literal(classad::Value::boolean(true));
   }
-  if (!scene::evicts(large.choose(slots))) return std::nullopt;
+  if (!prove::evicts(large.choose(slots))) return std::nullopt;
   return cat(contest.describe(), ". If it asks for ", 2 * each, " cores and the machine is full of ", each,
              "-core jobs, it evicts none and stays idle");
 }
 
 void checkPslotPreemption(lint::Context& context, const pool::Daemon& negotiator) {
-  const scene::Manager& manager = scene::managerOf(context, negotiator);
+  const prove::Negotiator& manager = negotiatorOf(context, negotiator);
   if (manager.policy().pslotPreemption) return;
   const pool::Knob& allowed = negotiator.knob("ALLOW_PSLOT_PREEMPTION");
-  for (const scene::Contest* contest : scene::contestsUnder(context, negotiator)) {
-    if (!contest->cause().isWritten() || !contest->kind->isPartitionable() || !contest->kind->plan().known())
+  for (const prove::Contest* contest : contestsUnder(context, negotiator)) {
+    if (!contest->cause().isWritten() || !contest->sample->isPartitionable() ||
+        !contest->sample->plan().known())
       continue;
     // The knob would not help: parallel-pslot-preemption says so.
-    if (contest->isParallel && scene::scheddVersion(context, *contest) < scene::kParallelJobsMergeSlots)
-      continue;
+    if (contest->isParallel && scheddVersion(context, *contest) < kParallelJobsMergeSlots) continue;
     const std::optional<std::string> example = showLargeJobWaiting(*contest);
     if (!example) continue;
 
@@ -42,12 +42,12 @@ void checkPslotPreemption(lint::Context& context, const pool::Daemon& negotiator
         .message =
             "a job that needs the room of several running jobs can evict none of them: "
             "ALLOW_PSLOT_PREEMPTION is off",
-        .primary = contest->isByRank() ? allowed.valueSpan() : scene::writtenPlace(allowed, contest->cause()),
+        .primary = contest->isByRank() ? allowed.valueSpan() : writtenPlace(allowed, contest->cause()),
         .knob = allowed.name(),
         .evidence = {*example},
-        .fix = scene::assign(negotiator, allowed, "True",
-                             cat("set ALLOW_PSLOT_PREEMPTION = True", scene::onHost(context, negotiator),
-                                 ", so that the negotiator may join dynamic slots")),
+        .fix = assign(negotiator, allowed, "True",
+                      cat("set ALLOW_PSLOT_PREEMPTION = True", onHost(context, negotiator),
+                          ", so that the negotiator may join dynamic slots")),
         .restsOn = {&allowed, &contest->cause(), &manager.preemptionSwitch()},
         .isAboutMissing = allowed.isDefault(),
     };

@@ -2,13 +2,14 @@
 
 #include "engine/classad/walk.h"
 #include "engine/negotiator/ads.h"
-#include "rules/scene/contest.h"
+#include "rules/preemption/examples.h"
+#include "rules/preemption/wording.h"
 
 namespace condor_policy::rules {
 namespace {
 
 // A line by which the central manager shows that it cares about shares.
-std::optional<Note> findFairShareSetting(const scene::Manager& manager) {
+std::optional<Note> findFairShareSetting(const prove::Negotiator& manager) {
   const pool::Knob& requirements = manager.requirements();
   if (requirements.isSet() && !requirements.isDefault()) {
     const std::vector<std::string> names = classad::referencedNames(requirements.expr());
@@ -34,9 +35,9 @@ std::optional<Note> findFairShareSetting(const scene::Manager& manager) {
 }
 
 void checkRankIgnoresPriority(lint::Context& context, const pool::Daemon& startd) {
-  for (const scene::Contest& contest : scene::contestsOn(context, startd)) {
-    if (!contest.isByRank() || !scene::isShortRetirement(contest.kind->retirement())) continue;
-    const scene::Manager& manager = *contest.manager;
+  for (const prove::Contest& contest : contestsOn(context, startd)) {
+    if (!contest.isByRank() || !isShortRetirement(contest.sample->retirement())) continue;
+    const prove::Negotiator& manager = *contest.negotiator;
     const std::optional<Note> fairShare = manager.isAssumed() ? std::nullopt : findFairShareSetting(manager);
     if (!contest.isParallel && !fairShare) continue;
 
@@ -49,7 +50,7 @@ void checkRankIgnoresPriority(lint::Context& context, const pool::Daemon& startd
         .primary = contest.cause().valueSpan(),
         .evidence = {cat(contest.describe(),
                          hasRivals ? cat(", although its submitter's priority is ",
-                                         scene::kBadPriority / scene::kGoodPriority, " times worse")
+                                         prove::kBadPriority / prove::kGoodPriority, " times worse")
                                    : "")},
         .fix =
             lint::Fix::advice("if that is not meant, give running jobs a MaxJobRetirementTime, or drop RANK"),

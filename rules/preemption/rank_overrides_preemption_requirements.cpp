@@ -1,20 +1,20 @@
-#include "rules/scene/contest.h"
-#include "rules/scene/wording.h"
+#include "rules/preemption/examples.h"
+#include "rules/preemption/wording.h"
 
 namespace condor_policy::rules {
 namespace {
 
-bool forbidsPreemption(const scene::Manager& manager) {
+bool forbidsPreemption(const prove::Negotiator& manager) {
   const pool::Knob& requirements = manager.requirements();
   return requirements.isWritten() && manager.requirementsCanHold().impossible() &&
          solve::alwaysFalse(requirements.expr(), manager.anyClaim());
 }
 
 void checkRankOverrides(lint::Context& context, const pool::Daemon& startd) {
-  for (const scene::Contest& contest : scene::contestsOn(context, startd)) {
-    const scene::Manager& manager = *contest.manager;
+  for (const prove::Contest& contest : contestsOn(context, startd)) {
+    const prove::Negotiator& manager = *contest.negotiator;
     if (!contest.isByRank() || manager.isAssumed() || !forbidsPreemption(manager)) continue;
-    if (!scene::isShortRetirement(contest.kind->retirement())) continue;
+    if (!isShortRetirement(contest.sample->retirement())) continue;
     const pool::Knob& rank = contest.cause();
     const pool::Knob& requirements = manager.requirements();
     context.add({
@@ -24,12 +24,11 @@ void checkRankOverrides(lint::Context& context, const pool::Daemon& startd) {
         .related = {{requirements.valueSpan(),
                      "the negotiator does not consult this when RANK prefers the new job"}},
         .evidence = {contest.describe()},
-        .fix = scene::assign(
-            manager.daemon(), manager.preemptionSwitch(), "False",
-            cat("set NEGOTIATOR_CONSIDER_PREEMPTION = False", scene::onHost(context, manager.daemon()),
-                "; RANK then only steers where jobs start")),
+        .fix = assign(manager.daemon(), manager.preemptionSwitch(), "False",
+                      cat("set NEGOTIATOR_CONSIDER_PREEMPTION = False", onHost(context, manager.daemon()),
+                          "; RANK then only steers where jobs start")),
         .restsOn = {&rank, &requirements, &manager.preemptionSwitch(),
-                    &contest.kind->knob("MaxJobRetirementTime")},
+                    &contest.sample->knob("MaxJobRetirementTime")},
     });
   }
 }

@@ -3,8 +3,8 @@
 
 #include "engine/classad/walk.h"
 #include "engine/negotiator/ads.h"
-#include "rules/scene/contest.h"
-#include "rules/scene/wording.h"
+#include "rules/preemption/examples.h"
+#include "rules/preemption/wording.h"
 
 namespace condor_policy::rules {
 namespace {
@@ -16,23 +16,23 @@ constexpr std::array<std::int64_t, 2> kAges = {0, 1200};
 Note retirementNote(const pool::Knob& retirement, const startd::EvictionTimes& times) {
   return {retirement.valueSpan(),
           cat(retirement.isFromTemplate() ? "this template grants " : "jobs are granted ",
-              scene::lengthInWords(times.retirementLeft), " of retirement")};
+              lengthInWords(times.retirementLeft), " of retirement")};
 }
 
-void checkPreferredJobWaits(lint::Context& context, const scene::Contest& contest) {
-  const scene::Manager& manager = *contest.manager;
+void checkPreferredJobWaits(lint::Context& context, const prove::Contest& contest) {
+  const prove::Negotiator& manager = *contest.negotiator;
   const pool::Knob& early = manager.daemon().knob("NEGOTIATOR_CONSIDER_EARLY_PREEMPTION");
   if (manager.isAssumed() || manager.policy().earlyPreemption ||
       manager.policy().version < kSkipsRetiringSlots)
     return;
-  const startd::EvictionTimes times = contest.kind->retirement();
-  if (!scene::isLongRetirement(times)) return;
+  const startd::EvictionTimes times = contest.sample->retirement();
+  if (!isLongRetirement(times)) return;
   const negotiator::Choice choice = contest.choose(contest.fullMachine({.justStarted = true}));
   if (choice.uncertain || choice.winner() != nullptr) return;
 
-  const pool::Knob& retirement = contest.kind->knob("MaxJobRetirementTime");
+  const pool::Knob& retirement = contest.sample->knob("MaxJobRetirementTime");
   if (!retirement.isWritten() && !contest.cause().isWritten()) return;
-  const std::string length = scene::lengthInWords(times.retirementLeft);
+  const std::string length = lengthInWords(times.retirementLeft);
   context.add({
       .message = cat("a job that ", contest.cause().name(),
                      " favours cannot even queue for a busy slot until the job there has run for ", length),
@@ -42,16 +42,15 @@ void checkPreferredJobWaits(lint::Context& context, const scene::Contest& contes
            {early.valueSpan(),
             "without NEGOTIATOR_CONSIDER_EARLY_PREEMPTION, a slot with retirement left is not offered"}},
       .evidence = {cat("only after those ", length, ", ", contest.describe())},
-      .fix = scene::assign(
-          manager.daemon(), early, "True",
-          cat("set NEGOTIATOR_CONSIDER_EARLY_PREEMPTION = True", scene::onHost(context, manager.daemon()),
-              "; the running job keeps its retirement, and the favoured one is next")),
+      .fix = assign(manager.daemon(), early, "True",
+                    cat("set NEGOTIATOR_CONSIDER_EARLY_PREEMPTION = True", onHost(context, manager.daemon()),
+                        "; the running job keeps its retirement, and the favoured one is next")),
       .restsOn = {&retirement, &early, &contest.cause(), &manager.preemptionSwitch()},
   });
 }
 
 // A plain job that outgrows its slot, or whose machine is wanted back, and still has its retirement.
-std::optional<solve::Witness> findUrgentEviction(const scene::SlotKind& kind, const classad::Ad& slot,
+std::optional<solve::Witness> findUrgentEviction(const prove::SampleSlot& kind, const classad::Ad& slot,
                                                  const negotiator::NameSet& read) {
   static const negotiator::NameSet kUsage = {"MemoryUsage", "ResidentSetSize", "ProportionalSetSizeKb",
                                              "ImageSize", "DiskUsage"};
@@ -71,20 +70,20 @@ std::optional<solve::Witness> findUrgentEviction(const scene::SlotKind& kind, co
     question.derive(solve::kMy, name, {classad::Expr::attribute(name, classad::Scope::My), solve::kTarget});
   }
   const startd::PolicyTests& tests = startd::policyTests();
-  const classad::Expr hour = classad::Expr::literal(classad::Value::integer(scene::kHour));
+  const classad::Expr hour = classad::Expr::literal(classad::Value::integer(prove::kHour));
   question.require(solve::isTrue(solve::termIn(urgent, tests.evictsBusyJob)));
   question.require(solve::atLeast({solve::termIn(urgent, tests.retirementTime)}, {{hour}}));
   return solve::ask(question).witness;
 }
 
-void checkPreemptWaits(lint::Context& context, const scene::SlotKind& kind) {
+void checkPreemptWaits(lint::Context& context, const prove::SampleSlot& kind) {
   const pool::Knob& preempt = kind.vanillaKnob("PREEMPT");
   const pool::Knob& retirement = kind.knob("MaxJobRetirementTime");
   if (preempt.isDefault() || (!preempt.isWritten() && !retirement.isWritten())) return;
   const startd::EvictionTimes times = kind.retirement();
-  if (!scene::isLongRetirement(times)) return;
+  if (!isLongRetirement(times)) return;
 
-  const negotiator::NameSet read = scene::namesBehind(kind.configured(), {"PREEMPT", "PREEMPT_VANILLA"});
+  const negotiator::NameSet read = kind.namesBehind({"PREEMPT", "PREEMPT_VANILLA"});
   for (const std::int64_t age : kAges) {
     const std::optional<classad::Ad> slot = kind.withPlainJob(age);
     // What evicts every job is a run-time limit, and is meant to wait.
@@ -103,11 +102,11 @@ void checkPreemptWaits(lint::Context& context, const scene::SlotKind& kind) {
     const bool hasOneReason = classad::flatten(preempt.expr(), classad::Op::Or).size() == 1;
     lint::Finding finding{
         .message = cat("a job that PREEMPT should evict runs on for up to ",
-                       scene::lengthInWords(times.retirementLeft), ": PREEMPT only starts its retirement"),
-        .primary = scene::writtenPlace(preempt, retirement),
+                       lengthInWords(times.retirementLeft), ": PREEMPT only starts its retirement"),
+        .primary = writtenPlace(preempt, retirement),
         .evidence = {cat(verdict.knob, " is true for ", witness->describe(), size,
                          ", but the job gets its first signal only after ",
-                         scene::lengthInWords(verdict.times.signalAfter))},
+                         lengthInWords(verdict.times.signalAfter))},
         .fix = lint::Fix::advice(cat("make retirement yield: MaxJobRetirementTime = ifThenElse((",
                                      hasOneReason ? cat("$(", preempt.name(), ')') : "THAT CONDITION",
                                      ") =?= True, -1, $(MaxJobRetirementTime))")),
@@ -121,12 +120,12 @@ void checkPreemptWaits(lint::Context& context, const scene::SlotKind& kind) {
 }
 
 void checkRetirementDelays(lint::Context& context, const pool::Daemon& startd) {
-  const scene::SlotKind* reported = nullptr;
-  for (const scene::Contest& contest : scene::contestsOn(context, startd)) {
+  const prove::SampleSlot* reported = nullptr;
+  for (const prove::Contest& contest : contestsOn(context, startd)) {
     // RANK and PREEMPTION_REQUIREMENTS wait for the same reason.
-    if (std::exchange(reported, contest.kind) != contest.kind) checkPreferredJobWaits(context, contest);
+    if (std::exchange(reported, contest.sample) != contest.sample) checkPreferredJobWaits(context, contest);
   }
-  for (const scene::SlotKind& kind : scene::slotKinds(context, startd)) checkPreemptWaits(context, kind);
+  for (const prove::SampleSlot& kind : sampleSlots(context, startd)) checkPreemptWaits(context, kind);
 }
 
 }  // namespace

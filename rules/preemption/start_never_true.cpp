@@ -2,7 +2,8 @@
 
 #include "engine/classad/unparse.h"
 #include "engine/classad/walk.h"
-#include "rules/scene/worker.h"
+#include "rules/preemption/examples.h"
+#include "rules/preemption/wording.h"
 
 namespace condor_policy::rules {
 namespace {
@@ -19,7 +20,7 @@ constexpr std::size_t kMostTermsToNarrow = 24;
 // an attribute that may be anything. A START that is still never true was not switched off on purpose.
 class SwitchOpener {
  public:
-  explicit SwitchOpener(const scene::SlotKind& kind) : kind_(kind) {}
+  explicit SwitchOpener(const prove::SampleSlot& kind) : kind_(kind) {}
 
   Expr open(const Expr& whole, int depth = 0) {
     const Expr& expr = classad::stripParentheses(whole);
@@ -50,16 +51,16 @@ class SwitchOpener {
                                        [](const classad::AttributeRead& read) { return read.present; });
   }
 
-  const scene::SlotKind& kind_;
+  const prove::SampleSlot& kind_;
   int count_ = 0;
 };
 
-solve::Answer canStart(const scene::SlotKind& kind, const std::vector<Expr>& terms) {
+solve::Answer canStart(const prove::SampleSlot& kind, const std::vector<Expr>& terms) {
   return solve::canBeTrue(SwitchOpener(kind).open(classad::chain(Op::And, terms)), kind.anySlot());
 }
 
 // Terms that cannot hold together, none of which is needless.
-std::vector<Expr> narrowConflict(const scene::SlotKind& kind, std::vector<Expr> terms) {
+std::vector<Expr> narrowConflict(const prove::SampleSlot& kind, std::vector<Expr> terms) {
   for (std::size_t index = 0;
        terms.size() > 1 && terms.size() <= kMostTermsToNarrow && index < terms.size();) {
     std::vector<Expr> fewer = terms;
@@ -74,7 +75,7 @@ std::vector<Expr> narrowConflict(const scene::SlotKind& kind, std::vector<Expr> 
 }
 
 // What the proof took for granted of each attribute in the term: "ClockDay is an integer from 0 to 6".
-std::vector<std::string> factsBehind(const scene::SlotKind& kind, const Expr& term) {
+std::vector<std::string> factsBehind(const prove::SampleSlot& kind, const Expr& term) {
   const std::vector<std::string> read = classad::referencedNames(term);
   negotiator::NameSet unexplained(read.begin(), read.end());
   std::vector<std::string> facts;
@@ -107,7 +108,7 @@ std::optional<lint::Fix> swapOwnerAndUser(const pool::Knob& start, const Expr& t
   return fix.description.empty() ? std::nullopt : std::optional(fix);
 }
 
-lint::Finding describeConflict(const scene::SlotKind& kind, const pool::Knob& start,
+lint::Finding describeConflict(const prove::SampleSlot& kind, const pool::Knob& start,
                                const std::vector<Expr>& conflict) {
   std::vector<std::string> texts;
   texts.reserve(conflict.size());
@@ -137,10 +138,9 @@ lint::Finding describeConflict(const scene::SlotKind& kind, const pool::Knob& st
 }
 
 void checkStartNeverTrue(lint::Context& context, const pool::Daemon& startd) {
-  for (const scene::SlotKind& kind : scene::slotKinds(context, startd)) {
+  for (const prove::SampleSlot& kind : sampleSlots(context, startd)) {
     const pool::Knob& start = kind.knob("START");
-    if (!start.isSet() || start.isDefault() || start.mayBeChangedBy() != nullptr ||
-        scene::constantTruth(start))
+    if (!start.isSet() || start.isDefault() || start.mayBeChangedBy() != nullptr || constantTruth(start))
       continue;
     const std::vector<Expr> terms = classad::flatten(start.expr(), Op::And);
     if (!canStart(kind, terms).impossible()) continue;

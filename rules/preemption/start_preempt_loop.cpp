@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "engine/classad/parser.h"
-#include "rules/scene/wording.h"
-#include "rules/scene/worker.h"
+#include "rules/preemption/examples.h"
+#include "rules/preemption/wording.h"
 
 namespace condor_policy::rules {
 namespace {
@@ -13,11 +13,11 @@ constexpr solve::AdId kJob = 1;
 constexpr solve::AdId kBusy = 2;
 
 // A state of the machine in which the unclaimed slot takes a plain job, and the busy one evicts it.
-solve::Answer findLoop(const scene::SlotKind& kind, const classad::Ad& busy) {
+solve::Answer findLoop(const prove::SampleSlot& kind, const classad::Ad& busy) {
   // The keyboard's figure covers the console, and the machine's load covers the slot's.
   static const classad::Expr kConsistent =
       classad::parseBuiltIn("(KeyboardIdle <= ConsoleIdle) =!= false && (LoadAvg <= TotalLoadAvg) =!= false");
-  const std::vector<std::string> state(scene::machineState().begin(), scene::machineState().end());
+  const std::vector<std::string> state(prove::machineState().begin(), prove::machineState().end());
   const auto own = [](std::string_view name) { return classad::Expr::attribute(name, classad::Scope::My); };
 
   solve::Question question{kind.options()};
@@ -33,33 +33,32 @@ solve::Answer findLoop(const scene::SlotKind& kind, const classad::Ad& busy) {
 }
 
 // If not, it is the job that PREEMPT objects to.
-bool isSparedInAnotherState(const scene::SlotKind& kind, const classad::Ad& busy, const classad::Ad& job) {
+bool isSparedInAnotherState(const prove::SampleSlot& kind, const classad::Ad& busy, const classad::Ad& job) {
   const solve::Scene anyState{
-      solve::thisSlot(busy, {scene::machineState().begin(), scene::machineState().end()}),
+      solve::thisSlot(busy, {prove::machineState().begin(), prove::machineState().end()}),
       solve::thisJob(job), kind.options()};
   return solve::canBe(solve::Outcome::NotTrue, startd::policyTests().evictsBusyJob, anyState).found();
 }
 
-void checkLoopOn(lint::Context& context, const scene::SlotKind& kind) {
+void checkLoopOn(lint::Context& context, const prove::SampleSlot& kind) {
   const pool::Knob& start = kind.knob("START");
   const pool::Knob& preempt = kind.vanillaKnob("PREEMPT");
   if (preempt.isDefault() || (!start.isWritten() && !preempt.isWritten())) return;
-  const negotiator::NameSet read = scene::namesBehind(kind.configured(), {"PREEMPT", "PREEMPT_VANILLA"});
+  const negotiator::NameSet read = kind.namesBehind({"PREEMPT", "PREEMPT_VANILLA"});
   if (std::none_of(read.begin(), read.end(),
-                   [](const std::string& name) { return scene::machineState().contains(name); })) {
+                   [](const std::string& name) { return prove::machineState().contains(name); })) {
     return;
   }
   const std::optional<classad::Ad> busy = kind.withPlainJob();
   const solve::Answer answer = busy ? findLoop(kind, *busy) : solve::Answer();
   if (!busy || !answer.witness) return;
-  const solve::Witness witness = scene::narrowedTo(
-      *answer.witness, scene::namesBehind(kind.configured(), {"Start", "PREEMPT", "PREEMPT_VANILLA"}));
+  const solve::Witness witness =
+      prove::narrowedTo(*answer.witness, kind.namesBehind({"Start", "PREEMPT", "PREEMPT_VANILLA"}));
   const startd::PolicyDecision verdict =
       startd::decide(witness.ads[kBusy], witness.ads[kJob], witness.context());
   const bool holds = verdict.action == startd::PolicyAction::Hold;
   if (verdict.action != startd::PolicyAction::Evict && !holds) return;
-  if (!scene::isShortRetirement(verdict.times) || !isSparedInAnotherState(kind, *busy, witness.ads[kJob]))
-    return;
+  if (!isShortRetirement(verdict.times) || !isSparedInAnotherState(kind, *busy, witness.ads[kJob])) return;
 
   const Note cause = preempt.isWritten()
                          ? Note{start.valueSpan(), start.isDefault() ? "START is True by default"
@@ -68,7 +67,7 @@ void checkLoopOn(lint::Context& context, const scene::SlotKind& kind) {
   context.add({
       .message = cat("the slot takes a job, ", holds ? "puts it on hold" : "evicts it",
                      " and takes the next, over and over: START and ", verdict.knob, " can be true at once"),
-      .primary = scene::writtenPlace(preempt, start),
+      .primary = writtenPlace(preempt, start),
       .related = {cause},
       .evidence = {cat("on ", witness.describe(kUnclaimed), ", START accepts ", witness.describe(kJob),
                        " and ", verdict.knob, " evicts it")},
@@ -79,7 +78,7 @@ void checkLoopOn(lint::Context& context, const scene::SlotKind& kind) {
 }
 
 void checkStartPreemptLoop(lint::Context& context, const pool::Daemon& startd) {
-  for (const scene::SlotKind& kind : scene::slotKinds(context, startd)) checkLoopOn(context, kind);
+  for (const prove::SampleSlot& kind : sampleSlots(context, startd)) checkLoopOn(context, kind);
 }
 
 }  // namespace

@@ -1,29 +1,28 @@
-#include "rules/scene/wording.h"
-#include "rules/scene/worker.h"
+#include "rules/preemption/examples.h"
+#include "rules/preemption/wording.h"
 
 namespace condor_policy::rules {
 namespace {
 
-std::optional<solve::Witness> findJobThatMeets(const classad::Expr& test, const scene::SlotKind& kind) {
+std::optional<solve::Witness> findJobThatMeets(const classad::Expr& test, const prove::SampleSlot& kind) {
   const solve::Scene vanilla = kind.anyVanillaJob();
   solve::Question question = solve::questionAbout(vanilla);
   question.require(solve::isTrue(solve::termIn(vanilla, test)));
-  return scene::findExample(question);
+  return prove::findExample(question);
 }
 
 // As the Desktop templates do, to evict the jobs that are not to be suspended.
-bool preemptUsesSuspend(const scene::SlotKind& kind, const pool::Knob& suspend) {
+bool preemptUsesSuspend(const prove::SampleSlot& kind, const pool::Knob& suspend) {
   const pool::Knob& preempt = kind.vanillaKnob("PREEMPT");
-  return scene::usesMacro(preempt, suspend.name()) ||
-         scene::namesBehind(kind.configured(), {preempt.name()}).contains(suspend.name());
+  return usesMacro(preempt, suspend.name()) || kind.namesBehind({preempt.name()}).contains(suspend.name());
 }
 
-void checkDeadSuspend(lint::Context& context, const scene::SlotKind& kind) {
+void checkDeadSuspend(lint::Context& context, const prove::SampleSlot& kind) {
   const pool::Knob& suspend = kind.vanillaKnob("SUSPEND");
   const pool::Knob& want = kind.vanillaKnob("WANT_SUSPEND");
-  if (!suspend.isWritten() || scene::constantTruth(suspend) == false) return;
+  if (!suspend.isWritten() || constantTruth(suspend) == false) return;
   const startd::PolicyTests& tests = startd::policyTests();
-  if (scene::usesMacro(want, suspend.name()) || preemptUsesSuspend(kind, suspend) ||
+  if (usesMacro(want, suspend.name()) || preemptUsesSuspend(kind, suspend) ||
       !solve::neverTrue(tests.wantSuspend, kind.anyBusySlot()))
     return;
   const std::optional<solve::Witness> ignored = findJobThatMeets(tests.suspend, kind);
@@ -36,7 +35,7 @@ void checkDeadSuspend(lint::Context& context, const scene::SlotKind& kind) {
       .related = {{want.valueSpan(),
                    cat(want.name(), want.isDefault() ? " is False by default" : " is never true")}},
       .evidence = {cat("the job is not suspended, although ", suspend.name(), " is true for ",
-                       scene::describePolicyExample(*ignored))},
+                       describePolicyExample(*ignored))},
       .fix = lint::Fix::advice(cat("set ", want.name(), " = $(", suspend.name(),
                                    "), which leaves PREEMPT in force at other times")),
       .restsOn = {&suspend, &want},
@@ -44,11 +43,10 @@ void checkDeadSuspend(lint::Context& context, const scene::SlotKind& kind) {
   });
 }
 
-void checkDeadPreempt(lint::Context& context, const scene::SlotKind& kind) {
+void checkDeadPreempt(lint::Context& context, const prove::SampleSlot& kind) {
   const pool::Knob& want = kind.vanillaKnob("WANT_SUSPEND");
   const pool::Knob& preempt = kind.vanillaKnob("PREEMPT");
-  if (want.isDefault() || scene::constantTruth(want) == false || scene::constantTruth(preempt) == false)
-    return;
+  if (want.isDefault() || constantTruth(want) == false || constantTruth(preempt) == false) return;
   if (!want.isWritten() && !preempt.isWritten()) return;
   const startd::PolicyTests& tests = startd::policyTests();
   const solve::Scene vanilla = kind.anyVanillaJob();
@@ -60,22 +58,22 @@ void checkDeadPreempt(lint::Context& context, const scene::SlotKind& kind) {
   context.add({
       .message = cat(preempt.name(), " never evicts a job: while ", want.name(),
                      " is true, only SUSPEND is evaluated"),
-      .primary = scene::writtenPlace(want, preempt),
+      .primary = writtenPlace(want, preempt),
       .related = {{suspend.valueSpan(),
                    cat(suspend.name(), suspend.isDefault() ? " is False by default" : " is never true",
                        ", so no job gets to the suspended state in which PREEMPT would count")},
                   {want.isWritten() ? preempt.valueSpan() : want.valueSpan(),
                    want.isWritten() ? "this is never looked at" : "this template sets WANT_SUSPEND"}},
       .evidence = {cat("the job runs on, although ", preempt.name(), " is true for ",
-                       scene::describePolicyExample(*ignored))},
-      .fix = scene::assign(kind.startd(), want, "False", cat("set ", want.name(), " = False")),
+                       describePolicyExample(*ignored))},
+      .fix = assign(kind.startd(), want, "False", cat("set ", want.name(), " = False")),
       .restsOn = {&want, &suspend, &preempt},
       .isAboutMissing = suspend.isDefault(),
   });
 }
 
 void checkWantSuspend(lint::Context& context, const pool::Daemon& startd) {
-  for (const scene::SlotKind& kind : scene::slotKinds(context, startd)) {
+  for (const prove::SampleSlot& kind : sampleSlots(context, startd)) {
     checkDeadSuspend(context, kind);
     checkDeadPreempt(context, kind);
   }

@@ -1,18 +1,13 @@
-#include "rules/scene/workable_plan.h"
+#include "engine/prove/workable_plan.h"
 
 #include <algorithm>
 #include <utility>
 
-namespace condor_policy::scene {
+namespace condor_policy::prove {
 namespace {
 
 constexpr int kMostCores = 1024;
 constexpr double kAssumedDevices = 8;
-
-startd::Hardware hardwareOf(const pool::Host& host) {
-  const Result<startd::MachineSpec> spec = startd::parseMachineSpec("host:" + host.layout().machineSpec);
-  return spec ? spec->hardware : startd::Hardware();
-}
 
 bool isOvercommitted(const startd::SlotPlan& plan) {
   return std::any_of(plan.problems.begin(), plan.problems.end(), [](const startd::PlanProblem& problem) {
@@ -22,9 +17,9 @@ bool isOvercommitted(const startd::SlotPlan& plan) {
 
 // What is not stated of the machine is taken to be enough for its slots, with some of each device that it
 // looks for.
-startd::SlotPlan planOnAmpleMachine(const pool::Daemon& startd) {
-  startd::Hardware stated = hardwareOf(startd.host());
-  startd::SlotPlan plan = startd::planSlots(startd, stated);
+startd::SlotPlan planOnAmpleMachine(const pool::Daemon& startd, startd::SlotPlan plan) {
+  startd::Hardware stated = statedHardware(startd.host());
+
   bool lacksDevices = false;
   for (const startd::MachineResource& resource : plan.resources) {
     if (!resource.assumed || resource.total > 0 || resource.name == "Swap") continue;
@@ -44,8 +39,14 @@ startd::SlotPlan planOnAmpleMachine(const pool::Daemon& startd) {
 
 }  // namespace
 
-startd::SlotPlan workablePlan(const pool::Daemon& startd) {
-  startd::SlotPlan plan = planOnAmpleMachine(startd);
+startd::Hardware statedHardware(const pool::Host& host) {
+  if (host.layout().machineSpec.empty()) return {};
+  const Result<startd::MachineSpec> spec = startd::parseMachineSpec("host:" + host.layout().machineSpec);
+  return spec ? spec->hardware : startd::Hardware();
+}
+
+startd::SlotPlan workablePlan(const pool::Daemon& startd, const startd::SlotPlan& stated) {
+  startd::SlotPlan plan = planOnAmpleMachine(startd, stated);
   const auto works = [](const startd::PlannedSlot& slot) { return !slot.broken; };
   if (std::any_of(plan.slots.begin(), plan.slots.end(), works)) return plan;
 
@@ -57,4 +58,4 @@ startd::SlotPlan workablePlan(const pool::Daemon& startd) {
   return plan;
 }
 
-}  // namespace condor_policy::scene
+}  // namespace condor_policy::prove

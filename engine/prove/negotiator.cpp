@@ -1,23 +1,21 @@
-#include "rules/scene/manager.h"
+#include "engine/prove/negotiator.h"
 
 #include <algorithm>
 #include <utility>
 
 #include "engine/negotiator/read_policy.h"
 
-namespace condor_policy::scene {
+namespace condor_policy::prove {
 
-Manager::Manager(lint::Context& /*context*/, const pool::Daemon& negotiator)
-    : daemon_(negotiator),
-      policy_(negotiator::readPolicy(negotiator)),
-      tests_(negotiator::slotTests(policy_)) {
+Negotiator::Negotiator(const pool::Daemon& daemon, negotiator::Policy policy)
+    : daemon_(daemon), policy_(std::move(policy)), tests_(negotiator::slotTests(policy_)) {
   const std::vector<std::string>& unknown = policy_.unknownKnobs;
   if (std::count(unknown.begin(), unknown.end(), preemptionSwitch().name()) == 0) {
     switch_ = policy_.considerPreemption;
   }
 }
 
-solve::Scene Manager::anyClaim() const {
+solve::Scene Negotiator::anyClaim() const {
   solve::Subject slot = solve::anySlot(classad::AdBuilder().setString("State", "Claimed").build());
   slot.name = "claimed slot";
   slot.lacking = solve::Lacking::Anything;
@@ -27,7 +25,7 @@ solve::Scene Manager::anyClaim() const {
       {.version = daemon_.version(), .userMaps = daemon_.knob("NEGOTIATOR_CLASSAD_USER_MAP_NAMES").list()}};
 }
 
-const solve::Answer& Manager::requirementsCanHold() const {
+const solve::Answer& Negotiator::requirementsCanHold() const {
   if (!requirementsCanHold_) {
     // Releases with no built-in value took one from the shipped example file, which we may not have been
     // given.
@@ -38,8 +36,4 @@ const solve::Answer& Manager::requirementsCanHold() const {
   return *requirementsCanHold_;
 }
 
-const Manager& managerOf(lint::Context& context, const pool::Daemon& negotiator) {
-  return context.shared<Manager>(negotiator);
-}
-
-}  // namespace condor_policy::scene
+}  // namespace condor_policy::prove

@@ -1,4 +1,4 @@
-// An execute host as the rules about behaviour see it: its kinds of slot, idle or running a job.
+// One slot of a kind on a machine of a definite size, idle or running a job: the stage for an example.
 #pragma once
 
 #include <cstdint>
@@ -7,16 +7,18 @@
 #include <string_view>
 #include <vector>
 
+#include <memory>
 #include "engine/negotiator/references.h"
 #include "engine/negotiator/slot_tests.h"
+#include "engine/prove/slot_kind.h"
 #include "engine/solve/solve.h"
 #include "engine/startd/claim.h"
+#include "engine/startd/clock.h"
 #include "engine/startd/policy.h"
 #include "engine/startd/slot_config.h"
 #include "engine/startd/slot_plan.h"
-#include "lint/rule.h"
 
-namespace condor_policy::scene {
+namespace condor_policy::prove {
 
 inline constexpr std::int64_t kHour = 3600;
 inline constexpr std::int64_t kVanillaUniverse = 5;
@@ -29,13 +31,17 @@ struct Occupied {
   std::optional<classad::Ad> parent = {};
 };
 
-// The slots of one host that have the same size and the same policy. Ads are made only when asked for.
-class SlotKind {
+// It stands for the slots of its kind whose policy comes out the same. Ads are made only when asked for.
+class SampleSlot {
  public:
-  SlotKind(const pool::Daemon& startd, const startd::SlotPlan& plan, const startd::PlannedSlot& slot);
+  SampleSlot(std::shared_ptr<const SlotKind> kind, int id);
 
-  const pool::Daemon& startd() const { return *startd_; }
-  const startd::SlotPlan& plan() const { return *plan_; }
+  const SlotKind& kind() const { return *kind_; }
+  // The kind, narrowed to this slot and its machine.
+  SlotKind asKind() const;
+
+  const pool::Daemon& startd() const { return *kind_->startd; }
+  const startd::SlotPlan& plan() const { return *kind_->plan; }
   bool isPartitionable() const { return planned_.partitionable; }
   double amount(std::size_t resource) const { return planned_.amounts[resource]; }
 
@@ -45,7 +51,9 @@ class SlotKind {
   const pool::Knob& knob(std::string_view attribute) const;
   // As knob(), but the _VANILLA form if that is set.
   const pool::Knob& vanillaKnob(std::string_view attribute) const;
-  bool hasSamePolicy(const SlotKind& other) const;
+  negotiator::NameSet namesBehind(const std::vector<std::string>& names) const {
+    return kind_->namesBehind(names);
+  }
 
   // Equal for kinds on different hosts that treat every job alike.
   std::string fingerprint() const;
@@ -53,8 +61,9 @@ class SlotKind {
   // Unclaimed, with its policy, on a quiet machine that is named after the host.
   const classad::Ad& idle() const;
   // The slot, or a part of it, after the job has run for `age` seconds. START is not asked.
-  std::optional<Occupied> occupy(const classad::Ad& slot, const classad::Ad& job, std::int64_t age = 0) const;
-  const startd::ClaimRules& claimRules() const;
+  std::optional<Occupied> occupy(const classad::Ad& slot, const classad::Ad& job, std::int64_t age = 0,
+                                 std::int64_t now = startd::kDefaultNow) const;
+  const startd::ClaimRules& claimRules() const { return kind_->claimRules; }
 
   // A plain job that has just started, and its slot.
   const classad::Ad& plainJob() const;
@@ -71,53 +80,24 @@ class SlotKind {
   solve::Scene anyVanillaJob() const;
 
  private:
-  const pool::Daemon* startd_;
-  const startd::SlotPlan* plan_;
+  std::shared_ptr<const SlotKind> kind_;
   startd::PlannedSlot planned_;
-  std::vector<startd::SlotAttribute> attributes_;
+
   classad::Ad configured_;
   mutable std::optional<classad::Ad> idle_;
-
-  mutable std::optional<startd::ClaimRules> claimRules_;
 };
 
-class Worker {
- public:
-  Worker(lint::Context& context, const pool::Daemon& startd);
-  Worker(const Worker&) = delete;
-  Worker& operator=(const Worker&) = delete;
+// Every slot of the host is like one of these.
+std::vector<SampleSlot> sampleSlotsOf(const pool::Daemon& startd);
 
-  const std::vector<SlotKind>& kinds() const { return kinds_; }
-
- private:
-  startd::SlotPlan plan_;
-  std::vector<SlotKind> kinds_;
-};
-
-// At least one. If the slots do not fit the machine it is a stand-in, and its plan is not known().
-const std::vector<SlotKind>& slotKinds(lint::Context& context, const pool::Daemon& startd);
-// The first kind of partitionable slot that a negotiator certainly has in its pool, or null.
-const SlotKind* findPartitionable(lint::Context& context, const pool::Daemon& negotiator);
-
-// For a question about SlotKind::anySlot(): an example, on a slot of an everyday size if there is one.
+// For a question about SampleSlot::anySlot(): an example, on a slot of an everyday size if there is one.
 std::optional<solve::Witness> findExample(const solve::Question& question);
 
-// An hour or more, and more than the time to vacate, which is taken out of it.
-bool isLongRetirement(const startd::EvictionTimes& times);
-// Known not to be long.
-bool isShortRetirement(const startd::EvictionTimes& times);
+// The witness without the choices of attributes that no knob reads, which only make an example fit together.
+solve::Witness narrowedTo(solve::Witness witness, const negotiator::NameSet& names);
 
 // What changes on a machine whatever its jobs do: the keyboard, the load and the clock.
 const negotiator::NameSet& machineState();
-
-// The truth of a policy knob that reads no attribute. Knob::boolean() would evaluate any other with no ads.
-std::optional<bool> constantTruth(const pool::Knob& knob);
-
-// Whether a macro's value is part of the knob's.
-bool usesMacro(const pool::Knob& knob, std::string_view macro);
-
-// Every name that these attributes of the ad may look up, in it or in the other ad.
-negotiator::NameSet namesBehind(const classad::Ad& ad, const std::vector<std::string>& attributes);
 
 // The same slot on another machine.
 classad::Ad onMachine(const classad::Ad& slot, std::string_view machine);
@@ -126,4 +106,4 @@ classad::Ad openToAll(const classad::Ad& slot);
 // A job that asks nothing of a slot but room.
 classad::Ad wantingOnlyRoom(const classad::Ad& job);
 
-}  // namespace condor_policy::scene
+}  // namespace condor_policy::prove

@@ -1,11 +1,13 @@
-#include "rules/scene/wording.h"
+#include "rules/preemption/wording.h"
 
 #include <limits>
 #include <utility>
 
+#include <algorithm>
+#include "engine/classad/walk.h"
 #include "lint/statement_index.h"
 
-namespace condor_policy::scene {
+namespace condor_policy::rules {
 
 Span writtenPlace(const pool::Knob& knob, const pool::Knob& otherwise) {
   const bool takesOther = !knob.isWritten() && (otherwise.isWritten() || knob.isDefault());
@@ -30,14 +32,26 @@ std::string onHost(const lint::Context& context, const pool::Daemon& daemon) {
   return context.pool().hosts().size() > 1 ? " on " + daemon.host().name() : "";
 }
 
-solve::Witness narrowedTo(solve::Witness witness, const negotiator::NameSet& names) {
-  std::erase_if(witness.choices,
-                [&names](const solve::Choice& choice) { return !names.contains(choice.name); });
-  return witness;
-}
-
 std::string describePolicyExample(const solve::Witness& witness) {
   return witness.choices.empty() && !witness.clockMatters ? "any job" : witness.describe();
+}
+
+bool isLongRetirement(const startd::EvictionTimes& times) {
+  return !times.cannotTell && times.retirementLeft >= prove::kHour && times.signalAfter > 0;
+}
+
+bool isShortRetirement(const startd::EvictionTimes& times) {
+  return !times.cannotTell && !isLongRetirement(times);
+}
+
+std::optional<bool> constantTruth(const pool::Knob& knob) {
+  return knob.isSet() && !classad::references(knob.expr()).empty() ? std::nullopt : knob.boolean();
+}
+
+bool usesMacro(const pool::Knob& knob, std::string_view macro) {
+  const std::vector<config::Reference>& used = knob.expansion().references;
+  return std::any_of(used.begin(), used.end(),
+                     [macro](const config::Reference& one) { return equalsIgnoreCase(one.name, macro); });
 }
 
 std::string scoreInWords(double key) {
@@ -49,4 +63,4 @@ std::string lengthInWords(std::int64_t seconds) {
   return seconds >= 2 * kYear ? cat(seconds / kYear, " years") : formatDuration(seconds);
 }
 
-}  // namespace condor_policy::scene
+}  // namespace condor_policy::rules

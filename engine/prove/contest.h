@@ -8,23 +8,23 @@
 #include <vector>
 
 #include "engine/negotiator/choice.h"
-#include "rules/scene/manager.h"
-#include "rules/scene/worker.h"
+#include "engine/prove/negotiator.h"
+#include "engine/prove/sample_slot.h"
 
-namespace condor_policy::scene {
+namespace condor_policy::prove {
 
 // The effective priorities of the two submitters. Lower is better.
 inline constexpr double kGoodPriority = 500;
 inline constexpr double kBadPriority = 50'000;
 
 struct Contest {
-  const Manager* manager = nullptr;
-  const SlotKind* kind = nullptr;
+  const Negotiator* negotiator = nullptr;
+  const SampleSlot* sample = nullptr;
   negotiator::MatchKind how = negotiator::MatchKind::RankPreemption;
   // The waiting job is a parallel one, and RANK prefers it for that.
   bool isParallel = false;
 
-  // The manager's, with the figures that the accountant would supply written into PREEMPTION_REQUIREMENTS.
+  // The negotiator's, with the figures that the accountant would supply written into PREEMPTION_REQUIREMENTS.
   negotiator::Policy policy = {};
   // The newcomer's is the worse one in a rank preemption.
   negotiator::Priorities priorities = {};
@@ -32,8 +32,9 @@ struct Contest {
   classad::Ad idle = {};
   classad::Ad running = {};
   classad::Ad waiting = {};
-  // What the example needs of the claimed slot, such as the age of its claim.
-  classad::Ad claimState = {};
+  // What the example needs of the slot, and for how many seconds its job has run.
+  classad::Ad slotState = {};
+  std::int64_t age = 0;
 
   // `a job with Owner = "alice"`, "a serial job".
   std::string runningInWords = {};
@@ -64,19 +65,11 @@ struct Contest {
   std::string describe(std::string_view verb = "evicts") const;
 };
 
-// For each negotiator that preempts and each kind of slot, at most one contest by rank and one by priority.
-// They hold once retirement has run out. If no negotiator was given there are only parallel ones: see
-// Manager::isAssumed.
-const std::vector<Contest>& contestsOn(lint::Context& context, const pool::Daemon& startd);
-// Those of one negotiator, on all its workers.
-std::vector<const Contest*> contestsUnder(lint::Context& context, const pool::Daemon& negotiator);
+// At most one by rank and one by priority, which hold once retirement has run out. For a negotiator that
+// isAssumed(), only a parallel job's.
+std::vector<Contest> findContests(const Negotiator& negotiator, const SampleSlot& sample);
 
 // Whether there is a winner, beyond doubt, and it evicts a job.
 bool evicts(const negotiator::Choice& choice);
 
-// The release of the dedicated scheduler that first claims several dynamic slots for one node.
-inline constexpr CondorVersion kParallelJobsMergeSlots{8, 7, 7};
-// The release of the schedd that serves a contest's parallel job, or else the worker's own.
-CondorVersion scheddVersion(const lint::Context& context, const Contest& contest);
-
-}  // namespace condor_policy::scene
+}  // namespace condor_policy::prove

@@ -1,0 +1,108 @@
+// What the startd makes of a match: the dynamic slot, the claim, and its tests of each.
+#include "engine/classad/parser.h"
+#include "engine/prove/scenario.h"
+#include "engine/source/text.h"
+#include "engine/startd/policy.h"
+
+namespace condor_policy::prove {
+namespace {
+
+// A number for the request, or else what the job has.
+classad::Expr wholeOr(const classad::Expr& amount, classad::Expr otherwise) {
+  const classad::Expr zero = classad::Expr::literal(classad::Value::integer(0));
+  const classad::Expr isNumber = classad::Expr::call(
+      "isBoolean", {classad::Expr::binary(classad::Op::Less, classad::Expr::parentheses(amount), zero)});
+  return classad::Expr::conditional(isNumber, classad::Expr::call("int", {amount}), std::move(otherwise));
+}
+
+}  // namespace
+
+AdId Scenario::asConsumed(AdId slot, AdId job) {
+  const SlotKind& kind = *parts_[slot].kind;
+  if (!kind.hasConsumptionPolicy) return job;
+  const AdId consumed = addCopy(job);
+  for (const SlotResource& resource : kind.resources) {
+    const std::string request = "Request" + resource.name;
+    question_.deriveIfDefined(consumed, "_cp_orig_" + request, term("MY." + request, job));
+    question_.deriveIfDefined(
+        consumed, request,
+        term(cat("TARGET.", request, " is undefined ? undefined : MY.Consumption", resource.name), slot,
+             job));
+  }
+  return consumed;
+}
+
+// The startd rounds a job's requests up, unless the slot would then refuse it.
+AdId Scenario::addRounded(AdId parent, AdId job, std::vector<solve::Condition>& tests) {
+  const SlotKind& kind = *parts_[parent].kind;
+  if (kind.hasConsumptionPolicy) return asConsumed(parent, job);
+  const std::vector<startd::ClaimRules::Rounding> roundings = kind.roundingsThatMatter();
+  if (roundings.empty()) return job;
+  AdId rounded = job;
+  for (const startd::ClaimRules::Rounding& rounding : roundings) {
+    const AdId next = addCopy(rounded);
+    const classad::Expr own = classad::Expr::attribute(rounding.attribute, classad::Scope::My);
+    question_.derive(next, rounding.attribute, term(wholeOr(rounding.expr, own), rounded, parent));
+    rounded = next;
+  }
+  const solve::Term fits = term(startd::policyTests().accepts, parent, rounded);
+  if (kind.claimRules.mustRound) {
+    tests.push_back(solve::isTrue(fits));
+    return rounded;
+  }
+  const AdId verdict = addCopy(rounded);
+  question_.derive(verdict, "_Fits", fits);
+  const AdId request = addCopy(job);
+  for (const startd::ClaimRules::Rounding& rounding : roundings) {
+    const std::string& name = rounding.attribute;
+    question_.derive(request, name, term(cat("MY._Fits ? MY.", name, " : TARGET.", name), verdict, job));
+  }
+  return request;
+}
+
+AdId Scenario::addEntered(AdId slot, std::string_view state) {
+  const AdId entered = addCopy(slot);
+  derive(entered, "State", cat('"', state, '"'), entered);
+  for (const char* date : {"EnteredCurrentState", "EnteredCurrentActivity"})
+    derive(entered, date, "MY.CurrentTime", slot);
+  return entered;
+}
+
+ClaimSteps Scenario::addClaimSteps(AdId slot, AdId matched) {
+  const SlotKind& kind = *parts_[slot].kind;
+  const classad::Expr& accepts = startd::policyTests().accepts;
+  const AdId job = addCopy(matched);
+  for (const std::string_view name : splitAny(kOfSubmitter)) {
+    question_.deriveIfDefined(job, std::string(name), {classad::Expr::literal({}), job});
+  }
+
+  std::vector<solve::Condition> tests;
+  Placement asked{slot, job};
+  if (kind.partitionable) {
+    asked.job = addRounded(slot, job, tests);
+    // Every slot begins its life in the Owner state.
+    asked.slot = addEntered(slot, "Owner");
+    parts_[asked.slot].dynamic = true;
+    solve::Subject& made = question_.subjects[asked.slot];
+    made.absent.insert(made.absent.end(), {"PartitionableSlot", "NumDynamicSlots"});
+    derive(asked.slot, "DynamicSlot", "true", slot);
+    derive(asked.slot, "SlotType", R"("Dynamic")", slot);
+    derive(asked.slot, "DSlotId", "1", slot);
+    for (const SlotResource& resource : kind.resources) {
+      const int least = resource.name == "Cpus" || resource.name == "Memory" ? 1 : 0;
+      const std::string request = "MY.Request" + resource.name;
+      const std::string amount = cat('(', request, " > ", least, ") =?= true ? int(", request, ") : ", least);
+      for (const char* prefix : {"", "TotalSlot"})
+        derive(asked.slot, prefix + resource.name, amount, asked.job);
+    }
+  }
+  tests.push_back(solve::isTrue(term(accepts, asked.slot, asked.job)));
+
+  const AdId claimed = addEntered(asked.slot, "Claimed");
+  deriveClaim({claimed, job});
+  const Placement activated{claimed, asConsumed(claimed, job)};
+  tests.push_back(solve::isTrue(term(accepts, activated.slot, activated.job)));
+  return {asked, activated, solve::allOf(std::move(tests))};
+}
+
+}  // namespace condor_policy::prove

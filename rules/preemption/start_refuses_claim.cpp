@@ -1,0 +1,55 @@
+#include "engine/prove/refused_claim.h"
+#include "engine/source/text.h"
+#include "rules/preemption/examples.h"
+#include "rules/preemption/wording.h"
+
+namespace condor_policy::rules {
+namespace {
+
+void checkStartRefusesClaim(lint::Context& context, const pool::Daemon& startd) {
+  for (const prove::SampleSlot& sample : sampleSlots(context, startd)) {
+    const pool::Knob& start = sample.knob("START");
+    if (!start.isWritten() || !start.isSet() || !sample.plan().known()) continue;
+    const std::optional<prove::RefusedClaim> refused = prove::findRefusedClaim(sample);
+    if (!refused) continue;
+    const std::string where =
+        refused->onDynamicSlot ? "the dynamic slot that is made for it" : "the slot once it is claimed";
+    const prove::Event& event = refused->event;
+    context.add({
+        .message = cat("a job is matched again and again but never starts: ", start.name(),
+                       " is not true on ", where),
+        .primary = start.valueSpan().contains(event.span) ? event.span : start.valueSpan(),
+        .evidence = {cat("the negotiator matches ", refused->job, ", and the startd then refuses it",
+                         event.inputs.empty() ? "" : ": " + listInWords(event.inputs))},
+        .fix = lint::Fix::advice(refused->onDynamicSlot
+                                     ? "test the job's request or the machine's total, or add `|| "
+                                       "DynamicSlot =?= True` to that condition"
+                                     : "make that condition true for State == \"Claimed\" too"),
+        .restsOn = {&start},
+    });
+  }
+}
+
+}  // namespace
+
+extern const lint::Rule kStartRefusesClaim{
+    .name = "start-refuses-claim",
+    .group = &lint::kPreemption,
+    .summary = "START is true when a job is matched, and not when the job is to start.",
+    .why =
+        R"(The negotiator tests START on the slot as it is advertised. The startd tests it twice more: on the dynamic
+slot that it makes for the job, and on the claimed slot when the job is to start.
+
+A dynamic slot has only the job's own Cpus, Memory and Disk, has no PartitionableSlot, and begins in the Owner state.
+A claimed slot has State "Claimed", a RemoteUser and a new EnteredCurrentState. If START is then not true, the job goes
+back to the queue, and is matched and refused again in each cycle.)",
+    .exceptions =
+        R"(It is silent if only a job with unusual values is refused, or if a value in START is not known.)",
+    .bad = "use ROLE : Execute\nSTART = Cpus >= 4\n",
+    .good = "use ROLE : Execute\nSTART = TARGET.RequestCpus >= 4\n",
+    .upstream = "condor_startd.V6/command.cpp, `request_claim` and `activate_claim`",
+    .daemon = pool::DaemonKind::Startd,
+    .check = checkStartRefusesClaim,
+};
+
+}  // namespace condor_policy::rules
