@@ -4,7 +4,6 @@
 #include <mutex>
 #include <utility>
 
-#include "engine/config/site_template.h"
 #include "engine/repository/ansible/read.h"
 #include "engine/repository/chef/read.h"
 #include "engine/repository/cloud_init/read.h"
@@ -26,33 +25,18 @@ using RenderTemplate = void (*)(const TracedText&, const Data&, Output&);
 using ReadTool = Deployments (*)(const Tree&, const Data&);
 
 const std::map<TemplateLanguage, RenderTemplate> kLanguages = {
-    {TemplateLanguage::Jinja, jinja::render},
-
-    {TemplateLanguage::Erb, erb::render},
-    {TemplateLanguage::Epp, puppet::render},
-
-    {TemplateLanguage::Go, go::render},
-    {TemplateLanguage::Placeholders, shell::render},
-
-    {TemplateLanguage::Terraform, terraform::render},
+    {TemplateLanguage::Jinja, jinja::render},        {TemplateLanguage::Erb, erb::render},
+    {TemplateLanguage::Epp, puppet::render},         {TemplateLanguage::Go, go::render},
+    {TemplateLanguage::Placeholders, shell::render}, {TemplateLanguage::Terraform, terraform::render},
 };
 
 const std::vector<ReadTool> kTools = {
-    ansible::read,    cloud_init::read, terraform::read,
-
-    puppet::read,     chef::read,
-
-    containers::read,
+    ansible::read, cloud_init::read, terraform::read, puppet::read, chef::read, containers::read,
 };
 
 std::shared_ptr<const config::Rendering> renderAlone(const SourceFile& file, const Data& given) {
   const std::optional<TemplateLanguage> language = languageOf(file.name(), file.text());
   if (!language) return nullptr;
-  if (!kLanguages.contains(*language)) {
-    const auto old = config::readSiteTemplate(file.spanOf(withoutByteOrderMark(file.text())), {});
-    return old ? std::make_shared<config::Rendering>(config::Rendering{withGivenExpressions(*old, given)})
-               : nullptr;
-  }
   Output out;
   kLanguages.at (*language)(textOf(file), given, out);
   return std::make_shared<config::Rendering>(

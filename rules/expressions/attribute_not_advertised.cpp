@@ -97,7 +97,14 @@ bool isUnsetByMistake(lint::Context& context, const ListedAttribute& listed) {
     if (equalsIgnoreCase(withoutSlotPrefix(name), listed.name)) return false;
     if (containsIgnoreCase(name, "SETTABLE_ATTRS") && daemon.knob(name).lists(listed.name)) return false;
   }
-  return true;
+  // Its value is commented out, to be turned on when it is wanted.
+  const std::vector<config::Comment>& comments = daemon.config().comments();
+  return std::none_of(comments.begin(), comments.end(), [&listed](const config::Comment& comment) {
+    const std::size_t equals = comment.text.find('=');
+    const std::vector<std::string_view> words =
+        splitAny(std::string_view(comment.text).substr(0, equals), "# \t");
+    return equals != std::string::npos && words.size() == 1 && equalsIgnoreCase(words.front(), listed.name);
+  });
 }
 
 void checkUnsetEntries(lint::Context& context, const pool::Host& host) {
