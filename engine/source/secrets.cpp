@@ -13,7 +13,6 @@
 #include "engine/source/text.h"
 
 namespace condor_policy {
-namespace {
 
 using TextParts = std::vector<std::string_view>;
 
@@ -72,6 +71,8 @@ class SoughtTexts {
 
   std::unordered_map<std::string_view, std::map<std::string_view, Sighting>> byStart_;
 };
+
+namespace {
 
 bool isPlainWord(std::string_view text) { return std::all_of(text.begin(), text.end(), isLetter); }
 

@@ -6,16 +6,17 @@
 #include "engine/source/text.h"
 
 namespace condor_policy::repository::puppet {
-namespace {
-
-constexpr std::size_t kMaxAlternatives = 64;
-// The open condition of every file whose `ensure` is not known. Those in the code count from 1.
-constexpr int kMayBeAbsent = 0;
 
 struct Placed {
   Installation file;
   Arms arms;
 };
+
+namespace {
+
+constexpr std::size_t kMaxAlternatives = 64;
+// The open condition of every file whose `ensure` is not known. Those in the code count from 1.
+constexpr int kMayBeAbsent = 0;
 
 std::string pathOfResource(const FileResource& resource) {
   Data path = resource.attributes["path"];
