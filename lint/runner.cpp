@@ -204,6 +204,45 @@ void dropUnasked(std::vector<Raised>& all, const pool::Layout& layout) {
   });
 }
 
+// One rule may word its finding about one place differently for each host that reads it. The gravest wording
+// stands for all, and the others as grave are kept beside it.
+void joinAcrossHosts(std::vector<Raised>& all) {
+  std::map<std::tuple<const Rule*, Start, std::size_t>, std::vector<Raised*>> byPlace;
+  for (Raised& raised : all) {
+    const Span& span = raised.finding.primary;
+    if (span) byPlace[{raised.rule, startOf(span), span.end}].push_back(&raised);
+  }
+  std::set<const Raised*> joined;
+  for (const auto& [place, alike] : byPlace) {
+    const auto weight = [](const Raised* one) {
+      return std::pair(!one->finding.host->layout().isSample, *one->finding.severity);
+    };
+    Finding& gravest =
+        (*std::max_element(alike.begin(), alike.end(), [&weight](const Raised* a, const Raised* b) {
+          return weight(a) < weight(b);
+        }))->finding;
+    std::set<std::string_view> said;
+    for (const Raised* one : alike) {
+      if (one->finding.host == gravest.host) said.insert(one->finding.message);
+    }
+    std::set<std::string_view> noted;
+    for (const Raised* one : alike) {
+      const Finding& finding = one->finding;
+      if (said.contains(finding.message) &&
+          (finding.severity == gravest.severity || finding.host == gravest.host))
+        continue;
+      joined.insert(one);
+      if (finding.severity == gravest.severity && noted.insert(finding.message).second)
+        gravest.related.push_back({{}, cat("on ", finding.host->name(), ": ", finding.message)});
+    }
+  }
+  std::vector<Raised> kept;
+  for (Raised& raised : all) {
+    if (!joined.contains(&raised)) kept.push_back(std::move(raised));
+  }
+  all = std::move(kept);
+}
+
 // What a real host has too is reported for that host.
 void lowerSamples(std::vector<Raised>& all) {
   const auto isSample = [](const Raised& raised) { return raised.finding.host->layout().isSample; };
@@ -338,6 +377,7 @@ Outcome run(const pool::Pool& pool, const RunOptions& options) {
   std::vector<Raised> raised = collector.take();
   for (Raised& one : second.take()) raised.push_back(std::move(one));
   dropSuperseded(raised);
+  joinAcrossHosts(raised);
 
   Outcome outcome{.skipped = findSkipped(pool, options.rules)};
   std::vector<Suppression> suppressions = findSuppressions(pool);

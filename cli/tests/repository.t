@@ -73,12 +73,12 @@ The root file of HTCondor's packages names optional files. They are absent, and 
   $ findings stock | grep undefined
   stock/config.d/10-policy 2 error undefined-macro
 
-Of an optional file elsewhere, or of one that is a broken link, we know nothing:
+Of an optional file elsewhere, or of one that is a broken link, we know nothing. A near miss is then no error:
 
   $ ln -s /opt/site/local stock/condor_config.local; findings stock | grep undefined; rm stock/condor_config.local
-  stock/config.d/10-policy 2 note undefined-macro
+  stock/config.d/10-policy 2 warning undefined-macro
   $ echo 'include ifexist : /opt/site/policy' >> stock/config.d/10-policy; findings stock | grep undefined
-  stock/config.d/10-policy 2 note undefined-macro
+  stock/config.d/10-policy 2 warning undefined-macro
 
 An entry of config.d that cannot be read is never taken for absent, with or without a root file:
 
@@ -109,3 +109,18 @@ Lines that end in a carriage return alone are one line:
 
   $ put mac.conf '# policy\rSTART = False\r'; condor-policy lint mac.conf | head -n 1
   mac.conf:1:1: error: 2 lines here are parted only by carriage returns, so HTCondor takes all of them for one comment [bare-carriage-return]
+
+One line that is wrong on several hosts is one finding, however it shows on each:
+
+  $ put two/common.conf 'CONDOR_HOST = cm\nNUM_CPUS = $(Size)\n'
+  $ for size in big small; do put two/$size.conf "DAEMON_LIST = MASTER, STARTD\nSize = 4\nMEMORY = 1000\n"; done
+  $ echo 'UPDATE_INTERVAL = $(Size) $(Unit)' >> two/common.conf; echo 'Unit = s' >> two/big.conf; echo 'Unit = m' >> two/small.conf
+  $ findings two | grep -c invalid-value
+  1
+
+A file for HTCondor in another program's folder is not HTCondor's:
+
+  $ put image/Dockerfile 'FROM debian\nCOPY node.conf /etc/condor/config.d/\nCOPY 20-condor.ini /etc/osg/config.d/\n'
+  $ put image/node.conf 'use ROLE : Execute\n'; put image/20-condor.ini '; a comment\n[Condor]\nenabled = True\n'
+  $ hosts image
+  image: image/node.conf

@@ -159,9 +159,12 @@ class HostMaker {
     const auto mayGoWithIt = [&chosen](const ConfigPart& part) {
       return part.taken != Taken::Yes && idOf(part) != idOf(chosen);
     };
-    if (std::any_of(instance.parts.begin(), instance.parts.end(), mayGoWithIt))
-      host.elsewhere.push_back(
-          unseenPart("which other optional files it gets is not settled", installation.span));
+    // The setting that turns the file on may change the host's other files too.
+    const bool isSwitchedOff = chosen.taken == Taken::No;
+    if (!isSwitchedOff && std::none_of(instance.parts.begin(), instance.parts.end(), mayGoWithIt)) return;
+    host.elsewhere.push_back(
+        unseenPart("what else goes with an optional file is not settled", installation.span));
+    host.elsewhere.back().comesLast = isSwitchedOff;
   }
 
   const Tree& tree_;

@@ -147,7 +147,8 @@ std::optional<ConfigPart> asConfigPart(const Installation& installation, const T
   if (path != root && !mayBeConfigPath(path)) return std::nullopt;
   const std::optional<Stage> stage = !path.empty() && path == root ? Stage::Root : stageAt(path);
   // Other programs have a config.d too.
-  const bool isCertain = stage && (path == root || containsIgnoreCase(path, "condor"));
+  const bool isCertain = stage && (*stage == Stage::Root || *stage == Stage::Local ||
+                                   containsIgnoreCase(parentPath(path), "condor"));
   const std::string_view name = fileName(path.empty() ? installation.source : path);
   if (!path.empty() && (isCertain ? isSkippedByHTCondor(name) : isOtherByName(name))) return std::nullopt;
   const SourceFile* const source = tree.open(installation.source);

@@ -111,7 +111,7 @@ void addPackaged(pool::HostLayout& host, bool isCe, std::string_view image) {
 }
 
 config::Elsewhere unseenPart(std::string why, const Span& span) {
-  config::Elsewhere part = partNamed("the rest of its configuration", std::move(why), "");
+  config::Elsewhere part = partNamed("further configuration", std::move(why), "");
   part.unread.span = span;
   return part;
 }

@@ -25,9 +25,10 @@ using RenderTemplate = void (*)(const TracedText&, const Data&, Output&);
 using ReadTool = Deployments (*)(const Tree&, const Data&);
 
 const std::map<TemplateLanguage, RenderTemplate> kLanguages = {
-    {TemplateLanguage::Jinja, jinja::render},        {TemplateLanguage::Erb, erb::render},
-    {TemplateLanguage::Epp, puppet::render},         {TemplateLanguage::Go, go::render},
-    {TemplateLanguage::Placeholders, shell::render}, {TemplateLanguage::Terraform, terraform::render},
+    {TemplateLanguage::Jinja, jinja::render},         {TemplateLanguage::Erb, erb::render},
+    {TemplateLanguage::Epp, puppet::render},          {TemplateLanguage::Go, go::render},
+    {TemplateLanguage::Placeholders, shell::render},  {TemplateLanguage::AtSigns, shell::renderAtSigns},
+    {TemplateLanguage::Terraform, terraform::render},
 };
 
 const std::vector<ReadTool> kTools = {

@@ -73,8 +73,9 @@ std::optional<TemplateLanguage> languageOf(std::string_view path, std::string_vi
   if (hasTag(text, "<%", "%>", isPuppetCode)) return TemplateLanguage::Epp;
   if (hasTag(text, "<%", "%>", anything)) return TemplateLanguage::Erb;
   if (hasTag(text, "%{", "}", isDirective)) return TemplateLanguage::Terraform;
-  if (hasEnding(path, {".in", ".template", ".templ", ".tmpl", ".tpl", ".envsubst"}) || hasPlaceholder(text))
+  if (hasEnding(path, {".in", ".template", ".templ", ".tmpl", ".tpl", ".envsubst"}))
     return TemplateLanguage::Placeholders;
+  if (hasPlaceholder(text)) return TemplateLanguage::AtSigns;
   return std::nullopt;
 }
 

@@ -129,11 +129,11 @@ class Neighbours {
     if (!isNew || pool::isFragmentFolder(parentPath(path))) return known->second;
     const std::string_view name = fileName(path);
     // A script may write more than what we followed in it.
-    const bool isProgramOrProse = isOtherByName(name) || name.find('.') == std::string_view::npos;
-    if (!isProgramOrProse || name.ends_with(".log") || name.starts_with('.')) return known->second;
+    const bool isProgramOrProse = isProgramOrText(name) || name.find('.') == std::string_view::npos;
+    if (!isProgramOrProse || name.starts_with('.')) return known->second;
     if (!containsIgnoreCase(path, "condor") && !tree_.mentions(path)) return known->second;
     const SourceFile* const file = tree_.open(path);
-    if (file != nullptr && (isOtherByName(name) || file->text().starts_with("#!")))
+    if (file != nullptr && (isProgramOrText(name) || file->text().starts_with("#!")))
       known->second = namesAssignedIn(file->text());
     return known->second;
   }

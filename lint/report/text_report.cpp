@@ -143,7 +143,7 @@ std::string renderGrouping(const pool::Pool& pool) {
     const std::string version =
         host->version() == pool.version() ? "" : cat(" (", host->version().text(), ")");
     const char* const alone = host->layout().isSample ? " (an example or a test: notes only)"
-                              : host->layout().alone  ? " (grouping unclear: checked alone)"
+                              : host->layout().alone  ? " (checked alone)"
                                                       : "";
     rows.push_back(
         {host->name(), pool::describeRole(*host) + version, summariseFiles(filesOf(*host), folder) + alone});

@@ -21,7 +21,7 @@ constexpr std::array<SelectingList, 5> kSelectingLists = {{
     {pool::DaemonKind::Schedd, "SYSTEM_JOB_MACHINE_ATTRS", facts::Side::Slot, "is not recorded in the job"},
     {pool::DaemonKind::Schedd, "IMMUTABLE_JOB_ATTRS PROTECTED_JOB_ATTRS", facts::Side::Job,
      "is not protected"},
-    {pool::DaemonKind::Schedd, "EVENT_LOG_JOB_AD_INFORMATION_ATTRS", facts::Side::Job, "is not logged"},
+    {pool::DaemonKind::Master, "EVENT_LOG_JOB_AD_INFORMATION_ATTRS", facts::Side::Job, "is not logged"},
 }};
 
 // The attributes that the name is the start of, if it stops in the middle of a word.
@@ -43,6 +43,10 @@ void checkSelectingList(lint::Context& context, const pool::Daemon& daemon, cons
                         const SelectingList& kind) {
   const auto& site = context.shared<SiteAttributes>(context.pool());
   const std::vector<config::TracedText> items = list.items();
+  // Only a submit host logs the events of jobs.
+  const bool isIdle = kind.daemon == pool::DaemonKind::Master && daemon.host().statesItsDaemons() &&
+                      !daemon.host().runs(pool::DaemonKind::Schedd);
+  const Severity severity = isIdle ? Severity::Note : Severity::Warning;
   for (const config::TracedText& item : items) {
     const Span span = writtenSpan(item);
     const std::string& name = item.str();
@@ -54,6 +58,7 @@ void checkSelectingList(lint::Context& context, const pool::Daemon& daemon, cons
                    .primary = span,
                    .fix = lint::Fix::replace(span, meant->name, lint::Safety::ChangesBehaviour,
                                              "write " + meant->name),
+                   .severity = severity,
                    .restsOn = {&list}});
     } else if (&item == &items.back()) {
       const std::vector<std::string> whole = completionsOf(name, kind.ad, daemon.version());
@@ -62,6 +67,7 @@ void checkSelectingList(lint::Context& context, const pool::Daemon& daemon, cons
                                   " has an attribute ", name),
                    .primary = span,
                    .fix = lint::Fix::advice("complete the list; this may be " + listInWords(whole, "or", 5)),
+                   .severity = severity,
                    .restsOn = {&list}});
     }
   }

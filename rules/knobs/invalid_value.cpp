@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "rules/knobs/debug_flags.h"
 #include "rules/knobs/live_values.h"
 #include "rules/knobs/written.h"
 
@@ -167,7 +168,10 @@ void checkDaemonList(lint::Context& context, const pool::Host& host) {
 }
 
 void checkInvalidValue(lint::Context& context, const pool::Host& host) {
-  for (const LiveValue& value : context.shared<LiveValues>(host).all) checkValue(context, value);
+  for (const LiveValue& value : context.shared<LiveValues>(host).all) {
+    checkValue(context, value);
+    for (lint::Finding& finding : findMisspeltDebugFlags(value)) context.add(std::move(finding));
+  }
   checkDaemonList(context, host);
 }
 
@@ -184,7 +188,8 @@ extern const lint::Rule kInvalidValue{
         "level, "
         "a macro function that fails, or an entry of DAEMON_LIST that has no program.\n\n"
         "A few knobs fall back on another value instead, and give a warning here: "
-        "`SLOT_TYPE_1_PARTITIONABLE = Yes` makes a static slot. The finding is a note on a host that does "
+        "`SLOT_TYPE_1_PARTITIONABLE = Yes` makes a static slot, and a misspelt debug flag is ignored. The "
+        "finding is a note on a host that does "
         "not "
         "run the knob's reader.",
     .exceptions =

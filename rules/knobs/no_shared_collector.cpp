@@ -24,7 +24,7 @@ const pool::Host* findPoolMember(const pool::Pool& pool, const pool::Host& host)
   const bool hasOwnCollector = host.runs(pool::DaemonKind::Collector);
   const pool::Host* found = nullptr;
   for (const pool::Host* other : pool.hosts()) {
-    if (other == &host || other->layout().alone) continue;
+    if (other == &host || other->layout().alone || other->layout().pool != host.layout().pool) continue;
     const bool namesCollector = !isCutOff(other->knob("COLLECTOR_HOST"));
     const bool isPersonal = !namesCollector && other->runs(pool::DaemonKind::Startd);
     if (other->runs(pool::DaemonKind::Collector) && !isPersonal) return other;

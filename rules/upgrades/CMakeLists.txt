@@ -1,1 +1,1 @@
-policy_library(rules_upgrades DEPENDS lint rules_expressions rules_slots rules_security)
+policy_library(rules_upgrades DEPENDS lint rules_expressions rules_knobs rules_slots rules_security)

@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include "rules/knobs/arm_values.h"
+
 namespace condor_policy::rules {
 namespace {
 
@@ -49,6 +51,18 @@ DatedKnobs::DatedKnobs(lint::Context& context, const pool::Host& host) {
              trim(one->value.str()).empty();
     });
     if (!assignments.empty()) knobs_.push_back({*std::move(known), std::move(assignments)});
+  }
+  NameSet dormant;
+  for (const config::Statement& statement : host.config().statements()) {
+    if (!isDormant(statement) || statement.kind != config::Statement::Kind::Assignment ||
+        statement.value.empty() || !host.config().assignmentsTo(statement.name).empty() ||
+        !dormant.insert(statement.name).second) {
+      continue;
+    }
+    std::optional<facts::Knob> known = facts::findKnob(statement.name, host.version());
+    if (known && !known->loose && known->status == facts::KnobStatus::Removed &&
+        !context.pool().isSiteKnob(statement.name))
+      knobs_.push_back({*std::move(known), {&statement}});
   }
   if (knobs_.empty()) return;
   const NameSet used = namesInOtherUse(host);

@@ -34,7 +34,13 @@ bool isMissed(const DatedKnob& knob, const pool::Host& host) {
   }
   const bool isSwitch =
       matchesAnyWildcard(name, {"ENABLE_*", "USE_*", "*_ENABLED", "GLEXEC_*", "ALLOW_*", "REQUIRE_*"});
-  return knob.facts.type == facts::KnobType::Expression || (isSwitch && equalsIgnoreCase(old.text(), "true"));
+  // A template's variable promises its user a choice.
+  const std::vector<config::Segment>& segments = knob.first().value.segments();
+  const bool isOption = std::any_of(segments.begin(), segments.end(), [](const config::Segment& segment) {
+    return segment.variable || segment.hole == config::Hole::SiteTemplate;
+  });
+  return isOption || knob.facts.type == facts::KnobType::Expression ||
+         (isSwitch && equalsIgnoreCase(old.text(), "true"));
 }
 
 }  // namespace condor_policy::rules

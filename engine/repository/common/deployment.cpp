@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "engine/pool/layout.h"
 #include "engine/repository/common/file_survey.h"
 #include "engine/source/file_system.h"
 
@@ -18,8 +19,11 @@ Installation Installation::of(std::string destination, std::string source, const
 
 bool mayBeConfigPath(std::string_view destination) {
   const std::string folder = parentPath(destination);
-  return destination.empty() || containsIgnoreCase(destination, "condor") || fileName(folder) == "config.d" ||
-         folder.find(config::kHoleText) != std::string::npos || destination.starts_with(config::kHoleText);
+  // A file for HTCondor in /etc/rsyslog.d or /etc/profile.d is that other program's.
+  const bool isOthers = pool::isFragmentFolder(folder) && !containsIgnoreCase(folder, "condor");
+  return destination.empty() || (containsIgnoreCase(destination, "condor") && !isOthers) ||
+         fileName(folder) == "config.d" || folder.find(config::kHoleText) != std::string::npos ||
+         destination.starts_with(config::kHoleText);
 }
 
 bool looksLikeConfig(std::string_view text) { return surveyFile("", text).kind == FileKind::Config; }

@@ -216,6 +216,11 @@ FileSurvey surveyFile(std::string_view name, std::string_view text) {
 
 bool isOtherByName(std::string_view name) { return kindByName(name) != FileKind::Other; }
 
+bool isProgramOrText(std::string_view name) {
+  return kindByName(name) == FileKind::Script || configStem(name) == "README" ||
+         isOneOf(endingOf(configStem(name)), "md rst adoc yaml yml");
+}
+
 bool isSkippedByHTCondor(std::string_view name) {
   return name.starts_with('.') || name.starts_with('#') || name.ends_with('~') ||
          isOneOf(endingOf(name), kEndingsThatHTCondorSkips);

@@ -49,6 +49,8 @@ FileSurvey surveyFile(std::string_view name, std::string_view text);
 
 // Whether the name alone shows that a file is no config, so that it need not be read.
 bool isOtherByName(std::string_view name);
+// By its name a program, a README or YAML, any of which may show settings.
+bool isProgramOrText(std::string_view name);
 // HTCondor's own LOCAL_CONFIG_DIR_EXCLUDE_REGEXP passes over it.
 bool isSkippedByHTCondor(std::string_view name);
 // A copy left by an editor, a package manager or a careful administrator.

@@ -70,6 +70,12 @@ void fillIn(const TracedText& source, std::string_view signs, const VariableLook
   out.write(sliceFrom(source, copied));
 }
 
+VariableLookUp givenOrUnknown(const Data& variables) {
+  return [&variables](std::string_view name) {
+    return variables.find(name) != nullptr ? variables[name] : Data();
+  };
+}
+
 }  // namespace
 
 TracedText asShellText(const Data& value, const Span& place) {
@@ -102,12 +108,11 @@ TracedText withVariables(const TracedText& source, std::string_view escape, cons
 }
 
 void render(const TracedText& source, const Data& variables, Output& out) {
-  fillIn(
-      source, "$@",
-      [&variables](std::string_view name) {
-        return variables.find(name) != nullptr ? variables[name] : Data();
-      },
-      out);
+  fillIn(source, "$@", givenOrUnknown(variables), out);
+}
+
+void renderAtSigns(const TracedText& source, const Data& variables, Output& out) {
+  fillIn(source, "@", givenOrUnknown(variables), out);
 }
 
 }  // namespace condor_policy::repository::shell

@@ -11,6 +11,8 @@ namespace condor_policy::repository::shell {
 
 // Fills in $NAME, ${NAME}, ${NAME:-default} and @NAME@, but not HTCondor's $(KNOB) or $ENV(NAME).
 void render(const TracedText& source, const Data& variables, Output& out);
+// The same for `@VAR@` alone.
+void renderAtSigns(const TracedText& source, const Data& variables, Output& out);
 
 // As envsubst does. `lookUp` gives nothing for a name that is to stay as it is.
 using VariableLookUp = std::function<std::optional<Data>(std::string_view)>;
