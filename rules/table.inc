@@ -95,6 +95,7 @@ RULE(kSubmitLineUnused)
 RULE(kSubmitQuoting)
 RULE(kSubmitUnits)
 RULE(kSubmitPolicy)
+RULE(kSubmitCannotRun)
 
 // Security basics
 RULE(kAllowDaemonMissing)

@@ -64,8 +64,7 @@ constexpr auto kUnmodelled = std::to_array<UnmodelledKnobs>({
     {"USE_GLOBAL_JOB_PRIOS NEGOTIATOR_CROSS_SLOT_PRIOS NEGOTIATE_ALL_JOBS_IN_CLUSTER "
      "DEDICATED_SCHEDULER_USE_SERIAL_CLAIMS",
      {kChangesCycle, When::NotFalse, "changes the order of a cycle"}},
-    {"NEGOTIATOR_CLASSAD_USER_MAP_NAMES STARTD_CLASSAD_USER_MAP_NAMES",
-     {kChangesCycle, When::Set, "gives userMap() its answers"}},
+    {"NEGOTIATOR_CLASSAD_USER_MAP_NAMES", {kChangesCycle, When::Set, "gives userMap() its answers"}},
     {"SCHEDD_PREEMPTION_REQUIREMENTS",
      {kChangesCycle, When::NotFalse, "lets one parallel job evict another"}},
 

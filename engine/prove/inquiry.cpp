@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "engine/classad/walk.h"
+#include "engine/schedd/queue_invariant.h"
 #include "engine/simulate/unmodelled.h"
 
 namespace condor_policy::prove {
@@ -142,6 +143,36 @@ void Inquiry::findGrowingRequests() {
       if (std::none_of(defaults.begin(), defaults.end(), isSame)) defaults.push_back(expr);
     }
   }
+}
+
+bool Inquiry::narrowToQueuedJobs() {
+  const auto mayGrow = [this](const std::string& name) {
+    return std::any_of(surroundings_.growingRequests.begin(), surroundings_.growingRequests.end(),
+                       [&name](const auto& request) { return equalsIgnoreCase(request.first, name); });
+  };
+  std::vector<classad::Expr> ofHosts;
+  std::vector<std::string> knobs;
+  for (const pool::Daemon* daemon : pool_.daemons(DaemonKind::Schedd)) {
+    const schedd::SubmitHost host(pool_, *daemon);
+    std::vector<classad::Expr> conditions;
+    for (const schedd::QueueInvariant& invariant : schedd::queueInvariants(host)) {
+      const std::vector<std::string> names = classad::referencedNames(invariant.condition);
+      if (std::any_of(names.begin(), names.end(), mayGrow)) continue;
+      conditions.push_back(invariant.condition);
+      addOnce(knobs, std::string(invariant.knob->name()));
+    }
+    if (conditions.empty()) return false;
+    const classad::Expr isTrue = classad::Expr::literal(classad::Value::boolean(true));
+    conditions.push_back(isTrue);
+    // A number counts as a truth value, and an ERROR for one host must not hide a job that another accepts.
+    ofHosts.push_back(
+        classad::Expr::binary(classad::Op::Is, classad::chain(classad::Op::And, conditions), isTrue));
+  }
+  if (ofHosts.empty()) return false;
+  surroundings_.ofQueuedJob = classad::chain(classad::Op::Or, ofHosts);
+  assume(cat("every job came through ", listInWords(knobs, "and", 4),
+             " and has not changed since: none flocks in, and none is edited"));
+  return true;
 }
 
 void Inquiry::doubtUnmodelled(std::uint8_t effects) {

@@ -25,6 +25,8 @@ class Inquiry {
   std::vector<const pool::Daemon*> daemonsFor(const SlotKind& kind, pool::DaemonKind daemon);
   std::vector<const Negotiator*> negotiatorsFor(const SlotKind& kind);
 
+  // From now on a job is one that a submit host lets into its queue. False if that may be any job.
+  bool narrowToQueuedJobs();
   Scenario scenario() const { return Scenario(surroundings_); }
   // Notes the assumptions of an impossible answer, and the reason of an unknown one.
   solve::Answer ask(const Scenario& scenario);

@@ -43,6 +43,26 @@ std::optional<Diagnostic> checkSelector(Inquiry& inquiry, const Selector& select
   return error;
 }
 
+// Where the submit hosts accept no such job, no such job is evicted or starts; but none can start either.
+void allowForSubmitHosts(Inquiry& inquiry) {
+  if (!inquiry.narrowToQueuedJobs()) return;
+  const auto isKeptOut = [&inquiry](const Selector& selector) {
+    Scenario scenario = inquiry.scenario();
+    scenario.addJob("job", selector);
+    return scenario.ask().impossible();
+  };
+  if (isKeptOut({})) return inquiry.doubt({{}, "the submit hosts accept no job of the model"});
+  for (const Selector* selector : {&inquiry.property().job, &inquiry.property().by}) {
+    if (!*selector || !isKeptOut(*selector)) continue;
+    Note note{selector->text, "no such job gets into a queue: the submit hosts refuse it, or change it"};
+    if (inquiry.property().kind == PropertyKind::CanStart) {
+      inquiry.doubt(std::move(note));
+    } else {
+      inquiry.remark(std::move(note));
+    }
+  }
+}
+
 std::optional<Counterexample> search(Inquiry& inquiry) {
   switch (inquiry.property().kind) {
     case PropertyKind::NeverEvicted: return findEviction(inquiry);
@@ -61,6 +81,7 @@ bool allowForCron(Inquiry& inquiry, bool failed) {
   if (programs.areFirm() || failed != (inquiry.property().kind == PropertyKind::CanStart)) return true;
   if (!failed && inquiry.hasDoubts()) return true;
   Inquiry again(inquiry.pool(), inquiry.property(), CronAttributes::Any);
+  again.narrowToQueuedJobs();
   if (search(again).has_value() == failed && !again.hasDoubts()) return true;
   for (const config::Premise& program : programs.premises()) inquiry.doubt({program.span, program.clause});
   inquiry.remark({{}, "write TARGET. before a name that is the job's, or give the cron job a PREFIX"});
@@ -74,6 +95,7 @@ Result<Proof> prove(const pool::Pool& pool, const Property& property) {
   Inquiry inquiry(pool, property, CronAttributes::None);
   if (auto error = checkSelector(inquiry, property.job, "--job")) return *error;
   if (auto error = checkSelector(inquiry, property.by, "--by")) return *error;
+  allowForSubmitHosts(inquiry);
   std::optional<Counterexample> counterexample = search(inquiry);
   if (!allowForCron(inquiry, counterexample.has_value())) counterexample.reset();
   return inquiry.conclude(std::move(counterexample));

@@ -159,6 +159,25 @@ TEST_CASE("nothing holds on what was not read or is not modelled") {
       outcomeOn(worker, {"never-evicted"}).starts_with("unknown: no host that was given runs a negotiator"));
 }
 
+TEST_CASE("a job is one that the submit host lets into its queue") {
+  const std::string refusing = "SUBMIT_REQUIREMENT_NAMES = a\nSUBMIT_REQUIREMENT_a = Lab =!= \"optics\"\n";
+  CHECK(eviction(kRank + refusing) == "holds");
+  CHECK(eviction(kRank + refusing + "SUBMIT_REQUIREMENT_a_IS_WARNING = true") == "rank-preemption");
+  CHECK(outcome(refusing, {"never-starts", "--job", "Lab == \"optics\" && Lab =?= \"optics\""}) == "holds");
+  CHECK(outcome(refusing, {"can-start", "--job", "Lab =?= \"optics\""}).starts_with("unknown: no such job"));
+
+  const std::string transform = kRank + "JOB_TRANSFORM_NAMES = a\nJOB_TRANSFORM_a @=end\n";
+  CHECK(eviction(transform + "SET Lab \"none\"\n@end") == "holds");
+  CHECK(eviction(transform + "DEFAULT Lab \"none\"\n@end") == "rank-preemption");
+  CHECK(eviction(transform + "REQUIREMENTS Owner == \"kim\"\nSET Lab \"none\"\n@end") == "rank-preemption");
+  CHECK(eviction(transform + "SET Lab \"none\"\nCOPY Wish Lab\n@end") == "rank-preemption");
+
+  const std::string submit = "use ROLE : Submit\n";
+  const std::string rest = "use ROLE : Personal\n" + kRank + refusing;
+  CHECK(outcomeOn(pool::Pool::fromTexts({{"a", rest}, {"b", submit}}), {"never-evicted"}) ==
+        "rank-preemption");
+}
+
 TEST_CASE("bad input") {
   CHECK(eviction("", {"--job", "RequestCpus > 4 && RequestCpus < 2"}) ==
         "error: no job can meet this --job condition");

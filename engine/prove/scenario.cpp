@@ -149,6 +149,7 @@ Subject Scenario::jobSubject(const std::string& role) const {
 
 void Scenario::constrainJob(AdId job, const Selector& selector) {
   if (selector) require(selector.expr, job);
+  if (surroundings_.ofQueuedJob) require(surroundings_.ofQueuedJob, job);
   for (const std::string& resource : question_.options.resources) {
     const std::string request = "MY.Request" + resource;
     question_.require(solve::isTrue(

@@ -35,6 +35,8 @@ struct Surroundings {
   bool mayDrain = false;
   // JOB_DEFAULT_REQUEST<resource>, where it follows what the job uses, by the attribute that it sets.
   std::map<std::string, std::vector<classad::Expr>> growingRequests = {};
+  // What the submit hosts make true of every job in their queues. Empty if nothing.
+  classad::Expr ofQueuedJob = {};
 };
 
 // A job on a static or dynamic slot, at one moment.

@@ -46,6 +46,18 @@ void noteKnobs(const pool::Daemon& daemon, const std::vector<std::string>& unkno
   }
 }
 
+void noteSlotsMaps(const pool::Pool& pool, Simulation& simulation) {
+  for (const pool::Daemon* startd : pool.daemons(pool::DaemonKind::Startd)) {
+    const pool::Knob& maps = startd->knob("STARTD_CLASSAD_USER_MAP_NAMES");
+    if (!maps.isSet()) continue;
+    simulation.warnings.push_back(
+        {.message = cat(maps.name(), " is not modelled: userMap() finds nothing in a slot's policy"),
+         .span = maps.nameSpan(),
+         .severity = Severity::Warning});
+    return;
+  }
+}
+
 void addUnreadFiles(const pool::Daemon& daemon, config::Grounds& grounds) {
   // Such a file may set any knob, and nothing sets this one after it.
   for (const config::Premise& premise : daemon.knob("DAEMON_SHUTDOWN").grounds().premises()) {
@@ -102,6 +114,7 @@ void noteGrounds(const pool::Pool& pool, const Snapshot& snapshot, Simulation& s
 void addPolicyCaveats(const pool::Pool& pool, const Snapshot& snapshot, Simulation& simulation) {
   using pool::DaemonKind;
   noteGrounds(pool, snapshot, simulation);
+  noteSlotsMaps(pool, simulation);
   noteSource(pool, DaemonKind::Negotiator, simulation);
   // A schedd's own choice shows only in what it does with leftovers.
   if (simulation.waitingJobs > 1 && std::any_of(simulation.slotsBefore.begin(), simulation.slotsBefore.end(),

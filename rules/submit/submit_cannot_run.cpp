@@ -44,6 +44,17 @@ bool mayPassOnSmallerSlot(const classad::Expr& term) {
   return !asksForMore && std::any_of(read.begin(), read.end(), isSize);
 }
 
+// One false term of the job's Requirements is enough, whatever the unknown ones are.
+classad::Expr falseTermOf(const classad::Ad& job, const classad::Ad& slot, const classad::Context& context) {
+  const auto isThere = [&](const std::string& name) { return job.has(name) || slot.has(name); };
+  for (const classad::Expr& term : classad::flatten(job.find("Requirements"), classad::Op::And)) {
+    if (std::ranges::all_of(classad::referencedNames(term), isThere) &&
+        classad::evaluate(term, job, &slot, context).isFalse())
+      return term;
+  }
+  return {};
+}
+
 // Why the two can never match; nothing if they may.
 std::optional<std::string> lastingMismatch(classad::Ad job, classad::Ad slot, const pool::Daemon& startd,
                                            const SiteAttributes& site) {
@@ -71,9 +82,10 @@ std::optional<std::string> lastingMismatch(classad::Ad job, classad::Ad slot, co
     }
     if (lacksSome) continue;
     const classad::Context context{.version = startd.version()};
-    if (!wanted.isTrue() && !wanted.isUnknown()) {
-      const schedd::FailedTerm failed =
-          schedd::findFailedTerm(job.find("Requirements"), {}, job, &slot, context);
+    if (const classad::Expr never = wanted.isUnknown() ? falseTermOf(job, slot, context)
+                                    : wanted.isTrue()  ? classad::Expr()
+                                                       : job.find("Requirements")) {
+      const schedd::FailedTerm failed = schedd::findFailedTerm(never, {}, job, &slot, context);
       return mayPassOnSmallerSlot(failed.term) ? std::nullopt
                                                : std::optional("in the job's Requirements, " + failed.words);
     }
