@@ -18,36 +18,38 @@ namespace {
 
 using classad::Ad;
 
-enum class AdKind : std::uint8_t { Slot, Job, Other };
+enum class SnapshotAdKind : std::uint8_t { Slot, Job, Other };
 
 // By MyType, which a dump that was cut down may lack.
-AdKind kindOfAd(const Ad& ad, AdKind expected) {
+SnapshotAdKind kindOfAd(const Ad& ad, SnapshotAdKind expected) {
   if (const std::optional<std::string> type = negotiator::stringIn(ad, "MyType"); type && !type->empty()) {
-    if (equalsIgnoreCase(*type, "Machine") || equalsIgnoreCase(*type, "Slot")) return AdKind::Slot;
-    return equalsIgnoreCase(*type, "Job") ? AdKind::Job : AdKind::Other;
+    if (equalsIgnoreCase(*type, "Machine") || equalsIgnoreCase(*type, "Slot")) return SnapshotAdKind::Slot;
+    return equalsIgnoreCase(*type, "Job") ? SnapshotAdKind::Job : SnapshotAdKind::Other;
   }
-  if (ad.has("SlotID") || (ad.has("State") && ad.has("Name"))) return AdKind::Slot;
-  if (ad.has("JobStatus") || ad.has("ClusterId")) return AdKind::Job;
-  const bool isRecognised = expected == AdKind::Slot ? ad.has("Name") || ad.has("Machine")
-                                                     : ad.has("Owner") || ad.has("User") ||
-                                                           ad.has("Requirements") || ad.has("RequestCpus");
-  return isRecognised ? expected : AdKind::Other;
+  if (ad.has("SlotID") || (ad.has("State") && ad.has("Name"))) return SnapshotAdKind::Slot;
+  if (ad.has("JobStatus") || ad.has("ClusterId")) return SnapshotAdKind::Job;
+  const bool isRecognised =
+      expected == SnapshotAdKind::Slot
+          ? ad.has("Name") || ad.has("Machine")
+          : ad.has("Owner") || ad.has("User") || ad.has("Requirements") || ad.has("RequestCpus");
+  return isRecognised ? expected : SnapshotAdKind::Other;
 }
 
 // Ads of other kinds are passed over, as in the output of condor_status -any.
-Result<std::vector<Ad>> readAdsOfKind(const Invocation& invocation, const std::string& path, AdKind kind,
-                                      SnapshotFiles& files) {
+Result<std::vector<Ad>> readAdsOfKind(const Invocation& invocation, const std::string& path,
+                                      SnapshotAdKind kind, SnapshotFiles& files) {
   Result<std::vector<Ad>> ads = files.readAds(invocation, path);
   if (!ads || ads->empty()) return ads;
   const Span type = ads->front().spanOf("MyType");
-  const std::vector<AdKind> kinds = mapInParallel(*ads, [kind](const Ad& ad) { return kindOfAd(ad, kind); });
+  const std::vector<SnapshotAdKind> kinds =
+      mapInParallel(*ads, [kind](const Ad& ad) { return kindOfAd(ad, kind); });
   std::vector<Ad> wanted;
   wanted.reserve(kinds.size());
   for (std::size_t at = 0; at < kinds.size(); ++at) {
     if (kinds[at] == kind) wanted.push_back(std::move((*ads)[at]));
   }
   if (!wanted.empty()) return wanted;
-  const bool wantsSlots = kind == AdKind::Slot;
+  const bool wantsSlots = kind == SnapshotAdKind::Slot;
   return Diagnostic{cat(path, " has no ", wantsSlots ? "slot" : "job", " ads"),
                     type,
                     {{{},
@@ -84,7 +86,7 @@ SlotSurvey surveySlots(const std::vector<Ad>& slots) {
 
 std::optional<Diagnostic> readSlotFiles(const Invocation& invocation, SnapshotFiles& files) {
   for (const std::string& path : invocation.values("--slots")) {
-    Result<std::vector<Ad>> ads = readAdsOfKind(invocation, path, AdKind::Slot, files);
+    Result<std::vector<Ad>> ads = readAdsOfKind(invocation, path, SnapshotAdKind::Slot, files);
     if (!ads) return ads.error();
     files.slots.insert(files.slots.end(), std::make_move_iterator(ads->begin()),
                        std::make_move_iterator(ads->end()));
@@ -103,7 +105,7 @@ Result<JobFile> readJobFile(const Invocation& invocation, const std::string& pat
   const Result<const SourceFile*> file = invocation.sources().open(path);
   if (!file) return file.error();
   if (schedd::looksLikeSubmitFile((*file)->text())) return JobFile{*file};
-  Result<std::vector<Ad>> ads = readAdsOfKind(invocation, path, AdKind::Job, files);
+  Result<std::vector<Ad>> ads = readAdsOfKind(invocation, path, SnapshotAdKind::Job, files);
   if (!ads) return ads.error();
   for (Diagnostic& warning : startd::completeJobs(*ads)) {
     warning.message = cat("in ", path, ", ", warning.message);

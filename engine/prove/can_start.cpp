@@ -18,7 +18,7 @@ namespace {
 constexpr std::size_t kMostOpenings = 12;
 
 // A slot in one state, and who offers it.
-struct Opening {
+struct OfferedSlot {
   const SlotKind* kind;
   const Negotiator* negotiator;
   classad::Ad slot = {};
@@ -33,9 +33,9 @@ void requireLargest(Scenario& scenario, AdId slot) {
   }
 }
 
-class Coverage {
+class StartCoverage {
  public:
-  explicit Coverage(Inquiry& inquiry) : inquiry_(inquiry), selector_(inquiry.property().job) {
+  explicit StartCoverage(Inquiry& inquiry) : inquiry_(inquiry), selector_(inquiry.property().job) {
     for (const SlotKind& kind : inquiry.kinds()) {
       for (const Negotiator* negotiator : inquiry.negotiatorsFor(kind)) {
         offers_.push_back({&kind, negotiator});
@@ -48,7 +48,7 @@ class Coverage {
     chooseUniverses();
     while (openings_.size() <= offers_.size() + kMostOpenings) {
       Scenario scenario = jobScenario();
-      for (const Opening& opening : openings_) {
+      for (const OfferedSlot& opening : openings_) {
         const AdId slot = scenario.addGivenSlot(*opening.kind, opening.slot);
         scenario.require(solve::negated(startsOn(scenario, *opening.negotiator, slot, kJob)));
       }
@@ -93,7 +93,7 @@ class Coverage {
   }
 
   // The job, and a slot of that kind at the same or a later time.
-  std::pair<Scenario, AdId> meeting(const Opening& offer, const classad::Ad& job) const {
+  std::pair<Scenario, AdId> meeting(const OfferedSlot& offer, const classad::Ad& job) const {
     Scenario scenario = inquiry_.scenario();
     scenario.addGivenJob(job);
     const AdId slot = scenario.addIdleSlot("slot", *offer.kind, offer.negotiator);
@@ -103,7 +103,7 @@ class Coverage {
 
   bool addOpeningFor(const classad::Ad& job) {
     for (const bool largest : {true, false}) {
-      for (const Opening& offer : offers_) {
+      for (const OfferedSlot& offer : offers_) {
         auto [scenario, slot] = meeting(offer, job);
         if (largest) requireLargest(scenario, slot);
         scenario.require(startsOn(scenario, *offer.negotiator, slot, kJob));
@@ -117,7 +117,7 @@ class Coverage {
   }
 
   void tellOpenings() {
-    for (const Opening& opening : openings_) {
+    for (const OfferedSlot& opening : openings_) {
       inquiry_.ruleOut("for each such job there is an idle slot, in some state, that takes it",
                        opening.kind->hosts);
     }
@@ -139,7 +139,7 @@ class Coverage {
   }
 
   // False if the negotiator does not match the job in the first place.
-  bool tellRefusedClaim(const Opening& offer, const classad::Ad& job, Counterexample& result) {
+  bool tellRefusedClaim(const OfferedSlot& offer, const classad::Ad& job, Counterexample& result) {
     const SlotKind& kind = *offer.kind;
     auto [scenario, slot] = meeting(offer, job);
     scenario.require(idleMatch(scenario, *offer.negotiator, slot, kJob));
@@ -163,7 +163,7 @@ class Coverage {
   }
 
   // Why a slot that is large enough, if there is one, does not take the job.
-  void tellRefusalBy(const Opening& offer, const classad::Ad& job, Counterexample& result) {
+  void tellRefusalBy(const OfferedSlot& offer, const classad::Ad& job, Counterexample& result) {
     const SlotKind& kind = *offer.kind;
     const std::optional<Event> tooSmall = shortage(kind, job);
     auto [scenario, slot] = meeting(offer, job);
@@ -211,7 +211,7 @@ class Coverage {
     result.cause = Cause::Refused;
     result.summary = "no slot takes such a job, in any state";
     result.now = witness.now;
-    for (const Opening& offer : offers_) tellRefusalBy(offer, witness.ads[kJob], result);
+    for (const OfferedSlot& offer : offers_) tellRefusalBy(offer, witness.ads[kJob], result);
     if (result.events.empty()) result.events.push_back({"no slot is large enough for the job"});
     const auto written = std::find_if(result.events.begin(), result.events.end(),
                                       [](const Event& event) { return bool(event.span); });
@@ -225,8 +225,8 @@ class Coverage {
   const Selector& selector_;
   std::string_view universes_;
   // Each kind of slot with each negotiator, and the states of them that have been found to take some job.
-  std::vector<Opening> offers_;
-  std::vector<Opening> openings_;
+  std::vector<OfferedSlot> offers_;
+  std::vector<OfferedSlot> openings_;
 };
 
 }  // namespace
@@ -235,7 +235,7 @@ std::optional<Counterexample> findRefusedJob(Inquiry& inquiry) {
   inquiry.assume("the job is in the queue, and its Requirements ask only for the resources that it requests");
   inquiry.assume("its submitter is within its share, its quota and its concurrency limits");
   inquiry.assume("a machine whose config gives no size is as large as the job needs");
-  return Coverage(inquiry).run();
+  return StartCoverage(inquiry).run();
 }
 
 }  // namespace condor_policy::prove

@@ -37,14 +37,14 @@ Bounds boundsOfQuotient(Formula a, Formula b) {
 Formula Arithmetic::wrapped(Formula exact) {
   const Formula fits = between(exact, kInt64Bounds);
   if (fits.isTrue()) return exact;
-  const Formula result = graph_.apply("wrapped", {exact}, Sort::Int, kInt64Bounds);
+  const Formula result = graph_.apply("wrapped", {exact}, FormulaSort::Int, kInt64Bounds);
   if (isNew(result)) {
     // A sum wraps at most once, and Z3 finds three cases far easier than an unknown multiple of 2^64.
     const Formula none = graph_.integer(0);
     const Formula turns = exact.bounds().within(0x1.4p64L)
                               ? ite(exact > kInt64Bounds.most, graph_.integer(1),
                                     ite(exact < kInt64Bounds.least, graph_.integer(-1), none))
-                              : graph_.variable(Sort::Int);
+                              : graph_.variable(FormulaSort::Int);
     graph_.assume(equal(result, exact - turns * 0x1p64L));
     graph_.assume(implies(fits, equal(turns, 0)));
     noteOverflow(!fits);
@@ -57,7 +57,7 @@ Formula Arithmetic::rounded(Formula exact, Precision precision) {
   const Bounds bounds = exact.bounds();
   if (exact.isWhole() && bounds.within(steps)) return exact;
   const Formula result =
-      graph_.apply(precision == Precision::Single ? "float" : "double", {exact}, Sort::Real,
+      graph_.apply(precision == Precision::Single ? "float" : "double", {exact}, FormulaSort::Real,
                    {nearest(bounds.least, precision), nearest(bounds.most, precision)});
   if (isNew(result)) {
     roundings_.push_back({exact, result, precision});
@@ -74,7 +74,7 @@ Formula Arithmetic::product(Formula a, Formula b) {
   if (a.isConstant()) return b * a.bounds().least;
   if (b.isConstant()) return a * b.bounds().least;
   if (b.isWhole() && b.bounds().least == 0 && b.bounds().most == 1) std::swap(a, b);
-  const Sort sort = a.sort() == Sort::Int ? b.sort() : Sort::Real;
+  const FormulaSort sort = a.sort() == FormulaSort::Int ? b.sort() : FormulaSort::Real;
   if (a.isWhole() && a.bounds().least == 0 && a.bounds().most == 1) return ite(equal(a, 1), b, b * 0);
   if (b.id() < a.id()) std::swap(a, b);
   const Formula result = graph_.apply("product", {a, b}, sort, boundsOfProduct(a.bounds(), b.bounds()));
@@ -94,7 +94,7 @@ Formula Arithmetic::wholeQuotient(Formula a, Formula b) {
     const Bounds exact = boundsOfQuotient(a, b);
     bounds = {std::trunc(exact.least), std::trunc(exact.most)};
   }
-  const Formula result = graph_.apply("wholeQuotient", {a, b}, Sort::Int, bounds);
+  const Formula result = graph_.apply("wholeQuotient", {a, b}, FormulaSort::Int, bounds);
   if (isNew(result)) {
     const Formula remainder = a - product(result, b);
     const Formula size = magnitude(b);
@@ -111,7 +111,7 @@ Formula Arithmetic::quotient(Formula a, Formula b) {
     const Exact largest = std::max(-a.bounds().least, a.bounds().most);
     bounds = {-largest, largest};
   }
-  const Formula result = graph_.apply("quotient", {a, b}, Sort::Real, bounds);
+  const Formula result = graph_.apply("quotient", {a, b}, FormulaSort::Real, bounds);
   if (isNew(result)) {
     const Formula undone = equal(product(result, b), a);
     graph_.assume(equal(b, 0) || undone);
@@ -120,8 +120,8 @@ Formula Arithmetic::quotient(Formula a, Formula b) {
 }
 
 Formula Arithmetic::floor(Formula real) {
-  if (real.sort() == Sort::Int) return real;
-  const Formula result = graph_.apply("floor", {real}, Sort::Int,
+  if (real.sort() == FormulaSort::Int) return real;
+  const Formula result = graph_.apply("floor", {real}, FormulaSort::Int,
                                       {std::floor(real.bounds().least), std::floor(real.bounds().most)});
   if (isNew(result)) {
     graph_.assume(result <= real);

@@ -55,7 +55,7 @@ Domain standardDomain(const facts::Attribute& attribute, std::string_view name, 
   if (domain.date) domain.least = 0;
   if (const std::optional<double> least = leastOf(name)) domain.least = *least;
   if (const Ordinary* ordinary = findOrdinary(kind, name)) {
-    domain.optional = ordinary->presence == Presence::Sometimes;
+    domain.optional = ordinary->presence == Commonness::Sometimes;
     domain.shape = ordinary->shape;
     domain.date = domain.date || ordinary->shape == Shape::PastDate;
     if (!domain.date) domain.typical = ordinary->value(kOrdinaryTime);

@@ -43,7 +43,7 @@ Symbolic valueWithin(const Domain& domain, Symbols& symbols) {
     Symbolic value = symbols.constant(domain.values.front());
     for (std::size_t index = 1; index < domain.values.size(); ++index) {
       const Symbolic next = symbols.constant(domain.values[index]);
-      value = choose(graph.variable(Sort::Bool), next, value);
+      value = choose(graph.variable(FormulaSort::Bool), next, value);
     }
     return value;
   }
@@ -52,8 +52,9 @@ Symbolic valueWithin(const Domain& domain, Symbols& symbols) {
   };
   switch (domain.type) {
     case AttributeType::Integer:
-      return symbols.integer(graph.variable(Sort::Int, {domain.least, domain.most}));
-    case AttributeType::Real: return symbols.real(graph.variable(Sort::Real, {domain.least, domain.most}));
+      return symbols.integer(graph.variable(FormulaSort::Int, {domain.least, domain.most}));
+    case AttributeType::Real:
+      return symbols.real(graph.variable(FormulaSort::Real, {domain.least, domain.most}));
     case AttributeType::Boolean: return anyOf({kBoolean});
     case AttributeType::String: return anyOf({kString});
     case AttributeType::List: return anyOf({kList});
@@ -61,7 +62,7 @@ Symbolic valueWithin(const Domain& domain, Symbols& symbols) {
     case AttributeType::Unknown: break;
   }
   Symbolic value = anyOf({kBoolean, kInteger, kString, kReal, kError, kList, kRecord, kTime});
-  value.real = graph.variable(Sort::Real, {-kLargestDouble, kLargestDouble});
+  value.real = graph.variable(FormulaSort::Real, {-kLargestDouble, kLargestDouble});
   value.isNan = value.isInfinite = graph.truth(false);
   return value;
 }
@@ -105,7 +106,7 @@ Symbolic Encoder::valueOf(const Term& term) {
   const bool outerMayAbort = std::exchange(mayAbort_, false);
   Symbolic value = valueOf(term.expr, {term.my, term.target});
   if (abandoned_) value = unmodelled(term.expr);
-  if (mayAbort_) value = choose(symbols_.graph().variable(Sort::Bool), symbols_.error(), value);
+  if (mayAbort_) value = choose(symbols_.graph().variable(FormulaSort::Bool), symbols_.error(), value);
   abandoned_ = outerAbandoned;
   mayAbort_ = outerMayAbort;
   underWay_ = std::move(outer);
@@ -279,8 +280,8 @@ const Encoder::Unknown& Encoder::unknown(VariableId variable) {
   if (domain.values.empty()) symbols_.watch(unknown.value, domain.shape);
   if (!unknown.value.is[kReal].isFalse()) symbols_.arithmetic().addLandmark(unknown.value.real);
   if (domain.optional) {
-    const Formula undefined = graph.variable(Sort::Bool);
-    unknown.absent = undefined && graph.variable(Sort::Bool);
+    const Formula undefined = graph.variable(FormulaSort::Bool);
+    unknown.absent = undefined && graph.variable(FormulaSort::Bool);
     unknown.value = choose(undefined, symbols_.undefined(), unknown.value);
   }
   return unknowns_.emplace(variable, std::move(unknown)).first->second;

@@ -42,11 +42,11 @@ bool areOpposite(Formula a, Formula b) {
   return negates(a, b) || negates(b, a);
 }
 
-Formula numberOfSort(Graph& graph, Sort sort, Exact value) {
-  return sort == Sort::Int && value == std::floor(value) ? graph.integer(value) : graph.real(value);
+Formula numberOfSort(Graph& graph, FormulaSort sort, Exact value) {
+  return sort == FormulaSort::Int && value == std::floor(value) ? graph.integer(value) : graph.real(value);
 }
 
-Sort commonSort(Formula a, Formula b) { return a.sort() == b.sort() ? a.sort() : Sort::Real; }
+FormulaSort commonSort(Formula a, Formula b) { return a.sort() == b.sort() ? a.sort() : FormulaSort::Real; }
 
 bool choosesAConstant(Formula formula) {
   return nodeOf(formula).operation == Operation::Ite && operandOf(formula, 1).isConstant() &&
@@ -65,7 +65,8 @@ std::optional<Formula> distributed(Formula (*operation)(Formula, Formula), Formu
 }
 
 Formula symmetric(Operation operation, Formula a, Formula b) {
-  return a.graph().intern({operation, Sort::Bool, {std::min(a.id(), b.id()), std::max(a.id(), b.id())}});
+  return a.graph().intern(
+      {operation, FormulaSort::Bool, {std::min(a.id(), b.id()), std::max(a.id(), b.id())}});
 }
 
 }  // namespace
@@ -80,7 +81,7 @@ Bounds boundsOfProduct(Bounds a, Bounds b) {
   return all;
 }
 
-Sort Formula::sort() const { return nodeOf(*this).sort; }
+FormulaSort Formula::sort() const { return nodeOf(*this).sort; }
 Bounds Formula::bounds() const { return nodeOf(*this).bounds; }
 bool Formula::isWhole() const { return nodeOf(*this).whole; }
 bool Formula::isConstant() const { return nodeOf(*this).operation == Operation::Constant; }
@@ -103,20 +104,23 @@ Formula Graph::intern(Node node) {
 
 Formula Graph::truth(bool value) {
   const Exact number = value ? 1 : 0;
-  return intern({Operation::Constant, Sort::Bool, {}, number, {}, {number, number}});
+  return intern({Operation::Constant, FormulaSort::Bool, {}, number, {}, {number, number}});
 }
 
 Formula Graph::integer(Exact value) {
-  return intern({Operation::Constant, Sort::Int, {}, value, {}, {value, value}});
+  return intern({Operation::Constant, FormulaSort::Int, {}, value, {}, {value, value}});
 }
 
 Formula Graph::real(Exact value) {
-  return intern({Operation::Constant, Sort::Real, {}, value, {}, {value, value}, value == std::floor(value)});
+  return intern(
+      {Operation::Constant, FormulaSort::Real, {}, value, {}, {value, value}, value == std::floor(value)});
 }
 
-Formula Graph::apply(std::string name, const std::vector<Formula>& arguments, Sort sort, Bounds bounds) {
-  Node node{Operation::Apply, sort, {}, 0, std::move(name), sort == Sort::Bool ? Bounds{0, 1} : bounds};
-  node.whole = sort != Sort::Real;
+Formula Graph::apply(std::string name, const std::vector<Formula>& arguments, FormulaSort sort,
+                     Bounds bounds) {
+  Node node{
+      Operation::Apply, sort, {}, 0, std::move(name), sort == FormulaSort::Bool ? Bounds{0, 1} : bounds};
+  node.whole = sort != FormulaSort::Real;
   for (const Formula argument : arguments) node.operands.push_back(argument.id());
   return intern(std::move(node));
 }
@@ -128,7 +132,7 @@ void Graph::assume(Formula fact) {
 Formula operator!(Formula a) {
   if (a.isConstant()) return a.graph().truth(a.isFalse());
   if (nodeOf(a).operation == Operation::Not) return operandOf(a, 0);
-  return a.graph().intern({Operation::Not, Sort::Bool, {a.id()}});
+  return a.graph().intern({Operation::Not, FormulaSort::Bool, {a.id()}});
 }
 
 Formula operator&&(Formula a, Formula b) {
@@ -147,7 +151,7 @@ Formula implies(Formula a, Formula b) { return !(a && !b); }
 Formula ite(Formula condition, Formula a, Formula b) {
   if (condition.isTrue() || a.isSameNode(b)) return a;
   if (condition.isFalse()) return b;
-  if (a.sort() == Sort::Bool) {
+  if (a.sort() == FormulaSort::Bool) {
     if (a.isConstant()) return a.isTrue() ? condition || b : !condition && b;
     if (b.isConstant()) return b.isTrue() ? implies(condition, a) : condition && a;
   }
@@ -160,7 +164,7 @@ Formula ite(Formula condition, Formula a, Formula b) {
 
 Formula equal(Formula a, Formula b) {
   if (a.isSameNode(b)) return a.graph().truth(true);
-  if (a.sort() == Sort::Bool) return ite(a, b, !b);
+  if (a.sort() == FormulaSort::Bool) return ite(a, b, !b);
   if (a.bounds().most < b.bounds().least || b.bounds().most < a.bounds().least) return a.graph().truth(false);
   if (a.isConstant() && b.isConstant()) return a.graph().truth(true);
   if (const auto folded = distributed(equal, a, b)) return *folded;
@@ -171,7 +175,7 @@ Formula operator<=(Formula a, Formula b) {
   if (a.bounds().most <= b.bounds().least || a.isSameNode(b)) return a.graph().truth(true);
   if (a.bounds().least > b.bounds().most) return a.graph().truth(false);
   if (const auto folded = distributed(operator<=, a, b)) return *folded;
-  return a.graph().intern({Operation::AtMost, Sort::Bool, {a.id(), b.id()}});
+  return a.graph().intern({Operation::AtMost, FormulaSort::Bool, {a.id(), b.id()}});
 }
 
 Formula equal(Formula a, Exact b) { return equal(a, numberOfSort(a.graph(), a.sort(), b)); }
@@ -205,7 +209,7 @@ Formula operator*(Formula a, Exact factor) {
   }
   const bool wholeFactor = factor == std::floor(factor);
   return a.graph().intern({.operation = Operation::Scale,
-                           .sort = wholeFactor ? a.sort() : Sort::Real,
+                           .sort = wholeFactor ? a.sort() : FormulaSort::Real,
                            .operands = {a.id()},
                            .value = factor,
                            .bounds = boundsOfProduct(a.bounds(), {factor, factor}),

@@ -16,7 +16,7 @@ namespace condor_policy::solve {
 // Holds every 64-bit integer and every double exactly.
 using Exact = long double;
 
-enum class Sort : std::uint8_t { Bool, Int, Real };
+enum class FormulaSort : std::uint8_t { Bool, Int, Real };
 enum class Operation : std::uint8_t { Constant, Apply, Not, And, Ite, Equal, AtMost, Add, Scale };
 
 struct Bounds {
@@ -38,7 +38,7 @@ class Formula {
 
   Graph& graph() const { return *graph_; }
   std::uint32_t id() const { return id_; }
-  Sort sort() const;
+  FormulaSort sort() const;
   Bounds bounds() const;
   // It has no fraction, whatever its sort.
   bool isWhole() const;
@@ -56,7 +56,7 @@ class Graph {
  public:
   struct Node {
     Operation operation;
-    Sort sort;
+    FormulaSort sort;
     // Each is older than this node.
     std::vector<std::uint32_t> operands = {};
     // Of a Constant, or the factor of a Scale.
@@ -75,11 +75,13 @@ class Graph {
   Formula integer(Exact value);
   Formula real(Exact value);
   // An unknown function of the arguments, whose result lies within `bounds`.
-  Formula apply(std::string name, const std::vector<Formula>& arguments, Sort sort,
+  Formula apply(std::string name, const std::vector<Formula>& arguments, FormulaSort sort,
                 Bounds bounds = unbounded());
   // A name that no function has yet.
   std::string freshName() { return "v" + std::to_string(names_++); }
-  Formula variable(Sort sort, Bounds bounds = unbounded()) { return apply(freshName(), {}, sort, bounds); }
+  Formula variable(FormulaSort sort, Bounds bounds = unbounded()) {
+    return apply(freshName(), {}, sort, bounds);
+  }
 
   // Something that is true in every case, such as the meaning of a function.
   void assume(Formula fact);

@@ -13,8 +13,8 @@ namespace {
 
 constexpr AdKind kSlot = AdKind::Slot;
 constexpr AdKind kJob = AdKind::Job;
-constexpr Presence kAlways = Presence::Always;
-constexpr Presence kSometimes = Presence::Sometimes;
+constexpr Commonness kAlways = Commonness::Always;
+constexpr Commonness kSometimes = Commonness::Sometimes;
 
 // Proofs rest on kAlways and on the shapes. The values only make examples look real: an idle slot on a quiet
 // machine, and a small job that has just started.

@@ -11,12 +11,12 @@
 // their usual values, and how they are related.
 namespace condor_policy::solve {
 
-enum class Presence : std::uint8_t { Always, Sometimes };
+enum class Commonness : std::uint8_t { Always, Sometimes };
 
 struct Ordinary {
   AdKind kind;
   std::string_view name;
-  Presence presence;
+  Commonness presence;
   // A ClassAd literal; empty for a date.
   std::string_view text;
   Shape shape = Shape::Any;

@@ -47,7 +47,7 @@ class Polisher {
     for (int pass = 0; pass < kPolishingPasses && simplifyEach(); ++pass) {
     }
     for (VariableId variable = 0; variable < world_.variables().size(); ++variable) lower(variable);
-    const Finding finding = check(assignment_);
+    const TrialResult finding = check(assignment_);
     Trial replay(world_, assignment_, completedBases());
     for (const Condition& condition : world_.question().conditions) {
       if (replay.check(condition).status != Status::Holds) return std::nullopt;
@@ -61,10 +61,10 @@ class Polisher {
 
  private:
   // Variables that are read and have no setting get their ordinary one.
-  Finding check(Assignment& assignment) {
+  TrialResult check(Assignment& assignment) {
     for (;;) {
       work_ += hints_.size() + 20;
-      Finding finding = Trial(world_, assignment).checkAll();
+      TrialResult finding = Trial(world_, assignment).checkAll();
       if (finding.status != Status::Pending) return finding;
       for (const VariableId variable : finding.reads) {
         assignment.try_emplace(variable, world_.ordinary(variable, assignment));

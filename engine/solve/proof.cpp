@@ -32,15 +32,15 @@ void grant(Z3Solver& solver, std::vector<Formula> wishes) {
 
 }  // namespace
 
-Proof::Proof(World& world, const Hints& hints) : world_(world), hints_(hints), encoder_(world) {
+ProofAttempt::ProofAttempt(World& world, const Hints& hints) : world_(world), hints_(hints), encoder_(world) {
   goal_ = encoder_.encode(allOf(world.goals()));
 }
 
-std::optional<Answer> Proof::byFolding() const {
+std::optional<Answer> ProofAttempt::byFolding() const {
   return goal_.isFalse() ? std::optional(impossible(Method::Ranges)) : std::nullopt;
 }
 
-Answer Proof::impossible(Method method) const {
+Answer ProofAttempt::impossible(Method method) const {
   std::vector<VariableId> variables;
   for (const auto& [variable, unknown] : encoder_.unknowns()) variables.push_back(variable);
   return {.verdict = Verdict::Impossible,
@@ -48,7 +48,7 @@ Answer Proof::impossible(Method method) const {
           .method = method};
 }
 
-Answer Proof::unknown(bool limitReached) {
+Answer ProofAttempt::unknown(bool limitReached) {
   classad::Expr term = encoder_.firstUnmodelled();
   if (!term && !limitReached) term = encoder_.opaque().culprit();
   if (!term && !limitReached) term = encoder_.symbols().arithmetic().culprit();
@@ -60,13 +60,13 @@ Answer Proof::unknown(bool limitReached) {
   return {.reason = text + " could not be modelled", .unmodelled = term};
 }
 
-Formula Proof::isModest(VariableId variable, Exact limit) {
+Formula ProofAttempt::isModest(VariableId variable, Exact limit) {
   const Symbolic& value = encoder_.unknowns().at(variable).value;
   return implies(value.is[kInteger], between(value.integer, {-limit, limit})) &&
          implies(value.is[kReal], between(value.real, {-limit, limit}));
 }
 
-Formula Proof::isOrdinary(VariableId variable) {
+Formula ProofAttempt::isOrdinary(VariableId variable) {
   Symbols& symbols = encoder_.symbols();
   const Encoder::Unknown& unknown = encoder_.unknowns().at(variable);
   if (world_.variables()[variable].domain.optional) return unknown.absent;
@@ -75,7 +75,7 @@ Formula Proof::isOrdinary(VariableId variable) {
 }
 
 // What makes a solution likely to survive the evaluator and to look real, the most wanted first.
-std::vector<Formula> Proof::wishes() {
+std::vector<Formula> ProofAttempt::wishes() {
   Symbols& symbols = encoder_.symbols();
   std::vector<std::vector<Formula>> tiers(5);
   tiers[0] = symbols.arithmetic().exactness();
@@ -103,7 +103,7 @@ std::vector<Formula> Proof::wishes() {
   return all;
 }
 
-Assignment Proof::assignmentIn(const Model& model, Symbols::Invented& invented) {
+Assignment ProofAttempt::assignmentIn(const Model& model, Symbols::Invented& invented) {
   Assignment assignment;
   for (const auto& [variable, unknown] : encoder_.unknowns()) {
     const Shape shape = world_.variables()[variable].domain.shape;
@@ -114,7 +114,7 @@ Assignment Proof::assignmentIn(const Model& model, Symbols::Invented& invented) 
   return assignment;
 }
 
-Answer Proof::byZ3() {
+Answer ProofAttempt::byZ3() {
   if (encoder_.isFull()) return {.reason = "the policy is larger than the solver's limit"};
   Symbols& symbols = encoder_.symbols();
   Graph& graph = symbols.graph();

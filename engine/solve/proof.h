@@ -12,9 +12,9 @@
 namespace condor_policy::solve {
 
 // A question as formulas, and the two ways to settle those.
-class Proof {
+class ProofAttempt {
  public:
-  Proof(World& world, const Hints& hints);
+  ProofAttempt(World& world, const Hints& hints);
 
   // Impossible, if constants and ranges alone show it.
   std::optional<Answer> byFolding() const;

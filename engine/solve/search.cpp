@@ -45,7 +45,7 @@ class Search {
     Trial trial(world_, assignment_);
     const std::vector<Condition>& goals = world_.goals();
     for (; next < goals.size() + world_.laws().size(); ++next) {
-      const Finding finding =
+      const TrialResult finding =
           trial.check(next < goals.size() ? goals[next] : world_.laws()[next - goals.size()].condition);
       if (finding.status == Status::Holds) continue;
       if (finding.status != Status::Pending) {

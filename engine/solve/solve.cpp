@@ -37,7 +37,7 @@ Answer ask(const Question& question) {
   const Hints hints(world);
   if (auto answer = bySearch(world, hints, options.searchLimit / kGlanceDivisor)) return std::move(*answer);
   if (!world.limitMet().empty()) return {.reason = world.limitMet()};
-  Proof proof(world, hints);
+  ProofAttempt proof(world, hints);
   if (auto answer = proof.byFolding()) return std::move(*answer);
   if (auto answer = bySearch(world, hints, options.searchLimit)) return std::move(*answer);
   if (!world.limitMet().empty()) return {.reason = world.limitMet()};

@@ -113,7 +113,7 @@ Formula areSame(const Symbolic& a, const Symbolic& b) {
     if (tag == kReal) both = both && ite(a.isNan, b.isNan, !b.isNan && equal(a.real, b.real));
     if (tag == kString) both = both && areSameStrings(a, b);
     if (tag >= kList) {
-      const Formula alike = graph.apply("alike", {a.token, b.token}, Sort::Bool);
+      const Formula alike = graph.apply("alike", {a.token, b.token}, FormulaSort::Bool);
       both = both && (equal(a.token, b.token) || alike);
     }
     any = any || both;
@@ -188,7 +188,7 @@ Symbolic Symbols::real(Formula number) {
 Symbolic Symbols::anyValue(const std::string& name, const std::vector<Formula>& arguments,
                            std::vector<Tag> tags, const std::vector<Formula>* wordArguments) {
   if (tags.empty()) tags = {kUndefined, kError, kBoolean, kInteger, kReal, kString, kList, kRecord, kTime};
-  const auto part = [&](std::string_view suffix, Sort sort, Bounds bounds = unbounded()) {
+  const auto part = [&](std::string_view suffix, FormulaSort sort, Bounds bounds = unbounded()) {
     return graph_.apply(cat(name, '.', suffix), wordArguments != nullptr ? *wordArguments : arguments, sort,
                         bounds);
   };
@@ -196,19 +196,20 @@ Symbolic Symbols::anyValue(const std::string& name, const std::vector<Formula>& 
   // Truths, unlike a number, leave the choice to the solver's fastest part.
   Formula noneYet = graph_.truth(true);
   for (const Tag tag : tags) {
-    const Formula chosen = tag == tags.back() ? graph_.truth(true) : part(cat("is", int{tag}), Sort::Bool);
+    const Formula chosen =
+        tag == tags.back() ? graph_.truth(true) : part(cat("is", int{tag}), FormulaSort::Bool);
     value.is[tag] = noneYet && chosen;
     noneYet = noneYet && !chosen;
-    if (tag == kBoolean) value.truth = part("truth", Sort::Bool);
-    if (tag == kInteger) value.integer = part("integer", Sort::Int, kInt64Bounds);
-    if (tag >= kList) value.token = graph_.apply(name + ".token", arguments, Sort::Int);
+    if (tag == kBoolean) value.truth = part("truth", FormulaSort::Bool);
+    if (tag == kInteger) value.integer = part("integer", FormulaSort::Int, kInt64Bounds);
+    if (tag >= kList) value.token = graph_.apply(name + ".token", arguments, FormulaSort::Int);
     if (tag == kString) {
-      value.word = part("word", Sort::Int);
-      value.capitals = graph_.apply(name + ".capitals", arguments, Sort::Int, {0, unbounded().most});
+      value.word = part("word", FormulaSort::Int);
+      value.capitals = graph_.apply(name + ".capitals", arguments, FormulaSort::Int, {0, unbounded().most});
     }
     if (tag == kReal) {
-      value.isNan = part("nan", Sort::Bool);
-      value.real = part("real", Sort::Real, {-kBeyondDoubles, kBeyondDoubles});
+      value.isNan = part("nan", FormulaSort::Bool);
+      value.real = part("real", FormulaSort::Real, {-kBeyondDoubles, kBeyondDoubles});
       value.isInfinite = equal(magnitude(value.real), kBeyondDoubles);
     }
   }
@@ -224,7 +225,7 @@ void Symbols::identify(const Symbolic& value, bool withCapitals, std::vector<For
   whole = ite(value.is[kBoolean] || value.is[kInteger], value.asInteger(), whole);
   // Zeros and NaNs come with either sign, which we do not follow: one is like no other.
   const Formula signUnknown = value.is[kReal] && (value.isNan || equal(value.real, 0));
-  if (!signUnknown.isFalse()) whole = ite(signUnknown, graph_.variable(Sort::Int), whole);
+  if (!signUnknown.isFalse()) whole = ite(signUnknown, graph_.variable(FormulaSort::Int), whole);
   arguments.insert(arguments.end(), {tag, whole, ite(value.is[kReal], value.real, graph_.real(0))});
   if (withCapitals) arguments.push_back(ite(value.is[kString], value.capitals, zero));
 }

@@ -22,9 +22,9 @@ Formula ordered(Op op, Formula a, Formula b) {
 }
 
 // One binary operator on two values.
-class Operands {
+class SymbolicOperands {
  public:
-  Operands(Symbols& symbols, Op op, const Symbolic& left, const Symbolic& right)
+  SymbolicOperands(Symbols& symbols, Op op, const Symbolic& left, const Symbolic& right)
       : symbols_(symbols),
         graph_(symbols.graph()),
         arithmetic_(symbols.arithmetic()),
@@ -52,7 +52,7 @@ class Operands {
   Symbolic identity() {
     Formula same = areSame(left_, right_) && !(left_.is[kReal] && left_.isNan);
     if (!both(kTime).isFalse())
-      same = ite(both(kTime), graph_.apply("sameTime", identities(), Sort::Bool), same);
+      same = ite(both(kTime), graph_.apply("sameTime", identities(), FormulaSort::Bool), same);
     when(!(both(kList) || both(kRecord)), [&] { return symbols_.boolean(op_ == Op::Is ? same : !same); });
     return result_;
   }
@@ -111,8 +111,8 @@ class Operands {
   // Of the alphabet we know only that it is an order.
   Formula stringOrder() {
     if (op_ == Op::Equal || op_ == Op::NotEqual) return ordered(op_, left_.word, right_.word);
-    const Formula first = graph_.apply("place", {left_.word}, Sort::Real);
-    const Formula second = graph_.apply("place", {right_.word}, Sort::Real);
+    const Formula first = graph_.apply("place", {left_.word}, FormulaSort::Real);
+    const Formula second = graph_.apply("place", {right_.word}, FormulaSort::Real);
     graph_.assume(implies(equal(first, second), equal(left_.word, right_.word)));
     return ordered(op_, first, second);
   }
@@ -144,7 +144,7 @@ class Operands {
   Formula remainder(Formula a, Formula b, Formula quotient) {
     const Exact largest = std::max({-b.bounds().least - 1, b.bounds().most - 1, Exact{0}});
     const Formula result =
-        graph_.apply("remainder", {a, b}, Sort::Int, {a.bounds().least < 0 ? -largest : 0, largest});
+        graph_.apply("remainder", {a, b}, FormulaSort::Int, {a.bounds().least < 0 ? -largest : 0, largest});
     const Formula undone = equal(result, a - arithmetic_.product(quotient, b));
     graph_.assume(equal(b, 0) || undone);
     return result;
@@ -215,7 +215,7 @@ std::optional<Symbolic> applySymbolic(Symbols& symbols, Op op, const Symbolic& l
     return symbols.constant(classad::applyOperator(op, *left.constant, *right.constant));
   }
   if (op == Op::Elvis) return choose(left.is[kUndefined], right, left);
-  Operands operands(symbols, op, left, right);
+  SymbolicOperands operands(symbols, op, left, right);
   if (op == Op::And || op == Op::Or) return operands.logic();
   if (op == Op::Is || op == Op::IsNot) return operands.identity();
   if (isComparison(op)) return operands.comparison();

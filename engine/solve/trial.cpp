@@ -124,8 +124,8 @@ Trial::Reading Trial::read(const Term& term) {
   return reading;
 }
 
-Finding Trial::checkOperands(const Condition& condition) {
-  Finding finding;
+TrialResult Trial::checkOperands(const Condition& condition) {
+  TrialResult finding;
   std::vector<Value> values;
   bool wholeAd = false;
   for (const Quantity& operand : condition.operands) {
@@ -146,10 +146,10 @@ Finding Trial::checkOperands(const Condition& condition) {
 }
 
 // One part with the decisive status settles it; the other status takes all the parts.
-Finding Trial::checkParts(const std::vector<Condition>& parts, Status decisive) {
-  Finding whole{opposite(decisive)};
+TrialResult Trial::checkParts(const std::vector<Condition>& parts, Status decisive) {
+  TrialResult whole{opposite(decisive)};
   for (const Condition& part : parts) {
-    Finding finding = check(part);
+    TrialResult finding = check(part);
     if (finding.status == decisive || finding.status == Status::Pending) return finding;
     if (finding.status == Status::Unsure) whole.status = Status::Unsure;
     append(whole.reads, finding.reads);
@@ -157,20 +157,20 @@ Finding Trial::checkParts(const std::vector<Condition>& parts, Status decisive) 
   return whole;
 }
 
-Finding Trial::check(const Condition& condition) {
+TrialResult Trial::check(const Condition& condition) {
   if (condition.form == Condition::Form::All) return checkParts(condition.parts, Status::Fails);
   if (condition.form == Condition::Form::Any) return checkParts(condition.parts, Status::Holds);
   if (condition.form != Condition::Form::Not) return checkOperands(condition);
-  Finding finding = check(condition.parts[0]);
+  TrialResult finding = check(condition.parts[0]);
   finding.status = opposite(finding.status);
   return finding;
 }
 
-Finding Trial::checkAll() {
-  Finding goals = checkParts(world_.goals(), Status::Fails);
+TrialResult Trial::checkAll() {
+  TrialResult goals = checkParts(world_.goals(), Status::Fails);
   // Checking a law may add others.
   for (std::size_t index = 0; goals.status == Status::Holds && index < world_.laws().size(); ++index) {
-    Finding law = check(world_.laws()[index].condition);
+    TrialResult law = check(world_.laws()[index].condition);
     if (law.status != Status::Holds) return law;
   }
   return goals;

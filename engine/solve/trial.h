@@ -16,7 +16,7 @@ enum class Status : std::uint8_t {
   Pending,  // it read a variable that has no setting yet
 };
 
-struct Finding {
+struct TrialResult {
   Status status = Status::Holds;
   // The variables that the status rests on, in the order in which they were read.
   std::vector<VariableId> reads = {};
@@ -28,9 +28,9 @@ class Trial {
   // `bases` stand in for the world's fixed parts. Without them, derivations that nothing reads are Unknown.
   Trial(World& world, const Assignment& assignment, std::vector<classad::Ad> bases = {});
 
-  Finding check(const Condition& condition);
+  TrialResult check(const Condition& condition);
   // Whether the goals and the laws all hold. The reads are those of the goals.
-  Finding checkAll();
+  TrialResult checkAll();
   const std::vector<classad::Ad>& ads() const { return ads_; }
 
  private:
@@ -41,8 +41,8 @@ class Trial {
   };
 
   Reading read(const Term& term);
-  Finding checkOperands(const Condition& condition);
-  Finding checkParts(const std::vector<Condition>& parts, Status decisive);
+  TrialResult checkOperands(const Condition& condition);
+  TrialResult checkParts(const std::vector<Condition>& parts, Status decisive);
 
   World& world_;
   const Assignment& assignment_;

@@ -93,7 +93,7 @@ class Z3Solver::Session {
     if (formula.isConstant()) return formula.bounds().least;
     Z3_ast value = nullptr;
     if (!Z3_model_eval(context_, model_, termOf(formula.id()), true, &value)) return 0;
-    if (formula.sort() == Sort::Bool) return Z3_get_bool_value(context_, value) == Z3_L_TRUE ? 1 : 0;
+    if (formula.sort() == FormulaSort::Bool) return Z3_get_bool_value(context_, value) == Z3_L_TRUE ? 1 : 0;
     return Z3_is_numeral_ast(context_, value) ? parseFraction(Z3_get_numeral_string(context_, value)) : 0;
   }
 
@@ -125,18 +125,18 @@ class Z3Solver::Session {
   Z3_ast switchFor(Formula assumption) {
     Z3_ast& known = switches_[assumption.id()];
     if (known == nullptr) {
-      known = Z3_mk_fresh_const(context_, "assume", sortOf(Sort::Bool));
+      known = Z3_mk_fresh_const(context_, "assume", sortOf(FormulaSort::Bool));
       Z3_solver_assert(context_, solver_, Z3_mk_implies(context_, known, termOf(assumption.id())));
     }
     return known;
   }
 
-  Z3_sort sortOf(Sort sort) const {
-    if (sort == Sort::Bool) return Z3_mk_bool_sort(context_);
-    return sort == Sort::Int ? Z3_mk_int_sort(context_) : Z3_mk_real_sort(context_);
+  Z3_sort sortOf(FormulaSort sort) const {
+    if (sort == FormulaSort::Bool) return Z3_mk_bool_sort(context_);
+    return sort == FormulaSort::Int ? Z3_mk_int_sort(context_) : Z3_mk_real_sort(context_);
   }
 
-  Z3_ast numeral(Exact number, Sort sort) const {
+  Z3_ast numeral(Exact number, FormulaSort sort) const {
     return Z3_mk_numeral(context_, decimalText(number).c_str(), sortOf(sort));
   }
 
@@ -157,17 +157,19 @@ class Z3Solver::Session {
   }
 
   Z3_ast translate(const Graph::Node& node) {
-    const bool anyReal = node.sort == Sort::Real ||
-                         std::any_of(node.operands.begin(), node.operands.end(),
-                                     [this](auto operand) { return graph_[operand].sort == Sort::Real; });
+    const bool anyReal = node.sort == FormulaSort::Real ||
+                         std::any_of(node.operands.begin(), node.operands.end(), [this](auto operand) {
+                           return graph_[operand].sort == FormulaSort::Real;
+                         });
     std::vector<Z3_ast> terms;
     for (const std::uint32_t operand : node.operands) {
-      const bool widen = anyReal && node.operation != Operation::Apply && graph_[operand].sort == Sort::Int;
+      const bool widen =
+          anyReal && node.operation != Operation::Apply && graph_[operand].sort == FormulaSort::Int;
       terms.push_back(widen ? Z3_mk_int2real(context_, terms_[operand]) : terms_[operand]);
     }
     switch (node.operation) {
       case Operation::Constant:
-        if (node.sort != Sort::Bool) return numeral(node.value, node.sort);
+        if (node.sort != FormulaSort::Bool) return numeral(node.value, node.sort);
         return node.value != 0 ? Z3_mk_true(context_) : Z3_mk_false(context_);
       case Operation::Apply: return application(node, terms);
       case Operation::Not: return Z3_mk_not(context_, terms[0]);
@@ -189,12 +191,12 @@ class Z3Solver::Session {
     Z3_func_decl function = Z3_mk_func_decl(context_, Z3_mk_string_symbol(context_, node.name.c_str()),
                                             sorts.size(), sorts.data(), sortOf(node.sort));
     Z3_ast term = Z3_mk_app(context_, function, arguments.size(), arguments.data());
-    if (node.sort != Sort::Bool && std::isfinite(node.bounds.least)) {
-      const Exact least = node.sort == Sort::Int ? std::ceil(node.bounds.least) : node.bounds.least;
+    if (node.sort != FormulaSort::Bool && std::isfinite(node.bounds.least)) {
+      const Exact least = node.sort == FormulaSort::Int ? std::ceil(node.bounds.least) : node.bounds.least;
       Z3_solver_assert(context_, solver_, Z3_mk_le(context_, numeral(least, node.sort), term));
     }
-    if (node.sort != Sort::Bool && std::isfinite(node.bounds.most)) {
-      const Exact most = node.sort == Sort::Int ? std::floor(node.bounds.most) : node.bounds.most;
+    if (node.sort != FormulaSort::Bool && std::isfinite(node.bounds.most)) {
+      const Exact most = node.sort == FormulaSort::Int ? std::floor(node.bounds.most) : node.bounds.most;
       Z3_solver_assert(context_, solver_, Z3_mk_le(context_, term, numeral(most, node.sort)));
     }
     return term;
