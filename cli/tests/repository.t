@@ -96,6 +96,9 @@ An entry of config.d that cannot be read is never taken for absent, with or with
   $ put node/config.d/50-limit 'RANK = 0\nA = 1\0\nPREEMPT = True\n'; try
     "verdict": "unknown",
   1
+  $ mkfifo node/config.d/50-limit; try
+    "verdict": "unknown",
+  1
   $ put node/condor_config 'LOCAL_CONFIG_DIR = /etc/condor/config.d\n'; ln -s /no/such/file node/config.d/50-limit; try
     "verdict": "unknown",
   1
@@ -124,3 +127,13 @@ A file for HTCondor in another program's folder is not HTCondor's:
   $ put image/node.conf 'use ROLE : Execute\n'; put image/20-condor.ini '; a comment\n[Condor]\nenabled = True\n'
   $ hosts image
   image: image/node.conf
+
+A ConfigMap's key is no secret, and files that the environment names may set what is missing:
+
+  $ put pod/01-security.conf 'use ROLE : Execute\n'; put pod/items.yaml 'condor:\n  - key: 01-security.conf\n'
+  $ condor-policy lint pod | grep -c '<secret>'
+  0
+  [1]
+  $ put job/start.sh '#!/bin/sh\nexport _CONDOR_LOCAL_CONFIG_DIR=$1\nexport _CONDOR_DAEMON_LIST="MASTER STARTD"\n'
+  $ printf '%s\n' "export _CONDOR_START='\$(Policy)'" condor_master >> job/start.sh; findings job
+  job/start.sh 4 note undefined-macro

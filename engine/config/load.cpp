@@ -106,6 +106,9 @@ std::optional<CondorVersion> findStatedVersion(const LoadOptions& options, Sourc
   if (!options.rootFile.empty()) paths.push_back(options.rootFile);
   for (const std::string& path : paths) {
     const PathKind kind = sources.fileSystem().kind(path);
+    // To open a pipe that nobody named would wait for ever.
+    if (kind == PathKind::Other && std::count(options.roots.begin(), options.roots.end(), path) == 0)
+      continue;
     if (kind == PathKind::Folder || (kind == PathKind::File && !locator.permits(path))) continue;
     const Result<const SourceFile*> file = sources.open(path);
     const std::optional<Dump> dump = file ? recogniseDump((*file)->text()) : std::nullopt;

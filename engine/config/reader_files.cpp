@@ -84,8 +84,9 @@ std::optional<Diagnostic> Reader::readGivenFile(const std::string& path, int dep
   const bool wasMet =
       locator_.isRepository() && std::count(options_.roots.begin(), options_.roots.end(), path) == 0;
   const PathKind kind = sources_.fileSystem().kind(path);
-  if (wasMet && kind == PathKind::Missing) {
-    leaveUnread(request, UnreadFile::Reason::Unreadable, "it is a broken link");
+  if (wasMet && (kind == PathKind::Missing || kind == PathKind::Other)) {
+    leaveUnread(request, UnreadFile::Reason::Unreadable,
+                kind == PathKind::Missing ? "it is a broken link" : "it is not a regular file");
     return std::nullopt;
   }
   if ((kind == PathKind::File || wasMet) && !locator_.permits(path)) {

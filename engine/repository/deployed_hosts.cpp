@@ -140,10 +140,20 @@ class HostMaker {
       host.rootFile = host.installed.front().sources.front()->name();
     addPackaged(host, instance.isCe, deployment.image);
     for (const Note& note : deployment.unseen) host.elsewhere.push_back(unseenPart(note.message, note.span));
+    for (const EnvironmentVariable& variable : instance.environment) {
+      const bool namesRoot = variable.name.str() == "CONDOR_CONFIG" && host.rootFile.empty() &&
+                             variable.value.str() != "ONLY_ENV" &&
+                             variable.value.str() != "/etc/condor/condor_config";
+      if (namesRoot || startsWithIgnoreCase(variable.name.str(), "_condor_LOCAL_CONFIG_"))
+        host.elsewhere.push_back(
+            unseenPart(cat(variable.name.str(), " names files of its own"), variable.name.span()));
+    }
     if (chosen != nullptr) markAsAlternative(host, instance, *chosen);
 
     const auto [twin, isNew] = signatures_.try_emplace(signatureOf(host), result_.hosts.size());
-    if (isNew) return result_.hosts.push_back({std::move(host), deployment.pool});
+    if (isNew)
+      return result_.hosts.push_back(
+          {std::move(host), tree_.hasFile(deployment.pool) ? parentPath(deployment.pool) : deployment.pool});
     // Machines of several roles that get the same text have no role by name.
     std::vector<pool::DaemonKind>& suggested = result_.hosts[twin->second].host.suggestedDaemons;
     if (suggested != host.suggestedDaemons) suggested.clear();

@@ -81,6 +81,10 @@ class Neighbours {
       }
     }
     dropAssigned(host, wanted);
+    const auto coversAddress = [](const config::Elsewhere& part) {
+      return part.unread.names.empty() || matchesAnyWildcard("CONDOR_HOST", part.unread.names);
+    };
+    if (std::any_of(host.elsewhere.begin(), host.elsewhere.end(), coversAddress)) wanted.knobs.clear();
     for (const std::string& path : nearby) {
       std::vector<std::string> names;
       for (const std::string& name : assignedBy(path)) {

@@ -72,8 +72,9 @@ Secrecy secrecyOfWord(std::string_view word, std::string_view previous) {
 // Base 64 has slashes too, so a leading one is not enough.
 bool looksLikePath(std::string_view value) {
   static const std::vector<std::string> kPaths = {
-      "/etc/*", "/var/*", "/usr/*", "/opt/*", "/run/*", "/srv/*", "/tmp/*", "/home/*", "/root/*",
-      "/mnt/*", "~/*",    "./*",    "../*",   "$(*)/*", "${*}/*", "/*/*.*", "c:\\*"};
+      "/etc/*",   "/var/*",  "/usr/*", "/opt/*", "/run/*", "/srv/*", "/tmp/*", "/home/*", "/root/*",
+      "/mnt/*",   "~/*",     "./*",    "../*",   "$(*)/*", "${*}/*", "/*/*.*", "c:\\*",   "*.conf",
+      "*.config", "*.local", "*.cfg",  "*.map",  "*.json", "*.yaml", "*.sh",   "*.pem",   "*.crt"};
   return value.find_first_of(" \t") == std::string_view::npos && matchesAnyWildcard(value, kPaths);
 }
 

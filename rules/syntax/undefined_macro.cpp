@@ -121,7 +121,7 @@ std::optional<lint::Finding> judgeGap(const LiveValue& value, const config::Refe
   lint::Finding finding{.primary = gap.span, .fix = adviseOnUndefined(gap, host)};
   if (unread != nullptr) {
     if (unread->reason == config::UnreadFile::Reason::SiteTemplate ||
-        unread->reason == config::UnreadFile::Reason::UnknownName) {
+        (unread->reason == config::UnreadFile::Reason::UnknownName && !isSlip)) {
       return std::nullopt;
     }
     finding.message = cat("$(", gap.name, ") is not defined in the files that were read");

@@ -65,6 +65,8 @@ class TreeLister {
     } else if (entry.kind == PathKind::File) {
       // "-" would be standard input.
       tree_.files_.push_back(path == "-" ? "./-" : std::move(path));
+    } else {
+      tree_.unreachable_.push_back({path, "not a regular file"});
     }
   }
 
