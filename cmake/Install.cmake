@@ -13,7 +13,7 @@ install(CODE "
 install(TARGETS condor-policy)
 install(FILES ${pages}/condor-policy.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ${pages}/condor-policy DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
-install(FILES README.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES README.md CHANGELOG.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY testdata/example-pool testdata/idle-node DESTINATION ${CMAKE_INSTALL_DOCDIR}/testdata)
 
