@@ -138,9 +138,8 @@ class FileSearch {
          (isFragment || (isAmongConfigs && hasConfigName && file.survey.isInCondorsStyle))) ||
         (kind == FileKind::Binary && isFragment);
     const auto elsewhere = placed_.elsewhere.find(file.path);
-    if (kind == FileKind::Unreachable) {
-      keep(std::move(file));
-    } else if (elsewhere != placed_.elsewhere.end() && !file.survey.isBeyondDoubt) {
+    if (kind == FileKind::Unreachable) return keep(std::move(file));
+    if (elsewhere != placed_.elsewhere.end() && !file.survey.isBeyondDoubt) {
       found_.passedOver.push_back({file.path, "installed as " + elsewhere->second});
     } else if (isBackupName(name) && !isFragment) {
       found_.passedOver.push_back({file.path, "a backup or an example"});

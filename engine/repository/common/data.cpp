@@ -48,10 +48,10 @@ Data Data::map(Members members) {
   Members distinct;
   distinct.reserve(members.size());
   std::unordered_map<std::string_view, std::size_t> places;
-  for (auto& [key, value] : members) {
-    const auto [place, isNew] = places.try_emplace(key, distinct.size());
-    if (isNew) distinct.emplace_back(key, Data());
-    distinct[place->second].second = std::move(value);
+  for (auto& member : members) {
+    const auto [place, isNew] = places.try_emplace(member.first, distinct.size());
+    if (isNew) distinct.emplace_back(member.first, Data());
+    distinct[place->second].second = std::move(member.second);
   }
   const bool known = std::all_of(distinct.begin(), distinct.end(),
                                  [](const auto& member) { return member.second.isKnown(); });
