@@ -11,19 +11,19 @@ Rules rulesOfGroup(Rules rules, const Group* group) {
 }
 
 std::string paragraphs(std::string_view text) {
+  const std::string joined = withLinesJoined(text);
   std::vector<std::string> filled;
-  while (!text.empty()) {
-    const std::string_view paragraph = text.substr(0, text.find("\n\n"));
-    filled.push_back(wrap(join(splitAny(paragraph, "\n"), " ")));
-    text = trimLeft(text.substr(paragraph.size()));
-  }
+  for (const std::string_view paragraph : splitAny(joined, "\n")) filled.push_back(wrap(paragraph));
   return join(filled, "\n");
 }
 
 std::string indented(std::string_view example) {
   std::string text;
   for (const std::string_view line : split(trimRight(example), '\n'))
-    text += line.empty() ? "\n" : cat("    ", line, "\n");
+    text += line.empty()
+                ? "\n"
+                : cat("    ", line.find('\r') == std::string_view::npos ? std::string(line) : printable(line),
+                      "\n");
   return text;
 }
 
@@ -56,6 +56,16 @@ std::string pageBody(const Rule& rule, std::string (*prose)(std::string_view)) {
 
 }  // namespace
 
+std::string withLinesJoined(std::string_view prose) {
+  std::vector<std::string> joined;
+  while (!prose.empty()) {
+    const std::string_view paragraph = prose.substr(0, prose.find("\n\n"));
+    joined.push_back(join(splitAny(paragraph, "\n"), " "));
+    prose = trimLeft(prose.substr(paragraph.size()));
+  }
+  return join(joined, "\n\n");
+}
+
 std::string renderRuleList(const Rules& rules, Palette palette) {
   std::size_t width = 0;
   for (const Rule* rule : rules) width = std::max(width, rule->name.size());
@@ -66,7 +76,7 @@ std::string renderRuleList(const Rules& rules, Palette palette) {
       std::string lead = cat("  ", rule->name, std::string(width + 2 - rule->name.size(), ' '),
                              severityName(rule->severity));
       lead.resize(width + std::string_view("    warning  ").size(), ' ');
-      lines += wrap(rule->summary, lead, 120);
+      lines += wrap(withLinesJoined(rule->summary), lead, 120);
     }
     if (!lines.empty())
       sections.push_back(cat(palette(Colour::Bold, group->title), " (", group->name, ")\n", lines));
@@ -98,9 +108,9 @@ Json toJson(const Rule& rule) {
   return Json::object({{"id", rule.name},
                        {"group", rule.group->name},
                        {"severity", severityName(rule.severity)},
-                       {"summary", rule.summary},
-                       {"why", rule.why},
-                       {"exceptions", rule.exceptions},
+                       {"summary", withLinesJoined(rule.summary)},
+                       {"why", withLinesJoined(rule.why)},
+                       {"exceptions", withLinesJoined(rule.exceptions)},
                        {"bad", rule.bad},
                        {"good", rule.good},
                        {"upstream", rule.upstream},

@@ -8,6 +8,9 @@
 
 namespace condor_policy::lint {
 
+// A rule's prose with each paragraph on one line.
+std::string withLinesJoined(std::string_view prose);
+
 // A line for each rule, by group.
 std::string renderRuleList(const Rules& rules, Palette palette);
 std::string renderRulePage(const Rule& rule, Palette palette);

@@ -94,8 +94,8 @@ Json sarifNotification(const FileNotice& notice) {
 
 Json sarifRule(const Rule* rule) {
   return Json::object({{"id", rule->name},
-                       {"shortDescription", sarifMessage(rule->summary)},
-                       {"fullDescription", sarifMessage(rule->why)},
+                       {"shortDescription", sarifMessage(withLinesJoined(rule->summary))},
+                       {"fullDescription", sarifMessage(withLinesJoined(rule->why))},
                        {"help", sarifMessage(renderRulePage(*rule, {}))},
                        {"defaultConfiguration", Json::object({{"level", severityName(rule->severity)}})},
                        {"properties", Json::object({{"tags", Json::array().push(rule->group->name)}})}});

@@ -81,17 +81,17 @@ extern const lint::Rule kAttributeNeverDefined{
     .group = &lint::kExpressions,
     .severity = Severity::Warning,
     .summary = "A misspelt standard attribute, or one that is looked for in the wrong ad.",
-    .why =
-        "Any name is legal in an expression, and one that the ad lacks is UNDEFINED. In the expressions of "
-        "the startd "
-        "and the negotiator MY is the slot and TARGET the job. In a periodic policy MY is the job and there "
-        "is no "
-        "TARGET; in a submit requirement MY is the schedd and TARGET the job.",
-    .exceptions =
-        "Letter case does not matter. Names that the site advertises, sets in a job transform or declares in "
-        "the project file pass, as do those that STARTD_JOB_ATTRS copies to the slot.",
-    .bad = "use ROLE : Execute\nSTART = KeybordIdle > 900\n",
-    .good = "use ROLE : Execute\nSTART = KeyboardIdle > 900\n",
+    .why = R"(Any name is legal in an expression, and one that the ad lacks is UNDEFINED. In the
+expressions of the startd and the negotiator MY is the slot and TARGET the job. In a periodic policy MY is
+the job and there is no TARGET; in a submit requirement MY is the schedd and TARGET the job.)",
+    .exceptions = R"(Letter case does not matter. Names that the site advertises, sets in a job transform
+or declares in the project file pass, as do those that STARTD_JOB_ATTRS copies to the slot.)",
+    .bad = R"(use ROLE : Execute
+START = KeybordIdle > 900
+)",
+    .good = R"(use ROLE : Execute
+START = KeyboardIdle > 900
+)",
     .upstream = "condor_startd.V6/Resource.cpp, `eval_expr`",
     .supersedes = "ordinary-job-refused",
     .checkHost = onExpressionsOf<checkAttributeNames>,

@@ -151,19 +151,20 @@ extern const lint::Rule kAttributeNotAdvertised{
     .group = &lint::kExpressions,
     .severity = Severity::Warning,
     .summary = "A macro that an expression takes for an attribute, or a listed attribute that has no value.",
-    .why =
-        "Expressions see ads, not configuration. A macro gets into an ad only if a list such as STARTD_ATTRS "
-        "or "
-        "SUBMIT_ATTRS names it; otherwise its bare name is UNDEFINED. A name in such a list that nothing "
-        "sets is "
-        "skipped without a word.",
-    .exceptions =
-        "`$(Name)`, `TARGET.Name`, and what the startd publishes unasked, such as START and "
-        "DedicatedScheduler. A listed name may be left empty, or be set at run time through SETTABLE_ATTRS.",
-    .bad = "use ROLE : Execute\nNodeOwner = \"optics\"\nSTART = TARGET.Project =?= NodeOwner\n",
-    .good =
-        "use ROLE : Execute\nNodeOwner = \"optics\"\nSTARTD_ATTRS = $(STARTD_ATTRS) NodeOwner\n"
-        "START = TARGET.Project =?= NodeOwner\n",
+    .why = R"(Expressions see ads, not configuration. A macro gets into an ad only if a list such as
+STARTD_ATTRS or SUBMIT_ATTRS names it; otherwise its bare name is UNDEFINED. A name in such a list that
+nothing sets is skipped without a word.)",
+    .exceptions = R"(`$(Name)`, `TARGET.Name`, and what the startd publishes unasked, such as START and
+DedicatedScheduler. A listed name may be left empty, or be set at run time through SETTABLE_ATTRS.)",
+    .bad = R"(use ROLE : Execute
+NodeOwner = "optics"
+START = TARGET.Project =?= NodeOwner
+)",
+    .good = R"(use ROLE : Execute
+NodeOwner = "optics"
+STARTD_ATTRS = $(STARTD_ATTRS) NodeOwner
+START = TARGET.Project =?= NodeOwner
+)",
     .upstream = "condor_startd.V6/Resource.cpp, `publish_static`",
     .supersedes = "macro-not-expanded",
     .checkHost = checkAdvertising,

@@ -92,18 +92,18 @@ extern const lint::Rule kBadFunctionCall{
     .group = &lint::kExpressions,
     .severity = Severity::Error,
     .summary = "A function call that is always ERROR.",
-    .why =
-        "A function that the release does not have, the wrong number of arguments and a malformed regular "
-        "expression all parse, and then give ERROR with no word in any log. START then refuses the job, RANK "
-        "is "
-        "0, PREEMPT and the periodic policies do not act, a submit requirement refuses the submission, and "
-        "IS_OWNER or WANT_VACATE makes the startd exit.",
-    .exceptions =
-        "Letter case matters only in `versionGE()` and its like, before 25.13. Unknown names pass when "
-        "CLASSAD_USER_LIBS or "
-        "CLASSAD_USER_PYTHON_MODULES is set.",
-    .bad = "use ROLE : Execute\nSTART = isDefined(TARGET.Project)\n",
-    .good = "use ROLE : Execute\nSTART = !isUndefined(TARGET.Project)\n",
+    .why = R"(A function that the release does not have, the wrong number of arguments and a malformed
+regular expression all parse, and then give ERROR with no word in any log. START then refuses the job,
+RANK is 0, PREEMPT and the periodic policies do not act, a submit requirement refuses the submission, and
+IS_OWNER or WANT_VACATE makes the startd exit.)",
+    .exceptions = R"(Letter case matters only in `versionGE()` and its like, before 25.13. Unknown names
+pass when CLASSAD_USER_LIBS or CLASSAD_USER_PYTHON_MODULES is set.)",
+    .bad = R"(use ROLE : Execute
+START = isDefined(TARGET.Project)
+)",
+    .good = R"(use ROLE : Execute
+START = !isUndefined(TARGET.Project)
+)",
     .upstream = "classad/fnCall.cpp",
     .supersedes = "ordinary-job-refused",
     .checkHost = onExpressionsOf<checkFunctionCalls>,

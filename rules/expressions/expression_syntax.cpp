@@ -86,19 +86,20 @@ extern const lint::Rule kExpressionSyntax{
     .group = &lint::kExpressions,
     .severity = Severity::Error,
     .summary = "A policy expression that does not parse.",
-    .why =
-        "The config reader takes any text as a value, so the mistake shows only when a daemon parses it. The "
-        "startd, the negotiator and the defrag daemon then exit. The schedd runs on without the submit "
-        "requirement "
-        "or periodic policy.\n\n"
-        "Common causes are an unbalanced parenthesis or quote, `=` for `==`, `and` for `&&`, and a size such "
-        "as "
-        "`4G`, which HTCondor read until 23.9.",
-    .exceptions =
-        "`is`, `isnt`, `?:` and `//` comments are legal. A macro need not parse by itself, only the knob "
-        "that uses it.",
-    .bad = "use ROLE : Execute\nSTART = Owner = \"alice\"\n",
-    .good = "use ROLE : Execute\nSTART = Owner == \"alice\"\n",
+    .why = R"(The config reader takes any text as a value, so the mistake shows only when a daemon parses
+it. The startd, the negotiator and the defrag daemon then exit. The schedd runs on without the submit
+requirement or periodic policy.
+
+Common causes are an unbalanced parenthesis or quote, `=` for `==`, `and` for `&&`, and a size such as
+`4G`, which HTCondor read until 23.9.)",
+    .exceptions = R"(`is`, `isnt`, `?:` and `//` comments are legal. A macro need not parse by itself,
+only the knob that uses it.)",
+    .bad = R"(use ROLE : Execute
+START = Owner = "alice"
+)",
+    .good = R"(use ROLE : Execute
+START = Owner == "alice"
+)",
     .upstream = "condor_startd.V6/util.cpp, `configInsert`",
     .checkHost = checkExpressionSyntax,
 };

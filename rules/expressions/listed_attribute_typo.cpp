@@ -91,13 +91,16 @@ extern const lint::Rule kListedAttributeTypo{
     .group = &lint::kExpressions,
     .severity = Severity::Warning,
     .summary = "A misspelt or cut-off name in a list of attributes.",
-    .why =
-        "STARTD_SLOT_ATTRS, STARTD_JOB_ATTRS, SYSTEM_JOB_MACHINE_ATTRS and their like pick attributes out of "
-        "an ad. A "
-        "name that the ad lacks is skipped without a word, so whatever reads the copy finds it UNDEFINED.",
+    .why = R"(STARTD_SLOT_ATTRS, STARTD_JOB_ATTRS, SYSTEM_JOB_MACHINE_ATTRS and their like pick attributes
+out of an ad. A name that the ad lacks is skipped without a word, so whatever reads the copy finds it
+UNDEFINED.)",
     .exceptions = "Names that the site advertises or declares, and names unlike any standard one.",
-    .bad = "use ROLE : Execute\nSTARTD_SLOT_ATTRS = State, Activty\n",
-    .good = "use ROLE : Execute\nSTARTD_SLOT_ATTRS = State, Activity\n",
+    .bad = R"(use ROLE : Execute
+STARTD_SLOT_ATTRS = State, Activty
+)",
+    .good = R"(use ROLE : Execute
+STARTD_SLOT_ATTRS = State, Activity
+)",
     .upstream = "condor_startd.V6/Resource.cpp, `publish_SlotAttrs`",
     .checkHost = checkListedAttributes,
 };

@@ -68,8 +68,12 @@ extern const lint::Rule kMisspeltLiteral{
 `START = Ture` starts no job, and `WantGpu =?= Ture` holds for just the jobs that lack WantGpu. There is no
 keyword `defined` either: `X is defined` means `X is undefined`.)",
     .exceptions = R"(A name that the site advertises or declares in the project file passes.)",
-    .bad = "use ROLE : Execute\nSTART = TARGET.WantGpu =?= Ture\n",
-    .good = "use ROLE : Execute\nSTART = TARGET.WantGpu =?= True\n",
+    .bad = R"(use ROLE : Execute
+START = TARGET.WantGpu =?= Ture
+)",
+    .good = R"(use ROLE : Execute
+START = TARGET.WantGpu =?= True
+)",
     .upstream = "classad/lexer.cpp",
     .supersedes = "ordinary-job-refused",
     .checkHost = onExpressionsOf<checkLiterals>,

@@ -191,19 +191,20 @@ extern const lint::Rule kTypeMismatch{
     .group = &lint::kExpressions,
     .severity = Severity::Error,
     .summary = "A string where a number or a truth value is needed.",
-    .why =
-        "ClassAds never convert a string. Comparing one with a number, doing arithmetic on one or using one "
-        "as a "
-        "condition gives ERROR, which never counts as true; `=?=` across types is always false. "
-        "`START = Owner == \"a\" || \"b\"` is a common form of it.\n\n"
-        "`*` binds tighter than `=?=`, so `Scheduler =?= $(DedicatedScheduler) * $(RANK_FACTOR)`, as the "
-        "manual "
-        "has it, multiplies the name and gives parallel jobs no preference.",
-    .exceptions =
-        "Booleans may be used in arithmetic, and numbers as conditions. A job's custom attributes may have "
-        "any type.",
-    .bad = "use ROLE : Execute\nSTART = JobUniverse == \"vanilla\"\n",
-    .good = "use ROLE : Execute\nSTART = JobUniverse == 5\n",
+    .why = R"(ClassAds never convert a string. Comparing one with a number, doing arithmetic on one or
+using one as a condition gives ERROR, which never counts as true; `=?=` across types is always false.
+`START = Owner == "a" || "b"` is a common form of it.
+
+`*` binds tighter than `=?=`, so `Scheduler =?= $(DedicatedScheduler) * $(RANK_FACTOR)`, as the manual has
+it, multiplies the name and gives parallel jobs no preference.)",
+    .exceptions = R"(Booleans may be used in arithmetic, and numbers as conditions. A job's custom
+attributes may have any type.)",
+    .bad = R"(use ROLE : Execute
+START = JobUniverse == "vanilla"
+)",
+    .good = R"(use ROLE : Execute
+START = JobUniverse == 5
+)",
     .upstream = "classad/operators.cpp",
     .supersedes = "ordinary-job-refused transform-never-applies start-never-true",
     .checkHost = onExpressionsOf<checkTypes>,

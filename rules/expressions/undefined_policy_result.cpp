@@ -188,21 +188,21 @@ extern const lint::Rule kUndefinedPolicyResult{
     .group = &lint::kExpressions,
     .severity = Severity::Warning,
     .summary = "A policy that comes out UNDEFINED for an ordinary job.",
-    .why =
-        "A comparison with an attribute that the job lacks is neither true nor false. `START = Project != "
-        "\"test\"` "
-        "refuses every job with no Project, and such a test keeps a periodic policy from acting. One "
-        "UNDEFINED term "
-        "wipes out a whole rank. A submit requirement refuses the job without its reason. `== UNDEFINED` and "
-        "`!= UNDEFINED` are always UNDEFINED themselves.\n\n"
-        "The startd exits if IS_OWNER, which sees no job, or WANT_VACATE is UNDEFINED; that is an error.",
-    .exceptions =
-        "A START that invites jobs by an attribute (`Project == \"optics\"`), a rank of one term, a policy "
-        "that "
-        "waits for usage figures, and attributes that the site gives every job through SUBMIT_ATTRS or a "
-        "transform.",
-    .bad = "use ROLE : Execute\nSTART = TARGET.Project != \"test\"\n",
-    .good = "use ROLE : Execute\nSTART = TARGET.Project =!= \"test\"\n",
+    .why = R"(A comparison with an attribute that the job lacks is neither true nor false. `START =
+Project != "test"` refuses every job with no Project, and such a test keeps a periodic policy from acting.
+One UNDEFINED term wipes out a whole rank. A submit requirement refuses the job without its reason. `==
+UNDEFINED` and `!= UNDEFINED` are always UNDEFINED themselves.
+
+The startd exits if IS_OWNER, which sees no job, or WANT_VACATE is UNDEFINED; that is an error.)",
+    .exceptions = R"(A START that invites jobs by an attribute (`Project == "optics"`), a rank of one
+term, a policy that waits for usage figures, and attributes that the site gives every job through
+SUBMIT_ATTRS or a transform.)",
+    .bad = R"(use ROLE : Execute
+START = TARGET.Project != "test"
+)",
+    .good = R"(use ROLE : Execute
+START = TARGET.Project =!= "test"
+)",
     .upstream = "condor_startd.V6/Resource.cpp, `eval_expr` and `compute_rank`",
     .supersedes = "ordinary-job-refused",
     .checkHost = checkUndefinedResults,

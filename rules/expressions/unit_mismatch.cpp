@@ -116,16 +116,16 @@ extern const lint::Rule kUnitMismatch{
     .group = &lint::kExpressions,
     .severity = Severity::Warning,
     .summary = "A size in KiB that is compared with one in MiB, or a MEMORY that was meant in GiB.",
-    .why =
-        "Attributes are plain numbers. ImageSize, ResidentSetSize, DiskUsage, Disk and RequestDisk are in "
-        "KiB; Memory, "
-        "RequestMemory and MemoryUsage are in MiB. A limit that mixes them trips on nearly every job, or "
-        "never. The "
-        "knob MEMORY is in MiB too.",
+    .why = R"(Attributes are plain numbers. ImageSize, ResidentSetSize, DiskUsage, Disk and RequestDisk
+are in KiB; Memory, RequestMemory and MemoryUsage are in MiB. A limit that mixes them trips on nearly
+every job, or never. The knob MEMORY is in MiB too.)",
     .exceptions = "A comparison that scales the proper side, by 1000 or 1024 or a share of that.",
-    .bad =
-        "use ROLE : Submit\nSYSTEM_PERIODIC_HOLD = JobStatus == 2 && ResidentSetSize > 2 * RequestMemory\n",
-    .good = "use ROLE : Submit\nSYSTEM_PERIODIC_HOLD = JobStatus == 2 && MemoryUsage > 2 * RequestMemory\n",
+    .bad = R"(use ROLE : Submit
+SYSTEM_PERIODIC_HOLD = JobStatus == 2 && ResidentSetSize > 2 * RequestMemory
+)",
+    .good = R"(use ROLE : Submit
+SYSTEM_PERIODIC_HOLD = JobStatus == 2 && MemoryUsage > 2 * RequestMemory
+)",
     .upstream = "the manual's lists of job and machine attributes",
     .checkHost = checkUnitsOnHost,
     .checkSubmitFile = onExpressionsOf<checkUnits>,

@@ -165,18 +165,20 @@ extern const lint::Rule kUnquotedString{
     .group = &lint::kExpressions,
     .severity = Severity::Warning,
     .summary = "Text without double quotes where a string is meant.",
-    .why =
-        "A bare or single-quoted word is the name of an attribute, and gives UNDEFINED. An advertised value "
-        "that "
-        "does not parse is left out of the ad. A WANT_HOLD_REASON that does not parse stops the startd, "
-        "which is an "
-        "error; the schedd replaces a reason with its stock text.",
-    .exceptions =
-        "Numbers, booleans, real expressions and known attributes need no quotes, nor does a macro that gets "
-        "them where it is used. A word spelt like an attribute (`ProjectLead`) is taken to be one in a "
-        "comparison, and wherever a cron job may publish it.",
-    .bad = "use ROLE : Execute\nBuilding = north\nSTARTD_ATTRS = $(STARTD_ATTRS) Building\n",
-    .good = "use ROLE : Execute\nBuilding = \"north\"\nSTARTD_ATTRS = $(STARTD_ATTRS) Building\n",
+    .why = R"(A bare or single-quoted word is the name of an attribute, and gives UNDEFINED. An advertised
+value that does not parse is left out of the ad. A WANT_HOLD_REASON that does not parse stops the startd,
+which is an error; the schedd replaces a reason with its stock text.)",
+    .exceptions = R"(Numbers, booleans, real expressions and known attributes need no quotes, nor does a
+macro that gets them where it is used. A word spelt like an attribute (`ProjectLead`) is taken to be one
+in a comparison, and wherever a cron job may publish it.)",
+    .bad = R"(use ROLE : Execute
+Building = north
+STARTD_ATTRS = $(STARTD_ATTRS) Building
+)",
+    .good = R"(use ROLE : Execute
+Building = "north"
+STARTD_ATTRS = $(STARTD_ATTRS) Building
+)",
     .upstream = "condor_utils/condor_config.cpp, `config_fill_ad`",
     .supersedes = "ordinary-job-refused transform-never-applies undefined-policy-result",
     .checkHost = onExpressionsOf<checkQuotes>,

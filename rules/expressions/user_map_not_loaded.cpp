@@ -56,14 +56,16 @@ extern const lint::Rule kUserMapNotLoaded{
 `CLASSAD_USER_MAPFILE_<name>` or `CLASSAD_USER_MAPDATA_<name>`. For any other map `userMap()` gives UNDEFINED, or
 its default, and nothing is logged.)",
     .exceptions = R"(Only transforms, routes, submit requirements and START are checked.)",
-    .bad =
-        "use ROLE : Submit\nCLASSAD_USER_MAPFILE_Groups = /etc/condor/groups.map\nJOB_TRANSFORM_NAMES = "
-        "Group\n"
-        "JOB_TRANSFORM_Group = EVALSET AcctGroup userMap(\"Groups\", Owner)\n",
-    .good =
-        "use ROLE : Submit\nuse FEATURE : ScheddUserMapFile(Groups, "
-        "/etc/condor/groups.map)\nJOB_TRANSFORM_NAMES = Group\n"
-        "JOB_TRANSFORM_Group = EVALSET AcctGroup userMap(\"Groups\", Owner)\n",
+    .bad = R"(use ROLE : Submit
+CLASSAD_USER_MAPFILE_Groups = /etc/condor/groups.map
+JOB_TRANSFORM_NAMES = Group
+JOB_TRANSFORM_Group = EVALSET AcctGroup userMap("Groups", Owner)
+)",
+    .good = R"(use ROLE : Submit
+use FEATURE : ScheddUserMapFile(Groups, /etc/condor/groups.map)
+JOB_TRANSFORM_NAMES = Group
+JOB_TRANSFORM_Group = EVALSET AcctGroup userMap("Groups", Owner)
+)",
     .upstream = "condor_utils/classad_usermap.cpp, `reconfig_user_maps`",
     .supersedes = "ordinary-job-refused",
     .checkHost = onExpressionsOf<checkUserMaps>,

@@ -81,12 +81,16 @@ extern const lint::Rule kCronJobSkipped{
 missing or is not digits with `s`, `m` or `h`. There is no `d`, and no arithmetic. `_EXECUTABLE` is one path, so
 arguments there name a file that does not exist. The job's attributes are then UNDEFINED.)",
     .exceptions = R"(OneShot and OnDemand jobs need no period.)",
-    .bad =
-        "use ROLE : Execute\nSTARTD_CRON_JOBLIST = Health\nSTARTD_CRON_Health_EXECUTABLE = "
-        "/usr/local/bin/health\nSTARTD_CRON_Health_PERIOD = 1d\n",
-    .good =
-        "use ROLE : Execute\nSTARTD_CRON_JOBLIST = Health\nSTARTD_CRON_Health_EXECUTABLE = "
-        "/usr/local/bin/health\nSTARTD_CRON_Health_PERIOD = 24h\n",
+    .bad = R"(use ROLE : Execute
+STARTD_CRON_JOBLIST = Health
+STARTD_CRON_Health_EXECUTABLE = /usr/local/bin/health
+STARTD_CRON_Health_PERIOD = 1d
+)",
+    .good = R"(use ROLE : Execute
+STARTD_CRON_JOBLIST = Health
+STARTD_CRON_Health_EXECUTABLE = /usr/local/bin/health
+STARTD_CRON_Health_PERIOD = 24h
+)",
     .upstream = "condor_utils/cron_job_params.cpp",
     .checkHost = checkCronJobs,
 };

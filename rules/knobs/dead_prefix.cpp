@@ -80,13 +80,11 @@ extern const lint::Rule kDeadPrefix{
     .group = &lint::kKnobs,
     .severity = Severity::Warning,
     .summary = "A knob with a prefix under which its reader never looks.",
-    .why =
-        "A daemon looks for `LOCALNAME.knob`, then `SUBSYSTEM.knob`, then the plain name. The old form "
-        "`SUBSYSTEM.LOCALNAME.knob`, a misspelt subsystem, and the subsystem of a daemon that does not read "
-        "the knob all define a macro that nothing uses.",
-    .exceptions =
-        "A prefix that is like no subsystem may be the local name of a daemon started by hand, and is "
-        "left alone. So is a name that another value expands.",
+    .why = R"(A daemon looks for `LOCALNAME.knob`, then `SUBSYSTEM.knob`, then the plain name. The old
+form `SUBSYSTEM.LOCALNAME.knob`, a misspelt subsystem, and the subsystem of a daemon that does not read
+the knob all define a macro that nothing uses.)",
+    .exceptions = R"(A prefix that is like no subsystem may be the local name of a daemon started by hand,
+and is left alone. So is a name that another value expands.)",
     .bad = "STARTD.SLEEPER.STARTD_NAME = sleeper\n",
     .good = "SLEEPER.STARTD_NAME = sleeper\n",
     .upstream = "condor_utils/config.cpp, `lookup_macro`; condor_utils/condor_config.cpp, `validate_config`",

@@ -182,19 +182,15 @@ extern const lint::Rule kInvalidValue{
     .group = &lint::kKnobs,
     .severity = Severity::Error,
     .summary = "A value that is not of the knob's type or is out of its range.",
-    .why =
-        "Booleans and numbers are read as ClassAd expressions, in which `Yes`, `64GB` and `5m` mean nothing. "
-        "The daemon exits when it reads one, as it does for a number out of range, an unknown security "
-        "level, "
-        "a macro function that fails, or an entry of DAEMON_LIST that has no program.\n\n"
-        "A few knobs fall back on another value instead, and give a warning here: "
-        "`SLOT_TYPE_1_PARTITIONABLE = Yes` makes a static slot, and a misspelt debug flag is ignored. The "
-        "finding is a note on a host that does "
-        "not "
-        "run the knob's reader.",
-    .exceptions =
-        "Constant expressions such as `4 * 1024` work, 0 and 1 are booleans, and a real is truncated "
-        "where an integer is wanted. Cron periods and log sizes take units.",
+    .why = R"(Booleans and numbers are read as ClassAd expressions, in which `Yes`, `64GB` and `5m` mean
+nothing. The daemon exits when it reads one, as it does for a number out of range, an unknown security
+level, a macro function that fails, or an entry of DAEMON_LIST that has no program.
+
+A few knobs fall back on another value instead, and give a warning here: `SLOT_TYPE_1_PARTITIONABLE = Yes`
+makes a static slot, and a misspelt debug flag is ignored. The finding is a note on a host that does not
+run the knob's reader.)",
+    .exceptions = R"(Constant expressions such as `4 * 1024` work, 0 and 1 are booleans, and a real is
+truncated where an integer is wanted. Cron periods and log sizes take units.)",
     .bad = "MEMORY = 64GB\n",
     .good = "MEMORY = 64 * 1024\n",
     .upstream =

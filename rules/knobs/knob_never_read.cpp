@@ -65,13 +65,11 @@ extern const lint::Rule kKnobNeverRead{
     .group = &lint::kKnobs,
     .severity = Severity::Warning,
     .summary = "A knob that the manual describes, or that looks like a real one, and that nothing acts on.",
-    .why =
-        "The manual describes DEFRAG_SCHEDULE, but the daemon reads DEFRAG_DRAINING_SCHEDULE. "
-        "SYSTEM_PERIODIC_VACATE is loaded and never evaluated. START has no `_VANILLA` form, and the `_VM` "
-        "forms of the other policies work only if STARTD_ATTRS lists them.",
-    .exceptions =
-        "A name that another value refers to is the site's own macro. It is a note if the real knob has the "
-        "same value.",
+    .why = R"(The manual describes DEFRAG_SCHEDULE, but the daemon reads DEFRAG_DRAINING_SCHEDULE.
+SYSTEM_PERIODIC_VACATE is loaded and never evaluated. START has no `_VANILLA` form, and the `_VM` forms of
+the other policies work only if STARTD_ATTRS lists them.)",
+    .exceptions = R"(A name that another value refers to is the site's own macro. It is a note if the real
+knob has the same value.)",
     .bad = "DEFRAG_SCHEDULE = quick\n",
     .good = "DEFRAG_DRAINING_SCHEDULE = quick\n",
     .upstream =

@@ -110,19 +110,22 @@ extern const lint::Rule kKnobOnWrongHost{
     .group = &lint::kKnobs,
     .severity = Severity::Warning,
     .summary = "A knob set on a host that does not run the daemon that reads it.",
-    .why =
-        "Each daemon reads its own machine's files only. Quotas and PREEMPTION_REQUIREMENTS on an execute "
-        "host, "
-        "or START on the central manager, change nothing.",
-    .exceptions =
-        "It is silent if the reader's host was not given or has the same value, as with one shared "
-        "file; if a template made the setting; and for knobs that two kinds of daemon read.",
-    .bad =
-        "# host: cm\nuse ROLE : CentralManager\n"
-        "# host: ep\nuse ROLE : Execute\nNEGOTIATOR_CONSIDER_PREEMPTION = False\n",
-    .good =
-        "# host: cm\nuse ROLE : CentralManager\nNEGOTIATOR_CONSIDER_PREEMPTION = False\n"
-        "# host: ep\nuse ROLE : Execute\n",
+    .why = R"(Each daemon reads its own machine's files only. Quotas and PREEMPTION_REQUIREMENTS on an
+execute host, or START on the central manager, change nothing.)",
+    .exceptions = R"(It is silent if the reader's host was not given or has the same value, as with one
+shared file; if a template made the setting; and for knobs that two kinds of daemon read.)",
+    .bad = R"(# host: cm
+use ROLE : CentralManager
+# host: ep
+use ROLE : Execute
+NEGOTIATOR_CONSIDER_PREEMPTION = False
+)",
+    .good = R"(# host: cm
+use ROLE : CentralManager
+NEGOTIATOR_CONSIDER_PREEMPTION = False
+# host: ep
+use ROLE : Execute
+)",
     .upstream =
         "condor_negotiator.V6/matchmaker.cpp, `reinitialize`; condor_startd.V6/ResMgr.cpp, "
         "`init_config_classad`; condor_schedd.V6/schedd.cpp, `Scheduler::Init`",

@@ -47,15 +47,13 @@ extern const lint::Rule kKnobTypo{
     .group = &lint::kKnobs,
     .severity = Severity::Warning,
     .summary = "A name that nothing uses and that is a slip away from a real knob.",
-    .why =
-        "HTCondor accepts any name as a macro. A misspelt knob draws no complaint, and the real one keeps "
-        "the "
-        "value it had.\n\n"
-        "The fix is safe when the real knob already has the value that was meant. Otherwise it wakes a "
-        "setting that has never been in force.",
-    .exceptions =
-        "Letter case never matters. A name that another value refers to is the site's own, as is one "
-        "that the project file declares.",
+    .why = R"(HTCondor accepts any name as a macro. A misspelt knob draws no complaint, and the real one
+keeps the value it had.
+
+The fix is safe when the real knob already has the value that was meant. Otherwise it wakes a setting that
+has never been in force.)",
+    .exceptions = R"(Letter case never matters. A name that another value refers to is the site's own, as
+is one that the project file declares.)",
     .bad = "PREEEMPT_VANILLA = False\n",
     .good = "PREEMPT_VANILLA = False\n",
     .upstream = "condor_utils/config.cpp, `Parse_macros`",

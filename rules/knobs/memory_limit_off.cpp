@@ -52,10 +52,13 @@ extern const lint::Rule kMemoryLimitOff{
     .why = R"(The starter limits a job to its slot's memory if CGROUP_MEMORY_LIMIT_POLICY is `hard`, and to
 CGROUP_HARD_MEMORY_LIMIT_EXPR only if it is `custom`. With `custom` and no expression, or
 with an empty BASE_CGROUP, there is no limit.)",
-    .bad = "use ROLE : Execute\nCGROUP_HARD_MEMORY_LIMIT_EXPR = 3 * Memory\n",
-    .good =
-        "use ROLE : Execute\nCGROUP_HARD_MEMORY_LIMIT_EXPR = 3 * Memory\nCGROUP_MEMORY_LIMIT_POLICY = "
-        "custom\n",
+    .bad = R"(use ROLE : Execute
+CGROUP_HARD_MEMORY_LIMIT_EXPR = 3 * Memory
+)",
+    .good = R"(use ROLE : Execute
+CGROUP_HARD_MEMORY_LIMIT_EXPR = 3 * Memory
+CGROUP_MEMORY_LIMIT_POLICY = custom
+)",
     .upstream = "condor_starter.V6.1/vanilla_proc.cpp, `StartJob`",
     .checkHost = checkMemoryLimit,
 };

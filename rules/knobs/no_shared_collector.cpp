@@ -63,17 +63,22 @@ extern const lint::Rule kNoSharedCollector{
     .group = &lint::kKnobs,
     .severity = Severity::Error,
     .summary = "An execute or submit host that does not name the pool's collector.",
-    .why =
-        "CONDOR_HOST has no default, and `use ROLE : Personal` points it at the host itself. The daemon logs "
-        "one "
-        "warning and runs on outside the pool, so its slots or jobs are never matched.",
+    .why = R"(CONDOR_HOST has no default, and `use ROLE : Personal` points it at the host itself. The
+daemon logs one warning and runs on outside the pool, so its slots or jobs are never matched.)",
     .exceptions = "It is silent for a single host, and when a file that was not read may set the name.",
-    .bad =
-        "# host: cm\nuse ROLE : CentralManager\nCONDOR_HOST = cm.example.org\n# host: ep\nuse ROLE : "
-        "Execute\n",
-    .good =
-        "# host: cm\nuse ROLE : CentralManager\nCONDOR_HOST = cm.example.org\n"
-        "# host: ep\nuse ROLE : Execute\nCONDOR_HOST = cm.example.org\n",
+    .bad = R"(# host: cm
+use ROLE : CentralManager
+CONDOR_HOST = cm.example.org
+# host: ep
+use ROLE : Execute
+)",
+    .good = R"(# host: cm
+use ROLE : CentralManager
+CONDOR_HOST = cm.example.org
+# host: ep
+use ROLE : Execute
+CONDOR_HOST = cm.example.org
+)",
     .upstream = "condor_daemon_client/daemon_list.cpp, `CollectorList::create`",
     .checkHost = checkNoSharedCollector,
 };

@@ -79,8 +79,12 @@ extern const lint::Rule kUnknownWord{
     .why =
         R"(Some knobs are compared with a fixed set of words, and most treat any other as "none of these" without a
 line in the log. `CGROUP_MEMORY_LIMIT_POLICY = hrad`, or even `Hard`, leaves jobs with no memory limit.)",
-    .bad = "use ROLE : Execute\nCGROUP_MEMORY_LIMIT_POLICY = hrad\n",
-    .good = "use ROLE : Execute\nCGROUP_MEMORY_LIMIT_POLICY = hard\n",
+    .bad = R"(use ROLE : Execute
+CGROUP_MEMORY_LIMIT_POLICY = hrad
+)",
+    .good = R"(use ROLE : Execute
+CGROUP_MEMORY_LIMIT_POLICY = hard
+)",
     .upstream = "condor_starter.V6.1/vanilla_proc.cpp, `StartJob`",
     .checkHost = checkWordKnobs,
 };

@@ -62,12 +62,11 @@ extern const lint::Rule kUnusedSetting{
     .group = &lint::kKnobs,
     .severity = Severity::Note,
     .summary = "A name that HTCondor does not read and that no other setting uses.",
-    .why =
-        "HTCondor accepts any name as a macro, so an invented knob or a macro whose "
-        "last use was deleted looks like a setting and does nothing.",
-    .exceptions =
-        "A script may fetch the value with `condor_config_val`; declare such names in the project file. "
-        "The names of HTCondor-CE, OSG and glideinWMS are known, as are the example macros of old releases.",
+    .why = R"(HTCondor accepts any name as a macro, so an invented knob or a macro whose last use was
+deleted looks like a setting and does nothing.)",
+    .exceptions = R"(A script may fetch the value with `condor_config_val`; declare such names in the
+project file. The names of HTCondor-CE, OSG and glideinWMS are known, as are the example macros of old
+releases.)",
     .bad = "USE_CCB = True\n",
     .good = "CCB_ADDRESS = $(COLLECTOR_HOST)\n",
     .upstream = "condor_utils/config.cpp, `Parse_macros`",

@@ -145,18 +145,19 @@ extern const lint::Rule kDedicatedSchedulerName{
     .group = &lint::kParallel,
     .severity = Severity::Error,
     .summary = "A DedicatedScheduler that names no scheduler, so that parallel jobs stay idle.",
-    .why =
-        "A schedd runs parallel jobs only on slots that advertise the string `DedicatedScheduler@` followed "
-        "by its own "
-        "full name. That name is the machine's, or `SCHEDD_NAME@machine` if the schedd has one. Nothing is "
-        "logged "
-        "about the other slots.\n\nBefore 8.4.1 the attribute must also be listed in STARTD_ATTRS.",
-    .exceptions =
-        "The machine's name is not checked, since the files do not give it. SCHEDD_NAME is checked only in a "
-        "pool "
-        "with one schedd.",
-    .bad = "use ROLE : Execute\nDedicatedScheduler = \"ap.example.org\"\n",
-    .good = "use ROLE : Execute\nDedicatedScheduler = \"DedicatedScheduler@ap.example.org\"\n",
+    .why = R"(A schedd runs parallel jobs only on slots that advertise the string `DedicatedScheduler@`
+followed by its own full name. That name is the machine's, or `SCHEDD_NAME@machine` if the schedd has one.
+Nothing is logged about the other slots.
+
+Before 8.4.1 the attribute must also be listed in STARTD_ATTRS.)",
+    .exceptions = R"(The machine's name is not checked, since the files do not give it. SCHEDD_NAME is
+checked only in a pool with one schedd.)",
+    .bad = R"(use ROLE : Execute
+DedicatedScheduler = "ap.example.org"
+)",
+    .good = R"(use ROLE : Execute
+DedicatedScheduler = "DedicatedScheduler@ap.example.org"
+)",
     .upstream = "condor_schedd.V6/dedicated_scheduler.cpp, `initialize` and `makeGenericAdFromJobAd`",
     .supersedes = "unquoted-string",
     .daemon = pool::DaemonKind::Startd,

@@ -50,26 +50,24 @@ extern const lint::Rule kParallelPslotPreemption{
     .name = "parallel-pslot-preemption",
     .group = &lint::kParallel,
     .summary = "Parallel jobs are meant to evict serial ones, which hardly works on partitionable slots.",
-    .why =
-        "Before 8.7.7, and so in every 8.6, the dedicated scheduler threw away the extra claims that the "
-        "negotiator sent. "
-        "A node that needs many cores could not evict several small jobs.\n\n"
-        "Later releases can, but seldom do, so for them this is a note. The dedicated scheduler overlooks "
-        "dynamic slots "
-        "that run serial jobs, and asks for matches only while some partitionable slot has free cores. With "
-        "every node "
-        "full, nothing is evicted. With one of two nodes idle, it claims that one and waits for the other, "
-        "with or "
-        "without ALLOW_PSLOT_PREEMPTION.",
+    .why = R"(Before 8.7.7, and so in every 8.6, the dedicated scheduler threw away the extra claims that
+the negotiator sent. A node that needs many cores could not evict several small jobs.
+
+Later releases can, but seldom do, so for them this is a note. The dedicated scheduler overlooks dynamic
+slots that run serial jobs, and asks for matches only while some partitionable slot has free cores. With
+every node full, nothing is evicted. With one of two nodes idle, it claims that one and waits for the
+other, with or without ALLOW_PSLOT_PREEMPTION.)",
     .exceptions = "It is silent if negotiator preemption is off, or if START keeps serial jobs away.",
-    .bad =
-        "use ROLE : Execute\nuse FEATURE : PartitionableSlot\nDedicatedScheduler = "
-        "\"DedicatedScheduler@ap.example.org\"\n"
-        "RANK = Scheduler =?= $(DedicatedScheduler)\n",
-    .good =
-        "use ROLE : Execute\nuse FEATURE : StaticSlots\nDedicatedScheduler = "
-        "\"DedicatedScheduler@ap.example.org\"\n"
-        "RANK = Scheduler =?= $(DedicatedScheduler)\n",
+    .bad = R"(use ROLE : Execute
+use FEATURE : PartitionableSlot
+DedicatedScheduler = "DedicatedScheduler@ap.example.org"
+RANK = Scheduler =?= $(DedicatedScheduler)
+)",
+    .good = R"(use ROLE : Execute
+use FEATURE : StaticSlots
+DedicatedScheduler = "DedicatedScheduler@ap.example.org"
+RANK = Scheduler =?= $(DedicatedScheduler)
+)",
     .upstream =
         "condor_schedd.V6/dedicated_scheduler.cpp, `scheduler_handleMatch`, `sortResources` and "
         "`duplicate_partitionable_res`",

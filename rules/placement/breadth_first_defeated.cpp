@@ -103,29 +103,31 @@ extern const lint::Rule kBreadthFirstDefeated{
     .name = "breadth-first-defeated",
     .group = &lint::kPlacement,
     .summary = "The pool is set up to spread jobs over machines, but packs them.",
-    .why =
-        "With NEGOTIATOR_DEPTH_FIRST off, the negotiator gives each partitionable slot one job per cycle. A "
-        "large batch "
-        "therefore spreads whatever the rank, but jobs that arrive one per cycle all go to the best-ranked "
-        "machine. The "
-        "built-in NEGOTIATOR_PRE_JOB_RANK prefers the fuller one. The old recipe of ranking on SlotID does "
-        "not help, "
-        "since every machine's partitionable slot has SlotID 1.\n\n"
-        "With NEGOTIATOR_DEPTH_FIRST on, one machine is matched for as many jobs as fit there. "
-        "CLAIM_PARTITIONABLE_LEFTOVERS otherwise changes only the speed: it lets the schedd start further "
-        "jobs on the "
-        "matched machines without waiting for a cycle, and may stay on.",
-    .exceptions =
-        "It needs a sign that spreading is wanted: leftovers turned off, or a pre-job rank that reads SlotID "
-        "or "
-        "rises with Cpus. Leftovers that are off for the sake of CONSUMPTION_POLICY are no such sign.",
-    .bad =
-        "# host: cm\nuse ROLE : CentralManager\nNEGOTIATOR_PRE_JOB_RANK = isUndefined(RemoteOwner) * (100 - "
-        "SlotID)\n"
-        "# host: worker\nuse ROLE : Execute\nuse FEATURE : PartitionableSlot\n",
-    .good =
-        "# host: cm\nuse ROLE : CentralManager\nNEGOTIATOR_PRE_JOB_RANK = Cpus\n"
-        "# host: worker\nuse ROLE : Execute\nuse FEATURE : PartitionableSlot\n",
+    .why = R"(With NEGOTIATOR_DEPTH_FIRST off, the negotiator gives each partitionable slot one job per
+cycle. A large batch therefore spreads whatever the rank, but jobs that arrive one per cycle all go to the
+best-ranked machine. The built-in NEGOTIATOR_PRE_JOB_RANK prefers the fuller one. The old recipe of
+ranking on SlotID does not help, since every machine's partitionable slot has SlotID 1.
+
+With NEGOTIATOR_DEPTH_FIRST on, one machine is matched for as many jobs as fit there.
+CLAIM_PARTITIONABLE_LEFTOVERS otherwise changes only the speed: it lets the schedd start further jobs on
+the matched machines without waiting for a cycle, and may stay on.)",
+    .exceptions = R"(It needs a sign that spreading is wanted: leftovers turned off, or a pre-job rank
+that reads SlotID or rises with Cpus. Leftovers that are off for the sake of CONSUMPTION_POLICY are no
+such sign.)",
+    .bad = R"(# host: cm
+use ROLE : CentralManager
+NEGOTIATOR_PRE_JOB_RANK = isUndefined(RemoteOwner) * (100 - SlotID)
+# host: worker
+use ROLE : Execute
+use FEATURE : PartitionableSlot
+)",
+    .good = R"(# host: cm
+use ROLE : CentralManager
+NEGOTIATOR_PRE_JOB_RANK = Cpus
+# host: worker
+use ROLE : Execute
+use FEATURE : PartitionableSlot
+)",
     .upstream =
         "condor_negotiator.V6/matchmaker.cpp, `negotiate`; condor_startd.V6/command.cpp, `request_claim`",
     .needs = pool::DaemonKind::Startd,

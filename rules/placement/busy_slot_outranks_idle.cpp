@@ -241,34 +241,36 @@ extern const lint::Rule kBusySlotOutranksIdle{
     .name = "busy-slot-outranks-idle",
     .group = &lint::kPlacement,
     .summary = "The negotiator evicts a job although an idle slot would do.",
-    .why =
-        "The negotiator sorts the slots that match by NEGOTIATOR_PRE_JOB_RANK, then the job's rank, then "
-        "NEGOTIATOR_POST_JOB_RANK. Only after those does it prefer a slot that needs no eviction.\n\n"
-        "The built-in pre-job rank gives an unclaimed slot 1,000,000 points and takes away 100,000 for each "
-        "core and "
-        "one for each MiB. So a busy one-core dynamic slot beats a partitionable slot with 11 or more free "
-        "cores, or "
-        "fewer if it has much memory. A rank on speed or size alone has the same effect. With "
-        "ALLOW_PSLOT_PREEMPTION a "
-        "partitionable slot that must evict has no RemoteOwner, and earns the points for being unclaimed as "
-        "well; test "
-        "RemoteUser instead, which it is given from 8.8.\n\n"
-        "Keep other preferences, such as packing, in NEGOTIATOR_POST_JOB_RANK. Ranks are rounded to single "
-        "precision, "
-        "so a huge weight erases the small terms beside it. A submitter that is over its share is offered "
-        "only "
-        "preemptions by RANK, whatever the order.",
-    .exceptions =
-        "It is silent if the negotiator cannot preempt, or if jobs have an hour or more of retirement. A "
-        "machine "
-        "of unstated size is taken to have 32 cores and 128 GiB; NUM_CPUS and MEMORY, or the project file, "
-        "give the real size.",
-    .bad =
-        "# host: cm\nuse ROLE : CentralManager\n"
-        "# host: worker\nuse ROLE : Execute\nNUM_CPUS = 32\nRANK = (Owner == \"alice\")\n",
-    .good =
-        "# host: cm\nuse ROLE : CentralManager\nNEGOTIATOR_PRE_JOB_RANK = isUndefined(RemoteUser)\n"
-        "# host: worker\nuse ROLE : Execute\nNUM_CPUS = 32\nRANK = (Owner == \"alice\")\n",
+    .why = R"(The negotiator sorts the slots that match by NEGOTIATOR_PRE_JOB_RANK, then the job's rank,
+then NEGOTIATOR_POST_JOB_RANK. Only after those does it prefer a slot that needs no eviction.
+
+The built-in pre-job rank gives an unclaimed slot 1,000,000 points and takes away 100,000 for each core
+and one for each MiB. So a busy one-core dynamic slot beats a partitionable slot with 11 or more free
+cores, or fewer if it has much memory. A rank on speed or size alone has the same effect. With
+ALLOW_PSLOT_PREEMPTION a partitionable slot that must evict has no RemoteOwner, and earns the points for
+being unclaimed as well; test RemoteUser instead, which it is given from 8.8.
+
+Keep other preferences, such as packing, in NEGOTIATOR_POST_JOB_RANK. Ranks are rounded to single
+precision, so a huge weight erases the small terms beside it. A submitter that is over its share is
+offered only preemptions by RANK, whatever the order.)",
+    .exceptions = R"(It is silent if the negotiator cannot preempt, or if jobs have an hour or more of
+retirement. A machine of unstated size is taken to have 32 cores and 128 GiB; NUM_CPUS and MEMORY, or the
+project file, give the real size.)",
+    .bad = R"(# host: cm
+use ROLE : CentralManager
+# host: worker
+use ROLE : Execute
+NUM_CPUS = 32
+RANK = (Owner == "alice")
+)",
+    .good = R"(# host: cm
+use ROLE : CentralManager
+NEGOTIATOR_PRE_JOB_RANK = isUndefined(RemoteUser)
+# host: worker
+use ROLE : Execute
+NUM_CPUS = 32
+RANK = (Owner == "alice")
+)",
     .upstream = "condor_negotiator.V6/matchmaker.cpp, `matchmakingAlgorithm` and `pslotMultiMatch`",
     .needs = pool::DaemonKind::Startd,
     .daemon = pool::DaemonKind::Negotiator,

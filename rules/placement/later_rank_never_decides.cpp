@@ -64,20 +64,25 @@ extern const lint::Rule kLaterRankNeverDecides{
     .group = &lint::kPlacement,
     .severity = Severity::Note,
     .summary = "A preference for machines that the built-in pre-job rank almost always overrules.",
-    .why =
-        "The job's rank and NEGOTIATOR_POST_JOB_RANK only break ties in NEGOTIATOR_PRE_JOB_RANK. The "
-        "built-in pre-job "
-        "rank takes away a point for each free MiB, and two partitionable slots in use seldom have exactly "
-        "as much "
-        "free. So NEGOTIATOR_POST_JOB_RANK, DEFAULT_RANK and APPEND_RANK are hardly ever reached.",
+    .why = R"(The job's rank and NEGOTIATOR_POST_JOB_RANK only break ties in NEGOTIATOR_PRE_JOB_RANK. The
+built-in pre-job rank takes away a point for each free MiB, and two partitionable slots in use seldom have
+exactly as much free. So NEGOTIATOR_POST_JOB_RANK, DEFAULT_RANK and APPEND_RANK are hardly ever reached.)",
     .exceptions = "Equal static slots do tie, so a pool of those is not reported.",
-    .bad =
-        "# host: cm\nuse ROLE : CentralManager\nNEGOTIATOR_POST_JOB_RANK = KFlops\n"
-        "# host: worker\nuse ROLE : Execute\nuse FEATURE : PartitionableSlot\n",
-    .good =
-        "# host: cm\nuse ROLE : CentralManager\nNEGOTIATOR_PRE_JOB_RANK = isUndefined(RemoteUser)\n"
-        "NEGOTIATOR_POST_JOB_RANK = KFlops\n# host: worker\nuse ROLE : Execute\nuse FEATURE : "
-        "PartitionableSlot\n",
+    .bad = R"(# host: cm
+use ROLE : CentralManager
+NEGOTIATOR_POST_JOB_RANK = KFlops
+# host: worker
+use ROLE : Execute
+use FEATURE : PartitionableSlot
+)",
+    .good = R"(# host: cm
+use ROLE : CentralManager
+NEGOTIATOR_PRE_JOB_RANK = isUndefined(RemoteUser)
+NEGOTIATOR_POST_JOB_RANK = KFlops
+# host: worker
+use ROLE : Execute
+use FEATURE : PartitionableSlot
+)",
     .upstream = "condor_negotiator.V6/matchmaker.cpp, `matchmakingAlgorithm`",
     .since = CondorVersion{8, 2},
     .needs = pool::DaemonKind::Startd,

@@ -73,20 +73,25 @@ extern const lint::Rule kClaimOutlivesJob{
     .name = "claim-outlives-job",
     .group = &lint::kPreemption,
     .summary = "Claims last so long that fair share never gets a slot back.",
-    .why =
-        "When a job ends, the schedd starts the same user's next job on the same claim without asking the "
-        "negotiator. "
-        "Only CLAIM_WORKLIFE or preemption ends that. With neither, a user with a deep queue keeps every "
-        "slot that they "
-        "once got, however bad their priority becomes.\n\n"
-        "A negative or empty value means no limit, as does an unset one before 8.1.5.",
-    .exceptions =
-        "It is silent for a limit of under a day, if PREEMPTION_REQUIREMENTS can be true, and for the empty "
-        "value "
-        "that the Desktop templates set. Suppress it in a pool with one user.",
-    .bad = "# host: cm\nuse ROLE : CentralManager\n# host: worker\nuse ROLE : Execute\nCLAIM_WORKLIFE = -1\n",
-    .good =
-        "# host: cm\nuse ROLE : CentralManager\n# host: worker\nuse ROLE : Execute\nCLAIM_WORKLIFE = 3600\n",
+    .why = R"(When a job ends, the schedd starts the same user's next job on the same claim without asking
+the negotiator. Only CLAIM_WORKLIFE or preemption ends that. With neither, a user with a deep queue keeps
+every slot that they once got, however bad their priority becomes.
+
+A negative or empty value means no limit, as does an unset one before 8.1.5.)",
+    .exceptions = R"(It is silent for a limit of under a day, if PREEMPTION_REQUIREMENTS can be true, and
+for the empty value that the Desktop templates set. Suppress it in a pool with one user.)",
+    .bad = R"(# host: cm
+use ROLE : CentralManager
+# host: worker
+use ROLE : Execute
+CLAIM_WORKLIFE = -1
+)",
+    .good = R"(# host: cm
+use ROLE : CentralManager
+# host: worker
+use ROLE : Execute
+CLAIM_WORKLIFE = 3600
+)",
     .upstream = "condor_startd.V6/Resource.cpp, `claimWorklifeExpired`",
     .needs = pool::DaemonKind::Negotiator,
     .daemon = pool::DaemonKind::Startd,

@@ -92,16 +92,17 @@ extern const lint::Rule kHoldWithoutPreempt{
     .name = "hold-without-preempt",
     .group = &lint::kPreemption,
     .summary = "A WANT_HOLD condition that PREEMPT lacks, so that it holds nothing.",
-    .why =
-        "WANT_HOLD does not start an eviction. It only turns one that PREEMPT has started into a hold. By "
-        "itself it holds "
-        "nothing, not even on `condor_vacate`, so the condition has to be in both.",
-    .exceptions =
-        "A WANT_HOLD that is true for ordinary jobs, such as `True`, beside a PREEMPT that can be true, only "
-        "chooses how jobs are evicted and is not reported. The HOLD_IF templates set both knobs.",
-    .bad = "use ROLE : Execute\nWANT_HOLD = MemoryUsage > Memory\n",
-    .good =
-        "use ROLE : Execute\nWANT_HOLD = MemoryUsage > Memory\nPREEMPT = ($(PREEMPT)) || ($(WANT_HOLD))\n",
+    .why = R"(WANT_HOLD does not start an eviction. It only turns one that PREEMPT has started into a
+hold. By itself it holds nothing, not even on `condor_vacate`, so the condition has to be in both.)",
+    .exceptions = R"(A WANT_HOLD that is true for ordinary jobs, such as `True`, beside a PREEMPT that can
+be true, only chooses how jobs are evicted and is not reported. The HOLD_IF templates set both knobs.)",
+    .bad = R"(use ROLE : Execute
+WANT_HOLD = MemoryUsage > Memory
+)",
+    .good = R"(use ROLE : Execute
+WANT_HOLD = MemoryUsage > Memory
+PREEMPT = ($(PREEMPT)) || ($(WANT_HOLD))
+)",
     .upstream = "condor_startd.V6/ResState.cpp, `enter_action`",
     .daemon = pool::DaemonKind::Startd,
     .check = checkHoldWithoutPreempt,

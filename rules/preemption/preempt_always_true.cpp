@@ -56,23 +56,21 @@ extern const lint::Rule kPreemptAlwaysTrue{
     .name = "preempt-always-true",
     .group = &lint::kPreemption,
     .summary = "A PREEMPT that evicts ordinary jobs the moment they start.",
-    .why =
-        "PREEMPT does not mean that a job may be preempted. The startd evaluates it against the running job "
-        "alone, and "
-        "evicts the job when it is true. It cannot see the queue, so `Scheduler =!= $(DedicatedScheduler)` "
-        "evicts each "
-        "serial job within seconds, whether or not a parallel job is waiting.",
-    .exceptions =
-        "With an hour or more of MaxJobRetirementTime, `PREEMPT = True` is a run-time limit and is not "
-        "reported. "
-        "Nor is a PREEMPT that is true only for jobs that START refuses, or one that WANT_SUSPEND keeps from "
-        "being evaluated.",
-    .bad =
-        "use ROLE : Execute\nDedicatedScheduler = \"DedicatedScheduler@ap.example.org\"\n"
-        "PREEMPT = Scheduler =!= $(DedicatedScheduler)\n",
-    .good =
-        "use ROLE : Execute\nDedicatedScheduler = \"DedicatedScheduler@ap.example.org\"\n"
-        "PREEMPT = False\nRANK = Scheduler =?= $(DedicatedScheduler)\n",
+    .why = R"(PREEMPT does not mean that a job may be preempted. The startd evaluates it against the
+running job alone, and evicts the job when it is true. It cannot see the queue, so `Scheduler =!=
+$(DedicatedScheduler)` evicts each serial job within seconds, whether or not a parallel job is waiting.)",
+    .exceptions = R"(With an hour or more of MaxJobRetirementTime, `PREEMPT = True` is a run-time limit
+and is not reported. Nor is a PREEMPT that is true only for jobs that START refuses, or one that
+WANT_SUSPEND keeps from being evaluated.)",
+    .bad = R"(use ROLE : Execute
+DedicatedScheduler = "DedicatedScheduler@ap.example.org"
+PREEMPT = Scheduler =!= $(DedicatedScheduler)
+)",
+    .good = R"(use ROLE : Execute
+DedicatedScheduler = "DedicatedScheduler@ap.example.org"
+PREEMPT = False
+RANK = Scheduler =?= $(DedicatedScheduler)
+)",
     .upstream = "condor_startd.V6/ResState.cpp, `eval_policy`",
     .supersedes = "start-preempt-loop",
     .daemon = pool::DaemonKind::Startd,

@@ -49,21 +49,19 @@ extern const lint::Rule kPreemptionSwitchedOff{
     .name = "preemption-switched-off",
     .group = &lint::kPreemption,
     .summary = "A preemption setting that the negotiator never consults.",
-    .why =
-        "With NEGOTIATOR_CONSIDER_PREEMPTION false, the negotiator drops claimed slots before it matches. A "
-        "user with "
-        "a better priority waits, whatever PREEMPTION_REQUIREMENTS, ALLOW_PSLOT_PREEMPTION and "
-        "NEGOTIATOR_CONSIDER_EARLY_PREEMPTION say. `use POLICY : Always_Run_Jobs` on the central manager "
-        "turns that "
-        "switch off too.",
-    .exceptions =
-        "RANK still steers placement and PREEMPT belongs to the startd, so neither is reported. Suppress it "
-        "if "
-        "preemption is paused and the condition is kept for later.",
-    .bad =
-        "use ROLE : CentralManager\nNEGOTIATOR_CONSIDER_PREEMPTION = False\n"
-        "PREEMPTION_REQUIREMENTS = RemoteUserPrio > 1.2 * SubmitterUserPrio\n",
-    .good = "use ROLE : CentralManager\nPREEMPTION_REQUIREMENTS = RemoteUserPrio > 1.2 * SubmitterUserPrio\n",
+    .why = R"(With NEGOTIATOR_CONSIDER_PREEMPTION false, the negotiator drops claimed slots before it
+matches. A user with a better priority waits, whatever PREEMPTION_REQUIREMENTS, ALLOW_PSLOT_PREEMPTION and
+NEGOTIATOR_CONSIDER_EARLY_PREEMPTION say. `use POLICY : Always_Run_Jobs` on the central manager turns that
+switch off too.)",
+    .exceptions = R"(RANK still steers placement and PREEMPT belongs to the startd, so neither is
+reported. Suppress it if preemption is paused and the condition is kept for later.)",
+    .bad = R"(use ROLE : CentralManager
+NEGOTIATOR_CONSIDER_PREEMPTION = False
+PREEMPTION_REQUIREMENTS = RemoteUserPrio > 1.2 * SubmitterUserPrio
+)",
+    .good = R"(use ROLE : CentralManager
+PREEMPTION_REQUIREMENTS = RemoteUserPrio > 1.2 * SubmitterUserPrio
+)",
     .upstream = "condor_negotiator.V6/matchmaker.cpp, `trimStartdAds_PreemptionLogic`",
     .daemon = pool::DaemonKind::Negotiator,
     .check = checkSwitchedOff,

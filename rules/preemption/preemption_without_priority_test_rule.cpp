@@ -86,22 +86,21 @@ extern const lint::Rule kPreemptionWithoutPriorityTest{
     .name = "preemption-without-priority-test",
     .group = &lint::kPreemption,
     .summary = "A PREEMPTION_REQUIREMENTS that lets a user of worse priority evict one of better.",
-    .why =
-        "Up to 8.7.8 the negotiator preempted only for a user of better priority, and "
-        "PREEMPTION_REQUIREMENTS added to "
-        "that test. From 8.7.9 the expression is the whole test, although the manual still promises the old "
-        "one. With "
-        "`True` or a bare timer, any submitter within its share may evict any other, and two users can evict "
-        "each "
-        "other in turn.\n\nAn empty value does not restore the default of False. It lifts the condition.",
-    .exceptions =
-        "It is silent if the expression reads anything but times: a priority, a quota, a name, a group or "
-        "any "
-        "other attribute of the slot or the job.",
-    .bad = "use ROLE : CentralManager\nPREEMPTION_REQUIREMENTS = time() - EnteredCurrentState > 3600\n",
-    .good =
-        "use ROLE : CentralManager\nPREEMPTION_REQUIREMENTS = time() - EnteredCurrentState > 3600 && \\\n"
-        "  RemoteUserPrio > 1.2 * SubmitterUserPrio\n",
+    .why = R"(Up to 8.7.8 the negotiator preempted only for a user of better priority, and
+PREEMPTION_REQUIREMENTS added to that test. From 8.7.9 the expression is the whole test, although the
+manual still promises the old one. With `True` or a bare timer, any submitter within its share may evict
+any other, and two users can evict each other in turn.
+
+An empty value does not restore the default of False. It lifts the condition.)",
+    .exceptions = R"(It is silent if the expression reads anything but times: a priority, a quota, a name,
+a group or any other attribute of the slot or the job.)",
+    .bad = R"(use ROLE : CentralManager
+PREEMPTION_REQUIREMENTS = time() - EnteredCurrentState > 3600
+)",
+    .good = R"(use ROLE : CentralManager
+PREEMPTION_REQUIREMENTS = time() - EnteredCurrentState > 3600 && \
+  RemoteUserPrio > 1.2 * SubmitterUserPrio
+)",
     .upstream = "condor_negotiator.V6/matchmaker.cpp, `matchmakingAlgorithm` and `reinitialize`",
     .since = CondorVersion{8, 7, 9},
     .daemon = pool::DaemonKind::Negotiator,

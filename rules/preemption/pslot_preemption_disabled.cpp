@@ -63,25 +63,29 @@ extern const lint::Rule kPslotPreemptionDisabled{
     .name = "pslot-preemption-disabled",
     .group = &lint::kPreemption,
     .summary = "On partitionable slots, preemption works only for jobs that fit in one victim's slot.",
-    .why =
-        "The negotiator matches dynamic slots one at a time. A job that is larger than each of them preempts "
-        "nothing, "
-        "however much RANK or PREEMPTION_REQUIREMENTS favours it, so large jobs starve behind small ones.\n\n"
-        "ALLOW_PSLOT_PREEMPTION lets the negotiator join several dynamic slots. Only the negotiator reads "
-        "it: setting "
-        "it on a worker does nothing.",
-    .exceptions =
-        "Suppress it if all jobs are the same size. For parallel jobs the knob is not enough: see "
-        "`parallel-pslot-preemption`.",
-    .bad =
-        "# host: cm\nuse ROLE : CentralManager\nPREEMPTION_REQUIREMENTS = RemoteUserPrio > 1.2 * "
-        "SubmitterUserPrio\n"
-        "# host: worker\nuse ROLE : Execute\nuse FEATURE : PartitionableSlot\n",
-    .good =
-        "# host: cm\nuse ROLE : CentralManager\nPREEMPTION_REQUIREMENTS = RemoteUserPrio > 1.2 * "
-        "SubmitterUserPrio\n"
-        "ALLOW_PSLOT_PREEMPTION = True\n# host: worker\nuse ROLE : Execute\nuse FEATURE : "
-        "PartitionableSlot\n",
+    .why = R"(The negotiator matches dynamic slots one at a time. A job that is larger than each of them
+preempts nothing, however much RANK or PREEMPTION_REQUIREMENTS favours it, so large jobs starve behind
+small ones.
+
+ALLOW_PSLOT_PREEMPTION lets the negotiator join several dynamic slots. Only the negotiator reads it:
+setting it on a worker does nothing.)",
+    .exceptions = R"(Suppress it if all jobs are the same size. For parallel jobs the knob is not enough:
+see `parallel-pslot-preemption`.)",
+    .bad = R"(# host: cm
+use ROLE : CentralManager
+PREEMPTION_REQUIREMENTS = RemoteUserPrio > 1.2 * SubmitterUserPrio
+# host: worker
+use ROLE : Execute
+use FEATURE : PartitionableSlot
+)",
+    .good = R"(# host: cm
+use ROLE : CentralManager
+PREEMPTION_REQUIREMENTS = RemoteUserPrio > 1.2 * SubmitterUserPrio
+ALLOW_PSLOT_PREEMPTION = True
+# host: worker
+use ROLE : Execute
+use FEATURE : PartitionableSlot
+)",
     .upstream = "condor_negotiator.V6/matchmaker.cpp, `pslotMultiMatch`",
     .since = CondorVersion{8, 2},
     .needs = pool::DaemonKind::Startd,

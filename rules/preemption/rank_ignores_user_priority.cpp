@@ -72,25 +72,27 @@ extern const lint::Rule kRankIgnoresUserPriority{
     .group = &lint::kPreemption,
     .severity = Severity::Note,
     .summary = "Preemption by RANK takes no notice of user priorities or quotas.",
-    .why =
-        "When a slot's RANK prefers a waiting job, the negotiator skips both the comparison of priorities "
-        "and the "
-        "submitter's fair-share limit. No setting of `condor_userprio` holds such a job back.\n\n"
-        "The note is given for a RANK that prefers the dedicated scheduler, and for any RANK that tells jobs "
-        "apart "
-        "in a pool with quotas, priority factors or a PREEMPTION_REQUIREMENTS that compares priorities.",
-    .exceptions =
-        "It is silent if negotiator preemption is off, or if jobs have an hour or more of retirement. On "
-        "nodes "
-        "that are kept for parallel jobs the behaviour is often wanted.",
-    .bad =
-        "# host: cm\nuse ROLE : CentralManager\nPREEMPTION_REQUIREMENTS = RemoteUserPrio > 1.2 * "
-        "SubmitterUserPrio\n"
-        "# host: worker\nuse ROLE : Execute\nRANK = (Owner == \"alice\")\n",
-    .good =
-        "# host: cm\nuse ROLE : CentralManager\nPREEMPTION_REQUIREMENTS = RemoteUserPrio > 1.2 * "
-        "SubmitterUserPrio\n"
-        "# host: worker\nuse ROLE : Execute\nRANK = 0\n",
+    .why = R"(When a slot's RANK prefers a waiting job, the negotiator skips both the comparison of
+priorities and the submitter's fair-share limit. No setting of `condor_userprio` holds such a job back.
+
+The note is given for a RANK that prefers the dedicated scheduler, and for any RANK that tells jobs apart
+in a pool with quotas, priority factors or a PREEMPTION_REQUIREMENTS that compares priorities.)",
+    .exceptions = R"(It is silent if negotiator preemption is off, or if jobs have an hour or more of
+retirement. On nodes that are kept for parallel jobs the behaviour is often wanted.)",
+    .bad = R"(# host: cm
+use ROLE : CentralManager
+PREEMPTION_REQUIREMENTS = RemoteUserPrio > 1.2 * SubmitterUserPrio
+# host: worker
+use ROLE : Execute
+RANK = (Owner == "alice")
+)",
+    .good = R"(# host: cm
+use ROLE : CentralManager
+PREEMPTION_REQUIREMENTS = RemoteUserPrio > 1.2 * SubmitterUserPrio
+# host: worker
+use ROLE : Execute
+RANK = 0
+)",
     .upstream = "condor_negotiator.V6/matchmaker.cpp, `matchmakingAlgorithm` and `negotiate`",
     .daemon = pool::DaemonKind::Startd,
     .check = checkRankIgnoresPriority,

@@ -39,24 +39,28 @@ extern const lint::Rule kRankOverridesPreemptionRequirements{
     .name = "rank-overrides-preemption-requirements",
     .group = &lint::kPreemption,
     .summary = "A worker's RANK evicts jobs in a pool whose PREEMPTION_REQUIREMENTS is false.",
-    .why =
-        "PREEMPTION_REQUIREMENTS governs only preemption by user priority. A job that a slot's RANK puts "
-        "strictly "
-        "above the running one takes the slot without that test, and PREEMPT plays no part either.\n\n"
-        "There are three ways out. `NEGOTIATOR_CONSIDER_PREEMPTION = False` on the central manager ends all "
-        "preemption by the negotiator, and RANK still steers placement. A long MaxJobRetirementTime protects "
-        "each "
-        "job for that long. Or drop RANK, and steer with NEGOTIATOR_PRE_JOB_RANK.",
-    .exceptions =
-        "It is silent if RANK is the same for all jobs that the slot takes, or if jobs have an hour or more "
-        "of "
-        "retirement. Suppress it where a machine's owners are meant to evict its guests.",
-    .bad =
-        "# host: cm\nuse ROLE : CentralManager\nPREEMPTION_REQUIREMENTS = False\n"
-        "# host: worker\nuse ROLE : Execute\nRANK = (Owner == \"alice\")\n",
-    .good =
-        "# host: cm\nuse ROLE : CentralManager\nNEGOTIATOR_CONSIDER_PREEMPTION = False\n"
-        "# host: worker\nuse ROLE : Execute\nRANK = (Owner == \"alice\")\n",
+    .why = R"(PREEMPTION_REQUIREMENTS governs only preemption by user priority. A job that a slot's RANK
+puts strictly above the running one takes the slot without that test, and PREEMPT plays no part either.
+
+There are three ways out. `NEGOTIATOR_CONSIDER_PREEMPTION = False` on the central manager ends all
+preemption by the negotiator, and RANK still steers placement. A long MaxJobRetirementTime protects each
+job for that long. Or drop RANK, and steer with NEGOTIATOR_PRE_JOB_RANK.)",
+    .exceptions = R"(It is silent if RANK is the same for all jobs that the slot takes, or if jobs have an
+hour or more of retirement. Suppress it where a machine's owners are meant to evict its guests.)",
+    .bad = R"(# host: cm
+use ROLE : CentralManager
+PREEMPTION_REQUIREMENTS = False
+# host: worker
+use ROLE : Execute
+RANK = (Owner == "alice")
+)",
+    .good = R"(# host: cm
+use ROLE : CentralManager
+NEGOTIATOR_CONSIDER_PREEMPTION = False
+# host: worker
+use ROLE : Execute
+RANK = (Owner == "alice")
+)",
     .upstream = "condor_negotiator.V6/matchmaker.cpp, `matchmakingAlgorithm`",
     .needs = pool::DaemonKind::Negotiator,
     .daemon = pool::DaemonKind::Startd,

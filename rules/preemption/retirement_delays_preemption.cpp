@@ -134,23 +134,26 @@ extern const lint::Rule kRetirementDelaysPreemption{
     .name = "retirement-delays-preemption",
     .group = &lint::kPreemption,
     .summary = "A long MaxJobRetirementTime holds up an eviction that the policy asks for.",
-    .why =
-        "Retirement is a promise that a job may run for that long, and it outranks every reason to evict.\n\n"
-        "From 8.0 the negotiator does not offer a slot that has retirement left. A job that RANK or "
-        "PREEMPTION_REQUIREMENTS favours cannot even queue for it, and when the running job ends its claim "
-        "goes on to "
-        "the same user's next job. NEGOTIATOR_CONSIDER_EARLY_PREEMPTION lets the favoured job wait there. "
-        "Keep "
-        "retirement well above MachineMaxVacateTime, since the eviction starts that long before retirement "
-        "ends.\n\n"
-        "A PREEMPT on memory, disk or the keyboard only starts retirement, so the job stays. "
-        "`use POLICY : Always_Run_Jobs` grants 68 years of it.",
-    .exceptions =
-        "Retirement of under an hour is not reported. Nor is one that falls to 0 or -1 on PREEMPT's "
-        "condition, as "
-        "the PREEMPT_IF templates arrange, or a PREEMPT that is a run-time limit.",
-    .bad = "use ROLE : Execute\nMaxJobRetirementTime = 24 * 3600\nPREEMPT = MemoryUsage > Memory\n",
-    .good = "use ROLE : Execute\nMaxJobRetirementTime = 24 * 3600\nuse POLICY : Preempt_If_Memory_Exceeded\n",
+    .why = R"(Retirement is a promise that a job may run for that long, and it outranks every reason to
+evict.
+
+From 8.0 the negotiator does not offer a slot that has retirement left. A job that RANK or
+PREEMPTION_REQUIREMENTS favours cannot even queue for it, and when the running job ends its claim goes on
+to the same user's next job. NEGOTIATOR_CONSIDER_EARLY_PREEMPTION lets the favoured job wait there. Keep
+retirement well above MachineMaxVacateTime, since the eviction starts that long before retirement ends.
+
+A PREEMPT on memory, disk or the keyboard only starts retirement, so the job stays. `use POLICY :
+Always_Run_Jobs` grants 68 years of it.)",
+    .exceptions = R"(Retirement of under an hour is not reported. Nor is one that falls to 0 or -1 on
+PREEMPT's condition, as the PREEMPT_IF templates arrange, or a PREEMPT that is a run-time limit.)",
+    .bad = R"(use ROLE : Execute
+MaxJobRetirementTime = 24 * 3600
+PREEMPT = MemoryUsage > Memory
+)",
+    .good = R"(use ROLE : Execute
+MaxJobRetirementTime = 24 * 3600
+use POLICY : Preempt_If_Memory_Exceeded
+)",
     .upstream =
         "condor_negotiator.V6/matchmaker.cpp, `trimStartdAds_PreemptionLogic`; "
         "condor_startd.V6/Resource.cpp, "

@@ -63,8 +63,12 @@ a negative result means no retirement at all. So 100 years, meant as "never evic
     .exceptions =
         R"(It is silent if the value is that large only for a job that gives a large number itself, and if what
 is left after wrapping is still 34 years or more.)",
-    .bad = "use ROLE : Execute\nMaxJobRetirementTime = 100 * 365 * 24 * 3600\n",
-    .good = "use ROLE : Execute\nMaxJobRetirementTime = 2147483647\n",
+    .bad = R"(use ROLE : Execute
+MaxJobRetirementTime = 100 * 365 * 24 * 3600
+)",
+    .good = R"(use ROLE : Execute
+MaxJobRetirementTime = 2147483647
+)",
     .upstream = "condor_startd.V6/Resource.cpp, `evalRetirementRemaining`",
     .daemon = pool::DaemonKind::Startd,
     .check = checkRetirementOverflows,

@@ -160,18 +160,19 @@ extern const lint::Rule kStartNeverTrue{
     .group = &lint::kPreemption,
     .severity = Severity::Error,
     .summary = "A START that no job can satisfy.",
-    .why =
-        "The slot stays unclaimed for ever, and nothing is logged. The usual causes are two owners joined by "
-        "`&&`, a "
-        "night-time window written with `&&`, and a value that the attribute cannot have.\n\n"
-        "ClockMin runs from 0 to 1439, and ClockDay from 0 (Sunday) to 6. User is `name@domain`, and Owner "
-        "is the bare "
-        "name.",
-    .exceptions =
-        "A START that is switched off on purpose is not reported, be it by `False`, a macro or an advertised "
-        "flag.",
-    .bad = "use ROLE : Execute\nSTART = ClockMin > 18 * 60 && ClockMin < 7 * 60\n",
-    .good = "use ROLE : Execute\nSTART = ClockMin > 18 * 60 || ClockMin < 7 * 60\n",
+    .why = R"(The slot stays unclaimed for ever, and nothing is logged. The usual causes are two owners
+joined by `&&`, a night-time window written with `&&`, and a value that the attribute cannot have.
+
+ClockMin runs from 0 to 1439, and ClockDay from 0 (Sunday) to 6. User is `name@domain`, and Owner is the
+bare name.)",
+    .exceptions = R"(A START that is switched off on purpose is not reported, be it by `False`, a macro or
+an advertised flag.)",
+    .bad = R"(use ROLE : Execute
+START = ClockMin > 18 * 60 && ClockMin < 7 * 60
+)",
+    .good = R"(use ROLE : Execute
+START = ClockMin > 18 * 60 || ClockMin < 7 * 60
+)",
     .upstream = "condor_startd.V6/ResAttributes.cpp; condor_schedd.V6/qmgmt.cpp",
     .daemon = pool::DaemonKind::Startd,
     .check = checkStartNeverTrue,

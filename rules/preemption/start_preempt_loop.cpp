@@ -87,18 +87,18 @@ extern const lint::Rule kStartPreemptLoop{
     .name = "start-preempt-loop",
     .group = &lint::kPreemption,
     .summary = "In some state of the machine, START accepts the jobs that PREEMPT evicts.",
-    .why =
-        "Matching never looks at PREEMPT. If the keyboard, the load or the clock makes PREEMPT true and "
-        "leaves START "
-        "true, the slot accepts a job, evicts it and accepts another for as long as that state lasts. Each "
-        "round costs "
-        "a file transfer and gets no work done.",
-    .exceptions =
-        "It is silent if PREEMPT also depends on the job's usage, its run time or its suspension, and if the "
-        "job "
-        "has an hour or more of retirement.",
-    .bad = "use ROLE : Execute\nPREEMPT = KeyboardIdle < 60\n",
-    .good = "use ROLE : Execute\nSTART = KeyboardIdle > 900\nPREEMPT = KeyboardIdle < 60\n",
+    .why = R"(Matching never looks at PREEMPT. If the keyboard, the load or the clock makes PREEMPT true
+and leaves START true, the slot accepts a job, evicts it and accepts another for as long as that state
+lasts. Each round costs a file transfer and gets no work done.)",
+    .exceptions = R"(It is silent if PREEMPT also depends on the job's usage, its run time or its
+suspension, and if the job has an hour or more of retirement.)",
+    .bad = R"(use ROLE : Execute
+PREEMPT = KeyboardIdle < 60
+)",
+    .good = R"(use ROLE : Execute
+START = KeyboardIdle > 900
+PREEMPT = KeyboardIdle < 60
+)",
     .upstream = "condor_startd.V6/Reqexp.cpp; condor_startd.V6/ResState.cpp, `eval_policy`",
     .daemon = pool::DaemonKind::Startd,
     .check = checkStartPreemptLoop,

@@ -45,8 +45,12 @@ A claimed slot has State "Claimed", a RemoteUser and a new EnteredCurrentState. 
 back to the queue, and is matched and refused again in each cycle.)",
     .exceptions =
         R"(It is silent if only a job with unusual values is refused, or if a value in START is not known.)",
-    .bad = "use ROLE : Execute\nSTART = Cpus >= 4\n",
-    .good = "use ROLE : Execute\nSTART = TARGET.RequestCpus >= 4\n",
+    .bad = R"(use ROLE : Execute
+START = Cpus >= 4
+)",
+    .good = R"(use ROLE : Execute
+START = TARGET.RequestCpus >= 4
+)",
     .upstream = "condor_startd.V6/command.cpp, `request_claim` and `activate_claim`",
     .daemon = pool::DaemonKind::Startd,
     .check = checkStartRefusesClaim,

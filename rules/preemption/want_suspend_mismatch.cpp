@@ -85,22 +85,22 @@ extern const lint::Rule kWantSuspendMismatch{
     .name = "want-suspend-mismatch",
     .group = &lint::kPreemption,
     .summary = "WANT_SUSPEND keeps the startd from ever evaluating SUSPEND, or PREEMPT.",
-    .why =
-        "For a busy slot the startd evaluates only one of SUSPEND and PREEMPT, and WANT_SUSPEND picks which. "
-        "It is false "
-        "by default, so SUSPEND alone suspends nothing. If it is always true, PREEMPT counts only once a job "
-        "is "
-        "suspended, and with SUSPEND false that is never.",
-    .exceptions =
-        "It is silent if PREEMPT reads SUSPEND, which is how the Desktop templates evict with suspension "
-        "turned off.",
-    .bad =
-        "use ROLE : Execute\nSTART = KeyboardIdle > 900\nSUSPEND = KeyboardIdle < 60\nCONTINUE = "
-        "KeyboardIdle > 300\n",
-    .good =
-        "use ROLE : Execute\nSTART = KeyboardIdle > 900\nSUSPEND = KeyboardIdle < 60\nCONTINUE = "
-        "KeyboardIdle > 300\n"
-        "WANT_SUSPEND = $(SUSPEND)\n",
+    .why = R"(For a busy slot the startd evaluates only one of SUSPEND and PREEMPT, and WANT_SUSPEND picks
+which. It is false by default, so SUSPEND alone suspends nothing. If it is always true, PREEMPT counts
+only once a job is suspended, and with SUSPEND false that is never.)",
+    .exceptions = R"(It is silent if PREEMPT reads SUSPEND, which is how the Desktop templates evict with
+suspension turned off.)",
+    .bad = R"(use ROLE : Execute
+START = KeyboardIdle > 900
+SUSPEND = KeyboardIdle < 60
+CONTINUE = KeyboardIdle > 300
+)",
+    .good = R"(use ROLE : Execute
+START = KeyboardIdle > 900
+SUSPEND = KeyboardIdle < 60
+CONTINUE = KeyboardIdle > 300
+WANT_SUSPEND = $(SUSPEND)
+)",
     .upstream = "condor_startd.V6/ResState.cpp, `eval_policy`",
     .daemon = pool::DaemonKind::Startd,
     .check = checkWantSuspend,

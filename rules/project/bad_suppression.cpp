@@ -30,8 +30,12 @@ extern const lint::Rule kBadSuppression{
     .summary = "A `condor-policy:` comment that is not understood.",
     .why = "A comment that misspells a rule, names none or lacks `ignore` sets nothing aside.",
     .exceptions = "The reason, after `--`, is free text and may be left out.",
-    .bad = "# condor-policy: ignore syntax-eror\nSTART_GOES_HERE\n",
-    .good = "# condor-policy: ignore syntax-error -- filled in on deployment\nSTART_GOES_HERE\n",
+    .bad = R"(# condor-policy: ignore syntax-eror
+START_GOES_HERE
+)",
+    .good = R"(# condor-policy: ignore syntax-error -- filled in on deployment
+START_GOES_HERE
+)",
     .checkComment = checkBadSuppression,
 };
 

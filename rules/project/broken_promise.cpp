@@ -54,25 +54,20 @@ extern const lint::Rule kBrokenPromise{
     .group = &lint::kProject,
     .severity = Severity::Error,
     .summary = "A promise in `.condor-policy.yaml` that the configuration does not keep.",
-    .why =
-        "The site has told its users that something never happens, and there is a job and a slot for which "
-        "it "
-        "does. The finding stands at the term that decides, and gives the example. `condor-policy prove` "
-        "checks "
-        "the same promises, and says what each proof assumes.",
-    .exceptions =
-        "A promise that can be neither proved nor refuted, because a host is missing or a term is not "
-        "modelled, "
-        "is a note.",
-    .bad =
-        "# promise: four-days: never-evicted --within 4d\n"
-        "use ROLE : Personal\n"
-        "RANK = Lab =?= \"optics\"\n",
-    .good =
-        "# promise: four-days: never-evicted --within 4d\n"
-        "use ROLE : Personal\n"
-        "RANK = Lab =?= \"optics\"\n"
-        "MaxJobRetirementTime = 4 * 24 * $(HOUR)\n",
+    .why = R"(The site has told its users that something never happens, and there is a job and a slot for
+which it does. The finding stands at the term that decides, and gives the example. `condor-policy prove`
+checks the same promises, and says what each proof assumes.)",
+    .exceptions = R"(A promise that can be neither proved nor refuted, because a host is missing or a term
+is not modelled, is a note.)",
+    .bad = R"(# promise: four-days: never-evicted --within 4d
+use ROLE : Personal
+RANK = Lab =?= "optics"
+)",
+    .good = R"(# promise: four-days: never-evicted --within 4d
+use ROLE : Personal
+RANK = Lab =?= "optics"
+MaxJobRetirementTime = 4 * 24 * $(HOUR)
+)",
     .checkPool = checkPromises,
 };
 

@@ -36,14 +36,16 @@ extern const lint::Rule kStaleSuppression{
     .group = &lint::kProject,
     .severity = Severity::Warning,
     .summary = "A `condor-policy: ignore` comment with nothing to ignore.",
-    .why =
-        "The fault has been mended or the line has moved. Left in place, the comment would hide the next "
-        "real finding of its kind.",
-    .exceptions =
-        "A rule that did not run, because it was not selected, does not apply to the release or "
-        "lacked a host, makes no comment stale.",
-    .bad = "# condor-policy: ignore syntax-error -- mended long ago\nSTART = True\n",
-    .good = "# condor-policy: ignore syntax-error -- filled in on deployment\nSTART_GOES_HERE\n",
+    .why = R"(The fault has been mended or the line has moved. Left in place, the comment would hide the
+next real finding of its kind.)",
+    .exceptions = R"(A rule that did not run, because it was not selected, does not apply to the release
+or lacked a host, makes no comment stale.)",
+    .bad = R"(# condor-policy: ignore syntax-error -- mended long ago
+START = True
+)",
+    .good = R"(# condor-policy: ignore syntax-error -- filled in on deployment
+START_GOES_HERE
+)",
     .checkComment = checkStaleSuppression,
 };
 

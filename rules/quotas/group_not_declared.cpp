@@ -133,16 +133,21 @@ extern const lint::Rule kGroupNotDeclared{
     .group = &lint::kQuotas,
     .severity = Severity::Warning,
     .summary = "A setting for an accounting group that the negotiator does not have.",
-    .why =
-        "The negotiator looks up quotas, surplus and priority factors only for the names in `GROUP_NAMES`, "
-        "and drops a subgroup whose parent is not listed too. The group's jobs still run, without the "
-        "intended limit: they count under its nearest listed ancestor, or under no group.",
-    .exceptions =
-        "Letter case does not matter. The rule is silent unless the central manager's configuration is "
-        "given.",
-    .bad = "use ROLE : CentralManager\nGROUP_NAMES = bio\nGROUP_QUOTA_bio = 100\nGROUP_QUOTA_chem = 50\n",
-    .good =
-        "use ROLE : CentralManager\nGROUP_NAMES = bio, chem\nGROUP_QUOTA_bio = 100\nGROUP_QUOTA_chem = 50\n",
+    .why = R"(The negotiator looks up quotas, surplus and priority factors only for the names in
+`GROUP_NAMES`, and drops a subgroup whose parent is not listed too. The group's jobs still run, without
+the intended limit: they count under its nearest listed ancestor, or under no group.)",
+    .exceptions = R"(Letter case does not matter. The rule is silent unless the central manager's
+configuration is given.)",
+    .bad = R"(use ROLE : CentralManager
+GROUP_NAMES = bio
+GROUP_QUOTA_bio = 100
+GROUP_QUOTA_chem = 50
+)",
+    .good = R"(use ROLE : CentralManager
+GROUP_NAMES = bio, chem
+GROUP_QUOTA_bio = 100
+GROUP_QUOTA_chem = 50
+)",
     .upstream = "condor_negotiator.V6/GroupEntry.cpp, `hgq_construct_tree` and `GetAssignedGroup`",
     .checkHost = checkGroupNotDeclared,
 };

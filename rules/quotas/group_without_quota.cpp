@@ -72,17 +72,19 @@ extern const lint::Rule kGroupWithoutQuota{
     .group = &lint::kQuotas,
     .severity = Severity::Warning,
     .summary = "An accounting group that can never be given a slot.",
-    .why =
-        "A listed group with neither `GROUP_QUOTA_<group>` nor `GROUP_QUOTA_DYNAMIC_<group>` has a quota of "
-        "0, "
-        "and so have its subgroups, whatever they were given. Unless it accepts surplus or regroups, its "
-        "jobs "
-        "wait while machines stand idle.",
+    .why = R"(A listed group with neither `GROUP_QUOTA_<group>` nor `GROUP_QUOTA_DYNAMIC_<group>` has a
+quota of 0, and so have its subgroups, whatever they were given. Unless it accepts surplus or regroups,
+its jobs wait while machines stand idle.)",
     .exceptions = "To shut a group out on purpose, write its quota as 0.",
-    .bad = "use ROLE : CentralManager\nGROUP_NAMES = bio, guests\nGROUP_QUOTA_DYNAMIC_bio = 0.9\n",
-    .good =
-        "use ROLE : CentralManager\nGROUP_NAMES = bio, guests\nGROUP_QUOTA_DYNAMIC_bio = 0.9\n"
-        "GROUP_ACCEPT_SURPLUS_guests = True\n",
+    .bad = R"(use ROLE : CentralManager
+GROUP_NAMES = bio, guests
+GROUP_QUOTA_DYNAMIC_bio = 0.9
+)",
+    .good = R"(use ROLE : CentralManager
+GROUP_NAMES = bio, guests
+GROUP_QUOTA_DYNAMIC_bio = 0.9
+GROUP_ACCEPT_SURPLUS_guests = True
+)",
     .upstream = "condor_negotiator.V6/GroupEntry.cpp, `hgq_construct_tree` and `hgq_assign_quotas`",
     .daemon = pool::DaemonKind::Negotiator,
     .check = checkGroupWithoutQuota,

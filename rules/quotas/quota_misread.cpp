@@ -111,17 +111,20 @@ extern const lint::Rule kQuotaMisread{
     .group = &lint::kQuotas,
     .severity = Severity::Warning,
     .summary = "A group quota that the negotiator takes to mean something else.",
-    .why =
-        "Dynamic quotas are fractions of the parent's quota; when siblings total more than 1, the negotiator "
-        "scales them all down. A static quota counts cores (strictly, slot weight), so 0.3 is less than one "
-        "core. A group that has both kinds gets the static one.",
+    .why = R"(Dynamic quotas are fractions of the parent's quota; when siblings total more than 1, the
+negotiator scales them all down. A static quota counts cores (strictly, slot weight), so 0.3 is less than
+one core. A group that has both kinds gets the static one.)",
     .exceptions = "Subgroups are summed for each parent. A total of up to 1.0001 is taken to be rounding.",
-    .bad =
-        "use ROLE : CentralManager\nGROUP_NAMES = bio, chem\nGROUP_QUOTA_DYNAMIC_bio = 0.7\n"
-        "GROUP_QUOTA_DYNAMIC_chem = 0.6\n",
-    .good =
-        "use ROLE : CentralManager\nGROUP_NAMES = bio, chem\nGROUP_QUOTA_DYNAMIC_bio = 0.7\n"
-        "GROUP_QUOTA_DYNAMIC_chem = 0.3\n",
+    .bad = R"(use ROLE : CentralManager
+GROUP_NAMES = bio, chem
+GROUP_QUOTA_DYNAMIC_bio = 0.7
+GROUP_QUOTA_DYNAMIC_chem = 0.6
+)",
+    .good = R"(use ROLE : CentralManager
+GROUP_NAMES = bio, chem
+GROUP_QUOTA_DYNAMIC_bio = 0.7
+GROUP_QUOTA_DYNAMIC_chem = 0.3
+)",
     .upstream = "condor_negotiator.V6/GroupEntry.cpp, `hgq_assign_quotas` and `hgq_construct_tree`",
     .daemon = pool::DaemonKind::Negotiator,
     .check = checkQuotaMisread,

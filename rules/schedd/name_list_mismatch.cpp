@@ -210,19 +210,18 @@ extern const lint::Rule kNameListMismatch{
     .summary =
         "A named policy, transform, route or cron job that is defined but not listed, or listed but not "
         "defined.",
-    .why =
-        "HTCondor loads a submit requirement, a job transform, a named periodic policy or a cron job only if "
-        "its "
-        "`_NAMES` or `_JOBLIST` knob lists it. A listed name with no definition costs at most a line in the "
-        "log.",
-    .exceptions =
-        "Letter case does not matter. An entry may serve as a macro in another, be set to nothing, or be "
-        "listed "
-        "only under an `if`.",
-    .bad = "use ROLE : Submit\nSUBMIT_REQUIREMENT_NotRoot = Owner != \"root\"\n",
-    .good =
-        "use ROLE : Submit\nSUBMIT_REQUIREMENT_NAMES = $(SUBMIT_REQUIREMENT_NAMES) NotRoot\n"
-        "SUBMIT_REQUIREMENT_NotRoot = Owner != \"root\"\n",
+    .why = R"(HTCondor loads a submit requirement, a job transform, a named periodic policy or a cron job
+only if its `_NAMES` or `_JOBLIST` knob lists it. A listed name with no definition costs at most a line in
+the log.)",
+    .exceptions = R"(Letter case does not matter. An entry may serve as a macro in another, be set to
+nothing, or be listed only under an `if`.)",
+    .bad = R"(use ROLE : Submit
+SUBMIT_REQUIREMENT_NotRoot = Owner != "root"
+)",
+    .good = R"(use ROLE : Submit
+SUBMIT_REQUIREMENT_NAMES = $(SUBMIT_REQUIREMENT_NAMES) NotRoot
+SUBMIT_REQUIREMENT_NotRoot = Owner != "root"
+)",
     .upstream = "condor_schedd.V6/schedd.cpp, `Scheduler::Init`",
     .checkHost = checkNameLists,
 };

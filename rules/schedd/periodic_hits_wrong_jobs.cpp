@@ -132,18 +132,17 @@ extern const lint::Rule kPeriodicHitsWrongJobs{
     .group = &lint::kSchedd,
     .severity = Severity::Warning,
     .summary = "A periodic hold or removal that strikes new jobs, or jobs that are only waiting.",
-    .why =
-        "The schedd evaluates these policies for waiting jobs too, and a job keeps its start dates after an "
-        "eviction, "
-        "so a run-time limit with no test of JobStatus also ends a long wait. Any number but 0 counts as "
-        "true, so a "
-        "`? :` that swallows the comparison before it strikes every job.",
+    .why = R"(The schedd evaluates these policies for waiting jobs too, and a job keeps its start dates
+after an eviction, so a run-time limit with no test of JobStatus also ends a long wait. Any number but 0
+counts as true, so a `? :` that swallows the comparison before it strikes every job.)",
     .exceptions =
         "Limits on usage, on counts and on the time since QDate, and tests of what a job is or asks for.",
-    .bad = "use ROLE : Submit\nSYSTEM_PERIODIC_REMOVE = time() - EnteredCurrentStatus > 2 * 86400\n",
-    .good =
-        "use ROLE : Submit\nSYSTEM_PERIODIC_REMOVE = JobStatus == 2 && time() - EnteredCurrentStatus > 2 * "
-        "86400\n",
+    .bad = R"(use ROLE : Submit
+SYSTEM_PERIODIC_REMOVE = time() - EnteredCurrentStatus > 2 * 86400
+)",
+    .good = R"(use ROLE : Submit
+SYSTEM_PERIODIC_REMOVE = JobStatus == 2 && time() - EnteredCurrentStatus > 2 * 86400
+)",
     .upstream = "condor_utils/user_job_policy.cpp, `AnalyzePolicy`",
     .checkHost = checkPeriodicVictims,
 };

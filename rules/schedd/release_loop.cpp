@@ -79,19 +79,17 @@ extern const lint::Rule kReleaseLoop{
     .group = &lint::kSchedd,
     .severity = Severity::Warning,
     .summary = "A periodic release with no limit on the number of tries.",
-    .why =
-        "A job that fails the same way each time is held and released for ever, and takes a slot on every "
-        "round. Only "
-        "a hold by `condor_hold` is exempt. Of the counters, only NumHolds bounds every loop: NumJobStarts "
-        "and "
-        "NumSystemHolds stay 0 while input transfer fails.",
-    .exceptions =
-        "A bound on a counter or on the job's age, here or in SYSTEM_PERIODIC_REMOVE; or "
-        "SYSTEM_MAX_RELEASES, "
-        "from 24.7.",
-    .bad = "use ROLE : Submit\nSYSTEM_PERIODIC_RELEASE = time() - EnteredCurrentStatus > 600\n",
-    .good =
-        "use ROLE : Submit\nSYSTEM_PERIODIC_RELEASE = time() - EnteredCurrentStatus > 600 && NumHolds < 5\n",
+    .why = R"(A job that fails the same way each time is held and released for ever, and takes a slot on
+every round. Only a hold by `condor_hold` is exempt. Of the counters, only NumHolds bounds every loop:
+NumJobStarts and NumSystemHolds stay 0 while input transfer fails.)",
+    .exceptions = R"(A bound on a counter or on the job's age, here or in SYSTEM_PERIODIC_REMOVE; or
+SYSTEM_MAX_RELEASES, from 24.7.)",
+    .bad = R"(use ROLE : Submit
+SYSTEM_PERIODIC_RELEASE = time() - EnteredCurrentStatus > 600
+)",
+    .good = R"(use ROLE : Submit
+SYSTEM_PERIODIC_RELEASE = time() - EnteredCurrentStatus > 600 && NumHolds < 5
+)",
     .upstream = "condor_utils/user_job_policy.cpp, `AnalyzePolicy`",
     .checkHost = checkReleaseLoop,
 };

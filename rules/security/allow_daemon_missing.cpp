@@ -48,15 +48,17 @@ extern const lint::Rule kAllowDaemonMissing{
     .group = &lint::kSecurity,
     .severity = Severity::Error,
     .summary = "A collector that lets no machine advertise.",
-    .why =
-        "A machine joins the pool at an `ADVERTISE_*` level, which falls back to `DAEMON`. Before 9.0 that "
-        "fell "
-        "back to `WRITE` in turn, so `ALLOW_WRITE` was enough. Now a level that is not set admits nobody.",
-    .exceptions =
-        "The security templates set `ALLOW_DAEMON`, so pass the file that has your `use SECURITY` line too. "
-        "`LEGACY_ALLOW_SEMANTICS = True` restores the old fallback.",
-    .bad = "use ROLE : CentralManager\nALLOW_WRITE = *.example.org\n",
-    .good = "use ROLE : CentralManager\nALLOW_WRITE = *.example.org\nALLOW_DAEMON = condor@example.org\n",
+    .why = R"(A machine joins the pool at an `ADVERTISE_*` level, which falls back to `DAEMON`. Before 9.0
+that fell back to `WRITE` in turn, so `ALLOW_WRITE` was enough. Now a level that is not set admits nobody.)",
+    .exceptions = R"(The security templates set `ALLOW_DAEMON`, so pass the file that has your `use
+SECURITY` line too. `LEGACY_ALLOW_SEMANTICS = True` restores the old fallback.)",
+    .bad = R"(use ROLE : CentralManager
+ALLOW_WRITE = *.example.org
+)",
+    .good = R"(use ROLE : CentralManager
+ALLOW_WRITE = *.example.org
+ALLOW_DAEMON = condor@example.org
+)",
     .upstream = "condor_io/condor_secman.cpp, `getSecSetting`; condor_io/condor_ipverify.cpp, `Init`",
     .since = CondorVersion{9, 0},
     .daemon = pool::DaemonKind::Collector,

@@ -138,17 +138,16 @@ extern const lint::Rule kOpenToAnyone{
     .group = &lint::kSecurity,
     .severity = Severity::Warning,
     .summary = "An access level that any peer can have.",
-    .why =
-        "`*` in an `ALLOW_*` list passes every peer, and the `ADMINISTRATOR` and `DAEMON` levels include "
-        "`WRITE`. "
-        "The method `CLAIMTOBE` believes any name that it is offered, which makes a list of users worthless. "
-        "`QUEUE_ALL_USERS_TRUSTED` turns off the schedd's check of who owns a job.",
-    .exceptions =
-        "`ALLOW_READ = *` is usual. So is `ALLOW_WRITE = *` where authentication is required, as in the "
-        "recommended template. Suppress the rule for a pool on a network of its own, such as a test "
-        "container.",
+    .why = R"(`*` in an `ALLOW_*` list passes every peer, and the `ADMINISTRATOR` and `DAEMON` levels
+include `WRITE`. The method `CLAIMTOBE` believes any name that it is offered, which makes a list of users
+worthless. `QUEUE_ALL_USERS_TRUSTED` turns off the schedd's check of who owns a job.)",
+    .exceptions = R"(`ALLOW_READ = *` is usual. So is `ALLOW_WRITE = *` where authentication is required,
+as in the recommended template. Suppress the rule for a pool on a network of its own, such as a test
+container.)",
     .bad = "ALLOW_ADMINISTRATOR = *\n",
-    .good = "SEC_DEFAULT_AUTHENTICATION = REQUIRED\nALLOW_ADMINISTRATOR = root@example.org\n",
+    .good = R"(SEC_DEFAULT_AUTHENTICATION = REQUIRED
+ALLOW_ADMINISTRATOR = root@example.org
+)",
     .upstream = "condor_io/condor_ipverify.cpp, `Init`; condor_io/condor_auth_claim.cpp",
     .checkHost = checkOpenToAnyone,
 };

@@ -201,28 +201,30 @@ extern const lint::Rule kSecurityMismatch{
     .group = &lint::kSecurity,
     .severity = Severity::Error,
     .summary = "Security settings under which two daemons can never connect.",
-    .why =
-        "A connection begins with a handshake between the caller's `SEC_CLIENT_*` settings and those of the "
-        "command's level on the callee. It fails if one side has `REQUIRED` where the other has `NEVER`, or "
-        "if "
-        "authentication is required and they share no method. `FS` works only within one machine, and `GSI` "
-        "is "
-        "ignored from 10.0.\n\n"
-        "Encryption and integrity need the key that authentication yields, so a host that requires either "
-        "with "
-        "authentication `NEVER` can connect to nothing.",
-    .exceptions =
-        "`TOKEN`, `TOKENS`, `IDTOKEN` and `IDTOKENS` are one method. A host that keeps the default methods "
-        "is not "
-        "compared. A schedd reaches a startd through the session that comes with their match, so those two "
-        "are "
-        "compared only if `SEC_ENABLE_MATCH_PASSWORD_AUTHENTICATION` is off.",
-    .bad =
-        "# host: cm\nuse ROLE : CentralManager\nSEC_DEFAULT_ENCRYPTION = REQUIRED\n"
-        "# host: worker\nuse ROLE : Execute\nSEC_DEFAULT_ENCRYPTION = NEVER\n",
-    .good =
-        "# host: cm\nuse ROLE : CentralManager\nSEC_DEFAULT_ENCRYPTION = REQUIRED\n"
-        "# host: worker\nuse ROLE : Execute\nSEC_DEFAULT_ENCRYPTION = OPTIONAL\n",
+    .why = R"(A connection begins with a handshake between the caller's `SEC_CLIENT_*` settings and those
+of the command's level on the callee. It fails if one side has `REQUIRED` where the other has `NEVER`, or
+if authentication is required and they share no method. `FS` works only within one machine, and `GSI` is
+ignored from 10.0.
+
+Encryption and integrity need the key that authentication yields, so a host that requires either with
+authentication `NEVER` can connect to nothing.)",
+    .exceptions = R"(`TOKEN`, `TOKENS`, `IDTOKEN` and `IDTOKENS` are one method. A host that keeps the
+default methods is not compared. A schedd reaches a startd through the session that comes with their
+match, so those two are compared only if `SEC_ENABLE_MATCH_PASSWORD_AUTHENTICATION` is off.)",
+    .bad = R"(# host: cm
+use ROLE : CentralManager
+SEC_DEFAULT_ENCRYPTION = REQUIRED
+# host: worker
+use ROLE : Execute
+SEC_DEFAULT_ENCRYPTION = NEVER
+)",
+    .good = R"(# host: cm
+use ROLE : CentralManager
+SEC_DEFAULT_ENCRYPTION = REQUIRED
+# host: worker
+use ROLE : Execute
+SEC_DEFAULT_ENCRYPTION = OPTIONAL
+)",
     .upstream =
         "condor_io/condor_secman.cpp, `ReconcileSecurityAttribute`, `ReconcileSecurityDependency` and "
         "`ReconcileMethodLists`",

@@ -128,21 +128,25 @@ extern const lint::Rule kUidDomainMismatch{
     .group = &lint::kSecurity,
     .severity = Severity::Warning,
     .summary = "A submit host and an execute host that disagree on their user or file-system domain.",
-    .why =
-        "A job runs as its owner only where `UID_DOMAIN` equals that of its submit host; elsewhere it runs "
-        "as "
-        "`nobody`, whatever `TRUST_UID_DOMAIN` says. A job that transfers no files matches only where "
-        "`FILESYSTEM_DOMAIN` is equal. Both default to the host's own name, so setting one on a single side "
-        "changes nothing.",
-    .exceptions =
-        "The hosts really share no accounts or no file system. The rule is silent if both keep their own "
-        "names, "
-        "and about `UID_DOMAIN` if the execute host has slot users.",
-    .bad =
-        "# host: submit\nuse ROLE : Submit\nUID_DOMAIN = example.org\n# host: worker\nuse ROLE : Execute\n",
-    .good =
-        "# host: submit\nuse ROLE : Submit\nUID_DOMAIN = example.org\n"
-        "# host: worker\nuse ROLE : Execute\nUID_DOMAIN = example.org\n",
+    .why = R"(A job runs as its owner only where `UID_DOMAIN` equals that of its submit host; elsewhere it
+runs as `nobody`, whatever `TRUST_UID_DOMAIN` says. A job that transfers no files matches only where
+`FILESYSTEM_DOMAIN` is equal. Both default to the host's own name, so setting one on a single side changes
+nothing.)",
+    .exceptions = R"(The hosts really share no accounts or no file system. The rule is silent if both keep
+their own names, and about `UID_DOMAIN` if the execute host has slot users.)",
+    .bad = R"(# host: submit
+use ROLE : Submit
+UID_DOMAIN = example.org
+# host: worker
+use ROLE : Execute
+)",
+    .good = R"(# host: submit
+use ROLE : Submit
+UID_DOMAIN = example.org
+# host: worker
+use ROLE : Execute
+UID_DOMAIN = example.org
+)",
     .upstream = "condor_starter.V6.1/jic_shadow.cpp, `sameUidDomain`; condor_utils/submit_utils.cpp",
     .needs = pool::DaemonKind::Schedd,
     .daemon = pool::DaemonKind::Startd,

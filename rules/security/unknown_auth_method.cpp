@@ -102,15 +102,11 @@ extern const lint::Rule kUnknownAuthMethod{
     .group = &lint::kSecurity,
     .severity = Severity::Warning,
     .summary = "An authentication method that this release does not have.",
-    .why =
-        "A daemon skips a name in `SEC_*_AUTHENTICATION_METHODS` that it does not know, and says so only "
-        "under "
-        "`D_SECURITY`. Peers that rely on that method then fail to authenticate. GSI is such a name from "
-        "10.0.",
-    .exceptions =
-        "A method of another release is only a note while the list has one that still works between "
-        "machines, "
-        "as in a pool that is being upgraded.",
+    .why = R"(A daemon skips a name in `SEC_*_AUTHENTICATION_METHODS` that it does not know, and says so
+only under `D_SECURITY`. Peers that rely on that method then fail to authenticate. GSI is such a name from
+10.0.)",
+    .exceptions = R"(A method of another release is only a note while the list has one that still works
+between machines, as in a pool that is being upgraded.)",
     .bad = "SEC_DEFAULT_AUTHENTICATION_METHODS = FS, ID_TOKENS\n",
     .good = "SEC_DEFAULT_AUTHENTICATION_METHODS = FS, IDTOKENS\n",
     .upstream = "condor_io/condor_secman.cpp, `filterAuthenticationMethods` and `sec_char_to_auth_method`",

@@ -93,19 +93,22 @@ extern const lint::Rule kDefragNeverDrains{
     .name = "defrag-never-drains",
     .group = &lint::kSlots,
     .summary = "Defragmentation that is set up but never drains a machine.",
-    .why =
-        "The defrag daemon drains DEFRAG_DRAINING_MACHINES_PER_HOUR machines an hour, which by default is "
-        "none. A "
-        "DEFRAG_INTERVAL of over an hour resets that rate to 0, and a limit of 0 on draining or whole "
-        "machines "
-        "stops it too. The daemon then only logs that it has nothing to do, while jobs that need many cores "
-        "wait behind small ones.\n\n"
-        "A rate also does nothing unless some host lists DEFRAG among its daemons.",
+    .why = R"(The defrag daemon drains DEFRAG_DRAINING_MACHINES_PER_HOUR machines an hour, which by
+default is none. A DEFRAG_INTERVAL of over an hour resets that rate to 0, and a limit of 0 on draining or
+whole machines stops it too. The daemon then only logs that it has nothing to do, while jobs that need
+many cores wait behind small ones.
+
+A rate also does nothing unless some host lists DEFRAG among its daemons.)",
     .exceptions = "Draining is paused on purpose, or the daemon runs on a host that was not given.",
-    .bad = "use ROLE : CentralManager\nDAEMON_LIST = $(DAEMON_LIST) DEFRAG\nDEFRAG_MAX_WHOLE_MACHINES = 4\n",
-    .good =
-        "use ROLE : CentralManager\nDAEMON_LIST = $(DAEMON_LIST) DEFRAG\nDEFRAG_MAX_WHOLE_MACHINES = 4\n"
-        "DEFRAG_DRAINING_MACHINES_PER_HOUR = 0.5\n",
+    .bad = R"(use ROLE : CentralManager
+DAEMON_LIST = $(DAEMON_LIST) DEFRAG
+DEFRAG_MAX_WHOLE_MACHINES = 4
+)",
+    .good = R"(use ROLE : CentralManager
+DAEMON_LIST = $(DAEMON_LIST) DEFRAG
+DEFRAG_MAX_WHOLE_MACHINES = 4
+DEFRAG_DRAINING_MACHINES_PER_HOUR = 0.5
+)",
     .upstream = "defrag.cpp: Defrag::config, Defrag::poll",
     .checkHost = checkDefrag,
 };

@@ -17,17 +17,22 @@ extern const lint::Rule kSlotCountIgnored{
     .name = "slot-count-ignored",
     .group = &lint::kSlots,
     .summary = "A NUM_SLOTS or a slot type that the startd passes over.",
-    .why =
-        "A slot type gets as many slots as its NUM_SLOTS_TYPE_n says, which by default is none. Once any "
-        "type has "
-        "a count, the startd does not read NUM_SLOTS. The StaticSlots and PartitionableSlot templates set a "
-        "count too.\n\n"
-        "Types above MAX_SLOT_TYPES, which by default is 10, are not read at all.",
-    .exceptions =
-        "NUM_SLOTS equals the total of the counts, as in the usual recipe for one partitionable slot. A "
-        "type is switched off with a count of 0.",
-    .bad = "use ROLE : Execute\nNUM_SLOTS = 8\nSLOT_TYPE_1 = cpus=2\nNUM_SLOTS_TYPE_1 = 2\n",
-    .good = "use ROLE : Execute\nSLOT_TYPE_1 = cpus=2\nNUM_SLOTS_TYPE_1 = 8\n",
+    .why = R"(A slot type gets as many slots as its NUM_SLOTS_TYPE_n says, which by default is none. Once
+any type has a count, the startd does not read NUM_SLOTS. The StaticSlots and PartitionableSlot templates
+set a count too.
+
+Types above MAX_SLOT_TYPES, which by default is 10, are not read at all.)",
+    .exceptions = R"(NUM_SLOTS equals the total of the counts, as in the usual recipe for one
+partitionable slot. A type is switched off with a count of 0.)",
+    .bad = R"(use ROLE : Execute
+NUM_SLOTS = 8
+SLOT_TYPE_1 = cpus=2
+NUM_SLOTS_TYPE_1 = 2
+)",
+    .good = R"(use ROLE : Execute
+SLOT_TYPE_1 = cpus=2
+NUM_SLOTS_TYPE_1 = 8
+)",
     .upstream = "slot_builder.cpp: countTypes",
     .daemon = pool::DaemonKind::Startd,
     .check = checkSlotCounts,

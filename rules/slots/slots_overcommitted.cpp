@@ -49,20 +49,24 @@ extern const lint::Rule kSlotsOvercommitted{
     .group = &lint::kSlots,
     .severity = Severity::Error,
     .summary = "Slots that together ask for more than the machine has.",
-    .why =
-        "Each slot takes its share of every resource, and those that name none divide what is left. A bare "
-        "`100%` "
-        "and the PartitionableSlot template leave nothing for another type.\n\n"
-        "Before 24.2, or with SLOT_CONFIG_FAILURE_MODE = ABORT, the startd exits. From 24.2 it runs on, and "
-        "the "
-        "slots that do not fit are missing or broken. If no core is left for an automatic share, it hangs.",
-    .exceptions =
-        "Backfill slots divide the machine a second time. Where the machine's size is not stated, by "
-        "NUM_CPUS "
-        "and MEMORY or in the project file, only a layout that fits neither a small nor a huge machine is "
-        "reported.",
-    .bad = "use ROLE : Execute\nNUM_CPUS = 16\nSLOT_TYPE_1 = cpus=4\nNUM_SLOTS_TYPE_1 = 5\n",
-    .good = "use ROLE : Execute\nNUM_CPUS = 16\nSLOT_TYPE_1 = cpus=4\nNUM_SLOTS_TYPE_1 = 4\n",
+    .why = R"(Each slot takes its share of every resource, and those that name none divide what is left. A
+bare `100%` and the PartitionableSlot template leave nothing for another type.
+
+Before 24.2, or with SLOT_CONFIG_FAILURE_MODE = ABORT, the startd exits. From 24.2 it runs on, and the
+slots that do not fit are missing or broken. If no core is left for an automatic share, it hangs.)",
+    .exceptions = R"(Backfill slots divide the machine a second time. Where the machine's size is not
+stated, by NUM_CPUS and MEMORY or in the project file, only a layout that fits neither a small nor a huge
+machine is reported.)",
+    .bad = R"(use ROLE : Execute
+NUM_CPUS = 16
+SLOT_TYPE_1 = cpus=4
+NUM_SLOTS_TYPE_1 = 5
+)",
+    .good = R"(use ROLE : Execute
+NUM_CPUS = 16
+SLOT_TYPE_1 = cpus=4
+NUM_SLOTS_TYPE_1 = 4
+)",
     .upstream = "slot_builder.cpp: buildCpuAttrs",
     .daemon = pool::DaemonKind::Startd,
     .check = checkSlotsFit,

@@ -166,12 +166,22 @@ machine can tell left unknown. `condor-policy job` and `explain` show the detail
     .exceptions =
         R"(It rests on neither the user's name nor assumed hardware. The slots are not tried if the submit
 host flocks or routes jobs. Only the first 20 jobs of a file are tried.)",
-    .bad =
-        "# host: ep\nuse ROLE : Execute\nNUM_CPUS = 8\n# submit: job\nexecutable = run.sh\nrequest_cpus = "
-        "16\nqueue\n",
-    .good =
-        "# host: ep\nuse ROLE : Execute\nNUM_CPUS = 8\n# submit: job\nexecutable = run.sh\nrequest_cpus = "
-        "8\nqueue\n",
+    .bad = R"(# host: ep
+use ROLE : Execute
+NUM_CPUS = 8
+# submit: job
+executable = run.sh
+request_cpus = 16
+queue
+)",
+    .good = R"(# host: ep
+use ROLE : Execute
+NUM_CPUS = 8
+# submit: job
+executable = run.sh
+request_cpus = 8
+queue
+)",
     .upstream = "condor_schedd.V6/qmgmt.cpp, `CheckTransaction`",
     .checkSubmitFile = checkJobsCanRun,
 };

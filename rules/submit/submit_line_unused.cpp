@@ -114,8 +114,16 @@ macro that is not set expands to nothing. A `queue` statement uses only the line
     .exceptions =
         R"(A site's own commands pass when the submit host's config, with its EXTENDED_SUBMIT_COMMANDS, is
 given too.)",
-    .bad = "# submit: job\nexecutable = run.sh\ntransfer_input_file = data.csv\nqueue\n",
-    .good = "# submit: job\nexecutable = run.sh\ntransfer_input_files = data.csv\nqueue\n",
+    .bad = R"(# submit: job
+executable = run.sh
+transfer_input_file = data.csv
+queue
+)",
+    .good = R"(# submit: job
+executable = run.sh
+transfer_input_files = data.csv
+queue
+)",
     .upstream = "condor_utils/submit_utils.cpp, `warn_unused`",
     .checkSubmitFile = checkSubmitLines,
 };

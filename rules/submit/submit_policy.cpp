@@ -136,12 +136,18 @@ each hold of the job's own policy, for ever.)",
     .exceptions =
         R"(An attribute passes if the policy tests for its absence, or if the pool's config or the project
 file gives it to jobs.)",
-    .bad =
-        "# submit: job\nexecutable = run.sh\n+Limit = 3600\nperiodic_remove = RemoteWallClockTime > "
-        "LimitSeconds\nqueue\n",
-    .good =
-        "# submit: job\nexecutable = run.sh\n+Limit = 3600\nperiodic_remove = RemoteWallClockTime > "
-        "Limit\nqueue\n",
+    .bad = R"(# submit: job
+executable = run.sh
++Limit = 3600
+periodic_remove = RemoteWallClockTime > LimitSeconds
+queue
+)",
+    .good = R"(# submit: job
+executable = run.sh
++Limit = 3600
+periodic_remove = RemoteWallClockTime > Limit
+queue
+)",
     .upstream = "condor_utils/user_job_policy.cpp",
     .checkSubmitFile = checkJobPolicies,
 };

@@ -92,8 +92,16 @@ double quotes: a bare word or one in single quotes names an attribute. Double qu
 make a string, which condor_submit takes and no slot can match. File and group names take no quotes.)",
     .exceptions =
         R"(A bare word passes if it is an attribute of HTCondor's, of the file's or of the site's.)",
-    .bad = "# submit: job\nexecutable = run.sh\n+Stage = 'merge'\nqueue\n",
-    .good = "# submit: job\nexecutable = run.sh\n+Stage = \"merge\"\nqueue\n",
+    .bad = R"(# submit: job
+executable = run.sh
++Stage = 'merge'
+queue
+)",
+    .good = R"(# submit: job
+executable = run.sh
++Stage = "merge"
+queue
+)",
     .upstream = "condor_utils/submit_utils.cpp, `AssignJobExpr`",
     .checkSubmitFile = checkSubmitQuoting,
 };

@@ -38,8 +38,16 @@ all stop the submission. As in condor_submit, only the first is reported.)",
         R"(A macro that the file does not set may come from a DAG or the command line, so a value that has one
 passes. Whether the job's files exist is not checked. Where the file cannot be followed, as at `use` or an included
 command, a note says so.)",
-    .bad = "# submit: job\nexecutable = run.sh\nrequest_memory = 2 gigs\nqueue\n",
-    .good = "# submit: job\nexecutable = run.sh\nrequest_memory = 2 GB\nqueue\n",
+    .bad = R"(# submit: job
+executable = run.sh
+request_memory = 2 gigs
+queue
+)",
+    .good = R"(# submit: job
+executable = run.sh
+request_memory = 2 GB
+queue
+)",
     .upstream = "condor_utils/submit_utils.cpp",
     .checkSubmitFile = checkSubmitFileIsTaken,
 };

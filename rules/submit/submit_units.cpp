@@ -62,8 +62,16 @@ that meant gigabytes is held when it passes its request, and one that meant byte
     .exceptions =
         R"(Only bare numbers of up to 16 MiB of memory, 200 MiB of GPU memory or 100 KiB of disk count, and
 sizes that no machine has. 0 and 1 pass.)",
-    .bad = "# submit: job\nexecutable = run.sh\nrequest_memory = 4\nqueue\n",
-    .good = "# submit: job\nexecutable = run.sh\nrequest_memory = 4GB\nqueue\n",
+    .bad = R"(# submit: job
+executable = run.sh
+request_memory = 4
+queue
+)",
+    .good = R"(# submit: job
+executable = run.sh
+request_memory = 4GB
+queue
+)",
     .upstream = "condor_utils/submit_utils.cpp, `SetRequestMem`",
     .checkSubmitFile = checkSubmitUnits,
 };

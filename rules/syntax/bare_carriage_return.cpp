@@ -59,7 +59,9 @@ Mac OS, the first line swallows all the others: after a comment nothing is set, 
 value, and after a `use` line HTCondor does not start.)",
     .exceptions = "The line ends of Windows, a carriage return and a line feed, are read as meant.",
     .bad = "START = True\rRANK = 0\n",
-    .good = "START = True\nRANK = 0\n",
+    .good = R"(START = True
+RANK = 0
+)",
     .upstream = "condor_utils/config.cpp, `getline_implementation`",
     .supersedes =
         "syntax-error expression-syntax unquoted-string invalid-value undefined-macro trailing-comment "

@@ -161,16 +161,21 @@ extern const lint::Rule kBrokenContinuation{
     .group = &lint::kSyntax,
     .severity = Severity::Warning,
     .summary = "A continued value that takes in a line too many, or ends a line too soon.",
-    .why =
-        "A backslash too many swallows the next setting, which is then never made. Where one is missing, the "
-        "rest of the value is read as a setting of its own: `b == 2` sets a knob `b`. A comment with no "
-        "backslash ends a continued value and leaves its last character in it. The garbled value may still "
-        "parse, or it may stop the daemon. A template's tag that trims the line end after it joins two lines "
-        "in the same way.\n\nAn `@=end` block needs no backslashes and may hold comments.",
+    .why = R"(A backslash too many swallows the next setting, which is then never made. Where one is
+missing, the rest of the value is read as a setting of its own: `b == 2` sets a knob `b`. A comment with
+no backslash ends a continued value and leaves its last character in it. The garbled value may still
+parse, or it may stop the daemon. A template's tag that trims the line end after it joins two lines in the
+same way.
+
+An `@=end` block needs no backslashes and may hold comments.)",
     .exceptions =
         "A commented-out line that keeps its backslash is skipped, and a blank line ends a value cleanly.",
-    .bad = "START = RequestCpus <= 8 \\\nCLAIM_WORKLIFE = 600\n",
-    .good = "START = RequestCpus <= 8\nCLAIM_WORKLIFE = 600\n",
+    .bad = R"(START = RequestCpus <= 8 \
+CLAIM_WORKLIFE = 600
+)",
+    .good = R"(START = RequestCpus <= 8
+CLAIM_WORKLIFE = 600
+)",
     .upstream = "condor_utils/config.cpp, `getline_implementation`",
     .supersedes = "syntax-error expression-syntax unquoted-string invalid-value",
     .checkHost = checkBrokenContinuation,

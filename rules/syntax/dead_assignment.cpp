@@ -85,10 +85,11 @@ extern const lint::Rule kDeadAssignment{
     .severity = Severity::Note,
     .summary = "A value that a later line of the same file replaces before anything uses it.",
     .why = "The last assignment wins without a word, so the earlier line misleads whoever reads or edits it.",
-    .exceptions =
-        "It is silent if the values are the same, if a line between them may use the first, if the later "
-        "one is under an `if`, and across files, where overriding is the custom.",
-    .bad = "CLAIM_WORKLIFE = 3600\nCLAIM_WORKLIFE = 600\n",
+    .exceptions = R"(It is silent if the values are the same, if a line between them may use the first, if
+the later one is under an `if`, and across files, where overriding is the custom.)",
+    .bad = R"(CLAIM_WORKLIFE = 3600
+CLAIM_WORKLIFE = 600
+)",
     .good = "CLAIM_WORKLIFE = 600\n",
     .upstream = "condor_utils/config.cpp, `Parse_macros`",
     .checkHost = checkDeadAssignment,

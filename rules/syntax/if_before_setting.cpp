@@ -78,12 +78,18 @@ extern const lint::Rule kIfBeforeSetting{
 at once. A switch in `90-site.conf` therefore does nothing to a block in `10-base.conf`.)",
     .exceptions =
         R"(It is silent if the final value would give the same result, and if the `if` itself sets the name.)",
-    .bad =
-        "use ROLE : Execute\nif defined WANT_GPU_RULES\n  START = TARGET.RequestGPUs > "
-        "0\nendif\nWANT_GPU_RULES = True\n",
-    .good =
-        "use ROLE : Execute\nWANT_GPU_RULES = True\nif defined WANT_GPU_RULES\n  START = TARGET.RequestGPUs "
-        "> 0\nendif\n",
+    .bad = R"(use ROLE : Execute
+if defined WANT_GPU_RULES
+  START = TARGET.RequestGPUs > 0
+endif
+WANT_GPU_RULES = True
+)",
+    .good = R"(use ROLE : Execute
+WANT_GPU_RULES = True
+if defined WANT_GPU_RULES
+  START = TARGET.RequestGPUs > 0
+endif
+)",
     .upstream = "condor_utils/config.cpp, `Parse_macros`",
     .checkHost = checkIfOrder,
 };

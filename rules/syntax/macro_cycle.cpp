@@ -79,14 +79,15 @@ extern const lint::Rule kMacroCycle{
     .group = &lint::kSyntax,
     .severity = Severity::Error,
     .summary = "Macros whose final values refer to each other, or are too large to expand.",
-    .why =
-        "Only a knob's reference to itself is replaced at once. Every other `$()` waits until the value is "
-        "used, "
-        "so `OLD = $(START)` does not save the earlier START: it stands for the final one. If that uses OLD, "
-        "the look-up never returns, and the daemon or tool hangs.\n\n"
-        "The first value that passes one of this program's limits on expansion is reported here too.",
+    .why = R"(Only a knob's reference to itself is replaced at once. Every other `$()` waits until the
+value is used, so `OLD = $(START)` does not save the earlier START: it stands for the final one. If that
+uses OLD, the look-up never returns, and the daemon or tool hangs.
+
+The first value that passes one of this program's limits on expansion is reported here too.)",
     .exceptions = "`START = $(START) && x` is the way to extend a value.",
-    .bad = "OLD = $(START)\nSTART = $(OLD) && RequestCpus <= 8\n",
+    .bad = R"(OLD = $(START)
+START = $(OLD) && RequestCpus <= 8
+)",
     .good = "START = $(START) && RequestCpus <= 8\n",
     .upstream = "condor_utils/config.cpp, `expand_self_macro`, `expand_macro`",
     .checkHost = checkMacroCycle,

@@ -149,8 +149,12 @@ refers to itself, so that no job starts.)",
     .exceptions =
         R"(The name must be that of a macro, in capitals or as it is assigned. `(NAME)` passes inside a string,
 and if the name is also an attribute.)",
-    .bad = "use ROLE : Execute\nEXECUTE = $(LOCAL_DIR/execute\n",
-    .good = "use ROLE : Execute\nEXECUTE = $(LOCAL_DIR)/execute\n",
+    .bad = R"(use ROLE : Execute
+EXECUTE = $(LOCAL_DIR/execute
+)",
+    .good = R"(use ROLE : Execute
+EXECUTE = $(LOCAL_DIR)/execute
+)",
     .upstream = "condor_utils/config.cpp, `next_config_macro`",
     .checkHost = checkMacroPunctuation,
 };

@@ -197,14 +197,16 @@ extern const lint::Rule kMacroPrecedence{
     .group = &lint::kSyntax,
     .severity = Severity::Warning,
     .summary = "A macro whose text is torn apart by the operator beside its use.",
-    .why =
-        "A macro is pasted in as text, with no parentheses. After `START = a || b`, `START = $(START) && x` "
-        "guards only `b`; with `HOURS = 48 + 2`, `$(HOURS) * 3600` is 7248.",
-    .exceptions =
-        "It is silent where the regrouping changes nothing, as for `&&` within `&&` or a product within a "
-        "product.",
-    .bad = "IsStaff = Owner == \"alice\" || Owner == \"bob\"\nSTART = $(IsStaff) && RequestCpus <= 4\n",
-    .good = "IsStaff = (Owner == \"alice\" || Owner == \"bob\")\nSTART = $(IsStaff) && RequestCpus <= 4\n",
+    .why = R"(A macro is pasted in as text, with no parentheses. After `START = a || b`, `START = $(START)
+&& x` guards only `b`; with `HOURS = 48 + 2`, `$(HOURS) * 3600` is 7248.)",
+    .exceptions = R"(It is silent where the regrouping changes nothing, as for `&&` within `&&` or a
+product within a product.)",
+    .bad = R"(IsStaff = Owner == "alice" || Owner == "bob"
+START = $(IsStaff) && RequestCpus <= 4
+)",
+    .good = R"(IsStaff = (Owner == "alice" || Owner == "bob")
+START = $(IsStaff) && RequestCpus <= 4
+)",
     .upstream = "condor_utils/config.cpp, `expand_macro`",
     .checkHost = checkMacroPrecedence,
 };

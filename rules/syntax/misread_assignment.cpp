@@ -62,13 +62,9 @@ extern const lint::Rule kMisreadAssignment{
     .group = &lint::kSyntax,
     .severity = Severity::Warning,
     .summary = "A line that HTCondor accepts as an assignment, but not as the one that was meant.",
-    .why =
-        "The name is the first word, the value is whatever follows the first `=` or `:`, and anything "
-        "between "
-        "is ignored. So before HTCondor 25.11 `+=` replaces the value, `==` stores one that starts with `=`, "
-        "and `use ROLE = "
-        "Execute` "
-        "and `export NAME=x` set macros called `use` and `export`.",
+    .why = R"(The name is the first word, the value is whatever follows the first `=` or `:`, and anything
+between is ignored. So before HTCondor 25.11 `+=` replaces the value, `==` stores one that starts with
+`=`, and `use ROLE = Execute` and `export NAME=x` set macros called `use` and `export`.)",
     .exceptions = "`==` later in the value is a comparison.",
     .bad = "DAEMON_LIST += DEFRAG\n",
     .good = "DAEMON_LIST = $(DAEMON_LIST) DEFRAG\n",

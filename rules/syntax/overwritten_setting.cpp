@@ -67,17 +67,19 @@ extern const lint::Rule kOverwrittenSetting{
     .group = &lint::kSyntax,
     .severity = Severity::Warning,
     .summary = "A line that discards a list's earlier items, or a policy set above it.",
-    .why =
-        "The last assignment wins, and a template is only a run of assignments. So setting DAEMON_LIST or "
-        "STARTD_ATTRS again drops what was there, a baseline template such as Always_Run_Jobs replaces a "
-        "START "
-        "written above it, and a plain PREEMPT undoes a HOLD_IF or PREEMPT_IF template.\n\n"
-        "Put baseline templates first, then the site's own settings, then the additive templates.",
-    .exceptions =
-        "It is silent if the new value keeps every item, for numbers and paths, for tuning a knob after a "
-        "baseline template, and where another file replaces the root file's DAEMON_LIST or policy.",
-    .bad = "DAEMON_LIST = MASTER, SCHEDD\nDAEMON_LIST = MASTER, STARTD\n",
-    .good = "DAEMON_LIST = MASTER, SCHEDD\nDAEMON_LIST = $(DAEMON_LIST) STARTD\n",
+    .why = R"(The last assignment wins, and a template is only a run of assignments. So setting
+DAEMON_LIST or STARTD_ATTRS again drops what was there, a baseline template such as Always_Run_Jobs
+replaces a START written above it, and a plain PREEMPT undoes a HOLD_IF or PREEMPT_IF template.
+
+Put baseline templates first, then the site's own settings, then the additive templates.)",
+    .exceptions = R"(It is silent if the new value keeps every item, for numbers and paths, for tuning a
+knob after a baseline template, and where another file replaces the root file's DAEMON_LIST or policy.)",
+    .bad = R"(DAEMON_LIST = MASTER, SCHEDD
+DAEMON_LIST = MASTER, STARTD
+)",
+    .good = R"(DAEMON_LIST = MASTER, SCHEDD
+DAEMON_LIST = $(DAEMON_LIST) STARTD
+)",
     .upstream = "condor_utils/config.cpp, `Parse_macros`; condor_utils/param_info.in",
     .checkHost = checkOverwrittenSetting,
 };

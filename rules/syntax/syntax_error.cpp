@@ -52,13 +52,12 @@ extern const lint::Rule kSyntaxError{
     .group = &lint::kSyntax,
     .severity = Severity::Error,
     .summary = "A line that HTCondor cannot read.",
-    .why =
-        "Every daemon and every command stops at the first such line, so one stray line takes the whole host "
-        "out of the pool at its next restart.\n\n"
-        "The usual causes are a line with no `=`, a lost backslash, an `if` with no `endif`, an `@=` block "
-        "that "
-        "is never closed, and a misspelt template. An `if` cannot compare values: put the comparison in a "
-        "macro and test `if $INT(macro)`.",
+    .why = R"(Every daemon and every command stops at the first such line, so one stray line takes the
+whole host out of the pool at its next restart.
+
+The usual causes are a line with no `=`, a lost backslash, an `if` with no `endif`, an `@=` block that is
+never closed, and a misspelt template. An `if` cannot compare values: put the comparison in a macro and
+test `if $INT(macro)`.)",
     .exceptions = "HTCondor accepts a `[heading]` line, and the old form `NAME : value`.",
     .bad = "START True\n",
     .good = "START = True\n",

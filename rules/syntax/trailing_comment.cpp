@@ -93,14 +93,14 @@ extern const lint::Rule kTrailingComment{
     .group = &lint::kSyntax,
     .severity = Severity::Warning,
     .summary = "A comment after a value, which HTCondor takes for part of the value.",
-    .why =
-        "`#` starts a comment only at the start of a line. After an expression, a number or a boolean, or on "
-        "a "
-        "`use` or `if` line, the prose does not parse and the finding is an error. After a path or a list it "
-        "quietly becomes part of the path, or more items.",
+    .why = R"(`#` starts a comment only at the start of a line. After an expression, a number or a
+boolean, or on a `use` or `if` line, the prose does not parse and the finding is an error. After a path or
+a list it quietly becomes part of the path, or more items.)",
     .exceptions = "A `#` in a quoted string, or with no space before it, is taken to be meant.",
     .bad = "MAX_JOBS_RUNNING = 4000  # limited by memory\n",
-    .good = "# limited by memory\nMAX_JOBS_RUNNING = 4000\n",
+    .good = R"(# limited by memory
+MAX_JOBS_RUNNING = 4000
+)",
     .upstream = "condor_utils/config.cpp, `getline_implementation`",
     .supersedes = "syntax-error expression-syntax unquoted-string invalid-value undefined-macro",
     .checkHost = checkTrailingComment,

@@ -214,20 +214,21 @@ extern const lint::Rule kUndefinedMacro{
     .group = &lint::kSyntax,
     .severity = Severity::Warning,
     .summary = "A `$(NAME)` that nothing defines, or one written in a form that is not expanded.",
-    .why =
-        "An unknown name becomes empty text, and `${NAME}`, `$( NAME )` and `$NAME` stay as typed. A START "
-        "left "
-        "empty admits every job. If the gap breaks an expression the finding is an error; if a file that was "
-        "not "
-        "read, or an add-on, may define the name, a note.\n\n"
-        "CPUIdle, KeyboardBusy, ActivationTimer and their like are not built in from 23.0; "
-        "`use FEATURE : POLICY_EXPR_FRAGMENTS` brings them back.",
-    .exceptions =
-        "It is silent for `$(NAME:default)` and `$$(NAME)`, and in values that HTCondor does not read. "
-        "Unless an expression breaks, it is also silent for a list that extends itself, a name that an "
-        "`if defined` tests, and a real knob that is merely unset.",
-    .bad = "SmallEnough = RequestCpus <= 8\nSTART = $(SmallEnuogh)\n",
-    .good = "SmallEnough = RequestCpus <= 8\nSTART = $(SmallEnough)\n",
+    .why = R"(An unknown name becomes empty text, and `${NAME}`, `$( NAME )` and `$NAME` stay as typed. A
+START left empty admits every job. If the gap breaks an expression the finding is an error; if a file that
+was not read, or an add-on, may define the name, a note.
+
+CPUIdle, KeyboardBusy, ActivationTimer and their like are not built in from 23.0; `use FEATURE :
+POLICY_EXPR_FRAGMENTS` brings them back.)",
+    .exceptions = R"(It is silent for `$(NAME:default)` and `$$(NAME)`, and in values that HTCondor does
+not read. Unless an expression breaks, it is also silent for a list that extends itself, a name that an
+`if defined` tests, and a real knob that is merely unset.)",
+    .bad = R"(SmallEnough = RequestCpus <= 8
+START = $(SmallEnuogh)
+)",
+    .good = R"(SmallEnough = RequestCpus <= 8
+START = $(SmallEnough)
+)",
     .upstream = "condor_utils/config.cpp, `expand_macro`",
     .supersedes = "expression-syntax unquoted-string invalid-value",
     .checkHost = checkUndefinedMacro,

@@ -60,12 +60,24 @@ requirements. Where it lacks an attribute, `$INT(MY.Name)` makes the schedd exit
 transform. A submit requirement that is neither true nor false refuses the job even if it is only a warning, and its
 `_REASON` is not shown.)",
     .exceptions = R"(A refusal by `error :` or by a requirement that is false is taken as meant.)",
-    .bad =
-        "use ROLE : Submit\nJOB_TRANSFORM_NAMES = Long\nJOB_TRANSFORM_Long @=end\n  EVALMACRO long WallHours "
-        "> 24\n  if $(long)\n    SET IsLong true\n  endif\n@end\n",
-    .good =
-        "use ROLE : Submit\nJOB_TRANSFORM_NAMES = Long\nJOB_TRANSFORM_Long @=end\n  EVALMACRO long "
-        "(WallHours ?: 0) > 24\n  if $(long)\n    SET IsLong true\n  endif\n@end\n",
+    .bad = R"(use ROLE : Submit
+JOB_TRANSFORM_NAMES = Long
+JOB_TRANSFORM_Long @=end
+  EVALMACRO long WallHours > 24
+  if $(long)
+    SET IsLong true
+  endif
+@end
+)",
+    .good = R"(use ROLE : Submit
+JOB_TRANSFORM_NAMES = Long
+JOB_TRANSFORM_Long @=end
+  EVALMACRO long (WallHours ?: 0) > 24
+  if $(long)
+    SET IsLong true
+  endif
+@end
+)",
     .upstream = "condor_schedd.V6/schedd.cpp, `checkSubmitRequirements`",
     .checkHost = checkOrdinaryJob,
 };

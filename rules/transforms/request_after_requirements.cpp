@@ -70,13 +70,21 @@ look at RequestGPUs, so the job can start there without any.)",
     .exceptions =
         R"(It is silent if any transform sets Requirements, or if the transform is for jobs that already
 have the request. Cores, memory and disk pass, since each slot tests those itself.)",
-    .bad =
-        "use ROLE : Submit\nJOB_TRANSFORM_NAMES = Gpu\nJOB_TRANSFORM_Gpu @=end\n  REQUIREMENTS WantGpuLab\n  "
-        "DEFAULT RequestGPUs 1\n@end\n",
-    .good =
-        "use ROLE : Submit\nJOB_TRANSFORM_NAMES = Gpu\nJOB_TRANSFORM_Gpu @=end\n  REQUIREMENTS WantGpuLab\n  "
-        "DEFAULT RequestGPUs 1\n"
-        "  SET Requirements ($(MY.Requirements)) && TARGET.GPUs >= RequestGPUs\n@end\n",
+    .bad = R"(use ROLE : Submit
+JOB_TRANSFORM_NAMES = Gpu
+JOB_TRANSFORM_Gpu @=end
+  REQUIREMENTS WantGpuLab
+  DEFAULT RequestGPUs 1
+@end
+)",
+    .good = R"(use ROLE : Submit
+JOB_TRANSFORM_NAMES = Gpu
+JOB_TRANSFORM_Gpu @=end
+  REQUIREMENTS WantGpuLab
+  DEFAULT RequestGPUs 1
+  SET Requirements ($(MY.Requirements)) && TARGET.GPUs >= RequestGPUs
+@end
+)",
     .upstream = "condor_utils/submit_utils.cpp, `SetRequirements`",
     .checkHost = checkLateRequests,
 };

@@ -65,14 +65,16 @@ extern const lint::Rule kRouteIsOverflow{
 `MaxJobs` and `MaxIdleJobs`. A narrow route after a wide one sees only the overflow.)",
     .exceptions =
         R"(It is silent with JOB_ROUTER_ROUND_ROBIN_SELECTION. Only the first 40 routes are compared.)",
-    .bad =
-        "DAEMON_LIST = MASTER SCHEDD JOB_ROUTER\nJOB_ROUTER_ROUTE_NAMES = Any Gpu\nJOB_ROUTER_ROUTE_Any = "
-        "REQUIREMENTS WantRoute\n"
-        "JOB_ROUTER_ROUTE_Gpu = REQUIREMENTS WantRoute && RequestGpus > 0\n",
-    .good =
-        "DAEMON_LIST = MASTER SCHEDD JOB_ROUTER\nJOB_ROUTER_ROUTE_NAMES = Gpu Any\nJOB_ROUTER_ROUTE_Any = "
-        "REQUIREMENTS WantRoute\n"
-        "JOB_ROUTER_ROUTE_Gpu = REQUIREMENTS WantRoute && RequestGpus > 0\n",
+    .bad = R"(DAEMON_LIST = MASTER SCHEDD JOB_ROUTER
+JOB_ROUTER_ROUTE_NAMES = Any Gpu
+JOB_ROUTER_ROUTE_Any = REQUIREMENTS WantRoute
+JOB_ROUTER_ROUTE_Gpu = REQUIREMENTS WantRoute && RequestGpus > 0
+)",
+    .good = R"(DAEMON_LIST = MASTER SCHEDD JOB_ROUTER
+JOB_ROUTER_ROUTE_NAMES = Gpu Any
+JOB_ROUTER_ROUTE_Any = REQUIREMENTS WantRoute
+JOB_ROUTER_ROUTE_Gpu = REQUIREMENTS WantRoute && RequestGpus > 0
+)",
     .upstream = "condor_job_router/JobRouter.cpp, `ChooseRoute`",
     .checkHost = checkRouteOrder,
 };

@@ -41,12 +41,14 @@ extern const lint::Rule kTransformAttributeTypo{
 leaves the request as it was.)",
     .exceptions =
         R"(A name that the host's files use a second time, or that the project file declares, passes.)",
-    .bad =
-        "use ROLE : Submit\nJOB_TRANSFORM_NAMES = Memory\nJOB_TRANSFORM_Memory = DEFAULT RequestMemroy "
-        "2048\n",
-    .good =
-        "use ROLE : Submit\nJOB_TRANSFORM_NAMES = Memory\nJOB_TRANSFORM_Memory = DEFAULT RequestMemory "
-        "2048\n",
+    .bad = R"(use ROLE : Submit
+JOB_TRANSFORM_NAMES = Memory
+JOB_TRANSFORM_Memory = DEFAULT RequestMemroy 2048
+)",
+    .good = R"(use ROLE : Submit
+JOB_TRANSFORM_NAMES = Memory
+JOB_TRANSFORM_Memory = DEFAULT RequestMemory 2048
+)",
     .checkHost = checkTargetsOfStatements,
 };
 

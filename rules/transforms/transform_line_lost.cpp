@@ -110,12 +110,18 @@ also drop whatever follows a complete expression, so `A = 1` there is just `A`.
 
 Of several REQUIREMENTS lines only the last counts, even inside an `if` that is false. DELETE takes one name.)",
     .exceptions = R"(A value passes if some job's `$(MY.x)` could make it parse.)",
-    .bad =
-        "use ROLE : Submit\nJOB_TRANSFORM_NAMES = Memory\nJOB_TRANSFORM_Memory @=end\n  SET RequestMemory 4 "
-        "GB\n@end\n",
-    .good =
-        "use ROLE : Submit\nJOB_TRANSFORM_NAMES = Memory\nJOB_TRANSFORM_Memory @=end\n  SET RequestMemory 4 "
-        "* 1024\n@end\n",
+    .bad = R"(use ROLE : Submit
+JOB_TRANSFORM_NAMES = Memory
+JOB_TRANSFORM_Memory @=end
+  SET RequestMemory 4 GB
+@end
+)",
+    .good = R"(use ROLE : Submit
+JOB_TRANSFORM_NAMES = Memory
+JOB_TRANSFORM_Memory @=end
+  SET RequestMemory 4 * 1024
+@end
+)",
     .upstream = "condor_utils/xform_utils.cpp, `ParseRulesCallback`",
     .checkHost = checkTransformLines,
 };

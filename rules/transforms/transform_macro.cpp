@@ -273,12 +273,18 @@ value: it stores an expression that refers to itself.)",
     .exceptions =
         R"(A macro with a default, one that an `if` tests, and one that a route may set for the router's
 transforms may all be undefined, unless the name looks like a slip for another.)",
-    .bad =
-        "use ROLE : Submit\nJOB_TRANSFORM_NAMES = Limit\nJOB_TRANSFORM_Limit @=end\n  SET ConcurrencyLimits "
-        "\"user.$(Owner)\"\n@end\n",
-    .good =
-        "use ROLE : Submit\nJOB_TRANSFORM_NAMES = Limit\nJOB_TRANSFORM_Limit @=end\n  SET ConcurrencyLimits "
-        "\"user.$(MY.Owner)\"\n@end\n",
+    .bad = R"x(use ROLE : Submit
+JOB_TRANSFORM_NAMES = Limit
+JOB_TRANSFORM_Limit @=end
+  SET ConcurrencyLimits "user.$(Owner)"
+@end
+)x",
+    .good = R"x(use ROLE : Submit
+JOB_TRANSFORM_NAMES = Limit
+JOB_TRANSFORM_Limit @=end
+  SET ConcurrencyLimits "user.$(MY.Owner)"
+@end
+)x",
     .upstream = "condor_utils/config.cpp, `lookup_macro`",
     .checkHost = checkTransformMacros,
 };

@@ -57,12 +57,20 @@ extern const lint::Rule kTransformNeverApplies{
         R"(A transform or a route applies only when its REQUIREMENTS are true for the job. Terms that contradict
 each other, or a comparison that no value of the attribute can pass, leave it without effect and nothing is logged.)",
     .exceptions = R"(It needs a proof. `REQUIREMENTS false` is taken as a switch.)",
-    .bad =
-        "use ROLE : Submit\nJOB_TRANSFORM_NAMES = Local\nJOB_TRANSFORM_Local @=end\n  REQUIREMENTS "
-        "JobUniverse == 7 && JobUniverse == 12\n  SET IsLocal true\n@end\n",
-    .good =
-        "use ROLE : Submit\nJOB_TRANSFORM_NAMES = Local\nJOB_TRANSFORM_Local @=end\n  REQUIREMENTS "
-        "JobUniverse == 7 || JobUniverse == 12\n  SET IsLocal true\n@end\n",
+    .bad = R"(use ROLE : Submit
+JOB_TRANSFORM_NAMES = Local
+JOB_TRANSFORM_Local @=end
+  REQUIREMENTS JobUniverse == 7 && JobUniverse == 12
+  SET IsLocal true
+@end
+)",
+    .good = R"(use ROLE : Submit
+JOB_TRANSFORM_NAMES = Local
+JOB_TRANSFORM_Local @=end
+  REQUIREMENTS JobUniverse == 7 || JobUniverse == 12
+  SET IsLocal true
+@end
+)",
     .upstream = "condor_utils/xform_utils.cpp, `MacroStreamXFormSource::matches`",
     .checkHost = checkTransformsApply,
 };

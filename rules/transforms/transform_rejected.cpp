@@ -115,11 +115,18 @@ true, and fails the transform when it is false.
 The job router ignores a faulty route. If it cannot load a pre-route or post-route transform, it routes nothing.)",
     .exceptions =
         R"(`error :` is taken as meant. Lines under `if false` or another release's `if version` pass.)",
-    .bad =
-        "use ROLE : Submit\nJOB_TRANSFORM_NAMES = Tag\nJOB_TRANSFORM_Tag @=end\n  SETT Site "
-        "\"north\"\n@end\n",
-    .good =
-        "use ROLE : Submit\nJOB_TRANSFORM_NAMES = Tag\nJOB_TRANSFORM_Tag @=end\n  SET Site \"north\"\n@end\n",
+    .bad = R"(use ROLE : Submit
+JOB_TRANSFORM_NAMES = Tag
+JOB_TRANSFORM_Tag @=end
+  SETT Site "north"
+@end
+)",
+    .good = R"(use ROLE : Submit
+JOB_TRANSFORM_NAMES = Tag
+JOB_TRANSFORM_Tag @=end
+  SET Site "north"
+@end
+)",
     .upstream = "condor_utils/xform_utils.cpp, `ParseRulesCallback`",
     .checkHost = checkTransformsLoad,
 };

@@ -111,12 +111,20 @@ setting of a route, such as `MaxIdelJobs`, passes in the same way.)",
     .exceptions =
         R"(A macro that any transform or route reads passes, and so do a route's own settings, such as
 `GridResource` and `MaxJobs`.)",
-    .bad =
-        "use ROLE : Submit\nJOB_TRANSFORM_NAMES = Gpu\nJOB_TRANSFORM_Gpu @=end\n  Requirements = RequestGpus "
-        "> 0\n  SET WantGpuPool true\n@end\n",
-    .good =
-        "use ROLE : Submit\nJOB_TRANSFORM_NAMES = Gpu\nJOB_TRANSFORM_Gpu @=end\n  REQUIREMENTS RequestGpus > "
-        "0\n  SET WantGpuPool true\n@end\n",
+    .bad = R"(use ROLE : Submit
+JOB_TRANSFORM_NAMES = Gpu
+JOB_TRANSFORM_Gpu @=end
+  Requirements = RequestGpus > 0
+  SET WantGpuPool true
+@end
+)",
+    .good = R"(use ROLE : Submit
+JOB_TRANSFORM_NAMES = Gpu
+JOB_TRANSFORM_Gpu @=end
+  REQUIREMENTS RequestGpus > 0
+  SET WantGpuPool true
+@end
+)",
     .upstream = "condor_utils/xform_utils.cpp, `is_xform_statement`",
     .checkHost = checkAssignments,
 };

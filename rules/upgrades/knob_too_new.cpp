@@ -23,14 +23,18 @@ extern const lint::Rule kKnobTooNew{
     .group = &lint::kUpgrades,
     .severity = Severity::Warning,
     .summary = "A knob that only later releases read.",
-    .why =
-        "The manual on the web is that of the newest release. An older one accepts its knobs without a word, "
-        "and does nothing with them.",
-    .exceptions =
-        "A setting behind `if version`, as in a file that hosts of several releases share. It is a note if "
-        "it only turns the new feature off.",
-    .bad = "# version: 8.8.17\nuse ROLE : Submit\nSYSTEM_PERIODIC_REMOVE_NAMES = Old\n",
-    .good = "# version: 25.7.2\nuse ROLE : Submit\nSYSTEM_PERIODIC_REMOVE_NAMES = Old\n",
+    .why = R"(The manual on the web is that of the newest release. An older one accepts its knobs without
+a word, and does nothing with them.)",
+    .exceptions = R"(A setting behind `if version`, as in a file that hosts of several releases share. It
+is a note if it only turns the new feature off.)",
+    .bad = R"(# version: 8.8.17
+use ROLE : Submit
+SYSTEM_PERIODIC_REMOVE_NAMES = Old
+)",
+    .good = R"(# version: 25.7.2
+use ROLE : Submit
+SYSTEM_PERIODIC_REMOVE_NAMES = Old
+)",
     .upstream = "each release's knob table and look-ups",
     .checkHost = checkKnobTooNew,
 };

@@ -98,17 +98,15 @@ extern const lint::Rule kObsoleteKnob{
     .group = &lint::kUpgrades,
     .severity = Severity::Warning,
     .summary = "A knob or daemon that only earlier releases had, or that is on its way out.",
-    .why =
-        "HTCondor says nothing of a knob that it has stopped reading. After an upgrade `HOSTALLOW_WRITE` "
-        "authorises nobody, and `JOB_ROUTER_ENTRIES` routes nothing.\n\n"
-        "It is a warning if the site loses something: access that no other list grants or denies, routes, a "
-        "policy, a feature that it turned on, or a value that the successor does not have. Any other is a "
-        "note, and so is a deprecated knob. "
-        "`STARTD_EXPRS` and its like are still merged into `STARTD_ATTRS`, but "
-        "per-slot values are not applied to the names that they list.",
-    .exceptions =
-        "If the host runs an older release, say so with `--condor-version` or in the project file. A name "
-        "that another value expands, an empty value and a setting behind `if version` are left alone.",
+    .why = R"(HTCondor says nothing of a knob that it has stopped reading. After an upgrade
+`HOSTALLOW_WRITE` authorises nobody, and `JOB_ROUTER_ENTRIES` routes nothing.
+
+It is a warning if the site loses something: access that no other list grants or denies, routes, a policy,
+a feature that it turned on, or a value that the successor does not have. Any other is a note, and so is a
+deprecated knob. `STARTD_EXPRS` and its like are still merged into `STARTD_ATTRS`, but per-slot values are
+not applied to the names that they list.)",
+    .exceptions = R"(If the host runs an older release, say so with `--condor-version` or in the project
+file. A name that another value expands, an empty value and a setting behind `if version` are left alone.)",
     .bad = "HOSTALLOW_READ = *.example.org\n",
     .good = "ALLOW_READ = *.example.org\n",
     .upstream = "each release's knob table and look-ups; condor_utils/condor_config.cpp, `config_fill_ad`",

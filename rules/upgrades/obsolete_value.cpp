@@ -130,8 +130,12 @@ in `[ ... ]`, is ignored from 24.10, and so is such a job transform from 25.8. F
 note. From 25.13, an expression fails if it has a chain of more than 400 operators, as a long list of users may.)",
     .exceptions =
         R"(If the host runs an older release, say so with `--condor-version` or in the project file.)",
-    .bad = "use ROLE : Execute\nCGROUP_MEMORY_LIMIT_POLICY = soft\n",
-    .good = "use ROLE : Execute\nCGROUP_MEMORY_LIMIT_POLICY = hard\n",
+    .bad = R"(use ROLE : Execute
+CGROUP_MEMORY_LIMIT_POLICY = soft
+)",
+    .good = R"(use ROLE : Execute
+CGROUP_MEMORY_LIMIT_POLICY = hard
+)",
     .upstream = "vanilla_proc.cpp; job_transforms.cpp, `initAndReconfig`; JobRouter.cpp, `ParseRoute`",
     .checkHost = checkObsoleteValue,
 };

@@ -93,16 +93,16 @@ extern const lint::Rule kPasswordIdentityChanged{
     .group = &lint::kUpgrades,
     .severity = Severity::Error,
     .summary = "An access list that knows the pool password only by its old identity.",
-    .why =
-        "The pool password used to authenticate a daemon as `condor_pool@DOMAIN`. Between two daemons of "
-        "23.9 "
-        "or later it gives `condor@password`, which such a list refuses. Where another method may be used "
-        "between machines, this is a warning.",
+    .why = R"(The pool password used to authenticate a daemon as `condor_pool@DOMAIN`. Between two daemons
+of 23.9 or later it gives `condor@password`, which such a list refuses. Where another method may be used
+between machines, this is a warning.)",
     .exceptions = "The list also has `condor@password`, `condor@*` or a bare host pattern.",
-    .bad = "SEC_DEFAULT_AUTHENTICATION_METHODS = FS, PASSWORD\nALLOW_DAEMON = condor_pool@example.org\n",
-    .good =
-        "SEC_DEFAULT_AUTHENTICATION_METHODS = FS, PASSWORD\n"
-        "ALLOW_DAEMON = condor_pool@example.org, condor@password\n",
+    .bad = R"(SEC_DEFAULT_AUTHENTICATION_METHODS = FS, PASSWORD
+ALLOW_DAEMON = condor_pool@example.org
+)",
+    .good = R"(SEC_DEFAULT_AUTHENTICATION_METHODS = FS, PASSWORD
+ALLOW_DAEMON = condor_pool@example.org, condor@password
+)",
     .upstream = "condor_io/condor_auth_passwd.cpp, `fetchLogin` and `doServerRec2`",
     .since = CondorVersion{23, 9},
     .checkHost = checkPasswordIdentityChanged,

@@ -99,16 +99,18 @@ extern const lint::Rule kPslotDefaultChanged{
     .name = "pslot-default-changed",
     .group = &lint::kUpgrades,
     .summary = "Policy for numbered slots on a machine that by default has only one.",
-    .why =
-        "Before 23.0, a machine with no slot types had a static slot for each core. It now has one "
-        "partitionable "
-        "slot, whose dynamic slots all have SlotID 1. A test of SlotID gives every job the answer meant for "
-        "the "
-        "first slot, and settings for slot 2 and above are never read.",
+    .why = R"(Before 23.0, a machine with no slot types had a static slot for each core. It now has one
+partitionable slot, whose dynamic slots all have SlotID 1. A test of SlotID gives every job the answer
+meant for the first slot, and settings for slot 2 and above are never read.)",
     .exceptions =
         "The config gives NUM_SLOTS or a count of any slot type, as `use FEATURE : StaticSlots` does.",
-    .bad = "use ROLE : Execute\nSTART = SlotID > 2 || TARGET.IsShort =?= True\n",
-    .good = "use ROLE : Execute\nuse FEATURE : StaticSlots\nSTART = SlotID > 2 || TARGET.IsShort =?= True\n",
+    .bad = R"(use ROLE : Execute
+START = SlotID > 2 || TARGET.IsShort =?= True
+)",
+    .good = R"(use ROLE : Execute
+use FEATURE : StaticSlots
+START = SlotID > 2 || TARGET.IsShort =?= True
+)",
     .upstream = "slot_builder.cpp: countTypes",
     .since = startd::kPartitionableByDefault,
     .daemon = pool::DaemonKind::Startd,

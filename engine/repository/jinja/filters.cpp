@@ -44,7 +44,7 @@ Data rounded(const FilterCall& call) {
 }
 
 Data withDefault(const FilterCall& call) {
-  const Data other = call.arguments.empty() ? Data::text("") : call.arguments.front();
+  Data other = call.arguments.empty() ? Data::text("") : call.arguments.front();
   if (call.subject.is(Data::Kind::Undefined)) return other;
   const Truth replacesFalse = call.has(1) ? truthOf(call.get(1)) : false;
   const Truth isTrue = truthOf(call.subject);
