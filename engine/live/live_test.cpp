@@ -41,6 +41,8 @@ ChildClaimIds = { "hidden5" }
 DB_PASSWORD = hidden7x9
 Args = "-t eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiJoaWRkZW4ifQ.hidden8hidden8hidden8"
 TransferInput = "https://ann:hidden9@host/a"
+TransferInput = "https://host/a?authz=Bearer%20eyJhidden10,https://host/b?x=1&authz=hidden11"
+Args = "https://host/a?h=Bearer%20hidden12 hf_hiddenAbCdEfGhIjKlMnOpQrStUvWxYzAb"
 )";
   const SecretKeeper keeper;
   const std::string saved = withoutPrivateParts(text);

@@ -119,6 +119,12 @@ class SecretFinder {
     const std::string_view rest = after(word);
     const auto startsIt = [word](std::string_view start) { return word.starts_with(start); };
     if (word.size() >= kShortestToken && std::any_of(kStarts.begin(), kStarts.end(), startsIt)) return word;
+    constexpr std::size_t kHuggingFaceToken = 37;
+    if (word.size() == kHuggingFaceToken && word.rfind('_') == 2 && word.starts_with("hf")) return word;
+    // In a URL, as XRootD, dCache and Pelican take a token.
+    if (word == "authz" && rest.starts_with('=') && leadOf(word).find('?') != kNowhere)
+      return valueUpTo(rest.substr(1), " \t\r\n\"'&,;)\\");
+    if (word == "Bearer" && rest.starts_with("%20")) return valueUpTo(rest.substr(3), " \t\r\n\"'&,;)\\");
     if (rest.starts_with("://")) {
       const std::string_view authority = valueUpTo(rest.substr(3), " \t\r\n\"'/");
       const std::size_t colon = authority.find(':');
