@@ -107,7 +107,12 @@ Diagnosis diagnoseContainer(const HoldRecord& record, int number) {
     found.what = cat("its program cannot be run in ", named, quoteReason(reason));
     found.fix = cat("Check that executable is in the image or is transferred, and that ", found.command,
                     " is built for the machine's processor.");
-  } else if (mentionsAny(reason, {"manifest", "not found", "does not exist", "no such file", "no such image",
+  } else if (mentionsAny(reason, {"toomanyrequests", "rate limit"})) {
+    found.what = cat("the registry refused ", named, ": it has had too many requests");
+    found.fix = cat("Try again later, or name a copy in another registry in ", found.command, ".");
+    found.mayBeTheMachine = true;
+  } else if (!mentionsAny(reason, {"while mounting", "mount source", "bind source"}) &&
+             mentionsAny(reason, {"manifest", "not found", "does not exist", "no such file", "no such image",
                                   "access denied", "unable to find image", "invalid reference"})) {
     found.what = cat(named, " could not be found or fetched", quoteReason(reason));
     found.fix =
@@ -127,7 +132,7 @@ Diagnosis diagnoseExecutable(const HoldRecord& record) {
   const std::string_view reason = record.reason;
   if (mentionsAny(reason, {"running docker job"})) return diagnoseContainer(record, kDockerImage);
   const std::string_view path = textBetween(reason, "Failed to execute '", "'");
-  const bool wasTransferred = history::mentions(path, "dir_") || path.ends_with("condor_exec.exe");
+  const bool wasTransferred = withinScratch(path) != path || path.ends_with("condor_exec.exe");
   std::string name(wasTransferred ? fileName(path) : path);
   if (name.empty() || name == "condor_exec.exe") name = attributeOf(record, "Cmd");
   Diagnosis found{.kind = "executable", .subject = name, .command = "executable"};
@@ -173,21 +178,23 @@ Diagnosis diagnoseStandardFile(const HoldRecord& record, int number) {
   std::string path(textBetween(record.reason, "'", "'"));
   if (path.empty()) path = attributeOf(record, input ? "In" : command == "error" ? "Err" : "Out");
   const int error = errorNumberOf(record.reason, record.subcode);
+  const bool noRoom = !input && (error == kDiskFull || error == kOverQuota);
   const std::string_view why =
       error == kNoSuchFile && !input ? "its folder does not exist" : describeErrorNumber(error);
-  return {
-      .kind = "standard-file",
-      .what = cat("its ", command, " file", path.empty() ? "" : " ", path, " could not be opened on the ",
-                  streamed ? "submit host" : "machine",
-                  why.empty() ? quoteReason(record.reason) : cat(": ", why)),
-      .fix = cat(
-          input ? "Make sure that the file can be read"
-                : "Make sure that its folder exists and can be written",
-          ", or correct ", command,
-          streamed ? "." : "; if the machine does not share that folder, set should_transfer_files = yes."),
-      .subject = path,
-      .command = command,
-      .mayBeTheMachine = !streamed};
+  return {.kind = "standard-file",
+          .what = cat("its ", command, " file", path.empty() ? "" : " ", path, " could not be opened on the ",
+                      streamed ? "submit host" : "machine",
+                      why.empty() ? quoteReason(record.reason) : cat(": ", why)),
+          .fix = cat(input    ? "Make sure that the file can be read"
+                     : noRoom ? "Make room in its folder"
+                              : "Make sure that its folder exists and can be written",
+                     ", or correct ", command,
+                     streamed || noRoom
+                         ? "."
+                         : "; if the machine does not share that folder, set should_transfer_files = yes."),
+          .subject = path,
+          .command = command,
+          .mayBeTheMachine = !streamed && !noRoom};
 }
 
 Diagnosis diagnoseInitialFolder(const HoldRecord& record) {

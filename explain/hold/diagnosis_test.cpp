@@ -84,11 +84,51 @@ TEST_CASE("a low last sample does not clear a job that a rule says outgrew its r
   CHECK(diagnose({.reason = "too much memory", .code = 21, .use = use}).megabytes == 0);
 }
 
+TEST_CASE("a rule against a large request is not answered with a larger one") {
+  for (const char* rule : {"RequestMemory > 65536", "MemoryUsage > 0 && MemoryUsage < RequestMemory * 0.1",
+                           "1000 <= RequestDisk"}) {
+    CAPTURE(rule);
+    CHECK(diagnose({.code = 26, .clause = rule}).fix.starts_with("Ask for less"));
+  }
+  CHECK(diagnose({"Job requests too much memory", 26}).fix == "Ask for less: lower request_memory.");
+  CHECK(diagnose({"Job requested far more memory than it used", 26}).fix.starts_with("Ask for less"));
+  CHECK(diagnose({.code = 26, .clause = "RequestMemory > 10 && RequestMemory < MemoryUsage"})
+            .fix.starts_with("Raise"));
+}
+
+TEST_CASE("a rule that only sounds like one on the slot's limits gets no advice on them") {
+  for (const char* reason :
+       {"Job used more GPU memory than it was assigned", "Your home is over its disk quota",
+        "Job has been idle for more than 72 hours", "Under 5% CPU for 2 hours"}) {
+    CAPTURE(reason);
+    const std::string fix = diagnose({reason, 26}).fix;
+    CHECK(!says(fix, "request_"));
+    CHECK(!says(fix, "shorter"));
+  }
+}
+
+TEST_CASE("a plugin's message is read for its cause, and not for stray numbers or words") {
+  const auto what = [](const std::string& details) {
+    return diagnose({"Transfer input files failure using protocol osdf. Details: " + details, 13, 256}).what;
+  };
+  CHECK(says(what("closed with 40412 bytes remaining"), "40412 bytes"));
+  CHECK(says(what("too slow; 404 MB after 4013 ms"), "took too long"));
+  CHECK(says(what("#2: server returned 404; #1: timeout"), "no such file"));
+  CHECK(says(what("status code 403"), "refused access"));
+  CHECK(says(what("token not found"), "no token"));
+  CHECK(says(what("write b.tgz: no space left on device"), "disk is full"));
+}
+
+TEST_CASE("a container that fails for the machine's sake is not blamed on the image's name") {
+  CHECK(diagnose({"toomanyrequests. Unable to find image locally", 35}).mayBeTheMachine);
+  CHECK(diagnose({"while mounting /cvmfs: no such file or directory", 45}).mayBeTheMachine);
+}
+
 TEST_CASE("a transferred executable that is not found lacks its interpreter") {
   const std::string tail = "': (errno=2: 'No such file or directory')";
   CHECK(says(diagnose({"Failed to execute '/var/execute/dir_9/run.sh" + tail, 6, 2}).what,
              "the interpreter that its executable run.sh needs"));
-  CHECK(says(diagnose({"Failed to execute '/opt/tool" + tail, 6, 2}).fix, "transfer_executable"));
+  CHECK(says(diagnose({"Failed to execute '/opt/workdir_3/tool" + tail, 6, 2}).fix, "transfer_executable"));
 }
 
 }  // namespace

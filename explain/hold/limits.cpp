@@ -71,18 +71,61 @@ void adviseMore(Diagnosis& found, const std::string& command, const Overrun& ove
                                   : cat("Raise ", command, " above what the job uses.");
 }
 
-// The one limit that a policy's words are about: "memory", "disk", "time" or "".
+// The rule's expression, or else its reason.
+std::string_view wordsOfRule(const HoldRecord& record) {
+  if (!record.clause.empty()) return record.clause;
+  const std::string_view expression = textBetween(record.reason, " expression '", "' evaluated");
+  return expression.empty() ? withoutSender(record.reason) : expression;
+}
+
+// The one limit that a policy's words are about: "memory", "gpu-memory", "disk", "time" or "".
 std::string_view limitNamedBy(const HoldRecord& record) {
-  const std::string_view words = record.clause.empty() ? withoutSender(record.reason) : record.clause;
+  const std::string_view words = wordsOfRule(record);
   if (record.clause.empty() && history::mentions(words, "||")) return {};
   const bool memory = mentionsAny(words, {"memory", "ResidentSetSize", "ImageSize"});
-  const bool disk = mentionsAny(words, {"disk"});
-  const bool time = mentionsAny(words, {"runtime", "run time", "wall time", "walltime", "wallclock",
-                                        "too long", "time limit", "JobCurrentStart", "ActivationTimer",
-                                        " hrs", " hours", "time exceeded"}) ||
-                    (mentionsAny(words, {"EnteredCurrentStatus"}) && record.hadStarted);
+  // A quota on a shared file system is not the slot's disk.
+  const bool disk = mentionsAny(words, {"disk"}) &&
+                    (mentionsAny(words, {"request"}) || !mentionsAny(words, {"home", "quota"}));
+  // A length of time may also be that of a wait, a hold or a lull.
+  const bool isLength =
+      mentionsAny(words, {"too long", " hrs", " hours"}) &&
+      !mentionsAny(words, {"idle", "held for", "held too", "hold for", "queue", "cpu", "gpu", "efficien"});
+  const bool time =
+      isLength ||
+      mentionsAny(words, {"runtime", "run time", "wall time", "walltime", "wallclock", "time limit",
+                          "JobCurrentStart", "ActivationTimer", "time exceeded"}) ||
+      (mentionsAny(words, {"EnteredCurrentStatus"}) && record.hadStarted);
   if (static_cast<int>(memory) + static_cast<int>(disk) + static_cast<int>(time) != 1) return {};
+  if (memory && mentionsAny(words, {"GPU memory", "GPUMemory", "GPUsMemory", "GPU_memory"}))
+    return "gpu-memory";
   return memory ? "memory" : disk ? "disk" : "time";
+}
+
+// The rule objects to how much the job asks for, and not to how much it uses.
+bool objectsToRequest(const HoldRecord& record) {
+  const std::string_view words = wordsOfRule(record);
+  const auto namesUse = [](std::string_view text) {
+    return mentionsAny(text, {"usage", "used", "using", "ResidentSetSize", "ImageSize"});
+  };
+  if (record.clause.empty() && !history::mentions(record.reason, " expression '")) {
+    return mentionsAny(words, {"than it used", "than it uses", "used less", "used too little", "over-request",
+                               "wasted"}) ||
+           (mentionsAny(words, {"request"}) && !record.hadStarted && !namesUse(words) &&
+            mentionsAny(words, {"too much", "too large", "too high", "may not", "the maximum"}));
+  }
+  bool asksTooMuch = false;
+  bool usesTooMuch = false;
+  for (const std::string_view test : splitAny(words, "&")) {
+    const std::size_t sign = test.find_first_of("<>");
+    if (sign == std::string_view::npos) continue;
+    if (sign != test.find_last_of("<>")) return false;
+    const std::string_view greater = test[sign] == '>' ? test.substr(0, sign) : test.substr(sign);
+    const bool isRequest = mentionsAny(greater, {"RequestMemory", "RequestDisk"}) && !namesUse(greater);
+    if (isRequest && namesUse(test)) return true;
+    usesTooMuch = usesTooMuch || namesUse(greater);
+    asksTooMuch = asksTooMuch || isRequest;
+  }
+  return asksTooMuch && !usesTooMuch;
 }
 
 void adviseOnGuardedLimit(Diagnosis& found, const HoldRecord& record) {
@@ -93,6 +136,9 @@ void adviseOnGuardedLimit(Diagnosis& found, const HoldRecord& record) {
                     : "Make the job shorter, have it save its progress (checkpoint_exit_code), or ask the "
                       "administrator how to get more time.";
   }
+  if (limit == "gpu-memory")
+    found.fix =
+        "The rule is about the GPU's own memory: use less of it, or change how much the job asks for.";
   if (limit != "memory" && limit != "disk") return;
   const Overrun overrun = limit == "memory" ? memoryOverrun(record) : diskOverrun(record);
   const std::string command = cat("request_", limit);
@@ -100,6 +146,11 @@ void adviseOnGuardedLimit(Diagnosis& found, const HoldRecord& record) {
   const std::string figures = isKnown ? cat("It had used ", formatMegabytes(*overrun.used), " of its ",
                                             formatMegabytes(*overrun.limit), " of ", limit, ". ")
                                       : "";
+  if (objectsToRequest(record)) {
+    found.command = command;
+    found.fix = cat(figures, "Ask for less: lower ", command, ".");
+    return;
+  }
   const bool wasLow = isKnown && *overrun.used < *overrun.limit * kNearTheLimit;
   if (wasLow && mentionsAny(record.clause.empty() ? record.reason : record.clause, {"request"}))
     return adviseMore(found, command, overrun);

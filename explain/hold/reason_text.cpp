@@ -26,6 +26,18 @@ std::string_view textBetween(std::string_view text, std::string_view open, std::
   return history::mentions(rest, close) ? history::before(rest, close) : std::string_view();
 }
 
+std::string_view withinScratch(std::string_view path) {
+  for (const std::string_view folder : splitAny(path, "/\\")) {
+    const auto end = static_cast<std::size_t>(folder.data() - path.data()) + folder.size();
+    if (!folder.starts_with("dir_") || !history::leadingNumber(folder.substr(4)) || end == path.size())
+      continue;
+    std::string_view rest = path.substr(end + 1);
+    history::consume(rest, "scratch/");
+    return rest;
+  }
+  return path;
+}
+
 bool mentionsAny(std::string_view text, std::initializer_list<std::string_view> parts) {
   return std::any_of(parts.begin(), parts.end(),
                      [text](std::string_view part) { return containsIgnoreCase(text, part); });

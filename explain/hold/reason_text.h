@@ -29,6 +29,8 @@ std::string_view withoutSender(std::string_view reason);
 std::string quoteReason(std::string_view reason);
 // What lies between the two marks; "" if either is missing.
 std::string_view textBetween(std::string_view text, std::string_view open, std::string_view close);
+// What follows the machine's ".../dir_123/scratch/"; the whole path if it lies elsewhere.
+std::string_view withinScratch(std::string_view path);
 // Ignoring case.
 bool mentionsAny(std::string_view text, std::initializer_list<std::string_view> parts);
 // The one that the reason gives as "(errno 2)" or "(errno=2: ...)", else the subcode.

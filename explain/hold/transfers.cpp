@@ -38,14 +38,18 @@ std::string_view pathAfterAny(std::string_view reason, std::initializer_list<std
   return {};
 }
 
-// Without the machine's ".../dir_123/scratch/".
-std::string_view withinScratch(std::string_view path) {
-  const std::size_t folder = path.find("dir_");
-  const std::size_t end = folder == std::string_view::npos ? folder : path.find_first_of("/\\", folder);
-  if (end == std::string_view::npos) return path;
-  path.remove_prefix(end + 1);
-  history::consume(path, "scratch/");
-  return path;
+// An HTTP status, unlike the same digits in a size, a time or a port.
+bool hasHttpStatus(std::string_view said, std::string_view status) {
+  const std::vector<std::string_view> words = splitAny(said, " :=,;.()\"'");
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    if (words[i] != status) continue;
+    if (i > 0 &&
+        matchesAnyWildcard(words[i - 1], {"error", "returned", "status", "code", "response", "HTTP*"}))
+      return true;
+    if (i + 1 < words.size() && matchesAnyWildcard(words[i + 1], {"Not", "Forbidden", "Unauthorized"}))
+      return true;
+  }
+  return false;
 }
 
 std::string urlIn(std::string_view reason) {
@@ -82,6 +86,10 @@ Diagnosis diagnosePlugin(const HoldRecord& record, bool output) {
     found.fix = std::move(fix);
     found.mayBeTheMachine = machine;
   };
+  const auto setMissing = [&] {
+    set(output ? ": the server has no such place" : ": the server has no such file",
+        cat("Correct the URL in ", found.command, output ? "." : ", or put the file there."));
+  };
   if (!scheme.empty() || record.subcode == kPluginNotFound ||
       mentions(reason, "URL transfers are disabled")) {
     set(cat(": the machine has no transfer plugin for ", scheme.empty() ? "such URLs" : cat(scheme, "://")),
@@ -97,24 +105,36 @@ Diagnosis diagnosePlugin(const HoldRecord& record, bool output) {
         "administrator.",
         true);
     found.forAdministrator = "Run the plugin with -classad on the machine, and see the StarterLog.";
-  } else if (record.subcode == kTimerExpired || mentionsAny(said, {"timed out", "timeout"})) {
-    set(": the transfer took too long",
-        "Try again; if it keeps happening, check the server, or send smaller files.", true);
-    found.forAdministrator = "MAX_FILE_TRANSFER_PLUGIN_LIFETIME limits how long a plugin may run.";
   } else if (output && mentionsAny(said, {"already exists"})) {
     set(": a file of that name is there already, and the server does not replace files",
         "Remove it, or give each job's output a name of its own, as with $(Cluster).$(Process).");
+  } else if (mentionsAny(said, {"no space left", "quota exceeded", "insufficient storage"})) {
+    set(output ? ": there is no room for it there" : ": the machine's disk is full",
+        output ? "Make room there, or send the output elsewhere."
+               : "Raise request_disk above the size of the input and output together.",
+        !output);
+    if (!output) found.command = "request_disk";
+  } else if (mentionsAny(said, {"token not found", "failed to get token", "credential is required"})) {
+    set(": the job has no token for it",
+        "Ask for one with use_oauth_services, or check that the URL is right.");
+  } else if (record.subcode != kTimerExpired &&
+             (hasHttpStatus(said, "404") || mentionsAny(said, {"FileNotFound"}))) {
+    // One server's answer outweighs another's silence, where several were tried.
+    setMissing();
+  } else if (record.subcode == kTimerExpired || mentionsAny(said, {"timed out", "timeout", "too slow"})) {
+    set(": the transfer took too long",
+        "Try again; if it keeps happening, check the server, or send smaller files.", true);
+    found.forAdministrator = "MAX_FILE_TRANSFER_PLUGIN_LIFETIME limits how long a plugin may run.";
   } else if (mentionsAny(said, {"resolve host", "no such host"})) {
     set(": the server's name was not found",
         cat("Correct the host name in ", found.command, "; if it is right, that machine cannot look it up."),
         true);
-  } else if (mentionsAny(said, {" 404", "not found", "FileNotFound", "no such file", "does not exist"})) {
-    set(output ? ": the server has no such place" : ": the server has no such file",
-        cat("Correct the URL in ", found.command, output ? "." : ", or put the file there."));
-  } else if (mentionsAny(said, {" 401", " 403", "forbidden", "unauthorized", "permission denied",
-                                "credential", "token"})) {
+  } else if (hasHttpStatus(said, "401") || hasHttpStatus(said, "403") ||
+             mentionsAny(said, {"forbidden", "unauthorized", "permission denied", "credential", "token"})) {
     set(": the server refused access",
         "Check that you may use that URL, and that the job has a valid token for it (use_oauth_services).");
+  } else if (mentionsAny(said, {"not found", "no such file", "does not exist"})) {
+    setMissing();
   } else {
     set(quoteReason(detailsOf(reason)),
         cat("Try the URL in ", found.command,
@@ -134,16 +154,22 @@ Diagnosis diagnoseUnreadInput(const HoldRecord& record, const std::string& path,
             .subject = path,
             .command = "x509userproxy"};
   }
-  const bool isProgram =
-      record.ad != nullptr && joinPath(record.ad->string("Iwd"), record.ad->string("Cmd")) == path;
-  const std::string command = isProgram ? "executable" : "transfer_input_files";
+  const auto isNamedBy = [&](std::string_view attribute) {
+    return record.ad != nullptr && joinPath(record.ad->string("Iwd"), record.ad->string(attribute)) == path;
+  };
+  const bool isProgram = isNamedBy("Cmd");
+  const std::string command = isProgram                     ? "executable"
+                              : isNamedBy("ContainerImage") ? "container_image"
+                              : isNamedBy("In")             ? "input"
+                                                            : "transfer_input_files";
   const std::string file = cat(isProgram ? "its executable " : "its input file ", path);
   if (error == kNoSuchFile) {
     return {.kind = "missing-input",
             .what = file + " does not exist on the submit host",
             .fix = cat("Put the file there, or correct ", command,
-                       mentions(path, " ") && !isProgram ? " (its names are comma-separated)."
-                                                         : " (a relative path starts from initialdir)."),
+                       mentions(path, " ") && command == "transfer_input_files"
+                           ? " (its names are comma-separated)."
+                           : " (a relative path starts from initialdir)."),
             .subject = path,
             .command = command};
   }
