@@ -195,3 +195,41 @@ Gzipped logs, rotated or cut short.
   2 of its runs ended at the memory limit (1 GB and then 2 GB).
   $ gzip < memory.log | head -c 250 > cut.gz; condor-policy why 1.0 cut.gz 2>&1 | grep gzip
   condor-policy: warning: cut.gz is a damaged or unfinished gzip file; only its first part was read
+
+A job that fails and is retried again and again is in trouble, and so is one that is suspended.
+
+  $ retry() { start 30.0 $1:00 slot1@n1; event 4 30.0 $1:30 'Job was evicted.' '(0) Job terminated and was requeued' '(1) Normal termination (return value 3)'; }
+  $ { submit 30.0 08:00:00; retry 08:01; retry 08:02; start 30.0 08:03:00 slot1@n1
+  >   submit 31.0 08:00:00; start 31.0 08:01:00 slot1@n2; event 10 31.0 08:02:00 'Job was suspended.'; } > stuck.log
+  $ answer stuck.log
+  2 of 2 jobs had trouble: 1 failed and 1 stalled.
+  $ condor-policy why stuck.log --format json | "$ROOT"/cli/tests/check-json why
+  $ { submit 30.0 08:00:00; retry 08:01; retry 08:02; remove 30.0 09:00:00 'via condor_rm (by user ann)'; } | answer 30.0 -
+  Job 30.0 failed twice, and each time a policy put it back in the queue. The last time, its program
+  exited with code 3 on n1 after 30 s; the reason should be in its error file (`error =` in the submit
+  file). It has left the queue: ann removed it (condor_rm).
+  $ ad 32 'JobStatus = 7' 'NumJobStarts = 1' 'RemoteHost = "slot1@n1"' | answer 32.0 -
+  Job 32.0 was not evicted: it is suspended on n1.
+
+Not every job that has yet to start is waiting for a slot.
+
+  $ { submit 33.0 08:00:00; event 40 33.0 08:01:00 'Started transferring input files' 'Transferring to host: <192.0.2.9:9618?alias=n1>'; } | answer 33.0 -
+  Job 33.0 is waiting to start in a slot that it has been given on n1: the transfer of its input began
+  at 2026-03-02 08:01:00.
+  $ ad 34 'JobStatus = 1' 'JobUniverse = 7' | answer 34.0 -
+  Job 34.0 is waiting to start on the submit host itself, where it needs no slot: its own Requirements
+  and that host's START_SCHEDULER_UNIVERSE decide when.
+  $ ad 35 'JobStatus = 1' 'JobUniverse = 9' 'GridResource = "batch slurm"' | answer 35.0 -
+  Job 35.0 is waiting for the grid resource "batch slurm", and not for a slot of this pool; that
+  resource's own queue, or the submit host's GridmanagerLog, would say why.
+  $ ad 36 'JobStatus = 1' 'NumJobStarts = 0' 'NumShadowStarts = 40' | answer 36.0 -
+  Job 36.0 was given a slot 40 times and never started; its event log (`log =` in its submit file) or
+  the ShadowLog would say why.
+
+An ad alone shows that a killed program had filled its memory, and which command names a missing file.
+
+  $ ad 37 'JobStatus = 4' 'ExitBySignal = true' 'ExitSignal = 9' 'MemoryUsage = 2040' 'RequestMemory = 2048' | answer 37.0 - | grep -o request_memory
+  request_memory
+  $ ad 38 'JobStatus = 5' 'ContainerImage = "a.sif"' 'HoldReasonCode = 13' \
+  >   'HoldReason = "Transfer input files failure: reading from file /home/ann/a.sif: (errno 2)"' | answer 38.0 - | grep -o container_image
+  container_image

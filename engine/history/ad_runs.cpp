@@ -209,6 +209,7 @@ void completeFromAd(JobHistory& history) {
   const JobAd& ad = *history.ad;
   const bool isRunning = isOnASlot(ad.integer("JobStatus"));
   std::int64_t starts = ad.integer("NumJobStarts").value_or(ad.integer("JobRunCount").value_or(0));
+  if (!isRunning && history.staging && ad.integer("NumShadowStarts") > 0) history.staging.reset();
   // The queue learns of a start only at the shadow's next update.
   if (isRunning && (starts == 0 || ad.integer("JobRunCount") > starts)) ++starts;
   if (ad.integer("JobStatus") == kCompleted) starts = std::max<std::int64_t>(starts, 1);

@@ -136,9 +136,11 @@ class RunBuilder {
       staged_.reset();
       error_.reset();
     }
+    histories_.back().staging.reset();
     switch (event.type) {
       case EventType::FileTransfer:
         staged_ = event;
+        if (!open_) histories_.back().staging = event;
         ending_ = false;
         break;
       case EventType::OutputSent:

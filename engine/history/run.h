@@ -86,6 +86,8 @@ struct JobHistory {
   std::vector<Run> runs;
   // What happened outside the runs, in order: submission, failures to start, holds, releases, removal.
   std::vector<JobEvent> between;
+  // The log ends with the start of a transfer of input, so the job has a slot though no run has begun.
+  std::optional<JobEvent> staging;
   const JobAd* ad = nullptr;
   const Rejection* rejection = nullptr;
   bool hasEventLog = false;

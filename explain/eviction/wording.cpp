@@ -253,7 +253,10 @@ std::string describeEnding(const JobStory& story, std::size_t run) {
     case Ending::None: break;
   }
   const EventType last = which.events.empty() ? EventType::Executing : which.events.back().type;
-  if (last == EventType::Suspended) return "suspended";
+  const std::int64_t status = which.ad != nullptr ? which.ad->integer("JobStatus").value_or(0) : 0;
+  if (last == EventType::Suspended || (which.events.empty() && status == history::kSuspended))
+    return "suspended";
+  if (status == history::kTransferring) return "sending its output back";
   return last == EventType::Disconnected ? "out of contact" : "still running";
 }
 

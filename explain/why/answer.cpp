@@ -19,6 +19,13 @@ using eviction::JobStory;
 constexpr std::size_t kMostWaitingKindsExplained = 8;
 constexpr std::size_t kMostKindsShown = 4;
 
+// It has a slot, and may be getting nowhere in it.
+bool isStalled(const JobStory& story) {
+  if (story.state != JobState::Running) return false;
+  const std::string ending = eviction::describeEnding(story, story.verdicts.size() - 1);
+  return ending == "suspended" || ending == "out of contact";
+}
+
 std::string troubleOf(const JobStory& story) {
   if (story.failedExit() != nullptr || failedPostScript(story.history) != nullptr) return "failed";
   if (const eviction::Setback* setback = mainSetback(story)) {
@@ -27,7 +34,9 @@ std::string troubleOf(const JobStory& story) {
                ? found->kind
                : eviction::nameSetback(story, *setback);
   }
+  if (story.state != JobState::Completed && !repeatedFailures(story).empty()) return "failed and retried";
   if (story.state == JobState::Waiting) return "waiting";
+  if (isStalled(story)) return eviction::describeEnding(story, story.verdicts.size() - 1);
   const auto isUnclear = [](const eviction::RunVerdict& verdict) {
     return verdict.ending == eviction::Ending::Unclear;
   };
@@ -35,12 +44,13 @@ std::string troubleOf(const JobStory& story) {
 }
 
 // The most in need of their owner first.
-enum class Urgency { Held, Failed, Waiting, Removed, RunAgain, None };
+enum class Urgency { Held, Failed, Stalled, Waiting, Removed, RunAgain, None };
 
 Urgency urgencyOf(const JobAnswer& job) {
   if (job.trouble.empty()) return Urgency::None;
   if (job.story.state == JobState::Held) return Urgency::Held;
-  if (job.trouble == "failed") return Urgency::Failed;
+  if (job.trouble == "failed" || job.trouble == "failed and retried") return Urgency::Failed;
+  if (isStalled(job.story)) return Urgency::Stalled;
   if (job.story.state == JobState::Completed || job.story.state == JobState::Running)
     return Urgency::RunAgain;
   return job.story.state == JobState::Removed ? Urgency::Removed : Urgency::Waiting;
@@ -55,6 +65,7 @@ void explainThoseThatWait(WhyAnswer& answer, const CycleAds& ads) {
     // Ads from before an eviction say nothing of the wait after it.
     if (job.story.state != JobState::Waiting || (!ads.arePresent && !job.story.history.runs.empty()))
       continue;
+    if (!describeOtherWait(job.story).empty()) continue;
     const std::int64_t kind = ad != nullptr && ad->ad.has("AutoClusterId")
                                   ? ad->integer("AutoClusterId").value_or(0)
                                   : -job.story.history.job.cluster;
@@ -249,7 +260,8 @@ std::string summariseJobs(const WhyAnswer& answer) {
                ".");
   std::vector<std::string> parts;
   parts.reserve(counts.size());
-  constexpr std::array kWords = {" held", " failed", " waiting", " removed", " set back but run again"};
+  constexpr std::array kWords = {" held",    " failed",  " stalled",
+                                 " waiting", " removed", " set back but run again"};
   for (const auto& [urgency, count] : counts)
     parts.push_back(cat(count, kWords.at(static_cast<std::size_t>(urgency))));
   return cat(troubled, " of ", counted(answer.jobsSeen, "job"), of, " had trouble: ", listInWords(parts), ".",

@@ -58,6 +58,8 @@ class SummaryWriter {
     if (story_.state == JobState::Removed && main_ != nullptr) return ofRemoved();
     if (story_.failedExit() != nullptr) return ofFailed();
     if (main_ != nullptr) return cat(job_, ' ', ofSetbacks(), '.', fix(), sinceThen(), startsInAll());
+    if (story_.state != JobState::Completed && !repeatedFailures(story_).empty())
+      return cat(ofRepeatedFailures(), sinceThen(), seenWhole() ? " It was not evicted." : "");
     return ofUntroubled();
   }
 
@@ -107,6 +109,8 @@ class SummaryWriter {
                  " It has left the queue: ", delay > 0 ? formatDuration(delay) + " later, " : "",
                  eviction::describeRemoval(story_.verdictOf(removal)), ".");
     }
+    if (!repeatedFailures(story_).empty())
+      return cat(ofRepeatedFailures(), " It has left the queue: ", eviction::describeRemoval(verdict()), ".");
     if (story_.isEviction(removal))
       return cat(job_, ' ', eviction::describeSetback(story_, removal), ".", fix(), earlierTrouble());
     const bool neverRan =
@@ -119,13 +123,23 @@ class SummaryWriter {
                    : "");
   }
 
+  std::string ofRepeatedFailures() const {
+    const std::vector<std::size_t> failures = repeatedFailures(story_);
+    const Run& run = history_.runs[failures.back()];
+    return cat(job_, " failed ", timesInWords(failures.size()),
+               ", and each time a policy put it back in the queue. The last time, its program ",
+               eviction::describeExit(run), whereAndWhen(run), "; the reason should be in ",
+               hold::describeErrorFile(history_.ad), ".");
+  }
+
   std::string ofFailed() const {
     const Run& run = history_.runs.back();
     const bool wasKilled = story_.failedExit()->signal == 9 || story_.failedExit()->exitCode == 128 + 9;
     const history::ResourceUse::Amounts memory = history_.useOf(run).memory;
-    const bool wasFull = wasKilled && memory.allocated > 0 && memory.used >= *memory.allocated * 0.9;
+    const double limit = memory.allocated.value_or(memory.requested.value_or(0));
+    const bool wasFull = wasKilled && limit > 0 && memory.used >= limit * 0.9;
     return cat(job_, " failed: its program ", eviction::describeExit(run), whereAndWhen(run),
-               wasFull ? cat(", having used ", *memory.used, " MB of its ", *memory.allocated,
+               wasFull ? cat(", having used ", *memory.used, " MB of its ", limit,
                              " MB of memory; try a larger request_memory.")
                        : cat("; the reason should be in ", hold::describeErrorFile(history_.ad), "."),
                lookalikes(),
@@ -174,6 +188,8 @@ class SummaryWriter {
         return cat(" It has started", again, history_.runs.back().machine().empty() ? "" : " on ",
                    history_.runs.back().machine(), ".");
       case JobState::Waiting:
+        if (const std::string wait = describeOtherWait(story_); !wait.empty())
+          return " It is waiting " + wait;
         return whyItWaits_.empty() ? " It went back to waiting for a slot."
                                    : " It is waiting for a slot again" + whyItWaits_;
       default: return {};
@@ -221,12 +237,22 @@ class SummaryWriter {
     if (checkpoints > 0)
       text += cat(" Before that it saved a checkpoint and was moved to a new slot ",
                   timesInWords(checkpoints), ", which the log words as an eviction but loses no work.");
-    if (had(EventType::Suspended)) text += " The machine suspended it for a time, which loses no work.";
+    if (had(EventType::Unsuspended)) text += " The machine suspended it for a time, which loses no work.";
     if (had(EventType::Reconnected)) text += " Contact with it was lost and regained while it kept running.";
     return text;
   }
 
   std::string ofWaiting() const {
+    if (const std::string wait = describeOtherWait(story_); !wait.empty())
+      return cat(job_, " is waiting ", wait);
+    const std::int64_t tries =
+        history_.ad != nullptr ? history_.ad->integer("NumShadowStarts").value_or(0) : 0;
+    if (tries > 1 && history_.ad->integer("NumJobStarts") == 0) {
+      return cat(
+          job_, " was given a slot ", timesInWords(static_cast<std::size_t>(tries)),
+          " and never started; its event log (`log =` in its submit file) or the ShadowLog would say why.",
+          whyItWaits_.empty() ? "" : " It is waiting for a slot again", whyItWaits_);
+    }
     if (!whyItWaits_.empty()) return cat(job_, " is waiting for a slot", whyItWaits_);
     const std::string reason = history_.rejection != nullptr ? history_.rejection->reason
                                : history_.ad != nullptr      ? history_.ad->string("LastRejMatchReason")
@@ -307,6 +333,47 @@ const Setback* mainSetback(const JobStory& story) {
   const auto weighty = stillFails ? last : std::find_if(last, setbacks.rend(), matters);
   if (weighty != setbacks.rend()) return &*weighty;
   return !last->held ? &*last : setbacks.back().removed ? &setbacks.back() : nullptr;
+}
+
+std::string describeOtherWait(const JobStory& story) {
+  constexpr int kSchedulerUniverse = 7;
+  constexpr int kGridUniverse = 9;
+  constexpr int kLocalUniverse = 12;
+  if (story.history.staging) {
+    const std::string_view machine = history::aliasOf(story.history.staging->address);
+    return cat("to start in a slot that it has been given", machine.empty() ? "" : " on ", machine,
+               ": the transfer of its input began at ", story.history.staging->line.time.text(), ".");
+  }
+  const history::JobAd* ad = story.history.ad;
+  if (ad == nullptr) return {};
+  const std::int64_t universe = ad->integer("JobUniverse").value_or(0);
+  if (universe == kSchedulerUniverse || universe == kLocalUniverse) {
+    return cat(
+        "to start on the submit host itself, where it needs no slot: its own Requirements and that host's ",
+        universe == kLocalUniverse ? "START_LOCAL_UNIVERSE" : "START_SCHEDULER_UNIVERSE", " decide when.");
+  }
+  // With $$() in it, the negotiator chooses the resource.
+  const std::string resource = ad->string("GridResource");
+  if (universe != kGridUniverse || resource.empty() || history::mentions(resource, "$$")) return {};
+  return cat("for the grid resource \"", resource,
+             "\", and not for a slot of this pool; that resource's own queue, or the submit host's "
+             "GridmanagerLog, would say why.");
+}
+
+std::vector<std::size_t> repeatedFailures(const JobStory& story) {
+  const auto isFailure = [](const history::JobEvent& event) {
+    return event.signal || event.exitCode.value_or(0) != 0;
+  };
+  std::vector<std::size_t> runs;
+  for (std::size_t i = 0; i < story.verdicts.size(); ++i) {
+    const std::vector<history::JobEvent>& events = story.history.runs[i].events;
+    if (story.verdicts[i].ending == Ending::Requeued &&
+        story.verdicts[i].code != history::code::kCheckpointed &&
+        std::any_of(events.begin(), events.end(), isFailure))
+      runs.push_back(i);
+  }
+  if (runs.size() < 2) runs.clear();
+  return runs;
 }
 
 std::string summarise(const JobStory& story, const explanation::Explanation* waiting) {

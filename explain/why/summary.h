@@ -2,12 +2,19 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "explain/eviction/story.h"
 #include "explain/match/explanation.h"
 
 // A story in words for someone who has never heard of a negotiator.
 namespace condor_policy::why {
+
+// For a job that waits for something other than a slot, what follows "is waiting"; otherwise "".
+std::string describeOtherWait(const eviction::JobStory& story);
+
+// The runs whose program failed, and that a policy then put back in the queue; none unless there are several.
+std::vector<std::size_t> repeatedFailures(const eviction::JobStory& story);
 
 // The answer in a few sentences, of which the first stands alone. `waiting` is that of `explain`, if there
 // is one.
