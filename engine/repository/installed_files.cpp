@@ -153,7 +153,10 @@ std::optional<ConfigPart> asConfigPart(const Installation& installation, const T
   if (!path.empty() && (isCertain ? isSkippedByHTCondor(name) : isOtherByName(name))) return std::nullopt;
   const SourceFile* const source = tree.open(installation.source);
   if (source == nullptr) return std::nullopt;
-  if (!isCertain) {
+  // YAML that a reader gave up on cannot be told by its content, and must not pass in silence.
+  const bool isGivenUp =
+      path.empty() && installation.failure && installation.text && installation.text->text.empty();
+  if (!isCertain && !isGivenUp) {
     const bool hasText = installation.text && !installation.failure;
     const FileKind kind = surveyFile(path.empty() && hasText ? "" : name,
                                      hasText ? installation.text->text.str() : source->text())

@@ -27,20 +27,21 @@ void forEachWord(std::string_view text, const Take& take) {
 }
 
 // `NAME = value` as a config has it, or `NAME=value` in quotes or after _condor_. A script's own variables
-// are not.
+// are not. In a cloud-config that is merged with others, `NAME=value` may be config for any of them.
 Names namesAssignedIn(std::string_view text) {
+  const bool isMerged = text.find("\nmerge_type:") != std::string_view::npos ||
+                        text.find("\nmerge_how:") != std::string_view::npos;
   constexpr std::string_view kPrefix = "_condor_";
   Names names;
-  forEachWord(text,
-              [&names, kPrefix](std::string_view before, std::string_view word, std::string_view after) {
-                if (startsWithIgnoreCase(word, kPrefix)) names.emplace(word.substr(kPrefix.size()));
-                const std::size_t op = after.find_first_not_of(" \t");
-                if (op == std::string_view::npos || after[op] != '=' || after.substr(op).starts_with("=="))
-                  return;
-                if (before.ends_with('\\') && word.starts_with('n')) word.remove_prefix(1);
-                if (word != toLower(word) && (op > 0 || before.ends_with('"') || before.ends_with('\'')))
-                  names.emplace(word);
-              });
+  forEachWord(text, [&names, kPrefix, isMerged](std::string_view before, std::string_view word,
+                                                std::string_view after) {
+    if (startsWithIgnoreCase(word, kPrefix)) names.emplace(word.substr(kPrefix.size()));
+    const std::size_t op = after.find_first_not_of(" \t");
+    if (op == std::string_view::npos || after[op] != '=' || after.substr(op).starts_with("==")) return;
+    if (before.ends_with('\\') && word.starts_with('n')) word.remove_prefix(1);
+    if (word != toLower(word) && (op > 0 || isMerged || before.ends_with('"') || before.ends_with('\'')))
+      names.emplace(word);
+  });
   return names;
 }
 

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "engine/repository/common/file_survey.h"
+#include "engine/repository/common/text_edits.h"
+#include "engine/repository/common/yaml.h"
 #include "engine/repository/jinja/filters.h"
 #include "engine/repository/shell/script.h"
 #include "engine/source/file_system.h"
@@ -27,8 +30,45 @@ bool isFolderName(std::string_view path) {
          path.ends_with("/etc/condor-ce");
 }
 
+// Outside any section, ini_file writes `option = value`, which is a setting.
+bool setsPlainOption(const Data& arguments) {
+  return arguments["section"].str().empty() && arguments["option"].is(Data::Kind::Text) &&
+         arguments.find("value") != nullptr &&
+         (arguments.find("state") == nullptr || arguments["state"].str() == "present");
+}
+
 std::string pathOf(const Data& value) {
   return value.is(Data::Kind::Text) ? value.str() : std::string(config::kHoleText);
+}
+
+// The manifest that a task gives as a template or as a text.
+TracedText manifestOf(const ModuleCall& call, TaskVariables& variables, const Tree& tree) {
+  if (call.arguments["definition"].is(Data::Kind::Text))
+    return variables.expand(call.arguments["definition"].fromVariable({})).asText();
+  const Data name = variables.expand(call.arguments[call.module == "k8s" ? "template" : "src"]);
+  const std::optional<std::string> path =
+      name.is(Data::Kind::Text) ? variables.findFile(name, "templates") : std::nullopt;
+  const bool mayCount = path && isYamlName(withoutTemplateEnding(*path)) && tree.mentions(*path) &&
+                        tree.mentions(*path, "kind: ConfigMap");
+  const SourceFile* const file = mayCount ? tree.open(*path) : nullptr;
+  if (file == nullptr) return {};
+  Output out;
+  jinja::render(textOf(*file), variables, {}, out);
+  return out.failure() ? TracedText() : out.asText();
+}
+
+std::vector<TracedText> configsIn(const TracedText& manifest) {
+  std::vector<TracedText> texts;
+  if (!containsIgnoreCase(manifest.str(), "condor")) return texts;
+  const Result<std::vector<Data>> documents = parseYaml(manifest);
+  if (!documents) return texts;
+  for (const Data& document : *documents) {
+    const Data members = document["data"];
+    for (const auto& [key, text] : members.members()) {
+      if (looksLikeConfig(text.str())) texts.push_back(text.asText());
+    }
+  }
+  return texts;
 }
 
 }  // namespace
@@ -45,6 +85,7 @@ void HostFiles::run(const ModuleCall& call, const TaskScope& scope) {
   Invocation task{call, scope, variables, {}};
   const std::string_view module = call.module;
   if (module == "k8s") return applyConfigMap(task);
+  if (module == "template" && scope.taken != Taken::No) applyConfigMap(task);
   if (module == "shell" || module == "command" || module == "raw" || module == "script")
     return runScript(task);
   for (const std::string_view key : {"name", "destfile", "path", "dest"}) {
@@ -58,6 +99,17 @@ void HostFiles::run(const ModuleCall& call, const TaskScope& scope) {
   if (module == "blockinfile") return editBlock(task);
   if (module.ends_with("lineinfile")) return editLine(task);
   if (module == "file") return changeFile(task);
+  if (module == "ini_file" && setsPlainOption(call.arguments)) {
+    const TracedText name = task.argument("option").asText();
+    if (scope.taken == Taken::Yes && !name.hasHole())
+      removeLines(task, Data::text(cat(R"(^\s*)", name.str(), R"(\s*=)")), true);
+    const TracedText option = call.arguments["option"].asText();
+    const TracedText line =
+        joinTexts({option, madeAt(" = ", option.span()), jinja::printed(call.arguments["value"])}, "");
+    PlacedFile file = blockFor(task, Data::text(line));
+    file.installation.appends = true;
+    return place(std::move(file));
+  }
   if (scope.taken != Taken::No && isSurelyConfig(task.destination))
     addUnseen(call.span, cat("a '", module, "' task changes ", task.destination));
 }
@@ -291,6 +343,15 @@ void HostFiles::editLine(const Invocation& task) {
   if (removes || !line.is(Data::Kind::Text)) return;
   PlacedFile file = blockFor(task, line);
   file.installation.appends = true;
+  // With `line: "{{ item }}"`, findings and fixes belong where the item is written.
+  const TracedText whole = task.argument("line").asText();
+  const Span first = whole.empty() ? Span() : whole.spanOf({0, 1});
+  if (matchesWildcard(trim(line.str()), "{{*}}") && first && first.file == task.call.span.file) {
+    Output out;
+    out.write(whole);
+    file.installation.text = out.asConfig();
+    file.pending.reset();
+  }
   place(std::move(file));
 }
 
@@ -315,6 +376,15 @@ void HostFiles::changeFile(const Invocation& task) {
 
 // Where a pod mounts it is not followed.
 void HostFiles::applyConfigMap(const Invocation& task) {
+  for (const TracedText& text : configsIn(manifestOf(task.call, task.variables, state_.site.tree()))) {
+    Output out;
+    out.write(text);
+    const Span first = text.trimmed().spanOf({0, 1});
+    if (!first) continue;
+    Installation file = Installation::of("", first.file->name(), out, first);
+    file.taken = task.scope.taken;
+    place({std::move(file)});
+  }
   const Data texts = task.call.arguments["definition"]["data"];
   for (const auto& [key, text] : texts.members()) {
     if (!containsIgnoreCase(key + text.str(), "condor") ||

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "engine/repository/ansible/folding.h"
+#include "engine/repository/common/file_survey.h"
 #include "engine/source/file_system.h"
 #include "engine/source/text.h"
 
@@ -54,7 +55,8 @@ class AnsibleReader {
     std::set<std::string> usedByRoles;
     for (const std::string& role : roles_) {
       if (isRun(role, usedByPlays)) continue;
-      alone.emplace_back(role, runAlone(role, [&role](TaskRunner& runner) { runner.runRole(role); }));
+      alone.emplace_back(
+          role, runAlone(role, mainTasksOf(role), [&role](TaskRunner& runner) { runner.runRole(role); }));
       for (const SharedRun& shared : std::get<1>(alone.back())) {
         for (const std::string& path : shared.run.usedFiles) {
           if (!isWithin(path, role) && bearsOnCondor(shared.run.deployment)) usedByRoles.insert(path);
@@ -68,6 +70,7 @@ class AnsibleReader {
     for (const std::string& role : roles_) readStrays(role, true);
     for (const std::string& folder : playbookFolders_) readStrays(folder, false);
     dropRepeatedDormant(found_);
+    if (!unfinished_.files.empty()) found_.push_back(std::move(unfinished_));
     return std::move(found_);
   }
 
@@ -215,7 +218,7 @@ class AnsibleReader {
         host = next;
       }
     }
-    steps_ += budget.steps;
+    charge(budget, path);
     const std::string_view name = fileName(path);
     add(fold(std::move(runs), site, std::string(name.substr(0, name.rfind('.'))),
              cat("the playbook ", path)));
@@ -229,7 +232,8 @@ class AnsibleReader {
     return folder == "." || fileName(folder) == ".." ? "role" : std::string(fileName(folder));
   }
 
-  std::vector<SharedRun> runAlone(const std::string& folder, const std::function<void(TaskRunner&)>& action) {
+  std::vector<SharedRun> runAlone(const std::string& folder, const std::string& start,
+                                  const std::function<void(TaskRunner&)>& action) {
     jinja::JinjaBudget budget = newBudget();
     VariableLayers defaults{Data::map({})};
     addVariableFiles(tree_, pathIn(folder, "defaults/main"), defaults);
@@ -238,7 +242,7 @@ class AnsibleReader {
       used_.insert(run.usedFiles.begin(), run.usedFiles.end());
       runs.push_back({std::move(run), {&anyHost_}});
     }
-    steps_ += budget.steps;
+    charge(budget, start);
     return runs;
   }
 
@@ -252,17 +256,35 @@ class AnsibleReader {
         const SourceFile* const file =
             isTemplate && (containsIgnoreCase(path, "condor") || tree_.mentions(path)) ? tree_.open(path)
                                                                                        : nullptr;
-        if (kind == "tasks" ? tree_.mentions(path) : file != nullptr && looksLikeConfig(file->text()))
+        if (kind == "tasks" ? tree_.mentions(path)
+                            : file != nullptr && !isYamlName(withoutTemplateEnding(path)) &&
+                                  looksLikeConfig(file->text()))
           paths.push_back(path);
       }
       for (const std::string& path : paths) {
         if (used_.contains(path)) continue;
         const auto action = [&](TaskRunner& runner) { runner.runStray(path, isRole ? folder : ""); };
         const std::string_view name = fileName(path);
-        add(fold(runAlone(folder, action), siteOfRole(folder), std::string(name.substr(0, name.find('.'))),
-                 cat(path, ", which no task names")));
+        add(fold(runAlone(folder, path, action), siteOfRole(folder),
+                 std::string(name.substr(0, name.find('.'))), cat(path, ", which no task names")));
       }
     }
+  }
+
+  // What the limit cuts short counts as a file that was not read, even if it has given no host so far.
+  void charge(const jinja::JinjaBudget& budget, const std::string& path) {
+    steps_ += budget.steps;
+    const SourceFile* const file = budget.isSpent() ? tree_.open(path) : nullptr;
+    if (file == nullptr) return;
+    const Span start = textOf(*file).spanOf({0, 0});
+    const std::string why =
+        budget.limit > 0 ? cat("its tasks pass the limit of ", kMaxPlaybookSteps, " steps")
+                         : cat("the playbooks before it pass the limit of ", kMaxAnsibleSteps, " steps");
+    unfinished_.files.push_back({.destination = {},
+                                 .source = path,
+                                 .text = config::RenderedText(),
+                                 .span = start,
+                                 .failure = Diagnostic{why, start}});
   }
 
   jinja::JinjaBudget newBudget() const { return {steps_ < kMaxAnsibleSteps ? kMaxPlaybookSteps : 0}; }
@@ -278,6 +300,8 @@ class AnsibleReader {
   std::set<std::string> used_;
   std::size_t steps_ = 0;
   Deployments found_;
+  Deployment unfinished_{
+      .name = "unfinished", .reason = "the Ansible tasks that pass a limit", .pool = "unfinished"};
 };
 
 }  // namespace

@@ -4,11 +4,14 @@
 
 #include "engine/repository/common/yaml.h"
 #include "engine/repository/jinja/render.h"
+#include "engine/repository/shell/script.h"
 #include "engine/source/file_system.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::repository::cloud_init {
 namespace {
+
+constexpr std::string_view kUserData = "the cloud-init user data in ";
 
 // Every `name` in the text becomes what `value` prints, at its own place.
 TracedText withFilledIn(const TracedText& text, const std::string& name, const Data& value) {
@@ -49,7 +52,9 @@ class UserDataFinder {
     const std::string_view name = fileName(path_);
     const std::string stem(name.substr(0, name.find('.')));
     const std::string_view text = withoutByteOrderMark(file.text());
-    if (text.find("heat_template_version") != std::string_view::npos) {
+    if (shell::hasShellLine(text)) {
+      readText(textOf(file), stem, "the script template ");
+    } else if (text.find("heat_template_version") != std::string_view::npos) {
       const Data resources = tree_.yaml(path_)["resources"];
       for (const auto& [resource, fields] : resources.members()) search(resolved(fields), resource);
     } else if (text.starts_with("#cloud-config") || text.starts_with("## template:") ||
@@ -99,14 +104,28 @@ class UserDataFinder {
     Deployment deployment;
     if (key == "cloud_config" && readCloudConfig(value, marks_, deployment))
       return keep(std::move(deployment), name);
+    if (key == "storage" && path_.ends_with(".bu"))
+      return keep(butaneFiles(value["files"]), name, "the Butane file ");
     if (value.str().starts_with("#cloud-config") ||
         (!value.str().empty() && matchesAnyWildcard(toLower(key), {"*user*data", "config"})))
       readText(value.asText(), name);
     for (const Data& item : value.items()) search(item, name);
-    for (const auto& [inner, member] : value.members()) search(member, name, inner);
+    for (const auto& [inner, member] : value.members())
+      search(member, name, inner == "Fn::Base64" || inner == "Fn::Sub" ? key : std::string_view(inner));
   }
 
-  void readText(TracedText text, const std::string& name) {
+  Deployment butaneFiles(const Data& files) const {
+    Deployment deployment;
+    for (const Data& file : files.items()) {
+      const Data path = file["path"];
+      const Data text = file["contents"]["inline"];
+      if (text.is(Data::Kind::Text))
+        addFile(path.asText(), text.asText(), path.variable(), marks_, deployment);
+    }
+    return deployment;
+  }
+
+  void readText(TracedText text, const std::string& name, std::string_view what = kUserData) {
     if (jinja::hasTags(text.str())) {
       Output out;
       jinja::render(text, given_, out);
@@ -116,13 +135,13 @@ class UserDataFinder {
     if (!trimLeft(text.str()).starts_with("#!")) text = withPlaceholders(std::move(text), given_);
     Deployment deployment;
     readUserData(text, marks_, deployment);
-    keep(std::move(deployment), name);
+    keep(std::move(deployment), name, what);
   }
 
-  void keep(Deployment deployment, const std::string& name) {
-    if (deployment.files.empty()) return;
+  void keep(Deployment deployment, const std::string& name, std::string_view what = kUserData) {
+    if (deployment.files.empty() || (what != kUserData && !shell::configuresCondor(deployment))) return;
     deployment.name = name;
-    deployment.reason = cat("the cloud-init user data in ", path_);
+    deployment.reason = cat(what, path_);
     deployment.pool = parentPath(path_);
     found_.push_back(std::move(deployment));
   }
@@ -135,6 +154,15 @@ class UserDataFinder {
   Deployments found_;
 };
 
+bool mayHoldUserData(const Tree& tree, const std::string& path) {
+  const bool isJinja = path.ends_with(".j2") || path.ends_with(".jinja") || path.ends_with(".jinja2");
+  const SourceFile* const file = isJinja ? tree.open(path) : nullptr;
+  return (file != nullptr && shell::hasShellLine(withoutByteOrderMark(file->text()))) ||
+         path.ends_with(".bu") || tree.mentions(path, "write_files") ||
+         tree.mentions(path, "#cloud-config") || tree.mentions(path, "heat_template_version") ||
+         tree.mentions(path, "Fn::Base64");
+}
+
 }  // namespace
 
 Deployments read(const Tree& tree, const Data& given) {
@@ -143,15 +171,13 @@ Deployments read(const Tree& tree, const Data& given) {
                [](const std::string& path) { return path.ends_with(".tf"); });
   static const std::vector<std::string> kNames = {
       "*.yml",      "*.yaml", "*.j2",    "*.jinja*",    "*.tpl", "*.tftpl", "*.tmpl",
-      "*.template", "*.hot",  "*cloud*", "*user*data*", "*.cfg", "*.txt"};
+      "*.template", "*.hot",  "*cloud*", "*user*data*", "*.cfg", "*.txt",   "*.bu"};
   Deployments all;
   for (const std::string& path : tree.files()) {
     if (!matchesAnyWildcard(fileName(path), kNames) || path.ends_with(".tf") || path.ends_with(".md") ||
         path.ends_with(".sh") || path.ends_with(".py") || !tree.mentions(path))
       continue;
-    if (!tree.mentions(path, "write_files") && !tree.mentions(path, "#cloud-config") &&
-        !tree.mentions(path, "heat_template_version"))
-      continue;
+    if (!mayHoldUserData(tree, path)) continue;
     const auto namesIt = [&](const std::string& module) {
       return isWithin(path, parentPath(module)) && tree.mentions(module, fileName(path));
     };

@@ -16,9 +16,9 @@ constexpr std::string_view kTemplateEndings =
 constexpr std::string_view kScriptEndings =
     "sh bash csh zsh py pyc pl pm rb pp ps1 bat cmd js jsx ts tsx go rs c cc cpp h hpp java php lua tcl mk "
     "cmake tf "
-    "tfvars hcl env spec pan sls nix groovy sql css scss vue am ac m4 patch diff";
+    "tfvars hcl ks env spec pan sls nix groovy sql css scss vue am ac m4 patch diff";
 constexpr std::string_view kDocumentEndings =
-    "md rst adoc html htm tex pdf json yaml yml toml xml csv tsv log ipynb t lock sum pem crt key pub png "
+    "md rst adoc bu html htm tex pdf json yaml yml toml xml csv tsv log ipynb t lock sum pem crt key pub png "
     "jpg jpeg gif "
     "svg ico woff woff2 ttf gz tgz bz2 xz zip rpm deb jar so o a service timer socket repo ini properties";
 constexpr std::string_view kBackupEndings =
@@ -69,6 +69,8 @@ struct Tally {
   bool exports = false;
   bool queues = false;
   bool isAd = false;
+  // A kickstart file or an Apptainer definition, whose script may hold config.
+  bool hasPostSection = false;
 };
 
 // One-word knobs such as LOG and USER are variables in any language, so they count only in HTCondor's own
@@ -109,6 +111,7 @@ void surveyLine(std::string_view line, FileSurvey& survey, Tally& tally) {
     tally.queues = true;
   } else if (!isOneOf(word, "if elif else endif include") && line != kTagOutput) {
     ++tally.strangers;
+    tally.hasPostSection |= line == "%post" || line.starts_with("%post ");
     tally.sections += line.starts_with('[') && line.ends_with(']') ? 1 : 0;
     tally.dagNodes += isOneOf(word, "JOB PARENT SUBDAG SPLICE FINAL") && splitAny(line).size() > 2 ? 1 : 0;
     tally.exports |= word == "export" && rest.find('=') != std::string_view::npos;
@@ -130,6 +133,7 @@ std::string withoutTags(std::string_view text) {
 FileKind kindOf(std::string_view name, const FileSurvey& survey, const Tally& tally) {
   const bool isMostlyStatements = tally.strangers <= tally.statements;
   if (tally.isAd) return FileKind::Ads;
+  if (tally.hasPostSection && kindByName(name) == FileKind::Other) return FileKind::Script;
   if (tally.dagNodes > 0 && tally.knobs == 0 && tally.dagNodes * 10 > tally.statements) return FileKind::Dag;
   if (tally.queues && isMostlyStatements && !survey.declaresRole()) return FileKind::Submit;
   if (kindByName(name) != FileKind::Other) return kindByName(name);

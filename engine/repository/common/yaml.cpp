@@ -242,7 +242,9 @@ class YamlParser {
 
     const std::size_t before = values_;
     Data value = isScalar ? readScalar(typed && tag.empty()) : isList ? readList(depth) : readMap(depth);
-    if (tag.starts_with('!') && tag != "!unsafe") value = Data::text(holeFor(start));
+    // CloudFormation's !Sub leaves its ${name} in the text, where it becomes a hole.
+    const bool keepsText = tag == "!unsafe" || (isScalar && tag == "!Sub");
+    if (tag.starts_with('!') && !keepsText) value = Data::text(holeFor(start));
     if (!anchor.empty()) anchors_[anchor] = {value, values_ - before};
     return value;
   }

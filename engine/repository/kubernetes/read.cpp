@@ -5,6 +5,7 @@
 
 #include "engine/repository/common/text_edits.h"
 #include "engine/repository/docker/compose.h"
+#include "engine/repository/jinja/render.h"
 #include "engine/repository/kubernetes/helm.h"
 #include "engine/repository/kubernetes/loose_blocks.h"
 #include "engine/repository/kubernetes/workloads.h"
@@ -17,6 +18,11 @@ namespace {
 
 // Of a larger folder, only the manifests that mention HTCondor are read.
 constexpr std::size_t kMaxNeighbours = 200;
+
+bool isYamlTemplate(std::string_view path) {
+  return (path.ends_with(".j2") || path.ends_with(".jinja") || path.ends_with(".jinja2")) &&
+         isYamlFile(path.substr(0, path.rfind('.')));
+}
 
 // The ConfigMaps and Secrets that a kustomization makes of files and literals.
 void addGenerated(const Tree& tree, const Data& kustomization, const std::string& path, Bundle& bundle) {
@@ -92,6 +98,28 @@ class ClusterReader {
     return folder != std::string::npos && tree_.hasFile(cat(path.substr(0, folder), "Chart.yaml"));
   }
 
+  std::vector<Data> documentsOf(const std::string& path, Bundle& bundle) const {
+    const SourceFile* const file = tree_.open(path);
+    if (file == nullptr) return {};
+    if (!isYamlTemplate(path)) return bundle.arms.parse(textOf(*file));
+    Output out;
+    jinja::render(textOf(*file), given_, out);
+    std::vector<Diagnostic> errors;
+    std::vector<Data> documents;
+    if (const std::optional<Diagnostic>& failure = out.failure()) {
+      errors.push_back(*failure);
+    } else {
+      documents = bundle.arms.parse(bundle.arms.flatten(out), &errors);
+    }
+    if (!errors.empty() && tree_.mentions(path) && tree_.mentions(path, "kind: ConfigMap"))
+      bundle.failures.push_back({.destination = {},
+                                 .source = path,
+                                 .text = config::RenderedText(),
+                                 .span = errors.front().span,
+                                 .failure = errors.front()});
+    return documents;
+  }
+
   Bundle plainManifests() const {
     std::set<std::string> paths;
     std::set<std::string> folders;
@@ -100,18 +128,17 @@ class ClusterReader {
              (fileName(path).starts_with("kustomization.") || tree_.mentions(path, "apiVersion"));
     };
     for (const std::string& path : tree_.files()) {
-      if (!isYamlFile(path) || !concernsCondor(path) || !isManifest(path)) continue;
+      if (!(isYamlFile(path) || isYamlTemplate(path)) || !concernsCondor(path) || !isManifest(path)) continue;
       paths.insert(path);
       const std::span<const std::string> near = tree_.under(parentPath(path));
       if (!folders.insert(parentPath(path)).second || near.size() > kMaxNeighbours) continue;
       for (const std::string& other : near) {
-        if (isYamlFile(other) && isManifest(other)) paths.insert(other);
+        if ((isYamlFile(other) || isYamlTemplate(other)) && isManifest(other)) paths.insert(other);
       }
     }
     Bundle bundle;
     for (const std::string& path : paths) {
-      const SourceFile* const file = tree_.open(path);
-      for (const Data& document : file != nullptr ? bundle.arms.parse(textOf(*file)) : std::vector<Data>()) {
+      for (const Data& document : documentsOf(path, bundle)) {
         addGenerated(tree_, document, path, bundle);
         if (document.find("kind") == nullptr) continue;
         for (const Data& object :
@@ -133,8 +160,8 @@ class ClusterReader {
       loose_.add(manifest.object, config::Taken::Yes, bundle.arms, deployment);
       if (!deployment.files.empty()) found.push_back(std::move(deployment));
     }
-    Deployment rest{.name = shell::nameOfFolder(tree_, pool, "chart"),
-                    .reason = cat("the chart of ", pool),
+    Deployment rest{.name = pool.empty() ? "manifests" : shell::nameOfFolder(tree_, pool, "chart"),
+                    .reason = pool.empty() ? "the templates of manifests" : cat("the chart of ", pool),
                     .pool = pool,
                     .files = bundle.failures};
     for (const auto& [document, taken] : bundle.arms.takeTheRest())

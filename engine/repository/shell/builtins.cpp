@@ -141,6 +141,16 @@ void ShellSession::forget(const Invocation& command) {
 ExitStatus ShellSession::runProgram(const Invocation& command, const std::string& path) {
   const std::string& name = command.name;
   if (isOneOf(name, {"sh", "bash", "dash", "ash", "zsh", "su"})) return runShell(command);
+  if (name == "ssh") {
+    const Arguments operands = CommandOptions(command.arguments, "bcDEeFiJLlmopRSWw", true).operands;
+    if (operands.empty()) return ExitStatus::Likely;
+    const TracedText remote = operands.size() > 1 ? joinTexts({operands.begin() + 1, operands.end()}, " ")
+                                                  : madeAt("sh", command.span);
+    // One script may reach several machines, so none is sure to get what it writes.
+    perhaps(command.span, [&] { interpret(remote, Arguments(), false); });
+    input_.reset();
+    return ExitStatus::Unknown;
+  }
   const bool takesUser = isOneOf(name, {"gosu", "su-exec"});
   if (takesUser ||
       isOneOf(name, {"exec", "sudo", "env", "nohup", "time", "tini", "dumb-init", "command", "catatonit"})) {

@@ -199,6 +199,10 @@ void ShellSession::copy(const Invocation& command) {
 }
 
 void ShellSession::copy(const std::string& from, const std::string& to, const Invocation& command) {
+  if (from == "/dev/stdin") {
+    files_.write(to, input(command.span), route_, false);
+    return;
+  }
   const std::vector<std::string> inside = files_.under(from);
   for (const std::string& file : inside) {
     if (spend(10 + to.size() / 8))

@@ -15,7 +15,20 @@ struct Placeholder {
   config::Range modifier = {};
 };
 
+// Python's {name} and %(name)s.
+std::optional<Placeholder> formatFieldAt(std::string_view text, std::size_t at) {
+  const bool isPercent = text[at] == '%';
+  if (isPercent ? !text.substr(at).starts_with("%(") : at > 0 && text[at - 1] == '$') return std::nullopt;
+  const std::size_t first = at + (isPercent ? 2 : 1);
+  const std::size_t last = std::find_if_not(text.begin() + first, text.end(), isWordCharacter) - text.begin();
+  const std::string_view rest = text.substr(last);
+  const bool isClosed = isPercent ? rest.starts_with(")s") || rest.starts_with(")d") : rest.starts_with('}');
+  if (first == last || isDigit(text[first]) || !isClosed) return std::nullopt;
+  return Placeholder{text.substr(first, last - first), last + (isPercent ? 2 : 1)};
+}
+
 std::optional<Placeholder> placeholderAt(std::string_view text, std::size_t at) {
+  if (text[at] == '{' || text[at] == '%') return formatFieldAt(text, at);
   const bool hasBraces = text.substr(at).starts_with("${");
   const std::size_t first = at + (hasBraces ? 2 : 1);
   const std::size_t last = std::find_if_not(text.begin() + first, text.end(), isWordCharacter) - text.begin();
@@ -108,7 +121,7 @@ TracedText withVariables(const TracedText& source, std::string_view escape, cons
 }
 
 void render(const TracedText& source, const Data& variables, Output& out) {
-  fillIn(source, "$@", givenOrUnknown(variables), out);
+  fillIn(source, "$@{%", givenOrUnknown(variables), out);
 }
 
 void renderAtSigns(const TracedText& source, const Data& variables, Output& out) {

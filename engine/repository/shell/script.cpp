@@ -28,6 +28,29 @@ void addResults(const ShellSession& session, config::Taken taken, Deployment& de
                                   own.environment.end());
 }
 
+// A kickstart file or an Apptainer definition.
+bool hasPostSection(const Tree& tree, const std::string& path) {
+  static const std::vector<std::string> kNames = {"*.ks",        "*.def",        "*ks.cfg",   "ks*.cfg",
+                                                  "*kickstart*", "Singularity*", "Apptainer*"};
+  return matchesAnyWildcard(fileName(path), kNames) && !path.ends_with(".md") && tree.mentions(path) &&
+         tree.mentions(path, "\n%post");
+}
+
+TracedText postSectionsOf(const TracedText& text) {
+  TracedText script;
+  bool isInside = false;
+  for (const TracedText& line : linesOf(withPlainLineEnds(text))) {
+    const std::string& chars = line.str();
+    if (chars.size() > 1 && chars[0] == '%' && isLetter(chars[1])) {
+      const std::string_view word = splitAny(chars, " \t\n").front();
+      if (word != "%include") isInside = word == "%post" && !containsIgnoreCase(chars, "python");
+    } else if (isInside) {
+      script.append(line);
+    }
+  }
+  return script;
+}
+
 }  // namespace
 
 std::string nameOfFolder(const Tree& tree, const std::string& folder, std::string_view fallback) {
@@ -44,7 +67,12 @@ bool hasShellLine(std::string_view text) {
 
 bool isCondorScript(const Tree& tree, const std::string& path) {
   if (path.ends_with(".sh") || path.ends_with(".bash")) return tree.mentions(path);
-  if (fileName(path).find('.') != std::string_view::npos || !tree.mentions(path)) return false;
+  const std::string_view name = fileName(path);
+  const std::size_t dot = name.rfind('.');
+  const bool mayBeOne = dot == std::string_view::npos ||
+                        isOneOf(name.substr(dot + 1), {"ksh", "zsh", "sbatch", "slurm", "pbs", "lsf", "sge",
+                                                       "job", "init", "postinst"});
+  if (!mayBeOne || !tree.mentions(path)) return false;
   const SourceFile* const file = tree.open(path);
   return file != nullptr && hasShellLine(withoutByteOrderMark(file->text()));
 }
@@ -72,12 +100,13 @@ void readScript(const TracedText& script, const ScriptSetting& setting, Deployme
 Deployments readScripts(const Tree& tree, const Data& given, std::set<std::string> followed) {
   std::vector<std::pair<std::string, Deployment>> found;
   for (const std::string& path : tree.files()) {
-    const SourceFile* const file =
-        !followed.contains(path) && isCondorScript(tree, path) ? tree.open(path) : nullptr;
+    if (followed.contains(path)) continue;
+    const bool isScript = isCondorScript(tree, path);
+    const SourceFile* const file = isScript || hasPostSection(tree, path) ? tree.open(path) : nullptr;
     if (file == nullptr) continue;
     ShellSession session(&tree, given);
     session.setCheckout(parentPath(path));
-    session.runScript(textOf(*file));
+    session.runScript(isScript ? textOf(*file) : postSectionsOf(textOf(*file)));
     for (const std::string& called : session.scripts()) {
       if (called != path) followed.insert(called);
     }
