@@ -76,8 +76,8 @@ constexpr auto kPolicyExpressions = std::to_array<PolicyExpression>({
     {"SCHEDD_PREEMPTION_RANK", "SCHEDD", Slot, Job, Value},
     {"JOB_DEFAULT_REQUEST*", "SCHEDD", Job, Slot, Value},
     {"APPEND_REQ*", "SCHEDD", Job, Slot, Truth, "true"},
-    {"APPEND_RANK*", "SCHEDD", Job, Slot, Value},
-    {"DEFAULT_RANK*", "SCHEDD", Job, Slot, Value},
+    {"APPEND_RANK*", "SCHEDD", Job, Slot, Value, "0.0"},
+    {"DEFAULT_RANK*", "SCHEDD", Job, Slot, Value, "0.0"},
 
     {"DEFRAG_REQUIREMENTS", "DEFRAG", Slot, None, Truth, "true"},
     {"DEFRAG_CANCEL_REQUIREMENTS", "DEFRAG", Slot, None, Truth},

@@ -64,6 +64,9 @@ constexpr auto kUnmodelled = std::to_array<UnmodelledKnobs>({
     {"USE_GLOBAL_JOB_PRIOS NEGOTIATOR_CROSS_SLOT_PRIOS NEGOTIATE_ALL_JOBS_IN_CLUSTER "
      "DEDICATED_SCHEDULER_USE_SERIAL_CLAIMS",
      {kChangesCycle, When::NotFalse, "changes the order of a cycle"}},
+    {"NEGOTIATOR_CROSS_SLOT_PRIOS",
+     {kEndsJobs | kSortsSlots, When::NotFalse, "tells each slot the priorities of its neighbours' users",
+      "*_Remote*"}},
     {"NEGOTIATOR_CLASSAD_USER_MAP_NAMES", {kChangesCycle, When::Set, "gives userMap() its answers"}},
     {"SCHEDD_PREEMPTION_REQUIREMENTS",
      {kChangesCycle, When::NotFalse, "lets one parallel job evict another"}},
@@ -72,6 +75,8 @@ constexpr auto kUnmodelled = std::to_array<UnmodelledKnobs>({
     {"MAX_JOBS_RUNNING MAX_JOBS_SUBMITTED MAX_JOBS_PER_OWNER MAX_JOBS_PER_SUBMISSION",
      {kRedirects, When::Zero, "lets no job run"}},
     {"MAX_JOBS_RUNNING", {kChangesCycle, When::Set, "limits how many jobs start"}},
+    {"CURB_MATCHMAKING", {kBlocksJobs, When::NotFalse, "may keep the schedd from offering any job"}},
+    {"RESERVED_SWAP", {kBlocksJobs, When::NotFalse, "lets no job start on a submit host with less swap"}},
     {"FLOCK_TO", {kChangesCycle, When::Set, "sends jobs to other pools"}},
     {"APPEND_REQUIREMENTS APPEND_REQ_*",
      {kBlocksJobs, When::NotTrue, "adds to the Requirements of each job"}},

@@ -2,10 +2,12 @@
 // none of them takes, and then for a slot that takes that job, until one of the two cannot be found.
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <utility>
 
 #include "engine/classad/parser.h"
 #include "engine/negotiator/ads.h"
+#include "engine/prove/evictors.h"
 #include "engine/prove/preemption.h"
 #include "engine/prove/searches.h"
 #include "engine/solve/domain.h"
@@ -33,10 +35,45 @@ void requireLargest(Scenario& scenario, AdId slot) {
   }
 }
 
+// Both name their collectors, and share none. An address or "localhost" may be any machine.
+bool reportApart(const pool::Daemon& one, const pool::Daemon& other) {
+  const auto shortNames = [](const pool::Daemon& daemon) {
+    std::set<std::string> names;
+    if (!daemon.knob("COLLECTOR_HOST").isKnown()) return names;
+    for (const std::string& machine : collectorsOf(daemon)) {
+      std::string name = machine.substr(0, machine.find('.'));
+      if (name == "localhost" || name.find_first_not_of("0123456789<[") == std::string::npos)
+        return std::set<std::string>();
+      names.insert(std::move(name));
+    }
+    return names;
+  };
+  const std::set<std::string> first = shortNames(one);
+  const std::set<std::string> second = shortNames(other);
+  return !first.empty() && !second.empty() &&
+         std::find_first_of(first.begin(), first.end(), second.begin(), second.end()) == first.end();
+}
+
+// Negotiators were given, but none of them, and no submit host, is in the pool of these slots.
+bool isInAnotherPool(const Inquiry& inquiry, const SlotKind& kind) {
+  using pool::DaemonKind;
+  const auto hasNone = [&](DaemonKind role) {
+    const std::vector<const pool::Daemon*> daemons = inquiry.daemonsWith(*kind.startd, role);
+    return std::all_of(daemons.begin(), daemons.end(),
+                       [&kind](const pool::Daemon* daemon) { return reportApart(*kind.startd, *daemon); });
+  };
+  return !kind.startd->host().layout().alone && !inquiry.pool().daemons(DaemonKind::Negotiator).empty() &&
+         hasNone(DaemonKind::Negotiator) && hasNone(DaemonKind::Schedd);
+}
+
 class StartCoverage {
  public:
   explicit StartCoverage(Inquiry& inquiry) : inquiry_(inquiry), selector_(inquiry.property().job) {
     for (const SlotKind& kind : inquiry.kinds()) {
+      if (isInAnotherPool(inquiry, kind)) {
+        elsewhere_.push_back(&kind);
+        continue;
+      }
       for (const Negotiator* negotiator : inquiry.negotiatorsFor(kind)) {
         offers_.push_back({&kind, negotiator});
       }
@@ -44,7 +81,10 @@ class StartCoverage {
   }
 
   std::optional<Counterexample> run() {
-    if (offers_.empty()) return std::nullopt;
+    if (offers_.empty()) {
+      doubtOtherPools();
+      return std::nullopt;
+    }
     chooseUniverses();
     while (openings_.size() <= offers_.size() + kMostOpenings) {
       Scenario scenario = jobScenario();
@@ -56,12 +96,15 @@ class StartCoverage {
       if (answer.impossible()) {
         tellOpenings();
         inquiry_.doubtUnmodelled(facts::kBlocksJobs);
+        inquiry_.doubtEditsOf({"Requirements", "JobStatus"});
+        allowForPeriodicPolicy();
       }
       if (!answer.witness) return std::nullopt;
       const classad::Ad& job = answer.witness->ads[kJob];
       if (addOpeningFor(job)) continue;
       // That no slot takes it is a proof, and so is no better than what it rests on.
       inquiry_.doubtUnmodelled(facts::kAdmitsJobs);
+      doubtOtherPools();
       if (inquiry_.hasDoubts()) return std::nullopt;
       return tellRefusal(scenario, *answer.witness);
     }
@@ -79,6 +122,36 @@ class StartCoverage {
     scenario.addRequest("job", selector_, *offers_.front().negotiator);
     scenario.require(universes_, kJob);
     return scenario;
+  }
+
+  void doubtOtherPools() {
+    for (const SlotKind* kind : elsewhere_) {
+      inquiry_.doubt(
+          {kind->startd->knob("COLLECTOR_HOST").valueSpan(),
+           cat(kind->hosts.front(), " reports to another collector than the negotiators that were given")});
+    }
+  }
+
+  // Most sites hold some jobs for their history, so only a policy that spares no such job is a doubt.
+  void allowForPeriodicPolicy() {
+    std::set<const pool::Daemon*> seen;
+    for (const OfferedSlot& opening : openings_) {
+      for (const pool::Daemon* schedd :
+           inquiry_.daemonsWith(*opening.kind->startd, pool::DaemonKind::Schedd)) {
+        if (!seen.insert(schedd).second) continue;
+        for (const char* base : {"SYSTEM_PERIODIC_HOLD", "SYSTEM_PERIODIC_REMOVE"}) {
+          for (const pool::Knob* knob : periodicKnobs(inquiry_, *schedd, base)) allowForPeriodic(*knob);
+        }
+      }
+    }
+  }
+
+  void allowForPeriodic(const pool::Knob& knob) {
+    Scenario scenario = jobScenario();
+    scenario.require(solve::notTrue(scenario.term(knob.expr(), kJob)));
+    if (scenario.ask().impossible())
+      inquiry_.doubt({knob.valueSpan(), cat(knob.name(), " is true of every such job while it waits")});
+    inquiry_.assume("the job is not put on hold or removed while it waits");
   }
 
   // A promise about a user's jobs is not broken by a local job, or by a parallel one that it does not
@@ -148,6 +221,15 @@ class StartCoverage {
     solve::Answer answer = scenario.ask();
     if (!answer.witness) return false;
     Story story(inquiry_.property(), scenario, std::move(*answer.witness));
+    if (kind.partitionable && kind.hasConsumptionPolicy &&
+        !story.valueOf(consumesProperly(kind), slot, kJob).isTrue()) {
+      story.tell(cat("on ", kind.hosts.front(),
+                     " the consumption policy gives the job less than 0 of a resource, or 0 of them all"),
+                 *kind.startd, kind.startd->knob("CONSUMPTION_POLICY"));
+      result.events.push_back(story.result().events.back());
+      result.slots.push_back(story.published(slot));
+      return true;
+    }
     const bool isAskedInVain =
         !story.valueOf(startd::policyTests().accepts, steps.asked.slot, steps.asked.job).isTrue();
     const Placement at = isAskedInVain ? steps.asked : steps.activated;
@@ -227,6 +309,7 @@ class StartCoverage {
   // Each kind of slot with each negotiator, and the states of them that have been found to take some job.
   std::vector<OfferedSlot> offers_;
   std::vector<OfferedSlot> openings_;
+  std::vector<const SlotKind*> elsewhere_;
 };
 
 }  // namespace

@@ -10,6 +10,7 @@
 #include "engine/classad/walk.h"
 #include "engine/facts/attributes.h"
 #include "engine/facts/policy.h"
+#include "engine/prove/outside_readers.h"
 #include "engine/prove/scenario.h"
 #include "engine/source/text.h"
 #include "engine/startd/machine_resources.h"
@@ -84,11 +85,18 @@ struct SlotSide {
   SlotSide(const pool::Daemon& startd, startd::SlotIdentity slot)
       : configured(startd::configuredAttributes(startd, slot)),
         rules(startd::ClaimRules::of(startd, slot)),
-        published(startd) {}
+        published(startd) {
+    const std::vector<startd::MachineResource> all = startd::machineResources(startd, {});
+    for (std::size_t index = startd::kFirstCustomResource; index < all.size(); ++index)
+      resources.push_back(all[index].name);
+  }
 
-  negotiator::NameSet readBy(const PolicyExpression& policy) const {
-    const std::vector<std::string> names = classad::referencedNames(startd::effectiveValue(policy));
+  negotiator::NameSet readBy(const classad::Expr& expr) const {
+    const std::vector<std::string> names = classad::referencedNames(expr);
     return negotiator::withOwnReferences(rules.configured, {names.begin(), names.end()});
+  }
+  negotiator::NameSet readBy(const PolicyExpression& policy) const {
+    return readBy(startd::effectiveValue(policy));
   }
 
   bool copies(std::string_view name) const {
@@ -110,15 +118,21 @@ struct SlotSide {
   std::vector<startd::SlotAttribute> configured;
   startd::ClaimRules rules;
   startd::PublishedNames published;
+  // The site's own machine resources.
+  std::vector<std::string> resources;
 };
 
 // One slot in any state, under each config, and any job.
 class SlotComparison {
  public:
   SlotComparison(const SlotSide& before, const SlotSide& after, const PolicyExpression& policy,
-                 CondorVersion version)
-      : sides_{&before, &after}, policy_(policy), version_(version), names_(before.readBy(policy)) {
-    names_.merge(after.readBy(policy));
+                 classad::Expr value, CondorVersion version)
+      : sides_{&before, &after},
+        policy_(policy),
+        value_(std::move(value)),
+        version_(version),
+        names_(before.readBy(value_)) {
+    names_.merge(after.readBy(value_));
   }
 
   Equivalence run() {
@@ -176,21 +190,23 @@ class SlotComparison {
 
   Equivalence compare(CronAttributes cron) const {
     solve::Question question{{.version = version_}};
-    for (const SlotSide* side : sides_) question.add(solve::anySlot(side->rules.configured));
+    for (const SlotSide* side : sides_) {
+      question.add(solve::anySlot(side->rules.configured));
+      for (const std::string& resource : side->resources) question.options.resources.push_back(resource);
+    }
     question.subjects[kAfter].sameAs = kBefore;
     question.add(solve::thisSlot({}));
     question.add(solve::anyJob());
     addSide(question, kBefore, cron);
     addSide(question, kAfter, cron);
 
-    const classad::Expr value = startd::effectiveValue(policy_);
     // An unclaimed slot has no job.
     std::vector<std::optional<solve::AdId>> targets = {kJob};
     if (policy_.target == AdRole::None) targets.clear();
     if (policy_.target == AdRole::None || policy_.name == "IS_OWNER" || policy_.name == "HIBERNATE")
       targets.emplace_back();
     for (const std::optional<solve::AdId> target : targets) {
-      Equivalence result = ask(question, policy_.use, {value, kBefore, target}, {value, kAfter, target});
+      Equivalence result = ask(question, policy_.use, {value_, kBefore, target}, {value_, kAfter, target});
       if (result.kind != Equivalence::Kind::Same) return result;
     }
     return {Equivalence::Kind::Same};
@@ -198,6 +214,7 @@ class SlotComparison {
 
   std::array<const SlotSide*, 2> sides_;
   const PolicyExpression& policy_;
+  classad::Expr value_;
   CondorVersion version_;
   negotiator::NameSet names_;
 };
@@ -230,7 +247,8 @@ Equivalence compareInSlots(const facts::PolicyName& name, const pool::Daemon& be
     const SlotSide earlier(before, slot);
     const SlotSide later(after, slot);
     for (const PolicyExpression* user : later.usersOf(name)) {
-      Equivalence result = SlotComparison(earlier, later, *user, after.version()).run();
+      Equivalence result =
+          SlotComparison(earlier, later, *user, startd::effectiveValue(*user), after.version()).run();
       if (result.kind == Equivalence::Kind::Differs && user != name.expression)
         result.example += cat(", in ", user->name, ", which reads it");
       if (result.kind == Equivalence::Kind::Differs) return result;
@@ -240,6 +258,73 @@ Equivalence compareInSlots(const facts::PolicyName& name, const pool::Daemon& be
   return all;
 }
 
+// An expression that is evaluated against a slot's ad, and is not part of it.
+struct OutsideReader {
+  const PolicyExpression* policy;
+  const pool::Knob* knob;
+};
+
+// The built-in values take no more from a slot's policy than the startd does.
+std::vector<OutsideReader> outsideReadersOf(const pool::Daemon& startd, const pool::Pool& pool) {
+  using pool::DaemonKind;
+  std::vector<const pool::Daemon*> daemons = {&startd};
+  for (const DaemonKind kind : {DaemonKind::Negotiator, DaemonKind::Defrag, DaemonKind::Schedd}) {
+    for (const pool::Daemon* daemon : pool.daemonsWith(startd.host(), kind)) daemons.push_back(daemon);
+  }
+  std::vector<OutsideReader> readers;
+  for (const pool::Daemon* daemon : daemons) {
+    for (const std::string& assigned : daemon->config().assignedNames()) {
+      const std::string knob = assigned.substr(assigned.rfind('.') + 1);
+      const std::optional<facts::PolicyName> name = facts::findPolicyExpression(knob);
+      if (!name) continue;
+      const PolicyExpression& policy = *name->expression;
+      if (policy.keeping == PolicyExpression::Keeping::NotInSlot && policy.isReadBy(daemon->subsystem()) &&
+          (policy.my == AdRole::Slot || policy.target == AdRole::Slot) && daemon->knob(knob).isSet() &&
+          !daemon->knob(knob).isDefault())
+        readers.push_back({&policy, &daemon->knob(knob)});
+    }
+  }
+  return readers;
+}
+
+Equivalence compareForReader(const OutsideReader& reader, const std::string& attribute,
+                             const SlotSide& before, const SlotSide& after, CondorVersion version) {
+  PolicyExpression whole = *reader.policy;
+  whole.use = ResultUse::Value;
+  const classad::Expr own = classad::Expr::attribute(attribute, classad::Scope::My);
+  Equivalence result = SlotComparison(before, after, whole, own, version).run();
+  if (result.kind == Equivalence::Kind::Same) return result;
+  if (reader.policy->my != AdRole::Slot || !obstacleIn(*reader.knob).empty())
+    return notSettled(cat(reader.knob->name(), " reads it, and may tell the two apart"));
+  result = SlotComparison(before, after, *reader.policy, reader.knob->expr(), version).run();
+  if (result.kind == Equivalence::Kind::Differs)
+    result.example += cat(", in ", reader.knob->name(), ", which reads it");
+  return result;
+}
+
+// Each of the first gives way to the second when it is empty.
+constexpr std::pair<std::string_view, std::string_view> kGeneralForms[] = {
+    {"NEGOTIATOR_SLOT_POOLSIZE_CONSTRAINT", "GROUP_DYNAMIC_MACH_CONSTRAINT"},
+    {"APPEND_REQ_*", "APPEND_REQUIREMENTS"},
+    {"APPEND_RANK_*", "APPEND_RANK"},
+    {"DEFAULT_RANK_*", "DEFAULT_RANK"}};
+
+// condor_submit leaves out its own test of one of these if the Requirements name it.
+constexpr std::string_view kTestedBySubmit =
+    "Arch OpSys* Cpus Disk GPUs FileSystemDomain Has* LocalCredd EncryptExecuteDirectory VM_*";
+
+// One of those that only one of two additions to the Requirements names, or "".
+std::string submitTestNamedByOne(const classad::Expr& one, const classad::Expr& other) {
+  for (const auto& [first, second] : {std::pair(&one, &other), std::pair(&other, &one)}) {
+    const std::vector<std::string> names = classad::referencedNames(*second);
+    const negotiator::NameSet inSecond(names.begin(), names.end());
+    for (const std::string& name : classad::referencedNames(*first)) {
+      if (facts::isListedIn(kTestedBySubmit, name) && !inSecond.contains(name)) return name;
+    }
+  }
+  return "";
+}
+
 // The knob that counts when this one is empty.
 const pool::Knob& knobInForce(const pool::Daemon& daemon, std::string_view knob,
                               const facts::PolicyName& name) {
@@ -247,9 +332,10 @@ const pool::Knob& knobInForce(const pool::Daemon& daemon, std::string_view knob,
   if (own.isSet()) return own;
   if (name.slotType)
     return daemon.knob(knob.substr(knob.find('_', std::string_view("SLOT_TYPE_").size()) + 1));
-  return name.expression->name == "NEGOTIATOR_SLOT_POOLSIZE_CONSTRAINT"
-             ? daemon.knob("GROUP_DYNAMIC_MACH_CONSTRAINT")
-             : own;
+  for (const auto& [special, general] : kGeneralForms) {
+    if (facts::isListedIn(special, knob)) return daemon.knob(general);
+  }
+  return own;
 }
 
 classad::Expr treeOf(const pool::Knob& knob, const PolicyExpression& policy) {
@@ -309,6 +395,11 @@ Equivalence compareAlone(std::string_view knob, const facts::PolicyName& name, c
       result = ask(question, policy.use, {was, 0, target}, {is, 0, target});
     }
   }
+  if (result.kind == Equivalence::Kind::Same && policy.name == "APPEND_REQ*") {
+    if (const std::string tested = submitTestNamedByOne(was, is); !tested.empty())
+      return notSettled(
+          cat("only one side names ", tested, ", which may make condor_submit drop its own test of it"));
+  }
   if (result.kind == Equivalence::Kind::Same && policy.name == "PREEMPTION_REQUIREMENTS" &&
       earlier.isSet() != later.isSet() && after.knob("ALLOW_PSLOT_PREEMPTION").boolean() != false) {
     const auto merges = [](const pool::Knob& side) { return side.isSet() ? "true" : "false"; };
@@ -338,6 +429,27 @@ Equivalence comparePolicy(std::string_view knob, const pool::Daemon& before, con
   return compareInSlots(*name, before, after);
 }
 
+Equivalence compareForOutsideReaders(std::string_view knob, const pool::Daemon& before,
+                                     const pool::Daemon& after, const pool::Pool& pool) {
+  Equivalence all{Equivalence::Kind::Same};
+  const std::optional<facts::PolicyName> name = facts::findPolicyExpression(knob);
+  if (!name || name->expression->keeping != PolicyExpression::Keeping::Published) return all;
+  const std::vector<OutsideReader> readers = outsideReadersOf(after, pool);
+  if (readers.empty()) return all;
+  const std::string attribute = attributeOf(*name);
+  for (const startd::SlotIdentity slot : slotsToCompare(before, after, name->slotType)) {
+    const SlotSide earlier(before, slot);
+    const SlotSide later(after, slot);
+    for (const OutsideReader& reader : readers) {
+      if (!later.readBy(reader.knob->expr()).contains(attribute)) continue;
+      Equivalence result = compareForReader(reader, attribute, earlier, later, after.version());
+      if (result.kind == Equivalence::Kind::Differs) return result;
+      if (result.kind == Equivalence::Kind::Unknown) all = std::move(result);
+    }
+  }
+  return all;
+}
+
 std::vector<std::string> siteAttributesBehind(std::string_view knob, const pool::Daemon& daemon) {
   const std::optional<facts::PolicyName> name = facts::findPolicyExpression(knob);
   const pool::Knob& written = daemon.knob(knob);
@@ -365,6 +477,7 @@ std::string policyFingerprint(std::string_view knob, const pool::Daemon& daemon)
   add(knobInForce(daemon, knob, *name));
   if (!isKeptInSlot(*name, daemon)) return text + daemon.knob("ALLOW_PSLOT_PREEMPTION").text();
   const SlotSide side(daemon, {name->slotType.value_or(0), 1});
+  text += join(side.resources, " ");
   negotiator::NameSet read;
   for (const PolicyExpression* user : side.usersOf(*name)) read.merge(side.readBy(*user));
   for (const std::string& attribute : read) {

@@ -18,7 +18,7 @@ using pool::Knob;
 // A job's own policy, which the submit host may write into it.
 constexpr std::string_view kJobPolicyAttributes =
     "PeriodicHold PeriodicRemove PeriodicVacate TimerRemove AllowedJobDuration AllowedExecuteDuration "
-    "MaxJobRetirementTime JobMaxVacateTime";
+    "MaxJobRetirementTime JobMaxVacateTime KillSigTimeout";
 
 void addPreemptors(Inquiry& inquiry, const SlotKind& kind, std::vector<Evictor>& evictors) {
   const Selector& by = inquiry.property().by;
@@ -84,20 +84,9 @@ void addSystemPolicies(Inquiry& inquiry, const Daemon& reader, std::set<std::str
                        std::vector<Evictor>& evictors) {
   for (const auto& [base, cause] : {std::pair("SYSTEM_PERIODIC_HOLD", Cause::SystemHold),
                                     std::pair("SYSTEM_PERIODIC_REMOVE", Cause::SystemRemove)}) {
-    std::vector<std::string> names = {base};
-    if (reader.version() >= CondorVersion{9, 7, 0}) {
-      const Knob& list = inquiry.consultSetting(reader.knob(cat(base, "_NAMES")));
-      for (const std::string& tag : list.list()) {
-        if (!equalsIgnoreCase(tag, "NAMES")) names.push_back(cat(base, '_', tag));
-      }
-    }
-    for (const std::string& name : names) {
-      const Knob& knob = inquiry.consult(reader.knob(name));
-      // One that does not parse is logged and ignored.
-      const bool ignored = knob.parseError() != nullptr && !knob.parseError()->holeMayBeCause;
-      if (knob.isSet() && !ignored && seen.insert(cat(name, '=', knob.text())).second) {
-        evictors.push_back(systemPolicy(reader, knob, cause));
-      }
+    for (const Knob* knob : periodicKnobs(inquiry, reader, base)) {
+      if (seen.insert(cat(knob->name(), '=', knob->text())).second)
+        evictors.push_back(systemPolicy(reader, *knob, cause));
     }
   }
   if (const Knob& vacate = reader.knob("SYSTEM_PERIODIC_VACATE"); vacate.isSet()) {
@@ -194,14 +183,6 @@ void addHibernation(Inquiry& inquiry, const SlotKind& kind, std::vector<Evictor>
   evictors.push_back({"HIBERNATE does not put its machine to sleep", false, add});
 }
 
-// The machines in a COLLECTOR_HOST, without ports.
-std::set<std::string> collectorsOf(const Daemon& daemon) {
-  std::set<std::string> machines;
-  for (const std::string& item : daemon.knob("COLLECTOR_HOST").list())
-    machines.insert(toLower(item.substr(0, item.find_first_of(":?"))));
-  return machines;
-}
-
 // A startd takes a claim from any negotiator that sees its ad.
 void addOtherPools(Inquiry& inquiry, const SlotKind& kind, std::vector<Evictor>& evictors) {
   std::set<std::string> others = collectorsOf(*kind.startd);
@@ -248,6 +229,31 @@ void doubtOtherEndings(Inquiry& inquiry, const SlotKind& kind) {
 }
 
 }  // namespace
+
+std::set<std::string> collectorsOf(const Daemon& daemon) {
+  std::set<std::string> machines;
+  for (const std::string& item : daemon.knob("COLLECTOR_HOST").list())
+    machines.insert(toLower(item.substr(0, item.find_first_of(":?"))));
+  return machines;
+}
+
+std::vector<const Knob*> periodicKnobs(Inquiry& inquiry, const Daemon& reader, std::string_view base) {
+  std::vector<std::string> names = {std::string(base)};
+  if (reader.version() >= CondorVersion{9, 7, 0}) {
+    const Knob& list = inquiry.consultSetting(reader.knob(cat(base, "_NAMES")));
+    for (const std::string& tag : list.list()) {
+      if (!equalsIgnoreCase(tag, "NAMES")) names.push_back(cat(base, '_', tag));
+    }
+  }
+  std::vector<const Knob*> knobs;
+  for (const std::string& name : names) {
+    const Knob& knob = inquiry.consult(reader.knob(name));
+    // One that does not parse is logged and ignored.
+    const bool ignored = knob.parseError() != nullptr && !knob.parseError()->holeMayBeCause;
+    if (knob.isSet() && !ignored) knobs.push_back(&knob);
+  }
+  return knobs;
+}
 
 bool retirementReadsClaim(const SlotKind& kind) {
   const negotiator::NameSet read = kind.namesBehind({"MaxJobRetirementTime"});

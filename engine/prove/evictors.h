@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -34,5 +35,12 @@ const pool::Knob* drainingStart(const pool::Daemon& defrag, const pool::Daemon& 
 
 // Those that can reach a kind of slot. Any that are not modelled become doubts.
 std::vector<Evictor> evictorsOf(Inquiry& inquiry, const SlotKind& kind);
+
+// The machines in a COLLECTOR_HOST, without ports.
+std::set<std::string> collectorsOf(const pool::Daemon& daemon);
+
+// The knob, such as SYSTEM_PERIODIC_HOLD, and its named forms: those that are set and that HTCondor can read.
+std::vector<const pool::Knob*> periodicKnobs(Inquiry& inquiry, const pool::Daemon& reader,
+                                             std::string_view base);
 
 }  // namespace condor_policy::prove

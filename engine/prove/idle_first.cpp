@@ -36,6 +36,8 @@ class SortingSearch {
     if (inquiry.isImpossible(scenario_)) return {true};
 
     const Scenario withAnyRank = scenario_;
+    // The built-in post-job rank puts a sleeping machine last, and rightly so.
+    scenario_.require("MY.Offline =!= true", idle_);
     scenario_.require(solve::anyOf(
         {beats(negotiator::kPreJobRank, busy_, idle_), beats(negotiator::kPostJobRank, busy_, idle_)}));
     Attempt plain = attempt(inquiry, scenario_, [this](Story& story) { return tell(story, false); });

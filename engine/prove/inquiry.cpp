@@ -49,7 +49,7 @@ Inquiry::Inquiry(const pool::Pool& pool, const Property& property, CronAttribute
   for (const Selector* selector : {&property.job, &property.by}) {
     if (selector->reads("RequestGPUs")) addOnce(surroundings_.options.resources, std::string("GPUs"));
   }
-  const std::vector<const pool::Daemon*> defrags = pool.daemons(DaemonKind::Defrag);
+  const std::vector<const pool::Daemon*> defrags = ownDaemons(DaemonKind::Defrag);
   surroundings_.mayDrain = std::any_of(defrags.begin(), defrags.end(),
                                        [](const pool::Daemon* defrag) { return drainsAtAll(*defrag); });
   findGrowingRequests();
@@ -126,8 +126,20 @@ void Inquiry::checkPublished(const SlotKind& kind, const classad::Expr& expr, st
   }
 }
 
+std::vector<const pool::Daemon*> Inquiry::daemonsWith(const pool::Daemon& startd, DaemonKind kind) const {
+  return startd.host().isStandIn() ? pool_.daemons(kind) : pool_.daemonsWith(startd.host(), kind);
+}
+
+std::vector<const pool::Daemon*> Inquiry::ownDaemons(DaemonKind kind) const {
+  std::vector<const pool::Daemon*> all;
+  for (const pool::Daemon* startd : startds_) {
+    for (const pool::Daemon* daemon : daemonsWith(*startd, kind)) addOnce(all, daemon);
+  }
+  return all;
+}
+
 void Inquiry::findGrowingRequests() {
-  for (const pool::Daemon* schedd : pool_.daemons(DaemonKind::Schedd)) {
+  for (const pool::Daemon* schedd : ownDaemons(DaemonKind::Schedd)) {
     for (const std::string request : {"RequestCpus", "RequestMemory", "RequestDisk"}) {
       const classad::Expr& expr = schedd->knob("JOB_DEFAULT_" + request).expr();
       if (!expr) continue;
@@ -152,27 +164,60 @@ bool Inquiry::narrowToQueuedJobs() {
   };
   std::vector<classad::Expr> ofHosts;
   std::vector<std::string> knobs;
-  for (const pool::Daemon* daemon : pool_.daemons(DaemonKind::Schedd)) {
+  bool admitsAnyJob = std::any_of(startds_.begin(), startds_.end(), [this](const pool::Daemon* startd) {
+    return daemonsWith(*startd, DaemonKind::Schedd).empty();
+  });
+  for (const pool::Daemon* daemon : ownDaemons(DaemonKind::Schedd)) {
     const schedd::SubmitHost host(pool_, *daemon);
+    std::vector<schedd::QueueInvariant> translated;
     std::vector<classad::Expr> conditions;
     for (const schedd::QueueInvariant& invariant : schedd::queueInvariants(host)) {
       const std::vector<std::string> names = classad::referencedNames(invariant.condition);
       if (std::any_of(names.begin(), names.end(), mayGrow)) continue;
+      translated.push_back(invariant);
       conditions.push_back(invariant.condition);
       addOnce(knobs, std::string(invariant.knob->name()));
     }
-    if (conditions.empty()) return false;
+    for (UntranslatedEdit& edit : untranslatedEdits(host, translated))
+      untranslated_.push_back(std::move(edit));
+    admitsAnyJob = admitsAnyJob || conditions.empty();
     const classad::Expr isTrue = classad::Expr::literal(classad::Value::boolean(true));
     conditions.push_back(isTrue);
     // A number counts as a truth value, and an ERROR for one host must not hide a job that another accepts.
     ofHosts.push_back(
         classad::Expr::binary(classad::Op::Is, classad::chain(classad::Op::And, conditions), isTrue));
   }
-  if (ofHosts.empty()) return false;
+  if (admitsAnyJob || ofHosts.empty()) return false;
   surroundings_.ofQueuedJob = classad::chain(classad::Op::Or, ofHosts);
   assume(cat("every job came through ", listInWords(knobs, "and", 4),
              " and has not changed since: none flocks in, and none is edited"));
   return true;
+}
+
+bool Inquiry::doubtEditsOf(const negotiator::NameSet& attributes) {
+  bool found = false;
+  for (const UntranslatedEdit& edit : untranslated_) {
+    if (edit.attribute.empty() ? attributes.empty() : !attributes.contains(edit.attribute)) continue;
+    doubt({edit.span, cat(edit.transform->name(), " may change a job's ",
+                          edit.attribute.empty() ? *attributes.begin() : edit.attribute,
+                          " in a way that is not modelled")});
+    found = true;
+  }
+  return found;
+}
+
+negotiator::NameSet Inquiry::namesConsulted() const {
+  negotiator::NameSet names;
+  const auto add = [&names](const classad::Expr& expr) {
+    if (!expr) return;
+    for (std::string& name : classad::referencedNames(expr)) names.insert(std::move(name));
+  };
+  add(property().job.expr);
+  add(property().by.expr);
+  for (const pool::Knob* knob : consulted_) {
+    if (!knob->isDefault()) add(knob->expr());
+  }
+  return names;
 }
 
 void Inquiry::doubtUnmodelled(std::uint8_t effects) {
@@ -190,23 +235,27 @@ void Inquiry::doubtUnmodelled(std::uint8_t effects) {
       for (const pool::Daemon* other : pool_.daemonsWith(host, kind)) addOnce(readers, other);
     }
   }
-  const auto isReadByPolicy = [this](std::string_view attributes) {
-    return std::any_of(kinds_.begin(), kinds_.end(), [attributes](const SlotKind& kind) {
-      return std::any_of(
-          kind.configured.begin(), kind.configured.end(), [attributes](const startd::SlotAttribute& one) {
-            const std::vector<std::string> names = classad::referencedNames(one.expr);
-            return std::any_of(names.begin(), names.end(), [attributes](const std::string& name) {
-              return facts::isListedIn(attributes, name);
-            });
-          });
-    });
+  const auto isReadByPolicy = [this](const pool::Daemon& reader, std::string_view attributes) {
+    std::vector<classad::Expr> policy;
+    for (const SlotKind& kind : kinds_) {
+      for (const startd::SlotAttribute& one : kind.configured) {
+        if (one.expr) policy.push_back(one.expr);
+      }
+    }
+    for (const facts::PolicyExpression& own : facts::allPolicyExpressions()) {
+      if (own.readers == "NEGOTIATOR" && own.isReadBy(reader.subsystem()) && reader.knob(own.name).isSet())
+        policy.push_back(reader.knob(own.name).expr());
+    }
+    const std::vector<std::string> names = classad::referencedNames(classad::Expr::list(std::move(policy)));
+    return std::any_of(names.begin(), names.end(),
+                       [attributes](const std::string& name) { return facts::isListedIn(attributes, name); });
   };
   for (const pool::Daemon* reader : readers) {
     const bool hasJobs = reader->kind() != DaemonKind::Negotiator && reader->kind() != DaemonKind::Defrag;
     for (const auto& [knob, bearing] : simulate::unmodelledKnobs(*reader, effects)) {
       // What only ends jobs does so where they run or are queued, and makes way for no other job.
       if (bearing.effects == facts::kEndsJobs && (!hasJobs || property().by)) continue;
-      if (!bearing.through.empty() && !isReadByPolicy(bearing.through)) continue;
+      if (!bearing.through.empty() && !isReadByPolicy(*reader, bearing.through)) continue;
       doubt({knob->valueSpan(), cat(knob->name(), ' ', bearing.what, ", which is not modelled")});
     }
   }
@@ -226,9 +275,7 @@ void Inquiry::checkConfig(const pool::Daemon& daemon) {
 }
 
 std::vector<const pool::Daemon*> Inquiry::daemonsFor(const SlotKind& kind, DaemonKind daemon) {
-  const pool::Host& host = kind.startd->host();
-  std::vector<const pool::Daemon*> daemons =
-      host.isStandIn() ? pool_.daemons(daemon) : pool_.daemonsWith(host, daemon);
+  std::vector<const pool::Daemon*> daemons = daemonsWith(*kind.startd, daemon);
   for (const pool::Daemon* each : daemons) checkConfig(*each);
   if (!daemons.empty()) return daemons;
   // Whether a job starts is the slot's to say, but a default must not rule out an eviction.

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "engine/pool/pool.h"
+#include "engine/prove/job_edits.h"
 #include "engine/prove/proof.h"
 #include "engine/prove/scenario.h"
 
@@ -24,6 +25,8 @@ class Inquiry {
   // Those that work with the kind's hosts or, if none was given, one with the built-in defaults.
   std::vector<const pool::Daemon*> daemonsFor(const SlotKind& kind, pool::DaemonKind daemon);
   std::vector<const Negotiator*> negotiatorsFor(const SlotKind& kind);
+  // Only those that were given, and that are in the startd's own pool.
+  std::vector<const pool::Daemon*> daemonsWith(const pool::Daemon& startd, pool::DaemonKind kind) const;
 
   // From now on a job is one that a submit host lets into its queue. False if that may be any job.
   bool narrowToQueuedJobs();
@@ -39,6 +42,11 @@ class Inquiry {
   const pool::Knob& consultSetting(const pool::Knob& knob);
   // Each knob that is set, is not modelled, and may have one of these effects becomes a doubt.
   void doubtUnmodelled(std::uint8_t effects);
+  // Each statement of a transform that the model leaves out, and that changes one of these, becomes a doubt.
+  // False if there is none.
+  bool doubtEditsOf(const negotiator::NameSet& attributes);
+  // What the property reads, and the site's knobs that were consulted so far.
+  negotiator::NameSet namesConsulted() const;
   // What the questions so far have read, and a cron job may set.
   const config::Grounds& programsRead() const { return programsRead_; }
   void doubt(Note note);
@@ -54,6 +62,8 @@ class Inquiry {
   solve::Answer answer(const Scenario& scenario);
   void checkKind(const SlotKind& kind);
   void checkPublished(const SlotKind& kind, const classad::Expr& expr, std::string_view reader, Span span);
+  // Of any of the startds that the property is about.
+  std::vector<const pool::Daemon*> ownDaemons(pool::DaemonKind kind) const;
   void findGrowingRequests();
   void checkConfig(const pool::Daemon& daemon);
   Span spanOf(const classad::Expr& node) const;
@@ -65,6 +75,7 @@ class Inquiry {
   std::vector<SlotKind> kinds_;
   std::deque<Negotiator> negotiators_;
   std::vector<const pool::Knob*> consulted_;
+  std::vector<UntranslatedEdit> untranslated_;
   Proof proof_;
 };
 

@@ -128,8 +128,8 @@ std::optional<Counterexample> findStart(Inquiry& inquiry) {
       if (auto found = findStartOn(inquiry, kind, *negotiator)) return found;
     }
   }
-  for (const pool::Daemon* defrag : inquiry.pool().daemons(pool::DaemonKind::Defrag)) {
-    for (const SlotKind& kind : inquiry.kinds()) {
+  for (const SlotKind& kind : inquiry.kinds()) {
+    for (const pool::Daemon* defrag : inquiry.daemonsWith(*kind.startd, pool::DaemonKind::Defrag)) {
       if (const pool::Knob* start = drainsAtAll(*defrag) ? drainingStart(*defrag, *kind.startd) : nullptr)
         inquiry.doubt(
             {start->valueSpan(), "this replaces START on a draining machine, which is not modelled"});

@@ -98,6 +98,7 @@ Result<Proof> prove(const pool::Pool& pool, const Property& property) {
   allowForSubmitHosts(inquiry);
   std::optional<Counterexample> counterexample = search(inquiry);
   if (!allowForCron(inquiry, counterexample.has_value())) counterexample.reset();
+  if (inquiry.doubtEditsOf(inquiry.namesConsulted())) counterexample.reset();
   return inquiry.conclude(std::move(counterexample));
 }
 

@@ -168,9 +168,9 @@ TEST_CASE("a job is one that the submit host lets into its queue") {
 
   const std::string transform = kRank + "JOB_TRANSFORM_NAMES = a\nJOB_TRANSFORM_a @=end\n";
   CHECK(eviction(transform + "SET Lab \"none\"\n@end") == "holds");
-  CHECK(eviction(transform + "DEFAULT Lab \"none\"\n@end") == "rank-preemption");
+  CHECK(eviction(transform + "DEFAULT Lab \"none\"\n@end").starts_with("unknown"));
   CHECK(eviction(transform + "REQUIREMENTS Owner == \"kim\"\nSET Lab \"none\"\n@end") == "rank-preemption");
-  CHECK(eviction(transform + "SET Lab \"none\"\nCOPY Wish Lab\n@end") == "rank-preemption");
+  CHECK(eviction(transform + "SET Lab \"none\"\nCOPY Wish Lab\n@end").starts_with("unknown"));
 
   const std::string submit = "use ROLE : Submit\n";
   const std::string rest = "use ROLE : Personal\n" + kRank + refusing;

@@ -74,6 +74,26 @@ void leaveOut(Subject& subject, const Names& names) {
   }
 }
 
+bool mayBackfill(const SlotKind& kind) {
+  return kind.startd->knob("ENABLE_BACKFILL").boolean() != false && kind.attributes.has("START_BACKFILL");
+}
+
+// Of the State and Activity of a slot with no claim, those that can vary and that a match may depend on.
+std::vector<std::string> openStates(const SlotKind& kind, const Negotiator* seenBy) {
+  const bool backfills = mayBackfill(kind);
+  if (!backfills && kind.knobOf("IsOwner")->isDefault()) return {};
+  std::vector<std::string> roots = {"Start"};
+  for (const char* name : {"NEGOTIATOR_PRE_JOB_RANK", "NEGOTIATOR_SLOT_CONSTRAINT"}) {
+    if (seenBy == nullptr || !seenBy->daemon().knob(name).isSet()) continue;
+    for (std::string& read : classad::referencedNames(seenBy->daemon().knob(name).expr()))
+      roots.push_back(std::move(read));
+  }
+  const negotiator::NameSet read = kind.namesBehind(roots);
+  if (backfills && read.contains("Activity")) return {"State", "Activity"};
+  if (read.contains("State")) return {"State"};
+  return {};
+}
+
 void addSizes(Subject& subject, const SlotKind& kind, bool offered) {
   for (const SlotResource& resource : kind.resources) {
     const double largest = std::floor(resource.machineTotal.value_or(largestAmountOf(resource.name)));
@@ -262,8 +282,7 @@ Subject Scenario::slotSubject(const std::string& role, const SlotKind& kind, For
       }
     }
   }
-  if (offered && kind.namesBehind({"Start"}).contains("State") && !kind.knobOf("IsOwner")->isDefault())
-    slot.free = {"State"};
+  if (offered) slot.free = openStates(kind, seenBy);
   addSizes(slot, kind, offered);
   return slot;
 }
@@ -284,9 +303,13 @@ void Scenario::constrainSlot(AdId slot) {
     if (!resource.machineTotal) demand(cat("MY.", name, " <= MY.Total", name));
   }
   derive(slot, "MyCurrentTime", "MY.CurrentTime", slot);
-  // The negotiator matches a slot in the Owner state too, if its START lets it.
-  if (std::count(subject(slot).free.begin(), subject(slot).free.end(), "State") > 0)
-    require(R"(State == "Unclaimed" || State == "Owner" && IsOwner)", slot);
+  // The negotiator matches a slot in the Owner or the Backfill state too, if its START lets it.
+  if (std::count(subject(slot).free.begin(), subject(slot).free.end(), "State") > 0) {
+    require(cat(R"(Activity == "Idle" && (State == "Unclaimed" || State == "Owner" && IsOwner))",
+                mayBackfill(kind) ? R"( || State == "Backfill" && (Activity == "Idle" || Activity == "Busy"))"
+                                  : ""),
+            slot);
+  }
   const auto count = static_cast<int>(kind.ids.size());
   if (!kind.idsAreOpen && kind.ids.back() - kind.ids.front() >= count) {
     std::vector<std::string> ids;

@@ -173,6 +173,9 @@ class Scenario {
 // A slot has no attribute of this name unless its config gives it one.
 bool isOnlyConfigured(std::string_view name, const solve::Options& options);
 
+// Over a slot with a consumption policy and a job: no amount is negative, and one is positive.
+classad::Expr consumesProperly(const SlotKind& kind);
+
 // The most of a resource that a machine of unstated size has. A job asks for less.
 double largestAmountOf(std::string_view resource);
 

@@ -1,4 +1,6 @@
 // What the startd makes of a match: the dynamic slot, the claim, and its tests of each.
+#include <algorithm>
+
 #include "engine/classad/parser.h"
 #include "engine/prove/scenario.h"
 #include "engine/source/text.h"
@@ -16,6 +18,16 @@ classad::Expr wholeOr(const classad::Expr& amount, classad::Expr otherwise) {
 }
 
 }  // namespace
+
+classad::Expr consumesProperly(const SlotKind& kind) {
+  std::string noneNegative;
+  std::string somePositive = "false";
+  for (const SlotResource& resource : kind.resources) {
+    noneNegative += cat("(MY.Consumption", resource.name, " < 0) =!= true && ");
+    somePositive += cat(" || (MY.Consumption", resource.name, " > 0) =?= true");
+  }
+  return classad::parseBuiltIn(cat(noneNegative, '(', somePositive, ')'));
+}
 
 AdId Scenario::asConsumed(AdId slot, AdId job) {
   const SlotKind& kind = *parts_[slot].kind;
@@ -35,7 +47,10 @@ AdId Scenario::asConsumed(AdId slot, AdId job) {
 // The startd rounds a job's requests up, unless the slot would then refuse it.
 AdId Scenario::addRounded(AdId parent, AdId job, std::vector<solve::Condition>& tests) {
   const SlotKind& kind = *parts_[parent].kind;
-  if (kind.hasConsumptionPolicy) return asConsumed(parent, job);
+  if (kind.hasConsumptionPolicy) {
+    tests.push_back(solve::isTrue(term(consumesProperly(kind), parent, job)));
+    return asConsumed(parent, job);
+  }
   const std::vector<startd::ClaimRules::Rounding> roundings = kind.roundingsThatMatter();
   if (roundings.empty()) return job;
   AdId rounded = job;
@@ -63,6 +78,7 @@ AdId Scenario::addRounded(AdId parent, AdId job, std::vector<solve::Condition>& 
 AdId Scenario::addEntered(AdId slot, std::string_view state) {
   const AdId entered = addCopy(slot);
   derive(entered, "State", cat('"', state, '"'), entered);
+  derive(entered, "Activity", R"("Idle")", entered);
   for (const char* date : {"EnteredCurrentState", "EnteredCurrentActivity"})
     derive(entered, date, "MY.CurrentTime", slot);
   return entered;
@@ -88,8 +104,15 @@ ClaimSteps Scenario::addClaimSteps(AdId slot, AdId matched) {
     derive(asked.slot, "DynamicSlot", "true", slot);
     derive(asked.slot, "SlotType", R"("Dynamic")", slot);
     derive(asked.slot, "DSlotId", "1", slot);
+    // The built-in rounding, even where it is left out, gives some disk to a job that asks for none.
+    const std::vector<startd::ClaimRules::Rounding> roundings = kind.roundingsThatMatter();
+    const bool roundsDisk = std::any_of(roundings.begin(), roundings.end(), [](const auto& rounding) {
+      return equalsIgnoreCase(rounding.attribute, "RequestDisk");
+    });
     for (const SlotResource& resource : kind.resources) {
-      const int least = resource.name == "Cpus" || resource.name == "Memory" ? 1 : 0;
+      const bool getsSome =
+          resource.name == "Cpus" || resource.name == "Memory" || (resource.name == "Disk" && !roundsDisk);
+      const int least = getsSome ? 1 : 0;
       const std::string request = "MY.Request" + resource.name;
       const std::string amount = cat('(', request, " > ", least, ") =?= true ? int(", request, ") : ", least);
       for (const char* prefix : {"", "TotalSlot"})

@@ -192,7 +192,8 @@ bool SlotKind::mayRefuseClaim() const {
 std::string SlotKind::fingerprint() const {
   std::string text =
       cat(startd->version().text(), classad::toLongForm(attributes), join(claimRules.jobAttributes, " "),
-          published.fingerprint(), startd->knob("HIBERNATE_CHECK_INTERVAL").text());
+          published.fingerprint(), startd->knob("HIBERNATE_CHECK_INTERVAL").text(),
+          startd->knob("ENABLE_BACKFILL").text());
   for (const bool flag : {idsAreOpen, partitionable, backfill, isWholeMachine, claimRules.mustRound})
     text += flag ? 'y' : 'n';
   for (const SlotResource& resource : resources)

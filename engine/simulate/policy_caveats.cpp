@@ -14,9 +14,20 @@
 namespace condor_policy::simulate {
 namespace {
 
+// Those of the negotiator's pool, unless the answer's slots come from the others too.
+std::vector<const pool::Daemon*> startdsInPlay(const pool::Pool& pool, const Snapshot& snapshot) {
+  const pool::Host& manager = pool.daemonOrDefaults(pool::DaemonKind::Negotiator).host();
+  const std::vector<const pool::Daemon*> own = pool.daemonsWith(manager, pool::DaemonKind::Startd);
+  return manager.isStandIn() || snapshot.machines || own.empty() ? pool.daemons(pool::DaemonKind::Startd)
+                                                                 : own;
+}
+
 void noteSource(const pool::Pool& pool, pool::DaemonKind kind, Simulation& simulation) {
   const std::string daemon = toLower(pool::subsystemName(kind));
-  const std::vector<const pool::Daemon*> given = pool.daemons(kind);
+  std::vector<const pool::Daemon*> given = pool.daemons(kind);
+  // Which negotiator was taken tells which pool the answer is about, so all of those count.
+  if (!given.empty() && kind != pool::DaemonKind::Negotiator)
+    given = pool.daemonsWith(pool.daemonOrDefaults(kind).host(), kind);
   if (given.empty()) {
     simulation.assumptions.push_back(cat("the ", daemon, " has the built-in defaults",
                                          pool.layout().overrides.empty() ? "" : " apart from --set",
@@ -46,8 +57,8 @@ void noteKnobs(const pool::Daemon& daemon, const std::vector<std::string>& unkno
   }
 }
 
-void noteSlotsMaps(const pool::Pool& pool, Simulation& simulation) {
-  for (const pool::Daemon* startd : pool.daemons(pool::DaemonKind::Startd)) {
+void noteSlotsMaps(const pool::Pool& pool, const Snapshot& snapshot, Simulation& simulation) {
+  for (const pool::Daemon* startd : startdsInPlay(pool, snapshot)) {
     const pool::Knob& maps = startd->knob("STARTD_CLASSAD_USER_MAP_NAMES");
     if (!maps.isSet()) continue;
     simulation.warnings.push_back(
@@ -96,7 +107,7 @@ void addCronJobs(const pool::Daemon& startd, const Snapshot& snapshot, const Sim
 void noteGrounds(const pool::Pool& pool, const Snapshot& snapshot, Simulation& simulation) {
   for (const pool::DaemonKind kind : {pool::DaemonKind::Negotiator, pool::DaemonKind::Schedd})
     addUnreadFiles(pool.daemonOrDefaults(kind), simulation.grounds);
-  for (const pool::Daemon* startd : pool.daemons(pool::DaemonKind::Startd)) {
+  for (const pool::Daemon* startd : startdsInPlay(pool, snapshot)) {
     addUnreadFiles(*startd, simulation.grounds);
     if (snapshot.machines) addCronJobs(*startd, snapshot, simulation, simulation.grounds);
   }
@@ -114,7 +125,7 @@ void noteGrounds(const pool::Pool& pool, const Snapshot& snapshot, Simulation& s
 void addPolicyCaveats(const pool::Pool& pool, const Snapshot& snapshot, Simulation& simulation) {
   using pool::DaemonKind;
   noteGrounds(pool, snapshot, simulation);
-  noteSlotsMaps(pool, simulation);
+  noteSlotsMaps(pool, snapshot, simulation);
   noteSource(pool, DaemonKind::Negotiator, simulation);
   // A schedd's own choice shows only in what it does with leftovers.
   if (simulation.waitingJobs > 1 && std::any_of(simulation.slotsBefore.begin(), simulation.slotsBefore.end(),

@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "engine/pool/roles.h"
+#include "engine/prove/outside_readers.h"
 #include "engine/prove/prove.h"
 #include "engine/startd/slot_plan.h"
 #include "explain/diff/job_examples.h"
@@ -113,6 +114,26 @@ void comparePromises(const pool::Pool& before, const pool::Pool& after, Differen
   difference.promisesUnchanged = byName.size() - difference.promises.size();
 }
 
+// What is the same to a startd may not be to the other daemons of its pool.
+void allowForOutsideReaders(const pool::Pool& after, const std::vector<HostPair>& hosts,
+                            ValueChange& change) {
+  if (!change.isInSlotAds || !change.behaviour || change.behaviour->verdict != Behaviour::Verdict::Same)
+    return;
+  for (const HostPair& pair : hosts) {
+    if (pair.before == nullptr || pair.after == nullptr ||
+        std::count(change.hosts.begin(), change.hosts.end(), pair.name()) == 0)
+      continue;
+    const prove::Equivalence found =
+        prove::compareForOutsideReaders(change.knob, pair.before->viewAs(pool::DaemonKind::Startd),
+                                        pair.after->viewAs(pool::DaemonKind::Startd), after);
+    if (found.kind == prove::Equivalence::Kind::Same) continue;
+    const bool differs = found.kind == prove::Equivalence::Kind::Differs;
+    change.behaviour = Behaviour{differs ? Behaviour::Verdict::Differs : Behaviour::Verdict::Unknown,
+                                 found.example, found.before, found.after, found.reason};
+    return;
+  }
+}
+
 int urgency(const ValueChange& change) {
   if (!change.doubt.empty()) return 3;
   if (!change.behaviour) return 2;
@@ -143,6 +164,7 @@ Difference compare(const pool::Pool& before, const pool::Pool& after) {
       difference.layouts.push_back({pair.name(), *was, *is, describeAssumedMachine(pair)});
   }
   difference.values = std::move(values).take();
+  for (ValueChange& change : difference.values) allowForOutsideReaders(after, difference.hosts, change);
   addJobExamples(before, after, difference);
   std::stable_sort(difference.values.begin(), difference.values.end(),
                    [](const ValueChange& a, const ValueChange& b) { return urgency(a) < urgency(b); });

@@ -1,0 +1,16 @@
+// A slot advertises some of its policy, and other expressions of the pool may take more from it than the
+// startd does.
+#pragma once
+
+#include <string_view>
+
+#include "engine/pool/pool.h"
+#include "engine/prove/equivalence.h"
+
+namespace condor_policy::prove {
+
+// For a knob of two startds that comparePolicy() finds the same. `pool` is that of `after`.
+Equivalence compareForOutsideReaders(std::string_view knob, const pool::Daemon& before,
+                                     const pool::Daemon& after, const pool::Pool& pool);
+
+}  // namespace condor_policy::prove
