@@ -98,12 +98,15 @@ std::string SubmitMacros::expandText(std::string text, int depth) {
       }
     } else if (match.call->body().find(config::kHoleText) != std::string_view::npos) {
       value = config::kHoleText;
-    } else if (const auto result = config::callFunction(*match.call, {.version = version_}, read)) {
-      value = result->hole == config::Hole::None ? result->text : std::string(config::kHoleText);
-    } else if (isOpen_) {
-      value = config::kHoleText;
-    } else if (fault_.empty()) {
-      fault_ = cat(match.call->text, ": ", result.error().cause);
+    } else {
+      const auto result = config::callFunction(*match.call, {.version = version_}, read);
+      if (result && result->hole == config::Hole::None) {
+        value = result->text;
+      } else if (result || isOpen_) {
+        value = config::kHoleText;
+      } else if (fault_.empty()) {
+        fault_ = cat(match.call->text, ": ", result.error().cause);
+      }
     }
     text.replace(settled + match.begin, match.call->text.size(), value);
     settled += match.unsettled;
