@@ -124,9 +124,9 @@ TEST_CASE("dynamic slots are merged by rising rank until the job fits") {
   CHECK(victims(merging + "PREEMPTION_REQUIREMENTS =\n", "Rank = 1") == "none");
 }
 
-TEST_CASE("a template hole leaves the choice uncertain") {
+TEST_CASE("a hole leaves the choice uncertain") {
   const Choice choice =
-      chooseUnder("PREEMPTION_REQUIREMENTS = {{ policy }}\n", jobOf("bob", 1), {busySlot("s", "alice")});
+      chooseUnder("PREEMPTION_REQUIREMENTS = $ENV(POLICY)\n", jobOf("bob", 1), {busySlot("s", "alice")});
   CHECK(choice.uncertain);
   CHECK(choice.verdicts.front().cannotTell);
 }

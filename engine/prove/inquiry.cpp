@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "engine/classad/walk.h"
+#include "engine/facts/knobs.h"
 #include "engine/schedd/queue_invariant.h"
 #include "engine/simulate/unmodelled.h"
 
@@ -381,6 +382,8 @@ solve::Answer Inquiry::ask(const Scenario& scenario) {
     for (const config::ExpansionFailure& failure : knob->expansion().failures) {
       doubt({failure.span == span ? Span() : failure.span, failure.message});
     }
+    const std::optional<facts::Knob> known = facts::findKnob(knob->name(), {});
+    if (known && (known->type == facts::KnobType::List || known->type == facts::KnobType::String)) continue;
     if (const classad::ParseError* error = knob->parseError(); error != nullptr && !error->holeMayBeCause) {
       doubt({{}, cat(knob->name(), " does not parse: ", error->message)});
     }

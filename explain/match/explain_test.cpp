@@ -174,7 +174,7 @@ TEST_CASE("one slot can be explained without a cycle") {
 }
 
 TEST_CASE("an unknown policy gives no answer, and no remedy") {
-  TestPool test{.manager = "PREEMPTION_REQUIREMENTS = {{ policy }}\n"};
+  TestPool test{.manager = "PREEMPTION_REQUIREMENTS = $ENV(POLICY)\n"};
   test.addBusySlots(1, "alice");
   test.addJobs(1, "bob");
   const Explanation answer = explained(test);
