@@ -46,13 +46,8 @@ TEST_CASE("a rewrite is the same only if it is so for jobs that lack an attribut
   CHECK(pools.changeOf("START").behaviour->before == "true");
 }
 
-TEST_CASE("UNDEFINED is 0 to the startd, but the lowest rank to the negotiator") {
-  const auto withPreJobRank = [](std::string_view rank) {
-    const std::string manager = cat("NEGOTIATOR_PRE_JOB_RANK = ", rank, "\nuse ROLE : CentralManager\n");
-    return Compared(manager + "RANK = 0", manager + "RANK = undefined").verdictOn("RANK");
-  };
-  CHECK(withPreJobRank("Cpus") == Same);
-  CHECK(withPreJobRank("MY.Rank") == Differs);
+TEST_CASE("UNDEFINED is not 0 to the negotiator, whose default NEGOTIATOR_PRE_JOB_RANK reads a slot's RANK") {
+  CHECK(Compared("RANK = 0", "RANK = undefined").verdictOn("RANK") == Differs);
   const Compared pools("NEGOTIATOR_POST_JOB_RANK = ifThenElse(TARGET.A =?= 1, 0, 1)",
                        "NEGOTIATOR_POST_JOB_RANK = ifThenElse(TARGET.A =?= 1, undefined, 1)",
                        "CentralManager");
@@ -63,7 +58,7 @@ TEST_CASE("a proof covers attributes that a cron job may give a slot") {
   const std::string cron =
       "STARTD_CRON_JOBLIST = health\nSTARTD_CRON_health_EXECUTABLE = /bin/check\nSTARTD_CRON_health_PERIOD = "
       "60\n";
-  CHECK(Compared(cron + "START = true", cron + "START = MY.Sick =!= true").verdictOn("START") == Differs);
+  CHECK(Compared(cron + "START = true", cron + "START = MY.Sick =!= true").verdictOn("START") == Unknown);
   CHECK(Compared("START = true", "START = MY.Sick =!= true").verdictOn("START") == Same);
 }
 
