@@ -71,7 +71,7 @@ std::string obstacleIn(const pool::Knob& knob) {
 }
 
 // "The same" is a claim, and needs its grounds.
-Equivalence restingOn(const config::Grounds& grounds, Equivalence result) {
+Equivalence restingOn(const config::Grounds& grounds, const Equivalence& result) {
   const bool isShaky = result.kind == Equivalence::Kind::Same && !grounds.areFirm();
   return isShaky ? notSettled(grounds.premises().front().clause) : result;
 }

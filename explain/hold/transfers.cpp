@@ -67,6 +67,23 @@ std::string_view detailsOf(std::string_view reason) {
   return reason;
 }
 
+bool saysTooSlow(std::string_view said) { return mentionsAny(said, {"timed out", "timeout", "too slow"}); }
+
+bool saysNoSuchHost(std::string_view said) { return mentionsAny(said, {"resolve host", "no such host"}); }
+
+bool saysRefused(std::string_view said) {
+  return hasHttpStatus(said, "401") || hasHttpStatus(said, "403") ||
+         mentionsAny(said, {"forbidden", "unauthorized", "permission denied", "credential", "token"});
+}
+
+bool isMissingOnServer(std::string_view said, bool timerExpired) {
+  if (timerExpired) return false;
+  // One server's answer outweighs another's silence, where several were tried.
+  if (hasHttpStatus(said, "404") || mentionsAny(said, {"FileNotFound"})) return true;
+  return mentionsAny(said, {"not found", "no such file", "does not exist"}) && !saysTooSlow(said) &&
+         !saysNoSuchHost(said) && !saysRefused(said);
+}
+
 Diagnosis diagnosePlugin(const HoldRecord& record, bool output) {
   const std::string_view reason = record.reason;
   const std::string url = urlIn(reason);
@@ -117,24 +134,19 @@ Diagnosis diagnosePlugin(const HoldRecord& record, bool output) {
   } else if (mentionsAny(said, {"token not found", "failed to get token", "credential is required"})) {
     set(": the job has no token for it",
         "Ask for one with use_oauth_services, or check that the URL is right.");
-  } else if (record.subcode != kTimerExpired &&
-             (hasHttpStatus(said, "404") || mentionsAny(said, {"FileNotFound"}))) {
-    // One server's answer outweighs another's silence, where several were tried.
+  } else if (isMissingOnServer(said, record.subcode == kTimerExpired)) {
     setMissing();
-  } else if (record.subcode == kTimerExpired || mentionsAny(said, {"timed out", "timeout", "too slow"})) {
+  } else if (record.subcode == kTimerExpired || saysTooSlow(said)) {
     set(": the transfer took too long",
         "Try again; if it keeps happening, check the server, or send smaller files.", true);
     found.forAdministrator = "MAX_FILE_TRANSFER_PLUGIN_LIFETIME limits how long a plugin may run.";
-  } else if (mentionsAny(said, {"resolve host", "no such host"})) {
+  } else if (saysNoSuchHost(said)) {
     set(": the server's name was not found",
         cat("Correct the host name in ", found.command, "; if it is right, that machine cannot look it up."),
         true);
-  } else if (hasHttpStatus(said, "401") || hasHttpStatus(said, "403") ||
-             mentionsAny(said, {"forbidden", "unauthorized", "permission denied", "credential", "token"})) {
+  } else if (saysRefused(said)) {
     set(": the server refused access",
         "Check that you may use that URL, and that the job has a valid token for it (use_oauth_services).");
-  } else if (mentionsAny(said, {"not found", "no such file", "does not exist"})) {
-    setMissing();
   } else {
     set(quoteReason(detailsOf(reason)),
         cat("Try the URL in ", found.command,
