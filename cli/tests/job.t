@@ -158,3 +158,36 @@ lint checks a submit file that is named, and lists one that a search finds.
   [1]
   $ condor-policy lint pool --format json | pick '[f["rule"] for f in r["findings"] if f["file"].endswith(".sub")]'
   []
+
+Only the first letter of transfer_executable counts.
+
+  $ check() { printf "executable = a\n$1\nqueue\n" > one.sub; condor-policy lint one.sub | sed -n 's/^one.sub:[0-9:]* //p'; }
+  $ check 'transfer_executable = no'
+  warning: the executable is still transferred: transfer_executable takes 'no' for true; write false [submit-refused]
+  $ check 'transfer_executable = yes'
+  $ check 'transfer_executable = F'
+  $ job --jobs one.sub --format json | grep -o '"TransferExecutable": "[a-z]*"'
+  "TransferExecutable": "false"
+
+A limit on GPUs needs a request, and a comma does not group digits.
+
+  $ check 'gpus_minimum_memory = 8G'
+  warning: gpus_minimum_memory has no effect without request_gpus [submit-refused]
+  $ check 'gpus_minimum_memory = 8G\nrequest_gpus = 1'
+  $ check 'request_memory = 16,000'
+  warning: request_memory is not read as one number: a comma ends the size [submit-units]
+  $ check 'request_memory = 512,768'
+
+Signals, whole numbers and the ports of services are checked.
+
+  $ check 'kill_sig = TERM'
+  error: condor_submit refuses the file: kill_sig must be a signal such as SIGTERM, not 'TERM' [submit-refused]
+  $ check 'kill_sig = sigusr1\nhold_kill_sig = 15\nmax_idle = 2*3\ncore_size = 0'
+  $ check 'max_idle = many\ncore_size = 0'
+  error: condor_submit refuses the file: max_idle must be a whole number, not 'many' [submit-refused]
+  $ check 'core_size = big'
+  error: condor_submit refuses the file: core_size must be a whole number, not 'big' [submit-refused]
+  $ check 'container_image = a.sif\ncontainer_service_names = web'
+  error: condor_submit refuses the file: the service web needs web_container_port [submit-refused]
+  $ check 'container_image = a.sif\ncontainer_service_names = web\nweb_container_port = 80'
+  $ check 'max_idle = $(n)\nkill_sig = $(s)\ntransfer_executable = $(t)'

@@ -103,6 +103,43 @@ void checkNumbers(JobDraft& job) {
   }
 }
 
+void checkSignals(JobDraft& job) {
+  constexpr std::string_view kSignals =
+      "ABRT ALRM BUS CHLD CONT EMT FPE HUP ILL INFO INT IO KILL PIPE PROF QUIT SEGV STKFLT STOP SYS TERM "
+      "TRAP "
+      "TSTP TTIN TTOU URG USR1 USR2 WINCH XCPU XFSZ";
+  for (const char* name : {"kill_sig", "remove_kill_sig", "hold_kill_sig"}) {
+    const std::optional<SubmitValue> value = job.command(name);
+    // What a number means depends on the platform.
+    if (!value || isDigit(value->text.front())) continue;
+    const std::vector<std::string_view> signals = splitAny(kSignals);
+    const auto isMeant = [&value](std::string_view signal) {
+      return equalsIgnoreCase(value->text, cat("SIG", signal));
+    };
+    if (std::none_of(signals.begin(), signals.end(), isMeant))
+      job.refuse({cat(name, " must be a signal such as SIGTERM, not '", value->text, "'"), value->span});
+  }
+}
+
+void checkFactoryLimits(JobDraft& job) {
+  for (const char* name : {"max_materialize", "max_idle"}) {
+    const std::optional<SubmitValue> value = job.command(name);
+    if (!value) continue;
+    const classad::Value limit = classad::evaluate(job.parse(*value, name));
+    if (!limit.toInteger() && !limit.toBool().has_value())
+      job.refuse({cat(name, " must be a whole number, not '", value->text, "'"), value->span});
+  }
+}
+
+void checkContainerServices(JobDraft& job) {
+  const std::optional<SubmitValue> services = job.command("container_service_names");
+  if (!services || (!job.command("container_image") && !job.command("docker_image"))) return;
+  for (const std::string_view service : splitAny(services->text)) {
+    const std::string port = cat(service, "_container_port");
+    if (!job.command(port)) job.refuse({cat("the service ", service, " needs ", port), services->span});
+  }
+}
+
 void checkConflicts(JobDraft& job) {
   if (const auto own = job.command("requirements"); own && job.command("MY.Requirements"))
     job.warn({"requirements has no effect, since +Requirements replaces it", own->span});
@@ -131,6 +168,9 @@ void checkCommands(JobDraft& job, Universe universe) {
   checkTransfer(job);
   checkUniverse(job, universe);
   checkNumbers(job);
+  checkSignals(job);
+  checkFactoryLimits(job);
+  checkContainerServices(job);
   checkConflicts(job);
 }
 

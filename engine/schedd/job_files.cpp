@@ -57,11 +57,29 @@ class FileSetter {
   }
 
  private:
+  // condor_submit looks only at whether the value starts with an F.
+  bool readTransferExecutable() {
+    const std::optional<SubmitValue> value = job_.command("transfer_executable", "TransferExecutable");
+    if (!value) return true;
+    if (value->text.find(config::kHoleText) != std::string::npos) {
+      job_.set("TransferExecutable", classad::Value::unknown(), value->span);
+      return false;
+    }
+    if (matchesAnyWildcard(value->text, {"n", "no", "off", "0"})) {
+      job_.warn({cat("the executable is still transferred: transfer_executable takes '", value->text,
+                     "' for true; write false"),
+                 value->span});
+    }
+    const bool isTransferred = !startsWithIgnoreCase(value->text, "f");
+    job_.set("TransferExecutable", classad::Value::boolean(isTransferred), value->span);
+    return isTransferred;
+  }
+
   void addExecutable(const std::string& home) {
+    const bool isTransferred = readTransferExecutable();
     if (const auto shell = job_.command("shell")) return job_.setText("Cmd", {"/bin/sh", shell->span});
     const std::optional<SubmitValue> executable = job_.command("executable", "Cmd");
     if (!executable) return;
-    const bool isTransferred = !job_.command("transfer_executable") || job_.flag("transfer_executable");
     const std::string path = isTransferred ? joinPath(home, executable->text) : executable->text;
     job_.setText("Cmd", {path, executable->span});
     // One with an absolute path is most likely another file on the submit host than here.

@@ -76,6 +76,14 @@ void addGpuConstraints(JobDraft& job) {
   job.set("RequireGPUs", classad::chain(classad::Op::And, tests), span);
 }
 
+void warnOfIdleGpuConstraints(JobDraft& job) {
+  for (const char* name : {"require_gpus", "gpus_minimum_capability", "gpus_maximum_capability",
+                           "gpus_minimum_memory", "gpus_minimum_runtime"}) {
+    if (const std::optional<SubmitValue> value = job.command(name))
+      job.warn({cat(name, " has no effect without request_gpus"), value->span});
+  }
+}
+
 }  // namespace
 
 void addRequests(JobDraft& job) {
@@ -83,7 +91,12 @@ void addRequests(JobDraft& job) {
   addStandardRequest(job, "Memory", startd::kMiB);
   addStandardRequest(job, "Disk", startd::kKiB);
   addStandardRequest(job, "GPUs", 0);
-  if (job.ad().has("RequestGPUs")) addGpuConstraints(job);
+  if (job.ad().has("RequestGPUs")) {
+    addGpuConstraints(job);
+  } else if (!job.command("request_gpus", "RequestGPUs")) {
+    // A file that turns its request off with `undefined` means the rest to be idle.
+    warnOfIdleGpuConstraints(job);
+  }
 
   for (const auto& [command, value] : job.commands()) {
     if (!startsWithIgnoreCase(command, kRequestPrefix) || value.text.empty()) continue;

@@ -40,10 +40,10 @@ constexpr std::array kSimpleCommands = std::to_array<SimpleCommand>({
     {"success_exit_code", "JobSuccessExitCode", kInteger},
     {"max_retries", "JobMaxRetries", kInteger},
     {"job_machine_attrs_history_length", "JobMachineAttrsHistoryLength", kInteger},
+    {"core_size", "CoreSize", kInteger},
     {"match_list_length", "LastMatchListLength", kInteger},
     {"preserve_relative_paths", "PreserveRelativePaths", kBoolean},
     {"transfer_container", "TransferContainer", kBoolean},
-    {"transfer_executable", "TransferExecutable", kBoolean},
     {"stream_input", "StreamIn", kBoolean},
     {"stream_output", "StreamOut", kBoolean},
     {"stream_error", "StreamErr", kBoolean},
@@ -85,8 +85,8 @@ constexpr std::string_view kOtherSpellings =
     "arguments2 args env environment2 stdin stdout stderr preferences rendezvousdir rendezvousdirectory iwd "
     "initial_dir job_iwd Cmd NiceUser AccountingGroup AcctGroup AcctGroupUser MachineCount NodeCount "
     "TransferInputFiles TransferOutputFiles ShouldTransferFiles WhenToTransferOutput UseOAuthServices "
-    "WantNameTag "
-    "UserLog JobUniverse ImageSize DiskUsage CoreSize KillSig RemoveKillSig HoldKillSig JobNotification "
+    "WantNameTag TransferExecutable "
+    "UserLog JobUniverse ImageSize DiskUsage KillSig RemoveKillSig HoldKillSig JobNotification "
     "GetEnv "
     "GPUsMinCapability GPUsMaxCapability GPUsMinMemory GPUsMinRuntime RequestCpus RequestMemory RequestDisk "
     "RequestGPUs RequireGPUs materialize_max_idle DAG_STATUS FAILED_COUNT JOB RETRY";

@@ -24,7 +24,24 @@ constexpr std::array<SizeCommand, 3> kSizeCommands = {{
     {"request_disk", "KiB", startd::kKiB, 100 * 1024, 1024 * kTebibytes},
 }};
 
+// "16,000", but not "512,768": sizes after a comma are for later attempts.
+bool hasGroupedDigits(const std::string& text) {
+  const std::vector<std::string_view> parts = split(text, ',');
+  if (parts.size() < 2 || parts[1].size() != 3 || !isDigit(parts[1].front()) || !parseInteger(parts[1]))
+    return false;
+  const std::optional<std::int64_t> first = parseInteger(parts[0]);
+  return first && (*first <= 16 || parts[1].starts_with('0'));
+}
+
 void checkSubmitUnits(lint::Context& context, const SourceFile& file) {
+  for (const schedd::SubmitLine& line : context.shared<SubmitReading>(file).survey().lines) {
+    if (!matchesAnyWildcard(line.name.text, {"request_memory", "request_disk"}) ||
+        !hasGroupedDigits(line.value.text))
+      continue;
+    context.add({.message = cat(line.name.text, " is not read as one number: a comma ends the size"),
+                 .primary = line.value.span,
+                 .fix = lint::Fix::advice("write the number without commas")});
+  }
   for (const SubmitExpression& written : context.shared<SubmitReading>(file).expressions()) {
     for (const SizeCommand& command : kSizeCommands) {
       const std::string& text = written.text.str();
