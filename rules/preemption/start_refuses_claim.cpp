@@ -1,3 +1,6 @@
+#include <set>
+#include <string>
+
 #include "engine/prove/refused_claim.h"
 #include "engine/source/text.h"
 #include "rules/preemption/examples.h"
@@ -6,12 +9,28 @@
 namespace condor_policy::rules {
 namespace {
 
+// The fingerprints of the pool's slots that refuse nothing. Finding that out is slow, and many hosts are
+// alike.
+struct ClearedSlots {
+  ClearedSlots(lint::Context& /*context*/, const pool::Daemon& /*negotiator*/) {}
+  mutable std::set<std::string> fingerprints;
+};
+
 void checkStartRefusesClaim(lint::Context& context, const pool::Daemon& startd) {
+  std::set<std::string>& cleared =
+      context.shared<ClearedSlots>(context.pool().daemonOrDefaults(pool::DaemonKind::Negotiator))
+          .fingerprints;
   for (const prove::SampleSlot& sample : sampleSlots(context, startd)) {
     const pool::Knob& start = sample.knob("START");
     if (!start.isWritten() || !start.isSet() || !sample.plan().known()) continue;
+    if (!sample.kind().mayRefuseClaim()) continue;
+    std::string fingerprint = sample.fingerprint();
+    if (cleared.contains(fingerprint)) continue;
     const std::optional<prove::RefusedClaim> refused = prove::findRefusedClaim(sample);
-    if (!refused) continue;
+    if (!refused) {
+      cleared.insert(std::move(fingerprint));
+      continue;
+    }
     const std::string where =
         refused->onDynamicSlot ? "the dynamic slot that is made for it" : "the slot once it is claimed";
     const prove::Event& event = refused->event;
