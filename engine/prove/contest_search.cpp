@@ -136,8 +136,10 @@ std::optional<Contest> search(const Contest& contest, const Selector& running, c
   policy.pslotPreemption = false;
   const Negotiator plain(contest.negotiator->daemon(), std::move(policy));
   Surroundings surroundings{contest.sample->options()};
-  // Lint wants an example, not a proof that there is none, and Z3 would cost seconds on a large site.
-  surroundings.options.proofLimit = 0;
+  // What takes Z3 long to find is no everyday job.
+  surroundings.options.proofLimit /= 20;
+  // An example that Z3 finds would rest on the unknown part, and so fail its replay.
+  if (kind.attributes.find("Start").hasUnknown()) surroundings.options.proofLimit = 0;
 
   for (const CronAttributes cron : {CronAttributes::None, CronAttributes::Any}) {
     if (cron == CronAttributes::Any && !kind.published.runsPrograms()) break;
