@@ -15,7 +15,7 @@ namespace {
 // One of the two pools, and what lint says of it.
 struct DiffSide {
   pool::Pool pool;
-  lint::Outcome outcome;
+  lint::LintOutcome outcome;
   lint::Reload reload;
 };
 
@@ -73,7 +73,7 @@ Result<diff::Replay> replayJobs(const Invocation& invocation, const DiffSide& be
   if (!oldPool) return oldPool.error();
   const Result<pool::Pool> newPool = diff::withChangedPolicy(after.pool, &diff::HostPair::after, difference);
   if (!newPool) return newPool.error();
-  const Result<Scenario> scenario = loadScenario(invocation, *newPool);
+  const Result<simulate::LoadedSnapshot> scenario = loadSnapshot(invocation, &*newPool);
   if (!scenario) return scenario.error();
   Result<simulate::Simulation> oldCycle = simulate::run(*oldPool, scenario->snapshot);
   if (!oldCycle) return oldCycle.error();
@@ -82,7 +82,7 @@ Result<diff::Replay> replayJobs(const Invocation& invocation, const DiffSide& be
 
   const diff::Cycles cycles{*std::move(oldCycle), *std::move(newCycle)};
   diff::Replay replay = diff::compareCycles(cycles, scenario->snapshot);
-  const Caveats caveats = caveatsOf(*scenario, cycles.after);
+  const simulate::Caveats caveats = caveatsOf(*scenario, cycles.after);
   for (const Diagnostic& warning : caveats.warnings) Invocation::warn(warning);
   replay.assumptions = caveats.assumptions;
   if (invocation.has("--slots") && !difference.layouts.empty())

@@ -2,10 +2,10 @@
 #include <utility>
 
 #include "cli/command.h"
-#include "cli/eval_report.h"
 #include "engine/classad/ad_file.h"
 #include "engine/classad/parser.h"
 #include "engine/source/secrets.h"
+#include "explain/eval/report.h"
 
 namespace condor_policy::cli {
 namespace {
@@ -40,12 +40,12 @@ Result<ExitStatus> runEval(Invocation& invocation) {
   const SecretsShown shown;
   const SourceFile* source =
       invocation.sources().add("<expression>", invocation.operands().front(), Origin::CommandLine);
-  Evaluation evaluation = {.text = {source, 0, source->text().size()}, .version = version};
+  explanation::Evaluation evaluation = {.text = {source, 0, source->text().size()}, .version = version};
   const auto expr = classad::parse(source->text(), {.version = version});
   if (!expr) {
     const Diagnostic error = expr.error().toDiagnostic(evaluation.text);
     if (invocation.wantsJson()) {
-      Invocation::printReport(syntaxErrorJson(error, version));
+      Invocation::printReport(explanation::syntaxErrorJson(error, version));
     } else {
       Invocation::warn(error);
     }
@@ -74,11 +74,12 @@ Result<ExitStatus> runEval(Invocation& invocation) {
   }
 
   if (invocation.wantsJson()) {
-    Invocation::printReport(evaluationJson(evaluation, invocation.has("--trace")));
+    Invocation::printReport(explanation::evaluationJson(evaluation, invocation.has("--trace")));
     return ExitStatus::Done;
   }
   for (const Diagnostic& warning : evaluation.warnings) Invocation::warn(warning);
-  Invocation::print(renderEvaluation(evaluation, invocation.has("--trace"), Invocation::palette()));
+  Invocation::print(
+      explanation::renderEvaluation(evaluation, invocation.has("--trace"), Invocation::palette()));
   return ExitStatus::Done;
 }
 

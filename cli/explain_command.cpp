@@ -1,13 +1,13 @@
-#include <algorithm>
 #include <utility>
 
 #include "cli/keep_until_exit.h"
 #include "cli/lint_options.h"
 #include "cli/pool_options.h"
 #include "cli/progress.h"
-#include "cli/snapshot_jobs.h"
 #include "cli/snapshot_options.h"
 #include "cli/why_live.h"
+#include "explain/findings/bearing.h"
+#include "explain/job/kept_job.h"
 #include "explain/match/explain.h"
 #include "explain/match/report.h"
 #include "explain/why/json_report.h"
@@ -17,36 +17,6 @@
 namespace condor_policy::cli {
 namespace {
 
-// Whether a rule of this group can have anything to say of such an answer.
-bool mayBearOn(const lint::Group& group, const explanation::Explanation& answer) {
-  const auto hasTopic = [&answer](explanation::Topic topic) {
-    return std::any_of(answer.steps.begin(), answer.steps.end(),
-                       [topic](const explanation::Step& step) { return step.topic == topic; });
-  };
-  if (&group == &lint::kParallel) return hasTopic(explanation::Topic::Parallel);
-  if (&group == &lint::kPlacement) return !answer.victims.empty() || hasTopic(explanation::Topic::Claim);
-  return &group != &lint::kSchedd && &group != &lint::kTransforms && &group != &lint::kSubmit &&
-         &group != &lint::kSecurity && &group != &lint::kProject;
-}
-
-bool bearsOn(const lint::Report& report, const explanation::Explanation& answer) {
-  if (report.rule->group == &lint::kParallel) return true;
-  const bool isOnItsHosts =
-      std::any_of(report.hosts.begin(), report.hosts.end(),
-                  [&](const pool::Host* host) { return matchesAnyWildcard(host->name(), answer.hosts); });
-  if (report.rule->group != &lint::kKnobs)
-    return isOnItsHosts && matchesAnyWildcard(report.knob, answer.knobs);
-  // A knob that is misspelt or on the wrong host is why the real one has its default.
-  const auto namesItsKnob = [&answer](const Note& note) {
-    const std::vector<std::string_view> words = splitAny(note.message);
-    return std::any_of(words.begin(), words.end(), [&](std::string_view word) {
-      return std::find(answer.knobs.begin(), answer.knobs.end(), word) != answer.knobs.end();
-    });
-  };
-  return matchesAnyWildcard(report.knob, answer.knobs) || closestName(report.knob, answer.knobs) ||
-         std::any_of(report.related.begin(), report.related.end(), namesItsKnob);
-}
-
 // What lint says of the knobs that the answer rests on.
 Result<std::vector<lint::Report>> findingsOn(const Invocation& invocation, const pool::Pool& pool,
                                              const explanation::Explanation& answer) {
@@ -55,14 +25,7 @@ Result<std::vector<lint::Report>> findingsOn(const Invocation& invocation, const
   if (!project) return project.error();
   Result<lint::RunOptions> options = readRunOptions(invocation, *project);
   if (!options) return options.error();
-  const auto others =
-      std::stable_partition(options->rules.begin(), options->rules.end(),
-                            [&](const lint::Rule* rule) { return mayBearOn(*rule->group, answer); });
-  options->unselected.insert(options->unselected.end(), others, options->rules.end());
-  options->rules.erase(others, options->rules.end());
-
-  std::vector<lint::Report> reports = lint::run(pool, *options).reports;
-  std::erase_if(reports, [&](const lint::Report& report) { return !bearsOn(report, answer); });
+  std::vector<lint::Report> reports = explanation::findingsBearingOn(answer, pool, *std::move(options));
   lint::judgeFixes(reports, lint::EditedPool::unedited(pool),
                    reloader(invocation, {.version = pool.version()}));
   return reports;
@@ -70,15 +33,12 @@ Result<std::vector<lint::Report>> findingsOn(const Invocation& invocation, const
 
 std::string renderFindings(const std::vector<lint::Report>& findings) {
   std::string text = findings.empty() ? "" : "\nFindings of `condor-policy lint` that bear on this:\n";
-  for (const lint::Report& report : findings) {
-    const Span& span = report.place().span;
-    text += wrap(cat(span ? span.place() + ": " : "", report.message, " [", report.rule->name, "]"), "  - ");
-  }
+  for (const lint::Report& report : findings) text += explanation::renderFindingInBrief(report);
   return text;
 }
 
-ExitStatus explainKept(const Invocation& invocation, const Scenario& scenario,
-                       const explanation::KeptJob& job) {
+ExitStatus explainKept(const Invocation& invocation, const simulate::LoadedSnapshot& scenario,
+                       const schedd::KeptJob& job) {
   explanation::Explanation answer = explanation::explainKeptJob(job, scenario.pool.version());
   answer.assumptions.insert(answer.assumptions.end(), scenario.caveats.assumptions.begin(),
                             scenario.caveats.assumptions.end());
@@ -103,9 +63,9 @@ ExitStatus explainKept(const Invocation& invocation, const Scenario& scenario,
 
 Result<ExitStatus> runExplain(Invocation& invocation, const std::optional<std::string>& name,
                               const live::PoolQuery& query) {
-  const Result<Scenario>& scenario = keepUntilExit(loadScenario(invocation));
+  const Result<simulate::LoadedSnapshot>& scenario = keepUntilExit(loadSnapshot(invocation));
   if (!scenario) return scenario.error();
-  if (const explanation::KeptJob* const kept = findKeptJob(*scenario, name))
+  if (const schedd::KeptJob* const kept = findKeptJob(*scenario, name))
     return explainKept(invocation, *scenario, *kept);
   const Result<std::size_t> job = findIdleJob(*scenario, name);
   if (!job) return job.error();
@@ -126,7 +86,7 @@ Result<ExitStatus> runExplain(Invocation& invocation, const std::optional<std::s
   if (!answer) return answer.error();
   const Result<std::vector<lint::Report>> findings = findingsOn(invocation, scenario->pool, *answer);
   if (!findings) return findings.error();
-  const Caveats caveats = caveatsOf(*scenario, *cycle);
+  const simulate::Caveats caveats = caveatsOf(*scenario, *cycle);
   answer->assumptions.insert(answer->assumptions.begin(), caveats.assumptions.begin(),
                              caveats.assumptions.end());
 

@@ -1,6 +1,6 @@
 #include "cli/command.h"
-#include "engine/project/project_file.h"
-#include "engine/project/starter_file.h"
+#include "engine/pool/project/project_file.h"
+#include "engine/pool/project/starter_file.h"
 #include "engine/source/file_writer.h"
 #include "lint/report/json_report.h"
 #include "lint/report/text_report.h"

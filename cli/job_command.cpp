@@ -2,15 +2,16 @@
 #include <utility>
 
 #include "cli/pool_options.h"
-#include "cli/snapshot_jobs.h"
 #include "engine/negotiator/ads.h"
+#include "engine/simulate/inputs/snapshot_jobs.h"
 #include "explain/job/journey.h"
 
 namespace condor_policy::cli {
 namespace {
 
 // The ads are taken as they are: a transform may act on what they lack.
-Result<std::vector<JobFile>> readJobsAsGiven(const Invocation& invocation, SnapshotFiles& files) {
+Result<std::vector<simulate::JobFile>> readJobsAsGiven(const Invocation& invocation,
+                                                       simulate::SnapshotFiles& files) {
   if (!invocation.has("--jobs"))
     return Diagnostic{"no jobs were given",
                       {},
@@ -22,7 +23,8 @@ Result<std::vector<JobFile>> readJobsAsGiven(const Invocation& invocation, Snaps
       files.jobFiles.push_back({*file});
       continue;
     }
-    Result<std::vector<classad::Ad>> ads = files.readAds(invocation, path);
+    Result<std::vector<classad::Ad>> ads =
+        files.readAds(invocation.sources(), path, invocation.version().value_or(CondorVersion()));
     if (!ads) return ads.error();
     std::erase_if(*ads, [](const classad::Ad& ad) {
       return !equalsIgnoreCase(negotiator::stringIn(ad, "MyType").value_or("Job"), "Job");
@@ -49,8 +51,8 @@ std::vector<std::string> assumptionsOnHost(const Invocation& invocation, const p
 }
 
 Result<ExitStatus> runJob(Invocation& invocation) {
-  SnapshotFiles files;
-  const Result<std::vector<JobFile>> given = readJobsAsGiven(invocation, files);
+  simulate::SnapshotFiles files;
+  const Result<std::vector<simulate::JobFile>> given = readJobsAsGiven(invocation, files);
   if (!given) return given.error();
   const Result<std::optional<std::int64_t>> time =
       invocation.integer("--now", 0, INT32_MAX * std::int64_t{100});
@@ -61,15 +63,15 @@ Result<ExitStatus> runJob(Invocation& invocation) {
   const Result<const pool::Daemon*> schedd = schedd::chooseSchedd(*pool, invocation.value("--submit-host"));
   if (!schedd) return schedd.error();
 
-  schedd::Submitter submitter{.schedd = *schedd,
-                              .now = time->value_or(files.time().value_or(startd::kDefaultNow))};
+  schedd::SubmitContext submitter{.schedd = *schedd,
+                                  .now = time->value_or(files.time().value_or(startd::kDefaultNow))};
   explanation::Journeys journeys(*pool, **schedd, submitter.now);
   std::vector<std::string> assumptions = assumptionsOnHost(invocation, *pool, **schedd);
-  for (const JobFile& file : *given) {
+  for (const simulate::JobFile& file : *given) {
     schedd::Submission submission;
     for (const classad::Ad& ad : file.ads) submission.jobs.push_back({ad});
     if (file.submitFile != nullptr) {
-      submitter.owner = invocation.value("--owner").value_or(ownerOfSubmitFile(*file.submitFile));
+      submitter.owner = invocation.value("--owner").value_or(simulate::ownerOfSubmitFile(*file.submitFile));
       Result<schedd::Submission> made = schedd::submit(*file.submitFile, invocation.sources(), submitter);
       if (!made) return made.error();
       submission = *std::move(made);

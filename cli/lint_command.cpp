@@ -19,7 +19,7 @@
 namespace condor_policy::cli {
 namespace {
 
-ExitStatus lintStatus(const Invocation& invocation, const lint::Outcome& outcome) {
+ExitStatus lintStatus(const Invocation& invocation, const lint::LintOutcome& outcome) {
   const auto fails = [&invocation](const lint::Report& report) {
     return failsOn(invocation, report.severity);
   };
@@ -36,8 +36,8 @@ std::vector<std::string> checkoutsOfCi() {
   return folders;
 }
 
-std::string renderForCi(const Invocation& invocation, const pool::Pool& pool, const lint::Outcome& outcome,
-                        const lint::Rules& rules) {
+std::string renderForCi(const Invocation& invocation, const pool::Pool& pool,
+                        const lint::LintOutcome& outcome, const lint::Rules& rules) {
   const lint::RepositoryPaths paths(pool, checkoutsOfCi());
   const std::string format = invocation.format();
   if (format == "sarif") return lint::renderSarif(pool, outcome, paths, rules, programVersion());
@@ -47,7 +47,7 @@ std::string renderForCi(const Invocation& invocation, const pool::Pool& pool, co
 }
 
 // `extra` are further members for the JSON report.
-void printLintReport(const Invocation& invocation, const pool::Pool& pool, const lint::Outcome& outcome,
+void printLintReport(const Invocation& invocation, const pool::Pool& pool, const lint::LintOutcome& outcome,
                      const lint::Rules& rules, const std::vector<Json::Member>& extra = {}) {
   if (invocation.format() == "text")
     return Invocation::print(lint::renderText(pool, outcome, Invocation::palette()));
@@ -61,8 +61,8 @@ PoolRequest requestOfLint(const Invocation& invocation) {
   return {.paths = invocation.operands(), .required = true, .looksAround = true};
 }
 
-lint::Outcome lintAndJudge(const Invocation& invocation, const pool::Pool& pool,
-                           const lint::RunOptions& options) {
+lint::LintOutcome lintAndJudge(const Invocation& invocation, const pool::Pool& pool,
+                               const lint::RunOptions& options) {
   return lint::runAndJudge(lint::EditedPool::unedited(pool), options,
                            reloader(invocation, requestOfLint(invocation)));
 }
@@ -95,7 +95,7 @@ ExitStatus previewFixes(const Invocation& invocation, const pool::Pool& pool, co
   std::string patch;
   for (const lint::FixedFile& file : fixed.files)
     patch += lint::unifiedDiff(printable(file.name), file.before, file.after);
-  const lint::Outcome outcome = lintAndJudge(invocation, pool, options);
+  const lint::LintOutcome outcome = lintAndJudge(invocation, pool, options);
   const auto isLeftOut = [upTo](const lint::Report& report) {
     return report.fix && report.fix->safety <= upTo && lint::touchesSecret(*report.fix);
   };
@@ -194,7 +194,7 @@ Result<ExitStatus> runLint(Invocation& invocation) {
 
   if (fixes) return fixFiles(invocation, *pool, *options);
   if (invocation.has("--write-baseline")) return writeBaseline(invocation, *pool, *options);
-  const lint::Outcome outcome = lintAndJudge(invocation, *pool, *options);
+  const lint::LintOutcome outcome = lintAndJudge(invocation, *pool, *options);
   printLintReport(invocation, *pool, outcome, options->rules);
   return lintStatus(invocation, outcome);
 }

@@ -5,7 +5,7 @@
 
 #include "cli/command.h"
 #include "cli/pool_options.h"
-#include "engine/project/project_file.h"
+#include "engine/pool/project/project_file.h"
 #include "lint/fix/judge.h"
 #include "lint/runner.h"
 

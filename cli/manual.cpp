@@ -99,7 +99,7 @@ std::string manPage(const std::vector<Command>& commands) {
 std::string bashCompletion(const std::vector<Command>& commands) {
   std::vector<std::string_view> ruleNames;
   for (const lint::Rule* rule : rules::allRules()) ruleNames.push_back(rule->name);
-  for (const lint::Group* group : lint::kGroups) ruleNames.push_back(group->name);
+  for (const lint::RuleGroup* group : lint::kGroups) ruleNames.push_back(group->name);
   std::string names;
   std::string cases;
   for (const Command& command : commands) {

@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "cli/newer_release.h"
-#include "engine/project/project_layout.h"
-#include "engine/project/surroundings.h"
+#include "engine/pool/project/project_layout.h"
+#include "engine/pool/project/surroundings.h"
 
 namespace condor_policy::cli {
 namespace {

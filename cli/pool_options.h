@@ -6,7 +6,7 @@
 
 #include "cli/command.h"
 #include "engine/pool/pool.h"
-#include "engine/project/project_file.h"
+#include "engine/pool/project/project_file.h"
 
 namespace condor_policy::cli {
 

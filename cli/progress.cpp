@@ -12,9 +12,9 @@
 namespace condor_policy::cli {
 namespace {
 
-using Clock = std::chrono::steady_clock;
+using ProgressClock = std::chrono::steady_clock;
 
-const Clock::time_point kProgramStart = Clock::now();
+const ProgressClock::time_point kProgramStart = ProgressClock::now();
 constexpr std::chrono::seconds kQuietStart(1);
 constexpr std::chrono::milliseconds kRedrawInterval(200);
 
@@ -47,7 +47,7 @@ void Progress::setAmount(std::string amount) {
 }
 
 std::string Progress::line() const {
-  const auto seconds = std::chrono::duration_cast<std::chrono::seconds>(Clock::now() - kProgramStart);
+  const auto seconds = std::chrono::duration_cast<std::chrono::seconds>(ProgressClock::now() - kProgramStart);
   const std::lock_guard lock(mutex_);
   return cat(work_, amount_.empty() ? "" : ": ", amount_, " (", seconds.count(), " s)");
 }

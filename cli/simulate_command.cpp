@@ -40,7 +40,7 @@ Result<simulate::SimulationOptions> readSimulationOptions(const Invocation& invo
   return options;
 }
 
-Result<simulate::Simulation> simulateWithProgress(const Scenario& scenario,
+Result<simulate::Simulation> simulateWithProgress(const simulate::LoadedSnapshot& scenario,
                                                   simulate::SimulationOptions options) {
   Progress progress("negotiating");
   options.onCycle = [&](std::size_t cycle) {
@@ -50,7 +50,7 @@ Result<simulate::Simulation> simulateWithProgress(const Scenario& scenario,
 }
 
 Result<ExitStatus> runSimulate(Invocation& invocation) {
-  const Result<Scenario>& scenario = keepUntilExit(loadScenario(invocation));
+  const Result<simulate::LoadedSnapshot>& scenario = keepUntilExit(loadSnapshot(invocation));
   if (!scenario) return scenario.error();
   const Result<simulate::SimulationOptions> options = readSimulationOptions(invocation, scenario->snapshot);
   if (!options) return options.error();
@@ -63,7 +63,7 @@ Result<ExitStatus> runSimulate(Invocation& invocation) {
   const Result<simulate::Simulation>& simulation = keepUntilExit(simulateWithProgress(*scenario, *options));
   if (!simulation) return simulation.error();
 
-  const Caveats caveats = caveatsOf(*scenario, *simulation);
+  const simulate::Caveats caveats = caveatsOf(*scenario, *simulation);
   for (const Diagnostic& warning : caveats.warnings) Invocation::warn(warning);
   cycle::Summary summary = cycle::summarise(scenario->snapshot, *simulation, onlyJob);
   summary.assumptions.insert(summary.assumptions.begin(), caveats.assumptions.begin(),

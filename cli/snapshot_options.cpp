@@ -1,183 +1,11 @@
 #include "cli/snapshot_options.h"
 
-#include <algorithm>
-#include <iterator>
-#include <set>
 #include <utility>
 
 #include "cli/pool_options.h"
-#include "cli/snapshot_files.h"
-#include "cli/snapshot_jobs.h"
-#include "engine/negotiator/ads.h"
-#include "engine/negotiator/priorities.h"
-#include "engine/source/parallel.h"
-#include "engine/startd/cut_down.h"
-#include "engine/startd/recorded.h"
+#include "cli/progress.h"
 
 namespace condor_policy::cli {
-namespace {
-
-using classad::Ad;
-using classad::AdFile;
-
-// The end of the year 9999.
-constexpr std::int64_t kLatestTime = 253'402'300'799;
-
-bool isPlacedFirst(const simulate::Snapshot& snapshot, std::size_t job) {
-  return std::binary_search(snapshot.placedFirst.begin(), snapshot.placedFirst.end(), job);
-}
-
-std::set<std::string> submittersIn(const simulate::Snapshot& snapshot, const SlotSurvey& slots) {
-  std::set<std::string> names = slots.claimants;
-  for (const auto& [name, standing] : snapshot.priorities) names.insert(name);
-  for (const Ad& job : snapshot.jobs) names.insert(negotiator::submitterOf(job));
-  return names;
-}
-
-// "alice" stands for alice@example.org, and for physics.alice@example.org if there is no such submitter.
-std::optional<Diagnostic> applyPriority(const std::string& option, const SlotSurvey& slots,
-                                        simulate::Snapshot& snapshot) {
-  const std::size_t equals = option.rfind('=');
-  const std::optional<double> priority =
-      equals == std::string::npos || equals == 0 ? std::nullopt : parseReal(option.substr(equals + 1));
-  if (!(priority > 0.0 && priority < 1e300)) {
-    return Diagnostic{cat("--prio takes USER=N with N above 0, as in alice=500, not '", option, "'")};
-  }
-  const std::string user = option.substr(0, equals);
-  const std::set<std::string> submitters = submittersIn(snapshot, slots);
-  for (const std::string& pattern : {user, user + "@*", "*." + user + "@*"}) {
-    bool found = false;
-    for (const std::string& name : submitters) {
-      if (!matchesWildcard(name, pattern)) continue;
-      snapshot.priorities[name].priority = priority;
-      found = true;
-    }
-    if (found) return std::nullopt;
-  }
-  return Diagnostic{
-      cat("--prio names '", user, "', who has no job and no claim"),
-      {},
-      {{{}, cat("the submitters are ", listInWords({submitters.begin(), submitters.end()}, "and", 8))}}};
-}
-
-std::optional<Diagnostic> readStandings(const Invocation& invocation, SnapshotFiles& files,
-                                        simulate::Snapshot& snapshot) {
-  if (const std::optional<std::string> path = invocation.value("--userprio")) {
-    const Result<std::vector<Ad>> ads = files.readAds(invocation, *path);
-    if (!ads) return ads.error();
-    std::optional<negotiator::Priorities> priorities = negotiator::readPriorities(*ads);
-    if (!priorities) {
-      return Diagnostic{cat(*path, " has no priorities"),
-                        {},
-                        {{{}, "--userprio takes the output of condor_userprio -long -allusers"}}};
-    }
-    snapshot.priorities = *std::move(priorities);
-  }
-  for (const std::string& option : invocation.values("--prio")) {
-    if (auto error = applyPriority(option, files.survey, snapshot)) return error;
-  }
-  return std::nullopt;
-}
-
-std::optional<Diagnostic> readMachines(const Invocation& invocation, Scenario& scenario) {
-  if (invocation.has("--slots")) {
-    if (!invocation.has("--machine")) return std::nullopt;
-    return Diagnostic{"--machine makes slots from the config, so it cannot be used with --slots"};
-  }
-  std::vector<startd::MachineSpec> machines;
-  for (const std::string& option : invocation.values("--machine")) {
-    Result<startd::MachineSpec> spec = startd::parseMachineSpec(option);
-    if (!spec) return spec.error();
-    machines.push_back(*std::move(spec));
-  }
-  if (machines.empty() && scenario.pool.daemons(pool::DaemonKind::Startd).empty()) {
-    return Diagnostic{"there are no slots to match against",
-                      {},
-                      {{{},
-                        "give --slots the output of condor_status -long, or --config an execute host's "
-                        "files, or describe a machine: --machine node1:cpus=32,memory=128G"}}};
-  }
-  scenario.snapshot.machines = std::move(machines);
-  return std::nullopt;
-}
-
-void assumeNewcomers(const Invocation& invocation, const SlotSurvey& slots, Scenario& scenario) {
-  const std::set<std::string> submitters = submittersIn(scenario.snapshot, slots);
-  // One submitter alone gets the whole pool, whatever the priority.
-  if (invocation.has("--userprio") || submitters.size() < 2) return;
-  std::vector<std::string> unstated;
-  std::copy_if(submitters.begin(), submitters.end(), std::back_inserter(unstated),
-               [&](const std::string& name) { return !scenario.snapshot.priorities.contains(name); });
-  if (unstated.empty()) return;
-  const std::string who = unstated.size() == submitters.size() ? "every submitter has"
-                          : unstated.size() == 1               ? unstated.front() + " has"
-                                                               : listInWords(unstated, "and", 3) + " have";
-  scenario.caveats.assumptions.push_back(who + " a newcomer's priority (give --userprio or --prio)");
-}
-
-std::vector<const pool::Host*> hostsOf(const std::vector<Ad>& slots, const pool::Pool& pool) {
-  std::vector<const pool::Host*> hosts(slots.size());
-  forEachPart(slots.size(), [&](std::size_t begin, std::size_t end) {
-    std::string previous;
-    for (std::size_t at = begin; at < end; ++at) {
-      std::string machine = negotiator::machineOf(slots[at]);
-      hosts[at] = at > begin && machine == previous ? hosts[at - 1] : pool.hostOfMachine(machine);
-      previous = std::move(machine);
-    }
-  });
-  return hosts;
-}
-
-// The ads were recorded without --set, so they are compared with the config without it.
-std::optional<Diagnostic> compareWithConfig(Scenario& scenario) {
-  pool::Layout layout = scenario.pool.layout();
-  const bool overridden = !std::exchange(layout.overrides, {}).empty();
-  const Result<pool::Pool> recorded =
-      overridden ? pool::Pool::load(std::move(layout), scenario.pool.sources()) : scenario.pool;
-  if (!recorded) return recorded.error();
-  std::map<std::string, std::vector<Ad>> slotsByHost;
-  const std::vector<const pool::Host*> hosts = hostsOf(scenario.snapshot.slots, *recorded);
-  for (std::size_t at = 0; at < hosts.size(); ++at) {
-    if (hosts[at] != nullptr) slotsByHost[hosts[at]->name()].push_back(scenario.snapshot.slots[at]);
-  }
-  std::set<std::string> seen;
-  for (const auto& [name, slots] : slotsByHost) {
-    const pool::Daemon& startd = recorded->findHost(name)->viewAs(pool::DaemonKind::Startd);
-    for (const startd::Disagreement& found : startd::findDisagreements(slots, startd)) {
-      const bool isSetAnew = scenario.pool.findHost(name)
-                                 ->viewAs(pool::DaemonKind::Startd)
-                                 .knob(found.knob->name())
-                                 .expansion()
-                                 .setting.provider == config::Provider::Override;
-      // Hosts that share a line give one warning.
-      if (!isSetAnew && seen.insert(found.attribute + found.knob->origin()).second) {
-        scenario.caveats.warnings.push_back(found.toDiagnostic());
-      }
-    }
-  }
-  return std::nullopt;
-}
-
-Result<Scenario> assemble(const Invocation& invocation, SnapshotFiles files, const pool::Pool& pool) {
-  const Result<std::optional<std::int64_t>> now = invocation.integer("--now", 0, kLatestTime);
-  if (!now) return now.error();
-  Scenario scenario{pool};
-  simulate::Snapshot& snapshot = scenario.snapshot;
-  snapshot.now =
-      now->value_or(std::clamp<std::int64_t>(files.time().value_or(startd::kDefaultNow), 0, kLatestTime));
-  snapshot.slots = std::move(files.slots);
-  if (auto error = readMachines(invocation, scenario)) return *std::move(error);
-  if (auto error = addJobs(files.jobFiles, scenario)) return *std::move(error);
-  if (auto error = readStandings(invocation, files, snapshot)) return *std::move(error);
-  if (auto error = compareWithConfig(scenario)) return *std::move(error);
-  assumeNewcomers(invocation, files.survey, scenario);
-  scenario.adFiles = std::move(files.adFiles);
-  scenario.caveats.warnings.insert(scenario.caveats.warnings.begin(), files.warnings.begin(),
-                                   files.warnings.end());
-  return scenario;
-}
-
-}  // namespace
 
 std::vector<Option> snapshotOptions() {
   return {
@@ -192,64 +20,25 @@ std::vector<Option> snapshotOptions() {
   };
 }
 
-Result<Scenario> loadScenario(const Invocation& invocation) {
-  Result<SnapshotFiles> files = readSnapshotFiles(invocation);
+Result<simulate::LoadedSnapshot> loadSnapshot(const Invocation& invocation, const pool::Pool* pool) {
+  const Result<std::optional<std::int64_t>> now = invocation.integer("--now", 0, simulate::kLatestTime);
+  if (!now) return now.error();
+  const simulate::SnapshotRequest request{.slotFiles = invocation.values("--slots"),
+                                          .runningFiles = invocation.values("--running"),
+                                          .jobFiles = invocation.values("--jobs"),
+                                          .priorityFile = invocation.value("--userprio"),
+                                          .priorities = invocation.values("--prio"),
+                                          .machines = invocation.values("--machine"),
+                                          .now = *now,
+                                          .version = invocation.version().value_or(CondorVersion())};
+  Result<simulate::SnapshotFiles> files = withProgress(
+      "reading the ads", [&] { return simulate::readSnapshotFiles(request, invocation.sources()); });
   if (!files) return files.error();
-  const Result<pool::Pool> pool = loadPool(invocation, {.version = files->version()});
-  if (!pool) return pool.error();
-  warnOfRefusals(*pool);
-  return assemble(invocation, *std::move(files), *pool);
-}
-
-Result<Scenario> loadScenario(const Invocation& invocation, const pool::Pool& pool) {
-  Result<SnapshotFiles> files = readSnapshotFiles(invocation);
-  if (!files) return files.error();
-  return assemble(invocation, *std::move(files), pool);
-}
-
-Result<std::size_t> findIdleJob(const Scenario& scenario, const std::optional<std::string>& name) {
-  const simulate::Snapshot& snapshot = scenario.snapshot;
-  std::vector<std::string> idle;
-  std::optional<std::size_t> notIdle;
-  // Beside a recorded queue, the job in question is the one about to be submitted.
-  for (const auto& [index, job] : scenario.submitted) {
-    if (!name && negotiator::isIdle(job.ad) && !isPlacedFirst(snapshot, index)) return index;
-  }
-  for (std::size_t index = 0; index < snapshot.jobs.size(); ++index) {
-    const negotiator::JobId id = negotiator::idOf(snapshot.jobs[index]);
-    const bool named = !name || *name == id.text() || *name == cat(id.cluster);
-    if (negotiator::isIdle(snapshot.jobs[index]) && !isPlacedFirst(snapshot, index)) {
-      if (named) return index;
-      idle.push_back(id.text());
-    } else if (name && named) {
-      notIdle = index;
-    }
-  }
-  if (snapshot.jobs.empty()) return Diagnostic{"the files given to --jobs hold no jobs"};
-  if (!name)
-    return Diagnostic{cat("there is no idle job among the ", counted(snapshot.jobs.size(), "job"), " given")};
-  const std::string others = idle.empty()       ? "no job is idle"
-                             : idle.size() == 1 ? "the only idle job is " + idle.front()
-                                                : "the idle jobs are " + listInWords(idle, "and", 8);
-  if (!notIdle) return Diagnostic{cat("there is no job '", *name, "'"), {}, {{{}, others}}};
-  return Diagnostic{cat("job ", *name, " is not waiting for a slot"),
-                    snapshot.jobs[*notIdle].spanOf("JobStatus"),
-                    {{{}, others}}};
-}
-
-Caveats caveatsOf(const Scenario& scenario, const simulate::Simulation& simulation) {
-  Caveats all = scenario.caveats;
-  all.assumptions.insert(all.assumptions.end(), simulation.assumptions.begin(), simulation.assumptions.end());
-  all.warnings.insert(all.warnings.end(), simulation.warnings.begin(), simulation.warnings.end());
-  for (Diagnostic& warning :
-       startd::findMissedAttributes(simulation.slotsBefore, scenario.snapshot.jobs, scenario.snapshot.now)) {
-    all.warnings.push_back(std::move(warning));
-  }
-  for (const AdFile& file : scenario.adFiles) {
-    for (Diagnostic& warning : classad::unreadableAttributes(file))
-      all.warnings.push_back(std::move(warning));
-  }
-  return all;
+  const Result<pool::Pool> loaded =
+      pool != nullptr ? *pool : loadPool(invocation, {.version = files->version()});
+  if (!loaded) return loaded.error();
+  if (pool == nullptr) warnOfRefusals(*loaded);
+  return simulate::assembleSnapshot(request, *std::move(files), *loaded);
 }
 
 }  // namespace condor_policy::cli

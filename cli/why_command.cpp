@@ -1,13 +1,14 @@
 #include <ctime>
 #include <utility>
 
+#include "cli/lint_options.h"
 #include "cli/pool_options.h"
 #include "cli/progress.h"
 #include "cli/snapshot_options.h"
-#include "cli/why_findings.h"
 #include "cli/why_live.h"
 #include "engine/classad/ad_file.h"
 #include "engine/source/text.h"
+#include "explain/findings/bearing.h"
 #include "explain/why/html_report.h"
 #include "explain/why/json_report.h"
 #include "explain/why/tally_report.h"
@@ -78,14 +79,29 @@ ExitStatus printTally(const Invocation& invocation, const WhyInput& input, const
   return ExitStatus::Done;
 }
 
-// Without lint's own examples, which could be mistaken for what happened to this job.
+// The project's choice of rules applies.
+Result<std::vector<lint::Report>> findingsOnStory(const Invocation& invocation,
+                                                  const eviction::LogInquiry& inquiry,
+                                                  const eviction::JobStory& story) {
+  const pool::Pool& pool = inquiry.pool;
+  if (pool.hosts().empty()) return std::vector<lint::Report>();
+  const Result<project::Project> project = findProject(invocation);
+  if (!project) return project.error();
+  const Result<lint::RunOptions> options = readRunOptions(invocation, *project);
+  if (!options) return options.error();
+  std::vector<lint::Report> reports = explanation::findingsBearingOn(story, inquiry, *options);
+  // What was gathered from the machines is in no file that could be fixed.
+  if (inquiry.hostsAreMachines) return reports;
+  lint::judgeFixes(reports, lint::EditedPool::unedited(pool),
+                   reloader(invocation, {.version = pool.version()}));
+  return reports;
+}
+
 std::vector<why::ReportSection> findingsSection(const std::vector<lint::Report>& findings,
                                                 const eviction::JobStory& story) {
   std::string body;
   for (const lint::Report& finding : findings) {
-    const Span& span = finding.place().span;
-    body +=
-        wrap(cat(span ? span.place() + ": " : "", finding.message, " [", finding.rule->name, "]"), "  - ");
+    body += explanation::renderFindingInBrief(finding);
     if (finding.fix) body += wrap(finding.fix->description, "    Fix: ");
   }
   return {{cat("What `condor-policy lint` says of ",
@@ -114,7 +130,7 @@ Result<ExitStatus> printJobs(const Invocation& invocation, const WhyInput& input
                                        ? nullptr
                                        : &answer->jobs[answer->lead.value_or(0)].story;
   const Result<std::vector<lint::Report>> findings =
-      lead != nullptr ? findingsBearingOn(invocation, input.inquiry, *lead) : std::vector<lint::Report>();
+      lead != nullptr ? findingsOnStory(invocation, input.inquiry, *lead) : std::vector<lint::Report>();
   if (!findings) return findings.error();
   if (invocation.wantsJson()) {
     printWhyReport(
@@ -180,12 +196,12 @@ Result<ExitStatus> answerFrom(const Invocation& invocation, const live::PoolQuer
                                .pool = *pool,
                                .release = invocation.version(),
                                .hostsAreMachines = !gathered.hosts.empty()};
-  std::optional<Scenario> scenario;
+  std::optional<simulate::LoadedSnapshot> scenario;
   if (gathered.cycle || invocation.has("--slots")) {
-    Result<Scenario> loaded =
+    Result<simulate::LoadedSnapshot> loaded =
         gathered.cycle
-            ? loadScenario(withGatheredFiles(invocation, whyCommand(), {}, gathered.cycle, sources))
-            : loadScenario(invocation, *pool);
+            ? loadSnapshot(withGatheredFiles(invocation, whyCommand(), {}, gathered.cycle, sources))
+            : loadSnapshot(invocation, &*pool);
     if (!loaded && !gathered.cycle) return loaded.error();
     if (!loaded)
       Invocation::warn({.message = "could not work out why jobs wait: " + loaded.error().message,
@@ -205,7 +221,7 @@ Result<ExitStatus> answerFrom(const Invocation& invocation, const live::PoolQuer
   if (!scenario) return printJobs(invocation, input, nullptr);
   const why::CycleAds cycle{scenario->pool, scenario->snapshot, gathered.cycle.has_value(),
                             [&scenario](const simulate::Simulation& simulation) {
-                              Caveats caveats = caveatsOf(*scenario, simulation);
+                              simulate::Caveats caveats = caveatsOf(*scenario, simulation);
                               for (const Diagnostic& warning : caveats.warnings) Invocation::warn(warning);
                               return std::move(caveats.assumptions);
                             }};

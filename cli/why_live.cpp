@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "engine/live/save.h"
+#include "engine/history/live/save.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::cli {

@@ -88,7 +88,7 @@ std::string Baseline::write(const std::vector<Report>& reports, std::vector<Entr
                             const std::string& path, const FileSystem& files) {
   const std::vector<std::string> folders = foldersOfBaseline(path, files);
   for (const Report& report : reports) {
-    for (const Place& place : report.places) {
+    for (const FindingPlace& place : report.places) {
       kept.push_back({fingerprint(*report.rule, place.statement),
                       nameForEntry(place.fileName(), folders, files), "", std::string(report.rule->name),
                       report.knob});

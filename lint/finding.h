@@ -65,7 +65,7 @@ struct Finding {
 };
 
 // One of the places where a finding stands.
-struct Place {
+struct FindingPlace {
   Span span;
   // The administrator's statement that holds the span; the span itself if there is none.
   Span statement;
@@ -80,14 +80,14 @@ struct Report {
   std::string message;
   std::string knob;
   // Neither is empty. The notes and the evidence are those of the first.
-  std::vector<Place> places;
+  std::vector<FindingPlace> places;
   std::vector<const pool::Host*> hosts;
   std::vector<Note> related;
   std::vector<std::string> evidence;
   // Its edits cover every place.
   std::optional<Fix> fix;
 
-  const Place& place() const { return places.front(); }
+  const FindingPlace& place() const { return places.front(); }
 };
 
 }  // namespace condor_policy::lint

@@ -17,36 +17,36 @@
 
 namespace condor_policy::lint {
 
-struct Group {
+struct RuleGroup {
   std::string_view name;
   std::string_view title;
   // Its findings say what the pool will do, and so come before those about how the files are written.
   bool isAboutBehaviour = false;
 };
 
-inline constexpr Group kSyntax{"syntax", "Syntax and macros"};
-inline constexpr Group kKnobs{"knobs", "Knob names and values"};
-inline constexpr Group kExpressions{"expressions", "ClassAd expressions"};
-inline constexpr Group kPreemption{"preemption", "Preemption and startd policy", true};
-inline constexpr Group kPlacement{"placement", "Negotiator ordering and placement", true};
-inline constexpr Group kSlots{"slots", "Slots and resources", true};
-inline constexpr Group kQuotas{"quotas", "Groups and quotas", true};
-inline constexpr Group kParallel{"parallel", "Parallel universe", true};
-inline constexpr Group kSchedd{"schedd", "Schedd policy", true};
-inline constexpr Group kTransforms{"transforms", "Job transforms and routes"};
-inline constexpr Group kSubmit{"submit", "Submit files"};
-inline constexpr Group kSecurity{"security", "Security basics"};
-inline constexpr Group kUpgrades{"upgrades", "Upgrades"};
-inline constexpr Group kProject{"project", "Suppressions and promises"};
+inline constexpr RuleGroup kSyntax{"syntax", "Syntax and macros"};
+inline constexpr RuleGroup kKnobs{"knobs", "Knob names and values"};
+inline constexpr RuleGroup kExpressions{"expressions", "ClassAd expressions"};
+inline constexpr RuleGroup kPreemption{"preemption", "Preemption and startd policy", true};
+inline constexpr RuleGroup kPlacement{"placement", "Negotiator ordering and placement", true};
+inline constexpr RuleGroup kSlots{"slots", "Slots and resources", true};
+inline constexpr RuleGroup kQuotas{"quotas", "Groups and quotas", true};
+inline constexpr RuleGroup kParallel{"parallel", "Parallel universe", true};
+inline constexpr RuleGroup kSchedd{"schedd", "Schedd policy", true};
+inline constexpr RuleGroup kTransforms{"transforms", "Job transforms and routes"};
+inline constexpr RuleGroup kSubmit{"submit", "Submit files"};
+inline constexpr RuleGroup kSecurity{"security", "Security basics"};
+inline constexpr RuleGroup kUpgrades{"upgrades", "Upgrades"};
+inline constexpr RuleGroup kProject{"project", "Suppressions and promises"};
 
 inline constexpr std::array kGroups = {&kSyntax, &kKnobs,    &kExpressions, &kPreemption, &kPlacement,
                                        &kSlots,  &kQuotas,   &kParallel,    &kSchedd,     &kTransforms,
                                        &kSubmit, &kSecurity, &kUpgrades,    &kProject};
 
 // What a rule reads, and where it puts what it finds.
-class Context {
+class RuleContext {
  public:
-  explicit Context(const pool::Pool& pool) : pool_(pool) {}
+  explicit RuleContext(const pool::Pool& pool) : pool_(pool) {}
 
   const pool::Pool& pool() const { return pool_; }
   void add(Finding finding) { findings_.push_back(std::move(finding)); }
@@ -82,7 +82,7 @@ struct Coverage {
 // A check and its page of the manual.
 struct Rule {
   std::string_view name;
-  const Group* group = nullptr;
+  const RuleGroup* group = nullptr;
   // The usual one; a finding may have another.
   Severity severity = Severity::Warning;
 
@@ -111,12 +111,12 @@ struct Rule {
   // One of these checks: for each daemon of a kind that runs, for each host, once for the pool, or after all
   // others for each suppression comment.
   pool::DaemonKind daemon = pool::DaemonKind::Master;
-  void (*check)(Context&, const pool::Daemon&) = nullptr;
-  void (*checkHost)(Context&, const pool::Host&) = nullptr;
-  void (*checkPool)(Context&) = nullptr;
-  void (*checkComment)(Context&, const Suppression&, const Coverage&) = nullptr;
+  void (*check)(RuleContext&, const pool::Daemon&) = nullptr;
+  void (*checkHost)(RuleContext&, const pool::Host&) = nullptr;
+  void (*checkPool)(RuleContext&) = nullptr;
+  void (*checkComment)(RuleContext&, const Suppression&, const Coverage&) = nullptr;
   // Alone, or beside one of those: for each submit file that is to be checked.
-  void (*checkSubmitFile)(Context&, const SourceFile&) = nullptr;
+  void (*checkSubmitFile)(RuleContext&, const SourceFile&) = nullptr;
 
   // By its own name or its group's.
   bool answersTo(std::string_view word) const {

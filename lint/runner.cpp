@@ -100,18 +100,18 @@ class Collector {
     }
   }
 
-  Context context_;
+  RuleContext context_;
   std::map<const pool::Host*, StatementIndex> indexes_;
   std::vector<Raised> raised_;
 };
 
-using Start = std::pair<const SourceFile*, std::size_t>;
+using FilePosition = std::pair<const SourceFile*, std::size_t>;
 
-Start startOf(const Span& span) { return {span.file, span.begin}; }
+FilePosition startOf(const Span& span) { return {span.file, span.begin}; }
 
 // Where the finding's own statement starts, and each that feeds a knob it rests on.
-std::set<Start> statementsBehind(const Raised& raised) {
-  std::set<Start> starts = {startOf(raised.statement)};
+std::set<FilePosition> statementsBehind(const Raised& raised) {
+  std::set<FilePosition> starts = {startOf(raised.statement)};
   const auto add = [&starts](const config::Statement* statement) {
     if (statement != nullptr) starts.insert(startOf(statement->written().span));
   };
@@ -123,7 +123,7 @@ std::set<Start> statementsBehind(const Raised& raised) {
 }
 
 void dropSuperseded(std::vector<Raised>& all) {
-  std::map<std::pair<const pool::Host*, std::string_view>, std::set<Start>> causes;
+  std::map<std::pair<const pool::Host*, std::string_view>, std::set<FilePosition>> causes;
   for (const Raised& raised : all) {
     for (const std::string_view name : splitAny(raised.rule->supersedes)) {
       causes[{raised.finding.host, name}].insert(startOf(raised.statement));
@@ -132,9 +132,9 @@ void dropSuperseded(std::vector<Raised>& all) {
   std::erase_if(all, [&causes](const Raised& raised) {
     const auto found = causes.find({raised.finding.host, raised.rule->name});
     if (found == causes.end()) return false;
-    const std::set<Start> behind = statementsBehind(raised);
+    const std::set<FilePosition> behind = statementsBehind(raised);
     return std::any_of(behind.begin(), behind.end(),
-                       [&found](const Start& start) { return found->second.contains(start); });
+                       [&found](const FilePosition& start) { return found->second.contains(start); });
   });
 }
 
@@ -176,13 +176,13 @@ std::size_t applySuppressions(std::vector<Raised>& all, std::vector<Suppression>
 }
 
 void applyBaseline(std::vector<Raised>& all, const pool::Pool& pool, const RunOptions& options,
-                   const Coverage& coverage, Outcome& outcome) {
+                   const Coverage& coverage, LintOutcome& outcome) {
   const Baseline& baseline = *options.baseline;
   std::map<Identity, std::size_t> indexes;
   std::vector<Baseline::Entry> distinct;
   for (const Raised& raised : all) {
     if (!indexes.try_emplace(identify(raised), distinct.size()).second) continue;
-    const std::string name = Place{raised.statement}.fileName();
+    const std::string name = FindingPlace{raised.statement}.fileName();
     distinct.push_back({fingerprintIn(baseline, *raised.rule, raised.statement), name,
                         pool.sources().fileSystem().realPath(name).value_or(name)});
   }
@@ -199,7 +199,7 @@ void applyBaseline(std::vector<Raised>& all, const pool::Pool& pool, const RunOp
 void dropUnasked(std::vector<Raised>& all, const pool::Layout& layout) {
   const std::vector<std::string>& named = layout.namedFiles;
   std::erase_if(all, [&named](const Raised& raised) {
-    const std::string file = Place{raised.finding.primary}.fileName();
+    const std::string file = FindingPlace{raised.finding.primary}.fileName();
     return !named.empty() && std::count(named.begin(), named.end(), file) == 0;
   });
 }
@@ -207,7 +207,7 @@ void dropUnasked(std::vector<Raised>& all, const pool::Layout& layout) {
 // One rule may word its finding about one place differently for each host that reads it. The gravest wording
 // stands for all, and the others as grave are kept beside it.
 void joinAcrossHosts(std::vector<Raised>& all) {
-  std::map<std::tuple<const Rule*, Start, std::size_t>, std::vector<Raised*>> byPlace;
+  std::map<std::tuple<const Rule*, FilePosition, std::size_t>, std::vector<Raised*>> byPlace;
   for (Raised& raised : all) {
     const Span& span = raised.finding.primary;
     if (span) byPlace[{raised.rule, startOf(span), span.end}].push_back(&raised);
@@ -258,7 +258,7 @@ void lowerSamples(std::vector<Raised>& all) {
   }
 }
 
-Coverage coverageOf(const pool::Pool& pool, const RunOptions& options, const Outcome& outcome) {
+Coverage coverageOf(const pool::Pool& pool, const RunOptions& options, const LintOutcome& outcome) {
   Coverage coverage{options.rules, options.rules};
   coverage.known.insert(coverage.known.end(), options.unselected.begin(), options.unselected.end());
   std::erase_if(coverage.checked, [&](const Rule* rule) {
@@ -274,7 +274,7 @@ void mergeInto(Report& report, Raised raised) {
   if (std::find(report.hosts.rbegin(), report.hosts.rend(), finding.host) == report.hosts.rend()) {
     report.hosts.push_back(finding.host);
   }
-  const auto isSamePlace = [&finding](const Place& place) { return place.span == finding.primary; };
+  const auto isSamePlace = [&finding](const FindingPlace& place) { return place.span == finding.primary; };
   if (std::any_of(report.places.begin(), report.places.end(), isSamePlace)) return;
   report.places.push_back({finding.primary, raised.statement});
   if (report.fix && finding.fix) {
@@ -351,18 +351,18 @@ std::vector<Skipped> findSkipped(const pool::Pool& pool, const Rules& rules) {
 
 }  // namespace
 
-std::size_t Outcome::count(Severity severity) const {
+std::size_t LintOutcome::count(Severity severity) const {
   return std::count_if(reports.begin(), reports.end(),
                        [severity](const Report& report) { return report.severity == severity; });
 }
 
-bool Outcome::hasSkipped(const Rule& rule) const {
+bool LintOutcome::hasSkipped(const Rule& rule) const {
   return std::any_of(skipped.begin(), skipped.end(), [&rule](const Skipped& some) {
     return std::count(some.rules.begin(), some.rules.end(), &rule) > 0;
   });
 }
 
-Outcome run(const pool::Pool& pool, const RunOptions& options) {
+LintOutcome run(const pool::Pool& pool, const RunOptions& options) {
   // The rules about behaviour share analyses with each other, and few with the rest, so the two halves can
   // work at once.
   Rules aboutBehaviour;
@@ -379,7 +379,7 @@ Outcome run(const pool::Pool& pool, const RunOptions& options) {
   dropSuperseded(raised);
   joinAcrossHosts(raised);
 
-  Outcome outcome{.skipped = findSkipped(pool, options.rules)};
+  LintOutcome outcome{.skipped = findSkipped(pool, options.rules)};
   std::vector<Suppression> suppressions = findSuppressions(pool);
   dropUnasked(raised, pool.layout());
   outcome.suppressed = applySuppressions(raised, suppressions);

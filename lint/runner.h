@@ -16,7 +16,7 @@ struct Skipped {
   Rules rules;
 };
 
-struct Outcome {
+struct LintOutcome {
   // Errors, then findings about behaviour, then the rest.
   std::vector<Report> reports;
   std::vector<Skipped> skipped;
@@ -41,6 +41,6 @@ struct RunOptions {
 };
 
 // Among findings about behaviour of one severity, the order is that of the rules.
-Outcome run(const pool::Pool& pool, const RunOptions& options);
+LintOutcome run(const pool::Pool& pool, const RunOptions& options);
 
 }  // namespace condor_policy::lint

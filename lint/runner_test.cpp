@@ -8,7 +8,7 @@ namespace condor_policy::lint {
 namespace {
 
 // Stand-ins for real rules: each objects to one value, and replaces it with another.
-void objectTo(Context& context, const pool::Host& host, std::string_view value, const char* better,
+void objectTo(RuleContext& context, const pool::Host& host, std::string_view value, const char* better,
               Safety safety) {
   for (const config::Statement& statement : host.config().statements()) {
     if (statement.valueSpan.text() != value) continue;
@@ -19,12 +19,13 @@ void objectTo(Context& context, const pool::Host& host, std::string_view value, 
 }
 
 const Rule kWorst{
-    .name = "worst", .group = &kSyntax, .checkHost = [](Context& context, const pool::Host& host) {
+    .name = "worst", .group = &kSyntax, .checkHost = [](RuleContext& context, const pool::Host& host) {
       objectTo(context, host, "worst", "bad", Safety::Safe);
     }};
-const Rule kBad{.name = "bad", .group = &kKnobs, .checkHost = [](Context& context, const pool::Host& host) {
-                  objectTo(context, host, "bad", "good", Safety::ChangesBehaviour);
-                }};
+const Rule kBad{
+    .name = "bad", .group = &kKnobs, .checkHost = [](RuleContext& context, const pool::Host& host) {
+      objectTo(context, host, "bad", "good", Safety::ChangesBehaviour);
+    }};
 const Rules kStandIns = {&kWorst, &kBad};
 
 // The places of the findings that a baseline of `before` leaves in `after`.
@@ -38,7 +39,7 @@ std::string newFindings(std::string_view before, std::string_view after) {
   const pool::Pool pool = Example::parse(after).load();
   std::vector<std::string> places;
   for (const Report& report : run(pool, {.rules = kStandIns, .baseline = *baseline}).reports) {
-    for (const Place& place : report.places) places.push_back(place.span.place());
+    for (const FindingPlace& place : report.places) places.push_back(place.span.place());
   }
   return join(places, " ");
 }
@@ -47,7 +48,7 @@ std::string newFindings(std::string_view before, std::string_view after) {
 
 TEST_CASE("like hosts give one finding, and like lines of one host do not") {
   const pool::Pool pool = Example::parse("# host: a\nX = bad\nX = bad\n# host: b\nX = bad\n").load();
-  const Outcome outcome = run(pool, {kStandIns});
+  const LintOutcome outcome = run(pool, {kStandIns});
   REQUIRE(outcome.reports.size() == 2);
   CHECK(outcome.reports[0].hosts.size() == 2);
   CHECK(outcome.reports[1].hosts.size() == 1);
@@ -55,7 +56,7 @@ TEST_CASE("like hosts give one finding, and like lines of one host do not") {
 
 TEST_CASE("errors come first, at the severity that the site chose") {
   const pool::Pool pool = Example::parse("X = worst\nY = bad\n").load();
-  const Outcome outcome = run(pool, {kStandIns, {{&kBad, Severity::Error}}});
+  const LintOutcome outcome = run(pool, {kStandIns, {{&kBad, Severity::Error}}});
   REQUIRE(outcome.reports.size() == 2);
   CHECK(outcome.reports[0].knob == "Y");
   CHECK(outcome.count(Severity::Error) == 1);

@@ -51,7 +51,8 @@ std::string everythingSaid(const lint::Report& report) {
 }
 
 // `warning at col 27 "has no effect"`; the column and the words are optional.
-bool meets(const Expectation& wanted, Severity severity, const lint::Place& place, const std::string& said) {
+bool meets(const Expectation& wanted, Severity severity, const lint::FindingPlace& place,
+           const std::string& said) {
   if (!place.span || place.span.file->name() != wanted.file) return false;
   if (place.span.position().line != wanted.line && place.statement.position().line != wanted.line)
     return false;
@@ -65,7 +66,7 @@ bool meets(const Expectation& wanted, Severity severity, const lint::Place& plac
 
 bool announces(const Expectation& wanted, const lint::Report& report) {
   return wanted.kind == "expect" &&
-         std::any_of(report.places.begin(), report.places.end(), [&](const lint::Place& place) {
+         std::any_of(report.places.begin(), report.places.end(), [&](const lint::FindingPlace& place) {
            return meets(wanted, report.severity, place, everythingSaid(report));
          });
 }
@@ -76,7 +77,7 @@ bool announcesNoteOf(const Expectation& wanted, const lint::Report& report) {
   });
 }
 
-std::vector<lint::Report> reportsOf(std::string_view rule, lint::Outcome outcome) {
+std::vector<lint::Report> reportsOf(std::string_view rule, lint::LintOutcome outcome) {
   std::erase_if(outcome.reports, [rule](const lint::Report& report) { return report.rule->name != rule; });
   return outcome.reports;
 }
@@ -109,7 +110,7 @@ void runCase(const lint::Rule& rule, std::string_view text) {
   lint::Example example = lint::Example::parse(text);
   const std::vector<Expectation> expectations = extractExpectations(example);
   const pool::Pool pool = example.load();
-  const lint::Outcome outcome = lint::run(pool, {allRules()});
+  const lint::LintOutcome outcome = lint::run(pool, {allRules()});
   const std::vector<lint::Report> reports = reportsOf(rule.name, outcome);
   const std::string fixed = applyFixes(example, pool, reports);
   INFO(lint::renderText(pool, outcome, {}));
@@ -176,7 +177,7 @@ TEST_CASE("each rule's examples and cases") {
 
 TEST_CASE("names are unique, and what a rule supersedes exists") {
   std::set<std::string_view> names;
-  for (const lint::Group* group : lint::kGroups) names.insert(group->name);
+  for (const lint::RuleGroup* group : lint::kGroups) names.insert(group->name);
   for (const lint::Rule* rule : allRules())
     CHECK_MESSAGE(names.insert(rule->name).second, std::string(rule->name));
   for (const lint::Rule* rule : allRules()) {

@@ -10,31 +10,31 @@ namespace condor_policy::classad {
 namespace {
 
 // What a name means where no attribute has it.
-enum class Special { None, Self, Parent, Root, Clock, OtherAd, OwnAd, LeftAd, RightAd };
+enum class SpecialName { None, Self, Parent, Root, Clock, OtherAd, OwnAd, LeftAd, RightAd };
 
 constexpr Name kMyName = "MY";
 constexpr Name kTargetName = "TARGET";
 constexpr Name kOtherName = "other";
 
-constexpr std::array<std::pair<Name, Special>, 11> kSpecialNames = {{
-    {kTargetName, Special::OtherAd},
-    {kMyName, Special::Self},
-    {kOtherName, Special::OtherAd},
-    {"CurrentTime", Special::Clock},
-    {"self", Special::Self},
-    {"parent", Special::Parent},
-    {"root", Special::Root},
-    {"toplevel", Special::Root},
-    {"ad", Special::OwnAd},
-    {"LEFT", Special::LeftAd},
-    {"RIGHT", Special::RightAd},
+constexpr std::array<std::pair<Name, SpecialName>, 11> kSpecialNames = {{
+    {kTargetName, SpecialName::OtherAd},
+    {kMyName, SpecialName::Self},
+    {kOtherName, SpecialName::OtherAd},
+    {"CurrentTime", SpecialName::Clock},
+    {"self", SpecialName::Self},
+    {"parent", SpecialName::Parent},
+    {"root", SpecialName::Root},
+    {"toplevel", SpecialName::Root},
+    {"ad", SpecialName::OwnAd},
+    {"LEFT", SpecialName::LeftAd},
+    {"RIGHT", SpecialName::RightAd},
 }};
 
-Special specialMeaning(Name name) {
+SpecialName specialMeaning(Name name) {
   for (const auto& [special, meaning] : kSpecialNames) {
     if (special == name) return meaning;
   }
-  return Special::None;
+  return SpecialName::None;
 }
 
 Name qualifierOf(const Expr& reference) {
@@ -54,7 +54,7 @@ Referent settled(Value value) { return {.exists = true, .definition = {.plain = 
 
 void Evaluator::noteRead(Side side, Name name, bool present) const {
   // Nearly no ad has an attribute called TARGET, and nobody means to read one.
-  if (!present && specialMeaning(name) != Special::None) return;
+  if (!present && specialMeaning(name) != SpecialName::None) return;
   std::vector<AttributeRead>& reads = context_.reads->attributes;
   const auto isSame = [&](const AttributeRead& read) {
     return read.side == side && equalsIgnoreCase(read.name, name.text());
@@ -77,12 +77,12 @@ Referent Evaluator::lookUpHere(const Environment& environment, Name name) {
 
 Referent Evaluator::lookUp(const Environment& start, Name name) {
   if (Referent referent = lookUpHere(start, name); referent.exists) return referent;
-  const Special special = specialMeaning(name);
+  const SpecialName special = specialMeaning(name);
   switch (special) {
-    case Special::Self: return settled(valueOfAd(start));
-    case Special::Parent: return start.parent != nullptr ? settled(valueOfAd(*start.parent)) : Referent();
-    case Special::Root: return settled(valueOfAd(rootOf(start)));
-    case Special::Clock: return settled(clock());
+    case SpecialName::Self: return settled(valueOfAd(start));
+    case SpecialName::Parent: return start.parent != nullptr ? settled(valueOfAd(*start.parent)) : Referent();
+    case SpecialName::Root: return settled(valueOfAd(rootOf(start)));
+    case SpecialName::Clock: return settled(clock());
     default: break;
   }
   const Environment* outer = &start;
@@ -90,12 +90,12 @@ Referent Evaluator::lookUp(const Environment& start, Name name) {
     outer = outer->parent;
     if (Referent referent = lookUpHere(*outer, name); referent.exists) return referent;
   }
-  if (special == Special::None || target_.ad == nullptr) return {};
-  if (special == Special::LeftAd || special == Special::RightAd) {
-    return settled(valueOfAd(special == Special::LeftAd ? my_ : target_));
+  if (special == SpecialName::None || target_.ad == nullptr) return {};
+  if (special == SpecialName::LeftAd || special == SpecialName::RightAd) {
+    return settled(valueOfAd(special == SpecialName::LeftAd ? my_ : target_));
   }
   if (outer == &aroundBoth_) return {};
-  return settled(valueOfAd((outer->side == Side::My) == (special == Special::OwnAd) ? my_ : target_));
+  return settled(valueOfAd((outer->side == Side::My) == (special == SpecialName::OwnAd) ? my_ : target_));
 }
 
 Referent Evaluator::lookUpBare(const Environment& start, Name name) {

@@ -64,7 +64,7 @@ class UnresolvedNames {
     return isSound;
   }
 
-  const std::set<std::string, LessIgnoreCase>& names() const { return names_; }
+  const NameSet& names() const { return names_; }
 
  private:
   bool collectReference(const Expr& node, const Environment& here, int depth) {
@@ -86,7 +86,7 @@ class UnresolvedNames {
   }
 
   Call& call_;
-  std::set<std::string, LessIgnoreCase> names_;
+  NameSet names_;
 };
 
 // (attribute) lists them, and (attribute, pattern) says whether one matches.

@@ -22,27 +22,27 @@ Value callStringListSize(Call& call) {
   return allAre(Type::String, given) ? Value::integer(std::ssize(itemsOfOnlyList(given))) : Value::error();
 }
 
-enum class Summary { Sum, Average, Least, Greatest };
+enum class ListSummary { Sum, Average, Least, Greatest };
 
-template <Summary Wanted>
+template <ListSummary Wanted>
 Value callStringListSummary(Call& call) {
   const std::vector<Value> given = call.arguments();
   if (!allAre(Type::String, given)) return Value::error();
   const std::vector<std::string_view> items = itemsOfOnlyList(given);
-  const bool adds = Wanted == Summary::Sum || Wanted == Summary::Average;
+  const bool adds = Wanted == ListSummary::Sum || Wanted == ListSummary::Average;
   if (items.empty()) return adds ? Value::real(0) : Value::undefined();
   // HTCondor takes FLT_MIN, which is just above zero, for the least number.
-  double result = adds ? 0 : Wanted == Summary::Least ? FLT_MAX : FLT_MIN;
+  double result = adds ? 0 : Wanted == ListSummary::Least ? FLT_MAX : FLT_MIN;
   bool isReal = false;
   for (const std::string_view item : items) {
     const std::optional<double> number = convertToReal(Value::borrowedString(item));
     if (!number) return call.fail(cat('\'', item, "' is not a number"));
     isReal = isReal || item.find_first_not_of("+-0123456789") != std::string_view::npos;
     if (adds) result += *number;
-    if (Wanted == Summary::Least) result = std::min(result, *number);
-    if (Wanted == Summary::Greatest) result = std::max(result, *number);
+    if (Wanted == ListSummary::Least) result = std::min(result, *number);
+    if (Wanted == ListSummary::Greatest) result = std::max(result, *number);
   }
-  if (Wanted == Summary::Average) result /= static_cast<double>(items.size());
+  if (Wanted == ListSummary::Average) result /= static_cast<double>(items.size());
   return isReal ? Value::real(result) : Value::integer(truncated(result));
 }
 
@@ -108,10 +108,10 @@ Value callStringListsIntersect(Call& call) {
 std::vector<Function> stringListFunctions() {
   return {
       {"stringListSize", 1, 2, Type::Integer, callStringListSize},
-      {"stringListSum", 1, 2, {}, callStringListSummary<Summary::Sum>},
-      {"stringListAvg", 1, 2, {}, callStringListSummary<Summary::Average>},
-      {"stringListMin", 1, 2, {}, callStringListSummary<Summary::Least>},
-      {"stringListMax", 1, 2, {}, callStringListSummary<Summary::Greatest>},
+      {"stringListSum", 1, 2, {}, callStringListSummary<ListSummary::Sum>},
+      {"stringListAvg", 1, 2, {}, callStringListSummary<ListSummary::Average>},
+      {"stringListMin", 1, 2, {}, callStringListSummary<ListSummary::Least>},
+      {"stringListMax", 1, 2, {}, callStringListSummary<ListSummary::Greatest>},
       {"stringListMember", 2, 3, Type::Boolean, callStringListMember<std::equal_to<>>},
       {"stringListIMember", 2, 3, Type::Boolean, callStringListMember<EqualIgnoreCase>},
       {"stringListSubsetMatch", 2, 3, Type::Boolean, callStringListSubset<std::less<>>, kSubsetFunctions},

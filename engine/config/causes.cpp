@@ -9,13 +9,13 @@
 namespace condor_policy::config {
 namespace {
 
-struct Lookalike {
+struct PastedCharacter {
   std::string_view bytes;
   std::string_view description;
   std::string_view plain;
 };
 
-constexpr std::array<Lookalike, 10> kLookalikes = {{
+constexpr std::array<PastedCharacter, 10> kLookalikes = {{
     {"\xC2\xA0", "a no-break space (U+00A0)", " "},
     {"\xE2\x80\xAF", "a narrow no-break space (U+202F)", " "},
     {"\xE2\x80\x8B", "a zero-width space (U+200B)", ""},
@@ -99,7 +99,7 @@ std::size_t findBareCarriageReturn(std::string_view text, std::size_t from) {
 
 std::optional<OddCharacter> findOddCharacter(std::string_view text) {
   std::optional<OddCharacter> first;
-  for (const Lookalike& each : kLookalikes) {
+  for (const PastedCharacter& each : kLookalikes) {
     const std::size_t at = text.find(each.bytes);
     if (at != std::string_view::npos && (!first || at < first->range.begin)) {
       first = {{at, at + each.bytes.size()}, std::string(each.description), each.plain};

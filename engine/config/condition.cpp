@@ -11,7 +11,7 @@
 namespace condor_policy::config {
 namespace {
 
-using Verdict = Result<Taken, std::string>;
+using ConditionResult = Result<Taken, std::string>;
 
 // HTCondor tells the forms of condition apart by which classes of character they hold.
 struct CharacterClasses {
@@ -75,7 +75,7 @@ std::optional<std::string_view> afterKeyword(std::string_view text, std::string_
   return trimLeft(rest);
 }
 
-Verdict testVersion(std::string_view test, CondorVersion ours) {
+ConditionResult testVersion(std::string_view test, CondorVersion ours) {
   const auto take = [&test](std::string_view choices) {
     if (test.empty() || choices.find(test.front()) == std::string_view::npos) return '\0';
     const char taken = test.front();
@@ -98,7 +98,7 @@ Verdict testVersion(std::string_view test, CondorVersion ours) {
   return takenIf((holds || (orEqual && ours == named)) != negated);
 }
 
-Verdict testTemplateDefined(std::string_view name, CondorVersion version) {
+ConditionResult testTemplateDefined(std::string_view name, CondorVersion version) {
   if (name.find_first_of(" \t\r") != std::string_view::npos) {
     return std::string("'defined use CATEGORY:Template' takes no space around the colon");
   }
@@ -111,7 +111,7 @@ Verdict testTemplateDefined(std::string_view name, CondorVersion version) {
   }));
 }
 
-Verdict testDefined(std::string_view argument, const ConditionFacts& facts) {
+ConditionResult testDefined(std::string_view argument, const ConditionFacts& facts) {
   if (argument.empty()) return Taken::No;
   const CharacterClasses classes(argument);
   if (classes.isNumber() || truthWord(argument).has_value()) return Taken::Yes;
@@ -136,7 +136,7 @@ std::string whyNoCondition(std::string_view text, const CharacterClasses& classe
              "; put that in a macro and test $INT(macro)");
 }
 
-Verdict testProper(std::string_view text, const ConditionFacts& facts) {
+ConditionResult testProper(std::string_view text, const ConditionFacts& facts) {
   const CharacterClasses classes(text);
   if (classes.isNumber()) return takenIf(std::strtod(std::string(text).c_str(), nullptr) != 0);
   if (const std::optional<bool> truth = truthWord(text)) return takenIf(*truth);
@@ -169,7 +169,7 @@ Result<Taken, std::string> testCondition(const TracedText& expanded, bool hadMac
                                          const ConditionFacts& facts) {
   if (expanded.hasHole() && !isHopelessDespiteHoles(expanded)) return Taken::Unknown;
   const std::string_view text = conditionProper(expanded.str());
-  Verdict verdict = text.empty() && hadMacros ? Taken::No : testProper(text, facts);
+  ConditionResult verdict = text.empty() && hadMacros ? Taken::No : testProper(text, facts);
   if (!verdict || *verdict == Taken::Unknown || !trimLeft(expanded.str()).starts_with('!')) return verdict;
   return takenIf(*verdict == Taken::No);
 }

@@ -21,8 +21,6 @@ struct Dump {
 
 std::optional<Dump> recogniseDump(std::string_view text);
 
-using NameSet = std::set<std::string, LessIgnoreCase>;
-
 // The knobs that a dump made with -expand only seems to set: each has the value to which its default expands.
 NameSet findExpandedDefaults(const Config& config);
 

@@ -16,7 +16,7 @@ namespace {
 constexpr std::size_t kMaxFailures = 16;
 
 bool isDollar(const MacroCall& call) {
-  return call.function == Function::None && equalsIgnoreCase(call.body(), "DOLLAR");
+  return call.function == MacroFunction::None && equalsIgnoreCase(call.body(), "DOLLAR");
 }
 
 bool isSameDefinition(const Setting& one, const Setting& other) {
@@ -83,7 +83,7 @@ class Expander {
   TracedText expand(TracedText text) {
     const bool hasEval = Dialect(table_.viewer().version).evalFunction;
     const auto isOrdinary = [hasEval](const MacroCall& call) {
-      return !isDollar(call) && (hasEval || call.function != Function::Eval);
+      return !isDollar(call) && (hasEval || call.function != MacroFunction::Eval);
     };
     text = rewrite(std::move(text), {.accept = isOrdinary});
     return rewrite(std::move(text), {.accept = isDollar});
@@ -130,7 +130,7 @@ class Expander {
     Segment place = found.place();
     if (isDollar(call)) return {"$", place};
 
-    const bool isMacro = call.function == Function::None;
+    const bool isMacro = call.function == MacroFunction::None;
     place.reference = addReference({.kind = isMacro ? Reference::Kind::Macro : Reference::Kind::Function,
                                     .name = std::string(isMacro ? call.name() : call.functionName()),
                                     .span = place.span,
@@ -403,7 +403,7 @@ Expansion flattenDefinition(const Definition& definition, const MacroTable& tabl
 
 TracedText defaultOf(const TracedText& call, int reference) {
   const TracedText written =
-      call.slice(MacroCall{Function::None, call.str()}.defaultRange().value_or(Range()));
+      call.slice(MacroCall{MacroFunction::None, call.str()}.defaultRange().value_or(Range()));
   const int around = call.segmentAt(0)->reference;
   TracedText text;
   for (Segment segment : written.segments()) {

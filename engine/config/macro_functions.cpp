@@ -59,15 +59,15 @@ class FunctionCall {
  private:
   FunctionResult dispatch() {
     switch (call_.function) {
-      case Function::Env: return environment();
-      case Function::RandomChoice: return randomChoice();
-      case Function::RandomInteger: return randomInteger();
-      case Function::Choice: return choice();
-      case Function::Substr: return substring();
-      case Function::Int:
-      case Function::Real: return number();
-      case Function::String: return string();
-      case Function::Eval: return evaluated();
+      case MacroFunction::Env: return environment();
+      case MacroFunction::RandomChoice: return randomChoice();
+      case MacroFunction::RandomInteger: return randomInteger();
+      case MacroFunction::Choice: return choice();
+      case MacroFunction::Substr: return substring();
+      case MacroFunction::Int:
+      case MacroFunction::Real: return number();
+      case MacroFunction::String: return string();
+      case MacroFunction::Eval: return evaluated();
       default: return fileParts();
     }
   }
@@ -84,7 +84,7 @@ class FunctionCall {
     const auto expr = classad::parse(text, {.version = viewer_.version});
     if (!expr) return std::nullopt;
     std::optional<classad::Value> value =
-        locals_ != nullptr && call_.function == Function::Eval
+        locals_ != nullptr && call_.function == MacroFunction::Eval
             ? locals_->evaluate(*expr)
             : classad::evaluate(*expr, {}, nullptr, {.version = viewer_.version});
     // As with time() or random().
@@ -191,7 +191,7 @@ class FunctionCall {
   FunctionResult number() {
     const auto [name, format] = cutAtComma(call_.body());
     const std::string text = argument(name);
-    const bool isInteger = call_.function == Function::Int;
+    const bool isInteger = call_.function == MacroFunction::Int;
     std::optional<std::string> printed;
     if (isInteger) {
       const std::optional<std::int64_t> value = toInteger(text);
@@ -231,13 +231,14 @@ class FunctionCall {
     std::string_view name = call_.body();
     std::optional<std::string_view> suffix;
     const std::size_t comma = name.rfind(',');
-    if (call_.function == Function::Basename && comma != std::string_view::npos &&
+    if (call_.function == MacroFunction::Basename && comma != std::string_view::npos &&
         Dialect(viewer_.version).basenameSuffix) {
       suffix = trimLeft(name.substr(comma + 1));
       name = name.substr(0, comma);
     }
     std::string_view letters = call_.functionName().substr(1);
-    if (call_.function != Function::FileParts) letters = call_.function == Function::Basename ? "nx" : "p";
+    if (call_.function != MacroFunction::FileParts)
+      letters = call_.function == MacroFunction::Basename ? "nx" : "p";
     const std::optional<std::string> parts = selectFileParts(argument(name), letters, suffix);
     if (!parts) return FunctionFault{"the path has fewer folders than were asked for"};
     return FunctionValue{*parts};

@@ -10,25 +10,25 @@
 namespace condor_policy::config {
 namespace {
 
-constexpr std::array<std::pair<std::string_view, Function>, 12> kFunctionNames = {{
-    {"", Function::None},
-    {"ENV", Function::Env},
-    {"RANDOM_CHOICE", Function::RandomChoice},
-    {"RANDOM_INTEGER", Function::RandomInteger},
-    {"CHOICE", Function::Choice},
-    {"SUBSTR", Function::Substr},
-    {"INT", Function::Int},
-    {"REAL", Function::Real},
-    {"STRING", Function::String},
-    {"EVAL", Function::Eval},
-    {"BASENAME", Function::Basename},
-    {"DIRNAME", Function::Dirname},
+constexpr std::array<std::pair<std::string_view, MacroFunction>, 12> kFunctionNames = {{
+    {"", MacroFunction::None},
+    {"ENV", MacroFunction::Env},
+    {"RANDOM_CHOICE", MacroFunction::RandomChoice},
+    {"RANDOM_INTEGER", MacroFunction::RandomInteger},
+    {"CHOICE", MacroFunction::Choice},
+    {"SUBSTR", MacroFunction::Substr},
+    {"INT", MacroFunction::Int},
+    {"REAL", MacroFunction::Real},
+    {"STRING", MacroFunction::String},
+    {"EVAL", MacroFunction::Eval},
+    {"BASENAME", MacroFunction::Basename},
+    {"DIRNAME", MacroFunction::Dirname},
 }};
 
-std::optional<Function> functionNamed(std::string_view name, MacroSyntax syntax) {
+std::optional<MacroFunction> functionNamed(std::string_view name, MacroSyntax syntax) {
   if (syntax == MacroSyntax::TemplateArguments && !name.empty()) return std::nullopt;
   if (name.starts_with('F') && name.find_first_not_of("pnxdqabfwuPNXDQABFWU", 1) == std::string_view::npos) {
-    return Function::FileParts;
+    return MacroFunction::FileParts;
   }
   for (const auto& [spelling, function] : kFunctionNames) {
     if (name == spelling) return function;
@@ -44,9 +44,9 @@ bool isAllowedInBody(char c, bool inDefault, MacroSyntax syntax) {
 }
 
 // Where the body that starts at `at` stops: at its `)`, at a character that it may not hold, or at the end.
-std::size_t endOfBody(std::string_view text, std::size_t at, Function function, MacroSyntax syntax) {
+std::size_t endOfBody(std::string_view text, std::size_t at, MacroFunction function, MacroSyntax syntax) {
   const auto nextClose = [&] { return std::min(text.find(')', at), text.size()); };
-  if (function != Function::None && function != Function::Env) return nextClose();
+  if (function != MacroFunction::None && function != MacroFunction::Env) return nextClose();
   for (bool inDefault = false; at < text.size() && text[at] != ')'; ++at) {
     if (text[at] == ':') {
       inDefault = true;
@@ -87,7 +87,7 @@ MacroMatch findMacro(std::string_view text, const MacroSearch& search) {
     at = match.begin + (text.substr(match.begin).starts_with("$$") ? 2 : 1);
     while (at < text.size() && isWordCharacter(text[at])) ++at;
     std::size_t end = at;
-    const std::optional<Function> function =
+    const std::optional<MacroFunction> function =
         text.substr(at).starts_with('(') ? functionNamed(Range{match.begin + 1, at}.of(text), search.syntax)
                                          : std::nullopt;
     if (function) end = endOfBody(text, at + 1, *function, search.syntax);

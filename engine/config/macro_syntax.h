@@ -11,7 +11,7 @@
 
 namespace condor_policy::config {
 
-enum class Function : std::uint8_t {
+enum class MacroFunction : std::uint8_t {
   None,  // a plain `$(NAME)`
   Env,
   RandomChoice,
@@ -29,7 +29,7 @@ enum class Function : std::uint8_t {
 
 // The parts of one macro. They are views into the text that was searched.
 struct MacroCall {
-  Function function = Function::None;
+  MacroFunction function = MacroFunction::None;
   // From the `$` to the `)`.
   std::string_view text;
 

@@ -47,16 +47,17 @@ class MentionFinder {
       computed |= match.unsettled < match.begin;
       const MacroCall& call = *match.call;
       const std::size_t body = at + match.begin + call.functionName().size() + 2;
-      if (call.function == Function::None) {
+      if (call.function == MacroFunction::None) {
         add(Mention::Kind::Macro, text.slice({body, body + call.name().size()}));
-      } else if (call.function != Function::Env) {
+      } else if (call.function != MacroFunction::Env) {
         for (const TracedText& argument : text.slice({body, body + call.body().size()}).split(",")) {
           add(Mention::Kind::FunctionArgument, argument);
         }
       }
       // A default may hold more macros.
-      at = call.function == Function::None || call.function == Function::Env ? body
-                                                                             : body + call.body().size();
+      at = call.function == MacroFunction::None || call.function == MacroFunction::Env
+               ? body
+               : body + call.body().size();
     }
   }
 

@@ -21,7 +21,7 @@ namespace condor_policy::config {
 class Rewriter {
  public:
   struct Found {
-    Function function;
+    MacroFunction function;
     TracedText text;
 
     MacroCall call() const { return {function, text.str()}; }

@@ -35,7 +35,7 @@ TracedText resolveSelfReference(const Rewriter::Found& found, Statement& assignm
 
   TracedText text;
   text.appendEvenIfEmpty({}, place);
-  if (call.function == Function::FileParts) {
+  if (call.function == MacroFunction::FileParts) {
     const TracedText part = expandMacros(found.text, table, assignment.branch).text;
     text.append(part.hasHole() ? holeAt(place, part.firstHole()) : TracedText(part.str(), place));
   } else if (earlier.empty() && hasDefault && !earlier.setting.conditional) {
@@ -85,7 +85,7 @@ void keepSpellingOfDefault(RawValue& value, const MacroTable& table) {
 void applyAssignment(Statement& assignment, MacroTable& table) {
   const std::string_view bareName = withoutOwnPrefix(assignment.name, table.viewer());
   const auto isSelf = [&](const MacroCall& call) {
-    return (call.function == Function::None || call.function == Function::FileParts) &&
+    return (call.function == MacroFunction::None || call.function == MacroFunction::FileParts) &&
            (equalsIgnoreCase(call.name(), assignment.name) || equalsIgnoreCase(call.name(), bareName));
   };
   RawValue value{.statement = &assignment};

@@ -28,8 +28,8 @@ constexpr std::array<std::string_view, 7> kAttributeTypeNames{"unknown", "boolea
 constexpr std::array<std::string_view, 7> kUnitNames{"none",    "bytes",   "KiB",      "MiB",
                                                      "seconds", "minutes", "timestamp"};
 
-const std::vector<Pattern>& attributePatterns() {
-  static const std::vector<Pattern> patterns = patternsOf(data::attributes);
+const std::vector<NamePattern>& attributePatterns() {
+  static const std::vector<NamePattern> patterns = patternsOf(data::attributes);
   return patterns;
 }
 
@@ -43,7 +43,7 @@ void addSides(Attribute& attribute, const Row& row) {
   for (const std::string_view word : splitAny(row.column(attribute_column::kSides), ",")) {
     if (word == "negotiator") {
       attribute.addedByNegotiator = true;
-    } else if (const Side side = parseEnum<Side>(kSideNames, word); !attribute.isOn(side)) {
+    } else if (const Carrier side = parseEnum<Carrier>(kSideNames, word); !attribute.isOn(side)) {
       attribute.sides.push_back(side);
     }
   }
@@ -61,7 +61,9 @@ Attribute toAttribute(const Row& row) {
 
 }  // namespace
 
-bool Attribute::isOn(Side side) const { return std::find(sides.begin(), sides.end(), side) != sides.end(); }
+bool Attribute::isOn(Carrier side) const {
+  return std::find(sides.begin(), sides.end(), side) != sides.end();
+}
 
 std::optional<Attribute> findAttribute(std::string_view name, CondorVersion version,
                                        const std::vector<std::string>& resources) {
@@ -72,9 +74,9 @@ std::optional<Attribute> findAttribute(std::string_view name, CondorVersion vers
 
   const Vocabulary vocabulary = attributeVocabulary(resources);
   const LetterCounts letters(name);
-  for (const Pattern& pattern : attributePatterns()) {
+  for (const NamePattern& pattern : attributePatterns()) {
     if (!pattern.letters().fitsIn(letters, 0) || !pattern.row().holdsIn(version)) continue;
-    std::optional<PatternMatch> match = pattern.match(name, vocabulary, 0);
+    std::optional<NameMatch> match = pattern.match(name, vocabulary, 0);
     if (!match) continue;
     if (!found) {
       found = toAttribute(pattern.row());
@@ -102,7 +104,7 @@ std::optional<Suggestion> nearestAttribute(std::string_view name, CondorVersion 
   });
 }
 
-std::string_view nameOf(Side side) { return kSideNames[static_cast<std::size_t>(side)]; }
+std::string_view nameOf(Carrier side) { return kSideNames[static_cast<std::size_t>(side)]; }
 std::string_view nameOf(AttributeType type) { return kAttributeTypeNames[static_cast<std::size_t>(type)]; }
 std::string_view nameOf(Unit unit) { return kUnitNames[static_cast<std::size_t>(unit)]; }
 

@@ -15,7 +15,7 @@
 namespace condor_policy::facts {
 
 // The kind of ad that carries an attribute.
-enum class Side : std::uint8_t { Slot, Job, Submitter, Schedd };
+enum class Carrier : std::uint8_t { Slot, Job, Submitter, Schedd };
 
 // What it evaluates to. Unknown wherever that is not certain.
 enum class AttributeType : std::uint8_t { Unknown, Boolean, Integer, Real, String, List, Ad };
@@ -30,7 +30,7 @@ struct Attribute {
 
   // Every kind of ad that is known to carry it. Empty when HTCondor has the name but its place is
   // not known, or is some other daemon's ad.
-  std::vector<Side> sides;
+  std::vector<Carrier> sides;
   // It exists only while the negotiator matches (RemoteUserPrio, SubmitterUserPrio).
   bool addedByNegotiator = false;
 
@@ -42,7 +42,7 @@ struct Attribute {
   std::vector<std::string_view> values;
 
   [[nodiscard]] bool isPattern() const { return name.find('<') != std::string_view::npos; }
-  [[nodiscard]] bool isOn(Side side) const;
+  [[nodiscard]] bool isOn(Carrier side) const;
 };
 
 // `resources` are the site's own machine resources (MACHINE_RESOURCE_x). They match <resource>, as
@@ -59,7 +59,7 @@ std::optional<Suggestion> nearestAttribute(std::string_view name, CondorVersion 
                                            const std::vector<std::string>& resources = {});
 
 // "slot", "integer", "KiB" and so on, for reports.
-std::string_view nameOf(Side side);
+std::string_view nameOf(Carrier side);
 std::string_view nameOf(AttributeType type);
 std::string_view nameOf(Unit unit);
 

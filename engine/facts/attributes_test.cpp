@@ -16,7 +16,7 @@ Attribute attributeOf(std::string_view name, const std::vector<std::string>& res
 std::string summaryOf(std::string_view name) {
   const Attribute attribute = attributeOf(name);
   std::string text;
-  for (const Side side : attribute.sides) text += cat(nameOf(side), " ");
+  for (const Carrier side : attribute.sides) text += cat(nameOf(side), " ");
   return cat(text, nameOf(attribute.type), " ", nameOf(attribute.unit));
 }
 
@@ -34,8 +34,8 @@ TEST_CASE("attributes have a side, a type and a unit") {
   CHECK(summaryOf("ImageSize") == "slot job integer KiB");
   CHECK(summaryOf("KeyboardIdle") == "slot integer seconds");
   CHECK(summaryOf("QDate") == "job integer timestamp");
-  CHECK(attributeOf("IdleJobs").isOn(Side::Submitter));
-  CHECK(attributeOf("TotalRunningJobs").isOn(Side::Schedd));
+  CHECK(attributeOf("IdleJobs").isOn(Carrier::Submitter));
+  CHECK(attributeOf("TotalRunningJobs").isOn(Carrier::Schedd));
 }
 
 TEST_CASE("the negotiator adds priorities to each side") {
@@ -56,9 +56,9 @@ TEST_CASE("patterned attributes") {
   CHECK(join(attributeOf("MachineAttrGLIDEIN_Site0").parts, "|") == "GLIDEIN_Site|0");
   CHECK(attributeOf("ChildCpus").type == AttributeType::List);
   CHECK(!findAttribute("RequestLicences", {}));
-  CHECK(attributeOf("RequestLicences", {"Licences"}).isOn(Side::Job));
-  CHECK(attributeOf("AssignedGPUs").isOn(Side::Job));
-  CHECK(attributeOf("AssignedGPUs").isOn(Side::Slot));
+  CHECK(attributeOf("RequestLicences", {"Licences"}).isOn(Carrier::Job));
+  CHECK(attributeOf("AssignedGPUs").isOn(Carrier::Job));
+  CHECK(attributeOf("AssignedGPUs").isOn(Carrier::Slot));
 }
 
 TEST_CASE("attributes follow the release") {

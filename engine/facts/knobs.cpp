@@ -29,8 +29,8 @@ constexpr std::array<std::string_view, 8> kKnobTypeNames{"unknown",    "boolean"
 constexpr std::array<std::string_view, 6> kKnobStatusNames{"current", "deprecated", "never-read",
                                                            "removed", "not-yet",    "add-on"};
 
-const std::vector<Pattern>& knobPatterns() {
-  static const std::vector<Pattern> patterns = patternsOf(data::knobs);
+const std::vector<NamePattern>& knobPatterns() {
+  static const std::vector<NamePattern> patterns = patternsOf(data::knobs);
   return patterns;
 }
 
@@ -61,7 +61,7 @@ std::vector<ReleaseSpan> joinedReleases(const std::vector<Row>& rows) {
   return joined;
 }
 
-// The run of releases that Knob::since describes.
+// The run of releases that KnobFacts::since describes.
 ReleaseSpan tellingSpan(const std::vector<Row>& rows, CondorVersion version) {
   const std::vector<ReleaseSpan> spans = joinedReleases(rows);
   const auto next = std::find_if(spans.begin(), spans.end(),
@@ -74,7 +74,7 @@ ReleaseSpan tellingSpan(const std::vector<Row>& rows, CondorVersion version) {
   return wasBackport ? *next : previous;
 }
 
-void placeInTime(Knob& knob, const ReleaseSpan& span, CondorVersion version) {
+void placeInTime(KnobFacts& knob, const ReleaseSpan& span, CondorVersion version) {
   knob.since = span.first;
   knob.removedIn = span.end;
   if (span.contains(version)) return;
@@ -92,7 +92,7 @@ const Row& tellingRow(const std::vector<Row>& rows, const ReleaseSpan& span, Con
 }
 
 // The knob or pattern that the table spells `name`.
-std::optional<Knob> listedKnob(std::string_view name, CondorVersion version) {
+std::optional<KnobFacts> listedKnob(std::string_view name, CondorVersion version) {
   const std::vector<Row> rows = rowsNamed(data::knobs, name);
   if (rows.empty()) return std::nullopt;
   const ReleaseSpan span = tellingSpan(rows, version);
@@ -100,7 +100,7 @@ std::optional<Knob> listedKnob(std::string_view name, CondorVersion version) {
   // Where a built-in macro such as CpuIdle is not built in, the name is the site's to use.
   if (row.column(knob_column::kStatus) == "macro" && !span.contains(version)) return std::nullopt;
 
-  Knob knob{.name = row.name(), .status = statusIn(row)};
+  KnobFacts knob{.name = row.name(), .status = statusIn(row)};
   std::string_view type = row.column(knob_column::kType);
   knob.lenient = type.ends_with('?');
   type.remove_suffix(knob.lenient ? 1 : 0);
@@ -127,9 +127,9 @@ Vocabulary knobVocabulary(const SiteNames& site, std::optional<CondorVersion> ve
   return {{"<subsys>", std::move(subsystems)}, {"<attr>", {site.attributes.begin(), site.attributes.end()}}};
 }
 
-std::optional<Knob> patternedKnob(const Pattern& pattern, PatternMatch match, CondorVersion version,
-                                  const SiteNames& site) {
-  std::optional<Knob> knob = listedKnob(pattern.row().name(), version);
+std::optional<KnobFacts> patternedKnob(const NamePattern& pattern, NameMatch match, CondorVersion version,
+                                       const SiteNames& site) {
+  std::optional<KnobFacts> knob = listedKnob(pattern.row().name(), version);
   if (!knob) return std::nullopt;
   knob->parts = std::move(match.parts);
   knob->loose = match.startsFree;
@@ -149,30 +149,30 @@ std::optional<Knob> patternedKnob(const Pattern& pattern, PatternMatch match, Co
   return knob;
 }
 
-bool isLive(const Knob& knob) {
+bool isLive(const KnobFacts& knob) {
   return knob.status != KnobStatus::Removed && knob.status != KnobStatus::NotYet;
 }
 
 // Of several that match a name, the highest answers for it.
-auto rankOf(const Knob& knob, std::size_t fixedLength) {
+auto rankOf(const KnobFacts& knob, std::size_t fixedLength) {
   const std::optional<CondorVersion> lastRead =
       knob.status == KnobStatus::Removed ? knob.removedIn : std::nullopt;
   return std::tuple(!knob.loose, isLive(knob), lastRead, fixedLength);
 }
 
-std::optional<Knob> searchTable(std::string_view name, CondorVersion version, const SiteNames& site) {
-  std::optional<Knob> best = listedKnob(name, version);
+std::optional<KnobFacts> searchTable(std::string_view name, CondorVersion version, const SiteNames& site) {
+  std::optional<KnobFacts> best = listedKnob(name, version);
   if (best && isLive(*best)) return best;
 
   std::size_t bestLength = name.size() + 1;
   const Vocabulary vocabulary = knobVocabulary(site, std::nullopt);
   const LetterCounts letters(name);
-  for (const Pattern& pattern : knobPatterns()) {
+  for (const NamePattern& pattern : knobPatterns()) {
     if (!pattern.letters().fitsIn(letters, 0)) continue;
-    std::optional<PatternMatch> match = pattern.match(name, vocabulary, 0);
+    std::optional<NameMatch> match = pattern.match(name, vocabulary, 0);
     if (!match) continue;
     const std::size_t fixedLength = match->fixedLength;
-    std::optional<Knob> knob = patternedKnob(pattern, std::move(*match), version, site);
+    std::optional<KnobFacts> knob = patternedKnob(pattern, std::move(*match), version, site);
     if (!knob) continue;
     if (!best || rankOf(*knob, fixedLength) > rankOf(*best, bestLength)) {
       best = std::move(knob);
@@ -183,9 +183,9 @@ std::optional<Knob> searchTable(std::string_view name, CondorVersion version, co
 }
 
 // Every rule asks about the same names, for every host.
-std::optional<Knob> findUnprefixed(std::string_view name, CondorVersion version, const SiteNames& site) {
+std::optional<KnobFacts> findUnprefixed(std::string_view name, CondorVersion version, const SiteNames& site) {
   constexpr std::size_t kMostRemembered = 50'000;
-  thread_local std::unordered_map<std::string, std::optional<Knob>> answers;
+  thread_local std::unordered_map<std::string, std::optional<KnobFacts>> answers;
   if (answers.size() >= kMostRemembered) answers.clear();
   std::string key = cat(name, '<', version.major, '.', version.minor, '.', version.patch);
   for (const std::string& daemon : site.daemons) key.append("<").append(daemon);
@@ -211,17 +211,17 @@ Subsystem toSubsystem(const Row& row) { return {row.name(), row.column(2) == "da
 
 }  // namespace
 
-bool Knob::mayBeReadBy(std::string_view subsystem) const {
+bool KnobFacts::mayBeReadBy(std::string_view subsystem) const {
   return readers.empty() || std::any_of(readers.begin(), readers.end(), [subsystem](std::string_view reader) {
            return equalsIgnoreCase(reader, subsystem);
          });
 }
 
-std::optional<Knob> findKnob(std::string_view name, CondorVersion version, const SiteNames& site) {
+std::optional<KnobFacts> findKnob(std::string_view name, CondorVersion version, const SiteNames& site) {
   if (name.size() > kLongestName || name.find('<') != std::string_view::npos) return std::nullopt;
-  std::optional<Knob> loose;
+  std::optional<KnobFacts> loose;
   for (const std::size_t start : knobStarts(name)) {
-    std::optional<Knob> knob = findUnprefixed(name.substr(start), version, site);
+    std::optional<KnobFacts> knob = findUnprefixed(name.substr(start), version, site);
     if (!knob) continue;
     knob->prefix = name.substr(0, start == 0 ? 0 : start - 1);
     if (!knob->loose) return knob;
@@ -231,17 +231,17 @@ std::optional<Knob> findKnob(std::string_view name, CondorVersion version, const
   return loose;
 }
 
-std::vector<Knob> allKnobs(CondorVersion version) {
-  std::vector<Knob> all;
+std::vector<KnobFacts> allKnobs(CondorVersion version) {
+  std::vector<KnobFacts> all;
   for (const Row& row : allRows(data::knobs)) {
     if (!isReadIn(row, version)) continue;
-    if (std::optional<Knob> knob = listedKnob(row.name(), version)) all.push_back(std::move(*knob));
+    if (std::optional<KnobFacts> knob = listedKnob(row.name(), version)) all.push_back(std::move(*knob));
   }
   return all;
 }
 
 std::optional<Suggestion> nearestKnob(std::string_view name, CondorVersion version, const SiteNames& site) {
-  if (const std::optional<Knob> known = findKnob(name, version, site); known && !known->loose) {
+  if (const std::optional<KnobFacts> known = findKnob(name, version, site); known && !known->loose) {
     return std::nullopt;
   }
   static const Speller speller(data::knobs, knobPatterns());

@@ -23,10 +23,10 @@ enum class KnobStatus : std::uint8_t {
   NeverRead,   // Documented, or a natural sibling of a real knob, yet nothing acts on it.
   Removed,     // Only earlier releases read it.
   NotYet,      // Only later releases read it.
-  AddOn,       // It belongs to software built on HTCondor; see Knob::addOn.
+  AddOn,       // It belongs to software built on HTCondor; see KnobFacts::addOn.
 };
 
-struct Knob {
+struct KnobFacts {
   // The table's spelling: "CLAIM_WORKLIFE", or a pattern such as "SLOT_TYPE_<n>_PARTITIONABLE".
   std::string_view name;
   std::vector<std::string> parts;  // What each <placeholder> matched, in order, as it was written.
@@ -74,10 +74,10 @@ struct SiteNames {
 // The facts about `name`, which may carry "SUBSYS." or "LOCALNAME." prefixes. A knob of any release
 // is found, so look at its status. A loose pattern comes last. Otherwise one that `version` reads
 // beats one that it does not, then a plain name beats a pattern, and a longer pattern a shorter.
-std::optional<Knob> findKnob(std::string_view name, CondorVersion version, const SiteNames& site = {});
+std::optional<KnobFacts> findKnob(std::string_view name, CondorVersion version, const SiteNames& site = {});
 
 // Every knob and pattern that `version` reads, by name. `parts` is empty.
-std::vector<Knob> allKnobs(CondorVersion version);
+std::vector<KnobFacts> allKnobs(CondorVersion version);
 
 struct Suggestion {
   std::string name;       // The whole corrected name.

@@ -9,13 +9,13 @@
 namespace condor_policy::facts {
 namespace {
 
-Knob knobOf(std::string_view name, CondorVersion version = {}, const SiteNames& site = {}) {
-  const std::optional<Knob> knob = findKnob(name, version, site);
-  return knob.value_or(Knob{.name = "(none)", .status = KnobStatus::AddOn});
+KnobFacts knobOf(std::string_view name, CondorVersion version = {}, const SiteNames& site = {}) {
+  const std::optional<KnobFacts> knob = findKnob(name, version, site);
+  return knob.value_or(KnobFacts{.name = "(none)", .status = KnobStatus::AddOn});
 }
 
 std::string statusOf(std::string_view name, CondorVersion version = {}) {
-  const std::optional<Knob> knob = findKnob(name, version);
+  const std::optional<KnobFacts> knob = findKnob(name, version);
   return std::string(knob ? nameOf(knob->status) : "unknown");
 }
 
@@ -179,9 +179,9 @@ TEST_CASE("a name that is real, or like no knob of the release, gets no suggesti
 
 TEST_CASE("every listed knob is found, and every successor is read") {
   for (const CondorVersion version : {CondorVersion(7, 6, 6), CondorVersion(9, 0, 17), CondorVersion()}) {
-    const std::vector<Knob> all = allKnobs(version);
+    const std::vector<KnobFacts> all = allKnobs(version);
     CHECK(all.size() > 1200);
-    for (const Knob& knob : all) {
+    for (const KnobFacts& knob : all) {
       CAPTURE(std::string(knob.name));
       if (knob.isPattern()) continue;
       CHECK(knobOf(knob.name, version).isRead());

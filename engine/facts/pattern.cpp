@@ -27,12 +27,12 @@ bool LetterCounts::fitsIn(const LetterCounts& other, std::size_t slips) const {
 }
 
 // A backtracking search through the pieces of one pattern.
-class Pattern::Matcher {
+class NamePattern::Matcher {
  public:
   Matcher(const std::vector<Piece>& pieces, const Vocabulary& vocabulary, std::size_t mostSlips)
       : pieces_(pieces), vocabulary_(vocabulary), mostSlips_(mostSlips) {}
 
-  std::optional<PatternMatch> run(std::string_view name) {
+  std::optional<NameMatch> run(std::string_view name) {
     matchFrom(0, name, 0);
     return std::move(best_);
   }
@@ -106,7 +106,7 @@ class Pattern::Matcher {
   }
 
   void keepIfBest(std::size_t slips) {
-    PatternMatch match{.slips = slips, .startsFree = isFree(0)};
+    NameMatch match{.slips = slips, .startsFree = isFree(0)};
     for (std::size_t i = 0; i < steps_.size(); ++i) {
       if (pieces_[i].text.starts_with('<')) match.parts.emplace_back(steps_[i].written);
       match.corrected += steps_[i].correct;
@@ -123,10 +123,10 @@ class Pattern::Matcher {
   const Vocabulary& vocabulary_;
   std::size_t mostSlips_;
   std::vector<Step> steps_;
-  std::optional<PatternMatch> best_;
+  std::optional<NameMatch> best_;
 };
 
-Pattern::Pattern(Row row) : row_(row) {
+NamePattern::NamePattern(Row row) : row_(row) {
   for (std::string_view rest = row.name(); !rest.empty();) {
     const bool isPlaceholder = rest.starts_with('<');
     Piece piece{rest.substr(0, isPlaceholder ? rest.find('>') + 1 : rest.find('<'))};
@@ -140,7 +140,7 @@ Pattern::Pattern(Row row) : row_(row) {
   }
 }
 
-std::vector<std::string_view> Pattern::placeholders() const {
+std::vector<std::string_view> NamePattern::placeholders() const {
   std::vector<std::string_view> names;
   for (const Piece& piece : pieces_) {
     if (piece.text.starts_with('<')) names.push_back(piece.text);
@@ -148,13 +148,13 @@ std::vector<std::string_view> Pattern::placeholders() const {
   return names;
 }
 
-std::optional<PatternMatch> Pattern::match(std::string_view name, const Vocabulary& vocabulary,
-                                           std::size_t mostSlips) const {
+std::optional<NameMatch> NamePattern::match(std::string_view name, const Vocabulary& vocabulary,
+                                            std::size_t mostSlips) const {
   return Matcher(pieces_, vocabulary, mostSlips).run(name);
 }
 
-std::vector<Pattern> patternsOf(std::string_view table) {
-  std::vector<Pattern> patterns;
+std::vector<NamePattern> patternsOf(std::string_view table) {
+  std::vector<NamePattern> patterns;
   for (const Row& row : allRows(table)) {
     if (row.name().find('<') != std::string_view::npos) patterns.emplace_back(row);
   }

@@ -33,7 +33,7 @@ class LetterCounts {
   std::array<std::uint32_t, 3> atLeast_{};  // Bit i of element k: letter i occurs more than k times.
 };
 
-struct PatternMatch {
+struct NameMatch {
   std::vector<std::string> parts;  // One for each placeholder.
   std::string corrected;           // The name as it should have been spelt.
   std::size_t slips = 0;
@@ -42,17 +42,17 @@ struct PatternMatch {
 };
 
 // A row's name, such as "SLOT_TYPE_<n>_PARTITIONABLE", taken apart.
-class Pattern {
+class NamePattern {
  public:
-  explicit Pattern(Row row);
+  explicit NamePattern(Row row);
 
   [[nodiscard]] const Row& row() const { return row_; }
   [[nodiscard]] const LetterCounts& letters() const { return letters_; }
   [[nodiscard]] std::vector<std::string_view> placeholders() const;
 
   // The match with the fewest slips, if one has no more than `mostSlips`.
-  [[nodiscard]] std::optional<PatternMatch> match(std::string_view name, const Vocabulary& vocabulary,
-                                                  std::size_t mostSlips) const;
+  [[nodiscard]] std::optional<NameMatch> match(std::string_view name, const Vocabulary& vocabulary,
+                                               std::size_t mostSlips) const;
 
  private:
   struct Piece {
@@ -67,7 +67,7 @@ class Pattern {
 };
 
 // The rows of a table whose names have placeholders.
-std::vector<Pattern> patternsOf(std::string_view table);
+std::vector<NamePattern> patternsOf(std::string_view table);
 
 // No real name comes near this length, and matching a longer one could take long.
 constexpr std::size_t kLongestName = 256;

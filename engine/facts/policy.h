@@ -73,7 +73,7 @@ struct PolicyName {
 std::optional<PolicyName> findPolicyExpression(std::string_view knob);
 
 // What a knob that is not modelled may do. A set of them is their bitwise or.
-enum Effect : std::uint8_t {
+enum PolicyEffect : std::uint8_t {
   kEndsJobs = 1,
   kAdmitsJobs = 2,  // in a way that the model does not have
   kBlocksJobs = 4,

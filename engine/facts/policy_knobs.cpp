@@ -192,7 +192,7 @@ std::optional<std::vector<Bearing>> findBearings(std::string_view knob) {
 }
 
 std::vector<Bearing> bearingsOf(std::string_view knob, std::string_view subsystem, CondorVersion version) {
-  const std::optional<Knob> known = findKnob(knob, version);
+  const std::optional<KnobFacts> known = findKnob(knob, version);
   if (!known || !known->isRead() || !known->mayBeReadBy(subsystem)) return {};
   return findBearings(known->name).value_or(std::vector{Bearing{kAnyEffect, When::Set, "may bear on this"}});
 }

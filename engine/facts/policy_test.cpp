@@ -12,7 +12,7 @@ TEST_CASE("every knob that a daemon with a policy reads is accounted for") {
   for (const CondorVersion version : {CondorVersion{8, 8, 17}, CondorVersion{10, 0, 9},
                                       CondorVersion{24, 0, 12}, CondorVersion{25, 7, 2}}) {
     std::vector<std::string> unlisted;
-    for (const Knob& knob : allKnobs(version)) {
+    for (const KnobFacts& knob : allKnobs(version)) {
       bool isRead = false;
       for (const char* daemon : {"STARTD", "STARTER", "SCHEDD", "SHADOW", "NEGOTIATOR", "DEFRAG"})
         isRead = isRead || knob.mayBeReadBy(daemon);

@@ -51,7 +51,7 @@ bool isNumberedVariant(std::string_view name, std::string_view real) {
 
 }  // namespace
 
-Speller::Speller(std::string_view table, const std::vector<Pattern>& patterns) : patterns_(patterns) {
+Speller::Speller(std::string_view table, const std::vector<NamePattern>& patterns) : patterns_(patterns) {
   for (const Row& row : allRows(table)) {
     if (row.name().find('<') != std::string_view::npos) continue;
     words_.push_back({row, withoutUnderscores(row.name()), LetterCounts(row.name())});
@@ -82,9 +82,9 @@ std::optional<Suggestion> Speller::nearest(std::string_view name, const Vocabula
   }
 
   const std::size_t mostSlips = slipsAllowed(name.size());
-  for (const Pattern& pattern : patterns_) {
+  for (const NamePattern& pattern : patterns_) {
     if (!pattern.letters().fitsIn(letters, mostSlips) || !isWanted(pattern.row())) continue;
-    const std::optional<PatternMatch> match = pattern.match(name, vocabulary, mostSlips);
+    const std::optional<NameMatch> match = pattern.match(name, vocabulary, mostSlips);
     if (match && match->slips <= slipsAllowed(match->fixedLength) &&
         (!match->startsFree || match->fixedLength >= kShortestTellingSuffix)) {
       offer(match->corrected, match->slips);

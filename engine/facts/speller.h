@@ -15,7 +15,7 @@ namespace condor_policy::facts {
 
 class Speller {
  public:
-  Speller(std::string_view table, const std::vector<Pattern>& patterns);
+  Speller(std::string_view table, const std::vector<NamePattern>& patterns);
 
   // Only rows that `isWanted` are suggested.
   [[nodiscard]] std::optional<Suggestion> nearest(std::string_view name, const Vocabulary& vocabulary,
@@ -29,7 +29,7 @@ class Speller {
   };
 
   std::vector<Word> words_;
-  const std::vector<Pattern>& patterns_;
+  const std::vector<NamePattern>& patterns_;
 };
 
 }  // namespace condor_policy::facts

@@ -7,7 +7,7 @@ namespace condor_policy::negotiator {
 namespace {
 
 enum JobStatus : std::uint8_t { kIdleStatus = 1, kRunningStatus = 2, kTransferringStatus = 6 };
-enum Universe : std::uint8_t {
+enum UniverseNumber : std::uint8_t {
   kSchedulerUniverse = 7,
   kMpiUniverse = 8,
   kGridUniverse = 9,

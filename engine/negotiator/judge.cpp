@@ -74,12 +74,14 @@ Judgement Judge::test(std::size_t offer, SlotVerdict* verdict) {
   if (isRuledOut(judgement) && mayMerge && slot.barred == Stop::None) tryMerge(judgement, verdict);
   if (isRuledOut(judgement)) return judgement;
 
-  if (!passes(slot.barred == Stop::None ? Answer::Yes : Answer::No, slot.barred, judgement)) return judgement;
-  if (slot.doubt != Stop::None) passes(Answer::Unknown, slot.doubt, judgement);
-  if (!judgement.merge && slot.claimed != Answer::No) testPreemption(judgement);
+  if (!passes(slot.barred == Stop::None ? TestResult::Yes : TestResult::No, slot.barred, judgement))
+    return judgement;
+  if (slot.doubt != Stop::None) passes(TestResult::Unknown, slot.doubt, judgement);
+  if (!judgement.merge && slot.claimed != TestResult::No) testPreemption(judgement);
 
   const bool mayBeRankPreemption = judgement.kind == MatchKind::RankPreemption;
-  if (rankOnly_ && !mayBeRankPreemption && !isRuledOut(judgement)) passes(Answer::No, Stop::Share, judgement);
+  if (rankOnly_ && !mayBeRankPreemption && !isRuledOut(judgement))
+    passes(TestResult::No, Stop::Share, judgement);
   return judgement;
 }
 
@@ -95,8 +97,8 @@ void Judge::testRequirements(Judgement& judgement, SlotVerdict* verdict) {
 void Judge::testConsumption(const classad::Ad& slot, Judgement& judgement, SlotVerdict* verdict) const {
   const Consumption consumption(slot, request_.ad, context_);
   if (consumption.isUnknown()) {
-    passes(Answer::Unknown, Stop::Consumption, judgement);
-  } else if (passes(consumption.fits() ? Answer::Yes : Answer::No, Stop::Consumption, judgement)) {
+    passes(TestResult::Unknown, Stop::Consumption, judgement);
+  } else if (passes(consumption.fits() ? TestResult::Yes : TestResult::No, Stop::Consumption, judgement)) {
     const classad::Ad job = consumption.roundedJob();
     testRequirementsOn(slot, job, judgement);
     if (verdict != nullptr && judgement.stop != Stop::None) verdict->job = job;
@@ -111,12 +113,12 @@ void Judge::testRequirementsOn(const classad::Ad& slot, const classad::Ad& job, 
 
 void Judge::testPreemption(Judgement& judgement) {
   const std::size_t offer = judgement.offer;
-  if (offers_[offer].claimed == Answer::Unknown) {
+  if (offers_[offer].claimed == TestResult::Unknown) {
     judgement.kind = MatchKind::RankPreemption;
-    passes(Answer::Unknown, Stop::Rival, judgement);
+    passes(TestResult::Unknown, Stop::Rival, judgement);
     return;
   }
-  if (const Answer prefers = ask(kRankPrefers, offer); prefers != Answer::No) {
+  if (const TestResult prefers = ask(kRankPrefers, offer); prefers != TestResult::No) {
     judgement.kind = MatchKind::RankPreemption;
     passes(prefers, Stop::LowerRank, judgement);
     return;
@@ -177,7 +179,7 @@ bool Judge::fitsWhenEmpty(std::size_t offer) const {
 
 bool Judge::stillMeetsPreemptionRequirements(const Judgement& judgement) const {
   return judgement.kind != MatchKind::PriorityPreemption ||
-         shared_[kPreemptionRequirements].on(slotOf(judgement), request_.ad).answer() == Answer::Yes;
+         shared_[kPreemptionRequirements].on(slotOf(judgement), request_.ad).answer() == TestResult::Yes;
 }
 
 bool Judge::keepsPreemptionRank(const Judgement& judgement) const {

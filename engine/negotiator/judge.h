@@ -108,7 +108,7 @@ class Judge {
     std::vector<Child> children;
   };
 
-  Answer ask(Shared test, std::size_t offer) { return shared_[test].at(offer).answer(); }
+  TestResult ask(Shared test, std::size_t offer) { return shared_[test].at(offer).answer(); }
   void testRequirements(Judgement& judgement, SlotVerdict* verdict);
   void testConsumption(const classad::Ad& slot, Judgement& judgement, SlotVerdict* verdict) const;
   void testRequirementsOn(const classad::Ad& slot, const classad::Ad& job, Judgement& judgement) const;
@@ -134,12 +134,12 @@ class Judge {
 };
 
 // Notes the answer to a test. True if the slot is still in the running, as it is after an Unknown.
-inline bool passes(Answer answer, Stop stop, Judgement& judgement) {
-  if (answer == Answer::No || (answer == Answer::Unknown && !judgement.cannotTell)) {
+inline bool passes(TestResult answer, Stop stop, Judgement& judgement) {
+  if (answer == TestResult::No || (answer == TestResult::Unknown && !judgement.cannotTell)) {
     judgement.stop = stop;
-    judgement.cannotTell = answer == Answer::Unknown;
+    judgement.cannotTell = answer == TestResult::Unknown;
   }
-  return answer != Answer::No;
+  return answer != TestResult::No;
 }
 
 inline bool isRuledOut(const Judgement& judgement) {

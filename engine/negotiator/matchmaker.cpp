@@ -146,13 +146,13 @@ void Matchmaker::applyLimits(Judgement& judgement) {
     const double cost = judge_.costOf(judgement);
     if (judgement.kind == MatchKind::Idle ? !allowance_.permitsUnclaimed(cost) : !allowance_.permits(cost)) {
       candidatesMetLimit_ = true;
-      passes(Answer::No, Stop::Share, judgement);
+      passes(TestResult::No, Stop::Share, judgement);
       return;
     }
   }
   if (!limitsDependOnSlot_) return;
   const classad::Ad slot = judge_.slotOf(judgement);
-  if (!hasRoomInLimits(&slot)) passes(Answer::No, Stop::ConcurrencyLimit, judgement);
+  if (!hasRoomInLimits(&slot)) passes(TestResult::No, Stop::ConcurrencyLimit, judgement);
 }
 
 bool Matchmaker::hasRoomInLimits(const classad::Ad* slot) {
@@ -212,7 +212,8 @@ std::optional<Pick> Matchmaker::popCandidate(bool retests) {
 void Matchmaker::retest(Judgement& cached) {
   if (limitsDependOnSlot_) {
     const classad::Ad slot = judge_.slotOf(cached);
-    if (!passes(hasRoomInLimits(&slot) ? Answer::Yes : Answer::No, Stop::ConcurrencyLimit, cached)) return;
+    if (!passes(hasRoomInLimits(&slot) ? TestResult::Yes : TestResult::No, Stop::ConcurrencyLimit, cached))
+      return;
   }
   const double cost = judge_.costOf(cached);
   if ((cached.kind != MatchKind::Idle && allowance_.permits(cost)) || allowance_.permitsUnclaimed(cost))

@@ -31,9 +31,9 @@ bool isEvicted(ChildFate fate) {
   return fate == ChildFate::EvictedByRank || fate == ChildFate::EvictedByPriority;
 }
 
-ChildFate fateFrom(Answer answer, ChildFate refusal) {
-  if (answer == Answer::Unknown) return ChildFate::CannotTell;
-  return answer == Answer::Yes ? ChildFate::EvictedByPriority : refusal;
+ChildFate fateFrom(TestResult answer, ChildFate refusal) {
+  if (answer == TestResult::Unknown) return ChildFate::CannotTell;
+  return answer == TestResult::Yes ? ChildFate::EvictedByPriority : refusal;
 }
 
 // Fractions of what the parent had are lost with each child that is added.
@@ -145,7 +145,7 @@ void Judge::tryMerge(Judgement& judgement, SlotVerdict* verdict) {
   if (isRuledOut(merged)) return;
 
   if (doubtful) {
-    passes(Answer::Unknown,
+    passes(TestResult::Unknown,
            newRank.kind == Reading::Kind::Unknown ? Stop::LowerRank : Stop::PreemptionRequirements, merged);
   }
   if (!policy_.comparesPriorities()) {

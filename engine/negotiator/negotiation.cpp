@@ -40,7 +40,7 @@ bool Negotiation::admits(const Submitter& submitter) const {
                              .setInteger("IdleJobs", static_cast<std::int64_t>(submitter.idleJobs))
                              .setInteger("RunningJobs", static_cast<std::int64_t>(submitter.runningJobs))
                              .build();
-  return answerOf(classad::evaluate(policy_.submitterConstraint, ad, nullptr, context_)) != Answer::No;
+  return answerOf(classad::evaluate(policy_.submitterConstraint, ad, nullptr, context_)) != TestResult::No;
 }
 
 std::vector<Grant> Negotiation::run() {

@@ -42,9 +42,9 @@ bool refusesMatches(const classad::Ad& pslot, const Policy& policy) {
 
 }  // namespace
 
-Answer answerOf(const classad::Value& value) {
-  if (value.isUnknown()) return Answer::Unknown;
-  return value.isTrue() ? Answer::Yes : Answer::No;
+TestResult answerOf(const classad::Value& value) {
+  if (value.isUnknown()) return TestResult::Unknown;
+  return value.isTrue() ? TestResult::Yes : TestResult::No;
 }
 
 classad::Ad abridgedClaimedSlot(const classad::Ad& slot) {
@@ -89,9 +89,9 @@ Offer Offers::makeOffer(const classad::Ad& slot, const SlotTests& tests) const {
                                                      {tests.standsAlone, Stop::RolledUp},
                                                      {tests.retired, Stop::Retirement}};
   for (const auto& [test, stop] : gates) {
-    const Answer answer = ask(test, slot);
-    if (answer == Answer::Unknown) offer.doubt = stop;
-    if (answer != Answer::No) continue;
+    const TestResult answer = ask(test, slot);
+    if (answer == TestResult::Unknown) offer.doubt = stop;
+    if (answer != TestResult::No) continue;
     offer.barred = stop;
     break;
   }
@@ -115,7 +115,7 @@ Offer Offers::makeOffer(const classad::Ad& slot, const SlotTests& tests) const {
   return offer;
 }
 
-Answer Offers::ask(const NamedTest& test, const classad::Ad& slot) const {
+TestResult Offers::ask(const NamedTest& test, const classad::Ad& slot) const {
   if (test.expr.kind() == classad::Kind::Literal) return answerOf(test.expr.literal());
   return answerOf(classad::evaluate(test.expr, slot, nullptr, context_));
 }
@@ -125,8 +125,8 @@ std::optional<std::string> Offers::findHolder(const classad::Ad& slot, const Slo
                                               Offer& offer) const {
   if (!policy_.considerPreemption) return std::nullopt;
   std::string holder = holderOf(slot);
-  offer.claimed = holder.empty() ? ask(tests.claimed, slot) : Answer::Yes;
-  return offer.claimed == Answer::Yes ? std::optional(std::move(holder)) : std::nullopt;
+  offer.claimed = holder.empty() ? ask(tests.claimed, slot) : TestResult::Yes;
+  return offer.claimed == TestResult::Yes ? std::optional(std::move(holder)) : std::nullopt;
 }
 
 Offers::Entry Offers::entryOf(const Offer& offer, TextNumbers& submitters) const {

@@ -15,10 +15,10 @@
 
 namespace condor_policy::negotiator {
 
-enum class Answer : std::uint8_t { No, Yes, Unknown };
+enum class TestResult : std::uint8_t { No, Yes, Unknown };
 
 // What the value of a NamedTest says.
-Answer answerOf(const classad::Value& value);
+TestResult answerOf(const classad::Value& value);
 
 // A slot as the negotiator holds it during a cycle.
 struct Offer {
@@ -26,7 +26,7 @@ struct Offer {
   Stop barred = Stop::None;
   // A test that would bar it but is Unknown.
   Stop doubt = Stop::None;
-  Answer claimed = Answer::No;
+  TestResult claimed = TestResult::No;
   bool partitionable = false;
   bool hasConsumptionPolicy = false;
   double weight = 1;
@@ -94,7 +94,7 @@ class Offers {
   Offer makeOffer(const classad::Ad& slot, const SlotTests& tests) const;
   std::optional<std::string> findHolder(const classad::Ad& slot, const SlotTests& tests, Offer& offer) const;
   Entry entryOf(const Offer& offer, TextNumbers& submitters) const;
-  Answer ask(const NamedTest& test, const classad::Ad& slot) const;
+  TestResult ask(const NamedTest& test, const classad::Ad& slot) const;
   void enter(const Ledger& ledger, std::size_t firstOffer);
   void count(const Entry& entry, const Offer& offer);
   void addNegotiatorAttributes(Offer& offer) const;

@@ -18,9 +18,9 @@ constexpr double kLargestInteger = std::numeric_limits<std::int32_t>::max();
 constexpr double kLargestReal = std::numeric_limits<double>::max();
 
 // Reads a daemon's knobs, and keeps account of those that give no usable value.
-class KnobReader {
+class PolicyKnobs {
  public:
-  explicit KnobReader(const pool::Daemon& daemon) : daemon_(daemon) {}
+  explicit PolicyKnobs(const pool::Daemon& daemon) : daemon_(daemon) {}
 
   const pool::Knob& operator[](std::string_view name) const { return daemon_.knob(name); }
   std::string hostName() const { return daemon_.host().isStandIn() ? "" : daemon_.host().name(); }
@@ -68,7 +68,7 @@ class KnobReader {
   const pool::Daemon& daemon_;
 };
 
-void readPreemption(KnobReader& knobs, Policy& policy) {
+void readPreemption(PolicyKnobs& knobs, Policy& policy) {
   policy.considerPreemption = knobs.boolean("NEGOTIATOR_CONSIDER_PREEMPTION", true);
   policy.earlyPreemption =
       policy.version < CondorVersion{8, 0} || knobs.boolean("NEGOTIATOR_CONSIDER_EARLY_PREEMPTION", false);
@@ -82,7 +82,7 @@ void readPreemption(KnobReader& knobs, Policy& policy) {
   policy.preemptionRankStable = knobs.boolean("PREEMPTION_RANK_STABLE", true);
 }
 
-void readConstraints(KnobReader& knobs, Policy& policy) {
+void readConstraints(PolicyKnobs& knobs, Policy& policy) {
   policy.slotConstraint = knobs.expr("NEGOTIATOR_SLOT_CONSTRAINT");
   policy.submitterConstraint = knobs.expr("NEGOTIATOR_SUBMITTER_CONSTRAINT");
   policy.jobConstraint = knobs["NEGOTIATOR_JOB_CONSTRAINT"].expr();
@@ -96,7 +96,7 @@ void readConstraints(KnobReader& knobs, Policy& policy) {
   }
 }
 
-void readRequests(KnobReader& knobs, Policy& policy) {
+void readRequests(PolicyKnobs& knobs, Policy& policy) {
   policy.depthFirst = policy.version >= CondorVersion{8, 5} && knobs.boolean("NEGOTIATOR_DEPTH_FIRST", false);
   policy.cacheCandidates = knobs.boolean("NEGOTIATOR_MATCHLIST_CACHING", true);
   policy.requestCounts = knobs.boolean("USE_RESOURCE_REQUEST_COUNTS", true);
@@ -114,7 +114,7 @@ void readRequests(KnobReader& knobs, Policy& policy) {
   }
 }
 
-AccountingPolicy readAccounting(KnobReader& knobs) {
+AccountingPolicy readAccounting(PolicyKnobs& knobs) {
   AccountingPolicy accounting;
   accounting.useSlotWeights = knobs.boolean("NEGOTIATOR_USE_SLOT_WEIGHTS", true);
   accounting.slotWeight =
@@ -134,7 +134,7 @@ AccountingPolicy readAccounting(KnobReader& knobs) {
   return accounting;
 }
 
-Group readGroup(KnobReader& knobs, const std::string& name, const Group& defaults) {
+Group readGroup(PolicyKnobs& knobs, const std::string& name, const Group& defaults) {
   Group group;
   group.name = name;
   const std::optional<double> staticQuota = knobs.number("GROUP_QUOTA_" + name, 0, kLargestInteger);
@@ -146,7 +146,7 @@ Group readGroup(KnobReader& knobs, const std::string& name, const Group& default
   return group;
 }
 
-QuotaPolicy readQuotas(KnobReader& knobs) {
+QuotaPolicy readQuotas(PolicyKnobs& knobs) {
   QuotaPolicy quotas;
   std::vector<std::string> names = knobs.list("GROUP_NAMES");
   if (names.empty()) return quotas;
@@ -177,7 +177,7 @@ QuotaPolicy readQuotas(KnobReader& knobs) {
 }
 
 // Any name may be a limit, so one that is no number is passed over rather than refused.
-LimitSizes readLimits(const pool::Daemon& negotiator, KnobReader& knobs) {
+LimitSizes readLimits(const pool::Daemon& negotiator, PolicyKnobs& knobs) {
   LimitSizes sizes;
   for (const std::string& assigned : negotiator.config().assignedNames()) {
     if (!LimitSizes::isSizeKnob(assigned)) continue;
@@ -194,7 +194,7 @@ LimitSizes readLimits(const pool::Daemon& negotiator, KnobReader& knobs) {
 }  // namespace
 
 Policy readPolicy(const pool::Daemon& negotiator) {
-  KnobReader knobs(negotiator);
+  PolicyKnobs knobs(negotiator);
   Policy policy;
   policy.version = negotiator.version();
   policy.host = knobs.hostName();
@@ -218,7 +218,7 @@ Policy readPolicy(const pool::Pool& pool) {
 }
 
 ScheddPolicy readScheddPolicy(const pool::Daemon& schedd) {
-  KnobReader knobs(schedd);
+  PolicyKnobs knobs(schedd);
   ScheddPolicy policy;
   policy.host = knobs.hostName();
   policy.version = schedd.version();

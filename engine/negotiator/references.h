@@ -11,8 +11,6 @@
 
 namespace condor_policy::negotiator {
 
-using NameSet = std::set<std::string, LessIgnoreCase>;
-
 // The names, with every name that their expressions in the ad may look up in that same ad, and so on.
 NameSet withOwnReferences(const classad::Ad& ad, NameSet names);
 

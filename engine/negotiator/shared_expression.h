@@ -20,9 +20,9 @@ struct Reading {
   double number = 0;
 
   static Reading of(const classad::Value& value);
-  Answer answer() const {
-    if (kind == Kind::Unknown) return Answer::Unknown;
-    return kind == Kind::Number && number != 0 ? Answer::Yes : Answer::No;
+  TestResult answer() const {
+    if (kind == Kind::Unknown) return TestResult::Unknown;
+    return kind == Kind::Number && number != 0 ? TestResult::Yes : TestResult::No;
   }
 };
 

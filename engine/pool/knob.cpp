@@ -90,7 +90,7 @@ classad::Value Knob::constant() const {
       return classad::Value::integer(*whole);
     return classad::evaluate(expr(), {}, nullptr, context);
   }
-  const std::optional<facts::Knob> known = facts::findKnob(name_, version_);
+  const std::optional<facts::KnobFacts> known = facts::findKnob(name_, version_);
   const auto fallback = classad::parse(known ? known->fallback : "");
   return fallback ? classad::evaluate(*fallback, {}, nullptr, context) : classad::Value::undefined();
 }

@@ -66,7 +66,7 @@ DaemonList readDaemonList(const Daemon& master, bool hasRootFile) {
   // Old releases run a schedd and a startd by default, but a fragment's missing root file would have said.
   if (knob.isDefault() && !seesEveryFile) return list;
 
-  std::set<std::string, LessIgnoreCase> seen;
+  NameSet seen;
   for (const std::string& entry : knob.list()) {
     DaemonRole role = roleOf(master, entry);
     if (role.kind != DaemonKind::Master && seen.insert(entry).second) list.daemons.push_back(std::move(role));
@@ -79,7 +79,7 @@ std::vector<DaemonKind> inferDaemons(const config::Config& config, const std::ve
   std::set<DaemonKind> readers;
   for (const config::Statement& statement : config.statements()) {
     if (!statement.assigns()) continue;
-    const std::optional<facts::Knob> knob = facts::findKnob(statement.name, config.version());
+    const std::optional<facts::KnobFacts> knob = facts::findKnob(statement.name, config.version());
     if (!knob || knob->loose || !knob->isRead() || statement.provider == config::Provider::Template) continue;
     std::set<DaemonKind> kinds;
     for (const std::string_view reader : knob->readers) kinds.insert(daemonKind(reader));

@@ -16,18 +16,17 @@
 namespace condor_policy::prove {
 namespace {
 
-using negotiator::NameSet;
-
 // A claim, a size or a name is settled by the staging.
 constexpr std::string_view kStaged =
     "Remote* Cpus Memory Disk GPUs Total*s TotalMemory *Disk TotalSlot* Name SlotID "
     "Total*RunTime ClaimAgeAtStart";
 
 bool namesSubmitter(const solve::Witness& witness, AdId job) {
-  return std::any_of(witness.choices.begin(), witness.choices.end(), [job](const solve::Choice& choice) {
-    return choice.ad == job &&
-           (equalsIgnoreCase(choice.name, "Owner") || equalsIgnoreCase(choice.name, "User"));
-  });
+  return std::any_of(
+      witness.choices.begin(), witness.choices.end(), [job](const solve::ChosenAttribute& choice) {
+        return choice.ad == job &&
+               (equalsIgnoreCase(choice.name, "Owner") || equalsIgnoreCase(choice.name, "User"));
+      });
 }
 
 // Gives the jobs different submitters, unless the example needs them to have the same one.
@@ -43,7 +42,9 @@ void partSubmitters(Contest& contest, const solve::Witness& witness, const Preem
 // A job by what the deciding knob reads of it. What it lacks is said only if there is nothing else to say.
 std::string jobInWords(const solve::Witness& witness, AdId job, const NameSet& deciding) {
   solve::Witness shown = narrowedTo(witness, deciding);
-  const auto isPresent = [job](const solve::Choice& choice) { return choice.ad == job && choice.value; };
+  const auto isPresent = [job](const solve::ChosenAttribute& choice) {
+    return choice.ad == job && choice.value;
+  };
   if (std::any_of(shown.choices.begin(), shown.choices.end(), isPresent))
     std::erase_if(shown.choices, std::not_fn(isPresent));
   shown.names[job] = "job";
@@ -66,7 +67,7 @@ void stageSlot(Contest& contest, const Scenario& scenario, const solve::Witness&
                const NameSet& read) {
   classad::AdBuilder state;
   std::vector<std::string> settings;
-  for (const solve::Choice& choice : witness.choices) {
+  for (const solve::ChosenAttribute& choice : witness.choices) {
     if (scenario.parts()[choice.ad].kind == nullptr || !choice.value || !read.contains(choice.name)) continue;
     const bool isStaged = facts::isListedIn(kStaged, choice.name);
     if (!isStaged) state.set(choice.name, *choice.value);

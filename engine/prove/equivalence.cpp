@@ -91,13 +91,11 @@ struct SlotSide {
       resources.push_back(all[index].name);
   }
 
-  negotiator::NameSet readBy(const classad::Expr& expr) const {
+  NameSet readBy(const classad::Expr& expr) const {
     const std::vector<std::string> names = classad::referencedNames(expr);
     return negotiator::withOwnReferences(rules.configured, {names.begin(), names.end()});
   }
-  negotiator::NameSet readBy(const PolicyExpression& policy) const {
-    return readBy(startd::effectiveValue(policy));
-  }
+  NameSet readBy(const PolicyExpression& policy) const { return readBy(startd::effectiveValue(policy)); }
 
   bool copies(std::string_view name) const {
     return std::any_of(rules.jobAttributes.begin(), rules.jobAttributes.end(),
@@ -216,7 +214,7 @@ class SlotComparison {
   const PolicyExpression& policy_;
   classad::Expr value_;
   CondorVersion version_;
-  negotiator::NameSet names_;
+  NameSet names_;
 };
 
 // Enough slots to stand for all that either config makes.
@@ -317,7 +315,7 @@ constexpr std::string_view kTestedBySubmit =
 std::string submitTestNamedByOne(const classad::Expr& one, const classad::Expr& other) {
   for (const auto& [first, second] : {std::pair(&one, &other), std::pair(&other, &one)}) {
     const std::vector<std::string> names = classad::referencedNames(*second);
-    const negotiator::NameSet inSecond(names.begin(), names.end());
+    const NameSet inSecond(names.begin(), names.end());
     for (const std::string& name : classad::referencedNames(*first)) {
       if (facts::isListedIn(kTestedBySubmit, name) && !inSecond.contains(name)) return name;
     }
@@ -357,7 +355,7 @@ solve::Subject subjectFor(AdRole role, const pool::Daemon& daemon, const classad
   for (const classad::Expr& name : classad::references(both)) {
     const std::optional<facts::Attribute> known = facts::findAttribute(name.name(), daemon.version());
     const bool isInScheddsAd =
-        known ? !known->isOn(facts::Side::Job) || known->isOn(facts::Side::Schedd)
+        known ? !known->isOn(facts::Carrier::Job) || known->isOn(facts::Carrier::Schedd)
               : daemon.knob("SCHEDD_ATTRS").lists(name.name()) || daemon.knob("SCHEDD_CRON_JOBLIST").isSet();
     if (role != AdRole::Schedd || isInScheddsAd) other.free.emplace_back(name.name());
   }
@@ -457,7 +455,7 @@ std::vector<std::string> siteAttributesBehind(std::string_view knob, const pool:
       classad::references(written.expr()).empty())
     return {};
   const SlotSide side(daemon, {name->slotType.value_or(0), 1});
-  const negotiator::NameSet read =
+  const NameSet read =
       negotiator::withOwnReferences(side.rules.configured.with("_Knob", written.expr()), {"_Knob"});
   std::vector<std::string> names;
   for (const startd::SlotAttribute& attribute : side.configured) {
@@ -478,7 +476,7 @@ std::string policyFingerprint(std::string_view knob, const pool::Daemon& daemon)
   if (!isKeptInSlot(*name, daemon)) return text + daemon.knob("ALLOW_PSLOT_PREEMPTION").text();
   const SlotSide side(daemon, {name->slotType.value_or(0), 1});
   text += join(side.resources, " ");
-  negotiator::NameSet read;
+  NameSet read;
   for (const PolicyExpression* user : side.usersOf(*name)) read.merge(side.readBy(*user));
   for (const std::string& attribute : read) {
     text += cat(side.copies(attribute), side.published.isKeptByStartd(attribute),

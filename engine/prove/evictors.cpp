@@ -256,7 +256,7 @@ std::vector<const Knob*> periodicKnobs(Inquiry& inquiry, const Daemon& reader, s
 }
 
 bool retirementReadsClaim(const SlotKind& kind) {
-  const negotiator::NameSet read = kind.namesBehind({"MaxJobRetirementTime"});
+  const NameSet read = kind.namesBehind({"MaxJobRetirementTime"});
   return std::any_of(read.begin(), read.end(),
                      [](const std::string& name) { return startsWithIgnoreCase(name, "Preempting"); });
 }

@@ -118,8 +118,7 @@ void Inquiry::checkKind(const SlotKind& kind) {
 void Inquiry::checkPublished(const SlotKind& kind, const classad::Expr& expr, std::string_view reader,
                              Span span) {
   if (!expr) return;
-  const negotiator::NameSet read =
-      negotiator::withOwnReferences(kind.attributes.with("_Reader", expr), {"_Reader"});
+  const NameSet read = negotiator::withOwnReferences(kind.attributes.with("_Reader", expr), {"_Reader"});
   for (const startd::SlotAttribute& attribute : kind.configured) {
     if (!attribute.published && read.contains(attribute.name))
       doubt({span, cat(reader, " reads ", attribute.name,
@@ -195,7 +194,7 @@ bool Inquiry::narrowToQueuedJobs() {
   return true;
 }
 
-bool Inquiry::doubtEditsOf(const negotiator::NameSet& attributes) {
+bool Inquiry::doubtEditsOf(const NameSet& attributes) {
   bool found = false;
   for (const UntranslatedEdit& edit : untranslated_) {
     if (edit.attribute.empty() ? attributes.empty() : !attributes.contains(edit.attribute)) continue;
@@ -207,8 +206,8 @@ bool Inquiry::doubtEditsOf(const negotiator::NameSet& attributes) {
   return found;
 }
 
-negotiator::NameSet Inquiry::namesConsulted() const {
-  negotiator::NameSet names;
+NameSet Inquiry::namesConsulted() const {
+  NameSet names;
   const auto add = [&names](const classad::Expr& expr) {
     if (!expr) return;
     for (std::string& name : classad::referencedNames(expr)) names.insert(std::move(name));
@@ -382,7 +381,7 @@ solve::Answer Inquiry::ask(const Scenario& scenario) {
     for (const config::ExpansionFailure& failure : knob->expansion().failures) {
       doubt({failure.span == span ? Span() : failure.span, failure.message});
     }
-    const std::optional<facts::Knob> known = facts::findKnob(knob->name(), {});
+    const std::optional<facts::KnobFacts> known = facts::findKnob(knob->name(), {});
     if (known && (known->type == facts::KnobType::List || known->type == facts::KnobType::String)) continue;
     if (const classad::ParseError* error = knob->parseError(); error != nullptr && !error->holeMayBeCause) {
       doubt({{}, cat(knob->name(), " does not parse: ", error->message)});

@@ -44,9 +44,9 @@ class Inquiry {
   void doubtUnmodelled(std::uint8_t effects);
   // Each statement of a transform that the model leaves out, and that changes one of these, becomes a doubt.
   // False if there is none.
-  bool doubtEditsOf(const negotiator::NameSet& attributes);
+  bool doubtEditsOf(const NameSet& attributes);
   // What the property reads, and the site's knobs that were consulted so far.
-  negotiator::NameSet namesConsulted() const;
+  NameSet namesConsulted() const;
   // What the questions so far have read, and a cron job may set.
   const config::Grounds& programsRead() const { return programsRead_; }
   void doubt(Note note);

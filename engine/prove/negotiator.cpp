@@ -15,7 +15,7 @@ Negotiator::Negotiator(const pool::Daemon& daemon, negotiator::Policy policy)
   }
 }
 
-solve::Scene Negotiator::anyClaim() const {
+solve::PairedAds Negotiator::anyClaim() const {
   solve::Subject slot = solve::anySlot(classad::AdBuilder().setString("State", "Claimed").build());
   slot.name = "claimed slot";
   slot.lacking = solve::Lacking::Anything;

@@ -29,7 +29,7 @@ class Negotiator {
   bool preemptionIsOff() const { return switch_ == false; }
 
   // Any claimed slot, and any job that wants it.
-  solve::Scene anyClaim() const;
+  solve::PairedAds anyClaim() const;
   // Whether PREEMPTION_REQUIREMENTS can be true there.
   const solve::Answer& requirementsCanHold() const;
 

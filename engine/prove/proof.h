@@ -57,7 +57,7 @@ struct Event {
 };
 
 // A moment at which a job asks for a slot, as `explain` takes it.
-struct Negotiation {
+struct MatchAttempt {
   const pool::Daemon* negotiator = nullptr;
   classad::Ad job;
   // The first is the one that the story is about.
@@ -85,7 +85,7 @@ struct Counterexample {
   // The ads at `now`.
   std::vector<classad::Ad> slots = {};
   classad::Ad runningJob = {};
-  std::optional<Negotiation> negotiation = {};
+  std::optional<MatchAttempt> negotiation = {};
 };
 
 // One way to break a property that was proved impossible.

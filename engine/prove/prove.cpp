@@ -35,7 +35,7 @@ std::optional<Diagnostic> checkSelector(Inquiry& inquiry, const Selector& select
   Diagnostic error{cat("no job can meet this ", option, " condition"), selector.text};
   for (const std::string& name : classad::referencedNames(selector.expr)) {
     const auto known = facts::findAttribute(name, inquiry.pool().version());
-    if (known && known->isOn(facts::Side::Slot) && !known->isOn(facts::Side::Job)) {
+    if (known && known->isOn(facts::Carrier::Slot) && !known->isOn(facts::Carrier::Job)) {
       error.notes.push_back({{}, cat(name, " is an attribute of slots, not of jobs")});
     }
   }

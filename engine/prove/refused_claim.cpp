@@ -43,7 +43,7 @@ std::optional<RefusedClaim> findRefusedClaim(const SampleSlot& sample) {
   if (!answer.witness) return std::nullopt;
 
   classad::AdBuilder idle(sample.idle());
-  for (const solve::Choice& choice : answer.witness->choices) {
+  for (const solve::ChosenAttribute& choice : answer.witness->choices) {
     const bool isSize = facts::isListedIn("Cpus Memory Disk GPUs", choice.name);
     if (choice.ad == slot && choice.value && !isSize) idle.set(choice.name, *choice.value);
   }
@@ -56,7 +56,7 @@ std::optional<RefusedClaim> findRefusedClaim(const SampleSlot& sample) {
   if (story.valueOf(classad::parseBuiltIn("MY.Start"), at.slot, at.job).isTrue()) return std::nullopt;
   story.tell("", sample.startd(), &sample.knob("START"), at.slot, at.job);
   solve::Witness shown = narrowedTo(*answer.witness, sample.namesBehind({"Start"}));
-  std::erase_if(shown.choices, [](const solve::Choice& choice) { return !choice.value; });
+  std::erase_if(shown.choices, [](const solve::ChosenAttribute& choice) { return !choice.value; });
   return RefusedClaim{shown.describe(job), isAskedInVain && kind.partitionable, story.result().events.back()};
 }
 

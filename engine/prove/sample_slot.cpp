@@ -96,7 +96,7 @@ std::string SampleSlot::fingerprint() const {
   for (std::size_t index = 0; index < plan().resources.size(); ++index)
     text += cat(' ', amount(index), '/', plan().resources[index].total);
   for (const char* name : {"ARCH", "OPSYS"}) text += cat('\n', startd().knob(name).text());
-  const negotiator::NameSet read = namesBehind({"Start", "Rank"});
+  const NameSet read = namesBehind({"Start", "Rank"});
   return read.contains("Machine") || read.contains("Name") ? cat(text, '\n', startd().host().name()) : text;
 }
 
@@ -173,7 +173,7 @@ solve::Options SampleSlot::options() const {
   return options;
 }
 
-solve::Scene SampleSlot::anySlot() const {
+solve::PairedAds SampleSlot::anySlot() const {
   solve::Subject slot = solve::anySlot(configured_);
   // A cron job may publish anything, but not policy.
   slot.lacking = solve::Lacking::Anything;
@@ -186,15 +186,15 @@ solve::Scene SampleSlot::anySlot() const {
   return {std::move(slot), solve::anyJob(), std::move(anyTime)};
 }
 
-solve::Scene SampleSlot::anyBusySlot() const {
-  solve::Scene busy = anySlot();
+solve::PairedAds SampleSlot::anyBusySlot() const {
+  solve::PairedAds busy = anySlot();
   busy.my.fixed =
       classad::AdBuilder(configured_).setString("State", "Claimed").setString("Activity", "Busy").build();
   return busy;
 }
 
-solve::Scene SampleSlot::anyVanillaJob() const {
-  solve::Scene vanilla = anyBusySlot();
+solve::PairedAds SampleSlot::anyVanillaJob() const {
+  solve::PairedAds vanilla = anyBusySlot();
   vanilla.target = solve::anyJob(classad::AdBuilder().setInteger("JobUniverse", kVanillaUniverse).build());
   return vanilla;
 }
@@ -208,7 +208,7 @@ std::optional<solve::Witness> findExample(const solve::Question& question) {
   std::optional<solve::Witness> better = solve::ask(typical).witness;
   if (!better) return any;
   // Its size is part of the example if it was in the first one.
-  for (const solve::Choice& choice : any->choices) {
+  for (const solve::ChosenAttribute& choice : any->choices) {
     if (choice.ad == solve::kMy && (choice.name == "Cpus" || choice.name == "Memory")) {
       better->choices.push_back({solve::kMy, choice.name, classad::evaluateAttribute(choice.name, slot)});
     }
@@ -232,15 +232,15 @@ std::vector<SampleSlot> sampleSlotsOf(const pool::Daemon& startd) {
   return samples;
 }
 
-solve::Witness narrowedTo(solve::Witness witness, const negotiator::NameSet& names) {
+solve::Witness narrowedTo(solve::Witness witness, const NameSet& names) {
   std::erase_if(witness.choices,
-                [&names](const solve::Choice& choice) { return !names.contains(choice.name); });
+                [&names](const solve::ChosenAttribute& choice) { return !names.contains(choice.name); });
   return witness;
 }
 
-const negotiator::NameSet& machineState() {
-  static const negotiator::NameSet kNames = {"KeyboardIdle", "ConsoleIdle", "LoadAvg",
-                                             "TotalLoadAvg", "ClockMin",    "ClockDay"};
+const NameSet& machineState() {
+  static const NameSet kNames = {"KeyboardIdle", "ConsoleIdle", "LoadAvg",
+                                 "TotalLoadAvg", "ClockMin",    "ClockDay"};
   return kNames;
 }
 

@@ -51,9 +51,7 @@ class SampleSlot {
   const pool::Knob& knob(std::string_view attribute) const;
   // As knob(), but the _VANILLA form if that is set.
   const pool::Knob& vanillaKnob(std::string_view attribute) const;
-  negotiator::NameSet namesBehind(const std::vector<std::string>& names) const {
-    return kind_->namesBehind(names);
-  }
+  NameSet namesBehind(const std::vector<std::string>& names) const { return kind_->namesBehind(names); }
 
   // Equal for kinds on different hosts that treat every job alike.
   std::string fingerprint() const;
@@ -74,10 +72,10 @@ class SampleSlot {
   classad::Context context() const;
   solve::Options options() const;
   // Any job, and a slot of any size with this kind's policy, on a machine in any state.
-  solve::Scene anySlot() const;
+  solve::PairedAds anySlot() const;
   // The same with the job running, and then with a vanilla job.
-  solve::Scene anyBusySlot() const;
-  solve::Scene anyVanillaJob() const;
+  solve::PairedAds anyBusySlot() const;
+  solve::PairedAds anyVanillaJob() const;
 
  private:
   std::shared_ptr<const SlotKind> kind_;
@@ -94,10 +92,10 @@ std::vector<SampleSlot> sampleSlotsOf(const pool::Daemon& startd);
 std::optional<solve::Witness> findExample(const solve::Question& question);
 
 // The witness without the choices of attributes that no knob reads, which only make an example fit together.
-solve::Witness narrowedTo(solve::Witness witness, const negotiator::NameSet& names);
+solve::Witness narrowedTo(solve::Witness witness, const NameSet& names);
 
 // What changes on a machine whatever its jobs do: the keyboard, the load and the clock.
-const negotiator::NameSet& machineState();
+const NameSet& machineState();
 
 // The same slot on another machine.
 classad::Ad onMachine(const classad::Ad& slot, std::string_view machine);

@@ -88,7 +88,7 @@ std::vector<std::string> openStates(const SlotKind& kind, const Negotiator* seen
     for (std::string& read : classad::referencedNames(seenBy->daemon().knob(name).expr()))
       roots.push_back(std::move(read));
   }
-  const negotiator::NameSet read = kind.namesBehind(roots);
+  const NameSet read = kind.namesBehind(roots);
   if (backfills && read.contains("Activity")) return {"State", "Activity"};
   if (read.contains("State")) return {"State"};
   return {};
@@ -410,8 +410,8 @@ solve::Condition Scenario::suitsUniverse(AdId slot, AdId job) {
   return solve::isTrue(term(cat(kRunsOnSlot, dedicated ? "" : " && JobUniverse != 11"), job));
 }
 
-std::set<std::string, LessIgnoreCase> Scenario::namesRead() const {
-  std::set<std::string, LessIgnoreCase> names;
+NameSet Scenario::namesRead() const {
+  NameSet names;
   std::vector<Expr> waiting;
   waiting.reserve(terms_.size());
   for (const solve::Term& term : terms_) waiting.push_back(term.expr);
@@ -439,7 +439,7 @@ config::Grounds Scenario::programsRead() const {
     const SlotKind* kind =
         parts_[parts_[term.my].kind != nullptr ? term.my : term.target.value_or(term.my)].kind;
     if (kind == nullptr || !kind->published.runsPrograms()) continue;
-    negotiator::NameSet own;
+    NameSet own;
     for (const Expr& name : classad::references(term.expr)) {
       if (!isOnlyJobs(name, term)) own.emplace(name.name());
     }

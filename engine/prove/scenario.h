@@ -133,7 +133,7 @@ class Scenario {
   const std::vector<Part>& parts() const { return parts_; }
   const solve::Subject& subject(AdId ad) const { return question_.subjects[ad]; }
   // The names that the conditions read, directly or through the slots' attributes.
-  std::set<std::string, LessIgnoreCase> namesRead() const;
+  NameSet namesRead() const;
   // Of those, the ones that may be looked up in a slot and that a program there may set.
   config::Grounds programsRead() const;
 

@@ -100,7 +100,7 @@ SlotKind describeSlot(const pool::Daemon& startd, const startd::SlotPlan& stated
 }
 
 // What the slot's Requirements read, but for the built-in test of the job's size.
-negotiator::NameSet namesInClauses(const SlotKind& kind) {
+NameSet namesInClauses(const SlotKind& kind) {
   std::vector<std::string> clauses = classad::referencedNames(kind.attributes.find("Requirements"));
   if (kind.knobOf("WithinResourceLimits") == nullptr) std::erase(clauses, "WithinResourceLimits");
   return kind.namesBehind(clauses);
@@ -147,9 +147,9 @@ const pool::Knob* SlotKind::knobOf(std::string_view attribute) const {
   return found == configured.end() ? nullptr : found->knob;
 }
 
-negotiator::NameSet SlotKind::namesBehind(const std::vector<std::string>& names) const {
-  negotiator::NameSet all = negotiator::withOwnReferences(attributes, {names.begin(), names.end()});
-  for (const std::string& name : negotiator::NameSet(all)) {
+NameSet SlotKind::namesBehind(const std::vector<std::string>& names) const {
+  NameSet all = negotiator::withOwnReferences(attributes, {names.begin(), names.end()});
+  for (const std::string& name : NameSet(all)) {
     if (const classad::Expr value = attributes.find(name)) {
       for (std::string& read : classad::referencedNames(value)) all.insert(std::move(read));
     }
@@ -158,7 +158,7 @@ negotiator::NameSet SlotKind::namesBehind(const std::vector<std::string>& names)
 }
 
 std::vector<startd::ClaimRules::Rounding> SlotKind::roundingsThatMatter() const {
-  const negotiator::NameSet read = namesInClauses(*this);
+  const NameSet read = namesInClauses(*this);
   std::vector<startd::ClaimRules::Rounding> roundings = claimRules.roundings;
   const auto isOwn = [this](const startd::ClaimRules::Rounding& rounding) {
     return !startd::knobForType(*startd, planned.type, "MODIFY_REQUEST_EXPR_" + rounding.attribute)
@@ -180,7 +180,7 @@ bool SlotKind::mayRefuseClaim() const {
         !startd::knobForType(*startd, planned.type, "MODIFY_REQUEST_EXPR_" + rounding.attribute).isDefault())
       return true;
   }
-  const negotiator::NameSet read = namesInClauses(*this);
+  const NameSet read = namesInClauses(*this);
   const auto isRead = [&read](const auto& name) { return read.contains(name); };
   return std::any_of(read.begin(), read.end(),
                      [](const std::string& name) { return facts::isListedIn(kChangedByClaim, name); }) ||

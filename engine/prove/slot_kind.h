@@ -50,7 +50,7 @@ struct SlotKind {
   // Null if no knob is behind the attribute.
   const pool::Knob* knobOf(std::string_view attribute) const;
   // Every name that these attributes may look up, in the slot or in the job.
-  negotiator::NameSet namesBehind(const std::vector<std::string>& names) const;
+  NameSet namesBehind(const std::vector<std::string>& names) const;
   // Without the built-in ones that round up a size which no clause of the site's reads.
   std::vector<startd::ClaimRules::Rounding> roundingsThatMatter() const;
   // Whether its Requirements can be true when it is matched, and not when it is carved or claimed.

@@ -35,7 +35,7 @@ std::string inputInWords(const classad::Input& input, const classad::Context& co
   return cat(input.name, " is ", dateInWords(input.value.toInteger().value_or(0), context.now.value_or(0)));
 }
 
-std::string traitOf(const solve::Choice& choice, std::int64_t now) {
+std::string traitOf(const solve::ChosenAttribute& choice, std::int64_t now) {
   if (!choice.value) return cat("no ", choice.name);
   if (choice.name == kClaimAge)
     return cat("a claim ", formatDuration(choice.value->asInteger()), " older than the job");
@@ -56,7 +56,7 @@ Story::Story(const Property& property, const Scenario& scenario, solve::Witness 
   }
 }
 
-Ad Story::finishedSlot(AdId id, const std::set<std::string, LessIgnoreCase>& read) const {
+Ad Story::finishedSlot(AdId id, const NameSet& read) const {
   const std::vector<Scenario::Part>& parts = scenario_.parts();
   const Scenario::Part& part = parts[id];
   const Ad& found = witness_.ads[id];
@@ -67,9 +67,10 @@ Ad Story::finishedSlot(AdId id, const std::set<std::string, LessIgnoreCase>& rea
   for (const std::string_view name : part.kind->attributes.names()) {
     const bool isCopied = std::any_of(copied.begin(), copied.end(),
                                       [name](const std::string& one) { return equalsIgnoreCase(one, name); });
-    const bool isChosen = std::any_of(
-        witness_.choices.begin(), witness_.choices.end(),
-        [&](const solve::Choice& choice) { return choice.ad == id && equalsIgnoreCase(choice.name, name); });
+    const bool isChosen = std::any_of(witness_.choices.begin(), witness_.choices.end(),
+                                      [&](const solve::ChosenAttribute& choice) {
+                                        return choice.ad == id && equalsIgnoreCase(choice.name, name);
+                                      });
     const bool isCarved = part.dynamic && part.kind->plan->findResource(name) != nullptr;
     if (!isCopied && !isChosen && !isCarved) slot.set(name, part.kind->attributes.find(name));
   }
@@ -136,7 +137,7 @@ Value Story::valueOf(const classad::Expr& expr, AdId my, std::optional<AdId> tar
   return expr ? classad::evaluate(expr, ads_[my], target ? &ads_[*target] : nullptr, contextAt(my)) : Value();
 }
 
-bool Story::isWorthSaying(const solve::Choice& choice) const {
+bool Story::isWorthSaying(const solve::ChosenAttribute& choice) const {
   // The events give the run time, and sizes are in the slot's own terms.
   if (choice.name == "TotalJobRunTime") return false;
   if (!choice.ordinary) return true;
@@ -148,7 +149,7 @@ bool Story::isWorthSaying(const solve::Choice& choice) const {
 void Story::introduce(AdId id, const std::string& role) {
   Actor actor{role, published(id)};
   const std::vector<Scenario::Part>& parts = scenario_.parts();
-  for (const solve::Choice& choice : witness_.choices) {
+  for (const solve::ChosenAttribute& choice : witness_.choices) {
     const Scenario::Part& part = parts[choice.ad];
     if (part.self != parts[id].self || !isWorthSaying(choice)) continue;
     const Value present = classad::evaluateAttribute(choice.name, witness_.ads[id]);
@@ -202,7 +203,7 @@ void Story::blame() {
 bool Story::negotiate(const Negotiator& negotiator, AdId job, std::optional<AdId> claimedSlot,
                       std::vector<Ad> slots,
                       const std::function<bool(const negotiator::Choice&)>& isAsExpected) {
-  Negotiation negotiation{&negotiator.daemon(), published(job), std::move(slots)};
+  MatchAttempt negotiation{&negotiator.daemon(), published(job), std::move(slots)};
   if (claimedSlot) {
     const Ad& slot = ads_[*claimedSlot];
     negotiation.priorities[negotiator::claimantOf(slot).value_or("")].priority =

@@ -47,9 +47,9 @@ class Story {
   Counterexample& result() { return result_; }
 
  private:
-  classad::Ad finishedSlot(AdId id, const std::set<std::string, LessIgnoreCase>& read) const;
+  classad::Ad finishedSlot(AdId id, const NameSet& read) const;
   classad::Ad finishedJob(AdId id) const;
-  bool isWorthSaying(const solve::Choice& choice) const;
+  bool isWorthSaying(const solve::ChosenAttribute& choice) const;
 
   const Property& property_;
   const Scenario& scenario_;

@@ -24,7 +24,7 @@ struct FileSet {
   Files files;
 };
 
-struct Group {
+struct LooseHost {
   HostLayout host;
   std::string folder;
   // It has no role of its own, so it may be what other hosts share.
@@ -159,7 +159,8 @@ HostLayout hostOf(std::string name, const FileSet& set, const Files& files, std:
 }
 
 // A host for each part, which also reads the files that are in no part.
-std::vector<Group> splitInto(const FileSet& set, const std::vector<Files>& parts, const std::string& reason) {
+std::vector<LooseHost> splitInto(const FileSet& set, const std::vector<Files>& parts,
+                                 const std::string& reason) {
   std::set<const FoundFile*> owned;
   for (const Files& part : parts) owned.insert(part.begin(), part.end());
   const bool isNumbered = std::all_of(set.files.begin(), set.files.end(), [](const FoundFile* file) {
@@ -171,7 +172,7 @@ std::vector<Group> splitInto(const FileSet& set, const std::vector<Files>& parts
     order.emplace(file, order.size());
     if (!owned.contains(file)) shared.push_back(file);
   }
-  std::vector<Group> groups;
+  std::vector<LooseHost> groups;
   for (const Files& part : parts) {
     Files files = shared;
     files.insert(files.end(), part.begin(), part.end());
@@ -251,7 +252,7 @@ std::set<std::string> variantWords(const Files& files) {
   return variants;
 }
 
-std::vector<Group> groupsByRole(const FileSet& set) {
+std::vector<LooseHost> groupsByRole(const FileSet& set) {
   if (const std::vector<Files> parts = partsByDeclaration(set.files); !parts.empty()) {
     return splitInto(set, parts, "its file declares a role of its own");
   }
@@ -259,7 +260,7 @@ std::vector<Group> groupsByRole(const FileSet& set) {
     return splitInto(set, parts, "its file is named for a role");
   }
   if (set.root == nullptr && holdsAlternatives(set.files)) {
-    std::vector<Group> groups;
+    std::vector<LooseHost> groups;
     for (const FoundFile* file : set.files) {
       groups.push_back(
           {hostOf(nameFromFile(*file), set, {file}, "the grouping is unclear, so it is checked alone"),
@@ -273,7 +274,7 @@ std::vector<Group> groupsByRole(const FileSet& set) {
   const char* const reason = set.root != nullptr ? "a root file with what lies beside it"
                              : isLone            ? "the only config in its folder"
                                                  : "a folder of fragments";
-  Group group{hostOf(set.name, set, set.files, reason), set.folder};
+  LooseHost group{hostOf(set.name, set, set.files, reason), set.folder};
   group.host.suggestedDaemons = daemonsSuggestedBy(set.name);
   if (isLone && (set.folder == "." || hasWord(set.name, "hosts nodes roles")) &&
       !isFragment(set.files.front())) {
@@ -289,10 +290,10 @@ std::vector<Group> groupsByRole(const FileSet& set) {
   return {group};
 }
 
-std::vector<Group> groupsOf(const FileSet& set) {
+std::vector<LooseHost> groupsOf(const FileSet& set) {
   const std::set<std::string> variants = variantWords(set.files);
   if (variants.empty()) return groupsByRole(set);
-  std::vector<Group> groups;
+  std::vector<LooseHost> groups;
   for (const std::string& variant : variants) {
     FileSet part = set;
     std::erase_if(part.files, [&](const FoundFile* file) {
@@ -300,8 +301,8 @@ std::vector<Group> groupsOf(const FileSet& set) {
       return std::count(words.begin(), words.end(), variant) == 0 &&
              std::find_first_of(words.begin(), words.end(), variants.begin(), variants.end()) != words.end();
     });
-    std::vector<Group> some = groupsByRole(part);
-    for (Group& group : some) {
+    std::vector<LooseHost> some = groupsByRole(part);
+    for (LooseHost& group : some) {
       group.host.name = some.size() == 1 ? variant : cat(group.host.name, "+", variant);
       group.host.reason = cat("the files for ", variant, " among their alternatives");
       group.isShareable = false;
@@ -312,11 +313,11 @@ std::vector<Group> groupsOf(const FileSet& set) {
 }
 
 // Files with no role go to the hosts in the folders below them, or beside them if their folder says "common".
-void handOutSharedFiles(std::vector<Group>& groups) {
+void handOutSharedFiles(std::vector<LooseHost>& groups) {
   std::vector<bool> handedOut(groups.size());
   // Deeper folders sort later, and must be read later, so they are put in front first.
   for (std::size_t i = groups.size(); i-- > 0;) {
-    const Group& shared = groups[i];
+    const LooseHost& shared = groups[i];
     if (!shared.isShareable) continue;
     const bool isCommon = hasWord(shared.host.name, "common shared base global all");
     const std::string reach =
@@ -338,7 +339,7 @@ void handOutSharedFiles(std::vector<Group>& groups) {
 }  // namespace
 
 std::vector<PlacedHost> looseHosts(const std::vector<FoundFile>& files, const FileSystem& fileSystem) {
-  std::vector<Group> groups;
+  std::vector<LooseHost> groups;
   std::vector<FoundFile> together;
   for (const FoundFile& file : files) {
     if (!file.isLeftOver) {
@@ -353,12 +354,12 @@ std::vector<PlacedHost> looseHosts(const std::vector<FoundFile>& files, const Fi
     groups.push_back({std::move(host), hostFolder(file.path)});
   }
   for (const FileSet& set : intoSets(together, fileSystem)) {
-    for (Group& group : groupsOf(set)) groups.push_back(std::move(group));
+    for (LooseHost& group : groupsOf(set)) groups.push_back(std::move(group));
   }
   handOutSharedFiles(groups);
   std::vector<PlacedHost> hosts;
   hosts.reserve(groups.size());
-  for (Group& group : groups) hosts.push_back({std::move(group.host), std::move(group.folder)});
+  for (LooseHost& group : groups) hosts.push_back({std::move(group.host), std::move(group.folder)});
   return hosts;
 }
 

@@ -11,8 +11,6 @@
 namespace condor_policy::repository {
 namespace {
 
-using Names = std::set<std::string, LessIgnoreCase>;
-
 // Further off, a file that has a name in common with a host has it by chance.
 constexpr std::size_t kMostFilesNearby = 2000;
 
@@ -28,11 +26,11 @@ void forEachWord(std::string_view text, const Take& take) {
 
 // `NAME = value` as a config has it, or `NAME=value` in quotes or after _condor_. A script's own variables
 // are not. In a cloud-config that is merged with others, `NAME=value` may be config for any of them.
-Names namesAssignedIn(std::string_view text) {
+NameSet namesAssignedIn(std::string_view text) {
   const bool isMerged = text.find("\nmerge_type:") != std::string_view::npos ||
                         text.find("\nmerge_how:") != std::string_view::npos;
   constexpr std::string_view kPrefix = "_condor_";
-  Names names;
+  NameSet names;
   forEachWord(text, [&names, kPrefix, isMerged](std::string_view before, std::string_view word,
                                                 std::string_view after) {
     if (startsWithIgnoreCase(word, kPrefix)) names.emplace(word.substr(kPrefix.size()));
@@ -47,8 +45,8 @@ Names namesAssignedIn(std::string_view text) {
 
 struct Wanted {
   // Macros that are used, and attributes that are listed.
-  Names ownNames;
-  Names knobs = {"CONDOR_HOST", "COLLECTOR_HOST"};
+  NameSet ownNames;
+  NameSet knobs = {"CONDOR_HOST", "COLLECTOR_HOST"};
 };
 
 void addNamesUsedIn(std::string_view text, Wanted& wanted) {
@@ -58,7 +56,7 @@ void addNamesUsedIn(std::string_view text, Wanted& wanted) {
     if (trimLeft(line).starts_with('#')) continue;
     forEachWord(line, [&](std::string_view before, std::string_view word, std::string_view) {
       if (!before.ends_with("$(") && !(listsAttributes && before.size() > left.size())) return;
-      const std::optional<facts::Knob> knob = facts::findKnob(word, {});
+      const std::optional<facts::KnobFacts> knob = facts::findKnob(word, {});
       if (!knob || knob->loose || !knob->isRead()) wanted.ownNames.emplace(word);
     });
   }
@@ -129,7 +127,7 @@ class Neighbours {
     return files;
   }
 
-  const Names& assignedBy(const std::string& path) {
+  const NameSet& assignedBy(const std::string& path) {
     const auto [known, isNew] = assigned_.try_emplace(path);
     if (!isNew || pool::isFragmentFolder(parentPath(path))) return known->second;
     const std::string_view name = fileName(path);
@@ -144,7 +142,7 @@ class Neighbours {
   }
 
   const Tree& tree_;
-  std::map<std::string, Names> assigned_;
+  std::map<std::string, NameSet> assigned_;
 };
 
 }  // namespace

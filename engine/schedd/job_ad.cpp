@@ -180,7 +180,7 @@ void addRank(JobDraft& job, Universe universe) {
   }
 }
 
-void addNodeCount(JobDraft& job, const Submitter& submitter) {
+void addNodeCount(JobDraft& job, const SubmitContext& submitter) {
   std::optional<SubmitValue> count = job.command("machine_count", "MachineCount");
   if (!count) count = job.command("node_count");
   const std::int64_t nodes = count ? parseInteger(count->text).value_or(0) : 0;
@@ -277,7 +277,7 @@ SubmitValue statedOr(const JobDraft& job, std::string_view knob, const std::stri
 
 }  // namespace
 
-JobDraft draftJob(const SubmitCommands& commands, const Submitter& submitter) {
+JobDraft draftJob(const SubmitCommands& commands, const SubmitContext& submitter) {
   static const classad::Ad newJob = classad::Ad::fromText(kNewJob);
   JobDraft job(commands, submitter);
   for (const std::string_view name : newJob.names()) job.set(name, newJob.find(name));
@@ -321,7 +321,7 @@ std::optional<Universe> universeNamed(std::string_view name) {
   return std::nullopt;
 }
 
-classad::Ad numberJob(const classad::Ad& job, const Submitter& submitter, std::int64_t proc) {
+classad::Ad numberJob(const classad::Ad& job, const SubmitContext& submitter, std::int64_t proc) {
   return classad::AdBuilder(job)
       .setInteger("ProcId", proc)
       .setString("GlobalJobId",

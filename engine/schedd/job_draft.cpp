@@ -23,7 +23,7 @@ std::vector<classad::Range> holesIn(std::string_view text) {
 
 }  // namespace
 
-JobDraft::JobDraft(const SubmitCommands& commands, const Submitter& submitter)
+JobDraft::JobDraft(const SubmitCommands& commands, const SubmitContext& submitter)
     : commands_(commands),
       config_(submitter.schedd),
       version_(config_ != nullptr ? config_->version() : submitter.version) {}

@@ -26,7 +26,7 @@ enum class Universe : std::uint8_t {
 // Keeps the first error and goes on, so that the steps that fill it in need not check.
 class JobDraft {
  public:
-  JobDraft(const SubmitCommands& commands, const Submitter& submitter);
+  JobDraft(const SubmitCommands& commands, const SubmitContext& submitter);
 
   const SubmitCommands& commands() const { return commands_; }
   CondorVersion version() const { return version_; }
@@ -69,10 +69,10 @@ class JobDraft {
 };
 
 // The draft of a job with all that condor_submit and the schedd give it, apart from its ProcId.
-JobDraft draftJob(const SubmitCommands& commands, const Submitter& submitter);
+JobDraft draftJob(const SubmitCommands& commands, const SubmitContext& submitter);
 
 // The steps of draftJob() that have files of their own.
-void addFiles(JobDraft& job, const Submitter& submitter);
+void addFiles(JobDraft& job, const SubmitContext& submitter);
 void addArguments(JobDraft& job);
 void addRetries(JobDraft& job);
 void checkCommands(JobDraft& job, Universe universe);
@@ -83,6 +83,6 @@ void addRequirements(JobDraft& job, Universe universe);
 std::optional<Universe> universeNamed(std::string_view name);
 
 // With ProcId and GlobalJobId.
-classad::Ad numberJob(const classad::Ad& job, const Submitter& submitter, std::int64_t proc);
+classad::Ad numberJob(const classad::Ad& job, const SubmitContext& submitter, std::int64_t proc);
 
 }  // namespace condor_policy::schedd

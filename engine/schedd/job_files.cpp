@@ -37,7 +37,7 @@ std::optional<std::int64_t> measure(const std::string& path) {
 
 class FileSetter {
  public:
-  FileSetter(JobDraft& job, const Submitter& submitter) : job_(job), submitter_(submitter) {}
+  FileSetter(JobDraft& job, const SubmitContext& submitter) : job_(job), submitter_(submitter) {}
 
   void addAll() {
     std::optional<SubmitValue> initial = job_.command("initialdir", "initial_dir");
@@ -134,13 +134,13 @@ class FileSetter {
   }
 
   JobDraft& job_;
-  const Submitter& submitter_;
+  const SubmitContext& submitter_;
   std::string folder_;
   std::int64_t executableKiB_ = 1;
 };
 
 }  // namespace
 
-void addFiles(JobDraft& job, const Submitter& submitter) { FileSetter(job, submitter).addAll(); }
+void addFiles(JobDraft& job, const SubmitContext& submitter) { FileSetter(job, submitter).addAll(); }
 
 }  // namespace condor_policy::schedd

@@ -133,8 +133,8 @@ class RequirementsWriter {
   }
 
   // The schemes of the URLs that the slot must fetch or write, and for which the job brings no plugin.
-  std::set<std::string, LessIgnoreCase> urlSchemes() const {
-    std::set<std::string, LessIgnoreCase> schemes;
+  NameSet urlSchemes() const {
+    NameSet schemes;
     for (const char* attribute : {"TransferInput", "OutputDestination", "TransferOutputRemaps"}) {
       const std::string files = startd::stringIn(ad_, attribute).value_or("");
       for (const std::string_view file : splitAny(files, ",;=\" \t")) {
@@ -165,7 +165,7 @@ class RequirementsWriter {
         startd::stringIn(ad_, "WhenToTransferOutput") == "ON_SUCCESS") {
       transfer += " && versioncmp(split(TARGET.CondorVersion)[1], \"8.9.7\") >= 0";
     }
-    const std::set<std::string, LessIgnoreCase> schemes = urlSchemes();
+    const NameSet schemes = urlSchemes();
     if (!schemes.empty()) job_.setText("WantTransferPluginMethods", {join(schemes, ",")});
     if (!mentions("HasFileTransferPluginMethods")) {
       for (const std::string& scheme : schemes) {
@@ -180,7 +180,7 @@ class RequirementsWriter {
   Universe universe_;
   classad::Ad ad_;
   std::vector<classad::Expr> clauses_;
-  std::set<std::string, LessIgnoreCase> mentioned_;
+  NameSet mentioned_;
 };
 
 }  // namespace

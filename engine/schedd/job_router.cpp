@@ -68,7 +68,7 @@ std::vector<Transform> JobRouter::loadTransforms(const char* listName) {
   const pool::Knob& list = daemon_.knob(listName);
   grounds_.add(list.grounds());
   std::vector<Transform> transforms;
-  std::set<std::string, LessIgnoreCase> seen;
+  NameSet seen;
   for (const config::TracedText& item : list.items()) {
     if (item.hasHole())
       unreadRoutes_ = {cat("a part of ", listName, " is not in the files"), list.valueSpan()};
@@ -118,7 +118,7 @@ void JobRouter::loadRoutes() {
   grounds_.add(list.grounds());
   if (!list.isKnown())
     unreadRoutes_ = {"a part of JOB_ROUTER_ROUTE_NAMES is not in the files", list.valueSpan()};
-  std::set<std::string, LessIgnoreCase> seen;
+  NameSet seen;
   for (const std::string& name : listedNames(list)) {
     if (routes_.size() > kMaxRoutes) break;
     if (!seen.insert(name).second) continue;

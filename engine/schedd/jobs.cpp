@@ -9,7 +9,7 @@
 
 namespace condor_policy::schedd {
 
-classad::Ad plainJob(const Submitter& submitter, const Requests& requests) {
+classad::Ad plainJob(const SubmitContext& submitter, const Requests& requests) {
   SubmitCommands commands = {{"executable", {"job"}}, {"universe", {"vanilla"}}};
   if (requests.cpus) commands["request_cpus"] = {cat(*requests.cpus)};
   if (requests.memoryMiB) commands["request_memory"] = {cat(*requests.memoryMiB)};

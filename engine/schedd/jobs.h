@@ -26,7 +26,7 @@ class Daemon;
 namespace condor_policy::schedd {
 
 // Who submits, where and when.
-struct Submitter {
+struct SubmitContext {
   // A submit file's `+Owner` outranks it.
   std::string owner = "user";
   // UID_DOMAIN and FILESYSTEM_DOMAIN, unless the submit host's config gives them.
@@ -56,7 +56,7 @@ struct Requests {
 
 // An idle vanilla job with no custom attributes and no usage figures: what `executable = job` and `queue`
 // give. A knob of the submit host that does not parse is passed over.
-classad::Ad plainJob(const Submitter& submitter = {}, const Requests& requests = {});
+classad::Ad plainJob(const SubmitContext& submitter = {}, const Requests& requests = {});
 
 // The job at the moment it starts to run, still with no usage figures. With a slot it also has RemoteHost and
 // <Resource>Provisioned.
@@ -117,7 +117,7 @@ struct SubmitSurvey {
   // The macros that something reads, each with its first use if nothing sets it.
   std::map<std::string, Span, LessIgnoreCase> macrosRead = {};
   // The variables of its `queue` statements.
-  std::set<std::string, LessIgnoreCase> variables = {};
+  NameSet variables = {};
   // How many jobs it submits.
   double jobCount = 0;
 
@@ -129,10 +129,10 @@ struct SubmitSurvey {
 // another submit command as no ad would.
 bool looksLikeSubmitFile(std::string_view text);
 
-SubmitSurvey surveySubmitFile(const SourceFile& file, Sources& sources, const Submitter& submitter);
+SubmitSurvey surveySubmitFile(const SourceFile& file, Sources& sources, const SubmitContext& submitter);
 
 // The jobs as condor_submit sends them. Runs nothing, and reads other files only for `include` and a `queue`
 // statement's items. The error is what condor_submit would refuse, or names what is not supported.
-Result<Submission> submit(const SourceFile& file, Sources& sources, const Submitter& submitter = {});
+Result<Submission> submit(const SourceFile& file, Sources& sources, const SubmitContext& submitter = {});
 
 }  // namespace condor_policy::schedd

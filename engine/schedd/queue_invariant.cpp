@@ -10,7 +10,6 @@ namespace condor_policy::schedd {
 namespace {
 
 using classad::Expr;
-using AttributeSet = std::set<std::string, LessIgnoreCase>;
 
 // The site's own attributes, and those of HTCondor's that stay as they were submitted.
 bool staysAsSubmitted(std::string_view name, CondorVersion version) {
@@ -20,7 +19,7 @@ bool staysAsSubmitted(std::string_view name, CondorVersion version) {
 }
 
 // Nothing but operators, the job's lasting attributes, and the functions that only look at them.
-bool isAboutLastingJob(const Expr& test, const AttributeSet& changed, CondorVersion version) {
+bool isAboutLastingJob(const Expr& test, const NameSet& changed, CondorVersion version) {
   bool isPlain = !test.hasUnknown();
   classad::forEachNode(test, [&](const Expr& node) {
     if (node.kind() == classad::Kind::Call)
@@ -34,7 +33,7 @@ bool isAboutLastingJob(const Expr& test, const AttributeSet& changed, CondorVers
 
 // From the last statement back, so that `changed` holds what later ones may touch. False if that may be
 // anything.
-bool addConstantsOf(const TransformOutcome& outcome, CondorVersion version, AttributeSet& changed,
+bool addConstantsOf(const TransformOutcome& outcome, CondorVersion version, NameSet& changed,
                     std::vector<QueueInvariant>& found) {
   const Transform& transform = *outcome.transform;
   std::vector<Expr> constants;
@@ -87,14 +86,14 @@ std::vector<QueueInvariant> queueInvariants(const SubmitHost& host) {
   for (const Transform& transform : host.transforms()) {
     if (!transform.loadError) outcomes.push_back(run.apply(transform));
   }
-  AttributeSet changed;
+  NameSet changed;
   const bool isListed = schedd.knob("JOB_TRANSFORM_NAMES").grounds().areFirm();
   for (auto outcome = outcomes.rbegin(); isListed && outcome != outcomes.rend(); ++outcome) {
     if (!addConstantsOf(*outcome, version, changed, found)) break;
   }
 
   // The queue keeps the old name of a renamed attribute, which the requirements did not see.
-  AttributeSet renamed;
+  NameSet renamed;
   for (const Transform& transform : host.transforms()) {
     for (const TransformStatement& statement : transform.statements) {
       if (statement.verb == Verb::Rename && statement.isPattern) return found;

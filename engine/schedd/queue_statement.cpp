@@ -13,7 +13,7 @@
 namespace condor_policy::schedd {
 namespace {
 
-using Items = std::vector<std::string>;
+using QueueItems = std::vector<std::string>;
 
 // Takes the word off the front of the text, if it is there.
 bool takeQueueWord(std::string_view& text, std::string_view word) {
@@ -49,8 +49,8 @@ struct Slice {
 };
 
 // The last variable gets the rest of the line.
-Items splitRow(std::string_view row, std::size_t columns) {
-  Items values;
+QueueItems splitRow(std::string_view row, std::size_t columns) {
+  QueueItems values;
   while (values.size() + 1 < columns) {
     const std::size_t end = std::min(row.find_first_of(", \t"), row.size());
     values.emplace_back(row.substr(0, end));
@@ -131,11 +131,11 @@ class QueueReader {
       list = trimLeft(list.substr(end + 1));
     }
     if (list.empty()) return Diagnostic{cat("no items follow '", keyword_, "'"), span_};
-    Result<Items> items = listedItems(list);
+    Result<QueueItems> items = listedItems(list);
     if (!items) return items.error();
     if (keyword_ == "matching") items = matchingPaths(*items, kind);
     if (queue_.warning) {
-      queue_.rows.push_back({0, Items(queue_.variables.size(), std::string(config::kHoleText))});
+      queue_.rows.push_back({0, QueueItems(queue_.variables.size(), std::string(config::kHoleText))});
       return std::nullopt;
     }
     for (std::size_t index = 0; index < items->size(); ++index) {
@@ -146,14 +146,14 @@ class QueueReader {
     return std::nullopt;
   }
 
-  void addItems(std::string_view text, Items& items) const {
+  void addItems(std::string_view text, QueueItems& items) const {
     for (const std::string_view item : splitAny(text, keyword_ == "from" ? "\r\n" : ", \t\r\n")) {
       if (!trim(item).empty()) items.emplace_back(trim(item));
     }
   }
 
-  Result<Items> listedItems(std::string_view list) {
-    Items items;
+  Result<QueueItems> listedItems(std::string_view list) {
+    QueueItems items;
     if (!list.starts_with('(') && keyword_ == "from") {
       // In a file, blank lines and comments are items too.
       for (const std::string_view line : split(itemFile(list), '\n')) items.emplace_back(trim(line));
@@ -187,14 +187,14 @@ class QueueReader {
   }
 
   // A wildcard may stand only in the last part of a path.
-  Items matchingPaths(const Items& patterns, std::optional<PathKind> kind) {
+  QueueItems matchingPaths(const QueueItems& patterns, std::optional<PathKind> kind) {
     const FileSystem& files = sources_.fileSystem();
-    Items paths;
+    QueueItems paths;
     for (const std::string& pattern : patterns) {
       const std::string inner = parentPath(pattern);
       const std::string wildcard(fileName(pattern));
-      const Result<Items> names = files.list(joinPath(folder_, inner));
-      for (const std::string& name : names ? *names : Items()) {
+      const Result<QueueItems> names = files.list(joinPath(folder_, inner));
+      for (const std::string& name : names ? *names : QueueItems()) {
         const std::string path = joinPath(inner, name);
         if (fnmatch(wildcard.c_str(), name.c_str(), FNM_PERIOD) != 0) continue;
         if (!kind || files.kind(joinPath(folder_, path)) == *kind) paths.push_back(path);

@@ -19,7 +19,7 @@ namespace condor_policy::schedd {
 namespace {
 
 using StatementKind = config::Statement::Kind;
-using Stop = std::optional<Diagnostic>;
+using Refused = std::optional<Diagnostic>;
 
 // Past this many jobs, file names and arguments that differ from job to job are left unknown.
 constexpr double kMostExactJobs = 1000;
@@ -35,7 +35,7 @@ config::TracedText tracedTextOf(const SourceFile& file) {
 
 class SubmitReader {
  public:
-  SubmitReader(Sources& sources, const Submitter& submitter, bool surveys)
+  SubmitReader(Sources& sources, const SubmitContext& submitter, bool surveys)
       : sources_(sources),
         schedd_(submitter.schedd),
         submitter_(asTool(submitter)),
@@ -44,7 +44,7 @@ class SubmitReader {
 
   SubmitSurvey read(const SourceFile& file) && {
     if (!submitter_.folder) submitter_.folder = sources_.fileSystem().realPath(parentPath(file.name()));
-    Stop stop = readFile(file, 0);
+    Refused stop = readFile(file, 0);
     if (!stop && !executable_)
       stop = {cat(file.name(), " has no queue statement, so it submits no job"),
               surveys_ ? file.lineAt(0) : Span()};
@@ -65,24 +65,24 @@ class SubmitReader {
   };
 
   // condor_submit reads the host's config under a name of its own.
-  static Submitter asTool(Submitter submitter) {
+  static SubmitContext asTool(SubmitContext submitter) {
     if (submitter.schedd != nullptr) submitter.schedd = &submitter.schedd->host().viewAs("SUBMIT");
     return submitter;
   }
 
-  Stop giveUp(Diagnostic cause) {
+  Refused giveUp(Diagnostic cause) {
     gaveUp_ = true;
     return cause;
   }
 
-  Stop readFile(const SourceFile& file, int depth) {
+  Refused readFile(const SourceFile& file, int depth) {
     if (file.text().find('\0') != std::string_view::npos)
       return Diagnostic{cat(file.name(), " is not a submit file: it is binary, or saved as UTF-16")};
     const config::TracedText text = tracedTextOf(file);
     config::LineReader lines(text);
     config::LineReader* const outer = std::exchange(lines_, &lines);
     std::vector<OpenBranch> outerBranches = std::exchange(branches_, {});
-    Stop stop;
+    Refused stop;
     while (const std::optional<config::LogicalLine> line = stop ? std::nullopt : lines.next())
       stop = readLine(line->text.trimmed(), depth);
     if (!stop && !branches_.empty()) stop = {"this if has no endif", branches_.back().span};
@@ -91,7 +91,7 @@ class SubmitReader {
     return stop;
   }
 
-  Stop include(const config::Statement& statement, const SubmitValue& written, int depth) {
+  Refused include(const config::Statement& statement, const SubmitValue& written, int depth) {
     const Result<SubmitMacros::Expanded> name = macros_.expand(written);
     if (!name) return name.error();
     if (name->value.text.ends_with('|') || containsIgnoreCase(statement.words.str(), "command"))
@@ -118,7 +118,7 @@ class SubmitReader {
   CondorVersion version() const { return schedd_ != nullptr ? schedd_->version() : submitter_.version; }
   bool isLive() const { return branches_.empty() || branches_.back().live; }
 
-  Stop readLine(const config::TracedText& line, int depth) {
+  Refused readLine(const config::TracedText& line, int depth) {
     if (line.empty() || line.str().starts_with('#')) return std::nullopt;
     noteMentions(line.str());
     if (const std::optional<std::string_view> arguments = queueArguments(line.str())) {
@@ -130,7 +130,7 @@ class SubmitReader {
     if (config::isControl(statement)) return branch(statement, line.span());
     SubmitValue value{std::string(trim(statement.value.str())), statement.valueSpan};
     if (statement.op == "@=") {
-      if (Stop error = readBlock(value)) return error;
+      if (Refused error = readBlock(value)) return error;
     }
     if (!isLive() || statement.kind == StatementKind::Warning) return std::nullopt;
     if (statement.kind == StatementKind::Error)
@@ -147,7 +147,7 @@ class SubmitReader {
     return assign({parsed.name.str(), parsed.name.span()}, value, line.span());
   }
 
-  Stop assign(const SubmitValue& written, SubmitValue value, Span line) {
+  Refused assign(const SubmitValue& written, SubmitValue value, Span line) {
     const Result<SubmitMacros::Expanded> expanded = macros_.expand(written);
     if (!expanded) return expanded.error();
     std::string name = expanded->value.text;
@@ -161,7 +161,7 @@ class SubmitReader {
   }
 
   // On entry the value is the block's tag.
-  Stop readBlock(SubmitValue& value) {
+  Refused readBlock(SubmitValue& value) {
     const std::string end = "@" + std::exchange(value.text, "");
     while (const std::optional<std::string> line = nextLine()) {
       if (*line == end) return std::nullopt;
@@ -176,7 +176,7 @@ class SubmitReader {
     return std::string(trim(line->text.str()));
   }
 
-  Stop branch(const config::Statement& statement, Span span) {
+  Refused branch(const config::Statement& statement, Span span) {
     if (statement.kind == StatementKind::If) branches_.push_back({span, false, !isLive()});
     if (branches_.empty()) return Diagnostic{"this line belongs to no if", span};
     OpenBranch& open = branches_.back();
@@ -211,7 +211,7 @@ class SubmitReader {
     return *taken == config::Taken::Yes;
   }
 
-  Stop queue(const SubmitValue& written) {
+  Refused queue(const SubmitValue& written) {
     const Result<SubmitMacros::Expanded> arguments = macros_.expand(written);
     if (!arguments) return arguments.error();
     const Result<QueueStatement> statement = readQueueStatement(
@@ -233,12 +233,12 @@ class SubmitReader {
           cat("this makes ", total, " jobs, and the limit for one submit file is ", kMaxSubmittedJobs),
           written.span};
     }
-    if (Stop error = chooseCluster(*statement, written.span)) return error;
+    if (Refused error = chooseCluster(*statement, written.span)) return error;
     const std::size_t first = result_.jobs.size();
     for (const QueueStatement::Row& row : statement->rows) {
       if (surveys_ && result_.jobs.size() >= std::min(first + kMostSurveyedRows, kMostSurveyedJobs)) break;
       for (std::int64_t step = 0; step < (surveys_ ? 1 : statement->count); ++step) {
-        if (Stop error = addJob(*statement, row, step, written.span)) return error;
+        if (Refused error = addJob(*statement, row, step, written.span)) return error;
       }
     }
     macros_.endQueue();
@@ -246,7 +246,7 @@ class SubmitReader {
   }
 
   // A new executable starts a new cluster.
-  Stop chooseCluster(const QueueStatement& statement, Span queue) {
+  Refused chooseCluster(const QueueStatement& statement, Span queue) {
     toExpand_.clear();
     for (const auto& [name, value] : macros_.assigned()) {
       if (isSubmitCommand(name)) toExpand_.emplace(name, value);
@@ -281,8 +281,8 @@ class SubmitReader {
   }
 
   // Jobs whose commands expand alike share one ad.
-  Stop addJob(const QueueStatement& statement, const QueueStatement::Row& row, std::int64_t step,
-              Span queue) {
+  Refused addJob(const QueueStatement& statement, const QueueStatement::Row& row, std::int64_t step,
+                 Span queue) {
     if (!toExpand_.empty()) setJobVariables(statement, row, step);
     bool changed = false;
     for (auto command = toExpand_.begin(); command != toExpand_.end();) {
@@ -294,14 +294,14 @@ class SubmitReader {
       command = expanded->differsByJob ? std::next(command) : toExpand_.erase(command);
     }
     if (changed) {
-      if (Stop error = redraft(queue)) return error;
+      if (Refused error = redraft(queue)) return error;
     }
     result_.jobs.push_back({numberJob(ad_, submitter_, proc_++), queue, spans_, drafted_,
                             commands_.contains("max_materialize") || commands_.contains("max_idle")});
     return std::nullopt;
   }
 
-  Stop redraft(Span queue) {
+  Refused redraft(Span queue) {
     if (++drafts_ > kMaxDifferentJobs) {
       return Diagnostic{
           cat("more than ", kMaxDifferentJobs, " of these jobs differ from one another, which is the limit"),
@@ -327,7 +327,7 @@ class SubmitReader {
 
   Sources& sources_;
   const pool::Daemon* schedd_;
-  Submitter submitter_;
+  SubmitContext submitter_;
   bool surveys_;
   config::LineReader* lines_ = nullptr;
   SubmitMacros macros_;
@@ -354,11 +354,11 @@ class SubmitReader {
 
 }  // namespace
 
-SubmitSurvey surveySubmitFile(const SourceFile& file, Sources& sources, const Submitter& submitter) {
+SubmitSurvey surveySubmitFile(const SourceFile& file, Sources& sources, const SubmitContext& submitter) {
   return SubmitReader(sources, submitter, true).read(file);
 }
 
-Result<Submission> submit(const SourceFile& file, Sources& sources, const Submitter& submitter) {
+Result<Submission> submit(const SourceFile& file, Sources& sources, const SubmitContext& submitter) {
   SubmitSurvey read = SubmitReader(sources, submitter, false).read(file);
   if (read.fault) return read.fault->cause;
   const CondorVersion version = submitter.schedd != nullptr ? submitter.schedd->version() : submitter.version;

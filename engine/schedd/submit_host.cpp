@@ -28,7 +28,7 @@ Expr parseRequirement(const pool::Knob& knob, CondorVersion version) {
 classad::Ad scheddAd(const pool::Daemon& schedd) {
   classad::AdBuilder ad;
   for (const facts::Attribute& attribute : facts::allAttributes(schedd.version())) {
-    if (attribute.isOn(facts::Side::Schedd) && !attribute.isPattern())
+    if (attribute.isOn(facts::Carrier::Schedd) && !attribute.isPattern())
       ad.set(attribute.name, Expr::unknown());
   }
   for (const char* list : {"SCHEDD_ATTRS", "SCHEDD_EXPRS"}) {

@@ -33,14 +33,14 @@ std::string defaultIn(const config::MacroCall& call) {
 
 }  // namespace
 
-SubmitMacros::SubmitMacros(const Submitter& submitter, bool isOpen)
+SubmitMacros::SubmitMacros(const SubmitContext& submitter, bool isOpen)
     : config_(submitter.schedd),
       version_(config_ != nullptr ? config_->version() : submitter.version),
       isOpen_(isOpen) {}
 
 std::optional<Diagnostic> SubmitMacros::assign(const std::string& name, const SubmitValue& value) {
   const config::MacroSearch selfReference{.accept = [&name](const config::MacroCall& call) {
-    return call.function == config::Function::None && equalsIgnoreCase(call.name(), name);
+    return call.function == config::MacroFunction::None && equalsIgnoreCase(call.name(), name);
   }};
   const auto earlier = assigned_.find(name);
   std::string text;
@@ -88,7 +88,7 @@ std::string SubmitMacros::expandText(std::string text, int depth) {
     const config::MacroMatch match = config::findMacro(std::string_view(text).substr(settled));
     if (!match.call) break;
     std::string value;
-    if (match.call->function == config::Function::None) {
+    if (match.call->function == config::MacroFunction::None) {
       const std::optional<config::KnobText> found = read(match.call->name());
       value =
           found && (found->heldDollar || !found->expanded.empty()) ? found->expanded : defaultIn(*match.call);

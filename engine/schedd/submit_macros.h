@@ -16,7 +16,7 @@ namespace condor_policy::schedd {
 class SubmitMacros {
  public:
   // With `isOpen`, a macro that nothing sets is a hole.
-  SubmitMacros(const Submitter& submitter, bool isOpen);
+  SubmitMacros(const SubmitContext& submitter, bool isOpen);
 
   // `$(name)` in the value is replaced at once by what the name had until now.
   std::optional<Diagnostic> assign(const std::string& name, const SubmitValue& value);

@@ -108,7 +108,7 @@ std::vector<std::string> submitCommandNames(CondorVersion version) {
 bool isSubmitCommand(std::string_view name) {
   static const auto known = [] {
     const std::vector<std::string> listed = facts::allSubmitCommands();
-    std::set<std::string, LessIgnoreCase> names(listed.begin(), listed.end());
+    NameSet names(listed.begin(), listed.end());
     for (const std::string_view list : {kOneWordCommands, kOtherSpellings}) {
       for (const std::string_view word : splitAny(list)) names.emplace(word);
     }

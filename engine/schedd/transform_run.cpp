@@ -246,7 +246,7 @@ class TransformRun::Pass {
                   {cat("'", name, "' cannot be the name of a macro"), statement.name.span()});
     }
     config::Rewriter rewriter(statement.value, {.accept = [&name](const config::MacroCall& call) {
-                                return call.function == config::Function::None &&
+                                return call.function == config::MacroFunction::None &&
                                        equalsIgnoreCase(call.name(), name);
                               }});
     const std::optional<config::LocalMacros::Macro> local = state_.find(name);

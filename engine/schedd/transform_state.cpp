@@ -95,7 +95,7 @@ std::optional<classad::Value> TransformState::evaluate(const Expr& expr) const {
 
 void TransformState::merge(const TransformState& other) {
   if (other.isAnyJob_ && !isAnyJob_) forgetAttributes();
-  std::set<std::string, LessIgnoreCase> names = settled_;
+  NameSet names = settled_;
   names.insert(other.settled_.begin(), other.settled_.end());
   for (const std::string& name : names) {
     const Expr one = attribute(name);

@@ -51,7 +51,7 @@ class TransformState final : public config::LocalMacros {
   bool isAnyJob_;
   bool mayHaveOtherMacros_ = false;
   // The attributes that statements have set or removed.
-  std::set<std::string, LessIgnoreCase> settled_;
+  NameSet settled_;
   std::map<std::string, std::shared_ptr<const config::TracedText>, LessIgnoreCase> macros_;
   classad::Context context_;
 };

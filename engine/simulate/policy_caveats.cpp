@@ -81,8 +81,8 @@ void addCronJobs(const pool::Daemon& startd, const Snapshot& snapshot, const Sim
                  config::Grounds& grounds) {
   const startd::PublishedNames published(startd);
   if (!published.runsPrograms()) return;
-  negotiator::NameSet wanted = {"Requirements", "Start", "Rank"};
-  negotiator::NameSet ofJobs;
+  NameSet wanted = {"Requirements", "Start", "Rank"};
+  NameSet ofJobs;
   for (const classad::Ad& job : snapshot.jobs) {
     for (const std::string_view name : job.names()) ofJobs.emplace(name);
     for (const classad::Expr& own : {job.find("Requirements"), job.find("Rank")}) {

@@ -90,8 +90,9 @@ std::vector<negotiator::Submitter> Simulator::gatherSubmitters(const negotiator:
     negotiator::Submitter& submitter = known.on(job.submitter, negotiator::scheddOf(job.ad));
     ++submitter.idleJobs;
     submitter.weight += negotiator::idleWeightOf(job.ad, record_.scheddPolicy, context_);
-    if (policy.jobConstraint && negotiator::answerOf(classad::evaluate(policy.jobConstraint, job.ad, nullptr,
-                                                                       context_)) == negotiator::Answer::No) {
+    if (policy.jobConstraint &&
+        negotiator::answerOf(classad::evaluate(policy.jobConstraint, job.ad, nullptr, context_)) ==
+            negotiator::TestResult::No) {
       job.refusal = {negotiator::IdleReason::Constraint, "NEGOTIATOR_JOB_CONSTRAINT"};
       continue;
     }

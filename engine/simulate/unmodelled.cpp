@@ -33,7 +33,7 @@ bool hasItsDefault(const pool::Daemon& daemon, const pool::Knob& knob) {
 
 std::vector<UnmodelledKnob> unmodelledKnobs(const pool::Daemon& daemon, std::uint8_t effects) {
   std::vector<UnmodelledKnob> found;
-  std::set<std::string, LessIgnoreCase> seen;
+  NameSet seen;
   for (const std::string& assigned : daemon.config().assignedNames()) {
     // Whether a prefix is this daemon's shows in the value.
     const std::string name = assigned.substr(assigned.rfind('.') + 1);

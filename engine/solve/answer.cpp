@@ -6,7 +6,7 @@
 namespace condor_policy::solve {
 namespace {
 
-std::string settingInWords(const Choice& choice, std::int64_t now) {
+std::string settingInWords(const ChosenAttribute& choice, std::int64_t now) {
   if (!choice.value) return cat("no ", choice.name);
   if (!choice.date || choice.value->type() != classad::Type::Integer || choice.value->asInteger() <= 0) {
     return cat(choice.name, " = ", classad::unparse(*choice.value));
@@ -18,7 +18,7 @@ std::string settingInWords(const Choice& choice, std::int64_t now) {
 
 std::vector<std::string> settingsInWords(const Witness& witness, AdId ad) {
   std::vector<std::string> words;
-  for (const Choice& choice : witness.choices) {
+  for (const ChosenAttribute& choice : witness.choices) {
     if (choice.ad == ad) words.push_back(settingInWords(choice, witness.now));
   }
   return words;

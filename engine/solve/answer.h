@@ -13,7 +13,7 @@
 namespace condor_policy::solve {
 
 // A free attribute that matters to a witness.
-struct Choice {
+struct ChosenAttribute {
   AdId ad;
   // As HTCondor spells it or, for a custom one, as the expression does.
   std::string name;
@@ -31,7 +31,7 @@ struct Witness {
   // values for the other free ones that every such ad has.
   std::vector<std::string> names;
   std::vector<classad::Ad> ads;
-  std::vector<Choice> choices;
+  std::vector<ChosenAttribute> choices;
   std::int64_t now = 0;
   // The solver chose the time, and an ordinary one would not do.
   bool clockMatters = false;
@@ -51,7 +51,7 @@ struct Witness {
   std::string describe() const;
 };
 
-enum class Verdict : std::uint8_t {
+enum class Solvability : std::uint8_t {
   Found,       // there is a witness
   Impossible,  // proved, under the assumptions in docs/solver.md
   Unknown,
@@ -65,7 +65,7 @@ inline constexpr std::string_view kNoOverflow =
     "no number is so large (over 2^31) that arithmetic on it overflows";
 
 struct Answer {
-  Verdict verdict = Verdict::Unknown;
+  Solvability verdict = Solvability::Unknown;
   // If and only if Found.
   std::optional<Witness> witness = {};
   // For Unknown, a clause: `regexp("^a", Owner) could not be modelled`, `the solver reached its limit`.
@@ -77,9 +77,9 @@ struct Answer {
   std::vector<std::string> assumptions = {};
   Method method = Method::None;
 
-  bool found() const { return verdict == Verdict::Found; }
-  bool impossible() const { return verdict == Verdict::Impossible; }
-  bool unknown() const { return verdict == Verdict::Unknown; }
+  bool found() const { return verdict == Solvability::Found; }
+  bool impossible() const { return verdict == Solvability::Impossible; }
+  bool unknown() const { return verdict == Solvability::Unknown; }
 };
 
 }  // namespace condor_policy::solve

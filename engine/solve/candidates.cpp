@@ -38,14 +38,14 @@ class CandidateList {
     add(world.ordinary(variable, assignment));
   }
 
-  std::vector<Setting> build() && {
+  std::vector<AttributeValue> build() && {
     for (const Value& value : tied_) addLike(value);
     if (domain_.typical) add(domain_.typical);
     // Another person makes a better example than a name pieced together from some constant.
-    if (domain_.shape == Shape::Address) addString(exampleName(1, domain_.shape));
+    if (domain_.shape == TextShape::Address) addString(exampleName(1, domain_.shape));
     if (const auto all = domain_.enumerate()) {
       for (const Value& seed : seeds_) add(seed);
-      for (const Setting& setting : *all) add(setting);
+      for (const AttributeValue& setting : *all) add(setting);
     } else if (domain_.date) {
       addDates();
     } else {
@@ -56,7 +56,7 @@ class CandidateList {
   }
 
  private:
-  void add(const Setting& setting) {
+  void add(const AttributeValue& setting) {
     if (domain_.contains(setting) && std::find(list_.begin(), list_.end(), setting) == list_.end()) {
       list_.push_back(setting);
     }
@@ -70,10 +70,10 @@ class CandidateList {
   }
 
   void addString(std::string_view text) {
-    if (text.empty() && domain_.shape != Shape::Any) return;
-    if (domain_.shape == Shape::BareName) {
+    if (text.empty() && domain_.shape != TextShape::Any) return;
+    if (domain_.shape == TextShape::BareName) {
       if (!localPart(text).empty()) add(Value::string(std::string(localPart(text))));
-    } else if (domain_.shape != Shape::Address) {
+    } else if (domain_.shape != TextShape::Address) {
       add(Value::string(std::string(text)));
     } else if (text.find('@') == std::string_view::npos) {
       add(Value::string(cat(text, kExampleDomain)));
@@ -143,7 +143,7 @@ class CandidateList {
   }
 
   void addStrings() {
-    for (std::size_t index = 0; index < (domain_.shape == Shape::Any ? 1U : 3U); ++index) {
+    for (std::size_t index = 0; index < (domain_.shape == TextShape::Any ? 1U : 3U); ++index) {
       addString(exampleName(index, domain_.shape));
     }
     for (const Value& seed : seeds_) {
@@ -159,24 +159,24 @@ class CandidateList {
   std::vector<Value> seeds_;
   // The values of the attributes that a law ties it to.
   std::vector<Value> tied_;
-  std::vector<Setting> list_;
+  std::vector<AttributeValue> list_;
 };
 
 }  // namespace
 
-std::vector<Setting> candidatesFor(VariableId variable, const World& world, const Hints& hints,
-                                   const Assignment& assignment) {
+std::vector<AttributeValue> candidatesFor(VariableId variable, const World& world, const Hints& hints,
+                                          const Assignment& assignment) {
   return CandidateList(variable, world, hints, assignment).build();
 }
 
 std::string_view localPart(std::string_view address) { return address.substr(0, address.find('@')); }
 
-std::string exampleName(std::size_t index, Shape shape) {
+std::string exampleName(std::size_t index, TextShape shape) {
   constexpr std::array<std::string_view, 5> kPeople = {"alice", "bob", "carol", "dave", "erin"};
-  if (shape != Shape::BareName && shape != Shape::Address)
+  if (shape != TextShape::BareName && shape != TextShape::Address)
     return index == 0 ? "other" : cat("other", index + 1);
   return cat(index < kPeople.size() ? std::string(kPeople[index]) : cat("user", index + 1),
-             shape == Shape::Address ? kExampleDomain : "");
+             shape == TextShape::Address ? kExampleDomain : "");
 }
 
 std::vector<std::string> otherCases(std::string_view text) {

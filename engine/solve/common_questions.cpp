@@ -5,7 +5,7 @@
 namespace condor_policy::solve {
 namespace {
 
-Answer askAbout(const Scene& scene, std::vector<Condition> conditions) {
+Answer askAbout(const PairedAds& scene, std::vector<Condition> conditions) {
   Question question = questionAbout(scene);
   question.conditions = std::move(conditions);
   return ask(question);
@@ -13,42 +13,46 @@ Answer askAbout(const Scene& scene, std::vector<Condition> conditions) {
 
 }  // namespace
 
-Question questionAbout(const Scene& scene) {
+Question questionAbout(const PairedAds& scene) {
   Question question{scene.options};
   question.add(scene.my);
   if (scene.target) question.add(*scene.target);
   return question;
 }
 
-Term termIn(const Scene& scene, classad::Expr expr) {
+Term termIn(const PairedAds& scene, classad::Expr expr) {
   return {std::move(expr), kMy, scene.target ? std::optional(kTarget) : std::nullopt};
 }
 
-Answer canBe(Outcome outcome, const classad::Expr& expr, const Scene& scene) {
+Answer canBe(Outcome outcome, const classad::Expr& expr, const PairedAds& scene) {
   return askAbout(scene, {is(outcome, termIn(scene, expr))});
 }
 
-Answer canBeTrue(const classad::Expr& expr, const Scene& scene) { return canBe(Outcome::True, expr, scene); }
+Answer canBeTrue(const classad::Expr& expr, const PairedAds& scene) {
+  return canBe(Outcome::True, expr, scene);
+}
 
-Answer canBothBeTrue(const classad::Expr& a, const classad::Expr& b, const Scene& scene) {
+Answer canBothBeTrue(const classad::Expr& a, const classad::Expr& b, const PairedAds& scene) {
   return askAbout(scene, {isTrue(termIn(scene, a)), isTrue(termIn(scene, b))});
 }
 
-Answer canBeTrueWithout(const classad::Expr& a, const classad::Expr& b, const Scene& scene) {
+Answer canBeTrueWithout(const classad::Expr& a, const classad::Expr& b, const PairedAds& scene) {
   return askAbout(scene, {isTrue(termIn(scene, a)), notTrue(termIn(scene, b))});
 }
 
-bool alwaysTrue(const classad::Expr& expr, const Scene& scene) {
+bool alwaysTrue(const classad::Expr& expr, const PairedAds& scene) {
   return canBe(Outcome::NotTrue, expr, scene).impossible();
 }
 
-bool alwaysFalse(const classad::Expr& expr, const Scene& scene) {
+bool alwaysFalse(const classad::Expr& expr, const PairedAds& scene) {
   return askAbout(scene, {negated(is(Outcome::False, termIn(scene, expr)))}).impossible();
 }
 
-bool neverTrue(const classad::Expr& expr, const Scene& scene) { return canBeTrue(expr, scene).impossible(); }
+bool neverTrue(const classad::Expr& expr, const PairedAds& scene) {
+  return canBeTrue(expr, scene).impossible();
+}
 
-Answer twoJobsRankDifferently(const classad::Expr& rank, const Scene& scene) {
+Answer twoJobsRankDifferently(const classad::Expr& rank, const PairedAds& scene) {
   const Subject job = scene.target.value_or(anyJob());
   Question question{scene.options, {scene.my, job, job}};
   question.require(above({{rank, kMy, kTarget}}, {{rank, kMy, kLowerRanked}}));
@@ -63,11 +67,11 @@ Condition differ(Term a, Term b, Use use) {
   return allOf({otherValues, negated(tied({std::move(a)}, {std::move(b)}))});
 }
 
-Answer canDiffer(const classad::Expr& a, const classad::Expr& b, Use use, const Scene& scene) {
+Answer canDiffer(const classad::Expr& a, const classad::Expr& b, Use use, const PairedAds& scene) {
   return askAbout(scene, {differ(termIn(scene, a), termIn(scene, b), use)});
 }
 
-bool equivalent(const classad::Expr& a, const classad::Expr& b, Use use, const Scene& scene) {
+bool equivalent(const classad::Expr& a, const classad::Expr& b, Use use, const PairedAds& scene) {
   return canDiffer(a, b, use, scene).impossible();
 }
 

@@ -36,7 +36,9 @@ bool lists(const std::vector<std::string>& names, std::string_view name) {
                      [name](const std::string& each) { return equalsIgnoreCase(each, name); });
 }
 
-facts::Side sideOf(AdKind kind) { return kind == AdKind::Slot ? facts::Side::Slot : facts::Side::Job; }
+facts::Carrier sideOf(AdKind kind) {
+  return kind == AdKind::Slot ? facts::Carrier::Slot : facts::Carrier::Job;
+}
 
 Domain standardDomain(const facts::Attribute& attribute, std::string_view name, AdKind kind) {
   Domain domain{.name = std::string(attribute.isPattern() ? name : attribute.name),
@@ -57,7 +59,7 @@ Domain standardDomain(const facts::Attribute& attribute, std::string_view name, 
   if (const Ordinary* ordinary = findOrdinary(kind, name)) {
     domain.optional = ordinary->presence == Commonness::Sometimes;
     domain.shape = ordinary->shape;
-    domain.date = domain.date || ordinary->shape == Shape::PastDate;
+    domain.date = domain.date || ordinary->shape == TextShape::PastDate;
     if (!domain.date) domain.typical = ordinary->value(kOrdinaryTime);
   }
   return domain;
@@ -99,8 +101,8 @@ std::string valuesInWords(const Domain& domain) {
     case AttributeType::Integer: return "an integer" + rangeInWords(domain);
     case AttributeType::Real: return "a real" + rangeInWords(domain);
     case AttributeType::String:
-      if (domain.shape == Shape::Address) return "a name with a domain";
-      return domain.shape == Shape::BareName ? "a name with no domain" : "a string";
+      if (domain.shape == TextShape::Address) return "a name with a domain";
+      return domain.shape == TextShape::BareName ? "a name with no domain" : "a string";
     case AttributeType::List: return "a list";
     case AttributeType::Ad: return "an ad";
     case AttributeType::Unknown: break;
@@ -110,12 +112,12 @@ std::string valuesInWords(const Domain& domain) {
 
 }  // namespace
 
-bool hasShape(std::string_view text, Shape shape) {
-  if (shape != Shape::Address && shape != Shape::BareName) return true;
-  return (text.find('@') != std::string_view::npos) == (shape == Shape::Address);
+bool hasShape(std::string_view text, TextShape shape) {
+  if (shape != TextShape::Address && shape != TextShape::BareName) return true;
+  return (text.find('@') != std::string_view::npos) == (shape == TextShape::Address);
 }
 
-bool Domain::contains(const Setting& setting) const {
+bool Domain::contains(const AttributeValue& setting) const {
   if (!setting || setting->isUndefined()) return optional;
   const Value& value = *setting;
   if (!values.empty()) return std::find(values.begin(), values.end(), value) != values.end();
@@ -133,8 +135,8 @@ bool Domain::contains(const Setting& setting) const {
   return !value.isUnknown() && (value.type() != classad::Type::Real || std::isfinite(value.asReal()));
 }
 
-std::optional<std::vector<Setting>> Domain::enumerate() const {
-  std::vector<Setting> all(values.begin(), values.end());
+std::optional<std::vector<AttributeValue>> Domain::enumerate() const {
+  std::vector<AttributeValue> all(values.begin(), values.end());
   if (values.empty() && type == AttributeType::Boolean) {
     all = {Value::boolean(false), Value::boolean(true)};
   } else if (values.empty() && type == AttributeType::Integer && most - least < kMostEnumerated) {
@@ -147,7 +149,7 @@ std::optional<std::vector<Setting>> Domain::enumerate() const {
   return all;
 }
 
-Setting Domain::ordinary(std::int64_t now) const {
+AttributeValue Domain::ordinary(std::int64_t now) const {
   if (optional) return std::nullopt;
   return date ? Value::integer(now) : typical;
 }
@@ -185,7 +187,7 @@ std::optional<Domain> domainOf(const Subject& subject, std::string_view name, co
   if (known && (named || known->sides.empty() || known->isOn(sideOf(subject.kind)))) {
     return standardDomain(*known, name, subject.kind);
   }
-  const bool ofOtherKind = known && (known->isOn(facts::Side::Slot) || known->isOn(facts::Side::Job));
+  const bool ofOtherKind = known && (known->isOn(facts::Carrier::Slot) || known->isOn(facts::Carrier::Job));
   if (named || (subject.lacking == Lacking::Anything && !ofOtherKind)) return Domain{std::string(name)};
   return std::nullopt;
 }

@@ -12,19 +12,19 @@
 namespace condor_policy::solve {
 
 // What an ad says of one attribute: a value, or nothing if it lacks it.
-using Setting = std::optional<classad::Value>;
+using AttributeValue = std::optional<classad::Value>;
 
 // Wednesday 7 January 2026, noon UTC.
 inline constexpr std::int64_t kOrdinaryTime = 1'767'787'200;
 
-enum class Shape : std::uint8_t {
+enum class TextShape : std::uint8_t {
   Any,
   BareName,  // a string with no @
   Address,   // a string with an @
   PastDate,  // not later than the clock
 };
 
-bool hasShape(std::string_view text, Shape shape);
+bool hasShape(std::string_view text, TextShape shape);
 
 // The settings that a free attribute can have.
 struct Domain {
@@ -36,7 +36,7 @@ struct Domain {
   bool optional = true;
   // Unknown allows any value.
   facts::AttributeType type = facts::AttributeType::Unknown;
-  Shape shape = Shape::Any;
+  TextShape shape = TextShape::Any;
   bool date = false;
   // It has limits, and is a number of seconds.
   bool duration = false;
@@ -46,12 +46,12 @@ struct Domain {
   // If not empty, there are no others.
   std::vector<classad::Value> values = {};
   // A value that it often has when it is present, if we know of one.
-  Setting typical = {};
+  AttributeValue typical = {};
 
-  bool contains(const Setting& setting) const;
+  bool contains(const AttributeValue& setting) const;
   // Every setting, if there are only a few.
-  std::optional<std::vector<Setting>> enumerate() const;
-  Setting ordinary(std::int64_t now) const;
+  std::optional<std::vector<AttributeValue>> enumerate() const;
+  AttributeValue ordinary(std::int64_t now) const;
   // "ClockDay is an integer from 0 to 6".
   std::string describe() const;
 };

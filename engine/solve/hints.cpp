@@ -77,7 +77,7 @@ Hints::Hints(const World& world) : world_(world) {
     if (derivation.form == Derivation::Form::Number) markNumeric(derivation.source.term.expr);
   }
   // addTerm() adds to the names while we go through them.
-  std::set<std::string, LessIgnoreCase> done;
+  NameSet done;
   while (!followed_.empty()) {
     const std::string name = std::move(followed_.back());
     followed_.pop_back();

@@ -138,7 +138,7 @@ Symbolic OpaqueCalls::apply(const Expr& node, const std::vector<Symbolic>& child
   Symbolic result =
       symbols_.anyValue(name, arguments, tagsOf(node), recipe->caseBlind ? &wordArguments : nullptr);
   result.recipe = recipe;
-  symbols_.watch(result, Shape::Any);
+  symbols_.watch(result, TextShape::Any);
   calls_.push_back({node, result});
   addFacts(recipe->shape, children, result);
   if (recipe->inputs.size() == 1) {
@@ -240,7 +240,7 @@ bool OpaqueCalls::refine(const Model& model, Symbols::Invented& invented) {
   for (const Call& call : calls_) {
     std::vector<Value> inputs;
     for (const Symbolic& input : call.result.recipe->inputs) {
-      inputs.push_back(symbols_.valueIn(model, input, Shape::Any, invented));
+      inputs.push_back(symbols_.valueIn(model, input, TextShape::Any, invented));
     }
     const std::size_t strings = symbols_.strings().size();
     const Formula fact = resultFor(call, inputs);

@@ -19,7 +19,7 @@ struct Ordinary {
   Commonness presence;
   // A ClassAd literal; empty for a date.
   std::string_view text;
-  Shape shape = Shape::Any;
+  TextShape shape = TextShape::Any;
 
   classad::Value value(std::int64_t now) const;
 };

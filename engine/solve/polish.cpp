@@ -21,8 +21,8 @@ constexpr int kPolishingPasses = 2;
 constexpr int kMostRoundedDigits = 4;
 
 // The number to one, two and more significant digits, both down and up. A date is rounded as an age.
-std::vector<Setting> roundings(const Value& value, double origin) {
-  std::vector<Setting> rounded;
+std::vector<AttributeValue> roundings(const Value& value, double origin) {
+  std::vector<AttributeValue> rounded;
   const double number = value.toNumber().value_or(origin) - origin;
   if (value.type() == classad::Type::Boolean || number == 0 || std::abs(number) > 1e18) return rounded;
   const int magnitude = static_cast<int>(std::floor(std::log10(std::abs(number))));
@@ -73,7 +73,7 @@ class Polisher {
   }
 
   // The assignment with one setting changed, if the conditions still hold.
-  std::optional<Assignment> changed(VariableId variable, const Setting& setting) {
+  std::optional<Assignment> changed(VariableId variable, const AttributeValue& setting) {
     if (work_ > kMostPolishingWork || !world_.variables()[variable].domain.contains(setting)) return {};
     Assignment other = assignment_;
     other[variable] = setting;
@@ -81,7 +81,7 @@ class Polisher {
     // User cannot change without Owner.
     for (const VariableId partner : world_.variables()[variable].related) {
       other.erase(partner);
-      for (const Setting& candidate : candidatesFor(partner, world_, hints_, other)) {
+      for (const AttributeValue& candidate : candidatesFor(partner, world_, hints_, other)) {
         if (!setting || !candidate || setting->type() != classad::Type::String ||
             candidate->type() != classad::Type::String ||
             localPart(setting->asString()) != localPart(candidate->asString())) {
@@ -95,17 +95,17 @@ class Polisher {
   }
 
   bool simplify(VariableId variable) {
-    const Setting current = assignment_[variable];
+    const AttributeValue current = assignment_[variable];
     if (current == world_.ordinary(variable, assignment_)) return false;
-    std::vector<Setting> simpler = candidatesFor(variable, world_, hints_, assignment_);
+    std::vector<AttributeValue> simpler = candidatesFor(variable, world_, hints_, assignment_);
     if (current) {
       const bool date = world_.variables()[variable].domain.date;
-      for (Setting& rounded :
+      for (AttributeValue& rounded :
            roundings(*current, date ? static_cast<double>(world_.timeIn(assignment_)) : 0)) {
         simpler.push_back(std::move(rounded));
       }
     }
-    for (const Setting& setting : simpler) {
+    for (const AttributeValue& setting : simpler) {
       if (setting == current) break;
       if (auto other = changed(variable, setting)) {
         assignment_ = std::move(*other);
@@ -152,7 +152,8 @@ class Polisher {
       const auto complete = [&](std::string_view name) {
         const Subject& owner = question.subjects[world_.ownerOf(ad, name)];
         const std::optional<Domain> domain = domainOf(owner, name, question.options);
-        if (const Setting setting = domain ? domain->ordinary(world_.timeIn(assignment_)) : std::nullopt) {
+        if (const AttributeValue setting =
+                domain ? domain->ordinary(world_.timeIn(assignment_)) : std::nullopt) {
           builder.set(name, *setting);
         }
       };
@@ -170,7 +171,7 @@ class Polisher {
   // Whether some other setting would make the conditions fail.
   bool matters(VariableId variable) {
     std::size_t tried = 0;
-    for (const Setting& setting : candidatesFor(variable, world_, hints_, assignment_)) {
+    for (const AttributeValue& setting : candidatesFor(variable, world_, hints_, assignment_)) {
       if (setting == assignment_[variable]) continue;
       if (!changed(variable, setting)) return true;
       ++tried;
@@ -182,7 +183,7 @@ class Polisher {
     std::set<VariableId> seen;
     for (const VariableId id : reads) {
       if (!seen.insert(id).second) continue;
-      const Setting setting = assignment_[id];
+      const AttributeValue setting = assignment_[id];
       const bool ordinary = setting == world_.ordinary(id, assignment_);
       const Variable& variable = world_.variables()[id];
       if (id == kClock) {

@@ -43,7 +43,7 @@ std::optional<Answer> ProofAttempt::byFolding() const {
 Answer ProofAttempt::impossible(Method method) const {
   std::vector<VariableId> variables;
   for (const auto& [variable, unknown] : encoder_.unknowns()) variables.push_back(variable);
-  return {.verdict = Verdict::Impossible,
+  return {.verdict = Solvability::Impossible,
           .assumptions = world_.assumptions(variables, method == Method::Z3),
           .method = method};
 }
@@ -70,7 +70,7 @@ Formula ProofAttempt::isOrdinary(VariableId variable) {
   Symbols& symbols = encoder_.symbols();
   const Encoder::Unknown& unknown = encoder_.unknowns().at(variable);
   if (world_.variables()[variable].domain.optional) return unknown.absent;
-  const Setting setting = world_.ordinary(variable, {});
+  const AttributeValue setting = world_.ordinary(variable, {});
   return setting ? areSame(unknown.value, symbols.constant(*setting)) : symbols.graph().truth(true);
 }
 
@@ -106,8 +106,8 @@ std::vector<Formula> ProofAttempt::wishes() {
 Assignment ProofAttempt::assignmentIn(const Model& model, Symbols::Invented& invented) {
   Assignment assignment;
   for (const auto& [variable, unknown] : encoder_.unknowns()) {
-    const Shape shape = world_.variables()[variable].domain.shape;
-    Setting& setting = assignment[variable];
+    const TextShape shape = world_.variables()[variable].domain.shape;
+    AttributeValue& setting = assignment[variable];
     if (model(unknown.absent) == 0)
       setting = encoder_.symbols().valueIn(model, unknown.value, shape, invented);
   }
@@ -152,7 +152,7 @@ Answer ProofAttempt::byZ3() {
     SearchResult found = search(world_, hints_, kEvaluationsPerSolution + 2 * encoder_.unknowns().size(),
                                 assignmentIn(model, invented));
     if (auto witness = found.found ? makeWitness(world_, hints_, std::move(*found.found)) : std::nullopt) {
-      return {.verdict = Verdict::Found, .witness = std::move(witness), .method = Method::Z3};
+      return {.verdict = Solvability::Found, .witness = std::move(witness), .method = Method::Z3};
     }
     const bool learnt = symbols.arithmetic().refine(model);
     if (!encoder_.opaque().refine(model, invented) && !learnt) break;

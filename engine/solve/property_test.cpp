@@ -108,7 +108,7 @@ class RandomClassAds {
   std::mt19937 random_;
 };
 
-Scene randomScene() { return {anySlot(classad::Ad::fromText(RandomClassAds::kSlotText)), anyJob()}; }
+PairedAds randomScene() { return {anySlot(classad::Ad::fromText(RandomClassAds::kSlotText)), anyJob()}; }
 
 TEST_CASE("every example replays, and sampling finds nothing that was called impossible") {
   unsigned found = 0;
@@ -121,7 +121,7 @@ TEST_CASE("every example replays, and sampling finds nothing that was called imp
     const auto outcome = static_cast<Outcome>(random.below(2) == 0 ? 0 : random.below(8));
     INFO("seed ", seed, ", outcome ", static_cast<int>(outcome), ": ", text);
     const classad::Expr expr = classad::parseBuiltIn(text);
-    Scene scene = randomScene();
+    PairedAds scene = randomScene();
     scene.options.searchLimit = seed % 2 == 0 ? 0 : 200;
     const Answer answer = canBe(outcome, expr, scene);
     if (answer.witness) {

@@ -59,13 +59,13 @@ class Search {
 
   std::optional<DeadEnd> branch(VariableId variable, std::size_t next) {
     const Domain& domain = world_.variables()[variable].domain;
-    std::vector<Setting> candidates = candidatesFor(variable, world_, hints_, assignment_);
+    std::vector<AttributeValue> candidates = candidatesFor(variable, world_, hints_, assignment_);
     if (const auto first = first_.find(variable); first != first_.end() && domain.contains(first->second)) {
       std::erase(candidates, first->second);
       candidates.insert(candidates.begin(), first->second);
     }
     DeadEnd all{.certain = domain.enumerate().has_value()};
-    for (const Setting& candidate : candidates) {
+    for (const AttributeValue& candidate : candidates) {
       assignment_[variable] = candidate;
       std::optional<DeadEnd> end = extend(next);
       if (!end) return end;

@@ -20,13 +20,13 @@ std::optional<Answer> bySearch(World& world, const Hints& hints, std::size_t eva
   if (result.exhausted) {
     std::vector<VariableId> variables(world.variables().size());
     std::iota(variables.begin(), variables.end(), 0);
-    return Answer{.verdict = Verdict::Impossible,
+    return Answer{.verdict = Solvability::Impossible,
                   .assumptions = world.assumptions(variables, true),
                   .method = Method::Search};
   }
   auto witness = result.found ? makeWitness(world, hints, std::move(*result.found)) : std::nullopt;
   if (!witness) return std::nullopt;
-  return Answer{.verdict = Verdict::Found, .witness = std::move(witness), .method = Method::Search};
+  return Answer{.verdict = Solvability::Found, .witness = std::move(witness), .method = Method::Search};
 }
 
 }  // namespace

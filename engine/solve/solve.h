@@ -18,7 +18,7 @@ namespace condor_policy::solve {
 Answer ask(const Question& question);
 
 // The ads of a question about one pairing. A schedd's policy has a job and no target.
-struct Scene {
+struct PairedAds {
   Subject my = anySlot();
   std::optional<Subject> target = {};
   Options options = {};
@@ -31,24 +31,24 @@ inline constexpr AdId kTarget = 1;
 inline constexpr AdId kLowerRanked = 2;
 
 // A question about the scene's ads with no conditions yet, and an expression as a term of it.
-Question questionAbout(const Scene& scene);
-Term termIn(const Scene& scene, classad::Expr expr);
+Question questionAbout(const PairedAds& scene);
+Term termIn(const PairedAds& scene, classad::Expr expr);
 
-Answer canBe(Outcome outcome, const classad::Expr& expr, const Scene& scene);
-Answer canBeTrue(const classad::Expr& expr, const Scene& scene);
-Answer canBothBeTrue(const classad::Expr& a, const classad::Expr& b, const Scene& scene);
+Answer canBe(Outcome outcome, const classad::Expr& expr, const PairedAds& scene);
+Answer canBeTrue(const classad::Expr& expr, const PairedAds& scene);
+Answer canBothBeTrue(const classad::Expr& a, const classad::Expr& b, const PairedAds& scene);
 // The first true while the second is not.
-Answer canBeTrueWithout(const classad::Expr& a, const classad::Expr& b, const Scene& scene);
+Answer canBeTrueWithout(const classad::Expr& a, const classad::Expr& b, const PairedAds& scene);
 
 // These say whether it was proved, so false means "no, or not known".
-bool alwaysTrue(const classad::Expr& expr, const Scene& scene);
+bool alwaysTrue(const classad::Expr& expr, const PairedAds& scene);
 // False or 0, and never UNDEFINED or ERROR. For "the daemon never acts on it", use neverTrue().
-bool alwaysFalse(const classad::Expr& expr, const Scene& scene);
-bool neverTrue(const classad::Expr& expr, const Scene& scene);
+bool alwaysFalse(const classad::Expr& expr, const PairedAds& scene);
+bool neverTrue(const classad::Expr& expr, const PairedAds& scene);
 
 // One slot, and two jobs like the scene's target (any jobs, if it has none), of which the slot ranks the
 // first above the second. What is not a number counts as 0.
-Answer twoJobsRankDifferently(const classad::Expr& rank, const Scene& scene);
+Answer twoJobsRankDifferently(const classad::Expr& rank, const PairedAds& scene);
 
 // What a daemon takes from an expression's value.
 enum class Use : std::uint8_t {
@@ -59,7 +59,7 @@ enum class Use : std::uint8_t {
 
 // The two terms come out differently for that use.
 Condition differ(Term a, Term b, Use use);
-Answer canDiffer(const classad::Expr& a, const classad::Expr& b, Use use, const Scene& scene);
-bool equivalent(const classad::Expr& a, const classad::Expr& b, Use use, const Scene& scene);
+Answer canDiffer(const classad::Expr& a, const classad::Expr& b, Use use, const PairedAds& scene);
+bool equivalent(const classad::Expr& a, const classad::Expr& b, Use use, const PairedAds& scene);
 
 }  // namespace condor_policy::solve

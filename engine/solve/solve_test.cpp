@@ -15,13 +15,13 @@ namespace {
 using classad::Ad;
 using classad::parseBuiltIn;
 
-Scene pairing(std::string_view slot = "") { return {anySlot(Ad::fromText(slot)), anyJob()}; }
+PairedAds pairing(std::string_view slot = "") { return {anySlot(Ad::fromText(slot)), anyJob()}; }
 
-Answer whenTrue(std::string_view text, const Scene& scene = pairing()) {
+Answer whenTrue(std::string_view text, const PairedAds& scene = pairing()) {
   return canBeTrue(parseBuiltIn(text), scene);
 }
 
-std::string exampleOf(std::string_view text, const Scene& scene = pairing()) {
+std::string exampleOf(std::string_view text, const PairedAds& scene = pairing()) {
   const Answer answer = whenTrue(text, scene);
   if (!answer.witness) return answer.impossible() ? "impossible" : answer.reason;
   return answer.witness->describe();
@@ -99,7 +99,7 @@ TEST_CASE("what needs an odd value is found") {
 }
 
 TEST_CASE("constants and ranges settle a question without Z3") {
-  Scene scene = pairing("Enabled = false\nLimit = 2000");
+  PairedAds scene = pairing("Enabled = false\nLimit = 2000");
   scene.options.proofLimit = 0;
   CHECK(whenTrue("Enabled && Foo > 3", scene).impossible());
   CHECK(whenTrue("ClockMin > Limit", scene).method == Method::Ranges);
@@ -113,7 +113,7 @@ TEST_CASE("a proof lists its assumptions") {
 }
 
 TEST_CASE("overflow is passed over only on request, and the proof says so") {
-  Scene scene = pairing();
+  PairedAds scene = pairing();
   scene.options.ignoreOverflow = true;
   const Answer answer = whenTrue("Foo < 3 && Foo * 10 > 30", scene);
   CHECK(answer.impossible());
@@ -134,13 +134,13 @@ TEST_CASE("what is not modelled is unknown, and is named") {
 }
 
 TEST_CASE("a limit gives unknown") {
-  Scene scene = pairing();
+  PairedAds scene = pairing();
   scene.options.proofLimit = 1;
   CHECK(exampleOf("Foo > 3 && Foo < 2", scene) == "the solver reached its limit");
 }
 
 TEST_CASE("a cycle spoils the whole expression") {
-  const Scene scene = pairing("A = B\nB = A");
+  const PairedAds scene = pairing("A = B\nB = A");
   CHECK(!alwaysTrue(parseBuiltIn("Foo > 0 =?= true || isError(A) || true"), scene));
 }
 
@@ -205,7 +205,7 @@ TEST_CASE("two moments of one job share what does not change") {
 }
 
 TEST_CASE("a limit narrows an attribute") {
-  Scene scene = pairing();
+  PairedAds scene = pairing();
   scene.my.limits = {{"Cpus", 2, 48}};
   CHECK(whenTrue("Cpus > 48", scene).impossible());
   CHECK(whenTrue("true", scene).witness->evaluate({parseBuiltIn("Cpus")}) == classad::Value::integer(2));

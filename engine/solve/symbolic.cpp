@@ -236,7 +236,7 @@ Formula Symbols::asReal(const Symbolic& value) {
   return value.is[kReal].isFalse() ? converted : ite(value.is[kReal], value.real, converted);
 }
 
-void Symbols::watch(const Symbolic& value, Shape shape) {
+void Symbols::watch(const Symbolic& value, TextShape shape) {
   if (!value.is[kString].isFalse()) watched_.push_back({value.word, value.capitals, shape});
 }
 
@@ -254,7 +254,7 @@ void Symbols::updateStringFacts() {
   }
 }
 
-std::string Symbols::stringIn(const Model& model, const Symbolic& value, Shape shape,
+std::string Symbols::stringIn(const Model& model, const Symbolic& value, TextShape shape,
                               Invented& invented) const {
   const Exact word = model(value.word);
   const Exact capitals = model(value.capitals);
@@ -275,7 +275,7 @@ std::string Symbols::stringIn(const Model& model, const Symbolic& value, Shape s
   return withCapitals(invented[word], capitals);
 }
 
-Value Symbols::valueIn(const Model& model, const Symbolic& value, Shape shape, Invented& invented) const {
+Value Symbols::valueIn(const Model& model, const Symbolic& value, TextShape shape, Invented& invented) const {
   if (value.constant) return *value.constant;
   const auto has = [&](Tag tag) { return model(value.is[tag]) != 0; };
   if (has(kUndefined)) return {};

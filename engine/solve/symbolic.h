@@ -86,24 +86,25 @@ class Symbols {
   const std::vector<std::string>& strings() const { return strings_; }
   // Says of a string that its capitals are among its letters, and that it has that shape. The facts are
   // stated by updateStringFacts(), for the constants known by then.
-  void watch(const Symbolic& value, Shape shape);
+  void watch(const Symbolic& value, TextShape shape);
   void updateStringFacts();
 
   // `invented` keeps the names made up for words that are no constant's.
   using Invented = std::map<Exact, std::string>;
-  classad::Value valueIn(const Model& model, const Symbolic& value, Shape shape, Invented& invented) const;
+  classad::Value valueIn(const Model& model, const Symbolic& value, TextShape shape,
+                         Invented& invented) const;
 
  private:
   struct Watched {
     Formula word;
     Formula capitals;
-    Shape shape;
+    TextShape shape;
     std::size_t wordsDone = 0;
   };
 
   Symbolic blank(Tag tag);
   void setString(Symbolic& value, std::string_view text);
-  std::string stringIn(const Model& model, const Symbolic& value, Shape shape, Invented& invented) const;
+  std::string stringIn(const Model& model, const Symbolic& value, TextShape shape, Invented& invented) const;
 
   Graph graph_;
   Arithmetic arithmetic_{graph_};

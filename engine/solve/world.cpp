@@ -132,7 +132,7 @@ void World::addLaws(VariableId variable) {
   const AdId ad = variables_[variable].ad;
   const Subject& subject = question_.subjects[ad];
   const std::string& name = variables_[variable].domain.name;
-  if (variables_[variable].domain.shape == Shape::PastDate) {
+  if (variables_[variable].domain.shape == TextShape::PastDate) {
     laws_.push_back({notFalse(cat("MY.", name, " <= CurrentTime"), ad), cat(name, " is not in the future")});
   }
   for (const Relation& relation : allRelations()) {
@@ -178,7 +178,7 @@ std::vector<std::string> World::assumptions(const std::vector<VariableId>& varia
   return sentences;
 }
 
-Setting World::ordinary(VariableId variable, const Assignment& assignment) const {
+AttributeValue World::ordinary(VariableId variable, const Assignment& assignment) const {
   return variables_[variable].domain.ordinary(timeIn(assignment));
 }
 

@@ -37,7 +37,7 @@ struct Law {
 };
 
 // Settings for some of the variables.
-using Assignment = std::map<VariableId, Setting>;
+using Assignment = std::map<VariableId, AttributeValue>;
 
 // The ads that a question ranges over. A variable comes into being when it is first asked for, together with
 // the laws that bind it.
@@ -62,7 +62,7 @@ class World {
   std::optional<std::size_t> derivationFor(AdId ad, std::string_view name) const;
 
   std::int64_t timeIn(const Assignment& assignment) const;
-  Setting ordinary(VariableId variable, const Assignment& assignment) const;
+  AttributeValue ordinary(VariableId variable, const Assignment& assignment) const;
 
   // The evaluator's limit that a trial has met, in words, or "". Each such trial is slow, so one ends the
   // search.
@@ -84,7 +84,7 @@ class World {
   std::deque<Law> laws_;
   std::deque<Variable> variables_;
   std::vector<std::map<std::string, std::optional<VariableId>, LessIgnoreCase>> byName_;
-  std::set<std::string, LessIgnoreCase> namesRead_;
+  NameSet namesRead_;
   std::string limitMet_;
 };
 

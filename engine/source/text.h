@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -40,6 +41,7 @@ struct LessIgnoreCase {
   using is_transparent = void;
   bool operator()(std::string_view a, std::string_view b) const { return compareIgnoreCase(a, b) < 0; }
 };
+using NameSet = std::set<std::string, LessIgnoreCase>;
 struct EqualIgnoreCase {
   using is_transparent = void;
   bool operator()(std::string_view a, std::string_view b) const { return equalsIgnoreCase(a, b); }

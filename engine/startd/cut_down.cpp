@@ -109,8 +109,7 @@ std::vector<const Ad*> sampleOf(const std::vector<const Ad*>& ads) {
 }
 
 // Only a slot that was made from a config has attributes that are Unknown outright.
-void noteUnknown(const Ad& slot, const classad::Reads& reads, classad::Side side,
-                 std::set<std::string, LessIgnoreCase>& names) {
+void noteUnknown(const Ad& slot, const classad::Reads& reads, classad::Side side, NameSet& names) {
   if (slot.text("Name")) return;
   for (const classad::AttributeRead& read : reads.attributes) {
     const Expr expr = read.side == side ? slot.find(read.name) : Expr();
@@ -217,7 +216,7 @@ std::vector<Diagnostic> findMissedAttributes(const std::vector<Ad>& slots, const
   }
   Missed inSlots;
   Missed inJobs;
-  std::set<std::string, LessIgnoreCase> unknown;
+  NameSet unknown;
   const auto tryOut = [&](const Ad& slot, const Ad& job, bool ofSlot, const char* attribute) {
     const Ad& my = ofSlot ? slot : job;
     classad::Reads reads;

@@ -129,7 +129,7 @@ std::vector<MachineResource> machineResources(const pool::Daemon& startd, const 
 }
 
 std::vector<std::string> assignedKnobs(const pool::Daemon& startd, std::string_view prefix) {
-  std::set<std::string, LessIgnoreCase> seen;
+  NameSet seen;
   std::vector<std::string> names;
   for (const std::string& assigned : startd.config().assignedNames()) {
     const std::string name = assigned.substr(assigned.rfind('.') + 1);

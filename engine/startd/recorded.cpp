@@ -181,7 +181,7 @@ Reconfigured reconfigure(const std::vector<Ad>& slots, const pool::Daemon& befor
   Reconfigured result;
   result.layoutChanged = !sameLayout(planSlots(before), planSlots(after));
   std::map<SlotIdentity, AttributeChanges> changesFor;
-  std::set<std::string, LessIgnoreCase> overlaid;
+  NameSet overlaid;
   ClaimFollower follower(context);
   for (const Ad& slot : slots) {
     const SlotIdentity identity = SlotIdentity::of(slot);

@@ -9,7 +9,7 @@
 namespace condor_policy::cycle {
 namespace {
 
-using Row = std::vector<std::string>;
+using TableCells = std::vector<std::string>;
 
 constexpr double kWidestBar = 32;
 // Of the submitters that wait for one reason, and of the jobs of each.
@@ -80,15 +80,15 @@ class TextReport {
 
   // A first column named "cycle" is left out if there was only one.
   template <typename Item, typename MakeRow>
-  std::string section(std::string_view title, Row columns, std::string_view alignment,
+  std::string section(std::string_view title, TableCells columns, std::string_view alignment,
                       const std::vector<Item>& items, MakeRow makeRow) const {
     if (items.empty()) return "";
     const bool dropsCycle = summary_.cycles == 1 && columns.front() == "cycle";
-    std::vector<Row> rows{std::move(columns)};
+    std::vector<TableCells> rows{std::move(columns)};
     for (std::size_t index = 0; index < std::min(items.size(), mostRows_); ++index)
       rows.push_back(makeRow(items[index]));
     if (dropsCycle) {
-      for (Row& row : rows) row.erase(row.begin());
+      for (TableCells& row : rows) row.erase(row.begin());
       alignment.remove_prefix(1);
     }
     return heading(title) + table(rows, alignment, "  ") + rest(items.size());
@@ -122,7 +122,7 @@ class TextReport {
   std::string matches() const {
     std::string text =
         section("Matches, in the order made", {"cycle", "job", "submitter", "slot", "kind"}, "r",
-                summary_.matches, [this](const MatchRow& row) -> Row {
+                summary_.matches, [this](const MatchRow& row) -> TableCells {
                   const negotiator::Match& match = row.match;
                   return {cat(match.cycle), row.job, user(match.submitter), match.slot,
                           cat(kindInWords(match.kind),
@@ -148,14 +148,14 @@ class TextReport {
     std::vector<StartRow> starts = summary_.starts;
     std::erase_if(starts, [](const StartRow& row) { return !row.start.fromLeftovers; });
     return section("Started by the schedd, on what those matches left of partitionable slots",
-                   {"cycle", "job", "slot"}, "r", starts, [](const StartRow& row) -> Row {
+                   {"cycle", "job", "slot"}, "r", starts, [](const StartRow& row) -> TableCells {
                      return {cat(row.start.cycle), row.job, row.start.slot};
                    });
   }
 
   std::string evictions() const {
     return section("Evictions", {"cycle", "job", "submitter", "slot", "for job", "when"}, "r",
-                   summary_.evictions, [this](const EvictionRow& row) -> Row {
+                   summary_.evictions, [this](const EvictionRow& row) -> TableCells {
                      return {cat(row.cycle), row.job.empty() ? "?" : row.job, user(row.submitter), row.slot,
                              row.by,         describeTimes(row.times)};
                    });
@@ -197,7 +197,7 @@ class TextReport {
       scale = std::max(scale, loads[index].cores / kWidestBar);
     }
     return section("Machines afterwards", {"machine", "jobs", "new", "cores", "= busy before, # new, . free"},
-                   "lrrr", loads, [scale](const MachineLoad& load) -> Row {
+                   "lrrr", loads, [scale](const MachineLoad& load) -> TableCells {
                      return {load.name, cat(load.jobs), cat(load.newJobs),
                              cat(rounded(load.busyCores), '/', rounded(load.cores)), loadBar(load, scale)};
                    });
@@ -207,7 +207,7 @@ class TextReport {
     if (summary_.submitters.size() < 2) return "";
     return section("Submitters, best priority first",
                    {"submitter", "priority", "ran before", "started", "evicted", "idle"}, "lrrrrr",
-                   summary_.submitters, [this](const SubmitterTally& tally) -> Row {
+                   summary_.submitters, [this](const SubmitterTally& tally) -> TableCells {
                      return {user(tally.name),   rounded(tally.priority), cat(tally.running),
                              cat(tally.started), cat(tally.evicted),      cat(tally.idle)};
                    });
@@ -217,7 +217,7 @@ class TextReport {
     return section(
         "Groups in the last cycle, in slot weight",
         {"group", "quota", "demand", "allocated", "limit", "in use"}, "lrrrrr", summary_.groups,
-        [](const negotiator::GroupStanding& group) -> Row {
+        [](const negotiator::GroupStanding& group) -> TableCells {
           return {group.name,           rounded(group.quota), rounded(group.demand), rounded(group.allocated),
                   rounded(group.limit), rounded(group.usage)};
         });

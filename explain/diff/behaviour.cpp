@@ -10,7 +10,7 @@ bool isPolicy(const pool::Daemon& daemon, std::string_view knob) {
   const std::optional<facts::PolicyName> name = facts::findPolicyExpression(knob);
   if (!name || !name->expression->isReadBy(daemon.subsystem())) return false;
   // The startd finds a _VM form only if a list puts it in the slot's ad.
-  const std::optional<facts::Knob> known = facts::findKnob(knob, daemon.version());
+  const std::optional<facts::KnobFacts> known = facts::findKnob(knob, daemon.version());
   return (known && known->isRead()) || isSiteAttribute(daemon, knob);
 }
 

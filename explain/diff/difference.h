@@ -33,7 +33,7 @@ struct Behaviour {
   std::string reason = {};
 };
 
-struct Value {
+struct KnobValue {
   // Nothing if it is not set. See openText().
   std::optional<std::string> text;
   // As Knob::origin(), on the first host.
@@ -50,8 +50,8 @@ struct ValueChange {
   std::vector<std::string> hosts;
   // The subsystems that see it so; empty if all of the host's do.
   std::vector<std::string> daemons;
-  Value before;
-  Value after;
+  KnobValue before;
+  KnobValue after;
   // If its own line is unchanged: the macro or slot attribute through which the change reaches it.
   std::string through = {};
   // For a policy expression, and for any value that only looks different.
@@ -109,7 +109,7 @@ struct Fate {
   friend bool operator==(const Fate&, const Fate&) = default;
 };
 
-struct JobChange {
+struct ChangedJob {
   // Its id, or for a running job that the slot does not name, the slot.
   std::string job;
   std::string submitter;
@@ -124,8 +124,8 @@ struct Replay {
   std::size_t startsAfter = 0;
   std::size_t evictionsBefore = 0;
   std::size_t evictionsAfter = 0;
-  std::vector<JobChange> placedDifferently = {};
-  std::vector<JobChange> evictedDifferently = {};
+  std::vector<ChangedJob> placedDifferently = {};
+  std::vector<ChangedJob> evictedDifferently = {};
   std::vector<std::string> assumptions = {};
 };
 

@@ -11,7 +11,7 @@ Json hostJson(const HostPair& pair) {
   return Json::object({{"before", name(pair.before)}, {"after", name(pair.after)}});
 }
 
-Json valueJson(const ValueChange& change, const Value& value) {
+Json valueJson(const ValueChange& change, const KnobValue& value) {
   return Json::object({{"value", value.text ? Json(shownValue(change, value)) : Json()},
                        {"origin", value.origin},
                        {"variables", Json::array(value.variables)},
@@ -73,7 +73,7 @@ std::string_view fateName(Fate::Kind kind) {
   return "waits";
 }
 
-Json jobJson(const JobChange& job) {
+Json jobJson(const ChangedJob& job) {
   const auto fateJson = [](const Fate& fate) {
     return Json::object(
         {{"fate", fateName(fate.kind)}, {"machine", textOrNull(fate.machine)}, {"evicts", fate.evicts}});

@@ -91,7 +91,7 @@ OpenLines openLinesOf(const config::Config& config) {
   return lines;
 }
 
-Value valueOfLine(const OpenLine* line) {
+KnobValue valueOfLine(const OpenLine* line) {
   if (line == nullptr) return {};
   return {line->value, line->statement->span.place(), line->statement->valueSpan};
 }

@@ -56,14 +56,15 @@ Replay compareCycles(const Cycles& cycles, const simulate::Snapshot& snapshot) {
         {negotiator::idOf(job).text(), negotiator::submitterOf(job), before[index], after[index]});
   }
 
-  std::map<std::pair<std::string, std::string>, JobChange> victims;
+  std::map<std::pair<std::string, std::string>, ChangedJob> victims;
   for (const auto& [simulation, side] :
-       {std::pair(&cycles.before, &JobChange::before), {&cycles.after, &JobChange::after}}) {
+       {std::pair(&cycles.before, &ChangedJob::before), {&cycles.after, &ChangedJob::after}}) {
     for (const simulate::Eviction& eviction : simulation->evictions) {
       const std::string& name = eviction.jobId.empty() ? eviction.slot : eviction.jobId;
       const Fate spared{Fate::Kind::KeepsRunning};
-      JobChange& victim =
-          victims.try_emplace({name, eviction.submitter}, JobChange{name, eviction.submitter, spared, spared})
+      ChangedJob& victim =
+          victims
+              .try_emplace({name, eviction.submitter}, ChangedJob{name, eviction.submitter, spared, spared})
               .first->second;
       victim.*side = {Fate::Kind::IsEvicted, negotiator::machineOf(eviction.ad)};
     }

@@ -4,7 +4,7 @@
 namespace condor_policy::diff {
 namespace {
 
-std::string valueLine(char sign, const ValueChange& change, const Value& value, Palette palette) {
+std::string valueLine(char sign, const ValueChange& change, const KnobValue& value, Palette palette) {
   const std::string line = cat("  ", sign, " ", printable(shownValue(change, value)));
   return cat(palette(sign == '-' ? Colour::Red : Colour::Green, line),
              value.text ? palette(Colour::Dim, cat("    (", printable(describeOrigin(value)), ")")) : "",

@@ -26,7 +26,7 @@ void addNote(std::vector<UpgradeNote>& notes, const UpgradeNote& note, const poo
 }
 
 // The daemon of the host that acts on a knob, or null. The starter and the shadow are in no DAEMON_LIST.
-const pool::Daemon* readerOn(const pool::Host& host, const facts::Knob& knob) {
+const pool::Daemon* readerOn(const pool::Host& host, const facts::KnobFacts& knob) {
   for (const pool::Daemon* daemon : host.daemons()) {
     const pool::DaemonKind kind = daemon->kind();
     if (knob.mayBeReadBy(daemon->subsystem()) ||
@@ -39,7 +39,7 @@ const pool::Daemon* readerOn(const pool::Host& host, const facts::Knob& knob) {
 
 // Where a file is kept and how much is logged change no job's fate, and neither does a switch that is off.
 // Code that all daemons share has many buffer sizes and timers, so of its knobs only the switches count.
-bool isFelt(const facts::Knob& knob, std::string_view value) {
+bool isFelt(const facts::KnobFacts& knob, std::string_view value) {
   if (knob.type == facts::KnobType::Path || matchesAnyWildcard(knob.name, {"*_LOG", "*_DEBUG", "*_FILE"}) ||
       value.starts_with('/'))
     return false;
@@ -48,8 +48,8 @@ bool isFelt(const facts::Knob& knob, std::string_view value) {
 }
 
 void addNewDefaults(std::vector<NewDefault>& defaults, const pool::Host& before, const pool::Host& after) {
-  for (const facts::Knob& knob : facts::allKnobs(after.version())) {
-    const std::optional<facts::Knob> old = facts::findKnob(knob.name, before.version());
+  for (const facts::KnobFacts& knob : facts::allKnobs(after.version())) {
+    const std::optional<facts::KnobFacts> old = facts::findKnob(knob.name, before.version());
     const pool::Daemon* const reader = knob.isPattern() ? nullptr : readerOn(after, knob);
     if (reader == nullptr || (old && old->isRead() && !old->loose)) continue;
     const pool::Knob& now = reader->knob(knob.name);
@@ -73,7 +73,7 @@ void Upgrade::add(const pool::Host& before, const pool::Host& after) {
   for (const ReleaseChange& change : releaseChanges()) {
     if (change.release <= older.version() || change.release > newer.version()) continue;
     if (change.daemon && !newer.runs(*change.daemon)) continue;
-    if (const Bearing knobs = change.bearsOn(older, newer))
+    if (const FeltKnobs knobs = change.bearsOn(older, newer))
       addNote(notes, {change.release, std::string(change.text), *knobs, {}, goesBack}, after);
   }
   if (newer.version().isNewerThanFacts()) {

@@ -17,27 +17,27 @@ namespace {
 using pool::Host;
 using Patterns = std::vector<std::string>;
 
-Bearing feltIf(bool isFelt) { return isFelt ? Bearing(std::in_place) : std::nullopt; }
+FeltKnobs feltIf(bool isFelt) { return isFelt ? FeltKnobs(std::in_place) : std::nullopt; }
 
 // The knobs that the site's own files assign and that pass a test. Nothing if there are none.
 template <typename Test>
-Bearing siteKnobs(const Host& host, const Test& test) {
+FeltKnobs siteKnobs(const Host& host, const Test& test) {
   std::vector<std::string> names;
   for (const std::string& name : host.config().assignedNames()) {
     const pool::Knob& knob = host.knob(name);
     if (knob.isWritten() && knob.isSet() && test(knob)) names.push_back(name);
   }
-  return names.empty() ? std::nullopt : Bearing(names);
+  return names.empty() ? std::nullopt : FeltKnobs(names);
 }
 
-Bearing sets(const Host& host, const Patterns& patterns) {
+FeltKnobs sets(const Host& host, const Patterns& patterns) {
   return siteKnobs(host, [&patterns](const pool::Knob& knob) {
     const std::string_view name = std::string_view(knob.name()).substr(knob.name().rfind('.') + 1);
     return matchesAnyWildcard(name, patterns);
   });
 }
 
-Bearing leavesAlone(const Host& host, const Patterns& patterns) { return feltIf(!sets(host, patterns)); }
+FeltKnobs leavesAlone(const Host& host, const Patterns& patterns) { return feltIf(!sets(host, patterns)); }
 
 // As it was typed, with the lines that it extends, and no macro expanded.
 std::vector<std::string> wordsOf(const Host& host, const pool::Knob& knob) {
@@ -51,7 +51,7 @@ std::vector<std::string> wordsOf(const Host& host, const pool::Knob& knob) {
 }
 
 // In a value, bare or after MY. or TARGET.
-Bearing uses(const Host& host, const Patterns& patterns) {
+FeltKnobs uses(const Host& host, const Patterns& patterns) {
   return siteKnobs(host, [&](const pool::Knob& knob) {
     const std::vector<std::string> words = wordsOf(host, knob);
     return std::any_of(words.begin(), words.end(), [&patterns](const std::string& word) {
@@ -60,29 +60,29 @@ Bearing uses(const Host& host, const Patterns& patterns) {
   });
 }
 
-Bearing always(const Host& /*older*/, const Host& /*newer*/) { return feltIf(true); }
+FeltKnobs always(const Host& /*older*/, const Host& /*newer*/) { return feltIf(true); }
 
-Bearing hasGpus(const Host& older, const Host& /*newer*/) {
+FeltKnobs hasGpus(const Host& older, const Host& /*newer*/) {
   return feltIf(older.knob("MACHINE_RESOURCE_INVENTORY_GPUs").isSet());
 }
 
-Bearing detectsGpusUnasked(const Host& older, const Host& newer) {
+FeltKnobs detectsGpusUnasked(const Host& older, const Host& newer) {
   return feltIf(!hasGpus(older, newer) && !sets(newer, {"STARTD_DETECT_GPUS", "MACHINE_RESOURCE_GPUs"}));
 }
 
 startd::SlotPlan planOf(const Host& host) { return startd::planSlots(host.viewAs(pool::DaemonKind::Startd)); }
 
-Bearing becomesPartitionable(const Host& /*older*/, const Host& newer) {
+FeltKnobs becomesPartitionable(const Host& /*older*/, const Host& newer) {
   const startd::SlotPlan plan = planOf(newer);
   return feltIf(plan.defaultLayout && plan.hasPartitionable());
 }
 
-Bearing losesRank(const Host& older, const Host& newer) {
+FeltKnobs losesRank(const Host& older, const Host& newer) {
   const bool isConstant = newer.viewAs(pool::DaemonKind::Startd).knob("RANK").number().has_value();
   return becomesPartitionable(older, newer) && !isConstant ? sets(newer, {"RANK"}) : std::nullopt;
 }
 
-Bearing losesDesktopMacros(const Host& /*older*/, const Host& newer) {
+FeltKnobs losesDesktopMacros(const Host& /*older*/, const Host& newer) {
   std::vector<std::string> gone;
   for (const std::string_view name :
        splitAny("ActivationTimer ConsoleBusy CpuBusy CPUIdle JustCPU KeyboardBusy "
@@ -96,28 +96,28 @@ Bearing losesDesktopMacros(const Host& /*older*/, const Host& newer) {
         !matchesAnyWildcard(user, users))
       users.push_back(user);
   }
-  return users.empty() ? std::nullopt : Bearing(users);
+  return users.empty() ? std::nullopt : FeltKnobs(users);
 }
 
-Bearing usesPatterns(const Host& /*older*/, const Host& newer) {
-  const Bearing files = sets(newer, {"*MAPFILE*", "CLASSAD_USER_MAPDATA_*"});
+FeltKnobs usesPatterns(const Host& /*older*/, const Host& newer) {
+  const FeltKnobs files = sets(newer, {"*MAPFILE*", "CLASSAD_USER_MAPDATA_*"});
   return files ? files : uses(newer, {"*regexp*"});
 }
 
-Bearing usesPoolPassword(const Host& /*older*/, const Host& newer) {
+FeltKnobs usesPoolPassword(const Host& /*older*/, const Host& newer) {
   return siteKnobs(newer, [](const pool::Knob& knob) {
     return endsWithIgnoreCase(knob.name(), "_AUTHENTICATION_METHODS") && knob.lists("PASSWORD");
   });
 }
 
 // 10K, where the value is an expression or holds some.
-Bearing usesUnitSuffixes(const Host& /*older*/, const Host& newer) {
+FeltKnobs usesUnitSuffixes(const Host& /*older*/, const Host& newer) {
   const auto hasSuffix = [](const std::string& word) {
     return word.size() > 1 && isDigit(word.front()) && parseReal(word.substr(0, word.size() - 1)) &&
            std::string_view("BKMGTbkmgt").find(word.back()) != std::string_view::npos;
   };
   return siteKnobs(newer, [&](const pool::Knob& knob) {
-    const std::optional<facts::Knob> known = facts::findKnob(knob.name(), newer.version());
+    const std::optional<facts::KnobFacts> known = facts::findKnob(knob.name(), newer.version());
     using enum facts::KnobType;
     const bool isParsed =
         matchesAnyWildcard(knob.name(), {"JOB_TRANSFORM_*", "JOB_ROUTER_*", "SUBMIT_REQUIREMENT_*"}) ||
@@ -131,7 +131,7 @@ Bearing usesUnitSuffixes(const Host& /*older*/, const Host& newer) {
 }
 
 // The values that the release which tightened `?:`, or `? :`, groups otherwise than the one before it.
-Bearing isRegrouped(const Host& host, CondorVersion before, CondorVersion after) {
+FeltKnobs isRegrouped(const Host& host, CondorVersion before, CondorVersion after) {
   return siteKnobs(host, [=](const pool::Knob& knob) {
     if (knob.text().find('?') == std::string::npos) return false;
     const auto was = classad::parse(knob.text(), {.version = before});
@@ -140,7 +140,7 @@ Bearing isRegrouped(const Host& host, CondorVersion before, CondorVersion after)
   });
 }
 
-Bearing miscasesVersionFunctions(const Host& /*older*/, const Host& newer) {
+FeltKnobs miscasesVersionFunctions(const Host& /*older*/, const Host& newer) {
   return siteKnobs(newer, [](const pool::Knob& knob) {
     bool isFound = false;
     classad::forEachNode(knob.expr(), [&isFound](const classad::Expr& node) {
@@ -154,7 +154,7 @@ Bearing miscasesVersionFunctions(const Host& /*older*/, const Host& newer) {
   });
 }
 
-Bearing hasTooLongChain(const Host& /*older*/, const Host& newer) {
+FeltKnobs hasTooLongChain(const Host& /*older*/, const Host& newer) {
   return siteKnobs(newer, [](const pool::Knob& knob) { return classad::hasOverlongChain(knob.expr()); });
 }
 
@@ -195,7 +195,7 @@ constexpr std::array kReleaseChanges = std::to_array<ReleaseChange>({
      "TRUST_DOMAIN defaults to UID_DOMAIN, not to COLLECTOR_HOST, so tokens that were issued before are refused. "
      "Set it to the 'iss' that condor_token_list shows."},
     {{10, 0}, kAnyHost, [](const Host& older, const Host& host) {
-       const Bearing users = uses(host, {"CUDACapability", "CUDAGlobalMemoryMb", "CUDADeviceName", "CUDADriverVersion"});
+       const FeltKnobs users = uses(host, {"CUDACapability", "CUDAGlobalMemoryMb", "CUDADeviceName", "CUDADriverVersion"});
        return users ? users : hasGpus(older, host); },
      "Slots describe each GPU by itself, and no longer advertise CUDACapability and its like. "
      "Jobs should use require_gpus."},

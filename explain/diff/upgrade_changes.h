@@ -14,13 +14,13 @@
 namespace condor_policy::diff {
 
 // Nothing if a host will not feel a change; otherwise the site's knobs that it bears on, which may be none.
-using Bearing = std::optional<std::vector<std::string>>;
+using FeltKnobs = std::optional<std::vector<std::string>>;
 
 struct ReleaseChange {
   CondorVersion release;
   // Only a host that runs it feels the change.
   std::optional<pool::DaemonKind> daemon;
-  Bearing (*bearsOn)(const pool::Host& older, const pool::Host& newer);
+  FeltKnobs (*bearsOn)(const pool::Host& older, const pool::Host& newer);
   // The effect, and then the remedy.
   std::string_view text;
 };

@@ -50,7 +50,7 @@ std::string withoutOwnPrefix(const pool::Host& host, const std::string& name) {
 // What the files assign, in their order, and then the defaults that can differ.
 std::vector<std::string> namesToCompare(const HostPair& pair) {
   std::vector<std::string> names;
-  std::set<std::string, LessIgnoreCase> seen;
+  NameSet seen;
   const auto add = [&](const std::string& name) {
     if (seen.insert(name).second) names.push_back(name);
   };
@@ -67,7 +67,7 @@ std::vector<std::string> namesToCompare(const HostPair& pair) {
 }
 
 bool isReadBy(const Daemon& daemon, std::string_view name) {
-  const std::optional<facts::Knob> known = facts::findKnob(name, daemon.version());
+  const std::optional<facts::KnobFacts> known = facts::findKnob(name, daemon.version());
   if (!known || !known->isRead()) return false;
   // These run for the length of one job, and so are in no DAEMON_LIST.
   return known->mayBeReadBy(daemon.subsystem()) ||
@@ -75,8 +75,8 @@ bool isReadBy(const Daemon& daemon, std::string_view name) {
          (daemon.kind() == pool::DaemonKind::Schedd && known->mayBeReadBy("SHADOW"));
 }
 
-Value valueOf(const Daemon& daemon, const Knob& knob) {
-  Value value{std::nullopt, knob.origin(), knob.valueSpan(), knob.isDefault()};
+KnobValue valueOf(const Daemon& daemon, const Knob& knob) {
+  KnobValue value{std::nullopt, knob.origin(), knob.valueSpan(), knob.isDefault()};
   if (knob.isSet()) {
     // Under an unknown condition the whole value is a hole, but what the line would give is not.
     const bool isConditional = knob.expansion().setting.conditional;
@@ -96,7 +96,7 @@ bool isOpen(const Knob& knob) {
 
 // TRUE and true, 1200 and 20 * 60, "a, b" and "a b".
 bool onlyLooksDifferent(const Knob& before, const Knob& after, CondorVersion version) {
-  const std::optional<facts::Knob> known = facts::findKnob(after.name(), version);
+  const std::optional<facts::KnobFacts> known = facts::findKnob(after.name(), version);
   if (!known || !before.isKnown() || !after.isKnown()) return false;
   if (isOpen(before) || isOpen(after)) return false;
   switch (known->type) {
@@ -140,7 +140,7 @@ struct SeenChange {
 
   std::string key() const {
     std::string text = cat(toLower(change.knob), '\0', join(change.daemons, ","), '\0');
-    for (const Value* value : {&change.before, &change.after})
+    for (const KnobValue* value : {&change.before, &change.after})
       text += cat(value->text.value_or(""), '\0', value->isBuiltIn ? 'b' : 'w');
     return forms ? cat(text, forms->first.key, '\0', forms->second.key) : text;
   }
@@ -204,7 +204,7 @@ std::set<std::string_view> linesOfHost(const pool::Host& host) {
 
 void ValueComparison::add(const HostPair& pair) {
   if (pair.before == nullptr || pair.after == nullptr) return addLoneHost(pair);
-  std::set<std::string, LessIgnoreCase> changed;
+  NameSet changed;
   for (const std::string& name : namesToCompare(pair)) {
     if (addKnob(pair, name)) changed.insert(name);
   }

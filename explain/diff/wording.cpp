@@ -108,7 +108,7 @@ std::string describeScope(const LayoutChange& layout) {
   return cat("on ", layout.host, layout.assumedMachine.empty() ? "" : ", assuming " + layout.assumedMachine);
 }
 
-std::string shownValue(const ValueChange& change, const Value& value) {
+std::string shownValue(const ValueChange& change, const KnobValue& value) {
   return value.text ? hideSecretValue(change.knob, *value.text) : "(not set)";
 }
 
@@ -117,7 +117,7 @@ ChangedParts changedPartsOf(const ValueChange& change) {
   return changedParts(shownValue(change, change.before), shownValue(change, change.after));
 }
 
-std::string describeOrigin(const Value& value) {
+std::string describeOrigin(const KnobValue& value) {
   return cat(value.origin, value.variables.empty() ? "" : ", from " + listInWords(value.variables, "and", 3));
 }
 
@@ -194,9 +194,9 @@ std::string describeFate(const Fate& fate) {
 std::vector<std::vector<std::string>> jobRows(const Replay& replay) {
   constexpr std::size_t kMostRows = 8;
   std::vector<std::vector<std::string>> rows;
-  for (const std::vector<JobChange>* jobs : {&replay.placedDifferently, &replay.evictedDifferently}) {
+  for (const std::vector<ChangedJob>* jobs : {&replay.placedDifferently, &replay.evictedDifferently}) {
     for (std::size_t i = 0; i < std::min(jobs->size(), kMostRows); ++i) {
-      const JobChange& job = (*jobs)[i];
+      const ChangedJob& job = (*jobs)[i];
       rows.push_back({job.job, job.submitter, describeFate(job.before), describeFate(job.after)});
     }
     if (jobs->size() > kMostRows) rows.push_back({"...", cat(jobs->size() - kMostRows, " more"), "", ""});

@@ -18,10 +18,10 @@ std::vector<std::string> describeHosts(const Difference& difference);
 std::string describeScope(const ValueChange& change);
 std::string describeScope(const LayoutChange& layout);
 // One of the change's two values, with any secret hidden.
-std::string shownValue(const ValueChange& change, const Value& value);
+std::string shownValue(const ValueChange& change, const KnobValue& value);
 ChangedParts changedPartsOf(const ValueChange& change);
 // "node.conf.j2:3, from pool_writers at group_vars/all.yml:1"
-std::string describeOrigin(const Value& value);
+std::string describeOrigin(const KnobValue& value);
 // The lines under the two values: what differs in them, and to what effect.
 std::vector<std::string> remarksOn(const ValueChange& change);
 // "same behaviour", or the example, or why there is neither.

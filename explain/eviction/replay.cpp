@@ -165,7 +165,7 @@ Ad RunReplay::slotFor(const Expr& expr, const Ad& job) const {
     const std::optional<facts::Attribute> standard = standardAttribute(name);
     const bool scripted = startd_ != nullptr && startd_->knob("STARTD_CRON_JOBLIST").isSet();
     if (reference.scope() == classad::Scope::My ||
-        (standard ? standard->isOn(facts::Side::Slot) : scripted)) {
+        (standard ? standard->isOn(facts::Carrier::Slot) : scripted)) {
       slot = slot.with(name, Expr::unknown());
     }
   }

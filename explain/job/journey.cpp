@@ -13,8 +13,8 @@ namespace {
 
 using schedd::TransformOutcome;
 
-Stage unmatched(const schedd::Transform& transform, std::string outcome, const classad::Ad& job,
-                const classad::Context& context) {
+JourneyStage unmatched(const schedd::Transform& transform, std::string outcome, const classad::Ad& job,
+                       const classad::Context& context) {
   const schedd::TransformCondition& condition = *transform.condition();
   const schedd::FailedTerm failed =
       schedd::findFailedTerm(condition.expr, condition.text.str(), job, nullptr, context);
@@ -26,10 +26,10 @@ Stage unmatched(const schedd::Transform& transform, std::string outcome, const c
           condition.text.spanOf(failed.term.range())};
 }
 
-Stage stageOf(const TransformOutcome& outcome, const classad::Context& context) {
+JourneyStage stageOf(const TransformOutcome& outcome, const classad::Context& context) {
   using Kind = TransformOutcome::Kind;
   const schedd::Transform& transform = *outcome.transform;
-  Stage stage{transform.name, "applied", "", transform.knob->nameSpan()};
+  JourneyStage stage{transform.name, "applied", "", transform.knob->nameSpan()};
   if (outcome.kind == Kind::NotLoaded) {
     const Diagnostic error = transform.loadError.value_or(Diagnostic());
     return {transform.name, "not loaded", error.message, error.span};
@@ -57,8 +57,9 @@ Stage stageOf(const TransformOutcome& outcome, const classad::Context& context) 
   return stage;
 }
 
-std::vector<Stage> stagesOf(const std::vector<TransformOutcome>& outcomes, const classad::Context& context) {
-  std::vector<Stage> stages;
+std::vector<JourneyStage> stagesOf(const std::vector<TransformOutcome>& outcomes,
+                                   const classad::Context& context) {
+  std::vector<JourneyStage> stages;
   for (const TransformOutcome& outcome : outcomes) {
     // HTCondor's own transform is of no interest until it applies.
     const bool isBuiltIn = !outcome.transform->knob->nameSpan();
@@ -160,21 +161,22 @@ std::string Journeys::verdictOn(const Journey& journey) const {
   return journey.passage->runsOnSubmitHost ? text + " It runs on the submit host." : text;
 }
 
-std::vector<Stage> Journeys::transformsOf(const Journey& journey) const {
+std::vector<JourneyStage> Journeys::transformsOf(const Journey& journey) const {
   return stagesOf(journey.arrival.transforms, host_.contextAt(now_));
 }
 
-std::vector<Stage> Journeys::routerTransformsOf(const Journey& journey) const {
+std::vector<JourneyStage> Journeys::routerTransformsOf(const Journey& journey) const {
   return journey.routing ? stagesOf(journey.routing->transforms, router_->contextAt(now_))
-                         : std::vector<Stage>();
+                         : std::vector<JourneyStage>();
 }
 
-std::vector<Stage> Journeys::requirementsOf(const Journey& journey) const {
+std::vector<JourneyStage> Journeys::requirementsOf(const Journey& journey) const {
   using Kind = schedd::RequirementOutcome::Kind;
-  std::vector<Stage> stages;
+  std::vector<JourneyStage> stages;
   for (const schedd::RequirementOutcome& outcome : journey.arrival.requirements) {
     const schedd::SubmitRequirement& requirement = *outcome.requirement;
-    Stage& stage = stages.emplace_back(Stage{requirement.name, "met", "", requirement.knob->nameSpan()});
+    JourneyStage& stage =
+        stages.emplace_back(JourneyStage{requirement.name, "met", "", requirement.knob->nameSpan()});
     if (outcome.kind == Kind::NotLoaded)
       stage = {requirement.name, "not loaded", "it does not parse", stage.span};
     if (outcome.kind == Kind::NotLoaded || outcome.kind == Kind::Met) continue;
@@ -190,9 +192,9 @@ std::vector<Stage> Journeys::requirementsOf(const Journey& journey) const {
   return stages;
 }
 
-std::vector<Stage> Journeys::routesOf(const Journey& journey) const {
+std::vector<JourneyStage> Journeys::routesOf(const Journey& journey) const {
   using Kind = schedd::RouteOutcome::Kind;
-  std::vector<Stage> stages;
+  std::vector<JourneyStage> stages;
   if (!journey.routing) return stages;
   for (const schedd::RouteOutcome& outcome : journey.routing->routes) {
     const schedd::Route& route = *outcome.route;

@@ -29,7 +29,7 @@ struct Journey {
 };
 
 // A line for each transform, submit requirement or route.
-struct Stage {
+struct JourneyStage {
   std::string name;
   // "applied", "skipped", "refuses"
   std::string outcome;
@@ -56,10 +56,10 @@ class Journeys {
 
   // One or two sentences that stand alone.
   std::string verdictOn(const Journey& journey) const;
-  std::vector<Stage> transformsOf(const Journey& journey) const;
-  std::vector<Stage> requirementsOf(const Journey& journey) const;
-  std::vector<Stage> routesOf(const Journey& journey) const;
-  std::vector<Stage> routerTransformsOf(const Journey& journey) const;
+  std::vector<JourneyStage> transformsOf(const Journey& journey) const;
+  std::vector<JourneyStage> requirementsOf(const Journey& journey) const;
+  std::vector<JourneyStage> routesOf(const Journey& journey) const;
+  std::vector<JourneyStage> routerTransformsOf(const Journey& journey) const;
 
  private:
   Journey follow(const schedd::SubmittedJob& job) const;

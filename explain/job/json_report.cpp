@@ -29,8 +29,8 @@ Json jsonOfChanges(const std::vector<schedd::AttributeChange>& changes) {
   });
 }
 
-Json jsonOfStages(const std::vector<Stage>& stages) {
-  return Json::array(stages, [](const Stage& stage) {
+Json jsonOfStages(const std::vector<JourneyStage>& stages) {
+  return Json::array(stages, [](const JourneyStage& stage) {
     return Json::object({{"name", stage.name},
                          {"outcome", stage.outcome},
                          {"reason", stage.reason.empty() ? Json() : Json(stage.reason)},

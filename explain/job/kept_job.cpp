@@ -5,24 +5,19 @@
 namespace condor_policy::explanation {
 namespace {
 
-std::string knobBehind(const KeptJob& job) {
+std::string knobBehind(const schedd::KeptJob& job) {
   return job.refusal ? job.refusal->knob : job.passage.closed ? job.passage.closed->name : "";
 }
 
 }  // namespace
 
-std::optional<Diagnostic> KeptJob::cause() const {
-  if (refusal) return refusal->cause;
-  return passage.closed ? std::optional(passage.closed->cause) : std::nullopt;
-}
-
-Explanation explainKeptJob(const KeptJob& job, CondorVersion version) {
+Explanation explainKeptJob(const schedd::KeptJob& job, CondorVersion version) {
   Explanation answer{negotiator::idOf(job.ad).text(), negotiator::submitterOf(job.ad), version};
   const std::string subject =
       cat("Job ", answer.job, " (", negotiator::stringIn(job.ad, "Owner").value_or("?"), ")");
   const std::optional<Diagnostic> cause = job.cause();
-  Step step{Topic::Claim,
-            "The schedd runs a job of the scheduler or the local universe itself, with no slot."};
+  ReasoningStep step{Topic::Claim,
+                     "The schedd runs a job of the scheduler or the local universe itself, with no slot."};
   if (job.refusal) {
     answer.verdict = cat(subject, " would be refused by the schedd: ", job.refusal->cause.message, ".");
     step.text = job.refusal->message.empty()
@@ -47,7 +42,7 @@ Explanation explainKeptJob(const KeptJob& job, CondorVersion version) {
   return answer;
 }
 
-void addKeptJob(Json& report, const KeptJob& job) {
+void addKeptJob(Json& report, const schedd::KeptJob& job) {
   const char* const outcome = job.refusal ? "refused" : job.passage.closed ? "kept-idle" : "runs";
   report.set("schedd",
              Json::object({{"outcome", outcome}, {"cause", job.cause() ? Json(knobBehind(job)) : Json()}}));

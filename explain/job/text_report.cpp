@@ -36,11 +36,11 @@ std::string folderOfFiles(const pool::Host& host) {
   return start.substr(0, start.rfind('/') + 1);
 }
 
-std::string renderStages(std::string_view title, const std::vector<Stage>& stages, const Look& look) {
+std::string renderStages(std::string_view title, const std::vector<JourneyStage>& stages, const Look& look) {
   if (stages.empty()) return "";
   std::size_t nameWidth = 0;
   std::size_t outcomeWidth = 0;
-  for (const Stage& stage : stages) {
+  for (const JourneyStage& stage : stages) {
     nameWidth = std::max(nameWidth, std::min(displayWidth(printable(stage.name)), kWidestName));
     outcomeWidth = std::max(outcomeWidth, stage.outcome.size());
   }
@@ -48,7 +48,7 @@ std::string renderStages(std::string_view title, const std::vector<Stage>& stage
     return text + std::string(width - std::min(width, displayWidth(text)) + 2, ' ');
   };
   std::string text = cat('\n', look.palette(Colour::Bold, title), '\n');
-  for (const Stage& stage : stages) {
+  for (const JourneyStage& stage : stages) {
     const std::string lead =
         cat("  ", padded(printable(stage.name), nameWidth), padded(stage.outcome, outcomeWidth));
     const std::string place = stage.span ? look.place(stage.span) : "built in";

@@ -53,7 +53,7 @@ std::string fingerprintOf(const KnobReading& reading) {
 std::optional<std::string> suggestKnob(std::string_view name, const std::vector<KnobViewer>& viewers) {
   const CondorVersion version = viewers.front().config.version();
   if (const auto known = facts::findKnob(name, version); known && !known->loose) return std::nullopt;
-  std::set<std::string, LessIgnoreCase> candidates;
+  NameSet candidates;
   for (const KnobViewer& viewer : viewers) {
     for (std::string& assigned : viewer.config.assignedNames()) candidates.insert(std::move(assigned));
   }
@@ -85,7 +85,7 @@ bool KnobAnswer::failed() const {
 std::vector<KnobViewer> viewersOfKnob(const pool::Pool& pool, std::string_view name) {
   std::vector<KnobViewer> viewers;
   for (const pool::Host* host : pool.hosts()) {
-    const facts::Knob knob = facts::findKnob(name, host->version()).value_or(facts::Knob());
+    const facts::KnobFacts knob = facts::findKnob(name, host->version()).value_or(facts::KnobFacts());
     const std::size_t before = viewers.size();
     for (const pool::Daemon* daemon : host->daemons()) {
       if (knob.mayBeReadBy(daemon->subsystem())) viewers.push_back({host->name(), daemon->config()});

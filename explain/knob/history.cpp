@@ -9,7 +9,6 @@ namespace condor_policy::explain {
 namespace {
 
 using config::Statement;
-using KnobNames = std::set<std::string, LessIgnoreCase>;
 
 bool assignsUnderAnyPrefix(const Statement& statement, std::string_view name) {
   return statement.kind == Statement::Kind::Assignment &&
@@ -46,7 +45,7 @@ std::vector<KnobAssignment> listAssignments(const config::Config& config, std::s
 
 // `wanted` holds the names whose values, as they stand after this assignment, reach the final value. It is
 // changed to those before it.
-AssignmentEffect stepBack(const KnobAssignment& assignment, KnobNames& wanted) {
+AssignmentEffect stepBack(const KnobAssignment& assignment, NameSet& wanted) {
   const Statement* statement = assignment.statement;
   const bool isCertain = statement == nullptr || statement->taken == config::Taken::Yes;
   if (isCertain) wanted.erase(assignment.name);
@@ -60,15 +59,15 @@ AssignmentEffect stepBack(const KnobAssignment& assignment, KnobNames& wanted) {
 
 std::vector<KnobAssignment> historyOfKnob(const config::Config& config, std::string_view name) {
   const std::vector<std::string> tried = namesTried(config, name);
-  const KnobNames visible(tried.begin(), tried.end());
+  const NameSet visible(tried.begin(), tried.end());
   const config::Setting winner = config.lookup(name);
-  KnobNames wanted = {winner.name};
+  NameSet wanted = {winner.name};
   // If a prefixed assignment is not made after all, the plain name counts.
   if (winner.conditional && config.assignmentsTo(winner.name).front()->taken != config::Taken::Yes)
     wanted.emplace(name);
 
   std::vector<KnobAssignment> history = listAssignments(config, name, tried);
-  KnobNames assignedLater;
+  NameSet assignedLater;
   for (auto each = history.rbegin(); each != history.rend(); ++each) {
     if (each->statement != nullptr && !each->statement->assigns()) {
       each->effect = AssignmentEffect::NotTaken;

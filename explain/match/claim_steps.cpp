@@ -61,13 +61,13 @@ std::vector<Victim> victimsOn(Scene& scene, const negotiator::SlotVerdict& verdi
   return victims;
 }
 
-Step timingStep(Scene& scene, const std::vector<Victim>& victims, bool merged) {
+ReasoningStep timingStep(Scene& scene, const std::vector<Victim>& victims, bool merged) {
   const Victim& first = victims.front();
   const startd::EvictionTimes& times = first.times;
   const std::string who = victims.size() > 1  ? "Each victim"
                           : first.job.empty() ? "The victim"
                                               : "Job " + first.job;
-  Step step{Topic::Timing, cat(who, " ", describeTimes(times), ".")};
+  ReasoningStep step{Topic::Timing, cat(who, " ", describeTimes(times), ".")};
   const auto key = [](const startd::EvictionTimes& of) {
     return std::tie(of.signalAfter, of.killAfter, of.graceful, of.cannotTell);
   };
@@ -105,8 +105,8 @@ Step timingStep(Scene& scene, const std::vector<Victim>& victims, bool merged) {
   return step;
 }
 
-Step parallelStep(const Scene& scene, const negotiator::ParallelPlan& plan) {
-  Step step{Topic::Parallel, cat("The job needs ", counted(plan.nodes, "node"), ". ")};
+ReasoningStep parallelStep(const Scene& scene, const negotiator::ParallelPlan& plan) {
+  ReasoningStep step{Topic::Parallel, cat("The job needs ", counted(plan.nodes, "node"), ". ")};
   if (plan.slots == 0) {
     step.text += cat("No slot advertises DedicatedScheduler = \"", plan.scheduler, "\".");
     return step;

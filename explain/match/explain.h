@@ -31,7 +31,7 @@ struct Circumstances {
 Explanation explainSlot(const pool::Pool& pool, const classad::Ad& job, const std::vector<classad::Ad>& slots,
                         std::size_t slot, const Circumstances& circumstances = {});
 
-struct Question {
+struct JobQuestion {
   // The index of an idle job in the snapshot.
   std::size_t job = 0;
   // To answer for one slot: its name, with or without the domain.
@@ -45,6 +45,6 @@ struct Question {
 // What becomes of the job in `cycle`, which is simulate(pool, snapshot, {.watchedJob = question.job}). It is
 // an error if there is no such slot.
 Result<Explanation> explainJob(const pool::Pool& pool, const simulate::Snapshot& snapshot,
-                               const simulate::Simulation& cycle, const Question& question);
+                               const simulate::Simulation& cycle, const JobQuestion& question);
 
 }  // namespace condor_policy::explanation

@@ -14,16 +14,16 @@ using negotiator::testing::idleSlot;
 using negotiator::testing::jobOf;
 using negotiator::testing::TestPool;
 
-Explanation explained(TestPool& test, const Question& question = {}) {
+Explanation explained(TestPool& test, const JobQuestion& question = {}) {
   const simulate::Simulation cycle = test.run({.watchedJob = question.job});
   Result<Explanation> answer = explainJob(test.pools.back(), test.snapshot, cycle, question);
   REQUIRE(answer);
   return *std::move(answer);
 }
 
-Step stepOn(const Explanation& answer, Topic topic) {
+ReasoningStep stepOn(const Explanation& answer, Topic topic) {
   const auto found = std::find_if(answer.steps.rbegin(), answer.steps.rend(),
-                                  [topic](const Step& step) { return step.topic == topic; });
+                                  [topic](const ReasoningStep& step) { return step.topic == topic; });
   REQUIRE(found != answer.steps.rend());
   return *found;
 }
@@ -40,7 +40,7 @@ TEST_CASE("the caret is on the macro that the deciding term came through") {
   test.addJobs(1, "bob");
   const Explanation answer = explained(test);
   CHECK(answer.outcome == MatchKind::RankPreemption);
-  const Step rank = stepOn(answer, Topic::Rank);
+  const ReasoningStep rank = stepOn(answer, Topic::Rank);
   REQUIRE(rank.citations.size() == 1);
   CHECK(rank.citations[0].span.text() == "$(IsBob) * 7");
   CHECK(join(rank.citations[0].inputs, ";") == "Owner is \"bob\"");
@@ -50,7 +50,7 @@ TEST_CASE("no config line is cited for an ad that the config disagrees with") {
   TestPool test{.startd = "RANK = (Owner == \"bob\") * 9\n"};
   test.addBusySlots(1, "alice", kPrefersBob);
   test.addJobs(1, "bob");
-  const Step rank = stepOn(explained(test), Topic::Rank);
+  const ReasoningStep rank = stepOn(explained(test), Topic::Rank);
   REQUIRE(rank.citations.size() == 1);
   CHECK(rank.citations[0].origin == "the slot's ad");
   CHECK(rank.citations[0].term == "(Owner == \"bob\") * 7");
@@ -130,7 +130,7 @@ TEST_CASE("a full pool does not hide the clause that is to blame") {
   test.addSlots(2, "PartitionableSlot = true; Cpus = 0; TotalSlotCpus = 8; OpSys = \"LINUX\"");
   test.addJobs(1, "bob", "Requirements = TARGET.Cpus >= RequestCpus && OpSys == \"BSD\"");
   const Explanation answer = explained(test);
-  const Step blame = stepOn(answer, Topic::Requirements);
+  const ReasoningStep blame = stepOn(answer, Topic::Requirements);
   REQUIRE(blame.citations.size() == 1);
   CHECK(blame.citations[0].term == "OpSys == \"BSD\"");
   REQUIRE(answer.remedies.size() == 1);
@@ -194,13 +194,13 @@ TEST_CASE("text from the ads cannot steer a terminal") {
 
 TEST_CASE("a long line is cut down to the name and the term") {
   const std::string filler = join(std::vector<std::string>(40, "Memory > 0"), " && ");
-  const Step step{Topic::Requirements,
-                  "Why.",
-                  {{.name = "START",
-                    .origin = "here",
-                    .expression = cat(filler, " && Cpus > 9 && ", filler),
-                    .term = "Cpus > 9",
-                    .inputs = {"Cpus is 1"}}}};
+  const ReasoningStep step{Topic::Requirements,
+                           "Why.",
+                           {{.name = "START",
+                             .origin = "here",
+                             .expression = cat(filler, " && Cpus > 9 && ", filler),
+                             .term = "Cpus > 9",
+                             .inputs = {"Cpus is 1"}}}};
   CHECK(renderSteps({step}) ==
         "1. Why.\n"
         "     here: START = ... Cpus > 9 ...\n"

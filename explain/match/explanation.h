@@ -54,7 +54,7 @@ enum class Topic : std::uint8_t {
 };
 
 // One link in the reasoning: a sentence, then what supports it.
-struct Step {
+struct ReasoningStep {
   Topic topic;
   std::string text;
   std::vector<Citation> citations = {};
@@ -126,7 +126,7 @@ struct Explanation {
   // The turn in which the job was considered, or else its submitter's first.
   std::optional<negotiator::Turn> turn = {};
 
-  std::vector<Step> steps = {};
+  std::vector<ReasoningStep> steps = {};
   std::vector<Remedy> remedies = {};
   // Clauses that can follow "assuming that".
   std::vector<std::string> assumptions = {};

@@ -107,7 +107,7 @@ std::vector<FunnelStage> funnelOf(const negotiator::Choice& choice) {
   return funnel;
 }
 
-Step funnelStep(const Scene& scene, const std::vector<FunnelStage>& funnel) {
+ReasoningStep funnelStep(const Scene& scene, const std::vector<FunnelStage>& funnel) {
   const std::vector<negotiator::SlotVerdict>& verdicts = scene.choice().verdicts;
   if (funnel.size() == 1 && funnel.front().left == 0) {
     return {Topic::Funnel,
@@ -189,8 +189,8 @@ void addClauseSteps(Scene& scene, const ClauseSurvey& survey, Steps& steps) {
   const std::string name = scene.slotName(nearest.name);
   const bool isEmptied = isCarved(nearest.slot);
   const Pair pair{isEmptied ? negotiator::emptied(nearest.slot) : nearest.slot, nearest.job};
-  Step step{Topic::Requirements};
-  const std::optional<Step> gpuProperties = gpuPropertyStep(scene, pair.slot, pair.job);
+  ReasoningStep step{Topic::Requirements};
+  const std::optional<ReasoningStep> gpuProperties = gpuPropertyStep(scene, pair.slot, pair.job);
   std::size_t refusing = 0;
   for (const ClauseSurvey::Clause& clause : survey.clauses) {
     if (!refuses(clause.expr, pair.job, pair.slot, scene.context()) || ++refusing > kMostClauses) continue;

@@ -9,7 +9,7 @@
 namespace condor_policy::explanation {
 
 std::vector<FunnelStage> funnelOf(const negotiator::Choice& choice);
-Step funnelStep(const Scene& scene, const std::vector<FunnelStage>& funnel);
+ReasoningStep funnelStep(const Scene& scene, const std::vector<FunnelStage>& funnel);
 
 // Each clause of the job's Requirements, tried on each slot that the negotiator offers. A partitionable slot
 // counts as empty, so that a busy pool does not hide what would keep the job out for good.

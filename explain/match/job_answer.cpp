@@ -257,14 +257,15 @@ class JobAccount {
       case IdleReason::Share:
       case IdleReason::Ceiling:
       case IdleReason::GroupQuota:
-        if (std::optional<Step> taken = takenStep(scene_, cycle_)) steps().push_back(*std::move(taken));
-        if (std::optional<Step> limit =
+        if (std::optional<ReasoningStep> taken = takenStep(scene_, cycle_))
+          steps().push_back(*std::move(taken));
+        if (std::optional<ReasoningStep> limit =
                 idle_.reason == IdleReason::SlotsTaken ? leftoverLimitStep(scene_, cycle_) : std::nullopt) {
           answer_.verdict += " Its concurrency limit keeps it from what they leave.";
           // A better place in the queue would only make another job wait.
           return steps().push_back(*std::move(limit));
         }
-        if (std::optional<Step> order = queueOrderStep(scene_, cycle_, original_.snapshot.jobs))
+        if (std::optional<ReasoningStep> order = queueOrderStep(scene_, cycle_, original_.snapshot.jobs))
           steps().push_back(*std::move(order));
         addShareSteps(scene_, cycle_, trace_, steps());
         break;
@@ -364,7 +365,7 @@ class JobAccount {
 }  // namespace
 
 Result<Explanation> explainJob(const pool::Pool& pool, const simulate::Snapshot& snapshot,
-                               const simulate::Simulation& cycle, const Question& question) {
+                               const simulate::Simulation& cycle, const JobQuestion& question) {
   const classad::Ad& job = snapshot.jobs.at(question.job);
   const auto isJob = [&](const negotiator::IdleJob& idle) { return idle.job == question.job; };
   if (!cycle.trace ||

@@ -46,18 +46,18 @@ std::size_t parentOf(const classad::Trace& trace, std::size_t step) {
   return step;
 }
 
-struct Assignment {
+struct NewAttribute {
   std::string name;
   classad::Value value;
 };
 
 // A value for one of the job's attributes that would make a failing term hold.
-std::optional<Assignment> assignmentFor(const classad::Trace& trace, const classad::DecidingTerm& term) {
+std::optional<NewAttribute> assignmentFor(const classad::Trace& trace, const classad::DecidingTerm& term) {
   const std::size_t parent = parentOf(trace, term.step);
   const bool isOperand = classad::isComparison(trace.steps[parent].expr.op());
   const classad::Step& test = trace.steps[isOperand ? parent : term.step];
   if (isJobsToSet(test)) {
-    return Assignment{std::string(test.expr.name()), classad::Value::boolean(!test.value.isTrue())};
+    return NewAttribute{std::string(test.expr.name()), classad::Value::boolean(!test.value.isTrue())};
   }
   if (!classad::isComparison(test.expr.op()) || test.children.size() != 2 || test.value.isTrue())
     return std::nullopt;
@@ -67,7 +67,7 @@ std::optional<Assignment> assignmentFor(const classad::Trace& trace, const class
     const std::optional<classad::Value> value =
         valueThatPasses(test.expr.op(), isLeft, trace.steps[test.children[isLeft ? 1 : 0]].value);
     if (!value || (isRequest(own.expr.name()) && value->toNumber() <= 0.0)) continue;
-    return Assignment{std::string(own.expr.name()), *value};
+    return NewAttribute{std::string(own.expr.name()), *value};
   }
   return std::nullopt;
 }
@@ -99,7 +99,8 @@ class JobFitter {
     const classad::Trace trace =
         classad::trace(attributeOf(side, "Requirements"), slot_, &job, scene_.context());
     for (const classad::DecidingTerm& term : classad::decidingTerms(trace)) {
-      const std::optional<Assignment> assignment = term.step > 0 ? assignmentFor(trace, term) : std::nullopt;
+      const std::optional<NewAttribute> assignment =
+          term.step > 0 ? assignmentFor(trace, term) : std::nullopt;
       if (!assignment) continue;
       const auto& [name, value] = *assignment;
       const std::string command =

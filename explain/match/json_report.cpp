@@ -91,7 +91,7 @@ Json remedyJson(const Remedy& remedy) {
 
 }  // namespace
 
-Json toJson(const Step& step) {
+Json toJson(const ReasoningStep& step) {
   return Json::object({{"topic", topicName(step.topic)},
                        {"text", step.text},
                        {"citations", Json::array(step.citations, citationJson)},
@@ -116,7 +116,7 @@ Json toJson(const Explanation& answer) {
        {"asked_slot", answer.askedSlot ? askedSlotJson(*answer.askedSlot) : Json()},
        {"funnel", Json::array(answer.funnel, stageJson)},
        {"share", answer.turn ? shareJson(*answer.turn) : Json()},
-       {"steps", Json::array(answer.steps, [](const Step& step) { return toJson(step); })},
+       {"steps", Json::array(answer.steps, [](const ReasoningStep& step) { return toJson(step); })},
        {"remedies", Json::array(answer.remedies, remedyJson)},
        {"assumptions", Json::array(answer.assumptions)}});
 }

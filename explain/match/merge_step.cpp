@@ -43,17 +43,18 @@ Table childTable(const Scene& scene, const std::vector<negotiator::ChildVerdict>
 
 }  // namespace
 
-Step mergeStep(Scene& scene, const negotiator::SlotVerdict& verdict) {
+ReasoningStep mergeStep(Scene& scene, const negotiator::SlotVerdict& verdict) {
   const bool happens = !verdict.victims.empty();
   const std::string slot = scene.slotName(verdict.name);
   const std::string knob =
       cat("ALLOW_PSLOT_PREEMPTION (", scene.negotiatorKnob("ALLOW_PSLOT_PREEMPTION").origin(), ")");
   const classad::Value rank = Pair::of(verdict).evaluate(attributeOf(kSlotSide, "Rank"), scene.context());
-  Step step{Topic::Merge,
-            cat(happens ? cat(slot, " has too little free, so ", knob,
-                              " evicts dynamic slots, lowest RANK first, until the job fits.")
-                        : cat("Evicting what ", knob, " may evict there would not make the job fit."),
-                rank.isUnknown() ? "" : cat(" RANK is ", rank.toNumber().value_or(0), " for the new job."))};
+  ReasoningStep step{
+      Topic::Merge,
+      cat(happens ? cat(slot, " has too little free, so ", knob,
+                        " evicts dynamic slots, lowest RANK first, until the job fits.")
+                  : cat("Evicting what ", knob, " may evict there would not make the job fit."),
+          rank.isUnknown() ? "" : cat(" RANK is ", rank.toNumber().value_or(0), " for the new job."))};
   step.table = childTable(scene, verdict.children, happens);
 
   const auto firstWith = [&](ChildFate fate) -> const negotiator::ChildVerdict* {

@@ -12,10 +12,10 @@ namespace condor_policy::explanation {
 // The verdict, the steps, the remedies and the assumptions.
 std::string renderText(const Explanation& answer, Palette palette = {});
 // A numbered list.
-std::string renderSteps(const std::vector<Step>& steps, Palette palette = {});
+std::string renderSteps(const std::vector<ReasoningStep>& steps, Palette palette = {});
 
 // docs/schemas/explain.json describes both.
 Json toJson(const Explanation& answer);
-Json toJson(const Step& step);
+Json toJson(const ReasoningStep& step);
 
 }  // namespace condor_policy::explanation

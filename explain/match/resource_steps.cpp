@@ -35,7 +35,8 @@ Citation citeGpuCondition(const Scene& scene, const classad::Expr& condition, co
 
 }  // namespace
 
-std::optional<Step> gpuPropertyStep(const Scene& scene, const classad::Ad& slot, const classad::Ad& job) {
+std::optional<ReasoningStep> gpuPropertyStep(const Scene& scene, const classad::Ad& slot,
+                                             const classad::Ad& job) {
   static const classad::Expr kTooFew =
       classad::parseBuiltIn("countMatches(MY.RequireGPUs, TARGET.AvailableGPUs) < MY.RequestGPUs");
   const classad::Expr required = job.find("RequireGPUs");
@@ -47,9 +48,9 @@ std::optional<Step> gpuPropertyStep(const Scene& scene, const classad::Ad& slot,
       gpus.front().kind() == classad::Kind::Attribute ? slot.find(gpus.front().key()) : gpus.front();
   const classad::Ad gpu =
       first && first.kind() == classad::Kind::Record ? classad::Ad::fromRecord(first) : classad::Ad();
-  Step step{Topic::Requirements,
-            cat(scene.slotName(negotiator::nameOf(slot)), " has ", counted(gpus.size(), "GPU"),
-                " free, but too few that are as the job requires:")};
+  ReasoningStep step{Topic::Requirements,
+                     cat(scene.slotName(negotiator::nameOf(slot)), " has ", counted(gpus.size(), "GPU"),
+                         " free, but too few that are as the job requires:")};
   for (const classad::Expr& condition : classad::flatten(required, classad::Op::And)) {
     if (classad::evaluate(kTooFew, job.with("RequireGPUs", condition), &slot, scene.context()).isTrue())
       step.citations.push_back(citeGpuCondition(scene, condition, job, gpu));
@@ -74,7 +75,7 @@ std::vector<std::string> resourcesLacking(const Scene& scene, const classad::Ad&
   return lacking;
 }
 
-std::optional<Step> leftoverLimitStep(const Scene& scene, const simulate::Simulation& cycle) {
+std::optional<ReasoningStep> leftoverLimitStep(const Scene& scene, const simulate::Simulation& cycle) {
   if (!cycle.scheddPolicy.claimLeftovers) return std::nullopt;
   for (const negotiator::Match& made : cycle.matches) {
     const negotiator::SlotVerdict* verdict = scene.verdictOn(made.slot);
@@ -88,7 +89,7 @@ std::optional<Step> leftoverLimitStep(const Scene& scene, const simulate::Simula
     if (limits.empty() || left == cycle.slotsAfter.end() ||
         !classad::evaluateAttribute("Requirements", scene.job(), &*left, scene.context()).isTrue())
       continue;
-    return Step{
+    return ReasoningStep{
         .topic = Topic::Limit,
         .text = cat("The job would fit in what is left of ", scene.slotName(made.slot),
                     ", but the schedd starts no job with a concurrency limit (", limits, ") on leftovers."),
@@ -98,8 +99,8 @@ std::optional<Step> leftoverLimitStep(const Scene& scene, const simulate::Simula
   return std::nullopt;
 }
 
-std::optional<Step> queueOrderStep(const Scene& scene, const simulate::Simulation& cycle,
-                                   const std::vector<classad::Ad>& jobs) {
+std::optional<ReasoningStep> queueOrderStep(const Scene& scene, const simulate::Simulation& cycle,
+                                            const std::vector<classad::Ad>& jobs) {
   const negotiator::QueueOrder own = negotiator::queueOrderOf(scene.job());
   for (const negotiator::Match& made : cycle.matches) {
     if (made.submitter != cycle.trace->submitter) continue;
@@ -107,9 +108,9 @@ std::optional<Step> queueOrderStep(const Scene& scene, const simulate::Simulatio
     const auto key =
         static_cast<std::size_t>(std::mismatch(own.begin(), own.end(), other.begin()).first - own.begin());
     if (key >= negotiator::kQueuePriorities.size() || own < other) continue;
-    return Step{Topic::Share, cat("The schedd offers ", scene.jobName(jobs[made.job]), " first, because its ",
-                                  negotiator::kQueuePriorities[key], " is higher: ", -other[key], " against ",
-                                  -own[key], ".")};
+    return ReasoningStep{Topic::Share, cat("The schedd offers ", scene.jobName(jobs[made.job]),
+                                           " first, because its ", negotiator::kQueuePriorities[key],
+                                           " is higher: ", -other[key], " against ", -own[key], ".")};
   }
   return std::nullopt;
 }

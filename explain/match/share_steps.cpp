@@ -15,14 +15,16 @@ bool isRootGroup(const Scene& scene, const negotiator::GroupStanding& group) {
   return group.name == scene.policy().quotas.groups[negotiator::kRootGroup].name;
 }
 
-Step groupStep(Scene& scene, const negotiator::GroupStanding& group, const negotiator::JobTrace& trace) {
+ReasoningStep groupStep(Scene& scene, const negotiator::GroupStanding& group,
+                        const negotiator::JobTrace& trace) {
   const bool isRoot = isRootGroup(scene, group);
-  Step step{Topic::Share,
-            cat(isRoot ? "Submitters outside any group have" : cat("Group ", group.name, " has"),
-                " a quota of ", rounded(group.quota), ", a demand of ", rounded(group.demand), " and ",
-                rounded(group.usage), " in use. In this cycle the group ",
-                trace.turns.empty() && group.limit <= 0 ? "gets no turn."
-                                                        : cat("may hold ", rounded(group.limit), "."))};
+  ReasoningStep step{
+      Topic::Share,
+      cat(isRoot ? "Submitters outside any group have" : cat("Group ", group.name, " has"), " a quota of ",
+          rounded(group.quota), ", a demand of ", rounded(group.demand), " and ", rounded(group.usage),
+          " in use. In this cycle the group ",
+          trace.turns.empty() && group.limit <= 0 ? "gets no turn."
+                                                  : cat("may hold ", rounded(group.limit), "."))};
   if (group.allocated > group.quota + 0.005) {
     step.remarks.push_back(
         cat("That includes ", rounded(group.allocated - group.quota), " of other groups' surplus."));
@@ -46,12 +48,12 @@ std::string describePlace(const negotiator::Turn& turn) {
              turn.group && !turn.regrouped ? " in its group" : " in line");
 }
 
-Step turnStep(Scene& scene, const negotiator::Turn& turn, const std::string& submitter) {
+ReasoningStep turnStep(Scene& scene, const negotiator::Turn& turn, const std::string& submitter) {
   const std::string who =
       cat(negotiator::isDedicatedScheduler(submitter) ? "The dedicated scheduler"
                                                       : "Submitter " + scene.submitterName(submitter),
           " (priority ", rounded(turn.priority), ", ", describePlace(turn), ")");
-  Step step{Topic::Share};
+  ReasoningStep step{Topic::Share};
   if (scene.policy().accounting.ignorePriorities) {
     step.text = who + " has no share to keep to.";
     step.citations = citeSetting(scene.negotiatorKnob("NEGOTIATOR_IGNORE_USER_PRIORITIES"));
@@ -105,17 +107,17 @@ void addShareSteps(Scene& scene, const simulate::Simulation& cycle, const negoti
           " negotiator does not get as far as this job."));
 }
 
-Step limitStep(Scene& scene, const negotiator::FullLimit& limit) {
-  Step step{Topic::Limit, cat("The concurrency limit ", limit.name, " allows ", limit.size,
-                              ". Running jobs and earlier matches hold ", limit.inUse,
-                              ", and this job needs ", limit.wanted, ".")};
+ReasoningStep limitStep(Scene& scene, const negotiator::FullLimit& limit) {
+  ReasoningStep step{Topic::Limit, cat("The concurrency limit ", limit.name, " allows ", limit.size,
+                                       ". Running jobs and earlier matches hold ", limit.inUse,
+                                       ", and this job needs ", limit.wanted, ".")};
   if (const std::optional<std::string> knob = scene.policy().limits.knobFor(limit.name)) {
     step.citations = citeSetting(scene.negotiatorKnob(*knob));
   }
   return step;
 }
 
-std::optional<Step> takenStep(const Scene& scene, const simulate::Simulation& cycle) {
+std::optional<ReasoningStep> takenStep(const Scene& scene, const simulate::Simulation& cycle) {
   std::set<std::string_view> taken;
   for (const negotiator::SlotVerdict& verdict : scene.choice().verdicts) {
     if (verdict.stop == negotiator::Stop::Taken) taken.insert(verdict.name);
@@ -135,7 +137,7 @@ std::optional<Step> takenStep(const Scene& scene, const simulate::Simulation& cy
     table.rows.push_back({scene.submitterName(submitter), listInWords(slots[submitter], "and", 3)});
   }
   table.rowsLeftOut = order.size() - table.rows.size();
-  return Step{.topic = Topic::Offer, .text = "Other jobs get these slots first:", .table = table};
+  return ReasoningStep{.topic = Topic::Offer, .text = "Other jobs get these slots first:", .table = table};
 }
 
 }  // namespace condor_policy::explanation

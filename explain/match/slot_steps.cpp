@@ -64,8 +64,8 @@ class SlotAccount {
   classad::Value valueOf(classad::Side side, std::string_view name) const {
     return pair_.evaluate(attributeOf(side, name), scene_.context());
   }
-  Step& add(Topic topic, std::string text, std::vector<Citation> citations = {}) {
-    return steps_.emplace_back(Step{topic, std::move(text), std::move(citations)});
+  ReasoningStep& add(Topic topic, std::string text, std::vector<Citation> citations = {}) {
+    return steps_.emplace_back(ReasoningStep{topic, std::move(text), std::move(citations)});
   }
 
   void addMatch() {
@@ -141,10 +141,10 @@ class SlotAccount {
     const classad::Value value = valueOf(side, "Requirements");
     const std::string how = value.isFalse() ? "" : cat(": they are ", inWords(value));
     const char* refuse = verdict_.cannotTell ? "may refuse " : "refuse ";
-    Step& step = add(Topic::Requirements,
-                     isJobs ? cat("The job's Requirements ", refuse, slot_, how, ".")
-                            : cat(subject(), "'s Requirements ", refuse, "the job", how, "."),
-                     citeAttribute(scene_, side, "Requirements", pair_));
+    ReasoningStep& step = add(Topic::Requirements,
+                              isJobs ? cat("The job's Requirements ", refuse, slot_, how, ".")
+                                     : cat(subject(), "'s Requirements ", refuse, "the job", how, "."),
+                              citeAttribute(scene_, side, "Requirements", pair_));
     const std::string state = negotiator::stringIn(pair_.slot, "State").value_or("");
     if (!isJobs && (state == "Drained" || state == "Matched" || state == "Preempting")) {
       step.remarks.push_back(cat("A startd refuses every job while a slot is in the ", state, " state."));
@@ -231,7 +231,7 @@ class SlotAccount {
             ? "PREEMPTION_REQUIREMENTS cannot be worked out."
             : cat("PREEMPTION_REQUIREMENTS is ", inWords(value), knob.isDefault() ? " (built in)" : "",
                   ", so ", holder(), " keeps the slot.");
-    Step& step = add(Topic::Priority, text, citeKnob(scene_, knob.name(), pair_));
+    ReasoningStep& step = add(Topic::Priority, text, citeKnob(scene_, knob.name(), pair_));
     if (!allows && value.isTrue())
       step.remarks.emplace_back("Only the boolean true counts here, not a number.");
     const bool isBetter =

@@ -80,7 +80,7 @@ class KeyView {
     return cat(named_.name, " (", scene_.negotiatorKnob(named_.name).origin(), ")");
   }
 
-  void fill(Step& step) const {
+  void fill(ReasoningStep& step) const {
     if (key_ != negotiator::kKind && scene_.policy().comparesPriorities() && anyMerges()) {
       fillAsRecorded(step);
       return;
@@ -109,7 +109,7 @@ class KeyView {
   }
 
   // For a key that was not worked out on the ads in the verdicts.
-  void fillAsRecorded(Step& step) const {
+  void fillAsRecorded(ReasoningStep& step) const {
     step.table = Table{{"slot", "state", "value"}};
     for (const SlotVerdict* row : rows_) {
       step.table->rows.push_back({scene_.slotName(row->name), stateOf(*row, key_), row->keys.values[key_]});
@@ -130,7 +130,7 @@ class KeyView {
   }
 
   // The terms of a sum; for anything else, the attributes on which the slots differ.
-  std::vector<KeyPart> partsOf(Step& step) const {
+  std::vector<KeyPart> partsOf(ReasoningStep& step) const {
     std::vector<KeyPart> parts;
     const classad::Expr whole = expression();
     if (!whole) return parts;
@@ -163,7 +163,7 @@ class KeyView {
     return parts;
   }
 
-  void addRemarks(Step& step) const {
+  void addRemarks(ReasoningStep& step) const {
     const auto anyRow = [this](const auto& test) { return std::any_of(rows_.begin(), rows_.end(), test); };
     const auto hasNoNumber = [this](const SlotVerdict* row) {
       return !row->keys.unknown[key_] && !Pair::of(*row).evaluate(named_.expr, scene_.context()).isNumber();
@@ -201,7 +201,7 @@ Rows levelUpTo(const negotiator::Choice& choice, Key key) {
 }
 
 // Keys are compared as 32-bit floats, which can make slots level that their numbers would part.
-void noteRounding(const Scene& scene, const SlotVerdict& other, std::size_t before, Step& step) {
+void noteRounding(const Scene& scene, const SlotVerdict& other, std::size_t before, ReasoningStep& step) {
   if (scene.policy().comparesPriorities() && scene.policy().pslotPreemption) return;
   const negotiator::SlotTests tests = negotiator::slotTests(scene.policy());
   for (std::size_t key = 0; key < before; ++key) {
@@ -219,7 +219,7 @@ void noteRounding(const Scene& scene, const SlotVerdict& other, std::size_t befo
   }
 }
 
-Step keyStep(Scene& scene, Key key, const Rows& rivals) {
+ReasoningStep keyStep(Scene& scene, Key key, const Rows& rivals) {
   const Rows level = levelUpTo(scene.choice(), key);
   Rows shown;
   for (const SlotVerdict* verdict : level) {
@@ -232,7 +232,7 @@ Step keyStep(Scene& scene, Key key, const Rows& rivals) {
       }));
   const KeyView view(scene, key, shown);
   const std::size_t matching = scene.choice().ranking.size();
-  Step step{
+  ReasoningStep step{
       Topic::Sorting,
       cat(level.size() == matching ? cat("Of ", matching, " matching slots")
                                    : cat("Of the ", level.size(), " that are level on the earlier keys"),
@@ -248,12 +248,12 @@ Step keyStep(Scene& scene, Key key, const Rows& rivals) {
   return step;
 }
 
-Step tieStep(const Scene& scene, const Rows& tied) {
+ReasoningStep tieStep(const Scene& scene, const Rows& tied) {
   std::vector<std::string> names;
   for (const SlotVerdict* verdict : tied) names.push_back(scene.slotName(verdict->name));
-  Step step{Topic::Tie, cat("It ties with ", listInWords(names, "and", 3),
-                            " on all five sort keys, so a real negotiator may pick ",
-                            tied.size() == 1 ? "either." : "any of them.")};
+  ReasoningStep step{Topic::Tie, cat("It ties with ", listInWords(names, "and", 3),
+                                     " on all five sort keys, so a real negotiator may pick ",
+                                     tied.size() == 1 ? "either." : "any of them.")};
   noteRounding(scene, *tied.front(), negotiator::kKeyCount, step);
   return step;
 }
@@ -315,12 +315,13 @@ void addSortingSteps(Scene& scene, Steps& steps) {
   }
 }
 
-Step outrankedStep(Scene& scene, const SlotVerdict& loser) {
+ReasoningStep outrankedStep(Scene& scene, const SlotVerdict& loser) {
   const SlotVerdict& winner = *scene.choice().winner();
   const std::optional<Key> key = negotiator::decidingKey(winner.keys, loser.keys);
   if (!key) return tieStep(scene, {&winner});
   const KeyView view(scene, *key, {&winner, &loser});
-  Step step{Topic::Sorting, cat(scene.slotName(winner.name), " sorts before it, on ", view.title(), ":")};
+  ReasoningStep step{Topic::Sorting,
+                     cat(scene.slotName(winner.name), " sorts before it, on ", view.title(), ":")};
   view.fill(step);
   noteRounding(scene, loser, *key, step);
   return step;

@@ -10,7 +10,7 @@
 
 namespace condor_policy::explanation {
 
-using Steps = std::vector<Step>;
+using Steps = std::vector<ReasoningStep>;
 
 // slot_steps.cpp
 
@@ -25,7 +25,7 @@ std::string holderOf(const Scene& scene, const classad::Ad& slot);
 // merge_step.cpp
 
 // What became of each dynamic slot when the negotiator tried to make room on their parent.
-Step mergeStep(Scene& scene, const negotiator::SlotVerdict& verdict);
+ReasoningStep mergeStep(Scene& scene, const negotiator::SlotVerdict& verdict);
 
 // sorting_steps.cpp
 
@@ -34,7 +34,7 @@ const negotiator::SlotVerdict* idleAlternative(const negotiator::Choice& choice)
 // Why the winner comes before the other slots that match, and whether it ties.
 void addSortingSteps(Scene& scene, Steps& steps);
 // Why a slot that matches comes after the winner.
-Step outrankedStep(Scene& scene, const negotiator::SlotVerdict& loser);
+ReasoningStep outrankedStep(Scene& scene, const negotiator::SlotVerdict& loser);
 
 // share_steps.cpp
 
@@ -43,21 +43,22 @@ const negotiator::Turn* turnOf(const negotiator::JobTrace& trace);
 // The submitter's share, and its group's.
 void addShareSteps(Scene& scene, const simulate::Simulation& cycle, const negotiator::JobTrace& trace,
                    Steps& steps);
-Step limitStep(Scene& scene, const negotiator::FullLimit& limit);
+ReasoningStep limitStep(Scene& scene, const negotiator::FullLimit& limit);
 // Whose jobs got the slots that would have matched; nothing if there are none.
-std::optional<Step> takenStep(const Scene& scene, const simulate::Simulation& cycle);
+std::optional<ReasoningStep> takenStep(const Scene& scene, const simulate::Simulation& cycle);
 
 // resource_steps.cpp
 
 // The conditions of RequireGPUs that the slot's free GPUs do not meet, if it has enough of them otherwise.
-std::optional<Step> gpuPropertyStep(const Scene& scene, const classad::Ad& slot, const classad::Ad& job);
+std::optional<ReasoningStep> gpuPropertyStep(const Scene& scene, const classad::Ad& slot,
+                                             const classad::Ad& job);
 // Those that the job requests and that the slot does not have at all.
 std::vector<std::string> resourcesLacking(const Scene& scene, const classad::Ad& slot);
 // If it is a concurrency limit that keeps the job from what its submitter's match has left of a slot.
-std::optional<Step> leftoverLimitStep(const Scene& scene, const simulate::Simulation& cycle);
+std::optional<ReasoningStep> leftoverLimitStep(const Scene& scene, const simulate::Simulation& cycle);
 // If a job of the same submitter was matched first for its priority.
-std::optional<Step> queueOrderStep(const Scene& scene, const simulate::Simulation& cycle,
-                                   const std::vector<classad::Ad>& jobs);
+std::optional<ReasoningStep> queueOrderStep(const Scene& scene, const simulate::Simulation& cycle,
+                                            const std::vector<classad::Ad>& jobs);
 
 // claim_steps.cpp
 
@@ -67,7 +68,7 @@ Victim victimIn(const std::string& name, const classad::Ad& slot);
 std::vector<Victim> victimsOn(Scene& scene, const negotiator::SlotVerdict& verdict,
                               const classad::Ad& runningJob);
 // When the victims get their signal and when they are killed.
-Step timingStep(Scene& scene, const std::vector<Victim>& victims, bool merged);
-Step parallelStep(const Scene& scene, const negotiator::ParallelPlan& plan);
+ReasoningStep timingStep(Scene& scene, const std::vector<Victim>& victims, bool merged);
+ReasoningStep parallelStep(const Scene& scene, const negotiator::ParallelPlan& plan);
 
 }  // namespace condor_policy::explanation

@@ -124,10 +124,10 @@ std::string renderRemedy(const Remedy& remedy, bool hasNewGoal, Palette palette)
 
 }  // namespace
 
-std::string renderSteps(const std::vector<Step>& steps, Palette palette) {
+std::string renderSteps(const std::vector<ReasoningStep>& steps, Palette palette) {
   std::string text;
   for (std::size_t index = 0; index < steps.size(); ++index) {
-    const Step& step = steps[index];
+    const ReasoningStep& step = steps[index];
     text += wrap(step.text, cat(index + 1, ". ")) + renderCitations(step.citations, palette);
     if (step.table && !step.table->rows.empty()) text += renderTable(*step.table);
     for (const std::string& remark : step.remarks) text += wrap(remark, "   ");

@@ -30,7 +30,7 @@ std::vector<classad::Ad> asUserprio(const negotiator::Priorities& priorities) {
 }  // namespace
 
 std::optional<Explanation> replay(const pool::Pool& pool, const prove::Counterexample& counterexample) {
-  const std::optional<prove::Negotiation>& negotiation = counterexample.negotiation;
+  const std::optional<prove::MatchAttempt>& negotiation = counterexample.negotiation;
   if (!negotiation || !negotiation->standsAlone || counterexample.cause == prove::Cause::Refused)
     return std::nullopt;
   return explainSlot(
@@ -40,7 +40,7 @@ std::optional<Explanation> replay(const pool::Pool& pool, const prove::Counterex
 }
 
 std::vector<FileWrite> filesOf(const prove::Counterexample& counterexample, const std::string& folder) {
-  const std::optional<prove::Negotiation>& negotiation = counterexample.negotiation;
+  const std::optional<prove::MatchAttempt>& negotiation = counterexample.negotiation;
   const auto file = [&folder](std::string_view name, const std::vector<classad::Ad>& ads) {
     return FileWrite{(std::filesystem::path(folder) / name).string(), asLongForm(ads)};
   };

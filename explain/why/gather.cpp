@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "engine/history/live/save.h"
 #include "engine/history/log_text.h"
-#include "engine/live/save.h"
 #include "engine/source/text.h"
 #include "explain/eviction/story.h"
 #include "explain/why/dag.h"

@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
+#include "engine/history/live/pool_query.h"
 #include "engine/history/read_logs.h"
-#include "engine/live/pool_query.h"
 #include "engine/pool/pool.h"
 
 // Finds what `why` and `explain` need: in the files that were named or, with none, from the pool's tools and

@@ -23,7 +23,7 @@ bool isAccessList(std::string_view knob, std::string_view verb) {
 }
 
 bool isReadOn(const pool::Daemon& daemon, std::string_view knob) {
-  const std::optional<facts::Knob> known = facts::findKnob(knob, daemon.version());
+  const std::optional<facts::KnobFacts> known = facts::findKnob(knob, daemon.version());
   return known && known->isRead();
 }
 

@@ -14,7 +14,6 @@ namespace condor_policy::lint {
 namespace {
 
 using EffectKind = FixEffect::Kind;
-using KnobNames = std::set<std::string, LessIgnoreCase>;
 
 std::size_t countRefusals(const pool::Host& host) {
   std::size_t count = 0;
@@ -23,9 +22,9 @@ std::size_t countRefusals(const pool::Host& host) {
 }
 
 // The names that a branch assigns, if a condition of the host may go another way on another machine.
-KnobNames namesThatMayVary(const config::Config& config) {
+NameSet namesThatMayVary(const config::Config& config) {
   using Kind = config::Statement::Kind;
-  KnobNames names;
+  NameSet names;
   bool mayVary = false;
   for (const config::Statement& statement : config.statements()) {
     if (statement.kind == Kind::If || statement.kind == Kind::Elif) {
@@ -80,7 +79,7 @@ class ReadingComparison {
     if (was.text() == is.text() && howItIsSet(before_, name) == howItIsSet(after_, name)) return {};
     if (std::optional<std::string> how = howAccessWidens(before_, after_, name))
       return {EffectKind::WidensAccess, *std::move(how)};
-    std::optional<facts::Knob> known = facts::findKnob(name, after_.version());
+    std::optional<facts::KnobFacts> known = facts::findKnob(name, after_.version());
     if (known && !known->isRead() && known->status != facts::KnobStatus::AddOn) known.reset();
     const bool isAttribute = isAdvertised(name);
     // A macro of the site's own counts through the knobs that use it.
@@ -116,7 +115,7 @@ class ReadingComparison {
   }
 
   // The schedd goes on without an expression that does not parse.
-  static bool stopsReader(const pool::Knob& knob, const facts::Knob& known) {
+  static bool stopsReader(const pool::Knob& knob, const facts::KnobFacts& known) {
     if (known.lenient || !knob.isSet() || !knob.isKnown()) return false;
     if (known.type == facts::KnobType::Boolean) return !knob.boolean();
     if (isConstantType(known.type)) return !knob.number();
@@ -148,7 +147,7 @@ class ReadingComparison {
     }
     if (!hasSameMeaning(was, is, type))
       return {EffectKind::ChangesBehaviour, cat("it changes ", name, where)};
-    const KnobNames varying = namesThatMayVary(before_.config());
+    const NameSet varying = namesThatMayVary(before_.config());
     bool mayVary = varying.contains(name);
     for (const pool::Knob* knob : {&was, &is}) {
       mayVary = mayVary || varying.contains(knob->name());
@@ -164,7 +163,7 @@ class ReadingComparison {
 };
 
 // The names that the two assign differently, and those whose values use one of them.
-KnobNames namesThatMayDiffer(const pool::Daemon& before, const pool::Daemon& after) {
+NameSet namesThatMayDiffer(const pool::Daemon& before, const pool::Daemon& after) {
   std::map<std::string, std::pair<std::string, std::string>, LessIgnoreCase> assignments;
   for (const pool::Daemon* side : {&before, &after}) {
     for (const config::Statement& statement : side->config().statements()) {
@@ -174,8 +173,8 @@ KnobNames namesThatMayDiffer(const pool::Daemon& before, const pool::Daemon& aft
           cat(statement.op, statement.value.str(), statement.taken == config::Taken::Yes ? '\n' : '?');
     }
   }
-  KnobNames names;
-  KnobNames stems;
+  NameSet names;
+  NameSet stems;
   const auto stemOf = [](const std::string& name) { return name.substr(name.rfind('.') + 1); };
   for (const auto& [name, texts] : assignments) {
     if (texts.first == texts.second) continue;

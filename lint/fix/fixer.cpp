@@ -19,7 +19,7 @@ std::string identityOfFinding(const Report& report) {
 FixBatch nextBatch(const Fixed& fixed, const FixOptions& options, const std::set<std::string>& refused,
                    std::size_t most) {
   FixBatch batch(fixed.edited.original->fileSystem());
-  std::set<std::string, LessIgnoreCase> knobs;
+  NameSet knobs;
   for (const Report& report : fixed.outcome.reports) {
     if (!report.fix || !canApply(*report.fix) || report.fix->safety > options.upTo) continue;
     if (batch.reports().size() == most || refused.contains(identityOfFinding(report))) continue;

@@ -20,7 +20,7 @@ struct FixOptions {
 struct Fixed {
   // The pool as it is with the fixes, and its findings.
   EditedPool edited;
-  Outcome outcome;
+  LintOutcome outcome;
   // Those that differ.
   std::vector<FixedFile> files = {};
   // How many findings were fixed, by rule.

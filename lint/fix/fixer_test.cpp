@@ -11,7 +11,7 @@ namespace condor_policy::lint {
 namespace {
 
 // Stand-ins for real rules: each objects to one value, and replaces it with another.
-void objectTo(Context& context, const pool::Host& host, std::string_view value, const char* better,
+void objectTo(RuleContext& context, const pool::Host& host, std::string_view value, const char* better,
               Safety safety) {
   for (const config::Statement& statement : host.config().statements()) {
     if (statement.valueSpan.text() != value) continue;
@@ -22,14 +22,15 @@ void objectTo(Context& context, const pool::Host& host, std::string_view value, 
 }
 
 const Rule kWorst{
-    .name = "worst", .group = &kSyntax, .checkHost = [](Context& context, const pool::Host& host) {
+    .name = "worst", .group = &kSyntax, .checkHost = [](RuleContext& context, const pool::Host& host) {
       objectTo(context, host, "worst", "bad", Safety::Safe);
     }};
-const Rule kBad{.name = "bad", .group = &kKnobs, .checkHost = [](Context& context, const pool::Host& host) {
-                  objectTo(context, host, "bad", "good", Safety::ChangesBehaviour);
-                }};
+const Rule kBad{
+    .name = "bad", .group = &kKnobs, .checkHost = [](RuleContext& context, const pool::Host& host) {
+      objectTo(context, host, "bad", "good", Safety::ChangesBehaviour);
+    }};
 const Rule kClumsy{
-    .name = "clumsy", .group = &kKnobs, .checkHost = [](Context& context, const pool::Host& host) {
+    .name = "clumsy", .group = &kKnobs, .checkHost = [](RuleContext& context, const pool::Host& host) {
       objectTo(context, host, "odd", "1\nbroken line", Safety::Safe);
     }};
 const Rules kStandIns = {&kWorst, &kBad, &kClumsy};

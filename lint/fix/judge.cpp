@@ -187,8 +187,8 @@ void judgeFixes(std::vector<Report>& reports, const EditedPool& pool, const Relo
   for (auto& [kind, alike] : groups) judge.judge(alike);
 }
 
-Outcome runAndJudge(const EditedPool& pool, const RunOptions& options, const Reload& reload) {
-  Outcome outcome = run(pool.pool, options);
+LintOutcome runAndJudge(const EditedPool& pool, const RunOptions& options, const Reload& reload) {
+  LintOutcome outcome = run(pool.pool, options);
   judgeFixes(outcome.reports, pool, reload);
   return outcome;
 }

@@ -16,6 +16,6 @@ FixEffect effectOfBatch(const FixBatch& batch, const EditedPool& before, const R
 // Tries each fix. One that is not safe then says so, and one that does harm is only advice.
 void judgeFixes(std::vector<Report>& reports, const EditedPool& pool, const Reload& reload);
 
-Outcome runAndJudge(const EditedPool& pool, const RunOptions& options, const Reload& reload);
+LintOutcome runAndJudge(const EditedPool& pool, const RunOptions& options, const Reload& reload);
 
 }  // namespace condor_policy::lint

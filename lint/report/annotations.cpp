@@ -45,11 +45,11 @@ Json gitLabIssue(std::string_view check, const std::string& description, const s
 
 }  // namespace
 
-std::vector<Annotation> annotationsOf(const Outcome& outcome, const RepositoryPaths& paths) {
+std::vector<Annotation> annotationsOf(const LintOutcome& outcome, const RepositoryPaths& paths) {
   std::vector<Annotation> annotations;
   std::map<std::string, std::size_t> repeats;
   for (const Report& report : outcome.reports) {
-    for (const Place& place : report.places) {
+    for (const FindingPlace& place : report.places) {
       const std::string key = cat(paths.of(place.span), ":", fingerprint(*report.rule, place.statement));
       annotations.push_back({&report, place, digest(cat(key, ":", ++repeats[key]))});
     }
@@ -93,7 +93,7 @@ std::size_t characterColumn(const SourceFile& file, std::size_t offset) {
   return 1 + std::count_if(before.begin(), before.end(), [](char c) { return (c & 0xC0) != 0x80; });
 }
 
-std::string renderGitHub(const pool::Pool& pool, const Outcome& outcome, const RepositoryPaths& paths) {
+std::string renderGitHub(const pool::Pool& pool, const LintOutcome& outcome, const RepositoryPaths& paths) {
   std::string text;
   for (const Annotation& annotation : annotationsOf(outcome, paths)) {
     const Report& report = *annotation.report;
@@ -109,7 +109,7 @@ std::string renderGitHub(const pool::Pool& pool, const Outcome& outcome, const R
   return text;
 }
 
-std::string renderGitLab(const pool::Pool& pool, const Outcome& outcome, const RepositoryPaths& paths) {
+std::string renderGitLab(const pool::Pool& pool, const LintOutcome& outcome, const RepositoryPaths& paths) {
   Json issues = Json::array();
   for (const auto& [report, place, fingerprint] : annotationsOf(outcome, paths)) {
     issues.push(gitLabIssue(report->rule->name, printable(paths.inText(report->message)), fingerprint,

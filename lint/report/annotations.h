@@ -11,12 +11,12 @@ namespace condor_policy::lint {
 
 struct Annotation {
   const Report* report;
-  Place place;
+  FindingPlace place;
   // Unlike that of any other annotation of the run, and the same after lines have moved.
   std::string fingerprint;
 };
 
-std::vector<Annotation> annotationsOf(const Outcome& outcome, const RepositoryPaths& paths);
+std::vector<Annotation> annotationsOf(const LintOutcome& outcome, const RepositoryPaths& paths);
 
 // A file that was not read, or an optional one that is absent.
 struct FileNotice {
@@ -38,8 +38,8 @@ std::string fullText(const Report& report, const RepositoryPaths& paths);
 std::size_t characterColumn(const SourceFile& file, std::size_t offset);
 
 // Workflow commands for GitHub Actions.
-std::string renderGitHub(const pool::Pool& pool, const Outcome& outcome, const RepositoryPaths& paths);
+std::string renderGitHub(const pool::Pool& pool, const LintOutcome& outcome, const RepositoryPaths& paths);
 // GitLab's Code Quality report.
-std::string renderGitLab(const pool::Pool& pool, const Outcome& outcome, const RepositoryPaths& paths);
+std::string renderGitLab(const pool::Pool& pool, const LintOutcome& outcome, const RepositoryPaths& paths);
 
 }  // namespace condor_policy::lint

@@ -45,11 +45,11 @@ Json skippedJson(const Skipped& skipped) {
 }  // namespace
 
 Json toJson(const Report& report) {
-  const Place& place = report.place();
+  const FindingPlace& place = report.place();
   const auto noteJson = [](const Note& note) {
     return Json::object({{"message", note.message}, {"span", toJson(note.span)}});
   };
-  const std::vector<Place> others(report.places.begin() + 1, report.places.end());
+  const std::vector<FindingPlace> others(report.places.begin() + 1, report.places.end());
   return Json::object(
       {{"rule", report.rule->name},
        {"group", report.rule->group->name},
@@ -61,7 +61,7 @@ Json toJson(const Report& report) {
        {"line", place.span ? Json(place.statement.position().line) : Json()},
        {"knob", textOrNull(report.knob)},
        {"span", toJson(place.span)},
-       {"also_at", Json::array(others, [](const Place& other) { return toJson(other.span); })},
+       {"also_at", Json::array(others, [](const FindingPlace& other) { return toJson(other.span); })},
        {"related", Json::array(report.related, noteJson)},
        {"evidence", Json::array(report.evidence)},
        {"fix", report.fix ? fixJson(*report.fix) : Json()}});
@@ -69,7 +69,7 @@ Json toJson(const Report& report) {
 
 Json hostsJson(const pool::Pool& pool) { return Json::array(pool.hosts(), hostJson); }
 
-Json toJson(const pool::Pool& pool, const Outcome& outcome) {
+Json toJson(const pool::Pool& pool, const LintOutcome& outcome) {
   const auto passedJson = [](const pool::PassedOver& file) {
     return Json::object({{"file", file.path}, {"reason", file.why}, {"doubtful", file.isDoubtful}});
   };

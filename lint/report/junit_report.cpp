@@ -33,7 +33,7 @@ void addFinding(pugi::xml_node suite, const Annotation& annotation, const Reposi
 
 }  // namespace
 
-std::string renderJUnit(const pool::Pool& pool, const Outcome& outcome, const RepositoryPaths& paths,
+std::string renderJUnit(const pool::Pool& pool, const LintOutcome& outcome, const RepositoryPaths& paths,
                         const Rules& rules, std::optional<Severity> failOn) {
   pugi::xml_document document;
   pugi::xml_node suite = document.append_child("testsuites").append_child("testsuite");

@@ -10,7 +10,7 @@ namespace condor_policy::lint {
 
 // A test case for each finding, which fails from `failOn` up, and one that passes for each rule with none.
 // A file that was not read is a skipped test.
-std::string renderJUnit(const pool::Pool& pool, const Outcome& outcome, const RepositoryPaths& paths,
+std::string renderJUnit(const pool::Pool& pool, const LintOutcome& outcome, const RepositoryPaths& paths,
                         const Rules& rules, std::optional<Severity> failOn);
 
 }  // namespace condor_policy::lint

@@ -5,7 +5,7 @@
 namespace condor_policy::lint {
 namespace {
 
-Rules rulesOfGroup(Rules rules, const Group* group) {
+Rules rulesOfGroup(Rules rules, const RuleGroup* group) {
   std::erase_if(rules, [group](const Rule* rule) { return rule->group != group; });
   return rules;
 }
@@ -70,7 +70,7 @@ std::string renderRuleList(const Rules& rules, Palette palette) {
   std::size_t width = 0;
   for (const Rule* rule : rules) width = std::max(width, rule->name.size());
   std::vector<std::string> sections;
-  for (const Group* group : kGroups) {
+  for (const RuleGroup* group : kGroups) {
     std::string lines;
     for (const Rule* rule : rulesOfGroup(rules, group)) {
       std::string lead = cat("  ", rule->name, std::string(width + 2 - rule->name.size(), ' '),
@@ -92,7 +92,7 @@ std::string renderRulePage(const Rule& rule, Palette palette) {
 std::string renderRulesAsMarkdown(const Rules& rules) {
   const auto prose = [](std::string_view text) { return paragraphs(escapedForMarkdown(text)); };
   std::string text = "<!-- Made from the rules by tools/rule-docs. -->\n";
-  for (const Group* group : kGroups) {
+  for (const RuleGroup* group : kGroups) {
     const Rules members = rulesOfGroup(rules, group);
     if (!members.empty()) text += cat("\n# ", group->title, "\n\nThe group `", group->name, "`.\n");
     for (const Rule* rule : members)

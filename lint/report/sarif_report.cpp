@@ -103,7 +103,7 @@ Json sarifRule(const Rule* rule) {
 
 }  // namespace
 
-std::string renderSarif(const pool::Pool& pool, const Outcome& outcome, const RepositoryPaths& paths,
+std::string renderSarif(const pool::Pool& pool, const LintOutcome& outcome, const RepositoryPaths& paths,
                         const Rules& rules, std::string_view programVersion) {
   const Json driver = Json::object(
       {{"name", "condor-policy"}, {"version", programVersion}, {"rules", Json::array(rules, sarifRule)}});

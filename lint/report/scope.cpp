@@ -100,7 +100,7 @@ std::string describeSkipped(const Skipped& skipped) {
   return cat(listInWords(names, "and", 2), " (pass ", hostThatRuns(skipped.missing), " files too)");
 }
 
-std::string describeCounts(const Outcome& outcome) {
+std::string describeCounts(const LintOutcome& outcome) {
   std::vector<std::string> counts;
   for (const Severity severity : {Severity::Error, Severity::Warning, Severity::Note}) {
     if (outcome.count(severity) > 0)

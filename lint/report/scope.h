@@ -23,7 +23,7 @@ std::vector<std::string> assumptionsOf(const pool::Pool& pool);
 std::string describeSkipped(const Skipped& skipped);
 
 // "1 error and 2 warnings", "no findings".
-std::string describeCounts(const Outcome& outcome);
+std::string describeCounts(const LintOutcome& outcome);
 
 // "fix", "fix (safe)" or "fix (changes behaviour)", and what to do.
 std::string describeFix(const Fix& fix);

@@ -70,7 +70,7 @@ std::string renderNextSteps(const pool::Pool& pool) {
   return steps.empty() ? "" : wrap(join(steps, "; ") + ".", "Next: ");
 }
 
-std::string renderTotal(const Outcome& outcome, const config::LeftOut& leftOut) {
+std::string renderTotal(const LintOutcome& outcome, const config::LeftOut& leftOut) {
   std::string text = describeCounts(outcome);
   text.front() = toUpper(text.front());
   if (outcome.reports.empty() && !leftOut.unread().empty())
@@ -99,7 +99,7 @@ std::string renderReports(const std::vector<Report>& reports, bool nameHosts, Pa
   return wasBrief ? text + "\n" : text;
 }
 
-std::string renderFixable(const Outcome& outcome) {
+std::string renderFixable(const LintOutcome& outcome) {
   std::size_t safe = 0;
   std::size_t all = 0;
   for (const Report& report : outcome.reports) {
@@ -157,7 +157,7 @@ std::string renderGrouping(const pool::Pool& pool) {
              more > 0 ? cat("  and ", more, " more, which --format json lists\n") : "");
 }
 
-std::string renderText(const pool::Pool& pool, const Outcome& outcome, Palette palette) {
+std::string renderText(const pool::Pool& pool, const LintOutcome& outcome, Palette palette) {
   const config::LeftOut leftOut = leftOutOf(pool);
   std::string text = renderReports(outcome.reports, pool.hosts().size() > 1, palette) + renderGrouping(pool) +
                      leftOut.renderElsewhere() + leftOut.render();

@@ -13,6 +13,6 @@ std::string renderReport(const Report& report, bool nameHosts, Palette palette);
 std::string renderGrouping(const pool::Pool& pool);
 
 // The findings, then what was read, assumed and skipped, then the count.
-std::string renderText(const pool::Pool& pool, const Outcome& outcome, Palette palette);
+std::string renderText(const pool::Pool& pool, const LintOutcome& outcome, Palette palette);
 
 }  // namespace condor_policy::lint

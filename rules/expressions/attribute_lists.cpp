@@ -24,7 +24,7 @@ bool setsKnobFor(const pool::Host& host, std::string_view name, DaemonKind kind)
   const std::string_view owner = ownerOfList(name);
   if (equalsIgnoreCase(owner, subsystem)) return true;
   if (equalsIgnoreCase(owner, "SUBMIT")) return kind == DaemonKind::Schedd;
-  const std::optional<facts::Knob> knob = facts::findKnob(name, host.version());
+  const std::optional<facts::KnobFacts> knob = facts::findKnob(name, host.version());
   return knob && !knob->readers.empty() && knob->mayBeReadBy(subsystem);
 }
 
@@ -46,7 +46,7 @@ Span writtenSpan(const config::TracedText& item) {
 }
 
 std::vector<std::string> assignedKnobs(const pool::Daemon& daemon) {
-  std::set<std::string, LessIgnoreCase> names;
+  NameSet names;
   for (const std::string& name : daemon.config().assignedNames()) names.emplace(withoutDaemonPrefix(name));
   return {names.begin(), names.end()};
 }
@@ -64,7 +64,7 @@ std::vector<const pool::Daemon*> possibleDaemons(const pool::Host& host) {
   return daemons;
 }
 
-AttributeLists::AttributeLists(lint::Context& /*context*/, const pool::Host& host) {
+AttributeLists::AttributeLists(lint::RuleContext& /*context*/, const pool::Host& host) {
   for (const pool::Daemon* daemon : possibleDaemons(host)) read(*daemon);
   for (std::size_t i = 0; i < entries_.size(); ++i) byName_.emplace(entries_[i].name, i);
 }
@@ -82,9 +82,9 @@ void AttributeLists::read(const pool::Daemon& daemon) {
     const std::string_view owner = ownerOfList(listName);
     const bool isForJobs = daemon.kind() == DaemonKind::Schedd && equalsIgnoreCase(owner, "SUBMIT");
     if (!isForJobs && !equalsIgnoreCase(owner, daemon.subsystem())) continue;
-    std::optional<facts::Side> ad;
-    if (daemon.kind() == DaemonKind::Startd) ad = facts::Side::Slot;
-    if (daemon.kind() == DaemonKind::Schedd) ad = isForJobs ? facts::Side::Job : facts::Side::Schedd;
+    std::optional<facts::Carrier> ad;
+    if (daemon.kind() == DaemonKind::Startd) ad = facts::Carrier::Slot;
+    if (daemon.kind() == DaemonKind::Schedd) ad = isForJobs ? facts::Carrier::Job : facts::Carrier::Schedd;
 
     const pool::Knob& list = daemon.knob(listName);
     areKnown_ = areKnown_ && list.isKnown();
@@ -104,7 +104,7 @@ void AttributeLists::read(const pool::Daemon& daemon) {
   }
 }
 
-const ListedAttribute* AttributeLists::find(std::string_view name, facts::Side ad) const {
+const ListedAttribute* AttributeLists::find(std::string_view name, facts::Carrier ad) const {
   for (auto [entry, end] = byName_.equal_range(name); entry != end; ++entry) {
     if (entries_[entry->second].ad == ad) return &entries_[entry->second];
   }

@@ -20,7 +20,7 @@ struct ListedAttribute {
   // Nowhere if the list has it from HTCondor, and not from the administrator.
   Span span;
   // The ad that gets it; nothing for that of a daemon with no policy.
-  std::optional<facts::Side> ad;
+  std::optional<facts::Carrier> ad;
   // The knob of that name, and its forms for single slots and slot types, if they are set.
   std::vector<const pool::Knob*> values;
 };
@@ -28,11 +28,11 @@ struct ListedAttribute {
 // For Context::shared.
 class AttributeLists {
  public:
-  AttributeLists(lint::Context& context, const pool::Host& host);
+  AttributeLists(lint::RuleContext& context, const pool::Host& host);
 
   const std::vector<ListedAttribute>& entries() const { return entries_; }
   // The first that puts the name in that ad, or null.
-  const ListedAttribute* find(std::string_view name, facts::Side ad) const;
+  const ListedAttribute* find(std::string_view name, facts::Carrier ad) const;
   // False if part of a list is unknown, so that it may name anything.
   bool areKnown() const { return areKnown_; }
 

@@ -37,8 +37,8 @@ std::optional<lint::Finding> findWrongScope(const SiteAttributes& site, const Ex
   const bool isMy = reference.scope() == Scope::My;
   if ((!isMy && reference.scope() != Scope::Target) || !where.my) return std::nullopt;
   const std::string_view name = reference.name();
-  const std::optional<facts::Side> asked = isMy ? where.my : where.target;
-  const std::optional<facts::Side> other = isMy ? where.target : where.my;
+  const std::optional<facts::Carrier> asked = isMy ? where.my : where.target;
+  const std::optional<facts::Carrier> other = isMy ? where.target : where.my;
   const std::optional<facts::Attribute>& standard = site.standard(name, where.daemon->version());
   if (!isMy && (where.purpose == Purpose::TransformTest || where.purpose == Purpose::TransformValue)) {
     return lint::Finding{.message = cat(where.textOf(reference), " is always UNDEFINED in ",
@@ -50,7 +50,7 @@ std::optional<lint::Finding> findWrongScope(const SiteAttributes& site, const Ex
   if (asked &&
       (standard->isOn(*asked) || (where.isInTransform() ? site.isListed(name) : site.isGiven(name, *asked))))
     return std::nullopt;
-  if (asked == facts::Side::Slot && site.mayBeCopiedToSlot(name, *where.daemon)) return std::nullopt;
+  if (asked == facts::Carrier::Slot && site.mayBeCopiedToSlot(name, *where.daemon)) return std::nullopt;
   const std::string right = cat(isMy ? "TARGET." : "MY.", name);
   const std::string scope =
       asked ? cat(reference.qualifier(), " is the ", nameOf(*asked)) : "it has no TARGET";
@@ -59,7 +59,7 @@ std::optional<lint::Finding> findWrongScope(const SiteAttributes& site, const Ex
                        .fix = where.rewrite(reference.range(), right, "write " + right)};
 }
 
-void checkAttributeNames(lint::Context& context, const CodeExpressions& expressions) {
+void checkAttributeNames(lint::RuleContext& context, const CodeExpressions& expressions) {
   ExpressionFindings findings(context);
   for (const ExpressionKnob& where : expressions) {
     const auto& site = context.shared<SiteAttributes>(context.pool());

@@ -6,10 +6,10 @@
 namespace condor_policy::rules {
 namespace {
 
-using facts::Side;
+using facts::Carrier;
 
-std::string_view listFor(Side ad) {
-  return ad == Side::Slot ? "STARTD_ATTRS" : ad == Side::Job ? "SUBMIT_ATTRS" : "SCHEDD_ATTRS";
+std::string_view listFor(Carrier ad) {
+  return ad == Carrier::Slot ? "STARTD_ATTRS" : ad == Carrier::Job ? "SUBMIT_ATTRS" : "SCHEDD_ATTRS";
 }
 
 // `Project =?= $(Project)` sets a job's attribute against a macro of the same name, on purpose.
@@ -20,7 +20,7 @@ bool isAlsoUsedAsMacro(const ExpressionKnob& where, std::string_view name) {
 }
 
 // The startd keeps its own policy in the slot's ad.
-bool isPolicyOfStartd(lint::Context& context, const ExpressionKnob& where, std::string_view name) {
+bool isPolicyOfStartd(lint::RuleContext& context, const ExpressionKnob& where, std::string_view name) {
   const auto& knobs = context.shared<ExpressionKnobs>(where.daemon->host());
   return std::any_of(knobs.begin(), knobs.end(), [&](const ExpressionKnob& other) {
     return other.daemon->kind() == pool::DaemonKind::Startd && other.mustParse &&
@@ -28,15 +28,15 @@ bool isPolicyOfStartd(lint::Context& context, const ExpressionKnob& where, std::
   });
 }
 
-bool isInSomeAd(lint::Context& context, const ExpressionKnob& where, const classad::Expr& reference) {
+bool isInSomeAd(lint::RuleContext& context, const ExpressionKnob& where, const classad::Expr& reference) {
   const auto& site = context.shared<SiteAttributes>(context.pool());
   const auto& lists = context.shared<AttributeLists>(where.daemon->host());
   const std::string_view name = reference.name();
   if (site.standard(name, where.daemon->version()) || !lists.areKnown()) return true;
   if (where.daemon->kind() != pool::DaemonKind::Startd) return site.isGiven(name);
   // Another machine's list is of no use to this one.
-  return lists.find(name, Side::Slot) != nullptr || context.pool().isSiteAttribute(name) ||
-         (reference.scope() == classad::Scope::Bare && site.isGiven(name, Side::Job)) ||
+  return lists.find(name, Carrier::Slot) != nullptr || context.pool().isSiteAttribute(name) ||
+         (reference.scope() == classad::Scope::Bare && site.isGiven(name, Carrier::Job)) ||
          isPolicyOfStartd(context, where, name) || site.mayBeCopiedToSlot(name, *where.daemon);
 }
 
@@ -53,7 +53,7 @@ const pool::Daemon* holderOfMacro(const pool::Pool& pool, const ExpressionKnob& 
   return nullptr;
 }
 
-void checkMacroNames(lint::Context& context, const ExpressionKnob& where, ExpressionFindings& findings) {
+void checkMacroNames(lint::RuleContext& context, const ExpressionKnob& where, ExpressionFindings& findings) {
   std::set<std::string_view, LessIgnoreCase> seen;
   for (const classad::Expr& reference : ownReferences(where.knob->expr())) {
     const std::string_view name = reference.name();
@@ -64,7 +64,7 @@ void checkMacroNames(lint::Context& context, const ExpressionKnob& where, Expres
 
     const bool isOwn = holder == where.daemon;
     const pool::Knob& macro = holder->knob(name);
-    const std::string_view list = listFor(where.my.value_or(Side::Slot));
+    const std::string_view list = listFor(where.my.value_or(Carrier::Slot));
     const std::string publish = cat(list, " = $(", list, ") ", name);
     lint::Finding finding = {
         .message = cat(name, " is UNDEFINED in ", where.knob->name(), ": it is a configuration macro",
@@ -80,7 +80,7 @@ void checkMacroNames(lint::Context& context, const ExpressionKnob& where, Expres
   }
 }
 
-bool isUnsetByMistake(lint::Context& context, const ListedAttribute& listed) {
+bool isUnsetByMistake(lint::RuleContext& context, const ListedAttribute& listed) {
   const pool::Daemon& daemon = *listed.daemon;
   if (!listed.span || !listed.values.empty() || context.pool().isSiteAttribute(listed.name)) return false;
   // The daemon publishes its own attributes anyway.
@@ -107,7 +107,7 @@ bool isUnsetByMistake(lint::Context& context, const ListedAttribute& listed) {
   });
 }
 
-void checkUnsetEntries(lint::Context& context, const pool::Host& host) {
+void checkUnsetEntries(lint::RuleContext& context, const pool::Host& host) {
   // One finding for each statement that adds to a list.
   const lint::StatementIndex statements(host);
   std::vector<std::vector<const ListedAttribute*>> lines;
@@ -137,7 +137,7 @@ void checkUnsetEntries(lint::Context& context, const pool::Host& host) {
   }
 }
 
-void checkAdvertising(lint::Context& context, const pool::Host& host) {
+void checkAdvertising(lint::RuleContext& context, const pool::Host& host) {
   ExpressionFindings findings(context);
   for (const ExpressionKnob& where : context.shared<ExpressionKnobs>(host))
     checkMacroNames(context, where, findings);

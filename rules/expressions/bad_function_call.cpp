@@ -68,7 +68,7 @@ std::optional<std::string> problemWithCall(const classad::Expr& call, const pool
   return problem ? problem : problemWithPattern(call);
 }
 
-void checkFunctionCalls(lint::Context& context, const CodeExpressions& expressions) {
+void checkFunctionCalls(lint::RuleContext& context, const CodeExpressions& expressions) {
   ExpressionFindings findings(context);
   for (const ExpressionKnob& where : expressions) {
     classad::forEachNode(where.knob->expr(), [&](const classad::Expr& node) {

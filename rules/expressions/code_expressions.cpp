@@ -8,7 +8,7 @@
 
 namespace condor_policy::rules {
 
-using facts::Side;
+using facts::Carrier;
 using schedd::Verb;
 
 void CodeExpressions::add(std::string name, config::Expansion text, ExpressionKnob where) {
@@ -16,7 +16,7 @@ void CodeExpressions::add(std::string name, config::Expansion text, ExpressionKn
   all_.push_back(where);
 }
 
-CodeExpressions::CodeExpressions(lint::Context& context, const pool::Host& host) {
+CodeExpressions::CodeExpressions(lint::RuleContext& context, const pool::Host& host) {
   const auto& knobs = context.shared<ExpressionKnobs>(host);
   all_.assign(knobs.begin(), knobs.end());
   for (const TransformBody& body : context.shared<TransformBodies>(host)) {
@@ -24,7 +24,7 @@ CodeExpressions::CodeExpressions(lint::Context& context, const pool::Host& host)
     if (body.transform().isOldForm) continue;
     if (const schedd::TransformCondition* const condition = body.transform().condition()) {
       add("the REQUIREMENTS of " + body.transform().name, {.text = condition->text},
-          {body.daemon, nullptr, Purpose::TransformTest, Side::Job});
+          {body.daemon, nullptr, Purpose::TransformTest, Carrier::Job});
     }
     for (const schedd::TransformStep& step : body.outcome.steps) {
       if (!step.expr) continue;
@@ -34,13 +34,13 @@ CodeExpressions::CodeExpressions(lint::Context& context, const pool::Host& host)
       // What a file that was not read may add to a macro does not excuse the text around it.
       text.grounds = {};
       add(cat(schedd::keywordOf(verb), ' ', step.statement->name.display()), std::move(text),
-          {body.daemon, nullptr, isKept ? Purpose::TransformSetting : Purpose::TransformValue, Side::Job,
-           isKept ? std::optional(Side::Slot) : std::nullopt});
+          {body.daemon, nullptr, isKept ? Purpose::TransformSetting : Purpose::TransformValue, Carrier::Job,
+           isKept ? std::optional(Carrier::Slot) : std::nullopt});
     }
   }
 }
 
-CodeExpressions::CodeExpressions(lint::Context& context, const SourceFile& submitFile) {
+CodeExpressions::CodeExpressions(lint::RuleContext& context, const SourceFile& submitFile) {
   const auto& reading = context.shared<SubmitReading>(submitFile);
   for (const SubmitExpression& written : reading.expressions()) {
     const bool isPolicy =
@@ -49,8 +49,8 @@ CodeExpressions::CodeExpressions(lint::Context& context, const SourceFile& submi
     const bool isOfDevice = startsWithIgnoreCase(written.command, "require_");
     add(written.command, {.text = written.text},
         {&reading.schedd(), nullptr, Purpose::SubmitCommand,
-         isOfDevice ? std::nullopt : std::optional(Side::Job),
-         isPolicy || isOfDevice ? std::nullopt : std::optional(Side::Slot), false, &reading.attributes()});
+         isOfDevice ? std::nullopt : std::optional(Carrier::Job),
+         isPolicy || isOfDevice ? std::nullopt : std::optional(Carrier::Slot), false, &reading.attributes()});
   }
 }
 

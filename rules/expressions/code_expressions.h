@@ -11,8 +11,8 @@ namespace condor_policy::rules {
 // For Context::shared. A part of a transform or a submit file is given a Knob of its own.
 class CodeExpressions {
  public:
-  CodeExpressions(lint::Context& context, const pool::Host& host);
-  CodeExpressions(lint::Context& context, const SourceFile& submitFile);
+  CodeExpressions(lint::RuleContext& context, const pool::Host& host);
+  CodeExpressions(lint::RuleContext& context, const SourceFile& submitFile);
 
   auto begin() const { return all_.begin(); }
   auto end() const { return all_.end(); }
@@ -25,8 +25,8 @@ class CodeExpressions {
 };
 
 // One check as both a rule's checkHost and its checkSubmitFile.
-template <void (*kCheck)(lint::Context&, const CodeExpressions&), typename Subject>
-void onExpressionsOf(lint::Context& context, const Subject& subject) {
+template <void (*kCheck)(lint::RuleContext&, const CodeExpressions&), typename Subject>
+void onExpressionsOf(lint::RuleContext& context, const Subject& subject) {
   kCheck(context, context.shared<CodeExpressions>(subject));
 }
 

@@ -13,16 +13,16 @@
 namespace condor_policy::rules {
 namespace {
 
-using facts::Side;
+using facts::Carrier;
 using pool::DaemonKind;
 
 // How a daemon reads some knobs. A '*' in a name stands for anything, and "<LIST>" for each item of that
 // list.
-struct Reading {
+struct KnobUse {
   DaemonKind daemon;
   Purpose purpose;
-  std::optional<Side> my;
-  std::optional<Side> target;
+  std::optional<Carrier> my;
+  std::optional<Carrier> target;
   bool mustParse;
   std::string_view knobs;
 };
@@ -30,13 +30,13 @@ struct Reading {
 constexpr bool kExits = true;
 constexpr bool kGoesOn = false;
 
-constexpr Reading inSlot(DaemonKind daemon, Purpose purpose, bool mustParse, std::string_view knobs) {
-  return {daemon, purpose, Side::Slot, Side::Job, mustParse, knobs};
+constexpr KnobUse inSlot(DaemonKind daemon, Purpose purpose, bool mustParse, std::string_view knobs) {
+  return {daemon, purpose, Carrier::Slot, Carrier::Job, mustParse, knobs};
 }
-constexpr Reading inJob(Purpose purpose, std::string_view knobs) {
-  return {DaemonKind::Schedd, purpose, Side::Job, {}, kGoesOn, knobs};
+constexpr KnobUse inJob(Purpose purpose, std::string_view knobs) {
+  return {DaemonKind::Schedd, purpose, Carrier::Job, {}, kGoesOn, knobs};
 }
-constexpr Reading elsewhere(DaemonKind daemon, Purpose purpose, bool mustParse, std::string_view knobs) {
+constexpr KnobUse elsewhere(DaemonKind daemon, Purpose purpose, bool mustParse, std::string_view knobs) {
   return {daemon, purpose, {}, {}, mustParse, knobs};
 }
 
@@ -80,14 +80,14 @@ constexpr std::array kReadings = {
           "SYSTEM_PERIODIC_RELEASE SYSTEM_PERIODIC_RELEASE_<SYSTEM_PERIODIC_RELEASE_NAMES>"),
     inJob(Purpose::Reason, "SYSTEM_PERIODIC_*_REASON"),
     inJob(Purpose::Number, "SYSTEM_PERIODIC_*_SUBCODE"),
-    Reading{DaemonKind::Schedd, Purpose::SubmitRequirement, Side::Schedd, Side::Job, kGoesOn,
+    KnobUse{DaemonKind::Schedd, Purpose::SubmitRequirement, Carrier::Schedd, Carrier::Job, kGoesOn,
             "SUBMIT_REQUIREMENT_<SUBMIT_REQUIREMENT_NAMES>"},
-    Reading{DaemonKind::Schedd, Purpose::Reason, Side::Schedd, Side::Job, kGoesOn,
+    KnobUse{DaemonKind::Schedd, Purpose::Reason, Carrier::Schedd, Carrier::Job, kGoesOn,
             "SUBMIT_REQUIREMENT_<SUBMIT_REQUIREMENT_NAMES>_REASON"},
-    Reading{DaemonKind::Schedd, Purpose::Other, Side::Job, Side::Slot, kGoesOn,
+    KnobUse{DaemonKind::Schedd, Purpose::Other, Carrier::Job, Carrier::Slot, kGoesOn,
             "APPEND_REQUIREMENTS APPEND_REQ_VANILLA APPEND_RANK APPEND_RANK_VANILLA DEFAULT_RANK "
             "DEFAULT_RANK_VANILLA"},
-    Reading{DaemonKind::Schedd, Purpose::Other, Side::Job, Side::Slot, kGoesOn, "JOB_DEFAULT_REQUEST*"},
+    KnobUse{DaemonKind::Schedd, Purpose::Other, Carrier::Job, Carrier::Slot, kGoesOn, "JOB_DEFAULT_REQUEST*"},
     elsewhere(DaemonKind::Schedd, Purpose::Condition, kGoesOn,
               "START_LOCAL_UNIVERSE START_SCHEDULER_UNIVERSE START_VANILLA_UNIVERSE CURB_MATCHMAKING "
               "SCHEDD_PREEMPTION_REQUIREMENTS SCHEDD_COLLECT_STATS_FOR_*"),
@@ -136,7 +136,7 @@ bool hasWrittenText(const pool::Knob& knob, classad::Range range) {
 
 // Any other knob that the table of knobs calls an expression, and that this daemon or its helpers read.
 bool isOtherExpression(const std::string& name, const pool::Daemon& daemon) {
-  const std::optional<facts::Knob> known = facts::findKnob(name, daemon.version());
+  const std::optional<facts::KnobFacts> known = facts::findKnob(name, daemon.version());
   if (!known || known->type != facts::KnobType::Expression || !known->isRead() || known->loose) return false;
   // These are read only if a list names them, or are advertised.
   if (matchesAnyWildcard(name, {"SUBMIT_REQUIREMENT_*", "SYSTEM_PERIODIC_*", "DedicatedScheduler",
@@ -160,7 +160,7 @@ bool isWorthChecking(const pool::Knob& knob) {
 
 }  // namespace
 
-ExpressionKnobs::ExpressionKnobs(lint::Context& context, const pool::Host& host) {
+ExpressionKnobs::ExpressionKnobs(lint::RuleContext& context, const pool::Host& host) {
   std::set<const pool::Knob*> seen;
   const auto add = [&](ExpressionKnob found) {
     std::vector<const pool::Knob*> values = context.shared<ArmValues>(*found.daemon).of(found.knob->name());
@@ -173,7 +173,7 @@ ExpressionKnobs::ExpressionKnobs(lint::Context& context, const pool::Host& host)
   const std::vector<const pool::Daemon*> daemons = possibleDaemons(host);
   for (const pool::Daemon* daemon : daemons) {
     const std::vector<std::string> assigned = assignedKnobs(*daemon);
-    for (const Reading& reading : kReadings) {
+    for (const KnobUse& reading : kReadings) {
       if (reading.daemon != daemon->kind()) continue;
       for (const std::string_view pattern : splitAny(reading.knobs)) {
         for (const std::string& name : knobsMatching(pattern, *daemon, assigned)) {
@@ -187,9 +187,9 @@ ExpressionKnobs::ExpressionKnobs(lint::Context& context, const pool::Host& host)
   }
   for (const ListedAttribute& listed : context.shared<AttributeLists>(host).entries()) {
     ExpressionKnob found = {.daemon = listed.daemon, .purpose = Purpose::Advertised};
-    if (listed.ad == Side::Slot || listed.ad == Side::Job) {
+    if (listed.ad == Carrier::Slot || listed.ad == Carrier::Job) {
       found.my = listed.ad;
-      found.target = listed.ad == Side::Slot ? Side::Job : Side::Slot;
+      found.target = listed.ad == Carrier::Slot ? Carrier::Job : Carrier::Slot;
     }
     for (const pool::Knob* value : listed.values) {
       found.knob = value;

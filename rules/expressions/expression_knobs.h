@@ -40,12 +40,12 @@ struct ExpressionKnob {
   const pool::Knob* knob = nullptr;
   Purpose purpose = Purpose::Other;
   // The ads that MY and TARGET are. Without `my`, nothing is known of either.
-  std::optional<facts::Side> my = {};
-  std::optional<facts::Side> target = {};
+  std::optional<facts::Carrier> my = {};
+  std::optional<facts::Carrier> target = {};
   // The daemon exits if it does not parse.
   bool mustParse = false;
   // For a SubmitCommand: the attributes that its file gives the job.
-  const std::set<std::string, LessIgnoreCase>* ownAttributes = nullptr;
+  const NameSet* ownAttributes = nullptr;
 
   bool isInTransform() const {
     return purpose >= Purpose::TransformTest && purpose <= Purpose::TransformSetting;
@@ -64,7 +64,7 @@ struct ExpressionKnob {
 // For Context::shared. It leaves out what HTCondor's defaults and templates give by themselves.
 class ExpressionKnobs {
  public:
-  ExpressionKnobs(lint::Context& context, const pool::Host& host);
+  ExpressionKnobs(lint::RuleContext& context, const pool::Host& host);
 
   auto begin() const { return knobs_.begin(); }
   auto end() const { return knobs_.end(); }
@@ -76,7 +76,7 @@ class ExpressionKnobs {
 // Adds the findings of one rule on one host. A macro that several knobs use gives one.
 class ExpressionFindings {
  public:
-  explicit ExpressionFindings(lint::Context& context) : context_(context) {}
+  explicit ExpressionFindings(lint::RuleContext& context) : context_(context) {}
 
   // At the finding's own span.
   void add(const ExpressionKnob& where, lint::Finding finding);
@@ -84,7 +84,7 @@ class ExpressionFindings {
   void add(const ExpressionKnob& where, const classad::Expr& node, lint::Finding finding);
 
  private:
-  lint::Context& context_;
+  lint::RuleContext& context_;
   std::vector<Span> reported_;
 };
 

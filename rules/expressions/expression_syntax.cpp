@@ -62,7 +62,7 @@ void reportParseError(const ExpressionKnob& where, ExpressionFindings& findings)
   findings.add(where, std::move(finding));
 }
 
-void checkExpressionSyntax(lint::Context& context, const pool::Host& host) {
+void checkExpressionSyntax(lint::RuleContext& context, const pool::Host& host) {
   ExpressionFindings findings(context);
   for (const ExpressionKnob& where : context.shared<ExpressionKnobs>(host)) {
     const pool::Knob& knob = *where.knob;

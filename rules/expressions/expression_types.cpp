@@ -27,7 +27,7 @@ Sort sortOf(facts::AttributeType type) {
 
 }  // namespace
 
-ExpressionTypes::ExpressionTypes(lint::Context& context, const ExpressionKnob& where)
+ExpressionTypes::ExpressionTypes(lint::RuleContext& context, const ExpressionKnob& where)
     : where_(where),
       site_(context.shared<SiteAttributes>(context.pool())),
       lists_(context.shared<AttributeLists>(where.daemon->host())) {}
@@ -41,9 +41,9 @@ const pool::Knob* ExpressionTypes::definitionOf(const classad::Expr& node) const
 Sort ExpressionTypes::ofAttribute(const classad::Expr& node, int depth) const {
   if (const pool::Knob* definition = definitionOf(node)) return of(definition->expr(), depth + 1);
   const std::optional<facts::Attribute>& standard = site_.standard(node.name(), where_.daemon->version());
-  if (!standard || site_.isGiven(node.name(), facts::Side::Slot)) return Sort::Unknown;
+  if (!standard || site_.isGiven(node.name(), facts::Carrier::Slot)) return Sort::Unknown;
   // In an ad that does not normally have it, the name is somebody's own.
-  const std::optional<facts::Side> ad = node.scope() == classad::Scope::Target ? where_.target : where_.my;
+  const std::optional<facts::Carrier> ad = node.scope() == classad::Scope::Target ? where_.target : where_.my;
   const bool isElsewhere = node.scope() != classad::Scope::Bare && ad && !standard->isOn(*ad);
   return isElsewhere ? Sort::Unknown : sortOf(standard->type);
 }

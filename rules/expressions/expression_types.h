@@ -12,7 +12,7 @@ enum class Sort : std::uint8_t { Unknown, Number, String };
 
 class ExpressionTypes {
  public:
-  ExpressionTypes(lint::Context& context, const ExpressionKnob& where);
+  ExpressionTypes(lint::RuleContext& context, const ExpressionKnob& where);
 
   Sort of(const classad::Expr& node) const { return of(node, 0); }
   // The knob that gives an Attribute node its value, if exactly one does.

@@ -9,23 +9,24 @@ namespace {
 struct SelectingList {
   pool::DaemonKind daemon;
   std::string_view knobs;
-  facts::Side ad;
+  facts::Carrier ad;
   std::string_view loss;
 };
 
 constexpr std::array<SelectingList, 5> kSelectingLists = {{
     {pool::DaemonKind::Startd, "STARTD_SLOT_ATTRS STARTD_SLOT_EXPRS STARTD_PARTITIONABLE_SLOT_ATTRS",
-     facts::Side::Slot, "is not shared between slots"},
-    {pool::DaemonKind::Startd, "STARTD_JOB_ATTRS STARTD_JOB_EXPRS", facts::Side::Job,
+     facts::Carrier::Slot, "is not shared between slots"},
+    {pool::DaemonKind::Startd, "STARTD_JOB_ATTRS STARTD_JOB_EXPRS", facts::Carrier::Job,
      "is not copied to the slot"},
-    {pool::DaemonKind::Schedd, "SYSTEM_JOB_MACHINE_ATTRS", facts::Side::Slot, "is not recorded in the job"},
-    {pool::DaemonKind::Schedd, "IMMUTABLE_JOB_ATTRS PROTECTED_JOB_ATTRS", facts::Side::Job,
+    {pool::DaemonKind::Schedd, "SYSTEM_JOB_MACHINE_ATTRS", facts::Carrier::Slot,
+     "is not recorded in the job"},
+    {pool::DaemonKind::Schedd, "IMMUTABLE_JOB_ATTRS PROTECTED_JOB_ATTRS", facts::Carrier::Job,
      "is not protected"},
-    {pool::DaemonKind::Master, "EVENT_LOG_JOB_AD_INFORMATION_ATTRS", facts::Side::Job, "is not logged"},
+    {pool::DaemonKind::Master, "EVENT_LOG_JOB_AD_INFORMATION_ATTRS", facts::Carrier::Job, "is not logged"},
 }};
 
 // The attributes that the name is the start of, if it stops in the middle of a word.
-std::vector<std::string> completionsOf(std::string_view name, facts::Side ad, CondorVersion version) {
+std::vector<std::string> completionsOf(std::string_view name, facts::Carrier ad, CondorVersion version) {
   constexpr std::size_t kShortestStump = 4;
   std::vector<std::string> found;
   if (name.size() < kShortestStump) return found;
@@ -39,7 +40,7 @@ std::vector<std::string> completionsOf(std::string_view name, facts::Side ad, Co
   return found;
 }
 
-void checkSelectingList(lint::Context& context, const pool::Daemon& daemon, const pool::Knob& list,
+void checkSelectingList(lint::RuleContext& context, const pool::Daemon& daemon, const pool::Knob& list,
                         const SelectingList& kind) {
   const auto& site = context.shared<SiteAttributes>(context.pool());
   const std::vector<config::TracedText> items = list.items();
@@ -73,7 +74,7 @@ void checkSelectingList(lint::Context& context, const pool::Daemon& daemon, cons
   }
 }
 
-void checkListedAttributes(lint::Context& context, const pool::Host& host) {
+void checkListedAttributes(lint::RuleContext& context, const pool::Host& host) {
   for (const pool::Daemon* daemon : possibleDaemons(host)) {
     for (const SelectingList& kind : kSelectingLists) {
       if (kind.daemon != daemon->kind()) continue;

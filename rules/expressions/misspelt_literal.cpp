@@ -35,7 +35,7 @@ std::optional<lint::Finding> findDefinedAsKeyword(const ExpressionKnob& where, c
                            cat("write '", right, "'"))};
 }
 
-void checkLiterals(lint::Context& context, const CodeExpressions& expressions) {
+void checkLiterals(lint::RuleContext& context, const CodeExpressions& expressions) {
   ExpressionFindings findings(context);
   for (const ExpressionKnob& where : expressions) {
     const auto& site = context.shared<SiteAttributes>(context.pool());

@@ -18,7 +18,7 @@ std::optional<std::string> missingIn(const classad::Trace& steps) {
 
 }  // namespace
 
-PlainJobTrial::PlainJobTrial(lint::Context& context, const ExpressionKnob& where)
+PlainJobTrial::PlainJobTrial(lint::RuleContext& context, const ExpressionKnob& where)
     : where_(where),
       site_(context.shared<SiteAttributes>(context.pool())),
       lists_(context.shared<AttributeLists>(where.daemon->host())),
@@ -73,28 +73,28 @@ std::optional<PlainJobTrial::Lack> PlainJobTrial::lackInSomeState() const {
 const pool::Knob* PlainJobTrial::definitionOf(std::string_view name) const {
   if (where_.daemon->kind() != pool::DaemonKind::Startd) return nullptr;
   if (equalsIgnoreCase(name, "START") && where_.daemon->knob(name).isSet()) return &where_.daemon->knob(name);
-  const ListedAttribute* const listed = lists_.find(name, facts::Side::Slot);
+  const ListedAttribute* const listed = lists_.find(name, facts::Carrier::Slot);
   return listed != nullptr && listed->values.size() == 1 ? listed->values.front() : nullptr;
 }
 
 bool PlainJobTrial::mayBeInOwnAd(const classad::Expr& reference) const {
   const std::string_view name = reference.name();
   if (isAboutJobAlone() || reference.scope() == classad::Scope::Target) return false;
-  const facts::Side ad = where_.my.value_or(facts::Side::Slot);
+  const facts::Carrier ad = where_.my.value_or(facts::Carrier::Slot);
   if (reference.scope() != classad::Scope::Bare || site_.isGiven(name, ad)) return true;
   if (const std::optional<facts::Attribute>& standard = site_.standard(name, context_.version)) {
-    return standard->isOn(ad) || !standard->isOn(facts::Side::Job);
+    return standard->isOn(ad) || !standard->isOn(facts::Carrier::Job);
   }
   // A macro's bare name is for attribute-not-advertised.
   return isMacro(name, *where_.daemon) ||
-         (ad == facts::Side::Slot && site_.slotsMayHaveOthers(*where_.daemon));
+         (ad == facts::Carrier::Slot && site_.slotsMayHaveOthers(*where_.daemon));
 }
 
 bool PlainJobTrial::mayBeGivenToJob(std::string_view name) const {
   if (where_.purpose == Purpose::IsOwner || job_.has(name)) return false;
   const std::optional<facts::Attribute>& standard = site_.standard(name, context_.version);
-  return site_.isGiven(name, facts::Side::Job) || (isAboutJobAlone() && isMacro(name, *where_.daemon)) ||
-         (standard && (standard->addedByNegotiator || !standard->isOn(facts::Side::Job)));
+  return site_.isGiven(name, facts::Carrier::Job) || (isAboutJobAlone() && isMacro(name, *where_.daemon)) ||
+         (standard && (standard->addedByNegotiator || !standard->isOn(facts::Carrier::Job)));
 }
 
 void PlainJobTrial::provideFor(const classad::Expr& root) {

@@ -19,7 +19,7 @@ class PlainJobTrial {
     std::string slotState;
   };
 
-  PlainJobTrial(lint::Context& context, const ExpressionKnob& where);
+  PlainJobTrial(lint::RuleContext& context, const ExpressionKnob& where);
 
   classad::Value valueOf(const classad::Expr& expr) const { return valueOf(expr, job_); }
   // The attribute for lack of which the term is UNDEFINED, if it is.
@@ -31,7 +31,7 @@ class PlainJobTrial {
   bool isCustom(std::string_view name) const { return !site_.standard(name, context_.version); }
 
  private:
-  bool isAboutJobAlone() const { return where_.my == facts::Side::Job; }
+  bool isAboutJobAlone() const { return where_.my == facts::Carrier::Job; }
   classad::Value valueOf(const classad::Expr& expr, const classad::Ad& job) const;
   const pool::Knob* definitionOf(std::string_view name) const;
   bool mayBeInOwnAd(const classad::Expr& reference) const;

@@ -6,9 +6,9 @@
 
 namespace condor_policy::rules {
 
-using facts::Side;
+using facts::Carrier;
 
-SiteAttributes::SiteAttributes(lint::Context& context, const pool::Pool& pool) : pool_(pool) {
+SiteAttributes::SiteAttributes(lint::RuleContext& context, const pool::Pool& pool) : pool_(pool) {
   for (const pool::Host* host : pool.hosts()) {
     const auto& lists = context.shared<AttributeLists>(*host);
     for (const ListedAttribute& listed : lists.entries()) {
@@ -40,7 +40,7 @@ void SiteAttributes::readJobRewrites(const pool::Daemon& daemon) {
       for (const std::string_view verb : {"eval_set_", "set_"}) {
         if (startsWithIgnoreCase(word, verb)) word.remove_prefix(verb.size());
       }
-      given_[Side::Job].emplace(word);
+      given_[Carrier::Job].emplace(word);
     }
   }
 }
@@ -95,13 +95,13 @@ std::optional<facts::Suggestion> SiteAttributes::nearestIfUnknown(std::string_vi
   return facts::nearestAttribute(name, version, resources_);
 }
 
-bool SiteAttributes::isGiven(std::string_view name, Side ad) const {
+bool SiteAttributes::isGiven(std::string_view name, Carrier ad) const {
   const auto names = given_.find(ad);
   return (names != given_.end() && names->second.contains(name)) || pool_.isSiteAttribute(name);
 }
 
 bool SiteAttributes::isGiven(std::string_view name) const {
-  return isGiven(name, Side::Slot) || isGiven(name, Side::Job) || isGiven(name, Side::Schedd);
+  return isGiven(name, Carrier::Slot) || isGiven(name, Carrier::Job) || isGiven(name, Carrier::Schedd);
 }
 
 bool SiteAttributes::slotsMayHaveOthers(const pool::Daemon& daemon) const {

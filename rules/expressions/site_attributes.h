@@ -18,7 +18,7 @@ namespace condor_policy::rules {
 // For Context::shared, with the pool.
 class SiteAttributes {
  public:
-  SiteAttributes(lint::Context& context, const pool::Pool& pool);
+  SiteAttributes(lint::RuleContext& context, const pool::Pool& pool);
 
   // These count the site's machine resources.
   const std::optional<facts::Attribute>& standard(std::string_view name, CondorVersion version) const;
@@ -35,7 +35,7 @@ class SiteAttributes {
 
   // Whether the site puts the name in that ad on some host, or may: through a list, a job transform or the
   // project file.
-  bool isGiven(std::string_view name, facts::Side ad) const;
+  bool isGiven(std::string_view name, facts::Carrier ad) const;
   // In any ad.
   bool isGiven(std::string_view name) const;
   bool isKnown(std::string_view name, CondorVersion version) const {
@@ -52,8 +52,8 @@ class SiteAttributes {
 
   const pool::Pool& pool_;
   std::vector<std::string> resources_;
-  std::map<facts::Side, std::set<std::string, LessIgnoreCase>> given_;
-  std::set<std::string, LessIgnoreCase> listed_;
+  std::map<facts::Carrier, NameSet> given_;
+  NameSet listed_;
   std::set<const pool::Host*> hostsWithOthers_;
   mutable std::map<const pool::Host*, std::map<std::string, std::size_t, LessIgnoreCase>> words_;
   mutable std::map<std::pair<std::string, CondorVersion>, std::optional<facts::Attribute>> standard_;

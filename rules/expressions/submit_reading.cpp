@@ -35,7 +35,7 @@ config::TracedText tracedValue(const schedd::SubmitValue& value) {
 
 }  // namespace
 
-SubmitReading::SubmitReading(lint::Context& context, const SourceFile& file)
+SubmitReading::SubmitReading(lint::RuleContext& context, const SourceFile& file)
     : schedd_(**schedd::chooseSchedd(context.pool())),
       survey_(schedd::surveySubmitFile(file, context.pool().sources(),
                                        {.owner = std::string(config::kHoleText), .schedd = &schedd_})) {

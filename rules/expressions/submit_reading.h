@@ -22,7 +22,7 @@ struct SubmitExpression {
 // For Context::shared.
 class SubmitReading {
  public:
-  SubmitReading(lint::Context& context, const SourceFile& file);
+  SubmitReading(lint::RuleContext& context, const SourceFile& file);
 
   // That of a stand-in host, if the pool has none.
   const pool::Daemon& schedd() const { return schedd_; }
@@ -31,13 +31,13 @@ class SubmitReading {
   // One for each line, from the first job that has the line.
   const std::vector<SubmitExpression>& expressions() const { return expressions_; }
   // The attributes that any line sets, or that any of its jobs has.
-  const std::set<std::string, LessIgnoreCase>& attributes() const { return attributes_; }
+  const NameSet& attributes() const { return attributes_; }
 
  private:
   const pool::Daemon& schedd_;
   schedd::SubmitSurvey survey_;
   std::vector<SubmitExpression> expressions_;
-  std::set<std::string, LessIgnoreCase> attributes_;
+  NameSet attributes_;
 };
 
 }  // namespace condor_policy::rules

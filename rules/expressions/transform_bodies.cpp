@@ -24,7 +24,7 @@ config::TracedText nameTestedBy(const schedd::TransformStatement& statement) {
   return statement.value.slice({begin, begin + words.back().size()});
 }
 
-TransformBodies::TransformBodies(lint::Context& context, const pool::Host& host) {
+TransformBodies::TransformBodies(lint::RuleContext& context, const pool::Host& host) {
   const std::vector<std::string> names = assignedKnobs(*host.daemons().front());
   const bool hasPolicy = std::any_of(names.begin(), names.end(), [](const std::string& name) {
     return startsWithIgnoreCase(name, "JOB_TRANSFORM_") || startsWithIgnoreCase(name, "SUBMIT_REQUIREMENT_");

@@ -36,9 +36,9 @@ struct TransformBody {
 // For Context::shared. It leaves out those that HTCondor's templates give.
 class TransformBodies {
  public:
-  using Names = std::set<std::string, LessIgnoreCase>;
+  using Names = NameSet;
 
-  TransformBodies(lint::Context& context, const pool::Host& host);
+  TransformBodies(lint::RuleContext& context, const pool::Host& host);
 
   auto begin() const { return bodies_.begin(); }
   auto end() const { return bodies_.end(); }

@@ -35,7 +35,7 @@ constexpr std::array<NamedCode, 13> kNamedCodes = {{
 
 class TypeChecker {
  public:
-  TypeChecker(lint::Context& context, const ExpressionKnob& where, ExpressionFindings& findings)
+  TypeChecker(lint::RuleContext& context, const ExpressionKnob& where, ExpressionFindings& findings)
       : where_(where), types_(context, where), findings_(findings) {}
 
   void run() {
@@ -179,7 +179,7 @@ class TypeChecker {
   ExpressionFindings& findings_;
 };
 
-void checkTypes(lint::Context& context, const CodeExpressions& expressions) {
+void checkTypes(lint::RuleContext& context, const CodeExpressions& expressions) {
   ExpressionFindings findings(context);
   for (const ExpressionKnob& where : expressions) TypeChecker(context, where, findings).run();
 }

@@ -17,8 +17,8 @@ bool mentionsAttribute(const Expr& expr, std::string_view name) {
 }
 
 // The attributes of which the expression somewhere asks whether they are there.
-std::set<std::string, LessIgnoreCase> guardedNames(const Expr& root) {
-  std::set<std::string, LessIgnoreCase> names;
+NameSet guardedNames(const Expr& root) {
+  NameSet names;
   classad::walk(root, [&names](const Expr& node) {
     const bool isGuard = node.op() == Op::Is || node.op() == Op::IsNot || node.op() == Op::Elvis ||
                          node.isCall("isUndefined") || node.isCall("isString") || node.isCall("isInteger");
@@ -79,7 +79,7 @@ void checkExclusions(const ExpressionKnob& where, const PlainJobTrial& trial, Ex
   const Expr& root = where.knob->expr();
   const bool isStart = where.purpose == Purpose::Start;
   if (isStart && trial.valueOf(root).isTrue()) return;
-  const std::set<std::string, LessIgnoreCase> guarded = guardedNames(root);
+  const NameSet guarded = guardedNames(root);
   for (std::vector<Expr> pending = classad::flatten(root, Op::Or); !pending.empty();) {
     const std::vector<Expr> terms = classad::flatten(pending.back(), Op::And);
     pending.pop_back();
@@ -171,7 +171,7 @@ LackCheck lackCheckFor(const ExpressionKnob& where) {
   }
 }
 
-void checkUndefinedResults(lint::Context& context, const pool::Host& host) {
+void checkUndefinedResults(lint::RuleContext& context, const pool::Host& host) {
   ExpressionFindings findings(context);
   for (const ExpressionKnob& where : context.shared<ExpressionKnobs>(host)) {
     checkTestsOfUndefined(where, findings);

@@ -80,7 +80,7 @@ void checkComparedSizes(const SiteAttributes& site, const ExpressionKnob& where,
                                      : where.rewrite(mib.attribute.range(), scaled, "write " + scaled)});
 }
 
-void checkMemoryKnob(lint::Context& context, const pool::Daemon& startd) {
+void checkMemoryKnob(lint::RuleContext& context, const pool::Daemon& startd) {
   constexpr std::int64_t kLeastLikelyMiB = 256;
   const pool::Knob& memory = startd.knob("MEMORY");
   const std::optional<std::int64_t> size = memory.isWritten() ? memory.integer() : std::nullopt;
@@ -93,7 +93,7 @@ void checkMemoryKnob(lint::Context& context, const pool::Daemon& startd) {
        .restsOn = {&memory}});
 }
 
-void checkUnits(lint::Context& context, const CodeExpressions& expressions) {
+void checkUnits(lint::RuleContext& context, const CodeExpressions& expressions) {
   ExpressionFindings findings(context);
   for (const ExpressionKnob& where : expressions) {
     const auto& site = context.shared<SiteAttributes>(context.pool());
@@ -104,7 +104,7 @@ void checkUnits(lint::Context& context, const CodeExpressions& expressions) {
   }
 }
 
-void checkUnitsOnHost(lint::Context& context, const pool::Host& host) {
+void checkUnitsOnHost(lint::RuleContext& context, const pool::Host& host) {
   onExpressionsOf<checkUnits>(context, host);
   if (const pool::Daemon* startd = host.daemon(pool::DaemonKind::Startd)) checkMemoryKnob(context, *startd);
 }

@@ -21,7 +21,7 @@ bool isSpeltLikeAttribute(std::string_view name) {
 
 class QuoteChecker {
  public:
-  QuoteChecker(lint::Context& context, const ExpressionKnob& where, ExpressionFindings& findings)
+  QuoteChecker(lint::RuleContext& context, const ExpressionKnob& where, ExpressionFindings& findings)
       : where_(where),
         site_(context.shared<SiteAttributes>(context.pool())),
         types_(context, where),
@@ -35,7 +35,7 @@ class QuoteChecker {
     const Expr& root = where_.knob->expr();
     const bool isText = where_.purpose == Purpose::Reason || where_.purpose == Purpose::Advertised;
     if (isText &&
-        isBareText(root, !site_.slotsMayHaveOthers(*where_.daemon) || where_.my != facts::Side::Slot)) {
+        isBareText(root, !site_.slotsMayHaveOthers(*where_.daemon) || where_.my != facts::Carrier::Slot)) {
       report(root, where_.purpose == Purpose::Reason ? where_.effectOfNoValue()
                                                      : where_.knob->name() + " is advertised as UNDEFINED");
     }
@@ -153,7 +153,7 @@ class QuoteChecker {
   ExpressionFindings& findings_;
 };
 
-void checkQuotes(lint::Context& context, const CodeExpressions& expressions) {
+void checkQuotes(lint::RuleContext& context, const CodeExpressions& expressions) {
   ExpressionFindings findings(context);
   for (const ExpressionKnob& where : expressions) QuoteChecker(context, where, findings).run();
 }

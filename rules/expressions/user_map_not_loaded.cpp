@@ -26,7 +26,7 @@ std::optional<lint::Finding> findUnloadedMap(const ExpressionKnob& where, const 
       .isAboutMissing = true};
 }
 
-void checkUserMaps(lint::Context& context, const CodeExpressions& expressions) {
+void checkUserMaps(lint::RuleContext& context, const CodeExpressions& expressions) {
   ExpressionFindings findings(context);
   for (const ExpressionKnob& where : expressions) {
     // The others may be evaluated by another daemon, with maps of its own.

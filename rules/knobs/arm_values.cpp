@@ -7,7 +7,7 @@
 
 namespace condor_policy::rules {
 
-ArmValues::ArmValues(lint::Context& /*context*/, const pool::Daemon& daemon) {
+ArmValues::ArmValues(lint::RuleContext& /*context*/, const pool::Daemon& daemon) {
   // A value that is extended in thousands of arms would be expanded as often.
   constexpr std::size_t kMostArms = 2000;
   const config::Config& config = daemon.config();

@@ -13,7 +13,7 @@ namespace condor_policy::rules {
 // For Context::shared.
 class ArmValues {
  public:
-  ArmValues(lint::Context& context, const pool::Daemon& daemon);
+  ArmValues(lint::RuleContext& context, const pool::Daemon& daemon);
 
   std::vector<const pool::Knob*> of(std::string_view name) const;
 

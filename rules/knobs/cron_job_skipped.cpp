@@ -23,7 +23,7 @@ bool hasArguments(std::string_view executable) {
          executable.find('/', words[0].size()) == std::string_view::npos;
 }
 
-void checkCronJob(lint::Context& context, const pool::Daemon& daemon, const std::string& prefix,
+void checkCronJob(lint::RuleContext& context, const pool::Daemon& daemon, const std::string& prefix,
                   const std::string& job) {
   const pool::Knob& executable = daemon.knob(prefix + "_EXECUTABLE");
   const pool::Knob& mode = daemon.knob(prefix + "_MODE");
@@ -59,7 +59,7 @@ void checkCronJob(lint::Context& context, const pool::Daemon& daemon, const std:
   }
 }
 
-void checkCronJobs(lint::Context& context, const pool::Host& host) {
+void checkCronJobs(lint::RuleContext& context, const pool::Host& host) {
   for (const auto& [kind, family] : {std::pair(pool::DaemonKind::Startd, "STARTD_CRON_"),
                                      std::pair(pool::DaemonKind::Schedd, "SCHEDD_CRON_")}) {
     const std::string list = cat(family, "JOBLIST");

@@ -18,7 +18,7 @@ std::optional<std::string> nearestPrefix(std::string_view prefix, const NameUse&
 
 std::optional<lint::Finding> judgePrefix(const NamedSetting& setting, const NameUse& use,
                                          CondorVersion version) {
-  const facts::Knob& knob = *setting.facts;
+  const facts::KnobFacts& knob = *setting.facts;
   const std::string& prefix = knob.prefix;
   const std::string bare = setting.name.substr(prefix.size() + 1);
   const auto finding = [&setting](const std::string& why, const std::string& better) {
@@ -60,11 +60,11 @@ lint::Finding mergeAlike(std::vector<lint::Finding> alike) {
   return first;
 }
 
-void checkDeadPrefix(lint::Context& context, const pool::Host& host) {
+void checkDeadPrefix(lint::RuleContext& context, const pool::Host& host) {
   const auto& use = context.shared<NameUse>(context.pool());
   std::map<std::pair<const SourceFile*, std::string>, std::vector<lint::Finding>> byPrefix;
   for (const NamedSetting& setting : context.shared<Settings>(host).all) {
-    if (setting.standing != Standing::Known || setting.facts->prefix.empty() || !setting.facts->isRead())
+    if (setting.standing != NameStanding::Known || setting.facts->prefix.empty() || !setting.facts->isRead())
       continue;
     if (use.isExpandedAsWritten(setting.name) || context.pool().isSiteKnob(setting.name)) continue;
     if (auto finding = judgePrefix(setting, use, host.version()))

@@ -115,7 +115,7 @@ std::string consequenceOfBadValue(const LiveValue& value) {
                                                             : "the value is not used as written";
 }
 
-void checkValue(lint::Context& context, const LiveValue& value) {
+void checkValue(lint::RuleContext& context, const LiveValue& value) {
   const pool::Knob& knob = *value.knob;
   const Severity severity = !value.isReadHere                     ? Severity::Note
                             : value.facts && value.facts->lenient ? Severity::Warning
@@ -139,7 +139,7 @@ void checkValue(lint::Context& context, const LiveValue& value) {
   context.add(std::move(finding));
 }
 
-void checkDaemonList(lint::Context& context, const pool::Host& host) {
+void checkDaemonList(lint::RuleContext& context, const pool::Host& host) {
   const pool::Knob& list = host.knob("DAEMON_LIST");
   std::vector<std::string> daemons;
   for (const facts::Subsystem& subsystem : facts::allSubsystems(host.version())) {
@@ -149,7 +149,7 @@ void checkDaemonList(lint::Context& context, const pool::Host& host) {
   for (const std::string_view item : splitAny(text)) {
     if (item.find(config::kHoleText) != std::string_view::npos || matchesAnyWildcard(item, daemons)) continue;
     // A daemon of another release is for the rules about upgrades.
-    const std::optional<facts::Knob> known = facts::findKnob(item, host.version());
+    const std::optional<facts::KnobFacts> known = facts::findKnob(item, host.version());
     if (known && !known->isRead()) continue;
     const pool::Knob& program = host.knob(item);
     if (program.isSet() || program.mayBeChangedBy() != nullptr) continue;
@@ -167,7 +167,7 @@ void checkDaemonList(lint::Context& context, const pool::Host& host) {
   }
 }
 
-void checkInvalidValue(lint::Context& context, const pool::Host& host) {
+void checkInvalidValue(lint::RuleContext& context, const pool::Host& host) {
   for (const LiveValue& value : context.shared<LiveValues>(host).all) {
     checkValue(context, value);
     for (lint::Finding& finding : findMisspeltDebugFlags(value)) context.add(std::move(finding));

@@ -12,7 +12,7 @@ struct Neglect {
 };
 
 Neglect explainNeglect(const NamedSetting& setting) {
-  const facts::Knob& knob = *setting.facts;
+  const facts::KnobFacts& knob = *setting.facts;
   if (knob.name.starts_with("SYSTEM_PERIODIC_VACATE")) {
     return {"no release of HTCondor evaluates it, although the manual describes it",
             lint::Fix::advice("use the job's own periodic_vacate, or PREEMPT on the execute hosts")};
@@ -38,15 +38,15 @@ bool saysTheSame(const pool::Knob& dead, const pool::Knob& real, CondorVersion v
   const bool isFixed = std::none_of(segments.begin(), segments.end(), [](const config::Segment& segment) {
     return segment.provider == config::Provider::File && !segment.verbatim;
   });
-  const std::optional<facts::Knob> known = facts::findKnob(real.name(), version);
+  const std::optional<facts::KnobFacts> known = facts::findKnob(real.name(), version);
   const std::string_view inForce = real.isSet() || !known ? std::string_view(real.text()) : known->fallback;
   return isFixed && dead.isKnown() && real.isKnown() &&
          isSameValue(dead.text(), std::string(inForce), version);
 }
 
-void checkKnobNeverRead(lint::Context& context, const pool::Host& host) {
+void checkKnobNeverRead(lint::RuleContext& context, const pool::Host& host) {
   for (const NamedSetting& setting : context.shared<Settings>(host).all) {
-    if (setting.standing != Standing::NeverRead) continue;
+    if (setting.standing != NameStanding::NeverRead) continue;
     Neglect neglect = explainNeglect(setting);
     const std::string& real = setting.facts->successor;
     const bool losesNothing = !real.empty() && setting.last().taken == config::Taken::Yes &&

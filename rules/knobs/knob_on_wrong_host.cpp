@@ -14,7 +14,7 @@ namespace {
 using pool::DaemonKind;
 
 // The one daemon without which a host has no use for the knob.
-std::optional<DaemonKind> soleReader(const facts::Knob& knob, const pool::Host& host) {
+std::optional<DaemonKind> soleReader(const facts::KnobFacts& knob, const pool::Host& host) {
   std::set<DaemonKind> kinds;
   for (const std::string_view reader : knob.readers) {
     if (reader != "TOOL") kinds.insert(daemonBehind(reader));
@@ -72,12 +72,12 @@ lint::Finding describeMisplaced(const std::vector<Misplaced>& group) {
   return finding;
 }
 
-void checkKnobOnWrongHost(lint::Context& context, const pool::Host& host) {
+void checkKnobOnWrongHost(lint::RuleContext& context, const pool::Host& host) {
   if (!host.statesItsDaemons() || context.pool().hosts().size() < 2) return;
   const auto& use = context.shared<NameUse>(context.pool());
   std::map<std::pair<std::string, DaemonKind>, std::vector<Misplaced>> byFile;
   for (const NamedSetting& setting : context.shared<Settings>(host).all) {
-    if (setting.standing != Standing::Known || !setting.facts->isRead() || setting.facts->loose) continue;
+    if (setting.standing != NameStanding::Known || !setting.facts->isRead() || setting.facts->loose) continue;
     const std::optional<DaemonKind> kind = soleReader(*setting.facts, host);
     const std::string bare =
         setting.name.substr(setting.facts->prefix.empty() ? 0 : setting.facts->prefix.size() + 1);

@@ -23,9 +23,9 @@ lint::Fix respell(const NamedSetting& setting, const pool::Host& host) {
           changesNothing ? lint::Safety::Safe : lint::Safety::ChangesBehaviour};
 }
 
-void checkKnobTypo(lint::Context& context, const pool::Host& host) {
+void checkKnobTypo(lint::RuleContext& context, const pool::Host& host) {
   for (const NamedSetting& setting : context.shared<Settings>(host).all) {
-    if (setting.standing != Standing::Misspelt) continue;
+    if (setting.standing != NameStanding::Misspelt) continue;
     lint::Finding finding{.message = cat(setting.name, " has no effect: it is not a knob; did you mean ",
                                          setting.spelling, "?"),
                           .primary = setting.last().nameSpan,

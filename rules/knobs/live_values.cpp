@@ -12,12 +12,12 @@ namespace condor_policy::rules {
 namespace {
 
 // These are fetched unexpanded, and their `$()` are in the language of transforms and submit files.
-bool isFetchedRaw(const facts::Knob& knob) {
+bool isFetchedRaw(const facts::KnobFacts& knob) {
   return knob.name.ends_with("_TRANSFORM_<name>") || knob.name == "JOB_ROUTER_ROUTE_<name>" ||
          knob.name == "SUBMIT_TEMPLATE_<name>";
 }
 
-bool hasReader(const pool::Host& host, const facts::Knob& knob) {
+bool hasReader(const pool::Host& host, const facts::KnobFacts& knob) {
   return knob.readers.empty() ||
          std::any_of(knob.readers.begin(), knob.readers.end(),
                      [&host](std::string_view reader) {
@@ -29,7 +29,7 @@ bool hasReader(const pool::Host& host, const facts::Knob& knob) {
 
 // The value of an assigned name, for a daemon that both sees that name and reads the knob.
 const pool::Knob& asItsReaderSees(const pool::Host& host, const std::string& name,
-                                  const std::optional<facts::Knob>& knob) {
+                                  const std::optional<facts::KnobFacts>& knob) {
   const std::string prefix = knob ? knob->prefix : "";
   const std::string bare = name.substr(prefix.empty() ? 0 : prefix.size() + 1);
   if (facts::findSubsystem(prefix, host.version())) return host.viewAs(prefix).knob(bare);
@@ -81,15 +81,15 @@ std::string LiveValue::reader() const {
   return readers.size() == 1 ? "the " + toLower(readers.front()) : "HTCondor";
 }
 
-LiveValues::LiveValues(lint::Context& context, const pool::Host& host) {
+LiveValues::LiveValues(lint::RuleContext& context, const pool::Host& host) {
   const auto& use = context.shared<NameUse>(context.pool());
-  std::set<std::string, LessIgnoreCase> names;
+  NameSet names;
   std::set<const pool::Knob*> seen;
   const auto& arms = context.shared<ArmValues>(*host.daemons().front());
   for (const config::Config* config : readingsOf(host)) {
     for (const std::string& name : config->assignedNames()) {
       if (!names.insert(name).second) continue;
-      std::optional<facts::Knob> knob = facts::findKnob(name, host.version(), use.site());
+      std::optional<facts::KnobFacts> knob = facts::findKnob(name, host.version(), use.site());
       if (knob && (!knob->isRead() || (knob->loose && use.isExpanded(name)))) knob.reset();
       if (knob ? isFetchedRaw(*knob) : !use.isPublished(withoutPrefix(name))) continue;
       const bool isReadHere = !knob || !host.statesItsDaemons() || hasReader(host, *knob);

@@ -14,7 +14,7 @@ struct LiveValue {
   // As a daemon that reads it sees it.
   const pool::Knob* knob = nullptr;
   // Unset for a published macro.
-  std::optional<facts::Knob> facts;
+  std::optional<facts::KnobFacts> facts;
   // False if the host is known to run no daemon that reads it.
   bool isReadHere = true;
 
@@ -31,7 +31,7 @@ struct LiveValue {
 };
 
 struct LiveValues {
-  LiveValues(lint::Context& context, const pool::Host& host);
+  LiveValues(lint::RuleContext& context, const pool::Host& host);
 
   // Those that this assignment, or one on its line, is a part of.
   std::vector<const LiveValue*> fedBy(const config::Statement& statement) const;

@@ -4,7 +4,7 @@
 namespace condor_policy::rules {
 namespace {
 
-void checkMemoryLimit(lint::Context& context, const pool::Host& host) {
+void checkMemoryLimit(lint::RuleContext& context, const pool::Host& host) {
   const char* const policyName = "CGROUP_MEMORY_LIMIT_POLICY";
   const char* const customName = "CGROUP_HARD_MEMORY_LIMIT_EXPR";
   if (host.knob(policyName).isDefault() && host.knob(customName).isDefault()) return;
@@ -13,7 +13,7 @@ void checkMemoryLimit(lint::Context& context, const pool::Host& host) {
   const pool::Knob& policy = starter.knob(policyName);
   const pool::Knob& custom = starter.knob(customName);
   const pool::Knob& base = starter.knob("BASE_CGROUP");
-  const std::optional<facts::Knob> known = facts::findKnob(customName, host.version());
+  const std::optional<facts::KnobFacts> known = facts::findKnob(customName, host.version());
   const bool hasCustom = known && known->isRead();
   if (!policy.isKnown()) return;
 

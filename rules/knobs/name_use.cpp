@@ -32,7 +32,7 @@ bool publishesMacros(std::string_view knob, CondorVersion version) {
          (startsWithIgnoreCase(owner, "SLOT") && endsWithIgnoreCase(owner, "_STARTD"));
 }
 
-NameUse::NameUse(lint::Context& /*context*/, const pool::Pool& pool) {
+NameUse::NameUse(lint::RuleContext& /*context*/, const pool::Pool& pool) {
   for (const pool::Host* host : pool.hosts()) {
     for (const config::Config* config : readingsOf(*host)) {
       addMentions(*config);

@@ -17,7 +17,7 @@ bool publishesMacros(std::string_view knob, CondorVersion version);
 
 class NameUse {
  public:
-  NameUse(lint::Context& context, const pool::Pool& pool);
+  NameUse(lint::RuleContext& context, const pool::Pool& pool);
 
   // By `$()`, a macro function, an `if` or a template's arguments, other than in its own assignment.
   bool isExpanded(std::string_view name) const;
@@ -32,7 +32,7 @@ class NameUse {
   const facts::SiteNames& site() const { return site_; }
 
  private:
-  using Names = std::set<std::string, LessIgnoreCase>;
+  using Names = NameSet;
 
   void addMentions(const config::Config& config);
   void addAssignment(const config::Statement& statement, const config::Config& config);

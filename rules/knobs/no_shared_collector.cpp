@@ -33,7 +33,7 @@ const pool::Host* findPoolMember(const pool::Pool& pool, const pool::Host& host)
   return found;
 }
 
-void checkNoSharedCollector(lint::Context& context, const pool::Host& host) {
+void checkNoSharedCollector(lint::RuleContext& context, const pool::Host& host) {
   if (host.layout().alone) return;
   for (const pool::DaemonKind kind : {pool::DaemonKind::Startd, pool::DaemonKind::Schedd}) {
     const pool::Daemon* const daemon = host.daemon(kind);

@@ -20,7 +20,7 @@ std::optional<std::string> meantByValue(const NamedSetting& setting, const pool:
   // A concurrency limit is a number, so this is the start of a longer name.
   const bool isCutShort = setting.facts && endsWithIgnoreCase(setting.name, "_LIMIT") && !knob.number();
   if (!knob.isKnown() || knob.list().empty() || (!isList && !isCutShort)) return std::nullopt;
-  for (const facts::Knob& known : facts::allKnobs(host.version())) {
+  for (const facts::KnobFacts& known : facts::allKnobs(host.version())) {
     if (known.isPattern()) continue;
     if (isCutShort && startsWithIgnoreCase(known.name, setting.name + "_")) return std::string(known.name);
     if (!isList || !known.name.ends_with("_NAMES")) continue;
@@ -41,25 +41,25 @@ void classifySetting(NamedSetting& setting, const NameUse& use, const pool::Pool
   };
   const bool isKnown = setting.facts && !hasStatus(facts::KnobStatus::NeverRead);
   if (isKnown && !setting.facts->loose) {
-    setting.standing = Standing::Known;
+    setting.standing = NameStanding::Known;
   } else if (use.isReferredTo(name) || pool.isSiteKnob(name) || pool.isSiteKnob(withoutPrefix(name))) {
-    setting.standing = Standing::SiteOwn;
+    setting.standing = NameStanding::SiteOwn;
   } else if (hasStatus(facts::KnobStatus::NeverRead)) {
-    setting.standing = Standing::NeverRead;
+    setting.standing = NameStanding::NeverRead;
   } else if (const std::optional<std::string> meant = meantByValue(setting, host)) {
-    setting.standing = Standing::Misspelt;
+    setting.standing = NameStanding::Misspelt;
     setting.spelling = *meant;
   } else if (const auto nearest = facts::nearestKnob(name, version, use.site())) {
-    setting.standing = Standing::Misspelt;
+    setting.standing = NameStanding::Misspelt;
     setting.spelling = nearest->name;
   } else if (isKnown || facts::findKnob(name, kStockFilesEra)) {
-    setting.standing = isKnown ? Standing::Known : Standing::Stock;
+    setting.standing = isKnown ? NameStanding::Known : NameStanding::Stock;
   }
 }
 
 }  // namespace
 
-Settings::Settings(lint::Context& context, const pool::Host& host) {
+Settings::Settings(lint::RuleContext& context, const pool::Host& host) {
   std::map<std::string_view, std::size_t, LessIgnoreCase> indexes;
   for (const auto& entry : context.shared<WrittenStatements>(host).all) {
     const config::Statement& statement = *entry.statement;
@@ -82,7 +82,7 @@ Settings::Settings(lint::Context& context, const pool::Host& host) {
     }
     NamedSetting setting{statement.name, {&statement}};
     classifySetting(setting, use, context.pool(), host);
-    if (setting.standing == Standing::Misspelt || setting.standing == Standing::NeverRead)
+    if (setting.standing == NameStanding::Misspelt || setting.standing == NameStanding::NeverRead)
       all.push_back(std::move(setting));
   }
 }

@@ -12,7 +12,7 @@
 
 namespace condor_policy::rules {
 
-enum class Standing : std::uint8_t {
+enum class NameStanding : std::uint8_t {
   Known,      // A knob that some release reads, or an add-on's.
   SiteOwn,    // The site refers to it, or declares it.
   NeverRead,  // Documented or plausible, but nothing acts on it.
@@ -25,8 +25,8 @@ struct NamedSetting {
   std::string name;
   // The administrator's assignments to it, in order; never empty.
   std::vector<const config::Statement*> assignments;
-  std::optional<facts::Knob> facts = {};
-  Standing standing = Standing::Unused;
+  std::optional<facts::KnobFacts> facts = {};
+  NameStanding standing = NameStanding::Unused;
   // For Misspelt.
   std::string spelling = {};
 
@@ -34,7 +34,7 @@ struct NamedSetting {
 };
 
 struct Settings {
-  Settings(lint::Context& context, const pool::Host& host);
+  Settings(lint::RuleContext& context, const pool::Host& host);
 
   std::vector<NamedSetting> all;
 };

@@ -32,7 +32,7 @@ constexpr std::array<WordKnob, 10> kWordKnobs = {{
     {"VM_TYPE", "kvm xen vmware", "the slots take no vm jobs"},
 }};
 
-void checkWords(lint::Context& context, const LiveValue& value, const WordKnob& known) {
+void checkWords(lint::RuleContext& context, const LiveValue& value, const WordKnob& known) {
   const pool::Knob& knob = *value.knob;
   const std::vector<std::string_view> views = splitAny(known.words);
   const std::vector<std::string> words(views.begin(), views.end());
@@ -60,7 +60,7 @@ void checkWords(lint::Context& context, const LiveValue& value, const WordKnob& 
   }
 }
 
-void checkWordKnobs(lint::Context& context, const pool::Host& host) {
+void checkWordKnobs(lint::RuleContext& context, const pool::Host& host) {
   for (const LiveValue& value : context.shared<LiveValues>(host).all) {
     if (!value.facts || !value.knob->isSet() || value.isNumberOrBoolean()) continue;
     for (const WordKnob& known : kWordKnobs) {

@@ -39,10 +39,10 @@ lint::Finding describeUnused(const NamedSetting& setting, const pool::Host& host
   return finding;
 }
 
-void checkUnusedSetting(lint::Context& context, const pool::Host& host) {
+void checkUnusedSetting(lint::RuleContext& context, const pool::Host& host) {
   std::vector<const NamedSetting*> unused;
   for (const NamedSetting& setting : context.shared<Settings>(host).all) {
-    if (setting.standing == Standing::Unused) unused.push_back(&setting);
+    if (setting.standing == NameStanding::Unused) unused.push_back(&setting);
   }
   if (unused.empty() || mayListAnyName(host)) return;
   // If it is what an undefined `$()` was meant to say, the fault is there.

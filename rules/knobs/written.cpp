@@ -55,7 +55,7 @@ const config::Statement* WrittenStatements::Entry::next() const {
   return isAdjacent ? &after : nullptr;
 }
 
-WrittenStatements::WrittenStatements(lint::Context& /*context*/, const pool::Host& host) {
+WrittenStatements::WrittenStatements(lint::RuleContext& /*context*/, const pool::Host& host) {
   std::set<std::pair<const SourceFile*, std::size_t>> seen;
   for (const config::Config* config : readingsOf(host)) {
     std::set<const config::Statement*> refused;

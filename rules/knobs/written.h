@@ -36,7 +36,7 @@ struct WrittenStatements {
     const config::Statement* next() const;
   };
 
-  WrittenStatements(lint::Context& context, const pool::Host& host);
+  WrittenStatements(lint::RuleContext& context, const pool::Host& host);
 
   std::vector<Entry> all;
 };

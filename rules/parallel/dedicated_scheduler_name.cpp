@@ -67,8 +67,9 @@ lint::Fix rewriteName(const pool::Daemon& startd, const pool::Knob& knob, std::s
 }
 
 // The pool's only schedd may have a name of its own before its machine's.
-std::optional<lint::Finding> findOmittedScheddName(const lint::Context& context, const pool::Daemon& startd,
-                                                   const pool::Knob& knob, std::string_view name) {
+std::optional<lint::Finding> findOmittedScheddName(const lint::RuleContext& context,
+                                                   const pool::Daemon& startd, const pool::Knob& knob,
+                                                   std::string_view name) {
   const std::vector<const pool::Daemon*> schedds =
       context.pool().daemonsWith(startd.host(), pool::DaemonKind::Schedd);
   const std::string_view machine = name.substr(kSchedulerPrefix.size());
@@ -90,7 +91,7 @@ std::optional<lint::Finding> findOmittedScheddName(const lint::Context& context,
       .fix = rewriteName(startd, knob, name, wanted)};
 }
 
-std::optional<lint::Finding> findFaultyName(const lint::Context& context, const prove::SampleSlot& kind,
+std::optional<lint::Finding> findFaultyName(const lint::RuleContext& context, const prove::SampleSlot& kind,
                                             const pool::Knob& knob) {
   const pool::Daemon& startd = kind.startd();
   const std::optional<std::string> text = textOf(knob);
@@ -126,7 +127,7 @@ std::optional<lint::Finding> findFaultyName(const lint::Context& context, const 
   return findOmittedScheddName(context, startd, knob, *name);
 }
 
-void checkSchedulerName(lint::Context& context, const pool::Daemon& startd) {
+void checkSchedulerName(lint::RuleContext& context, const pool::Daemon& startd) {
   for (const prove::SampleSlot& kind : sampleSlots(context, startd)) {
     const pool::Knob& knob = kind.knob("DedicatedScheduler");
     if (!knob.isWritten() || !knob.isSet() || !knob.expansion().undefinedMacros().empty()) continue;

@@ -11,7 +11,7 @@ Note partitionableNote(const prove::SampleSlot& kind) {
   return {{}, "with no slot types, a machine has one partitionable slot from HTCondor 23.0"};
 }
 
-void checkParallelPslot(lint::Context& context, const pool::Daemon& startd) {
+void checkParallelPslot(lint::RuleContext& context, const pool::Daemon& startd) {
   for (const prove::Contest& contest : contestsOn(context, startd)) {
     const prove::SampleSlot& kind = *contest.sample;
     if (!contest.isParallel || !kind.isPartitionable() || !kind.plan().known()) continue;

@@ -9,11 +9,11 @@ namespace {
 bool rankReads(const pool::Knob& rank, std::string_view attribute) {
   if (!rank.isWritten() || !rank.isSet()) return false;
   const std::vector<std::string> names = classad::referencedNames(rank.expr());
-  return negotiator::NameSet(names.begin(), names.end()).contains(attribute);
+  return NameSet(names.begin(), names.end()).contains(attribute);
 }
 
 // Leftovers that are turned off, other than for the sake of a consumption policy.
-const pool::Knob* findLeftoversOff(lint::Context& context, const pool::Daemon& negotiator) {
+const pool::Knob* findLeftoversOff(lint::RuleContext& context, const pool::Daemon& negotiator) {
   const pool::Knob* found = nullptr;
   for (const pool::DaemonKind reader : {pool::DaemonKind::Schedd, pool::DaemonKind::Startd}) {
     for (const pool::Daemon* daemon : context.pool().daemonsWith(negotiator.host(), reader)) {
@@ -28,7 +28,7 @@ const pool::Knob* findLeftoversOff(lint::Context& context, const pool::Daemon& n
   return found;
 }
 
-void reportDepthFirst(lint::Context& context, const pool::Daemon& negotiator, const Note& wish) {
+void reportDepthFirst(lint::RuleContext& context, const pool::Daemon& negotiator, const Note& wish) {
   const pool::Knob& depthFirst = negotiator.knob("NEGOTIATOR_DEPTH_FIRST");
   context.add({
       .message = "jobs pile up on one machine instead of spreading: with NEGOTIATOR_DEPTH_FIRST, the "
@@ -42,7 +42,7 @@ void reportDepthFirst(lint::Context& context, const pool::Daemon& negotiator, co
   });
 }
 
-void reportRank(lint::Context& context, const prove::Negotiator& manager, const TwoMachines& machines,
+void reportRank(lint::RuleContext& context, const prove::Negotiator& manager, const TwoMachines& machines,
                 const Note& wish) {
   const pool::Knob& rank = manager.preJobRank();
   const bool packs = machines.decidingKey == negotiator::kPreJobRank;
@@ -66,7 +66,7 @@ void reportRank(lint::Context& context, const prove::Negotiator& manager, const 
   });
 }
 
-void checkBreadthFirst(lint::Context& context, const pool::Daemon& negotiator) {
+void checkBreadthFirst(lint::RuleContext& context, const pool::Daemon& negotiator) {
   const prove::Negotiator& manager = negotiatorOf(context, negotiator);
   const pool::Knob& rank = manager.preJobRank();
   const pool::Knob* const leftovers = findLeftoversOff(context, negotiator);

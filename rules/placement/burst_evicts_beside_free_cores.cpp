@@ -11,7 +11,7 @@ namespace {
 
 // One cycle for two like jobs, with a full machine and an empty one. Nothing unless the first job takes the
 // empty machine, and the second evicts although it would fit there too.
-std::optional<std::string> showBurst(const lint::Context& context, const prove::Contest& contest) {
+std::optional<std::string> showBurst(const lint::RuleContext& context, const prove::Contest& contest) {
   const prove::SampleSlot& sample = *contest.sample;
   simulate::Snapshot snapshot{.slots = contest.fullMachine({}),
                               .priorities = contest.priorities,
@@ -35,7 +35,7 @@ std::optional<std::string> showBurst(const lint::Context& context, const prove::
       " free there; then ", contest.describe());
 }
 
-void checkBurstEvicts(lint::Context& context, const pool::Daemon& negotiator) {
+void checkBurstEvicts(lint::RuleContext& context, const pool::Daemon& negotiator) {
   // The simulation is of the pool's first negotiator.
   if (&negotiator != &context.pool().daemonOrDefaults(pool::DaemonKind::Negotiator)) return;
   const prove::Negotiator& manager = negotiatorOf(context, negotiator);

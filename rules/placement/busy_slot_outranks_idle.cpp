@@ -82,7 +82,7 @@ std::vector<Rivals> situations(const prove::Contest& contest,
   Rivals plain{contest.fullMachine({}),
                prove::onMachine(contest.idle, "another-" + kind.startd().host().name())};
   std::vector<const Spread*> spreads;
-  const negotiator::NameSet names = kind.namesBehind(namesInRanks(contest.policy));
+  const NameSet names = kind.namesBehind(namesInRanks(contest.policy));
   for (const Spread& spread : kSpreads) {
     if (!names.contains(spread.attribute) || !canDiffer(spread, kind)) continue;
     spreads.push_back(&spread);
@@ -155,7 +155,7 @@ std::string scoreTable(const prove::Contest& contest, const negotiator::Choice& 
   return std::string(trimRight(table(rows, "ll" + std::string(rows[0].size() - 2, 'r'))));
 }
 
-lint::Fix putIdleSlotsFirst(const lint::Context& context, prove::Contest contest, const Rivals& rivals) {
+lint::Fix putIdleSlotsFirst(const lint::RuleContext& context, prove::Contest contest, const Rivals& rivals) {
   const prove::Negotiator& manager = *contest.negotiator;
   const std::string setting =
       cat("set NEGOTIATOR_PRE_JOB_RANK = ", kIdleFirst, onHost(context, manager.daemon()));
@@ -174,7 +174,7 @@ lint::Fix putIdleSlotsFirst(const lint::Context& context, prove::Contest contest
                 setting + "; the job then takes the idle slot");
 }
 
-lint::Finding describePassedOver(const lint::Context& context, const prove::Contest& contest,
+lint::Finding describePassedOver(const lint::RuleContext& context, const prove::Contest& contest,
                                  const Rivals& rivals, const negotiator::Choice& choice,
                                  negotiator::Key deciding) {
   const prove::Negotiator& manager = *contest.negotiator;
@@ -199,7 +199,8 @@ lint::Finding describePassedOver(const lint::Context& context, const prove::Cont
 }
 
 // The smallest and the largest kind of slot stand for all that lie between.
-std::vector<const prove::SampleSlot*> extremeKinds(lint::Context& context, const pool::Daemon& negotiator) {
+std::vector<const prove::SampleSlot*> extremeKinds(lint::RuleContext& context,
+                                                   const pool::Daemon& negotiator) {
   std::vector<const prove::SampleSlot*> kinds;
   for (const pool::Daemon* startd : context.pool().daemonsWith(negotiator.host(), pool::DaemonKind::Startd)) {
     for (const prove::SampleSlot& kind : sampleSlots(context, *startd)) {
@@ -215,7 +216,7 @@ std::vector<const prove::SampleSlot*> extremeKinds(lint::Context& context, const
   return {*most, *least};
 }
 
-void checkBusyOutranksIdle(lint::Context& context, const pool::Daemon& negotiator) {
+void checkBusyOutranksIdle(lint::RuleContext& context, const pool::Daemon& negotiator) {
   if (!negotiatorOf(context, negotiator).preJobRank().isSet()) return;
   const std::vector<const prove::Contest*> contests = contestsUnder(context, negotiator);
   if (contests.empty()) return;

@@ -11,7 +11,7 @@ struct LaterRank {
   const pool::Knob* knob;
 };
 
-std::vector<LaterRank> findLaterRanks(const lint::Context& context, const pool::Daemon& negotiator) {
+std::vector<LaterRank> findLaterRanks(const lint::RuleContext& context, const pool::Daemon& negotiator) {
   std::vector<LaterRank> ranks;
   const auto consider = [&ranks](const pool::Daemon& reader, std::string_view name) {
     const pool::Knob& knob = reader.knob(name);
@@ -27,7 +27,7 @@ std::vector<LaterRank> findLaterRanks(const lint::Context& context, const pool::
   return ranks;
 }
 
-void checkLaterRank(lint::Context& context, const pool::Daemon& negotiator) {
+void checkLaterRank(lint::RuleContext& context, const pool::Daemon& negotiator) {
   const prove::Negotiator& manager = negotiatorOf(context, negotiator);
   const pool::Knob& preJobRank = manager.preJobRank();
   if (!preJobRank.isDefault()) return;

@@ -37,7 +37,7 @@ std::optional<Note> whyNoPriorityPreemption(const prove::Negotiator& manager) {
                   ", so a user of better priority cannot take the slot")};
 }
 
-void checkClaimOutlivesJob(lint::Context& context, const pool::Daemon& startd) {
+void checkClaimOutlivesJob(lint::RuleContext& context, const pool::Daemon& startd) {
   const std::vector<const pool::Daemon*> negotiators =
       context.pool().daemonsWith(startd.host(), pool::DaemonKind::Negotiator);
   if (negotiators.empty()) return;

@@ -9,7 +9,7 @@ namespace {
 // One negotiator's contests. Each kind of slot is searched once, however many hosts have it.
 class NegotiatorExamples {
  public:
-  NegotiatorExamples(lint::Context& /*context*/, const pool::Daemon& daemon) : negotiator_(daemon) {}
+  NegotiatorExamples(lint::RuleContext& /*context*/, const pool::Daemon& daemon) : negotiator_(daemon) {}
 
   const prove::Negotiator& negotiator() const { return negotiator_; }
 
@@ -31,12 +31,13 @@ class NegotiatorExamples {
 };
 
 struct HostSamples {
-  HostSamples(lint::Context& /*context*/, const pool::Daemon& startd) : all(prove::sampleSlotsOf(startd)) {}
+  HostSamples(lint::RuleContext& /*context*/, const pool::Daemon& startd)
+      : all(prove::sampleSlotsOf(startd)) {}
   std::vector<prove::SampleSlot> all;
 };
 
 struct HostContests {
-  HostContests(lint::Context& context, const pool::Daemon& startd) {
+  HostContests(lint::RuleContext& context, const pool::Daemon& startd) {
     std::vector<const pool::Daemon*> negotiators =
         context.pool().daemonsWith(startd.host(), pool::DaemonKind::Negotiator);
     if (negotiators.empty() && startd.knob("DedicatedScheduler").isSet())
@@ -55,15 +56,15 @@ struct HostContests {
 
 }  // namespace
 
-const prove::Negotiator& negotiatorOf(lint::Context& context, const pool::Daemon& negotiator) {
+const prove::Negotiator& negotiatorOf(lint::RuleContext& context, const pool::Daemon& negotiator) {
   return context.shared<NegotiatorExamples>(negotiator).negotiator();
 }
 
-const std::vector<prove::SampleSlot>& sampleSlots(lint::Context& context, const pool::Daemon& startd) {
+const std::vector<prove::SampleSlot>& sampleSlots(lint::RuleContext& context, const pool::Daemon& startd) {
   return context.shared<HostSamples>(startd).all;
 }
 
-const prove::SampleSlot* findPartitionable(lint::Context& context, const pool::Daemon& negotiator) {
+const prove::SampleSlot* findPartitionable(lint::RuleContext& context, const pool::Daemon& negotiator) {
   for (const pool::Daemon* startd : context.pool().daemonsWith(negotiator.host(), pool::DaemonKind::Startd)) {
     for (const prove::SampleSlot& sample : sampleSlots(context, *startd)) {
       if (sample.isPartitionable() && sample.plan().known()) return &sample;
@@ -72,11 +73,11 @@ const prove::SampleSlot* findPartitionable(lint::Context& context, const pool::D
   return nullptr;
 }
 
-const std::vector<prove::Contest>& contestsOn(lint::Context& context, const pool::Daemon& startd) {
+const std::vector<prove::Contest>& contestsOn(lint::RuleContext& context, const pool::Daemon& startd) {
   return context.shared<HostContests>(startd).all;
 }
 
-std::vector<const prove::Contest*> contestsUnder(lint::Context& context, const pool::Daemon& negotiator) {
+std::vector<const prove::Contest*> contestsUnder(lint::RuleContext& context, const pool::Daemon& negotiator) {
   std::vector<const prove::Contest*> contests;
   for (const pool::Daemon* startd : context.pool().daemonsWith(negotiator.host(), pool::DaemonKind::Startd)) {
     for (const prove::Contest& contest : contestsOn(context, *startd)) {
@@ -86,7 +87,7 @@ std::vector<const prove::Contest*> contestsUnder(lint::Context& context, const p
   return contests;
 }
 
-CondorVersion scheddVersion(const lint::Context& context, const prove::Contest& contest) {
+CondorVersion scheddVersion(const lint::RuleContext& context, const prove::Contest& contest) {
   const pool::Daemon& startd = contest.sample->startd();
   const std::vector<const pool::Daemon*> schedds =
       context.pool().daemonsWith(startd.host(), pool::DaemonKind::Schedd);

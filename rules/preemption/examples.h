@@ -8,22 +8,22 @@
 
 namespace condor_policy::rules {
 
-const prove::Negotiator& negotiatorOf(lint::Context& context, const pool::Daemon& negotiator);
+const prove::Negotiator& negotiatorOf(lint::RuleContext& context, const pool::Daemon& negotiator);
 
 // At least one. If the slots do not fit the machine it is a stand-in, and its plan is not known().
-const std::vector<prove::SampleSlot>& sampleSlots(lint::Context& context, const pool::Daemon& startd);
+const std::vector<prove::SampleSlot>& sampleSlots(lint::RuleContext& context, const pool::Daemon& startd);
 // The first kind of partitionable slot that a negotiator certainly has in its pool, or null.
-const prove::SampleSlot* findPartitionable(lint::Context& context, const pool::Daemon& negotiator);
+const prove::SampleSlot* findPartitionable(lint::RuleContext& context, const pool::Daemon& negotiator);
 
 // For each negotiator that preempts and each sample slot. If no negotiator was given there are only parallel
 // ones: see Negotiator::isAssumed.
-const std::vector<prove::Contest>& contestsOn(lint::Context& context, const pool::Daemon& startd);
+const std::vector<prove::Contest>& contestsOn(lint::RuleContext& context, const pool::Daemon& startd);
 // Those of one negotiator, on all its execute hosts.
-std::vector<const prove::Contest*> contestsUnder(lint::Context& context, const pool::Daemon& negotiator);
+std::vector<const prove::Contest*> contestsUnder(lint::RuleContext& context, const pool::Daemon& negotiator);
 
 // The release of the dedicated scheduler that first claims several dynamic slots for one node.
 inline constexpr CondorVersion kParallelJobsMergeSlots{8, 7, 7};
 // The release of the schedd that serves a contest's parallel job, or else the execute host's own.
-CondorVersion scheddVersion(const lint::Context& context, const prove::Contest& contest);
+CondorVersion scheddVersion(const lint::RuleContext& context, const prove::Contest& contest);
 
 }  // namespace condor_policy::rules

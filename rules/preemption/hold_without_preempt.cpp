@@ -51,7 +51,7 @@ lint::Fix evictOnHoldCondition(const pool::Knob& hold, const pool::Knob& preempt
                                     lint::Safety::ChangesBehaviour, "add " + line);
 }
 
-void checkHoldWithoutPreempt(lint::Context& context, const pool::Daemon& startd) {
+void checkHoldWithoutPreempt(lint::RuleContext& context, const pool::Daemon& startd) {
   for (const prove::SampleSlot& kind : sampleSlots(context, startd)) {
     const pool::Knob& hold = kind.knob("WANT_HOLD");
     const pool::Knob& preempt = kind.vanillaKnob("PREEMPT");
@@ -60,7 +60,7 @@ void checkHoldWithoutPreempt(lint::Context& context, const pool::Daemon& startd)
       continue;
 
     const startd::PolicyTests& tests = startd::policyTests();
-    const solve::Scene vanilla = kind.anyVanillaJob();
+    const solve::PairedAds vanilla = kind.anyVanillaJob();
     solve::Question question = solve::questionAbout(vanilla);
     question.require(solve::isTrue(solve::termIn(vanilla, tests.wantHold)));
     question.require(solve::notTrue(solve::termIn(vanilla, tests.preempt)));

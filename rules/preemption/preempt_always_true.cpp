@@ -6,8 +6,8 @@ namespace {
 
 // True at noon only is a matter for start-preempt-loop.
 bool dependsOnClock(const prove::SampleSlot& kind, const classad::Ad& slot) {
-  const solve::Scene anyHour{solve::thisSlot(slot, {"ClockMin", "ClockDay"}), solve::thisJob(kind.plainJob()),
-                             kind.options()};
+  const solve::PairedAds anyHour{solve::thisSlot(slot, {"ClockMin", "ClockDay"}),
+                                 solve::thisJob(kind.plainJob()), kind.options()};
   return solve::canBe(solve::Outcome::NotTrue, startd::policyTests().evictsBusyJob, anyHour).found();
 }
 
@@ -18,7 +18,7 @@ bool startKeepsVictimsOut(const prove::SampleSlot& kind) {
       .impossible();
 }
 
-void checkPreemptAlwaysTrue(lint::Context& context, const pool::Daemon& startd) {
+void checkPreemptAlwaysTrue(lint::RuleContext& context, const pool::Daemon& startd) {
   for (const prove::SampleSlot& kind : sampleSlots(context, startd)) {
     if (kind.vanillaKnob("PREEMPT").isDefault()) continue;
     const std::optional<classad::Ad> slot = kind.withPlainJob();

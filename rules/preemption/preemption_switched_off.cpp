@@ -4,7 +4,7 @@
 namespace condor_policy::rules {
 namespace {
 
-void checkSwitchedOff(lint::Context& context, const pool::Daemon& negotiator) {
+void checkSwitchedOff(lint::RuleContext& context, const pool::Daemon& negotiator) {
   const prove::Negotiator& manager = negotiatorOf(context, negotiator);
   if (!manager.preemptionIsOff()) return;
 

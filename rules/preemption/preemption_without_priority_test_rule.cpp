@@ -14,7 +14,7 @@ constexpr std::string_view kPriorityTest = "RemoteUserPrio > 1.2 * SubmitterUser
 
 // It says when, and nothing about whose job is running or waiting.
 bool isAboutTime(std::string_view name, CondorVersion version) {
-  static const negotiator::NameSet kOthers = {"CurrentTime", "ClockDay", "ClockMin", "State", "Activity"};
+  static const NameSet kOthers = {"CurrentTime", "ClockDay", "ClockMin", "State", "Activity"};
   if (kOthers.contains(name)) return true;
   const std::optional<facts::Attribute> known = facts::findAttribute(name, version);
   return known && (known->unit == facts::Unit::Seconds || known->unit == facts::Unit::Timestamp);
@@ -50,7 +50,7 @@ lint::Fix addPriorityTest(const pool::Daemon& negotiator, const pool::Knob& requ
   return assign(negotiator, requirements, value, cat("require ", kPriorityTest));
 }
 
-void checkPriorityTest(lint::Context& context, const pool::Daemon& negotiator) {
+void checkPriorityTest(lint::RuleContext& context, const pool::Daemon& negotiator) {
   const prove::Negotiator& manager = negotiatorOf(context, negotiator);
   const pool::Knob& requirements = manager.requirements();
   if (!manager.preemptionIsOn() || !requirements.isWritten() || !requirements.isKnown()) return;

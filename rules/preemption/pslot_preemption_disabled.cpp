@@ -25,7 +25,7 @@ std::optional<std::string> showLargeJobWaiting(const prove::Contest& contest) {
              "-core jobs, it evicts none and stays idle");
 }
 
-void checkPslotPreemption(lint::Context& context, const pool::Daemon& negotiator) {
+void checkPslotPreemption(lint::RuleContext& context, const pool::Daemon& negotiator) {
   const prove::Negotiator& manager = negotiatorOf(context, negotiator);
   if (manager.policy().pslotPreemption) return;
   const pool::Knob& allowed = negotiator.knob("ALLOW_PSLOT_PREEMPTION");

@@ -34,7 +34,7 @@ std::optional<Note> findFairShareSetting(const prove::Negotiator& manager) {
   return std::nullopt;
 }
 
-void checkRankIgnoresPriority(lint::Context& context, const pool::Daemon& startd) {
+void checkRankIgnoresPriority(lint::RuleContext& context, const pool::Daemon& startd) {
   for (const prove::Contest& contest : contestsOn(context, startd)) {
     if (!contest.isByRank() || !isShortRetirement(contest.sample->retirement())) continue;
     const prove::Negotiator& manager = *contest.negotiator;

@@ -10,7 +10,7 @@ bool forbidsPreemption(const prove::Negotiator& manager) {
          solve::alwaysFalse(requirements.expr(), manager.anyClaim());
 }
 
-void checkRankOverrides(lint::Context& context, const pool::Daemon& startd) {
+void checkRankOverrides(lint::RuleContext& context, const pool::Daemon& startd) {
   for (const prove::Contest& contest : contestsOn(context, startd)) {
     const prove::Negotiator& manager = *contest.negotiator;
     if (!contest.isByRank() || manager.isAssumed() || !forbidsPreemption(manager)) continue;

@@ -19,7 +19,7 @@ Note retirementNote(const pool::Knob& retirement, const startd::EvictionTimes& t
               lengthInWords(times.retirementLeft), " of retirement")};
 }
 
-void checkPreferredJobWaits(lint::Context& context, const prove::Contest& contest) {
+void checkPreferredJobWaits(lint::RuleContext& context, const prove::Contest& contest) {
   const prove::Negotiator& manager = *contest.negotiator;
   const pool::Knob& early = manager.daemon().knob("NEGOTIATOR_CONSIDER_EARLY_PREEMPTION");
   if (manager.isAssumed() || manager.policy().earlyPreemption ||
@@ -51,11 +51,11 @@ void checkPreferredJobWaits(lint::Context& context, const prove::Contest& contes
 
 // A plain job that outgrows its slot, or whose machine is wanted back, and still has its retirement.
 std::optional<solve::Witness> findUrgentEviction(const prove::SampleSlot& kind, const classad::Ad& slot,
-                                                 const negotiator::NameSet& read) {
-  static const negotiator::NameSet kUsage = {"MemoryUsage", "ResidentSetSize", "ProportionalSetSizeKb",
-                                             "ImageSize", "DiskUsage"};
-  static const negotiator::NameSet kMachine = {"KeyboardIdle", "ConsoleIdle", "Disk", "TotalDisk"};
-  solve::Scene urgent{solve::thisSlot(slot), solve::thisJob(kind.plainJob()), kind.options()};
+                                                 const NameSet& read) {
+  static const NameSet kUsage = {"MemoryUsage", "ResidentSetSize", "ProportionalSetSizeKb", "ImageSize",
+                                 "DiskUsage"};
+  static const NameSet kMachine = {"KeyboardIdle", "ConsoleIdle", "Disk", "TotalDisk"};
+  solve::PairedAds urgent{solve::thisSlot(slot), solve::thisJob(kind.plainJob()), kind.options()};
   for (const std::string& name : read) {
     if (kUsage.contains(name)) urgent.target->free.push_back(name);
     if (kMachine.contains(name) && !(endsWithIgnoreCase(name, "Disk") && read.contains("DiskUsage"))) {
@@ -76,14 +76,14 @@ std::optional<solve::Witness> findUrgentEviction(const prove::SampleSlot& kind, 
   return solve::ask(question).witness;
 }
 
-void checkPreemptWaits(lint::Context& context, const prove::SampleSlot& kind) {
+void checkPreemptWaits(lint::RuleContext& context, const prove::SampleSlot& kind) {
   const pool::Knob& preempt = kind.vanillaKnob("PREEMPT");
   const pool::Knob& retirement = kind.knob("MaxJobRetirementTime");
   if (preempt.isDefault() || (!preempt.isWritten() && !retirement.isWritten())) return;
   const startd::EvictionTimes times = kind.retirement();
   if (!isLongRetirement(times)) return;
 
-  const negotiator::NameSet read = kind.namesBehind({"PREEMPT", "PREEMPT_VANILLA"});
+  const NameSet read = kind.namesBehind({"PREEMPT", "PREEMPT_VANILLA"});
   for (const std::int64_t age : kAges) {
     const std::optional<classad::Ad> slot = kind.withPlainJob(age);
     // What evicts every job is a run-time limit, and is meant to wait.
@@ -119,7 +119,7 @@ void checkPreemptWaits(lint::Context& context, const prove::SampleSlot& kind) {
   }
 }
 
-void checkRetirementDelays(lint::Context& context, const pool::Daemon& startd) {
+void checkRetirementDelays(lint::RuleContext& context, const pool::Daemon& startd) {
   const prove::SampleSlot* reported = nullptr;
   for (const prove::Contest& contest : contestsOn(context, startd)) {
     // RANK and PREEMPTION_REQUIREMENTS wait for the same reason.

@@ -14,19 +14,19 @@ constexpr std::int64_t kLongestRetirement = std::numeric_limits<std::int32_t>::m
 // A job that is offered too much by the config's own numbers, and not by a number of its own.
 std::optional<solve::Witness> findOverlongOffer(const prove::SampleSlot& sample,
                                                 const pool::Knob& retirement) {
-  const solve::Scene busy = sample.anyBusySlot();
+  const solve::PairedAds busy = sample.anyBusySlot();
   solve::Question question = solve::questionAbout(busy);
   question.require(solve::above({solve::termIn(busy, retirement.expr())},
                                 {{classad::Expr::literal(classad::Value::integer(kLongestRetirement))}}));
   std::optional<solve::Witness> witness = solve::ask(question).witness;
-  const auto isLarge = [](const solve::Choice& choice) {
+  const auto isLarge = [](const solve::ChosenAttribute& choice) {
     return choice.value && std::abs(choice.value->toNumber().value_or(0)) > 1024;
   };
   if (witness && std::any_of(witness->choices.begin(), witness->choices.end(), isLarge)) return std::nullopt;
   return witness;
 }
 
-void checkRetirementOverflows(lint::Context& context, const pool::Daemon& startd) {
+void checkRetirementOverflows(lint::RuleContext& context, const pool::Daemon& startd) {
   for (const prove::SampleSlot& sample : sampleSlots(context, startd)) {
     const pool::Knob& retirement = sample.knob("MaxJobRetirementTime");
     if (!retirement.isWritten() || !retirement.isSet() || !retirement.isKnown()) continue;

@@ -77,7 +77,7 @@ std::vector<Expr> narrowConflict(const prove::SampleSlot& kind, std::vector<Expr
 // What the proof took for granted of each attribute in the term: "ClockDay is an integer from 0 to 6".
 std::vector<std::string> factsBehind(const prove::SampleSlot& kind, const Expr& term) {
   const std::vector<std::string> read = classad::referencedNames(term);
-  negotiator::NameSet unexplained(read.begin(), read.end());
+  NameSet unexplained(read.begin(), read.end());
   std::vector<std::string> facts;
   for (const std::string& fact : canStart(kind, {term}).assumptions) {
     if (unexplained.erase(fact.substr(0, fact.find(' '))) > 0) facts.push_back(fact);
@@ -137,7 +137,7 @@ lint::Finding describeConflict(const prove::SampleSlot& kind, const pool::Knob& 
   return finding;
 }
 
-void checkStartNeverTrue(lint::Context& context, const pool::Daemon& startd) {
+void checkStartNeverTrue(lint::RuleContext& context, const pool::Daemon& startd) {
   for (const prove::SampleSlot& kind : sampleSlots(context, startd)) {
     const pool::Knob& start = kind.knob("START");
     if (!start.isSet() || start.isDefault() || start.mayBeChangedBy() != nullptr || constantTruth(start))

@@ -34,17 +34,17 @@ solve::Answer findLoop(const prove::SampleSlot& kind, const classad::Ad& busy) {
 
 // If not, it is the job that PREEMPT objects to.
 bool isSparedInAnotherState(const prove::SampleSlot& kind, const classad::Ad& busy, const classad::Ad& job) {
-  const solve::Scene anyState{
+  const solve::PairedAds anyState{
       solve::thisSlot(busy, {prove::machineState().begin(), prove::machineState().end()}),
       solve::thisJob(job), kind.options()};
   return solve::canBe(solve::Outcome::NotTrue, startd::policyTests().evictsBusyJob, anyState).found();
 }
 
-void checkLoopOn(lint::Context& context, const prove::SampleSlot& kind) {
+void checkLoopOn(lint::RuleContext& context, const prove::SampleSlot& kind) {
   const pool::Knob& start = kind.knob("START");
   const pool::Knob& preempt = kind.vanillaKnob("PREEMPT");
   if (preempt.isDefault() || (!start.isWritten() && !preempt.isWritten())) return;
-  const negotiator::NameSet read = kind.namesBehind({"PREEMPT", "PREEMPT_VANILLA"});
+  const NameSet read = kind.namesBehind({"PREEMPT", "PREEMPT_VANILLA"});
   if (std::none_of(read.begin(), read.end(),
                    [](const std::string& name) { return prove::machineState().contains(name); })) {
     return;
@@ -77,7 +77,7 @@ void checkLoopOn(lint::Context& context, const prove::SampleSlot& kind) {
   });
 }
 
-void checkStartPreemptLoop(lint::Context& context, const pool::Daemon& startd) {
+void checkStartPreemptLoop(lint::RuleContext& context, const pool::Daemon& startd) {
   for (const prove::SampleSlot& kind : sampleSlots(context, startd)) checkLoopOn(context, kind);
 }
 

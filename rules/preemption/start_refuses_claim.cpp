@@ -12,11 +12,11 @@ namespace {
 // The fingerprints of the pool's slots that refuse nothing. Finding that out is slow, and many hosts are
 // alike.
 struct ClearedSlots {
-  ClearedSlots(lint::Context& /*context*/, const pool::Daemon& /*negotiator*/) {}
+  ClearedSlots(lint::RuleContext& /*context*/, const pool::Daemon& /*negotiator*/) {}
   mutable std::set<std::string> fingerprints;
 };
 
-void checkStartRefusesClaim(lint::Context& context, const pool::Daemon& startd) {
+void checkStartRefusesClaim(lint::RuleContext& context, const pool::Daemon& startd) {
   std::set<std::string>& cleared =
       context.shared<ClearedSlots>(context.pool().daemonOrDefaults(pool::DaemonKind::Negotiator))
           .fingerprints;

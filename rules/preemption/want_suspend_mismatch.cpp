@@ -5,7 +5,7 @@ namespace condor_policy::rules {
 namespace {
 
 std::optional<solve::Witness> findJobThatMeets(const classad::Expr& test, const prove::SampleSlot& kind) {
-  const solve::Scene vanilla = kind.anyVanillaJob();
+  const solve::PairedAds vanilla = kind.anyVanillaJob();
   solve::Question question = solve::questionAbout(vanilla);
   question.require(solve::isTrue(solve::termIn(vanilla, test)));
   return prove::findExample(question);
@@ -17,7 +17,7 @@ bool preemptUsesSuspend(const prove::SampleSlot& kind, const pool::Knob& suspend
   return usesMacro(preempt, suspend.name()) || kind.namesBehind({preempt.name()}).contains(suspend.name());
 }
 
-void checkDeadSuspend(lint::Context& context, const prove::SampleSlot& kind) {
+void checkDeadSuspend(lint::RuleContext& context, const prove::SampleSlot& kind) {
   const pool::Knob& suspend = kind.vanillaKnob("SUSPEND");
   const pool::Knob& want = kind.vanillaKnob("WANT_SUSPEND");
   if (!suspend.isWritten() || constantTruth(suspend) == false) return;
@@ -43,13 +43,13 @@ void checkDeadSuspend(lint::Context& context, const prove::SampleSlot& kind) {
   });
 }
 
-void checkDeadPreempt(lint::Context& context, const prove::SampleSlot& kind) {
+void checkDeadPreempt(lint::RuleContext& context, const prove::SampleSlot& kind) {
   const pool::Knob& want = kind.vanillaKnob("WANT_SUSPEND");
   const pool::Knob& preempt = kind.vanillaKnob("PREEMPT");
   if (want.isDefault() || constantTruth(want) == false || constantTruth(preempt) == false) return;
   if (!want.isWritten() && !preempt.isWritten()) return;
   const startd::PolicyTests& tests = startd::policyTests();
-  const solve::Scene vanilla = kind.anyVanillaJob();
+  const solve::PairedAds vanilla = kind.anyVanillaJob();
   if (!solve::alwaysTrue(tests.wantSuspend, vanilla) || !solve::neverTrue(tests.suspend, vanilla)) return;
   const std::optional<solve::Witness> ignored = findJobThatMeets(tests.preempt, kind);
   if (!ignored) return;
@@ -72,7 +72,7 @@ void checkDeadPreempt(lint::Context& context, const prove::SampleSlot& kind) {
   });
 }
 
-void checkWantSuspend(lint::Context& context, const pool::Daemon& startd) {
+void checkWantSuspend(lint::RuleContext& context, const pool::Daemon& startd) {
   for (const prove::SampleSlot& kind : sampleSlots(context, startd)) {
     checkDeadSuspend(context, kind);
     checkDeadPreempt(context, kind);

@@ -28,7 +28,7 @@ lint::Fix assign(const pool::Daemon& reader, const pool::Knob& knob, std::string
   return lint::Fix::insertLineAfter(after, cat(knob.name(), " = ", value), kSafety, std::move(description));
 }
 
-std::string onHost(const lint::Context& context, const pool::Daemon& daemon) {
+std::string onHost(const lint::RuleContext& context, const pool::Daemon& daemon) {
   return context.pool().hosts().size() > 1 ? " on " + daemon.host().name() : "";
 }
 

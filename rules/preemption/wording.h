@@ -21,7 +21,7 @@ lint::Fix assign(const pool::Daemon& reader, const pool::Knob& knob, std::string
                  std::string description);
 
 // " on cm", or nothing in a pool of one host.
-std::string onHost(const lint::Context& context, const pool::Daemon& daemon);
+std::string onHost(const lint::RuleContext& context, const pool::Daemon& daemon);
 
 // The example of a question about one slot and its job; "any job" if nothing about them matters.
 std::string describePolicyExample(const solve::Witness& witness);

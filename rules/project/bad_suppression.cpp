@@ -4,7 +4,7 @@
 namespace condor_policy::rules {
 namespace {
 
-void checkBadSuppression(lint::Context& context, const lint::Suppression& suppression,
+void checkBadSuppression(lint::RuleContext& context, const lint::Suppression& suppression,
                          const lint::Coverage& coverage) {
   const auto add = [&context](const std::string& why, const Span& span) {
     context.add(

@@ -30,7 +30,7 @@ lint::Finding breachOf(const pool::Promise& promise, const prove::Proof& proof) 
   return finding;
 }
 
-void checkPromises(lint::Context& context) {
+void checkPromises(lint::RuleContext& context) {
   const pool::Pool& pool = context.pool();
   for (const auto& [promise, proof] : prove::checkPromises(pool, pool.layout().promises)) {
     if (!proof) {

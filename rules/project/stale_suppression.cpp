@@ -5,7 +5,7 @@
 namespace condor_policy::rules {
 namespace {
 
-void checkStaleSuppression(lint::Context& context, const lint::Suppression& suppression,
+void checkStaleSuppression(lint::RuleContext& context, const lint::Suppression& suppression,
                            const lint::Coverage& coverage) {
   if (!suppression.hasKnownVerb()) return;
   // The rule may have had nothing to say only because it did not run.

@@ -4,7 +4,7 @@
 
 namespace condor_policy::rules {
 
-DeclaredGroups::DeclaredGroups(lint::Context& /*context*/, const pool::Daemon& negotiator)
+DeclaredGroups::DeclaredGroups(lint::RuleContext& /*context*/, const pool::Daemon& negotiator)
     : negotiator_(negotiator) {
   if (!names().isSet()) return;
   tree_ = negotiator::readPolicy(negotiator).quotas.groups;

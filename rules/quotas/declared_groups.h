@@ -12,7 +12,7 @@ namespace condor_policy::rules {
 // A negotiator's accounting groups, with the way back to the knobs that describe them.
 class DeclaredGroups {
  public:
-  DeclaredGroups(lint::Context& context, const pool::Daemon& negotiator);
+  DeclaredGroups(lint::RuleContext& context, const pool::Daemon& negotiator);
 
   // It lacks the groups that the negotiator drops, and those whose names have a hole.
   const negotiator::GroupTree& tree() const { return tree_; }

@@ -10,7 +10,6 @@
 namespace condor_policy::rules {
 namespace {
 
-using GroupNames = std::set<std::string, LessIgnoreCase>;
 using KnobsByGroup = std::map<std::string, std::vector<const pool::Knob*>, LessIgnoreCase>;
 
 // GROUP_QUOTA_<group> and its like, less the names that are only the site's macros.
@@ -18,13 +17,13 @@ KnobsByGroup perGroupKnobs(const pool::Host& host) {
   KnobsByGroup found;
   for (const std::string& name : host.config().assignedNames()) {
     if (!containsIgnoreCase(name, "GROUP_")) continue;
-    const std::optional<facts::Knob> known = facts::findKnob(name, host.version());
+    const std::optional<facts::KnobFacts> known = facts::findKnob(name, host.version());
     if (known && known->name.ends_with("<group>") && host.knob(name).isSet()) {
       found[known->parts.front()].push_back(&host.knob(name));
     }
   }
   if (found.empty()) return found;
-  GroupNames macros;
+  NameSet macros;
   for (const config::Mention& mention : host.config().mentions()) macros.insert(mention.name);
   for (auto& [group, knobs] : found) {
     std::erase_if(knobs, [&macros](const pool::Knob* knob) { return macros.contains(knob->name()); });
@@ -42,11 +41,11 @@ std::vector<std::string> ancestorsOf(const std::string& group) {
   return ancestors;
 }
 
-void reportOrphans(lint::Context& context, const pool::Daemon& negotiator) {
+void reportOrphans(lint::RuleContext& context, const pool::Daemon& negotiator) {
   const auto& groups = context.shared<DeclaredGroups>(negotiator);
   if (!groups.names().isKnown()) return;
   const std::vector<std::string> listed = groups.names().list();
-  const GroupNames declared(listed.begin(), listed.end());
+  const NameSet declared(listed.begin(), listed.end());
   std::map<std::string, std::vector<std::string>, LessIgnoreCase> orphansOf;
   for (const std::string& group : listed) {
     const std::vector<std::string> ancestors = ancestorsOf(group);
@@ -83,7 +82,7 @@ std::vector<const pool::Knob*> declarationsFor(const pool::Pool& pool, const poo
   return known ? lists : std::vector<const pool::Knob*>();
 }
 
-void reportUnlisted(lint::Context& context, const pool::Host& host) {
+void reportUnlisted(lint::RuleContext& context, const pool::Host& host) {
   KnobsByGroup unlisted = perGroupKnobs(host);
   if (unlisted.empty()) return;
   const std::vector<const pool::Knob*> lists = declarationsFor(context.pool(), host);
@@ -119,7 +118,7 @@ void reportUnlisted(lint::Context& context, const pool::Host& host) {
   }
 }
 
-void checkGroupNotDeclared(lint::Context& context, const pool::Host& host) {
+void checkGroupNotDeclared(lint::RuleContext& context, const pool::Host& host) {
   reportUnlisted(context, host);
   for (const pool::Daemon* daemon : host.daemons()) {
     if (daemon->kind() == pool::DaemonKind::Negotiator) reportOrphans(context, *daemon);

@@ -34,7 +34,7 @@ std::vector<std::string> starvedSubgroups(const pool::Daemon& negotiator, const 
   return starved;
 }
 
-void checkGroupWithoutQuota(lint::Context& context, const pool::Daemon& negotiator) {
+void checkGroupWithoutQuota(lint::RuleContext& context, const pool::Daemon& negotiator) {
   const auto& groups = context.shared<DeclaredGroups>(negotiator);
   const negotiator::GroupTree& tree = groups.tree();
   lint::Finding finding{.restsOn = {&groups.names()}, .isAboutMissing = true};

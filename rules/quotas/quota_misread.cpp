@@ -24,7 +24,7 @@ std::string toFourPlaces(double number) {
   return formatNumber(std::round(number * kScale) / kScale);
 }
 
-void reportOverOne(lint::Context& context, const DeclaredGroups& groups, const negotiator::Group& parent,
+void reportOverOne(lint::RuleContext& context, const DeclaredGroups& groups, const negotiator::Group& parent,
                    std::vector<WrittenQuota> siblings) {
   // Thirds and sevenths are written rounded.
   constexpr double kTolerated = 1.0001 + 1e-9;
@@ -49,7 +49,7 @@ void reportOverOne(lint::Context& context, const DeclaredGroups& groups, const n
   context.add(std::move(finding));
 }
 
-void reportStaticFractions(lint::Context& context, std::vector<WrittenQuota> siblings) {
+void reportStaticFractions(lint::RuleContext& context, std::vector<WrittenQuota> siblings) {
   if (siblings.empty()) return;
   putInFileOrder(siblings);
   const WrittenQuota& first = siblings.front();
@@ -71,7 +71,7 @@ void reportStaticFractions(lint::Context& context, std::vector<WrittenQuota> sib
   context.add(std::move(finding));
 }
 
-void reportBothKinds(lint::Context& context, const negotiator::Group& group, const pool::Knob& fixed,
+void reportBothKinds(lint::RuleContext& context, const negotiator::Group& group, const pool::Knob& fixed,
                      const pool::Knob& dynamic) {
   context.add(
       {.message = cat(dynamic.name(), " has no effect: ", group.name, " also has a static quota, which wins"),
@@ -81,7 +81,7 @@ void reportBothKinds(lint::Context& context, const negotiator::Group& group, con
        .restsOn = {&fixed, &dynamic}});
 }
 
-void checkQuotaMisread(lint::Context& context, const pool::Daemon& negotiator) {
+void checkQuotaMisread(lint::RuleContext& context, const pool::Daemon& negotiator) {
   const auto& groups = context.shared<DeclaredGroups>(negotiator);
   const negotiator::GroupTree& tree = groups.tree();
   for (const negotiator::GroupId parent : tree.breadthFirst()) {

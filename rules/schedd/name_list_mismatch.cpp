@@ -99,7 +99,7 @@ bool mayBeDefinedElsewhere(const Family& family, const pool::Daemon& daemon) {
 }
 
 // A reason or the like, for a name that is one slip away from a listed one.
-void checkCompanions(lint::Context& context, const Family& family, const pool::Daemon& daemon) {
+void checkCompanions(lint::RuleContext& context, const Family& family, const pool::Daemon& daemon) {
   for (const std::string& name : assignedKnobs(daemon)) {
     for (const std::string_view suffix : {"_REASON", "_SUBCODE", "_IS_WARNING"}) {
       if (family.prefix.empty() || !matchesWildcard(name, cat(family.prefix, "*", suffix))) continue;
@@ -130,8 +130,8 @@ std::optional<std::string> companionMeantBy(const pool::Knob& knob, const Family
   return std::nullopt;
 }
 
-void checkFamily(lint::Context& context, const Family& family, const pool::Daemon& daemon) {
-  const std::optional<facts::Knob> known = facts::findKnob(family.list, daemon.version());
+void checkFamily(lint::RuleContext& context, const Family& family, const pool::Daemon& daemon) {
+  const std::optional<facts::KnobFacts> known = facts::findKnob(family.list, daemon.version());
   if (!known || !known->isRead()) return;
   const pool::Knob& list = daemon.knob(family.list);
   std::vector<std::string> unlisted = unlistedEntries(family, daemon);
@@ -188,7 +188,7 @@ void checkFamily(lint::Context& context, const Family& family, const pool::Daemo
   }
 }
 
-void checkNameLists(lint::Context& context, const pool::Host& host) {
+void checkNameLists(lint::RuleContext& context, const pool::Host& host) {
   for (const pool::Daemon* daemon : possibleDaemons(host)) {
     for (const Family& family : kFamilies) {
       if (family.daemon == daemon->kind() && family.daemon != DaemonKind::Other)

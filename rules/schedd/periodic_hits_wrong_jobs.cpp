@@ -33,7 +33,7 @@ bool readsAnyOf(const Expr& expr, const Names& names) {
 
 class PeriodicTrial {
  public:
-  PeriodicTrial(lint::Context& context, const ExpressionKnob& where, ExpressionFindings& findings)
+  PeriodicTrial(lint::RuleContext& context, const ExpressionKnob& where, ExpressionFindings& findings)
       : where_(where),
         findings_(findings),
         context_{.now = startd::kDefaultNow, .version = where.daemon->version()},
@@ -41,7 +41,7 @@ class PeriodicTrial {
     const auto& site = context.shared<SiteAttributes>(context.pool());
     for (const Expr& reference : ownReferences(where.knob->expr())) {
       if (!queued_.has(reference.name()) && !site.standard(reference.name(), context_.version) &&
-          site.isGiven(reference.name(), facts::Side::Job)) {
+          site.isGiven(reference.name(), facts::Carrier::Job)) {
         queued_ = queued_.with(reference.name(), Expr::unknown());
       }
     }
@@ -116,7 +116,7 @@ class PeriodicTrial {
   classad::Ad started_;
 };
 
-void checkPeriodicVictims(lint::Context& context, const pool::Host& host) {
+void checkPeriodicVictims(lint::RuleContext& context, const pool::Host& host) {
   ExpressionFindings findings(context);
   for (const ExpressionKnob& where : context.shared<ExpressionKnobs>(host)) {
     if (where.purpose == Purpose::PeriodicHold || where.purpose == Purpose::PeriodicRemove) {

@@ -33,14 +33,14 @@ bool removesVeterans(const ExpressionKnob& removal) {
                      [&veteran](const classad::Expr& reference) { return veteran.has(reference.name()); });
 }
 
-void checkReleaseLoop(lint::Context& context, const pool::Host& host) {
+void checkReleaseLoop(lint::RuleContext& context, const pool::Host& host) {
   const auto& knobs = context.shared<ExpressionKnobs>(host);
   ExpressionFindings findings(context);
   for (const ExpressionKnob& where : knobs) {
     if (where.purpose != Purpose::PeriodicRelease) continue;
     const pool::Daemon& schedd = *where.daemon;
     const pool::Knob& most = schedd.knob("SYSTEM_MAX_RELEASES");
-    const std::optional<facts::Knob> known = facts::findKnob(most.name(), schedd.version());
+    const std::optional<facts::KnobFacts> known = facts::findKnob(most.name(), schedd.version());
     if (known && known->isRead() && most.isSet() && most.integer().value_or(0) >= 0) continue;
     const auto endsLoop = [&](const ExpressionKnob& other) {
       return other.daemon == &schedd && other.purpose == Purpose::PeriodicRemove && removesVeterans(other);

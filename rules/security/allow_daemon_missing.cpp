@@ -22,7 +22,7 @@ lint::Fix allowDaemonFix(const pool::Knob& writers) {
       cat("add ", line, " to admit the same peers, as releases before 9.0 did"));
 }
 
-void checkAllowDaemonMissing(lint::Context& context, const pool::Daemon& collector) {
+void checkAllowDaemonMissing(lint::RuleContext& context, const pool::Daemon& collector) {
   // A fragment that does not say what its host runs is not all of that host's security either.
   if (collector.presence() != pool::Presence::Listed) return;
   const pool::Knob& writers = accessList(collector, "ALLOW", "WRITE").knob();

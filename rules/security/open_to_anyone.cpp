@@ -47,7 +47,7 @@ Span placeOfWildcard(const SecurityItem& item, const pool::Knob& allowed, const 
 
 class OpenDoors {
  public:
-  explicit OpenDoors(lint::Context& context) : context_(context) {}
+  explicit OpenDoors(lint::RuleContext& context) : context_(context) {}
 
   void checkWildcard(const pool::Daemon& daemon, const std::string& prefix, const LevelPower& level) {
     const SecuritySetting allowed = accessList(daemon, prefix + "ALLOW", level.level);
@@ -102,11 +102,11 @@ class OpenDoors {
     context_.add(std::move(finding));
   }
 
-  lint::Context& context_;
+  lint::RuleContext& context_;
   std::vector<Span> reported_;
 };
 
-void checkTrustedQueue(lint::Context& context, const pool::Daemon& schedd) {
+void checkTrustedQueue(lint::RuleContext& context, const pool::Daemon& schedd) {
   const pool::Knob& trusted = schedd.knob("QUEUE_ALL_USERS_TRUSTED");
   if (!trusted.isWritten() || !trusted.boolean().value_or(false)) return;
   context.add({.message = "anyone who may submit may change or remove every job, and submit as any user",
@@ -115,10 +115,10 @@ void checkTrustedQueue(lint::Context& context, const pool::Daemon& schedd) {
                .restsOn = {&trusted}});
 }
 
-void checkOpenToAnyone(lint::Context& context, const pool::Host& host) {
+void checkOpenToAnyone(lint::RuleContext& context, const pool::Host& host) {
   if (const pool::Daemon* const schedd = host.daemon(pool::DaemonKind::Schedd))
     checkTrustedQueue(context, *schedd);
-  const std::optional<facts::Knob> oldForm = facts::findKnob("HOSTALLOW_WRITE", host.version());
+  const std::optional<facts::KnobFacts> oldForm = facts::findKnob("HOSTALLOW_WRITE", host.version());
   OpenDoors doors(context);
   for (const pool::Daemon* daemon : host.daemons()) {
     for (const LevelPower& level : kLevelPowers) {

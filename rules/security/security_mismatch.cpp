@@ -173,7 +173,7 @@ std::optional<lint::Finding> findClashWithPeer(const Connection& connection) {
   return finding ? finding : findMethodClash(connection);
 }
 
-void checkSecurityMismatch(lint::Context& context, const pool::Host& host) {
+void checkSecurityMismatch(lint::RuleContext& context, const pool::Host& host) {
   std::vector<Span> reported;
   const auto report = [&](std::optional<lint::Finding> finding) {
     if (!finding || std::find(reported.begin(), reported.end(), finding->primary) != reported.end()) return;

@@ -9,9 +9,9 @@ namespace condor_policy::rules {
 namespace {
 
 // UID_DOMAIN or FILESYSTEM_DOMAIN on one host.
-class Domain {
+class DomainKnob {
  public:
-  Domain(const pool::Daemon& daemon, std::string_view name) : daemon_(daemon), knob_(daemon.knob(name)) {}
+  DomainKnob(const pool::Daemon& daemon, std::string_view name) : daemon_(daemon), knob_(daemon.knob(name)) {}
 
   const pool::Knob& knob() const { return knob_; }
 
@@ -33,7 +33,7 @@ class Domain {
   }
 
   // We do not know a host's full name, so a name that may be it counts as equal.
-  bool mayEqual(const Domain& other) const {
+  bool mayEqual(const DomainKnob& other) const {
     if (!isOwnHostName())
       return other.isOwnHostName() ? other.mayEqual(*this)
                                    : equalsIgnoreCase(knob_.text(), other.knob_.text());
@@ -55,17 +55,17 @@ class Domain {
 bool hasSlotUsers(const pool::Daemon& startd) {
   const std::vector<std::string> names = startd.config().assignedNames();
   return std::any_of(names.begin(), names.end(), [&startd](const std::string& name) {
-    const std::optional<facts::Knob> knob =
+    const std::optional<facts::KnobFacts> knob =
         endsWithIgnoreCase(name, "_USER") ? facts::findKnob(name, startd.version()) : std::nullopt;
     return knob && knob->isRead() && knob->name.find("SLOT") != std::string_view::npos &&
            startd.knob(name).isSet();
   });
 }
 
-void compareDomain(lint::Context& context, const pool::Daemon& startd, const pool::Daemon& schedd,
+void compareDomain(lint::RuleContext& context, const pool::Daemon& startd, const pool::Daemon& schedd,
                    std::string_view name) {
-  const Domain here(startd, name);
-  const Domain there(schedd, name);
+  const DomainKnob here(startd, name);
+  const DomainKnob there(schedd, name);
   if (!here.isKnown() || !there.isKnown() || here.mayEqual(there)) return;
   const bool isUid = name == "UID_DOMAIN";
   if (isUid && hasSlotUsers(startd)) return;
@@ -85,7 +85,7 @@ void compareDomain(lint::Context& context, const pool::Daemon& startd, const poo
   if (!there.knob().isDefault())
     finding.related = {{there.knob().valueSpan(), cat(submitter, " sets it here")}};
   // To write out the host's own name is the usual way to say that it shares no file system.
-  const auto disclaims = [](const Domain& domain) {
+  const auto disclaims = [](const DomainKnob& domain) {
     return domain.knob().isWritten() && domain.isOwnHostName();
   };
   if (!isUid && (disclaims(here) || disclaims(there))) finding.severity = Severity::Note;
@@ -93,14 +93,14 @@ void compareDomain(lint::Context& context, const pool::Daemon& startd, const poo
 }
 
 // Two hosts that leave it unset each have their own name, so they differ.
-void checkSharedFilesWithoutAccounts(lint::Context& context, const pool::Daemon& startd,
+void checkSharedFilesWithoutAccounts(lint::RuleContext& context, const pool::Daemon& startd,
                                      const pool::Daemon& schedd) {
   const pool::Knob& files = startd.knob("FILESYSTEM_DOMAIN");
-  const Domain here(startd, "UID_DOMAIN");
-  const Domain there(schedd, "UID_DOMAIN");
+  const DomainKnob here(startd, "UID_DOMAIN");
+  const DomainKnob there(schedd, "UID_DOMAIN");
   const bool sharesFiles = files.isWritten() && files.isKnown() && files.isSet() &&
                            equalsIgnoreCase(files.text(), schedd.knob("FILESYSTEM_DOMAIN").text());
-  const auto isLeftUnset = [](const Domain& domain) {
+  const auto isLeftUnset = [](const DomainKnob& domain) {
     return domain.isKnown() && domain.knob().isDefault() && domain.knob().mayBeChangedBy() == nullptr;
   };
   if (!sharesFiles || !isLeftUnset(here) || !isLeftUnset(there) || hasSlotUsers(startd)) return;
@@ -112,7 +112,7 @@ void checkSharedFilesWithoutAccounts(lint::Context& context, const pool::Daemon&
                .severity = Severity::Note});
 }
 
-void checkUidDomainMismatch(lint::Context& context, const pool::Daemon& startd) {
+void checkUidDomainMismatch(lint::RuleContext& context, const pool::Daemon& startd) {
   for (const pool::Daemon* schedd : context.pool().daemonsWith(startd.host(), pool::DaemonKind::Schedd)) {
     if (&schedd->host() == &startd.host()) continue;
     compareDomain(context, startd, *schedd, "UID_DOMAIN");

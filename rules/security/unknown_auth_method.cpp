@@ -64,7 +64,7 @@ lint::Finding aboutAbsentMethod(const SecurityItem& item, const AuthMethod& meth
 // By method, since one upgrade is the cause in all the lists that name it.
 using AbsentMethods = std::map<std::string_view, std::vector<lint::Finding>>;
 
-void checkMethodList(lint::Context& context, const pool::Knob& list, CondorVersion version,
+void checkMethodList(lint::RuleContext& context, const pool::Knob& list, CondorVersion version,
                      AbsentMethods& absent) {
   const std::vector<SecurityItem> items = securityItems(list);
   const bool anotherWorks = std::any_of(items.begin(), items.end(), [version](const SecurityItem& item) {
@@ -84,7 +84,7 @@ void checkMethodList(lint::Context& context, const pool::Knob& list, CondorVersi
   }
 }
 
-void checkUnknownAuthMethod(lint::Context& context, const pool::Host& host) {
+void checkUnknownAuthMethod(lint::RuleContext& context, const pool::Host& host) {
   AbsentMethods absent;
   for (const std::string& name : host.config().assignedNames()) {
     if (endsWithIgnoreCase(name, "_AUTHENTICATION_METHODS") && facts::findKnob(name, host.version())) {

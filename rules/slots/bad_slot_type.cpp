@@ -3,7 +3,7 @@
 namespace condor_policy::rules {
 namespace {
 
-void checkSlotTypes(lint::Context& context, const pool::Daemon& startd) {
+void checkSlotTypes(lint::RuleContext& context, const pool::Daemon& startd) {
   using Kind = startd::PlanProblem::Kind;
   for (const startd::PlanProblem& problem : context.shared<SlotLayout>(startd).plan.problems) {
     if (problem.kind == Kind::BadType || problem.kind == Kind::MisreadType) context.add(findingOf(problem));

@@ -19,7 +19,7 @@ Span listingOf(const pool::Daemon& defrag) {
   return list.valueSpan();
 }
 
-void reportIdleDefrag(lint::Context& context, const pool::Daemon& defrag, const pool::Knob& knob,
+void reportIdleDefrag(lint::RuleContext& context, const pool::Daemon& defrag, const pool::Knob& knob,
                       std::string_view why, std::string remedy) {
   const bool isListed = defrag.presence() == pool::Presence::Listed;
   lint::Finding finding{.message = cat("the defrag daemon never drains a machine: ", why),
@@ -34,7 +34,7 @@ void reportIdleDefrag(lint::Context& context, const pool::Daemon& defrag, const 
   context.add(std::move(finding));
 }
 
-void checkDefragSettings(lint::Context& context, const pool::Daemon& defrag) {
+void checkDefragSettings(lint::RuleContext& context, const pool::Daemon& defrag) {
   const pool::Knob& rate = defrag.knob(kDrainRate);
   const pool::Knob& interval = defrag.knob("DEFRAG_INTERVAL");
   // A fragment that only tunes the daemon does not show that it runs, nor that no other file gives a rate.
@@ -61,7 +61,7 @@ void checkDefragSettings(lint::Context& context, const pool::Daemon& defrag) {
 
 // The daemon usually runs on the central manager, so without that host's whole DAEMON_LIST nothing is
 // certain.
-void checkDefragRuns(lint::Context& context, const pool::Host& host) {
+void checkDefragRuns(lint::RuleContext& context, const pool::Host& host) {
   const pool::Pool& pool = context.pool();
   const pool::Knob& rate = host.knob(kDrainRate);
   if (!rate.isWritten() || !(rate.number() > 0.0) || !pool.daemonsWith(host, DaemonKind::Defrag).empty())
@@ -80,7 +80,7 @@ void checkDefragRuns(lint::Context& context, const pool::Host& host) {
                .isAboutMissing = true});
 }
 
-void checkDefrag(lint::Context& context, const pool::Host& host) {
+void checkDefrag(lint::RuleContext& context, const pool::Host& host) {
   for (const pool::Daemon* daemon : host.daemons()) {
     if (daemon->kind() == DaemonKind::Defrag) checkDefragSettings(context, *daemon);
   }

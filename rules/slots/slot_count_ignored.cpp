@@ -3,7 +3,7 @@
 namespace condor_policy::rules {
 namespace {
 
-void checkSlotCounts(lint::Context& context, const pool::Daemon& startd) {
+void checkSlotCounts(lint::RuleContext& context, const pool::Daemon& startd) {
   using Kind = startd::PlanProblem::Kind;
   for (const startd::PlanProblem& problem : context.shared<SlotLayout>(startd).plan.problems) {
     if (problem.kind == Kind::CountIgnored || problem.kind == Kind::TypeWithoutCount)

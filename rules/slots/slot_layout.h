@@ -8,7 +8,7 @@ namespace condor_policy::rules {
 
 // For Context::shared().
 struct SlotLayout {
-  SlotLayout(lint::Context& /*context*/, const pool::Daemon& startd) : plan(startd::planSlots(startd)) {}
+  SlotLayout(lint::RuleContext& /*context*/, const pool::Daemon& startd) : plan(startd::planSlots(startd)) {}
 
   startd::SlotPlan plan;
 };

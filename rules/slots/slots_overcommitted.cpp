@@ -30,7 +30,7 @@ bool isShortWith(int cores, const pool::Pool& pool, const pool::Daemon& startd, 
   });
 }
 
-void checkSlotsFit(lint::Context& context, const pool::Daemon& startd) {
+void checkSlotsFit(lint::RuleContext& context, const pool::Daemon& startd) {
   const startd::SlotPlan& plan = context.shared<SlotLayout>(startd).plan;
   for (const PlanProblem& problem : plan.problems) {
     if (problem.kind != PlanProblem::Kind::Overcommitted) continue;

@@ -71,9 +71,10 @@ std::optional<std::string> lastingMismatch(classad::Ad job, classad::Ad slot, co
       for (const classad::AttributeRead& read : reads->attributes) {
         const bool isSlots = (read.side == classad::Side::My) == (reads == &ofSlot);
         const std::optional<facts::Attribute>& standard = site.standard(read.name, startd.version());
-        const bool mayAppear = standard ? standard->isOn(isSlots ? facts::Side::Slot : facts::Side::Job) &&
-                                              (isSlots || !startsWithIgnoreCase(read.name, "Request"))
-                                        : isSlots && site.slotsMayHaveOthers(startd);
+        const bool mayAppear = standard
+                                   ? standard->isOn(isSlots ? facts::Carrier::Slot : facts::Carrier::Job) &&
+                                         (isSlots || !startsWithIgnoreCase(read.name, "Request"))
+                                   : isSlots && site.slotsMayHaveOthers(startd);
         classad::Ad& ad = isSlots ? slot : job;
         if (read.present || !mayAppear || job.has(read.name) || slot.has(read.name)) continue;
         ad = ad.with(read.name, classad::Expr::unknown());
@@ -99,7 +100,7 @@ std::optional<std::string> lastingMismatch(classad::Ad job, classad::Ad slot, co
   return std::nullopt;
 }
 
-std::optional<lint::Finding> findNoSlot(lint::Context& context, const pool::Daemon& schedd,
+std::optional<lint::Finding> findNoSlot(lint::RuleContext& context, const pool::Daemon& schedd,
                                         const classad::Ad& job) {
   const std::vector<const pool::Daemon*> startds = context.pool().daemons(pool::DaemonKind::Startd);
   const bool mayGoElsewhere = schedd.knob("FLOCK_TO").isSet() || schedd::routerOn(schedd.host()) != nullptr;
@@ -120,7 +121,7 @@ std::optional<lint::Finding> findNoSlot(lint::Context& context, const pool::Daem
   return finding;
 }
 
-void checkJobsCanRun(lint::Context& context, const SourceFile& file) {
+void checkJobsCanRun(lint::RuleContext& context, const SourceFile& file) {
   const auto& reading = context.shared<SubmitReading>(file);
   if (context.pool().hosts().empty() || reading.jobs().empty()) return;
   const schedd::SubmitHost host(context.pool(), reading.schedd());

@@ -21,7 +21,7 @@ std::optional<std::string> commandMeant(const std::string& name, const std::vect
   return std::nullopt;
 }
 
-void checkUnusedLines(lint::Context& context, const SubmitReading& reading,
+void checkUnusedLines(lint::RuleContext& context, const SubmitReading& reading,
                       const std::vector<std::string>& commands) {
   const schedd::SubmitSurvey& survey = reading.survey();
   std::vector<std::string> unset;
@@ -45,7 +45,7 @@ void checkUnusedLines(lint::Context& context, const SubmitReading& reading,
 }
 
 // Any request_NAME is taken for a resource of the site's.
-void checkRequestNames(lint::Context& context, const SubmitReading& reading) {
+void checkRequestNames(lint::RuleContext& context, const SubmitReading& reading) {
   constexpr std::string_view kPrefix = "request_";
   for (const schedd::SubmitLine& line : reading.survey().lines) {
     if (!startsWithIgnoreCase(line.name.text, kPrefix)) continue;
@@ -66,7 +66,7 @@ void checkRequestNames(lint::Context& context, const SubmitReading& reading) {
   }
 }
 
-void checkMacroNames(lint::Context& context, const schedd::SubmitSurvey& survey) {
+void checkMacroNames(lint::RuleContext& context, const schedd::SubmitSurvey& survey) {
   std::vector<std::string> known = {"Cluster", "ClusterId", "Process", "ProcId", "ItemIndex", "Step"};
   known.insert(known.end(), survey.variables.begin(), survey.variables.end());
   for (const schedd::SubmitLine* line : survey.unusedLines(nullptr)) known.push_back(line->name.text);
@@ -81,7 +81,7 @@ void checkMacroNames(lint::Context& context, const schedd::SubmitSurvey& survey)
   }
 }
 
-void checkSubmitLines(lint::Context& context, const SourceFile& file) {
+void checkSubmitLines(lint::RuleContext& context, const SourceFile& file) {
   const auto& reading = context.shared<SubmitReading>(file);
   const schedd::SubmitSurvey& survey = reading.survey();
   checkUnusedLines(context, reading, schedd::submitCommandNames(reading.schedd().version()));

@@ -38,9 +38,10 @@ void checkAttributesRead(const ExpressionKnob& where, const SubmitReading& readi
   for (const classad::Expr& reference : ownReferences(where.knob->expr())) {
     const std::string name(reference.name());
     const std::optional<facts::Attribute>& standard = site.standard(name, version);
-    const bool isSlots = standard && standard->sides == std::vector{facts::Side::Slot} &&
+    const bool isSlots = standard && standard->sides == std::vector{facts::Carrier::Slot} &&
                          !equalsIgnoreCase(name, "CurrentTime");
-    if ((standard && !isSlots) || reading.attributes().contains(name) || site.isGiven(name, facts::Side::Job))
+    if ((standard && !isSlots) || reading.attributes().contains(name) ||
+        site.isGiven(name, facts::Carrier::Job))
       continue;
     // The job, or its match, adds these as it runs. A misspelt standard name has a rule of its own.
     if (matchesAnyWildcard(name, {"Chirp*", "MachineAttr*", "MATCH_*", "null", "defined"}) ||
@@ -97,7 +98,7 @@ std::optional<lint::Finding> findLoop(const classad::Ad& job) {
       .fix = lint::Fix::advice("add a limit, such as && NumJobStarts < 5")};
 }
 
-void checkJobPolicies(lint::Context& context, const SourceFile& file) {
+void checkJobPolicies(lint::RuleContext& context, const SourceFile& file) {
   const auto& reading = context.shared<SubmitReading>(file);
   ExpressionFindings findings(context);
   for (const ExpressionKnob& where : context.shared<CodeExpressions>(file)) {

@@ -15,7 +15,7 @@ std::string_view wantedBy(const ExpressionKnob& where, const SiteAttributes& sit
     const std::optional<facts::Attribute>& standard =
         site.standard(command.substr(1), where.daemon->version());
     const facts::AttributeType type =
-        standard && standard->isOn(facts::Side::Job) ? standard->type : facts::AttributeType::Unknown;
+        standard && standard->isOn(facts::Carrier::Job) ? standard->type : facts::AttributeType::Unknown;
     return type == facts::AttributeType::Integer || type == facts::AttributeType::Real ? "a number"
            : type == facts::AttributeType::Boolean                                     ? "a condition"
                                                                                        : "";
@@ -54,7 +54,7 @@ std::optional<lint::Finding> findWrongQuotes(const ExpressionKnob& where, const 
                        .fix = where.rewrite(node.range(), quoted, "write " + quoted)};
 }
 
-void checkSubmitQuoting(lint::Context& context, const SourceFile& file) {
+void checkSubmitQuoting(lint::RuleContext& context, const SourceFile& file) {
   const auto& site = context.shared<SiteAttributes>(context.pool());
   ExpressionFindings findings(context);
   for (const ExpressionKnob& where : context.shared<CodeExpressions>(file)) {

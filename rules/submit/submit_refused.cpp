@@ -3,7 +3,7 @@
 namespace condor_policy::rules {
 namespace {
 
-void checkSubmitFileIsTaken(lint::Context& context, const SourceFile& file) {
+void checkSubmitFileIsTaken(lint::RuleContext& context, const SourceFile& file) {
   const schedd::SubmitSurvey& survey = context.shared<SubmitReading>(file).survey();
   for (const Diagnostic& warning : survey.submission.notes) {
     if (warning.severity != Severity::Warning) continue;

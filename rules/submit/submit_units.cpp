@@ -33,7 +33,7 @@ bool hasGroupedDigits(const std::string& text) {
   return first && (*first <= 16 || parts[1].starts_with('0'));
 }
 
-void checkSubmitUnits(lint::Context& context, const SourceFile& file) {
+void checkSubmitUnits(lint::RuleContext& context, const SourceFile& file) {
   for (const schedd::SubmitLine& line : context.shared<SubmitReading>(file).survey().lines) {
     if (!matchesAnyWildcard(line.name.text, {"request_memory", "request_disk"}) ||
         !hasGroupedDigits(line.value.text))

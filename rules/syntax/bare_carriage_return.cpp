@@ -14,7 +14,7 @@ std::string consequenceOfOneLine(std::string_view line, const config::Statement*
              statement->assigns() ? "the value of " + statement->name : std::string("one statement"));
 }
 
-void checkLine(lint::Context& context, const config::Config& config, const Span& line) {
+void checkLine(lint::RuleContext& context, const config::Config& config, const Span& line) {
   const std::string_view text = line.text();
   std::vector<lint::Edit> edits;
   for (std::size_t at = 0; (at = config::findBareCarriageReturn(text, at)) != std::string_view::npos; ++at)
@@ -33,7 +33,7 @@ void checkLine(lint::Context& context, const config::Config& config, const Span&
                .fix = lint::Fix{"end each line with a line feed", std::move(edits)}});
 }
 
-void checkBareCarriageReturn(lint::Context& context, const pool::Host& host) {
+void checkBareCarriageReturn(lint::RuleContext& context, const pool::Host& host) {
   const config::Config& config = host.config();
   std::set<std::pair<const SourceFile*, std::size_t>> seen;
   const auto look = [&](const Span& span) {

@@ -25,7 +25,7 @@ bool isUseLine(std::string_view line) {
 }
 
 bool isRealKnob(std::string_view name, const NameUse& use, CondorVersion version) {
-  const std::optional<facts::Knob> knob = facts::findKnob(name, version, use.site());
+  const std::optional<facts::KnobFacts> knob = facts::findKnob(name, version, use.site());
   return knob && !knob->loose && knob->isRead();
 }
 
@@ -45,7 +45,8 @@ bool isSwallowedSetting(std::string_view name, std::string_view before, const Wr
   return (use.isExpanded(name) || use.isPublished(name)) && !entry.config->lookup(name).defined();
 }
 
-void checkSwallowedLines(lint::Context& context, const WrittenStatements::Entry& entry, const NameUse& use) {
+void checkSwallowedLines(lint::RuleContext& context, const WrittenStatements::Entry& entry,
+                         const NameUse& use) {
   const config::Statement& statement = *entry.statement;
   std::string before;
   const config::PhysicalLine* above = nullptr;
@@ -72,7 +73,7 @@ void checkSwallowedLines(lint::Context& context, const WrittenStatements::Entry&
   }
 }
 
-void checkEndingComment(lint::Context& context, const WrittenStatements::Entry& entry) {
+void checkEndingComment(lint::RuleContext& context, const WrittenStatements::Entry& entry) {
   const config::PhysicalLine* const comment = endingComment(*entry.statement);
   if (comment == nullptr) return;
   const config::Statement* const next = entry.next();
@@ -95,7 +96,8 @@ void checkEndingComment(lint::Context& context, const WrittenStatements::Entry& 
   context.add(std::move(finding));
 }
 
-void checkLostBackslash(lint::Context& context, const WrittenStatements::Entry& entry, const NameUse& use) {
+void checkLostBackslash(lint::RuleContext& context, const WrittenStatements::Entry& entry,
+                        const NameUse& use) {
   const config::Statement& statement = *entry.statement;
   if (statement.lines.back().role != config::PhysicalLine::Role::Text || !isUnfinished(statement)) return;
   const config::Statement* const next = entry.next();
@@ -121,7 +123,7 @@ lint::Finding joinedByTag(std::string_view line, const Span& place, const std::s
 }
 
 // `-%>` drops the line end after it, and so does Jinja's `%}` under Ansible.
-void checkJoinedByTag(lint::Context& context, const WrittenStatements::Entry& entry, const NameUse& use) {
+void checkJoinedByTag(lint::RuleContext& context, const WrittenStatements::Entry& entry, const NameUse& use) {
   const config::Statement& statement = *entry.statement;
   for (const config::Segment& segment : statement.value.segments()) {
     const Span& span = segment.span;
@@ -142,7 +144,7 @@ void checkJoinedByTag(lint::Context& context, const WrittenStatements::Entry& en
   }
 }
 
-void checkBrokenContinuation(lint::Context& context, const pool::Host& host) {
+void checkBrokenContinuation(lint::RuleContext& context, const pool::Host& host) {
   const auto& use = context.shared<NameUse>(context.pool());
   for (const auto& entry : context.shared<WrittenStatements>(host).all) {
     const config::Statement& statement = *entry.statement;

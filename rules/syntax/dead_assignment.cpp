@@ -49,7 +49,7 @@ bool alwaysReplaces(const config::Statement& earlier, const config::Statement& l
          config::liesWithin(earlier.branch, later.branch);
 }
 
-void checkDeadAssignment(lint::Context& context, const pool::Host& host) {
+void checkDeadAssignment(lint::RuleContext& context, const pool::Host& host) {
   std::set<const config::Statement*> reportedElsewhere;
   for (const Overwrite& overwrite : context.shared<Overwrites>(host).all)
     reportedElsewhere.insert(overwrite.later);

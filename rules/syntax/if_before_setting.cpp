@@ -34,7 +34,7 @@ std::optional<config::Taken> resultAtTheEnd(const Statement& test, const config:
   return verdict && *verdict != config::Taken::Unknown ? std::optional(*verdict) : std::nullopt;
 }
 
-void checkIfOrder(lint::Context& context, const pool::Host& host) {
+void checkIfOrder(lint::RuleContext& context, const pool::Host& host) {
   const config::Config& config = host.config();
   const auto isTest = [](const Statement& one) {
     return one.kind == Statement::Kind::If && isByAdministrator(&one);

@@ -44,11 +44,11 @@ lint::Finding describeCycle(const std::vector<const config::Reference*>& loop) {
   return finding;
 }
 
-void checkMacroCycle(lint::Context& context, const pool::Host& host) {
+void checkMacroCycle(lint::RuleContext& context, const pool::Host& host) {
   std::set<std::pair<const SourceFile*, std::size_t>> reported;
   for (const config::Config* config : readingsOf(host)) {
     // A macro that another's expansion has been through needs none of its own.
-    std::set<std::string, LessIgnoreCase> expanded;
+    NameSet expanded;
     for (const std::string& name : config->assignedNames()) {
       if (expanded.contains(name)) continue;
       const std::size_t dot = name.find('.');

@@ -11,7 +11,7 @@ namespace {
 
 class PunctuationCheck {
  public:
-  PunctuationCheck(lint::Context& context, const pool::Host& host, const WrittenStatements::Entry& entry)
+  PunctuationCheck(lint::RuleContext& context, const pool::Host& host, const WrittenStatements::Entry& entry)
       : context_(context),
         host_(host),
         config_(*entry.config),
@@ -116,14 +116,14 @@ class PunctuationCheck {
         name, "$(");
   }
 
-  lint::Context& context_;
+  lint::RuleContext& context_;
   const pool::Host& host_;
   const config::Config& config_;
   const config::Statement& statement_;
   std::string_view text_;
 };
 
-void checkMacroPunctuation(lint::Context& context, const pool::Host& host) {
+void checkMacroPunctuation(lint::RuleContext& context, const pool::Host& host) {
   for (const WrittenStatements::Entry& entry : context.shared<WrittenStatements>(host).all) {
     const config::Statement& statement = *entry.statement;
     // The bodies of transforms and templates are in a language of their own.

@@ -114,7 +114,7 @@ lint::Finding describeCapture(const pool::Knob& knob, const config::Reference& u
 
 class PrecedenceCheck {
  public:
-  PrecedenceCheck(lint::Context& context, CondorVersion version) : context_(context), version_(version) {}
+  PrecedenceCheck(lint::RuleContext& context, CondorVersion version) : context_(context), version_(version) {}
 
   void check(const pool::Knob& knob) {
     const config::Expansion& expansion = knob.expansion();
@@ -157,14 +157,14 @@ class PrecedenceCheck {
     }
   }
 
-  lint::Context& context_;
+  lint::RuleContext& context_;
   CondorVersion version_;
   std::size_t parsed_ = 0;
   std::set<std::pair<const SourceFile*, std::size_t>> reported_;
 };
 
 // `START +&&= a || b` reads as if the new text were in parentheses.
-void checkAppendedText(lint::Context& context, const pool::Host& host) {
+void checkAppendedText(lint::RuleContext& context, const pool::Host& host) {
   for (const config::Statement& statement : host.config().statements()) {
     if (statement.op != "+&&=" || !statement.assigns() || statement.selfReferences.front().hasDefault)
       continue;
@@ -182,7 +182,7 @@ void checkAppendedText(lint::Context& context, const pool::Host& host) {
   }
 }
 
-void checkMacroPrecedence(lint::Context& context, const pool::Host& host) {
+void checkMacroPrecedence(lint::RuleContext& context, const pool::Host& host) {
   checkAppendedText(context, host);
   PrecedenceCheck check(context, host.version());
   for (const LiveValue& value : context.shared<LiveValues>(host).all) {

@@ -47,7 +47,7 @@ lint::Finding describeMisread(const config::Statement& statement) {
       .fix = lint::Fix::advice("write NAME = value, with no space in the name, or start the line with '#'")};
 }
 
-void checkMisreadAssignment(lint::Context& context, const pool::Host& host) {
+void checkMisreadAssignment(lint::RuleContext& context, const pool::Host& host) {
   for (const auto& entry : context.shared<WrittenStatements>(host).all) {
     // The rest of a value that was cut short is for broken-continuation to report.
     if (entry.statement->assigns() && isMisread(*entry.statement) && !entry.followsUnfinished)

@@ -24,7 +24,7 @@ std::optional<Overwrite> findLostItems(Chain chain, const config::Statement& lat
   const config::Expansion last = config.expand(later.name);
   if (!last.known() || last.grounds.has(config::Premise::Kind::UnreadFile)) return std::nullopt;
   const std::vector<std::string_view> kept = splitAny(last.text.str());
-  std::set<std::string, LessIgnoreCase> seen(kept.begin(), kept.end());
+  NameSet seen(kept.begin(), kept.end());
   // What this line keeps is lost, if at all, by a later one.
   const config::Expansion own = config.expand(later);
   if (!own.known()) return std::nullopt;
@@ -91,7 +91,7 @@ void findOverwritesOf(const std::string& name, const pool::Host& host, const con
                       std::vector<Overwrite>& found) {
   const std::vector<const config::Statement*> history = config.assignmentsTo(name);
   if (history.size() < 2) return;
-  const std::optional<facts::Knob> knob = facts::findKnob(name, config.version());
+  const std::optional<facts::KnobFacts> knob = facts::findKnob(name, config.version());
   const bool isList = isAdditiveList(name) && !(knob && knob->type == facts::KnobType::Boolean);
   if (!isList && !(knob && knob->type == facts::KnobType::Expression)) return;
   const auto startsAfresh = [](const config::Statement* one) { return one->selfReferences.empty(); };
@@ -114,7 +114,7 @@ void findOverwritesOf(const std::string& name, const pool::Host& host, const con
 
 }  // namespace
 
-Overwrites::Overwrites(lint::Context& /*context*/, const pool::Host& host) {
+Overwrites::Overwrites(lint::RuleContext& /*context*/, const pool::Host& host) {
   for (const config::Config* config : readingsOf(host)) {
     for (const std::string& name : config->assignedNames()) findOverwritesOf(name, host, *config, all);
   }

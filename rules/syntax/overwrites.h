@@ -16,7 +16,7 @@ struct Overwrite {
 };
 
 struct Overwrites {
-  Overwrites(lint::Context& context, const pool::Host& host);
+  Overwrites(lint::RuleContext& context, const pool::Host& host);
 
   std::vector<Overwrite> all;
 };

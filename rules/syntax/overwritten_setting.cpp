@@ -51,7 +51,7 @@ lint::Finding describeOverwrites(const std::vector<const Overwrite*>& group) {
   return finding;
 }
 
-void checkOverwrittenSetting(lint::Context& context, const pool::Host& host) {
+void checkOverwrittenSetting(lint::RuleContext& context, const pool::Host& host) {
   std::map<std::pair<const SourceFile*, std::size_t>, std::vector<const Overwrite*>> byLine;
   for (const Overwrite& overwrite : context.shared<Overwrites>(host).all) {
     const Span& line = overwrite.later->written().span;

@@ -29,7 +29,7 @@ const config::Statement* assignmentAbove(const config::SyntaxError& error, const
   return isAdjacent && above.assigns() && !above.lines.empty() ? &above : nullptr;
 }
 
-void checkSyntaxError(lint::Context& context, const pool::Host& host) {
+void checkSyntaxError(lint::RuleContext& context, const pool::Host& host) {
   // A line under `if $(IsStartd)` is an error only as the startd reads it.
   for (const pool::Daemon* daemon : host.daemons()) {
     for (const config::SyntaxError& error : daemon->config().errors()) {

@@ -41,8 +41,8 @@ bool isRefused(const WrittenStatements::Entry& entry) {
   });
 }
 
-void checkCommentInValue(lint::Context& context, const pool::Host& host, const config::Statement& statement,
-                         Span comment) {
+void checkCommentInValue(lint::RuleContext& context, const pool::Host& host,
+                         const config::Statement& statement, Span comment) {
   const std::vector<const LiveValue*> fed = context.shared<LiveValues>(host).fedBy(statement);
   const auto broken =
       std::find_if(fed.begin(), fed.end(), [](const LiveValue* one) { return one->failsToParse(); });
@@ -62,7 +62,7 @@ void checkCommentInValue(lint::Context& context, const pool::Host& host, const c
        .severity = Severity::Error});
 }
 
-void checkTrailingComment(lint::Context& context, const pool::Host& host) {
+void checkTrailingComment(lint::RuleContext& context, const pool::Host& host) {
   using Kind = config::Statement::Kind;
   for (const auto& entry : context.shared<WrittenStatements>(host).all) {
     const config::Statement& statement = *entry.statement;

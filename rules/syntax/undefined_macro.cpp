@@ -43,7 +43,7 @@ bool gapBreaks(const LiveValue& value, const config::Reference& gap, CondorVersi
 
 // The smallest feature template that would define the name, if that is a mere macro and no knob.
 std::optional<facts::Template> findTemplateDefining(std::string_view name, CondorVersion version) {
-  const std::optional<facts::Knob> knob = facts::findKnob(name, version);
+  const std::optional<facts::KnobFacts> knob = facts::findKnob(name, version);
   if (knob && (knob->type != facts::KnobType::Unknown || !knob->readers.empty())) return std::nullopt;
   std::optional<facts::Template> found;
   for (const facts::Template& candidate : facts::allTemplates(version)) {
@@ -110,7 +110,7 @@ std::optional<lint::Finding> judgeGap(const LiveValue& value, const config::Refe
   const bool isSlip = isSlipOfPen(gap, host);
   const bool breaks = unread == nullptr && gapBreaks(value, gap, host.version());
   // A list may start from nothing, a macro that is tested for is optional, and so is a knob left unset.
-  const std::optional<facts::Knob> known = facts::findKnob(gap.name, host.version(), use.site());
+  const std::optional<facts::KnobFacts> known = facts::findKnob(gap.name, host.version(), use.site());
   const std::string_view text = value.knob->expansion().text.str();
   const bool isWholePolicy =
       value.hasType(facts::KnobType::Expression) && trim(gap.range.of(text)) == trim(text);
@@ -156,7 +156,7 @@ int gravity(Severity severity) {
 
 // The macros that one missing template would define are one cause. An error on a line of its own is kept, to
 // stand in for the parse failure there.
-void addByCause(lint::Context& context, std::vector<lint::Finding> findings) {
+void addByCause(lint::RuleContext& context, std::vector<lint::Finding> findings) {
   std::map<std::pair<std::string, std::size_t>, std::vector<lint::Finding>> byTemplate;
   for (lint::Finding& finding : findings) {
     if (finding.fix->description.starts_with(kAddTemplate)) {
@@ -178,7 +178,7 @@ void addByCause(lint::Context& context, std::vector<lint::Finding> findings) {
   }
 }
 
-void checkUndefinedMacro(lint::Context& context, const pool::Host& host) {
+void checkUndefinedMacro(lint::RuleContext& context, const pool::Host& host) {
   const auto& use = context.shared<NameUse>(context.pool());
   // One for each name on each line, however many knobs the line feeds: the gravest.
   std::map<std::tuple<const SourceFile*, std::size_t, std::string>, lint::Finding> findings;

@@ -4,7 +4,7 @@
 
 namespace condor_policy::rules {
 
-void addFinding(lint::Context& context, const TransformBody& body, lint::Finding finding) {
+void addFinding(lint::RuleContext& context, const TransformBody& body, lint::Finding finding) {
   if (!finding.primary) finding.primary = body.transform().knob->nameSpan();
   finding.knob = body.transform().knob->name();
   if (body.isUnlisted) {

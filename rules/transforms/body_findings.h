@@ -9,7 +9,7 @@
 namespace condor_policy::rules {
 
 // For a body that is not listed the message says so, and an error is only a warning.
-void addFinding(lint::Context& context, const TransformBody& body, lint::Finding finding);
+void addFinding(lint::RuleContext& context, const TransformBody& body, lint::Finding finding);
 
 // A fix that puts `text` in the place of `part`, if that stands in a file as it is.
 lint::Fix respell(const config::TracedText& part, const std::string& text);

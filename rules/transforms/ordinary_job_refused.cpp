@@ -17,7 +17,7 @@ bool failsForAnyJob(const TransformBodies& bodies, const schedd::TransformStatem
   });
 }
 
-void checkOrdinaryJob(lint::Context& context, const pool::Host& host) {
+void checkOrdinaryJob(lint::RuleContext& context, const pool::Host& host) {
   const auto& bodies = context.shared<TransformBodies>(host);
   const schedd::SubmitHost* const submitHost = bodies.submitHost();
   if (submitHost == nullptr) return;

@@ -25,7 +25,7 @@ std::optional<std::string> slotAttributeFor(const std::string& attribute, const 
              : std::nullopt;
 }
 
-void checkLateRequests(lint::Context& context, const pool::Host& host) {
+void checkLateRequests(lint::RuleContext& context, const pool::Host& host) {
   const auto& bodies = context.shared<TransformBodies>(host);
   for (const TransformBody& body : bodies) {
     if (body.role != TransformBody::Role::JobTransform || body.isUnlisted ||

@@ -15,7 +15,7 @@ bool takesAllJobsOf(const schedd::Route& earlier, const schedd::Route& later, Co
     const schedd::TransformCondition* const condition = route.transform.condition();
     return condition != nullptr ? condition->expr : classad::Expr::literal(classad::Value::boolean(true));
   };
-  const solve::Scene scene{.my = solve::anyJob(), .options = {.version = version}};
+  const solve::PairedAds scene{.my = solve::anyJob(), .options = {.version = version}};
   const classad::Expr first = testOf(earlier);
   const classad::Expr second = testOf(later);
   return !first.hasUnknown() && !second.hasUnknown() &&
@@ -23,7 +23,7 @@ bool takesAllJobsOf(const schedd::Route& earlier, const schedd::Route& later, Co
          solve::canBeTrue(second, scene).found();
 }
 
-void checkRouteOrder(lint::Context& context, const pool::Host& host) {
+void checkRouteOrder(lint::RuleContext& context, const pool::Host& host) {
   const schedd::JobRouter* const router = context.shared<TransformBodies>(host).router();
   if (router == nullptr || router->rotates()) return;
   const std::vector<schedd::Route>& routes = router->routes();

@@ -6,7 +6,7 @@ namespace {
 
 using schedd::Verb;
 
-void checkTargetsOfStatements(lint::Context& context, const pool::Host& host) {
+void checkTargetsOfStatements(lint::RuleContext& context, const pool::Host& host) {
   for (const TransformBody& body : context.shared<TransformBodies>(host)) {
     const auto& site = context.shared<SiteAttributes>(context.pool());
     for (const schedd::TransformStatement& statement : body.transform().statements) {
@@ -18,7 +18,7 @@ void checkTargetsOfStatements(lint::Context& context, const pool::Host& host) {
       const std::optional<facts::Attribute> standard =
           meant ? site.standard(*meant, body.daemon->version()) : std::nullopt;
       // A site's own attribute is often named after a standard one, as OrigMemory or WholeNodes are.
-      if (!meant || !standard || !standard->isOn(facts::Side::Job) || editDistance(name, *meant, 1) > 1 ||
+      if (!meant || !standard || !standard->isOn(facts::Carrier::Job) || editDistance(name, *meant, 1) > 1 ||
           startsWithIgnoreCase(name, *meant))
         continue;
       addFinding(context, body,

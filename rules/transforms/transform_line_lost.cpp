@@ -62,7 +62,7 @@ std::optional<lint::Finding> findLossInValue(const Step& step) {
                                                         : "check the parentheses and the operators")};
 }
 
-void checkLinesOf(lint::Context& context, const TransformBody& body) {
+void checkLinesOf(lint::RuleContext& context, const TransformBody& body) {
   const schedd::Transform& transform = body.transform();
   for (const Step& step : body.outcome.steps) {
     if (schedd::keywordOf(step.statement->verb).empty()) continue;
@@ -92,7 +92,7 @@ void checkLinesOf(lint::Context& context, const TransformBody& body) {
   }
 }
 
-void checkTransformLines(lint::Context& context, const pool::Host& host) {
+void checkTransformLines(lint::RuleContext& context, const pool::Host& host) {
   for (const TransformBody& body : context.shared<TransformBodies>(host)) checkLinesOf(context, body);
 }
 

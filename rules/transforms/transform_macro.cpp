@@ -18,7 +18,7 @@ bool isInsideString(std::string_view text, std::size_t offset) {
 
 class MacroCheck {
  public:
-  MacroCheck(lint::Context& context, const TransformBodies& bodies, const TransformBody& body)
+  MacroCheck(lint::RuleContext& context, const TransformBodies& bodies, const TransformBody& body)
       : context_(context),
         bodies_(bodies),
         body_(body),
@@ -59,7 +59,7 @@ class MacroCheck {
 
   bool isJobAttribute(std::string_view name) const {
     const std::optional<facts::Attribute>& standard = site_.standard(name, body_.daemon->version());
-    return standard && standard->isOn(facts::Side::Job);
+    return standard && standard->isOn(facts::Carrier::Job);
   }
 
   bool isDefinedAnywhere(const std::string& name) const {
@@ -223,7 +223,7 @@ class MacroCheck {
              lint::Fix::advice(cat("write ", reference.name, " alone, or put the macro in double quotes"))});
   }
 
-  lint::Context& context_;
+  lint::RuleContext& context_;
   const TransformBodies& bodies_;
   const TransformBody& body_;
   const SiteAttributes& site_;
@@ -231,7 +231,7 @@ class MacroCheck {
 };
 
 // The old form has its macros expanded before there is a job.
-void checkOldFormMacros(lint::Context& context, const TransformBody& body) {
+void checkOldFormMacros(lint::RuleContext& context, const TransformBody& body) {
   for (const config::Reference* reference : body.transform().knob->expansion().undefinedMacros()) {
     if (!startsWithIgnoreCase(reference->name, "MY.") || body.transform().loadError || !reference->span)
       continue;
@@ -245,7 +245,7 @@ void checkOldFormMacros(lint::Context& context, const TransformBody& body) {
   }
 }
 
-void checkTransformMacros(lint::Context& context, const pool::Host& host) {
+void checkTransformMacros(lint::RuleContext& context, const pool::Host& host) {
   const auto& bodies = context.shared<TransformBodies>(host);
   for (const TransformBody& body : bodies) {
     if (!body.transform().isOldForm) {

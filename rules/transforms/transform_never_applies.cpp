@@ -18,7 +18,7 @@ bool hasPlainerFault(const classad::Expr& condition) {
   return found;
 }
 
-void checkTransformsApply(lint::Context& context, const pool::Host& host) {
+void checkTransformsApply(lint::RuleContext& context, const pool::Host& host) {
   for (const TransformBody& body : context.shared<TransformBodies>(host)) {
     const schedd::TransformCondition* const condition = body.transform().condition();
     if (condition == nullptr || body.isUnlisted || condition->expr.hasUnknown() ||

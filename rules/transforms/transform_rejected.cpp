@@ -66,7 +66,7 @@ std::optional<Diagnostic> loadProblemOf(const TransformBody& body) {
   return body.route->problem;
 }
 
-void checkBodyLoads(lint::Context& context, const TransformBody& body) {
+void checkBodyLoads(lint::RuleContext& context, const TransformBody& body) {
   const std::optional<Diagnostic> load = loadProblemOf(body);
   const std::vector<Step>& steps = body.outcome.steps;
   if (load) {
@@ -93,7 +93,7 @@ void checkBodyLoads(lint::Context& context, const TransformBody& body) {
   }
 }
 
-void checkTransformsLoad(lint::Context& context, const pool::Host& host) {
+void checkTransformsLoad(lint::RuleContext& context, const pool::Host& host) {
   for (const TransformBody& body : context.shared<TransformBodies>(host)) checkBodyLoads(context, body);
 }
 

@@ -78,12 +78,12 @@ std::optional<lint::Finding> judgeAssignment(const TransformBody& body,
   }
   // In lower case it is more likely a macro that happens to share an attribute's name.
   const std::optional<facts::Attribute> standard = facts::findAttribute(name, body.daemon->version());
-  if (!standard || !standard->isOn(facts::Side::Job) || standard->isPattern() || name == toLower(name))
+  if (!standard || !standard->isOn(facts::Carrier::Job) || standard->isPattern() || name == toLower(name))
     return std::nullopt;
   return asFinding(statement, name + " is not set in the job", "SET " + name);
 }
 
-void checkAssignments(lint::Context& context, const pool::Host& host) {
+void checkAssignments(lint::RuleContext& context, const pool::Host& host) {
   const auto& bodies = context.shared<TransformBodies>(host);
   for (const TransformBody& body : bodies) {
     for (const schedd::TransformStatement& statement : body.transform().statements) {

@@ -7,9 +7,7 @@
 namespace condor_policy::rules {
 namespace {
 
-using NameSet = std::set<std::string, LessIgnoreCase>;
-
-bool isOfAnotherRelease(const facts::Knob& knob) {
+bool isOfAnotherRelease(const facts::KnobFacts& knob) {
   using enum facts::KnobStatus;
   return !knob.loose && (knob.status == Removed || knob.status == Deprecated || knob.status == NotYet);
 }
@@ -40,9 +38,9 @@ lint::Finding DatedKnob::finding(std::string message) const {
   return made;
 }
 
-DatedKnobs::DatedKnobs(lint::Context& context, const pool::Host& host) {
+DatedKnobs::DatedKnobs(lint::RuleContext& context, const pool::Host& host) {
   for (const std::string& name : host.config().assignedNames()) {
-    std::optional<facts::Knob> known = facts::findKnob(name, host.version());
+    std::optional<facts::KnobFacts> known = facts::findKnob(name, host.version());
     if (!known || !isOfAnotherRelease(*known) || context.pool().isSiteKnob(name)) continue;
     std::vector<const config::Statement*> assignments = host.config().assignmentsTo(name);
     // To clear a knob asks for nothing that its absence would not give.
@@ -59,7 +57,7 @@ DatedKnobs::DatedKnobs(lint::Context& context, const pool::Host& host) {
         !dormant.insert(statement.name).second) {
       continue;
     }
-    std::optional<facts::Knob> known = facts::findKnob(statement.name, host.version());
+    std::optional<facts::KnobFacts> known = facts::findKnob(statement.name, host.version());
     if (known && !known->loose && known->status == facts::KnobStatus::Removed &&
         !context.pool().isSiteKnob(statement.name))
       knobs_.push_back({*std::move(known), {&statement}});

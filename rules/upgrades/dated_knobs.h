@@ -9,7 +9,7 @@ namespace condor_policy::rules {
 
 // A knob that the administrator sets, and that belongs to another release than the host's.
 struct DatedKnob {
-  facts::Knob facts;
+  facts::KnobFacts facts;
   // Not empty, and in reading order.
   std::vector<const config::Statement*> assignments;
 
@@ -22,7 +22,7 @@ struct DatedKnob {
 // behind `if version`.
 class DatedKnobs {
  public:
-  DatedKnobs(lint::Context& context, const pool::Host& host);
+  DatedKnobs(lint::RuleContext& context, const pool::Host& host);
 
   const std::vector<DatedKnob>& all() const { return knobs_; }
 

@@ -3,7 +3,7 @@
 namespace condor_policy::rules {
 namespace {
 
-void checkKnobTooNew(lint::Context& context, const pool::Host& host) {
+void checkKnobTooNew(lint::RuleContext& context, const pool::Host& host) {
   for (const DatedKnob& knob : context.shared<DatedKnobs>(host).all()) {
     if (knob.facts.status != facts::KnobStatus::NotYet || !knob.facts.since) continue;
     const std::string since = releaseName(*knob.facts.since);

@@ -6,10 +6,10 @@
 namespace condor_policy::rules {
 namespace {
 
-bool isOldRouteSyntax(const facts::Knob& knob) { return knob.successor == "JOB_ROUTER_ROUTE_NAMES"; }
+bool isOldRouteSyntax(const facts::KnobFacts& knob) { return knob.successor == "JOB_ROUTER_ROUTE_NAMES"; }
 
 // HOSTALLOW_X and X_EXPRS take the same values as their successors.
-bool wasOnlyRenamed(const facts::Knob& knob) {
+bool wasOnlyRenamed(const facts::KnobFacts& knob) {
   return !knob.successor.empty() && (knob.name.starts_with("HOST") || knob.name.ends_with("_EXPRS"));
 }
 
@@ -61,7 +61,7 @@ lint::Finding aboutDeprecated(const pool::Host& host, const DatedKnob& knob) {
   return finding;
 }
 
-void reportRemovedDaemons(lint::Context& context, const pool::Host& host) {
+void reportRemovedDaemons(lint::RuleContext& context, const pool::Host& host) {
   const pool::Knob& list = host.knob("DAEMON_LIST");
   for (const config::TracedText& item : list.items()) {
     const std::string& name = item.str();
@@ -76,7 +76,7 @@ void reportRemovedDaemons(lint::Context& context, const pool::Host& host) {
   }
 }
 
-void checkObsoleteKnob(lint::Context& context, const pool::Host& host) {
+void checkObsoleteKnob(lint::RuleContext& context, const pool::Host& host) {
   for (const DatedKnob& knob : context.shared<DatedKnobs>(host).all()) {
     if (knob.facts.status == facts::KnobStatus::NotYet) continue;
     lint::Finding finding =

@@ -41,7 +41,7 @@ constexpr CondorVersion kClassAdRoutesIgnored{24, 10};
 
 bool isSitesOwn(const pool::Knob& knob) { return knob.isWritten() && !knob.expansion().setting.conditional; }
 
-void checkDroppedWords(lint::Context& context, const pool::Host& host) {
+void checkDroppedWords(lint::RuleContext& context, const pool::Host& host) {
   for (const DroppedWord& dropped : kDroppedWords) {
     const auto isForKnob = [&dropped](const std::string& name) {
       return endsWithIgnoreCase(name, dropped.knob);
@@ -68,7 +68,7 @@ std::vector<const pool::Knob*> writtenAsClassAd(const pool::Daemon& daemon, cons
   return found;
 }
 
-void checkClassAdSyntax(lint::Context& context, const pool::Host& host) {
+void checkClassAdSyntax(lint::RuleContext& context, const pool::Host& host) {
   const auto add = [&context](const pool::Knob& knob, const std::string& effect, Severity severity) {
     context.add({.message = cat(knob.name(), effect),
                  .primary = knob.nameSpan(),
@@ -98,7 +98,7 @@ void checkClassAdSyntax(lint::Context& context, const pool::Host& host) {
   }
 }
 
-void checkLongChains(lint::Context& context, const pool::Host& host) {
+void checkLongChains(lint::RuleContext& context, const pool::Host& host) {
   if (!classad::kOperatorsCountAsDepth.include(host.version())) return;
   for (const ExpressionKnob& where : context.shared<ExpressionKnobs>(host)) {
     if (!classad::hasOverlongChain(where.knob->expr())) continue;
@@ -111,7 +111,7 @@ void checkLongChains(lint::Context& context, const pool::Host& host) {
   }
 }
 
-void checkObsoleteValue(lint::Context& context, const pool::Host& host) {
+void checkObsoleteValue(lint::RuleContext& context, const pool::Host& host) {
   checkDroppedWords(context, host);
   checkClassAdSyntax(context, host);
   checkLongChains(context, host);

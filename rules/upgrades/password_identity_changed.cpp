@@ -70,7 +70,7 @@ std::optional<lint::Finding> findRefusal(const pool::Daemon& daemon, std::string
   return finding;
 }
 
-void checkPasswordIdentityChanged(lint::Context& context, const pool::Host& host) {
+void checkPasswordIdentityChanged(lint::RuleContext& context, const pool::Host& host) {
   std::vector<lint::Finding> refusals;
   for (const pool::Daemon* daemon : host.daemons()) {
     const auto namesOldUser = [](const pool::Knob& knob) {

@@ -61,7 +61,7 @@ void findInExpression(const pool::Knob& knob, std::vector<SlotDistinction>& foun
   });
 }
 
-void checkDefaultLayout(lint::Context& context, const pool::Daemon& startd) {
+void checkDefaultLayout(lint::RuleContext& context, const pool::Daemon& startd) {
   const startd::SlotPlan& plan = context.shared<SlotLayout>(startd).plan;
   if (!plan.defaultLayout || !plan.known() || !plan.hasPartitionable()) return;
   std::vector<SlotDistinction> found;

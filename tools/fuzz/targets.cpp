@@ -8,7 +8,7 @@
 #include "engine/classad/unparse.h"
 #include "engine/config/load.h"
 #include "engine/history/read_logs.h"
-#include "engine/project/project_file.h"
+#include "engine/pool/project/project_file.h"
 #include "engine/repository/readers.h"
 #include "engine/schedd/jobs.h"
 #include "explain/job/journey.h"
@@ -186,7 +186,7 @@ bool readProjectFile(std::string_view input) {
 
 bool lintPool(std::string_view input) {
   const pool::Pool pool = lint::Example::parse(input).load();
-  const lint::Outcome outcome = lint::run(pool, {rules::allRules()});
+  const lint::LintOutcome outcome = lint::run(pool, {rules::allRules()});
   return staysText(lint::renderText(pool, outcome, {})) && Json::parse(lint::toJson(pool, outcome).dump());
 }
 

@@ -19,8 +19,8 @@ std::string stemOfFile(const std::string& file) {
 }
 
 std::string nameOfCookbook(Kitchen& kitchen, const std::string& folder) {
-  if (const Result<erb::Syntax>& metadata = kitchen.parse(joinPath(folder, "metadata.rb"))) {
-    for (const erb::Syntax& line : metadata->parts) {
+  if (const Result<erb::RubySyntax>& metadata = kitchen.parse(joinPath(folder, "metadata.rb"))) {
+    for (const erb::RubySyntax& line : metadata->parts) {
       if (line.name == "name" && !line.parts.empty() && line.parts[0].parts.size() == 1)
         return line.parts[0].parts[0].value.str();
     }

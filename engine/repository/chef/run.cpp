@@ -29,7 +29,7 @@ Data objectFor(std::string_view key) { return erb::special(erb::Special::Object,
 
 }  // namespace
 
-const Result<erb::Syntax>& Kitchen::parse(const std::string& file, bool isTemplate) {
+const Result<erb::RubySyntax>& Kitchen::parse(const std::string& file, bool isTemplate) {
   if (const auto known = parsed.find(file); known != parsed.end()) return known->second;
   const SourceFile* const source = tree.open(file);
   if (source == nullptr) return parsed.emplace(file, Diagnostic{cat(file, " cannot be read")}).first->second;
@@ -106,11 +106,11 @@ Data ChefRun::objectMethod(const Items& object, const std::string& name, const I
 
 void ChefRun::turn(Turn turn) { openConditions_ += turn == Turn::Open ? 1 : turn == Turn::Close ? -1 : 0; }
 
-bool ChefRun::wantsDormant(const erb::Syntax& body) {
+bool ChefRun::wantsDormant(const erb::RubySyntax& body) {
   return templateVariables_ ? Ruby::wantsDormant(body) : armsSeen_.insert(&body).second;
 }
 
-void ChefRun::declare(const erb::Syntax& code) {
+void ChefRun::declare(const erb::RubySyntax& code) {
   using config::Taken;
   const std::string prefix(kProperty);
   variables_[prefix + "path"] = argumentAt(argumentsOf(code), 0);
@@ -133,7 +133,7 @@ void ChefRun::declare(const erb::Syntax& code) {
   if (cookbook_ != nullptr) resources_.push_back({code.name, all, cookbook_, taken, code.span});
 }
 
-Data ChefRun::call(const erb::Syntax& code) {
+Data ChefRun::call(const erb::RubySyntax& code) {
   const std::string& name = code.name;
   if (inResource_ && isOneOf(name, "source path content variables cookbook action only_if not_if")) {
     Data value = code.block() != nullptr ? callBlock(*code.block(), {}) : argumentAt(argumentsOf(code), 0);
@@ -165,7 +165,7 @@ const Cookbook* ChefRun::cookbookNamed(std::string_view name) const {
 void ChefRun::runFile(const std::string& file) {
   if (filesRun_.contains(file)) return;
   if (openConditions_ == 0 && !isDormant_) filesRun_.insert(file);
-  const Result<erb::Syntax>& code = kitchen_.parse(file);
+  const Result<erb::RubySyntax>& code = kitchen_.parse(file);
   if (code) evaluateBody(*code);
   if (!code && !isDormant_ && kitchen_.tree.mentions(file))
     unseen_.push_back({code.error().span, cat(file, " cannot be parsed")});
@@ -261,7 +261,7 @@ void ChefRun::addFile(const ChefResource& resource, Deployment& deployment) {
     }
   }
   if (isTemplate && mayBeConfigPath(path)) {
-    const Result<erb::Syntax>& code = kitchen_.parse(file.source, true);
+    const Result<erb::RubySyntax>& code = kitchen_.parse(file.source, true);
     if (!code) text.fail(code.error().message, code.error().span);
     ChefRun renderer(kitchen_, text, effort_);
     for (auto one = variables_.lower_bound("@ ");

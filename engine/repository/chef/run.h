@@ -18,11 +18,11 @@ struct Kitchen {
   Data given;
   // Those that have to do with HTCondor, a wrapper after what it wraps.
   std::vector<Cookbook> cookbooks = {};
-  std::map<std::string, Result<erb::Syntax>> parsed = {};
+  std::map<std::string, Result<erb::RubySyntax>> parsed = {};
   // The files of the recipes that a role or another recipe asks for.
   std::set<std::string> included = {};
 
-  const Result<erb::Syntax>& parse(const std::string& file, bool isTemplate = false);
+  const Result<erb::RubySyntax>& parse(const std::string& file, bool isTemplate = false);
 };
 
 class ChefRun final : erb::Ruby {
@@ -46,15 +46,15 @@ class ChefRun final : erb::Ruby {
   };
 
   Data outerVariable(const std::string& name) override;
-  Data call(const erb::Syntax& code) override;
+  Data call(const erb::RubySyntax& code) override;
   Data objectMethod(const erb::Items& object, const std::string& name, const erb::Items& arguments) override;
   bool hashesAreWhole() const override { return false; }
   void turn(Turn turn) override;
-  bool wantsDormant(const erb::Syntax& body) override;
+  bool wantsDormant(const erb::RubySyntax& body) override;
 
   void setAttribute(const std::string& key, const Data& value);
   Data attribute(const std::string& name);
-  void declare(const erb::Syntax& code);
+  void declare(const erb::RubySyntax& code);
   void runItem(std::string_view item);
   void runFile(const std::string& file);
   void addFile(const ChefResource& resource, Deployment& deployment);
@@ -63,7 +63,7 @@ class ChefRun final : erb::Ruby {
   Kitchen& kitchen_;
   const Cookbook* cookbook_ = nullptr;
   std::set<std::string> filesRun_;
-  std::set<const erb::Syntax*> armsSeen_;
+  std::set<const erb::RubySyntax*> armsSeen_;
   std::vector<ChefResource> resources_;
   std::vector<Note> unseen_;
   // The role being read, or the variables of the template being rendered.

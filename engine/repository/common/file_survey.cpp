@@ -76,7 +76,7 @@ struct Tally {
 // One-word knobs such as LOG and USER are variables in any language, so they count only in HTCondor's own
 // dialect.
 bool pointsToCondor(std::string_view name, std::string_view value, bool isTight) {
-  const std::optional<facts::Knob> knob = facts::findKnob(name, {});
+  const std::optional<facts::KnobFacts> knob = facts::findKnob(name, {});
   if (!knob || knob->loose) return false;
   return name.find('_') != std::string_view::npos || name.size() > 12 ||
          value.find("$(") != std::string_view::npos ||

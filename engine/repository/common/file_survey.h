@@ -33,7 +33,7 @@ struct FileSurvey {
   bool listsDaemons = false;
   bool usesRole = false;
   // The names that it assigns without extending an earlier value.
-  std::set<std::string, LessIgnoreCase> replaces;
+  NameSet replaces;
   // It is a config wherever it is copied to.
   bool isBeyondDoubt = false;
   // How many lines are no statement.

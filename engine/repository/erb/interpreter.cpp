@@ -45,7 +45,7 @@ Data Interpreter::bounded(Data value) {
   return step(bulk.items / 4 + bulk.bytes / 64) && fits ? std::move(value) : Data();
 }
 
-Data Interpreter::evaluate(const Syntax& code) {
+Data Interpreter::evaluate(const RubySyntax& code) {
   if (!step()) return {};
   if (effort_.depth >= 4 * kMaxNesting) {
     out_.fail("the code calls itself too deeply", code.span);
@@ -58,7 +58,7 @@ Data Interpreter::evaluate(const Syntax& code) {
   return value;
 }
 
-Data Interpreter::evaluateBody(const Syntax& code) {
+Data Interpreter::evaluateBody(const RubySyntax& code) {
   Data value = evaluate(code);
   if (flow_ == Flow::Return) value = jumpValue_;
   if (flow_ == Flow::Fail || maybe_ != Flow::Onward) value = {};
@@ -66,30 +66,30 @@ Data Interpreter::evaluateBody(const Syntax& code) {
   return value;
 }
 
-Data Interpreter::dispatch(const Syntax& code) {
+Data Interpreter::dispatch(const RubySyntax& code) {
   switch (code.form) {
-    case Form::Value: return code.value;
-    case Form::Literal: out_.write(code.value.asText()); return Data::null();
-    case Form::Print: print(code); return Data::null();
-    case Form::Sequence: return sequence(code, 0);
-    case Form::String: return bounded(string(code));
-    case Form::Regexp: return special(Special::Regexp, {bounded(string(code)), Data::text(code.name)});
-    case Form::List: {
+    case RubyForm::Value: return code.value;
+    case RubyForm::Literal: out_.write(code.value.asText()); return Data::null();
+    case RubyForm::Print: print(code); return Data::null();
+    case RubyForm::Sequence: return sequence(code, 0);
+    case RubyForm::String: return bounded(string(code));
+    case RubyForm::Regexp: return special(Special::Regexp, {bounded(string(code)), Data::text(code.name)});
+    case RubyForm::List: {
       Items items = argumentsOf(code);
       const bool isOpen = std::any_of(code.parts.begin(), code.parts.end(),
-                                      [](const Syntax& part) { return part.form == Form::Splat; });
+                                      [](const RubySyntax& part) { return part.form == RubyForm::Splat; });
       const Data list = Data::list(std::move(items));
       return isOpen && !list.isKnown() ? Data() : bounded(list);
     }
-    case Form::Hash: return bounded(hash(code));
-    case Form::Variable: return variable(code);
-    case Form::Logic: return logic(code);
-    case Form::Not: return fromTruth(negated(test(evaluate(code.parts[0]))));
-    case Form::If:
-    case Form::Case: return branch(code);
-    case Form::While: return whileLoop(code);
-    case Form::Unread: return unread(code);
-    case Form::Assign: {
+    case RubyForm::Hash: return bounded(hash(code));
+    case RubyForm::Variable: return variable(code);
+    case RubyForm::Logic: return logic(code);
+    case RubyForm::Not: return fromTruth(negated(test(evaluate(code.parts[0]))));
+    case RubyForm::If:
+    case RubyForm::Case: return branch(code);
+    case RubyForm::While: return whileLoop(code);
+    case RubyForm::Unread: return unread(code);
+    case RubyForm::Assign: {
       if (code.name == "||" || code.name == "&&") {
         Data value = logic(code);
         assign(code.parts[0], value);
@@ -101,19 +101,19 @@ Data Interpreter::dispatch(const Syntax& code) {
       assign(code.parts[0], value);
       return value;
     }
-    case Form::Jump:
+    case RubyForm::Jump:
       jumpValue_ = code.parts.empty() ? Data::null() : evaluate(code.parts[0]);
       flow_ = code.name == "next" ? Flow::Next : code.name == "break" ? Flow::Break : Flow::Return;
       return jumpValue_;
-    case Form::Splat:
-    case Form::Arm:
-    case Form::Block:
-    case Form::Parameter: return {};
+    case RubyForm::Splat:
+    case RubyForm::Arm:
+    case RubyForm::Block:
+    case RubyForm::Parameter: return {};
     default: return bounded(apply(code));
   }
 }
 
-void Interpreter::print(const Syntax& code) {
+void Interpreter::print(const RubySyntax& code) {
   const Data value = evaluate(code.parts[0]);
   const TracedText text = show(value, code.span);
   // Other settings would give it something to print.
@@ -124,7 +124,7 @@ void Interpreter::print(const Syntax& code) {
   }
 }
 
-Data Interpreter::sequence(const Syntax& code, std::size_t from) {
+Data Interpreter::sequence(const RubySyntax& code, std::size_t from) {
   Data last = Data::null();
   for (std::size_t i = from; i < code.parts.size() && flow_ == Flow::Onward; ++i) {
     if (maybe_ != Flow::Onward && i > from && effort_.depth < 3 * kMaxNesting) {
@@ -141,16 +141,16 @@ Data Interpreter::sequence(const Syntax& code, std::size_t from) {
   return last;
 }
 
-Data Interpreter::string(const Syntax& code) {
+Data Interpreter::string(const RubySyntax& code) {
   TracedText text;
-  for (const Syntax& part : code.parts) {
+  for (const RubySyntax& part : code.parts) {
     text.append(show(evaluate(part), part.span));
     if (text.size() > kMaxValueBytes) return {};
   }
   return Data::text(std::move(text));
 }
 
-Data Interpreter::hash(const Syntax& code) {
+Data Interpreter::hash(const RubySyntax& code) {
   Data::Members members;
   for (std::size_t i = 0; i + 1 < code.parts.size(); i += 2) {
     const std::optional<std::string> key = keyOf(evaluate(code.parts[i]));
@@ -160,22 +160,22 @@ Data Interpreter::hash(const Syntax& code) {
   return Data::map(std::move(members));
 }
 
-Items Interpreter::argumentsOf(const Syntax& code, std::size_t from) {
+Items Interpreter::argumentsOf(const RubySyntax& code, std::size_t from) {
   Items values;
   for (std::size_t i = from; i < code.parts.size(); ++i) {
-    const Syntax& part = code.parts[i];
-    if (part.form == Form::Splat) {
+    const RubySyntax& part = code.parts[i];
+    if (part.form == RubyForm::Splat) {
       const Data list = evaluate(part.parts[0]);
       const Items items = itemsOf(list).value_or(Items{list});
       if (step(items.size())) values.insert(values.end(), items.begin(), items.end());
-    } else if (part.form != Form::Block) {
+    } else if (part.form != RubyForm::Block) {
       values.push_back(evaluate(part));
     }
   }
   return values;
 }
 
-Data Interpreter::logic(const Syntax& code) {
+Data Interpreter::logic(const RubySyntax& code) {
   Data left = evaluate(code.parts[0]);
   const bool decider = code.name == "||";
   const Truth first = test(left);
@@ -188,10 +188,10 @@ Data Interpreter::logic(const Syntax& code) {
   return !decider && test(right) == false ? Data::boolean(false) : Data();
 }
 
-Truth Interpreter::armIsTaken(const Syntax& arm, const Data* subject) {
+Truth Interpreter::armIsTaken(const RubySyntax& arm, const Data* subject) {
   if (arm.parts.size() == 1) return true;
-  const Syntax& condition = arm.parts[0];
-  if (subject == nullptr && (condition.form != Form::Logic || condition.name != "||"))
+  const RubySyntax& condition = arm.parts[0];
+  if (subject == nullptr && (condition.form != RubyForm::Logic || condition.name != "||"))
     return test(evaluate(condition));
   Truth any = false;
   const auto add = [&any](Truth one) {
@@ -207,14 +207,14 @@ Truth Interpreter::armIsTaken(const Syntax& arm, const Data* subject) {
   return any;
 }
 
-Data Interpreter::branch(const Syntax& code) {
-  const bool isCase = code.form == Form::Case;
+Data Interpreter::branch(const RubySyntax& code) {
+  const bool isCase = code.form == RubyForm::Case;
   const Data subject = isCase ? evaluate(code.parts[0]) : Data();
   std::vector<Way> ways;
   bool settled = false;
   for (std::size_t i = isCase ? 1 : 0; i < code.parts.size(); ++i) {
-    const Syntax& arm = code.parts[i];
-    const Syntax& body = arm.parts.back();
+    const RubySyntax& arm = code.parts[i];
+    const RubySyntax& body = arm.parts.back();
     const Truth taken = settled ? false : armIsTaken(arm, isCase ? &subject : nullptr);
     if (taken != false) {
       ways.push_back({[this, &body] { return evaluate(body); }, arm.span, body.prints});
@@ -289,12 +289,12 @@ void Interpreter::runDormant(const std::function<void()>& run, const Span& tag) 
   variables_ = std::move(before);
 }
 
-Data Interpreter::unread(const Syntax& code) {
-  for (const Syntax& part : code.parts) {
+Data Interpreter::unread(const RubySyntax& code) {
+  for (const RubySyntax& part : code.parts) {
     const bool mayChange = !part.name.starts_with('@') || &part == code.parts.data();
-    if (part.form == Form::Variable && mayChange) assign(part, {});
+    if (part.form == RubyForm::Variable && mayChange) assign(part, {});
   }
-  if (const Syntax* const block = code.block()) callBlockBlindly(*block);
+  if (const RubySyntax* const block = code.block()) callBlockBlindly(*block);
   return {};
 }
 

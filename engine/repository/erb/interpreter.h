@@ -26,9 +26,9 @@ class Interpreter {
   Interpreter(const Interpreter&) = delete;
   virtual ~Interpreter() = default;
 
-  Data evaluate(const Syntax& code);
+  Data evaluate(const RubySyntax& code);
   // As the body of a function, which `return` ends.
-  Data evaluateBody(const Syntax& code);
+  Data evaluateBody(const RubySyntax& code);
   Variables& variables() { return variables_; }
 
  protected:
@@ -44,33 +44,35 @@ class Interpreter {
   enum class Turn : std::uint8_t { Open, Enter, Leave, LeaveFailed, Close, OpenDormant, CloseDormant };
 
   // What the language does in its own way.
-  virtual Data variable(const Syntax& code) = 0;
-  virtual void assign(const Syntax& target, const Data& value) = 0;
+  virtual Data variable(const RubySyntax& code) = 0;
+  virtual void assign(const RubySyntax& target, const Data& value) = 0;
   // A Call, Method, Operator, Defined, Definition or Resource.
-  virtual Data apply(const Syntax& code) = 0;
+  virtual Data apply(const RubySyntax& code) = 0;
   virtual Truth matches(const Data& label, const Data& subject) = 0;
   virtual TracedText show(const Data& value, const Span& place) const { return printed(value, place); }
   virtual Truth test(const Data& value) const { return truthOf(value); }
   virtual void turn(Turn /*turn*/) {}
   // Whether an arm that is not taken should still be looked at.
-  virtual bool wantsDormant(const Syntax& body) { return body.prints && dormantSeen_.insert(&body).second; }
+  virtual bool wantsDormant(const RubySyntax& body) {
+    return body.prints && dormantSeen_.insert(&body).second;
+  }
 
   bool step(std::size_t count = 1);
   // The value, or Unknown if it is too large. Its size counts as steps.
   Data bounded(Data value);
   // The parts from `from` on, without a block.
-  Items argumentsOf(const Syntax& code, std::size_t from = 0);
+  Items argumentsOf(const RubySyntax& code, std::size_t from = 0);
   // Runs each way from the same variables. What they leave different is Unknown.
   Data choose(const std::vector<Way>& ways);
   void runDormant(const std::function<void()>& run, const Span& tag);
   // Sets a variable. If it is new or `shadows`, the end of the block that is running undoes that.
   void setVariable(const std::string& name, Data value, bool shadows);
-  Data callBlock(const Syntax& block, Items arguments);
+  Data callBlock(const RubySyntax& block, Items arguments);
   // For a block that may be called any number of times, with anything.
-  void callBlockBlindly(const Syntax& block);
+  void callBlockBlindly(const RubySyntax& block);
   // Ruby's methods that take a block. `argumentsFor` gives the block's, from an item and its index.
   using BlockArguments = std::function<Items(const Data&, std::size_t)>;
-  Data iterate(const Data& self, std::string_view name, const Items& arguments, const Syntax& block,
+  Data iterate(const Data& self, std::string_view name, const Items& arguments, const RubySyntax& block,
                const BlockArguments& argumentsFor);
   // Sets $1 and the like from what firstMatch() gave.
   void keepGroups(const Data& groups, std::string_view prefix);
@@ -84,20 +86,20 @@ class Interpreter {
   bool hasOnlyDefaults_ = false;
 
  private:
-  Data dispatch(const Syntax& code);
-  Data sequence(const Syntax& code, std::size_t from);
-  Data string(const Syntax& code);
-  Data hash(const Syntax& code);
-  Data logic(const Syntax& code);
-  Data branch(const Syntax& code);
-  Truth armIsTaken(const Syntax& arm, const Data* subject);
-  Data whileLoop(const Syntax& code);
-  void runBlindly(const std::function<Data()>& run, const Syntax& code);
-  void bindParameters(const Syntax& parameters, Items arguments, bool shadows);
-  Data unread(const Syntax& code);
-  void print(const Syntax& code);
+  Data dispatch(const RubySyntax& code);
+  Data sequence(const RubySyntax& code, std::size_t from);
+  Data string(const RubySyntax& code);
+  Data hash(const RubySyntax& code);
+  Data logic(const RubySyntax& code);
+  Data branch(const RubySyntax& code);
+  Truth armIsTaken(const RubySyntax& arm, const Data* subject);
+  Data whileLoop(const RubySyntax& code);
+  void runBlindly(const std::function<Data()>& run, const RubySyntax& code);
+  void bindParameters(const RubySyntax& parameters, Items arguments, bool shadows);
+  Data unread(const RubySyntax& code);
+  void print(const RubySyntax& code);
   // The block's result for each item, or nothing if the loop was or may have been left early.
-  std::optional<Items> visit(const Items& items, const Syntax& block, const BlockArguments& argumentsFor,
+  std::optional<Items> visit(const Items& items, const RubySyntax& block, const BlockArguments& argumentsFor,
                              Data* carried);
 
   // A jump that only some ways of an open condition made.
@@ -105,7 +107,7 @@ class Interpreter {
   Data jumpValue_;
   std::vector<std::pair<std::string, std::optional<Data>>> undo_;
   int blocks_ = 0;
-  std::set<const Syntax*> dormantSeen_;
+  std::set<const RubySyntax*> dormantSeen_;
 };
 
 }  // namespace condor_policy::repository::erb

@@ -33,21 +33,21 @@ void Interpreter::setVariable(const std::string& name, Data value, bool shadows)
   place->second = std::move(value);
 }
 
-void Interpreter::bindParameters(const Syntax& parameters, Items arguments, bool shadows) {
+void Interpreter::bindParameters(const RubySyntax& parameters, Items arguments, bool shadows) {
   const bool blind = arguments.size() == 1 && arguments[0].is(Is::Unknown);
   if (parameters.parts.size() > 1 && arguments.size() == 1 && arguments[0].is(Is::List))
     arguments = Items(arguments[0].items());
   for (std::size_t i = 0; i < parameters.parts.size(); ++i) {
-    const Syntax& parameter = parameters.parts[i];
+    const RubySyntax& parameter = parameters.parts[i];
     Data value = blind ? Data() : Data::null();
-    if (parameter.form == Form::Splat && !blind) {
+    if (parameter.form == RubyForm::Splat && !blind) {
       value = callMethod(Data::list(arguments), "drop", {countOf(i)});
     } else if (i < arguments.size()) {
       value = arguments[i];
-    } else if (parameter.form == Form::Parameter && parameter.parts.size() > 1) {
+    } else if (parameter.form == RubyForm::Parameter && parameter.parts.size() > 1) {
       value = evaluate(parameter.parts[1]);
     }
-    if (parameter.form == Form::List) {
+    if (parameter.form == RubyForm::List) {
       bindParameters(parameter, {value}, shadows);
     } else {
       setVariable(parameter.name, std::move(value), shadows);
@@ -55,7 +55,7 @@ void Interpreter::bindParameters(const Syntax& parameters, Items arguments, bool
   }
 }
 
-Data Interpreter::callBlock(const Syntax& block, Items arguments) {
+Data Interpreter::callBlock(const RubySyntax& block, Items arguments) {
   const std::size_t mark = undo_.size();
   const int scopes = block.name == "for" ? 0 : 1;
   blocks_ += scopes;
@@ -77,7 +77,7 @@ Data Interpreter::callBlock(const Syntax& block, Items arguments) {
   return value;
 }
 
-void Interpreter::runBlindly(const std::function<Data()>& run, const Syntax& code) {
+void Interpreter::runBlindly(const std::function<Data()>& run, const RubySyntax& code) {
   const auto once = [&] {
     run();
     if (flow_ == Flow::Break || flow_ == Flow::Next) flow_ = Flow::Onward;
@@ -100,11 +100,11 @@ void Interpreter::runBlindly(const std::function<Data()>& run, const Syntax& cod
   choose({{once, code.span, code.prints}, {[] { return Data(); }}});
 }
 
-void Interpreter::callBlockBlindly(const Syntax& block) {
+void Interpreter::callBlockBlindly(const RubySyntax& block) {
   runBlindly([&] { return callBlock(block, {Data()}); }, block);
 }
 
-Data Interpreter::whileLoop(const Syntax& code) {
+Data Interpreter::whileLoop(const RubySyntax& code) {
   while (step() && flow_ == Flow::Onward) {
     const Truth again = maybe_ == Flow::Onward ? test(evaluate(code.parts[0])) : std::nullopt;
     if (!again) runBlindly([&] { return evaluate(code.parts[1]); }, code);
@@ -118,7 +118,7 @@ Data Interpreter::whileLoop(const Syntax& code) {
   return Data::null();
 }
 
-std::optional<Items> Interpreter::visit(const Items& items, const Syntax& block,
+std::optional<Items> Interpreter::visit(const Items& items, const RubySyntax& block,
                                         const BlockArguments& argumentsFor, Data* carried) {
   Items results;
   Flow mayHaveLeft = Flow::Onward;
@@ -137,7 +137,7 @@ std::optional<Items> Interpreter::visit(const Items& items, const Syntax& block,
 }
 
 Data Interpreter::iterate(const Data& self, std::string_view name, const Items& arguments,
-                          const Syntax& block, const BlockArguments& argumentsFor) {
+                          const RubySyntax& block, const BlockArguments& argumentsFor) {
   const bool maps = isOneOf(name, "map collect flat_map sort_by min_by max_by sum to_h");
   const bool filters =
       isOneOf(name, "select filter find_all reject delete_if filter_map any? all? none? count find detect");

@@ -20,14 +20,14 @@ class UnplacedTemplate final : public Ruby {
 
 }  // namespace
 
-Result<Syntax> parseTemplate(const TracedText& source, Trim trim) {
+Result<RubySyntax> parseTemplate(const TracedText& source, Trim trim) {
   const Result<Script> script = scriptOfTemplate(source, trim);
   if (!script) return script.error();
   return parseRuby(*script);
 }
 
 void render(const TracedText& source, const Data& variables, Output& out) {
-  const Result<Syntax> code = parseTemplate(source, Trim::Dash);
+  const Result<RubySyntax> code = parseTemplate(source, Trim::Dash);
   if (!code) {
     out.fail(code.error().message, code.error().span);
     return;

@@ -10,6 +10,6 @@ namespace condor_policy::repository::erb {
 // As Puppet renders it. `variables` is a Map; any other name is Unknown.
 void render(const TracedText& source, const Data& variables, Output& out);
 
-Result<Syntax> parseTemplate(const TracedText& source, Trim trim);
+Result<RubySyntax> parseTemplate(const TracedText& source, Trim trim);
 
 }  // namespace condor_policy::repository::erb

@@ -60,7 +60,7 @@ Truth Ruby::hasOuterVariable(const std::string& name) {
   return value.is(Is::Unknown) ? std::nullopt : Truth(!isNil(value));
 }
 
-Data Ruby::variable(const Syntax& code) {
+Data Ruby::variable(const RubySyntax& code) {
   const std::string& name = code.name;
   if (const auto local = variables_.find(name); local != variables_.end()) return local->second;
   if (name.empty() || name[0] == '$') return {};
@@ -70,15 +70,15 @@ Data Ruby::variable(const Syntax& code) {
   return functions_.contains(name) ? call(code) : bounded(outerVariable(name));
 }
 
-void Ruby::assign(const Syntax& target, const Data& value) {
-  if (target.form == Form::Variable) {
+void Ruby::assign(const RubySyntax& target, const Data& value) {
+  if (target.form == RubyForm::Variable) {
     if (target.name.starts_with('@')) variables_.try_emplace(target.name);
     setVariable(target.name, value, false);
-  } else if (target.form == Form::List) {
+  } else if (target.form == RubyForm::List) {
     const Data list = value.is(Is::List) || value.is(Is::Unknown) ? value : Data::list({value});
     for (std::size_t i = 0; i < target.parts.size(); ++i)
       assign(target.parts[i], callMethod(list, "[]", {countOf(i)}));
-  } else if (target.form == Form::Method) {
+  } else if (target.form == RubyForm::Method) {
     const Data self = evaluate(target.parts[0]);
     Items arguments = argumentsOf(target, 1);
     arguments.push_back(value);
@@ -106,8 +106,8 @@ Truth Ruby::matches(const Data& label, const Data& subject) {
   return fitsLabel(label, subject);
 }
 
-Data Ruby::isDefined(const Syntax& code) {
-  if (code.form != Form::Variable) return {};
+Data Ruby::isDefined(const RubySyntax& code) {
+  if (code.form != RubyForm::Variable) return {};
   const bool isOuter = code.name.starts_with('@');
   const auto local = variables_.find(code.name);
   Truth defined = true;
@@ -119,16 +119,16 @@ Data Ruby::isDefined(const Syntax& code) {
   return *defined ? Data::text(isOuter ? "instance-variable" : "local-variable") : Data::null();
 }
 
-void Ruby::define(const Syntax& definition) {
+void Ruby::define(const RubySyntax& definition) {
   functions_[definition.parts[0].parts[0].value.str()] = &definition.parts[1];
 }
 
-Data Ruby::apply(const Syntax& code) {
-  if (code.form == Form::Call) return call(code);
-  if (code.form == Form::Method) return method(code);
-  if (code.form == Form::Defined) return isDefined(code.parts[0]);
-  if (code.form == Form::Definition) define(code);
-  if (code.form != Form::Operator) return {};
+Data Ruby::apply(const RubySyntax& code) {
+  if (code.form == RubyForm::Call) return call(code);
+  if (code.form == RubyForm::Method) return method(code);
+  if (code.form == RubyForm::Defined) return isDefined(code.parts[0]);
+  if (code.form == RubyForm::Definition) define(code);
+  if (code.form != RubyForm::Operator) return {};
   const Data left = evaluate(code.parts[0]);
   const Data right = evaluate(code.parts[1]);
   if (code.name == "<<") return changingMethod(left, code.name, {right});
@@ -137,17 +137,17 @@ Data Ruby::apply(const Syntax& code) {
   return result.fromVariable(left.variable() ? left.variable() : right.variable());
 }
 
-Data Ruby::callFunction(const Syntax& block, Items arguments) {
+Data Ruby::callFunction(const RubySyntax& block, Items arguments) {
   Variables callers = std::exchange(variables_, {});
-  const std::vector<Syntax>& parameters = block.parts[0].parts;
+  const std::vector<RubySyntax>& parameters = block.parts[0].parts;
   for (std::size_t i = 0; i < parameters.size(); ++i) {
-    const Syntax& parameter = parameters[i];
+    const RubySyntax& parameter = parameters[i];
     Data& value = variables_[parameter.name];
-    if (parameter.form == Form::Splat) {
+    if (parameter.form == RubyForm::Splat) {
       value = callMethod(Data::list(arguments), "drop", {countOf(i)});
     } else if (i < arguments.size()) {
       value = std::move(arguments[i]);
-    } else if (parameter.form == Form::Parameter && parameter.parts.size() > 1) {
+    } else if (parameter.form == RubyForm::Parameter && parameter.parts.size() > 1) {
       const Data byDefault = evaluate(parameter.parts[1]);
       variables_[parameter.name] = byDefault;
     }
@@ -163,7 +163,7 @@ Data Ruby::callFunction(const Syntax& block, Items arguments) {
   return result;
 }
 
-Data Ruby::call(const Syntax& code) {
+Data Ruby::call(const RubySyntax& code) {
   const std::string& name = code.name;
   const Items arguments = argumentsOf(code);
   const Data& first = argumentAt(arguments, 0);
@@ -180,7 +180,7 @@ Data Ruby::call(const Syntax& code) {
     return Data::list(itemsOf(first).value_or(isNil(first) ? Items() : Items{first}));
   if (isOneOf(name, "format sprintf") && !arguments.empty())
     return formatted(first, Items(arguments.begin() + 1, arguments.end()));
-  if (const Syntax* const block = code.block()) callBlockBlindly(*block);
+  if (const RubySyntax* const block = code.block()) callBlockBlindly(*block);
   return objectMethod({}, name, arguments);
 }
 
@@ -209,7 +209,7 @@ Data Ruby::changingMethod(const Data& self, const std::string& name, const Items
   return mayBeNil || name == "delete" || name == "store" ? Data() : changed;
 }
 
-Data Ruby::blockMethod(const Data& self, const Syntax& code, const Items& arguments) {
+Data Ruby::blockMethod(const Data& self, const RubySyntax& code, const Items& arguments) {
   std::string_view name = code.name;
   const bool changes = name.ends_with('!') || name == "delete_if" || name == "keep_if";
   if (name.ends_with('!')) name.remove_suffix(1);
@@ -239,7 +239,7 @@ Data Ruby::blockMethod(const Data& self, const Syntax& code, const Items& argume
   return name == "each" && !result.is(Is::Unknown) ? self : result;
 }
 
-Data Ruby::method(const Syntax& code) {
+Data Ruby::method(const RubySyntax& code) {
   const std::string& name = code.name;
   const Data self = evaluate(code.parts[0]);
   if (code.value.asBoolean() && isNil(self)) return Data::null();

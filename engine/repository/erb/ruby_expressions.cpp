@@ -13,37 +13,37 @@ std::string RubyParser::escaped(char c) const {
   return c == '\n' ? "" : cat(c);
 }
 
-std::optional<Syntax> RubyParser::interpolation() {
+std::optional<RubySyntax> RubyParser::interpolation() {
   if (isAt("#@") && isLetter(peek(2))) {
     ++at_;
     return primary();
   }
   if (!isAt("#{")) return std::nullopt;
   at_ += 2;
-  Syntax value = statements();
+  RubySyntax value = statements();
   expect("}");
   return value;
 }
 
-Syntax RubyParser::logical() {
+RubySyntax RubyParser::logical() {
   const std::size_t start = at_;
-  Syntax left = negation();
+  RubySyntax left = negation();
   for (std::string_view word; isOneOf(word = wordAhead(), "and or");) {
     at_ += word.size();
     skipLines();
-    left = make(Form::Logic, word == "and" ? "&&" : "||", partsOf(std::move(left), negation()), start);
+    left = make(RubyForm::Logic, word == "and" ? "&&" : "||", partsOf(std::move(left), negation()), start);
   }
   return left;
 }
 
-Syntax RubyParser::negation() {
+RubySyntax RubyParser::negation() {
   const std::size_t start = at_;
   if (!take("not")) return expression();
   const Level level(*this);
-  return make(Form::Not, "", partsOf(negation()), start);
+  return make(RubyForm::Not, "", partsOf(negation()), start);
 }
 
-Syntax RubyParser::expression() {
+RubySyntax RubyParser::expression() {
   // Those of strength -1 assign, and only hide the operator that they start with.
   static constexpr std::array<Infix, 30> kOperators = {
       {{"||=", -1}, {"&&=", -1}, {"+=", -1}, {"-=", -1}, {"*=", -1}, {"/=", -1}, {"|=", -1}, {"...", 1},
@@ -52,39 +52,40 @@ Syntax RubyParser::expression() {
        {"+", 9},    {"-", 9},    {"**", 11}, {"*", 10},  {"/", 10},  {"%", 10}}};
   skipBlanks();
   const std::size_t start = at_;
-  Syntax left = operation(kOperators);
+  RubySyntax left = operation(kOperators);
   if (take("?")) {
     const Level level(*this);
     skipLines();
-    Syntax yes = make(Form::Arm, "", partsOf(std::move(left), expression()), start);
+    RubySyntax yes = make(RubyForm::Arm, "", partsOf(std::move(left), expression()), start);
     skipLines();
     expect(":");
     skipLines();
-    return make(Form::If, "", partsOf(std::move(yes), make(Form::Arm, "", partsOf(expression()), start)),
-                start);
+    return make(RubyForm::If, "",
+                partsOf(std::move(yes), make(RubyForm::Arm, "", partsOf(expression()), start)), start);
   }
   for (const std::string_view sign : {"||=", "&&=", "+=", "-=", "*=", "/=", "|=", "="}) {
     if (isAt("=>") || !take(sign)) continue;
     const Level level(*this);
     skipLines();
-    return make(Form::Assign, sign.substr(0, sign.size() - 1), partsOf(std::move(left), expression()), start);
+    return make(RubyForm::Assign, sign.substr(0, sign.size() - 1), partsOf(std::move(left), expression()),
+                start);
   }
   return left;
 }
 
-Syntax RubyParser::operand() {
+RubySyntax RubyParser::operand() {
   skipBlanks();
   const std::size_t start = at_;
   if (peek() == '-' && isDigit(peek(1))) {
     ++at_;
-    Syntax negative = make(Form::Method, "-@", partsOf(number()), start);
+    RubySyntax negative = make(RubyForm::Method, "-@", partsOf(number()), start);
     // The power is taken first.
-    return sees("**") ? Syntax() : postfix(std::move(negative), start);
+    return sees("**") ? RubySyntax() : postfix(std::move(negative), start);
   }
   if (peek() != '!' && peek() != '-') return postfix(primary(), start);
   const Level level(*this);
-  return code_[at_++] == '!' ? make(Form::Not, "", partsOf(operand()), start)
-                             : make(Form::Method, "-@", partsOf(operand()), start);
+  return code_[at_++] == '!' ? make(RubyForm::Not, "", partsOf(operand()), start)
+                             : make(RubyForm::Method, "-@", partsOf(operand()), start);
 }
 
 std::string RubyParser::methodName() {
@@ -106,11 +107,11 @@ bool RubyParser::startsBareArgument() {
          (c == ':' && isLetter(peek(1))) || isAt("<<-") || isAt("<<~") || (c == '/' && peek(1) == '^');
 }
 
-void RubyParser::arguments(std::vector<Syntax>& parts, std::string_view close) {
+void RubyParser::arguments(std::vector<RubySyntax>& parts, std::string_view close) {
   const Level level(*this);
   const std::size_t start = at_;
   const bool leftDo = std::exchange(leavesDo_, close.empty());
-  std::vector<Syntax> pairs;
+  std::vector<RubySyntax> pairs;
   do {
     skipLines();
     if (!close.empty() && sees(close)) break;
@@ -123,14 +124,15 @@ void RubyParser::arguments(std::vector<Syntax>& parts, std::string_view close) {
       skipLines();
       pairs.push_back(expression());
     } else if (take("&:")) {
-      const Syntax item = make(Form::Variable, "item", {}, here);
-      Syntax names = make(Form::List, "", partsOf(make(Form::Parameter, "item", {}, here)), here);
+      const RubySyntax item = make(RubyForm::Variable, "item", {}, here);
+      RubySyntax names = make(RubyForm::List, "", partsOf(make(RubyForm::Parameter, "item", {}, here)), here);
       const bool isSign = peek() == '+' || peek() == '*';
-      Syntax body = isSign ? constant({}, at_++) : make(Form::Method, methodName(), partsOf(item), here);
-      parts.push_back(make(Form::Block, "", partsOf(std::move(names), std::move(body)), here));
+      RubySyntax body =
+          isSign ? constant({}, at_++) : make(RubyForm::Method, methodName(), partsOf(item), here);
+      parts.push_back(make(RubyForm::Block, "", partsOf(std::move(names), std::move(body)), here));
     } else if (take("*")) {
-      parts.push_back(make(Form::Splat, "", partsOf(operand()), here));
-    } else if (Syntax value = negation(); take("=>")) {
+      parts.push_back(make(RubyForm::Splat, "", partsOf(operand()), here));
+    } else if (RubySyntax value = negation(); take("=>")) {
       skipLines();
       pairs.push_back(std::move(value));
       pairs.push_back(expression());
@@ -139,12 +141,12 @@ void RubyParser::arguments(std::vector<Syntax>& parts, std::string_view close) {
     }
     if (!close.empty()) skipLines();
   } while (take(","));
-  if (!pairs.empty()) parts.push_back(make(Form::Hash, "", std::move(pairs), start));
+  if (!pairs.empty()) parts.push_back(make(RubyForm::Hash, "", std::move(pairs), start));
   if (!close.empty()) expect(close);
   leavesDo_ = leftDo;
 }
 
-bool RubyParser::callTail(std::vector<Syntax>& parts, bool isMethod) {
+bool RubyParser::callTail(std::vector<RubySyntax>& parts, bool isMethod) {
   const std::size_t start = at_;
   bool found = true;
   if (peek() == '(') {
@@ -164,14 +166,14 @@ bool RubyParser::callTail(std::vector<Syntax>& parts, bool isMethod) {
   return found;
 }
 
-Syntax RubyParser::postfix(Syntax receiver, std::size_t start) {
+RubySyntax RubyParser::postfix(RubySyntax receiver, std::size_t start) {
   while (!failure_) {
     const std::size_t end = at_;
     if (peek() == '[') {
       ++at_;
-      std::vector<Syntax> parts = partsOf(std::move(receiver));
+      std::vector<RubySyntax> parts = partsOf(std::move(receiver));
       arguments(parts, "]");
-      receiver = make(Form::Method, "[]", std::move(parts), start);
+      receiver = make(RubyForm::Method, "[]", std::move(parts), start);
       continue;
     }
     skipLines();
@@ -182,21 +184,21 @@ Syntax RubyParser::postfix(Syntax receiver, std::size_t start) {
     }
     skipLines();
     const std::string name = methodName();
-    std::vector<Syntax> parts = partsOf(std::move(receiver));
+    std::vector<RubySyntax> parts = partsOf(std::move(receiver));
     callTail(parts, true);
-    receiver = make(Form::Method, name, std::move(parts), start);
+    receiver = make(RubyForm::Method, name, std::move(parts), start);
     receiver.value = Data::boolean(safe);
   }
   return receiver;
 }
 
-Syntax RubyParser::regexp(char close) {
-  Syntax pattern = quoted(close, Quoting::Regexp);
+RubySyntax RubyParser::regexp(char close) {
+  RubySyntax pattern = quoted(close, Quoting::Regexp);
   while (isLetter(peek())) pattern.name += code_[at_++];
   return pattern;
 }
 
-Syntax RubyParser::percentLiteral() {
+RubySyntax RubyParser::percentLiteral() {
   const std::size_t start = at_++;
   const char kind = isLetter(peek()) ? code_[at_++] : 'Q';
   const char open = peek();
@@ -208,12 +210,12 @@ Syntax RubyParser::percentLiteral() {
   const std::size_t bracket = std::string_view("([{<").find(open);
   const char close = bracket == std::string_view::npos ? open : ")]}>"[bracket];
   if (kind == 'r') return regexp(close);
-  Syntax text = quoted(close, kind == 'Q' || kind == 'W' ? Quoting::Double : Quoting::Single);
+  RubySyntax text = quoted(close, kind == 'Q' || kind == 'W' ? Quoting::Double : Quoting::Single);
   return toLower(kind) == 'q' ? std::move(text)
-                              : make(Form::Method, "split", partsOf(std::move(text)), start);
+                              : make(RubyForm::Method, "split", partsOf(std::move(text)), start);
 }
 
-Syntax RubyParser::heredoc() {
+RubySyntax RubyParser::heredoc() {
   const std::size_t start = at_;
   at_ += 2;
   const bool dedents = take("~");
@@ -229,10 +231,11 @@ Syntax RubyParser::heredoc() {
     const std::size_t end = std::min(code_.find('\n', line + 1), code_.size());
     if (trim(code_.substr(line, end - line)) == word) {
       at_ = raw ? line + 1 : opening + 1;
-      Syntax text = raw ? textFrom(opening + 1) : quoted('\0', Quoting::Double, line + 1);
+      RubySyntax text = raw ? textFrom(opening + 1) : quoted('\0', Quoting::Double, line + 1);
       heredocBody_ = {opening + 1, end + 1};
       at_ = after;
-      return dedents ? make(Form::Method, "strip_heredoc", partsOf(std::move(text)), start) : std::move(text);
+      return dedents ? make(RubyForm::Method, "strip_heredoc", partsOf(std::move(text)), start)
+                     : std::move(text);
     }
     line = end;
   }
@@ -240,26 +243,26 @@ Syntax RubyParser::heredoc() {
   return {};
 }
 
-Syntax RubyParser::named() {
+RubySyntax RubyParser::named() {
   const std::size_t start = at_;
   const std::string_view word = wordAhead();
-  if (std::optional<Syntax> form = keywordForm(word)) return std::move(*form);
+  if (std::optional<RubySyntax> form = keywordForm(word)) return std::move(*form);
   if (isOneOf(word, "end else elsif when then do and or")) fail("a value is missing");
   std::string name = methodName();
   if (name == "nil") return constant(Data::null(), start);
   if (name == "true" || name == "false") return constant(Data::boolean(name == "true"), start);
   if (name == "defined?") {
     const Level level(*this);
-    return make(Form::Defined, "", partsOf(peek() == '(' ? primary() : expression()), start);
+    return make(RubyForm::Defined, "", partsOf(peek() == '(' ? primary() : expression()), start);
   }
   while (isAt("::") && take("::")) name += "::" + methodName();
-  std::vector<Syntax> parts;
+  std::vector<RubySyntax> parts;
   const bool isConstant = name.empty() || toLower(name[0]) != name[0];
   const bool isCall = (!isConstant || peek() == '(') && callTail(parts, false);
-  return make(isCall ? Form::Call : Form::Variable, name, std::move(parts), start);
+  return make(isCall ? RubyForm::Call : RubyForm::Variable, name, std::move(parts), start);
 }
 
-Syntax RubyParser::primary() {
+RubySyntax RubyParser::primary() {
   skipBlanks();
   const std::size_t start = at_;
   const char c = peek();
@@ -279,18 +282,19 @@ Syntax RubyParser::primary() {
   if (c == ':' || c == '@' || c == '$') {
     if (c == ':' && (peek() == '+' || peek() == '*')) ++at_;
     while (isWordCharacter(peek())) ++at_;
-    return c == ':' ? textFrom(start + 1) : make(Form::Variable, code_.substr(start, at_ - start), {}, start);
+    return c == ':' ? textFrom(start + 1)
+                    : make(RubyForm::Variable, code_.substr(start, at_ - start), {}, start);
   }
   if (c == '(') {
-    Syntax inner = statements();
+    RubySyntax inner = statements();
     expect(")");
     return inner.parts.size() == 1 ? std::move(inner.parts[0]) : std::move(inner);
   }
-  std::vector<Syntax> parts;
+  std::vector<RubySyntax> parts;
   arguments(parts, c == '[' ? "]" : "}");
-  if (c == '[') return make(Form::List, "", std::move(parts), start);
-  if (parts.size() > 1 || (parts.size() == 1 && parts[0].form != Form::Hash)) fail("'=>' is missing");
-  return parts.empty() ? make(Form::Hash, "", {}, start) : std::move(parts[0]);
+  if (c == '[') return make(RubyForm::List, "", std::move(parts), start);
+  if (parts.size() > 1 || (parts.size() == 1 && parts[0].form != RubyForm::Hash)) fail("'=>' is missing");
+  return parts.empty() ? make(RubyForm::Hash, "", {}, start) : std::move(parts[0]);
 }
 
 }  // namespace condor_policy::repository::erb

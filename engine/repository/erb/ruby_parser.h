@@ -8,50 +8,50 @@ namespace condor_policy::repository::erb {
 class RubyParser final : Scanner {
  public:
   explicit RubyParser(const Script& script) : Scanner(script) {}
-  Result<Syntax> parse();
+  Result<RubySyntax> parse();
 
  private:
   void skipBlanks() override;
-  Syntax operand() override;
-  std::optional<Syntax> interpolation() override;
+  RubySyntax operand() override;
+  std::optional<RubySyntax> interpolation() override;
   std::string escaped(char c) const override;
 
   // ruby_statements.cpp
-  Syntax statements();
-  Syntax statement();
-  Syntax printTag();
-  Syntax withModifiers();
-  Syntax multipleAssignment();
-  Syntax condition();
-  Syntax conditional(bool negated, std::size_t start);
-  Syntax caseStatement(std::size_t start);
-  Syntax loop(std::string_view word, std::size_t start);
-  Syntax definition(std::size_t start);
-  Syntax bodyToEnd(std::size_t start);
-  Syntax parameters(std::string_view close);
-  Syntax block(std::size_t start);
-  std::optional<Syntax> keywordForm(std::string_view word);
+  RubySyntax statements();
+  RubySyntax statement();
+  RubySyntax printTag();
+  RubySyntax withModifiers();
+  RubySyntax multipleAssignment();
+  RubySyntax condition();
+  RubySyntax conditional(bool negated, std::size_t start);
+  RubySyntax caseStatement(std::size_t start);
+  RubySyntax loop(std::string_view word, std::size_t start);
+  RubySyntax definition(std::size_t start);
+  RubySyntax bodyToEnd(std::size_t start);
+  RubySyntax parameters(std::string_view close);
+  RubySyntax block(std::size_t start);
+  std::optional<RubySyntax> keywordForm(std::string_view word);
   bool atStatementEnd();
   bool mayRecover();
   // Goes back to `start` and passes the rest of the line or tag.
-  Syntax unread(std::size_t start, bool wholeTag);
+  RubySyntax unread(std::size_t start, bool wholeTag);
 
   // ruby_expressions.cpp
-  Syntax logical();
-  Syntax negation();
-  Syntax expression();
-  Syntax primary();
-  Syntax named();
-  Syntax percentLiteral();
-  Syntax regexp(char close);
-  Syntax heredoc();
-  Syntax postfix(Syntax receiver, std::size_t start);
+  RubySyntax logical();
+  RubySyntax negation();
+  RubySyntax expression();
+  RubySyntax primary();
+  RubySyntax named();
+  RubySyntax percentLiteral();
+  RubySyntax regexp(char close);
+  RubySyntax heredoc();
+  RubySyntax postfix(RubySyntax receiver, std::size_t start);
   std::string methodName();
   bool startsBareArgument();
   // Adds a call's arguments and block to `parts`. False if it has neither, nor brackets.
-  bool callTail(std::vector<Syntax>& parts, bool isMethod);
+  bool callTail(std::vector<RubySyntax>& parts, bool isMethod);
   // Up to `close`, or with none while commas follow. Pairs at the end make one Hash.
-  void arguments(std::vector<Syntax>& parts, std::string_view close);
+  void arguments(std::vector<RubySyntax>& parts, std::string_view close);
 
   // A `do` here belongs to something further out.
   bool leavesDo_ = false;

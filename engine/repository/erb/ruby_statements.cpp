@@ -9,10 +9,10 @@ constexpr int kMaxRecoveries = 200;
 
 }  // namespace
 
-Result<Syntax> parseRuby(const Script& script) { return RubyParser(script).parse(); }
+Result<RubySyntax> parseRuby(const Script& script) { return RubyParser(script).parse(); }
 
-Result<Syntax> RubyParser::parse() {
-  Syntax all = statements();
+Result<RubySyntax> RubyParser::parse() {
+  RubySyntax all = statements();
   if (at_ < code_.size()) fail("this closes no block");
   if (failure_) return *failure_;
   return all;
@@ -44,11 +44,11 @@ bool RubyParser::mayRecover() {
   return true;
 }
 
-Syntax RubyParser::statements() {
+RubySyntax RubyParser::statements() {
   const Level level(*this);
   const bool leftDo = std::exchange(leavesDo_, false);
   const std::size_t start = at_;
-  std::vector<Syntax> all;
+  std::vector<RubySyntax> all;
   while (true) {
     while (take("\n") || take(";") || take(cat(Script::kTagEnd))) {
     }
@@ -63,42 +63,42 @@ Syntax RubyParser::statements() {
     }
   }
   leavesDo_ = leftDo;
-  return make(Form::Sequence, "", std::move(all), start);
+  return make(RubyForm::Sequence, "", std::move(all), start);
 }
 
-Syntax RubyParser::printTag() {
+RubySyntax RubyParser::printTag() {
   const std::size_t start = at_++;
-  std::vector<Syntax> all;
+  std::vector<RubySyntax> all;
   for (skipLines(); !atStatementEnd(); skipLines()) {
     all.push_back(withModifiers());
     if (!atStatementEnd()) fail("this is not Ruby that can be read");
     take(";");
   }
   expect(cat(Script::kTagEnd));
-  Syntax value = make(Form::Sequence, "", std::move(all), start);
+  RubySyntax value = make(RubyForm::Sequence, "", std::move(all), start);
   if (failure_ && mayRecover()) value = unread(start + 1, true);
-  return make(Form::Print, "", partsOf(std::move(value)), start);
+  return make(RubyForm::Print, "", partsOf(std::move(value)), start);
 }
 
-Syntax RubyParser::statement() {
+RubySyntax RubyParser::statement() {
   const std::size_t start = at_;
   const bool opensBlock = isOneOf(wordAhead(), "if unless case while until for begin def module class");
-  Syntax read = withModifiers();
+  RubySyntax read = withModifiers();
   if (!atStatementEnd()) fail("this is not Ruby that can be read");
   // A block that lacks its end is the template's own fault.
   if (!failure_ || opensBlock || at_ >= code_.size() || !mayRecover()) return read;
   return unread(start, false);
 }
 
-Syntax RubyParser::unread(std::size_t start, bool wholeTag) {
-  std::vector<Syntax> parts;
+RubySyntax RubyParser::unread(std::size_t start, bool wholeTag) {
+  std::vector<RubySyntax> parts;
   int brackets = 0;
   for (at_ = start; peek() != '\0' && peek() != Script::kTagEnd;) {
     const std::size_t here = at_;
     if (peek() == '\n' && !wholeTag && brackets <= 0) break;
     if (peek() == '@' || isWordCharacter(peek())) {
       for (++at_; isWordCharacter(peek());) ++at_;
-      parts.push_back(make(Form::Variable, code_.substr(here, at_ - here), {}, here));
+      parts.push_back(make(RubyForm::Variable, code_.substr(here, at_ - here), {}, here));
     } else {
       brackets += (peek() == '(' || peek() == '[' ? 1 : 0) - (peek() == ')' || peek() == ']' ? 1 : 0);
       ++at_;
@@ -110,90 +110,93 @@ Syntax RubyParser::unread(std::size_t start, bool wholeTag) {
     at_ = static_cast<std::size_t>(head.data() - code_.data()) + head.size() - (head.back() == '{' ? 1 : 2);
     parts.push_back(block(start));
   }
-  return make(Form::Unread, "", std::move(parts), start);
+  return make(RubyForm::Unread, "", std::move(parts), start);
 }
 
-Syntax RubyParser::withModifiers() {
+RubySyntax RubyParser::withModifiers() {
   skipBlanks();
   const std::size_t start = at_;
-  Syntax body = multipleAssignment();
+  RubySyntax body = multipleAssignment();
   for (std::string_view word; isOneOf(word = wordAhead(), "if unless while until rescue");) {
     at_ += word.size();
     skipLines();
-    Syntax test = logical();
+    RubySyntax test = logical();
     if (word == "rescue") continue;  // What would raise is unknown anyway.
-    if (word == "unless" || word == "until") test = make(Form::Not, "", partsOf(std::move(test)), start);
+    if (word == "unless" || word == "until") test = make(RubyForm::Not, "", partsOf(std::move(test)), start);
     const bool loops = word == "while" || word == "until";
-    body = make(loops ? Form::While : Form::Arm, "", partsOf(std::move(test), std::move(body)), start);
-    if (!loops) body = make(Form::If, "", partsOf(std::move(body)), start);
+    body =
+        make(loops ? RubyForm::While : RubyForm::Arm, "", partsOf(std::move(test), std::move(body)), start);
+    if (!loops) body = make(RubyForm::If, "", partsOf(std::move(body)), start);
   }
   return body;
 }
 
-Syntax RubyParser::multipleAssignment() {
+RubySyntax RubyParser::multipleAssignment() {
   const std::size_t start = at_;
-  Syntax first = logical();
-  if (first.form != Form::Variable || !take(",")) return first;
-  std::vector<Syntax> targets = partsOf(std::move(first));
+  RubySyntax first = logical();
+  if (first.form != RubyForm::Variable || !take(",")) return first;
+  std::vector<RubySyntax> targets = partsOf(std::move(first));
   do {
     targets.push_back(primary());
   } while (take(","));
   expect("=");
-  std::vector<Syntax> values;
+  std::vector<RubySyntax> values;
   arguments(values, "");
-  Syntax value = values.size() == 1 ? std::move(values[0]) : make(Form::List, "", std::move(values), start);
-  return make(Form::Assign, "", partsOf(make(Form::List, "", std::move(targets), start), std::move(value)),
-              start);
+  RubySyntax value =
+      values.size() == 1 ? std::move(values[0]) : make(RubyForm::List, "", std::move(values), start);
+  return make(RubyForm::Assign, "",
+              partsOf(make(RubyForm::List, "", std::move(targets), start), std::move(value)), start);
 }
 
-Syntax RubyParser::condition() {
+RubySyntax RubyParser::condition() {
   if (failure_) return {};
   skipLines();
   const std::size_t start = at_;
-  Syntax test = logical();
+  RubySyntax test = logical();
   if (!take("then") && !sees("do") && !atStatementEnd()) fail("this is not Ruby that can be read");
   return failure_ && mayRecover() ? unread(start, false) : std::move(test);
 }
 
-Syntax RubyParser::conditional(bool negated, std::size_t start) {
-  std::vector<Syntax> arms;
+RubySyntax RubyParser::conditional(bool negated, std::size_t start) {
+  std::vector<RubySyntax> arms;
   do {
     const std::size_t tag = at_;
-    Syntax test = condition();
-    if (std::exchange(negated, false)) test = make(Form::Not, "", partsOf(std::move(test)), tag);
-    arms.push_back(make(Form::Arm, "", partsOf(std::move(test), statements()), tag));
+    RubySyntax test = condition();
+    if (std::exchange(negated, false)) test = make(RubyForm::Not, "", partsOf(std::move(test)), tag);
+    arms.push_back(make(RubyForm::Arm, "", partsOf(std::move(test), statements()), tag));
   } while (take("elsif"));
   if (const std::size_t tag = at_; take("else"))
-    arms.push_back(make(Form::Arm, "", partsOf(statements()), tag));
+    arms.push_back(make(RubyForm::Arm, "", partsOf(statements()), tag));
   if (!failure_ && !take("end")) failure_ = Diagnostic{"this block has no 'end'", tagAt(start)};
-  return make(Form::If, "", std::move(arms), start);
+  return make(RubyForm::If, "", std::move(arms), start);
 }
 
-Syntax RubyParser::caseStatement(std::size_t start) {
-  std::vector<Syntax> parts = partsOf(atStatementEnd() ? constant(Data::boolean(true), start) : condition());
-  const bool hasSubject = parts[0].form != Form::Value || !parts[0].value.asBoolean();
+RubySyntax RubyParser::caseStatement(std::size_t start) {
+  std::vector<RubySyntax> parts =
+      partsOf(atStatementEnd() ? constant(Data::boolean(true), start) : condition());
+  const bool hasSubject = parts[0].form != RubyForm::Value || !parts[0].value.asBoolean();
   statements();
   while (take("when")) {
     const std::size_t tag = at_;
-    std::vector<Syntax> labels;
+    std::vector<RubySyntax> labels;
     arguments(labels, "");
     if (!take("then") && !take(":") && !atStatementEnd()) fail("this is not Ruby that can be read");
     if (failure_ && mayRecover()) labels = partsOf(unread(tag, false));
-    for (Syntax& label : labels) {
+    for (RubySyntax& label : labels) {
       for (int twice = 0; twice < 2 && !hasSubject; ++twice)
-        label = make(Form::Not, "", partsOf(std::move(label)), tag);
+        label = make(RubyForm::Not, "", partsOf(std::move(label)), tag);
     }
-    Syntax list = make(Form::List, "", std::move(labels), tag);
-    parts.push_back(make(Form::Arm, "", partsOf(std::move(list), statements()), tag));
+    RubySyntax list = make(RubyForm::List, "", std::move(labels), tag);
+    parts.push_back(make(RubyForm::Arm, "", partsOf(std::move(list), statements()), tag));
   }
   if (const std::size_t tag = at_; take("else"))
-    parts.push_back(make(Form::Arm, "", partsOf(statements()), tag));
+    parts.push_back(make(RubyForm::Arm, "", partsOf(statements()), tag));
   if (!failure_ && !take("end")) failure_ = Diagnostic{"this block has no 'end'", tagAt(start)};
-  return make(Form::Case, "", std::move(parts), start);
+  return make(RubyForm::Case, "", std::move(parts), start);
 }
 
-Syntax RubyParser::bodyToEnd(std::size_t start) {
-  Syntax body = statements();
+RubySyntax RubyParser::bodyToEnd(std::size_t start) {
+  RubySyntax body = statements();
   while (take("rescue") || take("ensure")) {
     unread(at_, false);
     statements();
@@ -202,26 +205,26 @@ Syntax RubyParser::bodyToEnd(std::size_t start) {
   return body;
 }
 
-Syntax RubyParser::loop(std::string_view word, std::size_t start) {
-  Syntax names = word == "for" ? parameters("in") : Syntax();
+RubySyntax RubyParser::loop(std::string_view word, std::size_t start) {
+  RubySyntax names = word == "for" ? parameters("in") : RubySyntax();
   const bool leftDo = std::exchange(leavesDo_, true);
-  Syntax head = condition();
+  RubySyntax head = condition();
   leavesDo_ = leftDo;
   take("do");
-  Syntax body = bodyToEnd(start);
+  RubySyntax body = bodyToEnd(start);
   if (word == "for") {
     // Unlike a block, it leaves its variables behind.
-    Syntax each = make(Form::Block, "for", partsOf(std::move(names), std::move(body)), start);
-    return make(Form::Method, "each", partsOf(std::move(head), std::move(each)), start);
+    RubySyntax each = make(RubyForm::Block, "for", partsOf(std::move(names), std::move(body)), start);
+    return make(RubyForm::Method, "each", partsOf(std::move(head), std::move(each)), start);
   }
-  if (word == "until") head = make(Form::Not, "", partsOf(std::move(head)), start);
-  return make(Form::While, "", partsOf(std::move(head), std::move(body)), start);
+  if (word == "until") head = make(RubyForm::Not, "", partsOf(std::move(head)), start);
+  return make(RubyForm::While, "", partsOf(std::move(head), std::move(body)), start);
 }
 
-Syntax RubyParser::parameters(std::string_view close) {
+RubySyntax RubyParser::parameters(std::string_view close) {
   const Level level(*this);
   const std::size_t start = at_;
-  std::vector<Syntax> all;
+  std::vector<RubySyntax> all;
   while (!sees(close) && !failure_) {
     if (take("(")) {
       all.push_back(parameters(")"));
@@ -230,35 +233,36 @@ Syntax RubyParser::parameters(std::string_view close) {
       const std::string_view name = wordAhead();
       if (name.empty()) fail("a parameter's name is missing");
       at_ += name.size();
-      std::vector<Syntax> parts = partsOf(Syntax());
+      std::vector<RubySyntax> parts = partsOf(RubySyntax());
       if (take("=")) parts.push_back(operand());
-      all.push_back(make(rest ? Form::Splat : Form::Parameter, name, std::move(parts), start));
+      all.push_back(make(rest ? RubyForm::Splat : RubyForm::Parameter, name, std::move(parts), start));
     }
     if (!take(",")) break;
   }
   if (close != "\n") expect(close);
-  return make(Form::List, "", std::move(all), start);
+  return make(RubyForm::List, "", std::move(all), start);
 }
 
-Syntax RubyParser::block(std::size_t start) {
+RubySyntax RubyParser::block(std::size_t start) {
   const bool braces = take("{");
   if (!braces) expect("do");
   skipLines();
-  Syntax names = take("|") ? parameters("|") : make(Form::List, "", {}, start);
-  Syntax body = braces ? statements() : bodyToEnd(start);
+  RubySyntax names = take("|") ? parameters("|") : make(RubyForm::List, "", {}, start);
+  RubySyntax body = braces ? statements() : bodyToEnd(start);
   if (braces) expect("}");
-  return make(Form::Block, "", partsOf(std::move(names), std::move(body)), start);
+  return make(RubyForm::Block, "", partsOf(std::move(names), std::move(body)), start);
 }
 
-Syntax RubyParser::definition(std::size_t start) {
+RubySyntax RubyParser::definition(std::size_t start) {
   take("self.");
-  Syntax name = make(Form::List, "", partsOf(constant(Data::text(methodName()), start)), start);
-  Syntax names = atStatementEnd() ? make(Form::List, "", {}, start) : parameters(take("(") ? ")" : "\n");
-  Syntax body = make(Form::Block, "", partsOf(std::move(names), bodyToEnd(start)), start);
-  return make(Form::Definition, "def", partsOf(std::move(name), std::move(body)), start);
+  RubySyntax name = make(RubyForm::List, "", partsOf(constant(Data::text(methodName()), start)), start);
+  RubySyntax names =
+      atStatementEnd() ? make(RubyForm::List, "", {}, start) : parameters(take("(") ? ")" : "\n");
+  RubySyntax body = make(RubyForm::Block, "", partsOf(std::move(names), bodyToEnd(start)), start);
+  return make(RubyForm::Definition, "def", partsOf(std::move(name), std::move(body)), start);
 }
 
-std::optional<Syntax> RubyParser::keywordForm(std::string_view word) {
+std::optional<RubySyntax> RubyParser::keywordForm(std::string_view word) {
   const std::size_t start = at_;
   if (!isOneOf(word, "if unless case while until for begin def module class next break return")) return {};
   at_ += word.size();
@@ -269,7 +273,7 @@ std::optional<Syntax> RubyParser::keywordForm(std::string_view word) {
   if (word == "module" || word == "class") unread(at_, false);
   if (isOneOf(word, "begin module class")) return bodyToEnd(start);
   const bool bare = atStatementEnd() || isOneOf(wordAhead(), "if unless");
-  return make(Form::Jump, word, bare ? partsOf() : partsOf(expression()), start);
+  return make(RubyForm::Jump, word, bare ? partsOf() : partsOf(expression()), start);
 }
 
 }  // namespace condor_policy::repository::erb

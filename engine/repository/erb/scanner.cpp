@@ -75,12 +75,14 @@ Span Scanner::tagAt(std::size_t start) const {
   return after == script_.tags.begin() ? spanFrom(start) : std::prev(after)->second;
 }
 
-Syntax Scanner::make(Form form, std::string_view name, std::vector<Syntax> parts, std::size_t start) {
-  Syntax made = {.form = form, .name = std::string(name), .parts = std::move(parts)};
-  made.prints = form == Form::Literal || form == Form::Print;
-  const bool isTag = form == Form::Print || form == Form::Arm || form == Form::Block || form == Form::While;
+RubySyntax Scanner::make(RubyForm form, std::string_view name, std::vector<RubySyntax> parts,
+                         std::size_t start) {
+  RubySyntax made = {.form = form, .name = std::string(name), .parts = std::move(parts)};
+  made.prints = form == RubyForm::Literal || form == RubyForm::Print;
+  const bool isTag =
+      form == RubyForm::Print || form == RubyForm::Arm || form == RubyForm::Block || form == RubyForm::While;
   made.span = isTag ? tagAt(start) : spanFrom(start);
-  for (const Syntax& part : made.parts) {
+  for (const RubySyntax& part : made.parts) {
     made.height = std::max(made.height, part.height + 1);
     made.prints = made.prints || part.prints;
   }
@@ -90,19 +92,19 @@ Syntax Scanner::make(Form form, std::string_view name, std::vector<Syntax> parts
   return {};
 }
 
-Syntax Scanner::constant(Data value, std::size_t start) {
+RubySyntax Scanner::constant(Data value, std::size_t start) {
   return {.value = std::move(value), .span = spanFrom(start)};
 }
 
-Syntax Scanner::textFrom(std::size_t start) {
+RubySyntax Scanner::textFrom(std::size_t start) {
   return constant(Data::text(script_.code.slice({start, at_})), start);
 }
 
-Syntax Scanner::operation(std::span<const Infix> table, int least) {
+RubySyntax Scanner::operation(std::span<const Infix> table, int least) {
   const Level level(*this);
   skipBlanks();
   const std::size_t start = at_;
-  Syntax left = operand();
+  RubySyntax left = operand();
   while (true) {
     skipBlanks();
     const auto infix = std::find_if(table.begin(), table.end(), [this](const Infix& one) {
@@ -112,14 +114,14 @@ Syntax Scanner::operation(std::span<const Infix> table, int least) {
     at_ += infix->sign.size();
     skipLines();
     const std::string_view sign = infix->sign == "and" ? "&&" : infix->sign == "or" ? "||" : infix->sign;
-    Syntax right = operation(table, infix->strength + (sign == "**" ? 0 : 1));
-    left = make(sign == "&&" || sign == "||" ? Form::Logic : Form::Operator, sign,
+    RubySyntax right = operation(table, infix->strength + (sign == "**" ? 0 : 1));
+    left = make(sign == "&&" || sign == "||" ? RubyForm::Logic : RubyForm::Operator, sign,
                 partsOf(std::move(left), std::move(right)), start);
     left.value = Data::boolean(isLetter(infix->sign[0]));
   }
 }
 
-Syntax Scanner::number() {
+RubySyntax Scanner::number() {
   const std::size_t start = at_;
   std::string digits;
   for (; isWordCharacter(peek()) || (peek() == '.' && isDigit(peek(1))); ++at_) {
@@ -137,11 +139,11 @@ Syntax Scanner::number() {
   return constant(read.ec == std::errc() && read.ptr == end ? Data::integer(whole) : Data(), start);
 }
 
-Syntax Scanner::quoted(char close, Quoting quoting, std::size_t end) {
+RubySyntax Scanner::quoted(char close, Quoting quoting, std::size_t end) {
   const std::size_t start = at_;
   const std::size_t bracket = std::string_view(")]}").find(close);
   const char open = bracket == std::string_view::npos ? '\0' : "([{"[bracket];
-  std::vector<Syntax> pieces;
+  std::vector<RubySyntax> pieces;
   std::size_t run = at_;
   const auto endRun = [&](std::size_t upTo) {
     if (upTo > run) pieces.push_back({.value = Data::text(script_.code.slice({run, upTo}))});
@@ -165,7 +167,8 @@ Syntax Scanner::quoted(char close, Quoting quoting, std::size_t end) {
       pieces.push_back(
           {.value = meaning == config::kHoleText ? Data() : Data::text(TracedText(meaning, place))});
       run = at_;
-    } else if (std::optional<Syntax> value = quoting == Quoting::Single ? std::nullopt : interpolation()) {
+    } else if (std::optional<RubySyntax> value =
+                   quoting == Quoting::Single ? std::nullopt : interpolation()) {
       endRun(here);
       pieces.push_back(std::move(*value));
       run = at_;
@@ -176,16 +179,16 @@ Syntax Scanner::quoted(char close, Quoting quoting, std::size_t end) {
   }
   endRun(at_);
   if (close != '\0' && !failure_) ++at_;
-  return make(quoting == Quoting::Regexp ? Form::Regexp : Form::String, "", std::move(pieces), start);
+  return make(quoting == Quoting::Regexp ? RubyForm::Regexp : RubyForm::String, "", std::move(pieces), start);
 }
 
-Syntax Scanner::literal() {
+RubySyntax Scanner::literal() {
   const auto found = script_.literals.find(at_++);
   if (found == script_.literals.end()) {
     fail("a control character stands in the code");
     return {};
   }
-  return {.form = Form::Literal, .value = Data::text(found->second), .prints = true};
+  return {.form = RubyForm::Literal, .value = Data::text(found->second), .prints = true};
 }
 
 }  // namespace condor_policy::repository::erb

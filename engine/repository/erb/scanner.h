@@ -15,8 +15,8 @@ namespace condor_policy::repository::erb {
 bool isOneOf(std::string_view word, std::string_view words);
 
 template <typename... Parts>
-std::vector<Syntax> partsOf(Parts&&... parts) {
-  std::vector<Syntax> all;
+std::vector<RubySyntax> partsOf(Parts&&... parts) {
+  std::vector<RubySyntax> all;
   (all.push_back(std::forward<Parts>(parts)), ...);
   return all;
 }
@@ -46,9 +46,9 @@ class Scanner {
 
   // Passes spaces and comments, and in Puppet's language line ends.
   virtual void skipBlanks() = 0;
-  virtual Syntax operand() = 0;
+  virtual RubySyntax operand() = 0;
   // At what may start an interpolation within a string: its value, or nothing if it is plain text.
-  virtual std::optional<Syntax> interpolation() = 0;
+  virtual std::optional<RubySyntax> interpolation() = 0;
   // What a backslash and this character stand for in a double-quoted string.
   virtual std::string escaped(char c) const = 0;
 
@@ -66,18 +66,18 @@ class Scanner {
   Span spanFrom(std::size_t start) const;
   // The tag that holds the offset, or outside a template the code from there.
   Span tagAt(std::size_t start) const;
-  Syntax make(Form form, std::string_view name, std::vector<Syntax> parts, std::size_t start);
-  Syntax constant(Data value, std::size_t start);
+  RubySyntax make(RubyForm form, std::string_view name, std::vector<RubySyntax> parts, std::size_t start);
+  RubySyntax constant(Data value, std::size_t start);
   // The code from `start` to here, as a string.
-  Syntax textFrom(std::size_t start);
+  RubySyntax textFrom(std::size_t start);
 
   // Operators of at least this strength. In the table, a longer sign comes before its prefix.
-  Syntax operation(std::span<const Infix> table, int least = 0);
-  Syntax number();
+  RubySyntax operation(std::span<const Infix> table, int least = 0);
+  RubySyntax number();
   enum class Quoting : std::uint8_t { Single, Double, Regexp };
   // From just after the opening quote to just after `close`, or with none to `end`.
-  Syntax quoted(char close, Quoting quoting, std::size_t end = std::string_view::npos);
-  Syntax literal();
+  RubySyntax quoted(char close, Quoting quoting, std::size_t end = std::string_view::npos);
+  RubySyntax literal();
 
   const Script& script_;
   std::string_view code_;

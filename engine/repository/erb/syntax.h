@@ -13,7 +13,7 @@
 
 namespace condor_policy::repository::erb {
 
-enum class Form : std::uint8_t {
+enum class RubyForm : std::uint8_t {
   Value,       // `value`
   Literal,     // The template's own text, in `value`.
   Print,       // What to print.
@@ -43,10 +43,10 @@ enum class Form : std::uint8_t {
   Resource,    // `name` is the type; a title and a Hash for each body. Defaults have only a Hash.
 };
 
-struct Syntax {
-  Form form = Form::Value;
+struct RubySyntax {
+  RubyForm form = RubyForm::Value;
   std::string name = {};
-  std::vector<Syntax> parts = {};
+  std::vector<RubySyntax> parts = {};
   Data value = {};
   // For a Print or an Arm in a template, its tag.
   Span span = {};
@@ -54,8 +54,8 @@ struct Syntax {
   // It holds a template's text or tags.
   bool prints = false;
 
-  const Syntax* block() const {
-    return !parts.empty() && parts.back().form == Form::Block ? &parts.back() : nullptr;
+  const RubySyntax* block() const {
+    return !parts.empty() && parts.back().form == RubyForm::Block ? &parts.back() : nullptr;
   }
 };
 
@@ -79,6 +79,6 @@ struct Script {
 };
 
 Result<Script> scriptOfTemplate(const TracedText& source, Trim trim);
-Result<Syntax> parseRuby(const Script& script);
+Result<RubySyntax> parseRuby(const Script& script);
 
 }  // namespace condor_policy::repository::erb

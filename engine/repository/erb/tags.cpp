@@ -5,9 +5,9 @@
 namespace condor_policy::repository::erb {
 namespace {
 
-class TagSplitter {
+class ErbTagSplitter {
  public:
-  TagSplitter(const TracedText& source, Trim trim) : source_(source), text_(source.str()), trim_(trim) {}
+  ErbTagSplitter(const TracedText& source, Trim trim) : source_(source), text_(source.str()), trim_(trim) {}
 
   Result<Script> split() {
     for (std::size_t open = 0; (open = text_.find("<%", at_)) != std::string_view::npos;) {
@@ -103,7 +103,7 @@ class TagSplitter {
 }  // namespace
 
 Result<Script> scriptOfTemplate(const TracedText& source, Trim trim) {
-  return TagSplitter(source, trim).split();
+  return ErbTagSplitter(source, trim).split();
 }
 
 }  // namespace condor_policy::repository::erb

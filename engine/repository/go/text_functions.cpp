@@ -10,22 +10,22 @@
 namespace condor_policy::repository::go {
 namespace {
 
-using Operands = const Data::Items&;
+using FunctionArguments = const Data::Items&;
 
 TracedText textIn(const Data& value) { return isNil(value) ? TracedText() : printedForm(value); }
 
-bool areKnown(Operands all) {
+bool areKnown(FunctionArguments all) {
   return std::all_of(all.begin(), all.end(), [](const Data& each) { return each.isKnown(); });
 }
 
-Data indentedBy(Operands a, std::string_view before) {
+Data indentedBy(FunctionArguments a, std::string_view before) {
   if (a[0].asInteger() < 0 || a[0].asInteger() > 1000) return {};
   const std::string pad(a[0].asInteger(), ' ');
   return Data::text(
       joinTexts({madeAt(cat(before, pad)), withReplaced(textIn(a[1]), "\n", madeAt(cat('\n', pad)))}, ""));
 }
 
-Data joinedWith(Operands items, std::string_view separator) {
+Data joinedWith(FunctionArguments items, std::string_view separator) {
   std::vector<TracedText> texts;
   for (const Data& item : items) texts.push_back(printedForm(item));
   return Data::text(joinTexts(texts, separator));
@@ -48,7 +48,7 @@ Data trimmedOf(const Data& value, std::string_view prefix, std::string_view suff
                                 text.size() - (text.str().ends_with(suffix) ? suffix.size() : 0)}));
 }
 
-Data formatted(Operands a) {
+Data formatted(FunctionArguments a) {
   const TracedText format = textIn(a[0]);
   std::vector<TracedText> parts;
   std::size_t begin = 0;
@@ -66,7 +66,7 @@ Data formatted(Operands a) {
   return Data::text(joinTexts(parts, ""));
 }
 
-Data partsOf(Operands a) {
+Data partsOf(FunctionArguments a) {
   const TracedText text = textIn(a[1]);
   const std::string& separator = a[0].str();
   if (separator.empty() || !areKnown(a)) return {};
@@ -79,21 +79,21 @@ Data partsOf(Operands a) {
   return Data::list(std::move(parts));
 }
 
-Data replacedByPattern(Operands a) {
+Data replacedByPattern(FunctionArguments a) {
   if (!areKnown(a) || a[2].str().find('$') != std::string::npos) return {};
   const auto result =
       withMatchesReplaced(textIn(a[1]), a[0].str(), "", [&a](const auto&) { return textIn(a[2]); });
   return result ? Data::text(*result) : Data();
 }
 
-Data parsedYaml(Operands a) {
+Data parsedYaml(FunctionArguments a) {
   const Result<std::vector<Data>> documents = parseYaml(textIn(a[0]));
   if (!documents || a[0].str() == config::kHoleText) return {};
   return documents->empty() ? Data::map({}) : documents->front();
 }
 
 template <typename Test>
-Data decided(Operands a, Test test) {
+Data decided(FunctionArguments a, Test test) {
   return areKnown(a) ? Data::boolean(test(textIn(a[1]).str(), a[0].str())) : Data();
 }
 
@@ -101,39 +101,40 @@ Data decided(Operands a, Test test) {
 
 const GoFunctions& textFunctions() {
   static const GoFunctions kFunctions = {
-      {"indent", {2, [](Operands a) { return indentedBy(a, ""); }}},
-      {"nindent", {2, [](Operands a) { return indentedBy(a, "\n"); }}},
-      {"quote", {1, [](Operands a) { return Data::text(asJson(joinedWith(a, " "))); }}},
+      {"indent", {2, [](FunctionArguments a) { return indentedBy(a, ""); }}},
+      {"nindent", {2, [](FunctionArguments a) { return indentedBy(a, "\n"); }}},
+      {"quote", {1, [](FunctionArguments a) { return Data::text(asJson(joinedWith(a, " "))); }}},
       {"squote",
        {1,
-        [](Operands a) {
+        [](FunctionArguments a) {
           return joinedWith({Data::text("'"), a[0], Data::text("'")}, "");
         }}},
       {"toString",
-       {1, [](Operands a) { return Data::text(isNil(a[0]) ? madeAt("<nil>") : printedForm(a[0])); }}},
-      {"print", {0, [](Operands a) { return joinedWith(a, ""); }}},
+       {1,
+        [](FunctionArguments a) { return Data::text(isNil(a[0]) ? madeAt("<nil>") : printedForm(a[0])); }}},
+      {"print", {0, [](FunctionArguments a) { return joinedWith(a, ""); }}},
       {"println",
        {0,
-        [](Operands a) {
+        [](FunctionArguments a) {
           return joinedWith({joinedWith(a, " "), Data::text("\n")}, "");
         }}},
       {"printf", {1, formatted}},
-      {"cat", {0, [](Operands a) { return joinedWith(a, " "); }}},
+      {"cat", {0, [](FunctionArguments a) { return joinedWith(a, " "); }}},
       {"join",
        {2,
-        [](Operands a) {
+        [](FunctionArguments a) {
           return a[1].is(Data::Kind::List) ? joinedWith(a[1].items(), a[0].str())
                                            : Data::text(printedForm(a[1]));
         }}},
       {"splitList", {2, partsOf}},
-      {"upper", {1, [](Operands a) { return withCase(a[0], true); }}},
-      {"lower", {1, [](Operands a) { return withCase(a[0], false); }}},
-      {"trim", {1, [](Operands a) { return Data::text(textIn(a[0]).trimmed()); }}},
-      {"trimPrefix", {2, [](Operands a) { return trimmedOf(a[1], a[0].str(), ""); }}},
-      {"trimSuffix", {2, [](Operands a) { return trimmedOf(a[1], "", a[0].str()); }}},
+      {"upper", {1, [](FunctionArguments a) { return withCase(a[0], true); }}},
+      {"lower", {1, [](FunctionArguments a) { return withCase(a[0], false); }}},
+      {"trim", {1, [](FunctionArguments a) { return Data::text(textIn(a[0]).trimmed()); }}},
+      {"trimPrefix", {2, [](FunctionArguments a) { return trimmedOf(a[1], a[0].str(), ""); }}},
+      {"trimSuffix", {2, [](FunctionArguments a) { return trimmedOf(a[1], "", a[0].str()); }}},
       {"trunc",
        {2,
-        [](Operands a) {
+        [](FunctionArguments a) {
           const TracedText text = textIn(a[1]);
           if (a[0].asInteger() <= 0) return Data();
           return Data::text(
@@ -141,7 +142,7 @@ const GoFunctions& textFunctions() {
         }}},
       {"replace",
        {3,
-        [](Operands a) {
+        [](FunctionArguments a) {
           const bool cutsAHole =
               !a[2].isKnown() && config::kHoleText.find(a[0].str()) != std::string_view::npos;
           return cutsAHole || !a[0].isKnown()
@@ -151,29 +152,29 @@ const GoFunctions& textFunctions() {
       {"regexReplaceAll", {3, replacedByPattern}},
       {"regexMatch",
        {2,
-        [](Operands a) {
+        [](FunctionArguments a) {
           const std::optional<bool> found = areKnown(a) ? hasMatch(a[1].str(), a[0].str()) : std::nullopt;
           return found ? Data::boolean(*found) : Data();
         }}},
       {"contains",
        {2,
-        [](Operands a) {
+        [](FunctionArguments a) {
           return decided(
               a, [](const auto& text, const auto& part) { return text.find(part) != std::string::npos; });
         }}},
       {"hasPrefix",
        {2,
-        [](Operands a) {
+        [](FunctionArguments a) {
           return decided(a, [](const auto& text, const auto& part) { return text.starts_with(part); });
         }}},
       {"hasSuffix",
        {2,
-        [](Operands a) {
+        [](FunctionArguments a) {
           return decided(a, [](const auto& text, const auto& part) { return text.ends_with(part); });
         }}},
-      {"base", {1, [](Operands a) { return Data::text(fileName(printedForm(a[0]).str())); }}},
-      {"toYaml", {1, [](Operands a) { return Data::text(asYaml(a[0])); }}},
-      {"toJson", {1, [](Operands a) { return Data::text(asJson(a[0])); }}},
+      {"base", {1, [](FunctionArguments a) { return Data::text(fileName(printedForm(a[0]).str())); }}},
+      {"toYaml", {1, [](FunctionArguments a) { return Data::text(asYaml(a[0])); }}},
+      {"toJson", {1, [](FunctionArguments a) { return Data::text(asJson(a[0])); }}},
       {"fromYaml", {1, parsedYaml}},
       {"fromJson", {1, parsedYaml}},
   };

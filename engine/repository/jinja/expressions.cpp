@@ -6,7 +6,7 @@
 namespace condor_policy::repository::jinja {
 namespace {
 
-using Shape = JinjaExpression::Kind;
+using JinjaExpressionKind = JinjaExpression::Kind;
 
 bool changesItsOwner(std::string_view method) {
   const std::vector<std::string_view> methods =
@@ -15,12 +15,12 @@ bool changesItsOwner(std::string_view method) {
 }
 
 bool hasMethodCall(const JinjaExpression& expression) {
-  return expression.kind == Shape::Call ||
+  return expression.kind == JinjaExpressionKind::Call ||
          std::any_of(expression.operands.begin(), expression.operands.end(), hasMethodCall);
 }
 
 const JinjaExpression& rootOf(const JinjaExpression& expression) {
-  return expression.kind == Shape::Member ? rootOf(expression.operands.front()) : expression;
+  return expression.kind == JinjaExpressionKind::Member ? rootOf(expression.operands.front()) : expression;
 }
 
 }  // namespace
@@ -40,7 +40,8 @@ Data JinjaInterpreter::evaluate(const JinjaExpression& expression) {
   ++context_.budget().depth;
   Data value = evaluateForm(expression);
   --context_.budget().depth;
-  if (expression.kind == Shape::Name || expression.kind == Shape::Literal) return value;
+  if (expression.kind == JinjaExpressionKind::Name || expression.kind == JinjaExpressionKind::Literal)
+    return value;
   const std::optional<std::size_t> weight = weightOf(value);
   return step(weight.value_or(kMaxJinjaValues)) && weight ? value : Data();
 }
@@ -48,21 +49,21 @@ Data JinjaInterpreter::evaluate(const JinjaExpression& expression) {
 Data JinjaInterpreter::evaluateForm(const JinjaExpression& expression) {
   const std::vector<JinjaExpression>& operands = expression.operands;
   switch (expression.kind) {
-    case Shape::Literal: return expression.value;
-    case Shape::Name: return lookUp(expression.name);
-    case Shape::List:
-    case Shape::Tuple:
-    case Shape::Dict: return evaluateCollection(expression);
-    case Shape::Member: return evaluateMember(expression);
-    case Shape::Slice: {
+    case JinjaExpressionKind::Literal: return expression.value;
+    case JinjaExpressionKind::Name: return lookUp(expression.name);
+    case JinjaExpressionKind::List:
+    case JinjaExpressionKind::Tuple:
+    case JinjaExpressionKind::Dict: return evaluateCollection(expression);
+    case JinjaExpressionKind::Member: return evaluateMember(expression);
+    case JinjaExpressionKind::Slice: {
       const Data parts = evaluateCollection(expression);
       const Data::Items& each = parts.items();
       return derivedFrom(sliceOf(each[0], each[1], each[2], each[3]), each[0]);
     }
-    case Shape::Call: return evaluateCall(expression);
-    case Shape::Filter:
-    case Shape::Test: return evaluateFilter(expression);
-    case Shape::Unary: {
+    case JinjaExpressionKind::Call: return evaluateCall(expression);
+    case JinjaExpressionKind::Filter:
+    case JinjaExpressionKind::Test: return evaluateFilter(expression);
+    case JinjaExpressionKind::Unary: {
       const Data operand = evaluate(operands[0]);
       if (expression.name == "not") return derivedFrom(dataOf(negated(truthOf(operand))), operand);
       return isNumber(operand)
@@ -70,9 +71,9 @@ Data JinjaInterpreter::evaluateForm(const JinjaExpression& expression) {
                                operand)
                  : Data();
     }
-    case Shape::Binary: return evaluateBinary(expression);
-    case Shape::Compare: return evaluateComparison(expression);
-    case Shape::Conditional: {
+    case JinjaExpressionKind::Binary: return evaluateBinary(expression);
+    case JinjaExpressionKind::Compare: return evaluateComparison(expression);
+    case JinjaExpressionKind::Conditional: {
       const Data value = evaluateConditional(expression);
       // With no `else`, Jinja gives an undefined value of a lenient kind, which prints as nothing.
       return operands.size() == 2 && value.is(Data::Kind::Undefined) ? Data::text("") : value;
@@ -87,7 +88,7 @@ Data JinjaInterpreter::evaluateCollection(const JinjaExpression& expression) {
     const Data item = evaluate(operand);
     items.push_back(item.is(Data::Kind::Undefined) ? Data() : item);
   }
-  if (expression.kind != Shape::Dict) return Data::list(std::move(items));
+  if (expression.kind != JinjaExpressionKind::Dict) return Data::list(std::move(items));
   Data::Members members;
   for (std::size_t i = 0; i + 1 < items.size(); i += 2) {
     if (!items[i].isKnown()) return {};
@@ -101,7 +102,7 @@ Data JinjaInterpreter::evaluateMember(const JinjaExpression& expression) {
   const Data value = evaluate(owner);
   const Data key = evaluate(expression.operands[1]);
   // Ansible's name for all variables.
-  if (owner.kind == Shape::Name && owner.name == "vars" && isOpaque(value))
+  if (owner.kind == JinjaExpressionKind::Name && owner.name == "vars" && isOpaque(value))
     return isAscii(key) ? context_.variable(key.str()) : Data();
   return step(value.members().size() / 16) ? memberIn(value, key, context_) : Data();
 }
@@ -127,16 +128,17 @@ Data JinjaInterpreter::evaluateBinary(const JinjaExpression& expression) {
   }
   Data right = evaluate(expression.operands[1]);
   // We keep a tuple as a list, but only a tuple gives several values to a format.
-  if (sign == "%" && right.is(Data::Kind::List) && expression.operands[1].kind != Shape::Tuple) return {};
+  if (sign == "%" && right.is(Data::Kind::List) && expression.operands[1].kind != JinjaExpressionKind::Tuple)
+    return {};
   const Data result = arithmetic(sign, left, right);
   // The parts of a text keep their own variables.
   return result.is(Data::Kind::Text) && sign != "%" ? result : derivedFrom(derivedFrom(result, left), right);
 }
 
 Truth JinjaInterpreter::decide(const JinjaExpression& condition) {
-  if (condition.kind == Shape::Unary && condition.name == "not")
+  if (condition.kind == JinjaExpressionKind::Unary && condition.name == "not")
     return negated(decide(condition.operands[0]));
-  if (condition.kind != Shape::Binary || (condition.name != "and" && condition.name != "or"))
+  if (condition.kind != JinjaExpressionKind::Binary || (condition.name != "and" && condition.name != "or"))
     return truthOf(evaluate(condition));
   const bool decisive = condition.name == "or";
   const Truth left = decide(condition.operands[0]);
@@ -156,9 +158,10 @@ Data JinjaInterpreter::evaluateComparison(const JinjaExpression& expression) {
     const Data right = evaluate(operand);
     if (!step(weightOf(right).value_or(kMaxRenderSteps))) return {};
     const JinjaExpression& subject = expression.operands[0];
-    const bool isFact = subject.kind == Shape::Member && subject.operands[0].name == "ansible_facts";
-    if (i == 0 && (subject.kind == Shape::Name || isFact) &&
-        (operand.kind == Shape::Literal || operand.kind == Shape::List)) {
+    const bool isFact =
+        subject.kind == JinjaExpressionKind::Member && subject.operands[0].name == "ansible_facts";
+    if (i == 0 && (subject.kind == JinjaExpressionKind::Name || isFact) &&
+        (operand.kind == JinjaExpressionKind::Literal || operand.kind == JinjaExpressionKind::List)) {
       for (const Data& value : right.is(Data::Kind::List) ? right.items() : Data::Items{right})
         context_.noteComparison(isFact ? "ansible_" + subject.operands[1].value.str() : subject.name, value);
     }
@@ -198,13 +201,14 @@ Data JinjaInterpreter::evaluateFilter(const JinjaExpression& expression) {
   const JinjaExpression& operand = expression.operands[0];
   const bool isDefault = expression.name == "default" || expression.name == "d";
   const bool seesUndefined = isDefault || expression.name.ends_with("defined");
-  Data subject =
-      seesUndefined && operand.kind == Shape::Conditional ? evaluateConditional(operand) : evaluate(operand);
+  Data subject = seesUndefined && operand.kind == JinjaExpressionKind::Conditional
+                     ? evaluateConditional(operand)
+                     : evaluate(operand);
   const JinjaExpression& root = rootOf(operand);
-  if (isDefault && subject.is(Data::Kind::Unknown) && root.kind == Shape::Name &&
+  if (isDefault && subject.is(Data::Kind::Unknown) && root.kind == JinjaExpressionKind::Name &&
       frameWith(root.name) == nullptr && context_.isLeftToCaller(root.name))
     subject = Data::undefined();
-  return applyFilter(expression.kind == Shape::Test ? '?' + expression.name : expression.name,
+  return applyFilter(expression.kind == JinjaExpressionKind::Test ? '?' + expression.name : expression.name,
                      argumentsOf(expression, std::move(subject)));
 }
 
@@ -212,9 +216,9 @@ Data JinjaInterpreter::evaluateCall(const JinjaExpression& expression) {
   if (const JinjaMacro* const macro = macroCalledBy(expression))
     return Data::text(captured([&] { runMacro(*macro, expression); }));
   const JinjaExpression& callee = expression.operands[0];
-  if (callee.kind == Shape::Name)
+  if (callee.kind == JinjaExpressionKind::Name)
     return applyFilter('(' + callee.name, argumentsOf(expression, Data::null()));
-  if (callee.kind != Shape::Member) return {};
+  if (callee.kind != JinjaExpressionKind::Member) return {};
   const FilterCall call = argumentsOf(expression, evaluate(callee.operands[0]));
   if (changesItsOwner(callee.name)) return mutate(callee.operands[0], callee.name, call);
   if (callee.name == "cycle" && !call.arguments.empty() && call.subject["index0"].is(Data::Kind::Integer))
@@ -250,30 +254,31 @@ Data JinjaInterpreter::lookUp(const std::string& name) {
 }
 
 const JinjaInterpreter::JinjaMacro* JinjaInterpreter::macroCalledBy(const JinjaExpression& call) {
-  if (call.kind != Shape::Call) return nullptr;
+  if (call.kind != JinjaExpressionKind::Call) return nullptr;
   const JinjaExpression& callee = call.operands[0];
-  const std::string name =
-      callee.kind == Shape::Member ? cat(callee.operands[0].name, '.', callee.name) : callee.name;
+  const std::string name = callee.kind == JinjaExpressionKind::Member
+                               ? cat(callee.operands[0].name, '.', callee.name)
+                               : callee.name;
   JinjaFrame* const frame = frameWith(name);
   return frame != nullptr && frame->macros.contains(name) ? &frame->macros[name] : nullptr;
 }
 
 void JinjaInterpreter::assign(const JinjaExpression& target, const Data& value) {
-  if (target.kind == Shape::Name) frames_.back().values[target.name] = value;
-  if (target.kind == Shape::Member) update(target, value);
-  if (target.kind != Shape::Tuple) return;
+  if (target.kind == JinjaExpressionKind::Name) frames_.back().values[target.name] = value;
+  if (target.kind == JinjaExpressionKind::Member) update(target, value);
+  if (target.kind != JinjaExpressionKind::Tuple) return;
   const bool fits = value.items().size() == target.operands.size();
   for (std::size_t i = 0; i < target.operands.size(); ++i)
     assign(target.operands[i], fits ? derivedFrom(value.items()[i], value) : Data());
 }
 
 void JinjaInterpreter::update(const JinjaExpression& place, const Data& value) {
-  if (place.kind == Shape::Member) {
+  if (place.kind == JinjaExpressionKind::Member) {
     const Data owner = evaluate(place.operands[0]);
     const Data key = evaluate(place.operands[1]);
     update(place.operands[0],
            owner.is(Data::Kind::Map) && isAscii(key) ? owner.with(key.str(), value) : Data());
-  } else if (place.kind == Shape::Name) {
+  } else if (place.kind == JinjaExpressionKind::Name) {
     const std::optional<std::size_t> weight = weightOf(value);
     const Data changed = step(weight.value_or(kMaxJinjaValues)) && weight ? value : Data();
     const Data old = lookUp(place.name);

@@ -110,9 +110,9 @@ class TokenScanner {
   bool literalBackslashes_;
 };
 
-class TagSplitter {
+class JinjaTagSplitter {
  public:
-  TagSplitter(const TracedText& source, JinjaSettings& settings)
+  JinjaTagSplitter(const TracedText& source, JinjaSettings& settings)
       : source_(source), text_(source.str()), settings_(settings) {}
 
   Result<std::vector<JinjaPiece>> run() {
@@ -242,7 +242,7 @@ void JinjaSettings::set(std::string_view name, const Data& value) {
 }
 
 Result<std::vector<JinjaPiece>> splitTemplate(const TracedText& source, JinjaSettings& settings) {
-  return TagSplitter(source, settings).run();
+  return JinjaTagSplitter(source, settings).run();
 }
 
 std::vector<JinjaToken> tokensOf(const TracedText& expression) {

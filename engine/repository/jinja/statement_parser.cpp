@@ -7,7 +7,7 @@
 namespace condor_policy::repository::jinja {
 namespace {
 
-using Tag = JinjaStatement::Kind;
+using JinjaTagKind = JinjaStatement::Kind;
 
 class TagNester {
  public:
@@ -54,7 +54,7 @@ class TagNester {
   JinjaStatement readStatement(const std::string& first) {
     JinjaPiece& piece = pieces_[next_++];
     if (piece.kind == JinjaPiece::Kind::Text) return {.text = std::move(piece.text)};
-    JinjaStatement statement{Tag::Print, piece.span};
+    JinjaStatement statement{JinjaTagKind::Print, piece.span};
     JinjaTagParser parser(piece.tokens);
     if (piece.kind == JinjaPiece::Kind::Print) {
       statement.value = parser.tuple();
@@ -64,11 +64,11 @@ class TagNester {
     }
     if (!parser.succeeded()) statement.value = {};
 
-    if (statement.kind == Tag::If || statement.kind == Tag::For) {
+    if (statement.kind == JinjaTagKind::If || statement.kind == JinjaTagKind::For) {
       readArms(statement);
-    } else if (statement.kind == Tag::Capture || statement.kind == Tag::With ||
-               statement.kind == Tag::Macro || statement.kind == Tag::CallBlock ||
-               statement.kind == Tag::Block) {
+    } else if (statement.kind == JinjaTagKind::Capture || statement.kind == JinjaTagKind::With ||
+               statement.kind == JinjaTagKind::Macro || statement.kind == JinjaTagKind::CallBlock ||
+               statement.kind == JinjaTagKind::Block) {
       for (JinjaStatement& inner : readBody()) statement.body.push_back(std::move(inner));
     } else {
       return statement;
@@ -78,15 +78,15 @@ class TagNester {
   }
 
   void readArms(JinjaStatement& statement) {
-    statement.body.push_back({.kind = Tag::Arm, .span = statement.span, .body = readBody()});
-    if (statement.kind == Tag::If) statement.body.back().value = std::exchange(statement.value, {});
+    statement.body.push_back({.kind = JinjaTagKind::Arm, .span = statement.span, .body = readBody()});
+    if (statement.kind == JinjaTagKind::If) statement.body.back().value = std::exchange(statement.value, {});
     for (bool isLast = false; !isLast && !error_;) {
       isLast = word() == "else";
-      if (!isLast && (word() != "elif" || statement.kind != Tag::If)) return;
+      if (!isLast && (word() != "elif" || statement.kind != JinjaTagKind::If)) return;
       const JinjaPiece& piece = pieces_[next_++];
       JinjaTagParser parser(piece.tokens);
       parser.name();
-      JinjaStatement arm{Tag::Arm, piece.span};
+      JinjaStatement arm{JinjaTagKind::Arm, piece.span};
       arm.value = isLast ? JinjaExpression{.value = Data::boolean(true)} : parser.tuple(false);
       parser.accept(":");
       if (!parser.succeeded()) arm.value = {};
@@ -97,10 +97,10 @@ class TagNester {
 
   static void readHead(const std::string& first, JinjaTagParser& parser, JinjaStatement& statement) {
     if (first == "if") {
-      statement.kind = Tag::If;
+      statement.kind = JinjaTagKind::If;
       statement.value = parser.tuple(false);
     } else if (first == "for") {
-      statement.kind = Tag::For;
+      statement.kind = JinjaTagKind::For;
       statement.target = parser.target();
       parser.expect("in");
       statement.value = parser.tuple(false);
@@ -109,32 +109,34 @@ class TagNester {
     } else if (first == "set" || first == "filter") {
       readAssignment(first == "set", parser, statement);
     } else if (first == "do" || first == "print" || first == "extends") {
-      statement.kind = first == "do" ? Tag::Do : first == "print" ? Tag::Print : Tag::Extends;
+      statement.kind = first == "do"      ? JinjaTagKind::Do
+                       : first == "print" ? JinjaTagKind::Print
+                                          : JinjaTagKind::Extends;
       statement.value = parser.tuple();
     } else if (first == "with") {
-      statement.kind = Tag::With;
+      statement.kind = JinjaTagKind::With;
       while (!parser.isAtEnd()) {
-        JinjaStatement& each = statement.body.emplace_back(JinjaStatement{Tag::Set, statement.span});
+        JinjaStatement& each = statement.body.emplace_back(JinjaStatement{JinjaTagKind::Set, statement.span});
         each.target = parser.target();
         parser.expect("=");
         each.value = parser.expression();
         parser.accept(",");
       }
     } else if (first == "macro") {
-      statement.kind = Tag::Macro;
+      statement.kind = JinjaTagKind::Macro;
       statement.name = parser.name();
       statement.target = parser.arguments({});
     } else if (first == "call") {
-      statement.kind = Tag::CallBlock;
+      statement.kind = JinjaTagKind::CallBlock;
       if (parser.sees("(")) statement.target = parser.arguments({});
       statement.value = parser.expression();
     } else if (first == "include" || first == "import" || first == "from") {
       readImport(first, parser, statement);
     } else if (first == "block") {
-      statement.kind = Tag::Block;
+      statement.kind = JinjaTagKind::Block;
       statement.name = parser.name();
     } else if (first == "break" || first == "continue") {
-      statement.kind = Tag::Jump;
+      statement.kind = JinjaTagKind::Jump;
       statement.name = first;
     }
     parser.accept(":");
@@ -144,15 +146,15 @@ class TagNester {
     if (hasTarget) statement.target = parser.target();
     const JinjaExpression captured{JinjaExpression::Kind::Name, kCaptured};
     const bool hasFilters = !hasTarget || parser.accept("|");
-    statement.kind = hasFilters || parser.succeeded() ? Tag::Capture : Tag::Set;
-    if (statement.kind == Tag::Set) parser.expect("=");
-    statement.value = statement.kind == Tag::Set ? parser.tuple()
-                      : hasFilters               ? parser.filters(captured)
-                                                 : captured;
+    statement.kind = hasFilters || parser.succeeded() ? JinjaTagKind::Capture : JinjaTagKind::Set;
+    if (statement.kind == JinjaTagKind::Set) parser.expect("=");
+    statement.value = statement.kind == JinjaTagKind::Set ? parser.tuple()
+                      : hasFilters                        ? parser.filters(captured)
+                                                          : captured;
   }
 
   static void readImport(const std::string& first, JinjaTagParser& parser, JinjaStatement& statement) {
-    statement.kind = first == "include" ? Tag::Include : Tag::Import;
+    statement.kind = first == "include" ? JinjaTagKind::Include : JinjaTagKind::Import;
     statement.value = parser.expression();
     if (first == "import" && parser.accept("as")) statement.name = parser.name();
     for (bool more = first == "from" && parser.accept("import"); more; more = parser.accept(",")) {

@@ -6,7 +6,7 @@
 namespace condor_policy::repository::jinja {
 namespace {
 
-using Role = JinjaStatement::Kind;
+using JinjaStatementKind = JinjaStatement::Kind;
 
 Data loopState(const Data::Items& items, std::size_t index) {
   const auto number = [](std::size_t value) { return Data::integer(static_cast<std::int64_t>(value)); };
@@ -27,14 +27,16 @@ Data loopState(const Data::Items& items, std::size_t index) {
 }  // namespace
 
 void JinjaInterpreter::runTemplate(const JinjaBody& body) {
-  const auto parent = std::find_if(body.begin(), body.end(),
-                                   [](const JinjaStatement& each) { return each.kind == Role::Extends; });
+  const auto parent = std::find_if(body.begin(), body.end(), [](const JinjaStatement& each) {
+    return each.kind == JinjaStatementKind::Extends;
+  });
   if (parent == body.end()) return run(body);
   const auto outer = blocks_;
   for (auto each = body.begin(); each != body.end(); ++each) {
-    if (each < parent || each->kind == Role::Set || each->kind == Role::Macro || each->kind == Role::Import)
+    if (each < parent || each->kind == JinjaStatementKind::Set || each->kind == JinjaStatementKind::Macro ||
+        each->kind == JinjaStatementKind::Import)
       run(*each);
-    if (each->kind == Role::Block) blocks_.emplace(each->name, &*each);
+    if (each->kind == JinjaStatementKind::Block) blocks_.emplace(each->name, &*each);
   }
   runInclude(*parent);
   blocks_ = outer;
@@ -68,26 +70,30 @@ void JinjaInterpreter::run(const JinjaStatement& statement) {
   if (statement.span) tag_ = statement.span;
   if (!step(1 + statement.text.size() / 64)) return;
   switch (statement.kind) {
-    case Role::Text: return out_->write(statement.text);
-    case Role::Print: return runPrint(statement);
-    case Role::If: return runIf(statement);
-    case Role::For: return runFor(statement);
-    case Role::Set: return assign(statement.target, evaluate(statement.value));
-    case Role::Capture: return runCapture(statement);
-    case Role::Do: evaluate(statement.value); return;
-    case Role::Arm:
-    case Role::With: return runScoped(statement.body);
-    case Role::Macro: frames_.back().macros[statement.name] = {&statement, frames_.size() - 1}; return;
-    case Role::CallBlock: {
+    case JinjaStatementKind::Text: return out_->write(statement.text);
+    case JinjaStatementKind::Print: return runPrint(statement);
+    case JinjaStatementKind::If: return runIf(statement);
+    case JinjaStatementKind::For: return runFor(statement);
+    case JinjaStatementKind::Set: return assign(statement.target, evaluate(statement.value));
+    case JinjaStatementKind::Capture: return runCapture(statement);
+    case JinjaStatementKind::Do: evaluate(statement.value); return;
+    case JinjaStatementKind::Arm:
+    case JinjaStatementKind::With: return runScoped(statement.body);
+    case JinjaStatementKind::Macro:
+      frames_.back().macros[statement.name] = {&statement, frames_.size() - 1};
+      return;
+    case JinjaStatementKind::CallBlock: {
       const JinjaMacro* const macro = macroCalledBy(statement.value);
       return macro != nullptr ? runMacro(*macro, statement.value, &statement) : out_->hole(statement.span);
     }
-    case Role::Extends:
-    case Role::Include: return runInclude(statement);
-    case Role::Import: return runImport(statement);
-    case Role::Block:
+    case JinjaStatementKind::Extends:
+    case JinjaStatementKind::Include: return runInclude(statement);
+    case JinjaStatementKind::Import: return runImport(statement);
+    case JinjaStatementKind::Block:
       return runScoped(blocks_.contains(statement.name) ? blocks_[statement.name]->body : statement.body);
-    case Role::Jump: exit_ = statement.name == "break" ? LoopExit::Break : LoopExit::Continue; return;
+    case JinjaStatementKind::Jump:
+      exit_ = statement.name == "break" ? LoopExit::Break : LoopExit::Continue;
+      return;
   }
 }
 

@@ -65,8 +65,8 @@ class SetAside::Flattener {
 
   TracedText readChoice(bool startsLine) {
     const Span tag = events_[next_].tag;
-    shell::Turn turn{.choice = shell::newChoice(),
-                     .dormant = events_[next_].kind == Output::Event::Kind::Dormant};
+    shell::BranchArm turn{.choice = shell::newChoice(),
+                          .dormant = events_[next_].kind == Output::Event::Kind::Dormant};
     std::vector<std::pair<Span, TracedText>> arms;
     do {
       const Span own = events_[next_++].tag;
@@ -104,7 +104,7 @@ class SetAside::Flattener {
   std::size_t next_ = 0;
 };
 
-TracedText SetAside::standIn(const TracedText& text, shell::Turn turn) {
+TracedText SetAside::standIn(const TracedText& text, shell::BranchArm turn) {
   const std::string_view chars = text.str();
   const std::size_t first = chars.size() - trimLeft(chars).size();
   const std::size_t line = chars.substr(0, first).rfind('\n') + 1;
@@ -156,7 +156,7 @@ shell::Chunks SetAside::chunksOf(const TracedText& text, const Span& place) {
   return chunks;
 }
 
-void SetAside::addChunks(const TracedText& text, const Span& place, const shell::Route& route,
+void SetAside::addChunks(const TracedText& text, const Span& place, const shell::BranchPath& route,
                          shell::Chunks& chunks) {
   TracedText run;
   const auto flush = [&] {
@@ -179,7 +179,7 @@ void SetAside::addChunks(const TracedText& text, const Span& place, const shell:
     for (const TracedText& own : linesOf(arm.text))
       inner.append(sliceFrom(own, std::min(indentOf(own.str()), arm.indent)));
     inner.append(madeAt("\n", arm.turn.tag));
-    shell::Route deeper = route;
+    shell::BranchPath deeper = route;
     deeper.push_back(arm.turn);
     addChunks(inner, place, deeper, chunks);
   }

@@ -38,14 +38,15 @@ class SetAside {
  private:
   struct KeptArm {
     TracedText text;
-    shell::Turn turn;
+    shell::BranchArm turn;
     // Of the comment.
     std::size_t indent = 0;
   };
   class Flattener;
 
-  void addChunks(const TracedText& text, const Span& place, const shell::Route& route, shell::Chunks& chunks);
-  TracedText standIn(const TracedText& text, shell::Turn turn);
+  void addChunks(const TracedText& text, const Span& place, const shell::BranchPath& route,
+                 shell::Chunks& chunks);
+  TracedText standIn(const TracedText& text, shell::BranchArm turn);
 
   std::vector<KeptArm> arms_;
   std::set<std::size_t> returned_;

@@ -38,15 +38,15 @@ Catalog::Catalog(Compiler& compiler, const Site& site, Facts facts)
 
 Catalog::~Catalog() = default;
 
-Scope& Catalog::newScope(Scope* parent, Scope* caller, const Module* module) {
-  return *scopes_.emplace_back(std::make_unique<Scope>(*this, out_, parent, caller, module));
+PuppetScope& Catalog::newScope(PuppetScope* parent, PuppetScope* caller, const Module* module) {
+  return *scopes_.emplace_back(std::make_unique<PuppetScope>(*this, out_, parent, caller, module));
 }
 
 void Catalog::compileSite(const Declared* node) {
   // What site.pp sets is there for the files that it imports.
   for (const bool isEntry : {true, false}) {
     for (const std::string& file : site_.manifests) {
-      const Result<Syntax>& code = compiler_.library.parsed(file);
+      const Result<RubySyntax>& code = compiler_.library.parsed(file);
       if (code && (fileName(file) == "site.pp") == isEntry) top_->evaluateBody(*code);
       if (!code && compiler_.library.tree().mentions(file))
         noteUnseen(code.error().span, cat(file, " cannot be parsed: ", code.error().message));
@@ -70,12 +70,12 @@ void Catalog::declareClass(const std::string& name, const Data& arguments) {
   node_->declareClass(name, arguments, {}, true);
 }
 
-Scope* Catalog::classScope(const std::string& name) {
+PuppetScope* Catalog::classScope(const std::string& name) {
   const auto found = classes_.find(name);
   return found == classes_.end() ? nullptr : found->second.scope;
 }
 
-const Rendering* Catalog::renderingOf(const Data& text) const {
+const RenderedTemplate* Catalog::renderingOf(const Data& text) const {
   const auto found = renderings_.find(&text.asText());
   return found == renderings_.end() ? nullptr : &found->second;
 }
@@ -95,7 +95,7 @@ void Catalog::joinClasses(const Fork& fork) {
       DeclaredClass& held = place->second;
       held.isDoubtful = held.isDoubtful || other.isDoubtful || isNew;
       if (held.scope == other.scope) continue;
-      Scope& both = newScope(held.scope, nullptr, nullptr);
+      PuppetScope& both = newScope(held.scope, nullptr, nullptr);
       for (const auto& [variable, value] : held.scope->variables())
         both.variables()[variable] = erb::eitherOf(value, other.scope->lookUp(variable));
       held.scope = &both;

@@ -11,7 +11,7 @@
 
 namespace condor_policy::repository::puppet {
 
-class Scope;
+class PuppetScope;
 
 // What the catalogs of one repository share.
 struct Compiler {
@@ -19,9 +19,9 @@ struct Compiler {
   Data given;
   std::map<std::string, Hiera> layers = {};
   // The classes and defined types that some node gets.
-  std::set<const Syntax*> reached = {};
+  std::set<const RubySyntax*> reached = {};
   // For each arm, the fewest arms not taken that it has been seen within.
-  std::map<const Syntax*, int> dormantSeen = {};
+  std::map<const RubySyntax*, int> dormantSeen = {};
 
   const Hiera& layerOf(const Module& module);
   const Hiera& layerOf(const Site& site);
@@ -41,7 +41,7 @@ struct FileResource {
 };
 
 // What template() and its kin gave, with the open conditions that a string cannot hold.
-struct Rendering {
+struct RenderedTemplate {
   Data text;
   std::string source;
   Output output;
@@ -57,23 +57,23 @@ class Catalog {
   // As `class { name: arguments }`, from the node.
   void declareClass(const std::string& name, const Data& arguments);
   // Null if it is not declared.
-  Scope* classScope(const std::string& name);
-  Scope& nodeScope() { return *node_; }
+  PuppetScope* classScope(const std::string& name);
+  PuppetScope& nodeScope() { return *node_; }
 
   // One for each alternative among the open conditions. installations.cpp
   Deployments deployments(const Deployment& named);
-  const Rendering* renderingOf(const Data& text) const;
+  const RenderedTemplate* renderingOf(const Data& text) const;
   std::size_t stepsTaken() const { return kMaxRenderSteps - effort_.stepsLeft; }
 
   // A class that is not declared is taken to be, when one of its variables is read.
   bool declaresOnDemand = false;
 
  private:
-  friend class Scope;
+  friend class PuppetScope;
   friend class Installer;
 
   struct DeclaredClass {
-    Scope* scope = nullptr;
+    PuppetScope* scope = nullptr;
     // Only under an open condition.
     bool isDoubtful = false;
     Data arguments = {};
@@ -88,7 +88,7 @@ class Catalog {
     std::size_t resourcesBefore = 0;
   };
 
-  Scope& newScope(Scope* parent, Scope* caller, const Module* module);
+  PuppetScope& newScope(PuppetScope* parent, PuppetScope* caller, const Module* module);
   void compileNode(const Declared& node, int depth);
   void joinClasses(const Fork& fork);
   void noteUnseen(const Span& span, std::string message);
@@ -99,14 +99,14 @@ class Catalog {
   // It only counts steps.
   Output out_;
   erb::Effort effort_;
-  std::vector<std::unique_ptr<Scope>> scopes_;
-  Scope* top_;
-  Scope* node_;
+  std::vector<std::unique_ptr<PuppetScope>> scopes_;
+  PuppetScope* top_;
+  PuppetScope* node_;
   Classes classes_;
   // Included, but of no interest until one of their variables is read.
   std::set<std::string> skipped_;
   std::vector<FileResource> resources_;
-  std::map<const TracedText*, Rendering> renderings_;
+  std::map<const TracedText*, RenderedTemplate> renderings_;
   std::vector<Note> unseen_;
   std::vector<Fork> forks_;
   Arms arms_;

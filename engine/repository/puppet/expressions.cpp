@@ -27,14 +27,14 @@ std::string_view ManifestParser::qualifiedName(bool withHyphens) {
   }
 }
 
-Syntax ManifestParser::variable() {
+RubySyntax ManifestParser::variable() {
   const std::size_t start = at_;
   if (peek() == '$') ++at_;
   const std::string_view name = qualifiedName(false);
-  return make(Form::Variable, name, {}, start);
+  return make(RubyForm::Variable, name, {}, start);
 }
 
-std::optional<Syntax> ManifestParser::interpolation() {
+std::optional<RubySyntax> ManifestParser::interpolation() {
   if (peek() != '$' || !interpolates_) return std::nullopt;
   if (isWordCharacter(peek(1)) || (isAt("$::") && isWordCharacter(peek(3)))) return variable();
   if (peek(1) != '{') return std::nullopt;
@@ -46,13 +46,13 @@ std::optional<Syntax> ManifestParser::interpolation() {
   // A bare name at the start is a variable's.
   const bool isName = !qualifiedName(false).empty() && (sees("}") || sees("[") || sees(".") || sees("?"));
   at_ = start;
-  Syntax value = isName ? postfix(variable(), start) : expression();
+  RubySyntax value = isName ? postfix(variable(), start) : expression();
   expect("}");
   heredocEscapes_ = escapes;
   return value;
 }
 
-Syntax ManifestParser::expression() {
+RubySyntax ManifestParser::expression() {
   // Those of strength -1 are not operators, and only hide the one that they start with.
   static constexpr std::array<Infix, 21> kOperators = {
       {{"->", -1}, {"<-", -1}, {"<~", -1}, {"+=", -1}, {"or", 1}, {"and", 2}, {"<<", 5},
@@ -60,25 +60,25 @@ Syntax ManifestParser::expression() {
        {"+", 6},   {"-", 6},   {"*", 7},   {"/", 7},   {"%", 7},  {"=~", 8},  {"in", 9}}};
   skipBlanks();
   const std::size_t start = at_;
-  Syntax left = operation(kOperators);
+  RubySyntax left = operation(kOperators);
   const bool adds = take("+=");
   if (!adds && (isAt("=>") || !take("="))) return left;
   const Level level(*this);
-  return make(Form::Assign, adds ? "+" : "", partsOf(std::move(left), expression()), start);
+  return make(RubyForm::Assign, adds ? "+" : "", partsOf(std::move(left), expression()), start);
 }
 
-Syntax ManifestParser::operand() {
+RubySyntax ManifestParser::operand() {
   const Level level(*this);
   skipBlanks();
   const std::size_t start = at_;
-  if (take("!")) return make(Form::Not, "", partsOf(operand()), start);
-  if (take("*")) return make(Form::Splat, "", partsOf(operand()), start);
+  if (take("!")) return make(RubyForm::Not, "", partsOf(operand()), start);
+  if (take("*")) return make(RubyForm::Splat, "", partsOf(operand()), start);
   if (take("-"))
-    return make(Form::Operator, "-", partsOf(constant(Data::integer(0), start), operand()), start);
+    return make(RubyForm::Operator, "-", partsOf(constant(Data::integer(0), start), operand()), start);
   return postfix(primary(), start);
 }
 
-void ManifestParser::listUpTo(std::string_view close, std::vector<Syntax>& parts) {
+void ManifestParser::listUpTo(std::string_view close, std::vector<RubySyntax>& parts) {
   const bool wasInCondition = std::exchange(inCondition_, false);
   while (!failure_ && !sees(close)) {
     const std::size_t start = at_;
@@ -86,8 +86,8 @@ void ManifestParser::listUpTo(std::string_view close, std::vector<Syntax>& parts
     if (take("=>")) {
       parts.push_back(expression());
       if (close != "}") {
-        Syntax pair =
-            make(Form::Hash, "", partsOf(std::move(parts[parts.size() - 2]), std::move(parts.back())), start);
+        RubySyntax pair = make(RubyForm::Hash, "",
+                               partsOf(std::move(parts[parts.size() - 2]), std::move(parts.back())), start);
         parts.pop_back();
         parts.back() = std::move(pair);
       }
@@ -100,50 +100,50 @@ void ManifestParser::listUpTo(std::string_view close, std::vector<Syntax>& parts
   inCondition_ = wasInCondition;
 }
 
-Syntax ManifestParser::call(std::string_view name, std::vector<Syntax> parts, std::size_t start) {
+RubySyntax ManifestParser::call(std::string_view name, std::vector<RubySyntax> parts, std::size_t start) {
   if (take("(")) listUpTo(")", parts);
   // The bar that closes a list of parameters has no parameter after it.
   const std::size_t end = at_;
   if (take("|") && (sees("$") || sees("*") || sees("|") || (isLetter(peek()) && toUpper(peek()) == peek()))) {
-    Syntax names = parameters("|");
+    RubySyntax names = parameters("|");
     if (take(">>")) condition();
-    parts.push_back(make(Form::Block, "", partsOf(std::move(names), braced()), end));
+    parts.push_back(make(RubyForm::Block, "", partsOf(std::move(names), braced()), end));
   } else {
     at_ = end;
   }
-  return make(Form::Call, name.starts_with("::") ? name.substr(2) : name, std::move(parts), start);
+  return make(RubyForm::Call, name.starts_with("::") ? name.substr(2) : name, std::move(parts), start);
 }
 
-Syntax ManifestParser::selector(Syntax subject, std::size_t start) {
-  std::vector<Syntax> pairs;
+RubySyntax ManifestParser::selector(RubySyntax subject, std::size_t start) {
+  std::vector<RubySyntax> pairs;
   expect("{");
   listUpTo("}", pairs);
-  std::vector<Syntax> parts = partsOf(std::move(subject));
-  std::optional<Syntax> otherwise;
+  std::vector<RubySyntax> parts = partsOf(std::move(subject));
+  std::optional<RubySyntax> otherwise;
   for (std::size_t i = 0; i + 1 < pairs.size(); i += 2) {
-    if (pairs[i].form == Form::Value && pairs[i].name == "default") {
-      otherwise = make(Form::Arm, "", partsOf(std::move(pairs[i + 1])), start);
+    if (pairs[i].form == RubyForm::Value && pairs[i].name == "default") {
+      otherwise = make(RubyForm::Arm, "", partsOf(std::move(pairs[i + 1])), start);
     } else {
-      Syntax labels = make(Form::List, "", partsOf(std::move(pairs[i])), start);
-      parts.push_back(make(Form::Arm, "", partsOf(std::move(labels), std::move(pairs[i + 1])), start));
+      RubySyntax labels = make(RubyForm::List, "", partsOf(std::move(pairs[i])), start);
+      parts.push_back(make(RubyForm::Arm, "", partsOf(std::move(labels), std::move(pairs[i + 1])), start));
     }
   }
   if (otherwise) parts.push_back(std::move(*otherwise));
-  return make(Form::Case, "selector", std::move(parts), start);
+  return make(RubyForm::Case, "selector", std::move(parts), start);
 }
 
-Syntax ManifestParser::postfix(Syntax subject, std::size_t start) {
+RubySyntax ManifestParser::postfix(RubySyntax subject, std::size_t start) {
   while (true) {
     skipBlanks();
     const bool isType =
-        subject.form == Form::Value && erb::fieldsOf(subject.value, erb::Special::Type) != nullptr;
+        subject.form == RubyForm::Value && erb::fieldsOf(subject.value, erb::Special::Type) != nullptr;
     if (peek() == '[' && (isType || (!followsSpace() && code_[at_ - 1] != erb::Script::kTagEnd))) {
       ++at_;
-      std::vector<Syntax> parts = partsOf(std::move(subject));
+      std::vector<RubySyntax> parts = partsOf(std::move(subject));
       listUpTo("]", parts);
-      subject = make(Form::Method, "[]", std::move(parts), start);
+      subject = make(RubyForm::Method, "[]", std::move(parts), start);
       if (!isType || inCondition_ || !take("{")) continue;
-      subject = make(Form::Resource, "override", partsOf(std::move(subject), attributes()), start);
+      subject = make(RubyForm::Resource, "override", partsOf(std::move(subject), attributes()), start);
       expect("}");
     } else if (take(".")) {
       skipBlanks();
@@ -152,14 +152,14 @@ Syntax ManifestParser::postfix(Syntax subject, std::size_t start) {
     } else if (take("?")) {
       subject = selector(std::move(subject), start);
     } else if (take("!~")) {
-      subject = make(Form::Operator, "!~", partsOf(std::move(subject), operand()), start);
+      subject = make(RubyForm::Operator, "!~", partsOf(std::move(subject), operand()), start);
     } else {
       return subject;
     }
   }
 }
 
-Syntax ManifestParser::heredoc() {
+RubySyntax ManifestParser::heredoc() {
   const std::size_t start = at_;
   const std::size_t close = code_.find(')', at_);
   const bool followsAnother = heredocLines_.begin > at_;
@@ -182,7 +182,7 @@ Syntax ManifestParser::heredoc() {
                       : slash + 1 == head.size()      ? "nrtsu$L"
                                                       : head.substr(slash + 1);
     interpolates_ = interpolates;
-    std::vector<Syntax> lines;
+    std::vector<RubySyntax> lines;
     for (at_ = opening + 1; at_ <= line && !failure_;) {
       for (std::size_t i = 0; i < margin && (peek() == ' ' || peek() == '\t'); ++i) ++at_;
       lines.push_back(quoted('\0', Quoting::Double, std::min(code_.find('\n', at_), line) + 1));
@@ -191,18 +191,18 @@ Syntax ManifestParser::heredoc() {
     interpolates_ = true;
     heredocLines_ = {followsAnother ? heredocLines_.begin : opening + 1, end + 1};
     at_ = close + 1;
-    Syntax text = make(Form::String, "", std::move(lines), start);
-    return last.find('-') < wordAt ? make(Form::Call, "chomp", partsOf(std::move(text)), start)
+    RubySyntax text = make(RubyForm::String, "", std::move(lines), start);
+    return last.find('-') < wordAt ? make(RubyForm::Call, "chomp", partsOf(std::move(text)), start)
                                    : std::move(text);
   }
   fail("this heredoc has no end");
   return {};
 }
 
-Syntax ManifestParser::named() {
+RubySyntax ManifestParser::named() {
   const std::size_t start = at_;
   std::string_view name = qualifiedName(true);
-  Syntax word = textFrom(start);
+  RubySyntax word = textFrom(start);
   if (name.starts_with("::")) name.remove_prefix(2);
   if (name.empty()) {
     fail("a value is missing");
@@ -214,9 +214,9 @@ Syntax ManifestParser::named() {
   if (name == "undef") return constant(Data::null(), start);
   if (name == "default") return {.name = "default", .value = erb::special(erb::Special::Default, {})};
   if (isOneOf(name, "next break return") && take("(")) {
-    std::vector<Syntax> value;
+    std::vector<RubySyntax> value;
     listUpTo(")", value);
-    return make(Form::Jump, name, std::move(value), start);
+    return make(RubyForm::Jump, name, std::move(value), start);
   }
   if (sees("(")) return call(name, {}, start);
   if (toLower(name[0]) == name[0])
@@ -229,12 +229,12 @@ Syntax ManifestParser::named() {
   }
   if (inCondition_ || !take("{"))
     return constant(erb::special(erb::Special::Type, {Data::text(name)}), start);
-  Syntax defaults = make(Form::Resource, toLower(name), partsOf(attributes()), start);
+  RubySyntax defaults = make(RubyForm::Resource, toLower(name), partsOf(attributes()), start);
   expect("}");
-  return collects ? Syntax() : std::move(defaults);
+  return collects ? RubySyntax() : std::move(defaults);
 }
 
-Syntax ManifestParser::primary() {
+RubySyntax ManifestParser::primary() {
   skipBlanks();
   const std::size_t start = at_;
   const char c = peek();
@@ -244,22 +244,22 @@ Syntax ManifestParser::primary() {
   if (take("@")) {
     // An exported resource is for other machines. A virtual one counts only if something asks for it.
     const bool exported = take("@");
-    Syntax arm = make(Form::Arm, "", partsOf(Syntax(), named()), start);
-    return exported ? Syntax() : make(Form::If, "", partsOf(std::move(arm)), start);
+    RubySyntax arm = make(RubyForm::Arm, "", partsOf(RubySyntax(), named()), start);
+    return exported ? RubySyntax() : make(RubyForm::If, "", partsOf(std::move(arm)), start);
   }
   if (std::string_view("\"'/([{").find(c) == std::string_view::npos) return named();
   ++at_;
   if (c == '"' || c == '\'') return quoted(c, c == '"' ? Quoting::Double : Quoting::Single);
   if (c == '/') {
     const bool interpolated = std::exchange(interpolates_, false);
-    Syntax pattern = quoted(c, Quoting::Regexp);
+    RubySyntax pattern = quoted(c, Quoting::Regexp);
     interpolates_ = interpolated;
     return pattern;
   }
-  std::vector<Syntax> parts;
+  std::vector<RubySyntax> parts;
   listUpTo(c == '(' ? ")" : c == '[' ? "]" : "}", parts);
-  if (c == '(') return parts.size() == 1 ? std::move(parts[0]) : Syntax();
-  return make(c == '[' ? Form::List : Form::Hash, "", std::move(parts), start);
+  if (c == '(') return parts.size() == 1 ? std::move(parts[0]) : RubySyntax();
+  return make(c == '[' ? RubyForm::List : RubyForm::Hash, "", std::move(parts), start);
 }
 
 }  // namespace condor_policy::repository::puppet

@@ -7,7 +7,7 @@
 
 namespace condor_policy::repository::puppet {
 
-struct Placed {
+struct PuppetFile {
   Installation file;
   Arms arms;
 };
@@ -32,21 +32,21 @@ bool holdsConfig(const std::string& path) {
          (path.find("/config.d") != std::string::npos || fileName(path).starts_with("condor_config"));
 }
 
-bool isLiveConfig(const Placed& placed) {
+bool isLiveConfig(const PuppetFile& placed) {
   return placed.file.taken != config::Taken::No && holdsConfig(placed.file.destination);
 }
 
 // The ways through the open conditions that give machines of different kinds.
-std::vector<Arms> alternativesAmong(const std::vector<Placed>& all) {
+std::vector<Arms> alternativesAmong(const std::vector<PuppetFile>& all) {
   std::map<int, std::set<int>> armsWithConfig;
   bool hasSureFile = false;
-  for (const Placed& placed : all) {
+  for (const PuppetFile& placed : all) {
     if (!isLiveConfig(placed)) continue;
     hasSureFile = hasSureFile || placed.arms.empty();
     for (const auto& [fork, arm] : placed.arms) armsWithConfig[fork].insert(arm);
   }
   std::set<Arms> ways;
-  for (const Placed& placed : all) {
+  for (const PuppetFile& placed : all) {
     Arms way = placed.arms;
     while (way.size() > (hasSureFile ? 0 : 1) && armsWithConfig[way.back().first].size() < 2) way.pop_back();
     if (isLiveConfig(placed)) ways.insert(way);
@@ -78,7 +78,7 @@ class Installer {
  public:
   explicit Installer(Catalog& catalog) : catalog_(catalog), tree_(catalog.compiler_.library.tree()) {}
 
-  std::vector<Placed> placeAll() {
+  std::vector<PuppetFile> placeAll() {
     std::vector<const FileResource*> fragments;
     for (const FileResource& resource : catalog_.resources_) {
       if (resource.type == "file") place(resource, pathOfResource(resource), false);
@@ -120,7 +120,7 @@ class Installer {
 
   void placeText(const FileResource& resource, const std::string& path, bool appends, const Data& content,
                  bool endsLine) {
-    const Rendering* const rendering = catalog_.renderingOf(content);
+    const RenderedTemplate* const rendering = catalog_.renderingOf(content);
     if (rendering == nullptr && (!content.is(Is::Text) || content.str() == config::kHoleText))
       return noteUnknownContent(resource, path);
     Output written = rendering != nullptr ? rendering->output : Output();
@@ -221,7 +221,7 @@ class Installer {
     const std::string target = normalPath(joinPath(parentPath(path), link.attributes["target"].str()));
     const std::size_t before = all_.size();
     for (std::size_t i = 0; i < before && holdsConfig(path) && all_.size() < erb::kMaxValueItems; ++i) {
-      Placed copy = all_[i];
+      PuppetFile copy = all_[i];
       if (!isWithin(copy.file.destination, target) || copy.file.taken == config::Taken::No) continue;
       // A template that was not rendered cannot be read as it stands.
       if (!copy.file.text && copy.file.source.find("templates/") != std::string::npos) continue;
@@ -234,11 +234,11 @@ class Installer {
   Catalog& catalog_;
   const Tree& tree_;
   std::map<std::string, const FileResource*> concats_;
-  std::vector<Placed> all_;
+  std::vector<PuppetFile> all_;
 };
 
 Deployments Catalog::deployments(const Deployment& named) {
-  const std::vector<Placed> all = Installer(*this).placeAll();
+  const std::vector<PuppetFile> all = Installer(*this).placeAll();
   if (effort_.stepsLeft == 0 || out_.failure())
     unseen_.push_back({{},
                        cat("its manifests pass the limit of ", kMaxRenderSteps,
@@ -252,7 +252,7 @@ Deployments Catalog::deployments(const Deployment& named) {
     if (ways.size() > 1)
       one.reason +=
           cat(", in alternative ", found.size() + 1, " of ", ways.size(), " that facts choose between");
-    for (const Placed& placed : all) {
+    for (const PuppetFile& placed : all) {
       const config::Taken taken = takenOn(way, placed.arms);
       if (taken == config::Taken::No && isLiveConfig(placed)) continue;
       one.files.push_back(placed.file);

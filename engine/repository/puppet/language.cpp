@@ -6,19 +6,19 @@ namespace condor_policy::repository::puppet {
 namespace {
 
 // "facts.os.family" for $facts['os']['family'], or nothing.
-std::string dottedName(const Syntax& code) {
-  if (code.form == Form::Variable)
+std::string dottedName(const RubySyntax& code) {
+  if (code.form == RubyForm::Variable)
     return isOneOf(code.name, "facts ::facts trusted ::trusted") ? code.name : "";
-  if (code.form != Form::Method || code.parts.size() != 2) return "";
-  const Syntax& key = code.parts[1].parts.size() == 1 ? code.parts[1].parts[0] : code.parts[1];
+  if (code.form != RubyForm::Method || code.parts.size() != 2) return "";
+  const RubySyntax& key = code.parts[1].parts.size() == 1 ? code.parts[1].parts[0] : code.parts[1];
   const std::string outer = dottedName(code.parts[0]);
   return outer.empty() || !key.value.is(Is::Text) ? "" : cat(outer, '.', key.value.str());
 }
 
 }  // namespace
 
-void Language::bind(const Syntax& parameters, const Data& arguments) {
-  for (const Syntax& parameter : parameters.parts) {
+void Language::bind(const RubySyntax& parameters, const Data& arguments) {
+  for (const RubySyntax& parameter : parameters.parts) {
     Data value = arguments[parameter.name];
     // Passing undef asks for the default.
     if (isNil(value) && parameter.parts.size() > 1) value = evaluate(parameter.parts[1]);
@@ -27,10 +27,10 @@ void Language::bind(const Syntax& parameters, const Data& arguments) {
   }
 }
 
-void Language::assign(const Syntax& target, const Data& value) {
-  if (target.form == Form::Variable)
+void Language::assign(const RubySyntax& target, const Data& value) {
+  if (target.form == RubyForm::Variable)
     setVariable(target.name, value.variable() ? value : value.fromVariable(target.span), true);
-  for (std::size_t i = 0; target.form == Form::List && i < target.parts.size(); ++i)
+  for (std::size_t i = 0; target.form == RubyForm::List && i < target.parts.size(); ++i)
     assign(target.parts[i],
            indexInto(value, {value.is(Is::Map) ? Data::text(target.parts[i].name) : erb::countOf(i)}));
 }
@@ -46,8 +46,8 @@ Data Language::callNamed(const std::string& name, const Items& arguments, const 
   return pure->variable() ? *pure : pure->fromVariable(argumentAt(arguments, 0).variable());
 }
 
-Data Language::callWithLambda(const Syntax& code, const Items& arguments) {
-  const Syntax& lambda = *code.block();
+Data Language::callWithLambda(const RubySyntax& code, const Items& arguments) {
+  const RubySyntax& lambda = *code.block();
   const std::string& name = code.name;
   const Data& first = argumentAt(arguments, 0);
   if (name == "with") return callBlock(lambda, arguments);
@@ -68,21 +68,21 @@ Data Language::callWithLambda(const Syntax& code, const Items& arguments) {
                  });
 }
 
-Data Language::apply(const Syntax& code) {
-  if (code.form == Form::Resource) declare(code);
-  if (code.form == Form::Resource || code.form == Form::Definition) return {};
+Data Language::apply(const RubySyntax& code) {
+  if (code.form == RubyForm::Resource) declare(code);
+  if (code.form == RubyForm::Resource || code.form == RubyForm::Definition) return {};
   Items arguments = argumentsOf(code);
-  if (code.form == Form::Call)
+  if (code.form == RubyForm::Call)
     return code.block() != nullptr ? callWithLambda(code, arguments)
                                    : callNamed(code.name, arguments, code.span);
   if (arguments.size() < 2) return {};
   const Data left = arguments[0];
   arguments.erase(arguments.begin());
-  if (code.form == Form::Method && left.is(Is::Unknown)) return fact(dottedName(code));
+  if (code.form == RubyForm::Method && left.is(Is::Unknown)) return fact(dottedName(code));
   if (code.name == "=~" && erb::fieldsOf(arguments[0], Special::Type) == nullptr)
     keepGroups(erb::firstMatch(arguments[0], left), "");
-  const Data result =
-      code.form == Form::Method ? indexInto(left, arguments) : applyOperator(code.name, left, arguments[0]);
+  const Data result = code.form == RubyForm::Method ? indexInto(left, arguments)
+                                                    : applyOperator(code.name, left, arguments[0]);
   return result.variable() ? result : result.fromVariable(left.variable());
 }
 

@@ -12,7 +12,7 @@ class Language : public erb::Interpreter {
   using Interpreter::Interpreter;
 
   // Gives each parameter its member of `arguments`, or else its default.
-  void bind(const Syntax& parameters, const Data& arguments);
+  void bind(const RubySyntax& parameters, const Data& arguments);
 
  protected:
   // The name is as written, without its `$`.
@@ -22,19 +22,19 @@ class Language : public erb::Interpreter {
     return {};
   }
   // A Resource.
-  virtual void declare(const Syntax& /*code*/) {}
+  virtual void declare(const RubySyntax& /*code*/) {}
   // A fact that the kind of node settles, by a dotted name such as "facts.os.family".
   virtual Data fact(const std::string& /*name*/) { return {}; }
 
   Data callNamed(const std::string& name, const Items& arguments, const Span& span);
-  Data variable(const Syntax& code) override { return lookUp(code.name); }
-  void assign(const Syntax& target, const Data& value) override;
+  Data variable(const RubySyntax& code) override { return lookUp(code.name); }
+  void assign(const RubySyntax& target, const Data& value) override;
 
  private:
-  Data apply(const Syntax& code) override;
+  Data apply(const RubySyntax& code) override;
   Truth matches(const Data& label, const Data& subject) override;
   TracedText show(const Data& value, const Span& place) const override { return interpolated(value, place); }
-  Data callWithLambda(const Syntax& code, const Items& arguments);
+  Data callWithLambda(const RubySyntax& code, const Items& arguments);
 };
 
 }  // namespace condor_policy::repository::puppet

@@ -10,10 +10,10 @@
 namespace condor_policy::repository::puppet {
 namespace {
 
-void collectDefinitions(const Syntax& body, const std::string& outer, const Declared& place,
+void collectDefinitions(const RubySyntax& body, const std::string& outer, const Declared& place,
                         std::vector<Declared>& all) {
-  for (const Syntax& code : body.parts) {
-    if (code.form != Form::Definition || code.parts.size() < 2) continue;
+  for (const RubySyntax& code : body.parts) {
+    if (code.form != RubyForm::Definition || code.parts.size() < 2) continue;
     Declared one = place;
     one.code = &code;
     one.name = outer + className(constantText(code.parts[0].parts[0]).value_or(""));
@@ -34,15 +34,15 @@ bool holdsRoles(const Module& module) { return isOneOf(module.name, "role roles 
 
 }  // namespace
 
-void forEachPart(const Syntax& code, const std::function<void(const Syntax&)>& visit) {
+void forEachPart(const RubySyntax& code, const std::function<void(const RubySyntax&)>& visit) {
   visit(code);
-  for (const Syntax& part : code.parts) forEachPart(part, visit);
+  for (const RubySyntax& part : code.parts) forEachPart(part, visit);
 }
 
-std::optional<std::string> constantText(const Syntax& code) {
-  const Syntax& text = code.form == Form::String && code.parts.size() == 1 ? code.parts[0] : code;
-  return text.form == Form::Value && text.value.is(Data::Kind::Text) ? std::optional(text.value.str())
-                                                                     : std::nullopt;
+std::optional<std::string> constantText(const RubySyntax& code) {
+  const RubySyntax& text = code.form == RubyForm::String && code.parts.size() == 1 ? code.parts[0] : code;
+  return text.form == RubyForm::Value && text.value.is(Data::Kind::Text) ? std::optional(text.value.str())
+                                                                         : std::nullopt;
 }
 
 std::string className(std::string_view written) {
@@ -93,9 +93,9 @@ void Library::addFolder(const std::string& folder, std::vector<std::string> mani
       folder != "." && (fileName(parent).ends_with("modules") || isOneOf(fileName(parent), "site dist"));
   std::string name(fileName(folder));
   if (!onModulePath || tree_.hasFile(joinPath(folder, "manifests/site.pp"))) {
-    const Result<Syntax>& first = parsed(tree_.hasFile(init) ? init : manifests.front());
-    const auto isClass = [](const Syntax& code) {
-      return code.form == Form::Definition && code.name != "node";
+    const Result<RubySyntax>& first = parsed(tree_.hasFile(init) ? init : manifests.front());
+    const auto isClass = [](const RubySyntax& code) {
+      return code.form == RubyForm::Definition && code.name != "node";
     };
     const bool onlyClasses =
         first && !first->parts.empty() && std::all_of(first->parts.begin(), first->parts.end(), isClass);
@@ -116,23 +116,23 @@ void Library::addSite(const std::string& folder, std::vector<std::string> manife
       if (one.code->name == "node") site.nodes.push_back(one);
       if (one.code->name != "node") site.classes.emplace(one.name, one);
       site.isLegacy = site.isLegacy || (one.code->name == "node" && one.code->parts.size() > 2);
-      forEachPart(one.body(), [&site](const Syntax& code) {
-        const bool isSetting =
-            code.form == Form::Assign && (constantText(code.parts[1]) || code.parts[1].form == Form::Value);
+      forEachPart(one.body(), [&site](const RubySyntax& code) {
+        const bool isSetting = code.form == RubyForm::Assign &&
+                               (constantText(code.parts[1]) || code.parts[1].form == RubyForm::Value);
         if (isSetting) site.settings.insert(code.parts[0].name);
       });
     }
-    if (const Result<Syntax>& code = parsed(file)) {
-      for (const Syntax& statement : code->parts)
-        site.isLegacy = site.isLegacy || (statement.form == Form::Call && statement.name == "import");
+    if (const Result<RubySyntax>& code = parsed(file)) {
+      for (const RubySyntax& statement : code->parts)
+        site.isLegacy = site.isLegacy || (statement.form == RubyForm::Call && statement.name == "import");
     }
   }
   sites_.push_back(std::move(site));
 }
 
-const Result<Syntax>& Library::parsed(const std::string& file, Dialect dialect) {
+const Result<RubySyntax>& Library::parsed(const std::string& file, Dialect dialect) {
   if (const auto known = parsed_.find({file, dialect}); known != parsed_.end()) return known->second;
-  const auto parse = [&]() -> Result<Syntax> {
+  const auto parse = [&]() -> Result<RubySyntax> {
     const SourceFile* const source = tree_.open(file);
     if (source == nullptr) return Diagnostic{cat(file, " cannot be read")};
     const TracedText text = textOf(*source);
@@ -146,7 +146,7 @@ const Result<Syntax>& Library::parsed(const std::string& file, Dialect dialect) 
 const std::vector<Declared>& Library::declaredIn(const std::string& file, const Module* module) {
   const auto [place, isNew] = declared_.try_emplace(file);
   if (!isNew || !tree_.hasFile(file)) return place->second;
-  if (const Result<Syntax>& code = parsed(file))
+  if (const Result<RubySyntax>& code = parsed(file))
     collectDefinitions(*code, "", {.file = file, .module = module}, place->second);
   return place->second;
 }
@@ -209,27 +209,27 @@ bool Library::leadsToCondor(const Declared& declared, const Site& site) {
   if (!visited_.insert(declared.code).second) return false;
   bool leads =
       declared.module != nullptr && !holdsRoles(*declared.module) && mentionsCondor(*declared.module);
-  const std::function<void(const Syntax&)> follow = [&](const Syntax& name) {
+  const std::function<void(const RubySyntax&)> follow = [&](const RubySyntax& name) {
     const std::optional<std::string> text = constantText(name);
-    if (name.form == Form::List) std::for_each(name.parts.begin(), name.parts.end(), follow);
+    if (name.form == RubyForm::List) std::for_each(name.parts.begin(), name.parts.end(), follow);
     // "ntp::${site}" and "${site}::ntp" are about that module.
     std::string fixed;
-    for (const Syntax& piece : name.parts)
-      fixed += name.form == Form::String && !text ? piece.value.str() : "";
+    for (const RubySyntax& piece : name.parts)
+      fixed += name.form == RubyForm::String && !text ? piece.value.str() : "";
     const std::vector<std::string_view> words = splitAny(fixed, ":");
     const Module* const holder =
         fixed.find("::") != std::string::npos && !words.empty() ? module(words[0], site) : nullptr;
     if (holder != nullptr && !holdsRoles(*holder) && !mentionsCondor(*holder)) return;
     const Declared* const next = text && !leads ? find(className(*text), site) : nullptr;
-    leads = leads || (next != nullptr ? leadsToCondor(*next, site) : !text && name.form != Form::List);
+    leads = leads || (next != nullptr ? leadsToCondor(*next, site) : !text && name.form != RubyForm::List);
   };
   ++depth_;
   if (declared.code->parts.size() > 2) follow(declared.code->parts[2]);
-  forEachPart(declared.body(), [&](const Syntax& code) {
-    if (code.form == Form::Call && isOneOf(code.name, "include contain require"))
+  forEachPart(declared.body(), [&](const RubySyntax& code) {
+    if (code.form == RubyForm::Call && isOneOf(code.name, "include contain require"))
       std::for_each(code.parts.begin(), code.parts.end(), follow);
-    if (code.form == Form::Call && isOneOf(code.name, "hiera_include create_resources")) leads = true;
-    if (code.form != Form::Resource) return;
+    if (code.form == RubyForm::Call && isOneOf(code.name, "hiera_include create_resources")) leads = true;
+    if (code.form != RubyForm::Resource) return;
     if (code.name != "class") follow({.value = Data::text(code.name)});
     for (std::size_t i = 0; code.name == "class" && i < code.parts.size(); i += 2) follow(code.parts[i]);
   });
@@ -237,7 +237,7 @@ bool Library::leadsToCondor(const Declared& declared, const Site& site) {
   // Within a circle, "no" is sure only once the whole search has ended.
   if (leads) leadsToCondor_[declared.code] = true;
   if (depth_ > 0) return leads;
-  for (const Syntax* seen : std::exchange(visited_, {})) {
+  for (const RubySyntax* seen : std::exchange(visited_, {})) {
     if (!leads) leadsToCondor_[seen] = false;
   }
   return leads;

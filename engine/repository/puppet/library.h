@@ -19,12 +19,12 @@ struct Module {
 // A class, defined type, function or node.
 struct Declared {
   std::string name;
-  const Syntax* code = nullptr;
+  const RubySyntax* code = nullptr;
   std::string file;
   const Module* module = nullptr;
 
-  const Syntax& parameters() const { return code->parts[1].parts[0]; }
-  const Syntax& body() const { return code->parts[1].parts[1]; }
+  const RubySyntax& parameters() const { return code->parts[1].parts[0]; }
+  const RubySyntax& body() const { return code->parts[1].parts[1]; }
 };
 
 // A Puppet environment, or what stands for one around a module that has none.
@@ -40,9 +40,9 @@ struct Site {
 };
 
 // Calls `visit` for the code and all its parts.
-void forEachPart(const Syntax& code, const std::function<void(const Syntax&)>& visit);
+void forEachPart(const RubySyntax& code, const std::function<void(const RubySyntax&)>& visit);
 // The text of a bare word, or of a string without interpolation.
-std::optional<std::string> constantText(const Syntax& code);
+std::optional<std::string> constantText(const RubySyntax& code);
 // In lower case and without a leading "::".
 std::string className(std::string_view written);
 // How many bytes two paths start with in common.
@@ -65,7 +65,7 @@ class Library {
   std::string pathOf(std::string_view name, std::string_view kind, const Site& site) const;
 
   enum class Dialect : std::uint8_t { Manifest, Epp, Erb, Ruby };
-  const Result<Syntax>& parsed(const std::string& file, Dialect dialect = Dialect::Manifest);
+  const Result<RubySyntax>& parsed(const std::string& file, Dialect dialect = Dialect::Manifest);
 
   // Whether declaring the class may install something of HTCondor's. Others need no evaluating.
   bool leadsToCondor(const Declared& declared, const Site& site);
@@ -78,10 +78,10 @@ class Library {
   const Tree& tree_;
   std::vector<Module> modules_;
   std::vector<Site> sites_;
-  std::map<std::pair<std::string, Dialect>, Result<Syntax>> parsed_;
+  std::map<std::pair<std::string, Dialect>, Result<RubySyntax>> parsed_;
   std::map<std::string, std::vector<Declared>> declared_;
-  std::map<const Syntax*, bool> leadsToCondor_;
-  std::set<const Syntax*> visited_;
+  std::map<const RubySyntax*, bool> leadsToCondor_;
+  std::set<const RubySyntax*> visited_;
   int depth_ = 0;
 };
 

@@ -6,52 +6,52 @@
 
 namespace condor_policy::repository::puppet {
 
-using erb::Form;
 using erb::isOneOf;
 using erb::partsOf;
-using erb::Syntax;
+using erb::RubyForm;
+using erb::RubySyntax;
 
-Result<Syntax> parseManifest(const TracedText& source);
+Result<RubySyntax> parseManifest(const TracedText& source);
 // A Block, whose parameters are the template's.
-Result<Syntax> parseEpp(const TracedText& source);
+Result<RubySyntax> parseEpp(const TracedText& source);
 
 class ManifestParser final : erb::Scanner {
  public:
   explicit ManifestParser(const erb::Script& script) : Scanner(script) {}
-  Result<Syntax> parse(bool isTemplate);
+  Result<RubySyntax> parse(bool isTemplate);
 
  private:
   void skipBlanks() override;
-  Syntax operand() override;
-  std::optional<Syntax> interpolation() override;
+  RubySyntax operand() override;
+  std::optional<RubySyntax> interpolation() override;
   std::string escaped(char c) const override;
 
   // statements.cpp
-  Syntax statements();
-  Syntax statement();
-  Syntax printTag();
-  Syntax braced();
-  Syntax condition();
-  Syntax conditional(bool negated, std::size_t start);
-  Syntax caseStatement(std::size_t start);
-  Syntax definition(std::string_view word, std::size_t start);
-  Syntax parameters(std::string_view close);
-  Syntax resource(std::string_view type, std::size_t start);
-  Syntax attributes();
+  RubySyntax statements();
+  RubySyntax statement();
+  RubySyntax printTag();
+  RubySyntax braced();
+  RubySyntax condition();
+  RubySyntax conditional(bool negated, std::size_t start);
+  RubySyntax caseStatement(std::size_t start);
+  RubySyntax definition(std::string_view word, std::size_t start);
+  RubySyntax parameters(std::string_view close);
+  RubySyntax resource(std::string_view type, std::size_t start);
+  RubySyntax attributes();
   // Goes back to `start` and passes the rest of the line or tag, if that opens and closes no block.
   bool recover(std::size_t start, std::string_view ends);
 
   // expressions.cpp
-  Syntax expression();
-  Syntax primary();
-  Syntax named();
-  Syntax postfix(Syntax subject, std::size_t start);
-  Syntax selector(Syntax subject, std::size_t start);
-  Syntax call(std::string_view name, std::vector<Syntax> parts, std::size_t start);
-  Syntax heredoc();
-  Syntax variable();
+  RubySyntax expression();
+  RubySyntax primary();
+  RubySyntax named();
+  RubySyntax postfix(RubySyntax subject, std::size_t start);
+  RubySyntax selector(RubySyntax subject, std::size_t start);
+  RubySyntax call(std::string_view name, std::vector<RubySyntax> parts, std::size_t start);
+  RubySyntax heredoc();
+  RubySyntax variable();
   std::string_view qualifiedName(bool withHyphens);
-  void listUpTo(std::string_view close, std::vector<Syntax>& parts);
+  void listUpTo(std::string_view close, std::vector<RubySyntax>& parts);
 
   // A brace here opens the condition's block, not a resource.
   bool inCondition_ = false;

@@ -81,12 +81,12 @@ class NodeFinder {
     for (const Declared& node : site.nodes) {
       if (node.code->parts.size() > 2)
         bases.insert(className(constantText(node.code->parts[2]).value_or("")));
-      for (const Syntax& name : node.code->parts[0].parts)
+      for (const RubySyntax& name : node.code->parts[0].parts)
         byName.emplace(toLower(constantText(name).value_or("")), &node);
     }
     for (const Declared& node : site.nodes) {
       if (bases.contains(node.name) && node.name != "default") continue;
-      const Syntax& first = node.code->parts[0].parts[0];
+      const RubySyntax& first = node.code->parts[0].parts[0];
       const std::string name = node.name.empty() ? cat('/', first.span.text()) : node.name;
       const bool isOneNode =
           node.code->parts[0].parts.size() == 1 && !node.name.empty() && node.name != "default";
@@ -122,10 +122,11 @@ class NodeFinder {
       if (const auto found = byName.find(key); found != byName.end()) return found->second;
     }
     for (const Declared& node : site.nodes) {
-      for (const Syntax& pattern : node.code->parts[0].parts) {
+      for (const RubySyntax& pattern : node.code->parts[0].parts) {
         std::string text;
-        for (const Syntax& piece : pattern.parts) text += piece.value.str();
-        if (pattern.form == Form::Regexp && erb::firstMatch(Data::text(text), Data::text(name)).is(Is::List))
+        for (const RubySyntax& piece : pattern.parts) text += piece.value.str();
+        if (pattern.form == RubyForm::Regexp &&
+            erb::firstMatch(Data::text(text), Data::text(name)).is(Is::List))
           return &node;
       }
     }
@@ -178,8 +179,8 @@ class NodeFinder {
     byDefault.declareClass(main.name, Data::undefined());
     std::tie(compiler_.reached, compiler_.dormantSeen) = kept;
     steps_ += byDefault.stepsTaken();
-    Scope* const scope = byDefault.classScope(main.name);
-    for (const Syntax& parameter : main.parameters().parts) {
+    PuppetScope* const scope = byDefault.classScope(main.name);
+    for (const RubySyntax& parameter : main.parameters().parts) {
       const Data value = scope != nullptr ? scope->lookUp(parameter.name) : Data();
       if (compiler_.given.find(parameter.name) != nullptr) continue;
       const bool isSwitch = value.is(Is::Boolean) || parameter.parts[0].span.text() == "Boolean" ||
@@ -202,30 +203,30 @@ class NodeFinder {
   }
 
   // The words of the parameter's Enum, and those that the module compares it with.
-  static std::set<std::string> choicesFor(const Syntax& parameter, const std::vector<Declared>& all) {
+  static std::set<std::string> choicesFor(const RubySyntax& parameter, const std::vector<Declared>& all) {
     std::set<std::string> choices;
-    const auto addWords = [&choices](const Syntax& code) {
-      if (code.form == Form::Regexp) return;
-      forEachPart(code, [&choices](const Syntax& part) {
+    const auto addWords = [&choices](const RubySyntax& code) {
+      if (code.form == RubyForm::Regexp) return;
+      forEachPart(code, [&choices](const RubySyntax& part) {
         const std::optional<std::string> word = constantText(part);
         if (word &&
             std::all_of(word->begin(), word->end(), [](char c) { return isWordCharacter(c) || c == '-'; }))
           choices.insert(*word);
       });
     };
-    const auto isParameter = [&parameter](const Syntax& code) {
-      return code.form == Form::Variable &&
+    const auto isParameter = [&parameter](const RubySyntax& code) {
+      return code.form == RubyForm::Variable &&
              (code.name == parameter.name || code.name.ends_with("::" + parameter.name));
     };
     addWords(parameter.parts[0]);
     for (const Declared& one : all) {
-      forEachPart(one.body(), [&](const Syntax& code) {
-        if ((code.form != Form::Case && code.form != Form::Operator) ||
+      forEachPart(one.body(), [&](const RubySyntax& code) {
+        if ((code.form != RubyForm::Case && code.form != RubyForm::Operator) ||
             std::none_of(code.parts.begin(), code.parts.end(), isParameter))
           return;
-        for (const Syntax& part : code.parts) {
-          if (part.form != Form::Arm || part.parts.size() == 2)
-            addWords(part.form == Form::Arm ? part.parts[0] : part);
+        for (const RubySyntax& part : code.parts) {
+          if (part.form != RubyForm::Arm || part.parts.size() == 2)
+            addWords(part.form == RubyForm::Arm ? part.parts[0] : part);
         }
       });
     }
@@ -245,9 +246,9 @@ class NodeFinder {
 
   void noteNamesUsedIn(const Module& module) {
     for (const Declared& one : declaredIn(module)) {
-      forEachPart(one.body(), [&](const Syntax& code) {
+      forEachPart(one.body(), [&](const RubySyntax& code) {
         const std::string name =
-            className(code.form == Form::Resource ? code.name : constantText(code).value_or(""));
+            className(code.form == RubyForm::Resource ? code.name : constantText(code).value_or(""));
         if (name != module.name && name != one.name) namesUsed_.insert(name);
       });
     }
@@ -304,11 +305,11 @@ class NodeFinder {
           steps_ > kMaxTotalSteps)
         continue;
       catalog.declareClass(module.name, Data::undefined());
-      Scope* const main = catalog.classScope(module.name);
+      PuppetScope* const main = catalog.classScope(module.name);
       const Data name = Data::text(module.name + file.substr(folder.size()));
       const Data text = (main != nullptr ? *main : catalog.nodeScope())
                             .callNamed(file.ends_with(".epp") ? "epp" : "template", {name}, {});
-      const Rendering* const rendering = catalog.renderingOf(text);
+      const RenderedTemplate* const rendering = catalog.renderingOf(text);
       if (rendering != nullptr) rest.files.push_back(Installation::of("", file, rendering->output, {}));
     }
     steps_ += catalog.stepsTaken();

@@ -22,7 +22,7 @@ class UnplacedEpp final : public Language {
 }  // namespace
 
 void render(const TracedText& source, const Data& variables, Output& out) {
-  const Result<Syntax> code = parseEpp(source);
+  const Result<RubySyntax> code = parseEpp(source);
   if (!code) {
     out.fail(code.error().message, code.error().span);
     return;

@@ -15,22 +15,23 @@ constexpr std::string_view kFactsThatSitesSet =
 
 }  // namespace
 
-Scope::Scope(Catalog& catalog, Output& out, Scope* parent, Scope* caller, const Module* module)
+PuppetScope::PuppetScope(Catalog& catalog, Output& out, PuppetScope* parent, PuppetScope* caller,
+                         const Module* module)
     : Language(out, catalog.effort_), catalog_(catalog), parent_(parent), caller_(caller), module_(module) {
   if (caller != nullptr) defaults_ = caller->defaults_;
   if (module != nullptr) variables_["module_name"] = Data::text(module->name);
   hasOnlyDefaults_ = catalog.declaresOnDemand || catalog.dormancy_ > 0;
 }
 
-const Data* Scope::own(std::string_view name) const {
-  for (const Scope* scope = this; scope != nullptr; scope = scope->parent_) {
+const Data* PuppetScope::own(std::string_view name) const {
+  for (const PuppetScope* scope = this; scope != nullptr; scope = scope->parent_) {
     if (const auto found = scope->variables_.find(name); found != scope->variables_.end())
       return &found->second;
   }
   return nullptr;
 }
 
-Data Scope::fact(const std::string& name) {
+Data PuppetScope::fact(const std::string& name) {
   const std::string key = factName(name);
   if (const Data* const given = catalog_.compiler_.given.find(key)) return *given;
   // A node's name only chooses its data: a definition stands for all its names.
@@ -38,18 +39,18 @@ Data Scope::fact(const std::string& name) {
   return found == catalog_.facts_.end() ? Data() : Data::text(found->second);
 }
 
-Data Scope::qualified(const std::string& name) {
+Data PuppetScope::qualified(const std::string& name) {
   const std::size_t last = name.rfind("::");
   const std::string owner = className(name.substr(0, last));
   const bool isImplied =
       catalog_.declaresOnDemand || catalog_.skipped_.contains(owner) || owner.ends_with("::params");
   if (catalog_.classScope(owner) == nullptr && isImplied) declareClass(owner, Data::undefined(), {}, true);
-  const Scope* const scope = catalog_.classScope(owner);
+  const PuppetScope* const scope = catalog_.classScope(owner);
   const Data* const value = scope == nullptr ? nullptr : scope->own(name.substr(last + 2));
   return value == nullptr ? Data() : *value;
 }
 
-Data Scope::lookUp(const std::string& name) {
+Data PuppetScope::lookUp(const std::string& name) {
   const bool fromTop = name.starts_with("::");
   const std::string bare = name.substr(fromTop ? 2 : 0);
   const std::size_t last = bare.rfind("::");
@@ -62,7 +63,7 @@ Data Scope::lookUp(const std::string& name) {
   const Data* value = (fromTop ? catalog_.top_ : this)->own(bare);
   // Before Puppet 3 a class saw the variables of whatever included it, ahead of the node's.
   if (catalog_.site_.isLegacy && !fromTop && (value == nullptr || value == catalog_.node_->own(bare))) {
-    for (const Scope* scope = caller_; scope != nullptr; scope = scope->caller_) {
+    for (const PuppetScope* scope = caller_; scope != nullptr; scope = scope->caller_) {
       const auto found = scope->variables_.find(bare);
       if (found != scope->variables_.end()) return found->second;
     }
@@ -75,19 +76,19 @@ Data Scope::lookUp(const std::string& name) {
   return isUnset ? Data::null() : settled;
 }
 
-Truth Scope::test(const Data& value) const {
+Truth PuppetScope::test(const Data& value) const {
   // Only before Puppet 4 was an empty string false.
   return catalog_.site_.isLegacy && value.is(Is::Text) && value.str().empty() ? false : erb::truthOf(value);
 }
 
-bool Scope::wantsDormant(const Syntax& body) {
+bool PuppetScope::wantsDormant(const RubySyntax& body) {
   if (body.prints) return Language::wantsDormant(body);
-  if (body.form != Form::Sequence && body.form != Form::Block) return false;
+  if (body.form != RubyForm::Sequence && body.form != RubyForm::Block) return false;
   int& fewest = catalog_.compiler_.dormantSeen.try_emplace(&body, INT_MAX).first->second;
   return catalog_.dormancy_ < std::exchange(fewest, std::min(fewest, catalog_.dormancy_));
 }
 
-void Scope::turn(Turn turn) {
+void PuppetScope::turn(Turn turn) {
   Catalog& catalog = catalog_;
   step(catalog.classes_.size() / 8);
   if (turn == Turn::Open || turn == Turn::OpenDormant) {
@@ -115,7 +116,8 @@ void Scope::turn(Turn turn) {
   }
 }
 
-void Scope::declareClass(const std::string& name, const Data& arguments, const Span& span, bool isNeeded) {
+void PuppetScope::declareClass(const std::string& name, const Data& arguments, const Span& span,
+                               bool isNeeded) {
   Library& library = catalog_.compiler_.library;
   Data passed = arguments;
   if (const auto known = catalog_.classes_.find(name); known != catalog_.classes_.end()) {
@@ -135,22 +137,22 @@ void Scope::declareClass(const std::string& name, const Data& arguments, const S
   }
   if (!step(10) || effort_.depth > 3 * kMaxNesting) return;
   if (catalog_.dormancy_ == 0) catalog_.compiler_.reached.insert(declared->code);
-  Scope& scope = catalog_.newScope(catalog_.node_, this, declared->module);
+  PuppetScope& scope = catalog_.newScope(catalog_.node_, this, declared->module);
   catalog_.classes_[name] = {&scope, false, passed};
   if (declared->code->parts.size() > 2) {
     const std::string base = className(constantText(declared->code->parts[2]).value_or(""));
     ++effort_.depth;
     declareClass(base, Data::undefined(), span, true);
     --effort_.depth;
-    Scope* const inherited = catalog_.classScope(base);
+    PuppetScope* const inherited = catalog_.classScope(base);
     bool isCircle = inherited == nullptr;
-    for (const Scope* above = inherited; above != nullptr; above = above->parent_)
+    for (const PuppetScope* above = inherited; above != nullptr; above = above->parent_)
       isCircle = isCircle || above == &scope;
     if (!isCircle) scope.parent_ = inherited;
   }
   scope.variables_["title"] = scope.variables_["name"] = Data::text(name);
   Data::Members values;
-  for (const Syntax& parameter : declared->parameters().parts) {
+  for (const RubySyntax& parameter : declared->parameters().parts) {
     Data value = passed[parameter.name];
     if (isNil(value)) {
       const Data found = scope.fromHiera(cat(name, "::", parameter.name), "");
@@ -162,18 +164,18 @@ void Scope::declareClass(const std::string& name, const Data& arguments, const S
   scope.evaluateBody(declared->body());
 }
 
-void Scope::instantiate(const Declared& type, const Data& title, const Data& attributes) {
+void PuppetScope::instantiate(const Declared& type, const Data& title, const Data& attributes) {
   if (!step(10) || effort_.depth > 3 * kMaxNesting) return;
   if (catalog_.dormancy_ == 0) catalog_.compiler_.reached.insert(type.code);
-  Scope& scope = catalog_.newScope(catalog_.node_, this, type.module);
+  PuppetScope& scope = catalog_.newScope(catalog_.node_, this, type.module);
   scope.variables_["title"] = title;
   scope.variables_["name"] = attributes.find("name") != nullptr ? attributes["name"] : title;
   scope.bind(type.parameters(), attributes);
   scope.evaluateBody(type.body());
 }
 
-void Scope::declareResource(const std::string& type, const Data& title, const Data& attributes,
-                            const Span& span) {
+void PuppetScope::declareResource(const std::string& type, const Data& title, const Data& attributes,
+                                  const Span& span) {
   const Declared* const defined = type == "class" || isOneOf(type, kFileTypes)
                                       ? nullptr
                                       : catalog_.compiler_.library.find(type, catalog_.site_);
@@ -194,7 +196,7 @@ void Scope::declareResource(const std::string& type, const Data& title, const Da
   }
 }
 
-void Scope::declare(const Syntax& code) {
+void PuppetScope::declare(const RubySyntax& code) {
   const std::string type = className(code.name);
   if (code.parts.size() == 1) {
     const Data added = evaluate(code.parts[0]);
@@ -238,7 +240,7 @@ void Scope::declare(const Syntax& code) {
   }
 }
 
-void Scope::declareAll(const Items& arguments, const Span& span) {
+void PuppetScope::declareAll(const Items& arguments, const Span& span) {
   const std::string type = className(argumentAt(arguments, 0).str());
   const Data& resources = argumentAt(arguments, 1);
   if (resources.is(Is::Unknown) && containsIgnoreCase(type, "condor"))
@@ -250,7 +252,7 @@ void Scope::declareAll(const Items& arguments, const Span& span) {
   }
 }
 
-void Scope::include(const Items& names, const Span& span) {
+void PuppetScope::include(const Items& names, const Span& span) {
   for (const Data& name : erb::flattened(names)) {
     const Items* const reference = erb::fieldsOf(name, Special::Type);
     const Data& text = reference != nullptr ? argumentAt(*reference, 1) : name;
@@ -258,7 +260,7 @@ void Scope::include(const Items& names, const Span& span) {
   }
 }
 
-Truth Scope::isDefined(const Data& what) {
+Truth PuppetScope::isDefined(const Data& what) {
   if (what.str().starts_with('$'))
     return own(what.str().substr(1)) != nullptr && !lookUp(what.str().substr(1)).is(Is::Unknown)
                ? Truth(true)
@@ -285,7 +287,7 @@ Truth Scope::isDefined(const Data& what) {
   return false;
 }
 
-Data Scope::callTool(const std::string& name, const Items& arguments, const Span& span) {
+Data PuppetScope::callTool(const std::string& name, const Items& arguments, const Span& span) {
   const Data& first = argumentAt(arguments, 0);
   if (isOneOf(name, "template epp inline_template inline_epp file"))
     return renderTemplates(name, arguments, span);

@@ -6,9 +6,9 @@
 
 namespace condor_policy::repository::puppet {
 
-class Scope final : public Language {
+class PuppetScope final : public Language {
  public:
-  Scope(Catalog& catalog, Output& out, Scope* parent, Scope* caller, const Module* module);
+  PuppetScope(Catalog& catalog, Output& out, PuppetScope* parent, PuppetScope* caller, const Module* module);
 
   Data lookUp(const std::string& name) override;
   using Language::callNamed;
@@ -18,11 +18,11 @@ class Scope final : public Language {
 
  private:
   Data callTool(const std::string& name, const Items& arguments, const Span& span) override;
-  void declare(const Syntax& code) override;
+  void declare(const RubySyntax& code) override;
   Data fact(const std::string& name) override;
   Truth test(const Data& value) const override;
   void turn(Turn turn) override;
-  bool wantsDormant(const Syntax& body) override;
+  bool wantsDormant(const RubySyntax& body) override;
 
   const Data* own(std::string_view name) const;
   Data qualified(const std::string& name);
@@ -33,7 +33,7 @@ class Scope final : public Language {
 
   // scope_templates.cpp
   Data renderTemplates(const std::string& function, const Items& arguments, const Span& span);
-  void renderCode(const Result<Syntax>& code, const std::string& function, const Data& parameters,
+  void renderCode(const Result<RubySyntax>& code, const std::string& function, const Data& parameters,
                   Output& out);
   Data callOwnFunction(const std::string& name, const Items& arguments);
 
@@ -46,8 +46,8 @@ class Scope final : public Language {
   Data callLookup(const std::string& function, const Items& arguments);
 
   Catalog& catalog_;
-  Scope* parent_;
-  Scope* caller_;
+  PuppetScope* parent_;
+  PuppetScope* caller_;
   const Module* module_;
   // A Map of attributes for each type of resource.
   Data defaults_ = Data::map({});

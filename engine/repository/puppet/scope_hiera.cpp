@@ -28,13 +28,13 @@ Data dugFrom(Data value, std::span<const std::string_view> keys) {
 
 }  // namespace
 
-Data Scope::dottedVariable(const std::string& name) {
+Data PuppetScope::dottedVariable(const std::string& name) {
   const std::vector<std::string_view> keys = split(name, '.');
   const Data value = dugFrom(lookUp(std::string(keys[0])), std::span(keys).subspan(1));
   return value.is(Is::Unknown) ? fact(name) : value;
 }
 
-std::vector<Hiera::Finding> Scope::findInLayers(const std::string& key, const std::string& owner) {
+std::vector<Hiera::Finding> PuppetScope::findInLayers(const std::string& key, const std::string& owner) {
   const Hiera::Resolver resolve = [this](const std::string& name) -> std::optional<std::string> {
     const Data value = dottedVariable(name);
     if (value.isKnown()) return erb::printed(value).str();
@@ -52,7 +52,7 @@ std::vector<Hiera::Finding> Scope::findInLayers(const std::string& key, const st
   return findings;
 }
 
-Data Scope::expandHiera(const Data& value) {
+Data PuppetScope::expandHiera(const Data& value) {
   if (!step()) return {};
   if (value.is(Is::List) || value.is(Is::Map)) {
     Items items = value.items();
@@ -79,7 +79,7 @@ Data Scope::expandHiera(const Data& value) {
   return aliased.value_or(Data::text(text).fromVariable(value.variable()));
 }
 
-Data Scope::fromHiera(const std::string& key, std::string merge) {
+Data PuppetScope::fromHiera(const std::string& key, std::string merge) {
   if (const Data* const given = catalog_.compiler_.given.find(key)) return *given;
   if (effort_.depth > 3 * kMaxNesting) return {};
   const std::vector<std::string_view> keys = split(key, '.');
@@ -123,7 +123,7 @@ Data Scope::fromHiera(const std::string& key, std::string merge) {
   return dugFrom(result, std::span(keys).subspan(1));
 }
 
-Data Scope::callLookup(const std::string& function, const Items& arguments) {
+Data PuppetScope::callLookup(const std::string& function, const Items& arguments) {
   Data name = argumentAt(arguments, 0);
   Data fallback = argumentAt(arguments, 1);
   std::string merge = function == "hiera_array" ? "unique" : function == "hiera_hash" ? "hash" : "first";

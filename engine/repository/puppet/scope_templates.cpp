@@ -10,7 +10,7 @@ namespace {
 
 class RubyInScope final : public erb::Ruby {
  public:
-  RubyInScope(Scope& scope, Output& out, erb::Effort& effort, bool hasOnlyDefaults = false)
+  RubyInScope(PuppetScope& scope, Output& out, erb::Effort& effort, bool hasOnlyDefaults = false)
       : Ruby(out, effort), scope_(scope) {
     hasOnlyDefaults_ = hasOnlyDefaults;
   }
@@ -21,13 +21,13 @@ class RubyInScope final : public erb::Ruby {
     return scope_.callNamed(name, arguments, {});
   }
 
-  Scope& scope_;
+  PuppetScope& scope_;
 };
 
 }  // namespace
 
-void Scope::renderCode(const Result<Syntax>& code, const std::string& function, const Data& parameters,
-                       Output& out) {
+void PuppetScope::renderCode(const Result<RubySyntax>& code, const std::string& function,
+                             const Data& parameters, Output& out) {
   if (!code) return out.fail(code.error().message, code.error().span);
   if (function.ends_with("template")) {
     RubyInScope(*this, out, effort_, hasOnlyDefaults_ || isDormant_).evaluateBody(*code);
@@ -35,18 +35,18 @@ void Scope::renderCode(const Result<Syntax>& code, const std::string& function, 
   }
   // An EPP file sees no variable of the class that calls it.
   const bool seesCaller = function == "inline_epp" && isNil(parameters);
-  Scope& scope = *catalog_.scopes_.emplace_back(
-      std::make_unique<Scope>(catalog_, out, seesCaller ? this : catalog_.node_, this, module_));
+  PuppetScope& scope = *catalog_.scopes_.emplace_back(
+      std::make_unique<PuppetScope>(catalog_, out, seesCaller ? this : catalog_.node_, this, module_));
   for (const auto& [name, value] : parameters.members()) scope.variables_[name] = value;
   scope.bind(code->parts[0], parameters);
   scope.evaluateBody(code->parts[1]);
 }
 
-Data Scope::renderTemplates(const std::string& function, const Items& arguments, const Span& span) {
+Data PuppetScope::renderTemplates(const std::string& function, const Items& arguments, const Span& span) {
   Library& library = catalog_.compiler_.library;
   const bool isEpp = function.ends_with("epp");
   const Data parameters = isEpp ? argumentAt(arguments, 1) : Data();
-  Rendering rendering;
+  RenderedTemplate rendering;
   for (const Data& argument : isEpp ? Items{argumentAt(arguments, 0)} : erb::flattened(arguments)) {
     if (!argument.is(Is::Text) || !step(10 + argument.str().size() / 4)) return {};
     if (function.starts_with("inline_")) {
@@ -79,15 +79,15 @@ Data Scope::renderTemplates(const std::string& function, const Items& arguments,
   return text;
 }
 
-Data Scope::callOwnFunction(const std::string& name, const Items& arguments) {
+Data PuppetScope::callOwnFunction(const std::string& name, const Items& arguments) {
   Library& library = catalog_.compiler_.library;
   const Declared* const declared = library.find(name, catalog_.site_);
   if (declared != nullptr && declared->code->name == "function") {
     if (!step(10)) return {};
-    Scope& scope = catalog_.newScope(catalog_.top_, nullptr, declared->module);
+    PuppetScope& scope = catalog_.newScope(catalog_.top_, nullptr, declared->module);
     Data::Members values;
-    for (const Syntax& parameter : declared->parameters().parts) {
-      if (parameter.form == Form::Splat) return {};
+    for (const RubySyntax& parameter : declared->parameters().parts) {
+      if (parameter.form == RubyForm::Splat) return {};
       values.emplace_back(parameter.name, argumentAt(arguments, values.size()));
     }
     scope.bind(declared->parameters(), Data::map(std::move(values)));
@@ -99,14 +99,14 @@ Data Scope::callOwnFunction(const std::string& name, const Items& arguments) {
   for (const std::string_view folder : {"lib/puppet/functions/", "lib/puppet/parser/functions/"}) {
     const std::string path = joinPath(holder->folder, cat(folder, join(words, "/"), ".rb"));
     if (!library.tree().hasFile(path)) continue;
-    const Result<Syntax>& code = library.parsed(path, Library::Dialect::Ruby);
+    const Result<RubySyntax>& code = library.parsed(path, Library::Dialect::Ruby);
     if (!code) return {};
     Output unused;
     RubyInScope ruby(*this, unused, effort_);
-    const Syntax* body = nullptr;
+    const RubySyntax* body = nullptr;
     Items passed = arguments;
-    forEachPart(*code, [&](const Syntax& part) {
-      if (part.form == Form::Definition && part.parts.size() == 2) {
+    forEachPart(*code, [&](const RubySyntax& part) {
+      if (part.form == RubyForm::Definition && part.parts.size() == 2) {
         ruby.define(part);
         if (constantText(part.parts[0].parts[0]) == words.back()) body = &part.parts[1];
       } else if (part.name == "newfunction" && part.block() != nullptr) {

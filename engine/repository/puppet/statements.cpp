@@ -9,22 +9,22 @@ constexpr int kMaxRecoveries = 200;
 
 }  // namespace
 
-Result<Syntax> parseManifest(const TracedText& source) {
+Result<RubySyntax> parseManifest(const TracedText& source) {
   const erb::Script script = {source};
   return ManifestParser(script).parse(false);
 }
 
-Result<Syntax> parseEpp(const TracedText& source) {
+Result<RubySyntax> parseEpp(const TracedText& source) {
   const Result<erb::Script> script = erb::scriptOfTemplate(source, erb::Trim::Epp);
   if (!script) return script.error();
   return ManifestParser(*script).parse(true);
 }
 
-Result<Syntax> ManifestParser::parse(bool isTemplate) {
-  Syntax names = isTemplate && take("|") ? parameters("|") : make(Form::List, "", {}, 0);
-  Syntax all = statements();
+Result<RubySyntax> ManifestParser::parse(bool isTemplate) {
+  RubySyntax names = isTemplate && take("|") ? parameters("|") : make(RubyForm::List, "", {}, 0);
+  RubySyntax all = statements();
   if (at_ < code_.size()) fail("this closes no block");
-  if (isTemplate) all = make(Form::Block, "", partsOf(std::move(names), std::move(all)), 0);
+  if (isTemplate) all = make(RubyForm::Block, "", partsOf(std::move(names), std::move(all)), 0);
   if (failure_) return *failure_;
   return all;
 }
@@ -55,11 +55,11 @@ bool ManifestParser::recover(std::size_t start, std::string_view ends) {
   return true;
 }
 
-Syntax ManifestParser::statements() {
+RubySyntax ManifestParser::statements() {
   const Level level(*this);
   const bool wasInCondition = std::exchange(inCondition_, false);
   const std::size_t start = at_;
-  std::vector<Syntax> all;
+  std::vector<RubySyntax> all;
   while (true) {
     // The order of resources has no bearing on what the files hold.
     while (take(";") || take(",") || take("->") || take("~>") || take("<-") || take("<~")) {
@@ -72,24 +72,24 @@ Syntax ManifestParser::statements() {
     }
   }
   inCondition_ = wasInCondition;
-  return make(Form::Sequence, "", std::move(all), start);
+  return make(RubyForm::Sequence, "", std::move(all), start);
 }
 
-Syntax ManifestParser::printTag() {
+RubySyntax ManifestParser::printTag() {
   const std::size_t start = at_++;
   inPrint_ = true;
-  Syntax value = expression();
+  RubySyntax value = expression();
   expect(cat(erb::Script::kTagEnd));
   if (recover(start, cat(erb::Script::kTagEnd))) value = {};
   inPrint_ = false;
-  return make(Form::Print, "", partsOf(std::move(value)), start);
+  return make(RubyForm::Print, "", partsOf(std::move(value)), start);
 }
 
-Syntax ManifestParser::statement() {
+RubySyntax ManifestParser::statement() {
   const std::size_t start = at_;
   const std::string_view word = qualifiedName(true);
   const bool isBare = !sees("(") && !sees("{") && !sees(".");
-  Syntax read;
+  RubySyntax read;
   if (isBare && isOneOf(word, "class define node function plan")) {
     read = definition(word, start);
   } else if (isBare && word == "type") {
@@ -98,93 +98,94 @@ Syntax ManifestParser::statement() {
     expression();
   } else if (isBare &&
              isOneOf(word, "include contain require realize tag import fail debug info notice warning err")) {
-    std::vector<Syntax> arguments;
+    std::vector<RubySyntax> arguments;
     do {
       arguments.push_back(expression());
     } while (take(","));
-    read = make(Form::Call, word, std::move(arguments), start);
+    read = make(RubyForm::Call, word, std::move(arguments), start);
   } else {
     at_ = start;
     read = expression();
   }
   if (!recover(start, "\n")) return read;
   at_ = start;
-  std::vector<Syntax> assigned = peek() == '$' ? partsOf(variable()) : partsOf();
+  std::vector<RubySyntax> assigned = peek() == '$' ? partsOf(variable()) : partsOf();
   at_ = std::min(code_.find('\n', start), code_.size());
-  return make(Form::Unread, "", std::move(assigned), start);
+  return make(RubyForm::Unread, "", std::move(assigned), start);
 }
 
-Syntax ManifestParser::braced() {
+RubySyntax ManifestParser::braced() {
   expect("{");
   const std::size_t start = at_;
-  Syntax body = statements();
+  RubySyntax body = statements();
   if (!failure_ && !take("}")) failure_ = Diagnostic{"this block has no closing brace", tagAt(start - 1)};
   return body;
 }
 
-Syntax ManifestParser::condition() {
+RubySyntax ManifestParser::condition() {
   if (failure_) return {};
   const std::size_t start = at_;
   const bool wasInCondition = std::exchange(inCondition_, true);
-  Syntax test = expression();
+  RubySyntax test = expression();
   inCondition_ = wasInCondition;
   if (!sees("{")) fail("'{' is missing");
-  return recover(start, "{") ? Syntax() : std::move(test);
+  return recover(start, "{") ? RubySyntax() : std::move(test);
 }
 
-Syntax ManifestParser::conditional(bool negated, std::size_t start) {
-  std::vector<Syntax> arms;
+RubySyntax ManifestParser::conditional(bool negated, std::size_t start) {
+  std::vector<RubySyntax> arms;
   do {
     const std::size_t tag = at_;
-    Syntax test = condition();
-    if (std::exchange(negated, false)) test = make(Form::Not, "", partsOf(std::move(test)), tag);
-    arms.push_back(make(Form::Arm, "", partsOf(std::move(test), braced()), tag));
+    RubySyntax test = condition();
+    if (std::exchange(negated, false)) test = make(RubyForm::Not, "", partsOf(std::move(test)), tag);
+    arms.push_back(make(RubyForm::Arm, "", partsOf(std::move(test), braced()), tag));
   } while (take("elsif"));
-  if (const std::size_t tag = at_; take("else")) arms.push_back(make(Form::Arm, "", partsOf(braced()), tag));
-  return make(Form::If, "", std::move(arms), start);
+  if (const std::size_t tag = at_; take("else"))
+    arms.push_back(make(RubyForm::Arm, "", partsOf(braced()), tag));
+  return make(RubyForm::If, "", std::move(arms), start);
 }
 
-Syntax ManifestParser::caseStatement(std::size_t start) {
-  std::vector<Syntax> parts = partsOf(condition());
-  std::optional<Syntax> otherwise;
+RubySyntax ManifestParser::caseStatement(std::size_t start) {
+  std::vector<RubySyntax> parts = partsOf(condition());
+  std::optional<RubySyntax> otherwise;
   expect("{");
   while (!failure_ && !take("}")) {
     if (take(cat(erb::Script::kLiteral))) continue;
     const std::size_t tag = at_;
-    std::vector<Syntax> labels;
+    std::vector<RubySyntax> labels;
     listUpTo(":", labels);
     // `default` is tried last, wherever it stands.
-    if (std::any_of(labels.begin(), labels.end(), [](const Syntax& label) {
-          return label.name == "default" && label.form == Form::Value;
+    if (std::any_of(labels.begin(), labels.end(), [](const RubySyntax& label) {
+          return label.name == "default" && label.form == RubyForm::Value;
         })) {
-      otherwise = make(Form::Arm, "", partsOf(braced()), tag);
+      otherwise = make(RubyForm::Arm, "", partsOf(braced()), tag);
     } else {
-      Syntax list = make(Form::List, "", std::move(labels), tag);
-      parts.push_back(make(Form::Arm, "", partsOf(std::move(list), braced()), tag));
+      RubySyntax list = make(RubyForm::List, "", std::move(labels), tag);
+      parts.push_back(make(RubyForm::Arm, "", partsOf(std::move(list), braced()), tag));
     }
   }
   if (otherwise) parts.push_back(std::move(*otherwise));
-  return make(Form::Case, "", std::move(parts), start);
+  return make(RubyForm::Case, "", std::move(parts), start);
 }
 
-Syntax ManifestParser::parameters(std::string_view close) {
+RubySyntax ManifestParser::parameters(std::string_view close) {
   const std::size_t start = at_;
-  std::vector<Syntax> all;
+  std::vector<RubySyntax> all;
   while (!failure_ && !sees(close)) {
-    std::vector<Syntax> parts = partsOf(sees("$") || sees("*") ? Syntax() : operand());
+    std::vector<RubySyntax> parts = partsOf(sees("$") || sees("*") ? RubySyntax() : operand());
     const bool rest = take("*");
     if (!sees("$")) fail("a parameter's name is missing");
-    const Syntax name = variable();
+    const RubySyntax name = variable();
     if (take("=")) parts.push_back(expression());
-    all.push_back(make(rest ? Form::Splat : Form::Parameter, name.name, std::move(parts), start));
+    all.push_back(make(rest ? RubyForm::Splat : RubyForm::Parameter, name.name, std::move(parts), start));
     all.back().span = name.span;
     if (!take(",")) break;
   }
   expect(close);
-  return make(Form::List, "", std::move(all), start);
+  return make(RubyForm::List, "", std::move(all), start);
 }
 
-Syntax ManifestParser::definition(std::string_view word, std::size_t start) {
+RubySyntax ManifestParser::definition(std::string_view word, std::size_t start) {
   const auto name = [this] {
     if (sees("'") || sees("\"") || sees("/")) return primary();
     const std::size_t begin = at_;
@@ -194,23 +195,23 @@ Syntax ManifestParser::definition(std::string_view word, std::size_t start) {
     if (at_ == begin) fail("a name is missing");
     return textFrom(begin);
   };
-  std::vector<Syntax> names;
+  std::vector<RubySyntax> names;
   do {
     names.push_back(name());
   } while (take(",") && !sees("{") && !sees("inherits"));
-  Syntax declared = take("(") ? parameters(")") : make(Form::List, "", {}, start);
+  RubySyntax declared = take("(") ? parameters(")") : make(RubyForm::List, "", {}, start);
   if (take(">>")) condition();
-  std::optional<Syntax> parent;
+  std::optional<RubySyntax> parent;
   if (take("inherits")) parent = name();
-  std::vector<Syntax> parts = partsOf(make(Form::List, "", std::move(names), start));
-  parts.push_back(make(Form::Block, "", partsOf(std::move(declared), braced()), start));
+  std::vector<RubySyntax> parts = partsOf(make(RubyForm::List, "", std::move(names), start));
+  parts.push_back(make(RubyForm::Block, "", partsOf(std::move(declared), braced()), start));
   if (parent) parts.push_back(std::move(*parent));
-  return make(Form::Definition, word, std::move(parts), start);
+  return make(RubyForm::Definition, word, std::move(parts), start);
 }
 
-Syntax ManifestParser::attributes() {
+RubySyntax ManifestParser::attributes() {
   const std::size_t start = at_;
-  std::vector<Syntax> pairs;
+  std::vector<RubySyntax> pairs;
   while (!failure_ && !sees("}") && !sees(";")) {
     const std::size_t name = at_;
     if (!take("*")) qualifiedName(true);
@@ -221,11 +222,11 @@ Syntax ManifestParser::attributes() {
     if (adds) pairs.back() = {};
     if (!take(",")) break;
   }
-  return make(Form::Hash, "", std::move(pairs), start);
+  return make(RubyForm::Hash, "", std::move(pairs), start);
 }
 
-Syntax ManifestParser::resource(std::string_view type, std::size_t start) {
-  std::vector<Syntax> bodies;
+RubySyntax ManifestParser::resource(std::string_view type, std::size_t start) {
+  std::vector<RubySyntax> bodies;
   expect("{");
   while (!failure_ && !sees("}")) {
     bodies.push_back(expression());
@@ -234,7 +235,7 @@ Syntax ManifestParser::resource(std::string_view type, std::size_t start) {
     if (!take(";")) break;
   }
   expect("}");
-  return make(Form::Resource, type, std::move(bodies), start);
+  return make(RubyForm::Resource, type, std::move(bodies), start);
 }
 
 }  // namespace condor_policy::repository::puppet

@@ -11,11 +11,11 @@
 
 namespace condor_policy::repository::shell {
 
-ExitStatus ShellSession::runSimple(const ShellCommand& command) {
+CommandStatus ShellSession::runSimple(const ShellCommand& command) {
   if (!command.words.empty() &&
       isOneOf(command.words.front().bare(), {"export", "local", "declare", "readonly", "typeset"})) {
     declare(command);
-    return ExitStatus::Success;
+    return CommandStatus::Success;
   }
   Arguments words;
   for (const ShellWord& word : command.words) addFields(word, words);
@@ -26,7 +26,8 @@ ExitStatus ShellSession::runSimple(const ShellCommand& command) {
     assign(assignment);
     if (isForOneCommand) variables_[assignment.name.str()].exported = true;
   }
-  const ExitStatus status = isForOneCommand ? invoke(std::move(words), command.span) : ExitStatus::Likely;
+  const CommandStatus status =
+      isForOneCommand ? invoke(std::move(words), command.span) : CommandStatus::Likely;
   for (auto& [name, variable] : hidden) variables_[name] = std::move(variable);
   return status;
 }
@@ -54,13 +55,13 @@ void ShellSession::declare(const ShellCommand& command) {
   }
 }
 
-ExitStatus ShellSession::invoke(Arguments words, const Span& span) {
-  if (words.empty() || depth_ >= kMaxNesting || !spend(words.size())) return ExitStatus::Unknown;
+CommandStatus ShellSession::invoke(Arguments words, const Span& span) {
+  if (words.empty() || depth_ >= kMaxNesting || !spend(words.size())) return CommandStatus::Unknown;
   const std::string path = words.front().str();
   words.erase(words.begin());
   const Invocation command{std::string(fileName(path)), std::move(words), span};
   ++depth_;
-  std::optional<ExitStatus> status;
+  std::optional<CommandStatus> status;
   if (const auto function = functions_.find(path); function != functions_.end()) {
     called_.insert(path);
     // It may be defined anew while it runs.
@@ -68,23 +69,23 @@ ExitStatus ShellSession::invoke(Arguments words, const Span& span) {
     status = call(*body, command.arguments);
   }
   if (!status) status = runBuiltIn(command);
-  if (!status) status = runFileCommand(command) ? ExitStatus::Likely : runProgram(command, path);
+  if (!status) status = runFileCommand(command) ? CommandStatus::Likely : runProgram(command, path);
   --depth_;
   return *status;
 }
 
-std::optional<ExitStatus> ShellSession::runBuiltIn(const Invocation& command) {
+std::optional<CommandStatus> ShellSession::runBuiltIn(const Invocation& command) {
   const std::string& name = command.name;
   const Arguments& arguments = command.arguments;
   const std::string first = arguments.empty() ? "" : arguments.front().str();
   std::optional<Arguments>& positional = frames_.back().arguments;
-  if (name == "false") return ExitStatus::Failure;
+  if (name == "false") return CommandStatus::Failure;
   if (name == "test") return test(arguments, nullptr);
   if (name == "[" && !arguments.empty()) return test({arguments.begin(), arguments.end() - 1}, nullptr);
   if (isOneOf(name, {"exit", "return", "break", "continue"})) return leave(command);
   if (isOneOf(name, {"read", "getopts", "let", "mapfile", "readarray"})) {
     forget(command);
-    return ExitStatus::Unknown;
+    return CommandStatus::Unknown;
   }
   if ((name == "source" || name == ".") && !arguments.empty())
     return runFile(absolute(first), {arguments.begin() + 1, arguments.end()}, true, command.span);
@@ -106,19 +107,21 @@ std::optional<ExitStatus> ShellSession::runBuiltIn(const Invocation& command) {
   } else if (!isOneOf(name, {"true", ":", "shopt", "trap", "umask"})) {
     return std::nullopt;
   }
-  return ExitStatus::Success;
+  return CommandStatus::Success;
 }
 
-ExitStatus ShellSession::leave(const Invocation& command) {
+CommandStatus ShellSession::leave(const Invocation& command) {
   const std::string code = command.arguments.empty() ? "" : command.arguments.front().str();
   const std::string& name = command.name;
   // A script that is sure to fail wants a value that the repository leaves to its user, so read on.
-  if (name == "exit" && route_.empty() && !code.empty() && code != "0") return ExitStatus::Likely;
+  if (name == "exit" && route_.empty() && !code.empty() && code != "0") return CommandStatus::Likely;
   flow_ = name == "exit"     ? Flow::Exit
           : name == "return" ? Flow::Return
           : name == "break"  ? Flow::Break
                              : Flow::Continue;
-  return code == "0" ? ExitStatus::Success : parseInteger(code) ? ExitStatus::Failure : ExitStatus::Unknown;
+  return code == "0"          ? CommandStatus::Success
+         : parseInteger(code) ? CommandStatus::Failure
+                              : CommandStatus::Unknown;
 }
 
 // Every name in the arguments may get a value that we do not know.
@@ -138,29 +141,29 @@ void ShellSession::forget(const Invocation& command) {
   }
 }
 
-ExitStatus ShellSession::runProgram(const Invocation& command, const std::string& path) {
+CommandStatus ShellSession::runProgram(const Invocation& command, const std::string& path) {
   const std::string& name = command.name;
   if (isOneOf(name, {"sh", "bash", "dash", "ash", "zsh", "su"})) return runShell(command);
   if (name == "ssh") {
     const Arguments operands = CommandOptions(command.arguments, "bcDEeFiJLlmopRSWw", true).operands;
-    if (operands.empty()) return ExitStatus::Likely;
+    if (operands.empty()) return CommandStatus::Likely;
     const TracedText remote = operands.size() > 1 ? joinTexts({operands.begin() + 1, operands.end()}, " ")
                                                   : madeAt("sh", command.span);
     // One script may reach several machines, so none is sure to get what it writes.
     perhaps(command.span, [&] { interpret(remote, Arguments(), false); });
     input_.reset();
-    return ExitStatus::Unknown;
+    return CommandStatus::Unknown;
   }
   const bool takesUser = isOneOf(name, {"gosu", "su-exec"});
   if (takesUser ||
       isOneOf(name, {"exec", "sudo", "env", "nohup", "time", "tini", "dumb-init", "command", "catatonit"})) {
     const CommandOptions given(command.arguments, name == "sudo" ? "ug" : "", true);
-    if (name == "command" && given.has("v")) return ExitStatus::Unknown;
+    if (name == "command" && given.has("v")) return CommandStatus::Unknown;
     auto word = given.operands.begin() + (takesUser && !given.operands.empty() ? 1 : 0);
-    if (word == given.operands.end()) return ExitStatus::Likely;
+    if (word == given.operands.end()) return CommandStatus::Likely;
     // Whatever it becomes, it is the container's main process.
     if (name == "exec") noteDaemons();
-    const ExitStatus status = isolated([&] {
+    const CommandStatus status = isolated([&] {
       for (std::size_t equals = 0;
            word != given.operands.end() && (equals = word->str().find('=')) != std::string::npos; ++word)
         exportVariable(word->slice({0, equals}), Data::text(sliceFrom(*word, equals + 1)));
@@ -182,18 +185,18 @@ ExitStatus ShellSession::runProgram(const Invocation& command, const std::string
   input_.reset();
   const bool isQuestion = isOneOf(name, {"grep", "egrep", "which", "type", "hash", "id", "getent", "pgrep",
                                          "cmp", "diff", "mountpoint", "ping", "nc", "nvidia-smi"});
-  return isQuestion ? ExitStatus::Unknown : ExitStatus::Likely;
+  return isQuestion ? CommandStatus::Unknown : CommandStatus::Likely;
 }
 
-ExitStatus ShellSession::runShell(const Invocation& command) {
+CommandStatus ShellSession::runShell(const Invocation& command) {
   const bool isSu = command.name == "su";
   const CommandOptions given(command.arguments, isSu ? "cs" : "o", !isSu);
   const Arguments& operands = given.operands;
   if (isSu)
-    return given.has("c") ? interpret(given.values("c").front(), Arguments(), false) : ExitStatus::Likely;
+    return given.has("c") ? interpret(given.values("c").front(), Arguments(), false) : CommandStatus::Likely;
   if (operands.empty() || given.has("s"))
     return input_ ? interpret(files_.textOf(input(command.span), route_), operands, false)
-                  : ExitStatus::Likely;
+                  : CommandStatus::Likely;
   if (given.has("c"))
     return interpret(operands.front(),
                      Arguments(operands.begin() + (operands.size() > 1 ? 2 : 1), operands.end()), false);
@@ -201,23 +204,23 @@ ExitStatus ShellSession::runShell(const Invocation& command) {
                  command.span);
 }
 
-ExitStatus ShellSession::runFile(const std::string& path, Arguments arguments, bool sourced,
-                                 const Span& span) {
+CommandStatus ShellSession::runFile(const std::string& path, Arguments arguments, bool sourced,
+                                    const Span& span) {
   const Chunks chunks = read(path).value_or(Chunks());
   const TracedText text = files_.textOf(chunks, route_);
   if (chunks.empty() || (text.str().starts_with("#!") && !hasShellLine(text.str()))) {
     if (!sourced) print(readOrHole("", span));
-    return ExitStatus::Likely;
+    return CommandStatus::Likely;
   }
   // A script that calls itself gets other arguments each time, and we may not know which.
-  if (!running_.insert(path).second) return ExitStatus::Likely;
+  if (!running_.insert(path).second) return CommandStatus::Likely;
   if (!isDormant(route_)) scripts_.insert(chunks.front().source);
   // More arguments may be given when it is started.
   std::optional<Arguments> known =
       sourced && arguments.empty() ? frames_.back().arguments : std::optional(std::move(arguments));
   if (known && (known->empty() ? frames_.size() == 1 : known->back().str() == config::kHoleText))
     known.reset();
-  const ExitStatus status = interpret(text, std::move(known), sourced);
+  const CommandStatus status = interpret(text, std::move(known), sourced);
   running_.erase(path);
   return status;
 }

@@ -9,8 +9,8 @@
 namespace condor_policy::repository::shell {
 namespace {
 
-ExitStatus statusOf(std::optional<bool> holds) {
-  return !holds ? ExitStatus::Unknown : *holds ? ExitStatus::Success : ExitStatus::Failure;
+CommandStatus statusOf(std::optional<bool> holds) {
+  return !holds ? CommandStatus::Unknown : *holds ? CommandStatus::Success : CommandStatus::Failure;
 }
 
 std::optional<bool> negationOf(std::optional<bool> holds) { return holds ? std::optional(!*holds) : holds; }
@@ -93,24 +93,24 @@ std::optional<std::int64_t> ShellSession::calculate(std::string_view expression)
       .whole();
 }
 
-ExitStatus ShellSession::test(const Arguments& words, const std::vector<ShellWord>* written) {
+CommandStatus ShellSession::test(const Arguments& words, const std::vector<ShellWord>* written) {
   if (std::any_of(words.begin(), words.end(), [](const TracedText& word) { return word.str() == "("; }))
-    return ExitStatus::Unknown;
-  ExitStatus any = ExitStatus::Failure;
-  ExitStatus all = ExitStatus::Success;
+    return CommandStatus::Unknown;
+  CommandStatus any = CommandStatus::Failure;
+  CommandStatus all = CommandStatus::Success;
   for (std::size_t begin = 0, end = 0; end <= words.size(); ++end) {
     const std::string_view word = end < words.size() ? std::string_view(words[end].str()) : "||";
     const bool isOr = word == "||" || word == "-o";
     if (end < words.size() && (end == begin || (!isOr && word != "&&" && word != "-a"))) continue;
     const ShellWord* const last = written != nullptr && end > 0 ? &(*written)[end - 1] : nullptr;
     all = std::min(all, testOne(std::span(words).subspan(begin, end - begin), last));
-    if (isOr) any = std::max(any, std::exchange(all, ExitStatus::Success));
+    if (isOr) any = std::max(any, std::exchange(all, CommandStatus::Success));
     begin = end + 1;
   }
   return any;
 }
 
-ExitStatus ShellSession::testOne(std::span<const TracedText> words, const ShellWord* last) {
+CommandStatus ShellSession::testOne(std::span<const TracedText> words, const ShellWord* last) {
   const bool negated = words.size() > 1 && words.front().str() == "!";
   words = words.subspan(negated ? 1 : 0);
   std::optional<bool> holds;

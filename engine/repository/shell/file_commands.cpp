@@ -233,7 +233,7 @@ void ShellSession::filter(const Invocation& command) {
   std::optional<SedScript> script =
       parseSed(joinTexts(scripts, "\n"), given.has("E", "regexp-extended") || given.has("r"));
   if (given.has("n") || given.has("f") || given.has("z")) script.reset();
-  const auto edit = [&](const Chunks& chunks, const Route& route) -> std::optional<Chunks> {
+  const auto edit = [&](const Chunks& chunks, const BranchPath& route) -> std::optional<Chunks> {
     if (!script || !spend(files_.textOf(chunks, route_).size() / 32 * script->size())) return std::nullopt;
     return applySed(*script, chunks, route, files_);
   };
@@ -282,7 +282,7 @@ void ShellSession::printJinja(const Chunks& source, const Span& span) {
   if (const TracedText text = files_.textOf(source, route_); spend(10'000) && spend(text))
     jinja::render(text, given_, out);
   if (out.failure() || source.empty()) return print(readOrHole("", span));
-  Route route = route_;
+  BranchPath route = route_;
   for (const Output::Event& event : out.events()) {
     if (event.kind == Kind::Text) {
       print({{.source = source.front().source, .text = event.text, .span = span, .route = route}});

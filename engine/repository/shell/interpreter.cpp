@@ -10,9 +10,9 @@
 namespace condor_policy::repository::shell {
 namespace {
 
-ExitStatus opposite(ExitStatus status) {
-  if (status == ExitStatus::Success) return ExitStatus::Failure;
-  return status == ExitStatus::Failure ? ExitStatus::Success : ExitStatus::Unknown;
+CommandStatus opposite(CommandStatus status) {
+  if (status == CommandStatus::Success) return CommandStatus::Failure;
+  return status == CommandStatus::Failure ? CommandStatus::Success : CommandStatus::Unknown;
 }
 
 // What holds after either of two arms.
@@ -54,8 +54,9 @@ void ShellSession::perhaps(const Span& tag, const std::function<void()>& work) {
   choose({{tag, work}}, true);
 }
 
-ExitStatus ShellSession::interpret(const TracedText& text, std::optional<Arguments> arguments, bool sourced) {
-  if (!spend(text)) return ExitStatus::Unknown;
+CommandStatus ShellSession::interpret(const TracedText& text, std::optional<Arguments> arguments,
+                                      bool sourced) {
+  if (!spend(text)) return CommandStatus::Unknown;
   const ShellScript script = parseScript(text);
   if (script.error && script.error->span && !isDormant(route_) && containsIgnoreCase(text.str(), "condor")) {
     unseen_.push_back({script.error->span, cat("the script is not followed past ", script.error->span.place(),
@@ -72,26 +73,26 @@ ExitStatus ShellSession::interpret(const TracedText& text, std::optional<Argumen
         passOver(function.second->span, [&] { call(*function.second, std::nullopt); });
     }
     functions_ = outer;
-    return ExitStatus::Likely;
+    return CommandStatus::Likely;
   });
 }
 
-ExitStatus ShellSession::call(const ShellCommand& body, std::optional<Arguments> arguments) {
+CommandStatus ShellSession::call(const ShellCommand& body, std::optional<Arguments> arguments) {
   frames_.push_back({std::move(arguments)});
   const Flow before = std::exchange(possibleFlow_, Flow::Onward);
-  ExitStatus status = run(body);
-  if (std::exchange(possibleFlow_, before) != Flow::Onward) status = ExitStatus::Unknown;
+  CommandStatus status = run(body);
+  if (std::exchange(possibleFlow_, before) != Flow::Onward) status = CommandStatus::Unknown;
   if (flow_ != Flow::Exit) flow_ = Flow::Onward;
   for (auto& [name, variable] : frames_.back().hidden) variables_[name] = std::move(variable);
   frames_.pop_back();
   return status;
 }
 
-ExitStatus ShellSession::isolated(const std::function<ExitStatus()>& work) {
-  if (!spend(variables_.size() / 8)) return ExitStatus::Unknown;
+CommandStatus ShellSession::isolated(const std::function<CommandStatus()>& work) {
+  if (!spend(variables_.size() / 8)) return CommandStatus::Unknown;
   auto saved = std::tuple(variables_, folder_, frames_.back(), flow_, possibleFlow_);
   flow_ = possibleFlow_ = Flow::Onward;
-  const ExitStatus status = work();
+  const CommandStatus status = work();
   std::tie(variables_, folder_, frames_.back(), flow_, possibleFlow_) = std::move(saved);
   return status;
 }
@@ -101,7 +102,7 @@ void ShellSession::passOver(const Span& tag, const std::function<void()>& work) 
   const auto functions = functions_;
   isolated([&work] {
     work();
-    return ExitStatus::Unknown;
+    return CommandStatus::Unknown;
   });
   for (const auto& [name, body] : functions) functions_[name] = body;
   spend(functions.size() / 8);
@@ -113,7 +114,7 @@ void ShellSession::choose(const std::vector<Alternative>& alternatives, bool may
   const auto before = std::tuple(variables_, folder_, frames_.back().arguments);
   auto merged = mayDoNothing ? std::optional(before) : std::nullopt;
   Flow possible = possibleFlow_;
-  Turn turn{.choice = newChoice()};
+  BranchArm turn{.choice = newChoice()};
   for (const Alternative& alternative : alternatives) {
     std::tie(variables_, folder_, frames_.back().arguments) = before;
     possibleFlow_ = Flow::Onward;
@@ -154,10 +155,10 @@ Chunks ShellSession::captured(const std::function<void()>& work) {
   return chunks;
 }
 
-ExitStatus ShellSession::run(const ShellCommand& command) {
+CommandStatus ShellSession::run(const ShellCommand& command) {
   using Kind = Redirection::Kind;
   if (depth_ >= kMaxNesting) spend(kMaxRenderSteps);
-  if (!spend()) return ExitStatus::Unknown;
+  if (!spend()) return CommandStatus::Unknown;
   ++depth_;
   const Redirection* destination = nullptr;
   std::string path;
@@ -175,7 +176,7 @@ ExitStatus ShellSession::run(const ShellCommand& command) {
     }
     hasInput = hasInput || destination != &redirection;
   }
-  ExitStatus status = ExitStatus::Unknown;
+  CommandStatus status = CommandStatus::Unknown;
   if (destination == nullptr) {
     status = runBare(command);
   } else {
@@ -188,7 +189,7 @@ ExitStatus ShellSession::run(const ShellCommand& command) {
   return command.negated ? opposite(status) : status;
 }
 
-ExitStatus ShellSession::runBare(const ShellCommand& command) {
+CommandStatus ShellSession::runBare(const ShellCommand& command) {
   using Kind = ShellCommand::Kind;
   switch (command.kind) {
     case Kind::Simple: return runSimple(command);
@@ -216,11 +217,11 @@ ExitStatus ShellSession::runBare(const ShellCommand& command) {
       return test(words, &command.words);
     }
   }
-  return ExitStatus::Likely;
+  return CommandStatus::Likely;
 }
 
-ExitStatus ShellSession::runList(const ShellCommand& list, std::size_t first) {
-  ExitStatus status = ExitStatus::Success;
+CommandStatus ShellSession::runList(const ShellCommand& list, std::size_t first) {
+  CommandStatus status = CommandStatus::Success;
   for (std::size_t next = first; next < list.children.size(); ++next) {
     const Span& place = list.children[next].span;
     if (flow_ == Flow::Onward && possibleFlow_ == Flow::Onward) {
@@ -237,16 +238,16 @@ ExitStatus ShellSession::runList(const ShellCommand& list, std::size_t first) {
   return status;
 }
 
-ExitStatus ShellSession::runChain(const ShellCommand& chain) {
-  ExitStatus status = run(chain.children.front());
+CommandStatus ShellSession::runChain(const ShellCommand& chain) {
+  CommandStatus status = run(chain.children.front());
   for (std::size_t next = 1; next < chain.children.size() && flow_ == Flow::Onward; ++next) {
     const ShellCommand& command = chain.children[next];
-    const ExitStatus runs = command.onFailure ? opposite(status) : status;
-    ExitStatus own = ExitStatus::Unknown;
+    const CommandStatus runs = command.onFailure ? opposite(status) : status;
+    CommandStatus own = CommandStatus::Unknown;
     const auto work = [&] { own = run(command); };
-    if (runs == ExitStatus::Failure) {
+    if (runs == CommandStatus::Failure) {
       passOver(command.span, work);
-    } else if (runs != ExitStatus::Unknown) {
+    } else if (runs != CommandStatus::Unknown) {
       work();
       status = std::min(own, runs);
     } else {
@@ -255,15 +256,15 @@ ExitStatus ShellSession::runChain(const ShellCommand& chain) {
         work();
         leaves = flow_ == Flow::Exit;
       });
-      if (command.onFailure) status = leaves ? ExitStatus::Likely : std::max(status, own);
+      if (command.onFailure) status = leaves ? CommandStatus::Likely : std::max(status, own);
       if (!command.onFailure) status = std::min(status, own);
     }
   }
   return status;
 }
 
-ExitStatus ShellSession::runPipeline(const ShellCommand& pipeline) {
-  ExitStatus status = ExitStatus::Unknown;
+CommandStatus ShellSession::runPipeline(const ShellCommand& pipeline) {
+  CommandStatus status = CommandStatus::Unknown;
   for (const ShellCommand& command : pipeline.children) {
     const auto work = [&] { status = isolated([&] { return run(command); }); };
     if (&command != &pipeline.children.back()) {
@@ -276,7 +277,7 @@ ExitStatus ShellSession::runPipeline(const ShellCommand& pipeline) {
   return status;
 }
 
-ExitStatus ShellSession::runIf(const ShellCommand& command) {
+CommandStatus ShellSession::runIf(const ShellCommand& command) {
   std::vector<TestedArm> arms;
   for (std::size_t at = 0; at < command.children.size(); at += 2) {
     const ShellCommand& first = command.children[at];
@@ -290,17 +291,17 @@ ExitStatus ShellSession::runIf(const ShellCommand& command) {
   return runArms(arms);
 }
 
-ExitStatus ShellSession::runCase(const ShellCommand& command) {
+CommandStatus ShellSession::runCase(const ShellCommand& command) {
   const TracedText subject = expand(command.words.front());
   std::vector<TestedArm> arms;
   for (const ShellCommand& arm : command.children) {
     const auto matches = [this, &arm, &subject] {
-      ExitStatus status = ExitStatus::Failure;
+      CommandStatus status = CommandStatus::Failure;
       for (const ShellWord& word : arm.words) {
         const std::optional<std::string> pattern = patternOf(word);
         if (pattern == "*" || (pattern && !subject.hasHole() && matchesGlob(subject.str(), *pattern)))
-          return ExitStatus::Success;
-        if (!pattern || subject.hasHole()) status = ExitStatus::Unknown;
+          return CommandStatus::Success;
+        if (!pattern || subject.hasHole()) status = CommandStatus::Unknown;
       }
       return status;
     };
@@ -309,25 +310,27 @@ ExitStatus ShellSession::runCase(const ShellCommand& command) {
   return runArms(arms);
 }
 
-ExitStatus ShellSession::runArms(const std::vector<TestedArm>& arms) {
-  ExitStatus result = ExitStatus::Likely;
+CommandStatus ShellSession::runArms(const std::vector<TestedArm>& arms) {
+  CommandStatus result = CommandStatus::Likely;
   std::vector<Alternative> possible;
   bool isSettled = false;
   for (const TestedArm& arm : arms) {
-    const ExitStatus status = isSettled ? ExitStatus::Failure : arm.test ? arm.test() : ExitStatus::Success;
-    if (status == ExitStatus::Failure) {
+    const CommandStatus status = isSettled  ? CommandStatus::Failure
+                                 : arm.test ? arm.test()
+                                            : CommandStatus::Success;
+    if (status == CommandStatus::Failure) {
       passOver(arm.tag, [&] { run(*arm.body); });
     } else {
       possible.push_back({arm.tag, [this, &arm, &result] { result = run(*arm.body); }});
     }
-    isSettled = isSettled || status == ExitStatus::Success;
+    isSettled = isSettled || status == CommandStatus::Success;
   }
   if (possible.size() == 1 && isSettled) {
     possible.front().work();
     return result;
   }
   if (!possible.empty()) choose(possible, !isSettled);
-  return ExitStatus::Likely;
+  return CommandStatus::Likely;
 }
 
 void ShellSession::describe(Deployment& deployment) const {

@@ -29,7 +29,7 @@ using Arguments = std::vector<TracedText>;
 bool isAlike(const Data& one, const Data& other);
 
 // `Likely` is a command that does some work: what follows `&&` is done, but an `if` is open.
-enum class ExitStatus : std::uint8_t { Failure, Unknown, Likely, Success };
+enum class CommandStatus : std::uint8_t { Failure, Unknown, Likely, Success };
 
 // A copy goes on by itself, as an image does that is built on another.
 class ShellSession {
@@ -74,7 +74,7 @@ class ShellSession {
   // An arm of `if` or `case`. Without a test it is `else`.
   struct TestedArm {
     Span tag;
-    std::function<ExitStatus()> test;
+    std::function<CommandStatus()> test;
     const ShellCommand* body = nullptr;
   };
   struct Invocation {
@@ -92,19 +92,19 @@ class ShellSession {
   // interpreter.cpp
   bool spend(std::size_t steps = 1);
   bool spend(const TracedText& text) { return spend(1 + text.size() / 32 + text.segments().size()); }
-  ExitStatus run(const ShellCommand& command);
-  ExitStatus runBare(const ShellCommand& command);
-  ExitStatus runList(const ShellCommand& list, std::size_t first);
-  ExitStatus runChain(const ShellCommand& chain);
-  ExitStatus runPipeline(const ShellCommand& pipeline);
-  ExitStatus runIf(const ShellCommand& command);
-  ExitStatus runCase(const ShellCommand& command);
-  ExitStatus runArms(const std::vector<TestedArm>& arms);
+  CommandStatus run(const ShellCommand& command);
+  CommandStatus runBare(const ShellCommand& command);
+  CommandStatus runList(const ShellCommand& list, std::size_t first);
+  CommandStatus runChain(const ShellCommand& chain);
+  CommandStatus runPipeline(const ShellCommand& pipeline);
+  CommandStatus runIf(const ShellCommand& command);
+  CommandStatus runCase(const ShellCommand& command);
+  CommandStatus runArms(const std::vector<TestedArm>& arms);
   void choose(const std::vector<Alternative>& alternatives, bool mayDoNothing);
   void passOver(const Span& tag, const std::function<void()>& work);
-  ExitStatus isolated(const std::function<ExitStatus()>& work);
-  ExitStatus call(const ShellCommand& body, std::optional<Arguments> arguments);
-  ExitStatus interpret(const TracedText& text, std::optional<Arguments> arguments, bool sourced);
+  CommandStatus isolated(const std::function<CommandStatus()>& work);
+  CommandStatus call(const ShellCommand& body, std::optional<Arguments> arguments);
+  CommandStatus interpret(const TracedText& text, std::optional<Arguments> arguments, bool sourced);
   void noteDaemons();
   Chunks captured(const std::function<void()>& work);
 
@@ -125,20 +125,20 @@ class ShellSession {
   void assign(const ShellAssignment& assignment);
 
   // conditions.cpp
-  ExitStatus test(const Arguments& words, const std::vector<ShellWord>* written);
-  ExitStatus testOne(std::span<const TracedText> words, const ShellWord* last);
+  CommandStatus test(const Arguments& words, const std::vector<ShellWord>* written);
+  CommandStatus testOne(std::span<const TracedText> words, const ShellWord* last);
   std::optional<std::int64_t> calculate(std::string_view expression) const;
 
   // builtins.cpp
-  ExitStatus runSimple(const ShellCommand& command);
-  ExitStatus invoke(Arguments words, const Span& span);
-  std::optional<ExitStatus> runBuiltIn(const Invocation& command);
-  ExitStatus runProgram(const Invocation& command, const std::string& path);
-  ExitStatus runShell(const Invocation& command);
-  ExitStatus runFile(const std::string& path, Arguments arguments, bool sourced, const Span& span);
+  CommandStatus runSimple(const ShellCommand& command);
+  CommandStatus invoke(Arguments words, const Span& span);
+  std::optional<CommandStatus> runBuiltIn(const Invocation& command);
+  CommandStatus runProgram(const Invocation& command, const std::string& path);
+  CommandStatus runShell(const Invocation& command);
+  CommandStatus runFile(const std::string& path, Arguments arguments, bool sourced, const Span& span);
   void declare(const ShellCommand& command);
   void forget(const Invocation& command);
-  ExitStatus leave(const Invocation& command);
+  CommandStatus leave(const Invocation& command);
 
   // file_commands.cpp
   bool runFileCommand(const Invocation& command);
@@ -167,7 +167,7 @@ class ShellSession {
   std::string folder_{config::kHoleText};
   std::optional<std::string> checkout_;
 
-  Route route_;
+  BranchPath route_;
   Flow flow_ = Flow::Onward;
   // An arm that may have been taken left the loop or function.
   Flow possibleFlow_ = Flow::Onward;
@@ -178,7 +178,7 @@ class ShellSession {
 
   std::set<std::string> scripts_;
   std::optional<ShellVariables> daemonVariables_;
-  Route daemonRoute_;
+  BranchPath daemonRoute_;
   bool areDaemonsSettled_ = false;
   bool startsMaster_ = false;
   std::vector<Note> unseen_;

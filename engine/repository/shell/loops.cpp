@@ -40,12 +40,12 @@ void ShellSession::runFor(const ShellCommand& loop) {
 void ShellSession::runWhile(const ShellCommand& loop) {
   const auto body = [&] { run(loop.children.back()); };
   for (int round = 0;; ++round) {
-    const ExitStatus status = run(loop.children.front());
-    if (status == ExitStatus::Failure) {
+    const CommandStatus status = run(loop.children.front());
+    if (status == CommandStatus::Failure) {
       if (round == 0) passOver(loop.span, body);
       return;
     }
-    if (status != ExitStatus::Success || round == kMaxWhileRounds) {
+    if (status != CommandStatus::Success || round == kMaxWhileRounds) {
       // A first pass makes unknown whatever the body changes, such as a counter.
       const bool wasReadOnly = files_.setReadOnly(true);
       captured([&] { perhaps(loop.span, body); });

@@ -17,11 +17,11 @@ namespace {
 // Of a larger folder, only files that may matter are copied.
 constexpr std::size_t kMaxWholeFolder = 2000;
 
-std::size_t sharedTurns(const Route& one, const Route& other) {
+std::size_t sharedTurns(const BranchPath& one, const BranchPath& other) {
   return std::mismatch(one.begin(), one.end(), other.begin(), other.end()).first - one.begin();
 }
 
-bool excludeEachOther(const Route& one, const Route& other) {
+bool excludeEachOther(const BranchPath& one, const BranchPath& other) {
   const std::size_t shared = sharedTurns(one, other);
   return shared < one.size() && shared < other.size() && one[shared].choice == other[shared].choice;
 }
@@ -29,7 +29,7 @@ bool excludeEachOther(const Route& one, const Route& other) {
 // Chunks of one source that follow each other, with their routes as branches.
 Installation installationOf(const std::string& path, std::span<const Chunk> chunks) {
   const auto any = [chunks](const auto& test) { return std::any_of(chunks.begin(), chunks.end(), test); };
-  Route open = chunks.front().route;
+  BranchPath open = chunks.front().route;
   for (const Chunk& chunk : chunks) open.resize(sharedTurns(open, chunk.route));
   Installation installation{.destination = path,
                             .source = chunks.front().source,
@@ -46,7 +46,7 @@ Installation installationOf(const std::string& path, std::span<const Chunk> chun
     const bool isNextArm = excludeEachOther(open, chunk.route);
     for (; open.size() > shared + (isNextArm ? 1 : 0); open.pop_back()) out.close();
     if (isNextArm) out.nextArm(chunk.route[shared].tag);
-    for (const Turn& turn : std::span(chunk.route).subspan(open.size()))
+    for (const BranchArm& turn : std::span(chunk.route).subspan(open.size()))
       turn.dormant ? out.openDormant(turn.tag) : out.openChoice(turn.tag);
     open = chunk.route;
     out.write(chunk.text.value_or(TracedText()));
@@ -105,11 +105,13 @@ int newChoice() {
   return ++last;
 }
 
-bool isDormant(const Route& route) {
-  return std::any_of(route.begin(), route.end(), [](const Turn& turn) { return turn.dormant; });
+bool isDormant(const BranchPath& route) {
+  return std::any_of(route.begin(), route.end(), [](const BranchArm& turn) { return turn.dormant; });
 }
 
-bool liesWithin(const Route& route, const Route& outer) { return sharedTurns(route, outer) == outer.size(); }
+bool liesWithin(const BranchPath& route, const BranchPath& outer) {
+  return sharedTurns(route, outer) == outer.size();
+}
 
 bool isUsualConfigPath(std::string_view path) {
   const std::string folder = parentPath(path);
@@ -126,7 +128,7 @@ std::string MachineFiles::followed(std::string path) const {
   return path;
 }
 
-void MachineFiles::write(const std::string& path, Chunks chunks, const Route& route, bool appends) {
+void MachineFiles::write(const std::string& path, Chunks chunks, const BranchPath& route, bool appends) {
   if (isReadOnly_) return;
   Chunks& held = files_[followed(path)];
   if (!appends) {
@@ -137,7 +139,7 @@ void MachineFiles::write(const std::string& path, Chunks chunks, const Route& ro
   bool replaces = !appends;
   for (Chunk& chunk : chunks) {
     if (!liesWithin(chunk.route, route)) {
-      Route both = route;
+      BranchPath both = route;
       both.insert(both.end(), chunk.route.begin() + sharedTurns(chunk.route, route), chunk.route.end());
       chunk.route = std::move(both);
     }
@@ -148,12 +150,12 @@ void MachineFiles::write(const std::string& path, Chunks chunks, const Route& ro
   }
 }
 
-void MachineFiles::remove(const std::string& path, const Route& route) {
+void MachineFiles::remove(const std::string& path, const BranchPath& route) {
   if (isReadOnly_ || isDormant(route)) return;
   if (route.empty()) links_.erase(path);
   std::vector<std::string> paths = under(path);
   paths.push_back(path);
-  const Turn kept{.choice = newChoice(), .tag = route.empty() ? Span() : route.back().tag};
+  const BranchArm kept{.choice = newChoice(), .tag = route.empty() ? Span() : route.back().tag};
   for (const std::string& each : paths) {
     const auto file = files_.find(each);
     if (file == files_.end()) continue;
@@ -166,7 +168,7 @@ void MachineFiles::remove(const std::string& path, const Route& route) {
 }
 
 void MachineFiles::install(const std::string& source, const std::string& path, const Span& span,
-                           const Route& route) {
+                           const BranchPath& route) {
   if (tree_ == nullptr) return;
   if (tree_->hasFile(source)) return write(path, {{.source = source, .span = span}}, route, false);
   const std::span<const std::string> files = tree_->under(source);
@@ -178,7 +180,7 @@ void MachineFiles::install(const std::string& source, const std::string& path, c
   }
 }
 
-std::optional<Chunks> MachineFiles::read(const std::string& path, const Route& route) const {
+std::optional<Chunks> MachineFiles::read(const std::string& path, const BranchPath& route) const {
   const auto file = files_.find(followed(path));
   if (file == files_.end()) return std::nullopt;
   Chunks chunks;
@@ -224,7 +226,7 @@ TracedText MachineFiles::textOf(const Chunk& chunk) const {
   return file != nullptr ? repository::textOf(*file) : holeFor(chunk.span);
 }
 
-TracedText MachineFiles::textOf(const Chunks& chunks, const Route& route) const {
+TracedText MachineFiles::textOf(const Chunks& chunks, const BranchPath& route) const {
   TracedText text;
   for (const Chunk& chunk : chunks) {
     if (liesWithin(route, chunk.route)) {

@@ -15,22 +15,22 @@
 namespace condor_policy::repository::shell {
 
 // One arm of a condition that cannot be decided, or an arm that is not taken.
-struct Turn {
+struct BranchArm {
   int choice = 0;
   int arm = 0;
   bool dormant = false;
   Span tag = {};
 
-  friend bool operator==(const Turn&, const Turn&) = default;
+  friend bool operator==(const BranchArm&, const BranchArm&) = default;
 };
 // The arms that lead to a command, outermost first.
-using Route = std::vector<Turn>;
+using BranchPath = std::vector<BranchArm>;
 
 // A number that no other choice has.
 int newChoice();
-bool isDormant(const Route& route);
+bool isDormant(const BranchPath& route);
 // Whoever takes `route` has also taken `outer`.
-bool liesWithin(const Route& route, const Route& outer);
+bool liesWithin(const BranchPath& route, const BranchPath& outer);
 
 // What one command writes.
 struct Chunk {
@@ -39,7 +39,7 @@ struct Chunk {
   // Absent for the whole of that file, as it stands.
   std::optional<TracedText> text = {};
   Span span = {};
-  Route route = {};
+  BranchPath route = {};
   // It was written with `>`, so what came before it is gone if its route is taken.
   bool replaces = false;
 };
@@ -57,19 +57,20 @@ class MachineFiles {
   bool setReadOnly(bool readOnly) { return std::exchange(isReadOnly_, readOnly); }
   const Tree* tree() const { return tree_; }
 
-  void write(const std::string& path, Chunks chunks, const Route& route, bool appends);
+  void write(const std::string& path, Chunks chunks, const BranchPath& route, bool appends);
   // For an edit in place.
   void replace(const std::string& path, Chunks chunks) {
     if (!isReadOnly_) files_[followed(path)] = std::move(chunks);
   }
-  void remove(const std::string& path, const Route& route);
+  void remove(const std::string& path, const BranchPath& route);
   void link(const std::string& path, const std::string& target) { links_[path] = target; }
   void addFolder(const std::string& path) { folders_.insert(path); }
   // Puts a file of the repository, or the contents of a folder, at `path`.
-  void install(const std::string& source, const std::string& path, const Span& span, const Route& route = {});
+  void install(const std::string& source, const std::string& path, const Span& span,
+               const BranchPath& route = {});
 
   // What a command on this route may find in the file. Nothing if the repository does not put it there.
-  std::optional<Chunks> read(const std::string& path, const Route& route) const;
+  std::optional<Chunks> read(const std::string& path, const BranchPath& route) const;
   bool isFolder(const std::string& path) const;
   // The files at any depth.
   std::vector<std::string> under(const std::string& folder) const;
@@ -78,7 +79,7 @@ class MachineFiles {
 
   TracedText textOf(const Chunk& chunk) const;
   // With a hole for what is uncertain on this route.
-  TracedText textOf(const Chunks& chunks, const Route& route) const;
+  TracedText textOf(const Chunks& chunks, const BranchPath& route) const;
 
   // Adds what HTCondor may read, and what goes to other programs.
   void describe(Deployment& deployment) const;

@@ -172,7 +172,7 @@ std::optional<SedScript> parseSed(const TracedText& script, bool extended) {
   return SedParser(script, extended).read();
 }
 
-std::optional<Chunks> applySed(const SedScript& script, const Chunks& chunks, const Route& route,
+std::optional<Chunks> applySed(const SedScript& script, const Chunks& chunks, const BranchPath& route,
                                const MachineFiles& files) {
   Chunks result;
   std::int64_t number = 0;
@@ -182,7 +182,7 @@ std::optional<Chunks> applySed(const SedScript& script, const Chunks& chunks, co
     const std::vector<TracedText> lines = linesOf(files.textOf(chunk));
     Chunk next = chunk;
     TracedText text;
-    const auto flush = [&](TracedText part, const Route& where) {
+    const auto flush = [&](TracedText part, const BranchPath& where) {
       if (part.empty()) return;
       result.push_back(
           {chunk.source, std::move(part), chunk.span, where, std::exchange(next.replaces, false)});
@@ -197,7 +197,7 @@ std::optional<Chunks> applySed(const SedScript& script, const Chunks& chunks, co
         continue;
       }
       flush(std::exchange(text, {}), chunk.route);
-      Route arm = chunk.route;
+      BranchPath arm = chunk.route;
       arm.push_back({.choice = newChoice(), .tag = route.back().tag});
       flush(*edited, arm);
       ++arm.back().arm;

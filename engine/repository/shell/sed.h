@@ -24,7 +24,7 @@ using SedScript = std::vector<SedCommand>;
 std::optional<SedScript> parseSed(const TracedText& script, bool extended);
 
 // The edit is made on `route`. Text that other routes share then has both forms.
-std::optional<Chunks> applySed(const SedScript& script, const Chunks& chunks, const Route& route,
+std::optional<Chunks> applySed(const SedScript& script, const Chunks& chunks, const BranchPath& route,
                                const MachineFiles& files);
 
 }  // namespace condor_policy::repository::shell

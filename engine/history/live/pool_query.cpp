@@ -1,10 +1,10 @@
-#include "engine/live/pool_query.h"
+#include "engine/history/live/pool_query.h"
 
 #include <algorithm>
 #include <utility>
 
+#include "engine/history/live/tool.h"
 #include "engine/history/log_text.h"
-#include "engine/live/tool.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::live {

@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
+#include "engine/history/live/pool_query.h"
 #include "engine/history/records.h"
-#include "engine/live/pool_query.h"
 
 namespace condor_policy::live {
 

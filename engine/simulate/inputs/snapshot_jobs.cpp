@@ -1,4 +1,4 @@
-#include "cli/snapshot_jobs.h"
+#include "engine/simulate/inputs/snapshot_jobs.h"
 
 #include <algorithm>
 #include <map>
@@ -8,14 +8,14 @@
 #include "engine/negotiator/ads.h"
 #include "engine/schedd/admission.h"
 
-namespace condor_policy::cli {
+namespace condor_policy::simulate {
 namespace {
 
 using classad::Ad;
 using pool::DaemonKind;
 
 // What the slots say of their surroundings: from the ads, or else from the execute hosts' config.
-std::optional<std::string> statedBySlots(const Scenario& scenario, const char* attribute,
+std::optional<std::string> statedBySlots(const LoadedSnapshot& scenario, const char* attribute,
                                          const char* knobName) {
   for (const Ad& slot : scenario.snapshot.slots) {
     if (std::optional<std::string> text = negotiator::stringIn(slot, attribute)) return text;
@@ -29,9 +29,10 @@ std::optional<std::string> statedBySlots(const Scenario& scenario, const char* a
 }
 
 // A new job is taken to come from the pool's own submit host, after every job that is known.
-schedd::Submitter poolSubmitter(const std::vector<JobFile>& files, const Scenario& scenario) {
+schedd::SubmitContext poolSubmitter(const std::vector<JobFile>& files, const LoadedSnapshot& scenario) {
   constexpr std::int64_t kLastCluster = INT32_MAX;
-  schedd::Submitter submitter{.schedd = *schedd::chooseSchedd(scenario.pool), .now = scenario.snapshot.now};
+  schedd::SubmitContext submitter{.schedd = *schedd::chooseSchedd(scenario.pool),
+                                  .now = scenario.snapshot.now};
   submitter.domain = statedBySlots(scenario, "UidDomain", "UID_DOMAIN").value_or(submitter.domain);
   submitter.fileSystemDomain = statedBySlots(scenario, "FileSystemDomain", "FILESYSTEM_DOMAIN");
   std::int64_t last = 0;
@@ -55,14 +56,14 @@ schedd::Submitter poolSubmitter(const std::vector<JobFile>& files, const Scenari
   return submitter;
 }
 
-void enqueue(Ad job, bool placedFirst, simulate::Snapshot& snapshot) {
+void enqueue(Ad job, bool placedFirst, Snapshot& snapshot) {
   if (placedFirst && negotiator::isRunning(job)) job = job.with("JobStatus", classad::Value::integer(1));
   if (placedFirst && negotiator::isIdle(job)) snapshot.placedFirst.push_back(snapshot.jobs.size());
   snapshot.jobs.push_back(std::move(job));
 }
 
 // False if the schedd keeps the job from the negotiator. Otherwise it may add a test of its own to the job's.
-bool passesSchedd(Ad& job, bool isFromSubmitFile, const schedd::SubmitHost& host, Scenario& scenario) {
+bool passesSchedd(Ad& job, bool isFromSubmitFile, const schedd::SubmitHost& host, LoadedSnapshot& scenario) {
   if (negotiator::integerIn(job, "JobStatus").value_or(1) != 1 || !schedd::mayMeetGate(host, job))
     return true;
   const schedd::Passage passage = schedd::passGates(host, job, scenario.snapshot.now);
@@ -74,9 +75,9 @@ bool passesSchedd(Ad& job, bool isFromSubmitFile, const schedd::SubmitHost& host
   return false;
 }
 
-void warnOfKeptJobs(Scenario& scenario) {
-  std::map<std::string, std::vector<const explanation::KeptJob*>> byCause;
-  for (const explanation::KeptJob& job : scenario.kept) {
+void warnOfKeptJobs(LoadedSnapshot& scenario) {
+  std::map<std::string, std::vector<const schedd::KeptJob*>> byCause;
+  for (const schedd::KeptJob& job : scenario.kept) {
     if (job.refusal) byCause[job.refusal->knob].push_back(&job);
     if (job.passage.closed && !job.passage.runsOnSubmitHost)
       byCause[job.passage.closed->name].push_back(&job);
@@ -104,8 +105,8 @@ std::string ownerOfSubmitFile(const SourceFile& file) {
   return std::any_of(owner.begin(), owner.end(), isWordCharacter) ? owner : "user";
 }
 
-std::optional<Diagnostic> addJobs(const std::vector<JobFile>& files, Scenario& scenario) {
-  std::optional<schedd::Submitter> submitter;
+std::optional<Diagnostic> addJobs(const std::vector<JobFile>& files, LoadedSnapshot& scenario) {
+  std::optional<schedd::SubmitContext> submitter;
   const schedd::SubmitHost host(scenario.pool, **schedd::chooseSchedd(scenario.pool));
   // Among several submit hosts, we cannot tell whose queue a recorded job is in.
   const pool::Pool none = pool::Pool::fromTexts({}, scenario.pool.version());
@@ -151,15 +152,4 @@ std::optional<Diagnostic> addJobs(const std::vector<JobFile>& files, Scenario& s
   return std::nullopt;
 }
 
-const explanation::KeptJob* findKeptJob(const Scenario& scenario, const std::optional<std::string>& name) {
-  const Result<std::size_t> other = findIdleJob(scenario, name);
-  for (const explanation::KeptJob& job : scenario.kept) {
-    const negotiator::JobId id = negotiator::idOf(job.ad);
-    if (name && *name != id.text() && *name != cat(id.cluster)) continue;
-    const bool isOtherSubmitted = other && scenario.submitted.contains(*other);
-    if (!other || (job.isFromSubmitFile && (!isOtherSubmitted || job.position <= *other))) return &job;
-  }
-  return nullptr;
-}
-
-}  // namespace condor_policy::cli
+}  // namespace condor_policy::simulate

@@ -1,4 +1,4 @@
-#include "engine/project/project_layout.h"
+#include "engine/pool/project/project_layout.h"
 
 #include <algorithm>
 #include <set>

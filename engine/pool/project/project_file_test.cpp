@@ -1,8 +1,8 @@
-#include "engine/project/project_file.h"
+#include "engine/pool/project/project_file.h"
 
 #include <doctest/doctest.h>
 
-#include "engine/project/project_layout.h"
+#include "engine/pool/project/project_layout.h"
 #include "engine/repository/common/yaml.h"
 #include "engine/source/text.h"
 

@@ -1,10 +1,10 @@
-#include "engine/project/starter_file.h"
+#include "engine/pool/project/starter_file.h"
 
 #include <algorithm>
 #include <filesystem>
 
+#include "engine/pool/project/project_file.h"
 #include "engine/pool/roles.h"
-#include "engine/project/project_file.h"
 #include "engine/repository/common/yaml.h"
 
 namespace condor_policy::project {

@@ -1,4 +1,4 @@
-#include "engine/live/save.h"
+#include "engine/history/live/save.h"
 
 #include <algorithm>
 #include <filesystem>

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "engine/live/save.h"
-#include "engine/live/tool.h"
+#include "engine/history/live/save.h"
+#include "engine/history/live/tool.h"
 #include "engine/source/secrets.h"
 
 namespace condor_policy::live {

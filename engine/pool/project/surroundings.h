@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/project/project_file.h"
+#include "engine/pool/project/project_file.h"
 
 namespace condor_policy::project {
 

@@ -1,11 +1,10 @@
-#include "cli/snapshot_files.h"
+#include "engine/simulate/inputs/snapshot_files.h"
 
 #include <algorithm>
 #include <iterator>
 #include <mutex>
 #include <utility>
 
-#include "cli/progress.h"
 #include "engine/negotiator/ads.h"
 #include "engine/schedd/jobs.h"
 #include "engine/source/heap.h"
@@ -13,7 +12,7 @@
 #include "engine/source/text_numbers.h"
 #include "engine/startd/cut_down.h"
 
-namespace condor_policy::cli {
+namespace condor_policy::simulate {
 namespace {
 
 using classad::Ad;
@@ -36,9 +35,9 @@ SnapshotAdKind kindOfAd(const Ad& ad, SnapshotAdKind expected) {
 }
 
 // Ads of other kinds are passed over, as in the output of condor_status -any.
-Result<std::vector<Ad>> readAdsOfKind(const Invocation& invocation, const std::string& path,
-                                      SnapshotAdKind kind, SnapshotFiles& files) {
-  Result<std::vector<Ad>> ads = files.readAds(invocation, path);
+Result<std::vector<Ad>> readAdsOfKind(const SnapshotRequest& request, Sources& sources,
+                                      const std::string& path, SnapshotAdKind kind, SnapshotFiles& files) {
+  Result<std::vector<Ad>> ads = files.readAds(sources, path, request.version);
   if (!ads || ads->empty()) return ads;
   const Span type = ads->front().spanOf("MyType");
   const std::vector<SnapshotAdKind> kinds =
@@ -84,15 +83,16 @@ SlotSurvey surveySlots(const std::vector<Ad>& slots) {
   return all;
 }
 
-std::optional<Diagnostic> readSlotFiles(const Invocation& invocation, SnapshotFiles& files) {
-  for (const std::string& path : invocation.values("--slots")) {
-    Result<std::vector<Ad>> ads = readAdsOfKind(invocation, path, SnapshotAdKind::Slot, files);
+std::optional<Diagnostic> readSlotFiles(const SnapshotRequest& request, Sources& sources,
+                                        SnapshotFiles& files) {
+  for (const std::string& path : request.slotFiles) {
+    Result<std::vector<Ad>> ads = readAdsOfKind(request, sources, path, SnapshotAdKind::Slot, files);
     if (!ads) return ads.error();
     files.slots.insert(files.slots.end(), std::make_move_iterator(ads->begin()),
                        std::make_move_iterator(ads->end()));
   }
-  if (invocation.has("--slots") && files.slots.empty()) {
-    return Diagnostic{cat("there are no slot ads in ", listInWords(invocation.values("--slots"), "or"))};
+  if (!request.slotFiles.empty() && files.slots.empty()) {
+    return Diagnostic{cat("there are no slot ads in ", listInWords(request.slotFiles, "or"))};
   }
   const Result<std::vector<Diagnostic>> warnings = startd::completeSlots(files.slots);
   if (!warnings) return warnings.error();
@@ -101,11 +101,12 @@ std::optional<Diagnostic> readSlotFiles(const Invocation& invocation, SnapshotFi
   return std::nullopt;
 }
 
-Result<JobFile> readJobFile(const Invocation& invocation, const std::string& path, SnapshotFiles& files) {
-  const Result<const SourceFile*> file = invocation.sources().open(path);
+Result<JobFile> readJobFile(const SnapshotRequest& request, Sources& sources, const std::string& path,
+                            SnapshotFiles& files) {
+  const Result<const SourceFile*> file = sources.open(path);
   if (!file) return file.error();
   if (schedd::looksLikeSubmitFile((*file)->text())) return JobFile{*file};
-  Result<std::vector<Ad>> ads = readAdsOfKind(invocation, path, SnapshotAdKind::Job, files);
+  Result<std::vector<Ad>> ads = readAdsOfKind(request, sources, path, SnapshotAdKind::Job, files);
   if (!ads) return ads.error();
   for (Diagnostic& warning : startd::completeJobs(*ads)) {
     warning.message = cat("in ", path, ", ", warning.message);
@@ -116,10 +117,10 @@ Result<JobFile> readJobFile(const Invocation& invocation, const std::string& pat
 
 }  // namespace
 
-Result<std::vector<Ad>> SnapshotFiles::readAds(const Invocation& invocation, const std::string& path) {
+Result<std::vector<Ad>> SnapshotFiles::readAds(Sources& sources, const std::string& path,
+                                               CondorVersion syntax) {
   constexpr std::size_t kManyAds = 2000;
-  Result<classad::AdFile> file =
-      classad::readAds(invocation.sources(), path, invocation.version().value_or(CondorVersion()));
+  Result<classad::AdFile> file = classad::readAds(sources, path, syntax);
   if (!file) return file.error();
   if (file->ads.size() >= kManyAds) keepFreedMemory();
   warnings.insert(warnings.end(), file->warnings.begin(), file->warnings.end());
@@ -143,23 +144,22 @@ std::optional<std::int64_t> SnapshotFiles::time() const {
   return latest;
 }
 
-Result<SnapshotFiles> readSnapshotFiles(const Invocation& invocation) {
-  if (!invocation.has("--jobs")) {
+Result<SnapshotFiles> readSnapshotFiles(const SnapshotRequest& request, Sources& sources) {
+  if (request.jobFiles.empty()) {
     return Diagnostic{
         "no jobs were given", {}, {{{}, "give --jobs a submit file or the output of condor_q -long"}}};
   }
-  const Progress progress("reading the ads");
   SnapshotFiles files;
-  if (auto error = readSlotFiles(invocation, files)) return *std::move(error);
-  for (const std::string_view option : {"--running", "--jobs"}) {
-    for (const std::string& path : invocation.values(option)) {
-      Result<JobFile> file = readJobFile(invocation, path, files);
+  if (auto error = readSlotFiles(request, sources, files)) return *std::move(error);
+  for (const bool isRunning : {true, false}) {
+    for (const std::string& path : isRunning ? request.runningFiles : request.jobFiles) {
+      Result<JobFile> file = readJobFile(request, sources, path, files);
       if (!file) return file.error();
-      file->placedFirst = option == "--running";
+      file->placedFirst = isRunning;
       files.jobFiles.push_back(*std::move(file));
     }
   }
   return files;
 }
 
-}  // namespace condor_policy::cli
+}  // namespace condor_policy::simulate

@@ -1,4 +1,4 @@
-#include "engine/project/project_file.h"
+#include "engine/pool/project/project_file.h"
 
 #include <algorithm>
 #include <optional>
@@ -13,7 +13,7 @@ namespace {
 
 using repository::Data;
 using Kind = Data::Kind;
-using Names = std::vector<std::string>;
+using TextList = std::vector<std::string>;
 
 // A value in the file, with its key if it has one.
 struct Entry {
@@ -77,7 +77,7 @@ class ProjectReader {
   }
 
   // With no `known` keys, any are allowed.
-  std::vector<Entry> members(const Entry& node, const Names& known = {}) {
+  std::vector<Entry> members(const Entry& node, const TextList& known = {}) {
     if (node.kind() != Kind::Map && node.kind() != Kind::Null)
       fail(cat(nameOf(node, "the project file"), " takes lines of the form 'name: value'"), node.span());
     std::vector<Entry> found;
@@ -105,8 +105,8 @@ class ProjectReader {
   }
 
   // Names hold neither spaces nor commas, so `knobs: A, B` is a list too.
-  Names names(const Entry& node) {
-    Names found;
+  TextList names(const Entry& node) {
+    TextList found;
     for (const Entry& item : items(node)) {
       const std::string text = scalar(item);
       for (const std::string_view name : splitAny(text)) found.emplace_back(name);
@@ -114,7 +114,7 @@ class ProjectReader {
     return found;
   }
 
-  std::string choice(const Entry& node, std::string_view word, const Names& choices) {
+  std::string choice(const Entry& node, std::string_view word, const TextList& choices) {
     std::string lower = toLower(word);
     if (std::count(choices.begin(), choices.end(), lower) == 0) {
       fail(cat("'", word, "' is not one of ", listInWords(choices, "or"), didYouMean(word, choices)),
@@ -145,8 +145,8 @@ class ProjectReader {
 
   Data values(const Entry& node) { return members(node).empty() ? Data::map({}) : typed(node.value); }
 
-  Names patterns(const Entry& node) {
-    Names found;
+  TextList patterns(const Entry& node) {
+    TextList found;
     for (const Entry& item : items(node))
       found.push_back(normalPath(joinPath(project_.folder(), scalar(item))));
     return found;
@@ -215,7 +215,7 @@ class ProjectReader {
   }
 
   void readHardware(const Entry& node, pool::HostLayout& host) {
-    Names parts;
+    TextList parts;
     for (const Entry& member : members(node)) {
       parts.push_back(cat(member.key, "=", scalar(member)));
       const Result<startd::MachineSpec> spec = startd::parseMachineSpec("host:" + join(parts, ","));

@@ -1,4 +1,4 @@
-#include "engine/live/tool.h"
+#include "engine/history/live/tool.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -17,7 +17,7 @@
 namespace condor_policy::live {
 namespace {
 
-using Clock = std::chrono::steady_clock;
+using ToolClock = std::chrono::steady_clock;
 
 class Pipe {
  public:
@@ -60,10 +60,10 @@ int spawn(std::vector<std::string> words, const Pipe& output, const Pipe& errors
 
 // Its status once it has ended and all its output is read; nothing if time or room ran out first.
 std::optional<int> collect(pid_t child, std::array<pollfd, 2> pipes, std::array<std::string, 2>& texts,
-                           Clock::time_point deadline) {
+                           ToolClock::time_point deadline) {
   std::array<char, 65536> block = {};
   std::optional<int> status;
-  while (Clock::now() < deadline && texts[0].size() + texts[1].size() <= kMaxToolBytes) {
+  while (ToolClock::now() < deadline && texts[0].size() + texts[1].size() <= kMaxToolBytes) {
     const bool areClosed = pipes[0].fd < 0 && pipes[1].fd < 0;
     const int ready = poll(pipes.data(), pipes.size(), status ? 0 : areClosed ? 1 : 50);
     // A process that it left behind may hold the pipes open.
@@ -101,7 +101,7 @@ ToolOutput runTool(const std::vector<std::string>& words, std::chrono::seconds l
   errors.closeWriter();
   std::array<std::string, 2> texts;
   const std::optional<int> status = collect(
-      child, {{{output.reader(), POLLIN, 0}, {errors.reader(), POLLIN, 0}}}, texts, Clock::now() + limit);
+      child, {{{output.reader(), POLLIN, 0}, {errors.reader(), POLLIN, 0}}}, texts, ToolClock::now() + limit);
   if (!status) {
     kill(child, SIGKILL);
     waitpid(child, nullptr, 0);

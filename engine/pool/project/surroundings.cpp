@@ -1,11 +1,11 @@
-#include "engine/project/surroundings.h"
+#include "engine/pool/project/surroundings.h"
 
 #include <algorithm>
 #include <filesystem>
 #include <set>
 #include <utility>
 
-#include "engine/project/project_layout.h"
+#include "engine/pool/project/project_layout.h"
 
 namespace condor_policy::project {
 namespace {

@@ -1,4 +1,4 @@
-#include "cli/eval_report.h"
+#include "explain/eval/report.h"
 
 #include <algorithm>
 #include <cmath>
@@ -6,7 +6,7 @@
 
 #include "engine/classad/unparse.h"
 
-namespace condor_policy::cli {
+namespace condor_policy::explanation {
 namespace {
 
 constexpr std::size_t kMostEvalTerms = 20;
@@ -171,4 +171,4 @@ Json syntaxErrorJson(const Diagnostic& error, CondorVersion version) {
                        {"diagnostics", Json::array().push(toJson(error))}});
 }
 
-}  // namespace condor_policy::cli
+}  // namespace condor_policy::explanation

@@ -6,7 +6,7 @@
 #include "engine/classad/trace.h"
 #include "engine/source/json.h"
 
-namespace condor_policy::cli {
+namespace condor_policy::explanation {
 
 // What `eval` was given, and what came of it.
 struct Evaluation {
@@ -22,4 +22,4 @@ std::string renderEvaluation(const Evaluation& evaluation, bool withTrace, Palet
 Json evaluationJson(const Evaluation& evaluation, bool withTrace);
 Json syntaxErrorJson(const Diagnostic& error, CondorVersion version);
 
-}  // namespace condor_policy::cli
+}  // namespace condor_policy::explanation

@@ -8,10 +8,25 @@
 #include <string>
 #include <vector>
 
-#include "cli/command.h"
 #include "engine/classad/ad_file.h"
+#include "engine/source/sources.h"
 
-namespace condor_policy::cli {
+namespace condor_policy::simulate {
+
+// What the user asks to have loaded. Each member is one option.
+struct SnapshotRequest {
+  std::vector<std::string> slotFiles = {};
+  std::vector<std::string> runningFiles = {};
+  std::vector<std::string> jobFiles = {};
+  std::optional<std::string> priorityFile = {};
+  // "alice=500"
+  std::vector<std::string> priorities = {};
+  // "node1:cpus=32"
+  std::vector<std::string> machines = {};
+  std::optional<std::int64_t> now = {};
+  // The release whose syntax the ads are in.
+  CondorVersion version = {};
+};
 
 struct JobFile {
   // Null for a file of ads.
@@ -37,13 +52,13 @@ struct SnapshotFiles {
   std::vector<Diagnostic> warnings;
 
   // Keeps the file and its warnings.
-  Result<std::vector<classad::Ad>> readAds(const Invocation& invocation, const std::string& path);
+  Result<std::vector<classad::Ad>> readAds(Sources& sources, const std::string& path, CondorVersion syntax);
   // The newest among the slots, or failing that among the jobs.
   std::optional<CondorVersion> version() const;
   // The latest time at which an ad was dumped.
   std::optional<std::int64_t> time() const;
 };
 
-Result<SnapshotFiles> readSnapshotFiles(const Invocation& invocation);
+Result<SnapshotFiles> readSnapshotFiles(const SnapshotRequest& request, Sources& sources);
 
-}  // namespace condor_policy::cli
+}  // namespace condor_policy::simulate

@@ -1,0 +1,1 @@
+policy_library(explain_eval DEPENDS classad source)

@@ -1,0 +1,1 @@
+policy_library(explain_findings DEPENDS explain_match eviction lint pool source)
