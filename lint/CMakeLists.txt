@@ -1,1 +1,1 @@
-policy_library(lint DEPENDS repository pool config source USES dep_llvm)
+policy_library(lint DEPENDS project repository pool config source USES dep_llvm)

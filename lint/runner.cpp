@@ -24,17 +24,19 @@ struct Raised {
 
 class Collector {
  public:
-  explicit Collector(const pool::Pool& pool) : context_(pool) {}
+  Collector(const pool::Pool& pool, const RunOptions& options)
+      : context_(pool), abandoned_(options.abandoned) {}
 
   void checkAll(const Rules& rules) {
     const std::vector<const pool::Host*>& hosts = context_.pool().hosts();
     for (const pool::Host* host : hosts) {
       for (const Rule* rule : rules) {
+        if (isAbandoned()) return;
         if (rule->appliesTo(host->version())) check(*rule, *host);
       }
     }
     for (const Rule* rule : rules) {
-      if (rule->checkPool == nullptr || hosts.empty()) continue;
+      if (rule->checkPool == nullptr || hosts.empty() || isAbandoned()) continue;
       rule->checkPool(context_);
       for (Finding& finding : context_.takeFindings()) add(*rule, std::move(finding), *hosts.front());
     }
@@ -63,6 +65,8 @@ class Collector {
   std::vector<Raised> take() { return std::exchange(raised_, {}); }
 
  private:
+  bool isAbandoned() const { return abandoned_ != nullptr && *abandoned_; }
+
   void check(const Rule& rule, const pool::Host& host) {
     if (rule.checkHost != nullptr) rule.checkHost(context_, host);
     for (const pool::Daemon* daemon : host.daemons()) {
@@ -101,6 +105,7 @@ class Collector {
   }
 
   RuleContext context_;
+  const std::atomic<bool>* abandoned_;
   std::map<const pool::Host*, StatementIndex> indexes_;
   std::vector<Raised> raised_;
 };
@@ -369,8 +374,8 @@ LintOutcome run(const pool::Pool& pool, const RunOptions& options) {
   Rules others;
   for (const Rule* rule : options.rules)
     (rule->group->isAboutBehaviour ? aboutBehaviour : others).push_back(rule);
-  Collector collector(pool);
-  Collector second(pool);
+  Collector collector(pool, options);
+  Collector second(pool, options);
   std::future<void> secondIsDone = std::async([&] { second.checkAll(others); });
   collector.checkAll(aboutBehaviour);
   secondIsDone.get();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <map>
 #include <optional>
 #include <string>
@@ -38,6 +39,8 @@ struct RunOptions {
   // The rules that are turned off. A comment may still name them.
   Rules unselected = {};
   std::optional<Baseline> baseline = {};
+  // Once it is set, no further rule is started, and the outcome is of no use.
+  const std::atomic<bool>* abandoned = nullptr;
 };
 
 // Among findings about behaviour of one severity, the order is that of the rules.
