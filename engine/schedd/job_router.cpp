@@ -81,8 +81,8 @@ std::vector<Transform> JobRouter::loadTransforms(const char* listName) {
     grounds_.add(raw.grounds);
     if (problem_) continue;
     if (raw.text.empty()) {
-      (raw.setting.unread != nullptr ? unreadRoutes_ : problem_) = {
-          cat(listName, " lists ", item.str(), ", but ", knob, " is not set"), item.span()};
+      (raw.setting.unread != nullptr ? unreadRoutes_ : problem_) =
+          Diagnostic{cat(listName, " lists ", item.str(), ", but ", knob, " is not set"), item.span()};
     } else if (transform.loadError) {
       problem_ = {cat(knob, " cannot be loaded: ", transform.loadError->message), transform.loadError->span};
     }
