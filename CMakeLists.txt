@@ -28,7 +28,7 @@ include(cmake/Library.cmake)
 # Every folder with a CMakeLists.txt is a library that names the ones it may include.
 file(GLOB libraries CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
   engine/*/CMakeLists.txt engine/*/*/CMakeLists.txt lint/CMakeLists.txt lint/*/CMakeLists.txt rules/CMakeLists.txt rules/*/CMakeLists.txt
-  explain/*/CMakeLists.txt cli/CMakeLists.txt)
+  explain/*/CMakeLists.txt editor/CMakeLists.txt cli/CMakeLists.txt)
 foreach(library ${libraries})
   get_filename_component(folder ${library} DIRECTORY)
   add_subdirectory(${folder})

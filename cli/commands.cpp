@@ -16,6 +16,7 @@ Command jobCommand();
 Command lintCommand();
 Command proveCommand();
 Command ruleCommand();
+Command serverCommand();
 Command simulateCommand();
 Command whyCommand();
 
@@ -32,11 +33,14 @@ std::vector<Command> allCommands() {
   commands.push_back(evalCommand());
   commands.push_back(ruleCommand());
   commands.push_back(initCommand());
+  commands.push_back(serverCommand());
   for (Command& command : commands) {
-    command.options.push_back({.name = "--format",
-                               .value = "FORMAT",
-                               .help = "the form of the report",
-                               .choices = command.formats});
+    if (!command.formats.empty()) {
+      command.options.push_back({.name = "--format",
+                                 .value = "FORMAT",
+                                 .help = "the form of the report",
+                                 .choices = command.formats});
+    }
     const auto isVersion = [](const Option& option) { return option.name == "--condor-version"; };
     if (std::any_of(command.options.begin(), command.options.end(), isVersion)) continue;
     command.options.push_back(

@@ -104,14 +104,19 @@ void detectIdentity(const Machine& machine, bool keepHostValues, Record& record)
   }
 }
 
-bool isDetectedName(std::string_view name) {
-  const auto isName = [name](std::string_view each) { return equalsIgnoreCase(each, name); };
+std::vector<std::string_view> detectedNames() {
+  std::vector<std::string_view> names;
   for (const std::string_view list : {kUnknownPlatform, kUnknownIdentity, kCoreCounts, kOtherDetected}) {
-    const std::vector<std::string_view> names = splitAny(list);
-    if (std::any_of(names.begin(), names.end(), isName)) return true;
+    for (const std::string_view name : splitAny(list)) names.push_back(name);
   }
-  return std::any_of(kAssumedPlatform.begin(), kAssumedPlatform.end(),
-                     [&isName](const auto& entry) { return isName(entry.first); });
+  for (const auto& [name, value] : kAssumedPlatform) names.push_back(name);
+  return names;
+}
+
+bool isDetectedName(std::string_view name) {
+  static const std::vector<std::string_view> kNames = detectedNames();
+  return std::any_of(kNames.begin(), kNames.end(),
+                     [name](std::string_view each) { return equalsIgnoreCase(each, name); });
 }
 
 }  // namespace condor_policy::config

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string_view>
+#include <vector>
 
 #include "engine/config/load.h"
 #include "engine/config/record.h"
@@ -16,6 +17,7 @@ void detectHostName(const Machine& machine, Record& record);
 void detectIdentity(const Machine& machine, bool keepHostValues, Record& record);
 
 void defineDetected(std::string_view name, std::string_view value, Record& record);
+std::vector<std::string_view> detectedNames();
 bool isDetectedName(std::string_view name);
 
 }  // namespace condor_policy::config

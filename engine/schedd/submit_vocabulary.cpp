@@ -135,6 +135,15 @@ bool isSubmitCommand(std::string_view name) {
   return known.contains(name) || matchesAnyWildcard(name, families);
 }
 
+bool takesExpression(std::string_view command) {
+  const auto simple = simpleCommands();
+  return matchesAnyWildcard(
+             command, {"MY.*", "request_*", "require_*", "gpus_m*", "requirements", "rank", "retry_until"}) ||
+         std::any_of(simple.begin(), simple.end(), [command](const SimpleCommand& one) {
+           return one.form == SimpleCommand::Form::Expression && equalsIgnoreCase(one.name, command);
+         });
+}
+
 bool isIncidental(std::string_view command) {
   static const std::vector<std::string> names = {
       "arguments", "args",   "environment", "env", "input",      "output",      "error",

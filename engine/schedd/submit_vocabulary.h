@@ -26,6 +26,8 @@ std::span<const SimpleCommand> simpleCommands();
 std::vector<std::string> submitCommandNames(CondorVersion version);
 // In any release, under any spelling, `+Attr` included.
 bool isSubmitCommand(std::string_view name);
+// Its value is a ClassAd expression. `+Attr` is "MY.Attr".
+bool takesExpression(std::string_view command);
 // It names the job's own files or arguments, and so often differs from job to job with no effect on policy.
 bool isIncidental(std::string_view command);
 

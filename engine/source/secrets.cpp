@@ -223,6 +223,21 @@ void noteSecretsOf(const std::string& name, const Contents& contents) {
   memory->unseen.push_back(noted->second.text);
 }
 
+void replaceSecretsOf(const std::string& name, std::string_view text) {
+  SecretKeeper::Memory* const memory = keeperMemory;
+  if (memory == nullptr || text.size() > kLargestNoted) return;
+  const std::lock_guard lock(memory->mutex);
+  const auto known = memory->texts.find(name);
+  if (known != memory->texts.end() && known->second.text == text) return;
+  // What was learnt points into the texts.
+  memory->feeders.clear();
+  memory->sought = {};
+  memory->unseen.clear();
+  memory->texts.erase(name);
+  memory->texts.emplace(name, Contents::of(std::string(text)));
+  for (const auto& [each, contents] : memory->texts) memory->unseen.push_back(contents.text);
+}
+
 std::string hideSecrets(std::string_view text) {
   std::string shown;
   const auto* from = text.begin();

@@ -42,6 +42,9 @@ class SecretsShown {
 // The secrets of this text will be hidden wherever they turn up, as will the macros that they are made of.
 void noteSecretsOf(const std::string& name, const Contents& contents);
 
+// For a file that changes while the program runs: this text takes the place of the last one of that name.
+void replaceSecretsOf(const std::string& name, std::string_view text);
+
 // With kHiddenSecret for each secret that was noted, or that can be told from the text alone.
 std::string hideSecrets(std::string_view text);
 // Every string but those that identify something, such as a file or a rule.

@@ -1,22 +1,11 @@
 #include "rules/expressions/submit_reading.h"
 
-#include <algorithm>
-
 #include "engine/config/expander.h"
 #include "engine/schedd/submit_host.h"
 #include "engine/schedd/submit_vocabulary.h"
 
 namespace condor_policy::rules {
 namespace {
-
-bool takesExpression(std::string_view command) {
-  const auto simple = schedd::simpleCommands();
-  return matchesAnyWildcard(
-             command, {"MY.*", "request_*", "require_*", "gpus_m*", "requirements", "rank", "retry_until"}) ||
-         std::any_of(simple.begin(), simple.end(), [command](const schedd::SimpleCommand& one) {
-           return one.form == schedd::SimpleCommand::Form::Expression && equalsIgnoreCase(one.name, command);
-         });
-}
 
 config::TracedText tracedValue(const schedd::SubmitValue& value) {
   if (value.span.text() == value.text) return config::TracedText::written(value.text, value.span);
@@ -48,7 +37,7 @@ SubmitReading::SubmitReading(lint::RuleContext& context, const SourceFile& file)
   for (const schedd::SubmittedJob& job : jobs()) {
     for (const std::string_view name : job.ad.names()) attributes_.emplace(name);
     for (const auto& [command, value] : *job.commands) {
-      if (!takesExpression(command) || value.text.empty() ||
+      if (!schedd::takesExpression(command) || value.text.empty() ||
           !seen.emplace(value.span.file, value.span.begin).second)
         continue;
       const bool isCustom = startsWithIgnoreCase(command, schedd::kCustomAttributePrefix);

@@ -1,0 +1,128 @@
+#include "editor/checker.h"
+
+#include <chrono>
+#include <future>
+#include <set>
+#include <utility>
+
+#include "lint/report/scope.h"
+
+namespace condor_policy::editor {
+namespace {
+
+Json publishParams(const std::string& uri, Json diagnostics) {
+  return Json::object({{"uri", uri}, {"diagnostics", std::move(diagnostics)}});
+}
+
+// An open file is always among them, so that each of its versions is answered.
+std::map<std::string, Json> paramsByUri(const std::vector<RuleDiagnostic>& diagnostics,
+                                        const Revision& revision) {
+  std::map<std::string, std::vector<Json>> lists;
+  std::map<const SourceFile*, bool> isOurs;
+  // Links give one file several names.
+  std::set<std::string> seen;
+  for (const RuleDiagnostic& found : diagnostics) {
+    const SourceFile& file = *found.diagnostic.span.file;
+    if (!isOurs.contains(&file)) isOurs[&file] = revision.reportsOn(file);
+    const std::string uri = revision.uriOf(file);
+    if (isOurs[&file] &&
+        seen.insert(cat(uri, ' ', found.diagnostic.span.begin, found.diagnostic.message)).second)
+      lists[uri].push_back(toProtocol(found, revision));
+  }
+  std::map<std::string, Json> params;
+  for (const auto& [uri, list] : lists) params[uri] = publishParams(uri, Json::array(list));
+  for (const OpenDocument* document : revision.documents()) {
+    params.try_emplace(document->uri, publishParams(document->uri, Json::array()))
+        .first->second.set("version", document->version);
+  }
+  return params;
+}
+
+// What lint prints under its findings.
+std::string summaryOf(Revision& revision) {
+  constexpr std::size_t kMostHostsNamed = 12;
+  std::string text = cat("checking ", revision.files().absolute(revision.root().operand), "\n");
+  for (const CheckedPool& checked : revision.pools()) {
+    std::vector<std::string> names;
+    for (const pool::Host* host : checked.pool.hosts()) names.push_back(host->name());
+    if (names.empty()) continue;
+    text += wrap(listInWords(names, "and", kMostHostsNamed), "Hosts: ");
+    text += lint::leftOutOf(checked.pool).render();
+  }
+  return std::string(trim(text));
+}
+
+}  // namespace
+
+void RevisionChecker::check(std::shared_ptr<Revision> revision) {
+  quick_.post([this, revision = std::move(revision)] {
+    try {
+      checkQuickly(revision);
+    } catch (const std::exception&) {
+      // A request may be waiting for its findings.
+      revision->abandon();
+      throw;
+    }
+  });
+}
+
+void RevisionChecker::checkQuickly(const std::shared_ptr<Revision>& revision) {
+  if (revision->isAbandoned()) return;
+  revision->pools();
+  const auto isDone = std::make_shared<std::promise<void>>();
+  std::future<void> done = isDone->get_future();
+  slow_.post([this, revision, isDone] {
+    if (!revision->isAbandoned()) publish(revision, runRules(*revision, RuleSpeed::All), RuleSpeed::All);
+    isDone->set_value();
+  });
+  // An ordinary pool is done by then, and its diagnostics change in one step.
+  constexpr std::chrono::milliseconds kPatience{40};
+  if (done.wait_for(kPatience) == std::future_status::ready) return done.get();
+  publish(revision, runRules(*revision, RuleSpeed::Quick), RuleSpeed::Quick);
+}
+
+void RevisionChecker::publish(const std::shared_ptr<Revision>& revision, const Revision::Findings& findings,
+                              RuleSpeed speed) {
+  Publication next{revision, speed, diagnosticsOf(*revision, findings), summaryOf(*revision)};
+  const std::lock_guard lock(mutex_);
+  if (revision->isAbandoned()) return;
+  Publication& last = published_[revision->root()];
+  if (last.revision == revision && last.speed == RuleSpeed::All) return;
+  for (const RuleDiagnostic& earlier : last.diagnostics) {
+    if (speed == RuleSpeed::All || earlier.rule == nullptr || !isSlowRule(*earlier.rule)) continue;
+    if (std::optional<RuleDiagnostic> kept = carryOver(earlier, *revision))
+      next.diagnostics.push_back(*std::move(kept));
+  }
+  if (next.summary != last.summary) channel_.log(Severity::Note, next.summary);
+  send(revision->root(), paramsByUri(next.diagnostics, *revision));
+  last = std::move(next);
+}
+
+void RevisionChecker::forget(const LintRoot& root) {
+  const std::lock_guard lock(mutex_);
+  published_.erase(root);
+  send(root, {});
+}
+
+std::shared_ptr<Revision> RevisionChecker::lastPublished(const LintRoot& root) {
+  const std::lock_guard lock(mutex_);
+  const auto found = published_.find(root);
+  return found == published_.end() ? nullptr : found->second.revision;
+}
+
+void RevisionChecker::send(const LintRoot& root, const std::map<std::string, Json>& paramsByUri) {
+  constexpr std::string_view kMethod = "textDocument/publishDiagnostics";
+  // First, since the editor may take two spellings of a URI for one.
+  std::erase_if(sent_, [&](const auto& entry) {
+    const bool isGone = entry.second.root == root && !paramsByUri.contains(entry.first);
+    if (isGone) channel_.notify(kMethod, publishParams(entry.first, Json::array()));
+    return isGone;
+  });
+  for (const auto& [uri, params] : paramsByUri) {
+    Sent next{root, params.dump()};
+    if (next.params != sent_[uri].params) channel_.notify(kMethod, params);
+    sent_[uri] = std::move(next);
+  }
+}
+
+}  // namespace condor_policy::editor

@@ -1,0 +1,315 @@
+#include "editor/server.h"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "editor/code_actions.h"
+#include "editor/completion.h"
+#include "editor/hover.h"
+#include "editor/navigation.h"
+#include "editor/outline.h"
+#include "engine/pool/project/project_file.h"
+
+namespace condor_policy::editor {
+namespace {
+
+using DocumentQuestion = Json (*)(const Cursor&, const Json& params);
+
+Json askForCodeActions(const Cursor& cursor, const Json& params) {
+  const std::vector<Json>& only = params["context"]["only"].items();
+  const auto isOurs = [](const Json& kind) { return kind.string().empty() || kind.string() == "quickfix"; };
+  if (!only.empty() && std::none_of(only.begin(), only.end(), isOurs)) return Json::array();
+  return codeActions(
+      cursor, std::max(cursor.offset, cursor.revision.offsetIn(*cursor.in.file, params["range"]["end"])));
+}
+
+DocumentQuestion questionNamed(std::string_view method) {
+  if (method == "textDocument/codeAction") return askForCodeActions;
+  if (method == "textDocument/hover") return [](const Cursor& cursor, const Json&) { return hover(cursor); };
+  if (method == "textDocument/documentSymbol")
+    return [](const Cursor& cursor, const Json&) { return outline(cursor); };
+  if (method == "textDocument/definition")
+    return [](const Cursor& cursor, const Json&) { return findDefinitions(cursor); };
+  if (method != "textDocument/references") return nullptr;
+  return [](const Cursor& cursor, const Json& params) {
+    return findReferences(cursor, params["context"]["includeDeclaration"].boolean());
+  };
+}
+
+Json capabilitiesOfServer(CodeUnit unit) {
+  constexpr int kWholeText = 1;
+  const std::vector<std::string> triggers = {"(", ".", ":"};
+  return Json::object(
+      {{"positionEncoding", encodingName(unit)},
+       {"textDocumentSync", Json::object({{"openClose", true}, {"change", kWholeText}, {"save", true}})},
+       {"hoverProvider", true},
+       {"definitionProvider", true},
+       {"referencesProvider", true},
+       {"documentSymbolProvider", true},
+       {"completionProvider", Json::object({{"triggerCharacters", Json::array(triggers)}})},
+       {"codeActionProvider", Json::object({{"codeActionKinds", Json::array().push("quickfix")}})},
+       {"workspace", Json::object({{"workspaceFolders",
+                                    Json::object({{"supported", true}, {"changeNotifications", true}})}})}});
+}
+
+// Any file may become part of a pool.
+Json registrationOfWatcher() {
+  const Json watchers = Json::array().push(Json::object({{"globPattern", "**/*"}}));
+  const Json registration = Json::object({{"id", "files"},
+                                          {"method", "workspace/didChangeWatchedFiles"},
+                                          {"registerOptions", Json::object({{"watchers", watchers}})}});
+  return Json::object({{"registrations", Json::array().push(registration)}});
+}
+
+// Discovery leaves hidden folders out, and git is always writing to one.
+bool bearsOn(const std::string& path, const std::string& folder) {
+  return isWithin(path, folder) && parentPath(path).find("/.", folder.size()) == std::string::npos;
+}
+
+}  // namespace
+
+LanguageServer::LanguageServer(std::FILE* input, std::FILE* output, std::string_view programVersion,
+                               std::optional<CondorVersion> version)
+    : channel_(input, output), programVersion_(programVersion), settings_{.version = version} {}
+
+bool LanguageServer::run() {
+  while (const std::optional<Result<Json>> received = channel_.receive()) {
+    if (!*received) {
+      channel_.refuse({}, RpcError::Parse, printable(received->error().message));
+      continue;
+    }
+    const Json& message = **received;
+    const Json& id = message["id"];
+    const bool hasId = id.kind() == Json::Kind::Integer || id.kind() == Json::Kind::String;
+    const auto isOutcome = [](const Json::Member& one) {
+      return one.first == "result" || one.first == "error";
+    };
+    if (message["method"].kind() != Json::Kind::String || (!hasId && !id.isNull())) {
+      if (std::none_of(message.members().begin(), message.members().end(), isOutcome))
+        channel_.refuse(hasId ? id : Json(), RpcError::InvalidRequest,
+                        "a message needs a method, and an id is a number or a string");
+      continue;
+    }
+    const std::string& method = message["method"].string();
+    if (method == "exit") break;
+    try {
+      hasId ? handleRequest(id, method, message["params"]) : handleNotification(method, message["params"]);
+    } catch (const std::exception& error) {
+      if (hasId) channel_.refuse(id, RpcError::Internal, error.what());
+      channel_.log(Severity::Error, cat("internal error: ", error.what()));
+    }
+  }
+  answers_.finish();
+  for (const auto& [root, revision] : revisions_) revision->abandon();
+  return phase_ == Phase::ShutDown;
+}
+
+void LanguageServer::handleRequest(const Json& id, const std::string& method, const Json& params) {
+  if (phase_ == Phase::New) {
+    if (method == "initialize") return channel_.answer(id, initialize(params));
+    return channel_.refuse(id, RpcError::NotInitialized, "'initialize' must come first");
+  }
+  if (phase_ == Phase::ShutDown || method == "initialize")
+    return channel_.refuse(
+        id, RpcError::InvalidRequest,
+        phase_ == Phase::ShutDown ? "the server is shut down" : "the server is already initialized");
+  if (method == "shutdown") {
+    phase_ = Phase::ShutDown;
+    return answerLater(id, [] { return Json(); });
+  }
+  if (method == "textDocument/completion" || questionNamed(method) != nullptr)
+    return askAboutDocument(id, method, params);
+  channel_.refuse(id, RpcError::MethodNotFound, cat("there is no method '", method, "'"));
+}
+
+void LanguageServer::handleNotification(const std::string& method, const Json& params) {
+  if (method == "$/cancelRequest") {
+    const std::lock_guard lock(mutex_);
+    if (!pending_.extract(params["id"].dump()).empty())
+      channel_.refuse(params["id"], RpcError::Cancelled, "the request was cancelled");
+  }
+  if (phase_ != Phase::Serving) return;
+  const Json& given = params["textDocument"];
+  if (method == "initialized" && mayWatchFiles_) {
+    channel_.request("watch", "client/registerCapability", registrationOfWatcher());
+  } else if (method == "textDocument/didOpen" && !given["uri"].string().empty() &&
+             given["text"].kind() == Json::Kind::String) {
+    keep(std::make_shared<const OpenDocument>(given["uri"].string(), given["languageId"].string(),
+                                              given["version"].integer(), given["text"].string()));
+  } else if (method == "textDocument/didChange" || method == "textDocument/didSave") {
+    change(params);
+  } else if (const auto closed = method == "textDocument/didClose" ? documentOf(params) : nullptr) {
+    close(*closed);
+  } else if (method == "workspace/didChangeWorkspaceFolders") {
+    changeWorkspace(params["event"]["added"], params["event"]["removed"]);
+  } else if (method == "workspace/didChangeWatchedFiles") {
+    std::vector<std::string> paths;
+    for (const Json& event : params["changes"].items())
+      paths.push_back(pathOfUri(event["uri"].string()).value_or(""));
+    revise(paths);
+  }
+}
+
+Json LanguageServer::initialize(const Json& params) {
+  const Json& editor = params["capabilities"];
+  const Json& documents = editor["textDocument"];
+  const auto lists = [](const Json& list, std::string_view word) {
+    return std::any_of(list.items().begin(), list.items().end(),
+                       [word](const Json& one) { return one.string() == word; });
+  };
+  for (const CodeUnit unit : {CodeUnit::Utf32, CodeUnit::Utf8, CodeUnit::Utf16}) {
+    if (lists(editor["general"]["positionEncodings"], encodingName(unit))) settings_.unit = unit;
+  }
+  settings_.takesMarkdown = lists(documents["hover"]["contentFormat"], "markdown");
+  settings_.takesSnippets = documents["completion"]["completionItem"]["snippetSupport"].boolean();
+  settings_.takesNestedOutline = documents["documentSymbol"]["hierarchicalDocumentSymbolSupport"].boolean();
+  settings_.takesDisabledActions = documents["codeAction"]["disabledSupport"].boolean();
+  mayWatchFiles_ = editor["workspace"]["didChangeWatchedFiles"]["dynamicRegistration"].boolean();
+  const bool hasFolders = !params["workspaceFolders"].items().empty();
+  changeWorkspace(hasFolders ? params["workspaceFolders"]
+                             : Json::array().push(Json::object({{"uri", params["rootUri"]}})),
+                  {});
+  phase_ = Phase::Serving;
+  return Json::object(
+      {{"capabilities", capabilitiesOfServer(settings_.unit)},
+       {"serverInfo", Json::object({{"name", "condor-policy"}, {"version", programVersion_}})}});
+}
+
+void LanguageServer::askAboutDocument(const Json& id, const std::string& method, const Json& params) {
+  const Json& position = method == "textDocument/codeAction" ? params["range"]["start"] : params["position"];
+  if (params["textDocument"]["uri"].string().empty() ||
+      (method != "textDocument/documentSymbol" && !isPosition(position)))
+    return channel_.refuse(id, RpcError::InvalidParams, "the request needs a document and a place in it");
+  const std::shared_ptr<const OpenDocument> document = documentOf(params);
+  if (!document) return channel_.answer(id, {});
+  const LintRoot root = rootOfDocument(*document, workspace_);
+  // A project file may have come or gone unannounced, or this may be the other buffer of a linked file.
+  const auto known = revisions_.find(root);
+  if (known == revisions_.end() ||
+      std::count(known->second->documents().begin(), known->second->documents().end(), document.get()) == 0)
+    keep(document);
+  std::shared_ptr<Revision> revision = revisions_.at(root);
+
+  if (const DocumentQuestion question = questionNamed(method)) {
+    return answerLater(id, [question, revision, document, position, params] {
+      Cursor cursor{*revision, *document, revision->find(*document)};
+      if (cursor.in.file == nullptr) return Json();
+      cursor.offset = revision->offsetIn(*cursor.in.file, position);
+      return question(cursor, params);
+    });
+  }
+  const std::shared_ptr<Revision> earlier = checker_.lastPublished(root);
+  if (!revision->isLoaded() && earlier && earlier->wasSlowToLoad()) revision = earlier;
+  answerLater(id, [revision, document, position] { return complete(*document, position, *revision); });
+}
+
+void LanguageServer::answerLater(const Json& id, std::function<Json()> work) {
+  const std::lock_guard lock(mutex_);
+  pending_.insert(id.dump());
+  answers_.post([this, id, work = std::move(work)] {
+    std::unique_lock held(mutex_);
+    if (!pending_.contains(id.dump())) return;
+    held.unlock();
+    Result<Json> result = Json();
+    try {
+      result = work();
+    } catch (const std::exception& error) {
+      result = Diagnostic{cat("internal error: ", error.what())};
+    }
+    held.lock();
+    if (pending_.extract(id.dump()).empty()) return;
+    held.unlock();
+    result ? channel_.answer(id, *std::move(result))
+           : channel_.refuse(id, RpcError::Internal, result.error().message);
+  });
+}
+
+std::shared_ptr<const OpenDocument> LanguageServer::documentOf(const Json& params) const {
+  const std::string& uri = params["textDocument"]["uri"].string();
+  for (const auto& [path, document] : buffers_) {
+    if (document->uri == uri || document->path == pathOfUri(uri)) return document;
+  }
+  return nullptr;
+}
+
+// A save has no changes, but is the time to look at the disk again.
+void LanguageServer::change(const Json& params) {
+  const std::shared_ptr<const OpenDocument> before = documentOf(params);
+  if (!before) return;
+  std::string text = before->text;
+  for (const Json& edit : params["contentChanges"].items()) {
+    if (edit["text"].kind() != Json::Kind::String) return;
+    const Json& range = edit["range"];
+    const std::size_t begin = offsetOf(range["start"], text, settings_.unit);
+    const std::size_t end = range.isNull() ? text.size() : offsetOf(range["end"], text, settings_.unit);
+    text.replace(begin, std::max(begin, end) - begin, edit["text"].string());
+  }
+  const Json& version = params["textDocument"]["version"];
+  documents_.erase(before->identity);
+  keep(std::make_shared<const OpenDocument>(before->uri, before->language,
+                                            version.isNull() ? before->version : version.integer(),
+                                            std::move(text)));
+}
+
+void LanguageServer::keep(std::shared_ptr<const OpenDocument> document) {
+  const std::vector<std::string> paths = {document->path, document->identity};
+  buffers_[paths.front()] = document;
+  documents_[paths.back()] = std::move(document);
+  revise(paths);
+}
+
+void LanguageServer::close(const OpenDocument& document) {
+  buffers_.erase(document.path);
+  documents_.erase(document.identity);
+  for (const auto& [path, other] : buffers_) documents_.try_emplace(other->identity, other);
+  revise({document.path, document.identity});
+}
+
+void LanguageServer::changeWorkspace(const Json& added, const Json& removed) {
+  for (const Json& folder : removed.items())
+    std::erase(workspace_, pathOfUri(folder["uri"].string()).value_or(""));
+  for (const Json& folder : added.items()) {
+    if (const std::optional<std::string> path = pathOfUri(folder["uri"].string()))
+      workspace_.push_back(*path);
+  }
+  std::vector<std::string> paths;
+  for (const auto& [identity, document] : documents_) paths.push_back(document->path);
+  revise(paths);
+}
+
+void LanguageServer::revise(const std::vector<std::string>& paths) {
+  std::map<LintRoot, std::vector<const OpenDocument*>> wanted;
+  for (const auto& [identity, document] : documents_)
+    wanted[rootOfDocument(*document, workspace_)].push_back(document.get());
+  for (auto entry = revisions_.begin(); entry != revisions_.end();) {
+    const LintRoot& root = entry->first;
+    // The findings of a pool in the workspace outlast its last open file.
+    const auto holdsIt = [&root](const std::string& folder) { return isWithin(root.folder, folder); };
+    if (root.isFolder() && std::any_of(workspace_.begin(), workspace_.end(), holdsIt) &&
+        rootOfConfig(joinPath(root.folder, project::kFileName), workspace_) == root)
+      wanted.try_emplace(root);
+    if (wanted.contains(root)) {
+      ++entry;
+      continue;
+    }
+    entry->second->abandon();
+    checker_.forget(root);
+    entry = revisions_.erase(entry);
+  }
+  for (const auto& [root, documents] : wanted) {
+    std::shared_ptr<Revision>& revision = revisions_[root];
+    const std::string top = normalPath(joinPath(root.folder, root.operand));
+    const auto mayChangeIt = [&top](const std::string& path) {
+      return bearsOn(path, top) || bearsOn(path, identityOfPath(top));
+    };
+    if (revision && revision->documents() == documents &&
+        std::none_of(paths.begin(), paths.end(), mayChangeIt))
+      continue;
+    if (revision) revision->abandon();
+    revision = std::make_shared<Revision>(root, documents_, workspace_, settings_);
+    checker_.check(revision);
+  }
+}
+
+}  // namespace condor_policy::editor
