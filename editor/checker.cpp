@@ -1,5 +1,6 @@
 #include "editor/checker.h"
 
+#include <algorithm>
 #include <chrono>
 #include <future>
 #include <set>
@@ -55,9 +56,9 @@ std::string summaryOf(Revision& revision) {
 }  // namespace
 
 void RevisionChecker::check(std::shared_ptr<Revision> revision) {
-  quick_.post([this, revision = std::move(revision)] {
+  reading_.post([this, revision = std::move(revision)] {
     try {
-      checkQuickly(revision);
+      startChecking(revision);
     } catch (const std::exception&) {
       // A request may be waiting for its findings.
       revision->abandon();
@@ -66,30 +67,36 @@ void RevisionChecker::check(std::shared_ptr<Revision> revision) {
   });
 }
 
-void RevisionChecker::checkQuickly(const std::shared_ptr<Revision>& revision) {
+void RevisionChecker::startChecking(const std::shared_ptr<Revision>& revision) {
   if (revision->isAbandoned()) return;
   revision->pools();
   const auto isDone = std::make_shared<std::promise<void>>();
   std::future<void> done = isDone->get_future();
-  slow_.post([this, revision, isDone] {
-    if (!revision->isAbandoned()) publish(revision, runRules(*revision, RuleSpeed::All), RuleSpeed::All);
+  searching_.post([this, revision, isDone] {
+    const auto hasPromises = [](const CheckedPool& checked) {
+      return !checked.pool.layout().promises.empty();
+    };
+    const bool proves = std::any_of(revision->pools().begin(), revision->pools().end(), hasPromises);
+    runStage(revision, proves ? CheckStage::Searching : CheckStage::Proving);
     isDone->set_value();
+    if (proves) proving_.post([this, revision] { runStage(revision, CheckStage::Proving); });
   });
   // An ordinary pool is done by then, and its diagnostics change in one step.
   constexpr std::chrono::milliseconds kPatience{40};
   if (done.wait_for(kPatience) == std::future_status::ready) return done.get();
-  publish(revision, runRules(*revision, RuleSpeed::Quick), RuleSpeed::Quick);
+  runStage(revision, CheckStage::Reading);
 }
 
-void RevisionChecker::publish(const std::shared_ptr<Revision>& revision, const Revision::Findings& findings,
-                              RuleSpeed speed) {
-  Publication next{revision, speed, diagnosticsOf(*revision, findings), summaryOf(*revision)};
+void RevisionChecker::runStage(const std::shared_ptr<Revision>& revision, CheckStage stage) {
+  if (revision->isAbandoned()) return;
+  const Revision::Findings findings = runRules(*revision, stage);
+  Publication next{revision, stage, diagnosticsOf(*revision, findings), summaryOf(*revision)};
   const std::lock_guard lock(mutex_);
   if (revision->isAbandoned()) return;
   Publication& last = published_[revision->root()];
-  if (last.revision == revision && last.speed == RuleSpeed::All) return;
+  if (last.revision == revision && last.stage > stage) return;
   for (const RuleDiagnostic& earlier : last.diagnostics) {
-    if (speed == RuleSpeed::All || earlier.rule == nullptr || !isSlowRule(*earlier.rule)) continue;
+    if (earlier.rule == nullptr || stageOf(*earlier.rule) <= stage) continue;
     if (std::optional<RuleDiagnostic> kept = carryOver(earlier, *revision))
       next.diagnostics.push_back(*std::move(kept));
   }

@@ -17,7 +17,7 @@ class RevisionChecker {
  public:
   explicit RevisionChecker(Channel& channel) : channel_(channel) {}
 
-  // If the slow rules take long, the quick ones are published first, with what the slow ones last found.
+  // Each stage is published with what the later ones last found.
   void check(std::shared_ptr<Revision> revision);
   // Takes back the diagnostics of a root whose last revision has been abandoned.
   void forget(const LintRoot& root);
@@ -27,7 +27,7 @@ class RevisionChecker {
  private:
   struct Publication {
     std::shared_ptr<Revision> revision;
-    RuleSpeed speed = RuleSpeed::Quick;
+    CheckStage stage = CheckStage::Reading;
     std::vector<RuleDiagnostic> diagnostics;
     std::string summary;
   };
@@ -37,9 +37,9 @@ class RevisionChecker {
     std::string params;
   };
 
-  void checkQuickly(const std::shared_ptr<Revision>& revision);
-  void publish(const std::shared_ptr<Revision>& revision, const Revision::Findings& findings,
-               RuleSpeed speed);
+  void startChecking(const std::shared_ptr<Revision>& revision);
+  // And publishes what it finds.
+  void runStage(const std::shared_ptr<Revision>& revision, CheckStage stage);
   // With the mutex held.
   void send(const LintRoot& root, const std::map<std::string, Json>& paramsByUri);
 
@@ -47,9 +47,10 @@ class RevisionChecker {
   std::mutex mutex_;
   std::map<LintRoot, Publication> published_;
   std::map<std::string, Sent> sent_;
-  // In this order, since the quick one posts to the slow one.
-  TaskQueue slow_{channel_};
-  TaskQueue quick_{channel_};
+  // In this order, since each posts to the one before it.
+  TaskQueue proving_{channel_};
+  TaskQueue searching_{channel_};
+  TaskQueue reading_{channel_};
 };
 
 }  // namespace condor_policy::editor

@@ -22,13 +22,14 @@ Span movedSpan(const Span& span, Revision& revision) {
   return {*file, after.size() - (before.size() - span.begin), after.size() - (before.size() - span.end)};
 }
 
-Revision::Findings lintPools(Revision& revision, RuleSpeed speed, const std::atomic<bool>* abandoned) {
+Revision::Findings lintPools(Revision& revision, CheckStage stage, const std::atomic<bool>* abandoned) {
   Revision::Findings findings;
   for (const CheckedPool& checked : revision.pools()) {
     lint::RunOptions options = checked.options;
     options.abandoned = abandoned;
-    if (speed == RuleSpeed::Quick)
-      std::erase_if(options.rules, [](const lint::Rule* rule) { return isSlowRule(*rule); });
+    options.rules.clear();
+    for (const lint::Rule* rule : checked.options.rules)
+      (stageOf(*rule) <= stage ? options.rules : options.unselected).push_back(rule);
     findings.push_back(lint::run(checked.pool, options).reports);
   }
   return findings;
@@ -36,29 +37,29 @@ Revision::Findings lintPools(Revision& revision, RuleSpeed speed, const std::ato
 
 }  // namespace
 
-bool isSlowRule(const lint::Rule& rule) {
-  const auto searches = [](const lint::Rule& one) {
-    return one.group->isAboutBehaviour || one.checkPool != nullptr;
-  };
-  // A finding that a slow rule may replace would otherwise come and go.
-  const auto replacesIt = [&](const lint::Rule* other) {
+CheckStage stageOf(const lint::Rule& rule) {
+  if (rule.group == &lint::kProject && rule.checkPool != nullptr) return CheckStage::Proving;
+  // A finding that a later stage may replace would otherwise come and go.
+  const auto replacesIt = [&rule](const lint::Rule* other) {
     const std::vector<std::string_view> names = splitAny(other->supersedes);
-    return searches(*other) && std::count(names.begin(), names.end(), rule.name) > 0;
+    return other->group->isAboutBehaviour && std::count(names.begin(), names.end(), rule.name) > 0;
   };
   static const lint::Rules kAll = rules::allRules();
-  return searches(rule) || rule.checkComment != nullptr || std::any_of(kAll.begin(), kAll.end(), replacesIt);
+  const bool comesLater = rule.group->isAboutBehaviour || rule.checkComment != nullptr ||
+                          std::any_of(kAll.begin(), kAll.end(), replacesIt);
+  return comesLater ? CheckStage::Searching : CheckStage::Reading;
 }
 
-Revision::Findings runRules(Revision& revision, RuleSpeed speed) {
-  Revision::Findings findings = lintPools(revision, speed, &revision.isAbandoned());
+Revision::Findings runRules(Revision& revision, CheckStage stage) {
+  Revision::Findings findings = lintPools(revision, stage, &revision.isAbandoned());
   if (revision.isAbandoned()) return {};
-  revision.keepFindings(findings, speed == RuleSpeed::All);
+  revision.keepFindings(findings, stage);
   return findings;
 }
 
 Revision::Findings findingsSoFar(Revision& revision) {
   std::optional<Revision::Findings> findings = revision.awaitFindings();
-  return findings ? *std::move(findings) : lintPools(revision, RuleSpeed::Quick, nullptr);
+  return findings ? *std::move(findings) : lintPools(revision, CheckStage::Reading, nullptr);
 }
 
 RuleDiagnostic diagnosticAt(const lint::Report& report, const lint::FindingPlace& place,

@@ -15,14 +15,10 @@ struct RuleDiagnostic {
   Diagnostic diagnostic;
 };
 
-// The quick rules read what is written. The others search for examples and prove promises, which can take
-// seconds.
-enum class RuleSpeed : std::uint8_t { Quick, All };
-
-bool isSlowRule(const lint::Rule& rule);
+CheckStage stageOf(const lint::Rule& rule);
 
 // Keeps the findings in the revision. An abandoned one gives none.
-Revision::Findings runRules(Revision& revision, RuleSpeed speed);
+Revision::Findings runRules(Revision& revision, CheckStage stage);
 // Waits for the first that are published, but never for a slow rule.
 Revision::Findings findingsSoFar(Revision& revision);
 

@@ -170,9 +170,11 @@ std::optional<Revision::Findings> Revision::awaitFindings() {
   return findings_;
 }
 
-void Revision::keepFindings(Findings findings, bool areComplete) {
+void Revision::keepFindings(Findings findings, CheckStage stage) {
   const std::lock_guard lock(mutex_);
-  if (areComplete || !findings_) findings_ = std::move(findings);
+  if (stage < stageOfFindings_) return;
+  findings_ = std::move(findings);
+  stageOfFindings_ = stage;
   findingsChanged_.notify_all();
 }
 
@@ -197,12 +199,19 @@ std::string Revision::uriOf(const SourceFile& file) const { return shown(file).u
 
 Json Revision::rangeOf(const Span& span) const {
   const std::size_t hidden = shown(*span.file).hiddenBytes;
+  const std::string_view text = span.file->text();
   const auto positionAt = [&](std::size_t offset) {
-    const Span line = span.file->lineAt(offset);
-    const std::size_t begin = std::max(line.begin, hidden);
-    const Span before{span.file, begin, std::max(begin, std::min(offset, line.end))};
-    return Json::object(
-        {{"line", line.position().line - 1}, {"character", countUnits(before.text(), settings_.unit)}});
+    const Position position = span.file->position(offset);
+    const std::size_t begin = std::max(offset + 1 - position.column, hidden);
+    const bool splitsLineEnd = offset > 0 && text.substr(offset - 1).starts_with("\r\n");
+    const Span before{span.file, begin, std::max(begin, offset - (splitsLineEnd ? 1 : 0))};
+    const std::lock_guard lock(mutex_);
+    // Places mostly come in order, so a long line that has many is counted through once.
+    if (!before.contains(counted_) || counted_.begin != begin) counted_ = {span.file, begin, begin};
+    if (counted_.end == begin) unitsCounted_ = 0;
+    unitsCounted_ += countUnits(Span{span.file, counted_.end, before.end}.text(), settings_.unit);
+    counted_ = before;
+    return Json::object({{"line", position.line - 1}, {"character", unitsCounted_}});
   };
   return Json::object({{"start", positionAt(span.begin)}, {"end", positionAt(span.end)}});
 }

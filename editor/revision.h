@@ -28,6 +28,13 @@ struct ServerSettings {
   bool takesDisabledActions = false;
 };
 
+// Each stage has the rules of those before it too.
+enum class CheckStage : std::uint8_t {
+  Reading,    // What is written.
+  Searching,  // Example jobs, which can take seconds.
+  Proving,    // Promises, which can take minutes.
+};
+
 // A pool as one run of `lint` would have it.
 struct CheckedPool {
   pool::Pool pool;
@@ -75,7 +82,7 @@ class Revision {
   using Findings = std::vector<std::vector<lint::Report>>;
   // Nothing if the revision is abandoned before it has any.
   std::optional<Findings> awaitFindings();
-  void keepFindings(Findings findings, bool areComplete);
+  void keepFindings(Findings findings, CheckStage stage);
 
   // Whether it is for this root, and not a deeper one, to report on the file.
   bool reportsOn(const SourceFile& file) const;
@@ -116,7 +123,11 @@ class Revision {
 
   mutable std::mutex mutex_;
   mutable std::map<const SourceFile*, Shown> shown_;
+  // From the start of a line to the last position that was worked out.
+  mutable Span counted_;
+  mutable std::size_t unitsCounted_ = 0;
   std::optional<Findings> findings_;
+  CheckStage stageOfFindings_ = CheckStage::Reading;
   std::condition_variable findingsChanged_;
 };
 

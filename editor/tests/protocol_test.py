@@ -166,6 +166,7 @@ class Diagnostics(EditingTest):
         self.start(EXAMPLE_POOL | {".condor-policy.yaml": "promises:\n  calm: {property: never-evicted}\n"})
         self.edit("worker.conf")
         self.found("worker.conf", self.RANK)
+        self.found("worker.conf", "broken-promise")
         self.client.seen.clear()
         for lines in range(1, 4):
             self.edit("worker.conf", "#\n" * lines + EXAMPLE_POOL["worker.conf"])
@@ -173,7 +174,8 @@ class Diagnostics(EditingTest):
                              "$(IsAlert) * 70")
         for message in self.client.seen:
             if message["params"].get("uri") == self.uri("worker.conf"):
-                self.assertIn(self.RANK, [one["code"] for one in message["params"]["diagnostics"]])
+                codes = {one["code"] for one in message["params"]["diagnostics"]}
+                self.assertEqual(codes, {"knob-typo", self.RANK, "broken-promise"})
 
     def test_a_file_that_changes_on_disk(self) -> None:
         self.start(EXAMPLE_POOL,
