@@ -13,6 +13,15 @@ bool refuses(const classad::Ad& slot, const classad::Ad& job, const classad::Con
   return slot.has("Requirements") && classad::evaluate(policyTests().accepts, slot, &job, context).isFalse();
 }
 
+// The job as the shadow brings it.
+classad::Ad asStarted(const classad::Ad& job, const classad::Context& context) {
+  classad::AdBuilder started(job);
+  changesAtStart().forEachExpression([&](std::string_view name, const classad::Expr& change) {
+    started.set(name, classad::evaluate(change, job, nullptr, context));
+  });
+  return started.build();
+}
+
 }  // namespace
 
 std::optional<std::string> Slot::objection(const classad::Ad& job, const classad::Context& context) const {
@@ -24,7 +33,14 @@ std::optional<std::string> Slot::start(const classad::Ad& job, const ClaimRules&
                                        const classad::Context& context) {
   const classad::Context clock = timed(context, ad_);
   const classad::Ad claimed = claimIdle(ad_, job, rules, clock);
-  if (refuses(claimed, asConsumed(claimed, job, clock), clock)) {
+  // Nearly every startd has the constant False.
+  if (const classad::Expr isOwner = rules.configured.find("IsOwner");
+      isOwner && !isOwner.literal().isFalse() &&
+      classad::evaluate(policyTests().isOwner, withPolicy(rules, claimed), &job, clock).isTrue()) {
+    release(rules, clock);
+    return "the startd gives the claim up at once, since IS_OWNER is true";
+  }
+  if (refuses(claimed, asConsumed(claimed, asStarted(job, clock), clock), clock)) {
     release(rules, clock);
     return "the startd tests START again once the slot is claimed, and it is then not true";
   }
