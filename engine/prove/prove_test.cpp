@@ -150,7 +150,7 @@ TEST_CASE("nothing holds on what was not read or is not modelled") {
   for (const char* config : {"PREEMPT = random(10) > 20", "include command : /bin/policy", "BROKEN LINE",
                              "STARTD_CRON_JOBLIST = health\nPREEMPT = MY.Healthy =?= false",
                              "PREEMPT = $(DETECTED_CPUS) < 8", "STARTD.DAEMON_SHUTDOWN = KeyboardIdle < 60",
-                             "JOB_TRANSFORM_NAMES = a\nJOB_TRANSFORM_a = SET AllowedJobDuration 3600"}) {
+                             "JOB_TRANSFORM_NAMES = a\nJOB_TRANSFORM_a = SET TimerRemove 3600"}) {
     INFO(std::string(config));
     CHECK(eviction(config).starts_with("unknown"));
   }
@@ -191,15 +191,15 @@ TEST_CASE("a job must pass the startd's tests as it is when it starts, on the sl
     return outcome(
         config, {"can-start", "--job", "RequestCpus == 1 && RequestMemory == 1000 && RequestDisk <= 100000"});
   };
-  for (const char* config :
+  for (const std::string config :
        {"IS_OWNER = true", "RANK = 1\nSTART = CurrentRank < 1", "START = TARGET.JobStatus == 1",
         "START = time() - TARGET.EnteredCurrentStatus > 3600", "Offline = true\nSTARTD_ATTRS = Offline",
         "use FEATURE : PartitionableSlot\nSLOT_TYPE_1_START ="}) {
     CAPTURE(config);
     CHECK(start(config) == start("START = false"));
   }
-  for (const char* config : {"IS_OWNER = KeyboardIdle < 900", "START = TARGET.JobStatus <= 2",
-                             "MODIFY_REQUEST_EXPR_REQUESTCPUS = 1"}) {
+  for (const std::string config : {"IS_OWNER = KeyboardIdle < 900", "START = TARGET.JobStatus <= 2",
+                                   "MODIFY_REQUEST_EXPR_REQUESTCPUS = 1"}) {
     CAPTURE(config);
     CHECK(start(config) == "holds");
   }
@@ -212,8 +212,14 @@ TEST_CASE("a job must pass the startd's tests as it is when it starts, on the sl
 
 TEST_CASE("an idle slot may be running its benchmarks") {
   const std::string policy = kRank + "NEGOTIATOR_PRE_JOB_RANK = Activity == \"Idle\"\n";
-  CHECK(outcome(policy, {"idle-first"}) == "rank-preemption");
+  CHECK(outcome(policy + "RunBenchmarks = LastBenchmark == 0", {"idle-first"}) == "rank-preemption");
   CHECK(outcome(policy + "RunBenchmarks = false", {"idle-first"}) == "holds");
+}
+
+TEST_CASE("a partitionable slot whose dynamic slots are merged has a RemoteUser, but no RemoteOwner") {
+  const std::string policy = kRank + "ALLOW_PSLOT_PREEMPTION = true\nNEGOTIATOR_PRE_JOB_RANK = ";
+  CHECK(outcome(policy + "isUndefined(RemoteOwner)", {"idle-first"}) == "rank-preemption");
+  CHECK(outcome(policy + "isUndefined(RemoteUser)", {"idle-first"}) == "holds");
 }
 
 TEST_CASE("a periodic expression is cut to a whole number") {

@@ -86,11 +86,11 @@ AdId Scenario::addEntered(AdId slot, std::string_view state) {
 
 AdId Scenario::addStarted(AdId job, const NameSet& read) {
   AdId started = job;
-  startd::changesAtStart().forEachExpression([&](std::string_view name, const classad::Expr& change) {
-    if (!read.contains(name)) return;
+  for (const std::string_view name : startd::changesAtStart().names()) {
+    if (!read.contains(name)) continue;
     if (started == job) started = addCopy(job);
-    question_.derive(started, std::string(name), term(change, job));
-  });
+    question_.derive(started, std::string(name), term(startd::changesAtStart().find(name), job));
+  }
   return started;
 }
 

@@ -16,9 +16,8 @@ bool refuses(const classad::Ad& slot, const classad::Ad& job, const classad::Con
 // The job as the shadow brings it.
 classad::Ad asStarted(const classad::Ad& job, const classad::Context& context) {
   classad::AdBuilder started(job);
-  changesAtStart().forEachExpression([&](std::string_view name, const classad::Expr& change) {
-    started.set(name, classad::evaluate(change, job, nullptr, context));
-  });
+  for (const std::string_view name : changesAtStart().names())
+    started.set(name, classad::evaluate(changesAtStart().find(name), job, nullptr, context));
   return started.build();
 }
 
