@@ -31,7 +31,7 @@ It accepts one whose line Jinja joins to the next.
 
   $ printf 'use ROLE : Execute\nRANKK = {%% if x %%}1{%% endif %%}\nSTART = True\n' > joined.conf.j2
   $ echo '{"baseline_version":1,"findings":[{"file":"joined.conf.j2","fingerprint":"d4bff3bdac1e78a107d8ece92fb99e09"}]}' > stored.json
-  $ left joined.conf.j2; left --baseline stored.json joined.conf.j2
+  $ left --select knob-typo joined.conf.j2; left --select knob-typo --baseline stored.json joined.conf.j2
   ["knob-typo"]
   []
 
