@@ -1,6 +1,8 @@
 #include "engine/classad/ad.h"
 
 #include <algorithm>
+#include <array>
+#include <bitset>
 #include <unordered_set>
 #include <utility>
 
@@ -15,34 +17,53 @@ class AdLayer {
   using Change = AdBuilder::Change;
 
   AdLayer(std::vector<Change> changes, std::shared_ptr<const AdLayer> below)
-      : index_(changes.size()), below_(std::move(below)) {
-    changes_.reserve(changes.size());
-    for (Change& change : changes) {
+      : below_(std::move(below)),
+        depth_(below_ ? below_->depth_ + 1 : 1),
+        changes_(std::move(changes)),
+        index_(changes_.size()) {
+    std::size_t kept = 0;
+    for (Change& change : changes_) {
       const Name name(change.name, change.hash);
       if (const std::uint32_t earlier = positionOf(name); earlier != NameIndex::kAbsent) {
         changes_[earlier].expr = std::move(change.expr);
         continue;
       }
-      index_.set(name, changes_.size(), [this](std::size_t at) { return nameAt(at); });
-      changes_.push_back(std::move(change));
+      index_.set(name, kept, [this](std::size_t at) { return nameAt(at); });
+      if (&change != &changes_[kept]) changes_[kept] = std::move(change);
+      ++kept;
+      mayHave_.set(name.hash() >> kSieveShift);
     }
+    changes_.erase(changes_.begin() + static_cast<std::ptrdiff_t>(kept), changes_.end());
   }
 
-  // Each layer is well under half the size of the one below it, so that there are few however many changes
-  // are made one at a time, and a small change to a large ad copies little.
-  static std::shared_ptr<const AdLayer> stack(std::vector<Change> changes,
-                                              std::shared_ptr<const AdLayer> below) {
-    while (below && below->changes_.size() <= 4 * changes.size()) {
-      changes.insert(changes.begin(), below->changes_.begin(), below->changes_.end());
-      below = below->below_;
+  // Most ads get a few changes and are then dropped, so layers are merged only once there are many. A large
+  // one is the base of many ads, and is merged only with as much again: that keeps the layers few however
+  // many changes are made one at a time.
+  static std::shared_ptr<const AdLayer> stack(const std::vector<Change>& changes,
+                                              const std::shared_ptr<const AdLayer>& top) {
+    constexpr std::size_t kManyLayers = 7;
+    constexpr std::size_t kLarge = 80;
+    const bool merges = top && top->depth_ >= kManyLayers;
+    std::size_t size = changes.size();
+    const std::shared_ptr<const AdLayer>* below = &top;
+    while (merges && *below && (*below)->changes_.size() <= std::max(kLarge, size)) {
+      size += (*below)->changes_.size();
+      below = &(*below)->below_;
     }
-    return std::make_shared<const AdLayer>(std::move(changes), std::move(below));
+    std::vector<Change> merged;
+    merged.reserve(size);
+    if (top) top->appendDownTo(below->get(), merged);
+    merged.insert(merged.end(), changes.begin(), changes.end());
+    return std::make_shared<const AdLayer>(std::move(merged), *below);
   }
 
   const Expr* find(Name name) const {
-    const std::uint32_t at = positionOf(name);
-    if (at != NameIndex::kAbsent) return &changes_[at].expr;
-    return below_ ? below_->find(name) : nullptr;
+    for (const AdLayer* layer = this; layer != nullptr; layer = layer->below_.get()) {
+      if (!layer->mayHave_[name.hash() >> kSieveShift]) continue;
+      const std::uint32_t at = layer->positionOf(name);
+      if (at != NameIndex::kAbsent) return &layer->changes_[at].expr;
+    }
+    return nullptr;
   }
 
   bool removesAny() const {
@@ -56,21 +77,43 @@ class AdLayer {
     for (std::size_t at = 0; at < changes_.size(); ++at) names.push_back(nameAt(at));
   }
 
+  // Oldest first, without those of `end`.
+  void appendDownTo(const AdLayer* end, std::vector<Change>& changes) const {
+    if (this == end) return;
+    if (below_) below_->appendDownTo(end, changes);
+    changes.insert(changes.end(), changes_.begin(), changes_.end());
+  }
+
  private:
   Name nameAt(std::size_t at) const { return {changes_[at].name, changes_[at].hash}; }
   std::uint32_t positionOf(Name name) const {
     return index_.find(name, [this](std::size_t at) { return nameAt(at); });
   }
 
+  // By the first byte of a name's hash. Most names are not in most layers, and this tells so without a
+  // further miss of the processor's cache.
+  static constexpr unsigned kSieveShift = 24;
+  std::bitset<256> mayHave_;
+  std::shared_ptr<const AdLayer> below_;
+  std::size_t depth_;
   std::vector<Change> changes_;
   NameIndex index_;
-  std::shared_ptr<const AdLayer> below_;
 };
 
 namespace {
 
 std::uint32_t storedPosition(const StoredAd* stored, Name name) {
   return stored != nullptr ? stored->shape().find(name) : NameIndex::kAbsent;
+}
+
+// A simulation writes the same few states, names and times over and over, and a node costs far more to make
+// than to share. `hash` picks the one place where an equal one may be kept.
+template <typename IsSame, typename Make>
+Expr recentLiteral(std::size_t hash, const IsSame& isSame, const Make& make) {
+  thread_local std::array<Expr, 1021> recent;
+  Expr& kept = recent[hash % recent.size()];
+  if (!kept || !isSame(kept.literal())) kept = Expr::literal(make());
+  return kept;
 }
 
 // A plain value or a list of them, such as a partitionable slot's account of its children.
@@ -200,18 +243,34 @@ Ad Ad::without(Name name) const { return with(name, Expr()); }
 AdBuilder::AdBuilder(Ad base) : base_(std::move(base)) {}
 
 AdBuilder& AdBuilder::set(Name name, Expr expr) {
+  constexpr std::size_t kUsualChanges = 16;
+  if (changes_.empty()) changes_.reserve(kUsualChanges);
   changes_.push_back({std::string(name.text()), name.hash(), std::move(expr)});
   return *this;
 }
 
-AdBuilder& AdBuilder::set(Name name, Value value) { return set(name, Expr::literal(std::move(value))); }
+AdBuilder& AdBuilder::set(Name name, Value value) {
+  if (value.type() != Type::Integer && value.type() != Type::Boolean)
+    return set(name, Expr::literal(std::move(value)));
+  const std::size_t hash =
+      static_cast<std::size_t>(value.asInteger()) + (value.type() == Type::Boolean ? 500 : 0);
+  const auto isSame = [&value](const Value& kept) {
+    return kept.type() == value.type() && kept.asInteger() == value.asInteger();
+  };
+  return set(name, recentLiteral(hash, isSame, [&value] { return value; }));
+}
+
 AdBuilder& AdBuilder::setBoolean(Name name, bool value) { return set(name, Value::boolean(value)); }
 AdBuilder& AdBuilder::setInteger(Name name, std::int64_t value) { return set(name, Value::integer(value)); }
 AdBuilder& AdBuilder::setReal(Name name, double value) { return set(name, Value::real(value)); }
 AdBuilder& AdBuilder::remove(Name name) { return set(name, Expr()); }
 
 AdBuilder& AdBuilder::setString(Name name, std::string_view value) {
-  return set(name, Value::string(std::string(value)));
+  const auto isSame = [value](const Value& kept) {
+    return kept.type() == Type::String && kept.asString() == value;
+  };
+  return set(name, recentLiteral(std::hash<std::string_view>()(value), isSame,
+                                 [value] { return Value::string(std::string(value)); }));
 }
 
 AdBuilder& AdBuilder::setAll(const Ad& other) {
@@ -219,6 +278,10 @@ AdBuilder& AdBuilder::setAll(const Ad& other) {
   if (changes_.empty() && !base_.overlay_ && !other.stored_ && other.overlay_ &&
       !other.overlay_->removesAny()) {
     base_.overlay_ = other.overlay_;
+    return *this;
+  }
+  if (!other.stored_ && other.overlay_ && !other.overlay_->removesAny()) {
+    other.overlay_->appendDownTo(nullptr, changes_);
     return *this;
   }
   for (const Name name : other.names()) set(name, other.find(name));

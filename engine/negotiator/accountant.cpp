@@ -15,6 +15,16 @@ void addUsage(double& usage, double weight) {
   usage = std::max(0.0, std::nearbyint((usage + weight) * 1e6) / 1e6);
 }
 
+// `kept` is the part of the old priority that is left.
+void agePriority(Account& account, double kept) {
+  // A priority that was given outright may be below what any history leads to.
+  const double real = account.priority / account.factor;
+  const double next = std::max(real * kept + account.usage * (1 - kept), std::min(real, kBestRealPriority));
+  if (next == real) return;
+  account.priority = next * account.factor;
+  account.priorityAssumed = false;
+}
+
 }  // namespace
 
 Accountant::Accountant(const Policy& policy, const Priorities& priorities)
@@ -37,6 +47,7 @@ AccountId Accountant::accountOf(const std::string& submitter) {
   account.priorityAssumed = !standing.priority;
   account.ceiling = standing.ceiling;
   account.floor = standing.floor;
+  agePriority(account, decay_);
   accounts_.push_back(std::move(account));
   return entry->second;
 }
@@ -61,14 +72,32 @@ double Accountant::publishedQuota(GroupId group) const {
   return group == kRootGroup && policy_.quotas.anyRegroups ? quotas_[group].subtree : quotas_[group].own;
 }
 
-Priorities Accountant::aged(std::int64_t seconds) const {
+void Accountant::beginMatches() {
+  usageBeforeMatches_.clear();
+  for (const Account& account : accounts_) usageBeforeMatches_.push_back(account.usage);
+  groupUsageBeforeMatches_ = groupUsage_;
+  limitsBeforeMatches_ = limits_;
+}
+
+void Accountant::forgetMatches() {
+  usageBeforeMatches_.resize(accounts_.size());
+  for (AccountId id = 0; id < accounts_.size(); ++id) accounts_[id].usage = usageBeforeMatches_[id];
+  groupUsage_ = groupUsageBeforeMatches_;
+  limits_ = limitsBeforeMatches_;
+  ++revision_;
+}
+
+void Accountant::age(std::int64_t seconds) {
   const double kept = std::pow(0.5, static_cast<double>(seconds) / policy_.accounting.halfLife);
+  for (Account& account : accounts_) agePriority(account, kept);
+  decay_ *= kept;
+  ++revision_;
+}
+
+Priorities Accountant::priorities() const {
   Priorities result = priorities_;
   for (const Account& account : accounts_) {
-    // A priority that was given outright may be below what any history leads to.
-    const double real = account.priority / account.factor;
-    const double next = std::max(real * kept + account.usage * (1 - kept), std::min(real, kBestRealPriority));
-    if (next != real) result[account.name].priority = next * account.factor;
+    if (!account.priorityAssumed) result[account.name].priority = account.priority;
   }
   return result;
 }

@@ -29,7 +29,7 @@ struct Account {
   double usage = 0;
 };
 
-// Each submitter's and group's priority and usage during one cycle.
+// Each submitter's and group's priority and usage.
 class Accountant {
  public:
   Accountant(const Policy& policy, const Priorities& priorities);
@@ -54,8 +54,14 @@ class Accountant {
   LimitUsage& limits() { return limits_; }
   const LimitUsage& limits() const { return limits_; }
 
-  // The priorities after the present usage has gone on for a while.
-  Priorities aged(std::int64_t seconds) const;
+  // What is charged after beginMatches() is taken back by forgetMatches().
+  void beginMatches();
+  void forgetMatches();
+
+  // The present usage goes on for a while, and the priorities follow.
+  void age(std::int64_t seconds);
+  // As they now stand.
+  Priorities priorities() const;
 
  private:
   double defaultFactor(const std::string& submitter, GroupId group) const;
@@ -68,6 +74,12 @@ class Accountant {
   std::vector<Quota> quotas_;
   LimitUsage limits_;
   std::uint64_t revision_ = 0;
+  // How much is left of the priorities that were given.
+  double decay_ = 1;
+
+  std::vector<double> usageBeforeMatches_;
+  std::vector<double> groupUsageBeforeMatches_;
+  LimitUsage limitsBeforeMatches_;
 };
 
 }  // namespace condor_policy::negotiator

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <iterator>
 #include <mutex>
 #include <string_view>
 #include <utility>
@@ -40,13 +41,18 @@ constexpr std::array kNeverSignificant = {"CurrentTime",
 // Collects the names that expressions look for outside a slot's ad.
 class OutsideNames {
  public:
-  explicit OutsideNames(NameSet& found) : found_(found) {}
+  OutsideNames(NameSet& found, NameSet& mentioned) : found_(found), mentioned_(mentioned) {}
 
   void add(const classad::Expr& expr, const classad::Ad& slot) {
     if (!expr || expr.kind() == classad::Kind::Literal || expr.kind() == classad::Kind::List) return;
     const auto [entry, isNew] = undecided_.try_emplace(expr.identity());
     std::vector<classad::Expr>& references = entry->second.references;
-    if (isNew) entry->second = {expr, classad::references(expr)};
+    if (isNew) {
+      entry->second = {expr, classad::references(expr)};
+      for (const classad::Expr& reference : references) {
+        if (!mentioned_.contains(reference.name())) mentioned_.emplace(reference.name());
+      }
+    }
     std::erase_if(references, [&](const classad::Expr& reference) {
       if (reference.scope() != classad::Scope::Target && slot.has(reference.key())) return false;
       found_.emplace(reference.name());
@@ -62,29 +68,32 @@ class OutsideNames {
   };
 
   NameSet& found_;
+  NameSet& mentioned_;
   std::unordered_map<const void*, Walked> undecided_;
 };
 
-NameSet namesInSlots(const std::vector<classad::Ad>& slots) {
+NameSet namesInSlots(const std::vector<classad::Ad>& slots, NameSet& allMentioned) {
   NameSet all;
   std::mutex mutex;
   forEachPart(slots.size(), [&](std::size_t begin, std::size_t end) {
     NameSet names;
-    OutsideNames outside(names);
+    NameSet mentioned;
+    OutsideNames outside(names, mentioned);
     for (std::size_t at = begin; at < end; ++at) {
       slots[at].forEachExpression(
           [&](std::string_view, const classad::Expr& expr) { outside.add(expr, slots[at]); });
     }
     const std::lock_guard lock(mutex);
     all.merge(names);
+    allMentioned.merge(mentioned);
   });
   return all;
 }
 
 // A knob's names are looked for in one slot.
-NameSet namesInKnobs(const Policy& policy, const classad::Ad& slot) {
+NameSet namesInKnobs(const Policy& policy, const classad::Ad& slot, NameSet& mentioned) {
   NameSet names;
-  OutsideNames outside(names);
+  OutsideNames outside(names, mentioned);
   for (const classad::Expr* knob :
        {&policy.preemptionRequirements, &policy.preemptionRank, &policy.preJobRank, &policy.postJobRank}) {
     outside.add(*knob, slot);
@@ -101,7 +110,8 @@ classad::Ad sampleSlot(const Policy& policy, const std::vector<classad::Ad>& slo
 }
 
 bool knobsNameCopiedAttribute(const Policy& policy) {
-  const NameSet names = namesInKnobs(policy, {});
+  NameSet mentioned;
+  const NameSet names = namesInKnobs(policy, {}, mentioned);
   return std::any_of(policy.startdJobAttributes.begin(), policy.startdJobAttributes.end(),
                      [&names](const std::string& name) { return names.contains(name); });
 }
@@ -110,10 +120,10 @@ bool knobsNameCopiedAttribute(const Policy& policy) {
 
 Autoclusters::Autoclusters(const Policy& policy, const std::vector<classad::Ad>& slots, bool forOneJob)
     : forOneJob_(forOneJob && !knobsNameCopiedAttribute(policy)),
-      significant_(namesInKnobs(policy, sampleSlot(policy, slots))),
+      significant_(namesInKnobs(policy, sampleSlot(policy, slots), mentioned_)),
       withheld_(kNeverSignificant.begin(), kNeverSignificant.end()) {
   withheld_.insert(policy.insignificantAttributes.begin(), policy.insignificantAttributes.end());
-  if (!forOneJob_) significant_.merge(namesInSlots(slots));
+  if (!forOneJob_) significant_.merge(namesInSlots(slots, mentioned_));
   for (const std::string& name : withheld_) significant_.erase(name);
   significant_.insert({"Requirements", "Rank", "ConcurrencyLimits", "FlockTo"});
   // Of these, the schedd sends just the ones that a slot reads. Only a knob could miss the others.
@@ -121,16 +131,43 @@ Autoclusters::Autoclusters(const Policy& policy, const std::vector<classad::Ad>&
   for (const char* alwaysSent : {"Owner", "ClusterId", "ProcId", "GlobalJobId"}) withheld_.erase(alwaysSent);
 }
 
-Autoclusters::Member Autoclusters::add(const classad::Ad& job) {
-  const NameSet sent = withOwnReferences(job, significant_);
+std::string Autoclusters::signatureOf(const classad::Ad& job, const SentNames& names) {
   std::string signature;
-  for (const std::string& name : sent) fingerprints_.append(job, name, signature += toLower(name));
+  for (const auto& [name, hash] : names.sent) fingerprints_.append(job, {name, hash}, signature);
+  return signature;
+}
+
+Autoclusters::SentNames& Autoclusters::namesOf(const classad::Ad& job) {
+  const NameSet sent = withOwnReferences(job, significant_);
+  for (const std::string& name : sent) {
+    const classad::Expr expr = job.find(name);
+    if (!expr || expr.kind() == classad::Kind::Literal) continue;
+    for (std::string& reference : classad::referencedNames(expr)) mentioned_.insert(std::move(reference));
+  }
+  const auto [entry, isNew] = byNames_.try_emplace(toLower(join(sent, " ")));
+  SentNames& names = entry->second;
+  if (!isNew) return names;
+  for (const std::string& name : sent) names.sent.emplace_back(name, classad::Name(name).hash());
+  std::copy_if(withheld_.begin(), withheld_.end(), std::back_inserter(names.withheld),
+               [&sent](const std::string& name) { return !sent.contains(name); });
+  return names;
+}
+
+Autoclusters::Member Autoclusters::add(const classad::Ad& job) {
+  // A job that agrees with another on all that is sent of that one has no more to send.
+  std::string signature = lastNames_ != nullptr ? signatureOf(job, *lastNames_) : "";
+  if (lastNames_ == nullptr || !lastNames_->autoclusters.contains(signature)) {
+    lastNames_ = &namesOf(job);
+    signature = signatureOf(job, *lastNames_);
+  }
+  const auto [entry, isNew] = lastNames_->autoclusters.try_emplace(std::move(signature), count_);
+  if (isNew) ++count_;
 
   classad::AdBuilder request(job);
-  for (const std::string& name : withheld_) {
-    if (job.has(name) && !sent.contains(name)) request.remove(name);
+  for (const std::string& name : lastNames_->withheld) {
+    if (job.has(name)) request.remove(name);
   }
-  return {numbers_.try_emplace(std::move(signature), numbers_.size()).first->second, request.build()};
+  return {entry->second, request.build()};
 }
 
 }  // namespace condor_policy::negotiator

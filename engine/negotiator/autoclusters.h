@@ -1,8 +1,11 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
+#include <string_view>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "engine/negotiator/policy.h"
@@ -24,15 +27,30 @@ class Autoclusters {
   // nothing to tell apart, it is left out where it cannot change the request.
   Autoclusters(const Policy& policy, const std::vector<classad::Ad>& slots, bool forOneJob);
 
-  bool isForOneJob() const { return forOneJob_; }
   Member add(const classad::Ad& job);
+  // Whether a slot, a knob or a job so far has an expression with this name in it. Not for `forOneJob`.
+  bool isMentioned(std::string_view name) const { return mentioned_.contains(name); }
 
  private:
+  // What the schedd sends of a job follows from the expressions in it, so many autoclusters have one of
+  // these.
+  struct SentNames {
+    std::vector<std::pair<std::string, std::uint32_t>> sent;
+    std::vector<std::string> withheld;
+    std::unordered_map<std::string, std::size_t> autoclusters;
+  };
+
+  std::string signatureOf(const classad::Ad& job, const SentNames& names);
+  SentNames& namesOf(const classad::Ad& job);
+
   bool forOneJob_;
+  NameSet mentioned_;
   NameSet significant_;
   NameSet withheld_;
   Fingerprints fingerprints_;
-  std::unordered_map<std::string, std::size_t> numbers_;
+  std::unordered_map<std::string, SentNames> byNames_;
+  SentNames* lastNames_ = nullptr;
+  std::size_t count_ = 0;
 };
 
 }  // namespace condor_policy::negotiator

@@ -59,8 +59,9 @@ double LimitSizes::sizeOf(std::string_view limit) const {
   return knob ? sizes_.at(*knob) : kUnconfiguredLimit;
 }
 
-void LimitUsage::charge(std::string_view list) {
-  for (const LimitRequest& request : parseLimits(list)) inUse_[std::string(request.name)] += request.amount;
+void LimitUsage::charge(std::string_view list, double times) {
+  for (const LimitRequest& request : parseLimits(list))
+    inUse_[std::string(request.name)] += times * request.amount;
 }
 
 std::optional<FullLimit> LimitUsage::firstFull(std::string_view list, const LimitSizes& sizes) const {

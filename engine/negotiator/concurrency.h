@@ -35,7 +35,8 @@ struct FullLimit {
 // What is in use of each limit. A list is a job's ConcurrencyLimits, such as "matlab, db:2".
 class LimitUsage {
  public:
-  void charge(std::string_view list);
+  // With -1 for `times`, it is given back.
+  void charge(std::string_view list, double times = 1);
   // The first limit on the list that has no room.
   std::optional<FullLimit> firstFull(std::string_view list, const LimitSizes& sizes) const;
 

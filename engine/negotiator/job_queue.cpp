@@ -55,42 +55,42 @@ std::string limitsOf(const classad::Ad& job, const classad::Ad& slot, const clas
   return classad::evaluateAttribute("ConcurrencyLimits", job, &slot, context).toString().value_or("");
 }
 
-void JobQueue::append(QueuedJob job) {
-  const std::size_t place = entries_.size();
-  if (const auto [last, isFirst] = lasts_.try_emplace(job.autocluster, place); isFirst) {
-    firsts_.insert(place);
-  } else {
-    entries_[std::exchange(last->second, place)].next = place;
+void JobQueue::add(const QueuePlace& place, QueuedJob job) {
+  std::set<QueuePlace>& alike = byAutocluster_[job.autocluster];
+  const QueuedJob& added = jobs_.emplace_hint(jobs_.end(), place, std::move(job))->second;
+  if (alike.empty() || place < *alike.begin()) {
+    if (!alike.empty()) firsts_.erase(*alike.begin());
+    firsts_.emplace(place, &added);
   }
-  entries_.push_back({std::move(job)});
+  alike.insert(alike.end(), place);
 }
 
-std::vector<JobQueue::Run> JobQueue::runs() const {
-  std::vector<Run> runs;
-  for (std::size_t place = 0; place < entries_.size(); ++place) {
-    if (!waits(place)) continue;
-    if (runs.empty() || (*this)[runs.back().head].autocluster != (*this)[place].autocluster) {
-      runs.push_back({place});
-    }
-    ++runs.back().count;
+std::optional<QueuedJob> JobQueue::take(QueuePlace place) {
+  auto entry = jobs_.extract(place);
+  if (entry.empty()) return std::nullopt;
+  const auto alike = byAutocluster_.find(entry.mapped().autocluster);
+  alike->second.erase(place);
+  const bool wasFirst = firsts_.erase(place) > 0;
+  if (alike->second.empty()) {
+    byAutocluster_.erase(alike);
+  } else if (wasFirst) {
+    firsts_.emplace(*alike->second.begin(), &jobs_.at(*alike->second.begin()));
   }
-  return runs;
+  return std::move(entry.mapped());
 }
 
-void JobQueue::remove(std::size_t place) {
-  entries_[place].waits = false;
-  if (firsts_.erase(place) == 0) return;
-  std::optional<std::size_t> next = entries_[place].next;
-  while (next && !waits(*next)) next = entries_[*next].next;
-  if (next) firsts_.insert(*next);
+std::optional<QueuePlace> JobQueue::nextOf(std::size_t autocluster, const QueuePlace& after) const {
+  const auto alike = byAutocluster_.find(autocluster);
+  if (alike == byAutocluster_.end()) return std::nullopt;
+  const auto next = alike->second.upper_bound(after);
+  return next == alike->second.end() ? std::nullopt : std::optional(*next);
 }
 
-std::optional<std::size_t> JobQueue::firstThatFits(const classad::Ad& slot, const std::string& limits,
-                                                   const classad::Context& context,
-                                                   std::optional<std::size_t> matchedFor) const {
-  for (const std::size_t place : firsts_) {
-    const QueuedJob& job = (*this)[place];
-    if (job.autocluster == matchedFor || suitsClaim(job.request, slot, limits, context)) return place;
+std::optional<QueuePlace> JobQueue::firstThatFits(const classad::Ad& slot, const std::string& limits,
+                                                  const classad::Context& context,
+                                                  std::optional<std::size_t> matchedFor) const {
+  for (const auto& [place, job] : firsts_) {
+    if (job->autocluster == matchedFor || suitsClaim(job->request, slot, limits, context)) return place;
   }
   return std::nullopt;
 }

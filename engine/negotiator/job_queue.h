@@ -1,8 +1,10 @@
 #pragma once
 
 #include <array>
+#include <compare>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -31,44 +33,40 @@ struct QueuedJob {
   classad::Ad request;
 };
 
-// One submitter's idle jobs on one schedd, in the order in which they are offered. A job is known by its
-// place.
+struct QueuePlace {
+  QueueOrder order = {};
+  // Tells apart jobs that are otherwise equal.
+  std::size_t serial = 0;
+
+  friend auto operator<=>(const QueuePlace&, const QueuePlace&) = default;
+};
+
+// One submitter's idle jobs on one schedd, in the order in which they are offered.
 class JobQueue {
  public:
-  // Neighbours of one autocluster, for which the negotiator sees one request.
-  struct Run {
-    std::size_t head = 0;
-    std::size_t count = 0;
-  };
+  using ByPlace = std::map<QueuePlace, QueuedJob>;
 
-  void append(QueuedJob job);
-  const QueuedJob& operator[](std::size_t place) const { return entries_[place].job; }
-  std::size_t size() const { return entries_.size(); }
+  void add(const QueuePlace& place, QueuedJob job);
+  // Nothing if it is not there.
+  std::optional<QueuedJob> take(QueuePlace place);
 
-  bool waits(std::size_t place) const { return entries_[place].waits; }
-  // Of the jobs that still wait.
-  std::vector<Run> runs() const;
-  void remove(std::size_t place);
+  const ByPlace& jobs() const { return jobs_; }
+  // The first job of each autocluster.
+  const std::map<QueuePlace, const QueuedJob*>& firsts() const { return firsts_; }
+  // The first job of an autocluster that comes after a place.
+  std::optional<QueuePlace> nextOf(std::size_t autocluster, const QueuePlace& after) const;
 
   // The job to which the schedd gives a claim that is not for any waiting job in particular: the first that
   // matches the slot, is ranked no lower than the slot's job, and has just the `limits` that were paid for.
   // Jobs of the autocluster that the slot was `matchedFor` are taken to pass.
-  std::optional<std::size_t> firstThatFits(const classad::Ad& slot, const std::string& limits,
-                                           const classad::Context& context,
-                                           std::optional<std::size_t> matchedFor = {}) const;
+  std::optional<QueuePlace> firstThatFits(const classad::Ad& slot, const std::string& limits,
+                                          const classad::Context& context,
+                                          std::optional<std::size_t> matchedFor = {}) const;
 
  private:
-  struct Entry {
-    QueuedJob job;
-    bool waits = true;
-    // The place of the next job of its autocluster.
-    std::optional<std::size_t> next = {};
-  };
-
-  std::vector<Entry> entries_;
-  // The first job that waits of each autocluster, and by autocluster the last that was appended.
-  std::set<std::size_t> firsts_;
-  std::unordered_map<std::size_t, std::size_t> lasts_;
+  ByPlace jobs_;
+  std::map<QueuePlace, const QueuedJob*> firsts_;
+  std::unordered_map<std::size_t, std::set<QueuePlace>> byAutocluster_;
 };
 
 // A job's concurrency limits on a slot; empty if it has none.

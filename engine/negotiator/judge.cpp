@@ -31,13 +31,14 @@ Request makeRequest(const classad::Ad& job, AccountId account, GroupId negotiati
 Judge::Judge(const Policy& policy, const SlotTests& tests, const Offers& offers,
              const classad::Context& context)
     : policy_(policy), tests_(tests), offers_(offers), currentAds_(offers), context_(context) {
-  shared_.reserve(kSlotRank + 1);
+  shared_.reserve(kFirstPreemptionTerm + tests.preemptionTerms.size());
   for (const NamedKey& key : tests.keys) shared_.emplace_back(key.expr, offers, context);
   for (const NamedTest* test : {&tests.jobAccepts, &tests.slotAccepts, &tests.rankPrefers, &tests.rival,
                                 &tests.preemptionRequirements, &tests.rankAllows}) {
     shared_.emplace_back(test->expr, offers, context);
   }
   shared_.emplace_back(classad::Expr::attribute("Rank", classad::Scope::My), offers, context);
+  for (const classad::Expr& term : tests.preemptionTerms) shared_.emplace_back(term, offers, context);
 }
 
 void Judge::setRequest(const Request& request, bool rankOnly) {
@@ -48,6 +49,45 @@ void Judge::setRequest(const Request& request, bool rankOnly) {
 
 void Judge::forget(std::size_t offer) {
   for (SharedExpression& expression : shared_) expression.forget(offer);
+}
+
+void Judge::reopen(std::int64_t now) {
+  context_.now = now;
+  families_.clear();
+  for (SharedExpression& expression : shared_) expression.reopen(now);
+}
+
+// The tests of a claim come first here. They read little, so their results are mostly known.
+OfferSet Judge::prospects() {
+  const Openings& openings = offers_.openings();
+  OfferSet found = openings.byRank;
+  shared_[kRankPrefers].dropRefusals(found);
+  if (!rankOnly_) {
+    found.add(openings.idle);
+    found.add(priorityProspects());
+  }
+  shared_[kJobAccepts].dropRefusals(found);
+  shared_[kSlotAccepts].dropRefusals(found);
+  found.add(openings.irregular);
+  return found;
+}
+
+OfferSet Judge::priorityProspects() {
+  OfferSet found = offers_.openings().byPriority;
+  for (std::size_t term = kFirstPreemptionTerm; term < shared_.size(); ++term)
+    shared_[term].dropRefusals(found);
+  if (shared_.size() == kFirstPreemptionTerm) shared_[kPreemptionRequirements].dropRefusals(found);
+  return found;
+}
+
+bool Judge::anyStopsAtShare() {
+  const auto stopsAtShare = [this](std::size_t offer) { return test(offer).stop == Stop::Share; };
+  return rankOnly_ && (offers_.openings().idle.any(stopsAtShare) || priorityProspects().any(stopsAtShare));
+}
+
+bool Judge::failsPreemptionTerm(std::size_t offer) {
+  return std::any_of(shared_.begin() + kFirstPreemptionTerm, shared_.end(),
+                     [offer](SharedExpression& term) { return term.at(offer).answer() == TestResult::No; });
 }
 
 Judgement Judge::test(std::size_t offer, SlotVerdict* verdict) {
@@ -125,7 +165,8 @@ void Judge::testPreemption(Judgement& judgement) {
   }
   judgement.kind = MatchKind::PriorityPreemption;
   if (passes(ask(kRival, offer), Stop::Rival, judgement) &&
-      passes(ask(kPreemptionRequirements, offer), Stop::PreemptionRequirements, judgement)) {
+      passes(failsPreemptionTerm(offer) ? TestResult::No : ask(kPreemptionRequirements, offer),
+             Stop::PreemptionRequirements, judgement)) {
     passes(ask(kRankAllows, offer), Stop::LowerRank, judgement);
   }
 }
@@ -143,6 +184,7 @@ void Judge::addKeys(Judgement& judgement) {
   const bool rankedAsIdle = judgement.merge && policy_.comparesPriorities();
   const MatchKind kind = rankedAsIdle ? MatchKind::Idle : judgement.kind;
   judgement.keys = {};
+  judgement.order = offers_[judgement.offer].order;
   judgement.keys.values[kKind] = static_cast<int>(kind);
   for (const Key key : {kPreJobRank, kJobRank, kPostJobRank, kPreemptionRank}) {
     if (key == kPreemptionRank && kind == MatchKind::Idle) break;

@@ -42,15 +42,15 @@ struct Judgement {
   bool cannotTell = false;
   MatchKind kind = MatchKind::Idle;
   SortKeys keys;
+  std::uint64_t order = 0;
   std::shared_ptr<const Merge> merge;
 };
 
 inline bool outranks(const Judgement& a, const Judgement& b) { return a.keys.values > b.keys.values; }
 
-// Equal slots go in the order in which they were given.
 inline bool comesBefore(const Judgement& a, const Judgement& b) {
   const std::partial_ordering order = a.keys.values <=> b.keys.values;
-  return std::is_neq(order) ? std::is_gt(order) : a.offer < b.offer;
+  return std::is_neq(order) ? std::is_gt(order) : a.order < b.order;
 }
 
 // Applies the per-slot tests to one request at a time. It changes no offer.
@@ -62,6 +62,10 @@ class Judge {
   void setRequest(const Request& request, bool rankOnly);
   const Request& request() const { return request_; }
 
+  // Far fewer offers than there are, and among them all that test() does not rule out.
+  OfferSet prospects();
+  // Whether an offer that is no prospect is one but for `rankOnly`.
+  bool anyStopsAtShare();
   // Every test up to the submitter's share. If `verdict` is given, its ads and children are filled in.
   Judgement test(std::size_t offer, SlotVerdict* verdict = nullptr);
   void addKeys(Judgement& judgement);
@@ -81,6 +85,8 @@ class Judge {
   void spendChildren(const Judgement& judgement);
   // After the offer's ad has changed.
   void forget(std::size_t offer);
+  // For another cycle.
+  void reopen(std::int64_t now);
 
  private:
   enum Shared : std::uint8_t {
@@ -90,7 +96,8 @@ class Judge {
     kRival,
     kPreemptionRequirements,
     kRankAllows,
-    kSlotRank
+    kSlotRank,
+    kFirstPreemptionTerm
   };
   // One of a partitionable slot's dynamic slots, from the parent's Child lists.
   struct Child {
@@ -109,6 +116,8 @@ class Judge {
   };
 
   TestResult ask(Shared test, std::size_t offer) { return shared_[test].at(offer).answer(); }
+  OfferSet priorityProspects();
+  bool failsPreemptionTerm(std::size_t offer);
   void testRequirements(Judgement& judgement, SlotVerdict* verdict);
   void testConsumption(const classad::Ad& slot, Judgement& judgement, SlotVerdict* verdict) const;
   void testRequirementsOn(const classad::Ad& slot, const classad::Ad& job, Judgement& judgement) const;
@@ -126,7 +135,8 @@ class Judge {
   const Offers& offers_;
   CurrentAds currentAds_;
   classad::Context context_;
-  // The sort keys, then the Shared tests.
+  // The sort keys, then the Shared tests, then the terms of PREEMPTION_REQUIREMENTS if it has several. A term
+  // reads less than the whole, so more slots and jobs share its result.
   std::vector<SharedExpression> shared_;
   std::unordered_map<std::size_t, Family> families_;
   Request request_;

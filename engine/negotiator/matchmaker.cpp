@@ -22,13 +22,26 @@ bool hasUnknownKey(const Judgement& judgement) {
 }  // namespace
 
 Matchmaker::Matchmaker(const Policy& policy, const std::vector<classad::Ad>& slots, Accountant& accountant,
-                       const classad::Context& context)
+                       const classad::Context& context, std::optional<std::uint64_t> seed)
     : policy_(policy),
       accountant_(accountant),
       context_(context),
       tests_(slotTests(policy)),
-      offers_(slots, policy, tests_, accountant, context),
+      offers_(slots, policy, tests_, accountant, context, seed),
       judge_(policy, tests_, offers_, context) {}
+
+bool Matchmaker::mayFindAny(bool rankOnly) const {
+  const Openings& openings = offers_.openings();
+  return !openings.byRank.empty() || !openings.irregular.empty() ||
+         (!rankOnly && (!openings.idle.empty() || !openings.byPriority.empty()));
+}
+
+void Matchmaker::reopen(std::int64_t now) {
+  context_.now = now;
+  dropCandidates();
+  for (const std::size_t offer : offers_.reopen(now)) judge_.forget(offer);
+  judge_.reopen(now);
+}
 
 std::optional<Pick> Matchmaker::find(const Search& search) {
   std::optional<Pick> pick = this->search(search, true);
@@ -85,19 +98,22 @@ void Matchmaker::dropCandidates() {
 
 void Matchmaker::scan(bool spendsChildren) {
   dropCandidates();
-  if (traced_) verdicts_ = longList<SlotVerdict>(offers_.size());
-  // Other scans find most of their answers remembered, and a merge depends on the merges before it.
-  if (traced_ && !policy_.pslotPreemption) return scanInParallel();
-  for (std::size_t offer = 0; offer < offers_.size(); ++offer) {
-    if (!traced_ && offers_[offer].barred != Stop::None) continue;
-    Judgement judgement = judge_.test(offer, traced_ ? &verdicts_[offer] : nullptr);
-    // A merge uses up its children's claims even if another slot wins.
-    if (spendsChildren && judgement.merge && !judgement.cannotTell) judge_.spendChildren(judgement);
-    if (!isRuledOut(judgement)) applyLimits(judgement);
-    if (judgement.stop == Stop::None) judge_.addKeys(judgement);
-    record(judgement);
-    if (judgement.stop == Stop::None) addCandidate(std::move(judgement));
-  }
+  if (!traced_)
+    return judge_.prospects().forEach([&](std::size_t offer) { consider(offer, spendsChildren); });
+  verdicts_ = longList<SlotVerdict>(offers_.size());
+  // A merge depends on the merges before it.
+  if (!policy_.pslotPreemption) return scanInParallel();
+  for (std::size_t offer = 0; offer < offers_.size(); ++offer) consider(offer, spendsChildren);
+}
+
+void Matchmaker::consider(std::size_t offer, bool spendsChildren) {
+  Judgement judgement = judge_.test(offer, traced_ ? &verdicts_[offer] : nullptr);
+  // A merge uses up its children's claims even if another slot wins.
+  if (spendsChildren && judgement.merge && !judgement.cannotTell) judge_.spendChildren(judgement);
+  if (!isRuledOut(judgement)) applyLimits(judgement);
+  if (judgement.stop == Stop::None) judge_.addKeys(judgement);
+  record(judgement);
+  if (judgement.stop == Stop::None) addCandidate(std::move(judgement));
 }
 
 void Matchmaker::scanInParallel() {
@@ -222,7 +238,12 @@ void Matchmaker::retest(Judgement& cached) {
   cached.stop = Stop::Share;
 }
 
-std::pair<double, classad::Ad> Matchmaker::take(const Pick& pick) {
+classad::Ad Matchmaker::slotAfter(const Pick& pick) const {
+  if (!offers_[pick.judgement.offer].hasConsumptionPolicy) return slotOf(pick);
+  return Consumption(slotOf(pick), judge_.request().ad, context_).remainingSlot();
+}
+
+double Matchmaker::take(const Pick& pick) {
   const Judgement& taken = pick.judgement;
   const classad::Ad slot = slotOf(pick);
   const double cost = judge_.costOf(taken);
@@ -230,15 +251,15 @@ std::pair<double, classad::Ad> Matchmaker::take(const Pick& pick) {
   record({.offer = taken.offer, .stop = Stop::Taken});
   if (!offers_[taken.offer].hasConsumptionPolicy) {
     offers_.withdraw(taken.offer);
-    return {cost, slot};
+    return cost;
   }
 
   // What is deducted from a merge is forgotten with the candidates.
-  classad::Ad remaining = Consumption(slot, judge_.request().ad, context_).remainingSlot();
+  const classad::Ad remaining = Consumption(slot, judge_.request().ad, context_).remainingSlot();
   offers_.consume(taken.offer, taken.merge ? std::nullopt : std::optional(remaining));
   judge_.forget(taken.offer);
   if (cacheKey_) putBack(taken, remaining);
-  return {cost, std::move(remaining)};
+  return cost;
 }
 
 void Matchmaker::chargeFor(const Judgement& taken, const classad::Ad& slot, double cost) {

@@ -46,7 +46,7 @@ struct Refusal {
   std::string subject = {};
 };
 
-// Finds slots for requests during one cycle, and hands them out. Like the negotiator it keeps the sorted
+// Finds slots for requests and hands them out. Like the negotiator it keeps the sorted
 // candidates of the last request for identical ones that follow, which changes results as well as saving
 // time.
 class Matchmaker {
@@ -61,19 +61,28 @@ class Matchmaker {
   };
 
   Matchmaker(const Policy& policy, const std::vector<classad::Ad>& slots, Accountant& accountant,
-             const classad::Context& context);
+             const classad::Context& context, std::optional<std::uint64_t> seed = {});
   Matchmaker(const Matchmaker&) = delete;
   Matchmaker& operator=(const Matchmaker&) = delete;
 
   const Offers& offers() const { return offers_; }
+  // False if every search would find nothing, and pass over nothing for a limit.
+  bool mayFindAny(bool rankOnly) const;
+
+  // See NegotiatorState.
+  void reopen(std::int64_t now);
+  void advertise(const classad::Ad& slot) { judge_.forget(offers_.advertise(slot)); }
+  void invalidate(const std::string& slot) { offers_.invalidate(slot); }
 
   // The rest of these concern the last search.
   std::optional<Pick> find(const Search& search);
   // The slot as its schedd gets it.
   classad::Ad slotOf(const Pick& pick) const { return judge_.slotOf(pick.judgement); }
   double costOf(const Pick& pick) const { return judge_.costOf(pick.judgement); }
-  // Hands the slot out and charges for it. Returns the cost, and the slot as it is afterwards.
-  std::pair<double, classad::Ad> take(const Pick& pick);
+  // The slot as the negotiator will have it after take().
+  classad::Ad slotAfter(const Pick& pick) const;
+  // Hands the slot out and charges for it. Returns the cost.
+  double take(const Pick& pick);
   Refusal refusal();
   // With `isLast`, no later choice will be asked for, and the verdicts are handed over without a copy.
   Choice choice(const std::optional<Pick>& pick, bool isLast);
@@ -102,6 +111,7 @@ class Matchmaker {
   std::optional<Pick> search(const Search& search, bool spendsChildren);
   void scan(bool spendsChildren);
   void scanInParallel();
+  void consider(std::size_t offer, bool spendsChildren);
   void addCandidate(Judgement judgement);
   void applyLimits(Judgement& judgement);
   bool hasRoomInLimits(const classad::Ad* slot);
@@ -115,6 +125,7 @@ class Matchmaker {
   void noteStop(const Judgement& judgement);
   void record(const Judgement& judgement);
   void describe(const Judgement& judgement, SlotVerdict& verdict) const;
+  bool anyFitsButFor(Stop bar);
 
   const Policy& policy_;
   Accountant& accountant_;

@@ -9,25 +9,27 @@
 
 namespace condor_policy::negotiator {
 
-Negotiation::Negotiation(const Policy& policy, const std::vector<classad::Ad>& slots,
-                         const Priorities& priorities, std::vector<Submitter>& submitters,
-                         const classad::Context& context, CycleOptions options)
-    : policy_(policy),
-      submitters_(submitters),
-      context_(context),
+Negotiation::Negotiation(NegotiatorState& negotiator, std::vector<Submitter*> submitters,
+                         CycleOptions options)
+    : policy_(negotiator.policy()),
+      submitters_(std::move(submitters)),
+      context_(negotiator.context()),
       options_(options),
-      accountant_(policy, priorities),
-      matchmaker_(policy, slots, accountant_, context) {
+      accountant_(negotiator.accountant()),
+      matchmaker_(negotiator.matchmaker()) {
   accountant_.divideQuotas(matchmaker_.offers().poolSize().forQuotas);
-  for (const Submitter& submitter : submitters) {
-    Bidder bidder{.account = accountant_.accountOf(submitter.name), .admitted = admits(submitter)};
-    for (std::size_t place = 0; place < submitter.queue.size(); ++place) {
-      if (submitter.queue[place].job != options.watchedJob) continue;
-      bidder.watchedAutocluster = submitter.queue[place].autocluster;
+  bidders_.reserve(submitters_.size());
+  for (const Submitter* submitter : submitters_) {
+    Bidder& bidder = bidders_.emplace_back(
+        Bidder{.account = accountant_.accountOf(submitter->name), .admitted = admits(*submitter)});
+    if (!options.watchedJob) continue;
+    for (const auto& [place, job] : submitter->queue.jobs()) {
+      if (job.job != options.watchedJob) continue;
+      bidder.watchedAutocluster = job.autocluster;
       ++bidder.watchedNodes;
     }
-    bidders_.push_back(std::move(bidder));
   }
+  accountant_.beginMatches();
 }
 
 bool Negotiation::admits(const Submitter& submitter) const {
@@ -61,7 +63,7 @@ void Negotiation::negotiateByGroup(const Roster& everyone) {
   std::vector<Roster> rosters(groups.size());
   std::vector<double> demand(groups.size());
   for (const std::size_t index : everyone) {
-    const Submitter& submitter = submitters_[index];
+    const Submitter& submitter = *submitters_[index];
     const GroupId group = accountant_[bidders_[index].account].group;
     rosters[group].push_back(index);
     if (group != kRootGroup && groups[group].regroups) rosters[kRootGroup].push_back(index);
@@ -99,7 +101,7 @@ void Negotiation::divide(const Pie& pie, Roster& roster) {
     if (!spin.allowsRankPreemption && isGroupFull(pie)) return;
     matchmaker_.dropCandidates();
     if (!policy_.considerPreemption) {
-      std::erase_if(roster, [this](std::size_t index) { return submitters_[index].idleJobs == 0; });
+      std::erase_if(roster, [this](std::size_t index) { return submitters_[index]->idleJobs == 0; });
     }
     measure(pie, roster, spin);
     if (!policy_.considerPreemption && spin.left <= 0) return;
@@ -108,7 +110,7 @@ void Negotiation::divide(const Pie& pie, Roster& roster) {
     std::map<std::pair<double, double>, std::size_t> rivals;
     for (const std::size_t index : roster) {
       keys[index] = orderKeyOf(index, pie, spin);
-      if (submitters_[index].idleJobs > 0) ++rivals[keys[index]];
+      if (submitters_[index]->idleJobs > 0) ++rivals[keys[index]];
     }
     if (number == 1) {
       std::stable_sort(roster.begin(), roster.end(),
@@ -123,7 +125,7 @@ void Negotiation::divide(const Pie& pie, Roster& roster) {
       Turn turn = sliceOf(index, pie, spin);
       turn.position = position + 1;
       turn.submitters = order.size();
-      turn.orderTie = submitters_[index].idleJobs > 0 && rivals[keys[index]] > 1;
+      turn.orderTie = submitters_[index]->idleJobs > 0 && rivals[keys[index]] > 1;
       submittersTied_ |= turn.orderTie && number == 1;
       if (takeTurn(index, std::move(turn), pie, spin) == TurnEnd::Satisfied) std::erase(roster, index);
     }

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "engine/negotiator/job_queue.h"
-#include "engine/negotiator/matchmaker.h"
+#include "engine/negotiator/negotiator_state.h"
 #include "engine/negotiator/watch.h"
 
 namespace condor_policy::negotiator {
@@ -17,9 +17,8 @@ namespace condor_policy::negotiator {
 // A match, with what the schedd needs to claim the slot.
 struct Grant {
   Match match;
-  // An index into the submitters, and the place of the job in its queue.
+  // An index into the submitters.
   std::size_t submitter = 0;
-  std::size_t place = 0;
   // The submitter's own group, and the one in whose turn it was matched.
   GroupId group = kRootGroup;
   GroupId negotiatingGroup = kRootGroup;
@@ -35,20 +34,19 @@ struct CycleOptions {
 // One negotiation cycle. It removes the jobs that it matches from their queues.
 class Negotiation {
  public:
-  Negotiation(const Policy& policy, const std::vector<classad::Ad>& slots, const Priorities& priorities,
-              std::vector<Submitter>& submitters, const classad::Context& context, CycleOptions options);
+  // Submitters of equal priority and usage take their turns in the order given.
+  Negotiation(NegotiatorState& negotiator, std::vector<Submitter*> submitters, CycleOptions options);
 
   // In the order made.
   std::vector<Grant> run();
 
   // These are for afterwards. Why a job is still in its queue:
-  Refusal refusalOf(std::size_t submitter, std::size_t place);
+  Refusal refusalOf(std::size_t submitter, const QueuedJob& job);
   // The watched job need not be in any queue; `request` is the job as the negotiator would get it.
   JobTrace trace(const std::string& submitter, const classad::Ad& request, bool jobStarts);
   bool submittersTied() const { return submittersTied_; }
   // With the usage that the cycle has left.
   std::vector<GroupStanding> groupStandings() const;
-  Priorities prioritiesAfter(std::int64_t seconds) const { return accountant_.aged(seconds); }
 
  private:
   // What the negotiator keeps of a submitter.
@@ -99,18 +97,18 @@ class Negotiation {
   // In turn.cpp.
   TurnEnd takeTurn(std::size_t submitter, Turn turn, const Pie& pie, Spin& spin);
   TurnEnd serveRequests(std::size_t submitter, Allowance allowance, double room, const Pie& pie, Spin& spin);
-  std::optional<Pick> findSlot(std::size_t submitter, std::size_t head, const Allowance& allowance,
+  std::optional<Pick> findSlot(std::size_t submitter, const QueuedJob& job, const Allowance& allowance,
                                GroupId group);
-  void hand(const Pick& pick, std::size_t submitter, std::size_t head, const Allowance& allowance,
-            GroupId group);
+  void hand(const Pick& pick, std::size_t submitter, const QueuePlace& headPlace, const QueuedJob& head,
+            const Allowance& allowance, GroupId group);
   Refusal holdUpOf(std::size_t submitter, double cost) const;
 
   const Policy& policy_;
-  std::vector<Submitter>& submitters_;
+  std::vector<Submitter*> submitters_;
   classad::Context context_;
   CycleOptions options_;
-  Accountant accountant_;
-  Matchmaker matchmaker_;
+  Accountant& accountant_;
+  Matchmaker& matchmaker_;
   std::vector<Bidder> bidders_;
   // By group; empty without quotas.
   std::vector<GroupStanding> standings_;

@@ -8,7 +8,9 @@
 
 #include "engine/negotiator/ads.h"
 #include "engine/negotiator/consumption.h"
+#include "engine/negotiator/openings.h"
 #include "engine/negotiator/references.h"
+#include "engine/source/chance.h"
 #include "engine/source/parallel.h"
 
 namespace condor_policy::negotiator {
@@ -58,8 +60,8 @@ classad::Ad abridgedClaimedSlot(const classad::Ad& slot) {
 }
 
 Offers::Offers(const std::vector<classad::Ad>& slots, const Policy& policy, const SlotTests& tests,
-               Accountant& accountant, const classad::Context& context)
-    : policy_(policy), accountant_(accountant), context_(context) {
+               Accountant& accountant, const classad::Context& context, std::optional<std::uint64_t> seed)
+    : policy_(policy), tests_(tests), accountant_(accountant), context_(context), seed_(seed) {
   poolSize_.lightestSlot = std::numeric_limits<double>::max();
   offers_ = longList<Offer>(slots.size());
   std::map<std::size_t, Ledger> ledgers;
@@ -67,27 +69,22 @@ Offers::Offers(const std::vector<classad::Ad>& slots, const Policy& policy, cons
   forEachPart(slots.size(), [&](std::size_t begin, std::size_t end) {
     Ledger ledger;
     ledger.entries.reserve(end - begin);
-    for (std::size_t index = begin; index < end; ++index) {
-      Offer& offer = offers_[index] = makeOffer(slots[index], tests);
-      Entry& entry = ledger.entries.emplace_back(entryOf(offer, ledger.submitters));
-      if (const auto holder = findHolder(slots[index], tests, offer))
-        entry.holder = ledger.submitters.add(*holder).number;
-      if (offer.barred != Stop::SlotConstraint) addNegotiatorAttributes(offer);
-    }
+    for (std::size_t index = begin; index < end; ++index)
+      ledger.entries.push_back(describe(slots[index], offers_[index], ledger.submitters));
     const std::lock_guard lock(mutex);
     ledgers[begin] = std::move(ledger);
   });
   for (const auto& [begin, ledger] : ledgers) enter(ledger, begin);
 }
 
-Offer Offers::makeOffer(const classad::Ad& slot, const SlotTests& tests) const {
+Offer Offers::makeOffer(const classad::Ad& slot) const {
   Offer offer;
   offer.name = nameOf(slot);
   offer.ad = slot;
-  const std::pair<const NamedTest&, Stop> gates[] = {{tests.inPool, Stop::SlotConstraint},
-                                                     {tests.preemptible, Stop::PreemptionOff},
-                                                     {tests.standsAlone, Stop::RolledUp},
-                                                     {tests.retired, Stop::Retirement}};
+  const std::pair<const NamedTest&, Stop> gates[] = {{tests_.inPool, Stop::SlotConstraint},
+                                                     {tests_.preemptible, Stop::PreemptionOff},
+                                                     {tests_.standsAlone, Stop::RolledUp},
+                                                     {tests_.retired, Stop::Retirement}};
   for (const auto& [test, stop] : gates) {
     const TestResult answer = ask(test, slot);
     if (answer == TestResult::Unknown) offer.doubt = stop;
@@ -121,35 +118,38 @@ TestResult Offers::ask(const NamedTest& test, const classad::Ad& slot) const {
 }
 
 // Settles Offer::claimed too. That test would only work the holder out again, if there plainly is one.
-std::optional<std::string> Offers::findHolder(const classad::Ad& slot, const SlotTests& tests,
-                                              Offer& offer) const {
+std::optional<std::string> Offers::findHolder(const classad::Ad& slot, Offer& offer) const {
   if (!policy_.considerPreemption) return std::nullopt;
   std::string holder = holderOf(slot);
-  offer.claimed = holder.empty() ? ask(tests.claimed, slot) : TestResult::Yes;
+  offer.claimed = holder.empty() ? ask(tests_.claimed, slot) : TestResult::Yes;
   return offer.claimed == TestResult::Yes ? std::optional(std::move(holder)) : std::nullopt;
 }
 
-Offers::Entry Offers::entryOf(const Offer& offer, TextNumbers& submitters) const {
+// All of an offer but its accounts and its order.
+Offers::Entry Offers::describe(const classad::Ad& slot, Offer& offer, TextNumbers& submitters) const {
+  offer = makeOffer(slot);
   Entry entry;
-  if (offer.barred == Stop::SlotConstraint) return entry;
-
-  if (!policy_.accounting.discountSuspended || stringIn(offer.ad, "Activity") != "Suspended") {
-    if (const auto payer = claimantOf(offer.ad)) entry.payer = submitters.add(*payer).number;
+  if (offer.barred != Stop::SlotConstraint) {
+    if (!policy_.accounting.discountSuspended || stringIn(offer.ad, "Activity") != "Suspended") {
+      if (const auto payer = claimantOf(offer.ad)) entry.payer = submitters.add(*payer).number;
+    }
+    entry.holdsLimits = offer.ad.has(kHeldLimits) || offer.ad.has(kPreemptingLimits);
+    weighInPool(offer);
+    addNegotiatorAttributes(offer);
   }
-  if (const auto limits = stringIn(offer.ad, kHeldLimits)) entry.limits.push_back(*limits);
-  if (const auto limits = stringIn(offer.ad, kPreemptingLimits); limits && !isAbridged(offer)) {
-    entry.limits.push_back(*limits);
-  }
+  if (const auto holder = findHolder(slot, offer)) entry.holder = submitters.add(*holder).number;
+  return entry;
+}
 
+void Offers::weighInPool(Offer& offer) const {
   if (policy_.poolSizeConstraint) {
     const classad::Ad seen = isAbridged(offer) ? abridgedClaimedSlot(offer.ad) : offer.ad;
-    if (!classad::evaluate(policy_.poolSizeConstraint, seen, nullptr, context_).isTrue()) return entry;
+    if (!classad::evaluate(policy_.poolSizeConstraint, seen, nullptr, context_).isTrue()) return;
   }
-  entry.countsInPool = true;
+  offer.countsInPool = true;
   const bool countsCores = offer.partitionable && !policy_.accounting.useSlotWeights;
-  entry.weightForQuotas =
+  offer.weightForQuotas =
       countsCores ? static_cast<double>(integerIn(offer.ad, "Cpus").value_or(1)) : offer.weight;
-  return entry;
 }
 
 void Offers::enter(const Ledger& ledger, std::size_t firstOffer) {
@@ -164,19 +164,32 @@ void Offers::enter(const Ledger& ledger, std::size_t firstOffer) {
     Offer& offer = offers_[firstOffer + at];
     if (entry.holder) offer.holder = accountOf(*entry.holder);
     if (entry.payer) offer.payer = accountOf(*entry.payer);
-    if (offer.barred != Stop::SlotConstraint) count(entry, offer);
+    offer.order = orderOf(offer.name);
+    if (entry.holdsLimits) chargeLimits(offer, 1);
+    count(offer, 1);
   }
 }
 
-void Offers::count(const Entry& entry, const Offer& offer) {
-  if (offer.payer) accountant_.charge(*offer.payer, offer.weight);
-  for (const std::string& limits : entry.limits) accountant_.limits().charge(limits);
-
-  poolSize_.lightestSlot = std::min(poolSize_.lightestSlot, offer.weight);
-  if (entry.countsInPool) poolSize_.weight += offer.weight;
-  poolSize_.forQuotas += entry.weightForQuotas;
+void Offers::count(const Offer& offer, int times) {
+  if (offer.barred == Stop::SlotConstraint) return;
+  if (offer.payer) accountant_.charge(*offer.payer, times * offer.weight);
+  if ((weights_[offer.weight] += times) == 0) weights_.erase(offer.weight);
+  poolSize_.lightestSlot = weights_.empty() ? std::numeric_limits<double>::max() : weights_.begin()->first;
+  if (offer.countsInPool) poolSize_.weight += times * offer.weight;
+  poolSize_.forQuotas += times * offer.weightForQuotas;
   // A rolled-up dynamic slot is never matched, but stays on the negotiator's list.
-  if (offer.barred == Stop::None || offer.barred == Stop::RolledUp) ++open_;
+  if (offer.barred == Stop::None || offer.barred == Stop::RolledUp) open_ += times;
+}
+
+void Offers::chargeLimits(const Offer& offer, int times) {
+  if (offer.barred == Stop::SlotConstraint) return;
+  if (const auto limits = stringIn(offer.ad, kHeldLimits)) accountant_.limits().charge(*limits, times);
+  if (const auto limits = stringIn(offer.ad, kPreemptingLimits); limits && !isAbridged(offer))
+    accountant_.limits().charge(*limits, times);
+}
+
+std::uint64_t Offers::orderOf(const std::string& name) {
+  return seed_ ? drawFor(*seed_, name) : nextOrder_++;
 }
 
 void Offers::addNegotiatorAttributes(Offer& offer) const {
@@ -190,10 +203,34 @@ void Offers::addNegotiatorAttributes(Offer& offer) const {
   }
 }
 
-std::optional<std::size_t> Offers::find(const std::string& name) const {
-  if (byName_.empty()) {
-    for (std::size_t index = 0; index < offers_.size(); ++index) byName_.emplace(offers_[index].name, index);
+void Offers::indexNames() const {
+  if (!byName_.empty() || !vacant_.empty()) return;
+  for (std::size_t index = 0; index < offers_.size(); ++index) byName_.emplace(offers_[index].name, index);
+}
+
+const Openings& Offers::openings() const {
+  if (!openings_) {
+    openings_.emplace();
+    for (std::size_t index = 0; index < offers_.size(); ++index) noteOpenings(index);
   }
+  return *openings_;
+}
+
+void Offers::noteOpenings(std::size_t index) const {
+  if (!openings_) return;
+  const Offer& offer = offers_[index];
+  const bool mayMerge = offer.partitionable && policy_.pslotPreemption && policy_.considerPreemption;
+  const bool isIrregular = mayMerge || offer.hasConsumptionPolicy || offer.claimed == TestResult::Unknown;
+  const bool isPlain = offer.barred == Stop::None && !isIrregular;
+  const bool isClaimed = offer.claimed == TestResult::Yes;
+  openings_->irregular.put(index, offer.barred == Stop::None && isIrregular);
+  openings_->idle.put(index, isPlain && !isClaimed && !refusesEveryJob(offer.ad));
+  openings_->byRank.put(index, isPlain && isClaimed && mayPreferAnotherJob(offer.ad));
+  openings_->byPriority.put(index, isPlain && isClaimed && mayPreemptByPriority(policy_));
+}
+
+std::optional<std::size_t> Offers::find(const std::string& name) const {
+  indexNames();
   const auto found = byName_.find(name);
   if (found == byName_.end() || offers_[found->second].barred == Stop::SlotConstraint) return std::nullopt;
   return found->second;
@@ -227,26 +264,81 @@ double Offers::weightOf(const classad::Ad& slot) const {
 }
 
 void Offers::withdraw(std::size_t index) {
+  handedOut_.emplace_back(index, offers_[index]);
   if (offers_[index].barred == Stop::None) --open_;
   offers_[index].barred = Stop::Taken;
+  noteOpenings(index);
 }
 
 void Offers::consume(std::size_t index, std::optional<classad::Ad> remaining) {
   Offer& offer = offers_[index];
+  handedOut_.emplace_back(index, offer);
   --offer.claims;
   if (!remaining) return;
   offer.ad = std::move(*remaining);
   offer.weight = weightOf(offer.ad);
 }
 
+std::vector<std::size_t> Offers::reopen(std::int64_t now) {
+  context_.now = now;
+  std::vector<std::size_t> changed;
+  for (; !handedOut_.empty(); handedOut_.pop_back()) {
+    auto& [index, before] = handedOut_.back();
+    if (offers_[index].barred == Stop::Taken && before.barred == Stop::None) ++open_;
+    if (before.hasConsumptionPolicy) changed.push_back(index);
+    offers_[index] = std::move(before);
+    noteOpenings(index);
+  }
+  return changed;
+}
+
+std::size_t Offers::advertise(const classad::Ad& slot) {
+  indexNames();
+  Offer offer;
+  Ledger ledger;
+  ledger.entries.push_back(describe(slot, offer, ledger.submitters));
+  const auto [entry, isNew] =
+      byName_.try_emplace(offer.name, vacant_.empty() ? offers_.size() : vacant_.back());
+  const std::size_t index = entry->second;
+  if (!isNew) {
+    chargeLimits(offers_[index], -1);
+    count(offers_[index], -1);
+  } else if (vacant_.empty()) {
+    offers_.emplace_back();
+  } else {
+    vacant_.pop_back();
+  }
+  const std::uint64_t order = std::exchange(offers_[index], std::move(offer)).order;
+  enter(ledger, index);
+  if (!isNew) offers_[index].order = order;
+  noteOpenings(index);
+  return index;
+}
+
+void Offers::invalidate(const std::string& name) {
+  indexNames();
+  const auto entry = byName_.find(name);
+  if (entry == byName_.end()) return;
+  const std::size_t index = entry->second;
+  byName_.erase(entry);
+  chargeLimits(offers_[index], -1);
+  count(offers_[index], -1);
+  offers_[index] = {.barred = Stop::SlotConstraint};
+  noteOpenings(index);
+  vacant_.push_back(index);
+}
+
 classad::Ad CurrentAds::operator[](std::size_t offer) const {
   const Offer& slot = offers_[offer];
-  if (!slot.holder) return slot.ad;
+  return slot.holder ? classad::AdBuilder(slot.ad).setAll(holderOf(offer)).build() : slot.ad;
+}
+
+const classad::Ad& CurrentAds::holderOf(std::size_t offer) const {
   const std::uint64_t revision = offers_.accountant().revision();
   if (std::exchange(revision_, revision) != revision) holders_.clear();
-  const auto [holder, isNew] = holders_.try_emplace(*slot.holder);
-  if (isNew) holder->second = offers_.describeHolder(*slot.holder);
-  return classad::AdBuilder(slot.ad).setAll(holder->second).build();
+  const auto [holder, isNew] = holders_.try_emplace(*offers_[offer].holder);
+  if (isNew) holder->second = offers_.describeHolder(holder->first);
+  return holder->second;
 }
 
 }  // namespace condor_policy::negotiator

@@ -2,15 +2,18 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "engine/classad/evaluate.h"
 #include "engine/negotiator/accountant.h"
 #include "engine/negotiator/choice.h"
+#include "engine/negotiator/offer_set.h"
 #include "engine/source/text_numbers.h"
 
 namespace condor_policy::negotiator {
@@ -29,7 +32,11 @@ struct Offer {
   TestResult claimed = TestResult::No;
   bool partitionable = false;
   bool hasConsumptionPolicy = false;
+  bool countsInPool = false;
   double weight = 1;
+  double weightForQuotas = 0;
+  // Of equal slots, the one with the lower number wins.
+  std::uint64_t order = 0;
   // Whom a preemption would displace, and who is being charged for it.
   std::optional<AccountId> holder;
   std::optional<AccountId> payer;
@@ -50,17 +57,28 @@ struct PoolSize {
   double lightestSlot = 0;
 };
 
-// The slots of one cycle, in the order given. Making them charges their claims to the accountant.
+// The offers that are not barred, by the ways in which a job might get them.
+struct Openings {
+  OfferSet idle;
+  OfferSet byRank;
+  OfferSet byPriority;
+  // Those that are not judged on their ads as they stand, or whose claim is Unknown.
+  OfferSet irregular;
+};
+
+// The slots as the negotiator has them, at first in the order given. Their claims are charged to the
+// accountant.
 class Offers {
  public:
   Offers(const std::vector<classad::Ad>& slots, const Policy& policy, const SlotTests& tests,
-         Accountant& accountant, const classad::Context& context);
+         Accountant& accountant, const classad::Context& context, std::optional<std::uint64_t> seed);
 
   std::size_t size() const { return offers_.size(); }
   const Offer& operator[](std::size_t index) const { return offers_[index]; }
   std::optional<std::size_t> find(const std::string& name) const;
   const PoolSize& poolSize() const { return poolSize_; }
   bool anyOpen() const { return open_ > 0; }
+  const Openings& openings() const;
 
   // What the accountant now says of a holder, as attributes for its slots.
   classad::Ad describeHolder(AccountId account) const;
@@ -75,15 +93,17 @@ class Offers {
   // One claim is used, and the slot stays on offer with what is left.
   void consume(std::size_t index, std::optional<classad::Ad> remaining);
 
+  // These are for between cycles, and give the offers whose ads change. The first undoes the two above.
+  std::vector<std::size_t> reopen(std::int64_t now);
+  std::size_t advertise(const classad::Ad& slot);
+  void invalidate(const std::string& name);
+
  private:
-  // What a slot adds to the accounts and to the pool's size.
+  // Numbers in Ledger::submitters.
   struct Entry {
-    // Numbers in Ledger::submitters.
     std::optional<std::size_t> holder;
     std::optional<std::size_t> payer;
-    std::vector<std::string> limits;
-    bool countsInPool = false;
-    double weightForQuotas = 0;
+    bool holdsLimits = false;
   };
   // The entries of consecutive slots. Several are written at once, and then entered in order.
   struct Ledger {
@@ -91,21 +111,38 @@ class Offers {
     std::vector<Entry> entries;
   };
 
-  Offer makeOffer(const classad::Ad& slot, const SlotTests& tests) const;
-  std::optional<std::string> findHolder(const classad::Ad& slot, const SlotTests& tests, Offer& offer) const;
-  Entry entryOf(const Offer& offer, TextNumbers& submitters) const;
+  Offer makeOffer(const classad::Ad& slot) const;
+  std::optional<std::string> findHolder(const classad::Ad& slot, Offer& offer) const;
+  Entry describe(const classad::Ad& slot, Offer& offer, TextNumbers& submitters) const;
+  void weighInPool(Offer& offer) const;
   TestResult ask(const NamedTest& test, const classad::Ad& slot) const;
   void enter(const Ledger& ledger, std::size_t firstOffer);
-  void count(const Entry& entry, const Offer& offer);
+  // `times` is 1, or -1 to take it out again.
+  void count(const Offer& offer, int times);
+  void chargeLimits(const Offer& offer, int times);
   void addNegotiatorAttributes(Offer& offer) const;
+  std::uint64_t orderOf(const std::string& name);
+  void indexNames() const;
+  void noteOpenings(std::size_t index) const;
 
   const Policy& policy_;
+  const SlotTests& tests_;
   Accountant& accountant_;
   classad::Context context_;
   std::vector<Offer> offers_;
   mutable std::unordered_map<std::string, std::size_t> byName_;
   PoolSize poolSize_;
   std::size_t open_ = 0;
+  // How many offers have each weight.
+  std::map<double, std::size_t> weights_;
+  // Made when it is first wanted.
+  mutable std::optional<Openings> openings_;
+
+  std::optional<std::uint64_t> seed_;
+  std::uint64_t nextOrder_ = 0;
+  std::vector<std::size_t> vacant_;
+  // What this cycle has changed, as it was before.
+  std::vector<std::pair<std::size_t, Offer>> handedOut_;
 };
 
 // The ads of offers with what the accountant now says of their holders. Each thread needs its own.
@@ -114,6 +151,8 @@ class CurrentAds {
   explicit CurrentAds(const Offers& offers) : offers_(offers) {}
 
   classad::Ad operator[](std::size_t offer) const;
+  // Only what the accountant says, of an offer that has a holder.
+  const classad::Ad& holderOf(std::size_t offer) const;
 
  private:
   const Offers& offers_;

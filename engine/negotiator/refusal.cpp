@@ -32,16 +32,28 @@ std::string testAt(Stop stop) {
 
 }  // namespace
 
+bool Matchmaker::anyFitsButFor(Stop bar) {
+  for (std::size_t offer = 0; offer < offers_.size(); ++offer) {
+    if (offers_[offer].barred == bar && judge_.test(offer).stop == bar) return true;
+  }
+  return false;
+}
+
 Refusal Matchmaker::refusal() {
   if (stoppedByLimits_ && fullLimit_) return {IdleReason::ConcurrencyLimit, fullLimit_->name};
   if (firstDoubt_) return {IdleReason::CannotTell, testAt(*firstDoubt_)};
 
-  // The scan skips the slots that no job can have, but one of them may be what this job is waiting for.
+  // The scan looks only at slots that the job might get, so the others are tried now, the nearest first.
   auto seen = stopsSeen_;
   const auto saw = [&seen](Stop stop) -> bool& { return seen[static_cast<std::size_t>(stop)]; };
-  for (std::size_t offer = 0; offer < offers_.size() && !saw(Stop::Share); ++offer) {
-    const Stop barred = offers_[offer].barred;
-    if (barred != Stop::None && !saw(barred)) saw(judge_.test(offer).stop) = true;
+  if (!saw(Stop::ConcurrencyLimit) && !saw(Stop::Share)) {
+    if (judge_.anyStopsAtShare()) return {IdleReason::Share};
+    if (saw(Stop::Taken) || anyFitsButFor(Stop::Taken)) return {IdleReason::SlotsTaken};
+    if (anyFitsButFor(Stop::Retirement)) return {IdleReason::Retirement};
+    for (std::size_t offer = 0; offer < offers_.size() && !saw(Stop::PreemptionRequirements); ++offer) {
+      const Stop barred = offers_[offer].barred;
+      if (barred == Stop::None || !saw(barred)) saw(judge_.test(offer).stop) = true;
+    }
   }
   for (const auto& [stop, reason] : kReasons) {
     if (saw(stop)) return {reason, stop == Stop::ConcurrencyLimit && fullLimit_ ? fullLimit_->name : ""};

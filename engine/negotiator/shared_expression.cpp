@@ -13,6 +13,8 @@ constexpr std::size_t kMostNamesRead = 96;
 constexpr std::size_t kKindsTried = 512;
 // The results that one expression keeps, at 16 bytes each.
 constexpr std::size_t kMostResults = 2'000'000;
+// What a kind of job takes besides, in the same unit.
+constexpr std::size_t kCellsForARow = 200;
 
 }  // namespace
 
@@ -38,37 +40,98 @@ void SharedExpression::setJob(const classad::Ad& job) {
   usageRevision_ = revision;
 }
 
+void SharedExpression::forget(std::size_t offer) {
+  if (offer >= kindOfOffer_.size()) kindOfOffer_.resize(offer + 1, kUnsorted);
+  // Nothing is known of an offer that has no kind.
+  if (std::exchange(kindOfOffer_[offer], kUnsorted) != kUnsorted && !rows_.empty()) changes_.push_back(offer);
+}
+
+void SharedExpression::reopen(std::int64_t now) {
+  context_.now = now;
+  // Most kinds are by then those of ads that are gone.
+  const std::size_t plenty = 4 * kindOfOffer_.size() + kKindsTried;
+  if (kindCount_ > plenty) {
+    dropKinds();
+  } else if (readsClock_ || readsHolder_ || changes_.size() > plenty) {
+    dropResults();
+  }
+}
+
+void SharedExpression::dropRefusals(OfferSet& offers) {
+  if (offers.empty()) return;
+  JobResults& known = rowOfJob();
+  for (; known.changesSeen < changes_.size(); ++known.changesSeen) {
+    known.settled.put(changes_[known.changesSeen], false);
+    known.refusing.put(changes_[known.changesSeen], false);
+  }
+  offers.remove(known.refusing);
+  unsettled_ = offers;
+  unsettled_.remove(known.settled);
+  unsettled_.forEach([&](std::size_t offer) {
+    const bool refuses = at(offer).answer() == TestResult::No;
+    if (refuses) offers.put(offer, false);
+    // The evaluation may have dropped the rows, and its result may be one that cannot be shared.
+    const std::uint32_t kind = kindOfOffer_[offer];
+    if (row_ == nullptr || kind >= row_->byKind.size() || row_->byKind[kind].kind == Reading::Kind::NotYet)
+      return;
+    row_->settled.put(offer, true);
+    row_->refusing.put(offer, refuses);
+  });
+}
+
 Reading SharedExpression::on(const classad::Ad& slot, const classad::Ad& job) const {
   return Reading::of(classad::evaluate(expr_, slot, &job, context_));
 }
 
 Reading SharedExpression::lookUpOrEvaluate(std::size_t offer) {
   // Only another job could use the result, and there may be none.
-  if (jobsSeen_ == 1 && offersAllDiffer()) return on(currentAds_[offer], job_);
+  if (jobsSeen_ <= 1 && offersAllDiffer()) return on(currentAds_[offer], job_);
   if (const Reading known = cellOf(offer); known.kind != Reading::Kind::NotYet) return known;
 
   classad::Reads reads;
   classad::Context recording = context_;
   recording.reads = &reads;
-  const Reading reading = Reading::of(classad::evaluate(expr_, currentAds_[offer], &job_, recording));
-  if (learn(reads)) cellOf(offer) = reading;
+  // Laying the holder's figures over a slot's ad costs more than most evaluations, and seldom are both read.
+  const bool hasHolder = offers_[offer].holder.has_value();
+  const auto sourcesRead = [this] { return std::pair(readsHolder_, readsSlotItself_); };
+  const auto sources = sourcesRead();
+  const classad::Ad slot = !hasHolder || !readsHolder_ ? offers_[offer].ad
+                           : readsSlotItself_          ? currentAds_[offer]
+                                                       : currentAds_.holderOf(offer);
+  const Reading reading = Reading::of(classad::evaluate(expr_, slot, &job_, recording));
+  const bool canShare = learn(reads);
+  // With no quotas the accountant says nothing of groups, and the slot's own RemoteGroup stands.
+  const auto isLacking = [](const classad::AttributeRead& read) {
+    return read.side == classad::Side::My && !read.present && Offers::describesHolder(read.name);
+  };
+  if (hasHolder && sources.first && std::ranges::any_of(reads.attributes, isLacking)) readsSlotItself_ = true;
+  if (hasHolder && readsHolder_ && sourcesRead() != sources) return lookUpOrEvaluate(offer);
+  if (canShare) cellOf(offer) = reading;
   return reading;
 }
 
-Reading& SharedExpression::cellOf(std::size_t offer) {
-  if (row_ == nullptr) {
-    bytes_.clear();
-    for (const ReadName& read : jobNames_) fingerprints_.append(job_, read.name(), bytes_);
-    row_ = &rows_[bytes_];
+SharedExpression::JobResults& SharedExpression::rowOfJob() {
+  if (row_ != nullptr) return *row_;
+  bytes_.clear();
+  for (const ReadName& read : jobNames_) fingerprints_.append(job_, read.name(), bytes_);
+  const auto [entry, isNew] = rows_.try_emplace(bytes_);
+  row_ = &entry->second;
+  if (isNew) {
+    row_->changesSeen = changes_.size();
+    cells_ += kCellsForARow;
   }
+  return *row_;
+}
 
+Reading& SharedExpression::cellOf(std::size_t offer) {
+  std::vector<Reading>& cells = rowOfJob().byKind;
   std::uint32_t& kind = kindOfOffer_[offer];
   if (kind == kUnsorted) kind = findKind(offer);
-  if (kind >= row_->size()) {
-    cells_ += kindCount_ - row_->size();
-    row_->resize(kindCount_);
+  if (kind >= cells.size()) {
+    cells_ += kindCount_ - cells.size();
+    cells.resize(kindCount_);
   }
-  return (*row_)[kind];
+  return cells[kind];
 }
 
 bool SharedExpression::offersAllDiffer() const { return kindCount_ >= kKindsTried && !anyKindRepeats_; }
@@ -88,6 +151,20 @@ std::uint32_t SharedExpression::findKind(std::size_t offer) {
 }
 
 bool SharedExpression::learn(const classad::Reads& reads) {
+  readsClock_ |= reads.clock;
+  const auto isOfHolder = [](const classad::AttributeRead& read) {
+    return read.side == classad::Side::My && Offers::describesHolder(read.name);
+  };
+  if (!readsHolder_ && (reads.wholeAd || std::ranges::any_of(reads.attributes, isOfHolder))) {
+    readsHolder_ = true;
+    dropKinds();
+  }
+  // What the negotiator adds to a job is looked for in the slot first, and is not there.
+  readsSlotItself_ = readsSlotItself_ || reads.wholeAd ||
+                     std::ranges::any_of(reads.attributes, [this](const classad::AttributeRead& read) {
+                       return read.side == classad::Side::My && !Offers::describesHolder(read.name) &&
+                              (read.present || !read.name.starts_with("Submitt") || !job_.has(read.name));
+                     });
   if (reads.wholeAd) return false;
   for (const classad::AttributeRead& read : reads.attributes) {
     const classad::Name name = read.name;
@@ -98,14 +175,12 @@ bool SharedExpression::learn(const classad::Reads& reads) {
     if (names.size() == kMostNamesRead) return false;
 
     names.push_back({read.name, name.hash()});
-    dropResults();
-    if (!ofSlot) continue;
-    readsHolder_ |= Offers::describesHolder(name);
-    readsUsage_ |= Offers::describesUsage(name);
-    if (kindCount_ > 0) std::fill(kindOfOffer_.begin(), kindOfOffer_.end(), kUnsorted);
-    offerKinds_ = TextNumbers();
-    kindCount_ = 0;
-    anyKindRepeats_ = false;
+    readsUsage_ |= ofSlot && Offers::describesUsage(name);
+    if (ofSlot) {
+      dropKinds();
+    } else {
+      dropResults();
+    }
   }
   return true;
 }
@@ -114,6 +189,16 @@ void SharedExpression::dropResults() {
   rows_.clear();
   row_ = nullptr;
   cells_ = 0;
+  changes_.clear();
+}
+
+void SharedExpression::dropKinds() {
+  dropResults();
+  if (kindCount_ == 0) return;
+  std::fill(kindOfOffer_.begin(), kindOfOffer_.end(), kUnsorted);
+  offerKinds_ = TextNumbers();
+  kindCount_ = 0;
+  anyKindRepeats_ = false;
 }
 
 }  // namespace condor_policy::negotiator

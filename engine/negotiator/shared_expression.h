@@ -35,22 +35,32 @@ class SharedExpression {
 
   // For the calls that follow. It must be called again after the accountant has been charged.
   void setJob(const classad::Ad& job);
-  // After the offer's ad has changed.
-  void forget(std::size_t offer) { kindOfOffer_[offer] = kUnsorted; }
+  // After the offer's ad has changed, or it is new.
+  void forget(std::size_t offer);
+  // For another cycle.
+  void reopen(std::int64_t now);
 
   Reading at(std::size_t offer) {
     const std::uint32_t kind = kindOfOffer_[offer];
-    if (row_ != nullptr && kind < row_->size() && (*row_)[kind].kind != Reading::Kind::NotYet)
-      return (*row_)[kind];
+    if (row_ != nullptr && kind < row_->byKind.size() && row_->byKind[kind].kind != Reading::Kind::NotYet)
+      return row_->byKind[kind];
     return lookUpOrEvaluate(offer);
   }
+  // For a test: takes out the offers of which it is not true, and leaves those of which it is Unknown.
+  void dropRefusals(OfferSet& offers);
   // For ads that are not an offer's, with nothing shared.
   Reading on(const classad::Ad& slot, const classad::Ad& job) const;
 
  private:
   static constexpr std::uint32_t kUnsorted = UINT32_MAX;
-  // The results for one kind of job, by kind of offer.
-  using Row = std::vector<Reading>;
+  // The results for one kind of job.
+  struct JobResults {
+    std::vector<Reading> byKind;
+    // What dropRefusals() has found, and how many of `changes_` that allows for.
+    OfferSet settled;
+    OfferSet refusing;
+    std::size_t changesSeen = 0;
+  };
   struct ReadName {
     std::string text;
     std::uint32_t hash = 0;
@@ -59,12 +69,14 @@ class SharedExpression {
   };
 
   Reading lookUpOrEvaluate(std::size_t offer);
+  JobResults& rowOfJob();
   Reading& cellOf(std::size_t offer);
   std::uint32_t findKind(std::size_t offer);
   bool offersAllDiffer() const;
   // False if the result cannot be shared.
   bool learn(const classad::Reads& reads);
   void dropResults();
+  void dropKinds();
 
   classad::Expr expr_;
   const Offers& offers_;
@@ -76,7 +88,9 @@ class SharedExpression {
   std::vector<ReadName> slotNames_;
   std::vector<ReadName> jobNames_;
   bool readsHolder_ = false;
+  bool readsSlotItself_ = false;
   bool readsUsage_ = false;
+  bool readsClock_ = false;
   std::uint64_t usageRevision_ = 0;
 
   Fingerprints fingerprints_;
@@ -86,8 +100,11 @@ class SharedExpression {
   std::size_t lastKind_ = 0;
   std::uint32_t kindCount_ = 0;
   bool anyKindRepeats_ = false;
-  std::unordered_map<std::string, Row> rows_;
-  Row* row_ = nullptr;
+  std::unordered_map<std::string, JobResults> rows_;
+  JobResults* row_ = nullptr;
+  // The offers that have changed since there were no rows.
+  std::vector<std::size_t> changes_;
+  OfferSet unsettled_;
   std::size_t cells_ = 0;
 };
 

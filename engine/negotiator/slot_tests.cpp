@@ -17,6 +17,8 @@ using classad::Expr;
 using classad::Op;
 using classad::parseBuiltIn;
 
+constexpr std::size_t kMostTermsShared = 16;
+
 Expr constant(bool value) { return Expr::literal(classad::Value::boolean(value)); }
 Expr negation(Expr test) { return Expr::unary(Op::Not, std::move(test)); }
 Expr allOf(const std::vector<Expr>& tests) { return classad::chain(Op::And, tests); }
@@ -75,6 +77,12 @@ void addPreemptionTests(const Policy& policy, SlotTests& tests) {
   tests.preemptionRequirements = {
       "PREEMPTION_REQUIREMENTS",
       policy.preemptionRequirements ? isExactlyTrue(policy.preemptionRequirements) : constant(true)};
+  const std::vector<Expr> terms = policy.preemptionRequirements
+                                      ? classad::flatten(policy.preemptionRequirements, Op::And)
+                                      : std::vector<Expr>();
+  if (terms.size() > 1 && terms.size() <= kMostTermsShared) {
+    for (const Expr& term : terms) tests.preemptionTerms.push_back(countsAsTrue(term));
+  }
   tests.rankAllows = {"RANK allows the job", isExactlyTrue("MY.Rank >= MY.CurrentRank")};
 }
 

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
+#include <vector>
 
 #include "engine/classad/ad.h"
 #include "engine/negotiator/policy.h"
@@ -66,6 +67,9 @@ struct SlotTests {
   NamedTest rival;                   // another submitter; before 8.7.9, one of worse priority
   NamedTest preemptionRequirements;  // true if the knob is empty
   NamedTest rankAllows;              // Rank >= CurrentRank
+
+  // If PREEMPTION_REQUIREMENTS is a chain of &&: for each term, a test that must pass for the whole to.
+  std::vector<classad::Expr> preemptionTerms;
 
   // The tests above combined: whether the job could take the slot in each way, if its submitter is within its
   // share. At most one is true. Merging dynamic slots and consumption policies are not part of these.

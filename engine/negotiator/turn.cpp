@@ -1,8 +1,8 @@
 // The inside of a cycle: one submitter's turn, request by request, and why a job was left out of it.
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <limits>
-#include <unordered_set>
 
 #include "engine/negotiator/ads.h"
 #include "engine/negotiator/negotiation.h"
@@ -21,37 +21,80 @@ std::size_t jobsInSlot(const classad::Ad& job, const classad::Ad& slot, const cl
   return static_cast<std::size_t>(std::max<std::int64_t>(jobs, 0));
 }
 
-// The requests of one turn. Each run of jobs is asked for until it is served or its autocluster is refused.
+// The requests of one turn. Neighbours of one autocluster are a run, for which the negotiator sees one
+// request. It is asked for until the run is served or the autocluster is refused. A queue may be long and a
+// turn short, so jobs are looked at only as they are reached.
 class RequestList {
  public:
-  explicit RequestList(const JobQueue& queue) : queue_(queue), runs_(queue.runs()) {}
-
-  // The place of the job that stands for the present request.
-  std::optional<std::size_t> head() {
-    while (at_ < runs_.size() && (runs_[at_].count == 0 || refused_.contains(autocluster()))) ++at_;
-    return at_ < runs_.size() ? std::optional(runs_[at_].head) : std::nullopt;
+  explicit RequestList(const JobQueue& queue) : queue_(queue) {
+    // In order, which is also a heap.
+    for (const auto& [place, job] : queue.firsts()) heads_.emplace_back(place, job->autocluster);
   }
-  void refuse() { refused_.insert(autocluster()); }
-  // Returns how many of the run there were to count off.
+
+  // Moves on if the present run is served. False if none is left.
+  bool findRun() {
+    if (head_ && left_ == 0) lookAhead(1);
+    if (head_ && left_ > 0) return true;
+    if (head_) offerNext(head_->autocluster, last_);
+    head_.reset();
+    while (!head_ && !heads_.empty()) {
+      std::pop_heap(heads_.begin(), heads_.end(), std::greater());
+      const auto [place, autocluster] = heads_.back();
+      heads_.pop_back();
+      const auto found = queue_.jobs().find(place);
+      if (found == queue_.jobs().end()) {
+        offerNext(autocluster, place);
+        continue;
+      }
+      head_ = found->second;
+      first_ = last_ = place;
+      left_ = 1;
+    }
+    return head_.has_value();
+  }
+  // The job that stands for the run, even once it has left the queue.
+  const QueuedJob& head() const { return *head_; }
+  const QueuePlace& headPlace() const { return first_; }
+
+  void refuse() { head_.reset(); }
+  // Call it before a job of the run leaves the queue. Returns how many there were to count off.
   std::size_t countOff(std::size_t jobs) {
-    jobs = std::min(jobs, runs_[at_].count);
-    runs_[at_].count -= jobs;
+    lookAhead(jobs + 1);
+    jobs = std::min(jobs, left_);
+    left_ -= jobs;
     return jobs;
   }
 
  private:
-  std::size_t autocluster() const { return queue_[runs_[at_].head].autocluster; }
+  void lookAhead(std::size_t jobs) {
+    for (auto next = queue_.jobs().upper_bound(last_);
+         jobs > 0 && next != queue_.jobs().end() && next->second.autocluster == head_->autocluster;
+         ++next, --jobs) {
+      last_ = next->first;
+      ++left_;
+    }
+  }
+  void offerNext(std::size_t autocluster, const QueuePlace& after) {
+    if (const std::optional<QueuePlace> next = queue_.nextOf(autocluster, after)) {
+      heads_.emplace_back(*next, autocluster);
+      std::push_heap(heads_.begin(), heads_.end(), std::greater());
+    }
+  }
 
   const JobQueue& queue_;
-  std::vector<JobQueue::Run> runs_;
-  std::size_t at_ = 0;
-  std::unordered_set<std::size_t> refused_;
+  // Where the next run starts of each autocluster that has not been refused.
+  std::vector<std::pair<QueuePlace, std::size_t>> heads_;
+  std::optional<QueuedJob> head_;
+  // The jobs of the run that have been seen, and how many of those are not yet counted off.
+  QueuePlace first_;
+  QueuePlace last_;
+  std::size_t left_ = 0;
 };
 
 }  // namespace
 
 Negotiation::TurnEnd Negotiation::takeTurn(std::size_t submitter, Turn turn, const Pie& pie, Spin& spin) {
-  if (submitters_[submitter].idleJobs == 0) return TurnEnd::Satisfied;
+  if (submitters_[submitter]->idleJobs == 0) return TurnEnd::Satisfied;
   Bidder& bidder = bidders_[submitter];
   const Account& account = accountant_[bidder.account];
   if (pie.floorRound) turn.limit = std::min(turn.limit, account.floor);
@@ -71,18 +114,22 @@ Negotiation::TurnEnd Negotiation::takeTurn(std::size_t submitter, Turn turn, con
 Negotiation::TurnEnd Negotiation::serveRequests(std::size_t submitter, Allowance allowance, double room,
                                                 const Pie& pie, Spin& spin) {
   Bidder& bidder = bidders_[submitter];
-  const JobQueue& queue = submitters_[submitter].queue;
-  RequestList requests(queue);
+  // Nobody will ask why, so requests that are sure to be refused need not be made.
+  const bool maySkip = !options_.explainsIdle && !options_.watchedJob;
+  if (maySkip && !matchmaker_.mayFindAny(allowance.limit <= 0))
+    return allowance.limit <= 0 ? TurnEnd::WantsMore : TurnEnd::Satisfied;
+  RequestList requests(submitters_[submitter]->queue);
   bool metLimit = false;
   matchmaker_.beginTurn();
   while (true) {
     allowance.rankOnly = allowance.used >= allowance.limit;
     bidder.atCeiling = allowance.used >= room;
     if ((allowance.rankOnly && !spin.allowsRankPreemption) || bidder.atCeiling) return TurnEnd::WantsMore;
-    const std::optional<std::size_t> head = requests.head();
-    if (!head) return allowance.rankOnly || metLimit ? TurnEnd::WantsMore : TurnEnd::Satisfied;
+    if (allowance.rankOnly && maySkip && !matchmaker_.mayFindAny(true)) return TurnEnd::WantsMore;
+    if (!requests.findRun()) return allowance.rankOnly || metLimit ? TurnEnd::WantsMore : TurnEnd::Satisfied;
 
-    const std::optional<Pick> pick = findSlot(submitter, *head, allowance, pie.group);
+    const QueuedJob& head = requests.head();
+    const std::optional<Pick> pick = findSlot(submitter, head, allowance, pie.group);
     if (!pick) {
       requests.refuse();
       metLimit |= matchmaker_.metLimit();
@@ -91,23 +138,22 @@ Negotiation::TurnEnd Negotiation::serveRequests(std::size_t submitter, Allowance
       continue;
     }
 
-    hand(*pick, submitter, *head, allowance, pie.group);
-    const auto [cost, slot] = matchmaker_.take(*pick);
+    const bool skips = policy_.depthFirst && policy_.requestCounts;
+    const std::size_t served =
+        requests.countOff(skips ? jobsInSlot(head.request, matchmaker_.slotAfter(*pick), context_) : 1);
+    hand(*pick, submitter, requests.headPlace(), head, allowance, pie.group);
+    const double cost = matchmaker_.take(*pick);
     allowance.used += cost;
     if (pick->judgement.kind == MatchKind::Idle && !pick->judgement.merge) allowance.unclaimedUsed += cost;
     spin.left -= cost;
-    const bool skips = policy_.depthFirst && policy_.requestCounts;
-    if (requests.countOff(skips ? jobsInSlot(queue[*head].request, slot, context_) : 1) > 1) {
-      bidder.refusals[queue[*head].autocluster] = {IdleReason::DepthFirst};
-    }
+    if (served > 1) bidder.refusals[head.autocluster] = {IdleReason::DepthFirst};
   }
 }
 
-std::optional<Pick> Negotiation::findSlot(std::size_t submitter, std::size_t head, const Allowance& allowance,
-                                          GroupId group) {
+std::optional<Pick> Negotiation::findSlot(std::size_t submitter, const QueuedJob& job,
+                                          const Allowance& allowance, GroupId group) {
   Bidder& bidder = bidders_[submitter];
-  const bool dedicated = submitters_[submitter].dedicated;
-  const QueuedJob& job = submitters_[submitter].queue[head];
+  const bool dedicated = submitters_[submitter]->dedicated;
   const bool traced = bidder.watchedNodes > 0 && (dedicated ? job.job == options_.watchedJob
                                                             : job.autocluster == bidder.watchedAutocluster);
   std::optional<Pick> pick =
@@ -125,36 +171,36 @@ std::optional<Pick> Negotiation::findSlot(std::size_t submitter, std::size_t hea
 }
 
 // The match names the head of its request. Once that job has a slot, the schedd finds another for it.
-void Negotiation::hand(const Pick& pick, std::size_t submitter, std::size_t head, const Allowance& allowance,
-                       GroupId group) {
+void Negotiation::hand(const Pick& pick, std::size_t submitter, const QueuePlace& headPlace,
+                       const QueuedJob& head, const Allowance& allowance, GroupId group) {
   Bidder& bidder = bidders_[submitter];
-  JobQueue& queue = submitters_[submitter].queue;
+  JobQueue& queue = submitters_[submitter]->queue;
   const classad::Ad slot = matchmaker_.slotOf(pick);
   const std::string& name = matchmaker_.offers()[pick.judgement.offer].name;
   ++bidder.matches;
   if (isTrueIn(slot, "Offline")) {
-    bidder.refusals[queue[head].autocluster] = {IdleReason::ClaimRefused,
-                                                cat(name, " is offline, and the match only asks to wake it")};
+    bidder.refusals[head.autocluster] = {IdleReason::ClaimRefused,
+                                         cat(name, " is offline, and the match only asks to wake it")};
     return;
   }
-  const std::optional<std::size_t> place =
-      queue.waits(head) ? head
-                        : queue.firstThatFits(slot, limitsOf(queue[head].request, slot, context_), context_,
-                                              queue[head].autocluster);
-  if (!place) return;
-
-  queue.remove(*place);
-  if (queue[*place].job == options_.watchedJob) {
+  std::optional<QueuedJob> job = queue.take(headPlace);
+  if (!job) {
+    const std::optional<QueuePlace> other =
+        queue.firstThatFits(slot, limitsOf(head.request, slot, context_), context_, head.autocluster);
+    if (!other) return;
+    job = queue.take(*other);
+  }
+  if (job->job == options_.watchedJob) {
     watch_.reach(allowance.used, allowance.rankOnly);
     --bidder.watchedNodes;
     // The verdicts were kept only if the search was for a job like this one.
-    if (queue[*place].autocluster == queue[head].autocluster) {
+    if (job->autocluster == head.autocluster) {
       watch_.record(matchmaker_.choice(pick, bidder.watchedNodes == 0), {});
     }
   }
   grants_.push_back({.match = {.cycle = options_.cycle,
-                               .job = queue[*place].job,
-                               .submitter = submitters_[submitter].name,
+                               .job = job->job,
+                               .submitter = submitters_[submitter]->name,
                                .slot = name,
                                .kind = pick.judgement.kind,
                                .victims = matchmaker_.victimsOf(pick.judgement),
@@ -162,15 +208,13 @@ void Negotiation::hand(const Pick& pick, std::size_t submitter, std::size_t head
                                .uncertain = !pick.doubt.empty(),
                                .doubt = pick.doubt},
                      .submitter = submitter,
-                     .place = *place,
                      .group = accountant_[bidder.account].group,
                      .negotiatingGroup = group});
 }
 
-Refusal Negotiation::refusalOf(std::size_t submitter, std::size_t place) {
+Refusal Negotiation::refusalOf(std::size_t submitter, const QueuedJob& job) {
   Bidder& bidder = bidders_[submitter];
   if (!bidder.admitted) return {IdleReason::Constraint, "NEGOTIATOR_SUBMITTER_CONSTRAINT"};
-  const QueuedJob& job = submitters_[submitter].queue[place];
   const auto [entry, wasNotAsked] = bidder.refusals.try_emplace(job.autocluster);
   Refusal& refusal = entry->second;
   if (!wasNotAsked && (refusal.reason != IdleReason::Share || !refusal.subject.empty())) return refusal;

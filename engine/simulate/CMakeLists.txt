@@ -1,1 +1,1 @@
-policy_library(simulate DEPENDS negotiator startd pool facts classad source)
+policy_library(simulate DEPENDS negotiator schedd startd pool facts classad source)

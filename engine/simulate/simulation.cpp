@@ -12,6 +12,41 @@
 namespace condor_policy::simulate {
 namespace {
 
+// Writes what happens into a Simulation.
+class CycleRecorder : public PoolObserver {
+ public:
+  explicit CycleRecorder(Simulation& record) : record_(record) {}
+
+  void matched(const negotiator::Match& match) override { record_.matches.push_back(match); }
+  void evictionDecided(const Eviction& eviction) override {
+    record_.evictions.push_back(eviction);
+    record_.evictions.back().match -= forgotten_;
+  }
+  void evictionDropped(std::size_t match) override {
+    std::erase_if(record_.evictions,
+                  [&](const Eviction& eviction) { return eviction.match + forgotten_ == match; });
+  }
+  void slotGiven(std::size_t job, const classad::Ad& slot, bool fromLeftovers) override {
+    record_.starts.push_back({std::max<std::size_t>(record_.cycles, 1), job, negotiator::nameOf(slot),
+                              negotiator::machineOf(slot), fromLeftovers});
+  }
+  void slotLeft(std::size_t job, const classad::Ad& slot) override {
+    const std::string name = negotiator::nameOf(slot);
+    std::erase_if(record_.starts,
+                  [&](const Start& earlier) { return earlier.job == job && earlier.slot == name; });
+  }
+
+  void forgetMatches() {
+    forgotten_ += record_.matches.size();
+    record_.matches.clear();
+    record_.starts.clear();
+  }
+
+ private:
+  Simulation& record_;
+  std::size_t forgotten_ = 0;
+};
+
 // Cycles at one instant, with no preemption and no other job in the queue, until they place no more.
 void placeFirst(const std::vector<std::size_t>& jobs, Simulator& simulator, Simulation& record) {
   negotiator::Policy peaceful = record.policy;
@@ -20,8 +55,11 @@ void placeFirst(const std::vector<std::size_t>& jobs, Simulator& simulator, Simu
   std::size_t started = 0;
   do {
     started = record.starts.size();
-    simulator.runCycle(peaceful, {});
+    simulator.restartNegotiator(peaceful, peaceful.interval);
+    simulator.negotiate({});
+    simulator.runThrough(simulator.now());
   } while (record.starts.size() > started);
+  simulator.restartNegotiator(record.policy, peaceful.interval);
 
   const std::vector<std::size_t> waiting = simulator.waitingJobs();
   std::size_t leftOut = 0;
@@ -36,9 +74,37 @@ void placeFirst(const std::vector<std::size_t>& jobs, Simulator& simulator, Simu
                                               leftOut == 1 ? "is" : "are", " left out"),
                                .severity = Severity::Warning});
   }
-  record.matches.clear();
-  record.starts.clear();
-  record.submittersTied = false;
+}
+
+// `arriving` are the idle jobs.
+void runCycles(const std::vector<std::size_t>& arriving, const SimulationOptions& options,
+               Simulator& simulator, Simulation& record) {
+  std::size_t arrived = 0;
+  std::optional<std::size_t> watched = options.watchedJob;
+  do {
+    if (record.cycles++ > 0) {
+      // A trace has a verdict for each slot in the order given, which a negotiator has only when it is new.
+      if (watched) simulator.restartNegotiator(record.policy, record.policy.interval);
+      simulator.runThrough(simulator.now() + record.policy.interval);
+    }
+    if (options.onCycle) options.onCycle(record.cycles);
+    const std::size_t batch = std::min(options.arrivals.value_or(arriving.size()), arriving.size() - arrived);
+    for (const std::size_t end = arrived + batch; arrived < end; ++arrived)
+      simulator.release(arriving[arrived]);
+    CycleResult cycle = simulator.negotiate(
+        {.cycle = record.cycles, .watchedJob = watched, .explainsIdle = record.cycles >= options.cycles});
+    record.submittersTied |= cycle.submittersTied;
+    record.groups = std::move(cycle.groups);
+    if (!watched) continue;
+    record.trace = std::move(cycle.trace);
+    if (!simulator.wantsSlots(*watched)) watched.reset();
+  } while (record.cycles < options.cycles && (arrived < arriving.size() || !simulator.waitingJobs().empty()));
+}
+
+bool isForOneJob(const Snapshot& snapshot, const SimulationOptions& options) {
+  return options.cycles == 1 && std::ranges::count_if(snapshot.jobs, [](const classad::Ad& job) {
+                                  return negotiator::isIdle(job) && negotiator::needsSlot(job);
+                                }) <= 1;
 }
 
 }  // namespace
@@ -58,43 +124,45 @@ std::optional<negotiator::MatchKind> Simulation::outcomeOf(std::size_t job) cons
   return wasPlaced ? std::optional(negotiator::MatchKind::Idle) : std::nullopt;
 }
 
+std::optional<Diagnostic> faultOf(const negotiator::Policy& policy) {
+  if (policy.faults.empty()) return std::nullopt;
+  Diagnostic fault = policy.faults.front();
+  fault.notes.push_back({{}, "the negotiator would exit on this, so there would be no cycle"});
+  return fault;
+}
+
 Result<Simulation> run(const pool::Pool& pool, const Snapshot& snapshot, const SimulationOptions& options) {
   Simulation record{
       .policy = negotiator::readPolicy(pool),
       .scheddPolicy = negotiator::readScheddPolicy(pool.daemonOrDefaults(pool::DaemonKind::Schedd))};
-  if (!record.policy.faults.empty()) {
-    Diagnostic fault = record.policy.faults.front();
-    fault.notes.push_back({{}, "the negotiator would exit on this, so there would be no cycle"});
-    return fault;
-  }
+  if (std::optional<Diagnostic> fault = faultOf(record.policy)) return *std::move(fault);
   Startds startds(pool);
   Result<StartingSlots> starting = startingSlots(pool, snapshot, startds);
   if (!starting) return starting.error();
   record.assumptions = std::move(starting->assumptions);
   record.warnings = std::move(starting->warnings);
 
-  Simulator simulator(snapshot, starting->slots, startds, record);
+  CycleRecorder recorder(record);
+  Simulator simulator({.policy = record.policy,
+                       .scheddPolicy = record.scheddPolicy,
+                       .now = snapshot.now,
+                       .priorities = snapshot.priorities,
+                       .isForOneJob = isForOneJob(snapshot, options)},
+                      starting->slots, startds, recorder);
+  simulator.addRecordedJobs(snapshot.jobs, starting->slots);
   if (!snapshot.placedFirst.empty()) placeFirst(snapshot.placedFirst, simulator, record);
+  recorder.forgetMatches();
   record.slotsBefore = simulator.slots();
 
-  std::vector<std::pair<negotiator::JobId, std::size_t>> arriving;
+  std::vector<std::pair<negotiator::JobId, std::size_t>> byId;
   for (const std::size_t job : simulator.waitingJobs())
-    arriving.emplace_back(negotiator::idOf(snapshot.jobs[job]), job);
-  std::sort(arriving.begin(), arriving.end());
+    byId.emplace_back(negotiator::idOf(snapshot.jobs[job]), job);
+  std::sort(byId.begin(), byId.end());
+  std::vector<std::size_t> arriving;
+  arriving.reserve(byId.size());
+  for (const auto& [id, job] : byId) arriving.push_back(job);
   record.waitingJobs = arriving.size();
-
-  std::size_t arrived = 0;
-  do {
-    if (record.cycles > 0) simulator.wait();
-    ++record.cycles;
-    if (options.onCycle) options.onCycle(record.cycles);
-    const std::size_t batch = std::min(options.arrivals.value_or(arriving.size()), arriving.size() - arrived);
-    for (const std::size_t end = arrived + batch; arrived < end; ++arrived)
-      simulator.release(arriving[arrived].second);
-    simulator.runCycle(record.policy, {.cycle = record.cycles,
-                                       .watchedJob = options.watchedJob,
-                                       .explainsIdle = record.cycles >= options.cycles});
-  } while (record.cycles < options.cycles && !simulator.waitingJobs().empty());
+  runCycles(arriving, options, simulator, record);
 
   record.idle = simulator.idleJobs();
   record.slotsAfter = simulator.slots();

@@ -1,3 +1,4 @@
+// The clock, and what each event does.
 #include "engine/simulate/simulator.h"
 
 #include <algorithm>
@@ -7,106 +8,167 @@
 #include "engine/simulate/running_jobs.h"
 
 namespace condor_policy::simulate {
+namespace {
 
-Simulator::Simulator(const Snapshot& snapshot, const std::vector<classad::Ad>& slots, Startds& startds,
-                     Simulation& record)
-    : record_(record),
-      context_{.now = snapshot.now, .version = record.policy.version},
-      priorities_(snapshot.priorities),
+// A policy may let a job start on only one day of the week.
+constexpr std::int64_t kLongestLull = std::int64_t{8} * 86'400;
+// For each job that is left, once none is getting anywhere.
+constexpr std::size_t kMostFruitlessRuns = 20;
+
+}  // namespace
+
+Simulator::Simulator(const SimulatorSetup& setup, const std::vector<classad::Ad>& slots, Startds& startds,
+                     PoolObserver& observer)
+    : policy_(&setup.policy),
+      scheddPolicy_(setup.scheddPolicy),
+      timing_(setup.timing),
+      observer_(observer),
+      context_{.now = setup.now, .version = setup.policy.version},
+      submitters_(setup.scheddPolicy.useSlotWeight),
+      autoclusters_(setup.policy, slots, setup.isForOneJob),
       slots_(slots, startds, context_),
-      autoclusters_(record.policy, slots, true) {
-  for (const classad::Ad& ad : snapshot.jobs) {
-    Job job{.ad = ad,
-            .active = negotiator::isIdle(ad) && negotiator::needsSlot(ad),
-            .parallel = negotiator::isParallel(ad)};
-    job.submitter = job.parallel ? negotiator::dedicatedSchedulerOf(ad, slots) : negotiator::submitterOf(ad);
-    if (job.parallel) job.nodes = negotiator::nodesOf(ad);
-    jobs_.push_back(std::move(job));
-  }
+      uses_(slots.size()),
+      priorities_(setup.priorities),
+      lastProgress_(setup.now) {
+  if (timing_ == nullptr) return;
+  context_.seed = timing_->habits.seed;
+  if (!timing_->defrag) return;
+  for (SlotId slot = 0; slot < slots.size(); ++slot)
+    machines_[negotiator::machineOf(slots[slot])].slots.push_back(slot);
+  events_.add(setup.now, Occasion::DefragPoll);
+}
 
-  const RunningJobs running(snapshot.jobs);
-  for (const classad::Ad& slot : slots) {
-    const std::optional<std::size_t> index = running.on(slot);
-    if (!index) continue;
-    Job& job = jobs_[*index];
-    slots_.setJob(negotiator::nameOf(slot), *index, job.ad);
+void Simulator::addRecordedJobs(const std::vector<classad::Ad>& jobs, const std::vector<classad::Ad>& slots) {
+  for (const classad::Ad& ad : jobs) addJob(ad, slots);
+  const RunningJobs running(jobs);
+  const std::vector<std::optional<SubmitterTable::RunningShare>> shares = submitters_.sharesOf(slots);
+  for (SlotId slot = 0; slot < slots.size(); ++slot) {
+    SlotUse& use = uses_[slot];
+    use.share = shares[slot];
+    if (use.share) submitters_.countRunning(*use.share, 1);
+    use.job = running.on(slots[slot]);
+    if (!use.job) continue;
+    LiveJob& job = *jobs_[*use.job];
+    slots_.setJob(slot, job.ad);
     // A job that is being held or removed does not come back if it is evicted.
     job.active = job.released = negotiator::isRunning(job.ad);
     job.held = job.nodes;
+    job.slots.push_back(slot);
   }
+}
+
+void Simulator::submit(std::int64_t time, const classad::Ad& ad, JobPlan plan) {
+  runThrough(time - 1);
+  context_.now = std::max(now(), time);
+  const std::size_t index = addJob(ad, negotiator::isParallel(ad) ? slots() : std::vector<classad::Ad>());
+  LiveJob& job = *jobs_[index];
+  if (plan.removedAt) events_.add(std::max(now(), *plan.removedAt), Occasion::JobRemoval, index);
+  longestWork_ = std::max(longestWork_, plan.setup + plan.work.value_or(0));
+  job.plan = std::move(plan);
+  job.hasPeriodicPolicy = timing_->periodicInterval && timing_->periodic.mayAct(ad);
+  release(index);
+  reschedule(index);
+  askForCycle();
+  noteProgress();
+}
+
+void Simulator::runThrough(std::int64_t time) {
+  while (!events_.empty() && events_.nextTime() <= time) handle(events_.take());
+  context_.now = std::max(now(), time);
+}
+
+void Simulator::runToEnd() {
+  while (liveJobs_ > 0 && !events_.empty() && !isHopeless(events_.nextTime())) handle(events_.take());
+  if (liveJobs_ == 0) return;
+  negotiate({.explainsIdle = true});
+  for (std::size_t index = 0; index < jobs_.size(); ++index) {
+    if (jobs_[index] && jobs_[index]->run) endRun(index, RunEnding::CutOff, false);
+  }
+}
+
+void Simulator::noteProgress() {
+  lastProgress_ = lastStir_ = now();
+  runsLost_ = 0;
+}
+
+bool Simulator::isHopeless(std::int64_t time) const {
+  return time - lastProgress_ > kLongestLull + 3 * longestWork_ || runsLost_ > kMostFruitlessRuns * liveJobs_;
+}
+
+bool Simulator::isCurrent(const DueEvent& event) const {
+  switch (event.occasion) {
+    case Occasion::JobExit:
+    case Occasion::JobReview: return jobs_[event.subject] && jobs_[event.subject]->version == event.version;
+    case Occasion::JobRemoval:
+    case Occasion::Requeue: return jobs_[event.subject] != nullptr;
+    case Occasion::SlotPoll:
+    case Occasion::ClaimFree:
+    case Occasion::ClaimEnd: return uses_[event.subject].version == event.version;
+    case Occasion::ClaimTimeout: {
+      const auto claim = waitingClaims_.find(event.subject);
+      return claim != waitingClaims_.end() && claim->second.match == event.version;
+    }
+    case Occasion::ScheddUpdate: return scheddUpdateDue_ == event.time;
+    case Occasion::Cycle: return cycleDue_ == event.time;
+    case Occasion::DedicatedPlan:
+    case Occasion::DefragPoll: break;
+  }
+  return true;
+}
+
+void Simulator::handle(const DueEvent& event) {
+  if (!isCurrent(event)) return;
+  context_.now = event.time;
+  const std::size_t subject = event.subject;
+  switch (event.occasion) {
+    case Occasion::JobExit: leaveQueue(subject, jobs_[subject]->plan.ending); break;
+    case Occasion::JobRemoval: leaveQueue(subject, RunEnding::UserRemove); break;
+    case Occasion::JobReview: review(subject); break;
+    case Occasion::SlotPoll: poll(subject); break;
+    case Occasion::Requeue: enqueue(subject); break;
+    case Occasion::ClaimTimeout:
+      dropWaitingClaim(subject, "REQUEST_CLAIM_TIMEOUT passed while it waited");
+      break;
+    case Occasion::ClaimFree: freeClaim(subject); break;
+    case Occasion::ClaimEnd: releaseSlot(subject); break;
+    case Occasion::DedicatedPlan: planParallelJobs(); break;
+    case Occasion::ScheddUpdate: updateSchedd(); break;
+    case Occasion::DefragPoll: pollDefrag(event.version == 0); break;
+    case Occasion::Cycle: runTimedCycle(); break;
+  }
+  if (timing_ == nullptr) return;
+  scheduleScheddUpdate();
+  keepCyclesGoing();
 }
 
 std::vector<std::size_t> Simulator::waitingJobs() const {
   std::vector<std::size_t> waiting;
   for (std::size_t index = 0; index < jobs_.size(); ++index) {
-    if (jobs_[index].active && jobs_[index].held < jobs_[index].nodes) waiting.push_back(index);
+    if (jobs_[index] && jobs_[index]->waits()) waiting.push_back(index);
   }
   return waiting;
-}
-
-void Simulator::runCycle(const negotiator::Policy& policy, const negotiator::CycleOptions& options) {
-  cycle_ = options.cycle;
-  for (Job& job : jobs_) {
-    if (job.wantsSlots()) job.refusal.reset();
-  }
-  const std::vector<classad::Ad> slots = slots_.ads();
-  std::vector<negotiator::Submitter> submitters = gatherSubmitters(policy, slots);
-  const negotiator::Priorities priorities = priorities_;
-  negotiator::Negotiation negotiation(policy, slots, priorities, submitters, context_, options);
-
-  // A cycle is quicker than a claim, so every match is made before any leftovers come back.
-  std::deque<Leftover> leftovers;
-  for (const negotiator::Grant& grant : negotiation.run()) claim(grant, leftovers);
-  if (record_.scheddPolicy.claimLeftovers) useLeftovers(std::move(leftovers), submitters);
-
-  if (options.watchedJob && !traceIsFinal_) keepTrace(negotiation, *options.watchedJob);
-  if (options.explainsIdle) explainIdleJobs(negotiation, submitters);
-  record_.submittersTied |= negotiation.submittersTied();
-  record_.groups = negotiation.groupStandings();
-  priorities_ = negotiation.prioritiesAfter(policy.interval);
-}
-
-void Simulator::wait() {
-  *context_.now += record_.policy.interval;
-  ++cycle_;
-  slots_.advanceTo(*context_.now);
-  keepPromises();
-}
-
-void Simulator::explainIdleJobs(negotiator::Negotiation& negotiation,
-                                const std::vector<negotiator::Submitter>& submitters) {
-  for (std::size_t submitter = 0; submitter < submitters.size(); ++submitter) {
-    const negotiator::JobQueue& queue = submitters[submitter].queue;
-    for (std::size_t place = 0; place < queue.size(); ++place) {
-      Job& job = jobs_[queue[place].job];
-      if (!queue.waits(place) || job.refusal) continue;
-      job.refusal = negotiation.refusalOf(submitter, place);
-      if (job.refusal->reason == negotiator::IdleReason::SlotsTaken && job.held > 0) {
-        job.refusal->subject = cat(job.held, " of its ", job.nodes, " nodes");
-      }
-    }
-  }
-}
-
-void Simulator::keepTrace(negotiator::Negotiation& negotiation, std::size_t index) {
-  const Job& job = jobs_[index];
-  traceIsFinal_ = !job.wantsSlots();
-  const classad::Ad request =
-      job.parallel ? negotiator::nodeRequest(job.ad, job.submitter) : autoclusters_.add(job.ad).request;
-  record_.trace = negotiation.trace(job.submitter, request, traceIsFinal_);
-  if (const auto plan = parallelPlans_.find(index); plan != parallelPlans_.end()) {
-    record_.trace->parallel = plan->second;
-  }
 }
 
 std::vector<negotiator::IdleJob> Simulator::idleJobs() const {
   std::vector<negotiator::IdleJob> idle;
   for (const std::size_t index : waitingJobs()) {
-    const negotiator::Refusal refusal =
-        jobs_[index].refusal.value_or(negotiator::Refusal{negotiator::IdleReason::NotArrived});
-    idle.push_back({index, refusal.reason, refusal.subject});
+    const LiveJob& job = *jobs_[index];
+    if (job.refusal && (job.refusedIn == cycles_ || !job.wantsSlots())) {
+      idle.push_back({index, job.refusal->reason, job.refusal->subject});
+    } else {
+      idle.push_back(
+          {index, job.hasRun ? negotiator::IdleReason::Evicted : negotiator::IdleReason::NotArrived});
+    }
   }
   return idle;
+}
+
+std::vector<std::size_t> Simulator::heldJobs() const {
+  std::vector<std::size_t> held;
+  for (std::size_t index = 0; index < jobs_.size(); ++index) {
+    if (jobs_[index] && jobs_[index]->onHold) held.push_back(index);
+  }
+  return held;
 }
 
 }  // namespace condor_policy::simulate

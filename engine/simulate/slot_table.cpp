@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "engine/negotiator/ads.h"
-#include "engine/negotiator/consumption.h"
 #include "engine/source/parallel.h"
 #include "engine/startd/ad_values.h"
 #include "engine/startd/partition.h"
@@ -17,120 +16,145 @@ SlotTable::SlotTable(const std::vector<classad::Ad>& slots, Startds& startds, co
   static constexpr classad::Name kName = "Name";
   const auto nameIn = [](const classad::Ad& slot) { return startd::valueIn(slot, kName); };
   const std::vector<classad::Value> names = mapInParallel(slots, nameIn);
-  places_.reserve(rows_.capacity());
-  for (const TextNumbers::Added name : names_.addAll(startd::textsOf(names)))
-    addRow(name, {startd::Slot(slots[rows_.size()])});
-}
-
-void SlotTable::addRow(TextNumbers::Added name, Row row) {
-  const auto [number, isNew] = name;
-  if (isNew) {
-    places_.push_back(rows_.size());
-  } else if (rows_[places_[number]].gone) {
-    places_[number] = rows_.size();
+  ids_.reserve(rows_.capacity());
+  for (const TextNumbers::Added name : names_.addAll(startd::textsOf(names))) {
+    if (name.isNew) ids_.push_back(rows_.size());
+    rows_.push_back({startd::Slot(slots[rows_.size()]), *context.now});
   }
-  rows_.push_back(std::move(row));
 }
 
-bool SlotTable::has(const std::string& slot) const {
-  const std::optional<std::size_t> number = names_.find(slot);
-  return number && !rows_[places_[*number]].gone;
+std::optional<SlotId> SlotTable::find(const std::string& name) const {
+  const std::optional<std::size_t> number = names_.find(name);
+  return number && exists(ids_[*number]) ? std::optional(ids_[*number]) : std::nullopt;
 }
 
-std::vector<classad::Ad> SlotTable::ads() const {
+const startd::Slot& SlotTable::current(SlotId slot) {
+  static constexpr classad::Name kClock = "MyCurrentTime";
+  static constexpr classad::Name kRetirement = "RetirementTimeRemaining";
+  startd::Slot& state = rows_[slot].slot;
+  const std::int64_t then = std::exchange(rows_[slot].clock, *context_.now);
+  if (then == *context_.now) return state;
+  // A recorded ad is taken to be of the moment of its snapshot.
+  if (startd::integerIn(state.ad(), kClock) != then)
+    state.setAd(state.ad().with(kClock, classad::Value::integer(then)));
+  // Of all that time changes, the negotiator reads only this from a parent's lists.
+  const bool couldRetire = startd::integerIn(state.ad(), kRetirement) > 0;
+  state.advance(context_);
+  if ((startd::integerIn(state.ad(), kRetirement) > 0) != couldRetire) tellParent(slot);
+  return state;
+}
+
+std::vector<classad::Ad> SlotTable::currentAds() {
+  for (SlotId slot = 0; slot < rows_.size(); ++slot) {
+    if (exists(slot) && rows_[slot].clock != *context_.now) current(slot);
+  }
   std::vector<classad::Ad> ads;
   ads.reserve(rows_.size());
-  for (const Row& row : rows_) {
+  for (const SlotRow& row : rows_) {
     if (!row.gone) ads.push_back(row.slot.ad());
   }
   return ads;
 }
 
-void SlotTable::setJob(const std::string& slot, std::size_t job, classad::Ad ad) {
-  Row& row = rowOf(slot);
-  row.job = job;
-  row.slot.setJob(std::move(ad));
+const startd::ClaimRules& SlotTable::rulesOf(SlotId slot) {
+  SlotRow& row = rows_[slot];
+  if (row.rules == nullptr) row.rules = &startds_.claimRules(row.slot.ad());
+  return *row.rules;
 }
 
-std::optional<std::string> SlotTable::objection(const std::string& slot, const classad::Ad& claim) const {
-  return rowOf(slot).slot.objection(claim, context_);
-}
-
-Result<std::string> SlotTable::start(const std::string& slot, std::size_t job, const classad::Ad& claim) {
-  Row& row = rowOf(slot);
-  const startd::ClaimRules& rules = startds_.claimRules(row.slot.ad());
-  if (!negotiator::isPartitionable(row.slot.ad())) {
-    if (const std::optional<std::string> refusal = row.slot.start(claim, rules, context_)) {
-      release(slot);
-      return Diagnostic{*refusal};
-    }
-    row.job = job;
-    tellParent(row);
-    return slot;
+Result<SlotId> SlotTable::start(SlotId slot, const classad::Ad& claim, bool reusesClaim) {
+  if (negotiator::isPartitionable(current(slot).ad())) return carve(slot, claim);
+  startd::Slot& state = rows_[slot].slot;
+  const startd::ClaimRules& rules = rulesOf(slot);
+  if (const std::optional<std::string> refusal =
+          reusesClaim ? state.reuse(claim, rules, context_) : state.start(claim, rules, context_)) {
+    release(slot);
+    return Diagnostic{*refusal};
   }
-  startd::Slot parent = row.slot;
-  Result<startd::Slot> child = parent.carve(claim, rules, context_);
-  // A parent that does not list its children may give out a name that one of them has.
-  for (int id = 1; child && has(negotiator::nameOf(child->ad())); ++id) {
-    parent = row.slot;
-    child = parent.carve(claim, rules, context_, id);
+  noteChange(slot);
+  return slot;
+}
+
+Result<SlotId> SlotTable::carve(SlotId parent, const classad::Ad& claim) {
+  const startd::ClaimRules& rules = rulesOf(parent);
+  startd::Slot rest = rows_[parent].slot;
+  // A parent that does not list its children cannot tell which numbers they have.
+  std::vector<int>& spare = rows_[parent].spareNumbers;
+  const std::optional<int> number = spare.empty() ? std::nullopt : std::optional(spare.back());
+  Result<startd::Slot> child = rest.carve(claim, rules, context_, number);
+  for (int other = 1; child && find(negotiator::nameOf(child->ad())); ++other) {
+    rest = rows_[parent].slot;
+    child = rest.carve(claim, rules, context_, other);
   }
   if (!child) return child.error();
-  row.slot = std::move(parent);
-  std::string name = negotiator::nameOf(child->ad());
-  addRow(names_.add(name), {*std::move(child), job});
-  return name;
-}
+  if (number) spare.pop_back();
+  rows_[parent].slot = std::move(rest);
+  markChanged(parent);
 
-void SlotTable::promise(const std::string& slot, const classad::Ad& claim, const std::string& submitter) {
-  Row& row = rowOf(slot);
-  row.slot.retireFor(claim, submitter, context_);
-  tellParent(row);
-}
-
-void SlotTable::release(const std::string& slot) {
-  Row& row = rowOf(slot);
-  row.job.reset();
-  Row* parent = parentOf(row.slot.ad());
-  if (parent == nullptr) return row.slot.release(startds_.claimRules(row.slot.ad()), context_);
-  parent->slot.setAd(startd::release(parent->slot.ad(), row.slot.ad()));
-  row.gone = true;
-}
-
-startd::EvictionTimes SlotTable::evictionTimesOn(const std::string& slot) const {
-  const startd::Slot& busy = rowOf(slot).slot;
-  return busy.evictionTimes(startds_.claimRules(busy.ad()), context_);
-}
-
-bool SlotTable::sendsLeftovers(const std::string& slot) const {
-  const classad::Ad& ad = (*this)[slot];
-  const pool::Knob& knob = startds_.of(negotiator::machineOf(ad)).knob("CLAIM_PARTITIONABLE_LEFTOVERS");
-  return negotiator::isPartitionable(ad) &&
-         (negotiator::Consumption::hasPolicy(ad) || knob.boolean().value_or(true));
-}
-
-void SlotTable::advanceTo(std::int64_t now) {
-  const classad::Value before = classad::Value::integer(context_.now.value_or(now));
-  context_.now = now;
-  for (Row& row : rows_) {
-    if (row.gone) continue;
-    // Of all that time changes, the negotiator reads only this from a parent's lists.
-    const auto mayRetire = [&row] { return startd::integerIn(row.slot.ad(), "RetirementTimeRemaining") > 0; };
-    const bool couldRetire = mayRetire();
-    row.slot.setAd(row.slot.ad().with("MyCurrentTime", before));
-    row.slot.advance(context_);
-    if (mayRetire() != couldRetire) tellParent(row);
+  const auto [name, isNew] = names_.add(negotiator::nameOf(child->ad()));
+  SlotRow row{.slot = *std::move(child), .clock = *context_.now, .rules = &rules, .parent = parent};
+  if (isNew) {
+    ids_.push_back(rows_.size());
+    rows_[parent].carved.push_back(rows_.size());
+    rows_.push_back(std::move(row));
+  } else {
+    row.changed = rows_[ids_[name]].changed;
+    rows_[ids_[name]] = std::move(row);
   }
+  markChanged(ids_[name]);
+  return ids_[name];
 }
 
-SlotTable::Row* SlotTable::parentOf(const classad::Ad& slot) {
-  const std::optional<std::string> parent = startd::parentName(slot);
-  return parent && has(*parent) ? &rowOf(*parent) : nullptr;
+void SlotTable::release(SlotId slot) {
+  const std::optional<SlotId> parent = parentOf(slot);
+  markChanged(slot);
+  if (!parent) {
+    current(slot);
+    return rows_[slot].slot.release(rulesOf(slot), context_);
+  }
+  SlotRow& whole = rows_[*parent];
+  whole.slot.setAd(startd::release(whole.slot.ad(), (*this)[slot]));
+  const std::optional<std::int64_t> number = startd::integerIn((*this)[slot], "DSlotId");
+  if (number && !whole.slot.ad().has("ChildName")) whole.spareNumbers.push_back(static_cast<int>(*number));
+  rows_[slot].gone = true;
+  markChanged(*parent);
 }
 
-void SlotTable::tellParent(const Row& row) {
-  if (Row* parent = parentOf(row.slot.ad()))
-    parent->slot.setAd(startd::refreshChild(parent->slot.ad(), row.slot.ad()));
+startd::Transition SlotTable::poll(SlotId slot) {
+  current(slot);
+  const startd::Transition transition = rows_[slot].slot.poll(rulesOf(slot), context_);
+  if (transition != startd::Transition::None) noteChange(slot);
+  return transition;
+}
+
+void SlotTable::markChanged(SlotId slot) {
+  if (!std::exchange(rows_[slot].changed, true)) changed_.push_back(slot);
+}
+
+std::vector<SlotId> SlotTable::takeChanged() {
+  for (const SlotId slot : changed_) rows_[slot].changed = false;
+  return std::exchange(changed_, {});
+}
+
+std::optional<SlotId> SlotTable::parentOf(SlotId slot) {
+  std::optional<SlotId>& parent = rows_[slot].parent;
+  if (parent) return parent;
+  if (const std::optional<std::string> name = startd::parentName((*this)[slot])) parent = find(*name);
+  return parent;
+}
+
+void SlotTable::noteChange(SlotId slot) {
+  markChanged(slot);
+  tellParent(slot);
+}
+
+void SlotTable::tellParent(SlotId slot) {
+  const std::optional<SlotId> parent = parentOf(slot);
+  if (!parent) return;
+  startd::Slot& whole = rows_[*parent].slot;
+  if (!whole.ad().has("ChildName") && !whole.ad().has("ChildDSlotId")) return;
+  whole.setAd(startd::refreshChild(whole.ad(), (*this)[slot]));
+  markChanged(*parent);
 }
 
 }  // namespace condor_policy::simulate

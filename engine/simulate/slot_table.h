@@ -12,51 +12,77 @@
 
 namespace condor_policy::simulate {
 
-// The slots of a pool as their startds change them. A slot is known by its name.
+// A dynamic slot that is gone leaves its id to the next one of its name.
+using SlotId = std::size_t;
+
+// The slots of a pool as their startds change them. Time passes for a slot only when it is wanted.
 class SlotTable {
  public:
+  // `context` is the caller's, whose clock may move on.
   SlotTable(const std::vector<classad::Ad>& slots, Startds& startds, const classad::Context& context);
 
-  std::vector<classad::Ad> ads() const;
-  bool has(const std::string& slot) const;
-  const classad::Ad& operator[](const std::string& slot) const { return rowOf(slot).slot.ad(); }
-  // The index of the job that runs there, if it was given.
-  std::optional<std::size_t> jobOn(const std::string& slot) const { return rowOf(slot).job; }
-  void setJob(const std::string& slot, std::size_t job, classad::Ad ad);
+  // One more than the highest id.
+  std::size_t size() const { return rows_.size(); }
+  bool exists(SlotId slot) const { return !rows_[slot].gone; }
+  std::optional<SlotId> find(const std::string& name) const;
+  // As it was when it was last wanted.
+  const classad::Ad& operator[](SlotId slot) const { return rows_[slot].slot.ad(); }
+  // As it is now.
+  const startd::Slot& current(SlotId slot);
+  std::vector<classad::Ad> currentAds();
+  const startd::ClaimRules& rulesOf(SlotId slot);
+  bool isClaimClosing(SlotId slot) { return rows_[slot].slot.isClaimClosing(rulesOf(slot), context_); }
+  // The dynamic slots that have been carved from it here, those that are gone included.
+  const std::vector<SlotId>& carvedFrom(SlotId slot) const { return rows_[slot].carved; }
 
-  // Why the startd would turn the claim down, on a slot that is not partitionable.
-  std::optional<std::string> objection(const std::string& slot, const classad::Ad& claim) const;
-  // Starts a job in place of any other, and returns its slot: on a partitionable one, a new dynamic slot.
-  Result<std::string> start(const std::string& slot, std::size_t job, const classad::Ad& claim);
-  // The slot waits for its job to retire, and is then the claim's.
-  void promise(const std::string& slot, const classad::Ad& claim, const std::string& submitter);
+  // For a job that was running when the slots were recorded.
+  void setJob(SlotId slot, classad::Ad job) { rows_[slot].slot.setJob(std::move(job)); }
+  // Starts a job in place of any other, and returns its slot: on a partitionable one, a new dynamic slot. A
+  // slot of another kind that refuses the job is released.
+  Result<SlotId> start(SlotId slot, const classad::Ad& claim, bool reusesClaim);
   // A dynamic slot goes back into its parent, and any other becomes unclaimed.
-  void release(const std::string& slot);
-  startd::EvictionTimes evictionTimesOn(const std::string& slot) const;
-  bool sendsLeftovers(const std::string& slot) const;
+  void release(SlotId slot);
+  // Anything else: `change` gets the startd::Slot as it is now.
+  template <typename Change>
+  void edit(SlotId slot, const Change& change) {
+    current(slot);
+    change(rows_[slot].slot);
+    noteChange(slot);
+  }
+  startd::Transition poll(SlotId slot);
 
-  void advanceTo(std::int64_t now);
+  // The slots that the collector has yet to hear of.
+  void markChanged(SlotId slot);
+  bool anyChanged() const { return !changed_.empty(); }
+  std::vector<SlotId> takeChanged();
 
  private:
-  struct Row {
+  struct SlotRow {
     startd::Slot slot;
-    std::optional<std::size_t> job = {};
+    // The time up to which its ad has been advanced.
+    std::int64_t clock = 0;
     bool gone = false;
+    bool changed = false;
+    // Looked up when they are first wanted.
+    const startd::ClaimRules* rules = nullptr;
+    std::optional<SlotId> parent = {};
+    // Of a parent: its children, and the numbers that they have given back.
+    std::vector<SlotId> carved = {};
+    std::vector<int> spareNumbers = {};
   };
 
-  std::size_t placeOf(const std::string& slot) const { return places_[names_.find(slot).value()]; }
-  const Row& rowOf(const std::string& slot) const { return rows_[placeOf(slot)]; }
-  Row& rowOf(const std::string& slot) { return rows_[placeOf(slot)]; }
-  void addRow(TextNumbers::Added name, Row row);
-  Row* parentOf(const classad::Ad& slot);
-  void tellParent(const Row& row);
+  Result<SlotId> carve(SlotId parent, const classad::Ad& claim);
+  std::optional<SlotId> parentOf(SlotId slot);
+  void noteChange(SlotId slot);
+  void tellParent(SlotId slot);
 
   Startds& startds_;
-  classad::Context context_;
-  std::vector<Row> rows_;
+  const classad::Context& context_;
+  std::vector<SlotRow> rows_;
   TextNumbers names_;
-  // By the number of a name, which a later slot may have again.
-  std::vector<std::size_t> places_;
+  // By the number of a name.
+  std::vector<SlotId> ids_;
+  std::vector<SlotId> changed_;
 };
 
 }  // namespace condor_policy::simulate

@@ -45,11 +45,13 @@ void enterState(AdBuilder& ad, std::string_view state, std::string_view activity
 AdBuilder withoutClaim(const Ad& slot, const ClaimRules& rules, std::int64_t now) {
   AdBuilder ad(slot);
   const auto drop = [&](const auto& names) {
-    for (const std::string_view name : names) {
+    for (const classad::Name name : names) {
       if (slot.has(name)) ad.remove(name);
     }
   };
-  drop(splitAny(kClaimAttributes));
+  static const std::vector<std::string_view> kTexts = splitAny(kClaimAttributes);
+  static const std::vector<classad::Name> kOfAClaim(kTexts.begin(), kTexts.end());
+  drop(kOfAClaim);
   drop(kCopiedFromJob);
   drop(rules.jobAttributes);
   setClock(ad, slot, now);
@@ -99,6 +101,12 @@ ClaimRules ClaimRules::of(const pool::Daemon& startd, SlotIdentity slot) {
   AdBuilder configured;
   for (const SlotAttribute& one : configuredAttributes(startd, slot)) configured.set(one.name, one.expr);
   rules.configured = configured.build();
+  rules.sendsLeftovers = startd.knob("CLAIM_PARTITIONABLE_LEFTOVERS").boolean().value_or(true);
+  const auto readInterval = [&startd](std::string_view knob, std::int64_t& seconds) {
+    seconds = std::clamp<std::int64_t>(startd.knob(knob).integer().value_or(seconds), 1, INT32_MAX);
+  };
+  readInterval("POLLING_INTERVAL", rules.pollingInterval);
+  readInterval("UPDATE_INTERVAL", rules.updateInterval);
   return rules;
 }
 
@@ -123,19 +131,6 @@ Ad asConsumed(const Ad& slot, const Ad& job, const Context& context) {
   return consumed.build();
 }
 
-const Ad& changesAtStart() {
-  static const Ad kChanges = Ad::fromText(R"(JobStatus = 2
-CurrentHosts = 1
-EnteredCurrentStatus = time()
-ShadowBday = time()
-JobCurrentStartDate = time()
-JobStartDate = ifThenElse(isUndefined(MY.JobStartDate), time(), MY.JobStartDate)
-JobRunCount = ifThenElse(isUndefined(MY.JobRunCount), 1, MY.JobRunCount + 1)
-NumShadowStarts = ifThenElse(isUndefined(MY.NumShadowStarts), 1, MY.NumShadowStarts + 1)
-)");
-  return kChanges;
-}
-
 Ad claimIdle(const Ad& slot, const Ad& job, const ClaimRules& rules, const Context& context) {
   const Context clock = timed(context, slot);
   const std::int64_t now = clock.now.value_or(0);
@@ -149,7 +144,7 @@ Ad claimIdle(const Ad& slot, const Ad& job, const ClaimRules& rules, const Conte
   copy(kCopiedFromJob);
   nameClaimant(ad, slot, job);
   enterState(ad, "Claimed", "Idle", now);
-  return ad.set("CurrentRank", rankOf(slot, job, clock)).build();
+  return ad.build();
 }
 
 Ad activate(const Ad& claimed, const Ad& job, const Context& context) {
@@ -160,7 +155,8 @@ Ad activate(const Ad& claimed, const Ad& job, const Context& context) {
       .setInteger("TotalJobRunTime", 0)
       .setInteger("TotalClaimRunTime", 0);
   const Ad busy = ad.build();
-  return busy.with("RetirementTimeRemaining", retirementLeft(busy, job, clock));
+  const Value left = retirementLeft(busy, job, clock);
+  return left == valueIn(busy, "RetirementTimeRemaining") ? busy : busy.with("RetirementTimeRemaining", left);
 }
 
 Ad claim(const Ad& slot, const Ad& job, const ClaimRules& rules, const Context& context) {
@@ -196,7 +192,10 @@ Ad advance(const Ad& slot, const Ad* job, const Context& context) {
   runOn("TotalJobRunTime");
   runOn("TotalClaimRunTime");
   if (job != nullptr && slot.has("MaxJobRetirementTime")) {
-    ad.set("RetirementTimeRemaining", retirementLeft(ad.build(), *job, clock));
+    const Ad later = ad.build();
+    const Value left = retirementLeft(later, *job, clock);
+    return left == valueIn(later, "RetirementTimeRemaining") ? later
+                                                             : later.with("RetirementTimeRemaining", left);
   } else if (const auto left = integerIn(slot, "RetirementTimeRemaining")) {
     ad.setInteger("RetirementTimeRemaining", std::max<std::int64_t>(0, *left - elapsed));
   }
@@ -214,6 +213,15 @@ Value retirementLeft(const Ad& slot, const Ad& job, const Context& context) {
   const classad::Expr offer = slot.find("MaxJobRetirementTime");
   if (!offer || (offer.kind() == classad::Kind::Literal && offer.literal().isFalse()))
     return Value::integer(0);
+  // The usual case, without the tree that allows for every other and reads the offer many times over.
+  if (!job.has("MaxJobRetirementTime")) {
+    const Value offered = classad::evaluate(offer, slot, &job, timed(context, slot));
+    const Value age = valueIn(slot, "TotalJobRunTime");
+    if (offered.type() == classad::Type::Integer && offered.asInteger() >= 0 &&
+        offered.asInteger() <= INT32_MAX && age.type() == classad::Type::Integer)
+      return Value::integer(
+          std::max<std::int64_t>(0, offered.asInteger() - std::max<std::int64_t>(0, age.asInteger())));
+  }
   return classad::evaluate(policyTests().retirementLeft, slot, &job, timed(context, slot));
 }
 

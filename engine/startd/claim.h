@@ -32,6 +32,11 @@ struct ClaimRules {
   std::vector<std::string> jobAttributes;
   // What the config gives the slot, with the policy that the startd does not publish.
   classad::Ad configured;
+  // CLAIM_PARTITIONABLE_LEFTOVERS
+  bool sendsLeftovers = true;
+  // Seconds from one evaluation of a claim's policy to the next, and between ads that only time has changed.
+  std::int64_t pollingInterval = 5;
+  std::int64_t updateInterval = 300;
 
   static ClaimRules builtIn(CondorVersion version = {});
   static ClaimRules of(const pool::Daemon& startd, SlotIdentity slot);
@@ -42,9 +47,6 @@ classad::Ad withPolicy(const ClaimRules& rules, const classad::Ad& slot);
 
 // Under a consumption policy, the job as the slot's Requirements see it: asking for what it would be given.
 classad::Ad asConsumed(const classad::Ad& slot, const classad::Ad& job, const classad::Context& context);
-
-// What the schedd changes in a job between its match and its start. Each is an expression over the job.
-const classad::Ad& changesAtStart();
 
 // The two halves of claim(): the slot is Claimed and Idle, and then Busy.
 classad::Ad claimIdle(const classad::Ad& slot, const classad::Ad& job, const ClaimRules& rules,

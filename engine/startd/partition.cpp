@@ -31,6 +31,10 @@ struct Portion {
 // The parent's Child<Attribute> lists.
 std::vector<std::string> childLists(const Ad& parent) {
   std::vector<std::string> lists;
+  // Going through all its names is most of the cost of carving a slot that has no lists.
+  if (!parent.has("ChildName") && !parent.has("ChildCpus") && !parent.has("ChildMemory") &&
+      !parent.has("ChildCurrentRank") && !parent.has("ChildDSlotId"))
+    return lists;
   for (const std::string_view name : parent.names()) {
     if (startsWithIgnoreCase(name, kChildPrefix) && parent.find(name).kind() == classad::Kind::List) {
       lists.emplace_back(name);
@@ -76,7 +80,9 @@ void addTo(AdBuilder& ad, const Ad& before, classad::Name name, double change) {
 
 Ad roundedRequests(const Ad& parent, Ad job, const ClaimRules& rules, const Context& context) {
   for (const ClaimRules::Rounding& rounding : rules.roundings) {
-    if (const auto amount = classad::evaluate(rounding.expr, job, &parent, context).toInteger()) {
+    const std::optional<std::int64_t> amount =
+        classad::evaluate(rounding.expr, job, &parent, context).toInteger();
+    if (amount && !(valueIn(job, rounding.attribute) == Value::integer(*amount))) {
       job = job.with(rounding.attribute, Value::integer(*amount));
     }
   }
@@ -154,7 +160,7 @@ AdBuilder newChild(const Ad& parent, const std::vector<std::string>& lists, int 
 }  // namespace
 
 Result<Carving> carve(const Ad& parent, const Ad& job, const ClaimRules& rules, const Context& context,
-                      std::optional<int> dynamicId) {
+                      std::optional<int> dynamicId, bool startsJob) {
   const Context clock = timed(context, parent);
   Ad request = roundedRequests(parent, job, rules, clock);
   Result<std::vector<Portion>> portions = portionsOf(parent, request, clock);
@@ -177,7 +183,7 @@ Result<Carving> carve(const Ad& parent, const Ad& job, const ClaimRules& rules, 
   // Every slot begins its life in the Owner state.
   child.setString("State", "Owner").setInteger("EnteredCurrentState", clock.now.value_or(0));
   const Ad newSlot = child.setInteger("EnteredCurrentActivity", clock.now.value_or(0)).build();
-  const Ad running = claim(newSlot, job, rules, clock);
+  const Ad running = lists.empty() && !startsJob ? Ad() : claim(newSlot, job, rules, clock);
 
   for (const std::string& list : lists) {
     std::vector<Expr> entries = itemsIn(parent, list);
@@ -219,6 +225,12 @@ Ad refreshChild(const Ad& parent, const Ad& dynamicSlot) {
     refreshed.set(list, Expr::list(std::move(entries)));
   }
   return refreshed.build();
+}
+
+Ad withoutChildLists(const Ad& parent) {
+  AdBuilder bare(parent);
+  for (const std::string& list : childLists(parent)) bare.remove(list);
+  return bare.build();
 }
 
 std::optional<std::string> parentName(const Ad& slot) {

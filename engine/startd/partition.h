@@ -24,15 +24,20 @@ struct Carving {
 
 // Gives a job a dynamic slot: its requests rounded by `rules`, or what the slot's consumption policy says.
 // The error says why the startd would refuse: the slot's Requirements are not true, or a resource is short.
-// `dynamicId` is by default the lowest that the parent's Child lists do not have.
+// `dynamicId` is by default the lowest that the parent's Child lists do not have. Without `startsJob`,
+// Carving::dynamicSlot may be left empty.
 Result<Carving> carve(const classad::Ad& parent, const classad::Ad& job, const ClaimRules& rules,
-                      const classad::Context& context, std::optional<int> dynamicId = {});
+                      const classad::Context& context, std::optional<int> dynamicId = {},
+                      bool startsJob = true);
 
 // The parent once a dynamic slot has given back its resources.
 classad::Ad release(const classad::Ad& parent, const classad::Ad& dynamicSlot);
 
 // The parent with one child's entries in the Child lists brought up to date, as after claim() or advance().
 classad::Ad refreshChild(const classad::Ad& parent, const classad::Ad& dynamicSlot);
+
+// The parent without its Child lists, which are then not kept up.
+classad::Ad withoutChildLists(const classad::Ad& parent);
 
 // "slot1@node" for "slot1_7@node"; nothing for a slot that is not dynamic.
 std::optional<std::string> parentName(const classad::Ad& slot);

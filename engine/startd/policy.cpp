@@ -100,7 +100,9 @@ struct Poll {
 
   std::string formOf(std::string_view knob) const {
     for (const UniverseForm& form : kUniverseForms) {
-      if (valueOf(classad::parseBuiltIn(formApplies(knob, form))).isTrue()) return cat(knob, form.suffix);
+      if (slot.has(cat(knob, form.suffix)) &&
+          valueOf(classad::parseBuiltIn(formApplies(knob, form))).isTrue())
+        return cat(knob, form.suffix);
     }
     return std::string(knob);
   }

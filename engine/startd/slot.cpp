@@ -1,8 +1,12 @@
 #include "engine/startd/slot.h"
 
+#include <algorithm>
+#include <array>
 #include <utility>
+#include <vector>
 
 #include "engine/startd/ad_values.h"
+#include "engine/startd/next_change.h"
 #include "engine/startd/partition.h"
 
 namespace condor_policy::startd {
@@ -13,12 +17,17 @@ bool refuses(const classad::Ad& slot, const classad::Ad& job, const classad::Con
   return slot.has("Requirements") && classad::evaluate(policyTests().accepts, slot, &job, context).isFalse();
 }
 
-// The job as the shadow brings it.
-classad::Ad asStarted(const classad::Ad& job, const classad::Context& context) {
-  classad::AdBuilder started(job);
-  for (const std::string_view name : changesAtStart().names())
-    started.set(name, classad::evaluate(changesAtStart().find(name), job, nullptr, context));
-  return started.build();
+// One of these is behind every transition of a slot that is not retiring.
+constexpr std::array<classad::Name, 4> kInterruptions = {"PREEMPT", "PREEMPT_VANILLA", "SUSPEND",
+                                                         "SUSPEND_VANILLA"};
+
+std::vector<classad::Expr> withVanillaForms(std::initializer_list<std::string_view> names) {
+  std::vector<classad::Expr> tests;
+  for (const std::string_view name : names) {
+    tests.push_back(classad::Expr::attribute(name, classad::Scope::My));
+    tests.push_back(classad::Expr::attribute(cat(name, "_VANILLA"), classad::Scope::My));
+  }
+  return tests;
 }
 
 }  // namespace
@@ -32,14 +41,7 @@ std::optional<std::string> Slot::start(const classad::Ad& job, const ClaimRules&
                                        const classad::Context& context) {
   const classad::Context clock = timed(context, ad_);
   const classad::Ad claimed = claimIdle(ad_, job, rules, clock);
-  // Nearly every startd has the constant False.
-  if (const classad::Expr isOwner = rules.configured.find("IsOwner");
-      isOwner && !isOwner.literal().isFalse() &&
-      classad::evaluate(policyTests().isOwner, withPolicy(rules, claimed), &job, clock).isTrue()) {
-    release(rules, clock);
-    return "the startd gives the claim up at once, since IS_OWNER is true";
-  }
-  if (refuses(claimed, asConsumed(claimed, asStarted(job, clock), clock), clock)) {
+  if (refuses(claimed, asConsumed(claimed, job, clock), clock)) {
     release(rules, clock);
     return "the startd tests START again once the slot is claimed, and it is then not true";
   }
@@ -53,7 +55,7 @@ std::optional<std::string> Slot::start(const classad::Ad& job, const ClaimRules&
 Result<Slot> Slot::carve(const classad::Ad& job, const ClaimRules& rules, const classad::Context& context,
                          std::optional<int> dynamicId) {
   const classad::Context clock = timed(context, ad_);
-  const Result<Carving> carving = startd::carve(ad_, job, rules, clock, dynamicId);
+  const Result<Carving> carving = startd::carve(ad_, job, rules, clock, dynamicId, false);
   if (!carving) return carving.error();
   if (refuses(carving->newSlot, asConsumed(carving->newSlot, carving->request, clock), clock))
     return Diagnostic{
@@ -62,6 +64,31 @@ Result<Slot> Slot::carve(const classad::Ad& job, const ClaimRules& rules, const 
   if (const std::optional<std::string> refusal = child.start(job, rules, clock)) return Diagnostic{*refusal};
   ad_ = carving->parent;
   return child;
+}
+
+std::optional<std::string> Slot::reuse(const classad::Ad& job, const ClaimRules& rules,
+                                       const classad::Context& context) {
+  const classad::Ad before = ad_;
+  if (std::optional<std::string> refusal = start(job, rules, context)) return refusal;
+  classad::AdBuilder ad(ad_);
+  for (const classad::Name name : {"EnteredCurrentState", "TotalClaimRunTime", "TotalClaimSuspendTime"}) {
+    if (classad::Expr value = before.find(name)) ad.set(name, std::move(value));
+  }
+  ad_ = ad.build();
+  return std::nullopt;
+}
+
+void Slot::measure(const classad::Ad& job, const ClaimRules& rules, const classad::Context& context) {
+  setJob(job);
+  classad::AdBuilder ad(ad_);
+  for (const std::string& name : rules.jobAttributes) {
+    classad::Expr value = job.find(name);
+    if (value && value.identity() != ad_.find(name).identity()) ad.set(name, std::move(value));
+  }
+  ad_ = ad.build();
+  if (const classad::Value left = retirementLeft(ad_, job, context);
+      !(left == valueIn(ad_, "RetirementTimeRemaining")))
+    ad_ = ad_.with("RetirementTimeRemaining", left);
 }
 
 void Slot::retireFor(const classad::Ad& job, const std::string& submitter, const classad::Context& context) {
@@ -77,6 +104,67 @@ void Slot::retireFor(const classad::Ad& job, const std::string& submitter, const
 }
 
 void Slot::drain() { ad_ = ad_.with("Draining", classad::Value::boolean(true)); }
+
+void Slot::dropWaitingClaim(const classad::Context& context) {
+  classad::AdBuilder ad(ad_);
+  for (const char* name :
+       {"PreemptingUser", "PreemptingOwner", "PreemptingRank", "PreemptingConcurrencyLimits"})
+    ad.remove(name);
+  ad_ = ad.build();
+  unretire(context);
+}
+
+void Slot::stopDraining(const classad::Context& context) {
+  ad_ = ad_.without("Draining");
+  unretire(context);
+}
+
+void Slot::unretire(const classad::Context& context) {
+  if (!isRetiring() && stringIn(ad_, "Activity") == "Retiring")
+    enter(Transition::Resume, "Claimed", "Busy", timed(context, ad_).now.value_or(0));
+}
+
+void Slot::finishJob(const classad::Context& context) {
+  classad::AdBuilder ad(ad_);
+  ad.setString("State", "Claimed").setString("Activity", "Idle").setInteger("RetirementTimeRemaining", 0);
+  ad.setInteger("EnteredCurrentActivity", timed(context, ad_).now.value_or(0));
+  *this = Slot(ad.remove("JobId").remove("JobStart").remove("TotalJobRunTime").build());
+}
+
+bool Slot::isClaimClosing(const ClaimRules& rules, const classad::Context& context) const {
+  if (isRetiring() || stringIn(ad_, "State") != "Claimed") return true;
+  const classad::Expr worklife = rules.configured.find("CLAIM_WORKLIFE");
+  const std::int64_t most =
+      worklife ? classad::evaluate(worklife, ad_, nullptr, context).toInteger().value_or(-1) : -1;
+  const std::int64_t now = timed(context, ad_).now.value_or(0);
+  return most >= 0 && now - integerIn(ad_, "EnteredCurrentState").value_or(now) > most;
+}
+
+bool Slot::mayAct(const ClaimRules& rules) const {
+  return isRetiring() || std::any_of(kInterruptions.begin(), kInterruptions.end(), [&](classad::Name name) {
+           const classad::Expr test = ad_.has(name) ? ad_.find(name) : rules.configured.find(name);
+           return test && (test.kind() != classad::Kind::Literal || test.literal().isTrue());
+         });
+}
+
+std::optional<std::int64_t> Slot::nextChange(const ClaimRules& rules, const classad::Context& context,
+                                             std::int64_t horizon) const {
+  static const std::vector<classad::Expr> kWhileBusy =
+      withVanillaForms({"WANT_SUSPEND", "SUSPEND", "PREEMPT"});
+  static const std::vector<classad::Expr> kWhileSuspended = withVanillaForms({"CONTINUE", "PREEMPT"});
+  static const std::vector<classad::Expr> kWhileVacating = withVanillaForms({"KILL"});
+  const std::optional<std::string> activity = stringIn(ad_, "Activity");
+  const bool isVacating = activity == "Vacating";
+  std::vector<classad::Expr> tests = isVacating                ? kWhileVacating
+                                     : activity == "Suspended" ? kWhileSuspended
+                                                               : kWhileBusy;
+  if (!isVacating && isRetiring()) tests.push_back(policyTests().retirementIsOver);
+  const classad::Ad own = ownAd(rules);
+  const auto slotAt = [&](const classad::Context& later) { return startd::advance(own, &job_, later); };
+  const std::optional<std::int64_t> change =
+      startd::nextChange({tests, own, &job_, slotAt}, context, horizon);
+  return isVacating ? std::min(change.value_or(killAt_), killAt_) : change;
+}
 
 void Slot::release(const ClaimRules& rules, const classad::Context& context) {
   *this = Slot(unclaim(ad_, rules, context));

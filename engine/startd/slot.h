@@ -53,17 +53,36 @@ class Slot {
   Result<Slot> carve(const classad::Ad& job, const ClaimRules& rules, const classad::Context& context,
                      std::optional<int> dynamicId = {});
 
+  // The next job on the same claim.
+  std::optional<std::string> reuse(const classad::Ad& job, const ClaimRules& rules,
+                                   const classad::Context& context);
+  // The running job's ad has changed, and the slot copies what it copies of that.
+  void measure(const classad::Ad& job, const ClaimRules& rules, const classad::Context& context);
+
   // Another job is to have the slot, once this one has retired.
   void retireFor(const classad::Ad& job, const std::string& submitter, const classad::Context& context);
+  // That job has stopped waiting.
+  void dropWaitingClaim(const classad::Context& context);
   void drain();
-  // The job has gone.
+  void stopDraining(const classad::Context& context);
+  // The job has gone, and the claim stays.
+  void finishJob(const classad::Context& context);
+  // Whether it can take no further job: it is retiring, or older than CLAIM_WORKLIFE.
+  bool isClaimClosing(const ClaimRules& rules, const classad::Context& context) const;
+  // The claim has gone.
   void release(const ClaimRules& rules, const classad::Context& context);
 
   // Lets time pass, with no transition.
   void advance(const classad::Context& context);
   // Evaluates the policy, and makes at most one transition.
   Transition poll(const ClaimRules& rules, const classad::Context& context);
+  // A quick test for a slot with a job: if it is false, poll() does nothing however long the job runs.
+  bool mayAct(const ClaimRules& rules) const;
+  // After a poll() that did nothing: when the next one may. See startd::nextChange().
+  std::optional<std::int64_t> nextChange(const ClaimRules& rules, const classad::Context& context,
+                                         std::int64_t horizon) const;
 
+  bool preemptWasTrue() const { return preemptWasTrue_; }
   // WANT_HOLD was true when PREEMPT ended the job.
   bool putsJobOnHold() const { return putsJobOnHold_; }
   EvictionTimes evictionTimes(const ClaimRules& rules, const classad::Context& context) const;
@@ -71,6 +90,7 @@ class Slot {
  private:
   classad::Ad ownAd(const ClaimRules& rules) const;
   bool isRetiring() const;
+  void unretire(const classad::Context& context);
   Transition enter(Transition transition, std::string_view state, std::string_view activity,
                    std::int64_t now);
   Transition pollClaimed(const classad::Ad& own, const classad::Context& context);

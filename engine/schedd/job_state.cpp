@@ -1,0 +1,121 @@
+#include "engine/schedd/job_state.h"
+
+#include <array>
+
+#include "engine/classad/parser.h"
+#include "engine/source/text.h"
+#include "engine/startd/ad_values.h"
+
+namespace condor_policy::schedd {
+namespace {
+
+enum StatusNumber : std::uint8_t { kIdleJob = 1, kRunningJob = 2, kHeldJob = 5, kSuspendedJob = 7 };
+
+constexpr std::array<classad::Name, 8> kMeasured = {
+    "ResidentSetSize", "ProportionalSetSizeKb", "MemoryUsage",   "CpusUsage",
+    "GPUsMemoryUsage", "GPUsAverageUsage",      "RemoteUserCpu", "RemoteSysCpu"};
+constexpr std::string_view kZeroAtFirst =
+    "CommittedSlotTime CommittedSuspensionTime CommittedTime CompletionDate CumulativeSlotTime "
+    "CumulativeSuspensionTime CurrentHosts ExitStatus LastSuspensionTime NumCkpts NumJobCompletions "
+    "NumJobStarts "
+    "NumRestarts NumSystemHolds RemoteSysCpu RemoteUserCpu RemoteWallClockTime TotalSuspensions";
+constexpr std::string_view kAbsentAtFirst =
+    "ExitCode ExitSignal HoldReason HoldReasonCode HoldReasonSubCode LastHoldReason LastHoldReasonCode "
+    "LastHoldReasonSubCode NumHolds NumHoldsByReason NumVacates NumVacatesByReason JobRunCount "
+    "NumShadowStarts "
+    "NumJobMatches JobStartDate JobCurrentStartDate JobCurrentStartExecutingDate JobLastStartDate ShadowBday "
+    "LastMatchTime LastVacateTime LastRemoteHost LastRemoteWallClockTime LastJobStatus RemoteHost "
+    "RemoveReason "
+    "MachineAttrMachine0 MachineAttrMachine1 MachineAttrMachine2 MachineAttrMachine3 MachineAttrMachine4";
+
+// Ours, not HTCondor's.
+constexpr classad::Name kEarlierWallClock = "_EarlierWallClockTime";
+
+classad::Ad makeFreshState() {
+  classad::AdBuilder fresh;
+  // UNDEFINED in place of a removal lets all jobs share these changes.
+  for (const classad::Name name : kMeasured) fresh.set(name, classad::Value::undefined());
+  for (const std::string_view name : splitAny(kAbsentAtFirst)) fresh.set(name, classad::Value::undefined());
+  for (const std::string_view name : splitAny(kZeroAtFirst)) fresh.setInteger(name, 0);
+  fresh.setInteger("JobStatus", kIdleJob).setBoolean("ExitBySignal", false);
+  return fresh.set("EnteredCurrentStatus", classad::Expr::attribute("QDate", classad::Scope::My)).build();
+}
+
+classad::AdBuilder withStatus(const classad::Ad& job, StatusNumber status, std::int64_t now) {
+  classad::AdBuilder ad(job);
+  ad.set("LastJobStatus", job.find("JobStatus"));
+  ad.setInteger("JobStatus", status).setInteger("EnteredCurrentStatus", now);
+  return ad;
+}
+
+void countUp(classad::AdBuilder& ad, const classad::Ad& job, classad::Name counter) {
+  ad.setInteger(counter, startd::integerIn(job, counter).value_or(0) + 1);
+}
+
+}  // namespace
+
+std::span<const classad::Name> measuredAttributes() { return kMeasured; }
+
+classad::Ad asSubmitted(const classad::Ad& finished) {
+  static const classad::Ad kFresh = makeFreshState();
+  return classad::AdBuilder(finished).setAll(kFresh).build();
+}
+
+classad::Ad asRunning(const classad::Ad& job, const classad::Ad& finished, std::string_view slot,
+                      std::int64_t now, std::int64_t executesAt) {
+  // The shadow counts the present run in when it evaluates the job's policy.
+  static const classad::Expr kWallClock =
+      classad::parseBuiltIn(cat("MY.", kEarlierWallClock.text(), " + time() - MY.JobCurrentStartDate"));
+  classad::AdBuilder ad = withStatus(job, kRunningJob, now);
+  const classad::Expr started = classad::Expr::literal(classad::Value::integer(now));
+  const std::int64_t runs = startd::integerIn(job, "NumJobStarts").value_or(0) + 1;
+  const classad::Expr count = classad::Expr::literal(classad::Value::integer(runs));
+  if (runs == 1) ad.set("JobStartDate", started);
+  ad.set("JobCurrentStartDate", started).set("ShadowBday", started).set("LastMatchTime", started);
+  ad.set("NumJobStarts", count).set("NumShadowStarts", count).set("JobRunCount", count);
+  ad.setInteger("JobCurrentStartExecutingDate", executesAt).setString("RemoteHost", slot);
+  ad.set(kEarlierWallClock, job.find("RemoteWallClockTime")).set("RemoteWallClockTime", kWallClock);
+  for (const classad::Name name : kMeasured) {
+    if (classad::Expr used = finished.find(name)) ad.set(name, std::move(used));
+  }
+  return ad.build();
+}
+
+classad::Ad asSuspended(const classad::Ad& job, bool isSuspended, std::int64_t now) {
+  classad::AdBuilder ad = withStatus(job, isSuspended ? kSuspendedJob : kRunningJob, now);
+  if (isSuspended) {
+    countUp(ad, job, "TotalSuspensions");
+  } else {
+    ad.setInteger("CumulativeSuspensionTime", startd::integerIn(job, "CumulativeSuspensionTime").value_or(0) +
+                                                  now -
+                                                  startd::integerIn(job, "LastSuspensionTime").value_or(now));
+  }
+  return ad.setInteger("LastSuspensionTime", isSuspended ? now : 0).build();
+}
+
+classad::Ad asIdleAgain(const classad::Ad& job, std::int64_t now) {
+  classad::AdBuilder ad = withStatus(job, kIdleJob, now);
+  if (job.has(kEarlierWallClock)) {
+    const std::int64_t seconds = now - startd::integerIn(job, "JobCurrentStartDate").value_or(now);
+    ad.setInteger("RemoteWallClockTime", startd::integerIn(job, kEarlierWallClock).value_or(0) + seconds);
+    ad.setInteger("LastRemoteWallClockTime", seconds).remove(kEarlierWallClock);
+  }
+  if (classad::Expr slot = job.find("RemoteHost")) ad.set("LastRemoteHost", std::move(slot));
+  countUp(ad, job, "NumVacates");
+  return ad.setInteger("CurrentHosts", 0).setInteger("LastVacateTime", now).remove("RemoteHost").build();
+}
+
+classad::Ad asHeld(const classad::Ad& job, int code, int subcode, std::int64_t now) {
+  classad::AdBuilder ad = withStatus(job, kHeldJob, now);
+  countUp(ad, job, "NumHolds");
+  return ad.setInteger("HoldReasonCode", code).setInteger("HoldReasonSubCode", subcode).build();
+}
+
+classad::Ad asReleased(const classad::Ad& job, std::int64_t now) {
+  classad::AdBuilder ad = withStatus(job, kIdleJob, now);
+  for (const char* name : {"HoldReasonCode", "HoldReasonSubCode"})
+    ad.set(cat("Last", name), job.find(name)).remove(name);
+  return ad.build();
+}
+
+}  // namespace condor_policy::schedd

@@ -1,0 +1,122 @@
+#include "engine/schedd/periodic_policy.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "engine/classad/parser.h"
+#include "engine/startd/ad_values.h"
+#include "engine/startd/next_change.h"
+
+namespace condor_policy::schedd {
+namespace {
+
+using PeriodicAction = PeriodicDecision::Action;
+
+// HoldReasonCode.
+constexpr int kHeldByOwnPolicy = 3;
+constexpr int kHeldBySystemPolicy = 26;
+constexpr int kHeldForJobDuration = 46;
+constexpr int kHeldForExecuteDuration = 47;
+
+constexpr std::array<classad::Name, 7> kOwnPolicy = {
+    "PeriodicHold", "PeriodicRelease",    "PeriodicRemove",        "PeriodicVacate",
+    "TimerRemove",  "AllowedJobDuration", "AllowedExecuteDuration"};
+
+bool isPlainlyFalse(const classad::Expr& test) {
+  return !test || (test.kind() == classad::Kind::Literal && !test.literal().isTrue());
+}
+
+}  // namespace
+
+void PeriodicPolicy::PeriodicTests::add(classad::Expr test, PeriodicDecision decision,
+                                        classad::Expr subcode) {
+  tests.push_back(std::move(test));
+  decisions.push_back(decision);
+  subcodes.push_back(std::move(subcode));
+}
+
+void PeriodicPolicy::PeriodicTests::addAll(const PeriodicTests& more) {
+  for (std::size_t at = 0; at < more.tests.size(); ++at)
+    add(more.tests[at], more.decisions[at], more.subcodes[at]);
+}
+
+// The job's own test, then the system's named ones, then the one with no name.
+PeriodicPolicy::PeriodicTests PeriodicPolicy::testsFor(const pool::Daemon& schedd, PeriodicAction action) {
+  const std::string word = action == PeriodicAction::Hold      ? "Hold"
+                           : action == PeriodicAction::Release ? "Release"
+                                                               : "Remove";
+  PeriodicTests found;
+  found.add(classad::Expr::attribute("Periodic" + word), {action, false, kHeldByOwnPolicy},
+            classad::Expr::attribute(cat("Periodic", word, "SubCode")));
+  const std::string family = "SYSTEM_PERIODIC_" + toUpper(word);
+  std::vector<std::string> knobs;
+  for (const std::string& name : schedd.knob(family + "_NAMES").list()) {
+    if (!equalsIgnoreCase(name, "NAMES")) knobs.push_back(cat(family, '_', name));
+  }
+  knobs.push_back(family);
+  for (const std::string& knob : knobs) {
+    if (const classad::Expr& test = schedd.knob(knob).expr(); !isPlainlyFalse(test))
+      found.add(test, {action, true, kHeldBySystemPolicy}, schedd.knob(knob + "_SUBCODE").expr());
+  }
+  return found;
+}
+
+// SYSTEM_PERIODIC_VACATE is left out, since HTCondor reads it but never acts on it.
+PeriodicPolicy::PeriodicPolicy(const pool::Daemon& schedd) {
+  using classad::parseBuiltIn;
+  running_.add(parseBuiltIn("time() - ShadowBday >= AllowedJobDuration"),
+               {PeriodicAction::Hold, false, kHeldForJobDuration});
+  running_.add(parseBuiltIn("time() - JobCurrentStartExecutingDate > AllowedExecuteDuration"),
+               {PeriodicAction::Hold, false, kHeldForExecuteDuration});
+  running_.add(parseBuiltIn("PeriodicVacate"), {PeriodicAction::Vacate});
+
+  const PeriodicTests holds = testsFor(schedd, PeriodicAction::Hold);
+  const PeriodicTests removals = testsFor(schedd, PeriodicAction::Remove);
+  PeriodicTests releases = testsFor(schedd, PeriodicAction::Release);
+  hasSystemTests_ = holds.tests.size() > 1 || removals.tests.size() > 1 || releases.tests.size() > 1;
+  if (const std::int64_t most = schedd.knob("SYSTEM_MAX_RELEASES").integer().value_or(-1); most >= 0) {
+    for (classad::Expr& test : releases.tests)
+      test = classad::Expr::binary(classad::Op::And, parseBuiltIn(cat("NumHolds < ", most)), test);
+  }
+  for (PeriodicTests* state : {&idle_, &running_, &held_}) {
+    state->add(parseBuiltIn("TimerRemove >= 0 && TimerRemove < time()"), {PeriodicAction::Remove});
+    state->addAll(state == &held_ ? releases : holds);
+    state->addAll(removals);
+  }
+}
+
+const PeriodicPolicy::PeriodicTests& PeriodicPolicy::testsOf(const classad::Ad& job) const {
+  constexpr std::int64_t kIdleStatus = 1;
+  constexpr std::int64_t kHeldStatus = 5;
+  const std::int64_t status = startd::integerIn(job, "JobStatus").value_or(kIdleStatus);
+  return status == kIdleStatus ? idle_ : status == kHeldStatus ? held_ : running_;
+}
+
+bool PeriodicPolicy::mayAct(const classad::Ad& job) const {
+  return hasSystemTests_ || std::any_of(kOwnPolicy.begin(), kOwnPolicy.end(), [&job](classad::Name name) {
+           return !isPlainlyFalse(job.find(name));
+         });
+}
+
+std::optional<PeriodicDecision> PeriodicPolicy::decide(const classad::Ad& job,
+                                                       const classad::Context& context) const {
+  const PeriodicTests& state = testsOf(job);
+  for (std::size_t at = 0; at < state.tests.size(); ++at) {
+    if (!classad::evaluate(state.tests[at], job, nullptr, context).isTrue()) continue;
+    PeriodicDecision decision = state.decisions[at];
+    if (const classad::Expr& subcode = state.subcodes[at])
+      decision.subcode =
+          static_cast<int>(classad::evaluate(subcode, job, nullptr, context).toInteger().value_or(0));
+    return decision;
+  }
+  return std::nullopt;
+}
+
+std::optional<std::int64_t> PeriodicPolicy::nextChange(const classad::Ad& job,
+                                                       const classad::Context& context,
+                                                       std::int64_t horizon) const {
+  return startd::nextChange({testsOf(job).tests, job}, context, horizon);
+}
+
+}  // namespace condor_policy::schedd

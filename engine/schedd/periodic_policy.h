@@ -1,0 +1,55 @@
+// The expressions that the schedd and the shadow evaluate for each job every PERIODIC_EXPR_INTERVAL.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "engine/classad/evaluate.h"
+#include "engine/pool/host.h"
+
+namespace condor_policy::schedd {
+
+struct PeriodicDecision {
+  enum class Action : std::uint8_t { Hold, Release, Remove, Vacate };
+  Action action = Action::Hold;
+  // By SYSTEM_PERIODIC_..., and not by the job's own attribute.
+  bool isSystems = false;
+  // Of a hold.
+  int code = 0;
+  int subcode = 0;
+};
+
+class PeriodicPolicy {
+ public:
+  explicit PeriodicPolicy(const pool::Daemon& schedd);
+
+  // A quick test: if it is false, nothing will ever be decided about the job.
+  bool mayAct(const classad::Ad& job) const;
+  // The first test that is true for a job of this JobStatus. One that is Unknown is taken to be false.
+  std::optional<PeriodicDecision> decide(const classad::Ad& job, const classad::Context& context) const;
+  // See startd::nextChange().
+  std::optional<std::int64_t> nextChange(const classad::Ad& job, const classad::Context& context,
+                                         std::int64_t horizon) const;
+
+ private:
+  // In the order of evaluation.
+  struct PeriodicTests {
+    std::vector<classad::Expr> tests;
+    std::vector<PeriodicDecision> decisions;
+    std::vector<classad::Expr> subcodes;
+
+    void add(classad::Expr test, PeriodicDecision decision, classad::Expr subcode = {});
+    void addAll(const PeriodicTests& more);
+  };
+
+  static PeriodicTests testsFor(const pool::Daemon& schedd, PeriodicDecision::Action action);
+  const PeriodicTests& testsOf(const classad::Ad& job) const;
+
+  PeriodicTests idle_;
+  PeriodicTests running_;
+  PeriodicTests held_;
+  bool hasSystemTests_ = false;
+};
+
+}  // namespace condor_policy::schedd
