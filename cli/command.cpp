@@ -53,6 +53,12 @@ std::optional<CondorVersion> Invocation::version() const {
   return text ? CondorVersion::parse(*text) : std::nullopt;
 }
 
+Invocation Invocation::without(const std::vector<std::string>& options) const {
+  Values rest = options_;
+  for (const std::string& option : options) rest.erase(option);
+  return {std::move(rest), operands_, sources_};
+}
+
 Palette Invocation::palette() { return paletteFor(STDOUT_FILENO); }
 
 void Invocation::print(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stdout); }

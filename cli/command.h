@@ -72,6 +72,8 @@ class Invocation {
   Sources& sources() const { return sources_; }
   // The same command, reading other files.
   Invocation withSources(Sources& sources) const { return {options_, operands_, sources}; }
+  Invocation without(const std::vector<std::string>& options) const;
+
   // For standard output: colour on a terminal, unless NO_COLOR is set.
   static Palette palette();
 

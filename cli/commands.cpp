@@ -15,6 +15,7 @@ Command initCommand();
 Command jobCommand();
 Command lintCommand();
 Command proveCommand();
+Command replayCommand();
 Command ruleCommand();
 Command serverCommand();
 Command simulateCommand();
@@ -26,6 +27,7 @@ std::vector<Command> allCommands() {
   commands.push_back(jobCommand());
   commands.push_back(explainCommand());
   commands.push_back(simulateCommand());
+  commands.push_back(replayCommand());
   commands.push_back(whyCommand());
   commands.push_back(proveCommand());
   commands.push_back(diffCommand());

@@ -3,6 +3,7 @@
 #include "cli/commands.h"
 #include "cli/lint_options.h"
 #include "cli/pool_options.h"
+#include "cli/replay_options.h"
 #include "cli/snapshot_options.h"
 #include "explain/diff/replay.h"
 #include "explain/diff/report.h"
@@ -111,8 +112,16 @@ Result<ExitStatus> runDiff(Invocation& invocation) {
   difference.findingsGained = listFindings(findings.gained, *after);
   difference.findingsLost = listFindings(findings.lost, *before);
   const std::vector<Option> jobOptions = snapshotOptions();
-  if (std::any_of(jobOptions.begin(), jobOptions.end(),
-                  [&](const Option& one) { return invocation.has(one.name); })) {
+  const auto isGiven = [&](const Option& one) { return invocation.has(one.name); };
+  const bool wantsHistory = std::ranges::any_of(replayOptions(), isGiven);
+  if (wantsHistory) {
+    const Result<ReplayInputs> inputs = readReplayInputs(invocation);
+    if (!inputs) return inputs.error();
+    Result<replay::Hindsight> hindsight = replayHistory(*inputs, before->pool, &after->pool);
+    if (!hindsight) return hindsight.error();
+    difference.history = std::make_shared<const replay::Hindsight>(*std::move(hindsight));
+  }
+  if (wantsHistory ? invocation.has("--jobs") : std::ranges::any_of(jobOptions, isGiven)) {
     Result<diff::Replay> replay = replayJobs(invocation, *before, *after, difference);
     if (!replay) return replay.error();
     difference.replay = *std::move(replay);
@@ -140,10 +149,11 @@ Command diffCommand() {
   return {.name = "diff",
           .summary = "Show what a change of configuration or release does",
           .operands = {"PATH", "the old and the new configuration; for an upgrade, one is enough", 1, 2},
-          .options = options + ruleOptions() + snapshotOptions(),
+          .options = options + ruleOptions() + snapshotOptions() + replayOptions(),
           .examples = {"condor-policy diff old/ new/",
                        "condor-policy diff --condor-version 10.0.9 --condor-version 25.7.2 .",
-                       "condor-policy diff old/ new/ --slots slots.ads --jobs jobs.ads --format markdown"},
+                       "condor-policy diff old/ new/ --slots slots.ads --jobs jobs.ads --format markdown",
+                       "condor-policy diff old/ new/ --slots slots.ads --history week.ads"},
           .run = runDiff,
           .formats = {"text", "json", "markdown"}};
 }

@@ -131,7 +131,7 @@ class LogReading {
   LogReading(const FileSystem& fileSystem, const ReadOptions& options)
       : fileSystem_(fileSystem),
         options_(options),
-        keeper_(options.jobs, options.timeFormats, options.keepsUnfinished),
+        keeper_(options.jobs, options.timeFormats, options.keepsUnfinished, options.keepsFinished),
         finder_(fileSystem, keeper_) {}
 
   Result<Logs> run(const std::vector<std::string>& paths) {

@@ -25,6 +25,8 @@ struct ReadOptions {
   // When every job is wanted, only those with an interrupted run or a hold are kept. This adds those that
   // wait, run or failed, and the nodes of DAGs.
   bool keepsUnfinished = false;
+  // And this all the others.
+  bool keepsFinished = false;
   // Called with the size of each block that is read.
   std::function<void(std::size_t)> onRead = {};
 };

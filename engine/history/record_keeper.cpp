@@ -35,8 +35,11 @@ bool showsAnInterruption(const JobAd& ad) {
 }  // namespace
 
 RecordKeeper::RecordKeeper(JobFilter filter, const std::vector<std::string>& timeFormats,
-                           bool keepsUnfinished)
-    : filter_(std::move(filter)), keepsUnfinished_(keepsUnfinished), stamps_(timeFormats) {}
+                           bool keepsUnfinished, bool keepsFinished)
+    : filter_(std::move(filter)),
+      keepsFinished_(keepsFinished),
+      keepsUnfinished_(keepsUnfinished),
+      stamps_(timeFormats) {}
 
 void RecordKeeper::count(JobKey job) {
   logs_.census.add(job);
@@ -44,7 +47,7 @@ void RecordKeeper::count(JobKey job) {
 }
 
 bool RecordKeeper::isWorthKeeping(const JobAd& ad) const {
-  if (showsAnInterruption(ad)) return true;
+  if (keepsFinished_ || showsAnInterruption(ad)) return true;
   const bool endedWell = (ad.isEpoch() || ad.integer("JobStatus") == kCompleted) &&
                          ad.integer("ExitCode").value_or(0) == 0 && ad.integer("ExitBySignal") != 1;
   return keepsUnfinished_ && (!endedWell || ad.ad.has("DAGNodeName") || ad.ad.has("DAG_NodesTotal"));
@@ -116,7 +119,9 @@ void RecordKeeper::add(JobKey job, JobEvent event) {
   const bool finished = event.type == EventType::Terminated;
   const bool failed = event.signal || event.exitCode.value_or(0) != 0;
   events.push_back(std::move(event));
-  if (!wantsAll() || !finished || (keepsUnfinished_ && (failed || !events.front().node.empty()))) return;
+  if (!wantsAll() || keepsFinished_ || !finished ||
+      (keepsUnfinished_ && (failed || !events.front().node.empty())))
+    return;
   const auto isStart = [](const JobEvent& e) { return e.type == EventType::Executing; };
   if (std::all_of(events.begin(), events.end(), isRoutine) &&
       std::count_if(events.begin(), events.end(), isStart) <= 1 && records.sightings.empty() &&

@@ -23,7 +23,8 @@ inline constexpr std::size_t kMaxKeptBytes = 2'000;
 // is wanted, the runs that plainly finished are dropped, so that memory grows with the troubled jobs alone.
 class RecordKeeper {
  public:
-  RecordKeeper(JobFilter filter, const std::vector<std::string>& timeFormats, bool keepsUnfinished);
+  RecordKeeper(JobFilter filter, const std::vector<std::string>& timeFormats, bool keepsUnfinished,
+               bool keepsFinished);
 
   // Counts the job among those that are there, and says whether to keep its records.
   bool wants(JobKey job) {
@@ -81,6 +82,7 @@ class RecordKeeper {
   bool hasRoom(std::size_t size, std::size_t limit, const std::string& subject);
 
   JobFilter filter_;
+  bool keepsFinished_;
   bool keepsUnfinished_;
   // Only with that: whether each job was dropped for having finished well.
   std::map<JobKey, bool> dropped_;

@@ -25,7 +25,10 @@ std::optional<RefusedClaim> findRefusedClaim(const SampleSlot& sample) {
     kind.attributes =
         kind.attributes.with(resource.name, classad::evaluateAttribute(resource.name, sample.idle()));
   }
-  Scenario scenario({sample.options()});
+  // What takes Z3 long to find is no everyday job.
+  Surroundings surroundings{sample.options()};
+  surroundings.options.proofLimit /= 20;
+  Scenario scenario(surroundings);
   const AdId slot = scenario.addIdleSlot("slot", kind, nullptr);
   const AdId job = scenario.addJob("job", {});
 
@@ -36,7 +39,7 @@ std::optional<RefusedClaim> findRefusedClaim(const SampleSlot& sample) {
   scenario.require(accepts, slot, job);
   const ClaimSteps steps = scenario.addClaimSteps(slot, job);
   scenario.require(solve::negated(steps.pass));
-  const solve::Answer answer = scenario.askForEveryday();
+  const solve::Answer answer = scenario.ask();
   if (!answer.witness) return std::nullopt;
 
   classad::AdBuilder idle(sample.idle());

@@ -22,8 +22,7 @@ class Search {
       : world_(world),
         hints_(hints),
         first_(first),
-        // Following the settings that were given is always afforded.
-        left_(evaluations / (1 + hints.size() / kNodesPerEvaluation) + 2 * first.size()) {}
+        left_(evaluations / (1 + hints.size() / kNodesPerEvaluation)) {}
 
   SearchResult run() {
     const std::optional<DeadEnd> end = extend(0);

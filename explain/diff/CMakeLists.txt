@@ -1,1 +1,1 @@
-policy_library(explain_diff DEPENDS pool simulate negotiator prove schedd solve startd)
+policy_library(explain_diff DEPENDS explain_replay pool simulate negotiator prove schedd solve startd)

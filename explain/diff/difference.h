@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -10,6 +11,10 @@
 #include "engine/pool/pool.h"
 #include "engine/source/diagnostic.h"
 #include "explain/diff/upgrade.h"
+
+namespace condor_policy::replay {
+struct Hindsight;
+}
 
 namespace condor_policy::diff {
 
@@ -144,10 +149,12 @@ struct Difference {
   std::vector<PromiseChange> promises = {};
   std::size_t promisesUnchanged = 0;
   std::optional<Replay> replay = {};
+  // The jobs of a history under each configuration.
+  std::shared_ptr<const replay::Hindsight> history = {};
   Upgrade upgrade = {};
 };
 
-// All but the findings and the replay.
+// All but the findings and the replays.
 Difference compare(const pool::Pool& before, const pool::Pool& after);
 
 }  // namespace condor_policy::diff

@@ -1,5 +1,6 @@
 #include "explain/diff/report.h"
 #include "explain/diff/wording.h"
+#include "explain/replay/report.h"
 
 namespace condor_policy::diff {
 namespace {
@@ -112,7 +113,8 @@ Json toJson(const Difference& difference) {
        {"findings_gained", Json::array(difference.findingsGained, findingJson)},
        {"findings_lost", Json::array(difference.findingsLost, findingJson)},
        {"promises", Json::array(difference.promises, promiseJson)},
-       {"replay", difference.replay ? replayJson(*difference.replay) : Json()}});
+       {"replay", difference.replay ? replayJson(*difference.replay) : Json()},
+       {"history", difference.history ? replay::toJson(*difference.history) : Json()}});
 }
 
 }  // namespace condor_policy::diff

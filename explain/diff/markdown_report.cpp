@@ -2,6 +2,7 @@
 
 #include "explain/diff/report.h"
 #include "explain/diff/wording.h"
+#include "explain/replay/report.h"
 
 namespace condor_policy::diff {
 namespace {
@@ -107,6 +108,9 @@ std::string renderMarkdown(const Difference& difference) {
   if (!difference.upgrade.newDefaults.empty())
     addSection("Defaults of new knobs", linesBlock(describeNewDefaults(difference.upgrade)));
   if (difference.replay) addSection("Today's jobs", replayBlock(*difference.replay));
+  if (difference.history)
+    addSection("Past jobs, replayed",
+               codeBlock(replay::renderText(*difference.history, replay::kUsualRows, {}), "text"));
   addSection("New findings", findingsList(difference.findingsGained, true));
   addSection("Findings that are gone", findingsList(difference.findingsLost, false));
   if (const std::string doubts = difference.leftOut.render(); !doubts.empty())

@@ -1,5 +1,6 @@
 #include "explain/diff/report.h"
 #include "explain/diff/wording.h"
+#include "explain/replay/report.h"
 
 namespace condor_policy::diff {
 namespace {
@@ -71,6 +72,8 @@ std::string renderText(const Difference& difference, Palette palette) {
     blocks.push_back(
         cat(palette(Colour::Bold, "Defaults of new knobs:"), "\n", wrap(join(added, "; "), "  ")));
   if (difference.replay) blocks.push_back(replayText(*difference.replay));
+  if (difference.history)
+    blocks.push_back(replay::renderText(*difference.history, replay::kUsualRows, palette));
 
   for (const ListedFinding& finding : difference.findingsGained) {
     const bool isFirst = &finding == &difference.findingsGained.front();

@@ -145,10 +145,6 @@ std::optional<std::int64_t> SnapshotFiles::time() const {
 }
 
 Result<SnapshotFiles> readSnapshotFiles(const SnapshotRequest& request, Sources& sources) {
-  if (request.jobFiles.empty()) {
-    return Diagnostic{
-        "no jobs were given", {}, {{{}, "give --jobs a submit file or the output of condor_q -long"}}};
-  }
   SnapshotFiles files;
   if (auto error = readSlotFiles(request, sources, files)) return *std::move(error);
   for (const bool isRunning : {true, false}) {

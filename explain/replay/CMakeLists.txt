@@ -1,0 +1,1 @@
+policy_library(explain_replay DEPENDS replay explain_cycle explain_page history negotiator source)
