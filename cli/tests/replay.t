@@ -48,6 +48,10 @@ A change that does nothing has no effect.
   $ replay --history history.ads --set MAX_HISTORY_LOG=1 | head -1
   Under the proposed policy, nobody gains or loses more than chance would bring.
 
+One that is misspelt, or that is not modelled, gets a warning.
+
+  $ replay --history history.ads --set PREEMTION_REQUIREMENTS=true --set JOB_START_DELAY=9 2>&1 >/dev/null | grep warning
+
 The same seed gives the same report, and the report follows its schema.
 
   $ replay --history history.ads --set "$preempt" --seed 7 --format json > one.json

@@ -30,7 +30,12 @@ Request makeRequest(const classad::Ad& job, AccountId account, GroupId negotiati
 
 Judge::Judge(const Policy& policy, const SlotTests& tests, const Offers& offers,
              const classad::Context& context)
-    : policy_(policy), tests_(tests), offers_(offers), currentAds_(offers), context_(context) {
+    : policy_(policy),
+      tests_(tests),
+      offers_(offers),
+      currentAds_(offers),
+      context_(context),
+      jobTerms_(offers, context) {
   shared_.reserve(kFirstPreemptionTerm + tests.preemptionTerms.size());
   for (const NamedKey& key : tests.keys) shared_.emplace_back(key.expr, offers, context);
   for (const NamedTest* test : {&tests.jobAccepts, &tests.slotAccepts, &tests.rankPrefers, &tests.rival,
@@ -45,16 +50,19 @@ void Judge::setRequest(const Request& request, bool rankOnly) {
   request_ = request;
   rankOnly_ = rankOnly;
   for (SharedExpression& expression : shared_) expression.setJob(request.ad);
+  jobTerms_.setJob(request.ad);
 }
 
 void Judge::forget(std::size_t offer) {
   for (SharedExpression& expression : shared_) expression.forget(offer);
+  jobTerms_.forget(offer);
 }
 
 void Judge::reopen(std::int64_t now) {
   context_.now = now;
   families_.clear();
   for (SharedExpression& expression : shared_) expression.reopen(now);
+  jobTerms_.reopen(now);
 }
 
 // The tests of a claim come first here. They read little, so their results are mostly known.
@@ -66,7 +74,11 @@ OfferSet Judge::prospects() {
     found.add(openings.idle);
     found.add(priorityProspects());
   }
-  shared_[kJobAccepts].dropRefusals(found);
+  if (jobTerms_.areShared()) {
+    jobTerms_.dropRefusals(found);
+  } else {
+    shared_[kJobAccepts].dropRefusals(found);
+  }
   shared_[kSlotAccepts].dropRefusals(found);
   found.add(openings.irregular);
   return found;
@@ -83,6 +95,11 @@ OfferSet Judge::priorityProspects() {
 bool Judge::anyStopsAtShare() {
   const auto stopsAtShare = [this](std::size_t offer) { return test(offer).stop == Stop::Share; };
   return rankOnly_ && (offers_.openings().idle.any(stopsAtShare) || priorityProspects().any(stopsAtShare));
+}
+
+TestResult Judge::jobAccepts(std::size_t offer) {
+  const TestResult byTerms = jobTerms_.areShared() ? jobTerms_.test(offer) : TestResult::Unknown;
+  return byTerms == TestResult::Unknown ? ask(kJobAccepts, offer) : byTerms;
 }
 
 bool Judge::failsPreemptionTerm(std::size_t offer) {
@@ -129,7 +146,7 @@ void Judge::testRequirements(Judgement& judgement, SlotVerdict* verdict) {
   const Offer& slot = offers_[judgement.offer];
   if (slot.hasConsumptionPolicy) {
     testConsumption(slot.ad, judgement, verdict);
-  } else if (passes(ask(kJobAccepts, judgement.offer), Stop::JobRequirements, judgement)) {
+  } else if (passes(jobAccepts(judgement.offer), Stop::JobRequirements, judgement)) {
     passes(ask(kSlotAccepts, judgement.offer), Stop::SlotRequirements, judgement);
   }
 }

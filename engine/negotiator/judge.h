@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "engine/negotiator/choice.h"
+#include "engine/negotiator/job_terms.h"
 #include "engine/negotiator/offers.h"
 #include "engine/negotiator/shared_expression.h"
 
@@ -117,6 +118,7 @@ class Judge {
 
   TestResult ask(Shared test, std::size_t offer) { return shared_[test].at(offer).answer(); }
   OfferSet priorityProspects();
+  TestResult jobAccepts(std::size_t offer);
   bool failsPreemptionTerm(std::size_t offer);
   void testRequirements(Judgement& judgement, SlotVerdict* verdict);
   void testConsumption(const classad::Ad& slot, Judgement& judgement, SlotVerdict* verdict) const;
@@ -138,6 +140,7 @@ class Judge {
   // The sort keys, then the Shared tests, then the terms of PREEMPTION_REQUIREMENTS if it has several. A term
   // reads less than the whole, so more slots and jobs share its result.
   std::vector<SharedExpression> shared_;
+  JobTerms jobTerms_;
   std::unordered_map<std::size_t, Family> families_;
   Request request_;
   bool rankOnly_ = false;

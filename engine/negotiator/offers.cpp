@@ -281,6 +281,7 @@ void Offers::consume(std::size_t index, std::optional<classad::Ad> remaining) {
 
 std::vector<std::size_t> Offers::reopen(std::int64_t now) {
   context_.now = now;
+  ++cycle_;
   std::vector<std::size_t> changed;
   for (; !handedOut_.empty(); handedOut_.pop_back()) {
     auto& [index, before] = handedOut_.back();
@@ -330,12 +331,16 @@ void Offers::invalidate(const std::string& name) {
 
 classad::Ad CurrentAds::operator[](std::size_t offer) const {
   const Offer& slot = offers_[offer];
-  return slot.holder ? classad::AdBuilder(slot.ad).setAll(holderOf(offer)).build() : slot.ad;
+  return slot.holder ? classad::AdBuilder(slot.ad).setAll(holderOf(offer, true)).build() : slot.ad;
 }
 
-const classad::Ad& CurrentAds::holderOf(std::size_t offer) const {
+const classad::Ad& CurrentAds::holderOf(std::size_t offer, bool withUsage) const {
   const std::uint64_t revision = offers_.accountant().revision();
-  if (std::exchange(revision_, revision) != revision) holders_.clear();
+  if (cycle_ != offers_.cycle() || (withUsage && revision_ != revision)) {
+    holders_.clear();
+    cycle_ = offers_.cycle();
+    revision_ = revision;
+  }
   const auto [holder, isNew] = holders_.try_emplace(*offers_[offer].holder);
   if (isNew) holder->second = offers_.describeHolder(holder->first);
   return holder->second;

@@ -85,6 +85,8 @@ class Offers {
   // Whether describeHolder() gives an attribute of this name, and whether its value moves during a cycle.
   static bool describesHolder(classad::Name name);
   static bool describesUsage(classad::Name name);
+  // How often reopen() has been called.
+  std::size_t cycle() const { return cycle_; }
   const Accountant& accountant() const { return accountant_; }
 
   double weightOf(const classad::Ad& slot) const;
@@ -140,6 +142,7 @@ class Offers {
 
   std::optional<std::uint64_t> seed_;
   std::uint64_t nextOrder_ = 0;
+  std::size_t cycle_ = 0;
   std::vector<std::size_t> vacant_;
   // What this cycle has changed, as it was before.
   std::vector<std::pair<std::size_t, Offer>> handedOut_;
@@ -151,13 +154,15 @@ class CurrentAds {
   explicit CurrentAds(const Offers& offers) : offers_(offers) {}
 
   classad::Ad operator[](std::size_t offer) const;
-  // Only what the accountant says, of an offer that has a holder.
-  const classad::Ad& holderOf(std::size_t offer) const;
+  // Only what the accountant says, of an offer that has a holder. Unless `withUsage`, the usage in it may be
+  // of earlier in the cycle.
+  const classad::Ad& holderOf(std::size_t offer, bool withUsage) const;
 
  private:
   const Offers& offers_;
   mutable std::unordered_map<AccountId, classad::Ad> holders_;
   mutable std::uint64_t revision_ = 0;
+  mutable std::size_t cycle_ = 0;
 };
 
 // With preemption off, the collector sends only a few attributes of a claimed slot.

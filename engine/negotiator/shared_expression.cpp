@@ -1,6 +1,7 @@
 #include "engine/negotiator/shared_expression.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <utility>
 
@@ -93,18 +94,19 @@ Reading SharedExpression::lookUpOrEvaluate(std::size_t offer) {
   recording.reads = &reads;
   // Laying the holder's figures over a slot's ad costs more than most evaluations, and seldom are both read.
   const bool hasHolder = offers_[offer].holder.has_value();
-  const auto sourcesRead = [this] { return std::pair(readsHolder_, readsSlotItself_); };
+  const auto sourcesRead = [this] { return std::array{readsHolder_, readsSlotItself_, readsUsage_}; };
   const auto sources = sourcesRead();
   const classad::Ad slot = !hasHolder || !readsHolder_ ? offers_[offer].ad
                            : readsSlotItself_          ? currentAds_[offer]
-                                                       : currentAds_.holderOf(offer);
+                                                       : currentAds_.holderOf(offer, readsUsage_);
   const Reading reading = Reading::of(classad::evaluate(expr_, slot, &job_, recording));
   const bool canShare = learn(reads);
   // With no quotas the accountant says nothing of groups, and the slot's own RemoteGroup stands.
   const auto isLacking = [](const classad::AttributeRead& read) {
     return read.side == classad::Side::My && !read.present && Offers::describesHolder(read.name);
   };
-  if (hasHolder && sources.first && std::ranges::any_of(reads.attributes, isLacking)) readsSlotItself_ = true;
+  if (hasHolder && sources.front() && std::ranges::any_of(reads.attributes, isLacking))
+    readsSlotItself_ = true;
   if (hasHolder && readsHolder_ && sourcesRead() != sources) return lookUpOrEvaluate(offer);
   if (canShare) cellOf(offer) = reading;
   return reading;
@@ -165,6 +167,9 @@ bool SharedExpression::learn(const classad::Reads& reads) {
                        return read.side == classad::Side::My && !Offers::describesHolder(read.name) &&
                               (read.present || !read.name.starts_with("Submitt") || !job_.has(read.name));
                      });
+  readsUsage_ = readsUsage_ || std::ranges::any_of(reads.attributes, [](const classad::AttributeRead& read) {
+                  return read.side == classad::Side::My && Offers::describesUsage(read.name);
+                });
   if (reads.wholeAd) return false;
   for (const classad::AttributeRead& read : reads.attributes) {
     const classad::Name name = read.name;
@@ -175,7 +180,6 @@ bool SharedExpression::learn(const classad::Reads& reads) {
     if (names.size() == kMostNamesRead) return false;
 
     names.push_back({read.name, name.hash()});
-    readsUsage_ |= ofSlot && Offers::describesUsage(name);
     if (ofSlot) {
       dropKinds();
     } else {

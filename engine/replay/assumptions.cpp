@@ -5,6 +5,7 @@
 #include <set>
 
 #include "engine/classad/walk.h"
+#include "engine/facts/knobs.h"
 #include "engine/facts/policy.h"
 #include "engine/negotiator/ads.h"
 #include "engine/negotiator/references.h"
@@ -146,6 +147,18 @@ void noteIgnoredChanges(const pool::Pool& present, const pool::Pool& proposed,
   }
 }
 
+// "No effect" would be a misleading answer to a slip of the keyboard.
+void noteMisspeltKnobs(const pool::Pool& present, const pool::Pool& proposed,
+                       std::vector<Diagnostic>& warnings) {
+  for (const pool::Override& change : proposed.layout().overrides) {
+    const std::optional<facts::Suggestion> meant = facts::nearestKnob(change.knob, proposed.version());
+    const auto hasIt = [&change](const pool::Host* host) { return host->knob(change.knob).isSet(); };
+    if (!meant || std::ranges::any_of(present.hosts(), hasIt)) continue;
+    addOnce({cat(change.knob, " is not a knob; did you mean ", meant->name, '?'), {}, {}, Severity::Warning},
+            warnings);
+  }
+}
+
 void notePolicy(const pool::Pool& pool, const PolicyRuns& policy, const std::vector<classad::Ad>& jobs,
                 std::int64_t start, simulate::Caveats& caveats) {
   for (const std::string& assumption : policy.setting.assumptions) {
@@ -194,6 +207,7 @@ simulate::Caveats caveatsOfReplay(const Workload& workload, const simulate::Load
   if (proposed != nullptr) {
     names.merge(namesInPolicy(*proposed, hindsight.proposed->setting.slotsBefore));
     notePolicy(*proposed, *hindsight.proposed, jobs, workload.start(), caveats);
+    noteMisspeltKnobs(loaded.pool, *proposed, caveats.warnings);
     noteIgnoredChanges(loaded.pool, *proposed, caveats.warnings);
     evictions += hindsight.proposed->typicalRun().figures.totals.evictions;
   }

@@ -276,7 +276,10 @@ TEST_CASE("a negotiator that lasts from cycle to cycle matches as a new one for 
     test.addMachines("node:cpus=4,count=3");
     for (int cluster = 0; cluster < 10; ++cluster) {
       const std::string_view user = std::array{"alice", "bob", "carol"}[chance() % 3];
-      test.addJobs(2, user, cat("RequestCpus = ", 1 + chance() % 2));
+      test.addJobs(
+          2, user,
+          cat("RequestCpus = ", 1 + chance() % 2,
+              "; Requirements = TARGET.Cpus >= RequestCpus && TARGET.Machine != \"node-", chance() % 5, '"'));
     }
     // A job that waits to the end has every cycle traced, and each by a new negotiator.
     test.addJobs(1, "dave", "ClusterId = 0; Requirements = false");

@@ -95,6 +95,7 @@ std::string renderPage(const Hindsight& hindsight) {
   addTable("All jobs", totalsTable(hindsight));
   if (const std::vector<std::string> stuck = describeStuckJobs(hindsight); !stuck.empty()) {
     html.heading("Jobs that are left");
+    html.paragraph("A job that never starts has no wait, and one that never completes has no turnaround.");
     html.bullets(stuck);
   }
   addChartsOverTime(hindsight, html);

@@ -28,7 +28,9 @@ std::string renderText(const Hindsight& hindsight, std::size_t mostRows, Palette
   if (hasGroups(hindsight))
     blocks.push_back(tableText(peopleTable(hindsight, JobsOf::Kind::Group, mostRows)));
   if (const std::vector<std::string> stuck = describeStuckJobs(hindsight); !stuck.empty())
-    blocks.push_back(listText(palette(Colour::Bold, "Jobs that are left:"), stuck, mostRows));
+    blocks.push_back(listText(
+        palette(Colour::Bold, "Jobs that are left, and so are missing from some of the times above:"), stuck,
+        mostRows));
   blocks.push_back(wrap(describeBasis(hindsight)));
   blocks.push_back(
       listText(palette(Colour::Bold, "This assumes that:"), hindsight.caveats.assumptions, SIZE_MAX));

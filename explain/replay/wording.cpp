@@ -128,11 +128,13 @@ std::string headlineOfProposal(const Hindsight& hindsight) {
     if (side.empty()) details.push_back(describeFortune(nameOf(hindsight, whose), fortune));
     side.push_back(nameOf(hindsight, whose));
   }
-  if (details.empty())
-    return "Under the proposed policy, nobody gains or loses more than chance would bring." +
+  if (details.empty()) {
+    return "Under the proposed policy, nobody gains or loses by 5% and by more than chance." +
            describeLoss(hindsight);
+  }
   return cat("Under the proposed policy, ", describeSide(gainers, "gain"), " and ",
-             describeSide(losers, "lose"), ": ", join(details, ", and "), '.', describeLoss(hindsight));
+             describeSide(losers, "lose"), ": ", join(details, ", and "), '.', describeLoss(hindsight),
+             hindsight.present.runs.size() == 1 ? " With only one seed, some of this may be chance." : "");
 }
 
 std::string waitOrNone(const JobFigures& figures) {
@@ -178,7 +180,7 @@ std::string describeBasis(const Hindsight& hindsight) {
           " submitted within ", formatDuration(hindsight.lastSubmission - hindsight.start), ". ");
   text += runs > 1 ? cat("The figures are of the most typical of ", runs,
                          " seeds, and +- is how far the others reach.")
-                   : "The figures are of one seed, so a small difference may be chance (give --runs 3).";
+                   : "The figures are of one seed (give --runs 3 to see what chance does).";
   return hindsight.proposed ? cat(text, " Under the present policy ", compareWithHistory(hindsight)) : text;
 }
 
