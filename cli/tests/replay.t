@@ -46,11 +46,13 @@ The first sentence says who gains and who loses.
 A change that does nothing has no effect.
 
   $ replay --history history.ads --set MAX_HISTORY_LOG=1 | head -1
-  Under the proposed policy, nobody gains or loses more than chance would bring.
+  Under the proposed policy, nobody gains or loses by 5% and by more than chance.
 
 One that is misspelt, or that is not modelled, gets a warning.
 
   $ replay --history history.ads --set PREEMTION_REQUIREMENTS=true --set JOB_START_DELAY=9 2>&1 >/dev/null | grep warning
+  condor-policy: warning: PREEMTION_REQUIREMENTS is not a knob; did you mean PREEMPTION_REQUIREMENTS?
+  <--set>: warning: the proposal changes JOB_START_DELAY, which a replay does not model
 
 The same seed gives the same report, and the report follows its schema.
 
@@ -74,9 +76,9 @@ Jobs that would never start, or never finish, are named.
   $ condor-policy replay --history history.ads --slots slots.ads --config hosts --runs 1 \
   >   --set 'START=TARGET.Owner != "carol"' --set 'SYSTEM_PERIODIC_HOLD=Owner == "bob"' | sed -n '1,3p;/^Jobs that/,/^$/p'
   Under the proposed policy, nobody gains and bob and carol lose: bob has 12 jobs that do not complete
-  instead of 0.
+  instead of 0. With only one seed, some of this may be chance.
   
-  Jobs that are left:
+  Jobs that are left, and so are missing from some of the times above:
     - proposed: 12 jobs of bob (2.0, ...) would stay on hold
     - proposed: 6 jobs of carol (3.0, ...) would never start: the slots that the job accepts refuse
       it, by START or for its size
