@@ -48,6 +48,10 @@ std::string summaryOf(Revision& revision) {
     for (const pool::Host* host : checked.pool.hosts()) names.push_back(host->name());
     if (names.empty()) continue;
     text += wrap(listInWords(names, "and", kMostHostsNamed), "Hosts: ");
+    if (const std::vector<std::string> assumed = lint::assumptionsOf(checked.pool); !assumed.empty())
+      text += wrap(join(assumed, "; "), "Assumed: ");
+    if (checked.pool.version().isNewerThanFacts())
+      text += wrap(config::newerRelease(checked.pool.version()).clause);
     text += lint::leftOutOf(checked.pool).render();
   }
   return std::string(trim(text));

@@ -54,3 +54,10 @@ The GitLab job's script.
   1
   $ jq -r '.[].check_name' code-quality.json | grep typo
   knob-typo
+
+The conda recipe and the VS Code extension have the program's version.
+
+  $ version=$(condor-policy --version | cut -d ' ' -f 2)
+  $ grep -c "^  version: $version$" "$ROOT/packaging/conda/recipe.yaml"
+  1
+  $ [ "$(jq -r .version "$ROOT/editor/vscode/package.json")" = "$version" ]

@@ -222,6 +222,14 @@ class Diagnostics(EditingTest):
         self.edit("worker.conf")
         self.assertIn("8.8.0", self.found("worker.conf", "syntax-error")["message"])
 
+    def test_the_log_says_what_was_read_and_assumed(self) -> None:
+        self.start(EXAMPLE_POOL | {"common.conf": "UID_DOMAIN = example.org\ninclude command : probe\n",
+                                   ".condor-policy.yaml": "condor_version: 99.0.0\n"})
+        self.edit("worker.conf")
+        [log] = [one["params"]["message"] for one in self.client.seen if one.get("method") == "window/logMessage"]
+        for part in ("Hosts: cm and worker", "Assumed: ", "99.0.0", "probe"):
+            self.assertIn(part, log)
+
     def test_other_programs_files_are_left_alone(self) -> None:
         nginx = "server {\n  listen 80;\n  root /srv;\n}\n"
         self.start(EXAMPLE_POOL | {"web/nginx.conf": nginx, "web/other.conf": nginx})
