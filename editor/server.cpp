@@ -102,20 +102,20 @@ bool LanguageServer::run() {
   }
   answers_.finish();
   for (const auto& [root, revision] : revisions_) revision->abandon();
-  return phase_ == Phase::ShutDown;
+  return phase_ == ServerPhase::ShutDown;
 }
 
 void LanguageServer::handleRequest(const Json& id, const std::string& method, const Json& params) {
-  if (phase_ == Phase::New) {
+  if (phase_ == ServerPhase::New) {
     if (method == "initialize") return channel_.answer(id, initialize(params));
     return channel_.refuse(id, RpcError::NotInitialized, "'initialize' must come first");
   }
-  if (phase_ == Phase::ShutDown || method == "initialize")
+  if (phase_ == ServerPhase::ShutDown || method == "initialize")
     return channel_.refuse(
         id, RpcError::InvalidRequest,
-        phase_ == Phase::ShutDown ? "the server is shut down" : "the server is already initialized");
+        phase_ == ServerPhase::ShutDown ? "the server is shut down" : "the server is already initialized");
   if (method == "shutdown") {
-    phase_ = Phase::ShutDown;
+    phase_ = ServerPhase::ShutDown;
     return answerLater(id, [] { return Json(); });
   }
   if (method == "textDocument/completion" || questionNamed(method) != nullptr)
@@ -129,7 +129,7 @@ void LanguageServer::handleNotification(const std::string& method, const Json& p
     if (!pending_.extract(params["id"].dump()).empty())
       channel_.refuse(params["id"], RpcError::Cancelled, "the request was cancelled");
   }
-  if (phase_ != Phase::Serving) return;
+  if (phase_ != ServerPhase::Serving) return;
   const Json& given = params["textDocument"];
   if (method == "initialized" && mayWatchFiles_) {
     channel_.request("watch", "client/registerCapability", registrationOfWatcher());
@@ -170,7 +170,7 @@ Json LanguageServer::initialize(const Json& params) {
   changeWorkspace(hasFolders ? params["workspaceFolders"]
                              : Json::array().push(Json::object({{"uri", params["rootUri"]}})),
                   {});
-  phase_ = Phase::Serving;
+  phase_ = ServerPhase::Serving;
   return Json::object(
       {{"capabilities", capabilitiesOfServer(settings_.unit)},
        {"serverInfo", Json::object({{"name", "condor-policy"}, {"version", programVersion_}})}});

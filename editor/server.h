@@ -26,7 +26,7 @@ class LanguageServer {
   bool run();
 
  private:
-  enum class Phase : std::uint8_t { New, Serving, ShutDown };
+  enum class ServerPhase : std::uint8_t { New, Serving, ShutDown };
 
   void handleRequest(const Json& id, const std::string& method, const Json& params);
   void handleNotification(const std::string& method, const Json& params);
@@ -46,7 +46,7 @@ class LanguageServer {
   std::string programVersion_;
   ServerSettings settings_;
   bool mayWatchFiles_ = false;
-  Phase phase_ = Phase::New;
+  ServerPhase phase_ = ServerPhase::New;
   WorkspaceFolders workspace_;
   // By path. Links let an editor open one file twice; `documents_` then has the buffer that was last used.
   std::map<std::string, std::shared_ptr<const OpenDocument>> buffers_;
