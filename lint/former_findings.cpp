@@ -42,6 +42,23 @@ std::vector<Span> extentsOf(const Span& statement) {
   return extents;
 }
 
+// Jinja drops the line end after a block tag, so lines that were once read apart may now be one statement.
+std::vector<Span> linesJoinedIn(const Span& statement) {
+  std::vector<Span> parts = {statement};
+  if (!statement) return parts;
+  const std::string_view text = statement.text();
+  std::size_t start = 0;
+  for (std::size_t end = text.find('\n'); end != std::string_view::npos; end = text.find('\n', end + 1)) {
+    if (!trimRight(text.substr(0, end)).ends_with("%}")) continue;
+    // It ended before the line's tags, or at one of them.
+    const std::size_t firstTag = std::min(text.find("{%", start), end);
+    parts.push_back({statement.file, statement.begin + start, statement.begin + firstTag});
+    start = end + 1;
+  }
+  if (start > 0) parts.push_back({statement.file, statement.begin + start, statement.end});
+  return parts;
+}
+
 }  // namespace
 
 bool namesFormerRule(const Rule& rule, std::string_view word) {
@@ -56,9 +73,11 @@ std::string fingerprintIn(const Baseline& baseline, const Rule& rule, const Span
   for (const FormerRule& former : kFormerRules) {
     if (former.now == rule.name) names.push_back(former.name);
   }
-  for (const Span& extent : extentsOf(statement)) {
-    for (const std::string_view name : names) {
-      if (std::string stored = fingerprint(name, extent); baseline.has(stored)) return stored;
+  for (const Span& part : linesJoinedIn(statement)) {
+    for (const Span& extent : extentsOf(part)) {
+      for (const std::string_view name : names) {
+        if (std::string stored = fingerprint(name, extent); baseline.has(stored)) return stored;
+      }
     }
   }
   return fingerprint(rule, statement);

@@ -8,7 +8,7 @@ A proof says what it rules out, and what it assumes.
   holds: no job with Lab =?= "optics" is evicted
   
   Proved for every such job:
-    - on node, the schedd has no SYSTEM_PERIODIC_HOLD or SYSTEM_PERIODIC_REMOVE
+    - on node, no submit host has a SYSTEM_PERIODIC_HOLD or SYSTEM_PERIODIC_REMOVE for it
     - on node, no job takes its slot by RANK
     - on node, no job takes its slot by user priority
     - on node, PREEMPT does not evict it
@@ -83,7 +83,7 @@ A job that cannot start.
   $ condor-policy prove $hosts can-start --job 'RequestCpus > 8'
   fails: every job with RequestCpus > 8 can start
   
-  No slot takes such a job, in any state.
+  There is such a job that no slot takes, in any state.
   
     job: RequestCpus = 64
   

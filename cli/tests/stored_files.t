@@ -27,7 +27,15 @@ A baseline accepts a finding that has moved to another rule, or whose line ends 
   $ sed -i 's/}1{/}3{/' node.conf.j2; left --baseline stored.json node.conf.j2
   ["knob-typo"]
 
-So does a comment.
+It accepts one whose line Jinja joins to the next.
+
+  $ printf 'use ROLE : Execute\nRANKK = {%% if x %%}1{%% endif %%}\nSTART = True\n' > joined.conf.j2
+  $ echo '{"baseline_version":1,"findings":[{"file":"joined.conf.j2","fingerprint":"d4bff3bdac1e78a107d8ece92fb99e09"}]}' > stored.json
+  $ left --select knob-typo joined.conf.j2; left --select knob-typo --baseline stored.json joined.conf.j2
+  ["knob-typo"]
+  []
+
+A comment accepts a finding that has moved to another rule.
 
   $ printf 'use ROLE : Execute\n# condor-policy: ignore unused-setting\nSLOT_REQUIREMENTS_CLAUSES = a\n' > node.conf
   $ left node.conf

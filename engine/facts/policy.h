@@ -28,6 +28,7 @@ enum class AdRole : std::uint8_t {
 // What the daemon takes from an expression's value.
 enum class ResultUse : std::uint8_t {
   Truth,        // whether it is true, or a number other than 0
+  WholeNumber,  // whether it is true, or a number whose whole part is not 0
   BooleanTrue,  // whether it is the boolean true; 1 is not
   Decision,     // true or false; anything else stops the daemon
   Rank,         // a number; anything else is 0 for the running job, and bars a preemption
@@ -54,6 +55,9 @@ struct PolicyExpression {
   std::string_view attribute = {};
   // A _VANILLA or _VM form replaces it for a job of that universe, unless the form is neither true nor false.
   bool hasUniverseForms = false;
+
+  // What is true of MY whenever it is evaluated. Empty if nothing.
+  std::string_view askedOnlyIf = {};
 
   bool isReadBy(std::string_view subsystem) const;
   std::string_view attributeName() const { return attribute.empty() ? name : attribute; }

@@ -10,6 +10,7 @@
 #include "engine/prove/evictors.h"
 #include "engine/prove/preemption.h"
 #include "engine/prove/searches.h"
+#include "engine/schedd/gates.h"
 #include "engine/solve/domain.h"
 #include "engine/startd/policy.h"
 
@@ -77,6 +78,7 @@ class StartCoverage {
       for (const Negotiator* negotiator : inquiry.negotiatorsFor(kind)) {
         offers_.push_back({&kind, negotiator});
       }
+      doubtUndecidedOwner(inquiry, kind);
     }
   }
 
@@ -148,7 +150,7 @@ class StartCoverage {
 
   void allowForPeriodic(const pool::Knob& knob) {
     Scenario scenario = jobScenario();
-    scenario.require(solve::notTrue(scenario.term(knob.expr(), kJob)));
+    scenario.require(solve::notTrue(scenario.term(schedd::periodicTest(knob.expr()), kJob)));
     if (scenario.ask().impossible())
       inquiry_.doubt({knob.valueSpan(), cat(knob.name(), " is true of every such job while it waits")});
     inquiry_.assume("the job is not put on hold or removed while it waits");
@@ -232,6 +234,16 @@ class StartCoverage {
     }
     const bool isAskedInVain =
         !story.valueOf(startd::policyTests().accepts, steps.asked.slot, steps.asked.job).isTrue();
+    if (!isAskedInVain &&
+        story.valueOf(startd::policyTests().isOwner, steps.claimed.slot, steps.claimed.job).isTrue()) {
+      story.tell(
+          cat("on ", kind.hosts.front(),
+              " the job is matched, but the startd gives the claim up at once, since IS_OWNER is true"),
+          *kind.startd, kind.knobOf("IsOwner"), steps.claimed.slot, steps.claimed.job);
+      result.events.push_back(story.result().events.back());
+      result.slots.push_back(story.published(slot));
+      return true;
+    }
     const Placement at = isAskedInVain ? steps.asked : steps.activated;
     const bool startRefuses = !story.valueOf(classad::parseBuiltIn("MY.Start"), at.slot, at.job).isTrue();
     story.tell(cat("on ", kind.hosts.front(), " the job is matched, but ",
@@ -270,6 +282,10 @@ class StartCoverage {
                                            : "ERROR",
                      " for the job"),
                  *kind.startd, kind.knobOf("Start"), slot, kJob);
+    } else if (kind.attributes.has("Offline") &&
+               story.valueOf(classad::parseBuiltIn("MY.Offline"), slot).isTrue()) {
+      story.tell(place + "the slots say that they are Offline, so they are never claimed", *kind.startd,
+                 kind.knobOf("Offline"), slot, {});
     } else if (!story.valueOf(offer.negotiator->tests().inPool.expr, slot).isTrue()) {
       story.tell(place + "the negotiator leaves the slots out", negotiator,
                  &negotiator.knob("NEGOTIATOR_SLOT_CONSTRAINT"), slot, {});
@@ -291,7 +307,7 @@ class StartCoverage {
     story.introduce(kJob, "job");
     Counterexample result = std::move(story.result());
     result.cause = Cause::Refused;
-    result.summary = "no slot takes such a job, in any state";
+    result.summary = "there is such a job that no slot takes, in any state";
     result.now = witness.now;
     for (const OfferedSlot& offer : offers_) tellRefusalBy(offer, witness.ads[kJob], result);
     if (result.events.empty()) result.events.push_back({"no slot is large enough for the job"});

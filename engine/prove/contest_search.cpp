@@ -129,7 +129,8 @@ void keepMachineSteady(Scenario& scenario, const Preemption& found, const SlotKi
     scenario.require("RequestCpus >= 1 && RequestMemory >= 1 && RequestDisk >= 1", job);
 }
 
-std::optional<Contest> search(const Contest& contest, const Selector& running, const Selector& waiting) {
+std::optional<Contest> search(const Contest& contest, const Selector& running, const Selector& waiting,
+                              ContestEffort& effort) {
   // Retirement only puts the eviction off, and merging only changes the form in which the slot is offered.
   SlotKind kind = contest.sample->asKind();
   kind.attributes = kind.attributes.with("MaxJobRetirementTime", classad::Value::integer(0));
@@ -137,10 +138,15 @@ std::optional<Contest> search(const Contest& contest, const Selector& running, c
   policy.pslotPreemption = false;
   const Negotiator plain(contest.negotiator->daemon(), std::move(policy));
   Surroundings surroundings{contest.sample->options()};
-  // What takes Z3 long to find is no everyday job.
-  surroundings.options.proofLimit /= 20;
   // An example that Z3 finds would rest on the unknown part, and so fail its replay.
   if (kind.attributes.find("Start").hasUnknown()) surroundings.options.proofLimit = 0;
+  NameSet read;
+  if (!contest.isByRank()) {
+    const std::vector<std::string> names =
+        classad::referencedNames(plain.tests().preemptionRequirements.expr);
+    read = {names.begin(), names.end()};
+    if (effort.requirementsDefeatSolver) surroundings.options.proofLimit = 0;
+  }
 
   for (const CronAttributes cron : {CronAttributes::None, CronAttributes::Any}) {
     if (cron == CronAttributes::Any && !kind.published.runsPrograms()) break;
@@ -150,7 +156,12 @@ std::optional<Contest> search(const Contest& contest, const Selector& running, c
     const Placement later = scenario.addLater(start, running, {.seenBy = &plain});
     const Preemption found = addPreemption(scenario, plain, {contest.how}, start, later, waiting);
     keepMachineSteady(scenario, found, kind);
-    const solve::Answer answer = scenario.ask();
+    const solve::Answer answer = scenario.askForEveryday(read);
+    if (answer.unknown() && surroundings.options.proofLimit > 0) {
+      effort.requirementsDefeatSolver |= !contest.isByRank();
+      // More attributes make it no easier.
+      break;
+    }
     if (!answer.witness) continue;
     // The job's age is told only if the eviction needs it.
     Contest aged = contest;
@@ -163,7 +174,7 @@ std::optional<Contest> search(const Contest& contest, const Selector& running, c
 }
 
 // A job of the slot's dedicated scheduler against a serial one, if RANK prefers it for being that.
-std::optional<Contest> searchParallel(Contest contest) {
+std::optional<Contest> searchParallel(Contest contest, ContestEffort& effort) {
   const SampleSlot& sample = *contest.sample;
   const classad::Value name = classad::evaluateAttribute("DedicatedScheduler", sample.configured());
   if (!name.toString()) return std::nullopt;
@@ -173,12 +184,14 @@ std::optional<Contest> searchParallel(Contest contest) {
   if (!serialRank || contest.rankOf(sample.idle(), parallel) <= serialRank) return std::nullopt;
   contest.isParallel = true;
   return search(contest, {classad::parseBuiltIn("JobUniverse == 5 && Scheduler is undefined")},
-                {classad::parseBuiltIn(cat("JobUniverse == 11 && Scheduler =?= ", classad::unparse(name)))});
+                {classad::parseBuiltIn(cat("JobUniverse == 11 && Scheduler =?= ", classad::unparse(name)))},
+                effort);
 }
 
 }  // namespace
 
-std::vector<Contest> findContests(const Negotiator& negotiator, const SampleSlot& sample) {
+std::vector<Contest> findContests(const Negotiator& negotiator, const SampleSlot& sample,
+                                  ContestEffort& effort) {
   Contest contest{.negotiator = &negotiator, .sample = &sample, .policy = negotiator.policy()};
   std::vector<Contest> found;
   const auto keep = [&found](std::optional<Contest> one) {
@@ -186,11 +199,12 @@ std::vector<Contest> findContests(const Negotiator& negotiator, const SampleSlot
   };
   const pool::Knob& rank = sample.knob("RANK");
   if (rank.isSet() && !classad::references(rank.expr()).empty()) {
-    keep(searchParallel(contest));
-    if (found.empty() && !negotiator.isAssumed()) keep(search(contest, {}, {}));
+    keep(searchParallel(contest, effort));
+    if (found.empty() && !negotiator.isAssumed()) keep(search(contest, {}, {}, effort));
   }
   contest.how = negotiator::MatchKind::PriorityPreemption;
-  if (!negotiator.isAssumed() && negotiator.requirementsCanHold().found()) keep(search(contest, {}, {}));
+  if (!negotiator.isAssumed() && negotiator.requirementsCanHold().found())
+    keep(search(contest, {}, {}, effort));
   return found;
 }
 

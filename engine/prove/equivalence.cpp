@@ -12,6 +12,7 @@
 #include "engine/facts/policy.h"
 #include "engine/prove/outside_readers.h"
 #include "engine/prove/scenario.h"
+#include "engine/schedd/gates.h"
 #include "engine/source/text.h"
 #include "engine/startd/machine_resources.h"
 #include "engine/startd/policy.h"
@@ -22,6 +23,8 @@ namespace {
 using facts::AdRole;
 using facts::PolicyExpression;
 using facts::ResultUse;
+
+constexpr std::array kListsOfCopies = {"STARTD_SLOT_ATTRS", "STARTD_SLOT_EXPRS", "STARTD_LATCH_EXPRS"};
 
 Equivalence notSettled(std::string reason) { return {.reason = std::move(reason)}; }
 
@@ -39,6 +42,13 @@ solve::Condition differ(ResultUse use, const solve::Term& a, const solve::Term& 
   solve::Condition otherValues = solve::negated(solve::sameValue(a, b));
   switch (use) {
     case ResultUse::Truth: return differIn(Outcome::True, a, b);
+    case ResultUse::WholeNumber: {
+      const auto test = [](solve::Term term) {
+        if (term.expr) term.expr = schedd::periodicTest(term.expr);
+        return term;
+      };
+      return differIn(Outcome::True, test(a), test(b));
+    }
     case ResultUse::BooleanTrue: return differIn(Outcome::BooleanTrue, a, b);
     case ResultUse::Decision:
       return solve::anyOf({differIn(Outcome::True, a, b), differIn(Outcome::Number, a, b)});
@@ -53,9 +63,11 @@ solve::Condition differ(ResultUse use, const solve::Term& a, const solve::Term& 
   return otherValues;
 }
 
-Equivalence ask(solve::Question question, ResultUse use, const solve::Term& before,
+Equivalence ask(solve::Question question, const PolicyExpression& policy, const solve::Term& before,
                 const solve::Term& after) {
-  question.require(differ(use, before, after));
+  if (!policy.askedOnlyIf.empty())
+    question.require(solve::isTrue({classad::parseBuiltIn(policy.askedOnlyIf), before.my}));
+  question.require(differ(policy.use, before, after));
   const solve::Answer answer = solve::ask(question);
   if (answer.impossible()) return {Equivalence::Kind::Same};
   if (!answer.witness) return notSettled(answer.reason);
@@ -204,7 +216,7 @@ class SlotComparison {
     if (policy_.target == AdRole::None || policy_.name == "IS_OWNER" || policy_.name == "HIBERNATE")
       targets.emplace_back();
     for (const std::optional<solve::AdId> target : targets) {
-      Equivalence result = ask(question, policy_.use, {value_, kBefore, target}, {value_, kAfter, target});
+      Equivalence result = ask(question, policy_, {value_, kBefore, target}, {value_, kAfter, target});
       if (result.kind != Equivalence::Kind::Same) return result;
     }
     return {Equivalence::Kind::Same};
@@ -238,6 +250,29 @@ std::set<startd::SlotIdentity> slotsToCompare(const pool::Daemon& before, const 
   return slots;
 }
 
+// Whether the attribute has the very same value, in the ads in which the reader sees it.
+Equivalence compareWhole(PolicyExpression reader, const std::string& attribute, const SlotSide& before,
+                         const SlotSide& after, CondorVersion version) {
+  reader.use = ResultUse::Value;
+  reader.askedOnlyIf = {};
+  return SlotComparison(before, after, reader, classad::Expr::attribute(attribute, classad::Scope::My),
+                        version)
+      .run();
+}
+
+// A list of attributes whose values are copied under other names, where anything may read them.
+Equivalence compareCopies(const pool::Knob& list, const std::string& attribute, const SlotSide& before,
+                          const SlotSide& after, CondorVersion version) {
+  for (const std::string& copied : list.list()) {
+    if (!after.readBy(classad::Expr::attribute(copied)).contains(attribute)) continue;
+    if (compareWhole({.my = AdRole::Slot, .target = AdRole::Job}, copied, before, after, version).kind !=
+        Equivalence::Kind::Same)
+      return notSettled(cat(list.name(), " copies the value of ", copied,
+                            ", and what reads the copy may tell the two apart"));
+  }
+  return {Equivalence::Kind::Same};
+}
+
 Equivalence compareInSlots(const facts::PolicyName& name, const pool::Daemon& before,
                            const pool::Daemon& after) {
   Equivalence all{Equivalence::Kind::Same};
@@ -251,6 +286,11 @@ Equivalence compareInSlots(const facts::PolicyName& name, const pool::Daemon& be
         result.example += cat(", in ", user->name, ", which reads it");
       if (result.kind == Equivalence::Kind::Differs) return result;
       if (result.kind == Equivalence::Kind::Unknown) all = std::move(result);
+    }
+    for (const char* list : kListsOfCopies) {
+      if (all.kind == Equivalence::Kind::Same)
+        all = compareCopies(startd::knobForType(after, slot.type, list), attributeOf(name), earlier, later,
+                            after.version());
     }
   }
   return all;
@@ -287,10 +327,7 @@ std::vector<OutsideReader> outsideReadersOf(const pool::Daemon& startd, const po
 
 Equivalence compareForReader(const OutsideReader& reader, const std::string& attribute,
                              const SlotSide& before, const SlotSide& after, CondorVersion version) {
-  PolicyExpression whole = *reader.policy;
-  whole.use = ResultUse::Value;
-  const classad::Expr own = classad::Expr::attribute(attribute, classad::Scope::My);
-  Equivalence result = SlotComparison(before, after, whole, own, version).run();
+  Equivalence result = compareWhole(*reader.policy, attribute, before, after, version);
   if (result.kind == Equivalence::Kind::Same) return result;
   if (reader.policy->my != AdRole::Slot || !obstacleIn(*reader.knob).empty())
     return notSettled(cat(reader.knob->name(), " reads it, and may tell the two apart"));
@@ -382,7 +419,7 @@ Equivalence compareAlone(std::string_view knob, const facts::PolicyName& name, c
 
   Equivalence result{Equivalence::Kind::Same};
   if (!classad::sameExpression(was, is)) {
-    result = ask(question, policy.use, {was, 0, target}, {is, 0, target});
+    result = ask(question, policy, {was, 0, target}, {is, 0, target});
     // An ordinary slot makes the better example, but a proof must cover whatever any startd may advertise.
     const std::optional<solve::AdId> slot = policy.my == AdRole::Slot       ? 0
                                             : policy.target == AdRole::Slot ? target
@@ -390,7 +427,7 @@ Equivalence compareAlone(std::string_view knob, const facts::PolicyName& name, c
     if (result.kind == Equivalence::Kind::Same && slot) {
       question.subjects[*slot].fixed = {};
       question.subjects[*slot].lacking = solve::Lacking::Anything;
-      result = ask(question, policy.use, {was, 0, target}, {is, 0, target});
+      result = ask(question, policy, {was, 0, target}, {is, 0, target});
     }
   }
   if (result.kind == Equivalence::Kind::Same && policy.name == "APPEND_REQ*") {
@@ -433,11 +470,15 @@ Equivalence compareForOutsideReaders(std::string_view knob, const pool::Daemon& 
   const std::optional<facts::PolicyName> name = facts::findPolicyExpression(knob);
   if (!name || name->expression->keeping != PolicyExpression::Keeping::Published) return all;
   const std::vector<OutsideReader> readers = outsideReadersOf(after, pool);
-  if (readers.empty()) return all;
   const std::string attribute = attributeOf(*name);
   for (const startd::SlotIdentity slot : slotsToCompare(before, after, name->slotType)) {
     const SlotSide earlier(before, slot);
     const SlotSide later(after, slot);
+    for (const pool::Daemon* schedd : pool.daemonsWith(after.host(), pool::DaemonKind::Schedd)) {
+      if (all.kind == Equivalence::Kind::Same)
+        all = compareCopies(schedd->knob("SYSTEM_JOB_MACHINE_ATTRS"), attribute, earlier, later,
+                            after.version());
+    }
     for (const OutsideReader& reader : readers) {
       if (!later.readBy(reader.knob->expr()).contains(attribute)) continue;
       Equivalence result = compareForReader(reader, attribute, earlier, later, after.version());
@@ -470,12 +511,13 @@ std::string policyFingerprint(std::string_view knob, const pool::Daemon& daemon)
   if (!name) return "";
   std::string text;
   const auto add = [&text](const pool::Knob& one) {
-    text += cat(one.name(), '=', one.text(), one.grounds().areFirm() ? '\n' : '?');
+    text += cat(one.name(), '=', one.text(), one.isDefault(), one.grounds().areFirm() ? '\n' : '?');
   };
   add(knobInForce(daemon, knob, *name));
   if (!isKeptInSlot(*name, daemon)) return text + daemon.knob("ALLOW_PSLOT_PREEMPTION").text();
   const SlotSide side(daemon, {name->slotType.value_or(0), 1});
   text += join(side.resources, " ");
+  for (const char* list : kListsOfCopies) add(daemon.knob(list));
   NameSet read;
   for (const PolicyExpression* user : side.usersOf(*name)) read.merge(side.readBy(*user));
   for (const std::string& attribute : read) {

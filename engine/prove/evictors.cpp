@@ -6,6 +6,8 @@
 
 #include "engine/classad/parser.h"
 #include "engine/classad/walk.h"
+#include "engine/prove/given_policy.h"
+#include "engine/schedd/gates.h"
 #include "engine/startd/policy.h"
 
 namespace condor_policy::prove {
@@ -15,10 +17,8 @@ using pool::Daemon;
 using pool::DaemonKind;
 using pool::Knob;
 
-// A job's own policy, which the submit host may write into it.
-constexpr std::string_view kJobPolicyAttributes =
-    "PeriodicHold PeriodicRemove PeriodicVacate TimerRemove AllowedJobDuration AllowedExecuteDuration "
-    "MaxJobRetirementTime JobMaxVacateTime KillSigTimeout";
+constexpr std::string_view kStartdExits =
+    "the startd exits, with all its jobs, if this is neither true nor false";
 
 void addPreemptors(Inquiry& inquiry, const SlotKind& kind, std::vector<Evictor>& evictors) {
   const Selector& by = inquiry.property().by;
@@ -66,7 +66,7 @@ EvictorStep addStartdPreempt(Scenario& scenario, Placement /*start*/, Placement 
 
 Evictor systemPolicy(const Daemon& reader, const Knob& knob, Cause cause) {
   const auto add = [&reader, &knob, cause](Scenario& scenario, Placement, Placement running) -> EvictorStep {
-    scenario.require(knob.expr(), running.job);
+    scenario.require(schedd::periodicTest(knob.expr()), running.job);
     return {[&reader, &knob, cause, job = running.job](Story& story) {
       story.result().cause = cause;
       story.result().summary = cat("by ", knob.name());
@@ -74,7 +74,7 @@ Evictor systemPolicy(const Daemon& reader, const Knob& knob, Cause cause) {
                      cause == Cause::SystemHold ? "put on hold" : "removed"),
                  reader, &knob, job, {});
       story.blame();
-      return story.valueOf(knob.expr(), job).isTrue();
+      return story.valueOf(schedd::periodicTest(knob.expr()), job).isTrue();
     }};
   };
   return {cat(knob.name(), " is never true while it runs"), false, add};
@@ -92,19 +92,6 @@ void addSystemPolicies(Inquiry& inquiry, const Daemon& reader, std::set<std::str
   if (const Knob& vacate = reader.knob("SYSTEM_PERIODIC_VACATE"); vacate.isSet()) {
     inquiry.remark(
         {vacate.valueSpan(), "SYSTEM_PERIODIC_VACATE evicts nothing, since HTCondor never evaluates it"});
-  }
-}
-
-void doubtJobEdits(Inquiry& inquiry, const Daemon& schedd) {
-  std::vector<const Knob*> edits = {&schedd.knob("SUBMIT_ATTRS"), &schedd.knob("SUBMIT_EXPRS")};
-  for (const std::string& name : schedd.knob("JOB_TRANSFORM_NAMES").list())
-    edits.push_back(&schedd.knob("JOB_TRANSFORM_" + name));
-  for (const Knob* edit : edits) {
-    for (const std::string_view attribute : splitAny(kJobPolicyAttributes)) {
-      if (!containsIgnoreCase(edit->text(), attribute)) continue;
-      inquiry.doubt(
-          {edit->nameSpan(), cat(edit->name(), " may set a job's ", attribute, ", which is not modelled")});
-    }
   }
 }
 
@@ -214,13 +201,17 @@ void doubtOtherEndings(Inquiry& inquiry, const SlotKind& kind) {
     inquiry.assume(
         "the job does not exit to take a checkpoint, after which an old claim does not restart it");
   }
-  if (const Knob* isOwner = kind.knobOf("IsOwner"); !isOwner->isDefault()) {
+  doubtUndecidedOwner(inquiry, kind);
+  // The eviction of a job that the promise does not cover may bring the startd down.
+  const Knob* const wantVacate = kind.knobOf("WANT_VACATE");
+  if (!wantVacate->isDefault() && (inquiry.property().job || inquiry.property().within)) {
     Scenario scenario = inquiry.scenario();
-    const AdId slot = scenario.addIdleSlot("slot", kind, nullptr);
-    scenario.require(solve::negated(solve::is(solve::Outcome::Number, scenario.term("MY.IsOwner", slot))));
-    if (!inquiry.isImpossible(scenario))
-      inquiry.doubt(
-          {isOwner->valueSpan(), "the startd exits, with all its jobs, if this is neither true nor false"});
+    const Placement other = scenario.addLater(scenario.addStart("job", kind, {}), {}, {});
+    const classad::Expr value = startd::effectiveValue(
+        *facts::findPolicyExpression("WANT_VACATE").value_or(facts::PolicyName()).expression);
+    scenario.require(
+        solve::negated(solve::is(solve::Outcome::Number, scenario.term(value, other.slot, other.job))));
+    if (!inquiry.isImpossible(scenario)) inquiry.doubt({wantVacate->valueSpan(), std::string(kStartdExits)});
   }
   if (kind.backfill) {
     inquiry.doubt({startd.knob(cat("SLOT_TYPE_", kind.planned.type, "_BACKFILL")).valueSpan(),
@@ -229,6 +220,15 @@ void doubtOtherEndings(Inquiry& inquiry, const SlotKind& kind) {
 }
 
 }  // namespace
+
+void doubtUndecidedOwner(Inquiry& inquiry, const SlotKind& kind) {
+  const Knob* const isOwner = kind.knobOf("IsOwner");
+  if (isOwner->isDefault()) return;
+  Scenario scenario = inquiry.scenario();
+  const AdId slot = scenario.addIdleSlot("slot", kind, nullptr);
+  scenario.require(solve::negated(solve::is(solve::Outcome::Number, scenario.term("MY.IsOwner", slot))));
+  if (!inquiry.isImpossible(scenario)) inquiry.doubt({isOwner->valueSpan(), std::string(kStartdExits)});
+}
 
 std::set<std::string> collectorsOf(const Daemon& daemon) {
   std::set<std::string> machines;
@@ -288,10 +288,10 @@ std::vector<Evictor> evictorsOf(Inquiry& inquiry, const SlotKind& kind) {
   for (const Daemon* schedd : inquiry.daemonsFor(kind, DaemonKind::Schedd)) {
     addSystemPolicies(inquiry, *schedd, seen, evictors);
     addSystemPolicies(inquiry, schedd->host().viewAs("SHADOW"), seen, evictors);
-    doubtJobEdits(inquiry, *schedd);
+    addGivenPolicies(inquiry, *schedd, evictors);
   }
   if (seen.empty())
-    inquiry.ruleOut("the schedd has no SYSTEM_PERIODIC_HOLD or SYSTEM_PERIODIC_REMOVE", kind.hosts);
+    inquiry.ruleOut("no submit host has a SYSTEM_PERIODIC_HOLD or SYSTEM_PERIODIC_REMOVE for it", kind.hosts);
   addDrains(inquiry, kind, evictors);
   addHibernation(inquiry, kind, evictors);
   doubtOtherEndings(inquiry, kind);

@@ -36,6 +36,9 @@ const pool::Knob* drainingStart(const pool::Daemon& defrag, const pool::Daemon& 
 // Those that can reach a kind of slot. Any that are not modelled become doubts.
 std::vector<Evictor> evictorsOf(Inquiry& inquiry, const SlotKind& kind);
 
+// The startd exits, with all its jobs, if IS_OWNER is neither true nor false.
+void doubtUndecidedOwner(Inquiry& inquiry, const SlotKind& kind);
+
 // The machines in a COLLECTOR_HOST, without ports.
 std::set<std::string> collectorsOf(const pool::Daemon& daemon);
 

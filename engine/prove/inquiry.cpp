@@ -280,7 +280,11 @@ std::vector<const pool::Daemon*> Inquiry::daemonsFor(const SlotKind& kind, Daemo
   if (!daemons.empty()) return daemons;
   // Whether a job starts is the slot's to say, but a default must not rule out an eviction.
   const PropertyKind asked = property().kind;
-  if (asked == PropertyKind::NeverEvicted || asked == PropertyKind::IdleFirst) doubt(missingHost(daemon));
+  // With the central manager among the hosts, a negotiator that is not there may be nowhere.
+  const bool mayBeNowhere = asked == PropertyKind::CanStart && daemon == DaemonKind::Negotiator &&
+                            !daemonsWith(*kind.startd, DaemonKind::Collector).empty();
+  if (asked == PropertyKind::NeverEvicted || asked == PropertyKind::IdleFirst || mayBeNowhere)
+    doubt(missingHost(daemon));
   const pool::Daemon& other = pool_.daemonOrDefaults(daemon);
   assume(cat("the ", toLower(pool::subsystemName(daemon)),
              other.host().isStandIn() ? " has the built-in defaults" : " is that of " + other.host().name()));

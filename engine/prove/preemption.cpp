@@ -155,6 +155,9 @@ solve::Condition idleMatch(Scenario& scenario, const Negotiator& negotiator, AdI
 
 solve::Condition startsOn(Scenario& scenario, const Negotiator& negotiator, AdId slot, AdId job) {
   solve::Condition matches = idleMatch(scenario, negotiator, slot, job);
+  // A match with an offline slot only asks for its machine to be woken.
+  if (scenario.parts()[slot].kind->attributes.has("Offline"))
+    matches = solve::allOf({std::move(matches), solve::notTrue(scenario.term("MY.Offline", slot))});
   if (!scenario.parts()[slot].kind->mayRefuseClaim()) return matches;
   return solve::allOf({std::move(matches), scenario.addClaimSteps(slot, job).pass});
 }

@@ -150,7 +150,7 @@ TEST_CASE("nothing holds on what was not read or is not modelled") {
   for (const char* config : {"PREEMPT = random(10) > 20", "include command : /bin/policy", "BROKEN LINE",
                              "STARTD_CRON_JOBLIST = health\nPREEMPT = MY.Healthy =?= false",
                              "PREEMPT = $(DETECTED_CPUS) < 8", "STARTD.DAEMON_SHUTDOWN = KeyboardIdle < 60",
-                             "JOB_TRANSFORM_NAMES = a\nJOB_TRANSFORM_a = SET AllowedJobDuration 3600"}) {
+                             "JOB_TRANSFORM_NAMES = a\nJOB_TRANSFORM_a = SET TimerRemove 3600"}) {
     INFO(std::string(config));
     CHECK(eviction(config).starts_with("unknown"));
   }
@@ -184,6 +184,61 @@ TEST_CASE("bad input") {
   CHECK(eviction("", {"--by", "Memory > 4"}) == "error: no job can meet this --by condition");
   CHECK(eviction("", {"--on", "hots"}) == "error: no host is named 'hots'; did you mean 'host'?");
   CHECK(outcome("", {"idle-first", "--within", "1h"}) == "error: idle-first does not take --within");
+}
+
+TEST_CASE("a job must pass the startd's tests as it is when it starts, on the slot as it is then") {
+  const auto start = [](const std::string& config) {
+    return outcome(
+        config, {"can-start", "--job", "RequestCpus == 1 && RequestMemory == 1000 && RequestDisk <= 100000"});
+  };
+  for (const std::string config :
+       {"IS_OWNER = true", "RANK = 1\nSTART = CurrentRank < 1", "START = TARGET.JobStatus == 1",
+        "START = time() - TARGET.EnteredCurrentStatus > 3600", "Offline = true\nSTARTD_ATTRS = Offline",
+        "use FEATURE : PartitionableSlot\nSLOT_TYPE_1_START ="}) {
+    CAPTURE(config);
+    CHECK(start(config) == start("START = false"));
+  }
+  for (const std::string config : {"IS_OWNER = KeyboardIdle < 900", "START = TARGET.JobStatus <= 2",
+                                   "MODIFY_REQUEST_EXPR_REQUESTCPUS = 1"}) {
+    CAPTURE(config);
+    CHECK(start(config) == "holds");
+  }
+  CHECK(
+      start("START = RequestCpus <= 8\nIS_OWNER = START == false").starts_with("unknown: the startd exits"));
+  CHECK(start("START = regexp(\"^slot1@\", Name)") != "holds");
+  CHECK(start("DAEMON_LIST = MASTER COLLECTOR SCHEDD STARTD")
+            .starts_with("unknown: no host that was given runs a negotiator"));
+}
+
+TEST_CASE("an idle slot may be running its benchmarks") {
+  const std::string policy = kRank + "NEGOTIATOR_PRE_JOB_RANK = Activity == \"Idle\"\n";
+  CHECK(outcome(policy + "RunBenchmarks = LastBenchmark == 0", {"idle-first"}) == "rank-preemption");
+  CHECK(outcome(policy + "RunBenchmarks = false", {"idle-first"}) == "holds");
+}
+
+TEST_CASE("a partitionable slot whose dynamic slots are merged has a RemoteUser, but no RemoteOwner") {
+  const std::string policy = kRank + "ALLOW_PSLOT_PREEMPTION = true\nNEGOTIATOR_PRE_JOB_RANK = ";
+  CHECK(outcome(policy + "isUndefined(RemoteOwner)", {"idle-first"}) == "rank-preemption");
+  CHECK(outcome(policy + "isUndefined(RemoteUser)", {"idle-first"}) == "holds");
+}
+
+TEST_CASE("a periodic expression is cut to a whole number") {
+  CHECK(eviction("SYSTEM_PERIODIC_HOLD = NumJobStarts > 3 ? 0.5 : 0") == "holds");
+  CHECK(eviction("SYSTEM_PERIODIC_HOLD = NumJobStarts > 3 ? 1.5 : 0") == "system-hold");
+}
+
+TEST_CASE("a limit that the submit host gives each job ends it") {
+  const std::string transform = "JOB_TRANSFORM_NAMES = Site\nJOB_TRANSFORM_Site = ";
+  CHECK(eviction(transform + "DEFAULT AllowedExecuteDuration 7200") == "system-hold");
+  CHECK(
+      eviction(transform + "DEFAULT AllowedExecuteDuration 7200", {"--within", "1h"}).starts_with("unknown"));
+  CHECK(eviction(transform + "SET PeriodicRemove time() - QDate > 86400") == "system-remove");
+}
+
+TEST_CASE("another job's eviction may bring the startd down") {
+  const std::string policy = "PREEMPT = TARGET.Safe =!= true\nWANT_VACATE = TARGET.Graceful";
+  CHECK(eviction(policy, {"--job", "Safe =?= true"}).starts_with("unknown: the startd exits"));
+  CHECK(eviction(policy + " =?= true", {"--job", "Safe =?= true"}) == "holds");
 }
 
 }  // namespace

@@ -25,10 +25,7 @@ std::optional<RefusedClaim> findRefusedClaim(const SampleSlot& sample) {
     kind.attributes =
         kind.attributes.with(resource.name, classad::evaluateAttribute(resource.name, sample.idle()));
   }
-  // What takes Z3 long to find is no everyday job.
-  Surroundings surroundings{sample.options()};
-  surroundings.options.proofLimit /= 20;
-  Scenario scenario(surroundings);
+  Scenario scenario({sample.options()});
   const AdId slot = scenario.addIdleSlot("slot", kind, nullptr);
   const AdId job = scenario.addJob("job", {});
 
@@ -39,7 +36,7 @@ std::optional<RefusedClaim> findRefusedClaim(const SampleSlot& sample) {
   scenario.require(accepts, slot, job);
   const ClaimSteps steps = scenario.addClaimSteps(slot, job);
   scenario.require(solve::negated(steps.pass));
-  const solve::Answer answer = scenario.ask();
+  const solve::Answer answer = scenario.askForEveryday();
   if (!answer.witness) return std::nullopt;
 
   classad::AdBuilder idle(sample.idle());

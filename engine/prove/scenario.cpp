@@ -74,14 +74,33 @@ void leaveOut(Subject& subject, const Names& names) {
   }
 }
 
+solve::Question withoutJobAttributes(solve::Question question, const std::vector<std::string_view>& names) {
+  for (Subject& subject : question.subjects) {
+    if (subject.kind == solve::AdKind::Job) leaveOut(subject, names);
+  }
+  return question;
+}
+
+solve::Answer preferring(const std::optional<solve::Term>& preference, solve::Question question,
+                         solve::Answer answer) {
+  if (!answer.witness || !preference || answer.witness->evaluate(*preference).isTrue()) return answer;
+  question.require(solve::isTrue(*preference));
+  solve::Answer preferred = solve::ask(question);
+  return preferred.found() ? std::move(preferred) : std::move(answer);
+}
+
 bool mayBackfill(const SlotKind& kind) {
   return kind.startd->knob("ENABLE_BACKFILL").boolean() != false && kind.attributes.has("START_BACKFILL");
+}
+
+bool mayBenchmark(const SlotKind& kind) {
+  const Expr when = kind.attributes.find("RunBenchmarks");
+  return when && !when.literal().isFalse();
 }
 
 // Of the State and Activity of a slot with no claim, those that can vary and that a match may depend on.
 std::vector<std::string> openStates(const SlotKind& kind, const Negotiator* seenBy) {
   const bool backfills = mayBackfill(kind);
-  if (!backfills && kind.knobOf("IsOwner")->isDefault()) return {};
   std::vector<std::string> roots = {"Start"};
   for (const char* name : {"NEGOTIATOR_PRE_JOB_RANK", "NEGOTIATOR_SLOT_CONSTRAINT"}) {
     if (seenBy == nullptr || !seenBy->daemon().knob(name).isSet()) continue;
@@ -89,8 +108,8 @@ std::vector<std::string> openStates(const SlotKind& kind, const Negotiator* seen
       roots.push_back(std::move(read));
   }
   const NameSet read = kind.namesBehind(roots);
-  if (backfills && read.contains("Activity")) return {"State", "Activity"};
-  if (read.contains("State")) return {"State"};
+  if ((backfills || mayBenchmark(kind)) && read.contains("Activity")) return {"State", "Activity"};
+  if ((backfills || !kind.knobOf("IsOwner")->isDefault()) && read.contains("State")) return {"State"};
   return {};
 }
 
@@ -306,6 +325,7 @@ void Scenario::constrainSlot(AdId slot) {
   // The negotiator matches a slot in the Owner or the Backfill state too, if its START lets it.
   if (std::count(subject(slot).free.begin(), subject(slot).free.end(), "State") > 0) {
     require(cat(R"(Activity == "Idle" && (State == "Unclaimed" || State == "Owner" && IsOwner))",
+                mayBenchmark(kind) ? R"( || State == "Unclaimed" && Activity == "Benchmarking")" : "",
                 mayBackfill(kind) ? R"( || State == "Backfill" && (Activity == "Idle" || Activity == "Busy"))"
                                   : ""),
             slot);
@@ -518,19 +538,31 @@ solve::Answer Scenario::ask() const {
   solve::Answer answer = solve::ask(question);
   if (answer.unknown()) {
     // What few jobs have is also what the solver finds hardest, and an example seldom needs it.
-    solve::Question plain = question;
-    for (Subject& subject : plain.subjects) {
-      if (subject.kind == solve::AdKind::Job) leaveOut(subject, splitAny(kSeldomSet));
-    }
+    solve::Question plain = withoutJobAttributes(question, splitAny(kSeldomSet));
     if (solve::Answer found = solve::ask(plain); found.found()) {
       answer = std::move(found);
       question = std::move(plain);
     }
   }
-  if (!answer.witness || !preference_ || answer.witness->evaluate(*preference_).isTrue()) return answer;
-  question.require(solve::isTrue(*preference_));
-  solve::Answer preferred = solve::ask(question);
-  return preferred.found() ? preferred : answer;
+  return preferring(preference_, std::move(question), std::move(answer));
+}
+
+solve::Answer Scenario::askForEveryday(const NameSet& alsoRead) const {
+  constexpr unsigned kShareOfProofLimit = 20;
+  const auto isReadBySite = [&](std::string_view name) {
+    return std::any_of(
+               parts_.begin(), parts_.end(),
+               [name](const Part& part) {
+                 return part.kind != nullptr && part.kind->namesBehind({"Start", "Rank"}).contains(name);
+               }) ||
+           alsoRead.contains(name);
+  };
+  std::vector<std::string_view> unread = splitAny(kSeldomSet);
+  std::erase_if(unread, isReadBySite);
+  solve::Question question = withoutJobAttributes(finished(), unread);
+  question.options.proofLimit /= kShareOfProofLimit;
+  solve::Answer answer = solve::ask(question);
+  return preferring(preference_, std::move(question), std::move(answer));
 }
 
 }  // namespace condor_policy::prove

@@ -63,6 +63,8 @@ struct Phase {
 struct ClaimSteps {
   Placement asked;
   Placement activated;
+  // The claimed slot, and the job before its start.
+  Placement claimed;
   solve::Condition pass;
 };
 
@@ -129,6 +131,9 @@ class Scenario {
   solve::Condition suitsUniverse(AdId slot, AdId job);
 
   solve::Answer ask() const;
+  // For lint, which wants an example among everyday jobs and no proof: what takes Z3 long to find is none.
+  // `alsoRead` is what the site's policy reads besides START and RANK.
+  solve::Answer askForEveryday(const NameSet& alsoRead = {}) const;
 
   const std::vector<Part>& parts() const { return parts_; }
   const solve::Subject& subject(AdId ad) const { return question_.subjects[ad]; }
@@ -143,6 +148,7 @@ class Scenario {
   AdId add(solve::Subject subject, Part part, std::optional<AdId> clock);
   AdId addCopy(AdId ad);
   AdId addRounded(AdId parent, AdId job, std::vector<solve::Condition>& tests);
+  AdId addStarted(AdId job, const NameSet& read);
   AdId addEntered(AdId slot, std::string_view state);
   bool siteReadsOfJob(std::string_view name) const;
   solve::Question finished() const;

@@ -84,6 +84,16 @@ AdId Scenario::addEntered(AdId slot, std::string_view state) {
   return entered;
 }
 
+AdId Scenario::addStarted(AdId job, const NameSet& read) {
+  AdId started = job;
+  for (const std::string_view name : startd::changesAtStart().names()) {
+    if (!read.contains(name)) continue;
+    if (started == job) started = addCopy(job);
+    question_.derive(started, std::string(name), term(startd::changesAtStart().find(name), job));
+  }
+  return started;
+}
+
 ClaimSteps Scenario::addClaimSteps(AdId slot, AdId matched) {
   const SlotKind& kind = *parts_[slot].kind;
   const classad::Expr& accepts = startd::policyTests().accepts;
@@ -92,6 +102,7 @@ ClaimSteps Scenario::addClaimSteps(AdId slot, AdId matched) {
     question_.deriveIfDefined(job, std::string(name), {classad::Expr::literal({}), job});
   }
 
+  const NameSet read = kind.namesBehind({"Requirements", "IsOwner"});
   std::vector<solve::Condition> tests;
   Placement asked{slot, job};
   if (kind.partitionable) {
@@ -104,6 +115,9 @@ ClaimSteps Scenario::addClaimSteps(AdId slot, AdId matched) {
     derive(asked.slot, "DynamicSlot", "true", slot);
     derive(asked.slot, "SlotType", R"("Dynamic")", slot);
     derive(asked.slot, "DSlotId", "1", slot);
+    if (read.contains("Name"))
+      derive(asked.slot, "Name", R"(strcat(splitSlotName(MY.Name)[0], "_1@", splitSlotName(MY.Name)[1]))",
+             slot);
     // The built-in rounding, even where it is left out, gives some disk to a job that asks for none.
     const std::vector<startd::ClaimRules::Rounding> roundings = kind.roundingsThatMatter();
     const bool roundsDisk = std::any_of(roundings.begin(), roundings.end(), [](const auto& rounding) {
@@ -123,9 +137,13 @@ ClaimSteps Scenario::addClaimSteps(AdId slot, AdId matched) {
 
   const AdId claimed = addEntered(asked.slot, "Claimed");
   deriveClaim({claimed, job});
-  const Placement activated{claimed, asConsumed(claimed, job)};
+  if (read.contains("CurrentRank"))
+    question_.deriveNumber(claimed, "CurrentRank", {term("MY.Rank", asked.slot, job)});
+  if (!kind.knobOf("IsOwner")->isDefault())
+    tests.push_back(solve::notTrue(term(startd::policyTests().isOwner, claimed, job)));
+  const Placement activated{claimed, asConsumed(claimed, addStarted(job, read))};
   tests.push_back(solve::isTrue(term(accepts, activated.slot, activated.job)));
-  return {asked, activated, solve::allOf(std::move(tests))};
+  return {asked, activated, {claimed, job}, solve::allOf(std::move(tests))};
 }
 
 }  // namespace condor_policy::prove

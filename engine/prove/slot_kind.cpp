@@ -20,7 +20,7 @@ constexpr std::string_view kComposedAttributes[] = {"Requirements", "WithinResou
 // What differs between a slot as it is matched and as it is carved or claimed, besides its size.
 constexpr std::string_view kChangedByClaim =
     "State EnteredCurrent* PartitionableSlot DynamicSlot SlotType NumDynamicSlots DSlotId TotalSlot* Remote* "
-    "AccountingGroup ConcurrencyLimits Submitter* SubmittorPrio";
+    "CurrentRank AccountingGroup ConcurrencyLimits Submitter* SubmittorPrio";
 
 bool isOpen(const pool::Daemon& startd, const startd::MachineResource& resource) {
   return resource.assumed ||
@@ -181,9 +181,12 @@ bool SlotKind::mayRefuseClaim() const {
       return true;
   }
   const NameSet read = namesInClauses(*this);
+  if (!knobOf("IsOwner")->isDefault() || (partitionable && read.contains("Name"))) return true;
   const auto isRead = [&read](const auto& name) { return read.contains(name); };
   return std::any_of(read.begin(), read.end(),
-                     [](const std::string& name) { return facts::isListedIn(kChangedByClaim, name); }) ||
+                     [](const std::string& name) {
+                       return facts::isListedIn(kChangedByClaim, name) || startd::changesAtStart().has(name);
+                     }) ||
          std::any_of(claimRules.jobAttributes.begin(), claimRules.jobAttributes.end(), isRead) ||
          std::any_of(resources.begin(), resources.end(),
                      [&](const SlotResource& resource) { return partitionable && isRead(resource.name); });

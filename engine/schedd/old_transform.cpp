@@ -65,7 +65,7 @@ class OldFormWriter {
   void write(Transform& transform) {
     for (const auto& [name, member] : members_) {
       if (equalsIgnoreCase(name, "Requirements")) {
-        addLine("REQUIREMENTS ", member, withoutTarget(withHelpers(member.value), Scope::Bare));
+        addLine("REQUIREMENTS ", member, withoutTarget(withHelpers(member.value, true), Scope::Bare));
       } else if (equalsIgnoreCase(name, "Name")) {
         if (transform.name.empty()) transform.name = member.value.literal().toString().value_or("");
       } else if (equalsIgnoreCase(name, "TargetUniverse")) {
@@ -99,14 +99,20 @@ class OldFormWriter {
   }
 
   // The ad's own attributes take the place of their names.
-  Expr withHelpers(const Expr& expr, int depth = 0) {
+  Expr withHelpers(const Expr& expr, bool inRequirements = false, int depth = 0) {
     if (depth == 0) nodes_ = 0;
     return classad::rewrite(expr, [&](const Expr& node) {
       if (++nodes_ > kMaxHelperNodes && depth > 0) return Expr::unknown();
       if (node.kind() != Kind::Attribute || node.scope() == Scope::Target) return Expr();
       const auto helper = members_.find(node.name());
-      if (helper == members_.end() || equalsIgnoreCase(node.name(), "Requirements")) return Expr();
-      return depth < kMaxHelperDepth ? withHelpers(helper->second.value, depth + 1) : Expr::unknown();
+      if (helper == members_.end()) return Expr();
+      // Within the ad's own Requirements, that name is the job's.
+      if (equalsIgnoreCase(node.name(), "Requirements")) {
+        return inRequirements ? Expr()
+                              : Expr::parentheses(withHelpers(helper->second.value, true, depth + 1));
+      }
+      return depth < kMaxHelperDepth ? withHelpers(helper->second.value, inRequirements, depth + 1)
+                                     : Expr::unknown();
     });
   }
 

@@ -52,6 +52,7 @@ class SubmitReader {
     result_.nextCluster = submitter_.cluster + 1;
     survey_.macrosRead.insert(macros_.read().begin(), macros_.read().end());
     for (const std::string& name : mentioned_) survey_.macrosRead.emplace(name, Span());
+    if (!survey_.fault) warnOfUnusedVariables();
     survey_.submission = std::move(result_);
     return std::move(survey_);
   }
@@ -68,6 +69,17 @@ class SubmitReader {
   static SubmitContext asTool(SubmitContext submitter) {
     if (submitter.schedd != nullptr) submitter.schedd = &submitter.schedd->host().viewAs("SUBMIT");
     return submitter;
+  }
+
+  void warnOfUnusedVariables() {
+    for (const auto& [name, statement] : queueVariables_) {
+      if (survey_.macrosRead.contains(name) || isSubmitCommand(name) || name.find('.') != std::string::npos)
+        continue;
+      note({cat("nothing uses $(", name, "), so the jobs of this queue statement do not differ in it"),
+            statement,
+            {},
+            Severity::Warning});
+    }
   }
 
   Refused giveUp(Diagnostic cause) {
@@ -225,6 +237,7 @@ class SubmitReader {
     for (auto line = survey_.lines.rbegin(); line != survey_.lines.rend() && line->isAfterLastQueue; ++line)
       line->isAfterLastQueue = false;
     survey_.variables.insert(statement->variables.begin(), statement->variables.end());
+    for (const std::string& name : statement->variables) queueVariables_.emplace(name, written.span);
     const double total = survey_.jobCount +=
         static_cast<double>(statement->count) * static_cast<double>(statement->rows.size());
     isExact_ = surveys_ || total <= kMostExactJobs;
@@ -348,6 +361,7 @@ class SubmitReader {
   bool gaveUp_ = false;
   std::size_t included_ = 0;
   std::set<std::string> mentioned_;
+  std::map<std::string, Span, LessIgnoreCase> queueVariables_;
   Submission result_;
   SubmitSurvey survey_;
 };

@@ -70,11 +70,12 @@ TEST_CASE("each form of the queue statement") {
   CHECK(submitted("queue\nqueue\nexecutable = other\nqueue", "ClusterId") == "1; 1; 2");
   CHECK(submitted("+A = $(Item)$(Step)\nqueue 2 in (1, 2)", "A") == "10; 11; 20; 21");
   CHECK(submitted("+A = $(Item)\nqueue in [1::2] (a b c d)", "A") == "b; d");
-  CHECK(submitted("+A = \"$(y)\"\nqueue x,y from items.txt", "A") == R"("a b"; ""; "c")");
-  CHECK(submitted("+A = \"$(y)\"\nqueue x y from (\n p q\n# no\n s\n)", "A") == R"("q"; "")");
+  CHECK(submitted("+A = \"$(y)\"\n+B = \"$(x)\"\nqueue x,y from items.txt", "A") == R"("a b"; ""; "c")");
+  CHECK(submitted("+A = \"$(y)\"\n+B = \"$(x)\"\nqueue x y from (\n p q\n# no\n s\n)", "A") == R"("q"; "")");
   CHECK(submitted("+A = $Fn(f)\nqueue f matching files *.dat", "A") == "a; b");
+  CHECK(submitted("queue x in (1)", "ProcId").starts_with("0; nothing uses $(x)"));
   CHECK(submitted("queue request_cpus in (2, 3)", "RequestCpus") == "2; 3");
-  CHECK(submitted("queue x from ls |", "ProcId") ==
+  CHECK(submitted("output = $(x)\nqueue x from ls |", "ProcId") ==
         "0; the items come from a command, which is never run; one item of unknown value is assumed");
 }
 

@@ -52,6 +52,18 @@ TEST_CASE("the queue takes no secure attribute, and no bad name") {
   CHECK(textIn(crowded.arrival.queued, "A") == "1");
 }
 
+TEST_CASE("EVALMACRO prints an ad without its brackets, and a list with them") {
+  const Arriving job(
+      transformOf("EVALMACRO ad [ k = 1 ]\nSET A $(ad)\nEVALMACRO list { 1, 2 }\nSET B $(list)"));
+  CHECK(textIn(job.arrival.queued, "A") == "absent");
+  CHECK(job.arrival.queued.find("B").children().size() == 2);
+}
+
+TEST_CASE("in the old form, an evaluated value may use the transform's own Requirements") {
+  const Arriving job(transformOf("[ Requirements = TARGET.RequestCpus > 0; eval_set_A = Requirements ]"));
+  CHECK(textIn(job.arrival.queued, "A") == "true");
+}
+
 TEST_CASE("a change knows its line") {
   const Arriving job(transformOf("SET A 1\nSET A 2"));
   const auto changes = changesBetween(job.arrival.submitted, job.arrival.transformed, job.arrival.transforms);

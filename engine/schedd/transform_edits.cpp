@@ -1,4 +1,5 @@
 #include "engine/schedd/transform_edits.h"
+#include "engine/classad/unparse.h"
 
 #include <algorithm>
 #include <map>
@@ -56,6 +57,20 @@ void edit(TransformStep& step, TransformState& state, const std::string& attribu
   state.setAttribute(attribute, value);
 }
 
+// EVALMACRO prints an ad with no brackets and a line for each attribute, so its text is no expression.
+std::string printedByEvalMacro(const Expr& compound) {
+  std::vector<std::string> parts;
+  for (const Expr& child : compound.children()) {
+    parts.push_back(
+        child.kind() == classad::Kind::Member
+            ? cat(child.name(), " = ", classad::unparse(child.child(0), classad::Style::Old), '\n')
+            : printedByEvalMacro(child));
+  }
+  if (compound.kind() == classad::Kind::Record) return join(parts, "");
+  return compound.kind() == classad::Kind::List ? cat("{ ", join(parts, ","), " }")
+                                                : classad::unparse(compound, classad::Style::Old);
+}
+
 void setValue(TransformStep& step, TransformState& state, CondorVersion version) {
   const TransformStatement& statement = *step.statement;
   const std::string& name = statement.name.str();
@@ -68,6 +83,9 @@ void setValue(TransformStep& step, TransformState& state, CondorVersion version)
     const std::optional<classad::Value> result = state.evaluate(value);
     if (!result) return skip(step, "an attribute in it refers to itself", statement.value.span());
     value = Expr::literal(*result);
+    const bool isCompound = result->type() == classad::Type::Record || result->type() == classad::Type::List;
+    if (statement.verb == Verb::EvalMacro && isCompound && !value.hasUnknown())
+      value = Expr::literal(classad::Value::string(printedByEvalMacro(result->asCompound())));
   }
   if (statement.verb == Verb::Default && !statement.nameIsSpoilt) {
     const Expr present = state.attribute(name);

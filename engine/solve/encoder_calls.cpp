@@ -192,6 +192,13 @@ std::optional<Symbolic> Encoder::listCall(const Expr& expr, Place place) {
     if (!items) return std::nullopt;
     return membership(symbols_, valueOf(expr.child(0), place), *items, !expr.isCall("member"));
   }
+  if (expr.isCall("quantize")) {
+    // The built-in rounding of disk looks its step up in the slot.
+    const auto steps = itemsOf(expr.child(1), place);
+    if (!steps || steps->size() != 1 || !steps->front().constant) return std::nullopt;
+    const Value list = Value::compound(Expr::list({Expr::literal(*steps->front().constant)}));
+    return pureCall(expr, {valueOf(expr.child(0), place), symbols_.constant(list)});
+  }
   const auto items = expr.isCall("min") || expr.isCall("max") ? itemsOf(expr.child(0), place) : std::nullopt;
   if (!items) return std::nullopt;
   const Expr probe = Expr::list({Expr::literal({}), Expr::literal(Value::integer(1))});

@@ -149,8 +149,7 @@ Answer ProofAttempt::byZ3() {
     }
     grant(solver, wanted);
     Symbols::Invented invented;
-    SearchResult found = search(world_, hints_, kEvaluationsPerSolution + 2 * encoder_.unknowns().size(),
-                                assignmentIn(model, invented));
+    SearchResult found = search(world_, hints_, kEvaluationsPerSolution, assignmentIn(model, invented));
     if (auto witness = found.found ? makeWitness(world_, hints_, std::move(*found.found)) : std::nullopt) {
       return {.verdict = Solvability::Found, .witness = std::move(witness), .method = Method::Z3};
     }

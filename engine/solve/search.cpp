@@ -22,7 +22,8 @@ class Search {
       : world_(world),
         hints_(hints),
         first_(first),
-        left_(evaluations / (1 + hints.size() / kNodesPerEvaluation)) {}
+        // Following the settings that were given is always afforded.
+        left_(evaluations / (1 + hints.size() / kNodesPerEvaluation) + 2 * first.size()) {}
 
   SearchResult run() {
     const std::optional<DeadEnd> end = extend(0);

@@ -131,6 +131,19 @@ Ad asConsumed(const Ad& slot, const Ad& job, const Context& context) {
   return consumed.build();
 }
 
+const Ad& changesAtStart() {
+  static const Ad kChanges = Ad::fromText(R"(JobStatus = 2
+CurrentHosts = 1
+EnteredCurrentStatus = time()
+ShadowBday = time()
+JobCurrentStartDate = time()
+JobStartDate = ifThenElse(isUndefined(MY.JobStartDate), time(), MY.JobStartDate)
+JobRunCount = ifThenElse(isUndefined(MY.JobRunCount), 1, MY.JobRunCount + 1)
+NumShadowStarts = ifThenElse(isUndefined(MY.NumShadowStarts), 1, MY.NumShadowStarts + 1)
+)");
+  return kChanges;
+}
+
 Ad claimIdle(const Ad& slot, const Ad& job, const ClaimRules& rules, const Context& context) {
   const Context clock = timed(context, slot);
   const std::int64_t now = clock.now.value_or(0);
@@ -144,7 +157,7 @@ Ad claimIdle(const Ad& slot, const Ad& job, const ClaimRules& rules, const Conte
   copy(kCopiedFromJob);
   nameClaimant(ad, slot, job);
   enterState(ad, "Claimed", "Idle", now);
-  return ad.build();
+  return ad.set("CurrentRank", rankOf(slot, job, clock)).build();
 }
 
 Ad activate(const Ad& claimed, const Ad& job, const Context& context) {

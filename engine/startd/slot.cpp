@@ -30,6 +30,14 @@ std::vector<classad::Expr> withVanillaForms(std::initializer_list<std::string_vi
   return tests;
 }
 
+// The job as the shadow brings it.
+classad::Ad asStarted(const classad::Ad& job, const classad::Context& context) {
+  classad::AdBuilder started(job);
+  for (const std::string_view name : changesAtStart().names())
+    started.set(name, classad::evaluate(changesAtStart().find(name), job, nullptr, context));
+  return started.build();
+}
+
 }  // namespace
 
 std::optional<std::string> Slot::objection(const classad::Ad& job, const classad::Context& context) const {
@@ -41,7 +49,14 @@ std::optional<std::string> Slot::start(const classad::Ad& job, const ClaimRules&
                                        const classad::Context& context) {
   const classad::Context clock = timed(context, ad_);
   const classad::Ad claimed = claimIdle(ad_, job, rules, clock);
-  if (refuses(claimed, asConsumed(claimed, job, clock), clock)) {
+  // Nearly every startd has the constant False.
+  if (const classad::Expr isOwner = rules.configured.find("IsOwner");
+      isOwner && !isOwner.literal().isFalse() &&
+      classad::evaluate(policyTests().isOwner, withPolicy(rules, claimed), &job, clock).isTrue()) {
+    release(rules, clock);
+    return "the startd gives the claim up at once, since IS_OWNER is true";
+  }
+  if (refuses(claimed, asConsumed(claimed, asStarted(job, clock), clock), clock)) {
     release(rules, clock);
     return "the startd tests START again once the slot is claimed, and it is then not true";
   }

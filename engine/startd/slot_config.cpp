@@ -87,6 +87,9 @@ class AttributeGatherer {
     const bool published = policy.keeping == facts::PolicyExpression::Keeping::Published;
     const bool hasTwoNames = !equalsIgnoreCase(attribute, policy.name);
     const pool::Knob& knob = policyKnob(hasTwoNames ? attribute : policy.name);
+    // The startd tries to parse a type's START even if it is empty.
+    const bool isEmptyForType = policy.name == "START" && !knob.isSet() && &knob != &startd_.knob("START");
+    if (isEmptyForType) return putOrDefault(attribute, knob, "error", published);
     putOrDefault(attribute, hasTwoNames && !knob.isSet() ? startd_.knob(policy.name) : knob,
                  policy.whenEmpty == "undefined" ? "" : policy.whenEmpty, published);
     // It does not read a _VM form from the config, although it looks for one in the ad.
@@ -94,7 +97,7 @@ class AttributeGatherer {
     if (policy.hasUniverseForms) putOrDefault(vanilla, policyKnob(vanilla), "", false);
   }
 
-  // A type's value that is empty leaves the general one standing, except that START is then true.
+  // A type's value that is empty leaves the general one standing, but for START.
   const pool::Knob& policyKnob(std::string_view name) const {
     return typed(name).isSet() || name == "START" ? typed(name) : startd_.knob(name);
   }

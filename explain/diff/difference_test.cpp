@@ -71,6 +71,31 @@ TEST_CASE("a change reaches a policy through a macro or a slot attribute") {
   CHECK(attribute.verdictOn("START") == Differs);
 }
 
+TEST_CASE("two forms are compared where the daemon evaluates them, and by what it takes from them") {
+  CHECK(Compared("PREEMPT = State == \"Claimed\" && LoadAvg > 1", "PREEMPT = LoadAvg > 1")
+            .verdictOn("PREEMPT") == Same);
+  const auto onSchedd = [](const std::string& knob, const std::string& before, const std::string& after) {
+    return Compared(knob + '=' + before, knob + '=' + after, "Submit").verdictOn(knob);
+  };
+  CHECK(onSchedd("SYSTEM_PERIODIC_RELEASE", "JobStatus == 5 && NumJobStarts < 3", "NumJobStarts < 3") ==
+        Same);
+  CHECK(onSchedd("SYSTEM_PERIODIC_HOLD", "NumJobStarts / 10.0", "NumJobStarts / 10.0 != 0") == Differs);
+}
+
+TEST_CASE("a value that is copied under another name must stay the very same") {
+  for (const std::string list : {"STARTD_SLOT_ATTRS = START\n", "STARTD_LATCH_EXPRS = START\n"}) {
+    CHECK(Compared(list + "START = TARGET.A == 1", list + "START = (TARGET.A == 1) =?= true")
+              .verdictOn("START") == Unknown);
+    CHECK(Compared(list + "START = TARGET.A == 1", list + "START = 1 == TARGET.A").verdictOn("START") ==
+          Same);
+  }
+}
+
+TEST_CASE("an empty START for a slot type closes its slots") {
+  const std::string slots = "use FEATURE : PartitionableSlot\n";
+  CHECK(Compared(slots, slots + "SLOT_TYPE_1_START =").verdictOn("SLOT_TYPE_1_START") == Differs);
+}
+
 TEST_CASE("a prefix counts for the daemon that it names") {
   CHECK(Compared("START = true", "START = false\nSTARTD.START = true").difference.values.empty());
   const Compared pools("", "STARTD.UID_DOMAIN = example.org");

@@ -81,6 +81,9 @@ KnobValue valueOf(const Daemon& daemon, const Knob& knob) {
     // Under an unknown condition the whole value is a hole, but what the line would give is not.
     const bool isConditional = knob.expansion().setting.conditional;
     value.text = openText(isConditional ? daemon.config().expand(*knob.statement()) : knob.expansion());
+  } else if (knob.expansion().setting.defined() && facts::isListedIn("SLOT_TYPE_*_START", knob.name())) {
+    // Unlike one that is not set, it closes the slots of that type.
+    value.text = "";
   } else if (const auto known = facts::findKnob(knob.name(), daemon.version());
              known && !known->fallback.empty()) {
     value.text = known->fallback;

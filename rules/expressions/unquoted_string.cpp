@@ -39,6 +39,9 @@ class QuoteChecker {
       report(root, where_.purpose == Purpose::Reason ? where_.effectOfNoValue()
                                                      : where_.knob->name() + " is advertised as UNDEFINED");
     }
+    const bool isSetByTransform =
+        where_.purpose == Purpose::TransformSetting || where_.purpose == Purpose::TransformValue;
+    if (isSetByTransform && isSingleQuoted(root)) report(root, where_.knob->name() + " gives UNDEFINED");
     walkOwnScope(root, [this](const Expr& node) {
       if (node.op() == Op::Equal || node.op() == Op::NotEqual || node.op() == Op::Is ||
           node.op() == Op::IsNot) {
@@ -57,10 +60,14 @@ class QuoteChecker {
   // A name that no ad is known to have, and that no other rule explains.
   bool meansNothing(const Expr& word) const {
     const CondorVersion version = where_.daemon->version();
+    // What a transform names counts as given to jobs, so there the word itself is no evidence.
+    const bool isKnown = where_.isInTransform()
+                             ? site_.isDeclared(word.name(), where_) ||
+                                   site_.timesWritten(word.name(), where_.daemon->host()) > 1
+                             : site_.isKnown(word.name(), version);
     // `x isnt null` works, by luck.
     return word.scope() == classad::Scope::Bare && !word.isAttribute("null") && !word.isAttribute("JOB") &&
-           !site_.isKnown(word.name(), version) && !isMacro(word.name(), *where_.daemon) &&
-           !site_.nearestStandard(word.name(), version);
+           !isKnown && !isMacro(word.name(), *where_.daemon) && !site_.nearestStandard(word.name(), version);
   }
 
   // north, 'north', uw-madison, node1.example.org.

@@ -16,7 +16,7 @@ class NegotiatorExamples {
   std::vector<prove::Contest> contestsOn(const prove::SampleSlot& sample) const {
     if (!sample.knob("RANK").isSet() && !negotiator_.requirementsCanHold().found()) return {};
     const auto [entry, isNew] = byFingerprint_.try_emplace(sample.fingerprint());
-    if (isNew) entry->second = prove::findContests(negotiator_, sample);
+    if (isNew) entry->second = prove::findContests(negotiator_, sample, effort_);
     std::vector<prove::Contest> contests = entry->second;
     for (prove::Contest& contest : contests) {
       contest.sample = &sample;
@@ -27,6 +27,7 @@ class NegotiatorExamples {
 
  private:
   prove::Negotiator negotiator_;
+  mutable prove::ContestEffort effort_;
   mutable std::map<std::string, std::vector<prove::Contest>> byFingerprint_;
 };
 

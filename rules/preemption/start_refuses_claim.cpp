@@ -23,7 +23,6 @@ void checkStartRefusesClaim(lint::RuleContext& context, const pool::Daemon& star
   for (const prove::SampleSlot& sample : sampleSlots(context, startd)) {
     const pool::Knob& start = sample.knob("START");
     if (!start.isWritten() || !start.isSet() || !sample.plan().known()) continue;
-    if (!sample.kind().mayRefuseClaim()) continue;
     std::string fingerprint = sample.fingerprint();
     if (cleared.contains(fingerprint)) continue;
     const std::optional<prove::RefusedClaim> refused = prove::findRefusedClaim(sample);
@@ -43,7 +42,7 @@ void checkStartRefusesClaim(lint::RuleContext& context, const pool::Daemon& star
         .fix = lint::Fix::advice(refused->onDynamicSlot
                                      ? "test the job's request or the machine's total, or add `|| "
                                        "DynamicSlot =?= True` to that condition"
-                                     : "make that condition true for State == \"Claimed\" too"),
+                                     : "make that condition true for a claimed slot and a running job too"),
         .restsOn = {&start},
     });
   }
@@ -60,7 +59,8 @@ extern const lint::Rule kStartRefusesClaim{
 slot that it makes for the job, and on the claimed slot when the job is to start.
 
 A dynamic slot has only the job's own Cpus, Memory and Disk, has no PartitionableSlot, and begins in the Owner state.
-A claimed slot has State "Claimed", a RemoteUser and a new EnteredCurrentState. If START is then not true, the job goes
+A claimed slot has State "Claimed", a RemoteUser, the job's CurrentRank and a new EnteredCurrentState, and by then the
+job has JobStatus 2 and a new EnteredCurrentStatus. If START is then not true, the job goes
 back to the queue, and is matched and refused again in each cycle.)",
     .exceptions =
         R"(It is silent if only a job with unusual values is refused, or if a value in START is not known.)",

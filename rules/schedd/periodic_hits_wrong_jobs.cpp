@@ -4,6 +4,7 @@
 #include "engine/classad/trace.h"
 #include "engine/classad/unparse.h"
 #include "engine/classad/walk.h"
+#include "engine/schedd/gates.h"
 #include "engine/schedd/jobs.h"
 #include "rules/expressions/site_attributes.h"
 
@@ -60,14 +61,15 @@ class PeriodicTrial {
 
   bool checkNewJob(const Expr& clause, const classad::Ad& job, std::string_view event) {
     const classad::Trace steps = trace(clause, job, nullptr, context_);
-    if (!steps.value().isTrue()) return false;
+    if (!classad::evaluate(schedd::periodicTest(clause), job, nullptr, context_).isTrue()) return false;
     lint::Finding finding = {
         .message = cat(where_.knob->name(), verb(), " an ordinary job as soon as it is ", event)};
     bool testsRequest = false;
     for (const classad::DecidingTerm& term : decidingTerms(steps)) {
       const classad::Step& step = steps.steps[term.step];
       if (step.value.type() != classad::Type::Boolean && step.value.isTrue()) {
-        finding.message += cat(": this gives ", unparse(step.value), ", and any number but 0 counts as true");
+        finding.message +=
+            cat(": this gives ", unparse(step.value), ", and a number of 1 or more counts as true");
         finding.fix = lint::Fix::advice("put the '?' and its branches in parentheses, inside the comparison");
         findings_.add(where_, clause, std::move(finding));
         return true;

@@ -44,8 +44,16 @@ std::optional<lint::Finding> findWrongQuotes(const ExpressionKnob& where, const 
   }
   if (node.kind() != classad::Kind::Attribute || node.scope() != classad::Scope::Bare) return std::nullopt;
   const bool isText = command.starts_with('+') || endsWithIgnoreCase(command, "_reason");
-  const bool isBareWord = isWhole && isText && !site.isDeclared(node.name(), where) &&
-                          !site.nearestStandard(node.name(), where.daemon->version());
+  const bool isUndeclared = isWhole && !site.isDeclared(node.name(), where) &&
+                            !site.nearestStandard(node.name(), where.daemon->version());
+  // A name with capitals may be an attribute that the pool's slots have.
+  if (isUndeclared && !isText && text == toLower(text) && wantedBy(where, site) == "a number") {
+    return lint::Finding{
+        .message =
+            cat(command, " must be a number, but the word ", text, " names an attribute, and is UNDEFINED"),
+        .fix = lint::Fix::advice(cat("write the number in digits, or $(", text, ") for a macro"))};
+  }
+  const bool isBareWord = isUndeclared && isText;
   if (!text.starts_with('\'') && !isBareWord) return std::nullopt;
   const std::string quoted = cat('"', node.name(), '"');
   return lint::Finding{.message = cat(text, " is UNDEFINED in ", command, ": ",

@@ -36,6 +36,9 @@ Environment = "A=hidden1"
 orig_environment = "A=hidden2"
     "Env": "A=hidden3",
     <a n="Environment"><s>A=hidden4</s></a>
+Arguments = "-append 'environment=A=hidden13'"
+Nested = [ Env = "A=hidden14" ]
+Requirements = TARGET.Environment =?= "test" && getenv == true
 ChildClaimIds = { "hidden5" }
 03/01/26 10:00:00 claim <10.0.0.1:9618>#1700000000#12#hidden6 ends
 DB_PASSWORD = hidden7x9
@@ -48,6 +51,7 @@ Args = "https://host/a?h=Bearer%20hidden12 hf_hiddenAbCdEfGhIjKlMnOpQrStUvWxYzAb
   const std::string saved = withoutPrivateParts(text);
   CAPTURE(saved);
   CHECK(saved.find("hidden") == std::string::npos);
+  CHECK(saved.find("TARGET.Environment =?=") != std::string::npos);
   CHECK(saved.starts_with("Owner = \"ann\"\n"));
   CHECK(std::count(saved.begin(), saved.end(), '\n') == std::count(text.begin(), text.end(), '\n'));
 }

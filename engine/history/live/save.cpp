@@ -24,6 +24,18 @@ bool isPrivateAttribute(std::string_view name) {
   return matchesAnyWildcard(name, kPatterns);
 }
 
+// In a nested ad, or in submit commands that an attribute holds as text, as a DAG's arguments may.
+bool holdsEnvironment(std::string_view value) {
+  for (std::size_t at = value.find('='); at != std::string_view::npos; at = value.find('=', at + 1)) {
+    const std::string_view before = trimRight(value.substr(0, at));
+    const bool compares = value.substr(at + 1).find_first_of("=?!") == 0;
+    const bool isShortName = endsWithIgnoreCase(before, "env") &&
+                             (before.size() == 3 || !isWordCharacter(before[before.size() - 4]));
+    if (!compares && (isShortName || endsWithIgnoreCase(before, "environment"))) return true;
+  }
+  return false;
+}
+
 // The line's own attribute, in the long, JSON or XML form, gives way to one that says nothing.
 std::optional<std::string> standInFor(std::string_view line) {
   std::string_view rest = trimLeft(line);
@@ -32,7 +44,8 @@ std::optional<std::string> standInFor(std::string_view line) {
   const bool json = !xml && history::consume(rest, "\"");
   const std::string_view name = rest.substr(0, rest.find_first_of(" \t\"="));
   const std::string_view next = trimLeft(rest.substr(name.size()));
-  if (!next.starts_with(xml || json ? '"' : '=') || !isPrivateAttribute(name)) return std::nullopt;
+  if (!next.starts_with(xml || json ? '"' : '=') || !(isPrivateAttribute(name) || holdsEnvironment(next)))
+    return std::nullopt;
   if (xml) return cat(indent, "<a n=\"Withheld\"><b v=\"t\"/></a>");
   return json ? cat(indent, "\"Withheld\": true", trimRight(line).ends_with(',') ? "," : "")
               : cat(indent, "Withheld = true");
