@@ -24,13 +24,13 @@ The first sentence says who gains and who loses.
       priority-preemption  -           0           16          +16
     core-hours lost        0           0           0.1         +0.1
   
-    user     jobs             mean wait         95%     longest  turnaround  evicted  core-h lost
-    bob        12  present   1 min 57 s   2 min 8 s   2 min 8 s  2 min 19 s        0            0
-      gains        proposed         3 s        11 s        11 s        25 s        0            0
-    alice      34  present         43 s  1 min 39 s  1 min 43 s  1 min 30 s        0            0
-      loses        proposed  1 min 28 s       3 min       3 min  2 min 37 s       16          0.1
-    carol       6  present         59 s  1 min 10 s  1 min 10 s  1 min 15 s        0            0
-      gains        proposed         0 s         0 s         0 s        16 s        0            0
+    user       jobs             mean wait         95%     longest  turnaround  evicted  core-h lost
+    bob          12  present   1 min 57 s   2 min 8 s   2 min 8 s  2 min 19 s        0            0
+      (gains)        proposed         3 s        11 s        11 s        25 s        0            0
+    alice        34  present         43 s  1 min 39 s  1 min 43 s  1 min 30 s        0            0
+      (loses)        proposed  1 min 28 s       3 min       3 min  2 min 37 s       16          0.1
+    carol         6  present         59 s  1 min 10 s  1 min 10 s  1 min 15 s        0            0
+      (gains)        proposed         0 s         0 s         0 s        16 s        0            0
   
   52 jobs of 3 users were submitted within 1 min 14 s. The figures are of the most typical of 2 seeds,
   and +- is how far the others reach. Under the present policy the mean wait is 1 min 2 s with 0

@@ -45,6 +45,7 @@ void noteJobs(const Workload& workload, std::vector<std::string>& assumptions) {
   note(census.ofDags, "of a DAG", "is submitted when it was, although it waited for other jobs");
   note(census.checkpointing, "with checkpoints",
        "saves its work at even intervals, or when it is asked to vacate");
+  note(census.onceHeld, "that had been on hold", "is held only if the policy holds it");
   note(census.parallel, "of the parallel universe", "is placed as a job of its own");
   note(census.withoutAds, "known only from a log",
        "accepts any slot that is large enough, has no group, and belongs to 'unknown' unless a log names its "
@@ -70,6 +71,18 @@ void noteMachines(const Workload& workload, const simulate::LoadedSnapshot& load
                   listInWords(gone, "and", 3), ')');
   }
   assumptions.push_back(std::move(clause));
+}
+
+// A slot's ad lacks PREEMPT, SUSPEND and CLAIM_WORKLIFE.
+void noteUnconfiguredMachines(const simulate::LoadedSnapshot& loaded, std::vector<std::string>& assumptions) {
+  std::set<std::string> machines;
+  for (const classad::Ad& slot : loaded.snapshot.slots) machines.insert(negotiator::machineOf(slot));
+  std::erase_if(machines,
+                [&loaded](const std::string& name) { return loaded.pool.hostOfMachine(name) != nullptr; });
+  if (machines.empty()) return;
+  assumptions.push_back(cat("PREEMPT, SUSPEND and CLAIM_WORKLIFE are the built-in ones on ",
+                            listInWords({machines.begin(), machines.end()}, "and", 3),
+                            ", for which no config was given"));
 }
 
 // The names that the policies of the startds and the schedd may read.
@@ -196,6 +209,7 @@ simulate::Caveats caveatsOfReplay(const Workload& workload, const simulate::Load
   std::vector<std::string>& assumptions = caveats.assumptions;
   assumptions.emplace_back("each job is submitted when it was, and takes as long on any machine");
   noteMachines(workload, loaded, hindsight.present, assumptions);
+  noteUnconfiguredMachines(loaded, assumptions);
   if (loaded.snapshot.priorities.empty() && workload.users.size() > 1)
     assumptions.emplace_back("nobody has earlier usage or a priority factor of their own (give --userprio)");
   noteJobs(workload, assumptions);

@@ -86,6 +86,8 @@ void addToCensus(const classad::Ad& ad, const PastJob& job, WorkloadCensus& cens
   census.ofDags += ad.has("DAGManJobId") || ad.has("DAGNodeName") ? 1 : 0;
   census.checkpointing += job.plan.checkpointInterval > 0 || job.plan.savesWhenEvicted ? 1 : 0;
   census.parallel += negotiator::isParallel(ad) ? 1 : 0;
+  census.onceHeld +=
+      ad.has("LastHoldReason") || ad.has("LastHoldReasonCode") || integerIn(ad, "NumHolds") > 0 ? 1 : 0;
   census.withoutAds += ad.has(kMadeFromLog) ? 1 : 0;
   census.withoutRequirements += ad.has("Requirements") || ad.has(kMadeFromLog) ? 0 : 1;
   for (const classad::Name name : {"Requirements", "Rank"})

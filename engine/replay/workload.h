@@ -45,6 +45,7 @@ struct WorkloadCensus {
   std::size_t ofDags = 0;
   std::size_t checkpointing = 0;
   std::size_t parallel = 0;
+  std::size_t onceHeld = 0;
   // An event log says when a job ran and how large it was, and little else.
   std::size_t withoutAds = 0;
   std::size_t withoutRequirements = 0;

@@ -11,6 +11,7 @@ namespace {
 
 enum StatusNumber : std::uint8_t { kIdleJob = 1, kRunningJob = 2, kHeldJob = 5, kSuspendedJob = 7 };
 
+// What only a running job can tell.
 constexpr std::array<classad::Name, 8> kMeasured = {
     "ResidentSetSize", "ProportionalSetSizeKb", "MemoryUsage",   "CpusUsage",
     "GPUsMemoryUsage", "GPUsAverageUsage",      "RemoteUserCpu", "RemoteSysCpu"};
@@ -54,8 +55,6 @@ void countUp(classad::AdBuilder& ad, const classad::Ad& job, classad::Name count
 
 }  // namespace
 
-std::span<const classad::Name> measuredAttributes() { return kMeasured; }
-
 classad::Ad asSubmitted(const classad::Ad& finished) {
   static const classad::Ad kFresh = makeFreshState();
   return classad::AdBuilder(finished).setAll(kFresh).build();
@@ -75,9 +74,7 @@ classad::Ad asRunning(const classad::Ad& job, const classad::Ad& finished, std::
   ad.set("NumJobStarts", count).set("NumShadowStarts", count).set("JobRunCount", count);
   ad.setInteger("JobCurrentStartExecutingDate", executesAt).setString("RemoteHost", slot);
   ad.set(kEarlierWallClock, job.find("RemoteWallClockTime")).set("RemoteWallClockTime", kWallClock);
-  for (const classad::Name name : kMeasured) {
-    if (classad::Expr used = finished.find(name)) ad.set(name, std::move(used));
-  }
+  for (const classad::Name name : kMeasured) startd::copyAttribute(finished, name, ad);
   return ad.build();
 }
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 #include <string_view>
 
 #include "engine/classad/ad.h"
@@ -11,8 +10,6 @@ namespace condor_policy::schedd {
 
 // A job from the history, without what its runs added.
 classad::Ad asSubmitted(const classad::Ad& finished);
-// What only a running job can tell, such as ResidentSetSize.
-std::span<const classad::Name> measuredAttributes();
 
 // It is taken to use at once what `finished` says that it used in the end.
 classad::Ad asRunning(const classad::Ad& job, const classad::Ad& finished, std::string_view slot,

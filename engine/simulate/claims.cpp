@@ -219,13 +219,12 @@ void Simulator::freeClaim(SlotId slot) {
   }
   const SlotUse& use = uses_[slot];
   const std::int64_t freeAt = std::max(now(), use.exitsAt.value_or(now()) + kSecondsUntilSlotIsFree);
-  if (use.isClosing || slots_.isClaimClosing(slot)) {
-    scheduleForSlot(slot, freeAt, Occasion::ClaimEnd);
-  } else if (!use.owner) {
+  const bool isOpen = !use.isClosing && !slots_.isClaimClosing(slot);
+  if (isOpen && !use.owner) {
     if (timing_->unusedClaimTimeout)
       scheduleForSlot(slot, now() + *timing_->unusedClaimTimeout, Occasion::ClaimEnd);
     if (!parallelQueue_.empty()) events_.add(now(), Occasion::DedicatedPlan);
-  } else if (!reuseClaim(slot)) {
+  } else if (!isOpen || !reuseClaim(slot)) {
     scheduleForSlot(slot, freeAt, Occasion::ClaimEnd);
   }
 }

@@ -114,6 +114,9 @@ PlannedJob lasting(std::int64_t seconds, std::string more = "") {
 const std::string kEverySecond = "POLLING_INTERVAL = 1\n";
 const std::string kBobOwns = kEverySecond + "RANK = TARGET.Owner == \"bob\"\n";
 
+constexpr std::string_view kDefrag =
+    "DAEMON_LIST = $(DAEMON_LIST), DEFRAG\nDEFRAG_INTERVAL = 200\nDEFRAG_DRAINING_MACHINES_PER_HOUR = 18";
+
 TestPool randomPool(std::mt19937& chance) {
   const auto some = [&chance](std::initializer_list<std::string_view> choices) {
     std::string lines;
@@ -123,9 +126,7 @@ TestPool randomPool(std::mt19937& chance) {
   return {.manager = some(
               {"PREEMPTION_REQUIREMENTS = RemoteUserPrio > SubmitterUserPrio * 1.2 && TotalJobRunTime > 30",
                "PRIORITY_HALFLIFE = 300", "ALLOW_PSLOT_PREEMPTION = True", "NEGOTIATOR_DEPTH_FIRST = True",
-               "NEGOTIATOR_CONSIDER_EARLY_PREEMPTION = True", "DB_LIMIT = 2",
-               "DAEMON_LIST = $(DAEMON_LIST), DEFRAG\nDEFRAG_INTERVAL = "
-               "200\nDEFRAG_DRAINING_MACHINES_PER_HOUR = 18",
+               "NEGOTIATOR_CONSIDER_EARLY_PREEMPTION = True", "DB_LIMIT = 2", kDefrag,
                "DEFRAG_DRAINING_START_EXPR = TARGET.Owner == \"carol\"", "DEFRAG_DRAINING_SCHEDULE = quick"}),
           .schedd = some({"SYSTEM_PERIODIC_HOLD = NumHolds =!= 1 && time() - EnteredCurrentStatus > 150\n"
                           "SYSTEM_PERIODIC_RELEASE = true",
@@ -179,6 +180,12 @@ TEST_CASE("PREEMPT acts at the poll after it turns true, and WANT_HOLD holds the
   const WatchedPool looping({.startd = limit}, "node:cpus=1", {lasting(9000)});
   CHECK(looping.left.empty());
   CHECK(looping.runs[0].size() > 2);
+}
+
+TEST_CASE("a job that is evicted over and over does not end the run of another") {
+  const WatchedPool pool({.startd = "PREEMPT = TARGET.Owner == \"bob\" && TotalJobRunTime > 10\n"},
+                         "node:cpus=2", {lasting(20'000), {0, "bob", {100}}});
+  CHECK(pool.left == std::map<std::size_t, bool>{{0, true}});
 }
 
 TEST_CASE("a suspended job does no work, and a policy may go by the clock") {

@@ -15,6 +15,7 @@ void Simulator::beginRun(std::size_t index) {
   job.ad = schedd::asRunning(job.ad, job.plan.usage, negotiator::nameOf(slots_[job.slots.front()]), now(),
                              executesAt);
   ++runningJobs_;
+  hopefulRuns_ += job.isHopeful() ? 1 : 0;
   if (!std::exchange(job.hasRun, true)) noteProgress();
   for (const SlotId slot : job.slots) {
     const startd::ClaimRules& rules = slots_.rulesOf(slot);
@@ -51,6 +52,7 @@ void Simulator::endRun(std::size_t index, RunEnding ending, bool isGraceful) {
   LiveJob& job = *jobs_[index];
   const PresentRun run = *std::exchange(job.run, std::nullopt);
   --runningJobs_;
+  hopefulRuns_ -= job.isHopeful() ? 1 : 0;
   const std::int64_t done =
       job.savedWork + run.worked + std::max<std::int64_t>(0, now() - run.since.value_or(now()));
   std::int64_t saved = job.savedWork;
@@ -63,8 +65,10 @@ void Simulator::endRun(std::size_t index, RunEnding ending, bool isGraceful) {
   const std::int64_t lost = ending == RunEnding::Completed ? 0 : now() - from - (saved - job.savedWork);
   observer_.runEnded({index, from, now(), lost, ending});
   if (std::exchange(job.savedWork, saved) < saved) {
+    job.runsLost = 0;
     noteProgress();
   } else {
+    ++job.runsLost;
     ++runsLost_;
     lastStir_ = now();
   }

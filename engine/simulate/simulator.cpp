@@ -12,8 +12,6 @@ namespace {
 
 // A policy may let a job start on only one day of the week.
 constexpr std::int64_t kLongestLull = std::int64_t{8} * 86'400;
-// For each job that is left, once none is getting anywhere.
-constexpr std::size_t kMostFruitlessRuns = 20;
 
 }  // namespace
 
@@ -92,7 +90,8 @@ void Simulator::noteProgress() {
 }
 
 bool Simulator::isHopeless(std::int64_t time) const {
-  return time - lastProgress_ > kLongestLull + 3 * longestWork_ || runsLost_ > kMostFruitlessRuns * liveJobs_;
+  return time - lastProgress_ > kLongestLull + 3 * longestWork_ ||
+         (hopefulRuns_ == 0 && runsLost_ > kMostFruitlessRuns * liveJobs_);
 }
 
 bool Simulator::isCurrent(const DueEvent& event) const {

@@ -97,6 +97,8 @@ class Simulator {
   std::vector<classad::Ad> slots() { return slots_.currentAds(); }
 
  private:
+  static constexpr std::size_t kMostFruitlessRuns = 20;
+
   // The time on its slots of a job that has them all.
   struct PresentRun {
     std::int64_t executesAt = 0;
@@ -130,10 +132,13 @@ class Simulator {
     std::int64_t savedWork = 0;
     std::optional<PresentRun> run = {};
     bool hasRun = false;
+    // Since it last saved work.
+    std::size_t runsLost = 0;
     bool hasPeriodicPolicy = false;
     std::uint64_t version = 0;
 
     bool wantsSlots() const { return active && !onHold && held + promised.size() < nodes; }
+    bool isHopeful() const { return runsLost < kMostFruitlessRuns; }
     bool waits() const { return active && !onHold && held < nodes; }
   };
   // The submitter's own group, and the one in whose turn the slot was matched.
@@ -258,6 +263,7 @@ class Simulator {
   std::vector<std::unique_ptr<LiveJob>> jobs_;
   std::size_t liveJobs_ = 0;
   std::size_t runningJobs_ = 0;
+  std::size_t hopefulRuns_ = 0;
   SubmitterTable submitters_;
   negotiator::Autoclusters autoclusters_;
   // Idle jobs that NEGOTIATOR_JOB_CONSTRAINT leaves out.

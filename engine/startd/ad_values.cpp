@@ -38,6 +38,16 @@ std::vector<classad::Expr> itemsIn(const classad::Ad& ad, classad::Name name) {
   return {list.children().begin(), list.children().end()};
 }
 
+void copyAttribute(const classad::Ad& from, classad::Name name, classad::AdBuilder& to) {
+  classad::Ad::Definition definition;
+  if (!from.lookUp(name, definition)) return;
+  if (definition.expr != nullptr) {
+    to.set(name, *definition.expr);
+  } else {
+    to.set(name, definition.plain);
+  }
+}
+
 classad::Value amountValue(double amount) {
   const bool whole = amount == std::floor(amount) && std::abs(amount) < 1e18;
   return whole ? classad::Value::integer(static_cast<std::int64_t>(amount)) : classad::Value::real(amount);

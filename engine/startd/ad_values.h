@@ -22,6 +22,9 @@ std::vector<std::string_view> textsOf(const std::vector<classad::Value>& values)
 // The items of an attribute that is written as a list, unevaluated; none for anything else.
 std::vector<classad::Expr> itemsIn(const classad::Ad& ad, classad::Name name);
 
+// If `from` has it. Unlike Ad::find(), this leaves no parsed value behind in a file of a million ads.
+void copyAttribute(const classad::Ad& from, classad::Name name, classad::AdBuilder& to);
+
 // An integer if the amount is whole, as resources are published.
 classad::Value amountValue(double amount);
 

@@ -149,9 +149,7 @@ Ad claimIdle(const Ad& slot, const Ad& job, const ClaimRules& rules, const Conte
   const std::int64_t now = clock.now.value_or(0);
   AdBuilder ad = withoutClaim(slot, rules, now);
   const auto copy = [&](const auto& names) {
-    for (const std::string_view name : names) {
-      if (const classad::Expr value = job.find(name)) ad.set(name, value);
-    }
+    for (const std::string_view name : names) copyAttribute(job, name, ad);
   };
   copy(rules.jobAttributes);
   copy(kCopiedFromJob);
@@ -209,7 +207,8 @@ Ad advance(const Ad& slot, const Ad* job, const Context& context) {
     const Value left = retirementLeft(later, *job, clock);
     return left == valueIn(later, "RetirementTimeRemaining") ? later
                                                              : later.with("RetirementTimeRemaining", left);
-  } else if (const auto left = integerIn(slot, "RetirementTimeRemaining")) {
+  }
+  if (const auto left = integerIn(slot, "RetirementTimeRemaining")) {
     ad.setInteger("RetirementTimeRemaining", std::max<std::int64_t>(0, *left - elapsed));
   }
   return ad.build();

@@ -97,8 +97,7 @@ void Slot::measure(const classad::Ad& job, const ClaimRules& rules, const classa
   setJob(job);
   classad::AdBuilder ad(ad_);
   for (const std::string& name : rules.jobAttributes) {
-    classad::Expr value = job.find(name);
-    if (value && value.identity() != ad_.find(name).identity()) ad.set(name, std::move(value));
+    if (!(valueIn(job, name) == valueIn(ad_, name))) copyAttribute(job, name, ad);
   }
   ad_ = ad.build();
   if (const classad::Value left = retirementLeft(ad_, job, context);

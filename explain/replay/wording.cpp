@@ -251,8 +251,9 @@ FigureTable peopleTable(const Hindsight& hindsight, JobsOf::Kind kind, std::size
     addRow({nameOf(hindsight, whose), cat(whose.in(first).jobs), hindsight.proposed ? "present" : "history"},
            whose.in(first));
     const std::string fortune =
-        hindsight.proposed ? cat("  ", fortuneName(fortuneOf(hindsight.present, *hindsight.proposed, whose)))
-                           : "";
+        hindsight.proposed
+            ? cat("  (", fortuneName(fortuneOf(hindsight.present, *hindsight.proposed, whose)), ')')
+            : "";
     addRow({fortune, "", hindsight.proposed ? "proposed" : "replay"}, whose.in(second));
   }
   return table;
