@@ -41,9 +41,13 @@ void Simulator::poll(SlotId slot) {
   if (transition == startd::Transition::CannotTell) observer_.policyUnknown(slots_[slot]);
   if (transition == startd::Transition::Vacate) {
     if (timing_->habits.exitTime == 0) return evictByPolicy(slot, true);
-    use.exitsAt = now() + timing_->habits.exitTime;
+    // A second claim that comes meanwhile gives it no more time.
+    if (!use.vacatesFor) {
+      use.vacatesFor = causeOfEviction(slot);
+      use.exitsAt = now() + timing_->habits.exitTime;
+    }
     setRunning(*use.job, false);
-  } else if (hasChanged && job.run) {
+  } else if (hasChanged && job.run && !use.vacatesFor) {
     const bool isSuspended = startd::stringIn(slots_[slot], "Activity") == "Suspended";
     if (job.run->since.has_value() == isSuspended) job.ad = schedd::asSuspended(job.ad, isSuspended, now());
     setRunning(*use.job, !isSuspended);
@@ -58,14 +62,17 @@ void Simulator::poll(SlotId slot) {
   if (change || !exit || job.nodes > 1) schedulePoll(slot, std::max(now() + 1, change.value_or(horizon)));
 }
 
+RunEnding Simulator::causeOfEviction(SlotId slot) {
+  const startd::Slot& state = slots_.current(slot);
+  if (state.putsJobOnHold()) return RunEnding::StartdHold;
+  if (state.preemptWasTrue()) return RunEnding::StartdPreempt;
+  const auto waiting = waitingClaims_.find(slot);
+  return waiting != waitingClaims_.end() ? waiting->second.cause : RunEnding::Drain;
+}
+
 void Simulator::evictByPolicy(SlotId slot, bool isGraceful) {
   const startd::Slot& state = slots_.current(slot);
-  const auto waiting = waitingClaims_.find(slot);
-  const RunEnding cause = state.putsJobOnHold()                          ? RunEnding::StartdHold
-                          : state.preemptWasTrue()                       ? RunEnding::StartdPreempt
-                          : waiting != waitingClaims_.end()              ? waiting->second.cause
-                          : negotiator::isTrueIn(state.ad(), "Draining") ? RunEnding::Drain
-                                                                         : RunEnding::PriorityPreemption;
+  const RunEnding cause = uses_[slot].vacatesFor ? *uses_[slot].vacatesFor : causeOfEviction(slot);
   const std::size_t job = *uses_[slot].job;
   std::int64_t subcode = 0;
   if (cause == RunEnding::StartdHold) {

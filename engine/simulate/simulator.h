@@ -157,6 +157,7 @@ class Simulator {
     bool cameWhileDraining = false;
     // When its job will have exited, having been asked to; later, when it did.
     std::optional<std::int64_t> exitsAt;
+    std::optional<RunEnding> vacatesFor;
     std::uint64_t version = 0;
     // When the collector is next to get its ad, if only time changes it.
     std::int64_t updateDue = 0;
@@ -240,6 +241,7 @@ class Simulator {
   // In polls.cpp.
   void schedulePoll(SlotId slot, std::int64_t earliest);
   void poll(SlotId slot);
+  RunEnding causeOfEviction(SlotId slot);
   void evictByPolicy(SlotId slot, bool isGraceful);
   void scheduleReview(std::size_t job, std::int64_t earliest);
   void review(std::size_t job);
