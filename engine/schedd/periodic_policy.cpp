@@ -103,7 +103,8 @@ std::optional<PeriodicDecision> PeriodicPolicy::decide(const classad::Ad& job,
                                                        const classad::Context& context) const {
   const PeriodicTests& state = testsOf(job);
   for (std::size_t at = 0; at < state.tests.size(); ++at) {
-    if (!classad::evaluate(state.tests[at], job, nullptr, context).isTrue()) continue;
+    // The schedd cuts the value to a whole number, so 0.5 is false.
+    if (classad::evaluate(state.tests[at], job, nullptr, context).toInteger().value_or(0) == 0) continue;
     PeriodicDecision decision = state.decisions[at];
     if (const classad::Expr& subcode = state.subcodes[at])
       decision.subcode =

@@ -219,6 +219,11 @@ TEST_CASE("the schedd's periodic policy holds, releases and removes") {
   CHECK(pool.left == std::map<std::size_t, bool>{{0, false}, {1, false}});
 }
 
+TEST_CASE("a periodic policy that is a number acts once that is 1") {
+  const WatchedPool pool({}, "node:cpus=1", {lasting(1000, "PeriodicRemove = RemoteWallClockTime / 200.0")});
+  CHECK(pool.timesOf(0) == "0-240");
+}
+
 TEST_CASE("condor_defrag drains a machine for a wide job") {
   const TestPool test{
       .manager = "DAEMON_LIST = $(DAEMON_LIST), DEFRAG\nDEFRAG_DRAINING_MACHINES_PER_HOUR = 6\n",

@@ -31,7 +31,10 @@ class MovingComparisons {
  public:
   explicit MovingComparisons(const TimedPolicy& policy) : policy_(policy) {
     for (const classad::Expr& test : policy.tests) {
-      if (moves(test, classad::Side::My, 0)) found_.push_back({test, {}, classad::Side::My});
+      // A number that stands as a test may be cut to a whole one first.
+      if (!moves(test, classad::Side::My, 0)) continue;
+      found_.push_back({test, {}, classad::Side::My});
+      found_.push_back({classad::Expr::call("int", {test}), {}, classad::Side::My});
     }
   }
 
