@@ -46,9 +46,14 @@ inline constexpr std::array kGroups = {&kSyntax, &kKnobs,    &kExpressions, &kPr
 // What a rule reads, and where it puts what it finds.
 class RuleContext {
  public:
-  explicit RuleContext(const pool::Pool& pool) : pool_(pool) {}
+  explicit RuleContext(const pool::Pool& pool, std::vector<std::string> hostsAskedAbout = {})
+      : pool_(pool), hostsAskedAbout_(std::move(hostsAskedAbout)) {}
 
   const pool::Pool& pool() const { return pool_; }
+  // Examples are costly, and are looked for only on such a host.
+  bool isAskedAbout(const pool::Host& host) const {
+    return hostsAskedAbout_.empty() || matchesAnyWildcard(host.name(), hostsAskedAbout_);
+  }
   void add(Finding finding) { findings_.push_back(std::move(finding)); }
 
   // Work that several rules share: Analysis(context, subject), made once for each host or daemon.
@@ -64,6 +69,7 @@ class RuleContext {
 
  private:
   const pool::Pool& pool_;
+  std::vector<std::string> hostsAskedAbout_;
   std::vector<Finding> findings_;
   std::map<std::pair<std::type_index, const void*>, std::shared_ptr<const void>> analyses_;
 };

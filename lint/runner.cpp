@@ -25,13 +25,14 @@ struct Raised {
 class Collector {
  public:
   Collector(const pool::Pool& pool, const RunOptions& options)
-      : context_(pool), abandoned_(options.abandoned) {}
+      : context_(pool, options.hostsAskedAbout), abandoned_(options.abandoned) {}
 
   void checkAll(const Rules& rules) {
     const std::vector<const pool::Host*>& hosts = context_.pool().hosts();
     for (const pool::Host* host : hosts) {
       for (const Rule* rule : rules) {
         if (isAbandoned()) return;
+        if (rule->group->isAboutBehaviour && !context_.isAskedAbout(*host)) continue;
         if (rule->appliesTo(host->version())) check(*rule, *host);
       }
     }

@@ -39,6 +39,8 @@ struct RunOptions {
   // The rules that are turned off. A comment may still name them.
   Rules unselected = {};
   std::optional<Baseline> baseline = {};
+  // If any are named, the rules about behaviour look at no others.
+  std::vector<std::string> hostsAskedAbout = {};
   // Once it is set, no further rule is started, and the outcome is of no use.
   const std::atomic<bool>* abandoned = nullptr;
 };

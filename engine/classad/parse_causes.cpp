@@ -108,6 +108,9 @@ ParseError explainStray(const Obstacle& at) {
   }
   if (character == "\\")
     return {"a stray backslash; it continues a line only as the line's last character", range};
+  if (const std::string_view rest = at.text.substr(range.begin);
+      rest.starts_with("$(") && rest.find(')') == std::string_view::npos)
+    return {"this '$(' has no ')', so no macro was expanded here", range};
   if (character == "$") return {"a '$' is left in the expression; no macro was expanded here", range};
   return {cat('\'', printable(character), "' may stand only inside a string in double quotes"), range};
 }

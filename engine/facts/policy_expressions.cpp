@@ -26,9 +26,9 @@ constexpr auto kPolicyExpressions = std::to_array<PolicyExpression>({
     {"WithinResourceLimits", "STARTD", Slot, Job, Truth, "undefined", Published},
     {"IS_OWNER", "STARTD", Slot, Job, Decision, "(START =?= false)", Private, "IsOwner"},
     {"SUSPEND", "STARTD", BusySlot, Job, Truth, "false", Private, {}, true, kClaimed},
-    {"CONTINUE", "STARTD", BusySlot, Job, Truth, "true", Private, {}, true, kClaimed},
+    {"CONTINUE", "STARTD", BusySlot, Job, Truth, "true", Private, {}, true, R"(MY.Activity == "Suspended")"},
     {"PREEMPT", "STARTD", BusySlot, Job, Truth, "false", Private, {}, true, kClaimed},
-    {"KILL", "STARTD", BusySlot, Job, Truth, "false", Private, {}, true},
+    {"KILL", "STARTD", BusySlot, Job, Truth, "false", Private, {}, true, R"(MY.Activity == "Vacating")"},
     {"WANT_SUSPEND", "STARTD", BusySlot, Job, Truth, "false", Private, {}, true, kClaimed},
     {"WANT_VACATE", "STARTD", BusySlot, Job, Decision, "true", Private, {}, true},
     {"WANT_HOLD", "STARTD", BusySlot, Job, Truth, "false", Private},
@@ -111,7 +111,8 @@ constexpr auto kPolicyExpressions = std::to_array<PolicyExpression>({
     {"DEFRAG_CANCEL_REQUIREMENTS", "DEFRAG", Slot, None, Truth},
     // Text is appended to it with no parentheses, so that its shape matters too.
     {"DEFRAG_WHOLE_MACHINE_EXPR", "DEFRAG", Slot, None, Truth},
-    {"DEFRAG_RANK", "DEFRAG", Slot, None, Value},
+    // Its own ad holds nothing else.
+    {"DEFRAG_RANK", "DEFRAG", None, Slot, Value},
     {"DEFRAG_DRAINING_START_EXPR", "DEFRAG", Slot, Job, Value},
 
     {"DAEMON_SHUTDOWN", "MASTER STARTD SCHEDD NEGOTIATOR DEFRAG", Daemon, None, Truth},

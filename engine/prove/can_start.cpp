@@ -333,6 +333,7 @@ class StartCoverage {
 std::optional<Counterexample> findRefusedJob(Inquiry& inquiry) {
   inquiry.assume("the job is in the queue, and its Requirements ask only for the resources that it requests");
   inquiry.assume("its submitter is within its share, its quota and its concurrency limits");
+  inquiry.assume("a machine has what the job's universe needs, such as Java or a hypervisor");
   inquiry.assume("a machine whose config gives no size is as large as the job needs");
   return StartCoverage(inquiry).run();
 }

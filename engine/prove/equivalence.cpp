@@ -413,7 +413,8 @@ Equivalence compareAlone(std::string_view knob, const facts::PolicyName& name, c
   const classad::Expr is = treeOf(later, policy);
   const classad::Expr both = classad::Expr::list({was, is});
   solve::Question question{{.version = after.version()}};
-  question.add(subjectFor(policy.my, after, both));
+  const bool hasOnlyTarget = policy.my == AdRole::None && policy.target != AdRole::None;
+  question.add(hasOnlyTarget ? solve::thisJob({}) : subjectFor(policy.my, after, both));
   std::optional<solve::AdId> target;
   if (policy.target != AdRole::None) target = question.add(subjectFor(policy.target, after, both));
 

@@ -20,11 +20,51 @@ using pool::Knob;
 constexpr std::string_view kStartdExits =
     "the startd exits, with all its jobs, if this is neither true nor false";
 
+bool ranksInFractions(const SlotKind& kind) {
+  bool hasReal = false;
+  bool calculates = false;
+  NameSet names = kind.namesBehind({"Rank"});
+  names.insert("Rank");
+  for (const std::string& name : names) {
+    const classad::Expr definition = kind.attributes.find(name);
+    if (!definition) continue;
+    classad::forEachNode(definition, [&](const classad::Expr& node) {
+      using classad::Op;
+      hasReal |= node.literal().type() == classad::Type::Real || node.isCall("real");
+      calculates |= node.op() == Op::Add || node.op() == Op::Subtract || node.op() == Op::Multiply ||
+                    node.op() == Op::Divide;
+    });
+  }
+  return hasReal && calculates;
+}
+
+// CurrentRank reaches the negotiator with 16 digits, so it may be less than the same RANK worked out afresh.
+Evictor roundedRank(const Inquiry& inquiry, const SlotKind& kind, const Negotiator& negotiator) {
+  const auto add = [&negotiator, &by = inquiry.property().by](Scenario& scenario, Placement,
+                                                              Placement running) {
+    const AdId job = scenario.addRequest("waiting job", by, negotiator, running.slot);
+    const negotiator::SlotTests& tests = negotiator.tests();
+    for (const negotiator::NamedTest* test : {&tests.retired, &tests.jobAccepts, &tests.slotAccepts})
+      scenario.require(test->expr, running.slot, job);
+    scenario.require("MY.Rank == MY.CurrentRank && MY.CurrentRank * 1024 != int(MY.CurrentRank * 1024)",
+                     running.slot, job);
+    return EvictorStep();
+  };
+  return {.ruledOut = "no job of equal RANK takes its slot by a rounding error",
+          .waitsForRetirement = negotiator.policy().earlyPreemption,
+          .add = add,
+          .seenBy = &negotiator,
+          .doubt = Note{kind.knobOf("Rank")->valueSpan(),
+                        "a job of equal RANK may preempt, since the slot advertises its fraction with too "
+                        "few digits; use whole numbers"}};
+}
+
 void addPreemptors(Inquiry& inquiry, const SlotKind& kind, std::vector<Evictor>& evictors) {
   const Selector& by = inquiry.property().by;
   for (const Negotiator* negotiator : inquiry.negotiatorsFor(kind)) {
     const std::vector<Way> ways = waysToPreempt(inquiry, *negotiator, kind);
     if (ways.empty()) inquiry.ruleOut("the negotiator does not preempt at all", kind.hosts);
+    if (!ways.empty() && ranksInFractions(kind)) evictors.push_back(roundedRank(inquiry, kind, *negotiator));
     for (const Way way : ways) {
       const bool byRank = way.kind == negotiator::MatchKind::RankPreemption;
       const auto add = [negotiator, way, byRank, &by](Scenario& scenario, Placement start,

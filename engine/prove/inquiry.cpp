@@ -105,6 +105,11 @@ void Inquiry::checkKind(const SlotKind& kind) {
     const pool::Knob* knob = kind.knobOf(name);
     checkPublished(kind, knob->expr(), knob->name(), knob->valueSpan());
   }
+  for (const std::string& name : kind.claimRules.jobAttributes) {
+    if (facts::findPolicyExpression(name) || equalsIgnoreCase(name, "Requirements"))
+      doubt({kind.startd->knob("STARTD_JOB_ATTRS").valueSpan(),
+             cat("a running job's ", name, " replaces the slot's own, which is not modelled")});
+  }
   // The sizes that a machine's hardware decides are left open.
   for (const SlotResource& resource : kind.resources) {
     if (resource.knob.empty()) continue;
@@ -269,6 +274,12 @@ void Inquiry::checkConfig(const pool::Daemon& daemon) {
         premise.kind == config::Premise::Kind::NewerRelease)
       doubt({premise.span, premise.clause});
   }
+  // The master starts the daemon with these, and they outrank its files.
+  const pool::Knob& environment = daemon.host().daemons().front()->knob(daemon.subsystem() + "_ENVIRONMENT");
+  if (containsIgnoreCase(environment.text(), "_CONDOR_") ||
+      containsIgnoreCase(environment.text(), "CONDOR_CONFIG"))
+    doubt({environment.valueSpan(),
+           cat(environment.name(), " changes the daemon's configuration, which is not modelled")});
   const std::vector<config::SyntaxError>& errors = daemon.config().errors();
   if (errors.empty()) return;
   doubt({errors.front().span, cat("HTCondor would refuse this file: ", errors.front().message)});

@@ -222,6 +222,18 @@ TEST_CASE("a partitionable slot whose dynamic slots are merged has a RemoteUser,
   CHECK(outcome(policy + "isUndefined(RemoteUser)", {"idle-first"}) == "holds");
 }
 
+TEST_CASE("a rank that is a fraction may be advertised as less than it is") {
+  const std::vector<std::string> equals = {"--job", "RequestCpus == 3", "--by", "RequestCpus == 3"};
+  CHECK(eviction("RANK = 0.1 * TARGET.RequestCpus", equals).starts_with("unknown: a job of equal RANK"));
+  CHECK(eviction("RANK = 10 * TARGET.RequestCpus", equals) == "holds");
+}
+
+TEST_CASE("the policy may be replaced from outside its own lines") {
+  CHECK(eviction("STARTD_ENVIRONMENT = \"_CONDOR_PREEMPT=true\"").starts_with("unknown: STARTD_ENVIRONMENT"));
+  CHECK(eviction("STARTD_ENVIRONMENT = \"TMPDIR=/scratch\"") == "holds");
+  CHECK(eviction("STARTD_JOB_ATTRS = Rank").starts_with("unknown: a running job's Rank"));
+}
+
 TEST_CASE("a periodic expression is cut to a whole number") {
   CHECK(eviction("SYSTEM_PERIODIC_HOLD = NumJobStarts > 3 ? 0.5 : 0") == "holds");
   CHECK(eviction("SYSTEM_PERIODIC_HOLD = NumJobStarts > 3 ? 1.5 : 0") == "system-hold");

@@ -16,6 +16,27 @@ bool isRefused(const SampleSlot& sample, const classad::Ad& idle, const classad:
                                   : slot.start(job, sample.claimRules(), sample.context()).has_value();
 }
 
+// An everyday job that the negotiator matches with the idle slot.
+Placement addMatch(Scenario& scenario, const SlotKind& kind) {
+  const AdId slot = scenario.addIdleSlot("slot", kind, nullptr);
+  const AdId job = scenario.addJob("job", {});
+  scenario.require("JobUniverse == 5 && RequestCpus >= 1 && RequestMemory >= 512 && RequestDisk >= 1048576",
+                   job);
+  scenario.require("MY.Requirements", job, slot);
+  scenario.require(startd::policyTests().accepts, slot, job);
+  return {slot, job};
+}
+
+bool isRefusedIn(const SampleSlot& sample, const Scenario& scenario, const solve::Witness& witness,
+                 Placement match) {
+  classad::AdBuilder idle(sample.idle());
+  for (const solve::ChosenAttribute& choice : witness.choices) {
+    const bool isSize = facts::isListedIn("Cpus Memory Disk GPUs", choice.name);
+    if (choice.ad == match.slot && choice.value && !isSize) idle.set(choice.name, *choice.value);
+  }
+  return isRefused(sample, idle.build(), Story({}, scenario, witness).published(match.job));
+}
+
 }  // namespace
 
 std::optional<RefusedClaim> findRefusedClaim(const SampleSlot& sample) {
@@ -25,29 +46,23 @@ std::optional<RefusedClaim> findRefusedClaim(const SampleSlot& sample) {
     kind.attributes =
         kind.attributes.with(resource.name, classad::evaluateAttribute(resource.name, sample.idle()));
   }
-  Scenario scenario({sample.options()});
-  const AdId slot = scenario.addIdleSlot("slot", kind, nullptr);
-  const AdId job = scenario.addJob("job", {});
+  // What takes Z3 long to find is no everyday job.
+  Surroundings surroundings{sample.options()};
+  surroundings.options.proofLimit /= 20;
+  Scenario scenario(surroundings);
+  const Placement match = addMatch(scenario, kind);
+  const auto [slot, job] = match;
+  // The whole claim is a large question, and is asked only if the plainest job that matches is refused.
+  const solve::Answer plainest = scenario.askForEveryday();
+  if (!plainest.witness || !isRefusedIn(sample, scenario, *plainest.witness, match)) return std::nullopt;
 
-  scenario.require("JobUniverse == 5 && RequestCpus >= 1 && RequestMemory >= 512 && RequestDisk >= 1048576",
-                   job);
-  scenario.require("MY.Requirements", job, slot);
-  const classad::Expr& accepts = startd::policyTests().accepts;
-  scenario.require(accepts, slot, job);
   const ClaimSteps steps = scenario.addClaimSteps(slot, job);
   scenario.require(solve::negated(steps.pass));
   const solve::Answer answer = scenario.askForEveryday();
-  if (!answer.witness) return std::nullopt;
-
-  classad::AdBuilder idle(sample.idle());
-  for (const solve::ChosenAttribute& choice : answer.witness->choices) {
-    const bool isSize = facts::isListedIn("Cpus Memory Disk GPUs", choice.name);
-    if (choice.ad == slot && choice.value && !isSize) idle.set(choice.name, *choice.value);
-  }
+  if (!answer.witness || !isRefusedIn(sample, scenario, *answer.witness, match)) return std::nullopt;
   const Property none;
   Story story(none, scenario, *answer.witness);
-  if (!isRefused(sample, idle.build(), story.published(job))) return std::nullopt;
-
+  const classad::Expr& accepts = startd::policyTests().accepts;
   const bool isAskedInVain = !story.valueOf(accepts, steps.asked.slot, steps.asked.job).isTrue();
   const Placement at = isAskedInVain ? steps.asked : steps.activated;
   if (story.valueOf(classad::parseBuiltIn("MY.Start"), at.slot, at.job).isTrue()) return std::nullopt;

@@ -254,8 +254,11 @@ void Scenario::deriveGroup(AdId ad, const std::string& name, AdId job, const neg
   }
   const Expr isSet = Expr::call("isString", {own("AccountingGroup")});
   question_.derive(ad, name, {Expr::conditional(isSet, charged, named), job});
-  require(solve::anyOf({solve::notTrue({isSet, job}), solve::sameValue({named, job}, {root, job}),
-                        solve::sameValue({named, job}, {charged, job})}));
+  const Expr agrees = classad::chain(
+      classad::Op::Or, {Expr::unary(classad::Op::Not, isSet), Expr::binary(classad::Op::Is, named, root),
+                        Expr::binary(classad::Op::Is, named, charged)});
+  for (const std::string& reader : {name, std::string("AcctGroup")})
+    laws_.emplace_back(reader, solve::Term{agrees, job});
 }
 
 Subject Scenario::slotSubject(const std::string& role, const SlotKind& kind, Form form,

@@ -95,7 +95,7 @@ DefragOrders pollDefrag(const DefragPolicy& policy, const std::vector<classad::A
     const classad::Ad slot = withCosts(at);
     if (policy.requirements && !holds(policy.requirements, slot)) continue;
     const double rank =
-        policy.rank ? classad::evaluate(policy.rank, slot, nullptr, context).toNumber().value_or(0) : 0;
+        policy.rank ? classad::evaluate(policy.rank, {}, &slot, context).toNumber().value_or(0) : 0;
     bestFirst.emplace_back(std::isnan(rank) ? 0 : -rank, drawFor(drawFor(seed, now), at), at);
   }
   std::sort(bestFirst.begin(), bestFirst.end());

@@ -6,6 +6,8 @@
 #include <limits>
 #include <utility>
 
+#include "engine/classad/walk.h"
+
 namespace condor_policy::solve {
 namespace {
 
@@ -124,12 +126,50 @@ Trial::Reading Trial::read(const Term& term) {
   return reading;
 }
 
+// Of a term that is not true, the smallest part that would have to be true and is not. It reads fewer
+// variables than the whole, so the search need not try the others.
+std::optional<Trial::Reading> Trial::readObstacle(const Term& term, int depth) {
+  constexpr int kDeepest = 12;
+  if (!term.expr || depth > kDeepest) return std::nullopt;
+  const classad::Expr& expr = classad::stripParentheses(term.expr);
+  std::vector<Term> needed;
+  if (expr.op() == classad::Op::And) {
+    for (const classad::Expr& part : classad::flatten(expr, classad::Op::And))
+      needed.push_back({part, term.my, term.target});
+  } else if (expr.op() == classad::Op::Is && expr.child(1).literal() == Value::boolean(true)) {
+    needed.push_back({expr.child(0), term.my, term.target});
+  } else if (expr.kind() == classad::Kind::Attribute) {
+    const bool isTargets = expr.scope() == classad::Scope::Target;
+    const bool isOwn = expr.scope() == classad::Scope::My || expr.scope() == classad::Scope::Bare;
+    if (!isOwn && !(isTargets && term.target)) return std::nullopt;
+    const AdId ad = isTargets ? term.target.value_or(term.my) : term.my;
+    // What is free or derived is a literal, and is read by its name.
+    const classad::Expr definition = ads_[ad].find(expr.key());
+    if (!definition || definition.children().empty() || world_.derivationFor(ad, expr.name()) ||
+        world_.variableFor(ad, expr.name()))
+      return std::nullopt;
+    return readObstacle({definition, ad, isTargets ? term.my : term.target}, depth + 1);
+  }
+  for (const Term& part : needed) {
+    Reading reading = read(part);
+    if (reading.value.isTrue()) continue;
+    if (reading.value.isUnknown() || reading.wholeAd) return std::nullopt;
+    std::optional<Reading> smaller = readObstacle(part, depth + 1);
+    return smaller ? std::move(smaller) : std::move(reading);
+  }
+  return std::nullopt;
+}
+
 TrialResult Trial::checkOperands(const Condition& condition) {
   TrialResult finding;
   std::vector<Value> values;
   bool wholeAd = false;
   for (const Quantity& operand : condition.operands) {
     Reading reading = read(operand.term);
+    if (condition.form == Condition::Form::Is && condition.outcome == Outcome::True &&
+        !reading.value.isTrue()) {
+      if (std::optional<Reading> obstacle = readObstacle(operand.term, 0)) reading = *std::move(obstacle);
+    }
     append(finding.reads, reading.variables);
     wholeAd = wholeAd || reading.wholeAd;
     values.push_back(std::move(reading.value));

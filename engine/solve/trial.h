@@ -41,6 +41,7 @@ class Trial {
   };
 
   Reading read(const Term& term);
+  std::optional<Reading> readObstacle(const Term& term, int depth);
   TrialResult checkOperands(const Condition& condition);
   TrialResult checkParts(const std::vector<Condition>& parts, Status decisive);
 

@@ -82,6 +82,15 @@ TEST_CASE("two forms are compared where the daemon evaluates them, and by what i
   CHECK(onSchedd("SYSTEM_PERIODIC_HOLD", "NumJobStarts / 10.0", "NumJobStarts / 10.0 != 0") == Differs);
 }
 
+TEST_CASE("DEFRAG_RANK has the slot as its TARGET") {
+  const auto verdictOn = [](const std::string& after) {
+    const std::string defrag = "DAEMON_LIST = MASTER DEFRAG\nDEFRAG_RANK = ";
+    return Compared(defrag + "-TotalCpus", defrag + after).verdictOn("DEFRAG_RANK");
+  };
+  CHECK(verdictOn("-TARGET.TotalCpus") == Same);
+  CHECK(verdictOn("-MY.TotalCpus") == Differs);
+}
+
 TEST_CASE("a value that is copied under another name must stay the very same") {
   for (const std::string list : {"STARTD_SLOT_ATTRS = START\n", "STARTD_LATCH_EXPRS = START\n"}) {
     CHECK(Compared(list + "START = TARGET.A == 1", list + "START = (TARGET.A == 1) =?= true")

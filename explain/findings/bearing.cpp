@@ -77,6 +77,18 @@ bool bearsOn(const lint::Report& report, const Explanation& answer) {
          std::any_of(report.related.begin(), report.related.end(), namesItsKnob);
 }
 
+// A finding about the negotiator needs some execute host for its example.
+std::vector<std::string> hostsBehind(const Explanation& answer, const pool::Pool& pool) {
+  std::vector<std::string> hosts = answer.hosts;
+  const std::vector<const pool::Daemon*> startds = pool.daemons(pool::DaemonKind::Startd);
+  const auto isBehind = [&](const pool::Daemon* startd) {
+    return matchesAnyWildcard(startd->host().name(), hosts);
+  };
+  if (!startds.empty() && std::none_of(startds.begin(), startds.end(), isBehind))
+    hosts.push_back(startds.front()->host().name());
+  return hosts;
+}
+
 }  // namespace
 
 std::vector<lint::Report> findingsBearingOn(const Explanation& answer, const pool::Pool& pool,
@@ -86,6 +98,8 @@ std::vector<lint::Report> findingsBearingOn(const Explanation& answer, const poo
                             [&](const lint::Rule* rule) { return mayBearOn(*rule->group, answer); });
   options.unselected.insert(options.unselected.end(), others, options.rules.end());
   options.rules.erase(others, options.rules.end());
+  // Findings about parallel jobs bear on the answer from any host.
+  if (!mayBearOn(lint::kParallel, answer)) options.hostsAskedAbout = hostsBehind(answer, pool);
   std::vector<lint::Report> reports = lint::run(pool, options).reports;
   std::erase_if(reports, [&](const lint::Report& report) { return !bearsOn(report, answer); });
   return reports;

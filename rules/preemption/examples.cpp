@@ -39,6 +39,7 @@ struct HostSamples {
 
 struct HostContests {
   HostContests(lint::RuleContext& context, const pool::Daemon& startd) {
+    if (!context.isAskedAbout(startd.host())) return;
     std::vector<const pool::Daemon*> negotiators =
         context.pool().daemonsWith(startd.host(), pool::DaemonKind::Negotiator);
     if (negotiators.empty() && startd.knob("DedicatedScheduler").isSet())

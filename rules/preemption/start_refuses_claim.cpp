@@ -63,7 +63,7 @@ A claimed slot has State "Claimed", a RemoteUser, the job's CurrentRank and a ne
 job has JobStatus 2 and a new EnteredCurrentStatus. If START is then not true, the job goes
 back to the queue, and is matched and refused again in each cycle.)",
     .exceptions =
-        R"(It is silent if only a job with unusual values is refused, or if a value in START is not known.)",
+        R"(It is silent unless the plainest job that matches is refused, or if a value in START is not known.)",
     .bad = R"(use ROLE : Execute
 START = Cpus >= 4
 )",

@@ -51,6 +51,11 @@ void checkSubmitUnits(lint::RuleContext& context, const SourceFile& file) {
       if (!size) continue;
       const std::optional<double> bare = parseReal(text);
       const double bytes = static_cast<double>(*size) * static_cast<double>(command.unitBytes);
+      if (bare && *bare < 0) {
+        context.add({.message = cat(command.name, " is negative; write the size that the job needs"),
+                     .primary = written.text.span()});
+        continue;
+      }
       // 0 and 1 are how people say that they do not care.
       const bool isTiny = bare && *bare != 0 && *bare != 1 && bytes <= command.tooLittle;
       if (!isTiny && bytes < command.tooMuch) continue;
