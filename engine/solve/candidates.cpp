@@ -40,9 +40,18 @@ class CandidateList {
 
   std::vector<AttributeValue> build() && {
     for (const Value& value : tied_) addLike(value);
+    // A law fixes the name in this address, so only its domain is left to choose.
+    if (domain_.shape == TextShape::Address && !tied_.empty()) {
+      for (const Value& seed : seeds_) {
+        const std::string text = seed.toString().value_or("");
+        if (const std::size_t at = text.find('@'); at != std::string::npos)
+          addString(cat(localPart(tied_.front().toString().value_or("")), text.substr(at)));
+      }
+      return std::move(list_);
+    }
     if (domain_.typical) add(domain_.typical);
     // Another person makes a better example than a name pieced together from some constant.
-    if (domain_.shape == TextShape::Address) addString(exampleName(1, domain_.shape));
+    if (domain_.shape != TextShape::Any) addString(exampleName(1, domain_.shape));
     if (const auto all = domain_.enumerate()) {
       for (const Value& seed : seeds_) add(seed);
       for (const AttributeValue& setting : *all) add(setting);
@@ -139,6 +148,8 @@ class CandidateList {
          {typical * 2, typical * 4, 1.0, 0.0, 2.0, 10.0, typical * 64, 1e4, 1e7, -1.0}) {
       addNumber(number);
     }
+    // It may be a date that the site publishes, such as when a glidein retires.
+    if (hint_.numeric && !domain_.standard) addNumber(now_ + 30 * 86400);
     if (!strings) addStrings();
   }
 

@@ -73,6 +73,7 @@ struct Hints::Group {
 Hints::Hints(const World& world) : world_(world) {
   for (const Condition& goal : world.goals()) addCondition(goal);
   for (const Derivation& derivation : world.question().derivations) {
+    if (!world.mayRead(derivation.name)) continue;
     addTerm(derivation.source.term.expr);
     if (derivation.form == Derivation::Form::Number) markNumeric(derivation.source.term.expr);
   }
@@ -127,7 +128,12 @@ void Hints::addComparison(const Expr& comparison) {
     group.lists = startsWithIgnoreCase(comparison.name(), "stringList");
     group.patterns = comparison.function() != nullptr && comparison.function()->patternArgument;
   }
-  for (const Expr& operand : comparison.children()) gather(operand, group, 0);
+  // The constants come first, since the names' definitions may use up the limit.
+  for (const bool takesConstants : {true, false}) {
+    for (const Expr& operand : comparison.children()) {
+      if (isConstantArithmetic(operand) == takesConstants) gather(operand, group, 0);
+    }
+  }
   for (const std::string& name : group.names) {
     Hint& hint = hints_[name];
     for (const Value& constant : group.constants) addOnce(hint.constants, constant);

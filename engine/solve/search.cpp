@@ -66,9 +66,15 @@ class Search {
       candidates.insert(candidates.begin(), first->second);
     }
     DeadEnd all{.certain = domain.enumerate().has_value()};
+    // The candidates were chosen to agree with these.
+    for (const VariableId related : world_.variables()[variable].related) {
+      if (assignment_.contains(related)) all.causes.insert(related);
+    }
     for (const AttributeValue& candidate : candidates) {
       assignment_[variable] = candidate;
       std::optional<DeadEnd> end = extend(next);
+      // It was not to blame, and is likely to do again after the step back.
+      if (end && !end->causes.contains(variable)) first_[variable] = candidate;
       if (!end) return end;
       assignment_.erase(variable);
       if (end->causes.erase(variable) == 0) return end;
@@ -80,7 +86,8 @@ class Search {
 
   World& world_;
   const Hints& hints_;
-  const Assignment& first_;
+  // The settings to try first.
+  Assignment first_;
   std::size_t left_;
   Assignment assignment_;
 };
