@@ -186,7 +186,9 @@ void RecordKeeper::add(JobKey job, Rejection rejection) {
 void RecordKeeper::add(LoggedMatch match) {
   const std::string machine = toLower(machineOf(match.slot));
   std::vector<LoggedMatch>& matches = logs_.matches[machine];
-  if (hasRoom(matches.size(), kMaxMatchesPerMachine, machine)) matches.push_back(std::move(match));
+  if (!hasRoom(matches.size(), kMaxMatchesPerMachine, machine)) return;
+  logs_.matchIndexes[machine].add(matches.size(), match.line.time, match.job ? match.job->cluster : -1);
+  matches.push_back(std::move(match));
 }
 
 void RecordKeeper::add(DefragRequest request) { logs_.defragRequests.push_back(std::move(request)); }
@@ -232,6 +234,7 @@ Logs RecordKeeper::finish() && {
     return dropped != dropped_.end() && dropped->second && records.ads.empty() &&
            std::none_of(records.events.begin(), records.events.end(), saysMore);
   });
+  for (auto& [machine, index] : logs_.matchIndexes) index.sort();
   logs_.jobsSeen = dropped_.size();
   return std::move(logs_);
 }

@@ -13,6 +13,7 @@
 
 #include "engine/classad/ad.h"
 #include "engine/history/log_time.h"
+#include "engine/history/match_index.h"
 #include "engine/history/usage.h"
 #include "engine/source/diagnostic.h"
 
@@ -263,6 +264,7 @@ struct Logs {
   std::map<JobKey, JobAd> rivals;
   // By machine in lower case: the preemptions where a wanted job ran, and the matches of its cluster.
   std::map<std::string, std::vector<LoggedMatch>> matches;
+  std::map<std::string, MatchIndex> matchIndexes;
   std::vector<DefragRequest> defragRequests;
   JobCensus census;
   // With ReadOptions::keepsUnfinished, how many ids were wanted, those of the jobs that were dropped

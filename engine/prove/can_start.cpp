@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "engine/classad/parser.h"
+#include "engine/facts/attributes.h"
 #include "engine/negotiator/ads.h"
 #include "engine/prove/evictors.h"
 #include "engine/prove/preemption.h"
@@ -19,6 +20,18 @@ namespace {
 
 // Beyond one for each kind of slot.
 constexpr std::size_t kMostOpenings = 12;
+
+// Of a slot's standard attributes, those that are the machine's, and those whose change by a claim is
+// modelled.
+constexpr std::string_view kKnownThroughClaim =
+    "Arch OpSys* Machine Detected* Has* KeyboardIdle ConsoleIdle *LoadAvg Clock* *CurrentTime Mips KFlops "
+    "*Domain "
+    "SlotID SlotTypeID Condor* Daemon* Monitor* Utsname* Microarch Cpu* Java* GPUs* CUDA* *VirtualMemory "
+    "Memory Disk "
+    "TotalCpus TotalMemory TotalDisk TotalGPUs TotalSlot* MyType Name State Activity EnteredCurrent* "
+    "CurrentRank "
+    "PartitionableSlot DynamicSlot SlotType NumDynamicSlots DSlotId RemoteUser RemoteOwner RemoteProject "
+    "AccountingGroup ConcurrencyLimits Offline Draining Singularity* Docker* Hardware* IsLocalStartd";
 
 // A slot in one state, and who offers it.
 struct OfferedSlot {
@@ -97,6 +110,7 @@ class StartCoverage {
       const solve::Answer answer = inquiry_.ask(scenario);
       if (answer.impossible()) {
         tellOpenings();
+        for (const OfferedSlot& opening : openings_) doubtUnmodelledSteps(*opening.kind);
         inquiry_.doubtUnmodelled(facts::kBlocksJobs);
         inquiry_.doubtEditsOf({"Requirements", "JobStatus"});
         allowForPeriodicPolicy();
@@ -124,6 +138,25 @@ class StartCoverage {
     scenario.addRequest("job", selector_, *offers_.front().negotiator);
     scenario.require(universes_, kJob);
     return scenario;
+  }
+
+  // On the way to the negotiator, and from the match to the start.
+  void doubtUnmodelledSteps(const SlotKind& kind) {
+    for (const pool::Daemon* collector : inquiry_.daemonsWith(*kind.startd, pool::DaemonKind::Collector)) {
+      const pool::Knob& filter = collector->knob("COLLECTOR_REQUIREMENTS");
+      if (filter.isSet() && filter.boolean() != true)
+        inquiry_.doubt({filter.valueSpan(),
+                        "COLLECTOR_REQUIREMENTS may keep the slots out of the pool, which is not modelled"});
+    }
+    for (const std::string& name : kind.namesBehind({"Start"})) {
+      const auto known = facts::findAttribute(name, kind.startd->version());
+      if (!known || !known->isOn(facts::Carrier::Slot) || known->isOn(facts::Carrier::Job) ||
+          kind.attributes.has(name) || facts::isListedIn(kKnownThroughClaim, name))
+        continue;
+      inquiry_.doubt({kind.knobOf("Start")->valueSpan(),
+                      cat("START reads ", name,
+                          ", and how a claim or a new dynamic slot changes that is not modelled")});
+    }
   }
 
   void doubtOtherPools() {

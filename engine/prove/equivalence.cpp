@@ -98,6 +98,8 @@ struct SlotSide {
       : configured(startd::configuredAttributes(startd, slot)),
         rules(startd::ClaimRules::of(startd, slot)),
         published(startd) {
+    rules.configured =
+        rules.configured.with("Requirements", classad::parseBuiltIn("MY.Start && MY.WithinResourceLimits"));
     const std::vector<startd::MachineResource> all = startd::machineResources(startd, {});
     for (std::size_t index = startd::kFirstCustomResource; index < all.size(); ++index)
       resources.push_back(all[index].name);
@@ -250,6 +252,20 @@ std::set<startd::SlotIdentity> slotsToCompare(const pool::Daemon& before, const 
   return slots;
 }
 
+// These take an attribute's name or its text, so what they read cannot be told from the expression.
+bool readsByText(const classad::Expr& expr) {
+  bool found = false;
+  if (expr)
+    classad::forEachNode(expr, [&found](const classad::Expr& node) {
+      found |= node.isCall("eval") || node.isCall("unparse");
+    });
+  return found;
+}
+
+Equivalence mayBeReadByText(const pool::Knob& reader) {
+  return notSettled(cat(reader.name(), " may read it through eval() or unparse()"));
+}
+
 // Whether the attribute has the very same value, in the ads in which the reader sees it.
 Equivalence compareWhole(PolicyExpression reader, const std::string& attribute, const SlotSide& before,
                          const SlotSide& after, CondorVersion version) {
@@ -287,6 +303,10 @@ Equivalence compareInSlots(const facts::PolicyName& name, const pool::Daemon& be
       if (result.kind == Equivalence::Kind::Differs) return result;
       if (result.kind == Equivalence::Kind::Unknown) all = std::move(result);
     }
+    for (const startd::SlotAttribute& other : later.configured) {
+      if (readsByText(other.expr) && !equalsIgnoreCase(other.name, attributeOf(name)))
+        all = mayBeReadByText(*other.knob);
+    }
     for (const char* list : kListsOfCopies) {
       if (all.kind == Equivalence::Kind::Same)
         all = compareCopies(startd::knobForType(after, slot.type, list), attributeOf(name), earlier, later,
@@ -317,8 +337,9 @@ std::vector<OutsideReader> outsideReadersOf(const pool::Daemon& startd, const po
       if (!name) continue;
       const PolicyExpression& policy = *name->expression;
       if (policy.keeping == PolicyExpression::Keeping::NotInSlot && policy.isReadBy(daemon->subsystem()) &&
-          (policy.my == AdRole::Slot || policy.target == AdRole::Slot) && daemon->knob(knob).isSet() &&
-          !daemon->knob(knob).isDefault())
+          (policy.my == AdRole::Slot || policy.target == AdRole::Slot ||
+           (policy.my == AdRole::Daemon && daemon == &startd)) &&
+          daemon->knob(knob).isSet() && !daemon->knob(knob).isDefault())
         readers.push_back({&policy, &daemon->knob(knob)});
     }
   }
@@ -481,6 +502,7 @@ Equivalence compareForOutsideReaders(std::string_view knob, const pool::Daemon& 
                             after.version());
     }
     for (const OutsideReader& reader : readers) {
+      if (readsByText(reader.knob->expr())) all = mayBeReadByText(*reader.knob);
       if (!later.readBy(reader.knob->expr()).contains(attribute)) continue;
       Equivalence result = compareForReader(reader, attribute, earlier, later, after.version());
       if (result.kind == Equivalence::Kind::Differs) return result;
@@ -526,7 +548,7 @@ std::string policyFingerprint(std::string_view knob, const pool::Daemon& daemon)
                 side.published.programThatMaySet(attribute).has_value());
   }
   for (const startd::SlotAttribute& attribute : side.configured) {
-    if (read.contains(attribute.name)) add(*attribute.knob);
+    if (read.contains(attribute.name) || readsByText(attribute.expr)) add(*attribute.knob);
   }
   const std::vector<std::string> forms = startd::assignedKnobs(daemon, "SLOT");
   const bool variesBySlot = std::any_of(forms.begin(), forms.end(), [&read](const std::string& form) {

@@ -125,6 +125,7 @@ void stateModel(Inquiry& inquiry) {
   if (!property.job.reads("MaxJobRetirementTime")) {
     inquiry.assume("the job has no policy of its own, and waives none of its retirement");
   }
+  inquiry.assume("the job runs on a slot, and not in the local or the scheduler universe");
   if (property.job) inquiry.assume("the --job condition holds from the job's start to its end");
   inquiry.assume("the negotiator sees current ads");
   if (property.within.value_or(kLongestRun) >= kLongestRun)

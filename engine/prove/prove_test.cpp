@@ -205,6 +205,10 @@ TEST_CASE("a job must pass the startd's tests as it is when it starts, on the sl
   }
   CHECK(
       start("START = RequestCpus <= 8\nIS_OWNER = START == false").starts_with("unknown: the startd exits"));
+  for (const std::string test :
+       {"MY.ClientMachine is undefined", "size(ChildCpus) < 8", "TotalTimeUnclaimedIdle > 600"})
+    CHECK(start("START = " + test).starts_with("unknown"));
+  CHECK(start("COLLECTOR_REQUIREMENTS = TARGET.Certified").starts_with("unknown: COLLECTOR_REQUIREMENTS"));
   CHECK(start("START = regexp(\"^slot1@\", Name)") != "holds");
   CHECK(start("DAEMON_LIST = MASTER COLLECTOR SCHEDD STARTD")
             .starts_with("unknown: no host that was given runs a negotiator"));
@@ -232,6 +236,11 @@ TEST_CASE("the policy may be replaced from outside its own lines") {
   CHECK(eviction("STARTD_ENVIRONMENT = \"_CONDOR_PREEMPT=true\"").starts_with("unknown: STARTD_ENVIRONMENT"));
   CHECK(eviction("STARTD_ENVIRONMENT = \"TMPDIR=/scratch\"") == "holds");
   CHECK(eviction("STARTD_JOB_ATTRS = Rank").starts_with("unknown: a running job's Rank"));
+}
+
+TEST_CASE("what a match writes into a job is not as the transform left it") {
+  CHECK(eviction("JOB_TRANSFORM_NAMES = a\nJOB_TRANSFORM_a = SET NegotiatorMatchExprPool 0\n"
+                 "SYSTEM_PERIODIC_HOLD = NegotiatorMatchExprPool == 1") != "holds");
 }
 
 TEST_CASE("a periodic expression is cut to a whole number") {

@@ -13,6 +13,10 @@ using classad::Expr;
 
 // The site's own attributes, and those of HTCondor's that stay as they were submitted.
 bool staysAsSubmitted(std::string_view name, CondorVersion version) {
+  // The schedd writes the first at each match, and the rest are names of scopes.
+  if (matchesAnyWildcard(name, {"NegotiatorMatchExpr*", "MATCH_*", "MachineAttr*", "other", "my", "target",
+                                "self", "parent", "root"}))
+    return false;
   return !facts::findAttribute(name, version) ||
          matchesAnyWildcard(name, {"Owner", "User", "JobUniverse", "Request*", "Acct*", "AccountingGroup",
                                    "Want*", "ProjectName", "NiceUser"});

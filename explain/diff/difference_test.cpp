@@ -91,6 +91,16 @@ TEST_CASE("DEFRAG_RANK has the slot as its TARGET") {
   CHECK(verdictOn("-MY.TotalCpus") == Differs);
 }
 
+TEST_CASE("START may be read through Requirements, eval() and the startd's own shutdown") {
+  for (const std::string reader :
+       {"NEGOTIATOR_SLOT_CONSTRAINT = Requirements =!= false\n", "IS_OWNER = eval(\"START\") =?= false\n",
+        "STARTD.DAEMON_SHUTDOWN = START =?= false\n"}) {
+    CAPTURE(reader);
+    CHECK(Compared(reader + "START = TARGET.A == 1", reader + "START = (TARGET.A == 1) =?= true", "Personal")
+              .verdictOn("START") != Same);
+  }
+}
+
 TEST_CASE("a value that is copied under another name must stay the very same") {
   for (const std::string list : {"STARTD_SLOT_ATTRS = START\n", "STARTD_LATCH_EXPRS = START\n"}) {
     CHECK(Compared(list + "START = TARGET.A == 1", list + "START = (TARGET.A == 1) =?= true")

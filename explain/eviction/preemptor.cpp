@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstdlib>
 #include <map>
+#include <numeric>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -29,11 +31,12 @@ bool isNameOf(std::string_view submitter, std::string_view owner) {
 class MatchSearch {
  public:
   MatchSearch(const history::Logs& all, const JobHistory& history, const Run& run,
-              const std::vector<LoggedMatch>& matches)
+              const std::vector<LoggedMatch>& matches, const history::MatchIndex& index)
       : all_(all),
         history_(history),
         run_(run),
         matches_(matches),
+        index_(index),
         owner_(history.owner()),
         decided_(*run.end) {
     for (const history::SignKind kind :
@@ -46,9 +49,44 @@ class MatchSearch {
   }
 
   const LoggedMatch* best(bool preempted) const {
+    const auto [near, cost] = bestAmong(likelyPlaces(preempted), preempted);
+    // Only a match in an unknown time zone lies elsewhere, and it is the last resort.
+    if (!preempted || cost < kInAnotherZone) return near;
+    std::vector<std::size_t> everywhere(matches_.size());
+    std::iota(everywhere.begin(), everywhere.end(), 0);
+    return bestAmong(everywhere, preempted).first;
+  }
+
+ private:
+  static constexpr std::int64_t kFarthestZone = 27 * 3600;
+  static constexpr int kInAnotherZone = 2;
+
+  // Those of the successor, and those near the eviction by the run's clock or by that of a log that has its
+  // start.
+  std::vector<std::size_t> likelyPlaces(bool preempted) const {
+    std::vector<std::size_t> places;
+    index_.findOfCluster(history_.job.cluster, places);
+    std::set<std::int64_t> offsets = {0};
+    for (const std::size_t place : std::exchange(places, {}))
+      offsets.insert(offsetOfLog(matches_[place]).value_or(0));
+    std::int64_t before = history::kClockSkew + kVacateSeconds;
+    if (!run_.startd && preempted && run_.start)
+      before += std::abs(history::secondsBetween(*run_.start, decided_));
+    for (const std::int64_t offset : offsets)
+      index_.findAround(decided_.plus(-offset), before, history::kClockSkew, places);
+    if (run_.startd && run_.startd->successor && run_.startd->successor->job)
+      index_.findOfCluster(run_.startd->successor->job->cluster, places);
+    std::sort(places.begin(), places.end());
+    places.erase(std::unique(places.begin(), places.end()), places.end());
+    return places;
+  }
+
+  // With how far-fetched it is.
+  std::pair<const LoggedMatch*, int> bestAmong(const std::vector<std::size_t>& places, bool preempted) const {
     const LoggedMatch* found = nullptr;
     std::pair<int, std::int64_t> leastCost = {INT32_MAX, 0};
-    for (const LoggedMatch& match : matches_) {
+    for (const std::size_t place : places) {
+      const LoggedMatch& match = matches_[place];
       if (!takesSlot(match)) continue;
       const std::int64_t lead = history::secondsBetween(match.line.time, decided_);
       if (lead < -kFarthestZone || lead > run_.seconds().value_or(0) + kFarthestZone) continue;
@@ -59,7 +97,7 @@ class MatchSearch {
       } else if ((!offset || preempted) && fits(match, 0, history::kClockSkew, preempted)) {
         cost = {1, std::abs(lead)};
       } else if (preempted && history::isZoneAndSkew(lead) && (!offset || namesSuccessor(match))) {
-        cost = {2, std::abs(lead - history::zonePart(lead))};
+        cost = {kInAnotherZone, std::abs(lead - history::zonePart(lead))};
       } else {
         continue;
       }
@@ -68,11 +106,8 @@ class MatchSearch {
       if (cost < leastCost) found = &match;
       leastCost = std::min(cost, leastCost);
     }
-    return found;
+    return {found, leastCost.first};
   }
-
- private:
-  static constexpr std::int64_t kFarthestZone = 27 * 3600;
 
   bool namesSuccessor(const LoggedMatch& match) const {
     return run_.startd && run_.startd->successor && match.job && match.job == run_.startd->successor->job;
@@ -103,8 +138,10 @@ class MatchSearch {
     if (const auto known = offsets_.find(series); known != offsets_.end()) return known->second;
     std::optional<std::int64_t>& offset = offsets_[series];
     std::vector<std::int64_t> gaps;
-    for (const LoggedMatch& match : matches_) {
-      if (!match.job || match.job->cluster != history_.job.cluster) continue;
+    std::vector<std::size_t> ofCluster;
+    index_.findOfCluster(history_.job.cluster, ofCluster);
+    for (const std::size_t place : ofCluster) {
+      const LoggedMatch& match = matches_[place];
       if (all_.files[match.line.file].series != series) continue;
       if (match.slot != run_.slot && !isParent(match)) continue;
       const std::int64_t gap = history::secondsBetween(match.line.time, *began);
@@ -128,6 +165,7 @@ class MatchSearch {
   const JobHistory& history_;
   const Run& run_;
   const std::vector<LoggedMatch>& matches_;
+  const history::MatchIndex& index_;
   std::string owner_;
   std::string account_;
   // When the machine learnt of the preemption, or else when the run ended.
@@ -141,7 +179,7 @@ const LoggedMatch* findPreemptingMatch(const history::Logs& all, const JobHistor
                                        bool preempted) {
   const auto matches = all.matches.find(toLower(history::machineOf(run.slot)));
   if (!run.end || matches == all.matches.end()) return nullptr;
-  return MatchSearch(all, history, run, matches->second).best(preempted);
+  return MatchSearch(all, history, run, matches->second, all.matchIndexes.at(matches->first)).best(preempted);
 }
 
 }  // namespace condor_policy::eviction
