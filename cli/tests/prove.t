@@ -16,6 +16,7 @@ A proof says what it rules out, and what it assumes.
   Assuming that:
     - no administrator's command or failure ends the job, and no limit that the starter enforces
     - the job has no policy of its own, and waives none of its retirement
+    - the job runs on a slot, and not in the local or the scheduler universe
     - the --job condition holds from the job's start to its end
     - the negotiator sees current ads
     - no job runs for more than 30 years

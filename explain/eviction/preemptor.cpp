@@ -69,7 +69,7 @@ class MatchSearch {
     std::set<std::int64_t> offsets = {0};
     for (const std::size_t place : std::exchange(places, {}))
       offsets.insert(offsetOfLog(matches_[place]).value_or(0));
-    std::int64_t before = history::kClockSkew + kVacateSeconds;
+    std::int64_t before = history::kClockSkew + (run_.startd ? kClaimSeconds : kVacateSeconds);
     if (!run_.startd && preempted && run_.start)
       before += std::abs(history::secondsBetween(*run_.start, decided_));
     for (const std::int64_t offset : offsets)
