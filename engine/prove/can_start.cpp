@@ -33,6 +33,12 @@ constexpr std::string_view kKnownThroughClaim =
     "PartitionableSlot DynamicSlot SlotType NumDynamicSlots DSlotId RemoteUser RemoteOwner RemoteProject "
     "AccountingGroup ConcurrencyLimits Offline Draining Singularity* Docker* Hardware* IsLocalStartd";
 
+// Written into the job, or the job and the slot, once they are matched.
+constexpr std::string_view kWrittenAtMatch =
+    "MachineAttr* *Provisioned MATCH_* NegotiatorMatchExpr* NumJobMatches LastMatchTime RemoteHost "
+    "RemoteSlotID "
+    "RemotePool StartdPrincipal *ClaimId NumPids JobLastStartDate";
+
 // A slot in one state, and who offers it.
 struct OfferedSlot {
   const SlotKind* kind;
@@ -150,12 +156,13 @@ class StartCoverage {
     }
     for (const std::string& name : kind.namesBehind({"Start"})) {
       const auto known = facts::findAttribute(name, kind.startd->version());
-      if (!known || !known->isOn(facts::Carrier::Slot) || known->isOn(facts::Carrier::Job) ||
-          kind.attributes.has(name) || facts::isListedIn(kKnownThroughClaim, name))
-        continue;
+      const bool isOpenInSlot = known && known->isOn(facts::Carrier::Slot) &&
+                                !known->isOn(facts::Carrier::Job) &&
+                                !facts::isListedIn(kKnownThroughClaim, name);
+      if (kind.attributes.has(name) || !(isOpenInSlot || facts::isListedIn(kWrittenAtMatch, name))) continue;
       inquiry_.doubt({kind.knobOf("Start")->valueSpan(),
                       cat("START reads ", name,
-                          ", and how a claim or a new dynamic slot changes that is not modelled")});
+                          ", and how that changes between the match and the start is not modelled")});
     }
   }
 

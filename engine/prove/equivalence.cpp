@@ -180,11 +180,16 @@ class SlotComparison {
     for (const std::string& name : names_) {
       const classad::Expr own = classad::Expr::attribute(name, classad::Scope::My);
       const bool isSetByProgram = cron == CronAttributes::Any && side.published.programThatMaySet(name);
+      const bool isSetByClaim =
+          slot.fixed.has(name) &&
+          facts::isListedIn(
+              "TotalJob*Time TotalClaim*Time JobStart JobId NumPids RemoteUser RemoteOwner ClientMachine",
+              name);
       // The startd measures these two itself.
       if (side.copies(name) && policy_.my == AdRole::BusySlot &&
           !facts::isListedIn("ImageSize CpusUsage", name)) {
         question.deriveIfDefined(ad, name, {own, kJob});
-      } else if (side.copies(name) || isSetByProgram || side.published.isKeptByStartd(name)) {
+      } else if (side.copies(name) || isSetByProgram || isSetByClaim || side.published.isKeptByStartd(name)) {
         question.subjects[kOutside].free.push_back(name);
         const classad::Expr configured = slot.fixed.find(name);
         const std::string source = configured ? "_Outside" + name : name;

@@ -206,7 +206,8 @@ TEST_CASE("a job must pass the startd's tests as it is when it starts, on the sl
   CHECK(
       start("START = RequestCpus <= 8\nIS_OWNER = START == false").starts_with("unknown: the startd exits"));
   for (const std::string test :
-       {"MY.ClientMachine is undefined", "size(ChildCpus) < 8", "TotalTimeUnclaimedIdle > 600"})
+       {"MY.ClientMachine is undefined", "size(ChildCpus) < 8", "TotalTimeUnclaimedIdle > 600",
+        "MY.NumPids is undefined", "TARGET.MachineAttrMachine0 =!= MY.Machine"})
     CHECK(start("START = " + test).starts_with("unknown"));
   CHECK(start("COLLECTOR_REQUIREMENTS = TARGET.Certified").starts_with("unknown: COLLECTOR_REQUIREMENTS"));
   CHECK(start("START = regexp(\"^slot1@\", Name)") != "holds");
@@ -241,6 +242,10 @@ TEST_CASE("the policy may be replaced from outside its own lines") {
 TEST_CASE("what a match writes into a job is not as the transform left it") {
   CHECK(eviction("JOB_TRANSFORM_NAMES = a\nJOB_TRANSFORM_a = SET NegotiatorMatchExprPool 0\n"
                  "SYSTEM_PERIODIC_HOLD = NegotiatorMatchExprPool == 1") != "holds");
+  CHECK(eviction("JOB_TRANSFORM_NAMES = a\nJOB_TRANSFORM_a = SET Where \"$$(Site)\"\nSYSTEM_PERIODIC_HOLD = "
+                 "Where == \"cloud\"") != "holds");
+  CHECK(eviction("JOB_TRANSFORM_NAMES = a\nJOB_TRANSFORM_a = SET NetworkOut 0\nSYSTEM_PERIODIC_HOLD = "
+                 "NetworkOut > 9") != "holds");
 }
 
 TEST_CASE("a periodic expression is cut to a whole number") {

@@ -13,10 +13,12 @@ using classad::Expr;
 
 // The site's own attributes, and those of HTCondor's that stay as they were submitted.
 bool staysAsSubmitted(std::string_view name, CondorVersion version) {
-  // The schedd writes the first at each match, and the rest are names of scopes.
-  if (matchesAnyWildcard(name, {"NegotiatorMatchExpr*", "MATCH_*", "MachineAttr*", "other", "my", "target",
-                                "self", "parent", "root"}))
+  // The daemons write these while a job runs, though not all are in the table of attributes.
+  if (matchesAnyWildcard(name, {"NegotiatorMatchExpr*", "MATCH_*", "MachineAttr*", "*Provisioned", "*Usage",
+                                "Network*", "JobCheckpoint*", "Cumulative*", "Recent*"}))
     return false;
+  // These are names of scopes.
+  if (matchesAnyWildcard(name, {"other", "my", "target", "self", "parent", "root"})) return false;
   return !facts::findAttribute(name, version) ||
          matchesAnyWildcard(name, {"Owner", "User", "JobUniverse", "Request*", "Acct*", "AccountingGroup",
                                    "Want*", "ProjectName", "NiceUser"});
@@ -63,7 +65,9 @@ bool addConstantsOf(const TransformOutcome& outcome, CondorVersion version, Name
         !staysAsSubmitted(name, version))
       continue;
     const Expr& value = step->edits.front().after;
-    if (value.kind() == classad::Kind::Literal)
+    // $$(Name) is filled in from the slot when the job starts.
+    const bool isFilledIn = value.literal().toString().value_or("").find("$$(") != std::string::npos;
+    if (value.kind() == classad::Kind::Literal && !isFilledIn)
       constants.push_back(Expr::binary(classad::Op::Is, Expr::attribute(name, classad::Scope::My), value));
   }
   const TransformCondition* const condition = transform.condition();

@@ -101,6 +101,12 @@ TEST_CASE("START may be read through Requirements, eval() and the startd's own s
   }
 }
 
+TEST_CASE("a claim's own attributes replace configured ones") {
+  const std::string constant = "STARTD_ATTRS = TotalJobRunTime\nTotalJobRunTime = 0\n";
+  CHECK(Compared(constant + "PREEMPT = TotalJobRunTime > 900", constant + "PREEMPT = false")
+            .verdictOn("PREEMPT") == Differs);
+}
+
 TEST_CASE("a value that is copied under another name must stay the very same") {
   for (const std::string list : {"STARTD_SLOT_ATTRS = START\n", "STARTD_LATCH_EXPRS = START\n"}) {
     CHECK(Compared(list + "START = TARGET.A == 1", list + "START = (TARGET.A == 1) =?= true")
