@@ -126,9 +126,10 @@ void doubtLayout(const pool::Daemon& startd, const startd::SlotPlan& stated, con
   result.isStandIn = plan.unknownKnobs.size() > stated.unknownKnobs.size();
   if (result.isStandIn ||
       std::any_of(plan.slots.begin(), plan.slots.end(), [](const auto& slot) { return slot.broken; })) {
-    result.doubts.push_back({plan.problems.empty() ? Span() : plan.problems.front().span,
-                             cat("the slots of ", startd.host().name(), " cannot be made",
-                                 plan.problems.empty() ? "" : ": " + plan.problems.front().message)});
+    result.doubts.push_back(
+        {plan.problems.empty() ? Span() : plan.problems.front().span,
+         cat("the slots of ", startd.host().name(), " cannot be made",
+             plan.problems.empty() ? ": its config gives it none" : ": " + plan.problems.front().message)});
   }
   if (plan.slots.size() > startd::kMaxSlotsPerMachine) {
     result.isStandIn = true;

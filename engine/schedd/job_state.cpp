@@ -9,8 +9,6 @@
 namespace condor_policy::schedd {
 namespace {
 
-enum StatusNumber : std::uint8_t { kIdleJob = 1, kRunningJob = 2, kHeldJob = 5, kSuspendedJob = 7 };
-
 // What only a running job can tell.
 constexpr std::array<classad::Name, 8> kMeasured = {
     "ResidentSetSize", "ProportionalSetSizeKb", "MemoryUsage",   "CpusUsage",

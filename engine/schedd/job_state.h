@@ -8,6 +8,9 @@
 
 namespace condor_policy::schedd {
 
+// JobStatus.
+enum StatusNumber : std::uint8_t { kIdleJob = 1, kRunningJob = 2, kHeldJob = 5, kSuspendedJob = 7 };
+
 // A job from the history, without what its runs added.
 classad::Ad asSubmitted(const classad::Ad& finished);
 

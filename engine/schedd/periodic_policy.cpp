@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "engine/classad/parser.h"
+#include "engine/schedd/job_state.h"
 #include "engine/startd/ad_values.h"
 #include "engine/startd/next_change.h"
 
@@ -87,10 +88,8 @@ PeriodicPolicy::PeriodicPolicy(const pool::Daemon& schedd) {
 }
 
 const PeriodicPolicy::PeriodicTests& PeriodicPolicy::testsOf(const classad::Ad& job) const {
-  constexpr std::int64_t kIdleStatus = 1;
-  constexpr std::int64_t kHeldStatus = 5;
-  const std::int64_t status = startd::integerIn(job, "JobStatus").value_or(kIdleStatus);
-  return status == kIdleStatus ? idle_ : status == kHeldStatus ? held_ : running_;
+  const std::int64_t status = startd::integerIn(job, "JobStatus").value_or(kIdleJob);
+  return status == kIdleJob ? idle_ : status == kHeldJob ? held_ : running_;
 }
 
 bool PeriodicPolicy::mayAct(const classad::Ad& job) const {
