@@ -80,8 +80,8 @@ Jobs that would never start, or never finish, are named.
   
   Jobs that are left, and so are missing from some of the times above:
     - proposed: 12 jobs of bob (2.0, ...) would stay on hold
-    - proposed: 6 jobs of carol (3.0, ...) would never start: the slots that the job accepts refuse
-      it, by START or for its size
+    - proposed: 6 jobs of carol (3.0, ...) would not start in the time replayed: the slots that the
+      job accepts refuse it, by START or for its size
   
 
 A transform that the proposal adds is applied, and one that both policies have is not applied again. One that the proposal
@@ -146,6 +146,56 @@ A job that was removed is removed again.
   $ sed '0,/^JobStatus = 4/s//JobStatus = 3/' history.ads > removed.ads
   $ replay --history removed.ads --format json | field 'r["totals"]["removed"], r["totals"]["evictions_by_cause"], r["totals"]["core_seconds_lost"]'
   1 {'user-remove': 1} 30.0
+
+A proposal that would stop a daemon is an error, and what HTCondor passes over gets a warning.
+
+  $ said() { replay --history history.ads "$@" 2>&1 >/dev/null | grep -E 'error|warning' | cut -d: -f2,3; }
+  $ for knob in 'RANK=(Owner' 'START=Owner ==' CLAIM_WORKLIFE=1h PERIODIC_EXPR_INTERVAL=5m 'SYSTEM_PERIODIC_HOLD=(1' MAX_JOBS_RUNNING=1
+  > do said --set "$knob"; done
+   error: RANK does not parse
+   error: START does not parse
+   error: CLAIM_WORKLIFE does not parse
+   error: PERIODIC_EXPR_INTERVAL is not a number that it may be
+   warning: SYSTEM_PERIODIC_HOLD does not parse
+   warning: the proposal changes MAX_JOBS_RUNNING, which a replay does not model
+  $ said --set JOB_TRANSFORM_NAMES=x --set 'JOB_TRANSFORM_x=SET RequestCpus (2'
+   warning: the schedd skips a line of JOB_TRANSFORM_x
+
+A fresh job lacks what its runs wrote, and a deferred one waits for its time.
+
+  $ job() { printf '%s\n' 'Owner = "al"' 'QDate = 1000' 'JobCurrentStartDate = 1000' 'ExecutableSize = 10' "$@"; }
+  $ job 'JobStatus = 4' 'CompletionDate = 1100' 'ImageSize = 9000000' 'DiskUsage = 9000000' 'MachineAttrName0 = "a"' \
+  >   'LastMatchName0 = "a"' 'FpgasProvisioned = 1' 'DeferralTime = 1500' \
+  >   'Requirements = MY.ImageSize + MY.DiskUsage == 20 && isUndefined(MachineAttrName0 ?: LastMatchName0 ?: FpgasProvisioned)' > ran.ads
+  $ replay --history ran.ads --format json | field 'r["totals"]["completed"], r["totals"]["mean_wait"]'
+  1 500.0
+
+Nobody knows how long a job would have run but for a limit. Its user loses if it does not start.
+
+  $ job 'JobStatus = 3' 'RemoteWallClockTime = 100' 'RemoveReason = "The system macro SYSTEM_PERIODIC_REMOVE"' > limited.ads
+  $ cp -R hosts limited && echo 'SYSTEM_PERIODIC_REMOVE = RemoteWallClockTime > 99' >> limited/ap.conf
+  $ condor-policy replay --history limited.ads --slots slots.ads --config limited --proposed hosts | grep -oE '^1 job was .* unknown|\(not known\)'
+  1 job was removed or held by a policy that the proposal changes. Its real length is unknown
+  (not known)
+  $ replay --history limited.ads --set START=false | grep -oE 'al has 1 job that does not start|all done.*' | tr -s ' '
+  al has 1 job that does not start
+  all done after 1 min 40 s 1 min 40 s -
+
+A job runs until its log ends, and does no work while it is suspended.
+
+  $ printf '%s (00%s.000.000) 2026-12-01 %s:00 Job %s\n...\n' \
+  >   000 1 10:00 'submitted from host: <127.0.0.1:9618>' 001 1 10:00 'executing on host: <127.0.0.1:9618>' \
+  >   000 2 10:00 'submitted from host: <127.0.0.1:9618>' 001 2 10:00 'executing on host: <127.0.0.1:9618>' \
+  >   010 2 10:05 'was suspended.' 011 2 10:55 'was unsuspended.' 005 2 11:00 terminated. > cut.log
+  $ replay --history cut.log --format json | field '*(r["totals"][f] for f in ("evictions", "unfinished", "core_seconds_completed"))'
+  0 1 4200.0
+
+An ad that ends in mid-line is skipped.
+
+  $ { cat history.ads; echo; job 'JobStatus = 4' 'CompletionDate = 1100'; printf 'RequestCpus = 1'; } > cut.ads
+  $ replay --history cut.ads > /dev/null
+  condor-policy: warning: 1 of the history's 53 job ads is skipped
+  note: ads that are cut off in the middle of a line: 1
 
 `diff` adds the replay to its report.
 

@@ -44,6 +44,23 @@ Diagnostic cannotUndo(const schedd::Transform& transform, std::string_view chang
           Severity::Warning};
 }
 
+// The schedd passes over these in silence.
+void noteSkippedLines(const pool::Daemon& schedd, const schedd::Transform& transform,
+                      std::vector<Diagnostic>& warnings) {
+  schedd::TransformRun run(schedd, schedd::TransformRun::Subject::AnyJob);
+  const schedd::TransformOutcome outcome = run.force(transform);
+  for (const schedd::TransformStep& step : outcome.steps) {
+    if (step.effect != schedd::TransformStep::Effect::Skipped ||
+        step.reach == schedd::TransformStep::Reach::Dormant)
+      continue;
+    warnings.push_back(
+        {cat("the schedd skips a line of ", transform.knob->name(), ": ", step.problem.message),
+         step.problem.span,
+         {},
+         Severity::Warning});
+  }
+}
+
 }  // namespace
 
 AddedAdmission::AddedAdmission(const pool::Pool& before, const pool::Pool& after)
@@ -73,9 +90,17 @@ void AddedAdmission::compareTransforms(const schedd::SubmitHost& before) {
   std::vector<const schedd::Transform*> different;
   for (const schedd::Transform& fresh : host_.transforms()) {
     const auto hasSameBody = [&](const schedd::Transform* old) { return bodyOf(*old) == bodyOf(fresh); };
+    if (fresh.loadError) {
+      warnings_.push_back(
+          {cat("the schedd leaves out the transform ", fresh.name, ": ", fresh.loadError->message),
+           fresh.loadError->span,
+           {},
+           Severity::Warning});
+    }
     if (!fresh.loadError && take(hasSameBody) == nullptr) different.push_back(&fresh);
   }
   for (const schedd::Transform* fresh : different) {
+    noteSkippedLines(host_.schedd(), *fresh, warnings_);
     const schedd::Transform* old =
         take([&](const schedd::Transform* other) { return equalsIgnoreCase(other->name, fresh->name); });
     const bool isApplied = old == nullptr || !buildsOn(*fresh, *old);

@@ -7,6 +7,7 @@
 #include "engine/classad/walk.h"
 #include "engine/facts/knobs.h"
 #include "engine/facts/policy.h"
+#include "engine/history/codes.h"
 #include "engine/negotiator/ads.h"
 #include "engine/negotiator/references.h"
 #include "engine/schedd/job_state.h"
@@ -42,6 +43,7 @@ void noteJobs(const Workload& workload, std::vector<std::string>& assumptions) {
   };
   note(census.neverCompleted, "that never completed",
        "is removed after a run as long as its last, or if it had none, when it was in the history");
+  note(census.stillRunning, "still running when the history ends", "runs for as long as it had by then");
   note(census.ofDags, "of a DAG", "is submitted when it was, although it waited for other jobs");
   note(census.checkpointing, "with checkpoints",
        "saves its work at even intervals, or when it is asked to vacate");
@@ -60,7 +62,7 @@ void noteMachines(const Workload& workload, const simulate::LoadedSnapshot& load
   for (const classad::Ad& slot : present.setting.slotsBefore)
     machines.insert(toLower(negotiator::machineOf(slot)));
   std::string clause = cat("the pool has ", counted(machines.size(), "machine"), " with ", present.cores,
-                           " cores all the time, and no jobs but these");
+                           present.cores == 1 ? " core" : " cores", " all the time, and no jobs but these");
   std::vector<std::string> gone;
   std::ranges::set_difference(workload.machines, machines, std::back_inserter(gone));
   if (loaded.snapshot.machines && workload.machines.size() > machines.size()) {
@@ -150,6 +152,9 @@ void noteIgnoredChanges(const pool::Pool& present, const pool::Pool& proposed,
         if (!facts::isListedIn(kIgnoredOverTime, name) ||
             before->knob(name).text() == after->knob(name).text())
           continue;
+        std::erase_if(warnings, [&name](const Diagnostic& general) {
+          return startsWithIgnoreCase(general.message, cat(name, " is not modelled"));
+        });
         addOnce({cat("the proposal changes ", name, ", which a replay does not model"),
                  side->knob(name).nameSpan(),
                  {},
@@ -191,7 +196,47 @@ void notePolicy(const pool::Pool& pool, const PolicyRuns& policy, const std::vec
   }
 }
 
+// Whether a limit that a host had is gone or different.
+bool changesLimit(const pool::Pool& present, const pool::Pool& proposed, pool::DaemonKind kind,
+                  std::string_view patterns) {
+  const std::vector<const pool::Daemon*> after = proposed.daemons(kind);
+  for (const pool::Daemon* before : present.daemons(kind)) {
+    for (const std::string& assigned : before->config().assignedNames()) {
+      const std::string name = assigned.substr(assigned.rfind('.') + 1);
+      if (!facts::isListedIn(patterns, name) || facts::isListedIn("*_REASON *_SUBCODE", name) ||
+          !before->knob(name).isSet())
+        continue;
+      const auto differs = [&](const pool::Daemon* other) {
+        const bool isItsHost = other->host().name() == before->host().name() ||
+                               proposed.findHost(before->host().name()) == nullptr;
+        return isItsHost && other->knob(name).text() != before->knob(name).text();
+      };
+      if (std::ranges::any_of(after, differs)) return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
+
+std::vector<std::size_t> countEndedByChangedPolicy(const Workload& workload, const pool::Pool& present,
+                                                   const pool::Pool& proposed) {
+  using enum pool::DaemonKind;
+  const bool removal = changesLimit(present, proposed, Schedd, "SYSTEM_PERIODIC_REMOVE*");
+  const bool hold = changesLimit(present, proposed, Schedd, "SYSTEM_PERIODIC_HOLD*");
+  const bool startdHold = changesLimit(present, proposed, Startd, "*WANT_HOLD *PREEMPT *PREEMPT_VANILLA");
+  std::vector<std::size_t> counts(workload.users.size());
+  for (const PastJob& job : workload.jobs) {
+    if (job.outcome.completed || job.plan.ending == simulate::RunEnding::CutOff) continue;
+    std::optional<std::int64_t> code = negotiator::integerIn(job.plan.usage, "HoldReasonCode");
+    if (!code) code = negotiator::integerIn(job.plan.usage, "LastHoldReasonCode");
+    if ((removal && job.plan.ending == simulate::RunEnding::SystemPolicy) ||
+        (hold && code == history::code::kSystemPolicy) ||
+        (startdHold && code == history::code::kStartdHeldJob))
+      ++counts[job.user];
+  }
+  return counts;
+}
 
 std::vector<classad::Ad> sampleOfJobs(const Workload& workload) {
   std::vector<classad::Ad> sample;

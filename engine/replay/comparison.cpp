@@ -37,6 +37,10 @@ Fortune fortuneOf(const PolicyRuns& present, const PolicyRuns& proposed, JobsOf 
   const std::pair<Fortune::Measure, FigureReader> measures[] = {
       {Fortune::Measure::Unfinished,
        [](const JobFigures& some) { return static_cast<double>(some.jobs - some.completed); }},
+      {Fortune::Measure::NeverStarted,
+       [](const JobFigures& some) { return static_cast<double>(some.neverStarted); }},
+      {Fortune::Measure::LeftInQueue,
+       [](const JobFigures& some) { return static_cast<double>(some.unfinished()); }},
       {Fortune::Measure::Turnaround, [](const JobFigures& some) { return some.meanTurnaround; }},
       {Fortune::Measure::Wait, [](const JobFigures& some) { return some.meanWait; }}};
   for (const auto& [measure, figure] : measures) {
@@ -44,9 +48,10 @@ Fortune fortuneOf(const PolicyRuns& present, const PolicyRuns& proposed, JobsOf 
     const std::optional<SeedRange> after = rangeOf(proposed, whose, figure);
     const double effect = std::abs(effectOf(before, after));
     if (effect == 0) continue;
-    if (measure == Fortune::Measure::Unfinished ||
+    const Fortune fortune{measure, before->typical, after->typical};
+    if (fortune.countsJobs() ||
         effect >= std::max(kLeastSecondsNoticed, kLeastShareNoticed * before->typical))
-      return {measure, before->typical, after->typical};
+      return fortune;
   }
   return {};
 }

@@ -41,11 +41,15 @@ double effectOf(const std::optional<SeedRange>& before, const std::optional<Seed
 
 // What a proposal does to somebody, by the first of these that it changes.
 struct Fortune {
-  enum class Measure : std::uint8_t { None, Unfinished, Turnaround, Wait };
+  enum class Measure : std::uint8_t { None, Unfinished, NeverStarted, LeftInQueue, Turnaround, Wait };
   Measure measure = Measure::None;
   double before = 0;
   double after = 0;
 
+  bool countsJobs() const {
+    return measure == Measure::Unfinished || measure == Measure::NeverStarted ||
+           measure == Measure::LeftInQueue;
+  }
   bool gains() const { return after < before; }
   bool loses() const { return after > before; }
 };

@@ -66,12 +66,12 @@ std::vector<double> UseOverTime::meansOf(std::size_t row, std::size_t periods) c
   return means;
 }
 
-JobSize JobSize::of(const classad::Ad& job) {
+JobSize JobSize::of(const classad::Ad& job, const classad::Ad& finished) {
   const auto nodes = static_cast<double>(negotiator::isParallel(job) ? negotiator::nodesOf(job) : 1);
   const auto amountOf = [&](classad::Name request, classad::Name given, double otherwise) {
     // A request may depend on the slot, as a whole-machine job's does.
     std::optional<double> amount = negotiator::numberIn(job, request);
-    if (!amount) amount = negotiator::numberIn(job, given);
+    if (!amount) amount = negotiator::numberIn(finished, given);
     return static_cast<float>(nodes * (amount >= 0.0 && amount < 1e9 ? *amount : otherwise));
   };
   return {amountOf("RequestCpus", "CpusProvisioned", 1), amountOf("RequestGPUs", "GPUsProvisioned", 0)};
@@ -109,7 +109,9 @@ void JobTally::addRun(const simulate::EndedRun& run) {
   overTime_.addRun(past.group, run.from, run.to, job.size.cores);
   if (!job.firstStart) job.firstStart = run.from;
   job.lastEnd = run.to;
-  addSeconds(run.job, run.to - run.from - run.lostSeconds, run.lostSeconds);
+  job.outlastsHistory = run.ending == simulate::RunEnding::CutOff && past.plan.ending == run.ending;
+  const std::int64_t lost = job.outlastsHistory ? 0 : run.lostSeconds;
+  addSeconds(run.job, run.to - run.from - lost, lost);
   if (run.ending == simulate::RunEnding::Completed || run.ending == simulate::RunEnding::CutOff) return;
   addToSums(run.job, [&run](JobFigures& sums) {
     ++sums.evictions;
@@ -122,6 +124,7 @@ void JobTally::addHold(std::size_t job) {
 }
 
 void JobTally::addDeparture(std::size_t job, std::int64_t time, bool completed) {
+  if (jobs_[job].outlastsHistory) return;
   overTime_.addWait(jobs_[job].lastEnd.value_or(workload_.jobs[job].submitted), time);
   jobs_[job].left = time;
   jobs_[job].completed = completed;
@@ -132,7 +135,7 @@ void JobTally::addOutcome(std::size_t index, const PastOutcome& outcome) {
   job.firstStart = outcome.firstStart;
   job.left = outcome.left;
   job.completed = outcome.completed;
-  if (outcome.completed) job.lastEnd = outcome.left;
+  job.lastEnd = outcome.completed ? outcome.left : outcome.ranUntil;
   addSeconds(index, outcome.keptSeconds, outcome.lostSeconds);
   addToSums(index, [&outcome](JobFigures& sums) { sums.evictions += outcome.evictions; });
 }
@@ -194,7 +197,8 @@ UseOverTime JobTally::overTime() const {
   for (const JobCourse& job : jobs_) end = std::max(end, job.lastEnd.value_or(end));
   UseOverTime all = overTime_;
   for (std::size_t job = 0; job < jobs_.size(); ++job) {
-    if (!jobs_[job].left) all.addWait(jobs_[job].lastEnd.value_or(workload_.jobs[job].submitted), end);
+    if (!jobs_[job].left && !jobs_[job].outlastsHistory)
+      all.addWait(jobs_[job].lastEnd.value_or(workload_.jobs[job].submitted), end);
   }
   return all;
 }

@@ -85,8 +85,8 @@ struct JobSize {
   float cores = 1;
   float gpus = 0;
 
-  // For a job as it is submitted.
-  static JobSize of(const classad::Ad& job);
+  // For a job as it is submitted, and as the history has it.
+  static JobSize of(const classad::Ad& job, const classad::Ad& finished);
 };
 
 // Adds up what happens to the jobs of a workload, each known by its index there.
@@ -112,6 +112,8 @@ class JobTally {
     std::optional<std::int64_t> lastEnd;
     std::optional<std::int64_t> left;
     bool completed = false;
+    // It has run as far as the history follows it, and counts as still in the queue.
+    bool outlastsHistory = false;
   };
 
   template <typename Add>

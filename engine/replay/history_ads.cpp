@@ -6,6 +6,8 @@
 
 #include "engine/history/job_history.h"
 #include "engine/history/read_logs.h"
+#include "engine/negotiator/ads.h"
+#include "engine/schedd/job_state.h"
 #include "engine/source/heap.h"
 #include "engine/startd/clock.h"
 
@@ -26,14 +28,35 @@ bool needsLogReader(std::string_view text) {
 class LogClock {
  public:
   std::int64_t secondsOf(const history::LogTime& time) {
-    if (const std::optional<std::int64_t> seconds = time.toEpoch()) return *seconds;
-    const history::LogTime near = history::LogTime::fromEpoch(last_);
-    return last_ += history::secondsBetween(near, time);
+    std::optional<std::int64_t> seconds = time.toEpoch();
+    if (!seconds) seconds = last_ += history::secondsBetween(history::LogTime::fromEpoch(last_), time);
+    latest_ = std::max(latest_, *seconds);
+    return *seconds;
   }
+  // Of all the times that it has read.
+  std::int64_t latest() const { return latest_; }
 
  private:
   std::int64_t last_ = startd::kDefaultNow;
+  std::int64_t latest_ = 0;
 };
+
+void addSuspensions(const history::Run& run, LogClock& clock, classad::AdBuilder& ad) {
+  std::int64_t seconds = 0;
+  std::int64_t since = 0;
+  const auto resumeAt = [&](std::int64_t time) {
+    if (since != 0) seconds += std::max<std::int64_t>(0, time - std::exchange(since, 0));
+  };
+  for (const history::JobEvent& event : run.events) {
+    if (event.undated) continue;
+    const std::int64_t time = clock.secondsOf(event.line.time);
+    if (event.type == history::EventType::Suspended && since == 0) since = time;
+    if (event.type == history::EventType::Unsuspended) resumeAt(time);
+  }
+  if (run.end) resumeAt(clock.secondsOf(*run.end));
+  ad.setInteger("CommittedSuspensionTime", seconds).setInteger("CumulativeSuspensionTime", seconds);
+  ad.setInteger("LastSuspensionTime", since);
+}
 
 void addRuns(const history::JobHistory& job, LogClock& clock, classad::AdBuilder& ad) {
   std::int64_t runs = 0;
@@ -46,7 +69,10 @@ void addRuns(const history::JobHistory& job, LogClock& clock, classad::AdBuilder
     const std::int64_t executed = clock.secondsOf(*run.start);
     const std::int64_t ended = executed + run.seconds().value_or(0);
     if (++runs == 1) ad.setInteger("JobStartDate", began);
-    allSeconds += ended - began;
+    const bool isRunning = !run.end && !run.superseded && &run == &job.runs.back();
+    if (isRunning) ad.setInteger("JobStatus", schedd::kRunningJob);
+    allSeconds += isRunning ? 0 : ended - began;
+    addSuspensions(run, clock, ad);
     ad.setInteger("JobCurrentStartDate", began).setInteger("JobCurrentStartExecutingDate", executed);
     ad.setInteger("LastRemoteWallClockTime", ended - began).setString("LastRemoteHost", run.slot);
     if (run.find(history::EventType::Terminated) != nullptr)
@@ -84,6 +110,7 @@ classad::Ad adFromLog(const history::JobHistory& job, LogClock& clock) {
   };
   std::ranges::for_each(job.between, noteRemoval);
   if (!job.runs.empty()) std::ranges::for_each(job.runs.back().events, noteRemoval);
+  if (const std::optional<history::LogTime> last = job.lastTime()) clock.secondsOf(*last);
   return ad.build();
 }
 
@@ -107,7 +134,22 @@ Result<std::vector<classad::Ad>> readThroughLogs(const FileSystem& files,
     for (const history::JobHistory& job : history::historiesOf(*logs, key, records))
       ads.push_back(adFromLog(job, clock));
   }
+  for (classad::Ad& ad : ads) {
+    if (ad.has(kMadeFromLog) && negotiator::isRunning(ad))
+      ad = ad.with("ServerTime", classad::Value::integer(clock.latest()));
+  }
   return ads;
+}
+
+// The tools end every line, so the last ad lacks attributes or a part of a value.
+bool endsInsideLastAd(std::string_view text, const classad::AdFile& file) {
+  if (file.format != classad::AdFormat::Long || file.ads.empty()) return false;
+  const auto isOfAnAd = [](std::string_view line) { return !trim(line).empty() && !line.starts_with('*'); };
+  const std::size_t lastBreak = text.rfind('\n');
+  if (lastBreak == std::string_view::npos || !isOfAnAd(text.substr(lastBreak + 1))) return false;
+  // A line that is cut before its value may be all that there is of a further ad.
+  const std::string_view before = text.substr(0, lastBreak);
+  return isOfAnAd(before.substr(before.rfind('\n') + 1));
 }
 
 }  // namespace
@@ -134,6 +176,10 @@ Result<std::vector<classad::Ad>> readHistoryAds(const std::vector<std::string>& 
   for (const SourceFile* file : workload.files) {
     Result<classad::AdFile> read = classad::readAds(*file, syntax);
     if (!read) return read.error();
+    if (endsInsideLastAd(file->text(), *read)) {
+      read->ads.pop_back();
+      ++workload.skipped["are cut off in the middle of a line"];
+    }
     std::ranges::move(read->warnings, std::back_inserter(workload.warnings));
     std::ranges::move(read->ads, std::back_inserter(ads));
   }

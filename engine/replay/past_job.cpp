@@ -5,6 +5,7 @@
 #include "engine/history/records.h"
 #include "engine/history/usage.h"
 #include "engine/negotiator/ads.h"
+#include "engine/replay/history_ads.h"
 #include "engine/simulate/inputs/loaded_snapshot.h"
 
 namespace condor_policy::replay {
@@ -95,7 +96,19 @@ void planUnfinishedJob(const classad::Ad& ad, const LastRun& run, bool wasRemove
       written && run.began && (isEpochAd(ad) || negotiator::isRunning(ad)))
     last = *written - *run.began;
   const std::int64_t mean = outcome.lostSeconds / std::max<std::int64_t>(1, outcome.evictions);
-  job.plan.work = std::max<std::int64_t>(0, last.value_or(mean) - run.setup());
+  const std::int64_t seconds = std::max<std::int64_t>(0, last.value_or(mean) - run.setup());
+  if (run.executed) outcome.ranUntil = std::max(job.submitted, *run.executed + seconds);
+  // An ad has only the sum over all runs.
+  const bool isOfLastRun = ad.has(kMadeFromLog) || outcome.evictions <= 1;
+  std::int64_t suspended = isOfLastRun ? positiveIn(ad, "CumulativeSuspensionTime").value_or(0) : 0;
+  if (!isEpochAd(ad) && negotiator::isRunning(ad) && run.began) {
+    job.plan.ending = RunEnding::CutOff;
+    outcome.keptSeconds = seconds;
+    outcome.evictions -= std::min<std::uint32_t>(1, outcome.evictions);
+    if (const std::optional<std::int64_t> since = positiveIn(ad, "LastSuspensionTime"))
+      suspended += std::max<std::int64_t>(0, outcome.ranUntil.value_or(0) - *since);
+  }
+  job.plan.work = std::max<std::int64_t>(0, seconds - suspended);
 }
 
 }  // namespace
@@ -113,6 +126,8 @@ Result<PastJob, std::string_view> readPastJob(const classad::Ad& ad) {
   const LastRun run(ad);
   const std::optional<std::int64_t> status = positiveIn(ad, "JobStatus");
   PastJob job{.submitted = *submitted, .plan = {.setup = run.setup(), .usage = ad}};
+  // That delay was no transfer, and the simulator plays it.
+  if (positiveIn(ad, "DeferralTime") > run.began) job.plan.setup = 0;
   PastOutcome& outcome = job.outcome;
   outcome.completed = isEpochAd(ad) ? epochEndsWithExit(ad)
                       : status      ? status == history::kCompleted

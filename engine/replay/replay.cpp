@@ -12,6 +12,7 @@
 #include "engine/negotiator/read_policy.h"
 #include "engine/replay/added_admission.h"
 #include "engine/replay/assumptions.h"
+#include "engine/replay/broken_policy.h"
 #include "engine/replay/empty_pool.h"
 #include "engine/schedd/job_state.h"
 #include "engine/simulate/policy_caveats.h"
@@ -36,11 +37,13 @@ struct PolicyStage {
 };
 
 std::optional<Diagnostic> prepare(const Workload& workload, const simulate::LoadedSnapshot& loaded,
-                                  PolicyStage& stage) {
+                                  const pool::Pool& played, PolicyStage& stage) {
   simulate::Simulation& setting = stage.result.setting;
   setting.policy = negotiator::readPolicy(stage.pool);
   setting.scheddPolicy = negotiator::readScheddPolicy(stage.pool.daemonOrDefaults(pool::DaemonKind::Schedd));
   if (std::optional<Diagnostic> fault = simulate::faultOf(setting.policy)) return fault;
+  const Result<std::vector<Diagnostic>> broken = findBrokenPolicy(loaded.pool, played);
+  if (!broken) return broken.error();
   simulate::Snapshot snapshot = loaded.snapshot;
   snapshot.now = workload.start();
   Result<simulate::StartingSlots> starting = emptyPool(loaded.pool, stage.pool, snapshot, stage.startds);
@@ -53,6 +56,7 @@ std::optional<Diagnostic> prepare(const Workload& workload, const simulate::Load
   setting.slotsBefore = std::move(starting->slots);
   setting.assumptions = std::move(starting->assumptions);
   setting.warnings = std::move(starting->warnings);
+  setting.warnings.insert(setting.warnings.end(), broken->begin(), broken->end());
   setting.waitingJobs = workload.jobs.size();
   snapshot.jobs = sampleOfJobs(workload);
   simulate::addPolicyCaveats(stage.pool, snapshot, setting);
@@ -89,7 +93,7 @@ class SeededReplay : public simulate::PoolObserver {
         noteStuck(index, StuckJobs::Kind::Refused, {.subject = job.error()});
         continue;
       }
-      tally_.setSize(index, JobSize::of(*job));
+      tally_.setSize(index, JobSize::of(*job, past.plan.usage));
       indexes_.push_back(index);
       simulator_.submit(past.submitted, *job, past.plan);
     }
@@ -168,7 +172,8 @@ PoolFigures figuresOfHistory(const Workload& workload, double cores) {
   JobTally tally(workload);
   for (std::size_t index = 0; index < workload.jobs.size(); ++index) {
     if (index % kJobsBetweenReports == 0) workload.dropPages();
-    tally.setSize(index, JobSize::of(workload.jobs[index].plan.usage));
+    const classad::Ad& finished = workload.jobs[index].plan.usage;
+    tally.setSize(index, JobSize::of(finished, finished));
     tally.addOutcome(index, workload.jobs[index].outcome);
   }
   return tally.figures(cores);
@@ -198,7 +203,8 @@ Result<Hindsight> replayWorkload(const Workload& workload, const simulate::Loade
     stages.emplace_back(loaded.pool, *proposed);
   }
   for (PolicyStage& stage : stages) {
-    if (auto error = prepare(workload, loaded, stage)) return *std::move(error);
+    const pool::Pool& played = proposed != nullptr && &stage == &stages.back() ? *proposed : loaded.pool;
+    if (auto error = prepare(workload, loaded, played, stage)) return *std::move(error);
   }
 
   const std::size_t runs = options.runs.value_or(usualRuns(workload.jobs.size()));
@@ -227,7 +233,10 @@ Result<Hindsight> replayWorkload(const Workload& workload, const simulate::Loade
                       .history = figuresOfHistory(workload, stages.front().result.cores),
                       .present = std::move(stages.front().result)};
   for (const auto& [why, count] : workload.skipped) hindsight.skipped += count;
-  if (proposed != nullptr) hindsight.proposed = std::move(stages.back().result);
+  if (proposed != nullptr) {
+    hindsight.proposed = std::move(stages.back().result);
+    hindsight.endedByChangedPolicy = countEndedByChangedPolicy(workload, loaded.pool, *proposed);
+  }
   hindsight.caveats = caveatsOfReplay(workload, loaded, proposed, options, hindsight);
   return hindsight;
 }

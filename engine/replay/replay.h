@@ -66,6 +66,8 @@ struct Hindsight {
   PoolFigures history;
   PolicyRuns present;
   std::optional<PolicyRuns> proposed = {};
+  // By user, with a proposal: the jobs that a limit ended which it changes. Nobody knows their real length.
+  std::vector<std::size_t> endedByChangedPolicy = {};
   simulate::Caveats caveats = {};
 };
 

@@ -82,7 +82,9 @@ std::uint32_t numberAmong(std::string name, TextNumbers& numbers, std::vector<st
 }
 
 void addToCensus(const classad::Ad& ad, const PastJob& job, WorkloadCensus& census) {
-  census.neverCompleted += job.outcome.completed ? 0 : 1;
+  const bool isRunning = job.plan.ending == simulate::RunEnding::CutOff;
+  census.stillRunning += isRunning ? 1 : 0;
+  census.neverCompleted += job.outcome.completed || isRunning ? 0 : 1;
   census.ofDags += ad.has("DAGManJobId") || ad.has("DAGNodeName") ? 1 : 0;
   census.checkpointing += job.plan.checkpointInterval > 0 || job.plan.savesWhenEvicted ? 1 : 0;
   census.parallel += negotiator::isParallel(ad) ? 1 : 0;

@@ -23,6 +23,8 @@ struct PastOutcome {
   std::optional<std::int64_t> firstStart;
   // When it left the queue, if it has.
   std::optional<std::int64_t> left;
+  // When its last run ended, or the history did, if it did not complete.
+  std::optional<std::int64_t> ranUntil;
   bool completed = false;
   std::uint32_t evictions = 0;
   std::int64_t keptSeconds = 0;
@@ -42,6 +44,7 @@ struct PastJob {
 // How many jobs there are of each kind that needs a word in the report.
 struct WorkloadCensus {
   std::size_t neverCompleted = 0;
+  std::size_t stillRunning = 0;
   std::size_t ofDags = 0;
   std::size_t checkpointing = 0;
   std::size_t parallel = 0;

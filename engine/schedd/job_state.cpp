@@ -1,7 +1,11 @@
 #include "engine/schedd/job_state.h"
 
 #include <array>
+#include <optional>
+#include <string>
+#include <string_view>
 
+#include "engine/classad/evaluate.h"
 #include "engine/classad/parser.h"
 #include "engine/source/text.h"
 #include "engine/startd/ad_values.h"
@@ -10,9 +14,10 @@ namespace condor_policy::schedd {
 namespace {
 
 // What only a running job can tell.
-constexpr std::array<classad::Name, 8> kMeasured = {
-    "ResidentSetSize", "ProportionalSetSizeKb", "MemoryUsage",   "CpusUsage",
-    "GPUsMemoryUsage", "GPUsAverageUsage",      "RemoteUserCpu", "RemoteSysCpu"};
+constexpr std::array<classad::Name, 13> kMeasured = {
+    "ResidentSetSize",  "ProportionalSetSizeKb", "MemoryUsage",        "CpusUsage", "GPUsMemoryUsage",
+    "GPUsAverageUsage", "RemoteUserCpu",         "RemoteSysCpu",       "ImageSize", "ImageSize_RAW",
+    "DiskUsage",        "DiskUsage_RAW",         "ResidentSetSize_RAW"};
 constexpr std::string_view kZeroAtFirst =
     "CommittedSlotTime CommittedSuspensionTime CommittedTime CompletionDate CumulativeSlotTime "
     "CumulativeSuspensionTime CurrentHosts ExitStatus LastSuspensionTime NumCkpts NumJobCompletions "
@@ -25,10 +30,47 @@ constexpr std::string_view kAbsentAtFirst =
     "NumJobMatches JobStartDate JobCurrentStartDate JobCurrentStartExecutingDate JobLastStartDate ShadowBday "
     "LastMatchTime LastVacateTime LastRemoteHost LastRemoteWallClockTime LastJobStatus RemoteHost "
     "RemoveReason "
-    "MachineAttrMachine0 MachineAttrMachine1 MachineAttrMachine2 MachineAttrMachine3 MachineAttrMachine4";
+    // The usual notes of a slot, so that most jobs need no changes of their own.
+    "MachineAttrCpus0 MachineAttrSlotWeight0 CpusProvisioned MemoryProvisioned DiskProvisioned "
+    "GPUsProvisioned";
 
 // Ours, not HTCondor's.
 constexpr classad::Name kEarlierWallClock = "_EarlierWallClockTime";
+
+// An attribute of a job that is a copy of one of a slot that it had.
+struct SlotNote {
+  std::string_view ofSlot;
+  // How many matches ago, and the name without that number.
+  int age = 0;
+  std::string_view stem = {};
+};
+
+std::optional<SlotNote> asSlotNote(std::string_view name) {
+  constexpr std::string_view kProvisioned = "Provisioned";
+  constexpr std::string_view kMachineAttr = "MachineAttr";
+  if (!isDigit(name.back())) {
+    if (name.size() <= kProvisioned.size() || !endsWithIgnoreCase(name, kProvisioned)) return std::nullopt;
+    return SlotNote{name.substr(0, name.size() - kProvisioned.size())};
+  }
+  const std::string_view stem = name.substr(0, name.size() - 1);
+  const int age = name.back() - '0';
+  if (startsWithIgnoreCase(stem, "LastMatchName")) return SlotNote{"Name", age, stem};
+  if (stem.size() <= kMachineAttr.size() || !startsWithIgnoreCase(stem, kMachineAttr)) return std::nullopt;
+  return SlotNote{stem.substr(kMachineAttr.size()), age, stem};
+}
+
+void noteSlot(const classad::Ad& job, const classad::Ad& finished, const classad::Ad& slot,
+              classad::AdBuilder& ad) {
+  for (const std::string_view name : finished.names()) {
+    const std::optional<SlotNote> note = asSlotNote(name);
+    if (!note) continue;
+    if (note->age > 0) {
+      ad.set(name, job.find(cat(note->stem, note->age - 1)));
+    } else if (const classad::Expr value = slot.find(note->ofSlot)) {
+      ad.set(name, classad::evaluate(value, slot));
+    }
+  }
+}
 
 classad::Ad makeFreshState() {
   classad::AdBuilder fresh;
@@ -36,6 +78,11 @@ classad::Ad makeFreshState() {
   for (const classad::Name name : kMeasured) fresh.set(name, classad::Value::undefined());
   for (const std::string_view name : splitAny(kAbsentAtFirst)) fresh.set(name, classad::Value::undefined());
   for (const std::string_view name : splitAny(kZeroAtFirst)) fresh.setInteger(name, 0);
+  // As condor_submit estimates them.
+  const classad::Expr image = classad::parseBuiltIn("MY.ExecutableSize ?: 1");
+  const classad::Expr disk =
+      classad::parseBuiltIn("(MY.ExecutableSize ?: 1) + 1024 * (MY.TransferInputSizeMB ?: 0)");
+  fresh.set("ImageSize", image).set("ImageSize_RAW", image).set("DiskUsage", disk).set("DiskUsage_RAW", disk);
   fresh.setInteger("JobStatus", kIdleJob).setBoolean("ExitBySignal", false);
   return fresh.set("EnteredCurrentStatus", classad::Expr::attribute("QDate", classad::Scope::My)).build();
 }
@@ -55,10 +102,15 @@ void countUp(classad::AdBuilder& ad, const classad::Ad& job, classad::Name count
 
 classad::Ad asSubmitted(const classad::Ad& finished) {
   static const classad::Ad kFresh = makeFreshState();
-  return classad::AdBuilder(finished).setAll(kFresh).build();
+  classad::AdBuilder ad(finished);
+  ad.setAll(kFresh);
+  for (const std::string_view name : finished.names()) {
+    if (asSlotNote(name) && !kFresh.has(name)) ad.remove(name);
+  }
+  return ad.build();
 }
 
-classad::Ad asRunning(const classad::Ad& job, const classad::Ad& finished, std::string_view slot,
+classad::Ad asRunning(const classad::Ad& job, const classad::Ad& finished, const classad::Ad& slot,
                       std::int64_t now, std::int64_t executesAt) {
   // The shadow counts the present run in when it evaluates the job's policy.
   static const classad::Expr kWallClock =
@@ -70,7 +122,8 @@ classad::Ad asRunning(const classad::Ad& job, const classad::Ad& finished, std::
   if (runs == 1) ad.set("JobStartDate", started);
   ad.set("JobCurrentStartDate", started).set("ShadowBday", started).set("LastMatchTime", started);
   ad.set("NumJobStarts", count).set("NumShadowStarts", count).set("JobRunCount", count);
-  ad.setInteger("JobCurrentStartExecutingDate", executesAt).setString("RemoteHost", slot);
+  ad.setInteger("JobCurrentStartExecutingDate", executesAt).set("RemoteHost", slot.find("Name"));
+  noteSlot(job, finished, slot, ad);
   ad.set(kEarlierWallClock, job.find("RemoteWallClockTime")).set("RemoteWallClockTime", kWallClock);
   for (const classad::Name name : kMeasured) startd::copyAttribute(finished, name, ad);
   return ad.build();

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <string_view>
 
 #include "engine/classad/ad.h"
 
@@ -14,8 +13,9 @@ enum StatusNumber : std::uint8_t { kIdleJob = 1, kRunningJob = 2, kHeldJob = 5, 
 // A job from the history, without what its runs added.
 classad::Ad asSubmitted(const classad::Ad& finished);
 
-// It is taken to use at once what `finished` says that it used in the end.
-classad::Ad asRunning(const classad::Ad& job, const classad::Ad& finished, std::string_view slot,
+// It is taken to use at once what `finished` says that it used in the end. What `finished` notes of its slots
+// is noted of `slot`.
+classad::Ad asRunning(const classad::Ad& job, const classad::Ad& finished, const classad::Ad& slot,
                       std::int64_t now, std::int64_t executesAt);
 classad::Ad asSuspended(const classad::Ad& job, bool isSuspended, std::int64_t now);
 // After a run that did not complete.

@@ -10,10 +10,12 @@ namespace condor_policy::simulate {
 
 void Simulator::beginRun(std::size_t index) {
   LiveJob& job = *jobs_[index];
-  const std::int64_t executesAt = now() + job.plan.setup;
+  // A deferred job waits on its slot.
+  const std::int64_t deferredTo =
+      std::min<std::int64_t>(negotiator::integerIn(job.ad, "DeferralTime").value_or(0), INT64_MAX / 4);
+  const std::int64_t executesAt = std::max(now() + job.plan.setup, deferredTo);
   job.run = {.executesAt = executesAt, .since = executesAt};
-  job.ad = schedd::asRunning(job.ad, job.plan.usage, negotiator::nameOf(slots_[job.slots.front()]), now(),
-                             executesAt);
+  job.ad = schedd::asRunning(job.ad, job.plan.usage, slots_[job.slots.front()], now(), executesAt);
   ++runningJobs_;
   hopefulRuns_ += job.isHopeful() ? 1 : 0;
   if (!std::exchange(job.hasRun, true)) noteProgress();

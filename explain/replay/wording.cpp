@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <set>
 #include <tuple>
 
@@ -57,7 +58,11 @@ std::vector<ShownFigure> figuresOfTotals(const Hindsight& hindsight) {
       {"95th percentile", reading(&JobFigures::wait95), asTime},
       {"longest wait", reading(&JobFigures::maxWait), asTime},
       {"mean turnaround", reading(&JobFigures::meanTurnaround), asTime},
-      {"all done after", reading(&JobFigures::makespan), asTime},
+      {"all done after",
+       [](const JobFigures& some) {
+         return some.unfinished() > 0 ? std::nullopt : std::optional(static_cast<double>(some.makespan));
+       },
+       asTime},
       {"cores in use", reading(&JobFigures::utilisation), asPercentage},
       {"evictions", reading(&JobFigures::evictions), asCount}};
   std::set<std::string_view> causes;
@@ -92,9 +97,13 @@ std::string describeChange(const std::optional<SeedRange>& before, const std::op
 }
 
 std::string describeFortune(const std::string& user, const Fortune& fortune) {
-  if (fortune.measure == Fortune::Measure::Unfinished)
+  if (fortune.countsJobs()) {
+    const std::string_view verb = fortune.measure == Fortune::Measure::Unfinished     ? "complete"
+                                  : fortune.measure == Fortune::Measure::NeverStarted ? "start"
+                                                                                      : "leave the queue";
     return cat(user, " has ", counted(std::llround(fortune.after), "job"), " that ",
-               fortune.after == 1 ? "does" : "do", " not complete instead of ", fortune.before);
+               fortune.after == 1 ? "does" : "do", " not ", verb, " instead of ", fortune.before);
+  }
   return cat(user, "'s jobs ", fortune.measure == Fortune::Measure::Wait ? "start" : "are done", " after ",
              asTime(fortune.after), " on average instead of ", asTime(fortune.before));
 }
@@ -113,8 +122,33 @@ std::string describeLoss(const Hindsight& hindsight) {
   const std::optional<SeedRange> before = rangeOf(hindsight.present, {}, lost);
   const std::optional<SeedRange> after = rangeOf(*hindsight.proposed, {}, lost);
   if (effectOf(before, after) == 0) return "";
-  return cat(" Evictions lose ", asHours(after->typical), " core-hours instead of ", asHours(before->typical),
-             '.');
+  const bool hasEndlessRuns = std::ranges::any_of(policiesOf(hindsight), [](const PolicyRuns* policy) {
+    const JobFigures& totals = policy->typicalRun().figures.totals;
+    return totals.evictions == 0 && totals.coreSecondsLost > 0;
+  });
+  return cat(hasEndlessRuns ? " Runs that do not complete lose " : " Evictions lose ",
+             asHours(after->typical), " core-hours instead of ", asHours(before->typical), '.');
+}
+
+// With what must be said before anything about gains and losses.
+std::string openingOfProposal(const Hindsight& hindsight) {
+  const std::size_t jobs =
+      std::reduce(hindsight.endedByChangedPolicy.begin(), hindsight.endedByChangedPolicy.end());
+  if (jobs == 0) return "Under the proposed policy, ";
+  return cat(counted(jobs, "job"), jobs == 1 ? " was" : " were",
+             " removed or held by a policy that the proposal changes. ", jobs == 1 ? "Its" : "Their",
+             " real length is unknown, so the replay cannot tell whether ", jobs == 1 ? "it" : "they",
+             " would complete. Apart from that, ");
+}
+
+std::string_view labelOf(const Hindsight& hindsight, JobsOf whose) {
+  const Fortune fortune = fortuneOf(hindsight.present, *hindsight.proposed, whose);
+  const std::vector<std::size_t>& ended = hindsight.endedByChangedPolicy;
+  const bool isInDoubt = whose.kind == JobsOf::Kind::User
+                             ? ended[whose.index] > 0
+                             : whose.in(hindsight.history).completed < whose.in(hindsight.history).jobs &&
+                                   std::reduce(ended.begin(), ended.end()) > 0;
+  return fortune.measure == Fortune::Measure::None && isInDoubt ? "not known" : fortuneName(fortune);
 }
 
 std::string headlineOfProposal(const Hindsight& hindsight) {
@@ -129,10 +163,10 @@ std::string headlineOfProposal(const Hindsight& hindsight) {
     side.push_back(nameOf(hindsight, whose));
   }
   if (details.empty()) {
-    return "Under the proposed policy, nobody gains or loses by 5% and by more than chance." +
+    return openingOfProposal(hindsight) + "nobody gains or loses by 5% and by more than chance." +
            describeLoss(hindsight);
   }
-  return cat("Under the proposed policy, ", describeSide(gainers, "gain"), " and ",
+  return cat(openingOfProposal(hindsight), describeSide(gainers, "gain"), " and ",
              describeSide(losers, "lose"), ": ", join(details, ", and "), '.', describeLoss(hindsight),
              hindsight.present.runs.size() == 1 ? " With only one seed, some of this may be chance." : "");
 }
@@ -214,7 +248,7 @@ std::vector<JobsOf> inOrderOfInterest(const Hindsight& hindsight, JobsOf::Kind k
         hindsight.proposed ? fortuneOf(hindsight.present, *hindsight.proposed, whose) : Fortune();
     const double size = std::abs(fortune.after - fortune.before);
     const auto jobs = static_cast<double>(whose.in(hindsight.history).jobs);
-    const bool losesJobs = fortune.measure == Fortune::Measure::Unfinished;
+    const bool losesJobs = fortune.countsJobs();
     keys.emplace_back(losesJobs ? -size : 0, fortune.measure == Fortune::Measure::None ? 1 / jobs : -size,
                       nameOf(hindsight, whose), index);
   }
@@ -250,10 +284,7 @@ FigureTable peopleTable(const Hindsight& hindsight, JobsOf::Kind kind, std::size
   for (const JobsOf whose : std::span(order).first(order.size() - table.leftOut)) {
     addRow({nameOf(hindsight, whose), cat(whose.in(first).jobs), hindsight.proposed ? "present" : "history"},
            whose.in(first));
-    const std::string fortune =
-        hindsight.proposed
-            ? cat("  (", fortuneName(fortuneOf(hindsight.present, *hindsight.proposed, whose)), ')')
-            : "";
+    const std::string fortune = hindsight.proposed ? cat("  (", labelOf(hindsight, whose), ')') : "";
     addRow({fortune, "", hindsight.proposed ? "proposed" : "replay"}, whose.in(second));
   }
   return table;
@@ -279,7 +310,7 @@ std::string describeFate(const StuckJobs& jobs, const PolicyRuns& policy) {
       return "would start but never finish; lost work is counted until the replay gives up";
     case StuckJobs::Kind::NeverStart: break;
   }
-  return "would never start: " + cycle::describeIdleReason(jobs.why, policy.setting);
+  return "would not start in the time replayed: " + cycle::describeIdleReason(jobs.why, policy.setting);
 }
 
 std::vector<std::string> describeStuckJobs(const Hindsight& hindsight) {

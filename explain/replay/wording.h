@@ -31,7 +31,7 @@ const std::string& nameOf(const Hindsight& hindsight, JobsOf whose);
 // "gains", "loses" or "no effect".
 std::string_view fortuneName(const Fortune& fortune);
 
-// "would never start: no slot meets the job's Requirements"
+// "would not start in the time replayed: no slot meets the job's Requirements"
 std::string describeFate(const StuckJobs& jobs, const PolicyRuns& policy);
 // A line for each kind of job that is left, under either policy.
 std::vector<std::string> describeStuckJobs(const Hindsight& hindsight);
