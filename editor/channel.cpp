@@ -1,10 +1,34 @@
 #include "editor/channel.h"
 
+#include <llvm/Support/JSON.h>
+
 #include <utility>
 
 #include "engine/source/text.h"
 
 namespace condor_policy::editor {
+namespace {
+
+// A buffer may hold half a surrogate pair or a stray byte. To drop its message would leave us with an older
+// text than the editor's, so each becomes U+FFFD.
+std::string withValidCharacters(std::string body) {
+  constexpr std::size_t kEscapeSize = 6;
+  const auto hasHalfAt = [&body](std::size_t at, std::string_view secondDigits) {
+    return at + kEscapeSize <= body.size() && body.compare(at, 2, "\\u") == 0 &&
+           toLower(body[at + 2]) == 'd' && secondDigits.find(toLower(body[at + 3])) != std::string_view::npos;
+  };
+  for (std::size_t at = body.find('\\'); at != std::string::npos; at = body.find('\\', at + 2)) {
+    if (hasHalfAt(at, "89ab") && hasHalfAt(at + kEscapeSize, "cdef")) {
+      at += kEscapeSize;
+    } else if (hasHalfAt(at, "89abcdef")) {
+      body.replace(at, kEscapeSize, "\\ufffd");
+    }
+  }
+  if (llvm::json::isUTF8(body)) return body;
+  return llvm::json::fixUTF8(body);
+}
+
+}  // namespace
 
 // Only the end of an overlong line is kept: after a wrong length, that is where the next header is.
 std::optional<std::string> Channel::headerLine() {
@@ -35,7 +59,7 @@ std::optional<Result<Json>> Channel::receive() {
     return Diagnostic{cat("the message is larger than the limit of ", kMaxMessageBytes >> 20U, " MiB")};
   std::string body(*length, '\0');
   if (std::fread(body.data(), 1, body.size(), input_) != body.size()) return std::nullopt;
-  return Json::parse(body);
+  return Json::parse(withValidCharacters(std::move(body)));
 }
 
 void Channel::answer(const Json& id, Json result) { send({{"id", id}, {"result", std::move(result)}}); }

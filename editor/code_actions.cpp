@@ -20,6 +20,8 @@ std::optional<lint::Fix> suppressionOf(const lint::Report& report, const lint::F
   if (report.rule->checkComment != nullptr || isContinuation) return std::nullopt;
   const std::string_view text = withoutByteOrderMark(line.text());
   const std::size_t begin = file.spanOf(text).begin;
+  const bool isAboutMark = begin > line.begin && place.span.file == &file && place.span.begin < begin;
+  if (isAboutMark) return std::nullopt;
   const std::string_view indent = text.substr(0, text.size() - trimLeft(text).size());
   return lint::Fix::replace({&file, begin, begin},
                             cat(indent, "# condor-policy: ignore ", report.rule->name, "\n"),

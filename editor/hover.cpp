@@ -4,12 +4,14 @@
 #include <map>
 #include <set>
 
+#include "editor/jinja_bindings.h"
 #include "editor/navigation.h"
 #include "editor/variables.h"
 #include "engine/classad/unparse.h"
 #include "engine/config/left_out.h"
 #include "engine/facts/defaults.h"
 #include "engine/facts/submit_commands.h"
+#include "engine/repository/common/file_survey.h"
 #include "engine/schedd/submit_vocabulary.h"
 #include "engine/source/secrets.h"
 #include "lint/report/rule_pages.h"
@@ -61,10 +63,14 @@ void describeInclude(const Occurrence& include, const Cursor& cursor, HoverText&
 
 void describeVariable(const Occurrence& variable, const Cursor& cursor, HoverText& text) {
   std::map<std::pair<std::string, std::string>, std::set<std::string>> hostsByValue;
+  const JinjaBindings bindings = jinjaBindingsOf(variable.span);
+  const std::string unsettled = bindings.isCertain
+                                    ? "set in the template at " + bindings.names.front().place()
+                                    : "the repository does not settle it";
   for (const Printing& printing : printingsOf(variable, cursor)) {
     const std::string name(printing.variable.text());
-    const std::string origin = printing.variable ? cat("from ", name, " at ", printing.variable.place())
-                                                 : "the repository does not settle it";
+    const std::string origin =
+        printing.variable ? cat("from ", name, " at ", printing.variable.place()) : unsettled;
     hostsByValue[{origin, hideSecretValue(name, hideSecretValue(variable.name, printing.text))}].insert(
         printing.host->name());
   }
@@ -98,16 +104,20 @@ void describeSubmitCommand(const Occurrence& command, const Cursor& cursor, Hove
                unread ? cat("a submit command that ", cursor.version().text(), " does not read: ", *unread)
                       : "submit command");
   const schedd::SubmitSurvey survey = surveyOf(*cursor.in.file, cursor.in.checked->pool);
+  const auto isHere = [&command](const schedd::SubmitLine& one) { return one.name.span == command.span; };
+  const auto line = std::find_if(survey.lines.begin(), survey.lines.end(), isHere);
   for (const schedd::SubmittedJob& job : survey.submission.jobs) {
     const auto written = job.commands->find(command.name);
-    if (written == job.commands->end()) continue;
+    const bool isEarlier = job.queue.file == command.span.file && job.queue.end < command.span.begin;
+    if (written == job.commands->end() || isEarlier) continue;
+    if (line != survey.lines.end() && !line->span.contains(written->second.span)) continue;
     std::string lines;
     for (const auto& [name, span] : *job.spans) {
       if (const classad::Expr value = job.ad.find(name); value && span == written->second.span)
         lines += cat(name, " = ", classad::unparse(value), "\n");
     }
     if (lines.empty()) return;
-    text.paragraph("In the first job's ad:");
+    text.paragraph("In the ad of the first job that this line affects:");
     return text.code(lines);
   }
 }
@@ -149,7 +159,45 @@ void describeSymbol(const Occurrence& symbol, const Cursor& cursor, HoverText& t
   }
 }
 
+// The hosts on which every daemon passes over the statement.
+std::vector<std::string> hostsThatSkip(const Statement& statement, const Cursor& cursor) {
+  std::vector<std::string> names;
+  for (const pool::Host* host : cursor.in.hosts) {
+    std::set<bool> outcomes;
+    for (const pool::Daemon* daemon : host->daemons()) {
+      for (const Statement& one : daemon->config().statements()) {
+        if (one.provider == config::Provider::File && one.span == statement.span)
+          outcomes.insert(one.branch != nullptr && one.branch->taken == config::Taken::No);
+      }
+    }
+    if (outcomes == std::set{true}) names.push_back(host->name());
+  }
+  return names;
+}
+
+void describeWhereUnread(const Occurrence& symbol, const Cursor& cursor, HoverText& text) {
+  const bool isAlone = isReadByNoHost(cursor);
+  if (isAlone)
+    text.paragraph(
+        "No host reads this file, as far as the folder shows. What follows is true of the file alone.");
+  if (symbol.statement == nullptr) return;
+  const std::vector<std::string> hosts = hostsThatSkip(*symbol.statement, cursor);
+  if (!hosts.empty())
+    text.paragraph(
+        cat("This line is in a branch that is not taken", isAlone ? "" : " on " + listHosts(hosts), "."));
+}
+
 }  // namespace
+
+bool isReadByNoHost(const Cursor& cursor) {
+  if (cursor.in.hosts.empty() || !cursor.revision.root().isFolder()) return false;
+  if (cursor.in.checked != &cursor.revision.pools().front()) return true;
+  // The folder may have no other config.
+  const std::string name(fileName(cursor.in.file->name()));
+  const std::vector<config::ReadFile>& files = cursor.in.hosts.front()->config().files();
+  return repository::isBackupName(name) && repository::isSkippedByHTCondor(name) && !files.empty() &&
+         files.front().file == cursor.in.file;
+}
 
 std::string summariseFunction(const classad::Function& function) {
   const std::size_t least = function.leastArguments;
@@ -170,8 +218,10 @@ Json hover(const Cursor& cursor) {
   const std::optional<Occurrence> symbol = occurrenceAt(cursor);
   if (!symbol) return {};
   HoverText text(cursor.revision.settings().takesMarkdown);
+  describeWhereUnread(*symbol, cursor, text);
+  const std::size_t preface = text.str().size();
   describeSymbol(*symbol, cursor, text);
-  if (text.str().empty()) return {};
+  if (text.str().size() == preface) return {};
   const Json contents =
       Json::object({{"kind", text.isMarkdown() ? "markdown" : "plaintext"}, {"value", text.str()}});
   return Json::object({{"contents", contents}, {"range", cursor.revision.rangeOf(symbol->span)}});

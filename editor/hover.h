@@ -14,6 +14,9 @@ Json hover(const Cursor& cursor);
 void describeKnob(const Occurrence& macro, const Cursor& cursor, HoverText& text);
 void describeAttribute(const Occurrence& attribute, const Cursor& cursor, HoverText& text);
 
+// No host of the folder reads the file, so its only host is one made up for it.
+bool isReadByNoHost(const Cursor& cursor);
+
 // These are short enough for a list of completions: "integer, read by the startd".
 std::string summariseKnob(const facts::KnobFacts& knob);
 std::string summariseAttribute(const facts::Attribute& attribute);

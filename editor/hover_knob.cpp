@@ -2,10 +2,13 @@
 #include <map>
 #include <set>
 
+#include "editor/early_value.h"
 #include "editor/hover.h"
 #include "engine/facts/defaults.h"
 #include "engine/facts/policy.h"
+#include "engine/schedd/transform.h"
 #include "explain/knob/answer.h"
+#include "explain/knob/remarks.h"
 
 namespace condor_policy::editor {
 namespace {
@@ -42,6 +45,10 @@ std::string placeOfAssignment(const config::Statement& statement) {
   return cat(statement.span ? statement.span.place() + " " : "", "by use ", statement.templateName);
 }
 
+std::string stepInWords(std::string_view verb, const config::Statement& statement) {
+  return cat(verb, statement.span ? "at " : "", placeOfAssignment(statement));
+}
+
 std::string originOf(const explain::KnobReading& reading) {
   const config::Setting& setting = reading.value.setting;
   if (!setting.defined()) return "not set";
@@ -53,9 +60,20 @@ std::string originOf(const explain::KnobReading& reading) {
     const char* const verb = each.effect == AssignmentEffect::Sets      ? "set "
                              : each.effect == AssignmentEffect::Extends ? "extended "
                                                                         : "perhaps set ";
-    parts.push_back(each.statement == nullptr
-                        ? "the default"
-                        : cat(verb, each.statement->span ? "at " : "", placeOfAssignment(*each.statement)));
+    parts.push_back(each.statement == nullptr ? "the default" : stepInWords(verb, *each.statement));
+  }
+  return parts.empty() ? "the default" : join(parts, ", ");
+}
+
+std::string originOf(const EarlyValue& value) {
+  if (value.provider == config::Provider::Nowhere) return "not set yet";
+  if (value.provider == config::Provider::Detected) return "detected on the machine";
+  std::vector<std::string> parts;
+  for (const config::Statement* each : value.assignments) {
+    const char* const verb = each->taken != config::Taken::Yes ? "perhaps set "
+                             : each->selfReferences.empty()    ? "set "
+                                                               : "extended ";
+    parts.push_back(stepInWords(verb, *each));
   }
   return parts.empty() ? "the default" : join(parts, ", ");
 }
@@ -77,8 +95,47 @@ std::string assignmentText(std::string_view name, std::string_view value) {
   return isBlock ? cat(name, " @=end\n", value, "\n@end") : cat(name, " = ", value);
 }
 
+void describeNotes(const std::vector<Note>& notes, HoverText& text) {
+  for (const Note& note : notes)
+    text.item(cat(note.message, isInFile(note.span) ? cat(" (", note.span.place(), ")") : ""));
+}
+
+// A transform expands its macros as it runs, except for one of the schedd's that is written as an ad.
+bool isReadUnexpanded(std::string_view name, std::string_view raw) {
+  const std::string_view knob = bareName(name);
+  return holdsTransform(knob) &&
+         !(startsWithIgnoreCase(knob, "JOB_TRANSFORM_") && trimLeft(raw).starts_with('['));
+}
+
+constexpr std::size_t kMostReadings = 8;
+
+void describeEarlyValues(const std::vector<EarlyValue>& values, const Cursor& cursor, HoverText& text) {
+  std::map<std::pair<std::string, std::string>, std::vector<const EarlyValue*>> alike;
+  std::map<const pool::Host*, std::set<std::pair<std::string, std::string>>> byHost;
+  for (const EarlyValue& value : values) {
+    alike[{originOf(value), value.text}].push_back(&value);
+    byHost[&value.daemon->host()].emplace(originOf(value), value.text);
+  }
+  std::size_t shown = 0;
+  for (const auto& [reading, group] : alike) {
+    if (++shown > kMostReadings)
+      return text.paragraph(cat("And ", counted(alike.size() - kMostReadings, "more value"), "."));
+    std::vector<std::string> names;
+    for (const EarlyValue* value : group) {
+      std::string name = value->daemon->host().name();
+      if (byHost[&value->daemon->host()].size() > 1)
+        name += cat(" (", toLower(value->daemon->subsystem()), ")");
+      if (names.empty() || names.back() != name) names.push_back(std::move(name));
+    }
+    text.paragraph(cat("When this line is read", isReadByNoHost(cursor) ? "" : " on " + listHosts(names),
+                       ": ", reading.first));
+    const EarlyValue& first = *group.front();
+    if (first.provider != config::Provider::Nowhere) text.code(assignmentText(first.name, trim(first.text)));
+    describeNotes(first.notes, text);
+  }
+}
+
 void describeReadings(const explain::KnobAnswer& answer, const Cursor& cursor, HoverText& text) {
-  constexpr std::size_t kMostReadings = 8;
   std::map<std::string, int> readingsByHost;
   for (const explain::KnobReading& reading : answer.readings) {
     std::set<std::string> hosts;
@@ -91,19 +148,26 @@ void describeReadings(const explain::KnobAnswer& answer, const Cursor& cursor, H
     const bool isWritten = reading.value.setting.statement != nullptr;
     if (!reads && !isWritten) continue;
     if (++shown > kMostReadings) continue;
-    text.paragraph(cat("On ", viewersInWords(reading, readingsByHost),
-                       reads ? "" : ", where no daemon reads it", ": ", originOf(reading)));
-    if (reading.value.setting.defined())
-      text.code(assignmentText(reading.value.setting.name, trim(reading.value.text.display())));
+    text.paragraph(
+        cat(isReadByNoHost(cursor) ? "In this file" : "On " + viewersInWords(reading, readingsByHost),
+            reads ? "" : ", where no daemon reads it", ": ", originOf(reading)));
+    const bool isUnexpanded = isReadUnexpanded(answer.name, reading.raw);
+    if (reading.value.setting.defined()) {
+      text.code(assignmentText(reading.value.setting.name,
+                               trim(isUnexpanded ? reading.raw : reading.value.text.display())));
+    }
     for (const explain::KnobAssignment& each : reading.history) {
       const bool isLost = each.effect == explain::AssignmentEffect::Overwritten ||
                           each.effect == explain::AssignmentEffect::Outranked;
       if (isLost && each.statement != nullptr && cursor.touches(each.statement->nameSpan))
         text.item("the value on this line is overridden");
     }
+    if (isUnexpanded) {
+      describeNotes(explain::remarksOnValue(reading.viewers.front().config.raw(answer.name)), text);
+      continue;
+    }
     for (const Diagnostic& error : reading.errors) text.item(error.message);
-    for (const Note& note : reading.notes)
-      text.item(cat(note.message, isInFile(note.span) ? cat(" (", note.span.place(), ")") : ""));
+    describeNotes(reading.notes, text);
   }
   if (shown > kMostReadings) {
     text.paragraph(cat("'condor-policy config ", answer.name, "' shows ",
@@ -123,6 +187,40 @@ void describeDefault(std::string_view name, const facts::KnobFacts* knob, Condor
   }
 }
 
+// Whether a transform has surely set the macro itself by the time it comes to this place.
+bool setsOwnMacro(const schedd::Transform& transform, std::string_view macro, const Span& place) {
+  using schedd::Verb;
+  int depth = 0;
+  for (const schedd::TransformStatement& step : transform.statements) {
+    const Span line = step.line.span();
+    if (line.file == place.file && line.end > place.begin) break;
+    depth += step.verb == Verb::If ? 1 : step.verb == Verb::Endif ? -1 : 0;
+    const bool sets = (step.verb == Verb::Assign && !step.appendsWith) || step.verb == Verb::EvalMacro;
+    if (sets && depth == 0 && equalsIgnoreCase(step.name.str(), macro)) return true;
+  }
+  return false;
+}
+
+bool goesInto(std::string_view macro, const std::string& knob, const pool::Host& host) {
+  const std::vector<config::Reference>& references = host.knob(knob).expansion().references;
+  schedd::Transform transform;
+  if (holdsTransform(bareName(knob))) {
+    const config::TracedText raw = host.config().raw(knob).text;
+    if (isReadUnexpanded(knob, raw.str())) schedd::readStatements(raw, host.version(), transform);
+  }
+  return std::any_of(references.begin(), references.end(), [&](const config::Reference& reference) {
+    if (!equalsIgnoreCase(reference.name, macro)) return false;
+    // From the macro out to the `$(X)` that stands in the knob's own text.
+    std::vector<const config::Reference*> chain = {&reference};
+    while (chain.back()->parent != config::kNoReference &&
+           references[chain.back()->parent].kind != config::Reference::Kind::Self)
+      chain.push_back(&references[chain.back()->parent]);
+    return std::none_of(chain.begin(), chain.end(), [&](const config::Reference* link) {
+      return setsOwnMacro(transform, link->name, chain.back()->span);
+    });
+  });
+}
+
 // The knobs whose values a macro goes into, on the hosts that read the file.
 std::vector<std::string> knobsFedBy(std::string_view macro, const Cursor& cursor) {
   constexpr std::size_t kMostHostsSearched = 20;
@@ -130,9 +228,7 @@ std::vector<std::string> knobsFedBy(std::string_view macro, const Cursor& cursor
   for (std::size_t i = 0; i < std::min(cursor.in.hosts.size(), kMostHostsSearched); ++i) {
     const pool::Host& host = *cursor.in.hosts[i];
     for (const std::string& name : host.config().assignedNames()) {
-      const std::vector<config::Reference>& references = host.knob(name).expansion().references;
-      const auto isIt = [macro](const config::Reference& one) { return equalsIgnoreCase(one.name, macro); };
-      if (equalsIgnoreCase(name, macro) || std::none_of(references.begin(), references.end(), isIt)) continue;
+      if (equalsIgnoreCase(name, macro) || !goesInto(macro, name, host)) continue;
       const std::optional<facts::KnobFacts> knob = facts::findKnob(name, host.version());
       if (!knob || !knob->isRead() || knob->loose) continue;
       std::vector<std::string> remarks;
@@ -173,7 +269,9 @@ void describeKnob(const Occurrence& macro, const Cursor& cursor, HoverText& text
   text.heading(macro.name, knob          ? standingOf(*knob, version)
                            : isHtcondors ? "built-in macro"
                                          : "macro, not a knob");
-  describeReadings(answer, cursor, text);
+  const std::vector<EarlyValue> early = earlyValuesOf(macro, cursor);
+  if (early.empty()) describeReadings(answer, cursor, text);
+  describeEarlyValues(early, cursor, text);
   if (answer.suggestion) text.paragraph(cat("Did you mean ", *answer.suggestion, "?"));
   describeDefault(name, knob ? &*knob : nullptr, version, text);
   constexpr std::size_t kMostFed = 6;

@@ -4,6 +4,7 @@
 #include <set>
 #include <tuple>
 
+#include "editor/early_value.h"
 #include "editor/variables.h"
 #include "explain/knob/history.h"
 #include "lint/statement_index.h"
@@ -43,21 +44,31 @@ std::vector<Span> assignmentsInForce(const Occurrence& macro, const Cursor& curs
   std::vector<Span> spans;
   for (const pool::Host* host : cursor.in.hosts) {
     for (const pool::Daemon* daemon : host->daemons()) {
-      const config::Statement* previous = nullptr;
       for (const explain::KnobAssignment& each : explain::historyOfKnob(daemon->config(), macro.name)) {
-        if (each.statement == nullptr || each.effect == AssignmentEffect::OtherDaemon) continue;
-        // `$(X)` in an assignment to X is the value until then.
-        if (!macro.isDefinition && each.statement->span.contains(macro.span)) {
-          spans.clear();
-          if (previous != nullptr) spans.push_back(previous->nameSpan);
-          return spans;
-        }
-        if (each.effect != AssignmentEffect::NotTaken) previous = each.statement;
-        if (each.effect <= AssignmentEffect::Conditional) spans.push_back(each.statement->nameSpan);
+        if (each.statement != nullptr && each.effect <= AssignmentEffect::Conditional)
+          spans.push_back(each.statement->nameSpan);
       }
     }
   }
   return spans;
+}
+
+// STARTD_ATTRS and its kin make an attribute of a macro: its assignments, and the items that list it.
+std::vector<Occurrence> publishersOf(const Occurrence& attribute, const Cursor& cursor) {
+  if (attribute.kind != SymbolKind::Attribute) return {};
+  std::vector<Occurrence> macros = namesakesOf({SymbolKind::Macro, attribute.name}, cursor);
+  const auto isListed = [](const Occurrence& one) {
+    return !one.isDefinition && knobsListedBy(bareName(one.statement->name), one.host->version());
+  };
+  if (std::none_of(macros.begin(), macros.end(), isListed)) return {};
+  std::erase_if(macros, [&isListed](const Occurrence& one) { return !one.isDefinition && !isListed(one); });
+  return macros;
+}
+
+std::vector<Occurrence> occurrencesOf(const Occurrence& symbol, const Cursor& cursor) {
+  std::vector<Occurrence> found = namesakesOf(symbol, cursor);
+  for (Occurrence& one : publishersOf(symbol, cursor)) found.push_back(std::move(one));
+  return found;
 }
 
 // Those that lead to any of the same files.
@@ -109,21 +120,16 @@ std::vector<Span> definitionsOf(const Occurrence& symbol, const Cursor& cursor) 
     for (const SourceFile* file : filesIncludedBy(symbol, cursor)) spans.push_back({file, 0, 0});
     return spans;
   }
-  if (symbol.kind == SymbolKind::Macro) spans = assignmentsInForce(symbol, cursor);
-  const bool refersToItself = symbol.kind == SymbolKind::Macro && !symbol.isDefinition &&
-                              equalsIgnoreCase(symbol.statement->name, symbol.name);
-  if (!spans.empty() || refersToItself) return spans;
-  for (const Occurrence& one : namesakesOf(symbol, cursor)) {
-    if (one.isDefinition) spans.push_back(one.span);
+  if (symbol.kind == SymbolKind::Macro) {
+    const std::vector<EarlyValue> early = earlyValuesOf(symbol, cursor);
+    for (const EarlyValue& value : early) {
+      for (const config::Statement* assignment : value.assignments) spans.push_back(assignment->nameSpan);
+    }
+    if (early.empty()) spans = assignmentsInForce(symbol, cursor);
+    if (!early.empty() || !spans.empty()) return spans;
   }
-  if (symbol.kind != SymbolKind::Attribute) return spans;
-  // STARTD_ATTRS and its kin make an attribute of a macro.
-  const std::vector<Occurrence> macros = namesakesOf({SymbolKind::Macro, symbol.name}, cursor);
-  const auto isListed = [](const Occurrence& one) {
-    return !one.isDefinition && knobsListedBy(bareName(one.statement->name), one.host->version());
-  };
-  for (const Occurrence& one : macros) {
-    if (one.isDefinition && std::any_of(macros.begin(), macros.end(), isListed)) spans.push_back(one.span);
+  for (const Occurrence& one : occurrencesOf(symbol, cursor)) {
+    if (one.isDefinition) spans.push_back(one.span);
   }
   return spans;
 }
@@ -140,7 +146,7 @@ Json findReferences(const Cursor& cursor, bool withDefinitions) {
   if (symbol->kind == SymbolKind::Include) {
     spans = includesLike(*symbol, cursor);
   } else {
-    for (const Occurrence& one : namesakesOf(*symbol, cursor)) {
+    for (const Occurrence& one : occurrencesOf(*symbol, cursor)) {
       if (withDefinitions || !one.isDefinition) spans.push_back(one.span);
     }
   }

@@ -175,6 +175,32 @@ std::optional<facts::Carrier> sideOfRole(facts::AdRole role) {
   return role == AdRole::Submitter ? std::optional(facts::Carrier::Submitter) : std::nullopt;
 }
 
+// `$(nproc)` in a script is the shell's, and HTCondor sees only what it prints.
+bool isInShellCommand(const config::Mention& mention) {
+  const auto holdsIt = [&mention](const config::Segment& segment) {
+    if (segment.hole != config::Hole::SiteTemplate || !segment.span.contains(mention.span)) return false;
+    const std::string_view text = segment.span.text();
+    // Terraform's `${...}` may print a macro, from a quoted string.
+    return text.starts_with("$(") || text.starts_with('`') ||
+           (text.starts_with("${") && text.find('"') == std::string_view::npos);
+  };
+  const std::vector<config::Segment>& segments = mention.statement->value.segments();
+  return std::any_of(segments.begin(), segments.end(), holdsIt);
+}
+
+// Of the items to choose from, only a lone one names a macro.
+bool isLiteralArgument(const config::Mention& mention) {
+  if (mention.kind != config::Mention::Kind::FunctionArgument) return false;
+  const std::string_view text = mention.span.file->text();
+  const std::size_t open = text.rfind('(', mention.span.begin);
+  if (open == std::string_view::npos) return false;
+  const std::string_view before = text.substr(0, open);
+  const std::string_view body = text.substr(open, text.find(')', open) - open);
+  const auto commas = std::count(body.begin(), body.end(), ',');
+  if (endsWithIgnoreCase(before, "$RANDOM_CHOICE")) return commas > 0;
+  return endsWithIgnoreCase(before, "$CHOICE") && commas > 1 && text.find(',', open) < mention.span.begin;
+}
+
 void keepNarrowest(const std::vector<Occurrence>& candidates, const Cursor& cursor,
                    std::optional<Occurrence>& best) {
   const auto rank = [&cursor](const Span& span) {
@@ -257,8 +283,8 @@ std::vector<Occurrence> occurrencesOn(const pool::Host& host) {
     using Kind = config::Mention::Kind;
     const bool mayBeText = mention.kind == Kind::FunctionArgument || mention.kind == Kind::TemplateArgument;
     if (mention.statement->provider == config::Provider::File && isInFile(mention.span) &&
-        !ofTransforms.contains({mention.span.file, mention.span.begin}) &&
-        (!mayBeText || host.config().lookup(mention.name).defined()))
+        !ofTransforms.contains({mention.span.file, mention.span.begin}) && !isInShellCommand(mention) &&
+        !isLiteralArgument(mention) && (!mayBeText || host.config().lookup(mention.name).defined()))
       found.push_back({SymbolKind::Macro, mention.name, mention.span, false, mention.statement, &host});
   }
   return found;

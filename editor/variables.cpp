@@ -4,6 +4,7 @@
 #include <set>
 #include <utility>
 
+#include "editor/jinja_bindings.h"
 #include "engine/facts/policy.h"
 #include "engine/repository/common/tags.h"
 
@@ -153,11 +154,14 @@ std::vector<Printing> printingsOf(const Occurrence& variable, const Cursor& curs
 
 std::vector<Span> definitionsOfVariable(const Occurrence& variable, const Cursor& cursor) {
   if (variable.isDefinition) return {variable.span};
+  const JinjaBindings bindings = jinjaBindingsOf(variable.span);
+  if (bindings.isCertain) return bindings.names;
   std::vector<Span> namesakes;
   std::vector<Span> others;
   for (const Printing& printing : printingsOf(variable, cursor))
     (lastWordOf(printing.variable.text()) == variable.name ? namesakes : others).push_back(printing.variable);
   if (namesakes.empty()) namesakes = keysNamed(variable.name, cursor);
+  namesakes.insert(namesakes.begin(), bindings.names.begin(), bindings.names.end());
   // The name may be a loop's, or a parameter that another variable fills.
   return namesakes.empty() ? others : namesakes;
 }
@@ -167,13 +171,22 @@ std::vector<Occurrence> occurrencesOfVariable(const Occurrence& variable, const 
   const auto add = [&](const std::vector<Span>& spans, bool isDefinition) {
     for (const Span& span : spans) found.push_back({SymbolKind::Variable, variable.name, span, isDefinition});
   };
+  const JinjaBindings own = jinjaBindingsOf(variable.span);
+  for (const Span& use : usesNamed(variable.name, cursor)) {
+    const JinjaBindings its = jinjaBindingsOf(use);
+    const bool sharesBinding = std::find_first_of(own.names.begin(), own.names.end(), its.names.begin(),
+                                                  its.names.end()) != own.names.end();
+    if (sharesBinding || (!own.isCertain && !its.isCertain)) add({use}, its.names == std::vector{use});
+  }
+  if (own.isCertain) return found;
   add(keysNamed(variable.name, cursor), true);
-  add(usesNamed(variable.name, cursor), false);
   // A script's `$NAME` is no tag, and a Dockerfile's ARG no key.
   for (const Printing& printing : printingsOn(everyHost(cursor))) {
     if (!printing.variable || lastWordOf(printing.variable.text()) != variable.name) continue;
     add(wordsIn(printing.variable, variable.name), true);
-    add(wordsIn(printing.tag, variable.name), false);
+    for (const Span& use : wordsIn(printing.tag, variable.name)) {
+      if (!jinjaBindingsOf(use).isCertain) add({use}, false);
+    }
   }
   return found;
 }

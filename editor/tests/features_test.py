@@ -88,6 +88,52 @@ A change needs a restart.""")
         self.assertEqual(self.hover("worker.conf", '"Mem^ory"'), "")
         self.assertEqual(self.hover("extra/site.inc", "/di^sk"), "")
 
+    def test_a_transform_is_shown_as_it_is_run(self) -> None:
+        self.start({"a.conf": "use ROLE : Submit\nJOB_TRANSFORM_NAMES = A, B, C\nLim = 5\nJOB_TRANSFORM_A @=end\n"
+                              "Lim = 7\nSET Foo $(Lim) + $(MY.Bar)\n@end\nJOB_TRANSFORM_B = SET Baz $(Lim)\n"
+                              "JOB_TRANSFORM_C = [ set_Old = $(Lim) ]\n"})
+        self.edit("a.conf")
+        self.assertIn("SET Foo $(Lim) + $(MY.Bar)", self.hover("a.conf", "^JOB_TRANSFORM_A"))
+        self.assertIn("set_Old = 5", self.hover("a.conf", "^JOB_TRANSFORM_C"))
+        self.assertIn("goes into JOB_TRANSFORM_B", self.hover("a.conf", "^Lim = 5"))
+        self.assertNotIn("JOB_TRANSFORM_A", self.hover("a.conf", "^Lim = 5"))
+
+    def test_a_macro_that_is_replaced_as_its_line_is_read(self) -> None:
+        self.start({"a.conf": "use ROLE : Execute\nOn = 1\nB = $(On)\nif $(B)\nendif\nF = a.inc\ninclude : $(F)\n"
+                              "F = $(F) 2\nif defined Late\nendif\nOn = 0\nF = b\nLate = 1\nC = $(B)\n",
+                    "a.inc": "RANK = 1\n"})
+        self.edit("a.conf")
+        for marked, value, places in [("if $(^B)", "B = 1\n", "a.conf:3"), (": $(^F)", "F = a.inc\n", "a.conf:6"),
+                                      ("$(^F) 2", "F = a.inc\n", "a.conf:6"), ("defined ^Late", "not set yet", ""),
+                                      ("C = $(^B)", "B = 0\n", "a.conf:3")]:
+            self.assertIn(value, self.hover("a.conf", marked))
+            self.assertEqual(self.places("definition", "a.conf", marked), places.split())
+
+    def test_a_file_or_a_line_that_is_not_read(self) -> None:
+        self.start({"condor_config": "use ROLE : Execute\nLOCAL_CONFIG_DIR = /etc/condor/config.d\n",
+                    "config.d/1.conf": "if false\nNUM_CPUS = 1\nelse\nNUM_CPUS = 2\nendif\n",
+                    "config.d/1.conf.rpmsave": "NUM_CPUS = 9\n"})
+        self.edit("config.d/1.conf")
+        self.edit("config.d/1.conf.rpmsave")
+        self.assertRegex(self.hover("config.d/1.conf.rpmsave", "^NUM"), "(?s)^No host reads this file.*In this file: ")
+        self.assertIn("a branch that is not taken on", self.hover("config.d/1.conf", "^NUM_CPUS = 1"))
+        self.assertRegex(self.hover("config.d/1.conf", "^NUM_CPUS = 2"), r"^\*\*NUM_CPUS")
+
+    def test_a_command_of_the_shell_is_no_macro(self) -> None:
+        self.start({"i.sh": "#!/bin/sh\ncat > /etc/condor/config.d/10.conf <<EOF\nuse ROLE : Execute\n"
+                            "NUM_CPUS = $(nproc)\nRANK = \\$(NUM_CPUS)\nEOF\n"})
+        self.edit("i.sh", language="sh")
+        self.assertEqual(self.hover("i.sh", "^nproc"), "")
+        self.assertIn("knob", self.hover("i.sh", "$(^NUM_CPUS)"))
+
+    def test_a_submit_command_shows_the_first_job_that_it_affects(self) -> None:
+        self.start({"j.sub": "executable = a\nrequest_memory = 50\nrequest_memory = 100\nqueue\n"
+                             "request_memory = 200\nqueue\n"})
+        self.edit("j.sub")
+        self.assertNotIn("RequestMemory", self.hover("j.sub", "^request_memory = 50"))
+        for size in (100, 200):
+            self.assertIn(f"RequestMemory = {size}", self.hover("j.sub", f"^request_memory = {size}"))
+
     def test_a_knob_that_the_release_does_not_read(self) -> None:
         self.start({"a.conf": "use ROLE : Execute\nSTARTD_ENFORCE_DISK_LIMITS = True\n"}, "--condor-version", "9.0.0")
         self.edit("a.conf")
@@ -141,6 +187,19 @@ class Navigation(EditingTest):
         ]:
             self.edit(name)
             self.assertEqual(self.places("references", name, marked, context=context), expected, marked)
+
+    def test_references_to_an_attribute_include_the_macro_behind_it(self) -> None:
+        self.start(POOL)
+        self.edit("cm.conf")
+        self.assertEqual(self.places("references", "cm.conf", "^HasTape", context=EVERYWHERE),
+                         ["cm.conf:2", "worker.conf:3", "worker.conf:4", "worker.conf:7"])
+
+    def test_an_item_to_choose_from_is_no_reference(self) -> None:
+        self.start({"a.conf": "use ROLE : Execute\nB = 0\nC = $CHOICE(B,a,c)\nD = $CHOICE(0,a,b)\n"
+                              "E = $CHOICE(0,B)\nF = $RANDOM_CHOICE(b,c)\n"})
+        self.edit("a.conf")
+        self.assertEqual(self.places("references", "a.conf", "^B = 0", context=EVERYWHERE),
+                         ["a.conf:2", "a.conf:3", "a.conf:5"])
 
     def test_the_outline(self) -> None:
         def names(symbols: list[Any]) -> list[Any]:
@@ -219,6 +278,17 @@ class Repositories(EditingTest):
         self.assertEqual(self.places("references", "group_vars/large.yml", "^condor_cpus", context=EVERYWHERE),
                          [*definitions, f"{TEMPLATE}:2"])
 
+    def test_a_variable_that_the_template_sets(self) -> None:
+        self.start(ANSIBLE | {TEMPLATE: "use ROLE : Execute\n{% for condor_cpus in [1] %}\nA = {{ condor_cpus }}\n"
+                                        "{% endfor %}\nB = {{ condor_cpus }}\n{%- set condor_ranked = 3 %}\n"
+                                        "\nC = {{ condor_ranked }}\n"})
+        self.edit(TEMPLATE)
+        self.assertEqual(self.places("definition", TEMPLATE, "A = {{ ^condor"), [f"{TEMPLATE}:2"])
+        self.assertEqual(self.places("definition", TEMPLATE, "C = {{ ^condor"), [f"{TEMPLATE}:6"])
+        self.assertIn("group_vars/large.yml:1", self.places("definition", TEMPLATE, "B = {{ ^condor"))
+        self.assertEqual(self.places("references", TEMPLATE, "A = {{ ^condor", context=EVERYWHERE),
+                         [f"{TEMPLATE}:2", f"{TEMPLATE}:3"])
+
     def test_a_block_in_yaml(self) -> None:
         self.start(ANSIBLE)
         self.edit(TASKS, language="yaml")
@@ -262,6 +332,12 @@ class CodeActions(EditingTest):
         [(title, fix), _] = self.actions("a.conf", "^ALLOW").items()
         self.assertIn("it would widen access", title)
         self.assertEqual(("disabled" in fix, "edit" in fix), (True, False))
+
+    def test_no_comment_is_offered_for_a_byte_order_mark(self) -> None:
+        self.start({"a.conf": "\ufeffuse ROLE : Execute\n"})
+        self.edit("a.conf")
+        self.found("a.conf", "syntax-error")
+        self.assertEqual([title[:3] for title in self.actions("a.conf", "^use")], ["Fix"])
 
     def test_no_comment_is_offered_where_it_would_not_reach_the_config(self) -> None:
         self.start({"Dockerfile": "FROM htcondor/execute\nRUN echo 'PREEEMPT = False' > /etc/condor/config.d/50-a\n"})

@@ -32,7 +32,7 @@ class BadInput(EditingTest):
     def test_each_malformed_message_is_refused_and_the_next_is_answered(self) -> None:
         self.start(EXAMPLE_POOL)
         self.edit("worker.conf")
-        bodies = {b"{": -32700, b"": -32700, b'"\xff"': -32700, b"[" * 5000: -32700, b"[]": -32600, b"7": -32600,
+        bodies = {b"{": -32700, b"": -32700, b'"\xff"': -32600, b"[" * 5000: -32700, b"[]": -32600, b"7": -32600,
                   b'{"method": 1}': -32600, b'{"id": {}, "method": "shutdown"}': -32600}
         messages = {b"Content-Length: %d\r\n\r\n%s" % (len(body), body): code for body, code in bodies.items()}
         for length in (b"many", b"-1", b"99999999999", b"1"):
@@ -41,6 +41,19 @@ class BadInput(EditingTest):
             self.client.write(message)
             self.assertEqual(self.client.reply_to(None)["error"]["code"], code, message[:60])
             self.assertIn("RANK", self.hover("worker.conf", "^RANK ="))
+
+    def test_an_edit_with_a_broken_character_is_not_lost(self) -> None:
+        self.start({"a.conf": "use ROLE : Execute\n"})
+        self.edit("a.conf")
+        cases = {rb"\ud83d": "\ufffd", rb"\uDE00\ud83d\ude00": "\ufffd😀", b"\xe9": "\ufffd", rb"\\ud83d": r"\ud83d"}
+        for version, (sent, read) in enumerate(cases.items(), 2):
+            self.texts["a.conf"] = f"use ROLE : Execute\nMotd = {version}HERE.\n"
+            params = {"textDocument": {"uri": self.uri("a.conf"), "version": version},
+                      "contentChanges": [{"text": self.texts["a.conf"]}]}
+            message = framed({"method": "textDocument/didChange", "params": params})
+            body = message.partition(b"\r\n\r\n")[2].replace(b"HERE", sent)
+            self.client.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
+            self.assertIn(f"Motd = {version}{read}.", self.hover("a.conf", "^Motd"))
 
     def test_stray_text_and_other_headers_are_passed_over(self) -> None:
         self.start({})
