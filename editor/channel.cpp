@@ -1,6 +1,6 @@
 #include "editor/channel.h"
 
-#include <llvm/Support/JSON.h>
+#include <llvm/Support/ConvertUTF.h>
 
 #include <utility>
 
@@ -24,8 +24,17 @@ std::string withValidCharacters(std::string body) {
       body.replace(at, kEscapeSize, "\\ufffd");
     }
   }
-  if (llvm::json::isUTF8(body)) return body;
-  return llvm::json::fixUTF8(body);
+  std::string valid;
+  const auto* next = reinterpret_cast<const llvm::UTF8*>(body.data());
+  const llvm::UTF8* const end = next + body.size();
+  while (true) {
+    const llvm::UTF8* const begin = next;
+    const bool isWhole = llvm::isLegalUTF8String(&next, end) != 0;
+    valid.append(begin, next);
+    if (isWhole) return valid;
+    valid += "\uFFFD";
+    ++next;
+  }
 }
 
 }  // namespace
