@@ -8,7 +8,6 @@
 #include "engine/history/read_logs.h"
 #include "engine/negotiator/ads.h"
 #include "engine/schedd/job_state.h"
-#include "engine/source/heap.h"
 #include "engine/startd/clock.h"
 
 namespace condor_policy::replay {
@@ -171,7 +170,6 @@ Result<std::vector<classad::Ad>> readHistoryAds(const std::vector<std::string>& 
     return readThroughLogs(MemoryFileSystem({{"history", std::string((*file)->text())}}), {"history"},
                            workload);
   }
-  keepFreedMemory();
   std::vector<classad::Ad> ads;
   for (const SourceFile* file : workload.files) {
     Result<classad::AdFile> read = classad::readAds(*file, syntax);

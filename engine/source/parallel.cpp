@@ -1,25 +1,11 @@
 #include "engine/source/parallel.h"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <atomic>
 #include <future>
 #include <thread>
 
 namespace condor_policy {
-namespace {
-
-// In a virtual machine, a new thread often shares its parent's core for several ticks while another idles.
-void moveOff(int core) {
-  cpu_set_t allowed;
-  if (sched_getcpu() != core || sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
-  cpu_set_t others = allowed;
-  CPU_CLR(core, &others);
-  if (sched_setaffinity(0, sizeof others, &others) == 0) sched_setaffinity(0, sizeof allowed, &allowed);
-}
-
-}  // namespace
 
 void forEachTask(std::size_t count, const std::function<void(std::size_t)>& work) {
   // Neighbouring tasks have much of their data in common, so each thread starts on a range of its own. Cores
@@ -31,14 +17,10 @@ void forEachTask(std::size_t count, const std::function<void(std::size_t)>& work
       if (const std::size_t task = (first + step) % count; !isTaken[task].test_and_set()) work(task);
     }
   };
-  const auto help = [&runFrom, core = sched_getcpu()](std::size_t first) {
-    moveOff(core);
-    runFrom(first);
-  };
   std::vector<std::future<void>> others;
   for (std::size_t thread = 1; thread < threads; ++thread) {
-    others.push_back(std::async(std::launch::async | std::launch::deferred, help, count * thread / threads));
-    std::this_thread::yield();
+    others.push_back(
+        std::async(std::launch::async | std::launch::deferred, runFrom, count * thread / threads));
   }
   runFrom(0);
   for (std::future<void>& other : others) other.get();

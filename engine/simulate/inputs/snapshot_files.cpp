@@ -7,7 +7,6 @@
 
 #include "engine/negotiator/ads.h"
 #include "engine/schedd/jobs.h"
-#include "engine/source/heap.h"
 #include "engine/source/parallel.h"
 #include "engine/source/text_numbers.h"
 #include "engine/startd/cut_down.h"
@@ -119,10 +118,8 @@ Result<JobFile> readJobFile(const SnapshotRequest& request, Sources& sources, co
 
 Result<std::vector<Ad>> SnapshotFiles::readAds(Sources& sources, const std::string& path,
                                                CondorVersion syntax) {
-  constexpr std::size_t kManyAds = 2000;
   Result<classad::AdFile> file = classad::readAds(sources, path, syntax);
   if (!file) return file.error();
-  if (file->ads.size() >= kManyAds) keepFreedMemory();
   warnings.insert(warnings.end(), file->warnings.begin(), file->warnings.end());
   return adFiles.emplace_back(*std::move(file)).ads;
 }
