@@ -15,6 +15,11 @@ using enum PolicyExpression::Keeping;
 constexpr std::string_view kPeriodic = "SCHEDD SHADOW";
 constexpr std::string_view kClaimed = R"(MY.State == "Claimed")";
 
+constexpr PolicyExpression onlyIf(std::string_view condition, PolicyExpression row) {
+  row.askedOnlyIf = condition;
+  return row;
+}
+
 // The first that matches holds.
 constexpr auto kPolicyExpressions = std::to_array<PolicyExpression>({
     {"START", "STARTD", Slot, Job, Truth, "true", Published, "Start"},
@@ -25,11 +30,13 @@ constexpr auto kPolicyExpressions = std::to_array<PolicyExpression>({
     {"Unhibernate", "STARTD", Slot, None, Truth, "MY.MachineLastMatchTime =!= undefined", Published},
     {"WithinResourceLimits", "STARTD", Slot, Job, Truth, "undefined", Published},
     {"IS_OWNER", "STARTD", Slot, Job, Decision, "(START =?= false)", Private, "IsOwner"},
-    {"SUSPEND", "STARTD", BusySlot, Job, Truth, "false", Private, {}, true, kClaimed},
-    {"CONTINUE", "STARTD", BusySlot, Job, Truth, "true", Private, {}, true, R"(MY.Activity == "Suspended")"},
-    {"PREEMPT", "STARTD", BusySlot, Job, Truth, "false", Private, {}, true, kClaimed},
-    {"KILL", "STARTD", BusySlot, Job, Truth, "false", Private, {}, true, R"(MY.Activity == "Vacating")"},
-    {"WANT_SUSPEND", "STARTD", BusySlot, Job, Truth, "false", Private, {}, true, kClaimed},
+    onlyIf(kClaimed, {"SUSPEND", "STARTD", BusySlot, Job, Truth, "false", Private, {}, true}),
+    onlyIf(R"(MY.Activity == "Suspended")",
+           {"CONTINUE", "STARTD", BusySlot, Job, Truth, "true", Private, {}, true}),
+    onlyIf(kClaimed, {"PREEMPT", "STARTD", BusySlot, Job, Truth, "false", Private, {}, true}),
+    onlyIf(R"(MY.Activity == "Vacating")",
+           {"KILL", "STARTD", BusySlot, Job, Truth, "false", Private, {}, true}),
+    onlyIf(kClaimed, {"WANT_SUSPEND", "STARTD", BusySlot, Job, Truth, "false", Private, {}, true}),
     {"WANT_VACATE", "STARTD", BusySlot, Job, Decision, "true", Private, {}, true},
     {"WANT_HOLD", "STARTD", BusySlot, Job, Truth, "false", Private},
     {"WANT_HOLD_REASON", "STARTD", BusySlot, Job, Value, "undefined", Private},
@@ -61,26 +68,8 @@ constexpr auto kPolicyExpressions = std::to_array<PolicyExpression>({
 
     {"SYSTEM_PERIODIC_*_REASON", kPeriodic, Job, None, Value},
     {"SYSTEM_PERIODIC_*_SUBCODE", kPeriodic, Job, None, Value},
-    {"SYSTEM_PERIODIC_HOLD*",
-     kPeriodic,
-     Job,
-     None,
-     WholeNumber,
-     "undefined",
-     NotInSlot,
-     {},
-     false,
-     "MY.JobStatus != 5"},
-    {"SYSTEM_PERIODIC_RELEASE*",
-     kPeriodic,
-     Job,
-     None,
-     WholeNumber,
-     "undefined",
-     NotInSlot,
-     {},
-     false,
-     "MY.JobStatus == 5"},
+    onlyIf("MY.JobStatus != 5", {"SYSTEM_PERIODIC_HOLD*", kPeriodic, Job, None, WholeNumber}),
+    onlyIf("MY.JobStatus == 5", {"SYSTEM_PERIODIC_RELEASE*", kPeriodic, Job, None, WholeNumber}),
     {"SYSTEM_PERIODIC_REMOVE*", kPeriodic, Job, None, WholeNumber},
     {"SYSTEM_ON_VACATE_COOL_DOWN", "SCHEDD", Job, None, Value},
     {"SUBMIT_REQUIREMENT_*_REASON", "SCHEDD", Schedd, Job, Value},
@@ -98,16 +87,8 @@ constexpr auto kPolicyExpressions = std::to_array<PolicyExpression>({
     {"APPEND_RANK*", "SCHEDD", Job, Slot, Value, "0.0"},
     {"DEFAULT_RANK*", "SCHEDD", Job, Slot, Value, "0.0"},
 
-    {"DEFRAG_REQUIREMENTS",
-     "DEFRAG",
-     Slot,
-     None,
-     Truth,
-     "true",
-     NotInSlot,
-     {},
-     false,
-     "MY.PartitionableSlot && MY.Offline =!= true"},
+    onlyIf("MY.PartitionableSlot && MY.Offline =!= true",
+           {"DEFRAG_REQUIREMENTS", "DEFRAG", Slot, None, Truth, "true"}),
     {"DEFRAG_CANCEL_REQUIREMENTS", "DEFRAG", Slot, None, Truth},
     // Text is appended to it with no parentheses, so that its shape matters too.
     {"DEFRAG_WHOLE_MACHINE_EXPR", "DEFRAG", Slot, None, Truth},

@@ -23,21 +23,18 @@ constexpr std::size_t kMostOpenings = 12;
 
 // Of a slot's standard attributes, those that are the machine's, and those whose change by a claim is
 // modelled.
-constexpr std::string_view kKnownThroughClaim =
-    "Arch OpSys* Machine Detected* Has* KeyboardIdle ConsoleIdle *LoadAvg Clock* *CurrentTime Mips KFlops "
-    "*Domain "
-    "SlotID SlotTypeID Condor* Daemon* Monitor* Utsname* Microarch Cpu* Java* GPUs* CUDA* *VirtualMemory "
-    "Memory Disk "
-    "TotalCpus TotalMemory TotalDisk TotalGPUs TotalSlot* MyType Name State Activity EnteredCurrent* "
-    "CurrentRank "
-    "PartitionableSlot DynamicSlot SlotType NumDynamicSlots DSlotId RemoteUser RemoteOwner RemoteProject "
-    "AccountingGroup ConcurrencyLimits Offline Draining Singularity* Docker* Hardware* IsLocalStartd";
+constexpr std::string_view kKnownThroughClaim = R"(
+    Arch OpSys* Machine Detected* Has* KeyboardIdle ConsoleIdle *LoadAvg Clock* *CurrentTime Mips KFlops
+    *Domain SlotID SlotTypeID Condor* Daemon* Monitor* Utsname* Microarch Cpu* Java* GPUs* CUDA*
+    *VirtualMemory Memory Disk TotalCpus TotalMemory TotalDisk TotalGPUs TotalSlot* MyType Name State
+    Activity EnteredCurrent* CurrentRank PartitionableSlot DynamicSlot SlotType NumDynamicSlots DSlotId
+    RemoteUser RemoteOwner RemoteProject AccountingGroup ConcurrencyLimits Offline Draining Singularity*
+    Docker* Hardware* IsLocalStartd)";
 
 // Written into the job, or the job and the slot, once they are matched.
-constexpr std::string_view kWrittenAtMatch =
-    "MachineAttr* *Provisioned MATCH_* NegotiatorMatchExpr* NumJobMatches LastMatchTime RemoteHost "
-    "RemoteSlotID "
-    "RemotePool StartdPrincipal *ClaimId NumPids JobLastStartDate";
+constexpr std::string_view kWrittenAtMatch = R"(
+    MachineAttr* *Provisioned MATCH_* NegotiatorMatchExpr* NumJobMatches LastMatchTime RemoteHost
+    RemoteSlotID RemotePool StartdPrincipal *ClaimId NumPids JobLastStartDate)";
 
 // A slot in one state, and who offers it.
 struct OfferedSlot {
@@ -253,6 +250,11 @@ class StartCoverage {
     return std::nullopt;
   }
 
+  static void keepTold(Story& story, AdId slot, Counterexample& result) {
+    result.events.push_back(story.result().events.back());
+    result.slots.push_back(story.published(slot));
+  }
+
   // False if the negotiator does not match the job in the first place.
   bool tellRefusedClaim(const OfferedSlot& offer, const classad::Ad& job, Counterexample& result) {
     const SlotKind& kind = *offer.kind;
@@ -268,8 +270,7 @@ class StartCoverage {
       story.tell(cat("on ", kind.hosts.front(),
                      " the consumption policy gives the job less than 0 of a resource, or 0 of them all"),
                  *kind.startd, kind.startd->knob("CONSUMPTION_POLICY"));
-      result.events.push_back(story.result().events.back());
-      result.slots.push_back(story.published(slot));
+      keepTold(story, slot, result);
       return true;
     }
     const bool isAskedInVain =
@@ -280,8 +281,7 @@ class StartCoverage {
           cat("on ", kind.hosts.front(),
               " the job is matched, but the startd gives the claim up at once, since IS_OWNER is true"),
           *kind.startd, kind.knobOf("IsOwner"), steps.claimed.slot, steps.claimed.job);
-      result.events.push_back(story.result().events.back());
-      result.slots.push_back(story.published(slot));
+      keepTold(story, slot, result);
       return true;
     }
     const Placement at = isAskedInVain ? steps.asked : steps.activated;
@@ -291,8 +291,7 @@ class StartCoverage {
                    isAskedInVain && kind.partitionable ? "the dynamic slot that is made for it"
                                                        : "the slot once that is claimed"),
                *kind.startd, startRefuses ? kind.knobOf("Start") : nullptr, at.slot, at.job);
-    result.events.push_back(story.result().events.back());
-    result.slots.push_back(story.published(slot));
+    keepTold(story, slot, result);
     return true;
   }
 
@@ -338,8 +337,7 @@ class StartCoverage {
       story.tell(negotiator::needsSlot(job) ? place + "the slot's Requirements are not true for the job"
                                             : "a job of this universe runs on no execute slot");
     }
-    result.events.push_back(story.result().events.back());
-    result.slots.push_back(story.published(slot));
+    keepTold(story, slot, result);
   }
 
   Counterexample tellRefusal(const Scenario& scenario, const solve::Witness& witness) {
