@@ -141,7 +141,7 @@ std::optional<double> leastOf(std::string_view name) {
     if (equalsIgnoreCase(name, priority)) return kLeastPriority;
   }
   for (const std::string_view amount : kAmounts) {
-    if (matchesWildcard(toLower(name), toLower(amount))) return 0;
+    if (matchesWildcard(name, amount)) return 0;
   }
   return std::nullopt;
 }
@@ -169,6 +169,10 @@ bool isReservedName(std::string_view name) {
                                                          "self",        "parent", "root",   "toplevel"};
   return std::any_of(kReserved.begin(), kReserved.end(),
                      [name](std::string_view each) { return equalsIgnoreCase(each, name); });
+}
+
+bool namesAnAdIfAbsent(std::string_view name) {
+  return equalsIgnoreCase(name, "ad") || equalsIgnoreCase(name, "LEFT") || equalsIgnoreCase(name, "RIGHT");
 }
 
 }  // namespace condor_policy::solve

@@ -47,5 +47,7 @@ std::span<const Relation> allRelations();
 
 // A name that the language itself gives a meaning, such as TARGET and CurrentTime.
 bool isReservedName(std::string_view name);
+// A name such as LEFT, which an attribute may have. The evaluator does not report a read that finds none.
+bool namesAnAdIfAbsent(std::string_view name);
 
 }  // namespace condor_policy::solve

@@ -41,7 +41,7 @@ std::vector<AttributeValue> roundings(const Value& value, double origin) {
 class Polisher {
  public:
   Polisher(World& world, const Hints& hints, Assignment assignment)
-      : world_(world), hints_(hints), assignment_(std::move(assignment)) {}
+      : world_(world), hints_(hints), assignment_(std::move(assignment)), trial_(world, assignment_) {}
 
   std::optional<Witness> run() {
     for (int pass = 0; pass < kPolishingPasses && simplifyEach(); ++pass) {
@@ -64,7 +64,8 @@ class Polisher {
   TrialResult check(Assignment& assignment) {
     for (;;) {
       work_ += hints_.size() + 20;
-      TrialResult finding = Trial(world_, assignment).checkAll();
+      trial_.moveTo(assignment);
+      TrialResult finding = trial_.checkAll();
       if (finding.status != Status::Pending) return finding;
       for (const VariableId variable : finding.reads) {
         assignment.try_emplace(variable, world_.ordinary(variable, assignment));
@@ -210,6 +211,7 @@ class Polisher {
   World& world_;
   const Hints& hints_;
   Assignment assignment_;
+  Trial trial_;
   std::size_t work_ = 0;
 };
 

@@ -1,13 +1,17 @@
 // Holds the solver to the evaluator on random expressions. SOLVE_SEEDS=N runs N seeds of each.
 #include <doctest/doctest.h>
 
+#include <algorithm>
+#include <array>
 #include <cstdlib>
+#include <map>
 #include <random>
 #include <string>
 #include <vector>
 
 #include "engine/classad/parser.h"
 #include "engine/classad/unparse.h"
+#include "engine/solve/candidates.h"
 #include "engine/solve/encoder.h"
 #include "engine/solve/solve.h"
 #include "engine/solve/trial.h"
@@ -182,6 +186,65 @@ TEST_CASE("the formulas allow whatever the evaluator does") {
       encoder.opaque().refine(model, invented);
     }
   }
+}
+
+// Two moments of a slot and of a job. A derivation may read itself or a later one, and Left may name an ad.
+Question randomQuestion(RandomClassAds& random) {
+  Question question = questionAbout(randomScene());
+  for (const AdId first : {kMy, kTarget}) {
+    Subject later = question.subjects[first];
+    later.sameAs = first;
+    later.atAnotherTime = true;
+    question.add(later);
+  }
+  const auto term = [&random](const std::string& text) {
+    return Term{classad::parseBuiltIn(text), kMy + 2 * random.below(2), kTarget + 2 * random.below(2)};
+  };
+  for (int count = 0; count < 4; ++count) {
+    const AdId ad = random.below(4);
+    const char* const name = std::array{"Foo", "Bar", "Quota"}[random.below(3)];
+    const Term source = term(random.expression('X', 2));
+    if (count % 2 == 0) {
+      question.deriveIfDefined(ad, name, source);
+    } else {
+      question.derive(ad, name, source);
+    }
+  }
+  for (int count = 0; count < 4; ++count) question.require(isTrue(term(random.expression('B', 3))));
+  for (const char* text : {"TARGET.Left =?= 2", "time() - TARGET.QDate > 60", "size(TARGET) > 3"})
+    question.require(isTrue(term(text)));
+  return question;
+}
+
+TEST_CASE("a trial that has moved answers as a new one does") {
+  std::map<Status, unsigned> seen;
+  for (unsigned seed = 0; seed < seedCount(40); ++seed) {
+    RandomClassAds random(seed + 2'000'000);
+    const Question question = randomQuestion(random);
+    World world(question);
+    world.variableFor(kTarget, "Left");
+    const Hints hints(world);
+    Assignment assignment;
+    Trial moved(world, assignment);
+    for (int move = 0; move < 40; ++move) {
+      const VariableId variable = random.below(world.variables().size());
+      const std::vector<AttributeValue> candidates = candidatesFor(variable, world, hints, assignment);
+      assignment.erase(variable);
+      if (random.below(8) != 0 && !candidates.empty())
+        assignment[variable] = candidates[random.below(std::min<std::size_t>(candidates.size(), 4))];
+      moved.moveTo(assignment);
+      Trial fresh(world, assignment);
+      for (std::size_t demand = 0; demand < moved.demandCount(); ++demand) {
+        if (random.below(4) == 0) continue;
+        INFO("seed ", seed, ", move ", move, ", demand ", demand);
+        const TrialResult& result = moved.checkDemand(demand);
+        REQUIRE(result.status == fresh.checkDemand(demand).status);
+        REQUIRE(result.reads == fresh.checkDemand(demand).reads);
+        ++seen[result.status];
+      }
+    }
+  }
+  CHECK(seen.size() == 4);
 }
 
 }  // namespace

@@ -43,11 +43,13 @@ class Search {
   std::optional<DeadEnd> extend(std::size_t next) {
     if (left_ == 0 || assignment_.size() > kMostVariablesSet || !world_.limitMet().empty()) return DeadEnd{};
     --left_;
-    Trial trial(world_, assignment_);
-    const std::vector<Condition>& goals = world_.goals();
-    for (; next < goals.size() + world_.laws().size(); ++next) {
-      const TrialResult finding =
-          trial.check(next < goals.size() ? goals[next] : world_.laws()[next - goals.size()].condition);
+    if (trial_) {
+      trial_->moveTo(assignment_);
+    } else {
+      trial_.emplace(world_, assignment_);
+    }
+    for (; next < trial_->demandCount(); ++next) {
+      const TrialResult& finding = trial_->checkDemand(next);
       if (finding.status == Status::Holds) continue;
       if (finding.status != Status::Pending) {
         return DeadEnd{{finding.reads.begin(), finding.reads.end()}, finding.status == Status::Fails};
@@ -90,6 +92,7 @@ class Search {
   Assignment first_;
   std::size_t left_;
   Assignment assignment_;
+  std::optional<Trial> trial_;
 };
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "engine/classad/walk.h"
+#include "engine/solve/ordinary.h"
 
 namespace condor_policy::solve {
 namespace {
@@ -28,6 +29,16 @@ bool operandsSatisfy(const Condition& condition, const std::vector<Value>& value
   const double higher = numberOf(values[0], condition.operands[0]);
   const double lower = numberOf(values[1], condition.operands[1]);
   return condition.form == Condition::Form::Above ? higher > lower : higher >= lower;
+}
+
+// Unlike ==, it tells 0.0 from -0.0.
+bool areIdentical(const AttributeValue& a, const AttributeValue& b) {
+  return a == b &&
+         (!a || a->type() != classad::Type::Real || std::signbit(a->asReal()) == std::signbit(b->asReal()));
+}
+
+std::optional<AdId> adRead(const classad::AttributeRead& attribute, const Term& term) {
+  return attribute.side == classad::Side::My ? term.my : term.target;
 }
 
 Status opposite(Status status) {
@@ -63,14 +74,17 @@ double numberOf(const Value& value, const Quantity& quantity) {
 }
 
 Trial::Trial(World& world, const Assignment& assignment, std::vector<classad::Ad> bases)
-    : world_(world), assignment_(assignment), ads_(std::move(bases)) {
-  const bool wholeAds = !ads_.empty();
+    : world_(world),
+      hasWholeAds_(!bases.empty()),
+      bases_(std::move(bases)),
+      now_(world.timeIn(assignment)),
+      settings_(world.variables().size()),
+      derived_(world.question().derivations.size(), {{Value::unknown()}}) {
   const Question& question = world.question();
-  std::vector<classad::AdBuilder> builders;
-  for (AdId ad = 0; ad < question.subjects.size(); ++ad) {
-    builders.emplace_back(ads_.empty() ? world.fixedPart(ad) : ads_[ad]);
-  }
+  for (AdId ad = bases_.size(); ad < question.subjects.size(); ++ad) bases_.push_back(world.fixedPart(ad));
+  std::vector<classad::AdBuilder> builders(bases_.begin(), bases_.end());
   for (const auto& [id, setting] : assignment) {
+    settings_[id] = {true, setting, move_};
     const Variable& variable = world.variables()[id];
     if (!setting) continue;
     for (const AdId ad : variable.holders) builders[ad].set(variable.domain.name, *setting);
@@ -78,51 +92,120 @@ Trial::Trial(World& world, const Assignment& assignment, std::vector<classad::Ad
   for (const Derivation& derivation : question.derivations) {
     builders[derivation.ad].set(derivation.name, Value::unknown());
   }
-  ads_.clear();
   for (const classad::AdBuilder& builder : builders) ads_.push_back(builder.build());
+  for (std::size_t index = 0; index < derived_.size(); ++index) derive(index);
+  derivationsSeen_ = derived_.size();
+}
 
-  for (const Derivation& derivation : question.derivations) {
-    if (!wholeAds && !world.mayRead(derivation.name)) {
-      derived_.push_back({Value::unknown()});
-      continue;
-    }
-    Reading reading = read(derivation.source.term);
-    if (derivation.form == Derivation::Form::Number && !reading.value.isUnknown()) {
-      reading.value = Value::real(numberOf(reading.value, derivation.source));
-    }
-    if (world.derivationFor(derivation.ad, derivation.name) == derived_.size()) {
-      classad::Ad& ad = ads_[derivation.ad];
-      const bool lacks = derivation.form == Derivation::Form::ValueIfDefined && reading.value.isUndefined();
-      ad = lacks ? ad.without(derivation.name) : ad.with(derivation.name, reading.value);
-    }
-    derived_.push_back(std::move(reading));
+void Trial::moveTo(const Assignment& assignment) {
+  ++move_;
+  now_ = world_.timeIn(assignment);
+  settings_.resize(world_.variables().size());
+  auto given = assignment.begin();
+  for (VariableId variable = 0; variable < settings_.size(); ++variable) {
+    const bool isGiven = given != assignment.end() && given->first == variable;
+    change(variable, isGiven ? &(given++)->second : nullptr);
   }
+  for (std::size_t index = 0; index < derived_.size(); ++index) {
+    if (!isCurrent(derived_[index].inputs)) derive(index);
+  }
+  derivationsSeen_ = derived_.size();
+}
+
+bool Trial::isCurrent(const Inputs& inputs) const {
+  const auto hasChanged = [&](VariableId variable) {
+    return variable < settings_.size() && settings_[variable].changedIn > inputs.readIn;
+  };
+  return inputs.areComplete && inputs.readIn >= allChangedIn_ &&
+         std::none_of(inputs.variables.begin(), inputs.variables.end(), hasChanged);
+}
+
+// A null value leaves the variable with no setting.
+void Trial::change(VariableId variable, const AttributeValue* value) {
+  Setting& setting = settings_[variable];
+  if (value == nullptr ? !setting.isSet : setting.isSet && areIdentical(setting.value, *value)) return;
+  const bool wasPresent = setting.value.has_value();
+  setting = {value != nullptr, value != nullptr ? *value : std::nullopt, move_};
+  if (!wasPresent && !setting.value) return;
+  const std::string& name = world_.variables()[variable].domain.name;
+  if (namesAnAdIfAbsent(name)) allChangedIn_ = move_;
+  for (const AdId ad : world_.variables()[variable].holders) {
+    ads_[ad] =
+        setting.value ? ads_[ad].with(name, *setting.value) : ads_[ad].with(name, bases_[ad].find(name));
+  }
+}
+
+void Trial::derive(std::size_t index) {
+  const Derivation& derivation = world_.question().derivations[index];
+  Kept<Reading>& kept = derived_[index];
+  derivationsSeen_ = index;
+  inputs_ = {.readIn = move_};
+  if (hasWholeAds_ || world_.mayRead(derivation.name)) {
+    kept.made = read(derivation.source.term);
+    Value& value = kept.made.value;
+    if (derivation.form == Derivation::Form::Number && !value.isUnknown()) {
+      value = Value::real(numberOf(value, derivation.source));
+    }
+    if (world_.derivationFor(derivation.ad, derivation.name) == index) {
+      classad::Ad& ad = ads_[derivation.ad];
+      const bool lacks = derivation.form == Derivation::Form::ValueIfDefined && value.isUndefined();
+      ad = lacks ? ad.without(derivation.name) : ad.with(derivation.name, value);
+    }
+  }
+  kept.inputs = std::move(inputs_);
+}
+
+Value Trial::evaluate(const Term& term, classad::Reads& reads) const {
+  classad::Context context = contextFor(world_.question().options, now_);
+  reads = {};
+  context.reads = &reads;
+  return classad::evaluate(term.expr, ads_[term.my], term.target ? &ads_[*term.target] : nullptr, context);
+}
+
+// Whether it may have met the value that a later derivation had before this move.
+bool Trial::readsTooLate(const Term& term, const classad::Reads& reads) const {
+  const auto isLater = [&](const classad::AttributeRead& attribute) {
+    const std::optional<AdId> ad = adRead(attribute, term);
+    return ad && world_.derivationFor(*ad, attribute.name) >= derivationsSeen_;
+  };
+  return derivationsSeen_ < derived_.size() &&
+         (reads.wholeAd || std::any_of(reads.attributes.begin(), reads.attributes.end(), isLater));
 }
 
 Trial::Reading Trial::read(const Term& term) {
   if (!term.expr) return {};
-  const Options& options = world_.question().options;
+  const Question& question = world_.question();
   classad::Reads reads;
-  classad::Context context = contextFor(options, world_.timeIn(assignment_));
-  context.reads = &reads;
-  Reading reading{
-      classad::evaluate(term.expr, ads_[term.my], term.target ? &ads_[*term.target] : nullptr, context)};
+  Reading reading{evaluate(term, reads)};
+  if (readsTooLate(term, reads)) {
+    for (std::size_t index = derivationsSeen_; index < derived_.size(); ++index) {
+      const Derivation& later = question.derivations[index];
+      ads_[later.ad] = ads_[later.ad].with(later.name, Value::unknown());
+      derived_[index].inputs.readIn = 0;
+    }
+    reading.value = evaluate(term, reads);
+  }
   reading.wholeAd = reads.wholeAd;
   if (reads.limitReached) world_.meetLimit(reads.limit);
-  if (reads.clock && !options.now) reading.variables.push_back(kClock);
+  if (reads.wholeAd || reads.limitReached) inputs_.areComplete = false;
+  if (reads.clock && !question.options.now) reading.variables.push_back(kClock);
   for (const classad::AttributeRead& attribute : reads.attributes) {
-    const std::optional<AdId> ad = attribute.side == classad::Side::My ? term.my : term.target;
+    const std::optional<AdId> ad = adRead(attribute, term);
     if (!ad) continue;
     if (const auto derivation = world_.derivationFor(*ad, attribute.name)) {
-      if (*derivation >= derived_.size()) continue;
-      append(reading.variables, derived_[*derivation].variables);
-      reading.wholeAd = reading.wholeAd || derived_[*derivation].wholeAd;
+      if (*derivation >= derivationsSeen_) continue;
+      const Kept<Reading>& source = derived_[*derivation];
+      append(reading.variables, source.made.variables);
+      reading.wholeAd = reading.wholeAd || source.made.wholeAd;
+      inputs_.areComplete = inputs_.areComplete && source.inputs.areComplete;
     } else if (const auto variable = world_.variableFor(*ad, attribute.name)) {
       // The dates to try are counted back from the clock, so it is set first.
-      if (world_.variables()[*variable].domain.date && !options.now) reading.variables.push_back(kClock);
+      if (world_.variables()[*variable].domain.date && !question.options.now)
+        reading.variables.push_back(kClock);
       reading.variables.push_back(*variable);
     }
   }
+  append(inputs_.variables, reading.variables);
   return reading;
 }
 
@@ -174,7 +257,7 @@ TrialResult Trial::checkOperands(const Condition& condition) {
     wholeAd = wholeAd || reading.wholeAd;
     values.push_back(std::move(reading.value));
   }
-  const auto isUnset = [this](VariableId variable) { return !assignment_.contains(variable); };
+  const auto isUnset = [this](VariableId variable) { return !isSet(variable); };
   if (std::any_of(finding.reads.begin(), finding.reads.end(), isUnset)) {
     finding.status = Status::Pending;
   } else if (wholeAd || std::any_of(values.begin(), values.end(), std::mem_fn(&Value::isUnknown))) {
@@ -206,12 +289,29 @@ TrialResult Trial::check(const Condition& condition) {
   return finding;
 }
 
+const TrialResult& Trial::checkDemand(std::size_t index) {
+  demands_.resize(std::max(demands_.size(), index + 1));
+  Kept<TrialResult>& kept = demands_[index];
+  if (!isCurrent(kept.inputs)) {
+    const std::vector<Condition>& goals = world_.goals();
+    inputs_ = {.readIn = move_};
+    kept.made = check(index < goals.size() ? goals[index] : world_.laws()[index - goals.size()].condition);
+    kept.inputs = std::move(inputs_);
+  }
+  return kept.made;
+}
+
 TrialResult Trial::checkAll() {
-  TrialResult goals = checkParts(world_.goals(), Status::Fails);
-  // Checking a law may add others.
-  for (std::size_t index = 0; goals.status == Status::Holds && index < world_.laws().size(); ++index) {
-    TrialResult law = check(world_.laws()[index].condition);
-    if (law.status != Status::Holds) return law;
+  TrialResult goals;
+  std::size_t index = 0;
+  for (; index < world_.goals().size(); ++index) {
+    const TrialResult& goal = checkDemand(index);
+    if (goal.status == Status::Fails || goal.status == Status::Pending) return goal;
+    if (goal.status == Status::Unsure) goals.status = Status::Unsure;
+    append(goals.reads, goal.reads);
+  }
+  for (; goals.status == Status::Holds && index < demandCount(); ++index) {
+    if (const TrialResult& law = checkDemand(index); law.status != Status::Holds) return law;
   }
   return goals;
 }

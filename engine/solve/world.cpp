@@ -36,7 +36,10 @@ void addExpressions(const Condition& condition, std::vector<classad::Expr>& expr
 
 }  // namespace
 
-World::World(const Question& question) : question_(question), byName_(question.subjects.size()) {
+World::World(const Question& question)
+    : question_(question), byName_(question.subjects.size()), derivationsByName_(question.subjects.size()) {
+  for (std::size_t index = 0; index < question.derivations.size(); ++index)
+    derivationsByName_[question.derivations[index].ad][question.derivations[index].name] = index;
   variables_.push_back({0, clockDomain()});
   for (AdId ad = 0; ad < question.subjects.size(); ++ad) {
     const Subject& subject = question.subjects[ad];
@@ -124,8 +127,13 @@ AdId World::ownerOf(AdId ad, std::string_view name) const {
   if (!subject.sameAs || isNamedFree(subject, name) || !isFree(ad, name) || !isFree(*subject.sameAs, name)) {
     return ad;
   }
-  const bool changes = subject.atAnotherTime && changesOverTime(subject.kind, name, question_.options);
-  return changes ? ad : ownerOf(*subject.sameAs, name);
+  return subject.atAnotherTime && mayChange(subject.kind, name) ? ad : ownerOf(*subject.sameAs, name);
+}
+
+bool World::mayChange(AdKind kind, std::string_view name) const {
+  auto& answers = mayChange_[kind];
+  if (const auto known = answers.find(name); known != answers.end()) return known->second;
+  return answers.emplace(name, changesOverTime(kind, name, question_.options)).first->second;
 }
 
 void World::addLaws(VariableId variable) {
@@ -148,11 +156,8 @@ void World::addLaws(VariableId variable) {
 }
 
 std::optional<std::size_t> World::derivationFor(AdId ad, std::string_view name) const {
-  for (std::size_t index = question_.derivations.size(); index-- > 0;) {
-    const Derivation& derivation = question_.derivations[index];
-    if (derivation.ad == ad && equalsIgnoreCase(derivation.name, name)) return index;
-  }
-  return std::nullopt;
+  const auto found = derivationsByName_[ad].find(name);
+  return found == derivationsByName_[ad].end() ? std::nullopt : std::optional(found->second);
 }
 
 std::int64_t World::timeIn(const Assignment& assignment) const {

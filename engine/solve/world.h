@@ -77,6 +77,7 @@ class World {
   void addLaws(VariableId variable);
   void findNamesRead();
   bool isFree(AdId ad, std::string_view name) const;
+  bool mayChange(AdKind kind, std::string_view name) const;
 
   const Question& question_;
   std::vector<classad::Ad> fixedParts_;
@@ -84,6 +85,8 @@ class World {
   std::deque<Law> laws_;
   std::deque<Variable> variables_;
   std::vector<std::map<std::string, std::optional<VariableId>, LessIgnoreCase>> byName_;
+  std::vector<std::map<std::string, std::size_t, LessIgnoreCase>> derivationsByName_;
+  mutable std::map<AdKind, std::map<std::string, bool, LessIgnoreCase>> mayChange_;
   NameSet namesRead_;
   std::string limitMet_;
 };
