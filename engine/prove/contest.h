@@ -65,16 +65,10 @@ struct Contest {
   std::string describe(std::string_view verb = "evicts") const;
 };
 
-// What the searches under one negotiator have learnt.
-struct ContestEffort {
-  // Z3 gave up on its PREEMPTION_REQUIREMENTS for one kind of slot, and is spared the others.
-  bool requirementsDefeatSolver = false;
-};
-
-// At most one by rank and one by priority, which hold once retirement has run out. For a negotiator that
-// isAssumed(), only a parallel job's.
-std::vector<Contest> findContests(const Negotiator& negotiator, const SampleSlot& sample,
-                                  ContestEffort& effort);
+// For each sample at most one by rank and one by priority, which hold once retirement has run out. For a
+// negotiator that isAssumed(), only a parallel job's. The samples are searched on all cores.
+std::vector<std::vector<Contest>> findContests(const Negotiator& negotiator,
+                                               const std::vector<const SampleSlot*>& samples);
 
 // Whether there is a winner, beyond doubt, and it evicts a job.
 bool evicts(const negotiator::Choice& choice);

@@ -10,6 +10,7 @@
 #include "engine/negotiator/ads.h"
 #include "engine/prove/contest.h"
 #include "engine/prove/preemption.h"
+#include "engine/source/parallel.h"
 #include "engine/source/text.h"
 #include "engine/startd/clock.h"
 
@@ -129,8 +130,13 @@ void keepMachineSteady(Scenario& scenario, const Preemption& found, const SlotKi
     scenario.require("RequestCpus >= 1 && RequestMemory >= 1 && RequestDisk >= 1", job);
 }
 
-std::optional<Contest> search(const Contest& contest, const Selector& running, const Selector& waiting,
-                              ContestEffort& effort) {
+struct ContestSearch {
+  std::optional<Contest> found = {};
+  bool z3GaveUp = false;
+};
+
+ContestSearch search(const Contest& contest, const Selector& running = {}, const Selector& waiting = {},
+                     bool mayAskZ3 = true) {
   // Retirement only puts the eviction off, and merging only changes the form in which the slot is offered.
   SlotKind kind = contest.sample->asKind();
   kind.attributes = kind.attributes.with("MaxJobRetirementTime", classad::Value::integer(0));
@@ -139,13 +145,12 @@ std::optional<Contest> search(const Contest& contest, const Selector& running, c
   const Negotiator plain(contest.negotiator->daemon(), std::move(policy));
   Surroundings surroundings{contest.sample->options()};
   // An example that Z3 finds would rest on the unknown part, and so fail its replay.
-  if (kind.attributes.find("Start").hasUnknown()) surroundings.options.proofLimit = 0;
+  if (!mayAskZ3 || kind.attributes.find("Start").hasUnknown()) surroundings.options.proofLimit = 0;
   NameSet read;
   if (!contest.isByRank()) {
     const std::vector<std::string> names =
         classad::referencedNames(plain.tests().preemptionRequirements.expr);
     read = {names.begin(), names.end()};
-    if (effort.requirementsDefeatSolver) surroundings.options.proofLimit = 0;
   }
 
   for (const CronAttributes cron : {CronAttributes::None, CronAttributes::Any}) {
@@ -157,24 +162,22 @@ std::optional<Contest> search(const Contest& contest, const Selector& running, c
     const Preemption found = addPreemption(scenario, plain, {contest.how}, start, later, waiting);
     keepMachineSteady(scenario, found, kind);
     const solve::Answer answer = scenario.askForEveryday(read);
-    if (answer.unknown() && surroundings.options.proofLimit > 0) {
-      effort.requirementsDefeatSolver |= !contest.isByRank();
-      // More attributes make it no easier.
-      break;
-    }
+    // More attributes would make it no easier.
+    if (answer.unknown() && surroundings.options.proofLimit > 0) return {.z3GaveUp = true};
     if (!answer.witness) continue;
     // The job's age is told only if the eviction needs it.
     Contest aged = contest;
     for (const std::int64_t age : {std::int64_t{0}, Story({}, scenario, *answer.witness).ageAt(later.slot)}) {
       aged.age = age;
-      if (std::optional<Contest> staged = stage(aged, scenario, *answer.witness, found)) return staged;
+      if (std::optional<Contest> staged = stage(aged, scenario, *answer.witness, found))
+        return {std::move(staged)};
     }
   }
-  return std::nullopt;
+  return {};
 }
 
 // A job of the slot's dedicated scheduler against a serial one, if RANK prefers it for being that.
-std::optional<Contest> searchParallel(Contest contest, ContestEffort& effort) {
+std::optional<Contest> searchParallel(Contest contest) {
   const SampleSlot& sample = *contest.sample;
   const classad::Value name = classad::evaluateAttribute("DedicatedScheduler", sample.configured());
   if (!name.toString()) return std::nullopt;
@@ -184,28 +187,54 @@ std::optional<Contest> searchParallel(Contest contest, ContestEffort& effort) {
   if (!serialRank || contest.rankOf(sample.idle(), parallel) <= serialRank) return std::nullopt;
   contest.isParallel = true;
   return search(contest, {classad::parseBuiltIn("JobUniverse == 5 && Scheduler is undefined")},
-                {classad::parseBuiltIn(cat("JobUniverse == 11 && Scheduler =?= ", classad::unparse(name)))},
-                effort);
+                {classad::parseBuiltIn(cat("JobUniverse == 11 && Scheduler =?= ", classad::unparse(name)))})
+      .found;
+}
+
+Contest contestOn(const Negotiator& negotiator, const SampleSlot& sample, negotiator::MatchKind how) {
+  return {.negotiator = &negotiator, .sample = &sample, .how = how, .policy = negotiator.policy()};
+}
+
+std::optional<Contest> searchByRank(const Negotiator& negotiator, const SampleSlot& sample) {
+  const pool::Knob& rank = sample.knob("RANK");
+  if (!rank.isSet() || classad::references(rank.expr()).empty()) return std::nullopt;
+  const Contest contest = contestOn(negotiator, sample, negotiator::MatchKind::RankPreemption);
+  const std::optional<Contest> parallel = searchParallel(contest);
+  return parallel || negotiator.isAssumed() ? parallel : search(contest).found;
+}
+
+// Once Z3 has given up on PREEMPTION_REQUIREMENTS for one sample, it is spared those that follow.
+std::vector<ContestSearch> searchByPriority(const Negotiator& negotiator,
+                                            const std::vector<const SampleSlot*>& samples) {
+  std::vector<ContestSearch> searches(samples.size());
+  const auto searchAt = [&](std::size_t index, bool mayAskZ3) {
+    const Contest contest = contestOn(negotiator, *samples[index], negotiator::MatchKind::PriorityPreemption);
+    searches[index] = search(contest, {}, {}, mayAskZ3);
+    return searches[index].z3GaveUp;
+  };
+  const std::size_t defeat =
+      findFirstTask(samples.size(), [&](std::size_t index) { return searchAt(index, true); });
+  forEachTask(samples.size(), [&](std::size_t index) {
+    if (index > defeat) searchAt(index, false);
+  });
+  return searches;
 }
 
 }  // namespace
 
-std::vector<Contest> findContests(const Negotiator& negotiator, const SampleSlot& sample,
-                                  ContestEffort& effort) {
-  Contest contest{.negotiator = &negotiator, .sample = &sample, .policy = negotiator.policy()};
-  std::vector<Contest> found;
-  const auto keep = [&found](std::optional<Contest> one) {
-    if (one) found.push_back(std::move(*one));
+std::vector<std::vector<Contest>> findContests(const Negotiator& negotiator,
+                                               const std::vector<const SampleSlot*>& samples) {
+  std::vector<std::vector<Contest>> contests(samples.size());
+  const auto keep = [&contests](std::size_t index, std::optional<Contest> found) {
+    if (found) contests[index].push_back(*std::move(found));
   };
-  const pool::Knob& rank = sample.knob("RANK");
-  if (rank.isSet() && !classad::references(rank.expr()).empty()) {
-    keep(searchParallel(contest, effort));
-    if (found.empty() && !negotiator.isAssumed()) keep(search(contest, {}, {}, effort));
-  }
-  contest.how = negotiator::MatchKind::PriorityPreemption;
-  if (!negotiator.isAssumed() && negotiator.requirementsCanHold().found())
-    keep(search(contest, {}, {}, effort));
-  return found;
+  forEachTask(samples.size(),
+              [&](std::size_t index) { keep(index, searchByRank(negotiator, *samples[index])); });
+  if (samples.empty() || negotiator.isAssumed() || !negotiator.requirementsCanHold().found()) return contests;
+  std::vector<ContestSearch> byPriority = searchByPriority(negotiator, samples);
+  for (std::size_t index = 0; index < samples.size(); ++index)
+    keep(index, std::move(byPriority[index].found));
+  return contests;
 }
 
 }  // namespace condor_policy::prove

@@ -26,6 +26,20 @@ void forEachTask(std::size_t count, const std::function<void(std::size_t)>& work
   for (std::future<void>& other : others) other.get();
 }
 
+std::size_t findFirstTask(std::size_t count, const std::function<bool(std::size_t)>& passes) {
+  std::atomic<std::size_t> next = 0;
+  std::atomic<std::size_t> first = count;
+  // The tests begin in order, so that few are made in vain.
+  forEachTask(count, [&](std::size_t /*turn*/) {
+    const std::size_t task = next++;
+    if (task > first || !passes(task)) return;
+    std::size_t known = first;
+    while (task < known && !first.compare_exchange_weak(known, task)) {
+    }
+  });
+  return first;
+}
+
 void forEachPart(std::size_t count, const std::function<void(std::size_t, std::size_t)>& work) {
   constexpr std::size_t kLeastToShare = 4096;
   constexpr std::size_t kParts = 64;

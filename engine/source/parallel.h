@@ -11,6 +11,10 @@ namespace condor_policy {
 // Works on each index below `count`, on all cores and in no fixed order.
 void forEachTask(std::size_t count, const std::function<void(std::size_t task)>& work);
 
+// The least index below `count` that passes the test, or else `count`. The tests are made on all cores, once
+// for each index up to that one, and perhaps for some after it.
+std::size_t findFirstTask(std::size_t count, const std::function<bool(std::size_t task)>& passes);
+
 // Cuts the indexes below `count` into consecutive parts and works on them at once. A few thousand are one
 // part. The cuts depend on `count` alone, so that no result can depend on the number of cores.
 void forEachPart(std::size_t count, const std::function<void(std::size_t begin, std::size_t end)>& work);

@@ -25,6 +25,16 @@ TEST_CASE("a parallel map keeps the order") {
   CHECK(next == numbers);
 }
 
+TEST_CASE("the first task that passes is found, and each before it is tested once") {
+  for (const std::size_t first : {0, 1, 777, 1000}) {
+    std::vector<int> tests(1000);
+    CHECK(findFirstTask(tests.size(), [&](std::size_t task) { return ++tests[task] > 0 && task >= first; }) ==
+          first);
+    tests.resize(first);
+    CHECK(tests == std::vector<int>(first, 1));
+  }
+}
+
 TEST_CASE("an exception in any part reaches the caller") {
   const auto failAtTheEnd = [](std::size_t, std::size_t end) {
     if (end == 10'000) throw std::length_error("too long");

@@ -2,6 +2,7 @@
 
 #include "engine/negotiator/ads.h"
 #include "engine/simulate/simulation.h"
+#include "engine/source/parallel.h"
 #include "engine/source/text.h"
 #include "rules/preemption/examples.h"
 #include "rules/preemption/wording.h"
@@ -41,27 +42,32 @@ void checkBurstEvicts(lint::RuleContext& context, const pool::Daemon& negotiator
   const prove::Negotiator& manager = negotiatorOf(context, negotiator);
   if (manager.policy().depthFirst) return;
   std::set<std::pair<negotiator::MatchKind, std::string>> tried;
+  std::vector<const prove::Contest*> contests;
   for (const prove::Contest* contest : contestsUnder(context, negotiator)) {
     const prove::SampleSlot& sample = *contest->sample;
     if (!contest->cause().isWritten() || contest->isParallel || !sample.isPartitionable() ||
         sample.kind().hasConsumptionPolicy || !sample.plan().known())
       continue;
-    if (!tried.emplace(contest->how, sample.fingerprint()).second || !isShortRetirement(sample.retirement()))
-      continue;
-    const std::optional<std::string> example = showBurst(context, *contest);
-    if (!example) continue;
-    const pool::Knob& depthFirst = negotiator.knob("NEGOTIATOR_DEPTH_FIRST");
-    context.add({
-        .message = "a burst of jobs evicts running ones beside free cores: a partitionable slot is matched "
-                   "only once in a cycle",
-        .primary = contest->cause().valueSpan(),
-        .evidence = {*example},
-        .fix = lint::Fix::advice(cat("set NEGOTIATOR_DEPTH_FIRST = True", onHost(context, negotiator))),
-        .restsOn = {&contest->cause(), &depthFirst, &manager.preemptionSwitch(),
-                    &sample.knob("MaxJobRetirementTime")},
-    });
-    return;
+    if (tried.emplace(contest->how, sample.fingerprint()).second && isShortRetirement(sample.retirement()))
+      contests.push_back(contest);
   }
+  std::vector<std::optional<std::string>> examples(contests.size());
+  const std::size_t first = findFirstTask(contests.size(), [&](std::size_t index) {
+    examples[index] = showBurst(context, *contests[index]);
+    return examples[index].has_value();
+  });
+  if (first == contests.size()) return;
+  const prove::Contest* const contest = contests[first];
+  const pool::Knob& depthFirst = negotiator.knob("NEGOTIATOR_DEPTH_FIRST");
+  context.add({
+      .message = "a burst of jobs evicts running ones beside free cores: a partitionable slot is matched "
+                 "only once in a cycle",
+      .primary = contest->cause().valueSpan(),
+      .evidence = {*examples[first]},
+      .fix = lint::Fix::advice(cat("set NEGOTIATOR_DEPTH_FIRST = True", onHost(context, negotiator))),
+      .restsOn = {&contest->cause(), &depthFirst, &manager.preemptionSwitch(),
+                  &contest->sample->knob("MaxJobRetirementTime")},
+  });
 }
 
 }  // namespace

@@ -1,6 +1,9 @@
 // The engine's examples, each found once however many rules ask for it.
 #pragma once
 
+#include <cstddef>
+#include <functional>
+#include <utility>
 #include <vector>
 
 #include "engine/prove/contest.h"
@@ -14,6 +17,17 @@ const prove::Negotiator& negotiatorOf(lint::RuleContext& context, const pool::Da
 const std::vector<prove::SampleSlot>& sampleSlots(lint::RuleContext& context, const pool::Daemon& startd);
 // The first kind of partitionable slot that a negotiator certainly has in its pool, or null.
 const prove::SampleSlot* findPartitionable(lint::RuleContext& context, const pool::Daemon& negotiator);
+
+// The wanted slots of the hosts that were asked about. Many hosts are alike, so a slow search is made only on
+// the first slot of each kind.
+struct SlotsByKind {
+  SlotsByKind(lint::RuleContext& context, const std::vector<const pool::Daemon*>& startds,
+              const std::function<bool(const prove::SampleSlot&)>& isWanted);
+
+  std::vector<const prove::SampleSlot*> firstOfKind;
+  // Each slot, with its kind as an index into the above.
+  std::vector<std::pair<const prove::SampleSlot*, std::size_t>> all;
+};
 
 // For each negotiator that preempts and each sample slot. If no negotiator was given there are only parallel
 // ones: see Negotiator::isAssumed.

@@ -1,7 +1,9 @@
-#include <set>
+#include <map>
+#include <optional>
 #include <string>
 
 #include "engine/prove/refused_claim.h"
+#include "engine/source/parallel.h"
 #include "engine/source/text.h"
 #include "rules/preemption/examples.h"
 #include "rules/preemption/wording.h"
@@ -9,27 +11,38 @@
 namespace condor_policy::rules {
 namespace {
 
-// The fingerprints of the pool's slots that refuse nothing. Finding that out is slow, and many hosts are
-// alike.
-struct ClearedSlots {
-  ClearedSlots(lint::RuleContext& /*context*/, const pool::Daemon& /*negotiator*/) {}
-  mutable std::set<std::string> fingerprints;
+// For all hosts at once, so that the searches can use every core.
+struct RefusedClaims {
+  RefusedClaims(lint::RuleContext& context, const pool::Pool& pool) {
+    const SlotsByKind slots(context, pool.daemons(pool::DaemonKind::Startd),
+                            [](const prove::SampleSlot& sample) {
+                              const pool::Knob& start = sample.knob("START");
+                              return start.isWritten() && start.isSet() && sample.plan().known();
+                            });
+    std::vector<std::optional<prove::RefusedClaim>> ofKind(slots.firstOfKind.size());
+    forEachTask(ofKind.size(),
+                [&](std::size_t kind) { ofKind[kind] = prove::findRefusedClaim(*slots.firstOfKind[kind]); });
+    // An example points into its own host's files, so each slot of a kind that refuses needs its own.
+    std::vector<std::optional<prove::RefusedClaim>> ofSlot(slots.all.size());
+    forEachTask(ofSlot.size(), [&](std::size_t index) {
+      const auto [sample, kind] = slots.all[index];
+      ofSlot[index] = !ofKind[kind] || sample == slots.firstOfKind[kind] ? ofKind[kind]
+                                                                         : prove::findRefusedClaim(*sample);
+    });
+    for (std::size_t index = 0; index < ofSlot.size(); ++index)
+      bySlot[slots.all[index].first] = std::move(ofSlot[index]);
+  }
+
+  std::map<const prove::SampleSlot*, std::optional<prove::RefusedClaim>> bySlot;
 };
 
 void checkStartRefusesClaim(lint::RuleContext& context, const pool::Daemon& startd) {
-  std::set<std::string>& cleared =
-      context.shared<ClearedSlots>(context.pool().daemonOrDefaults(pool::DaemonKind::Negotiator))
-          .fingerprints;
+  const auto& bySlot = context.shared<RefusedClaims>(context.pool()).bySlot;
   for (const prove::SampleSlot& sample : sampleSlots(context, startd)) {
+    const auto searched = bySlot.find(&sample);
+    if (searched == bySlot.end() || !searched->second) continue;
+    const std::optional<prove::RefusedClaim>& refused = searched->second;
     const pool::Knob& start = sample.knob("START");
-    if (!start.isWritten() || !start.isSet() || !sample.plan().known()) continue;
-    std::string fingerprint = sample.fingerprint();
-    if (cleared.contains(fingerprint)) continue;
-    const std::optional<prove::RefusedClaim> refused = prove::findRefusedClaim(sample);
-    if (!refused) {
-      cleared.insert(std::move(fingerprint));
-      continue;
-    }
     const std::string where =
         refused->onDynamicSlot ? "the dynamic slot that is made for it" : "the slot once it is claimed";
     const prove::Event& event = refused->event;
