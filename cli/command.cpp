@@ -2,10 +2,12 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <utility>
 
+#include "cli/progress.h"
 #include "engine/source/secrets.h"
 #include "engine/source/text.h"
 
@@ -53,6 +55,15 @@ std::optional<CondorVersion> Invocation::version() const {
   return text ? CondorVersion::parse(*text) : std::nullopt;
 }
 
+bool Invocation::readsStandardInput() const {
+  const auto namesIt = [](const std::vector<std::string>& words) {
+    return std::ranges::any_of(words,
+                               [](const std::string& word) { return word == "-" || word == "/dev/stdin"; });
+  };
+  return namesIt(operands_) ||
+         std::ranges::any_of(options_, [&](const auto& option) { return namesIt(option.second); });
+}
+
 Invocation Invocation::without(const std::vector<std::string>& options) const {
   Values rest = options_;
   for (const std::string& option : options) rest.erase(option);
@@ -61,7 +72,7 @@ Invocation Invocation::without(const std::vector<std::string>& options) const {
 
 Palette Invocation::palette() { return paletteFor(STDOUT_FILENO); }
 
-void Invocation::print(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stdout); }
+void Invocation::print(std::string_view text) { ProgressLine::writeBeside(stdout, text); }
 
 void Invocation::printReport(const Json& report) {
   std::vector<Json::Member> members = {{"schema_version", kSchemaVersion}};
@@ -72,8 +83,7 @@ void Invocation::printReport(const Json& report) {
 void Invocation::warn(const Diagnostic& diagnostic) {
   const std::string text =
       (diagnostic.span ? "" : "condor-policy: ") + render(diagnostic, paletteFor(STDERR_FILENO));
-  std::fflush(stdout);
-  std::fwrite(text.data(), 1, text.size(), stderr);
+  ProgressLine::writeBeside(stderr, text);
 }
 
 }  // namespace condor_policy::cli

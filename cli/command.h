@@ -45,6 +45,7 @@ struct Command {
   std::vector<std::string> examples;
   Result<ExitStatus> (*run)(Invocation&);
   std::vector<std::string> formats = {"text", "json"};
+  bool showsProgress = true;
 };
 
 // A command's own options followed by shared ones.
@@ -68,6 +69,7 @@ class Invocation {
   bool wantsJson() const { return format() == "json"; }
   // --condor-version, if given.
   std::optional<CondorVersion> version() const;
+  bool readsStandardInput() const;
 
   Sources& sources() const { return sources_; }
   // The same command, reading other files.

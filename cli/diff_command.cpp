@@ -3,6 +3,7 @@
 #include "cli/commands.h"
 #include "cli/lint_options.h"
 #include "cli/pool_options.h"
+#include "cli/progress.h"
 #include "cli/replay_options.h"
 #include "cli/snapshot_options.h"
 #include "explain/diff/replay.h"
@@ -102,6 +103,7 @@ Result<ExitStatus> runDiff(Invocation& invocation) {
                       {{{}, "give two paths, OLD and NEW, or one path and --condor-version twice"}}};
   }
   if (versions.empty()) versions.emplace_back();
+  const Progress progress("comparing");
   const Result<DiffSide> before = loadDiffSide(invocation, paths.front(), versions.front());
   if (!before) return before.error();
   const Result<DiffSide> after = loadDiffSide(invocation, paths.back(), versions.back());

@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "cli/pool_options.h"
+#include "cli/progress.h"
 #include "engine/negotiator/ads.h"
 #include "engine/simulate/inputs/snapshot_jobs.h"
 #include "explain/job/journey.h"
@@ -51,6 +52,7 @@ std::vector<std::string> assumptionsOnHost(const Invocation& invocation, const p
 }
 
 Result<ExitStatus> runJob(Invocation& invocation) {
+  const Progress progress("submitting the jobs");
   simulate::SnapshotFiles files;
   const Result<std::vector<simulate::JobFile>> given = readJobsAsGiven(invocation, files);
   if (!given) return given.error();

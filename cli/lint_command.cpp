@@ -6,6 +6,7 @@
 #include "cli/commands.h"
 #include "cli/lint_options.h"
 #include "cli/pool_options.h"
+#include "cli/progress.h"
 #include "engine/source/file_writer.h"
 #include "lint/edits.h"
 #include "lint/fix/fixer.h"
@@ -192,6 +193,7 @@ Result<ExitStatus> runLint(Invocation& invocation) {
   const Result<pool::Pool> pool = loadPool(invocation, request);
   if (!pool) return pool.error();
 
+  const Progress progress("checking " + counted(pool->hosts().size(), "host"));
   if (fixes) return fixFiles(invocation, *pool, *options);
   if (invocation.has("--write-baseline")) return writeBaseline(invocation, *pool, *options);
   const lint::LintOutcome outcome = lintAndJudge(invocation, *pool, *options);

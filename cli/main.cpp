@@ -1,13 +1,17 @@
+#include <unistd.h>
+
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
 #include <new>
+#include <optional>
 
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/help.h"
 #include "cli/manual.h"
 #include "cli/newer_release.h"
+#include "cli/progress.h"
 #include "engine/source/secrets.h"
 #include "engine/source/text.h"
 
@@ -17,6 +21,13 @@ namespace {
 Result<ExitStatus> printAndFinish(const std::string& text) {
   Invocation::print(text);
   return ExitStatus::Done;
+}
+
+Result<ExitStatus> runCommand(const Command& command, Invocation& invocation) {
+  const bool awaitsTyping = invocation.readsStandardInput() && isatty(STDIN_FILENO) != 0;
+  std::optional<ProgressLine> line;
+  if (command.showsProgress && !awaitsTyping) line.emplace();
+  return command.run(invocation);
 }
 
 Result<ExitStatus> dispatch(std::vector<std::string> words, Sources& sources) {
@@ -42,7 +53,8 @@ Result<ExitStatus> dispatch(std::vector<std::string> words, Sources& sources) {
     if (!invocation) return invocation.error();
     for (const std::string& release : invocation->values("--condor-version"))
       warnIfNewerThanFacts(CondorVersion::parse(release).value_or(CondorVersion()));
-    return invocation->has("--help") ? printAndFinish(commandHelp(command)) : command.run(*invocation);
+    return invocation->has("--help") ? printAndFinish(commandHelp(command))
+                                     : runCommand(command, *invocation);
   }
   return Diagnostic{cat("unknown command '", name, "'", didYouMean(name, names)),
                     {},

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "cli/newer_release.h"
+#include "cli/progress.h"
 #include "engine/pool/project/pool_search.h"
 
 namespace condor_policy::cli {
@@ -51,6 +52,7 @@ Result<pool::Layout> readLayout(const Invocation& invocation, const PoolRequest&
 }
 
 Result<pool::Pool> loadPool(const Invocation& invocation, const PoolRequest& request) {
+  const Progress progress("reading the configuration");
   Result<pool::Layout> layout = readLayout(invocation, request);
   if (!layout) return layout.error();
   Result<pool::Pool> pool = pool::Pool::load(*std::move(layout), invocation.sources());

@@ -1,14 +1,30 @@
 #pragma once
 
+#include <cstdio>
 #include <future>
-#include <mutex>
 #include <string>
+#include <string_view>
 #include <utility>
 
 namespace condor_policy::cli {
 
-// While it lives, and once the program has run for a second, a line on the terminal says what is being done
-// and for how long. The line is wiped at the end. Print nothing meanwhile.
+// One for the run of a command. From its first second until its report begins, a line on the terminal says
+// what is being done and for how long. The line is wiped before any output, and at the end.
+class ProgressLine {
+ public:
+  ProgressLine();
+  ProgressLine(const ProgressLine&) = delete;
+  ~ProgressLine();
+
+  // All output goes through this.
+  static void writeBeside(std::FILE* stream, std::string_view text);
+
+ private:
+  std::promise<void> done_;
+  std::future<void> drawing_;
+};
+
+// While it lives and is the newest, the line names this work.
 class Progress {
  public:
   explicit Progress(std::string work);
@@ -17,16 +33,11 @@ class Progress {
 
   // How far the work has got: "cycle 3 of 60".
   void setAmount(std::string amount);
+  std::string inWords() const;
 
  private:
-  std::string line() const;
-  void showUntil(const std::future<void>& done) const;
-
   std::string work_;
-  mutable std::mutex mutex_;
   std::string amount_;
-  std::promise<void> done_;
-  std::future<void> display_;
 };
 
 // The result of `run`, with a Progress while it is worked out.

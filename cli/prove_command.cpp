@@ -2,6 +2,7 @@
 #include <filesystem>
 
 #include "cli/pool_options.h"
+#include "cli/progress.h"
 #include "engine/prove/prove.h"
 #include "engine/source/text.h"
 #include "explain/proof/report.h"
@@ -109,6 +110,7 @@ Result<ExitStatus> provePromises(const Invocation& invocation, const pool::Pool&
 Result<ExitStatus> runProve(Invocation& invocation) {
   const Result<pool::Pool> pool = loadPool(invocation, {.required = true});
   if (!pool) return pool.error();
+  const Progress progress("looking for a proof or a counterexample");
   return invocation.operands().empty() ? provePromises(invocation, *pool) : proveProperty(invocation, *pool);
 }
 

@@ -22,7 +22,8 @@ Command serverCommand() {
           .options = {{"--stdio", "", "changes nothing; some editors pass it"}},
           .examples = {"condor-policy server"},
           .run = runServer,
-          .formats = {}};
+          .formats = {},
+          .showsProgress = false};
 }
 
 }  // namespace condor_policy::cli

@@ -186,6 +186,7 @@ Result<why::Gathered> gatherWithProgress(live::PoolQuery& query, const pool::Poo
 Result<ExitStatus> answerFrom(const Invocation& invocation, const live::PoolQuery& query,
                               const why::WhyRequest& request, const why::Gathered& gathered,
                               const pool::Pool& local, const why::LossFilter& filter) {
+  const Progress progress("working out what happened");
   Sources sources(query);
   const Result<pool::Pool> pool =
       gathered.hosts.empty()
