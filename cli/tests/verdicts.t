@@ -59,15 +59,16 @@ A statement of a transform that the model leaves out matters if the verdict read
 
   $ transform='JOB_TRANSFORM_NAMES = t\nJOB_TRANSFORM_t ='
   $ verdict "$transform EVALSET Boost Owner == \"kim\"" "$rank" never-evicted
+  fails:
+  $ verdict "$transform EVALSET Boost regexp(\"^k\", Owner)" "$rank" never-evicted
   unknown:
     - JOB_TRANSFORM_t may change a job's Boost in a way that is not modelled
-  $ verdict "$transform EVALSET Other Owner == \"kim\"" "$rank" never-evicted
+  $ verdict "$transform EVALSET Other regexp(\"^k\", Owner)" "$rank" never-evicted
   fails:
   $ verdict "$transform SET Boost false" "$rank" never-evicted
   holds:
   $ verdict "$transform SET KillSigTimeout 7000" 'PREEMPT = True\nMaxJobRetirementTime = 7200' never-evicted --within 1h
-  unknown:
-    - JOB_TRANSFORM_t may set a job's KillSigTimeout, which is not modelled
+  fails:
 
 The submit host may keep a job from every slot.
 
@@ -75,6 +76,8 @@ The submit host may keep a job from every slot.
   unknown:
     - JOB_TRANSFORM_t may change a job's Requirements in a way that is not modelled
   $ starts 'CURB_MATCHMAKING = True' ''
+  fails:
+  $ starts 'CURB_MATCHMAKING = TotalRunningJobs > 100' ''
   unknown:
     - CURB_MATCHMAKING may keep the schedd from offering any job, which is not modelled
   $ starts 'RESERVED_SWAP = 2000000' ''

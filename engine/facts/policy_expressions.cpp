@@ -13,6 +13,8 @@ using enum ResultUse;
 using enum PolicyExpression::Keeping;
 
 constexpr std::string_view kPeriodic = "SCHEDD SHADOW";
+// For whenEmpty: the daemon then follows a rule of its own, for which no expression stands.
+constexpr std::string_view kBuiltInRule;
 constexpr std::string_view kClaimed = R"(MY.State == "Claimed")";
 
 constexpr PolicyExpression onlyIf(std::string_view condition, PolicyExpression row) {
@@ -28,7 +30,7 @@ constexpr auto kPolicyExpressions = std::to_array<PolicyExpression>({
     {"MachineMaxVacateTime", "STARTD", Slot, Job, Value, "undefined", Published},
     {"CPU_BUSY", "STARTD", Slot, Job, Truth, "false", Published, "CpuBusy"},
     {"Unhibernate", "STARTD", Slot, None, Truth, "MY.MachineLastMatchTime =!= undefined", Published},
-    {"WithinResourceLimits", "STARTD", Slot, Job, Truth, "undefined", Published},
+    {"WithinResourceLimits", "STARTD", Slot, Job, Truth, kBuiltInRule, Published},
     {"IS_OWNER", "STARTD", Slot, Job, Decision, "(START =?= false)", Private, "IsOwner"},
     onlyIf(kClaimed, {"SUSPEND", "STARTD", BusySlot, Job, Truth, "false", Private, {}, true}),
     onlyIf(R"(MY.Activity == "Suspended")",
@@ -49,10 +51,10 @@ constexpr auto kPolicyExpressions = std::to_array<PolicyExpression>({
     {"FetchWorkDelay", "STARTD", Slot, Job, Value, "undefined", Private},
     {"HIBERNATE", "STARTD", Slot, Job, Value, "undefined", Private},
     {"SLOT_WEIGHT", "STARTD NEGOTIATOR SCHEDD", Slot, None, Value, "Cpus", Published, "SlotWeight"},
-    {"DEFAULT_DRAINING_START_EXPR", "STARTD", Slot, Job, Truth, "false"},
+    {"DEFAULT_DRAINING_START_EXPR", "STARTD", Slot, Job, Truth, kBuiltInRule},
     {"CONSUMPTION_*", "STARTD", Slot, Job, Value},
     {"MODIFY_REQUEST_EXPR_*", "STARTD", Job, Slot, Value},
-    {"MUST_MODIFY_REQUEST_EXPRS", "STARTD", Job, Slot, Truth, "false"},
+    {"MUST_MODIFY_REQUEST_EXPRS", "STARTD", Job, Slot, Decision, "false"},
 
     {"PREEMPTION_REQUIREMENTS", "NEGOTIATOR", Slot, Job, BooleanTrue, "true"},
     {"PREEMPTION_REQUIREMENTS_PSLOT", "NEGOTIATOR", Slot, Job, Value},
@@ -70,7 +72,7 @@ constexpr auto kPolicyExpressions = std::to_array<PolicyExpression>({
     {"SYSTEM_PERIODIC_*_SUBCODE", kPeriodic, Job, None, Value},
     onlyIf("MY.JobStatus != 5", {"SYSTEM_PERIODIC_HOLD*", kPeriodic, Job, None, WholeNumber}),
     onlyIf("MY.JobStatus == 5", {"SYSTEM_PERIODIC_RELEASE*", kPeriodic, Job, None, WholeNumber}),
-    {"SYSTEM_PERIODIC_REMOVE*", kPeriodic, Job, None, WholeNumber},
+    onlyIf("MY.JobStatus != 3", {"SYSTEM_PERIODIC_REMOVE*", kPeriodic, Job, None, WholeNumber}),
     {"SYSTEM_ON_VACATE_COOL_DOWN", "SCHEDD", Job, None, Value},
     {"SUBMIT_REQUIREMENT_*_REASON", "SCHEDD", Schedd, Job, Value},
     {"SUBMIT_REQUIREMENT_*", "SCHEDD", Schedd, Job, Value, "true"},

@@ -78,8 +78,6 @@ constexpr auto kUnmodelled = std::to_array<UnmodelledKnobs>({
     {"CURB_MATCHMAKING", {kBlocksJobs, When::NotFalse, "may keep the schedd from offering any job"}},
     {"RESERVED_SWAP", {kBlocksJobs, When::NotFalse, "lets no job start on a submit host with less swap"}},
     {"FLOCK_TO", {kChangesCycle, When::Set, "sends jobs to other pools"}},
-    {"APPEND_REQUIREMENTS APPEND_REQ_*",
-     {kBlocksJobs, When::NotTrue, "adds to the Requirements of each job"}},
     {"MAX_TRANSFER_INPUT_MB MAX_TRANSFER_OUTPUT_MB",
      {kEndsJobs, When::Set, "puts a job on hold if it transfers too much"}},
 });

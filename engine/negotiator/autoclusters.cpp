@@ -109,6 +109,15 @@ classad::Ad sampleSlot(const Policy& policy, const std::vector<classad::Ad>& slo
   return sample.build();
 }
 
+// These are put in the slots after the negotiator has looked for what the slots read.
+NameSet namesInMatchExprs(const Policy& policy) {
+  NameSet names;
+  for (const auto& [name, expr] : policy.matchExprs) {
+    for (std::string& read : classad::referencedNames(expr)) names.insert(std::move(read));
+  }
+  return names;
+}
+
 bool knobsNameCopiedAttribute(const Policy& policy) {
   NameSet mentioned;
   const NameSet names = namesInKnobs(policy, {}, mentioned);
@@ -119,7 +128,7 @@ bool knobsNameCopiedAttribute(const Policy& policy) {
 }  // namespace
 
 Autoclusters::Autoclusters(const Policy& policy, const std::vector<classad::Ad>& slots, bool forOneJob)
-    : forOneJob_(forOneJob && !knobsNameCopiedAttribute(policy)),
+    : forOneJob_(forOneJob && !knobsNameCopiedAttribute(policy) && namesInMatchExprs(policy).empty()),
       significant_(namesInKnobs(policy, sampleSlot(policy, slots), mentioned_)),
       withheld_(kNeverSignificant.begin(), kNeverSignificant.end()) {
   withheld_.insert(policy.insignificantAttributes.begin(), policy.insignificantAttributes.end());
@@ -128,6 +137,7 @@ Autoclusters::Autoclusters(const Policy& policy, const std::vector<classad::Ad>&
   significant_.insert({"Requirements", "Rank", "ConcurrencyLimits", "FlockTo"});
   // Of these, the schedd sends just the ones that a slot reads. Only a knob could miss the others.
   if (!forOneJob_) withheld_.insert(policy.startdJobAttributes.begin(), policy.startdJobAttributes.end());
+  withheld_.merge(namesInMatchExprs(policy));
   for (const char* alwaysSent : {"Owner", "ClusterId", "ProcId", "GlobalJobId"}) withheld_.erase(alwaysSent);
 }
 

@@ -28,6 +28,10 @@ class Autoclusters {
   Autoclusters(const Policy& policy, const std::vector<classad::Ad>& slots, bool forOneJob);
 
   Member add(const classad::Ad& job);
+  // Whether the schedd sends the attribute only of a job whose own expressions name it.
+  bool isWithheld(std::string_view name) const {
+    return withheld_.contains(name) && !significant_.contains(name);
+  }
   // Whether a slot, a knob or a job so far has an expression with this name in it. Not for `forOneJob`.
   bool isMentioned(std::string_view name) const { return mentioned_.contains(name); }
 

@@ -7,7 +7,7 @@
 #include "engine/classad/parser.h"
 #include "engine/classad/walk.h"
 #include "engine/prove/given_policy.h"
-#include "engine/schedd/gates.h"
+#include "engine/schedd/periodic_policy.h"
 #include "engine/startd/policy.h"
 
 namespace condor_policy::prove {
@@ -45,7 +45,7 @@ Evictor roundedRank(const Inquiry& inquiry, const SlotKind& kind, const Negotiat
     const AdId job = scenario.addRequest("waiting job", by, negotiator, running.slot);
     const negotiator::SlotTests& tests = negotiator.tests();
     for (const negotiator::NamedTest* test : {&tests.retired, &tests.jobAccepts, &tests.slotAccepts})
-      scenario.require(test->expr, running.slot, job);
+      scenario.require(test->expr, running.slot, scenario.asOffered(job));
     scenario.require("MY.Rank == MY.CurrentRank && MY.CurrentRank * 1024 != int(MY.CurrentRank * 1024)",
                      running.slot, job);
     return EvictorStep();
@@ -106,8 +106,9 @@ EvictorStep addStartdPreempt(Scenario& scenario, Placement /*start*/, Placement 
 
 Evictor systemPolicy(const Daemon& reader, const Knob& knob, Cause cause) {
   const auto add = [&reader, &knob, cause](Scenario& scenario, Placement, Placement running) -> EvictorStep {
-    scenario.require(schedd::periodicTest(knob.expr()), running.job);
-    return {[&reader, &knob, cause, job = running.job](Story& story) {
+    const AdId job = scenario.asShadowed(running);
+    scenario.require(schedd::periodicTest(knob.expr()), job);
+    return {[&reader, &knob, cause, job](Story& story) {
       story.result().cause = cause;
       story.result().summary = cat("by ", knob.name());
       story.tell(cat(story.when(job), ' ', knob.name(), " is true, so the job is ",
@@ -145,6 +146,11 @@ Evictor drain(Inquiry& inquiry, const Daemon& defrag, const SlotKind& picked) {
     inquiry.doubt({start->valueSpan(),
                    "a job that starts on a draining machine is not promised its retirement, "
                    "which is not modelled"});
+  }
+  const NameSet behindRetirement = picked.namesBehind({"MaxJobRetirementTime"});
+  if (graceful && (behindRetirement.contains("Start") || behindRetirement.contains("Requirements"))) {
+    inquiry.doubt({picked.knobOf("MaxJobRetirementTime")->valueSpan(),
+                   "this reads START, which a drain replaces; that is not modelled"});
   }
   const auto add = [&, graceful](Scenario& scenario, Placement, Placement running) -> EvictorStep {
     const AdId parent = scenario.parts()[running.slot].kind == &picked

@@ -7,8 +7,8 @@
 
 namespace condor_policy::prove {
 
-// Adds an evictor for each limit that an ordinary job is given. Other jobs may be given others, so these can
-// refute a promise and never prove one: each is a doubt too.
+// Adds an evictor for each limit that a job may be given. Where its value is not known, that is a doubt, and
+// the value that an ordinary job gets is tried.
 void addGivenPolicies(Inquiry& inquiry, const pool::Daemon& schedd, std::vector<Evictor>& evictors);
 
 }  // namespace condor_policy::prove

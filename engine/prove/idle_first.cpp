@@ -49,7 +49,7 @@ class SortingSearch {
   solve::Condition beats(negotiator::Key key, AdId slot, AdId other) {
     const negotiator::NamedKey& named = negotiator_.tests().keys[key];
     const auto keyOf = [&](AdId ad) {
-      return solve::Quantity{scenario_.term(named.expr, ad, preemption_.waiting), named.fallback,
+      return solve::Quantity{scenario_.term(named.expr, ad, preemption_.request), named.fallback,
                              named.singlePrecision};
     };
     return solve::above(keyOf(slot), keyOf(other));
@@ -57,7 +57,7 @@ class SortingSearch {
 
   std::optional<double> score(const Story& story, negotiator::Key key, AdId slot) const {
     const auto number =
-        story.valueOf(negotiator_.tests().keys[key].expr, slot, preemption_.waiting).toNumber();
+        story.valueOf(negotiator_.tests().keys[key].expr, slot, preemption_.request).toNumber();
     return number ? std::optional<double>(static_cast<float>(*number)) : std::nullopt;
   }
 
@@ -145,12 +145,15 @@ Attempt contend(Inquiry& inquiry, const SlotKind& busy, const Negotiator& negoti
 std::optional<Counterexample> findNeedlessEviction(Inquiry& inquiry) {
   inquiry.assume("the job's submitter is within its share");
   inquiry.assume("the job's Requirements ask only for the resources that it requests");
-  inquiry.assume("the negotiator sees current ads");
+  assumeAboutBusySlots(inquiry);
   inquiry.doubtUnmodelled(facts::kSortsSlots);
   for (const SlotKind& busy : inquiry.kinds()) {
     const std::vector<bool> histories = suspensions(inquiry, busy, {});
     bool neverPreempted = true;
     for (const Negotiator* negotiator : inquiry.negotiatorsFor(busy)) {
+      if (negotiator->policy().earlyPreemption)
+        inquiry.assume(
+            "a slot that is already retiring its job does not count as one that needs an eviction");
       for (const Way way : waysToPreempt(inquiry, *negotiator, busy)) {
         for (const bool wasSuspended : histories) {
           Attempt outcome = contend(inquiry, busy, *negotiator, way, wasSuspended);

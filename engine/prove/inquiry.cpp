@@ -4,8 +4,9 @@
 #include <utility>
 
 #include "engine/classad/walk.h"
+#include "engine/facts/attributes.h"
 #include "engine/facts/knobs.h"
-#include "engine/schedd/queue_invariant.h"
+#include "engine/negotiator/autoclusters.h"
 #include "engine/simulate/unmodelled.h"
 
 namespace condor_policy::prove {
@@ -53,7 +54,14 @@ Inquiry::Inquiry(const pool::Pool& pool, const Property& property, CronAttribute
   const std::vector<const pool::Daemon*> defrags = ownDaemons(DaemonKind::Defrag);
   surroundings_.mayDrain = std::any_of(defrags.begin(), defrags.end(),
                                        [](const pool::Daemon* defrag) { return drainsAtAll(*defrag); });
-  findGrowingRequests();
+  findNamesInPolicy();
+  findWithheld();
+  NameSet inSlots;
+  for (const SlotKind& kind : kinds_) {
+    for (const startd::SlotAttribute& attribute : kind.configured) inSlots.insert(attribute.name);
+  }
+  queues_ = Queues(pool, ownDaemons(DaemonKind::Schedd), property, std::move(inSlots));
+  queues_.describe(surroundings_);
   for (const pool::Host* host : pool.hosts()) {
     for (const pool::Daemon* daemon : host->daemons()) {
       for (std::string& map : daemon->knob(daemon->subsystem() + "_CLASSAD_USER_MAP_NAMES").list()) {
@@ -112,6 +120,13 @@ void Inquiry::checkKind(const SlotKind& kind) {
   }
   // The sizes that a machine's hardware decides are left open.
   for (const SlotResource& resource : kind.resources) {
+    for (const char* prefix : {"", "Total", "TotalSlot"}) {
+      const std::string name = prefix + resource.name;
+      if (const pool::Knob* size = kind.knobOf(name);
+          size != nullptr && (*prefix == 0 || kind.namesBehind({"Start", "Rank", "PREEMPT"}).contains(name)))
+        doubt({size->valueSpan(),
+               cat("this replaces the ", name, " that the slots advertise, which is not modelled")});
+    }
     if (resource.knob.empty()) continue;
     const config::Grounds& grounds = kind.startd->knob(resource.knob).grounds();
     if (const config::Premise* choice = grounds.find(config::Premise::Kind::RandomChoice))
@@ -143,72 +158,73 @@ std::vector<const pool::Daemon*> Inquiry::ownDaemons(DaemonKind kind) const {
   return all;
 }
 
-void Inquiry::findGrowingRequests() {
-  for (const pool::Daemon* schedd : ownDaemons(DaemonKind::Schedd)) {
-    for (const std::string request : {"RequestCpus", "RequestMemory", "RequestDisk"}) {
-      const classad::Expr& expr = schedd->knob("JOB_DEFAULT_" + request).expr();
-      if (!expr) continue;
-      const std::vector<std::string> names = classad::referencedNames(expr);
-      const auto isUsage = [](const std::string& name) {
-        return facts::isListedIn("*Usage ImageSize *SetSize* Num* JobRunCount", name);
-      };
-      if (std::none_of(names.begin(), names.end(), isUsage)) continue;
-      std::vector<classad::Expr>& defaults = surroundings_.growingRequests[request];
-      const auto isSame = [&expr](const classad::Expr& other) {
-        return classad::sameExpression(expr, other);
-      };
-      if (std::none_of(defaults.begin(), defaults.end(), isSame)) defaults.push_back(expr);
+void Inquiry::findNamesInPolicy() {
+  std::vector<classad::Expr> policy;
+  for (const SlotKind& kind : kinds_) {
+    for (const startd::SlotAttribute& one : kind.configured) {
+      if (one.expr) policy.push_back(one.expr);
+    }
+  }
+  for (const pool::Daemon* daemon : ownDaemons(DaemonKind::Negotiator)) {
+    for (const facts::PolicyExpression& own : facts::allPolicyExpressions()) {
+      if (own.readers == "NEGOTIATOR" && daemon->knob(own.name).isSet() &&
+          !daemon->knob(own.name).isDefault())
+        policy.push_back(daemon->knob(own.name).expr());
+    }
+    for (const auto& [name, expr] : negotiatorOf(*daemon).policy().matchExprs) policy.push_back(expr);
+  }
+  for (std::string& name : classad::referencedNames(classad::Expr::list(std::move(policy))))
+    namesInPolicy_.insert(std::move(name));
+}
+
+bool Inquiry::policyReads(std::string_view patterns) const {
+  return std::any_of(namesInPolicy_.begin(), namesInPolicy_.end(),
+                     [patterns](const std::string& name) { return facts::isListedIn(patterns, name); });
+}
+
+void Inquiry::findWithheld() {
+  std::vector<classad::Ad> slots;
+  NameSet read;
+  for (const SlotKind& kind : kinds_) {
+    classad::AdBuilder published(kind.attributes);
+    for (const startd::SlotAttribute& attribute : kind.configured) {
+      if (!attribute.published) published.remove(attribute.name);
+    }
+    slots.push_back(published.build());
+    read.merge(kind.namesBehind({"Start", "Rank", "NegotiatorRequirements"}));
+  }
+  for (const pool::Daemon* daemon : ownDaemons(DaemonKind::Negotiator)) {
+    const negotiator::Policy& policy = negotiatorOf(*daemon).policy();
+    std::vector<classad::Expr> own;
+    for (const classad::Expr& knob : {policy.preemptionRequirements, policy.preJobRank, policy.postJobRank}) {
+      if (knob) own.push_back(knob);
+    }
+    for (const auto& [name, expr] : policy.matchExprs) own.push_back(expr);
+    for (const std::string& name : classad::referencedNames(classad::Expr::list(std::move(own)))) {
+      for (const SlotKind& kind : kinds_) read.merge(kind.namesBehind({name}));
+    }
+    const negotiator::Autoclusters autoclusters(policy, slots, false);
+    for (const std::string& name : read) {
+      const auto known = facts::findAttribute(name, pool_.version());
+      const bool isOfJobs = !known || known->sides.empty() || known->isOn(facts::Carrier::Job);
+      if (autoclusters.isWithheld(name) && isOfJobs && !name.starts_with("Request") &&
+          name != "CurrentTime" && !facts::isListedIn(facts::kAddedToRequests, name))
+        surroundings_.withheld.insert(name);
     }
   }
 }
 
 bool Inquiry::narrowToQueuedJobs() {
-  const auto mayGrow = [this](const std::string& name) {
-    return std::any_of(surroundings_.growingRequests.begin(), surroundings_.growingRequests.end(),
-                       [&name](const auto& request) { return equalsIgnoreCase(request.first, name); });
-  };
-  std::vector<classad::Expr> ofHosts;
-  std::vector<std::string> knobs;
-  bool admitsAnyJob = std::any_of(startds_.begin(), startds_.end(), [this](const pool::Daemon* startd) {
+  const bool lacksSchedd = std::any_of(startds_.begin(), startds_.end(), [this](const pool::Daemon* startd) {
     return daemonsWith(*startd, DaemonKind::Schedd).empty();
   });
-  for (const pool::Daemon* daemon : ownDaemons(DaemonKind::Schedd)) {
-    const schedd::SubmitHost host(pool_, *daemon);
-    std::vector<schedd::QueueInvariant> translated;
-    std::vector<classad::Expr> conditions;
-    for (const schedd::QueueInvariant& invariant : schedd::queueInvariants(host)) {
-      const std::vector<std::string> names = classad::referencedNames(invariant.condition);
-      if (std::any_of(names.begin(), names.end(), mayGrow)) continue;
-      translated.push_back(invariant);
-      conditions.push_back(invariant.condition);
-      addOnce(knobs, std::string(invariant.knob->name()));
-    }
-    for (UntranslatedEdit& edit : untranslatedEdits(host, translated))
-      untranslated_.push_back(std::move(edit));
-    admitsAnyJob = admitsAnyJob || conditions.empty();
-    const classad::Expr isTrue = classad::Expr::literal(classad::Value::boolean(true));
-    conditions.push_back(isTrue);
-    // A number counts as a truth value, and an ERROR for one host must not hide a job that another accepts.
-    ofHosts.push_back(
-        classad::Expr::binary(classad::Op::Is, classad::chain(classad::Op::And, conditions), isTrue));
-  }
-  if (admitsAnyJob || ofHosts.empty()) return false;
-  surroundings_.ofQueuedJob = classad::chain(classad::Op::Or, ofHosts);
-  assume(cat("every job came through ", listInWords(knobs, "and", 4),
-             " and has not changed since: none flocks in, and none is edited"));
-  return true;
+  return !lacksSchedd && queues_.narrow(surroundings_);
 }
 
-bool Inquiry::doubtEditsOf(const NameSet& attributes) {
-  bool found = false;
-  for (const UntranslatedEdit& edit : untranslated_) {
-    if (edit.attribute.empty() ? attributes.empty() : !attributes.contains(edit.attribute)) continue;
-    doubt({edit.span, cat(edit.transform->name(), " may change a job's ",
-                          edit.attribute.empty() ? *attributes.begin() : edit.attribute,
-                          " in a way that is not modelled")});
-    found = true;
-  }
-  return found;
+bool Inquiry::doubtEditsOf(const NameSet& attributes, const Counterexample* example) {
+  const std::vector<Note> doubts = queues_.doubtsAbout(attributes, example);
+  for (const Note& note : doubts) doubt(note);
+  return !doubts.empty();
 }
 
 NameSet Inquiry::namesConsulted() const {
@@ -219,6 +235,9 @@ NameSet Inquiry::namesConsulted() const {
   };
   add(property().job.expr);
   add(property().by.expr);
+  if (property().kind == PropertyKind::NeverEvicted) {
+    for (const auto& [time, knob] : queues_.givenTimes()) names.insert(time);
+  }
   for (const pool::Knob* knob : consulted_) {
     if (!knob->isDefault()) add(knob->expr());
   }
@@ -240,27 +259,12 @@ void Inquiry::doubtUnmodelled(std::uint8_t effects) {
       for (const pool::Daemon* other : pool_.daemonsWith(host, kind)) addOnce(readers, other);
     }
   }
-  const auto isReadByPolicy = [this](const pool::Daemon& reader, std::string_view attributes) {
-    std::vector<classad::Expr> policy;
-    for (const SlotKind& kind : kinds_) {
-      for (const startd::SlotAttribute& one : kind.configured) {
-        if (one.expr) policy.push_back(one.expr);
-      }
-    }
-    for (const facts::PolicyExpression& own : facts::allPolicyExpressions()) {
-      if (own.readers == "NEGOTIATOR" && own.isReadBy(reader.subsystem()) && reader.knob(own.name).isSet())
-        policy.push_back(reader.knob(own.name).expr());
-    }
-    const std::vector<std::string> names = classad::referencedNames(classad::Expr::list(std::move(policy)));
-    return std::any_of(names.begin(), names.end(),
-                       [attributes](const std::string& name) { return facts::isListedIn(attributes, name); });
-  };
   for (const pool::Daemon* reader : readers) {
     const bool hasJobs = reader->kind() != DaemonKind::Negotiator && reader->kind() != DaemonKind::Defrag;
     for (const auto& [knob, bearing] : simulate::unmodelledKnobs(*reader, effects)) {
       // What only ends jobs does so where they run or are queued, and makes way for no other job.
       if (bearing.effects == facts::kEndsJobs && (!hasJobs || property().by)) continue;
-      if (!bearing.through.empty() && !isReadByPolicy(*reader, bearing.through)) continue;
+      if (!bearing.through.empty() && !policyReads(bearing.through)) continue;
       doubt({knob->valueSpan(), cat(knob->name(), ' ', bearing.what, ", which is not modelled")});
     }
   }
@@ -302,12 +306,16 @@ std::vector<const pool::Daemon*> Inquiry::daemonsFor(const SlotKind& kind, Daemo
   return {&other};
 }
 
+const Negotiator& Inquiry::negotiatorOf(const pool::Daemon& daemon) {
+  const auto known = std::find_if(negotiators_.begin(), negotiators_.end(),
+                                  [&daemon](const Negotiator& each) { return &each.daemon() == &daemon; });
+  return known != negotiators_.end() ? *known : negotiators_.emplace_back(daemon);
+}
+
 std::vector<const Negotiator*> Inquiry::negotiatorsFor(const SlotKind& kind) {
   std::vector<const Negotiator*> result;
   for (const pool::Daemon* daemon : daemonsFor(kind, DaemonKind::Negotiator)) {
-    const auto known = std::find_if(negotiators_.begin(), negotiators_.end(),
-                                    [daemon](const Negotiator& each) { return &each.daemon() == daemon; });
-    result.push_back(known != negotiators_.end() ? &*known : &negotiators_.emplace_back(*daemon));
+    result.push_back(&negotiatorOf(*daemon));
     for (const Diagnostic& fault : result.back()->policy().faults) {
       doubt({fault.span, "the negotiator would exit: " + fault.message});
     }
@@ -376,11 +384,15 @@ solve::Answer Inquiry::answer(const Scenario& scenario) {
   for (const Scenario::Part& part : scenario.parts()) {
     if (part.kind == nullptr) continue;
     for (const startd::SlotAttribute& attribute : part.kind->configured) {
-      if (attribute.knob != nullptr && names.contains(attribute.name)) consult(*attribute.knob);
+      if (attribute.knob == nullptr || !names.contains(attribute.name)) continue;
+      if (part.stage < Scenario::Stage::Claimed ||
+          !facts::isWrittenByClaim(facts::slotLifeOf(attribute.name, pool_.version())))
+        consult(*attribute.knob);
     }
   }
   programsRead_.add(scenario.programsRead());
   solve::Answer answer = scenario.ask();
+  for (std::string& clause : scenario.assumptions()) assume(std::move(clause));
   for (const std::string& assumption : answer.assumptions) {
     addOnce(assumption == solve::kNoOverflow ? proof_.assumptions : proof_.attributeAssumptions, assumption);
   }

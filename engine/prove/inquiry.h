@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "engine/pool/pool.h"
-#include "engine/prove/job_edits.h"
 #include "engine/prove/proof.h"
+#include "engine/prove/queues.h"
 #include "engine/prove/scenario.h"
 
 namespace condor_policy::prove {
@@ -30,6 +30,7 @@ class Inquiry {
 
   // From now on a job is one that a submit host lets into its queue. False if that may be any job.
   bool narrowToQueuedJobs();
+  const Queues& queues() const { return queues_; }
   Scenario scenario() const { return Scenario(surroundings_); }
   // Notes the assumptions of an impossible answer, and the reason of an unknown one.
   solve::Answer ask(const Scenario& scenario);
@@ -43,8 +44,10 @@ class Inquiry {
   // Each knob that is set, is not modelled, and may have one of these effects becomes a doubt.
   void doubtUnmodelled(std::uint8_t effects);
   // Each statement of a transform that the model leaves out, and that changes one of these, becomes a doubt.
-  // False if there is none.
-  bool doubtEditsOf(const NameSet& attributes);
+  // False if there is none. With an example, only those count that may keep it from being real.
+  bool doubtEditsOf(const NameSet& attributes, const Counterexample* example = nullptr);
+  // Whether the slots' or the negotiators' policy reads an attribute that matches one of the patterns.
+  bool policyReads(std::string_view patterns) const;
   // What the property reads, and the site's knobs that were consulted so far.
   NameSet namesConsulted() const;
   // What the questions so far have read, and a cron job may set.
@@ -64,7 +67,9 @@ class Inquiry {
   void checkPublished(const SlotKind& kind, const classad::Expr& expr, std::string_view reader, Span span);
   // Of any of the startds that the property is about.
   std::vector<const pool::Daemon*> ownDaemons(pool::DaemonKind kind) const;
-  void findGrowingRequests();
+  const Negotiator& negotiatorOf(const pool::Daemon& daemon);
+  void findNamesInPolicy();
+  void findWithheld();
   void checkConfig(const pool::Daemon& daemon);
   Span spanOf(const classad::Expr& node) const;
 
@@ -75,7 +80,8 @@ class Inquiry {
   std::vector<SlotKind> kinds_;
   std::deque<Negotiator> negotiators_;
   std::vector<const pool::Knob*> consulted_;
-  std::vector<UntranslatedEdit> untranslated_;
+  NameSet namesInPolicy_;
+  Queues queues_;
   Proof proof_;
 };
 

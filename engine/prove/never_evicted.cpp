@@ -127,7 +127,7 @@ void stateModel(Inquiry& inquiry) {
   }
   inquiry.assume("the job runs on a slot, and not in the local or the scheduler universe");
   if (property.job) inquiry.assume("the --job condition holds from the job's start to its end");
-  inquiry.assume("the negotiator sees current ads");
+  assumeAboutBusySlots(inquiry);
   if (property.within.value_or(kLongestRun) >= kLongestRun)
     inquiry.assume("no job runs for more than 30 years");
 }
@@ -140,6 +140,9 @@ std::optional<Counterexample> findEviction(Inquiry& inquiry) {
   for (const SlotKind& kind : inquiry.kinds()) {
     const std::vector<bool> histories = suspensions(inquiry, kind, inquiry.property().job);
     for (const Evictor& evictor : evictorsOf(inquiry, kind)) {
+      if (inquiry.property().by && evictor.seenBy != nullptr && evictor.waitsForRetirement)
+        inquiry.assume(
+            "--by counts only the job for which an eviction begins, and none that takes over its claim");
       std::vector<Plot> plots;
       for (const bool wasSuspended : histories) {
         // The retirement that counts is the one after the claim has come, or the activity has changed.
@@ -162,6 +165,13 @@ std::optional<Counterexample> findEviction(Inquiry& inquiry) {
   const std::vector<SlotKind>& kinds = inquiry.kinds();
   if (std::none_of(kinds.begin(), kinds.end(),
                    [&inquiry](const SlotKind& kind) { return canRun(inquiry, kind); })) {
+    Scenario scenario = inquiry.scenario();
+    scenario.require(kRunsOnSlot, scenario.addJob("job", inquiry.property().job));
+    Scenario anyUniverse = inquiry.scenario();
+    anyUniverse.addJob("job", inquiry.property().job);
+    if (!inquiry.property().by && scenario.ask().impossible() && !anyUniverse.ask().impossible())
+      inquiry.doubt({inquiry.property().job.text,
+                     "such a job runs on no slot, and what else may end it is not modelled"});
     inquiry.remark({inquiry.property().job.text, "no such job can run on these hosts in the first place"});
   }
   return std::nullopt;

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/classad/walk.h"
 #include "engine/facts/policy.h"
 #include "engine/prove/evictors.h"
 #include "engine/prove/preemption.h"
@@ -52,20 +53,28 @@ Attempt startByPreemption(Inquiry& inquiry, const SlotKind& kind, const Negotiat
   });
 }
 
-// The schedd needs no match to run one of a submitter's jobs on the claim that another has left.
-std::pair<Scenario, Placement> onUsedClaim(Inquiry& inquiry, const SlotKind& kind) {
+// However a job gets its claim, the startd tests it on the claimed slot, which may still show an earlier job.
+bool isAlwaysRefused(Inquiry& inquiry, const SlotKind& kind) {
+  const Selector& selector = inquiry.property().job;
+  // The condition is about the job as it waits.
+  for (const std::string& name :
+       selector ? classad::referencedNames(selector.expr) : std::vector<std::string>()) {
+    if (facts::jobLifeOf(name, inquiry.pool().version()) == facts::JobLife::WrittenAtStart) return false;
+  }
   Scenario scenario = inquiry.scenario();
-  const Placement start = scenario.addStart("job", kind, inquiry.property().job);
-
-  return {std::move(scenario), start};
+  const Placement start = scenario.addStart("job", kind, selector);
+  if (!inquiry.isImpossible(scenario)) return false;
+  if (!kind.mayRefuseClaim()) return true;
+  scenario.reuseClaim(start, scenario.addJob("earlier job", {}));
+  return inquiry.isImpossible(scenario);
 }
 
-// The earlier job of that submitter gets the claim from an idle slot or, in a `way`, from a third job.
+// The schedd needs no match to run one of a submitter's jobs on the claim that another has left. That earlier
+// job gets the claim from an idle slot or, in a `way`, from a third job.
 Attempt startOnUsedClaim(Inquiry& inquiry, const SlotKind& kind, const Negotiator& negotiator,
                          std::optional<Way> way) {
-  auto claim = onUsedClaim(inquiry, kind);
-  Scenario& scenario = claim.first;
-  const Placement start = claim.second;
+  Scenario scenario = inquiry.scenario();
+  const Placement start = scenario.addStart("job", kind, inquiry.property().job);
   AdId first = 0;
   if (way) {
     const Placement before = scenario.addStart("evicted job", kind, {});
@@ -76,8 +85,12 @@ Attempt startOnUsedClaim(Inquiry& inquiry, const SlotKind& kind, const Negotiato
     first = scenario.addRequest("earlier job", {}, negotiator);
     scenario.require(startsOn(scenario, negotiator, unclaimed, first));
   }
-  scenario.require("MY.User =?= TARGET.User && MY.AccountingGroup =?= TARGET.AccountingGroup", first,
-                   start.job);
+  scenario.reuseClaim(start, first);
+  // Two users are one submitter if they name the same accounting group.
+  scenario.require(R"(MY.AccountingGroup =?= TARGET.AccountingGroup &&
+                      (MY.User =?= TARGET.User || (MY.AccountingGroup != "") =?= true))",
+                   first, start.job);
+  scenario.prefer(scenario.term("MY.User =?= TARGET.User", first, start.job));
   return attempt(inquiry, scenario, [&](Story& story) {
     story.result().summary =
         cat("such a job starts on ", kind.hosts.front(), ", on a claim that another job has left");
@@ -100,8 +113,7 @@ std::optional<Counterexample> findStartOn(Inquiry& inquiry, const SlotKind& kind
     found = std::move(outcome.counterexample);
     return found.has_value();
   };
-  // However the job gets a claim, the startd tests it on the claimed slot.
-  if (inquiry.isImpossible(onUsedClaim(inquiry, kind).first)) {
+  if (isAlwaysRefused(inquiry, kind)) {
     inquiry.ruleOut("no slot accepts it, whether idle, claimed or busy", kind.hosts);
     return std::nullopt;
   }

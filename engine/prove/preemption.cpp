@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "engine/classad/parser.h"
+#include "engine/facts/policy.h"
 #include "engine/negotiator/ads.h"
 #include "engine/startd/policy.h"
 
@@ -16,7 +17,7 @@ using classad::Value;
 using negotiator::MatchKind;
 
 solve::Condition passes(Scenario& scenario, const negotiator::NamedTest& test, AdId slot, AdId job) {
-  return solve::isTrue(scenario.term(test.expr, slot, job));
+  return solve::isTrue(scenario.term(test.expr, slot, scenario.asOffered(job)));
 }
 
 solve::Condition acceptEachOther(Scenario& scenario, const negotiator::SlotTests& tests, AdId slot,
@@ -43,7 +44,7 @@ void addMerge(Scenario& scenario, Preemption& preemption) {
 
   scenario.require("RetirementTimeRemaining <= 0", child);
   scenario.require(passes(scenario, tests.inPool, parent, job));
-  const solve::Quantity offer{scenario.term("MY.Rank", parent, job)};
+  const solve::Quantity offer{scenario.term("MY.Rank", parent, scenario.asOffered(job))};
   const solve::Quantity held{scenario.term("MY.CurrentRank", child)};
   if (preemption.way.kind == MatchKind::RankPreemption) {
     scenario.require(solve::above(offer, held));
@@ -105,6 +106,38 @@ void addSuspension(Scenario& scenario, Placement moment) {
   scenario.require(startd::policyTests().suspendsBusyJob, moment.slot, moment.job);
 }
 
+void doubtSuspensionInRetirement(Inquiry& inquiry, const SlotKind& kind, const Selector& selector) {
+  const NameSet read =
+      kind.namesBehind({"SUSPEND", "WANT_SUSPEND", "SUSPEND_VANILLA", "WANT_SUSPEND_VANILLA"});
+  const auto showsRetirement = [](const std::string& name) {
+    return facts::isListedIn("Activity EnteredCurrentActivity Preempting*", name);
+  };
+  if (std::none_of(read.begin(), read.end(), showsRetirement)) return;
+  Scenario scenario = inquiry.scenario();
+  const Placement start = scenario.addStart("job", kind, selector);
+  const Placement told = scenario.addLater(start, selector, {});
+  const AdId waiting = scenario.addJob("waiting job", {});
+  addSuspension(scenario, scenario.addLater(start, selector,
+                                            {.retiring = true, .after = told, .preemptedFor = waiting}));
+  if (!inquiry.isImpossible(scenario)) {
+    inquiry.doubt({kind.knobOf("SUSPEND")->valueSpan(),
+                   "this suspends a job only once it is retiring, which is not modelled"});
+  }
+}
+
+// The startd's own ad keeps the figure of an earlier job on the claim, until this job is suspended too.
+void doubtInheritedSuspension(Inquiry& inquiry, const SlotKind& kind) {
+  for (const char* reader : {"PREEMPT", "PREEMPT_VANILLA", "MaxJobRetirementTime"}) {
+    if (!kind.namesBehind({reader}).contains("TotalJobSuspendTime")) continue;
+    Scenario scenario = inquiry.scenario();
+    addSuspension(scenario, scenario.addLater(scenario.addStart("job", kind, {}), {}, {}));
+    if (inquiry.isImpossible(scenario)) return;
+    inquiry.doubt(
+        {kind.knobOf(reader)->valueSpan(),
+         "this may read the TotalJobSuspendTime of an earlier job on the claim, which is not modelled"});
+  }
+}
+
 }  // namespace
 
 std::vector<Way> waysToPreempt(Inquiry& inquiry, const Negotiator& negotiator, const SlotKind& kind) {
@@ -132,7 +165,7 @@ std::vector<Way> waysToPreempt(Inquiry& inquiry, const Negotiator& negotiator, c
 Preemption addPreemption(Scenario& scenario, const Negotiator& negotiator, Way way, Placement start,
                          Placement running, const Selector& waiting) {
   const AdId job = scenario.addRequest("waiting job", waiting, negotiator, running.slot);
-  Preemption preemption{&negotiator, way, start, running, job, running.slot};
+  Preemption preemption{&negotiator, way, start, running, job, scenario.asOffered(job), running.slot};
   scenario.require(isConsidered(scenario, negotiator, running.slot, job));
   if (way.kind == MatchKind::PriorityPreemption) {
     scenario.prefer(scenario.term("MY.Owner != TARGET.Owner", running.job, job));
@@ -158,14 +191,33 @@ solve::Condition startsOn(Scenario& scenario, const Negotiator& negotiator, AdId
   // A match with an offline slot only asks for its machine to be woken.
   if (scenario.parts()[slot].kind->attributes.has("Offline"))
     matches = solve::allOf({std::move(matches), solve::notTrue(scenario.term("MY.Offline", slot))});
-  if (!scenario.parts()[slot].kind->mayRefuseClaim()) return matches;
+  if (!scenario.parts()[slot].kind->mayRefuseClaim() && scenario.asOffered(job) == job) return matches;
   return solve::allOf({std::move(matches), scenario.addClaimSteps(slot, job).pass});
+}
+
+void assumeAboutBusySlots(Inquiry& inquiry) {
+  inquiry.assume("the negotiator sees current ads");
+  if (inquiry.policyReads("TotalJobRunTime TotalClaimRunTime"))
+    inquiry.assume("a job has run for a second, and so has a run time, before the policy looks at it");
+  if (inquiry.policyReads("EnteredCurrentState")) inquiry.assume("the first job of a claim starts at once");
+  if (inquiry.policyReads("RemoteOwner RemoteUser ConcurrencyLimits"))
+    inquiry.assume("the jobs that follow one another on a claim have the same user and concurrency limits");
+  bool mayShowEarlierJob = inquiry.policyReads("JobStart JobId GlobalJobId");
+  for (const SlotKind& kind : inquiry.kinds()) {
+    const NameSet atStart = kind.namesBehind({"Start", "Rank", "MachineMaxVacateTime"});
+    for (const std::string& name : kind.claimRules.jobAttributes) mayShowEarlierJob |= atStart.contains(name);
+  }
+  if (mayShowEarlierJob) inquiry.assume("an earlier job on the same claim has left nothing in the slot's ad");
 }
 
 std::vector<bool> suspensions(Inquiry& inquiry, const SlotKind& kind, const Selector& selector) {
   Scenario scenario = inquiry.scenario();
   addSuspension(scenario, scenario.addLater(scenario.addStart("job", kind, selector), selector, {}));
-  if (inquiry.isImpossible(scenario)) return {false};
+  if (inquiry.isImpossible(scenario)) {
+    doubtSuspensionInRetirement(inquiry, kind, selector);
+    if (selector) doubtInheritedSuspension(inquiry, kind);
+    return {false};
+  }
   return {false, true};
 }
 
@@ -191,15 +243,15 @@ bool tellPreemption(Story& story, const Preemption& preemption, const std::vecto
   const std::string arrives = cat(story.when(slot), " the waiting job takes ", story.nameOf(slot));
   if (byRank) {
     const AdId ranked = preemption.parent.value_or(slot);
-    const Value offer = story.valueOf(classad::parseBuiltIn("MY.Rank"), ranked, preemption.waiting);
+    const Value offer = story.valueOf(classad::parseBuiltIn("MY.Rank"), ranked, preemption.request);
     story.tell(cat(arrives, ": RANK gives it ", offer.toNumber().value_or(0), " and the running job ",
                    negotiator::numberIn(story.ad(slot), "CurrentRank").value_or(0)),
-               *kind.startd, kind.knobOf("Rank"), ranked, preemption.waiting);
+               *kind.startd, kind.knobOf("Rank"), ranked, preemption.request);
   } else {
     const pool::Knob& requirements = negotiator.daemon().knob("PREEMPTION_REQUIREMENTS");
     story.tell(cat(arrives, ": it is another submitter's, and PREEMPTION_REQUIREMENTS is ",
                    requirements.isSet() ? "true" : "empty"),
-               negotiator.daemon(), &requirements, slot, preemption.waiting);
+               negotiator.daemon(), &requirements, slot, preemption.request);
   }
   story.blame();
   if (preemption.way.merges) {

@@ -25,6 +25,8 @@ struct Preemption {
   Placement start;
   Placement running;
   AdId waiting;
+  // The same job, as the negotiator has it.
+  AdId request;
   // The slot whose Requirements the waiting job meets: the running job's, or else the merged one.
   AdId offered;
   std::optional<AdId> parent = {};
@@ -37,6 +39,9 @@ Preemption addPreemption(Scenario& scenario, const Negotiator& negotiator, Way w
 solve::Condition idleMatch(Scenario& scenario, const Negotiator& negotiator, AdId slot, AdId job);
 // The same, and the startd then starts the job.
 solve::Condition startsOn(Scenario& scenario, const Negotiator& negotiator, AdId slot, AdId job);
+
+// States what the model takes for granted of a slot with a running job, as far as the policy may notice.
+void assumeAboutBusySlots(Inquiry& inquiry);
 
 // The histories that a running job may have: never suspended and, if the slot can do that, suspended.
 std::vector<bool> suspensions(Inquiry& inquiry, const SlotKind& kind, const Selector& selector);

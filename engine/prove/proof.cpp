@@ -19,6 +19,7 @@ std::string_view causeName(Cause cause) {
     case Cause::StartdHold: return "startd-hold";
     case Cause::SystemHold: return "system-hold";
     case Cause::SystemRemove: return "system-remove";
+    case Cause::SystemVacate: return "system-vacate";
     case Cause::Drain: return "drain";
     case Cause::Hibernate: return "hibernate";
     case Cause::Starts: return "starts";

@@ -27,6 +27,7 @@ enum class Cause : std::uint8_t {
   StartdHold,
   SystemHold,
   SystemRemove,
+  SystemVacate,
   Drain,
   Hibernate,
   Starts,

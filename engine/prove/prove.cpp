@@ -96,9 +96,12 @@ Result<Proof> prove(const pool::Pool& pool, const Property& property) {
   if (auto error = checkSelector(inquiry, property.job, "--job")) return *error;
   if (auto error = checkSelector(inquiry, property.by, "--by")) return *error;
   allowForSubmitHosts(inquiry);
+  inquiry.assume(
+      "a submit file gives a job plain values, which stay as they are, under names that no slot has");
   std::optional<Counterexample> counterexample = search(inquiry);
   if (!allowForCron(inquiry, counterexample.has_value())) counterexample.reset();
-  if (inquiry.doubtEditsOf(inquiry.namesConsulted())) counterexample.reset();
+  if (counterexample && inquiry.doubtEditsOf(inquiry.namesConsulted(), &*counterexample))
+    counterexample.reset();
   return inquiry.conclude(std::move(counterexample));
 }
 

@@ -128,12 +128,15 @@ TEST_CASE("never-starts") {
   CHECK(outcome("NUM_CPUS = 8", {"never-starts", "--job", "RequestCpus > 8"}) == "holds");
   CHECK(outcome("", {"never-starts", "--job", "RequestCpus > 800"}) == "starts");
   CHECK(outcome("START = Group =?= \"a\"", {"never-starts", "--job", "Group =!= \"a\""}) == "holds");
-  // On a claim that another job has left. A slot shows its job's universe, but not while it starts the next.
+  // On a claim that another job has left. The slot still shows that job's universe when it tests the next.
   CHECK(outcome("START = DynamicSlot =?= true || Lab", {"never-starts", "--job", "Lab is undefined"}) ==
         "starts");
-  CHECK(outcome("START = JobUniverse == 5", {"never-starts", "--job", "JobUniverse != 5"}) == "holds");
-  CHECK(outcome(kRank + "START = JobUniverse == 5", {"never-starts", "--job", "JobUniverse != 5"}) ==
+  CHECK(outcome("START = JobUniverse == 5", {"never-starts", "--job", "JobUniverse != 5"}) == "starts");
+  CHECK(outcome(kRank + "START = TARGET.JobUniverse == 5", {"never-starts", "--job", "JobUniverse != 5"}) ==
         "holds");
+  // Two users who name one accounting group are one submitter.
+  CHECK(outcome(R"(START = (RemoteOwner ?: TARGET.User) != "guest@a")",
+                {"never-starts", "--job", R"(User == "guest@a")"}) == "starts");
 }
 
 TEST_CASE("can-start is about every such job, and any slot in any state") {
@@ -147,10 +150,10 @@ TEST_CASE("can-start is about every such job, and any slot in any state") {
 }
 
 TEST_CASE("nothing holds on what was not read or is not modelled") {
-  for (const char* config : {"PREEMPT = random(10) > 20", "include command : /bin/policy", "BROKEN LINE",
-                             "STARTD_CRON_JOBLIST = health\nPREEMPT = MY.Healthy =?= false",
-                             "PREEMPT = $(DETECTED_CPUS) < 8", "STARTD.DAEMON_SHUTDOWN = KeyboardIdle < 60",
-                             "JOB_TRANSFORM_NAMES = a\nJOB_TRANSFORM_a = SET TimerRemove 3600"}) {
+  for (const char* config :
+       {"PREEMPT = random(10) > 20", "include command : /bin/policy", "BROKEN LINE",
+        "STARTD_CRON_JOBLIST = health\nPREEMPT = MY.Healthy =?= false", "PREEMPT = $(DETECTED_CPUS) < 8",
+        "STARTD.DAEMON_SHUTDOWN = KeyboardIdle < 60"}) {
     INFO(std::string(config));
     CHECK(eviction(config).starts_with("unknown"));
   }
@@ -168,9 +171,17 @@ TEST_CASE("a job is one that the submit host lets into its queue") {
 
   const std::string transform = kRank + "JOB_TRANSFORM_NAMES = a\nJOB_TRANSFORM_a @=end\n";
   CHECK(eviction(transform + "SET Lab \"none\"\n@end") == "holds");
-  CHECK(eviction(transform + "DEFAULT Lab \"none\"\n@end").starts_with("unknown"));
+  CHECK(eviction(transform + "DEFAULT Lab \"none\"\n@end") == "rank-preemption");
   CHECK(eviction(transform + "REQUIREMENTS Owner == \"kim\"\nSET Lab \"none\"\n@end") == "rank-preemption");
-  CHECK(eviction(transform + "SET Lab \"none\"\nCOPY Wish Lab\n@end").starts_with("unknown"));
+  CHECK(eviction(transform + "SET Lab \"none\"\nCOPY Wish Lab\n@end") == "rank-preemption");
+  CHECK(eviction(transform + "SET Lab \"none\"\nRENAME Lab Was\n@end") == "holds");
+  CHECK(eviction(transform + "EVALSET Lab Lab =?= \"optics\" ? \"none\" : Lab\n@end") == "holds");
+  CHECK(eviction(transform + "REQUIREMENTS Lab =?= \"optics\"\nDELETE Lab\n@end") == "holds");
+  CHECK(eviction(transform + "REQUIREMENTS Lab =?= \"optics\"\nerror : closed\n@end") == "holds");
+  CHECK(eviction(transform + "if defined NOTHING\nSET Lab \"none\"\nendif\n@end") == "rank-preemption");
+  CHECK(eviction(transform + "EVALSET Lab userMap(\"labs\", Owner)\n@end").starts_with("unknown"));
+  // No job of the model has a request that is a fraction, but those that come to one must not be lost.
+  CHECK(eviction(transform + "EVALSET RequestMemory RequestMemory * 1.5\n@end") == "rank-preemption");
 
   const std::string submit = "use ROLE : Submit\n";
   const std::string rest = "use ROLE : Personal\n" + kRank + refusing;
@@ -206,9 +217,24 @@ TEST_CASE("a job must pass the startd's tests as it is when it starts, on the sl
   CHECK(
       start("START = RequestCpus <= 8\nIS_OWNER = START == false").starts_with("unknown: the startd exits"));
   for (const std::string test :
-       {"MY.ClientMachine is undefined", "size(ChildCpus) < 8", "TotalTimeUnclaimedIdle > 600",
-        "MY.NumPids is undefined", "TARGET.MachineAttrMachine0 =!= MY.Machine"})
-    CHECK(start("START = " + test).starts_with("unknown"));
+       {"MY.ClientMachine is undefined", "ChildCpus isnt undefined", "TotalTimeUnclaimedIdle > 600",
+        "MY.NumPids is undefined", "time() - DaemonStartTime > 600", "TARGET.NumJobMatches is undefined",
+        "TARGET.MachineAttrCpus0 =!= MY.Cpus", "TARGET.DiskUsage < 1e18",
+        "TARGET.SubmitterAutoregroup =?= false", "HasVM"}) {
+    CAPTURE(test);
+    CHECK(start("START = " + test) == "refused");
+  }
+  CHECK(start("START = TARGET.MachineAttrMachine1 =!= 5 || ClientMachine =!= 5") == "holds");
+  CHECK(start("START = ClientMachine =!= \"ap2\"")
+            .starts_with("unknown: whether the job starts turns on ClientMachine"));
+  CHECK(start("UID_DOMAIN = a.org\nSTART = MY.UidDomain == \"b.org\"") == "refused");
+  for (const std::string gate :
+       {"APPEND_REQUIREMENTS = TARGET.Rack =?= 1", "SUBMIT.APPEND_REQ_VANILLA = TARGET.Rack =?= 1",
+        "START_VANILLA_UNIVERSE = SLOT.Rack =?= 1", "MAX_JOBS_RUNNING = 0"}) {
+    CAPTURE(gate);
+    CHECK(start(gate) == "refused");
+  }
+  CHECK(start("APPEND_REQUIREMENTS = TARGET.Rack =?= 1\nRack = 1\nSTARTD_ATTRS = Rack") == "holds");
   CHECK(start("COLLECTOR_REQUIREMENTS = TARGET.Certified").starts_with("unknown: COLLECTOR_REQUIREMENTS"));
   CHECK(start("START = regexp(\"^slot1@\", Name)") != "holds");
   CHECK(start("DAEMON_LIST = MASTER COLLECTOR SCHEDD STARTD")
@@ -256,8 +282,13 @@ TEST_CASE("a periodic expression is cut to a whole number") {
 TEST_CASE("a limit that the submit host gives each job ends it") {
   const std::string transform = "JOB_TRANSFORM_NAMES = Site\nJOB_TRANSFORM_Site = ";
   CHECK(eviction(transform + "DEFAULT AllowedExecuteDuration 7200") == "system-hold");
-  CHECK(
-      eviction(transform + "DEFAULT AllowedExecuteDuration 7200", {"--within", "1h"}).starts_with("unknown"));
+  CHECK(eviction(transform + "DEFAULT AllowedExecuteDuration 7200", {"--within", "1h"}) == "holds");
+  CHECK(eviction(transform + "SET PeriodicVacate NumJobStarts > 3") == "system-vacate");
+  CHECK(eviction(transform + "EVALSET TimerRemove QDate + 86400") == "system-remove");
+  CHECK(eviction("PeriodicHold = NumJobStarts > 3\nSYSTEM_SUBMIT_ATTRS = PeriodicHold") == "system-hold");
+  const std::string retiring = kRank + "MaxJobRetirementTime = 86400\n" + transform;
+  CHECK(eviction(retiring + "SET MaxJobRetirementTime 600", {"--within", "1h"}) == "rank-preemption");
+  CHECK(eviction(retiring + "SET MaxJobRetirementTime 7200", {"--within", "1h"}) == "holds");
   CHECK(eviction(transform + "SET PeriodicRemove time() - QDate > 86400") == "system-remove");
 }
 
@@ -265,6 +296,38 @@ TEST_CASE("another job's eviction may bring the startd down") {
   const std::string policy = "PREEMPT = TARGET.Safe =!= true\nWANT_VACATE = TARGET.Graceful";
   CHECK(eviction(policy, {"--job", "Safe =?= true"}).starts_with("unknown: the startd exits"));
   CHECK(eviction(policy + " =?= true", {"--job", "Safe =?= true"}) == "holds");
+}
+
+TEST_CASE("an expression that the submit host gives a job may come to another value later on") {
+  const std::string policy =
+      "START = TARGET.Late =!= true\nPREEMPT = TARGET.Late =?= true\nSUBMIT_ATTRS = Late\n";
+  CHECK(eviction(policy + "Late = time() - QDate > 86400") == "startd-preempt");
+  CHECK(eviction(policy + "Late = RequestCpus > 8") == "holds");
+}
+
+TEST_CASE("each daemon has its own copy of a job") {
+  const std::string suspends = "WANT_SUSPEND = true\nSUSPEND = KeyboardIdle < 60\n";
+  CHECK(eviction(suspends + "PREEMPT = TARGET.JobStatus == 7") == "holds");
+  CHECK(eviction(suspends + "SYSTEM_PERIODIC_HOLD = JobStatus == 7") == "system-hold");
+  CHECK(eviction("SYSTEM_PERIODIC_REMOVE = ServerTime - QDate > 86400") == "holds");
+  CHECK(eviction("PREEMPTION_REQUIREMENTS = TARGET.MemoryUsage is undefined", {"--by", "MemoryUsage > 0"}) ==
+        "priority-preemption");
+}
+
+TEST_CASE("a claim may show an earlier job") {
+  CHECK(eviction(R"(PREEMPT = RemoteProject =?= "spare")", {"--job", R"(ProjectName =?= "prod")"}) ==
+        "startd-preempt");
+  CHECK(eviction("WANT_SUSPEND = TARGET.Lab =?= 1\nSUSPEND = true\nPREEMPT = TotalJobSuspendTime > 600",
+                 {"--job", "Lab =?= 2"})
+            .starts_with("unknown: this may read the TotalJobSuspendTime"));
+}
+
+TEST_CASE("the startd writes what it measures over the config's value") {
+  CHECK(
+      eviction("RemoteOwner = \"nobody\"\nSTARTD_ATTRS = RemoteOwner\nPREEMPT = RemoteOwner != \"nobody\"") ==
+      "startd-preempt");
+  CHECK(eviction("TimeToLive = 9\nSTARTD_ATTRS = TimeToLive\nPREEMPT = TimeToLive != 9") == "startd-preempt");
+  CHECK(eviction("Microarch = 9\nSTARTD_ATTRS = Microarch\nPREEMPT = Microarch != 9") == "holds");
 }
 
 }  // namespace

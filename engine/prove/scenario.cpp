@@ -6,9 +6,8 @@
 #include <utility>
 
 #include "engine/classad/parser.h"
+#include "engine/classad/unparse.h"
 #include "engine/classad/walk.h"
-#include "engine/facts/attributes.h"
-#include "engine/facts/policy.h"
 #include "engine/negotiator/ads.h"
 #include "engine/startd/policy.h"
 
@@ -19,24 +18,12 @@ using classad::Expr;
 using classad::Value;
 using solve::Subject;
 
-// Only the config can give a slot these, and its policy expressions.
+// Only the config can give a slot these.
 constexpr std::string_view kConfiguredOnly =
-    "DedicatedScheduler ParallelSchedulingGroup PslotRollupInformation NegotiatorRequirements DiskQuantum "
-    "BackfillSlot";
-constexpr std::string_view kOfDraining = "Draining DrainReason DrainingRequestId DrainingDeadline";
-constexpr std::string_view kPendingClaim =
-    "PreemptingUser PreemptingOwner PreemptingAccountingGroup PreemptingRank PreemptingConcurrencyLimits";
+    "DedicatedScheduler ParallelSchedulingGroup PslotRollupInformation DiskQuantum BackfillSlot";
 constexpr std::string_view kOfHolder =
     "RemoteUserPrio RemoteUserResourcesInUse RemoteGroupQuota RemoteGroupResourcesInUse";
-constexpr std::string_view kOfClaim =
-    "RemoteUser RemoteOwner AccountingGroup RemoteGroup RemoteNegotiatingGroup RemoteAutoregroup "
-    "RemoteProject "
-    "RemoteScheddName ClientMachine ConcurrencyLimits JobId GlobalJobId JobStart JobPid TotalJobRunTime "
-    "TotalClaimRunTime TotalJobSuspendTime TotalClaimSuspendTime";
 constexpr std::string_view kOfGroup = "SubmitterGroup SubmitterGroupQuota SubmitterGroupResourcesInUse";
-
-constexpr std::string_view kSeldomSet = "AccountingGroup NiceUser";
-constexpr std::string_view kJobsOwnTimes = "MaxJobRetirementTime JobMaxVacateTime KillSigTimeout";
 
 // What condor_submit adds to every job's own.
 constexpr std::string_view kJobRequirements =
@@ -47,46 +34,16 @@ constexpr double kRoomToSpare = 512;
 constexpr double kWorstPriority = 1e15;
 // Z3 settles what the search does not, and a question here has many attributes to try.
 constexpr std::size_t kEvaluationsPerQuestion = 640;
-constexpr std::size_t kEvaluationsPerNode = 4;
 
 bool isBasic(std::string_view resource) {
   return resource == "Cpus" || resource == "Memory" || resource == "Disk";
 }
 
-Expr withOwnClock(const Expr& expr) {
-  return classad::rewrite(expr, [](const Expr& node) {
-    const bool isClock = node.isCall("time") && node.children().empty();
-    return isClock ? Expr::attribute("CurrentTime", classad::Scope::Bare, node.range()) : Expr();
-  });
-}
-
-classad::Ad withOwnClock(const classad::Ad& ad) {
+classad::Ad withOwnClocks(const classad::Ad& ad) {
   classad::AdBuilder builder(ad);
   ad.forEachExpression(
       [&builder](std::string_view name, const Expr& expr) { builder.set(name, withOwnClock(expr)); });
   return builder.build();
-}
-
-template <typename Names>
-void leaveOut(Subject& subject, const Names& names) {
-  for (const std::string_view name : names) {
-    if (!subject.fixed.has(name)) subject.absent.emplace_back(name);
-  }
-}
-
-solve::Question withoutJobAttributes(solve::Question question, const std::vector<std::string_view>& names) {
-  for (Subject& subject : question.subjects) {
-    if (subject.kind == solve::AdKind::Job) leaveOut(subject, names);
-  }
-  return question;
-}
-
-solve::Answer preferring(const std::optional<solve::Term>& preference, solve::Question question,
-                         solve::Answer answer) {
-  if (!answer.witness || !preference || answer.witness->evaluate(*preference).isTrue()) return answer;
-  question.require(solve::isTrue(*preference));
-  solve::Answer preferred = solve::ask(question);
-  return preferred.found() ? std::move(preferred) : std::move(answer);
 }
 
 bool mayBackfill(const SlotKind& kind) {
@@ -132,11 +89,11 @@ void addSizes(Subject& subject, const SlotKind& kind, bool offered) {
 
 }  // namespace
 
-bool isOnlyConfigured(std::string_view name, const solve::Options& options) {
-  const auto known = facts::findAttribute(name, options.version, options.resources);
-  // HTCondor has some everyday words, such as Group and Type, in ads that are neither slots nor jobs.
-  const bool isForeign = known && known->sides.empty() && !facts::isListedIn("GPUs Java*", name);
-  return isForeign || facts::findPolicyExpression(name);
+Expr withOwnClock(const Expr& expr) {
+  return classad::rewrite(expr, [](const Expr& node) {
+    const bool isClock = node.isCall("time") && node.children().empty();
+    return isClock ? Expr::attribute("CurrentTime", classad::Scope::Bare, node.range()) : Expr();
+  });
 }
 
 double largestAmountOf(std::string_view resource) { return resource == "Disk" ? 0x1p50 : 0x1p40; }
@@ -183,12 +140,14 @@ Subject Scenario::jobSubject(const std::string& role) const {
     job.limits.push_back({cat("Request", resource), 0, largestAmountOf(resource) / kRoomToSpare});
     job.absent.push_back(cat("_cp_orig_Request", resource));
   }
+  // Older schedds put it in every ad that they sent, and newer ones only in the answer to a query.
+  if (question_.options.version >= CondorVersion{9, 10, 0}) job.absent.emplace_back("ServerTime");
   return job;
 }
 
 void Scenario::constrainJob(AdId job, const Selector& selector) {
   if (selector) require(selector.expr, job);
-  if (surroundings_.ofQueuedJob) require(surroundings_.ofQueuedJob, job);
+  queued_.push_back(job);
   for (const std::string& resource : question_.options.resources) {
     const std::string request = "MY.Request" + resource;
     question_.require(solve::isTrue(
@@ -219,10 +178,14 @@ AdId Scenario::addRequest(const std::string& role, const Selector& selector, con
   }
   const AdId job = add(std::move(subject), {.self = parts_.size()}, clock);
   derive(job, "SubmittorPrio", "MY.SubmitterUserPrio", job);
-  derive(
-      job, std::string(negotiator::kSubmitterAttribute),
-      cat('(', kGroupSubmitter, R"() ?: (MY.NiceUser =?= true ? strcat("nice-user.", MY.User) : MY.User))"),
-      job);
+  // A claimed slot names a group by its user's domain, whatever the schedd calls it.
+  const std::string group =
+      surroundings_.accountingDomain.empty()
+          ? std::string(kGroupSubmitter)
+          : cat(R"((MY.AccountingGroup != "") =?= true ? strcat(MY.AccountingGroup, )",
+                classad::unparse(Value::string('@' + surroundings_.accountingDomain)), ") : undefined");
+  derive(job, std::string(negotiator::kSubmitterAttribute),
+         cat('(', group, R"() ?: (MY.NiceUser =?= true ? strcat("nice-user.", MY.User) : MY.User))"), job);
   if (groups.hasQuotas()) deriveGroup(job, "SubmitterGroup", job, groups);
   if (!negotiator.policy().quotas.anyRegroups) {
     derive(job, "SubmitterAutoregroup", "false", job);
@@ -258,7 +221,7 @@ void Scenario::deriveGroup(AdId ad, const std::string& name, AdId job, const neg
       classad::Op::Or, {Expr::unary(classad::Op::Not, isSet), Expr::binary(classad::Op::Is, named, root),
                         Expr::binary(classad::Op::Is, named, charged)});
   for (const std::string& reader : {name, std::string("AcctGroup")})
-    laws_.emplace_back(reader, solve::Term{agrees, job});
+    laws_.emplace_back(reader, solve::isTrue({agrees, job}));
 }
 
 Subject Scenario::slotSubject(const std::string& role, const SlotKind& kind, Form form,
@@ -268,6 +231,7 @@ Subject Scenario::slotSubject(const std::string& role, const SlotKind& kind, For
   if (seenBy != nullptr) {
     if (const Expr own = kind.attributes.find("NegotiatorRequirements")) fixed.set("Requirements", own);
     for (const auto& [name, expr] : seenBy->policy().matchExprs) fixed.set(name, expr);
+    fixed.setInteger("MachineMatchCount", 0);
   }
   if (kind.partitionable) fixed.setBoolean(offered ? "PartitionableSlot" : "DynamicSlot", true);
   fixed.setString("SlotType", !kind.partitionable ? "Static" : offered ? "Partitionable" : "Dynamic");
@@ -275,21 +239,18 @@ Subject Scenario::slotSubject(const std::string& role, const SlotKind& kind, For
   if (offered) {
     fixed.setString("State", "Unclaimed").setString("Activity", "Idle");
     fixed.setReal("CurrentRank", 0).setInteger("RetirementTimeRemaining", 0);
+    fixed.setBoolean("AcceptedWhileDraining", false);
   }
 
-  Subject slot = solve::anySlot(withOwnClock(fixed.build()));
+  Subject slot = solve::anySlot(withOwnClocks(fixed.build()));
   slot.name = role;
-  if (offered || !surroundings_.mayDrain) leaveOut(slot, splitAny(kOfDraining));
   for (const std::string& resource : question_.options.resources) {
     if (kind.plan->findResource(resource) == nullptr)
       leaveOut(slot, std::vector{resource, "Total" + resource});
   }
-  const std::string onNoSlot = cat(kConfiguredOnly, ' ', kPendingClaim, " PartitionableSlot DynamicSlot");
-  leaveOut(slot, splitAny(onNoSlot));
-  if (!kind.partitionable || !offered) slot.absent.emplace_back("NumDynamicSlots");
+  leaveOut(slot, splitAny(kConfiguredOnly));
   if (offered) {
-    const std::string ofClaimedSlot = cat(kOfClaim, ' ', kOfHolder, " DSlotId");
-    leaveOut(slot, splitAny(ofClaimedSlot));
+    leaveOut(slot, splitAny(kOfHolder));
     leaveOut(slot, kind.claimRules.jobAttributes);
   } else if (seenBy == nullptr) {
     leaveOut(slot, splitAny(kOfHolder));
@@ -419,6 +380,18 @@ AdId Scenario::addVariant(AdId ad, const std::string& name, Value value) {
   return variant;
 }
 
+AdId Scenario::asOffered(AdId job) {
+  if (surroundings_.withheld.empty()) return job;
+  if (const auto known = offered_.find(job); known != offered_.end()) return known->second;
+  const AdId offered = addCopy(job);
+  for (const std::string& name : surroundings_.withheld) {
+    const Expr sent = Expr::conditional(classad::parseBuiltIn(cat("MY.", kNamesWithheld, " =?= true")),
+                                        Expr::attribute(name, classad::Scope::My), Expr::literal({}));
+    question_.deriveIfDefined(offered, name, {sent, job});
+  }
+  return offered_[job] = offered;
+}
+
 AdId Scenario::addGivenJob(const classad::Ad& job) {
   return add(solve::thisJob(job), {.self = parts_.size()}, {});
 }
@@ -431,141 +404,6 @@ AdId Scenario::addGivenSlot(const SlotKind& kind, const classad::Ad& slot) {
 solve::Condition Scenario::suitsUniverse(AdId slot, AdId job) {
   const bool dedicated = parts_[slot].kind->attributes.has("DedicatedScheduler");
   return solve::isTrue(term(cat(kRunsOnSlot, dedicated ? "" : " && JobUniverse != 11"), job));
-}
-
-NameSet Scenario::namesRead() const {
-  NameSet names;
-  std::vector<Expr> waiting;
-  waiting.reserve(terms_.size());
-  for (const solve::Term& term : terms_) waiting.push_back(term.expr);
-  while (!waiting.empty()) {
-    const Expr expr = std::move(waiting.back());
-    waiting.pop_back();
-    for (const std::string& name : classad::referencedNames(expr)) {
-      if (!names.insert(name).second) continue;
-      for (const Subject& subject : question_.subjects) {
-        if (Expr definition = subject.fixed.find(name)) waiting.push_back(std::move(definition));
-      }
-    }
-  }
-  return names;
-}
-
-config::Grounds Scenario::programsRead() const {
-  config::Grounds grounds;
-  const auto isOnlyJobs = [this](const Expr& name, const solve::Term& term) {
-    const bool myIsSlot = parts_[term.my].kind != nullptr;
-    return myIsSlot ? name.scope() == classad::Scope::Target
-                    : name.scope() == classad::Scope::My || !term.target;
-  };
-  for (const solve::Term& term : terms_) {
-    const SlotKind* kind =
-        parts_[parts_[term.my].kind != nullptr ? term.my : term.target.value_or(term.my)].kind;
-    if (kind == nullptr || !kind->published.runsPrograms()) continue;
-    NameSet own;
-    for (const Expr& name : classad::references(term.expr)) {
-      if (!isOnlyJobs(name, term)) own.emplace(name.name());
-    }
-    for (const std::string& name : negotiator::withOwnReferences(kind->attributes, std::move(own))) {
-      if (std::optional<config::Premise> program = kind->published.programThatMaySet(name))
-        grounds.add(*std::move(program));
-    }
-  }
-  return grounds;
-}
-
-bool Scenario::siteReadsOfJob(std::string_view name) const {
-  const auto mentions = [name](const Expr& expr, bool slotHasIt) {
-    const std::vector<Expr> all = classad::references(expr);
-    return std::any_of(all.begin(), all.end(), [&](const Expr& one) {
-      return one.isAttribute(name) && (!slotHasIt || one.scope() == classad::Scope::Target);
-    });
-  };
-  const startd::PolicyTests& tests = startd::policyTests();
-  for (const solve::Term& term : terms_) {
-    const std::array builtIn = {&tests.retirementIsOver, &tests.retirementLeft, &tests.machineVacateTime};
-    const auto isIt = [&term](const Expr* test) { return test->identity() == term.expr.identity(); };
-    if (std::none_of(builtIn.begin(), builtIn.end(), isIt) && mentions(term.expr, false)) return true;
-  }
-  return std::any_of(parts_.begin(), parts_.end(), [&](const Part& part) {
-    return part.kind != nullptr && (facts::isListedIn(join(part.kind->claimRules.jobAttributes, " "), name) ||
-                                    std::any_of(part.kind->configured.begin(), part.kind->configured.end(),
-                                                [&](const startd::SlotAttribute& one) {
-                                                  return mentions(one.expr, part.kind->attributes.has(name));
-                                                }));
-  });
-}
-
-// Settles which of the names in play each slot may have.
-solve::Question Scenario::finished() const {
-  solve::Question question = question_;
-  std::size_t nodes = 0;
-  for (const std::string& name : namesRead()) {
-    for (const Subject& subject : question.subjects) {
-      if (const Expr own = subject.fixed.find(name))
-        classad::forEachNode(own, [&nodes](const Expr&) { ++nodes; });
-    }
-    // A job that asks for less time only gets its signal later, so it need not ask unless the site looks.
-    if (facts::isListedIn(kJobsOwnTimes, name) && !siteReadsOfJob(name)) {
-      for (Subject& job : question.subjects) {
-        if (job.kind == solve::AdKind::Job) leaveOut(job, std::array{name});
-      }
-      continue;
-    }
-    for (const auto& [attribute, law] : laws_) {
-      if (equalsIgnoreCase(attribute, name)) question.require(solve::isTrue(law));
-    }
-    const auto known = facts::findAttribute(name, question_.options.version, question_.options.resources);
-    const bool isConfigured = isOnlyConfigured(name, question_.options);
-    for (AdId ad = 0; ad < parts_.size(); ++ad) {
-      Subject& slot = question.subjects[ad];
-      if (slot.lacking != solve::Lacking::Standard) continue;
-      const startd::PublishedNames& published = parts_[ad].kind->published;
-      if (published.isKeptByStartd(name) ||
-          (surroundings_.cron == CronAttributes::Any && published.programThatMaySet(name))) {
-        if (!known || facts::isOnlyInMessages(name) || isConfigured || slot.fixed.has(name) ||
-            startsWithIgnoreCase(name, "Has"))
-          slot.free.push_back(name);
-      } else if (isConfigured || published.isNeverPublished(name)) {
-        leaveOut(slot, std::array{name});
-      }
-    }
-  }
-  // Z3's work grows faster with the policy than the search's does.
-  question.options.searchLimit += nodes * kEvaluationsPerNode;
-  return question;
-}
-
-solve::Answer Scenario::ask() const {
-  solve::Question question = finished();
-  solve::Answer answer = solve::ask(question);
-  if (answer.unknown()) {
-    // What few jobs have is also what the solver finds hardest, and an example seldom needs it.
-    solve::Question plain = withoutJobAttributes(question, splitAny(kSeldomSet));
-    if (solve::Answer found = solve::ask(plain); found.found()) {
-      answer = std::move(found);
-      question = std::move(plain);
-    }
-  }
-  return preferring(preference_, std::move(question), std::move(answer));
-}
-
-solve::Answer Scenario::askForEveryday(const NameSet& alsoRead) const {
-  constexpr unsigned kShareOfProofLimit = 20;
-  const auto isReadBySite = [&](std::string_view name) {
-    return std::any_of(
-               parts_.begin(), parts_.end(),
-               [name](const Part& part) {
-                 return part.kind != nullptr && part.kind->namesBehind({"Start", "Rank"}).contains(name);
-               }) ||
-           alsoRead.contains(name);
-  };
-  std::vector<std::string_view> unread = splitAny(kSeldomSet);
-  std::erase_if(unread, isReadBySite);
-  solve::Question question = withoutJobAttributes(finished(), unread);
-  question.options.proofLimit /= kShareOfProofLimit;
-  solve::Answer answer = solve::ask(question);
-  return preferring(preference_, std::move(question), std::move(answer));
 }
 
 }  // namespace condor_policy::prove

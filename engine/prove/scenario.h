@@ -5,15 +5,17 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
-#include <map>
+#include "engine/facts/attribute_lives.h"
 #include "engine/prove/negotiator.h"
 #include "engine/prove/property.h"
 #include "engine/prove/slot_kind.h"
+#include "engine/schedd/queue_invariant.h"
 #include "engine/solve/solve.h"
 #include "engine/source/text.h"
 
@@ -33,10 +35,20 @@ struct Surroundings {
   CronAttributes cron = CronAttributes::None;
   // A defrag daemon may drain a machine.
   bool mayDrain = false;
-  // JOB_DEFAULT_REQUEST<resource>, where it follows what the job uses, by the attribute that it sets.
-  std::map<std::string, std::vector<classad::Expr>> growingRequests = {};
-  // What the submit hosts make true of every job in their queues. Empty if nothing.
-  classad::Expr ofQueuedJob = {};
+  // The attributes that a submit host may give a job as an expression which follows the clock or the job's
+  // usage, with those expressions. One that is Unknown may come to anything.
+  std::map<std::string, std::vector<classad::Expr>, LessIgnoreCase> givenExpressions = {};
+  // For each submit host, what it makes true of every job in its queue. Empty if a job may be any at all.
+  std::vector<std::vector<schedd::QueueInvariant>> queues = {};
+  // Of kJobsOwnTimes, those that the queues settle.
+  NameSet givenTimes = {};
+  // What the site's policy reads of a job, and the schedd sends to the negotiator only if the job refers to
+  // it.
+  NameSet withheld = {};
+  // ACCOUNTING_DOMAIN, if a submit host has one of its own.
+  std::string accountingDomain = {};
+  // SYSTEM_JOB_MACHINE_ATTRS: what every submit host notes in a job of the slot that it starts on.
+  NameSet notedOfSlot = {};
 };
 
 // A job on a static or dynamic slot, at one moment.
@@ -70,6 +82,16 @@ struct ClaimSteps {
 
 class Scenario {
  public:
+  // Which copy of an ad it is, and when. That settles which of the standard attributes it can have.
+  enum class Stage : std::uint8_t {
+    Offered,   // As the collector or the queue has it, before a match.
+    Asked,     // The startd's own, when it is asked for the claim.
+    Claimed,   // The startd's own, when the first job of that claim is to start.
+    Starting,  // The same for a claim of any age.
+    Reused,    // The same, with what an earlier job has left in it.
+    Running,
+  };
+
   // What an ad of the question stands for.
   struct Part {
     // Null for a job.
@@ -79,6 +101,8 @@ class Scenario {
     AdId machine = 0;
     std::string moment = {};
     bool dynamic = false;
+    Stage stage = Stage::Offered;
+    bool isSeenByNegotiator = false;
   };
 
   explicit Scenario(Surroundings surroundings);
@@ -99,6 +123,8 @@ class Scenario {
   AdId addResized(AdId slot);
   // The same ad but for one attribute.
   AdId addVariant(AdId ad, const std::string& name, classad::Value value);
+  // The job as the schedd sends it to the negotiator.
+  AdId asOffered(AdId job);
   // These two are taken as they are. The slot is one from a witness, and so has its own CurrentTime.
   AdId addGivenJob(const classad::Ad& job);
   AdId addGivenSlot(const SlotKind& kind, const classad::Ad& slot);
@@ -110,7 +136,12 @@ class Scenario {
   Placement addLater(Placement start, const Selector& selector, const Phase& phase,
                      std::optional<std::int64_t> within = {});
 
+  // The job as the shadow has it. The startd's copy does not show a suspension.
+  AdId asShadowed(Placement later);
+
   // In scenario_claim.cpp.
+  // The claim was made for the earlier job, which has ended.
+  void reuseClaim(Placement start, AdId earlierJob);
   // Under a consumption policy, the job as the two Requirements see it.
   AdId asConsumed(AdId slot, AdId job);
   // What follows when an idle slot is matched with the job, with the machine staying as it is.
@@ -130,17 +161,23 @@ class Scenario {
   // A parallel job is given only a slot that names a dedicated scheduler.
   solve::Condition suitsUniverse(AdId slot, AdId job);
 
+  // In scenario_question.cpp.
   solve::Answer ask() const;
   // For lint, which wants an example among everyday jobs and no proof: what takes Z3 long to find is none.
   // `alsoRead` is what the site's policy reads besides START and RANK.
   solve::Answer askForEveryday(const NameSet& alsoRead = {}) const;
 
   const std::vector<Part>& parts() const { return parts_; }
+  const NameSet& withheld() const { return surroundings_.withheld; }
   const solve::Subject& subject(AdId ad) const { return question_.subjects[ad]; }
   // The names that the conditions read, directly or through the slots' attributes.
   NameSet namesRead() const;
   // Of those, the ones that may be looked up in a slot and that a program there may set.
   config::Grounds programsRead() const;
+  // Of those, the ones that a daemon writes between a match and the start, with a value that is left open.
+  NameSet openAtStart() const;
+  // What the questions take for granted of the queues, as clauses.
+  std::vector<std::string> assumptions() const;
 
  private:
   enum class Form : std::uint8_t { Offered, Running };
@@ -148,9 +185,14 @@ class Scenario {
   AdId add(solve::Subject subject, Part part, std::optional<AdId> clock);
   AdId addCopy(AdId ad);
   AdId addRounded(AdId parent, AdId job, std::vector<solve::Condition>& tests);
-  AdId addStarted(AdId job, const NameSet& read);
+  AdId addStarted(Placement claimed, const NameSet& read);
   AdId addEntered(AdId slot, std::string_view state);
   bool siteReadsOfJob(std::string_view name) const;
+  // For each submit host, those that bear on the names read.
+  std::vector<std::vector<const schedd::QueueInvariant*>> invariantsInPlay() const;
+  void requireQueuedJobs(solve::Question& question) const;
+  void settleSlotName(solve::Question& question, AdId ad, const std::string& name,
+                      facts::SlotLife life) const;
   solve::Question finished() const;
   AdId addOffered(AdId slot, const Negotiator* seenBy);
   solve::Subject jobSubject(const std::string& role) const;
@@ -163,21 +205,34 @@ class Scenario {
   void derive(AdId ad, const std::string& name, std::string_view text, AdId from);
   void deriveClaim(Placement placement);
   void derivePendingClaim(AdId slot, AdId waiting, AdId matched);
-  void letRequestsGrow(AdId start, AdId later);
+  void followGivenExpressions(AdId start, AdId later);
   void deriveRunTimes(Placement start, Placement later, const Phase& phase);
 
   solve::Question question_;
   Surroundings surroundings_;
   std::vector<Part> parts_;
   std::optional<solve::Term> preference_;
+  // The jobs that come from a submit host's queue, and the negotiator's copies of them.
+  std::vector<AdId> queued_;
+  std::map<AdId, AdId> offered_;
+  // The jobs' attributes that a start writes in a way that is not modelled.
+  NameSet writtenAtStart_;
   // What term() was given.
   std::vector<solve::Term> terms_;
   // Each holds, but is asked for only if a term reads that attribute.
-  std::vector<std::pair<std::string, solve::Term>> laws_;
+  std::vector<std::pair<std::string, solve::Condition>> laws_;
 };
 
-// A slot has no attribute of this name unless its config gives it one.
-bool isOnlyConfigured(std::string_view name, const solve::Options& options);
+// The ad lacks those of the attributes that are not fixed.
+template <typename Names>
+void leaveOut(solve::Subject& subject, const Names& names) {
+  for (const std::string_view name : names) {
+    if (!subject.fixed.has(name)) subject.absent.emplace_back(name);
+  }
+}
+
+// The expression with each time() made to read the moment of the ad that it is evaluated in.
+classad::Expr withOwnClock(const classad::Expr& expr);
 
 // Over a slot with a consumption policy and a job: no amount is negative, and one is positive.
 classad::Expr consumesProperly(const SlotKind& kind);
@@ -191,12 +246,14 @@ inline constexpr std::string_view kRunsOnSlot = "member(JobUniverse, {1, 5, 10, 
 inline constexpr std::string_view kGroupSubmitter =
     R"((MY.AccountingGroup != "") =?= true ? strcat(MY.AccountingGroup, "@", splitUserName(MY.User)[1]) : undefined)";
 
-// The negotiator adds these to its own copy of a job.
-inline constexpr std::string_view kOfSubmitter =
-    "SubmitterUserPrio SubmittorPrio SubmitterUserResourcesInUse SubmitterGroup SubmitterGroupQuota "
-    "SubmitterGroupResourcesInUse";
+// By these a job may waive some of its retirement.
+inline constexpr std::string_view kJobsOwnTimes = "MaxJobRetirementTime JobMaxVacateTime KillSigTimeout";
 // Ours, not HTCondor's: how long the claim had lasted when the job started, and the present activity has.
 inline constexpr std::string_view kClaimAge = "ClaimAgeAtStart";
 inline constexpr std::string_view kActivityAge = "TimeInActivity";
+// How much of that claim's time had gone by with no job running.
+inline constexpr std::string_view kClaimIdleTime = "ClaimIdleTimeAtStart";
+// Whether one of a job's own expressions names the attributes that the schedd would else withhold.
+inline constexpr std::string_view kNamesWithheld = "_NamesWithheld";
 
 }  // namespace condor_policy::prove

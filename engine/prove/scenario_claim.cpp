@@ -4,6 +4,7 @@
 #include "engine/classad/parser.h"
 #include "engine/prove/scenario.h"
 #include "engine/source/text.h"
+#include "engine/startd/job_start.h"
 #include "engine/startd/policy.h"
 
 namespace condor_policy::prove {
@@ -84,37 +85,63 @@ AdId Scenario::addEntered(AdId slot, std::string_view state) {
   return entered;
 }
 
-AdId Scenario::addStarted(AdId job, const NameSet& read) {
+AdId Scenario::addStarted(Placement claimed, const NameSet& read) {
+  constexpr std::string_view kNote = "MachineAttr";
+  const auto [slot, job] = claimed;
   AdId started = job;
-  for (const std::string_view name : startd::changesAtStart().names()) {
-    if (!read.contains(name)) continue;
+  for (const std::string& name : read) {
+    const solve::Options& options = question_.options;
+    if (facts::jobLifeOf(name, options.version, options.resources) != facts::JobLife::WrittenAtStart)
+      continue;
     if (started == job) started = addCopy(job);
-    question_.derive(started, std::string(name), term(startd::changesAtStart().find(name), job));
+    classad::Expr change = startd::changesAtStart().find(name);
+    if (startsWithIgnoreCase(name, kNote)) {
+      // Only the newest note is written at a start, and only of what the submit host or the job asks for.
+      if (!name.ends_with('0')) continue;
+      const std::string noted = name.substr(kNote.size(), name.size() - kNote.size() - 1);
+      if (surroundings_.notedOfSlot.contains(noted))
+        change = classad::Expr::attribute(noted, classad::Scope::Target);
+    }
+    if (change) {
+      question_.deriveIfDefined(started, name, term(change, job, slot));
+    } else {
+      question_.subjects[started].free.push_back(name);
+      writtenAtStart_.insert(name);
+    }
   }
   return started;
+}
+
+void Scenario::reuseClaim(Placement start, AdId earlierJob) {
+  parts_[start.slot].stage = Stage::Reused;
+  // The slot takes nothing from the next job until it has started.
+  deriveClaim({start.slot, earlierJob});
+  question_.deriveIfDefined(start.slot, "RemoteProject",
+                            {classad::parseBuiltIn("MY.ProjectName"), earlierJob});
 }
 
 ClaimSteps Scenario::addClaimSteps(AdId slot, AdId matched) {
   const SlotKind& kind = *parts_[slot].kind;
   const classad::Expr& accepts = startd::policyTests().accepts;
   const AdId job = addCopy(matched);
-  for (const std::string_view name : splitAny(kOfSubmitter)) {
+  for (const std::string_view name : splitAny(facts::kAddedToRequests)) {
     question_.deriveIfDefined(job, std::string(name), {classad::Expr::literal({}), job});
   }
 
   const NameSet read = kind.namesBehind({"Requirements", "IsOwner"});
   std::vector<solve::Condition> tests;
   Placement asked{slot, job};
-  if (kind.partitionable) {
+  if (!kind.partitionable) {
+    asked.slot = addCopy(slot);
+  } else {
     asked.job = addRounded(slot, job, tests);
     // Every slot begins its life in the Owner state.
     asked.slot = addEntered(slot, "Owner");
     parts_[asked.slot].dynamic = true;
-    solve::Subject& made = question_.subjects[asked.slot];
-    made.absent.insert(made.absent.end(), {"PartitionableSlot", "NumDynamicSlots"});
     derive(asked.slot, "DynamicSlot", "true", slot);
     derive(asked.slot, "SlotType", R"("Dynamic")", slot);
     derive(asked.slot, "DSlotId", "1", slot);
+    if (read.contains("ParentSlotId")) derive(asked.slot, "ParentSlotId", "MY.SlotID", slot);
     if (read.contains("Name"))
       derive(asked.slot, "Name", R"(strcat(splitSlotName(MY.Name)[0], "_1@", splitSlotName(MY.Name)[1]))",
              slot);
@@ -133,15 +160,19 @@ ClaimSteps Scenario::addClaimSteps(AdId slot, AdId matched) {
         derive(asked.slot, prefix + resource.name, amount, asked.job);
     }
   }
+  parts_[asked.slot].stage = Stage::Asked;
   tests.push_back(solve::isTrue(term(accepts, asked.slot, asked.job)));
 
   const AdId claimed = addEntered(asked.slot, "Claimed");
+  parts_[claimed].stage = Stage::Claimed;
   deriveClaim({claimed, job});
+  question_.deriveIfDefined(claimed, "RemoteProject", {classad::parseBuiltIn("MY.ProjectName"), job});
+  // The claim has the rank that the job had on the slot that it was matched with.
   if (read.contains("CurrentRank"))
-    question_.deriveNumber(claimed, "CurrentRank", {term("MY.Rank", asked.slot, job)});
+    question_.deriveNumber(claimed, "CurrentRank", {term("MY.Rank", slot, job)});
   if (!kind.knobOf("IsOwner")->isDefault())
     tests.push_back(solve::notTrue(term(startd::policyTests().isOwner, claimed, job)));
-  const Placement activated{claimed, asConsumed(claimed, addStarted(job, read))};
+  const Placement activated{claimed, asConsumed(claimed, addStarted({claimed, job}, read))};
   tests.push_back(solve::isTrue(term(accepts, activated.slot, activated.job)));
   return {asked, activated, {claimed, job}, solve::allOf(std::move(tests))};
 }

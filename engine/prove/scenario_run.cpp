@@ -12,8 +12,6 @@ namespace {
 
 using solve::Subject;
 
-constexpr std::string_view kOfRun =
-    "JobId JobStart JobPid TotalJobRunTime TotalJobSuspendTime RetirementTimeRemaining";
 constexpr auto kLongest = static_cast<double>(kLongestRun);
 
 // A claim takes no new job once it is older than this.
@@ -45,7 +43,6 @@ void Scenario::deriveClaim(Placement placement) {
     }
   }
   copy("ConcurrencyLimits", own("ConcurrencyLimits"));
-  copy("RemoteProject", own("ProjectName"));
   copy("RemoteUser", own("User"));
   copy("RemoteOwner", own("User"));
   if (!kind.attributes.has("AccountingGroup"))
@@ -60,35 +57,60 @@ void Scenario::derivePendingClaim(AdId slot, AdId waiting, AdId matched) {
   question_.deriveNumber(slot, "PreemptingRank", {term("MY.Rank", matched, waiting)});
 }
 
-// A job that states no request has the default one, which is an expression.
-void Scenario::letRequestsGrow(AdId start, AdId later) {
-  for (const auto& [request, defaults] : surroundings_.growingRequests) {
-    const solve::Term now{classad::Expr::attribute(request, classad::Scope::My), later};
+// A job that does not state the attribute has the submit host's expression for it.
+void Scenario::followGivenExpressions(AdId start, AdId later) {
+  for (const auto& [name, expressions] : surroundings_.givenExpressions) {
+    const auto isOpen = [](const classad::Expr& expr) { return expr.hasUnknown(); };
+    if (std::any_of(expressions.begin(), expressions.end(), isOpen)) continue;
+    const solve::Term now{classad::Expr::attribute(name, classad::Scope::My), later};
     const solve::Term before{now.expr, start};
+    const auto equal = [isAmount = startsWithIgnoreCase(name, "Request")](const solve::Term& a,
+                                                                          const solve::Term& b) {
+      return isAmount ? solve::tied({a}, {b}) : solve::sameValue(a, b);
+    };
     std::vector<solve::Condition> ways = {solve::sameValue(now, before)};
-    for (const classad::Expr& follows : defaults)
-      ways.push_back(
-          solve::allOf({solve::tied({now}, {{follows, later}}), solve::tied({before}, {{follows, start}})}));
-    require(solve::anyOf(std::move(ways)));
+    for (const classad::Expr& expr : expressions) {
+      const classad::Expr follows = withOwnClock(expr);
+      ways.push_back(solve::allOf({equal(now, {follows, later}), equal(before, {follows, start})}));
+    }
+    laws_.emplace_back(name, solve::anyOf(std::move(ways)));
   }
+}
+
+AdId Scenario::asShadowed(Placement later) {
+  const classad::Expr activity = question_.subjects[later.slot].fixed.find("Activity");
+  if (activity) return later.job;
+  const AdId shadowed = addCopy(later.job);
+  derive(shadowed, "JobStatus", R"(MY.Activity == "Suspended" ? 7 : 2)", later.slot);
+  return shadowed;
 }
 
 Placement Scenario::addStart(const std::string& role, const SlotKind& kind, const Selector& selector) {
   Subject subject = slotSubject("slot", kind, Form::Running, nullptr);
-  subject.fixed =
-      classad::AdBuilder(subject.fixed).setString("State", "Claimed").setString("Activity", "Idle").build();
-  addAbsent(subject, "Draining DrainReason");
-  subject.limits.push_back({std::string(kClaimAge), 0, claimWorkLife(kind)});
-  addAbsent(subject, kOfRun);
+  classad::AdBuilder idle(subject.fixed);
+  idle.setString("State", "Claimed").setString("Activity", "Idle").setInteger("RetirementTimeRemaining", 0);
+  subject.fixed = idle.build();
+  for (const std::string_view time : {kClaimAge, kClaimIdleTime})
+    subject.limits.push_back({std::string(time), 0, claimWorkLife(kind)});
   const std::string moment = "at the start";
   const AdId slot =
-      add(std::move(subject), {&kind, parts_.size(), parts_.size(), moment, kind.partitionable}, {});
+      add(std::move(subject),
+          {&kind, parts_.size(), parts_.size(), moment, kind.partitionable, Stage::Starting}, {});
   subject = jobSubject(role);
-  addAbsent(subject, kOfSubmitter);
+  addAbsent(subject, facts::kAddedToRequests);
+  if (!selector.reads("JobStatus"))
+    subject.fixed = subject.fixed.with("JobStatus", classad::Value::integer(2));
   const AdId job = add(std::move(subject), {.self = parts_.size(), .moment = moment}, {});
   constrainSlot(slot);
   constrainJob(job, selector);
   derive(slot, "EnteredCurrentState", cat("time() - MY.", kClaimAge), slot);
+  laws_.emplace_back("TotalClaimRunTime",
+                     solve::isTrue({classad::parseBuiltIn(cat(kClaimIdleTime, " <= ", kClaimAge)), slot}));
+  // A claim keeps the project of its first job.
+  laws_.emplace_back(
+      "RemoteProject",
+      solve::isTrue({classad::parseBuiltIn(cat(kClaimAge, " > 0 || MY.RemoteProject =?= TARGET.ProjectName")),
+                     slot, job}));
   deriveClaim({slot, job});
   require(suitsUniverse(slot, job));
   const AdId asking = asConsumed(slot, job);
@@ -101,26 +123,26 @@ void Scenario::deriveRunTimes(Placement start, Placement later, const Phase& pha
   const auto [slot, job] = later;
   derive(slot, "JobStart", "time()", slot);
   derive(slot, "EnteredCurrentState", cat("time() - MY.", kClaimAge), start.slot);
-  question_.derive(slot, "TotalClaimRunTime",
-                   {classad::parseBuiltIn(cat("MY.TotalJobRunTime + TARGET.", kClaimAge)), slot, start.slot});
+  question_.derive(
+      slot, "TotalClaimRunTime",
+      {classad::parseBuiltIn(cat("MY.TotalJobRunTime + TARGET.", kClaimAge, " - TARGET.", kClaimIdleTime)),
+       slot, start.slot});
   const bool activityChanged = phase.wasSuspended || phase.retiring;
   derive(slot, "EnteredCurrentActivity",
          activityChanged ? cat("MY.CurrentTime - MY.", kActivityAge) : "time()", slot);
-  for (const char* name : {"JobCurrentStartDate", "ShadowBday"}) {
+  for (const char* name : {"JobCurrentStartDate", "ShadowBday", "EnteredCurrentStatus"}) {
     derive(job, name, "time()", job);
   }
-  derive(job, "ServerTime", "MY.CurrentTime", job);
   // Until the job's input has come, it has the date of any earlier run. The law waits for a policy to read
   // it.
   laws_.emplace_back(
       "JobCurrentStartExecutingDate",
-      solve::Term{
-          classad::parseBuiltIn("(MY.JobCurrentStartExecutingDate < MY.JobCurrentStartDate) =!= true || "
-                                "MY.NumJobStarts > 0 && MY.JobCurrentStartExecutingDate >= MY.JobStartDate"),
-          job});
+      solve::isTrue(
+          {classad::parseBuiltIn("(MY.JobCurrentStartExecutingDate < MY.JobCurrentStartDate) =!= true || "
+                                 "MY.NumJobStarts > 0 && MY.JobCurrentStartExecutingDate >= MY.JobStartDate"),
+           job}));
   derive(job, "JobStartDate", "MY.JobStartDate ?: time()", start.job);
-  derive(job, "EnteredCurrentStatus", phase.wasSuspended ? "MY.EnteredCurrentActivity" : "time()", slot);
-  derive(job, "JobStatus", R"(MY.Activity == "Suspended" ? 7 : 2)", slot);
+  derive(job, "JobStatus", "2", job);
 
   if (phase.wasSuspended) {
     require(cat(R"(Activity == "Suspended" ? )", kActivityAge, " <= TotalJobSuspendTime : ", kActivityAge,
@@ -156,7 +178,8 @@ Placement Scenario::addLater(Placement start, const Selector& selector, const Ph
     subject.absent.emplace_back("TotalJobSuspendTime");
   }
   const AdId slot = question_.add(std::move(subject));
-  parts_.push_back({&kind, start.slot, start.slot, phase.name, kind.partitionable});
+  parts_.push_back({&kind, start.slot, start.slot, phase.name, kind.partitionable, Stage::Running,
+                    phase.seenBy != nullptr});
   derive(slot, "CurrentTime", "time() + MY.TotalJobRunTime + (MY.TotalJobSuspendTime ?: 0)", slot);
   if (phase.wasSuspended) require(cat("TotalJobRunTime + TotalJobSuspendTime <= ", longest), slot);
 
@@ -164,15 +187,17 @@ Placement Scenario::addLater(Placement start, const Selector& selector, const Ph
   subject.sameAs = start.job;
   subject.atAnotherTime = true;
   std::erase_if(subject.limits, [this](const solve::Limit& limit) {
-    return !surroundings_.growingRequests.contains(limit.name);
+    return !surroundings_.givenExpressions.contains(limit.name);
   });
-  addAbsent(subject, kOfSubmitter);
+  for (const auto& [name, expressions] : surroundings_.givenExpressions) subject.free.push_back(name);
+  addAbsent(subject, facts::kAddedToRequests);
   const AdId job = add(std::move(subject), {.self = start.job, .moment = phase.name}, slot);
 
   constrainSlot(slot);
   deriveRunTimes(start, {slot, job}, phase);
   deriveClaim({slot, job});
-  letRequestsGrow(start.job, job);
+  question_.deriveIfDefined(slot, "RemoteProject", {classad::parseBuiltIn("MY.RemoteProject"), start.slot});
+  followGivenExpressions(start.job, job);
   if (phase.preemptedFor && phase.after) derivePendingClaim(slot, *phase.preemptedFor, phase.after->slot);
   if (phase.seenBy != nullptr && phase.seenBy->policy().quotas.groups.hasQuotas()) {
     deriveGroup(slot, "RemoteGroup", job, phase.seenBy->policy().quotas.groups);
@@ -186,23 +211,27 @@ Placement Scenario::addLater(Placement start, const Selector& selector, const Ph
   question_.derive(slot, std::string(startd::kPledgedVacateTime), withClock(tests.machineVacateTime, start));
   question_.derive(slot, "RetirementTimeRemaining", withClock(tests.retirementLeft, {slot, job}));
 
-  if (selector) require(selector.expr, job);
-  if (selector.reads("NiceUser") && !selector.reads("MaxJobRetirementTime")) {
+  if (selector) require(selector.expr, selector.reads("JobStatus") ? asShadowed({slot, job}) : job);
+  const auto isOpen = [&](std::string_view time) {
+    return !selector.reads(time) && !surroundings_.givenTimes.contains(time);
+  };
+  if (selector.reads("NiceUser") && isOpen("MaxJobRetirementTime")) {
     // condor_submit has such a job waive its retirement.
     require("MY.NiceUser =?= true ? MY.MaxJobRetirementTime =?= 0 : MY.MaxJobRetirementTime is undefined",
             job);
-  } else if (!selector.reads("MaxJobRetirementTime")) {
+  } else if (isOpen("MaxJobRetirementTime")) {
     laws_.emplace_back("MaxJobRetirementTime",
-                       solve::Term{classad::Expr::binary(classad::Op::GreaterEqual, tests.retirementTime,
-                                                         tests.retirementOffer),
-                                   slot, job});
+                       solve::isTrue({classad::Expr::binary(classad::Op::GreaterEqual, tests.retirementTime,
+                                                            tests.retirementOffer),
+                                      slot, job}));
   }
   // Time to vacate beyond the machine's offer comes out of the retirement.
-  if (!selector.reads("JobMaxVacateTime") && !selector.reads("KillSigTimeout")) {
+  if (isOpen("JobMaxVacateTime") && isOpen("KillSigTimeout")) {
     const solve::Term isWithinOffer{
         classad::Expr::binary(classad::Op::LessEqual, tests.jobVacateTime, tests.machineVacateTime), slot,
         job};
-    for (const char* name : {"JobMaxVacateTime", "KillSigTimeout"}) laws_.emplace_back(name, isWithinOffer);
+    for (const char* name : {"JobMaxVacateTime", "KillSigTimeout"})
+      laws_.emplace_back(name, solve::isTrue(isWithinOffer));
   }
   return {slot, job};
 }

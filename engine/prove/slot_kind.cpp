@@ -1,9 +1,11 @@
 #include "engine/prove/slot_kind.h"
 
 #include <algorithm>
-
 #include <set>
+
+#include "engine/classad/unparse.h"
 #include "engine/classad/walk.h"
+#include "engine/facts/attribute_lives.h"
 #include "engine/facts/policy.h"
 #include "engine/prove/workable_plan.h"
 #include "engine/source/text.h"
@@ -16,11 +18,6 @@ namespace {
 // The startd works these out from its config, with no knob of their own.
 constexpr std::string_view kComposedAttributes[] = {"Requirements", "WithinResourceLimits",
                                                     "MachineResources", "PslotRollupInformation"};
-
-// What differs between a slot as it is matched and as it is carved or claimed, besides its size.
-constexpr std::string_view kChangedByClaim =
-    "State EnteredCurrent* PartitionableSlot DynamicSlot SlotType NumDynamicSlots DSlotId TotalSlot* Remote* "
-    "CurrentRank AccountingGroup ConcurrencyLimits Submitter* SubmittorPrio";
 
 bool isOpen(const pool::Daemon& startd, const startd::MachineResource& resource) {
   return resource.assumed ||
@@ -64,6 +61,28 @@ bool countFollowsCores(const pool::Daemon& startd, const startd::SlotPlan& plan)
   });
 }
 
+// Some of what the startd finds out about its machine follows from its config. Hosts are told apart by it
+// only if their policy reads it.
+void addSettledTraits(const pool::Daemon& startd, SlotKind& kind) {
+  const NameSet read = kind.namesBehind({"Start", "Rank", "PREEMPT", "MaxJobRetirementTime"});
+  const auto settle = [&](std::string_view name, const pool::Knob& knob, const classad::Value& value) {
+    if (read.contains(name) && !kind.attributes.has(name) && knob.grounds().areFirm())
+      kind.attributes = kind.attributes.with(name, value);
+  };
+  for (const auto& [name, knobName] :
+       {std::pair("UidDomain", "UID_DOMAIN"), {"FileSystemDomain", "FILESYSTEM_DOMAIN"}}) {
+    const pool::Knob& knob = startd.knob(knobName);
+    if (knob.isSet() && !knob.isDefault() && knob.isKnown())
+      settle(name, knob, classad::Value::string(knob.text()));
+  }
+  if (const pool::Knob& type = startd.knob("VM_TYPE"); !type.isSet())
+    settle("HasVM", type, classad::Value::boolean(false));
+  if (const pool::Knob& runs = startd.knob("RunBenchmarks");
+      runs.isSet() && runs.expr().literal().isFalse()) {
+    for (const char* name : {"Mips", "KFlops"}) settle(name, runs, classad::Value::undefined());
+  }
+}
+
 // `stated` is the plan for the hardware as far as it is known; `plan` has enough of whatever is not.
 SlotKind describeSlot(const pool::Daemon& startd, const startd::SlotPlan& stated,
                       const std::shared_ptr<const startd::SlotPlan>& plan, const startd::PlannedSlot& slot) {
@@ -95,6 +114,7 @@ SlotKind describeSlot(const pool::Daemon& startd, const startd::SlotPlan& stated
     if (const classad::Expr expr = ad.find(name)) attributes.set(name, expr);
   }
   kind.attributes = attributes.setAll(kind.claimRules.configured).setInteger("SlotTypeID", slot.type).build();
+  addSettledTraits(startd, kind);
   kind.hasConsumptionPolicy = kind.attributes.has("ConsumptionCpus");
   return kind;
 }
@@ -184,10 +204,16 @@ bool SlotKind::mayRefuseClaim() const {
   const NameSet read = namesInClauses(*this);
   if (!knobOf("IsOwner")->isDefault() || (partitionable && read.contains("Name"))) return true;
   const auto isRead = [&read](const auto& name) { return read.contains(name); };
-  return std::any_of(read.begin(), read.end(),
-                     [](const std::string& name) {
-                       return facts::isListedIn(kChangedByClaim, name) || startd::changesAtStart().has(name);
-                     }) ||
+  const auto changesByClaim = [this](const std::string& name) {
+    using enum facts::SlotLife;
+    const facts::SlotLife life = facts::slotLifeOf(name, startd->version());
+    const bool stays = life == Custom || life == Steady || life == Probed || life == Measured ||
+                       (life == Unlisted && attributes.has(name));
+    return !stays || published.isKeptByStartd(name) || facts::isListedIn("SlotType TotalSlot*", name) ||
+           facts::isListedIn(facts::kAddedToRequests, name) ||
+           facts::jobLifeOf(name, startd->version()) == facts::JobLife::WrittenAtStart;
+  };
+  return std::any_of(read.begin(), read.end(), changesByClaim) ||
          std::any_of(claimRules.jobAttributes.begin(), claimRules.jobAttributes.end(), isRead) ||
          std::any_of(resources.begin(), resources.end(),
                      [&](const SlotResource& resource) { return partitionable && isRead(resource.name); });

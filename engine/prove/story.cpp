@@ -5,8 +5,10 @@
 
 #include "engine/classad/trace.h"
 #include "engine/classad/unparse.h"
+#include "engine/classad/walk.h"
 #include "engine/facts/attributes.h"
 #include "engine/negotiator/ads.h"
+#include "engine/negotiator/autoclusters.h"
 #include "engine/startd/policy.h"
 
 namespace condor_policy::prove {
@@ -36,7 +38,16 @@ std::string inputInWords(const classad::Input& input, const classad::Context& co
 }
 
 std::string traitOf(const solve::ChosenAttribute& choice, std::int64_t now) {
+  if (choice.name.starts_with(schedd::kAsSubmitted)) {
+    solve::ChosenAttribute submitted = choice;
+    submitted.name.erase(0, schedd::kAsSubmitted.size());
+    return traitOf(submitted, now) + " when it is submitted";
+  }
   if (!choice.value) return cat("no ", choice.name);
+  if (choice.name == kNamesWithheld)
+    return "Requirements that name its own usage, so that the negotiator is sent it";
+  if (choice.name == kClaimIdleTime)
+    return cat("a claim that has been idle for ", formatDuration(choice.value->asInteger()));
   if (choice.name == kClaimAge)
     return cat("a claim ", formatDuration(choice.value->asInteger()), " older than the job");
   if (choice.name == kActivityAge)
@@ -72,9 +83,11 @@ Ad Story::finishedSlot(AdId id, const NameSet& read) const {
                                         return choice.ad == id && equalsIgnoreCase(choice.name, name);
                                       });
     const bool isCarved = part.dynamic && part.kind->plan->findResource(name) != nullptr;
-    if (!isCopied && !isChosen && !isCarved) slot.set(name, part.kind->attributes.find(name));
+    const bool isClaims = part.stage >= Scenario::Stage::Claimed &&
+                          facts::isWrittenByClaim(facts::slotLifeOf(name, witness_.version));
+    if (!isCopied && !isChosen && !isCarved && !isClaims) slot.set(name, part.kind->attributes.find(name));
   }
-  slot.remove("CurrentTime").remove(kClaimAge).remove(kActivityAge);
+  slot.remove("CurrentTime").remove(kClaimAge).remove(kClaimIdleTime).remove(kActivityAge);
   const auto fillIn = [&](classad::Name name, const std::string& value) {
     if (!read.contains(name.text())) slot.setString(name, value);
   };
@@ -97,6 +110,18 @@ Ad Story::finishedSlot(AdId id, const NameSet& read) const {
 Ad Story::finishedJob(AdId id) const {
   classad::AdBuilder job(witness_.ads[id]);
   job.remove("CurrentTime").remove(negotiator::kSubmitterAttribute);
+  for (const std::string_view name : witness_.ads[id].names()) {
+    if (name.starts_with(schedd::kAsSubmitted)) job.remove(name);
+  }
+  if (classad::evaluateAttribute(kNamesWithheld, witness_.ads[id]) == Value::boolean(true)) {
+    std::vector<classad::Expr> terms = {witness_.ads[id].find("Requirements")};
+    for (const std::string& name : scenario_.withheld()) {
+      const classad::Expr own = classad::Expr::attribute(name, classad::Scope::My);
+      terms.push_back(classad::Expr::binary(classad::Op::Is, own, own));
+    }
+    job.set("Requirements", classad::chain(classad::Op::And, terms));
+  }
+  job.remove(kNamesWithheld);
   if (!witness_.ads[id].has("MyType")) job.setString("MyType", "Job");
   const bool waits = witness_.ads[id].has(negotiator::kSubmitterAttribute);
   if (waits && !scenario_.namesRead().contains("ClusterId")) job.setInteger("ClusterId", 2);
@@ -140,6 +165,7 @@ Value Story::valueOf(const classad::Expr& expr, AdId my, std::optional<AdId> tar
 bool Story::isWorthSaying(const solve::ChosenAttribute& choice) const {
   // The events give the run time, and sizes are in the slot's own terms.
   if (choice.name == "TotalJobRunTime") return false;
+  if (choice.name == kNamesWithheld) return choice.value == Value::boolean(true);
   if (!choice.ordinary) return true;
   if (scenario_.parts()[choice.ad].kind != nullptr) return false;
   const bool isCustom = !facts::findAttribute(choice.name, witness_.version);
@@ -153,8 +179,8 @@ void Story::introduce(AdId id, const std::string& role) {
     const Scenario::Part& part = parts[choice.ad];
     if (part.self != parts[id].self || !isWorthSaying(choice)) continue;
     const Value present = classad::evaluateAttribute(choice.name, witness_.ads[id]);
-    const bool hasChanged =
-        choice.ad != id && choice.name != kClaimAge && present != choice.value.value_or(Value());
+    const bool hasChanged = choice.ad != id && choice.name != kClaimAge && choice.name != kClaimIdleTime &&
+                            present != choice.value.value_or(Value());
     const std::string trait = cat(traitOf(choice, witness_.now + ageAt(id)),
                                   hasChanged && !part.moment.empty() ? " " + part.moment : "");
     if (std::find(actor.traits.begin(), actor.traits.end(), trait) == actor.traits.end())
@@ -212,8 +238,13 @@ bool Story::negotiate(const Negotiator& negotiator, AdId job, std::optional<AdId
   negotiation.priorities[negotiator::submitterOf(ads_[job])].priority =
       negotiator::numberIn(ads_[job], "SubmitterUserPrio");
   result_.now = *contextAt(job).now;
+  const Ad request = scenario_.withheld().empty()
+                         ? negotiation.job
+                         : negotiator::Autoclusters(negotiator.policy(), negotiation.slots, false)
+                               .add(negotiation.job)
+                               .request;
   negotiation.standsAlone = isAsExpected(negotiator::chooseSlot(
-      negotiator.policy(), negotiation.job, negotiation.slots, negotiation.priorities, result_.now));
+      negotiator.policy(), request, negotiation.slots, negotiation.priorities, result_.now));
   result_.slots = negotiation.slots;
   result_.negotiation = std::move(negotiation);
 

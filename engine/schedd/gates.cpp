@@ -130,18 +130,4 @@ Passage passGates(const SubmitHost& host, const classad::Ad& job, std::int64_t n
   return passage;
 }
 
-classad::Expr periodicTest(const classad::Expr& policy) {
-  using classad::Expr;
-  const auto compared = [&policy](classad::Op op, std::int64_t bound) {
-    return Expr::binary(op, Expr::parentheses(policy), Expr::literal(classad::Value::integer(bound)));
-  };
-  // Most are a comparison or made of them, and so never a number.
-  const classad::Op top = classad::stripParentheses(policy).op();
-  if (top == classad::Op::And || top == classad::Op::Or || top == classad::Op::Greater ||
-      top == classad::Op::Equal)
-    return policy;
-  return Expr::binary(classad::Op::Or, compared(classad::Op::GreaterEqual, 1),
-                      compared(classad::Op::LessEqual, -1));
-}
-
 }  // namespace condor_policy::schedd

@@ -36,8 +36,4 @@ Passage passGates(const SubmitHost& host, const classad::Ad& job, std::int64_t n
 // of the schedd. Empty if it is not in force.
 classad::Expr vanillaGate(const pool::Daemon& schedd);
 
-// The test that the schedd and the shadow make of a periodic expression. They cut its value to a whole
-// number, so 0.5 is false.
-classad::Expr periodicTest(const classad::Expr& policy);
-
 }  // namespace condor_policy::schedd

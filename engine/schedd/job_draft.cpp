@@ -25,7 +25,7 @@ std::vector<classad::Range> holesIn(std::string_view text) {
 
 JobDraft::JobDraft(const SubmitCommands& commands, const SubmitContext& submitter)
     : commands_(commands),
-      config_(submitter.schedd),
+      config_(submitter.schedd != nullptr ? &submitter.schedd->host().viewAs("SUBMIT") : nullptr),
       version_(config_ != nullptr ? config_->version() : submitter.version) {}
 
 std::optional<SubmitValue> JobDraft::command(std::string_view name, std::string_view alias) const {

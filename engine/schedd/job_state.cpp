@@ -9,6 +9,7 @@
 #include "engine/classad/parser.h"
 #include "engine/source/text.h"
 #include "engine/startd/ad_values.h"
+#include "engine/startd/job_start.h"
 
 namespace condor_policy::schedd {
 namespace {
@@ -115,14 +116,9 @@ classad::Ad asRunning(const classad::Ad& job, const classad::Ad& finished, const
   // The shadow counts the present run in when it evaluates the job's policy.
   static const classad::Expr kWallClock =
       classad::parseBuiltIn(cat("MY.", kEarlierWallClock.text(), " + time() - MY.JobCurrentStartDate"));
-  classad::AdBuilder ad = withStatus(job, kRunningJob, now);
-  const classad::Expr started = classad::Expr::literal(classad::Value::integer(now));
-  const std::int64_t runs = startd::integerIn(job, "NumJobStarts").value_or(0) + 1;
-  const classad::Expr count = classad::Expr::literal(classad::Value::integer(runs));
-  if (runs == 1) ad.set("JobStartDate", started);
-  ad.set("JobCurrentStartDate", started).set("ShadowBday", started).set("LastMatchTime", started);
-  ad.set("NumJobStarts", count).set("NumShadowStarts", count).set("JobRunCount", count);
-  ad.setInteger("JobCurrentStartExecutingDate", executesAt).set("RemoteHost", slot.find("Name"));
+  classad::AdBuilder ad(startd::asStarted(job, &slot, {.now = now}));
+  countUp(ad, job, "NumJobStarts");
+  ad.setInteger("JobCurrentStartExecutingDate", executesAt);
   noteSlot(job, finished, slot, ad);
   ad.set(kEarlierWallClock, job.find("RemoteWallClockTime")).set("RemoteWallClockTime", kWallClock);
   for (const classad::Name name : kMeasured) startd::copyAttribute(finished, name, ad);
@@ -130,7 +126,10 @@ classad::Ad asRunning(const classad::Ad& job, const classad::Ad& finished, const
 }
 
 classad::Ad asSuspended(const classad::Ad& job, bool isSuspended, std::int64_t now) {
-  classad::AdBuilder ad = withStatus(job, isSuspended ? kSuspendedJob : kRunningJob, now);
+  // The shadow leaves EnteredCurrentStatus as it is.
+  classad::AdBuilder ad(job);
+  ad.set("LastJobStatus", job.find("JobStatus"))
+      .setInteger("JobStatus", isSuspended ? kSuspendedJob : kRunningJob);
   if (isSuspended) {
     countUp(ad, job, "TotalSuspensions");
   } else {

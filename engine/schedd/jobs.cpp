@@ -5,6 +5,7 @@
 #include "engine/schedd/queue_statement.h"
 #include "engine/schedd/submit_vocabulary.h"
 #include "engine/startd/ad_values.h"
+#include "engine/startd/job_start.h"
 #include "engine/startd/partition.h"
 
 namespace condor_policy::schedd {
@@ -19,19 +20,10 @@ classad::Ad plainJob(const SubmitContext& submitter, const Requests& requests) {
 }
 
 classad::Ad startJob(const classad::Ad& job, std::int64_t now, const classad::Ad* slot) {
-  constexpr int kRunningStatus = 2;
-  classad::AdBuilder ad(job);
-  ad.setInteger("JobStatus", kRunningStatus).setInteger("LastJobStatus", 1).setInteger("CurrentHosts", 1);
-  for (const char* name : {"EnteredCurrentStatus", "JobCurrentStartDate", "JobCurrentStartExecutingDate",
-                           "ShadowBday", "LastMatchTime"}) {
-    ad.setInteger(name, now);
-  }
-  if (!job.has("JobStartDate")) ad.setInteger("JobStartDate", now);
-  for (const char* name : {"NumJobStarts", "NumShadowStarts", "NumJobMatches", "JobRunCount"}) {
-    ad.setInteger(name, startd::integerIn(job, name).value_or(0) + 1);
-  }
+  classad::AdBuilder ad(startd::asStarted(job, slot, {.now = now}));
+  ad.setInteger("JobCurrentStartExecutingDate", now);
+  ad.setInteger("NumJobStarts", startd::integerIn(job, "NumJobStarts").value_or(0) + 1);
   if (slot == nullptr) return ad.build();
-  if (const auto name = startd::stringIn(*slot, "Name")) ad.setString("RemoteHost", *name);
   for (const std::string& resource : startd::divisibleResources(*slot)) {
     if (const auto amount = startd::numberIn(*slot, resource))
       ad.set(resource + "Provisioned", startd::amountValue(*amount));

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "engine/classad/parser.h"
+#include "engine/classad/walk.h"
 #include "engine/schedd/job_state.h"
 #include "engine/startd/ad_values.h"
 #include "engine/startd/next_change.h"
@@ -29,6 +30,41 @@ bool isPlainlyFalse(const classad::Expr& test) {
 }
 
 }  // namespace
+
+classad::Expr periodicTest(const classad::Expr& policy) {
+  using classad::Expr;
+  const auto compared = [&policy](classad::Op op, std::int64_t bound) {
+    return Expr::binary(op, Expr::parentheses(policy), Expr::literal(classad::Value::integer(bound)));
+  };
+  // Most are a comparison or made of them, and so never a number.
+  const classad::Op top = classad::stripParentheses(policy).op();
+  if (top == classad::Op::And || top == classad::Op::Or || top == classad::Op::Greater ||
+      top == classad::Op::Equal)
+    return policy;
+  return Expr::binary(classad::Op::Or, compared(classad::Op::GreaterEqual, 1),
+                      compared(classad::Op::LessEqual, -1));
+}
+
+const std::vector<OwnLimit>& ownLimits() {
+  using classad::parseBuiltIn;
+  using enum PeriodicDecision::Action;
+  constexpr CondorVersion kFirstWithDurations{9, 7, 0};
+  static const std::vector<OwnLimit> kLimits = {
+      {"AllowedJobDuration",
+       parseBuiltIn("time() - ShadowBday >= AllowedJobDuration"),
+       {Hold, false, kHeldForJobDuration},
+       kFirstWithDurations},
+      {"AllowedExecuteDuration",
+       parseBuiltIn("JobCurrentStartExecutingDate >= ShadowBday && "
+                    "time() - JobCurrentStartExecutingDate > AllowedExecuteDuration"),
+       {Hold, false, kHeldForExecuteDuration},
+       kFirstWithDurations},
+      {"PeriodicVacate", parseBuiltIn("PeriodicVacate"), {Vacate}},
+      {"TimerRemove", parseBuiltIn("TimerRemove >= 0 && TimerRemove < time()"), {Remove}},
+      {"PeriodicHold", parseBuiltIn("PeriodicHold"), {Hold, false, kHeldByOwnPolicy}},
+      {"PeriodicRemove", parseBuiltIn("PeriodicRemove"), {Remove}}};
+  return kLimits;
+}
 
 void PeriodicPolicy::PeriodicTests::add(classad::Expr test, PeriodicDecision decision,
                                         classad::Expr subcode) {
@@ -66,11 +102,13 @@ PeriodicPolicy::PeriodicTests PeriodicPolicy::testsFor(const pool::Daemon& sched
 // SYSTEM_PERIODIC_VACATE is left out, since HTCondor reads it but never acts on it.
 PeriodicPolicy::PeriodicPolicy(const pool::Daemon& schedd) {
   using classad::parseBuiltIn;
-  running_.add(parseBuiltIn("time() - ShadowBday >= AllowedJobDuration"),
-               {PeriodicAction::Hold, false, kHeldForJobDuration});
-  running_.add(parseBuiltIn("time() - JobCurrentStartExecutingDate > AllowedExecuteDuration"),
-               {PeriodicAction::Hold, false, kHeldForExecuteDuration});
-  running_.add(parseBuiltIn("PeriodicVacate"), {PeriodicAction::Vacate});
+  for (const OwnLimit& limit : ownLimits()) {
+    // These two take their turn with the system's.
+    if (limit.attribute == "PeriodicHold" || limit.attribute == "PeriodicRemove") continue;
+    running_.add(limit.test, limit.decision);
+    if (limit.decision.action != PeriodicAction::Remove) continue;
+    for (PeriodicTests* state : {&idle_, &held_}) state->add(limit.test, limit.decision);
+  }
 
   const PeriodicTests holds = testsFor(schedd, PeriodicAction::Hold);
   const PeriodicTests removals = testsFor(schedd, PeriodicAction::Remove);
@@ -81,7 +119,6 @@ PeriodicPolicy::PeriodicPolicy(const pool::Daemon& schedd) {
       test = classad::Expr::binary(classad::Op::And, parseBuiltIn(cat("NumHolds < ", most)), test);
   }
   for (PeriodicTests* state : {&idle_, &running_, &held_}) {
-    state->add(parseBuiltIn("TimerRemove >= 0 && TimerRemove < time()"), {PeriodicAction::Remove});
     state->addAll(state == &held_ ? releases : holds);
     state->addAll(removals);
   }

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string_view>
 #include <vector>
 
 #include "engine/classad/evaluate.h"
@@ -19,6 +20,21 @@ struct PeriodicDecision {
   int code = 0;
   int subcode = 0;
 };
+
+// The test that the schedd and the shadow make of a periodic expression. They cut its value to a whole
+// number, so 0.5 is false.
+classad::Expr periodicTest(const classad::Expr& policy);
+
+// An attribute by which a running job ends itself.
+struct OwnLimit {
+  std::string_view attribute;
+  // Over the job: a periodic expression that reads the attribute.
+  classad::Expr test;
+  PeriodicDecision decision;
+  CondorVersion since = {};
+};
+
+const std::vector<OwnLimit>& ownLimits();
 
 class PeriodicPolicy {
  public:

@@ -5,7 +5,7 @@
 
 #include "engine/classad/evaluate.h"
 #include "engine/classad/parser.h"
-#include "engine/facts/policy.h"
+#include "engine/facts/attribute_lives.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::solve {
@@ -92,24 +92,6 @@ constexpr std::string_view kAmounts[] = {
     "Total*RunTime",  "*ResourcesInUse", "*GroupQuota",        "NumHolds",    "NumShadowStarts",
     "NumSystemHolds", "JobRunCount",     "RemoteWallClockTime"};
 
-// To take an attribute to change when it does not is safe for a proof.
-constexpr std::string_view kSteadyInSlots = R"(
-    Arch OpSys* Microarch Name Machine MyAddress StartdIpAddr *Domain CondorVersion CondorPlatform Utsname* Cloud*
-    SlotID ParentSlotId DSlotId SlotType* Detected* Cpus Memory Disk GPUs TotalCpus TotalMemory TotalDisk TotalGPUs
-    TotalSlotCpus TotalSlotMemory TotalSlotDisk TotalSlotGPUs GPUs_* CUDA* MachineResources Has* CpuFamily
-    CpuModelNumber CpuCacheSize DaemonStartTime)";
-// The startd withdraws these when a job of their kind fails.
-constexpr std::string_view kWithdrawn = "HasDocker* HasVM HasJava HasSingularity HasContainer";
-constexpr std::string_view kChangingInJobs = R"(
-    *Usage* *Size* Num* Remote* Cumulative* Committed* Last* Total* Recent* *Time *Date *Count *Counts *Bytes* Block*
-    JobStatus JobState JobPid JobDuration Activation* Hold* Release* Vacate* Exit* Submitter* SubmittorPrio
-    *Provisioned Match* MachineAttr* Transferring* Transfer*Queued Transfer*Started Transfer*Finished Transfer*Stats
-    Network* CurrentHosts IOWait JobCpu* JobVMCpu* Startd* Assigned* *ClaimId *ClaimIds Local*Cpu CheckpointNumber
-    WallClockCheckpoint JobCurrent* *Expiration InitialWaitDuration StatsLifetime* Shadow* AutoCluster* ToE
-    Exception* Termination* JobCore* CondorScratchDir ExecuteDirWasEncrypted SpooledOutputFiles *CmdExit* VM_*)";
-// What a job reports through chirp, and what a resource monitor measures.
-constexpr std::string_view kChangingCustom = "Chirp* *Usage";
-
 constexpr Relation kRelations[] = {
     {kSlot, "Cpus", Relation::Form::AtMost, "TotalCpus"},
     {kSlot, "Memory", Relation::Form::AtMost, "TotalMemory"},
@@ -147,19 +129,9 @@ std::optional<double> leastOf(std::string_view name) {
 }
 
 bool changesOverTime(AdKind kind, std::string_view name, const Options& options) {
-  if (kind == AdKind::Slot) {
-    const auto isAmount = [name](const std::string& resource) {
-      return equalsIgnoreCase(name, resource) || equalsIgnoreCase(name, "Total" + resource) ||
-             equalsIgnoreCase(name, "TotalSlot" + resource);
-    };
-    if (std::any_of(options.resources.begin(), options.resources.end(), isAmount)) return false;
-    return !facts::findAttribute(name, options.version) || !facts::isListedIn(kSteadyInSlots, name) ||
-           facts::isListedIn(kWithdrawn, name);
-  }
-  const auto known = facts::findAttribute(name, options.version, options.resources);
-  if (!known || facts::isOnlyInMessages(name)) return facts::isListedIn(kChangingCustom, name);
-  if (equalsIgnoreCase(name, "QDate")) return false;
-  return known->unit == facts::Unit::Timestamp || facts::isListedIn(kChangingInJobs, name);
+  if (kind == AdKind::Slot)
+    return facts::slotLifeOf(name, options.version, options.resources) != facts::SlotLife::Steady;
+  return facts::jobLifeOf(name, options.version, options.resources) != facts::JobLife::Submitted;
 }
 
 std::span<const Relation> allRelations() { return kRelations; }

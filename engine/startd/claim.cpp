@@ -131,19 +131,6 @@ Ad asConsumed(const Ad& slot, const Ad& job, const Context& context) {
   return consumed.build();
 }
 
-const Ad& changesAtStart() {
-  static const Ad kChanges = Ad::fromText(R"(JobStatus = 2
-CurrentHosts = 1
-EnteredCurrentStatus = time()
-ShadowBday = time()
-JobCurrentStartDate = time()
-JobStartDate = ifThenElse(isUndefined(MY.JobStartDate), time(), MY.JobStartDate)
-JobRunCount = ifThenElse(isUndefined(MY.JobRunCount), 1, MY.JobRunCount + 1)
-NumShadowStarts = ifThenElse(isUndefined(MY.NumShadowStarts), 1, MY.NumShadowStarts + 1)
-)");
-  return kChanges;
-}
-
 Ad claimIdle(const Ad& slot, const Ad& job, const ClaimRules& rules, const Context& context) {
   const Context clock = timed(context, slot);
   const std::int64_t now = clock.now.value_or(0);

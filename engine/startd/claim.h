@@ -48,9 +48,6 @@ classad::Ad withPolicy(const ClaimRules& rules, const classad::Ad& slot);
 // Under a consumption policy, the job as the slot's Requirements see it: asking for what it would be given.
 classad::Ad asConsumed(const classad::Ad& slot, const classad::Ad& job, const classad::Context& context);
 
-// What the schedd changes in a job between its match and its start. Each is an expression over the job.
-const classad::Ad& changesAtStart();
-
 // The two halves of claim(): the slot is Claimed and Idle, and then Busy.
 classad::Ad claimIdle(const classad::Ad& slot, const classad::Ad& job, const ClaimRules& rules,
                       const classad::Context& context);

@@ -1,6 +1,7 @@
 #include "engine/startd/policy.h"
 
 #include <algorithm>
+#include <array>
 #include <functional>
 #include <limits>
 #include <optional>
@@ -19,9 +20,10 @@ struct UniverseForm {
 
 constexpr UniverseForm kUniverseForms[] = {{"_VANILLA", 5}, {"_VM", 13}};
 
-constexpr std::string_view kSleepStates =
-    R"({"S1", "1", "standby", "sleep", "S2", "2", "S3", "3", "ram", "mem", "suspend", "S4", "4", "disk", )"
-    R"("hibernate", "S5", "5", "shutdown", "off"})";
+// The names of each, from the lightest.
+constexpr std::array<std::string_view, 5> kSleepStates = {
+    R"("S1", "1", "standby", "sleep")", R"("S2", "2")", R"("S3", "3", "ram", "mem", "suspend")",
+    R"("S4", "4", "disk", "hibernate")", R"("S5", "5", "shutdown", "off")"};
 
 std::string isTrueText(std::string_view value) { return cat("((", value, " && true) =?= true)"); }
 
@@ -76,7 +78,8 @@ PolicyTests makePolicyTests() {
       .wantHold = parsed(isTrueText("MY.WANT_HOLD")),
       .wantVacate = parsed(holdsForJob("WANT_VACATE")),
       .kill = parsed(holdsForJob("KILL")),
-      .hibernates = parsed("isString(MY.HIBERNATE) && member(MY.HIBERNATE, ", kSleepStates, ") =?= true"),
+      .hibernates =
+          parsed("isString(MY.HIBERNATE) && member(MY.HIBERNATE, {", join(kSleepStates, ", "), "}) =?= true"),
       .suspendsBusyJob = parsed(wantSuspend, " && ", holdsForJob("SUSPEND")),
       .evictsBusyJob = parsed('!', wantSuspend, " && ", preempt),
       .evictsJob = parsed(R"((MY.Activity =?= "Suspended" || !)", wantSuspend, ") && ", preempt),
@@ -145,6 +148,16 @@ const PolicyTests& policyTests() {
 classad::Expr effectiveValue(const facts::PolicyExpression& policy) {
   const std::string own = cat("MY.", policy.attributeName());
   if (policy.use == facts::ResultUse::Seconds32) return classad::parseBuiltIn(seconds32Or(own, "0"));
+  if (policy.name == "MachineMaxVacateTime") return classad::parseBuiltIn(secondsOr(own, "0"));
+  // Any negative number is no limit.
+  if (policy.name == "CLAIM_WORKLIFE")
+    return classad::parseBuiltIn(cat(secondsOr(own, "-1"), " < 0 ? -1 : int(", own, ')'));
+  if (policy.name == "HIBERNATE") {
+    std::string level = cat("!isString(", own, ") ? 0 : ");
+    for (std::size_t at = 0; at < kSleepStates.size(); ++at)
+      level += cat("member(", own, ", {", kSleepStates[at], "}) ? ", at + 1, " : ");
+    return classad::parseBuiltIn(level + '0');
+  }
   return classad::parseBuiltIn(policy.hasUniverseForms ? forUniverse(policy.name, std::identity()) : own);
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "engine/startd/ad_values.h"
+#include "engine/startd/job_start.h"
 #include "engine/startd/next_change.h"
 #include "engine/startd/partition.h"
 
@@ -30,14 +31,6 @@ std::vector<classad::Expr> withVanillaForms(std::initializer_list<std::string_vi
   return tests;
 }
 
-// The job as the shadow brings it.
-classad::Ad asStarted(const classad::Ad& job, const classad::Context& context) {
-  classad::AdBuilder started(job);
-  for (const std::string_view name : changesAtStart().names())
-    started.set(name, classad::evaluate(changesAtStart().find(name), job, nullptr, context));
-  return started.build();
-}
-
 }  // namespace
 
 std::optional<std::string> Slot::objection(const classad::Ad& job, const classad::Context& context) const {
@@ -56,7 +49,7 @@ std::optional<std::string> Slot::start(const classad::Ad& job, const ClaimRules&
     release(rules, clock);
     return "the startd gives the claim up at once, since IS_OWNER is true";
   }
-  if (refuses(claimed, asConsumed(claimed, asStarted(job, clock), clock), clock)) {
+  if (refuses(claimed, asConsumed(claimed, asStarted(job, &claimed, clock), clock), clock)) {
     release(rules, clock);
     return "the startd tests START again once the slot is claimed, and it is then not true";
   }

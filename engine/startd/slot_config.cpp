@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "engine/classad/parser.h"
+#include "engine/facts/attribute_lives.h"
 #include "engine/facts/policy.h"
 #include "engine/pool/host.h"
 #include "engine/source/text.h"
@@ -17,12 +18,11 @@ namespace condor_policy::startd {
 namespace {
 
 // The startd publishes these afresh at each update, over whatever the config says.
-constexpr std::string_view kMeasured =
-    "State Activity EnteredCurrentState EnteredCurrentActivity KeyboardIdle ConsoleIdle LoadAvg "
-    "CondorLoadAvg "
-    "TotalLoadAvg TotalCondorLoadAvg ClockMin ClockDay MyCurrentTime CurrentRank RetirementTimeRemaining "
-    "SlotID "
-    "SlotTypeID SlotType Requirements";
+bool isStartdsOwn(std::string_view name, CondorVersion version) {
+  return facts::isListedIn("Start Requirements SlotID SlotTypeID SlotType", name) ||
+         (facts::isAlwaysWritten(facts::slotLifeOf(name, version)) &&
+          !facts::isListedIn("Mips KFlops", name));
+}
 
 std::string defaultConsumption(std::string_view resource) {
   return cat("ifThenElse(TARGET.Request", resource, " =?= undefined, 0, TARGET.Request", resource, ")");
@@ -114,9 +114,7 @@ class AttributeGatherer {
       // A value that does not parse is logged and left out.
       const classad::ParseError* error = knob->parseError();
       if (!knob->isSet() || (error != nullptr && !error->holeMayBeCause)) continue;
-      // START is put in last, whatever the lists say.
-      if (!equalsIgnoreCase(name, "Start") && !facts::isListedIn(kMeasured, name))
-        put({name, knob->expr(), knob, true, &list});
+      if (!isStartdsOwn(name, startd_.version())) put({name, knob->expr(), knob, true, &list});
     }
   }
 

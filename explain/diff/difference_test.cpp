@@ -121,6 +121,32 @@ TEST_CASE("an empty START for a slot type closes its slots") {
   CHECK(Compared(slots, slots + "SLOT_TYPE_1_START =").verdictOn("SLOT_TYPE_1_START") == Differs);
 }
 
+TEST_CASE("what is the same to the startd is not so to a daemon that reads more of it") {
+  const auto verdict = [](const std::string& reader) {
+    return Compared(reader + "\nSTART = TARGET.Lab == 1", reader + "\nSTART = (TARGET.Lab == 1) =?= true",
+                    "Personal")
+        .verdictOn("START");
+  };
+  CHECK(verdict("") == Same);
+  CHECK(verdict("JOB_TRANSFORM_NAMES = a\nJOB_TRANSFORM_a = SET Requirements Cpus > 1") == Same);
+  CHECK(verdict("DEFAULT_RANK = TARGET.Start =?= false") == Differs);
+  CHECK(verdict("NegotiatorRequirements = START =!= false\nSTARTD_ATTRS = NegotiatorRequirements") ==
+        Differs);
+  CHECK(verdict("COLLECTOR_REQUIREMENTS = TARGET.Start =!= false") == Unknown);
+  CHECK(verdict("JOB_TRANSFORM_NAMES = a\nJOB_TRANSFORM_a = SET Rank TARGET.Start =?= false") == Unknown);
+  CHECK(verdict("STARTD_JOB_HOOK_KEYWORD = SITE") == Unknown);
+}
+
+TEST_CASE("a value counts for what the daemon takes from it") {
+  CHECK(Compared("CLAIM_WORKLIFE = -1", "CLAIM_WORKLIFE = -2").verdictOn("CLAIM_WORKLIFE") == Same);
+  CHECK(Compared("HIBERNATE = \"RAM\"", "HIBERNATE = \"S3\"").verdictOn("HIBERNATE") == Same);
+  CHECK(Compared("HIBERNATE = \"RAM\"", "HIBERNATE = \"S4\"").verdictOn("HIBERNATE") == Differs);
+  CHECK(Compared("", "WithinResourceLimits = false").verdictOn("WithinResourceLimits") == Unknown);
+  const std::string release = "SYSTEM_PERIODIC_RELEASE = NumHolds < 3";
+  CHECK(Compared(release, release + " && HoldReasonCode =!= 1", "Submit")
+            .verdictOn("SYSTEM_PERIODIC_RELEASE") == Same);
+}
+
 TEST_CASE("a prefix counts for the daemon that it names") {
   CHECK(Compared("START = true", "START = false\nSTARTD.START = true").difference.values.empty());
   const Compared pools("", "STARTD.UID_DOMAIN = example.org");

@@ -4,8 +4,8 @@
 #include "engine/classad/trace.h"
 #include "engine/classad/unparse.h"
 #include "engine/classad/walk.h"
-#include "engine/schedd/gates.h"
 #include "engine/schedd/jobs.h"
+#include "engine/schedd/periodic_policy.h"
 #include "rules/expressions/site_attributes.h"
 
 namespace condor_policy::rules {

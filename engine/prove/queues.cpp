@@ -1,0 +1,136 @@
+#include "engine/prove/queues.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "engine/classad/walk.h"
+#include "engine/facts/policy.h"
+#include "engine/schedd/gates.h"
+
+namespace condor_policy::prove {
+namespace {
+
+bool everyJobHas(const Counterexample& example, std::string_view attribute) {
+  return std::all_of(example.actors.begin(), example.actors.end(), [attribute](const Actor& actor) {
+    return !actor.role.ends_with("job") || !classad::evaluateAttribute(attribute, actor.ad).isUndefined();
+  });
+}
+
+std::vector<Gate> gatesOf(const pool::Daemon& schedd) {
+  std::vector<Gate> gates;
+  const pool::Daemon& submit = schedd.host().viewAs("SUBMIT");
+  const pool::Knob& vanilla = submit.knob("APPEND_REQ_VANILLA");
+  if (vanilla.isSet()) gates.push_back({vanilla.expr(), &submit, &vanilla, "MY.JobUniverse == 5"});
+  if (const pool::Knob& all = submit.knob("APPEND_REQUIREMENTS"); all.isSet())
+    gates.push_back({all.expr(), &submit, &all, vanilla.isSet() ? "MY.JobUniverse != 5" : ""});
+  if (const classad::Expr test = schedd::vanillaGate(schedd); test && !test.hasUnknown())
+    gates.push_back({test, &schedd, &schedd.knob("START_VANILLA_UNIVERSE"), "MY.JobUniverse != 11"});
+  const classad::Expr never = classad::Expr::literal(classad::Value::boolean(false));
+  if (const pool::Knob& most = schedd.knob("MAX_JOBS_RUNNING"); !most.isDefault() && most.integer() == 0)
+    gates.push_back({never, &schedd, &most});
+  if (const pool::Knob& curb = schedd.knob("CURB_MATCHMAKING");
+      curb.isSet() && curb.expr().literal().isTrue())
+    gates.push_back({never, &schedd, &curb});
+  return gates;
+}
+
+}  // namespace
+
+Queues::Queues(const pool::Pool& pool, const std::vector<const pool::Daemon*>& schedds,
+               const Property& property, NameSet inSlots) {
+  schedd::QueueQuestion question{std::move(inSlots)};
+  for (const pool::Daemon* daemon : schedds) {
+    Queue& queue = queues_.emplace_back(Queue{std::make_unique<const schedd::SubmitHost>(pool, *daemon), {}});
+    queue.model = schedd::modelQueue(*queue.host, question);
+    for (const schedd::GivenValue& given : queue.model.given) {
+      if (facts::isListedIn(kJobsOwnTimes, given.attribute))
+        givenTimes_.try_emplace(given.attribute, given.knob);
+    }
+  }
+  if (givenTimes_.empty() || property.kind != PropertyKind::NeverEvicted) return;
+  // A job is taken to waive nothing by itself, so that any such time that it has is the site's.
+  for (const std::string_view time : splitAny(kJobsOwnTimes)) {
+    const bool isWaivedByNice = time == "MaxJobRetirementTime" && property.job.reads("NiceUser");
+    if (!property.job.reads(time) && !isWaivedByNice) leftToSite_.emplace(time);
+  }
+  question.leftToSite = leftToSite_;
+  for (Queue& queue : queues_) queue.model = schedd::modelQueue(*queue.host, question);
+}
+
+const Queue* Queues::of(const pool::Daemon& schedd) const {
+  const auto found = std::find_if(queues_.begin(), queues_.end(),
+                                  [&schedd](const Queue& queue) { return &queue.host->schedd() == &schedd; });
+  return found == queues_.end() ? nullptr : &*found;
+}
+
+std::vector<std::vector<Gate>> Queues::gates() const {
+  const auto isSame = [](const Gate& a, const Gate& b) {
+    return a.onlyIf == b.onlyIf && classad::sameExpression(a.test, b.test);
+  };
+  std::vector<std::vector<Gate>> all;
+  for (const Queue& queue : queues_) {
+    std::vector<Gate> own = gatesOf(queue.host->schedd());
+    const auto isOwn = [&](const std::vector<Gate>& other) { return std::ranges::equal(own, other, isSame); };
+    if (std::none_of(all.begin(), all.end(), isOwn)) all.push_back(std::move(own));
+  }
+  if (all.empty()) all.emplace_back();
+  return all;
+}
+
+void Queues::describe(Surroundings& surroundings) const {
+  for (const Queue& queue : queues_) {
+    for (const schedd::GivenValue& given : queue.model.given) {
+      if (!given.mayVary || facts::isListedIn("Requirements Rank", given.attribute)) continue;
+      const std::vector<classad::Expr> names = classad::references(given.value);
+      const bool readsSlot = std::any_of(names.begin(), names.end(), [&](const classad::Expr& name) {
+        return name.scope() == classad::Scope::Target ||
+               (name.scope() == classad::Scope::Bare && !name.isAttribute("CurrentTime") &&
+                facts::jobLifeOf(name.name(), surroundings.options.version) == facts::JobLife::Submitted &&
+                facts::slotLifeOf(name.name(), surroundings.options.version) != facts::SlotLife::Custom);
+      });
+      std::vector<classad::Expr>& known = surroundings.givenExpressions[given.attribute];
+      const auto isSame = [&given](const classad::Expr& other) {
+        return classad::sameExpression(given.value, other);
+      };
+      if (std::none_of(known.begin(), known.end(), isSame))
+        known.push_back(readsSlot ? classad::Expr::unknown() : given.value);
+    }
+    const pool::Daemon& schedd = queue.host->schedd();
+    if (const pool::Knob& domain = schedd.knob("ACCOUNTING_DOMAIN");
+        domain.isSet() && domain.text() != schedd.knob("UID_DOMAIN").text())
+      surroundings.accountingDomain = domain.text();
+    const std::vector<std::string> noted = schedd.knob("SYSTEM_JOB_MACHINE_ATTRS").list();
+    const NameSet own(noted.begin(), noted.end());
+    if (&queue == &queues_.front()) surroundings.notedOfSlot = own;
+    std::erase_if(surroundings.notedOfSlot, [&own](const std::string& name) { return !own.contains(name); });
+  }
+  // They are free, unless narrow() settles them.
+  surroundings.givenTimes = leftToSite_;
+  for (const auto& [time, knob] : givenTimes_) surroundings.givenTimes.insert(time);
+}
+
+bool Queues::narrow(Surroundings& surroundings) const {
+  const auto admitsAnyJob = [](const Queue& queue) { return queue.model.invariants.empty(); };
+  if (queues_.empty() || std::any_of(queues_.begin(), queues_.end(), admitsAnyJob)) return false;
+  for (const Queue& queue : queues_) surroundings.queues.push_back(queue.model.invariants);
+  return true;
+}
+
+std::vector<Note> Queues::doubtsAbout(const NameSet& attributes, const Counterexample* example) const {
+  std::vector<Note> doubts;
+  for (const Queue& queue : queues_) {
+    for (const schedd::UnmodelledEdit& edit : queue.model.edits) {
+      const auto changed = std::find_if(attributes.begin(), attributes.end(),
+                                        [&edit](const std::string& name) { return edit.mayChange(name); });
+      if (changed == attributes.end() ||
+          (edit.isOverwritten && example != nullptr && everyJobHas(*example, *changed)))
+        continue;
+      doubts.push_back(
+          {edit.statement != nullptr ? edit.statement->span() : edit.transform->nameSpan(),
+           cat(edit.transform->name(), " may change a job's ", *changed, " in a way that is not modelled")});
+    }
+  }
+  return doubts;
+}
+
+}  // namespace condor_policy::prove

@@ -1,0 +1,55 @@
+// What a pool's submit hosts make of the jobs that a proof ranges over.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "engine/prove/proof.h"
+#include "engine/prove/scenario.h"
+
+namespace condor_policy::prove {
+
+struct Queue {
+  std::unique_ptr<const schedd::SubmitHost> host;
+  schedd::QueueModel model;
+};
+
+// What a submit host asks of a job and a slot before it runs the one on the other.
+struct Gate {
+  // With the job as MY and the slot as TARGET.
+  classad::Expr test;
+  const pool::Daemon* daemon = nullptr;
+  const pool::Knob* knob = nullptr;
+  // It is about jobs of these universes. Empty for all.
+  std::string_view onlyIf = {};
+};
+
+class Queues {
+ public:
+  Queues() = default;
+  // `inSlots` are the attributes that the config gives the slots.
+  Queues(const pool::Pool& pool, const std::vector<const pool::Daemon*>& schedds, const Property& property,
+         NameSet inSlots);
+
+  // Null for one that is not among them.
+  const Queue* of(const pool::Daemon& schedd) const;
+  // Those of each submit host, once for hosts that have the same.
+  std::vector<std::vector<Gate>> gates() const;
+  // Adds what is so of any job that comes through one of them.
+  void describe(Surroundings& surroundings) const;
+  // Adds what is so of all. False if a job may be any at all.
+  bool narrow(Surroundings& surroundings) const;
+  // For each statement that the model leaves out and that changes one of the attributes. If there is an
+  // example, a statement whose work the daemons may since have undone is passed over.
+  std::vector<Note> doubtsAbout(const NameSet& attributes, const Counterexample* example) const;
+  // Of kJobsOwnTimes, those that a submit host may set, and the first knob that does.
+  const std::map<std::string, const pool::Knob*, LessIgnoreCase>& givenTimes() const { return givenTimes_; }
+
+ private:
+  std::vector<Queue> queues_;
+  std::map<std::string, const pool::Knob*, LessIgnoreCase> givenTimes_;
+  NameSet leftToSite_;
+};
+
+}  // namespace condor_policy::prove

@@ -1,0 +1,189 @@
+#include "engine/prove/refused_job.h"
+
+#include <algorithm>
+
+#include "engine/classad/parser.h"
+#include "engine/negotiator/ads.h"
+#include "engine/prove/preemption.h"
+#include "engine/solve/domain.h"
+#include "engine/startd/policy.h"
+
+namespace condor_policy::prove {
+namespace {
+
+std::optional<Event> shortage(const SlotKind& kind, const classad::Ad& job) {
+  if (negotiator::numberIn(job, "RequestGPUs") > 0 && kind.plan->findResource("GPUs") == nullptr)
+    return Event{cat("on ", kind.hosts.front(), " no slot has GPUs, and the job asks for them")};
+  for (const SlotResource& resource : kind.resources) {
+    const double asked = negotiator::numberIn(job, "Request" + resource.name).value_or(0);
+    const std::optional<double> most = resource.amount ? resource.amount : resource.machineTotal;
+    if (!most || asked <= *most) continue;
+    return Event{cat("on ", kind.hosts.front(), " a slot has at most ", resource.name, " = ", *most,
+                     ", and the job asks for ", asked),
+                 &kind.startd->host(), resource.knob.empty() ? nullptr : &kind.startd->knob(resource.knob),
+                 resource.span};
+  }
+  return std::nullopt;
+}
+
+void keepTold(Story& story, AdId slot, Counterexample& result) {
+  result.events.push_back(story.result().events.back());
+  result.slots.push_back(story.published(slot));
+}
+
+// False if the negotiator does not match the job in the first place.
+bool tellRefusedClaim(const Inquiry& inquiry, const OfferedSlot& offer, const classad::Ad& job,
+                      Counterexample& result) {
+  const SlotKind& kind = *offer.kind;
+  auto [scenario, slot] = meeting(inquiry, offer, job);
+  scenario.require(idleMatch(scenario, *offer.negotiator, slot, kWaitingJob));
+  const ClaimSteps steps = scenario.addClaimSteps(slot, kWaitingJob);
+  scenario.require(solve::negated(steps.pass));
+  solve::Answer answer = scenario.ask();
+  if (!answer.witness) return false;
+  Story story(inquiry.property(), scenario, std::move(*answer.witness));
+  if (kind.partitionable && kind.hasConsumptionPolicy &&
+      !story.valueOf(consumesProperly(kind), slot, kWaitingJob).isTrue()) {
+    story.tell(cat("on ", kind.hosts.front(),
+                   " the consumption policy gives the job less than 0 of a resource, or 0 of them all"),
+               *kind.startd, kind.startd->knob("CONSUMPTION_POLICY"));
+    keepTold(story, slot, result);
+    return true;
+  }
+  const bool isAskedInVain =
+      !story.valueOf(startd::policyTests().accepts, steps.asked.slot, steps.asked.job).isTrue();
+  if (!isAskedInVain &&
+      story.valueOf(startd::policyTests().isOwner, steps.claimed.slot, steps.claimed.job).isTrue()) {
+    story.tell(cat("on ", kind.hosts.front(),
+                   " the job is matched, but the startd gives the claim up at once, since IS_OWNER is true"),
+               *kind.startd, kind.knobOf("IsOwner"), steps.claimed.slot, steps.claimed.job);
+    keepTold(story, slot, result);
+    return true;
+  }
+  const Placement at = isAskedInVain ? steps.asked : steps.activated;
+  const bool startRefuses = !story.valueOf(classad::parseBuiltIn("MY.Start"), at.slot, at.job).isTrue();
+  story.tell(cat("on ", kind.hosts.front(), " the job is matched, but ",
+                 startRefuses ? "START is not true on " : "it does not fit ",
+                 isAskedInVain && kind.partitionable ? "the dynamic slot that is made for it"
+                                                     : "the slot once that is claimed"),
+             *kind.startd, startRefuses ? kind.knobOf("Start") : nullptr, at.slot, at.job);
+  keepTold(story, slot, result);
+  return true;
+}
+
+// False unless the job would start but for its submit host.
+bool tellClosedGate(const Inquiry& inquiry, const std::vector<Gate>& gates, const OfferedSlot& offer,
+                    const classad::Ad& job, Counterexample& result) {
+  for (const Gate& gate : gates) {
+    auto [scenario, slot] = meeting(inquiry, offer, job);
+    scenario.require(startsOn(scenario, *offer.negotiator, slot, kWaitingJob));
+    scenario.require(solve::negated(passesGate(scenario, gate, slot)));
+    solve::Answer answer = scenario.ask();
+    if (!answer.witness) continue;
+    Story story(inquiry.property(), scenario, std::move(*answer.witness));
+    const std::string text = cat("a slot on ", offer.kind->hosts.front(),
+                                 " would take the job, but for its submit host's ", gate.knob->name());
+    if (gate.test.identity() == gate.knob->expr().identity()) {
+      story.tell(text, *gate.daemon, gate.knob, kWaitingJob, slot);
+    } else {
+      story.tell(text, *gate.daemon, *gate.knob);
+    }
+    keepTold(story, slot, result);
+    return true;
+  }
+  return false;
+}
+
+// Why a slot that is large enough, if there is one, does not take the job.
+void tellRefusalBy(const Inquiry& inquiry, const std::vector<Gate>& gates, const OfferedSlot& offer,
+                   const classad::Ad& job, Counterexample& result) {
+  const SlotKind& kind = *offer.kind;
+  const std::optional<Event> tooSmall = shortage(kind, job);
+  auto [scenario, slot] = meeting(inquiry, offer, job);
+  if (tooSmall) {
+    result.events.push_back(*tooSmall);
+    return;
+  }
+  if (tellClosedGate(inquiry, gates, offer, job, result)) return;
+  if (kind.mayRefuseClaim() && tellRefusedClaim(inquiry, offer, job, result)) return;
+  scenario.require(offer.negotiator->tests().jobAccepts.expr, slot, kWaitingJob);
+  const AdId request = scenario.asOffered(kWaitingJob);
+  solve::Answer answer = scenario.ask();
+  if (!answer.witness) return;
+
+  Story story(inquiry.property(), scenario, std::move(*answer.witness));
+  const pool::Daemon& negotiator = offer.negotiator->daemon();
+  const std::string place = cat("on ", kind.hosts.front(), ' ');
+  const classad::Value start = story.valueOf(classad::parseBuiltIn("MY.Start"), slot, request);
+  const classad::Expr& jobConstraint = offer.negotiator->policy().jobConstraint;
+  if (!start.isTrue()) {
+    story.tell(cat(place, "START is ",
+                   start.isFalse()       ? "false"
+                   : start.isUndefined() ? "UNDEFINED"
+                                         : "ERROR",
+                   " for the job",
+                   story.valueOf(classad::parseBuiltIn("MY.Start"), slot, kWaitingJob).isTrue()
+                       ? ", as far as the schedd sends it to the negotiator"
+                       : ""),
+               *kind.startd, kind.knobOf("Start"), slot, request);
+  } else if (kind.attributes.has("Offline") &&
+             story.valueOf(classad::parseBuiltIn("MY.Offline"), slot).isTrue()) {
+    story.tell(place + "the slots say that they are Offline, so they are never claimed", *kind.startd,
+               kind.knobOf("Offline"), slot, {});
+  } else if (story.valueOf(offer.negotiator->tests().claimed.expr, slot).isTrue()) {
+    story.tell(
+        place + "the config gives the idle slots a user or an AccountingGroup, so they seem to be claimed",
+        *kind.startd, kind.knobOf(kind.attributes.has("AccountingGroup") ? "AccountingGroup" : "RemoteUser"),
+        slot, {});
+  } else if (!story.valueOf(offer.negotiator->tests().inPool.expr, slot).isTrue()) {
+    story.tell(place + "the negotiator leaves the slots out", negotiator,
+               &negotiator.knob("NEGOTIATOR_SLOT_CONSTRAINT"), slot, {});
+  } else if (jobConstraint && !story.valueOf(jobConstraint, kWaitingJob).isTrue()) {
+    story.tell("the negotiator leaves the job out", negotiator, &negotiator.knob("NEGOTIATOR_JOB_CONSTRAINT"),
+               kWaitingJob, {});
+  } else if (negotiator::isParallel(job) && !kind.attributes.has("DedicatedScheduler")) {
+    story.tell(place + "no slot names a DedicatedScheduler, which a parallel job needs");
+  } else {
+    story.tell(negotiator::needsSlot(job) ? place + "the slot's Requirements are not true for the job"
+                                          : "a job of this universe runs on no execute slot");
+  }
+  keepTold(story, slot, result);
+}
+
+}  // namespace
+
+std::pair<Scenario, AdId> meeting(const Inquiry& inquiry, const OfferedSlot& offer, const classad::Ad& job) {
+  Scenario scenario = inquiry.scenario();
+  scenario.addGivenJob(job);
+  const AdId slot = scenario.addIdleSlot("slot", *offer.kind, offer.negotiator);
+  scenario.require(cat("CurrentTime >= ", solve::kOrdinaryTime), slot);
+  return {std::move(scenario), slot};
+}
+
+solve::Condition passesGate(Scenario& scenario, const Gate& gate, AdId slot) {
+  solve::Condition isMet = solve::isTrue(scenario.term(gate.test, kWaitingJob, slot));
+  if (gate.onlyIf.empty()) return isMet;
+  return solve::anyOf({solve::notTrue(scenario.term(gate.onlyIf, kWaitingJob)), std::move(isMet)});
+}
+
+Counterexample tellRefusal(const Inquiry& inquiry, const std::vector<OfferedSlot>& offers,
+                           const std::vector<Gate>& gates, const Scenario& scenario,
+                           const solve::Witness& witness) {
+  Story story(inquiry.property(), scenario, witness);
+  story.introduce(kWaitingJob, "job");
+  Counterexample result = std::move(story.result());
+  result.cause = Cause::Refused;
+  result.summary = "there is such a job that no slot takes, in any state";
+  result.now = witness.now;
+  for (const OfferedSlot& offer : offers)
+    tellRefusalBy(inquiry, gates, offer, witness.ads[kWaitingJob], result);
+  if (result.events.empty()) result.events.push_back({"no slot is large enough for the job"});
+  const auto written = std::find_if(result.events.begin(), result.events.end(),
+                                    [](const Event& event) { return bool(event.span); });
+  if (written != result.events.end()) result.culprit = written - result.events.begin();
+  result.startd = offers.front().kind->startd;
+  result.negotiation = {&offers.front().negotiator->daemon(), result.actors.front().ad, result.slots};
+  return result;
+}
+
+}  // namespace condor_policy::prove

@@ -1,0 +1,316 @@
+// Turns a scenario into the solver's question, once it is known which names its conditions read.
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "engine/classad/parser.h"
+#include "engine/classad/walk.h"
+#include "engine/facts/attribute_lives.h"
+#include "engine/facts/attributes.h"
+#include "engine/facts/policy.h"
+#include "engine/negotiator/ads.h"
+#include "engine/prove/scenario.h"
+#include "engine/solve/domain.h"
+#include "engine/startd/policy.h"
+
+namespace condor_policy::prove {
+namespace {
+
+using classad::Expr;
+using facts::SlotLife;
+using solve::Subject;
+using Stage = Scenario::Stage;
+
+constexpr std::string_view kSeldomSet = "AccountingGroup NiceUser";
+constexpr std::size_t kEvaluationsPerNode = 4;
+
+solve::Question withoutJobAttributes(solve::Question question, const std::vector<std::string_view>& names) {
+  for (Subject& subject : question.subjects) {
+    if (subject.kind == solve::AdKind::Job) leaveOut(subject, names);
+  }
+  return question;
+}
+
+solve::Answer preferring(const std::optional<solve::Term>& preference, solve::Question question,
+                         solve::Answer answer) {
+  if (!answer.witness || !preference || answer.witness->evaluate(*preference).isTrue()) return answer;
+  question.require(solve::isTrue(*preference));
+  solve::Answer preferred = solve::ask(question);
+  return preferred.found() ? std::move(preferred) : std::move(answer);
+}
+
+bool mayHave(const Scenario::Part& slot, SlotLife life, std::string_view name, bool mayDrain) {
+  const bool isNew = slot.stage == Stage::Asked || slot.stage == Stage::Claimed;
+  switch (life) {
+    case SlotLife::Custom:
+    case SlotLife::OfPendingClaim: return false;
+    case SlotLife::OfClaim:
+    case SlotLife::OfClaimant: return slot.stage >= Stage::Claimed;
+    case SlotLife::OfRun:
+      return slot.stage >= (startsWithIgnoreCase(name, "TotalClaim") ? Stage::Starting : Stage::Reused);
+    case SlotLife::OfDrain: return mayDrain && slot.stage == Stage::Running;
+    case SlotLife::OfParent: return slot.kind->partitionable && !slot.dynamic;
+    case SlotLife::OfChild: return slot.dynamic;
+    case SlotLife::OfHistory: return !(isNew && slot.dynamic);
+    case SlotLife::OfCollector: return slot.stage == Stage::Offered || slot.isSeenByNegotiator;
+    default: return true;
+  }
+}
+
+// Whether the slot's attribute may have any value at this step from a match to the start, whatever it had at
+// the last. A derivation outranks that.
+bool isOpenAtStart(const Scenario::Part& slot, SlotLife life, std::string_view name) {
+  if (slot.stage != Stage::Asked && slot.stage != Stage::Claimed) return false;
+  if (slot.kind->published.isKeptByStartd(name)) return true;
+  if (life == SlotLife::Unlisted)
+    return !slot.kind->attributes.has(name) && !slot.kind->published.isNeverPublished(name);
+  return slot.stage == Stage::Claimed && (life == SlotLife::OfClaim || life == SlotLife::OfClaimant);
+}
+
+bool isDerived(const solve::Question& question, AdId ad, std::string_view name) {
+  return std::any_of(
+      question.derivations.begin(), question.derivations.end(),
+      [&](const solve::Derivation& one) { return one.ad == ad && equalsIgnoreCase(one.name, name); });
+}
+
+}  // namespace
+
+NameSet Scenario::namesRead() const {
+  NameSet names;
+  std::vector<Expr> waiting;
+  waiting.reserve(terms_.size());
+  for (const solve::Term& term : terms_) waiting.push_back(term.expr);
+  while (!waiting.empty()) {
+    const Expr expr = std::move(waiting.back());
+    waiting.pop_back();
+    for (const std::string& name : classad::referencedNames(expr)) {
+      if (!names.insert(name).second) continue;
+      for (const Subject& subject : question_.subjects) {
+        if (Expr definition = subject.fixed.find(name)) waiting.push_back(std::move(definition));
+      }
+    }
+  }
+  return names;
+}
+
+NameSet Scenario::openAtStart() const {
+  NameSet open = writtenAtStart_;
+  for (const std::string& name : namesRead()) {
+    const SlotLife life = facts::slotLifeOf(name, question_.options.version, question_.options.resources);
+    for (AdId ad = 0; ad < parts_.size(); ++ad) {
+      if (parts_[ad].kind != nullptr && isOpenAtStart(parts_[ad], life, name) &&
+          !isDerived(question_, ad, name))
+        open.insert(name);
+    }
+  }
+  return open;
+}
+
+std::vector<std::vector<const schedd::QueueInvariant*>> Scenario::invariantsInPlay() const {
+  std::vector<std::vector<const schedd::QueueInvariant*>> hosts(surroundings_.queues.size());
+  if (hosts.empty()) return hosts;
+  NameSet read = namesRead();
+  // A job's own expressions and the model's read these.
+  read.insert({"RequestCpus", "RequestMemory", "RequestDisk", "AccountingGroup", "NiceUser"});
+  for (bool hasGrown = true; std::exchange(hasGrown, false);) {
+    for (std::size_t host = 0; host < hosts.size(); ++host) {
+      for (const schedd::QueueInvariant& invariant : surroundings_.queues[host]) {
+        const bool matters = invariant.attribute.empty() || read.contains(invariant.attribute);
+        if (!matters || std::count(hosts[host].begin(), hosts[host].end(), &invariant) > 0) continue;
+        hosts[host].push_back(&invariant);
+        for (std::string& name : classad::referencedNames(invariant.condition)) read.insert(std::move(name));
+        hasGrown = true;
+      }
+    }
+  }
+  const auto admitsAnyJob = [](const auto& invariants) { return invariants.empty(); };
+  if (std::any_of(hosts.begin(), hosts.end(), admitsAnyJob)) hosts.clear();
+  return hosts;
+}
+
+std::vector<std::string> Scenario::assumptions() const {
+  bool restsOnKnob = false;
+  bool takesUndefinedForAbsent = false;
+  for (const auto& invariants : invariantsInPlay()) {
+    for (const schedd::QueueInvariant* invariant : invariants) {
+      takesUndefinedForAbsent |= invariant->takesUndefinedForAbsent;
+      restsOnKnob |= invariant->knob->isSet();
+    }
+  }
+  std::vector<std::string> clauses;
+  if (restsOnKnob) {
+    clauses.emplace_back(
+        "every job came through a submit host's transforms and submit requirements, and has not changed "
+        "since: "
+        "none flocks in, is edited, or has its request raised for a retry");
+  }
+  if (takesUndefinedForAbsent)
+    clauses.emplace_back("no job is submitted with an attribute that is set to UNDEFINED");
+  return clauses;
+}
+
+void Scenario::requireQueuedJobs(solve::Question& question) const {
+  const auto hosts = invariantsInPlay();
+  if (hosts.empty()) return;
+  for (const AdId job : queued_) {
+    std::vector<solve::Condition> ways;
+    for (const auto& invariants : hosts) {
+      std::vector<solve::Condition> all;
+      all.reserve(invariants.size());
+      for (const schedd::QueueInvariant* invariant : invariants)
+        all.push_back(solve::isTrue({invariant->condition, job}));
+      ways.push_back(solve::allOf(std::move(all)));
+    }
+    question.require(ways.size() == 1 ? std::move(ways.front()) : solve::anyOf(std::move(ways)));
+  }
+}
+
+config::Grounds Scenario::programsRead() const {
+  config::Grounds grounds;
+  const auto isOnlyJobs = [this](const Expr& name, const solve::Term& term) {
+    const bool myIsSlot = parts_[term.my].kind != nullptr;
+    return myIsSlot ? name.scope() == classad::Scope::Target
+                    : name.scope() == classad::Scope::My || !term.target;
+  };
+  for (const solve::Term& term : terms_) {
+    const SlotKind* kind =
+        parts_[parts_[term.my].kind != nullptr ? term.my : term.target.value_or(term.my)].kind;
+    if (kind == nullptr || !kind->published.runsPrograms()) continue;
+    NameSet own;
+    for (const Expr& name : classad::references(term.expr)) {
+      if (!isOnlyJobs(name, term)) own.emplace(name.name());
+    }
+    for (const std::string& name : negotiator::withOwnReferences(kind->attributes, std::move(own))) {
+      if (std::optional<config::Premise> program = kind->published.programThatMaySet(name))
+        grounds.add(*std::move(program));
+    }
+  }
+  return grounds;
+}
+
+bool Scenario::siteReadsOfJob(std::string_view name) const {
+  const auto mentions = [name](const Expr& expr, bool slotHasIt) {
+    const std::vector<Expr> all = classad::references(expr);
+    return std::any_of(all.begin(), all.end(), [&](const Expr& one) {
+      return one.isAttribute(name) && (!slotHasIt || one.scope() == classad::Scope::Target);
+    });
+  };
+  const startd::PolicyTests& tests = startd::policyTests();
+  for (const solve::Term& term : terms_) {
+    const std::array builtIn = {&tests.retirementIsOver, &tests.retirementLeft, &tests.machineVacateTime};
+    const auto isIt = [&term](const Expr* test) { return test->identity() == term.expr.identity(); };
+    if (std::none_of(builtIn.begin(), builtIn.end(), isIt) && mentions(term.expr, false)) return true;
+  }
+  return std::any_of(parts_.begin(), parts_.end(), [&](const Part& part) {
+    return part.kind != nullptr && (facts::isListedIn(join(part.kind->claimRules.jobAttributes, " "), name) ||
+                                    std::any_of(part.kind->configured.begin(), part.kind->configured.end(),
+                                                [&](const startd::SlotAttribute& one) {
+                                                  return mentions(one.expr, part.kind->attributes.has(name));
+                                                }));
+  });
+}
+
+void Scenario::settleSlotName(solve::Question& question, AdId ad, const std::string& name,
+                              SlotLife life) const {
+  const Part& part = parts_[ad];
+  Subject& slot = question.subjects[ad];
+  const startd::PublishedNames& published = part.kind->published;
+  const bool isGiven = slot.lacking != solve::Lacking::Standard;
+  if (isGiven && part.stage == Stage::Offered) return;
+  if (isOpenAtStart(part, life, name)) {
+    slot.free.push_back(name);
+    if (life == SlotLife::OfClaim)
+      question.require(solve::negated(
+          solve::is(solve::Outcome::Undefined, {Expr::attribute(name, classad::Scope::My), ad})));
+    return;
+  }
+  // The table of attributes lacks some that slots have.
+  const auto isStandard = [&] {
+    const auto known = facts::findAttribute(name, question.options.version, question.options.resources);
+    return known && (known->sides.empty() || known->isOn(facts::Carrier::Slot));
+  };
+  if (published.isKeptByStartd(name) ||
+      (surroundings_.cron == CronAttributes::Any && published.programThatMaySet(name))) {
+    const bool followsMatch = part.stage == Stage::Asked || part.stage == Stage::Claimed;
+    if (!followsMatch &&
+        (life == SlotLife::Custom || slot.fixed.has(name) || startsWithIgnoreCase(name, "Has")))
+      slot.free.push_back(name);
+  } else if (part.kind->attributes.has(name)) {
+    if (facts::isWrittenByClaim(life) && mayHave(part, life, name, false)) slot.free.push_back(name);
+  } else if (life == SlotLife::Custom || published.isNeverPublished(name)) {
+    // The model has attributes of its own.
+    if (!solve::isNamedFree(slot, name)) leaveOut(slot, std::array{name});
+  } else if (!mayHave(part, life, name, surroundings_.mayDrain)) {
+    slot.absent.push_back(name);
+  } else if (life == SlotLife::OfCollector && startsWithIgnoreCase(name, "NegotiatorMatchExpr")) {
+    leaveOut(slot, std::array{name});
+  } else if (!isGiven && !slot.fixed.has(name) && part.stage != Stage::Asked &&
+             part.stage != Stage::Claimed && !isStandard()) {
+    slot.free.push_back(name);
+  }
+}
+
+// Settles which of the names in play each ad may have.
+solve::Question Scenario::finished() const {
+  solve::Question question = question_;
+  std::size_t nodes = 0;
+  for (const std::string& name : namesRead()) {
+    for (const Subject& subject : question.subjects) {
+      if (const Expr own = subject.fixed.find(name))
+        classad::forEachNode(own, [&nodes](const Expr&) { ++nodes; });
+    }
+    // A job that asks for less time only gets its signal later, so it need not ask unless the site looks.
+    if (facts::isListedIn(kJobsOwnTimes, name) && !surroundings_.givenTimes.contains(name) &&
+        !siteReadsOfJob(name)) {
+      for (Subject& job : question.subjects) {
+        if (job.kind == solve::AdKind::Job) leaveOut(job, std::array{name});
+      }
+      continue;
+    }
+    for (const auto& [attribute, law] : laws_) {
+      if (equalsIgnoreCase(attribute, name)) question.require(law);
+    }
+    const SlotLife life = facts::slotLifeOf(name, question_.options.version, question_.options.resources);
+    for (AdId ad = 0; ad < parts_.size(); ++ad) {
+      if (parts_[ad].kind != nullptr) settleSlotName(question, ad, name, life);
+    }
+  }
+  requireQueuedJobs(question);
+  // Z3's work grows faster with the policy than the search's does.
+  question.options.searchLimit += nodes * kEvaluationsPerNode;
+  return question;
+}
+
+solve::Answer Scenario::ask() const {
+  solve::Question question = finished();
+  solve::Answer answer = solve::ask(question);
+  if (answer.unknown()) {
+    // What few jobs have is also what the solver finds hardest, and an example seldom needs it.
+    solve::Question plain = withoutJobAttributes(question, splitAny(kSeldomSet));
+    if (solve::Answer found = solve::ask(plain); found.found()) {
+      answer = std::move(found);
+      question = std::move(plain);
+    }
+  }
+  return preferring(preference_, std::move(question), std::move(answer));
+}
+
+solve::Answer Scenario::askForEveryday(const NameSet& alsoRead) const {
+  constexpr unsigned kShareOfProofLimit = 20;
+  const auto isReadBySite = [&](std::string_view name) {
+    return std::any_of(
+               parts_.begin(), parts_.end(),
+               [name](const Part& part) {
+                 return part.kind != nullptr && part.kind->namesBehind({"Start", "Rank"}).contains(name);
+               }) ||
+           alsoRead.contains(name);
+  };
+  std::vector<std::string_view> unread = splitAny(kSeldomSet);
+  std::erase_if(unread, isReadBySite);
+  solve::Question question = withoutJobAttributes(finished(), unread);
+  question.options.proofLimit /= kShareOfProofLimit;
+  solve::Answer answer = solve::ask(question);
+  return preferring(preference_, std::move(question), std::move(answer));
+}
+
+}  // namespace condor_policy::prove

@@ -1,0 +1,257 @@
+#include "engine/prove/slot_comparison.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "engine/classad/parser.h"
+#include "engine/classad/walk.h"
+#include "engine/facts/attribute_lives.h"
+#include "engine/facts/attributes.h"
+#include "engine/prove/scenario.h"
+#include "engine/simulate/unmodelled.h"
+#include "engine/startd/machine_resources.h"
+#include "engine/startd/policy.h"
+
+namespace condor_policy::prove {
+namespace {
+
+using facts::AdRole;
+using facts::PolicyExpression;
+
+// One slot in any state, under each config, and any job.
+class SlotComparison {
+ public:
+  SlotComparison(const SlotSide& before, const SlotSide& after, const PolicyExpression& policy,
+                 classad::Expr value, CondorVersion version)
+      : sides_{&before, &after},
+        policy_(policy),
+        value_(std::move(value)),
+        version_(version),
+        names_(before.readBy(value_)) {
+    names_.merge(after.readBy(value_));
+  }
+
+  Equivalence run() {
+    config::Grounds grounds;
+    config::Grounds programs;
+    for (const SlotSide* side : sides_) {
+      for (const startd::SlotAttribute& attribute : side->configured) {
+        if (!names_.contains(attribute.name)) continue;
+        if (std::string obstacle = obstacleIn(*attribute.knob); !obstacle.empty())
+          return notSettled(std::move(obstacle));
+        grounds.add(attribute.knob->grounds());
+      }
+      for (const std::string& name : names_) {
+        if (std::optional<config::Premise> program = side->published.programThatMaySet(name))
+          programs.add(*std::move(program));
+      }
+    }
+    Equivalence result = compare(CronAttributes::None);
+    if (result.kind != Equivalence::Kind::Same) return result;
+    if (!programs.areFirm() && compare(CronAttributes::Any).kind != Equivalence::Kind::Same)
+      grounds.add(programs);
+    return restingOn(grounds, result);
+  }
+
+ private:
+  // The subjects. What reaches the slot from outside its config is in an ad of its own, which both sides
+  // share.
+  enum : solve::AdId { kBefore, kAfter, kOutside, kJob };
+
+  void addSide(solve::Question& question, solve::AdId ad, CronAttributes cron) const {
+    const SlotSide& side = *sides_[ad];
+    solve::Subject& slot = question.subjects[ad];
+    for (const std::string& name : names_) {
+      const classad::Expr own = classad::Expr::attribute(name, classad::Scope::My);
+      const bool isSetByProgram = cron == CronAttributes::Any && side.published.programThatMaySet(name);
+      const facts::SlotLife life = facts::slotLifeOf(name, version_, question.options.resources);
+      // The claim writes its own over the job's or the config's.
+      const bool isSetByClaim = slot.fixed.has(name) && facts::isWrittenByClaim(life);
+      if (side.copies(name) && policy_.my == AdRole::BusySlot && !facts::isWrittenByClaim(life) &&
+          !facts::isAlwaysWritten(life)) {
+        question.deriveIfDefined(ad, name, {own, kJob});
+      } else if (side.copies(name) || isSetByProgram || isSetByClaim || side.published.isKeptByStartd(name)) {
+        question.subjects[kOutside].free.push_back(name);
+        const classad::Expr configured = slot.fixed.find(name);
+        const std::string source = configured ? "_Outside" + name : name;
+        question.deriveIfDefined(ad, source, {own, kOutside});
+        if (!configured) continue;
+        slot.fixed =
+            slot.fixed.with(name, classad::Expr::binary(classad::Op::Elvis,
+                                                        classad::Expr::attribute(source, classad::Scope::My),
+                                                        classad::Expr::parentheses(configured)));
+      } else if (!slot.fixed.has(name) && life == facts::SlotLife::Custom) {
+        slot.absent.push_back(name);
+      } else if (!slot.fixed.has(name) && !facts::findAttribute(name, version_, question.options.resources)) {
+        question.subjects[kOutside].free.push_back(name);
+        question.deriveIfDefined(ad, name, {own, kOutside});
+      }
+    }
+  }
+
+  Equivalence compare(CronAttributes cron) const {
+    solve::Question question{{.version = version_}};
+    for (const SlotSide* side : sides_) {
+      question.add(solve::anySlot(side->rules.configured));
+      for (const std::string& resource : side->resources) question.options.resources.push_back(resource);
+    }
+    question.subjects[kAfter].sameAs = kBefore;
+    question.add(solve::thisSlot({}));
+    question.add(solve::anyJob());
+    addSide(question, kBefore, cron);
+    addSide(question, kAfter, cron);
+
+    // An unclaimed slot has no job.
+    std::vector<std::optional<solve::AdId>> targets = {kJob};
+    if (policy_.target == AdRole::None) targets.clear();
+    if (policy_.target == AdRole::None || policy_.name == "IS_OWNER" || policy_.name == "HIBERNATE")
+      targets.emplace_back();
+    for (const std::optional<solve::AdId> target : targets) {
+      Equivalence result =
+          compareTerms(question, policy_, {value_, kBefore, target}, {value_, kAfter, target});
+      if (result.kind != Equivalence::Kind::Same) return result;
+    }
+    return {Equivalence::Kind::Same};
+  }
+
+  std::array<const SlotSide*, 2> sides_;
+  const PolicyExpression& policy_;
+  classad::Expr value_;
+  CondorVersion version_;
+  NameSet names_;
+};
+
+// A startd that takes jobs in other ways also asks START with no job, and takes UNDEFINED for true.
+const pool::Knob* otherWayToStart(const pool::Daemon& startd) {
+  const std::vector<simulate::UnmodelledKnob> knobs = simulate::unmodelledKnobs(startd, facts::kAdmitsJobs);
+  return knobs.empty() ? nullptr : knobs.front().knob;
+}
+
+}  // namespace
+
+std::string attributeOf(const facts::PolicyName& name) {
+  return cat(name.expression->attributeName(), name.universe);
+}
+
+SlotSide::SlotSide(const pool::Daemon& startd, startd::SlotIdentity slot)
+    : configured(startd::configuredAttributes(startd, slot)),
+      rules(startd::ClaimRules::of(startd, slot)),
+      published(startd) {
+  rules.configured =
+      rules.configured.with("Requirements", classad::parseBuiltIn("MY.Start && MY.WithinResourceLimits"));
+  const std::vector<startd::MachineResource> all = startd::machineResources(startd, {});
+  for (std::size_t index = startd::kFirstCustomResource; index < all.size(); ++index)
+    resources.push_back(all[index].name);
+}
+
+NameSet SlotSide::readBy(const classad::Expr& expr) const {
+  const std::vector<std::string> names = classad::referencedNames(expr);
+  return negotiator::withOwnReferences(rules.configured, {names.begin(), names.end()});
+}
+
+NameSet SlotSide::readBy(const PolicyExpression& policy) const {
+  return readBy(startd::effectiveValue(policy));
+}
+
+bool SlotSide::copies(std::string_view name) const {
+  return std::any_of(rules.jobAttributes.begin(), rules.jobAttributes.end(),
+                     [name](const std::string& one) { return equalsIgnoreCase(one, name); });
+}
+
+std::vector<const PolicyExpression*> SlotSide::usersOf(const facts::PolicyName& name) const {
+  std::vector<const PolicyExpression*> users = {name.expression};
+  for (const PolicyExpression& other : facts::allPolicyExpressions()) {
+    const bool isInSlot = other.keeping != PolicyExpression::Keeping::NotInSlot;
+    if (isInSlot && &other != name.expression && readBy(other).contains(attributeOf(name)))
+      users.push_back(&other);
+  }
+  return users;
+}
+
+Equivalence SlotSides::compare(const PolicyExpression& policy, const classad::Expr& value) const {
+  return SlotComparison(before, after, policy, value, version).run();
+}
+
+Equivalence SlotSides::compareWhole(PolicyExpression reader, const std::string& attribute) const {
+  reader.use = facts::ResultUse::Value;
+  reader.askedOnlyIf = {};
+  return compare(reader, classad::Expr::attribute(attribute, classad::Scope::My));
+}
+
+Equivalence SlotSides::compareCopies(const pool::Knob& list, const std::string& attribute) const {
+  for (const std::string& copied : list.list()) {
+    if (!after.readBy(classad::Expr::attribute(copied)).contains(attribute)) continue;
+    if (compareWhole({.my = AdRole::Slot, .target = AdRole::Job}, copied).kind != Equivalence::Kind::Same)
+      return notSettled(cat(list.name(), " copies the value of ", copied,
+                            ", and what reads the copy may tell the two apart"));
+  }
+  return {Equivalence::Kind::Same};
+}
+
+std::vector<SlotSides> slotsToCompare(const pool::Daemon& before, const pool::Daemon& after,
+                                      std::optional<int> type) {
+  std::set<startd::SlotIdentity> slots;
+  const SlotKinds earlier = slotKindsOf(before);
+  const SlotKinds later = slotKindsOf(after);
+  for (const SlotKinds* side : {&earlier, &later}) {
+    for (const SlotKind& kind : side->kinds) {
+      slots.insert({kind.planned.type, kind.ids.front()});
+      for (const SlotKind& other : earlier.kinds) {
+        const auto shared =
+            std::find_first_of(kind.ids.begin(), kind.ids.end(), other.ids.begin(), other.ids.end());
+        if (shared != kind.ids.end()) slots.insert({kind.planned.type, *shared});
+      }
+    }
+  }
+  if (type) std::erase_if(slots, [type](startd::SlotIdentity slot) { return slot.type != type; });
+  if (slots.empty()) slots.insert({type.value_or(0), 1});
+  std::vector<SlotSides> sides;
+  sides.reserve(slots.size());
+  for (const startd::SlotIdentity slot : slots)
+    sides.push_back({{before, slot}, {after, slot}, slot.type, after.version()});
+  return sides;
+}
+
+bool readsByText(const classad::Expr& expr) {
+  bool found = false;
+  if (expr)
+    classad::forEachNode(expr, [&found](const classad::Expr& node) {
+      found |= node.isCall("eval") || node.isCall("unparse");
+    });
+  return found;
+}
+
+Equivalence mayBeReadByText(const pool::Knob& reader) {
+  return notSettled(cat(reader.name(), " may read it through eval() or unparse()"));
+}
+
+Equivalence compareInSlots(const facts::PolicyName& name, const pool::Daemon& before,
+                           const pool::Daemon& after) {
+  const std::string attribute = attributeOf(name);
+  Equivalence all{Equivalence::Kind::Same};
+  for (const SlotSides& slot : slotsToCompare(before, after, name.slotType)) {
+    for (const PolicyExpression* user : slot.after.usersOf(name)) {
+      Equivalence result = slot.compare(*user, startd::effectiveValue(*user));
+      if (result.kind == Equivalence::Kind::Differs && user != name.expression)
+        result.example += cat(", in ", user->name, ", which reads it");
+      if (result.kind == Equivalence::Kind::Differs) return result;
+      if (result.kind == Equivalence::Kind::Unknown) all = std::move(result);
+    }
+    for (const startd::SlotAttribute& other : slot.after.configured) {
+      if (readsByText(other.expr) && !equalsIgnoreCase(other.name, attribute))
+        all = mayBeReadByText(*other.knob);
+    }
+    for (const char* list : kListsOfCopies) {
+      if (all.kind == Equivalence::Kind::Same)
+        all = slot.compareCopies(startd::knobForType(after, slot.type, list), attribute);
+    }
+    const pool::Knob* const otherWay = name.expression->name == "START" ? otherWayToStart(after) : nullptr;
+    if (all.kind == Equivalence::Kind::Same && otherWay != nullptr &&
+        slot.compareWhole({.my = AdRole::Slot}, attribute).kind != Equivalence::Kind::Same)
+      all = notSettled(
+          cat("with ", otherWay->name(), ", the startd may tell the two apart when it has no job to test"));
+  }
+  return all;
+}
+
+}  // namespace condor_policy::prove
