@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bitset>
+#include <iterator>
 #include <unordered_set>
 #include <utility>
 
@@ -34,26 +35,28 @@ class AdLayer {
       mayHave_.set(name.hash() >> kSieveShift);
     }
     changes_.erase(changes_.begin() + static_cast<std::ptrdiff_t>(kept), changes_.end());
+    removesAny_ = (below_ && below_->removesAny_) ||
+                  std::ranges::any_of(changes_, [](const Change& change) { return !change.expr; });
   }
 
   // Most ads get a few changes and are then dropped, so layers are merged only once there are many. A large
   // one is the base of many ads, and is merged only with as much again: that keeps the layers few however
   // many changes are made one at a time.
-  static std::shared_ptr<const AdLayer> stack(const std::vector<Change>& changes,
+  static std::shared_ptr<const AdLayer> stack(std::vector<Change> changes,
                                               const std::shared_ptr<const AdLayer>& top) {
     constexpr std::size_t kManyLayers = 7;
     constexpr std::size_t kLarge = 80;
-    const bool merges = top && top->depth_ >= kManyLayers;
+    if (!top || top->depth_ < kManyLayers) return std::make_shared<const AdLayer>(std::move(changes), top);
     std::size_t size = changes.size();
     const std::shared_ptr<const AdLayer>* below = &top;
-    while (merges && *below && (*below)->changes_.size() <= std::max(kLarge, size)) {
+    while (*below && (*below)->changes_.size() <= std::max(kLarge, size)) {
       size += (*below)->changes_.size();
       below = &(*below)->below_;
     }
     std::vector<Change> merged;
     merged.reserve(size);
-    if (top) top->appendDownTo(below->get(), merged);
-    merged.insert(merged.end(), changes.begin(), changes.end());
+    top->appendDownTo(below->get(), merged);
+    std::ranges::move(changes, std::back_inserter(merged));
     return std::make_shared<const AdLayer>(std::move(merged), *below);
   }
 
@@ -66,10 +69,7 @@ class AdLayer {
     return nullptr;
   }
 
-  bool removesAny() const {
-    return std::any_of(changes_.begin(), changes_.end(), [](const Change& change) { return !change.expr; }) ||
-           (below_ && below_->removesAny());
-  }
+  bool removesAny() const { return removesAny_; }
 
   // Oldest first. A name comes once for each layer that has it.
   void collectNames(std::vector<Name>& names) const {
@@ -95,7 +95,8 @@ class AdLayer {
   static constexpr unsigned kSieveShift = 24;
   std::bitset<256> mayHave_;
   std::shared_ptr<const AdLayer> below_;
-  std::size_t depth_;
+  std::uint32_t depth_;
+  bool removesAny_ = false;
   std::vector<Change> changes_;
   NameIndex index_;
 };
@@ -114,6 +115,16 @@ Expr recentLiteral(std::size_t hash, const IsSame& isSame, const Make& make) {
   Expr& kept = recent[hash % recent.size()];
   if (!kept || !isSame(kept.literal())) kept = Expr::literal(make());
   return kept;
+}
+
+Expr literalOf(Value value) {
+  if (value.type() != Type::Integer && value.type() != Type::Boolean) return Expr::literal(std::move(value));
+  const std::size_t hash =
+      static_cast<std::size_t>(value.asInteger()) + (value.type() == Type::Boolean ? 500 : 0);
+  const auto isSame = [&value](const Value& kept) {
+    return kept.type() == value.type() && kept.asInteger() == value.asInteger();
+  };
+  return recentLiteral(hash, isSame, [&value] { return value; });
 }
 
 // A plain value or a list of them, such as a partitionable slot's account of its children.
@@ -165,9 +176,7 @@ Expr Ad::find(Name name) const {
   if (at == NameIndex::kAbsent) return false;
 
   definition.expr = nullptr;
-  // Values that differ from ad to ad are not worth remembering.
-  if (!stored_->isLikeFirstAt(at) && stored_->store().readPlain(stored_->contentAt(at), definition.plain))
-    return true;
+  if (stored_->readPlainAt(at, definition.plain)) return true;
   const ParsedValue& parsed = stored_->parsedAt(at);
   if (parsed.plain) {
     definition.plain = parsed.plain->borrowed();
@@ -180,9 +189,10 @@ Expr Ad::find(Name name) const {
 std::vector<std::string_view> Ad::names() const {
   std::vector<std::string_view> result;
   if (stored_) {
+    result.reserve(stored_->shape().names().size());
     stored_->forEachPosition([&](std::size_t at) {
       const Name name = stored_->nameAt(at).name;
-      if (!overlay_ || has(name)) result.push_back(name.text());
+      if (const Expr* expr = overlaid(name); expr == nullptr || *expr) result.push_back(name.text());
     });
   }
   if (!overlay_) return result;
@@ -236,8 +246,15 @@ Span Ad::spanOf(Name name, const Expr& node) const {
   return {whole.file, whole.begin + range.begin, whole.begin + range.end};
 }
 
-Ad Ad::with(Name name, Expr expr) const { return AdBuilder(*this).set(name, std::move(expr)).build(); }
-Ad Ad::with(Name name, Value value) const { return with(name, Expr::literal(std::move(value))); }
+Ad Ad::with(Name name, Expr expr) const {
+  std::vector<AdBuilder::Change> changes;
+  changes.push_back({std::string(name.text()), name.hash(), std::move(expr)});
+  Ad changed = *this;
+  changed.overlay_ = AdLayer::stack(std::move(changes), overlay_);
+  return changed;
+}
+
+Ad Ad::with(Name name, Value value) const { return with(name, literalOf(std::move(value))); }
 Ad Ad::without(Name name) const { return with(name, Expr()); }
 
 AdBuilder::AdBuilder(Ad base) : base_(std::move(base)) {}
@@ -249,16 +266,7 @@ AdBuilder& AdBuilder::set(Name name, Expr expr) {
   return *this;
 }
 
-AdBuilder& AdBuilder::set(Name name, Value value) {
-  if (value.type() != Type::Integer && value.type() != Type::Boolean)
-    return set(name, Expr::literal(std::move(value)));
-  const std::size_t hash =
-      static_cast<std::size_t>(value.asInteger()) + (value.type() == Type::Boolean ? 500 : 0);
-  const auto isSame = [&value](const Value& kept) {
-    return kept.type() == value.type() && kept.asInteger() == value.asInteger();
-  };
-  return set(name, recentLiteral(hash, isSame, [&value] { return value; }));
-}
+AdBuilder& AdBuilder::set(Name name, Value value) { return set(name, literalOf(std::move(value))); }
 
 AdBuilder& AdBuilder::setBoolean(Name name, bool value) { return set(name, Value::boolean(value)); }
 AdBuilder& AdBuilder::setInteger(Name name, std::int64_t value) { return set(name, Value::integer(value)); }

@@ -1,5 +1,8 @@
+#include <algorithm>
+
 #include "engine/classad/ad_formats.h"
 #include "engine/classad/ad_index.h"
+#include "engine/source/byte_set.h"
 
 // -long: a line for each attribute, and a blank line or a banner between ads.
 namespace condor_policy::classad {
@@ -64,7 +67,8 @@ Result<Expr, ParseError> decodeLong(std::string_view text, CondorVersion version
 std::string_view nameOfLine(std::string_view line) {
   if (line.empty() || !(isLetter(line.front()) || line.front() == '_')) return {};
   // The daemons put the names of groups and resources into those of attributes, whatever they hold.
-  const std::string_view name = line.substr(0, line.find_first_of(" \t=\"(),<>!"));
+  static constexpr ByteSet kEndsName(" \t=\"(),<>!");
+  const std::string_view name(line.begin(), std::find_if(line.begin(), line.end(), kEndsName));
   return trimLeft(line.substr(name.size())).starts_with('=') ? name : std::string_view();
 }
 

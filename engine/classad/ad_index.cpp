@@ -86,8 +86,8 @@ std::size_t AdIndex::takeFamiliarLines(std::string_view text) {
 }
 
 void AdIndex::takeName(std::string_view name, std::string_view lead) {
-  const auto [entry, isNew] = spellings_.try_emplace(name);
-  Spelling& known = entry->second;
+  const auto [number, isNew] = spellingNumbers_.add(name);
+  Spelling& known = isNew ? spellings_.emplace_back() : spellings_[number];
   if (isNew) known.stored.name = name;
   known.lead = lead;
   last_->next = &known;
@@ -99,6 +99,15 @@ void AdIndex::Draft::grow(std::size_t more) {
   values.resize(lines.size());
 }
 
+// Grids start narrow, since many files have one ad. Lists of names are expected to overlap.
+NameGrid& AdIndex::gridWithRoomFor(std::size_t names) {
+  constexpr std::size_t kWidest = 32;
+  constexpr std::size_t kMostRowsForAName = 5;
+  if (!grids_.empty() && grids_.back().hasRoomFor(names)) return grids_.back();
+  const std::size_t width = grids_.empty() ? 1 : std::min(2 * grids_.back().width(), kWidest);
+  return grids_.emplace_back(names * std::min(width, kMostRowsForAName), width);
+}
+
 AdIndex::Family& AdIndex::familyOfDraft() {
   const std::span lines(draft_.lines.data(), draft_.size);
   const auto sameName = [](const Line& a, const Line& b) { return a.spelling == b.spelling; };
@@ -107,14 +116,18 @@ AdIndex::Family& AdIndex::familyOfDraft() {
     return *modelFamily_;
   std::vector<const StoredName*> names;
   names.reserve(lines.size());
+  std::vector<std::uint32_t> varying;
   for (const Line& line : lines) {
+    if (line.spelling->varies) varying.push_back(static_cast<std::uint32_t>(names.size()));
     line.spelling->position = names.size();
     names.push_back(&line.spelling->stored);
   }
   if (const auto known = familiesByNames_.find(bytesOfNames(names)); known != familiesByNames_.end()) {
     return *known->second;
   }
-  Family& family = families_.emplace_back(Family{Shape(std::move(names)), ValueTable(memory_)});
+  NameGrid& grid = gridWithRoomFor(names.size());
+  Family& family =
+      families_.emplace_back(Family{Shape(std::move(names), grid), ValueTable(memory_, std::move(varying))});
   familiesByNames_.emplace(bytesOfNames(family.shape.names()), &family);
   return family;
 }
@@ -130,8 +143,11 @@ void AdIndex::endAd(const char* end) {
          "this ad repeats most of its attributes, and only the last values count; "
          "if these are several ads, put a blank line between them");
   }
+  const std::size_t columns = family.values.varying().size();
   ads_.emplace_back(store_, family.shape, text, family.values.add({draft_.values.data(), draft_.size}),
                     copies_);
+  for (const std::uint32_t at : std::span(family.values.varying()).subspan(columns))
+    draft_.lines[at].spelling->varies = true;
   adStart_ = nullptr;
   last_ = &beforeFirst_;
   std::swap(model_, draft_);

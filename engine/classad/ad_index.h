@@ -76,7 +76,9 @@ class AdIndex {
     Spelling* next = nullptr;
     // In the last ad that had it.
     std::size_t position = SIZE_MAX;
-    ShortValues::Run run;
+    ValueCopies::Run run;
+    // Ads of one family have differed on it.
+    bool varies = false;
   };
   struct Line {
     Spelling* spelling;
@@ -110,14 +112,17 @@ class AdIndex {
                                                : copies_.keep(value, name.run);
   }
   Family& familyOfDraft();
+  NameGrid& gridWithRoomFor(std::size_t names);
 
   const ValueStore& store_;
-  std::unordered_map<std::string_view, Spelling> spellings_;
+  TextNumbers spellingNumbers_;
+  std::deque<Spelling> spellings_;
+  std::deque<NameGrid> grids_;
   std::pmr::monotonic_buffer_resource memory_;
   std::deque<Family> families_;
   // By the bytes of a shape's list of names.
   std::unordered_map<std::string_view, Family*> familiesByNames_;
-  ShortValues copies_;
+  ValueCopies copies_;
   std::deque<StoredAd> ads_;
 
   Spelling beforeFirst_;

@@ -61,6 +61,45 @@ TEST_CASE("every value of a dump is found, at its place") {
   }
 }
 
+TEST_CASE("ads with names of their own and long values in common are each read as if alone") {
+  std::mt19937 random(1);
+  std::vector<std::string> texts(300);
+  for (std::size_t at = 0; at < texts.size(); ++at) {
+    for (int line = 0; line < 20; ++line) {
+      const std::size_t number = random() % (at % 50 == 0 ? 1000 : 30);
+      // The first few repeat, and the rest use up the room for copies.
+      const std::size_t value = random() % (line % 2 == 0 ? 3 : 500);
+      texts[at] += cat(random() % 8 == 0 ? "NAME" : "Name", number, " = ", value, " + size(\"",
+                       std::string(value == 7 ? 17'000 : 40 + value % 50, 'a'), "\")\n");
+    }
+  }
+  Sources sources;
+  const Result<AdFile> file = readAds(*sources.add("ads", join(texts, "\n"), Origin::File), {});
+  REQUIRE(file);
+  REQUIRE(file->ads.size() == texts.size());
+  for (std::size_t at = 0; at < texts.size(); ++at) {
+    const Ad alone = Ad::fromText(texts[at]);
+    REQUIRE(file->ads[at].size() == alone.size());
+    for (int number = 0; number < 40; ++number) {
+      const std::string name = cat("name", number);
+      REQUIRE(evaluateAttribute(name, file->ads[at]) == evaluateAttribute(name, alone));
+    }
+  }
+}
+
+TEST_CASE("a long value that does not parse is reported at the first place where it is read") {
+  const std::string ad = cat("A = 1 + + * ", std::string(70, 'x'), "\n\n");
+  std::string text = "A = 0\n\n";
+  for (int copy = 0; copy < 100; ++copy) text += ad;
+  Sources sources;
+  const Result<AdFile> file = readAds(*sources.add("ads", text, Origin::File), {});
+  REQUIRE(file);
+  for (const std::size_t at : {9, 4, 6}) CHECK(evaluateAttribute("A", file->ads[at]).isUnknown());
+  const std::vector<Diagnostic> errors = unreadableAttributes(*file);
+  REQUIRE(errors.size() == 1);
+  CHECK(errors.front().span.position().line == 9);
+}
+
 TEST_CASE("a stray line is reported in each ad that repeats it") {
   const std::string ad = "FirstAttribute = 1\nnonsense\nSecondAttribute = 2\nThirdLongAttribute = 3\n\n";
   Sources sources;

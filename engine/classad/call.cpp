@@ -69,7 +69,6 @@ std::optional<std::string> Call::text(const Value& value) {
 
 PatternMatch Call::match(const Pattern& pattern, std::string_view subject, std::size_t from,
                          bool nonEmptyHere) {
-  constexpr std::size_t kWorkPerStep = 16;
   if (pattern.problem()) fail("the regular expression is malformed: " + *pattern.problem());
   if (pattern.problem() || evaluator_.stopped()) return {PatternMatch::Outcome::Failed};
   PatternMatch found = pattern.match(subject, from, nonEmptyHere, kMaxPatternWork);
@@ -77,8 +76,13 @@ PatternMatch Call::match(const Pattern& pattern, std::string_view subject, std::
     evaluator_.refuse(cat("a regular expression takes more than ", kMaxPatternWork,
                           " tries or too much memory to match, which is the limit"));
   }
-  if (!evaluator_.charge(1 + found.work / kWorkPerStep)) found.outcome = PatternMatch::Outcome::Failed;
+  if (!chargeForMatch(found.work)) found.outcome = PatternMatch::Outcome::Failed;
   return found;
+}
+
+bool Call::chargeForMatch(std::size_t work) {
+  constexpr std::size_t kWorkPerStep = 16;
+  return evaluator_.charge(1 + work / kWorkPerStep);
 }
 
 Value Call::because(Value value, std::string_view cause) {
@@ -119,9 +123,11 @@ std::optional<std::int64_t> convertToInteger(const Value& value) {
 }
 
 std::vector<std::string_view> stringListItems(std::string_view list, std::string_view separators) {
-  std::vector<std::string_view> items = splitAny(list, separators);
-  for (std::string_view& item : items) item = trim(item);
-  std::erase(items, std::string_view());
+  std::vector<std::string_view> items;
+  anyStringListItem(list, separators, [&items](std::string_view item) {
+    items.push_back(item);
+    return false;
+  });
   return items;
 }
 

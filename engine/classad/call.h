@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <optional>
 #include <span>
@@ -9,6 +10,7 @@
 
 #include "engine/classad/evaluator.h"
 #include "engine/classad/functions.h"
+#include "engine/source/byte_set.h"
 #include "engine/source/result.h"
 
 namespace condor_policy::classad {
@@ -46,6 +48,8 @@ class Call {
   // Within the limit on work. A pattern that does not compile has Failed.
   PatternMatch match(const Pattern& pattern, std::string_view subject, std::size_t from = 0,
                      bool nonEmptyHere = false);
+  // As Evaluator::charge(), for the work of a match.
+  bool chargeForMatch(std::size_t work);
 
   // ERROR, with the cause for the trace.
   Value fail(std::string_view cause);
@@ -70,7 +74,17 @@ int wholeSeconds(const Value& interval);
 // As real() and int() convert.
 std::optional<double> convertToReal(const Value& value);
 std::optional<std::int64_t> convertToInteger(const Value& value);
-// The items of a string list: trimmed, and none empty.
+// Goes through the items of a string list, trimmed and none empty, until `isWanted` is true of one.
+template <typename Test>
+bool anyStringListItem(std::string_view list, std::string_view separators, const Test& isWanted) {
+  const ByteSet isSeparator(separators);
+  for (const auto* begin = list.begin();;) {
+    const auto* const end = std::find_if(begin, list.end(), isSeparator);
+    if (const std::string_view item = trim({begin, end}); !item.empty() && isWanted(item)) return true;
+    if (end == list.end()) return false;
+    begin = end + 1;
+  }
+}
 std::vector<std::string_view> stringListItems(std::string_view list, std::string_view separators);
 
 // Whether it is versionGE() or its like in a letter case that this release does not take.

@@ -3,8 +3,11 @@
 
 #include <doctest/doctest.h>
 
+#include <random>
+
 #include "engine/classad/functions.h"
 #include "engine/classad/parser.h"
+#include "engine/classad/pattern.h"
 #include "engine/classad/trace.h"
 #include "engine/classad/unparse.h"
 
@@ -83,6 +86,34 @@ TEST_CASE("runaway work stops at a limit") {
   CHECK(limitOf("A60", doubling.build()).find("steps") != std::string::npos);
   CHECK(limitOf("S60", doubling.build()).find("steps") != std::string::npos);
   CHECK_FALSE(limitOf(cat(R"(regexp("^(a|aa)+$", ")", std::string(80, 'a'), "b\")")).empty());
+}
+
+TEST_CASE("an attribute hides MY or TARGET in its own ad alone") {
+  const Ad plain = Ad::fromText("A = 1\nOwn = MY.A\nTheirs = TARGET.A");
+  const Ad hiding = Ad::fromText("A = 2\nMY = [A = 3]\nTARGET = [A = 4]\nOwn = MY.A\nTheirs = TARGET.A");
+  const Expr all = parseBuiltIn("strcat(Own, Theirs, other.Own, other.Theirs)");
+  CHECK(evaluate(all, plain, &hiding).toString() == "1234");
+  CHECK(evaluate(all, hiding, &plain).toString() == "3412");
+  CHECK(evaluateAttribute("Theirs", plain).isUndefined());
+}
+
+TEST_CASE("a match that is remembered has the result and the cost of one that is made") {
+  std::mt19937 random(1);
+  const auto pick = [&random](std::vector<const char*> texts) { return texts[random() % texts.size()]; };
+  for (int round = 0; round < 500; ++round) {
+    const std::string pattern = pick({"^a", "b$", "(a|b)*c", "A.", ""});
+    const std::string subject = cat(pick({"a", "A", "b"}), pick({"", "ab", "abababababababab", "c"}));
+    const std::string options = pick({"", "i"});
+    const Context context{.stepBudget = 4 + random() % 4};
+    const PatternMatch match = Pattern(pattern, options).match(subject, 0, false, kMaxPatternWork);
+    // The call, its arguments, and the match.
+    const std::size_t steps = 1 + 3 + 1 + match.work / 16;
+    const Value wanted = steps > context.stepBudget
+                             ? Value::unknown()
+                             : Value::boolean(match.outcome == PatternMatch::Outcome::Found);
+    const Expr call = parseBuiltIn(cat("regexp(\"", pattern, "\", \"", subject, "\", \"", options, "\")"));
+    REQUIRE(unparse(evaluate(call, {}, nullptr, context)) == unparse(wanted));
+  }
 }
 
 TEST_CASE("a relative time is converted as whole seconds in 32 bits") {

@@ -37,9 +37,7 @@ Evaluator::Evaluator(const Ad& my, const Ad* target, const Context& context, Rec
 Value Evaluator::evaluate(const Expr& expr, Place place) {
   if (stopped()) return stoppedValue();
   if (recorder_ != nullptr) recorder_->open(expr);
-  if (++depth_ > kMaxEvaluationDepth) {
-    refuse(cat("the evaluation nests more than ", kMaxEvaluationDepth, " deep, which is the limit"));
-  }
+  if (++depth_ > kMaxEvaluationDepth) refuseDeeperNesting();
   const int levels = operatorsCountAsDepth_ && isOperation(expr) ? 1 : 0;
   if (levels > 0) descend(levels);
   Value value = charge(1) ? evaluateNode(expr, place) : Value();
@@ -91,7 +89,7 @@ Value Evaluator::evaluateDefinition(const Expr& definition, const Environment* w
   return value;
 }
 
-Value Evaluator::evaluateNode(const Expr& expr, Place place) {
+[[gnu::always_inline]] inline Value Evaluator::evaluateNode(const Expr& expr, Place place) {
   switch (expr.kind()) {
     case Kind::Literal: return expr.literal().borrowed();
     case Kind::Unknown: return Value::unknown();
@@ -107,12 +105,15 @@ Value Evaluator::evaluateNode(const Expr& expr, Place place) {
     case Kind::Member: return evaluate(expr.child(0), place);
     case Kind::Call: return Call(*this, expr, place).run();
     case Kind::List: return Value::borrowedCompound(Type::List, &expr, place.written);
-    case Kind::Record:
-      charge(kStepsPerAllocation);
-      records_.push_front({.record = &expr, .parent = place.written, .side = place.written->side});
-      return valueOfAd(records_.front());
+    case Kind::Record: return evaluateRecord(expr, place);
   }
   return Value::error();
+}
+
+Value Evaluator::evaluateRecord(const Expr& expr, Place place) {
+  charge(kStepsPerAllocation);
+  records_.push_front({.record = &expr, .parent = place.written, .side = place.written->side});
+  return valueOfAd(records_.front());
 }
 
 Value Evaluator::evaluateLongChain(const Expr& expr, Place place) {
@@ -231,13 +232,13 @@ std::optional<double> Evaluator::draw() {
   return std::ldexp(static_cast<double>((bits ^ (bits >> 31)) >> 11), -53);
 }
 
-bool Evaluator::charge(std::size_t steps) {
-  if (steps > stepsLeft_) {
-    refuse(cat("the evaluation takes more than ", context_.stepBudget, " steps, which is the limit"));
-    return false;
-  }
-  stepsLeft_ -= steps;
-  return !stopped();
+bool Evaluator::refuseMoreSteps() {
+  refuse(cat("the evaluation takes more than ", context_.stepBudget, " steps, which is the limit"));
+  return false;
+}
+
+void Evaluator::refuseDeeperNesting() {
+  refuse(cat("the evaluation nests more than ", kMaxEvaluationDepth, " deep, which is the limit"));
 }
 
 Value Evaluator::abort(std::string cause) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <forward_list>
@@ -63,7 +64,10 @@ class Evaluator {
   Referent lookUp(const Environment& start, Name name);
   // In that ad alone.
   Referent lookUpHere(const Environment& environment, Name name);
-  Value follow(const Referent& referent, Name name);
+  Value follow(const Referent& referent, Name name) {
+    const bool isSettled = referent.definition.expr == nullptr && recorder_ == nullptr;
+    return isSettled ? referent.definition.plain : followDefinition(referent, name);
+  }
   // A record's scope in which bare names fall through to the other ad, as they do from MY or TARGET.
   const Environment* withFallback(const Environment& environment);
 
@@ -76,7 +80,11 @@ class Evaluator {
   std::optional<double> draw();
 
   // False once the budget is spent or the evaluation has stopped.
-  bool charge(std::size_t steps);
+  bool charge(std::size_t steps) {
+    if (steps > stepsLeft_) return refuseMoreSteps();
+    stepsLeft_ -= steps;
+    return !stopped();
+  }
   // HTCondor's failed evaluation: ERROR, which passes through isError() and =?= to the top.
   Value abort(std::string cause);
   // For the few places that turn a failed evaluation into a plain ERROR.
@@ -112,17 +120,23 @@ class Evaluator {
 
   Value evaluateDefinition(const Expr& definition, const Environment* where);
   Value evaluateNode(const Expr& expr, Place place);
+  Value evaluateRecord(const Expr& expr, Place place);
   Value evaluateLongChain(const Expr& expr, Place place);
   Value finishBinary(const Expr& expr, const Value& left, Place place);
   Value evaluateConditional(const Expr& expr, Place place);
   Value subscript(const Expr& expr, const Value& base, const Value& index);
   // Aborts if that passes HTCondor's limit. The caller takes the levels off again.
   void descend(int levels);
+  [[gnu::cold]] bool refuseMoreSteps();
+  [[gnu::cold]] void refuseDeeperNesting();
   void closeStep(const Value& value);
 
+  // The ad that MY or TARGET means in one of the two that were given. Null where that takes a search.
+  const Environment* adCalled(Name qualifier, const Environment& from);
   Referent select(const Value& base, Name name, Place place);
   Value selectFromEach(const Value& list, Name name, Place place);
   Referent lookUpBare(const Environment& start, Name name);
+  Value followDefinition(const Referent& referent, Name name);
   Value meetCycle(const Pending& repeated);
   void noteRead(Side side, Name name, bool present) const;
 
@@ -133,6 +147,8 @@ class Evaluator {
   Environment aroundMy_;
   Environment aroundTarget_;
   Environment aroundBoth_;
+  // Whether my_ and target_ have attributes called MY and TARGET.
+  std::array<std::array<std::optional<bool>, 2>, 2> hidesQualifier_ = {};
   std::forward_list<Environment> records_;
   std::forward_list<Expr> kept_;
   std::map<std::pair<const Expr*, const Environment*>, Costly> costly_;

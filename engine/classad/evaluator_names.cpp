@@ -104,6 +104,16 @@ Referent Evaluator::lookUpBare(const Environment& start, Name name) {
   return referent;
 }
 
+const Environment* Evaluator::adCalled(Name qualifier, const Environment& from) {
+  if ((&from != &my_ && &from != &target_) || qualifier.hash() == kOtherName.hash()) return nullptr;
+  const bool isOwn = qualifier.hash() == kMyName.hash();
+  if (!isOwn && target_.ad == nullptr) return nullptr;
+  std::optional<bool>& isHidden = hidesQualifier_[&from == &my_ ? 0 : 1][isOwn ? 0 : 1];
+  if (!isHidden) isHidden = from.ad->has(qualifier);
+  if (*isHidden) return nullptr;
+  return isOwn == (&from == &my_) ? &my_ : &target_;
+}
+
 Referent Evaluator::resolve(const Expr& reference, Place place) {
   const Name name = reference.key();
   if (reference.kind() == Kind::Select) return select(evaluate(reference.child(0), place), name, place);
@@ -111,6 +121,7 @@ Referent Evaluator::resolve(const Expr& reference, Place place) {
   if (reference.scope() == Scope::Root) return lookUp(rootOf(*place.current), name);
   // MY and TARGET are names like any other, which an attribute can hide.
   const Name qualifier = qualifierOf(reference);
+  if (const Environment* ad = adCalled(qualifier, *place.current)) return lookUp(*ad, name);
   const Referent scope = lookUp(*place.current, qualifier);
   if (!scope.exists && context_.reads != nullptr) noteRead(Side::Target, name, false);
   return select(follow(scope, qualifier), name, place);
@@ -135,7 +146,7 @@ Value Evaluator::selectFromEach(const Value& list, Name name, Place place) {
   return makeList(values, place);
 }
 
-Value Evaluator::follow(const Referent& referent, Name name) {
+Value Evaluator::followDefinition(const Referent& referent, Name name) {
   const Expr* definition = referent.definition.expr;
   const bool isInAd = referent.exists && referent.where != nullptr && referent.where->ad != nullptr;
   if (recorder_ != nullptr && isInAd) {

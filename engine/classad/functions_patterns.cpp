@@ -1,4 +1,8 @@
+#include <array>
+#include <functional>
 #include <memory>
+#include <optional>
+#include <string>
 #include <utility>
 
 #include "engine/classad/call.h"
@@ -25,12 +29,40 @@ std::shared_ptr<const Pattern> patternOf(const Call& call, const Value& text, st
   return call.expr().patterns().compiled(text.asString(), options);
 }
 
+// One slot after another asks the same of one job, and the slots of one machine have one name.
+struct RecentMatch {
+  static constexpr std::size_t kLongest = 256;
+
+  std::string pattern;
+  std::string options;
+  std::string subject;
+  std::size_t work = 0;
+  std::optional<bool> isFound;
+
+  // The one place where this match may be kept.
+  static RecentMatch& placeOf(std::string_view pattern, std::string_view subject) {
+    thread_local std::array<RecentMatch, 61> recent;
+    const std::hash<std::string_view> hash;
+    return recent[(hash(pattern) * 3 + hash(subject)) % recent.size()];
+  }
+};
+
 Value callRegexp(Call& call) {
   const std::vector<Value> given = call.arguments();
   if (!allAre(Type::String, given)) return notAllStrings(given);
-  const MatchOutcome outcome =
-      call.match(*patternOf(call, given[0], optionsAt(given, 2)), given[1].asString()).outcome;
-  return outcome == MatchOutcome::Failed ? Value::error() : Value::boolean(outcome == MatchOutcome::Found);
+  const std::string_view pattern = given[0].asString();
+  const std::string_view subject = given[1].asString();
+  const std::string_view options = optionsAt(given, 2);
+  RecentMatch& recent = RecentMatch::placeOf(pattern, subject);
+  if (recent.isFound && recent.pattern == pattern && recent.subject == subject && recent.options == options)
+    return call.chargeForMatch(recent.work) ? Value::boolean(*recent.isFound) : Value::error();
+
+  const PatternMatch match = call.match(*patternOf(call, given[0], options), subject);
+  if (match.outcome == MatchOutcome::Failed) return Value::error();
+  const bool isFound = match.outcome == MatchOutcome::Found;
+  if (pattern.size() + subject.size() + options.size() <= RecentMatch::kLongest)
+    recent = {std::string(pattern), std::string(options), std::string(subject), match.work, isFound};
+  return Value::boolean(isFound);
 }
 
 // A pattern that does not compile matches no item.

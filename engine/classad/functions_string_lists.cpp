@@ -49,7 +49,7 @@ Value callStringListSummary(Call& call) {
 // (item or list, list, separators), of which one list may be UNDEFINED and then counts as empty.
 struct Membership {
   std::string_view wanted;
-  std::vector<std::string_view> items;
+  std::string_view list;
   std::string_view separators;
 };
 
@@ -62,8 +62,7 @@ Result<Membership, Value> membershipOf(const Call& call, const std::vector<Value
   const auto textAt = [&](std::size_t at, std::string_view otherwise) {
     return at < given.size() && isString(given[at]) ? given[at].asString() : otherwise;
   };
-  const std::string_view separators = textAt(2, ", \t\r\n");
-  return Membership{textAt(0, ""), stringListItems(textAt(1, ""), separators), separators};
+  return Membership{textAt(0, ""), textAt(1, ""), textAt(2, ", \t\r\n")};
 }
 
 template <typename Equal>
@@ -71,8 +70,8 @@ Value callStringListMember(Call& call) {
   const std::vector<Value> given = call.arguments();
   const Result<Membership, Value> asked = membershipOf(call, given);
   if (!asked) return asked.error();
-  return Value::boolean(std::any_of(asked->items.begin(), asked->items.end(),
-                                    [&](std::string_view item) { return Equal()(item, asked->wanted); }));
+  return Value::boolean(anyStringListItem(
+      asked->list, asked->separators, [&](std::string_view item) { return Equal()(item, asked->wanted); }));
 }
 
 template <typename Less>
@@ -83,7 +82,8 @@ Value callStringListSubset(Call& call) {
   const std::vector<std::string_view> wanted = stringListItems(asked->wanted, asked->separators);
   // "" is a subset of anything, but "," of nothing.
   if (wanted.empty()) return Value::boolean(asked->wanted.empty());
-  const std::set<std::string_view, Less> offered(asked->items.begin(), asked->items.end());
+  const std::vector<std::string_view> items = stringListItems(asked->list, asked->separators);
+  const std::set<std::string_view, Less> offered(items.begin(), items.end());
   return Value::boolean(std::all_of(wanted.begin(), wanted.end(),
                                     [&](std::string_view item) { return offered.contains(item); }));
 }

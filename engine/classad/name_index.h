@@ -19,30 +19,30 @@ class NameIndex {
 
   template <typename NameAt>
   std::uint32_t find(Name name, const NameAt& nameAt) const {
-    return slots_[slotOf(name, nameAt)].position;
+    return positionIn(slots_[slotOf(name, nameAt)]);
   }
 
   template <typename NameAt>
   void set(Name name, std::size_t position, const NameAt& nameAt) {
-    slots_[slotOf(name, nameAt)] = {name.hash(), static_cast<std::uint32_t>(position)};
+    slots_[slotOf(name, nameAt)] = (name.hash() & ~lowBits()) | static_cast<std::uint32_t>(position + 1);
   }
 
  private:
-  struct Slot {
-    std::uint32_t hash = 0;
-    std::uint32_t position = kAbsent;
-  };
+  std::uint32_t lowBits() const { return static_cast<std::uint32_t>(slots_.size() - 1); }
+  std::uint32_t positionIn(std::uint32_t slot) const { return (slot & lowBits()) - 1; }
 
   template <typename NameAt>
   std::size_t slotOf(Name name, const NameAt& nameAt) const {
-    for (std::size_t at = name.hash();; ++at) {
-      at &= slots_.size() - 1;
-      const Slot& slot = slots_[at];
-      if (slot.position == kAbsent || (slot.hash == name.hash() && nameAt(slot.position) == name)) return at;
+    for (std::uint32_t at = name.hash();; ++at) {
+      at &= lowBits();
+      const std::uint32_t slot = slots_[at];
+      if (slot == 0 || ((slot ^ name.hash()) <= lowBits() && nameAt(positionIn(slot)) == name)) return at;
     }
   }
 
-  std::vector<Slot> slots_;
+  // The low bits of a hash pick a slot. It holds one more than the position in their place, under the rest of
+  // the hash; a free slot is 0.
+  std::vector<std::uint32_t> slots_;
 };
 
 }  // namespace condor_policy::classad

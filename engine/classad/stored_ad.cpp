@@ -47,10 +47,10 @@ bool readPlainString(std::string_view text, Value& value) {
 
 }  // namespace
 
-Shape::Shape(std::vector<const StoredName*> names) : names_(std::move(names)), index_(names_.size()) {
+Shape::Shape(std::vector<const StoredName*> names, NameGrid& grid)
+    : grid_(&grid), column_(grid.addColumn()), names_(std::move(names)) {
   for (std::size_t at = 0; at < names_.size(); ++at) {
-    if (find(names_[at]->name) != NameIndex::kAbsent) ++repeats_;
-    index_.set(names_[at]->name, at, [this](std::size_t other) { return names_[other]->name; });
+    if (grid.set(names_[at]->name, column_, at) != NameIndex::kAbsent) ++repeats_;
   }
 }
 
@@ -69,7 +69,7 @@ Result<Expr, ParseError> ValueStore::decode(std::string_view text) const {
   return rulesOf(format_).decode(text, version_);
 }
 
-const ParsedValue& ValueStore::parsed(const StoredName& name, std::string_view text) const {
+const ParsedValue& ValueStore::parsed(std::string_view text) const {
   Shard& shard = shards_[std::hash<std::string_view>()(text) % shards_.size()];
   const std::lock_guard lock(shard.mutex);
   const auto [entry, isNew] = shard.values.try_emplace(text);
@@ -81,11 +81,13 @@ const ParsedValue& ValueStore::parsed(const StoredName& name, std::string_view t
     if (!expr) value.error = expr.error();
     if (Value plain; readPlain(text, plain)) value.plain = plain;
   }
-  if (value.error && (isNew || text.data() < value.text.data())) {
-    value.text = text;
-    shard.errors.insert_or_assign(text, explain(name, text, *value.error));
-  }
   return value;
+}
+
+void ValueStore::noteError(const StoredName& name, std::string_view text, const ParseError& error) const {
+  const std::lock_guard lock(errorsMutex_);
+  if (const auto known = errors_.find(text); known == errors_.end() || text.data() < known->second.place)
+    errors_.insert_or_assign(text, ReadError{text.data(), explain(name, text, error)});
 }
 
 Diagnostic ValueStore::explain(const StoredName& name, std::string_view text, const ParseError& error) const {
@@ -96,13 +98,22 @@ Diagnostic ValueStore::explain(const StoredName& name, std::string_view text, co
 
 std::vector<Diagnostic> ValueStore::errors() const {
   std::vector<Diagnostic> all;
-  for (Shard& shard : shards_) {
-    const std::lock_guard lock(shard.mutex);
-    for (const auto& [text, error] : shard.errors) all.push_back(error);
-  }
+  const std::lock_guard lock(errorsMutex_);
+  all.reserve(errors_.size());
+  for (const auto& [text, error] : errors_) all.push_back(error.diagnostic);
   std::sort(all.begin(), all.end(),
             [](const Diagnostic& a, const Diagnostic& b) { return a.span.begin < b.span.begin; });
   return all;
+}
+
+const ParsedValue& StoredAd::parseAt(std::size_t at, std::atomic<const ParsedValue*>& memo) const {
+  const ParsedValue& value = store_->parsed(contentAt(at));
+  if (value.error) {
+    store_->noteError(nameAt(at), textAt(at), *value.error);
+  } else {
+    memo.store(&value, std::memory_order_release);
+  }
+  return value;
 }
 
 }  // namespace condor_policy::classad

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "engine/classad/ad_file.h"
-#include "engine/classad/name_index.h"
+#include "engine/classad/name_grid.h"
 #include "engine/classad/parser.h"
 #include "engine/classad/value_table.h"
 
@@ -40,17 +40,17 @@ struct StoredName {
 // The names of an ad in the order of the file. Of a repeated name, the last is found.
 class Shape {
  public:
-  explicit Shape(std::vector<const StoredName*> names);
+  // The grid must have room for the names.
+  Shape(std::vector<const StoredName*> names, NameGrid& grid);
 
   const std::vector<const StoredName*>& names() const { return names_; }
   std::size_t repeats() const { return repeats_; }
-  std::uint32_t find(Name name) const {
-    return index_.find(name, [this](std::size_t at) { return names_[at]->name; });
-  }
+  std::uint32_t find(Name name) const { return grid_->find(name, column_); }
 
  private:
+  const NameGrid* grid_;
+  std::size_t column_;
   std::vector<const StoredName*> names_;
-  NameIndex index_;
   std::size_t repeats_ = 0;
 };
 
@@ -65,9 +65,12 @@ class ValueStore {
   // Whether the range of a node is a range of the file's text.
   bool keepsRanges() const { return format_ == AdFormat::Long || format_ == AdFormat::New; }
 
-  // Reads the commonest literals with no parser. A string points into the file.
+  // Reads the commonest literals with no parser. A string points into the text.
   bool readPlain(std::string_view text, Value& value) const;
-  const ParsedValue& parsed(const StoredName& name, std::string_view text) const;
+  // The text must last as long as the store.
+  const ParsedValue& parsed(std::string_view text) const;
+  // For each place in the file where a faulty value is read.
+  void noteError(const StoredName& name, std::string_view text, const ParseError& error) const;
   // The error of a value that lies at `text`.
   Diagnostic explain(const StoredName& name, std::string_view text, const ParseError& error) const;
   // Those met so far, in the order of the file.
@@ -77,8 +80,10 @@ class ValueStore {
   struct Shard {
     std::mutex mutex;
     std::unordered_map<std::string_view, ParsedValue> values;
-    // By the text of the value: the error at the earliest place where it has been read.
-    std::unordered_map<std::string_view, Diagnostic> errors;
+  };
+  struct ReadError {
+    const char* place;
+    Diagnostic diagnostic;
   };
 
   Result<Expr, ParseError> decode(std::string_view text) const;
@@ -87,13 +92,16 @@ class ValueStore {
   AdFormat format_;
   CondorVersion version_;
   mutable std::array<Shard, 16> shards_;
+  mutable std::mutex errorsMutex_;
+  // By the text of the value: the error at the earliest place where it has been read.
+  mutable std::unordered_map<std::string_view, ReadError> errors_;
 };
 
 class StoredAd {
  public:
   StoredAd(const ValueStore& store, const Shape& shape, std::string_view text, ValueRow values,
-           const ShortValues& copies)
-      : store_(&store), shape_(&shape), text_(text), values_(values), copies_(copies.bytes()) {}
+           const ValueCopies& copies)
+      : store_(&store), shape_(&shape), text_(text), values_(values), copies_(&copies) {}
 
   const ValueStore& store() const { return *store_; }
   const Shape& shape() const { return *shape_; }
@@ -105,23 +113,23 @@ class StoredAd {
     return {text_.data() + values_.offsetAt(at), values_.handleAt(at).size()};
   }
   // The same text, quicker to reach but not at its place in the file.
-  std::string_view contentAt(std::size_t at) const {
+  std::string_view contentAt(std::size_t at) const { return contentOf(values_.handleAt(at), at); }
+  // Reads a value that differs from ad to ad, and so is not worth remembering, if it is a plain one.
+  bool readPlainAt(std::size_t at, Value& value) const {
     const Handle handle = values_.handleAt(at);
-    if (!handle.isCopy()) return handle.isLikeFirst() ? nameAt(at).first : textAt(at);
-    const char* const copy = copies_ + handle.placeOfCopy();
-    __builtin_prefetch(copy + ShortValues::kReadAhead);
-    return {copy, handle.size()};
+    return handle.source() != Handle::Source::First && store_->readPlain(contentOf(handle, at), value);
   }
-  bool isLikeFirstAt(std::size_t at) const { return values_.handleAt(at).isLikeFirst(); }
   const ParsedValue& parsedAt(std::size_t at) const {
-    const StoredName& name = nameAt(at);
-    std::atomic<const ParsedValue*>& memo = isLikeFirstAt(at) ? name.firstParsed : name.recent;
+    const Handle handle = values_.handleAt(at);
+    const bool isFirst = handle.source() == Handle::Source::First;
+    const bool isLong = handle.source() == Handle::Source::LongCopy;
+    std::atomic<const ParsedValue*>& memo = isFirst  ? nameAt(at).firstParsed
+                                            : isLong ? copies_->memoOfLongCopy(handle)
+                                                     : nameAt(at).recent;
     const ParsedValue* known = memo.load(std::memory_order_acquire);
-    if (known != nullptr && (isLikeFirstAt(at) || known->text == contentAt(at))) return *known;
-    const ParsedValue& value = store_->parsed(name, textAt(at));
-    // The store must hear of each place where a faulty value is read.
-    if (!value.error) memo.store(&value, std::memory_order_release);
-    return value;
+    if (known != nullptr && (isFirst || isLong || sameBytes(known->text, contentOf(handle, at))))
+      return *known;
+    return parseAt(at, memo);
   }
 
   // The positions of the values that stand.
@@ -133,11 +141,22 @@ class StoredAd {
   }
 
  private:
+  std::string_view contentOf(Handle handle, std::size_t at) const {
+    switch (handle.source()) {
+      case Handle::Source::ShortCopy: return copies_->shortCopy(handle);
+      case Handle::Source::LongCopy: return copies_->longCopy(handle);
+      case Handle::Source::First: return nameAt(at).first;
+      case Handle::Source::File: break;
+    }
+    return textAt(at);
+  }
+  const ParsedValue& parseAt(std::size_t at, std::atomic<const ParsedValue*>& memo) const;
+
   const ValueStore* store_;
   const Shape* shape_;
   std::string_view text_;
   ValueRow values_;
-  const char* copies_;
+  const ValueCopies* copies_;
 };
 
 }  // namespace condor_policy::classad

@@ -7,9 +7,10 @@
 namespace condor_policy::classad {
 namespace {
 
+constexpr std::size_t kLeastRowsInBlock = 16;
 constexpr std::size_t kMostRowsInBlock = 128;
 
-std::uint64_t bitsOf(const Placed& value) { return std::bit_cast<std::uint64_t>(value); }
+std::uint32_t bitsOf(Handle handle) { return std::bit_cast<std::uint32_t>(handle); }
 
 }  // namespace
 
@@ -22,25 +23,26 @@ std::size_t ValueRow::offsetAt(std::size_t at) const {
 }
 
 bool ValueTable::fits(std::span<const Placed> values) const {
-  std::uint64_t misfits = 0;
-  for (std::size_t at = 0; at < fields_.size(); ++at)
-    misfits |= (bitsOf(fields_[at].value) ^ bitsOf(values[at])) & fixedBits_[at];
+  std::uint32_t misfits = 0;
+  for (std::size_t at = 0; at < fields_.size(); ++at) {
+    const Field& field = fields_[at];
+    // Without a branch: no column has the top bit of kShared.
+    const std::uint32_t ifShared = 0 - (field.column >> 31);
+    misfits |= (field.value.gap ^ values[at].gap) |
+               ((bitsOf(field.value.handle) ^ bitsOf(values[at].handle)) & ifShared);
+  }
   return misfits == 0 && fields_.size() == values.size();
 }
 
 // Earlier ads keep the fields that they had.
 void ValueTable::widen(std::span<const Placed> values) {
-  fixedBits_.resize(values.size(), UINT64_MAX);
-  auto* const fields = memory_.allocate_object<Field>(values.size());
-  for (std::uint32_t at = 0; at < values.size(); ++at) {
-    Field& field = *std::construct_at(fields + at, Field{values[at]});
-    if (fields_.empty()) continue;
-    field.column = fields_[at].column;
-    if (field.column != Field::kShared || fields_[at].value.handle == values[at].handle) continue;
-    field.column = static_cast<std::uint32_t>(varying_.size());
-    varying_.push_back(at);
-    fixedBits_[at] = bitsOf({.gap = UINT32_MAX});
+  for (std::uint32_t at = 0; at < fields_.size(); ++at) {
+    if (fields_[at].column == Field::kShared && fields_[at].value.handle != values[at].handle)
+      varying_.push_back(at);
   }
+  auto* const fields = memory_.allocate_object<Field>(values.size());
+  for (std::size_t at = 0; at < values.size(); ++at) std::construct_at(fields + at, Field{values[at]});
+  for (std::uint32_t column = 0; column < varying_.size(); ++column) fields[varying_[column]].column = column;
   fields_ = {fields, values.size()};
   height_ = rows_ = 0;
 }
@@ -61,8 +63,9 @@ const std::uint32_t* ValueTable::landmarksOf(std::span<const Placed> values) {
 ValueRow ValueTable::add(std::span<const Placed> values) {
   if (!fits(values)) widen(values);
   if (rows_ == height_) {
-    // Most lists of names are rare, so blocks start small.
-    height_ = std::clamp<std::size_t>(2 * height_, 1, kMostRowsInBlock);
+    // Most lists of names are rare, so blocks start small. From the second, a column fills a line of the
+    // cache.
+    height_ = height_ == 0 ? 1 : std::clamp(2 * height_, kLeastRowsInBlock, kMostRowsInBlock);
     block_ = memory_.allocate_object<Handle>(height_ * std::max<std::size_t>(varying_.size(), 1));
     rows_ = 0;
   }

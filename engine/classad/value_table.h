@@ -4,9 +4,10 @@
 #include <cstdint>
 #include <memory_resource>
 #include <span>
+#include <utility>
 #include <vector>
 
-#include "engine/classad/short_values.h"
+#include "engine/classad/value_copies.h"
 
 // The values of ads that have the same names. What they agree on is stored once. The rest is stored in
 // columns, so that reading one attribute of many ads reads little memory.
@@ -55,7 +56,12 @@ class ValueRow {
 
 class ValueTable {
  public:
-  explicit ValueTable(std::pmr::memory_resource& memory) : memory_(&memory) {}
+  // `varying` are the positions where the ads are expected to differ. Each that is found later costs a new
+  // list of fields.
+  ValueTable(std::pmr::memory_resource& memory, std::vector<std::uint32_t> varying)
+      : memory_(&memory), varying_(std::move(varying)) {}
+
+  const std::vector<std::uint32_t>& varying() const { return varying_; }
 
   // Each ad has as many values as the first. The row lasts as long as the memory.
   ValueRow add(std::span<const Placed> values);
@@ -67,8 +73,6 @@ class ValueTable {
 
   std::pmr::polymorphic_allocator<> memory_;
   std::span<const Field> fields_;
-  // For each position, the bits of a value that must be those of its field.
-  std::vector<std::uint64_t> fixedBits_;
   // The position of each column.
   std::vector<std::uint32_t> varying_;
   // The cells of a few ads, a column at a time.

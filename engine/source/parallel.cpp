@@ -8,6 +8,7 @@
 namespace condor_policy {
 
 void forEachTask(std::size_t count, const std::function<void(std::size_t)>& work) {
+  if (count == 1) return work(0);
   // Neighbouring tasks have much of their data in common, so each thread starts on a range of its own. Cores
   // differ in speed, so it goes on to what the others have left.
   const std::size_t threads = std::min<std::size_t>(std::thread::hardware_concurrency(), count);
@@ -40,11 +41,16 @@ std::size_t findFirstTask(std::size_t count, const std::function<bool(std::size_
   return first;
 }
 
-void forEachPart(std::size_t count, const std::function<void(std::size_t, std::size_t)>& work) {
+std::size_t partsOf(std::size_t count) {
   constexpr std::size_t kLeastToShare = 4096;
   constexpr std::size_t kParts = 64;
-  if (count < kLeastToShare) return work(0, count);
-  forEachTask(kParts, [&](std::size_t part) { work(count * part / kParts, count * (part + 1) / kParts); });
+  return count < kLeastToShare ? 1 : kParts;
+}
+
+void forEachPart(std::size_t count, const std::function<void(std::size_t, std::size_t)>& work) {
+  const std::size_t parts = partsOf(count);
+  if (parts == 1) return work(0, count);
+  forEachTask(parts, [&](std::size_t part) { work(count * part / parts, count * (part + 1) / parts); });
 }
 
 void touchInParallel(std::span<std::byte> unused) {

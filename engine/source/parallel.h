@@ -15,9 +15,27 @@ void forEachTask(std::size_t count, const std::function<void(std::size_t task)>&
 // for each index up to that one, and perhaps for some after it.
 std::size_t findFirstTask(std::size_t count, const std::function<bool(std::size_t task)>& passes);
 
+// Does both, at once if there is a core for each.
+template <typename First, typename Second>
+void runTogether(const First& first, const Second& second) {
+  forEachTask(2, [&](std::size_t task) { task == 0 ? first() : second(); });
+}
+
 // Cuts the indexes below `count` into consecutive parts and works on them at once. A few thousand are one
 // part. The cuts depend on `count` alone, so that no result can depend on the number of cores.
 void forEachPart(std::size_t count, const std::function<void(std::size_t begin, std::size_t end)>& work);
+std::size_t partsOf(std::size_t count);
+
+// What `work` gives for each of those parts, in their order.
+template <typename Work>
+auto mapParts(std::size_t count, const Work& work) {
+  using Made = std::invoke_result_t<const Work&, std::size_t, std::size_t>;
+  const std::size_t parts = partsOf(count);
+  std::vector<Made> made(parts);
+  forEachTask(parts,
+              [&](std::size_t part) { made[part] = work(count * part / parts, count * (part + 1) / parts); });
+  return made;
+}
 
 // Writes to each page of memory that holds nothing yet.
 void touchInParallel(std::span<std::byte> unused);

@@ -4,6 +4,7 @@
 
 #include <numeric>
 #include <stdexcept>
+#include <utility>
 
 namespace condor_policy {
 
@@ -23,6 +24,16 @@ TEST_CASE("a parallel map keeps the order") {
   const std::vector<int> next = mapInParallel(numbers, [](int number) { return number + 1; });
   std::iota(numbers.begin(), numbers.end(), 1);
   CHECK(next == numbers);
+}
+
+TEST_CASE("the results of parts come in their order") {
+  std::size_t next = 0;
+  const auto bounds = [](std::size_t begin, std::size_t end) { return std::pair(begin, end); };
+  for (const std::pair<std::size_t, std::size_t>& part : mapParts(10'000, bounds)) {
+    CHECK(part.first == next);
+    next = part.second;
+  }
+  CHECK(next == 10'000);
 }
 
 TEST_CASE("the first task that passes is found, and each before it is tested once") {

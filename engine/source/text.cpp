@@ -10,6 +10,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "engine/source/byte_set.h"
+
 namespace condor_policy {
 namespace {
 
@@ -66,16 +68,17 @@ bool containsIgnoreCase(std::string_view text, std::string_view part) {
 }
 
 bool matchesWildcard(std::string_view text, std::string_view pattern) {
-  const std::vector<std::string_view> parts = split(pattern, '*');
-  if (parts.size() == 1) return equalsIgnoreCase(text, pattern);
-  if (!startsWithIgnoreCase(text, parts.front())) return false;
-  text.remove_prefix(parts.front().size());
-  for (std::size_t i = 1; i + 1 < parts.size(); ++i) {
-    const std::size_t at = findIgnoreCase(text, parts[i]);
+  std::size_t star = pattern.find('*');
+  if (star == std::string_view::npos) return equalsIgnoreCase(text, pattern);
+  if (!startsWithIgnoreCase(text, pattern.substr(0, star))) return false;
+  text.remove_prefix(star);
+  pattern.remove_prefix(star + 1);
+  for (; (star = pattern.find('*')) != std::string_view::npos; pattern.remove_prefix(star + 1)) {
+    const std::size_t at = findIgnoreCase(text, pattern.substr(0, star));
     if (at == std::string_view::npos) return false;
-    text.remove_prefix(at + parts[i].size());
+    text.remove_prefix(at + star);
   }
-  return endsWithIgnoreCase(text, parts.back());
+  return endsWithIgnoreCase(text, pattern);
 }
 
 std::size_t HashIgnoreCase::operator()(std::string_view text) const {
@@ -132,11 +135,12 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
 
 std::vector<std::string_view> splitAny(std::string_view text, std::string_view separators) {
   std::vector<std::string_view> parts;
-  std::size_t begin = text.find_first_not_of(separators);
-  while (begin != std::string_view::npos) {
-    const std::size_t end = text.find_first_of(separators, begin);
-    parts.push_back(text.substr(begin, end - begin));
-    begin = text.find_first_not_of(separators, end);
+  const ByteSet isSeparator(separators);
+  const auto* begin = std::find_if_not(text.begin(), text.end(), isSeparator);
+  while (begin != text.end()) {
+    const auto* const end = std::find_if(begin, text.end(), isSeparator);
+    parts.emplace_back(begin, end);
+    begin = std::find_if_not(end, text.end(), isSeparator);
   }
   return parts;
 }
