@@ -49,6 +49,8 @@ struct Pool::State {
   std::shared_ptr<const Host> standIn;
   // For each host whose collector is among the hosts, that collector's name.
   std::map<const Host*, std::string> collectors;
+  // If with() made it from a pool that had none.
+  std::shared_ptr<const State> withoutOverrides;
 };
 
 Pool::Pool(std::shared_ptr<const State> state) : state_(std::move(state)) {}
@@ -164,29 +166,37 @@ bool Pool::together(const Host& one, const Host& other) const {
 
 const Host* Pool::hostOfMachine(std::string_view machine) const {
   machine.remove_prefix(machine.rfind('@') + 1);
-  std::vector<const Host*> executing;
+  const std::string_view first = shortName(machine);
   for (const Host* host : hosts()) {
-    const bool named =
-        equalsIgnoreCase(host->name(), machine) || equalsIgnoreCase(host->name(), shortName(machine));
+    const bool named = equalsIgnoreCase(host->name(), machine) || equalsIgnoreCase(host->name(), first);
     if (named && (host->runs(DaemonKind::Startd) || !host->statesItsDaemons())) return host;
-    if (host->runs(DaemonKind::Startd)) executing.push_back(host);
   }
   for (const Host* host : hosts()) {
     const std::vector<std::string>& patterns = host->layout().machines;
-    if (matchesAnyWildcard(machine, patterns) || matchesAnyWildcard(shortName(machine), patterns))
-      return host;
+    if (matchesAnyWildcard(machine, patterns) || matchesAnyWildcard(first, patterns)) return host;
   }
+  std::vector<const Host*> executing = hosts();
+  std::erase_if(executing, [](const Host* host) { return !host->runs(DaemonKind::Startd); });
   return executing.size() == 1 ? executing.front() : nullptr;
 }
 
 Result<Pool> Pool::with(const std::vector<Override>& overrides) const {
   auto state = std::make_shared<State>(State{state_->texts, state_->sources, state_->layout, state_->owned});
+  state->withoutOverrides = layout().overrides.empty() ? state_ : state_->withoutOverrides;
   for (const Override& change : overrides) {
     state->layout.overrides.push_back(change);
     for (std::shared_ptr<const Host>& host : state->owned) {
       if (host && (change.host.empty() || change.host == host->name())) host = nullptr;
     }
   }
+  return complete(std::move(state));
+}
+
+Result<Pool> Pool::withoutOverrides() const {
+  if (layout().overrides.empty()) return *this;
+  if (state_->withoutOverrides) return Pool(state_->withoutOverrides);
+  auto state = std::make_shared<State>(State{state_->texts, state_->sources, state_->layout});
+  state->layout.overrides.clear();
   return complete(std::move(state));
 }
 

@@ -46,6 +46,8 @@ class Pool {
 
   // What if: the same pool with further overrides. The hosts that they do not touch are shared.
   Result<Pool> with(const std::vector<Override>& overrides) const;
+  // As the files alone have it.
+  Result<Pool> withoutOverrides() const;
 
   // Whether the site declares a name to be its own.
   bool isSiteKnob(std::string_view name) const;

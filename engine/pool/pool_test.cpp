@@ -45,6 +45,14 @@ TEST_CASE("an override changes a copy, on the host that it names") {
         "--set names the host 'c', but the hosts are a and b");
 }
 
+TEST_CASE("overrides can be taken off again, whether they came first or later") {
+  const Pool pool = Pool::fromTexts({{"a", "START = x\n"}});
+  const Pool later = *pool.with({{"", "START", "y"}})->with({{"a", "START", "z"}});
+  const Pool first = *Pool::load(later.layout(), pool.sources());
+  for (const Pool& changed : {pool, later, first})
+    CHECK(changed.withoutOverrides()->findHost("a")->knob("START").text() == "x");
+}
+
 TEST_CASE("hosts that report to different collectors are different pools") {
   const Pool pool = Pool::fromTexts({{"cm1", "use ROLE : CentralManager\nCONDOR_HOST = one\n"},
                                      {"cm2", "use ROLE : CentralManager\nCONDOR_HOST = two\n"},

@@ -7,6 +7,8 @@
 
 #include "engine/negotiator/ads.h"
 #include "engine/simulate/running_jobs.h"
+#include "engine/simulate/slots_by_host.h"
+#include "engine/source/parallel.h"
 #include "engine/startd/recorded.h"
 #include "engine/startd/slots.h"
 
@@ -113,21 +115,23 @@ Result<StartingSlots> makeFromConfig(const pool::Pool& pool, const Snapshot& sna
   return made;
 }
 
+// One host's slots under the overrides.
+struct HostChange {
+  SlotsOfHost slots;
+  const pool::Daemon* before = nullptr;
+  const pool::Daemon* after = nullptr;
+  startd::Reconfigured result = {};
+};
+
 Result<StartingSlots> applyOverrides(const pool::Pool& pool, const Snapshot& snapshot, Startds& startds) {
-  pool::Layout layout = pool.layout();
-  layout.overrides.clear();
-  const Result<pool::Pool> recorded = pool::Pool::load(std::move(layout), pool.sources());
+  const Result<pool::Pool> recorded = pool.withoutOverrides();
   if (!recorded) return recorded.error();
   Startds before(*recorded);
-
-  // By host, in the order of first appearance.
-  std::vector<std::pair<const pool::Daemon*, std::vector<std::size_t>>> hosts;
-  for (std::size_t index = 0; index < snapshot.slots.size(); ++index) {
-    const pool::Daemon* startd = &startds.of(negotiator::machineOf(snapshot.slots[index]));
-    const auto found =
-        std::find_if(hosts.begin(), hosts.end(), [&](const auto& host) { return host.first == startd; });
-    (found != hosts.end() ? *found : hosts.emplace_back(startd, std::vector<std::size_t>()))
-        .second.push_back(index);
+  std::vector<HostChange> hosts;
+  for (SlotsOfHost& slots : slotsByHost(snapshot.slots, pool)) {
+    const std::string machine = negotiator::machineOf(snapshot.slots[slots.indexes.front()]);
+    HostChange host{std::move(slots), &before.of(machine), &startds.of(machine)};
+    if (host.before != host.after) hosts.push_back(std::move(host));
   }
 
   const RunningJobs running(snapshot.jobs);
@@ -135,18 +139,18 @@ Result<StartingSlots> applyOverrides(const pool::Pool& pool, const Snapshot& sna
     const std::optional<std::size_t> job = running.on(slot);
     return job ? &snapshot.jobs[*job] : nullptr;
   };
+  forEachTask(hosts.size(), [&](std::size_t at) {
+    HostChange& host = hosts[at];
+    host.result = startd::reconfigure(host.slots.pickFrom(snapshot.slots), *host.before, *host.after, jobOn,
+                                      {.now = snapshot.now, .version = host.after->version()});
+  });
   StartingSlots changed{.slots = snapshot.slots};
   bool layoutChanged = false;
-  for (const auto& [startd, indexes] : hosts) {
-    std::vector<classad::Ad> slots;
-    for (const std::size_t index : indexes) slots.push_back(snapshot.slots[index]);
-    startd::Reconfigured result =
-        startd::reconfigure(slots, before.of(negotiator::machineOf(slots.front())), *startd, jobOn,
-                            {.now = snapshot.now, .version = startd->version()});
-    for (std::size_t at = 0; at < indexes.size(); ++at)
-      changed.slots[indexes[at]] = std::move(result.slots[at]);
-    std::move(result.notes.begin(), result.notes.end(), std::back_inserter(changed.warnings));
-    layoutChanged |= result.layoutChanged;
+  for (HostChange& host : hosts) {
+    for (std::size_t at = 0; at < host.slots.indexes.size(); ++at)
+      changed.slots[host.slots.indexes[at]] = std::move(host.result.slots[at]);
+    std::ranges::move(host.result.notes, std::back_inserter(changed.warnings));
+    layoutChanged |= host.result.layoutChanged;
   }
   if (layoutChanged) {
     changed.warnings.push_back(

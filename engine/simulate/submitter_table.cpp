@@ -1,7 +1,6 @@
 #include "engine/simulate/submitter_table.h"
 
 #include <algorithm>
-#include <mutex>
 
 #include "engine/negotiator/ads.h"
 #include "engine/negotiator/dedicated.h"
@@ -69,14 +68,13 @@ std::vector<std::optional<SubmitterTable::RunningShare>> SubmitterTable::sharesO
     const std::vector<classad::Ad>& slots) {
   // Each part numbers the submitters in its own way at first.
   struct SlotsPart {
+    std::size_t begin = 0;
     std::size_t end = 0;
     std::vector<std::pair<std::string, std::string>> submitters = {};
   };
   std::vector<std::optional<RunningShare>> shares = longList<std::optional<RunningShare>>(slots.size());
-  std::map<std::size_t, SlotsPart> parts;
-  std::mutex mutex;
-  forEachPart(slots.size(), [&](std::size_t begin, std::size_t end) {
-    SlotsPart part{end};
+  const std::vector<SlotsPart> parts = mapParts(slots.size(), [&](std::size_t begin, std::size_t end) {
+    SlotsPart part{begin, end};
     TextNumbers numbers;
     std::string key;
     for (std::size_t at = begin; at < end; ++at) {
@@ -88,14 +86,13 @@ std::vector<std::optional<SubmitterTable::RunningShare>> SubmitterTable::sharesO
       if (isNew) part.submitters.emplace_back(*claimant, schedd);
       shares[at] = {number, weightOf(slots[at])};
     }
-    const std::lock_guard lock(mutex);
-    parts[begin] = std::move(part);
+    return part;
   });
-  for (const auto& [begin, part] : parts) {
+  for (const SlotsPart& part : parts) {
     std::vector<SubmitterId> ids;
     ids.reserve(part.submitters.size());
     for (const auto& [name, schedd] : part.submitters) ids.push_back(nearest(name, schedd));
-    for (std::size_t at = begin; at < part.end; ++at) {
+    for (std::size_t at = part.begin; at < part.end; ++at) {
       if (shares[at]) shares[at]->submitter = ids[shares[at]->submitter];
     }
   }

@@ -208,14 +208,16 @@ Value rankOf(const Ad& slot, const Ad& job, const Context& context) {
 }
 
 Value retirementLeft(const Ad& slot, const Ad& job, const Context& context) {
+  static constexpr classad::Name kRetirement = "MaxJobRetirementTime";
+  static constexpr classad::Name kRunTime = "TotalJobRunTime";
   // Most slots offer none, and this is asked of each at every cycle.
-  const classad::Expr offer = slot.find("MaxJobRetirementTime");
+  const classad::Expr offer = slot.find(kRetirement);
   if (!offer || (offer.kind() == classad::Kind::Literal && offer.literal().isFalse()))
     return Value::integer(0);
   // The usual case, without the tree that allows for every other and reads the offer many times over.
-  if (!job.has("MaxJobRetirementTime")) {
+  if (!job.has(kRetirement)) {
     const Value offered = classad::evaluate(offer, slot, &job, timed(context, slot));
-    const Value age = valueIn(slot, "TotalJobRunTime");
+    const Value age = slot.has(kRunTime) ? valueIn(slot, kRunTime) : Value::integer(0);
     if (offered.type() == classad::Type::Integer && offered.asInteger() >= 0 &&
         offered.asInteger() <= INT32_MAX && age.type() == classad::Type::Integer)
       return Value::integer(

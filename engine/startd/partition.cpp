@@ -28,34 +28,56 @@ struct Portion {
   double amount = 0;
 };
 
-// The parent's Child<Attribute> lists.
-std::vector<std::string> childLists(const Ad& parent) {
-  std::vector<std::string> lists;
+// The parent's attributes that may be Child<Attribute> lists.
+std::vector<std::string_view> childListNames(const Ad& parent) {
   // Going through all its names is most of the cost of carving a slot that has no lists.
   if (!parent.has("ChildName") && !parent.has("ChildCpus") && !parent.has("ChildMemory") &&
       !parent.has("ChildCurrentRank") && !parent.has("ChildDSlotId"))
-    return lists;
-  for (const std::string_view name : parent.names()) {
-    if (startsWithIgnoreCase(name, kChildPrefix) && parent.find(name).kind() == classad::Kind::List) {
-      lists.emplace_back(name);
-    }
+    return {};
+  std::vector<std::string_view> names = parent.names();
+  std::erase_if(names, [](std::string_view name) {
+    return name.empty() || toUpper(name.front()) != kChildPrefix.front() ||
+           !startsWithIgnoreCase(name, kChildPrefix);
+  });
+  return names;
+}
+
+std::vector<std::string> childLists(const Ad& parent) {
+  std::vector<std::string> lists;
+  for (const std::string_view name : childListNames(parent)) {
+    if (parent.find(name).kind() == classad::Kind::List) lists.emplace_back(name);
   }
   return lists;
 }
 
 Expr childEntry(const Ad& child, std::string_view list) {
-  return Expr::literal(classad::evaluateAttribute(list.substr(kChildPrefix.size()), child));
+  const classad::Name name = list.substr(kChildPrefix.size());
+  Ad::Definition definition;
+  const bool hasNode = child.lookUp(name, definition) && definition.expr != nullptr &&
+                       definition.expr->kind() == classad::Kind::Literal;
+  return hasNode ? *definition.expr : Expr::literal(classad::evaluateAttribute(name, child));
 }
 
 std::optional<std::size_t> childIndex(const Ad& parent, const Ad& child) {
-  for (const char* list : {"ChildName", "ChildDSlotId"}) {
-    const Value key = classad::evaluateAttribute(std::string_view(list).substr(kChildPrefix.size()), child);
-    const std::vector<Expr> entries = itemsIn(parent, list);
-    for (std::size_t index = 0; index < entries.size() && !key.isUndefined(); ++index) {
+  static constexpr std::pair<classad::Name, classad::Name> kKeys[] = {{"ChildName", "Name"},
+                                                                      {"ChildDSlotId", "DSlotId"}};
+  for (const auto& [listName, keyName] : kKeys) {
+    const Value key = valueIn(child, keyName);
+    const Expr list = key.isUndefined() ? Expr() : parent.find(listName);
+    if (!list || list.kind() != classad::Kind::List) continue;
+    const std::span<const Expr> entries = list.children();
+    for (std::size_t index = 0; index < entries.size(); ++index) {
       if (entries[index].kind() == classad::Kind::Literal && entries[index].literal() == key) return index;
     }
   }
   return std::nullopt;
+}
+
+bool hasNewValue(const ChangedSlot& slot, classad::Name name) {
+  Ad::Definition definition;
+  if (!slot.after->lookUp(name, definition)) return slot.before->has(name);
+  // Any other value is the one that was read from the file.
+  return definition.expr != nullptr && !(valueIn(*slot.before, name) == valueIn(*slot.after, name));
 }
 
 int lowestFreeId(const Ad& parent) {
@@ -227,6 +249,25 @@ Ad refreshChild(const Ad& parent, const Ad& dynamicSlot) {
   return refreshed.build();
 }
 
+Ad followChildren(const Ad& parent, std::span<const ChangedSlot> children) {
+  AdBuilder followed(parent);
+  // Each child's place in the lists, once it is wanted.
+  std::vector<std::optional<std::size_t>> indexes;
+  for (const std::string_view list : childListNames(parent)) {
+    const classad::Name attribute = list.substr(kChildPrefix.size());
+    std::optional<std::vector<Expr>> entries;
+    for (std::size_t child = 0; child < children.size(); ++child) {
+      if (!hasNewValue(children[child], attribute)) continue;
+      while (indexes.size() <= child) indexes.push_back(childIndex(parent, *children[indexes.size()].after));
+      if (!entries) entries = itemsIn(parent, list);
+      if (const std::optional<std::size_t> index = indexes[child]; index && *index < entries->size())
+        (*entries)[*index] = childEntry(*children[child].after, list);
+    }
+    if (entries && !entries->empty()) followed.set(list, Expr::list(*std::move(entries)));
+  }
+  return followed.build();
+}
+
 Ad withoutChildLists(const Ad& parent) {
   AdBuilder bare(parent);
   for (const std::string& list : childLists(parent)) bare.remove(list);
@@ -234,8 +275,8 @@ Ad withoutChildLists(const Ad& parent) {
 }
 
 std::optional<std::string> parentName(const Ad& slot) {
-  const bool dynamic =
-      classad::evaluateAttribute("DynamicSlot", slot).isTrue() || stringIn(slot, "SlotType") == "Dynamic";
+  static constexpr classad::Name kDynamicSlot = "DynamicSlot";
+  const bool dynamic = valueIn(slot, kDynamicSlot).isTrue() || stringIn(slot, "SlotType") == "Dynamic";
   if (!dynamic) return std::nullopt;
   const std::string name = stringIn(slot, "Name").value_or("");
   const std::size_t at = std::min(name.find('@'), name.size());

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -35,6 +36,15 @@ classad::Ad release(const classad::Ad& parent, const classad::Ad& dynamicSlot);
 
 // The parent with one child's entries in the Child lists brought up to date, as after claim() or advance().
 classad::Ad refreshChild(const classad::Ad& parent, const classad::Ad& dynamicSlot);
+
+// A slot's ad, and one that was made from it with an AdBuilder.
+struct ChangedSlot {
+  const classad::Ad* before;
+  const classad::Ad* after;
+};
+
+// The parent with a new entry in the Child lists for each value that has changed in one of its children.
+classad::Ad followChildren(const classad::Ad& parent, std::span<const ChangedSlot> children);
 
 // The parent without its Child lists, which are then not kept up.
 classad::Ad withoutChildLists(const classad::Ad& parent);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
+#include <unordered_map>
 #include <utility>
 
 #include "engine/classad/unparse.h"
@@ -22,8 +22,27 @@ using classad::Expr;
 
 namespace {
 
-// An empty Expr takes the attribute out.
-using AttributeChanges = std::map<std::string, Expr, LessIgnoreCase>;
+constexpr classad::Name kStart = "Start";
+constexpr classad::Name kRank = "Rank";
+constexpr classad::Name kCurrentRank = "CurrentRank";
+constexpr classad::Name kRetirementOffer = "MaxJobRetirementTime";
+constexpr classad::Name kRetirementLeft = "RetirementTimeRemaining";
+constexpr classad::Name kName = "Name";
+
+// Equal for slots that are sure to get the same attributes from the config.
+SlotIdentity identityInConfig(const Ad& slot, bool tellsIdsApart) {
+  const SlotIdentity identity = SlotIdentity::of(slot);
+  return tellsIdsApart ? identity : SlotIdentity{.type = identity.type};
+}
+
+bool isDraining(const Ad& slot) {
+  static constexpr classad::Name kDraining = "Draining";
+  return valueIn(slot, kDraining).isTrue();
+}
+
+bool isOverriddenByDraining(std::string_view name) {
+  return name == kStart.text() || name == kRetirementOffer.text();
+}
 
 std::map<std::string, SlotAttribute, LessIgnoreCase> publishedBy(const pool::Daemon& startd,
                                                                  SlotIdentity slot) {
@@ -34,21 +53,47 @@ std::map<std::string, SlotAttribute, LessIgnoreCase> publishedBy(const pool::Dae
   return published;
 }
 
-AttributeChanges changesBetween(const pool::Daemon& before, const pool::Daemon& after, SlotIdentity slot) {
-  const auto old = publishedBy(before, slot);
-  const auto fresh = publishedBy(after, slot);
-  AttributeChanges changes;
-  for (const auto& [name, now] : fresh) {
-    const auto was = old.find(name);
-    const bool overridden = now.knob->expansion().setting.provider == config::Provider::Override;
-    if (was == old.end() || overridden || was->second.knob->text() != now.knob->text())
-      changes[name] = now.expr;
+// What a new config does to the ads of one kind of slot, all of which share its overlay.
+class AttributeChanges {
+ public:
+  AttributeChanges(const pool::Daemon& before, const pool::Daemon& after, SlotIdentity slot, bool drains) {
+    const auto old = publishedBy(before, slot);
+    const auto fresh = publishedBy(after, slot);
+    classad::AdBuilder overlay;
+    for (const auto& [name, now] : fresh) {
+      const auto was = old.find(name);
+      const bool overridden = now.knob->expansion().setting.provider == config::Provider::Override;
+      const bool isNew = was == old.end() || overridden || was->second.knob->text() != now.knob->text();
+      if (!isNew || (drains && isOverriddenByDraining(name))) continue;
+      names_.insert(name);
+      if (now.expr) {
+        overlay.set(name, now.expr);
+      } else {
+        removed_.push_back(name);
+      }
+    }
+    overlay_ = overlay.build();
+    for (const auto& [name, was] : old) {
+      if (fresh.contains(name) || (drains && isOverriddenByDraining(name))) continue;
+      names_.insert(name);
+      removed_.push_back(name);
+    }
   }
-  for (const auto& [name, was] : old) {
-    if (!fresh.contains(name)) changes[name] = Expr();
+
+  const NameSet& names() const { return names_; }
+
+  Ad appliedTo(const Ad& slot) const {
+    classad::AdBuilder ad(slot);
+    ad.setAll(overlay_);
+    for (const std::string& name : removed_) ad.remove(name);
+    return ad.build();
   }
-  return changes;
-}
+
+ private:
+  NameSet names_;
+  Ad overlay_;
+  std::vector<std::string> removed_;
+};
 
 bool sameLayout(const SlotPlan& a, const SlotPlan& b) {
   return std::equal(a.slots.begin(), a.slots.end(), b.slots.begin(), b.slots.end(),
@@ -57,29 +102,29 @@ bool sameLayout(const SlotPlan& a, const SlotPlan& b) {
                     });
 }
 
-bool isDraining(const Ad& slot) { return classad::evaluateAttribute("Draining", slot).isTrue(); }
-
 // What the startd works out from the running job. Without that job, only what does not depend on it.
 class ClaimFollower {
  public:
   explicit ClaimFollower(const classad::Context& context) : context_(context) {}
 
-  Ad follow(const Ad& recorded, Ad slot, const Ad* job) {
-    if (!slot.has("RemoteUser")) return slot;
+  Ad follow(const Ad& recorded, const AttributeChanges& changes, const Ad* job) {
+    static constexpr classad::Name kRemoteUser = "RemoteUser";
+    static constexpr classad::Name kActivity = "Activity";
+    Ad slot = changes.appliedTo(recorded);
+    if (!slot.has(kRemoteUser)) return slot;
     const Ad& runner = job != nullptr ? *job : recorded;
-    if (changed(recorded, slot, runner, "Rank")) {
-      if (job == nullptr && needsJob(slot, "Rank")) {
-        guessed_["CurrentRank"].push_back(stringIn(slot, "Name").value_or("a slot"));
+    if (changed(recorded, slot, changes, runner, kRank)) {
+      if (job == nullptr && needsJob(slot, kRank)) {
+        guessed_[kCurrentRank.text()].push_back(stringIn(slot, kName).value_or("a slot"));
       } else {
-        slot = slot.with("CurrentRank", rankOf(slot, job != nullptr ? *job : Ad(), context_));
+        slot = slot.with(kCurrentRank, rankOf(slot, job != nullptr ? *job : Ad(), context_));
       }
     }
-    if (stringIn(slot, "Activity") != "Idle" && changed(recorded, slot, runner, "MaxJobRetirementTime")) {
-      if (job == nullptr && needsJob(slot, "MaxJobRetirementTime")) {
-        guessed_["RetirementTimeRemaining"].push_back(stringIn(slot, "Name").value_or("a slot"));
+    if (stringIn(slot, kActivity) != "Idle" && changed(recorded, slot, changes, runner, kRetirementOffer)) {
+      if (job == nullptr && needsJob(slot, kRetirementOffer)) {
+        guessed_[kRetirementLeft.text()].push_back(stringIn(slot, kName).value_or("a slot"));
       } else {
-        slot = slot.with("RetirementTimeRemaining",
-                         retirementLeft(slot, job != nullptr ? *job : Ad(), context_));
+        slot = slot.with(kRetirementLeft, retirementLeft(slot, job != nullptr ? *job : Ad(), context_));
       }
     }
     return slot;
@@ -98,44 +143,53 @@ class ClaimFollower {
 
  private:
   // The expression is new, or reads something that is.
-  bool changed(const Ad& recorded, const Ad& slot, const Ad& job, classad::Name attribute) const {
-    const std::vector<classad::AttributeRead> reads = readsOf(slot, job, attribute);
-    return differs(recorded, slot, attribute) ||
-           std::any_of(reads.begin(), reads.end(), [&](const classad::AttributeRead& read) {
-             return read.side == classad::Side::My && differs(recorded, slot, read.name);
+  bool changed(const Ad& recorded, const Ad& slot, const AttributeChanges& changes, const Ad& job,
+               classad::Name attribute) {
+    const auto differs = [&](std::string_view name) {
+      if (!changes.names().contains(name) && !equalsIgnoreCase(name, kCurrentRank.text())) return false;
+      const Expr was = recorded.find(name);
+      const Expr now = slot.find(name);
+      return was && now ? !classad::sameExpression(was, now) : was || now;
+    };
+    return differs(attribute.text()) ||
+           std::ranges::any_of(readsOf(slot, job, attribute), [&](const classad::AttributeRead& read) {
+             return read.side == classad::Side::My && differs(read.name);
            });
   }
 
-  static bool differs(const Ad& recorded, const Ad& slot, classad::Name name) {
-    const Expr was = recorded.find(name);
-    const Expr now = slot.find(name);
-    return was && now ? !classad::sameExpression(was, now) : was || now;
+  bool needsJob(const Ad& slot, classad::Name attribute) {
+    return std::ranges::any_of(readsOf(slot, Ad(), attribute), [](const classad::AttributeRead& read) {
+      return read.side == classad::Side::Target;
+    });
   }
 
-  bool needsJob(const Ad& slot, classad::Name attribute) const {
-    const std::vector<classad::AttributeRead> reads = readsOf(slot, Ad(), attribute);
-    return std::any_of(reads.begin(), reads.end(),
-                       [](const classad::AttributeRead& read) { return read.side == classad::Side::Target; });
-  }
-
-  std::vector<classad::AttributeRead> readsOf(const Ad& slot, const Ad& job, classad::Name attribute) const {
-    classad::Reads reads;
+  // They last until the next call.
+  const std::vector<classad::AttributeRead>& readsOf(const Ad& slot, const Ad& job, classad::Name attribute) {
+    reads_.attributes.clear();
     classad::Context watching = timed(context_, slot);
-    watching.reads = &reads;
+    watching.reads = &reads_;
     classad::evaluateAttribute(attribute, slot, &job, watching);
-    return std::move(reads.attributes);
+    return reads_.attributes;
   }
 
   const classad::Context& context_;
-  std::map<std::string, std::vector<std::string>> guessed_;
+  classad::Reads reads_;
+  std::map<std::string_view, std::vector<std::string>> guessed_;
 };
 
-void refreshParents(std::vector<Ad>& slots) {
-  std::map<std::string, Ad*> byName;
-  for (Ad& slot : slots) byName[stringIn(slot, "Name").value_or("")] = &slot;
-  for (const Ad& slot : slots) {
-    const std::optional<std::string> name = parentName(slot);
-    if (name && byName.contains(*name)) *byName[*name] = refreshChild(*byName[*name], slot);
+void refreshParents(const std::vector<Ad>& recorded, std::vector<Ad>& slots) {
+  std::unordered_map<std::string, std::vector<ChangedSlot>> families;
+  std::vector<std::size_t> others;
+  for (std::size_t at = 0; at < slots.size(); ++at) {
+    if (std::optional<std::string> parent = parentName(slots[at])) {
+      families[*std::move(parent)].push_back({&recorded[at], &slots[at]});
+    } else {
+      others.push_back(at);
+    }
+  }
+  for (const std::size_t at : others) {
+    const auto family = families.find(stringIn(slots[at], kName).value_or(""));
+    if (family != families.end()) slots[at] = followChildren(slots[at], family->second);
   }
 }
 
@@ -147,20 +201,36 @@ bool saysTheSame(const Expr& configured, const Expr& recorded) {
   return value.isNumber() && value.toNumber() == recorded.literal().toNumber();
 }
 
-// `agreed` is the last expression that was found to agree, which the next slot is likely to share.
-bool disagrees(const SlotAttribute& attribute, const Ad& slot, Expr& agreed) {
-  const Expr recorded = slot.find(attribute.name);
+// A published attribute that slot after slot is checked for.
+struct ExpectedAttribute {
+  SlotAttribute configured;
+  std::uint32_t hash = 0;
+  // The last expression that was found to agree, which the next slot is likely to share.
+  Expr agreed = {};
+};
+
+std::vector<ExpectedAttribute> expectedOf(const pool::Daemon& startd, SlotIdentity slot) {
+  std::vector<ExpectedAttribute> expected;
+  for (SlotAttribute& attribute : configuredAttributes(startd, slot)) {
+    const std::uint32_t hash = classad::Name(attribute.name).hash();
+    if (attribute.published) expected.push_back({std::move(attribute), hash});
+  }
+  return expected;
+}
+
+bool disagrees(ExpectedAttribute& expected, const Ad& slot) {
+  const SlotAttribute& attribute = expected.configured;
+  Expr& agreed = expected.agreed;
+  const Expr recorded = slot.find({attribute.name, expected.hash});
   if (recorded && agreed && recorded.identity() == agreed.identity()) return false;
   const config::Expansion& source = attribute.knob->expansion();
   if (attribute.expr.hasUnknown() || !source.grounds.areFirm()) return false;
   if (!recorded) {
     // These are in every whole ad, and seldom asked for in one that is cut down.
-    const bool whole =
-        slot.has("CondorPlatform") && slot.has("UpdateSequenceNumber") && slot.has("StartdIpAddr");
-    return whole && attribute.listedIn != nullptr && attribute.listedIn->isWritten();
+    return attribute.listedIn != nullptr && attribute.listedIn->isWritten() && slot.has("CondorPlatform") &&
+           slot.has("UpdateSequenceNumber") && slot.has("StartdIpAddr");
   }
-  if (isDraining(slot) && (attribute.name == "Start" || attribute.name == "MaxJobRetirementTime"))
-    return false;
+  if (isOverriddenByDraining(attribute.name) && isDraining(slot)) return false;
   // What HTCondor lists by itself, such as COLLECTOR_HOST_STRING, is no part of the policy.
   if (attribute.listedIn != nullptr && attribute.knob->isDefault()) return false;
   if (!recorded.hasUnknown() && !saysTheSame(attribute.expr, recorded)) return true;
@@ -180,30 +250,22 @@ Reconfigured reconfigure(const std::vector<Ad>& slots, const pool::Daemon& befor
                          const RunningJobOf& runningJob, const classad::Context& context) {
   Reconfigured result;
   result.layoutChanged = !sameLayout(planSlots(before), planSlots(after));
-  std::map<SlotIdentity, AttributeChanges> changesFor;
-  NameSet overlaid;
+  const bool tellsIdsApart = mayConfigureSingleSlots(before) || mayConfigureSingleSlots(after);
+  std::map<std::pair<SlotIdentity, bool>, AttributeChanges> changesFor;
   ClaimFollower follower(context);
+  bool anyChanged = false;
+  result.slots.reserve(slots.size());
   for (const Ad& slot : slots) {
-    const SlotIdentity identity = SlotIdentity::of(slot);
-    if (!changesFor.contains(identity)) changesFor[identity] = changesBetween(before, after, identity);
-    if (changesFor[identity].empty()) {
-      result.slots.push_back(slot);
-      continue;
-    }
-    classad::AdBuilder ad(slot);
-    for (const auto& [name, expr] : changesFor[identity]) {
-      if (isDraining(slot) && (name == "Start" || name == "MaxJobRetirementTime")) continue;
-      overlaid.insert(name);
-      if (expr) {
-        ad.set(name, expr);
-      } else {
-        ad.remove(name);
-      }
-    }
-    result.slots.push_back(follower.follow(slot, ad.build(), runningJob ? runningJob(slot) : nullptr));
+    const SlotIdentity identity = identityInConfig(slot, tellsIdsApart);
+    const bool drains = isDraining(slot);
+    const AttributeChanges& changes =
+        changesFor.try_emplace({identity, drains}, before, after, identity, drains).first->second;
+    anyChanged |= !changes.names().empty();
+    result.slots.push_back(changes.names().empty()
+                               ? slot
+                               : follower.follow(slot, changes, runningJob ? runningJob(slot) : nullptr));
   }
-  if (!overlaid.empty()) refreshParents(result.slots);
-  result.attributes.assign(overlaid.begin(), overlaid.end());
+  if (anyChanged) refreshParents(slots, result.slots);
   result.notes = follower.notes();
   return result;
 }
@@ -225,14 +287,15 @@ Diagnostic Disagreement::toDiagnostic() const {
 }
 
 std::vector<Disagreement> findDisagreements(const std::vector<Ad>& slots, const pool::Daemon& startd) {
-  std::map<SlotIdentity, std::vector<SlotAttribute>> attributesFor;
-  std::map<const SlotAttribute*, Expr> agreed;
+  const bool tellsIdsApart = mayConfigureSingleSlots(startd);
+  std::map<SlotIdentity, std::vector<ExpectedAttribute>> expectedFor;
   std::vector<Disagreement> found;
   for (const Ad& slot : slots) {
-    const SlotIdentity identity = SlotIdentity::of(slot);
-    if (!attributesFor.contains(identity)) attributesFor[identity] = configuredAttributes(startd, identity);
-    for (const SlotAttribute& attribute : attributesFor[identity]) {
-      if (!attribute.published || !disagrees(attribute, slot, agreed[&attribute])) continue;
+    const auto [entry, isNew] = expectedFor.try_emplace(identityInConfig(slot, tellsIdsApart));
+    if (isNew) entry->second = expectedOf(startd, entry->first);
+    for (ExpectedAttribute& expected : entry->second) {
+      if (!disagrees(expected, slot)) continue;
+      const SlotAttribute& attribute = expected.configured;
       auto same = std::find_if(found.begin(), found.end(), [&attribute](const Disagreement& one) {
         return one.knob == attribute.knob && one.attribute == attribute.name;
       });

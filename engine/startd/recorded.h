@@ -23,8 +23,6 @@ using RunningJobOf = std::function<const classad::Ad*(const classad::Ad& slot)>;
 struct Reconfigured {
   // In the order given.
   std::vector<classad::Ad> slots;
-  // The attributes that were overlaid on any slot.
-  std::vector<std::string> attributes;
   // The change bears on the number or size of slots, which recorded ads cannot follow: see makeSlots().
   bool layoutChanged = false;
   // What could not be worked out, such as CurrentRank with no running job.

@@ -148,11 +148,24 @@ SlotIdentity SlotIdentity::of(const classad::Ad& slot) {
                                                          -kMaxSlotsPerMachine, kMaxSlotsPerMachine);
     return static_cast<int>(number < 0 ? -number : number);
   };
-  return {small("SlotTypeID", 0), small("SlotID", 1)};
+  static constexpr classad::Name kType = "SlotTypeID";
+  static constexpr classad::Name kId = "SlotID";
+  return {small(kType, 0), small(kId, 1)};
 }
 
 std::vector<SlotAttribute> configuredAttributes(const pool::Daemon& startd, SlotIdentity slot) {
   return AttributeGatherer(startd, slot).gather();
+}
+
+bool mayConfigureSingleSlots(const pool::Daemon& startd) {
+  return std::ranges::any_of(startd.config().assignedNames(), [](const std::string& assigned) {
+    const std::string name = toUpper(assigned);
+    constexpr std::string_view kSlot = "SLOT";
+    for (std::size_t at = name.find(kSlot); at != std::string::npos; at = name.find(kSlot, at + 1)) {
+      if (isDigit(name[at + kSlot.size()])) return true;
+    }
+    return name.ends_with("_NAME_PREFIX") || name.ends_with("STARTD_RESOURCE_PREFIX");
+  });
 }
 
 const pool::Knob* knobBehind(const pool::Daemon& startd, const classad::Ad& slot,

@@ -47,6 +47,9 @@ struct SlotAttribute {
 // Each name once. Consumption<Resource> is among them if the slot's type has a consumption policy.
 std::vector<SlotAttribute> configuredAttributes(const pool::Daemon& startd, SlotIdentity slot);
 
+// False if configuredAttributes() is sure to give the same for all ids of one type.
+bool mayConfigureSingleSlots(const pool::Daemon& startd);
+
 // The knob behind one attribute of a slot, or null if the startd works it out itself.
 const pool::Knob* knobBehind(const pool::Daemon& startd, const classad::Ad& slot, std::string_view attribute);
 

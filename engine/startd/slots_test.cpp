@@ -10,6 +10,7 @@
 #include "engine/schedd/jobs.h"
 #include "engine/startd/ad_values.h"
 #include "engine/startd/partition.h"
+#include "engine/startd/policy.h"
 #include "engine/startd/recorded.h"
 
 namespace condor_policy::startd {
@@ -163,6 +164,51 @@ TEST_CASE("a changed RANK is laid over recorded slots, and their claims follow")
   REQUIRE(edited.size() == 1);
   CHECK(edited.front().attribute == "Rank");
   CHECK(edited.front().slotCount == 2);
+}
+
+TEST_CASE("a parent's lists follow a new config as if each child were refreshed") {
+  const std::string common =
+      "STARTD_ATTRS = Size Twice\nTwice = 2 * Size\nSTARTD_PARTITIONABLE_SLOT_ATTRS = Twice\n";
+  const Worker before(common + "Size = Cpus\n", "node:cpus=16,memory=64G");
+  const Worker after(common + "Size = Cpus + 1\nRANK = Size\nMAXJOBRETIREMENTTIME = 100 * Size\n");
+  std::vector<Ad> recorded = {before.slots.front()};
+  for (const int cpus : {1, 3, 2, 4}) {
+    const Result<Carving> carved = before.start(recorded.front(), {.cpus = cpus});
+    REQUIRE(carved);
+    recorded.front() = carved->parent;
+    recorded.insert(recorded.begin() + 1, carved->dynamicSlot);
+  }
+  const std::vector<Ad> slots = reconfigure(recorded, before.startd(), after.startd(), {}, {}).slots;
+  Ad refreshed = slots.front();
+  for (std::size_t child = 1; child < slots.size(); ++child)
+    refreshed = refreshChild(refreshed, slots[child]);
+  CHECK(classad::toLongForm(slots.front()) == classad::toLongForm(refreshed));
+  CHECK(itemsIn(slots.front(), "ChildTwice").at(1).literal().toNumber() == 8);
+  CHECK(itemsIn(slots.front(), "ChildRetirementTimeRemaining").at(1).literal().toNumber() == 400);
+}
+
+TEST_CASE("a knob for one slot changes that slot alone, under any prefix") {
+  for (const std::string prefix : {"slot", "core"}) {
+    const std::string common = cat("NUM_SLOTS = 3\nSTARTD_ATTRS = Size\nSize = 1\n",
+                                   prefix == "slot" ? "" : "STARTD_RESOURCE_PREFIX = core\n");
+    const Worker before(common, "node:cpus=3,memory=12G");
+    Worker after(cat(common, prefix, "2_Size = 5\n"), "node:cpus=3,memory=12G");
+    after.slots = reconfigure(before.slots, before.startd(), after.startd(), {}, {}).slots;
+    CHECK(after.column("Size") == "1 5 1");
+    const std::vector<Disagreement> found = findDisagreements(before.slots, after.startd());
+    REQUIRE(found.size() == 1);
+    CHECK(found.front().slotCount == 1);
+  }
+}
+
+TEST_CASE("the retirement that is left is the same by the short way as by the policy's expression") {
+  for (const char* offer : {"100", "-1", "0", "Cpus * 50", "2.5", "4294967396", "TARGET.Missing"}) {
+    for (const char* age : {"", "TotalJobRunTime = 30", "TotalJobRunTime = 500", "TotalJobRunTime = -4"}) {
+      const Ad slot = Ad::fromText(cat("Cpus = 2\nMaxJobRetirementTime = ", offer, '\n', age));
+      const Ad job;
+      CHECK(retirementLeft(slot, job, {}) == classad::evaluate(policyTests().retirementLeft, slot, &job));
+    }
+  }
 }
 
 TEST_CASE("a machine's description is refused with its cause") {

@@ -8,6 +8,7 @@
 #include "engine/negotiator/ads.h"
 #include "engine/negotiator/priorities.h"
 #include "engine/simulate/inputs/snapshot_jobs.h"
+#include "engine/simulate/slots_by_host.h"
 #include "engine/source/parallel.h"
 #include "engine/startd/cut_down.h"
 #include "engine/startd/recorded.h"
@@ -110,36 +111,24 @@ void assumeNewcomers(const SnapshotRequest& request, const SlotSurvey& slots, Lo
   scenario.caveats.assumptions.push_back(who + " a newcomer's priority (give --userprio or --prio)");
 }
 
-std::vector<const pool::Host*> hostsOf(const std::vector<Ad>& slots, const pool::Pool& pool) {
-  std::vector<const pool::Host*> hosts(slots.size());
-  forEachPart(slots.size(), [&](std::size_t begin, std::size_t end) {
-    std::string previous;
-    for (std::size_t at = begin; at < end; ++at) {
-      std::string machine = negotiator::machineOf(slots[at]);
-      hosts[at] = at > begin && machine == previous ? hosts[at - 1] : pool.hostOfMachine(machine);
-      previous = std::move(machine);
-    }
-  });
-  return hosts;
-}
-
 // The ads were recorded without --set, so they are compared with the config without it.
 std::optional<Diagnostic> compareWithConfig(LoadedSnapshot& scenario) {
-  pool::Layout layout = scenario.pool.layout();
-  const bool overridden = !std::exchange(layout.overrides, {}).empty();
-  const Result<pool::Pool> recorded =
-      overridden ? pool::Pool::load(std::move(layout), scenario.pool.sources()) : scenario.pool;
+  const Result<pool::Pool> recorded = scenario.pool.withoutOverrides();
   if (!recorded) return recorded.error();
-  std::map<std::string, std::vector<Ad>> slotsByHost;
-  const std::vector<const pool::Host*> hosts = hostsOf(scenario.snapshot.slots, *recorded);
-  for (std::size_t at = 0; at < hosts.size(); ++at) {
-    if (hosts[at] != nullptr) slotsByHost[hosts[at]->name()].push_back(scenario.snapshot.slots[at]);
-  }
+  if (recorded->hosts().empty()) return std::nullopt;
+  const std::vector<Ad>& slots = scenario.snapshot.slots;
+  std::vector<SlotsOfHost> hosts = slotsByHost(slots, *recorded);
+  std::erase_if(hosts, [](const SlotsOfHost& one) { return one.host == nullptr; });
+  std::ranges::sort(hosts, {}, [](const SlotsOfHost& one) { return std::string_view(one.host->name()); });
+  std::vector<std::vector<startd::Disagreement>> disagreements(hosts.size());
+  forEachTask(hosts.size(), [&](std::size_t at) {
+    disagreements[at] = startd::findDisagreements(hosts[at].pickFrom(slots),
+                                                  hosts[at].host->viewAs(pool::DaemonKind::Startd));
+  });
   std::set<std::string> seen;
-  for (const auto& [name, slots] : slotsByHost) {
-    const pool::Daemon& startd = recorded->findHost(name)->viewAs(pool::DaemonKind::Startd);
-    for (const startd::Disagreement& found : startd::findDisagreements(slots, startd)) {
-      const bool isSetAnew = scenario.pool.findHost(name)
+  for (std::size_t at = 0; at < hosts.size(); ++at) {
+    for (const startd::Disagreement& found : disagreements[at]) {
+      const bool isSetAnew = scenario.pool.findHost(hosts[at].host->name())
                                  ->viewAs(pool::DaemonKind::Startd)
                                  .knob(found.knob->name())
                                  .expansion()
