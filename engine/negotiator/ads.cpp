@@ -17,6 +17,7 @@ enum UniverseNumber : std::uint8_t {
 
 // These are read from every slot, several times over.
 constexpr classad::Name kSlotName = "Name";
+constexpr classad::Name kMachine = "Machine";
 constexpr classad::Name kSlotState = "State";
 constexpr classad::Name kSlotActivity = "Activity";
 constexpr classad::Name kAccountingGroup = "AccountingGroup";
@@ -86,7 +87,7 @@ bool needsSlot(const classad::Ad& job) {
 std::string nameOf(const classad::Ad& slot) { return stringIn(slot, kSlotName).value_or(""); }
 
 std::string machineOf(const classad::Ad& slot) {
-  if (std::optional<std::string> machine = stringIn(slot, "Machine")) return *machine;
+  if (std::optional<std::string> machine = stringIn(slot, kMachine)) return *machine;
   const std::string name = nameOf(slot);
   return name.substr(name.rfind('@') + 1);
 }

@@ -65,6 +65,24 @@ TEST_CASE("a pool that is judged in parts gives each slot the verdict that it ge
   CHECK(all.ranking.front() == alone.ranking.front());
 }
 
+TEST_CASE("slots that seldom agree on what is read get the verdicts that they get alone") {
+  std::mt19937 random(1);
+  std::vector<classad::Ad> slots(900);
+  for (classad::Ad& slot : slots) {
+    slot = idleSlot("s", "Requirements = Disk % 3 != TARGET.ClusterId % 3")
+               .with("Disk", classad::Value::integer(static_cast<std::int64_t>(random() % 2000)));
+  }
+  const classad::Ad job = jobOf("bob", 1, "Requirements = TARGET.Disk % 2 == 0");
+  const Choice all = chooseUnder("", job, slots);
+  for (std::size_t at = 0; at < slots.size(); ++at) {
+    const Stop wanted =
+        !classad::evaluateAttribute("Requirements", job, &slots[at]).isTrue()  ? Stop::JobRequirements
+        : classad::evaluateAttribute("Requirements", slots[at], &job).isTrue() ? Stop::None
+                                                                               : Stop::SlotRequirements;
+    REQUIRE(all.verdicts[at].stop == wanted);
+  }
+}
+
 TEST_CASE("rank preemption ignores PREEMPTION_REQUIREMENTS, but not retirement or the main switch") {
   CHECK(fateOn(busySlot("s", "alice", "Rank = 1"), "PREEMPTION_REQUIREMENTS = False\n") == "rank-preemption");
   CHECK(fateOn(busySlot("s", "bob", "Rank = 1")) == "rank-preemption");

@@ -62,6 +62,7 @@ std::optional<Pick> Matchmaker::search(const Search& search, bool spendsChildren
   judge_.setRequest(search.request, search.allowance.rankOnly);
   allowance_ = search.allowance;
   traced_ = search.traced;
+  triedEveryOffer_ = false;
   fullLimit_.reset();
   const classad::Ad& job = search.request.ad;
   limitsDependOnSlot_ =
@@ -100,6 +101,7 @@ void Matchmaker::scan(bool spendsChildren) {
   dropCandidates();
   if (!traced_)
     return judge_.prospects().forEach([&](std::size_t offer) { consider(offer, spendsChildren); });
+  triedEveryOffer_ = true;
   verdicts_ = longList<SlotVerdict>(offers_.size());
   // A merge depends on the merges before it.
   if (!policy_.pslotPreemption) return scanInParallel();

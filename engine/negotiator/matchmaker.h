@@ -136,6 +136,7 @@ class Matchmaker {
 
   Allowance allowance_;
   bool traced_ = false;
+  bool triedEveryOffer_ = false;
   bool limitsDependOnSlot_ = false;
   bool stoppedByLimits_ = false;
   bool metLimit_ = false;

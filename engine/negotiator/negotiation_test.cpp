@@ -1,3 +1,7 @@
+#include <array>
+#include <random>
+#include <set>
+
 #include "engine/simulate/test_support.h"
 
 namespace condor_policy::negotiator::testing {
@@ -114,6 +118,28 @@ TEST_CASE("the trace of a watched job has its submitter's slice") {
   CHECK(turn.share == 0.5);
   CHECK(turn.limit == 1);
   CHECK(simulation.trace->choice.winner()->name == simulation.matches.back().slot);
+}
+
+TEST_CASE("a job waits for the same reason whether or not it is watched") {
+  std::mt19937 random(3);
+  const std::array kinds = {"Cpus = 0",
+                            "Requirements = false",
+                            "RetirementTimeRemaining = 9; Rank = 1",
+                            "CurrentRank = 1",
+                            "Cpus = 0; PartitionableSlot = true; TotalSlotCpus = 4",
+                            ""};
+  const std::array configs = {"", "PREEMPTION_REQUIREMENTS = True", "NEGOTIATOR_CONSIDER_PREEMPTION = False"};
+  std::set<std::string> reasons;
+  for (int round = 0; round < 40; ++round) {
+    TestPool test{.manager = cat(configs[random() % configs.size()], '\n')};
+    for (std::size_t slot = random() % 3; slot < 3; ++slot)
+      test.addBusySlots(1, random() % 3 == 0 ? "bob" : "alice", kinds[random() % kinds.size()]);
+    test.addJobs(1, "bob");
+    const std::string reason = lastReasonOf(test.run());
+    CHECK(lastReasonOf(test.run({.watchedJob = 0})) == reason);
+    reasons.insert(reason);
+  }
+  CHECK(reasons.size() > 5);
 }
 
 TEST_CASE("a value on which the negotiator would exit is an error") {

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 #include <limits>
-#include <map>
-#include <mutex>
 #include <utility>
 
 #include "engine/negotiator/ads.h"
@@ -64,17 +62,18 @@ Offers::Offers(const std::vector<classad::Ad>& slots, const Policy& policy, cons
     : policy_(policy), tests_(tests), accountant_(accountant), context_(context), seed_(seed) {
   poolSize_.lightestSlot = std::numeric_limits<double>::max();
   offers_ = longList<Offer>(slots.size());
-  std::map<std::size_t, Ledger> ledgers;
-  std::mutex mutex;
-  forEachPart(slots.size(), [&](std::size_t begin, std::size_t end) {
+  const std::vector<Ledger> ledgers = mapParts(slots.size(), [&](std::size_t begin, std::size_t end) {
     Ledger ledger;
     ledger.entries.reserve(end - begin);
     for (std::size_t index = begin; index < end; ++index)
       ledger.entries.push_back(describe(slots[index], offers_[index], ledger.submitters));
-    const std::lock_guard lock(mutex);
-    ledgers[begin] = std::move(ledger);
+    return ledger;
   });
-  for (const auto& [begin, ledger] : ledgers) enter(ledger, begin);
+  std::size_t entered = 0;
+  for (const Ledger& ledger : ledgers) {
+    enter(ledger, entered);
+    entered += ledger.entries.size();
+  }
 }
 
 Offer Offers::makeOffer(const classad::Ad& slot) const {

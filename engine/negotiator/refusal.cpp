@@ -43,10 +43,11 @@ Refusal Matchmaker::refusal() {
   if (stoppedByLimits_ && fullLimit_) return {IdleReason::ConcurrencyLimit, fullLimit_->name};
   if (firstDoubt_) return {IdleReason::CannotTell, testAt(*firstDoubt_)};
 
-  // The scan looks only at slots that the job might get, so the others are tried now, the nearest first.
+  // A scan that is not traced looks only at slots that the job might get, so the others are tried now, the
+  // nearest first.
   auto seen = stopsSeen_;
   const auto saw = [&seen](Stop stop) -> bool& { return seen[static_cast<std::size_t>(stop)]; };
-  if (!saw(Stop::ConcurrencyLimit) && !saw(Stop::Share)) {
+  if (!triedEveryOffer_ && !saw(Stop::ConcurrencyLimit) && !saw(Stop::Share)) {
     if (judge_.anyStopsAtShare()) return {IdleReason::Share};
     if (saw(Stop::Taken) || anyFitsButFor(Stop::Taken)) return {IdleReason::SlotsTaken};
     if (anyFitsButFor(Stop::Retirement)) return {IdleReason::Retirement};

@@ -12,6 +12,7 @@ namespace {
 constexpr std::size_t kMostNamesRead = 96;
 // If no two of so many offers agree, as when a run time is read, the rest are not compared.
 constexpr std::size_t kKindsTried = 512;
+constexpr std::size_t kLookUpsThatRepayOne = 5;
 // The results that one expression keeps, at 16 bytes each.
 constexpr std::size_t kMostResults = 2'000'000;
 // What a kind of job takes besides, in the same unit.
@@ -86,9 +87,11 @@ Reading SharedExpression::on(const classad::Ad& slot, const classad::Ad& job) co
 
 Reading SharedExpression::lookUpOrEvaluate(std::size_t offer) {
   // Only another job could use the result, and there may be none.
-  if (jobsSeen_ <= 1 && offersAllDiffer()) return on(currentAds_[offer], job_);
+  if (jobsSeen_ <= 1 && isSeldomShared()) return on(currentAds_[offer], job_);
+  ++lookUps_;
   if (const Reading known = cellOf(offer); known.kind != Reading::Kind::NotYet) return known;
 
+  ++evaluations_;
   classad::Reads reads;
   classad::Context recording = context_;
   recording.reads = &reads;
@@ -134,6 +137,11 @@ Reading& SharedExpression::cellOf(std::size_t offer) {
     cells.resize(kindCount_);
   }
   return cells[kind];
+}
+
+// A result that is to be shared costs several times as much as one that is not.
+bool SharedExpression::isSeldomShared() const {
+  return evaluations_ >= kKindsTried && evaluations_ * kLookUpsThatRepayOne > lookUps_;
 }
 
 bool SharedExpression::offersAllDiffer() const { return kindCount_ >= kKindsTried && !anyKindRepeats_; }

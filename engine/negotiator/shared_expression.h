@@ -72,6 +72,7 @@ class SharedExpression {
   JobResults& rowOfJob();
   Reading& cellOf(std::size_t offer);
   std::uint32_t findKind(std::size_t offer);
+  bool isSeldomShared() const;
   bool offersAllDiffer() const;
   // False if the result cannot be shared.
   bool learn(const classad::Reads& reads);
@@ -84,6 +85,9 @@ class SharedExpression {
   classad::Context context_;
   classad::Ad job_;
   std::size_t jobsSeen_ = 0;
+  // The results that were sought by kind of offer, and those that were not found.
+  std::size_t lookUps_ = 0;
+  std::size_t evaluations_ = 0;
 
   std::vector<ReadName> slotNames_;
   std::vector<ReadName> jobNames_;
