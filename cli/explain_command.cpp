@@ -75,16 +75,20 @@ Result<ExitStatus> runExplain(Invocation& invocation, const std::optional<std::s
   if (!cycle) return cycle.error();
 
   const auto submitted = scenario->submitted.find(*job);
+  Result<std::vector<lint::Report>> findings = std::vector<lint::Report>();
+  const auto lookForFindings = [&](const explanation::Explanation& reasons) {
+    findings = findingsOn(invocation, scenario->pool, reasons);
+  };
   Result<explanation::Explanation> answer = withProgress("working out why, and what would help", [&] {
     return explanation::explainJob(
         scenario->pool, scenario->snapshot, *cycle,
         {.job = *job,
          .slot = invocation.value("--slot"),
          .submitted = submitted != scenario->submitted.end() ? &submitted->second : nullptr,
-         .wantsRemedies = !invocation.has("--brief")});
+         .wantsRemedies = !invocation.has("--brief"),
+         .meanwhile = lookForFindings});
   });
   if (!answer) return answer.error();
-  const Result<std::vector<lint::Report>> findings = findingsOn(invocation, scenario->pool, *answer);
   if (!findings) return findings.error();
   const simulate::Caveats caveats = caveatsOf(*scenario, *cycle);
   answer->assumptions.insert(answer->assumptions.begin(), caveats.assumptions.begin(),

@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -40,6 +41,8 @@ struct JobQuestion {
   const schedd::SubmittedJob* submitted = nullptr;
   // Each remedy that is tried costs another cycle.
   bool wantsRemedies = true;
+  // Is given the answer without its remedies, perhaps on another thread while those are tried.
+  std::function<void(const Explanation&)> meanwhile = {};
 };
 
 // What becomes of the job in `cycle`, which is simulate(pool, snapshot, {.watchedJob = question.job}). It is

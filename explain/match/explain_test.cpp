@@ -137,6 +137,23 @@ TEST_CASE("a full pool does not hide the clause that is to blame") {
   CHECK(answer.remedies[0].goal == "To let it match");
 }
 
+TEST_CASE("the clauses are counted over all parts of a large pool") {
+  TestPool test;
+  const classad::Ad slot = idleSlot("slot1@m");
+  for (std::int64_t number = 0; number < 4200; ++number) {
+    test.snapshot.slots.push_back(classad::AdBuilder(slot)
+                                      .setString("Name", cat("slot1@m", number))
+                                      .setInteger("Cpus", number == 3000 ? 5 : 1)
+                                      .setInteger("Shelf", number % 3)
+                                      .build());
+  }
+  test.addJobs(1, "bob", "Requirements = TARGET.Cpus > 8 && TARGET.Shelf < 2");
+  const std::string text = renderText(explained(test, {.wantsRemedies = false}), {});
+  CHECK(text.find("TARGET.Cpus > 8            4200         2800") != std::string::npos);
+  CHECK(text.find("TARGET.Shelf < 2           1400            0") != std::string::npos);
+  CHECK(text.find("The nearest slot is slot1@m3000,") != std::string::npos);
+}
+
 TEST_CASE("the funnel accounts for every slot") {
   TestPool test;
   test.addSlots(3, "Cpus = 0");

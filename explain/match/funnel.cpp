@@ -3,13 +3,14 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-
+#include <span>
 #include <utility>
 
 #include "engine/classad/unparse.h"
 #include "engine/classad/walk.h"
 #include "engine/negotiator/ads.h"
 #include "engine/negotiator/consumption.h"
+#include "engine/source/parallel.h"
 #include "engine/startd/ad_values.h"
 #include "explain/match/citations.h"
 
@@ -29,13 +30,14 @@ double gapBetween(std::optional<double> a, std::optional<double> b) {
 }
 
 // For a clause that refuses the slot.
-double gapIn(const classad::Expr& clause, const Pair& pair, const classad::Context& context) {
+double gapIn(const classad::Expr& clause, const classad::Ad& job, const classad::Ad& slot,
+             const classad::Context& context) {
   if (!classad::isComparison(clause.op())) return 1;
-  const classad::Value left = classad::evaluate(clause.child(0), pair.job, &pair.slot, context);
-  const classad::Value right = classad::evaluate(clause.child(1), pair.job, &pair.slot, context);
+  const classad::Value left = classad::evaluate(clause.child(0), job, &slot, context);
+  const classad::Value right = classad::evaluate(clause.child(1), job, &slot, context);
   // A slot that has too little of something is nearer than one that has none of it.
   if (left.isUndefined() || left.isError() ||
-      (clause.child(0).isCall("countMatches") && startd::itemsIn(pair.slot, "AvailableGPUs").empty()))
+      (clause.child(0).isCall("countMatches") && startd::itemsIn(slot, "AvailableGPUs").empty()))
     return 2;
   if (left.type() != classad::Type::String || right.type() != classad::Type::String) {
     return gapBetween(left.toNumber(), right.toNumber());
@@ -55,15 +57,15 @@ struct Distance {
 };
 
 // Notes in `refusing` the index of each clause that refuses the slot.
-Distance measure(const negotiator::SlotVerdict& verdict, const Pair& pair, const ClauseSurvey& survey,
+Distance measure(const negotiator::SlotVerdict& verdict, const classad::Ad& slot, const ClauseSurvey& survey,
                  const classad::Context& context, std::vector<std::size_t>& refusing) {
   Distance distance{.verdict = &verdict};
   refusing.clear();
   for (std::size_t index = 0; verdict.stop <= Stop::JobRequirements && index < survey.clauses.size();
        ++index) {
-    if (!refuses(survey.clauses[index].expr, pair.job, pair.slot, context)) continue;
+    if (!refuses(survey.clauses[index].expr, verdict.job, slot, context)) continue;
     refusing.push_back(index);
-    distance.gap += gapIn(survey.clauses[index].expr, pair, context);
+    distance.gap += gapIn(survey.clauses[index].expr, verdict.job, slot, context);
   }
   distance.faults = refusing.size();
   return distance;
@@ -72,6 +74,47 @@ Distance measure(const negotiator::SlotVerdict& verdict, const Pair& pair, const
 bool isCarved(const classad::Ad& slot) {
   return negotiator::isPartitionable(slot) &&
          negotiator::numberIn(slot, "Cpus") < negotiator::numberIn(slot, "TotalSlotCpus");
+}
+
+// The survey of some consecutive slots.
+struct SurveyPart {
+  // Of this, only the counts.
+  ClauseSurvey counts;
+  std::optional<Distance> nearest = {};
+  std::optional<Distance> tooFull = {};
+  std::vector<Distance> candidates = {};
+};
+
+void keepNearer(std::optional<Distance>& nearest, const std::optional<Distance>& other) {
+  if (other && (!nearest || *other < *nearest)) nearest = other;
+}
+
+SurveyPart surveyPart(std::span<const negotiator::SlotVerdict> verdicts, const ClauseSurvey& blank,
+                      const classad::Expr& slotAccepts, const classad::Context& context) {
+  SurveyPart part{blank};
+  ClauseSurvey& counts = part.counts;
+  std::vector<std::size_t> refusing;
+  for (const negotiator::SlotVerdict& verdict : verdicts) {
+    if (!verdict.matches() && verdict.stop < Stop::Consumption) continue;
+    ++counts.slots;
+    if (verdict.matches() || verdict.stop > Stop::SlotRequirements) continue;
+
+    Distance now = measure(verdict, verdict.slot, blank, context, refusing);
+    Distance empty = now;
+    if (isCarved(verdict.slot)) {
+      counts.anyEmptied = true;
+      const Pair emptied{negotiator::emptied(verdict.slot), verdict.job};
+      empty = measure(verdict, emptied.slot, blank, context, refusing);
+      if (refusing.empty() && emptied.evaluate(slotAccepts, context).isTrue()) keepNearer(part.tooFull, now);
+    }
+    for (const std::size_t clause : refusing) ++counts.clauses[clause].refused;
+    if (refusing.size() == 1) ++counts.clauses[refusing.front()].soleObstacle;
+    keepNearer(part.nearest, empty);
+    now.inUse =
+        negotiator::claimantOf(verdict.slot).has_value() || negotiator::numberIn(verdict.slot, "Cpus") == 0.0;
+    part.candidates.push_back(now);
+  }
+  return part;
 }
 
 std::string clauseText(const classad::Expr& clause) {
@@ -147,31 +190,23 @@ ClauseSurvey surveyClauses(const Scene& scene) {
     survey.clauses.push_back({std::move(clause)});
   }
   const negotiator::SlotTests tests = negotiator::slotTests(scene.policy());
-  const classad::Context& context = scene.context();
+  const std::span verdicts(scene.choice().verdicts);
+  const std::vector<SurveyPart> parts = mapParts(verdicts.size(), [&](std::size_t begin, std::size_t end) {
+    return surveyPart(verdicts.subspan(begin, end - begin), survey, tests.slotAccepts.expr, scene.context());
+  });
   std::optional<Distance> nearest;
   std::optional<Distance> tooFull;
   std::vector<Distance> candidates;
-  std::vector<std::size_t> refusing;
-  for (const negotiator::SlotVerdict& verdict : scene.choice().verdicts) {
-    if (!verdict.matches() && verdict.stop < Stop::Consumption) continue;
-    ++survey.slots;
-    if (verdict.matches() || verdict.stop > Stop::SlotRequirements) continue;
-
-    Distance now = measure(verdict, Pair::of(verdict), survey, context, refusing);
-    Distance empty = now;
-    if (isCarved(verdict.slot)) {
-      survey.anyEmptied = true;
-      const Pair emptied{negotiator::emptied(verdict.slot), verdict.job};
-      empty = measure(verdict, emptied, survey, context, refusing);
-      const bool fits = refusing.empty() && emptied.evaluate(tests.slotAccepts.expr, context).isTrue();
-      if (fits && (!tooFull || now < *tooFull)) tooFull = now;
+  for (const SurveyPart& part : parts) {
+    survey.slots += part.counts.slots;
+    survey.anyEmptied |= part.counts.anyEmptied;
+    for (std::size_t clause = 0; clause < survey.clauses.size(); ++clause) {
+      survey.clauses[clause].refused += part.counts.clauses[clause].refused;
+      survey.clauses[clause].soleObstacle += part.counts.clauses[clause].soleObstacle;
     }
-    for (const std::size_t clause : refusing) ++survey.clauses[clause].refused;
-    if (refusing.size() == 1) ++survey.clauses[refusing.front()].soleObstacle;
-    if (!nearest || empty < *nearest) nearest = empty;
-    now.inUse =
-        negotiator::claimantOf(verdict.slot).has_value() || negotiator::numberIn(verdict.slot, "Cpus") == 0.0;
-    candidates.push_back(now);
+    keepNearer(nearest, part.nearest);
+    keepNearer(tooFull, part.tooFull);
+    candidates.insert(candidates.end(), part.candidates.begin(), part.candidates.end());
   }
 
   if (nearest) survey.nearest = nearest->verdict;

@@ -4,6 +4,7 @@
 
 #include "engine/negotiator/ads.h"
 #include "engine/simulate/running_jobs.h"
+#include "engine/source/parallel.h"
 #include "explain/match/citations.h"
 #include "explain/match/remedies.h"
 #include "explain/match/slot_answer.h"
@@ -70,19 +71,18 @@ bool slotsAreToBlame(IdleReason reason) {
 
 class JobAccount {
  public:
-  JobAccount(Scene& scene, const Original& original, bool wantsRemedies)
+  JobAccount(Scene& scene, const Original& original)
       : scene_(scene),
         original_(original),
         cycle_(original.cycle),
         trace_(*original.cycle.trace),
-        wantsRemedies_(wantsRemedies),
         answer_(blankAnswer(scene)) {
     if (const negotiator::Turn* turn = turnOf(trace_)) answer_.turn = *turn;
     gatherMatches();
   }
 
-  // `asked` may be null.
-  Explanation give(const negotiator::SlotVerdict* asked) && {
+  // Once, and without remedies. `asked` may be null.
+  const Explanation& give(const negotiator::SlotVerdict* asked) {
     if (asked != nullptr && !gets(asked->name)) {
       giveOtherSlot(*asked);
     } else {
@@ -92,10 +92,22 @@ class JobAccount {
     }
     doubtCronOutput();
     scene_.finish(answer_);
-    return std::move(answer_);
+    return answer_;
+  }
+
+  // After give().
+  std::vector<Remedy> findRemedies() const {
+    switch (trouble_) {
+      case Trouble::Evicts: return remediesForEviction(scene_, original_, answer_);
+      case Trouble::Waits: return remediesForWaiting(scene_, original_, idle_.reason, survey_);
+      case Trouble::None: break;
+    }
+    return {};
   }
 
  private:
+  enum class Trouble : std::uint8_t { None, Evicts, Waits };
+
   Steps& steps() { return answer_.steps; }
 
   void gatherMatches() {
@@ -192,8 +204,7 @@ class JobAccount {
     if (answer_.victims.empty()) return;
     steps().push_back(timingStep(scene_, answer_.victims, merges_));
     // A parallel job evicts because it was set up to.
-    if (wantsRemedies_ && !trace_.parallel)
-      answer_.remedies = remediesForEviction(scene_, original_, answer_);
+    if (!trace_.parallel) trouble_ = Trouble::Evicts;
   }
 
   void addLacking(const negotiator::SlotVerdict& slot) {
@@ -242,13 +253,12 @@ class JobAccount {
     answer_.verdict = verdictOnWaiting(scene_, answer_, idle_);
     if (slotsAreToBlame(idle_.reason) && !answer_.funnel.empty())
       steps().push_back(funnelStep(scene_, answer_.funnel));
-    ClauseSurvey survey;
     switch (idle_.reason) {
       case IdleReason::JobRequirements:
       case IdleReason::SlotRequirements:
       case IdleReason::NoRoom:
-        survey = surveyClauses(scene_);
-        addRequirements(survey);
+        survey_ = surveyClauses(scene_);
+        addRequirements(survey_);
         break;
       case IdleReason::ConcurrencyLimit:
         if (trace_.fullLimit) steps().push_back(limitStep(scene_, *trace_.fullLimit));
@@ -283,7 +293,7 @@ class JobAccount {
       default: addExample(); break;
     }
     if (!answer_.victims.empty()) steps().push_back(timingStep(scene_, answer_.victims, merges_));
-    if (wantsRemedies_) answer_.remedies = remediesForWaiting(scene_, original_, idle_.reason, survey);
+    trouble_ = Trouble::Waits;
   }
 
   void addNodesHeld() {
@@ -354,12 +364,13 @@ class JobAccount {
   const Original& original_;
   const simulate::Simulation& cycle_;
   const negotiator::JobTrace& trace_;
-  bool wantsRemedies_;
   Explanation answer_;
   // The negotiator gave it a slot, and one of those is a merge of dynamic slots.
   bool wasMatched_ = false;
   bool merges_ = false;
   negotiator::IdleJob idle_;
+  ClauseSurvey survey_;
+  Trouble trouble_ = Trouble::None;
 };
 
 }  // namespace
@@ -377,7 +388,18 @@ Result<Explanation> explainJob(const pool::Pool& pool, const simulate::Snapshot&
       question.slot ? findSlot(scene, *question.slot) : nullptr;
   if (!asked) return asked.error();
   const Original original{snapshot, cycle, question.job};
-  return JobAccount(scene, original, question.wantsRemedies).give(*asked);
+  JobAccount account(scene, original);
+  Explanation answer = account.give(*asked);
+  std::vector<Remedy> remedies;
+  runTogether(
+      [&] {
+        if (question.wantsRemedies) remedies = account.findRemedies();
+      },
+      [&] {
+        if (question.meanwhile) question.meanwhile(answer);
+      });
+  answer.remedies = std::move(remedies);
+  return answer;
 }
 
 }  // namespace condor_policy::explanation

@@ -7,6 +7,7 @@
 #include "engine/classad/walk.h"
 #include "engine/negotiator/ads.h"
 #include "engine/negotiator/consumption.h"
+#include "engine/source/parallel.h"
 
 namespace condor_policy::explanation {
 namespace {
@@ -109,11 +110,21 @@ std::vector<Remedy> remediesForEviction(const Scene& scene, const Original& orig
       return replays.remedies();
     }
   }
-  replays.tryOnEveryStartd({setting("MAXJOBRETIREMENTTIME", "4 * 24 * 3600")},
-                           "It protects each job for its first four days, from PREEMPT and draining too.");
-  replays.tryOnNegotiator({setting("NEGOTIATOR_CONSIDER_PREEMPTION", "False")},
-                          "It ends all preemption by the negotiator; RANK still steers where jobs go.");
-  return replays.remedies();
+  Replays lastResort(scene, original, Goal::EvictNobody);
+  runTogether(
+      [&] {
+        replays.tryOnEveryStartd(
+            {setting("MAXJOBRETIREMENTTIME", "4 * 24 * 3600")},
+            "It protects each job for its first four days, from PREEMPT and draining too.");
+      },
+      [&] {
+        lastResort.tryOnNegotiator(
+            {setting("NEGOTIATOR_CONSIDER_PREEMPTION", "False")},
+            "It ends all preemption by the negotiator; RANK still steers where jobs go.");
+      });
+  std::vector<Remedy> remedies = replays.remedies();
+  remedies.insert(remedies.end(), lastResort.remedies().begin(), lastResort.remedies().end());
+  return remedies;
 }
 
 std::vector<Remedy> remediesForWaiting(const Scene& scene, const Original& original, IdleReason reason,
