@@ -1,6 +1,7 @@
 #include <ctime>
 #include <utility>
 
+#include "cli/keep_until_exit.h"
 #include "cli/lint_options.h"
 #include "cli/pool_options.h"
 #include "cli/progress.h"
@@ -245,7 +246,7 @@ Result<ExitStatus> runWhy(Invocation& invocation) {
   const Result<pool::Pool> local = loadPool(invocation);
   if (!local) return local.error();
   warnOfRefusals(*local);
-  const Result<why::Gathered> gathered = gatherWithProgress(*query, *local, *request);
+  const Result<why::Gathered>& gathered = keepUntilExit(gatherWithProgress(*query, *local, *request));
   if (!gathered) return gathered.error();
   if (!invocation.wantsJson()) {
     for (const Diagnostic& warning : gathered->logs.warnings) Invocation::warn(warning);

@@ -56,6 +56,7 @@ bool RecordKeeper::isWorthKeeping(const JobAd& ad) const {
 void RecordKeeper::focusOnKnownRuns() {
   focused_ = true;
   const auto addPlace = [this](std::string_view slot, std::string_view address) {
+    if (slot.empty() && address.empty()) return;
     for (const std::string_view place : {machineOf(slot), aliasOf(address), hostOf(address)}) {
       if (!place.empty()) places_.insert(toLower(place));
     }
@@ -63,7 +64,7 @@ void RecordKeeper::focusOnKnownRuns() {
     slots_.insert({name, name.substr(0, name.rfind('_'))});
   };
   for (const auto& [job, records] : logs_.jobs) {
-    clusters_.insert(job.cluster);
+    clusters_.insert(clusters_.end(), job.cluster);
     for (const JobEvent& event : records.events) {
       if (event.type != EventType::Submitted) addPlace(event.slot, event.address);
     }
@@ -108,6 +109,10 @@ bool RecordKeeper::hasRoom(std::size_t size, std::size_t limit, const std::strin
   return size < limit;
 }
 
+bool RecordKeeper::hasRoom(std::size_t records, JobKey job) {
+  return records < kMaxRecordsPerJob || hasRoom(records, kMaxRecordsPerJob, cat("job ", job.text()));
+}
+
 void RecordKeeper::add(JobKey job, JobEvent event) {
   JobRecords& records = logs_.jobs[job];
   std::vector<JobEvent>& events = records.events;
@@ -115,9 +120,11 @@ void RecordKeeper::add(JobKey job, JobEvent event) {
   if (event.type == EventType::ImageSize && !events.empty() && events.back().type == event.type &&
       events.back().line.file == event.line.file)
     events.pop_back();
-  if (!hasRoom(events.size(), kMaxRecordsPerJob, cat("job ", job.text()))) return;
+  if (!hasRoom(events.size(), job)) return;
   const bool finished = event.type == EventType::Terminated;
   const bool failed = event.signal || event.exitCode.value_or(0) != 0;
+  // Events are large and most jobs have few, so doubling would waste much of the memory.
+  if (events.size() == events.capacity()) events.reserve(events.size() + events.size() / 4 + 1);
   events.push_back(std::move(event));
   if (!wantsAll() || keepsFinished_ || !finished ||
       (keepsUnfinished_ && (failed || !events.front().node.empty())))
@@ -139,9 +146,7 @@ void RecordKeeper::add(JobKey job, RunSighting sighting) {
   if (wantsAll() && (plainlyFinished(sighting) || unremarkable) && !logs_.jobs.contains(job)) return;
   if (!wantsAll() && sighting.successor && sighting.successor->job) rivals_.insert(*sighting.successor->job);
   std::vector<RunSighting>& sightings = logs_.jobs[job].sightings;
-  if (hasRoom(sightings.size(), kMaxRecordsPerJob, cat("job ", job.text()))) {
-    sightings.push_back(std::move(sighting));
-  }
+  if (hasRoom(sightings.size(), job)) sightings.push_back(std::move(sighting));
 }
 
 // The same file holds ads of other kinds: of a shadow's start, and of each transfer.
@@ -155,7 +160,7 @@ void RecordKeeper::addEpoch(JobKey job, JobAd ad) {
            other.string("GlobalJobId") == ad.string("GlobalJobId");
   });
   if (same == epochs.end()) {
-    if (hasRoom(epochs.size(), kMaxRecordsPerJob, cat("job ", job.text()))) epochs.push_back(std::move(ad));
+    if (hasRoom(epochs.size(), job)) epochs.push_back(std::move(ad));
   } else if (ad.integer("EpochWriteDate") > same->integer("EpochWriteDate")) {
     *same = std::move(ad);
   }

@@ -80,6 +80,7 @@ class RecordKeeper {
   bool isWorthKeeping(const JobAd& ad) const;
   void addEpoch(JobKey job, JobAd ad);
   bool hasRoom(std::size_t size, std::size_t limit, const std::string& subject);
+  bool hasRoom(std::size_t records, JobKey job);
 
   JobFilter filter_;
   bool keepsFinished_;

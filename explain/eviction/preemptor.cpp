@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <iterator>
 #include <map>
 #include <numeric>
 #include <set>
@@ -49,6 +50,8 @@ class MatchSearch {
   }
 
   const LoggedMatch* best(bool preempted) const {
+    // Any match that names the successor outranks all that do not.
+    if (const auto named = bestAmong(placesOfSuccessor(), preempted); named.second < 0) return named.first;
     const auto [near, cost] = bestAmong(likelyPlaces(preempted), preempted);
     // Only a match in an unknown time zone lies elsewhere, and it is the last resort.
     if (!preempted || cost < kInAnotherZone) return near;
@@ -60,6 +63,13 @@ class MatchSearch {
  private:
   static constexpr std::int64_t kFarthestZone = 27 * 3600;
   static constexpr int kInAnotherZone = 2;
+
+  std::vector<std::size_t> placesOfSuccessor() const {
+    std::vector<std::size_t> places;
+    if (run_.startd && run_.startd->successor && run_.startd->successor->job)
+      index_.findOfCluster(run_.startd->successor->job->cluster, places);
+    return places;
+  }
 
   // Those of the successor, and those near the eviction by the run's clock or by that of a log that has its
   // start.
@@ -74,8 +84,7 @@ class MatchSearch {
       before += std::abs(history::secondsBetween(*run_.start, decided_));
     for (const std::int64_t offset : offsets)
       index_.findAround(decided_.plus(-offset), before, history::kClockSkew, places);
-    if (run_.startd && run_.startd->successor && run_.startd->successor->job)
-      index_.findOfCluster(run_.startd->successor->job->cluster, places);
+    std::ranges::copy(placesOfSuccessor(), std::back_inserter(places));
     std::sort(places.begin(), places.end());
     places.erase(std::unique(places.begin(), places.end()), places.end());
     return places;
