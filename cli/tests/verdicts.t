@@ -60,10 +60,10 @@ A statement of a transform that the model leaves out matters if the verdict read
   $ transform='JOB_TRANSFORM_NAMES = t\nJOB_TRANSFORM_t ='
   $ verdict "$transform EVALSET Boost Owner == \"kim\"" "$rank" never-evicted
   fails:
-  $ verdict "$transform EVALSET Boost regexp(\"^k\", Owner)" "$rank" never-evicted
+  $ verdict "$transform EVALSET Boost userMap(\"m\", Owner)" "$rank" never-evicted
   unknown:
     - JOB_TRANSFORM_t may change a job's Boost in a way that is not modelled
-  $ verdict "$transform EVALSET Other regexp(\"^k\", Owner)" "$rank" never-evicted
+  $ verdict "$transform EVALSET Other userMap(\"m\", Owner)" "$rank" never-evicted
   fails:
   $ verdict "$transform SET Boost false" "$rank" never-evicted
   holds:

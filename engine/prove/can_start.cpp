@@ -63,8 +63,11 @@ bool isInAnotherPool(const Inquiry& inquiry, const SlotKind& kind) {
 
 class StartCoverage {
  public:
-  StartCoverage(Inquiry& inquiry, std::vector<Gate> gates)
-      : inquiry_(inquiry), selector_(inquiry.property().job), gates_(std::move(gates)) {
+  StartCoverage(Inquiry& inquiry, SubmitGates host)
+      : inquiry_(inquiry),
+        selector_(inquiry.property().job),
+        schedd_(host.schedd),
+        gates_(std::move(host.gates)) {
     for (const Gate& gate : gates_) inquiry.consult(*gate.knob);
     for (const SlotKind& kind : inquiry.kinds()) {
       if (isInAnotherPool(inquiry, kind)) {
@@ -121,6 +124,7 @@ class StartCoverage {
     scenario.fixClock(solve::kOrdinaryTime);
     scenario.addRequest("job", selector_, *offers_.front().negotiator);
     scenario.require(universes_, kWaitingJob);
+    if (schedd_ != nullptr) scenario.queueAt(kWaitingJob, *schedd_);
     return scenario;
   }
 
@@ -231,6 +235,7 @@ class StartCoverage {
 
   Inquiry& inquiry_;
   const Selector& selector_;
+  const pool::Daemon* schedd_;
   std::vector<Gate> gates_;
   std::string_view universes_;
   // Each kind of slot with each negotiator, and the states of them that have been found to take some job.
@@ -247,7 +252,7 @@ std::optional<Counterexample> findRefusedJob(Inquiry& inquiry) {
   inquiry.assume("the daemons can reach one another, and trust one another");
   inquiry.assume("a machine has what the job's universe needs, such as Java or a hypervisor");
   inquiry.assume("a machine whose config gives no size is as large as the job needs");
-  for (std::vector<Gate>& gates : inquiry.queues().gates()) {
+  for (SubmitGates& gates : inquiry.queues().gates()) {
     if (auto refused = StartCoverage(inquiry, std::move(gates)).run()) return refused;
   }
   return std::nullopt;

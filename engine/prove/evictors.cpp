@@ -104,8 +104,10 @@ EvictorStep addStartdPreempt(Scenario& scenario, Placement /*start*/, Placement 
   }};
 }
 
-Evictor systemPolicy(const Daemon& reader, const Knob& knob, Cause cause) {
-  const auto add = [&reader, &knob, cause](Scenario& scenario, Placement, Placement running) -> EvictorStep {
+Evictor systemPolicy(const Daemon& schedd, const Daemon& reader, const Knob& knob, Cause cause) {
+  const auto add = [&schedd, &reader, &knob, cause](Scenario& scenario, Placement,
+                                                    Placement running) -> EvictorStep {
+    scenario.queueAt(running.job, schedd);
     const AdId job = scenario.asShadowed(running);
     scenario.require(schedd::periodicTest(knob.expr()), job);
     return {[&reader, &knob, cause, job](Story& story) {
@@ -121,13 +123,13 @@ Evictor systemPolicy(const Daemon& reader, const Knob& knob, Cause cause) {
   return {cat(knob.name(), " is never true while it runs"), false, add};
 }
 
-void addSystemPolicies(Inquiry& inquiry, const Daemon& reader, std::set<std::string>& seen,
-                       std::vector<Evictor>& evictors) {
+void addSystemPolicies(Inquiry& inquiry, const Daemon& schedd, const Daemon& reader,
+                       std::set<std::string>& seen, std::vector<Evictor>& evictors) {
   for (const auto& [base, cause] : {std::pair("SYSTEM_PERIODIC_HOLD", Cause::SystemHold),
                                     std::pair("SYSTEM_PERIODIC_REMOVE", Cause::SystemRemove)}) {
     for (const Knob* knob : periodicKnobs(inquiry, reader, base)) {
-      if (seen.insert(cat(knob->name(), '=', knob->text())).second)
-        evictors.push_back(systemPolicy(reader, *knob, cause));
+      if (seen.insert(cat(schedd.host().name(), ' ', knob->name(), '=', knob->text())).second)
+        evictors.push_back(systemPolicy(schedd, reader, *knob, cause));
     }
   }
   if (const Knob& vacate = reader.knob("SYSTEM_PERIODIC_VACATE"); vacate.isSet()) {
@@ -332,8 +334,8 @@ std::vector<Evictor> evictorsOf(Inquiry& inquiry, const SlotKind& kind) {
   evictors.push_back({"PREEMPT does not evict it", true, addStartdPreempt});
   std::set<std::string> seen;
   for (const Daemon* schedd : inquiry.daemonsFor(kind, DaemonKind::Schedd)) {
-    addSystemPolicies(inquiry, *schedd, seen, evictors);
-    addSystemPolicies(inquiry, schedd->host().viewAs("SHADOW"), seen, evictors);
+    addSystemPolicies(inquiry, *schedd, *schedd, seen, evictors);
+    addSystemPolicies(inquiry, *schedd, schedd->host().viewAs("SHADOW"), seen, evictors);
     addGivenPolicies(inquiry, *schedd, evictors);
   }
   if (seen.empty())

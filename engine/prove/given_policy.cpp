@@ -32,6 +32,13 @@ Evictor givenLimit(const schedd::SubmitHost& host, const schedd::GivenValue& giv
     const AdId job = scenario.asShadowed(running);
     // A date that the transform works out is counted from the time at which it was tried.
     if (limit.attribute == "TimerRemove") scenario.fixClock(solve::kOrdinaryTime);
+    scenario.queueAt(start.job, host.schedd());
+    // A later statement may replace it.
+    if (given.value.kind() == classad::Kind::Literal)
+      scenario.require(
+          classad::Expr::binary(classad::Op::Is,
+                                classad::Expr::attribute(limit.attribute, classad::Scope::My), given.value),
+          start.job);
     if (given.onlyIf) scenario.require(given.onlyIf, start.job);
     scenario.require(test, job);
     return {[=, &host, &limit](Story& story) {

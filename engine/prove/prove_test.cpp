@@ -298,6 +298,37 @@ TEST_CASE("another job's eviction may bring the startd down") {
   CHECK(eviction(policy + " =?= true", {"--job", "Safe =?= true"}) == "holds");
 }
 
+TEST_CASE("a transform is followed as HTCondor runs it") {
+  const auto evicts = [](const std::string& test, const std::string& body) {
+    return eviction(
+        cat("PREEMPT = ", test, "\nJOB_TRANSFORM_NAMES = a\nJOB_TRANSFORM_a @=end\n", body, "\n@end"));
+  };
+  // A job that is given a name of the slots' is still a job.
+  CHECK(evicts("KeyboardIdle < 60", "EVALSET Memory RequestMemory") == "startd-preempt");
+  CHECK(evicts("TARGET.Team is undefined", "EVALSET Team Wish\nDEFAULT Team 1") == "startd-preempt");
+  CHECK(evicts("TARGET.Team is undefined", "DELETE Team\nDEFAULT Team 1") == "holds");
+  CHECK(evicts("TARGET.Kept != 2", "SET Tier 1\nSET Level Tier\nCOPY Level Kept\nSET Tier 2") == "holds");
+  CHECK(evicts("TARGET.Safe =!= true", "DELETE /^Vi/\nEVALSET Safe Vip =?= true") != "holds");
+  CHECK(evicts("TARGET.RequestCpus > 8", "EVALSET RequestCpus min({RequestCpus, 8})") == "holds");
+  CHECK(evicts("TARGET.Big && TARGET.Used < 9", "SET Big Used > 4000\nSET Used MemoryUsage") == "holds");
+  CHECK(evicts("TARGET.Big\nSTART = TARGET.Big =!= true", "SET Big Used > 4000\nSET Used MemoryUsage") ==
+        "startd-preempt");
+  CHECK(evicts("TARGET.Big\nSTART = TARGET.Big =!= true", "SET Big MemoryUsage > $(MY.RequestMemory)") !=
+        "holds");
+}
+
+TEST_CASE("a submit host's policy is for its own jobs") {
+  const std::string strict =
+      "use ROLE : Personal\nSUBMIT_REQUIREMENT_NAMES = a\nSUBMIT_REQUIREMENT_a = RequestCpus <= 8\n"
+      "SYSTEM_PERIODIC_HOLD = RequestCpus > 8\n";
+  CHECK(outcomeOn(pool::Pool::fromTexts({{"a", strict}, {"b", "use ROLE : Submit\n"}}), {"never-evicted"}) ==
+        "holds");
+  const std::string required = "SUBMIT_REQUIREMENT_NAMES = a\nSUBMIT_REQUIREMENT_a = ";
+  CHECK(eviction(required + "JobMaxVacateTime <= 600\nPREEMPT = KeyboardIdle < 60") == "startd-preempt");
+  CHECK(outcome(required + R"(!stringListMember(Owner, "guest,temp"))",
+                {"never-starts", "--job", R"(Owner =?= "guest")"}) == "holds");
+}
+
 TEST_CASE("an expression that the submit host gives a job may come to another value later on") {
   const std::string policy =
       "START = TARGET.Late =!= true\nPREEMPT = TARGET.Late =?= true\nSUBMIT_ATTRS = Late\n";

@@ -63,37 +63,24 @@ const Queue* Queues::of(const pool::Daemon& schedd) const {
   return found == queues_.end() ? nullptr : &*found;
 }
 
-std::vector<std::vector<Gate>> Queues::gates() const {
-  const auto isSame = [](const Gate& a, const Gate& b) {
-    return a.onlyIf == b.onlyIf && classad::sameExpression(a.test, b.test);
-  };
-  std::vector<std::vector<Gate>> all;
-  for (const Queue& queue : queues_) {
-    std::vector<Gate> own = gatesOf(queue.host->schedd());
-    const auto isOwn = [&](const std::vector<Gate>& other) { return std::ranges::equal(own, other, isSame); };
-    if (std::none_of(all.begin(), all.end(), isOwn)) all.push_back(std::move(own));
-  }
-  if (all.empty()) all.emplace_back();
-  return all;
+std::vector<SubmitGates> Queues::gates() const {
+  std::vector<SubmitGates> all;
+  all.reserve(queues_.size());
+  for (const Queue& queue : queues_) all.push_back({&queue.host->schedd(), gatesOf(queue.host->schedd())});
+  const auto isOpen = [](const SubmitGates& host) { return host.gates.empty(); };
+  return std::all_of(all.begin(), all.end(), isOpen) ? std::vector<SubmitGates>(1) : all;
 }
 
 void Queues::describe(Surroundings& surroundings) const {
   for (const Queue& queue : queues_) {
     for (const schedd::GivenValue& given : queue.model.given) {
+      if (!given.attribute.empty()) surroundings.givenNames.insert(given.attribute);
       if (!given.mayVary || facts::isListedIn("Requirements Rank", given.attribute)) continue;
-      const std::vector<classad::Expr> names = classad::references(given.value);
-      const bool readsSlot = std::any_of(names.begin(), names.end(), [&](const classad::Expr& name) {
-        return name.scope() == classad::Scope::Target ||
-               (name.scope() == classad::Scope::Bare && !name.isAttribute("CurrentTime") &&
-                facts::jobLifeOf(name.name(), surroundings.options.version) == facts::JobLife::Submitted &&
-                facts::slotLifeOf(name.name(), surroundings.options.version) != facts::SlotLife::Custom);
-      });
       std::vector<classad::Expr>& known = surroundings.givenExpressions[given.attribute];
       const auto isSame = [&given](const classad::Expr& other) {
         return classad::sameExpression(given.value, other);
       };
-      if (std::none_of(known.begin(), known.end(), isSame))
-        known.push_back(readsSlot ? classad::Expr::unknown() : given.value);
+      if (std::none_of(known.begin(), known.end(), isSame)) known.push_back(given.value);
     }
     const pool::Daemon& schedd = queue.host->schedd();
     if (const pool::Knob& domain = schedd.knob("ACCOUNTING_DOMAIN");
@@ -110,10 +97,10 @@ void Queues::describe(Surroundings& surroundings) const {
 }
 
 bool Queues::narrow(Surroundings& surroundings) const {
-  const auto admitsAnyJob = [](const Queue& queue) { return queue.model.invariants.empty(); };
-  if (queues_.empty() || std::any_of(queues_.begin(), queues_.end(), admitsAnyJob)) return false;
-  for (const Queue& queue : queues_) surroundings.queues.push_back(queue.model.invariants);
-  return true;
+  for (const Queue& queue : queues_)
+    surroundings.queues.push_back({&queue.host->schedd(), queue.model.invariants});
+  return !queues_.empty() && std::none_of(queues_.begin(), queues_.end(),
+                                          [](const Queue& queue) { return queue.model.invariants.empty(); });
 }
 
 std::vector<Note> Queues::doubtsAbout(const NameSet& attributes, const Counterexample* example) const {
@@ -127,7 +114,8 @@ std::vector<Note> Queues::doubtsAbout(const NameSet& attributes, const Counterex
         continue;
       doubts.push_back(
           {edit.statement != nullptr ? edit.statement->span() : edit.transform->nameSpan(),
-           cat(edit.transform->name(), " may change a job's ", *changed, " in a way that is not modelled")});
+           cat(edit.transform->name(), " may change a job's ", *changed,
+               edit.hasOpenCondition ? " under a condition" : " in a way", " that is not modelled")});
     }
   }
   return doubts;

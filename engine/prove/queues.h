@@ -25,6 +25,12 @@ struct Gate {
   std::string_view onlyIf = {};
 };
 
+struct SubmitGates {
+  // Null for any submit host.
+  const pool::Daemon* schedd = nullptr;
+  std::vector<Gate> gates = {};
+};
+
 class Queues {
  public:
   Queues() = default;
@@ -34,8 +40,8 @@ class Queues {
 
   // Null for one that is not among them.
   const Queue* of(const pool::Daemon& schedd) const;
-  // Those of each submit host, once for hosts that have the same.
-  std::vector<std::vector<Gate>> gates() const;
+  // Those of each submit host or, if none has any, of any.
+  std::vector<SubmitGates> gates() const;
   // Adds what is so of any job that comes through one of them.
   void describe(Surroundings& surroundings) const;
   // Adds what is so of all. False if a job may be any at all.

@@ -8,6 +8,7 @@
 #include "engine/classad/parser.h"
 #include "engine/classad/unparse.h"
 #include "engine/classad/walk.h"
+#include "engine/facts/attributes.h"
 #include "engine/negotiator/ads.h"
 #include "engine/startd/policy.h"
 
@@ -140,6 +141,11 @@ Subject Scenario::jobSubject(const std::string& role) const {
     job.limits.push_back({cat("Request", resource), 0, largestAmountOf(resource) / kRoomToSpare});
     job.absent.push_back(cat("_cp_orig_Request", resource));
   }
+  for (const std::string& name : surroundings_.givenNames) {
+    const auto known = facts::findAttribute(name, question_.options.version, question_.options.resources);
+    if (known && known->isOn(facts::Carrier::Slot) && !known->isOn(facts::Carrier::Job))
+      job.free.push_back(name);
+  }
   // Older schedds put it in every ad that they sent, and newer ones only in the answer to a query.
   if (question_.options.version >= CondorVersion{9, 10, 0}) job.absent.emplace_back("ServerTime");
   return job;
@@ -220,6 +226,8 @@ void Scenario::deriveGroup(AdId ad, const std::string& name, AdId job, const neg
   const Expr agrees = classad::chain(
       classad::Op::Or, {Expr::unary(classad::Op::Not, isSet), Expr::binary(classad::Op::Is, named, root),
                         Expr::binary(classad::Op::Is, named, charged)});
+  if (surroundings_.givenNames.contains("AcctGroup") || surroundings_.givenNames.contains("AccountingGroup"))
+    return;
   for (const std::string& reader : {name, std::string("AcctGroup")})
     laws_.emplace_back(reader, solve::isTrue({agrees, job}));
 }

@@ -39,7 +39,9 @@ struct Surroundings {
   // usage, with those expressions. One that is Unknown may come to anything.
   std::map<std::string, std::vector<classad::Expr>, LessIgnoreCase> givenExpressions = {};
   // For each submit host, what it makes true of every job in its queue. Empty if a job may be any at all.
-  std::vector<std::vector<schedd::QueueInvariant>> queues = {};
+  std::vector<std::pair<const pool::Daemon*, std::vector<schedd::QueueInvariant>>> queues = {};
+  // The attributes that a submit host may give a job.
+  NameSet givenNames = {};
   // Of kJobsOwnTimes, those that the queues settle.
   NameSet givenTimes = {};
   // What the site's policy reads of a job, and the schedd sends to the negotiator only if the job refers to
@@ -123,6 +125,8 @@ class Scenario {
   AdId addResized(AdId slot);
   // The same ad but for one attribute.
   AdId addVariant(AdId ad, const std::string& name, classad::Value value);
+  // The job is in the queue of that submit host, and not of any.
+  void queueAt(AdId job, const pool::Daemon& schedd) { submitHosts_[parts_[job].self] = &schedd; }
   // The job as the schedd sends it to the negotiator.
   AdId asOffered(AdId job);
   // These two are taken as they are. The slot is one from a witness, and so has its own CurrentTime.
@@ -212,8 +216,10 @@ class Scenario {
   Surroundings surroundings_;
   std::vector<Part> parts_;
   std::optional<solve::Term> preference_;
-  // The jobs that come from a submit host's queue, and the negotiator's copies of them.
+  // Each moment of the jobs that come from a submit host's queue, and the hosts that are known.
   std::vector<AdId> queued_;
+  std::map<AdId, const pool::Daemon*> submitHosts_;
+  // The negotiator's copies of jobs.
   std::map<AdId, AdId> offered_;
   // The jobs' attributes that a start writes in a way that is not modelled.
   NameSet writtenAtStart_;

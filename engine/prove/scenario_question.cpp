@@ -10,6 +10,7 @@
 #include "engine/facts/policy.h"
 #include "engine/negotiator/ads.h"
 #include "engine/prove/scenario.h"
+#include "engine/schedd/lasting_values.h"
 #include "engine/solve/domain.h"
 #include "engine/startd/policy.h"
 
@@ -110,21 +111,27 @@ std::vector<std::vector<const schedd::QueueInvariant*>> Scenario::invariantsInPl
   std::vector<std::vector<const schedd::QueueInvariant*>> hosts(surroundings_.queues.size());
   if (hosts.empty()) return hosts;
   NameSet read = namesRead();
-  // A job's own expressions and the model's read these.
-  read.insert({"RequestCpus", "RequestMemory", "RequestDisk", "AccountingGroup", "NiceUser"});
+  // The model's own expressions read these.
+  read.insert({"AccountingGroup", "NiceUser"});
+  const auto matters = [&read](const schedd::QueueInvariant& invariant) {
+    if (!invariant.attribute.empty()) return read.contains(invariant.attribute);
+    // What the solver may not get past is worth asking only if it can bear on the answer.
+    const std::vector<std::string> names = classad::referencedNames(invariant.condition);
+    return !schedd::isHardToSolve(invariant.condition) ||
+           std::any_of(names.begin(), names.end(),
+                       [&read](const std::string& name) { return read.contains(name); });
+  };
   for (bool hasGrown = true; std::exchange(hasGrown, false);) {
     for (std::size_t host = 0; host < hosts.size(); ++host) {
-      for (const schedd::QueueInvariant& invariant : surroundings_.queues[host]) {
-        const bool matters = invariant.attribute.empty() || read.contains(invariant.attribute);
-        if (!matters || std::count(hosts[host].begin(), hosts[host].end(), &invariant) > 0) continue;
+      for (const schedd::QueueInvariant& invariant : surroundings_.queues[host].second) {
+        if (std::count(hosts[host].begin(), hosts[host].end(), &invariant) > 0 || !matters(invariant))
+          continue;
         hosts[host].push_back(&invariant);
         for (std::string& name : classad::referencedNames(invariant.condition)) read.insert(std::move(name));
         hasGrown = true;
       }
     }
   }
-  const auto admitsAnyJob = [](const auto& invariants) { return invariants.empty(); };
-  if (std::any_of(hosts.begin(), hosts.end(), admitsAnyJob)) hosts.clear();
   return hosts;
 }
 
@@ -151,17 +158,23 @@ std::vector<std::string> Scenario::assumptions() const {
 
 void Scenario::requireQueuedJobs(solve::Question& question) const {
   const auto hosts = invariantsInPlay();
-  if (hosts.empty()) return;
   for (const AdId job : queued_) {
+    const bool isLater = parts_[job].self != job;
+    const auto known = submitHosts_.find(parts_[job].self);
     std::vector<solve::Condition> ways;
-    for (const auto& invariants : hosts) {
+    bool mayBeAnyJob = hosts.empty();
+    for (std::size_t host = 0; host < hosts.size(); ++host) {
+      if (known != submitHosts_.end() && known->second != surroundings_.queues[host].first) continue;
       std::vector<solve::Condition> all;
-      all.reserve(invariants.size());
-      for (const schedd::QueueInvariant* invariant : invariants)
-        all.push_back(solve::isTrue({invariant->condition, job}));
+      for (const schedd::QueueInvariant* invariant : hosts[host]) {
+        if (!isLater || invariant->mayVary)
+          all.push_back(solve::isTrue({withOwnClock(invariant->condition), job}));
+      }
+      mayBeAnyJob |= all.empty();
       ways.push_back(solve::allOf(std::move(all)));
     }
-    question.require(ways.size() == 1 ? std::move(ways.front()) : solve::anyOf(std::move(ways)));
+    if (!mayBeAnyJob && !ways.empty())
+      question.require(ways.size() == 1 ? std::move(ways.front()) : solve::anyOf(std::move(ways)));
   }
 }
 
@@ -195,6 +208,11 @@ bool Scenario::siteReadsOfJob(std::string_view name) const {
       return one.isAttribute(name) && (!slotHasIt || one.scope() == classad::Scope::Target);
     });
   };
+  for (const auto& invariants : invariantsInPlay()) {
+    for (const schedd::QueueInvariant* invariant : invariants) {
+      if (mentions(invariant->condition, false)) return true;
+    }
+  }
   const startd::PolicyTests& tests = startd::policyTests();
   for (const solve::Term& term : terms_) {
     const std::array builtIn = {&tests.retirementIsOver, &tests.retirementLeft, &tests.machineVacateTime};

@@ -198,6 +198,7 @@ Placement Scenario::addLater(Placement start, const Selector& selector, const Ph
   deriveClaim({slot, job});
   question_.deriveIfDefined(slot, "RemoteProject", {classad::parseBuiltIn("MY.RemoteProject"), start.slot});
   followGivenExpressions(start.job, job);
+  queued_.push_back(job);
   if (phase.preemptedFor && phase.after) derivePendingClaim(slot, *phase.preemptedFor, phase.after->slot);
   if (phase.seenBy != nullptr && phase.seenBy->policy().quotas.groups.hasQuotas()) {
     deriveGroup(slot, "RemoteGroup", job, phase.seenBy->policy().quotas.groups);

@@ -15,7 +15,8 @@
 namespace condor_policy::prove {
 
 // The knobs that list attributes whose values the startd copies under other names.
-inline constexpr std::array kListsOfCopies = {"STARTD_SLOT_ATTRS", "STARTD_SLOT_EXPRS", "STARTD_LATCH_EXPRS"};
+inline constexpr std::array kListsOfCopies = {"STARTD_SLOT_ATTRS", "STARTD_SLOT_EXPRS", "STARTD_LATCH_EXPRS",
+                                              "STARTD_PARTITIONABLE_SLOT_ATTRS"};
 
 // Its name in a slot's ad.
 std::string attributeOf(const facts::PolicyName& name);

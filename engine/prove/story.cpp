@@ -260,8 +260,9 @@ Attempt attempt(Inquiry& inquiry, const Scenario& scenario, const Teller& teller
   if (!answer.witness) return {answer.impossible()};
   Story story(inquiry.property(), scenario, std::move(*answer.witness));
   if (teller(story)) return {false, std::move(story.result())};
-  inquiry.doubt(
-      {{}, cat("it may be that ", story.result().summary, ", but the example found did not replay")});
+  const Counterexample& told = story.result();
+  inquiry.doubt({told.culprit < told.events.size() ? told.events[told.culprit].span : Span(),
+                 cat("it may be that ", told.summary, ", but the example found did not replay")});
   return {};
 }
 

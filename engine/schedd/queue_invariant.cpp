@@ -12,7 +12,7 @@ namespace {
 
 using classad::Expr;
 
-std::vector<QueueInvariant> invariantsOfRequirements(const SubmitHost& host, const SymbolicJob& job) {
+std::vector<QueueInvariant> invariantsOfRequirements(const SubmitHost& host, const LastingValues& values) {
   // The queue keeps the old name of a renamed attribute, which the requirements did not see.
   NameSet renamed;
   for (const Transform& transform : host.transforms()) {
@@ -31,7 +31,7 @@ std::vector<QueueInvariant> invariantsOfRequirements(const SubmitHost& host, con
       if (node.kind() != classad::Kind::Attribute) return Expr();
       const bool readsSchedd = node.scope() != classad::Scope::Target &&
                                (node.scope() == classad::Scope::My || host.ad().has(node.name()));
-      isAboutLastingJob &= !readsSchedd && !renamed.contains(node.name()) && job.lasts(node.name());
+      isAboutLastingJob &= !readsSchedd && !renamed.contains(node.name()) && values.lasts(node.name());
       return Expr::attribute(node.name(), classad::Scope::My);
     });
     if (isAboutLastingJob) found.push_back({test, requirement.knob});
@@ -52,13 +52,22 @@ bool UnmodelledEdit::mayChange(std::string_view name) const {
 
 QueueModel modelQueue(const SubmitHost& host, const QueueQuestion& question) {
   const pool::Daemon& schedd = host.schedd();
-  SymbolicJob job(schedd, question);
   TransformRun run(schedd, TransformRun::Subject::AnyJob);
+  std::vector<TransformOutcome> outcomes;
   for (const Transform& transform : host.transforms()) {
-    if (!transform.loadError) job.follow(run.apply(transform));
+    if (!transform.loadError) outcomes.push_back(run.apply(transform));
   }
-  std::vector<QueueInvariant> required = invariantsOfRequirements(host, job);
-  QueueModel model = std::move(job).finish();
+  // An expression may read one that a later statement makes vary.
+  LastingValues values{schedd, question.inSlots};
+  QueueModel model;
+  for (bool hasGrown = true; hasGrown;) {
+    const std::size_t varying = values.varying.size();
+    SymbolicJob job(values, question.leftToSite);
+    for (const TransformOutcome& outcome : outcomes) job.follow(outcome);
+    model = std::move(job).finish();
+    hasGrown = values.varying.size() > varying;
+  }
+  const std::vector<QueueInvariant> required = invariantsOfRequirements(host, values);
   // With other transforms in the list, or in another order, none of this need be so.
   if (!schedd.knob("JOB_TRANSFORM_NAMES").grounds().areFirm()) {
     for (const QueueInvariant& invariant : std::exchange(model.invariants, {})) {

@@ -22,6 +22,8 @@ struct QueueInvariant {
   std::string attribute = {};
   // It takes an attribute that is UNDEFINED for one that is absent, as DEFAULT and COPY do not.
   bool takesUndefinedForAbsent = false;
+  // The attribute is an expression whose value varies, so this must be asked of each moment.
+  bool mayVary = false;
 };
 
 // A statement that the invariants do not follow to the full, so that a job may meet them and not be real.
@@ -32,6 +34,8 @@ struct UnmodelledEdit {
   const TransformStatement* statement = nullptr;
   // The daemons write the attribute later on, so the statement only sees to it that a job has it.
   bool isOverwritten = false;
+  // What is not followed is which jobs it runs for.
+  bool hasOpenCondition = false;
   // Of those that match its pattern, the ones that the invariants do follow.
   NameSet followed = {};
 
