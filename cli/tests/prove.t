@@ -14,7 +14,7 @@ A proof says what it rules out, and what it assumes.
     - on node, PREEMPT does not evict it
   
   Assuming that:
-    - a submit file gives a job plain values, which stay as they are, under names that no slot has
+    - a submit file gives a job plain values (no expression, no NaN), under names that no slot has
     - no administrator's command or failure ends the job, and no limit that the starter enforces
     - the job has no policy of its own, and waives none of its retirement
     - the job runs on a slot, and not in the local or the scheduler universe

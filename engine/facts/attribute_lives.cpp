@@ -100,12 +100,13 @@ const LifeTable<JobLife>& writtenJobLives() {
           JobStatus LastJobStatus EnteredCurrentStatus CurrentHosts OrigMaxHosts LastSuspensionTime ShadowBday
           JobStartDate JobCurrentStartDate JobLastStartDate JobRunCount NumShadowStarts NumJobMatches LastMatchTime
           FirstJobMatchDate LastJobLeaseRenewal RemoteHost RemoteSlotID RemotePool StartdIpAddr StartdPrincipal
-          ClaimId PublicClaimId VacateReason* RemoteUserCpu RemoteSysCpu ProvisionedResources *Provisioned
+          ClaimId PublicClaimId VacateReason* RemoteUserCpu RemoteSysCpu MyAddress ProvisionedResources *Provisioned
           MachineAttr* LastMatchName* MATCH_* NegotiatorMatchExpr* AutoClusterId AutoClusterAttrs)"},
                                             {Written, R"(
           Chirp* *Usage Assigned* *_HostPort Network*Mb NetworkIn NetworkOut BlockRead* BlockWrite* RecentBlock*
           *Stats*Starter RecentWindowMaxStarter CPUInstructions PreExit* PostExit* JobDuration NewlyCommittedTime
-          LastReleaseReason LastJobLeaseRenewalFailed RequestResult*)"}};
+          LastReleaseReason LastJobLeaseRenewalFailed RequestResult*
+          JobPid PreJobPid PostJobPid CgroupEnforced StarterIpAddr)"}};
   return kTable;
 }
 

@@ -32,6 +32,8 @@ constexpr auto kUnmodelled = std::to_array<UnmodelledKnobs>({
     {"STARTD_JOB_HOOK_KEYWORD SLOT<n>_JOB_HOOK_KEYWORD",
      {kEndsJobs | kAdmitsJobs, When::Set, "lets a program give a slot jobs without the negotiator"}},
     {"STARTD_DIRECT_ATTACH_SCHEDD_NAME", {kAdmitsJobs, When::Set, "gives slots away without the negotiator"}},
+    {"STARTD_JOB_HAS_REQUEST_ATTRS",
+     {kAdmitsJobs | kBlocksJobs, When::NotFalse, "lets a job ask for one size and be matched for another"}},
     {"VALID_COD_USERS", {kAdmitsJobs, When::Set, "lets jobs start without START being asked"}},
     {"STARTER_*JOB_HOOK_KEYWORD SHADOW_*JOB_HOOK_KEYWORD",
      {kEndsJobs | kBlocksJobs, When::Set, "runs a program that may change a job or put it on hold"}},

@@ -43,6 +43,11 @@ NameSet withOwnReferences(const classad::Ad& ad, NameSet names) {
   return names;
 }
 
+bool refersToItself(const classad::Ad& ad, const std::string& name) {
+  const classad::Expr definition = ad.find(name);
+  return definition && withOwnReferences(ad.with("_Itself", definition), {"_Itself"}).contains(name);
+}
+
 void Fingerprints::append(const classad::Ad& ad, classad::Name name, std::string& bytes) {
   classad::Ad::Definition definition;
   if (!ad.lookUp(name, definition)) {

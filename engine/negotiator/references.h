@@ -14,6 +14,10 @@ namespace condor_policy::negotiator {
 // The names, with every name that their expressions in the ad may look up in that same ad, and so on.
 NameSet withOwnReferences(const classad::Ad& ad, NameSet names);
 
+// Whether the attribute's expression may come back to itself in that ad. HTCondor then gives the evaluation
+// up.
+bool refersToItself(const classad::Ad& ad, const std::string& name);
+
 // Turns attributes into bytes that are equal only if the expressions are, so that ads can be sorted into
 // kinds.
 class Fingerprints {

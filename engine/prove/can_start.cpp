@@ -79,6 +79,12 @@ class StartCoverage {
       }
       doubtUndecidedOwner(inquiry, kind);
     }
+    for (const OfferedSlot& offer : offers_) {
+      Scenario scenario = inquiry.scenario();
+      scenario.addRequest("job", {}, *offer.negotiator);
+      starts(scenario, offer, scenario.addIdleSlot("slot", *offer.kind, offer.negotiator));
+      namesRead_.merge(scenario.namesRead());
+    }
   }
 
   std::optional<Counterexample> run() {
@@ -124,6 +130,7 @@ class StartCoverage {
     scenario.fixClock(solve::kOrdinaryTime);
     scenario.addRequest("job", selector_, *offers_.front().negotiator);
     scenario.require(universes_, kWaitingJob);
+    scenario.mention(namesRead_);
     if (schedd_ != nullptr) scenario.queueAt(kWaitingJob, *schedd_);
     return scenario;
   }
@@ -237,6 +244,8 @@ class StartCoverage {
   const Selector& selector_;
   const pool::Daemon* schedd_;
   std::vector<Gate> gates_;
+  // By the policy that stands between a job and its start.
+  NameSet namesRead_;
   std::string_view universes_;
   // Each kind of slot with each negotiator, and the states of them that have been found to take some job.
   std::vector<OfferedSlot> offers_;

@@ -6,6 +6,7 @@
 #include "engine/negotiator/references.h"
 #include "engine/prove/lone_comparison.h"
 #include "engine/prove/slot_comparison.h"
+#include "engine/simulate/unmodelled.h"
 #include "engine/startd/machine_resources.h"
 
 namespace condor_policy::prove {
@@ -23,6 +24,12 @@ bool isKeptInSlot(const facts::PolicyName& name, const pool::Daemon& daemon) {
 Equivalence comparePolicy(std::string_view knob, const pool::Daemon& before, const pool::Daemon& after) {
   const std::optional<facts::PolicyName> name = facts::findPolicyExpression(knob);
   if (!name) return notSettled("it is no policy expression");
+  for (const pool::Daemon* side : {&before, &after}) {
+    for (const auto& [other, bearing] : simulate::unmodelledKnobs(*side, facts::kAnyEffect)) {
+      if (bearing.effects == facts::kAnyEffect)
+        return notSettled(cat(other->name(), ' ', bearing.what, ", which is not modelled"));
+    }
+  }
   if (name->expression->whenEmpty.empty() &&
       knobInForce(before, knob, *name).isSet() != knobInForce(after, knob, *name).isSet())
     return notSettled("where it is not set, HTCondor follows a rule of its own");
@@ -60,6 +67,8 @@ std::string policyFingerprint(std::string_view knob, const pool::Daemon& daemon)
     text += cat(one.name(), '=', one.text(), one.isDefault(), one.grounds().areFirm() ? '\n' : '?');
   };
   add(knobInForce(daemon, knob, *name));
+  for (const simulate::UnmodelledKnob& other : simulate::unmodelledKnobs(daemon, facts::kAdmitsJobs))
+    add(*other.knob);
   if (!isKeptInSlot(*name, daemon)) return text + daemon.knob("ALLOW_PSLOT_PREEMPTION").text();
   const SlotSide side(daemon, {name->slotType.value_or(0), 1});
   text += join(side.resources, " ");

@@ -1,6 +1,8 @@
 #include "engine/prove/evictors.h"
 
 #include <algorithm>
+#include <array>
+#include <charconv>
 #include <set>
 #include <utility>
 
@@ -20,43 +22,67 @@ using pool::Knob;
 constexpr std::string_view kStartdExits =
     "the startd exits, with all its jobs, if this is neither true nor false";
 
-bool ranksInFractions(const SlotKind& kind) {
+// A slot advertises a real with 16 digits.
+bool losesDigits(double rank) {
+  std::array<char, 32> text{};
+  const auto written = std::to_chars(text.begin(), text.end(), rank, std::chars_format::scientific, 15);
+  double advertised = 0;
+  std::from_chars(text.data(), written.ptr, advertised);
+  return advertised < rank;
+}
+
+bool rankMayLoseDigits(const SlotKind& kind, const Property& property) {
+  if (const NameSet read = kind.namesBehind({"Rank"});
+      std::ranges::all_of(read, [&kind](const std::string& name) { return kind.attributes.has(name); })) {
+    const classad::Value constant = classad::evaluateAttribute("Rank", kind.attributes);
+    if (constant.isNumber()) return losesDigits(constant.toNumber().value_or(0));
+  }
   bool hasReal = false;
+  bool hasLong = false;
   bool calculates = false;
-  NameSet names = kind.namesBehind({"Rank"});
-  names.insert("Rank");
-  for (const std::string& name : names) {
-    const classad::Expr definition = kind.attributes.find(name);
-    if (!definition) continue;
-    classad::forEachNode(definition, [&](const classad::Expr& node) {
+  std::vector<classad::Expr> parts = {property.job.expr, property.by.expr};
+  for (const std::string& name : kind.namesBehind({"Rank"})) parts.push_back(kind.attributes.find(name));
+  for (const classad::Expr& part : parts) {
+    if (!part) continue;
+    classad::forEachNode(part, [&](const classad::Expr& node) {
       using classad::Op;
       hasReal |= node.literal().type() == classad::Type::Real || node.isCall("real");
+      hasLong |= losesDigits(node.literal().toNumber().value_or(0));
       calculates |= node.op() == Op::Add || node.op() == Op::Subtract || node.op() == Op::Multiply ||
                     node.op() == Op::Divide;
     });
   }
-  return hasReal && calculates;
+  return hasLong || (hasReal && calculates);
 }
 
 // CurrentRank reaches the negotiator with 16 digits, so it may be less than the same RANK worked out afresh.
 Evictor roundedRank(const Inquiry& inquiry, const SlotKind& kind, const Negotiator& negotiator) {
-  const auto add = [&negotiator, &by = inquiry.property().by](Scenario& scenario, Placement,
-                                                              Placement running) {
+  const auto add = [&kind, &negotiator, &by = inquiry.property().by](Scenario& scenario, Placement,
+                                                                     Placement running) -> EvictorStep {
     const AdId job = scenario.addRequest("waiting job", by, negotiator, running.slot);
     const negotiator::SlotTests& tests = negotiator.tests();
-    for (const negotiator::NamedTest* test : {&tests.retired, &tests.jobAccepts, &tests.slotAccepts})
+    for (const negotiator::NamedTest* test :
+         {&tests.inPool, &tests.standsAlone, &tests.retired, &tests.jobAccepts, &tests.slotAccepts})
       scenario.require(test->expr, running.slot, scenario.asOffered(job));
-    scenario.require("MY.Rank == MY.CurrentRank && MY.CurrentRank * 1024 != int(MY.CurrentRank * 1024)",
-                     running.slot, job);
-    return EvictorStep();
+    scenario.require(
+        "MY.Rank == MY.CurrentRank && (MY.CurrentRank > 1e15 || MY.CurrentRank < -1e15 || "
+        "MY.CurrentRank * 1024 != int(MY.CurrentRank * 1024))",
+        running.slot, job);
+    const Teller tell = [&kind, job, slot = running.slot](Story& story) {
+      story.result().cause = Cause::RankPreemption;
+      story.result().summary =
+          "for a job of equal RANK, since the slot advertises a rank with too few digits";
+      story.introduce(job, "waiting job");
+      story.tell(cat(story.when(slot), " the waiting job takes ", story.nameOf(slot),
+                     ": its RANK is more than the 16 digits of CurrentRank; use small whole numbers"),
+                 *kind.startd, *kind.knobOf("Rank"));
+      story.blame();
+      return losesDigits(classad::evaluateAttribute("CurrentRank", story.ad(slot)).toNumber().value_or(0));
+    };
+    return {tell, job};
   };
-  return {.ruledOut = "no job of equal RANK takes its slot by a rounding error",
-          .waitsForRetirement = negotiator.policy().earlyPreemption,
-          .add = add,
-          .seenBy = &negotiator,
-          .doubt = Note{kind.knobOf("Rank")->valueSpan(),
-                        "a job of equal RANK may preempt, since the slot advertises its fraction with too "
-                        "few digits; use whole numbers"}};
+  return {"no job of equal RANK takes its slot by a rounding error", negotiator.policy().earlyPreemption, add,
+          &negotiator};
 }
 
 void addPreemptors(Inquiry& inquiry, const SlotKind& kind, std::vector<Evictor>& evictors) {
@@ -64,7 +90,6 @@ void addPreemptors(Inquiry& inquiry, const SlotKind& kind, std::vector<Evictor>&
   for (const Negotiator* negotiator : inquiry.negotiatorsFor(kind)) {
     const std::vector<Way> ways = waysToPreempt(inquiry, *negotiator, kind);
     if (ways.empty()) inquiry.ruleOut("the negotiator does not preempt at all", kind.hosts);
-    if (!ways.empty() && ranksInFractions(kind)) evictors.push_back(roundedRank(inquiry, kind, *negotiator));
     for (const Way way : ways) {
       const bool byRank = way.kind == negotiator::MatchKind::RankPreemption;
       const auto add = [negotiator, way, byRank, &by](Scenario& scenario, Placement start,
@@ -81,6 +106,8 @@ void addPreemptors(Inquiry& inquiry, const SlotKind& kind, std::vector<Evictor>&
                           (negotiator->policy().earlyPreemption || retirementReadsClaim(kind)) && !way.merges,
                           add, negotiator});
     }
+    if (!ways.empty() && rankMayLoseDigits(kind, inquiry.property()))
+      evictors.push_back(roundedRank(inquiry, kind, *negotiator));
   }
 }
 

@@ -14,6 +14,14 @@ namespace {
 
 using pool::DaemonKind;
 
+// The negotiator, the schedd or the startd itself looks these up in a slot's ad.
+constexpr std::string_view kSteersDaemons =
+    "WantClaiming WantAdRevaluate WantMatching PartitionableSlot DynamicSlot PslotRollupInformation "
+    "MachineResources "
+    "ConsumptionCpus Name MyType MyAddress StartdIpAddr RemoteScheddName PreemptingUser "
+    "PreemptingAccountingGroup RestrictToAuthenticatedIdentity "
+    "DaemonShutdown* NumDynamicSlots ChildCpus OCU";
+
 template <typename Item>
 bool addOnce(std::vector<Item>& items, Item item) {
   if (std::find(items.begin(), items.end(), item) != items.end()) return false;
@@ -112,6 +120,18 @@ void Inquiry::checkKind(const SlotKind& kind) {
   for (const char* name : {"Start", "Rank"}) {
     const pool::Knob* knob = kind.knobOf(name);
     checkPublished(kind, knob->expr(), knob->name(), knob->valueSpan());
+  }
+  for (const startd::SlotAttribute& attribute : kind.configured) {
+    if (attribute.knob == nullptr || attribute.knob->isDefault()) continue;
+    if (negotiator::refersToItself(kind.attributes, attribute.name) &&
+        (attribute.listedIn == nullptr ||
+         kind.namesBehind({"Start", "Rank", "PREEMPT", "WANT_SUSPEND", "SUSPEND", "MaxJobRetirementTime"})
+             .contains(attribute.name)))
+      doubt({attribute.knob->valueSpan(),
+             cat(attribute.name, " refers to itself, and what the daemons then do is not modelled")});
+    if (attribute.listedIn != nullptr && facts::isListedIn(kSteersDaemons, attribute.name))
+      doubt({attribute.knob->valueSpan(),
+             cat("the daemons act on a slot's ", attribute.name, ", and setting it is not modelled")});
   }
   for (const std::string& name : kind.claimRules.jobAttributes) {
     if (facts::findPolicyExpression(name) || equalsIgnoreCase(name, "Requirements"))

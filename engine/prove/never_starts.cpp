@@ -148,6 +148,14 @@ std::optional<Counterexample> findStart(Inquiry& inquiry) {
     }
   }
   inquiry.doubtUnmodelled(facts::kAdmitsJobs);
+  // With the startd's own test of a job's size replaced, only the job's Requirements keep it from a small
+  // slot.
+  if (std::ranges::any_of(inquiry.kinds(), [](const SlotKind& kind) {
+        return kind.knobOf("WithinResourceLimits") != nullptr;
+      })) {
+    inquiry.assume("the job's Requirements ask for the cores, memory and disk that it requests");
+    inquiry.doubtEditsOf({"Requirements"});
+  }
   return std::nullopt;
 }
 

@@ -41,7 +41,7 @@ bool mayBeEvaluated(const pool::Daemon& daemon, const std::string& knob) {
   const auto isIt = [&knob](const std::string& item) {
     return equalsIgnoreCase(item.substr(item.find_last_of("+.") + 1), knob);
   };
-  for (const char* list : {"NEGOTIATOR_MATCH_EXPRS", "SUBMIT_ATTRS", "SUBMIT_EXPRS", "SYSTEM_SUBMIT_ATTRS"}) {
+  for (const char* list : {"SUBMIT_ATTRS", "SUBMIT_EXPRS", "SYSTEM_SUBMIT_ATTRS"}) {
     if (std::ranges::any_of(daemon.knob(list).list(), isIt)) return true;
   }
   return false;
@@ -64,10 +64,15 @@ std::vector<OutsideReader> outsideReadersOf(const pool::Daemon& startd, const po
       const pool::Knob& value = daemon->knob(knob).isSet() ? daemon->knob(knob) : daemon->knob(assigned);
       if (!value.isSet()) continue;
       const std::optional<facts::PolicyName> name = facts::findPolicyExpression(knob);
-      if (!name) {
+      // The negotiator puts it in each slot's ad, and the schedd in the job's.
+      static constexpr PolicyExpression kMatchExpr{
+          .my = AdRole::Slot, .target = AdRole::Job, .use = facts::ResultUse::Value};
+      if (!name && daemon->knob("NEGOTIATOR_MATCH_EXPRS").lists(knob)) {
+        readers.push_back({&kMatchExpr, &value});
+      } else if (!name) {
         if (daemon != &startd && mayBeEvaluated(*daemon, knob)) readers.push_back({nullptr, &value});
-        continue;
       }
+      if (!name) continue;
       const PolicyExpression& policy = *name->expression;
       if (policy.keeping != PolicyExpression::Keeping::NotInSlot || !policy.isReadBy(daemon->subsystem()))
         continue;

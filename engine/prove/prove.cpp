@@ -39,7 +39,11 @@ std::optional<Diagnostic> checkSelector(Inquiry& inquiry, const Selector& select
       error.notes.push_back({{}, cat(name, " is an attribute of slots, not of jobs")});
     }
   }
-  for (const std::string& assumption : answer.assumptions) error.notes.push_back({{}, assumption});
+  for (const std::string& assumption : answer.assumptions) {
+    const std::vector<std::string_view> words = splitAny(assumption, " @");
+    if (std::ranges::any_of(words, [&selector](std::string_view word) { return selector.reads(word); }))
+      error.notes.push_back({{}, assumption});
+  }
   return error;
 }
 
@@ -97,7 +101,7 @@ Result<Proof> prove(const pool::Pool& pool, const Property& property) {
   if (auto error = checkSelector(inquiry, property.by, "--by")) return *error;
   allowForSubmitHosts(inquiry);
   inquiry.assume(
-      "a submit file gives a job plain values, which stay as they are, under names that no slot has");
+      "a submit file gives a job plain values (no expression, no NaN), under names that no slot has");
   std::optional<Counterexample> counterexample = search(inquiry);
   if (!allowForCron(inquiry, counterexample.has_value())) counterexample.reset();
   if (counterexample && inquiry.doubtEditsOf(inquiry.namesConsulted(), &*counterexample))

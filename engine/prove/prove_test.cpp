@@ -255,7 +255,9 @@ TEST_CASE("a partitionable slot whose dynamic slots are merged has a RemoteUser,
 
 TEST_CASE("a rank that is a fraction may be advertised as less than it is") {
   const std::vector<std::string> equals = {"--job", "RequestCpus == 3", "--by", "RequestCpus == 3"};
-  CHECK(eviction("RANK = 0.1 * TARGET.RequestCpus", equals).starts_with("unknown: a job of equal RANK"));
+  CHECK(eviction("RANK = 0.1 * TARGET.RequestCpus", equals) == "rank-preemption");
+  CHECK(eviction("RANK = 12345678901234544") == "rank-preemption");
+  CHECK(eviction("RANK = 1.0 / 10") == "holds");
   CHECK(eviction("RANK = 10 * TARGET.RequestCpus", equals) == "holds");
 }
 
@@ -340,9 +342,29 @@ TEST_CASE("each daemon has its own copy of a job") {
   const std::string suspends = "WANT_SUSPEND = true\nSUSPEND = KeyboardIdle < 60\n";
   CHECK(eviction(suspends + "PREEMPT = TARGET.JobStatus == 7") == "holds");
   CHECK(eviction(suspends + "SYSTEM_PERIODIC_HOLD = JobStatus == 7") == "system-hold");
+  CHECK(eviction("START = TARGET.JobPid is undefined\nPREEMPT = TARGET.JobPid > 0") == "startd-preempt");
   CHECK(eviction("SYSTEM_PERIODIC_REMOVE = ServerTime - QDate > 86400") == "holds");
   CHECK(eviction("PREEMPTION_REQUIREMENTS = TARGET.MemoryUsage is undefined", {"--by", "MemoryUsage > 0"}) ==
         "priority-preemption");
+}
+
+TEST_CASE("what chance may bring is a counterexample") {
+  CHECK(eviction("PREEMPT = random(100) < 1") == "startd-preempt");
+  CHECK(eviction("PREEMPT = random(100) > 98") == "startd-preempt");
+}
+
+TEST_CASE("nothing holds of a policy that refers to itself") {
+  CHECK(eviction("Grace = MaxJobRetirementTime\nSTARTD_ATTRS = Grace\nMaxJobRetirementTime = 86400 + "
+                 "Grace\nPREEMPT = true",
+                 {"--within", "1h"})
+            .starts_with("unknown: MaxJobRetirementTime refers to itself"));
+}
+
+TEST_CASE("a job that can start has what the transforms give it") {
+  const std::string site = "START = TARGET.Lab == 1\nJOB_TRANSFORM_NAMES = a\nJOB_TRANSFORM_a = SET Lab ";
+  CHECK(outcome(site + "1", {"can-start", "--job", "true"}) == "holds");
+  CHECK(outcome(site + "2", {"can-start", "--job", "true"}) == "refused");
+  CHECK(outcome(site + "TARGET.Cpus > 0 ? 1 : 2", {"can-start", "--job", "true"}) == "holds");
 }
 
 TEST_CASE("a claim may show an earlier job") {

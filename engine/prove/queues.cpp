@@ -47,6 +47,16 @@ Queues::Queues(const pool::Pool& pool, const std::vector<const pool::Daemon*>& s
         givenTimes_.try_emplace(given.attribute, given.knob);
     }
   }
+  if (!queues_.empty()) inEveryJob_ = queues_.front().model.inEveryJob;
+  for (const Queue& queue : queues_) {
+    for (const std::string_view name : queues_.front().model.inEveryJob.names()) {
+      const classad::Expr own = queue.model.inEveryJob.find(name);
+      // A condition on a job's own ad cannot be put to an expression over a slot.
+      if (!own || !classad::sameExpression(own, queues_.front().model.inEveryJob.find(name)) ||
+          property.job.reads(name) || property.by.reads(name))
+        inEveryJob_ = inEveryJob_.without(name);
+    }
+  }
   if (givenTimes_.empty() || property.kind != PropertyKind::NeverEvicted) return;
   // A job is taken to waive nothing by itself, so that any such time that it has is the site's.
   for (const std::string_view time : splitAny(kJobsOwnTimes)) {
@@ -75,7 +85,9 @@ void Queues::describe(Surroundings& surroundings) const {
   for (const Queue& queue : queues_) {
     for (const schedd::GivenValue& given : queue.model.given) {
       if (!given.attribute.empty()) surroundings.givenNames.insert(given.attribute);
-      if (!given.mayVary || facts::isListedIn("Requirements Rank", given.attribute)) continue;
+      if (!given.mayVary || inEveryJob_.has(given.attribute) ||
+          facts::isListedIn("Requirements Rank", given.attribute))
+        continue;
       std::vector<classad::Expr>& known = surroundings.givenExpressions[given.attribute];
       const auto isSame = [&given](const classad::Expr& other) {
         return classad::sameExpression(given.value, other);
@@ -91,6 +103,7 @@ void Queues::describe(Surroundings& surroundings) const {
     if (&queue == &queues_.front()) surroundings.notedOfSlot = own;
     std::erase_if(surroundings.notedOfSlot, [&own](const std::string& name) { return !own.contains(name); });
   }
+  surroundings.inEveryJob = inEveryJob_;
   // They are free, unless narrow() settles them.
   surroundings.givenTimes = leftToSite_;
   for (const auto& [time, knob] : givenTimes_) surroundings.givenTimes.insert(time);
@@ -109,7 +122,7 @@ std::vector<Note> Queues::doubtsAbout(const NameSet& attributes, const Counterex
     for (const schedd::UnmodelledEdit& edit : queue.model.edits) {
       const auto changed = std::find_if(attributes.begin(), attributes.end(),
                                         [&edit](const std::string& name) { return edit.mayChange(name); });
-      if (changed == attributes.end() ||
+      if (changed == attributes.end() || inEveryJob_.has(*changed) ||
           (edit.isOverwritten && example != nullptr && everyJobHas(*example, *changed)))
         continue;
       doubts.push_back(

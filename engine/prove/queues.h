@@ -56,6 +56,7 @@ class Queues {
   std::vector<Queue> queues_;
   std::map<std::string, const pool::Knob*, LessIgnoreCase> givenTimes_;
   NameSet leftToSite_;
+  classad::Ad inEveryJob_;
 };
 
 }  // namespace condor_policy::prove

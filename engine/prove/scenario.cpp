@@ -115,6 +115,10 @@ solve::Term Scenario::term(std::string_view text, AdId my, std::optional<AdId> t
   return term(classad::parseBuiltIn(text), my, target);
 }
 
+void Scenario::mention(const NameSet& names) {
+  for (const std::string& name : names) terms_.push_back({Expr::attribute(name, classad::Scope::My)});
+}
+
 void Scenario::derive(AdId ad, const std::string& name, std::string_view text, AdId from) {
   question_.derive(ad, name, {classad::parseBuiltIn(text), from});
 }
@@ -127,7 +131,7 @@ AdId Scenario::add(Subject subject, Part part, std::optional<AdId> clock) {
 }
 
 Subject Scenario::jobSubject(const std::string& role) const {
-  Subject job = solve::anyJob();
+  Subject job = solve::anyJob(withOwnClocks(surroundings_.inEveryJob));
   job.name = role;
   std::string requirements(kJobRequirements);
   for (const std::string& resource : question_.options.resources) {

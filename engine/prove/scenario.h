@@ -40,6 +40,8 @@ struct Surroundings {
   std::map<std::string, std::vector<classad::Expr>, LessIgnoreCase> givenExpressions = {};
   // For each submit host, what it makes true of every job in its queue. Empty if a job may be any at all.
   std::vector<std::pair<const pool::Daemon*, std::vector<schedd::QueueInvariant>>> queues = {};
+  // The expressions over a slot that every submit host gives every job.
+  classad::Ad inEveryJob = {};
   // The attributes that a submit host may give a job.
   NameSet givenNames = {};
   // Of kJobsOwnTimes, those that the queues settle.
@@ -158,6 +160,8 @@ class Scenario {
   void require(const Expression& expr, AdId my, std::optional<AdId> target = {}) {
     require(solve::isTrue(term(expr, my, target)));
   }
+  // The example must say what a job has of these, although no condition reads them.
+  void mention(const NameSet& names);
   // An example meets it if one can.
   void prefer(solve::Term term) { preference_ = std::move(term); }
   void fixClock(std::int64_t now) { question_.options.now = now; }

@@ -114,6 +114,7 @@ AdId Scenario::addStarted(Placement claimed, const NameSet& read) {
 
 void Scenario::reuseClaim(Placement start, AdId earlierJob) {
   parts_[start.slot].stage = Stage::Reused;
+  require("MY.Requirements", asConsumed(start.slot, start.job), start.slot);
   // The slot takes nothing from the next job until it has started.
   deriveClaim({start.slot, earlierJob});
   question_.deriveIfDefined(start.slot, "RemoteProject",

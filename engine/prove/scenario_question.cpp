@@ -1,6 +1,7 @@
 // Turns a scenario into the solver's question, once it is known which names its conditions read.
 #include <algorithm>
 #include <array>
+#include <map>
 #include <utility>
 
 #include "engine/classad/parser.h"
@@ -38,6 +39,22 @@ solve::Answer preferring(const std::optional<solve::Term>& preference, solve::Qu
   question.require(solve::isTrue(*preference));
   solve::Answer preferred = solve::ask(question);
   return preferred.found() ? std::move(preferred) : std::move(answer);
+}
+
+// Any one series of draws may come, so an example under one is an example. The first draw is what counts
+// most.
+std::optional<solve::Answer> byChance(solve::Question question) {
+  constexpr std::uint64_t kSeedsToChooseFrom = 4096;
+  const Expr draw = classad::parseBuiltIn("random()");
+  std::map<double, std::uint64_t> byFirstDraw;
+  for (std::uint64_t seed = 0; seed < kSeedsToChooseFrom; ++seed)
+    byFirstDraw[classad::evaluate(draw, {}, nullptr, {.seed = seed}).toNumber().value_or(0)] = seed;
+  for (const std::uint64_t seed :
+       {byFirstDraw.begin()->second, byFirstDraw.rbegin()->second, std::uint64_t{0}}) {
+    question.options.seed = seed;
+    if (solve::Answer answer = solve::ask(question); answer.found()) return answer;
+  }
+  return std::nullopt;
 }
 
 bool mayHave(const Scenario::Part& slot, SlotLife life, std::string_view name, bool mayDrain) {
@@ -291,6 +308,12 @@ solve::Question Scenario::finished() const {
     const SlotLife life = facts::slotLifeOf(name, question_.options.version, question_.options.resources);
     for (AdId ad = 0; ad < parts_.size(); ++ad) {
       if (parts_[ad].kind != nullptr) settleSlotName(question, ad, name, life);
+      // The table of attributes has some only for slots that the starter or the shadow gives a job too.
+      if (parts_[ad].kind == nullptr && parts_[ad].stage == Stage::Running && life != SlotLife::Custom &&
+          facts::jobLifeOf(name, question.options.version, question.options.resources) !=
+              facts::JobLife::Submitted &&
+          !solve::domainOf(question.subjects[ad], name, question.options))
+        question.subjects[ad].free.push_back(name);
     }
   }
   requireQueuedJobs(question);
@@ -302,6 +325,9 @@ solve::Question Scenario::finished() const {
 solve::Answer Scenario::ask() const {
   solve::Question question = finished();
   solve::Answer answer = solve::ask(question);
+  if (answer.unknown() && answer.unmodelled && answer.unmodelled.isCall("random")) {
+    if (std::optional<solve::Answer> found = byChance(question)) return *std::move(found);
+  }
   if (answer.unknown()) {
     // What few jobs have is also what the solver finds hardest, and an example seldom needs it.
     solve::Question plain = withoutJobAttributes(question, splitAny(kSeldomSet));

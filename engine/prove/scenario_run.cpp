@@ -114,7 +114,8 @@ Placement Scenario::addStart(const std::string& role, const SlotKind& kind, cons
   deriveClaim({slot, job});
   require(suitsUniverse(slot, job));
   const AdId asking = asConsumed(slot, job);
-  require("MY.Requirements", asking, slot);
+  // They are not tested again on the dynamic slot.
+  if (!kind.mayBeSmallerThanAsked()) require("MY.Requirements", asking, slot);
   require(startd::policyTests().accepts, slot, asking);
   return {slot, job};
 }
@@ -191,7 +192,8 @@ Placement Scenario::addLater(Placement start, const Selector& selector, const Ph
   });
   for (const auto& [name, expressions] : surroundings_.givenExpressions) subject.free.push_back(name);
   addAbsent(subject, facts::kAddedToRequests);
-  const AdId job = add(std::move(subject), {.self = start.job, .moment = phase.name}, slot);
+  const AdId job =
+      add(std::move(subject), {.self = start.job, .moment = phase.name, .stage = Stage::Running}, slot);
 
   constrainSlot(slot);
   deriveRunTimes(start, {slot, job}, phase);

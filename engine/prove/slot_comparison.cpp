@@ -39,6 +39,8 @@ class SlotComparison {
         if (!names_.contains(attribute.name)) continue;
         if (std::string obstacle = obstacleIn(*attribute.knob); !obstacle.empty())
           return notSettled(std::move(obstacle));
+        if (negotiator::refersToItself(side->rules.configured, attribute.name))
+          return notSettled(attribute.name + " refers to itself");
         grounds.add(attribute.knob->grounds());
       }
       for (const std::string& name : names_) {
@@ -216,13 +218,16 @@ bool readsByText(const classad::Expr& expr) {
   bool found = false;
   if (expr)
     classad::forEachNode(expr, [&found](const classad::Expr& node) {
-      found |= node.isCall("eval") || node.isCall("unparse");
+      const bool mayTakeName = node.op() == classad::Op::Subscript &&
+                               node.child(0).kind() == classad::Kind::Attribute &&
+                               facts::isListedIn("MY TARGET other self", node.child(0).name());
+      found |= node.isCall("eval") || node.isCall("unparse") || mayTakeName;
     });
   return found;
 }
 
 Equivalence mayBeReadByText(const pool::Knob& reader) {
-  return notSettled(cat(reader.name(), " may read it through eval() or unparse()"));
+  return notSettled(cat(reader.name(), " may read it by its name as text"));
 }
 
 Equivalence compareInSlots(const facts::PolicyName& name, const pool::Daemon& before,

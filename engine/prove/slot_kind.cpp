@@ -126,6 +126,14 @@ NameSet namesInClauses(const SlotKind& kind) {
   return kind.namesBehind(clauses);
 }
 
+bool hasOwnRounding(const SlotKind& kind) {
+  return std::ranges::any_of(kind.claimRules.roundings, [&kind](
+                                                            const startd::ClaimRules::Rounding& rounding) {
+    return !startd::knobForType(*kind.startd, kind.planned.type, "MODIFY_REQUEST_EXPR_" + rounding.attribute)
+                .isDefault();
+  });
+}
+
 // The numbers in names such as SLOT2_HasScratch, whatever the slots' prefix.
 std::set<std::int64_t> idsInKnobs(const pool::Daemon& startd) {
   std::set<std::int64_t> ids;
@@ -181,11 +189,7 @@ NameSet SlotKind::namesBehind(const std::vector<std::string>& names) const {
 std::vector<startd::ClaimRules::Rounding> SlotKind::roundingsThatMatter() const {
   const NameSet read = namesInClauses(*this);
   std::vector<startd::ClaimRules::Rounding> roundings = claimRules.roundings;
-  const auto isOwn = [this](const startd::ClaimRules::Rounding& rounding) {
-    return !startd::knobForType(*startd, planned.type, "MODIFY_REQUEST_EXPR_" + rounding.attribute)
-                .isDefault();
-  };
-  if (claimRules.mustRound || std::any_of(roundings.begin(), roundings.end(), isOwn)) return roundings;
+  if (claimRules.mustRound || hasOwnRounding(*this)) return roundings;
   std::erase_if(roundings, [&read](const startd::ClaimRules::Rounding& rounding) {
     const std::string resource = rounding.attribute.substr(std::string_view("Request").size());
     return !read.contains(rounding.attribute) && !read.contains(resource) &&
@@ -194,13 +198,12 @@ std::vector<startd::ClaimRules::Rounding> SlotKind::roundingsThatMatter() const 
   return roundings;
 }
 
+bool SlotKind::mayBeSmallerThanAsked() const {
+  return partitionable && knobOf("WithinResourceLimits") != nullptr && hasOwnRounding(*this);
+}
+
 bool SlotKind::mayRefuseClaim() const {
-  if (partitionable && (claimRules.mustRound || hasConsumptionPolicy)) return true;
-  for (const startd::ClaimRules::Rounding& rounding : claimRules.roundings) {
-    if (partitionable &&
-        !startd::knobForType(*startd, planned.type, "MODIFY_REQUEST_EXPR_" + rounding.attribute).isDefault())
-      return true;
-  }
+  if (partitionable && (claimRules.mustRound || hasConsumptionPolicy || hasOwnRounding(*this))) return true;
   const NameSet read = namesInClauses(*this);
   if (!knobOf("IsOwner")->isDefault() || (partitionable && read.contains("Name"))) return true;
   const auto isRead = [&read](const auto& name) { return read.contains(name); };

@@ -55,6 +55,8 @@ struct SlotKind {
   std::vector<startd::ClaimRules::Rounding> roundingsThatMatter() const;
   // Whether its Requirements can be true when it is matched, and not when it is carved or claimed.
   bool mayRefuseClaim() const;
+  // Whether a job can start on a dynamic slot that has less than it requests.
+  bool mayBeSmallerThanAsked() const;
   // Equal for the kinds of two hosts that behave alike.
   std::string fingerprint() const;
 };

@@ -146,7 +146,7 @@ Ad Story::published(AdId id) const {
 std::string Story::nameOf(AdId slot) const { return negotiator::nameOf(ads_[slot]); }
 
 classad::Context Story::contextAt(AdId id) const {
-  return {.now = witness_.now + ageAt(id), .version = witness_.version};
+  return {.now = witness_.now + ageAt(id), .version = witness_.version, .seed = witness_.seed};
 }
 
 std::int64_t Story::ageAt(AdId id) const {
@@ -258,7 +258,9 @@ bool Story::negotiate(const Negotiator& negotiator, AdId job, std::optional<AdId
 Attempt attempt(Inquiry& inquiry, const Scenario& scenario, const Teller& teller) {
   solve::Answer answer = inquiry.ask(scenario);
   if (!answer.witness) return {answer.impossible()};
+  const bool byChance = answer.witness->seed.has_value();
   Story story(inquiry.property(), scenario, std::move(*answer.witness));
+  if (byChance) story.tell("random() happens to draw what is needed");
   if (teller(story)) return {false, std::move(story.result())};
   const Counterexample& told = story.result();
   inquiry.doubt({told.culprit < told.events.size() ? told.events[told.culprit].span : Span(),

@@ -73,6 +73,7 @@ QueueModel modelQueue(const SubmitHost& host, const QueueQuestion& question) {
     for (const QueueInvariant& invariant : std::exchange(model.invariants, {})) {
       if (!invariant.attribute.empty()) model.edits.push_back({invariant.attribute, invariant.knob});
     }
+    model.inEveryJob = {};
     if (const pool::Knob& list = schedd.knob("JOB_TRANSFORM_NAMES"); !list.isKnown())
       model.given.push_back({{}, Expr::unknown(), &list});
   }

@@ -67,6 +67,8 @@ struct QueueModel {
   std::vector<QueueInvariant> invariants;
   std::vector<UnmodelledEdit> edits;
   std::vector<GivenValue> given;
+  // The expressions over a slot that every job has. No invariant can stand for one.
+  classad::Ad inEveryJob;
 };
 
 QueueModel modelQueue(const SubmitHost& host, const QueueQuestion& question);

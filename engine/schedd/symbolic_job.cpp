@@ -141,7 +141,10 @@ void SymbolicJob::give(std::string name, const Expr& value, bool mayVary) {
 }
 
 void SymbolicJob::loseEverything() {
-  for (auto& [name, entry] : edited_) entry.held = {};
+  for (auto& [name, entry] : edited_) {
+    entry.held = {};
+    entry.overSlot = {};
+  }
   give({}, {}, false);
   model_.edits.push_back({{}, transform_->knob, statement_});
 }
@@ -163,6 +166,7 @@ void SymbolicJob::set(const std::string& name, Held after) {
   }
   Edited& entry = edited_[name];
   entry.held = std::move(after);
+  entry.overSlot = facts::isListedIn("Requirements Rank", name) ? Expr() : overSlot_;
   entry.transform = transform_->knob;
   const bool isRenamed = statement_->verb == Verb::Rename && equalsIgnoreCase(name, statement_->name.str());
   entry.isRenamed |= isRenamed;
@@ -191,6 +195,9 @@ Expr SymbolicJob::valueOf(const TransformStep& step) {
   }
   const bool readsSlot = values_.readsSlot(step.expr);
   give(name, readsSlot ? Expr() : step.expr, values_.mayVary(step.expr));
+  if (readsSlot && statement_->verb == Verb::Set && !guard_ && isPlainOverJob(step.expr, true) &&
+      typeTestOf(name, values_.schedd.version()).empty())
+    overSlot_ = step.expr;
   const auto isItself = [&name](const Expr& node) { return node.isAttribute(name); };
   return isPlainOverJob(step.expr, true) && !readsSlot && !hasNode(step.expr, isItself) ? step.expr : Expr();
 }
@@ -262,6 +269,7 @@ void SymbolicJob::follow(const TransformOutcome& outcome) {
   auto step = outcome.steps.begin();
   for (const TransformStatement& statement : transform_->statements) {
     statement_ = &statement;
+    overSlot_ = {};
     depth += statement.verb == Verb::If ? 1 : statement.verb == Verb::Endif ? -1 : 0;
     if (step == outcome.steps.end() || step->statement != &statement) continue;
     const TransformStep& taken = *step++;
@@ -318,6 +326,8 @@ Expr SymbolicJob::finished(const QueueInvariant& invariant) const {
 
 QueueModel SymbolicJob::finish() && {
   for (const auto& [name, entry] : edited_) {
+    if (entry.overSlot && values_.staysWritten(name))
+      model_.inEveryJob = model_.inEveryJob.with(name, entry.overSlot);
     if (!entry.held.value || !values_.staysWritten(name)) continue;
     if (!entry.isRenamed || entry.surelySet) {
       model_.invariants.push_back({entry.held.value, entry.transform, name, entry.takesUndefinedForAbsent,

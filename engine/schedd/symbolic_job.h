@@ -30,6 +30,8 @@ class SymbolicJob {
 
   struct Edited {
     Held held;
+    // The expression over a slot that the last statement gave every job, if it did.
+    classad::Expr overSlot;
     const pool::Knob* transform = nullptr;
     bool takesUndefinedForAbsent = false;
     // RENAME has taken it away. The queue still has it as it was submitted, unless another statement set it.
@@ -64,6 +66,7 @@ class SymbolicJob {
   const Transform* transform_ = nullptr;
   const TransformStatement* statement_ = nullptr;
   classad::Expr guard_;
+  classad::Expr overSlot_;
   bool isGuardExact_ = true;
   QueueModel model_;
 };

@@ -32,7 +32,7 @@ std::string_view articleFor(std::string_view noun) {
 
 }  // namespace
 
-classad::Context Witness::context() const { return {.now = now, .version = version}; }
+classad::Context Witness::context() const { return {.now = now, .version = version, .seed = seed}; }
 
 classad::Value Witness::evaluate(const Term& term) const {
   if (!term.expr) return {};

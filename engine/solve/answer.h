@@ -36,6 +36,8 @@ struct Witness {
   // The solver chose the time, and an ordinary one would not do.
   bool clockMatters = false;
   CondorVersion version;
+  // That of the question.
+  std::optional<std::uint64_t> seed = {};
 
   // For evaluating in these ads: their time and release.
   classad::Context context() const;

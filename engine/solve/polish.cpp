@@ -52,8 +52,10 @@ class Polisher {
     for (const Condition& condition : world_.question().conditions) {
       if (replay.check(condition).status != Status::Holds) return std::nullopt;
     }
-    Witness witness{
-        .ads = replay.ads(), .now = world_.timeIn(assignment_), .version = world_.question().options.version};
+    Witness witness{.ads = replay.ads(),
+                    .now = world_.timeIn(assignment_),
+                    .version = world_.question().options.version,
+                    .seed = world_.question().options.seed};
     for (const Subject& subject : world_.question().subjects) witness.names.push_back(subject.name);
     listChoices(finding.reads, witness);
     return witness;

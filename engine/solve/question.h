@@ -125,6 +125,8 @@ struct Options {
   std::vector<std::string> resources = {};
   // As in classad::Context.
   std::vector<std::string> userMaps = {};
+  // For random(). With it, only an answer that is found means anything.
+  std::optional<std::uint64_t> seed = {};
   // A proof may pass over the cases in which a number beyond 2^31 makes arithmetic overflow. If it does, its
   // assumptions say so.
   bool ignoreOverflow = false;

@@ -49,7 +49,7 @@ Status opposite(Status status) {
 }  // namespace
 
 classad::Context contextFor(const Options& options, std::int64_t now) {
-  return {.now = now, .version = options.version, .userMaps = options.userMaps};
+  return {.now = now, .version = options.version, .seed = options.seed, .userMaps = options.userMaps};
 }
 
 bool hasOutcome(const Value& value, Outcome outcome) {

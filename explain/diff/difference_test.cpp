@@ -134,6 +134,9 @@ TEST_CASE("what is the same to the startd is not so to a daemon that reads more 
         Differs);
   CHECK(verdict("COLLECTOR_REQUIREMENTS = TARGET.Start =!= false") == Unknown);
   CHECK(verdict("JOB_TRANSFORM_NAMES = a\nJOB_TRANSFORM_a = SET Rank TARGET.Start =?= false") == Unknown);
+  CHECK(verdict("NEGOTIATOR_MATCH_EXPRS = Shut\nShut = MY.Start =?= false") == Differs);
+  CHECK(verdict("PREEMPT = MY[\"Start\"] =?= false") == Unknown);
+  CHECK(verdict("STRICT_CLASSAD_EVALUATION = true") == Unknown);
   CHECK(verdict("STARTD_JOB_HOOK_KEYWORD = SITE") == Unknown);
 }
 
