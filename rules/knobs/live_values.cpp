@@ -89,7 +89,7 @@ LiveValues::LiveValues(lint::RuleContext& context, const pool::Host& host) {
   for (const config::Config* config : readingsOf(host)) {
     for (const std::string& name : config->assignedNames()) {
       if (!names.insert(name).second) continue;
-      std::optional<facts::KnobFacts> knob = facts::findKnob(name, host.version(), use.site());
+      std::optional<facts::KnobFacts> knob = use.findKnob(name, host.version());
       if (knob && (!knob->isRead() || (knob->loose && use.isExpanded(name)))) knob.reset();
       if (knob ? isFetchedRaw(*knob) : !use.isPublished(withoutPrefix(name))) continue;
       const bool isReadHere = !knob || !host.statesItsDaemons() || hasReader(host, *knob);

@@ -75,6 +75,16 @@ void NameUse::addAssignment(const config::Statement& statement, const config::Co
   }
 }
 
+std::optional<facts::KnobFacts> NameUse::findKnob(std::string_view name, CondorVersion version) const {
+  // An attribute can only end a knob's name, as in SLOT1_Rack.
+  facts::SiteNames bearing{site_.daemons, {}};
+  for (std::size_t at = name.find('_'); at != std::string_view::npos; at = name.find('_', at + 1)) {
+    if (const auto found = published_.find(name.substr(at + 1)); found != published_.end())
+      bearing.attributes.push_back(*found);
+  }
+  return facts::findKnob(name, version, bearing);
+}
+
 bool NameUse::isExpanded(std::string_view name) const {
   return expanded_.contains(name) || expanded_.contains(withoutPrefix(name));
 }

@@ -2,6 +2,7 @@
 // of its hosts uses.
 #pragma once
 
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -30,6 +31,8 @@ class NameUse {
   // An entry of DAEMON_LIST, or the argument of some -local-name.
   bool isLocalName(std::string_view name) const { return daemons_.contains(name); }
   const facts::SiteNames& site() const { return site_; }
+  // As facts::findKnob with site(), at a cost that does not grow with the number of published names.
+  std::optional<facts::KnobFacts> findKnob(std::string_view name, CondorVersion version) const;
 
  private:
   using Names = NameSet;

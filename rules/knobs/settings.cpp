@@ -35,7 +35,7 @@ void classifySetting(NamedSetting& setting, const NameUse& use, const pool::Pool
                      const pool::Host& host) {
   const CondorVersion version = host.version();
   const std::string& name = setting.name;
-  setting.facts = facts::findKnob(name, version, use.site());
+  setting.facts = use.findKnob(name, version);
   const auto hasStatus = [&](facts::KnobStatus status) {
     return setting.facts && setting.facts->status == status;
   };

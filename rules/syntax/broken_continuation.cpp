@@ -25,7 +25,7 @@ bool isUseLine(std::string_view line) {
 }
 
 bool isRealKnob(std::string_view name, const NameUse& use, CondorVersion version) {
-  const std::optional<facts::KnobFacts> knob = facts::findKnob(name, version, use.site());
+  const std::optional<facts::KnobFacts> knob = use.findKnob(name, version);
   return knob && !knob->loose && knob->isRead();
 }
 

@@ -110,7 +110,7 @@ std::optional<lint::Finding> judgeGap(const LiveValue& value, const config::Refe
   const bool isSlip = isSlipOfPen(gap, host);
   const bool breaks = unread == nullptr && gapBreaks(value, gap, host.version());
   // A list may start from nothing, a macro that is tested for is optional, and so is a knob left unset.
-  const std::optional<facts::KnobFacts> known = facts::findKnob(gap.name, host.version(), use.site());
+  const std::optional<facts::KnobFacts> known = use.findKnob(gap.name, host.version());
   const std::string_view text = value.knob->expansion().text.str();
   const bool isWholePolicy =
       value.hasType(facts::KnobType::Expression) && trim(gap.range.of(text)) == trim(text);
