@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <map>
 #include <set>
 #include <string>
 #include <utility>
@@ -40,14 +41,52 @@ struct Connection {
 };
 
 // A match brings a session of its own, so those who have one skip the handshake.
-bool usesMatchSessions(const pool::Daemon& one, const pool::Daemon& other) {
-  const auto isOn = [](const pool::Daemon& daemon) {
-    return daemon.knob("SEC_ENABLE_MATCH_PASSWORD_AUTHENTICATION").boolean().value_or(true);
-  };
-  return isOn(one) && isOn(other);
+bool usesMatchSessions(const pool::Daemon& daemon) {
+  return daemon.knob("SEC_ENABLE_MATCH_PASSWORD_AUTHENTICATION").boolean().value_or(true);
 }
 
-std::vector<Connection> connectionsOf(const pool::Pool& pool, const pool::Daemon& daemon) {
+// All that a caller brings to a handshake.
+std::string mannerOf(const pool::Daemon& caller) {
+  std::string text = cat(caller.version().text(), usesMatchSessions(caller) ? '+' : '-');
+  for (const std::string_view feature :
+       {"AUTHENTICATION", "ENCRYPTION", "INTEGRITY", "NEGOTIATION", "AUTHENTICATION_METHODS"}) {
+    const pool::Knob& knob = securitySetting(caller, "CLIENT", feature).knob();
+    text += cat('\0', knob.isDefault() ? 'd' : 'w', knob.isKnown() ? 'k' : 'u', knob.text());
+  }
+  return text;
+}
+
+// Every host of a pool may run a schedd. Callers of one manner clash with the same line of a host, which is
+// reported once, so only the first of them need be tried.
+class Callers {
+ public:
+  Callers(lint::RuleContext& /*context*/, const pool::Pool& pool) : pool_(pool) {
+    std::map<std::string, std::size_t> manners;
+    for (const DaemonKind kind : {DaemonKind::Schedd, DaemonKind::Negotiator}) {
+      for (const pool::Daemon* daemon : pool.daemons(kind))
+        all_.emplace_back(daemon, manners.try_emplace(mannerOf(*daemon), manners.size()).first->second);
+    }
+  }
+
+  // The first of each manner on the other hosts of its pool.
+  std::vector<const pool::Daemon*> of(const pool::Host& host, DaemonKind kind) const {
+    std::vector<const pool::Daemon*> firsts;
+    std::set<std::size_t> seen;
+    for (const auto& [caller, manner] : all_) {
+      const bool calls =
+          caller->kind() == kind && &caller->host() != &host && pool_.together(host, caller->host());
+      if (calls && seen.insert(manner).second) firsts.push_back(caller);
+    }
+    return firsts;
+  }
+
+ private:
+  const pool::Pool& pool_;
+  std::vector<std::pair<const pool::Daemon*, std::size_t>> all_;
+};
+
+std::vector<Connection> connectionsOf(lint::RuleContext& context, const pool::Daemon& daemon) {
+  const pool::Pool& pool = context.pool();
   constexpr CondorVersion kNegotiatorHasSessions{8, 9, 3};
   const bool isStartd = daemon.kind() == DaemonKind::Startd;
   std::vector<Connection> connections;
@@ -58,18 +97,16 @@ std::vector<Connection> connectionsOf(const pool::Pool& pool, const pool::Daemon
                            {collector, isStartd ? "ADVERTISE_STARTD" : "ADVERTISE_SCHEDD"},
                            "this host cannot join the pool"});
   }
-  for (const pool::Daemon* caller :
-       pool.daemonsWith(daemon.host(), isStartd ? DaemonKind::Schedd : DaemonKind::Negotiator)) {
+  for (const pool::Daemon* caller : context.shared<Callers>(pool).of(
+           daemon.host(), isStartd ? DaemonKind::Schedd : DaemonKind::Negotiator)) {
     const bool mayHaveSession =
         isStartd || std::min(daemon.version(), caller->version()) >= kNegotiatorHasSessions;
-    if (mayHaveSession && usesMatchSessions(daemon, *caller)) continue;
+    if (mayHaveSession && usesMatchSessions(daemon) && usesMatchSessions(*caller)) continue;
     connections.push_back(
         {{&daemon, isStartd ? "DAEMON" : "NEGOTIATOR"},
          {caller, "CLIENT"},
          isStartd ? "this host's slots cannot be claimed" : "this host's jobs cannot be matched"});
   }
-  std::erase_if(connections,
-                [&daemon](const Connection& one) { return &one.peer.daemon->host() == &daemon.host(); });
   return connections;
 }
 
@@ -189,7 +226,7 @@ void checkSecurityMismatch(lint::RuleContext& context, const pool::Host& host) {
       for (const std::string_view level : kLevelsAboveRead) report(findSelfClash({daemon, level}));
     }
     if (daemon->kind() != DaemonKind::Startd && daemon->kind() != DaemonKind::Schedd) continue;
-    for (const Connection& connection : connectionsOf(context.pool(), *daemon))
+    for (const Connection& connection : connectionsOf(context, *daemon))
       report(findClashWithPeer(connection));
   }
 }

@@ -11,20 +11,16 @@ namespace {
 // UID_DOMAIN or FILESYSTEM_DOMAIN on one host.
 class DomainKnob {
  public:
-  DomainKnob(const pool::Daemon& daemon, std::string_view name) : daemon_(daemon), knob_(daemon.knob(name)) {}
+  DomainKnob(const pool::Daemon& daemon, std::string_view name)
+      : daemon_(daemon),
+        knob_(daemon.knob(name)),
+        isOwnHostName_(!knob_.isSet() || isMacro("FULL_HOSTNAME") || isMacro("HOSTNAME")) {}
 
+  const pool::Daemon& daemon() const { return daemon_; }
   const pool::Knob& knob() const { return knob_; }
 
   // As it is by default, and when it is set to nothing.
-  bool isOwnHostName() const {
-    const auto is = [this](std::string_view macro) {
-      const std::vector<config::Reference>& references = knob_.expansion().references;
-      return knob_.text() == daemon_.knob(macro).text() &&
-             std::any_of(references.begin(), references.end(),
-                         [macro](const config::Reference& one) { return equalsIgnoreCase(one.name, macro); });
-    };
-    return !knob_.isSet() || is("FULL_HOSTNAME") || is("HOSTNAME");
-  }
+  bool isOwnHostName() const { return isOwnHostName_; }
 
   // A fragment that leaves it unset may leave it to another file.
   bool isKnown() const {
@@ -48,8 +44,31 @@ class DomainKnob {
   std::string inWords() const { return isOwnHostName() ? "the host's own name" : knob_.text(); }
 
  private:
+  bool isMacro(std::string_view macro) const {
+    const std::vector<config::Reference>& references = knob_.expansion().references;
+    return knob_.text() == daemon_.knob(macro).text() &&
+           std::any_of(references.begin(), references.end(),
+                       [macro](const config::Reference& one) { return equalsIgnoreCase(one.name, macro); });
+  }
+
   const pool::Daemon& daemon_;
   const pool::Knob& knob_;
+  bool isOwnHostName_;
+};
+
+struct DomainKnobs {
+  explicit DomainKnobs(const pool::Daemon& daemon)
+      : uid(daemon, "UID_DOMAIN"), files(daemon, "FILESYSTEM_DOMAIN") {}
+  DomainKnob uid;
+  DomainKnob files;
+};
+
+// Read once, since every execute host is compared with each, and every host of a pool may run a schedd.
+struct ScheddDomains {
+  ScheddDomains(lint::RuleContext& /*context*/, const pool::Pool& pool) {
+    for (const pool::Daemon* schedd : pool.daemons(pool::DaemonKind::Schedd)) all.emplace_back(*schedd);
+  }
+  std::vector<DomainKnobs> all;
 };
 
 bool hasSlotUsers(const pool::Daemon& startd) {
@@ -62,15 +81,13 @@ bool hasSlotUsers(const pool::Daemon& startd) {
   });
 }
 
-void compareDomain(lint::RuleContext& context, const pool::Daemon& startd, const pool::Daemon& schedd,
+void compareDomain(lint::RuleContext& context, const DomainKnob& here, const DomainKnob& there,
                    std::string_view name) {
-  const DomainKnob here(startd, name);
-  const DomainKnob there(schedd, name);
   if (!here.isKnown() || !there.isKnown() || here.mayEqual(there)) return;
   const bool isUid = name == "UID_DOMAIN";
-  if (isUid && hasSlotUsers(startd)) return;
+  if (isUid && hasSlotUsers(here.daemon())) return;
 
-  const std::string& submitter = schedd.host().name();
+  const std::string& submitter = there.daemon().host().name();
   lint::Finding finding{
       .message =
           cat("jobs from ", submitter, isUid ? " run as nobody" : " that transfer no files never match", ": ",
@@ -93,18 +110,17 @@ void compareDomain(lint::RuleContext& context, const pool::Daemon& startd, const
 }
 
 // Two hosts that leave it unset each have their own name, so they differ.
-void checkSharedFilesWithoutAccounts(lint::RuleContext& context, const pool::Daemon& startd,
-                                     const pool::Daemon& schedd) {
-  const pool::Knob& files = startd.knob("FILESYSTEM_DOMAIN");
-  const DomainKnob here(startd, "UID_DOMAIN");
-  const DomainKnob there(schedd, "UID_DOMAIN");
+void checkSharedFilesWithoutAccounts(lint::RuleContext& context, const DomainKnobs& here,
+                                     const DomainKnobs& there) {
+  const pool::Knob& files = here.files.knob();
   const bool sharesFiles = files.isWritten() && files.isKnown() && files.isSet() &&
-                           equalsIgnoreCase(files.text(), schedd.knob("FILESYSTEM_DOMAIN").text());
+                           equalsIgnoreCase(files.text(), there.files.knob().text());
   const auto isLeftUnset = [](const DomainKnob& domain) {
     return domain.isKnown() && domain.knob().isDefault() && domain.knob().mayBeChangedBy() == nullptr;
   };
-  if (!sharesFiles || !isLeftUnset(here) || !isLeftUnset(there) || hasSlotUsers(startd)) return;
-  context.add({.message = cat("jobs from ", schedd.host().name(),
+  if (!sharesFiles || !isLeftUnset(here.uid) || !isLeftUnset(there.uid) || hasSlotUsers(here.uid.daemon()))
+    return;
+  context.add({.message = cat("jobs from ", there.uid.daemon().host().name(),
                               " use their owner's files in place, but run as nobody: the hosts share "
                               "FILESYSTEM_DOMAIN, and each has its own name for UID_DOMAIN"),
                .primary = files.valueSpan(),
@@ -113,11 +129,15 @@ void checkSharedFilesWithoutAccounts(lint::RuleContext& context, const pool::Dae
 }
 
 void checkUidDomainMismatch(lint::RuleContext& context, const pool::Daemon& startd) {
-  for (const pool::Daemon* schedd : context.pool().daemonsWith(startd.host(), pool::DaemonKind::Schedd)) {
-    if (&schedd->host() == &startd.host()) continue;
-    compareDomain(context, startd, *schedd, "UID_DOMAIN");
-    compareDomain(context, startd, *schedd, "FILESYSTEM_DOMAIN");
-    checkSharedFilesWithoutAccounts(context, startd, *schedd);
+  const std::vector<DomainKnobs>& schedds = context.shared<ScheddDomains>(context.pool()).all;
+  if (schedds.empty()) return;
+  const DomainKnobs here(startd);
+  for (const DomainKnobs& there : schedds) {
+    const pool::Host& host = there.uid.daemon().host();
+    if (&host == &startd.host() || !context.pool().together(startd.host(), host)) continue;
+    compareDomain(context, here.uid, there.uid, "UID_DOMAIN");
+    compareDomain(context, here.files, there.files, "FILESYSTEM_DOMAIN");
+    checkSharedFilesWithoutAccounts(context, here, there);
   }
 }
 
