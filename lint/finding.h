@@ -69,6 +69,8 @@ struct FindingPlace {
   Span span;
   // The administrator's statement that holds the span; the span itself if there is none.
   Span statement;
+  // Those of the report's hosts that have the finding here.
+  std::vector<const pool::Host*> hosts = {};
 
   std::string fileName() const { return span ? span.file->name() : ""; }
 };

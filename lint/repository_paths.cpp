@@ -1,6 +1,5 @@
 #include "lint/repository_paths.h"
 
-#include <algorithm>
 #include <filesystem>
 
 namespace condor_policy::lint {
@@ -44,10 +43,18 @@ const std::string& RepositoryPaths::of(const std::string& name) const {
   return known != paths_.end() ? known->second : paths_.emplace(name, find(name)).first->second;
 }
 
+bool RepositoryPaths::isListed(const std::string& name) const {
+  const auto [folder, isNew] = entriesByFolder_.try_emplace(parentPath(name));
+  if (isNew) {
+    if (const Result<std::vector<std::string>> entries = files_.list(folder->first))
+      folder->second.insert(entries->begin(), entries->end());
+  }
+  return folder->second.contains(fileName(name));
+}
+
 std::string RepositoryPaths::find(const std::string& name) const {
   const std::optional<std::string> folder = files_.realPath(parentPath(name));
-  const Result<std::vector<std::string>> entries = files_.list(parentPath(name));
-  if (!folder || !entries || std::count(entries->begin(), entries->end(), fileName(name)) == 0) return name;
+  if (!folder || !isListed(name)) return name;
   const std::string own = joinPath(*folder, fileName(name));
   std::optional<std::string> root = workTreeOf(*folder, files_);
   for (const std::string& fallback : fallbacks_) {

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -27,11 +28,13 @@ class RepositoryPaths {
   std::string inText(std::string text) const;
 
  private:
+  bool isListed(const std::string& name) const;
   std::string find(const std::string& name) const;
 
   const FileSystem& files_;
   std::vector<std::string> fallbacks_;
   mutable std::map<std::string, std::string> paths_;
+  mutable std::map<std::string, std::set<std::string, std::less<>>> entriesByFolder_;
   std::map<std::string, std::string> renamed_;
 };
 

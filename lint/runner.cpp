@@ -275,14 +275,17 @@ Coverage coverageOf(const pool::Pool& pool, const RunOptions& options, const Lin
   return coverage;
 }
 
+void addHost(std::vector<const pool::Host*>& hosts, const pool::Host* host) {
+  if (std::find(hosts.rbegin(), hosts.rend(), host) == hosts.rend()) hosts.push_back(host);
+}
+
 void mergeInto(Report& report, Raised raised) {
   Finding& finding = raised.finding;
-  if (std::find(report.hosts.rbegin(), report.hosts.rend(), finding.host) == report.hosts.rend()) {
-    report.hosts.push_back(finding.host);
-  }
+  addHost(report.hosts, finding.host);
   const auto isSamePlace = [&finding](const FindingPlace& place) { return place.span == finding.primary; };
-  if (std::any_of(report.places.begin(), report.places.end(), isSamePlace)) return;
-  report.places.push_back({finding.primary, raised.statement});
+  const auto same = std::find_if(report.places.begin(), report.places.end(), isSamePlace);
+  if (same != report.places.end()) return addHost(same->hosts, finding.host);
+  report.places.push_back({finding.primary, raised.statement, {finding.host}});
   if (report.fix && finding.fix) {
     report.fix->edits.insert(report.fix->edits.end(), finding.fix->edits.begin(), finding.fix->edits.end());
   }
@@ -318,7 +321,7 @@ std::vector<Report> merge(std::vector<Raised> all) {
                        *finding.severity,
                        std::move(finding.message),
                        std::move(finding.knob),
-                       {{finding.primary, raised.statement}},
+                       {{finding.primary, raised.statement, {finding.host}}},
                        {finding.host},
                        std::move(finding.related),
                        std::move(finding.evidence),

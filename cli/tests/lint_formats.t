@@ -119,3 +119,10 @@ A file name and a line with everything that means something in a terminal, an an
     ]
    }
   ]
+
+A line that is copied into each host's file is one finding. In SARIF each copy has a result, for its own host.
+
+  $ mkdir copies && for host in one two; do printf 'DAEMON_LIST = MASTER, STARTD\nPREEEMPT = False\n' > copies/$host.conf; done
+  $ condor-policy lint --select knob-typo --format sarif copies | tr -d ' \n' | grep -o '"hosts":[^]]*]'
+  "hosts":["one"]
+  "hosts":["two"]

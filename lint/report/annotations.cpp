@@ -43,15 +43,32 @@ Json gitLabIssue(std::string_view check, const std::string& description, const s
                        {"location", Json::object({{"path", path}, {"lines", lines}})}});
 }
 
+std::string fullText(const Report& report, const RepositoryPaths& paths) {
+  constexpr std::size_t kMostHostsListed = 6;
+  std::vector<std::string> lines = {report.message};
+  for (const Note& note : report.related)
+    lines.push_back(cat(note.span ? note.span.place() + ": " : "", note.message));
+  for (const std::string& evidence : report.evidence) {
+    const std::string text = "evidence: " + evidence;
+    for (const std::string_view line : splitAny(text, "\n")) lines.emplace_back(line);
+  }
+  if (report.hosts.size() > 1)
+    lines.push_back("hosts: " + listInWords(hostNames(report), "and", kMostHostsListed));
+  if (report.fix) lines.push_back(describeFix(*report.fix));
+  for (std::string& line : lines) line = printable(paths.inText(line));
+  return join(lines, "\n");
+}
+
 }  // namespace
 
 std::vector<Annotation> annotationsOf(const LintOutcome& outcome, const RepositoryPaths& paths) {
   std::vector<Annotation> annotations;
   std::map<std::string, std::size_t> repeats;
   for (const Report& report : outcome.reports) {
+    const std::string text = fullText(report, paths);
     for (const FindingPlace& place : report.places) {
       const std::string key = cat(paths.of(place.span), ":", fingerprint(*report.rule, place.statement));
-      annotations.push_back({&report, place, digest(cat(key, ":", ++repeats[key]))});
+      annotations.push_back({&report, place, digest(cat(key, ":", ++repeats[key])), text});
     }
   }
   return annotations;
@@ -71,22 +88,6 @@ std::vector<FileNotice> fileNoticesOf(const pool::Pool& pool, const RepositoryPa
   return notices;
 }
 
-std::string fullText(const Report& report, const RepositoryPaths& paths) {
-  constexpr std::size_t kMostHostsListed = 6;
-  std::vector<std::string> lines = {report.message};
-  for (const Note& note : report.related)
-    lines.push_back(cat(note.span ? note.span.place() + ": " : "", note.message));
-  for (const std::string& evidence : report.evidence) {
-    const std::string text = "evidence: " + evidence;
-    for (const std::string_view line : splitAny(text, "\n")) lines.emplace_back(line);
-  }
-  if (report.hosts.size() > 1)
-    lines.push_back("hosts: " + listInWords(hostNames(report), "and", kMostHostsListed));
-  if (report.fix) lines.push_back(describeFix(*report.fix));
-  for (std::string& line : lines) line = printable(paths.inText(line));
-  return join(lines, "\n");
-}
-
 std::size_t characterColumn(const SourceFile& file, std::size_t offset) {
   const std::size_t bytes = file.position(offset).column - 1;
   const std::string_view before = file.text().substr(offset - bytes, bytes);
@@ -99,7 +100,7 @@ std::string renderGitHub(const pool::Pool& pool, const LintOutcome& outcome, con
     const Report& report = *annotation.report;
     text += cat("::", report.severity == Severity::Note ? "notice" : severityName(report.severity), " ",
                 gitHubPlace(annotation.place.span, paths), "title=", report.rule->name,
-                "::", escapeForGitHub(fullText(report, paths), "\n"), "\n");
+                "::", escapeForGitHub(annotation.text, "\n"), "\n");
   }
   for (const FileNotice& notice : fileNoticesOf(pool, paths)) {
     text += cat("::notice file=", escapeForGitHub(printable(notice.path), ":,"),
@@ -111,7 +112,7 @@ std::string renderGitHub(const pool::Pool& pool, const LintOutcome& outcome, con
 
 std::string renderGitLab(const pool::Pool& pool, const LintOutcome& outcome, const RepositoryPaths& paths) {
   Json issues = Json::array();
-  for (const auto& [report, place, fingerprint] : annotationsOf(outcome, paths)) {
+  for (const auto& [report, place, fingerprint, text] : annotationsOf(outcome, paths)) {
     issues.push(gitLabIssue(report->rule->name, printable(paths.inText(report->message)), fingerprint,
                             report->severity, paths.of(place.span), place.span.position().line));
   }

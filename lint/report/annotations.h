@@ -14,6 +14,8 @@ struct Annotation {
   FindingPlace place;
   // Unlike that of any other annotation of the run, and the same after lines have moved.
   std::string fingerprint;
+  // The message, then a line for each related place, each example, the hosts and the fix. It is printable.
+  std::string text;
 };
 
 std::vector<Annotation> annotationsOf(const LintOutcome& outcome, const RepositoryPaths& paths);
@@ -30,9 +32,6 @@ struct FileNotice {
 };
 
 std::vector<FileNotice> fileNoticesOf(const pool::Pool& pool, const RepositoryPaths& paths);
-
-// The message, then a line for each related place, each example, the hosts and the fix. It is printable.
-std::string fullText(const Report& report, const RepositoryPaths& paths);
 
 // Counts characters from 1, where a Position counts bytes.
 std::size_t characterColumn(const SourceFile& file, std::size_t offset);

@@ -28,7 +28,7 @@ void addFinding(pugi::xml_node suite, const Annotation& annotation, const Reposi
     body.append_attribute("type") = std::string(severityName(report.severity)).c_str();
     body.append_attribute("message") = printable(paths.inText(report.message)).c_str();
   }
-  body.text() = fullText(report, paths).c_str();
+  body.text() = annotation.text.c_str();
 }
 
 }  // namespace

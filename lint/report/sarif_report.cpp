@@ -60,13 +60,15 @@ Json sarifFix(const Fix& fix, const RepositoryPaths& paths) {
 
 Json sarifResult(const Annotation& annotation, const Rules& rules, const RepositoryPaths& paths) {
   const Report& report = *annotation.report;
-  Json result =
-      Json::object({{"ruleId", report.rule->name},
-                    {"ruleIndex", std::find(rules.begin(), rules.end(), report.rule) - rules.begin()},
-                    {"level", severityName(report.severity)},
-                    {"message", sarifMessage(fullText(report, paths))},
-                    {"partialFingerprints", Json::object({{"condorPolicy/v1", annotation.fingerprint}})},
-                    {"properties", Json::object({{"hosts", Json::array(hostNames(report))}})}});
+  Json result = Json::object(
+      {{"ruleId", report.rule->name},
+       {"ruleIndex", std::find(rules.begin(), rules.end(), report.rule) - rules.begin()},
+       {"level", severityName(report.severity)},
+       {"message", sarifMessage(annotation.text)},
+       {"partialFingerprints", Json::object({{"condorPolicy/v1", annotation.fingerprint}})},
+       {"properties", Json::object({{"hosts", Json::array(annotation.place.hosts, [](const pool::Host* host) {
+                                       return host->name();
+                                     })}})}});
   if (annotation.place.span)
     result.set("locations", Json::array().push(sarifLocation(annotation.place.span, paths)));
   Json related = Json::array();
@@ -78,7 +80,7 @@ Json sarifResult(const Annotation& annotation, const Rules& rules, const Reposit
   }
   if (!related.items().empty()) result.set("relatedLocations", related);
   // The fix covers every place, so it goes with the first alone.
-  if (report.fix && !editsToShow(*report.fix).empty() && annotation.place.span == report.place().span) {
+  if (report.fix && annotation.place.span == report.place().span && !editsToShow(*report.fix).empty()) {
     result.set("fixes", Json::array().push(sarifFix(*report.fix, paths)));
   }
   return result;
