@@ -62,7 +62,9 @@ class RecordKeeper {
   std::size_t fileIndex() const { return logs_.files.size() - 1; }
   std::size_t lineNumber() const { return number_; }
   void recognise(LogKind kind) {
-    if (kind != lastKind_) file().kinds.insert(kind);
+    if (kind == lastKind_) return;
+    file().kinds.insert(kind);
+    logs_.kinds.insert(kind);
     lastKind_ = kind;
   }
   // The present line of a daemon's log; a line with no stamp has the time of the one before.

@@ -92,9 +92,4 @@ void JobCensus::add(JobKey job) {
   if (!highest || job > *highest) highest = job;
 }
 
-bool Logs::has(LogKind kind) const {
-  return std::any_of(files.begin(), files.end(),
-                     [&](const LogFile& file) { return file.kinds.contains(kind); });
-}
-
 }  // namespace condor_policy::history

@@ -259,6 +259,8 @@ struct JobCensus {
 
 struct Logs {
   std::vector<LogFile> files;
+  // Of all the files together.
+  std::set<LogKind> kinds;
   std::map<JobKey, JobRecords> jobs;
   // The ads of other jobs, which took a wanted job's slot.
   std::map<JobKey, JobAd> rivals;
@@ -272,8 +274,6 @@ struct Logs {
   std::size_t jobsSeen = 0;
   // What was skipped, and why.
   std::vector<Diagnostic> warnings;
-
-  bool has(LogKind kind) const;
 };
 
 }  // namespace condor_policy::history

@@ -47,11 +47,24 @@ std::string doubtAboutBranch(const Statement& statement, const config::Config& c
   return "";
 }
 
-std::string doubtAboutLine(const Statement& statement, const config::Config& config) {
+// A list may be extended by thousands of lines, and is expanded once.
+NameSet namesWithHoles(const config::Config& config) {
+  NameSet names;
+  NameSet seen;
+  for (const Statement& statement : config.statements()) {
+    if (statement.provider == config::Provider::File && statement.assigns() &&
+        seen.insert(statement.name).second && !config.expand(statement.name).known())
+      names.insert(statement.name);
+  }
+  return names;
+}
+
+std::string doubtAboutLine(const Statement& statement, const config::Config& config,
+                           const NameSet& withHoles) {
   if (std::string doubt = doubtAboutBranch(statement, config); !doubt.empty()) return doubt;
   if (statement.taken == config::Taken::No) return "";
   if (statement.assigns())
-    return config.expand(statement.name).known() ? "" : "a part of its value is not known";
+    return withHoles.contains(statement.name) ? "a part of its value is not known" : "";
   for (const config::UnreadFile& file : config.unreadFiles()) {
     if (file.statement == &statement && file.mayDefine) return file.why;
   }
@@ -73,13 +86,14 @@ std::string contextOf(const Statement& statement) {
 
 OpenLines openLinesOf(const config::Config& config) {
   using Kind = Statement::Kind;
+  const NameSet withHoles = namesWithHoles(config);
   OpenLines lines;
   for (const Statement& statement : config.statements()) {
     const bool isAssignment = statement.kind == Kind::Assignment;
     const bool maySet = isAssignment || statement.kind == Kind::Use || statement.kind == Kind::Include ||
                         statement.kind == Kind::Invalid;
     if (!maySet || statement.provider != config::Provider::File) continue;
-    std::string doubt = doubtAboutLine(statement, config);
+    std::string doubt = doubtAboutLine(statement, config, withHoles);
     if (doubt.empty()) continue;
     const std::string name = isAssignment && !statement.nameUnknown ? statement.name
                              : statement.kind == Kind::Use          ? "use " + statement.name

@@ -82,7 +82,7 @@ void listWhatIsMissing(const LogInquiry& inquiry, const JobHistory& history, con
                             verdict.cause() == StopCause::LostContact ||
                             (verdict.cause() == StopCause::Drain && !verdict.byDefrag);
   if (needsMachine && !run.startd) {
-    const bool hasOther = inquiry.logs.has(history::LogKind::Startd);
+    const bool hasOther = inquiry.logs.kinds.contains(history::LogKind::Startd);
     if (hasOther) verdict.remarks.emplace_back("No StartLog that was given shows this run.");
     const std::string command = cat("condor_fetchlog ", machine, " STARTD");
     fetch(command, "StartLog." + shortName, "the log of the machine that ran the job", false);

@@ -23,11 +23,6 @@ void addIfAnswered(PathList& paths, const live::PoolQuery::Answer& answer) {
   if (answer) paths.push_back(*answer);
 }
 
-bool holdsAnyLog(const history::Logs& all) {
-  return std::any_of(all.files.begin(), all.files.end(),
-                     [](const history::LogFile& file) { return !file.kinds.empty(); });
-}
-
 // By the heading of condor_config_val -summary: "#  at slot1@node1.example.org <address>".
 std::optional<HostFile> hostIn(const live::PoolQuery& query, const live::PoolQuery::Answer& path,
                                const std::string& otherwise) {
@@ -72,7 +67,7 @@ class Gatherer {
   Result<Gathered> run() {
     Result<history::Logs> logs = !asks_ ? readFiles() : request_.jobs.takesAll() ? readOwnJobs() : readJob();
     if (!logs) return logs.error();
-    if (!holdsAnyLog(*logs) || (!request_.jobs.takesAll() && logs->jobs.empty())) {
+    if (logs->kinds.empty() || (!request_.jobs.takesAll() && logs->jobs.empty())) {
       if (!asks_ || !request_.jobs.takesAll() || !queueAnswered()) return explainAbsence(*logs);
     }
     Gathered found{*std::move(logs)};
@@ -154,7 +149,7 @@ class Gatherer {
     Result<history::Logs> own = read(paths, {});
     const PathList more = query_.isReplay() ? PathList() : localLogs();
     if (!own || more.empty()) return own;
-    if (!holdsAnyLog(*own) && query_.lacksTools()) return read(more, {});
+    if (own->kinds.empty() && query_.lacksTools()) return read(more, {});
     history::JobFilter jobs;
     for (const auto& [job, records] : own->jobs) jobs.among.insert(job);
     if (jobs.among.empty()) return own;
@@ -176,7 +171,7 @@ class Gatherer {
                                : cat("found nothing of ", what, ", but not every place could be asked");
       error = withFailures(error, query_);
       error.notes.push_back(sawAll ? Note{{}, "for a job of another submit host, give --name"} : logHint);
-    } else if (paths_.empty() || !holdsAnyLog(all)) {
+    } else if (paths_.empty() || all.kinds.empty()) {
       error.message = paths_.empty()
                           ? "no log was given, and HTCondor has neither tools nor logs on this machine"
                           : cat("found no log of any job in ", listInWords(paths_, "or", 4));
