@@ -75,12 +75,12 @@ class Polisher {
     }
   }
 
-  // The assignment with one setting changed, if the conditions still hold.
-  std::optional<Assignment> changed(VariableId variable, const AttributeValue& setting) {
-    if (work_ > kMostPolishingWork || !world_.variables()[variable].domain.contains(setting)) return {};
-    Assignment other = assignment_;
+  // Whether the conditions still hold with one setting changed. If so, `changed_` is that assignment.
+  bool holdsWith(VariableId variable, const AttributeValue& setting) {
+    if (work_ > kMostPolishingWork || !world_.variables()[variable].domain.contains(setting)) return false;
+    Assignment& other = changed_ = assignment_;
     other[variable] = setting;
-    if (check(other).status == Status::Holds) return other;
+    if (check(other).status == Status::Holds) return true;
     // User cannot change without Owner.
     for (const VariableId partner : world_.variables()[variable].related) {
       other.erase(partner);
@@ -91,10 +91,10 @@ class Polisher {
           continue;
         }
         other[partner] = candidate;
-        if (check(other).status == Status::Holds) return other;
+        if (check(other).status == Status::Holds) return true;
       }
     }
-    return std::nullopt;
+    return false;
   }
 
   bool simplify(VariableId variable) {
@@ -110,8 +110,8 @@ class Polisher {
     }
     for (const AttributeValue& setting : simpler) {
       if (setting == current) break;
-      if (auto other = changed(variable, setting)) {
-        assignment_ = std::move(*other);
+      if (holdsWith(variable, setting)) {
+        std::swap(assignment_, changed_);
         return true;
       }
     }
@@ -176,7 +176,7 @@ class Polisher {
     std::size_t tried = 0;
     for (const AttributeValue& setting : candidatesFor(variable, world_, hints_, assignment_)) {
       if (setting == assignment_[variable]) continue;
-      if (!changed(variable, setting)) return true;
+      if (!holdsWith(variable, setting)) return true;
       ++tried;
     }
     return tried == 0;
@@ -213,6 +213,7 @@ class Polisher {
   World& world_;
   const Hints& hints_;
   Assignment assignment_;
+  Assignment changed_;
   Trial trial_;
   std::size_t work_ = 0;
 };

@@ -155,10 +155,11 @@ void Trial::derive(std::size_t index) {
   kept.inputs = std::move(inputs_);
 }
 
-Value Trial::evaluate(const Term& term, classad::Reads& reads) const {
+Value Trial::evaluate(const Term& term) {
   classad::Context context = contextFor(world_.question().options, now_);
-  reads = {};
-  context.reads = &reads;
+  reads_ = {std::move(reads_.attributes)};
+  reads_.attributes.clear();
+  context.reads = &reads_;
   return classad::evaluate(term.expr, ads_[term.my], term.target ? &ads_[*term.target] : nullptr, context);
 }
 
@@ -175,17 +176,18 @@ bool Trial::readsTooLate(const Term& term, const classad::Reads& reads) const {
 Trial::Reading Trial::read(const Term& term) {
   if (!term.expr) return {};
   const Question& question = world_.question();
-  classad::Reads reads;
-  Reading reading{evaluate(term, reads)};
+  const classad::Reads& reads = reads_;
+  Reading reading{evaluate(term)};
   if (readsTooLate(term, reads)) {
     for (std::size_t index = derivationsSeen_; index < derived_.size(); ++index) {
       const Derivation& later = question.derivations[index];
       ads_[later.ad] = ads_[later.ad].with(later.name, Value::unknown());
       derived_[index].inputs.readIn = 0;
     }
-    reading.value = evaluate(term, reads);
+    reading.value = evaluate(term);
   }
   reading.wholeAd = reads.wholeAd;
+  reading.variables.reserve(reads.attributes.size());
   if (reads.limitReached) world_.meetLimit(reads.limit);
   if (reads.wholeAd || reads.limitReached) inputs_.areComplete = false;
   if (reads.clock && !question.options.now) reading.variables.push_back(kClock);

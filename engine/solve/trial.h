@@ -73,7 +73,7 @@ class Trial {
   void change(VariableId variable, const AttributeValue* value);
   void derive(std::size_t index);
 
-  classad::Value evaluate(const Term& term, classad::Reads& reads) const;
+  classad::Value evaluate(const Term& term);
   bool readsTooLate(const Term& term, const classad::Reads& reads) const;
   Reading read(const Term& term);
   std::optional<Reading> readObstacle(const Term& term, int depth);
@@ -96,6 +96,8 @@ class Trial {
   std::size_t derivationsSeen_ = 0;
   // Of the derivation or demand in hand.
   Inputs inputs_;
+  // Of the last evaluation. Its room is used again.
+  classad::Reads reads_;
 };
 
 classad::Context contextFor(const Options& options, std::int64_t now);

@@ -8,6 +8,7 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -73,6 +74,9 @@ class World {
   std::vector<std::string> assumptions(const std::vector<VariableId>& variables, bool withLaws) const;
 
  private:
+  template <typename Item>
+  using ByName = std::unordered_map<std::string, Item, HashIgnoreCase, EqualIgnoreCase>;
+
   void addGoal(const Condition& condition, int depth);
   void addLaws(VariableId variable);
   void findNamesRead();
@@ -84,9 +88,9 @@ class World {
   std::vector<Condition> goals_;
   std::deque<Law> laws_;
   std::deque<Variable> variables_;
-  std::vector<std::map<std::string, std::optional<VariableId>, LessIgnoreCase>> byName_;
-  std::vector<std::map<std::string, std::size_t, LessIgnoreCase>> derivationsByName_;
-  mutable std::map<AdKind, std::map<std::string, bool, LessIgnoreCase>> mayChange_;
+  std::vector<ByName<std::optional<VariableId>>> byName_;
+  std::vector<ByName<std::size_t>> derivationsByName_;
+  mutable std::map<AdKind, ByName<bool>> mayChange_;
   NameSet namesRead_;
   std::string limitMet_;
 };
