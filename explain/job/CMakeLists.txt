@@ -1,1 +1,1 @@
-policy_library(explain_job DEPENDS explain_match negotiator schedd pool classad source)
+policy_library(explain_job DEPENDS explain_match simulate_inputs negotiator schedd pool classad source)
