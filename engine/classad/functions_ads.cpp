@@ -201,6 +201,11 @@ Value callUserHome(Call& call) {
                         : undefinedOrError(user);
 }
 
+// The startd and the negotiator add functions that look at their own state.
+Value callOfDaemon(Call& call) {
+  return call.because(Value::unknown(), "only the running daemon can work it out");
+}
+
 }  // namespace
 
 std::vector<Function> adFunctions() {
@@ -214,6 +219,9 @@ std::vector<Function> adFunctions() {
       {"countMatches", 2, 2, Type::Integer, callInEachAd<true>, {{9, 8, 0}}},
       {"userMap", 2, 4, {}, callUserMap, {{8, 5, 6}}},
       {"userHome", 1, 2, Type::String, callUserHome, {{8, 3, 6}}},
+      {"SlotEval", 2, 2, {}, callOfDaemon, {{8, 9, 7}}},
+      {"ResourcesInUseByUser", 1, 1, Type::Real, callOfDaemon},
+      {"ResourcesInUseByUsersGroup", 1, 1, Type::Real, callOfDaemon},
   };
 }
 

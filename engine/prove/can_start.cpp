@@ -137,7 +137,7 @@ class StartCoverage {
 
   solve::Condition starts(Scenario& scenario, const OfferedSlot& offer, AdId slot) const {
     std::vector<solve::Condition> all = {startsOn(scenario, *offer.negotiator, slot, kWaitingJob)};
-    for (const Gate& gate : gates_) all.push_back(passesGate(scenario, gate, slot));
+    for (const Gate& gate : gates_) all.push_back(passesGate(scenario, gate, kWaitingJob, slot));
     return solve::allOf(std::move(all));
   }
 
@@ -226,15 +226,12 @@ class StartCoverage {
     for (const OfferedSlot& opening : openings_) {
       inquiry_.ruleOut("for each such job there is an idle slot, in some state, that takes it",
                        opening.kind->hosts);
-      std::vector<std::string> asked = {"Start"};
-      for (const Gate& gate : gates_) {
-        for (std::string& name : classad::referencedNames(gate.test)) asked.push_back(std::move(name));
-      }
-      for (const std::string& name : opening.kind->namesBehind(asked)) {
+      for (const std::string& name : namesRead_) {
         const facts::SlotLife life = facts::slotLifeOf(name, inquiry_.pool().version());
         if ((life == facts::SlotLife::Steady || life == facts::SlotLife::Probed) &&
-            !opening.kind->attributes.has(name) &&
-            !facts::isListedIn("Cpus Memory Disk GPUs Total* SlotID SlotType*", name))
+            opening.kind->plan->findResource(name) == nullptr && !opening.kind->attributes.has(name) &&
+            !facts::isListedIn("Cpus Memory Disk GPUs Total* SlotID SlotType* MyType TargetType Offline",
+                               name))
           inquiry_.assume(cat("a machine has the ", name, " that the policy asks for"));
       }
     }

@@ -1,8 +1,6 @@
 #include "engine/prove/evictors.h"
 
 #include <algorithm>
-#include <array>
-#include <charconv>
 #include <set>
 #include <utility>
 
@@ -22,14 +20,7 @@ using pool::Knob;
 constexpr std::string_view kStartdExits =
     "the startd exits, with all its jobs, if this is neither true nor false";
 
-// A slot advertises a real with 16 digits.
-bool losesDigits(double rank) {
-  std::array<char, 32> text{};
-  const auto written = std::to_chars(text.begin(), text.end(), rank, std::chars_format::scientific, 15);
-  double advertised = 0;
-  std::from_chars(text.data(), written.ptr, advertised);
-  return advertised < rank;
-}
+bool losesDigits(double rank) { return asAdvertised(rank) < rank; }
 
 bool rankMayLoseDigits(const SlotKind& kind, const Property& property) {
   if (const NameSet read = kind.namesBehind({"Rank"});

@@ -1,6 +1,8 @@
 #include "engine/prove/inquiry.h"
 
 #include <algorithm>
+#include <cmath>
+#include <limits>
 #include <utility>
 
 #include "engine/classad/walk.h"
@@ -27,6 +29,18 @@ bool addOnce(std::vector<Item>& items, Item item) {
   if (std::find(items.begin(), items.end(), item) != items.end()) return false;
   items.push_back(std::move(item));
   return true;
+}
+
+// An ad reaches the negotiator as text, with 16 digits for a real, and it sorts by floats.
+void doubtOddReals(Inquiry& inquiry, const pool::Knob& knob) {
+  if (!knob.expr() || knob.isDefault()) return;
+  classad::forEachNode(knob.expr(), [&](const classad::Expr& node) {
+    if (node.literal().type() != classad::Type::Real) return;
+    const double real = node.literal().asReal();
+    if (asAdvertised(real) != real || std::abs(real) > std::numeric_limits<float>::max())
+      inquiry.doubt({knob.spanOf(node),
+                     "the negotiator does not keep a number of this length or size, which is not modelled"});
+  });
 }
 
 void addNote(std::vector<Note>& notes, Note note) {
@@ -123,6 +137,7 @@ void Inquiry::checkKind(const SlotKind& kind) {
   }
   for (const startd::SlotAttribute& attribute : kind.configured) {
     if (attribute.knob == nullptr || attribute.knob->isDefault()) continue;
+    if (attribute.published) doubtOddReals(*this, *attribute.knob);
     if (negotiator::refersToItself(kind.attributes, attribute.name) &&
         (attribute.listedIn == nullptr ||
          kind.namesBehind({"Start", "Rank", "PREEMPT", "WANT_SUSPEND", "SUSPEND", "MaxJobRetirementTime"})
@@ -342,6 +357,8 @@ std::vector<const Negotiator*> Inquiry::negotiatorsFor(const SlotKind& kind) {
     for (const char* name :
          {"PREEMPTION_REQUIREMENTS", "NEGOTIATOR_PRE_JOB_RANK", "NEGOTIATOR_SLOT_CONSTRAINT"})
       checkPublished(kind, daemon->knob(name).expr(), name, daemon->knob(name).valueSpan());
+    if (property().kind == PropertyKind::IdleFirst)
+      doubtOddReals(*this, daemon->knob("NEGOTIATOR_PRE_JOB_RANK"));
     consult(daemon->knob("NEGOTIATOR_SLOT_CONSTRAINT"));
     consult(daemon->knob("NEGOTIATOR_JOB_CONSTRAINT"));
   }
@@ -423,7 +440,12 @@ solve::Answer Inquiry::ask(const Scenario& scenario) {
   solve::Answer result = answer(scenario);
   if (!result.unknown()) return result;
   const Span span = spanOf(result.unmodelled);
-  doubt({span, result.reason});
+  // The parser's own message follows for a text that does not parse.
+  const bool failsToParse = std::ranges::any_of(consulted_, [&result](const pool::Knob* knob) {
+    return result.unmodelled && knob->expr() && knob->expr().identity() == result.unmodelled.identity() &&
+           knob->parseError() != nullptr && !knob->parseError()->holeMayBeCause && knob->isKnown();
+  });
+  doubt({span, failsToParse ? "HTCondor cannot read this" : result.reason});
   for (const pool::Knob* knob : consulted_) {
     for (const config::ExpansionFailure& failure : knob->expansion().failures) {
       doubt({failure.span == span ? Span() : failure.span, failure.message});

@@ -4,8 +4,10 @@
 #include <utility>
 
 #include "engine/classad/parser.h"
+#include "engine/classad/unparse.h"
 #include "engine/classad/walk.h"
 #include "engine/facts/attributes.h"
+#include "engine/schedd/gates.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::prove {
@@ -61,6 +63,20 @@ solve::Subject subjectFor(AdRole role, const pool::Daemon& daemon, const classad
   return other;
 }
 
+const pool::Knob* readerOfHoldReason(const pool::Daemon& schedd) {
+  for (const std::string& assigned : schedd.config().assignedNames()) {
+    const pool::Knob& knob = schedd.knob(assigned);
+    if (!facts::isListedIn("*SYSTEM_PERIODIC_RELEASE* *SYSTEM_PERIODIC_REMOVE*", assigned) ||
+        assigned.ends_with("_REASON") || !knob.expr())
+      continue;
+    const auto isReason = [](const std::string& read) {
+      return facts::isListedIn("HoldReason LastHoldReason", read);
+    };
+    if (std::ranges::any_of(classad::referencedNames(knob.expr()), isReason)) return &knob;
+  }
+  return nullptr;
+}
+
 // What newer releases test before they look at a periodic expression.
 std::string_view guardOf(const PolicyExpression& policy, CondorVersion version) {
   if (version < CondorVersion{10, 0}) return "";
@@ -84,7 +100,12 @@ const pool::Knob& knobInForce(const pool::Daemon& daemon, std::string_view knob,
 
 Equivalence compareAlone(std::string_view knob, const facts::PolicyName& name, const pool::Daemon& before,
                          const pool::Daemon& after) {
-  const PolicyExpression& policy = *name.expression;
+  PolicyExpression policy = *name.expression;
+  const bool isGate = policy.name == "START_VANILLA_UNIVERSE";
+  if (isGate) {
+    policy.my = AdRole::Job;
+    policy.target = AdRole::Slot;
+  }
   const pool::Knob& earlier = knobInForce(before, knob, name);
   const pool::Knob& later = knobInForce(after, knob, name);
   config::Grounds grounds;
@@ -92,8 +113,12 @@ Equivalence compareAlone(std::string_view knob, const facts::PolicyName& name, c
     if (std::string obstacle = obstacleIn(*side); !obstacle.empty()) return notSettled(std::move(obstacle));
     grounds.add(side->grounds());
   }
-  const classad::Expr was = treeOf(earlier, policy);
-  const classad::Expr is = treeOf(later, policy);
+  const auto treeFor = [&](const pool::Daemon& side, const pool::Knob& written) {
+    const classad::Expr gate = isGate ? schedd::vanillaGate(side) : classad::Expr();
+    return gate ? gate : treeOf(written, policy);
+  };
+  const classad::Expr was = treeFor(before, earlier);
+  const classad::Expr is = treeFor(after, later);
   const classad::Expr both = classad::Expr::list({was, is});
   solve::Question question{{.version = after.version()}};
   const bool hasOnlyTarget = policy.my == AdRole::None && policy.target != AdRole::None;
@@ -116,6 +141,11 @@ Equivalence compareAlone(std::string_view knob, const facts::PolicyName& name, c
       question.subjects[*slot].lacking = solve::Lacking::Anything;
       result = compareTerms(question, policy, {was, 0, target}, {is, 0, target});
     }
+  }
+  if (result.kind == Equivalence::Kind::Same && policy.name == "SYSTEM_PERIODIC_HOLD*" &&
+      !after.knob(cat(knob, "_REASON")).isSet() && classad::unparse(was) != classad::unparse(is)) {
+    if (const pool::Knob* reader = readerOfHoldReason(after))
+      return notSettled(cat(reader->name(), " reads the HoldReason, which quotes this expression"));
   }
   if (result.kind == Equivalence::Kind::Same && policy.name == "APPEND_REQ*") {
     if (const std::string tested = submitTestNamedByOne(was, is); !tested.empty())

@@ -22,11 +22,29 @@ void tellStart(Story& story, AdId slot, AdId job) {
   story.blame();
 }
 
+// The schedd of some submit host is willing to run the job there.
+void requireScheddWilling(Inquiry& inquiry, Scenario& scenario, AdId job, AdId slot) {
+  std::vector<solve::Condition> hosts;
+  for (const SubmitGates& host : inquiry.queues().gates()) {
+    std::vector<solve::Condition> all;
+    for (const Gate& gate : host.gates) {
+      if (gate.isOfSubmit) continue;
+      inquiry.consult(*gate.knob);
+      all.push_back(passesGate(scenario, gate, job, slot));
+    }
+    if (all.empty()) return;
+    hosts.push_back(solve::allOf(std::move(all)));
+  }
+  inquiry.assume("no job flocks in from a submit host whose config was not given");
+  scenario.require(solve::anyOf(std::move(hosts)));
+}
+
 Attempt startOnIdleSlot(Inquiry& inquiry, const SlotKind& kind, const Negotiator& negotiator) {
   Scenario scenario = inquiry.scenario();
   const AdId slot = scenario.addIdleSlot("slot", kind, &negotiator);
   const AdId job = scenario.addRequest("job", inquiry.property().job, negotiator);
   scenario.require(startsOn(scenario, negotiator, slot, job));
+  requireScheddWilling(inquiry, scenario, job, slot);
   return attempt(inquiry, scenario, [&](Story& story) {
     story.result().summary = cat("such a job starts on ", kind.hosts.front());
     tellStart(story, slot, job);
@@ -44,6 +62,7 @@ Attempt startByPreemption(Inquiry& inquiry, const SlotKind& kind, const Negotiat
       addRunning(scenario, start, {}, {.wasSuspended = wasSuspended, .seenBy = &negotiator});
   const Preemption preemption =
       addPreemption(scenario, negotiator, way, start, running, inquiry.property().job);
+  requireScheddWilling(inquiry, scenario, preemption.waiting, preemption.offered);
   return attempt(inquiry, scenario, [&](Story& story) {
     story.result().summary = cat("such a job starts on ", kind.hosts.front(), " by evicting another");
     const bool replays = tellPreemption(story, preemption);
@@ -86,6 +105,7 @@ Attempt startOnUsedClaim(Inquiry& inquiry, const SlotKind& kind, const Negotiato
     scenario.require(startsOn(scenario, negotiator, unclaimed, first));
   }
   scenario.reuseClaim(start, first);
+  requireScheddWilling(inquiry, scenario, start.job, start.slot);
   // Two users are one submitter if they name the same accounting group.
   scenario.require(R"(MY.AccountingGroup =?= TARGET.AccountingGroup &&
                       (MY.User =?= TARGET.User || (MY.AccountingGroup != "") =?= true))",

@@ -348,6 +348,19 @@ TEST_CASE("each daemon has its own copy of a job") {
         "priority-preemption");
 }
 
+TEST_CASE("the schedd may keep a job from every slot") {
+  const std::vector<std::string> guests = {"never-starts", "--job",
+                                           R"(Owner == "guest" && JobUniverse == 5)"};
+  CHECK(outcome(R"(START_VANILLA_UNIVERSE = JOB.Owner != "guest")", guests) == "holds");
+  CHECK(outcome(R"(APPEND_REQUIREMENTS = MY.Owner != "guest")", guests) == "starts");
+  CHECK(outcome(R"(START = allCompare("!=", {"guest", "demo"}, TARGET.Owner))", guests) == "holds");
+  CHECK(outcome(R"(START = [guest = 0; ann = 4][TARGET.Owner] > 0)", guests) == "holds");
+}
+
+TEST_CASE("a function that only the startd has may give anything") {
+  CHECK(eviction(R"(PREEMPT = SlotEval("slot1", Activity) =?= "Busy")").starts_with("unknown: SlotEval("));
+}
+
 TEST_CASE("what chance may bring is a counterexample") {
   CHECK(eviction("PREEMPT = random(100) < 1") == "startd-preempt");
   CHECK(eviction("PREEMPT = random(100) > 98") == "startd-preempt");

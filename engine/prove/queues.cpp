@@ -20,9 +20,9 @@ std::vector<Gate> gatesOf(const pool::Daemon& schedd) {
   std::vector<Gate> gates;
   const pool::Daemon& submit = schedd.host().viewAs("SUBMIT");
   const pool::Knob& vanilla = submit.knob("APPEND_REQ_VANILLA");
-  if (vanilla.isSet()) gates.push_back({vanilla.expr(), &submit, &vanilla, "MY.JobUniverse == 5"});
+  if (vanilla.isSet()) gates.push_back({vanilla.expr(), &submit, &vanilla, "MY.JobUniverse == 5", true});
   if (const pool::Knob& all = submit.knob("APPEND_REQUIREMENTS"); all.isSet())
-    gates.push_back({all.expr(), &submit, &all, vanilla.isSet() ? "MY.JobUniverse != 5" : ""});
+    gates.push_back({all.expr(), &submit, &all, vanilla.isSet() ? "MY.JobUniverse != 5" : "", true});
   if (const classad::Expr test = schedd::vanillaGate(schedd); test && !test.hasUnknown())
     gates.push_back({test, &schedd, &schedd.knob("START_VANILLA_UNIVERSE"), "MY.JobUniverse != 11"});
   const classad::Expr never = classad::Expr::literal(classad::Value::boolean(false));
@@ -35,6 +35,12 @@ std::vector<Gate> gatesOf(const pool::Daemon& schedd) {
 }
 
 }  // namespace
+
+solve::Condition passesGate(Scenario& scenario, const Gate& gate, AdId job, AdId slot) {
+  solve::Condition isMet = solve::isTrue(scenario.term(gate.test, job, slot));
+  if (gate.onlyIf.empty()) return isMet;
+  return solve::anyOf({solve::notTrue(scenario.term(gate.onlyIf, job)), std::move(isMet)});
+}
 
 Queues::Queues(const pool::Pool& pool, const std::vector<const pool::Daemon*>& schedds,
                const Property& property, NameSet inSlots) {

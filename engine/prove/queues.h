@@ -23,7 +23,11 @@ struct Gate {
   const pool::Knob* knob = nullptr;
   // It is about jobs of these universes. Empty for all.
   std::string_view onlyIf = {};
+  // It is condor_submit that applies it, and a user can tell that not to.
+  bool isOfSubmit = false;
 };
+
+solve::Condition passesGate(Scenario& scenario, const Gate& gate, AdId job, AdId slot);
 
 struct SubmitGates {
   // Null for any submit host.

@@ -77,7 +77,7 @@ bool tellClosedGate(const Inquiry& inquiry, const std::vector<Gate>& gates, cons
   for (const Gate& gate : gates) {
     auto [scenario, slot] = meeting(inquiry, offer, job);
     scenario.require(startsOn(scenario, *offer.negotiator, slot, kWaitingJob));
-    scenario.require(solve::negated(passesGate(scenario, gate, slot)));
+    scenario.require(solve::negated(passesGate(scenario, gate, kWaitingJob, slot)));
     solve::Answer answer = scenario.ask();
     if (!answer.witness) continue;
     Story story(inquiry.property(), scenario, std::move(*answer.witness));
@@ -158,12 +158,6 @@ std::pair<Scenario, AdId> meeting(const Inquiry& inquiry, const OfferedSlot& off
   const AdId slot = scenario.addIdleSlot("slot", *offer.kind, offer.negotiator);
   scenario.require(cat("CurrentTime >= ", solve::kOrdinaryTime), slot);
   return {std::move(scenario), slot};
-}
-
-solve::Condition passesGate(Scenario& scenario, const Gate& gate, AdId slot) {
-  solve::Condition isMet = solve::isTrue(scenario.term(gate.test, kWaitingJob, slot));
-  if (gate.onlyIf.empty()) return isMet;
-  return solve::anyOf({solve::notTrue(scenario.term(gate.onlyIf, kWaitingJob)), std::move(isMet)});
 }
 
 Counterexample tellRefusal(const Inquiry& inquiry, const std::vector<OfferedSlot>& offers,

@@ -21,8 +21,6 @@ struct OfferedSlot {
 // The job, and a slot of that kind at the same or a later time.
 std::pair<Scenario, AdId> meeting(const Inquiry& inquiry, const OfferedSlot& offer, const classad::Ad& job);
 
-solve::Condition passesGate(Scenario& scenario, const Gate& gate, AdId slot);
-
 // Says for each kind of slot why it does not take the witness's job.
 Counterexample tellRefusal(const Inquiry& inquiry, const std::vector<OfferedSlot>& offers,
                            const std::vector<Gate>& gates, const Scenario& scenario,

@@ -247,6 +247,7 @@ Subject Scenario::slotSubject(const std::string& role, const SlotKind& kind, For
   }
   if (kind.partitionable) fixed.setBoolean(offered ? "PartitionableSlot" : "DynamicSlot", true);
   fixed.setString("SlotType", !kind.partitionable ? "Static" : offered ? "Partitionable" : "Dynamic");
+  fixed.setString("MyType", "Machine").setString("TargetType", "Job");
   if (kind.backfill) fixed.setBoolean("BackfillSlot", true);
   if (offered) {
     fixed.setString("State", "Unclaimed").setString("Activity", "Idle");

@@ -1,6 +1,8 @@
 #include "engine/prove/slot_kind.h"
 
 #include <algorithm>
+#include <array>
+#include <charconv>
 #include <set>
 
 #include "engine/classad/unparse.h"
@@ -240,6 +242,13 @@ std::string SlotKind::fingerprint() const {
     if (!attribute.published) text += attribute.name;
   }
   return text;
+}
+
+double asAdvertised(double real) {
+  std::array<char, 32> text{};
+  const auto written = std::to_chars(text.begin(), text.end(), real, std::chars_format::scientific, 15);
+  std::from_chars(text.data(), written.ptr, real);
+  return real;
 }
 
 SlotKinds slotKindsOf(const pool::Daemon& startd) {

@@ -69,6 +69,9 @@ struct SlotKinds {
   bool isStandIn = false;
 };
 
+// A real in a slot's ad, as it reaches the collector: with 16 digits.
+double asAdvertised(double real);
+
 SlotKinds slotKindsOf(const pool::Daemon& startd);
 
 }  // namespace condor_policy::prove

@@ -99,7 +99,6 @@ Ad Story::finishedSlot(AdId id, const NameSet& read) const {
   const std::string machine = read.contains("Machine")
                                   ? negotiator::machineOf(found)
                                   : part.kind->startd->host().name() + (isSecond ? "-2" : "");
-  fillIn("MyType", "Machine");
   fillIn("Machine", machine);
   fillIn("Name", cat("slot", negotiator::integerIn(found, "SlotID").value_or(1), part.dynamic ? "_1@" : "@",
                      machine));

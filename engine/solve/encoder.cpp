@@ -176,13 +176,25 @@ Symbolic Encoder::chain(const Expr& expr, Place place) {
     if (std::optional<Symbolic> value = applySymbolic(symbols_, op, left, right)) {
       left = std::move(*value);
     } else if (op == Op::Subscript && !left.is[kRecord].isFalse() && !right.is[kString].isFalse()) {
-      // A name that an ad lacks is looked up in the ads around it.
-      left = unmodelled(link);
+      left = memberOf(link, left, right);
     } else {
       left = opaque_.apply(link, {left, right});
     }
   }
   return left;
+}
+
+Symbolic Encoder::memberOf(const Expr& link, const Symbolic& record, const Symbolic& name) {
+  // A name that an ad lacks is looked up in the ads around it.
+  Symbolic value = unmodelled(link);
+  if (!record.constant || record.constant->type() != classad::Type::Record) return value;
+  for (const Expr& member : record.constant->asCompound().children()) {
+    if (member.child(0).kind() != Kind::Literal) continue;
+    const Symbolic key = symbols_.constant(Value::string(std::string(member.name())));
+    value = choose(name.is[kString] && equal(name.word, key.word),
+                   symbols_.constant(member.child(0).literal()), value);
+  }
+  return value;
 }
 
 Symbolic Encoder::conditional(const Expr& expr, Place place) {

@@ -67,6 +67,8 @@ class Encoder {
 
   // In encoder_calls.cpp.
   Symbolic call(const classad::Expr& expr, Place place);
+  std::optional<Symbolic> compareEach(const classad::Expr& expr, Place place);
+  Symbolic memberOf(const classad::Expr& link, const Symbolic& record, const Symbolic& name);
   std::optional<Symbolic> listCall(const classad::Expr& expr, Place place);
   std::optional<std::vector<Symbolic>> itemsOf(const classad::Expr& list, Place place);
   Symbolic pureCall(const classad::Expr& expr, const std::vector<Symbolic>& arguments);

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "engine/classad/functions.h"
+#include "engine/classad/operators.h"
 #include "engine/classad/walk.h"
 #include "engine/solve/encoder.h"
 #include "engine/source/text.h"
@@ -185,6 +186,27 @@ std::optional<std::vector<Symbolic>> Encoder::itemsOf(const Expr& list, Place pl
   return items;
 }
 
+// The first comparison that is UNDEFINED, or is not what it takes to go on, gives the result.
+std::optional<Symbolic> Encoder::compareEach(const Expr& expr, Place place) {
+  using classad::Op;
+  constexpr std::array kComparisons = {Op::Less,     Op::LessEqual,    Op::Equal,
+                                       Op::NotEqual, Op::GreaterEqual, Op::Greater};
+  const std::string word = expr.child(0).literal().toString().value_or("");
+  const auto* const op = std::ranges::find(kComparisons, word, [](Op one) { return classad::spelling(one); });
+  const auto items = op != kComparisons.end() ? itemsOf(expr.child(1), place) : std::nullopt;
+  if (!items) return std::nullopt;
+  const bool needsAll = expr.isCall("allCompare");
+  const Symbolic other = valueOf(expr.child(2), place);
+  Symbolic result = symbols_.constant(Value::boolean(needsAll));
+  for (auto item = items->rbegin(); item != items->rend(); ++item) {
+    const std::optional<Symbolic> outcome = applySymbolic(symbols_, *op, *item, other);
+    if (!outcome) return std::nullopt;
+    result = choose(outcome->is[kUndefined], symbols_.constant(Value::boolean(false)),
+                    choose(needsAll ? outcome->isTrue() : outcome->isFalse(), result, *outcome));
+  }
+  return result;
+}
+
 // Calls on a list that is written out, whose items may be any expressions.
 std::optional<Symbolic> Encoder::listCall(const Expr& expr, Place place) {
   if (expr.isCall("member") || expr.isCall("identicalMember")) {
@@ -192,6 +214,7 @@ std::optional<Symbolic> Encoder::listCall(const Expr& expr, Place place) {
     if (!items) return std::nullopt;
     return membership(symbols_, valueOf(expr.child(0), place), *items, !expr.isCall("member"));
   }
+  if (expr.isCall("anyCompare") || expr.isCall("allCompare")) return compareEach(expr, place);
   if (expr.isCall("quantize")) {
     // The built-in rounding of disk looks its step up in the slot.
     const auto steps = itemsOf(expr.child(1), place);

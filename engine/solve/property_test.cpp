@@ -96,6 +96,7 @@ class RandomClassAds {
              R"($S=!=$S $B?$B:$B isUndefined($X) isError($X) isString($X) isInteger($X) isBoolean($X) isReal($X) )"
              R"(stringListMember($S,"ann,Bob") stringListIMember($S,"ANN;7",";") stringListMember($S,$S) )"
              R"(member($X,{$X,1,"ann"}) identicalMember($X,{1,"ann",undefined}) regexp("^a",$S) )"
+             R"(anyCompare("<",{$X,2},$X) allCompare("!=",{"ann",$X},$X) [ann=true;Bob=0][$S] )"
              R"(regexp("nn",$S,"i") regexp("^[^a]",$S) bool($X))";
     }
     if (type == 'S') {
