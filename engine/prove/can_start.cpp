@@ -5,8 +5,10 @@
 #include <set>
 #include <utility>
 
+#include "engine/classad/unparse.h"
 #include "engine/classad/walk.h"
 #include "engine/facts/attribute_lives.h"
+#include "engine/facts/attributes.h"
 #include "engine/facts/policy.h"
 #include "engine/prove/evictors.h"
 #include "engine/prove/preemption.h"
@@ -21,11 +23,19 @@ namespace {
 // Beyond one for each kind of slot.
 constexpr std::size_t kMostOpenings = 12;
 
+// Of the standard attributes that a submit host may give a job, those by which no daemon keeps it from
+// starting, or that are modelled or assumed.
+constexpr std::string_view kHarmlessToStart = R"(
+    RequestCpus RequestMemory RequestDisk RequestGPUs Requirements JobStatus Rank Acct* AccountingGroup NiceUser ProjectName ConcurrencyLimits
+    *JobPrio* Periodic* OnExit* Allowed*Duration MaxJobRetirementTime JobMaxVacateTime *KillSig* JobLeaseDuration
+    LeaveJobInQueue KeepClaimIdle JobMachineAttrs* LastMatchListLength JobAdInformationAttrs JobMaxRetries Env Environment
+    JobBatchName JobDescription JobNotification NotifyUser EmailAttributes CoreSize StackSize WantGracefulRemoval
+    WantIOProxy x509* Num* *Usage ImageSize)";
+
 // The largest slot of a kind takes the most jobs, as a rule.
 void requireLargest(Scenario& scenario, AdId slot) {
   for (const SlotResource& resource : scenario.parts()[slot].kind->resources) {
-    const double most =
-        resource.amount.value_or(resource.machineTotal.value_or(largestAmountOf(resource.name) / 2));
+    const double most = resource.most().value_or(largestAmountOf(resource.name) / 2);
     scenario.require(cat("MY.", resource.name, " == ", std::llround(std::floor(most))), slot);
   }
 }
@@ -107,6 +117,7 @@ class StartCoverage {
         inquiry_.doubtUnmodelled(facts::kBlocksJobs);
         inquiry_.doubtEditsOf({"Requirements", "JobStatus"});
         allowForPeriodicPolicy();
+        doubtGivenAttributes();
       }
       if (!answer.witness) return std::nullopt;
       const classad::Ad& job = answer.witness->ads[kWaitingJob];
@@ -160,6 +171,31 @@ class StartCoverage {
     }
   }
 
+  void doubtGivenAttributes() {
+    for (const schedd::GivenValue& given : inquiry_.queues().given()) {
+      const facts::Attribute known =
+          facts::findAttribute(given.attribute, inquiry_.pool().version()).value_or(facts::Attribute());
+      const bool steers = startsWithIgnoreCase(given.attribute, "_condor_") ||
+                          equalsIgnoreCase(given.attribute, "OCUWanted") ||
+                          (known.isOn(facts::Carrier::Job) && !known.isPattern() &&
+                           !facts::isListedIn(kHarmlessToStart, given.attribute));
+      if (steers || given.attribute.empty()) {
+        inquiry_.doubt(
+            {given.knob->nameSpan(), cat(given.knob->name(), " may give a job ",
+                                         given.attribute.empty() ? "any attribute" : "its " + given.attribute,
+                                         ", and how that bears on its start is not modelled")});
+      } else if (classad::unparse(given.value).find("$$(") != std::string::npos ||
+                 (given.value.hasUnknown() && given.knob->text().find("$$(") != std::string::npos)) {
+        inquiry_.doubt(
+            {given.knob->nameSpan(),
+             cat("a job is put on hold if its slot lacks what $$() names in its ", given.attribute)});
+      } else if (facts::isListedIn("PeriodicHold PeriodicRemove", given.attribute)) {
+        allowForPeriodic(given.value, *given.knob,
+                         cat("the ", given.attribute, " that ", given.knob->name(), " gives"));
+      }
+    }
+  }
+
   void doubtOtherPools() {
     for (const SlotKind* kind : elsewhere_) {
       inquiry_.doubt(
@@ -176,17 +212,18 @@ class StartCoverage {
            inquiry_.daemonsWith(*opening.kind->startd, pool::DaemonKind::Schedd)) {
         if (!seen.insert(schedd).second) continue;
         for (const char* base : {"SYSTEM_PERIODIC_HOLD", "SYSTEM_PERIODIC_REMOVE"}) {
-          for (const pool::Knob* knob : periodicKnobs(inquiry_, *schedd, base)) allowForPeriodic(*knob);
+          for (const pool::Knob* knob : periodicKnobs(inquiry_, *schedd, base))
+            allowForPeriodic(knob->expr(), *knob, std::string(knob->name()));
         }
       }
     }
   }
 
-  void allowForPeriodic(const pool::Knob& knob) {
+  void allowForPeriodic(const classad::Expr& policy, const pool::Knob& knob, const std::string& name) {
     Scenario scenario = jobScenario();
-    scenario.require(solve::notTrue(scenario.term(schedd::periodicTest(knob.expr()), kWaitingJob)));
+    scenario.require(solve::notTrue(scenario.term(schedd::periodicTest(policy), kWaitingJob)));
     if (scenario.ask().impossible())
-      inquiry_.doubt({knob.valueSpan(), cat(knob.name(), " is true of every such job while it waits")});
+      inquiry_.doubt({knob.valueSpan(), cat(name, " is true of every such job while it waits")});
     inquiry_.assume("the job is not put on hold or removed while it waits");
   }
 
@@ -233,6 +270,8 @@ class StartCoverage {
             !facts::isListedIn("Cpus Memory Disk GPUs Total* SlotID SlotType* MyType TargetType Offline",
                                name))
           inquiry_.assume(cat("a machine has the ", name, " that the policy asks for"));
+        if (life == facts::SlotLife::Measured && name != "MyCurrentTime")
+          inquiry_.assume(cat("a machine at times has the ", name, " that the policy asks for"));
       }
     }
   }

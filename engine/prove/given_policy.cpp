@@ -1,6 +1,7 @@
 #include "engine/prove/given_policy.h"
 
 #include "engine/classad/walk.h"
+#include "engine/facts/policy.h"
 #include "engine/schedd/jobs.h"
 #include "engine/schedd/periodic_policy.h"
 #include "engine/solve/domain.h"
@@ -69,6 +70,12 @@ Evictor givenLimit(const schedd::SubmitHost& host, const schedd::GivenValue& giv
 void addGivenPolicies(Inquiry& inquiry, const pool::Daemon& schedd, std::vector<Evictor>& evictors) {
   const Queue* const queue = inquiry.queues().of(schedd);
   if (queue == nullptr) return;
+  for (const schedd::GivenValue& given : queue->model.given) {
+    if (facts::isListedIn("OCUWilling OtherJobRemoveRequirements MaxTransfer*MB JobLeaseExpiration",
+                          given.attribute))
+      inquiry.doubt({given.knob->nameSpan(), cat(given.knob->name(), " gives a job its ", given.attribute,
+                                                 ", which may end it in a way that is not modelled")});
+  }
   for (const schedd::OwnLimit& limit : schedd::ownLimits()) {
     if (schedd.version() < limit.since) continue;
     for (schedd::GivenValue given : queue->model.given) {

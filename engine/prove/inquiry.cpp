@@ -9,6 +9,7 @@
 #include "engine/facts/attributes.h"
 #include "engine/facts/knobs.h"
 #include "engine/negotiator/autoclusters.h"
+#include "engine/prove/size_bounds.h"
 #include "engine/simulate/unmodelled.h"
 
 namespace condor_policy::prove {
@@ -76,6 +77,7 @@ Inquiry::Inquiry(const pool::Pool& pool, const Property& property, CronAttribute
   const std::vector<const pool::Daemon*> defrags = ownDaemons(DaemonKind::Defrag);
   surroundings_.mayDrain = std::any_of(defrags.begin(), defrags.end(),
                                        [](const pool::Daemon* defrag) { return drainsAtAll(*defrag); });
+  surroundings_.machineMayChange = property.kind == PropertyKind::NeverStarts;
   findNamesInPolicy();
   findWithheld();
   NameSet inSlots;
@@ -113,6 +115,10 @@ void Inquiry::addKinds(const pool::Daemon& startd, std::vector<std::string>& fin
 
   for (SlotKind& kind : own.kinds) {
     std::string fingerprint = company + kind.fingerprint();
+    for (const char* layout : {"SLOT_TYPE_", "NUM_SLOTS_TYPE_"})
+      fingerprint += startd.config().raw(cat(layout, kind.planned.type)).text.str();
+    for (const char* size : {"NUM_CPUS", "MAX_NUM_CPUS", "DETECTED_CPUS_LIMIT", "MEMORY"})
+      fingerprint += startd.config().raw(size).text.str();
     for (const int id : kind.ids) fingerprint += cat(' ', id);
     const auto known = std::find(fingerprints.begin(), fingerprints.end(), fingerprint);
     if (known != fingerprints.end()) {
@@ -125,6 +131,7 @@ void Inquiry::addKinds(const pool::Daemon& startd, std::vector<std::string>& fin
         addOnce(surroundings_.options.resources, resource.name);
       }
     }
+    boundSizes(pool_, kind);
     checkKind(kind);
     kinds_.push_back(std::move(kind));
   }
@@ -486,6 +493,8 @@ Proof Inquiry::conclude(std::optional<Counterexample> counterexample) {
     proof.assumptions.clear();
     proof.attributeAssumptions.clear();
   }
+  if (!proof.counterexample)
+    proof.attributeAssumptions.emplace_back("what a job requests is a whole number, and not negative");
   std::sort(proof.attributeAssumptions.begin(), proof.attributeAssumptions.end());
   return proof;
 }

@@ -155,6 +155,8 @@ std::optional<Counterexample> findStartOn(Inquiry& inquiry, const SlotKind& kind
 std::optional<Counterexample> findStart(Inquiry& inquiry) {
   inquiry.assume("only an execute slot counts, and not the submit host's local and scheduler universes");
   inquiry.assume("the job is matched by this pool's negotiator, and no machine is being drained");
+  if (inquiry.policyReads("EnteredCurrent* ShadowBday JobCurrentStartDate LastMatchTime"))
+    inquiry.assume("a job that is matched is claimed and started within the same second");
   for (const SlotKind& kind : inquiry.kinds()) {
     for (const Negotiator* negotiator : inquiry.negotiatorsFor(kind)) {
       if (auto found = findStartOn(inquiry, kind, *negotiator)) return found;

@@ -348,6 +348,37 @@ TEST_CASE("each daemon has its own copy of a job") {
         "priority-preemption");
 }
 
+TEST_CASE("a slot for each core has one core on any machine") {
+  const std::vector<std::string> twoCores = {"never-starts", "--job", "RequestCpus == 2"};
+  CHECK(outcome("use FEATURE : StaticSlots", twoCores) == "holds");
+  CHECK(outcome("use FEATURE : StaticSlots", {"can-start", "--job", "RequestCpus == 2"}) == "refused");
+  CHECK(outcome("use FEATURE : StaticSlots(1, 4)", twoCores) == "starts");
+  for (const std::string limit : {"DETECTED_CPUS_LIMIT = 8", "NUM_CPUS = min({8, $(DETECTED_CPUS)})"}) {
+    CHECK(outcome(limit, {"can-start", "--job", "RequestCpus == 8"}) == "holds");
+    CHECK(outcome(limit, {"can-start", "--job", "RequestCpus == 9"}) == "refused");
+  }
+  const std::string pairs =
+      "SLOT_TYPE_1 = auto\nNUM_SLOTS_TYPE_1 = $(DETECTED_CPUS) / 2\nSLOT_TYPE_1_PARTITIONABLE = false";
+  CHECK(outcome(pairs, {"never-starts", "--job", "RequestCpus == 3"}) == "starts");
+  CHECK(outcome(pairs, {"never-starts", "--job", "RequestCpus == 4"}) == "holds");
+}
+
+TEST_CASE("a machine may change between a match and the start, but a start is not promised on that") {
+  const std::string start = R"(START = State == "Claimed" ? KeyboardIdle < 10 : KeyboardIdle > 900)";
+  CHECK(outcome(start, {"never-starts", "--job", "true"}) == "starts");
+  CHECK(outcome(start, {"can-start", "--job", "true"}) == "refused");
+}
+
+TEST_CASE("what a submit host gives a job may keep it from starting") {
+  for (const std::string statement :
+       {"SET IsNoopJob true", "SET Where \"$$(Rack)\"", "SET PeriodicHold true"}) {
+    CAPTURE(statement);
+    CHECK(outcome("JOB_TRANSFORM_NAMES = a\nJOB_TRANSFORM_a = " + statement, {"can-start", "--job", "true"})
+              .starts_with("unknown"));
+  }
+  CHECK(eviction("PREEMPT = TARGET.Tag =?= 5") == "startd-preempt");
+}
+
 TEST_CASE("the schedd may keep a job from every slot") {
   const std::vector<std::string> guests = {"never-starts", "--job",
                                            R"(Owner == "guest" && JobUniverse == 5)"};

@@ -79,6 +79,13 @@ const Queue* Queues::of(const pool::Daemon& schedd) const {
   return found == queues_.end() ? nullptr : &*found;
 }
 
+std::vector<schedd::GivenValue> Queues::given() const {
+  std::vector<schedd::GivenValue> all;
+  for (const Queue& queue : queues_)
+    all.insert(all.end(), queue.model.given.begin(), queue.model.given.end());
+  return all;
+}
+
 std::vector<SubmitGates> Queues::gates() const {
   std::vector<SubmitGates> all;
   all.reserve(queues_.size());

@@ -44,6 +44,8 @@ class Queues {
 
   // Null for one that is not among them.
   const Queue* of(const pool::Daemon& schedd) const;
+  // What any of them may give a job.
+  std::vector<schedd::GivenValue> given() const;
   // Those of each submit host or, if none has any, of any.
   std::vector<SubmitGates> gates() const;
   // Adds what is so of any job that comes through one of them.

@@ -16,7 +16,7 @@ std::optional<Event> shortage(const SlotKind& kind, const classad::Ad& job) {
     return Event{cat("on ", kind.hosts.front(), " no slot has GPUs, and the job asks for them")};
   for (const SlotResource& resource : kind.resources) {
     const double asked = negotiator::numberIn(job, "Request" + resource.name).value_or(0);
-    const std::optional<double> most = resource.amount ? resource.amount : resource.machineTotal;
+    const std::optional<double> most = resource.most();
     if (!most || asked <= *most) continue;
     return Event{cat("on ", kind.hosts.front(), " a slot has at most ", resource.name, " = ", *most,
                      ", and the job asks for ", asked),
@@ -157,6 +157,14 @@ std::pair<Scenario, AdId> meeting(const Inquiry& inquiry, const OfferedSlot& off
   scenario.addGivenJob(job);
   const AdId slot = scenario.addIdleSlot("slot", *offer.kind, offer.negotiator);
   scenario.require(cat("CurrentTime >= ", solve::kOrdinaryTime), slot);
+  // A start must not rest on a state that cannot be.
+  const NameSet read = offer.kind->namesBehind({"Start"});
+  if (read.contains("CondorLoadAvg") && read.contains("LoadAvg"))
+    scenario.require("MY.CondorLoadAvg <= MY.LoadAvg", slot);
+  if (read.contains("ConsoleIdle") && read.contains("KeyboardIdle") &&
+      offer.kind->startd->knob("SLOTS_CONNECTED_TO_CONSOLE").integer() <=
+          offer.kind->startd->knob("SLOTS_CONNECTED_TO_KEYBOARD").integer())
+    scenario.require("(MY.KeyboardIdle > MY.ConsoleIdle) =!= true", slot);
   return {std::move(scenario), slot};
 }
 

@@ -74,7 +74,7 @@ std::vector<std::string> openStates(const SlotKind& kind, const Negotiator* seen
 void addSizes(Subject& subject, const SlotKind& kind, bool offered) {
   for (const SlotResource& resource : kind.resources) {
     const double largest = std::floor(resource.machineTotal.value_or(largestAmountOf(resource.name)));
-    const double most = std::floor(resource.amount.value_or(largest));
+    const double most = std::floor(resource.most().value_or(largest));
     const double some = std::min(isBasic(resource.name) ? 1.0 : 0.0, most);
     const double whole = resource.amount ? most : some;
     const double least = !kind.partitionable ? whole : offered ? 0 : some;

@@ -35,6 +35,8 @@ struct Surroundings {
   CronAttributes cron = CronAttributes::None;
   // A defrag daemon may drain a machine.
   bool mayDrain = false;
+  // What the startd measures may change between a match and the start.
+  bool machineMayChange = false;
   // The attributes that a submit host may give a job as an expression which follows the clock or the job's
   // usage, with those expressions. One that is Unknown may come to anything.
   std::map<std::string, std::vector<classad::Expr>, LessIgnoreCase> givenExpressions = {};
@@ -150,7 +152,7 @@ class Scenario {
   void reuseClaim(Placement start, AdId earlierJob);
   // Under a consumption policy, the job as the two Requirements see it.
   AdId asConsumed(AdId slot, AdId job);
-  // What follows when an idle slot is matched with the job, with the machine staying as it is.
+  // What follows when an idle slot is matched with the job, which takes no time.
   ClaimSteps addClaimSteps(AdId slot, AdId matched);
 
   solve::Term term(const classad::Expr& expr, AdId my, std::optional<AdId> target = {});

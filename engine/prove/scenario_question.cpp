@@ -77,9 +77,10 @@ bool mayHave(const Scenario::Part& slot, SlotLife life, std::string_view name, b
 
 // Whether the slot's attribute may have any value at this step from a match to the start, whatever it had at
 // the last. A derivation outranks that.
-bool isOpenAtStart(const Scenario::Part& slot, SlotLife life, std::string_view name) {
+bool isOpenAtStart(const Scenario::Part& slot, SlotLife life, std::string_view name, bool machineMayChange) {
   if (slot.stage != Stage::Asked && slot.stage != Stage::Claimed) return false;
   if (slot.kind->published.isKeptByStartd(name)) return true;
+  if (life == SlotLife::Measured) return machineMayChange && !slot.kind->attributes.has(name);
   if (life == SlotLife::Unlisted)
     return !slot.kind->attributes.has(name) && !slot.kind->published.isNeverPublished(name);
   return slot.stage == Stage::Claimed && (life == SlotLife::OfClaim || life == SlotLife::OfClaimant);
@@ -116,7 +117,8 @@ NameSet Scenario::openAtStart() const {
   for (const std::string& name : namesRead()) {
     const SlotLife life = facts::slotLifeOf(name, question_.options.version, question_.options.resources);
     for (AdId ad = 0; ad < parts_.size(); ++ad) {
-      if (parts_[ad].kind != nullptr && isOpenAtStart(parts_[ad], life, name) &&
+      if (parts_[ad].kind != nullptr &&
+          isOpenAtStart(parts_[ad], life, name, surroundings_.machineMayChange) &&
           !isDerived(question_, ad, name))
         open.insert(name);
     }
@@ -252,13 +254,14 @@ void Scenario::settleSlotName(solve::Question& question, AdId ad, const std::str
   const startd::PublishedNames& published = part.kind->published;
   const bool isGiven = slot.lacking != solve::Lacking::Standard;
   if (isGiven && part.stage == Stage::Offered) return;
-  if (isOpenAtStart(part, life, name)) {
-    slot.free.push_back(name);
-    if (life == SlotLife::OfClaim)
-      question.require(solve::negated(
-          solve::is(solve::Outcome::Undefined, {Expr::attribute(name, classad::Scope::My), ad})));
-    return;
-  }
+  const bool isAlwaysThere =
+      life == SlotLife::OfClaim
+          ? part.stage == Stage::Claimed || part.stage == Stage::Running
+          : part.stage == Stage::Running && facts::isListedIn("JobId GlobalJobId", name);
+  if (isAlwaysThere)
+    question.require(solve::negated(
+        solve::is(solve::Outcome::Undefined, {Expr::attribute(name, classad::Scope::My), ad})));
+  if (isOpenAtStart(part, life, name, surroundings_.machineMayChange)) return slot.free.push_back(name);
   // The table of attributes lacks some that slots have.
   const auto isStandard = [&] {
     const auto known = facts::findAttribute(name, question.options.version, question.options.resources);

@@ -232,7 +232,8 @@ std::string SlotKind::fingerprint() const {
   for (const bool flag : {idsAreOpen, partitionable, backfill, isWholeMachine, claimRules.mustRound})
     text += flag ? 'y' : 'n';
   for (const SlotResource& resource : resources)
-    text += cat(resource.name, resource.amount.value_or(-1), '/', resource.machineTotal.value_or(-1));
+    text += cat(resource.name, resource.amount.value_or(-1), '/', resource.ceiling.value_or(-1), '/',
+                resource.machineTotal.value_or(-1));
   for (const startd::ClaimRules::Rounding& rounding : claimRules.roundings)
     text += classad::unparse(rounding.expr);
   for (const startd::SlotAttribute& attribute : configured) {

@@ -23,6 +23,10 @@ struct SlotResource {
   // The line that sets the amount, and its knob.
   Span span = {};
   std::string knob = {};
+  // The most that it has on any machine, where that is known and the amount is not.
+  std::optional<double> ceiling = {};
+
+  std::optional<double> most() const { return amount ? amount : ceiling ? ceiling : machineTotal; }
 };
 
 // Slots that differ only in their SlotID.

@@ -66,7 +66,8 @@ bool isHardToSolve(const Expr& expr) {
 
 std::string_view typeTestOf(std::string_view name, CondorVersion version) {
   if (isRequest(name)) return "isInteger";
-  switch (facts::findAttribute(name, version).value_or(facts::Attribute()).type) {
+  const facts::Attribute known = facts::findAttribute(name, version).value_or(facts::Attribute());
+  switch (known.sides.empty() ? facts::AttributeType::Unknown : known.type) {
     case facts::AttributeType::Boolean: return "isBoolean";
     case facts::AttributeType::Integer: return "isInteger";
     case facts::AttributeType::Real: return "isReal";

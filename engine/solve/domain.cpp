@@ -183,7 +183,9 @@ std::optional<Domain> domainOf(const Subject& subject, std::string_view name, co
   std::optional<facts::Attribute> known = facts::findAttribute(name, options.version, options.resources);
   if (known && facts::isOnlyInMessages(name)) known.reset();
   if (const Limit* limit = findLimit(subject, name)) return limitedDomain(*limit, known, subject.kind);
-  // A name of HTCondor's whose place is not known may be in any ad.
+  // A name of HTCondor's whose place is not known may be in any ad. Users give their jobs such names, as Tag.
+  if (known && known->sides.empty() && subject.kind == AdKind::Job && subject.lacking == Lacking::Anything)
+    known.reset();
   if (known && (named || known->sides.empty() || known->isOn(sideOf(subject.kind)))) {
     return standardDomain(*known, name, subject.kind);
   }
