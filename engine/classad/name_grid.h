@@ -14,22 +14,24 @@ namespace condor_policy::classad {
 // memory.
 class NameGrid {
  public:
-  NameGrid(std::size_t mostRows, std::size_t width) : mostRows_(mostRows), width_(width), index_(mostRows) {}
+  // Where a name was last put, which spares a search the next time.
+  struct KnownRow {
+    const NameGrid* grid = nullptr;
+    std::uint32_t row = 0;
+  };
+
+  NameGrid(std::size_t mostRows, std::size_t width) : mostRows_(mostRows), width_(width), index_(mostRows) {
+    positions_.reserve(mostRows * width);
+  }
 
   std::size_t width() const { return width_; }
   bool hasRoomFor(std::size_t names) const { return columns_ < width_ && names_.size() + names <= mostRows_; }
   std::size_t addColumn() { return columns_++; }
 
   // Gives the position that the name had. Its text must last.
-  std::uint32_t set(Name name, std::size_t column, std::size_t position) {
-    std::uint32_t row = rowOf(name);
-    if (row == NameIndex::kAbsent) {
-      row = static_cast<std::uint32_t>(names_.size());
-      index_.set(name, row, [this](std::size_t at) { return names_[at]; });
-      names_.push_back(name);
-      positions_.resize(names_.size() * width_, NameIndex::kAbsent);
-    }
-    return std::exchange(positions_[row * width_ + column], static_cast<std::uint32_t>(position));
+  std::uint32_t set(const Name& name, KnownRow& known, std::size_t column, std::size_t position) {
+    if (known.grid != this) known = {this, findOrAddRow(name)};
+    return std::exchange(positions_[known.row * width_ + column], static_cast<std::uint32_t>(position));
   }
 
   std::uint32_t find(Name name, std::size_t column) const {
@@ -40,6 +42,14 @@ class NameGrid {
  private:
   std::uint32_t rowOf(Name name) const {
     return index_.find(name, [this](std::size_t at) { return names_[at]; });
+  }
+
+  std::uint32_t findOrAddRow(Name name) {
+    if (const std::uint32_t row = rowOf(name); row != NameIndex::kAbsent) return row;
+    index_.set(name, names_.size(), [this](std::size_t at) { return names_[at]; });
+    names_.push_back(name);
+    positions_.resize(names_.size() * width_, NameIndex::kAbsent);
+    return static_cast<std::uint32_t>(names_.size() - 1);
   }
 
   std::size_t mostRows_;

@@ -50,7 +50,7 @@ bool readPlainString(std::string_view text, Value& value) {
 Shape::Shape(std::vector<const StoredName*> names, NameGrid& grid)
     : grid_(&grid), column_(grid.addColumn()), names_(std::move(names)) {
   for (std::size_t at = 0; at < names_.size(); ++at) {
-    if (grid.set(names_[at]->name, column_, at) != NameIndex::kAbsent) ++repeats_;
+    if (grid.set(names_[at]->name, names_[at]->row, column_, at) != NameIndex::kAbsent) ++repeats_;
   }
 }
 

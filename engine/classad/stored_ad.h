@@ -35,6 +35,8 @@ struct StoredName {
   mutable std::atomic<const ParsedValue*> firstParsed = nullptr;
   // The next ad's value is likely to be the same, and this finds it without a lock.
   mutable std::atomic<const ParsedValue*> recent = nullptr;
+  // Only while the file is scanned.
+  mutable NameGrid::KnownRow row;
 };
 
 // The names of an ad in the order of the file. Of a repeated name, the last is found.
