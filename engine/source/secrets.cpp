@@ -110,6 +110,8 @@ struct SecretKeeper::Memory {
   SecretSearch searchFor(bool isFile) {
     return {isFile, [this](std::string_view name) {
               if (feeders.contains(name.substr(name.rfind('.') + 1))) return Secrecy::Password;
+              // Numbered names, of which condor_userprio prints thousands, are all alike.
+              while (!name.empty() && isDigit(name.back())) name.remove_suffix(1);
               const auto known = secrecies.find(name);
               return known != secrecies.end() ? known->second
                                               : secrecies.emplace(name, secrecyOfName(name)).first->second;
