@@ -86,8 +86,12 @@ OfferSet Judge::prospects() {
 
 OfferSet Judge::priorityProspects() {
   OfferSet found = offers_.openings().byPriority;
-  for (std::size_t term = kFirstPreemptionTerm; term < shared_.size(); ++term)
-    shared_[term].dropRefusals(found);
+  // What reads nothing of a job is settled once for all of them.
+  for (const bool readsJob : {false, true}) {
+    for (std::size_t term = kFirstPreemptionTerm; term < shared_.size(); ++term) {
+      if (shared_[term].hasReadJob() == readsJob) shared_[term].dropRefusals(found);
+    }
+  }
   if (shared_.size() == kFirstPreemptionTerm) shared_[kPreemptionRequirements].dropRefusals(found);
   return found;
 }

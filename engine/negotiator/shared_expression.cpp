@@ -36,6 +36,7 @@ SharedExpression::SharedExpression(classad::Expr expr, const Offers& offers, con
 void SharedExpression::setJob(const classad::Ad& job) {
   job_ = job;
   ++jobsSeen_;
+  learnt_.clear();
   row_ = nullptr;
   const std::uint64_t revision = offers_.accountant().revision();
   if (cells_ > kMostResults || (readsUsage_ && revision != usageRevision_)) dropResults();
@@ -162,6 +163,10 @@ std::uint32_t SharedExpression::findKind(std::size_t offer) {
 
 bool SharedExpression::learn(const classad::Reads& reads) {
   readsClock_ |= reads.clock;
+  const auto isSame = [](const classad::AttributeRead& a, const classad::AttributeRead& b) {
+    return a.side == b.side && a.present == b.present && a.name == b.name;
+  };
+  if (!reads.wholeAd && std::ranges::equal(reads.attributes, learnt_, isSame)) return true;
   const auto isOfHolder = [](const classad::AttributeRead& read) {
     return read.side == classad::Side::My && Offers::describesHolder(read.name);
   };
@@ -194,6 +199,7 @@ bool SharedExpression::learn(const classad::Reads& reads) {
       dropResults();
     }
   }
+  learnt_ = reads.attributes;
   return true;
 }
 

@@ -40,6 +40,8 @@ class SharedExpression {
   // For another cycle.
   void reopen(std::int64_t now);
 
+  bool hasReadJob() const { return !jobNames_.empty(); }
+
   Reading at(std::size_t offer) {
     const std::uint32_t kind = kindOfOffer_[offer];
     if (row_ != nullptr && kind < row_->byKind.size() && row_->byKind[kind].kind != Reading::Kind::NotYet)
@@ -91,6 +93,8 @@ class SharedExpression {
 
   std::vector<ReadName> slotNames_;
   std::vector<ReadName> jobNames_;
+  // The last reads for this job that were learnt in full.
+  std::vector<classad::AttributeRead> learnt_;
   bool readsHolder_ = false;
   bool readsSlotItself_ = false;
   bool readsUsage_ = false;
