@@ -10,22 +10,30 @@
 namespace condor_policy::simulate {
 
 SlotTable::SlotTable(const std::vector<classad::Ad>& slots, Startds& startds, const classad::Context& context)
-    : startds_(startds), context_(context), names_(slots.size()) {
+    : startds_(startds), context_(context) {
   // With room for the dynamic slots of a cycle or two.
   rows_.reserve(slots.size() + slots.size() / 8);
+  for (const classad::Ad& slot : slots) rows_.push_back({startd::Slot(slot), *context.now});
+}
+
+SlotTable::NameTable& SlotTable::names() const {
+  if (names_) return *names_;
   static constexpr classad::Name kName = "Name";
-  const auto nameIn = [](const classad::Ad& slot) { return startd::valueIn(slot, kName); };
-  const std::vector<classad::Value> names = mapInParallel(slots, nameIn);
-  ids_.reserve(rows_.capacity());
-  for (const TextNumbers::Added name : names_.addAll(startd::textsOf(names))) {
-    if (name.isNew) ids_.push_back(rows_.size());
-    rows_.push_back({startd::Slot(slots[rows_.size()]), *context.now});
+  const auto nameIn = [](const SlotRow& row) { return startd::valueIn(row.slot.ad(), kName); };
+  const std::vector<classad::Value> values = mapInParallel(rows_, nameIn);
+  NameTable& table = names_.emplace(NameTable{TextNumbers(rows_.size())});
+  table.ids.reserve(rows_.capacity());
+  const std::vector<TextNumbers::Added> added = table.numbers.addAll(startd::textsOf(values));
+  for (SlotId slot = 0; slot < added.size(); ++slot) {
+    if (added[slot].isNew) table.ids.push_back(slot);
   }
+  return table;
 }
 
 std::optional<SlotId> SlotTable::find(const std::string& name) const {
-  const std::optional<std::size_t> number = names_.find(name);
-  return number && exists(ids_[*number]) ? std::optional(ids_[*number]) : std::nullopt;
+  const NameTable& table = names();
+  const std::optional<std::size_t> number = table.numbers.find(name);
+  return number && exists(table.ids[*number]) ? std::optional(table.ids[*number]) : std::nullopt;
 }
 
 const startd::Slot& SlotTable::current(SlotId slot) {
@@ -91,18 +99,19 @@ Result<SlotId> SlotTable::carve(SlotId parent, const classad::Ad& claim) {
   rows_[parent].slot = std::move(rest);
   markChanged(parent);
 
-  const auto [name, isNew] = names_.add(negotiator::nameOf(child->ad()));
+  std::vector<SlotId>& ids = names().ids;
+  const auto [name, isNew] = names().numbers.add(negotiator::nameOf(child->ad()));
   SlotRow row{.slot = *std::move(child), .clock = *context_.now, .rules = &rules, .parent = parent};
   if (isNew) {
-    ids_.push_back(rows_.size());
+    ids.push_back(rows_.size());
     rows_[parent].carved.push_back(rows_.size());
     rows_.push_back(std::move(row));
   } else {
-    row.changed = rows_[ids_[name]].changed;
-    rows_[ids_[name]] = std::move(row);
+    row.changed = rows_[ids[name]].changed;
+    rows_[ids[name]] = std::move(row);
   }
-  markChanged(ids_[name]);
-  return ids_[name];
+  markChanged(ids[name]);
+  return ids[name];
 }
 
 void SlotTable::release(SlotId slot) {

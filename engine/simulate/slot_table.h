@@ -71,6 +71,13 @@ class SlotTable {
     std::vector<int> spareNumbers = {};
   };
 
+  struct NameTable {
+    TextNumbers numbers;
+    // By the number of a name.
+    std::vector<SlotId> ids = {};
+  };
+
+  NameTable& names() const;
   Result<SlotId> carve(SlotId parent, const classad::Ad& claim);
   std::optional<SlotId> parentOf(SlotId slot);
   void noteChange(SlotId slot);
@@ -79,9 +86,8 @@ class SlotTable {
   Startds& startds_;
   const classad::Context& context_;
   std::vector<SlotRow> rows_;
-  TextNumbers names_;
-  // By the number of a name.
-  std::vector<SlotId> ids_;
+  // Made when it is first wanted, since a cycle that matches nothing looks up no name.
+  mutable std::optional<NameTable> names_;
   std::vector<SlotId> changed_;
 };
 
