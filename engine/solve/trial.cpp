@@ -122,7 +122,7 @@ bool Trial::isCurrent(const Inputs& inputs) const {
 
 // A null value leaves the variable with no setting.
 void Trial::change(VariableId variable, const AttributeValue* value) {
-  Setting& setting = settings_[variable];
+  VariableState& setting = settings_[variable];
   if (value == nullptr ? !setting.isSet : setting.isSet && areIdentical(setting.value, *value)) return;
   const bool wasPresent = setting.value.has_value();
   setting = {value != nullptr, value != nullptr ? *value : std::nullopt, move_};

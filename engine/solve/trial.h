@@ -49,7 +49,7 @@ class Trial {
   };
 
   // Moves are counted from 1.
-  struct Setting {
+  struct VariableState {
     bool isSet = false;
     AttributeValue value = {};
     std::size_t changedIn = 0;
@@ -89,7 +89,7 @@ class Trial {
   // The last move that changed what may have been read unnoticed.
   std::size_t allChangedIn_ = 1;
   // By VariableId, by derivation and by demand.
-  std::vector<Setting> settings_;
+  std::vector<VariableState> settings_;
   std::vector<Kept<Reading>> derived_;
   std::vector<Kept<TrialResult>> demands_;
   // A derivation sees only those before it; a condition sees all.
