@@ -12,7 +12,6 @@ constexpr std::size_t kRunBytes = 1024;
 constexpr std::size_t kTextPerCopiedByte = 4;
 // Long values that all differ gain little from a copy, so they may not take much.
 constexpr std::size_t kTextPerLongByte = 64;
-constexpr std::uint32_t kMostNewInARow = 128;
 
 }  // namespace
 
@@ -31,15 +30,13 @@ bool ValueCopies::renew(Run& run) {
   return true;
 }
 
-Handle ValueCopies::keepLong(std::string_view value, Run& run) {
-  if (value.size() > Handle::kLongestLongCopy || run.newLongValues == kMostNewInARow)
-    return Handle::inFile(value.size());
+Handle ValueCopies::keepLong(std::string_view value) {
+  if (value.size() > Handle::kLongestLongCopy) return Handle::inFile(value.size());
   if (value.size() > roomForLong_ || longCopies_.size() == Handle::kMostLongCopies) {
     const std::optional<std::size_t> number = longCopies_.find(value);
     return number ? Handle::longCopy(*number, value.size()) : Handle::inFile(value.size());
   }
   const auto [number, isNew] = longCopies_.add(value);
-  run.newLongValues = isNew ? run.newLongValues + 1 : 0;
   if (isNew) {
     roomForLong_ -= value.size();
     memos_.emplace_back(nullptr);

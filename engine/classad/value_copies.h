@@ -69,11 +69,10 @@ class ValueCopies {
   // The same name's values in later ads lie this far on.
   static constexpr std::size_t kReadAhead = 128;
 
-  // The room that one name has left, and how many of its long values in a row were new.
+  // The room that one name has left.
   struct Run {
     std::uint32_t next = 0;
     std::uint32_t end = 0;
-    std::uint32_t newLongValues = 0;
   };
 
   // For the values in so many bytes of that file.
@@ -83,7 +82,7 @@ class ValueCopies {
 
   // A value is left in the file if it is very long, or once the room has run out.
   [[gnu::always_inline]] Handle keep(std::string_view value, Run& run) {
-    if (value.size() >= kMoved) return keepLong(value, run);
+    if (value.size() >= kMoved) return keepLong(value);
     const bool mayCopy = static_cast<std::size_t>(fileEnd_ - value.data()) >= kMoved;
     if (!mayCopy || (run.end - run.next < kMoved && !renew(run))) return Handle::inFile(value.size());
     std::memcpy(bytes_ + run.next, value.data(), kMoved);
@@ -108,7 +107,7 @@ class ValueCopies {
   static constexpr std::size_t kMoved = Handle::kLongestShortCopy + 1;
 
   bool renew(Run& run);
-  Handle keepLong(std::string_view value, Run& run);
+  Handle keepLong(std::string_view value);
 
   const char* fileEnd_;
   std::size_t room_;
