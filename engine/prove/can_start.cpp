@@ -296,7 +296,7 @@ std::optional<Counterexample> findRefusedJob(Inquiry& inquiry) {
   inquiry.assume("its submitter is within its share, its quota and its concurrency limits");
   inquiry.assume("the daemons can reach one another, and trust one another");
   inquiry.assume("a machine has what the job's universe needs, such as Java or a hypervisor");
-  inquiry.assume("a machine whose config gives no size is as large as the job needs");
+  inquiry.assume("a machine whose size is not stated is as large as the job needs");
   for (SubmitGates& gates : inquiry.queues().gates()) {
     if (auto refused = StartCoverage(inquiry, std::move(gates)).run()) return refused;
   }

@@ -102,7 +102,7 @@ void Inquiry::addKinds(const pool::Daemon& startd, std::vector<std::string>& fin
   checkConfig(startd);
   for (const char* list : {"STARTD_ATTRS", "STARTD_JOB_ATTRS", "STARTD_SLOT_ATTRS", "STARTD_LATCH_EXPRS"})
     consultSetting(startd.knob(list));
-  SlotKinds own = slotKindsOf(startd);
+  SlotKinds own = slotKindsOf(startd, MachineSizes::Any);
   if (own.isStandIn) own.kinds.clear();
   for (Note& note : own.doubts) doubt(std::move(note));
   std::string company = startd.knob("COLLECTOR_HOST").text();

@@ -99,7 +99,7 @@ const pool::Knob& knobInForce(const pool::Daemon& daemon, std::string_view knob,
 }
 
 Equivalence compareAlone(std::string_view knob, const facts::PolicyName& name, const pool::Daemon& before,
-                         const pool::Daemon& after) {
+                         const pool::Daemon& after, const NameSet& inSlots) {
   PolicyExpression policy = *name.expression;
   const bool isGate = policy.name == "START_VANILLA_UNIVERSE";
   if (isGate) {
@@ -139,6 +139,7 @@ Equivalence compareAlone(std::string_view knob, const facts::PolicyName& name, c
     if (result.kind == Equivalence::Kind::Same && slot) {
       question.subjects[*slot].fixed = {};
       question.subjects[*slot].lacking = solve::Lacking::Anything;
+      question.subjects[*slot].free.assign(inSlots.begin(), inSlots.end());
       result = compareTerms(question, policy, {was, 0, target}, {is, 0, target});
     }
   }

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "engine/prove/comparison.h"
+#include "engine/source/text.h"
 
 namespace condor_policy::prove {
 
@@ -11,7 +12,8 @@ namespace condor_policy::prove {
 const pool::Knob& knobInForce(const pool::Daemon& daemon, std::string_view knob,
                               const facts::PolicyName& name);
 
+// `inSlots` are the names of jobs' standard attributes that the pool's slots may have too.
 Equivalence compareAlone(std::string_view knob, const facts::PolicyName& name, const pool::Daemon& before,
-                         const pool::Daemon& after);
+                         const pool::Daemon& after, const NameSet& inSlots = {});
 
 }  // namespace condor_policy::prove

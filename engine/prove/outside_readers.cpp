@@ -2,11 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <utility>
 
 #include "engine/classad/walk.h"
-#include "engine/facts/knobs.h"
+#include "engine/facts/attributes.h"
+#include "engine/prove/lone_comparison.h"
 #include "engine/prove/slot_comparison.h"
+#include "engine/prove/slot_kind.h"
 
 namespace condor_policy::prove {
 namespace {
@@ -90,7 +93,7 @@ std::vector<OutsideReader> outsideReadersOf(const pool::Daemon& startd, const po
 // Whether the text, which need be no expression, names something of the slot's that rests on the attribute.
 bool mayRead(const pool::Knob& knob, const std::string& attribute, const SlotSide& slot) {
   const bool isOfJob = !facts::isListedIn("COLLECTOR_* NEGOTIATOR_* ROOSTER_* *_CONSTRAINT", knob.name());
-  const std::string text = knob.text();
+  const std::string& text = knob.text();
   for (const std::string_view word : splitAny(text, " \t\r\n(){}[]<>=!?:,;+-*/%&|^~\"'$")) {
     const std::string_view name = word.substr(word.rfind('.') + 1);
     // A job has these two of its own.
@@ -170,6 +173,33 @@ Equivalence compareForOutsideReaders(std::string_view knob, const pool::Daemon& 
     }
   }
   return all;
+}
+
+Equivalence compareOnPoolsSlots(std::string_view knob, const pool::Daemon& before, const pool::Daemon& after,
+                                const pool::Pool& pool) {
+  const std::optional<facts::PolicyName> name = facts::findPolicyExpression(knob);
+  if (!name || name->expression->keeping != PolicyExpression::Keeping::NotInSlot)
+    return {Equivalence::Kind::Same};
+  NameSet read;
+  for (const pool::Daemon* side : {&before, &after}) {
+    const classad::Expr& expr = knobInForce(*side, knob, *name).expr();
+    for (std::string& one : expr ? classad::referencedNames(expr) : std::vector<std::string>()) {
+      const facts::Attribute known = facts::findAttribute(one, after.version()).value_or(facts::Attribute());
+      if (known.isOn(facts::Carrier::Job) && !known.isOn(facts::Carrier::Slot)) read.insert(std::move(one));
+    }
+  }
+  NameSet inSlots;
+  for (const pool::Daemon* startd : read.empty() ? std::vector<const pool::Daemon*>()
+                                                 : pool.daemonsWith(after.host(), DaemonKind::Startd)) {
+    for (const SlotKind& kind : slotKindsOf(*startd).kinds) {
+      const NameSet copied(kind.claimRules.jobAttributes.begin(), kind.claimRules.jobAttributes.end());
+      std::ranges::copy_if(read, std::inserter(inSlots, inSlots.end()), [&](const std::string& one) {
+        return copied.contains(one) || kind.attributes.has(one);
+      });
+    }
+  }
+  return inSlots.empty() ? Equivalence{Equivalence::Kind::Same}
+                         : compareAlone(knob, *name, before, after, inSlots);
 }
 
 }  // namespace condor_policy::prove

@@ -13,4 +13,9 @@ namespace condor_policy::prove {
 Equivalence compareForOutsideReaders(std::string_view knob, const pool::Daemon& before,
                                      const pool::Daemon& after, const pool::Pool& pool);
 
+// For a knob of another daemon that comparePolicy() finds the same. That does not allow for the attributes of
+// jobs that the pool's startds put in their slots, where a bare name finds them first.
+Equivalence compareOnPoolsSlots(std::string_view knob, const pool::Daemon& before, const pool::Daemon& after,
+                                const pool::Pool& pool);
+
 }  // namespace condor_policy::prove

@@ -363,6 +363,14 @@ TEST_CASE("a slot for each core has one core on any machine") {
   CHECK(outcome(pairs, {"never-starts", "--job", "RequestCpus == 4"}) == "holds");
 }
 
+TEST_CASE("a machine of another size has other slot ids") {
+  CHECK(eviction("use FEATURE : StaticSlots\nFragile = false\nSTARTD_ATTRS = Fragile\nSLOT300_Fragile = "
+                 "true\nPREEMPT = Fragile") == "startd-preempt");
+  CHECK(eviction("SLOT_TYPE_1 = cpus=1\nNUM_SLOTS_TYPE_1 = $(DETECTED_CPUS) - 1\nSLOT_TYPE_2 = "
+                 "cpus=1\nNUM_SLOTS_TYPE_2 = 1\n"
+                 "SLOT_TYPE_2_PREEMPT = SlotID == 4") == "startd-preempt");
+}
+
 TEST_CASE("a machine may change between a match and the start, but a start is not promised on that") {
   const std::string start = R"(START = State == "Claimed" ? KeyboardIdle < 10 : KeyboardIdle > 900)";
   CHECK(outcome(start, {"never-starts", "--job", "true"}) == "starts");

@@ -85,7 +85,7 @@ void addSizes(Subject& subject, const SlotKind& kind, bool offered) {
     }
   }
   const double highest = kind.idsAreOpen ? 1e6 : kind.ids.back();
-  subject.limits.push_back({"SlotID", static_cast<double>(kind.ids.front()), highest});
+  subject.limits.push_back({"SlotID", static_cast<double>(kind.leastId.value_or(kind.ids.front())), highest});
 }
 
 }  // namespace

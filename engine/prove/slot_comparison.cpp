@@ -102,6 +102,15 @@ class SlotComparison {
     question.add(solve::anyJob());
     addSide(question, kBefore, cron);
     addSide(question, kAfter, cron);
+    for (const auto& [flag, type] :
+         {std::pair("PartitionableSlot", "Partitionable"), {"DynamicSlot", "Dynamic"}}) {
+      if (!names_.contains(flag) || sides_[kBefore]->rules.configured.has(flag) ||
+          sides_[kAfter]->rules.configured.has(flag))
+        continue;
+      const std::string law = cat("isString(MY.SlotType) && MY.", flag, R"( =?= (MY.SlotType =?= ")", type,
+                                  R"(" ? true : undefined))");
+      question.require(solve::isTrue({classad::parseBuiltIn(law), kBefore}));
+    }
 
     // An unclaimed slot has no job.
     std::vector<std::optional<solve::AdId>> targets = {kJob};
@@ -139,6 +148,7 @@ SlotSide::SlotSide(const pool::Daemon& startd, startd::SlotIdentity slot)
     : configured(startd::configuredAttributes(startd, slot)),
       rules(startd::ClaimRules::of(startd, slot)),
       published(startd) {
+  rules.configured = rules.configured.with("SlotTypeID", classad::Value::integer(slot.type));
   rules.configured =
       rules.configured.with("Requirements", classad::parseBuiltIn("MY.Start && MY.WithinResourceLimits"));
   const std::vector<startd::MachineResource> all = startd::machineResources(startd, {});
@@ -193,8 +203,8 @@ Equivalence SlotSides::compareCopies(const pool::Knob& list, const std::string& 
 std::vector<SlotSides> slotsToCompare(const pool::Daemon& before, const pool::Daemon& after,
                                       std::optional<int> type) {
   std::set<startd::SlotIdentity> slots;
-  const SlotKinds earlier = slotKindsOf(before);
-  const SlotKinds later = slotKindsOf(after);
+  const SlotKinds earlier = slotKindsOf(before, MachineSizes::Any);
+  const SlotKinds later = slotKindsOf(after, MachineSizes::Any);
   for (const SlotKinds* side : {&earlier, &later}) {
     for (const SlotKind& kind : side->kinds) {
       slots.insert({kind.planned.type, kind.ids.front()});

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <map>
 #include <set>
+#include <tuple>
 
 #include "engine/classad/unparse.h"
 #include "engine/classad/walk.h"
@@ -12,6 +14,7 @@
 #include "engine/prove/workable_plan.h"
 #include "engine/source/text.h"
 #include "engine/startd/claim.h"
+#include "engine/startd/machine_resources.h"
 #include "engine/startd/slots.h"
 
 namespace condor_policy::prove {
@@ -148,6 +151,19 @@ std::set<std::int64_t> idsInKnobs(const pool::Daemon& startd) {
   return ids;
 }
 
+// The n of each SLOT<n>_ knob, under any prefix that the slots have.
+std::set<int> idsWithSettings(const pool::Daemon& startd, const startd::SlotPlan& plan) {
+  std::set<int> ids;
+  for (const std::int64_t id : idsInKnobs(startd)) {
+    if (id < 1 || id > startd::kMaxSlotsPerMachine) continue;
+    for (const startd::SlotType& type : plan.types) {
+      const std::string prefix = startd::slotNameOf(startd, {type.id, static_cast<int>(id)}) + '_';
+      if (!startd::assignedKnobs(startd, prefix).empty()) ids.insert(static_cast<int>(id));
+    }
+  }
+  return ids;
+}
+
 void doubtLayout(const pool::Daemon& startd, const startd::SlotPlan& stated, const startd::SlotPlan& plan,
                  SlotKinds& result) {
   for (const std::string& name : stated.unknownKnobs)
@@ -252,19 +268,19 @@ double asAdvertised(double real) {
   return real;
 }
 
-SlotKinds slotKindsOf(const pool::Daemon& startd) {
+SlotKinds slotKindsOf(const pool::Daemon& startd, MachineSizes sizes) {
   const startd::SlotPlan stated = startd::planSlots(startd, statedHardware(startd.host()));
   const auto plan = std::make_shared<const startd::SlotPlan>(workablePlan(startd, stated));
   SlotKinds result;
   doubtLayout(startd, stated, *plan, result);
   const std::set<std::int64_t> singledOut = idsInKnobs(startd);
-  // By a slot's type and any id that a knob names, and by what comes of those.
-  std::map<std::pair<int, int>, std::size_t> byIdentity;
+  // By a slot's type, its size and any id that a knob names, and by what comes of those.
+  std::map<std::tuple<int, std::vector<double>, int>, std::size_t> byIdentity;
   std::map<std::string, std::size_t> byFingerprint;
   for (const startd::PlannedSlot& slot : plan->slots) {
     if (slot.broken) continue;
     const auto [place, isNew] =
-        byIdentity.try_emplace({slot.type, singledOut.contains(slot.id) ? slot.id : 0});
+        byIdentity.try_emplace({slot.type, slot.amounts, singledOut.contains(slot.id) ? slot.id : 0});
     if (isNew) {
       SlotKind kind = describeSlot(startd, stated, plan, slot);
       kind.ids.clear();
@@ -273,6 +289,26 @@ SlotKinds slotKindsOf(const pool::Daemon& startd) {
       if (place->second == result.kinds.size()) result.kinds.push_back(std::move(kind));
     }
     result.kinds[place->second].ids.push_back(slot.id);
+  }
+  if (sizes == MachineSizes::Assumed || result.kinds.empty() || !result.kinds.front().idsAreOpen)
+    return result;
+
+  // A slot of any type may come to have an id for which the config has settings.
+  std::set<int> ids = idsWithSettings(startd, *plan);
+  if (!ids.empty()) ids.insert(*ids.rbegin() + 1);
+  const int firstType = result.kinds.front().planned.type;
+  std::map<int, startd::PlannedSlot> byType;
+  for (SlotKind& kind : result.kinds) {
+    byType.try_emplace(kind.planned.type, kind.planned);
+    if (kind.planned.type != firstType) kind.leastId = 1;
+  }
+  for (auto [type, slot] : byType) {
+    for (const int id : ids) {
+      slot.id = id;
+      SlotKind kind = describeSlot(startd, stated, plan, slot);
+      if (byFingerprint.try_emplace(kind.fingerprint(), result.kinds.size()).second)
+        result.kinds.push_back(std::move(kind));
+    }
   }
   return result;
 }

@@ -1,6 +1,7 @@
 // The slots that a config makes, on a machine of any size that the config allows.
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
@@ -40,6 +41,8 @@ struct SlotKind {
   std::vector<int> ids;
   // A larger machine has more of them.
   bool idsAreOpen = false;
+  // On a smaller machine their ids may begin here.
+  std::optional<int> leastId = {};
   bool partitionable = false;
   bool backfill = false;
   bool isWholeMachine = false;
@@ -76,6 +79,9 @@ struct SlotKinds {
 // A real in a slot's ad, as it reaches the collector: with 16 digits.
 double asAdvertised(double real);
 
-SlotKinds slotKindsOf(const pool::Daemon& startd);
+// Where the count of slots follows the cores, a machine of another size than the assumed one has other ids.
+enum class MachineSizes : std::uint8_t { Assumed, Any };
+
+SlotKinds slotKindsOf(const pool::Daemon& startd, MachineSizes sizes = MachineSizes::Assumed);
 
 }  // namespace condor_policy::prove

@@ -69,7 +69,8 @@ std::vector<Ad> withoutClaims(const std::vector<Ad>& recorded, simulate::Startds
   return slots;
 }
 
-startd::MachineSpec machineBehind(const Ad& slot) {
+// `startd` is the one that made the slot.
+startd::MachineSpec machineBehind(const Ad& slot, const pool::Daemon& startd) {
   const auto firstOf = [&slot](classad::Name name, classad::Name otherwise) {
     const std::optional<double> amount = negotiator::numberIn(slot, slot.has(name) ? name : otherwise);
     return amount > 0.0 && amount < 1e15 ? amount : std::nullopt;
@@ -80,7 +81,9 @@ startd::MachineSpec machineBehind(const Ad& slot) {
     hardware.cores = static_cast<int>(std::min<double>(*cores, startd::kMaxCores));
   if (const auto memory = firstOf("DetectedMemory", "TotalMemory"))
     hardware.memoryMiB = static_cast<std::int64_t>(*memory);
-  if (const auto disk = firstOf("TotalDisk", "Disk")) hardware.diskKiB = static_cast<std::int64_t>(*disk);
+  if (const auto disk = firstOf("TotalDisk", "Disk"))
+    hardware.diskKiB =
+        static_cast<std::int64_t>(*disk) + startd.knob("RESERVED_DISK").integer().value_or(0) * startd::kKiB;
   for (const std::string& resource : startd::divisibleResources(slot)) {
     const std::optional<double> total = firstOf("Total" + resource, "Detected" + resource);
     if (total && !facts::isListedIn("Cpus Memory Disk", resource)) hardware.resources[resource] = *total;
@@ -157,7 +160,8 @@ class Reconfiguration {
       return std::nullopt;
 
     simulate::Snapshot snapshot{.now = now_, .machines = std::vector<startd::MachineSpec>()};
-    for (const auto& [machine, slot] : toRemake_) snapshot.machines->push_back(machineBehind(slot));
+    for (const auto& [machine, slot] : toRemake_)
+      snapshot.machines->push_back(machineBehind(slot, before_.of(machine)));
     Result<simulate::StartingSlots> made = simulate::startingSlots(pool_, snapshot, after_);
     if (!made) return made.error();
     NameSet added;

@@ -123,6 +123,9 @@ std::vector<MachineResource> machineResources(const pool::Daemon& startd, const 
   };
   resources[kMemory].total =
       std::max(0.0, installed.total - startd.knob("RESERVED_MEMORY").number().value_or(0));
+  // It is in MiB, and comes off what is free, but not off a size that the config gives.
+  if (MachineResource& disk = resources[kDisk]; !disk.assumed && disk.knob.empty())
+    disk.total = std::max(0.0, disk.total - startd.knob("RESERVED_DISK").number().value_or(0) * kKiB);
   for (MachineResource& resource : customResources(startd, hardware))
     resources.push_back(std::move(resource));
   return resources;

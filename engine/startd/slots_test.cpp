@@ -81,6 +81,7 @@ TEST_CASE("the config outranks the hardware") {
   CHECK(worker.column("Name") == "slot1@node-1 slot1@node-2");
   CHECK(worker.column("Cpus") == "6 6");
   CHECK(worker.column("Memory") == "7168 7168");
+  CHECK(Worker("RESERVED_DISK = 1000\n", "node:disk=1G").column("TotalDisk") == "24576");
 }
 
 TEST_CASE("automatic shares divide what the others leave") {

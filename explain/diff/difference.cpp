@@ -114,18 +114,29 @@ void comparePromises(const pool::Pool& before, const pool::Pool& after, Differen
   difference.promisesUnchanged = byName.size() - difference.promises.size();
 }
 
-// What is the same to a startd may not be to the other daemons of its pool.
+prove::Equivalence compareInPool(const pool::Pool& after, const HostPair& pair, const ValueChange& change) {
+  prove::Equivalence found{prove::Equivalence::Kind::Same};
+  if (change.isInSlotAds) {
+    found = prove::compareForOutsideReaders(change.knob, pair.before->viewAs(pool::DaemonKind::Startd),
+                                            pair.after->viewAs(pool::DaemonKind::Startd), after);
+  }
+  for (const pool::Daemon* daemon : pair.after->daemons()) {
+    if (found.kind == prove::Equivalence::Kind::Same && isPolicy(*daemon, change.knob))
+      found =
+          prove::compareOnPoolsSlots(change.knob, pair.before->viewAs(daemon->subsystem()), *daemon, after);
+  }
+  return found;
+}
+
+// What is the same to one daemon alone may not be so beside the other daemons of its pool.
 void allowForOutsideReaders(const pool::Pool& after, const std::vector<HostPair>& hosts,
                             ValueChange& change) {
-  if (!change.isInSlotAds || !change.behaviour || change.behaviour->verdict != Behaviour::Verdict::Same)
-    return;
+  if (!change.behaviour || change.behaviour->verdict != Behaviour::Verdict::Same) return;
   for (const HostPair& pair : hosts) {
     if (pair.before == nullptr || pair.after == nullptr ||
         std::count(change.hosts.begin(), change.hosts.end(), pair.name()) == 0)
       continue;
-    const prove::Equivalence found =
-        prove::compareForOutsideReaders(change.knob, pair.before->viewAs(pool::DaemonKind::Startd),
-                                        pair.after->viewAs(pool::DaemonKind::Startd), after);
+    const prove::Equivalence found = compareInPool(after, pair, change);
     if (found.kind == prove::Equivalence::Kind::Same) continue;
     const bool differs = found.kind == prove::Equivalence::Kind::Differs;
     change.behaviour = Behaviour{differs ? Behaviour::Verdict::Differs : Behaviour::Verdict::Unknown,

@@ -140,6 +140,24 @@ TEST_CASE("what is the same to the startd is not so to a daemon that reads more 
   CHECK(verdict("STARTD_JOB_HOOK_KEYWORD = SITE") == Unknown);
 }
 
+TEST_CASE("a bare name finds the running job's attribute, if the slot copies it") {
+  const auto verdict = [](const std::string& worker) {
+    return Compared(worker + "\nPREEMPTION_REQUIREMENTS = RequestCpus > 4",
+                    worker + "\nPREEMPTION_REQUIREMENTS = TARGET.RequestCpus > 4", "Personal")
+        .verdictOn("PREEMPTION_REQUIREMENTS");
+  };
+  CHECK(verdict("") == Same);
+  CHECK(verdict("STARTD_JOB_ATTRS = RequestCpus") == Differs);
+}
+
+TEST_CASE("the slots of any machine are compared, and only those that can be") {
+  const std::string slots =
+      "use FEATURE : StaticSlots\nOpen = true\nSTARTD_ATTRS = Open\nSLOT300_Open = false\nSTART = ";
+  CHECK(Compared(slots + "Open", slots + "true").verdictOn("START") == Differs);
+  CHECK(Compared("START = PartitionableSlot =?= true", "START = SlotType == \"Partitionable\"")
+            .verdictOn("START") == Same);
+}
+
 TEST_CASE("a value counts for what the daemon takes from it") {
   CHECK(Compared("CLAIM_WORKLIFE = -1", "CLAIM_WORKLIFE = -2").verdictOn("CLAIM_WORKLIFE") == Same);
   CHECK(Compared("HIBERNATE = \"RAM\"", "HIBERNATE = \"S3\"").verdictOn("HIBERNATE") == Same);
