@@ -174,11 +174,9 @@ bool isMacro(std::string_view knob) {
 }  // namespace
 
 bool isListedIn(std::string_view patterns, std::string_view name) {
-  const std::string lower = toLower(name);
-  const std::string lowerPatterns = toLower(patterns);
-  const std::vector<std::string_view> each = splitAny(lowerPatterns);
+  const std::vector<std::string_view> each = splitAny(patterns);
   return std::any_of(each.begin(), each.end(),
-                     [&lower](std::string_view pattern) { return matchesWildcard(lower, pattern); });
+                     [name](std::string_view pattern) { return matchesWildcard(name, pattern); });
 }
 
 std::optional<std::vector<Bearing>> findBearings(std::string_view knob) {
