@@ -120,12 +120,6 @@ Trace trace(const Expr& expr, const Ad& my, const Ad* target, const Context& con
   return std::move(recorder).finish();
 }
 
-Trace traceAttribute(Name name, const Ad& my, const Ad* target, const Context& context) {
-  Recorder recorder;
-  Evaluator(my, target, context, &recorder).evaluateNamed(name);
-  return std::move(recorder).finish();
-}
-
 std::vector<DecidingTerm> decidingTerms(const Trace& trace, std::size_t step) {
   return TermFinder(trace).find(step);
 }

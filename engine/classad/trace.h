@@ -42,8 +42,6 @@ struct Trace {
 };
 
 Trace trace(const Expr& expr, const Ad& my = {}, const Ad* target = nullptr, const Context& context = {});
-// The root is a reference to the attribute, with an empty range.
-Trace traceAttribute(Name name, const Ad& my, const Ad* target = nullptr, const Context& context = {});
 
 enum class Reason {
   False,      // a term that is false: the conjunct that failed, or each disjunct

@@ -70,8 +70,6 @@ class JobRouter {
   const std::optional<Diagnostic>& problem() const { return problem_; }
   // Of several routes that match, the first need not be the one.
   bool rotates() const { return rotates_; }
-  // Some routes are in no file that we read.
-  const std::optional<Diagnostic>& unreadRoutes() const { return unreadRoutes_; }
   classad::Context contextAt(std::int64_t now) const;
 
   // With every route empty and none throttled.
@@ -89,7 +87,7 @@ class JobRouter {
   const pool::Daemon& daemon_;
   UserMaps maps_;
   std::optional<Diagnostic> problem_;
-  std::optional<Diagnostic> unreadRoutes_;
+  std::optional<Diagnostic> unreadRoutes_;  // Some routes are in no file that we read.
   config::Grounds grounds_;
   std::vector<Transform> before_;
   std::vector<Route> routes_;
