@@ -115,6 +115,25 @@ TEST_CASE("policies that look harmless") {
             .starts_with("unknown: "));
 }
 
+TEST_CASE("a slot keeps what a cron job or a probe gave it through the steps of a claim") {
+  const std::string cron = "STARTD_CRON_JOBLIST = h\nSTARTD_CRON_h_EXECUTABLE = /bin/h\n";
+  const auto verdicts = [](const std::string& config) {
+    return std::pair(outcome(config, {"never-starts", "--job", "RequestCpus == 1"}),
+                     outcome(config, {"can-start", "--job", "RequestCpus == 1"}));
+  };
+  const std::string doubt = "unknown: the cron job 'h' may set Healthy";
+  CHECK(verdicts(cron + "START = MY.Healthy && Cpus > 0") == std::pair(doubt, doubt));
+  CHECK(verdicts(cron +
+                 "START = MY.Healthy\nMODIFY_REQUEST_EXPR_REQUESTMEMORY = quantize(RequestMemory, 64)") ==
+        std::pair(doubt, doubt));
+  CHECK(outcome(cron + "START = MY.Healthy && Cpus > 1", {"can-start", "--job", "RequestCpus == 1"}) !=
+        "holds");
+  for (const char* name : {"JavaVersion", "DockerVersion", "PrivateNetworkName", "has_avx512_vnni"}) {
+    CAPTURE(name);
+    CHECK(verdicts(cat("START = MY.", name, " =!= undefined && Cpus > 0")) == verdicts("START = true"));
+  }
+}
+
 TEST_CASE("idle-first") {
   CHECK(outcome(kRank + kSmall, {"idle-first"}) == "holds");
   CHECK(outcome(kRank, {"idle-first"}) == "rank-preemption");

@@ -269,9 +269,7 @@ void Scenario::settleSlotName(solve::Question& question, AdId ad, const std::str
   };
   if (published.isKeptByStartd(name) ||
       (surroundings_.cron == CronAttributes::Any && published.programThatMaySet(name))) {
-    const bool followsMatch = part.stage == Stage::Asked || part.stage == Stage::Claimed;
-    if (!followsMatch &&
-        (life == SlotLife::Custom || slot.fixed.has(name) || startsWithIgnoreCase(name, "Has")))
+    if (!isGiven && (life == SlotLife::Custom || slot.fixed.has(name) || startsWithIgnoreCase(name, "Has")))
       slot.free.push_back(name);
   } else if (part.kind->attributes.has(name)) {
     if (facts::isWrittenByClaim(life) && mayHave(part, life, name, false)) slot.free.push_back(name);
@@ -282,9 +280,13 @@ void Scenario::settleSlotName(solve::Question& question, AdId ad, const std::str
     slot.absent.push_back(name);
   } else if (life == SlotLife::OfCollector && startsWithIgnoreCase(name, "NegotiatorMatchExpr")) {
     leaveOut(slot, std::array{name});
-  } else if (!isGiven && !slot.fixed.has(name) && part.stage != Stage::Asked &&
-             part.stage != Stage::Claimed && !isStandard()) {
-    slot.free.push_back(name);
+  } else if (!isGiven && !slot.fixed.has(name) && !isStandard()) {
+    // A copy of an ad takes over only what is standard.
+    if (part.stage != Stage::Asked && part.stage != Stage::Claimed) {
+      slot.free.push_back(name);
+    } else if (!isDerived(question, ad, name)) {
+      question.deriveIfDefined(ad, name, {Expr::attribute(name, classad::Scope::My), *slot.sameAs});
+    }
   }
 }
 
