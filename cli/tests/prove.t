@@ -15,7 +15,7 @@ A proof says what it rules out, and what it assumes.
   
   Assuming that:
     - a submit file gives a job plain values (no expression, no NaN), under names that no slot has
-    - no administrator's command or failure ends the job, and no limit that the starter enforces
+    - no command edits or ends the job, and no failure or limit of the starter's ends it
     - the job has no policy of its own, and waives none of its retirement
     - the job runs on a slot, and not in the local or the scheduler universe
     - the --job condition holds from the job's start to its end

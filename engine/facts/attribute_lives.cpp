@@ -48,14 +48,14 @@ class LifeTable {
 const LifeTable<SlotLife>& standardSlotLives() {
   using enum SlotLife;
   static const LifeTable<SlotLife> kTable = {
-      {Probed, "HasDocker* HasVM HasJava HasSingularity HasContainer Offline"},
+      {Probed, "HasDocker* HasVM HasJava HasSingularity HasContainer"},
       {Steady, R"(
           Arch OpSys* Microarch Name Machine MyAddress AddressV1 StartdIpAddr *Domain CondorVersion CondorPlatform
           Utsname* Cloud* MyType TargetType SlotID SlotType* Detected* Cpus Memory Disk GPUs TotalCpus TotalMemory
           TotalDisk TotalGPUs TotalSlotCpus TotalSlotMemory TotalSlotDisk TotalSlotGPUs GPUs_* CUDA* OCL*
           MachineResources Has* CpuFamily CpuModel CpuModelNumber CpuCacheSize Singularity* DockerNetworks
           Hardware* IsLocalStartd Windows* DotNetVersions StarterAbilityList NamedChroot ExecuteVolume
-          COLLECTOR_HOST_STRING DedicatedScheduler ParallelSchedulingGroup BackfillSlot DiskQuantum)"},
+          COLLECTOR_HOST_STRING DedicatedScheduler ParallelSchedulingGroup BackfillSlot DiskQuantum Offline)"},
       {Measured, R"(
           KeyboardIdle ConsoleIdle *LoadAvg ClockMin ClockDay MyCurrentTime Mips KFlops LastBenchmark
           TotalVirtualMemory TimeToLive MonitorSelf* *DaemonCoreDutyCycle CanHibernate Hibernation*

@@ -267,8 +267,7 @@ class StartCoverage {
         const facts::SlotLife life = facts::slotLifeOf(name, inquiry_.pool().version());
         if ((life == facts::SlotLife::Steady || life == facts::SlotLife::Probed) &&
             opening.kind->plan->findResource(name) == nullptr && !opening.kind->attributes.has(name) &&
-            !facts::isListedIn("Cpus Memory Disk GPUs Total* SlotID SlotType* MyType TargetType Offline",
-                               name))
+            !facts::isListedIn("Cpus Memory Disk GPUs Total* SlotID SlotType* MyType TargetType", name))
           inquiry_.assume(cat("a machine has the ", name, " that the policy asks for"));
         if (life == facts::SlotLife::Measured && name != "MyCurrentTime")
           inquiry_.assume(cat("a machine at times has the ", name, " that the policy asks for"));
@@ -295,7 +294,7 @@ std::optional<Counterexample> findRefusedJob(Inquiry& inquiry) {
   inquiry.assume("the job is in the queue, and its submit file requires only the resources that it requests");
   inquiry.assume("its submitter is within its share, its quota and its concurrency limits");
   inquiry.assume("the daemons can reach one another, and trust one another");
-  inquiry.assume("a machine has what the job's universe needs, such as Java or a hypervisor");
+  inquiry.assume("a machine has the submit host's platform, and what the job's universe needs, such as Java");
   inquiry.assume("a machine whose size is not stated is as large as the job needs");
   for (SubmitGates& gates : inquiry.queues().gates()) {
     if (auto refused = StartCoverage(inquiry, std::move(gates)).run()) return refused;

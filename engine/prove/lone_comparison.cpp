@@ -129,13 +129,22 @@ Equivalence compareAlone(std::string_view knob, const facts::PolicyName& name, c
       !guard.empty())
     question.require(solve::isTrue({classad::parseBuiltIn(guard), 0}));
 
+  const std::optional<solve::AdId> slot = policy.my == AdRole::Slot       ? 0
+                                          : policy.target == AdRole::Slot ? target
+                                                                          : std::nullopt;
+  // A claim gives a slot both.
+  const std::vector<std::string> read = classad::referencedNames(both);
+  const auto isOfClaim = [](const std::string& one) {
+    return facts::isListedIn("RemoteOwner RemoteUser", one);
+  };
+  if (slot && std::ranges::count_if(read, isOfClaim) == 2 && std::ranges::none_of(inSlots, isOfClaim))
+    question.require(solve::isTrue(
+        {classad::parseBuiltIn("isUndefined(MY.RemoteOwner) == isUndefined(MY.RemoteUser)"), *slot}));
+
   Equivalence result{Equivalence::Kind::Same};
   if (!classad::sameExpression(was, is)) {
     result = compareTerms(question, policy, {was, 0, target}, {is, 0, target});
     // An ordinary slot makes the better example, but a proof must cover whatever any startd may advertise.
-    const std::optional<solve::AdId> slot = policy.my == AdRole::Slot       ? 0
-                                            : policy.target == AdRole::Slot ? target
-                                                                            : std::nullopt;
     if (result.kind == Equivalence::Kind::Same && slot) {
       question.subjects[*slot].fixed = {};
       question.subjects[*slot].lacking = solve::Lacking::Anything;

@@ -120,8 +120,7 @@ bool canRun(Inquiry& inquiry, const SlotKind& kind) {
 
 void stateModel(Inquiry& inquiry) {
   const Property& property = inquiry.property();
-  inquiry.assume(
-      "no administrator's command or failure ends the job, and no limit that the starter enforces");
+  inquiry.assume("no command edits or ends the job, and no failure or limit of the starter's ends it");
   if (!property.job.reads("MaxJobRetirementTime")) {
     inquiry.assume("the job has no policy of its own, and waives none of its retirement");
   }

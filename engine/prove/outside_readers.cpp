@@ -7,6 +7,7 @@
 
 #include "engine/classad/walk.h"
 #include "engine/facts/attributes.h"
+#include "engine/facts/knobs.h"
 #include "engine/prove/lone_comparison.h"
 #include "engine/prove/slot_comparison.h"
 #include "engine/prove/slot_kind.h"
@@ -23,6 +24,8 @@ struct OutsideReader {
   // Null if we do not know how.
   const PolicyExpression* policy;
   const pool::Knob* knob;
+  // The execute host evaluates it, and so has what the startd does not publish.
+  bool isOnMachine = false;
 };
 
 // The built-in NEGOTIATOR_PRE_JOB_RANK multiplies a rank by ten million, which takes such an integer past 64
@@ -50,6 +53,14 @@ bool mayBeEvaluated(const pool::Daemon& daemon, const std::string& knob) {
   return false;
 }
 
+// Any knob of HTCondor's that parses as more than a name may be one that it evaluates.
+bool isExpressionOf(const pool::Daemon& daemon, const pool::Knob& knob,
+                    std::initializer_list<std::string_view> subsystems) {
+  const std::optional<facts::KnobFacts> known = facts::findKnob(knob.name(), daemon.version());
+  return known && known->isRead() && knob.expr() && knob.expr().kind() != classad::Kind::Attribute &&
+         std::ranges::any_of(subsystems, [&known](std::string_view one) { return known->mayBeReadBy(one); });
+}
+
 // But for a huge rank, the built-in values take no more from a slot's policy than the startd does.
 std::vector<OutsideReader> outsideReadersOf(const pool::Daemon& startd, const pool::Pool& pool,
                                             bool isRankHuge) {
@@ -72,8 +83,11 @@ std::vector<OutsideReader> outsideReadersOf(const pool::Daemon& startd, const po
           .my = AdRole::Slot, .target = AdRole::Job, .use = facts::ResultUse::Value};
       if (!name && daemon->knob("NEGOTIATOR_MATCH_EXPRS").lists(knob)) {
         readers.push_back({&kMatchExpr, &value});
-      } else if (!name) {
-        if (daemon != &startd && mayBeEvaluated(*daemon, knob)) readers.push_back({nullptr, &value});
+      } else if (!name && daemon == &startd) {
+        if (isExpressionOf(startd, value, {"STARTD", "STARTER"})) readers.push_back({nullptr, &value, true});
+      } else if (!name &&
+                 (mayBeEvaluated(*daemon, knob) || isExpressionOf(*daemon, value, {daemon->subsystem()}))) {
+        readers.push_back({nullptr, &value});
       }
       if (!name) continue;
       const PolicyExpression& policy = *name->expression;
@@ -91,8 +105,10 @@ std::vector<OutsideReader> outsideReadersOf(const pool::Daemon& startd, const po
 }
 
 // Whether the text, which need be no expression, names something of the slot's that rests on the attribute.
-bool mayRead(const pool::Knob& knob, const std::string& attribute, const SlotSide& slot) {
-  const bool isOfJob = !facts::isListedIn("COLLECTOR_* NEGOTIATOR_* ROOSTER_* *_CONSTRAINT", knob.name());
+bool mayRead(const OutsideReader& reader, const std::string& attribute, const SlotSide& slot) {
+  const pool::Knob& knob = *reader.knob;
+  const bool isOfJob = !reader.isOnMachine &&
+                       !facts::isListedIn("COLLECTOR_* NEGOTIATOR_* ROOSTER_* *_CONSTRAINT", knob.name());
   const std::string& text = knob.text();
   for (const std::string_view word : splitAny(text, " \t\r\n(){}[]<>=!?:,;+-*/%&|^~\"'$")) {
     const std::string_view name = word.substr(word.rfind('.') + 1);
@@ -153,7 +169,7 @@ Equivalence compareForOutsideReaders(std::string_view knob, const pool::Daemon& 
   // Only the startd has what it does not publish.
   if (name->expression->keeping == PolicyExpression::Keeping::Private) {
     std::erase_if(readers, [](const OutsideReader& reader) {
-      return reader.policy == nullptr || !reader.policy->isReadBy("STARTD");
+      return reader.policy == nullptr ? !reader.isOnMachine : !reader.policy->isReadBy("STARTD");
     });
   }
   const std::string attribute = attributeOf(*name);
@@ -165,7 +181,7 @@ Equivalence compareForOutsideReaders(std::string_view knob, const pool::Daemon& 
     for (const OutsideReader& reader : readers) {
       if (reader.policy != nullptr && readsByText(reader.knob->expr())) all = mayBeReadByText(*reader.knob);
       if (reader.policy != nullptr ? !slot.after.readBy(reader.knob->expr()).contains(attribute)
-                                   : !mayRead(*reader.knob, attribute, slot.after))
+                                   : !mayRead(reader, attribute, slot.after))
         continue;
       Equivalence result = compareForReader(reader, attribute, slot);
       if (result.kind == Equivalence::Kind::Differs) return result;
@@ -185,7 +201,9 @@ Equivalence compareOnPoolsSlots(std::string_view knob, const pool::Daemon& befor
     const classad::Expr& expr = knobInForce(*side, knob, *name).expr();
     for (std::string& one : expr ? classad::referencedNames(expr) : std::vector<std::string>()) {
       const facts::Attribute known = facts::findAttribute(one, after.version()).value_or(facts::Attribute());
-      if (known.isOn(facts::Carrier::Job) && !known.isOn(facts::Carrier::Slot)) read.insert(std::move(one));
+      if ((known.isOn(facts::Carrier::Job) && !known.isOn(facts::Carrier::Slot)) ||
+          facts::isListedIn("RemoteOwner RemoteUser", one))
+        read.insert(std::move(one));
     }
   }
   NameSet inSlots;

@@ -92,6 +92,16 @@ bool allowForCron(Inquiry& inquiry, bool failed) {
   return false;
 }
 
+// The search passes over the statements of transforms that the model leaves out.
+bool survivesTransforms(Inquiry& inquiry, const Counterexample& example) {
+  const NameSet read = inquiry.namesConsulted();
+  if (inquiry.doubtEditsOf(read, &example)) return false;
+  if (example.cause == Cause::Refused) return true;
+  std::optional<Note> doubt = inquiry.queues().doubtAboutMatches(example, read);
+  if (doubt) inquiry.doubt(*doubt);
+  return !doubt;
+}
+
 }  // namespace
 
 Result<Proof> prove(const pool::Pool& pool, const Property& property) {
@@ -104,8 +114,7 @@ Result<Proof> prove(const pool::Pool& pool, const Property& property) {
       "a submit file gives a job plain values (no expression, no NaN), under names that no slot has");
   std::optional<Counterexample> counterexample = search(inquiry);
   if (!allowForCron(inquiry, counterexample.has_value())) counterexample.reset();
-  if (counterexample && inquiry.doubtEditsOf(inquiry.namesConsulted(), &*counterexample))
-    counterexample.reset();
+  if (counterexample && !survivesTransforms(inquiry, *counterexample)) counterexample.reset();
   return inquiry.conclude(std::move(counterexample));
 }
 

@@ -134,6 +134,43 @@ TEST_CASE("a slot keeps what a cron job or a probe gave it through the steps of 
   }
 }
 
+TEST_CASE("a slot that is awake has no Offline") {
+  const std::vector<std::string> words = {"can-start", "--job", "RequestCpus == 1"};
+  CHECK(outcome("START = ! Offline", words) == "refused");
+  CHECK(outcome("NEGOTIATOR_SLOT_CONSTRAINT = Offline == false", words) == "refused");
+  CHECK(outcome("START = Offline =!= true", words) == "holds");
+}
+
+TEST_CASE("a job asks for the platform of its submit host") {
+  const auto canStart = [](const std::string& submit, const std::string& worker) {
+    return outcomeOn(pool::Pool::fromTexts({{"ap", "use ROLE : CentralManager, Submit\n" + submit + '\n'},
+                                            {"worker", "use ROLE : Execute\n" + worker + '\n'}}),
+                     {"can-start", "--job", "RequestCpus == 1"});
+  };
+  CHECK(canStart("ARCH = X86_64", "ARCH = aarch64") == "refused");
+  CHECK(canStart("OPSYS = LINUX", "OPSYS = WINDOWS") == "refused");
+  CHECK(canStart("ARCH = aarch64", "ARCH = aarch64") == "holds");
+  CHECK(canStart("ARCH = X86_64\nAPPEND_REQUIREMENTS = TARGET.Arch != \"ppc64le\"", "ARCH = aarch64") ==
+        "holds");
+}
+
+TEST_CASE("an example must meet what a transform adds to a job's Requirements") {
+  const auto starts = [](const std::string& added) {
+    return outcome(
+        cat("GuestOK = false\nSTARTD_ATTRS = GuestOK\nJOB_TRANSFORM_NAMES = T\nJOB_TRANSFORM_T @=end\n",
+            "REQUIREMENTS Owner == \"guest\"\nSET Requirements ($(MY.Requirements)) && ", added, "\n@end"),
+        {"never-starts", "--job", "Owner == \"guest\""});
+  };
+  CHECK(starts("TARGET.GuestOK").starts_with("unknown: JOB_TRANSFORM_T may change the job's Requirements"));
+  CHECK(starts("!TARGET.GuestOK") == "starts");
+  CHECK(starts("TARGET.OpSysMajorVer == 9") == "starts");
+}
+
+TEST_CASE("an Owner may come from any domain") {
+  CHECK(eviction("PREEMPT = TARGET.User != \"alice@example.org\"", {"--job", "Owner == \"alice\""}) ==
+        "startd-preempt");
+}
+
 TEST_CASE("idle-first") {
   CHECK(outcome(kRank + kSmall, {"idle-first"}) == "holds");
   CHECK(outcome(kRank, {"idle-first"}) == "rank-preemption");

@@ -1,9 +1,12 @@
 #include "engine/prove/queues.h"
 
 #include <algorithm>
+#include <array>
+#include <functional>
 #include <utility>
 
 #include "engine/classad/walk.h"
+#include "engine/facts/attribute_lives.h"
 #include "engine/facts/policy.h"
 #include "engine/schedd/gates.h"
 
@@ -16,6 +19,39 @@ bool everyJobHas(const Counterexample& example, std::string_view attribute) {
   });
 }
 
+// condor_submit asks for its own platform, unless the Requirements name one.
+void addPlatformGates(const pool::Daemon& submit, std::vector<Gate>& gates) {
+  constexpr std::array<std::array<std::string_view, 3>, 2> kTests = {
+      {{"ARCH", "Arch", "MY.JobUniverse == 5"},
+       {"OPSYS", "OpSys", "MY.JobUniverse == 5 && MY.WantDocker =!= true && MY.WantContainer =!= true"}}};
+  for (const auto& [name, attribute, onlyIf] : kTests) {
+    const pool::Knob& knob = submit.knob(name);
+    const auto namesIt = [attribute = attribute](const Gate& gate) {
+      return containsIgnoreCase(gate.knob->text(), attribute);
+    };
+    if (knob.isDefault() || !knob.isSet() || !knob.isKnown() || std::ranges::any_of(gates, namesIt)) continue;
+    gates.push_back({classad::Expr::binary(classad::Op::Equal,
+                                           classad::Expr::attribute(attribute, classad::Scope::Target),
+                                           classad::Expr::literal(classad::Value::string(knob.text()))),
+                     &submit, &knob, onlyIf, true});
+  }
+}
+
+// Whether what the submit host adds to the job's Requirements can be true of the slot. `isOpen` says which of
+// the slot's attributes the example leaves to choice.
+bool mayAccept(const schedd::SubmitHost& host, const classad::Ad& job, const classad::Ad& slot,
+               std::int64_t now, const std::function<bool(const std::string&)>& isOpen) {
+  const classad::Ad plain = job.with("Requirements", classad::Value::boolean(true));
+  const classad::Expr added = host.receive(plain, now).transformed.find("Requirements");
+  if (!added) return false;
+  std::vector<std::string> open = classad::referencedNames(added);
+  std::erase_if(open, std::not_fn(isOpen));
+  solve::Question question{{.version = host.schedd().version()}};
+  const AdId my = question.add(solve::thisJob(job));
+  question.require(solve::isTrue({added, my, question.add(solve::thisSlot(slot, std::move(open)))}));
+  return solve::ask(question).found();
+}
+
 std::vector<Gate> gatesOf(const pool::Daemon& schedd) {
   std::vector<Gate> gates;
   const pool::Daemon& submit = schedd.host().viewAs("SUBMIT");
@@ -23,6 +59,7 @@ std::vector<Gate> gatesOf(const pool::Daemon& schedd) {
   if (vanilla.isSet()) gates.push_back({vanilla.expr(), &submit, &vanilla, "MY.JobUniverse == 5", true});
   if (const pool::Knob& all = submit.knob("APPEND_REQUIREMENTS"); all.isSet())
     gates.push_back({all.expr(), &submit, &all, vanilla.isSet() ? "MY.JobUniverse != 5" : "", true});
+  addPlatformGates(submit, gates);
   if (const classad::Expr test = schedd::vanillaGate(schedd); test && !test.hasUnknown())
     gates.push_back({test, &schedd, &schedd.knob("START_VANILLA_UNIVERSE"), "MY.JobUniverse != 11"});
   const classad::Expr never = classad::Expr::literal(classad::Value::boolean(false));
@@ -127,6 +164,35 @@ bool Queues::narrow(Surroundings& surroundings) const {
     surroundings.queues.push_back({&queue.host->schedd(), queue.model.invariants});
   return !queues_.empty() && std::none_of(queues_.begin(), queues_.end(),
                                           [](const Queue& queue) { return queue.model.invariants.empty(); });
+}
+
+std::optional<Note> Queues::doubtAboutMatches(const Counterexample& example, const NameSet& read) const {
+  const auto isOpen = [&](const std::string& name) {
+    const facts::SlotLife life = facts::slotLifeOf(name, example.startd->version());
+    const pool::Knob& stated = example.startd->knob(name);
+    return (life == facts::SlotLife::Steady || life == facts::SlotLife::Probed) && !read.contains(name) &&
+           (!stated.isSet() || stated.isDefault()) && !facts::isListedIn("*Cpus *Memory *Disk *GPUs", name);
+  };
+  std::optional<Note> doubt;
+  for (const Actor& actor : example.actors) {
+    if (!actor.role.ends_with("job")) continue;
+    for (const Queue& queue : queues_) {
+      const auto edit = std::ranges::find_if(
+          queue.model.edits, [](const schedd::UnmodelledEdit& one) { return one.mayChange("Requirements"); });
+      const auto accepts = [&](const classad::Ad& slot) {
+        return mayAccept(*queue.host, actor.ad, slot, example.now, isOpen);
+      };
+      if (edit == queue.model.edits.end() || std::ranges::all_of(example.slots, accepts)) {
+        doubt.reset();
+        break;
+      }
+      doubt = {edit->statement != nullptr ? edit->statement->span() : edit->transform->nameSpan(),
+               cat(edit->transform->name(), " may change the ", actor.role,
+                   "'s Requirements, so that it refuses the slot of the example that was found")};
+    }
+    if (doubt) break;
+  }
+  return doubt;
 }
 
 std::vector<Note> Queues::doubtsAbout(const NameSet& attributes, const Counterexample* example) const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -55,6 +56,9 @@ class Queues {
   // For each statement that the model leaves out and that changes one of the attributes. If there is an
   // example, a statement whose work the daemons may since have undone is passed over.
   std::vector<Note> doubtsAbout(const NameSet& attributes, const Counterexample* example) const;
+  // Empty if each job of the example, once some submit host has changed its Requirements, can still accept
+  // the slots. The policy reads `read`.
+  std::optional<Note> doubtAboutMatches(const Counterexample& example, const NameSet& read) const;
   // Of kJobsOwnTimes, those that a submit host may set, and the first knob that does.
   const std::map<std::string, const pool::Knob*, LessIgnoreCase>& givenTimes() const { return givenTimes_; }
 

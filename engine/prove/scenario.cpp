@@ -19,9 +19,9 @@ using classad::Expr;
 using classad::Value;
 using solve::Subject;
 
-// Only the config can give a slot these.
+// Only the config can give a slot that is awake these.
 constexpr std::string_view kConfiguredOnly =
-    "DedicatedScheduler ParallelSchedulingGroup PslotRollupInformation DiskQuantum BackfillSlot";
+    "DedicatedScheduler ParallelSchedulingGroup PslotRollupInformation DiskQuantum BackfillSlot Offline";
 constexpr std::string_view kOfHolder =
     "RemoteUserPrio RemoteUserResourcesInUse RemoteGroupQuota RemoteGroupResourcesInUse";
 constexpr std::string_view kOfGroup = "SubmitterGroup SubmitterGroupQuota SubmitterGroupResourcesInUse";

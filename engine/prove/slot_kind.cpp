@@ -69,13 +69,17 @@ bool countFollowsCores(const pool::Daemon& startd, const startd::SlotPlan& plan)
 // Some of what the startd finds out about its machine follows from its config. Hosts are told apart by it
 // only if their policy reads it.
 void addSettledTraits(const pool::Daemon& startd, SlotKind& kind) {
-  const NameSet read = kind.namesBehind({"Start", "Rank", "PREEMPT", "MaxJobRetirementTime"});
+  NameSet read = kind.namesBehind({"Start", "Rank", "PREEMPT", "MaxJobRetirementTime"});
+  // Nearly every job reads these.
+  read.insert({"Arch", "OpSys"});
   const auto settle = [&](std::string_view name, const pool::Knob& knob, const classad::Value& value) {
     if (read.contains(name) && !kind.attributes.has(name) && knob.grounds().areFirm())
       kind.attributes = kind.attributes.with(name, value);
   };
-  for (const auto& [name, knobName] :
-       {std::pair("UidDomain", "UID_DOMAIN"), {"FileSystemDomain", "FILESYSTEM_DOMAIN"}}) {
+  for (const auto& [name, knobName] : {std::pair("UidDomain", "UID_DOMAIN"),
+                                       {"FileSystemDomain", "FILESYSTEM_DOMAIN"},
+                                       {"Arch", "ARCH"},
+                                       {"OpSys", "OPSYS"}}) {
     const pool::Knob& knob = startd.knob(knobName);
     if (knob.isSet() && !knob.isDefault() && knob.isKnown())
       settle(name, knob, classad::Value::string(knob.text()));

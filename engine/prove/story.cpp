@@ -209,7 +209,12 @@ void Story::tell(std::string text, const pool::Daemon& daemon, const pool::Knob*
     const classad::Range own = step.expr.range();
     allInKnob = allInKnob && step.owner.empty() && step.inOwnerText;
     range = range ? classad::Range{std::min(range->begin, own.begin), std::max(range->end, own.end)} : own;
-    for (const classad::Input& input : term.inputs) {
+    for (classad::Input input : term.inputs) {
+      const auto isNamesake = [&input](const classad::Input& other) {
+        return other.side && other.side != input.side && equalsIgnoreCase(other.name, input.name);
+      };
+      if (input.side && std::ranges::any_of(term.inputs, isNamesake))
+        input.name.insert(0, input.side == classad::Side::My ? "MY." : "TARGET.");
       const std::string words = inputInWords(input, contextAt(my));
       if (std::find(event.inputs.begin(), event.inputs.end(), words) == event.inputs.end())
         event.inputs.push_back(words);

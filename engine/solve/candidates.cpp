@@ -42,11 +42,13 @@ class CandidateList {
     for (const Value& value : tied_) addLike(value);
     // A law fixes the name in this address, so only its domain is left to choose.
     if (domain_.shape == TextShape::Address && !tied_.empty()) {
+      const std::string name(localPart(tied_.front().toString().value_or("")));
       for (const Value& seed : seeds_) {
         const std::string text = seed.toString().value_or("");
         if (const std::size_t at = text.find('@'); at != std::string::npos)
-          addString(cat(localPart(tied_.front().toString().value_or("")), text.substr(at)));
+          addString(cat(name, text.substr(at)));
       }
+      if (!seeds_.empty()) addString(name + "@example.net");
       return std::move(list_);
     }
     if (domain_.typical) add(domain_.typical);

@@ -168,6 +168,21 @@ TEST_CASE("a value counts for what the daemon takes from it") {
             .verdictOn("SYSTEM_PERIODIC_RELEASE") == Same);
 }
 
+TEST_CASE("any expression of the execute host's may read what the startd keeps to itself") {
+  const auto verdictWith = [](const std::string& reader) {
+    return Compared(reader + "\nPREEMPT = TARGET.A == 1", reader + "\nPREEMPT = (TARGET.A == 1) =?= true")
+        .verdictOn("PREEMPT");
+  };
+  CHECK(verdictWith("SINGULARITY_JOB = isUndefined(MY.PREEMPT)") == Unknown);
+  CHECK(verdictWith("SINGULARITY_JOB = isUndefined(TARGET.Image)") == Same);
+}
+
+TEST_CASE("a claim gives a slot both RemoteOwner and RemoteUser") {
+  CHECK(Compared("NEGOTIATOR_PRE_JOB_RANK = isUndefined(RemoteOwner)",
+                 "NEGOTIATOR_PRE_JOB_RANK = isUndefined(RemoteUser)", "CentralManager")
+            .verdictOn("NEGOTIATOR_PRE_JOB_RANK") == Same);
+}
+
 TEST_CASE("a prefix counts for the daemon that it names") {
   CHECK(Compared("START = true", "START = false\nSTARTD.START = true").difference.values.empty());
   const Compared pools("", "STARTD.UID_DOMAIN = example.org");
