@@ -37,6 +37,9 @@ SlotLife slotLifeOf(std::string_view name, CondorVersion version,
 bool isAlwaysWritten(SlotLife life);
 bool isWrittenByClaim(SlotLife life);
 
+// A slot that runs a job has these from the startd's own samples, and not from the job.
+inline constexpr std::string_view kSampledByStartd = "ImageSize CpusUsage";
+
 // Only the negotiator's copy of a job has these.
 inline constexpr std::string_view kAddedToRequests =
     "SubmitterUserPrio SubmittorPrio SubmitterUserResourcesInUse SubmitterGroup SubmitterGroupQuota "

@@ -175,8 +175,7 @@ class StartCoverage {
     for (const schedd::GivenValue& given : inquiry_.queues().given()) {
       const facts::Attribute known =
           facts::findAttribute(given.attribute, inquiry_.pool().version()).value_or(facts::Attribute());
-      const bool steers = startsWithIgnoreCase(given.attribute, "_condor_") ||
-                          equalsIgnoreCase(given.attribute, "OCUWanted") ||
+      const bool steers = facts::isListedIn("_condor_* OCUWanted TimerRemove", given.attribute) ||
                           (known.isOn(facts::Carrier::Job) && !known.isPattern() &&
                            !facts::isListedIn(kHarmlessToStart, given.attribute));
       if (steers || given.attribute.empty()) {

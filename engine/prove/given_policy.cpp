@@ -23,7 +23,7 @@ classad::Expr givenTo(const classad::Ad& traits, const schedd::SubmitHost& host,
 }
 
 Evictor givenLimit(const schedd::SubmitHost& host, const schedd::GivenValue& given,
-                   const schedd::OwnLimit& limit) {
+                   const schedd::OwnLimit& limit, std::string_view whom) {
   const classad::Expr test =
       schedd::periodicTest(classad::rewrite(limit.test, [&](const classad::Expr& node) {
         return node.isAttribute(limit.attribute) ? classad::Expr::parentheses(given.value) : classad::Expr();
@@ -52,7 +52,8 @@ Evictor givenLimit(const schedd::SubmitHost& host, const schedd::GivenValue& giv
                      action == Action::Hold     ? "put on hold"
                      : action == Action::Remove ? "removed"
                                                 : "evicted",
-                     " by its ", limit.attribute, ", which ", given.knob->name(), " sets"),
+                     " by its ", limit.attribute, ", which ", given.knob->name(), " sets",
+                     limit.needsAttribute ? " to what is not a number" : ""),
                  host.schedd(), *given.knob);
       story.blame();
       const classad::Expr again =
@@ -61,8 +62,9 @@ Evictor givenLimit(const schedd::SubmitHost& host, const schedd::GivenValue& giv
       return again && story.valueOf(schedd::periodicTest(limit.test), job).isTrue();
     }};
   };
-  return {cat("the ", limit.attribute, " that ", given.knob->name(), " gives it does not end it"), false,
-          add};
+  return {cat("the ", limit.attribute, " that ", given.knob->name(), " gives ", whom,
+              limit.needsAttribute ? " is a number" : " does not end it"),
+          false, add};
 }
 
 }  // namespace
@@ -84,12 +86,14 @@ void addGivenPolicies(Inquiry& inquiry, const pool::Daemon& schedd, std::vector<
                        cat(given.knob->name(), " may give a job any limit, such as PeriodicHold")});
       }
       if (!equalsIgnoreCase(given.attribute, limit.attribute)) continue;
-      if (given.value.hasUnknown()) {
+      const bool isExact = !given.value.hasUnknown();
+      if (!isExact) {
         inquiry.doubt({given.knob->nameSpan(), cat(given.knob->name(), " gives a job its ", limit.attribute,
                                                    " in a way that is modelled only for an ordinary job")});
         given.value = givenTo({}, *queue->host, limit.attribute);
       }
-      if (given.value) evictors.push_back(givenLimit(*queue->host, given, limit));
+      if (given.value)
+        evictors.push_back(givenLimit(*queue->host, given, limit, isExact ? "it" : "an ordinary job"));
     }
   }
 }

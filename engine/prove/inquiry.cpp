@@ -1,4 +1,5 @@
 #include "engine/prove/inquiry.h"
+#include "engine/prove/copied_expressions.h"
 
 #include <algorithm>
 #include <cmath>
@@ -78,7 +79,9 @@ Inquiry::Inquiry(const pool::Pool& pool, const Property& property, CronAttribute
   surroundings_.mayDrain = std::any_of(defrags.begin(), defrags.end(),
                                        [](const pool::Daemon* defrag) { return drainsAtAll(*defrag); });
   surroundings_.machineMayChange = property.kind == PropertyKind::NeverStarts;
-  findNamesInPolicy();
+  const std::vector<classad::Expr> policy = policyOverSlots();
+  for (std::string& name : classad::referencedNames(classad::Expr::list(policy)))
+    namesInPolicy_.insert(std::move(name));
   findWithheld();
   NameSet inSlots;
   for (const SlotKind& kind : kinds_) {
@@ -86,6 +89,9 @@ Inquiry::Inquiry(const pool::Pool& pool, const Property& property, CronAttribute
   }
   queues_ = Queues(pool, ownDaemons(DaemonKind::Schedd), property, std::move(inSlots));
   queues_.describe(surroundings_);
+  NameSet copies;
+  for (const SlotKind& kind : kinds_) copies.merge(copiesReadBy(policy, kind.claimRules.jobAttributes));
+  if (std::optional<Note> note = doubtAboutCopies(copies, queues_.given())) doubt(*std::move(note));
   for (const pool::Host* host : pool.hosts()) {
     for (const pool::Daemon* daemon : host->daemons()) {
       for (std::string& map : daemon->knob(daemon->subsystem() + "_CLASSAD_USER_MAP_NAMES").list()) {
@@ -200,7 +206,7 @@ std::vector<const pool::Daemon*> Inquiry::ownDaemons(DaemonKind kind) const {
   return all;
 }
 
-void Inquiry::findNamesInPolicy() {
+std::vector<classad::Expr> Inquiry::policyOverSlots() {
   std::vector<classad::Expr> policy;
   for (const SlotKind& kind : kinds_) {
     for (const startd::SlotAttribute& one : kind.configured) {
@@ -215,8 +221,7 @@ void Inquiry::findNamesInPolicy() {
     }
     for (const auto& [name, expr] : negotiatorOf(*daemon).policy().matchExprs) policy.push_back(expr);
   }
-  for (std::string& name : classad::referencedNames(classad::Expr::list(std::move(policy))))
-    namesInPolicy_.insert(std::move(name));
+  return policy;
 }
 
 bool Inquiry::policyReads(std::string_view patterns) const {

@@ -68,7 +68,7 @@ class Inquiry {
   // Of any of the startds that the property is about.
   std::vector<const pool::Daemon*> ownDaemons(pool::DaemonKind kind) const;
   const Negotiator& negotiatorOf(const pool::Daemon& daemon);
-  void findNamesInPolicy();
+  std::vector<classad::Expr> policyOverSlots();
   void findWithheld();
   void checkConfig(const pool::Daemon& daemon);
   Span spanOf(const classad::Expr& node) const;

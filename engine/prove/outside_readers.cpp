@@ -8,6 +8,7 @@
 #include "engine/classad/walk.h"
 #include "engine/facts/attributes.h"
 #include "engine/facts/knobs.h"
+#include "engine/prove/copied_expressions.h"
 #include "engine/prove/lone_comparison.h"
 #include "engine/prove/slot_comparison.h"
 #include "engine/prove/slot_kind.h"
@@ -189,6 +190,28 @@ Equivalence compareForOutsideReaders(std::string_view knob, const pool::Daemon& 
     }
   }
   return all;
+}
+
+Equivalence compareOnCopies(std::string_view knob, const pool::Daemon& before, const pool::Daemon& after,
+                            const pool::Pool& pool) {
+  const std::optional<facts::PolicyName> name = facts::findPolicyExpression(knob);
+  if (!name || name->expression->my != AdRole::BusySlot) return {Equivalence::Kind::Same};
+  NameSet copies;
+  for (const SlotSides& slot : slotsToCompare(before, after, name->slotType)) {
+    for (const SlotSide* side : {&slot.before, &slot.after}) {
+      std::vector<classad::Expr> policy;
+      for (const std::string& read : side->readBy(*name->expression))
+        policy.push_back(side->rules.configured.find(read));
+      copies.merge(copiesReadBy(policy, side->rules.jobAttributes));
+    }
+  }
+  if (copies.empty()) return {Equivalence::Kind::Same};
+  for (const pool::Daemon* daemon : pool.daemonsWith(after.host(), DaemonKind::Schedd)) {
+    const schedd::SubmitHost host(pool, *daemon);
+    if (std::optional<Note> doubt = doubtAboutCopies(copies, schedd::modelQueue(host, {}).given))
+      return notSettled(std::move(doubt->message));
+  }
+  return {Equivalence::Kind::Same};
 }
 
 Equivalence compareOnPoolsSlots(std::string_view knob, const pool::Daemon& before, const pool::Daemon& after,

@@ -18,4 +18,9 @@ Equivalence compareForOutsideReaders(std::string_view knob, const pool::Daemon& 
 Equivalence compareOnPoolsSlots(std::string_view knob, const pool::Daemon& before, const pool::Daemon& after,
                                 const pool::Pool& pool);
 
+// For a knob over a slot that comparePolicy() finds the same. That takes a slot's copy of a job's attribute
+// to have the job's value.
+Equivalence compareOnCopies(std::string_view knob, const pool::Daemon& before, const pool::Daemon& after,
+                            const pool::Pool& pool);
+
 }  // namespace condor_policy::prove

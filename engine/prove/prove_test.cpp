@@ -171,6 +171,24 @@ TEST_CASE("an Owner may come from any domain") {
         "startd-preempt");
 }
 
+TEST_CASE("a slot's copy of a job's attribute need not have the job's value") {
+  const auto withBig = [](const std::string& verb) {
+    return eviction(cat("JOB_TRANSFORM_NAMES = T\nJOB_TRANSFORM_T = ", verb, " Big MY.RequestCpus > 4\n",
+                        "STARTD_JOB_ATTRS = Big\nPREEMPT = Big =!= true"),
+                    {"--job", "RequestCpus == 8"});
+  };
+  CHECK(withBig("SET").starts_with("unknown: JOB_TRANSFORM_T gives a job its Big as an expression"));
+  CHECK(withBig("EVALSET") == "holds");
+  CHECK(eviction("PREEMPT = MY.ImageSize > 2000", {"--job", "ImageSize <= 1000"}) == "startd-preempt");
+  CHECK(eviction("PREEMPT = TARGET.ImageSize > 2000", {"--job", "ImageSize <= 1000"}) == "holds");
+}
+
+TEST_CASE("a TimerRemove that is not a number puts a running job on hold") {
+  const std::string transform = "JOB_TRANSFORM_NAMES = T\nJOB_TRANSFORM_T = SET TimerRemove ";
+  CHECK(eviction(transform + "undefined") == "system-hold");
+  CHECK(eviction(transform + "-1") == "holds");
+}
+
 TEST_CASE("idle-first") {
   CHECK(outcome(kRank + kSmall, {"idle-first"}) == "holds");
   CHECK(outcome(kRank, {"idle-first"}) == "rank-preemption");

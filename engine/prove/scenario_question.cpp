@@ -257,7 +257,8 @@ void Scenario::settleSlotName(solve::Question& question, AdId ad, const std::str
   const bool isAlwaysThere =
       life == SlotLife::OfClaim
           ? part.stage == Stage::Claimed || part.stage == Stage::Running
-          : part.stage == Stage::Running && facts::isListedIn("JobId GlobalJobId", name);
+          : part.stage == Stage::Running && (facts::isListedIn("JobId GlobalJobId", name) ||
+                                             facts::isListedIn(facts::kSampledByStartd, name));
   if (isAlwaysThere)
     question.require(solve::negated(
         solve::is(solve::Outcome::Undefined, {Expr::attribute(name, classad::Scope::My), ad})));

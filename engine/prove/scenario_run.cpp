@@ -36,6 +36,9 @@ void Scenario::deriveClaim(Placement placement) {
   const auto own = [](std::string_view name) { return classad::Expr::attribute(name, classad::Scope::My); };
   // A copy hides what the config says, even if the job has nothing to copy.
   for (const std::string& name : kind.claimRules.jobAttributes) {
+    // While a job runs, the startd writes its own, newer figure over the job's.
+    if (parts_[placement.slot].stage == Stage::Running && facts::isListedIn(facts::kSampledByStartd, name))
+      continue;
     if (kind.attributes.has(name)) {
       question_.derive(placement.slot, name, {own(name), placement.job, placement.slot});
     } else {

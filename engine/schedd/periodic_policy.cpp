@@ -17,6 +17,7 @@ using PeriodicAction = PeriodicDecision::Action;
 
 // HoldReasonCode.
 constexpr int kHeldByOwnPolicy = 3;
+constexpr int kHeldForUndefinedPolicy = 5;
 constexpr int kHeldBySystemPolicy = 26;
 constexpr int kHeldForJobDuration = 46;
 constexpr int kHeldForExecuteDuration = 47;
@@ -60,6 +61,11 @@ const std::vector<OwnLimit>& ownLimits() {
        {Hold, false, kHeldForExecuteDuration},
        kFirstWithDurations},
       {"PeriodicVacate", parseBuiltIn("PeriodicVacate"), {Vacate}},
+      {"TimerRemove",
+       parseBuiltIn("!isBoolean(TimerRemove < 0)"),
+       {Hold, false, kHeldForUndefinedPolicy},
+       {},
+       true},
       {"TimerRemove", parseBuiltIn("TimerRemove >= 0 && TimerRemove < time()"), {Remove}},
       {"PeriodicHold", parseBuiltIn("PeriodicHold"), {Hold, false, kHeldByOwnPolicy}},
       {"PeriodicRemove", parseBuiltIn("PeriodicRemove"), {Remove}}};
@@ -105,7 +111,10 @@ PeriodicPolicy::PeriodicPolicy(const pool::Daemon& schedd) {
   for (const OwnLimit& limit : ownLimits()) {
     // These two take their turn with the system's.
     if (limit.attribute == "PeriodicHold" || limit.attribute == "PeriodicRemove") continue;
-    running_.add(limit.test, limit.decision);
+    const classad::Expr hasIt = parseBuiltIn(cat("unparse(", limit.attribute, ") != \"\""));
+    running_.add(
+        limit.needsAttribute ? classad::Expr::binary(classad::Op::And, hasIt, limit.test) : limit.test,
+        limit.decision);
     if (limit.decision.action != PeriodicAction::Remove) continue;
     for (PeriodicTests* state : {&idle_, &held_}) state->add(limit.test, limit.decision);
   }

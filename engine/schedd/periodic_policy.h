@@ -32,6 +32,8 @@ struct OwnLimit {
   classad::Expr test;
   PeriodicDecision decision;
   CondorVersion since = {};
+  // The test is true of a job that lacks the attribute too, but is not made of it.
+  bool needsAttribute = false;
 };
 
 const std::vector<OwnLimit>& ownLimits();

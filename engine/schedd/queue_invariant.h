@@ -53,6 +53,8 @@ struct GivenValue {
   bool mayVary = false;
   // Of the queued ad: it is true of each job that is given the value. Empty if we know of nothing.
   classad::Expr onlyIf = {};
+  // It may be an expression that reads its ad, so that a copy in another ad comes to another value.
+  bool readsItsAd = false;
 };
 
 struct QueueQuestion {

@@ -53,6 +53,11 @@ bool isFilledIn(const Expr& node) {
   return node.literal().toString().value_or("").find("$$(") != std::string::npos;
 }
 
+bool readsAnAd(const Expr& expr) {
+  return expr && std::ranges::any_of(classad::references(expr),
+                                     [](const Expr& name) { return !name.isAttribute("CurrentTime"); });
+}
+
 }  // namespace
 
 SymbolicJob::SymbolicJob(LastingValues& values, const NameSet& leftToSite) : values_(values) {
@@ -77,8 +82,12 @@ void SymbolicJob::addSubmitAttributes(const NameSet& leftToSite) {
     const bool isFirm = submit.knob(name).grounds().areFirm() && knob->grounds().areFirm();
     const bool varies = values_.mayVary(value);
     if (varies) values_.varying.insert(name);
-    model_.given.push_back(
-        {name, isFirm && !values_.readsSlot(value) ? value : Expr::unknown(), knob, varies});
+    model_.given.push_back({name,
+                            isFirm && !values_.readsSlot(value) ? value : Expr::unknown(),
+                            knob,
+                            varies,
+                            {},
+                            readsAnAd(value)});
   }
   for (const std::string& name : leftToSite) {
     const Expr given = sources.contains(name) ? plain.find(name) : Expr();
@@ -134,10 +143,10 @@ Expr SymbolicJob::guardOf(const TransformOutcome& outcome) {
   return isTrue(submitted(outcome.transform->knob->name()));
 }
 
-void SymbolicJob::give(std::string name, const Expr& value, bool mayVary) {
+void SymbolicJob::give(std::string name, const Expr& value, bool mayVary, bool readsItsAd) {
   if (mayVary) values_.varying.insert(name);
   model_.given.push_back({std::move(name), value ? value : Expr::unknown(), transform_->knob, mayVary,
-                          isGuardExact_ ? guard_ : Expr()});
+                          isGuardExact_ ? guard_ : Expr(), readsItsAd});
 }
 
 void SymbolicJob::loseEverything() {
@@ -190,11 +199,12 @@ Expr SymbolicJob::valueOf(const TransformStep& step) {
     return isConstant ? step.edits.front().after : isKnown ? present(step.expr) : Expr();
   }
   if (!isKnown) {
-    give(name, {}, values_.mayVary(statement_->value.str()) || values_.mayVary(step.value.text.str()));
+    give(name, {}, values_.mayVary(statement_->value.str()) || values_.mayVary(step.value.text.str()),
+         !statement_->value.str().starts_with('"'));
     return {};
   }
   const bool readsSlot = values_.readsSlot(step.expr);
-  give(name, readsSlot ? Expr() : step.expr, values_.mayVary(step.expr));
+  give(name, readsSlot ? Expr() : step.expr, values_.mayVary(step.expr), readsAnAd(step.expr));
   if (readsSlot && statement_->verb == Verb::Set && !guard_ && isPlainOverJob(step.expr, true) &&
       typeTestOf(name, values_.schedd.version()).empty())
     overSlot_ = step.expr;
@@ -224,7 +234,10 @@ void SymbolicJob::followMove(const TransformStep& step) {
   const std::string& to = step.value.text.str();
   if (statement_->verb != Verb::Delete) {
     if (!isAttributeName(to)) return;
-    give(to, {}, values_.varying.contains(from));
+    give(to, {}, values_.varying.contains(from),
+         std::ranges::any_of(model_.given, [&from](const GivenValue& one) {
+           return one.readsItsAd && equalsIgnoreCase(one.attribute, from);
+         }));
     // The copy is of the expression, and not of its value.
     const Held source = present(own(from)) && present(held(from).isThere) ? held(from) : Held();
     const Held before = held(to);

@@ -53,7 +53,7 @@ class SymbolicJob {
   void followMove(const TransformStep& step);
   void remove(const std::string& name);
   void set(const std::string& name, Held after);
-  void give(std::string name, const classad::Expr& value, bool mayVary);
+  void give(std::string name, const classad::Expr& value, bool mayVary, bool readsItsAd = false);
   void loseEverything();
   classad::Expr overQueuedJob(const classad::Expr& expr, std::vector<classad::Expr>& domains) const;
   classad::Expr finished(const QueueInvariant& invariant) const;

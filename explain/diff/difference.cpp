@@ -117,8 +117,11 @@ void comparePromises(const pool::Pool& before, const pool::Pool& after, Differen
 prove::Equivalence compareInPool(const pool::Pool& after, const HostPair& pair, const ValueChange& change) {
   prove::Equivalence found{prove::Equivalence::Kind::Same};
   if (change.isInSlotAds) {
-    found = prove::compareForOutsideReaders(change.knob, pair.before->viewAs(pool::DaemonKind::Startd),
-                                            pair.after->viewAs(pool::DaemonKind::Startd), after);
+    const pool::Daemon& was = pair.before->viewAs(pool::DaemonKind::Startd);
+    const pool::Daemon& is = pair.after->viewAs(pool::DaemonKind::Startd);
+    found = prove::compareForOutsideReaders(change.knob, was, is, after);
+    if (found.kind == prove::Equivalence::Kind::Same)
+      found = prove::compareOnCopies(change.knob, was, is, after);
   }
   for (const pool::Daemon* daemon : pair.after->daemons()) {
     if (found.kind == prove::Equivalence::Kind::Same && isPolicy(*daemon, change.knob))

@@ -183,6 +183,16 @@ TEST_CASE("a claim gives a slot both RemoteOwner and RemoteUser") {
             .verdictOn("NEGOTIATOR_PRE_JOB_RANK") == Same);
 }
 
+TEST_CASE("a slot's copy of an expression is not the job's value") {
+  const auto verdictWith = [](const std::string& verb) {
+    const std::string site = cat("STARTD_JOB_ATTRS = Big\nJOB_TRANSFORM_NAMES = T\nJOB_TRANSFORM_T = ", verb,
+                                 " Big MY.RequestCpus > 4\nPREEMPT = ");
+    return Compared(site + "MY.Big", site + "TARGET.Big", "Personal").verdictOn("PREEMPT");
+  };
+  CHECK(verdictWith("SET") == Unknown);
+  CHECK(verdictWith("EVALSET") == Same);
+}
+
 TEST_CASE("a prefix counts for the daemon that it names") {
   CHECK(Compared("START = true", "START = false\nSTARTD.START = true").difference.values.empty());
   const Compared pools("", "STARTD.UID_DOMAIN = example.org");

@@ -1,0 +1,31 @@
+#include "engine/prove/copied_expressions.h"
+
+#include "engine/classad/walk.h"
+#include "engine/source/text.h"
+
+namespace condor_policy::prove {
+
+NameSet copiesReadBy(const std::vector<classad::Expr>& policy, const std::vector<std::string>& copied) {
+  const NameSet inSlot(copied.begin(), copied.end());
+  NameSet read;
+  for (const classad::Expr& expr : policy) {
+    if (!expr) continue;
+    for (const classad::Expr& name : classad::references(expr)) {
+      if (name.scope() != classad::Scope::Target && inSlot.contains(name.name())) read.emplace(name.name());
+    }
+  }
+  return read;
+}
+
+std::optional<Note> doubtAboutCopies(const NameSet& copies, const std::vector<schedd::GivenValue>& given) {
+  for (const schedd::GivenValue& one : given) {
+    if (one.readsItsAd && copies.contains(one.attribute))
+      return Note{
+          one.knob->nameSpan(),
+          cat(one.knob->name(), " gives a job its ", one.attribute,
+              " as an expression, and the copy that STARTD_JOB_ATTRS makes may come to another value")};
+  }
+  return std::nullopt;
+}
+
+}  // namespace condor_policy::prove
