@@ -114,6 +114,7 @@ class StartCoverage {
       if (answer.impossible()) {
         tellOpenings();
         for (const OfferedSlot& opening : openings_) doubtCollector(*opening.kind);
+        doubtSubmitHostsElsewhere();
         inquiry_.doubtUnmodelled(facts::kBlocksJobs);
         inquiry_.doubtEditsOf({"Requirements", "JobStatus"});
         allowForPeriodicPolicy();
@@ -168,6 +169,20 @@ class StartCoverage {
       if (filter.isSet() && filter.boolean() != true)
         inquiry_.doubt({filter.valueSpan(),
                         "COLLECTOR_REQUIREMENTS may keep the slots out of the pool, which is not modelled"});
+    }
+  }
+
+  // The negotiator knows only of the queues that report to its collector.
+  void doubtSubmitHostsElsewhere() {
+    const std::vector<const pool::Daemon*> schedds = inquiry_.pool().daemons(pool::DaemonKind::Schedd);
+    for (const OfferedSlot& opening : openings_) {
+      const auto isApart = [&opening](const pool::Daemon* schedd) {
+        return reportApart(*schedd, opening.negotiator->daemon());
+      };
+      if (!schedds.empty() && std::ranges::all_of(schedds, isApart))
+        inquiry_.doubt(
+            {schedds.front()->knob("COLLECTOR_HOST").valueSpan(),
+             "no submit host reports to the negotiator's collector, and flocking is not modelled"});
     }
   }
 

@@ -88,12 +88,14 @@ void addGivenPolicies(Inquiry& inquiry, const pool::Daemon& schedd, std::vector<
       if (!equalsIgnoreCase(given.attribute, limit.attribute)) continue;
       const bool isExact = !given.value.hasUnknown();
       if (!isExact) {
-        inquiry.doubt({given.knob->nameSpan(), cat(given.knob->name(), " gives a job its ", limit.attribute,
-                                                   " in a way that is modelled only for an ordinary job")});
+        inquiry.doubt(
+            {given.knob->nameSpan(), cat(given.knob->name(), " gives a job its ", limit.attribute,
+                                         ", and how it works that out from the job is not modelled")});
         given.value = givenTo({}, *queue->host, limit.attribute);
       }
       if (given.value)
-        evictors.push_back(givenLimit(*queue->host, given, limit, isExact ? "it" : "an ordinary job"));
+        evictors.push_back(
+            givenLimit(*queue->host, given, limit, isExact ? "it" : "a job with default settings"));
     }
   }
 }

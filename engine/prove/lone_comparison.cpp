@@ -77,6 +77,20 @@ const pool::Knob* readerOfHoldReason(const pool::Daemon& schedd) {
   return nullptr;
 }
 
+// A transform that pastes the text of what the knob gives a job, and so with no brackets round it.
+const pool::Knob* pasterOf(std::string_view knob, const pool::Daemon& schedd) {
+  constexpr std::string_view kDefaults = "JOB_DEFAULT_";
+  std::string_view attribute;
+  if (startsWithIgnoreCase(knob, kDefaults)) attribute = knob.substr(kDefaults.size());
+  if (facts::isListedIn("DEFAULT_RANK* APPEND_RANK*", knob)) attribute = "Rank";
+  if (attribute.empty()) return nullptr;
+  for (const std::string& assigned : schedd.config().assignedNames()) {
+    if (containsIgnoreCase(schedd.config().raw(assigned).text.str(), cat("$(MY.", attribute)))
+      return &schedd.knob(assigned);
+  }
+  return nullptr;
+}
+
 // What newer releases test before they look at a periodic expression.
 std::string_view guardOf(const PolicyExpression& policy, CondorVersion version) {
   if (version < CondorVersion{10, 0}) return "";
@@ -128,6 +142,8 @@ Equivalence compareAlone(std::string_view knob, const facts::PolicyName& name, c
   if (const std::string_view guard = guardOf(policy, std::min(before.version(), after.version()));
       !guard.empty())
     question.require(solve::isTrue({classad::parseBuiltIn(guard), 0}));
+  if (after.subsystem() == "SHADOW" && policy.my == AdRole::Job)
+    question.require(solve::isTrue({classad::parseBuiltIn("member(MY.JobStatus, {2, 6, 7})"), 0}));
 
   const std::optional<solve::AdId> slot = policy.my == AdRole::Slot       ? 0
                                           : policy.target == AdRole::Slot ? target
@@ -156,6 +172,10 @@ Equivalence compareAlone(std::string_view knob, const facts::PolicyName& name, c
       !after.knob(cat(knob, "_REASON")).isSet() && classad::unparse(was) != classad::unparse(is)) {
     if (const pool::Knob* reader = readerOfHoldReason(after))
       return notSettled(cat(reader->name(), " reads the HoldReason, which quotes this expression"));
+  }
+  if (result.kind == Equivalence::Kind::Same && classad::unparse(was) != classad::unparse(is)) {
+    if (const pool::Knob* paster = pasterOf(knob, after))
+      return notSettled(cat(paster->name(), " pastes the text of this expression into another"));
   }
   if (result.kind == Equivalence::Kind::Same && policy.name == "APPEND_REQ*") {
     if (const std::string tested = submitTestNamedByOne(was, is); !tested.empty())

@@ -189,6 +189,17 @@ TEST_CASE("a TimerRemove that is not a number puts a running job on hold") {
   CHECK(eviction(transform + "-1") == "holds");
 }
 
+TEST_CASE("a job can start only if some submit host is in the negotiator's pool") {
+  const auto canStart = [](const std::string& collector) {
+    return outcomeOn(
+        pool::Pool::fromTexts({{"cm", "use ROLE : CentralManager, Execute\nCONDOR_HOST = cm.example.org\n"},
+                               {"ap", "use ROLE : Submit\nCONDOR_HOST = " + collector + '\n'}}),
+        {"can-start", "--job", "RequestCpus == 1"});
+  };
+  CHECK(canStart("cm.example.org") == "holds");
+  CHECK(canStart("other.example.org").starts_with("unknown: no submit host reports"));
+}
+
 TEST_CASE("idle-first") {
   CHECK(outcome(kRank + kSmall, {"idle-first"}) == "holds");
   CHECK(outcome(kRank, {"idle-first"}) == "rank-preemption");

@@ -193,6 +193,24 @@ TEST_CASE("a slot's copy of an expression is not the job's value") {
   CHECK(verdictWith("EVALSET") == Same);
 }
 
+TEST_CASE("a transform pastes the text of a default request, and not its value") {
+  const auto verdictWith = [](const std::string& value) {
+    const std::string site = cat("JOB_TRANSFORM_NAMES = T\nJOB_TRANSFORM_T = SET Twice ", value,
+                                 " * 2\nJOB_DEFAULT_REQUESTMEMORY = ");
+    return Compared(site + "1024 + 1024", site + "2048", "Submit").verdictOn("JOB_DEFAULT_REQUESTMEMORY");
+  };
+  CHECK(verdictWith("$(MY.RequestMemory)") == Unknown);
+  CHECK(verdictWith("RequestMemory") == Same);
+}
+
+TEST_CASE("the shadow has its own view of the periodic policy") {
+  const std::string site = "Limit = 100\nSYSTEM_PERIODIC_HOLD = MemoryUsage > $(Limit)\n";
+  const Compared pools(site, site + "SHADOW.Limit = 50", "Submit");
+  CHECK(pools.verdictOn("SYSTEM_PERIODIC_HOLD") == Differs);
+  CHECK(pools.changeOf("SYSTEM_PERIODIC_HOLD").daemons == std::vector<std::string>{"SHADOW"});
+  CHECK(pools.changeOf("SYSTEM_PERIODIC_HOLD").behaviour->example.find("JobStatus = 1") == std::string::npos);
+}
+
 TEST_CASE("a prefix counts for the daemon that it names") {
   CHECK(Compared("START = true", "START = false\nSTARTD.START = true").difference.values.empty());
   const Compared pools("", "STARTD.UID_DOMAIN = example.org");

@@ -18,11 +18,22 @@ namespace {
 using pool::Daemon;
 using pool::Knob;
 
-// One daemon before and after.
-struct Views {
-  const Daemon* before;
-  const Daemon* after;
-};
+// A shadow or a starter reads the files as the daemon that starts it does, unless a name has its prefix.
+std::vector<std::string_view> jobDaemonsWithOwnNames(const HostPair& pair) {
+  std::vector<std::string_view> subsystems;
+  for (const auto& [subsystem, parent] :
+       {std::pair("SHADOW", pool::DaemonKind::Schedd), {"STARTER", pool::DaemonKind::Startd}}) {
+    const auto isParent = [kind = parent](const Daemon* daemon) { return daemon->kind() == kind; };
+    const auto isOwn = [prefix = cat(subsystem, '.')](const std::string& name) {
+      return startsWithIgnoreCase(name, prefix);
+    };
+    if (std::ranges::any_of(pair.after->daemons(), isParent) &&
+        (std::ranges::any_of(pair.before->config().assignedNames(), isOwn) ||
+         std::ranges::any_of(pair.after->config().assignedNames(), isOwn)))
+      subsystems.emplace_back(subsystem);
+  }
+  return subsystems;
+}
 
 // The daemons that run afterwards. One that is new is compared with how it would have read the old files.
 std::vector<Views> viewsOf(const HostPair& pair) {
@@ -34,13 +45,15 @@ std::vector<Views> viewsOf(const HostPair& pair) {
     });
     views.push_back({same != earlier.end() ? *same : &pair.before->viewAs(after->subsystem()), after});
   }
+  for (const std::string_view subsystem : jobDaemonsWithOwnNames(pair))
+    views.push_back({&pair.before->viewAs(subsystem), &pair.after->viewAs(subsystem)});
   return views;
 }
 
 // "RANK" for "STARTD.RANK" if that daemon runs here, since its view is among those compared.
-std::string withoutOwnPrefix(const pool::Host& host, const std::string& name) {
-  for (const Daemon* daemon : host.daemons()) {
-    for (const std::string& prefix : {daemon->subsystem(), daemon->localName()}) {
+std::string withoutOwnPrefix(const std::vector<Views>& views, const std::string& name) {
+  for (const Views& one : views) {
+    for (const std::string& prefix : {one.after->subsystem(), one.after->localName()}) {
       if (!prefix.empty() && startsWithIgnoreCase(name, prefix + ".")) return name.substr(prefix.size() + 1);
     }
   }
@@ -48,14 +61,14 @@ std::string withoutOwnPrefix(const pool::Host& host, const std::string& name) {
 }
 
 // What the files assign, in their order, and then the defaults that can differ.
-std::vector<std::string> namesToCompare(const HostPair& pair) {
+std::vector<std::string> namesToCompare(const HostPair& pair, const std::vector<Views>& views) {
   std::vector<std::string> names;
   NameSet seen;
   const auto add = [&](const std::string& name) {
     if (seen.insert(name).second) names.push_back(name);
   };
   for (const pool::Host* host : {pair.after, pair.before}) {
-    for (const std::string& name : host->config().assignedNames()) add(withoutOwnPrefix(*pair.after, name));
+    for (const std::string& name : host->config().assignedNames()) add(withoutOwnPrefix(views, name));
   }
   const bool isUpgrade = pair.before->version() != pair.after->version();
   for (const pool::Host* host : {pair.after, pair.before}) {
@@ -208,11 +221,12 @@ std::set<std::string_view> linesOfHost(const pool::Host& host) {
 void ValueComparison::add(const HostPair& pair) {
   if (pair.before == nullptr || pair.after == nullptr) return addLoneHost(pair);
   NameSet changed;
-  for (const std::string& name : namesToCompare(pair)) {
-    if (addKnob(pair, name)) changed.insert(name);
+  const std::vector<Views> views = viewsOf(pair);
+  for (const std::string& name : namesToCompare(pair, views)) {
+    if (addKnob(pair, views, name)) changed.insert(name);
   }
   for (ValueChange& change : findPossibleChanges(*pair.before, *pair.after)) {
-    if (!changed.contains(withoutOwnPrefix(*pair.after, change.knob))) keep(std::move(change), pair);
+    if (!changed.contains(withoutOwnPrefix(views, change.knob))) keep(std::move(change), pair);
   }
 }
 
@@ -240,8 +254,7 @@ void ValueComparison::keep(ValueChange change, const HostPair& pair) {
   changes_[entry->second].hosts.push_back(pair.name());
 }
 
-bool ValueComparison::addKnob(const HostPair& pair, const std::string& knob) {
-  std::vector<Views> views = viewsOf(pair);
+bool ValueComparison::addKnob(const HostPair& pair, std::vector<Views> views, const std::string& knob) {
   // What a daemon makes of a knob that it never reads is of no interest while another reads it.
   const auto ignoresIt = [&knob](const Views& one) {
     return !isReadBy(*one.after, knob) && !isSiteAttribute(*one.after, knob);

@@ -12,6 +12,12 @@ namespace condor_policy::diff {
 // The text of each of its statements.
 std::set<std::string_view> linesOfHost(const pool::Host& host);
 
+// One daemon before and after.
+struct Views {
+  const pool::Daemon* before;
+  const pool::Daemon* after;
+};
+
 // Gathers the knobs whose effective values differ. Hosts that change in the same way share an entry.
 class ValueComparison {
  public:
@@ -22,7 +28,7 @@ class ValueComparison {
 
  private:
   // Whether it has changed.
-  bool addKnob(const HostPair& pair, const std::string& knob);
+  bool addKnob(const HostPair& pair, std::vector<Views> views, const std::string& knob);
   void addLoneHost(const HostPair& pair);
   void keep(ValueChange change, const HostPair& pair);
 
