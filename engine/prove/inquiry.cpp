@@ -6,6 +6,7 @@
 #include <limits>
 #include <utility>
 
+#include "engine/classad/unparse.h"
 #include "engine/classad/walk.h"
 #include "engine/facts/attributes.h"
 #include "engine/facts/knobs.h"
@@ -457,7 +458,10 @@ solve::Answer Inquiry::ask(const Scenario& scenario) {
     return result.unmodelled && knob->expr() && knob->expr().identity() == result.unmodelled.identity() &&
            knob->parseError() != nullptr && !knob->parseError()->holeMayBeCause && knob->isKnown();
   });
-  doubt({span, failsToParse ? "HTCondor cannot read this" : result.reason});
+  const bool isOfName = !span && result.unmodelled && classad::unparse(result.unmodelled) == kDynamicSlotName;
+  doubt({span, failsToParse ? "HTCondor cannot read this"
+               : isOfName   ? "what the policy makes of a dynamic slot's Name could not be modelled"
+                            : result.reason});
   for (const pool::Knob* knob : consulted_) {
     for (const config::ExpansionFailure& failure : knob->expansion().failures) {
       doubt({failure.span == span ? Span() : failure.span, failure.message});

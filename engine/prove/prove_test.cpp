@@ -200,6 +200,22 @@ TEST_CASE("a job can start only if some submit host is in the negotiator's pool"
   CHECK(canStart("other.example.org").starts_with("unknown: no submit host reports"));
 }
 
+TEST_CASE("a job's counters are never negative") {
+  for (const char* counter :
+       {"CumulativeSuspensionTime", "CommittedTime", "TotalSuspensions", "RemoteUserCpu"}) {
+    CAPTURE(counter);
+    const std::string hold =
+        cat("SYSTEM_PERIODIC_HOLD = time() - JobCurrentStartDate - ", counter, " > 172800");
+    CHECK(eviction(hold, {"--within", "1d"}) == "holds");
+    CHECK(eviction(hold, {"--within", "3d"}) == "system-hold");
+  }
+}
+
+TEST_CASE("a doubt does not quote an expression of the model's own") {
+  CHECK(outcome("START = substr(Name, 0, 6) == \"slot1@\"", {"can-start", "--job", "RequestCpus == 1"}) ==
+        "unknown: what the policy makes of a dynamic slot's Name could not be modelled");
+}
+
 TEST_CASE("idle-first") {
   CHECK(outcome(kRank + kSmall, {"idle-first"}) == "holds");
   CHECK(outcome(kRank, {"idle-first"}) == "rank-preemption");

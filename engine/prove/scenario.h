@@ -258,6 +258,10 @@ inline constexpr std::string_view kRunsOnSlot = "member(JobUniverse, {1, 5, 10, 
 inline constexpr std::string_view kGroupSubmitter =
     R"((MY.AccountingGroup != "") =?= true ? strcat(MY.AccountingGroup, "@", splitUserName(MY.User)[1]) : undefined)";
 
+// Over a partitionable slot: the name of its first dynamic slot.
+inline constexpr std::string_view kDynamicSlotName =
+    R"(strcat(splitSlotName(MY.Name)[0], "_1@", splitSlotName(MY.Name)[1]))";
+
 // By these a job may waive some of its retirement.
 inline constexpr std::string_view kJobsOwnTimes = "MaxJobRetirementTime JobMaxVacateTime KillSigTimeout";
 // Ours, not HTCondor's: how long the claim had lasted when the job started, and the present activity has.

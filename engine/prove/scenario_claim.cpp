@@ -143,9 +143,7 @@ ClaimSteps Scenario::addClaimSteps(AdId slot, AdId matched) {
     derive(asked.slot, "SlotType", R"("Dynamic")", slot);
     derive(asked.slot, "DSlotId", "1", slot);
     if (read.contains("ParentSlotId")) derive(asked.slot, "ParentSlotId", "MY.SlotID", slot);
-    if (read.contains("Name"))
-      derive(asked.slot, "Name", R"(strcat(splitSlotName(MY.Name)[0], "_1@", splitSlotName(MY.Name)[1]))",
-             slot);
+    if (read.contains("Name")) derive(asked.slot, "Name", kDynamicSlotName, slot);
     // The built-in rounding, even where it is left out, gives some disk to a job that asks for none.
     const std::vector<startd::ClaimRules::Rounding> roundings = kind.roundingsThatMatter();
     const bool roundsDisk = std::any_of(roundings.begin(), roundings.end(), [](const auto& rounding) {

@@ -86,11 +86,39 @@ constexpr Ordinary kOrdinaryAttributes[] = {
 
 // A priority is positive. A real one is at least half of its factor, which is at least 1.
 constexpr double kLeastPriority = 0.5;
-constexpr std::string_view kAmounts[] = {
-    "RequestCpus",    "RequestMemory",   "RequestDisk",        "RequestGPUs", "GPUs",
-    "TotalCpus",      "TotalMemory",     "TotalDisk",          "TotalGPUs",   "TotalSlot*",
-    "Total*RunTime",  "*ResourcesInUse", "*GroupQuota",        "NumHolds",    "NumShadowStarts",
-    "NumSystemHolds", "JobRunCount",     "RemoteWallClockTime"};
+constexpr std::string_view kAmounts[] = {"RequestCpus",
+                                         "RequestMemory",
+                                         "RequestDisk",
+                                         "RequestGPUs",
+                                         "GPUs",
+                                         "TotalCpus",
+                                         "TotalMemory",
+                                         "TotalDisk",
+                                         "TotalGPUs",
+                                         "TotalSlot*",
+                                         "Total*RunTime",
+                                         "*ResourcesInUse",
+                                         "*GroupQuota",
+                                         "Num*",
+                                         "JobRunCount",
+                                         "*RemoteWallClockTime",
+                                         "Cumulative*",
+                                         "*committed*Time",
+                                         "TotalSuspensions",
+                                         "TotalJobReconnectAttempts",
+                                         "RemoteUserCpu",
+                                         "RemoteSysCpu",
+                                         "CpusUsage",
+                                         "BytesSent",
+                                         "BytesRecvd",
+                                         "BlockRead*",
+                                         "BlockWrite*",
+                                         "*_RAW",
+                                         "ExecutableSize",
+                                         "ProportionalSetSizeKb",
+                                         "ScratchDirFileCount",
+                                         "Transfer*Count",
+                                         "DetectedMemory"};
 
 constexpr Relation kRelations[] = {
     {kSlot, "Cpus", Relation::Form::AtMost, "TotalCpus"},
