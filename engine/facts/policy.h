@@ -34,6 +34,7 @@ enum class ResultUse : std::uint8_t {
   Rank,         // a number; anything else is 0 for the running job, and bars a preemption
   SortKey,      // a float; anything else is the lowest of all
   Seconds32,    // an integer that is cut to 32 bits; anything else is 0
+  Amount,       // the whole part of a number; anything else changes nothing
   Value,        // all of it
 };
 

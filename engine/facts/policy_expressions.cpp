@@ -53,7 +53,7 @@ constexpr auto kPolicyExpressions = std::to_array<PolicyExpression>({
     {"SLOT_WEIGHT", "STARTD NEGOTIATOR SCHEDD", Slot, None, Value, "Cpus", Published, "SlotWeight"},
     {"DEFAULT_DRAINING_START_EXPR", "STARTD", Slot, Job, Truth, kBuiltInRule},
     {"CONSUMPTION_*", "STARTD", Slot, Job, Value},
-    {"MODIFY_REQUEST_EXPR_*", "STARTD", Job, Slot, Value},
+    {"MODIFY_REQUEST_EXPR_*", "STARTD", Job, Slot, Amount},
     {"MUST_MODIFY_REQUEST_EXPRS", "STARTD", Job, Slot, Decision, "false"},
 
     {"PREEMPTION_REQUIREMENTS", "NEGOTIATOR", Slot, Job, BooleanTrue, "true"},
@@ -89,7 +89,7 @@ constexpr auto kPolicyExpressions = std::to_array<PolicyExpression>({
     {"APPEND_RANK*", "SCHEDD", Job, Slot, Value, "0.0"},
     {"DEFAULT_RANK*", "SCHEDD", Job, Slot, Value, "0.0"},
 
-    onlyIf("MY.PartitionableSlot && MY.Offline =!= true",
+    onlyIf("MY.PartitionableSlot && MY.Offline =!= true && MY.Draining =!= true",
            {"DEFRAG_REQUIREMENTS", "DEFRAG", Slot, None, Truth, "true"}),
     {"DEFRAG_CANCEL_REQUIREMENTS", "DEFRAG", Slot, None, Truth},
     // Text is appended to it with no parentheses, so that its shape matters too.

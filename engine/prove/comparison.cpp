@@ -1,4 +1,5 @@
 #include "engine/prove/comparison.h"
+#include "engine/prove/scenario.h"
 
 #include <limits>
 #include <utility>
@@ -42,6 +43,13 @@ solve::Condition differ(ResultUse use, const solve::Term& a, const solve::Term& 
                            solve::allOf({otherValues, solve::negated(solve::tied({a}, {b}))})});
     case ResultUse::SortKey:
       return solve::allOf({otherValues, solve::negated(solve::tied({a, kLowest, true}, {b, kLowest, true}))});
+    case ResultUse::Amount: {
+      const auto whole = [](solve::Term term) {
+        if (term.expr) term.expr = wholeOr(term.expr, classad::Expr::literal({}));
+        return term;
+      };
+      return solve::allOf({otherValues, solve::negated(solve::sameValue(whole(a), whole(b)))});
+    }
     case ResultUse::Seconds32:
     case ResultUse::Value: break;
   }

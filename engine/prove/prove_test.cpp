@@ -189,6 +189,28 @@ TEST_CASE("a TimerRemove that is not a number puts a running job on hold") {
   CHECK(eviction(transform + "-1") == "holds");
 }
 
+TEST_CASE("a TimerRemove is cut to 32 bits") {
+  const std::string transform = "JOB_TRANSFORM_NAMES = T\nJOB_TRANSFORM_T = SET TimerRemove ";
+  CHECK(eviction(transform + "9999999999", {"--within", "1h"}) == "system-remove");
+  CHECK(eviction(transform + "3000000000", {"--within", "1h"}) == "holds");
+}
+
+TEST_CASE("the startd refuses a request that is rounded to no core") {
+  const std::string halved = "MODIFY_REQUEST_EXPR_REQUESTCPUS = RequestCpus / 2";
+  CHECK(outcome(halved, {"can-start", "--job", "RequestCpus == 1 && RequestDisk > 0 && RequestMemory > 0"}) ==
+        "refused");
+  CHECK(outcome(halved + " + 1", {"can-start", "--job",
+                                  "RequestCpus == 1 && RequestDisk > 0 && RequestMemory > 0"}) == "holds");
+}
+
+TEST_CASE("an example has no slot that the startd cannot make") {
+  const std::vector<std::string> words = {"never-starts", "--job", "RequestCpus == 1"};
+  CHECK(outcome("START = IsLocalStartd", words) == "holds");
+  CHECK(outcome("START = IsLocalStartd\nIS_LOCAL_STARTD = true", words) == "starts");
+  CHECK(eviction("PREEMPT = ParentSlotId != SlotID") == "holds");
+  CHECK(eviction("PREEMPT = MY.StarterPid > 0") == "holds");
+}
+
 TEST_CASE("a job can start only if some submit host is in the negotiator's pool") {
   const auto canStart = [](const std::string& collector) {
     return outcomeOn(

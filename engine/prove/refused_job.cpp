@@ -50,6 +50,14 @@ bool tellRefusedClaim(const Inquiry& inquiry, const OfferedSlot& offer, const cl
     keepTold(story, slot, result);
     return true;
   }
+  if (kind.partitionable && !kind.hasConsumptionPolicy &&
+      story.valueOf(classad::parseBuiltIn("MY.RequestCpus < 1"), steps.asked.job).isTrue()) {
+    story.tell(cat("on ", kind.hosts.front(),
+                   " the job is matched, but the startd refuses a request that comes to no core"),
+               *kind.startd, kind.startd->knob("MODIFY_REQUEST_EXPR_REQUESTCPUS"));
+    keepTold(story, slot, result);
+    return true;
+  }
   const bool isAskedInVain =
       !story.valueOf(startd::policyTests().accepts, steps.asked.slot, steps.asked.job).isTrue();
   if (!isAskedInVain &&

@@ -299,6 +299,9 @@ void Scenario::constrainSlot(AdId slot) {
     if (!resource.machineTotal) demand(cat("MY.", name, " <= MY.Total", name));
   }
   derive(slot, "MyCurrentTime", "MY.CurrentTime", slot);
+  if (parts_[slot].dynamic && !kind.attributes.has("ParentSlotId"))
+    laws_.emplace_back("ParentSlotId",
+                       solve::notTrue({classad::parseBuiltIn("MY.ParentSlotId != MY.SlotID"), slot}));
   // The negotiator matches a slot in the Owner or the Backfill state too, if its START lets it.
   if (std::count(subject(slot).free.begin(), subject(slot).free.end(), "State") > 0) {
     require(cat(R"(Activity == "Idle" && (State == "Unclaimed" || State == "Owner" && IsOwner))",

@@ -246,6 +246,9 @@ void leaveOut(solve::Subject& subject, const Names& names) {
 // The expression with each time() made to read the moment of the ad that it is evaluated in.
 classad::Expr withOwnClock(const classad::Expr& expr);
 
+// The whole part of the amount or, if it is no number, the other.
+classad::Expr wholeOr(const classad::Expr& amount, classad::Expr otherwise);
+
 // Over a slot with a consumption policy and a job: no amount is negative, and one is positive.
 classad::Expr consumesProperly(const SlotKind& kind);
 

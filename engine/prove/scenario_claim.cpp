@@ -8,17 +8,13 @@
 #include "engine/startd/policy.h"
 
 namespace condor_policy::prove {
-namespace {
 
-// A number for the request, or else what the job has.
 classad::Expr wholeOr(const classad::Expr& amount, classad::Expr otherwise) {
   const classad::Expr zero = classad::Expr::literal(classad::Value::integer(0));
   const classad::Expr isNumber = classad::Expr::call(
       "isBoolean", {classad::Expr::binary(classad::Op::Less, classad::Expr::parentheses(amount), zero)});
   return classad::Expr::conditional(isNumber, classad::Expr::call("int", {amount}), std::move(otherwise));
 }
-
-}  // namespace
 
 classad::Expr consumesProperly(const SlotKind& kind) {
   std::string noneNegative;
@@ -136,6 +132,15 @@ ClaimSteps Scenario::addClaimSteps(AdId slot, AdId matched) {
     asked.slot = addCopy(slot);
   } else {
     asked.job = addRounded(slot, job, tests);
+    // The startd makes no slot without a core.
+    const std::vector<startd::ClaimRules::Rounding> roundings = kind.roundingsThatMatter();
+    const auto rounds = [&roundings](std::string_view request) {
+      return std::ranges::any_of(roundings, [request](const auto& rounding) {
+        return equalsIgnoreCase(rounding.attribute, request);
+      });
+    };
+    if (!kind.hasConsumptionPolicy && rounds("RequestCpus"))
+      tests.push_back(solve::notTrue(term("MY.RequestCpus < 1", asked.job)));
     // Every slot begins its life in the Owner state.
     asked.slot = addEntered(slot, "Owner");
     parts_[asked.slot].dynamic = true;
@@ -145,13 +150,9 @@ ClaimSteps Scenario::addClaimSteps(AdId slot, AdId matched) {
     if (read.contains("ParentSlotId")) derive(asked.slot, "ParentSlotId", "MY.SlotID", slot);
     if (read.contains("Name")) derive(asked.slot, "Name", kDynamicSlotName, slot);
     // The built-in rounding, even where it is left out, gives some disk to a job that asks for none.
-    const std::vector<startd::ClaimRules::Rounding> roundings = kind.roundingsThatMatter();
-    const bool roundsDisk = std::any_of(roundings.begin(), roundings.end(), [](const auto& rounding) {
-      return equalsIgnoreCase(rounding.attribute, "RequestDisk");
-    });
     for (const SlotResource& resource : kind.resources) {
-      const bool getsSome =
-          resource.name == "Cpus" || resource.name == "Memory" || (resource.name == "Disk" && !roundsDisk);
+      const bool getsSome = resource.name == "Cpus" || resource.name == "Memory" ||
+                            (resource.name == "Disk" && !rounds("RequestDisk"));
       const int least = getsSome ? 1 : 0;
       const std::string request = "MY.Request" + resource.name;
       const std::string amount = cat('(', request, " > ", least, ") =?= true ? int(", request, ") : ", least);

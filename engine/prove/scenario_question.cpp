@@ -65,6 +65,10 @@ bool mayHave(const Scenario::Part& slot, SlotLife life, std::string_view name, b
     case SlotLife::OfClaim:
     case SlotLife::OfClaimant: return slot.stage >= Stage::Claimed;
     case SlotLife::OfRun:
+      // The startd adds these only to the ad that it sends out.
+      if (facts::isListedIn("StarterPid JobPid", name) && !slot.isSeenByNegotiator &&
+          !facts::isListedIn(join(slot.kind->claimRules.jobAttributes, " "), name))
+        return false;
       return slot.stage >= (startsWithIgnoreCase(name, "TotalClaim") ? Stage::Starting : Stage::Reused);
     case SlotLife::OfDrain: return mayDrain && slot.stage == Stage::Running;
     case SlotLife::OfParent: return slot.kind->partitionable && !slot.dynamic;

@@ -84,6 +84,8 @@ void addSettledTraits(const pool::Daemon& startd, SlotKind& kind) {
     if (knob.isSet() && !knob.isDefault() && knob.isKnown())
       settle(name, knob, classad::Value::string(knob.text()));
   }
+  if (const pool::Knob& local = startd.knob("IS_LOCAL_STARTD"); !local.isSet() || local.boolean())
+    settle("IsLocalStartd", local, classad::Value::boolean(local.boolean() == true));
   if (const pool::Knob& type = startd.knob("VM_TYPE"); !type.isSet())
     settle("HasVM", type, classad::Value::boolean(false));
   if (const pool::Knob& runs = startd.knob("RunBenchmarks");

@@ -66,7 +66,11 @@ const std::vector<OwnLimit>& ownLimits() {
        {Hold, false, kHeldForUndefinedPolicy},
        {},
        true},
-      {"TimerRemove", parseBuiltIn("TimerRemove >= 0 && TimerRemove < time()"), {Remove}},
+      // The date is cut to 32 bits.
+      {"TimerRemove",
+       parseBuiltIn("TimerRemove >= 0 && (TimerRemove < 2147483648 ? TimerRemove < time() : "
+                    "int(TimerRemove) % 4294967296 < 2147483648 && int(TimerRemove) % 4294967296 < time())"),
+       {Remove}},
       {"PeriodicHold", parseBuiltIn("PeriodicHold"), {Hold, false, kHeldByOwnPolicy}},
       {"PeriodicRemove", parseBuiltIn("PeriodicRemove"), {Remove}}};
   return kLimits;

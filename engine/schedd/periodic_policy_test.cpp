@@ -17,6 +17,7 @@ TEST_CASE("TimerRemove removes a job at its date, and holds a running job if it 
   CHECK(actionOn("JobStatus = 2") == std::nullopt);
   CHECK(actionOn("JobStatus = 2\nTimerRemove = 1000") == std::nullopt);
   CHECK(actionOn("JobStatus = 1\nTimerRemove = 999") == PeriodicDecision::Action::Remove);
+  CHECK(actionOn("JobStatus = 1\nTimerRemove = 4294967297") == PeriodicDecision::Action::Remove);
   CHECK(actionOn("JobStatus = 2\nTimerRemove = QDate + MaxLife") == PeriodicDecision::Action::Hold);
   CHECK(actionOn("JobStatus = 1\nTimerRemove = QDate + MaxLife") == std::nullopt);
 }

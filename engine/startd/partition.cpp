@@ -186,7 +186,8 @@ Result<Carving> carve(const Ad& parent, const Ad& job, const ClaimRules& rules, 
   const Context clock = timed(context, parent);
   Ad request = roundedRequests(parent, job, rules, clock);
   Result<std::vector<Portion>> portions = portionsOf(parent, request, clock);
-  if (!portions && !rules.mustRound) {
+  // A request that is rounded to no core still fits the slot, so the startd does not go back on it.
+  if (!portions && !rules.mustRound && numberIn(request, "RequestCpus").value_or(1) >= 1) {
     request = job;
     portions = portionsOf(parent, job, clock);
   }

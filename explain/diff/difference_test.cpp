@@ -211,6 +211,14 @@ TEST_CASE("the shadow has its own view of the periodic policy") {
   CHECK(pools.changeOf("SYSTEM_PERIODIC_HOLD").behaviour->example.find("JobStatus = 1") == std::string::npos);
 }
 
+TEST_CASE("the startd cuts a rounded request to a whole number") {
+  const std::string knob = "MODIFY_REQUEST_EXPR_REQUESTMEMORY";
+  CHECK(Compared(knob + " = RequestMemory * 1.5", knob + " = int(RequestMemory * 1.5)").verdictOn(knob) !=
+        Differs);
+  CHECK(Compared(knob + " = 1024.5", knob + " = 1024").verdictOn(knob) == Same);
+  CHECK(Compared(knob + " = undefined", knob + " = 0").verdictOn(knob) == Differs);
+}
+
 TEST_CASE("a prefix counts for the daemon that it names") {
   CHECK(Compared("START = true", "START = false\nSTARTD.START = true").difference.values.empty());
   const Compared pools("", "STARTD.UID_DOMAIN = example.org");
