@@ -406,8 +406,10 @@ bool drainsAtAll(const pool::Daemon& defrag) {
   const auto isZero = [&defrag](std::string_view name) { return defrag.knob(name).number() == 0; };
   // An interval of over an hour resets the rate to 0.
   const std::int64_t interval = defrag.knob("DEFRAG_INTERVAL").integer().value_or(600);
-  return interval > 0 && interval <= 3600 && !isZero("DEFRAG_DRAINING_MACHINES_PER_HOUR") &&
-         !isZero("DEFRAG_MAX_CONCURRENT_DRAINING") && !isZero("DEFRAG_MAX_WHOLE_MACHINES");
+  // The rate is rounded to whole machines a day.
+  const bool drainsDaily = defrag.knob("DEFRAG_DRAINING_MACHINES_PER_HOUR").number().value_or(1) * 24 >= 0.5;
+  return interval > 0 && interval <= 3600 && drainsDaily && !isZero("DEFRAG_MAX_CONCURRENT_DRAINING") &&
+         !isZero("DEFRAG_MAX_WHOLE_MACHINES");
 }
 
 Span Inquiry::spanOf(const classad::Expr& node) const {

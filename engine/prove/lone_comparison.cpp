@@ -7,6 +7,7 @@
 #include "engine/classad/unparse.h"
 #include "engine/classad/walk.h"
 #include "engine/facts/attributes.h"
+#include "engine/schedd/failed_term.h"
 #include "engine/schedd/gates.h"
 #include "engine/source/text.h"
 
@@ -39,6 +40,8 @@ std::string submitTestNamedByOne(const classad::Expr& one, const classad::Expr& 
 
 classad::Expr treeOf(const pool::Knob& knob, const PolicyExpression& policy) {
   if (!knob.isSet()) return classad::parseBuiltIn(policy.whenEmpty.empty() ? "undefined" : policy.whenEmpty);
+  if (policy.name.starts_with("SUBMIT_REQUIREMENT_"))
+    return schedd::withPlainScopes(knob.expr(), "SCHEDD", "JOB");
   if (policy.name != "DEFRAG_WHOLE_MACHINE_EXPR") return knob.expr();
   const auto parsed = classad::parse(knob.text() + " && PartitionableSlot && Offline =!= true");
   return parsed ? *parsed : knob.expr();

@@ -238,6 +238,32 @@ TEST_CASE("a doubt does not quote an expression of the model's own") {
         "unknown: what the policy makes of a dynamic slot's Name could not be modelled");
 }
 
+TEST_CASE("a submit requirement that only warns still refuses a job for which it is UNDEFINED") {
+  const std::string site =
+      "SUBMIT_REQUIREMENT_NAMES = R\nSUBMIT_REQUIREMENT_R = Lab == \"x\"\nSUBMIT_REQUIREMENT_R_IS_WARNING = "
+      "true";
+  CHECK(outcome(site, {"never-starts", "--job", "Lab is undefined"}) == "holds");
+  CHECK(outcome(site, {"never-starts", "--job", "Lab == \"y\""}) == "starts");
+}
+
+TEST_CASE("a bare name in a submit requirement finds the schedd's attribute first") {
+  for (const char* list : {"SCHEDD_ATTRS", "SYSTEM_SCHEDD_ATTRS"}) {
+    CAPTURE(list);
+    CHECK(outcome(cat("Cap = 8\n", list,
+                      " = Cap\nSUBMIT_REQUIREMENT_NAMES = R\nSUBMIT_REQUIREMENT_R = RequestCpus <= Cap"),
+                  {"never-starts", "--job", "Cap == 1 && RequestCpus == 4"}) == "starts");
+  }
+}
+
+TEST_CASE("defrag drains whole machines a day, and every job has a GlobalJobId") {
+  const std::string defrag = "DAEMON_LIST = $(DAEMON_LIST) DEFRAG\nDEFRAG_DRAINING_MACHINES_PER_HOUR = ";
+  CHECK(eviction(defrag + "0.02") == "holds");
+  CHECK(eviction(defrag + "0.03") == eviction(defrag + "1"));
+  CHECK(eviction(defrag + "1") != "holds");
+  CHECK(outcome("START = !isUndefined(TARGET.GlobalJobId)", {"can-start", "--job", "RequestCpus == 1"}) ==
+        "holds");
+}
+
 TEST_CASE("idle-first") {
   CHECK(outcome(kRank + kSmall, {"idle-first"}) == "holds");
   CHECK(outcome(kRank, {"idle-first"}) == "rank-preemption");

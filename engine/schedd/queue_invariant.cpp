@@ -25,7 +25,7 @@ std::vector<QueueInvariant> invariantsOfRequirements(const SubmitHost& host, con
   for (const SubmitRequirement& requirement : host.requirements()) {
     const bool isFirm = requirement.knob->grounds().areFirm() &&
                         host.schedd().knob("SUBMIT_REQUIREMENT_NAMES").grounds().areFirm();
-    if (!requirement.test || requirement.onlyWarns || !isFirm || !isPlainOverJob(requirement.test)) continue;
+    if (!requirement.test || !isFirm || !isPlainOverJob(requirement.test)) continue;
     bool isAboutLastingJob = true;
     const Expr test = classad::rewrite(requirement.test, [&](const Expr& node) {
       if (node.kind() != classad::Kind::Attribute) return Expr();
@@ -34,7 +34,10 @@ std::vector<QueueInvariant> invariantsOfRequirements(const SubmitHost& host, con
       isAboutLastingJob &= !readsSchedd && !renamed.contains(node.name()) && values.lasts(node.name());
       return Expr::attribute(node.name(), classad::Scope::My);
     });
-    if (isAboutLastingJob) found.push_back({test, requirement.knob});
+    // Even one that only warns refuses a job for which it is neither true nor false.
+    const Expr decides = Expr::call("isBoolean", {Expr::binary(classad::Op::Less, Expr::parentheses(test),
+                                                               Expr::literal(classad::Value::integer(0)))});
+    if (isAboutLastingJob) found.push_back({requirement.onlyWarns ? decides : test, requirement.knob});
   }
   return found;
 }

@@ -31,7 +31,7 @@ classad::Ad scheddAd(const pool::Daemon& schedd) {
     if (attribute.isOn(facts::Carrier::Schedd) && !attribute.isPattern())
       ad.set(attribute.name, Expr::unknown());
   }
-  for (const char* list : {"SCHEDD_ATTRS", "SCHEDD_EXPRS"}) {
+  for (const char* list : {"SCHEDD_ATTRS", "SCHEDD_EXPRS", "SYSTEM_SCHEDD_ATTRS"}) {
     for (const std::string& name : schedd.knob(list).list()) {
       if (schedd.knob(name).isSet()) ad.set(name, schedd.knob(name).expr());
     }

@@ -219,6 +219,14 @@ TEST_CASE("the startd cuts a rounded request to a whole number") {
   CHECK(Compared(knob + " = undefined", knob + " = 0").verdictOn(knob) == Differs);
 }
 
+TEST_CASE("JOB is the TARGET of a submit requirement") {
+  const std::string site = "SUBMIT_REQUIREMENT_NAMES = R\nSUBMIT_REQUIREMENT_R = ";
+  CHECK(Compared(site + "JOB.RequestCpus < 4", site + "TARGET.RequestCpus < 4", "Submit")
+            .verdictOn("SUBMIT_REQUIREMENT_R") == Same);
+  CHECK(Compared(site + "JOB.RequestCpus < 4", site + "JOB.RequestCpus < 5", "Submit")
+            .verdictOn("SUBMIT_REQUIREMENT_R") == Differs);
+}
+
 TEST_CASE("a prefix counts for the daemon that it names") {
   CHECK(Compared("START = true", "START = false\nSTARTD.START = true").difference.values.empty());
   const Compared pools("", "STARTD.UID_DOMAIN = example.org");
