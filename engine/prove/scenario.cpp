@@ -158,6 +158,7 @@ Subject Scenario::jobSubject(const std::string& role) const {
 void Scenario::constrainJob(AdId job, const Selector& selector) {
   if (selector) require(selector.expr, job);
   queued_.push_back(job);
+  laws_.emplace_back("GlobalJobId", solve::isTrue({classad::parseBuiltIn("isString(MY.GlobalJobId)"), job}));
   for (const std::string& resource : question_.options.resources) {
     const std::string request = "MY.Request" + resource;
     question_.require(solve::isTrue(

@@ -61,7 +61,6 @@ constexpr Ordinary kOrdinaryAttributes[] = {
     {kJob, "Cmd", kAlways, R"("/home/alice/analyse")"},
     {kJob, "DiskUsage", kAlways, "1000"},
     {kJob, "EnteredCurrentStatus", kAlways, "", TextShape::PastDate},
-    {kJob, "GlobalJobId", kAlways, R"("submit.example.org#1.0#1700000000")"},
     {kJob, "ImageSize", kAlways, "1000"},
     {kJob, "JobCurrentStartDate", kSometimes, "", TextShape::PastDate},
     {kJob, "JobCurrentStartExecutingDate", kSometimes, "", TextShape::PastDate},
