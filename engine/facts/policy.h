@@ -30,7 +30,7 @@ enum class ResultUse : std::uint8_t {
   Truth,        // whether it is true, or a number other than 0
   WholeNumber,  // whether it is true, or a number whose whole part is not 0
   BooleanTrue,  // whether it is the boolean true; 1 is not
-  Decision,     // true or false; anything else stops the daemon
+  Decision,     // true or false; anything else stops the daemon, or refuses the job
   Rank,         // a number; anything else is 0 for the running job, and bars a preemption
   SortKey,      // a float; anything else is the lowest of all
   Seconds32,    // an integer that is cut to 32 bits; anything else is 0

@@ -75,7 +75,7 @@ constexpr auto kPolicyExpressions = std::to_array<PolicyExpression>({
     onlyIf("MY.JobStatus != 3", {"SYSTEM_PERIODIC_REMOVE*", kPeriodic, Job, None, WholeNumber}),
     {"SYSTEM_ON_VACATE_COOL_DOWN", "SCHEDD", Job, None, Value},
     {"SUBMIT_REQUIREMENT_*_REASON", "SCHEDD", Schedd, Job, Value},
-    {"SUBMIT_REQUIREMENT_*", "SCHEDD", Schedd, Job, Value, "true"},
+    {"SUBMIT_REQUIREMENT_*", "SCHEDD", Schedd, Job, Decision, "true"},
     {"START_LOCAL_UNIVERSE", "SCHEDD", Schedd, Job, Value},
     {"START_SCHEDULER_UNIVERSE", "SCHEDD", Schedd, Job, Value},
     // Its names are SLOT, JOB and OWNER.

@@ -227,6 +227,15 @@ TEST_CASE("JOB is the TARGET of a submit requirement") {
             .verdictOn("SUBMIT_REQUIREMENT_R") == Differs);
 }
 
+TEST_CASE("a submit requirement takes any number for true or false") {
+  const auto verdictOn = [](const std::string& rewritten) {
+    const std::string site = "SUBMIT_REQUIREMENT_NAMES = R\nSUBMIT_REQUIREMENT_R = ";
+    return Compared(site + "Size <= 8", site + rewritten, "Submit").verdictOn("SUBMIT_REQUIREMENT_R");
+  };
+  CHECK(verdictOn("Size <= 8 ? 0.5 : 0") == Same);
+  CHECK(verdictOn("(Size <= 8) =?= true") == Differs);
+}
+
 TEST_CASE("a prefix counts for the daemon that it names") {
   CHECK(Compared("START = true", "START = false\nSTARTD.START = true").difference.values.empty());
   const Compared pools("", "STARTD.UID_DOMAIN = example.org");
