@@ -171,22 +171,21 @@ Equivalence compareAlone(std::string_view knob, const facts::PolicyName& name, c
       result = compareTerms(question, policy, {was, 0, target}, {is, 0, target});
     }
   }
-  if (result.kind == Equivalence::Kind::Same && policy.name == "SYSTEM_PERIODIC_HOLD*" &&
-      !after.knob(cat(knob, "_REASON")).isSet() && classad::unparse(was) != classad::unparse(is)) {
-    if (const pool::Knob* reader = readerOfHoldReason(after))
+  if (result.kind != Equivalence::Kind::Same) return result;
+  if (classad::unparse(was) != classad::unparse(is)) {
+    const bool isQuoted = policy.name == "SYSTEM_PERIODIC_HOLD*" && !after.knob(cat(knob, "_REASON")).isSet();
+    if (const pool::Knob* reader = isQuoted ? readerOfHoldReason(after) : nullptr)
       return notSettled(cat(reader->name(), " reads the HoldReason, which quotes this expression"));
-  }
-  if (result.kind == Equivalence::Kind::Same && classad::unparse(was) != classad::unparse(is)) {
     if (const pool::Knob* paster = pasterOf(knob, after))
       return notSettled(cat(paster->name(), " pastes the text of this expression into another"));
   }
-  if (result.kind == Equivalence::Kind::Same && policy.name == "APPEND_REQ*") {
+  if (policy.name == "APPEND_REQ*") {
     if (const std::string tested = submitTestNamedByOne(was, is); !tested.empty())
       return notSettled(
           cat("only one side names ", tested, ", which may make condor_submit drop its own test of it"));
   }
-  if (result.kind == Equivalence::Kind::Same && policy.name == "PREEMPTION_REQUIREMENTS" &&
-      earlier.isSet() != later.isSet() && after.knob("ALLOW_PSLOT_PREEMPTION").boolean() != false) {
+  if (policy.name == "PREEMPTION_REQUIREMENTS" && earlier.isSet() != later.isSet() &&
+      after.knob("ALLOW_PSLOT_PREEMPTION").boolean() != false) {
     const auto merges = [](const pool::Knob& side) { return side.isSet() ? "true" : "false"; };
     return {Equivalence::Kind::Differs,
             "a job that needs several dynamic slots, which an empty value never frees", merges(earlier),

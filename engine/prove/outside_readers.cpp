@@ -82,15 +82,17 @@ std::vector<OutsideReader> outsideReadersOf(const pool::Daemon& startd, const po
       // The negotiator puts it in each slot's ad, and the schedd in the job's.
       static constexpr PolicyExpression kMatchExpr{
           .my = AdRole::Slot, .target = AdRole::Job, .use = facts::ResultUse::Value};
-      if (!name && daemon->knob("NEGOTIATOR_MATCH_EXPRS").lists(knob)) {
-        readers.push_back({&kMatchExpr, &value});
-      } else if (!name && daemon == &startd) {
-        if (isExpressionOf(startd, value, {"STARTD", "STARTER"})) readers.push_back({nullptr, &value, true});
-      } else if (!name &&
-                 (mayBeEvaluated(*daemon, knob) || isExpressionOf(*daemon, value, {daemon->subsystem()}))) {
-        readers.push_back({nullptr, &value});
+      if (!name) {
+        if (daemon->knob("NEGOTIATOR_MATCH_EXPRS").lists(knob)) {
+          readers.push_back({&kMatchExpr, &value});
+        } else if (daemon == &startd) {
+          if (isExpressionOf(startd, value, {"STARTD", "STARTER"}))
+            readers.push_back({nullptr, &value, true});
+        } else if (mayBeEvaluated(*daemon, knob) || isExpressionOf(*daemon, value, {daemon->subsystem()})) {
+          readers.push_back({nullptr, &value});
+        }
+        continue;
       }
-      if (!name) continue;
       const PolicyExpression& policy = *name->expression;
       if (policy.keeping != PolicyExpression::Keeping::NotInSlot || !policy.isReadBy(daemon->subsystem()))
         continue;

@@ -106,14 +106,13 @@ bool tellClosedGate(const Inquiry& inquiry, const std::vector<Gate>& gates, cons
 void tellRefusalBy(const Inquiry& inquiry, const std::vector<Gate>& gates, const OfferedSlot& offer,
                    const classad::Ad& job, Counterexample& result) {
   const SlotKind& kind = *offer.kind;
-  const std::optional<Event> tooSmall = shortage(kind, job);
-  auto [scenario, slot] = meeting(inquiry, offer, job);
-  if (tooSmall) {
+  if (const std::optional<Event> tooSmall = shortage(kind, job)) {
     result.events.push_back(*tooSmall);
     return;
   }
   if (tellClosedGate(inquiry, gates, offer, job, result)) return;
   if (kind.mayRefuseClaim() && tellRefusedClaim(inquiry, offer, job, result)) return;
+  auto [scenario, slot] = meeting(inquiry, offer, job);
   scenario.require(offer.negotiator->tests().jobAccepts.expr, slot, kWaitingJob);
   const AdId request = scenario.asOffered(kWaitingJob);
   solve::Answer answer = scenario.ask();
