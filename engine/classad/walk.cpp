@@ -43,6 +43,12 @@ void collectReferences(const Expr& root, std::vector<const Expr*>& records, std:
 
 }  // namespace
 
+bool hasNode(const Expr& root, const std::function<bool(const Expr&)>& test) {
+  bool found = false;
+  walk(root, [&](const Expr& node) { return !(found = found || test(node)); });
+  return found;
+}
+
 void forEachNode(const Expr& root, const std::function<void(const Expr&)>& visit) {
   walk(root, [&](const Expr& node) {
     visit(node);

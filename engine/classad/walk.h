@@ -13,6 +13,7 @@ namespace condor_policy::classad {
 void forEachNode(const Expr& root, const std::function<void(const Expr&)>& visit);
 // Likewise, but the children of a node for which `enter` returns false are passed over.
 void walk(const Expr& root, const std::function<bool(const Expr&)>& enter);
+bool hasNode(const Expr& root, const std::function<bool(const Expr&)>& test);
 
 const Expr& stripParentheses(const Expr& expr);
 

@@ -35,13 +35,6 @@ Expr either(const Expr& test, const Expr& ifTrue, const Expr& ifFalse) {
   return test && ifTrue && ifFalse ? Expr::conditional(test, ifTrue, ifFalse) : Expr();
 }
 
-template <typename Test>
-bool hasNode(const Expr& expr, Test test) {
-  bool found = false;
-  classad::forEachNode(expr, [&](const Expr& node) { found = found || test(node); });
-  return found;
-}
-
 bool isLarge(const Expr& expr) {
   std::size_t nodes = 0;
   if (expr) classad::walk(expr, [&nodes](const Expr&) { return ++nodes <= kMostNodes; });

@@ -92,6 +92,43 @@ bool matchesAnyWildcard(std::string_view text, const std::vector<std::string>& p
                      [text](const std::string& pattern) { return matchesWildcard(text, pattern); });
 }
 
+bool isWordOf(std::string_view word, std::string_view words) {
+  if (word.empty()) return false;
+  for (std::size_t at = 0; (at = words.find(word, at)) != std::string_view::npos; ++at) {
+    const std::size_t end = at + word.size();
+    if ((at == 0 || words[at - 1] == ' ') && (end == words.size() || words[end] == ' ')) return true;
+  }
+  return false;
+}
+
+std::string_view textBefore(std::string_view text, std::string_view mark) {
+  return text.substr(0, text.find(mark));
+}
+
+std::string_view textAfter(std::string_view text, std::string_view mark) {
+  const std::size_t at = text.find(mark);
+  return at == std::string_view::npos ? std::string_view() : text.substr(at + mark.size());
+}
+
+std::string replaceAll(std::string_view text, std::string_view old, std::string_view replacement) {
+  std::string result;
+  for (std::size_t at = 0; !old.empty() && (at = text.find(old)) != std::string_view::npos;) {
+    result.append(text.substr(0, at)).append(replacement);
+    text.remove_prefix(at + old.size());
+  }
+  return result.append(text);
+}
+
+std::string withCapital(std::string text) {
+  if (!text.empty()) text.front() = toUpper(text.front());
+  return text;
+}
+
+std::string shortenedTo(std::string_view text, std::size_t most) {
+  if (text.size() <= most) return std::string(text);
+  return cat(text.substr(0, std::min(text.rfind(' ', most), most)), " ...");
+}
+
 std::string percentEncode(std::string_view text, const std::function<bool(char)>& needsEncoding) {
   std::string encoded;
   for (const char c : text) encoded += needsEncoding(c) ? "%" + llvm::toHex(llvm::StringRef(&c, 1)) : cat(c);

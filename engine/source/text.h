@@ -32,6 +32,11 @@ inline bool equalsIgnoreCase(std::string_view a, std::string_view b) {
 bool startsWithIgnoreCase(std::string_view text, std::string_view prefix);
 bool endsWithIgnoreCase(std::string_view text, std::string_view suffix);
 bool containsIgnoreCase(std::string_view text, std::string_view part);
+inline bool hasText(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+// Whether a list with single spaces between its words has this word, in the same case.
+bool isWordOf(std::string_view word, std::string_view words);
 // '*' stands for any run of characters.
 bool matchesWildcard(std::string_view text, std::string_view pattern);
 bool matchesAnyWildcard(std::string_view text, const std::vector<std::string>& patterns);
@@ -56,6 +61,10 @@ std::string_view trimLeft(std::string_view text);
 std::string_view trimRight(std::string_view text);
 std::string_view trim(std::string_view text);
 std::string_view withoutByteOrderMark(std::string_view text);
+// What precedes the first `mark`; the whole text if there is none.
+std::string_view textBefore(std::string_view text, std::string_view mark);
+// What follows the first `mark`; empty if there is none.
+std::string_view textAfter(std::string_view text, std::string_view mark);
 // Keeps empty parts.
 std::vector<std::string_view> split(std::string_view text, char separator);
 // Drops empty parts. The default separators are those of a list in a config file.
@@ -63,6 +72,12 @@ std::vector<std::string_view> splitAny(std::string_view text, std::string_view s
 // The pieces of a temporary string would be gone before a loop over them began.
 void split(std::same_as<std::string> auto&& text, char separator) = delete;
 void splitAny(std::same_as<std::string> auto&& text, std::string_view separators = {}) = delete;
+
+// From left to right. An empty `old` stands nowhere.
+std::string replaceAll(std::string_view text, std::string_view old, std::string_view replacement);
+std::string withCapital(std::string text);
+// Past `most` bytes: the words that fit, and " ...".
+std::string shortenedTo(std::string_view text, std::size_t most);
 
 // With "%XX" for each byte that passes the test.
 std::string percentEncode(std::string_view text, const std::function<bool(char)>& needsEncoding);

@@ -47,4 +47,17 @@ TEST_CASE("versions parse from options and from ads, and order by number") {
   CHECK_FALSE(CondorVersion::parse("9.x"));
 }
 
+TEST_CASE("text is cut and replaced at marks") {
+  CHECK(textBefore("a@b@c", "@") == "a");
+  CHECK(textBefore("a", "@") == "a");
+  CHECK(textAfter("a@b@c", "@") == "b@c");
+  CHECK(textAfter("a", "@").empty());
+  CHECK(replaceAll("aaab", "aa", "a") == "aab");
+  CHECK(replaceAll("ab", "", "x") == "ab");
+  CHECK(shortenedTo("one two three", 9) == "one two ...");
+  CHECK(shortenedTo("onetwothree", 3) == "one ...");
+  CHECK(isWordOf("if", "elif if"));
+  CHECK_FALSE(isWordOf("if", "elif iff"));
+}
+
 }  // namespace condor_policy
