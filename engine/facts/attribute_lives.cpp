@@ -128,7 +128,7 @@ constexpr std::string_view kSubmitted = R"(
     CoreSize StackSize FileSystemDomain CondorVersion CondorPlatform MyType TargetType IsNoopJob)";
 
 bool isAmountOf(const std::vector<std::string>& resources, std::string_view name) {
-  return std::any_of(resources.begin(), resources.end(), [name](const std::string& resource) {
+  return std::ranges::any_of(resources, [name](const std::string& resource) {
     return equalsIgnoreCase(name, resource) || equalsIgnoreCase(name, "Total" + resource) ||
            equalsIgnoreCase(name, "TotalSlot" + resource);
   });

@@ -1,6 +1,5 @@
 #include "engine/facts/attributes.h"
 
-#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <tuple>
@@ -9,6 +8,7 @@
 #include "engine/facts/pattern.h"
 #include "engine/facts/speller.h"
 #include "engine/facts/table.h"
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::facts {
@@ -61,9 +61,7 @@ Attribute toAttribute(const Row& row) {
 
 }  // namespace
 
-bool Attribute::isOn(Carrier side) const {
-  return std::find(sides.begin(), sides.end(), side) != sides.end();
-}
+bool Attribute::isOn(Carrier side) const { return hasItem(sides, side); }
 
 std::optional<Attribute> findAttribute(std::string_view name, CondorVersion version,
                                        const std::vector<std::string>& resources) {
@@ -88,11 +86,7 @@ std::optional<Attribute> findAttribute(std::string_view name, CondorVersion vers
 }
 
 std::vector<Attribute> allAttributes(CondorVersion version) {
-  std::vector<Attribute> all;
-  for (const Row& row : allRows(data::attributes)) {
-    if (row.holdsIn(version)) all.push_back(toAttribute(row));
-  }
-  return all;
+  return mapEach(rowsIn(data::attributes, version), toAttribute);
 }
 
 std::optional<Suggestion> nearestAttribute(std::string_view name, CondorVersion version,

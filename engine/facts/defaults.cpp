@@ -3,6 +3,7 @@
 #include <cstddef>
 
 #include "engine/facts/table.h"
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::facts {
@@ -27,31 +28,21 @@ std::optional<Default> findDefault(std::string_view name, CondorVersion version,
   std::optional<Row> row;
   if (!subsystem.empty()) row = findRow(data::defaults, cat(subsystem, '.', name), version);
   if (!row) row = findRow(data::defaults, name, version);
-  if (!row) return std::nullopt;
-  return toDefault(*row);
+  return row ? std::optional(toDefault(*row)) : std::nullopt;
 }
 
 std::vector<Default> allDefaults(CondorVersion version) {
-  std::vector<Default> all;
-  for (const Row& row : allRows(data::defaults)) {
-    if (row.holdsIn(version)) all.push_back(toDefault(row));
-  }
-  return all;
+  return mapEach(rowsIn(data::defaults, version), toDefault);
 }
 
 std::optional<Template> findTemplate(std::string_view category, std::string_view name,
                                      CondorVersion version) {
   const std::optional<Row> row = findRow(data::templates, cat(category, ':', name), version);
-  if (!row) return std::nullopt;
-  return toTemplate(*row);
+  return row ? std::optional(toTemplate(*row)) : std::nullopt;
 }
 
 std::vector<Template> allTemplates(CondorVersion version) {
-  std::vector<Template> all;
-  for (const Row& row : allRows(data::templates)) {
-    if (row.holdsIn(version)) all.push_back(toTemplate(row));
-  }
-  return all;
+  return mapEach(rowsIn(data::templates, version), toTemplate);
 }
 
 }  // namespace condor_policy::facts

@@ -10,6 +10,7 @@
 #include "engine/facts/pattern.h"
 #include "engine/facts/speller.h"
 #include "engine/facts/table.h"
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::facts {
@@ -46,9 +47,7 @@ bool isReadIn(const Row& row, CondorVersion version) {
 // The releases of all the rows together, in order, with those that touch joined.
 std::vector<ReleaseSpan> joinedReleases(const std::vector<Row>& rows) {
   std::vector<ReleaseSpan> spans;
-  for (const Row& row : rows) {
-    for (const ReleaseSpan& span : row.releases()) spans.push_back(span);
-  }
+  for (const Row& row : rows) addAll(spans, row.releases());
   std::sort(spans.begin(), spans.end(), [](const auto& a, const auto& b) { return a.first < b.first; });
   std::vector<ReleaseSpan> joined;
   for (const ReleaseSpan& span : spans) {
@@ -64,8 +63,8 @@ std::vector<ReleaseSpan> joinedReleases(const std::vector<Row>& rows) {
 // The run of releases that KnobFacts::since describes.
 ReleaseSpan tellingSpan(const std::vector<Row>& rows, CondorVersion version) {
   const std::vector<ReleaseSpan> spans = joinedReleases(rows);
-  const auto next = std::find_if(spans.begin(), spans.end(),
-                                 [version](const auto& span) { return !span.end || version < *span.end; });
+  const auto next =
+      std::ranges::find_if(spans, [version](const auto& span) { return !span.end || version < *span.end; });
   if (next == spans.end()) return spans.back();
   if (next == spans.begin() || next->contains(version)) return *next;
   // A knob backported in the middle of one series was not removed from the next; that came out first.
@@ -83,11 +82,10 @@ void placeInTime(KnobFacts& knob, const ReleaseSpan& span, CondorVersion version
 
 // The row that holds at the end of `span` nearest to `version`.
 const Row& tellingRow(const std::vector<Row>& rows, const ReleaseSpan& span, CondorVersion version) {
-  return *std::find_if(rows.begin(), rows.end(), [&](const Row& row) {
+  return *std::ranges::find_if(rows, [&](const Row& row) {
     if (span.contains(version)) return row.holdsIn(version);
     if (span.first && version < *span.first) return row.holdsIn(*span.first);
-    const std::vector<ReleaseSpan> own = row.releases();
-    return std::any_of(own.begin(), own.end(), [&](const auto& part) { return part.end == span.end; });
+    return hasItem(row.releases(), span.end, &ReleaseSpan::end);
   });
 }
 
@@ -142,7 +140,7 @@ std::optional<KnobFacts> patternedKnob(const NamePattern& pattern, NameMatch mat
     // QUILL_LOG went when Quill did.
     const auto isPart = [&part](const std::string& daemon) { return equalsIgnoreCase(daemon, part); };
     if (placeholders[i] == "<subsys>" && knob->isRead() && !findSubsystem(part, version) &&
-        std::none_of(site.daemons.begin(), site.daemons.end(), isPart)) {
+        std::ranges::none_of(site.daemons, isPart)) {
       placeInTime(*knob, tellingSpan(rowsNamed(data::subsystems, part), version), version);
     }
   }
@@ -212,7 +210,7 @@ Subsystem toSubsystem(const Row& row) { return {row.name(), row.column(2) == "da
 }  // namespace
 
 bool KnobFacts::mayBeReadBy(std::string_view subsystem) const {
-  return readers.empty() || std::any_of(readers.begin(), readers.end(), [subsystem](std::string_view reader) {
+  return readers.empty() || std::ranges::any_of(readers, [subsystem](std::string_view reader) {
            return equalsIgnoreCase(reader, subsystem);
          });
 }
@@ -259,16 +257,11 @@ std::optional<Suggestion> nearestKnob(std::string_view name, CondorVersion versi
 
 std::optional<Subsystem> findSubsystem(std::string_view name, CondorVersion version) {
   const std::optional<Row> row = findRow(data::subsystems, name, version);
-  if (!row) return std::nullopt;
-  return toSubsystem(*row);
+  return row ? std::optional(toSubsystem(*row)) : std::nullopt;
 }
 
 std::vector<Subsystem> allSubsystems(CondorVersion version) {
-  std::vector<Subsystem> all;
-  for (const Row& row : allRows(data::subsystems)) {
-    if (row.holdsIn(version)) all.push_back(toSubsystem(row));
-  }
-  return all;
+  return mapEach(rowsIn(data::subsystems, version), toSubsystem);
 }
 
 std::string_view nameOf(KnobType type) { return kKnobTypeNames[static_cast<std::size_t>(type)]; }

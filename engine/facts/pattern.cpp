@@ -39,7 +39,7 @@ class NamePattern::Matcher {
 
  private:
   // What one piece took: as it was written, and as it should have been.
-  struct Step {
+  struct TakenPiece {
     std::string_view written;
     std::string_view correct;
     bool isFixed = false;
@@ -122,7 +122,7 @@ class NamePattern::Matcher {
   const std::vector<Piece>& pieces_;
   const Vocabulary& vocabulary_;
   std::size_t mostSlips_;
-  std::vector<Step> steps_;
+  std::vector<TakenPiece> steps_;
   std::optional<NameMatch> best_;
 };
 

@@ -1,8 +1,8 @@
 // The knobs that are evaluated against ads. Each row is from the code that reads the knob.
-#include <algorithm>
 #include <array>
 
 #include "engine/facts/policy.h"
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::facts {
@@ -108,12 +108,9 @@ constexpr std::string_view kNotExpressions =
 
 const PolicyExpression* findRowOf(std::string_view knob) {
   if (isListedIn(kNotExpressions, knob)) return nullptr;
-  const auto* const found =
-      std::find_if(kPolicyExpressions.begin(), kPolicyExpressions.end(), [knob](const PolicyExpression& row) {
-        return isListedIn(row.name, knob) ||
-               (!row.attribute.empty() && equalsIgnoreCase(row.attribute, knob));
-      });
-  return found == kPolicyExpressions.end() ? nullptr : found;
+  return firstThat(kPolicyExpressions, [knob](const PolicyExpression& row) {
+    return isListedIn(row.name, knob) || (!row.attribute.empty() && equalsIgnoreCase(row.attribute, knob));
+  });
 }
 
 }  // namespace

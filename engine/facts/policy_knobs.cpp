@@ -174,9 +174,8 @@ bool isMacro(std::string_view knob) {
 }  // namespace
 
 bool isListedIn(std::string_view patterns, std::string_view name) {
-  const std::vector<std::string_view> each = splitAny(patterns);
-  return std::any_of(each.begin(), each.end(),
-                     [name](std::string_view pattern) { return matchesWildcard(name, pattern); });
+  return std::ranges::any_of(splitAny(patterns),
+                             [name](std::string_view pattern) { return matchesWildcard(name, pattern); });
 }
 
 std::optional<std::vector<Bearing>> findBearings(std::string_view knob) {

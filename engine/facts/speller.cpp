@@ -44,8 +44,7 @@ std::string lettersOf(std::string_view name) {
 
 // START_2 and COLLECTOR2_ARGS are a site's own variants of a name, not slips.
 bool isNumberedVariant(std::string_view name, std::string_view real) {
-  return std::count_if(name.begin(), name.end(), isDigit) >
-             std::count_if(real.begin(), real.end(), isDigit) &&
+  return std::ranges::count_if(name, isDigit) > std::ranges::count_if(real, isDigit) &&
          equalsIgnoreCase(lettersOf(name), lettersOf(real));
 }
 

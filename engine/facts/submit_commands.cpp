@@ -1,6 +1,7 @@
 #include "engine/facts/submit_commands.h"
 
 #include "engine/facts/table.h"
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::facts {
@@ -16,9 +17,7 @@ std::optional<std::string> whySubmitCommandIsUnread(std::string_view command, Co
 }
 
 std::vector<std::string> allSubmitCommands() {
-  std::vector<std::string> names;
-  for (const Row& row : allRows(data::submit_commands)) names.emplace_back(row.name());
-  return names;
+  return mapEach(allRows(data::submit_commands), [](const Row& row) { return std::string(row.name()); });
 }
 
 }  // namespace condor_policy::facts

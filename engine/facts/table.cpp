@@ -1,13 +1,13 @@
 #include "engine/facts/table.h"
 
 #include <algorithm>
-
-#include "engine/source/text.h"
-
 #include <map>
 #include <mutex>
 #include <span>
 #include <unordered_map>
+
+#include "engine/source/collections.h"
+#include "engine/source/text.h"
 
 namespace condor_policy::facts {
 namespace {
@@ -94,11 +94,7 @@ std::string_view Row::indentedLines() const {
   return end == kNone ? std::string_view() : text_.substr(end + 1);
 }
 
-std::vector<ReleaseSpan> Row::releases() const {
-  std::vector<ReleaseSpan> spans;
-  for (const std::string_view span : split(column(1), ',')) spans.push_back(parseSpan(span));
-  return spans;
-}
+std::vector<ReleaseSpan> Row::releases() const { return mapEach(split(column(1), ','), parseSpan); }
 
 bool Row::holdsIn(CondorVersion version) const {
   for (std::string_view rest = column(1); !rest.empty();) {
@@ -119,6 +115,10 @@ std::vector<Row> allRows(std::string_view table) {
   std::vector<Row> rows;
   for (table = withoutHeading(table); !table.empty();) rows.push_back(takeRow(table));
   return rows;
+}
+
+std::vector<Row> rowsIn(std::string_view table, CondorVersion version) {
+  return allThat(allRows(table), [version](const Row& row) { return row.holdsIn(version); });
 }
 
 std::vector<Row> rowsNamed(std::string_view table, std::string_view name) {

@@ -63,6 +63,7 @@ Enum parseEnum(const std::array<std::string_view, kCount>& names, std::string_vi
 }
 
 std::vector<Row> allRows(std::string_view table);
+std::vector<Row> rowsIn(std::string_view table, CondorVersion version);
 // These two index the table, which must last, on first use. The rows of one name stand together.
 std::vector<Row> rowsNamed(std::string_view table, std::string_view name);
 std::optional<Row> findRow(std::string_view table, std::string_view name, CondorVersion version);

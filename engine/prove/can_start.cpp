@@ -55,17 +55,16 @@ bool reportApart(const pool::Daemon& one, const pool::Daemon& other) {
   };
   const std::set<std::string> first = shortNames(one);
   const std::set<std::string> second = shortNames(other);
-  return !first.empty() && !second.empty() &&
-         std::find_first_of(first.begin(), first.end(), second.begin(), second.end()) == first.end();
+  return !first.empty() && !second.empty() && std::ranges::find_first_of(first, second) == first.end();
 }
 
 // Negotiators were given, but none of them, and no submit host, is in the pool of these slots.
 bool isInAnotherPool(const Inquiry& inquiry, const SlotKind& kind) {
   using pool::DaemonKind;
   const auto hasNone = [&](DaemonKind role) {
-    const std::vector<const pool::Daemon*> daemons = inquiry.daemonsWith(*kind.startd, role);
-    return std::all_of(daemons.begin(), daemons.end(),
-                       [&kind](const pool::Daemon* daemon) { return reportApart(*kind.startd, *daemon); });
+    return std::ranges::all_of(inquiry.daemonsWith(*kind.startd, role), [&kind](const pool::Daemon* daemon) {
+      return reportApart(*kind.startd, *daemon);
+    });
   };
   return !kind.startd->host().layout().alone && !inquiry.pool().daemons(DaemonKind::Negotiator).empty() &&
          hasNone(DaemonKind::Negotiator) && hasNone(DaemonKind::Schedd);
@@ -73,11 +72,8 @@ bool isInAnotherPool(const Inquiry& inquiry, const SlotKind& kind) {
 
 class StartCoverage {
  public:
-  StartCoverage(Inquiry& inquiry, SubmitGates host)
-      : inquiry_(inquiry),
-        selector_(inquiry.property().job),
-        schedd_(host.schedd),
-        gates_(std::move(host.gates)) {
+  StartCoverage(Inquiry& inquiry, const SubmitGates& host)
+      : inquiry_(inquiry), selector_(inquiry.property().job), schedd_(host.schedd), gates_(host.gates) {
     for (const Gate& gate : gates_) inquiry.consult(*gate.knob);
     for (const SlotKind& kind : inquiry.kinds()) {
       if (isInAnotherPool(inquiry, kind)) {
@@ -132,7 +128,7 @@ class StartCoverage {
       return tellRefusal(inquiry_, offers_, gates_, scenario, *answer.witness);
     }
     inquiry_.doubt(
-        {{}, "each job that was tried can start, but they need too many different slots to try them all"});
+        Span(), "each job that was tried can start, but they need too many different slots to try them all");
     return std::nullopt;
   }
 
@@ -156,10 +152,9 @@ class StartCoverage {
   std::nullopt_t doubtOpenSteps(const Scenario& scenario) {
     const NameSet open = scenario.openAtStart();
     inquiry_.doubt(
-        {openings_.back().kind->knobOf("Start")->valueSpan(),
-         cat("whether the job starts turns on ",
-             open.empty() ? "what" : listInWords({open.begin(), open.end()}, "or", 4) + ", and how that",
-             " changes between the match and the start is not modelled")});
+        openings_.back().kind->knobOf("Start")->valueSpan(), "whether the job starts turns on ",
+        open.empty() ? "what" : listInWords({open.begin(), open.end()}, "or", 4) + ", and how that",
+        " changes between the match and the start is not modelled");
     return std::nullopt;
   }
 
@@ -167,8 +162,8 @@ class StartCoverage {
     for (const pool::Daemon* collector : inquiry_.daemonsWith(*kind.startd, pool::DaemonKind::Collector)) {
       const pool::Knob& filter = collector->knob("COLLECTOR_REQUIREMENTS");
       if (filter.isSet() && filter.boolean() != true)
-        inquiry_.doubt({filter.valueSpan(),
-                        "COLLECTOR_REQUIREMENTS may keep the slots out of the pool, which is not modelled"});
+        inquiry_.doubt(filter.valueSpan(),
+                       "COLLECTOR_REQUIREMENTS may keep the slots out of the pool, which is not modelled");
     }
   }
 
@@ -180,9 +175,8 @@ class StartCoverage {
         return reportApart(*schedd, opening.negotiator->daemon());
       };
       if (!schedds.empty() && std::ranges::all_of(schedds, isApart))
-        inquiry_.doubt(
-            {schedds.front()->knob("COLLECTOR_HOST").valueSpan(),
-             "no submit host reports to the negotiator's collector, and flocking is not modelled"});
+        inquiry_.doubt(schedds.front()->knob("COLLECTOR_HOST").valueSpan(),
+                       "no submit host reports to the negotiator's collector, and flocking is not modelled");
     }
   }
 
@@ -194,15 +188,13 @@ class StartCoverage {
                           (known.isOn(facts::Carrier::Job) && !known.isPattern() &&
                            !facts::isListedIn(kHarmlessToStart, given.attribute));
       if (steers || given.attribute.empty()) {
-        inquiry_.doubt(
-            {given.knob->nameSpan(), cat(given.knob->name(), " may give a job ",
-                                         given.attribute.empty() ? "any attribute" : "its " + given.attribute,
-                                         ", and how that bears on its start is not modelled")});
-      } else if (classad::unparse(given.value).find("$$(") != std::string::npos ||
-                 (given.value.hasUnknown() && given.knob->text().find("$$(") != std::string::npos)) {
-        inquiry_.doubt(
-            {given.knob->nameSpan(),
-             cat("a job is put on hold if its slot lacks what $$() names in its ", given.attribute)});
+        inquiry_.doubt(given.knob->nameSpan(), given.knob->name(), " may give a job ",
+                       given.attribute.empty() ? "any attribute" : "its " + given.attribute,
+                       ", and how that bears on its start is not modelled");
+      } else if (hasText(classad::unparse(given.value), "$$(") ||
+                 (given.value.hasUnknown() && hasText(given.knob->text(), "$$("))) {
+        inquiry_.doubt(given.knob->nameSpan(),
+                       "a job is put on hold if its slot lacks what $$() names in its ", given.attribute);
       } else if (facts::isListedIn("PeriodicHold PeriodicRemove", given.attribute)) {
         allowForPeriodic(given.value, *given.knob,
                          cat("the ", given.attribute, " that ", given.knob->name(), " gives"));
@@ -212,9 +204,8 @@ class StartCoverage {
 
   void doubtOtherPools() {
     for (const SlotKind* kind : elsewhere_) {
-      inquiry_.doubt(
-          {kind->startd->knob("COLLECTOR_HOST").valueSpan(),
-           cat(kind->hosts.front(), " reports to another collector than the negotiators that were given")});
+      inquiry_.doubt(kind->startd->knob("COLLECTOR_HOST").valueSpan(), kind->hosts.front(),
+                     " reports to another collector than the negotiators that were given");
     }
   }
 
@@ -237,7 +228,7 @@ class StartCoverage {
     Scenario scenario = jobScenario();
     scenario.require(solve::notTrue(scenario.term(schedd::periodicTest(policy), kWaitingJob)));
     if (scenario.ask().impossible())
-      inquiry_.doubt({knob.valueSpan(), cat(name, " is true of every such job while it waits")});
+      inquiry_.doubt(knob.valueSpan(), name, " is true of every such job while it waits");
     inquiry_.assume("the job is not put on hold or removed while it waits");
   }
 
@@ -253,9 +244,9 @@ class StartCoverage {
     const auto runsMachines = [](const OfferedSlot& offer) {
       return offer.kind->startd->knob("VM_TYPE").isSet();
     };
-    if (std::none_of(offers_.begin(), offers_.end(), runsMachines) && inquiry_.isImpossible(other))
-      inquiry_.doubt(
-          {selector_.text, "no host sets VM_TYPE, without which a startd refuses a job of the VM universe"});
+    if (std::ranges::none_of(offers_, runsMachines) && inquiry_.isImpossible(other))
+      inquiry_.doubt(selector_.text,
+                     "no host sets VM_TYPE, without which a startd refuses a job of the VM universe");
   }
 
   bool addOpeningFor(const classad::Ad& job) {
@@ -292,7 +283,7 @@ class StartCoverage {
   Inquiry& inquiry_;
   const Selector& selector_;
   const pool::Daemon* schedd_;
-  std::vector<Gate> gates_;
+  const std::vector<Gate>& gates_;
   // By the policy that stands between a job and its start.
   NameSet namesRead_;
   std::string_view universes_;
@@ -310,8 +301,8 @@ std::optional<Counterexample> findRefusedJob(Inquiry& inquiry) {
   inquiry.assume("the daemons can reach one another, and trust one another");
   inquiry.assume("a machine has the submit host's platform, and what the job's universe needs, such as Java");
   inquiry.assume("a machine whose size is not stated is as large as the job needs");
-  for (SubmitGates& gates : inquiry.queues().gates()) {
-    if (auto refused = StartCoverage(inquiry, std::move(gates)).run()) return refused;
+  for (const SubmitGates& gates : inquiry.queues().gates()) {
+    if (auto refused = StartCoverage(inquiry, gates).run()) return refused;
   }
   return std::nullopt;
 }

@@ -1,11 +1,10 @@
 #include "engine/prove/comparison.h"
-#include "engine/prove/scenario.h"
 
 #include <limits>
-#include <utility>
 
 #include "engine/classad/parser.h"
 #include "engine/classad/unparse.h"
+#include "engine/prove/scenario.h"
 #include "engine/schedd/periodic_policy.h"
 
 namespace condor_policy::prove {
@@ -58,17 +57,14 @@ solve::Condition differ(ResultUse use, const solve::Term& a, const solve::Term& 
 
 }  // namespace
 
-Equivalence notSettled(std::string reason) { return {.reason = std::move(reason)}; }
-
 Equivalence compareTerms(solve::Question question, const PolicyExpression& policy, const solve::Term& before,
                          const solve::Term& after) {
-  if (!policy.askedOnlyIf.empty())
-    question.require(solve::isTrue({classad::parseBuiltIn(policy.askedOnlyIf), before.my}));
+  if (!policy.askedOnlyIf.empty()) question.require(modelSays(policy.askedOnlyIf, before.my));
   question.require(differ(policy.use, before, after));
   const solve::Answer answer = solve::ask(question);
-  if (answer.impossible()) return {Equivalence::Kind::Same};
+  if (answer.impossible()) return Equivalence::same();
   if (!answer.witness) return notSettled(answer.reason);
-  return {Equivalence::Kind::Differs, answer.witness->describe(),
+  return {Equivalence::Finding::Differs, answer.witness->describe(),
           classad::unparse(answer.witness->evaluate(before)),
           classad::unparse(answer.witness->evaluate(after))};
 }
@@ -79,7 +75,7 @@ std::string obstacleIn(const pool::Knob& knob) {
 }
 
 Equivalence restingOn(const config::Grounds& grounds, const Equivalence& result) {
-  const bool isShaky = result.kind == Equivalence::Kind::Same && !grounds.areFirm();
+  const bool isShaky = result.isSame() && !grounds.areFirm();
   return isShaky ? notSettled(grounds.premises().front().clause) : result;
 }
 

@@ -9,8 +9,6 @@
 
 namespace condor_policy::prove {
 
-Equivalence notSettled(std::string reason);
-
 // In any of the question's ads in which the daemon evaluates the expression.
 Equivalence compareTerms(solve::Question question, const facts::PolicyExpression& policy,
                          const solve::Term& before, const solve::Term& after);

@@ -10,6 +10,7 @@
 #include "engine/negotiator/ads.h"
 #include "engine/prove/contest.h"
 #include "engine/prove/preemption.h"
+#include "engine/source/collections.h"
 #include "engine/source/parallel.h"
 #include "engine/source/text.h"
 #include "engine/startd/clock.h"
@@ -23,11 +24,9 @@ constexpr std::string_view kStaged =
     "Total*RunTime ClaimAgeAtStart";
 
 bool namesSubmitter(const solve::Witness& witness, AdId job) {
-  return std::any_of(
-      witness.choices.begin(), witness.choices.end(), [job](const solve::ChosenAttribute& choice) {
-        return choice.ad == job &&
-               (equalsIgnoreCase(choice.name, "Owner") || equalsIgnoreCase(choice.name, "User"));
-      });
+  return std::ranges::any_of(witness.choices, [job](const solve::ChosenAttribute& choice) {
+    return choice.ad == job && facts::isListedIn("Owner User", choice.name);
+  });
 }
 
 // Gives the jobs different submitters, unless the example needs them to have the same one.
@@ -46,8 +45,7 @@ std::string jobInWords(const solve::Witness& witness, AdId job, const NameSet& d
   const auto isPresent = [job](const solve::ChosenAttribute& choice) {
     return choice.ad == job && choice.value;
   };
-  if (std::any_of(shown.choices.begin(), shown.choices.end(), isPresent))
-    std::erase_if(shown.choices, std::not_fn(isPresent));
+  if (std::ranges::any_of(shown.choices, isPresent)) std::erase_if(shown.choices, std::not_fn(isPresent));
   shown.names[job] = "job";
   return shown.settings(job).empty() ? "a job" : shown.describe(job);
 }
@@ -72,10 +70,8 @@ void stageSlot(Contest& contest, const Scenario& scenario, const solve::Witness&
     if (scenario.parts()[choice.ad].kind == nullptr || !choice.value || !read.contains(choice.name)) continue;
     const bool isStaged = facts::isListedIn(kStaged, choice.name);
     if (!isStaged) state.set(choice.name, *choice.value);
-    const std::string setting = cat(choice.name, " = ", classad::unparse(*choice.value));
-    const bool isNews = !choice.ordinary && (!isStaged || choice.name.starts_with("Remote"));
-    if (isNews && std::find(settings.begin(), settings.end(), setting) == settings.end())
-      settings.push_back(setting);
+    if (!choice.ordinary && (!isStaged || choice.name.starts_with("Remote")))
+      addOnce(settings, cat(choice.name, " = ", classad::unparse(*choice.value)));
   }
   contest.slotState = state.build();
   contest.idle = classad::AdBuilder(contest.sample->idle()).setAll(contest.slotState).build();
@@ -90,10 +86,8 @@ std::optional<Contest> stage(Contest contest, const Scenario& scenario, const so
   NameSet read = contest.sample->kind().namesBehind({"Start", "Rank"});
   NameSet deciding = contest.sample->kind().namesBehind({"Rank"});
   if (!contest.isByRank()) {
-    const std::vector<std::string> names =
-        classad::referencedNames(contest.negotiator->tests().preemptionRequirements.expr);
-    deciding = {names.begin(), names.end()};
-    read.insert(names.begin(), names.end());
+    deciding = namesIn(contest.negotiator->tests().preemptionRequirements.expr);
+    read.insert(deciding.begin(), deciding.end());
     classad::Expr& knob = contest.policy.preemptionRequirements;
     if (knob) knob = withAccountantsFigures(knob, witness, found);
   }
@@ -121,7 +115,7 @@ std::optional<Contest> stage(Contest contest, const Scenario& scenario, const so
 // It is the two jobs that differ: the machine stays as it is, and the claim is new.
 void keepMachineSteady(Scenario& scenario, const Preemption& found, const SlotKind& kind) {
   for (const std::string& name : kind.namesBehind({"Rank"})) {
-    const classad::Expr own = classad::Expr::attribute(name, classad::Scope::My);
+    const classad::Expr own = ownAttribute(name);
     if (machineState().contains(name) || kind.published.programThatMaySet(name))
       scenario.require(solve::sameValue({own, found.start.slot}, {own, found.running.slot}));
   }
@@ -146,12 +140,7 @@ ContestSearch search(const Contest& contest, const Selector& running = {}, const
   Surroundings surroundings{contest.sample->options()};
   // An example that Z3 finds would rest on the unknown part, and so fail its replay.
   if (!mayAskZ3 || kind.attributes.find("Start").hasUnknown()) surroundings.options.proofLimit = 0;
-  NameSet read;
-  if (!contest.isByRank()) {
-    const std::vector<std::string> names =
-        classad::referencedNames(plain.tests().preemptionRequirements.expr);
-    read = {names.begin(), names.end()};
-  }
+  const NameSet read = contest.isByRank() ? NameSet() : namesIn(plain.tests().preemptionRequirements.expr);
 
   for (const CronAttributes cron : {CronAttributes::None, CronAttributes::Any}) {
     if (cron == CronAttributes::Any && !kind.published.runsPrograms()) break;

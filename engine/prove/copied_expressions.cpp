@@ -1,17 +1,16 @@
 #include "engine/prove/copied_expressions.h"
 
 #include "engine/classad/walk.h"
-#include "engine/source/text.h"
+#include "engine/prove/slot_kind.h"
 
 namespace condor_policy::prove {
 
-NameSet copiesReadBy(const std::vector<classad::Expr>& policy, const std::vector<std::string>& copied) {
-  const NameSet inSlot(copied.begin(), copied.end());
+NameSet copiesReadBy(const std::vector<classad::Expr>& policy, const startd::ClaimRules& rules) {
   NameSet read;
   for (const classad::Expr& expr : policy) {
-    if (!expr) continue;
     for (const classad::Expr& name : classad::references(expr)) {
-      if (name.scope() != classad::Scope::Target && inSlot.contains(name.name())) read.emplace(name.name());
+      if (name.scope() != classad::Scope::Target && copiesFromJob(rules, name.name()))
+        read.emplace(name.name());
     }
   }
   return read;

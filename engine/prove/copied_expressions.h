@@ -3,16 +3,17 @@
 #pragma once
 
 #include <optional>
-#include <string>
+
 #include <vector>
 
 #include "engine/prove/proof.h"
 #include "engine/schedd/queue_invariant.h"
+#include "engine/startd/claim.h"
 
 namespace condor_policy::prove {
 
-// Those of `copied` that the policy, with the slot as MY, may read in the slot's ad.
-NameSet copiesReadBy(const std::vector<classad::Expr>& policy, const std::vector<std::string>& copied);
+// The slot's copies that the policy, with the slot as MY, may read in the slot's ad.
+NameSet copiesReadBy(const std::vector<classad::Expr>& policy, const startd::ClaimRules& rules);
 
 // Empty unless one of the copies may be of an expression.
 std::optional<Note> doubtAboutCopies(const NameSet& copies, const std::vector<schedd::GivenValue>& given);

@@ -6,6 +6,7 @@
 #include "engine/negotiator/references.h"
 #include "engine/prove/lone_comparison.h"
 #include "engine/prove/slot_comparison.h"
+#include "engine/prove/slot_kind.h"
 #include "engine/simulate/unmodelled.h"
 #include "engine/startd/machine_resources.h"
 
@@ -27,7 +28,7 @@ Equivalence comparePolicy(std::string_view knob, const pool::Daemon& before, con
   for (const pool::Daemon* side : {&before, &after}) {
     for (const auto& [other, bearing] : simulate::unmodelledKnobs(*side, facts::kAnyEffect)) {
       if (bearing.effects == facts::kAnyEffect)
-        return notSettled(cat(other->name(), ' ', bearing.what, ", which is not modelled"));
+        return notSettled(other->name(), ' ', bearing.what, ", which is not modelled");
     }
   }
   if (name->expression->whenEmpty.empty() &&
@@ -36,8 +37,7 @@ Equivalence comparePolicy(std::string_view knob, const pool::Daemon& before, con
   if (!isKeptInSlot(*name, after)) return compareAlone(knob, *name, before, after);
   // A value that no slot uses today may be used tomorrow, or by a file that was not given.
   for (const pool::Daemon* side : {&before, &after}) {
-    if (std::string obstacle = obstacleIn(side->knob(knob)); !obstacle.empty())
-      return notSettled(std::move(obstacle));
+    if (std::string obstacle = obstacleIn(side->knob(knob)); !obstacle.empty()) return notSettled(obstacle);
   }
   return compareInSlots(*name, before, after);
 }
@@ -76,17 +76,16 @@ std::string policyFingerprint(std::string_view knob, const pool::Daemon& daemon)
   NameSet read;
   for (const PolicyExpression* user : side.usersOf(*name)) read.merge(side.readBy(*user));
   for (const std::string& attribute : read) {
-    text += cat(side.copies(attribute), side.published.isKeptByStartd(attribute),
+    text += cat(copiesFromJob(side.rules, attribute), side.published.isKeptByStartd(attribute),
                 side.published.programThatMaySet(attribute).has_value());
   }
   for (const startd::SlotAttribute& attribute : side.configured) {
     if (read.contains(attribute.name) || readsByText(attribute.expr)) add(*attribute.knob);
   }
   const std::vector<std::string> forms = startd::assignedKnobs(daemon, "SLOT");
-  const bool variesBySlot = std::any_of(forms.begin(), forms.end(), [&read](const std::string& form) {
-    return std::any_of(read.begin(), read.end(), [&form](const std::string& attribute) {
-      return endsWithIgnoreCase(form, '_' + attribute);
-    });
+  const bool variesBySlot = std::ranges::any_of(forms, [&read](const std::string& form) {
+    return std::ranges::any_of(
+        read, [&form](const std::string& attribute) { return endsWithIgnoreCase(form, '_' + attribute); });
   });
   if (!variesBySlot) return text;
   for (const std::string& form : forms) add(daemon.knob(form));

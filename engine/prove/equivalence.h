@@ -7,19 +7,29 @@
 #include <vector>
 
 #include "engine/pool/host.h"
+#include "engine/source/text.h"
 
 namespace condor_policy::prove {
 
 struct Equivalence {
-  enum class Kind : std::uint8_t { Same, Differs, Unknown };
-  Kind kind = Kind::Unknown;
+  enum class Finding : std::uint8_t { Same, Differs, Unknown };
+  Finding verdict = Finding::Unknown;
   // For Differs, the ads that are treated differently, and what each form gives for them.
   std::string example = {};
   std::string before = {};
   std::string after = {};
   // For Unknown, a clause.
   std::string reason = {};
+
+  static Equivalence same() { return {Finding::Same}; }
+  bool isSame() const { return verdict == Finding::Same; }
+  bool differs() const { return verdict == Finding::Differs; }
 };
+
+template <typename... Parts>
+Equivalence notSettled(const Parts&... reason) {
+  return {.reason = cat(reason...)};
+}
 
 // The knob is one that facts::findPolicyExpression() knows. Each daemon reads it with all that it depends on.
 Equivalence comparePolicy(std::string_view knob, const pool::Daemon& before, const pool::Daemon& after);

@@ -34,7 +34,6 @@ bool rankMayLoseDigits(const SlotKind& kind, const Property& property) {
   std::vector<classad::Expr> parts = {property.job.expr, property.by.expr};
   for (const std::string& name : kind.namesBehind({"Rank"})) parts.push_back(kind.attributes.find(name));
   for (const classad::Expr& part : parts) {
-    if (!part) continue;
     classad::forEachNode(part, [&](const classad::Expr& node) {
       using classad::Op;
       hasReal |= node.literal().type() == classad::Type::Real || node.isCall("real");
@@ -135,7 +134,7 @@ Evictor systemPolicy(const Daemon& schedd, const Daemon& reader, const Knob& kno
                      cause == Cause::SystemHold ? "put on hold" : "removed"),
                  reader, &knob, job, {});
       story.blame();
-      return story.valueOf(schedd::periodicTest(knob.expr()), job).isTrue();
+      return story.holds(schedd::periodicTest(knob.expr()), job);
     }};
   };
   return {cat(knob.name(), " is never true while it runs"), false, add};
@@ -163,14 +162,14 @@ Evictor drain(Inquiry& inquiry, const Daemon& defrag, const SlotKind& picked) {
   const std::string schedule = toLower(inquiry.consult(defrag.knob("DEFRAG_DRAINING_SCHEDULE")).text());
   const bool graceful = schedule.empty() || schedule == "graceful";
   if (const Knob* start = drainingStart(defrag, *picked.startd)) {
-    inquiry.doubt({start->valueSpan(),
-                   "a job that starts on a draining machine is not promised its retirement, "
-                   "which is not modelled"});
+    inquiry.doubt(start->valueSpan(),
+                  "a job that starts on a draining machine is not promised its retirement, "
+                  "which is not modelled");
   }
   const NameSet behindRetirement = picked.namesBehind({"MaxJobRetirementTime"});
   if (graceful && (behindRetirement.contains("Start") || behindRetirement.contains("Requirements"))) {
-    inquiry.doubt({picked.knobOf("MaxJobRetirementTime")->valueSpan(),
-                   "this reads START, which a drain replaces; that is not modelled"});
+    inquiry.doubt(picked.knobOf("MaxJobRetirementTime")->valueSpan(),
+                  "this reads START, which a drain replaces; that is not modelled");
   }
   const auto add = [&, graceful](Scenario& scenario, Placement, Placement running) -> EvictorStep {
     const AdId parent = scenario.parts()[running.slot].kind == &picked
@@ -188,8 +187,8 @@ Evictor drain(Inquiry& inquiry, const Daemon& defrag, const SlotKind& picked) {
       if (!graceful)
         story.tell("this schedule leaves no time for retirement", defrag,
                    defrag.knob("DEFRAG_DRAINING_SCHEDULE"));
-      return !story.valueOf(whole.expr(), parent).isTrue() &&
-             (!requirements.isSet() || story.valueOf(requirements.expr(), parent).isTrue());
+      return !story.holds(whole.expr(), parent) &&
+             (!requirements.isSet() || story.holds(requirements.expr(), parent));
     }};
   };
   return {"defrag does not drain it", graceful, add};
@@ -205,9 +204,7 @@ void addDrains(Inquiry& inquiry, const SlotKind& kind, std::vector<Evictor>& evi
       inquiry.consult(defrag->knob(name));
     if (!drainsAtAll(*defrag)) continue;
     for (const SlotKind& other : inquiry.kinds()) {
-      if (other.partitionable &&
-          std::find_first_of(other.hosts.begin(), other.hosts.end(), kind.hosts.begin(), kind.hosts.end()) !=
-              other.hosts.end())
+      if (other.partitionable && std::ranges::find_first_of(other.hosts, kind.hosts) != other.hosts.end())
         evictors.push_back(drain(inquiry, *defrag, other));
     }
   }
@@ -230,7 +227,7 @@ void addHibernation(Inquiry& inquiry, const SlotKind& kind, std::vector<Evictor>
                      " HIBERNATE names a sleep state, and the startd kills every job, with no retirement"),
                  *kind.startd, kind.knobOf("HIBERNATE"), running.slot, running.job);
       story.blame();
-      return story.valueOf(startd::policyTests().hibernates, running.slot, running.job).isTrue();
+      return story.holds(startd::policyTests().hibernates, running.slot, running.job);
     }};
   };
   evictors.push_back({"HIBERNATE does not put its machine to sleep", false, add});
@@ -260,9 +257,9 @@ void doubtOtherEndings(Inquiry& inquiry, const SlotKind& kind) {
   const Daemon& startd = *kind.startd;
   const Knob& reactivate = startd.host().viewAs("STARTER").knob("CHECK_REACTIVATE_AFTER_CHECKPOINT");
   if (reactivate.boolean() == true && inquiry.property().job.reads("SuccessCheckpointExitCode")) {
-    inquiry.doubt({reactivate.valueSpan(),
-                   "a job that exits to take a checkpoint is not restarted on a claim that has ended, which "
-                   "is not modelled"});
+    inquiry.doubt(reactivate.valueSpan(),
+                  "a job that exits to take a checkpoint is not restarted on a claim that has ended, which "
+                  "is not modelled");
   } else if (reactivate.boolean() == true) {
     inquiry.assume(
         "the job does not exit to take a checkpoint, after which an old claim does not restart it");
@@ -277,11 +274,11 @@ void doubtOtherEndings(Inquiry& inquiry, const SlotKind& kind) {
         *facts::findPolicyExpression("WANT_VACATE").value_or(facts::PolicyName()).expression);
     scenario.require(
         solve::negated(solve::is(solve::Outcome::Number, scenario.term(value, other.slot, other.job))));
-    if (!inquiry.isImpossible(scenario)) inquiry.doubt({wantVacate->valueSpan(), std::string(kStartdExits)});
+    if (!inquiry.isImpossible(scenario)) inquiry.doubt(wantVacate->valueSpan(), std::string(kStartdExits));
   }
   if (kind.backfill) {
-    inquiry.doubt({startd.knob(cat("SLOT_TYPE_", kind.planned.type, "_BACKFILL")).valueSpan(),
-                   "a job on a backfill slot gives way to the other slots, which is not modelled"});
+    inquiry.doubt(startd.knob(cat("SLOT_TYPE_", kind.planned.type, "_BACKFILL")).valueSpan(),
+                  "a job on a backfill slot gives way to the other slots, which is not modelled");
   }
 }
 
@@ -293,7 +290,7 @@ void doubtUndecidedOwner(Inquiry& inquiry, const SlotKind& kind) {
   Scenario scenario = inquiry.scenario();
   const AdId slot = scenario.addIdleSlot("slot", kind, nullptr);
   scenario.require(solve::negated(solve::is(solve::Outcome::Number, scenario.term("MY.IsOwner", slot))));
-  if (!inquiry.isImpossible(scenario)) inquiry.doubt({isOwner->valueSpan(), std::string(kStartdExits)});
+  if (!inquiry.isImpossible(scenario)) inquiry.doubt(isOwner->valueSpan(), std::string(kStartdExits));
 }
 
 std::set<std::string> collectorsOf(const Daemon& daemon) {
@@ -315,16 +312,15 @@ std::vector<const Knob*> periodicKnobs(Inquiry& inquiry, const Daemon& reader, s
   for (const std::string& name : names) {
     const Knob& knob = inquiry.consult(reader.knob(name));
     // One that does not parse is logged and ignored.
-    const bool ignored = knob.parseError() != nullptr && !knob.parseError()->holeMayBeCause;
-    if (knob.isSet() && !ignored) knobs.push_back(&knob);
+    if (knob.isSet() && !isMalformed(knob)) knobs.push_back(&knob);
   }
   return knobs;
 }
 
 bool retirementReadsClaim(const SlotKind& kind) {
-  const NameSet read = kind.namesBehind({"MaxJobRetirementTime"});
-  return std::any_of(read.begin(), read.end(),
-                     [](const std::string& name) { return startsWithIgnoreCase(name, "Preempting"); });
+  return std::ranges::any_of(kind.namesBehind({"MaxJobRetirementTime"}), [](const std::string& name) {
+    return startsWithIgnoreCase(name, "Preempting");
+  });
 }
 
 const Knob* drainingStart(const Daemon& defrag, const Daemon& startd) {
@@ -342,7 +338,7 @@ std::vector<Evictor> evictorsOf(Inquiry& inquiry, const SlotKind& kind) {
     for (const Daemon* schedd : inquiry.pool().daemonsWith(kind.startd->host(), DaemonKind::Schedd)) {
       const Knob& knob = schedd->knob("SCHEDD_PREEMPTION_REQUIREMENTS");
       if (knob.isSet() && knob.boolean() != false && schedd->knob("SCHEDD_PREEMPTION_RANK").isSet()) {
-        inquiry.doubt({knob.valueSpan(), "how one parallel job preempts another is not modelled"});
+        inquiry.doubt(knob.valueSpan(), "how one parallel job preempts another is not modelled");
       }
     }
   }

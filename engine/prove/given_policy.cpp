@@ -36,10 +36,8 @@ Evictor givenLimit(const schedd::SubmitHost& host, const schedd::GivenValue& giv
     scenario.queueAt(start.job, host.schedd());
     // A later statement may replace it.
     if (given.value.kind() == classad::Kind::Literal)
-      scenario.require(
-          classad::Expr::binary(classad::Op::Is,
-                                classad::Expr::attribute(limit.attribute, classad::Scope::My), given.value),
-          start.job);
+      scenario.require(classad::Expr::binary(classad::Op::Is, ownAttribute(limit.attribute), given.value),
+                       start.job);
     if (given.onlyIf) scenario.require(given.onlyIf, start.job);
     scenario.require(test, job);
     return {[=, &host, &limit](Story& story) {
@@ -59,7 +57,7 @@ Evictor givenLimit(const schedd::SubmitHost& host, const schedd::GivenValue& giv
       const classad::Expr again =
           givenTo(story.published(start.job).without(limit.attribute), host, limit.attribute);
       if (again) story.set(job, limit.attribute, again);
-      return again && story.valueOf(schedd::periodicTest(limit.test), job).isTrue();
+      return again && story.holds(schedd::periodicTest(limit.test), job);
     }};
   };
   return {cat("the ", limit.attribute, " that ", given.knob->name(), " gives ", whom,
@@ -75,22 +73,21 @@ void addGivenPolicies(Inquiry& inquiry, const pool::Daemon& schedd, std::vector<
   for (const schedd::GivenValue& given : queue->model.given) {
     if (facts::isListedIn("OCUWilling OtherJobRemoveRequirements MaxTransfer*MB JobLeaseExpiration",
                           given.attribute))
-      inquiry.doubt({given.knob->nameSpan(), cat(given.knob->name(), " gives a job its ", given.attribute,
-                                                 ", which may end it in a way that is not modelled")});
+      inquiry.doubt(given.knob->nameSpan(), given.knob->name(), " gives a job its ", given.attribute,
+                    ", which may end it in a way that is not modelled");
   }
   for (const schedd::OwnLimit& limit : schedd::ownLimits()) {
     if (schedd.version() < limit.since) continue;
     for (schedd::GivenValue given : queue->model.given) {
       if (given.attribute.empty()) {
-        inquiry.doubt({given.knob->nameSpan(),
-                       cat(given.knob->name(), " may give a job any limit, such as PeriodicHold")});
+        inquiry.doubt(given.knob->nameSpan(), given.knob->name(),
+                      " may give a job any limit, such as PeriodicHold");
       }
       if (!equalsIgnoreCase(given.attribute, limit.attribute)) continue;
       const bool isExact = !given.value.hasUnknown();
       if (!isExact) {
-        inquiry.doubt(
-            {given.knob->nameSpan(), cat(given.knob->name(), " gives a job its ", limit.attribute,
-                                         ", and how it works that out from the job is not modelled")});
+        inquiry.doubt(given.knob->nameSpan(), given.knob->name(), " gives a job its ", limit.attribute,
+                      ", and how it works that out from the job is not modelled");
         given.value = givenTo({}, *queue->host, limit.attribute);
       }
       if (given.value)

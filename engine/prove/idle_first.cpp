@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <utility>
 
 #include "engine/classad/unparse.h"
@@ -6,6 +5,7 @@
 #include "engine/facts/policy.h"
 #include "engine/prove/preemption.h"
 #include "engine/prove/searches.h"
+#include "engine/source/collections.h"
 
 namespace condor_policy::prove {
 namespace {
@@ -111,10 +111,10 @@ class SortingSearch {
 
 void consultSorting(Inquiry& inquiry, const Negotiator& negotiator) {
   const pool::Knob& knob = inquiry.consult(negotiator.daemon().knob("NEGOTIATOR_PRE_JOB_RANK"));
-  if (!knob.expr()) return;
+
   for (const Expr& reference : classad::references(knob.expr())) {
     if (reference.isAttribute("Rank") && reference.scope() == classad::Scope::Target) {
-      inquiry.doubt({knob.spanOf(reference), "the job's own Rank could not be modelled here"});
+      inquiry.doubt(knob.spanOf(reference), "the job's own Rank could not be modelled here");
     }
   }
 }
@@ -132,8 +132,7 @@ Attempt contend(Inquiry& inquiry, const SlotKind& busy, const Negotiator& negoti
 
   consultSorting(inquiry, negotiator);
   for (const SlotKind& idle : inquiry.kinds()) {
-    const std::vector<const Negotiator*> its = inquiry.negotiatorsFor(idle);
-    if (std::find(its.begin(), its.end(), &negotiator) == its.end()) continue;
+    if (!hasItem(inquiry.negotiatorsFor(idle), &negotiator)) continue;
     Attempt outcome = SortingSearch(scenario, preemption, idle).run(inquiry);
     if (outcome.counterexample) return outcome;
   }

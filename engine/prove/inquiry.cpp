@@ -1,9 +1,7 @@
 #include "engine/prove/inquiry.h"
-#include "engine/prove/copied_expressions.h"
 
 #include <algorithm>
-#include <cmath>
-#include <limits>
+
 #include <utility>
 
 #include "engine/classad/unparse.h"
@@ -11,44 +9,19 @@
 #include "engine/facts/attributes.h"
 #include "engine/facts/knobs.h"
 #include "engine/negotiator/autoclusters.h"
+#include "engine/prove/config_doubts.h"
+#include "engine/prove/copied_expressions.h"
 #include "engine/prove/size_bounds.h"
 #include "engine/simulate/unmodelled.h"
+#include "engine/source/collections.h"
 
 namespace condor_policy::prove {
 namespace {
 
 using pool::DaemonKind;
 
-// The negotiator, the schedd or the startd itself looks these up in a slot's ad.
-constexpr std::string_view kSteersDaemons =
-    "WantClaiming WantAdRevaluate WantMatching PartitionableSlot DynamicSlot PslotRollupInformation "
-    "MachineResources "
-    "ConsumptionCpus Name MyType MyAddress StartdIpAddr RemoteScheddName PreemptingUser "
-    "PreemptingAccountingGroup RestrictToAuthenticatedIdentity "
-    "DaemonShutdown* NumDynamicSlots ChildCpus OCU";
-
-template <typename Item>
-bool addOnce(std::vector<Item>& items, Item item) {
-  if (std::find(items.begin(), items.end(), item) != items.end()) return false;
-  items.push_back(std::move(item));
-  return true;
-}
-
-// An ad reaches the negotiator as text, with 16 digits for a real, and it sorts by floats.
-void doubtOddReals(Inquiry& inquiry, const pool::Knob& knob) {
-  if (!knob.expr() || knob.isDefault()) return;
-  classad::forEachNode(knob.expr(), [&](const classad::Expr& node) {
-    if (node.literal().type() != classad::Type::Real) return;
-    const double real = node.literal().asReal();
-    if (asAdvertised(real) != real || std::abs(real) > std::numeric_limits<float>::max())
-      inquiry.doubt({knob.spanOf(node),
-                     "the negotiator does not keep a number of this length or size, which is not modelled"});
-  });
-}
-
 void addNote(std::vector<Note>& notes, Note note) {
-  const auto isSame = [&note](const Note& other) { return other.message == note.message; };
-  if (std::none_of(notes.begin(), notes.end(), isSame)) notes.push_back(std::move(note));
+  if (!hasItem(notes, note.message, &Note::message)) notes.push_back(std::move(note));
 }
 
 Note missingHost(DaemonKind kind) {
@@ -74,15 +47,13 @@ Inquiry::Inquiry(const pool::Pool& pool, const Property& property, CronAttribute
     if (property.on.empty() || startd->host().name() == property.on) addKinds(*startd, fingerprints);
   }
   for (const Selector* selector : {&property.job, &property.by}) {
-    if (selector->reads("RequestGPUs")) addOnce(surroundings_.options.resources, std::string("GPUs"));
+    if (selector->reads("RequestGPUs")) addOnce(surroundings_.options.resources, "GPUs");
   }
-  const std::vector<const pool::Daemon*> defrags = ownDaemons(DaemonKind::Defrag);
-  surroundings_.mayDrain = std::any_of(defrags.begin(), defrags.end(),
-                                       [](const pool::Daemon* defrag) { return drainsAtAll(*defrag); });
+  surroundings_.mayDrain = std::ranges::any_of(
+      ownDaemons(DaemonKind::Defrag), [](const pool::Daemon* defrag) { return drainsAtAll(*defrag); });
   surroundings_.machineMayChange = property.kind == PropertyKind::NeverStarts;
   const std::vector<classad::Expr> policy = policyOverSlots();
-  for (std::string& name : classad::referencedNames(classad::Expr::list(policy)))
-    namesInPolicy_.insert(std::move(name));
+  namesInPolicy_ = namesIn(classad::Expr::list(policy));
   findWithheld();
   NameSet inSlots;
   for (const SlotKind& kind : kinds_) {
@@ -91,22 +62,21 @@ Inquiry::Inquiry(const pool::Pool& pool, const Property& property, CronAttribute
   queues_ = Queues(pool, ownDaemons(DaemonKind::Schedd), property, std::move(inSlots));
   queues_.describe(surroundings_);
   NameSet copies;
-  for (const SlotKind& kind : kinds_) copies.merge(copiesReadBy(policy, kind.claimRules.jobAttributes));
+  for (const SlotKind& kind : kinds_) copies.merge(copiesReadBy(policy, kind.claimRules));
   if (std::optional<Note> note = doubtAboutCopies(copies, queues_.given())) doubt(*std::move(note));
   for (const pool::Host* host : pool.hosts()) {
     for (const pool::Daemon* daemon : host->daemons()) {
-      for (std::string& map : daemon->knob(daemon->subsystem() + "_CLASSAD_USER_MAP_NAMES").list()) {
-        addOnce(surroundings_.options.userMaps, std::move(map));
+      for (const std::string& prefix : {daemon->subsystem() + '_', std::string()}) {
+        for (std::string& map : daemon->knob(prefix + "CLASSAD_USER_MAP_NAMES").list())
+          addOnce(surroundings_.options.userMaps, std::move(map));
       }
-      for (std::string& map : daemon->knob("CLASSAD_USER_MAP_NAMES").list())
-        addOnce(surroundings_.options.userMaps, std::move(map));
     }
   }
 }
 
 void Inquiry::addKinds(const pool::Daemon& startd, std::vector<std::string>& fingerprints) {
   startds_.push_back(&startd);
-  checkConfig(startd);
+  doubtDaemonConfig(*this, startd);
   for (const char* list : {"STARTD_ATTRS", "STARTD_JOB_ATTRS", "STARTD_SLOT_ATTRS", "STARTD_LATCH_EXPRS"})
     consultSetting(startd.knob(list));
   SlotKinds own = slotKindsOf(startd, MachineSizes::Any);
@@ -134,64 +104,11 @@ void Inquiry::addKinds(const pool::Daemon& startd, std::vector<std::string>& fin
     }
     fingerprints.push_back(std::move(fingerprint));
     for (const SlotResource& resource : kind.resources) {
-      if (resource.name != "Cpus" && resource.name != "Memory" && resource.name != "Disk") {
-        addOnce(surroundings_.options.resources, resource.name);
-      }
+      if (!resource.isBasic()) addOnce(surroundings_.options.resources, resource.name);
     }
     boundSizes(pool_, kind);
-    checkKind(kind);
+    doubtSlotConfig(*this, kind);
     kinds_.push_back(std::move(kind));
-  }
-}
-
-void Inquiry::checkKind(const SlotKind& kind) {
-  for (const char* name : {"Start", "Rank"}) {
-    const pool::Knob* knob = kind.knobOf(name);
-    checkPublished(kind, knob->expr(), knob->name(), knob->valueSpan());
-  }
-  for (const startd::SlotAttribute& attribute : kind.configured) {
-    if (attribute.knob == nullptr || attribute.knob->isDefault()) continue;
-    if (attribute.published) doubtOddReals(*this, *attribute.knob);
-    if (negotiator::refersToItself(kind.attributes, attribute.name) &&
-        (attribute.listedIn == nullptr ||
-         kind.namesBehind({"Start", "Rank", "PREEMPT", "WANT_SUSPEND", "SUSPEND", "MaxJobRetirementTime"})
-             .contains(attribute.name)))
-      doubt({attribute.knob->valueSpan(),
-             cat(attribute.name, " refers to itself, and what the daemons then do is not modelled")});
-    if (attribute.listedIn != nullptr && facts::isListedIn(kSteersDaemons, attribute.name))
-      doubt({attribute.knob->valueSpan(),
-             cat("the daemons act on a slot's ", attribute.name, ", and setting it is not modelled")});
-  }
-  for (const std::string& name : kind.claimRules.jobAttributes) {
-    if (facts::findPolicyExpression(name) || equalsIgnoreCase(name, "Requirements"))
-      doubt({kind.startd->knob("STARTD_JOB_ATTRS").valueSpan(),
-             cat("a running job's ", name, " replaces the slot's own, which is not modelled")});
-  }
-  // The sizes that a machine's hardware decides are left open.
-  for (const SlotResource& resource : kind.resources) {
-    for (const char* prefix : {"", "Total", "TotalSlot"}) {
-      const std::string name = prefix + resource.name;
-      if (const pool::Knob* size = kind.knobOf(name);
-          size != nullptr && (*prefix == 0 || kind.namesBehind({"Start", "Rank", "PREEMPT"}).contains(name)))
-        doubt({size->valueSpan(),
-               cat("this replaces the ", name, " that the slots advertise, which is not modelled")});
-    }
-    if (resource.knob.empty()) continue;
-    const config::Grounds& grounds = kind.startd->knob(resource.knob).grounds();
-    if (const config::Premise* choice = grounds.find(config::Premise::Kind::RandomChoice))
-      doubt({choice->span, choice->clause});
-  }
-}
-
-// The model has one ad for a slot, where the collector has less than the startd.
-void Inquiry::checkPublished(const SlotKind& kind, const classad::Expr& expr, std::string_view reader,
-                             Span span) {
-  if (!expr) return;
-  const NameSet read = negotiator::withOwnReferences(kind.attributes.with("_Reader", expr), {"_Reader"});
-  for (const startd::SlotAttribute& attribute : kind.configured) {
-    if (!attribute.published && read.contains(attribute.name))
-      doubt({span, cat(reader, " reads ", attribute.name,
-                       ", which the negotiator does not see; that is not modelled")});
   }
 }
 
@@ -226,19 +143,15 @@ std::vector<classad::Expr> Inquiry::policyOverSlots() {
 }
 
 bool Inquiry::policyReads(std::string_view patterns) const {
-  return std::any_of(namesInPolicy_.begin(), namesInPolicy_.end(),
-                     [patterns](const std::string& name) { return facts::isListedIn(patterns, name); });
+  return std::ranges::any_of(
+      namesInPolicy_, [patterns](const std::string& name) { return facts::isListedIn(patterns, name); });
 }
 
 void Inquiry::findWithheld() {
   std::vector<classad::Ad> slots;
   NameSet read;
   for (const SlotKind& kind : kinds_) {
-    classad::AdBuilder published(kind.attributes);
-    for (const startd::SlotAttribute& attribute : kind.configured) {
-      if (!attribute.published) published.remove(attribute.name);
-    }
-    slots.push_back(published.build());
+    slots.push_back(kind.asPublished(kind.attributes));
     read.merge(kind.namesBehind({"Start", "Rank", "NegotiatorRequirements"}));
   }
   for (const pool::Daemon* daemon : ownDaemons(DaemonKind::Negotiator)) {
@@ -263,7 +176,7 @@ void Inquiry::findWithheld() {
 }
 
 bool Inquiry::narrowToQueuedJobs() {
-  const bool lacksSchedd = std::any_of(startds_.begin(), startds_.end(), [this](const pool::Daemon* startd) {
+  const bool lacksSchedd = std::ranges::any_of(startds_, [this](const pool::Daemon* startd) {
     return daemonsWith(*startd, DaemonKind::Schedd).empty();
   });
   return !lacksSchedd && queues_.narrow(surroundings_);
@@ -276,18 +189,13 @@ bool Inquiry::doubtEditsOf(const NameSet& attributes, const Counterexample* exam
 }
 
 NameSet Inquiry::namesConsulted() const {
-  NameSet names;
-  const auto add = [&names](const classad::Expr& expr) {
-    if (!expr) return;
-    for (std::string& name : classad::referencedNames(expr)) names.insert(std::move(name));
-  };
-  add(property().job.expr);
-  add(property().by.expr);
+  NameSet names = namesIn(property().job.expr);
+  names.merge(namesIn(property().by.expr));
   if (property().kind == PropertyKind::NeverEvicted) {
     for (const auto& [time, knob] : queues_.givenTimes()) names.insert(time);
   }
   for (const pool::Knob* knob : consulted_) {
-    if (!knob->isDefault()) add(knob->expr());
+    if (!knob->isDefault()) names.merge(namesIn(knob->expr()));
   }
   return names;
 }
@@ -313,33 +221,14 @@ void Inquiry::doubtUnmodelled(std::uint8_t effects) {
       // What only ends jobs does so where they run or are queued, and makes way for no other job.
       if (bearing.effects == facts::kEndsJobs && (!hasJobs || property().by)) continue;
       if (!bearing.through.empty() && !policyReads(bearing.through)) continue;
-      doubt({knob->valueSpan(), cat(knob->name(), ' ', bearing.what, ", which is not modelled")});
+      doubt(knob->valueSpan(), knob->name(), ' ', bearing.what, ", which is not modelled");
     }
   }
 }
 
-void Inquiry::checkConfig(const pool::Daemon& daemon) {
-  // A file that was not read may set any knob, such as this one.
-  const config::Grounds unset = daemon.knob("DAEMON_SHUTDOWN").grounds();
-  for (const config::Premise& premise : unset.premises()) {
-    if (premise.kind == config::Premise::Kind::UnreadFile ||
-        premise.kind == config::Premise::Kind::NewerRelease)
-      doubt({premise.span, premise.clause});
-  }
-  // The master starts the daemon with these, and they outrank its files.
-  const pool::Knob& environment = daemon.host().daemons().front()->knob(daemon.subsystem() + "_ENVIRONMENT");
-  if (containsIgnoreCase(environment.text(), "_CONDOR_") ||
-      containsIgnoreCase(environment.text(), "CONDOR_CONFIG"))
-    doubt({environment.valueSpan(),
-           cat(environment.name(), " changes the daemon's configuration, which is not modelled")});
-  const std::vector<config::SyntaxError>& errors = daemon.config().errors();
-  if (errors.empty()) return;
-  doubt({errors.front().span, cat("HTCondor would refuse this file: ", errors.front().message)});
-}
-
 std::vector<const pool::Daemon*> Inquiry::daemonsFor(const SlotKind& kind, DaemonKind daemon) {
   std::vector<const pool::Daemon*> daemons = daemonsWith(*kind.startd, daemon);
-  for (const pool::Daemon* each : daemons) checkConfig(*each);
+  for (const pool::Daemon* each : daemons) doubtDaemonConfig(*this, *each);
   if (!daemons.empty()) return daemons;
   // Whether a job starts is the slot's to say, but a default must not rule out an eviction.
   const PropertyKind asked = property().kind;
@@ -355,9 +244,9 @@ std::vector<const pool::Daemon*> Inquiry::daemonsFor(const SlotKind& kind, Daemo
 }
 
 const Negotiator& Inquiry::negotiatorOf(const pool::Daemon& daemon) {
-  const auto known = std::find_if(negotiators_.begin(), negotiators_.end(),
-                                  [&daemon](const Negotiator& each) { return &each.daemon() == &daemon; });
-  return known != negotiators_.end() ? *known : negotiators_.emplace_back(daemon);
+  const Negotiator* known =
+      firstThat(negotiators_, [&daemon](const auto& each) { return &each.daemon() == &daemon; });
+  return known != nullptr ? *known : negotiators_.emplace_back(daemon);
 }
 
 std::vector<const Negotiator*> Inquiry::negotiatorsFor(const SlotKind& kind) {
@@ -365,11 +254,11 @@ std::vector<const Negotiator*> Inquiry::negotiatorsFor(const SlotKind& kind) {
   for (const pool::Daemon* daemon : daemonsFor(kind, DaemonKind::Negotiator)) {
     result.push_back(&negotiatorOf(*daemon));
     for (const Diagnostic& fault : result.back()->policy().faults) {
-      doubt({fault.span, "the negotiator would exit: " + fault.message});
+      doubt(fault.span, "the negotiator would exit: " + fault.message);
     }
     for (const char* name :
          {"PREEMPTION_REQUIREMENTS", "NEGOTIATOR_PRE_JOB_RANK", "NEGOTIATOR_SLOT_CONSTRAINT"})
-      checkPublished(kind, daemon->knob(name).expr(), name, daemon->knob(name).valueSpan());
+      doubtUnpublished(*this, kind, daemon->knob(name));
     if (property().kind == PropertyKind::IdleFirst)
       doubtOddReals(*this, daemon->knob("NEGOTIATOR_PRE_JOB_RANK"));
     consult(daemon->knob("NEGOTIATOR_SLOT_CONSTRAINT"));
@@ -385,21 +274,24 @@ const pool::Knob& Inquiry::consult(const pool::Knob& knob) {
     if (premise.kind == config::Premise::Kind::Hole || premise.kind == config::Premise::Kind::Failure)
       continue;
     if (premise.kind == config::Premise::Kind::Hardware) {
-      doubt({knob.valueSpan(),
-             cat(knob.name(),
-                 " depends on the machine that reads it; state the host's hardware in .condor-policy.yaml")});
+      doubt(knob.valueSpan(), knob.name(),
+            " depends on the machine that reads it; state the host's hardware in .condor-policy.yaml");
     } else if (premise.kind == config::Premise::Kind::RandomChoice) {
-      doubt({knob.valueSpan(), cat(knob.name(), " has a random part")});
+      doubt(knob.valueSpan(), knob.name(), " has a random part");
     } else {
-      doubt({premise.span, premise.clause});
+      doubt(premise.span, premise.clause);
     }
   }
   return knob;
 }
 
 const pool::Knob& Inquiry::consultSetting(const pool::Knob& knob) {
-  if (!consult(knob).isKnown()) doubt({knob.valueSpan(), cat(knob.name(), " is not known")});
+  if (!consult(knob).isKnown()) doubt(knob.valueSpan(), knob.name(), " is not known");
   return knob;
+}
+
+bool isMalformed(const pool::Knob& knob) {
+  return knob.parseError() != nullptr && !knob.parseError()->holeMayBeCause;
 }
 
 bool drainsAtAll(const pool::Daemon& defrag) {
@@ -414,11 +306,8 @@ bool drainsAtAll(const pool::Daemon& defrag) {
 
 Span Inquiry::spanOf(const classad::Expr& node) const {
   const auto isIn = [&node](const classad::Expr& root) {
-    bool found = false;
-    if (root)
-      classad::forEachNode(root,
-                           [&](const classad::Expr& each) { found |= each.identity() == node.identity(); });
-    return found;
+    return classad::hasNode(
+        root, [&node](const classad::Expr& each) { return each.identity() == node.identity(); });
   };
   if (!node) return {};
   for (const Selector* selector : {&property().job, &property().by}) {
@@ -456,23 +345,22 @@ solve::Answer Inquiry::ask(const Scenario& scenario) {
   if (!result.unknown()) return result;
   const Span span = spanOf(result.unmodelled);
   // The parser's own message follows for a text that does not parse.
-  const bool failsToParse = std::ranges::any_of(consulted_, [&result](const pool::Knob* knob) {
-    return result.unmodelled && knob->expr() && knob->expr().identity() == result.unmodelled.identity() &&
-           knob->parseError() != nullptr && !knob->parseError()->holeMayBeCause && knob->isKnown();
-  });
+  const bool failsToParse =
+      result.unmodelled && std::ranges::any_of(consulted_, [&result](const pool::Knob* knob) {
+        return knob->expr() && knob->expr().identity() == result.unmodelled.identity() &&
+               isMalformed(*knob) && knob->isKnown();
+      });
   const bool isOfName = !span && result.unmodelled && classad::unparse(result.unmodelled) == kDynamicSlotName;
-  doubt({span, failsToParse ? "HTCondor cannot read this"
-               : isOfName   ? "what the policy makes of a dynamic slot's Name could not be modelled"
-                            : result.reason});
+  doubt(span, failsToParse ? "HTCondor cannot read this"
+              : isOfName   ? "what the policy makes of a dynamic slot's Name could not be modelled"
+                           : result.reason);
   for (const pool::Knob* knob : consulted_) {
     for (const config::ExpansionFailure& failure : knob->expansion().failures) {
-      doubt({failure.span == span ? Span() : failure.span, failure.message});
+      doubt(failure.span == span ? Span() : failure.span, failure.message);
     }
     const std::optional<facts::KnobFacts> known = facts::findKnob(knob->name(), {});
     if (known && (known->type == facts::KnobType::List || known->type == facts::KnobType::String)) continue;
-    if (const classad::ParseError* error = knob->parseError(); error != nullptr && !error->holeMayBeCause) {
-      doubt({{}, cat(knob->name(), " does not parse: ", error->message)});
-    }
+    if (isMalformed(*knob)) doubt(Span(), knob->name(), " does not parse: ", knob->parseError()->message);
   }
   return result;
 }
@@ -486,10 +374,8 @@ void Inquiry::assume(std::string clause) { addOnce(proof_.assumptions, std::move
 void Inquiry::remark(Note note) { addNote(proof_.remarks, std::move(note)); }
 
 void Inquiry::ruleOut(const std::string& clause, const std::vector<std::string>& hosts) {
-  std::vector<RuledOut>& all = proof_.ruledOut;
-  auto entry =
-      std::find_if(all.begin(), all.end(), [&clause](const RuledOut& each) { return each.text == clause; });
-  if (entry == all.end()) entry = all.insert(all.end(), {clause, {}});
+  RuledOut* entry = firstWith(proof_.ruledOut, &RuledOut::text, clause);
+  if (entry == nullptr) entry = &proof_.ruledOut.emplace_back(RuledOut{clause, {}});
   for (const std::string& host : hosts) addOnce(entry->hosts, host);
 }
 
@@ -503,9 +389,9 @@ Proof Inquiry::conclude(std::optional<Counterexample> counterexample) {
     proof.ruledOut.clear();
     proof.assumptions.clear();
     proof.attributeAssumptions.clear();
-  }
-  if (!proof.counterexample)
+  } else {
     proof.attributeAssumptions.emplace_back("what a job requests is a whole number, and not negative");
+  }
   std::sort(proof.attributeAssumptions.begin(), proof.attributeAssumptions.end());
   return proof;
 }

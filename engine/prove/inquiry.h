@@ -53,6 +53,10 @@ class Inquiry {
   // What the questions so far have read, and a cron job may set.
   const config::Grounds& programsRead() const { return programsRead_; }
   void doubt(Note note);
+  template <typename... Parts>
+  void doubt(const Span& place, const Parts&... message) {
+    doubt({place, cat(message...)});
+  }
   bool hasDoubts() const { return !proof_.doubts.empty(); }
   void assume(std::string clause);
   void remark(Note note);
@@ -63,14 +67,13 @@ class Inquiry {
  private:
   void addKinds(const pool::Daemon& startd, std::vector<std::string>& fingerprints);
   solve::Answer answer(const Scenario& scenario);
-  void checkKind(const SlotKind& kind);
-  void checkPublished(const SlotKind& kind, const classad::Expr& expr, std::string_view reader, Span span);
+
   // Of any of the startds that the property is about.
   std::vector<const pool::Daemon*> ownDaemons(pool::DaemonKind kind) const;
   const Negotiator& negotiatorOf(const pool::Daemon& daemon);
   std::vector<classad::Expr> policyOverSlots();
   void findWithheld();
-  void checkConfig(const pool::Daemon& daemon);
+
   Span spanOf(const classad::Expr& node) const;
 
   const pool::Pool& pool_;
@@ -85,6 +88,8 @@ class Inquiry {
   Proof proof_;
 };
 
+// It does not parse, whatever fills any holes in it.
+bool isMalformed(const pool::Knob& knob);
 // Whether its settings let it drain any machine.
 bool drainsAtAll(const pool::Daemon& defrag);
 

@@ -7,6 +7,7 @@
 #include "engine/classad/unparse.h"
 #include "engine/classad/walk.h"
 #include "engine/facts/attributes.h"
+#include "engine/prove/scenario.h"
 #include "engine/schedd/failed_term.h"
 #include "engine/schedd/gates.h"
 #include "engine/source/text.h"
@@ -28,8 +29,7 @@ constexpr std::pair<std::string_view, std::string_view> kGeneralForms[] = {
 // Requirements name it. The result is one that only one of two additions to them names, or "".
 std::string submitTestNamedByOne(const classad::Expr& one, const classad::Expr& other) {
   for (const auto& [first, second] : {std::pair(&one, &other), std::pair(&other, &one)}) {
-    const std::vector<std::string> names = classad::referencedNames(*second);
-    const NameSet inSecond(names.begin(), names.end());
+    const NameSet inSecond = namesIn(*second);
     for (const classad::Expr& name : classad::references(*first)) {
       if (name.scope() != classad::Scope::My && !inSecond.contains(name.name()))
         return std::string(name.name());
@@ -72,10 +72,8 @@ const pool::Knob* readerOfHoldReason(const pool::Daemon& schedd) {
     if (!facts::isListedIn("*SYSTEM_PERIODIC_RELEASE* *SYSTEM_PERIODIC_REMOVE*", assigned) ||
         assigned.ends_with("_REASON") || !knob.expr())
       continue;
-    const auto isReason = [](const std::string& read) {
-      return facts::isListedIn("HoldReason LastHoldReason", read);
-    };
-    if (std::ranges::any_of(classad::referencedNames(knob.expr()), isReason)) return &knob;
+    const NameSet read = namesIn(knob.expr());
+    if (read.contains("HoldReason") || read.contains("LastHoldReason")) return &knob;
   }
   return nullptr;
 }
@@ -127,7 +125,7 @@ Equivalence compareAlone(std::string_view knob, const facts::PolicyName& name, c
   const pool::Knob& later = knobInForce(after, knob, name);
   config::Grounds grounds;
   for (const pool::Knob* side : {&earlier, &later}) {
-    if (std::string obstacle = obstacleIn(*side); !obstacle.empty()) return notSettled(std::move(obstacle));
+    if (std::string obstacle = obstacleIn(*side); !obstacle.empty()) return notSettled(obstacle);
     grounds.add(side->grounds());
   }
   const auto treeFor = [&](const pool::Daemon& side, const pool::Knob& written) {
@@ -144,50 +142,47 @@ Equivalence compareAlone(std::string_view knob, const facts::PolicyName& name, c
   if (policy.target != AdRole::None) target = question.add(subjectFor(policy.target, after, both));
   if (const std::string_view guard = guardOf(policy, std::min(before.version(), after.version()));
       !guard.empty())
-    question.require(solve::isTrue({classad::parseBuiltIn(guard), 0}));
+    question.require(modelSays(guard, 0));
   if (after.subsystem() == "SHADOW" && policy.my == AdRole::Job)
-    question.require(solve::isTrue({classad::parseBuiltIn("member(MY.JobStatus, {2, 6, 7})"), 0}));
+    question.require(modelSays("member(MY.JobStatus, {2, 6, 7})", 0));
 
   const std::optional<solve::AdId> slot = policy.my == AdRole::Slot       ? 0
                                           : policy.target == AdRole::Slot ? target
                                                                           : std::nullopt;
   // A claim gives a slot both.
-  const std::vector<std::string> read = classad::referencedNames(both);
-  const auto isOfClaim = [](const std::string& one) {
-    return facts::isListedIn("RemoteOwner RemoteUser", one);
-  };
-  if (slot && std::ranges::count_if(read, isOfClaim) == 2 && std::ranges::none_of(inSlots, isOfClaim))
-    question.require(solve::isTrue(
-        {classad::parseBuiltIn("isUndefined(MY.RemoteOwner) == isUndefined(MY.RemoteUser)"), *slot}));
+  const NameSet read = namesIn(both);
+  const auto isClaims = [&](const char* one) { return read.contains(one) && !inSlots.contains(one); };
+  if (slot && isClaims("RemoteOwner") && isClaims("RemoteUser"))
+    question.require(modelSays("isUndefined(MY.RemoteOwner) == isUndefined(MY.RemoteUser)", *slot));
 
-  Equivalence result{Equivalence::Kind::Same};
+  Equivalence result = Equivalence::same();
   if (!classad::sameExpression(was, is)) {
     result = compareTerms(question, policy, {was, 0, target}, {is, 0, target});
     // An ordinary slot makes the better example, but a proof must cover whatever any startd may advertise.
-    if (result.kind == Equivalence::Kind::Same && slot) {
+    if (result.isSame() && slot) {
       question.subjects[*slot].fixed = {};
       question.subjects[*slot].lacking = solve::Lacking::Anything;
       question.subjects[*slot].free.assign(inSlots.begin(), inSlots.end());
       result = compareTerms(question, policy, {was, 0, target}, {is, 0, target});
     }
   }
-  if (result.kind != Equivalence::Kind::Same) return result;
+  if (!result.isSame()) return result;
   if (classad::unparse(was) != classad::unparse(is)) {
     const bool isQuoted = policy.name == "SYSTEM_PERIODIC_HOLD*" && !after.knob(cat(knob, "_REASON")).isSet();
     if (const pool::Knob* reader = isQuoted ? readerOfHoldReason(after) : nullptr)
-      return notSettled(cat(reader->name(), " reads the HoldReason, which quotes this expression"));
+      return notSettled(reader->name(), " reads the HoldReason, which quotes this expression");
     if (const pool::Knob* paster = pasterOf(knob, after))
-      return notSettled(cat(paster->name(), " pastes the text of this expression into another"));
+      return notSettled(paster->name(), " pastes the text of this expression into another");
   }
   if (policy.name == "APPEND_REQ*") {
     if (const std::string tested = submitTestNamedByOne(was, is); !tested.empty())
-      return notSettled(
-          cat("only one side names ", tested, ", which may make condor_submit drop its own test of it"));
+      return notSettled("only one side names ", tested,
+                        ", which may make condor_submit drop its own test of it");
   }
   if (policy.name == "PREEMPTION_REQUIREMENTS" && earlier.isSet() != later.isSet() &&
       after.knob("ALLOW_PSLOT_PREEMPTION").boolean() != false) {
     const auto merges = [](const pool::Knob& side) { return side.isSet() ? "true" : "false"; };
-    return {Equivalence::Kind::Differs,
+    return {Equivalence::Finding::Differs,
             "a job that needs several dynamic slots, which an empty value never frees", merges(earlier),
             merges(later)};
   }

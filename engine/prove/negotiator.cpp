@@ -1,18 +1,14 @@
 #include "engine/prove/negotiator.h"
 
-#include <algorithm>
 #include <utility>
 
-#include "engine/negotiator/read_policy.h"
+#include "engine/source/collections.h"
 
 namespace condor_policy::prove {
 
 Negotiator::Negotiator(const pool::Daemon& daemon, negotiator::Policy policy)
     : daemon_(daemon), policy_(std::move(policy)), tests_(negotiator::slotTests(policy_)) {
-  const std::vector<std::string>& unknown = policy_.unknownKnobs;
-  if (std::count(unknown.begin(), unknown.end(), preemptionSwitch().name()) == 0) {
-    switch_ = policy_.considerPreemption;
-  }
+  if (!hasItem(policy_.unknownKnobs, preemptionSwitch().name())) switch_ = policy_.considerPreemption;
 }
 
 solve::PairedAds Negotiator::anyClaim() const {

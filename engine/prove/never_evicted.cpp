@@ -24,10 +24,6 @@ bool mayHaveRetirement(const SlotKind& kind) {
   return !classad::references(offer).empty() || classad::evaluate(offer) != classad::Value::integer(0);
 }
 
-void requireRetirementOver(Scenario& scenario, Placement moment) {
-  scenario.require(startd::policyTests().retirementIsOver, moment.slot, moment.job);
-}
-
 // False if the startd would let the job run on.
 bool tellRetirement(Story& story, Placement end, bool waited) {
   const auto [slot, job] = end;
@@ -36,11 +32,12 @@ bool tellRetirement(Story& story, Placement end, bool waited) {
       startd::evictionTimes(story.ad(slot), story.ad(job), story.contextAt(slot));
   const pool::Knob* knob = kind.knobOf("MaxJobRetirementTime");
   if (mayHaveRetirement(kind) && knob != nullptr) {
-    const std::int64_t written = story.valueOf(knob->expr(), slot, job).toInteger().value_or(0);
-    const std::int64_t offer =
-        story.valueOf(startd::policyTests().retirementOffer, slot, job).toInteger().value_or(0);
-    const std::int64_t kept =
-        story.valueOf(startd::policyTests().retirementTime, slot, job).toInteger().value_or(0);
+    const auto seconds = [&](const classad::Expr& expr) {
+      return story.valueOf(expr, end.slot, end.job).toInteger().value_or(0);
+    };
+    const std::int64_t written = seconds(knob->expr());
+    const std::int64_t offer = seconds(startd::policyTests().retirementOffer);
+    const std::int64_t kept = seconds(startd::policyTests().retirementTime);
     std::string text = offer <= 0 ? "the slot gives this job no retirement"
                                   : cat("its retirement of ", formatDuration(offer), " is over");
     if (kept < offer) {
@@ -82,7 +79,7 @@ Attempt tryPlot(Inquiry& inquiry, const SlotKind& kind, const Evictor& evictor, 
                                                            .after = running,
                                                            .preemptedFor = step.waiting},
                                                           property.within);
-  if (evictor.waitsForRetirement) requireRetirementOver(scenario, end);
+  if (evictor.waitsForRetirement) scenario.require(startd::policyTests().retirementIsOver, end.slot, end.job);
 
   if (evictor.doubt) {
     const bool impossible = inquiry.isImpossible(scenario);
@@ -161,16 +158,15 @@ std::optional<Counterexample> findEviction(Inquiry& inquiry) {
       if (impossible) inquiry.ruleOut(evictor.ruledOut, kind.hosts);
     }
   }
-  const std::vector<SlotKind>& kinds = inquiry.kinds();
-  if (std::none_of(kinds.begin(), kinds.end(),
-                   [&inquiry](const SlotKind& kind) { return canRun(inquiry, kind); })) {
+  if (std::ranges::none_of(inquiry.kinds(),
+                           [&inquiry](const SlotKind& kind) { return canRun(inquiry, kind); })) {
     Scenario scenario = inquiry.scenario();
     scenario.require(kRunsOnSlot, scenario.addJob("job", inquiry.property().job));
     Scenario anyUniverse = inquiry.scenario();
     anyUniverse.addJob("job", inquiry.property().job);
     if (!inquiry.property().by && scenario.ask().impossible() && !anyUniverse.ask().impossible())
-      inquiry.doubt({inquiry.property().job.text,
-                     "such a job runs on no slot, and what else may end it is not modelled"});
+      inquiry.doubt(inquiry.property().job.text,
+                    "such a job runs on no slot, and what else may end it is not modelled");
     inquiry.remark({inquiry.property().job.text, "no such job can run on these hosts in the first place"});
   }
   return std::nullopt;

@@ -76,8 +76,7 @@ Attempt startByPreemption(Inquiry& inquiry, const SlotKind& kind, const Negotiat
 bool isAlwaysRefused(Inquiry& inquiry, const SlotKind& kind) {
   const Selector& selector = inquiry.property().job;
   // The condition is about the job as it waits.
-  for (const std::string& name :
-       selector ? classad::referencedNames(selector.expr) : std::vector<std::string>()) {
+  for (const std::string& name : namesIn(selector.expr)) {
     if (facts::jobLifeOf(name, inquiry.pool().version()) == facts::JobLife::WrittenAtStart) return false;
   }
   Scenario scenario = inquiry.scenario();
@@ -120,23 +119,17 @@ Attempt startOnUsedClaim(Inquiry& inquiry, const SlotKind& kind, const Negotiato
     story.result().now = *story.contextAt(start.slot).now;
     story.result().slots = {story.published(start.slot)};
     story.result().runningJob = story.published(start.job);
-    return story.valueOf(negotiator.tests().slotAccepts.expr, start.slot, start.job).isTrue();
+    return story.holds(negotiator.tests().slotAccepts.expr, start.slot, start.job);
   });
 }
 
-std::optional<Counterexample> findStartOn(Inquiry& inquiry, const SlotKind& kind,
-                                          const Negotiator& negotiator) {
-  bool impossible = true;
-  std::optional<Counterexample> found;
-  const auto finds = [&](Attempt outcome) {
-    impossible = impossible && outcome.impossible;
-    found = std::move(outcome.counterexample);
-    return found.has_value();
+Attempt findStartOn(Inquiry& inquiry, const SlotKind& kind, const Negotiator& negotiator) {
+  Attempt found{true};
+  const auto finds = [&found](Attempt outcome) {
+    found = {found.impossible && outcome.impossible, std::move(outcome.counterexample)};
+    return found.counterexample.has_value();
   };
-  if (isAlwaysRefused(inquiry, kind)) {
-    inquiry.ruleOut("no slot accepts it, whether idle, claimed or busy", kind.hosts);
-    return std::nullopt;
-  }
+  if (isAlwaysRefused(inquiry, kind)) return {true};
   if (finds(startOnIdleSlot(inquiry, kind, negotiator))) return found;
   if (finds(startOnUsedClaim(inquiry, kind, negotiator, {}))) return found;
   const std::vector<bool> histories = suspensions(inquiry, kind, {});
@@ -146,8 +139,7 @@ std::optional<Counterexample> findStartOn(Inquiry& inquiry, const SlotKind& kind
     }
     if (finds(startOnUsedClaim(inquiry, kind, negotiator, way))) return found;
   }
-  if (impossible) inquiry.ruleOut("no slot accepts it, whether idle, claimed or busy", kind.hosts);
-  return std::nullopt;
+  return found;
 }
 
 }  // namespace
@@ -159,22 +151,25 @@ std::optional<Counterexample> findStart(Inquiry& inquiry) {
     inquiry.assume("a job that is matched is claimed and started within the same second");
   for (const SlotKind& kind : inquiry.kinds()) {
     for (const Negotiator* negotiator : inquiry.negotiatorsFor(kind)) {
-      if (auto found = findStartOn(inquiry, kind, *negotiator)) return found;
+      Attempt outcome = findStartOn(inquiry, kind, *negotiator);
+      if (outcome.counterexample) return std::move(outcome.counterexample);
+      if (outcome.impossible)
+        inquiry.ruleOut("no slot accepts it, whether idle, claimed or busy", kind.hosts);
     }
   }
   for (const SlotKind& kind : inquiry.kinds()) {
     for (const pool::Daemon* defrag : inquiry.daemonsWith(*kind.startd, pool::DaemonKind::Defrag)) {
       if (const pool::Knob* start = drainsAtAll(*defrag) ? drainingStart(*defrag, *kind.startd) : nullptr)
-        inquiry.doubt(
-            {start->valueSpan(), "this replaces START on a draining machine, which is not modelled"});
+        inquiry.doubt(start->valueSpan(), "this replaces START on a draining machine, which is not modelled");
     }
   }
   inquiry.doubtUnmodelled(facts::kAdmitsJobs);
   // With the startd's own test of a job's size replaced, only the job's Requirements keep it from a small
   // slot.
-  if (std::ranges::any_of(inquiry.kinds(), [](const SlotKind& kind) {
-        return kind.knobOf("WithinResourceLimits") != nullptr;
-      })) {
+  const auto replacesTest = [](const SlotKind& kind) {
+    return kind.knobOf("WithinResourceLimits") != nullptr;
+  };
+  if (std::ranges::any_of(inquiry.kinds(), replacesTest)) {
     inquiry.assume("the job's Requirements ask for the cores, memory and disk that it requests");
     inquiry.doubtEditsOf({"Requirements"});
   }

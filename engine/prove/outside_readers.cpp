@@ -12,6 +12,7 @@
 #include "engine/prove/lone_comparison.h"
 #include "engine/prove/slot_comparison.h"
 #include "engine/prove/slot_kind.h"
+#include "engine/source/collections.h"
 
 namespace condor_policy::prove {
 namespace {
@@ -33,12 +34,9 @@ struct OutsideReader {
 // bits.
 bool hasHugeNumber(const pool::Knob& rank) {
   constexpr double kHuge = 1e9;
-  bool found = false;
-  if (rank.expr())
-    classad::forEachNode(rank.expr(), [&found](const classad::Expr& node) {
-      found |= std::abs(node.literal().toNumber().value_or(0)) >= kHuge;
-    });
-  return found;
+  return classad::hasNode(rank.expr(), [](const classad::Expr& node) {
+    return std::abs(node.literal().toNumber().value_or(0)) >= kHuge;
+  });
 }
 
 // Whether the knob's text goes into an ad or is evaluated against one.
@@ -68,7 +66,7 @@ std::vector<OutsideReader> outsideReadersOf(const pool::Daemon& startd, const po
   std::vector<const pool::Daemon*> daemons = {&startd};
   for (const DaemonKind kind :
        {DaemonKind::Negotiator, DaemonKind::Defrag, DaemonKind::Schedd, DaemonKind::Collector}) {
-    for (const pool::Daemon* daemon : pool.daemonsWith(startd.host(), kind)) daemons.push_back(daemon);
+    addAll(daemons, pool.daemonsWith(startd.host(), kind));
   }
   std::vector<OutsideReader> readers;
   for (const pool::Daemon* daemon : daemons) {
@@ -116,8 +114,8 @@ bool mayRead(const OutsideReader& reader, const std::string& attribute, const Sl
   for (const std::string_view word : splitAny(text, " \t\r\n(){}[]<>=!?:,;+-*/%&|^~\"'$")) {
     const std::string_view name = word.substr(word.rfind('.') + 1);
     // A job has these two of its own.
-    const bool isJobsOwn = isOfJob && facts::isListedIn("Rank Requirements MY.*", word) &&
-                           text.find(cat("$$(", word)) == std::string::npos;
+    const bool isJobsOwn =
+        isOfJob && facts::isListedIn("Rank Requirements MY.*", word) && !hasText(text, cat("$$(", word));
     if (!name.empty() && !isJobsOwn && slot.readBy(classad::Expr::attribute(name)).contains(attribute))
       return true;
   }
@@ -143,15 +141,14 @@ Equivalence compareForReader(const OutsideReader& reader, const std::string& att
   const PolicyExpression anyReader{.my = AdRole::Slot, .target = AdRole::Job};
   Equivalence result = slot.compareWhole(reader.policy != nullptr ? *reader.policy : anyReader, attribute);
   // It may have no job at hand.
-  if (result.kind == Equivalence::Kind::Same && reader.policy == nullptr)
+  if (result.isSame() && reader.policy == nullptr)
     result = slot.compareWhole({.my = AdRole::Slot}, attribute);
-  if (result.kind == Equivalence::Kind::Same) return result;
+  if (result.isSame()) return result;
   const classad::Expr value =
       reader.policy != nullptr && obstacleIn(*reader.knob).empty() ? asSlotSeesIt(reader) : classad::Expr();
-  if (!value) return notSettled(cat(reader.knob->name(), " reads it, and may tell the two apart"));
+  if (!value) return notSettled(reader.knob->name(), " reads it, and may tell the two apart");
   result = slot.compare(*reader.policy, value);
-  if (result.kind == Equivalence::Kind::Differs)
-    result.example += cat(", in ", reader.knob->name(), ", which reads it");
+  if (result.differs()) result.example += cat(", in ", reader.knob->name(), ", which reads it");
   return result;
 }
 
@@ -159,7 +156,7 @@ Equivalence compareForReader(const OutsideReader& reader, const std::string& att
 
 Equivalence compareForOutsideReaders(std::string_view knob, const pool::Daemon& before,
                                      const pool::Daemon& after, const pool::Pool& pool) {
-  Equivalence all{Equivalence::Kind::Same};
+  Equivalence all = Equivalence::same();
   const std::optional<facts::PolicyName> name = facts::findPolicyExpression(knob);
   if (!name || name->expression->keeping == PolicyExpression::Keeping::NotInSlot) return all;
   const bool isRankHuge = name->expression->name == "RANK" &&
@@ -178,8 +175,7 @@ Equivalence compareForOutsideReaders(std::string_view knob, const pool::Daemon& 
   const std::string attribute = attributeOf(*name);
   for (const SlotSides& slot : slotsToCompare(before, after, name->slotType)) {
     for (const pool::Daemon* schedd : pool.daemonsWith(after.host(), DaemonKind::Schedd)) {
-      if (all.kind == Equivalence::Kind::Same)
-        all = slot.compareCopies(schedd->knob("SYSTEM_JOB_MACHINE_ATTRS"), attribute);
+      if (all.isSame()) all = slot.compareCopies(schedd->knob("SYSTEM_JOB_MACHINE_ATTRS"), attribute);
     }
     for (const OutsideReader& reader : readers) {
       if (reader.policy != nullptr && readsByText(reader.knob->expr())) all = mayBeReadByText(*reader.knob);
@@ -187,8 +183,8 @@ Equivalence compareForOutsideReaders(std::string_view knob, const pool::Daemon& 
                                    : !mayRead(reader, attribute, slot.after))
         continue;
       Equivalence result = compareForReader(reader, attribute, slot);
-      if (result.kind == Equivalence::Kind::Differs) return result;
-      if (result.kind == Equivalence::Kind::Unknown) all = std::move(result);
+      if (result.differs()) return result;
+      if (!result.isSame()) all = std::move(result);
     }
   }
   return all;
@@ -197,52 +193,48 @@ Equivalence compareForOutsideReaders(std::string_view knob, const pool::Daemon& 
 Equivalence compareOnCopies(std::string_view knob, const pool::Daemon& before, const pool::Daemon& after,
                             const pool::Pool& pool) {
   const std::optional<facts::PolicyName> name = facts::findPolicyExpression(knob);
-  if (!name || name->expression->my != AdRole::BusySlot) return {Equivalence::Kind::Same};
+  if (!name || name->expression->my != AdRole::BusySlot) return Equivalence::same();
   NameSet copies;
   for (const SlotSides& slot : slotsToCompare(before, after, name->slotType)) {
     for (const SlotSide* side : {&slot.before, &slot.after}) {
       std::vector<classad::Expr> policy;
       for (const std::string& read : side->readBy(*name->expression))
         policy.push_back(side->rules.configured.find(read));
-      copies.merge(copiesReadBy(policy, side->rules.jobAttributes));
+      copies.merge(copiesReadBy(policy, side->rules));
     }
   }
-  if (copies.empty()) return {Equivalence::Kind::Same};
+  if (copies.empty()) return Equivalence::same();
   for (const pool::Daemon* daemon : pool.daemonsWith(after.host(), DaemonKind::Schedd)) {
     const schedd::SubmitHost host(pool, *daemon);
     if (std::optional<Note> doubt = doubtAboutCopies(copies, schedd::modelQueue(host, {}).given))
       return notSettled(std::move(doubt->message));
   }
-  return {Equivalence::Kind::Same};
+  return Equivalence::same();
 }
 
 Equivalence compareOnPoolsSlots(std::string_view knob, const pool::Daemon& before, const pool::Daemon& after,
                                 const pool::Pool& pool) {
   const std::optional<facts::PolicyName> name = facts::findPolicyExpression(knob);
-  if (!name || name->expression->keeping != PolicyExpression::Keeping::NotInSlot)
-    return {Equivalence::Kind::Same};
+  if (!name || name->expression->keeping != PolicyExpression::Keeping::NotInSlot) return Equivalence::same();
   NameSet read;
   for (const pool::Daemon* side : {&before, &after}) {
-    const classad::Expr& expr = knobInForce(*side, knob, *name).expr();
-    for (std::string& one : expr ? classad::referencedNames(expr) : std::vector<std::string>()) {
+    for (std::string& one : classad::referencedNames(knobInForce(*side, knob, *name).expr())) {
       const facts::Attribute known = facts::findAttribute(one, after.version()).value_or(facts::Attribute());
       if ((known.isOn(facts::Carrier::Job) && !known.isOn(facts::Carrier::Slot)) ||
           facts::isListedIn("RemoteOwner RemoteUser", one))
         read.insert(std::move(one));
     }
   }
+  if (read.empty()) return Equivalence::same();
   NameSet inSlots;
-  for (const pool::Daemon* startd : read.empty() ? std::vector<const pool::Daemon*>()
-                                                 : pool.daemonsWith(after.host(), DaemonKind::Startd)) {
+  for (const pool::Daemon* startd : pool.daemonsWith(after.host(), DaemonKind::Startd)) {
     for (const SlotKind& kind : slotKindsOf(*startd).kinds) {
-      const NameSet copied(kind.claimRules.jobAttributes.begin(), kind.claimRules.jobAttributes.end());
       std::ranges::copy_if(read, std::inserter(inSlots, inSlots.end()), [&](const std::string& one) {
-        return copied.contains(one) || kind.attributes.has(one);
+        return copiesFromJob(kind.claimRules, one) || kind.attributes.has(one);
       });
     }
   }
-  return inSlots.empty() ? Equivalence{Equivalence::Kind::Same}
-                         : compareAlone(knob, *name, before, after, inSlots);
+  return inSlots.empty() ? Equivalence::same() : compareAlone(knob, *name, before, after, inSlots);
 }
 
 }  // namespace condor_policy::prove

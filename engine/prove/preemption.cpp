@@ -6,6 +6,7 @@
 #include "engine/classad/parser.h"
 #include "engine/facts/policy.h"
 #include "engine/negotiator/ads.h"
+#include "engine/source/collections.h"
 #include "engine/startd/policy.h"
 
 namespace condor_policy::prove {
@@ -17,7 +18,7 @@ using classad::Value;
 using negotiator::MatchKind;
 
 solve::Condition passes(Scenario& scenario, const negotiator::NamedTest& test, AdId slot, AdId job) {
-  return solve::isTrue(scenario.term(test.expr, slot, scenario.asOffered(job)));
+  return scenario.isTrue(test.expr, slot, scenario.asOffered(job));
 }
 
 solve::Condition acceptEachOther(Scenario& scenario, const negotiator::SlotTests& tests, AdId slot,
@@ -29,7 +30,7 @@ solve::Condition acceptEachOther(Scenario& scenario, const negotiator::SlotTests
 solve::Condition isConsidered(Scenario& scenario, const Negotiator& negotiator, AdId slot, AdId job) {
   const Expr& constraint = negotiator.policy().jobConstraint;
   solve::Condition suits = scenario.suitsUniverse(slot, job);
-  return constraint ? solve::allOf({std::move(suits), solve::isTrue(scenario.term(constraint, job))}) : suits;
+  return constraint ? solve::allOf({std::move(suits), scenario.isTrue(constraint, job)}) : suits;
 }
 
 // The matchmaker's merge is code and not a tree. The property test holds this to it.
@@ -93,10 +94,10 @@ std::vector<Ad> familyOf(const Story& story, const Preemption& preemption) {
   classad::AdBuilder whole(parent);
   whole.setInteger("NumDynamicSlots", static_cast<std::int64_t>(children.size()));
   for (const std::string& name : listed) {
-    std::vector<Expr> items;
-    items.reserve(children.size());
-    for (const Ad& child : children) items.push_back(Expr::literal(classad::evaluateAttribute(name, child)));
-    whole.set("Child" + name, Expr::list(std::move(items)));
+    const auto valueIn = [&name](const Ad& child) {
+      return Expr::literal(classad::evaluateAttribute(name, child));
+    };
+    whole.set("Child" + name, Expr::list(mapEach(children, valueIn)));
   }
   children.insert(children.begin(), whole.build());
   return children;
@@ -112,7 +113,7 @@ void doubtSuspensionInRetirement(Inquiry& inquiry, const SlotKind& kind, const S
   const auto showsRetirement = [](const std::string& name) {
     return facts::isListedIn("Activity EnteredCurrentActivity Preempting*", name);
   };
-  if (std::none_of(read.begin(), read.end(), showsRetirement)) return;
+  if (std::ranges::none_of(read, showsRetirement)) return;
   Scenario scenario = inquiry.scenario();
   const Placement start = scenario.addStart("job", kind, selector);
   const Placement told = scenario.addLater(start, selector, {});
@@ -120,8 +121,8 @@ void doubtSuspensionInRetirement(Inquiry& inquiry, const SlotKind& kind, const S
   addSuspension(scenario, scenario.addLater(start, selector,
                                             {.retiring = true, .after = told, .preemptedFor = waiting}));
   if (!inquiry.isImpossible(scenario)) {
-    inquiry.doubt({kind.knobOf("SUSPEND")->valueSpan(),
-                   "this suspends a job only once it is retiring, which is not modelled"});
+    inquiry.doubt(kind.knobOf("SUSPEND")->valueSpan(),
+                  "this suspends a job only once it is retiring, which is not modelled");
   }
 }
 
@@ -133,8 +134,8 @@ void doubtInheritedSuspension(Inquiry& inquiry, const SlotKind& kind) {
     addSuspension(scenario, scenario.addLater(scenario.addStart("job", kind, {}), {}, {}));
     if (inquiry.isImpossible(scenario)) return;
     inquiry.doubt(
-        {kind.knobOf(reader)->valueSpan(),
-         "this may read the TotalJobSuspendTime of an earlier job on the claim, which is not modelled"});
+        kind.knobOf(reader)->valueSpan(),
+        "this may read the TotalJobSuspendTime of an earlier job on the claim, which is not modelled");
   }
 }
 
@@ -154,8 +155,8 @@ std::vector<Way> waysToPreempt(Inquiry& inquiry, const Negotiator& negotiator, c
   std::vector<Way> ways = {{MatchKind::RankPreemption}, {MatchKind::PriorityPreemption}};
   if (!policy.pslotPreemption || !kind.partitionable) return ways;
   if (policy.comparesPriorities()) {
-    inquiry.doubt({negotiator.daemon().knob("ALLOW_PSLOT_PREEMPTION").valueSpan(),
-                   "how releases before 8.7.9 merge dynamic slots is not modelled"});
+    inquiry.doubt(negotiator.daemon().knob("ALLOW_PSLOT_PREEMPTION").valueSpan(),
+                  "how releases before 8.7.9 merge dynamic slots is not modelled");
   }
   ways.push_back({MatchKind::RankPreemption, true});
   if (policy.preemptionRequirements) ways.push_back({MatchKind::PriorityPreemption, true});
@@ -243,7 +244,7 @@ bool tellPreemption(Story& story, const Preemption& preemption, const std::vecto
   const std::string arrives = cat(story.when(slot), " the waiting job takes ", story.nameOf(slot));
   if (byRank) {
     const AdId ranked = preemption.parent.value_or(slot);
-    const Value offer = story.valueOf(classad::parseBuiltIn("MY.Rank"), ranked, preemption.request);
+    const Value offer = story.valueOf(ownAttribute("Rank"), ranked, preemption.request);
     story.tell(cat(arrives, ": RANK gives it ", offer.toNumber().value_or(0), " and the running job ",
                    negotiator::numberIn(story.ad(slot), "CurrentRank").value_or(0)),
                *kind.startd, kind.knobOf("Rank"), ranked, preemption.request);
@@ -262,14 +263,13 @@ bool tellPreemption(Story& story, const Preemption& preemption, const std::vecto
 
   std::vector<Ad> slots =
       preemption.way.merges ? familyOf(story, preemption) : std::vector{story.published(slot)};
-  slots.insert(slots.end(), otherSlots.begin(), otherSlots.end());
+  addAll(slots, otherSlots);
   const std::string victim = story.nameOf(slot);
-  return story.negotiate(negotiator, preemption.waiting, slot, std::move(slots),
-                         [&](const negotiator::Choice& choice) {
-                           const negotiator::SlotVerdict* winner = choice.winner();
-                           return winner != nullptr && winner->kind == preemption.way.kind &&
-                                  std::count(winner->victims.begin(), winner->victims.end(), victim) > 0;
-                         });
+  const auto takesVictim = [&](const negotiator::Choice& choice) {
+    const negotiator::SlotVerdict* winner = choice.winner();
+    return winner != nullptr && winner->kind == preemption.way.kind && hasItem(winner->victims, victim);
+  };
+  return story.negotiate(negotiator, preemption.waiting, slot, std::move(slots), takesVictim);
 }
 
 }  // namespace condor_policy::prove

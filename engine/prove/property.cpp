@@ -7,6 +7,7 @@
 
 #include "engine/classad/parser.h"
 #include "engine/classad/walk.h"
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::prove {
@@ -29,11 +30,6 @@ constexpr std::array<std::pair<std::string_view, double>, 5> kTimeUnits = {{{"s 
                                                                             {"h hr hrs hour hours", 3600},
                                                                             {"d day days", 86400},
                                                                             {"w week weeks", 7 * 86400}}};
-
-bool hasWord(std::string_view words, std::string_view word) {
-  const std::vector<std::string_view> each = splitAny(words);
-  return std::find(each.begin(), each.end(), word) != each.end();
-}
 
 std::string_view takeWhile(std::string_view& text, bool (*test)(char)) {
   const std::string_view taken =
@@ -76,10 +72,8 @@ std::string jobsInWords(const Selector& selector) {
 std::string_view propertyName(PropertyKind kind) { return kGrammars[static_cast<std::size_t>(kind)].name; }
 
 bool Selector::reads(std::string_view attribute) const {
-  if (!expr) return false;
-  const std::vector<std::string> names = classad::referencedNames(expr);
-  return std::any_of(names.begin(), names.end(),
-                     [attribute](const std::string& name) { return equalsIgnoreCase(name, attribute); });
+  return std::ranges::any_of(classad::referencedNames(expr),
+                             [attribute](const auto& name) { return equalsIgnoreCase(name, attribute); });
 }
 
 std::string Property::inWords() const {
@@ -103,9 +97,9 @@ std::optional<std::int64_t> parseDuration(std::string_view text) {
   do {
     const auto amount = parseReal(takeWhile(text, [](char c) { return isDigit(c) || c == '.'; }));
     const std::string unit = toLower(takeWhile(text, isLetter));
-    const auto* const known = std::find_if(kTimeUnits.begin(), kTimeUnits.end(),
-                                           [&unit](const auto& each) { return hasWord(each.first, unit); });
-    if (!amount || known == kTimeUnits.end()) return std::nullopt;
+    const auto* known =
+        firstThat(kTimeUnits, [&unit](const auto& each) { return isWordOf(unit, each.first); });
+    if (!amount || known == nullptr) return std::nullopt;
     seconds += *amount * known->second;
   } while (!text.empty());
   return seconds < 0x1p62 ? std::optional(std::llround(seconds)) : std::nullopt;
@@ -113,9 +107,7 @@ std::optional<std::int64_t> parseDuration(std::string_view text) {
 
 Result<Property> parseProperty(const std::vector<std::string>& words, Sources& sources,
                                CondorVersion version) {
-  std::vector<std::string> names;
-  names.reserve(kGrammars.size());
-  for (const Grammar& grammar : kGrammars) names.emplace_back(grammar.name);
+  const auto names = mapEach(kGrammars, [](const Grammar& grammar) { return std::string(grammar.name); });
   const std::string name = words.empty() ? "" : words.front();
   const auto index = static_cast<std::size_t>(std::find(names.begin(), names.end(), name) - names.begin());
   if (index == names.size()) {
@@ -127,7 +119,7 @@ Result<Property> parseProperty(const std::vector<std::string>& words, Sources& s
   for (std::size_t at = 1; at + 1 < words.size(); at += 2) {
     const std::string& option = words[at];
     const std::string& value = words[at + 1];
-    if (!hasWord(kGrammars[index].options, option)) return Diagnostic{cat(name, " does not take ", option)};
+    if (!isWordOf(option, kGrammars[index].options)) return Diagnostic{cat(name, " does not take ", option)};
     if (option == "--on") {
       property.on = value;
     } else if (option == "--within") {

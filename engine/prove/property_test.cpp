@@ -310,7 +310,7 @@ TEST_CASE("two policies that behave alike give each sampled job the same fate") 
     const pool::Pool changed = pool::Pool::fromTexts({{"host", after + '\n'}});
     const pool::Daemon& first = old.daemonOrDefaults(pool::DaemonKind::Startd);
     const pool::Daemon& second = changed.daemonOrDefaults(pool::DaemonKind::Startd);
-    if (comparePolicy(knob, first, second).kind != Equivalence::Kind::Same) continue;
+    if (!comparePolicy(knob, first, second).isSame()) continue;
     ++alike;
     for (int count = 0; count < 12; ++count) {
       const Ad job = dice.job();

@@ -6,6 +6,7 @@
 #include "engine/classad/walk.h"
 #include "engine/facts/attributes.h"
 #include "engine/prove/searches.h"
+#include "engine/source/collections.h"
 
 namespace condor_policy::prove {
 namespace {
@@ -14,7 +15,7 @@ std::optional<Diagnostic> checkHost(const pool::Pool& pool, const std::string& n
   std::vector<std::string> names;
   for (const pool::Daemon* startd : pool.daemons(pool::DaemonKind::Startd))
     names.push_back(startd->host().name());
-  if (name.empty() || std::find(names.begin(), names.end(), name) != names.end()) return std::nullopt;
+  if (name.empty() || hasItem(names, name)) return std::nullopt;
   Diagnostic error{pool.findHost(name) != nullptr
                        ? cat("the host '", name, "' runs no startd")
                        : cat("no host is named '", name, "'", didYouMean(name, names))};
@@ -29,7 +30,7 @@ std::optional<Diagnostic> checkSelector(Inquiry& inquiry, const Selector& select
   scenario.addJob("job", selector);
   const solve::Answer answer = scenario.ask();
   if (answer.unknown())
-    inquiry.doubt({selector.text, cat("no job that meets ", option, " was found: ", answer.reason)});
+    inquiry.doubt(selector.text, "no job that meets ", option, " was found: ", answer.reason);
   if (!answer.impossible()) return std::nullopt;
 
   Diagnostic error{cat("no job can meet this ", option, " condition"), selector.text};
@@ -40,8 +41,8 @@ std::optional<Diagnostic> checkSelector(Inquiry& inquiry, const Selector& select
     }
   }
   for (const std::string& assumption : answer.assumptions) {
-    const std::vector<std::string_view> words = splitAny(assumption, " @");
-    if (std::ranges::any_of(words, [&selector](std::string_view word) { return selector.reads(word); }))
+    if (std::ranges::any_of(splitAny(assumption, " @"),
+                            [&](std::string_view word) { return selector.reads(word); }))
       error.notes.push_back({{}, assumption});
   }
   return error;
@@ -55,7 +56,7 @@ void allowForSubmitHosts(Inquiry& inquiry) {
     scenario.addJob("job", selector);
     return scenario.ask().impossible();
   };
-  if (isKeptOut({})) return inquiry.doubt({{}, "the submit hosts accept no job of the model"});
+  if (isKeptOut({})) return inquiry.doubt(Span(), "the submit hosts accept no job of the model");
   for (const Selector* selector : {&inquiry.property().job, &inquiry.property().by}) {
     if (!*selector || !isKeptOut(*selector)) continue;
     Note note{selector->text, "no such job gets into a queue: the submit hosts refuse it, or change it"};
@@ -87,7 +88,7 @@ bool allowForCron(Inquiry& inquiry, bool failed) {
   Inquiry again(inquiry.pool(), inquiry.property(), CronAttributes::Any);
   again.narrowToQueuedJobs();
   if (search(again).has_value() == failed && !again.hasDoubts()) return true;
-  for (const config::Premise& program : programs.premises()) inquiry.doubt({program.span, program.clause});
+  for (const config::Premise& program : programs.premises()) inquiry.doubt(program.span, program.clause);
   inquiry.remark({{}, "write TARGET. before a name that is the job's, or give the cron job a PREFIX"});
   return false;
 }

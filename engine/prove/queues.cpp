@@ -9,14 +9,19 @@
 #include "engine/facts/attribute_lives.h"
 #include "engine/facts/policy.h"
 #include "engine/schedd/gates.h"
+#include "engine/source/collections.h"
 
 namespace condor_policy::prove {
 namespace {
 
 bool everyJobHas(const Counterexample& example, std::string_view attribute) {
-  return std::all_of(example.actors.begin(), example.actors.end(), [attribute](const Actor& actor) {
+  return std::ranges::all_of(example.actors, [attribute](const Actor& actor) {
     return !actor.role.ends_with("job") || !classad::evaluateAttribute(attribute, actor.ad).isUndefined();
   });
+}
+
+Span placeOf(const schedd::UnmodelledEdit& edit) {
+  return edit.statement != nullptr ? edit.statement->span() : edit.transform->nameSpan();
 }
 
 // condor_submit asks for its own platform, unless the Requirements name one.
@@ -37,16 +42,13 @@ void addPlatformGates(const pool::Daemon& submit, std::vector<Gate>& gates) {
   }
 }
 
-// Whether what the submit host adds to the job's Requirements can be true of the slot. `isOpen` says which of
+// Whether what a submit host adds to the job's Requirements can be true of the slot. `isOpen` says which of
 // the slot's attributes the example leaves to choice.
-bool mayAccept(const schedd::SubmitHost& host, const classad::Ad& job, const classad::Ad& slot,
-               std::int64_t now, const std::function<bool(const std::string&)>& isOpen) {
-  const classad::Ad plain = job.with("Requirements", classad::Value::boolean(true));
-  const classad::Expr added = host.receive(plain, now).transformed.find("Requirements");
+bool mayAccept(const classad::Expr& added, const classad::Ad& job, const classad::Ad& slot,
+               CondorVersion version, const std::function<bool(const std::string&)>& isOpen) {
   if (!added) return false;
-  std::vector<std::string> open = classad::referencedNames(added);
-  std::erase_if(open, std::not_fn(isOpen));
-  solve::Question question{{.version = host.schedd().version()}};
+  std::vector<std::string> open = allThat(classad::referencedNames(added), isOpen);
+  solve::Question question{{.version = version}};
   const AdId my = question.add(solve::thisJob(job));
   question.require(solve::isTrue({added, my, question.add(solve::thisSlot(slot, std::move(open)))}));
   return solve::ask(question).found();
@@ -74,7 +76,7 @@ std::vector<Gate> gatesOf(const pool::Daemon& schedd) {
 }  // namespace
 
 solve::Condition passesGate(Scenario& scenario, const Gate& gate, AdId job, AdId slot) {
-  solve::Condition isMet = solve::isTrue(scenario.term(gate.test, job, slot));
+  solve::Condition isMet = scenario.isTrue(gate.test, job, slot);
   if (gate.onlyIf.empty()) return isMet;
   return solve::anyOf({solve::notTrue(scenario.term(gate.onlyIf, job)), std::move(isMet)});
 }
@@ -82,14 +84,18 @@ solve::Condition passesGate(Scenario& scenario, const Gate& gate, AdId job, AdId
 Queues::Queues(const pool::Pool& pool, const std::vector<const pool::Daemon*>& schedds,
                const Property& property, NameSet inSlots) {
   schedd::QueueQuestion question{std::move(inSlots)};
+  std::vector<SubmitGates> gates;
   for (const pool::Daemon* daemon : schedds) {
     Queue& queue = queues_.emplace_back(Queue{std::make_unique<const schedd::SubmitHost>(pool, *daemon), {}});
     queue.model = schedd::modelQueue(*queue.host, question);
+    gates.push_back({daemon, gatesOf(*daemon)});
     for (const schedd::GivenValue& given : queue.model.given) {
       if (facts::isListedIn(kJobsOwnTimes, given.attribute))
         givenTimes_.try_emplace(given.attribute, given.knob);
     }
   }
+  if (std::ranges::any_of(gates, [](const SubmitGates& host) { return !host.gates.empty(); }))
+    gates_ = std::move(gates);
   if (!queues_.empty()) inEveryJob_ = queues_.front().model.inEveryJob;
   for (const Queue& queue : queues_) {
     for (const std::string_view name : queues_.front().model.inEveryJob.names()) {
@@ -111,24 +117,13 @@ Queues::Queues(const pool::Pool& pool, const std::vector<const pool::Daemon*>& s
 }
 
 const Queue* Queues::of(const pool::Daemon& schedd) const {
-  const auto found = std::find_if(queues_.begin(), queues_.end(),
-                                  [&schedd](const Queue& queue) { return &queue.host->schedd() == &schedd; });
-  return found == queues_.end() ? nullptr : &*found;
+  return firstThat(queues_, [&schedd](const Queue& queue) { return &queue.host->schedd() == &schedd; });
 }
 
 std::vector<schedd::GivenValue> Queues::given() const {
   std::vector<schedd::GivenValue> all;
-  for (const Queue& queue : queues_)
-    all.insert(all.end(), queue.model.given.begin(), queue.model.given.end());
+  for (const Queue& queue : queues_) addAll(all, queue.model.given);
   return all;
-}
-
-std::vector<SubmitGates> Queues::gates() const {
-  std::vector<SubmitGates> all;
-  all.reserve(queues_.size());
-  for (const Queue& queue : queues_) all.push_back({&queue.host->schedd(), gatesOf(queue.host->schedd())});
-  const auto isOpen = [](const SubmitGates& host) { return host.gates.empty(); };
-  return std::all_of(all.begin(), all.end(), isOpen) ? std::vector<SubmitGates>(1) : all;
 }
 
 void Queues::describe(Surroundings& surroundings) const {
@@ -142,7 +137,7 @@ void Queues::describe(Surroundings& surroundings) const {
       const auto isSame = [&given](const classad::Expr& other) {
         return classad::sameExpression(given.value, other);
       };
-      if (std::none_of(known.begin(), known.end(), isSame)) known.push_back(given.value);
+      if (std::ranges::none_of(known, isSame)) known.push_back(given.value);
     }
     const pool::Daemon& schedd = queue.host->schedd();
     if (const pool::Knob& domain = schedd.knob("ACCOUNTING_DOMAIN");
@@ -162,8 +157,8 @@ void Queues::describe(Surroundings& surroundings) const {
 bool Queues::narrow(Surroundings& surroundings) const {
   for (const Queue& queue : queues_)
     surroundings.queues.push_back({&queue.host->schedd(), queue.model.invariants});
-  return !queues_.empty() && std::none_of(queues_.begin(), queues_.end(),
-                                          [](const Queue& queue) { return queue.model.invariants.empty(); });
+  return !queues_.empty() &&
+         std::ranges::none_of(queues_, [](const Queue& queue) { return queue.model.invariants.empty(); });
 }
 
 std::optional<Note> Queues::doubtAboutMatches(const Counterexample& example, const NameSet& read) const {
@@ -177,16 +172,20 @@ std::optional<Note> Queues::doubtAboutMatches(const Counterexample& example, con
   for (const Actor& actor : example.actors) {
     if (!actor.role.ends_with("job")) continue;
     for (const Queue& queue : queues_) {
-      const auto edit = std::ranges::find_if(
-          queue.model.edits, [](const schedd::UnmodelledEdit& one) { return one.mayChange("Requirements"); });
+      const auto* edit =
+          firstThat(queue.model.edits, [](const auto& one) { return one.mayChange("Requirements"); });
+      const classad::Ad plain = actor.ad.with("Requirements", classad::Value::boolean(true));
+      const classad::Expr added =
+          edit == nullptr ? classad::Expr()
+                          : queue.host->receive(plain, example.now).transformed.find("Requirements");
       const auto accepts = [&](const classad::Ad& slot) {
-        return mayAccept(*queue.host, actor.ad, slot, example.now, isOpen);
+        return mayAccept(added, actor.ad, slot, queue.host->schedd().version(), isOpen);
       };
-      if (edit == queue.model.edits.end() || std::ranges::all_of(example.slots, accepts)) {
+      if (edit == nullptr || std::ranges::all_of(example.slots, accepts)) {
         doubt.reset();
         break;
       }
-      doubt = {edit->statement != nullptr ? edit->statement->span() : edit->transform->nameSpan(),
+      doubt = {placeOf(*edit),
                cat(edit->transform->name(), " may change the ", actor.role,
                    "'s Requirements, so that it refuses the slot of the example that was found")};
     }
@@ -199,15 +198,13 @@ std::vector<Note> Queues::doubtsAbout(const NameSet& attributes, const Counterex
   std::vector<Note> doubts;
   for (const Queue& queue : queues_) {
     for (const schedd::UnmodelledEdit& edit : queue.model.edits) {
-      const auto changed = std::find_if(attributes.begin(), attributes.end(),
-                                        [&edit](const std::string& name) { return edit.mayChange(name); });
-      if (changed == attributes.end() || inEveryJob_.has(*changed) ||
+      const auto* changed = firstThat(attributes, [&edit](const auto& name) { return edit.mayChange(name); });
+      if (changed == nullptr || inEveryJob_.has(*changed) ||
           (edit.isOverwritten && example != nullptr && everyJobHas(*example, *changed)))
         continue;
-      doubts.push_back(
-          {edit.statement != nullptr ? edit.statement->span() : edit.transform->nameSpan(),
-           cat(edit.transform->name(), " may change a job's ", *changed,
-               edit.hasOpenCondition ? " under a condition" : " in a way", " that is not modelled")});
+      doubts.push_back({placeOf(edit), cat(edit.transform->name(), " may change a job's ", *changed,
+                                           edit.hasOpenCondition ? " under a condition" : " in a way",
+                                           " that is not modelled")});
     }
   }
   return doubts;

@@ -48,7 +48,7 @@ class Queues {
   // What any of them may give a job.
   std::vector<schedd::GivenValue> given() const;
   // Those of each submit host or, if none has any, of any.
-  std::vector<SubmitGates> gates() const;
+  const std::vector<SubmitGates>& gates() const { return gates_; }
   // Adds what is so of any job that comes through one of them.
   void describe(Surroundings& surroundings) const;
   // Adds what is so of all. False if a job may be any at all.
@@ -64,6 +64,7 @@ class Queues {
 
  private:
   std::vector<Queue> queues_;
+  std::vector<SubmitGates> gates_ = {SubmitGates()};
   std::map<std::string, const pool::Knob*, LessIgnoreCase> givenTimes_;
   NameSet leftToSite_;
   classad::Ad inEveryJob_;

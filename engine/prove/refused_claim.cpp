@@ -63,9 +63,9 @@ std::optional<RefusedClaim> findRefusedClaim(const SampleSlot& sample) {
   const Property none;
   Story story(none, scenario, *answer.witness);
   const classad::Expr& accepts = startd::policyTests().accepts;
-  const bool isAskedInVain = !story.valueOf(accepts, steps.asked.slot, steps.asked.job).isTrue();
+  const bool isAskedInVain = !story.holds(accepts, steps.asked.slot, steps.asked.job);
   const Placement at = isAskedInVain ? steps.asked : steps.activated;
-  if (story.valueOf(classad::parseBuiltIn("MY.Start"), at.slot, at.job).isTrue()) return std::nullopt;
+  if (story.holds(ownAttribute("Start"), at.slot, at.job)) return std::nullopt;
   story.tell("", sample.startd(), &sample.knob("START"), at.slot, at.job);
   solve::Witness shown = narrowedTo(*answer.witness, sample.namesBehind({"Start"}));
   std::erase_if(shown.choices, [](const solve::ChosenAttribute& choice) { return !choice.value; });

@@ -1,11 +1,10 @@
 #include "engine/prove/refused_job.h"
 
-#include <algorithm>
-
 #include "engine/classad/parser.h"
 #include "engine/negotiator/ads.h"
 #include "engine/prove/preemption.h"
 #include "engine/solve/domain.h"
+#include "engine/source/collections.h"
 #include "engine/startd/policy.h"
 
 namespace condor_policy::prove {
@@ -26,6 +25,7 @@ std::optional<Event> shortage(const SlotKind& kind, const classad::Ad& job) {
   return std::nullopt;
 }
 
+// The event that was told last, and the slot that it is about, join the result.
 void keepTold(Story& story, AdId slot, Counterexample& result) {
   result.events.push_back(story.result().events.back());
   result.slots.push_back(story.published(slot));
@@ -42,39 +42,29 @@ bool tellRefusedClaim(const Inquiry& inquiry, const OfferedSlot& offer, const cl
   solve::Answer answer = scenario.ask();
   if (!answer.witness) return false;
   Story story(inquiry.property(), scenario, std::move(*answer.witness));
+  const std::string place = cat("on ", kind.hosts.front(), ' ');
+  const std::string matched = place + "the job is matched, but ";
+  const bool isAskedInVain = !story.holds(startd::policyTests().accepts, steps.asked.slot, steps.asked.job);
   if (kind.partitionable && kind.hasConsumptionPolicy &&
-      !story.valueOf(consumesProperly(kind), slot, kWaitingJob).isTrue()) {
-    story.tell(cat("on ", kind.hosts.front(),
-                   " the consumption policy gives the job less than 0 of a resource, or 0 of them all"),
+      !story.holds(consumesProperly(kind), slot, kWaitingJob)) {
+    story.tell(place + "the consumption policy gives the job less than 0 of a resource, or 0 of them all",
                *kind.startd, kind.startd->knob("CONSUMPTION_POLICY"));
-    keepTold(story, slot, result);
-    return true;
+  } else if (kind.partitionable && !kind.hasConsumptionPolicy &&
+             story.holds(classad::parseBuiltIn("MY.RequestCpus < 1"), steps.asked.job)) {
+    story.tell(matched + "the startd refuses a request that comes to no core", *kind.startd,
+               kind.startd->knob("MODIFY_REQUEST_EXPR_REQUESTCPUS"));
+  } else if (!isAskedInVain &&
+             story.holds(startd::policyTests().isOwner, steps.claimed.slot, steps.claimed.job)) {
+    story.tell(matched + "the startd gives the claim up at once, since IS_OWNER is true", *kind.startd,
+               kind.knobOf("IsOwner"), steps.claimed.slot, steps.claimed.job);
+  } else {
+    const Placement at = isAskedInVain ? steps.asked : steps.activated;
+    const bool startRefuses = !story.holds(ownAttribute("Start"), at.slot, at.job);
+    story.tell(cat(matched, startRefuses ? "START is not true on " : "it does not fit ",
+                   isAskedInVain && kind.partitionable ? "the dynamic slot that is made for it"
+                                                       : "the slot once that is claimed"),
+               *kind.startd, startRefuses ? kind.knobOf("Start") : nullptr, at.slot, at.job);
   }
-  if (kind.partitionable && !kind.hasConsumptionPolicy &&
-      story.valueOf(classad::parseBuiltIn("MY.RequestCpus < 1"), steps.asked.job).isTrue()) {
-    story.tell(cat("on ", kind.hosts.front(),
-                   " the job is matched, but the startd refuses a request that comes to no core"),
-               *kind.startd, kind.startd->knob("MODIFY_REQUEST_EXPR_REQUESTCPUS"));
-    keepTold(story, slot, result);
-    return true;
-  }
-  const bool isAskedInVain =
-      !story.valueOf(startd::policyTests().accepts, steps.asked.slot, steps.asked.job).isTrue();
-  if (!isAskedInVain &&
-      story.valueOf(startd::policyTests().isOwner, steps.claimed.slot, steps.claimed.job).isTrue()) {
-    story.tell(cat("on ", kind.hosts.front(),
-                   " the job is matched, but the startd gives the claim up at once, since IS_OWNER is true"),
-               *kind.startd, kind.knobOf("IsOwner"), steps.claimed.slot, steps.claimed.job);
-    keepTold(story, slot, result);
-    return true;
-  }
-  const Placement at = isAskedInVain ? steps.asked : steps.activated;
-  const bool startRefuses = !story.valueOf(classad::parseBuiltIn("MY.Start"), at.slot, at.job).isTrue();
-  story.tell(cat("on ", kind.hosts.front(), " the job is matched, but ",
-                 startRefuses ? "START is not true on " : "it does not fit ",
-                 isAskedInVain && kind.partitionable ? "the dynamic slot that is made for it"
-                                                     : "the slot once that is claimed"),
-             *kind.startd, startRefuses ? kind.knobOf("Start") : nullptr, at.slot, at.job);
   keepTold(story, slot, result);
   return true;
 }
@@ -106,10 +96,7 @@ bool tellClosedGate(const Inquiry& inquiry, const std::vector<Gate>& gates, cons
 void tellRefusalBy(const Inquiry& inquiry, const std::vector<Gate>& gates, const OfferedSlot& offer,
                    const classad::Ad& job, Counterexample& result) {
   const SlotKind& kind = *offer.kind;
-  if (const std::optional<Event> tooSmall = shortage(kind, job)) {
-    result.events.push_back(*tooSmall);
-    return;
-  }
+  if (const std::optional<Event> tooSmall = shortage(kind, job)) return result.events.push_back(*tooSmall);
   if (tellClosedGate(inquiry, gates, offer, job, result)) return;
   if (kind.mayRefuseClaim() && tellRefusedClaim(inquiry, offer, job, result)) return;
   auto [scenario, slot] = meeting(inquiry, offer, job);
@@ -121,7 +108,7 @@ void tellRefusalBy(const Inquiry& inquiry, const std::vector<Gate>& gates, const
   Story story(inquiry.property(), scenario, std::move(*answer.witness));
   const pool::Daemon& negotiator = offer.negotiator->daemon();
   const std::string place = cat("on ", kind.hosts.front(), ' ');
-  const classad::Value start = story.valueOf(classad::parseBuiltIn("MY.Start"), slot, request);
+  const classad::Value start = story.valueOf(ownAttribute("Start"), slot, request);
   const classad::Expr& jobConstraint = offer.negotiator->policy().jobConstraint;
   if (!start.isTrue()) {
     story.tell(cat(place, "START is ",
@@ -129,23 +116,22 @@ void tellRefusalBy(const Inquiry& inquiry, const std::vector<Gate>& gates, const
                    : start.isUndefined() ? "UNDEFINED"
                                          : "ERROR",
                    " for the job",
-                   story.valueOf(classad::parseBuiltIn("MY.Start"), slot, kWaitingJob).isTrue()
+                   story.holds(ownAttribute("Start"), slot, kWaitingJob)
                        ? ", as far as the schedd sends it to the negotiator"
                        : ""),
                *kind.startd, kind.knobOf("Start"), slot, request);
-  } else if (kind.attributes.has("Offline") &&
-             story.valueOf(classad::parseBuiltIn("MY.Offline"), slot).isTrue()) {
+  } else if (kind.attributes.has("Offline") && story.holds(ownAttribute("Offline"), slot)) {
     story.tell(place + "the slots say that they are Offline, so they are never claimed", *kind.startd,
                kind.knobOf("Offline"), slot, {});
-  } else if (story.valueOf(offer.negotiator->tests().claimed.expr, slot).isTrue()) {
+  } else if (story.holds(offer.negotiator->tests().claimed.expr, slot)) {
     story.tell(
         place + "the config gives the idle slots a user or an AccountingGroup, so they seem to be claimed",
         *kind.startd, kind.knobOf(kind.attributes.has("AccountingGroup") ? "AccountingGroup" : "RemoteUser"),
         slot, {});
-  } else if (!story.valueOf(offer.negotiator->tests().inPool.expr, slot).isTrue()) {
+  } else if (!story.holds(offer.negotiator->tests().inPool.expr, slot)) {
     story.tell(place + "the negotiator leaves the slots out", negotiator,
                &negotiator.knob("NEGOTIATOR_SLOT_CONSTRAINT"), slot, {});
-  } else if (jobConstraint && !story.valueOf(jobConstraint, kWaitingJob).isTrue()) {
+  } else if (jobConstraint && !story.holds(jobConstraint, kWaitingJob)) {
     story.tell("the negotiator leaves the job out", negotiator, &negotiator.knob("NEGOTIATOR_JOB_CONSTRAINT"),
                kWaitingJob, {});
   } else if (negotiator::isParallel(job) && !kind.attributes.has("DedicatedScheduler")) {
@@ -187,9 +173,8 @@ Counterexample tellRefusal(const Inquiry& inquiry, const std::vector<OfferedSlot
   for (const OfferedSlot& offer : offers)
     tellRefusalBy(inquiry, gates, offer, witness.ads[kWaitingJob], result);
   if (result.events.empty()) result.events.push_back({"no slot is large enough for the job"});
-  const auto written = std::find_if(result.events.begin(), result.events.end(),
-                                    [](const Event& event) { return bool(event.span); });
-  if (written != result.events.end()) result.culprit = written - result.events.begin();
+  if (const Event* written = firstThat(result.events, [](const Event& event) { return bool(event.span); }))
+    result.culprit = written - result.events.data();
   result.startd = offers.front().kind->startd;
   result.negotiation = {&offers.front().negotiator->daemon(), result.actors.front().ad, result.slots};
   return result;

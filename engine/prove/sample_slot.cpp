@@ -11,6 +11,7 @@
 #include "engine/negotiator/ads.h"
 #include "engine/prove/workable_plan.h"
 #include "engine/schedd/jobs.h"
+#include "engine/source/collections.h"
 #include "engine/startd/partition.h"
 #include "engine/startd/slots.h"
 
@@ -40,11 +41,10 @@ std::vector<classad::Expr> termsAboutSlotId(const SlotKind& kind) {
     return name.isAttribute("SlotID") && name.scope() != classad::Scope::Target;
   };
   for (const startd::SlotAttribute& attribute : kind.configured) {
-    const std::vector<classad::Expr> all = classad::references(attribute.expr);
-    if (std::none_of(all.begin(), all.end(), isOwnId)) continue;
+    if (std::ranges::none_of(classad::references(attribute.expr), isOwnId)) continue;
     classad::walk(attribute.expr, [&](const classad::Expr& node) {
       const std::vector<classad::Expr> names = classad::references(node);
-      const auto count = static_cast<std::size_t>(std::count_if(names.begin(), names.end(), isOwnId));
+      const auto count = static_cast<std::size_t>(std::ranges::count_if(names, isOwnId));
       if (count > 0 && count == names.size()) terms.push_back(node);
       return count > 0 && count < names.size();
     });
@@ -107,10 +107,9 @@ const Ad& SampleSlot::idle() const {
     if (!startd().knob("STARTD_SLOT_ATTRS").isSet() && !startd().knob("STARTD_SLOT_EXPRS").isSet())
       machine.slots = {planned_};
     const std::vector<Ad> slots = startd::makeSlots(startd(), machine, {startd().host().name()});
-    const auto own = std::find_if(slots.begin(), slots.end(), [this](const Ad& slot) {
-      return negotiator::integerIn(slot, "SlotID") == planned_.id;
-    });
-    const Ad slot = classad::AdBuilder(own == slots.end() ? Ad() : *own)
+    const Ad* own = firstThat(
+        slots, [this](const Ad& slot) { return negotiator::integerIn(slot, "SlotID") == planned_.id; });
+    const Ad slot = classad::AdBuilder(own == nullptr ? Ad() : *own)
                         .setAll(configured_)
                         .setInteger("TotalSlots", static_cast<std::int64_t>(plan().slots.size()))
                         .build();

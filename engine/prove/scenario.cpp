@@ -1,7 +1,6 @@
 #include "engine/prove/scenario.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <utility>
 
@@ -10,6 +9,7 @@
 #include "engine/classad/walk.h"
 #include "engine/facts/attributes.h"
 #include "engine/negotiator/ads.h"
+#include "engine/source/collections.h"
 #include "engine/startd/policy.h"
 
 namespace condor_policy::prove {
@@ -36,10 +36,6 @@ constexpr double kWorstPriority = 1e15;
 // Z3 settles what the search does not, and a question here has many attributes to try.
 constexpr std::size_t kEvaluationsPerQuestion = 640;
 
-bool isBasic(std::string_view resource) {
-  return resource == "Cpus" || resource == "Memory" || resource == "Disk";
-}
-
 classad::Ad withOwnClocks(const classad::Ad& ad) {
   classad::AdBuilder builder(ad);
   ad.forEachExpression(
@@ -61,9 +57,8 @@ std::vector<std::string> openStates(const SlotKind& kind, const Negotiator* seen
   const bool backfills = mayBackfill(kind);
   std::vector<std::string> roots = {"Start"};
   for (const char* name : {"NEGOTIATOR_PRE_JOB_RANK", "NEGOTIATOR_SLOT_CONSTRAINT"}) {
-    if (seenBy == nullptr || !seenBy->daemon().knob(name).isSet()) continue;
-    for (std::string& read : classad::referencedNames(seenBy->daemon().knob(name).expr()))
-      roots.push_back(std::move(read));
+    if (seenBy != nullptr && seenBy->daemon().knob(name).isSet())
+      addAll(roots, classad::referencedNames(seenBy->daemon().knob(name).expr()));
   }
   const NameSet read = kind.namesBehind(roots);
   if ((backfills || mayBenchmark(kind)) && read.contains("Activity")) return {"State", "Activity"};
@@ -75,7 +70,7 @@ void addSizes(Subject& subject, const SlotKind& kind, bool offered) {
   for (const SlotResource& resource : kind.resources) {
     const double largest = std::floor(resource.machineTotal.value_or(largestAmountOf(resource.name)));
     const double most = std::floor(resource.most().value_or(largest));
-    const double some = std::min(isBasic(resource.name) ? 1.0 : 0.0, most);
+    const double some = std::min(resource.isBasic() ? 1.0 : 0.0, most);
     const double whole = resource.amount ? most : some;
     const double least = !kind.partitionable ? whole : offered ? 0 : some;
     subject.limits.push_back({resource.name, least, most});
@@ -97,6 +92,10 @@ Expr withOwnClock(const Expr& expr) {
   });
 }
 
+solve::Condition modelSays(std::string_view text, AdId my, std::optional<AdId> target) {
+  return solve::isTrue({classad::parseBuiltIn(text), my, target});
+}
+
 double largestAmountOf(std::string_view resource) { return resource == "Disk" ? 0x1p50 : 0x1p40; }
 
 Scenario::Scenario(Surroundings surroundings) : surroundings_(std::move(surroundings)) {
@@ -116,7 +115,7 @@ solve::Term Scenario::term(std::string_view text, AdId my, std::optional<AdId> t
 }
 
 void Scenario::mention(const NameSet& names) {
-  for (const std::string& name : names) terms_.push_back({Expr::attribute(name, classad::Scope::My)});
+  for (const std::string& name : names) terms_.push_back({ownAttribute(name)});
 }
 
 void Scenario::derive(AdId ad, const std::string& name, std::string_view text, AdId from) {
@@ -158,13 +157,12 @@ Subject Scenario::jobSubject(const std::string& role) const {
 void Scenario::constrainJob(AdId job, const Selector& selector) {
   if (selector) require(selector.expr, job);
   queued_.push_back(job);
-  laws_.emplace_back("GlobalJobId", solve::isTrue({classad::parseBuiltIn("isString(MY.GlobalJobId)"), job}));
+  laws_.emplace_back("GlobalJobId", modelSays("isString(MY.GlobalJobId)", job));
   for (const std::string& resource : question_.options.resources) {
     const std::string request = "MY.Request" + resource;
-    question_.require(solve::isTrue(
-        {classad::parseBuiltIn(cat(request, " is undefined || isInteger(", request, ") && ", request,
-                                   " >= 0 && ", request, " <= ", largestAmountOf(resource) / kRoomToSpare)),
-         job}));
+    question_.require(modelSays(cat(request, " is undefined || isInteger(", request, ") && ", request,
+                                    " >= 0 && ", request, " <= ", largestAmountOf(resource) / kRoomToSpare),
+                                job));
   }
 }
 
@@ -210,10 +208,10 @@ AdId Scenario::addRequest(const std::string& role, const Selector& selector, con
 // the two agree.
 void Scenario::deriveGroup(AdId ad, const std::string& name, AdId job, const negotiator::GroupTree& groups) {
   const auto text = [](const std::string& string) { return Expr::literal(Value::string(string)); };
-  const auto isTrue = [](Expr test) {
+  const auto holds = [](Expr test) {
     return Expr::binary(classad::Op::Is, std::move(test), Expr::literal(Value::boolean(true)));
   };
-  const auto own = [](std::string_view attribute) { return Expr::attribute(attribute, classad::Scope::My); };
+
   const Expr root = text(groups[negotiator::kRootGroup].name);
   Expr charged = root;
   Expr named = root;
@@ -221,12 +219,12 @@ void Scenario::deriveGroup(AdId ad, const std::string& name, AdId job, const neg
     if (id == negotiator::kRootGroup) continue;
     const Expr group = text(groups[id].name);
     const Expr pattern = text(cat("^\\Q", groups[id].name, "\\E\\."));
-    charged = Expr::conditional(isTrue(Expr::call("regexp", {pattern, own("AccountingGroup"), text("i")})),
-                                group, charged);
-    named =
-        Expr::conditional(isTrue(Expr::binary(classad::Op::Equal, own("AcctGroup"), group)), group, named);
+    charged = Expr::conditional(
+        holds(Expr::call("regexp", {pattern, ownAttribute("AccountingGroup"), text("i")})), group, charged);
+    named = Expr::conditional(holds(Expr::binary(classad::Op::Equal, ownAttribute("AcctGroup"), group)),
+                              group, named);
   }
-  const Expr isSet = Expr::call("isString", {own("AccountingGroup")});
+  const Expr isSet = Expr::call("isString", {ownAttribute("AccountingGroup")});
   question_.derive(ad, name, {Expr::conditional(isSet, charged, named), job});
   const Expr agrees = classad::chain(
       classad::Op::Or, {Expr::unary(classad::Op::Not, isSet), Expr::binary(classad::Op::Is, named, root),
@@ -287,9 +285,7 @@ Subject Scenario::slotSubject(const std::string& role, const SlotKind& kind, For
 void Scenario::constrainSlot(AdId slot) {
   const SlotKind& kind = *parts_[slot].kind;
   const bool isParent = kind.partitionable && !parts_[slot].dynamic;
-  const auto demand = [&](const std::string& text) {
-    require(solve::isTrue({classad::parseBuiltIn(text), slot}));
-  };
+  const auto demand = [&](const std::string& text) { require(modelSays(text, slot)); };
   for (const SlotResource& resource : kind.resources) {
     const std::string& name = resource.name;
     if (!isParent || kind.isWholeMachine) {
@@ -304,20 +300,15 @@ void Scenario::constrainSlot(AdId slot) {
     laws_.emplace_back("ParentSlotId",
                        solve::notTrue({classad::parseBuiltIn("MY.ParentSlotId != MY.SlotID"), slot}));
   // The negotiator matches a slot in the Owner or the Backfill state too, if its START lets it.
-  if (std::count(subject(slot).free.begin(), subject(slot).free.end(), "State") > 0) {
+  if (hasItem(subject(slot).free, "State")) {
     require(cat(R"(Activity == "Idle" && (State == "Unclaimed" || State == "Owner" && IsOwner))",
                 mayBenchmark(kind) ? R"( || State == "Unclaimed" && Activity == "Benchmarking")" : "",
                 mayBackfill(kind) ? R"( || State == "Backfill" && (Activity == "Idle" || Activity == "Busy"))"
                                   : ""),
             slot);
   }
-  const auto count = static_cast<int>(kind.ids.size());
-  if (!kind.idsAreOpen && kind.ids.back() - kind.ids.front() >= count) {
-    std::vector<std::string> ids;
-    ids.reserve(kind.ids.size());
-    for (const int id : kind.ids) ids.push_back(cat(id));
-    demand(cat("member(MY.SlotID, {", join(ids, ", "), "})"));
-  }
+  if (!kind.idsAreOpen && kind.ids.back() - kind.ids.front() >= std::ssize(kind.ids))
+    demand(cat("member(MY.SlotID, {", join(mapEach(kind.ids, cat<int>), ", "), "})"));
 }
 
 AdId Scenario::addIdleSlot(const std::string& role, const SlotKind& kind, const Negotiator* seenBy,
@@ -367,9 +358,8 @@ AdId Scenario::addResized(AdId slot) {
   subject.sameAs = slot;
   subject.atAnotherTime = false;
   subject.free.clear();
-  std::erase_if(subject.limits, [&resources](const solve::Limit& limit) {
-    return std::none_of(resources.begin(), resources.end(),
-                        [&limit](const auto& each) { return each.name == limit.name; });
+  std::erase_if(subject.limits, [&](const solve::Limit& limit) {
+    return !hasItem(resources, limit.name, &SlotResource::name);
   });
   const AdId resized = add(std::move(subject), parts_[slot], slot);
   constrainSlot(resized);
@@ -399,11 +389,11 @@ AdId Scenario::addVariant(AdId ad, const std::string& name, Value value) {
 
 AdId Scenario::asOffered(AdId job) {
   if (surroundings_.withheld.empty()) return job;
-  if (const auto known = offered_.find(job); known != offered_.end()) return known->second;
+  if (const AdId* known = valueAt(offered_, job)) return *known;
   const AdId offered = addCopy(job);
   for (const std::string& name : surroundings_.withheld) {
     const Expr sent = Expr::conditional(classad::parseBuiltIn(cat("MY.", kNamesWithheld, " =?= true")),
-                                        Expr::attribute(name, classad::Scope::My), Expr::literal({}));
+                                        ownAttribute(name), Expr::literal({}));
     question_.deriveIfDefined(offered, name, {sent, job});
   }
   return offered_[job] = offered;
@@ -420,7 +410,7 @@ AdId Scenario::addGivenSlot(const SlotKind& kind, const classad::Ad& slot) {
 
 solve::Condition Scenario::suitsUniverse(AdId slot, AdId job) {
   const bool dedicated = parts_[slot].kind->attributes.has("DedicatedScheduler");
-  return solve::isTrue(term(cat(kRunsOnSlot, dedicated ? "" : " && JobUniverse != 11"), job));
+  return isTrue(cat(kRunsOnSlot, dedicated ? "" : " && JobUniverse != 11"), job);
 }
 
 }  // namespace condor_policy::prove

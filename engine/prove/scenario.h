@@ -7,7 +7,6 @@
 #include <cstdint>
 #include <map>
 #include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -157,10 +156,14 @@ class Scenario {
 
   solve::Term term(const classad::Expr& expr, AdId my, std::optional<AdId> target = {});
   solve::Term term(std::string_view text, AdId my, std::optional<AdId> target = {});
+  template <typename Expression>
+  solve::Condition isTrue(const Expression& expr, AdId my, std::optional<AdId> target = {}) {
+    return solve::isTrue(term(expr, my, target));
+  }
   void require(solve::Condition condition) { question_.require(std::move(condition)); }
   template <typename Expression>
   void require(const Expression& expr, AdId my, std::optional<AdId> target = {}) {
-    require(solve::isTrue(term(expr, my, target)));
+    require(isTrue(expr, my, target));
   }
   // The example must say what a job has of these, although no condition reads them.
   void mention(const NameSet& names);
@@ -234,6 +237,12 @@ class Scenario {
   // Each holds, but is asked for only if a term reads that attribute.
   std::vector<std::pair<std::string, solve::Condition>> laws_;
 };
+
+// A condition of the model's own, whose names do not count as read by the policy.
+solve::Condition modelSays(std::string_view text, AdId my, std::optional<AdId> target = {});
+inline classad::Expr ownAttribute(std::string_view name) {
+  return classad::Expr::attribute(name, classad::Scope::My);
+}
 
 // The ad lacks those of the attributes that are not fixed.
 template <typename Names>

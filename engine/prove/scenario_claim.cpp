@@ -10,10 +10,11 @@
 namespace condor_policy::prove {
 
 classad::Expr wholeOr(const classad::Expr& amount, classad::Expr otherwise) {
-  const classad::Expr zero = classad::Expr::literal(classad::Value::integer(0));
-  const classad::Expr isNumber = classad::Expr::call(
-      "isBoolean", {classad::Expr::binary(classad::Op::Less, classad::Expr::parentheses(amount), zero)});
-  return classad::Expr::conditional(isNumber, classad::Expr::call("int", {amount}), std::move(otherwise));
+  using classad::Expr;
+  const Expr isNegative =
+      Expr::binary(classad::Op::Less, Expr::parentheses(amount), Expr::literal(classad::Value::integer(0)));
+  return Expr::conditional(Expr::call("isBoolean", {isNegative}), Expr::call("int", {amount}),
+                           std::move(otherwise));
 }
 
 classad::Expr consumesProperly(const SlotKind& kind) {
@@ -45,7 +46,7 @@ AdId Scenario::asConsumed(AdId slot, AdId job) {
 AdId Scenario::addRounded(AdId parent, AdId job, std::vector<solve::Condition>& tests) {
   const SlotKind& kind = *parts_[parent].kind;
   if (kind.hasConsumptionPolicy) {
-    tests.push_back(solve::isTrue(term(consumesProperly(kind), parent, job)));
+    tests.push_back(isTrue(consumesProperly(kind), parent, job));
     return asConsumed(parent, job);
   }
   const std::vector<startd::ClaimRules::Rounding> roundings = kind.roundingsThatMatter();
@@ -53,8 +54,9 @@ AdId Scenario::addRounded(AdId parent, AdId job, std::vector<solve::Condition>& 
   AdId rounded = job;
   for (const startd::ClaimRules::Rounding& rounding : roundings) {
     const AdId next = addCopy(rounded);
-    const classad::Expr own = classad::Expr::attribute(rounding.attribute, classad::Scope::My);
-    question_.derive(next, rounding.attribute, term(wholeOr(rounding.expr, own), rounded, parent));
+
+    question_.derive(next, rounding.attribute,
+                     term(wholeOr(rounding.expr, ownAttribute(rounding.attribute)), rounded, parent));
     rounded = next;
   }
   const solve::Term fits = term(startd::policyTests().accepts, parent, rounded);
@@ -85,8 +87,8 @@ AdId Scenario::addStarted(Placement claimed, const NameSet& read) {
   constexpr std::string_view kNote = "MachineAttr";
   const auto [slot, job] = claimed;
   AdId started = job;
+  const solve::Options& options = question_.options;
   for (const std::string& name : read) {
-    const solve::Options& options = question_.options;
     if (facts::jobLifeOf(name, options.version, options.resources) != facts::JobLife::WrittenAtStart)
       continue;
     if (started == job) started = addCopy(job);
@@ -161,7 +163,7 @@ ClaimSteps Scenario::addClaimSteps(AdId slot, AdId matched) {
     }
   }
   parts_[asked.slot].stage = Stage::Asked;
-  tests.push_back(solve::isTrue(term(accepts, asked.slot, asked.job)));
+  tests.push_back(isTrue(accepts, asked.slot, asked.job));
 
   const AdId claimed = addEntered(asked.slot, "Claimed");
   parts_[claimed].stage = Stage::Claimed;
@@ -173,7 +175,7 @@ ClaimSteps Scenario::addClaimSteps(AdId slot, AdId matched) {
   if (!kind.knobOf("IsOwner")->isDefault())
     tests.push_back(solve::notTrue(term(startd::policyTests().isOwner, claimed, job)));
   const Placement activated{claimed, asConsumed(claimed, addStarted({claimed, job}, read))};
-  tests.push_back(solve::isTrue(term(accepts, activated.slot, activated.job)));
+  tests.push_back(isTrue(accepts, activated.slot, activated.job));
   return {asked, activated, {claimed, job}, solve::allOf(std::move(tests))};
 }
 

@@ -13,6 +13,7 @@
 #include "engine/prove/scenario.h"
 #include "engine/schedd/lasting_values.h"
 #include "engine/solve/domain.h"
+#include "engine/source/collections.h"
 #include "engine/startd/policy.h"
 
 namespace condor_policy::prove {
@@ -67,7 +68,7 @@ bool mayHave(const Scenario::Part& slot, SlotLife life, std::string_view name, b
     case SlotLife::OfRun:
       // The startd adds these only to the ad that it sends out.
       if (facts::isListedIn("StarterPid JobPid", name) && !slot.isSeenByNegotiator &&
-          !facts::isListedIn(join(slot.kind->claimRules.jobAttributes, " "), name))
+          !copiesFromJob(slot.kind->claimRules, name))
         return false;
       return slot.stage >= (startsWithIgnoreCase(name, "TotalClaim") ? Stage::Starting : Stage::Reused);
     case SlotLife::OfDrain: return mayDrain && slot.stage == Stage::Running;
@@ -91,18 +92,16 @@ bool isOpenAtStart(const Scenario::Part& slot, SlotLife life, std::string_view n
 }
 
 bool isDerived(const solve::Question& question, AdId ad, std::string_view name) {
-  return std::any_of(
-      question.derivations.begin(), question.derivations.end(),
-      [&](const solve::Derivation& one) { return one.ad == ad && equalsIgnoreCase(one.name, name); });
+  return std::ranges::any_of(question.derivations, [&](const solve::Derivation& one) {
+    return one.ad == ad && equalsIgnoreCase(one.name, name);
+  });
 }
 
 }  // namespace
 
 NameSet Scenario::namesRead() const {
   NameSet names;
-  std::vector<Expr> waiting;
-  waiting.reserve(terms_.size());
-  for (const solve::Term& term : terms_) waiting.push_back(term.expr);
+  std::vector<Expr> waiting = mapEach(terms_, &solve::Term::expr);
   while (!waiting.empty()) {
     const Expr expr = std::move(waiting.back());
     waiting.pop_back();
@@ -139,18 +138,16 @@ std::vector<std::vector<const schedd::QueueInvariant*>> Scenario::invariantsInPl
   const auto matters = [&read](const schedd::QueueInvariant& invariant) {
     if (!invariant.attribute.empty()) return read.contains(invariant.attribute);
     // What the solver may not get past is worth asking only if it can bear on the answer.
-    const std::vector<std::string> names = classad::referencedNames(invariant.condition);
     return !schedd::isHardToSolve(invariant.condition) ||
-           std::any_of(names.begin(), names.end(),
-                       [&read](const std::string& name) { return read.contains(name); });
+           std::ranges::any_of(namesIn(invariant.condition),
+                               [&read](const auto& name) { return read.contains(name); });
   };
   for (bool hasGrown = true; std::exchange(hasGrown, false);) {
     for (std::size_t host = 0; host < hosts.size(); ++host) {
       for (const schedd::QueueInvariant& invariant : surroundings_.queues[host].second) {
-        if (std::count(hosts[host].begin(), hosts[host].end(), &invariant) > 0 || !matters(invariant))
-          continue;
+        if (hasItem(hosts[host], &invariant) || !matters(invariant)) continue;
         hosts[host].push_back(&invariant);
-        for (std::string& name : classad::referencedNames(invariant.condition)) read.insert(std::move(name));
+        read.merge(namesIn(invariant.condition));
         hasGrown = true;
       }
     }
@@ -171,8 +168,7 @@ std::vector<std::string> Scenario::assumptions() const {
   if (restsOnKnob) {
     clauses.emplace_back(
         "every job came through a submit host's transforms and submit requirements, and has not changed "
-        "since: "
-        "none flocks in, is edited, or has its request raised for a retry");
+        "since: none flocks in, is edited, or has its request raised for a retry");
   }
   if (takesUndefinedForAbsent)
     clauses.emplace_back("no job is submitted with an attribute that is set to UNDEFINED");
@@ -226,8 +222,7 @@ config::Grounds Scenario::programsRead() const {
 
 bool Scenario::siteReadsOfJob(std::string_view name) const {
   const auto mentions = [name](const Expr& expr, bool slotHasIt) {
-    const std::vector<Expr> all = classad::references(expr);
-    return std::any_of(all.begin(), all.end(), [&](const Expr& one) {
+    return std::ranges::any_of(classad::references(expr), [&](const Expr& one) {
       return one.isAttribute(name) && (!slotHasIt || one.scope() == classad::Scope::Target);
     });
   };
@@ -237,17 +232,15 @@ bool Scenario::siteReadsOfJob(std::string_view name) const {
     }
   }
   const startd::PolicyTests& tests = startd::policyTests();
+  const std::array builtIn = {&tests.retirementIsOver, &tests.retirementLeft, &tests.machineVacateTime};
   for (const solve::Term& term : terms_) {
-    const std::array builtIn = {&tests.retirementIsOver, &tests.retirementLeft, &tests.machineVacateTime};
     const auto isIt = [&term](const Expr* test) { return test->identity() == term.expr.identity(); };
-    if (std::none_of(builtIn.begin(), builtIn.end(), isIt) && mentions(term.expr, false)) return true;
+    if (std::ranges::none_of(builtIn, isIt) && mentions(term.expr, false)) return true;
   }
-  return std::any_of(parts_.begin(), parts_.end(), [&](const Part& part) {
-    return part.kind != nullptr && (facts::isListedIn(join(part.kind->claimRules.jobAttributes, " "), name) ||
-                                    std::any_of(part.kind->configured.begin(), part.kind->configured.end(),
-                                                [&](const startd::SlotAttribute& one) {
-                                                  return mentions(one.expr, part.kind->attributes.has(name));
-                                                }));
+  return std::ranges::any_of(parts_, [&](const Part& part) {
+    const auto readsIt = [&](const auto& one) { return mentions(one.expr, part.kind->attributes.has(name)); };
+    return part.kind != nullptr && (copiesFromJob(part.kind->claimRules, name) ||
+                                    std::ranges::any_of(part.kind->configured, readsIt));
   });
 }
 
@@ -264,8 +257,7 @@ void Scenario::settleSlotName(solve::Question& question, AdId ad, const std::str
           : part.stage == Stage::Running && (facts::isListedIn("JobId GlobalJobId", name) ||
                                              facts::isListedIn(facts::kSampledByStartd, name));
   if (isAlwaysThere)
-    question.require(solve::negated(
-        solve::is(solve::Outcome::Undefined, {Expr::attribute(name, classad::Scope::My), ad})));
+    question.require(solve::negated(solve::is(solve::Outcome::Undefined, {ownAttribute(name), ad})));
   if (isOpenAtStart(part, life, name, surroundings_.machineMayChange)) return slot.free.push_back(name);
   // The table of attributes lacks some that slots have.
   const auto isStandard = [&] {
@@ -290,7 +282,7 @@ void Scenario::settleSlotName(solve::Question& question, AdId ad, const std::str
     if (part.stage != Stage::Asked && part.stage != Stage::Claimed) {
       slot.free.push_back(name);
     } else if (!isDerived(question, ad, name)) {
-      question.deriveIfDefined(ad, name, {Expr::attribute(name, classad::Scope::My), *slot.sameAs});
+      question.deriveIfDefined(ad, name, {ownAttribute(name), *slot.sameAs});
     }
   }
 }
@@ -351,16 +343,12 @@ solve::Answer Scenario::ask() const {
 
 solve::Answer Scenario::askForEveryday(const NameSet& alsoRead) const {
   constexpr unsigned kShareOfProofLimit = 20;
-  const auto isReadBySite = [&](std::string_view name) {
-    return std::any_of(
-               parts_.begin(), parts_.end(),
-               [name](const Part& part) {
-                 return part.kind != nullptr && part.kind->namesBehind({"Start", "Rank"}).contains(name);
-               }) ||
-           alsoRead.contains(name);
-  };
+  NameSet read = alsoRead;
+  for (const Part& part : parts_) {
+    if (part.kind != nullptr) read.merge(part.kind->namesBehind({"Start", "Rank"}));
+  }
   std::vector<std::string_view> unread = splitAny(kSeldomSet);
-  std::erase_if(unread, isReadBySite);
+  std::erase_if(unread, [&read](std::string_view name) { return read.contains(name); });
   solve::Question question = withoutJobAttributes(finished(), unread);
   question.options.proofLimit /= kShareOfProofLimit;
   solve::Answer answer = solve::ask(question);

@@ -33,21 +33,21 @@ void Scenario::deriveClaim(Placement placement) {
   const auto copy = [&](const std::string& name, classad::Expr value) {
     question_.deriveIfDefined(placement.slot, name, {std::move(value), placement.job});
   };
-  const auto own = [](std::string_view name) { return classad::Expr::attribute(name, classad::Scope::My); };
+
   // A copy hides what the config says, even if the job has nothing to copy.
   for (const std::string& name : kind.claimRules.jobAttributes) {
     // While a job runs, the startd writes its own, newer figure over the job's.
     if (parts_[placement.slot].stage == Stage::Running && facts::isListedIn(facts::kSampledByStartd, name))
       continue;
     if (kind.attributes.has(name)) {
-      question_.derive(placement.slot, name, {own(name), placement.job, placement.slot});
+      question_.derive(placement.slot, name, {ownAttribute(name), placement.job, placement.slot});
     } else {
-      copy(name, own(name));
+      copy(name, ownAttribute(name));
     }
   }
-  copy("ConcurrencyLimits", own("ConcurrencyLimits"));
-  copy("RemoteUser", own("User"));
-  copy("RemoteOwner", own("User"));
+  copy("ConcurrencyLimits", ownAttribute("ConcurrencyLimits"));
+  copy("RemoteUser", ownAttribute("User"));
+  copy("RemoteOwner", ownAttribute("User"));
   if (!kind.attributes.has("AccountingGroup"))
     copy("AccountingGroup", classad::parseBuiltIn(kGroupSubmitter));
 }
@@ -63,9 +63,8 @@ void Scenario::derivePendingClaim(AdId slot, AdId waiting, AdId matched) {
 // A job that does not state the attribute has the submit host's expression for it.
 void Scenario::followGivenExpressions(AdId start, AdId later) {
   for (const auto& [name, expressions] : surroundings_.givenExpressions) {
-    const auto isOpen = [](const classad::Expr& expr) { return expr.hasUnknown(); };
-    if (std::any_of(expressions.begin(), expressions.end(), isOpen)) continue;
-    const solve::Term now{classad::Expr::attribute(name, classad::Scope::My), later};
+    if (std::ranges::any_of(expressions, &classad::Expr::hasUnknown)) continue;
+    const solve::Term now{ownAttribute(name), later};
     const solve::Term before{now.expr, start};
     const auto equal = [isAmount = startsWithIgnoreCase(name, "Request")](const solve::Term& a,
                                                                           const solve::Term& b) {
@@ -81,8 +80,7 @@ void Scenario::followGivenExpressions(AdId start, AdId later) {
 }
 
 AdId Scenario::asShadowed(Placement later) {
-  const classad::Expr activity = question_.subjects[later.slot].fixed.find("Activity");
-  if (activity) return later.job;
+  if (question_.subjects[later.slot].fixed.has("Activity")) return later.job;
   const AdId shadowed = addCopy(later.job);
   derive(shadowed, "JobStatus", R"(MY.Activity == "Suspended" ? 7 : 2)", later.slot);
   return shadowed;
@@ -107,13 +105,10 @@ Placement Scenario::addStart(const std::string& role, const SlotKind& kind, cons
   constrainSlot(slot);
   constrainJob(job, selector);
   derive(slot, "EnteredCurrentState", cat("time() - MY.", kClaimAge), slot);
-  laws_.emplace_back("TotalClaimRunTime",
-                     solve::isTrue({classad::parseBuiltIn(cat(kClaimIdleTime, " <= ", kClaimAge)), slot}));
+  laws_.emplace_back("TotalClaimRunTime", modelSays(cat(kClaimIdleTime, " <= ", kClaimAge), slot));
   // A claim keeps the project of its first job.
-  laws_.emplace_back(
-      "RemoteProject",
-      solve::isTrue({classad::parseBuiltIn(cat(kClaimAge, " > 0 || MY.RemoteProject =?= TARGET.ProjectName")),
-                     slot, job}));
+  laws_.emplace_back("RemoteProject",
+                     modelSays(cat(kClaimAge, " > 0 || MY.RemoteProject =?= TARGET.ProjectName"), slot, job));
   deriveClaim({slot, job});
   require(suitsUniverse(slot, job));
   const AdId asking = asConsumed(slot, job);
@@ -139,12 +134,10 @@ void Scenario::deriveRunTimes(Placement start, Placement later, const Phase& pha
   }
   // Until the job's input has come, it has the date of any earlier run. The law waits for a policy to read
   // it.
-  laws_.emplace_back(
-      "JobCurrentStartExecutingDate",
-      solve::isTrue(
-          {classad::parseBuiltIn("(MY.JobCurrentStartExecutingDate < MY.JobCurrentStartDate) =!= true || "
-                                 "MY.NumJobStarts > 0 && MY.JobCurrentStartExecutingDate >= MY.JobStartDate"),
-           job}));
+  laws_.emplace_back("JobCurrentStartExecutingDate",
+                     modelSays("(MY.JobCurrentStartExecutingDate < MY.JobCurrentStartDate) =!= true || "
+                               "MY.NumJobStarts > 0 && MY.JobCurrentStartExecutingDate >= MY.JobStartDate",
+                               job));
   derive(job, "JobStartDate", "MY.JobStartDate ?: time()", start.job);
   derive(job, "JobStatus", "2", job);
 
@@ -208,14 +201,13 @@ Placement Scenario::addLater(Placement start, const Selector& selector, const Ph
   if (phase.seenBy != nullptr && phase.seenBy->policy().quotas.groups.hasQuotas()) {
     deriveGroup(slot, "RemoteGroup", job, phase.seenBy->policy().quotas.groups);
   }
-  const auto withClock = [this](const classad::Expr& expr, Placement at) {
-    return term(expr, at.slot, at.job);
-  };
-  question_.deriveNumber(slot, "CurrentRank", {withClock(classad::parseBuiltIn("MY.Rank"), start)});
+
+  question_.deriveNumber(slot, "CurrentRank", {term("MY.Rank", start.slot, start.job)});
 
   const startd::PolicyTests& tests = startd::policyTests();
-  question_.derive(slot, std::string(startd::kPledgedVacateTime), withClock(tests.machineVacateTime, start));
-  question_.derive(slot, "RetirementTimeRemaining", withClock(tests.retirementLeft, {slot, job}));
+  question_.derive(slot, std::string(startd::kPledgedVacateTime),
+                   term(tests.machineVacateTime, start.slot, start.job));
+  question_.derive(slot, "RetirementTimeRemaining", term(tests.retirementLeft, slot, job));
 
   if (selector) require(selector.expr, selector.reads("JobStatus") ? asShadowed({slot, job}) : job);
   const auto isOpen = [&](std::string_view time) {

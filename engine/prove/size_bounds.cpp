@@ -17,7 +17,7 @@ void boundSizes(const pool::Pool& pool, SlotKind& kind) {
   const bool followsHardware =
       kind.idsAreOpen || startd.knob(cat("SLOT_TYPE_", kind.planned.type)).expansion().restsOnHardware() ||
       std::ranges::any_of(std::array{"NUM_CPUS", "MAX_NUM_CPUS", "DETECTED_CPUS_LIMIT", "MEMORY"}, isWritten);
-  if (!followsHardware || std::none_of(kind.resources.begin(), kind.resources.end(), isOpen)) return;
+  if (!followsHardware || std::ranges::none_of(kind.resources, isOpen)) return;
   // Cores, and GiB for each. The last two are far larger than the rest.
   constexpr std::array<std::pair<int, int>, 9> kMachines = {
       {{1, 4}, {2, 2}, {3, 4}, {5, 1}, {7, 8}, {15, 2}, {32, 4}, {384, 64}, {768, 256}}};

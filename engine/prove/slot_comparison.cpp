@@ -1,6 +1,7 @@
 #include "engine/prove/slot_comparison.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "engine/classad/parser.h"
@@ -9,6 +10,7 @@
 #include "engine/facts/attributes.h"
 #include "engine/prove/scenario.h"
 #include "engine/simulate/unmodelled.h"
+#include "engine/source/collections.h"
 #include "engine/startd/machine_resources.h"
 #include "engine/startd/policy.h"
 
@@ -38,7 +40,7 @@ class SlotComparison {
       for (const startd::SlotAttribute& attribute : side->configured) {
         if (!names_.contains(attribute.name)) continue;
         if (std::string obstacle = obstacleIn(*attribute.knob); !obstacle.empty())
-          return notSettled(std::move(obstacle));
+          return notSettled(obstacle);
         if (negotiator::refersToItself(side->rules.configured, attribute.name))
           return notSettled(attribute.name + " refers to itself");
         grounds.add(attribute.knob->grounds());
@@ -49,9 +51,8 @@ class SlotComparison {
       }
     }
     Equivalence result = compare(CronAttributes::None);
-    if (result.kind != Equivalence::Kind::Same) return result;
-    if (!programs.areFirm() && compare(CronAttributes::Any).kind != Equivalence::Kind::Same)
-      grounds.add(programs);
+    if (!result.isSame()) return result;
+    if (!programs.areFirm() && !compare(CronAttributes::Any).isSame()) grounds.add(programs);
     return restingOn(grounds, result);
   }
 
@@ -64,24 +65,23 @@ class SlotComparison {
     const SlotSide& side = *sides_[ad];
     solve::Subject& slot = question.subjects[ad];
     for (const std::string& name : names_) {
-      const classad::Expr own = classad::Expr::attribute(name, classad::Scope::My);
+      const classad::Expr own = ownAttribute(name);
       const bool isSetByProgram = cron == CronAttributes::Any && side.published.programThatMaySet(name);
       const facts::SlotLife life = facts::slotLifeOf(name, version_, question.options.resources);
       // The claim writes its own over the job's or the config's.
       const bool isSetByClaim = slot.fixed.has(name) && facts::isWrittenByClaim(life);
-      if (side.copies(name) && policy_.my == AdRole::BusySlot && !facts::isWrittenByClaim(life) &&
-          !facts::isAlwaysWritten(life)) {
+      if (copiesFromJob(side.rules, name) && policy_.my == AdRole::BusySlot &&
+          !facts::isWrittenByClaim(life) && !facts::isAlwaysWritten(life)) {
         question.deriveIfDefined(ad, name, {own, kJob});
-      } else if (side.copies(name) || isSetByProgram || isSetByClaim || side.published.isKeptByStartd(name)) {
+      } else if (copiesFromJob(side.rules, name) || isSetByProgram || isSetByClaim ||
+                 side.published.isKeptByStartd(name)) {
         question.subjects[kOutside].free.push_back(name);
         const classad::Expr configured = slot.fixed.find(name);
         const std::string source = configured ? "_Outside" + name : name;
         question.deriveIfDefined(ad, source, {own, kOutside});
         if (!configured) continue;
-        slot.fixed =
-            slot.fixed.with(name, classad::Expr::binary(classad::Op::Elvis,
-                                                        classad::Expr::attribute(source, classad::Scope::My),
-                                                        classad::Expr::parentheses(configured)));
+        slot.fixed = slot.fixed.with(name, classad::Expr::binary(classad::Op::Elvis, ownAttribute(source),
+                                                                 classad::Expr::parentheses(configured)));
       } else if (!slot.fixed.has(name) && life == facts::SlotLife::Custom) {
         slot.absent.push_back(name);
       } else if (!slot.fixed.has(name) && !facts::findAttribute(name, version_, question.options.resources)) {
@@ -95,7 +95,7 @@ class SlotComparison {
     solve::Question question{{.version = version_}};
     for (const SlotSide* side : sides_) {
       question.add(solve::anySlot(side->rules.configured));
-      for (const std::string& resource : side->resources) question.options.resources.push_back(resource);
+      addAll(question.options.resources, side->resources);
     }
     question.subjects[kAfter].sameAs = kBefore;
     question.add(solve::thisSlot({}));
@@ -107,9 +107,9 @@ class SlotComparison {
       if (!names_.contains(flag) || sides_[kBefore]->rules.configured.has(flag) ||
           sides_[kAfter]->rules.configured.has(flag))
         continue;
-      const std::string law = cat("isString(MY.SlotType) && MY.", flag, R"( =?= (MY.SlotType =?= ")", type,
-                                  R"(" ? true : undefined))");
-      question.require(solve::isTrue({classad::parseBuiltIn(law), kBefore}));
+      question.require(modelSays(cat("isString(MY.SlotType) && MY.", flag, R"( =?= (MY.SlotType =?= ")", type,
+                                     R"(" ? true : undefined))"),
+                                 kBefore));
     }
 
     // An unclaimed slot has no job.
@@ -120,9 +120,9 @@ class SlotComparison {
     for (const std::optional<solve::AdId> target : targets) {
       Equivalence result =
           compareTerms(question, policy_, {value_, kBefore, target}, {value_, kAfter, target});
-      if (result.kind != Equivalence::Kind::Same) return result;
+      if (!result.isSame()) return result;
     }
-    return {Equivalence::Kind::Same};
+    return Equivalence::same();
   }
 
   std::array<const SlotSide*, 2> sides_;
@@ -157,17 +157,11 @@ SlotSide::SlotSide(const pool::Daemon& startd, startd::SlotIdentity slot)
 }
 
 NameSet SlotSide::readBy(const classad::Expr& expr) const {
-  const std::vector<std::string> names = classad::referencedNames(expr);
-  return negotiator::withOwnReferences(rules.configured, {names.begin(), names.end()});
+  return negotiator::withOwnReferences(rules.configured, namesIn(expr));
 }
 
 NameSet SlotSide::readBy(const PolicyExpression& policy) const {
   return readBy(startd::effectiveValue(policy));
-}
-
-bool SlotSide::copies(std::string_view name) const {
-  return std::any_of(rules.jobAttributes.begin(), rules.jobAttributes.end(),
-                     [name](const std::string& one) { return equalsIgnoreCase(one, name); });
 }
 
 std::vector<const PolicyExpression*> SlotSide::usersOf(const facts::PolicyName& name) const {
@@ -187,17 +181,17 @@ Equivalence SlotSides::compare(const PolicyExpression& policy, const classad::Ex
 Equivalence SlotSides::compareWhole(PolicyExpression reader, const std::string& attribute) const {
   reader.use = facts::ResultUse::Value;
   reader.askedOnlyIf = {};
-  return compare(reader, classad::Expr::attribute(attribute, classad::Scope::My));
+  return compare(reader, ownAttribute(attribute));
 }
 
 Equivalence SlotSides::compareCopies(const pool::Knob& list, const std::string& attribute) const {
   for (const std::string& copied : list.list()) {
     if (!after.readBy(classad::Expr::attribute(copied)).contains(attribute)) continue;
-    if (compareWhole({.my = AdRole::Slot, .target = AdRole::Job}, copied).kind != Equivalence::Kind::Same)
-      return notSettled(cat(list.name(), " copies the value of ", copied,
-                            ", and what reads the copy may tell the two apart"));
+    if (!compareWhole({.my = AdRole::Slot, .target = AdRole::Job}, copied).isSame())
+      return notSettled(list.name(), " copies the value of ", copied,
+                        ", and what reads the copy may tell the two apart");
   }
-  return {Equivalence::Kind::Same};
+  return Equivalence::same();
 }
 
 std::vector<SlotSides> slotsToCompare(const pool::Daemon& before, const pool::Daemon& after,
@@ -209,62 +203,54 @@ std::vector<SlotSides> slotsToCompare(const pool::Daemon& before, const pool::Da
     for (const SlotKind& kind : side->kinds) {
       slots.insert({kind.planned.type, kind.ids.front()});
       for (const SlotKind& other : earlier.kinds) {
-        const auto shared =
-            std::find_first_of(kind.ids.begin(), kind.ids.end(), other.ids.begin(), other.ids.end());
+        const auto shared = std::ranges::find_first_of(kind.ids, other.ids);
         if (shared != kind.ids.end()) slots.insert({kind.planned.type, *shared});
       }
     }
   }
   if (type) std::erase_if(slots, [type](startd::SlotIdentity slot) { return slot.type != type; });
   if (slots.empty()) slots.insert({type.value_or(0), 1});
-  std::vector<SlotSides> sides;
-  sides.reserve(slots.size());
-  for (const startd::SlotIdentity slot : slots)
-    sides.push_back({{before, slot}, {after, slot}, slot.type, after.version()});
-  return sides;
+  return mapEach(slots, [&](startd::SlotIdentity slot) {
+    return SlotSides{{before, slot}, {after, slot}, slot.type, after.version()};
+  });
 }
 
 bool readsByText(const classad::Expr& expr) {
-  bool found = false;
-  if (expr)
-    classad::forEachNode(expr, [&found](const classad::Expr& node) {
-      const bool mayTakeName = node.op() == classad::Op::Subscript &&
-                               node.child(0).kind() == classad::Kind::Attribute &&
-                               facts::isListedIn("MY TARGET other self", node.child(0).name());
-      found |= node.isCall("eval") || node.isCall("unparse") || mayTakeName;
-    });
-  return found;
+  return classad::hasNode(expr, [](const classad::Expr& node) {
+    const bool mayTakeName = node.op() == classad::Op::Subscript &&
+                             node.child(0).kind() == classad::Kind::Attribute &&
+                             facts::isListedIn("MY TARGET other self", node.child(0).name());
+    return node.isCall("eval") || node.isCall("unparse") || mayTakeName;
+  });
 }
 
 Equivalence mayBeReadByText(const pool::Knob& reader) {
-  return notSettled(cat(reader.name(), " may read it by its name as text"));
+  return notSettled(reader.name(), " may read it by its name as text");
 }
 
 Equivalence compareInSlots(const facts::PolicyName& name, const pool::Daemon& before,
                            const pool::Daemon& after) {
   const std::string attribute = attributeOf(name);
-  Equivalence all{Equivalence::Kind::Same};
+  Equivalence all = Equivalence::same();
   for (const SlotSides& slot : slotsToCompare(before, after, name.slotType)) {
     for (const PolicyExpression* user : slot.after.usersOf(name)) {
       Equivalence result = slot.compare(*user, startd::effectiveValue(*user));
-      if (result.kind == Equivalence::Kind::Differs && user != name.expression)
+      if (result.differs() && user != name.expression)
         result.example += cat(", in ", user->name, ", which reads it");
-      if (result.kind == Equivalence::Kind::Differs) return result;
-      if (result.kind == Equivalence::Kind::Unknown) all = std::move(result);
+      if (result.differs()) return result;
+      if (!result.isSame()) all = std::move(result);
     }
     for (const startd::SlotAttribute& other : slot.after.configured) {
       if (readsByText(other.expr) && !equalsIgnoreCase(other.name, attribute))
         all = mayBeReadByText(*other.knob);
     }
     for (const char* list : kListsOfCopies) {
-      if (all.kind == Equivalence::Kind::Same)
-        all = slot.compareCopies(startd::knobForType(after, slot.type, list), attribute);
+      if (all.isSame()) all = slot.compareCopies(startd::knobForType(after, slot.type, list), attribute);
     }
     const pool::Knob* const otherWay = name.expression->name == "START" ? otherWayToStart(after) : nullptr;
-    if (all.kind == Equivalence::Kind::Same && otherWay != nullptr &&
-        slot.compareWhole({.my = AdRole::Slot}, attribute).kind != Equivalence::Kind::Same)
-      all = notSettled(
-          cat("with ", otherWay->name(), ", the startd may tell the two apart when it has no job to test"));
+    if (all.isSame() && otherWay != nullptr && !slot.compareWhole({.my = AdRole::Slot}, attribute).isSame())
+      all = notSettled("with ", otherWay->name(),
+                       ", the startd may tell the two apart when it has no job to test");
   }
   return all;
 }

@@ -3,7 +3,7 @@
 
 #include <array>
 #include <optional>
-#include <set>
+
 #include <string>
 #include <vector>
 
@@ -27,8 +27,6 @@ struct SlotSide {
 
   NameSet readBy(const classad::Expr& expr) const;
   NameSet readBy(const facts::PolicyExpression& policy) const;
-  // Whether the slot takes it from its job.
-  bool copies(std::string_view name) const;
   // The policy expressions whose value may depend on the attribute, its own first.
   std::vector<const facts::PolicyExpression*> usersOf(const facts::PolicyName& name) const;
 

@@ -12,6 +12,7 @@
 #include "engine/facts/attribute_lives.h"
 #include "engine/facts/policy.h"
 #include "engine/prove/workable_plan.h"
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 #include "engine/startd/claim.h"
 #include "engine/startd/machine_resources.h"
@@ -61,7 +62,7 @@ std::vector<SlotResource> resourcesOf(const pool::Daemon& startd, const startd::
 bool countFollowsCores(const pool::Daemon& startd, const startd::SlotPlan& plan) {
   if (startd.knob("NUM_SLOTS").expansion().restsOnHardware()) return true;
   if (plan.defaultLayout && plan.hasStatic()) return isOpen(startd, plan.resources[startd::kCpus]);
-  return std::any_of(plan.types.begin(), plan.types.end(), [&startd](const startd::SlotType& type) {
+  return std::ranges::any_of(plan.types, [&startd](const startd::SlotType& type) {
     return startd.knob(cat("NUM_SLOTS_TYPE_", type.id)).expansion().restsOnHardware();
   });
 }
@@ -111,11 +112,10 @@ SlotKind describeSlot(const pool::Daemon& startd, const startd::SlotPlan& stated
                 .claimRules = startd::ClaimRules::of(startd, identity),
                 .published = startd::PublishedNames(startd)};
   const std::vector<startd::Share>& shares = plan->findType(slot.type)->shares;
-  kind.isWholeMachine =
-      plan->slots.size() == 1 && std::all_of(shares.begin(), shares.end(), [](const auto& share) {
-        return share.kind == startd::Share::Kind::Automatic ||
-               (share.kind == startd::Share::Kind::Fraction && share.value == 1);
-      });
+  kind.isWholeMachine = plan->slots.size() == 1 && std::ranges::all_of(shares, [](const auto& share) {
+                          return share.kind == startd::Share::Kind::Automatic ||
+                                 (share.kind == startd::Share::Kind::Fraction && share.value == 1);
+                        });
 
   startd::SlotPlan alone = *plan;
   alone.slots = {slot};
@@ -138,8 +138,7 @@ NameSet namesInClauses(const SlotKind& kind) {
 }
 
 bool hasOwnRounding(const SlotKind& kind) {
-  return std::ranges::any_of(kind.claimRules.roundings, [&kind](
-                                                            const startd::ClaimRules::Rounding& rounding) {
+  return std::ranges::any_of(kind.claimRules.roundings, [&kind](const auto& rounding) {
     return !startd::knobForType(*kind.startd, kind.planned.type, "MODIFY_REQUEST_EXPR_" + rounding.attribute)
                 .isDefault();
   });
@@ -176,8 +175,7 @@ void doubtLayout(const pool::Daemon& startd, const startd::SlotPlan& stated, con
     result.doubts.push_back(
         {startd.knob(name).valueSpan(), cat(name, " is not known, so neither are the slots")});
   result.isStandIn = plan.unknownKnobs.size() > stated.unknownKnobs.size();
-  if (result.isStandIn ||
-      std::any_of(plan.slots.begin(), plan.slots.end(), [](const auto& slot) { return slot.broken; })) {
+  if (result.isStandIn || std::ranges::any_of(plan.slots, &startd::PlannedSlot::broken)) {
     result.doubts.push_back(
         {plan.problems.empty() ? Span() : plan.problems.front().span,
          cat("the slots of ", startd.host().name(), " cannot be made",
@@ -194,20 +192,23 @@ void doubtLayout(const pool::Daemon& startd, const startd::SlotPlan& stated, con
 }  // namespace
 
 const pool::Knob* SlotKind::knobOf(std::string_view attribute) const {
-  const auto found = std::find_if(
-      configured.begin(), configured.end(),
-      [attribute](const startd::SlotAttribute& each) { return equalsIgnoreCase(each.name, attribute); });
-  return found == configured.end() ? nullptr : found->knob;
+  const auto* found =
+      firstThat(configured, [&](const auto& each) { return equalsIgnoreCase(each.name, attribute); });
+  return found == nullptr ? nullptr : found->knob;
 }
 
 NameSet SlotKind::namesBehind(const std::vector<std::string>& names) const {
   NameSet all = negotiator::withOwnReferences(attributes, {names.begin(), names.end()});
-  for (const std::string& name : NameSet(all)) {
-    if (const classad::Expr value = attributes.find(name)) {
-      for (std::string& read : classad::referencedNames(value)) all.insert(std::move(read));
-    }
-  }
+  for (const std::string& name : NameSet(all)) all.merge(namesIn(attributes.find(name)));
   return all;
+}
+
+classad::Ad SlotKind::asPublished(const classad::Ad& slot) const {
+  classad::AdBuilder ad(slot);
+  for (const startd::SlotAttribute& attribute : configured) {
+    if (!attribute.published) ad.remove(attribute.name);
+  }
+  return ad.build();
 }
 
 std::vector<startd::ClaimRules::Rounding> SlotKind::roundingsThatMatter() const {
@@ -240,10 +241,9 @@ bool SlotKind::mayRefuseClaim() const {
            facts::isListedIn(facts::kAddedToRequests, name) ||
            facts::jobLifeOf(name, startd->version()) == facts::JobLife::WrittenAtStart;
   };
-  return std::any_of(read.begin(), read.end(), changesByClaim) ||
-         std::any_of(claimRules.jobAttributes.begin(), claimRules.jobAttributes.end(), isRead) ||
-         std::any_of(resources.begin(), resources.end(),
-                     [&](const SlotResource& resource) { return partitionable && isRead(resource.name); });
+  return std::ranges::any_of(read, changesByClaim) || std::ranges::any_of(claimRules.jobAttributes, isRead) ||
+         std::ranges::any_of(
+             resources, [&](const SlotResource& resource) { return partitionable && isRead(resource.name); });
 }
 
 std::string SlotKind::fingerprint() const {
@@ -265,6 +265,16 @@ std::string SlotKind::fingerprint() const {
     if (!attribute.published) text += attribute.name;
   }
   return text;
+}
+
+NameSet namesIn(const classad::Expr& expr) {
+  const std::vector<std::string> names = classad::referencedNames(expr);
+  return {names.begin(), names.end()};
+}
+
+bool copiesFromJob(const startd::ClaimRules& rules, std::string_view name) {
+  return std::ranges::any_of(rules.jobAttributes,
+                             [name](const auto& one) { return equalsIgnoreCase(one, name); });
 }
 
 double asAdvertised(double real) {

@@ -27,6 +27,8 @@ struct SlotResource {
   // The most that it has on any machine, where that is known and the amount is not.
   std::optional<double> ceiling = {};
 
+  // Every machine has it.
+  bool isBasic() const { return name == "Cpus" || name == "Memory" || name == "Disk"; }
   std::optional<double> most() const { return amount ? amount : ceiling ? ceiling : machineTotal; }
 };
 
@@ -58,6 +60,8 @@ struct SlotKind {
   const pool::Knob* knobOf(std::string_view attribute) const;
   // Every name that these attributes may look up, in the slot or in the job.
   NameSet namesBehind(const std::vector<std::string>& names) const;
+  // Without what the startd keeps to itself.
+  classad::Ad asPublished(const classad::Ad& slot) const;
   // Without the built-in ones that round up a size which no clause of the site's reads.
   std::vector<startd::ClaimRules::Rounding> roundingsThatMatter() const;
   // Whether its Requirements can be true when it is matched, and not when it is carved or claimed.
@@ -75,6 +79,11 @@ struct SlotKinds {
   // No slot can be made, so there is one that stands in for them, to carry the policy.
   bool isStandIn = false;
 };
+
+// The names that it refers to, in either ad. An empty one has none.
+NameSet namesIn(const classad::Expr& expr);
+// Whether a slot takes the attribute from its job.
+bool copiesFromJob(const startd::ClaimRules& rules, std::string_view name);
 
 // A real in a slot's ad, as it reaches the collector: with 16 digits.
 double asAdvertised(double real);

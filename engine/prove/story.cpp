@@ -9,6 +9,7 @@
 #include "engine/facts/attributes.h"
 #include "engine/negotiator/ads.h"
 #include "engine/negotiator/autoclusters.h"
+#include "engine/source/collections.h"
 #include "engine/startd/policy.h"
 
 namespace condor_policy::prove {
@@ -74,14 +75,12 @@ Ad Story::finishedSlot(AdId id, const NameSet& read) const {
   classad::AdBuilder slot(found);
   // The config's own trees lead back to its lines, but a job's attribute or a cron job's may have replaced
   // one.
-  const std::vector<std::string>& copied = part.kind->claimRules.jobAttributes;
+
   for (const std::string_view name : part.kind->attributes.names()) {
-    const bool isCopied = std::any_of(copied.begin(), copied.end(),
-                                      [name](const std::string& one) { return equalsIgnoreCase(one, name); });
-    const bool isChosen = std::any_of(witness_.choices.begin(), witness_.choices.end(),
-                                      [&](const solve::ChosenAttribute& choice) {
-                                        return choice.ad == id && equalsIgnoreCase(choice.name, name);
-                                      });
+    const bool isCopied = copiesFromJob(part.kind->claimRules, name);
+    const bool isChosen = std::ranges::any_of(witness_.choices, [&](const solve::ChosenAttribute& choice) {
+      return choice.ad == id && equalsIgnoreCase(choice.name, name);
+    });
     const bool isCarved = part.dynamic && part.kind->plan->findResource(name) != nullptr;
     const bool isClaims = part.stage >= Scenario::Stage::Claimed &&
                           facts::isWrittenByClaim(facts::slotLifeOf(name, witness_.version));
@@ -115,8 +114,7 @@ Ad Story::finishedJob(AdId id) const {
   if (classad::evaluateAttribute(kNamesWithheld, witness_.ads[id]) == Value::boolean(true)) {
     std::vector<classad::Expr> terms = {witness_.ads[id].find("Requirements")};
     for (const std::string& name : scenario_.withheld()) {
-      const classad::Expr own = classad::Expr::attribute(name, classad::Scope::My);
-      terms.push_back(classad::Expr::binary(classad::Op::Is, own, own));
+      terms.push_back(classad::Expr::binary(classad::Op::Is, ownAttribute(name), ownAttribute(name)));
     }
     job.set("Requirements", classad::chain(classad::Op::And, terms));
   }
@@ -133,13 +131,8 @@ Ad Story::published(AdId id) const {
   for (const std::string_view name : splitAny(unpublished)) {
     if (name != "RemoteGroup") ad.remove(name);
   }
-  if (const SlotKind* kind = scenario_.parts()[id].kind) {
-    ad.remove(startd::kPledgedVacateTime);
-    for (const startd::SlotAttribute& attribute : kind->configured) {
-      if (!attribute.published) ad.remove(attribute.name);
-    }
-  }
-  return ad.build();
+  const SlotKind* kind = scenario_.parts()[id].kind;
+  return kind == nullptr ? ad.build() : kind->asPublished(ad.remove(startd::kPledgedVacateTime).build());
 }
 
 std::string Story::nameOf(AdId slot) const { return negotiator::nameOf(ads_[slot]); }
@@ -180,10 +173,8 @@ void Story::introduce(AdId id, const std::string& role) {
     const Value present = classad::evaluateAttribute(choice.name, witness_.ads[id]);
     const bool hasChanged = choice.ad != id && choice.name != kClaimAge && choice.name != kClaimIdleTime &&
                             present != choice.value.value_or(Value());
-    const std::string trait = cat(traitOf(choice, witness_.now + ageAt(id)),
-                                  hasChanged && !part.moment.empty() ? " " + part.moment : "");
-    if (std::find(actor.traits.begin(), actor.traits.end(), trait) == actor.traits.end())
-      actor.traits.push_back(trait);
+    addOnce(actor.traits, cat(traitOf(choice, witness_.now + ageAt(id)),
+                              hasChanged && !part.moment.empty() ? " " + part.moment : ""));
   }
   if (witness_.clockMatters && result_.actors.empty())
     actor.traits.push_back(cat("time() = ", witness_.now + ageAt(id)));
@@ -215,9 +206,7 @@ void Story::tell(std::string text, const pool::Daemon& daemon, const pool::Knob*
       };
       if (input.side && std::ranges::any_of(term.inputs, isNamesake))
         input.name.insert(0, input.side == classad::Side::My ? "MY." : "TARGET.");
-      const std::string words = inputInWords(input, contextAt(my));
-      if (std::find(event.inputs.begin(), event.inputs.end(), words) == event.inputs.end())
-        event.inputs.push_back(words);
+      addOnce(event.inputs, inputInWords(input, contextAt(my)));
     }
   }
   if (!range || !allInKnob) return;
@@ -253,10 +242,10 @@ bool Story::negotiate(const Negotiator& negotiator, AdId job, std::optional<AdId
   result_.negotiation = std::move(negotiation);
 
   const auto read = scenario_.namesRead();
-  const std::vector<std::string_view> accounting = splitAny(kAccountingAttributes);
+
   return result_.negotiation->standsAlone ||
-         std::any_of(accounting.begin(), accounting.end(),
-                     [&read](std::string_view name) { return read.contains(name); });
+         std::ranges::any_of(splitAny(kAccountingAttributes),
+                             [&read](std::string_view name) { return read.contains(name); });
 }
 
 Attempt attempt(Inquiry& inquiry, const Scenario& scenario, const Teller& teller) {
@@ -267,8 +256,8 @@ Attempt attempt(Inquiry& inquiry, const Scenario& scenario, const Teller& teller
   if (byChance) story.tell("random() happens to draw what is needed");
   if (teller(story)) return {false, std::move(story.result())};
   const Counterexample& told = story.result();
-  inquiry.doubt({told.culprit < told.events.size() ? told.events[told.culprit].span : Span(),
-                 cat("it may be that ", told.summary, ", but the example found did not replay")});
+  inquiry.doubt(told.culprit < told.events.size() ? told.events[told.culprit].span : Span(),
+                "it may be that ", told.summary, ", but the example found did not replay");
   return {};
 }
 

@@ -27,6 +27,9 @@ class Story {
   // "after 2 h"
   std::string when(AdId id) const;
   classad::Value valueOf(const classad::Expr& expr, AdId my, std::optional<AdId> target = {}) const;
+  bool holds(const classad::Expr& expr, AdId my, std::optional<AdId> target = {}) const {
+    return valueOf(expr, my, target).isTrue();
+  }
 
   // The job or slot as it is in this ad, with what the witness needs of it at any moment.
   void introduce(AdId id, const std::string& role);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/source/collections.h"
+
 namespace condor_policy::prove {
 namespace {
 
@@ -10,9 +12,7 @@ constexpr int kMostCores = 1024;
 constexpr double kAssumedDevices = 8;
 
 bool isOvercommitted(const startd::SlotPlan& plan) {
-  return std::any_of(plan.problems.begin(), plan.problems.end(), [](const startd::PlanProblem& problem) {
-    return problem.kind == startd::PlanProblem::Kind::Overcommitted;
-  });
+  return hasItem(plan.problems, startd::PlanProblem::Kind::Overcommitted, &startd::PlanProblem::kind);
 }
 
 // What is not stated of the machine is taken to be enough for its slots, with some of each device that it
@@ -47,8 +47,7 @@ startd::Hardware statedHardware(const pool::Host& host) {
 
 startd::SlotPlan workablePlan(const pool::Daemon& startd, const startd::SlotPlan& stated) {
   startd::SlotPlan plan = planOnAmpleMachine(startd, stated);
-  const auto works = [](const startd::PlannedSlot& slot) { return !slot.broken; };
-  if (std::any_of(plan.slots.begin(), plan.slots.end(), works)) return plan;
+  if (!std::ranges::all_of(plan.slots, &startd::PlannedSlot::broken)) return plan;
 
   std::vector<double> amounts = {1, kMiBPerCore, startd::kAssumedDiskKiB};
   amounts.resize(plan.resources.size());

@@ -8,6 +8,7 @@
 #include "engine/pool/roles.h"
 #include "engine/prove/outside_readers.h"
 #include "engine/prove/prove.h"
+#include "engine/source/collections.h"
 #include "engine/startd/slot_plan.h"
 #include "explain/diff/job_examples.h"
 #include "explain/diff/values.h"
@@ -40,16 +41,15 @@ void pairByLikeness(Hosts& before, Hosts& after, std::vector<HostPair>& pairs) {
   std::multimap<double, HostPair, std::greater<>> byLikeness;
   for (const pool::Host* one : before) {
     for (const pool::Host* other : after) {
-      const auto shared = std::count_if(lines[one].begin(), lines[one].end(),
-                                        [&](std::string_view line) { return lines[other].contains(line); });
+      const auto shared = std::ranges::count_if(
+          lines[one], [&](std::string_view line) { return lines[other].contains(line); });
       const double likeness =
           2.0 * static_cast<double>(shared) / static_cast<double>(lines[one].size() + lines[other].size());
       if (likeness >= 0.5) byLikeness.emplace(likeness, HostPair{one, other});
     }
   }
   for (const auto& [likeness, pair] : byLikeness) {
-    if (std::count(before.begin(), before.end(), pair.before) == 0 || std::erase(after, pair.after) == 0)
-      continue;
+    if (!hasItem(before, pair.before) || std::erase(after, pair.after) == 0) continue;
     std::erase(before, pair.before);
     pairs.push_back(pair);
   }
@@ -115,16 +115,15 @@ void comparePromises(const pool::Pool& before, const pool::Pool& after, Differen
 }
 
 prove::Equivalence compareInPool(const pool::Pool& after, const HostPair& pair, const ValueChange& change) {
-  prove::Equivalence found{prove::Equivalence::Kind::Same};
+  prove::Equivalence found = prove::Equivalence::same();
   if (change.isInSlotAds) {
     const pool::Daemon& was = pair.before->viewAs(pool::DaemonKind::Startd);
     const pool::Daemon& is = pair.after->viewAs(pool::DaemonKind::Startd);
     found = prove::compareForOutsideReaders(change.knob, was, is, after);
-    if (found.kind == prove::Equivalence::Kind::Same)
-      found = prove::compareOnCopies(change.knob, was, is, after);
+    if (found.isSame()) found = prove::compareOnCopies(change.knob, was, is, after);
   }
   for (const pool::Daemon* daemon : pair.after->daemons()) {
-    if (found.kind == prove::Equivalence::Kind::Same && isPolicy(*daemon, change.knob))
+    if (found.isSame() && isPolicy(*daemon, change.knob))
       found =
           prove::compareOnPoolsSlots(change.knob, pair.before->viewAs(daemon->subsystem()), *daemon, after);
   }
@@ -134,29 +133,16 @@ prove::Equivalence compareInPool(const pool::Pool& after, const HostPair& pair, 
 // What is the same to one daemon alone may not be so beside the other daemons of its pool.
 void allowForOutsideReaders(const pool::Pool& after, const std::vector<HostPair>& hosts,
                             ValueChange& change) {
-  if (!change.behaviour || change.behaviour->verdict != Behaviour::Verdict::Same) return;
   for (const HostPair& pair : hosts) {
-    if (pair.before == nullptr || pair.after == nullptr ||
-        std::count(change.hosts.begin(), change.hosts.end(), pair.name()) == 0)
-      continue;
-    const prove::Equivalence found = compareInPool(after, pair, change);
-    if (found.kind == prove::Equivalence::Kind::Same) continue;
-    const bool differs = found.kind == prove::Equivalence::Kind::Differs;
-    change.behaviour = Behaviour{differs ? Behaviour::Verdict::Differs : Behaviour::Verdict::Unknown,
-                                 found.example, found.before, found.after, found.reason};
-    return;
+    if (change.behavesTheSame() && change.isOn(pair)) change.behaviour = compareInPool(after, pair, change);
   }
 }
 
 int urgency(const ValueChange& change) {
   if (!change.doubt.empty()) return 3;
   if (!change.behaviour) return 2;
-  switch (change.behaviour->verdict) {
-    case Behaviour::Verdict::Differs: return 0;
-    case Behaviour::Verdict::Unknown: return 1;
-    case Behaviour::Verdict::Same: break;
-  }
-  return 4;
+  if (change.behaviour->differs()) return 0;
+  return change.behaviour->isSame() ? 4 : 1;
 }
 
 }  // namespace
@@ -170,7 +156,7 @@ Difference compare(const pool::Pool& before, const pool::Pool& after) {
       for (const pool::Daemon* daemon : host->daemons()) difference.leftOut.add(daemon->config());
     }
     values.add(pair);
-    if (pair.before == nullptr || pair.after == nullptr) continue;
+    if (!pair.hasBoth()) continue;
     difference.upgrade.add(*pair.before, *pair.after);
     const std::optional<std::string> was = describeSlots(*pair.before);
     const std::optional<std::string> is = describeSlots(*pair.after);
@@ -180,8 +166,7 @@ Difference compare(const pool::Pool& before, const pool::Pool& after) {
   difference.values = std::move(values).take();
   for (ValueChange& change : difference.values) allowForOutsideReaders(after, difference.hosts, change);
   addJobExamples(before, after, difference);
-  std::stable_sort(difference.values.begin(), difference.values.end(),
-                   [](const ValueChange& a, const ValueChange& b) { return urgency(a) < urgency(b); });
+  std::ranges::stable_sort(difference.values, {}, urgency);
   comparePromises(before, after, difference);
   return difference;
 }

@@ -9,6 +9,8 @@
 
 #include "engine/config/left_out.h"
 #include "engine/pool/pool.h"
+#include "engine/prove/equivalence.h"
+#include "engine/source/collections.h"
 #include "engine/source/diagnostic.h"
 #include "explain/diff/upgrade.h"
 
@@ -23,19 +25,8 @@ struct HostPair {
   const pool::Host* before = nullptr;
   const pool::Host* after = nullptr;
 
+  bool hasBoth() const { return before != nullptr && after != nullptr; }
   const std::string& name() const { return (after != nullptr ? after : before)->name(); }
-};
-
-// Whether two forms of a value make HTCondor act alike.
-struct Behaviour {
-  enum class Verdict : std::uint8_t { Same, Differs, Unknown };
-  Verdict verdict = Verdict::Unknown;
-  // For Differs, the ads that are treated differently, and what each form gives for them.
-  std::string example = {};
-  std::string before = {};
-  std::string after = {};
-  // For Unknown.
-  std::string reason = {};
 };
 
 struct KnobValue {
@@ -60,7 +51,7 @@ struct ValueChange {
   // If its own line is unchanged: the macro or slot attribute through which the change reaches it.
   std::string through = {};
   // For a policy expression, and for any value that only looks different.
-  std::optional<Behaviour> behaviour = {};
+  std::optional<prove::Equivalence> behaviour = {};
   // The slots advertise it, so it changes their ads.
   bool isInSlotAds = false;
   // Its hosts are added or removed, so it has a value on one side only.
@@ -70,6 +61,9 @@ struct ValueChange {
   // If not empty, the knob only may have changed, and this is why. The values are then those of single lines.
   std::string doubt = {};
 
+  bool behavesTheSame() const { return behaviour && behaviour->isSame(); }
+  // Whether it is on a host that both pools have.
+  bool isOn(const HostPair& pair) const { return pair.hasBoth() && hasItem(hosts, pair.name()); }
   // No file sets it, and it is no policy.
   bool isOnlyDefault() const { return before.isBuiltIn && after.isBuiltIn && !behaviour; }
   // A default that is built from a knob that has changed, as LOG is from LOCAL_DIR.

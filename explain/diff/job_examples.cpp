@@ -10,6 +10,7 @@
 #include "engine/schedd/jobs.h"
 #include "engine/schedd/transform_inputs.h"
 #include "engine/solve/solve.h"
+#include "engine/source/collections.h"
 
 namespace condor_policy::diff {
 namespace {
@@ -155,8 +156,8 @@ std::vector<Expr> conditionsToTry(const JobPolicy& before, const JobPolicy& afte
 }
 
 // Only the difference that this knob makes.
-std::optional<Behaviour> findDifference(const JobResults& was, const JobResults& is, const classad::Ad& job,
-                                        const std::string& knob) {
+std::optional<prove::Equivalence> findDifference(const JobResults& was, const JobResults& is,
+                                                 const classad::Ad& job, const std::string& knob) {
   const bool isBody = matchesAnyWildcard(knob, {"JOB_TRANSFORM_*", "JOB_ROUTER_ROUTE_*",
                                                 "JOB_ROUTER_TRANSFORM_*", "SUBMIT_REQUIREMENT_*"}) &&
                       !endsWithIgnoreCase(knob, "_NAMES");
@@ -168,8 +169,7 @@ std::optional<Behaviour> findDifference(const JobResults& was, const JobResults&
     };
     const JobResult older = resultIn(was);
     const JobResult newer = resultIn(is);
-    if (older.text == newer.text || (older.text + newer.text).find("<unknown>") != std::string::npos)
-      continue;
+    if (older.text == newer.text || hasText(older.text + newer.text, "<unknown>")) continue;
     const auto isBy = [&knob](const JobResult& result) {
       return !result.knob.empty() &&
              (equalsIgnoreCase(knob, result.knob) || (startsWithIgnoreCase(result.knob, "SUBMIT_") &&
@@ -177,13 +177,13 @@ std::optional<Behaviour> findDifference(const JobResults& was, const JobResults&
     };
     // A route also acts through the macros that the router's transforms read.
     if (!isBody || isBy(older) || isBy(newer) || (isBy(was.at("")) && isBy(is.at(""))))
-      return Behaviour{Behaviour::Verdict::Differs, "", older.text, newer.text};
+      return prove::Equivalence{prove::Equivalence::Finding::Differs, "", older.text, newer.text};
     if (respect.empty()) break;
   }
   return std::nullopt;
 }
 
-Behaviour compareOnJobs(const JobPolicy& before, const JobPolicy& after, const std::string& knob) {
+prove::Equivalence compareOnJobs(const JobPolicy& before, const JobPolicy& after, const std::string& knob) {
   const CondorVersion version = after.daemon().version();
   const classad::Ad plain = schedd::plainJob({.version = version});
   for (const Expr& condition : conditionsToTry(before, after, knob)) {
@@ -203,14 +203,14 @@ Behaviour compareOnJobs(const JobPolicy& before, const JobPolicy& after, const s
     }
     const std::optional<JobResults> was = before.resultsOf(job);
     const std::optional<JobResults> is = after.resultsOf(job);
-    std::optional<Behaviour> behaviour = was && is ? findDifference(*was, *is, job, knob) : std::nullopt;
+    std::optional<prove::Equivalence> behaviour =
+        was && is ? findDifference(*was, *is, job, knob) : std::nullopt;
     if (!behaviour) continue;
     behaviour->example =
         traits.empty() ? "a job with no attributes of its own" : "a job with " + listInWords(traits);
     return *behaviour;
   }
-  return {.verdict = Behaviour::Verdict::Unknown,
-          .reason = "none of the jobs that were tried comes out differently, which is no proof"};
+  return prove::notSettled("none of the jobs that were tried comes out differently, which is no proof");
 }
 
 }  // namespace
@@ -222,20 +222,18 @@ void addJobExamples(const pool::Pool& before, const pool::Pool& after, Differenc
         matchesAnyWildcard(change.knob, {"JOB_ROUTER_*ROUTE_*", "JOB_ROUTER_TRANSFORM_*",
                                          "JOB_ROUTER_ENTRIES", "JOB_ROUTER_SOURCE_JOB_CONSTRAINT"});
     const bool isSchedd = matchesAnyWildcard(change.knob, {"JOB_TRANSFORM_*", "SUBMIT_REQUIREMENT_*"});
-    const bool isSettled = change.behaviour && change.behaviour->verdict == Behaviour::Verdict::Same;
-    if ((!isRouter && !isSchedd) || isSettled || change.isOnlyDefault() || !change.doubt.empty()) continue;
-    const auto pair =
-        std::find_if(difference.hosts.begin(), difference.hosts.end(), [&](const HostPair& one) {
-          if (one.before == nullptr || one.after == nullptr ||
-              std::count(change.hosts.begin(), change.hosts.end(), one.name()) == 0)
-            return false;
-          return isRouter ? schedd::routerOn(*one.after) != nullptr
-                          : one.after->runs(pool::DaemonKind::Schedd);
-        });
-    if (pair == difference.hosts.end() || ++shown > kMostKnobsShown) continue;
-    const Behaviour found = compareOnJobs(JobPolicy(before, *pair->before, isRouter),
-                                          JobPolicy(after, *pair->after, isRouter), change.knob);
-    if (!change.behaviour || found.verdict == Behaviour::Verdict::Differs) change.behaviour = found;
+
+    if ((!isRouter && !isSchedd) || change.behavesTheSame() || change.isOnlyDefault() ||
+        !change.doubt.empty())
+      continue;
+    const HostPair* pair = firstThat(difference.hosts, [&](const HostPair& one) {
+      if (!change.isOn(one)) return false;
+      return isRouter ? schedd::routerOn(*one.after) != nullptr : one.after->runs(pool::DaemonKind::Schedd);
+    });
+    if (pair == nullptr || ++shown > kMostKnobsShown) continue;
+    const prove::Equivalence found = compareOnJobs(JobPolicy(before, *pair->before, isRouter),
+                                                   JobPolicy(after, *pair->after, isRouter), change.knob);
+    if (!change.behaviour || found.differs()) change.behaviour = found;
   }
 }
 

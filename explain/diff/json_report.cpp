@@ -1,3 +1,5 @@
+#include <array>
+
 #include "explain/diff/report.h"
 #include "explain/diff/wording.h"
 #include "explain/replay/report.h"
@@ -19,11 +21,9 @@ Json valueJson(const ValueChange& change, const KnobValue& value) {
                        {"span", toJson(value.span)}});
 }
 
-Json behaviourJson(const Behaviour& behaviour) {
-  using enum Behaviour::Verdict;
-  return Json::object({{"verdict", behaviour.verdict == Same      ? "same"
-                                   : behaviour.verdict == Differs ? "differs"
-                                                                  : "unknown"},
+Json behaviourJson(const prove::Equivalence& behaviour) {
+  constexpr std::array kVerdicts = {"same", "differs", "unknown"};
+  return Json::object({{"verdict", kVerdicts.at(static_cast<std::size_t>(behaviour.verdict))},
                        {"example", textOrNull(behaviour.example)},
                        {"before", textOrNull(behaviour.before)},
                        {"after", textOrNull(behaviour.after)},

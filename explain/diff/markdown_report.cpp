@@ -1,5 +1,5 @@
-#include <algorithm>
 
+#include "engine/source/collections.h"
 #include "explain/diff/report.h"
 #include "explain/diff/wording.h"
 #include "explain/replay/report.h"
@@ -10,7 +10,7 @@ namespace {
 // Longer than any run of backticks in the text, so that nothing in it can end the code.
 std::string fenceFor(std::string_view text, std::size_t least) {
   std::string fence(least, '`');
-  while (text.find(fence) != std::string_view::npos) fence += '`';
+  while (hasText(text, fence)) fence += '`';
   return fence;
 }
 
@@ -30,15 +30,14 @@ std::string codeBlock(const std::string& lines, std::string_view language) {
 std::string linesBlock(const std::vector<std::string>& lines) {
   std::string text;
   for (const std::string& line : lines) text += wrap(line);
-  return codeBlock(text, "text");
+  return lines.empty() ? "" : codeBlock(text, "text");
 }
 
 std::string valuesBlock(const Difference& difference) {
-  std::vector<std::string> entries;
-  entries.reserve(difference.layouts.size());
-  for (const LayoutChange& layout : difference.layouts)
-    entries.push_back(cat("@@ Slots ", printable(describeScope(layout)), " @@\n- ", layout.before, "\n+ ",
-                          layout.after, "\n"));
+  std::vector<std::string> entries = mapEach(difference.layouts, [](const LayoutChange& layout) {
+    return cat("@@ Slots ", printable(describeScope(layout)), " @@\n- ", layout.before, "\n+ ", layout.after,
+               "\n");
+  });
   for (const ValueChange& change : difference.values) {
     if (change.isOnlyDefault() || change.isOfLoneHost) continue;
     std::string entry = cat("@@ ", printable(cat(change.knob, " ", describeScope(change))), " @@\n");
@@ -57,7 +56,7 @@ std::string findingsList(const std::vector<ListedFinding>& findings, bool inFull
   for (const ListedFinding& finding : findings) {
     const Diagnostic& diagnostic = finding.diagnostic;
     std::vector<std::string> lines = {diagnostic.message};
-    if (inFull) lines.insert(lines.end(), finding.evidence.begin(), finding.evidence.end());
+    if (inFull) addAll(lines, finding.evidence);
     if (inFull && !finding.fix.empty()) lines.push_back(finding.fix);
     std::string text;
     for (const std::string& part : lines) {
@@ -74,10 +73,9 @@ std::string findingsList(const std::vector<ListedFinding>& findings, bool inFull
 
 std::string replayBlock(const Replay& replay) {
   std::string text = describeReplay(replay) + "\n";
-  std::vector<std::vector<std::string>> rows = jobRows(replay);
-  if (!rows.empty()) rows.insert(rows.begin(), {"job", "submitter", "before", "after"});
+
   const std::string details =
-      table(rows) +
+      table(jobRows(replay)) +
       (replay.assumptions.empty() ? "" : wrap(join(replay.assumptions, "; ") + ".", "Assumed: "));
   return details.empty() ? text : cat(text, "\n", codeBlock(details, "text"));
 }
@@ -98,15 +96,11 @@ std::string renderMarkdown(const Difference& difference) {
   for (const PromiseChange& promise : difference.promises)
     promises += cat("- ", codeSpan(promise.name), " ", describePromise(promise), ".\n");
   addSection("Promises", promises);
-  if (const std::vector<std::string> hosts = describeHosts(difference); !hosts.empty())
-    addSection("Hosts", linesBlock(hosts));
+  addSection("Hosts", linesBlock(describeHosts(difference)));
   addSection("Effective values", valuesBlock(difference));
-  if (!difference.upgrade.notes.empty())
-    addSection("Release notes", linesBlock(describeNotes(difference.upgrade)));
-  if (const std::vector<std::string> defaults = describeDefaults(difference); !defaults.empty())
-    addSection("Built-in defaults", linesBlock(defaults));
-  if (!difference.upgrade.newDefaults.empty())
-    addSection("Defaults of new knobs", linesBlock(describeNewDefaults(difference.upgrade)));
+  addSection("Release notes", linesBlock(describeNotes(difference.upgrade)));
+  addSection("Built-in defaults", linesBlock(describeDefaults(difference)));
+  addSection("Defaults of new knobs", linesBlock(describeNewDefaults(difference.upgrade)));
   if (difference.replay) addSection("Today's jobs", replayBlock(*difference.replay));
   if (difference.history)
     addSection("Past jobs, replayed",

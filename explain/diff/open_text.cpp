@@ -4,6 +4,7 @@
 #include <map>
 #include <utility>
 
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::diff {
@@ -62,10 +63,8 @@ std::vector<std::string> variablesThatDiffer(const config::TracedText& text,
       return one.variable.text() == segment.variable.text() &&
              one.range.of(other.str()) == segment.range.of(text.str());
     };
-    if (!segment.variable || std::any_of(other.segments().begin(), other.segments().end(), givesTheSame))
-      continue;
-    std::string cited = cat(segment.variable.text(), " at ", segment.variable.place());
-    if (std::count(variables.begin(), variables.end(), cited) == 0) variables.push_back(std::move(cited));
+    if (!segment.variable || std::ranges::any_of(other.segments(), givesTheSame)) continue;
+    addOnce(variables, cat(segment.variable.text(), " at ", segment.variable.place()));
   }
   return variables;
 }

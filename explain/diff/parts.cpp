@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::diff {
@@ -55,13 +56,8 @@ ChangedParts changedParts(std::string_view before, std::string_view after) {
     // In a call or a comparison, only commas part things.
     const std::string_view separators =
         cat(before, after).find_first_of("(<>") == std::string::npos ? ", \t" : ",";
-    const auto itemsOf = [separators](std::string_view text) {
-      std::vector<std::string> items;
-      for (const std::string_view item : splitAny(text, separators)) items.push_back(bareClause(item));
-      return items;
-    };
-    were = itemsOf(before);
-    are = itemsOf(after);
+    were = mapEach(splitAny(before, separators), bareClause);
+    are = mapEach(splitAny(after, separators), bareClause);
   }
   ChangedParts parts{partsOnlyIn(were, are), partsOnlyIn(are, were)};
   const std::size_t kept = were.size() - parts.removed.size();

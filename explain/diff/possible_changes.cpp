@@ -4,6 +4,7 @@
 #include <map>
 #include <utility>
 
+#include "engine/source/collections.h"
 #include "explain/diff/open_text.h"
 
 namespace condor_policy::diff {
@@ -112,9 +113,7 @@ KnobValue valueOfLine(const OpenLine* line) {
 
 // The first line that the other side lacks. Where only the order differs, the first that is out of place.
 const OpenLine* firstThatDiffers(const std::vector<OpenLine>& own, const std::vector<OpenLine>& other) {
-  auto found = std::find_if(own.begin(), own.end(), [&other](const OpenLine& line) {
-    return std::find(other.begin(), other.end(), line) == other.end();
-  });
+  auto found = std::ranges::find_if(own, [&other](const OpenLine& line) { return !hasItem(other, line); });
   if (found == own.end() && own.size() == other.size())
     found = std::mismatch(own.begin(), own.end(), other.begin()).first;
   return found == own.end() ? nullptr : &*found;

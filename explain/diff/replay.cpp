@@ -1,9 +1,9 @@
 #include "explain/diff/replay.h"
 
-#include <algorithm>
 #include <map>
 
 #include "engine/negotiator/ads.h"
+#include "engine/source/collections.h"
 
 namespace condor_policy::diff {
 namespace {
@@ -37,7 +37,7 @@ Result<pool::Pool> withChangedPolicy(const pool::Pool& pool, const pool::Host* H
   for (const ValueChange& change : difference.values) {
     if (!change.isInSlotAds) continue;
     for (const HostPair& pair : difference.hosts) {
-      if (std::find(change.hosts.begin(), change.hosts.end(), pair.name()) == change.hosts.end()) continue;
+      if (!hasItem(change.hosts, pair.name())) continue;
       overrides.push_back({(pair.*side)->name(), change.knob, cat("$(", change.knob, ")")});
     }
   }

@@ -1,3 +1,4 @@
+#include "engine/source/collections.h"
 #include "explain/diff/report.h"
 #include "explain/diff/wording.h"
 #include "explain/replay/report.h"
@@ -33,11 +34,7 @@ std::string gainedText(const ListedFinding& finding, Palette palette) {
 }
 
 std::string replayText(const Replay& replay) {
-  std::string text = wrap(describeReplay(replay));
-  if (std::vector<std::vector<std::string>> rows = jobRows(replay); !rows.empty()) {
-    rows.insert(rows.begin(), {"job", "submitter", "before", "after"});
-    text += table(rows, "", "  ");
-  }
+  const std::string text = wrap(describeReplay(replay)) + table(jobRows(replay), "", "  ");
   return replay.assumptions.empty() ? text : text + wrap(join(replay.assumptions, "; ") + ".", "Assumed: ");
 }
 
@@ -49,11 +46,9 @@ std::string renderText(const Difference& difference, Palette palette) {
     if (!lines.empty()) blocks.emplace_back();
     for (const std::string& line : lines) blocks.back() += wrap(line);
   };
-  std::vector<std::string> promises;
-  promises.reserve(difference.promises.size());
-  for (const PromiseChange& promise : difference.promises)
-    promises.push_back(cat("The promise ", promise.name, " ", describePromise(promise), "."));
-  addLines(promises);
+  addLines(mapEach(difference.promises, [](const PromiseChange& promise) {
+    return cat("The promise ", promise.name, " ", describePromise(promise), ".");
+  }));
   addLines(describeHosts(difference));
   for (const LayoutChange& layout : difference.layouts) {
     blocks.push_back(cat(palette(Colour::Bold, "Slots"), " ", printable(describeScope(layout)), "\n",

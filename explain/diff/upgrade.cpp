@@ -5,6 +5,7 @@
 #include "engine/config/grounds.h"
 #include "engine/facts/knobs.h"
 #include "engine/pool/host.h"
+#include "engine/source/collections.h"
 #include "explain/diff/upgrade_changes.h"
 
 namespace condor_policy::diff {
@@ -12,12 +13,8 @@ namespace {
 
 constexpr std::size_t kMostListed = 4;
 
-void addOnce(std::vector<std::string>& names, const std::string& name) {
-  if (std::find(names.begin(), names.end(), name) == names.end()) names.push_back(name);
-}
-
 void addNote(std::vector<UpgradeNote>& notes, const UpgradeNote& note, const pool::Host& host) {
-  auto place = std::find_if(notes.begin(), notes.end(), [&note](const UpgradeNote& other) {
+  auto place = std::ranges::find_if(notes, [&note](const UpgradeNote& other) {
     return other.release > note.release || (other.text == note.text && other.isUndone == note.isUndone);
   });
   if (place == notes.end() || place->release > note.release) place = notes.insert(place, note);
@@ -55,9 +52,8 @@ void addNewDefaults(std::vector<NewDefault>& defaults, const pool::Host& before,
     const pool::Knob& now = reader->knob(knob.name);
     const std::string value = now.isSet() ? now.text() : std::string(knob.fallback);
     if (!now.isDefault() || !now.isKnown() || !isFelt(knob, value)) continue;
-    auto same = std::find_if(defaults.begin(), defaults.end(), [&](const NewDefault& other) {
-      return other.knob == knob.name && other.value == value;
-    });
+    auto same = std::ranges::find_if(
+        defaults, [&](const NewDefault& other) { return other.knob == knob.name && other.value == value; });
     if (same == defaults.end()) same = defaults.insert(same, {std::string(knob.name), value, {}});
     addOnce(same->hosts, after.name());
   }
@@ -89,21 +85,15 @@ void Upgrade::add(const pool::Host& before, const pool::Host& after) {
 }
 
 std::vector<std::string> describeNotes(const Upgrade& upgrade) {
-  std::vector<std::string> lines;
-  lines.reserve(upgrade.notes.size());
-  for (const UpgradeNote& note : upgrade.notes) {
-    lines.push_back(cat(note.release.text(), note.isUndone ? ", undone" : "", ", on ",
-                        listInWords(note.hosts, "and", kMostListed), ": ", note.text,
-                        note.knobs.empty() ? "" : cat(" See ", listInWords(note.knobs), ".")));
-  }
-  return lines;
+  return mapEach(upgrade.notes, [](const UpgradeNote& note) {
+    return cat(note.release.text(), note.isUndone ? ", undone" : "", ", on ",
+               listInWords(note.hosts, "and", kMostListed), ": ", note.text,
+               note.knobs.empty() ? "" : cat(" See ", listInWords(note.knobs), "."));
+  });
 }
 
 std::vector<std::string> describeNewDefaults(const Upgrade& upgrade) {
-  std::vector<std::string> lines;
-  lines.reserve(upgrade.newDefaults.size());
-  for (const NewDefault& one : upgrade.newDefaults) lines.push_back(cat(one.knob, '=', one.value));
-  return lines;
+  return mapEach(upgrade.newDefaults, [](const NewDefault& one) { return cat(one.knob, '=', one.value); });
 }
 
 Json toJson(const Upgrade& upgrade) {

@@ -53,8 +53,7 @@ std::vector<std::string> wordsOf(const Host& host, const pool::Knob& knob) {
 // In a value, bare or after MY. or TARGET.
 FeltKnobs uses(const Host& host, const Patterns& patterns) {
   return siteKnobs(host, [&](const pool::Knob& knob) {
-    const std::vector<std::string> words = wordsOf(host, knob);
-    return std::any_of(words.begin(), words.end(), [&patterns](const std::string& word) {
+    return std::ranges::any_of(wordsOf(host, knob), [&patterns](const std::string& word) {
       return matchesAnyWildcard(word.substr(word.rfind('.') + 1), patterns);
     });
   });
@@ -112,7 +111,7 @@ FeltKnobs usesPoolPassword(const Host& /*older*/, const Host& newer) {
 
 // 10K, where the value is an expression or holds some.
 FeltKnobs usesUnitSuffixes(const Host& /*older*/, const Host& newer) {
-  const auto hasSuffix = [](const std::string& word) {
+  const auto hasSuffix = [](std::string_view word) {
     return word.size() > 1 && isDigit(word.front()) && parseReal(word.substr(0, word.size() - 1)) &&
            std::string_view("BKMGTbkmgt").find(word.back()) != std::string_view::npos;
   };
@@ -124,9 +123,7 @@ FeltKnobs usesUnitSuffixes(const Host& /*older*/, const Host& newer) {
         (known ? known->type == Expression || known->type == Integer || known->type == Real
                : newer.knob("STARTD_ATTRS").lists(knob.name()) ||
                      newer.knob("SUBMIT_ATTRS").lists(knob.name()));
-    const std::vector<std::string_view> words = splitAny(knob.text(), " \t\r\n,;:()[]{}<>=!&|?+*/-");
-    return isParsed && std::any_of(words.begin(), words.end(),
-                                   [&](std::string_view word) { return hasSuffix(std::string(word)); });
+    return isParsed && std::ranges::any_of(splitAny(knob.text(), " \t\r\n,;:()[]{}<>=!&|?+*/-"), hasSuffix);
   });
 }
 
@@ -142,15 +139,12 @@ FeltKnobs isRegrouped(const Host& host, CondorVersion before, CondorVersion afte
 
 FeltKnobs miscasesVersionFunctions(const Host& /*older*/, const Host& newer) {
   return siteKnobs(newer, [](const pool::Knob& knob) {
-    bool isFound = false;
-    classad::forEachNode(knob.expr(), [&isFound](const classad::Expr& node) {
+    return classad::hasNode(knob.expr(), [](const classad::Expr& node) {
       const auto failsIn = [&node](CondorVersion version) {
         return classad::callProblem(node.name(), node.children().size(), version).has_value();
       };
-      isFound =
-          isFound || (node.kind() == classad::Kind::Call && failsIn({25, 12, 2}) && !failsIn({25, 13, 2}));
+      return node.kind() == classad::Kind::Call && failsIn({25, 12, 2}) && !failsIn({25, 13, 2});
     });
-    return isFound;
   });
 }
 

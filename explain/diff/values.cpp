@@ -3,12 +3,11 @@
 #include <algorithm>
 #include <set>
 
-#include "engine/classad/unparse.h"
-#include "engine/classad/walk.h"
 #include "engine/facts/defaults.h"
 #include "engine/facts/knobs.h"
 #include "engine/facts/policy.h"
-#include "explain/diff/behaviour.h"
+
+#include "engine/source/collections.h"
 #include "explain/diff/open_text.h"
 #include "explain/diff/possible_changes.h"
 
@@ -18,16 +17,21 @@ namespace {
 using pool::Daemon;
 using pool::Knob;
 
+// Whether the startd puts the knob's value in its slots' ads, through STARTD_ATTRS.
+bool isSiteAttribute(const Daemon& daemon, std::string_view knob) {
+  return daemon.kind() == pool::DaemonKind::Startd &&
+         (daemon.knob("STARTD_ATTRS").lists(knob) || daemon.knob("STARTD_EXPRS").lists(knob));
+}
+
 // A shadow or a starter reads the files as the daemon that starts it does, unless a name has its prefix.
 std::vector<std::string_view> jobDaemonsWithOwnNames(const HostPair& pair) {
   std::vector<std::string_view> subsystems;
   for (const auto& [subsystem, parent] :
        {std::pair("SHADOW", pool::DaemonKind::Schedd), {"STARTER", pool::DaemonKind::Startd}}) {
-    const auto isParent = [kind = parent](const Daemon* daemon) { return daemon->kind() == kind; };
     const auto isOwn = [prefix = cat(subsystem, '.')](const std::string& name) {
       return startsWithIgnoreCase(name, prefix);
     };
-    if (std::ranges::any_of(pair.after->daemons(), isParent) &&
+    if (hasItem(pair.after->daemons(), parent, &Daemon::kind) &&
         (std::ranges::any_of(pair.before->config().assignedNames(), isOwn) ||
          std::ranges::any_of(pair.after->config().assignedNames(), isOwn)))
       subsystems.emplace_back(subsystem);
@@ -39,11 +43,10 @@ std::vector<std::string_view> jobDaemonsWithOwnNames(const HostPair& pair) {
 std::vector<Views> viewsOf(const HostPair& pair) {
   std::vector<Views> views;
   for (const Daemon* after : pair.after->daemons()) {
-    const std::vector<const Daemon*>& earlier = pair.before->daemons();
-    const auto same = std::find_if(earlier.begin(), earlier.end(), [after](const Daemon* before) {
+    const auto* same = firstThat(pair.before->daemons(), [after](const Daemon* before) {
       return before->subsystem() == after->subsystem() && before->localName() == after->localName();
     });
-    views.push_back({same != earlier.end() ? *same : &pair.before->viewAs(after->subsystem()), after});
+    views.push_back({same != nullptr ? *same : &pair.before->viewAs(after->subsystem()), after});
   }
   for (const std::string_view subsystem : jobDaemonsWithOwnNames(pair))
     views.push_back({&pair.before->viewAs(subsystem), &pair.after->viewAs(subsystem)});
@@ -138,9 +141,9 @@ std::string changedMacroIn(const Views& views, const std::string& name) {
   return changed == references.rend() ? "" : changed->name;
 }
 
-std::string changedAttributeIn(const Views& views, const PolicyForm& before, const PolicyForm& after) {
-  for (const PolicyForm* form : {&after, &before}) {
-    for (const std::string& name : form->attributes) {
+std::string changedAttributeIn(const Views& views, const std::string& knob) {
+  for (const Daemon* side : {views.after, views.before}) {
+    for (const std::string& name : prove::siteAttributesBehind(knob, *side)) {
       if (views.before->knob(name).text() != views.after->knob(name).text() ||
           isSiteAttribute(*views.before, name) != isSiteAttribute(*views.after, name))
         return name;
@@ -152,13 +155,16 @@ std::string changedAttributeIn(const Views& views, const PolicyForm& before, con
 // A change as one daemon sees it, before any question to the solver.
 struct SeenChange {
   ValueChange change;
-  std::optional<std::pair<PolicyForm, PolicyForm>> forms = {};
+  // For a policy expression: the daemon that evaluates it.
+  std::optional<Views> evaluator = {};
 
   std::string key() const {
     std::string text = cat(toLower(change.knob), '\0', join(change.daemons, ","), '\0');
     for (const KnobValue* value : {&change.before, &change.after})
       text += cat(value->text.value_or(""), '\0', value->isBuiltIn ? 'b' : 'w');
-    return forms ? cat(text, forms->first.key, '\0', forms->second.key) : text;
+    if (!evaluator) return text;
+    return cat(text, prove::policyFingerprint(change.knob, *evaluator->before), '\0',
+               prove::policyFingerprint(change.knob, *evaluator->after));
   }
 };
 
@@ -186,25 +192,33 @@ std::optional<SeenChange> findChange(const Views& views, const std::string& name
   const bool isSameText =
       change.before.text == change.after.text && (!isOpen(after) || before.text() == after.text());
   if (isPolicy(*views.after, name)) {
-    seen.forms = {readPolicyForm(*views.before, name), readPolicyForm(*views.after, name)};
-    if (isSameText) change.through = changedAttributeIn(views, seen.forms->first, seen.forms->second);
+    seen.evaluator = views;
+    if (isSameText) change.through = changedAttributeIn(views, name);
   } else if (onlyLooksDifferent(before, after, views.after->version())) {
-    change.behaviour = {Behaviour::Verdict::Same};
+    change.behaviour = prove::Equivalence::same();
   }
   if (isSameText && change.through.empty()) return std::nullopt;
   if (!isSameText) change.through = changedMacroIn(views, name);
-  if (!seen.forms && (before.expansion().setting.conditional || after.expansion().setting.conditional))
+  if (!seen.evaluator && (before.expansion().setting.conditional || after.expansion().setting.conditional))
     change.doubt = kUnderUnknownCondition;
   change.before.variables = variablesThatDiffer(before.expansion().text, after.expansion().text);
   change.after.variables = variablesThatDiffer(after.expansion().text, before.expansion().text);
-  change.needsRestart = facts::needsRestart(name) && !isDefault && !(change.behaviour && !seen.forms);
+  change.needsRestart = facts::needsRestart(name) && !isDefault && !(change.behaviour && !seen.evaluator);
   change.isInSlotAds =
       views.after->kind() == pool::DaemonKind::Startd &&
-      (seen.forms || isSiteAttribute(*views.after, name) || isSiteAttribute(*views.before, name));
+      (seen.evaluator || isSiteAttribute(*views.after, name) || isSiteAttribute(*views.before, name));
   return seen;
 }
 
 }  // namespace
+
+bool isPolicy(const Daemon& daemon, std::string_view knob) {
+  const std::optional<facts::PolicyName> name = facts::findPolicyExpression(knob);
+  if (!name || !name->expression->isReadBy(daemon.subsystem())) return false;
+  // The startd finds a _VM form only if a list puts it in the slot's ad.
+  const std::optional<facts::KnobFacts> known = facts::findKnob(knob, daemon.version());
+  return (known && known->isRead()) || isSiteAttribute(daemon, knob);
+}
 
 ValueComparison::ValueComparison(const pool::Pool& before, const pool::Pool& after) {
   for (const auto& [pool, lines] : {std::pair(&before, &linesBefore_), {&after, &linesAfter_}}) {
@@ -219,7 +233,7 @@ std::set<std::string_view> linesOfHost(const pool::Host& host) {
 }
 
 void ValueComparison::add(const HostPair& pair) {
-  if (pair.before == nullptr || pair.after == nullptr) return addLoneHost(pair);
+  if (!pair.hasBoth()) return addLoneHost(pair);
   NameSet changed;
   const std::vector<Views> views = viewsOf(pair);
   for (const std::string& name : namesToCompare(pair, views)) {
@@ -262,8 +276,8 @@ bool ValueComparison::addKnob(const HostPair& pair, std::vector<Views> views, co
   std::vector<SeenChange> distinct;
   for (const Views& one : views) {
     std::optional<SeenChange> seen = findChange(one, knob);
-    if (!seen || (ignoresIt(one) && !std::all_of(views.begin(), views.end(), ignoresIt))) continue;
-    const auto same = std::find_if(distinct.begin(), distinct.end(), [&seen](const SeenChange& other) {
+    if (!seen || (ignoresIt(one) && !std::ranges::all_of(views, ignoresIt))) continue;
+    const auto same = std::ranges::find_if(distinct, [&seen](const SeenChange& other) {
       return other.change.before.text == seen->change.before.text &&
              other.change.after.text == seen->change.after.text;
     });
@@ -271,17 +285,18 @@ bool ValueComparison::addKnob(const HostPair& pair, std::vector<Views> views, co
     kept.change.daemons.push_back(one.after->localName().empty() ? one.after->subsystem()
                                                                  : one.after->localName());
     kept.change.isInSlotAds |= seen->change.isInSlotAds;
-    if (!kept.forms) kept.forms = seen->forms;
+    if (!kept.evaluator) kept.evaluator = seen->evaluator;
   }
   if (distinct.empty()) return false;
-  if (!std::all_of(views.begin(), views.end(), ignoresIt)) std::erase_if(views, ignoresIt);
+  if (!std::ranges::all_of(views, ignoresIt)) std::erase_if(views, ignoresIt);
 
   for (SeenChange& seen : distinct) {
     ValueChange& change = seen.change;
     if (change.daemons.size() == views.size()) change.daemons.clear();
     const auto [entry, isNew] = indexes_.try_emplace(seen.key(), changes_.size());
     if (isNew) {
-      if (seen.forms) change.behaviour = compareBehaviour(knob, seen.forms->first, seen.forms->second);
+      if (seen.evaluator)
+        change.behaviour = prove::comparePolicy(knob, *seen.evaluator->before, *seen.evaluator->after);
       changes_.push_back(std::move(change));
     }
     changes_[entry->second].hosts.push_back(pair.name());
@@ -292,8 +307,7 @@ bool ValueComparison::addKnob(const HostPair& pair, std::vector<Views> views, co
 std::vector<ValueChange> ValueComparison::take() && {
   // That HTCondor spells a default in another way is no news.
   std::erase_if(changes_, [](const ValueChange& change) {
-    return change.before.isBuiltIn && change.after.isBuiltIn && change.behaviour &&
-           change.behaviour->verdict == Behaviour::Verdict::Same;
+    return change.before.isBuiltIn && change.after.isBuiltIn && change.behavesTheSame();
   });
   return std::move(changes_);
 }

@@ -12,6 +12,9 @@ namespace condor_policy::diff {
 // The text of each of its statements.
 std::set<std::string_view> linesOfHost(const pool::Host& host);
 
+// Whether the daemon evaluates the knob against jobs or slots.
+bool isPolicy(const pool::Daemon& daemon, std::string_view knob);
+
 // One daemon before and after.
 struct Views {
   const pool::Daemon* before;

@@ -3,19 +3,13 @@
 #include <algorithm>
 #include <map>
 
+#include "engine/source/collections.h"
 #include "engine/source/secrets.h"
 
 namespace condor_policy::diff {
 namespace {
 
 constexpr std::size_t kMostNamed = 4;
-
-std::size_t countVerdicts(const Difference& difference, Behaviour::Verdict verdict) {
-  return std::count_if(difference.values.begin(), difference.values.end(),
-                       [verdict](const ValueChange& change) {
-                         return change.behaviour && change.behaviour->verdict == verdict;
-                       });
-}
 
 // Of a long list, only the items that come and go.
 std::string describeDefault(const ValueChange& change) {
@@ -36,8 +30,7 @@ std::string describeOwnKnobs(const HostPair& lone, const Difference& difference)
   constexpr std::size_t kMostKnobs = 12;
   std::vector<std::string> knobs;
   for (const ValueChange& change : difference.values) {
-    if (change.isOfLoneHost && std::count(change.hosts.begin(), change.hosts.end(), lone.name()) > 0)
-      knobs.push_back(change.knob);
+    if (change.isOfLoneHost && hasItem(change.hosts, lone.name())) knobs.push_back(change.knob);
   }
   return knobs.empty() ? "" : ", with its own settings of " + listInWords(knobs, "and", kMostKnobs);
 }
@@ -51,28 +44,29 @@ std::string headline(const Difference& difference) {
   const auto add = [&parts](std::size_t count, std::string_view one, std::string_view several) {
     if (count > 0) parts.push_back(counted(count, one, several));
   };
+  const auto countValues = [&difference](const auto& test) {
+    return std::ranges::count_if(difference.values, test);
+  };
+  const auto countVerdicts = [&](prove::Equivalence::Finding verdict) {
+    return countValues(
+        [verdict](const ValueChange& one) { return one.behaviour && one.behaviour->verdict == verdict; });
+  };
+  using enum prove::Equivalence::Finding;
   const auto isPlain = [](const ValueChange& change) {
     return !change.behaviour && !change.isOnlyDefault() && !change.isOfLoneHost && change.doubt.empty();
   };
   const auto isDoubtful = [](const ValueChange& change) { return !change.doubt.empty(); };
-  add(std::count_if(difference.promises.begin(), difference.promises.end(), isBroken), "promise is not kept",
-      "promises are not kept");
-  add(countVerdicts(difference, Behaviour::Verdict::Differs), "policy behaves differently",
-      "policies behave differently");
-  add(countVerdicts(difference, Behaviour::Verdict::Unknown), "policy may behave differently",
-      "policies may behave differently");
+  add(std::ranges::count_if(difference.promises, isBroken), "promise is not kept", "promises are not kept");
+  add(countVerdicts(Differs), "policy behaves differently", "policies behave differently");
+  add(countVerdicts(Unknown), "policy may behave differently", "policies may behave differently");
   add(difference.layouts.size(), "host has other slots", "hosts have other slots");
-  add(std::count_if(difference.values.begin(), difference.values.end(), isPlain), "value changes",
-      "values change");
-  add(std::count_if(difference.values.begin(), difference.values.end(), isDoubtful), "value may have changed",
-      "values may have changed");
-  add(countVerdicts(difference, Behaviour::Verdict::Same), "rewrite behaves the same",
-      "rewrites behave the same");
+  add(countValues(isPlain), "value changes", "values change");
+  add(countValues(isDoubtful), "value may have changed", "values may have changed");
+  add(countVerdicts(Same), "rewrite behaves the same", "rewrites behave the same");
   const auto isNewDefault = [](const ValueChange& change) {
     return change.isOnlyDefault() && !change.onlyFollows();
   };
-  add(std::count_if(difference.values.begin(), difference.values.end(), isNewDefault), "default changes",
-      "defaults change");
+  add(countValues(isNewDefault), "default changes", "defaults change");
   add(difference.upgrade.newDefaults.size(), "default is new", "defaults are new");
   add(difference.upgrade.notes.size(), "release note applies", "release notes apply");
   add(describeHosts(difference).size(), "host is added, removed or renamed",
@@ -87,7 +81,7 @@ std::string headline(const Difference& difference) {
 std::vector<std::string> describeHosts(const Difference& difference) {
   std::vector<std::string> lines;
   for (const HostPair& pair : difference.hosts) {
-    if (pair.before == nullptr || pair.after == nullptr) {
+    if (!pair.hasBoth()) {
       lines.push_back(cat("Host ", pair.name(), pair.before == nullptr ? " is added" : " is removed",
                           describeOwnKnobs(pair, difference), "."));
     } else if (pair.before->name() != pair.name() && difference.hosts.size() > 1) {
@@ -136,12 +130,9 @@ std::vector<std::string> remarksOn(const ValueChange& change) {
   return remarks;
 }
 
-std::string describeBehaviour(const Behaviour& behaviour) {
-  switch (behaviour.verdict) {
-    case Behaviour::Verdict::Same: return "same behaviour";
-    case Behaviour::Verdict::Unknown: return "may behave differently: " + behaviour.reason;
-    case Behaviour::Verdict::Differs: break;
-  }
+std::string describeBehaviour(const prove::Equivalence& behaviour) {
+  if (behaviour.isSame()) return "same behaviour";
+  if (!behaviour.differs()) return "may behave differently: " + behaviour.reason;
   return cat("for ", behaviour.example, ", it was ", behaviour.before, " and is now ", behaviour.after);
 }
 
@@ -150,9 +141,7 @@ std::vector<std::string> describeDefaults(const Difference& difference) {
   std::vector<std::string> lines;
   for (const ValueChange& change : difference.values) {
     if (change.isOnlyDefault() && !change.onlyFollows()) lines.push_back(describeDefault(change));
-    if (!change.onlyFollows()) continue;
-    std::vector<std::string>& names = followers[change.through];
-    if (std::find(names.begin(), names.end(), change.knob) == names.end()) names.push_back(change.knob);
+    if (change.onlyFollows()) addOnce(followers[change.through], change.knob);
   }
   for (const auto& [leader, names] : followers) {
     lines.push_back(
@@ -201,6 +190,7 @@ std::vector<std::vector<std::string>> jobRows(const Replay& replay) {
     }
     if (jobs->size() > kMostRows) rows.push_back({"...", cat(jobs->size() - kMostRows, " more"), "", ""});
   }
+  if (!rows.empty()) rows.insert(rows.begin(), {"job", "submitter", "before", "after"});
   return rows;
 }
 

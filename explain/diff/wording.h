@@ -25,7 +25,7 @@ std::string describeOrigin(const KnobValue& value);
 // The lines under the two values: what differs in them, and to what effect.
 std::vector<std::string> remarksOn(const ValueChange& change);
 // "same behaviour", or the example, or why there is neither.
-std::string describeBehaviour(const Behaviour& behaviour);
+std::string describeBehaviour(const prove::Equivalence& behaviour);
 // A line for each default that differs between the releases, and one for each knob that defaults follow.
 std::vector<std::string> describeDefaults(const Difference& difference);
 
@@ -33,7 +33,7 @@ std::string describePromise(const PromiseChange& promise);
 std::string describeReplay(const Replay& replay);
 // "starts on node1, by evicting"
 std::string describeFate(const Fate& fate);
-// The first few jobs that fare differently, as rows of job, submitter, before and after.
+// The first few jobs that fare differently, as a table with its heading. Empty if none does.
 std::vector<std::vector<std::string>> jobRows(const Replay& replay);
 
 }  // namespace condor_policy::diff

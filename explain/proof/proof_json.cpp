@@ -1,4 +1,5 @@
 #include "engine/classad/unparse.h"
+#include "engine/source/collections.h"
 #include "explain/match/report.h"
 #include "explain/proof/replay.h"
 #include "explain/proof/report.h"
@@ -49,7 +50,7 @@ Json selectorJson(const prove::Selector& selector) { return selector ? Json(sele
 Json toJson(const pool::Pool& pool, const prove::Proof& proof) {
   const prove::Property& property = proof.property;
   std::vector<std::string> assumptions = proof.assumptions;
-  assumptions.insert(assumptions.end(), proof.attributeAssumptions.begin(), proof.attributeAssumptions.end());
+  addAll(assumptions, proof.attributeAssumptions);
   const auto provedJson = [](const prove::RuledOut& each) {
     return Json::object({{"text", each.text}, {"hosts", Json::array(each.hosts)}});
   };

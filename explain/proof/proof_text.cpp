@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 #include "explain/match/report.h"
 #include "explain/proof/replay.h"
@@ -13,10 +14,7 @@ using prove::Verdict;
 
 constexpr std::size_t kMostHostsNamed = 4;
 
-std::string asSentence(std::string clause) {
-  if (!clause.empty()) clause.front() = toUpper(clause.front());
-  return clause + '.';
-}
+std::string asSentence(std::string clause) { return withCapital(std::move(clause)) + '.'; }
 
 std::string verdictWord(Verdict verdict, Palette palette) {
   const Colour colour = verdict == Verdict::Holds   ? Colour::Green
@@ -88,18 +86,16 @@ std::string renderDetail(const pool::Pool& pool, const Proof& proof, bool inFull
   std::string text =
       proof.counterexample ? renderCounterexample(pool, *proof.counterexample, inFull, palette) : "";
   text += renderNotes("It could not be settled, because:", proof.doubts, palette);
-  std::vector<std::string> proved;
-  proved.reserve(proof.ruledOut.size());
-  for (const prove::RuledOut& each : proof.ruledOut) {
-    proved.push_back(cat("on ", listInWords(each.hosts, "and", kMostHostsNamed), ", ", each.text));
-  }
+  const auto proved = mapEach(proof.ruledOut, [](const prove::RuledOut& each) {
+    return cat("on ", listInWords(each.hosts, "and", kMostHostsNamed), ", ", each.text);
+  });
   text += bulleted(
       proof.verdict == Verdict::Holds ? "Proved for every such job:" : "Proved, as far as the files go:",
       proved);
   if (proof.verdict == Verdict::Holds) {
     std::vector<std::string> assumed = proof.assumptions;
     if (inFull) {
-      assumed.insert(assumed.end(), proof.attributeAssumptions.begin(), proof.attributeAssumptions.end());
+      addAll(assumed, proof.attributeAssumptions);
     } else if (!proof.attributeAssumptions.empty()) {
       assumed.emplace_back("standard attributes have their usual types and ranges (--verbose lists them)");
     }
@@ -127,7 +123,7 @@ std::string renderPromises(const pool::Pool& pool, const std::vector<prove::Chec
     if (!holds || inFull || !proof->remarks.empty())
       text += renderDetail(pool, *proof, inFull, palette) + '\n';
   }
-  return cat(text, kept, " of ", promises.size(), " promises", " hold\n");
+  return cat(text, kept, " of ", promises.size(), " promises hold\n");
 }
 
 }  // namespace condor_policy::explanation
