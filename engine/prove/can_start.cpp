@@ -195,10 +195,23 @@ class StartCoverage {
                  (given.value.hasUnknown() && hasText(given.knob->text(), "$$("))) {
         inquiry_.doubt(given.knob->nameSpan(),
                        "a job is put on hold if its slot lacks what $$() names in its ", given.attribute);
+      } else if (equalsIgnoreCase(given.attribute, "ConcurrencyLimits")) {
+        doubtLimits(given);
       } else if (facts::isListedIn("PeriodicHold PeriodicRemove", given.attribute)) {
         allowForPeriodic(given.value, *given.knob,
                          cat("the ", given.attribute, " that ", given.knob->name(), " gives"));
       }
+    }
+  }
+
+  // A limit that is too small for one job is full even in an empty pool.
+  void doubtLimits(const schedd::GivenValue& given) {
+    const classad::Value list = classad::evaluate(given.value);
+    for (const OfferedSlot& opening : openings_) {
+      if (negotiator::LimitUsage().firstFull(list.toString().value_or(""),
+                                             opening.negotiator->policy().limits))
+        inquiry_.doubt(given.knob->nameSpan(), given.knob->name(), " may give a job the ConcurrencyLimits ",
+                       classad::unparse(list), ", which is more than the negotiator allows even for one job");
     }
   }
 

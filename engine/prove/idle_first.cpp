@@ -42,7 +42,11 @@ class SortingSearch {
         {beats(negotiator::kPreJobRank, busy_, idle_), beats(negotiator::kPostJobRank, busy_, idle_)}));
     Attempt plain = attempt(inquiry, scenario_, [this](Story& story) { return tell(story, false); });
     if (plain.counterexample) return plain;
-    return attempt(inquiry, withAnyRank, [this](Story& story) { return tell(story, true); });
+    return attempt(inquiry, withAnyRank, [&](Story& story) {
+      // A transform may replace the Rank that the example needs.
+      return tell(story, true) &&
+             inquiry.queues().mayKeep(story.published(preemption_.waiting), "Rank", story.result().now);
+    });
   }
 
  private:

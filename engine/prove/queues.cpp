@@ -194,6 +194,13 @@ std::optional<Note> Queues::doubtAboutMatches(const Counterexample& example, con
   return doubt;
 }
 
+bool Queues::mayKeep(const classad::Ad& job, std::string_view attribute, std::int64_t now) const {
+  return queues_.empty() || std::ranges::any_of(queues_, [&](const Queue& queue) {
+           const classad::Expr kept = queue.host->receive(job, now).transformed.find(attribute);
+           return kept && classad::sameExpression(kept, job.find(attribute));
+         });
+}
+
 std::vector<Note> Queues::doubtsAbout(const NameSet& attributes, const Counterexample* example) const {
   std::vector<Note> doubts;
   for (const Queue& queue : queues_) {

@@ -31,6 +31,17 @@ void keepTold(Story& story, AdId slot, Counterexample& result) {
   result.slots.push_back(story.published(slot));
 }
 
+// ", which has Memory = 512 where the job asks for 1000", or "".
+std::string lackIn(const Story& story, Placement at) {
+  for (const SlotResource& resource : story.kindOf(at.slot).resources) {
+    const std::optional<double> has = negotiator::numberIn(story.ad(at.slot), resource.name);
+    const double asked = negotiator::numberIn(story.ad(at.job), "Request" + resource.name).value_or(0);
+    if (has && *has < asked)
+      return cat(", which has ", resource.name, " = ", *has, " where the job asks for ", asked);
+  }
+  return "";
+}
+
 // False if the negotiator does not match the job in the first place.
 bool tellRefusedClaim(const Inquiry& inquiry, const OfferedSlot& offer, const classad::Ad& job,
                       Counterexample& result) {
@@ -62,7 +73,8 @@ bool tellRefusedClaim(const Inquiry& inquiry, const OfferedSlot& offer, const cl
     const bool startRefuses = !story.holds(ownAttribute("Start"), at.slot, at.job);
     story.tell(cat(matched, startRefuses ? "START is not true on " : "it does not fit ",
                    isAskedInVain && kind.partitionable ? "the dynamic slot that is made for it"
-                                                       : "the slot once that is claimed"),
+                                                       : "the slot once that is claimed",
+                   startRefuses ? "" : lackIn(story, at)),
                *kind.startd, startRefuses ? kind.knobOf("Start") : nullptr, at.slot, at.job);
   }
   keepTold(story, slot, result);
