@@ -1,6 +1,7 @@
 #include "engine/solve/answer.h"
 
 #include "engine/classad/unparse.h"
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::solve {
@@ -25,9 +26,7 @@ std::vector<std::string> settingsInWords(const Witness& witness, AdId ad) {
 }
 
 std::string_view articleFor(std::string_view noun) {
-  return !noun.empty() && std::string_view("aeiou").find(toLower(noun.front())) != std::string_view::npos
-             ? "an "
-             : "a ";
+  return !noun.empty() && hasItem(std::string_view("aeiou"), toLower(noun.front())) ? "an " : "a ";
 }
 
 }  // namespace

@@ -53,35 +53,25 @@ struct Witness {
   std::string describe() const;
 };
 
-enum class Solvability : std::uint8_t {
-  Found,       // there is a witness
-  Impossible,  // proved, under the assumptions in docs/solver.md
-  Unknown,
-};
-
-// What settled a question, from the cheapest.
-enum class Method : std::uint8_t { None, Search, Ranges, Z3 };
-
 // The assumption that Options::ignoreOverflow allows.
 inline constexpr std::string_view kNoOverflow =
     "no number is so large (over 2^31) that arithmetic on it overflows";
 
 struct Answer {
-  Solvability verdict = Solvability::Unknown;
-  // If and only if Found.
   std::optional<Witness> witness = {};
-  // For Unknown, a clause: `regexp("^a", Owner) could not be modelled`, `the solver reached its limit`.
+  // That there is no witness, under the assumptions in docs/solver.md.
+  bool isProved = false;
+  // If unknown, a clause: `regexp("^a", Owner) could not be modelled`, `the solver reached its limit`.
   std::string reason = {};
-  // For Unknown, the node that could not be modelled; empty if a limit was the cause.
+  // If unknown, the node that could not be modelled; empty if a limit was the cause.
   classad::Expr unmodelled = {};
-  // For Impossible, what was taken for granted of the attributes in play: "ClockDay is an integer from 0
+  // If impossible, what was taken for granted of the attributes in play: "ClockDay is an integer from 0
   // to 6".
   std::vector<std::string> assumptions = {};
-  Method method = Method::None;
 
-  bool found() const { return verdict == Solvability::Found; }
-  bool impossible() const { return verdict == Solvability::Impossible; }
-  bool unknown() const { return verdict == Solvability::Unknown; }
+  bool found() const { return witness.has_value(); }
+  bool impossible() const { return isProved; }
+  bool unknown() const { return !found() && !impossible(); }
 };
 
 }  // namespace condor_policy::solve

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/source/collections.h"
+
 namespace condor_policy::solve {
 namespace {
 
@@ -131,16 +133,12 @@ Formula Arithmetic::floor(Formula real) {
 }
 
 void Arithmetic::addLandmark(Formula value) {
-  const auto isIt = [value](Formula known) { return known.isSameNode(value); };
-  if (landmarks_.size() < kMostLandmarks && std::none_of(landmarks_.begin(), landmarks_.end(), isIt)) {
+  if (landmarks_.size() < kMostLandmarks && !hasItem(landmarks_, value.id(), &Formula::id))
     landmarks_.push_back(value);
-  }
 }
 
-void Arithmetic::noteOverflow(Formula when) { overflows_.push_back(when); }
-
 // Rounding never changes the order of two numbers.
-void Arithmetic::keepOrder(const Rounding& rounding, Formula exact, Formula result) {
+void Arithmetic::keepOrder(const Rounded& rounding, Formula exact, Formula result) {
   const Formula notAbove = rounding.exact <= exact;
   graph_.assume(implies(notAbove, rounding.result <= result));
   const Formula notBelow = exact <= rounding.exact;
@@ -151,7 +149,7 @@ void Arithmetic::relateRoundings() {
   // The last ones are the outermost, which comparisons see.
   const std::size_t first = roundings_.size() - std::min(roundings_.size(), kMostRelatedRoundings);
   for (std::size_t index = first; index < roundings_.size(); ++index) {
-    const Rounding& rounding = roundings_[index];
+    const Rounded& rounding = roundings_[index];
     for (std::size_t other = first; other < index; ++other) {
       if (roundings_[other].precision != rounding.precision) continue;
       keepOrder(rounding, roundings_[other].exact, roundings_[other].result);
@@ -180,7 +178,7 @@ bool Arithmetic::refine(const Model& model) {
     addTangent(product, a, b);
     culprit_ = product.origin;
   }
-  for (const Rounding& rounding : roundings_) {
+  for (const Rounded& rounding : roundings_) {
     const Exact right = nearest(model(rounding.exact), rounding.precision);
     if (right == model(rounding.result) || right == 0 || !(std::abs(right) < 0x1p100L)) continue;
     // All between the midpoints to its neighbours rounds to it.
@@ -199,10 +197,7 @@ Formula Arithmetic::overflows() const {
 }
 
 std::vector<Formula> Arithmetic::exactness() const {
-  std::vector<Formula> all;
-  all.reserve(roundings_.size());
-  for (const Rounding& rounding : roundings_) all.push_back(equal(rounding.result, rounding.exact));
-  return all;
+  return mapEach(roundings_, [](const Rounded& rounding) { return equal(rounding.result, rounding.exact); });
 }
 
 }  // namespace condor_policy::solve

@@ -34,7 +34,7 @@ class Arithmetic {
 
   // A value that a double holds exactly, so that rounding cannot cross it.
   void addLandmark(Formula value);
-  void noteOverflow(Formula when);
+  void noteOverflow(Formula when) { overflows_.push_back(when); }
   // The expression whose translation follows, to blame if a product spoils an answer.
   void setOrigin(const classad::Expr& origin) { origin_ = origin; }
 
@@ -50,7 +50,7 @@ class Arithmetic {
   std::vector<Formula> exactness() const;
 
  private:
-  struct Rounding {
+  struct Rounded {
     Formula exact;
     Formula result;
     Precision precision;
@@ -63,12 +63,12 @@ class Arithmetic {
   };
 
   bool isNew(Formula formula) { return !formula.isConstant() && defined_.insert(formula.id()).second; }
-  void keepOrder(const Rounding& rounding, Formula exact, Formula result);
+  void keepOrder(const Rounded& rounding, Formula exact, Formula result);
   void addTangent(const Product& product, Exact a, Exact b);
 
   Graph& graph_;
   std::set<std::uint32_t> defined_;
-  std::vector<Rounding> roundings_;
+  std::vector<Rounded> roundings_;
   std::vector<Product> products_;
   std::vector<Formula> landmarks_;
   std::vector<Formula> overflows_;

@@ -4,6 +4,8 @@
 #include <array>
 #include <cmath>
 
+#include "engine/source/collections.h"
+
 namespace condor_policy::solve {
 namespace {
 
@@ -16,11 +18,17 @@ constexpr double kLongestAge = 3e8;
 // No search gets further, and listing candidates costs the square of their number.
 constexpr std::size_t kMostSeeds = 2000;
 
+const Hint& hintAbout(std::string_view name, const Hints& hints) {
+  static const Hint kNone;
+  const Hint* const hint = valueAt(hints.byName, name);
+  return hint != nullptr ? *hint : kNone;
+}
+
 class CandidateList {
  public:
   CandidateList(VariableId variable, const World& world, const Hints& hints, const Assignment& assignment)
       : domain_(world.variables()[variable].domain),
-        hint_(hints.about(variable == kClock ? "CurrentTime" : std::string_view(domain_.name))),
+        hint_(hintAbout(variable == kClock ? "CurrentTime" : std::string_view(domain_.name), hints)),
         now_(static_cast<double>(world.timeIn(assignment))),
         seeds_(hint_.constants) {
     seeds_.resize(std::min(seeds_.size(), kMostSeeds));
@@ -29,9 +37,9 @@ class CandidateList {
       if (other == variable || other == kClock || !setting) continue;
       const std::string& name = world.variables()[other].domain.name;
       const auto isIt = [&name](const std::string& peer) { return equalsIgnoreCase(peer, name); };
-      if (std::find(related.begin(), related.end(), other) != related.end()) {
+      if (hasItem(related, other)) {
         tied_.push_back(*setting);
-      } else if (std::any_of(hint_.peers.begin(), hint_.peers.end(), isIt)) {
+      } else if (std::ranges::any_of(hint_.peers, isIt)) {
         seeds_.push_back(*setting);
       }
     }
@@ -45,8 +53,7 @@ class CandidateList {
       const std::string name(localPart(tied_.front().toString().value_or("")));
       for (const Value& seed : seeds_) {
         const std::string text = seed.toString().value_or("");
-        if (const std::size_t at = text.find('@'); at != std::string::npos)
-          addString(cat(name, text.substr(at)));
+        if (hasText(text, "@")) addString(cat(name, '@', textAfter(text, "@")));
       }
       if (!seeds_.empty()) addString(name + "@example.net");
       return std::move(list_);
@@ -68,9 +75,7 @@ class CandidateList {
 
  private:
   void add(const AttributeValue& setting) {
-    if (domain_.contains(setting) && std::find(list_.begin(), list_.end(), setting) == list_.end()) {
-      list_.push_back(setting);
-    }
+    if (domain_.contains(setting)) addOnce(list_, setting);
   }
 
   void addNumber(double number) {
@@ -86,10 +91,9 @@ class CandidateList {
       if (!localPart(text).empty()) add(Value::string(std::string(localPart(text))));
     } else if (domain_.shape != TextShape::Address) {
       add(Value::string(std::string(text)));
-    } else if (text.find('@') == std::string_view::npos) {
+    } else if (!hasText(text, "@")) {
       add(Value::string(cat(text, kExampleDomain)));
-      if (text.find('.') != std::string_view::npos && !text.ends_with('.'))
-        add(Value::string(cat("alice@", text)));
+      if (hasText(text, ".") && !text.ends_with('.')) add(Value::string(cat("alice@", text)));
     } else {
       add(Value::string(cat(text.starts_with('@') ? "alice" : "", text,
                             text.ends_with('@') ? kExampleDomain.substr(1) : "")));
@@ -120,12 +124,11 @@ class CandidateList {
 
   // The constants themselves, then round numbers beyond them, then their next neighbours.
   void addNearSeeds() {
-    for (const Value& seed : seeds_) addLike(seed);
     std::vector<double> numbers;
     for (const Value& seed : seeds_) {
-      if (const auto number = seed.toNumber(); number && seed.type() != classad::Type::Boolean) {
+      addLike(seed);
+      if (const auto number = seed.toNumber(); number && seed.type() != classad::Type::Boolean)
         numbers.push_back(*number);
-      }
     }
     const bool whole = domain_.type != AttributeType::Real;
     for (const double number : numbers) {
@@ -138,8 +141,7 @@ class CandidateList {
   }
 
   void addOthers() {
-    const auto isString = [](const Value& seed) { return seed.type() == classad::Type::String; };
-    const bool strings = std::any_of(seeds_.begin(), seeds_.end(), isString);
+    const bool strings = hasItem(seeds_, classad::Type::String, &Value::type);
     if (strings) addStrings();
     if (!hint_.numeric) {
       add(Value::boolean(true));
@@ -161,8 +163,9 @@ class CandidateList {
     }
     for (const Value& seed : seeds_) {
       if (seed.type() != classad::Type::String) continue;
-      const std::vector<std::string> cases = otherCases(seed.asString());
-      if (!cases.empty()) addString(cases.front());
+      const std::string lower = toLower(seed.asString());
+      const std::string otherCase = lower != seed.asString() ? lower : toUpper(lower);
+      if (otherCase != seed.asString()) addString(otherCase);
     }
   }
 
@@ -190,23 +193,6 @@ std::string exampleName(std::size_t index, TextShape shape) {
     return index == 0 ? "other" : cat("other", index + 1);
   return cat(index < kPeople.size() ? std::string(kPeople[index]) : cat("user", index + 1),
              shape == TextShape::Address ? kExampleDomain : "");
-}
-
-std::vector<std::string> otherCases(std::string_view text) {
-  std::vector<std::string> cases;
-  const auto add = [&](std::string other) {
-    if (other != text && std::find(cases.begin(), cases.end(), other) == cases.end()) {
-      cases.push_back(std::move(other));
-    }
-  };
-  add(toLower(text));
-  add(toUpper(text));
-  for (std::size_t index = 0; index < std::min<std::size_t>(text.size(), 4); ++index) {
-    std::string mixed = toLower(text);
-    mixed[index] = toUpper(mixed[index]);
-    add(std::move(mixed));
-  }
-  return cases;
 }
 
 }  // namespace condor_policy::solve

@@ -20,7 +20,4 @@ std::string_view localPart(std::string_view address);
 // Distinct names for examples: "alice", "bob" and so on for people, "other", "other2" for the rest.
 std::string exampleName(std::size_t index, TextShape shape);
 
-// The ways to write a text in other letter case, from the most usual.
-std::vector<std::string> otherCases(std::string_view text);
-
 }  // namespace condor_policy::solve

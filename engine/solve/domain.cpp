@@ -6,6 +6,7 @@
 #include "engine/classad/unparse.h"
 #include "engine/facts/policy.h"
 #include "engine/solve/ordinary.h"
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::solve {
@@ -32,8 +33,7 @@ double largestAmount(facts::Unit unit) {
 }
 
 bool lists(const std::vector<std::string>& names, std::string_view name) {
-  return std::any_of(names.begin(), names.end(),
-                     [name](const std::string& each) { return equalsIgnoreCase(each, name); });
+  return std::ranges::any_of(names, [name](const std::string& each) { return equalsIgnoreCase(each, name); });
 }
 
 facts::Carrier sideOf(AdKind kind) {
@@ -66,9 +66,7 @@ Domain standardDomain(const facts::Attribute& attribute, std::string_view name, 
 }
 
 const Limit* findLimit(const Subject& subject, std::string_view name) {
-  const auto found = std::find_if(subject.limits.begin(), subject.limits.end(),
-                                  [name](const Limit& limit) { return equalsIgnoreCase(limit.name, name); });
-  return found == subject.limits.end() ? nullptr : &*found;
+  return firstThat(subject.limits, [name](const Limit& limit) { return equalsIgnoreCase(limit.name, name); });
 }
 
 Domain limitedDomain(const Limit& limit, const std::optional<facts::Attribute>& known, AdKind kind) {
@@ -90,12 +88,8 @@ Domain limitedDomain(const Limit& limit, const std::optional<facts::Attribute>& 
 std::string rangeInWords(const Domain& domain) { return cat(" from ", domain.least, " to ", domain.most); }
 
 std::string valuesInWords(const Domain& domain) {
-  if (!domain.values.empty()) {
-    std::vector<std::string> texts;
-    texts.reserve(domain.values.size());
-    for (const Value& value : domain.values) texts.push_back(classad::unparse(value));
-    return cat("one of ", join(texts, ", "));
-  }
+  const auto text = [](const Value& value) { return classad::unparse(value); };
+  if (!domain.values.empty()) return cat("one of ", join(mapEach(domain.values, text), ", "));
   switch (domain.type) {
     case AttributeType::Boolean: return "a boolean";
     case AttributeType::Integer: return "an integer" + rangeInWords(domain);
@@ -114,13 +108,13 @@ std::string valuesInWords(const Domain& domain) {
 
 bool hasShape(std::string_view text, TextShape shape) {
   if (shape != TextShape::Address && shape != TextShape::BareName) return true;
-  return (text.find('@') != std::string_view::npos) == (shape == TextShape::Address);
+  return hasText(text, "@") == (shape == TextShape::Address);
 }
 
 bool Domain::contains(const AttributeValue& setting) const {
   if (!setting || setting->isUndefined()) return optional;
   const Value& value = *setting;
-  if (!values.empty()) return std::find(values.begin(), values.end(), value) != values.end();
+  if (!values.empty()) return hasItem(values, value);
   const auto inRange = [&] { return value.toNumber() >= least && value.toNumber() <= most; };
   switch (type) {
     case AttributeType::Boolean: return value.type() == classad::Type::Boolean;

@@ -7,6 +7,7 @@
 #include "engine/classad/walk.h"
 #include "engine/solve/ordinary.h"
 #include "engine/solve/trial.h"
+#include "engine/source/collections.h"
 
 namespace condor_policy::solve {
 namespace {
@@ -30,10 +31,9 @@ Formula outcomeHolds(const Symbolic& value, Outcome outcome) {
     case Outcome::Undefined: return value.is[kUndefined];
     case Outcome::Error: return value.is[kError];
     case Outcome::Number: return value.isNumber();
-    case Outcome::BooleanTrue: return value.is[kBoolean] && value.truth;
-    case Outcome::BooleanFalse: break;
+    case Outcome::BooleanTrue: break;
   }
-  return value.is[kBoolean] && !value.truth;
+  return value.is[kBoolean] && value.truth;
 }
 
 // A value of the domain, other than UNDEFINED.
@@ -75,6 +75,10 @@ Encoder::Encoder(World& world)
               {.version = world.question().options.version, .userMaps = world.question().options.userMaps}),
       derived_(world.question().derivations.size()),
       derivationsMade_(derived_.size()) {}
+
+std::vector<VariableId> Encoder::variables() const {
+  return mapEach(unknowns_, [](const auto& entry) { return entry.first; });
+}
 
 Formula Encoder::encode(const Condition& condition) {
   using Form = Condition::Form;
@@ -128,7 +132,7 @@ Encoder::Number Encoder::numberOf(const Quantity& quantity) {
   return {ite(isNumber, number, otherwise), value.is[kReal] && value.isNan};
 }
 
-Symbolic Encoder::valueOf(const Expr& expr, Place place) {
+Symbolic Encoder::valueOf(const Expr& expr, Standpoint place) {
   full_ = ++steps_ > kMostEncodingSteps || symbols_.graph().size() > kMostGraphNodes;
   if (full_ || depth_ >= kMostEncodedDepth) abandoned_ = true;
   if (abandoned_) return symbols_.error();
@@ -138,7 +142,7 @@ Symbolic Encoder::valueOf(const Expr& expr, Place place) {
   return value;
 }
 
-Symbolic Encoder::translate(const Expr& expr, Place place) {
+Symbolic Encoder::translate(const Expr& expr, Standpoint place) {
   switch (expr.kind()) {
     case Kind::Literal: return symbols_.constant(expr.literal());
     case Kind::Attribute: return reference(expr, place);
@@ -157,7 +161,7 @@ Symbolic Encoder::translate(const Expr& expr, Place place) {
   }
 }
 
-Symbolic Encoder::chain(const Expr& expr, Place place) {
+Symbolic Encoder::chain(const Expr& expr, Standpoint place) {
   std::vector<const Expr*> links;
   const Expr* first = &expr;
   for (; first->kind() == Kind::Binary; first = &classad::stripParentheses(first->child(0)))
@@ -197,7 +201,7 @@ Symbolic Encoder::memberOf(const Expr& link, const Symbolic& record, const Symbo
   return value;
 }
 
-Symbolic Encoder::conditional(const Expr& expr, Place place) {
+Symbolic Encoder::conditional(const Expr& expr, Standpoint place) {
   const Symbolic condition = valueOf(expr.child(0), place);
   Symbolic result = choose(condition.is[kUndefined], symbols_.undefined(), symbols_.error());
   const Formula isNumber = condition.isNumber();
@@ -210,25 +214,23 @@ Symbolic Encoder::conditional(const Expr& expr, Place place) {
 }
 
 Symbolic Encoder::compound(const Expr& expr) {
-  bool plain = true;
-  classad::forEachNode(expr, [&plain](const Expr& node) {
-    plain =
-        plain && node.kind() != Kind::Attribute && node.kind() != Kind::Call && node.kind() != Kind::Unknown;
-  });
-  if (plain) return symbols_.constant(Value::compound(expr));
+  const auto isOpen = [](const Expr& node) {
+    return node.kind() == Kind::Attribute || node.kind() == Kind::Call || node.kind() == Kind::Unknown;
+  };
+  if (!classad::hasNode(expr, isOpen)) return symbols_.constant(Value::compound(expr));
   // Its items take their values where they are used.
   return unmodelled(expr);
 }
 
-Symbolic Encoder::reference(const Expr& expr, Place place) {
+Symbolic Encoder::reference(const Expr& expr, Standpoint place) {
   const classad::Scope scope = expr.scope();
   const bool isClock = expr.isAttribute("CurrentTime");
   if (scope == classad::Scope::Root || (isReservedName(expr.name()) && !isClock)) return unmodelled(expr);
 
-  Unknown mine{symbols_.graph().truth(true), symbols_.undefined()};
+  EncodedAttribute mine{symbols_.graph().truth(true), symbols_.undefined()};
   if (scope != classad::Scope::Target) mine = lookUp(expr, place);
   if (mine.absent.isFalse()) return mine.value;
-  Unknown theirs{symbols_.graph().truth(true), symbols_.undefined()};
+  EncodedAttribute theirs{symbols_.graph().truth(true), symbols_.undefined()};
   if (scope != classad::Scope::My && place.target) theirs = lookUp(expr, {*place.target, place.my});
   if (isClock && theirs.absent.isTrue()) {
     // Which forms of it tell the time is for the evaluator to say.
@@ -239,7 +241,7 @@ Symbolic Encoder::reference(const Expr& expr, Place place) {
   return theirs.absent.isTrue() ? mine.value : choose(mine.absent, theirs.value, mine.value);
 }
 
-Encoder::Unknown Encoder::lookUp(const Expr& reference, Place place) {
+EncodedAttribute Encoder::lookUp(const Expr& reference, Standpoint place) {
   const Formula present = symbols_.graph().truth(false);
   if (const auto index = world_.derivationFor(place.my, reference.name())) {
     const Symbolic value = *index < derivationsMade_ ? derived(*index) : unmodelled(reference);
@@ -251,8 +253,7 @@ Encoder::Unknown Encoder::lookUp(const Expr& reference, Place place) {
   if (!expr) return {!present, symbols_.undefined()};
 
   const Definition definition{place.my, place.target, toLower(reference.name())};
-  if (const auto known = definitions_.find(definition); known != definitions_.end())
-    return {present, known->second};
+  if (const Symbolic* known = valueAt(definitions_, definition)) return {present, *known};
   if (!underWay_.insert(definition).second) return {present, unmodelled(reference)};
   const std::size_t before = unrepeatable_;
   const Symbolic value = valueOf(expr, place);
@@ -284,11 +285,11 @@ Symbolic Encoder::derived(std::size_t index) {
   return value;
 }
 
-const Encoder::Unknown& Encoder::unknown(VariableId variable) {
-  if (const auto known = unknowns_.find(variable); known != unknowns_.end()) return known->second;
+const EncodedAttribute& Encoder::unknown(VariableId variable) {
+  if (const EncodedAttribute* known = valueAt(unknowns_, variable)) return *known;
   const Domain& domain = world_.variables()[variable].domain;
   Graph& graph = symbols_.graph();
-  Unknown unknown{graph.truth(false), valueWithin(domain, symbols_)};
+  EncodedAttribute unknown{graph.truth(false), valueWithin(domain, symbols_)};
   if (domain.values.empty()) symbols_.watch(unknown.value, domain.shape);
   if (!unknown.value.is[kReal].isFalse()) symbols_.arithmetic().addLandmark(unknown.value.real);
   if (domain.optional) {

@@ -14,16 +14,16 @@
 
 namespace condor_policy::solve {
 
+struct EncodedAttribute {
+  Formula absent;
+  // UNDEFINED if it is absent.
+  Symbolic value;
+};
+
 // Translates a question into formulas that every real example satisfies. What is not modelled may have any
 // value, so a solution may be no example, but "no solution" is a proof.
 class Encoder {
  public:
-  struct Unknown {
-    Formula absent;
-    // UNDEFINED if it is absent.
-    Symbolic value;
-  };
-
   explicit Encoder(World& world);
 
   Formula encode(const Condition& condition);
@@ -32,14 +32,15 @@ class Encoder {
   Symbols& symbols() { return symbols_; }
   OpaqueCalls& opaque() { return opaque_; }
   // The variables that the conditions so far have read.
-  const std::map<VariableId, Unknown>& unknowns() const { return unknowns_; }
+  const std::map<VariableId, EncodedAttribute>& unknowns() const { return unknowns_; }
+  std::vector<VariableId> variables() const;
   // The first node that was given any value at all, such as a hole or eval().
   const classad::Expr& firstUnmodelled() const { return firstUnmodelled_; }
   // A limit on size was met, so every further term may have any value.
   bool isFull() const { return full_; }
 
  private:
-  struct Place {
+  struct Standpoint {
     AdId my;
     std::optional<AdId> target;
   };
@@ -52,31 +53,32 @@ class Encoder {
   using Definition = std::tuple<AdId, std::optional<AdId>, std::string>;
 
   Number numberOf(const Quantity& quantity);
-  Symbolic valueOf(const classad::Expr& expr, Place place);
-  Symbolic translate(const classad::Expr& expr, Place place);
-  Symbolic chain(const classad::Expr& expr, Place place);
-  Symbolic conditional(const classad::Expr& expr, Place place);
+  Symbolic valueOf(const classad::Expr& expr, Standpoint place);
+  Symbolic translate(const classad::Expr& expr, Standpoint place);
+  Symbolic chain(const classad::Expr& expr, Standpoint place);
+  Symbolic conditional(const classad::Expr& expr, Standpoint place);
   Symbolic compound(const classad::Expr& expr);
-  Symbolic reference(const classad::Expr& expr, Place place);
+  Symbolic reference(const classad::Expr& expr, Standpoint place);
   // The attribute of the place's own ad.
-  Unknown lookUp(const classad::Expr& reference, Place place);
+  EncodedAttribute lookUp(const classad::Expr& reference, Standpoint place);
   Symbolic derived(std::size_t index);
-  const Unknown& unknown(VariableId variable);
+  const EncodedAttribute& unknown(VariableId variable);
   Symbolic clock();
   Symbolic unmodelled(const classad::Expr& expr);
 
   // In encoder_calls.cpp.
-  Symbolic call(const classad::Expr& expr, Place place);
-  std::optional<Symbolic> compareEach(const classad::Expr& expr, Place place);
+  Symbolic call(const classad::Expr& expr, Standpoint place);
+  std::optional<Symbolic> compareEach(const classad::Expr& expr, Standpoint place);
   Symbolic memberOf(const classad::Expr& link, const Symbolic& record, const Symbolic& name);
-  std::optional<Symbolic> listCall(const classad::Expr& expr, Place place);
-  std::optional<std::vector<Symbolic>> itemsOf(const classad::Expr& list, Place place);
+  std::optional<Symbolic> listCall(const classad::Expr& expr, Standpoint place);
+  std::vector<Symbolic> valuesOfChildren(const classad::Expr& expr, Standpoint place);
+  std::optional<std::vector<Symbolic>> itemsOf(const classad::Expr& list, Standpoint place);
   Symbolic pureCall(const classad::Expr& expr, const std::vector<Symbolic>& arguments);
 
   World& world_;
   Symbols symbols_;
   OpaqueCalls opaque_;
-  std::map<VariableId, Unknown> unknowns_;
+  std::map<VariableId, EncodedAttribute> unknowns_;
   std::map<Definition, Symbolic> definitions_;
   std::set<Definition> underWay_;
   std::vector<std::optional<Symbolic>> derived_;

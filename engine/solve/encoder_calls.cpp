@@ -6,6 +6,7 @@
 #include "engine/classad/operators.h"
 #include "engine/classad/walk.h"
 #include "engine/solve/encoder.h"
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::solve {
@@ -78,13 +79,10 @@ std::optional<PartialResult> stringListMembership(Symbols& symbols, const Opaque
   const std::string_view list = values[1].asString();
   std::vector<std::string_view> pieces =
       values.size() > 2 ? splitAny(list, values[2].asString()) : splitAny(list);
-  if (values.size() == 2) {
-    for (const std::string_view piece : splitAny(list, ", ")) pieces.push_back(piece);
-  }
-  for (std::size_t index = pieces.size(); index-- > 0;) pieces.push_back(trim(pieces[index]));
+  if (values.size() == 2) addAll(pieces, splitAny(list, ", "));
+  addAll(pieces, mapEach(pieces, trim));
   pieces.emplace_back();
-  std::sort(pieces.begin(), pieces.end());
-  pieces.erase(std::unique(pieces.begin(), pieces.end()), pieces.end());
+  sortAndDropRepeats(pieces);
 
   const Symbolic& item = arguments[0];
   Formula isMember = symbols.graph().truth(false);
@@ -138,7 +136,7 @@ Symbolic membership(Symbols& symbols, const Symbolic& wanted, const std::vector<
 
 }  // namespace
 
-Symbolic Encoder::call(const Expr& expr, Place place) {
+Symbolic Encoder::call(const Expr& expr, Standpoint place) {
   const classad::Function* function = expr.function();
   const std::size_t count = expr.children().size();
   // A site may load functions of its own.
@@ -155,15 +153,11 @@ Symbolic Encoder::call(const Expr& expr, Place place) {
   }
   if (std::optional<Symbolic> value = listCall(expr, place)) return std::move(*value);
   if (!isPure(expr)) return unmodelled(expr);
-  std::vector<Symbolic> arguments;
-  arguments.reserve(count);
-  for (const Expr& child : expr.children()) arguments.push_back(valueOf(child, place));
-  return pureCall(expr, arguments);
+  return pureCall(expr, valuesOfChildren(expr, place));
 }
 
 Symbolic Encoder::pureCall(const Expr& expr, const std::vector<Symbolic>& arguments) {
-  const auto isConstant = [](const Symbolic& argument) { return argument.constant.has_value(); };
-  if (std::all_of(arguments.begin(), arguments.end(), isConstant)) return opaque_.apply(expr, arguments);
+  if (areConstants(arguments)) return opaque_.apply(expr, arguments);
   std::optional<PartialResult> known = conversion(symbols_, expr, arguments[0]);
   if (!known) known = stringListMembership(symbols_, opaque_, expr, arguments);
   if (!known) known = quantization(symbols_, expr, arguments);
@@ -178,16 +172,18 @@ Symbolic Encoder::pureCall(const Expr& expr, const std::vector<Symbolic>& argume
                                  : choose(known->applies, known->value, opaque_.apply(expr, arguments));
 }
 
-std::optional<std::vector<Symbolic>> Encoder::itemsOf(const Expr& list, Place place) {
+std::vector<Symbolic> Encoder::valuesOfChildren(const Expr& expr, Standpoint place) {
+  return mapEach(expr.children(), [&](const Expr& child) { return valueOf(child, place); });
+}
+
+std::optional<std::vector<Symbolic>> Encoder::itemsOf(const Expr& list, Standpoint place) {
   const Expr& bare = classad::stripParentheses(list);
   if (bare.kind() != classad::Kind::List) return std::nullopt;
-  std::vector<Symbolic> items;
-  for (const Expr& item : bare.children()) items.push_back(valueOf(item, place));
-  return items;
+  return valuesOfChildren(bare, place);
 }
 
 // The first comparison that is UNDEFINED, or is not what it takes to go on, gives the result.
-std::optional<Symbolic> Encoder::compareEach(const Expr& expr, Place place) {
+std::optional<Symbolic> Encoder::compareEach(const Expr& expr, Standpoint place) {
   using classad::Op;
   constexpr std::array kComparisons = {Op::Less,     Op::LessEqual,    Op::Equal,
                                        Op::NotEqual, Op::GreaterEqual, Op::Greater};
@@ -208,7 +204,7 @@ std::optional<Symbolic> Encoder::compareEach(const Expr& expr, Place place) {
 }
 
 // Calls on a list that is written out, whose items may be any expressions.
-std::optional<Symbolic> Encoder::listCall(const Expr& expr, Place place) {
+std::optional<Symbolic> Encoder::listCall(const Expr& expr, Standpoint place) {
   if (expr.isCall("member") || expr.isCall("identicalMember")) {
     const auto items = itemsOf(expr.child(1), place);
     if (!items) return std::nullopt;

@@ -21,31 +21,14 @@ struct Hint {
   bool numeric = false;
 };
 
-class Hints {
- public:
-  explicit Hints(const World& world);
-
+struct Hints {
   // The clock's name is CurrentTime.
-  const Hint& about(std::string_view name) const;
+  std::map<std::string, Hint, LessIgnoreCase> byName;
   // How many nodes the expressions have, with the definitions that they use.
-  std::size_t size() const { return size_; }
-
- private:
-  struct Group;
-
-  void addCondition(const Condition& condition);
-  void addTerm(const classad::Expr& root);
-  void addComparison(const classad::Expr& comparison);
-  void gather(const classad::Expr& root, Group& group, int depth);
-  void markNumeric(const classad::Expr& expr);
-  std::vector<classad::Expr> definitionsOf(std::string_view name) const;
-
-  const World& world_;
-  std::map<std::string, Hint, LessIgnoreCase> hints_;
-  std::vector<std::string> followed_;
-  Hint none_;
-  std::size_t size_ = 0;
+  std::size_t size = 0;
 };
+
+Hints findHints(const World& world);
 
 // Strings that a regular expression is likely to match, one for each of its first alternatives.
 std::vector<std::string> stringsLike(std::string_view pattern);

@@ -6,7 +6,9 @@
 #include "engine/classad/functions.h"
 #include "engine/classad/unparse.h"
 #include "engine/classad/walk.h"
+#include "engine/facts/policy.h"
 #include "engine/solve/hints.h"
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::solve {
@@ -19,8 +21,7 @@ constexpr std::size_t kMostTabulated = 4'000;
 constexpr std::size_t kMostInlinedInputs = 8;
 
 bool callsOneOf(const Expr& node, std::string_view names) {
-  const std::vector<std::string_view> each = splitAny(names);
-  return std::any_of(each.begin(), each.end(), [&node](std::string_view name) { return node.isCall(name); });
+  return node.kind() == classad::Kind::Call && facts::isListedIn(names, node.name());
 }
 
 std::optional<std::string_view> literalText(const Expr& node, std::size_t child) {
@@ -35,7 +36,7 @@ std::optional<std::string_view> optionsOfPlainRegexp(const Expr& node) {
   const auto pattern = node.isCall("regexp") ? literalText(node, 0) : std::nullopt;
   if (!pattern) return std::nullopt;
   for (const std::string_view mark : splitAny("[^ [: (? (* *+ ++ ?+ }+ \\p \\P")) {
-    if (pattern->find(mark) != std::string_view::npos) return std::nullopt;
+    if (hasText(*pattern, mark)) return std::nullopt;
   }
   return node.children().size() == 2 ? "" : literalText(node, 2);
 }
@@ -45,7 +46,7 @@ bool isCaseBlind(const Expr& node) {
   if (node.op() == classad::Op::Subscript) return true;
   if (node.isCall("split") && node.children().size() == 2) {
     const auto separators = literalText(node, 1);
-    return separators && std::none_of(separators->begin(), separators->end(), isLetter);
+    return separators && std::ranges::none_of(*separators, isLetter);
   }
   if (node.isCall("stringListIMember")) return node.children().size() == 2;
   return callsOneOf(node, "substr strcat toLower toUpper size split splitUserName splitSlotName stricmp");
@@ -82,9 +83,7 @@ bool isPure(const Expr& call) {
 }
 
 std::optional<Value> OpaqueCalls::evaluate(const Expr& node, const std::vector<Value>& children) const {
-  std::vector<Expr> literals;
-  literals.reserve(children.size());
-  for (const Value& child : children) literals.push_back(Expr::literal(child));
+  std::vector<Expr> literals = mapEach(children, [](const Value& child) { return Expr::literal(child); });
   Value value = classad::evaluate(node.withChildren(std::move(literals)), {}, nullptr, context_);
   return isClosed(value) ? std::optional(std::move(value)) : std::nullopt;
 }
@@ -103,7 +102,7 @@ Recipe OpaqueCalls::recipeFor(const Expr& node, const std::vector<Symbolic>& chi
             part.kind() == classad::Kind::Attribute ? parseInteger(part.name().substr(1)) : std::nullopt;
         return index ? Expr::attribute(inputName(first + *index)) : Expr();
       }));
-      recipe.inputs.insert(recipe.inputs.end(), child.recipe->inputs.begin(), child.recipe->inputs.end());
+      addAll(recipe.inputs, child.recipe->inputs);
       recipe.caseBlind = recipe.caseBlind && child.recipe->caseBlind;
     } else {
       parts.push_back(Expr::attribute(inputName(first)));
@@ -116,10 +115,9 @@ Recipe OpaqueCalls::recipeFor(const Expr& node, const std::vector<Symbolic>& chi
 }
 
 Symbolic OpaqueCalls::apply(const Expr& node, const std::vector<Symbolic>& children) {
-  if (std::all_of(children.begin(), children.end(), [](const Symbolic& child) { return child.constant; })) {
-    std::vector<Value> values;
-    values.reserve(children.size());
-    for (const Symbolic& child : children) values.push_back(*child.constant);
+  if (areConstants(children)) {
+    const std::vector<Value> values =
+        mapEach(children, [](const Symbolic& child) { return *child.constant; });
     if (const auto value = evaluate(node, values)) return symbols_.constant(*value);
   }
   auto recipe = std::make_shared<const Recipe>(recipeFor(node, children));
@@ -179,7 +177,7 @@ void OpaqueCalls::addFacts(const Expr& node, const std::vector<Symbolic>& childr
   }
 }
 
-Formula OpaqueCalls::resultFor(const Call& call, const std::vector<Value>& inputs) {
+Formula OpaqueCalls::resultFor(const OpaqueCall& call, const std::vector<Value>& inputs) {
   const Recipe& recipe = *call.result.recipe;
   Formula exactly = symbols_.graph().truth(true);
   Formula inAnyCase = exactly;
@@ -208,7 +206,7 @@ Formula OpaqueCalls::resultFor(const Call& call, const std::vector<Value>& input
 }
 
 // A text that a pattern does not match when case is ignored is not matched in any case.
-Formula OpaqueCalls::matchesNoCase(const Call& call, const Value& input) {
+Formula OpaqueCalls::matchesNoCase(const OpaqueCall& call, const Value& input) {
   const Expr& shape = call.result.recipe->shape;
   const auto options = optionsOfPlainRegexp(shape);
   if (options && input.type() == classad::Type::String && shape.child(1).kind() == classad::Kind::Attribute) {
@@ -226,7 +224,7 @@ Formula OpaqueCalls::matchesNoCase(const Call& call, const Value& input) {
 void OpaqueCalls::tabulate() {
   // Results are constants too, so this could go on for ever.
   const std::size_t count = symbols_.strings().size();
-  for (Call& call : calls_) {
+  for (OpaqueCall& call : calls_) {
     const std::vector<Symbolic>& inputs = call.result.recipe->inputs;
     if (inputs.size() != 1 || inputs[0].is[kString].isFalse()) continue;
     for (; call.stringsDone < count && tabulated_ < kMostTabulated; ++call.stringsDone, ++tabulated_) {
@@ -237,7 +235,7 @@ void OpaqueCalls::tabulate() {
 
 bool OpaqueCalls::refine(const Model& model, Symbols::Invented& invented) {
   bool refined = false;
-  for (const Call& call : calls_) {
+  for (const OpaqueCall& call : calls_) {
     std::vector<Value> inputs;
     for (const Symbolic& input : call.result.recipe->inputs) {
       inputs.push_back(symbols_.valueIn(model, input, TextShape::Any, invented));

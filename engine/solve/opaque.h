@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <map>
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -43,7 +42,7 @@ class OpaqueCalls {
   const classad::Expr& culprit() const { return culprit_; }
 
  private:
-  struct Call {
+  struct OpaqueCall {
     classad::Expr origin;
     Symbolic result;
     std::size_t stringsDone = 0;
@@ -52,12 +51,12 @@ class OpaqueCalls {
   Recipe recipeFor(const classad::Expr& node, const std::vector<Symbolic>& children) const;
   void addFacts(const classad::Expr& node, const std::vector<Symbolic>& children, const Symbolic& result);
   // The fact that these inputs give the result that they do.
-  Formula resultFor(const Call& call, const std::vector<classad::Value>& inputs);
-  Formula matchesNoCase(const Call& call, const classad::Value& input);
+  Formula resultFor(const OpaqueCall& call, const std::vector<classad::Value>& inputs);
+  Formula matchesNoCase(const OpaqueCall& call, const classad::Value& input);
 
   Symbols& symbols_;
   classad::Context context_;
-  std::vector<Call> calls_;
+  std::vector<OpaqueCall> calls_;
   std::map<std::string, std::size_t> known_;
   std::size_t tabulated_ = 0;
   classad::Expr culprit_;

@@ -1,11 +1,10 @@
 #include "engine/solve/ordinary.h"
 
 #include <algorithm>
-#include <array>
 
 #include "engine/classad/evaluate.h"
 #include "engine/classad/parser.h"
-#include "engine/facts/attribute_lives.h"
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::solve {
@@ -86,49 +85,22 @@ constexpr Ordinary kOrdinaryAttributes[] = {
 
 // A priority is positive. A real one is at least half of its factor, which is at least 1.
 constexpr double kLeastPriority = 0.5;
-constexpr std::string_view kAmounts[] = {"RequestCpus",
-                                         "RequestMemory",
-                                         "RequestDisk",
-                                         "RequestGPUs",
-                                         "GPUs",
-                                         "TotalCpus",
-                                         "TotalMemory",
-                                         "TotalDisk",
-                                         "TotalGPUs",
-                                         "TotalSlot*",
-                                         "Total*RunTime",
-                                         "*ResourcesInUse",
-                                         "*GroupQuota",
-                                         "Num*",
-                                         "JobRunCount",
-                                         "*RemoteWallClockTime",
-                                         "Cumulative*",
-                                         "*committed*Time",
-                                         "TotalSuspensions",
-                                         "TotalJobReconnectAttempts",
-                                         "RemoteUserCpu",
-                                         "RemoteSysCpu",
-                                         "CpusUsage",
-                                         "BytesSent",
-                                         "BytesRecvd",
-                                         "BlockRead*",
-                                         "BlockWrite*",
-                                         "*_RAW",
-                                         "ExecutableSize",
-                                         "ProportionalSetSizeKb",
-                                         "ScratchDirFileCount",
-                                         "Transfer*Count",
-                                         "DetectedMemory"};
+constexpr std::string_view kAmounts =
+    "RequestCpus RequestMemory RequestDisk RequestGPUs GPUs TotalCpus TotalMemory TotalDisk TotalGPUs "
+    "TotalSlot* Total*RunTime *ResourcesInUse *GroupQuota Num* JobRunCount *RemoteWallClockTime Cumulative* "
+    "*committed*Time TotalSuspensions TotalJobReconnectAttempts RemoteUserCpu RemoteSysCpu CpusUsage "
+    "BytesSent BytesRecvd BlockRead* BlockWrite* *_RAW ExecutableSize ProportionalSetSizeKb "
+    "ScratchDirFileCount Transfer*Count DetectedMemory";
 
 constexpr Relation kRelations[] = {
-    {kSlot, "Cpus", Relation::Form::AtMost, "TotalCpus"},
-    {kSlot, "Memory", Relation::Form::AtMost, "TotalMemory"},
-    {kSlot, "EnteredCurrentState", Relation::Form::AtMost, "EnteredCurrentActivity"},
-    {kJob, "QDate", Relation::Form::AtMost, "EnteredCurrentStatus"},
-    {kJob, "QDate", Relation::Form::AtMost, "JobStartDate"},
-    {kJob, "QDate", Relation::Form::AtMost, "JobCurrentStartDate"},
-    {kJob, "JobStartDate", Relation::Form::AtMost, "JobCurrentStartDate"},
-    {kJob, "Owner", Relation::Form::LocalPartOf, "User"},
+    {kSlot, "Cpus", RelationForm::AtMost, "TotalCpus"},
+    {kSlot, "Memory", RelationForm::AtMost, "TotalMemory"},
+    {kSlot, "EnteredCurrentState", RelationForm::AtMost, "EnteredCurrentActivity"},
+    {kJob, "QDate", RelationForm::AtMost, "EnteredCurrentStatus"},
+    {kJob, "QDate", RelationForm::AtMost, "JobStartDate"},
+    {kJob, "QDate", RelationForm::AtMost, "JobCurrentStartDate"},
+    {kJob, "JobStartDate", RelationForm::AtMost, "JobCurrentStartDate"},
+    {kJob, "Owner", RelationForm::LocalPartOf, "User"},
 };
 
 }  // namespace
@@ -140,35 +112,26 @@ classad::Value Ordinary::value(std::int64_t now) const {
 std::span<const Ordinary> allOrdinary() { return kOrdinaryAttributes; }
 
 const Ordinary* findOrdinary(AdKind kind, std::string_view name) {
-  for (const Ordinary& ordinary : kOrdinaryAttributes) {
-    if (ordinary.kind == kind && equalsIgnoreCase(ordinary.name, name)) return &ordinary;
-  }
-  return nullptr;
+  return firstThat(kOrdinaryAttributes, [&](const Ordinary& ordinary) {
+    return ordinary.kind == kind && equalsIgnoreCase(ordinary.name, name);
+  });
 }
 
 std::optional<double> leastOf(std::string_view name) {
   for (const std::string_view priority : {"RemoteUserPrio", "SubmitterUserPrio", "SubmittorPrio"}) {
     if (equalsIgnoreCase(name, priority)) return kLeastPriority;
   }
-  for (const std::string_view amount : kAmounts) {
-    if (matchesWildcard(name, amount)) return 0;
-  }
-  return std::nullopt;
-}
-
-bool changesOverTime(AdKind kind, std::string_view name, const Options& options) {
-  if (kind == AdKind::Slot)
-    return facts::slotLifeOf(name, options.version, options.resources) != facts::SlotLife::Steady;
-  return facts::jobLifeOf(name, options.version, options.resources) != facts::JobLife::Submitted;
+  const auto fits = [name](std::string_view pattern) { return matchesWildcard(name, pattern); };
+  static const auto kPatterns = splitAny(kAmounts);
+  return std::ranges::any_of(kPatterns, fits) ? std::optional(0.0) : std::nullopt;
 }
 
 std::span<const Relation> allRelations() { return kRelations; }
 
 bool isReservedName(std::string_view name) {
-  constexpr std::array<std::string_view, 8> kReserved = {"CurrentTime", "MY",     "TARGET", "other",
-                                                         "self",        "parent", "root",   "toplevel"};
-  return std::any_of(kReserved.begin(), kReserved.end(),
-                     [name](std::string_view each) { return equalsIgnoreCase(each, name); });
+  static const auto kReserved = splitAny("CurrentTime MY TARGET other self parent root toplevel");
+  return std::ranges::any_of(kReserved,
+                             [name](std::string_view each) { return equalsIgnoreCase(each, name); });
 }
 
 bool namesAnAdIfAbsent(std::string_view name) {

@@ -30,16 +30,13 @@ const Ordinary* findOrdinary(AdKind kind, std::string_view name);
 // The least value of a standard attribute, where engine/facts gives none.
 std::optional<double> leastOf(std::string_view name);
 
-// Whether the attribute may differ between two moments of one run. A job's custom attributes do not.
-bool changesOverTime(AdKind kind, std::string_view name, const Options& options);
+enum class RelationForm : std::uint8_t { AtMost, LocalPartOf };
 
 // What holds between two attributes of one ad, whenever it has both.
 struct Relation {
-  enum class Form : std::uint8_t { AtMost, LocalPartOf };
-
   AdKind kind;
   std::string_view first;
-  Form form;
+  RelationForm form;
   std::string_view second;
 };
 

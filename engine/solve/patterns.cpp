@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "engine/solve/hints.h"
+#include "engine/source/collections.h"
 
 namespace condor_policy::solve {
 namespace {
@@ -99,11 +100,8 @@ class PatternSampler {
 std::vector<std::string> stringsLike(std::string_view pattern) {
   std::vector<std::string> samples;
   if (pattern.size() > kMostPatternLength) return samples;
-  for (std::size_t alternative = 0; alternative < kMostAlternatives; ++alternative) {
-    std::string sample = PatternSampler(pattern, alternative).alternatives();
-    if (std::find(samples.begin(), samples.end(), sample) == samples.end())
-      samples.push_back(std::move(sample));
-  }
+  for (std::size_t alternative = 0; alternative < kMostAlternatives; ++alternative)
+    addOnce(samples, PatternSampler(pattern, alternative).alternatives());
   return samples;
 }
 

@@ -9,6 +9,7 @@
 #include "engine/solve/candidates.h"
 #include "engine/solve/ordinary.h"
 #include "engine/solve/trial.h"
+#include "engine/source/collections.h"
 
 namespace condor_policy::solve {
 namespace {
@@ -52,11 +53,11 @@ class Polisher {
     for (const Condition& condition : world_.question().conditions) {
       if (replay.check(condition).status != Status::Holds) return std::nullopt;
     }
-    Witness witness{.ads = replay.ads(),
+    Witness witness{.names = mapEach(world_.question().subjects, &Subject::name),
+                    .ads = replay.ads(),
                     .now = world_.timeIn(assignment_),
                     .version = world_.question().options.version,
                     .seed = world_.question().options.seed};
-    for (const Subject& subject : world_.question().subjects) witness.names.push_back(subject.name);
     listChoices(finding.reads, witness);
     return witness;
   }
@@ -65,7 +66,7 @@ class Polisher {
   // Variables that are read and have no setting get their ordinary one.
   TrialResult check(Assignment& assignment) {
     for (;;) {
-      work_ += hints_.size() + 20;
+      work_ += hints_.size + 20;
       trial_.moveTo(assignment);
       TrialResult finding = trial_.checkAll();
       if (finding.status != Status::Pending) return finding;
@@ -103,10 +104,7 @@ class Polisher {
     std::vector<AttributeValue> simpler = candidatesFor(variable, world_, hints_, assignment_);
     if (current) {
       const bool date = world_.variables()[variable].domain.date;
-      for (AttributeValue& rounded :
-           roundings(*current, date ? static_cast<double>(world_.timeIn(assignment_)) : 0)) {
-        simpler.push_back(std::move(rounded));
-      }
+      addAll(simpler, roundings(*current, date ? static_cast<double>(world_.timeIn(assignment_)) : 0));
     }
     for (const AttributeValue& setting : simpler) {
       if (setting == current) break;
@@ -203,7 +201,7 @@ class Polisher {
     const Variable& variable = world_.variables()[id];
     const std::vector<Subject>& subjects = world_.question().subjects;
     if (assignment_[id] || subjects[variable.ad].kind != AdKind::Slot) return false;
-    return std::any_of(reads.begin(), reads.end(), [&](VariableId read) {
+    return std::ranges::any_of(reads, [&](VariableId read) {
       const Variable& other = world_.variables()[read];
       return read != kClock && subjects[other.ad].kind == AdKind::Job &&
              equalsIgnoreCase(other.domain.name, variable.domain.name);

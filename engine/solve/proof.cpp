@@ -5,8 +5,9 @@
 #include <utility>
 
 #include "engine/classad/unparse.h"
-#include "engine/solve/polish.h"
 #include "engine/solve/search.h"
+#include "engine/solve/z3_solver.h"
+#include "engine/source/collections.h"
 
 namespace condor_policy::solve {
 namespace {
@@ -25,33 +26,14 @@ void grant(Z3Solver& solver, std::vector<Formula> wishes) {
     if (solver.check(wishes) != Satisfiable::No) return;
     const std::vector<std::size_t> conflict = solver.conflict();
     if (conflict.empty()) return;
-    wishes.erase(wishes.begin() +
-                 static_cast<std::ptrdiff_t>(*std::max_element(conflict.begin(), conflict.end())));
+    wishes.erase(wishes.begin() + static_cast<std::ptrdiff_t>(std::ranges::max(conflict)));
   }
 }
 
-}  // namespace
-
-ProofAttempt::ProofAttempt(World& world, const Hints& hints) : world_(world), hints_(hints), encoder_(world) {
-  goal_ = encoder_.encode(allOf(world.goals()));
-}
-
-std::optional<Answer> ProofAttempt::byFolding() const {
-  return goal_.isFalse() ? std::optional(impossible(Method::Ranges)) : std::nullopt;
-}
-
-Answer ProofAttempt::impossible(Method method) const {
-  std::vector<VariableId> variables;
-  for (const auto& [variable, unknown] : encoder_.unknowns()) variables.push_back(variable);
-  return {.verdict = Solvability::Impossible,
-          .assumptions = world_.assumptions(variables, method == Method::Z3),
-          .method = method};
-}
-
-Answer ProofAttempt::unknown(bool limitReached) {
-  classad::Expr term = encoder_.firstUnmodelled();
-  if (!term && !limitReached) term = encoder_.opaque().culprit();
-  if (!term && !limitReached) term = encoder_.symbols().arithmetic().culprit();
+Answer notSettled(Encoder& encoder, bool limitReached) {
+  classad::Expr term = encoder.firstUnmodelled();
+  if (!term && !limitReached) term = encoder.opaque().culprit();
+  if (!term && !limitReached) term = encoder.symbols().arithmetic().culprit();
   if (!term) return {.reason = "the solver reached its limit"};
   if (term.kind() == classad::Kind::Unknown)
     return {.reason = "part of the text is not known", .unmodelled = term};
@@ -60,103 +42,103 @@ Answer ProofAttempt::unknown(bool limitReached) {
   return {.reason = text + " could not be modelled", .unmodelled = term};
 }
 
-Formula ProofAttempt::isModest(VariableId variable, Exact limit) {
-  const Symbolic& value = encoder_.unknowns().at(variable).value;
+Formula isModest(const Symbolic& value, Exact limit) {
   return implies(value.is[kInteger], between(value.integer, {-limit, limit})) &&
          implies(value.is[kReal], between(value.real, {-limit, limit}));
 }
 
-Formula ProofAttempt::isOrdinary(VariableId variable) {
-  Symbols& symbols = encoder_.symbols();
-  const Encoder::Unknown& unknown = encoder_.unknowns().at(variable);
-  if (world_.variables()[variable].domain.optional) return unknown.absent;
-  const AttributeValue setting = world_.ordinary(variable, {});
+Formula isOrdinary(const EncodedAttribute& unknown, const Domain& domain, std::int64_t now,
+                   Symbols& symbols) {
+  if (domain.optional) return unknown.absent;
+  const AttributeValue setting = domain.ordinary(now);
   return setting ? areSame(unknown.value, symbols.constant(*setting)) : symbols.graph().truth(true);
 }
 
 // What makes a solution likely to survive the evaluator and to look real, the most wanted first.
-std::vector<Formula> ProofAttempt::wishes() {
-  Symbols& symbols = encoder_.symbols();
+std::vector<Formula> wishesFor(const World& world, Encoder& encoder) {
+  Symbols& symbols = encoder.symbols();
   std::vector<std::vector<Formula>> tiers(5);
   tiers[0] = symbols.arithmetic().exactness();
   tiers[0].insert(tiers[0].begin(), !symbols.arithmetic().overflows());
-  for (const auto& [variable, unknown] : encoder_.unknowns()) {
-    const Domain& domain = world_.variables()[variable].domain;
+  for (const auto& [variable, unknown] : encoder.unknowns()) {
+    const Domain& domain = world.variables()[variable].domain;
     const Symbolic& value = unknown.value;
     tiers[1].push_back(unknown.absent || value.isNumber() || value.is[kString]);
     if (domain.date) {
-      const Exact now = world_.timeIn({});
+      const Exact now = world.timeIn({});
       tiers[2].push_back(implies(value.is[kInteger], between(value.integer, {now - 60 * 86400, now})));
     } else if (variable != kClock) {
-      tiers[1].push_back(isModest(variable, kLargeNumber));
+      tiers[1].push_back(isModest(value, kLargeNumber));
       const Exact typical = domain.typical.value_or(classad::Value()).toNumber().value_or(0);
       tiers[2].push_back(implies(
           value.is[kInteger], value.integer >= (typical > 0 ? std::max(1.0L, std::floor(typical / 8)) : 0)));
-      tiers[2].push_back(isModest(variable, typical > 0 ? typical * 128 : 1e6));
+      tiers[2].push_back(isModest(value, typical > 0 ? typical * 128 : 1e6));
     }
     if (domain.type == facts::AttributeType::Unknown) tiers[3].push_back(!value.is[kReal]);
     tiers[3].push_back(implies(value.is[kString], equal(value.capitals, 0)));
-    tiers[variable == kClock ? 1 : 4].push_back(isOrdinary(variable));
+    tiers[variable == kClock ? 1 : 4].push_back(isOrdinary(unknown, domain, world.timeIn({}), symbols));
   }
   std::vector<Formula> all;
-  for (const std::vector<Formula>& tier : tiers) all.insert(all.end(), tier.begin(), tier.end());
+  for (const std::vector<Formula>& tier : tiers) addAll(all, tier);
   return all;
 }
 
-Assignment ProofAttempt::assignmentIn(const Model& model, Symbols::Invented& invented) {
+Assignment assignmentIn(const Model& model, const World& world, Encoder& encoder,
+                        Symbols::Invented& invented) {
   Assignment assignment;
-  for (const auto& [variable, unknown] : encoder_.unknowns()) {
-    const TextShape shape = world_.variables()[variable].domain.shape;
+  for (const auto& [variable, unknown] : encoder.unknowns()) {
+    const TextShape shape = world.variables()[variable].domain.shape;
     AttributeValue& setting = assignment[variable];
     if (model(unknown.absent) == 0)
-      setting = encoder_.symbols().valueIn(model, unknown.value, shape, invented);
+      setting = encoder.symbols().valueIn(model, unknown.value, shape, invented);
   }
   return assignment;
 }
 
-Answer ProofAttempt::byZ3() {
-  if (encoder_.isFull()) return {.reason = "the policy is larger than the solver's limit"};
-  Symbols& symbols = encoder_.symbols();
+}  // namespace
+
+Answer askZ3(World& world, const Hints& hints, Encoder& encoder, Formula goal) {
+  if (encoder.isFull()) return {.reason = "the policy is larger than the solver's limit"};
+  Symbols& symbols = encoder.symbols();
   Graph& graph = symbols.graph();
-  const Options& options = world_.question().options;
-  graph.assume(goal_);
+  const Options& options = world.question().options;
+  graph.assume(goal);
   // Encoding a law may add others.
   // NOLINTNEXTLINE(modernize-loop-convert)
-  for (std::size_t index = 0; index < world_.laws().size(); ++index) {
-    graph.assume(encoder_.encode(world_.laws()[index].condition));
+  for (std::size_t index = 0; index < world.laws().size(); ++index) {
+    graph.assume(encoder.encode(world.laws()[index].condition));
   }
   symbols.arithmetic().relateRoundings();
-  const std::vector<Formula> wanted = wishes();
+  const std::vector<Formula> wanted = wishesFor(world, encoder);
   Formula allModest = graph.truth(true);
-  for (const auto& [variable, unknown] : encoder_.unknowns()) {
-    if (variable == kClock || world_.variables()[variable].domain.date) continue;
-    allModest = allModest && isModest(variable, kLargeNumber);
+  for (const auto& [variable, unknown] : encoder.unknowns()) {
+    if (variable == kClock || world.variables()[variable].domain.date) continue;
+    allModest = allModest && isModest(unknown.value, kLargeNumber);
   }
   const Formula realistic = allModest || !symbols.arithmetic().overflows();
 
   Z3Solver solver(graph, options.proofLimit);
   const Model model = [&solver](Formula formula) { return solver.valueOf(formula); };
   for (int round = 0; round < kMostRefinements; ++round) {
-    encoder_.opaque().tabulate();
+    encoder.opaque().tabulate();
     symbols.updateStringFacts();
     const Satisfiable result =
         solver.check(options.ignoreOverflow ? std::vector{realistic} : std::vector<Formula>{});
-    if (result == Satisfiable::GaveUp) return unknown(true);
+    if (result == Satisfiable::GaveUp) return notSettled(encoder, true);
     if (result == Satisfiable::No) {
-      Answer answer = impossible(Method::Z3);
+      Answer answer{.isProved = true, .assumptions = world.assumptions(encoder.variables(), true)};
       if (options.ignoreOverflow && !solver.conflict().empty()) answer.assumptions.emplace_back(kNoOverflow);
       return answer;
     }
     grant(solver, wanted);
     Symbols::Invented invented;
-    SearchResult found = search(world_, hints_, kEvaluationsPerSolution, assignmentIn(model, invented));
-    if (auto witness = found.found ? makeWitness(world_, hints_, std::move(*found.found)) : std::nullopt) {
-      return {.verdict = Solvability::Found, .witness = std::move(witness), .method = Method::Z3};
-    }
+    const Assignment solution = assignmentIn(model, world, encoder, invented);
+    SearchResult found = search(world, hints, kEvaluationsPerSolution, solution);
+    if (found.witness) return {.witness = std::move(found.witness)};
     const bool learnt = symbols.arithmetic().refine(model);
-    if (!encoder_.opaque().refine(model, invented) && !learnt) break;
+    if (!encoder.opaque().refine(model, invented) && !learnt) break;
   }
-  return unknown(false);
+  return notSettled(encoder, false);
 }
 
 }  // namespace condor_policy::solve

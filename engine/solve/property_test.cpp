@@ -123,7 +123,7 @@ TEST_CASE("every example replays, and sampling finds nothing that was called imp
     RandomClassAds random(seed);
     std::string text = random.expression('B', 3);
     text += "&&" + random.expression('B', 3);
-    const auto outcome = static_cast<Outcome>(random.below(2) == 0 ? 0 : random.below(8));
+    const auto outcome = static_cast<Outcome>(random.below(2) == 0 ? 0 : random.below(7));
     INFO("seed ", seed, ", outcome ", static_cast<int>(outcome), ": ", text);
     const classad::Expr expr = classad::parseBuiltIn(text);
     PairedAds scene = randomScene();
@@ -224,7 +224,7 @@ TEST_CASE("a trial that has moved answers as a new one does") {
     const Question question = randomQuestion(random);
     World world(question);
     world.variableFor(kTarget, "Left");
-    const Hints hints(world);
+    const Hints hints = findHints(world);
     Assignment assignment;
     Trial moved(world, assignment);
     for (int move = 0; move < 40; ++move) {

@@ -91,7 +91,6 @@ enum class Outcome : std::uint8_t {
   Error,
   Number,  // a boolean, an integer or a real: whatever is either True or False
   BooleanTrue,
-  BooleanFalse,
 };
 
 // Something that holds or does not; there is no third value. Build one with the functions below.

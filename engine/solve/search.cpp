@@ -4,6 +4,7 @@
 #include <set>
 
 #include "engine/solve/candidates.h"
+#include "engine/solve/polish.h"
 #include "engine/solve/trial.h"
 
 namespace condor_policy::solve {
@@ -16,18 +17,18 @@ constexpr std::size_t kMostVariablesSet = 400;
 
 // Sets variables in the order in which the evaluator reads them, so it never sets one that does not matter.
 // When a condition fails, it goes straight back to the last variable that the condition read.
-class Search {
+class ExampleSearch {
  public:
-  Search(World& world, const Hints& hints, std::size_t evaluations, const Assignment& first)
+  ExampleSearch(World& world, const Hints& hints, std::size_t evaluations, const Assignment& first)
       : world_(world),
         hints_(hints),
         first_(first),
         // Following the settings that were given is always afforded.
-        left_(evaluations / (1 + hints.size() / kNodesPerEvaluation) + 2 * first.size()) {}
+        left_(evaluations / (1 + hints.size / kNodesPerEvaluation) + 2 * first.size()) {}
 
   SearchResult run() {
     const std::optional<DeadEnd> end = extend(0);
-    if (!end) return {.found = assignment_};
+    if (!end) return {.witness = makeWitness(world_, hints_, assignment_)};
     return {.exhausted = end->certain};
   }
 
@@ -55,7 +56,7 @@ class Search {
         return DeadEnd{{finding.reads.begin(), finding.reads.end()}, finding.status == Status::Fails};
       }
       const auto isUnset = [this](VariableId variable) { return !assignment_.contains(variable); };
-      return branch(*std::find_if(finding.reads.begin(), finding.reads.end(), isUnset), next);
+      return branch(*std::ranges::find_if(finding.reads, isUnset), next);
     }
     return std::nullopt;
   }
@@ -98,7 +99,7 @@ class Search {
 }  // namespace
 
 SearchResult search(World& world, const Hints& hints, std::size_t evaluations, const Assignment& first) {
-  return Search(world, hints, evaluations, first).run();
+  return ExampleSearch(world, hints, evaluations, first).run();
 }
 
 }  // namespace condor_policy::solve

@@ -3,14 +3,14 @@
 #include <cstddef>
 #include <optional>
 
+#include "engine/solve/answer.h"
 #include "engine/solve/hints.h"
 #include "engine/solve/world.h"
 
 namespace condor_policy::solve {
 
 struct SearchResult {
-  // Settings under which the evaluator finds that the goals and the laws hold.
-  std::optional<Assignment> found = {};
+  std::optional<Witness> witness = {};
   // Every case that could matter was tried, and none holds.
   bool exhausted = false;
 };

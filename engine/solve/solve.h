@@ -27,8 +27,6 @@ struct PairedAds {
 // Their places in the witness.
 inline constexpr AdId kMy = 0;
 inline constexpr AdId kTarget = 1;
-// In twoJobsRankDifferently(), kTarget is the job that is ranked higher.
-inline constexpr AdId kLowerRanked = 2;
 
 // A question about the scene's ads with no conditions yet, and an expression as a term of it.
 Question questionAbout(const PairedAds& scene);
@@ -45,21 +43,5 @@ bool alwaysTrue(const classad::Expr& expr, const PairedAds& scene);
 // False or 0, and never UNDEFINED or ERROR. For "the daemon never acts on it", use neverTrue().
 bool alwaysFalse(const classad::Expr& expr, const PairedAds& scene);
 bool neverTrue(const classad::Expr& expr, const PairedAds& scene);
-
-// One slot, and two jobs like the scene's target (any jobs, if it has none), of which the slot ranks the
-// first above the second. What is not a number counts as 0.
-Answer twoJobsRankDifferently(const classad::Expr& rank, const PairedAds& scene);
-
-// What a daemon takes from an expression's value.
-enum class Use : std::uint8_t {
-  Truth,   // whether it is true: START, PREEMPT
-  Number,  // a number, or else 0: RANK
-  Value,   // all of it
-};
-
-// The two terms come out differently for that use.
-Condition differ(Term a, Term b, Use use);
-Answer canDiffer(const classad::Expr& a, const classad::Expr& b, Use use, const PairedAds& scene);
-bool equivalent(const classad::Expr& a, const classad::Expr& b, Use use, const PairedAds& scene);
 
 }  // namespace condor_policy::solve

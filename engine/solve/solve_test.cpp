@@ -102,9 +102,10 @@ TEST_CASE("constants and ranges settle a question without Z3") {
   PairedAds scene = pairing("Enabled = false\nLimit = 2000");
   scene.options.proofLimit = 0;
   CHECK(whenTrue("Enabled && Foo > 3", scene).impossible());
-  CHECK(whenTrue("ClockMin > Limit", scene).method == Method::Ranges);
-  CHECK(whenTrue(R"((Lab =?= "x") * 10 > 10)", scene).method == Method::Ranges);
   CHECK(whenTrue("Foo > 3 && Foo < 2", scene).unknown());
+  scene.options.searchLimit = 0;
+  CHECK(whenTrue("ClockMin > Limit", scene).impossible());
+  CHECK(whenTrue(R"((Lab =?= "x") * 10 > 10)", scene).impossible());
 }
 
 TEST_CASE("a proof lists its assumptions") {
@@ -153,8 +154,12 @@ TEST_CASE("a bare name is the slot's before it is the job's") {
 }
 
 TEST_CASE("ranks") {
-  const auto differently = [](std::string_view rank) {
-    return twoJobsRankDifferently(parseBuiltIn(rank), pairing());
+  static constexpr AdId kLowerRanked = 2;
+  const auto differently = [](std::string_view text) {
+    const classad::Expr rank = parseBuiltIn(text);
+    Question question{.subjects = {anySlot(), anyJob(), anyJob()}};
+    question.require(above({{rank, kMy, kTarget}}, {{rank, kMy, kLowerRanked}}));
+    return ask(question);
   };
   CHECK(differently("Memory * 2").impossible());
   CHECK(differently(R"(Owner == "a" && Owner == "b")").impossible());
@@ -196,7 +201,7 @@ TEST_CASE("two moments of one job share what does not change") {
     later.sameAs = early;
     later.atAnotherTime = true;
     const AdId late = question.add(later);
-    question.require(differ({parseBuiltIn(name), early}, {parseBuiltIn(name), late}, Use::Value));
+    question.require(negated(sameValue({parseBuiltIn(name), early}, {parseBuiltIn(name), late})));
     return ask(question);
   };
   CHECK(canDifferIn("MemoryUsage").found());
@@ -222,13 +227,18 @@ TEST_CASE("a copy of an undefined attribute is absent") {
 }
 
 TEST_CASE("equivalence depends on the use") {
-  const auto same = [](std::string_view a, std::string_view b, Use use) {
-    return equivalent(parseBuiltIn(a), parseBuiltIn(b), use, pairing());
+  const auto term = [](std::string_view text) { return termIn(pairing(), parseBuiltIn(text)); };
+  const auto alwaysHolds = [](const Condition& condition) {
+    Question question = questionAbout(pairing());
+    question.require(negated(condition));
+    return ask(question).impossible();
   };
-  CHECK(same("Foo > 1 && Bar > 1", "Bar > 1 && Foo > 1", Use::Truth));
-  CHECK(!same("Foo > 1 && Bar > 1", "Bar > 1 && Foo > 1", Use::Value));
-  CHECK(same("RequestCpus * 2", "RequestCpus + RequestCpus", Use::Number));
-  CHECK(same("RequestMemory * 1.5", "1.5 * RequestMemory", Use::Value));
+  const Term a = term("Foo > 1 && Bar > 1");
+  const Term b = term("Bar > 1 && Foo > 1");
+  CHECK(alwaysHolds(anyOf({allOf({isTrue(a), isTrue(b)}), allOf({notTrue(a), notTrue(b)})})));
+  CHECK(!alwaysHolds(sameValue(a, b)));
+  CHECK(alwaysHolds(tied({term("RequestCpus * 2")}, {term("RequestCpus + RequestCpus")})));
+  CHECK(alwaysHolds(sameValue(term("RequestMemory * 1.5"), term("1.5 * RequestMemory"))));
 }
 
 TEST_CASE("a very long chain is no danger") {

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "engine/solve/candidates.h"
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::solve {
@@ -16,7 +17,7 @@ using classad::Value;
 // The capitals of a string with more letters are numbered as they come.
 constexpr std::size_t kMostMaskedLetters = 60;
 
-std::size_t countLetters(std::string_view text) { return std::count_if(text.begin(), text.end(), isLetter); }
+std::size_t countLetters(std::string_view text) { return std::ranges::count_if(text, isLetter); }
 
 Exact maskOfCapitals(std::string_view text) {
   std::uint64_t mask = 0;
@@ -81,7 +82,7 @@ Symbolic choose(Formula condition, const Symbolic& a, const Symbolic& b) {
   for (std::size_t tag = 0; tag < kTagCount; ++tag) result.is[tag] = ite(condition, a.is[tag], b.is[tag]);
   const auto merge = [&](Formula Symbolic::*member, std::initializer_list<Tag> tags) {
     const auto lacks = [&tags](const Symbolic& value) {
-      return std::all_of(tags.begin(), tags.end(), [&value](Tag tag) { return value.is[tag].isFalse(); });
+      return std::ranges::all_of(tags, [&value](Tag tag) { return value.is[tag].isFalse(); });
     };
     if (lacks(a) || lacks(b)) {
       result.*member = lacks(a) ? b.*member : a.*member;
@@ -100,6 +101,10 @@ Symbolic choose(Formula condition, const Symbolic& a, const Symbolic& b) {
 Formula areSameStrings(const Symbolic& a, const Symbolic& b) {
   const Formula words = equal(a.word, b.word);
   return words && equal(a.capitals, b.capitals);
+}
+
+bool areConstants(const std::vector<Symbolic>& values) {
+  return std::ranges::all_of(values, [](const Symbolic& value) { return value.constant.has_value(); });
 }
 
 Formula areSame(const Symbolic& a, const Symbolic& b) {
@@ -267,10 +272,8 @@ std::string Symbols::stringIn(const Model& model, const Symbolic& value, TextSha
   }
   for (std::size_t index = 0; !invented.contains(word); ++index) {
     std::string name = exampleName(index, shape);
-    const auto hasIt = [&name](const auto& entry) { return entry.second == name; };
-    if (!wordNumbers_.contains(name) && std::none_of(invented.begin(), invented.end(), hasIt)) {
+    if (!wordNumbers_.contains(name) && !hasItem(invented, name, &Invented::value_type::second))
       invented.emplace(word, std::move(name));
-    }
   }
   return withCapitals(invented[word], capitals);
 }

@@ -58,6 +58,7 @@ Symbolic choose(Formula condition, const Symbolic& a, const Symbolic& b);
 // The same type and value, as Condition::Form::Same has it.
 Formula areSame(const Symbolic& a, const Symbolic& b);
 Formula areSameStrings(const Symbolic& a, const Symbolic& b);
+bool areConstants(const std::vector<Symbolic>& values);
 
 // Makes symbolic values in one graph, and reads them back from its solutions.
 class Symbols {

@@ -2,25 +2,28 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
 #include <limits>
 #include <utility>
 
 #include "engine/classad/walk.h"
 #include "engine/solve/ordinary.h"
+#include "engine/source/collections.h"
 
 namespace condor_policy::solve {
 namespace {
 
 using classad::Value;
 
-void append(std::vector<VariableId>& to, const std::vector<VariableId>& more) {
-  to.insert(to.end(), more.begin(), more.end());
-}
-
 bool areSame(const Value& a, const Value& b) {
   if (a.type() != classad::Type::Real || b.type() != classad::Type::Real) return a == b;
   return a.asReal() == b.asReal() || (std::isnan(a.asReal()) && std::isnan(b.asReal()));
+}
+
+double numberOf(const Value& value, const Quantity& quantity) {
+  const std::optional<double> number = value.toNumber();
+  if (!number || !quantity.singlePrecision) return number.value_or(quantity.otherwise);
+  constexpr double kLargest = std::numeric_limits<float>::max();
+  return static_cast<float>(std::clamp(*number, -kLargest, kLargest));
 }
 
 bool operandsSatisfy(const Condition& condition, const std::vector<Value>& values) {
@@ -60,17 +63,9 @@ bool hasOutcome(const Value& value, Outcome outcome) {
     case Outcome::Undefined: return value.isUndefined();
     case Outcome::Error: return value.isError();
     case Outcome::Number: return value.isNumber();
-    case Outcome::BooleanTrue: return value == Value::boolean(true);
-    case Outcome::BooleanFalse: break;
+    case Outcome::BooleanTrue: break;
   }
-  return value == Value::boolean(false);
-}
-
-double numberOf(const Value& value, const Quantity& quantity) {
-  const std::optional<double> number = value.toNumber();
-  if (!number || !quantity.singlePrecision) return number.value_or(quantity.otherwise);
-  constexpr double kLargest = std::numeric_limits<float>::max();
-  return static_cast<float>(std::clamp(*number, -kLargest, kLargest));
+  return value == Value::boolean(true);
 }
 
 Trial::Trial(World& world, const Assignment& assignment, std::vector<classad::Ad> bases)
@@ -117,7 +112,7 @@ bool Trial::isCurrent(const Inputs& inputs) const {
     return variable < settings_.size() && settings_[variable].changedIn > inputs.readIn;
   };
   return inputs.areComplete && inputs.readIn >= allChangedIn_ &&
-         std::none_of(inputs.variables.begin(), inputs.variables.end(), hasChanged);
+         std::ranges::none_of(inputs.variables, hasChanged);
 }
 
 // A null value leaves the variable with no setting.
@@ -137,7 +132,7 @@ void Trial::change(VariableId variable, const AttributeValue* value) {
 
 void Trial::derive(std::size_t index) {
   const Derivation& derivation = world_.question().derivations[index];
-  Kept<Reading>& kept = derived_[index];
+  Kept<TermReading>& kept = derived_[index];
   derivationsSeen_ = index;
   inputs_ = {.readIn = move_};
   if (hasWholeAds_ || world_.mayRead(derivation.name)) {
@@ -164,21 +159,20 @@ Value Trial::evaluate(const Term& term) {
 }
 
 // Whether it may have met the value that a later derivation had before this move.
-bool Trial::readsTooLate(const Term& term, const classad::Reads& reads) const {
+bool Trial::readsTooLate(const Term& term) const {
   const auto isLater = [&](const classad::AttributeRead& attribute) {
     const std::optional<AdId> ad = adRead(attribute, term);
     return ad && world_.derivationFor(*ad, attribute.name) >= derivationsSeen_;
   };
   return derivationsSeen_ < derived_.size() &&
-         (reads.wholeAd || std::any_of(reads.attributes.begin(), reads.attributes.end(), isLater));
+         (reads_.wholeAd || std::ranges::any_of(reads_.attributes, isLater));
 }
 
-Trial::Reading Trial::read(const Term& term) {
+Trial::TermReading Trial::read(const Term& term) {
   if (!term.expr) return {};
   const Question& question = world_.question();
-  const classad::Reads& reads = reads_;
-  Reading reading{evaluate(term)};
-  if (readsTooLate(term, reads)) {
+  TermReading reading{evaluate(term)};
+  if (readsTooLate(term)) {
     for (std::size_t index = derivationsSeen_; index < derived_.size(); ++index) {
       const Derivation& later = question.derivations[index];
       ads_[later.ad] = ads_[later.ad].with(later.name, Value::unknown());
@@ -186,18 +180,18 @@ Trial::Reading Trial::read(const Term& term) {
     }
     reading.value = evaluate(term);
   }
-  reading.wholeAd = reads.wholeAd;
-  reading.variables.reserve(reads.attributes.size());
-  if (reads.limitReached) world_.meetLimit(reads.limit);
-  if (reads.wholeAd || reads.limitReached) inputs_.areComplete = false;
-  if (reads.clock && !question.options.now) reading.variables.push_back(kClock);
-  for (const classad::AttributeRead& attribute : reads.attributes) {
+  reading.wholeAd = reads_.wholeAd;
+  reading.variables.reserve(reads_.attributes.size());
+  if (reads_.limitReached) world_.meetLimit(reads_.limit);
+  if (reads_.wholeAd || reads_.limitReached) inputs_.areComplete = false;
+  if (reads_.clock && !question.options.now) reading.variables.push_back(kClock);
+  for (const classad::AttributeRead& attribute : reads_.attributes) {
     const std::optional<AdId> ad = adRead(attribute, term);
     if (!ad) continue;
     if (const auto derivation = world_.derivationFor(*ad, attribute.name)) {
       if (*derivation >= derivationsSeen_) continue;
-      const Kept<Reading>& source = derived_[*derivation];
-      append(reading.variables, source.made.variables);
+      const Kept<TermReading>& source = derived_[*derivation];
+      addAll(reading.variables, source.made.variables);
       reading.wholeAd = reading.wholeAd || source.made.wholeAd;
       inputs_.areComplete = inputs_.areComplete && source.inputs.areComplete;
     } else if (const auto variable = world_.variableFor(*ad, attribute.name)) {
@@ -207,13 +201,13 @@ Trial::Reading Trial::read(const Term& term) {
       reading.variables.push_back(*variable);
     }
   }
-  append(inputs_.variables, reading.variables);
+  addAll(inputs_.variables, reading.variables);
   return reading;
 }
 
 // Of a term that is not true, the smallest part that would have to be true and is not. It reads fewer
 // variables than the whole, so the search need not try the others.
-std::optional<Trial::Reading> Trial::readObstacle(const Term& term, int depth) {
+std::optional<Trial::TermReading> Trial::readObstacle(const Term& term, int depth) {
   constexpr int kDeepest = 12;
   if (!term.expr || depth > kDeepest) return std::nullopt;
   const classad::Expr& expr = classad::stripParentheses(term.expr);
@@ -236,10 +230,10 @@ std::optional<Trial::Reading> Trial::readObstacle(const Term& term, int depth) {
     return readObstacle({definition, ad, isTargets ? term.my : term.target}, depth + 1);
   }
   for (const Term& part : needed) {
-    Reading reading = read(part);
+    TermReading reading = read(part);
     if (reading.value.isTrue()) continue;
     if (reading.value.isUnknown() || reading.wholeAd) return std::nullopt;
-    std::optional<Reading> smaller = readObstacle(part, depth + 1);
+    std::optional<TermReading> smaller = readObstacle(part, depth + 1);
     return smaller ? std::move(smaller) : std::move(reading);
   }
   return std::nullopt;
@@ -250,19 +244,18 @@ TrialResult Trial::checkOperands(const Condition& condition) {
   std::vector<Value> values;
   bool wholeAd = false;
   for (const Quantity& operand : condition.operands) {
-    Reading reading = read(operand.term);
+    TermReading reading = read(operand.term);
     if (condition.form == Condition::Form::Is && condition.outcome == Outcome::True &&
         !reading.value.isTrue()) {
-      if (std::optional<Reading> obstacle = readObstacle(operand.term, 0)) reading = *std::move(obstacle);
+      if (std::optional<TermReading> obstacle = readObstacle(operand.term, 0)) reading = *std::move(obstacle);
     }
-    append(finding.reads, reading.variables);
+    addAll(finding.reads, reading.variables);
     wholeAd = wholeAd || reading.wholeAd;
     values.push_back(std::move(reading.value));
   }
-  const auto isUnset = [this](VariableId variable) { return !isSet(variable); };
-  if (std::any_of(finding.reads.begin(), finding.reads.end(), isUnset)) {
+  if (!std::ranges::all_of(finding.reads, [this](VariableId variable) { return isSet(variable); })) {
     finding.status = Status::Pending;
-  } else if (wholeAd || std::any_of(values.begin(), values.end(), std::mem_fn(&Value::isUnknown))) {
+  } else if (wholeAd || std::ranges::any_of(values, &Value::isUnknown)) {
     finding.status = Status::Unsure;
   } else if (!operandsSatisfy(condition, values)) {
     finding.status = Status::Fails;
@@ -277,7 +270,7 @@ TrialResult Trial::checkParts(const std::vector<Condition>& parts, Status decisi
     TrialResult finding = check(part);
     if (finding.status == decisive || finding.status == Status::Pending) return finding;
     if (finding.status == Status::Unsure) whole.status = Status::Unsure;
-    append(whole.reads, finding.reads);
+    addAll(whole.reads, finding.reads);
   }
   return whole;
 }
@@ -310,7 +303,7 @@ TrialResult Trial::checkAll() {
     const TrialResult& goal = checkDemand(index);
     if (goal.status == Status::Fails || goal.status == Status::Pending) return goal;
     if (goal.status == Status::Unsure) goals.status = Status::Unsure;
-    append(goals.reads, goal.reads);
+    addAll(goals.reads, goal.reads);
   }
   for (; goals.status == Status::Holds && index < demandCount(); ++index) {
     if (const TrialResult& law = checkDemand(index); law.status != Status::Holds) return law;

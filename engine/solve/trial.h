@@ -42,7 +42,7 @@ class Trial {
   const std::vector<classad::Ad>& ads() const { return ads_; }
 
  private:
-  struct Reading {
+  struct TermReading {
     classad::Value value;
     std::vector<VariableId> variables = {};
     bool wholeAd = false;
@@ -74,9 +74,9 @@ class Trial {
   void derive(std::size_t index);
 
   classad::Value evaluate(const Term& term);
-  bool readsTooLate(const Term& term, const classad::Reads& reads) const;
-  Reading read(const Term& term);
-  std::optional<Reading> readObstacle(const Term& term, int depth);
+  bool readsTooLate(const Term& term) const;
+  TermReading read(const Term& term);
+  std::optional<TermReading> readObstacle(const Term& term, int depth);
   TrialResult checkOperands(const Condition& condition);
   TrialResult checkParts(const std::vector<Condition>& parts, Status decisive);
 
@@ -90,7 +90,7 @@ class Trial {
   std::size_t allChangedIn_ = 1;
   // By VariableId, by derivation and by demand.
   std::vector<VariableState> settings_;
-  std::vector<Kept<Reading>> derived_;
+  std::vector<Kept<TermReading>> derived_;
   std::vector<Kept<TrialResult>> demands_;
   // A derivation sees only those before it; a condition sees all.
   std::size_t derivationsSeen_ = 0;
@@ -104,6 +104,5 @@ classad::Context contextFor(const Options& options, std::int64_t now);
 
 // Whether a value that is not Unknown has that outcome.
 bool hasOutcome(const classad::Value& value, Outcome outcome);
-double numberOf(const classad::Value& value, const Quantity& quantity);
 
 }  // namespace condor_policy::solve

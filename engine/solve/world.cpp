@@ -1,11 +1,12 @@
 #include "engine/solve/world.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "engine/classad/parser.h"
 #include "engine/classad/walk.h"
+#include "engine/facts/attribute_lives.h"
 #include "engine/solve/ordinary.h"
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::solve {
@@ -20,7 +21,7 @@ Condition notFalse(const std::string& text, AdId ad) {
 }
 
 Law lawFor(const Relation& relation, AdId ad) {
-  if (relation.form == Relation::Form::AtMost) {
+  if (relation.form == RelationForm::AtMost) {
     return {notFalse(cat("MY.", relation.first, " <= MY.", relation.second), ad),
             cat(relation.first, " is at most ", relation.second)};
   }
@@ -132,8 +133,13 @@ AdId World::ownerOf(AdId ad, std::string_view name) const {
 
 bool World::mayChange(AdKind kind, std::string_view name) const {
   auto& answers = mayChange_[kind];
-  if (const auto known = answers.find(name); known != answers.end()) return known->second;
-  return answers.emplace(name, changesOverTime(kind, name, question_.options)).first->second;
+  if (const bool* known = valueAt(answers, name)) return *known;
+  const Options& options = question_.options;
+  const bool changes =
+      kind == AdKind::Slot
+          ? facts::slotLifeOf(name, options.version, options.resources) != facts::SlotLife::Steady
+          : facts::jobLifeOf(name, options.version, options.resources) != facts::JobLife::Submitted;
+  return answers.emplace(name, changes).first->second;
 }
 
 void World::addLaws(VariableId variable) {
@@ -169,17 +175,14 @@ std::int64_t World::timeIn(const Assignment& assignment) const {
 
 std::vector<std::string> World::assumptions(const std::vector<VariableId>& variables, bool withLaws) const {
   std::vector<std::string> sentences;
-  const auto add = [&sentences](const std::string& sentence) {
-    if (std::find(sentences.begin(), sentences.end(), sentence) == sentences.end())
-      sentences.push_back(sentence);
-  };
   for (const VariableId variable : variables) {
     const Domain& domain = variables_[variable].domain;
     if (variable != kClock && domain.standard && !domain.limited &&
         domain.type != facts::AttributeType::Unknown)
-      add(domain.describe());
+      addOnce(sentences, domain.describe());
   }
-  for (std::size_t index = 0; withLaws && index < laws_.size(); ++index) add(laws_[index].words);
+  for (std::size_t index = 0; withLaws && index < laws_.size(); ++index)
+    addOnce(sentences, laws_[index].words);
   return sentences;
 }
 

@@ -5,7 +5,6 @@
 #include <deque>
 #include <map>
 #include <optional>
-#include <set>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -81,6 +80,7 @@ class World {
   void addLaws(VariableId variable);
   void findNamesRead();
   bool isFree(AdId ad, std::string_view name) const;
+  // Whether the attribute may differ between two moments of one run. A job's custom attributes do not.
   bool mayChange(AdKind kind, std::string_view name) const;
 
   const Question& question_;

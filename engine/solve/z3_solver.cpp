@@ -11,6 +11,8 @@
 #include <string>
 #include <string_view>
 
+#include "engine/source/collections.h"
+
 namespace condor_policy::solve {
 namespace {
 
@@ -63,8 +65,7 @@ class Z3Solver::Session {
     for (; asserted_ < graph_.facts().size(); ++asserted_) {
       Z3_solver_assert(context_, solver_, termOf(graph_.facts()[asserted_].id()));
     }
-    assumed_.clear();
-    for (const Formula assumption : assumptions) assumed_.push_back(switchFor(assumption));
+    assumed_ = mapEach(assumptions, [this](Formula assumption) { return switchFor(assumption); });
     const Z3_lbool result = Z3_solver_check_assumptions(context_, solver_, assumed_.size(), assumed_.data());
     if (result == Z3_L_UNDEF || Z3_get_error_code(context_) != Z3_OK) return Satisfiable::GaveUp;
     if (result == Z3_L_FALSE) return Satisfiable::No;
@@ -81,8 +82,7 @@ class Z3Solver::Session {
     Z3_ast_vector core = Z3_solver_get_unsat_core(context_, solver_);
     Z3_ast_vector_inc_ref(context_, core);
     for (unsigned index = 0; index < Z3_ast_vector_size(context_, core); ++index) {
-      const auto found =
-          std::find(assumed_.begin(), assumed_.end(), Z3_ast_vector_get(context_, core, index));
+      const auto found = std::ranges::find(assumed_, Z3_ast_vector_get(context_, core, index));
       if (found != assumed_.end()) places.push_back(found - assumed_.begin());
     }
     Z3_ast_vector_dec_ref(context_, core);
@@ -157,10 +157,8 @@ class Z3Solver::Session {
   }
 
   Z3_ast translate(const Graph::Node& node) {
-    const bool anyReal = node.sort == FormulaSort::Real ||
-                         std::any_of(node.operands.begin(), node.operands.end(), [this](auto operand) {
-                           return graph_[operand].sort == FormulaSort::Real;
-                         });
+    const auto isReal = [this](std::uint32_t operand) { return graph_[operand].sort == FormulaSort::Real; };
+    const bool anyReal = node.sort == FormulaSort::Real || std::ranges::any_of(node.operands, isReal);
     std::vector<Z3_ast> terms;
     for (const std::uint32_t operand : node.operands) {
       const bool widen =
@@ -185,9 +183,8 @@ class Z3Solver::Session {
   }
 
   Z3_ast application(const Graph::Node& node, const std::vector<Z3_ast>& arguments) {
-    std::vector<Z3_sort> sorts;
-    sorts.reserve(node.operands.size());
-    for (const std::uint32_t operand : node.operands) sorts.push_back(sortOf(graph_[operand].sort));
+    const std::vector<Z3_sort> sorts =
+        mapEach(node.operands, [this](std::uint32_t operand) { return sortOf(graph_[operand].sort); });
     Z3_func_decl function = Z3_mk_func_decl(context_, Z3_mk_string_symbol(context_, node.name.c_str()),
                                             sorts.size(), sorts.data(), sortOf(node.sort));
     Z3_ast term = Z3_mk_app(context_, function, arguments.size(), arguments.data());
