@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::editor {
@@ -15,7 +16,7 @@ std::string withValidCharacters(std::string body) {
   constexpr std::size_t kEscapeSize = 6;
   const auto hasHalfAt = [&body](std::size_t at, std::string_view secondDigits) {
     return at + kEscapeSize <= body.size() && body.compare(at, 2, "\\u") == 0 &&
-           toLower(body[at + 2]) == 'd' && secondDigits.find(toLower(body[at + 3])) != std::string_view::npos;
+           toLower(body[at + 2]) == 'd' && hasItem(secondDigits, toLower(body[at + 3]));
   };
   for (std::size_t at = body.find('\\'); at != std::string::npos; at = body.find('\\', at + 2)) {
     if (hasHalfAt(at, "89ab") && hasHalfAt(at + kEscapeSize, "cdef")) {

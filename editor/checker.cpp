@@ -6,6 +6,7 @@
 #include <set>
 #include <utility>
 
+#include "engine/source/collections.h"
 #include "lint/report/scope.h"
 
 namespace condor_policy::editor {
@@ -44,8 +45,7 @@ std::string summaryOf(Revision& revision) {
   constexpr std::size_t kMostHostsNamed = 12;
   std::string text = cat("checking ", revision.files().absolute(revision.root().operand), "\n");
   for (const CheckedPool& checked : revision.pools()) {
-    std::vector<std::string> names;
-    for (const pool::Host* host : checked.pool.hosts()) names.push_back(host->name());
+    const std::vector<std::string> names = mapEach(checked.pool.hosts(), &pool::Host::name);
     if (names.empty()) continue;
     text += wrap(listInWords(names, "and", kMostHostsNamed), "Hosts: ");
     if (const std::vector<std::string> assumed = lint::assumptionsOf(checked.pool); !assumed.empty())
@@ -77,10 +77,9 @@ void RevisionChecker::startChecking(const std::shared_ptr<Revision>& revision) {
   const auto isDone = std::make_shared<std::promise<void>>();
   std::future<void> done = isDone->get_future();
   searching_.post([this, revision, isDone] {
-    const auto hasPromises = [](const CheckedPool& checked) {
+    const bool proves = std::ranges::any_of(revision->pools(), [](const CheckedPool& checked) {
       return !checked.pool.layout().promises.empty();
-    };
-    const bool proves = std::any_of(revision->pools().begin(), revision->pools().end(), hasPromises);
+    });
     runStage(revision, proves ? CheckStage::Searching : CheckStage::Proving);
     isDone->set_value();
     if (proves) proving_.post([this, revision] { runStage(revision, CheckStage::Proving); });
@@ -93,7 +92,7 @@ void RevisionChecker::startChecking(const std::shared_ptr<Revision>& revision) {
 
 void RevisionChecker::runStage(const std::shared_ptr<Revision>& revision, CheckStage stage) {
   if (revision->isAbandoned()) return;
-  const Revision::Findings findings = runRules(*revision, stage);
+  const Revision::Findings findings = revision->runRules(stage);
   Publication next{revision, stage, diagnosticsOf(*revision, findings), summaryOf(*revision)};
   const std::lock_guard lock(mutex_);
   if (revision->isAbandoned()) return;
@@ -117,8 +116,8 @@ void RevisionChecker::forget(const LintRoot& root) {
 
 std::shared_ptr<Revision> RevisionChecker::lastPublished(const LintRoot& root) {
   const std::lock_guard lock(mutex_);
-  const auto found = published_.find(root);
-  return found == published_.end() ? nullptr : found->second.revision;
+  const Publication* const last = valueAt(published_, root);
+  return last != nullptr ? last->revision : nullptr;
 }
 
 void RevisionChecker::send(const LintRoot& root, const std::map<std::string, Json>& paramsByUri) {

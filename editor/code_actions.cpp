@@ -1,11 +1,11 @@
-#include "editor/code_actions.h"
-
 #include <algorithm>
 #include <map>
 #include <set>
 #include <utility>
 
 #include "editor/diagnostics.h"
+#include "editor/requests.h"
+#include "engine/source/collections.h"
 #include "lint/edits.h"
 #include "lint/fix/judge.h"
 
@@ -63,9 +63,13 @@ std::string titleOf(const lint::Fix& fix) {
 
 }  // namespace
 
-Json codeActions(const Cursor& cursor, std::size_t end) {
+Json codeActions(const Cursor& cursor, const Json& params) {
+  const std::vector<Json>& only = params["context"]["only"].items();
+  const auto isOurs = [](const Json& kind) { return kind.string().empty() || kind.string() == "quickfix"; };
+  if (!only.empty() && std::ranges::none_of(only, isOurs)) return Json::array();
   Revision& revision = cursor.revision;
   const SourceFile& file = *cursor.in.file;
+  const std::size_t end = std::max(cursor.offset, revision.offsetIn(file, params["range"]["end"]));
   // A selection of whole lines ends at the start of the next.
   const bool endsLine = end > cursor.offset && file.lineAt(end).begin == end;
   const Span lines{&file, file.lineAt(cursor.offset).begin, file.lineAt(end - (endsLine ? 1 : 0)).end};
@@ -73,7 +77,7 @@ Json codeActions(const Cursor& cursor, std::size_t end) {
     return isInFile(place.span) && place.span.begin <= lines.end && lines.begin <= place.span.end &&
            revision.uriOf(*place.span.file) == cursor.document.uri;
   };
-  const Revision::Findings findings = findingsSoFar(revision);
+  const Revision::Findings findings = revision.findingsSoFar();
 
   std::vector<Json> fixes;
   std::vector<Json> suppressions;
@@ -84,8 +88,8 @@ Json codeActions(const Cursor& cursor, std::size_t end) {
   for (std::size_t i = 0; i < findings.size(); ++i) {
     const CheckedPool& checked = revision.pools()[i];
     for (const lint::Report& report : findings[i]) {
-      const auto place = std::find_if(report.places.begin(), report.places.end(), isAskedFor);
-      if (place == report.places.end() || ++count > kMostFindings) continue;
+      const lint::FindingPlace* const place = firstThat(report.places, isAskedFor);
+      if (place == nullptr || ++count > kMostFindings) continue;
       const Json diagnostics =
           Json::array().push(toProtocol(diagnosticAt(report, *place, checked.pool), revision));
       const auto action = [&diagnostics](const std::string& title) {
@@ -107,7 +111,7 @@ Json codeActions(const Cursor& cursor, std::size_t end) {
         suppressions.push_back(action(comment->description).set("edit", edit));
     }
   }
-  fixes.insert(fixes.end(), suppressions.begin(), suppressions.end());
+  addAll(fixes, suppressions);
   return Json::array(fixes);
 }
 

@@ -1,11 +1,9 @@
-#include "editor/completion.h"
-
 #include <algorithm>
 #include <map>
-#include <set>
 #include <utility>
 
 #include "editor/hover.h"
+#include "editor/requests.h"
 #include "engine/config/detected.h"
 #include "engine/config/macro_syntax.h"
 #include "engine/facts/defaults.h"
@@ -99,7 +97,7 @@ class CompletionList {
     if (!block.empty()) return inValue(bareName(block), before);
     if (!words.empty() && equalsIgnoreCase(words.front(), "use")) return afterUse(trimLeft(before).substr(3));
     if (sign != std::string_view::npos) {
-      if (!equalsIgnoreCase(words.front().substr(0, words.front().find(':')), "include"))
+      if (!equalsIgnoreCase(textBefore(words.front(), ":"), "include"))
         inValue(bareName(trim(before.substr(0, sign))), before.substr(sign + 1));
     } else if (words.empty()) {
       addKeywords("use include if elif else endif");
@@ -130,7 +128,7 @@ class CompletionList {
   Json finish(const Json& range) const {
     Json items = Json::array();
     for (const auto& [label, item] : items_) {
-      const bool isSnippet = label.find('<') != std::string::npos;
+      const bool isSnippet = hasText(label, "<");
       items.push(
           Json::object({{"label", label},
                         {"kind", static_cast<int>(item.icon)},
@@ -207,7 +205,7 @@ class CompletionList {
     for (const std::string_view daemon :
          splitAny("MASTER COLLECTOR NEGOTIATOR SCHEDD STARTD STARTER SHADOW")) {
       const std::string name = filled(numbered, "<subsys>", daemon);
-      const bool isOpen = name.find('<') != std::string::npos;
+      const bool isOpen = hasText(name, "<");
       if (name.starts_with('<') || (isOpen && !known_.revision.settings().takesSnippets)) return;
       if (fits(name)) {
         hasNumbered_ |= numbered != knob.name;
@@ -330,7 +328,7 @@ class CompletionList {
 
   void afterUse(std::string_view before) {
     const std::size_t colon = before.find(':');
-    if (std::count(before.begin(), before.end(), '(') > std::count(before.begin(), before.end(), ')')) return;
+    if (std::ranges::count(before, '(') > std::ranges::count(before, ')')) return;
     for (const facts::Template& each : facts::allTemplates(version_)) {
       if (colon == std::string_view::npos) {
         if (trim(before).empty()) add(each.category, CompletionIcon::Module, "category of templates");
@@ -341,8 +339,7 @@ class CompletionList {
   }
 
   void inComment(std::string_view before) {
-    if (!matchesWildcard(before, "*condor-policy:*ignore* *") || before.find("--") != std::string_view::npos)
-      return;
+    if (!matchesWildcard(before, "*condor-policy:*ignore* *") || hasText(before, "--")) return;
     for (const lint::Rule* rule : rules::allRules()) {
       add(rule->name, CompletionIcon::Value, std::string(rule->summary));
       add(rule->group->name, CompletionIcon::Module, std::string(rule->group->title));
@@ -376,20 +373,18 @@ std::optional<std::size_t> columnOfEmbedded(const Cursor& known, std::string_vie
 
 }  // namespace
 
-Json complete(const OpenDocument& document, const Json& position, Revision& known) {
+Json complete(const Cursor& cursor, const Json& params) {
+  const OpenDocument& document = cursor.document;
   const std::string_view text = document.text;
-  const CodeUnit unit = known.settings().unit;
-  const std::size_t offset = offsetOf(position, text, unit);
+  const CodeUnit unit = cursor.revision.settings().unit;
+  const std::size_t offset = offsetOf(params["position"], text, unit);
   const bool isComment = trimLeft(lineBefore(text, offset)).starts_with('#');
   std::size_t begin = offset;
   while (begin > 0 && (isWordCharacter(text[begin - 1]) || (isComment && text[begin - 1] == '-'))) --begin;
 
-  Cursor cursor{known, document, known.find(document)};
-  if (cursor.in.file != nullptr) cursor.offset = known.offsetIn(*cursor.in.file, position);
   CompletionList list(cursor, text.substr(begin, offset - begin));
   const std::string_view line = lineBefore(text, begin);
   const std::string before = isComment ? std::string(line) : statementBefore(text, begin);
-  const std::vector<std::string_view> tags = repository::findTags(text);
   const auto holdsCursor = [at = text.data() + offset](std::string_view tag) {
     return tag.data() < at && at < tag.data() + tag.size();
   };
@@ -399,7 +394,7 @@ Json complete(const OpenDocument& document, const Json& position, Revision& know
                                    document.survey.kind == repository::FileKind::Config);
   if (document.isMeantAsSubmitFile()) {
     list.inSubmitFile(before);
-  } else if (std::none_of(tags.begin(), tags.end(), holdsCursor)) {
+  } else if (std::ranges::none_of(repository::findTags(text), holdsCursor)) {
     const std::optional<std::size_t> column = isAllConfig ? 0 : columnOfEmbedded(cursor, line, number + 1);
     if (column) list.inConfig(*column > 0 ? line.substr(*column) : before, openBlockAt(text, begin));
   }

@@ -1,11 +1,9 @@
 #include "editor/diagnostics.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "editor/channel.h"
 #include "lint/report/scope.h"
-#include "rules/all_rules.h"
 
 namespace condor_policy::editor {
 namespace {
@@ -22,45 +20,7 @@ Span movedSpan(const Span& span, Revision& revision) {
   return {*file, after.size() - (before.size() - span.begin), after.size() - (before.size() - span.end)};
 }
 
-Revision::Findings lintPools(Revision& revision, CheckStage stage, const std::atomic<bool>* abandoned) {
-  Revision::Findings findings;
-  for (const CheckedPool& checked : revision.pools()) {
-    lint::RunOptions options = checked.options;
-    options.abandoned = abandoned;
-    options.rules.clear();
-    for (const lint::Rule* rule : checked.options.rules)
-      (stageOf(*rule) <= stage ? options.rules : options.unselected).push_back(rule);
-    findings.push_back(lint::run(checked.pool, options).reports);
-  }
-  return findings;
-}
-
 }  // namespace
-
-CheckStage stageOf(const lint::Rule& rule) {
-  if (rule.group == &lint::kProject && rule.checkPool != nullptr) return CheckStage::Proving;
-  // A finding that a later stage may replace would otherwise come and go.
-  const auto replacesIt = [&rule](const lint::Rule* other) {
-    const std::vector<std::string_view> names = splitAny(other->supersedes);
-    return other->group->isAboutBehaviour && std::count(names.begin(), names.end(), rule.name) > 0;
-  };
-  static const lint::Rules kAll = rules::allRules();
-  const bool comesLater = rule.group->isAboutBehaviour || rule.checkComment != nullptr ||
-                          std::any_of(kAll.begin(), kAll.end(), replacesIt);
-  return comesLater ? CheckStage::Searching : CheckStage::Reading;
-}
-
-Revision::Findings runRules(Revision& revision, CheckStage stage) {
-  Revision::Findings findings = lintPools(revision, stage, &revision.isAbandoned());
-  if (revision.isAbandoned()) return {};
-  revision.keepFindings(findings, stage);
-  return findings;
-}
-
-Revision::Findings findingsSoFar(Revision& revision) {
-  std::optional<Revision::Findings> findings = revision.awaitFindings();
-  return findings ? *std::move(findings) : lintPools(revision, CheckStage::Reading, nullptr);
-}
 
 RuleDiagnostic diagnosticAt(const lint::Report& report, const lint::FindingPlace& place,
                             const pool::Pool& pool) {

@@ -1,7 +1,6 @@
 // Findings as an editor shows them.
 #pragma once
 
-#include <string>
 #include <vector>
 
 #include "editor/revision.h"
@@ -14,13 +13,6 @@ struct RuleDiagnostic {
   const lint::Rule* rule = nullptr;
   Diagnostic diagnostic;
 };
-
-CheckStage stageOf(const lint::Rule& rule);
-
-// Keeps the findings in the revision. An abandoned one gives none.
-Revision::Findings runRules(Revision& revision, CheckStage stage);
-// Waits for the first that are published, but never for a slow rule.
-Revision::Findings findingsSoFar(Revision& revision);
 
 RuleDiagnostic diagnosticAt(const lint::Report& report, const lint::FindingPlace& place,
                             const pool::Pool& pool);

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "editor/positions.h"
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::editor {
@@ -103,9 +104,7 @@ Result<Contents> BufferView::read(const std::string& path) const {
 Result<std::vector<std::string>> BufferView::list(const std::string& folder) const {
   const Result<std::vector<Entry>> found = entries(folder);
   if (!found) return found.error();
-  std::vector<std::string> names;
-  for (const Entry& entry : *found) names.push_back(entry.name);
-  return names;
+  return mapEach(*found, &Entry::name);
 }
 
 Result<std::vector<FileSystem::Entry>> BufferView::entries(const std::string& folder) const {
@@ -114,8 +113,7 @@ Result<std::vector<FileSystem::Entry>> BufferView::entries(const std::string& fo
   if (buffers.empty()) return stored;
   std::vector<Entry> all = stored ? *std::move(stored) : std::vector<Entry>();
   for (const Entry& buffer : buffers) {
-    const auto place = std::partition_point(all.begin(), all.end(),
-                                            [&buffer](const Entry& one) { return one.name < buffer.name; });
+    const auto place = std::ranges::lower_bound(all, buffer.name, {}, &Entry::name);
     if (place == all.end() || place->name != buffer.name) all.insert(place, buffer);
   }
   return all;

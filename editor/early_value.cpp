@@ -12,12 +12,12 @@ namespace condor_policy::editor {
 namespace {
 
 using config::Statement;
+using explain::AssignmentEffect;
 
 bool isSelfReference(const Occurrence& macro, const Statement& line) {
   const auto holdsIt = [&macro](const config::SelfReference& self) { return self.span.contains(macro.span); };
-  return line.taken == config::Taken::No
-             ? equalsIgnoreCase(line.name, macro.name)
-             : std::any_of(line.selfReferences.begin(), line.selfReferences.end(), holdsIt);
+  if (line.taken == config::Taken::No) return equalsIgnoreCase(line.name, macro.name);
+  return std::ranges::any_of(line.selfReferences, holdsIt);
 }
 
 bool isReplacedAtOnce(const Occurrence& macro, const Statement& line) {
@@ -43,16 +43,14 @@ class ReplayedMacros {
     }
   }
 
-  EarlyValue valueOf(const Occurrence& macro) const {
+  explain::KnobReading valueOf(const Occurrence& macro) const {
     const config::Definition definition = table_.find(macro.name, line_.branch);
     const bool staysUnexpanded = line_.kind == Statement::Kind::Assignment && isSelfReference(macro, line_);
     const config::Expansion value = staysUnexpanded
                                         ? config::flattenDefinition(definition, table_)
                                         : config::expandDefinition(definition, table_, line_.branch);
-    return {.provider = definition.setting.provider,
-            .name = definition.setting.name,
-            .text = value.text.display(),
-            .assignments = assignmentsBehind(definition.setting.name),
+    return {.value = {.setting = {definition.setting.provider, definition.setting.name}, .text = value.text},
+            .history = assignmentsBehind(definition.setting.name),
             .notes = explain::remarksOnValue(value)};
   }
 
@@ -76,14 +74,18 @@ class ReplayedMacros {
     assign(unknown);
   }
 
-  std::vector<const Statement*> assignmentsBehind(const std::string& name) const {
-    std::vector<const Statement*> found;
+  std::vector<explain::KnobAssignment> assignmentsBehind(const std::string& name) const {
+    std::vector<explain::KnobAssignment> found;
     NameSet wanted = {name};
     for (auto each = assignments_.rbegin(); each != assignments_.rend(); ++each) {
       if (each->provider == config::Provider::Detected || !wanted.contains(each->name) ||
           config::excludeEachOther(each->branch, line_.branch))
         continue;
-      found.push_back(&config_.statements()[each->position]);
+      const Statement& made = config_.statements()[each->position];
+      const AssignmentEffect ifTaken =
+          made.selfReferences.empty() ? AssignmentEffect::Sets : AssignmentEffect::Extends;
+      found.push_back({.statement = &made,
+                       .effect = made.taken == config::Taken::Yes ? ifTaken : AssignmentEffect::Conditional});
       if (each->taken == config::Taken::Yes || config::liesWithin(line_.branch, each->branch))
         wanted.erase(each->name);
       for (const config::SelfReference& self : each->selfReferences) wanted.insert(self.earlier.name);
@@ -99,8 +101,8 @@ class ReplayedMacros {
 
 }  // namespace
 
-std::vector<EarlyValue> earlyValuesOf(const Occurrence& macro, const Cursor& cursor) {
-  std::vector<EarlyValue> values;
+std::vector<explain::KnobReading> earlyValuesOf(const Occurrence& macro, const Cursor& cursor) {
+  std::vector<explain::KnobReading> values;
   if (macro.isDefinition || macro.statement == nullptr) return values;
   for (const pool::Host* host : cursor.in.hosts) {
     for (const pool::Daemon* daemon : host->daemons()) {
@@ -109,7 +111,7 @@ std::vector<EarlyValue> earlyValuesOf(const Occurrence& macro, const Cursor& cur
             !isReplacedAtOnce(macro, line))
           continue;
         values.push_back(ReplayedMacros(daemon->config(), line).valueOf(macro));
-        values.back().daemon = daemon;
+        values.back().viewers = {{host->name(), daemon->config()}};
         break;
       }
     }

@@ -1,18 +1,18 @@
 #include "editor/hover.h"
 
-#include <algorithm>
 #include <map>
 #include <set>
 
 #include "editor/jinja_bindings.h"
 #include "editor/navigation.h"
+#include "editor/requests.h"
 #include "editor/variables.h"
 #include "engine/classad/unparse.h"
 #include "engine/config/left_out.h"
 #include "engine/facts/defaults.h"
 #include "engine/facts/submit_commands.h"
 #include "engine/repository/common/file_survey.h"
-#include "engine/schedd/submit_vocabulary.h"
+#include "engine/source/collections.h"
 #include "engine/source/secrets.h"
 #include "lint/report/rule_pages.h"
 #include "lint/selection.h"
@@ -40,7 +40,7 @@ void describeTemplate(const config::TemplateUse& use, const Occurrence& symbol, 
       return later->position > made.position && later->span != use.span && later->selfReferences.empty() &&
              later->taken == config::Taken::Yes;
     };
-    if (const auto later = std::find_if(all.begin(), all.end(), replaces); later != all.end())
+    if (const auto* later = firstThat(all, replaces))
       lines += cat("# overridden at ", (*later)->span.place(), ":\n");
     lines += cat(made.name, " = ", made.value.display(), "\n");
   }
@@ -105,12 +105,12 @@ void describeSubmitCommand(const Occurrence& command, const Cursor& cursor, Hove
                       : "submit command");
   const schedd::SubmitSurvey survey = surveyOf(*cursor.in.file, cursor.in.checked->pool);
   const auto isHere = [&command](const schedd::SubmitLine& one) { return one.name.span == command.span; };
-  const auto line = std::find_if(survey.lines.begin(), survey.lines.end(), isHere);
+  const schedd::SubmitLine* const line = firstThat(survey.lines, isHere);
   for (const schedd::SubmittedJob& job : survey.submission.jobs) {
     const auto written = job.commands->find(command.name);
     const bool isEarlier = job.queue.file == command.span.file && job.queue.end < command.span.begin;
     if (written == job.commands->end() || isEarlier) continue;
-    if (line != survey.lines.end() && !line->span.contains(written->second.span)) continue;
+    if (line != nullptr && !line->span.contains(written->second.span)) continue;
     std::string lines;
     for (const auto& [name, span] : *job.spans) {
       if (const classad::Expr value = job.ad.find(name); value && span == written->second.span)
@@ -127,12 +127,8 @@ void describeRule(const Occurrence& name, HoverText& text) {
   if (!found) return;
   const lint::Rule& rule = *found->front();
   if (!equalsIgnoreCase(rule.name, name.name)) return text.heading(rule.group->name, rule.group->title);
-  const auto plain = [](std::string prose) {
-    std::erase(prose, '`');
-    return prose;
-  };
-  text.heading(rule.name, plain(std::string(rule.summary)));
-  const std::string why = plain(lint::withLinesJoined(rule.why));
+  text.heading(rule.name, replaceAll(rule.summary, "`", ""));
+  const std::string why = replaceAll(lint::withLinesJoined(rule.why), "`", "");
   for (const std::string_view paragraph : splitAny(why, "\n")) text.paragraph(paragraph);
 }
 
@@ -214,7 +210,7 @@ std::string listHosts(const std::vector<std::string>& names) {
   return listInWords(names, "and", kMostNamed);
 }
 
-Json hover(const Cursor& cursor) {
+Json hover(const Cursor& cursor, const Json& /*params*/) {
   const std::optional<Occurrence> symbol = occurrenceAt(cursor);
   if (!symbol) return {};
   HoverText text(cursor.revision.settings().takesMarkdown);

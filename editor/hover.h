@@ -7,9 +7,6 @@
 
 namespace condor_policy::editor {
 
-// The protocol's Hover, or null.
-Json hover(const Cursor& cursor);
-
 // In hover_knob.cpp and hover_attribute.cpp.
 void describeKnob(const Occurrence& macro, const Cursor& cursor, HoverText& text);
 void describeAttribute(const Occurrence& attribute, const Cursor& cursor, HoverText& text);

@@ -41,28 +41,25 @@ KnownCarriers carriersOf(const Occurrence& attribute, const std::optional<facts:
 }
 
 bool isMadeOf(const rules::ExpressionKnob& where, const Span& span) {
-  const std::vector<config::Segment>& segments = where.knob->expansion().text.segments();
-  return std::any_of(segments.begin(), segments.end(),
-                     [&span](const config::Segment& segment) { return segment.span.contains(span); });
+  const auto holdsIt = [&span](const config::Segment& segment) { return segment.span.contains(span); };
+  return std::ranges::any_of(where.knob->expansion().text.segments(), holdsIt);
 }
 
 // `isOwn`: the submit file gives the job this attribute.
 std::string lookUpInWords(const Occurrence& attribute, const AdsInReach& where, bool isOwn,
                           const KnownCarriers& carriers) {
-  const Carrier my = *where.my;
-  if (attribute.scope == "TARGET" && !where.target) return "there is no TARGET, so it is UNDEFINED";
-  if (attribute.scope == "TARGET") return cat("it comes from ", adOf(*where.target), " (TARGET)");
+  const std::string my = adOf(*where.my) + " (MY)";
+  if (!where.target)
+    return attribute.scope == "TARGET" ? "there is no TARGET, so it is UNDEFINED" : "it comes from " + my;
+  const std::string target = adOf(*where.target) + " (TARGET)";
+  if (attribute.scope == "TARGET") return "it comes from " + target;
+  if (attribute.scope == "MY" || isOwn) return "it comes from " + my;
 
-  if (attribute.scope == "MY" || !where.target || isOwn) return cat("it comes from ", adOf(my), " (MY)");
-  const bool isOnMy = carriers.sides.contains(my);
+  const bool isOnMy = carriers.sides.contains(*where.my);
   const bool isOnTarget = carriers.sides.contains(*where.target);
-  if (isOnMy && isOnTarget)
-    return cat("it comes from ", adOf(my), " (MY) if that has it, and else from ", adOf(*where.target),
-               " (TARGET)");
-  if (isOnMy) return cat("it comes from ", adOf(my), " (MY)");
-  if (isOnTarget) return cat("it comes from ", adOf(*where.target), " (TARGET)");
-  return cat("it is looked for in ", adOf(my), " (MY) and then in ", adOf(*where.target),
-             " (TARGET), and is UNDEFINED if neither has it");
+  if (isOnMy && isOnTarget) return cat("it comes from ", my, " if that has it, and else from ", target);
+  if (isOnMy || isOnTarget) return "it comes from " + (isOnMy ? my : target);
+  return cat("it is looked for in ", my, " and then in ", target, ", and is UNDEFINED if neither has it");
 }
 
 }  // namespace

@@ -7,11 +7,15 @@
 #include "engine/facts/defaults.h"
 #include "engine/facts/policy.h"
 #include "engine/schedd/transform.h"
+#include "engine/source/collections.h"
 #include "explain/knob/answer.h"
 #include "explain/knob/remarks.h"
 
 namespace condor_policy::editor {
 namespace {
+
+using explain::AssignmentEffect;
+using explain::KnobReading;
 
 std::string readersOf(const facts::KnobFacts& knob) {
   std::vector<std::string> readers;
@@ -41,58 +45,44 @@ std::string standingOf(const facts::KnobFacts& knob, CondorVersion version) {
 }
 
 std::string placeOfAssignment(const config::Statement& statement) {
-  if (statement.provider != config::Provider::Template) return statement.span.place();
-  return cat(statement.span ? statement.span.place() + " " : "", "by use ", statement.templateName);
+  std::string place = cat(statement.span ? "at " : "", statement.span.place());
+  if (statement.provider != config::Provider::Template) return place;
+  return cat(statement.span ? place + " " : "", "by use ", statement.templateName);
 }
 
-std::string stepInWords(std::string_view verb, const config::Statement& statement) {
-  return cat(verb, statement.span ? "at " : "", placeOfAssignment(statement));
-}
-
-std::string originOf(const explain::KnobReading& reading) {
+std::string originOf(const KnobReading& reading, std::string_view ifUnset) {
   const config::Setting& setting = reading.value.setting;
-  if (!setting.defined()) return "not set";
+  if (!setting.defined()) return std::string(ifUnset);
   if (setting.provider == config::Provider::Detected) return "detected on the machine";
   std::vector<std::string> parts;
   for (const explain::KnobAssignment& each : reading.history) {
-    using explain::AssignmentEffect;
     if (each.effect > AssignmentEffect::Conditional) continue;
     const char* const verb = each.effect == AssignmentEffect::Sets      ? "set "
                              : each.effect == AssignmentEffect::Extends ? "extended "
                                                                         : "perhaps set ";
-    parts.push_back(each.statement == nullptr ? "the default" : stepInWords(verb, *each.statement));
-  }
-  return parts.empty() ? "the default" : join(parts, ", ");
-}
-
-std::string originOf(const EarlyValue& value) {
-  if (value.provider == config::Provider::Nowhere) return "not set yet";
-  if (value.provider == config::Provider::Detected) return "detected on the machine";
-  std::vector<std::string> parts;
-  for (const config::Statement* each : value.assignments) {
-    const char* const verb = each->taken != config::Taken::Yes ? "perhaps set "
-                             : each->selfReferences.empty()    ? "set "
-                                                               : "extended ";
-    parts.push_back(stepInWords(verb, *each));
+    parts.push_back(each.statement == nullptr ? "the default" : verb + placeOfAssignment(*each.statement));
   }
   return parts.empty() ? "the default" : join(parts, ", ");
 }
 
 // A daemon is named only where those of one host differ.
-std::string viewersInWords(const explain::KnobReading& reading,
-                           const std::map<std::string, int>& readingsByHost) {
+std::string viewersInWords(const KnobReading& reading, const std::vector<KnobReading>& all) {
+  std::set<std::string_view> hostsOfOthers;
+  for (const KnobReading& other : all) {
+    if (&other == &reading) continue;
+    for (const explain::KnobViewer& viewer : other.viewers) hostsOfOthers.insert(viewer.host);
+  }
   std::vector<std::string> names;
   for (const explain::KnobViewer& viewer : reading.viewers) {
     std::string name = viewer.host;
-    if (readingsByHost.at(viewer.host) > 1) name += cat(" (", toLower(viewer.config.subsystem()), ")");
+    if (hostsOfOthers.contains(viewer.host)) name += cat(" (", toLower(viewer.config.subsystem()), ")");
     if (names.empty() || names.back() != name) names.push_back(std::move(name));
   }
   return listHosts(names);
 }
 
 std::string assignmentText(std::string_view name, std::string_view value) {
-  const bool isBlock = value.find('\n') != std::string_view::npos;
-  return isBlock ? cat(name, " @=end\n", value, "\n@end") : cat(name, " = ", value);
+  return hasText(value, "\n") ? cat(name, " @=end\n", value, "\n@end") : cat(name, " = ", value);
 }
 
 void describeNotes(const std::vector<Note>& notes, HoverText& text) {
@@ -109,56 +99,44 @@ bool isReadUnexpanded(std::string_view name, std::string_view raw) {
 
 constexpr std::size_t kMostReadings = 8;
 
-void describeEarlyValues(const std::vector<EarlyValue>& values, const Cursor& cursor, HoverText& text) {
-  std::map<std::pair<std::string, std::string>, std::vector<const EarlyValue*>> alike;
-  std::map<const pool::Host*, std::set<std::pair<std::string, std::string>>> byHost;
-  for (const EarlyValue& value : values) {
-    alike[{originOf(value), value.text}].push_back(&value);
-    byHost[&value.daemon->host()].emplace(originOf(value), value.text);
+void describeEarlyValues(const std::vector<KnobReading>& values, const Cursor& cursor, HoverText& text) {
+  constexpr std::string_view kUnset = "not set yet";
+  std::map<std::pair<std::string, std::string>, KnobReading> alike;
+  for (const KnobReading& one : values) {
+    const auto [entry, isNew] = alike.try_emplace({originOf(one, kUnset), one.value.text.display()}, one);
+    if (!isNew) addAll(entry->second.viewers, one.viewers);
   }
+  const std::vector<KnobReading> readings = mapEach(alike, [](const auto& entry) { return entry.second; });
   std::size_t shown = 0;
-  for (const auto& [reading, group] : alike) {
+  for (const KnobReading& reading : readings) {
     if (++shown > kMostReadings)
-      return text.paragraph(cat("And ", counted(alike.size() - kMostReadings, "more value"), "."));
-    std::vector<std::string> names;
-    for (const EarlyValue* value : group) {
-      std::string name = value->daemon->host().name();
-      if (byHost[&value->daemon->host()].size() > 1)
-        name += cat(" (", toLower(value->daemon->subsystem()), ")");
-      if (names.empty() || names.back() != name) names.push_back(std::move(name));
-    }
-    text.paragraph(cat("When this line is read", isReadByNoHost(cursor) ? "" : " on " + listHosts(names),
-                       ": ", reading.first));
-    const EarlyValue& first = *group.front();
-    if (first.provider != config::Provider::Nowhere) text.code(assignmentText(first.name, trim(first.text)));
-    describeNotes(first.notes, text);
+      return text.paragraph(cat("And ", counted(readings.size() - kMostReadings, "more value"), "."));
+    const std::string where = isReadByNoHost(cursor) ? "" : " on " + viewersInWords(reading, readings);
+    text.paragraph(cat("When this line is read", where, ": ", originOf(reading, kUnset)));
+    const config::Expansion& value = reading.value;
+    if (value.setting.defined()) text.code(assignmentText(value.setting.name, trim(value.text.display())));
+    describeNotes(reading.notes, text);
   }
 }
 
 void describeReadings(const explain::KnobAnswer& answer, const Cursor& cursor, HoverText& text) {
-  std::map<std::string, int> readingsByHost;
-  for (const explain::KnobReading& reading : answer.readings) {
-    std::set<std::string> hosts;
-    for (const explain::KnobViewer& viewer : reading.viewers) hosts.insert(viewer.host);
-    for (const std::string& host : hosts) ++readingsByHost[host];
-  }
   std::size_t shown = 0;
-  for (const explain::KnobReading& reading : answer.readings) {
+  for (const KnobReading& reading : answer.readings) {
     const bool reads = reading.viewers.front().reads;
     const bool isWritten = reading.value.setting.statement != nullptr;
     if (!reads && !isWritten) continue;
     if (++shown > kMostReadings) continue;
     text.paragraph(
-        cat(isReadByNoHost(cursor) ? "In this file" : "On " + viewersInWords(reading, readingsByHost),
-            reads ? "" : ", where no daemon reads it", ": ", originOf(reading)));
+        cat(isReadByNoHost(cursor) ? "In this file" : "On " + viewersInWords(reading, answer.readings),
+            reads ? "" : ", where no daemon reads it", ": ", originOf(reading, "not set")));
     const bool isUnexpanded = isReadUnexpanded(answer.name, reading.raw);
     if (reading.value.setting.defined()) {
       text.code(assignmentText(reading.value.setting.name,
                                trim(isUnexpanded ? reading.raw : reading.value.text.display())));
     }
     for (const explain::KnobAssignment& each : reading.history) {
-      const bool isLost = each.effect == explain::AssignmentEffect::Overwritten ||
-                          each.effect == explain::AssignmentEffect::Outranked;
+      const bool isLost =
+          each.effect == AssignmentEffect::Overwritten || each.effect == AssignmentEffect::Outranked;
       if (isLost && each.statement != nullptr && cursor.touches(each.statement->nameSpan))
         text.item("the value on this line is overridden");
     }
@@ -208,14 +186,14 @@ bool goesInto(std::string_view macro, const std::string& knob, const pool::Host&
     const config::TracedText raw = host.config().raw(knob).text;
     if (isReadUnexpanded(knob, raw.str())) schedd::readStatements(raw, host.version(), transform);
   }
-  return std::any_of(references.begin(), references.end(), [&](const config::Reference& reference) {
+  return std::ranges::any_of(references, [&](const config::Reference& reference) {
     if (!equalsIgnoreCase(reference.name, macro)) return false;
     // From the macro out to the `$(X)` that stands in the knob's own text.
     std::vector<const config::Reference*> chain = {&reference};
     while (chain.back()->parent != config::kNoReference &&
            references[chain.back()->parent].kind != config::Reference::Kind::Self)
       chain.push_back(&references[chain.back()->parent]);
-    return std::none_of(chain.begin(), chain.end(), [&](const config::Reference* link) {
+    return std::ranges::none_of(chain, [&](const config::Reference* link) {
       return setsOwnMacro(transform, link->name, chain.back()->span);
     });
   });
@@ -269,7 +247,7 @@ void describeKnob(const Occurrence& macro, const Cursor& cursor, HoverText& text
   text.heading(macro.name, knob          ? standingOf(*knob, version)
                            : isHtcondors ? "built-in macro"
                                          : "macro, not a knob");
-  const std::vector<EarlyValue> early = earlyValuesOf(macro, cursor);
+  const std::vector<KnobReading> early = earlyValuesOf(macro, cursor);
   if (early.empty()) describeReadings(answer, cursor, text);
   describeEarlyValues(early, cursor, text);
   if (answer.suggestion) text.paragraph(cat("Did you mean ", *answer.suggestion, "?"));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "engine/source/collections.h"
 #include "engine/source/secrets.h"
 #include "engine/source/terminal.h"
 #include "engine/source/text.h"
@@ -18,9 +19,9 @@ std::string HoverText::escaped(std::string_view text) const {
   for (std::size_t at = 0; at < plain.size(); ++at) {
     const char c = plain[at];
     const bool isInWord = at > 0 && isWordCharacter(plain[at - 1]) && isWordCharacter(plain[at + 1]);
-    if (std::string_view("\\`*[<~").find(c) != std::string_view::npos || (c == '_' && !isInWord) ||
+    if (hasItem(std::string_view("\\`*[<~"), c) || (c == '_' && !isInWord) ||
         (c == '&' && (isLetter(plain[at + 1]) || plain[at + 1] == '#')) ||
-        (at == 0 && std::string_view("#>-+").find(c) != std::string_view::npos))
+        (at == 0 && hasItem(std::string_view("#>-+"), c)))
       result += '\\';
     result += c;
   }
@@ -55,7 +56,7 @@ void HoverText::code(std::string_view lines) {
   if (all.size() > kMostLines) body += cat("# and ", counted(all.size() - kMostLines, "more line"), "\n");
   if (!isMarkdown_) return addBlock(trimRight(body));
   std::string fence = "```";
-  while (body.find(fence) != std::string::npos) fence += '`';
+  while (hasText(body, fence)) fence += '`';
   addBlock(cat(fence, "htcondor\n", body, fence));
 }
 

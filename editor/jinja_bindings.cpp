@@ -4,6 +4,7 @@
 
 #include "engine/facts/policy.h"
 #include "engine/repository/common/tags.h"
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::editor {
@@ -20,8 +21,7 @@ std::vector<std::string_view> namesBoundBy(std::string_view keyword, std::string
   } else if (keyword == "with" || keyword == "macro") {
     if (keyword == "macro") rest.remove_prefix(std::min(rest.find('('), rest.size()));
     for (const std::string_view item : splitAny(rest, "(),")) {
-      if (keyword == "macro" || item.find('=') != std::string_view::npos)
-        names.push_back(trim(item.substr(0, item.find('='))));
+      if (keyword == "macro" || hasText(item, "=")) names.push_back(trim(textBefore(item, "=")));
     }
   }
   return names;
@@ -49,17 +49,12 @@ JinjaBindings jinjaBindingsOf(const Span& word) {
       outer.push_back(bindings);
       ofArms.emplace_back();
     } else if (facts::isListedIn("elif else endif endfor endwith endmacro", keyword) && !outer.empty()) {
-      std::vector<Span> bound = ofArms.back();
-      for (const Span& name : bindings.names) {
-        if (std::count(bound.begin(), bound.end(), name) == 0) bound.push_back(name);
-      }
+      for (const Span& name : bindings.names) addOnce(ofArms.back(), name);
       bindings = outer.back();
-      ofArms.back() = bound;
       if (!keyword.starts_with("end")) continue;
       // Only an `if` lets its names out.
-      for (const Span& name : bound) {
-        if (keyword == "endif" && std::count(bindings.names.begin(), bindings.names.end(), name) == 0)
-          bindings.names.push_back(name);
+      if (keyword == "endif") {
+        for (const Span& name : ofArms.back()) addOnce(bindings.names, name);
       }
       outer.pop_back();
       ofArms.pop_back();

@@ -5,19 +5,20 @@
 #include <tuple>
 
 #include "editor/early_value.h"
+#include "editor/requests.h"
 #include "editor/variables.h"
+#include "engine/source/collections.h"
 #include "explain/knob/history.h"
 #include "lint/statement_index.h"
 
 namespace condor_policy::editor {
 namespace {
 
-Json locationsOf(std::vector<Span> spans, const Revision& revision) {
-  std::erase_if(spans, [](const Span& span) { return !isInFile(span); });
+Json locationsOf(const std::vector<Span>& spans, const Revision& revision) {
   std::set<std::tuple<std::string, std::size_t>> seen;
   Json locations = Json::array();
   for (const Span& span : spans) {
-    if (seen.emplace(revision.uriOf(*span.file), span.begin).second)
+    if (isInFile(span) && seen.emplace(revision.uriOf(*span.file), span.begin).second)
       locations.push(revision.locationOf(span));
   }
   return locations;
@@ -26,15 +27,12 @@ Json locationsOf(std::vector<Span> spans, const Revision& revision) {
 std::vector<Occurrence> namesakesOf(const Occurrence& symbol, const Cursor& cursor) {
   if (symbol.kind == SymbolKind::Variable) return occurrencesOfVariable(symbol, cursor);
   std::vector<Occurrence> found;
-  const auto keep = [&](const std::vector<Occurrence>& all) {
-    std::copy_if(all.begin(), all.end(), std::back_inserter(found),
-                 [&symbol](const Occurrence& one) { return symbol.namesTheSameAs(one); });
-  };
+  const auto isNamesake = [&symbol](const Occurrence& one) { return symbol.namesTheSameAs(one); };
   const pool::Pool& pool = cursor.in.checked->pool;
-  for (const pool::Host* host : cursor.poolHosts()) keep(occurrencesOn(*host));
+  for (const pool::Host* host : cursor.poolHosts()) addAll(found, allThat(occurrencesOn(*host), isNamesake));
   for (const SourceFile* file : lint::submitFilesOf(pool)) {
     if (file == cursor.in.file || symbol.kind == SymbolKind::Attribute)
-      keep(occurrencesInSubmitFile(*file, pool));
+      addAll(found, allThat(occurrencesInSubmitFile(*file, pool), isNamesake));
   }
   return found;
 }
@@ -60,14 +58,14 @@ std::vector<Occurrence> publishersOf(const Occurrence& attribute, const Cursor& 
   const auto isListed = [](const Occurrence& one) {
     return !one.isDefinition && knobsListedBy(bareName(one.statement->name), one.host->version());
   };
-  if (std::none_of(macros.begin(), macros.end(), isListed)) return {};
+  if (std::ranges::none_of(macros, isListed)) return {};
   std::erase_if(macros, [&isListed](const Occurrence& one) { return !one.isDefinition && !isListed(one); });
   return macros;
 }
 
 std::vector<Occurrence> occurrencesOf(const Occurrence& symbol, const Cursor& cursor) {
   std::vector<Occurrence> found = namesakesOf(symbol, cursor);
-  for (Occurrence& one : publishersOf(symbol, cursor)) found.push_back(std::move(one));
+  addAll(found, publishersOf(symbol, cursor));
   return found;
 }
 
@@ -77,8 +75,7 @@ std::vector<Span> includesLike(const Occurrence& include, const Cursor& cursor) 
   std::vector<Span> spans = {include.span};
   for (const pool::Host* host : cursor.poolHosts()) {
     for (const config::ReadFile& read : host->config().files()) {
-      if (read.via != nullptr && !read.via->span.contains(include.span) &&
-          std::count(files.begin(), files.end(), read.file) > 0)
+      if (read.via != nullptr && !read.via->span.contains(include.span) && hasItem(files, read.file))
         spans.push_back(read.via->span);
     }
   }
@@ -96,17 +93,14 @@ std::vector<const SourceFile*> filesIncludedBy(const Occurrence& include, const 
   }
   std::vector<const SourceFile*> namesakes;
   for (const pool::Host* host : cursor.in.hosts) {
-    const auto add = [](std::vector<const SourceFile*>& to, const SourceFile* file) {
-      if (std::count(to.begin(), to.end(), file) == 0) to.push_back(file);
-    };
     const std::string_view name = include.name.empty() ? include.statement->value.str() : include.name;
     for (const config::ReadFile& read : host->config().files()) {
       const bool isLedTo = read.via != nullptr && read.via->span == include.statement->span;
-      if (isLedTo) add(files, read.file);
+      if (isLedTo) addOnce(files, read.file);
       // A file that discovery has given the host is not read again for the line that names it.
       if ((isLedTo || read.via == nullptr) && read.file != cursor.in.file &&
           fileName(read.file->name()) == fileName(trim(name)))
-        add(namesakes, read.file);
+        addOnce(namesakes, read.file);
     }
   }
   const bool isOneOfSeveral = include.statement != nullptr && include.statement->value.split().size() > 1;
@@ -121,9 +115,9 @@ std::vector<Span> definitionsOf(const Occurrence& symbol, const Cursor& cursor) 
     return spans;
   }
   if (symbol.kind == SymbolKind::Macro) {
-    const std::vector<EarlyValue> early = earlyValuesOf(symbol, cursor);
-    for (const EarlyValue& value : early) {
-      for (const config::Statement* assignment : value.assignments) spans.push_back(assignment->nameSpan);
+    const std::vector<explain::KnobReading> early = earlyValuesOf(symbol, cursor);
+    for (const explain::KnobReading& value : early) {
+      for (const explain::KnobAssignment& each : value.history) spans.push_back(each.statement->nameSpan);
     }
     if (early.empty()) spans = assignmentsInForce(symbol, cursor);
     if (!early.empty() || !spans.empty()) return spans;
@@ -134,26 +128,25 @@ std::vector<Span> definitionsOf(const Occurrence& symbol, const Cursor& cursor) 
   return spans;
 }
 
-Json findDefinitions(const Cursor& cursor) {
+Json findDefinitions(const Cursor& cursor, const Json& /*params*/) {
   const std::optional<Occurrence> symbol = occurrenceAt(cursor);
   return locationsOf(symbol ? definitionsOf(*symbol, cursor) : std::vector<Span>(), cursor.revision);
 }
 
-Json findReferences(const Cursor& cursor, bool withDefinitions) {
+Json findReferences(const Cursor& cursor, const Json& params) {
   const std::optional<Occurrence> symbol = occurrenceAt(cursor);
   if (!symbol) return Json::array();
   std::vector<Span> spans;
   if (symbol->kind == SymbolKind::Include) {
     spans = includesLike(*symbol, cursor);
   } else {
+    const bool withDefinitions = params["context"]["includeDeclaration"].boolean();
     for (const Occurrence& one : occurrencesOf(*symbol, cursor)) {
       if (withDefinitions || !one.isDefinition) spans.push_back(one.span);
     }
   }
   std::erase_if(spans, [](const Span& span) { return !isInFile(span); });
-  std::sort(spans.begin(), spans.end(), [](const Span& a, const Span& b) {
-    return std::tie(a.file->name(), a.begin) < std::tie(b.file->name(), b.begin);
-  });
+  std::ranges::sort(spans, {}, [](const Span& span) { return std::tie(span.file->name(), span.begin); });
   return locationsOf(spans, cursor.revision);
 }
 

@@ -1,9 +1,9 @@
-#include "editor/outline.h"
-
 #include <algorithm>
 #include <map>
 #include <utility>
 
+#include "editor/requests.h"
+#include "engine/source/collections.h"
 #include "engine/source/secrets.h"
 
 namespace condor_policy::editor {
@@ -108,10 +108,7 @@ std::vector<OutlineEntry> outlineOfSubmitFile(const Cursor& cursor) {
     if (!words.empty() && equalsIgnoreCase(words.front(), "queue"))
       inOrder.try_emplace(span.begin, OutlineEntry{shortened(line), "", OutlineIcon::Event, span, span});
   }
-  std::vector<OutlineEntry> entries;
-  entries.reserve(inOrder.size());
-  for (auto& [begin, entry] : inOrder) entries.push_back(std::move(entry));
-  return entries;
+  return mapEach(inOrder, [](const auto& entry) { return entry.second; });
 }
 
 void addEntries(const std::vector<OutlineEntry>& entries, const Revision& revision, Json& list) {
@@ -133,7 +130,7 @@ void addEntries(const std::vector<OutlineEntry>& entries, const Revision& revisi
 
 }  // namespace
 
-Json outline(const Cursor& cursor) {
+Json outline(const Cursor& cursor, const Json& /*params*/) {
   Json list = Json::array();
   addEntries(cursor.in.isSubmitFile ? outlineOfSubmitFile(cursor) : outlineOfConfig(cursor), cursor.revision,
              list);

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "engine/source/collections.h"
 #include "engine/source/file_system.h"
 #include "engine/source/text.h"
 
@@ -77,9 +78,8 @@ std::optional<std::string> pathOfUri(std::string_view uri) {
 }
 
 std::string uriOfPath(std::string_view path) {
-  return "file://" + percentEncode(path, [](char c) {
-           return !isWordCharacter(c) && std::string_view("/-.~").find(c) == std::string_view::npos;
-         });
+  const auto isReserved = [](char c) { return !isWordCharacter(c) && !hasItem(std::string_view("/-.~"), c); };
+  return "file://" + percentEncode(path, isReserved);
 }
 
 }  // namespace condor_policy::editor

@@ -6,6 +6,7 @@
 #include <set>
 #include <utility>
 
+#include "engine/source/collections.h"
 #include "engine/source/secrets.h"
 #include "lint/run_choice.h"
 #include "lint/statement_index.h"
@@ -14,6 +15,18 @@
 namespace condor_policy::editor {
 
 using repository::FileKind;
+
+CheckStage stageOf(const lint::Rule& rule) {
+  if (rule.group == &lint::kProject && rule.checkPool != nullptr) return CheckStage::Proving;
+  // A finding that a later stage may replace would otherwise come and go.
+  const auto replacesIt = [&rule](const lint::Rule* other) {
+    return other->group->isAboutBehaviour && hasItem(splitAny(other->supersedes), rule.name);
+  };
+  static const lint::Rules kAll = rules::allRules();
+  const bool comesLater =
+      rule.group->isAboutBehaviour || rule.checkComment != nullptr || std::ranges::any_of(kAll, replacesIt);
+  return comesLater ? CheckStage::Searching : CheckStage::Reading;
+}
 
 Revision::Revision(LintRoot root, OpenDocuments documents, WorkspaceFolders workspace,
                    const ServerSettings& settings)
@@ -36,11 +49,6 @@ const std::deque<CheckedPool>& Revision::pools() {
     isLoaded_ = true;
   }
   return pools_;
-}
-
-const std::vector<Diagnostic>& Revision::problems() {
-  pools();
-  return problems_;
 }
 
 void Revision::load() {
@@ -73,10 +81,7 @@ std::optional<Diagnostic> Revision::addPool(const project::PoolSearch& search,
     Result<pool::Layout> layout = project::findLayout(search, sources);
     if (!layout) return layout.error();
     if (version) layout->version = version;
-    for (const std::string& path : submitFiles) {
-      if (std::count(layout->submitFiles.begin(), layout->submitFiles.end(), path) == 0)
-        layout->submitFiles.push_back(path);
-    }
+    for (const std::string& path : submitFiles) addOnce(layout->submitFiles, path);
     return pool::Pool::load(*std::move(layout), sources);
   };
   Result<pool::Pool> pool = reload(sources_);
@@ -150,7 +155,7 @@ FileInPool Revision::findLoaded(const OpenDocument& document) {
       };
       for (const config::ReadFile& read : host->config().files()) consider(read.file);
       for (const config::InstalledFile& installed : host->layout().installed)
-        std::for_each(installed.sources.begin(), installed.sources.end(), consider);
+        std::ranges::for_each(installed.sources, consider);
     }
     if (found.file != nullptr) return found;
   }
@@ -164,23 +169,39 @@ void Revision::abandon() {
   findingsChanged_.notify_all();
 }
 
-std::optional<Revision::Findings> Revision::awaitFindings() {
-  std::unique_lock lock(mutex_);
-  findingsChanged_.wait(lock, [this] { return findings_ || isAbandoned_; });
-  return findings_;
+Revision::Findings Revision::lintPools(CheckStage stage, const std::atomic<bool>* abandoned) {
+  return mapEach(pools(), [&](const CheckedPool& checked) {
+    lint::RunOptions options = checked.options;
+    options.abandoned = abandoned;
+    options.rules.clear();
+    for (const lint::Rule* rule : checked.options.rules)
+      (stageOf(*rule) <= stage ? options.rules : options.unselected).push_back(rule);
+    return lint::run(checked.pool, options).reports;
+  });
 }
 
-void Revision::keepFindings(Findings findings, CheckStage stage) {
+Revision::Findings Revision::runRules(CheckStage stage) {
+  Findings findings = lintPools(stage, &isAbandoned_);
   const std::lock_guard lock(mutex_);
-  if (stage < stageOfFindings_) return;
-  findings_ = std::move(findings);
+  if (isAbandoned_) return {};
+  if (stage < stageOfFindings_) return findings;
+  findings_ = findings;
   stageOfFindings_ = stage;
   findingsChanged_.notify_all();
+  return findings;
+}
+
+Revision::Findings Revision::findingsSoFar() {
+  std::unique_lock lock(mutex_);
+  findingsChanged_.wait(lock, [this] { return findings_ || isAbandoned_; });
+  if (findings_) return *findings_;
+  lock.unlock();
+  return lintPools(CheckStage::Reading, nullptr);
 }
 
 bool Revision::reportsOn(const SourceFile& file) const {
   if (const OpenDocument* const document = files_.documentAt(file.name()))
-    return std::count(documents_.begin(), documents_.end(), document) > 0;
+    return hasItem(documents_, document);
   return !root_.isFolder() || rootOfConfig(files_.absolute(file.name()), workspace_) == root_;
 }
 
@@ -194,8 +215,6 @@ const Revision::Shown& Revision::shown(const SourceFile& file) const {
   if (document == nullptr) return entry->second = {uriOfPath(files_.absolute(file.name())), mark};
   return entry->second = {document->uri, document->hidesMark ? mark : 0};
 }
-
-std::string Revision::uriOf(const SourceFile& file) const { return shown(file).uri; }
 
 Json Revision::rangeOf(const Span& span) const {
   const std::size_t hidden = shown(*span.file).hiddenBytes;

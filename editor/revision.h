@@ -35,6 +35,8 @@ enum class CheckStage : std::uint8_t {
   Proving,    // Promises, which can take minutes.
 };
 
+CheckStage stageOf(const lint::Rule& rule);
+
 // A pool as one run of `lint` would have it.
 struct CheckedPool {
   pool::Pool pool;
@@ -67,8 +69,8 @@ class Revision {
 
   // The root's pool, then one for each open config that it does not read.
   const std::deque<CheckedPool>& pools();
-  // Why files are not checked.
-  const std::vector<Diagnostic>& problems();
+  // Why files are not checked, once it is loaded.
+  const std::vector<Diagnostic>& problems() const { return problems_; }
   bool isLoaded() const { return isLoaded_; }
   // Reading it took long enough for a typist to notice.
   bool wasSlowToLoad() const { return wasSlowToLoad_; }
@@ -76,17 +78,18 @@ class Revision {
 
   // A later revision has replaced it.
   void abandon();
-  const std::atomic<bool>& isAbandoned() const { return isAbandoned_; }
+  bool isAbandoned() const { return isAbandoned_; }
 
-  // For each of pools(): the fullest findings so far, with their fixes not yet judged.
+  // For each of pools(), with their fixes not yet judged.
   using Findings = std::vector<std::vector<lint::Report>>;
-  // Nothing if the revision is abandoned before it has any.
-  std::optional<Findings> awaitFindings();
-  void keepFindings(Findings findings, CheckStage stage);
+  // An abandoned revision gives none.
+  Findings runRules(CheckStage stage);
+  // The fullest that runRules() has given. It waits for the first, but never for a slow rule.
+  Findings findingsSoFar();
 
   // Whether it is for this root, and not a deeper one, to report on the file.
   bool reportsOn(const SourceFile& file) const;
-  std::string uriOf(const SourceFile& file) const;
+  std::string uriOf(const SourceFile& file) const { return shown(file).uri; }
   Json rangeOf(const Span& span) const;
   Json locationOf(const Span& span) const;
   std::size_t offsetIn(const SourceFile& file, const Json& position) const;
@@ -103,6 +106,7 @@ class Revision {
                                     const std::vector<std::string>& submitFiles);
   void addUnread(const OpenDocument& document, const std::optional<Diagnostic>& failure);
   void noteSecrets();
+  Findings lintPools(CheckStage stage, const std::atomic<bool>* abandoned);
   std::string nameOf(const OpenDocument& document) const;
   FileInPool findLoaded(const OpenDocument& document);
   const Shown& shown(const SourceFile& file) const;

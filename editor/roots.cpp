@@ -1,10 +1,10 @@
 #include "editor/roots.h"
 
-#include <algorithm>
 #include <cstdlib>
 #include <optional>
 
 #include "engine/pool/project/project_file.h"
+#include "engine/source/collections.h"
 
 namespace condor_policy::editor {
 namespace {
@@ -42,7 +42,7 @@ LintRoot alone(const std::string& path) {
 LintRoot rootOfConfig(const std::string& path, const WorkspaceFolders& workspace) {
   if (const auto folder = projectFolderOf(path)) return {*folder};
   const auto isTop = [&workspace](const std::string& folder) {
-    const bool isOpen = std::count(workspace.begin(), workspace.end(), folder) > 0;
+    const bool isOpen = hasItem(workspace, folder);
     return !isCatchAll(folder) && (holds(folder, ".git") || (isOpen && fileName(folder) != "config.d"));
   };
   if (const auto folder = nearestFolderAbove(path, isTop)) return {*folder};

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <string>
-#include <tuple>
 #include <vector>
 
 #include "editor/documents.h"
@@ -16,10 +15,7 @@ struct LintRoot {
   std::string operand = ".";
 
   bool isFolder() const { return operand == "."; }
-  friend bool operator==(const LintRoot&, const LintRoot&) = default;
-  friend bool operator<(const LintRoot& a, const LintRoot& b) {
-    return std::tie(a.folder, a.operand) < std::tie(b.folder, b.operand);
-  }
+  friend auto operator<=>(const LintRoot&, const LintRoot&) = default;
 };
 
 // The folders that the editor has open, as absolute paths.

@@ -1,40 +1,24 @@
 #include "editor/server.h"
 
 #include <algorithm>
-#include <set>
 #include <utility>
 
-#include "editor/code_actions.h"
-#include "editor/completion.h"
-#include "editor/hover.h"
-#include "editor/navigation.h"
-#include "editor/outline.h"
+#include "editor/requests.h"
 #include "engine/pool/project/project_file.h"
+#include "engine/source/collections.h"
 
 namespace condor_policy::editor {
 namespace {
 
 using DocumentQuestion = Json (*)(const Cursor&, const Json& params);
 
-Json askForCodeActions(const Cursor& cursor, const Json& params) {
-  const std::vector<Json>& only = params["context"]["only"].items();
-  const auto isOurs = [](const Json& kind) { return kind.string().empty() || kind.string() == "quickfix"; };
-  if (!only.empty() && std::none_of(only.begin(), only.end(), isOurs)) return Json::array();
-  return codeActions(
-      cursor, std::max(cursor.offset, cursor.revision.offsetIn(*cursor.in.file, params["range"]["end"])));
-}
-
 DocumentQuestion questionNamed(std::string_view method) {
-  if (method == "textDocument/codeAction") return askForCodeActions;
-  if (method == "textDocument/hover") return [](const Cursor& cursor, const Json&) { return hover(cursor); };
-  if (method == "textDocument/documentSymbol")
-    return [](const Cursor& cursor, const Json&) { return outline(cursor); };
-  if (method == "textDocument/definition")
-    return [](const Cursor& cursor, const Json&) { return findDefinitions(cursor); };
-  if (method != "textDocument/references") return nullptr;
-  return [](const Cursor& cursor, const Json& params) {
-    return findReferences(cursor, params["context"]["includeDeclaration"].boolean());
-  };
+  if (method == "textDocument/codeAction") return codeActions;
+  if (method == "textDocument/completion") return complete;
+  if (method == "textDocument/definition") return findDefinitions;
+  if (method == "textDocument/documentSymbol") return outline;
+  if (method == "textDocument/hover") return hover;
+  return method == "textDocument/references" ? findReferences : nullptr;
 }
 
 Json capabilitiesOfServer(CodeUnit unit) {
@@ -62,6 +46,9 @@ Json registrationOfWatcher() {
   return Json::object({{"registrations", Json::array().push(registration)}});
 }
 
+// Of an object that has a URI; empty unless that names a file of this machine.
+std::string pathIn(const Json& object) { return pathOfUri(object["uri"].string()).value_or(""); }
+
 // Discovery leaves hidden folders out, and git is always writing to one.
 bool bearsOn(const std::string& path, const std::string& folder) {
   return isWithin(path, folder) && parentPath(path).find("/.", folder.size()) == std::string::npos;
@@ -82,11 +69,11 @@ bool LanguageServer::run() {
     const Json& message = **received;
     const Json& id = message["id"];
     const bool hasId = id.kind() == Json::Kind::Integer || id.kind() == Json::Kind::String;
-    const auto isOutcome = [](const Json::Member& one) {
-      return one.first == "result" || one.first == "error";
+    const auto has = [&](std::string_view key) {
+      return hasItem(message.members(), key, &Json::Member::first);
     };
     if (message["method"].kind() != Json::Kind::String || (!hasId && !id.isNull())) {
-      if (std::none_of(message.members().begin(), message.members().end(), isOutcome))
+      if (!has("result") && !has("error"))
         channel_.refuse(hasId ? id : Json(), RpcError::InvalidRequest,
                         "a message needs a method, and an id is a number or a string");
       continue;
@@ -110,16 +97,15 @@ void LanguageServer::handleRequest(const Json& id, const std::string& method, co
     if (method == "initialize") return channel_.answer(id, initialize(params));
     return channel_.refuse(id, RpcError::NotInitialized, "'initialize' must come first");
   }
-  if (phase_ == ServerPhase::ShutDown || method == "initialize")
-    return channel_.refuse(
-        id, RpcError::InvalidRequest,
-        phase_ == ServerPhase::ShutDown ? "the server is shut down" : "the server is already initialized");
+  if (phase_ == ServerPhase::ShutDown)
+    return channel_.refuse(id, RpcError::InvalidRequest, "the server is shut down");
+  if (method == "initialize")
+    return channel_.refuse(id, RpcError::InvalidRequest, "the server is already initialized");
   if (method == "shutdown") {
     phase_ = ServerPhase::ShutDown;
     return answerLater(id, [] { return Json(); });
   }
-  if (method == "textDocument/completion" || questionNamed(method) != nullptr)
-    return askAboutDocument(id, method, params);
+  if (questionNamed(method) != nullptr) return askAboutDocument(id, method, params);
   channel_.refuse(id, RpcError::MethodNotFound, cat("there is no method '", method, "'"));
 }
 
@@ -144,24 +130,18 @@ void LanguageServer::handleNotification(const std::string& method, const Json& p
   } else if (method == "workspace/didChangeWorkspaceFolders") {
     changeWorkspace(params["event"]["added"], params["event"]["removed"]);
   } else if (method == "workspace/didChangeWatchedFiles") {
-    std::vector<std::string> paths;
-    for (const Json& event : params["changes"].items())
-      paths.push_back(pathOfUri(event["uri"].string()).value_or(""));
-    revise(paths);
+    revise(mapEach(params["changes"].items(), pathIn));
   }
 }
 
 Json LanguageServer::initialize(const Json& params) {
   const Json& editor = params["capabilities"];
   const Json& documents = editor["textDocument"];
-  const auto lists = [](const Json& list, std::string_view word) {
-    return std::any_of(list.items().begin(), list.items().end(),
-                       [word](const Json& one) { return one.string() == word; });
-  };
   for (const CodeUnit unit : {CodeUnit::Utf32, CodeUnit::Utf8, CodeUnit::Utf16}) {
-    if (lists(editor["general"]["positionEncodings"], encodingName(unit))) settings_.unit = unit;
+    if (hasItem(editor["general"]["positionEncodings"].items(), encodingName(unit), &Json::string))
+      settings_.unit = unit;
   }
-  settings_.takesMarkdown = lists(documents["hover"]["contentFormat"], "markdown");
+  settings_.takesMarkdown = hasItem(documents["hover"]["contentFormat"].items(), "markdown", &Json::string);
   settings_.takesSnippets = documents["completion"]["completionItem"]["snippetSupport"].boolean();
   settings_.takesNestedOutline = documents["documentSymbol"]["hierarchicalDocumentSymbolSupport"].boolean();
   settings_.takesDisabledActions = documents["codeAction"]["disabledSupport"].boolean();
@@ -186,22 +166,19 @@ void LanguageServer::askAboutDocument(const Json& id, const std::string& method,
   const LintRoot root = rootOfDocument(*document, workspace_);
   // A project file may have come or gone unannounced, or this may be the other buffer of a linked file.
   const auto known = revisions_.find(root);
-  if (known == revisions_.end() ||
-      std::count(known->second->documents().begin(), known->second->documents().end(), document.get()) == 0)
-    keep(document);
+  if (known == revisions_.end() || !hasItem(known->second->documents(), document.get())) keep(document);
   std::shared_ptr<Revision> revision = revisions_.at(root);
 
-  if (const DocumentQuestion question = questionNamed(method)) {
-    return answerLater(id, [question, revision, document, position, params] {
-      Cursor cursor{*revision, *document, revision->find(*document)};
-      if (cursor.in.file == nullptr) return Json();
-      cursor.offset = revision->offsetIn(*cursor.in.file, position);
-      return question(cursor, params);
-    });
+  const DocumentQuestion question = questionNamed(method);
+  if (question == complete && !revision->isLoaded()) {
+    const std::shared_ptr<Revision> earlier = checker_.lastPublished(root);
+    if (earlier && earlier->wasSlowToLoad()) revision = earlier;
   }
-  const std::shared_ptr<Revision> earlier = checker_.lastPublished(root);
-  if (!revision->isLoaded() && earlier && earlier->wasSlowToLoad()) revision = earlier;
-  answerLater(id, [revision, document, position] { return complete(*document, position, *revision); });
+  answerLater(id, [question, revision, document, position, params] {
+    Cursor cursor{*revision, *document, revision->find(*document)};
+    if (cursor.in.file != nullptr) cursor.offset = revision->offsetIn(*cursor.in.file, position);
+    return cursor.in.file != nullptr || question == complete ? question(cursor, params) : Json();
+  });
 }
 
 void LanguageServer::answerLater(const Json& id, std::function<Json()> work) {
@@ -267,45 +244,36 @@ void LanguageServer::close(const OpenDocument& document) {
 }
 
 void LanguageServer::changeWorkspace(const Json& added, const Json& removed) {
-  for (const Json& folder : removed.items())
-    std::erase(workspace_, pathOfUri(folder["uri"].string()).value_or(""));
+  for (const Json& folder : removed.items()) std::erase(workspace_, pathIn(folder));
   for (const Json& folder : added.items()) {
-    if (const std::optional<std::string> path = pathOfUri(folder["uri"].string()))
-      workspace_.push_back(*path);
+    if (!pathIn(folder).empty()) workspace_.push_back(pathIn(folder));
   }
-  std::vector<std::string> paths;
-  for (const auto& [identity, document] : documents_) paths.push_back(document->path);
-  revise(paths);
+  revise(mapEach(documents_, [](const auto& entry) { return entry.second->path; }));
 }
 
 void LanguageServer::revise(const std::vector<std::string>& paths) {
   std::map<LintRoot, std::vector<const OpenDocument*>> wanted;
   for (const auto& [identity, document] : documents_)
     wanted[rootOfDocument(*document, workspace_)].push_back(document.get());
-  for (auto entry = revisions_.begin(); entry != revisions_.end();) {
-    const LintRoot& root = entry->first;
+  std::erase_if(revisions_, [&](const auto& entry) {
+    const LintRoot& root = entry.first;
     // The findings of a pool in the workspace outlast its last open file.
     const auto holdsIt = [&root](const std::string& folder) { return isWithin(root.folder, folder); };
-    if (root.isFolder() && std::any_of(workspace_.begin(), workspace_.end(), holdsIt) &&
+    if (root.isFolder() && std::ranges::any_of(workspace_, holdsIt) &&
         rootOfConfig(joinPath(root.folder, project::kFileName), workspace_) == root)
       wanted.try_emplace(root);
-    if (wanted.contains(root)) {
-      ++entry;
-      continue;
-    }
-    entry->second->abandon();
+    if (wanted.contains(root)) return false;
+    entry.second->abandon();
     checker_.forget(root);
-    entry = revisions_.erase(entry);
-  }
+    return true;
+  });
   for (const auto& [root, documents] : wanted) {
     std::shared_ptr<Revision>& revision = revisions_[root];
     const std::string top = normalPath(joinPath(root.folder, root.operand));
     const auto mayChangeIt = [&top](const std::string& path) {
       return bearsOn(path, top) || bearsOn(path, identityOfPath(top));
     };
-    if (revision && revision->documents() == documents &&
-        std::none_of(paths.begin(), paths.end(), mayChangeIt))
-      continue;
+    if (revision && revision->documents() == documents && std::ranges::none_of(paths, mayChangeIt)) continue;
     if (revision) revision->abandon();
     revision = std::make_shared<Revision>(root, documents_, workspace_, settings_);
     checker_.check(revision);

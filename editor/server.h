@@ -10,7 +10,6 @@
 #include <string_view>
 
 #include "editor/checker.h"
-#include "editor/symbols.h"
 
 namespace condor_policy::editor {
 

@@ -9,6 +9,7 @@
 #include "engine/facts/policy.h"
 #include "engine/schedd/submit_vocabulary.h"
 #include "engine/schedd/transform.h"
+#include "engine/source/collections.h"
 #include "lint/suppression.h"
 #include "rules/expressions/submit_reading.h"
 #include "rules/knobs/name_use.h"
@@ -124,16 +125,23 @@ class OccurrenceScanner {
       }
     } else if (holdsTransform(knob) && !trimLeft(statement.value.str()).starts_with('[')) {
       scanTransform();
-    } else if (isReadAsExpression(knob, version).value_or(looksLikeExpression(statement.value.str()))) {
+    } else if (holdsExpression(knob, statement.value.str())) {
       scanExpression(statement.value);
     }
   }
 
  private:
-  bool looksLikeExpression(std::string_view text) const {
+  bool holdsExpression(std::string_view knob, std::string_view text) const {
+    using facts::KnobType;
+    if (facts::findPolicyExpression(knob) || holdsTransform(knob)) return true;
+    const std::optional<facts::KnobFacts> known = facts::findKnob(knob, host_->version());
+    if (known && !known->loose && known->type != KnobType::Unknown)
+      return known->type != KnobType::List && known->type != KnobType::Path &&
+             known->type != KnobType::String;
+    // For a name that HTCondor does not read, the text must tell.
     if (facts::findAttribute(trim(text), host_->version())) return true;
     for (std::size_t at = 0; at < text.size(); at = text[at] == '$' ? endOfStringOrMacro(text, at) : at + 1) {
-      if (std::string_view("<>&|?(!").find(text[at]) != std::string_view::npos) return true;
+      if (hasItem(std::string_view("<>&|?(!"), text[at])) return true;
       for (const std::string_view sign : {"==", " + ", " - ", " * ", " / "}) {
         if (text.substr(at).starts_with(sign)) return true;
       }
@@ -182,10 +190,9 @@ bool isInShellCommand(const config::Mention& mention) {
     const std::string_view text = segment.span.text();
     // Terraform's `${...}` may print a macro, from a quoted string.
     return text.starts_with("$(") || text.starts_with('`') ||
-           (text.starts_with("${") && text.find('"') == std::string_view::npos);
+           (text.starts_with("${") && !hasText(text, "\""));
   };
-  const std::vector<config::Segment>& segments = mention.statement->value.segments();
-  return std::any_of(segments.begin(), segments.end(), holdsIt);
+  return std::ranges::any_of(mention.statement->value.segments(), holdsIt);
 }
 
 // Of the items to choose from, only a lone one names a macro.
@@ -196,7 +203,7 @@ bool isLiteralArgument(const config::Mention& mention) {
   if (open == std::string_view::npos) return false;
   const std::string_view before = text.substr(0, open);
   const std::string_view body = text.substr(open, text.find(')', open) - open);
-  const auto commas = std::count(body.begin(), body.end(), ',');
+  const auto commas = std::ranges::count(body, ',');
   if (endsWithIgnoreCase(before, "$RANDOM_CHOICE")) return commas > 0;
   return endsWithIgnoreCase(before, "$CHOICE") && commas > 1 && text.find(',', open) < mention.span.begin;
 }
@@ -233,7 +240,7 @@ std::vector<const pool::Host*> Cursor::poolHosts() const {
   const std::set<const pool::Host*> readers(hosts.begin(), hosts.end());
   for (const pool::Host* host : pool.hosts()) {
     const auto isWithIt = [&](const pool::Host* reader) { return pool.together(*reader, *host); };
-    if (!readers.contains(host) && (readers.empty() || std::any_of(readers.begin(), readers.end(), isWithIt)))
+    if (!readers.contains(host) && (readers.empty() || std::ranges::any_of(readers, isWithIt)))
       hosts.push_back(host);
   }
   return hosts;
@@ -255,8 +262,7 @@ std::optional<Occurrence> occurrenceAt(const Cursor& cursor) {
   // A file that holds several blocks may give each to another host.
   const auto isHere = [&cursor](const Statement& statement) { return cursor.touches(statement.span); };
   for (const pool::Host* host : cursor.in.hosts) {
-    const std::deque<Statement>& statements = host->config().statements();
-    if (std::none_of(statements.begin(), statements.end(), isHere)) continue;
+    if (std::ranges::none_of(host->config().statements(), isHere)) continue;
     keepNarrowest(occurrencesOn(*host), cursor, best);
     break;
   }
@@ -311,8 +317,8 @@ std::vector<Occurrence> occurrencesInSubmitFile(const SourceFile& file, const po
     scanner.scanLocalMacros(text, [](std::string_view) { return true; });
     const std::vector<TracedText> words = text.split(" \t,");
     if (words.empty()) continue;
-    if (equalsIgnoreCase(words.front().str(), "include") && line.find(':') != std::string_view::npos)
-      scanner.add(SymbolKind::Include, std::string(trim(line.substr(line.find(':') + 1))), text.span());
+    if (equalsIgnoreCase(words.front().str(), "include") && hasText(line, ":"))
+      scanner.add(SymbolKind::Include, std::string(trim(textAfter(line, ":"))), text.span());
     if (!equalsIgnoreCase(words.front().str(), "queue")) continue;
     for (const TracedText& word : words) {
       if (facts::isListedIn("in from matching", word.str())) break;
@@ -341,14 +347,6 @@ bool holdsTransform(std::string_view knob) {
              "FORWARD_AD_TRANSFORM_*",
              knob) &&
          !facts::isListedIn("*_TRANSFORM_NAMES *_ROUTE_NAMES", knob);
-}
-
-std::optional<bool> isReadAsExpression(std::string_view knob, CondorVersion version) {
-  using facts::KnobType;
-  if (facts::findPolicyExpression(knob) || holdsTransform(knob)) return true;
-  const std::optional<facts::KnobFacts> known = facts::findKnob(knob, version);
-  if (!known || known->loose || known->type == KnobType::Unknown) return std::nullopt;
-  return known->type != KnobType::List && known->type != KnobType::Path && known->type != KnobType::String;
 }
 
 std::optional<AdsInReach> adsOfKnob(std::string_view knob) {

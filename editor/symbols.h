@@ -70,8 +70,6 @@ schedd::SubmitSurvey surveyOf(const SourceFile& file, const pool::Pool& pool);
 std::string_view bareName(std::string_view name);
 // Whether its value is written in the language of job transforms.
 bool holdsTransform(std::string_view knob);
-// Nothing for a name that HTCondor does not read; else whether it reads it as a ClassAd expression.
-std::optional<bool> isReadAsExpression(std::string_view knob, CondorVersion version);
 
 // The ads of an expression. Without `my`, they may be any.
 struct AdsInReach {

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <set>
-#include <utility>
 
 #include "editor/jinja_bindings.h"
 #include "engine/facts/policy.h"
 #include "engine/repository/common/tags.h"
+#include "engine/source/collections.h"
 
 namespace condor_policy::editor {
 namespace {
@@ -42,8 +42,7 @@ std::vector<Span> wordsIn(const Span& span, std::string_view word) {
 
 std::vector<const pool::Host*> everyHost(const Cursor& cursor) {
   std::vector<const pool::Host*> hosts;
-  for (const CheckedPool& checked : cursor.revision.pools())
-    hosts.insert(hosts.end(), checked.pool.hosts().begin(), checked.pool.hosts().end());
+  for (const CheckedPool& checked : cursor.revision.pools()) addAll(hosts, checked.pool.hosts());
   return hosts;
 }
 
@@ -74,11 +73,9 @@ bool isKey(const Span& word) {
   if (before.starts_with('#')) return false;
   if (before == "variable \"") return true;
   after.remove_prefix(std::min(after.find_first_not_of("\"'] \t"), after.size()));
-  if (after.starts_with(':'))
-    return !after.starts_with("::") && before.find_first_of("({") == std::string_view::npos &&
-           before.find(": ") == std::string_view::npos;
-  return after.starts_with('=') && !after.starts_with("==") && !after.starts_with("=~") &&
-         before.find_first_of("({") == std::string_view::npos;
+  if (hasText(before, "(") || hasText(before, "{")) return false;
+  if (after.starts_with(':')) return !after.starts_with("::") && !hasText(before, ": ");
+  return after.starts_with('=') && !after.starts_with("==") && !after.starts_with("=~");
 }
 
 bool maySetVariables(const std::string& path) {
@@ -92,12 +89,10 @@ std::vector<Span> keysNamed(std::string_view name, const Cursor& cursor) {
   Revision& revision = cursor.revision;
   for (const std::string& path : revision.files().pathsRead()) {
     const Result<Contents> contents = maySetVariables(path) ? revision.files().read(path) : Diagnostic();
-    if (!contents || contents->text.find(name) == std::string_view::npos) continue;
+    if (!contents || !hasText(contents->text, name)) continue;
     const Result<const SourceFile*> file = revision.sources().open(path);
     if (!file) continue;
-    for (const Span& word : wordsIn((*file)->spanOf((*file)->text()), name)) {
-      if (isKey(word)) keys.push_back(word);
-    }
+    addAll(keys, allThat(wordsIn((*file)->spanOf((*file)->text()), name), isKey));
   }
   return keys;
 }
@@ -111,9 +106,8 @@ std::vector<Span> usesNamed(std::string_view name, const Cursor& cursor) {
   }
   std::vector<Span> uses;
   for (const SourceFile* file : files) {
-    for (const std::string_view tag : repository::findTags(file->text())) {
-      for (const Span& word : wordsIn(file->spanOf(tag), name)) uses.push_back(word);
-    }
+    for (const std::string_view tag : repository::findTags(file->text()))
+      addAll(uses, wordsIn(file->spanOf(tag), name));
   }
   return uses;
 }
@@ -139,9 +133,9 @@ std::optional<Occurrence> variableAt(const Cursor& cursor) {
       "if elif elsif else endif unless then end for endfor each do in is not and or defined range with "
       "Values";
   if (facts::isListedIn(kKeywords, found.name) || isDigit(found.name.front())) return std::nullopt;
-  const std::vector<std::string_view> tags = repository::findTags(word.file->text());
   const auto holdsIt = [&word](std::string_view tag) { return word.file->spanOf(tag).contains(word); };
-  return std::any_of(tags.begin(), tags.end(), holdsIt) ? std::optional(found) : std::nullopt;
+  if (std::ranges::none_of(repository::findTags(word.file->text()), holdsIt)) return std::nullopt;
+  return found;
 }
 
 std::vector<Printing> printingsOf(const Occurrence& variable, const Cursor& cursor) {
@@ -174,8 +168,7 @@ std::vector<Occurrence> occurrencesOfVariable(const Occurrence& variable, const 
   const JinjaBindings own = jinjaBindingsOf(variable.span);
   for (const Span& use : usesNamed(variable.name, cursor)) {
     const JinjaBindings its = jinjaBindingsOf(use);
-    const bool sharesBinding = std::find_first_of(own.names.begin(), own.names.end(), its.names.begin(),
-                                                  its.names.end()) != own.names.end();
+    const bool sharesBinding = std::ranges::find_first_of(own.names, its.names) != own.names.end();
     if (sharesBinding || (!own.isCertain && !its.isCertain)) add({use}, its.names == std::vector{use});
   }
   if (own.isCertain) return found;
