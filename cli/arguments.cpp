@@ -1,18 +1,18 @@
-#include "cli/arguments.h"
-
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <algorithm>
 
-#include "cli/help.h"
+#include "cli/command.h"
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::cli {
 namespace {
 
 Diagnostic usageError(const Command& command, std::string message) {
-  return {std::move(message), {}, {{{}, cat("'condor-policy ", command.name, " --help' lists the options")}}};
+  return errorWithHint(std::move(message),
+                       cat("'condor-policy ", command.name, " --help' lists the options"));
 }
 
 CLI::Option* declare(CLI::App& app, const Option& option) {
@@ -25,7 +25,7 @@ std::optional<std::string> checkValues(const Option& option, const std::vector<s
   if (values.size() > 1 && !option.repeatable && !option.value.empty())
     return option.name + " was given more than once";
   for (const std::string& value : values) {
-    if (!option.choices.empty() && std::count(option.choices.begin(), option.choices.end(), value) == 0) {
+    if (!option.choices.empty() && !hasItem(option.choices, value)) {
       return cat(option.name, " takes ", listInWords(option.choices, "or"), ", not '", value, "'");
     }
     if (option.name == "--condor-version" && CondorVersion::parse(value) < CondorVersion::oldest()) {
@@ -50,11 +50,7 @@ Result<Invocation> parseArguments(const Command& command, const std::vector<std:
                                   Sources& sources) {
   CLI::App app;
   app.allow_extras();
-  std::vector<std::string> names;
-  for (const Option& option : command.options) {
-    declare(app, option);
-    names.push_back(option.name);
-  }
+  for (const Option& option : command.options) declare(app, option);
 
   const auto separator = std::find(words.begin(), words.end(), "--");
   try {
@@ -69,7 +65,8 @@ Result<Invocation> parseArguments(const Command& command, const std::vector<std:
   for (const std::string& word : operands) {
     if (word.size() < 2 || word[0] != '-' || !(word[1] == '-' || isLetter(word[1]))) continue;
     const std::string name = word.substr(0, word.find('='));
-    return usageError(command, cat("unknown option '", name, "'", didYouMean(name, names)));
+    return usageError(command, cat("unknown option '", name, "'",
+                                   didYouMean(name, mapEach(command.options, &Option::name))));
   }
   if (separator != words.end()) operands.insert(operands.end(), separator + 1, words.end());
   if (const auto problem = checkOperands(command, operands)) return usageError(command, *problem);

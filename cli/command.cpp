@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "cli/progress.h"
+#include "engine/source/collections.h"
 #include "engine/source/secrets.h"
 #include "engine/source/text.h"
 
@@ -24,7 +25,7 @@ Palette paletteFor(int descriptor) {
 }  // namespace
 
 std::vector<Option> operator+(std::vector<Option> own, const std::vector<Option>& shared) {
-  own.insert(own.end(), shared.begin(), shared.end());
+  addAll(own, shared);
   return own;
 }
 
@@ -57,8 +58,7 @@ std::optional<CondorVersion> Invocation::version() const {
 
 bool Invocation::readsStandardInput() const {
   const auto namesIt = [](const std::vector<std::string>& words) {
-    return std::ranges::any_of(words,
-                               [](const std::string& word) { return word == "-" || word == "/dev/stdin"; });
+    return hasItem(words, "-") || hasItem(words, "/dev/stdin");
   };
   return namesIt(operands_) ||
          std::ranges::any_of(options_, [&](const auto& option) { return namesIt(option.second); });
@@ -76,7 +76,7 @@ void Invocation::print(std::string_view text) { ProgressLine::writeBeside(stdout
 
 void Invocation::printReport(const Json& report) {
   std::vector<Json::Member> members = {{"schema_version", kSchemaVersion}};
-  members.insert(members.end(), report.members().begin(), report.members().end());
+  addAll(members, report.members());
   print(hideSecretsInJson(Json::object(std::move(members))).dump() + "\n");
 }
 
@@ -84,6 +84,14 @@ void Invocation::warn(const Diagnostic& diagnostic) {
   const std::string text =
       (diagnostic.span ? "" : "condor-policy: ") + render(diagnostic, paletteFor(STDERR_FILENO));
   ProgressLine::writeBeside(stderr, text);
+}
+
+Diagnostic errorWithHint(std::string message, std::string hint) {
+  return {.message = std::move(message), .notes = {{{}, std::move(hint)}}};
+}
+
+Json warningsJson(const std::vector<Diagnostic>& warnings) {
+  return Json::array(warnings, [](const Diagnostic& warning) { return toJson(warning); });
 }
 
 }  // namespace condor_policy::cli

@@ -91,4 +91,16 @@ class Invocation {
   Sources& sources_;
 };
 
+// Every subcommand, in the order of the help, with the options that all share.
+std::vector<Command> allCommands();
+std::string_view programVersion();
+
+// Reads the words after the command's name. --help is an option of every command, and excuses missing
+// operands.
+Result<Invocation> parseArguments(const Command& command, const std::vector<std::string>& words,
+                                  Sources& sources);
+
+Diagnostic errorWithHint(std::string message, std::string hint);
+Json warningsJson(const std::vector<Diagnostic>& warnings);
+
 }  // namespace condor_policy::cli

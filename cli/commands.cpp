@@ -1,7 +1,5 @@
-#include "cli/commands.h"
-
-#include <algorithm>
-
+#include "cli/command.h"
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::cli {
@@ -22,20 +20,10 @@ Command simulateCommand();
 Command whyCommand();
 
 std::vector<Command> allCommands() {
-  std::vector<Command> commands;
-  commands.push_back(lintCommand());
-  commands.push_back(jobCommand());
-  commands.push_back(explainCommand());
-  commands.push_back(simulateCommand());
-  commands.push_back(replayCommand());
-  commands.push_back(whyCommand());
-  commands.push_back(proveCommand());
-  commands.push_back(diffCommand());
-  commands.push_back(configCommand());
-  commands.push_back(evalCommand());
-  commands.push_back(ruleCommand());
-  commands.push_back(initCommand());
-  commands.push_back(serverCommand());
+  std::vector<Command> commands = {lintCommand(),   jobCommand(),  explainCommand(), simulateCommand(),
+                                   replayCommand(), whyCommand(),  proveCommand(),   diffCommand(),
+                                   configCommand(), evalCommand(), ruleCommand(),    initCommand(),
+                                   serverCommand()};
   for (Command& command : commands) {
     if (!command.formats.empty()) {
       command.options.push_back({.name = "--format",
@@ -43,8 +31,7 @@ std::vector<Command> allCommands() {
                                  .help = "the form of the report",
                                  .choices = command.formats});
     }
-    const auto isVersion = [](const Option& option) { return option.name == "--condor-version"; };
-    if (std::any_of(command.options.begin(), command.options.end(), isVersion)) continue;
+    if (hasItem(command.options, "--condor-version", &Option::name)) continue;
     command.options.push_back(
         {"--condor-version", "X.Y.Z",
          cat("the HTCondor release (default: from the input, else ", CondorVersion().text(), ")")});

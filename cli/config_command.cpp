@@ -4,6 +4,7 @@
 #include "cli/pool_options.h"
 #include "engine/config/left_out.h"
 #include "engine/config/load.h"
+#include "engine/source/collections.h"
 #include "engine/source/secrets.h"
 #include "explain/knob/refusal.h"
 #include "explain/knob/report.h"
@@ -57,7 +58,7 @@ Result<KnobReport> askPool(const Invocation& invocation) {
     const std::vector<explain::KnobViewer> viewers =
         chosen.empty() ? explain::viewersOfKnob(*pool, name) : chosen;
     if (viewers.empty()) return Diagnostic{"the paths given hold no HTCondor configuration"};
-    everyone.insert(everyone.end(), viewers.begin(), viewers.end());
+    addAll(everyone, viewers);
     report.answers.push_back(explain::answerKnob(name, viewers));
   }
   report.refusals = explain::refusalsOf(everyone);
@@ -115,8 +116,7 @@ void printKnobs(const KnobReport& report) {
 
 Result<ExitStatus> runConfig(Invocation& invocation) {
   for (const std::string& name : invocation.operands()) {
-    if (name.find('/') != std::string::npos &&
-        invocation.sources().fileSystem().kind(name) != PathKind::Missing)
+    if (hasText(name, "/") && invocation.sources().fileSystem().kind(name) != PathKind::Missing)
       return Diagnostic{cat("'", name, "' is a path, not a knob; write --config ", name)};
   }
   Result<KnobReport> report =
@@ -128,8 +128,7 @@ Result<ExitStatus> runConfig(Invocation& invocation) {
   } else {
     printKnobs(*report);
   }
-  const bool failed = std::any_of(report->answers.begin(), report->answers.end(),
-                                  [](const explain::KnobAnswer& answer) { return answer.failed(); });
+  const bool failed = std::ranges::any_of(report->answers, &explain::KnobAnswer::failed);
   return failed || !report->refusals.empty() ? ExitStatus::Findings : ExitStatus::Done;
 }
 

@@ -1,11 +1,11 @@
 #include <algorithm>
 
-#include "cli/commands.h"
 #include "cli/lint_options.h"
 #include "cli/pool_options.h"
 #include "cli/progress.h"
 #include "cli/replay_options.h"
 #include "cli/snapshot_options.h"
+#include "engine/source/collections.h"
 #include "explain/diff/replay.h"
 #include "explain/diff/report.h"
 #include "lint/comparison.h"
@@ -52,20 +52,15 @@ Result<DiffSide> loadDiffSide(const Invocation& invocation, const std::string& p
 
 std::vector<diff::ListedFinding> listFindings(const std::vector<const lint::Report*>& found,
                                               const DiffSide& side) {
-  std::vector<lint::Report> reports;
-  reports.reserve(found.size());
-  for (const lint::Report* report : found) reports.push_back(*report);
+  std::vector<lint::Report> reports = mapEach(found, [](const lint::Report* report) { return *report; });
   lint::judgeFixes(reports, lint::EditedPool::unedited(side.pool), side.reload);
-  std::vector<diff::ListedFinding> listed;
-  listed.reserve(reports.size());
-  for (const lint::Report& report : reports) {
-    listed.push_back({std::string(report.rule->name),
-                      {report.message, report.place().span, report.related, report.severity},
-                      lint::hostNames(report),
-                      report.evidence,
-                      report.fix ? lint::describeFix(*report.fix) : ""});
-  }
-  return listed;
+  return mapEach(reports, [](const lint::Report& report) -> diff::ListedFinding {
+    return {std::string(report.rule->name),
+            {report.message, report.place().span, report.related, report.severity},
+            lint::hostNames(report),
+            report.evidence,
+            report.fix ? lint::describeFix(*report.fix) : ""};
+  });
 }
 
 Result<diff::Replay> replayJobs(const Invocation& invocation, const DiffSide& before, const DiffSide& after,
@@ -98,9 +93,8 @@ Result<ExitStatus> runDiff(Invocation& invocation) {
   if (versions.size() > 2)
     return Diagnostic{"give --condor-version at most twice: the old release, then the new"};
   if (paths.size() < 2 && versions.size() < 2) {
-    return Diagnostic{"there is nothing to compare with",
-                      {},
-                      {{{}, "give two paths, OLD and NEW, or one path and --condor-version twice"}}};
+    return errorWithHint("there is nothing to compare with",
+                         "give two paths, OLD and NEW, or one path and --condor-version twice");
   }
   if (versions.empty()) versions.emplace_back();
   const Progress progress("comparing");
@@ -113,7 +107,6 @@ Result<ExitStatus> runDiff(Invocation& invocation) {
   const lint::Comparison findings = lint::compareReports(before->outcome.reports, after->outcome.reports);
   difference.findingsGained = listFindings(findings.gained, *after);
   difference.findingsLost = listFindings(findings.lost, *before);
-  const std::vector<Option> jobOptions = snapshotOptions();
   const auto isGiven = [&](const Option& one) { return invocation.has(one.name); };
   const bool wantsHistory = std::ranges::any_of(replayOptions(), isGiven);
   if (wantsHistory) {
@@ -123,7 +116,7 @@ Result<ExitStatus> runDiff(Invocation& invocation) {
     if (!hindsight) return hindsight.error();
     difference.history = std::make_shared<const replay::Hindsight>(*std::move(hindsight));
   }
-  if (wantsHistory ? invocation.has("--jobs") : std::ranges::any_of(jobOptions, isGiven)) {
+  if (wantsHistory ? invocation.has("--jobs") : std::ranges::any_of(snapshotOptions(), isGiven)) {
     Result<diff::Replay> replay = replayJobs(invocation, *before, *after, difference);
     if (!replay) return replay.error();
     difference.replay = *std::move(replay);
@@ -137,8 +130,7 @@ Result<ExitStatus> runDiff(Invocation& invocation) {
                           : diff::renderText(difference, Invocation::palette()));
   }
   const auto fails = [&](const lint::Report* report) { return failsOn(invocation, report->severity); };
-  return std::any_of(findings.gained.begin(), findings.gained.end(), fails) ? ExitStatus::Findings
-                                                                            : ExitStatus::Done;
+  return std::ranges::any_of(findings.gained, fails) ? ExitStatus::Findings : ExitStatus::Done;
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include "cli/command.h"
 #include "engine/classad/ad_file.h"
 #include "engine/classad/parser.h"
+#include "engine/source/collections.h"
 #include "engine/source/secrets.h"
 #include "explain/eval/report.h"
 
@@ -68,9 +69,8 @@ Result<ExitStatus> runEval(Invocation& invocation) {
   }
   for (const std::optional<classad::AdFile>& file : {*my, *target}) {
     if (!file) continue;
-    for (const std::vector<Diagnostic>& warnings : {file->warnings, classad::unreadableAttributes(*file)}) {
-      evaluation.warnings.insert(evaluation.warnings.end(), warnings.begin(), warnings.end());
-    }
+    addAll(evaluation.warnings, file->warnings);
+    addAll(evaluation.warnings, classad::unreadableAttributes(*file));
   }
 
   if (invocation.wantsJson()) {

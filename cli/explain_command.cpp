@@ -6,6 +6,7 @@
 #include "cli/progress.h"
 #include "cli/snapshot_options.h"
 #include "cli/why_live.h"
+#include "engine/source/collections.h"
 #include "explain/findings/bearing.h"
 #include "explain/job/kept_job.h"
 #include "explain/match/explain.h"
@@ -40,8 +41,7 @@ std::string renderFindings(const std::vector<lint::Report>& findings) {
 ExitStatus explainKept(const Invocation& invocation, const simulate::LoadedSnapshot& scenario,
                        const schedd::KeptJob& job) {
   explanation::Explanation answer = explanation::explainKeptJob(job, scenario.pool.version());
-  answer.assumptions.insert(answer.assumptions.end(), scenario.caveats.assumptions.begin(),
-                            scenario.caveats.assumptions.end());
+  addAll(answer.assumptions, scenario.caveats.assumptions);
   // The answer says it.
   std::vector<Diagnostic> warnings = scenario.caveats.warnings;
   std::erase_if(warnings, [cause = job.cause()](const Diagnostic& one) {
@@ -54,10 +54,7 @@ ExitStatus explainKept(const Invocation& invocation, const simulate::LoadedSnaps
   }
   Json report = explanation::toJson(answer);
   explanation::addKeptJob(report, job);
-  report.set("findings", Json::array()).set("warnings", Json::array(warnings, [](const Diagnostic& one) {
-                                              return toJson(one);
-                                            }));
-  Invocation::printReport(report);
+  Invocation::printReport(report.set("findings", Json::array()).set("warnings", warningsJson(warnings)));
   return ExitStatus::Done;
 }
 
@@ -74,19 +71,17 @@ Result<ExitStatus> runExplain(Invocation& invocation, const std::optional<std::s
   }));
   if (!cycle) return cycle.error();
 
-  const auto submitted = scenario->submitted.find(*job);
   Result<std::vector<lint::Report>> findings = std::vector<lint::Report>();
   const auto lookForFindings = [&](const explanation::Explanation& reasons) {
     findings = findingsOn(invocation, scenario->pool, reasons);
   };
   Result<explanation::Explanation> answer = withProgress("working out why, and what would help", [&] {
-    return explanation::explainJob(
-        scenario->pool, scenario->snapshot, *cycle,
-        {.job = *job,
-         .slot = invocation.value("--slot"),
-         .submitted = submitted != scenario->submitted.end() ? &submitted->second : nullptr,
-         .wantsRemedies = !invocation.has("--brief"),
-         .meanwhile = lookForFindings});
+    return explanation::explainJob(scenario->pool, scenario->snapshot, *cycle,
+                                   {.job = *job,
+                                    .slot = invocation.value("--slot"),
+                                    .submitted = valueAt(scenario->submitted, *job),
+                                    .wantsRemedies = !invocation.has("--brief"),
+                                    .meanwhile = lookForFindings});
   });
   if (!answer) return answer.error();
   if (!findings) return findings.error();
@@ -99,8 +94,7 @@ Result<ExitStatus> runExplain(Invocation& invocation, const std::optional<std::s
     Json report = explanation::toJson(*answer);
     report.set("findings",
                Json::array(*findings, [](const lint::Report& found) { return lint::toJson(found); }));
-    report.set("warnings",
-               Json::array(caveats.warnings, [](const Diagnostic& warning) { return toJson(warning); }));
+    report.set("warnings", warningsJson(caveats.warnings));
     why::addCommands(report, query, {});
     Invocation::printReport(report);
   } else {

@@ -1,3 +1,4 @@
+// What the program says of its commands. All of it is made from their tables.
 #pragma once
 
 #include <string>
@@ -9,12 +10,7 @@ namespace condor_policy::cli {
 
 std::string programHelp(const std::vector<Command>& commands);
 std::string commandHelp(const Command& command);
-
-// "condor-policy lint [OPTIONS] [PATH...]"
-std::string usageLine(const Command& command);
-// "--slots FILE"
-std::string optionSynopsis(const Option& option);
-// The option's help, with its choices.
-std::string optionDescription(const Option& option);
+std::string manPage(const std::vector<Command>& commands);
+std::string bashCompletion(const std::vector<Command>& commands);
 
 }  // namespace condor_policy::cli

@@ -14,10 +14,8 @@ Result<ExitStatus> runInit(Invocation& invocation) {
   const FileSystem& files = invocation.sources().fileSystem();
   if (files.kind(folder) != PathKind::Folder) return Diagnostic{cat(folder, " is not a folder")};
   const bool writes = !invocation.has("--print");
-  if (writes && files.kind(path) != PathKind::Missing) {
-    return Diagnostic{
-        cat(path, " exists, and is left as it is"), {}, {{{}, "--print shows what a new one would hold"}}};
-  }
+  if (writes && files.kind(path) != PathKind::Missing)
+    return errorWithHint(path + " exists, and is left as it is", "--print shows what a new one would hold");
 
   Result<pool::Layout> layout = repository::discover({folder}, invocation.sources());
   if (!layout) return layout.error();

@@ -11,9 +11,8 @@ Result<ExitStatus> runJob(Invocation& invocation) {
   const Progress progress("submitting the jobs");
   simulate::SnapshotFiles files;
   if (!invocation.has("--jobs"))
-    return Diagnostic{"no jobs were given",
-                      {},
-                      {{{}, "give --jobs a submit file, or job ads as condor_q -long prints them"}}};
+    return errorWithHint("no jobs were given",
+                         "give --jobs a submit file, or job ads as condor_q -long prints them");
   if (auto error = explanation::readJobsAsGiven(invocation.sources(), invocation.values("--jobs"),
                                                 invocation.version().value_or(CondorVersion()), files))
     return *std::move(error);
@@ -38,8 +37,7 @@ Result<ExitStatus> runJob(Invocation& invocation) {
   for (const Diagnostic& warning : files.warnings) Invocation::warn(warning);
   if (invocation.wantsJson()) {
     Invocation::printReport(
-        explanation::toJson(journeys, *assumptions)
-            .set("warnings", Json::array(files.warnings, [](const Diagnostic& one) { return toJson(one); })));
+        explanation::toJson(journeys, *assumptions).set("warnings", warningsJson(files.warnings)));
   } else {
     Invocation::print(explanation::renderText(journeys, *assumptions, Invocation::palette()));
   }

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "cli/commands.h"
 #include "cli/lint_options.h"
 #include "cli/pool_options.h"
 #include "cli/progress.h"
+#include "engine/source/collections.h"
 #include "engine/source/file_writer.h"
 #include "lint/edits.h"
 #include "lint/fix/fixer.h"
@@ -21,11 +21,8 @@ namespace condor_policy::cli {
 namespace {
 
 ExitStatus lintStatus(const Invocation& invocation, const lint::LintOutcome& outcome) {
-  const auto fails = [&invocation](const lint::Report& report) {
-    return failsOn(invocation, report.severity);
-  };
-  return std::any_of(outcome.reports.begin(), outcome.reports.end(), fails) ? ExitStatus::Findings
-                                                                            : ExitStatus::Done;
+  const auto fails = [&](const lint::Report& report) { return failsOn(invocation, report.severity); };
+  return std::ranges::any_of(outcome.reports, fails) ? ExitStatus::Findings : ExitStatus::Done;
 }
 
 // Where GitHub Actions and GitLab CI say that they have put the repository.
@@ -100,7 +97,7 @@ ExitStatus previewFixes(const Invocation& invocation, const pool::Pool& pool, co
   const auto isLeftOut = [upTo](const lint::Report& report) {
     return report.fix && report.fix->safety <= upTo && lint::touchesSecret(*report.fix);
   };
-  const std::size_t leftOut = std::count_if(outcome.reports.begin(), outcome.reports.end(), isLeftOut);
+  const std::size_t leftOut = std::ranges::count_if(outcome.reports, isLeftOut);
   if (leftOut > 0)
     remark(cat("the patch leaves out ", counted(leftOut, "fix", "fixes"), " of a line with a secret"));
   if (invocation.wantsJson()) {
@@ -117,9 +114,7 @@ ExitStatus previewFixes(const Invocation& invocation, const pool::Pool& pool, co
 
 Result<ExitStatus> fixFiles(const Invocation& invocation, const pool::Pool& pool,
                             const lint::RunOptions& options) {
-  const std::vector<std::string>& roots = pool.layout().roots;
-  if (std::count(roots.begin(), roots.end(), "-") > 0)
-    return Diagnostic{"standard input cannot be fixed; name a file"};
+  if (hasItem(pool.layout().roots, "-")) return Diagnostic{"standard input cannot be fixed; name a file"};
   const lint::Safety upTo =
       invocation.value("--fix") == "all" ? lint::Safety::ChangesBehaviour : lint::Safety::Safe;
   const Result<lint::Fixed> fixed = lint::applyFixes(
@@ -128,16 +123,15 @@ Result<ExitStatus> fixFiles(const Invocation& invocation, const pool::Pool& pool
   if (invocation.has("--diff")) return previewFixes(invocation, pool, options, *fixed, upTo);
 
   std::vector<FileWrite> writes;
-  Json names = Json::array();
   for (const lint::FixedFile& file : fixed->files) {
     const Result<Contents> present = invocation.sources().fileSystem().read(file.name);
     if (!present || present->text != file.before) {
       return Diagnostic{cat(file.name, " was changed while it was being checked, so nothing was fixed")};
     }
     writes.push_back({file.name, file.after});
-    names.push(file.name);
   }
   if (std::optional<Diagnostic> error = writeFiles(writes)) return *std::move(error);
+  const Json names = Json::array(mapEach(writes, &FileWrite::path));
   printLintReport(invocation, fixed->edited.pool, fixed->outcome, options.rules, {{"fixed_files", names}});
   if (!writes.empty()) remark("fixed " + describeFixes(*fixed));
   return lintStatus(invocation, fixed->outcome);
@@ -150,12 +144,12 @@ Result<std::optional<lint::Baseline>> readEarlierBaseline(const std::string& pat
   if (!file) return file.error();
   if ((*file)->text().empty()) return std::optional<lint::Baseline>();
   // The option's value is easily taken for a path to lint.
-  if ((*file)->text().find("baseline_version") == std::string_view::npos)
+  if (!hasText((*file)->text(), "baseline_version"))
     return Diagnostic{cat(path, " exists and is not a baseline, so it is left as it is")};
   const Result<lint::Baseline> baseline = lint::Baseline::read(**file, sources.fileSystem());
   if (baseline) return std::optional(*baseline);
-  return Diagnostic{
-      baseline.error().message, {}, {{{}, "it is left as it is; correct it, or delete it to start afresh"}}};
+  return errorWithHint(baseline.error().message,
+                       "it is left as it is; correct it, or delete it to start afresh");
 }
 
 Result<ExitStatus> writeBaseline(const Invocation& invocation, const pool::Pool& pool,

@@ -6,12 +6,10 @@
 #include <new>
 #include <optional>
 
-#include "cli/arguments.h"
-#include "cli/commands.h"
 #include "cli/help.h"
-#include "cli/manual.h"
-#include "cli/newer_release.h"
+#include "cli/pool_options.h"
 #include "cli/progress.h"
+#include "engine/source/collections.h"
 #include "engine/source/secrets.h"
 #include "engine/source/text.h"
 
@@ -23,11 +21,17 @@ Result<ExitStatus> printAndFinish(const std::string& text) {
   return ExitStatus::Done;
 }
 
-Result<ExitStatus> runCommand(const Command& command, Invocation& invocation) {
-  const bool awaitsTyping = invocation.readsStandardInput() && isatty(STDIN_FILENO) != 0;
+Result<ExitStatus> runCommand(const Command& command, const std::vector<std::string>& words,
+                              Sources& sources) {
+  Result<Invocation> invocation = parseArguments(command, words, sources);
+  if (!invocation) return invocation.error();
+  for (const std::string& release : invocation->values("--condor-version"))
+    warnIfNewerThanFacts(CondorVersion::parse(release).value_or(CondorVersion()));
+  if (invocation->has("--help")) return printAndFinish(commandHelp(command));
+  const bool awaitsTyping = invocation->readsStandardInput() && isatty(STDIN_FILENO) != 0;
   std::optional<ProgressLine> line;
   if (command.showsProgress && !awaitsTyping) line.emplace();
-  return command.run(invocation);
+  return command.run(*invocation);
 }
 
 Result<ExitStatus> dispatch(std::vector<std::string> words, Sources& sources) {
@@ -45,20 +49,13 @@ Result<ExitStatus> dispatch(std::vector<std::string> words, Sources& sources) {
     return ExitStatus::CouldNotRun;
   }
 
-  std::vector<std::string> names;
-  for (const Command& command : commands) {
-    names.push_back(command.name);
-    if (command.name != name) continue;
-    Result<Invocation> invocation = parseArguments(command, {words.begin() + 1, words.end()}, sources);
-    if (!invocation) return invocation.error();
-    for (const std::string& release : invocation->values("--condor-version"))
-      warnIfNewerThanFacts(CondorVersion::parse(release).value_or(CondorVersion()));
-    return invocation->has("--help") ? printAndFinish(commandHelp(command))
-                                     : runCommand(command, *invocation);
+  const Command* const command = firstWith(commands, &Command::name, name);
+  if (command == nullptr) {
+    const std::vector<std::string> names = mapEach(commands, &Command::name);
+    return errorWithHint(cat("unknown command '", name, "'", didYouMean(name, names)),
+                         "the commands are " + listInWords(names));
   }
-  return Diagnostic{cat("unknown command '", name, "'", didYouMean(name, names)),
-                    {},
-                    {{{}, "the commands are " + listInWords(names)}}};
+  return runCommand(*command, {words.begin() + 1, words.end()}, sources);
 }
 
 ExitStatus fail(const Diagnostic& error) {

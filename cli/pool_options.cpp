@@ -3,9 +3,10 @@
 #include <set>
 #include <utility>
 
-#include "cli/newer_release.h"
 #include "cli/progress.h"
+#include "engine/config/grounds.h"
 #include "engine/pool/project/pool_search.h"
+#include "engine/source/collections.h"
 
 namespace condor_policy::cli {
 namespace {
@@ -13,7 +14,7 @@ namespace {
 project::PoolSearch searchOf(const Invocation& invocation, const PoolRequest& request) {
   project::PoolSearch search{request.paths, invocation.values("--host"), invocation.value("--project"),
                              request.required, request.looksAround};
-  for (std::string& path : invocation.values("--config")) search.paths.push_back(std::move(path));
+  addAll(search.paths, invocation.values("--config"));
   return search;
 }
 
@@ -62,15 +63,23 @@ Result<pool::Pool> loadPool(const Invocation& invocation, const PoolRequest& req
   return pool;
 }
 
+void warnIfNewerThanFacts(CondorVersion version) {
+  static std::set<CondorVersion> said;
+  if (!version.isNewerThanFacts() || !said.insert(version).second) return;
+  Invocation::warn(
+      {.message = cat(config::newerRelease(version).clause, ", so it is read as ",
+                      CondorVersion::newestKnown().text(), " and what has changed since is not seen"),
+       .severity = Severity::Warning});
+}
+
 void warnOfRefusals(const pool::Pool& pool) {
   std::set<std::string> seen;
   for (const pool::Host* host : pool.hosts()) {
     for (const config::SyntaxError& error : host->config().errors()) {
       if (!seen.insert(error.span.place()).second) continue;
-      Invocation::warn({error.message + "; HTCondor would refuse this file, and we read past it",
-                        error.span,
-                        {},
-                        Severity::Warning});
+      Invocation::warn({.message = error.message + "; HTCondor would refuse this file, and we read past it",
+                        .span = error.span,
+                        .severity = Severity::Warning});
     }
   }
 }

@@ -32,6 +32,8 @@ Result<project::Project> findProject(const Invocation& invocation, const PoolReq
 Result<pool::Layout> readLayout(const Invocation& invocation, const PoolRequest& request = {});
 Result<pool::Pool> loadPool(const Invocation& invocation, const PoolRequest& request = {});
 
+// Says on standard error, once for each release, that one is newer than our facts.
+void warnIfNewerThanFacts(CondorVersion version);
 // For commands that go on without the linter: warns of each error for which HTCondor would refuse a host.
 void warnOfRefusals(const pool::Pool& pool);
 

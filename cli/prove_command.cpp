@@ -1,9 +1,9 @@
-#include <algorithm>
 #include <filesystem>
 
 #include "cli/pool_options.h"
 #include "cli/progress.h"
 #include "engine/prove/prove.h"
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 #include "explain/proof/report.h"
 
@@ -36,7 +36,7 @@ Result<std::vector<std::string>> saveCounterexamples(const std::vector<Saving>& 
     }
     // An earlier example's priorities must not pass for this one's.
     const std::string priorities = (folder / "userprio.ads").string();
-    if (std::count(paths.begin(), paths.end(), priorities) == 0) outdated.push_back(priorities);
+    if (!hasItem(paths, priorities)) outdated.push_back(priorities);
   }
   if (auto failure = writeOwnFiles(std::move(files), outdated)) return *failure;
   return paths;
@@ -72,9 +72,8 @@ Result<ExitStatus> provePromises(const Invocation& invocation, const pool::Pool&
     return Diagnostic{cat(words.front(), " needs a property, such as never-evicted")};
   }
   if (pool.layout().promises.empty()) {
-    return Diagnostic{
-        .message = "there is nothing to prove",
-        .notes = {{{}, "name a property, such as never-evicted, or list promises in .condor-policy.yaml"}}};
+    return errorWithHint("there is nothing to prove",
+                         "name a property, such as never-evicted, or list promises in .condor-policy.yaml");
   }
   const std::vector<prove::CheckedPromise> checked = prove::checkPromises(pool, pool.layout().promises);
   for (const prove::CheckedPromise& each : checked) {

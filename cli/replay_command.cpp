@@ -1,7 +1,5 @@
-#include <algorithm>
 #include <utility>
 
-#include "cli/commands.h"
 #include "cli/keep_until_exit.h"
 #include "cli/pool_options.h"
 #include "cli/replay_options.h"

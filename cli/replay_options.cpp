@@ -35,8 +35,7 @@ std::vector<Option> replayOptions() {
 
 Result<ReplayInputs> readReplayInputs(const Invocation& invocation) {
   if (!invocation.has("--history"))
-    return Diagnostic{
-        "no history was given", {}, {{{}, "give --history the output of condor_history -long"}}};
+    return errorWithHint("no history was given", "give --history the output of condor_history -long");
   const Result<replay::ReplayOptions> options = readReplayOptions(invocation);
   if (!options) return options.error();
   const simulate::SnapshotRequest request{.slotFiles = invocation.values("--slots"),
@@ -57,14 +56,10 @@ Result<replay::Hindsight> replayHistory(const ReplayInputs& inputs, const pool::
   const Result<simulate::LoadedSnapshot> loaded =
       simulate::assembleSnapshot(inputs.request, inputs.files, present);
   if (!loaded) return loaded.error();
-  Result<replay::Hindsight> hindsight = [&] {
-    Progress progress("replaying " + counted(inputs.workload.jobs.size(), "job"));
-    replay::ReplayOptions options = inputs.options;
-    options.onProgress = [&progress](double done) {
-      progress.setAmount(cat(static_cast<int>(100 * done), '%'));
-    };
-    return replay::replayWorkload(inputs.workload, *loaded, proposed, options);
-  }();
+  Progress progress("replaying " + counted(inputs.workload.jobs.size(), "job"));
+  replay::ReplayOptions options = inputs.options;
+  options.onProgress = [&](double done) { progress.setAmount(cat(static_cast<int>(100 * done), '%')); };
+  Result<replay::Hindsight> hindsight = replay::replayWorkload(inputs.workload, *loaded, proposed, options);
   if (!hindsight) return hindsight;
   for (const Diagnostic& warning : hindsight->caveats.warnings) Invocation::warn(warning);
   return hindsight;

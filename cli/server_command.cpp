@@ -1,7 +1,7 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "cli/commands.h"
+#include "cli/command.h"
 #include "editor/server.h"
 
 namespace condor_policy::cli {

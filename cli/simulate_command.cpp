@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "cli/commands.h"
 #include "cli/keep_until_exit.h"
 #include "cli/pool_options.h"
 #include "cli/progress.h"
@@ -17,7 +16,7 @@ constexpr std::int64_t kMostArrivals = 1'000'000;
 constexpr std::size_t kRowsOfCycleShown = 20;
 
 std::size_t cyclesUntilAllArrive(const simulate::Snapshot& snapshot, std::size_t arrivals) {
-  const auto idle = std::count_if(snapshot.jobs.begin(), snapshot.jobs.end(), [](const classad::Ad& job) {
+  const auto idle = std::ranges::count_if(snapshot.jobs, [](const classad::Ad& job) {
     return negotiator::isIdle(job) && negotiator::needsSlot(job);
   });
   const std::size_t jobs =

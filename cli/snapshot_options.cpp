@@ -23,10 +23,8 @@ std::vector<Option> snapshotOptions() {
 Result<simulate::LoadedSnapshot> loadSnapshot(const Invocation& invocation, const pool::Pool* pool) {
   const Result<std::optional<std::int64_t>> now = invocation.integer("--now", 0, simulate::kLatestTime);
   if (!now) return now.error();
-  if (!invocation.has("--jobs")) {
-    return Diagnostic{
-        "no jobs were given", {}, {{{}, "give --jobs a submit file or the output of condor_q -long"}}};
-  }
+  if (!invocation.has("--jobs"))
+    return errorWithHint("no jobs were given", "give --jobs a submit file or the output of condor_q -long");
   const simulate::SnapshotRequest request{.slotFiles = invocation.values("--slots"),
                                           .runningFiles = invocation.values("--running"),
                                           .jobFiles = invocation.values("--jobs"),
