@@ -1,4 +1,6 @@
+#include <algorithm>
 #include <ctime>
+#include <functional>
 #include <utility>
 
 #include "cli/keep_until_exit.h"
@@ -7,36 +9,16 @@
 #include "cli/progress.h"
 #include "cli/snapshot_options.h"
 #include "cli/why_live.h"
-#include "engine/classad/ad_file.h"
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 #include "explain/findings/bearing.h"
-#include "explain/why/html_report.h"
-#include "explain/why/json_report.h"
-#include "explain/why/tally_report.h"
-#include "explain/why/text_report.h"
-#include "lint/report/json_report.h"
+#include "explain/why/report.h"
 
 namespace condor_policy::cli {
 
 Command whyCommand();
 
 namespace {
-
-// What one run of `why` has read.
-struct WhyInput {
-  const live::PoolQuery& query;
-  const why::WhyRequest& request;
-  const why::Gathered& gathered;
-  const eviction::LogInquiry& inquiry;
-};
-
-void printWhyReport(Json report, const WhyInput& input) {
-  report.set("files", why::filesJson(input.gathered.logs));
-  report.set("warnings", Json::array(input.gathered.logs.warnings,
-                                     [](const Diagnostic& warning) { return toJson(warning); }));
-  why::addCommands(report, input.query, input.gathered.gaps);
-  Invocation::printReport(report);
-}
 
 Result<why::LossFilter> readLossFilter(const Invocation& invocation) {
   const std::int64_t now = std::time(nullptr);
@@ -55,37 +37,11 @@ Result<why::LossFilter> readLossFilter(const Invocation& invocation) {
   return filter;
 }
 
-ExitStatus printTally(const Invocation& invocation, const WhyInput& input, const why::LossFilter& filter) {
-  why::LossTally tally(filter);
-  Json evictions = Json::array();
-  for (const auto& [job, records] : input.inquiry.logs.jobs) {
-    for (const eviction::JobStory& story : eviction::tellStories(input.inquiry, job)) {
-      if (!eviction::isOfSubmitHost(story.history, input.request.submitHost)) continue;
-      for (const std::size_t run : tally.add(story)) {
-        if (invocation.wantsJson()) evictions.push(why::evictionInBrief(story, run));
-      }
-    }
-  }
-  const std::string by = invocation.value("--by").value_or("");
-  if (invocation.wantsJson()) {
-    printWhyReport(
-        std::move(Json::object({{"totals", why::tallyJson(tally)}}).set("evictions", std::move(evictions))),
-        input);
-  } else if (invocation.format() == "text") {
-    Invocation::print(why::renderTally(tally, by, Invocation::palette()));
-  } else {
-    Invocation::print(invocation.format() == "csv" ? why::renderTallyCsv(tally, by)
-                                                   : why::renderTallyPage(tally, by));
-  }
-  return ExitStatus::Done;
-}
-
 // The project's choice of rules applies.
 Result<std::vector<lint::Report>> findingsOnStory(const Invocation& invocation,
                                                   const eviction::LogInquiry& inquiry,
                                                   const eviction::JobStory& story) {
   const pool::Pool& pool = inquiry.pool;
-  if (pool.hosts().empty()) return std::vector<lint::Report>();
   const Result<project::Project> project = findProject(invocation);
   if (!project) return project.error();
   const Result<lint::RunOptions> options = readRunOptions(invocation, *project);
@@ -98,62 +54,13 @@ Result<std::vector<lint::Report>> findingsOnStory(const Invocation& invocation,
   return reports;
 }
 
-std::vector<why::ReportSection> findingsSection(const std::vector<lint::Report>& findings,
-                                                const eviction::JobStory& story) {
-  std::string body;
-  for (const lint::Report& finding : findings) {
-    body += explanation::renderFindingInBrief(finding);
-    if (finding.fix) body += wrap(finding.fix->description, "    Fix: ");
-  }
-  return {{cat("What `condor-policy lint` says of ",
-               story.setbacks.empty() ? "where jobs go and whom they evict" : "these settings"),
-           body}};
-}
-
-Result<ExitStatus> printJobs(const Invocation& invocation, const WhyInput& input,
-                             const why::CycleAds* cycle) {
-  const Result<why::WhyAnswer> answer = why::answerWhy(input.inquiry, input.gathered, input.request, cycle);
-  if (!answer) return answer.error();
-  for (const Diagnostic& warning : answer->warnings) Invocation::warn(warning);
-  const history::Logs& all = input.gathered.logs;
-  if (invocation.format() == "csv") {
-    why::LossTally tally;
-    for (const why::JobAnswer& job : answer->jobs) tally.add(job.story);
-    Invocation::print(why::renderTallyCsv(tally, {}));
-    return ExitStatus::Done;
-  }
-  if (invocation.format() == "html") {
-    Invocation::print(
-        why::renderAnswerPage(all, *answer, why::renderCommands(input.query, input.gathered.gaps)));
-    return ExitStatus::Done;
-  }
-  const eviction::JobStory* lead = answer->jobs.empty() || input.request.jobs.takesAll()
-                                       ? nullptr
-                                       : &answer->jobs[answer->lead.value_or(0)].story;
-  const Result<std::vector<lint::Report>> findings =
-      lead != nullptr ? findingsOnStory(invocation, input.inquiry, *lead) : std::vector<lint::Report>();
-  if (!findings) return findings.error();
-  if (invocation.wantsJson()) {
-    printWhyReport(
-        why::answerJson(all, *answer)
-            .set("findings",
-                 Json::array(*findings, [](const lint::Report& report) { return lint::toJson(report); })),
-        input);
-    return ExitStatus::Done;
-  }
-  Invocation::print(why::renderAnswer(all, *answer,
-                                      findings->empty() ? std::vector<why::ReportSection>()
-                                                        : findingsSection(*findings, *lead),
-                                      Invocation::palette()) +
-                    why::renderCommands(input.query, input.gathered.gaps, Invocation::palette()));
-  return ExitStatus::Done;
-}
-
 Result<why::WhyRequest> readWhyRequest(const Invocation& invocation) {
   why::WhyRequest request{.countsAll = invocation.has("--all"),
                           .paths = invocation.operands(),
+                          .jobFiles = invocation.values("--jobs"),
                           .submitHost = invocation.value("--name").value_or(""),
-                          .hasConfig = namesConfig(invocation)};
+                          .hasConfig = namesConfig(invocation),
+                          .onWarning = Invocation::warn};
   const std::optional<history::JobFilter> jobs =
       request.paths.empty() ? std::nullopt : history::JobFilter::parse(request.paths.front());
   if (jobs && !request.countsAll) {
@@ -171,7 +78,6 @@ Result<why::WhyRequest> readWhyRequest(const Invocation& invocation) {
                       {},
                       {{{}, "the job's own ad, from condor_history or condor_q, goes among the logs"}}};
   }
-  request.jobFiles = invocation.values("--jobs");
   return request;
 }
 
@@ -180,7 +86,6 @@ Result<why::Gathered> gatherWithProgress(live::PoolQuery& query, const pool::Poo
   Progress progress(request.paths.empty() ? "asking HTCondor, and reading the logs" : "reading the logs");
   std::size_t bytes = 0;
   request.onRead = [&](std::size_t more) { progress.setAmount(cat((bytes += more) >> 20, " MiB")); };
-  request.onWarning = Invocation::warn;
   return why::gather(query, local, request);
 }
 
@@ -194,10 +99,6 @@ Result<ExitStatus> answerFrom(const Invocation& invocation, const live::PoolQuer
           ? local
           : loadPool(withGatheredFiles(invocation, whyCommand(), gathered.hosts, {}, sources));
   if (!pool) return pool.error();
-  eviction::LogInquiry inquiry{.logs = gathered.logs,
-                               .pool = *pool,
-                               .release = invocation.version(),
-                               .hostsAreMachines = !gathered.hosts.empty()};
   std::optional<simulate::LoadedSnapshot> scenario;
   if (gathered.cycle || invocation.has("--slots")) {
     Result<simulate::LoadedSnapshot> loaded =
@@ -208,26 +109,19 @@ Result<ExitStatus> answerFrom(const Invocation& invocation, const live::PoolQuer
     if (!loaded)
       Invocation::warn({.message = "could not work out why jobs wait: " + loaded.error().message,
                         .severity = Severity::Warning});
-    if (loaded) {
-      scenario = *std::move(loaded);
-      inquiry.slots = scenario->snapshot.slots;
-      inquiry.jobs = scenario->snapshot.jobs;
-    }
+    if (loaded) scenario = *std::move(loaded);
   }
-  for (const std::string& path : gathered.slotFiles) {
-    if (const Result<classad::AdFile> file = classad::readAds(sources, path))
-      inquiry.slots.insert(inquiry.slots.end(), file->ads.begin(), file->ads.end());
-  }
-  const WhyInput input{query, request, gathered, inquiry};
-  if (request.countsAll) return printTally(invocation, input, filter);
-  if (!scenario) return printJobs(invocation, input, nullptr);
-  const why::CycleAds cycle{scenario->pool, scenario->snapshot, gathered.cycle.has_value(),
-                            [&scenario](const simulate::Simulation& simulation) {
-                              simulate::Caveats caveats = caveatsOf(*scenario, simulation);
-                              for (const Diagnostic& warning : caveats.warnings) Invocation::warn(warning);
-                              return std::move(caveats.assumptions);
-                            }};
-  return printJobs(invocation, input, &cycle);
+  const Result<why::WhyReport> report = why::makeReport(
+      {query, sources, request, gathered, *pool, scenario ? &*scenario : nullptr, invocation.version()},
+      {.format = invocation.format(),
+       .palette = Invocation::palette(),
+       .filter = filter,
+       .by = invocation.value("--by").value_or(""),
+       .findingsOn = std::bind_front(findingsOnStory, std::cref(invocation))});
+  if (!report) return report.error();
+  if (const Json* json = std::get_if<Json>(&*report)) Invocation::printReport(*json);
+  if (const std::string* text = std::get_if<std::string>(&*report)) Invocation::print(*text);
+  return ExitStatus::Done;
 }
 
 Result<ExitStatus> runWhy(Invocation& invocation) {
@@ -248,9 +142,7 @@ Result<ExitStatus> runWhy(Invocation& invocation) {
   warnOfRefusals(*local);
   const Result<why::Gathered>& gathered = keepUntilExit(gatherWithProgress(*query, *local, *request));
   if (!gathered) return gathered.error();
-  if (!invocation.wantsJson()) {
-    for (const Diagnostic& warning : gathered->logs.warnings) Invocation::warn(warning);
-  }
+  if (!invocation.wantsJson()) std::ranges::for_each(gathered->logs.warnings, Invocation::warn);
   std::vector<const history::Logs*> read = {&gathered->logs};
   if (gathered->nodeLogs) read.push_back(&*gathered->nodeLogs);
   if (auto error =
@@ -262,15 +154,13 @@ Result<ExitStatus> runWhy(Invocation& invocation) {
 }  // namespace
 
 Command whyCommand() {
-  std::vector<std::string> breakdowns;
-  breakdowns.reserve(why::kBreakdowns.size());
-  for (const why::Breakdown& breakdown : why::kBreakdowns) breakdowns.emplace_back(breakdown.name);
+  const auto breakdowns = mapEach(why::kBreakdowns, [](const auto& one) { return std::string(one.name); });
   const std::vector<Option> own = {
       {"--all", "", "count what every eviction and hold in the logs has cost; give no JOB"},
       {"--since", "TIME", "with --all: from this date or time (2026-03-02), or for so long (12h, 7d)"},
       {"--until", "TIME", "with --all: up to this date or time"},
       {"--user", "NAME", "with --all: only this owner's jobs"},
-      {"--by", "WHAT", "with --all: one table, in full", false, std::move(breakdowns)},
+      {"--by", "WHAT", "with --all: one table, in full", false, breakdowns},
       {"--slots", "FILE", "condor_status -long from before the eviction, to say why that slot was chosen",
        true},
       {"--jobs", "FILE", "condor_q -long from the same moment", true},

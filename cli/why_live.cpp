@@ -28,9 +28,8 @@ Result<live::PoolQuery> openQuery(const Invocation& invocation, std::vector<std:
                             " is for asking the pool, which is done only for a job or your jobs, and when no "
                             "ads or logs are given")};
   }
-  const auto saved = std::find_if(paths.begin(), paths.end(), [&](const std::string& path) {
-    return live::PoolQuery::isSaved(files, path);
-  });
+  const auto saved = std::ranges::find_if(
+      paths, [&](const std::string& path) { return live::PoolQuery::isSaved(files, path); });
   if (saved != paths.end() && !isOffline) {
     const std::string folder = *saved;
     paths.erase(saved);

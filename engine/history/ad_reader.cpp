@@ -31,11 +31,11 @@ bool AdReader::start(std::string_view line) {
   const std::string_view text = trim(line);
   const bool wholeList = opensWith(text, "[{") || opensWith(text, "[ {");
   if (text.starts_with('{') || wholeList) {
-    form_ = Form::Json;
+    form_ = AdSyntax::Json;
   } else if (opensWith(text, "<c>")) {
-    form_ = Form::Xml;
+    form_ = AdSyntax::Xml;
   } else if (isAttributeLine(line)) {
-    form_ = Form::Long;
+    form_ = AdSyntax::Long;
   } else {
     return false;
   }
@@ -46,14 +46,15 @@ bool AdReader::start(std::string_view line) {
   cluster_ = proc_ = std::nullopt;
   isEvent_ = false;
   // Ads that share a line cannot be told apart without parsing them.
-  several_ = form_ != Form::Long && (text.ends_with('}') || text.ends_with(']') || text.ends_with("</c>"));
+  several_ =
+      form_ != AdSyntax::Long && (text.ends_with('}') || text.ends_with(']') || text.ends_with("</c>"));
   append(line);
   if (several_) close();
   return true;
 }
 
 bool AdReader::read(std::string_view line) {
-  if (form_ == Form::Long) {
+  if (form_ == AdSyntax::Long) {
     if (!isAttributeLine(line)) {
       close();
       return false;
@@ -63,7 +64,7 @@ bool AdReader::read(std::string_view line) {
   }
   const std::string_view text = trimLeft(line);
   if (line.size() - text.size() <= indent_) {
-    const std::string_view end = form_ == Form::Json ? "}" : "</c>";
+    const std::string_view end = form_ == AdSyntax::Json ? "}" : "</c>";
     if (text.starts_with(end)) {
       append(end);
       close();
@@ -71,7 +72,7 @@ bool AdReader::read(std::string_view line) {
       if (text == "}{" || text == "}, {") start("{");
       return true;
     }
-    if (text.starts_with(form_ == Form::Json ? "{" : "<c>") || EventReader::isHeader(line)) {
+    if (text.starts_with(form_ == AdSyntax::Json ? "{" : "<c>") || EventReader::isHeader(line)) {
       finishFile();
       return false;
     }
@@ -89,7 +90,7 @@ void AdReader::append(std::string_view line) {
 void AdReader::noteIdentity(std::string_view line) {
   const std::size_t indent = line.size() - trimLeft(line).size();
   if (memberIndent_ == 0 && indent > indent_) memberIndent_ = indent;
-  if (form_ != Form::Long) {
+  if (form_ != AdSyntax::Long) {
     line = trimLeft(line);
     if (!consume(line, "\"")) consume(line, "<a n=\"");
   }
@@ -97,7 +98,7 @@ void AdReader::noteIdentity(std::string_view line) {
     return line.starts_with(name) && line.size() > name.size() && !isWordCharacter(line[name.size()]);
   };
   if (isName("ClusterId") || isName("Cluster")) {
-    several_ = several_ || cluster_.has_value() || (form_ == Form::Json && indent > memberIndent_);
+    several_ = several_ || cluster_.has_value() || (form_ == AdSyntax::Json && indent > memberIndent_);
     cluster_ = leadingNumber(fromFirstDigit(line));
   } else if (isName("ProcId") || isName("Proc")) {
     proc_ = leadingNumber(fromFirstDigit(line));
@@ -110,12 +111,12 @@ void AdReader::noteIdentity(std::string_view line) {
 }
 
 void AdReader::close() {
-  form_ = Form::None;
+  form_ = AdSyntax::None;
   if (!several_) {
     if (!cluster_ || !proc_ || *cluster_ < 0 || *proc_ < 0) return;
     keeper_.recognise(isEvent_ ? LogKind::Events : LogKind::Ads);
     if (!keeper_.wantsAdOf({*cluster_, *proc_})) return;
-  } else if (!mentions(text_, "Cluster")) {
+  } else if (!hasText(text_, "Cluster")) {
     return;
   }
   if (text_.size() > kMaxRecordBytes) {
@@ -161,9 +162,9 @@ void AdReader::take(const JobAd& record, int depth) {
 }
 
 void AdReader::finishFile() {
-  if (form_ == Form::Long) close();
+  if (form_ == AdSyntax::Long) close();
   if (inAd()) keeper_.skip(firstLine_, "skipped an event or ad that is cut short");
-  form_ = Form::None;
+  form_ = AdSyntax::None;
   if (const std::optional<Stamp> stamp = parseStamp(lastTime_)) keeper_.file().last = stamp->time;
   lastTime_.clear();
 }

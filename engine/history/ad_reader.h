@@ -20,13 +20,13 @@ class AdReader {
 
   // Takes the line if it starts an ad.
   bool start(std::string_view line);
-  bool inAd() const { return form_ != Form::None; }
+  bool inAd() const { return form_ != AdSyntax::None; }
   // Takes the line if it belongs to the open ad; otherwise closes that.
   bool read(std::string_view line);
   void finishFile();
 
  private:
-  enum class Form { None, Long, Json, Xml };
+  enum class AdSyntax { None, Long, Json, Xml };
 
   void append(std::string_view line);
   void noteIdentity(std::string_view line);
@@ -36,7 +36,7 @@ class AdReader {
   void take(const JobAd& record, int depth);
 
   RecordKeeper& keeper_;
-  Form form_ = Form::None;
+  AdSyntax form_ = AdSyntax::None;
   std::size_t indent_ = 0;
   std::size_t memberIndent_ = 0;
   std::size_t firstLine_ = 0;

@@ -1,10 +1,11 @@
-#include "engine/history/ad_runs.h"
+#include "engine/history/joining.h"
 
 #include <algorithm>
 #include <cstdlib>
 #include <utility>
 
 #include "engine/history/codes.h"
+#include "engine/source/collections.h"
 
 namespace condor_policy::history {
 namespace {
@@ -19,9 +20,9 @@ bool isOnASlot(std::optional<std::int64_t> status) {
 // `name` is "HoldReason" or the like, which has a Code and a SubCode beside it.
 JobEvent eventIn(const JobHistory& history, const JobAd& ad, EventType type, const std::string& name,
                  std::string_view timeName) {
-  const std::string quoted = !ad.string(name).empty()   ? name
-                             : ad.ad.has(name + "Code") ? name + "Code"
-                                                        : std::string(timeName);
+  const std::string quoted = !ad.string(name).empty() ? name
+                             : ad.has(name + "Code")  ? name + "Code"
+                                                      : std::string(timeName);
   JobEvent event{.type = type, .line = ad.lineOf(quoted)};
   const std::optional<LogTime> time = history.timeIn(ad, timeName);
   event.line.time = time.value_or(LogTime());
@@ -66,7 +67,7 @@ std::optional<JobEvent> endOfLastRun(const JobHistory& history) {
       status->code == ad.integer("VacateReasonCode"))
     return status;
   // A hold that has been released leaves its reason, but only the vacate code says that it ended a run.
-  if (!ad.ad.has("VacateReasonCode") && !(wasVacated && ad.ad.has("LastVacateTime"))) return std::nullopt;
+  if (!ad.has("VacateReasonCode") && !(wasVacated && ad.has("LastVacateTime"))) return std::nullopt;
   return eventIn(history, ad, EventType::Evicted, "VacateReason",
                  wasVacated ? "LastVacateTime" : "EnteredCurrentStatus");
 }
@@ -94,7 +95,7 @@ void addEarlierRuns(JobHistory& history, std::int64_t starts, const std::optiona
   const auto count = static_cast<std::size_t>(std::min(starts - 1, kMostEarlierRuns));
   const bool vacatedEarlier =
       ad.integer("LastVacateTime") > 0 && ad.integer("LastVacateTime") <= ad.integer("JobCurrentStartDate");
-  const bool hasCounts = ad.ad.has("NumVacatesByReason");
+  const bool hasCounts = ad.has("NumVacatesByReason");
   std::vector<int> codes = earlierCodes(ad, lastEnding);
   if (!hasCounts && vacatedEarlier) codes = {0};
   codes.resize(std::min(codes.size(), count));
@@ -118,7 +119,7 @@ void addEarlierRuns(JobHistory& history, std::int64_t starts, const std::optiona
   const bool isLatestVacate =
       vacatedEarlier && !codes.empty() && codes.front() == codes.back() &&
       (count == codes.size() ||
-       (ad.ad.has("JobLastStartDate") && ad.integer("JobLastStartDate") <= ad.integer("LastVacateTime")));
+       (ad.has("JobLastStartDate") && ad.integer("JobLastStartDate") <= ad.integer("LastVacateTime")));
   if (count == 1) previous.start = history.timeIn(ad, "JobStartDate");
   if (!isLatestVacate) return;
   previous.onlyCounted = false;
@@ -129,7 +130,7 @@ void addEarlierRuns(JobHistory& history, std::int64_t starts, const std::optiona
 
 bool isLastRunOf(const JobAd& ad, const Run& run) {
   const std::int64_t started = ad.integer("JobCurrentStartDate").value_or(0);
-  const std::optional<LogTime>& began = run.staged ? run.staged : run.start;
+  const std::optional<LogTime> began = run.began();
   if (started <= 0 || !began) return false;
   const std::int64_t gap = secondsBetween(LogTime::fromEpoch(started), *began);
   // An earlier run of the job may have begun within a clock's skew of this one.
@@ -147,14 +148,13 @@ void completeRun(const JobHistory& history, Run& run, const JobAd& ad, std::opti
     if (const Pilot pilot = Pilot::fromAd(ad.ad); pilot.isKnown()) run.pilot = pilot;
   }
   if (!ending) return;
-  const auto same = std::find_if(run.events.begin(), run.events.end(),
-                                 [&](const JobEvent& event) { return event.type == ending->type; });
-  if (same == run.events.end() && !run.endIsLogged) {
+  JobEvent* same = firstWith(run.events, &JobEvent::type, ending->type);
+  if (same == nullptr && !run.endIsLogged) {
     const std::optional<LogTime> started = history.timeIn(ad, "JobCurrentStartDate");
     const std::int64_t zone = started && run.start ? zonePart(secondsBetween(*started, *run.start)) : 0;
     if (!run.end && !ending->undated) run.end = ending->line.time.plus(zone);
     run.events.push_back(*std::move(ending));
-  } else if (same != run.events.end() && same->code == 0 && !same->requeued && !ending->reason.empty() &&
+  } else if (same != nullptr && same->code == 0 && !same->requeued && !ending->reason.empty() &&
              (same->reason.empty() || same->reason == ending->reason)) {
     same->code = ending->code;
     same->subcode = ending->subcode;
@@ -167,20 +167,20 @@ void completeRun(const JobHistory& history, Run& run, const JobAd& ad, std::opti
 void addEarlierHold(JobHistory& history) {
   const JobAd& ad = *history.ad;
   const std::optional<std::int64_t> status = ad.integer("JobStatus");
-  const std::string name = status == kRemoved && ad.ad.has("HoldReason") ? "HoldReason" : "LastHoldReason";
+  const std::string name = status == kRemoved && ad.has("HoldReason") ? "HoldReason" : "LastHoldReason";
   const bool wasJustHeld = ad.integer("LastJobStatus") == kHeld;
   JobEvent hold =
       eventIn(history, ad, EventType::Held, name,
               wasJustHeld || history.runs.empty() ? "EnteredCurrentStatus" : "JobCurrentStartDate");
   if (hold.reason.empty() || hold.code == code::kSpoolingInput || status == kHeld) return;
   hold.undated = true;
-  const auto endedBy = std::find_if(history.runs.rbegin(), history.runs.rend(), [&](const Run& run) {
+  Run* endedBy = lastThat(history.runs, [&](const Run& run) {
     const JobEvent* evicted = run.find(EventType::Evicted);
     return evicted != nullptr && hold.code != 0 && evicted->code == hold.code;
   });
   JobEvent release{
       .type = EventType::Released, .line = hold.line, .reason = ad.string("ReleaseReason"), .undated = true};
-  (endedBy != history.runs.rend() ? endedBy->events : history.between).push_back(std::move(hold));
+  (endedBy != nullptr ? endedBy->events : history.between).push_back(std::move(hold));
   if (status != kRemoved || !wasJustHeld) history.between.push_back(std::move(release));
 }
 
@@ -193,13 +193,12 @@ bool isNewerThanTheLog(const JobHistory& history) {
 }
 
 std::optional<JobEvent> endOfEpoch(const JobHistory& history, const JobAd& ad) {
-  if (ad.ad.has("VacateReasonCode") ||
-      (ad.ad.has("LastVacateTime") && ad.integer("LastVacateTime") >= ad.integer("JobCurrentStartDate"))) {
+  if (ad.has("VacateReasonCode") ||
+      (ad.has("LastVacateTime") && ad.integer("LastVacateTime") >= ad.integer("JobCurrentStartDate"))) {
     return eventIn(history, ad, EventType::Evicted, "VacateReason", "EpochWriteDate");
   }
-  if (ad.ad.has("HoldReasonCode"))
-    return eventIn(history, ad, EventType::Held, "HoldReason", "EpochWriteDate");
-  if (ad.ad.has("ExitCode") || ad.ad.has("ExitSignal")) return exitIn(history, ad, "EpochWriteDate");
+  if (ad.has("HoldReasonCode")) return eventIn(history, ad, EventType::Held, "HoldReason", "EpochWriteDate");
+  if (ad.has("ExitCode") || ad.has("ExitSignal")) return exitIn(history, ad, "EpochWriteDate");
   return std::nullopt;
 }
 
@@ -246,16 +245,14 @@ void completeFromAd(JobHistory& history) {
 }
 
 void completeFromEpochs(JobHistory& history, std::vector<const JobAd*> epochs) {
-  std::stable_sort(epochs.begin(), epochs.end(), [](const JobAd* a, const JobAd* b) {
-    return a->integer("EpochWriteDate") < b->integer("EpochWriteDate");
-  });
+  std::ranges::stable_sort(epochs, {}, [](const JobAd* ad) { return ad->integer("EpochWriteDate"); });
   std::size_t next = 0;
   std::optional<std::int64_t> startsSoFar;
   for (const JobAd* ad : epochs) {
     const std::optional<LogTime> started = history.timeIn(*ad, "JobCurrentStartDate");
     if (!started) continue;
     const auto startGap = [&](const Run& run) {
-      const std::optional<LogTime>& began = run.staged ? run.staged : run.start ? run.start : run.end;
+      const std::optional<LogTime> began = run.began() ? run.began() : run.end;
       return began ? secondsBetween(*started, *began) : 0;
     };
     const std::optional<LogTime> written = history.timeIn(*ad, "EpochWriteDate");

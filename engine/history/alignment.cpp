@@ -1,4 +1,4 @@
-#include "engine/history/alignment.h"
+#include "engine/history/joining.h"
 
 #include <algorithm>
 #include <cstdlib>
@@ -26,18 +26,16 @@ bool sameStarter(const Run& run, const RunSighting& sighting) {
 
 bool samePlace(const Run& run, const RunSighting& sighting) {
   // Only one of a parallel job's nodes is kept from each log.
-  if (run.find(EventType::NodeExecuting) != nullptr) return sighting.witness != LogAuthor::Startd;
+  if (run.has(EventType::NodeExecuting)) return sighting.witness != LogAuthor::Startd;
   if (run.starterPid && sighting.starterPid && !sameStarter(run, sighting)) return false;
   const bool byStartd = sighting.witness == LogAuthor::Startd;
   // The schedd may name the partitionable slot that the run's was cut from.
   const std::string_view local = localSlotName(run.slot);
-  const std::string parent = cat(local.substr(0, local.rfind('_')), '@', after(run.slot, "@"));
+  const std::string parent = cat(local.substr(0, local.rfind('_')), '@', textAfter(run.slot, "@"));
   const bool namesParent = sighting.witness == LogAuthor::Schedd && equalsIgnoreCase(parent, sighting.slot);
   if (!namesParent && differ(byStartd ? local : run.slot, sighting.slot)) return false;
   const std::string_view alias = aliasOf(run.address);
-  if (!alias.empty() && !aliasOf(sighting.address).empty()) {
-    return !differ(alias, aliasOf(sighting.address));
-  }
+  if (!alias.empty() && !aliasOf(sighting.address).empty()) return !differ(alias, aliasOf(sighting.address));
   return !differ(hostOf(run.address), hostOf(sighting.address));
 }
 
@@ -47,9 +45,7 @@ struct Gaps {
   std::optional<std::int64_t> end;
 
   Gaps(const Run& run, const RunSighting& sighting) {
-    if (const auto& began = run.staged ? run.staged : run.start) {
-      start = secondsBetween(sighting.start.time, *began);
-    }
+    if (const auto began = run.began()) start = secondsBetween(sighting.start.time, *began);
     if (run.end && sighting.end) end = secondsBetween(*sighting.end, *run.end);
   }
 
@@ -115,7 +111,7 @@ void attach(Run& run, const RunSighting& sighting, std::int64_t offset) {
   if (run.endIsLogged) return;
   for (JobEvent event : sighting.events) {
     event.line.time = event.line.time.plus(offset);
-    if (run.find(event.type) == nullptr) run.events.push_back(std::move(event));
+    if (!run.has(event.type)) run.events.push_back(std::move(event));
   }
 }
 

@@ -1,8 +1,8 @@
 #include "engine/history/codes.h"
 
-#include <algorithm>
 #include <array>
 
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::history {
@@ -107,11 +107,7 @@ constexpr std::array kCodeNames = {
     CodeName{1037, "StartdRehoming"},
 };
 
-const CodeName* findCode(int number) {
-  const auto* found = std::find_if(kCodeNames.begin(), kCodeNames.end(),
-                                   [&](const CodeName& one) { return one.number == number; });
-  return found == kCodeNames.end() ? nullptr : found;
-}
+const CodeName* findCode(int number) { return firstWith(kCodeNames, &CodeName::number, number); }
 
 }  // namespace
 

@@ -21,7 +21,6 @@ inline constexpr int kJobDurationExceeded = 46;
 inline constexpr int kJobExecuteExceeded = 47;
 inline constexpr int kJobPolicyVacate = 1000;
 inline constexpr int kShadowException = 1002;
-inline constexpr int kNotStarted = 1003;
 inline constexpr int kUserVacate = 1004;
 inline constexpr int kUnspecified = 1005;
 inline constexpr int kStarterError = 1007;
@@ -45,5 +44,12 @@ std::string_view nameOfCode(int number);
 int codeNamed(std::string_view name);
 // The job's program had not begun, so NumJobStarts does not count the attempt.
 bool comesBeforeTheStart(int number);
+// The hold is one that condor_submit itself asks for.
+inline bool isPartOfSubmitting(int number) {
+  return number == code::kSubmittedOnHold || number == code::kSpoolingInput;
+}
+inline bool isOfUndefinedPolicy(int number) {
+  return number == code::kJobPolicyUndefined || number == code::kSystemPolicyUndefined;
+}
 
 }  // namespace condor_policy::history

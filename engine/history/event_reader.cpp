@@ -1,12 +1,11 @@
 #include "engine/history/event_reader.h"
 
-#include <algorithm>
 #include <array>
 #include <utility>
-#include <vector>
 
 #include "engine/classad/evaluate.h"
 #include "engine/history/log_text.h"
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::history {
@@ -16,8 +15,7 @@ constexpr std::size_t kLongestEventStamp = 32;
 
 std::optional<EventType> eventTypeOf(std::int64_t number) {
   constexpr std::array kTypes = {0, 1, 4, 5, 6, 7, 9, 10, 11, 12, 13, 14, 16, 21, 22, 23, 24, 40};
-  if (std::find(kTypes.begin(), kTypes.end(), number) == kTypes.end()) return std::nullopt;
-  return static_cast<EventType>(number);
+  return hasItem(kTypes, number) ? std::optional(static_cast<EventType>(number)) : std::nullopt;
 }
 
 bool carriesReason(EventType type) {
@@ -28,8 +26,8 @@ bool carriesReason(EventType type) {
 
 // "Code 21 Subcode 42"
 void readCodes(JobEvent& event, std::string_view text) {
-  event.code = leadingNumber(after(text, "Code ")).value_or(0);
-  event.subcode = leadingNumber(after(text, "Subcode ")).value_or(0);
+  event.code = leadingNumber(textAfter(text, "Code ")).value_or(0);
+  event.subcode = leadingNumber(textAfter(text, "Subcode ")).value_or(0);
 }
 
 // The scratch folder is named for the starter: ".../dir_15747/scratch".
@@ -41,8 +39,8 @@ std::optional<int> starterOfScratchFolder(std::string_view folder) {
 void takeSlotFromReason(JobEvent& event) {
   std::string_view reason = event.reason;
   if (!event.slot.empty() || !consume(reason, "Error from ")) return;
-  const std::string_view slot = before(reason, ": ");
-  if (mentions(slot, "@") && !mentions(slot, " ")) event.slot = slot;
+  const std::string_view slot = textBefore(reason, ": ");
+  if (hasText(slot, "@") && !hasText(slot, " ")) event.slot = slot;
 }
 
 // Most events give their reason as the first line of prose, with no label. So does an eviction before 24.3.
@@ -86,9 +84,9 @@ void EventReader::readHeader(std::string_view line) {
   event_ = JobEvent{.type = *type, .line = keeper_.keep(stamp->time)};
   event_->address = addressIn(message);
   if (type == EventType::Evicted) readCodes(*event_, message);
-  if (type == EventType::ImageSize) event_->use.imageSize = parseReal(after(message, ": "));
+  if (type == EventType::ImageSize) event_->use.imageSize = parseReal(textAfter(message, ": "));
   if (type == EventType::RemoteError) {
-    event_->slot = before(after(message, " on "), ":");
+    event_->slot = textBefore(textAfter(message, " on "), ":");
     if (opensWith(message, "Warning") || opensWith(message, "Message")) event_.reset();
   }
 }
@@ -109,16 +107,16 @@ void EventReader::readDetail(JobEvent& event, std::string_view text) {
   } else if (consume(text, "DAG Node: ")) {
     event.node = withoutSecrets(text);
   } else if (event.type == EventType::Executing && opensWith(text, "GLIDEIN_")) {
-    event.pilot.learn(before(text, " "), after(text, " = "));
+    event.pilot.learn(textBefore(text, " "), textAfter(text, " = "));
   } else if (event.type == EventType::FileTransfer && consume(text, "Transferring to host: ")) {
     event.address = addressIn(text);
-  } else if (opensWith(text, "Code ") && mentions(text, " Subcode ")) {
+  } else if (opensWith(text, "Code ") && hasText(text, " Subcode ")) {
     readCodes(event, text);
   } else if (consume(text, "(1) Normal termination (return value ")) {
     event.exitCode = leadingNumber(text);
   } else if (consume(text, "(0) Abnormal termination (signal ")) {
     event.signal = leadingNumber(text);
-  } else if (mentions(text, ") Job terminated and was requeued")) {
+  } else if (hasText(text, ") Job terminated and was requeued")) {
     event.requeued = true;
   } else if (opensWith(text, "(1) Job was checkpointed")) {
     event.checkpointed = true;
@@ -156,17 +154,16 @@ std::optional<JobEvent> eventFromAd(const JobAd& ad) {
   constexpr int kInputStarted = 2;
   constexpr int kOutputFinished = 6;
   if (type == EventType::FileTransfer && ad.integer("Type") == kOutputFinished) type = EventType::OutputSent;
-  if (!type || !stamp || (type == EventType::FileTransfer && ad.integer("Type") != kInputStarted)) {
-    return std::nullopt;
-  }
+  if (!type || !stamp) return std::nullopt;
+  if (type == EventType::FileTransfer && ad.integer("Type") != kInputStarted) return std::nullopt;
   if (type == EventType::RemoteError && ad.integer("CriticalError") == 0) return std::nullopt;
   const auto number = [&](std::string_view name) -> std::optional<int> {
     const std::optional<std::int64_t> value = ad.integer(name);
     return value ? std::optional(static_cast<int>(*value)) : std::nullopt;
   };
   const auto firstString = [&](std::initializer_list<std::string_view> names) {
-    const auto* name = std::find_if(names.begin(), names.end(), [&](auto n) { return ad.ad.has(n); });
-    return name == names.end() ? std::string_view() : *name;
+    const std::string_view* name = firstThat(names, [&](std::string_view one) { return ad.has(one); });
+    return name != nullptr ? *name : std::string_view();
   };
 
   JobEvent event{.type = *type, .line = ad.lineOf("MyType")};
@@ -186,15 +183,14 @@ std::optional<JobEvent> eventFromAd(const JobAd& ad) {
   event.slot = type == EventType::RemoteError ? host : ad.string(firstString({"SlotName", "StartdName"}));
   takeSlotFromReason(event);
   event.use = ResourceUse::fromAd(ad.ad);
-  event.node = ad.ad.has("DAGNodeName") ? ad.string("DAGNodeName")
-                                        : std::string(after(ad.string("LogNotes"), "DAG Node: "));
+  event.node = ad.has("DAGNodeName") ? ad.string("DAGNodeName")
+                                     : std::string(textAfter(ad.string("LogNotes"), "DAG Node: "));
   const classad::Value properties = classad::evaluateAttribute("ExecuteProps", ad.ad);
   if (properties.type() == classad::Type::Record) {
     const classad::Ad slot = classad::Ad::fromRecord(properties.asCompound());
     event.use.update(ResourceUse::fromAd(slot));
     event.pilot = Pilot::fromAd(slot);
-    event.starterPid =
-        starterOfScratchFolder(classad::evaluateAttribute("CondorScratchDir", slot).toString().value_or(""));
+    event.starterPid = starterOfScratchFolder(stringIn(slot, "CondorScratchDir"));
   }
 
   event.requeued = ad.integer("TerminatedAndRequeued") == 1;

@@ -1,4 +1,4 @@
-#include "engine/history/event_runs.h"
+#include "engine/history/joining.h"
 
 #include <algorithm>
 #include <cstdlib>
@@ -8,6 +8,8 @@
 
 #include "engine/history/codes.h"
 #include "engine/history/log_text.h"
+#include "engine/source/collections.h"
+#include "engine/source/text.h"
 
 namespace condor_policy::history {
 namespace {
@@ -38,10 +40,8 @@ std::int64_t zoneShift(const EventList& known, const EventList& other) {
       }
     }
   }
-  const auto weaker = [](const auto& a, const auto& b) {
-    return std::pair(a.second, -std::abs(a.first)) < std::pair(b.second, -std::abs(b.first));
-  };
-  return std::max_element(votes.begin(), votes.end(), weaker)->first;
+  const auto strength = [](const auto& vote) { return std::pair(vote.second, -std::abs(vote.first)); };
+  return std::ranges::max_element(votes, {}, strength)->first;
 }
 
 EventList mergeEvents(const EventList& known, EventList other) {
@@ -71,15 +71,14 @@ EventList mergeEvents(const EventList& known, EventList other) {
 std::map<std::string, EventList> bySubmitHost(const Logs& all, const EventList& events) {
   std::map<std::size_t, std::string> hostOfSeries;
   for (const JobEvent& event : events) {
-    if (event.type != EventType::Submitted) continue;
-    const std::string_view alias = aliasOf(event.address);
-    hostOfSeries.emplace(all.files[event.line.file].series, alias.empty() ? hostOf(event.address) : alias);
+    if (event.type == EventType::Submitted)
+      hostOfSeries.emplace(all.files[event.line.file].series, nameOfAddress(event.address));
   }
   const std::string usual = hostOfSeries.empty() ? "" : hostOfSeries.begin()->second;
   std::map<std::string, EventList> lists;
   for (const JobEvent& event : events) {
-    const auto host = hostOfSeries.find(all.files[event.line.file].series);
-    lists[host != hostOfSeries.end() ? host->second : usual].push_back(event);
+    const std::string* host = valueAt(hostOfSeries, all.files[event.line.file].series);
+    lists[host != nullptr ? *host : usual].push_back(event);
   }
   return lists;
 }
@@ -89,17 +88,16 @@ EventList distinctEvents(const Logs& all, const EventList& events) {
   std::set<std::string> seen;  // logs may have been joined into one stream
   for (const JobEvent& event : events) {
     const std::size_t series = all.files[event.line.file].series;
-    const std::string key = std::to_string(series) + ' ' + std::to_string(static_cast<int>(event.type)) +
-                            ' ' + event.line.time.text() + event.address;
+    const std::string key =
+        cat(series, ' ', static_cast<int>(event.type), ' ', event.line.time.text(), event.address);
     if (seen.insert(key).second) bySeries[series].push_back(event);
   }
   std::vector<EventList> lists;
   lists.reserve(bySeries.size());
   for (auto& [series, list] : bySeries) lists.push_back(std::move(list));
   // The fullest leads; of equals, the last by name, which is seldom the global log.
-  std::reverse(lists.begin(), lists.end());
-  std::stable_sort(lists.begin(), lists.end(),
-                   [](const auto& a, const auto& b) { return a.size() > b.size(); });
+  std::ranges::reverse(lists);
+  std::ranges::stable_sort(lists, std::greater(), [](const EventList& list) { return list.size(); });
   EventList merged;
   for (EventList& list : lists)
     merged = merged.empty() ? std::move(list) : mergeEvents(merged, std::move(list));
@@ -108,21 +106,21 @@ EventList distinctEvents(const Logs& all, const EventList& events) {
 
 // One ending is often several events: 024 and 004, 007 and 012, 004 and 009.
 bool continuesEnding(const Run& run, const JobEvent& event) {
-  const bool settled = run.find(EventType::Held) != nullptr || run.find(EventType::Aborted) != nullptr;
+  const bool settled = run.has(EventType::Held) || run.has(EventType::Aborted);
   const JobEvent* evicted = run.find(EventType::Evicted);
   const std::int64_t delay = gap(run.events.back(), event);
-  if (run.find(EventType::Terminated) != nullptr || delay > kWindDownSeconds) return false;
+  if (run.has(EventType::Terminated) || delay > kWindDownSeconds) return false;
   if (event.type == EventType::Evicted) return evicted == nullptr;
   if (settled) return false;
   // The failure ended the run, whoever removed the job on seeing it.
-  if (event.type == EventType::Aborted && run.find(EventType::ShadowException) != nullptr) return false;
+  if (event.type == EventType::Aborted && run.has(EventType::ShadowException)) return false;
   if (evicted != nullptr && evicted->code != 0) {
     return evicted->code == code::kClaimDeactivated ||
            evicted->code == (event.type == EventType::Held ? event.code : code::kJobRemoved) ||
            (!event.reason.empty() && evicted->reason == event.reason);
   }
   if (evicted != nullptr && evicted->requeued) return false;
-  return run.find(EventType::ReconnectFailed) == nullptr && delay <= kSameActSeconds;
+  return !run.has(EventType::ReconnectFailed) && delay <= kSameActSeconds;
 }
 
 class RunBuilder {

@@ -6,11 +6,9 @@
 #include <tuple>
 #include <utility>
 
-#include "engine/history/ad_runs.h"
-#include "engine/history/alignment.h"
-#include "engine/history/event_runs.h"
+#include "engine/history/joining.h"
 #include "engine/history/log_text.h"
-#include "engine/history/unsaved_time.h"
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::history {
@@ -19,23 +17,20 @@ namespace {
 using Sightings = std::vector<const RunSighting*>;
 
 // By the clock that stamped them; the submit host's daemons first, since they saw every run.
-std::vector<Sightings> byDaemon(const Logs& all, const std::vector<RunSighting>& sightings) {
+auto byDaemon(const Logs& all, const std::vector<RunSighting>& sightings) {
   std::map<std::tuple<LogAuthor, std::size_t, std::string>, Sightings> groups;
   for (const RunSighting& sighting : sightings) {
     const bool byStartd = sighting.witness == LogAuthor::Startd;
     groups[{sighting.witness, all.files[sighting.start.file].series, byStartd ? sighting.address : ""}]
         .push_back(&sighting);
   }
-  std::vector<Sightings> daemons;
-  daemons.reserve(groups.size());
-  for (auto& [key, group] : groups) daemons.push_back(std::move(group));
-  return daemons;
+  return groups;
 }
 
 bool hasLeftTheQueue(const JobHistory& history) {
   if (!history.between.empty() && history.between.back().type == EventType::Aborted) return true;
-  return !history.runs.empty() && (history.runs.back().find(EventType::Terminated) != nullptr ||
-                                   history.runs.back().find(EventType::Aborted) != nullptr);
+  return !history.runs.empty() &&
+         (history.runs.back().has(EventType::Terminated) || history.runs.back().has(EventType::Aborted));
 }
 
 // Takes in the runs that the other logs lack, having been cut or rotated. A run at a time that they cover
@@ -62,7 +57,7 @@ void adopt(JobHistory& history, const Alignment& alignment) {
   if (runs.size() == known) return;
   const LogTime base = *runs.back().start;
   const auto place = [&base](const Run& run) { return secondsBetween(base, run.lastTime().value_or(base)); };
-  std::stable_sort(runs.begin(), runs.end(), [&](const Run& a, const Run& b) { return place(a) < place(b); });
+  std::ranges::stable_sort(runs, {}, place);
   for (std::size_t i = 0; i + 1 < runs.size(); ++i) runs[i].superseded = true;
 }
 
@@ -75,7 +70,7 @@ void dropEndsOfLaterRuns(std::vector<Run>& runs) {
     if (run.endIsLogged || !run.schedd || !run.schedd->end || !next ||
         secondsBetween(*next, run.schedd->end->plus(run.schedd.offset)) <= 0)
       continue;
-    if (run.find(EventType::Executing) == nullptr || (run.shadow && run.shadow->end)) continue;
+    if (!run.has(EventType::Executing) || (run.shadow && run.shadow->end)) continue;
     std::erase_if(run.events,
                   [&](const JobEvent& event) { return secondsBetween(*next, event.line.time) > 0; });
     run.end = run.startd && run.startd->end ? std::optional(run.startd->end->plus(run.startd.offset))
@@ -92,38 +87,33 @@ std::vector<const JobAd*> adsOf(const JobRecords& records) {
       latest = &epoch;
   }
   for (const JobAd& ad : records.ads) byId[ad.string("GlobalJobId")] = &ad;
-  std::vector<const JobAd*> ads;
-  ads.reserve(byId.size());
-  for (const auto& [id, ad] : byId) ads.push_back(ad);
-  std::stable_sort(ads.begin(), ads.end(),
-                   [](const JobAd* a, const JobAd* b) { return a->integer("QDate") < b->integer("QDate"); });
+  std::vector<const JobAd*> ads = mapEach(byId, [](const auto& entry) { return entry.second; });
+  std::ranges::stable_sort(ads, {}, [](const JobAd* ad) { return ad->integer("QDate"); });
   return ads;
 }
 
 // Takes out the ad of the job that was submitted then or, if the submission is not logged, the newest.
 const JobAd* takeAdOf(const JobHistory& history, std::vector<const JobAd*>& ads, bool isLatest) {
   const JobEvent* submission = history.submission();
-  auto best = ads.end();
+  const JobAd* best = nullptr;
   std::pair<bool, std::int64_t> bestMiss = {true, INT64_MAX};
-  for (auto ad = ads.begin(); ad != ads.end(); ++ad) {
-    const std::optional<std::int64_t> queued = (*ad)->integer("QDate");
+  for (const JobAd* ad : ads) {
+    const std::optional<std::int64_t> queued = ad->integer("QDate");
     std::pair<bool, std::int64_t> miss = {false, -queued.value_or(0)};
     if (submission != nullptr && queued) {
       const std::int64_t gap = secondsBetween(LogTime::fromEpoch(*queued), submission->line.time);
       // A job factory logs each job when it makes it, long after the cluster's QDate.
-      if (!isZoneAndSkew(gap) && !(isLatest && (*ad)->ad.has("JobMaterializeDate"))) continue;
-      const std::string id = (*ad)->string("GlobalJobId");
-      miss = {!equalsIgnoreCase(machineOf(before(id, "#")), aliasOf(submission->address)), std::abs(gap)};
+      if (!isZoneAndSkew(gap) && !(isLatest && ad->has("JobMaterializeDate"))) continue;
+      const std::string id = ad->string("GlobalJobId");
+      miss = {!equalsIgnoreCase(machineOf(textBefore(id, "#")), aliasOf(submission->address)), std::abs(gap)};
     } else if (!isLatest) {
       continue;
     }
     if (miss < bestMiss) best = ad;
     bestMiss = std::min(miss, bestMiss);
   }
-  if (best == ads.end()) return nullptr;
-  const JobAd* taken = *best;
-  ads.erase(best);
-  return taken;
+  std::erase(ads, best);
+  return best;
 }
 
 // An ad that fits none of the logged jobs is another job's.
@@ -155,7 +145,7 @@ void completeFromAds(JobHistory& history, const JobRecords& records) {
 std::vector<JobHistory> historiesOf(const Logs& all, JobKey job, const JobRecords& records) {
   std::vector<JobHistory> histories = historiesFromEvents(all, job, records.events);
   if (histories.empty()) histories.push_back({.job = job});
-  for (const Sightings& sightings : byDaemon(all, records.sightings)) {
+  for (const auto& [daemon, sightings] : byDaemon(all, records.sightings)) {
     std::vector<Run*> runs;
     for (JobHistory& history : histories) {
       for (Run& run : history.runs) runs.push_back(&run);

@@ -20,15 +20,6 @@ std::optional<std::size_t> secretStart(std::string_view text, std::size_t at) {
 
 }  // namespace
 
-std::string_view after(std::string_view text, std::string_view mark) {
-  const std::size_t at = text.find(mark);
-  return at == std::string_view::npos ? std::string_view() : text.substr(at + mark.size());
-}
-
-std::string_view before(std::string_view text, std::string_view mark) {
-  return text.substr(0, text.find(mark));
-}
-
 std::optional<int> leadingNumber(std::string_view text) {
   int number = 0;
   if (std::from_chars(text.data(), text.data() + text.size(), number).ec != std::errc()) return std::nullopt;
@@ -42,7 +33,7 @@ std::string_view addressIn(std::string_view text) {
 }
 
 std::string_view aliasOf(std::string_view address) {
-  const std::string_view alias = after(address, "alias=");
+  const std::string_view alias = textAfter(address, "alias=");
   return alias.substr(0, alias.find_first_of("&>"));
 }
 
@@ -52,13 +43,17 @@ std::string_view hostOf(std::string_view address) {
   return address.substr(0, address.rfind(':'));
 }
 
+std::string_view nameOfAddress(std::string_view address) {
+  return aliasOf(address).empty() ? hostOf(address) : aliasOf(address);
+}
+
 std::string_view localSlotName(std::string_view slot) {
-  return mentions(slot, "@") ? before(slot, "@") : std::string_view();
+  return hasText(slot, "@") ? textBefore(slot, "@") : std::string_view();
 }
 
 bool isPlainName(std::string_view name) {
   const auto isPlain = [](char c) { return isWordCharacter(c) || c == '.' || c == '-' || c == '@'; };
-  return !name.empty() && name[0] != '-' && std::all_of(name.begin(), name.end(), isPlain);
+  return !name.empty() && name[0] != '-' && std::ranges::all_of(name, isPlain);
 }
 
 std::string_view machineOf(std::string_view slot) { return slot.substr(slot.rfind('@') + 1); }

@@ -20,14 +20,7 @@ namespace condor_policy::history {
   text.remove_prefix(std::strlen(prefix));
   return true;
 }
-inline bool mentions(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
-}
 
-// What follows the first `mark`; empty if there is none.
-std::string_view after(std::string_view text, std::string_view mark);
-// What precedes the first `mark`; the whole text if there is none.
-std::string_view before(std::string_view text, std::string_view mark);
 // The whole number, perhaps negative, that the text starts with.
 std::optional<int> leadingNumber(std::string_view text);
 
@@ -37,6 +30,8 @@ std::string_view addressIn(std::string_view text);
 std::string_view aliasOf(std::string_view address);
 // "10.0.0.1" or "[::1]".
 std::string_view hostOf(std::string_view address);
+// The alias, or else the host.
+std::string_view nameOfAddress(std::string_view address);
 // Of "slot1_2@glidein_7@node1", "slot1_2" and "node1". A machine with one slot once gave it its own name.
 std::string_view localSlotName(std::string_view slot);
 std::string_view machineOf(std::string_view slot);

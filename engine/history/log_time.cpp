@@ -11,17 +11,11 @@
 namespace condor_policy::history {
 namespace {
 
-constexpr std::int64_t kSecondsPerDay = 86'400;
 constexpr int kLeapYear = 2000;
 constexpr int kCommonYear = 2002;
 
-std::chrono::year_month_day civilDate(int year, int month, int day) {
-  return {std::chrono::year(year), std::chrono::month(static_cast<unsigned>(month)),
-          std::chrono::day(static_cast<unsigned>(day))};
-}
-
 std::int64_t wallSeconds(const LogTime& time, int year) {
-  const std::chrono::sys_days date = civilDate(year, time.month, time.day);
+  const std::chrono::sys_days date = std::chrono::year(year) / time.month / time.day;
   return date.time_since_epoch().count() * kSecondsPerDay + time.second;
 }
 
@@ -49,9 +43,8 @@ std::vector<LogTime> readingsOf(const LogTime& time) {
   std::vector<LogTime> readings = {time};
   if (!time.orderInDoubt) return readings;
   const auto add = [&](int year, int month, int day) {
-    if (!civilDate(year == 0 ? kLeapYear : year, month, day).ok()) return;
-    readings.push_back({static_cast<std::int16_t>(year), static_cast<std::int8_t>(month),
-                        static_cast<std::int8_t>(day), time.second});
+    if ((std::chrono::year(year == 0 ? kLeapYear : year) / month / day).ok())
+      readings.push_back(LogTime::of(year, month, day, time.second));
   };
   add(time.year, time.day, time.month);
   if (time.year != 0) add(2000 + time.day, time.month, time.year % 100);
@@ -62,25 +55,29 @@ std::string twoDigits(int number) { return cat(number < 10 ? "0" : "", number); 
 
 }  // namespace
 
+LogTime LogTime::of(int year, int month, int day, int second) {
+  return {static_cast<std::int16_t>(year), static_cast<std::int8_t>(month), static_cast<std::int8_t>(day),
+          second};
+}
+
 LogTime LogTime::fromEpoch(std::int64_t seconds) {
   constexpr std::int64_t kYear9999 = 253'370'764'800;
   const std::time_t instant = std::clamp<std::int64_t>(seconds, 0, kYear9999);
   std::tm parts{};
   localtime_r(&instant, &parts);
-  return {static_cast<std::int16_t>(parts.tm_year + 1900), static_cast<std::int8_t>(parts.tm_mon + 1),
-          static_cast<std::int8_t>(parts.tm_mday), parts.tm_hour * 3600 + parts.tm_min * 60 + parts.tm_sec};
+  return of(parts.tm_year + 1900, parts.tm_mon + 1, parts.tm_mday,
+            parts.tm_hour * 3600 + parts.tm_min * 60 + parts.tm_sec);
 }
 
 std::optional<std::int64_t> LogTime::toEpoch() const {
   if (year == 0) return std::nullopt;
-  std::tm parts{};
-  parts.tm_year = year - 1900;
-  parts.tm_mon = month - 1;
-  parts.tm_mday = static_cast<unsigned char>(day);
-  parts.tm_hour = second / 3600;
-  parts.tm_min = second / 60 % 60;
-  parts.tm_sec = second % 60;
-  parts.tm_isdst = -1;
+  std::tm parts{.tm_sec = second % 60,
+                .tm_min = second / 60 % 60,
+                .tm_hour = second / 3600,
+                .tm_mday = static_cast<unsigned char>(day),
+                .tm_mon = month - 1,
+                .tm_year = year - 1900,
+                .tm_isdst = -1};
   return std::mktime(&parts);
 }
 
@@ -90,7 +87,7 @@ LogTime LogTime::plus(std::int64_t seconds) const {
   LogTime later = *this;
   later.second = static_cast<std::int32_t>(total - days * kSecondsPerDay);
   if (month == 0) return later;
-  const std::chrono::sys_days start = civilDate(year != 0 ? year : standInYear(*this), month, day);
+  const std::chrono::sys_days start = std::chrono::year(year != 0 ? year : standInYear(*this)) / month / day;
   const std::chrono::year_month_day date = start + std::chrono::days(days);
   if (year != 0) later.year = static_cast<std::int16_t>(static_cast<int>(date.year()));
   later.month = static_cast<std::int8_t>(static_cast<unsigned>(date.month()));

@@ -6,6 +6,8 @@
 
 namespace condor_policy::history {
 
+inline constexpr std::int64_t kSecondsPerDay = 86'400;
+
 // A reading of some host's wall clock. Logs seldom name their zone and may lack the year or the whole date,
 // so times are compared only through secondsBetween(). A stamp that does name its zone is moved into ours.
 struct LogTime {
@@ -16,6 +18,7 @@ struct LogTime {
   // The date was all numbers, as in 05/03/26, in a log whose format the site may choose.
   bool orderInDoubt = false;
 
+  static LogTime of(int year, int month, int day, int second);
   static LogTime fromEpoch(std::int64_t seconds);
   // Taking the clock to be in our zone; nothing without a year.
   std::optional<std::int64_t> toEpoch() const;

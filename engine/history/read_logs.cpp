@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "engine/history/gzip.h"
-#include "engine/history/log_text.h"
 #include "engine/history/record_keeper.h"
 #include "engine/history/stream_reader.h"
 #include "engine/source/text.h"
@@ -36,7 +35,7 @@ Rotation rotationOf(const std::string& path) {
   if (path.ends_with(".gz")) return rotationOf(path.substr(0, path.size() - 3));
   const std::size_t dot = path.rfind('.');
   const std::string suffix = dot == std::string::npos ? "" : path.substr(dot + 1);
-  const auto allDigits = [](std::string_view text) { return std::all_of(text.begin(), text.end(), isDigit); };
+  const auto allDigits = [](std::string_view text) { return std::ranges::all_of(text, isDigit); };
   if (suffix.size() == 15 && suffix[8] == 'T' && allDigits(suffix.substr(0, 8))) {
     return {path.substr(0, dot), {0, 0, suffix}};
   }
@@ -48,10 +47,7 @@ Rotation rotationOf(const std::string& path) {
 }
 
 std::string_view unreadableForm(std::string_view start) {
-  for (const std::string_view magic : {"BZh9",
-                                       "\xfd"
-                                       "7zXZ",
-                                       "\x28\xb5\x2f\xfd"}) {
+  for (const std::string_view magic : {"BZh9", "\3757zXZ", "\x28\xb5\x2f\xfd"}) {
     if (start.starts_with(magic)) return "it is compressed, and not by gzip; unpack it, or pipe it in as '-'";
   }
   if (start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff")) return "it is UTF-16; save it as UTF-8";
@@ -79,11 +75,8 @@ class LogFinder {
   std::vector<Series> take() {
     std::vector<Series> all = std::exchange(series_, {});
     indexOfBase_.clear();
-    for (Series& series : all) {
-      std::stable_sort(series.begin(), series.end(), [](const LogInput& a, const LogInput& b) {
-        return rotationOf(a.path).age < rotationOf(b.path).age;
-      });
-    }
+    for (Series& series : all)
+      std::ranges::stable_sort(series, {}, [](const LogInput& input) { return rotationOf(input.path).age; });
     return all;
   }
 
@@ -129,10 +122,7 @@ enum class ReadingTurn { Events, Daemons, Ads, Negotiator };
 class LogReading {
  public:
   LogReading(const FileSystem& fileSystem, const ReadOptions& options)
-      : fileSystem_(fileSystem),
-        options_(options),
-        keeper_(options.jobs, options.timeFormats, options.keepsUnfinished, options.keepsFinished),
-        finder_(fileSystem, keeper_) {}
+      : fileSystem_(fileSystem), options_(options), keeper_(options), finder_(fileSystem, keeper_) {}
 
   Result<Logs> run(const std::vector<std::string>& paths) {
     for (const std::string& path : paths) finder_.add(path, !options_.discovered);
@@ -158,7 +148,7 @@ class LogReading {
     ReadingTurn turn = ReadingTurn::Daemons;
     if (path == "-" || fileSystem_.kind(path) != PathKind::File) return turn;
     readUnpackedBlocks(fileSystem_, path, [&turn](std::string_view start) {
-      const auto has = [start](std::string_view text) { return mentions(start, text); };
+      const auto has = [start](std::string_view text) { return hasText(start, text); };
       const bool showsRuns = has("Remote job ID") || has("Started shadow") || has("Request to run on");
       if (has("\n...") || has("EventTypeNumber")) {
         turn = ReadingTurn::Events;
@@ -213,8 +203,7 @@ class LogReading {
     if (size == 0) return "it is empty";
     if (keeper_.file().first) return "it is a log, but says nothing about jobs' runs";
     return "it is neither a log nor job ads; if it is a daemon's log with an unusual DEBUG_TIME_FORMAT, give "
-           "that "
-           "host's configuration with --config";
+           "that host's configuration with --config";
   }
 
   const FileSystem& fileSystem_;

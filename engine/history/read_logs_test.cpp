@@ -55,7 +55,7 @@ TEST_CASE("damage is passed over and reported") {
   REQUIRE(stray.warnings.size() == 1);
   CHECK(stray.warnings[0].message == "log:4: skipped stray bytes");
 
-  const Logs cut = readText(cat(kStarted, before(kEvicted, "draining")));
+  const Logs cut = readText(cat(kStarted, textBefore(kEvicted, "draining")));
   CHECK(cut.jobs.at(kJob).events.back().cutShort);
   CHECK(cut.warnings.size() == 1);
 }
@@ -96,9 +96,9 @@ TEST_CASE("of a machine's preemptions, only those of the job's slot and its pare
   }
   const Logs all =
       readTexts({{"logs/MatchLog", matches},
-                 {"logs/job.log", cat(before(kStarted, "slot1"), "slot1_2@node1\n...\n", kEvicted)}},
+                 {"logs/job.log", cat(textBefore(kStarted, "slot1"), "slot1_2@node1\n...\n", kEvicted)}},
                 "logs");
-  const std::vector<LoggedMatch>& kept = all.matches.at("node1");
+  const std::vector<LoggedMatch>& kept = all.matches.at("node1").all();
   REQUIRE(kept.size() == 2);
   CHECK(kept[0].slot == "slot1_2@node1");
   CHECK(kept[1].slot == "slot1@node1");
@@ -121,8 +121,8 @@ TEST_CASE("dates without a year are compared across New Year") {
 TEST_CASE("a claim id loses its secret") {
   const std::string text =
       withoutSecrets("claim <10.0.0.1:9618>#1700000000#12#[Encryption=\"YES\";]0123abcd lost");
-  CHECK(mentions(text, "<10.0.0.1:9618>#1700000000#12#..."));
-  CHECK_FALSE(mentions(text, "0123abcd"));
+  CHECK(hasText(text, "<10.0.0.1:9618>#1700000000#12#..."));
+  CHECK_FALSE(hasText(text, "0123abcd"));
 }
 
 TEST_CASE("a log that is cut anywhere keeps its whole events") {

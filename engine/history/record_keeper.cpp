@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "engine/history/log_text.h"
+#include "engine/source/collections.h"
 #include "engine/source/file_system.h"
 #include "engine/source/text.h"
 
@@ -20,37 +21,30 @@ bool isRoutine(const JobEvent& event) {
 
 bool plainlyFinished(const RunSighting& sighting) {
   if (sighting.witness == LogAuthor::Startd) {
-    return sighting.find(SignKind::JobDone) != nullptr && sighting.find(SignKind::StarterDied) == nullptr;
+    return sighting.has(SignKind::JobDone) && !sighting.has(SignKind::StarterDied);
   }
   return !sighting.events.empty() && sighting.events.back().type == EventType::Terminated;
 }
 
 bool showsAnInterruption(const JobAd& ad) {
-  return ad.integer("NumJobStarts") > 1 || ad.integer("NumVacates") > 0 || ad.ad.has("LastVacateTime") ||
-         ad.ad.has("VacateReasonCode") || ad.ad.has("HoldReason") || ad.ad.has("LastHoldReason") ||
+  return ad.integer("NumJobStarts") > 1 || ad.integer("NumVacates") > 0 || ad.has("LastVacateTime") ||
+         ad.has("VacateReasonCode") || ad.has("HoldReason") || ad.has("LastHoldReason") ||
          ad.integer("JobStatus") == kHeld ||
          (ad.integer("NumJobStarts") > 0 && ad.integer("JobStatus") == kRemoved);
 }
 
 }  // namespace
 
-RecordKeeper::RecordKeeper(JobFilter filter, const std::vector<std::string>& timeFormats,
-                           bool keepsUnfinished, bool keepsFinished)
-    : filter_(std::move(filter)),
-      keepsFinished_(keepsFinished),
-      keepsUnfinished_(keepsUnfinished),
-      stamps_(timeFormats) {}
-
 void RecordKeeper::count(JobKey job) {
   logs_.census.add(job);
-  if (keepsUnfinished_ && filter_.takes(job)) dropped_.emplace(job, false);
+  if (options_.keepsUnfinished && options_.jobs.takes(job)) dropped_.emplace(job, false);
 }
 
 bool RecordKeeper::isWorthKeeping(const JobAd& ad) const {
-  if (keepsFinished_ || showsAnInterruption(ad)) return true;
+  if (options_.keepsFinished || showsAnInterruption(ad)) return true;
   const bool endedWell = (ad.isEpoch() || ad.integer("JobStatus") == kCompleted) &&
                          ad.integer("ExitCode").value_or(0) == 0 && ad.integer("ExitBySignal") != 1;
-  return keepsUnfinished_ && (!endedWell || ad.ad.has("DAGNodeName") || ad.ad.has("DAG_NodesTotal"));
+  return options_.keepsUnfinished && (!endedWell || ad.has("DAGNodeName") || ad.has("DAG_NodesTotal"));
 }
 
 void RecordKeeper::focusOnKnownRuns() {
@@ -60,7 +54,7 @@ void RecordKeeper::focusOnKnownRuns() {
     for (const std::string_view place : {machineOf(slot), aliasOf(address), hostOf(address)}) {
       if (!place.empty()) places_.insert(toLower(place));
     }
-    const std::string name = toLower(before(slot, "@"));
+    const std::string name = toLower(textBefore(slot, "@"));
     slots_.insert({name, name.substr(0, name.rfind('_'))});
   };
   for (const auto& [job, records] : logs_.jobs) {
@@ -86,7 +80,8 @@ bool RecordKeeper::wantsSlot(std::string_view slot) const {
 }
 
 bool RecordKeeper::wantsMatchesOf(JobKey job) const {
-  return filter_.cluster ? filter_.cluster == job.cluster : !focused_ || clusters_.contains(job.cluster);
+  return options_.jobs.cluster ? options_.jobs.cluster == job.cluster
+                               : !focused_ || clusters_.contains(job.cluster);
 }
 
 std::set<std::string> RecordKeeper::userLogs() const {
@@ -122,19 +117,18 @@ void RecordKeeper::add(JobKey job, JobEvent event) {
     events.pop_back();
   if (!hasRoom(events.size(), job)) return;
   const bool finished = event.type == EventType::Terminated;
-  const bool failed = event.signal || event.exitCode.value_or(0) != 0;
+  const bool failed = event.hasFailed();
   // Events are large and most jobs have few, so doubling would waste much of the memory.
   if (events.size() == events.capacity()) events.reserve(events.size() + events.size() / 4 + 1);
   events.push_back(std::move(event));
-  if (!wantsAll() || keepsFinished_ || !finished ||
-      (keepsUnfinished_ && (failed || !events.front().node.empty())))
+  if (!wantsAll() || options_.keepsFinished || !finished ||
+      (options_.keepsUnfinished && (failed || !events.front().node.empty())))
     return;
-  const auto isStart = [](const JobEvent& e) { return e.type == EventType::Executing; };
-  if (std::all_of(events.begin(), events.end(), isRoutine) &&
-      std::count_if(events.begin(), events.end(), isStart) <= 1 && records.sightings.empty() &&
+  if (std::ranges::all_of(events, isRoutine) &&
+      std::ranges::count(events, EventType::Executing, &JobEvent::type) <= 1 && records.sightings.empty() &&
       records.ads.empty()) {
     logs_.jobs.erase(job);
-    if (keepsUnfinished_) dropped_[job] = true;
+    if (options_.keepsUnfinished) dropped_[job] = true;
   }
 }
 
@@ -152,14 +146,14 @@ void RecordKeeper::add(JobKey job, RunSighting sighting) {
 // The same file holds ads of other kinds: of a shadow's start, and of each transfer.
 void RecordKeeper::addEpoch(JobKey job, JobAd ad) {
   const std::string type = ad.string("EpochAdType");
-  if (type.empty() ? !ad.ad.has("JobStatus") : type != "EPOCH") return;
+  if (type.empty() ? !ad.has("JobStatus") : type != "EPOCH") return;
   std::vector<JobAd>& epochs = logs_.jobs[job].epochs;
-  const auto same = std::find_if(epochs.begin(), epochs.end(), [&](const JobAd& other) {
+  JobAd* same = firstThat(epochs, [&](const JobAd& other) {
     return other.integer("JobCurrentStartDate") == ad.integer("JobCurrentStartDate") &&
            other.integer("NumShadowStarts") == ad.integer("NumShadowStarts") &&
            other.string("GlobalJobId") == ad.string("GlobalJobId");
   });
-  if (same == epochs.end()) {
+  if (same == nullptr) {
     if (hasRoom(epochs.size(), job)) epochs.push_back(std::move(ad));
   } else if (ad.integer("EpochWriteDate") > same->integer("EpochWriteDate")) {
     *same = std::move(ad);
@@ -168,15 +162,14 @@ void RecordKeeper::addEpoch(JobKey job, JobAd ad) {
 
 void RecordKeeper::add(JobKey job, JobAd ad) {
   if (rivals_.contains(job)) logs_.rivals.insert_or_assign(job, ad);
-  if (!filter_.takes(job)) return;
+  if (!options_.jobs.takes(job)) return;
   if (wantsAll() && !logs_.jobs.contains(job) && !isWorthKeeping(ad)) return;
   if (ad.isEpoch()) return addEpoch(job, std::move(ad));
   // Of several ads of one job, only the latest is kept.
   std::vector<JobAd>& ads = logs_.jobs[job].ads;
-  const auto same = std::find_if(ads.begin(), ads.end(), [&](const JobAd& other) {
-    return other.string("GlobalJobId") == ad.string("GlobalJobId");
-  });
-  if (same == ads.end()) {
+  const auto idOf = [](const JobAd& one) { return one.string("GlobalJobId"); };
+  JobAd* same = firstWith(ads, idOf, idOf(ad));
+  if (same == nullptr) {
     constexpr std::size_t kMaxJobsOfOneId = 100;
     if (hasRoom(ads.size(), kMaxJobsOfOneId, cat("jobs called ", job.text()))) ads.push_back(std::move(ad));
   } else if (ad.integer("EnteredCurrentStatus") >= same->integer("EnteredCurrentStatus")) {
@@ -184,19 +177,11 @@ void RecordKeeper::add(JobKey job, JobAd ad) {
   }
 }
 
-void RecordKeeper::add(JobKey job, Rejection rejection) {
-  logs_.jobs[job].lastRejection = std::move(rejection);
-}
-
 void RecordKeeper::add(LoggedMatch match) {
   const std::string machine = toLower(machineOf(match.slot));
-  std::vector<LoggedMatch>& matches = logs_.matches[machine];
-  if (!hasRoom(matches.size(), kMaxMatchesPerMachine, machine)) return;
-  logs_.matchIndexes[machine].add(matches.size(), match.line.time, match.job ? match.job->cluster : -1);
-  matches.push_back(std::move(match));
+  MachineMatches& matches = logs_.matches[machine];
+  if (hasRoom(matches.all().size(), kMaxMatchesPerMachine, machine)) matches.add(std::move(match));
 }
-
-void RecordKeeper::add(DefragRequest request) { logs_.defragRequests.push_back(std::move(request)); }
 
 void RecordKeeper::startFile(std::string path, std::size_t series) {
   logs_.files.push_back({std::move(path), series});
@@ -232,14 +217,14 @@ Logs RecordKeeper::finish() && {
   // Another log may hold only the start of a job that is known to have finished.
   std::erase_if(logs_.jobs, [this](const auto& entry) {
     const auto& [job, records] = entry;
-    const auto dropped = dropped_.find(job);
+    const bool* dropped = valueAt(dropped_, job);
     const auto saysMore = [](const JobEvent& event) {
       return !isRoutine(event) || event.type == EventType::Terminated;
     };
-    return dropped != dropped_.end() && dropped->second && records.ads.empty() &&
-           std::none_of(records.events.begin(), records.events.end(), saysMore);
+    return dropped != nullptr && *dropped && records.ads.empty() &&
+           std::ranges::none_of(records.events, saysMore);
   });
-  for (auto& [machine, index] : logs_.matchIndexes) index.sort();
+  for (auto& [machine, matches] : logs_.matches) matches.sortIndexes();
   logs_.jobsSeen = dropped_.size();
   return std::move(logs_);
 }

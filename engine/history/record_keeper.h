@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/history/records.h"
+#include "engine/history/read_logs.h"
 #include "engine/history/stamp.h"
 
 namespace condor_policy::history {
@@ -23,17 +23,16 @@ inline constexpr std::size_t kMaxKeptBytes = 2'000;
 // is wanted, the runs that plainly finished are dropped, so that memory grows with the troubled jobs alone.
 class RecordKeeper {
  public:
-  RecordKeeper(JobFilter filter, const std::vector<std::string>& timeFormats, bool keepsUnfinished,
-               bool keepsFinished);
+  explicit RecordKeeper(const ReadOptions& options) : options_(options), stamps_(options.timeFormats) {}
 
   // Counts the job among those that are there, and says whether to keep its records.
   bool wants(JobKey job) {
     if (job != lastSeen_) count(job);
     lastSeen_ = job;
-    return filter_.takes(job);
+    return options_.jobs.takes(job);
   }
   bool wantsAdOf(JobKey job) { return wants(job) || rivals_.contains(job); }
-  bool wantsAll() const { return filter_.takesAll(); }
+  bool wantsAll() const { return options_.jobs.takesAll(); }
   // Once the jobs' own logs have been read, only the matches that bear on their runs are wanted.
   void focusOnKnownRuns();
   bool wantsPreemptionsOn(std::string_view machine, std::string_view address) const;
@@ -46,9 +45,9 @@ class RecordKeeper {
   void add(JobKey job, JobEvent event);
   void add(JobKey job, RunSighting sighting);
   void add(JobKey job, JobAd ad);
-  void add(JobKey job, Rejection rejection);
+  void add(JobKey job, Rejection rejection) { logs_.jobs[job].lastRejection = std::move(rejection); }
   void add(LoggedMatch match);
-  void add(DefragRequest request);
+  void add(DefragRequest request) { logs_.defragRequests.push_back(std::move(request)); }
 
   void startFile(std::string path, std::size_t series);
   // Moves to the next line.
@@ -84,10 +83,8 @@ class RecordKeeper {
   bool hasRoom(std::size_t size, std::size_t limit, const std::string& subject);
   bool hasRoom(std::size_t records, JobKey job);
 
-  JobFilter filter_;
-  bool keepsFinished_;
-  bool keepsUnfinished_;
-  // Only with that: whether each job was dropped for having finished well.
+  const ReadOptions& options_;
+  // Only with keepsUnfinished: whether each job was dropped for having finished well.
   std::map<JobKey, bool> dropped_;
   Logs logs_;
   StampReader stamps_;

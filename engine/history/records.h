@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <compare>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -13,13 +15,19 @@
 
 #include "engine/classad/ad.h"
 #include "engine/history/log_time.h"
-#include "engine/history/match_index.h"
 #include "engine/history/usage.h"
 #include "engine/source/diagnostic.h"
 
 // What the logs say, before anything is concluded from it. No text here holds the secret of a claim id,
 // except within a JobAd.
 namespace condor_policy::history {
+
+// The last item that passes the test, or null.
+template <typename Items, typename Test>
+auto* lastThat(Items& items, Test test) {
+  const auto found = std::find_if(items.rbegin(), items.rend(), std::ref(test));
+  return found == items.rend() ? nullptr : &*found;
+}
 
 struct JobKey {
   int cluster = 0;
@@ -99,6 +107,8 @@ struct JobEvent {
   bool checkpointed = false;
   bool cutShort = false;  // so its reason may be missing or partial
   bool undated = false;   // its time only puts it in order
+
+  bool hasFailed() const { return signal || exitCode.value_or(0) != 0; }
 };
 
 enum class SignKind {
@@ -137,7 +147,7 @@ struct Sign {
   std::string detail = {};
 };
 
-enum class LogAuthor { Shadow, Schedd, Startd, Ad };
+enum class LogAuthor { Shadow, Schedd, Startd };
 
 // Who had the slot next, having taken it from the job.
 struct Successor {
@@ -155,13 +165,13 @@ struct RunSighting {
   std::string address;
   std::string owner;
   std::optional<int> starterPid;
-  std::optional<double> cpus;
   std::vector<Sign> signs;
   std::vector<JobEvent> events;
   std::optional<Successor> successor;
 
   // The last of its kind.
   const Sign* find(SignKind kind) const;
+  bool has(SignKind kind) const { return find(kind) != nullptr; }
 };
 
 // The figures of a "Preempting" line. Where slots are merged, the victim's are placeholders.
@@ -191,6 +201,31 @@ struct LoggedMatch {
   bool preempts() const { return merged || !victim.empty(); }
 };
 
+// One machine's matches, indexed so that an eviction need not look at them all.
+class MachineMatches {
+ public:
+  using Found = std::vector<const LoggedMatch*>;
+
+  void add(LoggedMatch match);
+  // Call it once all are added.
+  void sortIndexes();
+
+  const std::vector<LoggedMatch>& all() const { return matches_; }
+  Found ofCluster(int cluster) const;
+  // By the time of day alone, since a log may lack its year or its date: those of other days come too.
+  Found around(const LogTime& time, std::int64_t before, std::int64_t after) const;
+
+ private:
+  // Keys, with their places in matches_.
+  using MatchIndex = std::vector<std::pair<std::int64_t, std::size_t>>;
+
+  Found between(const MatchIndex& index, std::int64_t first, std::int64_t last) const;
+
+  std::vector<LoggedMatch> matches_;
+  MatchIndex byCluster_;
+  MatchIndex bySecond_;
+};
+
 struct Rejection {
   Line line;
   std::string reason;
@@ -212,12 +247,13 @@ struct JobAd {
   std::size_t file = 0;
   std::size_t firstLine = 0;
 
+  bool has(std::string_view name) const { return ad.has(name); }
   std::optional<std::int64_t> integer(std::string_view name) const;
   std::string string(std::string_view name) const;
   // Empty if the attribute is no record.
   classad::Ad record(std::string_view name) const;
   // It was written by the shadow at the end of one run, and its JobStatus says nothing.
-  bool isEpoch() const { return ad.has("EpochWriteDate") || ad.has("EpochAdType"); }
+  bool isEpoch() const { return has("EpochWriteDate") || has("EpochAdType"); }
   // Where the attribute stands, or else where the ad starts.
   Line lineOf(std::string_view name) const;
 };
@@ -265,8 +301,7 @@ struct Logs {
   // The ads of other jobs, which took a wanted job's slot.
   std::map<JobKey, JobAd> rivals;
   // By machine in lower case: the preemptions where a wanted job ran, and the matches of its cluster.
-  std::map<std::string, std::vector<LoggedMatch>> matches;
-  std::map<std::string, MatchIndex> matchIndexes;
+  std::map<std::string, MachineMatches> matches;
   std::vector<DefragRequest> defragRequests;
   JobCensus census;
   // With ReadOptions::keepsUnfinished, how many ids were wanted, those of the jobs that were dropped

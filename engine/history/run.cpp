@@ -1,6 +1,5 @@
 #include "engine/history/run.h"
 
-#include <algorithm>
 #include <cstdlib>
 
 #include "engine/history/log_text.h"
@@ -19,9 +18,7 @@ bool isZoneAndSkew(std::int64_t seconds) {
 }
 
 const JobEvent* Run::find(EventType type) const {
-  const auto event =
-      std::find_if(events.rbegin(), events.rend(), [&](const auto& e) { return e.type == type; });
-  return event == events.rend() ? nullptr : &*event;
+  return lastThat(events, [type](const JobEvent& event) { return event.type == type; });
 }
 
 View& Run::viewOf(LogAuthor witness) {
@@ -29,14 +26,13 @@ View& Run::viewOf(LogAuthor witness) {
   return witness == LogAuthor::Shadow ? shadow : schedd;
 }
 
-bool Run::isOnAPilot() const { return pilot.isKnown() || mentions(slot, "glidein_"); }
+bool Run::isOnAPilot() const { return pilot.isKnown() || hasText(slot, "glidein_"); }
 
 std::string Run::machine() const {
   const std::string_view named = machineOf(slot);
   // A StartLog gives only "slot1_2".
   if (!named.empty() && (named != slot || !startd || startd->slot != slot)) return std::string(named);
-  const std::string_view alias = aliasOf(address);
-  return std::string(alias.empty() ? hostOf(address) : alias);
+  return std::string(nameOfAddress(address));
 }
 
 std::optional<std::int64_t> Run::seconds() const {
@@ -51,7 +47,7 @@ std::optional<std::int64_t> Run::unsavedSeconds() const {
 }
 
 void Run::learnPlace(const std::string& slotName, const std::string& slotAddress) {
-  if (slot.empty() || (!mentions(slot, "@") && mentions(slotName, "@"))) slot = slotName;
+  if (slot.empty() || (!hasText(slot, "@") && hasText(slotName, "@"))) slot = slotName;
   if (address.empty()) address = slotAddress;
 }
 
@@ -61,7 +57,7 @@ const JobEvent* JobHistory::submission() const {
 
 std::string JobHistory::owner() const {
   for (const char* name : {"User", "Owner"}) {
-    if (ad != nullptr && !ad->string(name).empty()) return ad->string(name);
+    if (!adString(name).empty()) return adString(name);
   }
   for (const Run& run : runs) {
     for (const View& view : {run.startd, run.schedd}) {
@@ -83,8 +79,7 @@ void JobHistory::inOrder(const std::function<void(const JobEvent&)>& onEvent,
       if (lead != 0) return lead > 0;
       // Within one second: nothing follows a removal, and a release follows its hold.
       return event.type != EventType::Aborted && (event.type != EventType::Held || event.undated) &&
-             !(event.type == EventType::Released && runs[i].end == begins &&
-               runs[i].find(EventType::Held) != nullptr);
+             !(event.type == EventType::Released && runs[i].end == begins && runs[i].has(EventType::Held));
     };
     for (; next != between.end() && isEarlier(*next); ++next) onEvent(*next);
     onRun(i);
@@ -93,16 +88,14 @@ void JobHistory::inOrder(const std::function<void(const JobEvent&)>& onEvent,
 }
 
 std::string JobHistory::submitHost() const {
-  if (const std::string id = ad != nullptr ? ad->string("GlobalJobId") : ""; mentions(id, "#"))
-    return std::string(before(id, "#"));
-  if (submission() == nullptr) return {};
-  const std::string_view alias = aliasOf(submission()->address);
-  return std::string(alias.empty() ? hostOf(submission()->address) : alias);
+  if (const std::string id = adString("GlobalJobId"); hasText(id, "#"))
+    return std::string(textBefore(id, "#"));
+  return std::string(submission() != nullptr ? nameOfAddress(submission()->address) : "");
 }
 
 std::string JobHistory::node() const {
   if (submission() != nullptr && !submission()->node.empty()) return submission()->node;
-  return ad != nullptr ? ad->string("DAGNodeName") : "";
+  return adString("DAGNodeName");
 }
 
 std::optional<LogTime> JobHistory::lastTime() const {
@@ -112,7 +105,7 @@ std::optional<LogTime> JobHistory::lastTime() const {
 }
 
 std::int64_t JobHistory::zone() const {
-  const std::optional<std::int64_t> queued = ad != nullptr ? ad->integer("QDate") : std::nullopt;
+  const std::optional<std::int64_t> queued = adInteger("QDate");
   if (!queued || submission() == nullptr) return 0;
   const std::int64_t gap = secondsBetween(LogTime::fromEpoch(*queued), submission()->line.time);
   return isZoneAndSkew(gap) ? zonePart(gap) : 0;

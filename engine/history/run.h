@@ -29,6 +29,7 @@ struct View {
   explicit operator bool() const { return sighting != nullptr; }
   const RunSighting* operator->() const { return sighting; }
   const Sign* find(SignKind kind) const { return sighting ? sighting->find(kind) : nullptr; }
+  bool has(SignKind kind) const { return find(kind) != nullptr; }
 };
 
 struct Run {
@@ -67,6 +68,7 @@ struct Run {
 
   // The last of its type.
   const JobEvent* find(EventType type) const;
+  bool has(EventType type) const { return find(type) != nullptr; }
   View& viewOf(LogAuthor witness);
   bool isOnAPilot() const;
   // The name, else the IP address, else "".
@@ -74,6 +76,8 @@ struct Run {
   std::optional<std::int64_t> seconds() const;
   // The time since its start or its last checkpoint: what is lost if it did not finish.
   std::optional<std::int64_t> unsavedSeconds() const;
+  // When the daemons saw it start.
+  std::optional<LogTime> began() const { return staged ? staged : start; }
   // The end, else the start.
   std::optional<LogTime> lastTime() const { return end ? end : start; }
   // Fills in what is still missing.
@@ -93,6 +97,13 @@ struct JobHistory {
   bool hasEventLog = false;
   // That of the submit host, if known.
   std::optional<CondorVersion> release;
+
+  // What its ad says. A job without one has no attributes.
+  bool adHas(std::string_view name) const { return ad != nullptr && ad->has(name); }
+  std::optional<std::int64_t> adInteger(std::string_view name) const {
+    return ad != nullptr ? ad->integer(name) : std::nullopt;
+  }
+  std::string adString(std::string_view name) const { return ad != nullptr ? ad->string(name) : ""; }
 
   const JobEvent* submission() const;
   // "alice@example.org", "alice" or "".

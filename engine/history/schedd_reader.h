@@ -22,6 +22,7 @@ class ScheddReader {
   void open(LogAuthor witness, JobKey job, std::string_view place);
   void followShadow(RunSighting& sighting, std::string_view message);
   void readShadowExit(JobKey job, int status);
+  void addSign(RunSighting& sighting, SignKind kind);
   void addEvent(RunSighting& sighting, JobEvent event);
   RunSighting* openRun(LogAuthor witness, JobKey job);
 

@@ -28,16 +28,13 @@ int numberOfName(const std::array<std::string_view, N>& names, std::string_view 
 }
 
 std::optional<LogTime> makeTime(int year, int month, int day, int second, std::optional<int> zone) {
-  const std::chrono::year_month_day date{std::chrono::year(year == 0 ? 2000 : year),
-                                         std::chrono::month(static_cast<unsigned>(std::min(month, 13))),
-                                         std::chrono::day(static_cast<unsigned>(std::min(day, 32)))};
+  const auto date = std::chrono::year(year == 0 ? 2000 : year) / std::min(month, 13) / std::min(day, 32);
   if ((month != 0 || day != 0) && !date.ok()) return std::nullopt;
   if (zone && year != 0 && month != 0) {
     const std::int64_t days = std::chrono::sys_days(date).time_since_epoch().count();
-    return LogTime::fromEpoch(days * 86'400 + second - *zone);
+    return LogTime::fromEpoch(days * kSecondsPerDay + second - *zone);
   }
-  return LogTime{static_cast<std::int16_t>(year), static_cast<std::int8_t>(month),
-                 static_cast<std::int8_t>(day), second};
+  return LogTime::of(year, month, day, second);
 }
 
 class StampParser {

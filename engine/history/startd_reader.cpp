@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "engine/history/log_text.h"
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::history {
@@ -57,9 +58,7 @@ void addSign(RunSighting& sighting, Sign sign) {
 
 void withdraw(RunSighting& sighting, std::initializer_list<SignKind> kinds) {
   if (sighting.end || sighting.find(SignKind::Preempting)) return;
-  std::erase_if(sighting.signs, [&](const Sign& sign) {
-    return std::find(kinds.begin(), kinds.end(), sign.kind) != kinds.end();
-  });
+  std::erase_if(sighting.signs, [&](const Sign& sign) { return hasItem(kinds, sign.kind); });
 }
 
 }  // namespace
@@ -83,10 +82,8 @@ bool StartdReader::readAbout(std::string_view slot, std::string_view message) {
     noteOwner(slot, message);
   } else if (opensWith(message, "State change: slot is no longer draining")) {
     drain_.reset();
-  } else if (!watches_.empty()) {
-    if (const auto watch = watches_.find(slot); watch != watches_.end()) {
-      follow(watch->first, watch->second, message);
-    }
+  } else if (const auto watch = watches_.find(slot); watch != watches_.end()) {
+    follow(watch->first, watch->second, message);
   }
   if (!opensWith(message, "State change: ") && !opensWith(message, "Changing ")) return false;
   keeper_.recognise(LogKind::Startd);
@@ -111,27 +108,27 @@ void StartdReader::noteOwner(std::string_view slot, std::string_view owner) {
 
 void StartdReader::activate(std::string_view slot, JobKey job) {
   keeper_.recognise(LogKind::Startd);
-  const auto nameSuccessor = [&](Watch& watch) {
+  const auto nameSuccessor = [&](WatchedRun& watch) {
     if (watch.heir != slot || !watch.sighting.successor) return;
     watch.sighting.successor->job = job;
     watch.heir.reset();
   };
   for (auto& [name, watch] : watches_) nameSuccessor(watch);
-  for (Watch& watch : departed_) nameSuccessor(watch);
-  if (const auto watch = watches_.find(slot); watch != watches_.end()) {
-    addSign(watch->second.sighting, {SignKind::ClaimMovedOn, keeper_.keep()});
+  for (WatchedRun& watch : departed_) nameSuccessor(watch);
+  if (WatchedRun* watch = valueAt(watches_, slot)) {
+    addSign(watch->sighting, {SignKind::ClaimMovedOn, keeper_.keep()});
     retire(slot);
   }
   if (!keeper_.wants(job)) return;
 
   RunSighting sighting{.witness = LogAuthor::Startd, .start = keeper_.keep(), .slot = std::string(slot)};
   sighting.address = address_;
-  if (const auto owner = owners_.find(slot); owner != owners_.end()) sighting.owner = owner->second;
+  if (const std::string* owner = valueAt(owners_, slot)) sighting.owner = *owner;
   if (drain_) sighting.signs.push_back(*drain_);  // a draining machine may take jobs that it will evict
-  watches_.emplace(slot, Watch{job, std::move(sighting)});
+  watches_.emplace(slot, WatchedRun{job, std::move(sighting)});
 }
 
-void StartdReader::follow(const std::string& slot, Watch& watch, std::string_view message) {
+void StartdReader::follow(const std::string& slot, WatchedRun& watch, std::string_view message) {
   RunSighting& sighting = watch.sighting;
   if (consume(message, "State change: ")) return followStateChange(slot, watch, message);
   if (message.ends_with("no longer needed, deleting")) return retire(slot);
@@ -139,11 +136,11 @@ void StartdReader::follow(const std::string& slot, Watch& watch, std::string_vie
   // Old shadows report the job's end only after the starter has gone.
   if (!kind || (sighting.end && kind != SignKind::JobDone)) return;
   watch.awaitsMergedSlot = kind == SignKind::Preempting && message.ends_with("Killing") &&
-                           mentions(slot, "_") && sighting.signs.empty();
+                           hasText(slot, "_") && sighting.signs.empty();
   addSign(sighting, {*kind, keeper_.keep()});
 }
 
-void StartdReader::followStateChange(const std::string& slot, Watch& watch, std::string_view change) {
+void StartdReader::followStateChange(const std::string& slot, WatchedRun& watch, std::string_view change) {
   RunSighting& sighting = watch.sighting;
   if (consume(change, "claim-activation protocol successful, Starter ")) {
     sighting.starterPid = leadingNumber(change);
@@ -179,9 +176,9 @@ bool StartdReader::read(std::string_view message) {
   } else if (opensWith(message, "State change: received VACATE_ALL")) {
     signRunning({SignKind::VacateCommand, keeper_.keep()});
   } else if (consume(message, "command_coalesce_slots(): coalescing ")) {
-    const auto watch = watches_.find(before(message, "..."));
-    if (watch != watches_.end()) addSign(watch->second.sighting, {SignKind::Coalesced, keeper_.keep()});
-  } else if (consume(message, "Starter pid ") && mentions(message, " died on signal")) {
+    if (WatchedRun* watch = valueAt(watches_, textBefore(message, "...")))
+      addSign(watch->sighting, {SignKind::Coalesced, keeper_.keep()});
+  } else if (consume(message, "Starter pid ") && hasText(message, " died on signal")) {
     for (auto& [slot, watch] : watches_) {
       if (watch.sighting.starterPid != leadingNumber(message)) continue;
       addSign(watch.sighting, {SignKind::StarterDied, keeper_.keep()});
@@ -223,9 +220,9 @@ void StartdReader::retire(std::string_view slot) {
 }
 
 void StartdReader::release(std::size_t keep) {
-  const auto waiting = std::stable_partition(departed_.begin(), departed_.end(), [&](const Watch& watch) {
-    return !watch.heir || !watch.sighting.successor;
-  });
+  const auto waiting = std::stable_partition(
+      departed_.begin(), departed_.end(),
+      [&](const WatchedRun& watch) { return !watch.heir || !watch.sighting.successor; });
   const auto end = departed_.size() > keep ? departed_.end() : waiting;
   for (auto watch = departed_.begin(); watch != end; ++watch) {
     keeper_.add(watch->job, std::move(watch->sighting));

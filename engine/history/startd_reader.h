@@ -27,7 +27,7 @@ class StartdReader {
   void finish();
 
  private:
-  struct Watch {
+  struct WatchedRun {
     JobKey job;
     RunSighting sighting;
     // The slot that the job's successor runs on: its own, or a new one if slots were merged.
@@ -37,8 +37,8 @@ class StartdReader {
 
   bool readAbout(std::string_view slot, std::string_view message);
   void activate(std::string_view slot, JobKey job);
-  void follow(const std::string& slot, Watch& watch, std::string_view message);
-  void followStateChange(const std::string& slot, Watch& watch, std::string_view change);
+  void follow(const std::string& slot, WatchedRun& watch, std::string_view message);
+  void followStateChange(const std::string& slot, WatchedRun& watch, std::string_view change);
   void noteOwner(std::string_view slot, std::string_view owner);
   void signRunning(const Sign& sign);
   void retire(std::string_view slot);
@@ -47,9 +47,9 @@ class StartdReader {
   RecordKeeper& keeper_;
   std::string address_;
   std::map<std::string, std::string, std::less<>> owners_;
-  std::map<std::string, Watch, std::less<>> watches_;
+  std::map<std::string, WatchedRun, std::less<>> watches_;
   // Runs that have left their slot, and whose successor's job is still to be named.
-  std::vector<Watch> departed_;
+  std::vector<WatchedRun> departed_;
   std::optional<Sign> request_;
   std::optional<Sign> drain_;
   bool inDrainRequest_ = false;

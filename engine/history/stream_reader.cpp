@@ -55,13 +55,12 @@ void StreamReader::readLine(std::string_view line) {
                         cat("skipped a line of more than the limit of ", kMaxRecordBytes, " bytes"));
   }
   if (line.empty() || !isStrayByte(line[0])) {
-    if (dispatch(line) || std::none_of(line.begin(), line.end(), isControlByte)) return;
+    if (dispatch(line) || std::ranges::none_of(line, isControlByte)) return;
   }
   // A crash or a full disk leaves such bytes before the next good line. Accents may follow in that line.
   const std::string_view whole = withoutByteOrderMark(line);
-  std::string_view rest = whole;
-  const auto control = std::find_if(rest.rbegin(), rest.rend(), isControlByte);
-  rest.remove_prefix(rest.rend() - control);
+  const auto control = std::find_if(whole.rbegin(), whole.rend(), isControlByte);
+  std::string_view rest = whole.substr(whole.rend() - control);
   while (!rest.empty() && isStrayByte(rest[0])) rest.remove_prefix(1);
   if (rest.size() != whole.size()) keeper_.skip(keeper_.lineNumber(), "skipped stray bytes");
   keeper_.reread(rest);
@@ -101,13 +100,13 @@ void StreamReader::readMessage(std::string_view message) {
 void StreamReader::readBanner(std::string_view message) {
   if (opensWith(message, "** ") && message.ends_with(" STARTING UP")) {
     startdBanner_.reset();
-    if (mentions(message, "(CONDOR_STARTD)")) {
+    if (hasText(message, "(CONDOR_STARTD)")) {
       startdBanner_ = keeper_.keep();
       keeper_.recognise(LogKind::Startd);
     } else {
       startd_.finish();
-      if (mentions(message, "(CONDOR_SCHEDD)")) keeper_.recognise(LogKind::Schedd);
-      if (mentions(message, "(CONDOR_DEFRAG)")) keeper_.recognise(LogKind::Defrag);
+      if (hasText(message, "(CONDOR_SCHEDD)")) keeper_.recognise(LogKind::Schedd);
+      if (hasText(message, "(CONDOR_DEFRAG)")) keeper_.recognise(LogKind::Defrag);
     }
   } else if (startdBanner_ && consume(message, "DaemonCore: command socket at ")) {
     startd_.restart(*startdBanner_, addressIn(message));

@@ -1,9 +1,10 @@
-#include "engine/history/unsaved_time.h"
+#include "engine/history/joining.h"
 
 #include <algorithm>
 #include <cmath>
 
 #include "engine/history/codes.h"
+#include "engine/source/collections.h"
 
 namespace condor_policy::history {
 namespace {
@@ -14,17 +15,17 @@ constexpr std::int64_t kFinalTransferSeconds = 5;
 constexpr std::int64_t kSurelyRunningSeconds = 120;
 
 bool savesItsProgress(const JobAd& ad) {
-  return ad.ad.has("SuccessCheckpointExitCode") || ad.ad.has("SuccessCheckpointExitSignal") ||
-         ad.integer("WantFTOnCheckpoint") == 1 || ad.ad.has("JobLastCheckpointTime") ||
+  return ad.has("SuccessCheckpointExitCode") || ad.has("SuccessCheckpointExitSignal") ||
+         ad.integer("WantFTOnCheckpoint") == 1 || ad.has("JobLastCheckpointTime") ||
          ad.integer("NumCkpts") > 0;
 }
 
 // The log words a checkpoint as it does the final transfer, so it is told by what follows.
 bool isCheckpoint(const JobHistory& history, const Run& run, const LogTime& sent) {
-  const auto next = std::find_if(run.events.begin(), run.events.end(), [&](const JobEvent& event) {
+  const JobEvent* next = firstThat(run.events, [&](const JobEvent& event) {
     return event.type != EventType::Executing && secondsBetween(sent, event.line.time) >= 0;
   });
-  if (next != run.events.end()) {
+  if (next != nullptr) {
     if (next->code == code::kCheckpointed) return true;
     const bool transferFailed = next->code == code::kTransferOutput || next->code == code::kTransferInput;
     const bool isLast = sent == run.outputs.back();
@@ -38,9 +39,8 @@ bool isCheckpoint(const JobHistory& history, const Run& run, const LogTime& sent
 }
 
 void findLastCheckpoint(const JobHistory& history, Run& run) {
-  const auto sent = std::find_if(run.outputs.rbegin(), run.outputs.rend(),
-                                 [&](const LogTime& time) { return isCheckpoint(history, run, time); });
-  if (sent != run.outputs.rend()) run.lastCheckpoint = *sent;
+  const auto wasCheckpoint = [&](const LogTime& time) { return isCheckpoint(history, run, time); };
+  if (const LogTime* sent = lastThat(run.outputs, wasCheckpoint)) run.lastCheckpoint = *sent;
   const JobEvent* evicted = run.find(EventType::Evicted);
   if (evicted != nullptr && (evicted->checkpointed || evicted->code == code::kCheckpointed))
     run.lastCheckpoint = run.end;
@@ -61,7 +61,7 @@ std::optional<double> uncommittedSeconds(const JobHistory& history) {
   if (!wall || history.runs.empty() || ad.isEpoch()) return std::nullopt;
   double committed = numberIn(ad.ad, "CommittedTime").value_or(0);
   const Run& last = history.runs.back();
-  if (committed == 0 && last.find(EventType::Terminated) != nullptr) {
+  if (committed == 0 && last.has(EventType::Terminated)) {
     if (!last.seconds()) return std::nullopt;
     committed = static_cast<double>(*last.seconds());
   }
@@ -78,8 +78,7 @@ void workOutUnsavedTime(JobHistory& history) {
   std::vector<Run*> untimed;
   double known = 0;
   for (Run& run : history.runs) {
-    if (run.find(EventType::Terminated) != nullptr || (!run.superseded && !run.end) || run.neverStarted)
-      continue;
+    if (run.has(EventType::Terminated) || (!run.superseded && !run.end) || run.neverStarted) continue;
     (run.unsavedSeconds() ? timed : untimed).push_back(&run);
     known += static_cast<double>(run.unsavedSeconds().value_or(0));
   }
@@ -95,7 +94,7 @@ void workOutUnsavedTime(JobHistory& history) {
   const bool isOver = history.runs.back().end.has_value();
   const auto logsTransfers = [](const Run* run) { return !run->outputs.empty(); };
   if (known > *total && isOver && savesItsProgress(*history.ad) &&
-      std::none_of(timed.begin(), timed.end(), logsTransfers)) {
+      std::ranges::none_of(timed, logsTransfers)) {
     for (Run* run : timed)
       run->unsavedShare = std::llround(static_cast<double>(*run->unsavedSeconds()) * *total / known);
   }

@@ -37,6 +37,10 @@ std::optional<double> numberIn(const classad::Ad& ad, std::string_view name) {
   return believable(value.type() == classad::Type::String ? parseReal(value.asString()) : value.toNumber());
 }
 
+std::string stringIn(const classad::Ad& ad, std::string_view name) {
+  return classad::evaluateAttribute(name, ad).toString().value_or("");
+}
+
 void ResourceUse::update(const ResourceUse& later) {
   for (const auto member :
        {&ResourceUse::cpus, &ResourceUse::gpus, &ResourceUse::memory, &ResourceUse::disk}) {
@@ -61,26 +65,27 @@ ResourceUse ResourceUse::fromAd(const classad::Ad& ad) {
 }
 
 bool UsageReader::read(std::string_view line, ResourceUse& use) {
-  if (const std::string_view label = after(line, "  -  "); !label.empty()) {
-    if (opensWith(label, "MemoryUsage")) use.memory.used = believable(parseReal(before(line, " ")));
-    if (opensWith(label, "ResidentSetSize")) use.residentSetSize = believable(parseReal(before(line, " ")));
+  if (const std::string_view label = textAfter(line, "  -  "); !label.empty()) {
+    if (opensWith(label, "MemoryUsage")) use.memory.used = believable(parseReal(textBefore(line, " ")));
+    if (opensWith(label, "ResidentSetSize"))
+      use.residentSetSize = believable(parseReal(textBefore(line, " ")));
     return true;
   }
-  const std::string_view cells = after(line, ":");
+  const std::string_view cells = textAfter(line, ":");
   if (opensWith(line, "Partitionable Resources")) {
     std::size_t column = 0;
     for (const std::string_view heading : {"Usage", "Request", "Allocated"}) {
-      columnEnds_.at(column++) = mentions(cells, heading) ? cells.find(heading) + heading.size() : 0;
+      columnEnds_.at(column++) = hasText(cells, heading) ? cells.find(heading) + heading.size() : 0;
     }
     return true;
   }
-  const std::string_view name = before(line, " ");
+  const std::string_view name = textBefore(line, " ");
   ResourceUse::Amounts* amounts = amountsNamed(use, name);
   if (amounts != nullptr && line.substr(name.size()).starts_with(" = ")) {
-    amounts->allocated = believable(parseReal(after(line, " = ")));
+    amounts->allocated = believable(parseReal(textAfter(line, " = ")));
     return true;
   }
-  if (columnEnds_[0] == 0 || !mentions(line, " :")) return false;
+  if (columnEnds_[0] == 0 || !hasText(line, " :")) return false;
   if (amounts != nullptr) readRow(cells, *amounts);
   return true;
 }
@@ -90,7 +95,7 @@ void UsageReader::readRow(std::string_view cells, ResourceUse::Amounts& amounts)
   std::vector<std::string_view> numbers = splitAny(cells, " \t");
   const std::size_t columns = columnEnds_[2] == 0 ? 2 : 3;
   const auto isWord = [](std::string_view cell) { return !parseReal(cell); };
-  numbers.erase(std::find_if(numbers.begin(), numbers.end(), isWord), numbers.end());
+  numbers.erase(std::ranges::find_if(numbers, isWord), numbers.end());
   numbers.resize(std::min(numbers.size(), columns));
   const std::array targets = {&amounts.used, &amounts.requested, &amounts.allocated};
   std::size_t column = 0;

@@ -60,5 +60,7 @@ struct Pilot {
 
 // condor_adstash writes the numbers that it has no mapping for as strings.
 std::optional<double> numberIn(const classad::Ad& ad, std::string_view name);
+// Empty if it is no string.
+std::string stringIn(const classad::Ad& ad, std::string_view name);
 
 }  // namespace condor_policy::history

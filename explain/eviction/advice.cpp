@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/history/log_text.h"
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::eviction {
@@ -10,12 +11,10 @@ namespace {
 
 constexpr const char* kCheckpointAdvice =
     "An evicted job goes back in the queue and starts again from the beginning. To lose less, have it save "
-    "its "
-    "progress (checkpoint_exit_code in the submit file) or split it into shorter jobs.";
+    "its progress (checkpoint_exit_code in the submit file) or split it into shorter jobs.";
 constexpr const char* kRetirementAdvice =
     "To let running jobs finish first, set MaxJobRetirementTime on the machine to the longest run to "
-    "protect, "
-    "in seconds, plus MachineMaxVacateTime (600 unless set). The newcomer then waits.";
+    "protect, in seconds, plus MachineMaxVacateTime (600 unless set). The newcomer then waits.";
 constexpr const char* kNoPreemptionAdvice =
     "To stop every eviction in favour of another job, set NEGOTIATOR_CONSIDER_PREEMPTION = False on the "
     "central manager.";
@@ -63,9 +62,8 @@ Advice adviseOnPreemptRule(const Run& run, const RunVerdict& verdict) {
                         " evicts whenever it is true, whether or not another job is waiting. Change "
                         "it if this job should have been left to run; to evict only in favour of "
                         "certain jobs, use RANK instead.")}};
-  if (std::any_of(verdict.settings.begin(), verdict.settings.end(), readsMemory)) {
+  if (std::ranges::any_of(verdict.settings, readsMemory))
     advice.owner = {"Raise request_memory above what the job uses, or it will be evicted again."};
-  }
   return advice;
 }
 
@@ -127,7 +125,7 @@ Advice adviseOnCause(const Run& run, const RunVerdict& verdict, StopCause cause)
 
 void addNew(std::vector<std::string>& to, const std::vector<std::string>& from) {
   for (const std::string& item : from) {
-    if (!item.empty() && std::find(to.begin(), to.end(), item) == to.end()) to.push_back(item);
+    if (!item.empty()) addOnce(to, item);
   }
 }
 
@@ -154,13 +152,12 @@ Advice adviseOn(const JobStory& story, const Setback& setback) {
       advice.merge(adviseOnPilot(verdict));
     } else if (verdict.cause()) {
       advice.merge(adviseOnCause(run, verdict, *verdict.cause()));
-    } else if (std::all_of(verdict.possible.begin(), verdict.possible.end(), isPreemption)) {
+    } else if (verdict.mustBePreemption()) {
       advice.merge({{kCheckpointAdvice}, {kRetirementAdvice, kNoPreemptionAdvice}});
     } else if (!setback.held && !setback.removed) {
       advice.merge({{kCheckpointAdvice}, {}});
     }
-    if (run.lastCheckpoint ||
-        (story.history.ad != nullptr && story.history.ad->ad.has("SuccessCheckpointExitCode")))
+    if (run.lastCheckpoint || story.history.adHas("SuccessCheckpointExitCode"))
       std::erase(advice.owner, kCheckpointAdvice);
   }
   advice.merge({{nextStep(story, setback)}, {}});

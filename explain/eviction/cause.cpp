@@ -1,6 +1,7 @@
 #include "explain/eviction/cause.h"
 
-#include <algorithm>
+#include "engine/source/collections.h"
+
 #include <array>
 
 namespace condor_policy::eviction {
@@ -30,49 +31,28 @@ constexpr std::array kCauseWords = {
     CauseWords{"schedd-shutdown", "HTCondor was shut down on the submit host"},
 };
 
-struct CodeMeaning {
-  int number;
+struct CauseCodes {
   StopCause cause;
+  std::vector<int> codes;
 };
 
-// A code is listed once for each cause that it may have.
-constexpr std::array kCodeMeanings = {
-    CodeMeaning{1, StopCause::UserHold},
-    CodeMeaning{3, StopCause::JobPolicy},
-    CodeMeaning{5, StopCause::JobPolicy},
-    CodeMeaning{21, StopCause::StartdHold},
-    CodeMeaning{26, StopCause::SystemPolicy},
-    CodeMeaning{27, StopCause::SystemPolicy},
-    CodeMeaning{34, StopCause::StartdHold},
-    CodeMeaning{46, StopCause::JobPolicy},
-    CodeMeaning{47, StopCause::JobPolicy},
-    CodeMeaning{1000, StopCause::JobPolicy},
-    CodeMeaning{1001, StopCause::SystemPolicy},
-    CodeMeaning{1004, StopCause::UserVacate},
-    CodeMeaning{1004, StopCause::CondorNow},
-    CodeMeaning{1005, StopCause::RankPreemption},
-    CodeMeaning{1005, StopCause::PriorityPreemption},
-    CodeMeaning{1008, StopCause::LostContact},
-    CodeMeaning{1009, StopCause::UserVacate},
-    CodeMeaning{1009, StopCause::JobPolicy},
-    CodeMeaning{1009, StopCause::SystemPolicy},
-    CodeMeaning{1009, StopCause::ScheddShutdown},
-    CodeMeaning{1010, StopCause::AdminVacate},
-    CodeMeaning{1011, StopCause::StartdPreempt},
-    CodeMeaning{1012, StopCause::LostContact},
-    CodeMeaning{1013, StopCause::StartdShutdown},
-    CodeMeaning{1014, StopCause::Drain},
-    CodeMeaning{1015, StopCause::CondorNow},
-    CodeMeaning{1016, StopCause::StartdShutdown},
-    CodeMeaning{1017, StopCause::UserVacate},
-    CodeMeaning{1017, StopCause::ScheddShutdown},
-    CodeMeaning{1018, StopCause::RankPreemption},
-    CodeMeaning{1019, StopCause::RankPreemption},
-    CodeMeaning{1019, StopCause::PriorityPreemption},
-    CodeMeaning{1022, StopCause::UserVacate},
-    CodeMeaning{1022, StopCause::CondorNow},
-    CodeMeaning{1023, StopCause::UserRemove},
-    CodeMeaning{1037, StopCause::AdminVacate},
+// A code is listed under each cause that it may have.
+const std::vector<CauseCodes> kCauseCodes = {
+    {StopCause::RankPreemption, {1005, 1018, 1019}},
+    {StopCause::PriorityPreemption, {1005, 1019}},
+    {StopCause::StartdPreempt, {1011}},
+    {StopCause::StartdHold, {21, 34}},
+    {StopCause::Drain, {1014}},
+    {StopCause::AdminVacate, {1010, 1037}},
+    {StopCause::StartdShutdown, {1013, 1016}},
+    {StopCause::UserVacate, {1004, 1009, 1017, 1022}},
+    {StopCause::CondorNow, {1004, 1015, 1022}},
+    {StopCause::JobPolicy, {3, 5, 46, 47, 1000, 1009}},
+    {StopCause::SystemPolicy, {26, 27, 1001, 1009}},
+    {StopCause::UserHold, {1}},
+    {StopCause::UserRemove, {1023}},
+    {StopCause::LostContact, {1008, 1012}},
+    {StopCause::ScheddShutdown, {1009, 1017}},
 };
 
 }  // namespace
@@ -81,14 +61,10 @@ std::string_view causeName(StopCause cause) { return kCauseWords.at(static_cast<
 
 std::string_view describe(StopCause cause) { return kCauseWords.at(static_cast<std::size_t>(cause)).clause; }
 
-bool includes(const Causes& causes, StopCause cause) {
-  return std::find(causes.begin(), causes.end(), cause) != causes.end();
-}
-
 Causes causesOfCode(int number) {
   Causes causes;
-  for (const CodeMeaning& meaning : kCodeMeanings) {
-    if (meaning.number == number) causes.push_back(meaning.cause);
+  for (const auto& [cause, codes] : kCauseCodes) {
+    if (hasItem(codes, number)) causes.push_back(cause);
   }
   return causes;
 }

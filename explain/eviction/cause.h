@@ -10,8 +10,12 @@
 namespace condor_policy::eviction {
 
 namespace code = history::code;
+using history::EventType;
+using history::JobEvent;
 using history::JobHistory;
 using history::Run;
+using history::Sign;
+using history::SignKind;
 
 enum class StopCause : std::uint8_t {
   RankPreemption,
@@ -38,7 +42,6 @@ std::string_view causeName(StopCause cause);
 // A clause for a list of possibilities: "the machine preferred another job (its RANK setting)".
 std::string_view describe(StopCause cause);
 
-bool includes(const Causes& causes, StopCause cause);
 // The negotiator gave the slot to another job.
 inline bool isPreemption(StopCause cause) {
   return cause == StopCause::RankPreemption || cause == StopCause::PriorityPreemption;

@@ -1,10 +1,8 @@
 #include "explain/eviction/citation.h"
 
-#include <algorithm>
-#include <iterator>
-
 #include "engine/classad/unparse.h"
 #include "engine/classad/walk.h"
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::eviction {
@@ -28,12 +26,11 @@ void markTrueClause(CitedSetting& setting, const pool::Knob* knob, const classad
     if (trace.value().isUnknown()) open.push_back(clause);
     if (!trace.value().isTrue()) continue;
     mark(clause);
-    const std::string inputs = replay.describeInputs(trace);
     const std::string subject =
         setting.clause == setting.value || (clauses.size() == 1 && knob != nullptr && knob->isWritten())
             ? std::string("It")
             : cat("The clause ", setting.clause);
-    setting.remarks.push_back(cat(subject, " was true", inputs.empty() ? "" : ": ", inputs, "."));
+    setting.remarks.push_back(cat(subject, " was true", replay.describeInputs(trace), "."));
     return;
   }
   if (open.empty()) {
@@ -41,15 +38,13 @@ void markTrueClause(CitedSetting& setting, const pool::Knob* knob, const classad
         "Replayed with the values in these files it is not true, so either it or they have changed since.");
   } else if (open.size() == 1 && clauses.size() > 1) {
     mark(open.front());
-    const std::string inputs = replay.describeInputs(evaluate(open.front()));
     setting.remarks.push_back(cat("Only the clause ", setting.clause, " can have been true",
-                                  inputs.empty() ? "" : ": ", inputs, "."));
+                                  replay.describeInputs(evaluate(open.front())), "."));
   } else if (open.size() == 1) {
     setting.remarks.emplace_back("It must have been true, but these files lack the values that it read.");
   } else {
-    std::vector<std::string> texts;
-    std::transform(open.begin(), open.end(), std::back_inserter(texts),
-                   [](const classad::Expr& clause) { return cat('(', classad::unparse(clause), ')'); });
+    const auto texts =
+        mapEach(open, [](const auto& clause) { return cat('(', classad::unparse(clause), ')'); });
     setting.remarks.push_back(cat("These files lack the values that would tell which clause was true: ",
                                   listInWords(texts, "or", 4), "."));
   }

@@ -1,6 +1,4 @@
-#include "explain/eviction/missing.h"
-
-#include <algorithm>
+#include "explain/eviction/judging.h"
 
 #include "engine/history/log_text.h"
 #include "engine/source/text.h"
@@ -19,7 +17,7 @@ std::string centralManager(const pool::Pool& pool) {
 }
 
 void remarkOnTheLog(const Run& run, RunVerdict& verdict) {
-  const history::JobEvent* evicted = run.find(history::EventType::Evicted);
+  const JobEvent* evicted = run.find(EventType::Evicted);
   std::string remark;
   if (verdict.code == code::kPriorityUser && verdict.cause() != StopCause::PriorityPreemption) {
     remark = verdict.cause() ? "The job's log says \"Preempted for a Priority user\", which is wrong here: "
@@ -37,7 +35,7 @@ void remarkOnTheLog(const Run& run, RunVerdict& verdict) {
   } else if (verdict.code == 0 && verdict.reason.empty() && run.endIsLogged && evicted != nullptr &&
              !evicted->cutShort && !verdict.cause()) {
     remark = "This release of HTCondor does not log why it evicts a job.";
-    const history::JobEvent* woken = run.find(history::EventType::Unsuspended);
+    const JobEvent* woken = run.find(EventType::Unsuspended);
     if (woken != nullptr && history::secondsBetween(woken->line.time, evicted->line.time) <= 2 &&
         verdict.may(StopCause::StartdPreempt)) {
       remark +=
@@ -58,23 +56,22 @@ void listWhatIsMissing(const LogInquiry& inquiry, const JobHistory& history, con
   remarkOnTheLog(run, verdict);
   const std::string machine = history::isPlainName(run.machine()) ? run.machine() : "MACHINE";
   const bool isAddress = isDigit(machine[0]);
-  const std::string shortName(isAddress ? machine : history::before(machine, "."));
+  const std::string shortName(isAddress ? machine : textBefore(machine, "."));
   const bool open = !verdict.cause() || verdict.byElimination;
-  const auto fetch = [&](const std::string& command, const std::string& file, std::string purpose,
-                         bool isConfig) {
-    verdict.fetches.push_back(
-        {cat(command, " > ", file), std::move(purpose), (isConfig ? "--config " : "") + file});
+  const auto fetch = [&](const std::string& command, const std::string& file, std::string purpose) {
+    const std::string argument = command.starts_with("condor_config_val") ? "--config " + file : file;
+    verdict.fetches.push_back({cat(command, " > ", file), std::move(purpose), argument});
   };
 
   if (!run.endIsLogged && open && !history.hasEventLog) {
-    const std::string log = history.ad != nullptr ? history.ad->string("UserLog") : "";
+    const std::string log = history.adString("UserLog");
     verdict.remarks.push_back(cat("The job's own event log would say more",
                                   log.empty() ? " (`log =` in its submit file)" : ": ", log, "."));
   }
   if (open && verdict.may(StopCause::ScheddShutdown) && verdict.possible.size() == 2 && !run.schedd) {
     fetch(cat("condor_fetchlog ",
               history::isPlainName(history.submitHost()) ? history.submitHost() : "SUBMIT_HOST", " SCHEDD"),
-          "SchedLog", "the log of the submit host", false);
+          "SchedLog", "the log of the submit host");
   }
   // There is no machine to ask: the ad does not name it, or it was a pilot, which takes its logs with it.
   if (run.machine().empty() || verdict.pilotEnd != PilotEnd::None) return;
@@ -85,17 +82,16 @@ void listWhatIsMissing(const LogInquiry& inquiry, const JobHistory& history, con
     const bool hasOther = inquiry.logs.kinds.contains(history::LogKind::Startd);
     if (hasOther) verdict.remarks.emplace_back("No StartLog that was given shows this run.");
     const std::string command = cat("condor_fetchlog ", machine, " STARTD");
-    fetch(command, "StartLog." + shortName, "the log of the machine that ran the job", false);
-    if (hasOther) fetch(command + ".old", cat("StartLog.", shortName, ".old"), "its older part", false);
+    fetch(command, "StartLog." + shortName, "the log of the machine that ran the job");
+    if (hasOther) fetch(command + ".old", cat("StartLog.", shortName, ".old"), "its older part");
   }
-  if (verdict.mayBePreemption() && (open || verdict.by.empty()) &&
-      (!verdict.match || !verdict.match->contest)) {
+  if (verdict.mayBePreemption() && (open || verdict.by.empty()) && verdict.contest() == nullptr) {
     fetch(cat("condor_fetchlog ", centralManager(inquiry.pool), " NEGOTIATOR"), "NegotiatorLog",
-          "the log of the pool's matchmaker, which says who was given the slot", false);
+          "the log of the pool's matchmaker, which says who was given the slot");
   }
   if (verdict.may(StopCause::PriorityPreemption) &&
       inquiry.pool.daemons(pool::DaemonKind::Negotiator).empty()) {
-    fetch("condor_config_val -negotiator -dump", "negotiator.conf", "the matchmaker's settings", true);
+    fetch("condor_config_val -negotiator -dump", "negotiator.conf", "the matchmaker's settings");
   }
   const bool machineDecides = verdict.may(StopCause::RankPreemption) ||
                               verdict.may(StopCause::StartdPreempt) || verdict.knob == "WANT_HOLD";
@@ -103,17 +99,16 @@ void listWhatIsMissing(const LogInquiry& inquiry, const JobHistory& history, con
     fetch(cat("condor_config_val -name ", machine, " -startd -dump"), shortName + ".conf",
           verdict.cause() == StopCause::StartdPreempt
               ? "the machine's settings, to tell PREEMPT from PREEMPT_VANILLA and find the clause"
-              : "the machine's settings",
-          true);
+              : "the machine's settings");
   }
   if (verdict.may(StopCause::SystemPolicy) && inquiry.pool.daemons(pool::DaemonKind::Schedd).empty()) {
     fetch("condor_config_val -schedd -dump", "schedd.conf",
-          "the submit host's settings, to tell which of its policies it was", true);
+          "the submit host's settings, to tell which of its policies it was");
   }
   if (verdict.match != nullptr && !verdict.cause() && history.ad == nullptr) {
     const std::string id = history.job.text();
     fetch(cat("(condor_q -long ", id, "; condor_history -long -limit 1 ", id, ")"), "job.ad",
-          "the job's attributes, to work out how the machine ranked it", false);
+          "the job's attributes, to work out how the machine ranked it");
   }
 }
 

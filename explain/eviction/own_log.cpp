@@ -1,19 +1,14 @@
-#include "explain/eviction/own_log.h"
+#include "explain/eviction/judging.h"
 
-#include <algorithm>
 #include <array>
 #include <utility>
 
-#include "engine/classad/evaluate.h"
 #include "engine/history/log_text.h"
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::eviction {
 namespace {
-
-using history::EventType;
-using history::JobEvent;
-using history::mentions;
 
 // From here the shadow gives its own reasons for an eviction, and from the next the machine passes on its
 // own.
@@ -26,15 +21,15 @@ bool isBefore(const std::optional<CondorVersion>& release, CondorVersion other) 
 
 void quote(RunVerdict& verdict, const JobEvent& event) {
   if (event.line.text.empty()) return;
-  verdict.evidence.push_back({event.line});
-  if (event.reasonLine && event.reasonLine->text != event.line.text)
-    verdict.evidence.push_back({*event.reasonLine});
+  verdict.quote(event.line);
+  if (event.reasonLine && event.reasonLine->text != event.line.text) verdict.quote(*event.reasonLine);
 }
 
-// The job has the policy, and it is not plainly false.
-bool hasPolicy(const JobHistory& history, std::string_view attribute) {
-  return history.ad->ad.has(attribute) && !(history.ad->ad.find(attribute).kind() == classad::Kind::Literal &&
-                                            !classad::evaluateAttribute(attribute, history.ad->ad).isTrue());
+// Unless the job's ad shows that the policy is missing or plainly false.
+bool mayHavePolicy(const JobHistory& history, std::string_view attribute) {
+  if (history.ad == nullptr) return true;
+  const classad::Expr policy = history.ad->ad.find(attribute);
+  return policy && (policy.kind() != classad::Kind::Literal || policy.literal().isTrue());
 }
 
 // "PeriodicHold" is "periodic_hold" in a submit file.
@@ -50,10 +45,10 @@ bool readReason(RunVerdict& verdict, bool removed) {
   std::string_view reason = verdict.reason;
   if (history::consume(reason, "The job attribute ")) {
     verdict.possible = {StopCause::JobPolicy};
-    verdict.knob = submitName(history::before(reason, " "));
+    verdict.knob = submitName(textBefore(reason, " "));
   } else if (history::consume(reason, "The system macro ")) {
     verdict.possible = {StopCause::SystemPolicy};
-    verdict.knob = history::before(reason, " ");
+    verdict.knob = textBefore(reason, " ");
   } else if (removed && reason.starts_with("removed because <OtherJobRemoveRequirements")) {
     verdict.possible = {StopCause::UserRemove};  // its DAG was removed
   } else if (reason == "User requested the job to vacate") {
@@ -63,17 +58,15 @@ bool readReason(RunVerdict& verdict, bool removed) {
     const bool byUser = verdict.code == 0 || verdict.code == code::kUserRequest || removed;
     if (!byUser || (at == std::string_view::npos && !reason.starts_with("via condor_"))) return false;
     verdict.possible = {removed ? StopCause::UserRemove : StopCause::UserHold};
-    if (at != std::string_view::npos)
-      verdict.by = history::before(history::after(reason.substr(at), "user "), ")");
+    if (at != std::string_view::npos) verdict.by = textBefore(textAfter(reason.substr(at), "user "), ")");
   }
   return true;
 }
 
 std::string knobOfJobHold(const JobHistory& history, const Run& run) {
-  const bool stopped = run.startd.find(history::SignKind::Deactivated) != nullptr;
-  if (stopped || (history.ad != nullptr && !hasPolicy(history, "OnExitHold"))) return "periodic_hold";
-  const bool exited = run.startd.find(history::SignKind::JobDone) != nullptr;
-  return exited || (history.ad != nullptr && !hasPolicy(history, "PeriodicHold")) ? "on_exit_hold" : "";
+  if (run.startd.has(SignKind::Deactivated) || !mayHavePolicy(history, "OnExitHold")) return "periodic_hold";
+  const bool exited = run.startd.has(SignKind::JobDone);
+  return exited || !mayHavePolicy(history, "PeriodicHold") ? "on_exit_hold" : "";
 }
 
 void readCode(RunVerdict& verdict, const JobHistory& history, const Run& run) {
@@ -97,7 +90,7 @@ void readCode(RunVerdict& verdict, const JobHistory& history, const Run& run) {
     case code::kPriorityUser: {
       // It is given for RANK only when dynamic slots, whose names are like slot1_2, are merged.
       const std::string_view local = history::localSlotName(run.slot);
-      if (!local.empty() && !mentions(local, "_")) verdict.possible = {StopCause::PriorityPreemption};
+      if (!local.empty() && !hasText(local, "_")) verdict.possible = {StopCause::PriorityPreemption};
       break;
     }
     default:
@@ -116,8 +109,8 @@ void readRemoval(RunVerdict& verdict, const JobHistory& history) {
   // condor_rm always names its user, so these are a policy's own words.
   verdict.possible = {StopCause::SystemPolicy};
   verdict.knob = "SYSTEM_PERIODIC_REMOVE";
-  if (mentions(verdict.reason, verdict.knob)) return;
-  if (history.ad == nullptr || history.ad->ad.has("PeriodicRemoveReason")) {
+  if (hasText(verdict.reason, verdict.knob)) return;
+  if (history.ad == nullptr || history.ad->has("PeriodicRemoveReason")) {
     verdict.possible.push_back(StopCause::JobPolicy);
     verdict.knob.clear();
   }
@@ -139,9 +132,7 @@ void readEnding(RunVerdict& verdict, const JobHistory& history, const Run& run, 
       readCode(verdict, history, run);
     } else if (event.type == EventType::Evicted) {
       if (!event.reason.starts_with("Error from ")) verdict.possible = uncodedCauses(history, run);
-    } else if (event.type != EventType::Held) {
-      // A failure.
-    } else if (event.reason.empty() || event.cutShort) {
+    } else if (event.type == EventType::Held && (event.reason.empty() || event.cutShort)) {
       verdict.possible = {StopCause::StartdHold, StopCause::JobPolicy, StopCause::SystemPolicy,
                           StopCause::UserHold};
     }
@@ -154,7 +145,6 @@ void readEnding(RunVerdict& verdict, const JobHistory& history, const Run& run, 
 
 // Without a shadow's words there is only its exit status.
 void readExitStatus(RunVerdict& verdict, const JobHistory& history, const Run& run) {
-  using history::SignKind;
   const std::array<std::pair<SignKind, Causes>, 4> meanings = {{
       {SignKind::ShadowKilled,
        {StopCause::UserHold, StopCause::UserRemove, StopCause::JobPolicy, StopCause::SystemPolicy}},
@@ -163,8 +153,7 @@ void readExitStatus(RunVerdict& verdict, const JobHistory& history, const Run& r
       {SignKind::ShadowRequeued, {}},
   }};
   for (const auto& [kind, causes] : meanings) {
-    const history::Sign* sign =
-        run.schedd.find(kind) != nullptr ? run.schedd.find(kind) : run.shadow.find(kind);
+    const Sign* sign = run.schedd.has(kind) ? run.schedd.find(kind) : run.shadow.find(kind);
     if (sign == nullptr) continue;
     if (!causes.empty()) {
       verdict.possible = causes;
@@ -173,7 +162,7 @@ void readExitStatus(RunVerdict& verdict, const JobHistory& history, const Run& r
       verdict.possible = uncodedCauses(history, run);
       verdict.ending = Ending::Unclear;  // a job that exits and is retried has this status too
     }
-    verdict.evidence.push_back({sign->line});
+    verdict.quote(sign->line);
     return;
   }
 }
@@ -193,14 +182,13 @@ Causes uncodedCauses(const JobHistory& history, const Run& run) {
   if (isWhole && (wasNotHeld || history.release >= kFirstWithReasons)) {
     // Those would have had a reason, and a schedd that shuts down leaves a job with a lease running.
     std::erase(causes, StopCause::CondorNow);
-    if (history.ad == nullptr || history.ad->integer("JobLeaseDuration") != 0)
-      std::erase(causes, StopCause::ScheddShutdown);
-  } else if (history.ad == nullptr || hasPolicy(history, "PeriodicVacate")) {
+    if (history.adInteger("JobLeaseDuration") != 0) std::erase(causes, StopCause::ScheddShutdown);
+  } else if (mayHavePolicy(history, "PeriodicVacate")) {
     causes.push_back(StopCause::JobPolicy);
   }
   // An event log would have gone on to show these.
   if (!isWhole) {
-    if (!includes(causes, StopCause::JobPolicy)) causes.push_back(StopCause::JobPolicy);
+    addOnce(causes, StopCause::JobPolicy);
     causes.insert(causes.end(), {StopCause::StartdHold, StopCause::SystemPolicy, StopCause::UserHold,
                                  StopCause::UserRemove, StopCause::LostContact});
   }
@@ -224,8 +212,7 @@ RunVerdict judgeFromEvents(const JobHistory& history, const Run& run) {
   const JobEvent* lost = run.find(EventType::ReconnectFailed);
   const JobEvent* disconnected = run.find(EventType::Disconnected);
   const bool neverCameBack = !run.events.empty() && &run.events.back() == disconnected && run.superseded;
-  const JobEvent* act =
-      run.find(EventType::Held) != nullptr ? run.find(EventType::Held) : run.find(EventType::Aborted);
+  const JobEvent* act = run.find(run.has(EventType::Held) ? EventType::Held : EventType::Aborted);
 
   if (exited != nullptr) {
     verdict.ending = exited->requeued ? Ending::Requeued : Ending::Exited;
@@ -242,7 +229,7 @@ RunVerdict judgeFromEvents(const JobHistory& history, const Run& run) {
     // If the log is cut off in the second event, the first may say as much.
     const bool firstSaysMore = act->cutShort && evicted != nullptr && evicted->code != 0;
     readEnding(verdict, history, run, firstSaysMore ? *evicted : *act);
-    if (evicted != nullptr) verdict.evidence.push_back({evicted->line});
+    if (evicted != nullptr) verdict.quote(evicted->line);
     quote(verdict, *act);
   } else if (evicted != nullptr) {
     readEnding(verdict, history, run, *evicted);

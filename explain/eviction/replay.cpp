@@ -6,6 +6,7 @@
 #include "engine/classad/walk.h"
 #include "engine/facts/attributes.h"
 #include "engine/history/log_text.h"
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::eviction {
@@ -14,7 +15,6 @@ namespace {
 using classad::Ad;
 using classad::AdBuilder;
 using classad::Expr;
-using history::EventType;
 
 // For a log with no year. Only differences of times are shown.
 constexpr std::int64_t kStandInStart = 1'700'000'000;
@@ -27,7 +27,7 @@ bool isClock(std::string_view name) { return equalsIgnoreCase(name, "CurrentTime
 
 // How long the job had run when the machine or the policy decided.
 std::optional<std::int64_t> secondsToDecision(const Run& run) {
-  if (const history::Sign* sign = run.startd.find(history::SignKind::PreemptTrue)) {
+  if (const Sign* sign = run.startd.find(SignKind::PreemptTrue)) {
     return history::secondsElapsed(run.startd->start.time, sign->line.time);
   }
   return run.staged && run.end ? history::secondsElapsed(*run.staged, *run.end) : run.seconds();
@@ -57,13 +57,10 @@ void setUsage(AdBuilder& job, const history::ResourceUse& use) {
 }
 
 const Ad* slotDuringRun(const LogInquiry& inquiry, const JobHistory& history, const Run& run) {
-  for (const Ad& slot : inquiry.slots) {
-    if (classad::evaluateAttribute("Name", slot).toString() == run.slot &&
-        classad::evaluateAttribute("JobId", slot).toString() == history.job.text()) {
-      return &slot;
-    }
-  }
-  return nullptr;
+  return firstThat(inquiry.slots, [&](const Ad& slot) {
+    return classad::evaluateAttribute("Name", slot).toString() == run.slot &&
+           history::stringIn(slot, "JobId") == history.job.text();
+  });
 }
 
 }  // namespace
@@ -73,19 +70,19 @@ RunReplay::RunReplay(const LogInquiry& inquiry, const JobHistory& history, const
     : startd_(startd), recordedSlot_(slotDuringRun(inquiry, history, run)), hasAd_(history.ad != nullptr) {
   const bool isLastRun = &run == &history.runs.back();
   started_ = run.start ? run.start->toEpoch().value_or(kStandInStart) : kStandInStart;
-  if (hasAd_ && isLastRun) started_ = history.ad->integer("JobCurrentStartDate").value_or(started_);
+  if (isLastRun) started_ = history.adInteger("JobCurrentStartDate").value_or(started_);
   const std::optional<std::int64_t> elapsed = secondsToDecision(run);
   if (elapsed) now_ = started_ + *elapsed;
 
   AdBuilder job(run.ad != nullptr ? run.ad->ad : hasAd_ ? history.ad->ad : Ad());
   if (!isLastRun && run.ad == nullptr) forgetUsage(job);
   setUsage(job, run.use);
-  job.setInteger("JobStatus", 2).setString("JobState", "Running");
+  job.setInteger("JobStatus", history::kRunning).setString("JobState", "Running");
   for (const char* name : {"EnteredCurrentStatus", "JobCurrentStartDate", "JobCurrentStartExecutingDate"}) {
     job.setInteger(name, started_);
   }
   if (history.submission() != nullptr) job.setInteger("NumJobStarts", &run - history.runs.data() + 1);
-  if (hasAd_ && history.ad->ad.has("RemoteWallClockTime")) {
+  if (history.adHas("RemoteWallClockTime")) {
     std::int64_t earlier = 0;  // a run is added only once it has ended
     for (const Run* other = history.runs.data(); other != &run; ++other)
       earlier += other->seconds().value_or(0);
@@ -106,7 +103,7 @@ RunReplay::RunReplay(const LogInquiry& inquiry, const JobHistory& history, const
   }
   // The machine publishes it only while a backfill slot is in the way, which no log records.
   slot.set("ResourceConflict", Expr::unknown());
-  for (const history::JobEvent& event : run.events) {
+  for (const JobEvent& event : run.events) {
     if (!run.start || !elapsed) continue;
     const std::int64_t at = history::secondsElapsed(*run.start, event.line.time);
     // A suspended job is woken only to be evicted.
@@ -120,7 +117,7 @@ RunReplay::RunReplay(const LogInquiry& inquiry, const JobHistory& history, const
   slot_ = slot.build();
 }
 
-RunReplay::RunReplay(const JobHistory& history, const history::JobEvent& act, const history::JobEvent* hold,
+RunReplay::RunReplay(const JobHistory& history, const JobEvent& act, const JobEvent* hold,
                      const history::ResourceUse& use)
     : startd_(nullptr),
       hasAd_(history.ad != nullptr),
@@ -158,7 +155,7 @@ Ad RunReplay::slotFor(const Expr& expr, const Ad& job) const {
     if (reference.scope() == classad::Scope::Target || slot.has(name) || isClock(name)) continue;
     if (startd_ != nullptr && startd_->knob("STARTD_ATTRS").lists(name) && startd_->knob(name).isSet()) {
       slot = slot.with(name, startd_->knob(name).expr());
-      for (const Expr& inner : classad::references(slot.find(name))) pending.push_back(inner);
+      addAll(pending, classad::references(slot.find(name)));
       continue;
     }
     if (recordedSlot_ != nullptr || (reference.scope() == classad::Scope::Bare && job.has(name))) continue;
@@ -218,25 +215,23 @@ std::string RunReplay::describeInputs(const classad::Trace& trace) const {
       parts.push_back(cat(input.name, " was ", history::withoutSecrets(classad::unparse(input.value))));
     }
   }
-  return listInWords(parts, "and", 6);
+  return parts.empty() ? "" : ": " + listInWords(parts, "and", 6);
 }
 
 std::optional<Ad> rivalAd(const LogInquiry& inquiry, const RunVerdict& verdict) {
   if (!verdict.byJob) return std::nullopt;
   // Another submit host may have a job of that id.
   const auto isRival = [&verdict](const Ad& ad) {
-    const std::string owner = classad::evaluateAttribute("Owner", ad).toString().value_or("");
+    const std::string owner = history::stringIn(ad, "Owner");
     const std::string account = classad::evaluateAttribute("AccountingGroup", ad).toString().value_or(owner);
-    const std::string_view name = history::before(verdict.by, "@");
+    const std::string_view name = textBefore(verdict.by, "@");
     return classad::evaluateAttribute("ClusterId", ad).toInteger() == verdict.byJob->cluster &&
            classad::evaluateAttribute("ProcId", ad).toInteger() == verdict.byJob->proc &&
            (name == owner || name == account || name == "DedicatedScheduler");
   };
-  const auto given = std::find_if(inquiry.jobs.begin(), inquiry.jobs.end(), isRival);
-  if (given != inquiry.jobs.end()) return *given;
-  const auto logged = inquiry.logs.rivals.find(*verdict.byJob);
-  if (logged != inquiry.logs.rivals.end() && isRival(logged->second.ad)) return logged->second.ad;
-  return std::nullopt;
+  if (const Ad* given = firstThat(inquiry.jobs, isRival)) return *given;
+  const history::JobAd* logged = valueAt(inquiry.logs.rivals, *verdict.byJob);
+  return logged != nullptr && isRival(logged->ad) ? std::optional(logged->ad) : std::nullopt;
 }
 
 }  // namespace condor_policy::eviction

@@ -17,7 +17,7 @@ class RunReplay {
   RunReplay(const LogInquiry& inquiry, const JobHistory& history, const Run& run, const pool::Daemon* startd);
   // The job alone, when it was held or removed while it had no slot. `hold` is the one that it was on then,
   // or null.
-  RunReplay(const JobHistory& history, const history::JobEvent& act, const history::JobEvent* hold,
+  RunReplay(const JobHistory& history, const JobEvent& act, const JobEvent* hold,
             const history::ResourceUse& use);
 
   // A startd's expression, over the slot and the job or, if given, another job.
@@ -28,7 +28,7 @@ class RunReplay {
   classad::Trace onMatch(const classad::Expr& expr, const history::PreemptionFigures& contest,
                          const classad::Ad* rival) const;
 
-  // "MemoryUsage was 305 and Memory was 128"; "" if the expression reads nothing.
+  // ": MemoryUsage was 305 and Memory was 128"; "" if the expression reads nothing.
   std::string describeInputs(const classad::Trace& trace) const;
   // The slot's own ad, from a snapshot that was taken during the run.
   const classad::Ad* recordedSlot() const { return recordedSlot_; }

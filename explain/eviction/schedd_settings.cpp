@@ -1,4 +1,4 @@
-#include "explain/eviction/schedd_settings.h"
+#include "explain/eviction/citation.h"
 
 #include <algorithm>
 #include <utility>
@@ -7,22 +7,20 @@
 #include "engine/classad/walk.h"
 #include "engine/history/log_text.h"
 #include "engine/source/text.h"
-#include "explain/eviction/citation.h"
 
 namespace condor_policy::eviction {
 namespace {
 
 // Of "The system macro X expression '...' evaluated to TRUE"; empty for any other reason.
 classad::Expr loggedExpression(std::string_view reason) {
-  const std::string_view rest = history::after(reason, " expression '");
+  const std::string_view rest = textAfter(reason, " expression '");
   const auto parsed = classad::parse(rest.substr(0, rest.rfind("' evaluated to ")));
   return parsed ? *parsed : classad::Expr();
 }
 
 // Releases up to 9.0 hold a job whose rule comes out so.
 bool wasUndefined(const RunVerdict& verdict) {
-  return verdict.code == code::kJobPolicyUndefined || verdict.code == code::kSystemPolicyUndefined ||
-         verdict.reason.ends_with("evaluated to UNDEFINED");
+  return history::isOfUndefinedPolicy(verdict.code) || verdict.reason.ends_with("evaluated to UNDEFINED");
 }
 
 struct Suspect {
@@ -65,7 +63,7 @@ std::optional<Suspect> suspect(const pool::Daemon& schedd, const pool::Knob& kno
   std::size_t longest = 0;
   classad::forEachNode(reason.expr(), [&](const classad::Expr& node) {
     const auto text = node.kind() == classad::Kind::Literal ? node.literal().toString() : std::nullopt;
-    if (text && history::mentions(verdict.reason, *text)) longest = std::max(longest, text->size());
+    if (text && hasText(verdict.reason, *text)) longest = std::max(longest, text->size());
   });
   constexpr std::size_t kTellingLength = 10;
   return Suspect{&schedd, &knob, longest >= kTellingLength};
@@ -74,9 +72,7 @@ std::optional<Suspect> suspect(const pool::Daemon& schedd, const pool::Knob& kno
 // Keeps those that pass, unless none does.
 template <typename Test>
 void prefer(std::vector<Suspect>& suspects, Test test) {
-  if (std::any_of(suspects.begin(), suspects.end(), test)) {
-    std::erase_if(suspects, [&](const Suspect& one) { return !test(one); });
-  }
+  if (std::ranges::any_of(suspects, test)) std::erase_if(suspects, std::not_fn(test));
 }
 
 }  // namespace
@@ -93,7 +89,7 @@ void citeSystemPolicy(const pool::Pool& pool, const JobHistory& history, const R
   }
   if (history.ad != nullptr) {
     const std::string id = history.ad->string("GlobalJobId");
-    const std::string_view host = history::before(history::machineOf(history::before(id, "#")), ".");
+    const std::string_view host = textBefore(history::machineOf(textBefore(id, "#")), ".");
     prefer(suspects, [&](const Suspect& one) { return equalsIgnoreCase(one.schedd->host().name(), host); });
   }
   prefer(suspects, [](const Suspect& one) { return one.gaveTheReason; });
@@ -103,8 +99,8 @@ void citeSystemPolicy(const pool::Pool& pool, const JobHistory& history, const R
   if (suspects.empty()) {
     if (!schedds.empty()) {
       verdict.remarks.push_back(cat("No ", family,
-                                    " policy in the given configuration fits the log's reason, so ",
-                                    "it has changed since or belongs to another submit host."));
+                                    " policy in the given configuration fits the log's reason, so it has "
+                                    "changed since or belongs to another submit host."));
     }
     return;
   }
@@ -127,11 +123,9 @@ void citeSystemPolicy(const pool::Pool& pool, const JobHistory& history, const R
 
 void citeJobPolicy(const JobHistory& history, const RunReplay& replay, RunVerdict& verdict) {
   std::string attribute;
-  for (const std::string_view word : splitAny(verdict.knob, "_"))
-    attribute += cat(toUpper(word[0]), word.substr(1));
+  for (const std::string_view word : splitAny(verdict.knob, "_")) attribute += withCapital(std::string(word));
   classad::Expr rule = loggedExpression(verdict.reason);
-  const bool inAd = history.ad != nullptr && history.ad->ad.has(attribute);
-  if (!rule && inAd) rule = history.ad->ad.find(attribute);
+  if (!rule && history.adHas(attribute)) rule = history.ad->ad.find(attribute);
   if (!rule) return;
   CitedSetting setting{
       .knob = verdict.knob, .value = classad::unparse(rule), .origin = "the job's submit file"};

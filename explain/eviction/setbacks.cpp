@@ -1,18 +1,13 @@
-#include "explain/eviction/setbacks.h"
+#include "explain/eviction/judging.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "engine/history/log_text.h"
 #include "engine/source/text.h"
-#include "explain/eviction/own_log.h"
-#include "explain/eviction/schedd_settings.h"
+#include "explain/eviction/citation.h"
 
 namespace condor_policy::eviction {
 namespace {
-
-using history::EventType;
-using history::JobEvent;
 
 // One failure is logged by the starter, the shadow and the schedd within this time.
 constexpr std::int64_t kSameFailureSeconds = 30;
@@ -23,20 +18,18 @@ hold::Diagnosis diagnosisOf(const JobHistory& history, const RunVerdict& verdict
                           history.ad,     verdict.knob};
   if (verdict.settings.size() == 1) record.clause = verdict.settings.front().clause;
   // Removals and evictions by a policy have other codes than its holds, or none.
-  const bool isUndefined =
-      verdict.code == code::kJobPolicyUndefined || verdict.code == code::kSystemPolicyUndefined;
+  const bool isUndefined = history::isOfUndefinedPolicy(verdict.code);
   if (verdict.cause() == StopCause::JobPolicy && !isUndefined && !verdict.knob.starts_with("allowed_"))
     record.code = code::kJobPolicy;
   if (verdict.cause() == StopCause::SystemPolicy && !isUndefined) record.code = code::kSystemPolicy;
-  return hold::diagnose(record);
+  return hold::diagnose(std::move(record));
 }
 
 // With ON_EXIT_OR_EVICT, the listed files are sent at an eviction too, before the program has written them.
 void blameTransferOnEviction(const JobHistory& history, RunVerdict& verdict) {
   hold::Diagnosis& found = *verdict.diagnosis;
   const bool evicted = verdict.ending == Ending::Evicted;
-  const bool sendsThen = history.ad != nullptr &&
-                         equalsIgnoreCase(history.ad->string("WhenToTransferOutput"), "ON_EXIT_OR_EVICT");
+  const bool sendsThen = equalsIgnoreCase(history.adString("WhenToTransferOutput"), "ON_EXIT_OR_EVICT");
   if (found.kind != "missing-output" || !(evicted || sendsThen)) return;
   if (!evicted) {
     found.fix +=
@@ -62,18 +55,18 @@ class SetbackFinder {
     history_.inOrder([this](const JobEvent& event) { takeEvent(event); },
                      [this](std::size_t index) { takeRun(index); });
     if (history_.ad == nullptr || history_.ad->isEpoch() || history_.hasEventLog) return;
-    const std::optional<std::int64_t> status = history_.ad->integer("JobStatus");
-    if (status == history::kIdle) story_.state = JobState::Waiting;
+    if (history_.ad->integer("JobStatus") == history::kIdle) story_.state = JobState::Waiting;
   }
 
  private:
   void takeRun(std::size_t index) {
     const Run& run = history_.runs[index];
     RunVerdict& verdict = story_.verdicts[index];
-    const bool held = run.find(EventType::Held) != nullptr;
-    const bool removed = run.find(EventType::Aborted) != nullptr;
+    const JobEvent* heldBy = run.find(EventType::Held);
+    const bool held = heldBy != nullptr;
+    const bool removed = run.has(EventType::Aborted);
     lastUse_ = history_.useOf(run);
-    if (held) lastHold_ = run.find(EventType::Held);
+    if (held) lastHold_ = heldBy;
     story_.state = held                   ? JobState::Held
                    : removed              ? JobState::Removed
                    : history_.hasEventLog ? JobState::Waiting
@@ -81,16 +74,12 @@ class SetbackFinder {
     if (verdict.ending == Ending::None) story_.state = JobState::Running;
     if (verdict.ending == Ending::Exited) story_.state = JobState::Completed;
     if (verdict.ending != Ending::Evicted && verdict.ending != Ending::Failed && !held && !removed) return;
-    const bool byRule = verdict.cause() == StopCause::JobPolicy ||
-                        verdict.cause() == StopCause::SystemPolicy ||
-                        verdict.cause() == StopCause::StartdHold;
+    const bool byRule = verdict.isByPolicy() || verdict.cause() == StopCause::StartdHold;
     if (held || byRule || verdict.ending == Ending::Failed || verdict.code == code::kTransferOutput) {
-      RunVerdict ofHold;
       // A run may be lost first, and the job held for that.
-      const bool tellsOfHold =
-          !held || verdict.reason == run.find(EventType::Held)->reason || run.find(EventType::Held)->cutShort;
-      if (!tellsOfHold) ofHold = judgeAct(history_, *run.find(EventType::Held));
-      verdict.diagnosis = diagnosisOf(history_, tellsOfHold ? verdict : ofHold, !run.neverStarted, lastUse_);
+      const bool tellsOfHold = !held || verdict.reason == heldBy->reason || heldBy->cutShort;
+      verdict.diagnosis = diagnosisOf(history_, tellsOfHold ? verdict : judgeAct(history_, *heldBy),
+                                      !run.neverStarted, lastUse_);
       blameTransferOnEviction(history_, verdict);
     }
     story_.setbacks.push_back(
@@ -112,10 +101,8 @@ class SetbackFinder {
                     .removed = removed};
     if (!event.undated) setback.time = event.line.time;
     cite(setback.own, event);
-    if (!removed || setback.own.cause() == StopCause::JobPolicy ||
-        setback.own.cause() == StopCause::SystemPolicy) {
+    if (!removed || setback.own.isByPolicy())
       setback.own.diagnosis = diagnosisOf(history_, setback.own, false, lastUse_);
-    }
     if (held) lastHold_ = &event;
     if (held || removed) story_.state = held ? JobState::Held : JobState::Removed;
     if (!removed && repeatsLastFailure(event)) {
@@ -131,10 +118,9 @@ class SetbackFinder {
     if (last.run || last.held || last.removed || !last.time || event.type == EventType::RemoteError)
       return false;
     const bool sameMachine = event.slot.empty() || history::machineOf(event.slot) == last.machine;
-    const std::int64_t longest =
-        event.type == EventType::Held && event.code != code::kUserRequest ? kSameFailureSeconds : 1;
-    return sameMachine && history::secondsBetween(*last.time, event.line.time) <= longest &&
-           event.code != code::kUserRequest;
+    const std::int64_t longest = event.type == EventType::Held ? kSameFailureSeconds : 1;
+    return sameMachine && event.code != code::kUserRequest &&
+           history::secondsBetween(*last.time, event.line.time) <= longest;
   }
 
   void cite(RunVerdict& verdict, const JobEvent& event) const {

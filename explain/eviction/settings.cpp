@@ -6,10 +6,9 @@
 
 #include "engine/classad/unparse.h"
 #include "engine/classad/walk.h"
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 #include "explain/eviction/citation.h"
-#include "explain/eviction/replay.h"
-#include "explain/eviction/schedd_settings.h"
 #include "explain/eviction/slot_knobs.h"
 
 namespace condor_policy::eviction {
@@ -25,11 +24,10 @@ constexpr std::int64_t kVmUniverse = 13;
 bool isFixed(const Daemon& daemon, const Knob& knob) {
   if (!knob.isKnown() || knob.mayBeChangedBy() != nullptr) return false;
   if (knob.isDefault() && !daemon.host().statesItsDaemons()) return false;
-  const std::vector<std::string> names = daemon.config().assignedNames();
   const auto isPerSlot = [&](const std::string& name) {
     return startsWithIgnoreCase(name, "SLOT") && endsWithIgnoreCase(name, cat('_', knob.name()));
   };
-  if (std::any_of(names.begin(), names.end(), isPerSlot)) return false;
+  if (std::ranges::any_of(daemon.config().assignedNames(), isPerSlot)) return false;
   return !knob.isSet() ||
          (classad::references(knob.expr()).empty() && !classad::evaluate(knob.expr()).isUnknown());
 }
@@ -105,10 +103,9 @@ class Consultation {
   // Why the configuration does not allow the cause, or "".
   std::string objection(StopCause cause) const {
     const auto everyNegotiatorHasFalse = [this](const char* name) {
-      return !negotiators_.empty() &&
-             std::all_of(negotiators_.begin(), negotiators_.end(), [&](const Daemon* daemon) {
-               return daemon->knob(name).isSet() && isNeverTrue(*daemon, name);
-             });
+      return !negotiators_.empty() && std::ranges::all_of(negotiators_, [&](const Daemon* daemon) {
+        return daemon->knob(name).isSet() && isNeverTrue(*daemon, name);
+      });
     };
     const auto because = [](const Daemon& daemon, const char* name, const char* fact) {
       return cat(name, " on ", daemon.host().name(), ' ', fact, " (", daemon.knob(name).origin(), ")");
@@ -149,17 +146,19 @@ class Consultation {
           "the job for a reason that it did not pass on.");
       return;
     }
-    verdict_.remarks.insert(verdict_.remarks.end(), remarks.begin(), remarks.end());
+    addAll(verdict_.remarks, remarks);
     verdict_.possible = left;
     verdict_.byElimination = left.size() == 1;
   }
 
-  CitedSetting* citeIfSet(const Daemon* daemon, std::string_view name) {
+  CitedSetting* citeIfSet(const Daemon* daemon, std::string_view name, std::string_view remark = {}) {
     if (daemon == nullptr) return nullptr;
     const Knob& knob = daemon == startd_ ? slotKnob(name) : daemon->knob(name);
     if (!knob.isSet()) return nullptr;
     if (verdict_.knob == name && !equalsIgnoreCase(knob.name(), name)) verdict_.knob = knob.name();
-    return &verdict_.settings.emplace_back(cite(*daemon, knob));
+    CitedSetting& setting = verdict_.settings.emplace_back(cite(*daemon, knob));
+    if (!remark.empty()) setting.remarks.emplace_back(remark);
+    return &setting;
   }
 
   // Which of several decided is not logged.
@@ -170,8 +169,7 @@ class Consultation {
     const classad::Trace trace = replay_.onSlot(rank.expr(), job);
     if (trace.value().isUnknown()) return;
     const double value = trace.value().toNumber().value_or(0);
-    const std::string inputs = replay_.describeInputs(trace);
-    std::string remark = cat("It scores ", whose, " at ", value, inputs.empty() ? "" : ": ", inputs, ".");
+    std::string remark = cat("It scores ", whose, " at ", value, replay_.describeInputs(trace), ".");
     if (!trace.value().isNumber())
       remark += cat(" (", toUpper(classad::unparse(trace.value())), " counts as 0.)");
     setting.remarks.push_back(std::move(remark));
@@ -197,23 +195,17 @@ class Consultation {
       }
     }
     if (negotiator() != nullptr && negotiator()->knob("PREEMPTION_REQUIREMENTS").isWritten()) {
-      if (CitedSetting* setting = citeIfSet(negotiator(), "PREEMPTION_REQUIREMENTS")) {
-        setting->remarks.emplace_back(
-            "It had no say: it limits only preemption for user priority, never for RANK.");
-      }
+      citeIfSet(negotiator(), "PREEMPTION_REQUIREMENTS",
+                "It had no say: it limits only preemption for user priority, never for RANK.");
     }
     for (const char* name : {"PREEMPT", "PREEMPT_VANILLA"}) {
       if (startd_ == nullptr || !slotKnob(name).isWritten() || !isNeverTrue(*startd_, name)) continue;
-      if (CitedSetting* setting = citeIfSet(startd_, name)) {
-        setting->remarks.emplace_back(
-            "It had no say: it is only the machine's own rule, and does not limit RANK.");
-      }
+      citeIfSet(startd_, name, "It had no say: it is only the machine's own rule, and does not limit RANK.");
     }
-    const history::LoggedMatch* match = verdict_.match;
-    if (match != nullptr && match->contest && !match->merged &&
-        match->contest->priority > match->contest->victimPriority) {
-      verdict_.remarks.push_back(cat("The newcomer's user priority was worse (", match->contest->priority,
-                                     " against ", match->contest->victimPriority,
+    const history::PreemptionFigures* contest = verdict_.contest();
+    if (contest != nullptr && !verdict_.tookMergedSlots() && contest->priority > contest->victimPriority) {
+      verdict_.remarks.push_back(cat("The newcomer's user priority was worse (", contest->priority,
+                                     " against ", contest->victimPriority,
                                      "; lower is better), but RANK ignores that."));
     }
     citeMerging();
@@ -223,12 +215,11 @@ class Consultation {
   void citePriority() {
     verdict_.knob = "PREEMPTION_REQUIREMENTS";
     CitedSetting* setting = citeIfSet(negotiator(), verdict_.knob);
-    const history::LoggedMatch* match = verdict_.match;
-    if (setting != nullptr && match != nullptr && match->contest && !match->merged) {
+    if (setting != nullptr && verdict_.contest() != nullptr && !verdict_.tookMergedSlots()) {
       const Knob& knob = negotiator()->knob(verdict_.knob);
       const std::optional<classad::Ad> rival = rivalAd(inquiry_, verdict_);
       markTrueClause(*setting, &knob, knob.expr(), replay_, [&](const classad::Expr& clause) {
-        return replay_.onMatch(clause, *match->contest, rival ? &*rival : nullptr);
+        return replay_.onMatch(clause, *verdict_.contest(), rival ? &*rival : nullptr);
       });
     }
     citeMerging();
@@ -236,18 +227,15 @@ class Consultation {
   }
 
   void citeMerging() {
-    if (verdict_.match == nullptr || !verdict_.match->merged) return;
-    if (CitedSetting* setting = citeIfSet(negotiator(), "ALLOW_PSLOT_PREEMPTION")) {
-      setting->remarks.emplace_back(
-          "It lets one large job take the slots of several small ones, which are killed at once, with no "
-          "time "
-          "to stop.");
-    }
+    if (!verdict_.tookMergedSlots()) return;
+    citeIfSet(negotiator(), "ALLOW_PSLOT_PREEMPTION",
+              "It lets one large job take the slots of several small ones, which are killed at once, with no "
+              "time to stop.");
   }
 
   void citeRetirement() {
-    if (startd_ == nullptr || slotKnob("MaxJobRetirementTime").isDefault()) return;
-    if (verdict_.match != nullptr && verdict_.match->merged) return;
+    if (startd_ == nullptr || slotKnob("MaxJobRetirementTime").isDefault() || verdict_.tookMergedSlots())
+      return;
     const auto seconds = [this](const char* name) {
       return slotKnob(name).isSet() ? replay_.onSlot(slotKnob(name).expr()).value().toInteger()
                                     : std::nullopt;
@@ -256,8 +244,7 @@ class Consultation {
     if (retirement <= 0) return;
     std::string remark = cat("It protects a job for the first ", formatDuration(retirement), " of its run");
     const std::int64_t vacate = seconds("MachineMaxVacateTime").value_or(0);
-    const std::optional<std::int64_t> own =
-        history_.ad ? history_.ad->integer("MaxJobRetirementTime") : std::nullopt;
+    const std::optional<std::int64_t> own = history_.adInteger("MaxJobRetirementTime");
     if (own && *own < retirement) {
       remark += cat(", but this job asked for only ", formatDuration(*own));
     } else if (run_.seconds() >= retirement) {
@@ -267,13 +254,12 @@ class Consultation {
                     " (MachineMaxVacateTime) before that ends",
                     vacate >= retirement ? ", which leaves no protection at all" : "");
     }
-    citeIfSet(startd_, "MaxJobRetirementTime")->remarks.push_back(remark + ".");
+    citeIfSet(startd_, "MaxJobRetirementTime", remark + ".");
   }
 
   // The form for the job's universe replaces PREEMPT, unless it is undefined.
   std::string preemptKnob() {
-    const std::optional<std::int64_t> universe =
-        history_.ad ? history_.ad->integer("JobUniverse") : std::nullopt;
+    const std::optional<std::int64_t> universe = history_.adInteger("JobUniverse");
     std::string special = universe == kVmUniverse ? "PREEMPT_VM" : "PREEMPT_VANILLA";
     if (startd_ == nullptr || !slotKnob(special).isSet()) return "PREEMPT";
     if (universe && universe != kVanillaUniverse && universe != kVmUniverse) return "PREEMPT";
@@ -300,9 +286,8 @@ class Consultation {
   void citeDefrag() {
     if (!verdict_.byDefrag) return;
     for (const Daemon* defrag : inquiry_.pool.daemons(pool::DaemonKind::Defrag)) {
-      if (CitedSetting* setting = citeIfSet(defrag, "DEFRAG_DRAINING_MACHINES_PER_HOUR")) {
-        setting->remarks.emplace_back("It sets how often condor_defrag empties a machine.");
-      }
+      citeIfSet(defrag, "DEFRAG_DRAINING_MACHINES_PER_HOUR",
+                "It sets how often condor_defrag empties a machine.");
     }
   }
 

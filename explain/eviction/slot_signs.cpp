@@ -1,10 +1,9 @@
-#include "explain/eviction/slot_signs.h"
+#include "explain/eviction/judging.h"
 
-#include <algorithm>
 #include <cstdlib>
 
 #include "engine/classad/evaluate.h"
-#include "engine/history/log_text.h"
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::eviction {
@@ -25,13 +24,11 @@ void readPresentSlot(const LogInquiry& inquiry, const JobHistory& history, const
                      RunVerdict& verdict) {
   const std::optional<std::int64_t> ended = epochOf(history, run.end);
   if (!verdict.mayBePreemption() || !verdict.by.empty() || !ended || history.ad == nullptr) return;
-  const auto slot = std::find_if(inquiry.slots.begin(), inquiry.slots.end(), [&](const classad::Ad& ad) {
+  const classad::Ad* slot = firstThat(inquiry.slots, [&](const classad::Ad& ad) {
     return classad::evaluateAttribute("Name", ad).toString() == run.slot;
   });
-  if (slot == inquiry.slots.end()) return;
-  const auto text = [&](const char* name) {
-    return classad::evaluateAttribute(name, *slot).toString().value_or("");
-  };
+  if (slot == nullptr) return;
+  const auto text = [&](const char* name) { return history::stringIn(*slot, name); };
   const auto number = [&](const char* name) { return history::numberIn(*slot, name).value_or(0); };
   const bool isAnother = !text("JobId").empty() && text("GlobalJobId") != history.ad->string("GlobalJobId");
   if (!isAnother ||
@@ -60,14 +57,14 @@ void readPilot(const JobHistory& history, const Run& run, RunVerdict& verdict) {
   const bool mayBeItsEnd = verdict.may(StopCause::StartdShutdown) || verdict.may(StopCause::StartdPreempt) ||
                            verdict.may(StopCause::Drain);
   if (!vanished && !mayBeItsEnd) return;
-  const history::JobEvent* disconnected =
-      verdict.cause() == StopCause::LostContact ? run.find(history::EventType::Disconnected) : nullptr;
+  const JobEvent* disconnected =
+      verdict.cause() == StopCause::LostContact ? run.find(EventType::Disconnected) : nullptr;
   std::optional<std::int64_t> stopped =
       epochOf(history, disconnected != nullptr ? disconnected->line.time : run.end);
   // Without the log, the end is when the submit host gave up waiting.
   if (stopped && verdict.cause() == StopCause::LostContact && disconnected == nullptr &&
-      history.ad != nullptr && history::mentions(verdict.reason, "JobLeaseDuration")) {
-    *stopped -= history.ad->integer("JobLeaseDuration").value_or(0);
+      hasText(verdict.reason, "JobLeaseDuration")) {
+    *stopped -= history.adInteger("JobLeaseDuration").value_or(0);
   }
   verdict.pilotEnd = PilotEnd::Unknown;
   if (!stopped || !run.pilot.toDie) return;

@@ -1,16 +1,12 @@
 #include "explain/eviction/story.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "engine/history/job_history.h"
 #include "engine/history/log_text.h"
 #include "engine/source/text.h"
-#include "explain/eviction/missing.h"
-#include "explain/eviction/setbacks.h"
+#include "explain/eviction/judging.h"
 #include "explain/eviction/settings.h"
-#include "explain/eviction/slot_signs.h"
-#include "explain/eviction/verdict.h"
 
 namespace condor_policy::eviction {
 namespace {
@@ -33,20 +29,28 @@ JobStory judgeRuns(const LogInquiry& inquiry, JobHistory history) {
   return story;
 }
 
+bool isOfSubmitHost(const JobHistory& history, std::string_view name) {
+  const std::string host = history.submitHost();
+  // A log may give only an address, which we cannot compare with a name.
+  if (name.empty() || host.empty() || (isDigit(host[0]) && !isDigit(name[0]))) return true;
+  return equalsIgnoreCase(host, name) || equalsIgnoreCase(textBefore(host, "."), name) ||
+         equalsIgnoreCase(host, history::machineOf(name));
+}
+
 }  // namespace
 
-std::vector<std::size_t> JobStory::evictions() const {
+std::vector<std::size_t> JobStory::runsThatEnded(Ending ending) const {
   std::vector<std::size_t> runs;
   for (std::size_t i = 0; i < verdicts.size(); ++i) {
-    if (verdicts[i].ending == Ending::Evicted) runs.push_back(i);
+    if (verdicts[i].ending == ending) runs.push_back(i);
   }
   return runs;
 }
 
-const history::JobEvent* JobStory::failedExit() const {
-  const history::JobEvent* exit =
-      state == JobState::Completed ? history.runs.back().find(history::EventType::Terminated) : nullptr;
-  return exit != nullptr && (exit->signal || exit->exitCode.value_or(0) != 0) ? exit : nullptr;
+const JobEvent* JobStory::failedExit() const {
+  const JobEvent* exit =
+      state == JobState::Completed ? history.runs.back().find(EventType::Terminated) : nullptr;
+  return exit != nullptr && exit->hasFailed() ? exit : nullptr;
 }
 
 LostWork JobStory::lostIn(std::size_t run) const {
@@ -70,33 +74,26 @@ std::int64_t JobStory::secondsLost() const {
   return total;
 }
 
-bool isOfSubmitHost(const JobHistory& history, std::string_view name) {
-  const std::string host = history.submitHost();
-  // A log may give only an address, which we cannot compare with a name.
-  if (name.empty() || host.empty() || (isDigit(host[0]) && !isDigit(name[0]))) return true;
-  return equalsIgnoreCase(host, name) || equalsIgnoreCase(history::before(host, "."), name) ||
-         equalsIgnoreCase(host, history::machineOf(name));
-}
-
 std::optional<JobStory> tellStory(const LogInquiry& inquiry, history::JobKey job,
                                   std::string_view submitHost) {
   std::vector<JobHistory> histories = history::historiesOf(inquiry.logs, job, inquiry.logs.jobs.at(job));
-  const auto chosen = std::find_if(histories.rbegin(), histories.rend(),
-                                   [&](const JobHistory& one) { return isOfSubmitHost(one, submitHost); });
-  if (chosen == histories.rend()) return std::nullopt;
+  JobHistory* chosen =
+      history::lastThat(histories, [&](const JobHistory& one) { return isOfSubmitHost(one, submitHost); });
+  if (chosen == nullptr) return std::nullopt;
   std::vector<std::string> namesakes;
   for (const JobHistory& other : histories) {
-    if (&other != &*chosen) namesakes.push_back(other.submitHost());
+    if (&other != chosen) namesakes.push_back(other.submitHost());
   }
   JobStory story = judgeRuns(inquiry, std::move(*chosen));
   story.namesakes = std::move(namesakes);
   return story;
 }
 
-std::vector<JobStory> tellStories(const LogInquiry& inquiry, history::JobKey job) {
+std::vector<JobStory> tellStories(const LogInquiry& inquiry, history::JobKey job,
+                                  std::string_view submitHost) {
   std::vector<JobStory> stories;
   for (JobHistory& history : history::historiesOf(inquiry.logs, job, inquiry.logs.jobs.at(job))) {
-    stories.push_back(judgeRuns(inquiry, std::move(history)));
+    if (isOfSubmitHost(history, submitHost)) stories.push_back(judgeRuns(inquiry, std::move(history)));
   }
   return stories;
 }

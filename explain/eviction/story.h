@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -9,6 +10,7 @@
 #include "engine/classad/ad.h"
 #include "engine/history/run.h"
 #include "engine/pool/pool.h"
+#include "engine/source/collections.h"
 #include "explain/eviction/cause.h"
 #include "explain/hold/diagnosis.h"
 
@@ -33,7 +35,7 @@ enum class JobState : std::uint8_t { Waiting, Running, Held, Removed, Completed,
 // A log line, and what it shows.
 struct Evidence {
   history::Line line;
-  std::string meaning = {};
+  std::string meaning;
 };
 
 // A setting that had a part in an eviction.
@@ -49,6 +51,9 @@ struct CitedSetting {
   std::string clause = {};
   // What it did, a sentence each.
   std::vector<std::string> remarks = {};
+
+  bool isWritten() const { return span && !span.isBuiltIn(); }
+  std::string place() const { return isWritten() ? span.place() : origin; }
 };
 
 // A command that fetches what would settle an open question.
@@ -95,9 +100,17 @@ struct RunVerdict {
   std::optional<StopCause> cause() const {
     return possible.size() == 1 ? std::optional(possible.front()) : std::nullopt;
   }
-  bool may(StopCause cause) const { return includes(possible, cause); }
-  bool mayBePreemption() const {
-    return may(StopCause::RankPreemption) || may(StopCause::PriorityPreemption);
+  bool may(StopCause cause) const { return hasItem(possible, cause); }
+  bool mayBePreemption() const { return std::ranges::any_of(possible, isPreemption); }
+  bool mustBePreemption() const { return std::ranges::all_of(possible, isPreemption); }
+  bool isByPolicy() const { return cause() == StopCause::JobPolicy || cause() == StopCause::SystemPolicy; }
+  // What the negotiator logged of the match, or null.
+  const history::PreemptionFigures* contest() const {
+    return match != nullptr && match->contest ? &*match->contest : nullptr;
+  }
+  bool tookMergedSlots() const { return match != nullptr && match->merged; }
+  void quote(const history::Line& line, std::string_view meaning = {}) {
+    evidence.push_back({line, std::string(meaning)});
   }
 };
 
@@ -110,7 +123,7 @@ struct Setback {
   std::string machine;
   bool held = false;
   bool removed = false;
-  std::optional<history::JobEvent> release;
+  std::optional<JobEvent> release;
 };
 
 // The work that a run lost.
@@ -133,7 +146,8 @@ struct JobStory {
   std::vector<std::string> namesakes;
 
   // Indexes of runs.
-  std::vector<std::size_t> evictions() const;
+  std::vector<std::size_t> runsThatEnded(Ending ending) const;
+  std::vector<std::size_t> evictions() const { return runsThatEnded(Ending::Evicted); }
   const RunVerdict& verdictOf(const Setback& setback) const {
     return setback.run ? verdicts[*setback.run] : setback.own;
   }
@@ -141,7 +155,7 @@ struct JobStory {
     return setback.run && verdictOf(setback).ending == Ending::Evicted;
   }
   // The event of its last exit, if that ended it with a signal or a code other than 0.
-  const history::JobEvent* failedExit() const;
+  const JobEvent* failedExit() const;
   // The time since the run's start or its last checkpoint, unless the program ended it or it still runs.
   LostWork lostIn(std::size_t run) const;
   std::int64_t secondsLost() const;
@@ -164,8 +178,8 @@ struct LogInquiry {
 // none.
 std::optional<JobStory> tellStory(const LogInquiry& inquiry, history::JobKey job,
                                   std::string_view submitHost = {});
-bool isOfSubmitHost(const JobHistory& history, std::string_view name);
-// Each job that had it.
-std::vector<JobStory> tellStories(const LogInquiry& inquiry, history::JobKey job);
+// Each job that had it, with the same choice of submit host.
+std::vector<JobStory> tellStories(const LogInquiry& inquiry, history::JobKey job,
+                                  std::string_view submitHost);
 
 }  // namespace condor_policy::eviction

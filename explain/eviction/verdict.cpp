@@ -1,19 +1,12 @@
-#include "explain/eviction/verdict.h"
+#include "explain/eviction/judging.h"
 
-#include <algorithm>
 #include <array>
-#include <cstdlib>
 
-#include "engine/history/log_text.h"
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
-#include "explain/eviction/own_log.h"
-#include "explain/eviction/preemptor.h"
 
 namespace condor_policy::eviction {
 namespace {
-
-using history::Sign;
-using history::SignKind;
 
 struct SignMeaning {
   SignKind kind;
@@ -41,8 +34,7 @@ constexpr std::array kSignMeanings = {
 };
 
 void keepOnly(RunVerdict& verdict, const Causes& causes) {
-  Causes kept = verdict.possible;
-  std::erase_if(kept, [&](StopCause cause) { return !includes(causes, cause); });
+  const Causes kept = allThat(verdict.possible, [&](StopCause cause) { return hasItem(causes, cause); });
   if (!kept.empty()) verdict.possible = kept;
 }
 
@@ -53,9 +45,8 @@ std::optional<StopCause> machinesReason(const Run& run, const Causes& allowed) {
   for (const Sign& sign : run.startd->signs) {
     stopping = stopping || sign.kind == SignKind::Preempting || sign.kind == SignKind::Deactivated ||
                sign.kind == SignKind::DeactivatedForcibly || sign.kind == SignKind::JobDone;
-    const auto* known = std::find_if(kSignMeanings.begin(), kSignMeanings.end(),
-                                     [&](const SignMeaning& m) { return m.kind == sign.kind; });
-    if (known == kSignMeanings.end() || !includes(allowed, known->cause)) continue;
+    const SignMeaning* known = firstWith(kSignMeanings, &SignMeaning::kind, sign.kind);
+    if (known == nullptr || !hasItem(allowed, known->cause)) continue;
     const bool comesAfter = sign.kind == SignKind::WantHold || sign.kind == SignKind::Coalesced;
     if (!stopping || comesAfter) reason = known->cause;
   }
@@ -76,20 +67,19 @@ void judgeFromMachineAlone(RunVerdict& verdict, const JobHistory& history, const
   const Causes causes = uncodedCauses(history, run);
   const Sign* done = run.startd.find(SignKind::JobDone);
   const Sign* request = requestToStop(run);
-  const bool stopped = run.startd->end || run.startd.find(SignKind::Preempting) != nullptr ||
-                       run.startd.find(SignKind::Restarted) != nullptr;
+  const bool stopped =
+      run.startd->end || run.startd.has(SignKind::Preempting) || run.startd.has(SignKind::Restarted);
   if (!stopped) return;
   // Old releases use the forcible request after an ordinary exit too.
   const bool ambiguous = request != nullptr && request->kind == SignKind::DeactivatedForcibly;
-  if (machinesReason(run, causes) ||
-      (done == nullptr && !ambiguous && !run.startd->signs.empty() &&
-       (request != nullptr || run.startd.find(SignKind::Preempting) != nullptr))) {
+  if (machinesReason(run, causes) || (done == nullptr && !ambiguous && !run.startd->signs.empty() &&
+                                      (request != nullptr || run.startd.has(SignKind::Preempting)))) {
     verdict.ending = Ending::Evicted;
     verdict.possible = causes;
   } else if (verdict.ending == Ending::None) {
     verdict.ending = done != nullptr ? Ending::Exited : Ending::Unclear;
-    if (done != nullptr) verdict.evidence.push_back({done->line, "the job has ended by itself"});
-    if (ambiguous) verdict.evidence.push_back({request->line, "the submit host is done with the run"});
+    if (done != nullptr) verdict.quote(done->line, "the job has ended by itself");
+    if (ambiguous) verdict.quote(request->line, "the submit host is done with the run");
   }
 }
 
@@ -105,64 +95,61 @@ void hearMachine(RunVerdict& verdict, const JobHistory& history, const Run& run)
                      StopCause::UserHold,   StopCause::UserRemove, StopCause::ScheddShutdown};
     // condor_now stops the job at once and keeps the claim, to merge it.
     const bool gentle = request->kind == SignKind::Deactivated;
-    if (!gentle && run.startd.find(SignKind::ClaimMovedOn) == nullptr) causes.push_back(StopCause::CondorNow);
+    if (!gentle && !run.startd.has(SignKind::ClaimMovedOn)) causes.push_back(StopCause::CondorNow);
     keepOnly(verdict, causes);
-    verdict.evidence.push_back({request->line, "the submit host asks the machine to stop the job"});
+    verdict.quote(request->line, "the submit host asks the machine to stop the job");
     if (const Sign* released = run.startd.find(SignKind::ClaimMovedOn); released && !gentle) {
-      verdict.evidence.push_back({released->line, "the slot is given up, not handed over as by condor_now"});
+      verdict.quote(released->line, "the slot is given up, not handed over as by condor_now");
     }
-  } else if (run.startd.find(SignKind::Preempting) != nullptr && !verdict.cause() && request == nullptr) {
+  } else if (run.startd.has(SignKind::Preempting) && !verdict.cause() && request == nullptr) {
     // A machine that stops a job without a word is merging slots for the negotiator.
     if (run.startd->successor) keepOnly(verdict, {StopCause::RankPreemption, StopCause::PriorityPreemption});
-    verdict.evidence.push_back({run.startd.find(SignKind::Preempting)->line, "the machine gives no reason"});
+    verdict.quote(run.startd.find(SignKind::Preempting)->line, "the machine gives no reason");
   }
 }
 
 void hearSubmitSide(RunVerdict& verdict, const Run& run) {
   if (verdict.cause()) return;
   // A schedd that saw the run end would have logged its own shutdown before.
-  if (run.schedd && run.schedd->end && run.schedd.find(SignKind::ScheddShutdown) == nullptr) {
+  if (run.schedd && run.schedd->end && !run.schedd.has(SignKind::ScheddShutdown)) {
     std::erase(verdict.possible, StopCause::ScheddShutdown);
   }
   if (const Sign* sign = run.schedd.find(SignKind::ScheddShutdown);
-      sign != nullptr && run.find(history::EventType::Reconnected) == nullptr &&
+      sign != nullptr && !run.has(EventType::Reconnected) &&
       (verdict.may(StopCause::ScheddShutdown) || verdict.code == code::kScheddVacate)) {
     verdict.possible = {StopCause::ScheddShutdown};
-    verdict.evidence.push_back({sign->line, "the submit host stops all its jobs"});
+    verdict.quote(sign->line, "the submit host stops all its jobs");
   } else if (const Sign* gentle = run.shadow.find(SignKind::AskedGently);
              gentle && verdict.may(StopCause::UserVacate)) {
     keepOnly(verdict, {StopCause::UserVacate, StopCause::ScheddShutdown});
-    verdict.evidence.push_back({gentle->line, "the job is given time to stop, which condor_now never does"});
+    verdict.quote(gentle->line, "the job is given time to stop, which condor_now never does");
   }
 }
 
 bool forbidsPriority(const history::LoggedMatch& match) {
-  return match.requirements &&
-         equalsIgnoreCase(trim(history::after(match.requirements->text, " = ")), "false");
+  return match.requirements && equalsIgnoreCase(trim(textAfter(match.requirements->text, " = ")), "false");
 }
 
 // Why the negotiator made the match, if its log tells.
 void readMatch(RunVerdict& verdict, const history::LoggedMatch& match) {
   keepOnly(verdict, {StopCause::RankPreemption, StopCause::PriorityPreemption});
   if (match.contestLine) {
-    verdict.evidence.push_back(
-        {*match.contestLine, match.merged
-                                 ? "the pool's matchmaker takes several slots; the first figures are "
-                                   "placeholders"
-                                 : "the pool's matchmaker gives the slot away"});
+    verdict.quote(*match.contestLine,
+                  match.merged
+                      ? "the pool's matchmaker takes several slots; the first figures are placeholders"
+                      : "the pool's matchmaker gives the slot away");
   }
-  if (match.job) verdict.evidence.push_back({match.line, cat("job ", match.job->text(), " gets it")});
+  if (match.job) verdict.quote(match.line, cat("job ", match.job->text(), " gets it"));
   if (match.contest && !match.merged) verdict.ownRank = match.contest->victimRank;
   if (verdict.cause()) return;
   if (match.stated && match.stated->kind == SignKind::RankClaim) {
     verdict.possible = {StopCause::RankPreemption};
-    verdict.evidence.push_back({match.stated->line});
+    verdict.quote(match.stated->line);
   } else if ((verdict.ownRank && match.contest->rank > *verdict.ownRank) || match.victim == match.submitter) {
     verdict.possible = {StopCause::RankPreemption};  // nobody outranks themselves in priority
   } else if (forbidsPriority(match)) {
     verdict.possible = {StopCause::RankPreemption};
-    verdict.evidence.push_back(
-        {*match.requirements, "the matchmaker's setting at the time rules out user priority"});
+    verdict.quote(*match.requirements, "the matchmaker's setting at the time rules out user priority");
   } else if (verdict.ownRank) {
     verdict.possible = {StopCause::PriorityPreemption};
   }
@@ -170,7 +157,7 @@ void readMatch(RunVerdict& verdict, const history::LoggedMatch& match) {
 
 void findWhoTookTheSlot(RunVerdict& verdict, const history::Logs& all, const JobHistory& history,
                         const Run& run) {
-  const bool preempted = std::all_of(verdict.possible.begin(), verdict.possible.end(), isPreemption);
+  const bool preempted = verdict.mustBePreemption();
   verdict.match = findPreemptingMatch(all, history, run, preempted);
   if (verdict.match != nullptr) {
     readMatch(verdict, *verdict.match);
@@ -182,13 +169,12 @@ void findWhoTookTheSlot(RunVerdict& verdict, const history::Logs& all, const Job
   if (successor.job) verdict.byJob = successor.job;
   if (verdict.match != nullptr) return;
   verdict.by = successor.owner;
-  verdict.evidence.push_back({successor.line, "the slot's next user"});
+  verdict.quote(successor.line, "the slot's next user");
 }
 
 void quoteMachine(RunVerdict& verdict, const Run& run) {
   const auto add = [&](SignKind kind, std::string_view meaning) {
-    if (const Sign* sign = run.startd.find(kind))
-      verdict.evidence.push_back({sign->line, std::string(meaning)});
+    if (const Sign* sign = run.startd.find(kind)) verdict.quote(sign->line, meaning);
   };
   for (const SignMeaning& known : kSignMeanings) {
     const bool leadsToHold =
@@ -200,10 +186,10 @@ void quoteMachine(RunVerdict& verdict, const Run& run) {
 }
 
 void findWhoDrained(RunVerdict& verdict, const history::Logs& all, const Run& run) {
-  if (const Sign* sign = run.startd.find(SignKind::Drain)) verdict.drainReason = sign->detail;
+  const Sign* sign = run.startd.find(SignKind::Drain);
+  if (sign != nullptr) verdict.drainReason = sign->detail;
   verdict.byDefrag = verdict.drainReason.starts_with("Defrag");
   if (!run.end || (!verdict.drainReason.empty() && !verdict.byDefrag)) return;
-  const Sign* sign = run.startd.find(SignKind::Drain);
   const history::LogTime asked = sign != nullptr ? sign->line.time.plus(run.startd.offset) : *run.end;
   const std::int64_t longest = sign != nullptr ? 0 : run.seconds().value_or(0);
   const auto fits = [&](const history::DefragRequest& request) {
@@ -212,26 +198,26 @@ void findWhoDrained(RunVerdict& verdict, const history::Logs& all, const Run& ru
     return (lead >= -history::kClockSkew && lead <= longest + history::kClockSkew) ||
            (verdict.byDefrag && history::isZoneAndSkew(lead));
   };
-  const auto request = std::find_if(all.defragRequests.rbegin(), all.defragRequests.rend(), fits);
-  if (request == all.defragRequests.rend()) return;
+  const history::DefragRequest* request = history::lastThat(all.defragRequests, fits);
+  if (request == nullptr) return;
   verdict.byDefrag = true;
-  verdict.evidence.push_back({request->line, "condor_defrag picks the machine"});
+  verdict.quote(request->line, "condor_defrag picks the machine");
 }
 
 // The log has a second start and no end between. Only a shadow that is killed leaves none.
 bool endedInSilence(const JobHistory& history, const Run& run) {
   constexpr std::int64_t kGridUniverse = 9;
   if (!run.superseded || run.endIsLogged || &run == &history.runs.back()) return false;
-  const history::JobEvent* start = run.find(history::EventType::Executing);
-  const history::JobEvent* next = (&run + 1)->find(history::EventType::Executing);
+  const JobEvent* start = run.find(EventType::Executing);
+  const JobEvent* next = (&run + 1)->find(EventType::Executing);
   return start != nullptr && next != nullptr && start->line.file == next->line.file &&
-         (history.ad == nullptr || history.ad->integer("JobUniverse") != kGridUniverse);
+         history.adInteger("JobUniverse") != kGridUniverse;
 }
 
 // The output that an eviction sends back can fail, and the job's log then tells only of that.
 bool failedWhileBeingEvicted(const RunVerdict& verdict, const JobHistory& history, const Run& run) {
   return verdict.ending == Ending::Failed && verdict.code == code::kTransferOutput && run.startd &&
-         run.startd.find(SignKind::Preempting) != nullptr && run.startd.find(SignKind::JobDone) == nullptr &&
+         run.startd.has(SignKind::Preempting) && !run.startd.has(SignKind::JobDone) &&
          requestToStop(run) == nullptr && machinesReason(run, uncodedCauses(history, run));
 }
 
@@ -249,8 +235,8 @@ RunVerdict judgeFromLogs(const history::Logs& all, const JobHistory& history, co
   if (isOpen() && endedInSilence(history, run)) {
     verdict.ending = Ending::Evicted;
     verdict.possible = {StopCause::ScheddShutdown, StopCause::LostContact};
-    verdict.evidence.push_back({(&run + 1)->find(history::EventType::Executing)->line,
-                                "the job starts anew, with no end of the run before"});
+    verdict.quote((&run + 1)->find(EventType::Executing)->line,
+                  "the job starts anew, with no end of the run before");
     hearSubmitSide(verdict, run);
     return verdict;
   }

@@ -1,20 +1,16 @@
 #include "explain/eviction/wording.h"
 
 #include <algorithm>
-#include <iterator>
 #include <map>
 
-#include "engine/history/log_text.h"
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 #include "explain/hold/reason_text.h"
 
 namespace condor_policy::eviction {
 namespace {
 
-using history::EventType;
-using history::JobEvent;
-
-std::string inQuotes(std::string_view reason) { return hold::quoteReason(reason); }
+using hold::quoteReason;
 
 std::string describeRival(const RunVerdict& verdict) {
   const std::string id = verdict.byJob ? verdict.byJob->text() : "";
@@ -25,12 +21,8 @@ std::string describeRival(const RunVerdict& verdict) {
   return cat(id.empty() ? "a job" : "job " + id, " of ", verdict.by);
 }
 
-const history::PreemptionFigures* contestOf(const RunVerdict& verdict) {
-  return verdict.match != nullptr && verdict.match->contest ? &*verdict.match->contest : nullptr;
-}
-
 std::string describeRankPreemption(const RunVerdict& verdict) {
-  const history::PreemptionFigures* contest = contestOf(verdict);
+  const history::PreemptionFigures* contest = verdict.contest();
   const bool hasScores = contest != nullptr && verdict.ownRank && contest->rank > *verdict.ownRank;
   return cat("that machine prefers ", describeRival(verdict), " and gave it the slot",
              hasScores ? cat(": the machine's RANK setting scores that job ", contest->rank, " and this one ",
@@ -40,7 +32,7 @@ std::string describeRankPreemption(const RunVerdict& verdict) {
 
 // The priorities are no reason in themselves: the rule may read quotas instead, or nothing.
 std::string describePriorityPreemption(const RunVerdict& verdict) {
-  const history::PreemptionFigures* contest = contestOf(verdict);
+  const history::PreemptionFigures* contest = verdict.contest();
   std::string text = "the pool's rule for sharing among users (PREEMPTION_REQUIREMENTS) gave the slot to " +
                      describeRival(verdict);
   if (contest == nullptr || verdict.match->merged) return text;
@@ -54,40 +46,41 @@ std::string describeDrain(const RunVerdict& verdict) {
   if (verdict.drainReason.empty()) return text + " or condor_defrag)";
   // Without -reason, the tool gives "by USER".
   if (verdict.drainReason.starts_with("by ")) return cat(text, ", run ", verdict.drainReason, ")");
-  return cat(text, ")", inQuotes(verdict.drainReason));
+  return cat(text, ")", quoteReason(verdict.drainReason));
 }
 
 // What a policy did, and its own words if it has any.
-std::string describePolicy(std::string_view deed, const RunVerdict& verdict, std::string_view whose) {
-  return cat("a rule ", whose, verdict.knob.empty() ? "" : cat(" (", verdict.knob, ")"), ' ', deed,
-             inQuotes(verdict.reason));
+std::string describePolicy(std::string_view deed, const RunVerdict& verdict) {
+  return cat(
+      "a rule ", verdict.cause() == StopCause::JobPolicy ? "in its own submit file" : "of the submit host",
+      verdict.knob.empty() ? "" : cat(" (", verdict.knob, ")"), ' ', deed, quoteReason(verdict.reason));
 }
 
 std::string describeCommand(const RunVerdict& verdict, std::string_view deed, std::string_view tool) {
   const bool isStock = verdict.reason.empty() || verdict.reason.starts_with("via condor_");
   return cat(verdict.by.empty() ? "someone" : verdict.by, ' ', deed, " (", tool, ")",
-             isStock ? "" : inQuotes(verdict.reason));
+             isStock ? "" : quoteReason(verdict.reason));
 }
 
 std::string describeLoss(const Run& run, const RunVerdict& verdict) {
   std::string_view what = "the submit host lost contact with it";
   if (verdict.code == code::kStartdException) {
     what = "HTCondor crashed on that machine";
-  } else if (run.startd.find(history::SignKind::StarterDied) != nullptr) {
+  } else if (run.startd.has(SignKind::StarterDied)) {
     what = "the process that looked after it there (condor_starter) died";
-  } else if (run.startd.find(history::SignKind::Restarted) != nullptr) {
+  } else if (run.startd.has(SignKind::Restarted)) {
     what = "HTCondor died on that machine, and came back without the job";
   }
-  return cat(what, inQuotes(verdict.reason));
+  return cat(what, quoteReason(verdict.reason));
 }
 
 std::string describePreemptRule(const RunVerdict& verdict) {
   const auto isForBackfill = [](const CitedSetting& setting) {
     const std::string& condition = setting.clause.empty() ? setting.value : setting.clause;
-    return containsIgnoreCase(condition, "ResourceConflict") && !history::mentions(condition, "||");
+    return containsIgnoreCase(condition, "ResourceConflict") && !hasText(condition, "||");
   };
   return cat("that machine's own rule for stopping jobs (", verdict.knob, ") became true",
-             std::any_of(verdict.settings.begin(), verdict.settings.end(), isForBackfill)
+             std::ranges::any_of(verdict.settings, isForBackfill)
                  ? ": the job had a backfill slot, and another job needed the same resources"
                  : "");
 }
@@ -96,6 +89,8 @@ std::string describePilot(const Run& run, const RunVerdict& verdict) {
   const std::string pilot =
       cat("the pilot (glidein) that provided its slot", run.pilot.site.empty() ? "" : " at ", run.pilot.site);
   if (verdict.pilotEnd == PilotEnd::OnTime) return pilot + " reached the end of its time";
+  if (verdict.pilotEnd == PilotEnd::Unknown)
+    return pilot + " went silent, as when its site stops it or the network fails";
   return cat(pilot, verdict.cause() == StopCause::LostContact ? " went silent " : " was stopped ",
              formatDuration(verdict.pilotSecondsLeft),
              " before its time was up, most likely because the site preempted it");
@@ -112,10 +107,10 @@ std::string describeWhatWouldSettleIt(const Run& run, const RunVerdict& verdict)
 }
 
 std::string describeCause(const Run& run, const RunVerdict& verdict, StopCause cause) {
-  const bool held = run.find(EventType::Held) != nullptr;
-  const std::string_view deed = held                                      ? "put it on hold"
-                                : run.find(EventType::Aborted) != nullptr ? "removed it"
-                                                                          : "stopped it";
+  const bool held = run.has(EventType::Held);
+  const std::string_view deed = held                          ? "put it on hold"
+                                : run.has(EventType::Aborted) ? "removed it"
+                                                              : "stopped it";
   if (verdict.code == code::kHibernate) return "that machine went to sleep (HIBERNATE)";
   if (verdict.code == code::kRehoming)
     return "an administrator moved that machine to another submit host, which stops its jobs";
@@ -126,10 +121,10 @@ std::string describeCause(const Run& run, const RunVerdict& verdict, StopCause c
     case StopCause::StartdHold:
       if (verdict.diagnosis && verdict.diagnosis->kind != "startd-hold") return verdict.diagnosis->what;
       return cat("that machine stopped it", held ? " and put it on hold" : "",
-                 verdict.knob.empty() ? "" : cat(" (", verdict.knob, ")"), inQuotes(verdict.reason));
+                 verdict.knob.empty() ? "" : cat(" (", verdict.knob, ")"), quoteReason(verdict.reason));
     case StopCause::Drain: return describeDrain(verdict);
-    case StopCause::JobPolicy: return describePolicy(deed, verdict, "in its own submit file");
-    case StopCause::SystemPolicy: return describePolicy(deed, verdict, "of the submit host");
+    case StopCause::JobPolicy:
+    case StopCause::SystemPolicy: return describePolicy(deed, verdict);
     case StopCause::UserHold: return describeCommand(verdict, "put it on hold", "condor_hold");
     case StopCause::UserRemove: return describeRemoval(verdict);
     case StopCause::LostContact: return describeLoss(run, verdict);
@@ -137,21 +132,24 @@ std::string describeCause(const Run& run, const RunVerdict& verdict, StopCause c
   }
 }
 
+// "rank-preemption", "user-vacate or condor-now", "cause not settled".
+std::string nameCauses(const RunVerdict& verdict) {
+  return verdict.possible.size() > 2 ? "cause not settled"
+                                     : join(mapEach(verdict.possible, causeName), " or ");
+}
+
 }  // namespace
 
 std::string describeRemoval(const RunVerdict& verdict) {
-  if (verdict.cause() == StopCause::JobPolicy)
-    return describePolicy("removed it", verdict, "in its own submit file");
-  if (verdict.cause() == StopCause::SystemPolicy)
-    return describePolicy("removed it", verdict, "of the submit host");
+  if (verdict.isByPolicy()) return describePolicy("removed it", verdict);
   if (!verdict.cause())
     return verdict.reason.empty()
                ? "someone or some rule removed it"
-               : "a rule of its submit file or of the submit host removed it" + inQuotes(verdict.reason);
+               : "a rule of its submit file or of the submit host removed it" + quoteReason(verdict.reason);
   if (verdict.reason.starts_with("removed because <OtherJob"))
     return "the DAG that it belongs to was removed";
   if (verdict.reason.starts_with("DAG ") || verdict.reason.starts_with("Node Error: "))
-    return "DAGMan removed it" + inQuotes(history::before(verdict.reason, " (by user "));
+    return "DAGMan removed it" + quoteReason(textBefore(verdict.reason, " (by user "));
   return describeCommand(verdict, "removed it", "condor_rm");
 }
 
@@ -176,26 +174,21 @@ std::string explainEviction(const JobStory& story, std::size_t run) {
   const Run& where = story.history.runs[run];
   const RunVerdict& verdict = story.verdicts[run];
   const std::string from = where.machine().empty() ? "from its machine" : "from " + where.machine();
-  if (verdict.pilotEnd == PilotEnd::OnTime || verdict.pilotEnd == PilotEnd::Early)
+  const bool wentSilent = verdict.pilotEnd == PilotEnd::Unknown &&
+                          verdict.cause() == StopCause::LostContact && verdict.code != code::kStartdException;
+  if (verdict.pilotEnd == PilotEnd::OnTime || verdict.pilotEnd == PilotEnd::Early || wentSilent)
     return cat(from, verdict.cause() ? " because " : " as ", describePilot(where, verdict));
-  if (verdict.pilotEnd == PilotEnd::Unknown && verdict.cause() == StopCause::LostContact &&
-      verdict.code != code::kStartdException) {
-    return cat(from, " because the pilot (glidein) that provided its slot",
-               where.pilot.site.empty() ? "" : " at ", where.pilot.site,
-               " went silent, as when its site stops it or the network fails");
-  }
   if (verdict.cause()) {
     return cat(from, verdict.byElimination ? ", and the configuration leaves one cause: " : " because ",
                describeCause(where, verdict, *verdict.cause()));
   }
-  if (std::all_of(verdict.possible.begin(), verdict.possible.end(), isPreemption)) {
+  if (verdict.mustBePreemption()) {
     return cat(from, " to make room for ", describeRival(verdict), "; these files do not settle ",
                verdict.by.empty() ? "whose, or " : "", "why it came first",
                verdict.match != nullptr ? "" : ", but the NegotiatorLog would");
   }
-  const JobEvent* suspended = where.find(EventType::Suspended);
   const JobEvent* woken = where.find(EventType::Unsuspended);
-  const bool sleptToTheEnd = suspended != nullptr && where.end &&
+  const bool sleptToTheEnd = where.has(EventType::Suspended) && where.end &&
                              (woken == nullptr || history::secondsBetween(woken->line.time, *where.end) <= 2);
   return cat(from, sleptToTheEnd ? " while suspended, as on a desktop that someone is using" : "",
              ", and these files do not settle why",
@@ -229,17 +222,10 @@ std::string nameSetback(const JobStory& story, const Setback& setback) {
   return hasCause || !verdict.diagnosis ? nameCauses(verdict) : verdict.diagnosis->kind;
 }
 
-std::string nameCauses(const RunVerdict& verdict) {
-  if (verdict.possible.size() > 2) return "cause not settled";
-  std::vector<std::string_view> names;
-  std::transform(verdict.possible.begin(), verdict.possible.end(), std::back_inserter(names), causeName);
-  return join(names, " or ");
-}
-
 std::string describeEnding(const JobStory& story, std::size_t run) {
   const Run& which = story.history.runs[run];
   const RunVerdict& verdict = story.verdicts[run];
-  const bool held = which.find(EventType::Held) != nullptr;
+  const bool held = which.has(EventType::Held);
   switch (verdict.ending) {
     case Ending::Evicted: return cat(held ? "evicted and held (" : "evicted (", nameCauses(verdict), ")");
     case Ending::Exited: return describeExit(which);
@@ -263,14 +249,14 @@ std::string describeEnding(const JobStory& story, std::size_t run) {
 std::string describeEvent(const JobEvent& event) {
   switch (event.type) {
     case EventType::Submitted: return "submitted";
-    case EventType::Held: return "held" + inQuotes(event.reason);
-    case EventType::Released: return "released" + inQuotes(event.reason);
+    case EventType::Held: return "held" + quoteReason(event.reason);
+    case EventType::Released: return "released" + quoteReason(event.reason);
     case EventType::PostScript:
       return event.signal ? cat("POST script ended by signal ", *event.signal)
                           : cat("POST script exited with code ", event.exitCode.value_or(0));
-    case EventType::Aborted: return "removed" + inQuotes(event.reason);
+    case EventType::Aborted: return "removed" + quoteReason(event.reason);
     case EventType::ShadowException:
-    case EventType::RemoteError: return "failed to start" + inQuotes(event.reason);
+    case EventType::RemoteError: return "failed to start" + quoteReason(event.reason);
     case EventType::Suspended: return "suspended";
     case EventType::Unsuspended: return "woken";
     case EventType::Disconnected: return "contact lost";

@@ -15,11 +15,8 @@ std::string explainEviction(const JobStory& story, std::size_t run);
 // How a run ended, in a few words: "evicted (drain)", "exited with code 0".
 std::string describeEnding(const JobStory& story, std::size_t run);
 
-// "rank-preemption", "user-vacate or condor-now", "cause not settled".
-std::string nameCauses(const RunVerdict& verdict);
-
 // "submitted", "held: REASON", "suspended"; empty for an event that only starts or ends a run.
-std::string describeEvent(const history::JobEvent& event);
+std::string describeEvent(const JobEvent& event);
 
 // Who or what removed the job: "ann removed it (condor_rm)".
 std::string describeRemoval(const RunVerdict& verdict);
@@ -30,7 +27,7 @@ std::string describeExit(const Run& run);
 // What follows "Job 7.0": "was evicted from ... because ...", "was held because ...".
 std::string describeSetback(const JobStory& story, const Setback& setback);
 
-// The name under which it is counted: the kind of its diagnosis, or else nameCauses().
+// The name under which it is counted: the kind of its diagnosis, or else its possible causes.
 std::string nameSetback(const JobStory& story, const Setback& setback);
 
 }  // namespace condor_policy::eviction

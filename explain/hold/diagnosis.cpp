@@ -3,13 +3,10 @@
 #include <array>
 
 #include "engine/history/codes.h"
-#include "engine/history/log_text.h"
 #include "engine/source/file_system.h"
 #include "engine/source/text.h"
-#include "explain/hold/limits.h"
-#include "explain/hold/plain_codes.h"
+#include "explain/hold/kinds.h"
 #include "explain/hold/reason_text.h"
-#include "explain/hold/transfers.h"
 
 namespace condor_policy::hold {
 namespace {
@@ -95,9 +92,9 @@ Diagnosis diagnoseCredential(const HoldRecord& record) {
           .command = proxy ? "x509userproxy" : "use_oauth_services"};
 }
 
-Diagnosis diagnoseContainer(const HoldRecord& record, int number) {
+Diagnosis diagnoseContainer(const HoldRecord& record) {
   const bool isDocker = !attributeOf(record, "DockerImage").empty() ||
-                        (number != kSingularityTest && attributeOf(record, "ContainerImage").empty());
+                        (record.code != kSingularityTest && attributeOf(record, "ContainerImage").empty());
   const std::string image = attributeOf(record, isDocker ? "DockerImage" : "ContainerImage");
   Diagnosis found{
       .kind = "container", .subject = image, .command = isDocker ? "docker_image" : "container_image"};
@@ -130,7 +127,7 @@ Diagnosis diagnoseContainer(const HoldRecord& record, int number) {
 
 Diagnosis diagnoseExecutable(const HoldRecord& record) {
   const std::string_view reason = record.reason;
-  if (mentionsAny(reason, {"running docker job"})) return diagnoseContainer(record, kDockerImage);
+  if (mentionsAny(reason, {"running docker job"})) return diagnoseContainer(record);
   const std::string_view path = textBetween(reason, "Failed to execute '", "'");
   const bool wasTransferred = withinScratch(path) != path || path.ends_with("condor_exec.exe");
   std::string name(wasTransferred ? fileName(path) : path);
@@ -169,22 +166,19 @@ Diagnosis diagnoseExecutable(const HoldRecord& record) {
   return found;
 }
 
-Diagnosis diagnoseStandardFile(const HoldRecord& record, int number) {
-  const bool input = number == kCannotOpenInput || number == kCannotStreamInput;
-  const bool streamed = number == kCannotStreamInput || number == kCannotStreamOutput;
-  const std::string command = input                                                ? "input"
-                              : history::mentions(record.reason, "standard error") ? "error"
-                                                                                   : "output";
+Diagnosis diagnoseStandardFile(const HoldRecord& record) {
+  const bool input = record.code == kCannotOpenInput || record.code == kCannotStreamInput;
+  const bool streamed = record.code == kCannotStreamInput || record.code == kCannotStreamOutput;
+  const std::string command = input ? "input" : hasText(record.reason, "standard error") ? "error" : "output";
   std::string path(textBetween(record.reason, "'", "'"));
   if (path.empty()) path = attributeOf(record, input ? "In" : command == "error" ? "Err" : "Out");
   const int error = errorNumberOf(record.reason, record.subcode);
   const bool noRoom = !input && (error == kDiskFull || error == kOverQuota);
-  const std::string_view why =
-      error == kNoSuchFile && !input ? "its folder does not exist" : describeErrorNumber(error);
+  const std::string why =
+      error == kNoSuchFile && !input ? ": its folder does not exist" : errorOrReason(error, record.reason);
   return {.kind = "standard-file",
           .what = cat("its ", command, " file", path.empty() ? "" : " ", path, " could not be opened on the ",
-                      streamed ? "submit host" : "machine",
-                      why.empty() ? quoteReason(record.reason) : cat(": ", why)),
+                      streamed ? "submit host" : "machine", why),
           .fix = cat(input    ? "Make sure that the file can be read"
                      : noRoom ? "Make room in its folder"
                               : "Make sure that its folder exists and can be written",
@@ -200,10 +194,10 @@ Diagnosis diagnoseStandardFile(const HoldRecord& record, int number) {
 Diagnosis diagnoseInitialFolder(const HoldRecord& record) {
   std::string folder(textBetween(record.reason, "working directory ", ": "));
   if (folder.empty()) folder = attributeOf(record, "Iwd");
-  const std::string_view why = describeErrorNumber(errorNumberOf(record.reason, record.subcode));
+  const std::string why = errorOrReason(errorNumberOf(record.reason, record.subcode), record.reason);
   return {.kind = "initial-folder",
           .what = cat("the folder that it runs from", folder.empty() ? "" : cat(", ", folder, ','),
-                      " cannot be used", why.empty() ? quoteReason(record.reason) : cat(": ", why)),
+                      " cannot be used", why),
           .fix =
               "Create it or make it accessible, or correct initialdir, which is the folder that you "
               "submitted from unless set.",
@@ -213,7 +207,7 @@ Diagnosis diagnoseInitialFolder(const HoldRecord& record) {
 
 // A failure with no code, or with one that says no more than who failed.
 Diagnosis diagnoseFailure(const HoldRecord& record) {
-  if (history::mentions(record.reason, "Worker node is out of memory")) {
+  if (hasText(record.reason, "Worker node is out of memory")) {
     return {.kind = "machine-memory",
             .what = "the machine as a whole ran out of memory, though the job was within its own limit",
             .fix = "HTCondor tries again by itself, and a larger request_memory would not help.",
@@ -221,7 +215,7 @@ Diagnosis diagnoseFailure(const HoldRecord& record) {
                 "The machine offers more memory than it can spare: see MEMORY and RESERVED_MEMORY.",
             .mayBeTheMachine = true};
   }
-  if (history::mentions(record.reason, "dprintf hit fatal errors")) {
+  if (hasText(record.reason, "dprintf hit fatal errors")) {
     return {.kind = "starter-failure",
             .what = "HTCondor on the machine could not write its own log, as when the disk there is full",
             .fix = "HTCondor tries again by itself; if it keeps happening, tell the administrator.",
@@ -231,15 +225,14 @@ Diagnosis diagnoseFailure(const HoldRecord& record) {
   HoldRecord coded = record;
   if (record.code == 0 && record.reason.starts_with("Error from ")) coded.code = code::kStarterError;
   if (std::optional<Diagnosis> plain = diagnosePlainCode(coded)) return *plain;
+  const std::string number = record.code != 0 ? cat(" (code ", record.code, ")") : "";
   if (record.reason.empty()) {
     return {.kind = "other",
-            .what = cat("of something that these files do not record",
-                        record.code != 0 ? cat(" (code ", record.code, ")") : ""),
+            .what = "of something that these files do not record" + number,
             .fix = "The job's event log (`log =` in its submit file) or `condor_q -hold` has the reason."};
   }
   return {.kind = "other",
-          .what = cat("of this", record.code != 0 ? cat(" (code ", record.code, ")") : "",
-                      quoteReason(record.reason)),
+          .what = cat("of this", number, quoteReason(record.reason)),
           .fix = "Put right what the reason names, or show it to the administrator."};
 }
 
@@ -247,7 +240,7 @@ Diagnosis diagnoseFailure(const HoldRecord& record) {
 
 int codeOfReason(std::string_view reason) {
   for (const StockWords& stock : kStockWords) {
-    if (!history::mentions(reason, stock.words)) continue;
+    if (!hasText(reason, stock.words)) continue;
     if (!reason.ends_with("evaluated to UNDEFINED")) return stock.code;
     return stock.code == code::kJobPolicy ? code::kJobPolicyUndefined : code::kSystemPolicyUndefined;
   }
@@ -262,31 +255,30 @@ std::string describeErrorFile(const history::JobAd* ad) {
   return cat("its error file, ", joinPath(ad->string("Iwd"), file));
 }
 
-Diagnosis diagnose(const HoldRecord& record) {
-  HoldRecord coded = record;
+Diagnosis diagnose(HoldRecord record) {
   const bool saysLittle =
       record.code == 0 || record.code == code::kStarterError || record.code == code::kShadowException;
-  if (saysLittle && codeOfReason(record.reason) != 0) coded.code = codeOfReason(record.reason);
-  switch (coded.code) {
-    case code::kUserRequest: return diagnoseUserHold(coded);
+  if (saysLittle && codeOfReason(record.reason) != 0) record.code = codeOfReason(record.reason);
+  switch (record.code) {
+    case code::kUserRequest: return diagnoseUserHold(record);
     case code::kJobPolicy:
     case code::kJobPolicyUndefined:
     case code::kSystemPolicy:
     case code::kSystemPolicyUndefined:
-    case code::kStartdHeldJob: return diagnosePolicy(coded);
-    case code::kOutOfResources: return diagnoseResourceLimit(coded);
+    case code::kStartdHeldJob: return diagnosePolicy(record);
+    case code::kOutOfResources: return diagnoseResourceLimit(record);
     case code::kTransferInput:
-    case code::kTransferOutput: return diagnoseTransfer(coded);
-    case kCredential: return diagnoseCredential(coded);
-    case kCannotExecute: return diagnoseExecutable(coded);
+    case code::kTransferOutput: return diagnoseTransfer(record);
+    case kCredential: return diagnoseCredential(record);
+    case kCannotExecute: return diagnoseExecutable(record);
     case kCannotOpenOutput:
     case kCannotOpenInput:
     case kCannotStreamOutput:
-    case kCannotStreamInput: return diagnoseStandardFile(coded, coded.code);
-    case kInitialFolder: return diagnoseInitialFolder(coded);
+    case kCannotStreamInput: return diagnoseStandardFile(record);
+    case kInitialFolder: return diagnoseInitialFolder(record);
     case kDockerImage:
-    case kSingularityTest: return diagnoseContainer(coded, coded.code);
-    default: return diagnoseFailure(coded);
+    case kSingularityTest: return diagnoseContainer(record);
+    default: return diagnoseFailure(record);
   }
 }
 

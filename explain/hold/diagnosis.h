@@ -39,12 +39,15 @@ struct Diagnosis {
   bool mayBeTheMachine = false;
 };
 
-Diagnosis diagnose(const HoldRecord& record);
+Diagnosis diagnose(HoldRecord record);
 
 // The code that goes with HTCondor's stock wording, or 0.
 int codeOfReason(std::string_view reason);
 
 // The job's error file as a phrase: "its error file, /home/ann/job.err".
 std::string describeErrorFile(const history::JobAd* ad);
+
+// "1500 MB", "4 GB": as a submit file takes them.
+std::string formatMegabytes(double megabytes);
 
 }  // namespace condor_policy::hold

@@ -1,4 +1,4 @@
-#include "explain/hold/limits.h"
+#include "explain/hold/kinds.h"
 
 #include <algorithm>
 #include <cmath>
@@ -23,7 +23,7 @@ struct Overrun {
 
 std::optional<double> figureAfter(std::string_view reason, std::initializer_list<std::string_view> marks) {
   for (const std::string_view mark : marks) {
-    if (const std::optional<int> number = history::leadingNumber(history::after(reason, mark)); number > 0)
+    if (const std::optional<int> number = history::leadingNumber(textAfter(reason, mark)); number > 0)
       return *number;
   }
   return std::nullopt;
@@ -46,9 +46,9 @@ Overrun diskOverrun(const HoldRecord& record) {
   Overrun overrun{inMegabytes(disk.used), inMegabytes(disk.allocated ? disk.allocated : disk.requested)};
   // "Job has exceeded allocated disk (10.00 GB)."
   const std::string_view stated = textBetween(record.reason, "disk (", ")");
-  const std::size_t power = std::string_view("KMGT").find(history::after(stated, " ").substr(0, 1));
-  if (const std::optional<double> size = parseReal(history::before(stated, " "));
-      size > 0 && size < 1e9 && history::mentions(stated, " ") && power != std::string_view::npos) {
+  const std::size_t power = std::string_view("KMGT").find(textAfter(stated, " ").substr(0, 1));
+  if (const std::optional<double> size = parseReal(textBefore(stated, " "));
+      size > 0 && size < 1e9 && hasText(stated, " ") && power != std::string_view::npos) {
     overrun.limit = *size * std::pow(kKibi, static_cast<double>(power) - 1);
   }
   return overrun;
@@ -71,6 +71,10 @@ void adviseMore(Diagnosis& found, const std::string& command, const Overrun& ove
                                   : cat("Raise ", command, " above what the job uses.");
 }
 
+bool hasExpression(const HoldRecord& record) {
+  return !record.clause.empty() || hasText(record.reason, " expression '");
+}
+
 // The rule's expression, or else its reason.
 std::string_view wordsOfRule(const HoldRecord& record) {
   if (!record.clause.empty()) return record.clause;
@@ -81,7 +85,7 @@ std::string_view wordsOfRule(const HoldRecord& record) {
 // The one limit that a policy's words are about: "memory", "gpu-memory", "disk", "time" or "".
 std::string_view limitNamedBy(const HoldRecord& record) {
   const std::string_view words = wordsOfRule(record);
-  if (record.clause.empty() && history::mentions(words, "||")) return {};
+  if (record.clause.empty() && hasText(words, "||")) return {};
   const bool memory = mentionsAny(words, {"memory", "ResidentSetSize", "ImageSize"});
   // A quota on a shared file system is not the slot's disk.
   const bool disk = mentionsAny(words, {"disk"}) &&
@@ -107,7 +111,7 @@ bool objectsToRequest(const HoldRecord& record) {
   const auto namesUse = [](std::string_view text) {
     return mentionsAny(text, {"usage", "used", "using", "ResidentSetSize", "ImageSize"});
   };
-  if (record.clause.empty() && !history::mentions(record.reason, " expression '")) {
+  if (!hasExpression(record)) {
     return mentionsAny(words, {"than it used", "than it uses", "used less", "used too little", "over-request",
                                "wasted"}) ||
            (mentionsAny(words, {"request"}) && !record.hadStarted && !namesUse(words) &&
@@ -143,28 +147,26 @@ void adviseOnGuardedLimit(Diagnosis& found, const HoldRecord& record) {
   const Overrun overrun = limit == "memory" ? memoryOverrun(record) : diskOverrun(record);
   const std::string command = cat("request_", limit);
   const bool isKnown = overrun.used && overrun.limit;
-  const std::string figures = isKnown ? cat("It had used ", formatMegabytes(*overrun.used), " of its ",
-                                            formatMegabytes(*overrun.limit), " of ", limit, ". ")
-                                      : "";
+  const std::string use = isKnown ? cat("used ", formatMegabytes(*overrun.used), " of its ",
+                                        formatMegabytes(*overrun.limit), " of ", limit, ". ")
+                                  : "";
+  const std::string figures = isKnown ? "It had " + use : "";
   if (objectsToRequest(record)) {
     found.command = command;
     found.fix = cat(figures, "Ask for less: lower ", command, ".");
     return;
   }
+  const std::string_view words = record.clause.empty() ? record.reason : record.clause;
   const bool wasLow = isKnown && *overrun.used < *overrun.limit * kNearTheLimit;
-  if (wasLow && mentionsAny(record.clause.empty() ? record.reason : record.clause, {"request"}))
-    return adviseMore(found, command, overrun);
+  if (wasLow && mentionsAny(words, {"request"})) return adviseMore(found, command, overrun);
   if (wasLow) {
-    found.fix = cat("When last measured it used ", formatMegabytes(*overrun.used), " of its ",
-                    formatMegabytes(*overrun.limit), " of ", limit, ". If its use then jumped, raise ",
-                    command, "; otherwise the rule has a limit of its own.");
+    found.fix = cat("When last measured it ", use, "If its use then jumped, raise ", command,
+                    "; otherwise the rule has a limit of its own.");
     return;
   }
   // A rule with a fixed limit of its own is not moved by a larger request.
-  const bool isExpression = !record.clause.empty() || history::mentions(record.reason, " expression '");
-  if (isExpression &&
-      !mentionsAny(record.clause.empty() ? record.reason : record.clause,
-                   {"Request", "Provisioned", "> Memory", "> Disk", "TARGET.Memory", "MY.Memory"})) {
+  if (hasExpression(record) &&
+      !mentionsAny(words, {"Request", "Provisioned", "> Memory", "> Disk", "TARGET.Memory", "MY.Memory"})) {
     found.fix = cat(figures, "Use less ", limit, " than the rule allows, or have the rule changed.");
     return;
   }
@@ -227,7 +229,7 @@ Diagnosis diagnosePolicy(const HoldRecord& record) {
     found.forAdministrator =
         cat("If such jobs should be allowed, change ", knob.empty() ? "the rule" : knob, " on the ",
             byMachine ? "machine" : "submit host", " and run condor_reconfig.");
-  if (record.code == code::kJobPolicyUndefined || record.code == code::kSystemPolicyUndefined) {
+  if (history::isOfUndefinedPolicy(record.code)) {
     found.what = cat(rule, " came out UNDEFINED, which this release answers with a hold",
                      quoteReason(textBetween(record.reason, " expression '", "' evaluated")));
     found.fix = ownRule

@@ -8,22 +8,19 @@
 namespace condor_policy::hold {
 
 std::string_view withoutSender(std::string_view reason) {
-  return reason.starts_with("Error from ") && history::mentions(reason, ": ") ? history::after(reason, ": ")
-                                                                              : reason;
+  return reason.starts_with("Error from ") && hasText(reason, ": ") ? textAfter(reason, ": ") : reason;
 }
 
 std::string quoteReason(std::string_view reason) {
   constexpr std::size_t kLongestQuote = 300;
   reason = trim(withoutSender(reason));
   if (reason.ends_with('.') && !reason.ends_with("..")) reason.remove_suffix(1);
-  if (reason.empty()) return {};
-  if (reason.size() <= kLongestQuote) return cat(": \"", reason, '"');
-  return cat(": \"", reason.substr(0, std::min(reason.rfind(' ', kLongestQuote), kLongestQuote)), " ...\"");
+  return reason.empty() ? "" : cat(": \"", shortenedTo(reason, kLongestQuote), '"');
 }
 
 std::string_view textBetween(std::string_view text, std::string_view open, std::string_view close) {
-  const std::string_view rest = history::after(text, open);
-  return history::mentions(rest, close) ? history::before(rest, close) : std::string_view();
+  const std::string_view rest = textAfter(text, open);
+  return hasText(rest, close) ? textBefore(rest, close) : std::string_view();
 }
 
 std::string_view withinScratch(std::string_view path) {
@@ -39,18 +36,16 @@ std::string_view withinScratch(std::string_view path) {
 }
 
 bool mentionsAny(std::string_view text, std::initializer_list<std::string_view> parts) {
-  return std::any_of(parts.begin(), parts.end(),
-                     [text](std::string_view part) { return containsIgnoreCase(text, part); });
+  return std::ranges::any_of(parts, [text](std::string_view part) { return containsIgnoreCase(text, part); });
 }
 
 int errorNumberOf(std::string_view reason, int subcode) {
   for (const char* mark : {"(errno ", "(errno="}) {
-    if (const std::optional<int> number = history::leadingNumber(history::after(reason, mark)))
-      return *number;
+    if (const std::optional<int> number = history::leadingNumber(textAfter(reason, mark))) return *number;
   }
   if (subcode != 0) return subcode;
-  if (history::mentions(reason, "No such file or directory")) return kNoSuchFile;
-  if (history::mentions(reason, "Permission denied")) return kPermissionDenied;
+  if (hasText(reason, "No such file or directory")) return kNoSuchFile;
+  if (hasText(reason, "Permission denied")) return kPermissionDenied;
   return 0;
 }
 
@@ -67,6 +62,10 @@ std::string_view describeErrorNumber(int number) {
     case kOverQuota: return "the disk quota is used up";
     default: return {};
   }
+}
+
+std::string errorOrReason(int number, std::string_view reason) {
+  return describeErrorNumber(number).empty() ? quoteReason(reason) : cat(": ", describeErrorNumber(number));
 }
 
 }  // namespace condor_policy::hold

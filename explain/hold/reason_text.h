@@ -37,5 +37,7 @@ bool mentionsAny(std::string_view text, std::initializer_list<std::string_view> 
 int errorNumberOf(std::string_view reason, int subcode);
 // "it does not exist", "permission was denied"; "" for a number that we have no words for.
 std::string_view describeErrorNumber(int number);
+// Those words after a colon or, if there are none, the quoted reason.
+std::string errorOrReason(int number, std::string_view reason);
 
 }  // namespace condor_policy::hold

@@ -1,17 +1,12 @@
-#include "explain/hold/transfers.h"
+#include "explain/hold/kinds.h"
 
 #include "engine/history/codes.h"
-#include "engine/history/log_text.h"
 #include "engine/source/file_system.h"
 #include "engine/source/text.h"
 #include "explain/hold/reason_text.h"
 
 namespace condor_policy::hold {
 namespace {
-
-using history::after;
-using history::before;
-using history::mentions;
 
 // Subcodes from 25.8 on.
 constexpr int kPluginNotFound = -1001;
@@ -21,12 +16,12 @@ constexpr int kPluginGaveNoResult = -1004;
 
 bool isOfOutput(const HoldRecord& record) {
   const std::string_view reason = record.reason;
-  if (mentions(reason, "Transfer output files")) return true;
-  if (mentions(reason, "Transfer input files")) return false;
+  if (hasText(reason, "Transfer output files")) return true;
+  if (hasText(reason, "Transfer input files")) return false;
   const std::size_t sends = reason.find(" failed to send file");
   if (sends != std::string_view::npos) {
     const std::string_view sender = reason.substr(0, sends);
-    if (mentions(sender, "STARTER") != mentions(sender, "SHADOW")) return mentions(sender, "STARTER");
+    if (hasText(sender, "STARTER") != hasText(sender, "SHADOW")) return hasText(sender, "STARTER");
   }
   return reason.empty() ? record.code == history::code::kTransferOutput : record.hadStarted;
 }
@@ -53,7 +48,7 @@ bool hasHttpStatus(std::string_view said, std::string_view status) {
 }
 
 std::string urlIn(std::string_view reason) {
-  std::string_view url = after(reason, "URL file = ");
+  std::string_view url = textAfter(reason, "URL file = ");
   if (const std::size_t mark = reason.rfind("://"); url.empty() && mark != std::string_view::npos) {
     url = reason.substr(reason.find_last_of(" ('\"=", mark) + 1);
   }
@@ -62,7 +57,7 @@ std::string urlIn(std::string_view reason) {
 
 std::string_view detailsOf(std::string_view reason) {
   for (const char* mark : {"Details: ", "|Error: ", "Error: "}) {
-    if (mentions(reason, mark)) return before(before(after(reason, mark), "( URL file"), "|");
+    if (hasText(reason, mark)) return textBefore(textBefore(textAfter(reason, mark), "( URL file"), "|");
   }
   return reason;
 }
@@ -103,12 +98,7 @@ Diagnosis diagnosePlugin(const HoldRecord& record, bool output) {
     found.fix = std::move(fix);
     found.mayBeTheMachine = machine;
   };
-  const auto setMissing = [&] {
-    set(output ? ": the server has no such place" : ": the server has no such file",
-        cat("Correct the URL in ", found.command, output ? "." : ", or put the file there."));
-  };
-  if (!scheme.empty() || record.subcode == kPluginNotFound ||
-      mentions(reason, "URL transfers are disabled")) {
+  if (!scheme.empty() || record.subcode == kPluginNotFound || hasText(reason, "URL transfers are disabled")) {
     set(cat(": the machine has no transfer plugin for ", scheme.empty() ? "such URLs" : cat(scheme, "://")),
         cat("Check how the URL begins in ", found.command, ", or bring a plugin with transfer_plugins."),
         true);
@@ -135,7 +125,8 @@ Diagnosis diagnosePlugin(const HoldRecord& record, bool output) {
     set(": the job has no token for it",
         "Ask for one with use_oauth_services, or check that the URL is right.");
   } else if (isMissingOnServer(said, record.subcode == kTimerExpired)) {
-    setMissing();
+    set(output ? ": the server has no such place" : ": the server has no such file",
+        cat("Correct the URL in ", found.command, output ? "." : ", or put the file there."));
   } else if (record.subcode == kTimerExpired || saysTooSlow(said)) {
     set(": the transfer took too long",
         "Try again; if it keeps happening, check the server, or send smaller files.", true);
@@ -157,7 +148,7 @@ Diagnosis diagnosePlugin(const HoldRecord& record, bool output) {
 }
 
 Diagnosis diagnoseUnreadInput(const HoldRecord& record, const std::string& path, int error) {
-  if (mentions(path, "x509up") || (record.ad != nullptr && record.ad->string("x509userproxy") == path)) {
+  if (hasText(path, "x509up") || (record.ad != nullptr && record.ad->string("x509userproxy") == path)) {
     return {.kind = "credentials",
             .what = cat("its X.509 proxy ", path, " cannot be read on the submit host"),
             .fix =
@@ -179,27 +170,25 @@ Diagnosis diagnoseUnreadInput(const HoldRecord& record, const std::string& path,
     return {.kind = "missing-input",
             .what = file + " does not exist on the submit host",
             .fix = cat("Put the file there, or correct ", command,
-                       mentions(path, " ") && command == "transfer_input_files"
+                       hasText(path, " ") && command == "transfer_input_files"
                            ? " (its names are comma-separated)."
                            : " (a relative path starts from initialdir)."),
             .subject = path,
             .command = command};
   }
-  const std::string_view why = describeErrorNumber(error);
-  return {.kind = "unreadable-input",
-          .what = cat(file, " cannot be read on the submit host",
-                      why.empty() ? quoteReason(detailsOf(record.reason)) : cat(": ", why)),
-          .fix = cat("Make it readable by the job's owner, or correct ", command, "."),
-          .subject = path,
-          .command = command};
+  return {
+      .kind = "unreadable-input",
+      .what = cat(file, " cannot be read on the submit host", errorOrReason(error, detailsOf(record.reason))),
+      .fix = cat("Make it readable by the job's owner, or correct ", command, "."),
+      .subject = path,
+      .command = command};
 }
 
 Diagnosis diagnoseUnreadOutput(const HoldRecord& record, const std::string& name, int error) {
   if (error != kNoSuchFile) {
-    const std::string_view why = describeErrorNumber(error);
     return {.kind = "output-transfer",
             .what = cat("its output file ", name, " could not be read on the machine",
-                        why.empty() ? quoteReason(detailsOf(record.reason)) : cat(": ", why)),
+                        errorOrReason(error, detailsOf(record.reason))),
             .fix = "Have the program leave it as a readable file, or correct transfer_output_files.",
             .subject = name,
             .command = "transfer_output_files"};
@@ -213,10 +202,8 @@ Diagnosis diagnoseUnreadOutput(const HoldRecord& record, const std::string& name
 }
 
 Diagnosis diagnoseUnwritten(const HoldRecord& record, bool output, const std::string& path, int error) {
-  const std::string_view words = describeErrorNumber(error);
-  const std::string why = error == kNoSuchFile ? ": its folder does not exist"
-                          : words.empty()      ? quoteReason(detailsOf(record.reason))
-                                               : cat(": ", words);
+  const std::string why =
+      error == kNoSuchFile ? ": its folder does not exist" : errorOrReason(error, detailsOf(record.reason));
   const bool noRoom = error == kDiskFull || error == kOverQuota;
   if (!output) {
     return {.kind = noRoom ? "disk-limit" : "input-transfer",
@@ -230,22 +217,20 @@ Diagnosis diagnoseUnwritten(const HoldRecord& record, bool output, const std::st
             .mayBeTheMachine = true};
   }
   const std::string folder = parentPath(path);
-  if (error != kNoSuchFile && words.empty()) {
-    return {.kind = "output-destination",
-            .what = cat("its output could not be written to ", path, " on the submit host", why),
-            .fix = cat("Check the file system that holds ", folder, ", and try again."),
-            .subject = path};
+  Diagnosis found{.kind = "output-destination",
+                  .what = cat("its output could not be written to ", path, " on the submit host", why),
+                  .subject = path,
+                  .command = "transfer_output_remaps"};
+  if (describeErrorNumber(error).empty()) {
+    found.fix = cat("Check the file system that holds ", folder, ", and try again.");
+    found.command.clear();
+  } else if (noRoom) {
+    found.fix = cat("Make room in ", folder, ", or send the output elsewhere with transfer_output_remaps.");
+  } else {
+    found.fix = cat(error == kNoSuchFile ? "Create " : "Make sure that you can write that file in ", folder,
+                    ", or correct output, error or transfer_output_remaps.");
   }
-  return {
-      .kind = "output-destination",
-      .what = cat("its output could not be written to ", path, " on the submit host", why),
-      .fix = noRoom
-                 ? cat("Make room in ", folder, ", or send the output elsewhere with transfer_output_remaps.")
-                 : cat(error == kNoSuchFile ? cat("Create ", folder)
-                                            : cat("Make sure that you can write that file in ", folder),
-                       ", or correct output, error or transfer_output_remaps."),
-      .subject = path,
-      .command = "transfer_output_remaps"};
+  return found;
 }
 
 }  // namespace
@@ -267,7 +252,7 @@ Diagnosis diagnoseTransfer(const HoldRecord& record) {
 
   const std::string command = output ? "transfer_output_files" : "transfer_input_files";
   Diagnosis found{.kind = output ? "output-transfer" : "input-transfer", .command = command};
-  if (mentions(reason, "symlinks to directories")) {
+  if (hasText(reason, "symlinks to directories")) {
     found.what = cat("one of its ", output ? "output" : "input",
                      " files is a link to a folder, which HTCondor does not transfer");
     found.fix = cat("Name the folder itself in ", command, ", or pack it with tar.");

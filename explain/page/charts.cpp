@@ -74,7 +74,7 @@ void HtmlPage::stackedColumns(const std::vector<std::string>& periods, std::vect
   for (const ChartSeries& one : series) {
     for (std::size_t i = 0; i < totals.size(); ++i) totals[i] += one.amounts.at(i);
   }
-  const double most = totals.empty() ? 0 : *std::max_element(totals.begin(), totals.end());
+  const double most = totals.empty() ? 0 : std::ranges::max(totals);
   if (!(most > 0)) return;
   const double step = gridStep(most);
   const auto steps = static_cast<int>(std::ceil(most / step));
@@ -136,11 +136,8 @@ void HtmlPage::timeline(const std::vector<Stretch>& stretches, const std::vector
   for (std::size_t i = 0; i < ticks.size(); ++i) {
     const double x = kLeft + (kRight - kLeft) * static_cast<double>(i) /
                                  static_cast<double>(std::max<std::size_t>(ticks.size() - 1, 1));
-    html_ += svgLine(x, 0, x, y + 4) + svgText(x, y + 18,
-                                               i == 0                  ? "start"
-                                               : i + 1 == ticks.size() ? "end"
-                                                                       : "middle",
-                                               ticks[i]);
+    const char* const anchor = i == 0 ? "start" : i + 1 == ticks.size() ? "end" : "middle";
+    html_ += svgLine(x, 0, x, y + 4) + svgText(x, y + 18, anchor, ticks[i]);
   }
   html_ += rows + "</svg></div>\n";
 }

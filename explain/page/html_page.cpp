@@ -100,7 +100,7 @@ void HtmlPage::figures(const std::vector<std::pair<std::string, std::string>>& i
 
 void HtmlPage::table(const std::vector<std::vector<std::string>>& rows, std::string_view alignment,
                      const std::vector<double>& bars) {
-  const double longest = bars.empty() ? 0 : *std::max_element(bars.begin(), bars.end());
+  const double longest = bars.empty() ? 0 : std::ranges::max(bars);
   html_ += "<div class=\"wide\"><table>\n";
   for (std::size_t row = 0; row < rows.size(); ++row) {
     html_ += "<tr>";

@@ -1,1 +1,1 @@
-policy_library(explain_why DEPENDS eviction explain_hold explain_match explain_page live simulate negotiator history pool classad source)
+policy_library(explain_why DEPENDS eviction explain_findings explain_hold explain_match explain_page lint_report live simulate_inputs simulate negotiator history pool classad source)

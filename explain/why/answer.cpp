@@ -37,10 +37,7 @@ std::string troubleOf(const JobStory& story) {
   if (story.state != JobState::Completed && !repeatedFailures(story).empty()) return "failed and retried";
   if (story.state == JobState::Waiting) return "waiting";
   if (isStalled(story)) return eviction::describeEnding(story, story.verdicts.size() - 1);
-  const auto isUnclear = [](const eviction::RunVerdict& verdict) {
-    return verdict.ending == eviction::Ending::Unclear;
-  };
-  return std::any_of(story.verdicts.begin(), story.verdicts.end(), isUnclear) ? "ending not recorded" : "";
+  return story.runsThatEnded(eviction::Ending::Unclear).empty() ? "" : "ending not recorded";
 }
 
 // The most in need of their owner first.
@@ -61,23 +58,20 @@ Urgency urgencyOf(const JobAnswer& job) {
 void explainThoseThatWait(WhyAnswer& answer, const CycleAds& ads) {
   std::set<std::pair<std::int64_t, std::string>> kinds;
   for (JobAnswer& job : answer.jobs) {
-    const history::JobAd* ad = job.story.history.ad;
+    const history::JobHistory& history = job.story.history;
     // Ads from before an eviction say nothing of the wait after it.
-    if (job.story.state != JobState::Waiting || (!ads.arePresent && !job.story.history.runs.empty()))
-      continue;
+    if (job.story.state != JobState::Waiting || (!ads.arePresent && !history.runs.empty())) continue;
     if (!describeOtherWait(job.story).empty()) continue;
-    const std::int64_t kind = ad != nullptr && ad->ad.has("AutoClusterId")
-                                  ? ad->integer("AutoClusterId").value_or(0)
-                                  : -job.story.history.job.cluster;
-    if (kinds.size() == kMostWaitingKindsExplained || !kinds.emplace(kind, job.story.history.owner()).second)
-      continue;
-    Result<explanation::Explanation> why = explainWaiting(ads, job.story.history.job);
+    const std::int64_t kind = history.adHas("AutoClusterId") ? history.adInteger("AutoClusterId").value_or(0)
+                                                             : -history.job.cluster;
+    if (kinds.size() == kMostWaitingKindsExplained || !kinds.emplace(kind, history.owner()).second) continue;
+    Result<explanation::Explanation> why = explainWaiting(ads, history.job);
     if (why) {
       job.waiting = *std::move(why);
     } else if (ads.arePresent) {
-      answer.warnings.push_back({.message = cat("could not work out why job ", job.story.history.job.text(),
-                                                " waits: ", why.error().message),
-                                 .severity = Severity::Warning});
+      answer.warnings.push_back(
+          {.message = cat("could not work out why job ", history.job.text(), " waits: ", why.error().message),
+           .severity = Severity::Warning});
     }
   }
 }
@@ -89,32 +83,20 @@ void groupByTrouble(WhyAnswer& answer) {
   }
   const auto urgency = [&answer](std::size_t job) { return urgencyOf(answer.jobs[job]); };
   for (auto& [cause, jobs] : byCause) {
-    std::stable_sort(jobs.begin(), jobs.end(),
-                     [&](std::size_t a, std::size_t b) { return urgency(a) < urgency(b); });
+    std::ranges::stable_sort(jobs, {}, urgency);
     answer.groups.push_back({cause, std::move(jobs)});
   }
-  std::stable_sort(answer.groups.begin(), answer.groups.end(),
-                   [&](const TroubleGroup& a, const TroubleGroup& b) {
-                     return std::pair(urgency(a.jobs.front()), b.jobs.size()) <
-                            std::pair(urgency(b.jobs.front()), a.jobs.size());
-                   });
+  std::ranges::stable_sort(answer.groups, {}, [&](const TroubleGroup& group) {
+    return std::pair(urgency(group.jobs.front()), -std::ssize(group.jobs));
+  });
 }
 
 std::vector<JobStory> storiesOfAll(const eviction::LogInquiry& inquiry, const std::string& submitHost) {
   std::vector<JobStory> stories;
   for (const auto& [job, records] : inquiry.logs.jobs) {
-    for (JobStory& story : eviction::tellStories(inquiry, job)) {
-      if (eviction::isOfSubmitHost(story.history, submitHost)) stories.push_back(std::move(story));
-    }
+    std::ranges::move(eviction::tellStories(inquiry, job, submitHost), std::back_inserter(stories));
   }
   return stories;
-}
-
-std::vector<DagProgress> dagsAmong(const history::Logs& all, const std::vector<JobStory>& stories) {
-  std::vector<const JobStory*> nodes;
-  nodes.reserve(stories.size());
-  for (const JobStory& story : stories) nodes.push_back(&story);
-  return findDags(all, nodes);
 }
 
 // The DAG's own trouble comes first, if it has any.
@@ -125,7 +107,7 @@ void tellOfManager(WhyAnswer& answer, const eviction::LogInquiry& inquiry, const
   const std::string log = nodesLogOf(inquiry.logs, history).value_or("");
   const eviction::LogInquiry ofNodes{*gathered.nodeLogs,      inquiry.pool, {}, {}, inquiry.release,
                                      inquiry.hostsAreMachines};
-  for (DagProgress& dag : dagsAmong(*gathered.nodeLogs, storiesOfAll(ofNodes, submitHost))) {
+  for (DagProgress& dag : findDags(*gathered.nodeLogs, storiesOfAll(ofNodes, submitHost))) {
     if (dag.manager == history.job.cluster || (!dag.name.empty() && fileName(log) == dag.name + ".nodes.log"))
       answer.dags = {std::move(dag)};
   }
@@ -134,9 +116,7 @@ void tellOfManager(WhyAnswer& answer, const eviction::LogInquiry& inquiry, const
     text += cat(answer.dags[0].name.empty() ? "" : ", ", answer.dags[0].name, ", that ",
                 describeDag(answer.dags[0]), ".");
   } else {
-    const auto count = [&](const char* name) {
-      return history.ad != nullptr ? history.ad->integer(name).value_or(0) : 0;
-    };
+    const auto count = [&](const char* name) { return history.adInteger(name).value_or(0); };
     if (count("DAG_NodesTotal") > 0)
       text += cat(" with ", count("DAG_NodesDone"), " of ", count("DAG_NodesTotal"), " nodes done, ",
                   count("DAG_NodesFailed"), " failed and ", count("DAG_JobsHeld"), " held");
@@ -170,7 +150,6 @@ std::vector<const eviction::Setback*> JobAnswer::setbacksToShow() const {
 
 eviction::Advice JobAnswer::advice() const {
   eviction::Advice all;
-
   for (const eviction::Setback* setback : setbacksToShow()) {
     eviction::Advice one = eviction::adviseOn(story, *setback);
     // A fix speaks of "it" and "that file", which only the summary introduces.
@@ -184,7 +163,7 @@ eviction::Advice JobAnswer::advice() const {
 }
 
 Result<WhyAnswer> answerWhy(const eviction::LogInquiry& inquiry, const Gathered& gathered,
-                            const WhyRequest& request, const CycleAds* cycle) {
+                            const WhyRequest& request, const simulate::LoadedSnapshot* cycle) {
   WhyAnswer answer;
   const bool named = !request.jobs.takesAll();
   std::vector<JobStory> stories = named ? std::vector<JobStory>() : storiesOfAll(inquiry, request.submitHost);
@@ -195,7 +174,7 @@ Result<WhyAnswer> answerWhy(const eviction::LogInquiry& inquiry, const Gathered&
   if (named && stories.empty())
     return Diagnostic{cat("these files have ", request.jobs.text(), " only from other submit hosts than ",
                           request.submitHost)};
-  if (!named) answer.dags = dagsAmong(inquiry.logs, stories);
+  if (!named) answer.dags = findDags(inquiry.logs, stories);
   answer.jobsSeen = named ? stories.size()
                           : std::max(inquiry.logs.jobsSeen, inquiry.logs.jobs.size()) + stories.size() -
                                 inquiry.logs.jobs.size();
@@ -212,7 +191,7 @@ Result<WhyAnswer> answerWhy(const eviction::LogInquiry& inquiry, const Gathered&
     if (named || !trouble.empty())
       answer.jobs.push_back({.story = std::move(story), .trouble = std::move(trouble)});
   }
-  if (cycle != nullptr) explainThoseThatWait(answer, *cycle);
+  if (cycle != nullptr) explainThoseThatWait(answer, {*cycle, gathered.cycle.has_value(), request.onWarning});
   for (JobAnswer& job : answer.jobs) {
     job.patterns = findPatterns(job.story);
     job.summary = summarise(job.story, job.waiting ? &*job.waiting : nullptr);
@@ -229,8 +208,9 @@ Result<WhyAnswer> answerWhy(const eviction::LogInquiry& inquiry, const Gathered&
   if (named && answer.jobs.size() > 1) answer.cluster = request.jobs.cluster;
   if (named && (answer.jobs.size() == 1 || !answer.groups.empty()))
     answer.lead = answer.groups.empty() ? 0 : answer.groups.front().jobs.front();
-  if (named && cycle != nullptr && !cycle->arePresent) {
-    Result<ReplayedCycle> replayed = replayCycle(*cycle, answer.jobs[answer.lead.value_or(0)].story);
+  if (named && cycle != nullptr && !gathered.cycle) {
+    Result<ReplayedCycle> replayed =
+        replayCycle({*cycle, false, request.onWarning}, answer.jobs[answer.lead.value_or(0)].story);
     if (replayed) {
       answer.cycle = *std::move(replayed);
     } else {

@@ -9,6 +9,7 @@
 #include "explain/why/dag.h"
 #include "explain/why/gather.h"
 #include "explain/why/patterns.h"
+#include "lint/runner.h"
 
 // What is wrong with one job, a cluster or all the jobs in some files, as data.
 namespace condor_policy::why {
@@ -45,6 +46,8 @@ struct WhyAnswer {
   std::vector<TroubleGroup> groups;
   std::vector<DagProgress> dags;
   std::optional<ReplayedCycle> cycle;
+  // Those of lint that bear on the lead job, or else on the first.
+  std::vector<lint::Report> findings;
   // What could not be worked out.
   std::vector<Diagnostic> warnings;
 
@@ -53,7 +56,7 @@ struct WhyAnswer {
 
 // `cycle` may be null. It is an error if the job is only on other submit hosts than the one named.
 Result<WhyAnswer> answerWhy(const eviction::LogInquiry& inquiry, const Gathered& gathered,
-                            const WhyRequest& request, const CycleAds* cycle);
+                            const WhyRequest& request, const simulate::LoadedSnapshot* cycle);
 
 // One sentence for several jobs.
 std::string summariseJobs(const WhyAnswer& answer);

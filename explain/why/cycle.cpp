@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "engine/negotiator/ads.h"
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 #include "explain/match/explain.h"
 
@@ -12,8 +13,8 @@ namespace {
 
 // With no id, the first.
 std::optional<std::size_t> indexOfIdleJob(const CycleAds& ads, std::optional<history::JobKey> job) {
-  const std::vector<classad::Ad>& jobs = ads.snapshot.jobs;
-  const auto found = std::find_if(jobs.begin(), jobs.end(), [&](const classad::Ad& ad) {
+  const std::vector<classad::Ad>& jobs = ads.loaded.snapshot.jobs;
+  const auto found = std::ranges::find_if(jobs, [&](const classad::Ad& ad) {
     return negotiator::isIdle(ad) && (!job || negotiator::idOf(ad).text() == job->text());
   });
   return found == jobs.end() ? std::nullopt : std::optional(static_cast<std::size_t>(found - jobs.begin()));
@@ -21,14 +22,12 @@ std::optional<std::size_t> indexOfIdleJob(const CycleAds& ads, std::optional<his
 
 const simulate::Eviction* evictionOfJob(const simulate::Simulation& cycle, const eviction::JobStory& story) {
   const auto ranOn = [&story](const std::string& slot) {
-    return std::any_of(story.history.runs.begin(), story.history.runs.end(),
-                       [&](const history::Run& run) { return run.slot.empty() || run.slot == slot; });
+    return std::ranges::any_of(story.history.runs,
+                               [&](const history::Run& run) { return run.slot.empty() || run.slot == slot; });
   };
-  const auto found =
-      std::find_if(cycle.evictions.begin(), cycle.evictions.end(), [&](const simulate::Eviction& one) {
-        return one.jobId == story.history.job.text() && ranOn(one.slot);
-      });
-  return found == cycle.evictions.end() ? nullptr : &*found;
+  return firstThat(cycle.evictions, [&](const simulate::Eviction& one) {
+    return one.jobId == story.history.job.text() && ranOn(one.slot);
+  });
 }
 
 Result<std::size_t> jobToWatch(const CycleAds& ads, const eviction::JobStory& story) {
@@ -37,24 +36,27 @@ Result<std::size_t> jobToWatch(const CycleAds& ads, const eviction::JobStory& st
             verdict->byJob ? indexOfIdleJob(ads, verdict->byJob) : std::nullopt)
       return *rival;
   }
-  const Result<simulate::Simulation> cycle = simulate::run(ads.pool, ads.snapshot);
+  const Result<simulate::Simulation> cycle = simulate::run(ads.loaded.pool, ads.loaded.snapshot);
   if (!cycle) return cycle.error();
   if (const simulate::Eviction* found = evictionOfJob(*cycle, story)) return cycle->matches[found->match].job;
   if (const std::optional<std::size_t> itself = indexOfIdleJob(ads, story.history.job)) return *itself;
   if (const std::optional<std::size_t> first = indexOfIdleJob(ads, std::nullopt)) return *first;
   return Diagnostic{
-      cat("there is no idle job among the ", counted(ads.snapshot.jobs.size(), "job"), " given")};
+      cat("there is no idle job among the ", counted(ads.loaded.snapshot.jobs.size(), "job"), " given")};
 }
 
 // `story` is null if nobody asks whether the cycle evicts a job.
 Result<ReplayedCycle> watch(const CycleAds& ads, std::size_t job, const eviction::JobStory* story) {
-  const Result<simulate::Simulation> cycle = simulate::run(ads.pool, ads.snapshot, {.watchedJob = job});
+  const Result<simulate::Simulation> cycle =
+      simulate::run(ads.loaded.pool, ads.loaded.snapshot, {.watchedJob = job});
   if (!cycle) return cycle.error();
   Result<explanation::Explanation> answer =
-      explanation::explainJob(ads.pool, ads.snapshot, *cycle, {.job = job});
+      explanation::explainJob(ads.loaded.pool, ads.loaded.snapshot, *cycle, {.job = job});
   if (!answer) return answer.error();
-  const std::vector<std::string> assumptions = ads.assumptionsOf(*cycle);
-  answer->assumptions.insert(answer->assumptions.begin(), assumptions.begin(), assumptions.end());
+  const simulate::Caveats caveats = caveatsOf(ads.loaded, *cycle);
+  std::ranges::for_each(caveats.warnings, ads.onWarning);
+  answer->assumptions.insert(answer->assumptions.begin(), caveats.assumptions.begin(),
+                             caveats.assumptions.end());
   return ReplayedCycle{*std::move(answer), story != nullptr && evictionOfJob(*cycle, *story) != nullptr};
 }
 
@@ -72,9 +74,7 @@ Result<ReplayedCycle> replayCycle(const CycleAds& ads, const eviction::JobStory&
   const Result<std::size_t> job = jobToWatch(ads, story);
   if (!job) return job.error();
   Result<ReplayedCycle> cycle = watch(ads, *job, &story);
-  const bool mayHaveBeen =
-      std::any_of(story.verdicts.begin(), story.verdicts.end(),
-                  [](const eviction::RunVerdict& verdict) { return verdict.mayBePreemption(); });
+  const bool mayHaveBeen = std::ranges::any_of(story.verdicts, &eviction::RunVerdict::mayBePreemption);
   if (cycle) cycle->agreesWithLogs = cycle->evictsTheJob == mayHaveBeen;
   return cycle;
 }

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "engine/simulate/simulation.h"
+#include "engine/simulate/inputs/loaded_snapshot.h"
 #include "explain/eviction/story.h"
 #include "explain/match/explanation.h"
 
@@ -10,12 +10,11 @@
 namespace condor_policy::why {
 
 struct CycleAds {
-  const pool::Pool& pool;
-  const simulate::Snapshot& snapshot;
+  const simulate::LoadedSnapshot& loaded;
   // They are of this moment, not from before an eviction.
   bool arePresent = false;
-  // What else a cycle over them assumes.
-  std::function<std::vector<std::string>(const simulate::Simulation&)> assumptionsOf;
+  // Hears of faults in them that a cycle works around.
+  std::function<void(const Diagnostic&)> onWarning;
 };
 
 // The answer of `explain`. It is an error if the job is not idle among the ads.

@@ -15,10 +15,9 @@ constexpr std::string_view kNodesLogEnding = ".nodes.log";
 constexpr std::string_view kManagerLogEnding = ".dagman.log";
 
 const history::JobEvent* lastPostScript(const history::JobHistory& history) {
-  const auto found = std::find_if(
-      history.between.rbegin(), history.between.rend(),
-      [](const history::JobEvent& event) { return event.type == history::EventType::PostScript; });
-  return found == history.between.rend() ? nullptr : &*found;
+  return history::lastThat(history.between, [](const history::JobEvent& event) {
+    return event.type == history::EventType::PostScript;
+  });
 }
 
 // The log with that ending among those that have the job's events, or "".
@@ -29,12 +28,10 @@ std::string logEndingIn(const history::Logs& all, history::JobKey job, std::stri
   return {};
 }
 
-// A POST script has the last word, whatever became of the job.
 std::optional<OpenNode> asOpenNode(const eviction::JobStory& story) {
   using eviction::JobState;
   OpenNode node{story.history.node(), story.history.job, std::string(stateName(story.state)), {}};
   const history::JobEvent* script = failedPostScript(story.history);
-  if (script == nullptr && lastPostScript(story.history) != nullptr) return std::nullopt;
   const eviction::Setback* setback = mainSetback(story);
   if (story.failedExit() != nullptr) {
     node.state = "failed";
@@ -61,60 +58,56 @@ std::optional<OpenNode> asOpenNode(const eviction::JobStory& story) {
 
 const history::JobEvent* failedPostScript(const history::JobHistory& history) {
   const history::JobEvent* script = lastPostScript(history);
-  return script != nullptr && (script->signal || script->exitCode.value_or(0) != 0) ? script : nullptr;
+  return script != nullptr && script->hasFailed() ? script : nullptr;
 }
 
 std::optional<std::string> nodesLogOf(const history::Logs& all, const history::JobHistory& history) {
   std::string log = logEndingIn(all, history.job, kManagerLogEnding);
-  const history::JobAd* ad = history.ad;
-  if (log.empty() &&
-      (ad == nullptr || !(ad->ad.has("DAG_NodesTotal") || ad->string("Cmd").ends_with("condor_dagman"))))
+  if (log.empty() && !history.adHas("DAG_NodesTotal") && !history.adString("Cmd").ends_with("condor_dagman"))
     return std::nullopt;
-  if (log.empty()) log = joinPath(ad->string("Iwd"), ad->string("UserLog"));
+  if (log.empty()) log = joinPath(history.adString("Iwd"), history.adString("UserLog"));
   return log.ends_with(kManagerLogEnding)
              ? cat(log.substr(0, log.size() - kManagerLogEnding.size()), kNodesLogEnding)
              : "";
 }
 
-std::vector<DagProgress> findDags(const history::Logs& all,
-                                  const std::vector<const eviction::JobStory*>& stories) {
+std::vector<DagProgress> findDags(const history::Logs& all, const std::vector<eviction::JobStory>& stories) {
   // A DAG is known by its nodes log, which stays the same when it is submitted again, or else by its DAGMan
   // job.
-  const auto managerOf = [](const eviction::JobStory& story) {
-    return story.history.ad != nullptr ? story.history.ad->integer("DAGManJobId") : std::nullopt;
-  };
   std::map<std::int64_t, std::string> logOfManager;
-  for (const eviction::JobStory* story : stories) {
-    const std::string log = managerOf(*story) ? logEndingIn(all, story->history.job, kNodesLogEnding) : "";
-    if (!log.empty()) logOfManager[*managerOf(*story)] = log;
+  for (const eviction::JobStory& story : stories) {
+    const std::optional<std::int64_t> manager = story.history.adInteger("DAGManJobId");
+    const std::string log = manager ? logEndingIn(all, story.history.job, kNodesLogEnding) : "";
+    if (manager && !log.empty()) logOfManager[*manager] = log;
   }
   std::map<std::string, DagProgress> dags;
   std::map<std::string, std::map<std::string, std::vector<const eviction::JobStory*>>> nodes;
-  for (const eviction::JobStory* story : stories) {
-    if (story->history.node().empty()) continue;
-    const std::optional<std::int64_t> manager = managerOf(*story);
+  for (const eviction::JobStory& story : stories) {
+    if (story.history.node().empty()) continue;
+    const std::optional<std::int64_t> manager = story.history.adInteger("DAGManJobId");
     std::string log = manager && logOfManager.contains(*manager)
                           ? logOfManager[*manager]
-                          : logEndingIn(all, story->history.job, kNodesLogEnding);
-    const history::JobEvent* submission = story->history.submission();
+                          : logEndingIn(all, story.history.job, kNodesLogEnding);
+    const history::JobEvent* submission = story.history.submission();
     const std::string key = !log.empty()            ? log
                             : manager               ? cat(*manager)
                             : submission != nullptr ? all.files[submission->line.file].path
                                                     : "";
-    if (log.empty() && manager) log = story->history.ad->string("DAGManNodesLog");
+    if (log.empty() && manager) log = story.history.ad->string("DAGManNodesLog");
     DagProgress& dag = dags[key];
     if (log.ends_with(kNodesLogEnding))
       dag.name = fileName(std::string_view(log).substr(0, log.size() - kNodesLogEnding.size()));
     if (manager) dag.manager = static_cast<int>(*manager);
-    std::vector<const eviction::JobStory*>& jobs = nodes[key][story->history.node()];
-    if (!jobs.empty() && jobs.front()->history.job.cluster != story->history.job.cluster) jobs.clear();
-    jobs.push_back(story);
+    std::vector<const eviction::JobStory*>& jobs = nodes[key][story.history.node()];
+    if (!jobs.empty() && jobs.front()->history.job.cluster != story.history.job.cluster) jobs.clear();
+    jobs.push_back(&story);
   }
   std::vector<DagProgress> result;
   for (auto& [key, dag] : dags) {
     for (const auto& [name, jobs] : nodes[key]) {
       std::optional<OpenNode> worst;
-      const bool passed = std::any_of(jobs.begin(), jobs.end(), [](const eviction::JobStory* one) {
+      // A POST script has the last word, whatever became of the job.
+      const bool passed = std::ranges::any_of(jobs, [](const eviction::JobStory* one) {
         return lastPostScript(one->history) != nullptr && failedPostScript(one->history) == nullptr;
       });
       for (const eviction::JobStory* story : jobs) {
@@ -129,8 +122,7 @@ std::vector<DagProgress> findDags(const history::Logs& all,
     const auto weight = [](const OpenNode& node) {
       return std::pair(!node.isStuck() ? 2 : node.state == "removed" ? 1 : 0, node.job);
     };
-    std::sort(dag.open.begin(), dag.open.end(),
-              [&](const OpenNode& a, const OpenNode& b) { return weight(a) < weight(b); });
+    std::ranges::sort(dag.open, {}, weight);
     result.push_back(std::move(dag));
   }
   return result;
@@ -143,12 +135,9 @@ std::string describeDag(const DagProgress& dag) {
         dag.done == 1 ? "the one that was submitted has" : cat("all ", dag.done, " that were submitted have"),
         " finished");
   const OpenNode& first = dag.open.front();
-  const auto others =
-      static_cast<std::size_t>(std::count_if(dag.open.begin() + 1, dag.open.end(), [&](const OpenNode& node) {
-        return node.isStuck() == first.isStuck();
-      }));
+  const auto alike = std::ranges::count(dag.open, first.isStuck(), &OpenNode::isStuck);
   return cat(first.isStuck() ? "is held up by" : "is waiting for",
-             others > 0 ? cat(' ', others + 1, " nodes, first") : "", " node ", first.name, " (job ",
+             alike > 1 ? cat(' ', alike, " nodes, first") : "", " node ", first.name, " (job ",
              first.job.text(), "), which ", first.what);
 }
 

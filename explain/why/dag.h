@@ -33,8 +33,7 @@ struct DagProgress {
 };
 
 // Of a node that was tried several times, only the last try counts.
-std::vector<DagProgress> findDags(const history::Logs& all,
-                                  const std::vector<const eviction::JobStory*>& stories);
+std::vector<DagProgress> findDags(const history::Logs& all, const std::vector<eviction::JobStory>& stories);
 
 // Nothing unless it is a DAGMan job; then the path of its nodes log, or "" if that is not known.
 std::optional<std::string> nodesLogOf(const history::Logs& all, const history::JobHistory& history);

@@ -5,6 +5,7 @@
 
 #include "engine/history/live/save.h"
 #include "engine/history/log_text.h"
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 #include "explain/eviction/story.h"
 #include "explain/why/dag.h"
@@ -29,19 +30,18 @@ std::optional<HostFile> hostIn(const live::PoolQuery& query, const live::PoolQue
   if (!path) return std::nullopt;
   const Result<Contents> text = query.read(*path);
   const std::string_view name =
-      text ? history::machineOf(history::before(history::after(text->text, "\n#  at "), " ")) : "";
+      text ? history::machineOf(textBefore(textAfter(text->text, "\n#  at "), " ")) : "";
   return HostFile(history::isPlainName(name) ? std::string(name) : otherwise, *path);
 }
 
 // One host may run several daemons, and each gives the same files.
 void addHost(std::vector<HostFile>& hosts, const std::optional<HostFile>& host) {
   const auto isSame = [&](const HostFile& other) { return equalsIgnoreCase(other.first, host->first); };
-  if (host && std::none_of(hosts.begin(), hosts.end(), isSame)) hosts.push_back(*host);
+  if (host && std::ranges::none_of(hosts, isSame)) hosts.push_back(*host);
 }
 
 Diagnostic withFailures(Diagnostic error, const live::PoolQuery& query) {
-  for (std::string& failure : describeFailures(query.calls()))
-    error.notes.push_back({{}, std::move(failure)});
+  for (std::string& failure : describeFailures(query)) error.notes.push_back({{}, std::move(failure)});
   return error;
 }
 
@@ -116,15 +116,14 @@ class Gatherer {
   }
 
   PathList withNearbyLogs(PathList paths) const {
-    if (query_.isReplay() || !request_.submitHost.empty()) return paths;
-    for (std::string& path : nearbyLogPaths(query_)) paths.push_back(std::move(path));
+    if (!query_.isReplay() && request_.submitHost.empty()) addAll(paths, nearbyLogPaths(query_));
     return paths;
   }
 
   Result<history::Logs> readFiles() {
     if (!request_.paths.empty()) return read(request_.paths, request_.jobs);
     PathList paths = localLogs();
-    paths.insert(paths.end(), request_.jobFiles.begin(), request_.jobFiles.end());
+    addAll(paths, request_.jobFiles);
     return read(paths, request_.jobs);
   }
 
@@ -153,7 +152,7 @@ class Gatherer {
     history::JobFilter jobs;
     for (const auto& [job, records] : own->jobs) jobs.among.insert(job);
     if (jobs.among.empty()) return own;
-    paths.insert(paths.end(), more.begin(), more.end());
+    addAll(paths, more);
     Result<history::Logs> all = read(paths, jobs);
     if (all) all->jobsSeen = own->jobsSeen;
     return all;
@@ -165,7 +164,7 @@ class Gatherer {
         {}, "name the job's event log (`log =` in its submit file), or a folder of HTCondor's logs"};
     Diagnostic error;
     if (hasPool()) {
-      const bool sawAll = describeFailures(query_.calls()).empty();
+      const bool sawAll = describeFailures(query_).empty();
       error.message = request_.jobs.takesAll() ? "the queue could not be read, and there is no job's log here"
                       : sawAll                 ? what + " is neither in the queue nor in the history"
                                : cat("found nothing of ", what, ", but not every place could be asked");
@@ -182,7 +181,7 @@ class Gatherer {
       for (std::string& note : describeContents(all)) error.notes.push_back({{}, std::move(note)});
       if (request_.paths.empty()) error.notes.push_back(logHint);
     }
-    if (request_.onWarning) std::for_each(all.warnings.begin(), all.warnings.end(), request_.onWarning);
+    std::ranges::for_each(all.warnings, request_.onWarning);
     return error;
   }
 
@@ -192,7 +191,7 @@ class Gatherer {
     if (!records.events.empty() || records.ads.empty()) return;
     const history::JobAd& ad = records.ads.back();
     const bool wouldSayMore =
-        ad.integer("NumJobStarts") > 1 || ad.ad.has("LastVacateTime") || ad.ad.has("LastHoldReason");
+        ad.integer("NumJobStarts") > 1 || ad.has("LastVacateTime") || ad.has("LastHoldReason");
     if (wouldSayMore && !ad.string("UserLog").empty()) {
       found.gaps.push_back(cat("The job's event log, ", joinPath(ad.string("Iwd"), ad.string("UserLog")),
                                ", could not be read here, or no longer holds it."));
@@ -220,7 +219,7 @@ class Gatherer {
     const auto waits = [](const eviction::JobStory& story) {
       return story.state == eviction::JobState::Waiting && story.history.ad != nullptr;
     };
-    if (queued_ && std::any_of(stories.begin(), stories.end(), waits)) {
+    if (queued_ && std::ranges::any_of(stories, waits)) {
       found.cycle = askForCycle(query_, *queued_, request_.hasConfig);
 
       if (!found.cycle && query_.calls().back().failure.empty())
@@ -274,7 +273,7 @@ Result<CycleFiles> gatherCycle(live::PoolQuery& query, const history::JobFilter&
                       {{{}, "give --jobs the output of condor_q -long, or a submit file"}}};
   }
   const Note hint = {{}, cat("`condor-policy why ", job.text(), "` says what became of it")};
-  if (!queued && !describeFailures(query.calls()).empty())
+  if (!queued && !describeFailures(query).empty())
     return withFailures({"the queue could not be read"}, query);
   const Result<history::Logs> ads = history::readLogs(query, queued ? PathList{*queued} : PathList(), {job});
   if (!ads) return ads.error();
@@ -282,7 +281,7 @@ Result<CycleFiles> gatherCycle(live::PoolQuery& query, const history::JobFilter&
   const auto isIdle = [](const auto& entry) {
     return !entry.second.ads.empty() && entry.second.ads.back().integer("JobStatus") == history::kIdle;
   };
-  if (std::none_of(ads->jobs.begin(), ads->jobs.end(), isIdle))
+  if (std::ranges::none_of(ads->jobs, isIdle))
     return Diagnostic{cat("job ", job.text(), " is not waiting for a slot"), {}, {hint}};
   const std::optional<CycleFiles> files = askForCycle(query, *queued, hasConfig);
   if (!files)
@@ -291,10 +290,10 @@ Result<CycleFiles> gatherCycle(live::PoolQuery& query, const history::JobFilter&
   return *files;
 }
 
-std::vector<std::string> describeFailures(const std::vector<live::ToolCall>& calls) {
+std::vector<std::string> describeFailures(const live::PoolQuery& query) {
   std::vector<std::string> sentences;
-  for (const live::ToolCall& call : calls) {
-    if (!call.failure.empty())
+  for (const live::ToolCall& call : query.calls()) {
+    if (!call.failure.empty() && !query.lacksTools())
       sentences.push_back(cat("`", call.command, "` did not give ", call.gives, ": ", call.failure, "."));
   }
   return sentences;

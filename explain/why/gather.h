@@ -25,8 +25,9 @@ struct WhyRequest {
   // The user named the configuration, so the daemons are not asked for theirs.
   bool hasConfig = false;
   std::function<void(std::size_t)> onRead = {};
-  // Hears what was skipped if the outcome is an error. Otherwise that is in Logs::warnings.
-  std::function<void(const Diagnostic&)> onWarning = {};
+  // Hears of faults in the input. What was skipped in the logs comes here only if gather() fails, and is
+  // otherwise in Logs::warnings.
+  std::function<void(const Diagnostic&)> onWarning = [](const Diagnostic&) {};
 };
 
 // A host's name and the file with its configuration.
@@ -60,7 +61,7 @@ Result<Gathered> gather(live::PoolQuery& query, const pool::Pool& local, const W
 // For `explain`. It is an error if the job is not waiting in the queue, or the pool gives no slots.
 Result<CycleFiles> gatherCycle(live::PoolQuery& query, const history::JobFilter& job, bool hasConfig);
 
-// For each command that failed, a sentence on what is missing.
-std::vector<std::string> describeFailures(const std::vector<live::ToolCall>& calls);
+// For each command that failed, a sentence on what is missing. None if the tools are not installed.
+std::vector<std::string> describeFailures(const live::PoolQuery& query);
 
 }  // namespace condor_policy::why

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 #include "explain/eviction/wording.h"
 #include "explain/page/html_page.h"
@@ -17,7 +18,6 @@ namespace {
 constexpr std::int64_t kHour = 3600;
 constexpr std::int64_t kDay = 24 * kHour;
 constexpr std::int64_t kMostPeriods = 62;
-constexpr std::size_t kMostPageRows = 15;
 constexpr std::size_t kMostJobsOnPage = 200;
 
 std::int64_t periodFor(std::int64_t span) {
@@ -38,8 +38,7 @@ void addHoursOverTime(page::HtmlPage& page, const LossTally& tally) {
   const auto offsetOf = [&anchor](const Loss* loss) {
     return anchor.second + history::secondsBetween(anchor, *loss->time);
   };
-  const auto [first, last] = std::minmax_element(
-      dated.begin(), dated.end(), [&](const Loss* a, const Loss* b) { return offsetOf(a) < offsetOf(b); });
+  const auto [first, last] = std::ranges::minmax_element(dated, {}, offsetOf);
   const std::int64_t period = periodFor(offsetOf(*last) - offsetOf(*first));
   const std::int64_t unit = std::min(period, kDay);
   const std::int64_t start = offsetOf(*first) - (offsetOf(*first) % unit + unit) % unit;
@@ -61,21 +60,6 @@ void addHoursOverTime(page::HtmlPage& page, const LossTally& tally) {
   page.heading("Lost hours over time, by cause");
   page.stackedColumns(periods, std::move(series), "core-hours");
   page.paragraph(cat("Each column is ", formatDuration(period), ". A run's hours count when it ended."));
-}
-
-void addSums(page::HtmlPage& page, const LossTally& tally, std::string_view by) {
-  for (const Breakdown& breakdown : kBreakdowns) {
-    const std::vector<LossSum> sums =
-        by.empty() || by == breakdown.name ? tally.sums(breakdown) : std::vector<LossSum>();
-    if (sums.empty() || (by.empty() && sums.front().name.empty())) continue;
-    const auto rows =
-        rowsOfSums(tally, sums, std::string(breakdown.name), by.empty() ? kMostPageRows : sums.size());
-    std::vector<double> bars;
-    for (std::size_t i = 0; i + 1 < rows.size(); ++i) bars.push_back(sums[i].coreHours);
-    page.heading(breakdown.name == "line" ? "By configuration line" : cat("By ", breakdown.name));
-    page.table(rows, "lrrrr", bars);
-    if (sums.size() > bars.size()) page.paragraph(cat("And ", sums.size() - bars.size(), " more."));
-  }
 }
 
 // What the job was doing between its moments.
@@ -102,15 +86,12 @@ std::vector<page::Stretch> stretchesOf(const eviction::JobStory& story, const hi
     stretches.push_back({at(*setback.time), setback.release ? at(setback.release->line.time) : length, "held",
                          "it " + eviction::describeSetback(story, setback)});
   }
-  std::sort(stretches.begin(), stretches.end(),
-            [](const page::Stretch& a, const page::Stretch& b) { return a.from < b.from; });
+  std::ranges::sort(stretches, {}, &page::Stretch::from);
   // A gap is a wait only if every run has its times.
   const auto isUntimed = [](const history::Run& run) {
     return !run.neverStarted && (!run.start || (run.superseded && !run.end));
   };
-  const char* const gapKind = std::any_of(story.history.runs.begin(), story.history.runs.end(), isUntimed)
-                                  ? "not recorded"
-                                  : "waiting";
+  const char* const gapKind = std::ranges::any_of(story.history.runs, isUntimed) ? "not recorded" : "waiting";
   std::int64_t covered = 0;
   for (std::size_t i = 0, count = stretches.size(); i <= count; ++i) {
     const std::int64_t next = i < count ? stretches[i].from : length;
@@ -146,8 +127,7 @@ void addJob(page::HtmlPage& page, const history::Logs& all, const WhyAnswer& ans
   if (!answer.isOfOneJob()) page.heading("Job " + job.story.history.job.text());
   page.lead(job.summary);
   for (const RunPattern& pattern : job.patterns) page.paragraph(pattern.what);
-  const auto holds = std::count_if(job.story.setbacks.begin(), job.story.setbacks.end(),
-                                   [](const eviction::Setback& setback) { return setback.held; });
+  const auto holds = std::ranges::count_if(job.story.setbacks, &eviction::Setback::held);
   page.figures({{std::string(stateName(job.story.state)), "state"},
                 {cat(job.story.verdicts.size()), "runs"},
                 {cat(job.story.evictions().size()), "evictions"},
@@ -179,7 +159,11 @@ std::string renderTallyPage(const LossTally& tally, std::string_view by) {
                 {cat(total.holds), "holds"},
                 {cat(tally.counts().troubledJobs), "jobs"}});
   addHoursOverTime(page, tally);
-  addSums(page, tally, by);
+  for (const auto& [breakdown, sums, leftOut, rows] : tablesOf(tally, by)) {
+    page.heading(breakdown == "line" ? "By configuration line" : cat("By ", breakdown));
+    page.table(rows, "lrrrr", mapEach(sums, &LossSum::coreHours));
+    if (leftOut > 0) page.paragraph(cat("And ", leftOut, " more."));
+  }
   if (!tally.reservations().empty()) {
     page.heading("What these figures leave open");
     page.bullets(tally.reservations());

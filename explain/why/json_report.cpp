@@ -1,6 +1,5 @@
 #include "explain/why/json_report.h"
 
-#include <algorithm>
 #include <array>
 
 #include "engine/source/text.h"
@@ -9,6 +8,7 @@
 #include "explain/match/report.h"
 #include "explain/why/summary.h"
 #include "explain/why/timeline.h"
+#include "lint/report/json_report.h"
 
 namespace condor_policy::why {
 namespace {
@@ -176,36 +176,36 @@ Json answerJson(const history::Logs& all, const WhyAnswer& answer) {
       if (setback.held) holds.push(holdJson(all, job.story, setback));
     }
   }
-  const auto groupJson = [&answer](const TroubleGroup& group) {
-    return Json::object({{"cause", group.cause}, {"jobs", Json::array(group.jobs, [&](std::size_t job) {
-                                                    return answer.jobs[job].story.history.job.text();
-                                                  })}});
+  const auto idOf = [&answer](std::size_t job) { return answer.jobs[job].story.history.job.text(); };
+  const auto groupJson = [&idOf](const TroubleGroup& group) {
+    return Json::object({{"cause", group.cause}, {"jobs", Json::array(group.jobs, idOf)}});
   };
+  const auto findingJson = [](const lint::Report& report) { return lint::toJson(report); };
+  Json cycle = answer.cycle ? explanation::toJson(answer.cycle->answer) : Json();
+  if (answer.cycle) cycle.set("agrees_with_logs", answer.cycle->agreesWithLogs);
   return Json::object({{"evictions", std::move(evictions)},
                        {"holds", std::move(holds)},
                        {"jobs", Json::array(answer.jobs, jobJson)},
                        {"jobs_seen", answer.jobsSeen},
                        {"groups", Json::array(answer.groups, groupJson)},
                        {"dags", Json::array(answer.dags, dagJson)},
-                       {"cycle", answer.cycle ? explanation::toJson(answer.cycle->answer)
-                                                    .set("agrees_with_logs", answer.cycle->agreesWithLogs)
-                                              : Json()}});
+                       {"cycle", std::move(cycle)},
+                       {"findings", Json::array(answer.findings, findingJson)}});
 }
 
 void addCommands(Json& report, const live::PoolQuery& query, const std::vector<std::string>& gaps) {
-  const std::vector<live::ToolCall> calls =
-      query.lacksTools() ? std::vector<live::ToolCall>() : query.calls();
-  Json missing = Json::array(describeFailures(calls));
+  const auto callJson = [](const live::ToolCall& call) {
+    return Json::object({{"command", call.command},
+                         {"file", call.printed ? Json(call.file) : Json()},
+                         {"failure", textOrNull(call.failure)}});
+  };
+  Json missing = Json::array(describeFailures(query));
   for (const std::string& gap : gaps) missing.push(gap);
-  report.set("commands", Json::array(calls, [](const live::ToolCall& call) {
-               return Json::object({{"command", call.command},
-                                    {"file", textOrNull(call.file)},
-                                    {"failure", textOrNull(call.failure)}});
-             }));
+  report.set("commands", query.lacksTools() ? Json::array() : Json::array(query.calls(), callJson));
   report.set("missing", std::move(missing));
 }
 
-Json filesJson(const history::Logs& all) {
+void addFiles(Json& report, const history::Logs& all) {
   Json files = Json::array();
   for (const history::LogFile& file : all.files) {
     if (file.kinds.empty()) continue;
@@ -214,7 +214,8 @@ Json filesJson(const history::Logs& all) {
                              {"first", timeJson(file.first)},
                              {"last", timeJson(file.last)}}));
   }
-  return files;
+  report.set("files", std::move(files));
+  report.set("warnings", Json::array(all.warnings, [](const Diagnostic& one) { return toJson(one); }));
 }
 
 }  // namespace condor_policy::why

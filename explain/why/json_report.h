@@ -10,10 +10,10 @@ namespace condor_policy::why {
 
 // An evicted run: its cause, place and cost.
 Json evictionInBrief(const eviction::JobStory& story, std::size_t run);
-// The members evictions, holds, jobs, groups, dags and cycle.
+// The members evictions, holds, jobs, groups, dags, cycle and findings.
 Json answerJson(const history::Logs& all, const WhyAnswer& answer);
-// Those that were recognised.
-Json filesJson(const history::Logs& all);
+// Adds the members files, for those that were recognised, and warnings.
+void addFiles(Json& report, const history::Logs& all);
 // Adds the members commands and missing.
 void addCommands(Json& report, const live::PoolQuery& query, const std::vector<std::string>& gaps);
 

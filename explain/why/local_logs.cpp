@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::why {
@@ -21,11 +22,10 @@ std::vector<std::string> configuredLogPaths(const pool::Pool& pool, const FileSy
 
 std::vector<std::string> nearbyLogPaths(const FileSystem& files) {
   const Result<std::vector<std::string>> names = files.list(".");
-  std::vector<std::string> paths = names ? *names : std::vector<std::string>();
-  std::erase_if(paths, [&](const std::string& name) {
-    return !name.ends_with(".log") || files.kind(name) != PathKind::File;
+  if (!names) return {};
+  return allThat(*names, [&](const std::string& name) {
+    return name.ends_with(".log") && files.kind(name) == PathKind::File;
   });
-  return paths;
 }
 
 std::vector<std::string> logTimeFormats(const pool::Pool& pool) {
@@ -62,8 +62,7 @@ std::vector<std::string> describeContents(const history::Logs& all) {
     notes.push_back(cat("they mention ", census.complete() ? "" : "at least ", census.some.size(),
                         " jobs, from ", census.lowest->text(), " to ", census.highest->text()));
   } else {
-    std::vector<std::string> ids;
-    for (const history::JobKey job : census.some) ids.push_back(job.text());
+    const std::vector<std::string> ids = mapEach(census.some, &history::JobKey::text);
     notes.push_back(cat("they mention ", ids.size() == 1 ? "only job " : "jobs ", listInWords(ids)));
   }
   return notes;

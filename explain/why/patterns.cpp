@@ -2,12 +2,11 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 
 #include "engine/history/log_text.h"
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 #include "explain/eviction/advice.h"
-#include "explain/hold/limits.h"
 
 namespace condor_policy::why {
 namespace {
@@ -25,9 +24,11 @@ bool wasAsked(const eviction::RunVerdict& verdict) {
          cause == StopCause::CondorNow;
 }
 
-// Those that nobody asked for.
-std::vector<const Setback*> mishapsOf(const JobStory& story) {
-  std::vector<const Setback*> mishaps;
+// The setbacks that nobody asked for.
+using Mishaps = std::vector<const Setback*>;
+
+Mishaps mishapsOf(const JobStory& story) {
+  Mishaps mishaps;
   for (const Setback& setback : story.setbacks) {
     if (!wasAsked(story.verdictOf(setback)) && (setback.run || !setback.removed)) mishaps.push_back(&setback);
   }
@@ -39,10 +40,9 @@ std::string kindOfDiagnosis(const JobStory& story, const Setback& setback) {
   return found ? found->kind : "";
 }
 
-std::optional<RunPattern> findHoldLoop(const JobStory& story, const std::vector<const Setback*>& mishaps) {
-  const auto last =
-      std::find_if(mishaps.rbegin(), mishaps.rend(), [](const Setback* one) { return one->held; });
-  if (last == mishaps.rend()) return std::nullopt;
+std::optional<RunPattern> findHoldLoop(const JobStory& story, const Mishaps& mishaps) {
+  const Setback* const* last = history::lastThat(mishaps, &Setback::held);
+  if (last == nullptr) return std::nullopt;
   std::size_t holds = 0;
   std::string release;
   for (const Setback* one : mishaps) {
@@ -55,11 +55,11 @@ std::optional<RunPattern> findHoldLoop(const JobStory& story, const std::vector<
     holds = std::max(holds, static_cast<std::size_t>(std::max(
                                 history::numberIn(ad->record("NumHoldsByReason"), name).value_or(0), 0.0)));
     if (release.empty())
-      release = ad->string(ad->ad.has("ReleaseReason") ? "ReleaseReason" : "LastReleaseReason");
+      release = ad->string(ad->has("ReleaseReason") ? "ReleaseReason" : "LastReleaseReason");
   }
   if (holds < kFewestForAPattern) return std::nullopt;
-  const bool byJob = history::mentions(release, "PeriodicRelease");
-  const bool bySystem = history::mentions(release, "SYSTEM_PERIODIC_RELEASE");
+  const bool byJob = hasText(release, "PeriodicRelease");
+  const bool bySystem = hasText(release, "SYSTEM_PERIODIC_RELEASE");
   return RunPattern{"hold-loop",
                     cat("It was held ", holds, " times for this kind of reason, and ",
                         byJob      ? "its own periodic_release"
@@ -70,8 +70,7 @@ std::optional<RunPattern> findHoldLoop(const JobStory& story, const std::vector<
                         byJob ? ", and bound periodic_release with NumHolds < 3." : ".")};
 }
 
-std::optional<RunPattern> findMemoryPattern(const JobStory& story,
-                                            const std::vector<const Setback*>& mishaps) {
+std::optional<RunPattern> findMemoryPattern(const JobStory& story, const Mishaps& mishaps) {
   std::vector<std::string> limits;
   std::size_t runs = 0;
   double highest = 0;
@@ -101,8 +100,7 @@ std::optional<RunPattern> findMemoryPattern(const JobStory& story,
                 : cat("Ask for more: try request_memory = ", hold::formatMegabytes(highest * 2), ".")};
 }
 
-std::optional<RunPattern> findSameDuration(const JobStory& story,
-                                           const std::vector<const Setback*>& mishaps) {
+std::optional<RunPattern> findSameDuration(const JobStory& story, const Mishaps& mishaps) {
   std::vector<std::int64_t> lengths;
   for (const Setback* one : mishaps) {
     if (!one->run || !story.isEviction(*one) || kindOfDiagnosis(story, *one).ends_with("-limit")) continue;
@@ -116,14 +114,12 @@ std::optional<RunPattern> findSameDuration(const JobStory& story,
                                         : *run.seconds());
   }
   if (lengths.size() < kFewestForAPattern) return std::nullopt;
-  std::sort(lengths.begin(), lengths.end());
+  std::ranges::sort(lengths);
   const std::int64_t usual = lengths[lengths.size() / 2];
   // Policies are checked only every few minutes.
   const std::int64_t slack = std::clamp<std::int64_t>(usual / 10, 0, 600);
-  const auto alike =
-      static_cast<std::size_t>(std::count_if(lengths.begin(), lengths.end(), [&](std::int64_t length) {
-        return std::abs(length - usual) <= slack;
-      }));
+  const auto alike = static_cast<std::size_t>(
+      std::ranges::count_if(lengths, [&](std::int64_t length) { return std::abs(length - usual) <= slack; }));
   if (usual < 60 || alike < kFewestForAPattern || alike * 4 < lengths.size() * 3) return std::nullopt;
   return RunPattern{"same-duration",
                     cat(alike, " of its runs were stopped after about ", formatDuration(usual),
@@ -132,7 +128,7 @@ std::optional<RunPattern> findSameDuration(const JobStory& story,
                     "(checkpoint_exit_code), or ask the administrator how to get more time."};
 }
 
-std::optional<RunPattern> findSamePlace(const JobStory& story, const std::vector<const Setback*>& mishaps) {
+std::optional<RunPattern> findSamePlace(const JobStory& story, const Mishaps& mishaps) {
   std::map<std::string, std::size_t> machines;
   std::map<std::string, std::size_t> sites;
   std::size_t placed = 0;
@@ -147,47 +143,44 @@ std::optional<RunPattern> findSamePlace(const JobStory& story, const std::vector
     if (run != nullptr && !run->pilot.site.empty()) {
       ++sites[run->pilot.site];
     } else if (verdict.pilotEnd != eviction::PilotEnd::None && !isDigit(one->machine[0]) &&
-               history::mentions(one->machine, ".")) {
+               hasText(one->machine, ".")) {
       ++sites[one->machine.substr(one->machine.find('.'))];  // the domain, with its dot, stands for the site
     }
   }
   const auto commonest = [placed](const std::map<std::string, std::size_t>& counts) {
-    return std::find_if(counts.begin(), counts.end(), [&](const auto& entry) {
+    return firstThat(counts, [&](const auto& entry) {
       return entry.second >= kFewestForAPattern && entry.second * 4 >= placed * 3;
     });
   };
   const auto howOften = [placed](std::size_t count) {
     return count == placed ? cat("All ", count) : cat(count, " of ", placed);
   };
-  if (const auto machine = commonest(machines); machine != machines.end()) {
+  if (const auto* machine = commonest(machines)) {
     const std::string command = eviction::requirementsAvoiding(machine->first);
     return RunPattern{"same-machine",
                       cat(howOften(machine->second), " of its interruptions were on ", machine->first, "."),
                       command.empty() ? "Tell the administrator about that machine."
                                       : cat("If the pool has other machines for it, submit with: ", command)};
   }
-  const auto site = commonest(sites);
-  if (site == sites.end()) return std::nullopt;
-  if (site->first.starts_with('.')) {
-    return RunPattern{
-        "same-site",
-        cat(howOften(site->second), " of its interruptions were in the domain ", site->first.substr(1), "."),
-        history::isPlainName(site->first) ? cat("To avoid that site, submit with: requirements = !regexp(\"",
-                                                site->first, "$\", Machine, \"i\")")
-                                          : "Tell the administrator about that site."};
-  }
-  return RunPattern{"same-site",
-                    cat(howOften(site->second), " of its interruptions were at the site ", site->first, "."),
-                    history::isPlainName(site->first)
-                        ? cat("To avoid it, submit with: requirements = GLIDEIN_Site =!= \"", site->first,
-                              "\" && GLIDEIN_ResourceName =!= \"", site->first, '"')
-                        : "Tell the administrator about that site."};
+  const auto* site = commonest(sites);
+  if (site == nullptr) return std::nullopt;
+  const auto& [name, count] = *site;
+  const bool isDomain = name.starts_with('.');
+  const std::string what = cat(howOften(count), " of its interruptions were ",
+                               isDomain ? "in the domain " + name.substr(1) : "at the site " + name, ".");
+  if (!history::isPlainName(name))
+    return RunPattern{"same-site", what, "Tell the administrator about that site."};
+  return RunPattern{"same-site", what,
+                    isDomain ? cat("To avoid that site, submit with: requirements = !regexp(\"", name,
+                                   "$\", Machine, \"i\")")
+                             : cat("To avoid it, submit with: requirements = GLIDEIN_Site =!= \"", name,
+                                   "\" && GLIDEIN_ResourceName =!= \"", name, '"')};
 }
 
 }  // namespace
 
 std::vector<RunPattern> findPatterns(const JobStory& story) {
-  const std::vector<const Setback*> mishaps = mishapsOf(story);
+  const Mishaps mishaps = mishapsOf(story);
   std::vector<RunPattern> patterns;
   for (const auto find : {findHoldLoop, findMemoryPattern, findSameDuration, findSamePlace}) {
     if (std::optional<RunPattern> pattern = find(story, mishaps)) patterns.push_back(*std::move(pattern));

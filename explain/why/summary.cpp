@@ -5,6 +5,7 @@
 #include <map>
 
 #include "engine/history/log_text.h"
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 #include "explain/eviction/wording.h"
 #include "explain/hold/reason_text.h"
@@ -31,16 +32,14 @@ std::string whereAndWhen(const Run& run, std::string_view preposition = " on ") 
 
 // What follows "is waiting for a slot", with the change to the job that would help, if one was found.
 std::string describeWait(const explanation::Explanation& waiting) {
-  const std::string_view reason = history::after(waiting.verdict, " would stay idle: ");
+  const std::string_view reason = textAfter(waiting.verdict, " would stay idle: ");
   std::string text = reason.empty() ? ". " + waiting.verdict : cat(": ", reason);
   const auto changesTheJob = [](const explanation::Remedy& remedy) {
-    return remedy.settings.empty() && remedy.lines.size() == 1 &&
-           history::mentions(remedy.action, "submit file");
+    return remedy.settings.empty() && remedy.lines.size() == 1 && hasText(remedy.action, "submit file");
   };
-  const auto remedy = std::find_if(waiting.remedies.begin(), waiting.remedies.end(), changesTheJob);
-  return remedy == waiting.remedies.end()
-             ? text
-             : cat(text, ' ', remedy->goal, ", ", remedy->action, ": ", remedy->lines.front(), ".");
+  const explanation::Remedy* remedy = firstThat(waiting.remedies, changesTheJob);
+  if (remedy == nullptr) return text;
+  return cat(text, ' ', remedy->goal, ", ", remedy->action, ": ", remedy->lines.front(), ".");
 }
 
 class SummaryWriter {
@@ -50,8 +49,7 @@ class SummaryWriter {
         history_(story.history),
         whyItWaits_(waiting != nullptr ? describeWait(*waiting) : ""),
         main_(mainSetback(story)),
-        job_(cat("Job ", history_.job.text(),
-                 history_.node().empty() ? "" : cat(" (node ", history_.node(), ")"))) {}
+        job_("Job " + nameJob(history_)) {}
 
   std::string write() const {
     if (story_.state == JobState::Held && main_ != nullptr) return ofHeld();
@@ -78,10 +76,9 @@ class SummaryWriter {
     const auto differs = [&](const Setback& one) {
       return &one < main_ && eviction::nameSetback(story_, one) != eviction::nameSetback(story_, *main_);
     };
-    const auto earlier = std::find_if(story_.setbacks.rbegin(), story_.setbacks.rend(), differs);
-    return earlier == story_.setbacks.rend()
-               ? ""
-               : cat(" Before that it ", eviction::describeSetback(story_, *earlier), ".");
+    const Setback* earlier = history::lastThat(story_.setbacks, differs);
+    return earlier == nullptr ? ""
+                              : cat(" Before that it ", eviction::describeSetback(story_, *earlier), ".");
   }
 
   std::string ofHeld() const {
@@ -153,10 +150,9 @@ class SummaryWriter {
     std::map<std::string, std::size_t> counts;
     for (const std::size_t run : story_.evictions()) {
       const RunVerdict& one = story_.verdicts[run];
-      const bool isPreemption = std::all_of(one.possible.begin(), one.possible.end(), eviction::isPreemption);
-      ++counts[one.cause()    ? cat("because ", eviction::describe(*one.cause()))
-               : isPreemption ? "to make room for another job"
-                              : "for a cause that its ad does not settle"];
+      ++counts[one.cause()              ? cat("because ", eviction::describe(*one.cause()))
+               : one.mustBePreemption() ? "to make room for another job"
+                                        : "for a cause that its ad does not settle"];
     }
     if (counts.size() == 1)
       return cat("was evicted ", timesInWords(story_.evictions().size()), ' ', counts.begin()->first);
@@ -171,7 +167,7 @@ class SummaryWriter {
     if (!story_.isEviction(*main_) || main_->held) return eviction::describeSetback(story_, *main_);
     if (history_.runs[*main_->run].onlyCounted) return ofCountedEvictions();
     if (evictions.size() == 1) return eviction::describeSetback(story_, *main_);
-    const bool alike = std::all_of(evictions.begin(), evictions.end(), [&](std::size_t run) {
+    const bool alike = std::ranges::all_of(evictions, [&](std::size_t run) {
       const RunVerdict& other = story_.verdicts[run];
       return verdict().cause() && other.possible == verdict().possible && other.knob == verdict().knob &&
              other.by == verdict().by;
@@ -198,9 +194,7 @@ class SummaryWriter {
 
   // Said when the rest does not account for every run.
   std::string startsInAll() const {
-    const auto isUnclear = [](const RunVerdict& one) { return one.ending == Ending::Unclear; };
-    const auto unclear =
-        static_cast<std::size_t>(std::count_if(story_.verdicts.begin(), story_.verdicts.end(), isUnclear));
+    const std::size_t unclear = story_.runsThatEnded(Ending::Unclear).size();
     if (unclear == 0) return {};
     return cat(" It started ", timesInWords(story_.verdicts.size()),
                " in all, and only its event log would show how ", unclear, " of those runs ended.");
@@ -214,8 +208,7 @@ class SummaryWriter {
 
   // A schedd that shuts down forgets to count the start of the run that it loses.
   bool hadMoreSlots() const {
-    return history_.submission() == nullptr && history_.ad != nullptr &&
-           history_.ad->integer("JobRunCount") > static_cast<std::int64_t>(history_.runs.size());
+    return history_.submission() == nullptr && history_.adInteger("JobRunCount") > std::ssize(history_.runs);
   }
 
   // What an owner may have taken for an eviction.
@@ -227,8 +220,7 @@ class SummaryWriter {
         ++(story_.verdicts[i].code == history::code::kCheckpointed ? checkpoints : retries);
     }
     const auto had = [this](EventType type) {
-      return std::any_of(history_.runs.begin(), history_.runs.end(),
-                         [type](const Run& run) { return run.find(type) != nullptr; });
+      return std::ranges::any_of(history_.runs, [type](const Run& run) { return run.has(type); });
     };
     std::string text;
     if (retries > 0)
@@ -245,8 +237,7 @@ class SummaryWriter {
   std::string ofWaiting() const {
     if (const std::string wait = describeOtherWait(story_); !wait.empty())
       return cat(job_, " is waiting ", wait);
-    const std::int64_t tries =
-        history_.ad != nullptr ? history_.ad->integer("NumShadowStarts").value_or(0) : 0;
+    const std::int64_t tries = history_.adInteger("NumShadowStarts").value_or(0);
     if (tries > 1 && history_.ad->integer("NumJobStarts") == 0) {
       return cat(
           job_, " was given a slot ", timesInWords(static_cast<std::size_t>(tries)),
@@ -254,9 +245,8 @@ class SummaryWriter {
           whyItWaits_.empty() ? "" : " It is waiting for a slot again", whyItWaits_);
     }
     if (!whyItWaits_.empty()) return cat(job_, " is waiting for a slot", whyItWaits_);
-    const std::string reason = history_.rejection != nullptr ? history_.rejection->reason
-                               : history_.ad != nullptr      ? history_.ad->string("LastRejMatchReason")
-                                                             : "";
+    const std::string reason =
+        history_.rejection != nullptr ? history_.rejection->reason : history_.adString("LastRejMatchReason");
     return cat(job_, " is waiting for a slot",
                reason.empty() ? "" : cat(", and the negotiator has passed it over (\"", trim(reason), "\")"),
                "; the pool's slots (`condor_status -long`) would show why. Give them with --slots and the "
@@ -279,9 +269,7 @@ class SummaryWriter {
 
   std::string ofUntroubled() const {
     if (history_.runs.empty()) return ofWaiting();
-    const auto unclear = static_cast<std::size_t>(
-        std::count_if(story_.verdicts.begin(), story_.verdicts.end(),
-                      [](const RunVerdict& one) { return one.ending == Ending::Unclear; }));
+    const std::size_t unclear = story_.runsThatEnded(Ending::Unclear).size();
     if (unclear > 0) {
       return cat(job_, " started ", timesInWords(story_.verdicts.size()),
                  ", and these files do not show how ",
@@ -313,19 +301,14 @@ class SummaryWriter {
 const Setback* mainSetback(const JobStory& story) {
   const std::vector<Setback>& setbacks = story.setbacks;
   if (setbacks.empty()) return nullptr;
-  if (story.state == JobState::Held) {
-    const auto held =
-        std::find_if(setbacks.rbegin(), setbacks.rend(), [](const Setback& one) { return one.held; });
-    return held == setbacks.rend() ? nullptr : &*held;
-  }
+  if (story.state == JobState::Held) return history::lastThat(setbacks, &Setback::held);
   auto last = setbacks.rbegin();
   if (last->removed && (last->run || setbacks.size() == 1)) return &*last;
   if (last->removed) ++last;
   // A failure to start costs little and is tried again, and a hold that was asked for is over once it is
   // released.
   const auto matters = [&](const Setback& one) {
-    const int code = story.verdictOf(one).code;
-    if (code == history::code::kSubmittedOnHold || code == history::code::kSpoolingInput) return !one.release;
+    if (history::isPartOfSubmitting(story.verdictOf(one).code)) return !one.release;
     return one.held || (one.run && (story.isEviction(one) || !story.history.runs[*one.run].neverStarted));
   };
   const bool stillFails =
@@ -344,40 +327,35 @@ std::string describeOtherWait(const JobStory& story) {
     return cat("to start in a slot that it has been given", machine.empty() ? "" : " on ", machine,
                ": the transfer of its input began at ", story.history.staging->line.time.text(), ".");
   }
-  const history::JobAd* ad = story.history.ad;
-  if (ad == nullptr) return {};
-  const std::int64_t universe = ad->integer("JobUniverse").value_or(0);
+  const std::int64_t universe = story.history.adInteger("JobUniverse").value_or(0);
   if (universe == kSchedulerUniverse || universe == kLocalUniverse) {
     return cat(
         "to start on the submit host itself, where it needs no slot: its own Requirements and that host's ",
         universe == kLocalUniverse ? "START_LOCAL_UNIVERSE" : "START_SCHEDULER_UNIVERSE", " decide when.");
   }
   // With $$() in it, the negotiator chooses the resource.
-  const std::string resource = ad->string("GridResource");
-  if (universe != kGridUniverse || resource.empty() || history::mentions(resource, "$$")) return {};
+  const std::string resource = story.history.adString("GridResource");
+  if (universe != kGridUniverse || resource.empty() || hasText(resource, "$$")) return {};
   return cat("for the grid resource \"", resource,
              "\", and not for a slot of this pool; that resource's own queue, or the submit host's "
              "GridmanagerLog, would say why.");
 }
 
 std::vector<std::size_t> repeatedFailures(const JobStory& story) {
-  const auto isFailure = [](const history::JobEvent& event) {
-    return event.signal || event.exitCode.value_or(0) != 0;
-  };
-  std::vector<std::size_t> runs;
-  for (std::size_t i = 0; i < story.verdicts.size(); ++i) {
-    const std::vector<history::JobEvent>& events = story.history.runs[i].events;
-    if (story.verdicts[i].ending == Ending::Requeued &&
-        story.verdicts[i].code != history::code::kCheckpointed &&
-        std::any_of(events.begin(), events.end(), isFailure))
-      runs.push_back(i);
-  }
+  std::vector<std::size_t> runs = allThat(story.runsThatEnded(Ending::Requeued), [&](std::size_t run) {
+    return story.verdicts[run].code != history::code::kCheckpointed &&
+           std::ranges::any_of(story.history.runs[run].events, &history::JobEvent::hasFailed);
+  });
   if (runs.size() < 2) runs.clear();
   return runs;
 }
 
 std::string summarise(const JobStory& story, const explanation::Explanation* waiting) {
   return SummaryWriter(story, waiting).write();
+}
+
+std::string nameJob(const history::JobHistory& history) {
+  return cat(history.job.text(), history.node().empty() ? "" : cat(" (node ", history.node(), ")"));
 }
 
 std::string_view stateName(JobState state) {

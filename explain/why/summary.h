@@ -23,6 +23,9 @@ std::string summarise(const eviction::JobStory& story, const explanation::Explan
 // The setback that the answer is about, or null. A removal that follows some other trouble is not it.
 const eviction::Setback* mainSetback(const eviction::JobStory& story);
 
+// "7.0", or "7.0 (node fit)".
+std::string nameJob(const history::JobHistory& history);
+
 // "held", "waiting".
 std::string_view stateName(eviction::JobState state);
 

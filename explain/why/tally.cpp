@@ -3,10 +3,9 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
-#include <cstdio>
 #include <map>
 
-#include "engine/history/log_text.h"
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 #include "explain/eviction/wording.h"
 
@@ -21,12 +20,11 @@ void addTo(LossSum& sum, const Loss& loss) {
 }
 
 // "physics" of "physics.alice".
-std::string groupOf(const history::JobAd* ad) {
-  if (ad == nullptr) return {};
-  if (ad->ad.has("AcctGroup")) return ad->string("AcctGroup");
-  const std::string account = ad->string("AccountingGroup");
-  const std::string_view name = history::before(account, "@");
-  return std::string(name.substr(0, history::mentions(name, ".") ? name.rfind('.') : 0));
+std::string groupOf(const history::JobHistory& job) {
+  if (job.adHas("AcctGroup")) return job.adString("AcctGroup");
+  const std::string account = job.adString("AccountingGroup");
+  const std::string_view name = textBefore(account, "@");
+  return std::string(name.substr(0, hasText(name, ".") ? name.rfind('.') : 0));
 }
 
 // The other settings that a verdict cites only allowed it.
@@ -35,26 +33,21 @@ std::string lineOf(const eviction::RunVerdict& verdict) {
     return equalsIgnoreCase(setting.knob, verdict.knob) ||
            (verdict.byDefrag && setting.knob.starts_with("DEFRAG_"));
   };
-  const auto setting = std::find_if(verdict.settings.begin(), verdict.settings.end(), decided);
-  if (setting == verdict.settings.end() || setting->host.empty()) return {};
-  return cat(setting->span && !setting->span.isBuiltIn() ? setting->span.place() : setting->origin, ' ',
-             setting->knob);
+  const eviction::CitedSetting* setting = firstThat(verdict.settings, decided);
+  if (setting == nullptr || setting->host.empty()) return {};
+  return cat(setting->place(), ' ', setting->knob);
 }
 
 Loss lossOfJob(const history::JobHistory& history) {
   Loss loss{.job = history.job,
             .submitHost = history.submitHost(),
             .user = history.owner(),
-            .group = groupOf(history.ad)};
+            .group = groupOf(history)};
   for (const char* name : {"EnteredCurrentStatus", "JobCurrentStartDate"}) {
     if (history.ad != nullptr && history.timeIn(*history.ad, name))
       loss.time = history.timeIn(*history.ad, name);
   }
   return loss;
-}
-
-bool isPartOfSubmitting(int code) {
-  return code == history::code::kSubmittedOnHold || code == history::code::kSpoolingInput;
 }
 
 // Without the job's log, its ad still counts the earlier holds by their codes.
@@ -67,10 +60,9 @@ std::vector<Loss> countedHolds(const eviction::JobStory& story, const Loss& base
     const auto isIt = [&](const eviction::Setback& setback) {
       return setback.held && story.verdictOf(setback).code == code;
     };
-    const double more =
-        history::numberIn(counts, name).value_or(0) -
-        static_cast<double>(std::count_if(story.setbacks.begin(), story.setbacks.end(), isIt));
-    if (more < 1 || isPartOfSubmitting(code)) continue;
+    const double more = history::numberIn(counts, name).value_or(0) -
+                        static_cast<double>(std::ranges::count_if(story.setbacks, isIt));
+    if (more < 1 || history::isPartOfSubmitting(code)) continue;
     const eviction::Causes causes = eviction::causesOfCode(code);
     Loss& loss = losses.emplace_back(base);
     loss.cause = causes.size() == 1 ? std::string(eviction::causeName(causes[0]))
@@ -100,8 +92,7 @@ std::optional<history::LogTime> parseMoment(std::string_view text, std::int64_t 
   const auto [year, month, day, hour, minute, second] = fields;
   if (!(std::chrono::year(year) / month / day).ok() || year == 0 || hour > 23 || minute > 59 || second > 59)
     return std::nullopt;
-  return history::LogTime{static_cast<std::int16_t>(year), static_cast<std::int8_t>(month),
-                          static_cast<std::int8_t>(day), hour * 3600 + minute * 60 + second};
+  return history::LogTime::of(year, month, day, hour * 3600 + minute * 60 + second);
 }
 
 bool LossTally::admits(const Loss& loss) {
@@ -118,10 +109,9 @@ bool LossTally::admits(const Loss& loss) {
         (filter_.until && history::secondsBetween(time, *filter_.until) < 0))
       return false;
   }
-  const bool hasDomains = history::mentions(filter_.user, "@") && history::mentions(loss.user, "@");
+  const bool hasDomains = hasText(filter_.user, "@") && hasText(loss.user, "@");
   if (!filter_.user.empty() && !loss.user.empty() &&
-      (hasDomains ? loss.user != filter_.user
-                  : history::before(loss.user, "@") != history::before(filter_.user, "@")))
+      (hasDomains ? loss.user != filter_.user : textBefore(loss.user, "@") != textBefore(filter_.user, "@")))
     return false;
   const bool isUndecidable = (asksTime && !isDated) || (!filter_.user.empty() && loss.user.empty());
   if (isUndecidable) ++counts_.undecidable;
@@ -141,7 +131,7 @@ std::vector<std::size_t> LossTally::add(const eviction::JobStory& story) {
   std::vector<std::size_t> evictions;
   for (const eviction::Setback& setback : story.setbacks) {
     const eviction::RunVerdict& verdict = story.verdictOf(setback);
-    if ((!setback.run && !setback.held) || isPartOfSubmitting(verdict.code)) continue;
+    if ((!setback.run && !setback.held) || history::isPartOfSubmitting(verdict.code)) continue;
     Loss loss = base;
     loss.machine = setback.machine;
     loss.cause = eviction::nameSetback(story, setback);
@@ -158,8 +148,7 @@ std::vector<std::size_t> LossTally::add(const eviction::JobStory& story) {
     if (!losses_.back().work.isKnown) ++counts_.untimed;
   }
   for (Loss& loss : countedHolds(story, base)) keep(std::move(loss));
-  for (std::size_t run = 0; run < story.verdicts.size(); ++run) {
-    if (story.verdicts[run].ending != eviction::Ending::Unclear) continue;
+  for (const std::size_t run : story.runsThatEnded(eviction::Ending::Unclear)) {
     Loss loss = base;
     loss.machine = story.history.runs[run].machine();
     loss.cause = "ending not recorded";
@@ -180,8 +169,7 @@ std::vector<LossSum> LossTally::sums(const Breakdown& breakdown) const {
   const auto weight = [](const LossSum& sum) {
     return std::tuple(!sum.name.empty(), sum.coreHours, sum.evictions + sum.holds);
   };
-  std::stable_sort(rows.begin(), rows.end(),
-                   [&](const LossSum& a, const LossSum& b) { return weight(a) > weight(b); });
+  std::ranges::stable_sort(rows, std::greater(), weight);
   return rows;
 }
 

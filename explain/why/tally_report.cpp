@@ -1,14 +1,13 @@
 #include "explain/why/tally_report.h"
 
-#include <algorithm>
-
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 #include "explain/page/spreadsheet.h"
 
 namespace condor_policy::why {
 namespace {
 
-constexpr std::size_t kMostBars = 15;
+constexpr std::size_t kMostSumsShown = 15;
 constexpr std::size_t kBarWidth = 24;
 
 Json sumsJson(const LossTally& tally, const Breakdown& breakdown) {
@@ -25,37 +24,38 @@ page::SheetCell countCell(std::size_t count) { return static_cast<double>(count)
 
 }  // namespace
 
-std::vector<std::vector<std::string>> rowsOfSums(const LossTally& tally, const std::vector<LossSum>& sums,
-                                                 std::string firstHeading, std::size_t most) {
-  std::vector<std::vector<std::string>> rows = {
-      {std::move(firstHeading), "evictions", "holds", "core-hours", "GPU-hours"}};
-  for (std::size_t i = 0; i < std::min(sums.size(), most); ++i) {
-    const LossSum& sum = sums[i];
-    rows.push_back({sum.name.empty() ? "(none, or not known)" : sum.name, cat(sum.evictions), cat(sum.holds),
-                    formatHours(sum.coreHours), formatHours(sum.gpuHours)});
+std::vector<LossTable> tablesOf(const LossTally& tally, std::string_view by) {
+  std::vector<LossTable> tables;
+  for (const Breakdown& breakdown : kBreakdowns) {
+    if (!by.empty() && by != breakdown.name) continue;
+    LossTable one{breakdown.name, tally.sums(breakdown)};
+    if (one.sums.empty() || (by.empty() && one.sums.front().name.empty())) continue;
+    if (by.empty() && one.sums.size() > kMostSumsShown) one.leftOut = one.sums.size() - kMostSumsShown;
+    one.sums.resize(one.sums.size() - one.leftOut);
+    one.rows = {{std::string(breakdown.name), "evictions", "holds", "core-hours", "GPU-hours"}};
+    for (const LossSum& sum : one.sums) {
+      one.rows.push_back({sum.name.empty() ? "(none, or not known)" : sum.name, cat(sum.evictions),
+                          cat(sum.holds), formatHours(sum.coreHours), formatHours(sum.gpuHours)});
+    }
+    for (std::vector<std::string>& row : one.rows) {
+      if (tally.total().gpuHours == 0) row.pop_back();
+    }
+    tables.push_back(std::move(one));
   }
-  for (std::vector<std::string>& row : rows) {
-    if (tally.total().gpuHours == 0) row.pop_back();
-  }
-  return rows;
+  return tables;
 }
 
 std::string renderTally(const LossTally& tally, std::string_view by, Palette palette) {
   std::string text = palette(Colour::Bold, tally.headline()) + '\n';
-  for (const Breakdown& breakdown : kBreakdowns) {
-    const std::vector<LossSum> sums =
-        by.empty() || by == breakdown.name ? tally.sums(breakdown) : std::vector<LossSum>();
-    if (sums.empty() || (by.empty() && sums.front().name.empty())) continue;
-    std::vector<std::vector<std::string>> rows =
-        rowsOfSums(tally, sums, cat("By ", breakdown.name), by.empty() ? kMostBars : sums.size());
+  const double total = tally.total().coreHours;
+  for (auto& [breakdown, sums, leftOut, rows] : tablesOf(tally, by)) {
+    rows[0][0].insert(0, "By ");
     for (std::size_t i = 1; i < rows.size(); ++i) {
       rows[i][0].insert(0, "  ");
-      rows[i].push_back(
-          tally.total().coreHours > 0 ? bar(sums[i - 1].coreHours, tally.total().coreHours, kBarWidth) : "");
+      rows[i].push_back(total > 0 ? bar(sums[i - 1].coreHours, total, kBarWidth) : "");
     }
     text += '\n' + table(rows, tally.total().gpuHours > 0 ? "lrrrrl" : "lrrrl");
-    if (sums.size() >= rows.size())
-      text += cat("  and ", sums.size() + 1 - rows.size(), " more; --by ", breakdown.name, " lists all\n");
+    if (leftOut > 0) text += cat("  and ", leftOut, " more; --by ", breakdown, " lists all\n");
     if (by == "line" && sums.front().name.empty())
       text += "\nNo line is known: give the hosts' configuration with --config.\n";
   }
@@ -86,10 +86,9 @@ std::string renderTallyCsv(const LossTally& tally, std::string_view by) {
     rows.emplace_back();
     for (const std::string_view name : names) rows.back().emplace_back(std::string(name));
   };
-  for (const Breakdown& breakdown : kBreakdowns) {
-    if (breakdown.name != by) continue;
+  if (const Breakdown* breakdown = firstWith(kBreakdowns, &Breakdown::name, by)) {
     addHeadings({by, "evictions", "holds", "core_hours_lost", "gpu_hours_lost"});
-    for (const LossSum& sum : tally.sums(breakdown))
+    for (const LossSum& sum : tally.sums(*breakdown))
       rows.push_back({sum.name, countCell(sum.evictions), countCell(sum.holds), sum.coreHours, sum.gpuHours});
     return page::renderCsv(rows);
   }

@@ -15,8 +15,15 @@ Json tallyJson(const LossTally& tally);
 // With no breakdown, a row for each loss.
 std::string renderTallyCsv(const LossTally& tally, std::string_view by);
 
-// The cells of a table of the largest sums, under their headings.
-std::vector<std::vector<std::string>> rowsOfSums(const LossTally& tally, const std::vector<LossSum>& sums,
-                                                 std::string firstHeading, std::size_t most);
+// The largest sums of one breakdown.
+struct LossTable {
+  std::string_view breakdown;
+  std::vector<LossSum> sums;
+  std::size_t leftOut = 0;
+  // The headings, and then the cells of each sum.
+  std::vector<std::vector<std::string>> rows = {};
+};
+
+std::vector<LossTable> tablesOf(const LossTally& tally, std::string_view by);
 
 }  // namespace condor_policy::why

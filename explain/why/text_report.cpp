@@ -4,9 +4,11 @@
 #include <set>
 
 #include "engine/history/log_text.h"
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 #include "explain/eviction/advice.h"
 #include "explain/eviction/wording.h"
+#include "explain/findings/bearing.h"
 #include "explain/match/report.h"
 #include "explain/why/summary.h"
 #include "explain/why/timeline.h"
@@ -45,8 +47,7 @@ std::string withShortAddresses(std::string_view line) {
        address = history::addressIn(line)) {
     const auto at = static_cast<std::size_t>(address.data() - line.data());
     text += line.substr(0, at);
-    text +=
-        history::mentions(address, "?") ? cat(history::before(address, "?"), "...>") : std::string(address);
+    text += hasText(address, "?") ? cat(textBefore(address, "?"), "...>") : std::string(address);
     line.remove_prefix(at + address.size());
   }
   return cat(text, line);
@@ -102,13 +103,13 @@ std::string renderEvidence(const history::Logs& all, const RunVerdict& verdict, 
 }
 
 std::string renderSetting(const CitedSetting& setting, Palette palette) {
-  const bool isWritten = setting.span && !setting.span.isBuiltIn();
-  const std::string place = isWritten ? setting.span.place() : setting.origin;
-  std::string text = cat("  ", palette(Colour::Cyan, printable(place + ":")), ' ', printable(setting.knob),
-                         setting.host.empty() ? "" : " on " + printable(setting.host), '\n');
+  const bool isWritten = setting.isWritten();
+  std::string text =
+      cat("  ", palette(Colour::Cyan, printable(setting.place() + ":")), ' ', printable(setting.knob),
+          setting.host.empty() ? "" : " on " + printable(setting.host), '\n');
   if (isWritten) text += renderExcerpt(setting.span, "      ", {}, palette);
   const bool showsValue =
-      isWritten && history::mentions(setting.span.file->lineAt(setting.span.begin).text(), setting.value);
+      isWritten && hasText(setting.span.file->lineAt(setting.span.begin).text(), setting.value);
   if (!showsValue)
     text += wrap(setting.value, isWritten ? "    In full: " : cat("      ", setting.knob, " = "));
   for (const std::string& remark : setting.remarks) text += wrap(remark, "    ");
@@ -144,8 +145,7 @@ std::string renderFetches(const std::vector<const RunVerdict*>& verdicts, Palett
   }
   if (text.empty()) return text;
   text += cat("  Then run this command again, adding: ", printable(join(arguments, " ")), '\n');
-  if (history::mentions(text, "condor_fetchlog"))
-    text += "  (condor_fetchlog needs an administrator's rights.)\n";
+  if (hasText(text, "condor_fetchlog")) text += "  (condor_fetchlog needs an administrator's rights.)\n";
   return heading("To learn more", palette) + text;
 }
 
@@ -179,8 +179,18 @@ std::string renderOpenNodes(const DagProgress& dag) {
   return cat(text, "  ", counted(dag.done, "node"), " finished.\n");
 }
 
-std::string renderJob(const history::Logs& all, const WhyAnswer& answer,
-                      const std::vector<ReportSection>& more, Palette palette) {
+std::string renderFindings(const std::vector<lint::Report>& findings, const JobStory& story,
+                           Palette palette) {
+  const char* const topic = story.setbacks.empty() ? "where jobs go and whom they evict" : "these settings";
+  std::string text = heading(cat("What `condor-policy lint` says of ", topic), palette);
+  for (const lint::Report& finding : findings) {
+    text += explanation::renderFindingInBrief(finding);
+    if (finding.fix) text += wrap(finding.fix->description, "    Fix: ");
+  }
+  return text;
+}
+
+std::string renderJob(const history::Logs& all, const WhyAnswer& answer, Palette palette) {
   const JobAnswer& job = answer.jobs[*answer.lead];
   std::string text = inBold(job.summary, palette);
   for (const RunPattern& pattern : job.patterns) text += wrap(pattern.what);
@@ -188,24 +198,34 @@ std::string renderJob(const history::Logs& all, const WhyAnswer& answer,
   for (const Setback* setback : job.setbacksToShow()) {
     shown.push_back(&job.story.verdictOf(*setback));
     const std::string what = eviction::describeSetback(job.story, *setback);
-    const bool isTold = shown.size() == 1 || setback->removed || history::mentions(job.summary, what) ||
+    const bool isTold = shown.size() == 1 || setback->removed || hasText(job.summary, what) ||
                         (setback->run && job.story.history.runs[*setback->run].onlyCounted);
     if (!isTold)
       text += wrap(cat(setback->run ? cat("In run ", *setback->run + 1, " it ") : "It also ", what, "."));
   }
   if (const std::string timeline = renderTimeline(job.story); !timeline.empty())
     text += heading("Timeline", palette) + timeline;
-  for (const std::vector<ReportSection>& sections : {proofSections(all, answer, palette), more}) {
-    for (const ReportSection& section : sections) text += heading(section.title, palette) + section.body;
-  }
+  for (const ReportSection& section : proofSections(all, answer, palette))
+    text += heading(section.title, palette) + section.body;
+  if (!answer.findings.empty()) text += renderFindings(answer.findings, job.story, palette);
   text += renderFetches(shown, palette);
   eviction::Advice advice = job.advice();
-  std::erase_if(advice.owner,
-                [&job](const std::string& item) { return history::mentions(job.summary, item); });
+  std::erase_if(advice.owner, [&job](const std::string& item) { return hasText(job.summary, item); });
   if (!advice.owner.empty()) text += heading("What the job's owner can do", palette) + bullets(advice.owner);
   if (!advice.administrator.empty())
     text += heading("What the administrator can do", palette) + bullets(advice.administrator);
   return text;
+}
+
+// What tells a job from the others in its group.
+std::string subjectOfTrouble(const JobStory& story) {
+  if (const history::JobEvent* script = failedPostScript(story.history))
+    return eviction::describeEvent(*script);
+  if (story.failedExit() != nullptr) return eviction::describeExit(story.history.runs.back());
+  const Setback* setback = mainSetback(story);
+  if (setback == nullptr) return {};
+  const std::optional<hold::Diagnosis>& found = story.verdictOf(*setback).diagnosis;
+  return found && !found->subject.empty() ? found->subject : setback->machine;
 }
 
 // The first job in words, as is each whose answer rests on a negotiation cycle of its own; a row for the
@@ -221,19 +241,8 @@ std::string renderGroup(const WhyAnswer& answer, const TroubleGroup& group, Pale
         text += wrap(cat(pattern.what, ' ', pattern.advice), "  ");
       continue;
     }
-    const Setback* setback = mainSetback(job.story);
-    const std::optional<hold::Diagnosis> found =
-        setback != nullptr ? job.story.verdictOf(*setback).diagnosis : std::nullopt;
-    const history::JobEvent* script = failedPostScript(job.story.history);
-    const std::string subject = script != nullptr ? eviction::describeEvent(*script)
-                                : job.story.failedExit() != nullptr
-                                    ? eviction::describeExit(job.story.history.runs.back())
-                                : found && !found->subject.empty() ? found->subject
-                                : setback != nullptr               ? setback->machine
-                                                                   : "";
-    const std::string node = job.story.history.node();
-    rows.push_back({cat(job.story.history.job.text(), node.empty() ? "" : cat(" (node ", node, ")")),
-                    std::string(stateName(job.story.state)), subject});
+    rows.push_back(
+        {nameJob(job.story.history), std::string(stateName(job.story.state)), subjectOfTrouble(job.story)});
   }
   const std::size_t count = rows.size();
   rows.resize(std::min(count, kMostJobRows));
@@ -264,9 +273,8 @@ std::vector<ReportSection> proofSections(const history::Logs& all, const WhyAnsw
   return sections;
 }
 
-std::string renderAnswer(const history::Logs& all, const WhyAnswer& answer,
-                         const std::vector<ReportSection>& more, Palette palette) {
-  if (answer.isOfOneJob()) return renderJob(all, answer, more, palette);
+std::string renderAnswer(const history::Logs& all, const WhyAnswer& answer, Palette palette) {
+  if (answer.isOfOneJob()) return renderJob(all, answer, palette);
   std::string text;
   for (const DagProgress& dag : answer.dags) {
     if (!dag.open.empty())
@@ -275,7 +283,7 @@ std::string renderAnswer(const history::Logs& all, const WhyAnswer& answer,
   }
   text += inBold(summariseJobs(answer), palette);
   for (const TroubleGroup& group : answer.groups) text += renderGroup(answer, group, palette);
-  if (answer.lead) return text + '\n' + renderJob(all, answer, more, palette);
+  if (answer.lead) return text + '\n' + renderJob(all, answer, palette);
   if (!answer.groups.empty())
     text += cat("\nFor one job in full, put its id first: condor-policy why ",
                 answer.jobs[answer.groups.front().jobs.front()].story.history.job.text(), " ...\n");
@@ -285,12 +293,12 @@ std::string renderAnswer(const history::Logs& all, const WhyAnswer& answer,
 std::string renderCommands(const live::PoolQuery& query, const std::vector<std::string>& gaps,
                            Palette palette) {
   if (query.calls().empty() || query.lacksTools()) return {};
-  std::vector<std::string> missing = describeFailures(query.calls());
-  missing.insert(missing.end(), gaps.begin(), gaps.end());
+  std::vector<std::string> missing = describeFailures(query);
+  addAll(missing, gaps);
   std::vector<std::vector<std::string>> rows;
   for (const live::ToolCall& call : query.calls())
     rows.push_back({call.command, !call.failure.empty() ? "failed"
-                                  : call.file.empty()   ? "printed nothing"
+                                  : !call.printed       ? "printed nothing"
                                                         : joinPath(query.folder(), call.file)});
   return cat(
       missing.empty() ? "" : heading("What this answer lacks", palette) + bullets(missing),

@@ -15,9 +15,8 @@ struct ReportSection {
 };
 
 // For several jobs, their groups; then for the lead job its answer, its timeline, the proof and the settings,
-// the caller's sections, and what to fetch and what to do.
-std::string renderAnswer(const history::Logs& all, const WhyAnswer& answer,
-                         const std::vector<ReportSection>& more, Palette palette = {});
+// lint's findings, and what to fetch and what to do.
+std::string renderAnswer(const history::Logs& all, const WhyAnswer& answer, Palette palette = {});
 
 // The lead job's possible causes, evidence and settings, and what a negotiation cycle adds.
 std::vector<ReportSection> proofSections(const history::Logs& all, const WhyAnswer& answer,

@@ -4,6 +4,7 @@
 #include <array>
 #include <map>
 
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 #include "explain/eviction/wording.h"
 
@@ -32,8 +33,8 @@ void addRun(std::vector<Moment>& moments, const JobStory& story, std::size_t ind
                          place)});
   const std::size_t first = moments.size();
   for (const history::JobEvent& event : run.events) {
-    if (std::find(kInterruptions.begin(), kInterruptions.end(), event.type) == kInterruptions.end()) continue;
-    moments.push_back({event.line.time, "  " + eviction::describeEvent(event)});
+    if (hasItem(kInterruptions, event.type))
+      moments.push_back({event.line.time, "  " + eviction::describeEvent(event)});
   }
   if (run.lastCheckpoint && run.lastCheckpoint != run.end)
     moments.push_back({run.lastCheckpoint, "  saved its last checkpoint"});

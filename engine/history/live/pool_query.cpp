@@ -1,10 +1,10 @@
 #include "engine/history/live/pool_query.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "engine/history/live/tool.h"
 #include "engine/history/log_text.h"
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::live {
@@ -38,29 +38,24 @@ Result<PoolQuery> PoolQuery::openSaved(const FileSystem& files, const std::strin
   for (const Json& call : (*manifest)["commands"].items()) {
     const std::string& file = call["file"].string();
     query.saved_->emplace(
-        file,
-        ToolCall{
-            call["command"].string(), call["printed"].boolean() ? file : "", call["failure"].string(), {}});
+        file, ToolCall{call["command"].string(), file, call["printed"].boolean(), call["failure"].string()});
   }
   return query;
 }
 
 Json PoolQuery::manifest(const std::string& job) const {
-  Json commands = Json::array();
-  for (std::size_t i = 0; i < calls_.size(); ++i) {
-    commands.push(Json::object({{"command", calls_[i].command},
-                                {"file", questions_[i]},
-                                {"printed", !calls_[i].file.empty()},
-                                {"failure", calls_[i].failure}}));
-  }
-  return Json::object({{"version", kManifestVersion},
-                       {"job", job},
-                       {"schedd", options_.schedd},
-                       {"commands", std::move(commands)}});
+  const Json commands = Json::array(calls_, [](const ToolCall& call) {
+    return Json::object({{"command", call.command},
+                         {"file", call.file},
+                         {"printed", call.printed},
+                         {"failure", call.failure}});
+  });
+  return Json::object(
+      {{"version", kManifestVersion}, {"job", job}, {"schedd", options_.schedd}, {"commands", commands}});
 }
 
 ToolCall PoolQuery::run(const std::vector<std::string>& words, const std::string& file) {
-  ToolCall call{.command = join(words, " ")};
+  ToolCall call{.command = join(words, " "), .file = file};
   if (unresponsive_.contains(words.front())) {
     call.failure = cat("it was not run, since ", words.front(), " had given no answer before");
     return call;
@@ -69,26 +64,23 @@ ToolCall PoolQuery::run(const std::vector<std::string>& words, const std::string
   if (output.end == ToolOutput::End::TimedOut) unresponsive_.insert(words.front());
   if (output.end == ToolOutput::End::NotInstalled) ++notInstalled_;
   call.failure = history::withoutSecrets(output.failure);
-  if (trim(output.text).empty()) return call;
-  call.file = file;
-  outputs_.emplace(joinPath(folder_, file), Contents::of(std::move(output.text)));
+  call.printed = !trim(output.text).empty();
+  if (call.printed) outputs_.emplace(joinPath(folder_, file), Contents::of(std::move(output.text)));
   return call;
 }
 
 PoolQuery::Answer PoolQuery::ask(std::vector<std::string> words, Asks whom, const std::string& file,
                                  std::string gives) {
-  auto asked = std::find(questions_.begin(), questions_.end(), file);
-  if (asked == questions_.end()) {
+  ToolCall* call = firstWith(calls_, &ToolCall::file, file);
+  if (call == nullptr) {
     if (saved_ && !saved_->contains(file)) return std::nullopt;
     if (whom == Asks::Schedd && !options_.schedd.empty())
       words.insert(words.begin() + 1, {"-name", options_.schedd});
     if (!options_.pool.empty()) words.insert(words.begin() + 1, {"-pool", options_.pool});
-    calls_.push_back(saved_ ? saved_->at(file) : run(words, file));
-    calls_.back().gives = std::move(gives);
-    asked = questions_.insert(questions_.end(), file);
+    call = &calls_.emplace_back(saved_ ? saved_->at(file) : run(words, file));
+    call->gives = std::move(gives);
   }
-  const ToolCall& call = calls_[static_cast<std::size_t>(asked - questions_.begin())];
-  return call.file.empty() ? std::nullopt : Answer(joinPath(folder_, file));
+  return call->printed ? Answer(joinPath(folder_, file)) : std::nullopt;
 }
 
 PoolQuery::Answer PoolQuery::queued(const std::string& jobs) {

@@ -25,8 +25,9 @@ struct QueryOptions {
 // One command that was run.
 struct ToolCall {
   std::string command;
-  // Where its output is, within the folder; empty if it printed nothing or failed.
+  // Where its output is within the folder, if it printed any and did not fail.
   std::string file;
+  bool printed = false;
   std::string failure;
   // What the answer lacks if it failed.
   std::string gives;
@@ -84,10 +85,9 @@ class PoolQuery final : public FileSystem {
   std::string folder_;
   std::map<std::string, Contents> outputs_;  // by path
   std::vector<ToolCall> calls_;
-  std::vector<std::string> questions_;  // for each call, the file that it was to give
   std::set<std::string> unresponsive_;
   std::size_t notInstalled_ = 0;
-  std::optional<std::map<std::string, ToolCall>> saved_;  // by question
+  std::optional<std::map<std::string, ToolCall>> saved_;  // by file
   std::string savedJob_;
 };
 

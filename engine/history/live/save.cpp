@@ -58,7 +58,7 @@ std::string withoutPasswords(std::string_view text) {
   for (const std::string_view secret : secretsInFile(text)) {
     const auto at = static_cast<std::size_t>(secret.data() - text.data());
     if (at >= copied) safe.append(text.substr(copied, at - copied)).append(kHiddenSecret);
-    safe.append(static_cast<std::size_t>(std::count(secret.begin(), secret.end(), '\n')), '\n');
+    safe.append(static_cast<std::size_t>(std::ranges::count(secret, '\n')), '\n');
     copied = std::max(copied, at + secret.size());
   }
   return safe.append(text.substr(copied));
@@ -74,7 +74,7 @@ std::set<std::size_t> seriesThatMatter(const history::Logs& all) {
     if (records.lastRejection) add(records.lastRejection->line);
   }
   for (const auto& [machine, matches] : all.matches) {
-    for (const history::LoggedMatch& match : matches) add(match.line);
+    for (const history::LoggedMatch& match : matches.all()) add(match.line);
   }
   for (const history::DefragRequest& request : all.defragRequests) add(request.line);
   return series;
@@ -153,7 +153,7 @@ std::optional<Diagnostic> save(const PoolQuery& query, const std::string& job,
                                const std::vector<const history::Logs*>& read, const std::string& folder) {
   std::vector<FileWrite> writes = {{joinPath(folder, kManifestName), query.manifest(job).dump() + '\n'}};
   for (const ToolCall& call : query.calls()) {
-    if (call.file.empty()) continue;
+    if (!call.printed) continue;
     const Result<Contents> output = query.read(joinPath(query.folder(), call.file));
     if (!output) return output.error();
     writes.push_back({joinPath(folder, call.file), withoutPrivateParts(output->text)});
