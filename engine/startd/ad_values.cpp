@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "engine/source/collections.h"
 #include "engine/startd/clock.h"
 
 namespace condor_policy::startd {
@@ -25,11 +26,9 @@ std::optional<double> numberIn(const classad::Ad& ad, classad::Name name) {
 }
 
 std::vector<std::string_view> textsOf(const std::vector<classad::Value>& values) {
-  std::vector<std::string_view> texts;
-  texts.reserve(values.size());
-  for (const classad::Value& value : values)
-    texts.push_back(value.type() == classad::Type::String ? value.asString() : "");
-  return texts;
+  return mapEach(values, [](const classad::Value& value) {
+    return value.type() == classad::Type::String ? value.asString() : "";
+  });
 }
 
 std::vector<classad::Expr> itemsIn(const classad::Ad& ad, classad::Name name) {
@@ -53,8 +52,18 @@ classad::Value amountValue(double amount) {
   return whole ? classad::Value::integer(static_cast<std::int64_t>(amount)) : classad::Value::real(amount);
 }
 
+classad::Expr isNumberTest(const classad::Expr& expr) {
+  using classad::Expr;
+  const Expr zero = Expr::literal(classad::Value::integer(0));
+  return Expr::call("isBoolean", {Expr::binary(classad::Op::Less, Expr::parentheses(expr), zero)});
+}
+
+std::int64_t timeOf(const classad::Context& context, const classad::Ad& slot) {
+  return context.now ? *context.now : integerIn(slot, "MyCurrentTime").value_or(kDefaultNow);
+}
+
 classad::Context timed(classad::Context context, const classad::Ad& slot) {
-  if (!context.now) context.now = integerIn(slot, "MyCurrentTime").value_or(kDefaultNow);
+  context.now = timeOf(context, slot);
   return context;
 }
 

@@ -28,7 +28,11 @@ void copyAttribute(const classad::Ad& from, classad::Name name, classad::AdBuild
 // An integer if the amount is whole, as resources are published.
 classad::Value amountValue(double amount);
 
-// The context with a time: its own, or else the slot's, or else kDefaultNow.
+// An expression that is true if `expr` is a number or a boolean, and false otherwise.
+classad::Expr isNumberTest(const classad::Expr& expr);
+
+// The context's time, or else the slot's, or else kDefaultNow; and the context with that time.
+std::int64_t timeOf(const classad::Context& context, const classad::Ad& slot);
 classad::Context timed(classad::Context context, const classad::Ad& slot);
 
 // MyCurrentTime, LastHeardFrom, ClockMin and ClockDay. A slot that had a clock keeps its time zone; a new one

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <map>
 
+#include "engine/source/collections.h"
+
 namespace condor_policy::startd {
 namespace {
 
@@ -12,24 +14,20 @@ constexpr double kRoundingSlack = 1e-9;
 
 class Allotter {
  public:
-  Allotter(const std::vector<MachineResource>& resources, const std::vector<SlotType>& types,
-           bool separateDisks)
-      : resources_(resources), types_(types), separateDisks_(separateDisks) {}
+  Allotter(SlotPlan& plan, bool separateDisks)
+      : resources_(plan.resources), types_(plan.types), slots_(plan.slots), separateDisks_(separateDisks) {}
 
-  Allotment run() && {
+  std::vector<Shortage> run() && {
     // Backfill slots divide the whole machine a second time.
-    for (const bool backfill : {false, true}) {
-      for (const MachineResource& resource : resources_) left_[backfill].push_back(resource.total);
-    }
+    left_[false] = left_[true] = mapEach(resources_, &MachineResource::total);
     for (std::size_t type = 0; type < types_.size(); ++type) {
       if (!types_[type].refused) addSlots(type);
     }
     for (const bool backfill : {false, true}) {
       for (std::size_t resource = 0; resource < resources_.size(); ++resource) divideRest(resource, backfill);
     }
-    for (PlannedSlot& slot : result_.slots) roundAmounts(slot);
-    for (const auto& [resource, type] : firstShort_) result_.shortages.push_back(shortageOf(resource, type));
-    return std::move(result_);
+    for (PlannedSlot& slot : slots_) roundAmounts(slot);
+    return mapEach(firstShort_, [this](const auto& entry) { return shortageOf(entry.first, entry.second); });
   }
 
  private:
@@ -55,8 +53,7 @@ class Allotter {
   void addSlots(std::size_t type) {
     std::vector<double>& left = left_[types_[type].backfill];
     for (int made = 0; made < types_[type].count; ++made) {
-      PlannedSlot slot{static_cast<int>(result_.slots.size()) + 1, types_[type].id,
-                       types_[type].partitionable};
+      PlannedSlot slot{static_cast<int>(slots_.size()) + 1, types_[type].id, types_[type].partitionable};
       for (std::size_t resource = 0; resource < resources_.size(); ++resource) {
         slot.amounts.push_back(amountOf(type, resource));
         if (costOf(type, resource) > left[resource] + resources_[resource].total * kRoundingSlack) {
@@ -69,7 +66,7 @@ class Allotter {
         left[resource] = std::max(0.0, left[resource] - costOf(type, resource));
       }
       typeOfSlot_.push_back(type);
-      result_.slots.push_back(std::move(slot));
+      slots_.push_back(std::move(slot));
     }
   }
 
@@ -82,7 +79,7 @@ class Allotter {
     double rest = left_[backfill][resource];
     auto waiting = static_cast<double>(takers.size());
     for (const std::size_t slot : takers) {
-      double& amount = result_.slots[slot].amounts[resource];
+      double& amount = slots_[slot].amounts[resource];
       amount = rest / waiting;
       if (resource >= kFirstCustomResource) {
         // The first slots get one more, and the last may get none.
@@ -92,7 +89,7 @@ class Allotter {
       } else if (amount + kRoundingSlack < 1 &&
                  !(resource == kCpus && amount > 0 && types_[typeOfSlot_[slot]].fractionalCpus)) {
         firstShort_.emplace(resource, typeOfSlot_[slot]);
-        result_.slots[slot].broken = true;
+        slots_[slot].broken = true;
       }
     }
   }
@@ -121,19 +118,18 @@ class Allotter {
 
   const std::vector<MachineResource>& resources_;
   const std::vector<SlotType>& types_;
+  std::vector<PlannedSlot>& slots_;
   bool separateDisks_;
   std::map<bool, std::vector<double>> left_;
   std::vector<std::size_t> typeOfSlot_;
   // By resource, the type.
   std::map<std::size_t, std::size_t> firstShort_;
-  Allotment result_;
 };
 
 }  // namespace
 
-Allotment allot(const std::vector<MachineResource>& resources, const std::vector<SlotType>& types,
-                bool separateDisks) {
-  return Allotter(resources, types, separateDisks).run();
+std::vector<Shortage> allot(SlotPlan& plan, bool separateDisks) {
+  return Allotter(plan, separateDisks).run();
 }
 
 }  // namespace condor_policy::startd

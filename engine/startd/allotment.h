@@ -18,15 +18,9 @@ struct Shortage {
   int automatic = 0;
 };
 
-struct Allotment {
-  // As a startd that carries on makes them: of a type that does not fit, only a first slot, which is broken.
-  std::vector<PlannedSlot> slots;
-  // At most one for each resource, in order of resource.
-  std::vector<Shortage> shortages;
-};
-
-// With `separateDisks`, each slot's disk is a share of a volume of its own.
-Allotment allot(const std::vector<MachineResource>& resources, const std::vector<SlotType>& types,
-                bool separateDisks);
+// Makes the plan's slots as a startd that carries on does: of a type that does not fit, only a first slot,
+// which is broken. With `separateDisks`, each slot's disk is a share of a volume of its own. There is at most
+// one shortage for each resource, in order of resource.
+std::vector<Shortage> allot(SlotPlan& plan, bool separateDisks);
 
 }  // namespace condor_policy::startd

@@ -4,14 +4,11 @@
 #include <array>
 #include <string_view>
 
-#include "engine/classad/parser.h"
-#include "engine/facts/defaults.h"
 #include "engine/pool/host.h"
-#include "engine/source/text.h"
+#include "engine/source/collections.h"
 #include "engine/startd/ad_values.h"
 #include "engine/startd/partition.h"
 #include "engine/startd/policy.h"
-#include "engine/startd/slot_config.h"
 
 namespace condor_policy::startd {
 
@@ -22,20 +19,13 @@ using classad::Value;
 
 namespace {
 
-constexpr std::array kRoundedRequests = {"RequestCpus", "RequestDisk", "RequestMemory"};
-constexpr std::array kJobAttributeLists = {"STARTD_JOB_ATTRS", "STARTD_JOB_EXPRS", "SYSTEM_STARTD_JOB_ATTRS"};
 constexpr std::array kCopiedFromJob = {"GlobalJobId", "ConcurrencyLimits", "RemoteGroup",
                                        "RemoteNegotiatingGroup", "RemoteAutoregroup"};
 constexpr std::string_view kClaimAttributes =
     "RemoteUser RemoteOwner RemoteProject RemoteScheddName ClientMachine AccountingGroup JobId JobStart "
-    "JobPid "
-    "StarterPid NumPids PublicClaimId ClaimEndTime TotalJobRunTime TotalClaimRunTime TotalJobSuspendTime "
-    "TotalClaimSuspendTime LastPeriodicCheckpoint ImageSize CPUsUsage PreemptingRank PreemptingUser "
-    "PreemptingOwner PreemptingAccountingGroup PreemptingConcurrencyLimits";
-
-void addJobAttributes(ClaimRules& rules, std::string_view list) {
-  for (const std::string_view name : splitAny(list)) rules.jobAttributes.emplace_back(name);
-}
+    "JobPid StarterPid NumPids PublicClaimId ClaimEndTime TotalJobRunTime TotalClaimRunTime "
+    "TotalJobSuspendTime TotalClaimSuspendTime LastPeriodicCheckpoint ImageSize CPUsUsage PreemptingRank "
+    "PreemptingUser PreemptingOwner PreemptingAccountingGroup PreemptingConcurrencyLimits";
 
 void enterState(AdBuilder& ad, std::string_view state, std::string_view activity, std::int64_t now) {
   ad.setString("State", state).setString("Activity", activity);
@@ -78,26 +68,15 @@ void nameClaimant(AdBuilder& ad, const Ad& slot, const Ad& job) {
 
 }  // namespace
 
-ClaimRules ClaimRules::builtIn(CondorVersion version) {
-  ClaimRules rules;
-  for (const char* request : kRoundedRequests) {
-    const auto rounding = facts::findDefault(cat("MODIFY_REQUEST_EXPR_", request), version);
-    if (rounding) rules.roundings.push_back({request, classad::parseBuiltIn(rounding->value)});
-  }
-  for (const char* list : kJobAttributeLists) {
-    if (const auto names = facts::findDefault(list, version)) addJobAttributes(rules, names->value);
-  }
-  return rules;
-}
-
 ClaimRules ClaimRules::of(const pool::Daemon& startd, SlotIdentity slot) {
   ClaimRules rules;
-  for (const char* request : kRoundedRequests) {
+  for (const char* request : {"RequestCpus", "RequestDisk", "RequestMemory"}) {
     const pool::Knob& knob = knobForType(startd, slot.type, cat("MODIFY_REQUEST_EXPR_", request));
     if (knob.isSet()) rules.roundings.push_back({request, knob.expr()});
   }
   rules.mustRound = startd.knob("MUST_MODIFY_REQUEST_EXPRS").boolean().value_or(false);
-  for (const char* list : kJobAttributeLists) addJobAttributes(rules, join(startd.knob(list).list(), " "));
+  for (const char* list : {"STARTD_JOB_ATTRS", "STARTD_JOB_EXPRS", "SYSTEM_STARTD_JOB_ATTRS"})
+    addAll(rules.jobAttributes, startd.knob(list).list());
   AdBuilder configured;
   for (const SlotAttribute& one : configuredAttributes(startd, slot)) configured.set(one.name, one.expr);
   rules.configured = configured.build();
@@ -132,29 +111,21 @@ Ad asConsumed(const Ad& slot, const Ad& job, const Context& context) {
 }
 
 Ad claimIdle(const Ad& slot, const Ad& job, const ClaimRules& rules, const Context& context) {
-  const Context clock = timed(context, slot);
-  const std::int64_t now = clock.now.value_or(0);
+  const std::int64_t now = timeOf(context, slot);
   AdBuilder ad = withoutClaim(slot, rules, now);
-  const auto copy = [&](const auto& names) {
-    for (const std::string_view name : names) copyAttribute(job, name, ad);
-  };
-  copy(rules.jobAttributes);
-  copy(kCopiedFromJob);
+  for (const std::string& name : rules.jobAttributes) copyAttribute(job, name, ad);
+  for (const char* name : kCopiedFromJob) copyAttribute(job, name, ad);
   nameClaimant(ad, slot, job);
   enterState(ad, "Claimed", "Idle", now);
-  return ad.set("CurrentRank", rankOf(slot, job, clock)).build();
+  return ad.set("CurrentRank", rankOf(slot, job, context)).build();
 }
 
 Ad activate(const Ad& claimed, const Ad& job, const Context& context) {
-  const Context clock = timed(context, claimed);
   AdBuilder ad(claimed);
-  ad.setString("Activity", "Busy").set("CurrentRank", rankOf(claimed, job, clock));
-  ad.setInteger("JobStart", clock.now.value_or(0))
-      .setInteger("TotalJobRunTime", 0)
-      .setInteger("TotalClaimRunTime", 0);
-  const Ad busy = ad.build();
-  const Value left = retirementLeft(busy, job, clock);
-  return left == valueIn(busy, "RetirementTimeRemaining") ? busy : busy.with("RetirementTimeRemaining", left);
+  ad.setString("Activity", "Busy").set("CurrentRank", rankOf(claimed, job, context));
+  ad.setInteger("JobStart", timeOf(context, claimed));
+  ad.setInteger("TotalJobRunTime", 0).setInteger("TotalClaimRunTime", 0);
+  return withRetirementLeft(ad.build(), job, context);
 }
 
 Ad claim(const Ad& slot, const Ad& job, const ClaimRules& rules, const Context& context) {
@@ -162,15 +133,14 @@ Ad claim(const Ad& slot, const Ad& job, const ClaimRules& rules, const Context& 
 }
 
 Ad unclaim(const Ad& slot, const ClaimRules& rules, const Context& context) {
-  const std::int64_t now = timed(context, slot).now.value_or(0);
+  const std::int64_t now = timeOf(context, slot);
   AdBuilder ad = withoutClaim(slot, rules, now);
   enterState(ad, "Unclaimed", "Idle", now);
   return ad.setReal("CurrentRank", 0).setInteger("RetirementTimeRemaining", 0).build();
 }
 
 Ad advance(const Ad& slot, const Ad* job, const Context& context) {
-  const Context clock = timed(context, slot);
-  const std::int64_t now = clock.now.value_or(0);
+  const std::int64_t now = timeOf(context, slot);
   const std::int64_t elapsed = now - integerIn(slot, "MyCurrentTime").value_or(now);
   AdBuilder ad(slot);
   setClock(ad, slot, now);
@@ -189,15 +159,10 @@ Ad advance(const Ad& slot, const Ad* job, const Context& context) {
 
   runOn("TotalJobRunTime");
   runOn("TotalClaimRunTime");
-  if (job != nullptr && slot.has("MaxJobRetirementTime")) {
-    const Ad later = ad.build();
-    const Value left = retirementLeft(later, *job, clock);
-    return left == valueIn(later, "RetirementTimeRemaining") ? later
-                                                             : later.with("RetirementTimeRemaining", left);
-  }
-  if (const auto left = integerIn(slot, "RetirementTimeRemaining")) {
+  if (job != nullptr && slot.has("MaxJobRetirementTime"))
+    return withRetirementLeft(ad.build(), *job, context);
+  if (const auto left = integerIn(slot, "RetirementTimeRemaining"))
     ad.setInteger("RetirementTimeRemaining", std::max<std::int64_t>(0, *left - elapsed));
-  }
   return ad.build();
 }
 
@@ -224,6 +189,11 @@ Value retirementLeft(const Ad& slot, const Ad& job, const Context& context) {
           std::max<std::int64_t>(0, offered.asInteger() - std::max<std::int64_t>(0, age.asInteger())));
   }
   return classad::evaluate(policyTests().retirementLeft, slot, &job, timed(context, slot));
+}
+
+Ad withRetirementLeft(const Ad& slot, const Ad& job, const Context& context) {
+  const Value left = retirementLeft(slot, job, context);
+  return left == valueIn(slot, "RetirementTimeRemaining") ? slot : slot.with("RetirementTimeRemaining", left);
 }
 
 }  // namespace condor_policy::startd

@@ -3,18 +3,12 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <vector>
 
 #include "engine/classad/ad.h"
 #include "engine/classad/evaluate.h"
-#include "engine/source/condor_version.h"
 #include "engine/startd/slot_config.h"
-
-namespace condor_policy::pool {
-class Daemon;
-}
 
 namespace condor_policy::startd {
 
@@ -38,7 +32,6 @@ struct ClaimRules {
   std::int64_t pollingInterval = 5;
   std::int64_t updateInterval = 300;
 
-  static ClaimRules builtIn(CondorVersion version = {});
   static ClaimRules of(const pool::Daemon& startd, SlotIdentity slot);
 };
 
@@ -73,5 +66,8 @@ classad::Value rankOf(const classad::Ad& slot, const classad::Ad& job, const cla
 // The value of PolicyTests::retirementLeft. An integer, or Unknown.
 classad::Value retirementLeft(const classad::Ad& slot, const classad::Ad& job,
                               const classad::Context& context);
+// The slot with that for its RetirementTimeRemaining.
+classad::Ad withRetirementLeft(const classad::Ad& slot, const classad::Ad& job,
+                               const classad::Context& context);
 
 }  // namespace condor_policy::startd

@@ -6,6 +6,7 @@
 #include <set>
 #include <string>
 
+#include "engine/source/collections.h"
 #include "engine/source/parallel.h"
 #include "engine/source/text.h"
 #include "engine/source/text_numbers.h"
@@ -20,20 +21,13 @@ using classad::Value;
 namespace {
 
 constexpr std::size_t kSampledAds = 24;
-const std::vector<std::string> kInEverySlot = {"Start",         "WithinResourceLimits",
-                                               "Arch",          "OpSys",
-                                               "OpSysAndVer",   "OpSysMajorVer",
-                                               "Cpus",          "Memory",
-                                               "Disk",          "TotalCpus",
-                                               "TotalMemory",   "Machine",
-                                               "SlotID",        "FileSystemDomain",
-                                               "UidDomain",     "HasFileTransfer",
-                                               "KeyboardIdle",  "LoadAvg",
-                                               "CondorLoadAvg", "Activity",
-                                               "CondorVersion"};
-const std::vector<std::string> kInEveryJob = {
-    "RequestCpus", "RequestMemory", "RequestDisk", "DiskUsage", "ImageSize",       "TransferInputSizeMB",
-    "Owner",       "User",          "JobUniverse", "QDate",     "FileSystemDomain"};
+constexpr std::string_view kInEverySlot =
+    "Start WithinResourceLimits Arch OpSys OpSysAndVer OpSysMajorVer Cpus Memory Disk TotalCpus TotalMemory "
+    "Machine SlotID FileSystemDomain UidDomain HasFileTransfer KeyboardIdle LoadAvg CondorLoadAvg Activity "
+    "CondorVersion";
+constexpr std::string_view kInEveryJob =
+    "RequestCpus RequestMemory RequestDisk DiskUsage ImageSize TransferInputSizeMB Owner User JobUniverse "
+    "QDate FileSystemDomain";
 
 bool holdsString(const Value& value) { return value.type() == classad::Type::String; }
 
@@ -59,10 +53,6 @@ class Completer {
       ++count;
     }
     if (count > 0) warn(cat(some(count), " no ", attribute, "; ", assumption));
-  }
-
-  void fill(std::string_view attribute, std::string_view assumption, const Value& value) {
-    fill(attribute, assumption, [&value](const Ad&) { return Expr::literal(value); });
   }
 
   // The attribute's value in each ad.
@@ -120,15 +110,15 @@ void noteUnknown(const Ad& slot, const classad::Reads& reads, classad::Side side
 
 // Of one kind of ad: what it lacks, and the expressions that are undefined without it.
 struct Missed {
-  std::set<std::string> attributes;
-  std::set<std::string> expressions;
+  std::vector<std::string_view> usual;
+  std::set<std::string> attributes = {};
+  std::set<std::string> expressions = {};
 
-  void note(const std::vector<std::string>& usual, const Ad& ad, const std::string& name,
-            const std::string& expression) {
-    const auto known = std::find_if(usual.begin(), usual.end(),
-                                    [&](const auto& one) { return equalsIgnoreCase(one, name); });
-    if (known == usual.end() || ad.has(name)) return;
-    attributes.insert(*known);
+  void note(const Ad& ad, const std::string& name, const std::string& expression) {
+    const auto* const known =
+        firstThat(usual, [&](std::string_view one) { return equalsIgnoreCase(one, name); });
+    if (known == nullptr || ad.has(name)) return;
+    attributes.emplace(*known);
     expressions.insert(expression);
   }
 
@@ -155,8 +145,7 @@ Result<std::vector<Diagnostic>> completeSlots(std::vector<Ad>& slots) {
     return Expr::literal(Value::string(cat("slot", *id, child ? cat("_", *child) : "", "@", *machine)));
   });
   const std::vector<Value> names = completer.valuesOf("Name");
-  if (const auto nameless = std::find_if_not(names.begin(), names.end(), holdsString);
-      nameless != names.end()) {
+  if (const auto nameless = std::ranges::find_if_not(names, holdsString); nameless != names.end()) {
     const Span whole = slots[static_cast<std::size_t>(nameless - names.begin())].span();
     return Diagnostic{"this slot ad has no Name",
                       whole ? whole.file->lineAt(whole.begin) : Span(),
@@ -197,7 +186,8 @@ std::vector<Diagnostic> completeJobs(std::vector<Ad>& jobs) {
   completer.fill("ProcId", "they are numbered in the order given", [&nextProc](const Ad& job) {
     return Expr::literal(Value::integer(nextProc[integerIn(job, "ClusterId").value_or(0)]++));
   });
-  completer.fill("JobStatus", "each is taken to be idle", Value::integer(1));
+  completer.fill("JobStatus", "each is taken to be idle",
+                 [](const Ad&) { return Expr::literal(Value::integer(1)); });
   completer.fill("Owner", "each is taken to belong to one unnamed user",
                  [](const Ad& job) { return literalIf(!job.has("User"), Value::string("user")); });
   completer.fill("Requirements", "each is taken to accept any slot",
@@ -207,15 +197,13 @@ std::vector<Diagnostic> completeJobs(std::vector<Ad>& jobs) {
 
 std::vector<Diagnostic> findMissedAttributes(const std::vector<Ad>& slots, const std::vector<Ad>& jobs,
                                              std::int64_t now) {
-  std::vector<const Ad*> allSlots;
+  const std::vector<const Ad*> allSlots = mapEach(slots, [](const Ad& slot) { return &slot; });
   std::vector<const Ad*> waiting;
-  allSlots.reserve(slots.size());
-  for (const Ad& slot : slots) allSlots.push_back(&slot);
   for (const Ad& job : jobs) {
     if (isWaiting(job)) waiting.push_back(&job);
   }
-  Missed inSlots;
-  Missed inJobs;
+  Missed inSlots{splitAny(kInEverySlot)};
+  Missed inJobs{splitAny(kInEveryJob)};
   NameSet unknown;
   const auto tryOut = [&](const Ad& slot, const Ad& job, bool ofSlot, const char* attribute) {
     const Ad& my = ofSlot ? slot : job;
@@ -228,12 +216,8 @@ std::vector<Diagnostic> findMissedAttributes(const std::vector<Ad>& slots, const
     if (!value.isUndefined()) return;
     const std::string expression = cat(ofSlot ? "a slot's " : "a job's ", attribute);
     for (const classad::AttributeRead& read : reads.attributes) {
-      if (read.present) continue;
-      if ((read.side == classad::Side::My) == ofSlot) {
-        inSlots.note(kInEverySlot, slot, read.name, expression);
-      } else {
-        inJobs.note(kInEveryJob, job, read.name, expression);
-      }
+      const bool isOfSlot = (read.side == classad::Side::My) == ofSlot;
+      if (!read.present) (isOfSlot ? inSlots : inJobs).note(isOfSlot ? slot : job, read.name, expression);
     }
   };
   for (const Ad* job : sampleOf(waiting)) {
@@ -248,14 +232,13 @@ std::vector<Diagnostic> findMissedAttributes(const std::vector<Ad>& slots, const
   inJobs.report("job", "condor_q", warnings);
   if (!unknown.empty()) {
     const std::string& first = *unknown.begin();
-    warnings.push_back(
-        {cat("the answer depends on the slots' ", listInWords({unknown.begin(), unknown.end()}),
-             ", which the config does not give"),
-         {},
-         {{{},
-           cat("give --slots the output of condor_status -long, or state a value: --set ", first,
-               "=VALUE --set 'STARTD_ATTRS=$(STARTD_ATTRS) ", first, "'")}},
-         Severity::Warning});
+    const std::string names = listInWords({unknown.begin(), unknown.end()});
+    const std::string remedy = cat("give --slots the output of condor_status -long, or state a value: --set ",
+                                   first, "=VALUE --set 'STARTD_ATTRS=$(STARTD_ATTRS) ", first, "'");
+    warnings.push_back({cat("the answer depends on the slots' ", names, ", which the config does not give"),
+                        {},
+                        {{{}, remedy}},
+                        Severity::Warning});
   }
   return warnings;
 }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "engine/source/text.h"
+#include "engine/source/collections.h"
 #include "engine/startd/ad_values.h"
 
 namespace condor_policy::startd {
@@ -15,8 +15,7 @@ namespace {
 
 // "GPUs_GPU_58f1" for "GPU-58f1".
 std::string deviceRecordName(std::string_view resource, std::string id) {
-  std::replace_if(
-      id.begin(), id.end(), [](char c) { return !isWordCharacter(c); }, '_');
+  std::ranges::replace_if(id, std::not_fn(isWordCharacter), '_');
   return cat(resource, "_", id);
 }
 
@@ -71,7 +70,7 @@ bool takeDevices(const Ad& parent, const Ad& job, std::string_view resource, std
     for (const std::string& id : ids) {
       const std::string name = deviceRecordName(resource, id);
       const auto item =
-          std::find_if(free.begin(), free.end(), [&name](const Expr& one) { return one.isAttribute(name); });
+          std::ranges::find_if(free, [&name](const Expr& one) { return one.isAttribute(name); });
       if (item == free.end() || taken.size() == count ||
           !deviceSuits(parent, *item, job, constraint, context)) {
         child.remove(name);
@@ -103,9 +102,7 @@ void returnDevices(const Ad& parent, const Ad& child, std::string_view resource,
     return;
   }
   std::vector<std::string> ids = assignedDevices(parent, resource);
-  for (const std::string& id : returned) {
-    if (std::find(ids.begin(), ids.end(), id) == ids.end()) ids.push_back(id);
-  }
+  for (const std::string& id : returned) addOnce(ids, id);
   newParent.setString(cat("Assigned", resource), join(ids, ","));
 }
 

@@ -68,7 +68,7 @@ std::optional<Diagnostic> readMachineItem(std::string_view key, std::string_view
   if (const std::optional<std::string> meant = standardKeyMeantBy(key)) {
     return Diagnostic{cat("unknown key '", key, "'; did you mean '", *meant, "'?")};
   }
-  if (isDigit(key.front()) || !std::all_of(key.begin(), key.end(), isWordCharacter)) {
+  if (isDigit(key.front()) || !std::ranges::all_of(key, isWordCharacter)) {
     return Diagnostic{cat("'", key, "' cannot be the name of a resource")};
   }
   return storeIn(hardware.resources[std::string(key)], machineCount(key, value, 0, kMaxResourceCount));
@@ -115,8 +115,7 @@ Result<MachineSpec> parseMachineSpec(std::string_view text) {
   const auto refuse = [text](std::string_view why) {
     return Diagnostic{cat("--machine '", text, "': ", why)};
   };
-  const std::size_t colon = std::min(text.find(':'), text.size());
-  MachineSpec spec{.name = std::string(trim(text.substr(0, colon)))};
+  MachineSpec spec{.name = std::string(trim(textBefore(text, ":")))};
   if (spec.name.empty() || spec.name.find_first_of("=,") != std::string::npos) {
     return refuse("it must start with a name, as in node1:cpus=32,memory=128G");
   }
@@ -125,14 +124,13 @@ Result<MachineSpec> parseMachineSpec(std::string_view text) {
   }
 
   std::set<std::string> seen;
-  for (const std::string_view item : splitAny(text.substr(std::min(colon + 1, text.size())), ",")) {
-    const std::size_t equals = item.find('=');
-    const std::string_view key = trim(item.substr(0, equals));
-    if (equals == std::string_view::npos || key.empty()) {
+  for (const std::string_view item : splitAny(textAfter(text, ":"), ",")) {
+    const std::string_view key = trim(textBefore(item, "="));
+    if (!hasText(item, "=") || key.empty()) {
       return refuse(cat("'", trim(item), "' is not of the form KEY=VALUE, as cpus=32 is"));
     }
     if (!seen.insert(toLower(key)).second) return refuse(cat(key, " is given twice"));
-    if (const std::optional<Diagnostic> error = readMachineItem(key, trim(item.substr(equals + 1)), spec)) {
+    if (const std::optional<Diagnostic> error = readMachineItem(key, trim(textAfter(item, "=")), spec)) {
       return refuse(error->message);
     }
   }

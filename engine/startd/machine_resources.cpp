@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 #include <utility>
 
 #include "engine/classad/evaluate.h"
 #include "engine/pool/host.h"
+#include "engine/source/collections.h"
 
 namespace condor_policy::startd {
 namespace {
@@ -27,9 +27,8 @@ MachineResource sizedBy(const pool::Knob& knob, std::optional<double> stated, Ma
 
 MachineResource detected(std::string name, const pool::Knob& knob, double otherwise) {
   const std::optional<double> number = knob.number();
-  return number > 0.0
-             ? MachineResource{std::move(name), std::floor(*number), knob.expansion().restsOnHardware()}
-             : MachineResource{std::move(name), otherwise};
+  if (number > 0.0) return {std::move(name), std::floor(*number), knob.expansion().restsOnHardware()};
+  return {std::move(name), otherwise};
 }
 
 // From 25.12 a value of several lines is an ad, such as an inventory script prints. Its Detected<name>
@@ -56,7 +55,7 @@ MachineResource declaredResource(const pool::Daemon& startd, const std::string& 
                            knob.valueSpan()};
   if (!knob.isKnown()) return resource;
   const pool::Knob& offline = startd.knob("OFFLINE_" + knob.name());
-  if (startd.version() >= CondorVersion{25, 12} && knob.text().find('\n') != std::string::npos)
+  if (startd.version() >= CondorVersion{25, 12} && hasText(knob.text(), "\n"))
     return describedResource(std::move(resource), knob, offline);
   if (const std::optional<double> quantity = knob.number()) {
     resource.total = std::max(0.0, *quantity - offline.number().value_or(0));
@@ -126,8 +125,7 @@ std::vector<MachineResource> machineResources(const pool::Daemon& startd, const 
   // It is in MiB, and comes off what is free, but not off a size that the config gives.
   if (MachineResource& disk = resources[kDisk]; !disk.assumed && disk.knob.empty())
     disk.total = std::max(0.0, disk.total - startd.knob("RESERVED_DISK").number().value_or(0) * kKiB);
-  for (MachineResource& resource : customResources(startd, hardware))
-    resources.push_back(std::move(resource));
+  addAll(resources, customResources(startd, hardware));
   return resources;
 }
 

@@ -1,11 +1,11 @@
 #include "engine/startd/next_change.h"
 
-#include <algorithm>
 #include <array>
 #include <map>
 #include <utility>
 #include <vector>
 
+#include "engine/source/collections.h"
 #include "engine/startd/ad_values.h"
 
 namespace condor_policy::startd {
@@ -21,10 +21,6 @@ constexpr std::array<classad::Name, 13> kSteadyFunctions = {
     "ifThenElse", "int",      "real",        "floor",   "ceiling",   "round",    "min",
     "max",        "quantize", "isUndefined", "isError", "isBoolean", "isInteger"};
 constexpr int kMostNamesWithinNames = 50;
-
-bool isAmong(std::span<const classad::Name> names, classad::Name name) {
-  return std::find(names.begin(), names.end(), name) != names.end();
-}
 
 // Finds the comparisons that have a moving side. The policy's value stands as long as all of theirs do.
 class MovingComparisons {
@@ -94,7 +90,7 @@ class MovingComparisons {
     for (const classad::Expr& child : expr.children()) isMoving |= moves(child, side, depth);
     isIrregular_ |=
         expr.isCall("eval") ||
-        (expr.kind() == classad::Kind::Call && isMoving && !isAmong(kSteadyFunctions, expr.key())) ||
+        (expr.kind() == classad::Kind::Call && isMoving && !hasItem(kSteadyFunctions, expr.key())) ||
         (expr.isCall("formatTime") && expr.children().empty());
     return isMoving;
   }
@@ -108,7 +104,7 @@ class MovingComparisons {
       classad::Ad::Definition definition;
       if (ad == nullptr || !ad->lookUp(name, definition)) continue;
       if (where == classad::Side::My && policy_.slotAt &&
-          (isAmong(kSlotClocks, name) || isAmong(kJobTimers, name))) {
+          (hasItem(kSlotClocks, name) || hasItem(kJobTimers, name))) {
         readsCalendar_ |= name == kSlotClocks[0] || name == kSlotClocks[1];
         return !(name == kSlotClocks[0]);
       }

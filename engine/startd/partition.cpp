@@ -1,6 +1,7 @@
 #include "engine/startd/partition.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <set>
@@ -74,6 +75,7 @@ std::optional<std::size_t> childIndex(const Ad& parent, const Ad& child) {
 }
 
 bool hasNewValue(const ChangedSlot& slot, classad::Name name) {
+  if (slot.before == nullptr) return true;
   Ad::Definition definition;
   if (!slot.after->lookUp(name, definition)) return slot.before->has(name);
   // Any other value is the one that was read from the file.
@@ -84,7 +86,7 @@ int lowestFreeId(const Ad& parent) {
   std::set<std::int64_t> used;
   for (const Expr& entry : itemsIn(parent, "ChildName")) {
     const std::string name = classad::evaluate(entry).toString().value_or("");
-    const std::string_view slot = std::string_view(name).substr(0, name.find('@'));
+    const std::string_view slot = textBefore(name, "@");
     used.insert(parseInteger(slot.substr(slot.rfind('_') + 1)).value_or(0));
   }
   for (const Expr& entry : itemsIn(parent, "ChildDSlotId")) {
@@ -238,16 +240,7 @@ Ad release(const Ad& parent, const Ad& dynamicSlot) {
 }
 
 Ad refreshChild(const Ad& parent, const Ad& dynamicSlot) {
-  const std::optional<std::size_t> index = childIndex(parent, dynamicSlot);
-  if (!index) return parent;
-  AdBuilder refreshed(parent);
-  for (const std::string& list : childLists(parent)) {
-    std::vector<Expr> entries = itemsIn(parent, list);
-    if (*index >= entries.size()) continue;
-    entries[*index] = childEntry(dynamicSlot, list);
-    refreshed.set(list, Expr::list(std::move(entries)));
-  }
-  return refreshed.build();
+  return followChildren(parent, std::array{ChangedSlot{nullptr, &dynamicSlot}});
 }
 
 Ad followChildren(const Ad& parent, std::span<const ChangedSlot> children) {
@@ -260,9 +253,10 @@ Ad followChildren(const Ad& parent, std::span<const ChangedSlot> children) {
     for (std::size_t child = 0; child < children.size(); ++child) {
       if (!hasNewValue(children[child], attribute)) continue;
       while (indexes.size() <= child) indexes.push_back(childIndex(parent, *children[indexes.size()].after));
+      const std::optional<std::size_t> index = indexes[child];
+      if (!index) continue;
       if (!entries) entries = itemsIn(parent, list);
-      if (const std::optional<std::size_t> index = indexes[child]; index && *index < entries->size())
-        (*entries)[*index] = childEntry(*children[child].after, list);
+      if (*index < entries->size()) (*entries)[*index] = childEntry(*children[child].after, list);
     }
     if (entries && !entries->empty()) followed.set(list, Expr::list(*std::move(entries)));
   }

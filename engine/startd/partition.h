@@ -37,7 +37,7 @@ classad::Ad release(const classad::Ad& parent, const classad::Ad& dynamicSlot);
 // The parent with one child's entries in the Child lists brought up to date, as after claim() or advance().
 classad::Ad refreshChild(const classad::Ad& parent, const classad::Ad& dynamicSlot);
 
-// A slot's ad, and one that was made from it with an AdBuilder.
+// A slot's ad, and one that was made from it with an AdBuilder. With no `before`, any value may be new.
 struct ChangedSlot {
   const classad::Ad* before;
   const classad::Ad* after;

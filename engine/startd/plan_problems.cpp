@@ -96,7 +96,7 @@ std::string percent(double fraction) { return cat(std::round(fraction * 1000) / 
 std::string shortageInWords(const SlotPlan& plan, const Shortage& shortage) {
   const MachineResource& resource = plan.resources[shortage.resource];
   const std::string what = resourceInWords(plan, shortage.resource);
-  const std::string all = describeAmount(plan.resources, shortage.resource, resource.total);
+  const std::string all = describeAmount(plan, shortage.resource, resource.total);
   double fraction = 0;
   for (const SlotType& type : plan.types) {
     const Share& share = type.shares[shortage.resource];
@@ -108,7 +108,7 @@ std::string shortageInWords(const SlotPlan& plan, const Shortage& shortage) {
     return cat("shares take 100% of the ", what, ", and type ", plan.types[shortage.type].id,
                " needs some too");
   }
-  const std::string asked = describeAmount(plan.resources, shortage.resource, shortage.asked);
+  const std::string asked = describeAmount(plan, shortage.resource, shortage.asked);
   const std::string machine = resource.assumed ? cat("a machine with ", all) : cat("the machine's ", all);
   const std::string has = cat(resource.assumed ? "it is taken to have " : "it has ", all);
   if (shortage.asked > resource.total) return cat("they ask for ", asked, ", and ", has);
@@ -119,25 +119,23 @@ std::string shortageInWords(const SlotPlan& plan, const Shortage& shortage) {
 
 }  // namespace
 
-std::vector<PlanProblem> findIgnoredCounts(const pool::Daemon& startd, const SlotPlan& plan) {
-  std::vector<PlanProblem> problems;
-  if (std::optional<PlanProblem> problem = findIgnoredTotal(startd, plan))
-    problems.push_back(*std::move(problem));
+void noteIgnoredCounts(const pool::Daemon& startd, SlotPlan& plan) {
+  if (auto problem = findIgnoredTotal(startd, plan)) plan.problems.push_back(*std::move(problem));
   std::set<std::int64_t> types;
   for (const std::string& name : assignedKnobs(startd, kTypePrefix)) {
     const std::string_view rest = std::string_view(name).substr(kTypePrefix.size());
-    if (const std::int64_t type = parseInteger(rest.substr(0, rest.find('_'))).value_or(0); type > 0)
+    if (const std::int64_t type = parseInteger(textBefore(rest, "_")).value_or(0); type > 0)
       types.insert(type);
   }
   for (const std::int64_t type : types) {
     for (const char* suffix : {"", "_PARTITIONABLE"}) {
       const pool::Knob& knob = startd.knob(cat(kTypePrefix, type, suffix));
       if (!knob.isWritten() || !knob.isSet() || knob.expansion().setting.conditional) continue;
-      if (auto problem = findUnusedType(startd, plan, type, knob)) problems.push_back(*std::move(problem));
+      if (auto problem = findUnusedType(startd, plan, type, knob))
+        plan.problems.push_back(*std::move(problem));
       break;
     }
   }
-  return problems;
 }
 
 PlanProblem describeShortage(const pool::Daemon& startd, const SlotPlan& plan, const Shortage& shortage) {
@@ -169,7 +167,7 @@ PlanProblem describeShortage(const pool::Daemon& startd, const SlotPlan& plan, c
     const std::string each = own.kind == Share::Kind::Automatic ? "a part of what is left"
                              : own.kind == Share::Kind::Fraction
                                  ? percent(own.value)
-                                 : describeAmount(plan.resources, shortage.resource, own.value);
+                                 : describeAmount(plan, shortage.resource, own.value);
     if (type.countSpan == problem.span) continue;
     problem.related.push_back({type.countSpan, cat("type ", type.id, " has ", slotsInWords(type.count),
                                                    " with ", each, type.count > 1 ? " each" : "")});
@@ -180,17 +178,16 @@ PlanProblem describeShortage(const pool::Daemon& startd, const SlotPlan& plan, c
   return problem;
 }
 
-std::string describeAmount(const std::vector<MachineResource>& resources, std::size_t resource,
-                           double amount) {
+std::string describeAmount(const SlotPlan& plan, std::size_t resource, double amount) {
   amount = std::round(amount * 100) / 100;
   if (resource == kCpus) return cat(amount, amount == 1 ? " core" : " cores");
-  if (resource >= kFirstCustomResource) return cat(amount, " ", resources[resource].name);
+  if (resource >= kFirstCustomResource) return cat(amount, " ", plan.resources[resource].name);
   const std::array units = {" KiB", " MiB", " GiB", " TiB"};
   std::size_t unit = resource == kMemory ? 1 : 0;
   for (amount = std::round(amount); unit + 1 < units.size() && amount > 0 && std::fmod(amount, 1024) == 0;
        ++unit)
     amount /= 1024;
-  return cat(amount, units[unit], " of ", toLower(resources[resource].name));
+  return cat(amount, units[unit], " of ", toLower(plan.resources[resource].name));
 }
 
 }  // namespace condor_policy::startd

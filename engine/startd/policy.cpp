@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <functional>
-#include <limits>
 #include <optional>
 
 #include "engine/classad/parser.h"
@@ -112,7 +111,7 @@ struct Poll {
 
   static std::optional<std::int64_t> asSeconds(std::optional<std::int64_t> value) {
     if (!value) return std::nullopt;
-    return std::clamp<std::int64_t>(*value, 0, std::numeric_limits<std::int32_t>::max());
+    return std::clamp<std::int64_t>(*value, 0, INT32_MAX);
   }
 
   std::optional<std::int64_t> seconds(const classad::Expr& expr) const {

@@ -4,7 +4,7 @@
 
 #include "engine/facts/attributes.h"
 #include "engine/facts/policy.h"
-#include "engine/source/text.h"
+#include "engine/source/collections.h"
 #include "engine/startd/machine_resources.h"
 
 namespace condor_policy::startd {
@@ -14,8 +14,7 @@ namespace {
 std::vector<std::string> itemsOfEveryForm(const pool::Daemon& startd, std::string_view list) {
   std::vector<std::string> items = startd.knob(list).list();
   for (const std::string& form : assignedKnobs(startd, "SLOT_TYPE_")) {
-    if (!endsWithIgnoreCase(form, list)) continue;
-    for (std::string& item : startd.knob(form).list()) items.push_back(std::move(item));
+    if (endsWithIgnoreCase(form, list)) addAll(items, startd.knob(form).list());
   }
   return items;
 }
@@ -63,8 +62,8 @@ void PublishedNames::addCronJobs(const pool::Daemon& startd, std::string_view fa
 }
 
 bool PublishedNames::isKeptByStartd(std::string_view name) const {
-  return std::any_of(patterns_.begin(), patterns_.end(),
-                     [name](const std::string& pattern) { return facts::isListedIn(pattern, name); });
+  return std::ranges::any_of(patterns_,
+                             [name](const std::string& pattern) { return facts::isListedIn(pattern, name); });
 }
 
 bool PublishedNames::isNeverPublished(std::string_view name) const {
@@ -73,11 +72,9 @@ bool PublishedNames::isNeverPublished(std::string_view name) const {
 }
 
 std::optional<config::Premise> PublishedNames::programThatMaySet(std::string_view name) const {
-  const auto program = std::find_if(programs_.begin(), programs_.end(), [name](const Program& one) {
-    return startsWithIgnoreCase(name, one.prefix);
-  });
-  if (program == programs_.end() || name.starts_with('_') || facts::findPolicyExpression(name))
-    return std::nullopt;
+  const Program* const program =
+      firstThat(programs_, [name](const Program& one) { return startsWithIgnoreCase(name, one.prefix); });
+  if (program == nullptr || name.starts_with('_') || facts::findPolicyExpression(name)) return std::nullopt;
   const std::optional<facts::Attribute> known = facts::findAttribute(name, version_);
   const bool isStandard = known && !known->sides.empty() && !facts::isOnlyInMessages(name);
   if (isStandard && !startsWithIgnoreCase(name, "Has")) return std::nullopt;

@@ -8,7 +8,7 @@
 #include "engine/classad/unparse.h"
 #include "engine/classad/walk.h"
 #include "engine/pool/host.h"
-#include "engine/source/text.h"
+#include "engine/source/collections.h"
 #include "engine/startd/ad_values.h"
 #include "engine/startd/claim.h"
 #include "engine/startd/partition.h"
@@ -45,61 +45,51 @@ bool isOverriddenByDraining(std::string_view name) {
 }
 
 std::map<std::string, SlotAttribute, LessIgnoreCase> publishedBy(const pool::Daemon& startd,
-                                                                 SlotIdentity slot) {
+                                                                 SlotIdentity slot, bool drains) {
   std::map<std::string, SlotAttribute, LessIgnoreCase> published;
   for (const SlotAttribute& one : configuredAttributes(startd, slot)) {
-    if (one.published) published.emplace(one.name, one);
+    if (one.published && !(drains && isOverriddenByDraining(one.name))) published.emplace(one.name, one);
   }
   return published;
 }
 
 // What a new config does to the ads of one kind of slot, all of which share its overlay.
-class AttributeChanges {
- public:
+struct AttributeChanges {
   AttributeChanges(const pool::Daemon& before, const pool::Daemon& after, SlotIdentity slot, bool drains) {
-    const auto old = publishedBy(before, slot);
-    const auto fresh = publishedBy(after, slot);
-    classad::AdBuilder overlay;
+    const auto old = publishedBy(before, slot, drains);
+    const auto fresh = publishedBy(after, slot, drains);
+    classad::AdBuilder changed;
     for (const auto& [name, now] : fresh) {
-      const auto was = old.find(name);
+      const SlotAttribute* const was = valueAt(old, name);
       const bool overridden = now.knob->expansion().setting.provider == config::Provider::Override;
-      const bool isNew = was == old.end() || overridden || was->second.knob->text() != now.knob->text();
-      if (!isNew || (drains && isOverriddenByDraining(name))) continue;
-      names_.insert(name);
-      if (now.expr) {
-        overlay.set(name, now.expr);
-      } else {
-        removed_.push_back(name);
-      }
+      if (was != nullptr && !overridden && was->knob->text() == now.knob->text()) continue;
+      names.insert(name);
+      changed.set(name, now.expr);
     }
-    overlay_ = overlay.build();
+    overlay = changed.build();
     for (const auto& [name, was] : old) {
-      if (fresh.contains(name) || (drains && isOverriddenByDraining(name))) continue;
-      names_.insert(name);
-      removed_.push_back(name);
+      if (fresh.contains(name)) continue;
+      names.insert(name);
+      removed.push_back(name);
     }
   }
-
-  const NameSet& names() const { return names_; }
 
   Ad appliedTo(const Ad& slot) const {
     classad::AdBuilder ad(slot);
-    ad.setAll(overlay_);
-    for (const std::string& name : removed_) ad.remove(name);
+    ad.setAll(overlay);
+    for (const std::string& name : removed) ad.remove(name);
     return ad.build();
   }
 
- private:
-  NameSet names_;
-  Ad overlay_;
-  std::vector<std::string> removed_;
+  NameSet names;
+  Ad overlay;
+  std::vector<std::string> removed;
 };
 
 bool sameLayout(const SlotPlan& a, const SlotPlan& b) {
-  return std::equal(a.slots.begin(), a.slots.end(), b.slots.begin(), b.slots.end(),
-                    [](const PlannedSlot& x, const PlannedSlot& y) {
-                      return x.type == y.type && x.partitionable == y.partitionable && x.amounts == y.amounts;
-                    });
+  return std::ranges::equal(a.slots, b.slots, [](const PlannedSlot& x, const PlannedSlot& y) {
+    return x.type == y.type && x.partitionable == y.partitionable && x.amounts == y.amounts;
+  });
 }
 
 // What the startd works out from the running job. Without that job, only what does not depend on it.
@@ -112,21 +102,16 @@ class ClaimFollower {
     static constexpr classad::Name kActivity = "Activity";
     Ad slot = changes.appliedTo(recorded);
     if (!slot.has(kRemoteUser)) return slot;
-    const Ad& runner = job != nullptr ? *job : recorded;
-    if (changed(recorded, slot, changes, runner, kRank)) {
-      if (job == nullptr && needsJob(slot, kRank)) {
-        guessed_[kCurrentRank.text()].push_back(stringIn(slot, kName).value_or("a slot"));
-      } else {
-        slot = slot.with(kCurrentRank, rankOf(slot, job != nullptr ? *job : Ad(), context_));
-      }
-    }
-    if (stringIn(slot, kActivity) != "Idle" && changed(recorded, slot, changes, runner, kRetirementOffer)) {
-      if (job == nullptr && needsJob(slot, kRetirementOffer)) {
-        guessed_[kRetirementLeft.text()].push_back(stringIn(slot, kName).value_or("a slot"));
-      } else {
-        slot = slot.with(kRetirementLeft, retirementLeft(slot, job != nullptr ? *job : Ad(), context_));
-      }
-    }
+    const auto mustRedo = [&](classad::Name result, classad::Name policy) {
+      if (!changed(recorded, slot, changes, job != nullptr ? *job : recorded, policy)) return false;
+      const bool lacksJob = job == nullptr && needsJob(slot, policy);
+      if (lacksJob) guessed_[result.text()].push_back(stringIn(slot, kName).value_or("a slot"));
+      return !lacksJob;
+    };
+    if (mustRedo(kCurrentRank, kRank))
+      slot = slot.with(kCurrentRank, rankOf(slot, job != nullptr ? *job : Ad(), context_));
+    if (stringIn(slot, kActivity) != "Idle" && mustRedo(kRetirementLeft, kRetirementOffer))
+      slot = slot.with(kRetirementLeft, retirementLeft(slot, job != nullptr ? *job : Ad(), context_));
     return slot;
   }
 
@@ -146,7 +131,7 @@ class ClaimFollower {
   bool changed(const Ad& recorded, const Ad& slot, const AttributeChanges& changes, const Ad& job,
                classad::Name attribute) {
     const auto differs = [&](std::string_view name) {
-      if (!changes.names().contains(name) && !equalsIgnoreCase(name, kCurrentRank.text())) return false;
+      if (!changes.names.contains(name) && !equalsIgnoreCase(name, kCurrentRank.text())) return false;
       const Expr was = recorded.find(name);
       const Expr now = slot.find(name);
       return was && now ? !classad::sameExpression(was, now) : was || now;
@@ -158,9 +143,7 @@ class ClaimFollower {
   }
 
   bool needsJob(const Ad& slot, classad::Name attribute) {
-    return std::ranges::any_of(readsOf(slot, Ad(), attribute), [](const classad::AttributeRead& read) {
-      return read.side == classad::Side::Target;
-    });
+    return hasItem(readsOf(slot, Ad(), attribute), classad::Side::Target, &classad::AttributeRead::side);
   }
 
   // They last until the next call.
@@ -260,8 +243,8 @@ Reconfigured reconfigure(const std::vector<Ad>& slots, const pool::Daemon& befor
     const bool drains = isDraining(slot);
     const AttributeChanges& changes =
         changesFor.try_emplace({identity, drains}, before, after, identity, drains).first->second;
-    anyChanged |= !changes.names().empty();
-    result.slots.push_back(changes.names().empty()
+    anyChanged |= !changes.names.empty();
+    result.slots.push_back(changes.names.empty()
                                ? slot
                                : follower.follow(slot, changes, runningJob ? runningJob(slot) : nullptr));
   }
@@ -296,7 +279,7 @@ std::vector<Disagreement> findDisagreements(const std::vector<Ad>& slots, const 
     for (ExpectedAttribute& expected : entry->second) {
       if (!disagrees(expected, slot)) continue;
       const SlotAttribute& attribute = expected.configured;
-      auto same = std::find_if(found.begin(), found.end(), [&attribute](const Disagreement& one) {
+      auto same = std::ranges::find_if(found, [&attribute](const Disagreement& one) {
         return one.knob == attribute.knob && one.attribute == attribute.name;
       });
       if (same == found.end()) {

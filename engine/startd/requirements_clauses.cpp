@@ -5,10 +5,13 @@
 #include "engine/classad/parser.h"
 #include "engine/classad/walk.h"
 #include "engine/pool/host.h"
-#include "engine/source/text.h"
+#include "engine/source/collections.h"
 
 namespace condor_policy::startd {
 namespace {
+
+using classad::Expr;
+using classad::Op;
 
 constexpr std::string_view kEverySlotsClauses = "SLOT_REQUIREMENTS_CLAUSES";
 // Despite its name, a static slot reads it too.
@@ -27,17 +30,16 @@ std::vector<SlotAttribute> clausesIn(const pool::Daemon& startd, int type, std::
   return clauses;
 }
 
-std::vector<classad::Expr> referencesTo(const pool::Daemon& startd, int type, std::string_view listName) {
-  std::vector<classad::Expr> terms;
+std::vector<Expr> referencesTo(const pool::Daemon& startd, int type, std::string_view listName) {
+  std::vector<Expr> terms;
   for (const SlotAttribute& clause : clausesIn(startd, type, listName))
-    terms.push_back(classad::Expr::attribute(clause.name));
-  if (!knobForType(startd, type, listName).isKnown()) terms.push_back(classad::Expr::unknown());
+    terms.push_back(Expr::attribute(clause.name));
+  if (!knobForType(startd, type, listName).isKnown()) terms.push_back(Expr::unknown());
   return terms;
 }
 
 // The knob is a list, with or without its braces. Anything else is logged and passed over.
 std::vector<SlotAttribute> healthAttributes(const pool::Daemon& startd) {
-  using classad::Expr;
   const pool::Knob& knob = startd.knob("STARTD_HEALTH_EXPRS");
   if (!knob.isSet()) return {};
   if (!knob.isKnown()) return {{"Healthy", Expr::unknown(), &knob}};
@@ -56,7 +58,7 @@ bool publishesHealthy(const pool::Daemon& startd) {
   const auto listsIt = [&startd](std::string_view list) { return startd.knob(list).lists("Healthy"); };
   const auto lists = {kEverySlotsClauses, kParentClauses, kDynamicClauses, std::string_view("STARTD_ATTRS")};
   return !healthAttributes(startd).empty() ||
-         (startd.knob("Healthy").isSet() && std::any_of(lists.begin(), lists.end(), listsIt));
+         (startd.knob("Healthy").isSet() && std::ranges::any_of(lists, listsIt));
 }
 
 }  // namespace
@@ -64,16 +66,13 @@ bool publishesHealthy(const pool::Daemon& startd) {
 std::vector<SlotAttribute> clauseAttributes(const pool::Daemon& startd, int type) {
   if (startd.version() < kRequirementsClauses) return {};
   std::vector<SlotAttribute> attributes;
-  for (const std::string_view list : {kEverySlotsClauses, kParentClauses, kDynamicClauses}) {
-    for (SlotAttribute& clause : clausesIn(startd, type, list)) attributes.push_back(std::move(clause));
-  }
-  for (SlotAttribute& part : healthAttributes(startd)) attributes.push_back(std::move(part));
+  for (const std::string_view list : {kEverySlotsClauses, kParentClauses, kDynamicClauses})
+    addAll(attributes, clausesIn(startd, type, list));
+  addAll(attributes, healthAttributes(startd));
   return attributes;
 }
 
-classad::Expr withRequirementsClauses(const classad::Expr& usual, const pool::Daemon& startd, int type) {
-  using classad::Expr;
-  using classad::Op;
+Expr withRequirementsClauses(const Expr& usual, const pool::Daemon& startd, int type) {
   if (startd.version() < kRequirementsClauses) return usual;
   std::vector<Expr> terms = referencesTo(startd, type, kEverySlotsClauses);
   if (publishesHealthy(startd)) {
@@ -82,18 +81,17 @@ classad::Expr withRequirementsClauses(const classad::Expr& usual, const pool::Da
   }
   terms.push_back(usual);
 
-  std::vector<Expr> ofParent = referencesTo(startd, type, kParentClauses);
-  if (!isPartitionableType(startd, type)) {
-    terms.insert(terms.end(), ofParent.begin(), ofParent.end());
-    return classad::chain(Op::And, terms);
-  }
+  const std::vector<Expr> ofParent = referencesTo(startd, type, kParentClauses);
   const std::vector<Expr> ofChild = referencesTo(startd, type, kDynamicClauses);
-  if (ofParent.empty() && ofChild.empty()) return classad::chain(Op::And, terms);
   const auto all = [](const std::vector<Expr>& some) {
     return some.empty() ? Expr::literal(classad::Value::boolean(true)) : classad::chain(Op::And, some);
   };
-  terms.push_back(
-      Expr::conditional(classad::parseBuiltIn("MY.DynamicSlot =?= true"), all(ofChild), all(ofParent)));
+  if (!isPartitionableType(startd, type)) {
+    addAll(terms, ofParent);
+  } else if (!ofParent.empty() || !ofChild.empty()) {
+    terms.push_back(
+        Expr::conditional(classad::parseBuiltIn("MY.DynamicSlot =?= true"), all(ofChild), all(ofParent)));
+  }
   return classad::chain(Op::And, terms);
 }
 

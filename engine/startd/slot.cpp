@@ -55,8 +55,8 @@ std::optional<std::string> Slot::start(const classad::Ad& job, const ClaimRules&
   }
   *this = Slot(activate(claimed, job, clock));
   setJob(job);
-  pledgedVacateTime_ = classad::evaluate(policyTests().machineVacateTime, claimed, &job, clock).toInteger();
-  if (!claimed.has("MachineMaxVacateTime")) pledgedVacateTime_.reset();
+  if (claimed.has("MachineMaxVacateTime"))
+    pledgedVacateTime_ = classad::evaluate(policyTests().machineVacateTime, claimed, &job, clock).toInteger();
   return std::nullopt;
 }
 
@@ -92,10 +92,7 @@ void Slot::measure(const classad::Ad& job, const ClaimRules& rules, const classa
   for (const std::string& name : rules.jobAttributes) {
     if (!(valueIn(job, name) == valueIn(ad_, name))) copyAttribute(job, name, ad);
   }
-  ad_ = ad.build();
-  if (const classad::Value left = retirementLeft(ad_, job, context);
-      !(left == valueIn(ad_, "RetirementTimeRemaining")))
-    ad_ = ad_.with("RetirementTimeRemaining", left);
+  ad_ = withRetirementLeft(ad.build(), job, context);
 }
 
 void Slot::retireFor(const classad::Ad& job, const std::string& submitter, const classad::Context& context) {
@@ -106,8 +103,7 @@ void Slot::retireFor(const classad::Ad& job, const std::string& submitter, const
             .set("PreemptingRank", rankOf(ad_, job, context))
             .setString("PreemptingConcurrencyLimits", stringIn(job, "ConcurrencyLimits").value_or(""))
             .build();
-  if (stringIn(ad_, "Activity") != "Suspended")
-    enter(Transition::Retire, "Claimed", "Retiring", timed(context, ad_).now.value_or(0));
+  if (stringIn(ad_, "Activity") != "Suspended") enter(Transition::Retire, "Claimed", "Retiring", context);
 }
 
 void Slot::drain() { ad_ = ad_.with("Draining", classad::Value::boolean(true)); }
@@ -128,13 +124,13 @@ void Slot::stopDraining(const classad::Context& context) {
 
 void Slot::unretire(const classad::Context& context) {
   if (!isRetiring() && stringIn(ad_, "Activity") == "Retiring")
-    enter(Transition::Resume, "Claimed", "Busy", timed(context, ad_).now.value_or(0));
+    enter(Transition::Resume, "Claimed", "Busy", context);
 }
 
 void Slot::finishJob(const classad::Context& context) {
   classad::AdBuilder ad(ad_);
   ad.setString("State", "Claimed").setString("Activity", "Idle").setInteger("RetirementTimeRemaining", 0);
-  ad.setInteger("EnteredCurrentActivity", timed(context, ad_).now.value_or(0));
+  ad.setInteger("EnteredCurrentActivity", timeOf(context, ad_));
   *this = Slot(ad.remove("JobId").remove("JobStart").remove("TotalJobRunTime").build());
 }
 
@@ -143,12 +139,12 @@ bool Slot::isClaimClosing(const ClaimRules& rules, const classad::Context& conte
   const classad::Expr worklife = rules.configured.find("CLAIM_WORKLIFE");
   const std::int64_t most =
       worklife ? classad::evaluate(worklife, ad_, nullptr, context).toInteger().value_or(-1) : -1;
-  const std::int64_t now = timed(context, ad_).now.value_or(0);
+  const std::int64_t now = timeOf(context, ad_);
   return most >= 0 && now - integerIn(ad_, "EnteredCurrentState").value_or(now) > most;
 }
 
 bool Slot::mayAct(const ClaimRules& rules) const {
-  return isRetiring() || std::any_of(kInterruptions.begin(), kInterruptions.end(), [&](classad::Name name) {
+  return isRetiring() || std::ranges::any_of(kInterruptions, [&](classad::Name name) {
            const classad::Expr test = ad_.has(name) ? ad_.find(name) : rules.configured.find(name);
            return test && (test.kind() != classad::Kind::Literal || test.literal().isTrue());
          });
@@ -196,7 +192,8 @@ bool Slot::isRetiring() const {
 }
 
 Transition Slot::enter(Transition transition, std::string_view state, std::string_view activity,
-                       std::int64_t now) {
+                       const classad::Context& context) {
+  const std::int64_t now = timeOf(context, ad_);
   classad::AdBuilder ad(ad_);
   if (stringIn(ad_, "State") != state) ad.setString("State", state).setInteger("EnteredCurrentState", now);
   ad_ = ad.setString("Activity", activity).setInteger("EnteredCurrentActivity", now).build();
@@ -205,7 +202,6 @@ Transition Slot::enter(Transition transition, std::string_view state, std::strin
 
 Transition Slot::pollClaimed(const classad::Ad& own, const classad::Context& context) {
   const PolicyTests& tests = policyTests();
-  const std::int64_t now = context.now.value_or(0);
   const auto valueOf = [&](const classad::Expr& test) {
     return classad::evaluate(test, own, &job_, context);
   };
@@ -217,9 +213,9 @@ Transition Slot::pollClaimed(const classad::Ad& own, const classad::Context& con
       if (times.cannotTell) return Transition::CannotTell;
       putsJobOnHold_ =
           (preemptWasTrue_ || valueOf(tests.preempt).isTrue()) && valueOf(tests.wantHold).isTrue();
-      killAt_ = now + times.killAfter;
-      return valueOf(tests.wantVacate).isTrue() ? enter(Transition::Vacate, "Preempting", "Vacating", now)
-                                                : enter(Transition::Kill, "Preempting", "Killing", now);
+      killAt_ = timeOf(context, ad_) + times.killAfter;
+      return valueOf(tests.wantVacate).isTrue() ? enter(Transition::Vacate, "Preempting", "Vacating", context)
+                                                : enter(Transition::Kill, "Preempting", "Killing", context);
     }
     if (isOver.isUnknown()) return Transition::CannotTell;
   }
@@ -232,34 +228,26 @@ Transition Slot::pollClaimed(const classad::Ad& own, const classad::Context& con
     case PolicyAction::Evict:
     case PolicyAction::Hold:
       preemptWasTrue_ = true;
-      return enter(Transition::Retire, "Claimed", "Retiring", now);
-    case PolicyAction::Suspend: return enter(Transition::Suspend, "Claimed", "Suspended", now);
+      return enter(Transition::Retire, "Claimed", "Retiring", context);
+    case PolicyAction::Suspend: return enter(Transition::Suspend, "Claimed", "Suspended", context);
     case PolicyAction::Resume:
-      return enter(Transition::Resume, "Claimed", isRetiring() ? "Retiring" : "Busy", now);
+      return enter(Transition::Resume, "Claimed", isRetiring() ? "Retiring" : "Busy", context);
     case PolicyAction::CannotTell: return Transition::CannotTell;
     case PolicyAction::None: break;
   }
   const bool startsToRetire = isRetiring() && stringIn(ad_, "Activity") == "Busy";
-  return startsToRetire ? enter(Transition::Retire, "Claimed", "Retiring", now) : Transition::None;
+  return startsToRetire ? enter(Transition::Retire, "Claimed", "Retiring", context) : Transition::None;
 }
 
 Transition Slot::poll(const ClaimRules& rules, const classad::Context& context) {
   const classad::Context clock = timed(context, ad_);
-  const std::int64_t now = clock.now.value_or(0);
   const classad::Ad own = ownAd(rules);
-  const std::string state = stringIn(ad_, "State").value_or("");
-  const std::string activity = stringIn(ad_, "Activity").value_or("");
-  if (state == "Claimed" && activity != "Idle") return pollClaimed(own, clock);
-  if (activity == "Vacating") {
-    const bool kills = now >= killAt_ || classad::evaluate(policyTests().kill, own, &job_, clock).isTrue();
-    return kills ? enter(Transition::Kill, "Preempting", "Killing", now) : Transition::None;
-  }
-  if (state != "Owner" && state != "Unclaimed") return Transition::None;
-  const classad::Value isOwner = classad::evaluate(policyTests().isOwner, own, nullptr, clock);
-  if (isOwner.isUnknown()) return Transition::CannotTell;
-  if (isOwner.isTrue() == (state == "Owner")) return Transition::None;
-  return isOwner.isTrue() ? enter(Transition::ToOwner, "Owner", "Idle", now)
-                          : enter(Transition::ToUnclaimed, "Unclaimed", "Idle", now);
+  const std::optional<std::string> activity = stringIn(ad_, "Activity");
+  if (stringIn(ad_, "State") == "Claimed" && activity != "Idle") return pollClaimed(own, clock);
+  if (activity != "Vacating") return Transition::None;
+  const bool kills =
+      clock.now >= killAt_ || classad::evaluate(policyTests().kill, own, &job_, clock).isTrue();
+  return kills ? enter(Transition::Kill, "Preempting", "Killing", clock) : Transition::None;
 }
 
 }  // namespace condor_policy::startd

@@ -18,8 +18,6 @@ namespace condor_policy::startd {
 
 enum class Transition : std::uint8_t {
   None,
-  ToOwner,
-  ToUnclaimed,
   Suspend,
   Resume,
   Retire,  // It is to go once its retirement is over.
@@ -74,7 +72,7 @@ class Slot {
 
   // Lets time pass, with no transition.
   void advance(const classad::Context& context);
-  // Evaluates the policy, and makes at most one transition.
+  // Evaluates the policy for its job, and makes at most one transition.
   Transition poll(const ClaimRules& rules, const classad::Context& context);
   // A quick test for a slot with a job: if it is false, poll() does nothing however long the job runs.
   bool mayAct(const ClaimRules& rules) const;
@@ -92,7 +90,7 @@ class Slot {
   bool isRetiring() const;
   void unretire(const classad::Context& context);
   Transition enter(Transition transition, std::string_view state, std::string_view activity,
-                   std::int64_t now);
+                   const classad::Context& context);
   Transition pollClaimed(const classad::Ad& own, const classad::Context& context);
 
   classad::Ad ad_;

@@ -1,7 +1,6 @@
 #include "engine/startd/slot_config.h"
 
 #include <algorithm>
-#include <array>
 #include <unordered_map>
 #include <utility>
 
@@ -46,7 +45,8 @@ class AttributeGatherer {
     addListed(typed(cat(slotName(), "_STARTD_ATTRS")), true);
     addListed(typed("STARTD_LATCH_EXPRS"), true);
     addListed(typed("SYSTEM_STARTD_ATTRS"), true);
-    addSlotWeight();
+    const pool::Knob& weight = typed("SLOT_WEIGHT");
+    putOrDefault("SlotWeight", weight.isSet() ? weight : typed("SlotWeight"), "Cpus", true);
     addConsumptionPolicy();
     return std::move(attributes_);
   }
@@ -116,11 +116,6 @@ class AttributeGatherer {
       if (!knob->isSet() || (error != nullptr && !error->holeMayBeCause)) continue;
       if (!isStartdsOwn(name, startd_.version())) put({name, knob->expr(), knob, true, &list});
     }
-  }
-
-  void addSlotWeight() {
-    const pool::Knob& weight = typed("SLOT_WEIGHT");
-    putOrDefault("SlotWeight", weight.isSet() ? weight : typed("SlotWeight"), "Cpus", true);
   }
 
   void addConsumptionPolicy() {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "engine/pool/host.h"
+#include "engine/source/collections.h"
 #include "engine/startd/allotment.h"
 #include "engine/startd/machine_resources.h"
 #include "engine/startd/plan_problems.h"
@@ -39,8 +40,7 @@ class Planner {
     readTypes();
     assumeUncountedResources();
     divide();
-    for (PlanProblem& problem : findIgnoredCounts(startd_, plan_))
-      plan_.problems.push_back(std::move(problem));
+    noteIgnoredCounts(startd_, plan_);
     assumeSize();
     return std::move(plan_);
   }
@@ -77,16 +77,9 @@ class Planner {
                   .partitionable = isPartitionableType(startd_, id),
                   .backfill = read(cat("SLOT_TYPE_", id, "_BACKFILL")).boolean().value_or(false),
                   .shares = std::vector<Share>(plan_.resources.size()),
-                  .span = definition.valueSpan(),
                   .countSpan = countSpan,
                   .partitionableSpan = read(cat("SLOT_TYPE_", id, "_PARTITIONABLE")).valueSpan()};
-    if (id != 0 && definition.isKnown()) {
-      for (PlanProblem& problem : readShares(definition, plan_.resources, startd_.version(), type)) {
-        if (!problem.undeclared.empty())
-          problem.restsOn.push_back(&startd_.knob("MACHINE_RESOURCE_" + problem.undeclared));
-        plan_.problems.push_back(std::move(problem));
-      }
-    }
+    if (id != 0 && definition.isKnown()) readShares(startd_, definition, plan_, type);
     plan_.types.push_back(std::move(type));
   }
 
@@ -102,19 +95,14 @@ class Planner {
     }
   }
 
-  bool hasSeparateDisks() const {
-    const std::vector<std::string> names = assignedKnobs(startd_, "SLOT");
-    return std::any_of(names.begin(), names.end(),
-                       [](const std::string& name) { return endsWithIgnoreCase(name, "_EXECUTE"); });
-  }
-
   void divide() {
-    Allotment allotment = allot(plan_.resources, plan_.types, hasSeparateDisks());
-    plan_.slots = std::move(allotment.slots);
+    const auto namesDisk = [](const std::string& name) { return endsWithIgnoreCase(name, "_EXECUTE"); };
+    const std::vector<Shortage> shortages =
+        allot(plan_, std::ranges::any_of(assignedKnobs(startd_, "SLOT"), namesDisk));
     const OnFailure mode = failureMode(startd_);
     bool hangs = false;
     if (plan_.known()) {
-      for (const Shortage& shortage : allotment.shortages) {
+      for (const Shortage& shortage : shortages) {
         plan_.problems.push_back(describeShortage(startd_, plan_, shortage));
         hangs |= shortage.resource == kCpus &&
                  plan_.types[shortage.type].shares[kCpus].kind == Share::Kind::Automatic;
@@ -143,8 +131,7 @@ class Planner {
       const MachineResource& resource = plan_.resources[index];
       const bool matters =
           index <= kMemory || (index >= kFirstCustomResource && (resource.span || resource.total > 0));
-      if (resource.assumed && matters)
-        amounts.push_back(describeAmount(plan_.resources, index, resource.total));
+      if (resource.assumed && matters) amounts.push_back(describeAmount(plan_, index, resource.total));
     }
     if (!amounts.empty())
       plan_.assumptions.push_back(cat("the machine has ", listInWords(amounts), " (give --machine)"));
@@ -156,8 +143,7 @@ class Planner {
     const MachineResource& resource = plan_.resources[index];
     if (!stated || resource.knob.empty() || resource.total == *stated) return;
     plan_.assumptions.push_back(cat(resource.knob, " stands: the startd offers ",
-                                    describeAmount(plan_.resources, index, resource.total),
-                                    ", whatever the hardware"));
+                                    describeAmount(plan_, index, resource.total), ", whatever the hardware"));
   }
 
   const pool::Daemon& startd_;
@@ -168,25 +154,9 @@ class Planner {
 
 }  // namespace
 
-bool SlotPlan::hasPartitionable() const {
-  return std::any_of(types.begin(), types.end(), [](const SlotType& type) { return type.partitionable; });
-}
-
-bool SlotPlan::hasStatic() const {
-  return std::any_of(types.begin(), types.end(), [](const SlotType& type) { return !type.partitionable; });
-}
-
-const SlotType* SlotPlan::findType(int id) const {
-  const auto found =
-      std::find_if(types.begin(), types.end(), [id](const SlotType& type) { return type.id == id; });
-  return found == types.end() ? nullptr : &*found;
-}
-
 const MachineResource* SlotPlan::findResource(std::string_view name) const {
-  const auto found = std::find_if(resources.begin(), resources.end(), [name](const MachineResource& one) {
-    return equalsIgnoreCase(one.name, name);
-  });
-  return found == resources.end() ? nullptr : &*found;
+  return firstThat(resources,
+                   [name](const MachineResource& one) { return equalsIgnoreCase(one.name, name); });
 }
 
 SlotPlan planSlots(const pool::Daemon& startd, const Hardware& hardware) {

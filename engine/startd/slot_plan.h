@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/source/collections.h"
 #include "engine/source/condor_version.h"
 #include "engine/source/diagnostic.h"
 #include "engine/startd/hardware.h"
@@ -65,8 +66,7 @@ struct SlotType {
   bool refused = false;
   // One for each of SlotPlan::resources.
   std::vector<Share> shares = {};
-  // The values of SLOT_TYPE_n, of its count and of _PARTITIONABLE, where the administrator wrote them.
-  Span span = {};
+  // The values of its count and of its _PARTITIONABLE, where the administrator wrote them.
   Span countSpan = {};
   Span partitionableSpan = {};
 };
@@ -128,9 +128,9 @@ struct SlotPlan {
 
   bool known() const { return unknownKnobs.empty(); }
   // These go by `types`, so they hold even when the slots do not fit.
-  bool hasPartitionable() const;
-  bool hasStatic() const;
-  const SlotType* findType(int id) const;
+  bool hasPartitionable() const { return hasItem(types, true, &SlotType::partitionable); }
+  bool hasStatic() const { return hasItem(types, false, &SlotType::partitionable); }
+  const SlotType* findType(int id) const { return firstWith(types, &SlotType::id, id); }
   const MachineResource* findResource(std::string_view name) const;
 };
 

@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <utility>
 
-#include "engine/pool/knob.h"
+#include "engine/pool/host.h"
 
 namespace condor_policy::startd {
 namespace {
@@ -40,7 +40,7 @@ WrittenShare readShare(std::string_view written) {
   char* end = nullptr;
   double number = std::strtod(text.c_str(), &end);
   if (!std::isfinite(number)) number = 0;
-  if (text.find('%') != std::string::npos) return {{Share::Kind::Fraction, std::max(0.0, number / 100)}};
+  if (hasText(text, "%")) return {{Share::Kind::Fraction, std::max(0.0, number / 100)}};
   if (const std::size_t slash = text.find('/'); slash != std::string::npos) {
     const double divisor = std::strtod(text.c_str() + slash + 1, nullptr);
     return {{Share::Kind::Fraction, divisor > 0 ? std::max(0.0, number / divisor) : 0}};
@@ -54,27 +54,21 @@ WrittenShare readShare(std::string_view written) {
 
 class ShareReader {
  public:
-  ShareReader(const pool::Knob& knob, const std::vector<MachineResource>& resources, CondorVersion version,
-              SlotType& type)
-      : knob_(knob),
-        text_(knob.expansion().text.str()),
-        resources_(resources),
-        version_(version),
-        type_(type) {}
+  ShareReader(const pool::Daemon& startd, const pool::Knob& knob, SlotPlan& plan, SlotType& type)
+      : startd_(startd), knob_(knob), text_(knob.expansion().text.str()), plan_(plan), type_(type) {}
 
-  std::vector<PlanProblem> read() && {
+  void read() && {
     for (const std::string_view item : splitAny(text_, separators())) {
       if (!trim(item).empty() && !type_.refused) readItem(trim(item));
     }
-    type_.shares.assign(resources_.size(), general_);
+    type_.shares.assign(plan_.resources.size(), general_);
     for (const auto& [resource, share] : named_) type_.shares[resource] = share;
-    return std::move(problems_);
   }
 
  private:
   std::string_view separators() const {
-    if (knob_.text().find('\n') != std::string::npos) return "\n";
-    return version_ >= kSlotTypeRewrite && text_.find(',') != std::string_view::npos ? "," : ", \t\r\n";
+    if (hasText(knob_.text(), "\n")) return "\n";
+    return startd_.version() >= kSlotTypeRewrite && hasText(text_, ",") ? "," : ", \t\r\n";
   }
 
   Span spanOf(std::string_view part) const {
@@ -85,12 +79,12 @@ class ShareReader {
   PlanProblem& report(PlanProblem::Kind kind, std::string_view part, std::string message,
                       std::string remedy) {
     type_.refused |= kind == PlanProblem::Kind::BadType;
-    return problems_.emplace_back(PlanProblem{.kind = kind,
-                                              .knob = knob_.name(),
-                                              .span = spanOf(part),
-                                              .message = std::move(message),
-                                              .remedy = std::move(remedy),
-                                              .restsOn = {&knob_}});
+    return plan_.problems.emplace_back(PlanProblem{.kind = kind,
+                                                   .knob = knob_.name(),
+                                                   .span = spanOf(part),
+                                                   .message = std::move(message),
+                                                   .remedy = std::move(remedy),
+                                                   .restsOn = {&knob_}});
   }
 
   PlanProblem& refuse(std::string_view part, std::string_view why, std::string remedy) {
@@ -99,10 +93,9 @@ class ShareReader {
   }
 
   void readItem(std::string_view item) {
-    const std::size_t equals = item.find('=');
-    if (equals == std::string_view::npos) return readGeneralShare(item);
-    const std::string_view name = trim(item.substr(0, equals));
-    std::string_view value = trim(item.substr(equals + 1));
+    if (!hasText(item, "=")) return readGeneralShare(item);
+    const std::string_view name = trim(textBefore(item, "="));
+    std::string_view value = trim(textAfter(item, "="));
     if (const auto undefined = knob_.expansion().undefinedMacros(); value.empty() && !undefined.empty()) {
       const std::string& macro = undefined.front()->name;
       refuse(item, cat("'", item, "' has no amount, as ", macro, " is not defined"), cat("define ", macro));
@@ -116,7 +109,7 @@ class ShareReader {
       return;
     }
     // What follows a colon picks among the devices.
-    value = trim(value.substr(0, value.find(':')));
+    value = trim(textBefore(value, ":"));
     WrittenShare written = readShare(value);
     written.share.span = spanOf(item);
     const std::optional<std::size_t> resource = findResource(name);
@@ -142,8 +135,8 @@ class ShareReader {
   }
 
   std::optional<std::size_t> findResource(std::string_view name) const {
-    for (std::size_t index = kFirstCustomResource; index < resources_.size(); ++index) {
-      if (equalsIgnoreCase(resources_[index].name, name)) return index;
+    for (std::size_t index = kFirstCustomResource; index < plan_.resources.size(); ++index) {
+      if (equalsIgnoreCase(plan_.resources[index].name, name)) return index;
     }
     for (const auto& [full, index] : kStandardResourceNames) {
       if (startsWithIgnoreCase(full, name)) return index;
@@ -154,8 +147,8 @@ class ShareReader {
   void checkUndeclared(std::string_view name, const Share& share) {
     if (share.kind != Share::Kind::Amount || share.value <= 0 || equalsIgnoreCase(name, "GPUs")) return;
     std::vector<std::string> known = {"cpus", "memory", "disk", "swap"};
-    for (std::size_t index = kFirstCustomResource; index < resources_.size(); ++index) {
-      known.push_back(resources_[index].name);
+    for (std::size_t index = kFirstCustomResource; index < plan_.resources.size(); ++index) {
+      known.push_back(plan_.resources[index].name);
     }
     const std::optional<std::string> meant =
         startsWithIgnoreCase(name, "core") ? "cpus" : closestName(name, known);
@@ -164,16 +157,17 @@ class ShareReader {
                                         : cat("declare it with MACHINE_RESOURCE_", name, ", or take it out"));
     if (problem.span.text() == name) problem.replacement = meant;
     problem.undeclared = name;
+    problem.restsOn.push_back(&startd_.knob(cat("MACHINE_RESOURCE_", name)));
   }
 
   void scaleAmount(std::string_view item, std::size_t resource, WrittenShare& written) {
     const bool isSpace = resource == kDisk || resource == kSwap;
-    if (version_ >= kSlotTypeRewrite) {
+    if (startd_.version() >= kSlotTypeRewrite) {
       const int ownUnit = isSpace ? 1 : 2;
       if (isSpace || resource == kMemory)
         written.share.value *= std::pow(1024, std::max(0, written.unit - ownUnit));
     } else if (isSpace && written.share.value > 0) {
-      const std::string name = toLower(resources_[resource].name);
+      const std::string name = toLower(plan_.resources[resource].name);
       refuse(item, cat("before HTCondor 25.4, ", name, " must be a share and not a size"),
              cat("write a share, such as ", name, "=25%, or ", name, "=auto"));
     }
@@ -197,27 +191,25 @@ class ShareReader {
     problem.consequence =
         isMultiLine ? "in a value of several lines, only a line end parts two items"
                     : "from HTCondor 25.4, a space parts two items only in a list that has no comma";
-    if (!isMultiLine && std::count(value.begin(), value.end(), '=') == 1) {
+    if (!isMultiLine && std::ranges::count(value, '=') == 1) {
       const std::string_view first = item.substr(0, static_cast<std::size_t>(lost.data() - item.data()));
       if (problem.span.text() == item) problem.replacement = cat(trimRight(first), ", ", lost);
     }
   }
 
+  const pool::Daemon& startd_;
   const pool::Knob& knob_;
   std::string_view text_;
-  const std::vector<MachineResource>& resources_;
-  CondorVersion version_;
+  SlotPlan& plan_;
   SlotType& type_;
   Share general_;
   std::map<std::size_t, Share> named_;
-  std::vector<PlanProblem> problems_;
 };
 
 }  // namespace
 
-std::vector<PlanProblem> readShares(const pool::Knob& knob, const std::vector<MachineResource>& resources,
-                                    CondorVersion version, SlotType& type) {
-  return ShareReader(knob, resources, version, type).read();
+void readShares(const pool::Daemon& startd, const pool::Knob& knob, SlotPlan& plan, SlotType& type) {
+  ShareReader(startd, knob, plan, type).read();
 }
 
 }  // namespace condor_policy::startd

@@ -1,12 +1,11 @@
 #include "engine/startd/slots.h"
 
 #include <algorithm>
-#include <set>
-#include <utility>
-
 #include <array>
+
 #include "engine/classad/parser.h"
 #include "engine/pool/host.h"
+#include "engine/source/collections.h"
 #include "engine/startd/ad_values.h"
 #include "engine/startd/devices.h"
 #include "engine/startd/requirements_clauses.h"
@@ -59,11 +58,9 @@ HasTDP = true
 constexpr std::string_view kKnownOnlyThere =
     "HasDocker HasDockerURL HasContainer HasSingularity HasSIF HasSandboxImage HasJava HasVM HasSshd "
     "HasUserNamespaces HasEncryptExecuteDirectory HasFileTransferPluginMethods HasCommonFilesTransfer "
-    "OpSysAndVer "
-    "OpSysLongName OpSysMajorVer OpSysName OpSysShortName OpSysVer CondorPlatform Microarch CpuFamily "
-    "CpuModelNumber CpuCacheSize has_avx has_avx2 has_avx512f has_avx512dq has_sse4_1 has_sse4_2 has_ssse3 "
-    "KFlops "
-    "Mips MyAddress StartdIpAddr";
+    "OpSysAndVer OpSysLongName OpSysMajorVer OpSysName OpSysShortName OpSysVer CondorPlatform Microarch "
+    "CpuFamily CpuModelNumber CpuCacheSize has_avx has_avx2 has_avx512f has_avx512dq has_sse4_1 has_sse4_2 "
+    "has_ssse3 KFlops Mips MyAddress StartdIpAddr";
 constexpr std::string_view kRolledUp =
     "Name DSlotId CurrentRank RemoteUser RemoteOwner AccountingGroup State Activity EnteredCurrentState "
     "RetirementTimeRemaining";
@@ -105,9 +102,8 @@ class SlotMaker {
 
   std::vector<Ad> make() && {
     const Ad machine = machineAd();
-    std::vector<Ad> slots;
-    slots.reserve(plan_.slots.size());
-    for (const PlannedSlot& slot : plan_.slots) slots.push_back(slotAd(machine, slot));
+    std::vector<Ad> slots =
+        mapEach(plan_.slots, [&](const PlannedSlot& slot) { return slotAd(machine, slot); });
     if (slots.size() <= kMaxSlotsSharingAttributes) shareAttributes(slots);
     return slots;
   }
@@ -125,13 +121,12 @@ class SlotMaker {
     for (const char* name : {"EnteredCurrentState", "EnteredCurrentActivity", "DaemonStartTime"}) {
       ad.setInteger(name, now_ - kIdleFor);
     }
-    std::vector<std::string> names;
     for (const MachineResource& resource : plan_.resources) {
-      names.push_back(resource.name);
       ad.set("Total" + slotAttributeOf(resource), amountValue(resource.total));
       if (resource.name != "Swap") ad.set("Detected" + resource.name, amountValue(resource.total));
     }
-    ad.setReal("TotalCpus", plan_.resources[kCpus].total).setString("MachineResources", join(names, " "));
+    ad.setReal("TotalCpus", plan_.resources[kCpus].total);
+    ad.setString("MachineResources", join(mapEach(plan_.resources, &MachineResource::name), " "));
     if (plan_.hardware.cores) ad.setInteger("DetectedCpus", *plan_.hardware.cores);
     if (plan_.hardware.memoryMiB) ad.setInteger("DetectedMemory", *plan_.hardware.memoryMiB);
     return ad.setInteger("TotalSlots", static_cast<std::int64_t>(plan_.slots.size())).build();
@@ -261,9 +256,9 @@ Value domainOf(const pool::Knob& knob, const std::string& machine) {
 std::vector<Ad> makeSlots(const pool::Daemon& startd, const SlotPlan& plan,
                           const std::vector<std::string>& machines, std::int64_t now) {
   const std::vector<Ad> unnamed = SlotMaker(startd, plan, now).make();
-  std::vector<std::string> slotNames;
-  slotNames.reserve(plan.slots.size());
-  for (const PlannedSlot& slot : plan.slots) slotNames.push_back(slotNameOf(startd, {slot.type, slot.id}));
+  const std::vector<std::string> slotNames = mapEach(plan.slots, [&startd](const PlannedSlot& slot) {
+    return slotNameOf(startd, {slot.type, slot.id});
+  });
 
   std::vector<Ad> slots;
   slots.reserve(unnamed.size() * machines.size());

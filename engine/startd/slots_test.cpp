@@ -137,9 +137,9 @@ TEST_CASE("a dynamic slot takes rounded requests and its own devices, and gives 
 TEST_CASE("retirement counts down from the job's start") {
   const Worker worker("use FEATURE : StaticSlots\nMaxJobRetirementTime = 3600\n");
   const Ad job = schedd::plainJob();
-  const Ad busy = claim(worker.slots.front(), job, ClaimRules::builtIn(), {});
+  const Ad busy = claim(worker.slots.front(), job, ClaimRules::of(worker.startd(), {}), {});
   CHECK(integerIn(advance(busy, &job, {.now = kDefaultNow + 600}), "RetirementTimeRemaining") == 3000);
-  CHECK_FALSE(unclaim(busy, ClaimRules::builtIn(), {}).has("RemoteUser"));
+  CHECK_FALSE(unclaim(busy, ClaimRules::of(worker.startd(), {}), {}).has("RemoteUser"));
 }
 
 TEST_CASE("a changed RANK is laid over recorded slots, and their claims follow") {
