@@ -1,7 +1,8 @@
 #include "engine/schedd/admission.h"
 
-#include <algorithm>
 #include <utility>
+
+#include "engine/source/collections.h"
 
 namespace condor_policy::schedd {
 namespace {
@@ -9,9 +10,7 @@ namespace {
 void noteOnce(Submission& submission, Diagnostic note, Severity severity) {
   constexpr std::size_t kMostNotes = 200;
   note.severity = severity;
-  const auto isSame = [&note](const Diagnostic& other) { return other.message == note.message; };
-  if (submission.notes.size() < kMostNotes &&
-      std::none_of(submission.notes.begin(), submission.notes.end(), isSame))
+  if (submission.notes.size() < kMostNotes && !hasItem(submission.notes, note.message, &Diagnostic::message))
     submission.notes.push_back(std::move(note));
 }
 
@@ -19,9 +18,8 @@ void noteDoubts(const Arrival& arrival, Submission& submission) {
   for (const Diagnostic& doubt : arrival.doubts) noteOnce(submission, doubt, Severity::Warning);
   for (const RequirementOutcome& outcome : arrival.requirements) {
     if (outcome.kind != RequirementOutcome::Kind::Warns) continue;
-    noteOnce(submission,
-             {"the schedd accepts the job with a warning: " + outcome.message,
-              outcome.requirement->knob->valueSpan()},
+    const Span span = outcome.requirement->knob->valueSpan();
+    noteOnce(submission, {"the schedd accepts the job with a warning: " + outcome.message, span},
              Severity::Warning);
   }
   // The others are told of wherever the config is read.
@@ -51,9 +49,9 @@ std::optional<SubmitRefusal> admit(const SubmitHost& host, Submission& submissio
     noteDoubts(arrival, submission);
     const std::vector<AttributeChange> changes = changesBetween(job.ad, arrival.queued, arrival.transforms);
     if (!changes.empty()) {
-      auto spans = *job.spans;
+      SpansByName spans = *job.spans;
       for (const AttributeChange& change : changes) spans[change.edit.attribute] = change.span;
-      job.spans = std::make_shared<const decltype(spans)>(std::move(spans));
+      job.spans = std::make_shared<const SpansByName>(std::move(spans));
     }
     job.ad = arrival.queued;
     model = arrival.readsJobNumber ? nullptr : &job;

@@ -1,23 +1,11 @@
 #include "engine/schedd/failed_term.h"
 
-#include <algorithm>
-
 #include "engine/classad/trace.h"
 #include "engine/classad/unparse.h"
 #include "engine/classad/walk.h"
-#include "engine/source/text.h"
+#include "engine/source/collections.h"
 
 namespace condor_policy::schedd {
-namespace {
-
-std::string shortened(const std::string& text, std::size_t most) {
-  return text.size() <= most
-             ? text
-             : text.substr(0, text.rfind(' ', most) == std::string::npos ? most : text.rfind(' ', most)) +
-                   " ...";
-}
-
-}  // namespace
 
 FailedTerm findFailedTerm(const classad::Expr& condition, std::string_view text, const classad::Ad& my,
                           const classad::Ad* target, const classad::Context& context) {
@@ -28,12 +16,10 @@ FailedTerm findFailedTerm(const classad::Expr& condition, std::string_view text,
   const auto valueOf = [&](const classad::Expr& term) {
     return classad::evaluate(term, my, target, context);
   };
-  auto found = std::find_if(terms.begin(), terms.end(),
-                            [&](const classad::Expr& term) { return valueOf(term).isFalse(); });
-  if (found == terms.end())
-    found = std::find_if(terms.begin(), terms.end(),
-                         [&](const classad::Expr& term) { return !valueOf(term).isTrue(); });
-  const classad::Expr& term = found != terms.end() ? *found : condition;
+  const auto* found = firstThat(terms, [&](const classad::Expr& term) { return valueOf(term).isFalse(); });
+  if (found == nullptr)
+    found = firstThat(terms, [&](const classad::Expr& term) { return !valueOf(term).isTrue(); });
+  const classad::Expr& term = found != nullptr ? *found : condition;
 
   const classad::Trace trace = classad::trace(term, my, target, context);
   const classad::Value& value = trace.value();
@@ -44,20 +30,26 @@ FailedTerm findFailedTerm(const classad::Expr& condition, std::string_view text,
   const std::string result = value.isUnknown()     ? "not known"
                              : value.isUndefined() ? "UNDEFINED"
                              : value.isError()     ? "ERROR"
-                                                   : shortened(classad::unparse(value), kLongestInput);
+                                                   : shortenedTo(classad::unparse(value), kLongestInput);
   for (const classad::Step& step : trace.steps) {
     if (value.isUnknown() && step.value.isUnknown() && step.expr.isCall("userMap") && !step.cause.empty())
-      return {term, cat(shortened(written, kLongestTerm), " is not known: ", step.cause)};
+      return {term, cat(shortenedTo(written, kLongestTerm), " is not known: ", step.cause)};
   }
   std::vector<std::string> inputs;
   for (const classad::Input& input : classad::inputsOf(trace, 0)) {
     if (!value.isUnknown() || input.value.isUnknown())
-      inputs.push_back(shortened(classad::describe(input), kLongestInput));
+      inputs.push_back(shortenedTo(classad::describe(input), kLongestInput));
   }
   if (term.kind() == classad::Kind::Attribute && inputs.size() == 1) return {term, inputs.front()};
   if (term.kind() == classad::Kind::Literal) return {term, "it is " + result};
-  return {term, cat(shortened(written, kLongestTerm), " is ", result, inputs.empty() ? "" : ", since ",
+  return {term, cat(shortenedTo(written, kLongestTerm), " is ", result, inputs.empty() ? "" : ", since ",
                     listInWords(inputs, "and", kMostInputs))};
+}
+
+Diagnostic whyNotTrue(const pool::Knob& knob, const classad::Expr& test, const classad::Ad& my,
+                      const classad::Ad& target, const classad::Context& context) {
+  const FailedTerm failed = findFailedTerm(test, knob.expansion().text.str(), my, &target, context);
+  return {failed.words, knob.spanOf(failed.term)};
 }
 
 classad::Expr withPlainScopes(const classad::Expr& expr, std::string_view my, std::string_view target) {

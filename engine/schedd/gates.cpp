@@ -43,12 +43,11 @@ void testGate(const pool::Knob& knob, const Expr& test, const classad::Ad& my, c
               const classad::Context& context, Passage& passage) {
   const classad::Value value = classad::evaluate(test, my, &target, context);
   if (value.isTrue()) return;
-  const FailedTerm failed = findFailedTerm(test, knob.expansion().text.str(), my, &target, context);
+  const Diagnostic why = whyNotTrue(knob, test, my, target, context);
   if (value.isUnknown()) {
-    passage.doubt = {cat("we cannot tell whether the job passes ", knob.name()), knob.spanOf(failed.term)};
+    passage.doubt = {cat("we cannot tell whether the job passes ", knob.name()), why.span};
   } else {
-    passage.closed = {knob.name(),
-                      {cat("it does not pass ", knob.name(), ": ", failed.words), knob.spanOf(failed.term)}};
+    passage.closed = {knob.name(), {cat("it does not pass ", knob.name(), ": ", why.message), why.span}};
   }
 }
 
@@ -108,11 +107,9 @@ Passage passGates(const SubmitHost& host, const classad::Ad& job, std::int64_t n
   if (passage.runsOnSubmitHost) passLocalGates(schedd, job, universe == Universe::Local, context, passage);
   if (passage.runsOnSubmitHost || universe == Universe::Grid) return passage;
 
-  if (const std::optional<std::int64_t> until = startd::integerIn(job, "JobCoolDownExpiration");
-      until >= now) {
-    passage.closed = {"JobCoolDownExpiration",
-                      {cat("it is in cool-down for another ", formatDuration(until.value_or(now) - now)),
-                       job.spanOf("JobCoolDownExpiration")}};
+  if (const auto until = startd::integerIn(job, "JobCoolDownExpiration"); until && *until >= now) {
+    const std::string cause = "it is in cool-down for another " + formatDuration(*until - now);
+    passage.closed = {"JobCoolDownExpiration", {cause, job.spanOf("JobCoolDownExpiration")}};
   }
   if (!passage.closed) passage.closed = limitOfZero(schedd, "MAX_JOBS_RUNNING");
   const Expr gate = universe == Universe::Parallel ? Expr() : vanillaGate(schedd);

@@ -3,21 +3,21 @@
 #include <array>
 #include <utility>
 
-#include "engine/config/traced_text.h"
 #include "engine/facts/submit_commands.h"
-#include "engine/pool/host.h"
 #include "engine/schedd/job_draft.h"
+#include "engine/schedd/job_state.h"
 #include "engine/schedd/submit_vocabulary.h"
+#include "engine/source/collections.h"
 #include "engine/startd/ad_values.h"
 #include "engine/startd/hardware.h"
 
 namespace condor_policy::schedd {
 
+using classad::Expr;
 using classad::Value;
 
 namespace {
 
-constexpr int kHeldStatus = 5;
 constexpr int kSubmittedOnHold = 15;
 constexpr CondorVersion kStandardUniverseRemoved{8, 9, 3};
 constexpr CondorVersion kNiceUserIsGroup{8, 9, 9};
@@ -72,8 +72,7 @@ constexpr std::array<std::pair<std::string_view, Universe>, 9> kUniverses = {{
 }};
 
 Universe readUniverse(JobDraft& job) {
-  const SubmitValue value =
-      job.command("universe").value_or(job.knob("DEFAULT_UNIVERSE").value_or(SubmitValue{"vanilla"}));
+  const SubmitValue value = job.command("universe").orElse(job.knob("DEFAULT_UNIVERSE")).orElse({"vanilla"});
   const std::string name = toLower(value.text);
   if (name == "standard" && job.version() >= kStandardUniverseRemoved) {
     job.refuse({cat("HTCondor ", job.version().text(), " has no standard universe"),
@@ -81,169 +80,145 @@ Universe readUniverse(JobDraft& job) {
                 {{{}, "use the vanilla universe, or give --condor-version 8.8"}}});
   }
   if (const std::optional<Universe> universe = universeNamed(name)) return *universe;
-  std::vector<std::string> names;
-  names.reserve(kUniverses.size());
-  for (const auto& [known, universe] : kUniverses) names.emplace_back(known);
-  if (name == "vm" || name == "mpi" || name.find(config::kHoleText) != std::string::npos) {
+  if (name == "vm" || name == "mpi" || hasText(name, config::kHoleText)) {
     job.giveUp({cat("the ", name, " universe is not supported"), value.span});
   } else {
+    const auto names = mapEach(kUniverses, [](const auto& known) { return std::string(known.first); });
     job.refuse({cat("there is no universe '", value.text, "'", didYouMean(name, names)), value.span});
   }
   return Universe::Vanilla;
 }
 
 void addContainer(JobDraft& job) {
-  const std::string universe = toLower(job.command("universe").value_or(SubmitValue()).text);
-  const std::optional<SubmitValue> docker = job.command("docker_image", "DockerImage");
-  const std::optional<SubmitValue> image = job.command("container_image", "ContainerImage");
+  const std::string universe = toLower(job.command("universe").text);
+  const SubmitValue docker = job.command("docker_image", "DockerImage");
+  const SubmitValue image = job.command("container_image", "ContainerImage");
   if (!docker && !image) {
-    if (universe == "docker" || universe == "container") {
-      job.refuse({cat("a ", universe, " job needs ", universe, "_image"),
-                  job.command("universe").value_or(SubmitValue()).span});
-    }
+    if (universe == "docker" || universe == "container")
+      job.refuse({cat("a ", universe, " job needs ", universe, "_image"), job.command("universe").span});
     return;
   }
   if (universe == "docker") return job.set("WantDocker", Value::boolean(true));
   job.set("WantContainer", Value::boolean(true));
-  const std::string name = image ? image->text : "";
-
-  job.set(docker || name.starts_with("docker:") ? "WantDockerImage"
-          : name.ends_with(".sif")              ? "WantSIF"
-                                                : "WantSandboxImage",
+  job.set(docker || image.text.starts_with("docker:") ? "WantDockerImage"
+          : image.text.ends_with(".sif")              ? "WantSIF"
+                                                      : "WantSandboxImage",
           Value::boolean(true));
 }
 
 void addTransferMode(JobDraft& job) {
-  const SubmitValue mode =
-      job.command("should_transfer_files")
-          .value_or(job.knob("SUBMIT_DEFAULT_SHOULD_TRANSFER_FILES").value_or(SubmitValue{"IF_NEEDED"}));
-  const std::optional<SubmitValue> when = job.command("when_to_transfer_output");
+  const SubmitValue usual = job.knob("SUBMIT_DEFAULT_SHOULD_TRANSFER_FILES").orElse({"IF_NEEDED"});
+  const SubmitValue mode = job.command("should_transfer_files").orElse(usual);
+  const std::string when = toUpper(job.command("when_to_transfer_output").orElse({"ON_EXIT"}).text);
   std::string word = toUpper(mode.text);
   if (word == "TRUE" || word == "FALSE") word = word == "TRUE" ? "YES" : "NO";
-  if (word != "YES" && word != "NO" && word != "IF_NEEDED") {
-    job.refuse({cat("should_transfer_files must be YES, NO or IF_NEEDED, not '", mode.text, "'"), mode.span});
-  }
-  if (when && !mode.span && equalsIgnoreCase(when->text, "ON_EXIT_OR_EVICT")) word = "YES";
+  if (word != "YES" && word != "NO" && word != "IF_NEEDED")
+    job.refuseValue("should_transfer_files", "YES, NO or IF_NEEDED", mode);
+  if (!mode.span && when == "ON_EXIT_OR_EVICT") word = "YES";
   job.setText("ShouldTransferFiles", {word, mode.span});
-  if (word != "NO") job.setText("WhenToTransferOutput", {when ? toUpper(when->text) : "ON_EXIT"});
+  if (word != "NO") job.setText("WhenToTransferOutput", {when});
 }
 
 void addAccounting(JobDraft& job, const std::string& owner) {
-  std::optional<SubmitValue> group = job.command("accounting_group", "AccountingGroup");
-  const std::optional<SubmitValue> user = job.command("accounting_group_user", "AcctGroupUser");
+  SubmitValue group = job.command("accounting_group", "AccountingGroup");
+  const SubmitValue user = job.command("accounting_group_user", "AcctGroupUser");
   if (job.flag("nice_user", "NiceUser")) {
     job.set("MaxJobRetirementTime", Value::integer(0));
     if (job.version() < kNiceUserIsGroup) job.set("NiceUser", Value::boolean(true));
     if (!group) group = job.knob("NICE_USER_ACCOUNTING_GROUP_NAME");
   }
   if (!group && !user) return;
-  const SubmitValue member = user.value_or(SubmitValue{owner});
+  const SubmitValue member = user.orElse({owner});
   job.setText("AcctGroupUser", member);
-  if (group) job.setText("AcctGroup", *group);
-  const SubmitValue submitter = group ? SubmitValue{cat(group->text, ".", member.text), group->span} : member;
-  if (std::any_of(submitter.text.begin(), submitter.text.end(), isSpace)) {
+  if (group) job.setText("AcctGroup", group);
+  const SubmitValue submitter = group ? SubmitValue{cat(group.text, ".", member.text), group.span} : member;
+  if (std::ranges::any_of(submitter.text, isSpace))
     job.refuse({cat("the accounting name '", submitter.text, "' has a space in it"), submitter.span});
-  }
   job.setText("AccountingGroup", submitter);
 }
 
 void addConcurrencyLimits(JobDraft& job) {
-  const std::optional<SubmitValue> limits = job.command("concurrency_limits");
+  const SubmitValue limits = job.command("concurrency_limits");
   if (!limits) return;
-  if (job.command("concurrency_limits_expr")) {
-    job.refuse({"concurrency_limits and concurrency_limits_expr cannot be used together", limits->span});
-  }
-  const std::string text = toLower(limits->text);
+  if (job.command("concurrency_limits_expr"))
+    job.refuse({"concurrency_limits and concurrency_limits_expr cannot be used together", limits.span});
+  const std::string text = toLower(limits.text);
   std::vector<std::string_view> names = splitAny(text);
-  std::sort(names.begin(), names.end());
-  job.setText("ConcurrencyLimits", {join(names, ","), limits->span});
+  std::ranges::sort(names);
+  job.setText("ConcurrencyLimits", {join(names, ","), limits.span});
 }
 
 void addRank(JobDraft& job, Universe universe) {
   const auto siteRank = [&](const std::string& name) {
-    const std::optional<SubmitValue> vanilla =
-        universe == Universe::Vanilla ? job.knob(name + "_VANILLA") : std::nullopt;
-    return vanilla ? vanilla : job.knob(name);
+    return universe == Universe::Vanilla ? job.knob(name + "_VANILLA").orElse(job.knob(name))
+                                         : job.knob(name);
   };
-  std::optional<SubmitValue> own = job.command("rank", "preferences");
-  if (!own) own = siteRank("DEFAULT_RANK");
-  const std::optional<SubmitValue> appended = siteRank("APPEND_RANK");
-  const classad::Expr first = own ? job.parse(*own, "rank") : classad::Expr();
-  const classad::Expr second = appended ? job.parse(*appended, "APPEND_RANK") : classad::Expr();
+  const SubmitValue own = job.command("rank", "preferences").orElse(siteRank("DEFAULT_RANK"));
+  const SubmitValue appended = siteRank("APPEND_RANK");
+  const Expr first = own ? job.parse(own, "rank") : Expr();
+  const Expr second = appended ? job.parse(appended, "APPEND_RANK") : Expr();
   if (first && second) {
-    job.set("Rank",
-            classad::Expr::binary(classad::Op::Add, classad::Expr::parentheses(first),
-                                  classad::Expr::parentheses(second)),
-            own.value_or(SubmitValue()).span);
-  } else if (own || appended) {
-    job.set("Rank", first ? first : second, own.value_or(appended.value_or(SubmitValue())).span);
+    job.set("Rank", Expr::binary(classad::Op::Add, Expr::parentheses(first), Expr::parentheses(second)),
+            own.span);
+  } else {
+    job.set("Rank", first ? first : second, own.orElse(appended).span);
   }
 }
 
-void addNodeCount(JobDraft& job, const SubmitContext& submitter) {
-  std::optional<SubmitValue> count = job.command("machine_count", "MachineCount");
-  if (!count) count = job.command("node_count");
-  const std::int64_t nodes = count ? parseInteger(count->text).value_or(0) : 0;
-  const Span span = count.value_or(job.command("universe").value_or(SubmitValue())).span;
-  if (count && count->text.find(config::kHoleText) != std::string::npos)
-    job.giveUp({"machine_count is not known", span});
-  if (nodes < 1 || nodes > static_cast<std::int64_t>(kMaxSubmittedJobs)) {
+void addNodeCount(JobDraft& job) {
+  const SubmitValue count = job.command("machine_count", "MachineCount").orElse(job.command("node_count"));
+  const std::int64_t nodes = parseInteger(count.text).value_or(0);
+  const Span span = count.orElse(job.command("universe")).span;
+  if (count.hasHole()) job.giveUp({"machine_count is not known", span});
+  if (nodes < 1 || nodes > static_cast<std::int64_t>(kMaxSubmittedJobs))
     job.refuse({cat("a parallel job needs a machine_count from 1 to ", kMaxSubmittedJobs), span});
-  }
   for (const char* attribute : {"MinHosts", "MaxHosts"}) job.set(attribute, Value::integer(nodes), span);
   job.set("RequestCpus", Value::integer(1));
   job.set("WantIOProxy", Value::boolean(true));
-  job.setText("Scheduler", {"DedicatedScheduler@" + submitter.scheddName});
+  job.setText("Scheduler", {"DedicatedScheduler@" + job.submitter().scheddName});
 }
 
 // An attribute listed with a '+' outranks the submit file's commands; the others give way to them.
 void addSiteAttributes(JobDraft& job, bool forced) {
   for (const char* list : {"SUBMIT_ATTRS", "SUBMIT_EXPRS", "SYSTEM_SUBMIT_ATTRS"}) {
-    const std::string names = job.knob(list).value_or(SubmitValue()).text;
+    const std::string names = job.knob(list).text;
     for (const std::string_view item : splitAny(names)) {
       const std::size_t marker = item.starts_with('+')                                ? 1
                                  : startsWithIgnoreCase(item, kCustomAttributePrefix) ? 3
                                                                                       : 0;
       if ((marker > 0) != forced) continue;
-      if (const auto value = job.knob(item.substr(marker))) job.setExpression(item.substr(marker), *value);
+      if (const auto value = job.knob(item.substr(marker))) job.setExpression(item.substr(marker), value);
     }
   }
 }
 
 void addSimple(JobDraft& job, const SimpleCommand& simple, const SubmitValue& value) {
-  using Form = SimpleCommand::Form;
-  if (simple.form == Form::Text) {
-    const bool isQuoted = value.text.size() > 1 && value.text.starts_with('"') && value.text.ends_with('"');
-    return job.setText(
-        simple.attribute,
-        isQuoted ? SubmitValue{value.text.substr(1, value.text.size() - 2), value.span} : value);
-  }
-  if (simple.form == Form::Expression || value.text.find(config::kHoleText) != std::string::npos)
+  if (simple.form == CommandForm::Text)
+    return job.setText(simple.attribute, {withoutQuotes(value.text), value.span});
+  if (simple.form == CommandForm::Expression || value.hasHole())
     return job.set(simple.attribute, job.parse(value, simple.name), value.span);
-  if (simple.form == Form::Boolean)
+  if (simple.form == CommandForm::Boolean)
     return job.set(simple.attribute, Value::boolean(job.flag(simple.name, simple.attribute)), value.span);
   std::optional<std::int64_t> number =
       parseInteger(std::string_view(value.text).substr(value.text.starts_with('+') ? 1 : 0));
   if (!number) number = classad::evaluate(job.parse(value, simple.name)).toInteger();
-  if (!number) job.refuse({cat(simple.name, " must be a whole number, not '", value.text, "'"), value.span});
+  if (!number) job.refuseValue(simple.name, "a whole number", value);
   job.set(simple.attribute, Value::integer(number.value_or(0)), value.span);
 }
 
 void addCommands(JobDraft& job) {
-  if (const auto lease = job.knob("JOB_DEFAULT_LEASE_DURATION"))
-    job.setExpression("JobLeaseDuration", *lease);
+  if (const auto lease = job.knob("JOB_DEFAULT_LEASE_DURATION")) job.setExpression("JobLeaseDuration", lease);
   for (const SimpleCommand& simple : simpleCommands()) {
-    if (const std::optional<SubmitValue> value = job.command(simple.name, simple.attribute))
-      addSimple(job, simple, *value);
+    if (const SubmitValue value = job.command(simple.name, simple.attribute)) addSimple(job, simple, value);
   }
   if (job.command("checkpoint_exit_code")) job.set("WantFTOnCheckpoint", Value::boolean(true));
   if (job.flag("hold")) {
-    job.set("JobStatus", Value::integer(kHeldStatus), job.command("hold").value_or(SubmitValue()).span);
+    job.set("JobStatus", Value::integer(kHeldJob), job.command("hold").span);
     job.set("HoldReasonCode", Value::integer(kSubmittedOnHold));
   }
   for (const std::string_view name : splitAny(kUnmodelledCommands)) {
     if (const auto value = job.command(name))
-      job.assume({cat(name, " is not modelled, and is passed over"), value->span});
+      job.assume({cat(name, " is not modelled, and is passed over"), value.span});
   }
   for (const auto& [name, value] : job.commands()) {
     if (const auto why = facts::whySubmitCommandIsUnread(name, job.version()))
@@ -252,27 +227,24 @@ void addCommands(JobDraft& job) {
 }
 
 void addImageSize(JobDraft& job) {
-  if (const auto size = job.command("image_size")) {
-    const std::optional<std::int64_t> kibibytes = startd::parseSize(size->text, startd::kKiB);
-    if (kibibytes < 1) job.refuse({cat("image_size must be a size, not '", size->text, "'"), size->span});
-    job.set("ImageSize", Value::integer(kibibytes.value_or(1)), size->span);
-  }
+  const SubmitValue size = job.command("image_size");
+  if (!size) return;
+  const std::optional<std::int64_t> kibibytes = startd::parseSize(size.text, startd::kKiB);
+  if (kibibytes < 1) job.refuseValue("image_size", "a size", size);
+  job.set("ImageSize", Value::integer(kibibytes.value_or(1)), size.span);
 }
 
 void addCustomAttributes(JobDraft& job) {
   for (const auto& [command, value] : job.commands()) {
     if (!startsWithIgnoreCase(command, kCustomAttributePrefix)) continue;
-    job.setExpression(command.substr(kCustomAttributePrefix.size()),
-                      value.text.empty() ? SubmitValue{"undefined", value.span} : value);
+    job.setExpression(command.substr(kCustomAttributePrefix.size()), value.orElse({"undefined", value.span}));
   }
 }
 
 // The submit host's own name is seldom known, and is what both domains default to.
 SubmitValue statedOr(const JobDraft& job, std::string_view knob, const std::string& otherwise) {
-  const std::optional<SubmitValue> value = job.knob(knob);
-  return value && value->span && value->text.find(config::kHoleText) == std::string::npos
-             ? *value
-             : SubmitValue{otherwise};
+  const SubmitValue value = job.knob(knob);
+  return value.span && !value.hasHole() ? value : SubmitValue{otherwise};
 }
 
 }  // namespace
@@ -287,18 +259,17 @@ JobDraft draftJob(const SubmitCommands& commands, const SubmitContext& submitter
   job.setText("FileSystemDomain",
               statedOr(job, "FILESYSTEM_DOMAIN", submitter.fileSystemDomain.value_or(submitter.domain)));
   job.setText("Owner", {submitter.owner});
-  if (const auto stated = job.command("MY.Owner")) job.setExpression("Owner", *stated);
+  if (const auto stated = job.command("MY.Owner")) job.setExpression("Owner", stated);
   const std::string owner = startd::stringIn(job.ad(), "Owner").value_or(submitter.owner);
   job.setText("User", {cat(owner, "@", statedOr(job, "UID_DOMAIN", submitter.domain).text)});
 
   addSiteAttributes(job, false);
   const Universe universe = readUniverse(job);
-  job.set("JobUniverse", Value::integer(static_cast<int>(universe)),
-          job.command("universe").value_or(SubmitValue()).span);
+  job.set("JobUniverse", Value::integer(static_cast<int>(universe)), job.command("universe").span);
   addCommands(job);
   addContainer(job);
   addTransferMode(job);
-  addFiles(job, submitter);
+  addFiles(job);
   addImageSize(job);
   addArguments(job);
   addRetries(job);
@@ -306,7 +277,7 @@ JobDraft draftJob(const SubmitCommands& commands, const SubmitContext& submitter
   addAccounting(job, owner);
   addConcurrencyLimits(job);
   addRank(job, universe);
-  if (universe == Universe::Parallel) addNodeCount(job, submitter);
+  if (universe == Universe::Parallel) addNodeCount(job);
   addRequests(job);
   addSiteAttributes(job, true);
   addCustomAttributes(job);

@@ -2,7 +2,6 @@
 #include <algorithm>
 
 #include "engine/classad/evaluate.h"
-#include "engine/config/traced_text.h"
 #include "engine/schedd/job_draft.h"
 
 namespace condor_policy::schedd {
@@ -26,62 +25,57 @@ std::optional<std::string> insideQuotes(JobDraft& job, const SubmitValue& value,
         "text follows the closing double quote; quote the whole value once, and use 'single quotes' inside "
         "it");
   }
-  if (std::count(text.begin(), text.end(), '\'') % 2 != 0)
+  if (std::ranges::count(text, '\'') % 2 != 0)
     return refuse("a single quote is never closed; write '' for one");
   return text;
 }
 
 void addArgumentList(JobDraft& job) {
   if (const auto shell = job.command("shell"))
-    return job.setText("Arguments", {cat("-c '", shell->text, "'"), shell->span});
-  const std::optional<SubmitValue> value = job.command("arguments", "Args");
+    return job.setText("Arguments", {cat("-c '", shell.text, "'"), shell.span});
+  const SubmitValue value = job.command("arguments", "Args");
   if (!value) return job.setText("Arguments", {});
-  if (value->text.starts_with('"'))
-    return job.setText("Arguments", {insideQuotes(job, *value, "arguments").value_or(""), value->span});
+  if (value.text.starts_with('"'))
+    return job.setText("Arguments", {insideQuotes(job, value, "arguments").value_or(""), value.span});
   std::string text;
-  for (const char c : value->text) {
+  for (const char c : value.text) {
     if (c == '"' && !text.ends_with('\\')) {
       job.refuse(
           {R"(arguments has a bare double quote; write \" or quote the whole value, as in "-n 'two words'")",
-           value->span});
+           value.span});
     } else if (c == '"') {
       text.pop_back();
     }
     text += c;
   }
-  job.setText("Args", {join(splitAny(text, " \t"), " "), value->span});
+  job.setText("Args", {join(splitAny(text, " \t"), " "), value.span});
 }
 
 void addEnvironment(JobDraft& job) {
-  std::string text;
-  const std::optional<SubmitValue> value = job.command("environment", "env");
-  const bool isQuoted = value && value->text.starts_with('"');
-  if (isQuoted) text = insideQuotes(job, *value, "environment").value_or("");
-  if (value && (!isQuoted || text.find('\'') == std::string::npos)) {
-    const std::string list = isQuoted ? text : value->text;
+  const SubmitValue value = job.command("environment", "env");
+  const bool isQuoted = value.text.starts_with('"');
+  std::string text = isQuoted ? insideQuotes(job, value, "environment").value_or("") : value.text;
+  if (!isQuoted || !hasText(text, "'")) {
     std::vector<std::string> items;
-    for (const std::string_view item : splitAny(list, isQuoted ? " \t" : ";")) {
-      const std::size_t equals = item.find('=');
-      if (equals == std::string_view::npos && item.find("$$") == std::string_view::npos &&
-          !trim(item).empty())
-        job.refuse({cat("environment needs NAME=VALUE, not '", item, "'"), value->span});
-      items.push_back(trim(item).find(' ') == std::string_view::npos ? std::string(trim(item))
-                                                                     : cat("'", trim(item), "'"));
+    for (const std::string_view item : splitAny(text, isQuoted ? " \t" : ";")) {
+      if (!hasText(item, "=") && !hasText(item, "$$") && !trim(item).empty())
+        job.refuse({cat("environment needs NAME=VALUE, not '", item, "'"), value.span});
+      items.push_back(hasText(trim(item), " ") ? cat("'", trim(item), "'") : std::string(trim(item)));
     }
     text = join(items, " ");
   }
-  const std::optional<SubmitValue> imported = job.command("getenv", "get_env");
-  const bool importsAll = imported && matchesAnyWildcard(imported->text, {"true", "1"});
+  const SubmitValue imported = job.command("getenv", "get_env");
+  const bool importsAll = matchesAnyWildcard(imported.text, {"true", "1"});
   if (const auto allowed = job.knob("SUBMIT_ALLOW_GETENV");
-      importsAll && allowed && classad::evaluate(job.parse(*allowed, "SUBMIT_ALLOW_GETENV")).isFalse()) {
+      importsAll && allowed && classad::evaluate(job.parse(allowed, "SUBMIT_ALLOW_GETENV")).isFalse()) {
     job.refuse(
         {"getenv = true is not allowed on this submit host; list the variables, as in getenv = PATH, HOME",
-         imported->span,
-         {{allowed->span, "SUBMIT_ALLOW_GETENV is false"}}});
+         imported.span,
+         {{allowed.span, "SUBMIT_ALLOW_GETENV is false"}}});
   }
-  const bool importsAny = imported && !matchesAnyWildcard(imported->text, {"false", "0"});
-  job.setText("Environment", {importsAny ? std::string(config::kHoleText) : text,
-                              value.value_or(imported.value_or(SubmitValue())).span});
+  const bool importsAny = imported && !matchesAnyWildcard(imported.text, {"false", "0"});
+  job.setText("Environment",
+              {importsAny ? std::string(config::kHoleText) : text, value.orElse(imported).span});
 }
 
 }  // namespace

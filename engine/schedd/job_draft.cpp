@@ -8,6 +8,7 @@
 #include "engine/facts/defaults.h"
 #include "engine/facts/submit_commands.h"
 #include "engine/pool/host.h"
+#include "engine/source/collections.h"
 
 namespace condor_policy::schedd {
 namespace {
@@ -23,41 +24,34 @@ std::vector<classad::Range> holesIn(std::string_view text) {
 
 }  // namespace
 
-JobDraft::JobDraft(const SubmitCommands& commands, const SubmitContext& submitter)
-    : commands_(commands),
-      config_(submitter.schedd != nullptr ? &submitter.schedd->host().viewAs("SUBMIT") : nullptr),
-      version_(config_ != nullptr ? config_->version() : submitter.version) {}
-
-std::optional<SubmitValue> JobDraft::command(std::string_view name, std::string_view alias) const {
-  if (facts::whySubmitCommandIsUnread(name, version_)) return std::nullopt;
+SubmitValue JobDraft::command(std::string_view name, std::string_view alias) const {
+  if (facts::whySubmitCommandIsUnread(name, version())) return {};
   for (const std::string_view spelling : {name, alias}) {
-    const auto found = commands_.find(spelling);
-    if (found != commands_.end() && !found->second.text.empty()) return found->second;
+    if (const SubmitValue* value = valueAt(commands_, spelling); value != nullptr && *value) return *value;
   }
-  return std::nullopt;
+  return {};
 }
 
-std::optional<SubmitValue> JobDraft::knob(std::string_view name) const {
+SubmitValue JobDraft::knob(std::string_view name) const {
   if (config_ == nullptr) {
-    const auto builtIn = facts::findDefault(name, version_);
-    if (!builtIn || builtIn->value.empty()) return std::nullopt;
-    return SubmitValue{std::string(builtIn->value)};
+    const auto builtIn = facts::findDefault(name, version());
+    return {std::string(builtIn ? builtIn->value : "")};
   }
   const pool::Knob& found = config_->knob(name);
-  if (!found.isSet()) return std::nullopt;
-  return SubmitValue{std::string(trim(found.expansion().text.str())), found.valueSpan()};
+  if (!found.isSet()) return {};
+  return {std::string(trim(found.expansion().text.str())), found.valueSpan()};
 }
 
 bool JobDraft::flag(std::string_view name, std::string_view alias) {
-  const std::optional<SubmitValue> value = command(name, alias);
+  const SubmitValue value = command(name, alias);
   if (!value) return false;
-  const std::optional<bool> truth = classad::evaluate(parse(*value, name)).toBool();
-  if (!truth) refuse({cat(name, " must be true or false, not '", value->text, "'"), value->span});
+  const std::optional<bool> truth = classad::evaluate(parse(value, name)).toBool();
+  if (!truth) refuseValue(name, "true or false", value);
   return truth.value_or(false);
 }
 
 classad::Expr JobDraft::parse(const SubmitValue& value, std::string_view what) {
-  const auto parsed = classad::parse(value.text, {.version = version_, .holes = holesIn(value.text)});
+  const auto parsed = classad::parse(value.text, {.version = version(), .holes = holesIn(value.text)});
   if (parsed) return *parsed;
   const classad::ParseError& error = parsed.error();
   if (error.holeMayBeCause) return classad::Expr::unknown();
@@ -84,18 +78,22 @@ void JobDraft::setExpression(std::string_view attribute, const SubmitValue& valu
 }
 
 void JobDraft::setText(std::string_view attribute, const SubmitValue& value) {
-  set(attribute, holesIn(value.text).empty() ? classad::Value::string(value.text) : classad::Value::unknown(),
+  set(attribute, value.hasHole() ? classad::Value::unknown() : classad::Value::string(value.text),
       value.span);
 }
 
 bool JobDraft::isKnown(const Span& value) const {
-  return std::none_of(commands_.begin(), commands_.end(), [&value](const auto& command) {
-    return value && command.second.span == value && !holesIn(command.second.text).empty();
+  return std::ranges::none_of(commands_, [&value](const auto& command) {
+    return value && command.second.span == value && command.second.hasHole();
   });
 }
 
 void JobDraft::refuse(Diagnostic error) {
   if (!fault_ && isKnown(error.span)) fault_ = {std::move(error)};
+}
+
+void JobDraft::refuseValue(std::string_view name, std::string_view expected, const SubmitValue& value) {
+  refuse({cat(name, " must be ", expected, ", not '", value.text, "'"), value.span});
 }
 
 void JobDraft::giveUp(Diagnostic error) {
@@ -110,6 +108,11 @@ void JobDraft::warn(Diagnostic warning) {
 void JobDraft::assume(Diagnostic remark) {
   remark.severity = Severity::Note;
   warnings_.push_back(std::move(remark));
+}
+
+std::string withoutQuotes(const std::string& text) {
+  const bool isQuoted = text.size() > 1 && text.starts_with('"') && text.ends_with('"');
+  return isQuoted ? text.substr(1, text.size() - 2) : text;
 }
 
 }  // namespace condor_policy::schedd

@@ -14,20 +14,20 @@ constexpr std::string_view kRequestPrefix = "request_";
 // `unitBytes` is 0 for what is not a size.
 void addStandardRequest(JobDraft& job, std::string_view resource, std::int64_t unitBytes) {
   const std::string attribute = cat("Request", resource);
-  std::optional<SubmitValue> value = job.command(cat(kRequestPrefix, resource), attribute);
+  SubmitValue value = job.command(cat(kRequestPrefix, resource), attribute);
   if (!value && !job.ad().has(attribute)) value = job.knob("JOB_DEFAULT_" + toUpper(attribute));
-  if (!value || equalsIgnoreCase(value->text, "undefined")) return;
+  if (!value || equalsIgnoreCase(value.text, "undefined")) return;
   // Sizes after a comma are for later attempts.
-  const std::string first = value->text.substr(0, value->text.find(','));
-  if (const std::optional<std::int64_t> size =
-          unitBytes > 0 ? startd::parseSize(first, unitBytes) : std::nullopt) {
-    job.set(attribute, classad::Value::integer(*size), value->span);
-  } else if (unitBytes > 0 && isDigit(value->text.front()) && isLetter(value->text.back()) &&
-             !classad::parse(value->text)) {
-    job.refuse({cat("'", value->text, "' is not a size; the units are K, M, G and T, with or without a B"),
-                value->span});
+  const std::optional<std::int64_t> size =
+      unitBytes > 0 ? startd::parseSize(textBefore(value.text, ","), unitBytes) : std::nullopt;
+  if (size) {
+    job.set(attribute, classad::Value::integer(*size), value.span);
+  } else if (unitBytes > 0 && isDigit(value.text.front()) && isLetter(value.text.back()) &&
+             !classad::parse(value.text)) {
+    job.refuse({cat("'", value.text, "' is not a size; the units are K, M, G and T, with or without a B"),
+                value.span});
   } else {
-    job.setExpression(attribute, *value);
+    job.setExpression(attribute, value);
   }
 }
 
@@ -41,37 +41,38 @@ std::string cudaRelease(const std::string& text) {
   return cat(*major * 1000 + *minor * 10);
 }
 
+struct GpuLimit {
+  std::string_view command, attribute, property, comparison;
+};
+
+constexpr std::array<GpuLimit, 4> kGpuLimits = {{
+    {"gpus_minimum_capability", "GPUsMinCapability", "Capability", ">="},
+    {"gpus_maximum_capability", "GPUsMaxCapability", "Capability", "<="},
+    {"gpus_minimum_memory", "GPUsMinMemory", "GlobalMemoryMb", ">="},
+    {"gpus_minimum_runtime", "GPUsMinRuntime", "MaxSupportedVersion", ">="},
+}};
+
 void addGpuConstraints(JobDraft& job) {
-  struct Limit {
-    std::string_view command, attribute, property, comparison;
-  };
-  constexpr std::array<Limit, 4> kLimits = {{
-      {"gpus_minimum_capability", "GPUsMinCapability", "Capability", ">="},
-      {"gpus_maximum_capability", "GPUsMaxCapability", "Capability", "<="},
-      {"gpus_minimum_memory", "GPUsMinMemory", "GlobalMemoryMb", ">="},
-      {"gpus_minimum_runtime", "GPUsMinRuntime", "MaxSupportedVersion", ">="},
-  }};
   std::vector<classad::Expr> tests;
   std::vector<std::string> alreadyTested;
   Span span;
-  if (const std::optional<SubmitValue> own = job.command("require_gpus", "RequireGPUs")) {
-    if (const classad::Expr test = job.parse(*own, "require_gpus")) {
-      tests.push_back(test);
-      alreadyTested = classad::referencedNames(test);
-      span = own->span;
-    }
+  const SubmitValue own = job.command("require_gpus", "RequireGPUs");
+  if (const classad::Expr test = own ? job.parse(own, "require_gpus") : classad::Expr()) {
+    tests.push_back(test);
+    alreadyTested = classad::referencedNames(test);
+    span = own.span;
   }
-  for (const Limit& limit : kLimits) {
-    std::optional<SubmitValue> value = job.command(limit.command, limit.attribute);
+  for (const GpuLimit& limit : kGpuLimits) {
+    SubmitValue value = job.command(limit.command, limit.attribute);
     if (!value) continue;
-    if (limit.property == "MaxSupportedVersion") value->text = cudaRelease(value->text);
-    if (const auto size = startd::parseSize(value->text, startd::kMiB);
+    if (limit.property == "MaxSupportedVersion") value.text = cudaRelease(value.text);
+    if (const auto size = startd::parseSize(value.text, startd::kMiB);
         size && limit.property == "GlobalMemoryMb")
-      value->text = cat(*size);
-    job.setExpression(limit.attribute, *value);
+      value.text = cat(*size);
+    job.setExpression(limit.attribute, value);
     if (matchesAnyWildcard(limit.property, alreadyTested)) continue;
     tests.push_back(classad::parseBuiltIn(cat(limit.property, limit.comparison, limit.attribute)));
-    if (!span) span = value->span;
+    if (!span) span = value.span;
   }
   job.set("RequireGPUs", classad::chain(classad::Op::And, tests), span);
 }
@@ -79,8 +80,8 @@ void addGpuConstraints(JobDraft& job) {
 void warnOfIdleGpuConstraints(JobDraft& job) {
   for (const char* name : {"require_gpus", "gpus_minimum_capability", "gpus_maximum_capability",
                            "gpus_minimum_memory", "gpus_minimum_runtime"}) {
-    if (const std::optional<SubmitValue> value = job.command(name))
-      job.warn({cat(name, " has no effect without request_gpus"), value->span});
+    if (const SubmitValue value = job.command(name))
+      job.warn({cat(name, " has no effect without request_gpus"), value.span});
   }
 }
 

@@ -1,12 +1,9 @@
 // The clauses that condor_submit adds to a job's Requirements. Most are left out if the user's own expression
 // already mentions the slot attribute that they test.
 #include <algorithm>
-#include <set>
-#include <utility>
 
 #include "engine/classad/parser.h"
 #include "engine/classad/walk.h"
-#include "engine/config/traced_text.h"
 #include "engine/schedd/job_draft.h"
 #include "engine/startd/ad_values.h"
 
@@ -18,16 +15,13 @@ class RequirementsWriter {
   RequirementsWriter(JobDraft& job, Universe universe) : job_(job), universe_(universe), ad_(job.ad()) {}
 
   void write() && {
-    const std::optional<SubmitValue> own = job_.command("requirements");
-    if (own) addWritten(*own, "requirements");
-    std::optional<SubmitValue> appended =
-        universe_ == Universe::Vanilla ? job_.knob("APPEND_REQ_VANILLA") : std::nullopt;
-    if (!appended) appended = job_.knob("APPEND_REQUIREMENTS");
-    if (appended) addWritten(*appended, "APPEND_REQUIREMENTS");
-    if (mentions("Requirements")) {
-      job_.refuse(
-          {"requirements refers to itself; to extend it, write $(requirements)", own ? own->span : Span()});
-    }
+    const SubmitValue own = job_.command("requirements");
+    addWritten(own, "requirements");
+    const SubmitValue vanilla =
+        universe_ == Universe::Vanilla ? job_.knob("APPEND_REQ_VANILLA") : SubmitValue();
+    addWritten(vanilla.orElse(job_.knob("APPEND_REQUIREMENTS")), "APPEND_REQUIREMENTS");
+    if (mentions("Requirements"))
+      job_.refuse({"requirements refers to itself; to extend it, write $(requirements)", own.span});
     if (universe_ != Universe::Grid) {
       addPlatform();
       addResources();
@@ -37,17 +31,15 @@ class RequirementsWriter {
         addUnless("HasSelfCheckpointTransfers", "TARGET.HasSelfCheckpointTransfers");
     }
     if (clauses_.empty()) add("true");
-    job_.set("Requirements", classad::chain(classad::Op::And, clauses_), own ? own->span : Span());
+    job_.set("Requirements", classad::chain(classad::Op::And, clauses_), own.span);
   }
 
  private:
   void addWritten(const SubmitValue& value, std::string_view what) {
-    const classad::Expr expr = job_.parse(value, what);
+    const classad::Expr expr = value ? job_.parse(value, what) : classad::Expr();
     if (!expr) return;
     clauses_.push_back(classad::Expr::parentheses(expr));
-    for (const classad::Expr& reference : classad::references(expr)) {
-      mentioned_.emplace(reference.name());
-    }
+    for (const classad::Expr& reference : classad::references(expr)) mentioned_.emplace(reference.name());
   }
 
   bool mentions(std::string_view attribute) const { return mentioned_.contains(attribute); }
@@ -63,10 +55,8 @@ class RequirementsWriter {
     return expr ? expr : classad::Expr::unknown();
   }
 
-  std::string sameAsSubmitHost(std::string_view attribute, std::string_view knob,
-                               std::string_view usual) const {
-    const std::optional<SubmitValue> value = job_.knob(knob);
-    return cat("(TARGET.", attribute, " == \"", value ? value->text : usual, "\")");
+  std::string sameAsSubmitHost(std::string_view attribute, std::string_view knob, const char* usual) const {
+    return cat("(TARGET.", attribute, " == \"", job_.knob(knob).orElse({usual}).text, "\")");
   }
 
   void addPlatform() {
@@ -80,9 +70,8 @@ class RequirementsWriter {
                                            : "TARGET.HasSandboxImage");
     }
     const auto names = splitAny("OpSys OpSysAndVer OpSysLongName OpSysShortName OpSysName OpSysLegacy");
-    if (std::none_of(names.begin(), names.end(), [this](std::string_view name) { return mentions(name); })) {
+    if (std::ranges::none_of(names, [this](std::string_view name) { return mentions(name); }))
       add(sameAsSubmitHost("OpSys", "OPSYS", "LINUX"));
-    }
   }
 
   // A request that is an expression may turn out to be any size.
@@ -110,11 +99,11 @@ class RequirementsWriter {
   // Any attribute that starts with Request counts, even one given as +RequestSomething.
   void addCustomResources() {
     constexpr std::string_view kPrefix = "Request";
-    const std::optional<SubmitValue> wanted = job_.knob("SUBMIT_GENERATE_CUSTOM_RESOURCE_REQUIREMENTS");
-    const bool onlyGpus = wanted && classad::evaluate(parsed(wanted->text)).isFalse();
-    const std::vector<std::string_view> names = ad_.names();
-    for (const std::string_view request :
-         std::set<std::string_view, LessIgnoreCase>(names.begin(), names.end())) {
+    const SubmitValue wanted = job_.knob("SUBMIT_GENERATE_CUSTOM_RESOURCE_REQUIREMENTS");
+    const bool onlyGpus = wanted && classad::evaluate(parsed(wanted.text)).isFalse();
+    std::vector<std::string_view> names = ad_.names();
+    std::ranges::sort(names, LessIgnoreCase());
+    for (const std::string_view request : names) {
       if (!startsWithIgnoreCase(request, kPrefix)) continue;
       const std::string_view resource = request.substr(kPrefix.size());
       if (resource.size() < 2 || matchesAnyWildcard(resource, {"Cpus", "Memory", "Disk", "_*"})) continue;
@@ -138,14 +127,14 @@ class RequirementsWriter {
     for (const char* attribute : {"TransferInput", "OutputDestination", "TransferOutputRemaps"}) {
       const std::string files = startd::stringIn(ad_, attribute).value_or("");
       for (const std::string_view file : splitAny(files, ",;=\" \t")) {
-        const std::string_view scheme = file.substr(0, file.find("://"));
+        const std::string_view scheme = textBefore(file, "://");
         if (scheme.size() < file.size() && !scheme.empty())
           schemes.emplace(scheme.substr(scheme.rfind('+') + 1));
       }
     }
     const std::string plugins = startd::stringIn(ad_, "TransferPlugins").value_or("");
     for (const std::string_view plugin : splitAny(plugins, ";")) {
-      for (const std::string_view scheme : splitAny(plugin.substr(0, plugin.find('='))))
+      for (const std::string_view scheme : splitAny(textBefore(plugin, "=")))
         schemes.erase(std::string(scheme));
     }
     return schemes;
@@ -186,8 +175,7 @@ class RequirementsWriter {
 }  // namespace
 
 void addRequirements(JobDraft& job, Universe universe) {
-  if (job.command("MY.Requirements")) return;
-  RequirementsWriter(job, universe).write();
+  if (!job.command("MY.Requirements")) RequirementsWriter(job, universe).write();
 }
 
 }  // namespace condor_policy::schedd

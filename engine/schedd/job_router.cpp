@@ -1,12 +1,12 @@
 #include "engine/schedd/job_router.h"
 
 #include <algorithm>
-#include <set>
 #include <utility>
 
 #include "engine/schedd/failed_term.h"
 #include "engine/schedd/job_draft.h"
 #include "engine/schedd/old_transform.h"
+#include "engine/source/collections.h"
 
 namespace condor_policy::schedd {
 namespace {
@@ -18,13 +18,12 @@ constexpr auto kGridUniverse = static_cast<std::int64_t>(Universe::Grid);
 // What the router takes out of the copy that it submits, and what it sets to zero.
 constexpr std::string_view kNotCopied =
     "ClusterId ProcId BufferBlockSize BufferSize CondorPlatform CondorVersion CoreSize GlobalJobId User "
-    "OsUser QDate "
-    "RemoteWallClockTime LastRemoteWallClockTime ServerTime AutoClusterId AutoClusterAttrs TotalSubmitProcs "
-    "StageInFinish StageInStart UserLog UserLogUseXML DAGManNodesLog DAGManNodesMask TimerRemove SUBMIT_Iwd";
+    "OsUser QDate RemoteWallClockTime LastRemoteWallClockTime ServerTime AutoClusterId AutoClusterAttrs "
+    "TotalSubmitProcs StageInFinish StageInStart UserLog UserLogUseXML DAGManNodesLog DAGManNodesMask "
+    "TimerRemove SUBMIT_Iwd";
 constexpr std::string_view kZeroed =
     "ExitStatus CompletionDate NumCkpts NumRestarts NumSystemHolds CommittedTime CommittedSlotTime "
-    "CumulativeSlotTime "
-    "TotalSuspensions LastSuspensionTime CumulativeSuspensionTime CommittedSuspensionTime";
+    "CumulativeSlotTime TotalSuspensions LastSuspensionTime CumulativeSuspensionTime CommittedSuspensionTime";
 
 Expr parseRouteSetting(const std::optional<config::TracedText>& text, CondorVersion version) {
   if (!text) return {};
@@ -41,9 +40,7 @@ classad::Ad copyForRoute(const classad::Ad& job, const Route& route) {
   copy.set("JobUniverse",
            route.universe ? classad::Value::integer(*route.universe) : classad::Value::unknown());
   if (route.universe != kGridUniverse) return copy.build();
-  std::string resource = route.gridResource.str();
-  if (resource.size() > 1 && resource.starts_with('"') && resource.ends_with('"'))
-    resource = resource.substr(1, resource.size() - 2);
+  const std::string resource = withoutQuotes(route.gridResource.str());
   copy.set("GridResource",
            route.gridResource.hasHole() ? classad::Value::unknown() : classad::Value::string(resource));
   return copy.remove("CurrentHosts").build();
@@ -123,14 +120,13 @@ void JobRouter::loadRoutes() {
     if (routes_.size() > kMaxRoutes) break;
     if (!seen.insert(name).second) continue;
     const std::string knob = "JOB_ROUTER_ROUTE_" + name;
-    const auto entry = std::find_if(entries.begin(), entries.end(), [&](const Route& one) {
-      return equalsIgnoreCase(one.transform.name, name);
-    });
+    const Route* const entry =
+        firstThat(entries, [&](const Route& one) { return equalsIgnoreCase(one.transform.name, name); });
     if (!trim(daemon_.config().raw(knob).text.str()).empty()) {
-      routes_.push_back({.transform = readTransform(daemon_, knob, name,
-                                                    daemon_.knob("JOB_ROUTER_DEFAULTS").expansion().text),
-                         .span = daemon_.knob(knob).nameSpan()});
-    } else if (entry != entries.end()) {
+      const config::TracedText& defaults = daemon_.knob("JOB_ROUTER_DEFAULTS").expansion().text;
+      routes_.push_back(
+          {.transform = readTransform(daemon_, knob, name, defaults), .span = daemon_.knob(knob).nameSpan()});
+    } else if (entry != nullptr) {
       routes_.push_back(*entry);
     }
   }
@@ -196,32 +192,29 @@ bool JobRouter::isCandidate(const classad::Ad& job, const classad::Context& cont
   if (!constraint.isSet()) return true;
   const classad::Value value = classad::evaluate(constraint.expr(), {}, &job, context);
   if (value.isTrue()) return true;
-  const FailedTerm failed =
-      findFailedTerm(constraint.expr(), constraint.expansion().text.str(), {}, &job, context);
+  const Diagnostic why = whyNotTrue(constraint, constraint.expr(), {}, job, context);
   routing.kind = value.isUnknown() ? Routing::Kind::Unknown : Routing::Kind::NotRouted;
-  routing.cause = {cat(value.isUnknown() ? "it may not pass " : "it does not pass ", constraint.name(), ": ",
-                       failed.words),
-                   constraint.spanOf(failed.term)};
+  const char* const verdict = value.isUnknown() ? "it may not pass " : "it does not pass ";
+  routing.cause = {cat(verdict, constraint.name(), ": ", why.message), why.span};
   return false;
 }
 
 void JobRouter::choose(const classad::Ad& job, const classad::Context& context, Routing& routing) const {
-  using Kind = RouteOutcome::Kind;
   for (const Route& route : routes_) {
     const TransformCondition* const condition = route.transform.condition();
     const classad::Value value = condition != nullptr
                                      ? classad::evaluate(condition->expr, job, nullptr, context)
                                      : classad::Value::boolean(true);
-    const Kind kind = route.problem       ? Kind::NotLoaded
-                      : route.isClosed    ? Kind::Closed
-                      : value.isUnknown() ? Kind::MayMatch
-                      : value.isTrue()    ? Kind::Matches
-                                          : Kind::NotMatched;
-    routing.routes.push_back({&route, kind});
+    const RouteFit fit = route.problem       ? RouteFit::NotLoaded
+                         : route.isClosed    ? RouteFit::Closed
+                         : value.isUnknown() ? RouteFit::MayMatch
+                         : value.isTrue()    ? RouteFit::Matches
+                                             : RouteFit::NotMatched;
+    routing.routes.push_back({&route, fit});
     if (routing.route != nullptr || routing.kind == Routing::Kind::Unknown) continue;
     routing.grounds.add(route.transform.grounds);
-    if (kind == Kind::Matches) routing.route = &route;
-    if (kind == Kind::MayMatch) {
+    if (fit == RouteFit::Matches) routing.route = &route;
+    if (fit == RouteFit::MayMatch) {
       routing.kind = Routing::Kind::Unknown;
       routing.cause = {cat("we cannot tell whether the route ", route.transform.name, " matches it"),
                        route.span};
@@ -237,25 +230,19 @@ void JobRouter::edit(const classad::Ad& job, const classad::Context& context, Ro
   TransformRun run(daemon_, routing.copy, context);
   const auto goesOn = [&routing](TransformOutcome outcome) {
     const TransformOutcome& kept = routing.transforms.emplace_back(std::move(outcome));
-    const std::string& knob = kept.transform->knob->name();
     if (const TransformStep* const failure = kept.failure()) {
-      const bool isFatal = failure->effect == TransformStep::Effect::Fatal;
       routing.kind = Routing::Kind::Fails;
-      routing.cause = {cat(isFatal ? "the router exits or hangs in " + knob : knob + " fails", ": ",
-                           failure->problem.message),
-                       failure->problem.span};
+      routing.cause = kept.describeFailure(*failure, "the router");
     } else if (const TransformStep* const doubt = kept.doubt()) {
-      routing.grounds.add({config::Premise::Kind::Hole, knob,
-                           cat("we cannot follow ", knob, " to its end: ", doubt->problem.message),
-                           doubt->problem.span});
+      const Diagnostic why = kept.describeDoubt(*doubt);
+      routing.grounds.add({config::Premise::Kind::Hole, kept.transform->knob->name(), why.message, why.span});
     }
     return routing.kind != Routing::Kind::Fails;
   };
   // A route in the old form has JOB_ROUTER_DEFAULTS in their place.
   const auto applyAll = [&](const std::vector<Transform>& transforms) {
     return route.transform.isOldForm ||
-           std::all_of(transforms.begin(), transforms.end(),
-                       [&](const Transform& one) { return goesOn(run.apply(one)); });
+           std::ranges::all_of(transforms, [&](const Transform& one) { return goesOn(run.apply(one)); });
   };
   if (applyAll(before_) && goesOn(run.force(route.transform))) applyAll(after_);
   routing.routed = run.ad();
@@ -266,19 +253,18 @@ void JobRouter::edit(const classad::Ad& job, const classad::Context& context, Ro
                          .build();
   }
   routing.grounds.add(run.grounds());
-  const std::vector<AttributeChange> changes =
-      changesBetween(routing.copy, routing.routed, routing.transforms);
-  const auto isUnknown = [](const AttributeChange& change) {
-    return change.edit.after && change.edit.after.hasUnknown();
-  };
-  addGrounds(run.reads(), maps_, std::any_of(changes.begin(), changes.end(), isUnknown), routing.grounds);
+  routing.changes = changesBetween(routing.copy, routing.routed, routing.transforms);
+  const bool hasUnknown =
+      std::ranges::any_of(routing.changes, &AttributeEdit::leavesUnknown, &AttributeChange::edit);
+  addGrounds(run.reads(), maps_, hasUnknown, routing.grounds);
 }
 
 Routing JobRouter::route(const classad::Ad& job, std::int64_t now) const {
   Routing routing{.grounds = grounds_};
-  if (problem_)
-    return {.cause = {"the router routes no job at all, since " + problem_->message, problem_->span},
-            .grounds = grounds_};
+  if (problem_) {
+    routing.cause = {"the router routes no job at all, since " + problem_->message, problem_->span};
+    return routing;
+  }
   const classad::Context context = contextAt(now);
   if (isCandidate(job, context, routing)) choose(job, context, routing);
   if (routing.kind == Routing::Kind::Unknown) addGrounds({}, maps_, true, routing.grounds);
@@ -302,8 +288,7 @@ const pool::Daemon* routerOn(const pool::Host& host, bool evenIfNotRun) {
     if (equalsIgnoreCase(daemon->subsystem(), "JOB_ROUTER")) return daemon;
   }
   if (host.statesItsDaemons() && !evenIfNotRun) return nullptr;
-  const std::vector<std::string> names = host.config().assignedNames();
-  const bool hasRoutes = std::any_of(names.begin(), names.end(), [](const std::string& name) {
+  const bool hasRoutes = std::ranges::any_of(host.config().assignedNames(), [](const std::string& name) {
     return containsIgnoreCase(name, "JOB_ROUTER_") &&
            matchesAnyWildcard(name, {"*_ROUTE_*", "*_TRANSFORM_*", "*_ENTRIES*"});
   });

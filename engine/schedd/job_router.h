@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <string>
 #include <vector>
 
 #include "engine/schedd/submit_host.h"
@@ -30,11 +29,11 @@ struct Route {
   Span span = {};
 };
 
-struct RouteOutcome {
-  enum class Kind : std::uint8_t { NotLoaded, Closed, NotMatched, MayMatch, Matches };
+enum class RouteFit : std::uint8_t { NotLoaded, Closed, NotMatched, MayMatch, Matches };
 
+struct RouteOutcome {
   const Route* route = nullptr;
-  Kind kind = Kind::Matches;
+  RouteFit fit = RouteFit::Matches;
 };
 
 // It points into the JobRouter.
@@ -53,6 +52,7 @@ struct Routing {
   classad::Ad copy = {};
   classad::Ad routed = {};
   std::vector<TransformOutcome> transforms = {};
+  std::vector<AttributeChange> changes = {};
   config::Grounds grounds = {};
 };
 
@@ -66,8 +66,6 @@ class JobRouter {
   const std::vector<Transform>& before() const { return before_; }
   const std::vector<Route>& routes() const { return routes_; }
   const std::vector<Transform>& after() const { return after_; }
-  // Why it routes nothing at all.
-  const std::optional<Diagnostic>& problem() const { return problem_; }
   // Of several routes that match, the first need not be the one.
   bool rotates() const { return rotates_; }
   classad::Context contextAt(std::int64_t now) const;
@@ -86,7 +84,7 @@ class JobRouter {
 
   const pool::Daemon& daemon_;
   UserMaps maps_;
-  std::optional<Diagnostic> problem_;
+  std::optional<Diagnostic> problem_;       // Why it routes nothing at all.
   std::optional<Diagnostic> unreadRoutes_;  // Some routes are in no file that we read.
   config::Grounds grounds_;
   std::vector<Transform> before_;

@@ -2,7 +2,6 @@
 
 #include <array>
 #include <optional>
-#include <string>
 #include <string_view>
 
 #include "engine/classad/evaluate.h"
@@ -22,15 +21,13 @@ constexpr std::array<classad::Name, 13> kMeasured = {
 constexpr std::string_view kZeroAtFirst =
     "CommittedSlotTime CommittedSuspensionTime CommittedTime CompletionDate CumulativeSlotTime "
     "CumulativeSuspensionTime CurrentHosts ExitStatus LastSuspensionTime NumCkpts NumJobCompletions "
-    "NumJobStarts "
-    "NumRestarts NumSystemHolds RemoteSysCpu RemoteUserCpu RemoteWallClockTime TotalSuspensions";
+    "NumJobStarts NumRestarts NumSystemHolds RemoteSysCpu RemoteUserCpu RemoteWallClockTime TotalSuspensions";
 constexpr std::string_view kAbsentAtFirst =
     "ExitCode ExitSignal HoldReason HoldReasonCode HoldReasonSubCode LastHoldReason LastHoldReasonCode "
     "LastHoldReasonSubCode NumHolds NumHoldsByReason NumVacates NumVacatesByReason JobRunCount "
-    "NumShadowStarts "
-    "NumJobMatches JobStartDate JobCurrentStartDate JobCurrentStartExecutingDate JobLastStartDate ShadowBday "
-    "LastMatchTime LastVacateTime LastRemoteHost LastRemoteWallClockTime LastJobStatus RemoteHost "
-    "RemoveReason "
+    "NumShadowStarts NumJobMatches JobStartDate JobCurrentStartDate JobCurrentStartExecutingDate "
+    "JobLastStartDate ShadowBday LastMatchTime LastVacateTime LastRemoteHost LastRemoteWallClockTime "
+    "LastJobStatus RemoteHost RemoveReason "
     // The usual notes of a slot, so that most jobs need no changes of their own.
     "MachineAttrCpus0 MachineAttrSlotWeight0 CpusProvisioned MemoryProvisioned DiskProvisioned "
     "GPUsProvisioned";
@@ -95,8 +92,8 @@ classad::AdBuilder withStatus(const classad::Ad& job, StatusNumber status, std::
   return ad;
 }
 
-void countUp(classad::AdBuilder& ad, const classad::Ad& job, classad::Name counter) {
-  ad.setInteger(counter, startd::integerIn(job, counter).value_or(0) + 1);
+void countUp(classad::AdBuilder& ad, const classad::Ad& job, classad::Name counter, std::int64_t by = 1) {
+  ad.setInteger(counter, startd::integerIn(job, counter).value_or(0) + by);
 }
 
 }  // namespace
@@ -133,9 +130,8 @@ classad::Ad asSuspended(const classad::Ad& job, bool isSuspended, std::int64_t n
   if (isSuspended) {
     countUp(ad, job, "TotalSuspensions");
   } else {
-    ad.setInteger("CumulativeSuspensionTime", startd::integerIn(job, "CumulativeSuspensionTime").value_or(0) +
-                                                  now -
-                                                  startd::integerIn(job, "LastSuspensionTime").value_or(now));
+    const std::int64_t seconds = now - startd::integerIn(job, "LastSuspensionTime").value_or(now);
+    countUp(ad, job, "CumulativeSuspensionTime", seconds);
   }
   return ad.setInteger("LastSuspensionTime", isSuspended ? now : 0).build();
 }

@@ -4,11 +4,17 @@
 #include "engine/schedd/job_draft.h"
 #include "engine/schedd/queue_statement.h"
 #include "engine/schedd/submit_vocabulary.h"
+#include "engine/source/collections.h"
 #include "engine/startd/ad_values.h"
 #include "engine/startd/job_start.h"
-#include "engine/startd/partition.h"
 
 namespace condor_policy::schedd {
+
+CondorVersion SubmitContext::condorVersion() const { return schedd != nullptr ? schedd->version() : version; }
+
+const pool::Daemon* SubmitContext::submitConfig() const {
+  return schedd != nullptr ? &schedd->host().viewAs("SUBMIT") : nullptr;
+}
 
 classad::Ad plainJob(const SubmitContext& submitter, const Requests& requests) {
   SubmitCommands commands = {{"executable", {"job"}}, {"universe", {"vanilla"}}};
@@ -19,22 +25,15 @@ classad::Ad plainJob(const SubmitContext& submitter, const Requests& requests) {
   return numberJob(draftJob(commands, submitter).ad(), submitter, 0);
 }
 
-classad::Ad startJob(const classad::Ad& job, std::int64_t now, const classad::Ad* slot) {
-  classad::AdBuilder ad(startd::asStarted(job, slot, {.now = now}));
-  ad.setInteger("JobCurrentStartExecutingDate", now);
-  ad.setInteger("NumJobStarts", startd::integerIn(job, "NumJobStarts").value_or(0) + 1);
-  if (slot == nullptr) return ad.build();
-  for (const std::string& resource : startd::divisibleResources(*slot)) {
-    if (const auto amount = startd::numberIn(*slot, resource))
-      ad.set(resource + "Provisioned", startd::amountValue(*amount));
-  }
-  return ad.build();
+classad::Ad startJob(const classad::Ad& job) {
+  classad::AdBuilder ad(startd::asStarted(job, nullptr, {.now = startd::kDefaultNow}));
+  ad.setInteger("JobCurrentStartExecutingDate", startd::kDefaultNow);
+  return ad.setInteger("NumJobStarts", startd::integerIn(job, "NumJobStarts").value_or(0) + 1).build();
 }
 
 Span SubmittedJob::spanOf(std::string_view attribute) const {
-  if (!spans) return {};
-  const auto found = spans->find(attribute);
-  return found == spans->end() ? Span() : found->second;
+  const Span* const span = spans ? valueAt(*spans, attribute) : nullptr;
+  return span != nullptr ? *span : Span();
 }
 
 std::vector<const SubmitLine*> SubmitSurvey::unusedLines(const pool::Daemon* schedd) const {
@@ -46,7 +45,7 @@ std::vector<const SubmitLine*> SubmitSurvey::unusedLines(const pool::Daemon* sch
   std::vector<const SubmitLine*> unused;
   for (const SubmitLine& line : lines) {
     const std::string& name = line.name.text;
-    if (isSubmitCommand(name) || name.find('.') != std::string::npos || macrosRead.contains(name)) continue;
+    if (isSubmitCommand(name) || hasText(name, ".") || macrosRead.contains(name)) continue;
     if (unused.size() < kMostListed && passed.insert(name).second) unused.push_back(&line);
   }
   return unused;
@@ -58,9 +57,8 @@ bool looksLikeSubmitFile(std::string_view text) {
   bool hasCommand = false;
   for (const std::string_view line : splitAny(withoutByteOrderMark(text).substr(0, kLookedAt), "\r\n")) {
     if (queueArguments(line)) return true;
-    const std::size_t equals = line.find('=');
-    if (equals == std::string_view::npos) continue;
-    const std::string_view name = trim(line.substr(0, equals));
+    if (!hasText(line, "=")) continue;
+    const std::string_view name = trim(textBefore(line, "="));
     if (matchesAnyWildcard(name, {"MyType", "ClusterId", "JobStatus"})) return false;
     hasCommand |= matchesAnyWildcard(name, {"executable", "universe", "request_*", "+*"});
   }

@@ -6,7 +6,6 @@
 #include <map>
 #include <memory>
 #include <optional>
-#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -43,6 +42,10 @@ struct SubmitContext {
   std::optional<std::string> fileSystemDomain = {};
   // Where condor_submit runs, and the job's files are measured. A submit file gives its own folder.
   std::optional<std::string> folder = {};
+
+  CondorVersion condorVersion() const;
+  // condor_submit reads the submit host's config under a name of its own. Null if there is no `schedd`.
+  const pool::Daemon* submitConfig() const;
 };
 
 // What is not given is what condor_submit would fill in.
@@ -58,22 +61,22 @@ struct Requests {
 // give. A knob of the submit host that does not parse is passed over.
 classad::Ad plainJob(const SubmitContext& submitter = {}, const Requests& requests = {});
 
-// The job at the moment it starts to run, still with no usage figures. With a slot it also has RemoteHost and
-// <Resource>Provisioned.
-classad::Ad startJob(const classad::Ad& job, std::int64_t now = startd::kDefaultNow,
-                     const classad::Ad* slot = nullptr);
+// The job at the moment it starts to run, still with no usage figures.
+classad::Ad startJob(const classad::Ad& job);
 
 // For one submit file.
 inline constexpr std::size_t kMaxSubmittedJobs = 100'000;
 // Of those, how many may differ from the job before them in more than their number.
 inline constexpr std::size_t kMaxDifferentJobs = 20'000;
 
+using SpansByName = std::map<std::string, Span, LessIgnoreCase>;
+
 struct SubmittedJob {
   classad::Ad ad;
   // Its `queue` statement.
   Span queue;
   // By attribute: the value in the submit file, or in the submit host's config, that gave it.
-  std::shared_ptr<const std::map<std::string, Span, LessIgnoreCase>> spans;
+  std::shared_ptr<const SpansByName> spans;
   // Jobs that share this differ only in their number.
   std::shared_ptr<const SubmitCommands> commands = {};
   // The schedd makes it, as max_materialize and max_idle ask.
@@ -115,7 +118,7 @@ struct SubmitSurvey {
   std::optional<SubmitFault> fault = {};
   std::vector<SubmitLine> lines = {};
   // The macros that something reads, each with its first use if nothing sets it.
-  std::map<std::string, Span, LessIgnoreCase> macrosRead = {};
+  SpansByName macrosRead = {};
   // The variables of its `queue` statements.
   NameSet variables = {};
   // How many jobs it submits.

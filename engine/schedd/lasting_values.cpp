@@ -8,6 +8,7 @@
 #include "engine/facts/attributes.h"
 #include "engine/facts/policy.h"
 #include "engine/schedd/transform.h"
+#include "engine/source/collections.h"
 
 namespace condor_policy::schedd {
 namespace {
@@ -19,13 +20,6 @@ constexpr std::string_view kSolvedFunctions =
 constexpr std::string_view kOtherPureFunctions =
     "stringList* regexp regexps replace* toLower toUpper strcmp stricmp strcat size substr split* join "
     "string pow";
-
-template <typename Test>
-bool anyNode(const Expr& expr, Test test) {
-  bool found = false;
-  classad::forEachNode(expr, [&](const Expr& node) { found = found || test(node); });
-  return found;
-}
 
 bool isRequest(std::string_view name) {
   return startsWithIgnoreCase(name, "Request") && !startsWithIgnoreCase(name, "Requested");
@@ -40,7 +34,7 @@ bool isOnlyOfSlots(std::string_view name, CondorVersion version) {
 }  // namespace
 
 bool isPlainOverJob(const Expr& expr, bool withClock) {
-  return !expr.hasUnknown() && !anyNode(expr, [withClock](const Expr& node) {
+  return !expr.hasUnknown() && !hasNode(expr, [withClock](const Expr& node) {
     switch (node.kind()) {
       case classad::Kind::Call:
         return !facts::isListedIn(kSolvedFunctions, node.name()) &&
@@ -57,7 +51,7 @@ bool isPlainOverJob(const Expr& expr, bool withClock) {
 }
 
 bool isHardToSolve(const Expr& expr) {
-  return anyNode(expr, [](const Expr& node) {
+  return hasNode(expr, [](const Expr& node) {
     if (node.isCall("member"))
       return node.children().size() != 2 || node.child(1).kind() != classad::Kind::List;
     return node.kind() == classad::Kind::Call && facts::isListedIn(kOtherPureFunctions, node.name());
@@ -83,8 +77,7 @@ bool isInRange(std::string_view name, const classad::Value& value, CondorVersion
   if (!classad::evaluate(Expr::call(test, {Expr::literal(value)})).isTrue()) return false;
   const facts::Attribute known = facts::findAttribute(name, version).value_or(facts::Attribute());
   const std::string text = value.toString().value_or(cat(value.toInteger().value_or(0)));
-  if (!known.values.empty())
-    return std::find(known.values.begin(), known.values.end(), text) != known.values.end();
+  if (!known.values.empty()) return hasItem(known.values, text);
   const double number = value.toNumber().value_or(0);
   return number >= known.minimum.value_or(isRequest(name) ? 0 : -kLargest) &&
          number <= known.maximum.value_or(kLargest);
@@ -100,7 +93,7 @@ bool LastingValues::staysWritten(std::string_view name) const {
 }
 
 bool LastingValues::readsSlot(const Expr& expr) const {
-  return anyNode(expr, [this](const Expr& node) {
+  return hasNode(expr, [this](const Expr& node) {
     if (node.kind() != classad::Kind::Attribute || node.scope() == classad::Scope::My) return false;
     return node.scope() == classad::Scope::Target || inSlots.contains(node.name()) ||
            isOnlyOfSlots(node.name(), schedd.version());
@@ -108,7 +101,7 @@ bool LastingValues::readsSlot(const Expr& expr) const {
 }
 
 bool LastingValues::mayVary(const Expr& expr) const {
-  return readsSlot(expr) || anyNode(expr, [this](const Expr& node) {
+  return readsSlot(expr) || hasNode(expr, [this](const Expr& node) {
            if (node.kind() == classad::Kind::Call) return facts::isListedIn("time random eval", node.name());
            return node.kind() == classad::Kind::Attribute &&
                   (node.isAttribute("CurrentTime") || !lasts(node.name()));
@@ -117,7 +110,7 @@ bool LastingValues::mayVary(const Expr& expr) const {
 
 bool LastingValues::mayVary(std::string_view text) const {
   const std::vector<std::string_view> words = splitAny(text, " \t\n(){}[]<>=!?:,;+-*/%&|^~\"'$.");
-  return std::any_of(words.begin(), words.end(), [this](std::string_view word) {
+  return std::ranges::any_of(words, [this](std::string_view word) {
     return facts::isListedIn("time random eval TARGET other", word) ||
            (isAttributeName(word) && mayVary(Expr::attribute(word)));
   });

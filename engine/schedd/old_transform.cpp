@@ -1,6 +1,5 @@
 #include "engine/schedd/old_transform.h"
 
-#include <algorithm>
 #include <array>
 #include <deque>
 #include <map>
@@ -35,10 +34,9 @@ class OldFormWriter {
 
   // Those added earlier stand. False if it cannot be read, and then the transform says why.
   bool addMembers(const TracedText& text, Transform& transform) {
-    std::vector<TracedText> parts = splitOldForms(text, version_);
-    std::reverse(parts.begin(), parts.end());
-    for (const TracedText& part : parts) {
-      const TracedText& ad = parts_.emplace_back(part);
+    const std::vector<TracedText> parts = splitOldForms(text, version_);
+    for (auto part = parts.rbegin(); part != parts.rend(); ++part) {
+      const TracedText& ad = parts_.emplace_back(*part);
       const auto parsed = classad::parse(
           ad.str(), {.version = version_, .holes = ad.holes(), .syntax = classad::Syntax::New});
       if (parsed && parsed->kind() == Kind::Record) {
@@ -70,7 +68,7 @@ class OldFormWriter {
         if (transform.name.empty()) transform.name = member.value.literal().toString().value_or("");
       } else if (equalsIgnoreCase(name, "TargetUniverse")) {
         addLine("UNIVERSE ", member, member.value);
-      } else if (!isCommand(name)) {
+      } else if (!matchesAnyWildcard(name, {"copy_*", "delete_*", "set_*", "eval_set_*"})) {
         addHelper(name, member);
       }
     }
@@ -86,10 +84,6 @@ class OldFormWriter {
   // In the order in which they run. Those of one kind run in order of name.
   static constexpr std::array<std::pair<std::string_view, std::string_view>, 4> kCommands = {
       {{"copy_", "COPY"}, {"delete_", "DELETE"}, {"set_", "SET"}, {"eval_set_", "EVALSET"}}};
-
-  static bool isCommand(std::string_view name) {
-    return matchesAnyWildcard(name, {"copy_*", "delete_*", "set_*", "eval_set_*"});
-  }
 
   static Expr withoutTarget(const Expr& expr, Scope scope) {
     return classad::rewrite(expr, [scope](const Expr& node) {

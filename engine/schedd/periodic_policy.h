@@ -51,22 +51,20 @@ class PeriodicPolicy {
                                          std::int64_t horizon) const;
 
  private:
-  // In the order of evaluation.
-  struct PeriodicTests {
-    std::vector<classad::Expr> tests;
-    std::vector<PeriodicDecision> decisions;
-    std::vector<classad::Expr> subcodes;
-
-    void add(classad::Expr test, PeriodicDecision decision, classad::Expr subcode = {});
-    void addAll(const PeriodicTests& more);
+  struct PeriodicCheck {
+    classad::Expr test;
+    PeriodicDecision decision;
+    classad::Expr subcode = {};
   };
+  // In the order of evaluation.
+  using Checks = std::vector<PeriodicCheck>;
 
-  static PeriodicTests testsFor(const pool::Daemon& schedd, PeriodicDecision::Action action);
-  const PeriodicTests& testsOf(const classad::Ad& job) const;
+  static Checks checksFor(const pool::Daemon& schedd, PeriodicDecision::Action action, const char* word);
+  const Checks& checksOf(const classad::Ad& job) const;
 
-  PeriodicTests idle_;
-  PeriodicTests running_;
-  PeriodicTests held_;
+  Checks idle_;
+  Checks running_;
+  Checks held_;
   bool hasSystemTests_ = false;
 };
 

@@ -1,11 +1,12 @@
 #include "engine/schedd/queue_invariant.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "engine/classad/pattern.h"
 #include "engine/classad/walk.h"
 #include "engine/schedd/symbolic_job.h"
+#include "engine/source/collections.h"
+#include "engine/startd/ad_values.h"
 
 namespace condor_policy::schedd {
 namespace {
@@ -35,9 +36,8 @@ std::vector<QueueInvariant> invariantsOfRequirements(const SubmitHost& host, con
       return Expr::attribute(node.name(), classad::Scope::My);
     });
     // Even one that only warns refuses a job for which it is neither true nor false.
-    const Expr decides = Expr::call("isBoolean", {Expr::binary(classad::Op::Less, Expr::parentheses(test),
-                                                               Expr::literal(classad::Value::integer(0)))});
-    if (isAboutLastingJob) found.push_back({requirement.onlyWarns ? decides : test, requirement.knob});
+    if (isAboutLastingJob)
+      found.push_back({requirement.onlyWarns ? startd::isNumberTest(test) : test, requirement.knob});
   }
   return found;
 }
@@ -60,27 +60,17 @@ QueueModel modelQueue(const SubmitHost& host, const QueueQuestion& question) {
   for (const Transform& transform : host.transforms()) {
     if (!transform.loadError) outcomes.push_back(run.apply(transform));
   }
-  // An expression may read one that a later statement makes vary.
   LastingValues values{schedd, question.inSlots};
-  QueueModel model;
-  for (bool hasGrown = true; hasGrown;) {
-    const std::size_t varying = values.varying.size();
-    SymbolicJob job(values, question.leftToSite);
-    for (const TransformOutcome& outcome : outcomes) job.follow(outcome);
-    model = std::move(job).finish();
-    hasGrown = values.varying.size() > varying;
-  }
-  const std::vector<QueueInvariant> required = invariantsOfRequirements(host, values);
+  QueueModel model = followTransforms(outcomes, question.leftToSite, values);
   // With other transforms in the list, or in another order, none of this need be so.
-  if (!schedd.knob("JOB_TRANSFORM_NAMES").grounds().areFirm()) {
+  if (const pool::Knob& list = schedd.knob("JOB_TRANSFORM_NAMES"); !list.grounds().areFirm()) {
     for (const QueueInvariant& invariant : std::exchange(model.invariants, {})) {
       if (!invariant.attribute.empty()) model.edits.push_back({invariant.attribute, invariant.knob});
     }
     model.inEveryJob = {};
-    if (const pool::Knob& list = schedd.knob("JOB_TRANSFORM_NAMES"); !list.isKnown())
-      model.given.push_back({{}, Expr::unknown(), &list});
+    if (!list.isKnown()) model.given.push_back({{}, Expr::unknown(), &list});
   }
-  model.invariants.insert(model.invariants.end(), required.begin(), required.end());
+  addAll(model.invariants, invariantsOfRequirements(host, values));
   return model;
 }
 

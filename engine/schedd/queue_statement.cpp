@@ -8,7 +8,6 @@
 
 #include "engine/classad/evaluate.h"
 #include "engine/classad/parser.h"
-#include "engine/config/traced_text.h"
 
 namespace condor_policy::schedd {
 namespace {
@@ -91,7 +90,7 @@ class QueueReader {
     const std::vector<std::string_view> words = splitAny(head);
     const auto isName = [](std::string_view word) {
       return !isDigit(word.front()) &&
-             std::all_of(word.begin(), word.end(), [](char c) { return isWordCharacter(c) || c == '.'; });
+             std::ranges::all_of(word, [](char c) { return isWordCharacter(c) || c == '.'; });
     };
     const auto first = std::find_if_not(words.rbegin(), words.rend(), isName).base();
     queue_.variables.assign(first, words.end());
@@ -103,12 +102,11 @@ class QueueReader {
 
   std::optional<Diagnostic> readCount(std::string_view text) {
     if (text.empty()) return std::nullopt;
+    if (hasText(text, config::kHoleText))
+      return Diagnostic{"the number of jobs cannot be known from the files", span_};
     const auto parsed = classad::parse(text);
     std::optional<std::int64_t> count = parseInteger(text);
     if (!count && parsed) count = classad::evaluate(*parsed).toInteger();
-    if (text.find(config::kHoleText) != std::string_view::npos) {
-      return Diagnostic{"the number of jobs cannot be known from the files", span_};
-    }
     if (!count || *count < 0) return Diagnostic{cat("'", text, "' is not a number of jobs"), span_};
     queue_.count = *count;
     return std::nullopt;
@@ -134,7 +132,7 @@ class QueueReader {
     Result<QueueItems> items = listedItems(list);
     if (!items) return items.error();
     if (keyword_ == "matching") items = matchingPaths(*items, kind);
-    if (queue_.warning) {
+    if (queue_.note) {
       queue_.rows.push_back({0, QueueItems(queue_.variables.size(), std::string(config::kHoleText))});
       return std::nullopt;
     }
@@ -205,7 +203,7 @@ class QueueReader {
   }
 
   void assumeOneItem(const std::string& why) {
-    queue_.warning = {why + "; one item of unknown value is assumed", span_, {}, Severity::Warning};
+    queue_.note = {why + "; one item of unknown value is assumed", span_, {}, Severity::Note};
   }
 
   Span span_;

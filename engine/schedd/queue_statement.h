@@ -14,20 +14,21 @@
 
 namespace condor_policy::schedd {
 
+struct QueueRow {
+  // Its place before any slice.
+  std::size_t index = 0;
+  // One for each variable.
+  std::vector<std::string> values;
+};
+
 struct QueueStatement {
   // Jobs for each row.
   std::int64_t count = 1;
   std::vector<std::string> variables;
-  struct Row {
-    // Its place before any slice.
-    std::size_t index = 0;
-    // One for each variable.
-    std::vector<std::string> values;
-  };
   // A plain `queue N` has one row.
-  std::vector<Row> rows;
+  std::vector<QueueRow> rows;
   // The items could not be had, so there is one row, of unknown values.
-  std::optional<Diagnostic> warning;
+  std::optional<Diagnostic> note;
 };
 
 // What follows the word `queue`, if the line is such a statement.

@@ -4,6 +4,7 @@
 #include <map>
 #include <string>
 
+#include "engine/config/traced_text.h"
 #include "engine/source/source_file.h"
 #include "engine/source/text.h"
 
@@ -14,6 +15,10 @@ struct SubmitValue {
   std::string text;
   Span span = {};
 
+  // To condor_submit, a value that is empty is not given.
+  explicit operator bool() const { return !text.empty(); }
+  SubmitValue orElse(const SubmitValue& other) const { return *this ? *this : other; }
+  bool hasHole() const { return hasText(text, config::kHoleText); }
   friend bool operator==(const SubmitValue&, const SubmitValue&) = default;
 };
 

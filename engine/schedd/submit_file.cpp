@@ -9,7 +9,6 @@
 #include "engine/config/line_reader.h"
 #include "engine/config/macro_syntax.h"
 #include "engine/config/statement_parser.h"
-#include "engine/pool/host.h"
 #include "engine/schedd/job_draft.h"
 #include "engine/schedd/queue_statement.h"
 #include "engine/schedd/submit_macros.h"
@@ -28,32 +27,22 @@ constexpr std::size_t kMostSurveyedRows = 20;
 constexpr std::size_t kMostSurveyedJobs = 200;
 constexpr std::size_t kMostIncludedFiles = 1000;
 
-config::TracedText tracedTextOf(const SourceFile& file) {
-  const std::string_view text = withoutByteOrderMark(file.text());
-  return config::TracedText::written(text, file.spanOf(text));
-}
-
 class SubmitReader {
  public:
   SubmitReader(Sources& sources, const SubmitContext& submitter, bool surveys)
-      : sources_(sources),
-        schedd_(submitter.schedd),
-        submitter_(asTool(submitter)),
-        surveys_(surveys),
-        macros_(submitter_, surveys) {}
+      : sources_(sources), submitter_(submitter), surveys_(surveys), macros_(submitter, surveys) {}
 
   SubmitSurvey read(const SourceFile& file) && {
     if (!submitter_.folder) submitter_.folder = sources_.fileSystem().realPath(parentPath(file.name()));
-    Refused stop = readFile(file, 0);
+    Refused stop = readFile(file);
     if (!stop && !executable_)
       stop = {cat(file.name(), " has no queue statement, so it submits no job"),
               surveys_ ? file.lineAt(0) : Span()};
     if (stop) survey_.fault = {*std::move(stop), gaveUp_};
-    result_.nextCluster = submitter_.cluster + 1;
-    survey_.macrosRead.insert(macros_.read().begin(), macros_.read().end());
+    survey_.submission.nextCluster = submitter_.cluster + 1;
+    survey_.macrosRead = macros_.read();
     for (const std::string& name : mentioned_) survey_.macrosRead.emplace(name, Span());
     if (!survey_.fault) warnOfUnusedVariables();
-    survey_.submission = std::move(result_);
     return std::move(survey_);
   }
 
@@ -65,20 +54,19 @@ class SubmitReader {
     bool done = false;
   };
 
-  // condor_submit reads the host's config under a name of its own.
-  static SubmitContext asTool(SubmitContext submitter) {
-    if (submitter.schedd != nullptr) submitter.schedd = &submitter.schedd->host().viewAs("SUBMIT");
-    return submitter;
-  }
+  struct OpenSubmitFile {
+    config::LineReader lines;
+    // How many includes led to it.
+    int depth = 0;
+    std::vector<OpenBranch> branches = {};
+  };
 
   void warnOfUnusedVariables() {
     for (const auto& [name, statement] : queueVariables_) {
-      if (survey_.macrosRead.contains(name) || isSubmitCommand(name) || name.find('.') != std::string::npos)
-        continue;
-      note({cat("nothing uses $(", name, "), so the jobs of this queue statement do not differ in it"),
-            statement,
-            {},
-            Severity::Warning});
+      if (survey_.macrosRead.contains(name) || isSubmitCommand(name) || hasText(name, ".")) continue;
+      const std::string message =
+          cat("nothing uses $(", name, "), so the jobs of this queue statement do not differ in it");
+      note({message, statement, {}, Severity::Warning});
     }
   }
 
@@ -87,36 +75,35 @@ class SubmitReader {
     return cause;
   }
 
-  Refused readFile(const SourceFile& file, int depth) {
+  Refused readFile(const SourceFile& file, int depth = 0) {
     if (file.text().find('\0') != std::string_view::npos)
       return Diagnostic{cat(file.name(), " is not a submit file: it is binary, or saved as UTF-16")};
-    const config::TracedText text = tracedTextOf(file);
-    config::LineReader lines(text);
-    config::LineReader* const outer = std::exchange(lines_, &lines);
-    std::vector<OpenBranch> outerBranches = std::exchange(branches_, {});
+    const std::string_view written = withoutByteOrderMark(file.text());
+    const config::TracedText text = config::TracedText::written(written, file.spanOf(written));
+    OpenSubmitFile open{config::LineReader(text), depth};
+    OpenSubmitFile* const outer = std::exchange(file_, &open);
     Refused stop;
-    while (const std::optional<config::LogicalLine> line = stop ? std::nullopt : lines.next())
-      stop = readLine(line->text.trimmed(), depth);
-    if (!stop && !branches_.empty()) stop = {"this if has no endif", branches_.back().span};
-    lines_ = outer;
-    branches_ = std::move(outerBranches);
+    while (const std::optional<config::LogicalLine> line = stop ? std::nullopt : open.lines.next())
+      stop = readLine(line->text.trimmed());
+    if (!stop && !open.branches.empty()) stop = {"this if has no endif", open.branches.back().span};
+    file_ = outer;
     return stop;
   }
 
-  Refused include(const config::Statement& statement, const SubmitValue& written, int depth) {
-    const Result<SubmitMacros::Expanded> name = macros_.expand(written);
+  Refused include(const config::Statement& statement, const SubmitValue& written) {
+    const Result<SubmitValue> name = macros_.expand(written);
     if (!name) return name.error();
-    if (name->value.text.ends_with('|') || containsIgnoreCase(statement.words.str(), "command"))
+    if (name->text.ends_with('|') || containsIgnoreCase(statement.words.str(), "command"))
       return giveUp({"this includes the output of a command, which is never run", written.span});
-    if (depth >= config::kMaxIncludeDepth || ++included_ > kMostIncludedFiles)
+    if (file_->depth >= config::kMaxIncludeDepth || ++included_ > kMostIncludedFiles)
       return Diagnostic{"the includes are nested too deep, or too many", written.span};
-    const std::string path = joinPath(parentPath(written.span.file->name()), name->value.text);
+    const std::string path = joinPath(parentPath(written.span.file->name()), name->text);
     if (sources_.fileSystem().kind(path) != PathKind::File) {
       if (containsIgnoreCase(statement.words.str(), "ifexist")) return std::nullopt;
-      return giveUp({cat("the included file ", name->value.text, " is not here"), written.span});
+      return giveUp({cat("the included file ", name->text, " is not here"), written.span});
     }
     const Result<const SourceFile*> file = sources_.open(path);
-    return file ? readFile(**file, depth + 1) : giveUp({file.error().message, written.span});
+    return file ? readFile(**file, file_->depth + 1) : giveUp({file.error().message, written.span});
   }
 
   // Whichever arm it stands in, a line may be the one use of a macro.
@@ -127,17 +114,16 @@ class SubmitReader {
     }
   }
 
-  CondorVersion version() const { return schedd_ != nullptr ? schedd_->version() : submitter_.version; }
-  bool isLive() const { return branches_.empty() || branches_.back().live; }
+  bool isLive() const { return file_->branches.empty() || file_->branches.back().live; }
 
-  Refused readLine(const config::TracedText& line, int depth) {
+  Refused readLine(const config::TracedText& line) {
     if (line.empty() || line.str().starts_with('#')) return std::nullopt;
     noteMentions(line.str());
-    if (const std::optional<std::string_view> arguments = queueArguments(line.str())) {
+    if (const std::optional<std::string_view> arguments = queueArguments(line.str()))
       return isLive() ? queue({std::string(*arguments), line.span()}) : std::nullopt;
-    }
-    const config::ParsedLine parsed = config::parseLine(
-        line, {.insideIf = !branches_.empty(), .appends = config::Dialect(version()).appends});
+    const config::ParsedLine parsed =
+        config::parseLine(line, {.insideIf = !file_->branches.empty(),
+                                 .appends = config::Dialect(submitter_.condorVersion()).appends});
     const config::Statement& statement = parsed.statement;
     if (config::isControl(statement)) return branch(statement, line.span());
     SubmitValue value{std::string(trim(statement.value.str())), statement.valueSpan};
@@ -147,7 +133,7 @@ class SubmitReader {
     if (!isLive() || statement.kind == StatementKind::Warning) return std::nullopt;
     if (statement.kind == StatementKind::Error)
       return Diagnostic{"the submit file stops here: " + value.text, line.span()};
-    if (statement.kind == StatementKind::Include) return include(statement, value, depth);
+    if (statement.kind == StatementKind::Include) return include(statement, value);
     if (statement.kind == StatementKind::Use)
       return giveUp({"'use' is not supported in a submit file; write its lines out here", line.span()});
     if (statement.kind != StatementKind::Assignment || statement.op == ":" || !statement.words.empty()) {
@@ -160,9 +146,9 @@ class SubmitReader {
   }
 
   Refused assign(const SubmitValue& written, SubmitValue value, Span line) {
-    const Result<SubmitMacros::Expanded> expanded = macros_.expand(written);
+    const Result<SubmitValue> expanded = macros_.expand(written);
     if (!expanded) return expanded.error();
-    std::string name = expanded->value.text;
+    std::string name = expanded->text;
     if (name.starts_with('-')) value.text.clear();
     if (name.starts_with('+') || name.starts_with('-')) name.replace(0, 1, kCustomAttributePrefix);
     if (!config::isLegalName(name) || equalsIgnoreCase(name, kCustomAttributePrefix)) {
@@ -183,17 +169,17 @@ class SubmitReader {
   }
 
   std::optional<std::string> nextLine() {
-    const std::optional<config::LogicalLine> line = lines_->next();
+    const std::optional<config::LogicalLine> line = file_->lines.next();
     if (!line) return std::nullopt;
     return std::string(trim(line->text.str()));
   }
 
   Refused branch(const config::Statement& statement, Span span) {
-    if (statement.kind == StatementKind::If) branches_.push_back({span, false, !isLive()});
-    if (branches_.empty()) return Diagnostic{"this line belongs to no if", span};
-    OpenBranch& open = branches_.back();
+    if (statement.kind == StatementKind::If) file_->branches.push_back({span, false, !isLive()});
+    if (file_->branches.empty()) return Diagnostic{"this line belongs to no if", span};
+    OpenBranch& open = file_->branches.back();
     if (statement.kind == StatementKind::Endif) {
-      branches_.pop_back();
+      file_->branches.pop_back();
       return std::nullopt;
     }
     open.live = !open.done;
@@ -207,33 +193,29 @@ class SubmitReader {
   }
 
   Result<bool> test(const SubmitValue& condition) {
-    const Result<SubmitMacros::Expanded> expanded = macros_.expand(condition);
+    const Result<SubmitValue> expanded = macros_.expand(condition);
     if (!expanded) return expanded.error();
-    const std::string& text = expanded->value.text;
-    if (text.find(config::kHoleText) != std::string::npos) {
+    if (expanded->hasHole()) {
       gaveUp_ = true;
       return Diagnostic{"this condition cannot be settled from the files", condition.span};
     }
-    const config::ConditionFacts facts{version(), [this](std::string_view name) {
-                                         return macros_.isDefined(name) ? config::Taken::Yes
-                                                                        : config::Taken::No;
-                                       }};
-    const auto taken = config::testCondition(config::TracedText(text, {}), text != condition.text, facts);
+    const auto isDefined = [this](std::string_view name) {
+      return macros_.isDefined(name) ? config::Taken::Yes : config::Taken::No;
+    };
+    const auto taken = config::testCondition({expanded->text, {}}, expanded->text != condition.text,
+                                             {submitter_.condorVersion(), isDefined});
     if (!taken) return Diagnostic{taken.error(), condition.span};
     return *taken == config::Taken::Yes;
   }
 
   Refused queue(const SubmitValue& written) {
-    const Result<SubmitMacros::Expanded> arguments = macros_.expand(written);
+    const Result<SubmitValue> arguments = macros_.expand(written);
     if (!arguments) return arguments.error();
     const Result<QueueStatement> statement = readQueueStatement(
-        arguments->value, [this] { return nextLine(); }, sources_);
-    const bool isKnown = arguments->value.text.find(config::kHoleText) == std::string::npos;
-    gaveUp_ = !statement && (!isKnown || containsIgnoreCase(arguments->value.text, "from table"));
+        *arguments, [this] { return nextLine(); }, sources_);
+    gaveUp_ = !statement && (arguments->hasHole() || containsIgnoreCase(arguments->text, "from table"));
     if (!statement) return statement.error();
-    if (statement->warning)
-      note(
-          {statement->warning->message, statement->warning->span, statement->warning->notes, Severity::Note});
+    if (statement->note) note(*statement->note);
     for (auto line = survey_.lines.rbegin(); line != survey_.lines.rend() && line->isAfterLastQueue; ++line)
       line->isAfterLastQueue = false;
     survey_.variables.insert(statement->variables.begin(), statement->variables.end());
@@ -247,9 +229,10 @@ class SubmitReader {
           written.span};
     }
     if (Refused error = chooseCluster(*statement, written.span)) return error;
-    const std::size_t first = result_.jobs.size();
-    for (const QueueStatement::Row& row : statement->rows) {
-      if (surveys_ && result_.jobs.size() >= std::min(first + kMostSurveyedRows, kMostSurveyedJobs)) break;
+    const std::vector<SubmittedJob>& jobs = survey_.submission.jobs;
+    const std::size_t first = jobs.size();
+    for (const QueueRow& row : statement->rows) {
+      if (surveys_ && jobs.size() >= std::min(first + kMostSurveyedRows, kMostSurveyedJobs)) break;
       for (std::int64_t step = 0; step < (surveys_ ? 1 : statement->count); ++step) {
         if (Refused error = addJob(*statement, row, step, written.span)) return error;
       }
@@ -268,11 +251,10 @@ class SubmitReader {
     for (const std::string& name : statement.variables) {
       if (isSubmitCommand(name)) toExpand_[name] = {cat("$(", name, ")"), queue};
     }
-    const auto has = [this](const char* name) { return toExpand_.contains(name); };
-    if (!has("executable") && !has("Cmd") && !has("shell") && !has("docker_image") &&
-        !has("container_image") && !has("grid_resource") && !has("vm_type")) {
+    const auto has = [this](std::string_view name) { return toExpand_.contains(name); };
+    if (std::ranges::none_of(
+            splitAny("executable Cmd shell docker_image container_image grid_resource vm_type"), has))
       return Diagnostic{"no executable is given before this queue statement", queue};
-    }
     const std::string executable = has("executable") ? toExpand_["executable"].text : "";
     if (executable_ && *executable_ != executable) {
       ++submitter_.cluster;
@@ -283,7 +265,7 @@ class SubmitReader {
     return std::nullopt;
   }
 
-  void setJobVariables(const QueueStatement& statement, const QueueStatement::Row& row, std::int64_t step) {
+  void setJobVariables(const QueueStatement& statement, const QueueRow& row, std::int64_t step) {
     for (const char* name : {"Cluster", "ClusterId"}) macros_.setForJob(name, cat(submitter_.cluster));
     for (const char* name : {"Process", "ProcId"}) macros_.setForJob(name, cat(proc_));
     for (const char* name : {"Row", "ItemIndex"}) macros_.setForJob(name, cat(row.index));
@@ -294,23 +276,23 @@ class SubmitReader {
   }
 
   // Jobs whose commands expand alike share one ad.
-  Refused addJob(const QueueStatement& statement, const QueueStatement::Row& row, std::int64_t step,
-                 Span queue) {
+  Refused addJob(const QueueStatement& statement, const QueueRow& row, std::int64_t step, Span queue) {
     if (!toExpand_.empty()) setJobVariables(statement, row, step);
     bool changed = false;
     for (auto command = toExpand_.begin(); command != toExpand_.end();) {
-      Result<SubmitMacros::Expanded> expanded = macros_.expand(command->second);
+      Result<SubmitValue> expanded = macros_.expand(command->second);
       if (!expanded) return expanded.error();
-      if (!isExact_ && expanded->differsByJob && isIncidental(command->first))
-        *expanded = {{std::string(config::kHoleText), command->second.span}};
-      changed |= std::exchange(commands_[command->first], expanded->value) != expanded->value;
-      command = expanded->differsByJob ? std::next(command) : toExpand_.erase(command);
+      const bool isLeftUnknown = !isExact_ && macros_.differsByJob() && isIncidental(command->first);
+      if (isLeftUnknown) expanded->text = config::kHoleText;
+      changed |= std::exchange(commands_[command->first], *expanded) != *expanded;
+      command = macros_.differsByJob() && !isLeftUnknown ? std::next(command) : toExpand_.erase(command);
     }
     if (changed) {
       if (Refused error = redraft(queue)) return error;
     }
-    result_.jobs.push_back({numberJob(ad_, submitter_, proc_++), queue, spans_, drafted_,
-                            commands_.contains("max_materialize") || commands_.contains("max_idle")});
+    survey_.submission.jobs.push_back(
+        {numberJob(ad_, submitter_, proc_++), queue, spans_, drafted_,
+         commands_.contains("max_materialize") || commands_.contains("max_idle")});
     return std::nullopt;
   }
 
@@ -327,24 +309,20 @@ class SubmitReader {
     }
     drafted_ = std::make_shared<const SubmitCommands>(commands_);
     ad_ = job.ad();
-    if (!spans_ || *spans_ != job.spans()) spans_ = std::make_shared<const Spans>(job.spans());
+    if (!spans_ || *spans_ != job.spans()) spans_ = std::make_shared<const SpansByName>(job.spans());
     for (const Diagnostic& warning : job.warnings()) note(warning);
     return std::nullopt;
   }
 
   void note(const Diagnostic& warning) {
-    if (noted_.insert(warning.message).second) result_.notes.push_back(warning);
+    if (noted_.insert(warning.message).second) survey_.submission.notes.push_back(warning);
   }
 
-  using Spans = std::map<std::string, Span, LessIgnoreCase>;
-
   Sources& sources_;
-  const pool::Daemon* schedd_;
   SubmitContext submitter_;
   bool surveys_;
-  config::LineReader* lines_ = nullptr;
+  OpenSubmitFile* file_ = nullptr;
   SubmitMacros macros_;
-  std::vector<OpenBranch> branches_;
 
   // As written; nothing before the first queue statement.
   std::optional<std::string> executable_;
@@ -353,7 +331,7 @@ class SubmitReader {
   SubmitCommands toExpand_;
   SubmitCommands commands_;
   classad::Ad ad_;
-  std::shared_ptr<const Spans> spans_;
+  std::shared_ptr<const SpansByName> spans_;
   std::size_t drafts_ = 0;
   std::set<std::string> noted_;
   std::shared_ptr<const SubmitCommands> drafted_;
@@ -361,8 +339,7 @@ class SubmitReader {
   bool gaveUp_ = false;
   std::size_t included_ = 0;
   std::set<std::string> mentioned_;
-  std::map<std::string, Span, LessIgnoreCase> queueVariables_;
-  Submission result_;
+  SpansByName queueVariables_;
   SubmitSurvey survey_;
 };
 
@@ -375,15 +352,12 @@ SubmitSurvey surveySubmitFile(const SourceFile& file, Sources& sources, const Su
 Result<Submission> submit(const SourceFile& file, Sources& sources, const SubmitContext& submitter) {
   SubmitSurvey read = SubmitReader(sources, submitter, false).read(file);
   if (read.fault) return read.fault->cause;
-  const CondorVersion version = submitter.schedd != nullptr ? submitter.schedd->version() : submitter.version;
   for (const SubmitLine* line : read.unusedLines(submitter.schedd)) {
     const std::string& name = line->name.text;
-    read.submission.notes.push_back(
-        {cat(name, " has no effect: it is no submit command, and nothing uses it as a macro",
-             didYouMean(name, submitCommandNames(version))),
-         line->name.span,
-         {},
-         Severity::Warning});
+    const std::string message =
+        cat(name, " has no effect: it is no submit command, and nothing uses it as a macro",
+            didYouMean(name, submitCommandNames(submitter.condorVersion())));
+    read.submission.notes.push_back({message, line->name.span, {}, Severity::Warning});
   }
   return std::move(read.submission);
 }

@@ -7,14 +7,13 @@
 #include "engine/classad/unparse.h"
 #include "engine/facts/attributes.h"
 #include "engine/schedd/failed_term.h"
+#include "engine/source/collections.h"
 
 namespace condor_policy::schedd {
 namespace {
 
 using classad::Expr;
 using Effect = TransformStep::Effect;
-
-constexpr std::string_view kTransformFailed = "Failed to apply a required job transform.";
 
 Expr parseRequirement(const pool::Knob& knob, CondorVersion version) {
   const config::TracedText& text = knob.expansion().text;
@@ -40,20 +39,14 @@ classad::Ad scheddAd(const pool::Daemon& schedd) {
 }
 
 bool readsNumber(const classad::Reads& reads) {
-  return reads.wholeAd || std::any_of(reads.attributes.begin(), reads.attributes.end(),
-                                      [](const classad::AttributeRead& read) {
-                                        return equalsIgnoreCase(read.name, "ProcId") ||
-                                               equalsIgnoreCase(read.name, "GlobalJobId");
-                                      });
+  return reads.wholeAd || std::ranges::any_of(reads.attributes, [](const classad::AttributeRead& read) {
+           return equalsIgnoreCase(read.name, "ProcId") || equalsIgnoreCase(read.name, "GlobalJobId");
+         });
 }
 
 SubmitRefusal refusalBy(const TransformOutcome& outcome, const TransformStep& step) {
-  const std::string& knob = outcome.transform->knob->name();
-  Diagnostic cause = step.problem;
-  const bool isFatal = step.effect == Effect::Fatal;
-  cause.message =
-      cat(isFatal ? "the schedd exits or hangs in " + knob : knob + " fails", ": ", cause.message);
-  return {knob, std::move(cause), std::string(isFatal ? "" : kTransformFailed)};
+  return {outcome.transform->knob->name(), outcome.describeFailure(step, "the schedd"),
+          step.effect == Effect::Fatal ? "" : "Failed to apply a required job transform."};
 }
 
 }  // namespace
@@ -140,18 +133,13 @@ void SubmitHost::transform(Arrival& arrival, const classad::Context& context) co
   bool hasUnknown = false;
   for (const Transform& transform : transforms_) {
     const TransformOutcome& outcome = arrival.transforms.emplace_back(run.apply(transform));
-    hasUnknown |= outcome.kind == TransformOutcome::Kind::MayApply;
+    hasUnknown |= outcome.fate == TransformFate::MayApply;
     for (const TransformStep& step : outcome.steps) {
       hasUnknown |= step.reach != TransformStep::Reach::Sure ||
-                    std::any_of(step.edits.begin(), step.edits.end(), [](const AttributeEdit& edit) {
-                      return edit.after && edit.after.hasUnknown();
-                    });
+                    std::ranges::any_of(step.edits, &AttributeEdit::leavesUnknown);
     }
-    if (const TransformStep* const doubt = outcome.doubt()) {
-      arrival.doubts.push_back(
-          {cat("we cannot follow ", transform.knob->name(), " to its end: ", doubt->problem.message),
-           doubt->problem.span});
-    }
+    if (const TransformStep* const doubt = outcome.doubt())
+      arrival.doubts.push_back(outcome.describeDoubt(*doubt));
     if (const TransformStep* const failure = outcome.failure()) {
       arrival.refusal = refusalBy(outcome, *failure);
       break;
@@ -178,12 +166,10 @@ void SubmitHost::store(Arrival& arrival) const {
                               schedd_.knob("SECURE_JOB_ATTRS").lists(name);
         if (isSecure && ignoresSecure) continue;
         if (isSecure || !isAttributeName(name)) {
-          const TransformStep failure{
-              .effect = Effect::Fails,
-              .problem = {isSecure ? name + " is a secure attribute, which only the schedd may set"
-                                   : cat("'", name, "' cannot be the name of an attribute"),
-                          step.statement->span()}};
-          arrival.refusal = refusalBy(outcome, failure);
+          const std::string why = isSecure ? name + " is a secure attribute, which only the schedd may set"
+                                           : cat("'", name, "' cannot be the name of an attribute");
+          arrival.refusal =
+              refusalBy(outcome, {.effect = Effect::Fails, .problem = {why, step.statement->span()}});
           return;
         }
         const Expr value = step.statement->nameIsSpoilt ? edit.after : arrival.transformed.find(name);
@@ -208,13 +194,12 @@ void SubmitHost::testRequirements(Arrival& arrival, const classad::Context& cont
     const classad::Value value = classad::evaluate(requirement.test, ad_, job, reading);
     if (!requirement.test) outcome.kind = Kind::NotLoaded;
     if (!requirement.test || value.isTrue()) continue;
-    const FailedTerm failed =
-        findFailedTerm(requirement.test, knob.expansion().text.str(), ad_, job, context);
+    outcome.cause = whyNotTrue(knob, requirement.test, ad_, *job, context);
     if (value.isUnknown()) {
       outcome.kind = Kind::Unknown;
       hasUnknown = true;
       arrival.doubts.push_back(
-          {cat("we cannot tell whether the job meets ", knob.name()), knob.spanOf(failed.term)});
+          {cat("we cannot tell whether the job meets ", knob.name()), outcome.cause.span});
       continue;
     }
     const classad::Value reason = classad::evaluate(requirement.reason, ad_, job, reading);
@@ -225,9 +210,10 @@ void SubmitHost::testRequirements(Arrival& arrival, const classad::Context& cont
             : reason.toString().value_or(cat("Submit requirement ", requirement.name, " not met."));
     outcome.kind = value.isFalse() && requirement.onlyWarns ? Kind::Warns : Kind::Refuses;
     if (outcome.kind == Kind::Warns) continue;
-    arrival.refusal = {knob.name(),
-                       {cat("it does not meet ", knob.name(), ": ", failed.words), knob.spanOf(failed.term)},
-                       outcome.message};
+    arrival.refusal = {
+        knob.name(),
+        {cat("it does not meet ", knob.name(), ": ", outcome.cause.message), outcome.cause.span},
+        outcome.message};
     break;
   }
   addGrounds(reads, maps_, hasUnknown, arrival.grounds);
@@ -237,14 +223,12 @@ void SubmitHost::testRequirements(Arrival& arrival, const classad::Context& cont
 Result<const pool::Daemon*> chooseSchedd(const pool::Pool& pool, const std::optional<std::string>& host) {
   if (host) {
     if (const pool::Host* const named = pool.findHost(*host)) return &named->viewAs(pool::DaemonKind::Schedd);
-    std::vector<std::string> names;
-    for (const pool::Host* known : pool.hosts()) names.push_back(known->name());
+    const std::vector<std::string> names = mapEach(pool.hosts(), &pool::Host::name);
     return Diagnostic{
         cat("there is no host '", *host, "'"), {}, {{{}, "the hosts are " + listInWords(names, "and", 12)}}};
   }
   const auto hasPolicy = [](const pool::Host& one) {
-    const std::vector<std::string> names = one.config().assignedNames();
-    return std::any_of(names.begin(), names.end(), [](const std::string& name) {
+    return std::ranges::any_of(one.config().assignedNames(), [](const std::string& name) {
       return matchesAnyWildcard(name, {"*JOB_TRANSFORM_NAMES", "*SUBMIT_REQUIREMENT_NAMES",
                                        "*JOB_ROUTER_ROUTE_NAMES", "*JOB_ROUTER_ENTRIES"});
     });

@@ -27,6 +27,8 @@ struct RequirementOutcome {
   Kind kind = Kind::Met;
   // What condor_submit prints.
   std::string message = {};
+  // The term that is not true.
+  Diagnostic cause = {};
 };
 
 struct SubmitRefusal {

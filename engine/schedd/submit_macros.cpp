@@ -20,9 +20,7 @@ constexpr char kDollarMark = '\x01';
 const SubmitCommands& predefinedMacros() {
   static const SubmitCommands macros = {
       {"ARCH", {"X86_64"}},     {"OPSYS", {"LINUX"}},         {"IsLinux", {"true"}},
-      {"IsWindows", {"false"}}, {"Node", {"#pArAlLeLnOdE#"}}, {"DOLLAR", {std::string(1, kDollarMark)}},
-
-  };
+      {"IsWindows", {"false"}}, {"Node", {"#pArAlLeLnOdE#"}}, {"DOLLAR", {std::string(1, kDollarMark)}}};
   return macros;
 }
 
@@ -32,11 +30,6 @@ std::string defaultIn(const config::MacroCall& call) {
 }
 
 }  // namespace
-
-SubmitMacros::SubmitMacros(const SubmitContext& submitter, bool isOpen)
-    : config_(submitter.schedd),
-      version_(config_ != nullptr ? config_->version() : submitter.version),
-      isOpen_(isOpen) {}
 
 std::optional<Diagnostic> SubmitMacros::assign(const std::string& name, const SubmitValue& value) {
   const config::MacroSearch selfReference{.accept = [&name](const config::MacroCall& call) {
@@ -57,10 +50,6 @@ std::optional<Diagnostic> SubmitMacros::assign(const std::string& name, const Su
   return std::nullopt;
 }
 
-void SubmitMacros::setForJob(const std::string& name, std::string value) { ofJob_[name] = std::move(value); }
-
-bool SubmitMacros::isDefined(std::string_view name) { return !lookUp(name).value_or("").empty(); }
-
 std::optional<std::string> SubmitMacros::lookUp(std::string_view name) {
   if (!read_.contains(name)) read_.emplace(name, Span());
   if (const auto found = ofJob_.find(name); found != ofJob_.end()) {
@@ -70,9 +59,8 @@ std::optional<std::string> SubmitMacros::lookUp(std::string_view name) {
   for (const SubmitCommands* table : {&std::as_const(assigned_), &predefinedMacros()}) {
     if (const auto found = table->find(name); found != table->end()) return found->second.text;
   }
-  if (matchesAnyWildcard(name, {"SUBMIT_FILE", "SUBMIT_TIME", "Year", "Month", "Day", "OPSYS*VER"})) {
+  if (matchesAnyWildcard(name, {"SUBMIT_FILE", "SUBMIT_TIME", "Year", "Month", "Day", "OPSYS*VER"}))
     return std::string(config::kHoleText);
-  }
   if (config_ == nullptr || !config_->knob(name).isSet()) return std::nullopt;
   return config_->knob(name).expansion().text.str();
 }
@@ -82,7 +70,7 @@ std::string SubmitMacros::expandText(std::string text, int depth) {
     const std::optional<std::string> raw = lookUp(name);
     if (!raw) return std::nullopt;
     if (depth >= kMaxMacroDepth && fault_.empty()) fault_ = cat("$(", name, ") refers to itself");
-    return config::KnobText{expandText(*raw, depth + 1), raw->find('$') != std::string::npos};
+    return config::KnobText{expandText(*raw, depth + 1), hasText(*raw, "$")};
   };
   for (std::size_t settled = 0; fault_.empty();) {
     const config::MacroMatch match = config::findMacro(std::string_view(text).substr(settled));
@@ -96,7 +84,7 @@ std::string SubmitMacros::expandText(std::string text, int depth) {
         if (Span& first = read_[std::string(match.call->name())]; !first) first = expanding_;
         if (isOpen_) value = config::kHoleText;
       }
-    } else if (match.call->body().find(config::kHoleText) != std::string_view::npos) {
+    } else if (hasText(match.call->body(), config::kHoleText)) {
       value = config::kHoleText;
     } else {
       const auto result = config::callFunction(*match.call, {.version = version_}, read);
@@ -118,15 +106,15 @@ std::string SubmitMacros::expandText(std::string text, int depth) {
   return text;
 }
 
-Result<SubmitMacros::Expanded> SubmitMacros::expand(const SubmitValue& value) {
+Result<SubmitValue> SubmitMacros::expand(const SubmitValue& value) {
   expanding_ = value.span;
   readJobVariable_ = false;
   work_ = 0;
   fault_.clear();
   std::string text(trim(expandText(value.text, 0)));
   if (!fault_.empty()) return Diagnostic{"this value cannot be expanded: " + fault_, value.span};
-  std::replace(text.begin(), text.end(), kDollarMark, '$');
-  return Expanded{{std::move(text), value.span}, readJobVariable_};
+  std::ranges::replace(text, kDollarMark, '$');
+  return SubmitValue{std::move(text), value.span};
 }
 
 }  // namespace condor_policy::schedd

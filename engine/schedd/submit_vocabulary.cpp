@@ -2,17 +2,17 @@
 
 #include <algorithm>
 #include <array>
-#include <set>
 
+#include "engine/facts/policy.h"
 #include "engine/facts/submit_commands.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::schedd {
 namespace {
 
-constexpr auto kText = SimpleCommand::Form::Text;
-constexpr auto kBoolean = SimpleCommand::Form::Boolean;
-constexpr auto kInteger = SimpleCommand::Form::Integer;
+constexpr auto kText = CommandForm::Text;
+constexpr auto kBoolean = CommandForm::Boolean;
+constexpr auto kInteger = CommandForm::Integer;
 
 constexpr std::array kSimpleCommands = std::to_array<SimpleCommand>({
     {"batch_name", "JobBatchName", kText},
@@ -85,11 +85,14 @@ constexpr std::string_view kOtherSpellings =
     "arguments2 args env environment2 stdin stdout stderr preferences rendezvousdir rendezvousdirectory iwd "
     "initial_dir job_iwd Cmd NiceUser AccountingGroup AcctGroup AcctGroupUser MachineCount NodeCount "
     "TransferInputFiles TransferOutputFiles ShouldTransferFiles WhenToTransferOutput UseOAuthServices "
-    "WantNameTag TransferExecutable "
-    "UserLog JobUniverse ImageSize DiskUsage KillSig RemoveKillSig HoldKillSig JobNotification "
-    "GetEnv "
-    "GPUsMinCapability GPUsMaxCapability GPUsMinMemory GPUsMinRuntime RequestCpus RequestMemory RequestDisk "
-    "RequestGPUs RequireGPUs materialize_max_idle DAG_STATUS FAILED_COUNT JOB RETRY";
+    "WantNameTag TransferExecutable UserLog JobUniverse ImageSize DiskUsage KillSig RemoveKillSig "
+    "HoldKillSig JobNotification GetEnv GPUsMinCapability GPUsMaxCapability GPUsMinMemory GPUsMinRuntime "
+    "RequestCpus RequestMemory RequestDisk RequestGPUs RequireGPUs materialize_max_idle DAG_STATUS "
+    "FAILED_COUNT JOB RETRY";
+constexpr std::string_view kCommandFamilies =
+    "MY.* request_* require_* remote_* ec2_tag_* ec2_parameter_* cloud_label_* transform_body_* "
+    "*_container_port *_oauth_permissions* *_oauth_resource* *_oauth_options* SubmitWarn* SubmitFail* "
+    "SubmitAllow* SubmitMatch*";
 
 }  // namespace
 
@@ -116,40 +119,21 @@ bool isSubmitCommand(std::string_view name) {
       names.insert({std::string(simple.name), std::string(simple.attribute)});
     return names;
   }();
-  static const std::vector<std::string> families = {"MY.*",
-                                                    "request_*",
-                                                    "require_*",
-                                                    "remote_*",
-                                                    "ec2_tag_*",
-                                                    "ec2_parameter_*",
-                                                    "cloud_label_*",
-                                                    "transform_body_*",
-                                                    "*_container_port",
-                                                    "*_oauth_permissions*",
-                                                    "*_oauth_resource*",
-                                                    "*_oauth_options*",
-                                                    "SubmitWarn*",
-                                                    "SubmitFail*",
-                                                    "SubmitAllow*",
-                                                    "SubmitMatch*"};
-  return known.contains(name) || matchesAnyWildcard(name, families);
+  return known.contains(name) || facts::isListedIn(kCommandFamilies, name);
 }
 
 bool takesExpression(std::string_view command) {
-  const auto simple = simpleCommands();
-  return matchesAnyWildcard(
-             command, {"MY.*", "request_*", "require_*", "gpus_m*", "requirements", "rank", "retry_until"}) ||
-         std::any_of(simple.begin(), simple.end(), [command](const SimpleCommand& one) {
-           return one.form == SimpleCommand::Form::Expression && equalsIgnoreCase(one.name, command);
+  return facts::isListedIn("MY.* request_* require_* gpus_m* requirements rank retry_until", command) ||
+         std::ranges::any_of(kSimpleCommands, [command](const SimpleCommand& one) {
+           return one.form == CommandForm::Expression && equalsIgnoreCase(one.name, command);
          });
 }
 
 bool isIncidental(std::string_view command) {
-  static const std::vector<std::string> names = {
-      "arguments", "args",   "environment", "env", "input",      "output",      "error",
-      "stdin",     "stdout", "stderr",      "log", "initialdir", "initial_dir", "transfer_output_files",
-      "shell"};
-  return matchesAnyWildcard(command, names);
+  return facts::isListedIn(
+      "arguments args environment env input output error stdin stdout stderr log initialdir initial_dir "
+      "transfer_output_files shell",
+      command);
 }
 
 }  // namespace condor_policy::schedd

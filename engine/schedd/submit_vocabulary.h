@@ -11,13 +11,13 @@
 
 namespace condor_policy::schedd {
 
+enum class CommandForm : std::uint8_t { Expression, Text, Boolean, Integer };
+
 // A command that gives one attribute, whose name is its other spelling.
 struct SimpleCommand {
-  enum class Form : std::uint8_t { Expression, Text, Boolean, Integer };
-
   std::string_view name;
   std::string_view attribute;
-  Form form = Form::Expression;
+  CommandForm form = CommandForm::Expression;
 };
 
 std::span<const SimpleCommand> simpleCommands();

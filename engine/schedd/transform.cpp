@@ -9,6 +9,7 @@
 #include "engine/config/macro_syntax.h"
 #include "engine/config/statement_parser.h"
 #include "engine/schedd/old_transform.h"
+#include "engine/source/collections.h"
 
 namespace condor_policy::schedd {
 namespace {
@@ -55,26 +56,30 @@ std::optional<LineWord> wordFrom(std::string_view line, std::size_t from) {
   return LineWord{range, range};
 }
 
-TransformStatement faulty(Verb verb, const TracedText& line, std::string message, Span span) {
-  return {.verb = verb, .line = line, .problem = {std::move(message), span}};
+// The fault lies in `part`, or else in the whole line.
+TransformStatement faulty(Verb verb, const TracedText& line, std::string message,
+                          std::optional<classad::Range> part = {}) {
+  return {
+      .verb = verb, .line = line, .problem = {std::move(message), part ? line.spanOf(*part) : line.span()}};
 }
 
 TransformStatement unknownKeyword(const TracedText& line, const LineWord& first) {
   const std::string_view word = first.inner.of(line.str());
-  TransformStatement statement = faulty(Verb::Invalid, line, "", line.spanOf(first.whole));
   std::vector<std::string> known = transformKeywords();
   known.insert(known.end(), {"if", "elif", "else", "endif"});
   std::optional<std::string> meant = equalsIgnoreCase(word, "REMOVE") ? "DELETE" : closestName(word, known);
   for (const std::string& keyword : known) {
     if (!meant && editDistance(word, keyword, 1) <= 1) meant = keyword;
   }
-  if (isLetter(line.str().front()) && (meant || isAttributeName(word))) {
-    statement.problem.message = cat("'", word, "' is not a transform keyword");
-    statement.replacement = meant;
-  } else {
-    statement.problem.message =
-        "this line starts with no keyword; to continue a statement, end the line before it with a backslash";
+  if (!isLetter(line.str().front()) || (!meant && !isAttributeName(word))) {
+    return faulty(
+        Verb::Invalid, line,
+        "this line starts with no keyword; to continue a statement, end the line before it with a backslash",
+        first.whole);
   }
+  TransformStatement statement =
+      faulty(Verb::Invalid, line, cat("'", word, "' is not a transform keyword"), first.whole);
+  statement.replacement = meant;
   return statement;
 }
 
@@ -93,22 +98,18 @@ bool takePattern(const TracedText& line, LineWord& word, TransformStatement& sta
 TransformStatement readCommand(const TracedText& line) {
   const std::string_view text = line.str();
   const LineWord first = wordFrom(text, 0).value_or(LineWord());
-  const auto* const keyword = std::find_if(
-      kTransformKeywords.begin(), kTransformKeywords.end(),
-      [&](const TransformKeyword& one) { return equalsIgnoreCase(one.word, first.inner.of(text)); });
-  if (keyword == kTransformKeywords.end()) return unknownKeyword(line, first);
+  const auto* const keyword =
+      firstWith(kTransformKeywords, &TransformKeyword::word, toUpper(first.inner.of(text)));
+  if (keyword == nullptr) return unknownKeyword(line, first);
   TransformStatement statement{.verb = keyword->verb, .line = line};
   std::optional<LineWord> name = wordFrom(text, first.whole.end);
   if (!name && keyword->word == "TRANSFORM") return statement;
-  if (!name) return faulty(Verb::Invalid, line, cat("nothing follows ", keyword->word), line.span());
+  if (!name) return faulty(Verb::Invalid, line, cat("nothing follows ", keyword->word));
 
-  const bool takesPattern =
-      keyword->verb == Verb::Copy || keyword->verb == Verb::Rename || keyword->verb == Verb::Delete;
-  if (takesPattern && name->inner.of(text).starts_with('/')) {
-    if (!takePattern(line, *name, statement)) {
+  if (statement.movesOrDeletes() && name->inner.of(text).starts_with('/')) {
+    if (!takePattern(line, *name, statement))
       return faulty(Verb::Invalid, line, "a regular expression is written /pattern/, with a space after it",
-                    line.spanOf(name->whole));
-    }
+                    name->whole);
   } else {
     const std::string_view written = name->inner.of(text);
     statement.nameIsSpoilt = written.ends_with('=') || written.ends_with(',');
@@ -119,19 +120,15 @@ TransformStatement readCommand(const TracedText& line) {
     rest = wordFrom(text, rest->whole.end);
   if (rest) statement.value = line.slice({rest->whole.begin, text.size()});
   if (rest || keyword->second.empty()) return statement;
-  const bool isCrowded = statement.name.str().find('=') != std::string::npos && !statement.isPattern;
+  const bool isCrowded = hasText(statement.name.str(), "=") && !statement.isPattern;
   return faulty(Verb::Invalid, line,
                 cat(keyword->word, " needs a name and ", keyword->second,
-                    isCrowded ? ", with a space between them and around any '='" : ""),
-                line.span());
+                    isCrowded ? ", with a space between them and around any '='" : ""));
 }
 
 // What follows NAME, UNIVERSE, REQUIREMENTS or TRANSFORM, which are taken out before anything runs.
 std::optional<TracedText> liftedArgument(const TracedText& line, std::string_view keyword) {
-  if (!startsWithIgnoreCase(line.str(), keyword) || line.size() == keyword.size() ||
-      !isSpace(line.str()[keyword.size()])) {
-    return std::nullopt;
-  }
+  if (!startsWithIgnoreCase(line.str(), keyword) || !isSpace(line.str()[keyword.size()])) return std::nullopt;
   TracedText rest = line.slice({keyword.size(), line.size()}).trimmed();
   if (rest.str().starts_with('=') || rest.str().starts_with(':')) return std::nullopt;
   return rest;
@@ -145,10 +142,9 @@ class BodyReader {
     const std::vector<TracedText> lines = body.split("\r\n");
     if (lines.size() > kMaxTransformLines) {
       return add(faulty(Verb::Unreadable, lines.front(),
-                        cat("it has more than ", kMaxTransformLines, " lines, which is the limit"),
-                        lines.front().span()));
+                        cat("it has more than ", kMaxTransformLines, " lines, which is the limit")));
     }
-    hasHiddenLines_ = std::any_of(lines.begin(), lines.end(), startsWithHole);
+    hasHiddenLines_ = std::ranges::any_of(lines, startsWithHole);
     for (auto line = lines.begin(); line != lines.end(); ++line) {
       if (liftedArgument(*line, "TRANSFORM")) {
         if (std::next(line) != lines.end()) transform_.unreadTail = std::next(line)->span();
@@ -177,7 +173,7 @@ class BodyReader {
 
   // A line that we cannot see may hold the other half.
   void misnested(const TracedText& line, std::string message) {
-    add(faulty(hasHiddenLines_ ? Verb::Ignored : Verb::Misnested, line, std::move(message), line.span()));
+    add(faulty(hasHiddenLines_ ? Verb::Ignored : Verb::Misnested, line, std::move(message)));
   }
 
   std::string_view elseIfHint() const {
@@ -205,10 +201,9 @@ class BodyReader {
   }
 
   void readLine(const TracedText& line) {
-    if (block_) return continueBlock(line);
-    if (startsWithHole(line)) {
-      return add(faulty(Verb::Unreadable, line, "a line of it is filled in by a template", line.span()));
-    }
+    if (block_) return continueBlock(*block_, line);
+    if (startsWithHole(line))
+      return add(faulty(Verb::Unreadable, line, "a line of it is filled in by a template"));
     const config::ParsedLine parsed =
         config::parseLine(line, {.insideIf = !open_.empty(), .appends = config::Dialect(version_).appends});
     const config::Statement& statement = parsed.statement;
@@ -220,8 +215,7 @@ class BodyReader {
             {parseInteger(statement.words.str()) > 0 ? Verb::Stop : Verb::Error, line, {}, statement.value});
       case LineKind::Use:
       case LineKind::Include:
-        return add(faulty(Verb::Unreadable, line, cat("its '", parsed.name.str(), "' line is not followed"),
-                          line.span()));
+        return add(faulty(Verb::Unreadable, line, cat("its '", parsed.name.str(), "' line is not followed")));
       default: break;
     }
     if (statement.kind != LineKind::Assignment || statement.op == ":" || !statement.words.empty())
@@ -233,14 +227,13 @@ class BodyReader {
     block_ = std::move(assignment);
   }
 
-  void continueBlock(const TracedText& line) {
-    if (!block_) return;
+  void continueBlock(TransformStatement& block, const TracedText& line) {
     if (line.str() == "@" + blockTag_) {
-      add(*block_);
+      add(block);
       return block_.reset();
     }
-    if (!block_->value.empty()) block_->value.append("\n", {.span = line.span()});
-    block_->value.append(line);
+    if (!block.value.empty()) block.value.append("\n", {.span = line.span()});
+    block.value.append(line);
   }
 
   void readControl(const TracedText& line, const config::Statement& statement) {
@@ -293,27 +286,21 @@ Transform readTransform(const pool::Daemon& daemon, const std::string& knob, std
 }
 
 std::string_view keywordOf(Verb verb) {
-  for (const TransformKeyword& keyword : kTransformKeywords) {
-    if (keyword.verb == verb && verb != Verb::Ignored) return keyword.word;
-  }
-  return {};
+  const TransformKeyword* const keyword = firstWith(kTransformKeywords, &TransformKeyword::verb, verb);
+  return keyword != nullptr && verb != Verb::Ignored ? keyword->word : "";
 }
 
 std::vector<std::string> transformKeywords() {
-  std::vector<std::string> words;
-  words.reserve(kTransformKeywords.size());
-  for (const TransformKeyword& keyword : kTransformKeywords) words.emplace_back(keyword.word);
-  return words;
+  return mapEach(kTransformKeywords,
+                 [](const TransformKeyword& keyword) { return std::string(keyword.word); });
 }
 
 bool isAttributeName(std::string_view name) {
-  return !name.empty() && !isDigit(name.front()) && std::all_of(name.begin(), name.end(), isWordCharacter);
+  return !name.empty() && !isDigit(name.front()) && std::ranges::all_of(name, isWordCharacter);
 }
 
 std::vector<std::string> listedNames(const pool::Knob& list) {
-  std::vector<std::string> names = list.list();
-  std::erase_if(names, [](const std::string& name) { return equalsIgnoreCase(name, "NAMES"); });
-  return names;
+  return allThat(list.list(), [](const std::string& name) { return !equalsIgnoreCase(name, "NAMES"); });
 }
 
 }  // namespace condor_policy::schedd

@@ -56,6 +56,7 @@ struct TransformStatement {
   std::optional<std::string> replacement = {};
 
   Span span() const { return line.span(); }
+  bool movesOrDeletes() const { return verb == Verb::Copy || verb == Verb::Rename || verb == Verb::Delete; }
 };
 
 // A REQUIREMENTS line. Its macros are not expanded.

@@ -1,17 +1,18 @@
 #include "engine/schedd/transform_edits.h"
-#include "engine/classad/unparse.h"
 
 #include <algorithm>
 #include <map>
 #include <utility>
 
 #include "engine/classad/pattern.h"
+#include "engine/classad/unparse.h"
 #include "engine/schedd/user_maps.h"
 
 namespace condor_policy::schedd {
 namespace {
 
 using classad::Expr;
+using Effect = TransformStep::Effect;
 
 // Each is tried as a name, as a number and as nothing.
 constexpr std::size_t kMostHolesTried = 4;
@@ -23,7 +24,7 @@ bool mayParse(const config::TracedText& text, classad::ParseOptions options, cla
   const auto isAnyText = [](const config::Segment& segment) {
     return segment.hole != config::Hole::None && segment.hole != kJobHole;
   };
-  if (std::any_of(text.segments().begin(), text.segments().end(), isAnyText)) return true;
+  if (std::ranges::any_of(text.segments(), isAnyText)) return true;
   constexpr std::string_view kFillers = "x1 ";
   std::size_t trials = kFillers.size();
   for (std::size_t at = 1; at < std::min(holes.size(), kMostHolesTried); ++at) trials *= kFillers.size();
@@ -48,8 +49,28 @@ bool mayParse(const config::TracedText& text, classad::ParseOptions options, cla
 }
 
 void skip(TransformStep& step, std::string message, Span span) {
-  step.effect = TransformStep::Effect::Skipped;
-  step.problem = {std::move(message), span};
+  step.fail(Effect::Skipped, {std::move(message), span});
+}
+
+// Parses the step's value into step.expr. A value that is no expression makes the step Skipped.
+void parseValue(TransformStep& step, classad::ParseOptions options) {
+  const config::TracedText& text = step.value.text;
+  options.holes = text.holes();
+  const auto parsed = classad::parse(text.str(), options);
+  if (parsed) {
+    step.expr = *parsed;
+    step.dropped = classad::ignoredText(text.str(), *parsed);
+    return;
+  }
+  classad::ParseError error = parsed.error();
+  if (error.holeMayBeCause && mayParse(text, options, error)) {
+    step.expr = Expr::unknown({0, text.size()});
+  } else if (trim(text.str()).empty()) {
+    skip(step, "its value expands to nothing", step.statement->value.span());
+  } else {
+    const Span span = step.value.spanOf(error.range);
+    skip(step, "its value does not parse: " + error.message, span ? span : step.statement->value.span());
+  }
 }
 
 void edit(TransformStep& step, TransformState& state, const std::string& attribute, const Expr& value) {
@@ -89,7 +110,7 @@ void setValue(TransformStep& step, TransformState& state, CondorVersion version)
   }
   if (statement.verb == Verb::Default && !statement.nameIsSpoilt) {
     const Expr present = state.attribute(name);
-    if (present && present.kind() != classad::Kind::Unknown) step.effect = TransformStep::Effect::Done;
+    if (present && present.kind() != classad::Kind::Unknown) step.effect = Effect::Done;
     if (present) return;
   }
   if (!value) return;
@@ -104,9 +125,8 @@ void setValue(TransformStep& step, TransformState& state, CondorVersion version)
 
 void moveOne(TransformStep& step, TransformState& state, const std::string& from, const std::string& to) {
   const Verb verb = step.statement->verb;
-  if (verb != Verb::Delete && !isAttributeName(to)) {
+  if (verb != Verb::Delete && !isAttributeName(to))
     return skip(step, cat("'", to, "' cannot be the name of an attribute"), step.statement->value.span());
-  }
   const Expr value = state.attribute(from);
   if (!value) return;
   if (verb != Verb::Copy) edit(step, state, from, {});
@@ -125,45 +145,20 @@ void moveMatching(TransformStep& step, TransformState& state, bool isAnyJob) {
     const classad::PatternMatch match = pattern.match(name, 0, false, classad::kMaxPatternWork / 1000);
     if (match.outcome == classad::PatternMatch::Outcome::Found)
       moves.emplace(name, withGroups(step.value.text.str(), name, match.groups));
-    if (match.outcome == classad::PatternMatch::Outcome::TooMuchWork) {
-      step.effect = TransformStep::Effect::MayFail;
-      step.problem = {"matching its regular expression takes too long", written.span()};
-      return;
-    }
+    if (match.outcome == classad::PatternMatch::Outcome::TooMuchWork)
+      return step.fail(Effect::MayFail, {"matching its regular expression takes too long", written.span()});
   }
   for (const auto& [from, to] : moves) moveOne(step, state, from, to);
 }
 
 }  // namespace
 
-void parseValue(TransformStep& step, classad::ParseOptions options) {
-  const config::TracedText& text = step.value.text;
-  options.holes = text.holes();
-  const auto parsed = classad::parse(text.str(), options);
-  if (parsed) {
-    step.expr = *parsed;
-    step.dropped = classad::ignoredText(text.str(), *parsed);
-    return;
-  }
-  classad::ParseError error = parsed.error();
-  if (error.holeMayBeCause && mayParse(text, options, error)) {
-    step.expr = Expr::unknown({0, text.size()});
-  } else if (trim(text.str()).empty()) {
-    skip(step, "its value expands to nothing", step.statement->value.span());
-  } else {
-    const Span span = step.value.spanOf(error.range);
-    skip(step, "its value does not parse: " + error.message, span ? span : step.statement->value.span());
-  }
-}
-
 void carryOut(TransformStep& step, TransformState& state, CondorVersion version, bool isAnyJob) {
   const TransformStatement& statement = *step.statement;
-  const bool moves =
-      statement.verb == Verb::Copy || statement.verb == Verb::Rename || statement.verb == Verb::Delete;
+  const bool moves = statement.movesOrDeletes();
   if (statement.name.hasHole() || (moves && statement.verb != Verb::Delete && step.value.text.hasHole())) {
     if (isAnyJob) return statement.verb == Verb::EvalMacro ? state.forgetMacros() : state.forgetAttributes();
-    step.effect = TransformStep::Effect::MayFail;
-    step.problem = {"we cannot tell which attribute it changes", statement.span()};
+    step.fail(Effect::MayFail, {"we cannot tell which attribute it changes", statement.span()});
   } else if (!moves) {
     setValue(step, state, version);
   } else if (statement.isPattern) {

@@ -8,7 +8,4 @@ namespace condor_policy::schedd {
 // The step comes with its value expanded.
 void carryOut(TransformStep& step, TransformState& state, CondorVersion version, bool isAnyJob);
 
-// Parses the step's value into step.expr. A value that is no expression makes the step Skipped.
-void parseValue(TransformStep& step, classad::ParseOptions options);
-
 }  // namespace condor_policy::schedd

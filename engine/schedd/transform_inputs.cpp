@@ -36,8 +36,7 @@ TransformInputs inputsOf(const Transform& transform, const pool::Daemon& daemon)
     const bool isTest = statement.verb == Verb::If || statement.verb == Verb::Elif;
     const std::size_t tested = isTest ? toLower(text).find("defined my.") : std::string::npos;
     if (tested != std::string::npos) text = text.substr(text.find('.', tested) + 1) + " isnt undefined";
-    const bool needsName = statement.verb == Verb::Default || statement.verb == Verb::Copy ||
-                           statement.verb == Verb::Rename || statement.verb == Verb::Delete;
+    const bool needsName = statement.verb == Verb::Default || statement.movesOrDeletes();
     if (needsName) text = statement.name.str() + " isnt undefined";
     const auto parsed = classad::parse(text, {.version = daemon.version(), .syntax = classad::Syntax::New});
     if (!parsed || value.text.hasHole() || parsed->kind() == classad::Kind::Literal) continue;

@@ -48,7 +48,7 @@ class TransformRun::Pass {
       TransformStep& step = outcome_.steps.back();
       if (step.effect == Effect::Fails || step.effect == Effect::Fatal) {
         if (step.reach == Reach::Sure) {
-          outcome_.kind = TransformOutcome::Kind::Failed;
+          outcome_.fate = TransformFate::Failed;
           return;
         }
         step.effect = Effect::MayFail;
@@ -73,7 +73,7 @@ class TransformRun::Pass {
   bool isLive() const { return open_.empty() || open_.back().arm.has_value(); }
 
   Reach reach() const {
-    Reach least = outcome_.kind == TransformOutcome::Kind::MayApply ? Reach::Possible : Reach::Sure;
+    Reach least = outcome_.fate == TransformFate::MayApply ? Reach::Possible : Reach::Sure;
     for (const OpenIf& open : open_)
       least = std::max(least, open.arm.value_or(open.after ? Reach::Possible : Reach::Sure));
     return least;
@@ -83,18 +83,13 @@ class TransformRun::Pass {
     return outcome_.steps.emplace_back(TransformStep{&statement, reach()});
   }
 
-  static void fail(TransformStep& step, Effect effect, Diagnostic problem) {
-    step.effect = effect;
-    step.problem = std::move(problem);
-  }
-
   void visit(const TransformStatement& statement) {
     switch (statement.verb) {
       case Verb::If: open_.push_back({.isDecided = !isLive()}); return enterArm(statement);
       case Verb::Elif:
       case Verb::Else: leaveArm(); return enterArm(statement);
       case Verb::Endif: return leaveIf();
-      case Verb::Misnested: return fail(begin(statement), Effect::Fails, statement.problem);
+      case Verb::Misnested: return begin(statement).fail(Effect::Fails, statement.problem);
       case Verb::Ignored: return;
       default:
         if (isLive()) execute(begin(statement));
@@ -140,10 +135,8 @@ class TransformRun::Pass {
   bool expand(TransformStep& step, const config::TracedText& text) {
     if (run_.bytes_ > kMaxTransformBytes) {
       step.value.text = config::holeAt({.span = text.span()}, config::Hole::Failure);
-      fail(step, Effect::MayFail,
-           {cat("the macros of these transforms grow past ", kMaxTransformBytes >> 20,
-                " MiB, which is the limit"),
-            text.span()});
+      const std::string limit = cat(kMaxTransformBytes >> 20, " MiB, which is the limit");
+      step.fail(Effect::MayFail, {"the macros of these transforms grow past " + limit, text.span()});
       return false;
     }
     step.value = config_.expandText(text, &state_);
@@ -159,11 +152,10 @@ class TransformRun::Pass {
     using Kind = config::ExpansionFailure::Kind;
     const bool onlyLogs = failure.kind == Kind::Function && config_.version() >= kMacroFunctionsOnlyLog;
     if (failure.kind == Kind::Limit) run_.bytes_ = kMaxTransformBytes + 1;
-    fail(step,
-         failure.kind == Kind::Limit ? Effect::MayFail
-         : onlyLogs                  ? Effect::Skipped
-                                     : Effect::Fatal,
-         {failure.message, failure.span ? failure.span : text.span()});
+    step.fail(failure.kind == Kind::Limit ? Effect::MayFail
+              : onlyLogs                  ? Effect::Skipped
+                                          : Effect::Fatal,
+              {failure.message, failure.span ? failure.span : text.span()});
     return false;
   }
 
@@ -179,7 +171,7 @@ class TransformRun::Pass {
     const config::TracedText& written = step.statement->value;
     if (!expand(step, written)) return Taken::Unknown;
     const auto verdict =
-        config::testCondition(step.value.text, written.str().find('$') != std::string::npos,
+        config::testCondition(step.value.text, hasText(written.str(), "$"),
                               {config_.version(), [this](std::string_view name) { return isDefined(name); }});
     if (verdict) return *verdict;
     const std::string_view text = config::conditionProper(step.value.text.str());
@@ -190,8 +182,8 @@ class TransformRun::Pass {
         text, {.version = config_.version(), .syntax = classad::Syntax::New, .stopsEarly = true});
     const bool isKeyword = matchesAnyWildcard(text, {"defined *", "defined(*", "version*"});
     if (!expr || isKeyword || config::isLegalName(text.substr(text.starts_with('-') ? 1 : 0))) {
-      fail(step, Effect::Fails,
-           {cat("this is not a condition", expanded, ": ", verdict.error()), written.span()});
+      step.fail(Effect::Fails,
+                {cat("this is not a condition", expanded, ": ", verdict.error()), written.span()});
       return Taken::Unknown;
     }
     // HTCondor evaluates any other text, and takes a result of false for a failure to evaluate it.
@@ -203,7 +195,7 @@ class TransformRun::Pass {
       const char* const cause = run_.subject_ == Subject::NoJob
                                     ? "the 'if' of a route cannot test an expression"
                                     : "an 'if' on an expression fails unless the expression is true";
-      fail(step, value.isUnknown() ? Effect::MayFail : Effect::Fails, {cat(cause, expanded), written.span()});
+      step.fail(value.isUnknown() ? Effect::MayFail : Effect::Fails, {cat(cause, expanded), written.span()});
       if (isAnyJob() || !value.isUnknown()) return Taken::Unknown;
     }
     return trimLeft(step.value.text.str()).starts_with('!') ? Taken::No : Taken::Yes;
@@ -212,19 +204,19 @@ class TransformRun::Pass {
   void execute(TransformStep& step) {
     const TransformStatement& statement = *step.statement;
     switch (statement.verb) {
-      case Verb::Invalid: return fail(step, Effect::Fails, statement.problem);
+      case Verb::Invalid: return step.fail(Effect::Fails, statement.problem);
       case Verb::Assign: return assign(step);
       case Verb::Unreadable:
         if (isAnyJob()) state_.forgetAttributes();
         if (isAnyJob()) state_.forgetMacros();
-        return fail(step, Effect::MayFail, statement.problem);
+        return step.fail(Effect::MayFail, statement.problem);
       case Verb::Stop:
-        if (step.reach != Reach::Sure) fail(step, Effect::MayFail, {"it may stop here", statement.span()});
+        if (step.reach != Reach::Sure) step.fail(Effect::MayFail, {"it may stop here", statement.span()});
         return;
       case Verb::Error:
         if (expand(step, statement.value))
-          fail(step, Effect::Fails,
-               {"it stops with the error: " + step.value.text.display(), statement.span()});
+          step.fail(Effect::Fails,
+                    {"it stops with the error: " + step.value.text.display(), statement.span()});
         return;
       default:
         if (run_.subject_ != Subject::NoJob && expand(step, statement.value))
@@ -242,8 +234,8 @@ class TransformRun::Pass {
                              name.front() == '+' ? statement.value : config::TracedText());
     }
     if (!config::isLegalName(name)) {
-      return fail(step, Effect::Fails,
-                  {cat("'", name, "' cannot be the name of a macro"), statement.name.span()});
+      return step.fail(Effect::Fails,
+                       {cat("'", name, "' cannot be the name of a macro"), statement.name.span()});
     }
     config::Rewriter rewriter(statement.value, {.accept = [&name](const config::MacroCall& call) {
                                 return call.function == config::MacroFunction::None &&
@@ -279,10 +271,16 @@ class TransformRun::Pass {
   std::vector<OpenIf> open_;
 };
 
-const TransformStep* TransformOutcome::doubt() const {
-  const auto found = std::find_if(steps.begin(), steps.end(),
-                                  [](const TransformStep& step) { return step.effect == Effect::MayFail; });
-  return found != steps.end() ? &*found : nullptr;
+Diagnostic TransformOutcome::describeFailure(const TransformStep& step, std::string_view daemon) const {
+  const std::string& knob = transform->knob->name();
+  const std::string what =
+      step.effect == Effect::Fatal ? cat(daemon, " exits or hangs in ", knob) : knob + " fails";
+  return {cat(what, ": ", step.problem.message), step.problem.span};
+}
+
+Diagnostic TransformOutcome::describeDoubt(const TransformStep& step) const {
+  return {cat("we cannot follow ", transform->knob->name(), " to its end: ", step.problem.message),
+          step.problem.span};
 }
 
 TransformRun::TransformRun(const pool::Daemon& daemon, const classad::Ad& job,
@@ -296,18 +294,19 @@ TransformRun::TransformRun(const pool::Daemon& daemon, Subject subject)
              readingInto(reads_, {.version = daemon.version(), .userMapper = &kUnknownMaps})) {}
 
 TransformOutcome TransformRun::apply(const Transform& transform) {
-  using Kind = TransformOutcome::Kind;
   grounds_.add(transform.grounds);
-  TransformOutcome outcome{&transform, Kind::Applied, state_.ad()};
-  if (transform.loadError && subject_ != Subject::AnyJob) return {&transform, Kind::NotLoaded};
+  TransformOutcome outcome{&transform, TransformFate::Applied, state_.ad()};
+  if (transform.loadError && subject_ != Subject::AnyJob) return {&transform, TransformFate::NotLoaded};
   if (const TransformCondition* const condition = transform.condition()) {
     // An evaluation that fails counts as a match.
     const classad::Value value = state_.evaluate(condition->expr).value_or(classad::Value::boolean(true));
-    outcome.kind = value.isUnknown() ? Kind::MayApply : value.isTrue() ? Kind::Applied : Kind::NotMatched;
+    outcome.fate = value.isUnknown() ? TransformFate::MayApply
+                   : value.isTrue()  ? TransformFate::Applied
+                                     : TransformFate::NotMatched;
   }
-  if (outcome.kind == Kind::NotMatched && subject_ != Subject::AnyJob) return outcome;
+  if (outcome.fate == TransformFate::NotMatched && subject_ != Subject::AnyJob) return outcome;
   const std::optional<TransformState> before =
-      outcome.kind != Kind::Applied ? std::optional(state_) : std::nullopt;
+      outcome.fate != TransformFate::Applied ? std::optional(state_) : std::nullopt;
   Pass(*this, outcome).runAll();
   if (before) state_.merge(*before);
   return outcome;
@@ -315,7 +314,7 @@ TransformOutcome TransformRun::apply(const Transform& transform) {
 
 TransformOutcome TransformRun::force(const Transform& transform) {
   grounds_.add(transform.grounds);
-  TransformOutcome outcome{&transform, TransformOutcome::Kind::Applied, state_.ad()};
+  TransformOutcome outcome{&transform, TransformFate::Applied, state_.ad()};
   Pass(*this, outcome).runAll();
   return outcome;
 }

@@ -9,6 +9,7 @@
 
 #include "engine/schedd/transform.h"
 #include "engine/schedd/transform_state.h"
+#include "engine/source/collections.h"
 
 namespace condor_policy::schedd {
 
@@ -20,6 +21,8 @@ struct AttributeEdit {
   // Empty for none.
   classad::Expr before;
   classad::Expr after;
+
+  bool leavesUnknown() const { return after && after.hasUnknown(); }
 };
 
 struct TransformStep {
@@ -47,21 +50,31 @@ struct TransformStep {
   classad::Expr expr = {};
   std::optional<classad::Range> dropped = {};
   std::vector<AttributeEdit> edits = {};
+
+  void fail(Effect how, Diagnostic why) {
+    effect = how;
+    problem = std::move(why);
+  }
 };
 
-struct TransformOutcome {
-  enum class Kind : std::uint8_t { NotLoaded, NotMatched, Applied, MayApply, Failed };
+enum class TransformFate : std::uint8_t { NotLoaded, NotMatched, Applied, MayApply, Failed };
 
+struct TransformOutcome {
   const Transform* transform = nullptr;
-  Kind kind = Kind::Applied;
+  TransformFate fate = TransformFate::Applied;
   // The job that its REQUIREMENTS saw.
   classad::Ad before = {};
   std::vector<TransformStep> steps = {};
 
   // The step that ended it, or null.
-  const TransformStep* failure() const { return kind == Kind::Failed ? &steps.back() : nullptr; }
+  const TransformStep* failure() const { return fate == TransformFate::Failed ? &steps.back() : nullptr; }
   // The first step that may end it, or null.
-  const TransformStep* doubt() const;
+  const TransformStep* doubt() const {
+    return firstWith(steps, &TransformStep::effect, TransformStep::Effect::MayFail);
+  }
+  // These two in words. `daemon` is "the schedd" or "the router".
+  Diagnostic describeFailure(const TransformStep& step, std::string_view daemon) const;
+  Diagnostic describeDoubt(const TransformStep& step) const;
 };
 
 class TransformRun {

@@ -27,7 +27,7 @@ void TransformState::noteRead(std::string_view name) const {
   const auto isSame = [name](const classad::AttributeRead& read) {
     return equalsIgnoreCase(read.name, name);
   };
-  if (std::none_of(reads.begin(), reads.end(), isSame))
+  if (std::ranges::none_of(reads, isSame))
     reads.push_back({classad::Side::My, std::string(name), ad_.has(name)});
 }
 

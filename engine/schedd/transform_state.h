@@ -1,14 +1,11 @@
 // The job and the macros while transforms run.
 #pragma once
 
-#include <cstdint>
 #include <map>
 #include <memory>
 #include <optional>
-#include <set>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "engine/classad/evaluate.h"
 #include "engine/config/local_macros.h"

@@ -69,7 +69,7 @@ class UserMaps::Loader {
       if (trimLeft(line).starts_with('#')) continue;
       for (const std::string_view tag :
            {config::kHoleText, std::string_view("{{"), std::string_view("{%"), std::string_view("<%")}) {
-        if (line.find(tag) != std::string_view::npos) return "a part of it is filled in by a template";
+        if (hasText(line, tag)) return "a part of it is filled in by a template";
       }
       const MapField method = takeMapField(line);
       if (method.text != "@include") {
@@ -100,7 +100,7 @@ class UserMaps::Loader {
     const MapField key = takeMapField(rest, !map_.byPrefix);
     const MapField value = takeMapField(rest);
     if (method.empty() || key.text.empty() || value.text.empty()) return;
-    std::vector<Entry>& entries = map_.byMethod[method];
+    std::vector<MapEntry>& entries = map_.byMethod[method];
     if (key.isPattern) {
       ++map_.patterns;
       classad::Pattern pattern(key.text, key.options);
@@ -150,9 +150,9 @@ classad::Value UserMaps::map(std::string_view name, std::string_view key) const 
   const auto mapped = [key](const std::string& value, const std::vector<classad::Range>& groups) {
     return Value::string(withGroups(value, key, groups));
   };
-  static const std::vector<Entry> kNone;
+  static const std::vector<MapEntry> kNone;
   std::size_t work = 0;
-  for (const Entry& entry : method == map->second.byMethod.end() ? kNone : method->second) {
+  for (const MapEntry& entry : method == map->second.byMethod.end() ? kNone : method->second) {
     if (entry.pattern) {
       const classad::PatternMatch match = entry.pattern->match(key, 0, false, classad::kMaxPatternWork);
       work += match.work;

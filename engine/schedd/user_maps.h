@@ -30,12 +30,12 @@ class UserMaps final : public classad::UserMapper {
 
  private:
   // A regular expression, or a run of plain keys.
-  struct Entry {
+  struct MapEntry {
     std::optional<classad::Pattern> pattern;
     std::map<std::string, std::string, std::less<>> values;
   };
   struct Map {
-    std::map<std::string, std::vector<Entry>, LessIgnoreCase> byMethod;
+    std::map<std::string, std::vector<MapEntry>, LessIgnoreCase> byMethod;
     bool byPrefix = false;
     // Some lines after those that we have could not be read.
     bool isPartial = false;

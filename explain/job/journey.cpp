@@ -1,16 +1,20 @@
 #include "explain/job/journey.h"
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
 #include "engine/classad/walk.h"
+#include "engine/negotiator/ads.h"
 #include "engine/schedd/admission.h"
 #include "engine/schedd/failed_term.h"
-#include "engine/startd/ad_values.h"
+#include "engine/source/collections.h"
 
 namespace condor_policy::explanation {
 namespace {
 
+using schedd::RouteFit;
+using schedd::TransformFate;
 using schedd::TransformOutcome;
 
 JourneyStage unmatched(const schedd::Transform& transform, std::string outcome, const classad::Ad& job,
@@ -18,28 +22,27 @@ JourneyStage unmatched(const schedd::Transform& transform, std::string outcome, 
   const schedd::TransformCondition& condition = *transform.condition();
   const schedd::FailedTerm failed =
       schedd::findFailedTerm(condition.expr, condition.text.str(), job, nullptr, context);
-  const std::vector<classad::Expr> read = classad::references(failed.term);
-  const bool usesTarget = std::any_of(read.begin(), read.end(), [](const classad::Expr& one) {
-    return one.scope() == classad::Scope::Target;
-  });
+  const bool usesTarget =
+      hasItem(classad::references(failed.term), classad::Scope::Target, &classad::Expr::scope);
   return {transform.name, std::move(outcome), failed.words + (usesTarget ? " (there is no TARGET here)" : ""),
           condition.text.spanOf(failed.term.range())};
 }
 
 JourneyStage stageOf(const TransformOutcome& outcome, const classad::Context& context) {
-  using Kind = TransformOutcome::Kind;
   const schedd::Transform& transform = *outcome.transform;
   JourneyStage stage{transform.name, "applied", "", transform.knob->nameSpan()};
-  if (outcome.kind == Kind::NotLoaded) {
+  if (outcome.fate == TransformFate::NotLoaded) {
     const Diagnostic error = transform.loadError.value_or(Diagnostic());
     return {transform.name, "not loaded", error.message, error.span};
   }
-  if (outcome.kind == Kind::NotMatched) return unmatched(transform, "skipped", outcome.before, context);
-  if (outcome.kind == Kind::MayApply) stage = unmatched(transform, "may apply", outcome.before, context);
+  if (outcome.fate == TransformFate::NotMatched)
+    return unmatched(transform, "skipped", outcome.before, context);
+  if (outcome.fate == TransformFate::MayApply)
+    stage = unmatched(transform, "may apply", outcome.before, context);
   if (const schedd::TransformStep* const end =
           outcome.failure() != nullptr ? outcome.failure() : outcome.doubt()) {
-    stage = {transform.name, outcome.kind == Kind::Failed ? "fails" : "unknown", end->problem.message,
-             end->problem.span};
+    stage = {transform.name, outcome.fate == TransformFate::Failed ? "fails" : "unknown",
+             end->problem.message, end->problem.span};
   }
   for (const schedd::TransformStep& step : outcome.steps) {
     if (step.effect != schedd::TransformStep::Effect::Skipped) continue;
@@ -47,12 +50,10 @@ JourneyStage stageOf(const TransformOutcome& outcome, const classad::Context& co
     const std::string_view keyword = schedd::keywordOf(statement.verb);
     const bool differs =
         step.value.text.str() != statement.value.str() && !trim(step.value.text.str()).empty();
-    stage.skipped.push_back({cat(keyword.empty() ? "a line" : cat(keyword, ' ', statement.name.display()),
-                                 " is skipped: ", step.problem.message,
-                                 differs ? cat(" (it expands to: ", step.value.text.display(), ")") : ""),
-                             statement.span(),
-                             {},
-                             Severity::Warning});
+    const std::string message = cat(keyword.empty() ? "a line" : cat(keyword, ' ', statement.name.display()),
+                                    " is skipped: ", step.problem.message,
+                                    differs ? cat(" (it expands to: ", step.value.text.display(), ")") : "");
+    stage.skipped.push_back({message, statement.span(), {}, Severity::Warning});
   }
   return stage;
 }
@@ -63,10 +64,35 @@ std::vector<JourneyStage> stagesOf(const std::vector<TransformOutcome>& outcomes
   for (const TransformOutcome& outcome : outcomes) {
     // HTCondor's own transform is of no interest until it applies.
     const bool isBuiltIn = !outcome.transform->knob->nameSpan();
-    if (!isBuiltIn || outcome.kind != TransformOutcome::Kind::NotMatched)
-      stages.push_back(stageOf(outcome, context));
+    if (!isBuiltIn || outcome.fate != TransformFate::NotMatched) stages.push_back(stageOf(outcome, context));
   }
   return stages;
+}
+
+JourneyStage stageOfRequirement(const schedd::RequirementOutcome& outcome) {
+  using Kind = schedd::RequirementOutcome::Kind;
+  const std::string& name = outcome.requirement->name;
+  const Span whole = outcome.requirement->knob->nameSpan();
+  if (outcome.kind == Kind::NotLoaded) return {name, "not loaded", "it does not parse", whole};
+  if (outcome.kind == Kind::Met) return {name, "met", "", whole};
+  const char* const word = outcome.kind == Kind::Warns     ? "warns"
+                           : outcome.kind == Kind::Refuses ? "refuses"
+                                                           : "unknown";
+  return {name, word, outcome.cause.message, outcome.cause.span};
+}
+
+JourneyStage stageOfRoute(const schedd::RouteOutcome& outcome, const schedd::Routing& routing, bool rotates,
+                          const classad::Ad& job, const classad::Context& context) {
+  const schedd::Route& route = *outcome.route;
+  const std::string& name = route.transform.name;
+  if (route.problem) return {name, "not loaded", route.problem->message, route.problem->span};
+  if (outcome.fit == RouteFit::Closed) return {name, "full", "its MaxJobs or MaxIdleJobs is 0", route.span};
+  if (outcome.fit != RouteFit::Matches)
+    return unmatched(route.transform, outcome.fit == RouteFit::MayMatch ? "may match" : "skipped", job,
+                     context);
+  if (&route == routing.route) return {name, "takes it", "", route.span};
+  return {name, "matches", rotates ? "" : "it gets the job only while the earlier routes are full",
+          route.span};
 }
 
 std::string sentenceOnRouting(const schedd::Routing& routing, bool rotates) {
@@ -76,10 +102,7 @@ std::string sentenceOnRouting(const schedd::Routing& routing, bool rotates) {
   const std::string& name = routing.route->transform.name;
   if (routing.kind == Kind::Fails)
     return cat(" The route ", name, " matches it, but ", routing.cause.message, ".");
-  const auto matches = [](const schedd::RouteOutcome& one) {
-    return one.kind == schedd::RouteOutcome::Kind::Matches;
-  };
-  if (rotates && std::count_if(routing.routes.begin(), routing.routes.end(), matches) > 1)
+  if (rotates && std::ranges::count(routing.routes, RouteFit::Matches, &schedd::RouteOutcome::fit) > 1)
     return cat(" Any of the routes that match may take it; ", name, " is shown.");
   return cat(" The route ", name, routing.isInPlace ? " edits it in place." : " takes it.");
 }
@@ -88,18 +111,30 @@ std::string sentenceOnRouting(const schedd::Routing& routing, bool rotates) {
 
 Journeys::Journeys(const pool::Pool& pool, const pool::Daemon& schedd, std::int64_t now)
     : host_(pool, schedd), now_(now) {
-  if (const pool::Daemon* const router = schedd::routerOn(schedd.host()))
-    router_ = std::make_unique<const schedd::JobRouter>(pool, *router);
+  if (const pool::Daemon* const router = schedd::routerOn(schedd.host())) router_.emplace(pool, *router);
 }
 
 Journey Journeys::follow(const schedd::SubmittedJob& job) const {
-  Journey journey{cat(startd::integerIn(job.ad, "ClusterId").value_or(0), '.',
-                      startd::integerIn(job.ad, "ProcId").value_or(0)),
-                  host_.receive(job.ad, now_, job.isFromFactory)};
+  Journey journey{negotiator::idOf(job.ad).text(), host_.receive(job.ad, now_, job.isFromFactory)};
   if (journey.arrival.refusal) return journey;
   journey.passage = schedd::passGates(host_, journey.arrival.queued, now_);
   if (router_) journey.routing = router_->route(journey.arrival.queued, now_);
   return journey;
+}
+
+void Journeys::describe(Journey& journey) const {
+  const schedd::Arrival& arrival = journey.arrival;
+  journey.changes = schedd::changesBetween(arrival.submitted, arrival.transformed, arrival.transforms);
+  journey.transforms = stagesOf(arrival.transforms, host_.contextAt(now_));
+  journey.requirements = mapEach(arrival.requirements, stageOfRequirement);
+  journey.grounds = arrival.grounds;
+  if (!router_ || !journey.routing) return;
+  const schedd::Routing& routing = *journey.routing;
+  const classad::Context context = router_->contextAt(now_);
+  for (const schedd::RouteOutcome& outcome : routing.routes)
+    journey.routes.push_back(stageOfRoute(outcome, routing, router_->rotates(), arrival.queued, context));
+  journey.routerTransforms = stagesOf(routing.transforms, context);
+  journey.grounds.add(routing.grounds);
 }
 
 void Journeys::add(const std::vector<schedd::SubmittedJob>& jobs, bool together) {
@@ -123,11 +158,13 @@ void Journeys::add(const std::vector<schedd::SubmittedJob>& jobs, bool together)
     --omitted_;
     journeys_.push_back(std::move(journey));
   }
-  for (std::size_t at = first; refusal && at < journeys_.size(); ++at) {
-    Journey& journey = journeys_[at];
-    if (!journey.arrival.refusal) journey.arrival.refusal = refusal;
-    journey.passage.reset();
-    journey.routing.reset();
+  for (Journey& journey : std::span(journeys_).subspan(first)) {
+    if (refusal) {
+      if (!journey.arrival.refusal) journey.arrival.refusal = refusal;
+      journey.passage.reset();
+      journey.routing.reset();
+    }
+    describe(journey);
   }
 }
 
@@ -136,91 +173,25 @@ bool Journeys::anyIsRefused() const {
                      [](const Journey& one) { return one.arrival.refusal.has_value(); });
 }
 
-std::string Journeys::verdictOn(const Journey& journey) const {
+std::string Journeys::verdictOn(const Journey& journey, std::string_view job) const {
   const schedd::Arrival& arrival = journey.arrival;
-  if (arrival.refusal)
-    return cat("The schedd refuses job ", journey.job, ": ", arrival.refusal->cause.message, ".");
-  const std::size_t changes =
-      schedd::changesBetween(arrival.submitted, arrival.transformed, arrival.transforms).size();
-  std::string text =
-      !arrival.doubts.empty()
-          ? cat("The schedd may refuse job ", journey.job, ": ", arrival.doubts.front().message, ".")
-      : changes == 0
-          ? cat("The schedd accepts job ", journey.job, " as it is.")
-          : cat("The schedd accepts job ", journey.job, " and changes ", counted(changes, "attribute"), ".");
+  if (arrival.refusal) return cat("The schedd refuses job ", job, ": ", arrival.refusal->cause.message, ".");
+  const std::size_t changes = journey.changes.size();
+  std::string text = cat("The schedd accepts job ", job,
+                         changes == 0 ? " as it is" : " and changes " + counted(changes, "attribute"), ".");
+  if (!arrival.doubts.empty())
+    text = cat("The schedd may refuse job ", job, ": ", arrival.doubts.front().message, ".");
   if (arrival.doubts.empty() && arrival.grounds.has(config::Premise::Kind::UnreadFile))
     text.insert(text.size() - 1, ", going by the files that were read");
   const bool isRouted = journey.routing && journey.routing->kind == schedd::Routing::Kind::Routed &&
                         !journey.routing->isInPlace;
-  if (journey.routing) text += sentenceOnRouting(*journey.routing, router_->rotates());
+  if (router_ && journey.routing) text += sentenceOnRouting(*journey.routing, router_->rotates());
   if (!journey.passage || isRouted) return text;
   if (const std::optional<schedd::ClosedGate>& closed = journey.passage->closed)
     return cat(text, " It stays idle: ", closed->cause.message, ".");
   if (const std::optional<Diagnostic>& doubt = journey.passage->doubt)
     return cat(text, " It may stay idle: ", doubt->message, ".");
   return journey.passage->runsOnSubmitHost ? text + " It runs on the submit host." : text;
-}
-
-std::vector<JourneyStage> Journeys::transformsOf(const Journey& journey) const {
-  return stagesOf(journey.arrival.transforms, host_.contextAt(now_));
-}
-
-std::vector<JourneyStage> Journeys::routerTransformsOf(const Journey& journey) const {
-  return journey.routing ? stagesOf(journey.routing->transforms, router_->contextAt(now_))
-                         : std::vector<JourneyStage>();
-}
-
-std::vector<JourneyStage> Journeys::requirementsOf(const Journey& journey) const {
-  using Kind = schedd::RequirementOutcome::Kind;
-  std::vector<JourneyStage> stages;
-  for (const schedd::RequirementOutcome& outcome : journey.arrival.requirements) {
-    const schedd::SubmitRequirement& requirement = *outcome.requirement;
-    JourneyStage& stage =
-        stages.emplace_back(JourneyStage{requirement.name, "met", "", requirement.knob->nameSpan()});
-    if (outcome.kind == Kind::NotLoaded)
-      stage = {requirement.name, "not loaded", "it does not parse", stage.span};
-    if (outcome.kind == Kind::NotLoaded || outcome.kind == Kind::Met) continue;
-    const schedd::FailedTerm failed =
-        schedd::findFailedTerm(requirement.test, requirement.knob->expansion().text.str(), host_.ad(),
-                               &journey.arrival.transformed, host_.contextAt(now_));
-    stage.outcome = outcome.kind == Kind::Warns     ? "warns"
-                    : outcome.kind == Kind::Refuses ? "refuses"
-                                                    : "unknown";
-    stage.reason = failed.words;
-    stage.span = requirement.knob->spanOf(failed.term);
-  }
-  return stages;
-}
-
-std::vector<JourneyStage> Journeys::routesOf(const Journey& journey) const {
-  using Kind = schedd::RouteOutcome::Kind;
-  std::vector<JourneyStage> stages;
-  if (!journey.routing) return stages;
-  for (const schedd::RouteOutcome& outcome : journey.routing->routes) {
-    const schedd::Route& route = *outcome.route;
-    const std::string& name = route.transform.name;
-    if (route.problem) {
-      stages.push_back({name, "not loaded", route.problem->message, route.problem->span});
-    } else if (outcome.kind == Kind::Closed) {
-      stages.push_back({name, "full", "its MaxJobs or MaxIdleJobs is 0", route.span});
-    } else if (outcome.kind != Kind::Matches) {
-      stages.push_back(unmatched(route.transform, outcome.kind == Kind::MayMatch ? "may match" : "skipped",
-                                 journey.arrival.queued, router_->contextAt(now_)));
-    } else if (&route == journey.routing->route) {
-      stages.push_back({name, "takes it", "", route.span});
-    } else {
-      stages.push_back({name, "matches",
-                        router_->rotates() ? "" : "it gets the job only while the earlier routes are full",
-                        route.span});
-    }
-  }
-  return stages;
-}
-
-std::vector<config::Premise> premisesOf(const Journey& journey) {
-  config::Grounds grounds = journey.arrival.grounds;
-  if (journey.routing) grounds.add(journey.routing->grounds);
-  return grounds.premises();
 }
 
 }  // namespace condor_policy::explanation

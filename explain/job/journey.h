@@ -4,7 +4,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -19,15 +18,6 @@ namespace condor_policy::explanation {
 // More are tried, but only one that is refused is reported.
 inline constexpr std::size_t kMaxJourneys = 1'000;
 
-struct Journey {
-  // "1.0"
-  std::string job;
-  schedd::Arrival arrival;
-  // These two are for a job that is not refused.
-  std::optional<schedd::Passage> passage = {};
-  std::optional<schedd::Routing> routing = {};
-};
-
 // A line for each transform, submit requirement or route.
 struct JourneyStage {
   std::string name;
@@ -40,6 +30,24 @@ struct JourneyStage {
   std::vector<Diagnostic> skipped = {};
 };
 
+struct Journey {
+  // "1.0"
+  std::string job;
+  schedd::Arrival arrival;
+  // These two are for a job that is not refused.
+  std::optional<schedd::Passage> passage = {};
+  std::optional<schedd::Routing> routing = {};
+
+  // The same as it is reported.
+  std::vector<schedd::AttributeChange> changes = {};
+  std::vector<JourneyStage> transforms = {};
+  std::vector<JourneyStage> requirements = {};
+  std::vector<JourneyStage> routes = {};
+  std::vector<JourneyStage> routerTransforms = {};
+  // What the answer rests on, beside the files that were read.
+  config::Grounds grounds = {};
+};
+
 class Journeys {
  public:
   Journeys(const pool::Pool& pool, const pool::Daemon& schedd, std::int64_t now);
@@ -48,31 +56,24 @@ class Journeys {
   void add(const std::vector<schedd::SubmittedJob>& jobs, bool together);
 
   const schedd::SubmitHost& host() const { return host_; }
-  // Null if none runs there.
-  const schedd::JobRouter* router() const { return router_.get(); }
   const std::vector<Journey>& all() const { return journeys_; }
   std::size_t omitted() const { return omitted_; }
   bool anyIsRefused() const;
 
-  // One or two sentences that stand alone.
-  std::string verdictOn(const Journey& journey) const;
-  std::vector<JourneyStage> transformsOf(const Journey& journey) const;
-  std::vector<JourneyStage> requirementsOf(const Journey& journey) const;
-  std::vector<JourneyStage> routesOf(const Journey& journey) const;
-  std::vector<JourneyStage> routerTransformsOf(const Journey& journey) const;
+  // One or two sentences that stand alone, and call the job by this name.
+  std::string verdictOn(const Journey& journey, std::string_view job) const;
 
  private:
   Journey follow(const schedd::SubmittedJob& job) const;
+  void describe(Journey& journey) const;
 
   schedd::SubmitHost host_;
-  std::unique_ptr<const schedd::JobRouter> router_;
+  // Empty if none runs there.
+  std::optional<schedd::JobRouter> router_;
   std::int64_t now_;
   std::vector<Journey> journeys_;
   std::size_t omitted_ = 0;
 };
-
-// What the answer for this job rests on, beside the files that were read.
-std::vector<config::Premise> premisesOf(const Journey& journey);
 
 // `assumptions` are clauses that can follow "assuming that".
 std::string renderText(const Journeys& journeys, const std::vector<std::string>& assumptions,

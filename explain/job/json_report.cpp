@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "engine/classad/unparse.h"
+#include "engine/source/collections.h"
 #include "explain/job/journey.h"
 
 namespace condor_policy::explanation {
@@ -12,11 +13,9 @@ Json jsonOfExpr(const classad::Expr& value) {
 
 Json jsonOfAd(const classad::Ad& ad) {
   std::vector<std::string_view> names = ad.names();
-  std::sort(names.begin(), names.end(), LessIgnoreCase());
-  std::vector<Json::Member> members;
-  members.reserve(names.size());
-  for (const std::string_view name : names) members.emplace_back(name, jsonOfExpr(ad.find(name)));
-  return Json::object(std::move(members));
+  std::ranges::sort(names, LessIgnoreCase());
+  return Json::object(
+      mapEach(names, [&ad](std::string_view name) { return Json::Member(name, jsonOfExpr(ad.find(name))); }));
 }
 
 Json jsonOfChanges(const std::vector<schedd::AttributeChange>& changes) {
@@ -40,21 +39,20 @@ Json jsonOfStages(const std::vector<JourneyStage>& stages) {
   });
 }
 
-Json jsonOfRouting(const Journeys& journeys, const Journey& journey, const schedd::Routing& routing) {
+Json jsonOfRouting(const Journey& journey, const schedd::Routing& routing) {
   using Kind = schedd::Routing::Kind;
   const bool isRouted = routing.kind == Kind::Routed;
-  return Json::object(
-      {{"outcome", isRouted                          ? "routed"
-                   : routing.kind == Kind::NotRouted ? "not-routed"
-                   : routing.kind == Kind::Fails     ? "fails"
-                                                     : "unknown"},
-       {"route", routing.route != nullptr ? Json(routing.route->transform.name) : Json()},
-       {"reason", isRouted ? Json() : Json(routing.cause.message)},
-       {"in_place", routing.isInPlace},
-       {"routes", jsonOfStages(journeys.routesOf(journey))},
-       {"transforms", jsonOfStages(journeys.routerTransformsOf(journey))},
-       {"changes", jsonOfChanges(schedd::changesBetween(routing.copy, routing.routed, routing.transforms))},
-       {"ad", isRouted ? jsonOfAd(routing.routed) : Json()}});
+  return Json::object({{"outcome", isRouted                          ? "routed"
+                                   : routing.kind == Kind::NotRouted ? "not-routed"
+                                   : routing.kind == Kind::Fails     ? "fails"
+                                                                     : "unknown"},
+                       {"route", routing.route != nullptr ? Json(routing.route->transform.name) : Json()},
+                       {"reason", isRouted ? Json() : Json(routing.cause.message)},
+                       {"in_place", routing.isInPlace},
+                       {"routes", jsonOfStages(journey.routes)},
+                       {"transforms", jsonOfStages(journey.routerTransforms)},
+                       {"changes", jsonOfChanges(routing.changes)},
+                       {"ad", isRouted ? jsonOfAd(routing.routed) : Json()}});
 }
 
 Json jsonOfJourney(const Journeys& journeys, const Journey& journey) {
@@ -79,18 +77,16 @@ Json jsonOfJourney(const Journeys& journeys, const Journey& journey) {
   const config::Taken accepted = arrival.isAccepted();
   return Json::object(
       {{"job", journey.job},
-       {"verdict", journeys.verdictOn(journey)},
+       {"verdict", journeys.verdictOn(journey, journey.job)},
        {"accepted", accepted == config::Taken::Unknown ? Json() : Json(accepted == config::Taken::Yes)},
        {"refusal", refusal},
        {"submit_warnings", warnings},
-       {"transforms", jsonOfStages(journeys.transformsOf(journey))},
-       {"changes",
-        jsonOfChanges(schedd::changesBetween(arrival.submitted, arrival.transformed, arrival.transforms))},
-       {"submit_requirements", jsonOfStages(journeys.requirementsOf(journey))},
+       {"transforms", jsonOfStages(journey.transforms)},
+       {"changes", jsonOfChanges(journey.changes)},
+       {"submit_requirements", jsonOfStages(journey.requirements)},
        {"kept_idle_by", gate},
-       {"routing", journey.routing ? jsonOfRouting(journeys, journey, *journey.routing) : Json()},
-       {"rests_on", Json::array(premisesOf(journey),
-                                [](const config::Premise& premise) { return Json(premise.clause); })},
+       {"routing", journey.routing ? jsonOfRouting(journey, *journey.routing) : Json()},
+       {"rests_on", Json::array(journey.grounds.premises(), std::mem_fn(&config::Premise::clause))},
        {"ad", jsonOfAd(arrival.transformed)}});
 }
 

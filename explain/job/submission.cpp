@@ -1,9 +1,9 @@
 #include "explain/job/submission.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "engine/negotiator/ads.h"
+#include "engine/source/collections.h"
 
 namespace condor_policy::explanation {
 namespace {
@@ -61,7 +61,7 @@ Result<std::vector<std::string>> submitJobs(const pool::Pool& pool, schedd::Subm
         assumptions.push_back(cat(fileName(file.submitFile->name()), " is submitted by '", submitter.owner,
                                   "' (--owner names another user)"));
     }
-    files.warnings.insert(files.warnings.end(), submission.notes.begin(), submission.notes.end());
+    addAll(files.warnings, submission.notes);
     keepNamedJob(choices.job, submission.jobs);
     journeys.add(submission.jobs, file.submitFile != nullptr);
   }
@@ -69,10 +69,8 @@ Result<std::vector<std::string>> submitJobs(const pool::Pool& pool, schedd::Subm
     return Diagnostic{choices.job ? cat("there is no job '", *choices.job, "'")
                                   : "the files given to --jobs hold no jobs"};
   }
-  for (const classad::AdFile& file : files.adFiles) {
-    for (Diagnostic& warning : classad::unreadableAttributes(file))
-      files.warnings.push_back(std::move(warning));
-  }
+  for (const classad::AdFile& file : files.adFiles)
+    addAll(files.warnings, classad::unreadableAttributes(file));
   return assumptions;
 }
 

@@ -11,7 +11,7 @@ namespace {
 constexpr std::size_t kMostJourneysShown = 10;
 constexpr std::size_t kWidestName = 28;
 
-struct Look {
+struct ReportLook {
   Palette palette;
   // What all the host's files start with, which is said once.
   std::string folder;
@@ -20,6 +20,7 @@ struct Look {
     const std::string whole = span.place();
     return whole.starts_with(folder) ? whole.substr(folder.size()) : whole;
   }
+  std::string heading(std::string_view title) const { return cat('\n', palette(Colour::Bold, title), '\n'); }
   std::string inBrackets(const Span& span) const { return span ? cat(" (", place(span), ")") : ""; }
 };
 
@@ -29,14 +30,14 @@ std::string folderOfFiles(const pool::Host& host) {
     if (read.file->origin() != Origin::File) continue;
     const std::string& name = read.file->name();
     if (!folder) folder = name;
-    folder->erase(std::mismatch(folder->begin(), folder->end(), name.begin(), name.end()).first,
-                  folder->end());
+    folder->erase(std::ranges::mismatch(*folder, name).in1, folder->end());
   }
   const std::string start = folder.value_or("");
   return start.substr(0, start.rfind('/') + 1);
 }
 
-std::string renderStages(std::string_view title, const std::vector<JourneyStage>& stages, const Look& look) {
+std::string renderStages(std::string_view title, const std::vector<JourneyStage>& stages,
+                         const ReportLook& look) {
   if (stages.empty()) return "";
   std::size_t nameWidth = 0;
   std::size_t outcomeWidth = 0;
@@ -47,7 +48,7 @@ std::string renderStages(std::string_view title, const std::vector<JourneyStage>
   const auto padded = [](const std::string& text, std::size_t width) {
     return text + std::string(width - std::min(width, displayWidth(text)) + 2, ' ');
   };
-  std::string text = cat('\n', look.palette(Colour::Bold, title), '\n');
+  std::string text = look.heading(title);
   for (const JourneyStage& stage : stages) {
     const std::string lead =
         cat("  ", padded(printable(stage.name), nameWidth), padded(stage.outcome, outcomeWidth));
@@ -60,10 +61,10 @@ std::string renderStages(std::string_view title, const std::vector<JourneyStage>
 }
 
 std::string renderChanges(std::string_view title, const std::vector<schedd::AttributeChange>& changes,
-                          const Look& look) {
+                          const ReportLook& look) {
   constexpr std::size_t kOneLine = 100;
   if (changes.empty()) return "";
-  std::string text = cat('\n', look.palette(Colour::Bold, title), '\n');
+  std::string text = look.heading(title);
   for (const auto& [edit, transform, span] : changes) {
     const std::string before = edit.before ? classad::unparse(edit.before) : "(not set)";
     const std::string after = edit.after ? classad::unparse(edit.after) : "(removed)";
@@ -80,7 +81,7 @@ std::string renderChanges(std::string_view title, const std::vector<schedd::Attr
 }
 
 // What condor_submit prints.
-std::string renderMessages(const schedd::Arrival& arrival, const Look& look) {
+std::string renderMessages(const schedd::Arrival& arrival, const ReportLook& look) {
   std::string text;
   for (const schedd::RequirementOutcome& outcome : arrival.requirements) {
     if (outcome.kind == schedd::RequirementOutcome::Kind::Warns && !arrival.refusal)
@@ -88,16 +89,15 @@ std::string renderMessages(const schedd::Arrival& arrival, const Look& look) {
   }
   if (arrival.refusal && !arrival.refusal->message.empty())
     text += wrap(arrival.refusal->message, "  ERROR: ");
-  return text.empty() ? "" : cat('\n', look.palette(Colour::Bold, "The user sees"), '\n', text);
+  return text.empty() ? "" : look.heading("The user sees") + text;
 }
 
-std::string renderRouting(const Journeys& journeys, const Journey& journey, const schedd::Routing& routing,
-                          const Look& look) {
-  std::string text = renderStages("Routes", journeys.routesOf(journey), look) +
-                     renderStages("Transforms of the job router", journeys.routerTransformsOf(journey), look);
+std::string renderRouting(const Journey& journey, const schedd::Routing& routing, const ReportLook& look) {
+  std::string text = renderStages("Routes", journey.routes, look) +
+                     renderStages("Transforms of the job router", journey.routerTransforms, look);
   if (routing.kind != schedd::Routing::Kind::Routed) return text;
   text += renderChanges(routing.isInPlace ? "Changes by the job router" : "Changes to the routed copy",
-                        schedd::changesBetween(routing.copy, routing.routed, routing.transforms), look);
+                        routing.changes, look);
   if (routing.isInPlace) return text;
   std::vector<std::string> facts;
   for (const char* name : {"JobUniverse", "GridResource"}) {
@@ -107,23 +107,18 @@ std::string renderRouting(const Journeys& journeys, const Journey& journey, cons
   return cat(text, '\n', wrap(cat("The router submits the copy with ", listInWords(facts), ".")));
 }
 
-std::string renderDetails(const Journeys& journeys, const Journey& journey, const Look& look) {
-  const schedd::Arrival& arrival = journey.arrival;
-  std::string text =
-      renderMessages(arrival, look) + renderStages("Transforms", journeys.transformsOf(journey), look) +
-      renderChanges("Changes",
-                    schedd::changesBetween(arrival.submitted, arrival.transformed, arrival.transforms),
-                    look) +
-      renderStages("Submit requirements", journeys.requirementsOf(journey), look);
+std::string renderDetails(const Journey& journey, const ReportLook& look) {
+  std::string text = renderMessages(journey.arrival, look) +
+                     renderStages("Transforms", journey.transforms, look) +
+                     renderChanges("Changes", journey.changes, look) +
+                     renderStages("Submit requirements", journey.requirements, look);
   if (journey.passage && journey.passage->closed) {
     const schedd::ClosedGate& gate = *journey.passage->closed;
     text += renderStages("Before it can run", {{gate.name, "keeps it idle", "", gate.cause.span}}, look);
   }
-  if (journey.routing) text += renderRouting(journeys, journey, *journey.routing, look);
-  const std::vector<config::Premise> premises = premisesOf(journey);
-  if (!premises.empty())
-    text += cat('\n', look.palette(Colour::Bold, "The real result may differ, since"), '\n');
-  for (const config::Premise& premise : premises)
+  if (journey.routing) text += renderRouting(journey, *journey.routing, look);
+  if (!journey.grounds.areFirm()) text += look.heading("The real result may differ, since");
+  for (const config::Premise& premise : journey.grounds.premises())
     text += wrap(premise.clause + look.inBrackets(premise.span), "  - ");
   return text;
 }
@@ -137,18 +132,16 @@ std::string renderText(const Journeys& journeys, const std::vector<std::string>&
     std::string details;
     std::vector<std::string> others;
   };
-  const Look look{palette, folderOfFiles(journeys.host().schedd().host())};
+  const ReportLook look{palette, folderOfFiles(journeys.host().schedd().host())};
   std::vector<Alike> groups;
   std::map<std::string, std::size_t> places;
   for (const Journey& journey : journeys.all()) {
-    Journey nameless = journey;
-    nameless.job.clear();
-    std::string details = renderDetails(journeys, journey, look);
-    const auto [place, isNew] = places.try_emplace(journeys.verdictOn(nameless) + details, groups.size());
+    std::string details = renderDetails(journey, look);
+    const auto [place, isNew] = places.try_emplace(journeys.verdictOn(journey, "") + details, groups.size());
     if (!isNew) {
       groups[place->second].others.push_back(journey.job);
     } else {
-      groups.push_back({journeys.verdictOn(journey), std::move(details), {}});
+      groups.push_back({journeys.verdictOn(journey, journey.job), std::move(details), {}});
     }
   }
   std::string text;
@@ -165,8 +158,7 @@ std::string renderText(const Journeys& journeys, const std::vector<std::string>&
   }
   if (unseen > 0)
     text += cat('\n', counted(unseen, "more job is", "more jobs are"), " not shown; name one with --job.\n");
-  const bool citesFiles =
-      std::any_of(groups.begin(), groups.end(), [](const Alike& one) { return !one.details.empty(); });
+  const bool citesFiles = std::ranges::any_of(groups, [](const Alike& one) { return !one.details.empty(); });
   if (citesFiles && !look.folder.empty()) text += cat("\nThe files are in ", printable(look.folder), '\n');
   if (!assumptions.empty()) text += "\nAssuming that:\n";
   for (const std::string& assumption : assumptions) text += wrap(assumption, "  - ");
