@@ -221,12 +221,6 @@ bool disagrees(ExpectedAttribute& expected, const Ad& slot) {
   return false;
 }
 
-std::string shortened(const Expr& expr) {
-  constexpr std::size_t kMostShown = 160;
-  const std::string text = classad::unparse(expr);
-  return text.size() <= kMostShown ? text : text.substr(0, text.rfind(' ', kMostShown)) + " ...";
-}
-
 }  // namespace
 
 Reconfigured reconfigure(const std::vector<Ad>& slots, const pool::Daemon& before, const pool::Daemon& after,
@@ -254,15 +248,17 @@ Reconfigured reconfigure(const std::vector<Ad>& slots, const pool::Daemon& befor
 }
 
 Diagnostic Disagreement::toDiagnostic() const {
+  constexpr std::size_t kMostShown = 160;
+  const auto shown = [](const Expr& expr) { return shortenedTo(classad::unparse(expr), kMostShown); };
   const std::string where = slotCount > 1 ? cat(slot, " and ", counted(slotCount - 1, "other slot")) : slot;
   Diagnostic warning{
       .message = cat("the config and the slot ads disagree on ", attribute, "; the ads are used"),
       .span = knob->valueSpan(),
       .severity = Severity::Warning};
-  warning.notes.push_back({{}, cat("the config (", knob->origin(), ") gives ", shortened(configured))});
+  warning.notes.push_back({{}, cat("the config (", knob->origin(), ") gives ", shown(configured))});
   if (recorded) {
     warning.notes.push_back({recordedSpan, recordedSpan ? cat("this was recorded for ", where)
-                                                        : cat("in ", where, " it is ", shortened(recorded))});
+                                                        : cat("in ", where, " it is ", shown(recorded))});
   } else {
     warning.notes.push_back({{}, cat("it is missing from ", where)});
   }

@@ -202,6 +202,15 @@ TEST_CASE("a knob for one slot changes that slot alone, under any prefix") {
   }
 }
 
+TEST_CASE("a disagreement cuts a long value short, even one with no space in it") {
+  const Worker before("STARTD_ATTRS = Tag\nTag = 1\n");
+  const Worker after(cat("STARTD_ATTRS = Tag\nTag = ", std::string(500, 'x'), '\n'));
+  const std::vector<Disagreement> found = findDisagreements(before.slots, after.startd());
+  REQUIRE(found.size() == 1);
+  CHECK(
+      found.front().toDiagnostic().notes.front().message.ends_with(cat(' ', std::string(160, 'x'), " ...")));
+}
+
 TEST_CASE("the retirement that is left is the same by the short way as by the policy's expression") {
   for (const char* offer : {"100", "-1", "0", "Cpus * 50", "2.5", "4294967396", "TARGET.Missing"}) {
     for (const char* age : {"", "TotalJobRunTime = 30", "TotalJobRunTime = 500", "TotalJobRunTime = -4"}) {
