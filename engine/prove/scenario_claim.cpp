@@ -4,17 +4,15 @@
 #include "engine/classad/parser.h"
 #include "engine/prove/scenario.h"
 #include "engine/source/text.h"
+#include "engine/startd/ad_values.h"
 #include "engine/startd/job_start.h"
 #include "engine/startd/policy.h"
 
 namespace condor_policy::prove {
 
 classad::Expr wholeOr(const classad::Expr& amount, classad::Expr otherwise) {
-  using classad::Expr;
-  const Expr isNegative =
-      Expr::binary(classad::Op::Less, Expr::parentheses(amount), Expr::literal(classad::Value::integer(0)));
-  return Expr::conditional(Expr::call("isBoolean", {isNegative}), Expr::call("int", {amount}),
-                           std::move(otherwise));
+  return classad::Expr::conditional(startd::isNumberTest(amount), classad::Expr::call("int", {amount}),
+                                    std::move(otherwise));
 }
 
 classad::Expr consumesProperly(const SlotKind& kind) {

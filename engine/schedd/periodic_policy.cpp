@@ -43,7 +43,9 @@ Expr periodicTest(const Expr& policy) {
   // Most are a comparison or made of them, and so never a number.
   const Op top = classad::stripParentheses(policy).op();
   if (top == Op::And || top == Op::Or || top == Op::Greater || top == Op::Equal) return policy;
-  return Expr::binary(Op::Or, compared(Op::GreaterEqual, 1), compared(Op::LessEqual, -1));
+  // NaN is cut to the lowest integer, and so is true.
+  return Expr::unary(
+      Op::Not, Expr::parentheses(Expr::binary(Op::And, compared(Op::Less, 1), compared(Op::Greater, -1))));
 }
 
 const std::vector<OwnLimit>& ownLimits() {
