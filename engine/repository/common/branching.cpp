@@ -1,8 +1,11 @@
-#include "engine/repository/common/branching.h"
-
+// Fits a template's open conditions to a config file, whose branches can hold only whole statements.
+// A choice between whole statements becomes a branch. One that lies within a statement becomes a hole, and
+// one that ends a statement takes the statement's start into each arm. Dormant arms go to the end.
 #include <algorithm>
 #include <utility>
 
+#include "engine/repository/common/output.h"
+#include "engine/repository/common/text_edits.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::repository {
@@ -15,12 +18,12 @@ using EventKind = Output::Event::Kind;
 bool isBlank(std::string_view text) { return trim(text).empty(); }
 
 // Config text that is being put together, and where in it the unfinished statement starts.
-class Draft {
+class ConfigDraft {
  public:
-  Draft() = default;
+  ConfigDraft() = default;
   // One that goes on from where `outer` stands.
-  static Draft within(const Draft& outer) {
-    Draft inner;
+  static ConfigDraft within(const ConfigDraft& outer) {
+    ConfigDraft inner;
     inner.blockEnd_ = outer.blockEnd_;
     inner.append(outer.result_.text.slice({outer.statement_, outer.size()}));
     inner.inherited_ = inner.size();
@@ -38,10 +41,8 @@ class Draft {
       statement_ = end + 1;
     }
   }
-  void append(std::string_view text, const Span& tag) {
-    append(TracedText(text, {.span = tag, .provider = config::Provider::File}));
-  }
-  void appendArm(ControlTag tag, const Draft& arm) {
+  void append(std::string_view text, const Span& tag) { append(madeAt(text, tag)); }
+  void appendArm(ControlTag tag, const ConfigDraft& arm) {
     tag.offset = size();
     result_.tags.push_back(tag);
     for (ControlTag inner : arm.result_.tags) {
@@ -88,7 +89,7 @@ class Draft {
 };
 
 bool hasBalancedBrackets(std::string_view text) {
-  const auto count = [text](char c) { return std::count(text.begin(), text.end(), c); };
+  const auto count = [text](char c) { return std::ranges::count(text, c); };
   return count('(') == count(')') && count('[') == count(']') && count('{') == count('}') &&
          count('"') % 2 == 0;
 }
@@ -98,11 +99,10 @@ class Brancher {
   explicit Brancher(const std::vector<Output::Event>& events) : events_(events) {}
 
   RenderedText run() {
-    Draft draft;
+    ConfigDraft draft;
     for (; next_ < events_.size(); ++next_) readArm(draft, 0);
     // Whether the rendered file ends in a newline is the tool's affair.
-    const Span end = events_.empty() ? Span() : lastPlace();
-    draft.append(draft.isBetweenStatements() ? "\n" : "\n\n", end);
+    draft.append(draft.isBetweenStatements() ? "\n" : "\n\n", lastPlace());
     for (const auto& [tag, arm] : draft.isInBlock() ? std::vector<Arm>() : dormant_) {
       draft.appendArm({.span = tag, .taken = config::Taken::No}, arm);
       draft.closeArms(tag);
@@ -113,7 +113,7 @@ class Brancher {
  private:
   struct Arm {
     Span tag;
-    Draft draft;
+    ConfigDraft draft;
   };
 
   Span lastPlace() const {
@@ -125,7 +125,7 @@ class Brancher {
   }
 
   // Stops at the event that ends the arm.
-  void readArm(Draft& draft, int depth) {
+  void readArm(ConfigDraft& draft, int depth) {
     // The rest of a statement that some arms of a choice have ended, and others not, fits none of them.
     bool skipsStatement = false;
     for (; next_ < events_.size(); ++next_) {
@@ -162,10 +162,10 @@ class Brancher {
     }
   }
 
-  std::vector<Arm> readArms(const Draft& outer, int depth) {
+  std::vector<Arm> readArms(const ConfigDraft& outer, int depth) {
     std::vector<Arm> arms;
     do {
-      Arm& arm = arms.emplace_back(Arm{events_[next_++].tag, Draft::within(outer)});
+      Arm& arm = arms.emplace_back(Arm{events_[next_++].tag, ConfigDraft::within(outer)});
       copied_ += arm.draft.size();
       if (copied_ > kMaxRenderedBytes) arm.draft = {};
       readArm(arm.draft, depth + 1);
@@ -173,7 +173,7 @@ class Brancher {
     return arms;
   }
 
-  void readDormant(const Draft& outer, int depth) {
+  void readDormant(const ConfigDraft& outer, int depth) {
     for (Arm& arm : readArms(outer, depth)) {
       const bool isWhole = outer.isBetweenStatements() && !outer.isInBlock() && !arm.draft.isInBlock();
       if (isWhole && !isBlank(arm.draft.own())) dormant_.push_back(std::move(arm));
@@ -193,17 +193,17 @@ class Brancher {
   }
 
   // Returns whether the rest of the statement has to be passed over.
-  bool placeChoice(const std::vector<Arm>& arms, Draft& draft) const {
+  bool placeChoice(const std::vector<Arm>& arms, ConfigDraft& draft) const {
     const auto all = [&arms](const auto& test) {
-      return std::all_of(arms.begin(), arms.end(),
-                         [&test](const Arm& arm) { return isBlank(arm.draft.own()) || test(arm.draft); });
+      return std::ranges::all_of(
+          arms, [&test](const Arm& arm) { return isBlank(arm.draft.own()) || test(arm.draft); });
     };
-    if (all([](const Draft&) { return false; })) return false;
+    if (all([](const ConfigDraft&) { return false; })) return false;
     const bool lineEnds = lineEndsAfterChoice();
-    const auto isFinished = [lineEnds](const Draft& arm) {
+    const auto isFinished = [lineEnds](const ConfigDraft& arm) {
       return arm.isBetweenStatements() || (lineEnds && !trimRight(arm.unfinished()).ends_with('\\'));
     };
-    const bool staysInStatement = all([](const Draft& arm) { return !arm.hasEndedAStatement(); });
+    const bool staysInStatement = all([](const ConfigDraft& arm) { return !arm.hasEndedAStatement(); });
     if (staysInStatement && !(draft.isBetweenStatements() && (all(isFinished) || all(startsAStatement)))) {
       placeAsHole(arms, draft, all);
       return false;
@@ -222,11 +222,10 @@ class Brancher {
     return isOpenEnded;
   }
 
-  static bool startsAStatement(const Draft& arm) {
+  static bool startsAStatement(const ConfigDraft& arm) {
     const std::string_view text = trimLeft(arm.own());
     const std::size_t name =
-        std::find_if_not(text.begin(), text.end(), [](char c) { return isWordCharacter(c) || c == '.'; }) -
-        text.begin();
+        std::ranges::find_if_not(text, [](char c) { return isWordCharacter(c) || c == '.'; }) - text.begin();
     return name > 0 && trimLeft(text.substr(name)).starts_with('=');
   }
 
@@ -237,18 +236,18 @@ class Brancher {
   }
 
   template <typename All>
-  static void placeAsHole(const std::vector<Arm>& arms, Draft& draft, const All& all) {
+  static void placeAsHole(const std::vector<Arm>& arms, ConfigDraft& draft, const All& all) {
     const Span& tag = arms.front().tag;
     const auto parts = [](char c) { return isSpace(c) || c == ','; };
     // The items of a list beside it stay whole.
-    if (all([&](const Draft& arm) { return parts(arm.own().front()); })) draft.append(" ", tag);
-    draft.append(all([](const Draft& arm) { return hasBalancedBrackets(arm.own()); }) ? holeFor(tag)
-                                                                                      : openEnd(tag));
-    if (all([](const Draft& arm) { return trimRight(arm.own()).ends_with('\\'); })) {
+    if (all([&](const ConfigDraft& arm) { return parts(arm.own().front()); })) draft.append(" ", tag);
+    draft.append(all([](const ConfigDraft& arm) { return hasBalancedBrackets(arm.own()); }) ? holeFor(tag)
+                                                                                            : openEnd(tag));
+    if (all([](const ConfigDraft& arm) { return trimRight(arm.own()).ends_with('\\'); })) {
       const bool breaksLine =
-          all([](const Draft& arm) { return arm.own().rfind('\n') + 1 > arm.own().rfind('\\'); });
+          all([](const ConfigDraft& arm) { return arm.own().rfind('\n') + 1 > arm.own().rfind('\\'); });
       draft.append(breaksLine ? " \\\n" : " \\", tag);
-    } else if (all([&](const Draft& arm) { return parts(arm.own().back()); })) {
+    } else if (all([&](const ConfigDraft& arm) { return parts(arm.own().back()); })) {
       draft.append(" ", tag);
     }
   }
@@ -261,6 +260,6 @@ class Brancher {
 
 }  // namespace
 
-RenderedText withBranches(const std::vector<Output::Event>& events) { return Brancher(events).run(); }
+RenderedText Output::asConfig() const { return Brancher(events_).run(); }
 
 }  // namespace condor_policy::repository

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::repository {
@@ -40,7 +41,7 @@ Data Data::text(std::string_view value) {
 }
 
 Data Data::list(Items items) {
-  const bool known = std::all_of(items.begin(), items.end(), [](const Data& item) { return item.isKnown(); });
+  const bool known = std::ranges::all_of(items, &Data::isKnown);
   return {Kind::List, std::make_shared<const Items>(std::move(items)), known};
 }
 
@@ -53,8 +54,7 @@ Data Data::map(Members members) {
     if (isNew) distinct.emplace_back(member.first, Data());
     distinct[place->second].second = std::move(member.second);
   }
-  const bool known = std::all_of(distinct.begin(), distinct.end(),
-                                 [](const auto& member) { return member.second.isKnown(); });
+  const bool known = std::ranges::all_of(distinct, &Data::isKnown, &Members::value_type::second);
   return {Kind::Map, std::make_shared<const Members>(std::move(distinct)), known};
 }
 
@@ -68,10 +68,8 @@ const Data::Items& Data::items() const { return contentsOr<Items>(contents_); }
 const Data::Members& Data::members() const { return contentsOr<Members>(contents_); }
 
 const Data* Data::find(std::string_view key) const {
-  for (const auto& [name, value] : members()) {
-    if (name == key) return &value;
-  }
-  return nullptr;
+  const auto* const member = firstWith(members(), &Members::value_type::first, key);
+  return member != nullptr ? &member->second : nullptr;
 }
 
 Data Data::operator[](std::string_view key) const {
@@ -105,13 +103,10 @@ bool Data::isSameAs(const Data& other) const {
   if (kind_ != other.kind_ || !known_ || !other.known_) return false;
   if (contents_ == other.contents_) return true;
   if (is(Kind::Text)) return str() == other.str();
-  if (is(Kind::List)) {
-    return std::equal(items().begin(), items().end(), other.items().begin(), other.items().end(),
-                      [](const Data& one, const Data& two) { return one.isSameAs(two); });
-  }
+  if (is(Kind::List)) return std::ranges::equal(items(), other.items(), &Data::isSameAs);
   return is(Kind::Map) && members().size() == other.members().size() &&
-         std::all_of(members().begin(), members().end(),
-                     [&other](const auto& member) { return member.second.isSameAs(other[member.first]); });
+         std::ranges::all_of(
+             members(), [&other](const auto& member) { return member.second.isSameAs(other[member.first]); });
 }
 
 std::optional<std::string> plainText(const Data& value) {

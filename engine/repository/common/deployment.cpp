@@ -22,7 +22,7 @@ bool mayBeConfigPath(std::string_view destination) {
   // A file for HTCondor in /etc/rsyslog.d or /etc/profile.d is that other program's.
   const bool isOthers = pool::isFragmentFolder(folder) && !containsIgnoreCase(folder, "condor");
   return destination.empty() || (containsIgnoreCase(destination, "condor") && !isOthers) ||
-         fileName(folder) == "config.d" || folder.find(config::kHoleText) != std::string::npos ||
+         fileName(folder) == "config.d" || hasText(folder, config::kHoleText) ||
          destination.starts_with(config::kHoleText);
 }
 

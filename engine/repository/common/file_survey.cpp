@@ -15,12 +15,11 @@ constexpr std::string_view kTemplateEndings =
     "j2 jinja jinja2 erb epp template templ tmpl tpl tftpl in envsubst";
 constexpr std::string_view kScriptEndings =
     "sh bash csh zsh py pyc pl pm rb pp ps1 bat cmd js jsx ts tsx go rs c cc cpp h hpp java php lua tcl mk "
-    "cmake tf "
-    "tfvars hcl ks env spec pan sls nix groovy sql css scss vue am ac m4 patch diff";
+    "cmake tf tfvars hcl ks env spec pan sls nix groovy sql css scss vue am ac m4 patch diff";
 constexpr std::string_view kDocumentEndings =
     "md rst adoc bu html htm tex pdf json yaml yml toml xml csv tsv log ipynb t lock sum pem crt key pub png "
-    "jpg jpeg gif "
-    "svg ico woff woff2 ttf gz tgz bz2 xz zip rpm deb jar so o a service timer socket repo ini properties";
+    "jpg jpeg gif svg ico woff woff2 ttf gz tgz bz2 xz zip rpm deb jar so o a service timer socket repo ini "
+    "properties";
 constexpr std::string_view kBackupEndings =
     "bak backup old orig save saved swp rej disabled off sample example";
 constexpr std::string_view kEndingsThatHTCondorSkips = "pl py sh rpmnew rpmsave dpkg-old dpkg-dist cfsaved";
@@ -41,7 +40,7 @@ std::string_view endingOf(std::string_view name) {
 FileKind kindByName(std::string_view name) {
   const std::string_view stem = configStem(name);
   if (isOneOf(endingOf(stem), kScriptEndings) ||
-      isOneOf(stem.substr(0, stem.find('.')), "Makefile Dockerfile Containerfile Vagrantfile Jenkinsfile")) {
+      isOneOf(textBefore(stem, "."), "Makefile Dockerfile Containerfile Vagrantfile Jenkinsfile")) {
     return FileKind::Script;
   }
   if (isOneOf(endingOf(stem), kDocumentEndings) || isOneOf(stem, "README LICENSE COPYING CHANGELOG")) {
@@ -78,8 +77,7 @@ struct Tally {
 bool pointsToCondor(std::string_view name, std::string_view value, bool isTight) {
   const std::optional<facts::KnobFacts> knob = facts::findKnob(name, {});
   if (!knob || knob->loose) return false;
-  return name.find('_') != std::string_view::npos || name.size() > 12 ||
-         value.find("$(") != std::string_view::npos ||
+  return hasText(name, "_") || name.size() > 12 || hasText(value, "$(") ||
          (name == knob->name && knob->type == facts::KnobType::Expression &&
           !(isTight && std::all_of(value.begin() + 1, value.end(), isLetter) &&
             !containsIgnoreCase("=true=false", value)));
@@ -87,8 +85,7 @@ bool pointsToCondor(std::string_view name, std::string_view value, bool isTight)
 
 void surveyLine(std::string_view line, FileSurvey& survey, Tally& tally) {
   const auto isNamePart = [](char c) { return isWordCharacter(c) || c == '.'; };
-  const std::string_view word =
-      line.substr(0, std::find_if_not(line.begin(), line.end(), isNamePart) - line.begin());
+  const std::string_view word = line.substr(0, std::ranges::find_if_not(line, isNamePart) - line.begin());
   const std::string_view rest = trimLeft(line.substr(word.size()));
 
   if (!word.empty() && (rest.starts_with('=') || rest.starts_with("@=") || rest.starts_with("+="))) {
@@ -103,7 +100,7 @@ void surveyLine(std::string_view line, FileSurvey& survey, Tally& tally) {
     tally.queues |= isOneOf(word, "executable universe");
     if (tally.knobs < 100 && pointsToCondor(word, rest, line[word.size()] == '=')) ++tally.knobs;
   } else if (equalsIgnoreCase(word, "use") &&
-             isOneOf(trim(rest.substr(0, rest.find(':'))), "ROLE POLICY FEATURE SECURITY")) {
+             isOneOf(trim(textBefore(rest, ":")), "ROLE POLICY FEATURE SECURITY")) {
     ++tally.statements;
     ++tally.knobs;
     survey.usesRole |= startsWithIgnoreCase(rest, "ROLE");
@@ -114,7 +111,7 @@ void surveyLine(std::string_view line, FileSurvey& survey, Tally& tally) {
     tally.hasPostSection |= line == "%post" || line.starts_with("%post ");
     tally.sections += line.starts_with('[') && line.ends_with(']') ? 1 : 0;
     tally.dagNodes += isOneOf(word, "JOB PARENT SUBDAG SPLICE FINAL") && splitAny(line).size() > 2 ? 1 : 0;
-    tally.exports |= word == "export" && rest.find('=') != std::string_view::npos;
+    tally.exports |= word == "export" && hasText(rest, "=");
   }
 }
 
@@ -203,8 +200,7 @@ FileSurvey surveyFile(std::string_view name, std::string_view text) {
           line.starts_with("# condor_config_val $CondorVersion") || line.starts_with("# Configuration from ");
     } else if (!continued && !line.empty()) {
       surveyLine(line, survey, tally);
-      if (const std::size_t at = line.find(" @="); at != std::string_view::npos)
-        blockEnd = cat("@", trim(line.substr(at + 3)));
+      if (hasText(line, " @=")) blockEnd = cat("@", trim(textAfter(line, " @=")));
     }
     continued = line.ends_with('\\');
   }

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "engine/repository/common/branching.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::repository {
@@ -50,8 +49,6 @@ bool Output::step() {
 void Output::fail(std::string message, const Span& span) {
   if (!failure_) failure_ = Diagnostic{std::move(message), span};
 }
-
-config::RenderedText Output::asConfig() const { return withBranches(events_); }
 
 TracedText Output::asText() const {
   TracedText text;

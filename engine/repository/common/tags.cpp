@@ -16,7 +16,7 @@ std::vector<std::string_view> findTags(std::string_view text) {
     const auto opensHere = [rest = text.substr(at)](const auto& kind) {
       return rest.starts_with(kind.first);
     };
-    const auto* const kind = std::find_if(kBrackets.begin(), kBrackets.end(), opensHere);
+    const auto* const kind = std::ranges::find_if(kBrackets, opensHere);
     if (kind == kBrackets.end()) continue;
     std::size_t& end = nextClose[kind - kBrackets.begin()];
     if (end < at + 2) end = text.find(kind->second, at + 2);

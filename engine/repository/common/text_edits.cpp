@@ -10,11 +10,6 @@ namespace {
 
 constexpr std::size_t kMaxMatchWork = 100'000;
 
-std::shared_ptr<const classad::Pattern> patternFor(std::string_view pattern, std::string_view options) {
-  static const classad::PatternCache kCache;
-  return kCache.compiled(pattern, options);
-}
-
 }  // namespace
 
 TracedText madeAt(std::string_view text, const Span& span) {
@@ -34,6 +29,11 @@ TracedText joinTexts(const std::vector<TracedText>& texts, std::string_view sepa
     if (joined.size() > kMaxRenderedBytes) return holeFor(text.span());
   }
   return joined;
+}
+
+TracedText concatenated(TracedText text, const TracedText& more) {
+  text.append(more);
+  return text;
 }
 
 std::vector<TracedText> linesOf(const TracedText& text) {
@@ -93,39 +93,45 @@ TracedText withReplaced(const TracedText& text, std::string_view part, const Tra
   return result;
 }
 
-std::optional<bool> hasMatch(std::string_view text, std::string_view pattern, std::string_view options) {
+std::optional<std::vector<MatchGroups>> findMatches(std::string_view text, std::string_view pattern,
+                                                    std::string_view options, std::size_t most,
+                                                    bool skipsAdjoining) {
   using Outcome = classad::PatternMatch::Outcome;
-  const auto compiled = patternFor(pattern, options);
-  const Outcome outcome =
-      compiled->problem() ? Outcome::Failed : compiled->match(text, 0, false, kMaxMatchWork).outcome;
-  if (outcome != Outcome::Found && outcome != Outcome::NotFound) return std::nullopt;
-  return outcome == Outcome::Found;
+  static const classad::PatternCache kCache;
+  const auto compiled = kCache.compiled(pattern, options);
+  if (compiled->problem()) return std::nullopt;
+  std::vector<MatchGroups> all;
+  for (std::size_t from = 0, work = 0; from <= text.size() && all.size() < most;) {
+    classad::PatternMatch match = compiled->match(text, from, false, kMaxMatchWork);
+    if (match.outcome == Outcome::NotFound) break;
+    work += match.work + 1;
+    if (match.outcome != Outcome::Found || work > kMaxMatchWork) return std::nullopt;
+    const config::Range whole = match.groups.front();
+    if (whole.begin < from) return std::nullopt;
+    from = std::max(whole.end, whole.begin + 1);
+    if (!skipsAdjoining || all.empty() || whole.end != all.back().front().end)
+      all.push_back(std::move(match.groups));
+  }
+  return all;
+}
+
+std::optional<bool> hasMatch(std::string_view text, std::string_view pattern, std::string_view options) {
+  const auto matches = findMatches(text, pattern, options, 1);
+  return matches ? std::optional(!matches->empty()) : std::nullopt;
 }
 
 std::optional<TracedText> withMatchesReplaced(const TracedText& text, std::string_view pattern,
                                               std::string_view options, const MatchReplacer& replace,
                                               std::size_t most) {
-  using Outcome = classad::PatternMatch::Outcome;
-  const auto compiled = patternFor(pattern, options);
-  if (compiled->problem()) return std::nullopt;
+  const auto matches = findMatches(text.str(), pattern, options, most, true);
+  if (!matches) return std::nullopt;
   TracedText result;
   std::size_t copied = 0;
-  std::size_t work = 0;
-  for (std::size_t from = 0, count = 0; from <= text.size() && count < most;) {
-    const classad::PatternMatch match = compiled->match(text.str(), from, false, kMaxMatchWork);
-    if (match.outcome == Outcome::NotFound) break;
-    work += match.work + 1;
-    if (match.outcome != Outcome::Found || work > kMaxMatchWork || result.size() > kMaxRenderedBytes)
-      return std::nullopt;
-    const config::Range whole = match.groups.front();
-    if (whole.begin < copied || whole.end < whole.begin) return std::nullopt;
-    from = whole.end + (whole.begin == whole.end ? 1 : 0);
-    // An empty match straight after another does not count.
-    if (whole.begin == whole.end && count > 0 && whole.begin == copied) continue;
-    result.append(text, {copied, whole.begin});
-    result.append(replace(match.groups));
-    copied = whole.end;
-    ++count;
+  for (const MatchGroups& groups : *matches) {
+    if (result.size() > kMaxRenderedBytes) return std::nullopt;
+    result.append(text, {copied, groups.front().begin});
+    result.append(replace(groups));
+    copied = groups.front().end;
   }
   result.append(text, {copied, text.size()});
   return result;

@@ -16,6 +16,7 @@ namespace condor_policy::repository {
 TracedText madeAt(std::string_view text, const Span& span = {});
 TracedText sliceFrom(const TracedText& text, std::size_t begin);
 TracedText joinTexts(const std::vector<TracedText>& texts, std::string_view separator);
+TracedText concatenated(TracedText text, const TracedText& more);
 // Each with its line end.
 std::vector<TracedText> linesOf(const TracedText& text);
 // With LF for CRLF.
@@ -29,10 +30,15 @@ TracedText printedAt(const TracedText& value, const Span& tag, const Span& varia
 TracedText withReplaced(const TracedText& text, std::string_view part, const TracedText& replacement,
                         std::size_t most = SIZE_MAX);
 
-// A regular expression in Perl's syntax. Both give nothing if it does not compile or takes too much work.
+// A regular expression in Perl's syntax. Each gives nothing if it does not compile or takes too much work.
 std::optional<bool> hasMatch(std::string_view text, std::string_view pattern, std::string_view options = {});
-// `replace` gets the whole match, and then each group.
-using MatchReplacer = std::function<TracedText(const std::vector<config::Range>&)>;
+// The whole match, and then each group.
+using MatchGroups = std::vector<config::Range>;
+// With `skipsAdjoining`, an empty match straight after another does not count.
+std::optional<std::vector<MatchGroups>> findMatches(std::string_view text, std::string_view pattern,
+                                                    std::string_view options, std::size_t most,
+                                                    bool skipsAdjoining = false);
+using MatchReplacer = std::function<TracedText(const MatchGroups&)>;
 std::optional<TracedText> withMatchesReplaced(const TracedText& text, std::string_view pattern,
                                               std::string_view options, const MatchReplacer& replace,
                                               std::size_t most = SIZE_MAX);

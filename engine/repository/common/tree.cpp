@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "engine/repository/common/yaml.h"
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::repository {
@@ -37,7 +38,7 @@ class TreeLister {
 
  private:
   void addFolder(const std::string& folder, const std::string& real) {
-    if (std::count(openFolders_.begin(), openFolders_.end(), real) > 0)
+    if (hasItem(openFolders_, real))
       return tree_.unreachable_.push_back({folder, "a link to a folder that holds it"});
     if (++folders_ > kMaxFolders) return;
     const Result<std::vector<FileSystem::Entry>> entries = files_.entries(folder);
@@ -56,7 +57,7 @@ class TreeLister {
     // A link to /dev/null is the usual way to switch a file off.
     if (real == "/dev/null") return;
     const auto holdsIt = [&real](const std::string& root) { return isWithin(*real, root); };
-    if (entry.mayBeLink && (!real || std::none_of(realRoots_.begin(), realRoots_.end(), holdsIt))) {
+    if (entry.mayBeLink && (!real || std::ranges::none_of(realRoots_, holdsIt))) {
       if (!isHidden)
         tree_.unreachable_.push_back(
             {path, real ? "a link that leads outside the paths given" : "a broken link"});
@@ -86,8 +87,7 @@ Result<Tree> Tree::list(const std::vector<std::string>& roots, Sources& sources,
   for (const std::string& root : tree.roots_) {
     if (std::optional<Diagnostic> error = lister.addRoot(root)) return *std::move(error);
   }
-  std::sort(tree.files_.begin(), tree.files_.end());
-  tree.files_.erase(std::unique(tree.files_.begin(), tree.files_.end()), tree.files_.end());
+  sortAndDropRepeats(tree.files_);
   return tree;
 }
 
@@ -111,9 +111,7 @@ std::vector<std::string> Tree::named(std::string_view name) const {
   return paths;
 }
 
-bool Tree::hasFile(const std::string& path) const {
-  return std::binary_search(files_.begin(), files_.end(), path);
-}
+bool Tree::hasFile(const std::string& path) const { return std::ranges::binary_search(files_, path); }
 
 const SourceFile* Tree::open(const std::string& path) const {
   if (!hasFile(path)) return nullptr;
@@ -127,7 +125,7 @@ bool Tree::mentions(const std::string& path, std::string_view word) const {
     if (path == "-") return open(path) != nullptr && containsIgnoreCase(open(path)->text(), word);
     const Result<Contents> contents = sources_->fileSystem().read(path);
     return contents && contents->text.size() <= kMaxWrittenBytes &&
-           toLower(contents->text).find(toLower(word)) != std::string::npos;
+           hasText(toLower(contents->text), toLower(word));
   };
   if (!hasFile(path)) return false;
   if (word != "condor") return holdsWord();

@@ -3,13 +3,14 @@
 #include <yaml.h>
 
 #include <algorithm>
-#include <charconv>
 #include <map>
 #include <optional>
 #include <set>
 #include <utility>
 
 #include "engine/repository/common/output.h"
+#include "engine/repository/common/text_edits.h"
+#include "engine/repository/common/values.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::repository {
@@ -30,8 +31,8 @@ std::string_view charsOf(const yaml_char_t* text) {
 // The parser counts characters and refuses other encodings, so it gets a text of as many ASCII letters.
 // Values are then taken from the real text.
 std::string masked(std::string text) {
-  std::replace_if(
-      text.begin(), text.end(), [](char c) { return !isSpace(c) && (c < ' ' || c > '~'); }, 'x');
+  std::ranges::replace_if(
+      text, [](char c) { return !isSpace(c) && (c < ' ' || c > '~'); }, 'x');
   return text;
 }
 
@@ -125,8 +126,7 @@ class ScalarTracer {
   void replace(std::size_t length, std::string_view meaning) {
     result_.append(source_, {run_, at_});
     const std::size_t end = std::min(at_ + length, plain_.size());
-    if (!meaning.empty())
-      result_.append(meaning, {.span = source_.spanOf({at_, end}), .provider = config::Provider::File});
+    if (!meaning.empty()) result_.append(madeAt(meaning, source_.spanOf({at_, end})));
     run_ = at_ = end;
   }
 
@@ -139,26 +139,17 @@ class ScalarTracer {
   TracedText result_;
 };
 
-std::optional<Data> typedValue(std::string_view text) {
-  const auto isAmong = [text](std::initializer_list<std::string_view> words) {
-    return std::find(words.begin(), words.end(), text) != words.end();
+// Unknown if it is text.
+Data typedValue(std::string_view text) {
+  const auto isAmong = [text](std::string_view words) {
+    return !hasText(text, " ") && isWordOf(text, words);
   };
-  if (isAmong({"~", "null", "Null", "NULL"})) return Data::null();
-  if (isAmong({"true", "True", "TRUE", "yes", "Yes", "YES", "on", "On", "ON"})) return Data::boolean(true);
-  if (isAmong({"false", "False", "FALSE", "no", "No", "NO", "off", "Off", "OFF"}))
-    return Data::boolean(false);
-  if (text.empty() || !(isDigit(text.front()) || text.front() == '-' || text.front() == '.'))
-    return std::nullopt;
-
-  std::string digits(text);
-  std::erase(digits, '_');
-  const int base = digits.starts_with("0x") ? 16 : digits.starts_with('0') ? 8 : 10;
-  const char* const end = digits.data() + digits.size();
-  std::int64_t whole = 0;
-  const auto [stop, error] = std::from_chars(digits.data() + (base == 16 ? 2 : 0), end, whole, base);
-  if (stop == end && error == std::errc()) return Data::integer(whole);
-  const std::optional<double> real = digits.find('.') != std::string::npos ? parseReal(digits) : std::nullopt;
-  return real ? std::optional(Data::real(*real)) : std::nullopt;
+  if (isAmong("~ null Null NULL")) return Data::null();
+  if (isAmong("true True TRUE yes Yes YES on On ON")) return Data::boolean(true);
+  if (isAmong("false False FALSE no No NO off Off OFF")) return Data::boolean(false);
+  if (text.empty() || !(isDigit(text.front()) || text.front() == '-' || text.front() == '.')) return {};
+  const std::string digits = replaceAll(text, "_", "");
+  return hasText(digits, ".") ? parsedReal(digits) : parsedIntegerLiteral(digits);
 }
 
 class YamlParser {
@@ -203,8 +194,7 @@ class YamlParser {
       const std::size_t at = std::min(parser_.problem_mark.index, trimRight(plain_).size());
       const std::string_view line =
           std::string_view(plain_).substr(0, at).substr(at == 0 ? 0 : plain_.rfind('\n', at - 1) + 1);
-      if (options_.strict && line.find(": !") != std::string_view::npos)
-        fail(kUnquotedTag, text_.spanOf({at, at}));
+      if (options_.strict && hasText(line, ": !")) fail(kUnquotedTag, text_.spanOf({at, at}));
       fail(cat("this is not valid YAML: ", parser_.problem != nullptr ? parser_.problem : "it is too large"),
            text_.spanOf({at, at}));
     }
@@ -267,7 +257,7 @@ class YamlParser {
     const std::string_view value(charsOf(scalar.value).data(), scalar.length);
     if (scalar.style == YAML_PLAIN_SCALAR_STYLE) {
       if (value.empty()) return Data::null();
-      if (std::optional<Data> other = typed ? typedValue(value) : std::nullopt) return *std::move(other);
+      if (Data other = typed ? typedValue(value) : Data(); other.isKnown()) return other;
     }
     return Data::text(ScalarTracer(text_, plain_, range(), scalar.style).trace(value));
   }
@@ -297,7 +287,7 @@ class YamlParser {
         continue;
       }
       // Of several maps to merge, the first wins.
-      for (const Data& map : value.is(Data::Kind::List) ? value.items() : Data::Items{value})
+      for (const Data& map : oneOrMany(value))
         merged.insert(merged.begin(), map.members().begin(), map.members().end());
     }
     members.insert(members.begin(), merged.begin(), merged.end());
@@ -325,8 +315,7 @@ Result<std::vector<Data>> parseYaml(const TracedText& text, const YamlOptions& o
 
 std::string yamlScalar(std::string_view text) {
   const auto isPlain = [](char c) { return isWordCharacter(c) || c == '.' || c == '/' || c == '-'; };
-  if (!text.empty() && text.front() != '-' && std::all_of(text.begin(), text.end(), isPlain))
-    return std::string(text);
+  if (!text.empty() && text.front() != '-' && std::ranges::all_of(text, isPlain)) return std::string(text);
   std::string quoted = "\"";
   for (const char c : text) {
     if (c == '"' || c == '\\') quoted += '\\';
