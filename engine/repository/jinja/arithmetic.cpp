@@ -2,46 +2,15 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <cmath>
 
 #include "engine/repository/common/output.h"
+#include "engine/repository/common/text_edits.h"
 #include "engine/repository/jinja/values.h"
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::repository::jinja {
 namespace {
-
-Data realArithmetic(std::string_view sign, double a, double b) {
-  if (b == 0 && (sign == "/" || sign == "//" || sign == "%")) return {};
-  double result = sign == "+" ? a + b : sign == "-" ? a - b : sign == "*" ? a * b : 0;
-  if (sign == "/") result = a / b;
-  if (sign == "**") result = std::pow(a, b);
-  if (sign == "//" || sign == "%") {
-    double rest = std::fmod(a, b);
-    if (rest != 0 && (rest < 0) != (b < 0)) rest += b;
-    result = sign == "%" ? std::copysign(rest, b) : std::copysign(std::round((a - rest) / b), a / b);
-  }
-  return std::isfinite(result) ? Data::real(result) : Data();
-}
-
-// Python's integers have no limit. Ours become Unknown at 64 bits.
-Data wholeArithmetic(std::string_view sign, std::int64_t a, std::int64_t b) {
-  std::int64_t result = 1;
-  bool overflows = false;
-  if (sign == "+") overflows = __builtin_add_overflow(a, b, &result);
-  if (sign == "-") overflows = __builtin_sub_overflow(a, b, &result);
-  if (sign == "*") overflows = __builtin_mul_overflow(a, b, &result);
-  if (sign == "**") {
-    overflows = b > 64;
-    for (std::int64_t i = 0; i < b && !overflows; ++i) overflows = __builtin_mul_overflow(result, a, &result);
-  }
-  if (sign == "//" || sign == "%") {
-    if (b == 0 || a == INT64_MIN) return {};
-    const bool roundsDown = a % b != 0 && (a < 0) != (b < 0);
-    result = sign == "%" ? a % b + (roundsDown ? b : 0) : a / b - (roundsDown ? 1 : 0);
-  }
-  return overflows ? Data() : Data::integer(result);
-}
 
 Data repeated(const Data& value, std::int64_t times) {
   const auto size = static_cast<std::int64_t>(value.str().size() + value.items().size());
@@ -49,7 +18,7 @@ Data repeated(const Data& value, std::int64_t times) {
   Data::Items items;
   std::string text;
   for (std::int64_t i = 0; size > 0 && i < times; ++i) {
-    items.insert(items.end(), value.items().begin(), value.items().end());
+    addAll(items, value.items());
     text += value.str();
   }
   return value.is(Data::Kind::List) ? Data::list(std::move(items)) : Data::text(text);
@@ -69,9 +38,9 @@ std::optional<std::string> formatOne(std::string_view directive, const Data& val
   if (!value.isKnown() || isOpaque(value)) return text;
   if (letter == 's') {
     text = printed(value).str();
-  } else if ((letter == 'd' || letter == 'i') && isNumber(value)) {
+  } else if ((letter == 'd' || letter == 'i') && isNumeric(value)) {
     text = spelt(isWhole(value) ? Data::integer(wholeOf(value)) : truncated(value.asReal()));
-  } else if (letter == 'f' && isNumber(value)) {
+  } else if (letter == 'f' && isNumeric(value)) {
     std::array<char, 400> buffer{};
     text.assign(buffer.data(),
                 std::to_chars(buffer.data(), buffer.data() + buffer.size(), realOf(value),
@@ -81,7 +50,7 @@ std::optional<std::string> formatOne(std::string_view directive, const Data& val
     return std::nullopt;
   }
   const std::size_t padding = std::max<std::int64_t>(width - static_cast<std::int64_t>(text.size()), 0);
-  if (flags.find('-') != std::string_view::npos) return text.append(padding, ' ');
+  if (hasText(flags, "-")) return text.append(padding, ' ');
   if (flags.empty() || letter == 's') return text.insert(0, padding, ' ');
   return text.insert(text.starts_with('-') ? 1 : 0, padding, '0');
 }
@@ -90,7 +59,7 @@ std::optional<std::string> formatOne(std::string_view directive, const Data& val
 
 Data formatted(const Data& pattern, const Data& values) {
   if (!pattern.isKnown()) return {};
-  const Data::Items given = values.is(Data::Kind::List) ? values.items() : Data::Items{values};
+  const Data::Items given = oneOrMany(values);
   std::string text;
   std::size_t used = 0;
   std::string_view rest = pattern.str();
@@ -114,14 +83,12 @@ Data arithmetic(std::string_view sign, const Data& left, const Data& right) {
   // Only text can be added to text.
   const bool addsText = (isText(left) || isText(right)) && (isText(left) || isOpaque(left)) &&
                         (isText(right) || isOpaque(right));
-  if (sign == "~" || (sign == "+" && addsText)) {
-    TracedText text = printed(left);
-    text.append(printed(right));
-    return Data::text(std::move(text));
-  }
+  if (sign == "~" || (sign == "+" && addsText))
+    return Data::text(concatenated(printed(left), printed(right)));
+  // Python's integers have no limit. Ours become Unknown at 64 bits.
   if (isWhole(left) && isWhole(right) && sign != "/" && (sign != "**" || wholeOf(right) >= 0))
     return wholeArithmetic(sign, wholeOf(left), wholeOf(right));
-  if (isNumber(left) && isNumber(right)) return realArithmetic(sign, realOf(left), realOf(right));
+  if (isNumeric(left) && isNumeric(right)) return realArithmetic(sign, realOf(left), realOf(right));
   if (sign == "+" && isList(left) && isList(right)) {
     Data::Items items = *itemsOf(left);
     for (const Data& item : right.items()) items.push_back(derivedFrom(item, right));

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "engine/repository/jinja/syntax.h"
@@ -7,11 +8,8 @@
 namespace condor_policy::repository::jinja {
 namespace {
 
-using Form = JinjaExpression::Kind;
-
 // From the loosest to the tightest. The empty level is that of `not` and the comparisons.
-const std::vector<std::vector<std::string_view>> kOperatorLevels = {
-    {"or"}, {"and"}, {}, {"+", "-"}, {"~"}, {"*", "/", "//", "%"}, {"**"}};
+constexpr std::array<std::string_view, 7> kOperatorLevels = {"or", "and", "", "+ -", "~", "* / // %", "**"};
 constexpr std::size_t kComparisonLevel = 2;
 
 JinjaExpression literal(Data value) { return {.value = std::move(value)}; }
@@ -32,7 +30,7 @@ bool JinjaTagParser::accept(std::string_view word) {
 }
 
 std::string JinjaTagParser::name() {
-  failed_ = peek().kind != JinjaToken::Kind::Name;
+  failed_ = peek().kind != JinjaTokenKind::Name;
   return failed_ ? std::string() : tokens_[next_++].text;
 }
 
@@ -50,7 +48,7 @@ void JinjaTagParser::add(JinjaExpression& parent, JinjaExpression operand) {
   parent.operands.push_back(std::move(operand));
 }
 
-JinjaExpression JinjaTagParser::node(Form kind, std::string name, JinjaExpression first) {
+JinjaExpression JinjaTagParser::node(JinjaForm kind, std::string name, JinjaExpression first) {
   JinjaExpression parent{kind, std::move(name)};
   add(parent, std::move(first));
   return parent;
@@ -60,7 +58,7 @@ JinjaExpression JinjaTagParser::tuple(bool withConditional) {
   const auto item = [&] { return withConditional ? expression() : binary(0); };
   JinjaExpression first = item();
   if (!sees(",")) return first;
-  JinjaExpression all = node(Form::Tuple, {}, std::move(first));
+  JinjaExpression all = node(JinjaForm::Tuple, {}, std::move(first));
   while (accept(",") && !isAtEnd() && !sees(")")) add(all, item());
   return all;
 }
@@ -68,7 +66,7 @@ JinjaExpression JinjaTagParser::tuple(bool withConditional) {
 JinjaExpression JinjaTagParser::target() {
   JinjaExpression first = postfix(primary());
   if (!sees(",")) return first;
-  JinjaExpression all = node(Form::Tuple, {}, std::move(first));
+  JinjaExpression all = node(JinjaForm::Tuple, {}, std::move(first));
   while (accept(",")) add(all, primary());
   return all;
 }
@@ -77,7 +75,7 @@ JinjaExpression JinjaTagParser::expression() {
   failed_ = ++depth_ > kMaxNesting || failed_;
   JinjaExpression value = failed_ ? JinjaExpression() : binary(0);
   while (accept("if")) {
-    JinjaExpression choice = node(Form::Conditional, {}, binary(0));
+    JinjaExpression choice = node(JinjaForm::Conditional, {}, binary(0));
     add(choice, std::move(value));
     if (accept("else")) add(choice, expression());
     value = std::move(choice);
@@ -89,10 +87,9 @@ JinjaExpression JinjaTagParser::expression() {
 JinjaExpression JinjaTagParser::binary(std::size_t level) {
   if (level == kOperatorLevels.size()) return unary(true);
   if (level == kComparisonLevel) return comparison();
-  const std::vector<std::string_view>& signs = kOperatorLevels[level];
   JinjaExpression left = binary(level + 1);
-  while (std::count(signs.begin(), signs.end(), peek().text) > 0) {
-    left = node(Form::Binary, tokens_[next_++].text, std::move(left));
+  while (isWordOf(peek().text, kOperatorLevels[level])) {
+    left = node(JinjaForm::Binary, tokens_[next_++].text, std::move(left));
     add(left, binary(level + 1));
   }
   return left;
@@ -101,15 +98,14 @@ JinjaExpression JinjaTagParser::binary(std::size_t level) {
 JinjaExpression JinjaTagParser::comparison() {
   int negations = 0;
   while (accept("not")) ++negations;
-  JinjaExpression chain = node(Form::Compare, {}, binary(kComparisonLevel + 1));
-  while (sees("==") || sees("!=") || sees("<") || sees("<=") || sees(">") || sees(">=") || sees("in") ||
-         (sees("not") && sees("in", 1))) {
+  JinjaExpression chain = node(JinjaForm::Compare, {}, binary(kComparisonLevel + 1));
+  while (isWordOf(peek().text, "== != < <= > >= in") || (sees("not") && sees("in", 1))) {
     chain.keywords.push_back(peek().text);
     next_ += sees("not") ? 2 : 1;
     add(chain, binary(kComparisonLevel + 1));
   }
   JinjaExpression result = chain.keywords.empty() ? std::move(chain.operands.front()) : std::move(chain);
-  for (; negations > 0 && !failed_; --negations) result = node(Form::Unary, "not", std::move(result));
+  for (; negations > 0 && !failed_; --negations) result = node(JinjaForm::Unary, "not", std::move(result));
   return result;
 }
 
@@ -118,7 +114,7 @@ JinjaExpression JinjaTagParser::unary(bool withFilters) {
   if (sees("-") || sees("+")) {
     std::string sign = tokens_[next_++].text;
     failed_ = ++depth_ > kMaxNesting;
-    value = node(Form::Unary, std::move(sign), unary(false));
+    value = node(JinjaForm::Unary, std::move(sign), unary(false));
     --depth_;
   } else {
     value = postfix(primary());
@@ -130,7 +126,7 @@ JinjaExpression JinjaTagParser::unary(bool withFilters) {
 
 JinjaExpression JinjaTagParser::filters(JinjaExpression subject) {
   do {
-    subject = node(Form::Filter, dottedName(), std::move(subject));
+    subject = node(JinjaForm::Filter, dottedName(), std::move(subject));
     if (sees("(")) subject = arguments(std::move(subject));
   } while (accept("|"));
   return subject;
@@ -139,14 +135,14 @@ JinjaExpression JinjaTagParser::filters(JinjaExpression subject) {
 JinjaExpression JinjaTagParser::test(JinjaExpression subject) {
   expect("is");
   const bool isNegated = accept("not");
-  JinjaExpression call = node(Form::Test, dottedName(), std::move(subject));
-  const bool isWord = peek().kind == JinjaToken::Kind::Name && !sees("else") && !sees("or") && !sees("and");
+  JinjaExpression call = node(JinjaForm::Test, dottedName(), std::move(subject));
+  const bool isWord = peek().kind == JinjaTokenKind::Name && !isWordOf(peek().text, "else or and");
   if (sees("(")) {
     call = arguments(std::move(call));
-  } else if (isWord || peek().kind == JinjaToken::Kind::Literal || sees("[") || sees("{")) {
+  } else if (isWord || peek().kind == JinjaTokenKind::Literal || sees("[") || sees("{")) {
     add(call, postfix(primary()));
   }
-  return isNegated ? node(Form::Unary, "not", std::move(call)) : call;
+  return isNegated ? node(JinjaForm::Unary, "not", std::move(call)) : call;
 }
 
 JinjaExpression JinjaTagParser::arguments(JinjaExpression call) {
@@ -165,31 +161,31 @@ JinjaExpression JinjaTagParser::arguments(JinjaExpression call) {
 }
 
 JinjaExpression JinjaTagParser::primary() {
-  if (peek().kind == JinjaToken::Kind::Literal) {
+  if (peek().kind == JinjaTokenKind::Literal) {
     Data value = tokens_[next_++].value;
     if (!value.is(Data::Kind::Text)) return literal(std::move(value));
     TracedText text = value.asText();
     while (peek().value.is(Data::Kind::Text)) text.append(tokens_[next_++].value.asText());
     return literal(Data::text(std::move(text)));
   }
-  if (accept("[")) return collection(Form::List, "]");
-  if (accept("{")) return collection(Form::Dict, "}");
+  if (accept("[")) return collection(JinjaForm::List, "]");
+  if (accept("{")) return collection(JinjaForm::Dict, "}");
   if (accept("(")) {
-    JinjaExpression inner = sees(")") ? JinjaExpression{Form::Tuple} : tuple();
+    JinjaExpression inner = sees(")") ? JinjaExpression{JinjaForm::Tuple} : tuple();
     expect(")");
     return inner;
   }
   if (accept("true") || accept("True")) return literal(Data::boolean(true));
   if (accept("false") || accept("False")) return literal(Data::boolean(false));
   if (accept("none") || accept("None")) return literal(Data::null());
-  return {Form::Name, name()};
+  return {JinjaForm::Name, name()};
 }
 
-JinjaExpression JinjaTagParser::collection(Form kind, std::string_view close) {
+JinjaExpression JinjaTagParser::collection(JinjaForm kind, std::string_view close) {
   JinjaExpression all{kind};
   while (!failed_ && !accept(close)) {
     add(all, expression());
-    if (kind == Form::Dict) {
+    if (kind == JinjaForm::Dict) {
       expect(":");
       add(all, expression());
     }
@@ -201,14 +197,14 @@ JinjaExpression JinjaTagParser::collection(Form kind, std::string_view close) {
 JinjaExpression JinjaTagParser::postfix(JinjaExpression owner) {
   while (sees(".") || sees("[") || sees("(")) {
     if (sees("(")) {
-      owner = arguments(node(Form::Call, {}, std::move(owner)));
+      owner = arguments(node(JinjaForm::Call, {}, std::move(owner)));
     } else if (!accept(".")) {
       owner = subscript(std::move(owner));
     } else if (peek().value.is(Data::Kind::Integer)) {
-      owner = node(Form::Member, {}, std::move(owner));
+      owner = node(JinjaForm::Member, {}, std::move(owner));
       add(owner, literal(tokens_[next_++].value));
     } else {
-      owner = node(Form::Member, name(), std::move(owner));
+      owner = node(JinjaForm::Member, name(), std::move(owner));
       add(owner, literal(Data::text(owner.name)));
     }
   }
@@ -218,10 +214,10 @@ JinjaExpression JinjaTagParser::postfix(JinjaExpression owner) {
 JinjaExpression JinjaTagParser::subscript(JinjaExpression owner) {
   const auto bound = [this] { return sees(":") || sees("]") ? literal(Data::null()) : expression(); };
   expect("[");
-  JinjaExpression part = node(Form::Member, {}, std::move(owner));
+  JinjaExpression part = node(JinjaForm::Member, {}, std::move(owner));
   add(part, bound());
   if (accept(":")) {
-    part.kind = Form::Slice;
+    part.kind = JinjaForm::Slice;
     add(part, bound());
     add(part, accept(":") ? bound() : literal(Data::null()));
   }

@@ -1,26 +1,21 @@
 #include <algorithm>
 
 #include "engine/repository/jinja/interpreter.h"
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::repository::jinja {
 namespace {
 
-using JinjaExpressionKind = JinjaExpression::Kind;
-
-bool changesItsOwner(std::string_view method) {
-  const std::vector<std::string_view> methods =
-      splitAny("append extend update insert pop remove clear sort reverse setdefault popitem");
-  return std::count(methods.begin(), methods.end(), method) > 0;
-}
+constexpr std::string_view kChangingMethods =
+    "append extend update insert pop remove clear sort reverse setdefault popitem";
 
 bool hasMethodCall(const JinjaExpression& expression) {
-  return expression.kind == JinjaExpressionKind::Call ||
-         std::any_of(expression.operands.begin(), expression.operands.end(), hasMethodCall);
+  return expression.kind == JinjaForm::Call || std::ranges::any_of(expression.operands, hasMethodCall);
 }
 
 const JinjaExpression& rootOf(const JinjaExpression& expression) {
-  return expression.kind == JinjaExpressionKind::Member ? rootOf(expression.operands.front()) : expression;
+  return expression.kind == JinjaForm::Member ? rootOf(expression.operands.front()) : expression;
 }
 
 }  // namespace
@@ -40,8 +35,7 @@ Data JinjaInterpreter::evaluate(const JinjaExpression& expression) {
   ++context_.budget().depth;
   Data value = evaluateForm(expression);
   --context_.budget().depth;
-  if (expression.kind == JinjaExpressionKind::Name || expression.kind == JinjaExpressionKind::Literal)
-    return value;
+  if (expression.kind == JinjaForm::Name || expression.kind == JinjaForm::Literal) return value;
   const std::optional<std::size_t> weight = weightOf(value);
   return step(weight.value_or(kMaxJinjaValues)) && weight ? value : Data();
 }
@@ -49,34 +43,32 @@ Data JinjaInterpreter::evaluate(const JinjaExpression& expression) {
 Data JinjaInterpreter::evaluateForm(const JinjaExpression& expression) {
   const std::vector<JinjaExpression>& operands = expression.operands;
   switch (expression.kind) {
-    case JinjaExpressionKind::Literal: return expression.value;
-    case JinjaExpressionKind::Name: return lookUp(expression.name);
-    case JinjaExpressionKind::List:
-    case JinjaExpressionKind::Tuple:
-    case JinjaExpressionKind::Dict: return evaluateCollection(expression);
-    case JinjaExpressionKind::Member: return evaluateMember(expression);
-    case JinjaExpressionKind::Slice: {
+    case JinjaForm::Literal: return expression.value;
+    case JinjaForm::Name: return lookUp(expression.name);
+    case JinjaForm::List:
+    case JinjaForm::Tuple:
+    case JinjaForm::Dict: return evaluateCollection(expression);
+    case JinjaForm::Member: return evaluateMember(expression);
+    case JinjaForm::Slice: {
       const Data parts = evaluateCollection(expression);
       const Data::Items& each = parts.items();
       return derivedFrom(sliceOf(each[0], each[1], each[2], each[3]), each[0]);
     }
-    case JinjaExpressionKind::Call: return evaluateCall(expression);
-    case JinjaExpressionKind::Filter:
-    case JinjaExpressionKind::Test: return evaluateFilter(expression);
-    case JinjaExpressionKind::Unary: {
+    case JinjaForm::Call: return evaluateCall(expression);
+    case JinjaForm::Filter:
+    case JinjaForm::Test: return evaluateFilter(expression);
+    case JinjaForm::Unary: {
       const Data operand = evaluate(operands[0]);
       if (expression.name == "not") return derivedFrom(dataOf(negated(truthOf(operand))), operand);
-      return isNumber(operand)
-                 ? derivedFrom(arithmetic("*", operand, Data::integer(expression.name == "-" ? -1 : 1)),
-                               operand)
-                 : Data();
+      if (!isNumeric(operand)) return {};
+      return derivedFrom(arithmetic("*", operand, Data::integer(expression.name == "-" ? -1 : 1)), operand);
     }
-    case JinjaExpressionKind::Binary: return evaluateBinary(expression);
-    case JinjaExpressionKind::Compare: return evaluateComparison(expression);
-    case JinjaExpressionKind::Conditional: {
+    case JinjaForm::Binary: return evaluateBinary(expression);
+    case JinjaForm::Compare: return evaluateComparison(expression);
+    case JinjaForm::Conditional: {
       const Data value = evaluateConditional(expression);
       // With no `else`, Jinja gives an undefined value of a lenient kind, which prints as nothing.
-      return operands.size() == 2 && value.is(Data::Kind::Undefined) ? Data::text("") : value;
+      return operands.size() == 2 ? definedOr(value, Data::text("")) : value;
     }
   }
   return {};
@@ -84,11 +76,8 @@ Data JinjaInterpreter::evaluateForm(const JinjaExpression& expression) {
 
 Data JinjaInterpreter::evaluateCollection(const JinjaExpression& expression) {
   Data::Items items;
-  for (const JinjaExpression& operand : expression.operands) {
-    const Data item = evaluate(operand);
-    items.push_back(item.is(Data::Kind::Undefined) ? Data() : item);
-  }
-  if (expression.kind != JinjaExpressionKind::Dict) return Data::list(std::move(items));
+  for (const JinjaExpression& operand : expression.operands) items.push_back(definedOr(evaluate(operand)));
+  if (expression.kind != JinjaForm::Dict) return Data::list(std::move(items));
   Data::Members members;
   for (std::size_t i = 0; i + 1 < items.size(); i += 2) {
     if (!items[i].isKnown()) return {};
@@ -102,7 +91,7 @@ Data JinjaInterpreter::evaluateMember(const JinjaExpression& expression) {
   const Data value = evaluate(owner);
   const Data key = evaluate(expression.operands[1]);
   // Ansible's name for all variables.
-  if (owner.kind == JinjaExpressionKind::Name && owner.name == "vars" && isOpaque(value))
+  if (owner.kind == JinjaForm::Name && owner.name == "vars" && isOpaque(value))
     return isAscii(key) ? context_.variable(key.str()) : Data();
   return step(value.members().size() / 16) ? memberIn(value, key, context_) : Data();
 }
@@ -128,17 +117,16 @@ Data JinjaInterpreter::evaluateBinary(const JinjaExpression& expression) {
   }
   Data right = evaluate(expression.operands[1]);
   // We keep a tuple as a list, but only a tuple gives several values to a format.
-  if (sign == "%" && right.is(Data::Kind::List) && expression.operands[1].kind != JinjaExpressionKind::Tuple)
-    return {};
+  if (sign == "%" && right.is(Data::Kind::List) && expression.operands[1].kind != JinjaForm::Tuple) return {};
   const Data result = arithmetic(sign, left, right);
   // The parts of a text keep their own variables.
   return result.is(Data::Kind::Text) && sign != "%" ? result : derivedFrom(derivedFrom(result, left), right);
 }
 
 Truth JinjaInterpreter::decide(const JinjaExpression& condition) {
-  if (condition.kind == JinjaExpressionKind::Unary && condition.name == "not")
+  if (condition.kind == JinjaForm::Unary && condition.name == "not")
     return negated(decide(condition.operands[0]));
-  if (condition.kind != JinjaExpressionKind::Binary || (condition.name != "and" && condition.name != "or"))
+  if (condition.kind != JinjaForm::Binary || (condition.name != "and" && condition.name != "or"))
     return truthOf(evaluate(condition));
   const bool decisive = condition.name == "or";
   const Truth left = decide(condition.operands[0]);
@@ -158,11 +146,10 @@ Data JinjaInterpreter::evaluateComparison(const JinjaExpression& expression) {
     const Data right = evaluate(operand);
     if (!step(weightOf(right).value_or(kMaxRenderSteps))) return {};
     const JinjaExpression& subject = expression.operands[0];
-    const bool isFact =
-        subject.kind == JinjaExpressionKind::Member && subject.operands[0].name == "ansible_facts";
-    if (i == 0 && (subject.kind == JinjaExpressionKind::Name || isFact) &&
-        (operand.kind == JinjaExpressionKind::Literal || operand.kind == JinjaExpressionKind::List)) {
-      for (const Data& value : right.is(Data::Kind::List) ? right.items() : Data::Items{right})
+    const bool isFact = subject.kind == JinjaForm::Member && subject.operands[0].name == "ansible_facts";
+    if (i == 0 && (subject.kind == JinjaForm::Name || isFact) &&
+        (operand.kind == JinjaForm::Literal || operand.kind == JinjaForm::List)) {
+      for (const Data& value : oneOrMany(right))
         context_.noteComparison(isFact ? "ansible_" + subject.operands[1].value.str() : subject.name, value);
     }
     const Truth holdsHere = compare(expression.keywords[i], left, right);
@@ -176,9 +163,8 @@ Data JinjaInterpreter::evaluateComparison(const JinjaExpression& expression) {
 Data JinjaInterpreter::evaluateConditional(const JinjaExpression& expression) {
   const std::vector<JinjaExpression>& operands = expression.operands;
   const Truth isTrue = decide(operands[0]);
-  const auto defined = [](const Data& value) { return value.is(Data::Kind::Undefined) ? Data() : value; };
   if (isTrue == false) return operands.size() > 2 ? evaluate(operands[2]) : Data::undefined();
-  if (isTrue) return operands.size() > 2 ? evaluate(operands[1]) : defined(evaluate(operands[1]));
+  if (isTrue) return operands.size() > 2 ? evaluate(operands[1]) : definedOr(evaluate(operands[1]));
   const Data one = evaluatePerhaps(operands[1]);
   return operands.size() > 2 && evaluatePerhaps(operands[2]).isSameAs(one) ? one : Data();
 }
@@ -201,14 +187,13 @@ Data JinjaInterpreter::evaluateFilter(const JinjaExpression& expression) {
   const JinjaExpression& operand = expression.operands[0];
   const bool isDefault = expression.name == "default" || expression.name == "d";
   const bool seesUndefined = isDefault || expression.name.ends_with("defined");
-  Data subject = seesUndefined && operand.kind == JinjaExpressionKind::Conditional
-                     ? evaluateConditional(operand)
-                     : evaluate(operand);
+  Data subject = seesUndefined && operand.kind == JinjaForm::Conditional ? evaluateConditional(operand)
+                                                                         : evaluate(operand);
   const JinjaExpression& root = rootOf(operand);
-  if (isDefault && subject.is(Data::Kind::Unknown) && root.kind == JinjaExpressionKind::Name &&
+  if (isDefault && subject.is(Data::Kind::Unknown) && root.kind == JinjaForm::Name &&
       frameWith(root.name) == nullptr && context_.isLeftToCaller(root.name))
     subject = Data::undefined();
-  return applyFilter(expression.kind == JinjaExpressionKind::Test ? '?' + expression.name : expression.name,
+  return applyFilter(expression.kind == JinjaForm::Test ? '?' + expression.name : expression.name,
                      argumentsOf(expression, std::move(subject)));
 }
 
@@ -216,14 +201,14 @@ Data JinjaInterpreter::evaluateCall(const JinjaExpression& expression) {
   if (const JinjaMacro* const macro = macroCalledBy(expression))
     return Data::text(captured([&] { runMacro(*macro, expression); }));
   const JinjaExpression& callee = expression.operands[0];
-  if (callee.kind == JinjaExpressionKind::Name)
+  if (callee.kind == JinjaForm::Name)
     return applyFilter('(' + callee.name, argumentsOf(expression, Data::null()));
-  if (callee.kind != JinjaExpressionKind::Member) return {};
+  if (callee.kind != JinjaForm::Member) return {};
   const FilterCall call = argumentsOf(expression, evaluate(callee.operands[0]));
-  if (changesItsOwner(callee.name)) return mutate(callee.operands[0], callee.name, call);
-  if (callee.name == "cycle" && !call.arguments.empty() && call.subject["index0"].is(Data::Kind::Integer))
-    return call
-        .arguments[static_cast<std::size_t>(call.subject["index0"].asInteger()) % call.arguments.size()];
+  if (isWordOf(callee.name, kChangingMethods)) return mutate(callee.operands[0], callee.name, call);
+  const Data turn = call.subject["index0"];
+  if (callee.name == "cycle" && !call.arguments.empty() && turn.is(Data::Kind::Integer))
+    return call.arguments[static_cast<std::size_t>(turn.asInteger()) % call.arguments.size()];
   return applyFilter('.' + callee.name, call);
 }
 
@@ -254,38 +239,36 @@ Data JinjaInterpreter::lookUp(const std::string& name) {
 }
 
 const JinjaInterpreter::JinjaMacro* JinjaInterpreter::macroCalledBy(const JinjaExpression& call) {
-  if (call.kind != JinjaExpressionKind::Call) return nullptr;
+  if (call.kind != JinjaForm::Call) return nullptr;
   const JinjaExpression& callee = call.operands[0];
-  const std::string name = callee.kind == JinjaExpressionKind::Member
-                               ? cat(callee.operands[0].name, '.', callee.name)
-                               : callee.name;
+  const std::string name =
+      callee.kind == JinjaForm::Member ? cat(callee.operands[0].name, '.', callee.name) : callee.name;
   JinjaFrame* const frame = frameWith(name);
-  return frame != nullptr && frame->macros.contains(name) ? &frame->macros[name] : nullptr;
+  return frame != nullptr ? valueAt(frame->macros, name) : nullptr;
 }
 
 void JinjaInterpreter::assign(const JinjaExpression& target, const Data& value) {
-  if (target.kind == JinjaExpressionKind::Name) frames_.back().values[target.name] = value;
-  if (target.kind == JinjaExpressionKind::Member) update(target, value);
-  if (target.kind != JinjaExpressionKind::Tuple) return;
+  if (target.kind == JinjaForm::Name) frames_.back().values[target.name] = value;
+  if (target.kind == JinjaForm::Member) update(target, value);
+  if (target.kind != JinjaForm::Tuple) return;
   const bool fits = value.items().size() == target.operands.size();
   for (std::size_t i = 0; i < target.operands.size(); ++i)
     assign(target.operands[i], fits ? derivedFrom(value.items()[i], value) : Data());
 }
 
 void JinjaInterpreter::update(const JinjaExpression& place, const Data& value) {
-  if (place.kind == JinjaExpressionKind::Member) {
+  if (place.kind == JinjaForm::Member) {
     const Data owner = evaluate(place.operands[0]);
     const Data key = evaluate(place.operands[1]);
     update(place.operands[0],
            owner.is(Data::Kind::Map) && isAscii(key) ? owner.with(key.str(), value) : Data());
-  } else if (place.kind == JinjaExpressionKind::Name) {
+  } else if (place.kind == JinjaForm::Name) {
     const std::optional<std::size_t> weight = weightOf(value);
     const Data changed = step(weight.value_or(kMaxJinjaValues)) && weight ? value : Data();
     const Data old = lookUp(place.name);
     // Python changes the one object, under all of its names.
     const auto isAlias = [&old](const Data& other) {
-      return old.is(Data::Kind::List) ? &old.items() == &other.items()
-                                      : old.is(Data::Kind::Map) && &old.members() == &other.members();
+      return isCollection(old) && objectOf(old) == objectOf(other);
     };
     for (JinjaFrame& frame : frames_) {
       step(frame.values.size() / 16);
@@ -306,10 +289,9 @@ void JinjaInterpreter::mergeWith(const Frames& other) {
   const auto agreed = [](const Data& one, const Data& another) {
     if (one.isSameAs(another)) return one;
     if (one.kind() != another.kind()) return Data();
-    if (one.is(Data::Kind::Text)) return &one.asText() == &another.asText() ? one : Data::text(holeFor({}));
-    if (one.is(Data::Kind::List)) return &one.items() == &another.items() ? one : Data();
+    if (objectOf(one) != nullptr && objectOf(one) == objectOf(another)) return one;
+    if (one.is(Data::Kind::Text)) return Data::text(holeFor({}));
     if (!one.is(Data::Kind::Map) || one.members().size() != another.members().size()) return Data();
-    if (&one.members() == &another.members()) return one;
     Data::Members members = one.members();
     for (std::size_t i = 0; i < members.size(); ++i) {
       if (members[i].first != another.members()[i].first) return Data();

@@ -3,18 +3,17 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 
+#include "engine/repository/common/text_edits.h"
 #include "engine/repository/common/yaml.h"
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::repository::jinja {
 namespace {
 
-using Needs = JinjaFilter::Needs;
-
 std::optional<double> numberIn(const Data& value) {
-  if (isNumber(value)) return realOf(value);
+  if (isNumeric(value)) return realOf(value);
   std::string_view text = trim(value.str());
   if (text.starts_with('+')) text.remove_prefix(1);
   const std::optional<double> number = parseReal(text);
@@ -31,12 +30,10 @@ Data toInteger(const FilterCall& call) {
 Data rounded(const FilterCall& call) {
   const std::int64_t digits = call.whole(0, 0);
   const std::string method = call.text(1, "common");
-  if (!isNumber(call.subject) || digits < 0 || digits > 15) return {};
+  if (!isNumeric(call.subject) || digits < 0 || digits > 15) return {};
   if (method == "common" && isWhole(call.subject)) return Data::integer(wholeOf(call.subject));
-  if (method == "common") {
-    const auto number = parseReal(formatted(Data::text(cat("%.", digits, "f")), call.subject).str());
-    return number ? Data::real(*number) : Data();
-  }
+  if (method == "common")
+    return parsedReal(formatted(Data::text(cat("%.", digits, "f")), call.subject).str());
   const double scale = std::pow(10.0, static_cast<double>(digits));
   const double scaled = realOf(call.subject) * scale;
   return arithmetic("/", truncated(method == "ceil" ? std::ceil(scaled) : std::floor(scaled)),
@@ -59,7 +56,7 @@ Data ternary(const FilterCall& call) {
 }
 
 Data rangeOf(const FilterCall& call) {
-  if (!call.has(0) || !std::all_of(call.arguments.begin(), call.arguments.end(), isWhole)) return {};
+  if (!call.has(0) || !std::ranges::all_of(call.arguments, isWhole)) return {};
   const std::int64_t step = call.whole(2, 1);
   const std::int64_t stop = call.whole(call.has(1) ? 1 : 0, 0);
   Data::Items items;
@@ -75,13 +72,10 @@ Data queried(const FilterCall& call) {
   const std::string plugin = call.text(0);
   const Data::Items terms(call.arguments.begin() + 1, call.arguments.end());
   const Data found = call.context.query(plugin.substr(plugin.rfind('.') + 1), terms);
-  const Data options = Data::map(call.named);
   if (found.items().size() == 1 && found.items().front().is(Data::Kind::Undefined))
-    return Data::list({options["default"]});
-  return options.members().size() > (options.find("wantlist") != nullptr ? 1U : 0U) +
-                                        (options.find("default") != nullptr ? 1U : 0U)
-             ? Data()
-             : found;
+    return Data::list({Data::map(call.named)["default"]});
+  const auto isFollowed = [](const auto& option) { return isWordOf(option.first, "wantlist default"); };
+  return std::ranges::all_of(call.named, isFollowed) ? found : Data();
 }
 
 Data lookedUp(const FilterCall& call) {
@@ -89,9 +83,8 @@ Data lookedUp(const FilterCall& call) {
   if (!found.is(Data::Kind::List) || found.items().empty() || Data::map(call.named)["wantlist"].asBoolean())
     return found;
   if (found.items().size() == 1) return found.items().front();
-  const bool allText = std::all_of(found.items().begin(), found.items().end(),
-                                   [](const Data& item) { return item.is(Data::Kind::Text); });
-  return allText ? Data::text(joined(found.items(), Data::text(",").asText())) : found;
+  const auto isText = [](const Data& item) { return item.is(Data::Kind::Text); };
+  return std::ranges::all_of(found.items(), isText) ? Data::text(joined(found.items(), madeAt(","))) : found;
 }
 
 Data parsedYaml(const FilterCall& call) {
@@ -101,84 +94,70 @@ Data parsedYaml(const FilterCall& call) {
 }
 
 std::vector<JinjaFilter> valueFilters() {
-  using Call = const FilterCall&;
   return {
-      {"default d", "default_value boolean", Needs::Nothing, withDefault},
-      {"ternary", "true_val false_val none_val", Needs::Nothing, ternary},
-      {"mandatory", "msg", Needs::Kind, [](Call call) { return call.subject; }},
-      {"bool", "", Needs::Known, [](Call call) { return dataOf(switchOf(call.subject)); }},
-      {"int", "default", Needs::Known, toInteger},
-      {"float", "default", Needs::Known,
+      {"default d", "default_value boolean", Need::Nothing, withDefault},
+      {"ternary", "true_val false_val none_val", Need::Nothing, ternary},
+      {"mandatory", "msg", Need::Kind, [](Call call) { return call.subject; }},
+      {"bool", "", Need::Known, [](Call call) { return dataOf(switchOf(call.subject)); }},
+      {"int", "default", Need::Known, toInteger},
+      {"float", "default", Need::Known,
        [](Call call) {
          const std::optional<double> number = numberIn(call.subject);
          return number ? Data::real(*number) : call.get(0, Data::real(0));
        }},
-      {"abs", "", Needs::Known,
+      {"abs", "", Need::Known,
        [](Call call) {
          if (call.subject.is(Data::Kind::Real)) return Data::real(std::abs(call.subject.asReal()));
          return arithmetic(realOf(call.subject) < 0 ? "-" : "+", Data::integer(0), call.subject);
        }},
-      {"round", "precision method", Needs::Known, rounded},
-      {"pow", "y", Needs::Known,
+      {"round", "precision method", Need::Known, rounded},
+      {"pow", "y", Need::Known,
        [](Call call) {
          return arithmetic("**", arithmetic("/", call.subject, Data::integer(1)), call.get(0));
        }},
-      {"to_json", "", Needs::Kind, [](Call call) { return Data::text(spelt(call.subject, true)); }},
-      {"from_json from_yaml", "", Needs::Known, parsedYaml},
-      {"(range", "start stop step", Needs::Known, rangeOf},
-      {"(query (q", "*", Needs::Nothing, queried},
-      {"(lookup", "*", Needs::Nothing, lookedUp},
+      {"to_json", "", Need::Kind, [](Call call) { return Data::text(spelt(call.subject, true)); }},
+      {"from_json from_yaml", "", Need::Known, parsedYaml},
+      {"(range", "start stop step", Need::Known, rangeOf},
+      {"(query (q", "*", Need::Nothing, queried},
+      {"(lookup", "*", Need::Nothing, lookedUp},
   };
-}
-
-const JinjaFilter* filterNamed(const std::string& name) {
-  static const auto kAll = [] {
-    std::map<std::string_view, JinjaFilter> all;
-    for (const auto group :
-         {valueFilters, textFilters, patternFilters, listFilters, mapFilters, testFilters}) {
-      for (const JinjaFilter& filter : group()) {
-        for (const std::string_view each : splitAny(filter.names, " ")) all.emplace(each, filter);
-      }
-    }
-    return all;
-  }();
-  const auto found = kAll.find(name);
-  return found != kAll.end() ? &found->second : nullptr;
 }
 
 bool bindArguments(const JinjaFilter& filter, FilterCall& call) {
   const auto isUsable = [&filter](const Data& value) {
-    return filter.needs == Needs::Nothing || (value.isKnown() && !isOpaque(value));
+    return filter.needs == Need::Nothing || (value.isKnown() && !isOpaque(value));
   };
-  if (!std::all_of(call.arguments.begin(), call.arguments.end(), isUsable)) return false;
+  if (!std::ranges::all_of(call.arguments, isUsable)) return false;
   const std::vector<std::string_view> parameters = splitAny(filter.parameters, " ");
   for (const auto& [name, value] : call.named) {
     if (!isUsable(value)) return false;
     if (filter.parameters == "*") continue;
-    const std::size_t index = std::find(parameters.begin(), parameters.end(), name) - parameters.begin();
+    const std::size_t index = std::ranges::find(parameters, name) - parameters.begin();
     call.arguments.resize(std::max(call.arguments.size(), index + 1), Data::undefined());
     call.arguments[index] = value;
   }
   return filter.parameters == "*" || call.arguments.size() <= parameters.size();
 }
 
-bool prepareSubject(Needs needs, Data& subject) {
-  if (needs == Needs::Nothing) return true;
+bool prepareSubject(Need needs, Data& subject) {
+  if (needs == Need::Nothing) return true;
   if (isOpaque(subject)) return false;
-  if (needs == Needs::Text) subject = Data::text(printed(subject));
-  if (needs == Needs::Items) {
+  if (needs == Need::Text) subject = Data::text(printed(subject));
+  if (needs == Need::Items) {
     std::optional<Data::Items> items = itemsOf(subject);
     if (!items) return false;
     subject = Data::list(*std::move(items));
   }
-  if (needs == Needs::Map) return subject.is(Data::Kind::Map);
-  return needs == Needs::Text ? isAscii(subject) : needs != Needs::Known || subject.isKnown();
+  if (needs == Need::Map) return subject.is(Data::Kind::Map);
+  return needs == Need::Text ? isAscii(subject) : needs != Need::Known || subject.isKnown();
 }
 
 }  // namespace
 
 Data applyFilter(const std::string& name, FilterCall call) {
-  const JinjaFilter* const filter = filterNamed(name);
+  static const auto kByName = byEachName(
+      {valueFilters(), textFilters(), patternFilters(), listFilters(), mapFilters(), testFilters()});
+  const JinjaFilter* const filter = valueAt(kByName, name);
   if (filter == nullptr || call.context.budget().depth > 3 * kMaxNesting) return {};
   std::size_t work = weightOf(call.subject).value_or(kMaxRenderSteps);
   for (const Data& argument : call.arguments) work += weightOf(argument).value_or(kMaxRenderSteps);
@@ -189,10 +168,12 @@ Data applyFilter(const std::string& name, FilterCall call) {
   ++call.context.budget().depth;
   const Data result = filter->apply(call);
   --call.context.budget().depth;
-  const std::optional<std::size_t> weight = weightOf(result);
-  return call.context.budget().spend(weight.value_or(kMaxJinjaValues)) && weight
-             ? derivedFrom(result, subject)
-             : Data();
+  return bounded(derivedFrom(result, subject), call.context.budget());
+}
+
+Data bounded(const Data& value, JinjaBudget& budget) {
+  const std::optional<std::size_t> weight = weightOf(value);
+  return budget.spend(weight.value_or(kMaxJinjaValues)) && weight ? value : Data();
 }
 
 Data memberIn(const Data& owner, const Data& key, JinjaContext& context) {

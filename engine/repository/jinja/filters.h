@@ -34,27 +34,31 @@ struct FilterCall {
     return has(index) ? wholeOf(arguments[index]) : otherwise;
   }
 };
+using Call = const FilterCall&;
+
+// Short of this, a filter's result is Unknown. For all but Nothing, the arguments must be known.
+enum class Need : std::uint8_t {
+  Nothing,
+  Kind,   // The subject's kind is known, though not all that is in it.
+  Items,  // Likewise, and it can be looped over. The filter gets the list of its items.
+  Map,
+  Known,
+  Text,  // The subject prints as known ASCII text, which the filter gets.
+};
 
 struct JinjaFilter {
-  // Short of this, the result is Unknown. For all but Nothing, the arguments must be known.
-  enum class Needs : std::uint8_t {
-    Nothing,
-    Kind,   // The subject's kind is known, though not all that is in it.
-    Items,  // Likewise, and it can be looped over. The filter gets the list of its items.
-    Map,
-    Known,
-    Text,  // The subject prints as known ASCII text, which the filter gets.
-  };
   // With spaces between them. A method starts with ".", a test with "?" and a function with "(".
   std::string_view names;
   // Likewise. "*" takes any arguments, unbound.
   std::string_view parameters;
-  Needs needs;
+  Need needs;
   Data (*apply)(const FilterCall& call);
 };
 
 // Unknown for a name that we do not know.
 Data applyFilter(const std::string& name, FilterCall call);
+// Spends the value's weight. Unknown if that is too much.
+Data bounded(const Data& value, JinjaBudget& budget);
 
 // A member, or along a dotted path the member of a member.
 Data attributeOf(const Data& owner, const Data& path, JinjaContext& context);

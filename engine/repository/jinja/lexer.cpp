@@ -3,6 +3,8 @@
 #include <array>
 #include <utility>
 
+#include "engine/repository/common/text_edits.h"
+#include "engine/repository/common/values.h"
 #include "engine/repository/jinja/syntax.h"
 #include "engine/source/text.h"
 
@@ -27,9 +29,9 @@ class TokenScanner {
       if (rest.starts_with("{{") || rest.starts_with("{%")) return false;
       tokens.push_back(token());
       const JinjaToken& last = tokens.back();
-      if (last.kind == JinjaToken::Kind::End) return false;
-      if (last.text == "(" || last.text == "[" || last.text == "{") ++open;
-      if (last.text == ")" || last.text == "]" || last.text == "}") --open;
+      if (last.kind == JinjaTokenKind::End) return false;
+      if (isWordOf(last.text, "( [ {")) ++open;
+      if (isWordOf(last.text, ") ] }")) --open;
     }
   }
   std::size_t place() const { return at_; }
@@ -42,15 +44,15 @@ class TokenScanner {
     const std::size_t begin = at_;
     while (at_ < text_.size() && isWordCharacter(text_[at_])) ++at_;
     const std::string word(text_.substr(begin, at_ - begin));
-    if (word.find(config::kHoleText) != kNowhere) return {JinjaToken::Kind::Literal};
-    if (!word.empty()) return {JinjaToken::Kind::Name, word};
+    if (hasText(word, config::kHoleText)) return {JinjaTokenKind::Literal};
+    if (!word.empty()) return {JinjaTokenKind::Name, word};
     for (const std::string_view sign : {"**", "//", "==", "!=", "<=", ">="}) {
       if (!text_.substr(at_).starts_with(sign)) continue;
       at_ += 2;
-      return {JinjaToken::Kind::Sign, std::string(sign)};
+      return {JinjaTokenKind::Sign, std::string(sign)};
     }
     if (std::string_view("+-*/%~[](){}<>=.:|,").find(first) == kNowhere) return {};
-    return {JinjaToken::Kind::Sign, cat(text_[at_++])};
+    return {JinjaTokenKind::Sign, cat(text_[at_++])};
   }
 
   JinjaToken number() {
@@ -67,15 +69,8 @@ class TokenScanner {
       const bool hasSign = digitAt(at_ + 2) && (text_[at_ + 1] == '-' || text_[at_ + 1] == '+');
       if ((hasSign || digitAt(at_ + 1)) && toLower(text_[at_]) == 'e') skipDigits(at_ + (hasSign ? 2 : 1));
     }
-    std::string digits(text_.substr(begin, at_ - begin));
-    std::erase(digits, '_');
-    const std::optional<std::int64_t> integer = at_ == whole ? parseInteger(digits) : std::nullopt;
-    const std::optional<double> real = at_ == whole ? std::nullopt : parseReal(digits);
-    return {JinjaToken::Kind::Literal,
-            {},
-            integer ? Data::integer(*integer)
-            : real  ? Data::real(*real)
-                    : Data()};
+    const std::string digits = replaceAll(text_.substr(begin, at_ - begin), "_", "");
+    return {JinjaTokenKind::Literal, {}, at_ == whole ? parsedInteger(digits) : parsedReal(digits)};
   }
 
   JinjaToken quoted(char quote) {
@@ -94,14 +89,13 @@ class TokenScanner {
       if (which == kNowhere) continue;
       value.append(source_, {run, at_ - 1});
       if (letter != '\n')
-        value.append(kMeanings.substr(which, 1),
-                     {.span = source_.spanOf({at_ - 1, at_ + 1}), .provider = config::Provider::File});
+        value.append(madeAt(kMeanings.substr(which, 1), source_.spanOf({at_ - 1, at_ + 1})));
       run = at_ + 1;
     }
     if (at_ >= text_.size()) return {};
     if (run < at_) value.append(source_, {run, at_});
     ++at_;
-    return {JinjaToken::Kind::Literal, {}, Data::text(isKnown ? std::move(value) : holeFor({}))};
+    return {JinjaTokenKind::Literal, {}, Data::text(isKnown ? std::move(value) : holeFor({}))};
   }
 
   const TracedText& source_;
@@ -154,7 +148,7 @@ class JinjaTagSplitter {
   }
 
   void addText(std::size_t end) {
-    if (at_ < end) pieces_.push_back({JinjaPiece::Kind::Text, source_.slice({at_, end})});
+    if (at_ < end) pieces_.push_back({JinjaPieceKind::Text, source_.slice({at_, end})});
   }
 
   void addTextBefore(std::size_t tag, char sign, bool isPrint) {
@@ -182,7 +176,7 @@ class JinjaTagSplitter {
     const std::size_t inside = tag + start.size() + (sign != '\0' ? 1 : 0);
     addTextBefore(tag, sign, isPrint);
 
-    JinjaPiece piece{isPrint ? JinjaPiece::Kind::Print : JinjaPiece::Kind::Block};
+    JinjaPiece piece{isPrint ? JinjaPieceKind::Print : JinjaPieceKind::Block};
     TokenScanner scanner(source_, inside, isPrint && settings_.literalBackslashes);
     const bool isWhole = !isComment && scanner.scan(close, piece.tokens);
     const std::size_t end = text_.find(close, isWhole ? scanner.place() : inside);

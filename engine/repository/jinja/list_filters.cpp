@@ -3,19 +3,15 @@
 #include <set>
 
 #include "engine/repository/jinja/filters.h"
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::repository::jinja {
 namespace {
 
-Data lengthOf(const FilterCall& call) {
-  return Data::integer(static_cast<std::int64_t>(call.subject.items().size()));
-}
-
 Data::Items attributesOf(const FilterCall& call, const Data& path) {
-  Data::Items values;
-  for (const Data& item : call.subject.items()) values.push_back(attributeOf(item, path, call.context));
-  return values;
+  return mapEach(call.subject.items(),
+                 [&](const Data& item) { return attributeOf(item, path, call.context); });
 }
 
 Data sortKey(const Data& value, bool keepsCase) {
@@ -24,19 +20,13 @@ Data sortKey(const Data& value, bool keepsCase) {
 
 // Unknown unless the keys are all text, all numbers or all lists of text.
 Data sortedBy(const Data::Items& items, Data::Items keys, bool keepsCase, bool reversed) {
-  std::vector<std::size_t> places;
   for (Data& key : keys) {
     key = sortKey(key, keepsCase);
-    if (!orderOf(key, keys.front()) || !std::all_of(key.items().begin(), key.items().end(), isAscii))
-      return {};
-    places.push_back(places.size());
+    if (!orderOf(key, keys.front()) || !std::ranges::all_of(key.items(), isAscii)) return {};
   }
-  std::stable_sort(places.begin(), places.end(), [&](std::size_t a, std::size_t b) {
-    return orderOf(keys[reversed ? b : a], keys[reversed ? a : b]).value_or(0) < 0;
-  });
-  Data::Items sorted;
-  for (const std::size_t place : places) sorted.push_back(items[place]);
-  return Data::list(std::move(sorted));
+  return Data::list(sortedByKeys(items, keys, [reversed](const Data& a, const Data& b) {
+    return (reversed ? orderOf(b, a) : orderOf(a, b)).value_or(0) < 0;
+  }));
 }
 
 template <bool kGreatest>
@@ -48,7 +38,7 @@ Data extremeOf(const FilterCall& call) {
 // The same for values that Python holds equal.
 std::string identityOf(const Data& value) {
   if (value.is(Data::Kind::Text)) return cat('"', value.str());
-  return isNumber(value) ? formatNumber(realOf(value) + 0.0) : spelt(value);
+  return isNumeric(value) ? formatNumber(realOf(value) + 0.0) : spelt(value);
 }
 
 Data distinct(const Data::Items& items, const Data::Items& keys, bool keepsCase) {
@@ -76,18 +66,12 @@ Data mapped(const FilterCall& call) {
   const std::optional<Data::Items> items = itemsOf(call.subject);
   const Data options = Data::map(call.named);
   if (!items || (!call.has(0) && options.find("attribute") == nullptr)) return {};
-  Data::Items results;
-  for (const Data& item : *items) {
-    if (call.has(0)) {
-      results.push_back(
-          applyFilter(call.text(0),
-                      {call.context, item, {call.arguments.begin() + 1, call.arguments.end()}, call.named}));
-    } else {
-      const Data value = attributeOf(item, options["attribute"], call.context);
-      results.push_back(value.is(Data::Kind::Undefined) ? options["default"] : value);
-    }
-  }
-  return Data::list(std::move(results));
+  return Data::list(mapEach(*items, [&](const Data& item) {
+    if (!call.has(0))
+      return definedOr(attributeOf(item, options["attribute"], call.context), options["default"]);
+    return applyFilter(call.text(0),
+                       {call.context, item, {call.arguments.begin() + 1, call.arguments.end()}, call.named});
+  }));
 }
 
 template <bool kByAttribute, bool kKeeps>
@@ -151,9 +135,7 @@ Data summed(const FilterCall& call) {
 Data extracted(const FilterCall& call) {
   Data value = memberIn(call.get(0, {}), call.subject, call.context);
   if (!call.has(1)) return value;
-  const Data path = call.get(1);
-  for (const Data& key : path.is(Data::Kind::List) ? path.items() : Data::Items{path})
-    value = memberIn(value, key, call.context);
+  for (const Data& key : oneOrMany(call.get(1))) value = memberIn(value, key, call.context);
   return value;
 }
 
@@ -165,9 +147,7 @@ Data pairsOf(const FilterCall& call) {
 }
 
 Data valuesOf(const FilterCall& call) {
-  Data::Items values;
-  for (const auto& member : call.subject.members()) values.push_back(member.second);
-  return Data::list(std::move(values));
+  return Data::list(mapEach(call.subject.members(), &Data::Members::value_type::second));
 }
 
 Data sortedPairs(const FilterCall& call) {
@@ -217,10 +197,8 @@ Data combined(const FilterCall& call) {
 }  // namespace
 
 std::vector<JinjaFilter> listFilters() {
-  using Call = const FilterCall&;
-  using Need = JinjaFilter::Needs;
   return {
-      {"length count", "", Need::Items, lengthOf},
+      {"length count", "", Need::Items, [](Call call) { return countOf(call.subject.items().size()); }},
       {"list", "", Need::Items, [](Call call) { return call.subject; }},
       {"first", "", Need::Items, [](Call call) { return memberOf(call.subject, Data::integer(0)); }},
       {"last", "", Need::Items, [](Call call) { return memberOf(call.subject, Data::integer(-1)); }},
@@ -265,28 +243,23 @@ std::vector<JinjaFilter> listFilters() {
       {".index", "value", Need::Known,
        [](Call call) {
          const Data::Items& items = call.subject.items();
-         const auto found = std::find_if(items.begin(), items.end(), [&call](const Data& item) {
-           return areEqual(item, call.get(0)) == true;
-         });
+         const auto found = std::ranges::find_if(
+             items, [&call](const Data& item) { return areEqual(item, call.get(0)) == true; });
          return found != items.end() ? Data::integer(found - items.begin()) : Data();
        }},
   };
 }
 
 std::vector<JinjaFilter> mapFilters() {
-  using Call = const FilterCall&;
-  using Need = JinjaFilter::Needs;
   return {
       {"items .items .iteritems", "", Need::Map, pairsOf},
       {".keys", "", Need::Map, [](Call call) { return Data::list(*itemsOf(call.subject)); }},
       {".values", "", Need::Map, valuesOf},
       {".get", "key default", Need::Nothing,
        [](Call call) {
-         const Data value =
-             isOpaque(call.subject) ? Data() : memberIn(call.subject, call.get(0), call.context);
-         return value.is(Data::Kind::Undefined)
-                    ? (call.arguments.size() > 1 ? call.arguments[1] : Data::null())
-                    : value;
+         if (isOpaque(call.subject)) return Data();
+         return definedOr(memberIn(call.subject, call.get(0), call.context),
+                          call.arguments.size() > 1 ? call.arguments[1] : Data::null());
        }},
       {"dictsort", "case_sensitive by reverse", Need::Map, sortedPairs},
       {"dict2items", "key_name value_name", Need::Map, mapToItems},

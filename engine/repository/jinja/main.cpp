@@ -1,6 +1,5 @@
 // Our side of tools/compare-jinja. Each line of input is a JSON object with `template`, `variables`,
 // `includes` and the names that are `hidden` from us. Each result ends in a NUL.
-#include <algorithm>
 #include <iostream>
 
 #include "engine/repository/common/yaml.h"

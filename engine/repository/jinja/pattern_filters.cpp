@@ -1,12 +1,13 @@
 // Ansible's filters and tests for regular expressions.
 #include "engine/classad/pattern.h"
+#include "engine/repository/common/text_edits.h"
 #include "engine/repository/jinja/filters.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::repository::jinja {
 namespace {
 
-using Matches = std::vector<std::vector<config::Range>>;
+using Matches = std::vector<MatchGroups>;
 
 // The first argument is the pattern, and those from `flags` on are ignorecase and multiline.
 std::optional<Matches> matchesIn(const FilterCall& call, std::size_t flags, std::size_t most) {
@@ -37,8 +38,7 @@ std::optional<Matches> matchesIn(const FilterCall& call, std::size_t flags, std:
   return matches;
 }
 
-std::string_view groupOf(const std::string& text, const std::vector<config::Range>& groups,
-                         std::size_t number) {
+std::string_view groupOf(const std::string& text, const MatchGroups& groups, std::size_t number) {
   return number < groups.size() && groups[number].begin <= text.size() ? groups[number].of(text)
                                                                        : std::string_view();
 }
@@ -51,7 +51,7 @@ Data patternReplaced(const FilterCall& call) {
   const std::string replacement = call.text(1);
   std::string result;
   std::size_t from = 0;
-  for (const std::vector<config::Range>& groups : *matches) {
+  for (const MatchGroups& groups : *matches) {
     if (!call.context.budget().spend(replacement.size() / 16)) return {};
     result.append(text, from, groups.front().begin - from);
     from = groups.front().end;
@@ -98,7 +98,6 @@ Data isMatch(const FilterCall& call) {
 }  // namespace
 
 std::vector<JinjaFilter> patternFilters() {
-  using Need = JinjaFilter::Needs;
   return {
       {"regex_replace", "pattern replacement ignorecase multiline count", Need::Text, patternReplaced},
       {"regex_search", "pattern group ignorecase multiline", Need::Text, firstMatch},

@@ -1,5 +1,6 @@
 // What may follow `is`.
 #include <algorithm>
+#include <map>
 
 #include "engine/repository/jinja/filters.h"
 #include "engine/source/text.h"
@@ -26,7 +27,7 @@ Data isOrdered(const FilterCall& call) {
 }
 
 Data leavesRest(const Data& number, const Data& divisor, std::int64_t rest) {
-  return isNumber(number) ? dataOf(areEqual(arithmetic("%", number, divisor), Data::integer(rest))) : Data();
+  return isNumeric(number) ? dataOf(areEqual(arithmetic("%", number, divisor), Data::integer(rest))) : Data();
 }
 
 // The numbers and words of a version, as Python's LooseVersion has them.
@@ -34,10 +35,7 @@ Data versionParts(std::string_view text) {
   Data::Items parts;
   for (std::string_view piece : splitAny(text, ".")) {
     while (!piece.empty()) {
-      const bool isNumeric = isDigit(piece.front());
-      const std::size_t length =
-          std::find_if(piece.begin(), piece.end(), [=](char c) { return isDigit(c) != isNumeric; }) -
-          piece.begin();
+      const std::size_t length = std::ranges::find(piece, !isDigit(piece.front()), isDigit) - piece.begin();
       const std::optional<std::int64_t> number = parseInteger(piece.substr(0, length));
       parts.push_back(number ? Data::integer(*number) : Data::text(piece.substr(0, length)));
       piece.remove_prefix(length);
@@ -47,27 +45,24 @@ Data versionParts(std::string_view text) {
 }
 
 Data isVersion(const FilterCall& call) {
-  static const Data::Members kSigns = {
-      {"lt", Data::text("<")},  {"le", Data::text("<=")}, {"gt", Data::text(">")},  {"ge", Data::text(">=")},
-      {"eq", Data::text("==")}, {"=", Data::text("==")},  {"ne", Data::text("!=")}, {"<>", Data::text("!=")}};
-  std::string sign = call.text(1, "==");
-  for (const auto& [word, meaning] : kSigns) sign = sign == word ? meaning.str() : sign;
+  static const std::map<std::string, std::string> kSigns = {{"lt", "<"},  {"le", "<="}, {"gt", ">"},
+                                                            {"ge", ">="}, {"eq", "=="}, {"=", "=="},
+                                                            {"ne", "!="}, {"<>", "!="}};
+  const std::string word = call.text(1, "==");
+  const std::string& sign = kSigns.contains(word) ? kSigns.at(word) : word;
   return dataOf(compare(sign, versionParts(call.subject.str()), versionParts(call.text(0))));
 }
 
 Data holdsAll(const Data& container, const Data& list) {
   if (!list.is(Data::Kind::List) || list.items().size() * container.items().size() > kMaxJinjaValues)
     return {};
-  return Data::boolean(std::all_of(list.items().begin(), list.items().end(), [&container](const Data& item) {
-    return holds(container, item) == true;
-  }));
+  const auto isHeld = [&container](const Data& item) { return holds(container, item) == true; };
+  return Data::boolean(std::ranges::all_of(list.items(), isHeld));
 }
 
 }  // namespace
 
 std::vector<JinjaFilter> testFilters() {
-  using Call = const FilterCall&;
-  using Need = JinjaFilter::Needs;
   using K = Data::Kind;
   return {
       {"?defined", "", Need::Nothing, isDefinedOrNot<true>},

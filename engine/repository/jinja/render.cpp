@@ -22,10 +22,9 @@ class GivenVariables : public JinjaContext {
 };
 
 bool isOnlyLiterals(const JinjaExpression& expression) {
-  using Kind = JinjaExpression::Kind;
-  if (expression.kind == Kind::Literal) return expression.value.isKnown();
-  return (expression.kind == Kind::List || expression.kind == Kind::Dict) &&
-         std::all_of(expression.operands.begin(), expression.operands.end(), isOnlyLiterals);
+  if (expression.kind == JinjaForm::Literal) return expression.value.isKnown();
+  return (expression.kind == JinjaForm::List || expression.kind == JinjaForm::Dict) &&
+         std::ranges::all_of(expression.operands, isOnlyLiterals);
 }
 
 std::size_t lastNewlines(std::string_view text) { return text.size() - (text.find_last_not_of('\n') + 1); }
@@ -37,7 +36,7 @@ Data expandText(const TracedText& source, JinjaContext& context) {
   Output out;
   JinjaInterpreter interpreter(context, settings, out);
   TracedText text;
-  if (body->size() == 1 && body->front().kind == JinjaStatement::Kind::Print) {
+  if (body->size() == 1 && body->front().kind == JinjaTag::Print) {
     Data value = interpreter.evaluate(body->front().value);
     if (!value.is(Data::Kind::Text) || !source.str().ends_with('\n')) return value;
     text = printed(value);
@@ -52,8 +51,7 @@ Data expandText(const TracedText& source, JinjaContext& context) {
   if (chars.starts_with('[') || chars.starts_with('{') || chars == "True" || chars == "False") {
     const JinjaExpression literal = parseExpression(text);
     if (isOnlyLiterals(literal)) return interpreter.evaluate(literal);
-    if (text.hasHole() && source.str().find("{%") != std::string::npos)
-      return Data::text(holeFor(source.span()));
+    if (text.hasHole() && hasText(source.str(), "{%")) return Data::text(holeFor(source.span()));
   }
   for (std::size_t have = lastNewlines(chars), wanted = lastNewlines(source.str()); have < wanted; ++have)
     text.append(source, {source.size() - 1, source.size()});
@@ -66,18 +64,11 @@ Data expandWithin(const Data& value, JinjaContext& context) {
     return hasTags(value.str()) ? derivedFrom(expandText(value.asText(), context), value) : value;
   if (value.items().empty() && value.members().empty()) return value;
   // One undefined part is an error, and does not make the whole undefined.
-  const auto part = [&context](const Data& each) {
-    const Data result = expandWithin(each, context);
-    return result.is(Data::Kind::Undefined) ? Data() : result;
-  };
+  const auto part = [&context](const Data& each) { return definedOr(expandWithin(each, context)); };
   ++context.budget().depth;
-  Data::Items items;
-  Data::Members members;
-  for (const Data& item : value.items()) items.push_back(part(item));
-  for (const auto& [key, member] : value.members()) members.emplace_back(key, part(member));
+  const Data expanded = withEachPart(value, part);
   --context.budget().depth;
-  return derivedFrom(
-      value.is(Data::Kind::List) ? Data::list(std::move(items)) : Data::map(std::move(members)), value);
+  return derivedFrom(expanded, value);
 }
 
 }  // namespace
@@ -101,14 +92,11 @@ void render(const TracedText& source, JinjaContext& context, JinjaSettings setti
 }
 
 bool hasTags(std::string_view text) {
-  return text.find("{{") != std::string_view::npos || text.find("{%") != std::string_view::npos ||
-         text.find("{#") != std::string_view::npos;
+  return hasText(text, "{{") || hasText(text, "{%") || hasText(text, "{#");
 }
 
 Data expand(const Data& value, JinjaContext& context) {
-  const Data result = expandWithin(value, context);
-  const std::optional<std::size_t> weight = weightOf(result);
-  return context.budget().spend(weight.value_or(kMaxJinjaValues)) && weight ? result : Data();
+  return bounded(expandWithin(value, context), context.budget());
 }
 
 std::optional<bool> isMet(const TracedText& condition, JinjaContext& context) {

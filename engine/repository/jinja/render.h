@@ -46,7 +46,7 @@ class JinjaContext {
   JinjaContext& operator=(const JinjaContext&) = delete;
   virtual ~JinjaContext() = default;
 
-  virtual Data variable(const std::string& name) = 0;
+  virtual Data variable(const std::string& /*name*/) { return {}; }
   // Whether only a caller that we cannot see might set it, so that `name | default(1)` stands for 1.
   virtual bool isLeftToCaller(const std::string& /*name*/) { return false; }
   // A member of a text with a hole, which a tool may hand out in place of a map that is costly to make.

@@ -7,8 +7,6 @@
 namespace condor_policy::repository::jinja {
 namespace {
 
-using JinjaTagKind = JinjaStatement::Kind;
-
 class TagNester {
  public:
   explicit TagNester(std::vector<JinjaPiece> pieces) : pieces_(std::move(pieces)) {}
@@ -22,7 +20,7 @@ class TagNester {
 
  private:
   std::string word() const {
-    const bool isBlock = next_ < pieces_.size() && pieces_[next_].kind == JinjaPiece::Kind::Block;
+    const bool isBlock = next_ < pieces_.size() && pieces_[next_].kind == JinjaPieceKind::Block;
     return isBlock && !pieces_[next_].tokens.empty() ? pieces_[next_].tokens.front().text : std::string();
   }
 
@@ -53,10 +51,10 @@ class TagNester {
 
   JinjaStatement readStatement(const std::string& first) {
     JinjaPiece& piece = pieces_[next_++];
-    if (piece.kind == JinjaPiece::Kind::Text) return {.text = std::move(piece.text)};
-    JinjaStatement statement{JinjaTagKind::Print, piece.span};
+    if (piece.kind == JinjaPieceKind::Text) return {.text = std::move(piece.text)};
+    JinjaStatement statement{JinjaTag::Print, piece.span};
     JinjaTagParser parser(piece.tokens);
-    if (piece.kind == JinjaPiece::Kind::Print) {
+    if (piece.kind == JinjaPieceKind::Print) {
       statement.value = parser.tuple();
     } else {
       parser.name();
@@ -64,11 +62,9 @@ class TagNester {
     }
     if (!parser.succeeded()) statement.value = {};
 
-    if (statement.kind == JinjaTagKind::If || statement.kind == JinjaTagKind::For) {
+    if (statement.kind == JinjaTag::If || statement.kind == JinjaTag::For) {
       readArms(statement);
-    } else if (statement.kind == JinjaTagKind::Capture || statement.kind == JinjaTagKind::With ||
-               statement.kind == JinjaTagKind::Macro || statement.kind == JinjaTagKind::CallBlock ||
-               statement.kind == JinjaTagKind::Block) {
+    } else if (statement.kind == JinjaTag::Capture || isWordOf(first, "with macro call block")) {
       for (JinjaStatement& inner : readBody()) statement.body.push_back(std::move(inner));
     } else {
       return statement;
@@ -78,15 +74,15 @@ class TagNester {
   }
 
   void readArms(JinjaStatement& statement) {
-    statement.body.push_back({.kind = JinjaTagKind::Arm, .span = statement.span, .body = readBody()});
-    if (statement.kind == JinjaTagKind::If) statement.body.back().value = std::exchange(statement.value, {});
+    statement.body.push_back({.kind = JinjaTag::Arm, .span = statement.span, .body = readBody()});
+    if (statement.kind == JinjaTag::If) statement.body.back().value = std::exchange(statement.value, {});
     for (bool isLast = false; !isLast && !error_;) {
       isLast = word() == "else";
-      if (!isLast && (word() != "elif" || statement.kind != JinjaTagKind::If)) return;
+      if (!isLast && (word() != "elif" || statement.kind != JinjaTag::If)) return;
       const JinjaPiece& piece = pieces_[next_++];
       JinjaTagParser parser(piece.tokens);
       parser.name();
-      JinjaStatement arm{JinjaTagKind::Arm, piece.span};
+      JinjaStatement arm{JinjaTag::Arm, piece.span};
       arm.value = isLast ? JinjaExpression{.value = Data::boolean(true)} : parser.tuple(false);
       parser.accept(":");
       if (!parser.succeeded()) arm.value = {};
@@ -97,10 +93,10 @@ class TagNester {
 
   static void readHead(const std::string& first, JinjaTagParser& parser, JinjaStatement& statement) {
     if (first == "if") {
-      statement.kind = JinjaTagKind::If;
+      statement.kind = JinjaTag::If;
       statement.value = parser.tuple(false);
     } else if (first == "for") {
-      statement.kind = JinjaTagKind::For;
+      statement.kind = JinjaTag::For;
       statement.target = parser.target();
       parser.expect("in");
       statement.value = parser.tuple(false);
@@ -108,35 +104,33 @@ class TagNester {
       parser.accept("recursive");
     } else if (first == "set" || first == "filter") {
       readAssignment(first == "set", parser, statement);
-    } else if (first == "do" || first == "print" || first == "extends") {
-      statement.kind = first == "do"      ? JinjaTagKind::Do
-                       : first == "print" ? JinjaTagKind::Print
-                                          : JinjaTagKind::Extends;
+    } else if (isWordOf(first, "do print extends")) {
+      if (first != "print") statement.kind = first == "do" ? JinjaTag::Do : JinjaTag::Extends;
       statement.value = parser.tuple();
     } else if (first == "with") {
-      statement.kind = JinjaTagKind::With;
+      statement.kind = JinjaTag::With;
       while (!parser.isAtEnd()) {
-        JinjaStatement& each = statement.body.emplace_back(JinjaStatement{JinjaTagKind::Set, statement.span});
+        JinjaStatement& each = statement.body.emplace_back(JinjaStatement{JinjaTag::Set, statement.span});
         each.target = parser.target();
         parser.expect("=");
         each.value = parser.expression();
         parser.accept(",");
       }
     } else if (first == "macro") {
-      statement.kind = JinjaTagKind::Macro;
+      statement.kind = JinjaTag::Macro;
       statement.name = parser.name();
       statement.target = parser.arguments({});
     } else if (first == "call") {
-      statement.kind = JinjaTagKind::CallBlock;
+      statement.kind = JinjaTag::CallBlock;
       if (parser.sees("(")) statement.target = parser.arguments({});
       statement.value = parser.expression();
-    } else if (first == "include" || first == "import" || first == "from") {
+    } else if (isWordOf(first, "include import from")) {
       readImport(first, parser, statement);
     } else if (first == "block") {
-      statement.kind = JinjaTagKind::Block;
+      statement.kind = JinjaTag::Block;
       statement.name = parser.name();
     } else if (first == "break" || first == "continue") {
-      statement.kind = JinjaTagKind::Jump;
+      statement.kind = JinjaTag::Jump;
       statement.name = first;
     }
     parser.accept(":");
@@ -144,17 +138,17 @@ class TagNester {
 
   static void readAssignment(bool hasTarget, JinjaTagParser& parser, JinjaStatement& statement) {
     if (hasTarget) statement.target = parser.target();
-    const JinjaExpression captured{JinjaExpression::Kind::Name, kCaptured};
+    const JinjaExpression captured{JinjaForm::Name, kCaptured};
     const bool hasFilters = !hasTarget || parser.accept("|");
-    statement.kind = hasFilters || parser.succeeded() ? JinjaTagKind::Capture : JinjaTagKind::Set;
-    if (statement.kind == JinjaTagKind::Set) parser.expect("=");
-    statement.value = statement.kind == JinjaTagKind::Set ? parser.tuple()
-                      : hasFilters                        ? parser.filters(captured)
-                                                          : captured;
+    statement.kind = hasFilters || parser.succeeded() ? JinjaTag::Capture : JinjaTag::Set;
+    if (statement.kind == JinjaTag::Set) parser.expect("=");
+    statement.value = statement.kind == JinjaTag::Set ? parser.tuple()
+                      : hasFilters                    ? parser.filters(captured)
+                                                      : captured;
   }
 
   static void readImport(const std::string& first, JinjaTagParser& parser, JinjaStatement& statement) {
-    statement.kind = first == "include" ? JinjaTagKind::Include : JinjaTagKind::Import;
+    statement.kind = first == "include" ? JinjaTag::Include : JinjaTag::Import;
     statement.value = parser.expression();
     if (first == "import" && parser.accept("as")) statement.name = parser.name();
     for (bool more = first == "from" && parser.accept("import"); more; more = parser.accept(",")) {

@@ -1,25 +1,23 @@
 #include <algorithm>
 
 #include "engine/repository/jinja/interpreter.h"
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::repository::jinja {
 namespace {
 
-using JinjaStatementKind = JinjaStatement::Kind;
-
 Data loopState(const Data::Items& items, std::size_t index) {
-  const auto number = [](std::size_t value) { return Data::integer(static_cast<std::int64_t>(value)); };
   const std::size_t left = items.size() - index;
-  return Data::map({{"index", number(index + 1)},
-                    {"index0", number(index)},
-                    {"revindex", number(left)},
-                    {"revindex0", number(left - 1)},
+  return Data::map({{"index", countOf(index + 1)},
+                    {"index0", countOf(index)},
+                    {"revindex", countOf(left)},
+                    {"revindex0", countOf(left - 1)},
                     {"first", Data::boolean(index == 0)},
                     {"last", Data::boolean(left == 1)},
-                    {"length", number(items.size())},
-                    {"depth", number(1)},
-                    {"depth0", number(0)},
+                    {"length", countOf(items.size())},
+                    {"depth", countOf(1)},
+                    {"depth0", countOf(0)},
                     {"previtem", index > 0 ? items[index - 1] : Data::undefined()},
                     {"nextitem", left > 1 ? items[index + 1] : Data::undefined()}});
 }
@@ -27,16 +25,14 @@ Data loopState(const Data::Items& items, std::size_t index) {
 }  // namespace
 
 void JinjaInterpreter::runTemplate(const JinjaBody& body) {
-  const auto parent = std::find_if(body.begin(), body.end(), [](const JinjaStatement& each) {
-    return each.kind == JinjaStatementKind::Extends;
-  });
+  const auto parent = std::ranges::find(body, JinjaTag::Extends, &JinjaStatement::kind);
   if (parent == body.end()) return run(body);
   const auto outer = blocks_;
   for (auto each = body.begin(); each != body.end(); ++each) {
-    if (each < parent || each->kind == JinjaStatementKind::Set || each->kind == JinjaStatementKind::Macro ||
-        each->kind == JinjaStatementKind::Import)
+    if (each < parent || each->kind == JinjaTag::Set || each->kind == JinjaTag::Macro ||
+        each->kind == JinjaTag::Import)
       run(*each);
-    if (each->kind == JinjaStatementKind::Block) blocks_.emplace(each->name, &*each);
+    if (each->kind == JinjaTag::Block) blocks_.emplace(each->name, &*each);
   }
   runInclude(*parent);
   blocks_ = outer;
@@ -70,30 +66,26 @@ void JinjaInterpreter::run(const JinjaStatement& statement) {
   if (statement.span) tag_ = statement.span;
   if (!step(1 + statement.text.size() / 64)) return;
   switch (statement.kind) {
-    case JinjaStatementKind::Text: return out_->write(statement.text);
-    case JinjaStatementKind::Print: return runPrint(statement);
-    case JinjaStatementKind::If: return runIf(statement);
-    case JinjaStatementKind::For: return runFor(statement);
-    case JinjaStatementKind::Set: return assign(statement.target, evaluate(statement.value));
-    case JinjaStatementKind::Capture: return runCapture(statement);
-    case JinjaStatementKind::Do: evaluate(statement.value); return;
-    case JinjaStatementKind::Arm:
-    case JinjaStatementKind::With: return runScoped(statement.body);
-    case JinjaStatementKind::Macro:
-      frames_.back().macros[statement.name] = {&statement, frames_.size() - 1};
-      return;
-    case JinjaStatementKind::CallBlock: {
+    case JinjaTag::Text: return out_->write(statement.text);
+    case JinjaTag::Print: return runPrint(statement);
+    case JinjaTag::If: return runIf(statement);
+    case JinjaTag::For: return runFor(statement);
+    case JinjaTag::Set: return assign(statement.target, evaluate(statement.value));
+    case JinjaTag::Capture: return runCapture(statement);
+    case JinjaTag::Do: evaluate(statement.value); return;
+    case JinjaTag::Arm:
+    case JinjaTag::With: return runScoped(statement.body);
+    case JinjaTag::Macro: frames_.back().macros[statement.name] = {&statement, frames_.size() - 1}; return;
+    case JinjaTag::CallBlock: {
       const JinjaMacro* const macro = macroCalledBy(statement.value);
       return macro != nullptr ? runMacro(*macro, statement.value, &statement) : out_->hole(statement.span);
     }
-    case JinjaStatementKind::Extends:
-    case JinjaStatementKind::Include: return runInclude(statement);
-    case JinjaStatementKind::Import: return runImport(statement);
-    case JinjaStatementKind::Block:
+    case JinjaTag::Extends:
+    case JinjaTag::Include: return runInclude(statement);
+    case JinjaTag::Import: return runImport(statement);
+    case JinjaTag::Block:
       return runScoped(blocks_.contains(statement.name) ? blocks_[statement.name]->body : statement.body);
-    case JinjaStatementKind::Jump:
-      exit_ = statement.name == "break" ? LoopExit::Break : LoopExit::Continue;
-      return;
+    case JinjaTag::Jump: exit_ = statement.name == "break" ? LoopExit::Break : LoopExit::Continue; return;
   }
 }
 
@@ -214,14 +206,13 @@ void JinjaInterpreter::runCapture(const JinjaStatement& statement) {
   frames_.back().values[kCaptured] = Data::text(text);
   const Data value = evaluate(statement.value);
   frames_.pop_back();
-  if (statement.target.kind == JinjaExpression::Kind::Literal) out_->print(printed(value), statement.span);
+  if (statement.target.kind == JinjaForm::Literal) out_->print(printed(value), statement.span);
   assign(statement.target, value);
 }
 
 void JinjaInterpreter::runMacro(JinjaMacro macro, const JinjaExpression& call, const JinjaStatement* caller) {
   // Under an open condition, nothing would end the recursion.
-  if (openDepth_ > 0 && std::count(active_.begin(), active_.end(), macro.definition) > 0)
-    return out_->hole(tag_);
+  if (openDepth_ > 0 && hasItem(active_, macro.definition)) return out_->hole(tag_);
   const FilterCall given = argumentsOf(call, {});
   const Data named = Data::map(given.named);
   const std::size_t outer = frames_.size();
@@ -252,10 +243,10 @@ void JinjaInterpreter::runMacro(JinjaMacro macro, const JinjaExpression& call, c
 
 const JinjaBody* JinjaInterpreter::load(const JinjaStatement& statement) {
   const Data names = evaluate(statement.value);
-  for (const Data& name : names.is(Data::Kind::List) ? names.items() : Data::Items{names}) {
+  for (const Data& name : oneOrMany(names)) {
     if (!name.isKnown()) return nullptr;
-    if (const auto known = loaded_.find(name.str()); known != loaded_.end())
-      return std::count(active_.begin(), active_.end(), &known->second) > 0 ? nullptr : &known->second;
+    if (const JinjaBody* known = valueAt(loaded_, name.str()))
+      return hasItem(active_, known) ? nullptr : known;
     const std::optional<TracedText> source = context_.templateNamed(name.str());
     if (!source || !step(source->size() / 16)) continue;
     JinjaSettings settings = settings_;

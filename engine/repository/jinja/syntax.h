@@ -11,17 +11,17 @@
 
 namespace condor_policy::repository::jinja {
 
+enum class JinjaTokenKind : std::uint8_t { End, Name, Literal, Sign };
 struct JinjaToken {
-  enum class Kind : std::uint8_t { End, Name, Literal, Sign };
-  Kind kind = Kind::End;
+  JinjaTokenKind kind = JinjaTokenKind::End;
   std::string text = {};
   Data value = {};
 };
 
+enum class JinjaPieceKind : std::uint8_t { Text, Print, Block };
 // Literal text, or a tag. White-space control is already applied, and comments are gone.
 struct JinjaPiece {
-  enum class Kind : std::uint8_t { Text, Print, Block };
-  Kind kind = Kind::Text;
+  JinjaPieceKind kind = JinjaPieceKind::Text;
   TracedText text = {};
   Span span = {};
   std::vector<JinjaToken> tokens = {};
@@ -30,24 +30,25 @@ struct JinjaPiece {
 Result<std::vector<JinjaPiece>> splitTemplate(const TracedText& source, JinjaSettings& settings);
 std::vector<JinjaToken> tokensOf(const TracedText& expression);
 
+enum class JinjaForm : std::uint8_t {
+  Literal,  // Also, with an Unknown value, whatever does not parse.
+  Name,
+  List,
+  Tuple,
+  Dict,         // Keys and values in turn.
+  Member,       // The owner and the key. `name` is set for a.b, and not for a['b'].
+  Slice,        // The owner, start, stop and step.
+  Call,         // The callee, then the arguments.
+  Filter,       // The subject, then the arguments.
+  Test,         // Likewise.
+  Unary,        // `name` is the operator.
+  Binary,       // Likewise.
+  Compare,      // A chain, with its operators in `keywords`.
+  Conditional,  // The condition, the value and perhaps the other value.
+};
+
 struct JinjaExpression {
-  enum class Kind : std::uint8_t {
-    Literal,  // Also, with an Unknown value, whatever does not parse.
-    Name,
-    List,
-    Tuple,
-    Dict,         // Keys and values in turn.
-    Member,       // The owner and the key. `name` is set for a.b, and not for a['b'].
-    Slice,        // The owner, start, stop and step.
-    Call,         // The callee, then the arguments.
-    Filter,       // The subject, then the arguments.
-    Test,         // Likewise.
-    Unary,        // `name` is the operator.
-    Binary,       // Likewise.
-    Compare,      // A chain, with its operators in `keywords`.
-    Conditional,  // The condition, the value and perhaps the other value.
-  };
-  Kind kind = Kind::Literal;
+  JinjaForm kind = JinjaForm::Literal;
   std::string name = {};
   Data value = {};
   std::vector<JinjaExpression> operands = {};
@@ -81,13 +82,13 @@ class JinjaTagParser {
 
  private:
   const JinjaToken& peek(std::size_t ahead = 0) const;
-  JinjaExpression node(JinjaExpression::Kind kind, std::string name, JinjaExpression first);
+  JinjaExpression node(JinjaForm kind, std::string name, JinjaExpression first);
   void add(JinjaExpression& parent, JinjaExpression operand);
   JinjaExpression binary(std::size_t level);
   JinjaExpression comparison();
   JinjaExpression unary(bool withFilters);
   JinjaExpression primary();
-  JinjaExpression collection(JinjaExpression::Kind kind, std::string_view close);
+  JinjaExpression collection(JinjaForm kind, std::string_view close);
   JinjaExpression postfix(JinjaExpression owner);
   JinjaExpression subscript(JinjaExpression owner);
   JinjaExpression test(JinjaExpression subject);
@@ -99,26 +100,27 @@ class JinjaTagParser {
   bool failed_ = false;
 };
 
+enum class JinjaTag : std::uint8_t {
+  Text,
+  Print,      // value
+  If,         // Its body is arms.
+  Arm,        // value is the condition.
+  For,        // target, value, filter; its body is one arm or, with `else`, two.
+  Set,        // target, value
+  Capture,    // `set` with a body, or with no target `filter`. value is the filters.
+  Do,         // value
+  With,       // Its body starts with a Set for each name.
+  Macro,      // name; target is a call whose arguments are the parameters.
+  CallBlock,  // value is the call, and target holds the parameters of caller().
+  Include,    // value
+  Import,     // value; name is the module, or the keywords of target are names and aliases in turn.
+  Extends,    // value
+  Block,      // name
+  Jump,       // name is break or continue.
+};
+
 struct JinjaStatement {
-  enum class Kind : std::uint8_t {
-    Text,
-    Print,      // value
-    If,         // Its body is arms.
-    Arm,        // value is the condition.
-    For,        // target, value, filter; its body is one arm or, with `else`, two.
-    Set,        // target, value
-    Capture,    // `set` with a body, or with no target `filter`. value is the filters.
-    Do,         // value
-    With,       // Its body starts with a Set for each name.
-    Macro,      // name; target is a call whose arguments are the parameters.
-    CallBlock,  // value is the call, and target holds the parameters of caller().
-    Include,    // value
-    Import,     // value; name is the module, or the keywords of target are names and aliases in turn.
-    Extends,    // value
-    Block,      // name
-    Jump,       // name is break or continue.
-  };
-  Kind kind = Kind::Text;
+  JinjaTag kind = JinjaTag::Text;
   Span span = {};
   TracedText text = {};
   std::string name = {};

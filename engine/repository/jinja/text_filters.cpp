@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "engine/repository/common/text_edits.h"
 #include "engine/repository/jinja/filters.h"
 #include "engine/source/file_system.h"
 #include "engine/source/text.h"
@@ -20,22 +21,9 @@ Data stripped(const FilterCall& call) {
 }
 
 Data replaced(const FilterCall& call) {
-  const TracedText& text = call.subject.asText();
-  const std::string old = call.text(0);
-  if (old.empty() || !call.has(1)) return {};
-  const TracedText replacement = printed(call.get(1));
-  TracedText result;
-  std::size_t from = 0;
-  std::int64_t left = call.whole(2, -1);
-  for (std::size_t at = 0; left != 0 && (at = text.str().find(old, from)) != std::string::npos;
-       left -= left > 0 ? 1 : 0) {
-    result.append(text, {from, at});
-    result.append(replacement);
-    from = at + old.size();
-    if (result.size() + 8 * result.segments().size() > kMaxRenderedBytes) return {};
-  }
-  result.append(text, {from, text.size()});
-  return Data::text(std::move(result));
+  if (call.text(0).empty() || !call.has(1)) return {};
+  const std::size_t most = call.whole(2, -1) < 0 ? SIZE_MAX : call.whole(2, 0);
+  return Data::text(withReplaced(call.subject.asText(), call.text(0), printed(call.get(1)), most));
 }
 
 Data splitText(const FilterCall& call) {
@@ -57,7 +45,7 @@ Data splitText(const FilterCall& call) {
   return Data::list(std::move(parts));
 }
 
-Data::Items linesOf(const TracedText& text) {
+Data::Items splitLines(const TracedText& text) {
   Data::Items lines;
   for (std::size_t from = 0; from < text.size();) {
     const std::size_t end = std::min(text.str().find_first_of("\r\n", from), text.size());
@@ -73,36 +61,32 @@ Data indented(const FilterCall& call) {
                                  ? call.text(0)
                                  : std::string(std::clamp<std::int64_t>(width, 0, 1001), ' ');
   if (!call.subject.is(Data::Kind::Text) || margin.size() > 1000) return {};
-  TracedText whole = call.subject.asText();
-  whole.append(Data::text("\n").asText());
-  Data::Items lines = linesOf(whole);
+  Data::Items lines = splitLines(concatenated(call.subject.asText(), madeAt("\n")));
   if (lines.size() > kMaxJinjaValues) return {};
   for (Data& line : lines) {
     if (&line == lines.data() ? call.flag(1) : call.flag(2) || !line.str().empty())
       line = arithmetic("~", Data::text(margin), line);
   }
-  return Data::text(joined(lines, Data::text("\n").asText()));
+  return Data::text(joined(lines, madeAt("\n")));
 }
 
 // Ansible's, in its plain style.
 Data commented(const FilterCall& call) {
   if (call.text(0, "plain") != "plain") return {};
-  TracedText text = Data::text("#\n").asText();
-  for (const Data& line : linesOf(printed(call.subject))) {
-    text.append(Data::text(line.str().empty() ? "#" : "# ").asText());
+  TracedText text = madeAt("#\n");
+  for (const Data& line : splitLines(printed(call.subject))) {
+    text.append(madeAt(line.str().empty() ? "#" : "# "));
     text.append(line.asText());
-    text.append(Data::text("\n").asText());
+    text.append(madeAt("\n"));
   }
-  text.append(Data::text("#").asText());
-  return Data::text(std::move(text));
+  return Data::text(concatenated(std::move(text), madeAt("#")));
 }
 
 template <bool kEachWord>
 Data capitalized(const FilterCall& call) {
   std::string text = toLower(call.subject.str());
   for (std::size_t i = 0; i < text.size(); ++i) {
-    if (i == 0 || (kEachWord && (isSpace(text[i - 1]) ||
-                                 std::string_view("-({[<").find(text[i - 1]) != std::string_view::npos)))
+    if (i == 0 || (kEachWord && (isSpace(text[i - 1]) || hasText("-({[<", cat(text[i - 1])))))
       text[i] = toUpper(text[i]);
   }
   return Data::text(text);
@@ -110,8 +94,7 @@ Data capitalized(const FilterCall& call) {
 
 template <bool kAtStart>
 Data hasAffix(const FilterCall& call) {
-  const Data given = call.get(0);
-  for (const Data& affix : given.is(Data::Kind::List) ? given.items() : Data::Items{given}) {
+  for (const Data& affix : oneOrMany(call.get(0))) {
     if (kAtStart ? call.subject.str().starts_with(affix.str()) : call.subject.str().ends_with(affix.str()))
       return Data::boolean(true);
   }
@@ -120,11 +103,9 @@ Data hasAffix(const FilterCall& call) {
 
 Data shellQuoted(const FilterCall& call) {
   const std::string& text = call.subject.str();
-  const auto isSafe = [](char c) {
-    return isWordCharacter(c) || std::string_view("@%+=:,./-").find(c) != std::string_view::npos;
-  };
-  if (!text.empty() && std::all_of(text.begin(), text.end(), isSafe)) return call.subject;
-  return Data::text(cat('\'', join(split(text, '\''), R"('"'"')"), '\''));
+  const auto isSafe = [](char c) { return isWordCharacter(c) || hasText("@%+=:,./-", cat(c)); };
+  if (!text.empty() && std::ranges::all_of(text, isSafe)) return call.subject;
+  return Data::text(cat('\'', replaceAll(text, "'", R"('"'"')"), '\''));
 }
 
 // '{} and {0} and {name}'.format(...)
@@ -162,8 +143,6 @@ Data extensionSplit(const FilterCall& call) {
 }  // namespace
 
 std::vector<JinjaFilter> textFilters() {
-  using Call = const FilterCall&;
-  using Need = JinjaFilter::Needs;
   return {
       {"string", "", Need::Nothing, [](Call call) { return Data::text(printed(call.subject)); }},
       {"safe", "", Need::Kind, [](Call call) { return Data::text(printed(call.subject)); }},
@@ -176,7 +155,8 @@ std::vector<JinjaFilter> textFilters() {
       {".rstrip", "chars", Need::Kind, stripped<false, true>},
       {"replace .replace", "old new count", Need::Text, replaced},
       {"split .split", "sep maxsplit", Need::Text, splitText},
-      {".splitlines", "", Need::Text, [](Call call) { return Data::list(linesOf(call.subject.asText())); }},
+      {".splitlines", "", Need::Text,
+       [](Call call) { return Data::list(splitLines(call.subject.asText())); }},
       {"indent", "width first blank", Need::Kind, indented},
       {"comment", "style", Need::Nothing, commented},
       {".startswith", "prefix", Need::Text, hasAffix<true>},

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "engine/repository/common/output.h"
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::repository::jinja {
@@ -21,12 +22,11 @@ std::string speltReal(double number) {
                          std::to_chars(buffer.data(), buffer.data() + buffer.size(), number,
                                        isPlain ? std::chars_format::fixed : std::chars_format::scientific)
                              .ptr);
-  return isPlain && text.find('.') == std::string::npos ? text + ".0" : text;
+  return isPlain && !hasText(text, ".") ? text + ".0" : text;
 }
 
 std::string speltText(std::string_view text, bool asJson) {
-  const auto has = [text](char c) { return text.find(c) != std::string_view::npos; };
-  const char quote = asJson || (has('\'') && !has('"')) ? '"' : '\'';
+  const char quote = asJson || (hasText(text, "'") && !hasText(text, "\"")) ? '"' : '\'';
   std::string quoted(1, quote);
   for (const char c : text) {
     if (c == '\n' || c == '\t' || c == '\r') {
@@ -40,26 +40,12 @@ std::string speltText(std::string_view text, bool asJson) {
   return quoted + quote;
 }
 
-bool addWeight(const Data& value, int depth, std::size_t& values, std::size_t& bytes) {
-  bytes += value.str().size() + 8 * value.asText().segments().size();
-  if (++values > kMaxJinjaValues || bytes > kMaxRenderedBytes || depth > kMaxNesting) return false;
-  for (const Data& item : value.items()) {
-    if (!addWeight(item, depth + 1, values, bytes)) return false;
-  }
-  for (const auto& [key, member] : value.members()) {
-    bytes += key.size();
-    if (!addWeight(member, depth + 1, values, bytes)) return false;
-  }
-  return true;
-}
-
 bool isVague(const Data& value) { return isOpaque(value) || (value.is(Kind::Text) && !value.isKnown()); }
 
 }  // namespace
 
 bool isAscii(const Data& value) {
-  return value.is(Kind::Text) && value.isKnown() &&
-         std::all_of(value.str().begin(), value.str().end(), [](char c) { return (c & 0x80) == 0; });
+  return isKnownText(value) && std::ranges::all_of(value.str(), [](char c) { return (c & 0x80) == 0; });
 }
 
 Data truncated(double number) {
@@ -68,7 +54,7 @@ Data truncated(double number) {
 
 Truth truthOf(const Data& value) {
   if (isOpaque(value)) return std::nullopt;
-  if (isNumber(value)) return realOf(value) != 0;
+  if (isNumeric(value)) return realOf(value) != 0;
   if (value.is(Kind::Text) && !value.isKnown())
     return value.asText().holes().size() < value.asText().segments().size() ? Truth(true) : std::nullopt;
   return !value.str().empty() || !value.items().empty() || !value.members().empty();
@@ -76,19 +62,11 @@ Truth truthOf(const Data& value) {
 
 Truth switchOf(const Data& value) {
   if (isVague(value)) return std::nullopt;
-  const std::string word = toLower(value.str());
-  return realOf(value) == 1 || word == "yes" || word == "on" || word == "1" || word == "true";
+  return realOf(value) == 1 || hasItem(std::array{"yes", "on", "1", "true"}, toLower(value.str()));
 }
 
 TracedText printed(const Data& value) {
-  const Data text = value.is(Kind::Text) ? value : Data::text(spelt(value));
-  if (!value.variable()) return text.asText();
-  TracedText cited;
-  for (config::Segment segment : text.asText().segments()) {
-    if (!segment.variable) segment.variable = value.variable();
-    cited.append(segment.range.of(text.str()), segment);
-  }
-  return cited;
+  return citing((value.is(Kind::Text) ? value : Data::text(spelt(value))).asText(), value.variable());
 }
 
 std::string spelt(const Data& value, bool asJson) {
@@ -112,7 +90,7 @@ std::string spelt(const Data& value, bool asJson) {
 
 Truth areEqual(const Data& left, const Data& right) {
   if (isVague(left) || isVague(right)) return std::nullopt;
-  if (isNumber(left) && isNumber(right)) return orderOf(left, right) == 0;
+  if (isNumeric(left) && isNumeric(right)) return orderOf(left, right) == 0;
   if (left.kind() != right.kind() || left.items().size() != right.items().size() ||
       left.members().size() != right.members().size())
     return false;
@@ -130,7 +108,7 @@ Truth areEqual(const Data& left, const Data& right) {
 std::optional<int> orderOf(const Data& left, const Data& right) {
   const auto order = [](const auto& a, const auto& b) { return a < b ? -1 : b < a ? 1 : 0; };
   if (isWhole(left) && isWhole(right)) return order(wholeOf(left), wholeOf(right));
-  if (isNumber(left) && isNumber(right)) return order(realOf(left), realOf(right));
+  if (isNumeric(left) && isNumeric(right)) return order(realOf(left), realOf(right));
   if (!left.isKnown() || !right.isKnown() || left.kind() != right.kind()) return std::nullopt;
   if (left.is(Kind::Text)) return order(left.str(), right.str());
   if (!left.is(Kind::List)) return std::nullopt;
@@ -142,19 +120,12 @@ std::optional<int> orderOf(const Data& left, const Data& right) {
 }
 
 Truth holds(const Data& container, const Data& item) {
-  if (container.is(Kind::List)) {
-    Truth found = false;
-    for (const Data& each : container.items()) {
-      const Truth same = areEqual(each, item);
-      if (same == true) return true;
-      if (!same) found = std::nullopt;
-    }
-    return found;
-  }
+  if (container.is(Kind::List))
+    return isTrueOfAny(container.items(), [&item](const Data& each) { return areEqual(each, item); });
   if (isVague(item)) return std::nullopt;
   if (container.is(Kind::Map)) return container.find(printed(item).str()) != nullptr;
-  if (!container.is(Kind::Text) || !item.is(Kind::Text) || !container.isKnown()) return std::nullopt;
-  return container.str().find(item.str()) != std::string::npos;
+  if (!isKnownText(container) || !item.is(Kind::Text)) return std::nullopt;
+  return hasText(container.str(), item.str());
 }
 
 Truth compare(std::string_view sign, const Data& left, const Data& right) {
@@ -168,7 +139,7 @@ Truth compare(std::string_view sign, const Data& left, const Data& right) {
 }
 
 std::optional<Data::Items> itemsOf(const Data& value) {
-  if (!value.is(Kind::List) && !value.is(Kind::Map) && !isAscii(value)) return std::nullopt;
+  if (!isCollection(value) && !isAscii(value)) return std::nullopt;
   if (value.str().size() > kMaxJinjaValues) return std::nullopt;
   Data::Items items;
   for (const Data& item : value.items()) items.push_back(derivedFrom(item, value));
@@ -213,13 +184,12 @@ Data sliceOf(const Data& owner, const Data& start, const Data& stop, const Data&
 }
 
 std::optional<std::size_t> weightOf(const Data& value) {
-  std::size_t values = 0;
-  std::size_t bytes = 0;
-  return addWeight(value, 0, values, bytes) ? std::optional(values / 4 + bytes / 64) : std::nullopt;
-}
-
-Data derivedFrom(const Data& value, const Data& source) {
-  return value.variable() ? value : value.fromVariable(source.variable());
+  const auto fits = [](const Bulk& sum) {
+    return sum.values <= kMaxJinjaValues && sum.bytes + 8 * sum.segments <= kMaxRenderedBytes;
+  };
+  Bulk bulk;
+  if (!bulk.add(value, fits)) return std::nullopt;
+  return bulk.values / 4 + (bulk.bytes + 8 * bulk.segments) / 64;
 }
 
 }  // namespace condor_policy::repository::jinja

@@ -7,18 +7,15 @@
 #include <string>
 #include <string_view>
 
-#include "engine/repository/common/data.h"
+#include "engine/repository/common/values.h"
 
 namespace condor_policy::repository::jinja {
 
 // The most values in one list or map, counting those within them.
 inline constexpr std::size_t kMaxJinjaValues = 100'000;
 
-// Nothing if it cannot be decided.
-using Truth = std::optional<bool>;
+using repository::dataOf;
 
-inline Data dataOf(Truth truth) { return truth ? Data::boolean(*truth) : Data(); }
-inline Truth negated(Truth truth) { return truth ? Truth(!*truth) : std::nullopt; }
 // Unknown or Undefined: nothing can be worked out from it.
 inline bool isOpaque(const Data& value) {
   return value.is(Data::Kind::Unknown) || value.is(Data::Kind::Undefined);
@@ -26,7 +23,7 @@ inline bool isOpaque(const Data& value) {
 inline bool isWhole(const Data& value) {
   return value.is(Data::Kind::Integer) || value.is(Data::Kind::Boolean);
 }
-inline bool isNumber(const Data& value) { return isWhole(value) || value.is(Data::Kind::Real); }
+inline bool isNumeric(const Data& value) { return isWhole(value) || value.is(Data::Kind::Real); }
 inline std::int64_t wholeOf(const Data& value) { return value.asBoolean() ? 1 : value.asInteger(); }
 inline double realOf(const Data& value) { return value.asBoolean() ? 1 : value.asReal(); }
 // Known text in which each byte is a character.
@@ -58,7 +55,5 @@ Data sliceOf(const Data& owner, const Data& start, const Data& stop, const Data&
 
 // A measure of the work that a value takes to copy or compare, or nothing if it is past the limits.
 std::optional<std::size_t> weightOf(const Data& value);
-// The value, citing the variable of `source` unless it has its own.
-Data derivedFrom(const Data& value, const Data& source);
 
 }  // namespace condor_policy::repository::jinja

@@ -3,14 +3,13 @@
 #include <algorithm>
 #include <utility>
 
-#include "engine/repository/jinja/values.h"
+#include "engine/repository/jinja/filters.h"
+#include "engine/repository/terraform/parser.h"
 #include "engine/repository/terraform/render.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::repository::terraform {
 namespace {
-
-using NodeKind = HclNode::Kind;
 
 Data itemOf(const Data& owner, const Data& key) {
   const std::optional<std::int64_t> index =
@@ -26,8 +25,7 @@ Data HclEvaluator::evaluate(const HclNode& node) {
   ++budget_.depth;
   const Data value = evaluateKind(node);
   --budget_.depth;
-  const std::optional<std::size_t> weight = jinja::weightOf(value);
-  return budget_.spend(weight.value_or(jinja::kMaxJinjaValues)) && weight ? value : Data();
+  return jinja::bounded(value, budget_);
 }
 
 Data HclEvaluator::evaluateApart(const HclNode& node) {
@@ -39,31 +37,28 @@ Data HclEvaluator::evaluateApart(const HclNode& node) {
 
 Data HclEvaluator::evaluateKind(const HclNode& node) {
   const std::vector<HclNode>& operands = node.operands;
-  Data::Items items;
   Data::Members members;
   switch (node.kind) {
-    case NodeKind::Name:
-    case NodeKind::Index: return evaluatePath(node);
-    case NodeKind::Call: return evaluateCall(node);
-    case NodeKind::Collect: return evaluateCollect(node);
-    case NodeKind::List:
-      for (const HclNode& item : operands) items.push_back(evaluate(item));
-      return Data::list(std::move(items));
-    case NodeKind::Object:
+    case HclForm::Name:
+    case HclForm::Index: return evaluatePath(node);
+    case HclForm::Call: return evaluateCall(node);
+    case HclForm::Collect: return evaluateCollect(node);
+    case HclForm::List:
+      return Data::list(mapEach(operands, [this](const HclNode& item) { return evaluate(item); }));
+    case HclForm::Object:
       for (std::size_t i = 0; i + 1 < operands.size(); i += 2) {
         const Data key = evaluate(operands[i]);
         if (!key.isKnown()) return {};
-        members.emplace_back(asString(key).str(), jinja::derivedFrom(evaluate(operands[i + 1]),
-                                                                     Data().fromVariable(operands[i].span)));
+        members.emplace_back(asString(key).str(), derivedFrom(evaluate(operands[i + 1]), operands[i].span));
       }
       return Data::map(std::move(members));
-    case NodeKind::Conditional: {
-      const std::optional<bool> isTrue = asCondition(evaluate(operands[0]));
+    case HclForm::Conditional: {
+      const Truth isTrue = asCondition(evaluate(operands[0]));
       return isTrue ? evaluate(operands[*isTrue ? 1 : 2]) : Data();
     }
-    case NodeKind::Template: {
+    case HclForm::Template: {
       // A lone ${} keeps its type.
-      if (operands.size() == 1 && operands[0].kind == NodeKind::Print)
+      if (operands.size() == 1 && operands[0].kind == HclForm::Print)
         return evaluate(operands[0].operands[0]);
       Output out;
       write(node, out);
@@ -76,12 +71,12 @@ Data HclEvaluator::evaluateKind(const HclNode& node) {
 Data HclEvaluator::evaluatePath(const HclNode& node) {
   Data::Items keys;
   const HclNode* root = &node;
-  for (; root->kind == NodeKind::Index; root = root->operands.data())
+  for (; root->kind == HclForm::Index; root = root->operands.data())
     keys.insert(keys.begin(), evaluate(root->operands[1]));
   std::optional<Data> value;
   const auto local = std::find_if(names_.rbegin(), names_.rend(),
                                   [root](const auto& each) { return each.first == root->name; });
-  if (root->kind != NodeKind::Name) {
+  if (root->kind != HclForm::Name) {
     value = evaluate(*root);
   } else if (local != names_.rend() || isInTemplateFile_) {
     value = local != names_.rend() ? local->second : Data();
@@ -95,8 +90,8 @@ Data HclEvaluator::evaluatePath(const HclNode& node) {
 }
 
 Data HclEvaluator::evaluateCall(const HclNode& node) {
-  Data::Items arguments;
-  for (const HclNode& operand : node.operands) arguments.push_back(evaluate(operand));
+  const Data::Items arguments =
+      mapEach(node.operands, [this](const HclNode& each) { return evaluate(each); });
   const std::string& name = node.name;
   if (arguments.empty()) return {};
   if (name == "file" || name == "filebase64" || name == "templatefile") {
@@ -116,14 +111,13 @@ template <typename Action>
 bool HclEvaluator::forEach(const HclNode& loop, const Data& source, const Action& action) {
   const auto run = [&](const Data& key, const Data& value) {
     names_.emplace_back(loop.keyName, key);
-    names_.emplace_back(loop.name, jinja::derivedFrom(value, source));
+    names_.emplace_back(loop.name, derivedFrom(value, source));
     if (budget_.spend(1 + names_.size() / 16)) action();
     names_.resize(names_.size() - 2);
   };
-  for (std::size_t i = 0; i < source.items().size(); ++i)
-    run(Data::integer(static_cast<std::int64_t>(i)), source.items()[i]);
+  for (std::size_t i = 0; i < source.items().size(); ++i) run(countOf(i), source.items()[i]);
   for (const auto& [key, value] : sortedMembers(source)) run(Data::text(key), value);
-  return source.is(Data::Kind::List) || source.is(Data::Kind::Map);
+  return isCollection(source);
 }
 
 Data HclEvaluator::evaluateCollect(const HclNode& node) {
@@ -132,7 +126,7 @@ Data HclEvaluator::evaluateCollect(const HclNode& node) {
   Data::Members members;
   bool isSettled = true;
   const bool isKnown = forEach(node, evaluate(node.operands[0]), [&] {
-    const std::optional<bool> isKept = asCondition(evaluate(node.operands[1]));
+    const Truth isKept = asCondition(evaluate(node.operands[1]));
     const Data key = isObject && isKept == true ? evaluate(node.operands[3]) : Data::null();
     isSettled = isSettled && isKept && key.isKnown();
     if (isKept == true && isObject) members.emplace_back(asString(key).str(), evaluate(node.operands[2]));
@@ -148,16 +142,16 @@ void HclEvaluator::write(const HclNode& node, Output& out) {
     if (!budget_.spend(1 + part.value.str().size() / 64))
       out.fail(cat("the template passes the limit of ", budget_.limit, " steps"), part.span);
     if (out.failure() || !out.step()) break;
-    if (part.kind == NodeKind::Text) out.write(part.value.asText());
-    if (part.kind == NodeKind::Print) out.print(asString(evaluate(part.operands[0])), part.span);
-    if (part.kind == NodeKind::If) writeIf(part, out);
-    if (part.kind == NodeKind::For) writeFor(part, out);
+    if (part.kind == HclForm::Text) out.write(part.value.asText());
+    if (part.kind == HclForm::Print) out.print(asString(evaluate(part.operands[0])), part.span);
+    if (part.kind == HclForm::If) writeIf(part, out);
+    if (part.kind == HclForm::For) writeFor(part, out);
   }
   --budget_.depth;
 }
 
 void HclEvaluator::writeIf(const HclNode& node, Output& out) {
-  const std::optional<bool> isTrue = asCondition(evaluate(node.operands[0]));
+  const Truth isTrue = asCondition(evaluate(node.operands[0]));
   for (std::size_t i = 1; i < node.operands.size(); ++i) {
     const HclNode& arm = node.operands[i];
     const bool isDormant = isTrue && *isTrue != (i == 1);
@@ -182,7 +176,7 @@ void HclEvaluator::writeFor(const HclNode& node, Output& out) {
 }
 
 void HclEvaluator::render(const TracedText& source, const Data& variables, Output& out) {
-  const Result<HclNode> parsed = parseTemplateFile(source);
+  const Result<HclNode> parsed = HclParser(source).readTemplateFile();
   if (!parsed) return out.fail(parsed.error().message, parsed.error().span);
   Data::Members outer = std::exchange(names_, variables.members());
   const bool wasInTemplateFile = std::exchange(isInTemplateFile_, true);

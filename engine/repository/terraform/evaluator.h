@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "engine/repository/cloud_init/marked_texts.h"
+#include "engine/repository/common/values.h"
 #include "engine/repository/jinja/render.h"
 #include "engine/repository/terraform/syntax.h"
 
@@ -53,8 +54,6 @@ class HclEvaluator {
 // The functions and operators that need only their arguments.
 Data applyFunction(const std::string& name, const Data::Items& arguments, jinja::JinjaBudget& budget);
 TracedText asString(const Data& value);
-std::optional<bool> asCondition(const Data& value);
-// Terraform keeps a map in the order of its keys.
-Data::Members sortedMembers(const Data& map);
+Truth asCondition(const Data& value);
 
 }  // namespace condor_policy::repository::terraform

@@ -10,12 +10,6 @@
 namespace condor_policy::repository::terraform {
 namespace {
 
-class NoVariables : public jinja::JinjaContext {
- public:
-  using JinjaContext::JinjaContext;
-  Data variable(const std::string& /*name*/) override { return {}; }
-};
-
 // Terraform has one kind of number, and converts text to it.
 Data asNumber(const Data& value) {
   const std::optional<double> real = value.is(Data::Kind::Real) ? value.asReal() : parseReal(value.str());
@@ -29,18 +23,17 @@ Data applyOperator(const std::string& sign, const Data& left, const Data& right)
     if (asCondition(left) == decisive || asCondition(right) == decisive) return Data::boolean(decisive);
     return asCondition(left) && asCondition(right) ? Data::boolean(!decisive) : Data();
   }
-  if (sign == "==" || sign == "!=") return jinja::dataOf(jinja::compare(sign, left, right));
+  if (sign == "==" || sign == "!=") return dataOf(jinja::compare(sign, left, right));
   const Data a = asNumber(left);
   const Data b = asNumber(right);
   if (!a.isKnown() || !b.isKnown() || (sign == "%" && (a.asReal() < 0 || b.asReal() < 0))) return {};
-  return sign.starts_with('<') || sign.starts_with('>') ? jinja::dataOf(jinja::compare(sign, a, b))
+  return sign.starts_with('<') || sign.starts_with('>') ? dataOf(jinja::compare(sign, a, b))
                                                         : asNumber(jinja::arithmetic(sign, a, b));
 }
 
 Data asStrings(const Data& list) {
-  Data::Items items;
-  for (const Data& item : list.items()) items.push_back(Data::text(asString(jinja::derivedFrom(item, list))));
-  return list.is(Data::Kind::List) ? Data::list(std::move(items)) : Data();
+  const auto convert = [&list](const Data& item) { return Data::text(asString(derivedFrom(item, list))); };
+  return list.is(Data::Kind::List) ? withEachPart(list, convert) : Data();
 }
 
 Data firstUsable(const std::string& name, const Data::Items& arguments) {
@@ -53,19 +46,16 @@ Data firstUsable(const std::string& name, const Data::Items& arguments) {
 
 // Nothing if it is another function.
 std::optional<Data> applyConversion(const std::string& name, const Data& value) {
-  if (name == "!") return jinja::dataOf(jinja::negated(asCondition(value)));
+  if (name == "!") return dataOf(negated(asCondition(value)));
   if (name == "-") return applyOperator("-", Data::integer(0), value);
-  if (name == "tobool") return jinja::dataOf(asCondition(value));
+  if (name == "tobool") return dataOf(asCondition(value));
   if (name == "tostring") return Data::text(asString(value));
   if (name == "tonumber") return asNumber(value);
-  if (name == "sensitive" || name == "nonsensitive" || name == "tolist" || name == "tomap" ||
-      name == "abspath")
-    return value;
+  if (isWordOf(name, "sensitive nonsensitive tolist tomap abspath")) return value;
   if (name == "floor" || name == "ceil") {
     const Data number = asNumber(value);
-    return number.isKnown()
-               ? jinja::truncated(name == "floor" ? std::floor(number.asReal()) : std::ceil(number.asReal()))
-               : Data();
+    if (!number.isKnown()) return Data();
+    return jinja::truncated(name == "floor" ? std::floor(number.asReal()) : std::ceil(number.asReal()));
   }
   if (name == "chomp" && value.is(Data::Kind::Text))
     return Data::text(value.asText().slice({0, value.str().find_last_not_of("\r\n") + 1}));
@@ -87,7 +77,7 @@ Data applyPure(const std::string& name, const Data::Items& arguments, jinja::Jin
   if (name == "indent") return filtered("indent", last, {first, Data::boolean(false), Data::boolean(true)});
   if (name == "join") return filtered("join", asStrings(last), {first});
   if (name == "split") return filtered("split", last, {first});
-  if (name == "contains") return jinja::dataOf(jinja::holds(first, last));
+  if (name == "contains") return dataOf(jinja::holds(first, last));
   if (name == "min" || name == "max") return filtered(name, Data::list(arguments));
   if (name == "range") return filtered("(range", Data::null(), arguments);
   if (name == "merge") return filtered("combine", first, rest);
@@ -111,23 +101,12 @@ Data applyPure(const std::string& name, const Data::Items& arguments, jinja::Jin
   if (name == "replace" && !rest.empty() && rest[0].str().size() > 1 && rest[0].str().starts_with('/') &&
       rest[0].str().ends_with('/'))
     return {};
-  static const std::map<std::string, std::string> kFilters = {{"upper", "upper"},
-                                                              {"lower", "lower"},
-                                                              {"trimspace", "trim"},
-                                                              {"trim", "trim"},
-                                                              {"replace", "replace"},
-                                                              {"length", "length"},
-                                                              {"lookup", ".get"},
-                                                              {"flatten", "flatten"},
-                                                              {"reverse", "reverse"},
-                                                              {"abs", "abs"},
-                                                              {"sum", "sum"},
-                                                              {"basename", "basename"},
-                                                              {"startswith", ".startswith"},
-                                                              {"endswith", ".endswith"},
-                                                              {"strcontains", "?contains"},
-                                                              {"yamldecode", "from_yaml"},
-                                                              {"jsondecode", "from_json"}};
+  if (isWordOf(name, "upper lower trim replace length flatten reverse abs sum basename"))
+    return filtered(name, first, rest);
+  static const std::map<std::string, std::string> kFilters = {
+      {"trimspace", "trim"},      {"lookup", ".get"},           {"startswith", ".startswith"},
+      {"endswith", ".endswith"},  {"strcontains", "?contains"}, {"yamldecode", "from_yaml"},
+      {"jsondecode", "from_json"}};
   return kFilters.contains(name) ? filtered(kFilters.at(name), first, rest) : Data();
 }
 
@@ -135,35 +114,26 @@ Data applyPure(const std::string& name, const Data::Items& arguments, jinja::Jin
 
 TracedText asString(const Data& value) {
   if (value.is(Data::Kind::Text)) return jinja::printed(value);
-  const bool isScalar = jinja::isNumber(value);
+  const bool isScalar = jinja::isNumeric(value);
   const std::string text = value.is(Data::Kind::Real) ? formatNumber(value.asReal())
                                                       : jinja::spelt(isScalar ? value : Data(), true);
   return jinja::printed(Data::text(text).fromVariable(value.variable()));
 }
 
-std::optional<bool> asCondition(const Data& value) {
+Truth asCondition(const Data& value) {
   if (value.is(Data::Kind::Boolean)) return value.asBoolean();
-  return value.str() == "true" || value.str() == "false" ? std::optional(value.str() == "true")
-                                                         : std::nullopt;
-}
-
-Data::Members sortedMembers(const Data& map) {
-  Data::Members members = map.members();
-  std::sort(members.begin(), members.end(), [](const auto& a, const auto& b) { return a.first < b.first; });
-  return members;
+  return value.str() == "true" || value.str() == "false" ? Truth(value.str() == "true") : std::nullopt;
 }
 
 Data applyFunction(const std::string& name, const Data::Items& arguments, jinja::JinjaBudget& budget) {
   // With every arm of an open condition in it, a text can only be laid out.
-  const bool keepsArms = name == "indent" || name == "chomp" || name == "trimspace" || name == "join" ||
-                         name == "sensitive" || name == "replace";
+  const bool keepsArms = isWordOf(name, "indent chomp trimspace join sensitive replace");
   const auto isMarked = [](const Data& value) { return cloud_init::MarkedTexts::isMarked(value.asText()); };
-  if (arguments.empty() || name.empty() ||
-      (!keepsArms && std::any_of(arguments.begin(), arguments.end(), isMarked)))
+  if (arguments.empty() || name.empty() || (!keepsArms && std::ranges::any_of(arguments, isMarked)))
     return {};
-  NoVariables context(budget);
+  jinja::JinjaContext context(budget);
   Data result = applyPure(name, arguments, context);
-  for (const Data& argument : arguments) result = jinja::derivedFrom(result, argument);
+  for (const Data& argument : arguments) result = derivedFrom(result, argument);
   return result;
 }
 

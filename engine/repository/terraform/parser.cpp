@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "engine/repository/common/output.h"
+#include "engine/repository/common/values.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::repository::terraform {
@@ -13,19 +14,13 @@ namespace {
 const std::vector<std::vector<std::string_view>> kHclOperators = {
     {"||"}, {"&&"}, {"==", "!="}, {"<=", ">=", "<", ">"}, {"+", "-"}, {"*", "/", "%"}};
 
-HclNode parentOf(HclNode::Kind kind, std::string name, HclNode first) {
+HclNode parentOf(HclForm kind, std::string name, HclNode first) {
   HclNode parent{kind, std::move(name)};
   parent.operands.push_back(std::move(first));
   return parent;
 }
 
 }  // namespace
-
-const HclAttribute* HclBlock::find(std::string_view name) const {
-  const auto found = std::find_if(attributes.begin(), attributes.end(),
-                                  [name](const HclAttribute& each) { return each.name == name; });
-  return found != attributes.end() ? &*found : nullptr;
-}
 
 void HclParser::fail(std::string message) {
   if (depth_ > kMaxNesting) message = cat("this is nested past the limit of ", kMaxNesting, " levels");
@@ -61,10 +56,6 @@ bool HclParser::accept(std::string_view sign) {
 
 void HclParser::expect(std::string_view sign) {
   if (!accept(sign)) fail(cat("'", sign, "' is missing here"));
-}
-
-void HclParser::expectEnd() {
-  if (at_ < text_.size()) fail("this belongs to no block");
 }
 
 std::string HclParser::word() {
@@ -119,7 +110,7 @@ HclNode HclParser::expression() {
   if (++depth_ > kMaxNesting) fail({});
   HclNode value = error_ ? HclNode() : binary(0);
   if (accept("?")) {
-    value = parentOf(HclNode::Kind::Conditional, {}, std::move(value));
+    value = parentOf(HclForm::Conditional, {}, std::move(value));
     value.operands.push_back(expression());
     expect(":");
     value.operands.push_back(expression());
@@ -132,11 +123,10 @@ HclNode HclParser::binary(std::size_t level) {
   if (level == kHclOperators.size()) return operand();
   HclNode left = binary(level + 1);
   for (const std::vector<std::string_view>& signs = kHclOperators[level];;) {
-    const auto sign =
-        std::find_if(signs.begin(), signs.end(), [this](std::string_view each) { return accept(each); });
-    if (sign == signs.end()) return left;
+    const auto* const sign = firstThat(signs, [this](std::string_view each) { return accept(each); });
+    if (sign == nullptr) return left;
     if (++depth_ > kMaxNesting) fail({});
-    left = parentOf(HclNode::Kind::Call, std::string(*sign), std::move(left));
+    left = parentOf(HclForm::Call, std::string(*sign), std::move(left));
     left.operands.push_back(binary(level + 1));
   }
 }
@@ -146,12 +136,12 @@ HclNode HclParser::operand() {
   if (sees("!") || sees("-")) {
     const std::string sign(1, text_[at_++]);
     if (++depth_ > kMaxNesting) fail({});
-    return parentOf(HclNode::Kind::Call, sign, operand());
+    return parentOf(HclForm::Call, sign, operand());
   }
   HclNode value = primary();
   while (sees("[") || (sees(".") && !sees("..."))) {
     if (++depth_ > kMaxNesting) fail({});
-    value = parentOf(HclNode::Kind::Index, {}, std::move(value));
+    value = parentOf(HclForm::Index, {}, std::move(value));
     // After a splat, the key stays Unknown.
     HclNode key;
     if (accept(".")) {
@@ -175,21 +165,19 @@ HclNode HclParser::primary() {
     HclNode inner = enclosed();
     expect(")");
     // As an object's key, a bare name would be text.
-    return parentOf(HclNode::Kind::Call, "sensitive", std::move(inner));
+    return parentOf(HclForm::Call, "sensitive", std::move(inner));
   }
   if (at_ < text_.size() && isDigit(text_[at_])) {
     const std::size_t begin =
         std::exchange(at_, std::min(text_.find_first_not_of("0123456789.e", at_), text_.size()));
-    const std::optional<std::int64_t> whole = parseInteger(text_.substr(begin, at_ - begin));
-    const std::optional<double> real = parseReal(text_.substr(begin, at_ - begin));
-    return {.value = whole ? Data::integer(*whole) : real ? Data::real(*real) : Data()};
+    return {.value = parsedNumber(text_.substr(begin, at_ - begin))};
   }
-  HclNode name{HclNode::Kind::Name, word()};
+  HclNode name{HclForm::Name, word()};
   while (accept("::")) name.name += "::" + word();
   if (name.name == "true" || name.name == "false") return {.value = Data::boolean(name.name == "true")};
   if (name.name == "null") return {.value = Data::null()};
   if (!accept("(")) return name;
-  name.kind = HclNode::Kind::Call;
+  name.kind = HclForm::Call;
   const bool before = std::exchange(skipsNewlines_, true);
   while (!error_ && !accept(")")) {
     name.operands.push_back(expression());
@@ -210,15 +198,15 @@ void HclParser::readLoopHead(HclNode& loop) {
 HclNode HclParser::collection(bool isObject) {
   const std::string_view close = isObject ? "}" : "]";
   const bool before = std::exchange(skipsNewlines_, true);
-  HclNode all{isObject ? HclNode::Kind::Object : HclNode::Kind::List};
+  HclNode all{isObject ? HclForm::Object : HclForm::List};
   if (acceptWord("for")) {
-    all.kind = HclNode::Kind::Collect;
+    all.kind = HclForm::Collect;
     readLoopHead(all);
     expect(":");
     HclNode key = isObject ? expression() : HclNode();
     if (isObject) expect("=>");
     HclNode value = expression();
-    if (accept("...")) all.kind = HclNode::Kind::Literal;
+    if (accept("...")) all.kind = HclForm::Literal;
     all.operands.push_back(acceptWord("if") ? expression() : HclNode{.value = Data::boolean(true)});
     all.operands.push_back(std::move(value));
     if (isObject) all.operands.push_back(std::move(key));
@@ -228,7 +216,7 @@ HclNode HclParser::collection(bool isObject) {
     skipsNewlines_ = !isObject;
     HclNode& item = all.operands.emplace_back(expression());
     if (isObject) {
-      if (item.kind == HclNode::Kind::Name) item = {.value = Data::text(item.name)};
+      if (item.kind == HclForm::Name) item = {.value = Data::text(item.name)};
       item.span = source_.slice({begin, at_}).trimmed().span();
       if (!accept("=")) expect(":");
       all.operands.push_back(expression());
@@ -247,12 +235,11 @@ HclNode HclParser::heredoc() {
   return error_ ? HclNode() : readTemplate(end, dedents);
 }
 
-Result<HclBlock> parseHcl(const TracedText& source) {
-  HclParser parser(source);
+Result<HclBlock> HclParser::readFile() {
   HclBlock file;
-  parser.readBody(file);
-  parser.expectEnd();
-  if (parser.error()) return *parser.error();
+  readBody(file);
+  if (at_ < text_.size()) fail("this belongs to no block");
+  if (error_) return *error_;
   return file;
 }
 

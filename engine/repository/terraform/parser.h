@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "engine/repository/terraform/syntax.h"
+#include "engine/source/result.h"
 
 namespace condor_policy::repository::terraform {
 
@@ -11,11 +12,8 @@ class HclParser {
  public:
   explicit HclParser(const TracedText& source) : source_(source), text_(source.str()) {}
 
-  void readBody(HclBlock& block);
-  // `end` is a quote, a heredoc's word, or empty for a whole file.
-  HclNode readTemplate(std::string_view end, bool dedents = false);
-  void expectEnd();
-  const std::optional<Diagnostic>& error() const { return error_; }
+  Result<HclBlock> readFile();
+  Result<HclNode> readTemplateFile();
 
  private:
   // A literal up to the end of its line, or a tag.
@@ -35,6 +33,7 @@ class HclParser {
   std::string word();
   bool acceptWord(std::string_view wanted);
 
+  void readBody(HclBlock& block);
   HclNode expression();
   // One within brackets.
   HclNode enclosed();
@@ -45,6 +44,8 @@ class HclParser {
   void readLoopHead(HclNode& loop);
   HclNode heredoc();
 
+  // `end` is a quote, a heredoc's word, or empty for a whole file.
+  HclNode readTemplate(std::string_view end, bool dedents = false);
   bool atTemplateEnd(std::string_view end);
   TracedText literalPart(bool isQuoted);
   TemplatePart tagPart(bool& stripsAfter);

@@ -5,9 +5,11 @@
 #include <set>
 
 #include "engine/repository/cloud_init/read.h"
+#include "engine/repository/common/text_edits.h"
 #include "engine/repository/jinja/filters.h"
 #include "engine/repository/shell/script.h"
 #include "engine/repository/terraform/evaluator.h"
+#include "engine/repository/terraform/parser.h"
 #include "engine/source/file_system.h"
 #include "engine/source/text.h"
 
@@ -95,8 +97,7 @@ class ModuleInstance : public HclEvaluator {
   Data valueOf(const HclAttribute& attribute) {
     // One that needs itself finds Unknown here.
     const auto [known, isNew] = values_.try_emplace(&attribute);
-    if (isNew)
-      known->second = jinja::derivedFrom(evaluateApart(attribute.value), Data().fromVariable(attribute.span));
+    if (isNew) known->second = derivedFrom(evaluateApart(attribute.value), attribute.span);
     return known->second;
   }
   Data valueIn(const HclBlock& block, std::string_view name) {
@@ -167,7 +168,7 @@ class ModuleInstance : public HclEvaluator {
     deployment.reason = cat("the Terraform block ", join(block.labels, " "), " in ", block.span.file->name(),
                             isOff ? ", whose count is 0" : "");
     deployment.pool = pool_;
-    for (const Note& note : run_.unparsed[folder_]) deployment.unseen.push_back(note);
+    addAll(deployment.unseen, run_.unparsed[folder_]);
     run_.found.push_back(std::move(deployment));
   }
 
@@ -175,12 +176,12 @@ class ModuleInstance : public HclEvaluator {
     if (block.labels.front() == "provisioner" && block.labels.back() == "file")
       return readUpload(block, deployment);
     if (block.labels.front() == "provisioner" && block.labels.back() == "remote-exec") {
-      const TracedText script = jinja::joined(valueIn(block, "inline").items(), Data::text("\n").asText());
+      const TracedText script = jinja::joined(valueIn(block, "inline").items(), madeAt("\n"));
       if (containsIgnoreCase(script.str(), "condor"))
         shell::readScript(cloud_init::MarkedTexts::withoutMarks(script), {}, deployment);
     }
     if (block.labels.front() == "provisioner") {
-      if (valueIn(block, "command").str().find("ansible-playbook") != std::string::npos)
+      if (hasText(valueIn(block, "command").str(), "ansible-playbook"))
         deployment.unseen.push_back({block.span, "a provisioner runs ansible-playbook"});
       return;
     }
@@ -208,7 +209,7 @@ class ModuleInstance : public HclEvaluator {
     if (cloud_init::readCloudConfig(value, marks_, deployment) ||
         cloud_init::readUserData(text, marks_, deployment))
       return notePlaced(deployment);
-    if (text.str().find('\n') != std::string::npos && looksLikeConfig(text.str())) {
+    if (hasText(text.str(), "\n") && looksLikeConfig(text.str())) {
       cloud_init::addFile(holeFor({}), text, span, marks_, deployment);
       return notePlaced(deployment);
     }
@@ -234,9 +235,9 @@ class ModuleInstance : public HclEvaluator {
              starts.lower_bound(segment.span.begin) != starts.lower_bound(segment.span.end);
     };
     const Data files = depth == 0 ? value["write_files"] : Data();
-    return std::any_of(value.asText().segments().begin(), value.asText().segments().end(), holdsPlaced) ||
-           std::any_of(files.items().begin(), files.items().end(),
-                       [this](const Data& file) { return isPlaced(file["content"], 1); });
+    const auto isFilePlaced = [this](const Data& file) { return isPlaced(file["content"], 1); };
+    return std::ranges::any_of(value.asText().segments(), holdsPlaced) ||
+           std::ranges::any_of(files.items(), isFilePlaced);
   }
 
   TerraformRun& run_;
@@ -250,6 +251,11 @@ class ModuleInstance : public HclEvaluator {
   Data each_;
   bool isResource_ = false;
 };
+
+Result<HclBlock> parseFile(const Tree& tree, const std::string& path) {
+  const SourceFile* const file = tree.open(path);
+  return file != nullptr ? HclParser(textOf(*file)).readFile() : HclBlock();
+}
 
 // The modules that hold something of HTCondor's.
 void parseModules(TerraformRun& run) {
@@ -272,8 +278,7 @@ void parseModules(TerraformRun& run) {
   for (const std::string& folder : wanted) {
     std::vector<HclBlock>& blocks = run.modules[folder];
     for (const std::string& path : files[folder]) {
-      const SourceFile* const file = tree.open(path);
-      Result<HclBlock> parsed = file != nullptr ? parseHcl(textOf(*file)) : HclBlock();
+      Result<HclBlock> parsed = parseFile(tree, path);
       if (parsed) std::move(parsed->blocks.begin(), parsed->blocks.end(), std::back_inserter(blocks));
       if (!parsed)
         run.unparsed[folder].push_back(
@@ -283,8 +288,7 @@ void parseModules(TerraformRun& run) {
 }
 
 Data withVariableFile(const Data& inputs, TerraformRun& run, const std::string& path) {
-  const SourceFile* const file = run.tree.open(path);
-  const Result<HclBlock> parsed = file != nullptr ? parseHcl(textOf(*file)) : HclBlock();
+  const Result<HclBlock> parsed = parseFile(run.tree, path);
   // What cannot be read may set any variable.
   if (!parsed || inputs.is(Data::Kind::Unknown)) return {};
   Data::Members members = inputs.members();
@@ -311,11 +315,9 @@ void readRootModule(TerraformRun& run, const std::string& folder) {
   if (alternatives.empty()) ModuleInstance(run, folder, inputs, folder, {}).read(0);
   for (const std::string& path : alternatives) {
     const std::size_t first = run.found.size();
-    const std::string_view name = fileName(path);
+    const std::string label(textBefore(fileName(path), "."));
     run.placed.clear();
-    ModuleInstance(run, folder, withVariableFile(inputs, run, path), folder,
-                   std::string(name.substr(0, name.find('.'))))
-        .read(0);
+    ModuleInstance(run, folder, withVariableFile(inputs, run, path), folder, label).read(0);
     for (std::size_t i = first; i < run.found.size(); ++i) run.found[i].pool = path;
   }
 }

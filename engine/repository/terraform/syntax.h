@@ -6,27 +6,28 @@
 #include <vector>
 
 #include "engine/repository/common/data.h"
-#include "engine/source/result.h"
+#include "engine/source/collections.h"
 
 namespace condor_policy::repository::terraform {
 
+enum class HclForm : std::uint8_t {
+  Literal,  // Also, with an Unknown value, whatever we do not evaluate.
+  Name,
+  List,
+  Object,       // Keys and values in turn.
+  Index,        // The owner and the key.
+  Call,         // `name` is the function or the operator.
+  Conditional,  // The condition and the two values.
+  Collect,      // [for ...]: the source, the condition, the value and, for {for ...}, the key.
+  Template,     // Its parts, which are those below.
+  Text,
+  Print,
+  If,   // The condition, then a Template for each arm.
+  For,  // The source and a Template.
+};
+
 struct HclNode {
-  enum class Kind : std::uint8_t {
-    Literal,  // Also, with an Unknown value, whatever we do not evaluate.
-    Name,
-    List,
-    Object,       // Keys and values in turn.
-    Index,        // The owner and the key.
-    Call,         // `name` is the function or the operator.
-    Conditional,  // The condition and the two values.
-    Collect,      // [for ...]: the source, the condition, the value and, for {for ...}, the key.
-    Template,     // Its parts, which are those below.
-    Text,
-    Print,
-    If,   // The condition, then a Template for each arm.
-    For,  // The source and a Template.
-  };
-  Kind kind = Kind::Literal;
+  HclForm kind = HclForm::Literal;
   // For a loop, its value's name.
   std::string name = {};
   std::vector<HclNode> operands = {};
@@ -50,10 +51,9 @@ struct HclBlock {
   std::vector<HclAttribute> attributes = {};
   std::vector<HclBlock> blocks = {};
 
-  const HclAttribute* find(std::string_view name) const;
+  const HclAttribute* find(std::string_view name) const {
+    return firstWith(attributes, &HclAttribute::name, name);
+  }
 };
-
-Result<HclBlock> parseHcl(const TracedText& source);
-Result<HclNode> parseTemplateFile(const TracedText& source);
 
 }  // namespace condor_policy::repository::terraform

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "engine/repository/common/output.h"
+#include "engine/repository/common/text_edits.h"
 #include "engine/repository/terraform/parser.h"
 #include "engine/source/text.h"
 
@@ -11,7 +12,7 @@ namespace condor_policy::repository::terraform {
 namespace {
 
 void dropStart(HclNode& text, std::size_t count) {
-  text.value = Data::text(text.value.asText().slice({count, text.value.str().size()}));
+  text.value = Data::text(sliceFrom(text.value.asText(), count));
 }
 
 std::size_t indentOf(const HclNode& text) {
@@ -49,16 +50,11 @@ TracedText HclParser::literalPart(bool isQuoted) {
       at_ += 3;
     } else if (isQuoted && rest.size() > 1 && rest.front() == '\\') {
       const std::size_t which = std::string_view("nrt\"\\").find(rest[1]);
-      const std::size_t length = std::min<std::size_t>(rest[1] == 'u'   ? 6
-                                                       : rest[1] == 'U' ? 10
-                                                                        : 2,
-                                                       rest.size());
+      const std::size_t written = rest[1] == 'u' ? 6 : rest[1] == 'U' ? 10 : 2;
+      const std::size_t length = std::min(written, rest.size());
       const Span span = source_.spanOf({at_, at_ + length});
       text.append(source_, {run, at_});
-      text.append(which == std::string_view::npos
-                      ? holeFor(span)
-                      : TracedText(std::string_view("\n\r\t\"\\").substr(which, 1),
-                                   {.span = span, .provider = config::Provider::File}));
+      text.append(which == std::string_view::npos ? holeFor(span) : madeAt(cat("\n\r\t\"\\"[which]), span));
       run = at_ += length;
     } else if (text_[at_++] == '\n') {
       break;
@@ -72,7 +68,7 @@ HclParser::TemplatePart HclParser::tagPart(bool& stripsAfter) {
   const std::size_t begin = at_;
   const bool before = std::exchange(skipsNewlines_, true);
   at_ += text_.substr(at_ + 2).starts_with('~') ? 3 : 2;
-  TemplatePart part{{HclNode::Kind::Print}, text_[begin] == '%' ? word() : std::string()};
+  TemplatePart part{{HclForm::Print}, text_[begin] == '%' ? word() : std::string()};
   if (part.word == "for") {
     readLoopHead(part.node);
   } else if (part.word.empty() || part.word == "if") {
@@ -86,7 +82,7 @@ HclParser::TemplatePart HclParser::tagPart(bool& stripsAfter) {
 }
 
 HclNode HclParser::nest(TemplateParts& parts, std::size_t& next) {
-  HclNode whole{HclNode::Kind::Template};
+  HclNode whole{HclForm::Template};
   if (++depth_ > kMaxNesting) fail({});
   const auto closes = [&](std::string_view word) {
     return next < parts.size() && parts[next].word == word && ++next > 0;
@@ -96,7 +92,7 @@ HclNode HclParser::nest(TemplateParts& parts, std::size_t& next) {
     const std::string word = parts[next].word;
     HclNode& node = whole.operands.emplace_back(std::move(parts[next++].node));
     if (word.empty()) continue;
-    node.kind = word == "if" ? HclNode::Kind::If : HclNode::Kind::For;
+    node.kind = word == "if" ? HclForm::If : HclForm::For;
     node.operands.push_back(nest(parts, next));
     node.operands.back().span = node.span;
     if (word == "if" && closes("else")) {
@@ -113,11 +109,11 @@ HclNode HclParser::nest(TemplateParts& parts, std::size_t& next) {
 
 HclNode HclParser::readTemplate(std::string_view end, bool dedents) {
   TemplateParts parts;
-  const auto isText = [](const TemplatePart& part) { return part.node.kind == HclNode::Kind::Text; };
+  const auto isText = [](const TemplatePart& part) { return part.node.kind == HclForm::Text; };
   for (bool strips = false; !atTemplateEnd(end);) {
     const std::string_view rest = text_.substr(at_);
     if (!rest.starts_with("${") && !rest.starts_with("%{")) {
-      parts.push_back({{.kind = HclNode::Kind::Text, .value = Data::text(literalPart(end == "\""))}});
+      parts.push_back({{.kind = HclForm::Text, .value = Data::text(literalPart(end == "\""))}});
       if (std::exchange(strips, false)) dropStart(parts.back().node, indentOf(parts.back().node));
       continue;
     }
@@ -148,10 +144,9 @@ HclNode HclParser::readTemplate(std::string_view end, bool dedents) {
   return whole;
 }
 
-Result<HclNode> parseTemplateFile(const TracedText& source) {
-  HclParser parser(source);
-  HclNode whole = parser.readTemplate({});
-  if (parser.error()) return *parser.error();
+Result<HclNode> HclParser::readTemplateFile() {
+  HclNode whole = readTemplate({});
+  if (error_) return *error_;
   return whole;
 }
 
