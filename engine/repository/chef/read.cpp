@@ -1,7 +1,5 @@
 #include "engine/repository/chef/read.h"
 
-#include <algorithm>
-
 #include "engine/repository/chef/run.h"
 #include "engine/source/file_system.h"
 #include "engine/source/text.h"
@@ -44,7 +42,7 @@ Deployments read(const Tree& tree, const Data& given) {
   for (const std::string& folder : folders)
     kitchen.cookbooks.push_back({nameOfCookbook(kitchen, folder), folder});
   std::stable_partition(kitchen.cookbooks.begin(), kitchen.cookbooks.end(),
-                        [](const Cookbook& one) { return erb::isOneOf(one.name, "condor htcondor"); });
+                        [](const Cookbook& one) { return isWordOf(one.name, "condor htcondor"); });
 
   std::vector<std::pair<std::string, Deployment>> byFile;
   std::size_t steps = 0;

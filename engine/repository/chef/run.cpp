@@ -2,7 +2,6 @@
 // sets.
 #include "engine/repository/chef/run.h"
 
-#include <algorithm>
 #include <array>
 
 #include "engine/repository/erb/render.h"
@@ -14,13 +13,14 @@ namespace {
 
 using erb::argumentAt;
 using erb::Is;
-using erb::isOneOf;
 using erb::Items;
 
 // The weakest first.
 constexpr std::array<std::string_view, 7> kLevels = {
     "default",  "default_attributes",  "force_default", "normal",
     "override", "override_attributes", "force_override"};
+// Those that a cookbook can name.
+constexpr std::string_view kLevelNames = "default force_default normal set override force_override";
 constexpr std::string_view kProperty = "@ property\n";
 
 std::string keyOfLevel(std::string_view level) { return cat("@ ", level == "set" ? "normal" : level, '\n'); }
@@ -40,7 +40,7 @@ const Result<erb::RubySyntax>& Kitchen::parse(const std::string& file, bool isTe
 }
 
 void ChefRun::setAttribute(const std::string& key, const Data& value) {
-  if (!step() || std::count(key.begin(), key.end(), '\n') > kMaxNesting) return;
+  if (!step() || std::ranges::count(key, '\n') > kMaxNesting) return;
   for (auto old = variables_.lower_bound(key); old != variables_.end() && old->first.starts_with(key);)
     old = variables_.erase(old);
   if (value.members().empty() || erb::isSpecial(value)) {
@@ -48,6 +48,13 @@ void ChefRun::setAttribute(const std::string& key, const Data& value) {
     return;
   }
   for (const auto& [name, member] : value.members()) setAttribute(cat(key, name, '\n'), member);
+}
+
+void ChefRun::mergeAttribute(const std::string& key, const Data& value) {
+  if (!value.is(Is::Map)) setAttribute(key, value);
+  for (const auto& [name, member] : value.members()) {
+    if (step()) mergeAttribute(cat(key, name, '\n'), member);
+  }
 }
 
 Data ChefRun::attribute(const std::string& name) {
@@ -67,19 +74,14 @@ Data ChefRun::attribute(const std::string& name) {
     }
   }
   // What no cookbook sets comes from the machine itself.
-  const Data value = all.mergedWith(kitchen_.given, true)[name];
-  return value.is(Is::Undefined) ? Data() : value;
+  return definedOr(all.mergedWith(kitchen_.given, true)[name]);
 }
 
 Data ChefRun::outerVariable(const std::string& name) {
   if (name == "node") return objectFor("");
-  if (!templateVariables_)
-    return isOneOf(name, "default force_default normal set override force_override")
-               ? objectFor(keyOfLevel(name))
-               : Data();
+  if (!templateVariables_) return isWordOf(name, kLevelNames) ? objectFor(keyOfLevel(name)) : Data();
   if (const Data* const given = kitchen_.given.find(name)) return *given;
-  const Data value = (*templateVariables_)[name];
-  return value.is(Is::Undefined) ? Data::null() : value;
+  return definedOr((*templateVariables_)[name], Data::null());
 }
 
 Data ChefRun::objectMethod(const Items& object, const std::string& name, const Items& arguments) {
@@ -91,20 +93,17 @@ Data ChefRun::objectMethod(const Items& object, const std::string& name, const I
                                              ? erb::keyOf(argumentAt(arguments, 0))
                                              : name.substr(0, name.size() - (assigns ? 1 : 0));
   if (!key) return {};
-  if (path.empty()) {
-    const bool isLevel =
-        name != "[]" && isOneOf(*key, "default force_default normal set override force_override");
-    return isLevel ? objectFor(keyOfLevel(*key)) : attribute(*key);
-  }
+  if (path.empty())
+    return name != "[]" && isWordOf(*key, kLevelNames) ? objectFor(keyOfLevel(*key)) : attribute(*key);
   const std::string longer = cat(path, *key, '\n');
   if (assigns && !arguments.empty()) setAttribute(longer, arguments.back());
-  const auto held = variables_.find(longer);
-  return held == variables_.end() || held->second.is(Is::Map) || held->second.is(Is::Unknown)
-             ? objectFor(longer)
-             : held->second;
+  const Data* const held = valueAt(variables_, longer);
+  return held == nullptr || held->is(Is::Map) || held->is(Is::Unknown) ? objectFor(longer) : *held;
 }
 
-void ChefRun::turn(Turn turn) { openConditions_ += turn == Turn::Open ? 1 : turn == Turn::Close ? -1 : 0; }
+void ChefRun::turn(WayTurn turn) {
+  openConditions_ += turn == WayTurn::Open ? 1 : turn == WayTurn::Close ? -1 : 0;
+}
 
 bool ChefRun::wantsDormant(const erb::RubySyntax& body) {
   return templateVariables_ ? Ruby::wantsDormant(body) : armsSeen_.insert(&body).second;
@@ -126,8 +125,8 @@ void ChefRun::declare(const erb::RubySyntax& code) {
     const Data* const value = all.find(name);
     return value == nullptr ? otherwise : erb::truthOf(*value);
   };
-  const erb::Truth wanted = guard("only_if", true);
-  const erb::Truth unwanted = guard("not_if", false);
+  const Truth wanted = guard("only_if", true);
+  const Truth unwanted = guard("not_if", false);
   Taken taken = openConditions_ > 0 || !wanted || !unwanted ? Taken::Unknown : Taken::Yes;
   if (isDormant_ || wanted == false || unwanted == true || all["action"].str() == "delete") taken = Taken::No;
   if (cookbook_ != nullptr) resources_.push_back({code.name, all, cookbook_, taken, code.span});
@@ -135,16 +134,16 @@ void ChefRun::declare(const erb::RubySyntax& code) {
 
 Data ChefRun::call(const erb::RubySyntax& code) {
   const std::string& name = code.name;
-  if (inResource_ && isOneOf(name, "source path content variables cookbook action only_if not_if")) {
+  if (inResource_ && isWordOf(name, "source path content variables cookbook action only_if not_if")) {
     Data value = code.block() != nullptr ? callBlock(*code.block(), {}) : argumentAt(argumentsOf(code), 0);
     // A guard that is a string is a command.
     if (name.ends_with("_if") && code.block() == nullptr) value = {};
     variables_[cat(kProperty, name)] = value;
-  } else if (role_ && isOneOf(name, "run_list default_attributes override_attributes")) {
+  } else if (role_ && isWordOf(name, "run_list default_attributes override_attributes")) {
     const Items arguments = argumentsOf(code);
     role_ = role_.value_or(Data()).with(
         name, name == "run_list" ? Data::list(erb::flattened(arguments)) : argumentAt(arguments, 0));
-  } else if (!inResource_ && !templateVariables_ && isOneOf(name, "template cookbook_file file")) {
+  } else if (!inResource_ && !templateVariables_ && isWordOf(name, "template cookbook_file file")) {
     declare(code);
   } else if (!inResource_ && !templateVariables_ && name == "include_recipe") {
     for (const Data& recipe : argumentsOf(code)) runItem(recipe.str());
@@ -154,12 +153,6 @@ Data ChefRun::call(const erb::RubySyntax& code) {
     return Ruby::call(code);
   }
   return Data::null();
-}
-
-const Cookbook* ChefRun::cookbookNamed(std::string_view name) const {
-  const auto found = std::find_if(kitchen_.cookbooks.begin(), kitchen_.cookbooks.end(),
-                                  [name](const Cookbook& one) { return one.name == name; });
-  return found == kitchen_.cookbooks.end() ? nullptr : &*found;
 }
 
 void ChefRun::runFile(const std::string& file) {
@@ -189,7 +182,7 @@ void ChefRun::runRecipe(const Cookbook& cookbook, const std::string& file) {
 void ChefRun::runItem(std::string_view item) {
   if (item.starts_with("recipe[")) item = item.substr(7, item.size() - 8);
   const std::size_t colons = item.find("::");
-  const Cookbook* const cookbook = colons == 0 ? cookbook_ : cookbookNamed(item.substr(0, colons));
+  const Cookbook* const cookbook = colons == 0 ? cookbook_ : kitchen_.cookbookNamed(item.substr(0, colons));
   if (cookbook == nullptr) {
     if (containsIgnoreCase(item, "condor") && !isDormant_)
       unseen_.push_back({{}, cat("the recipe ", item, " is not in the repository")});
@@ -220,14 +213,7 @@ void ChefRun::applyRole(const std::string& file) {
       }
     }
     for (const std::string_view level : {"default_attributes", "override_attributes"}) {
-      const std::function<void(const std::string&, const Data&)> merge = [&](const std::string& key,
-                                                                             const Data& value) {
-        if (!value.is(Is::Map)) setAttribute(key, value);
-        for (const auto& [name, member] : value.members()) {
-          if (step()) merge(cat(key, name, '\n'), member);
-        }
-      };
-      if (role[level].is(Is::Map)) merge(keyOfLevel(level), role[level]);
+      if (role[level].is(Is::Map)) mergeAttribute(keyOfLevel(level), role[level]);
     }
   };
   expand(file, 0);
@@ -245,7 +231,7 @@ void ChefRun::addFile(const ChefResource& resource, Deployment& deployment) {
     if (!properties["content"].is(Is::Text) || !mayBeConfigPath(path)) return;
     text.print(properties["content"].asText(), resource.span);
   } else {
-    const Cookbook* const other = cookbookNamed(properties["cookbook"].str());
+    const Cookbook* const other = kitchen_.cookbookNamed(properties["cookbook"].str());
     const std::string folder =
         joinPath((other != nullptr ? other : resource.cookbook)->folder, isTemplate ? "templates" : "files");
     const std::string name = properties.find("source") != nullptr
@@ -254,7 +240,7 @@ void ChefRun::addFile(const ChefResource& resource, Deployment& deployment) {
     file.source = joinPath(folder, "default/" + name);
     if (!kitchen_.tree.hasFile(file.source)) file.source = joinPath(folder, name);
     if (!kitchen_.tree.hasFile(file.source)) {
-      if (resource.taken != config::Taken::No && path.find("condor/config") != std::string::npos)
+      if (resource.taken != config::Taken::No && hasText(path, "condor/config"))
         deployment.unseen.push_back(
             {resource.span, cat("what goes into ", path, " is not in the repository")});
       return;

@@ -22,6 +22,9 @@ struct Kitchen {
   // The files of the recipes that a role or another recipe asks for.
   std::set<std::string> included = {};
 
+  const Cookbook* cookbookNamed(std::string_view name) const {
+    return firstWith(cookbooks, &Cookbook::name, name);
+  }
   const Result<erb::RubySyntax>& parse(const std::string& file, bool isTemplate = false);
 };
 
@@ -49,16 +52,17 @@ class ChefRun final : erb::Ruby {
   Data call(const erb::RubySyntax& code) override;
   Data objectMethod(const erb::Items& object, const std::string& name, const erb::Items& arguments) override;
   bool hashesAreWhole() const override { return false; }
-  void turn(Turn turn) override;
+  void turn(WayTurn turn) override;
   bool wantsDormant(const erb::RubySyntax& body) override;
 
   void setAttribute(const std::string& key, const Data& value);
+  // Keeps the members that the value does not have.
+  void mergeAttribute(const std::string& key, const Data& value);
   Data attribute(const std::string& name);
   void declare(const erb::RubySyntax& code);
   void runItem(std::string_view item);
   void runFile(const std::string& file);
   void addFile(const ChefResource& resource, Deployment& deployment);
-  const Cookbook* cookbookNamed(std::string_view name) const;
 
   Kitchen& kitchen_;
   const Cookbook* cookbook_ = nullptr;

@@ -1,6 +1,5 @@
 // Ruby's methods of arrays and hashes that take no block. One that changes its receiver gives the new
 // receiver here.
-#include <algorithm>
 #include <unordered_set>
 
 #include "engine/repository/erb/values.h"
@@ -15,7 +14,7 @@ Data itemsBetween(const Items& items, std::size_t begin, std::size_t end) {
 }
 
 Items followedBy(Items items, const Items& more) {
-  items.insert(items.end(), more.begin(), more.end());
+  addAll(items, more);
   return items;
 }
 
@@ -58,7 +57,7 @@ Data digInto(Data value, const Items& keys) {
 std::optional<Data> pickingMethod(const Data& self, std::string_view name, const Items& arguments) {
   const Items& items = self.items();
   const Data& first = argumentAt(arguments, 0);
-  if (isOneOf(name, "[] slice at fetch")) {
+  if (isWordOf(name, "[] slice at fetch")) {
     const bool fetches = name == "fetch";
     const std::optional<std::vector<std::size_t>> picked =
         pickedRange(fetches ? Items{first} : arguments, items.size());
@@ -67,7 +66,7 @@ std::optional<Data> pickingMethod(const Data& self, std::string_view name, const
     const bool single = first.is(Is::Integer) && (fetches || arguments.size() == 1);
     return single ? items[picked->front()] : itemsBetween(items, picked->front(), picked->back());
   }
-  if (!isOneOf(name, "first last take drop each_slice")) return std::nullopt;
+  if (!isWordOf(name, "first last take drop each_slice")) return std::nullopt;
   if (arguments.empty()) return items.empty() ? Data::null() : name == "last" ? items.back() : items.front();
   if (!first.is(Is::Integer) || first.asInteger() < 0) return Data();
   const std::size_t count = std::min(static_cast<std::size_t>(first.asInteger()), items.size());
@@ -85,7 +84,7 @@ std::optional<Data> pickingMethod(const Data& self, std::string_view name, const
 Data summaryMethod(const Data& self, std::string_view name, const Items& arguments) {
   const Items& items = self.items();
   if (!arguments.empty()) return {};
-  if (isOneOf(name, "sort min max")) {
+  if (isWordOf(name, "sort min max")) {
     const Data sorted = sortedBy(items, items);
     return name == "sort" ? sorted : callMethod(sorted, name == "min" ? "first" : "last");
   }
@@ -105,7 +104,7 @@ Data summaryMethod(const Data& self, std::string_view name, const Items& argumen
   }
   Items kept;
   for (const Data& item : items) {
-    if (isOneOf(name, "each_with_index with_index")) {
+    if (isWordOf(name, "each_with_index with_index")) {
       kept.push_back(Data::list({item, countOf(kept.size())}));
     } else if (item.is(Is::Unknown)) {
       return {};
@@ -115,7 +114,7 @@ Data summaryMethod(const Data& self, std::string_view name, const Items& argumen
   }
   if (name == "any?" || name == "none?") return Data::boolean(kept.empty() == (name == "none?"));
   if (name == "all?") return Data::boolean(kept.size() == items.size());
-  return isOneOf(name, "compact each_with_index with_index") ? Data::list(std::move(kept)) : Data();
+  return isWordOf(name, "compact each_with_index with_index") ? Data::list(std::move(kept)) : Data();
 }
 
 }  // namespace
@@ -145,26 +144,26 @@ Data listMethod(const Data& self, std::string_view name, const Items& arguments)
   const Data& first = argumentAt(arguments, 0);
   if (std::optional<Data> picked = pickingMethod(self, name, arguments)) return *picked;
   if (name == "join" || (name == "*" && first.is(Is::Text))) return joined(self, first);
-  if (isOneOf(name, "length size count") && arguments.empty()) return countOf(items.size());
+  if (isWordOf(name, "length size count") && arguments.empty()) return countOf(items.size());
   if (name == "empty?") return Data::boolean(items.empty());
-  if (isOneOf(name, "include? member?")) return fromTruth(holds(items, first));
-  if (isOneOf(name, "to_a to_ary dup clone each map collect entries") && arguments.empty())
+  if (isWordOf(name, "include? member?")) return dataOf(holds(items, first));
+  if (isWordOf(name, "to_a to_ary dup clone each map collect entries") && arguments.empty())
     return Data::list(items);
   if (name == "reverse") return Data::list(Items(items.rbegin(), items.rend()));
   if (name == "flatten") return arguments.empty() ? Data::list(flattened(items)) : Data();
-  if (isOneOf(name, "+ concat"))
+  if (isWordOf(name, "+ concat"))
     return first.is(Is::List) ? Data::list(followedBy(items, first.items())) : Data();
-  if (isOneOf(name, "<< push append")) return Data::list(followedBy(items, arguments));
-  if (isOneOf(name, "unshift prepend")) return Data::list(followedBy(arguments, items));
-  if (isOneOf(name, "uniq - | &")) return setOperation(name, self, first);
+  if (isWordOf(name, "<< push append")) return Data::list(followedBy(items, arguments));
+  if (isWordOf(name, "unshift prepend")) return Data::list(followedBy(arguments, items));
+  if (isWordOf(name, "uniq - | &")) return setOperation(name, self, first);
   if (name == "delete") return setOperation("-", self, Data::list({first}));
   if (name == "clear") return Data::list({});
   if (name == "shift" && arguments.empty()) return itemsBetween(items, items.empty() ? 0 : 1, items.size());
   if (name == "pop" && arguments.empty()) return itemsBetween(items, 0, items.empty() ? 0 : items.size() - 1);
   if (name == "dig") return digInto(self, arguments);
-  if (isOneOf(name, "index find_index") && self.isKnown() && first.isKnown()) {
-    const auto found = std::find_if(items.begin(), items.end(),
-                                    [&](const Data& item) { return areEqual(item, first) == true; });
+  if (isWordOf(name, "index find_index") && self.isKnown() && first.isKnown()) {
+    const auto found =
+        std::ranges::find_if(items, [&](const Data& item) { return areEqual(item, first) == true; });
     return found == items.end() ? Data::null() : Data::integer(found - items.begin());
   }
   if (name == "zip" && arguments.size() == 1 && first.is(Is::List)) {
@@ -178,7 +177,7 @@ Data listMethod(const Data& self, std::string_view name, const Items& arguments)
 
 Data hashMethod(const Data& self, std::string_view name, const Items& arguments) {
   const Data& first = argumentAt(arguments, 0);
-  if (isOneOf(name, "[] fetch key? has_key? include? member? []= store delete")) {
+  if (isWordOf(name, "[] fetch key? has_key? include? member? []= store delete")) {
     const std::optional<std::string> key = keyOf(first);
     if (!key) return {};
     const Data* const member = self.find(*key);
@@ -195,18 +194,17 @@ Data hashMethod(const Data& self, std::string_view name, const Items& arguments)
   if (name == "dig") return digInto(self, arguments);
   if (name == "merge" || name == "update")
     return arguments.size() == 1 && first.is(Is::Map) ? self.mergedWith(first, false) : Data();
-  if (isOneOf(name, "to_h to_hash dup clone")) return Data::map(self.members());
+  if (isWordOf(name, "to_h to_hash dup clone")) return Data::map(self.members());
   const Data pairs = Data::list(itemsOf(self).value_or(Items()));
   if (name == "keys" || name == "values") {
-    Items halves;
-    for (const Data& pair : pairs.items()) halves.push_back(pair.items()[name == "keys" ? 0 : 1]);
-    return Data::list(std::move(halves));
+    const std::size_t half = name == "keys" ? 0 : 1;
+    return Data::list(mapEach(pairs.items(), [half](const Data& pair) { return pair.items()[half]; }));
   }
-  if (isOneOf(name, "value? has_value?"))
+  if (isWordOf(name, "value? has_value?"))
     return listMethod(hashMethod(self, "values", {}), "include?", arguments);
-  const bool asList =
-      isOneOf(name, "length size count empty? any? none? to_a sort first each map each_with_index");
-  return asList ? listMethod(pairs, name, arguments) : Data();
+  const bool isOfPairs =
+      isWordOf(name, "length size count empty? any? none? to_a sort first each map each_with_index");
+  return isOfPairs ? listMethod(pairs, name, arguments) : Data();
 }
 
 }  // namespace condor_policy::repository::erb

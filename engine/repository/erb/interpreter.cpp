@@ -1,37 +1,6 @@
 #include "engine/repository/erb/interpreter.h"
 
-#include <algorithm>
-
-#include "engine/source/text.h"
-
 namespace condor_policy::repository::erb {
-namespace {
-
-struct Bulk {
-  std::size_t items = 0;
-  std::size_t bytes = 0;
-
-  // False once it is too much.
-  bool add(const Data& value, int depth) {
-    ++items;
-    if (value.is(Is::Text)) {
-      items += value.asText().segments().size();
-      bytes += value.str().size();
-    }
-    if (items > kMaxValueItems || bytes > kMaxValueBytes || depth > kMaxNesting) return false;
-    if (value.is(Is::List)) {
-      return std::all_of(value.items().begin(), value.items().end(),
-                         [&](const Data& item) { return add(item, depth + 1); });
-    }
-    return !value.is(Is::Map) ||
-           std::all_of(value.members().begin(), value.members().end(), [&](const auto& member) {
-             bytes += member.first.size();
-             return add(member.second, depth + 1);
-           });
-  }
-};
-
-}  // namespace
 
 bool Interpreter::step(std::size_t count) {
   effort_.stepsLeft -= std::min(count, effort_.stepsLeft);
@@ -41,8 +10,10 @@ bool Interpreter::step(std::size_t count) {
 
 Data Interpreter::bounded(Data value) {
   Bulk bulk;
-  const bool fits = bulk.add(value, 0);
-  return step(bulk.items / 4 + bulk.bytes / 64) && fits ? std::move(value) : Data();
+  const bool fits = bulk.add(value, [](const Bulk& sum) {
+    return sum.values + sum.segments <= kMaxValueItems && sum.bytes <= kMaxValueBytes;
+  });
+  return step((bulk.values + bulk.segments) / 4 + bulk.bytes / 64) && fits ? std::move(value) : Data();
 }
 
 Data Interpreter::evaluate(const RubySyntax& code) {
@@ -75,16 +46,14 @@ Data Interpreter::dispatch(const RubySyntax& code) {
     case RubyForm::String: return bounded(string(code));
     case RubyForm::Regexp: return special(Special::Regexp, {bounded(string(code)), Data::text(code.name)});
     case RubyForm::List: {
-      Items items = argumentsOf(code);
-      const bool isOpen = std::any_of(code.parts.begin(), code.parts.end(),
-                                      [](const RubySyntax& part) { return part.form == RubyForm::Splat; });
-      const Data list = Data::list(std::move(items));
+      const Data list = Data::list(argumentsOf(code));
+      const bool isOpen = hasItem(code.parts, RubyForm::Splat, &RubySyntax::form);
       return isOpen && !list.isKnown() ? Data() : bounded(list);
     }
     case RubyForm::Hash: return bounded(hash(code));
     case RubyForm::Variable: return variable(code);
     case RubyForm::Logic: return logic(code);
-    case RubyForm::Not: return fromTruth(negated(test(evaluate(code.parts[0]))));
+    case RubyForm::Not: return dataOf(negated(test(evaluate(code.parts[0]))));
     case RubyForm::If:
     case RubyForm::Case: return branch(code);
     case RubyForm::While: return whileLoop(code);
@@ -130,8 +99,7 @@ Data Interpreter::sequence(const RubySyntax& code, std::size_t from) {
     if (maybe_ != Flow::Onward && i > from && effort_.depth < 3 * kMaxNesting) {
       const Flow jump = std::exchange(maybe_, Flow::Onward);
       ++effort_.depth;
-      choose({{[&] { return sequence(code, i); }, code.parts[i - 1].span, code.prints},
-              {[] { return Data(); }}});
+      perhaps({[&] { return sequence(code, i); }, code.parts[i - 1].span, code.prints});
       --effort_.depth;
       maybe_ = std::max(maybe_, jump);
       return {};
@@ -167,7 +135,7 @@ Items Interpreter::argumentsOf(const RubySyntax& code, std::size_t from) {
     if (part.form == RubyForm::Splat) {
       const Data list = evaluate(part.parts[0]);
       const Items items = itemsOf(list).value_or(Items{list});
-      if (step(items.size())) values.insert(values.end(), items.begin(), items.end());
+      if (step(items.size())) addAll(values, items);
     } else if (part.form != RubyForm::Block) {
       values.push_back(evaluate(part));
     }
@@ -180,10 +148,9 @@ Data Interpreter::logic(const RubySyntax& code) {
   const bool decider = code.name == "||";
   const Truth first = test(left);
   if (first && *first != decider) left = evaluate(code.parts[1]);
-  if (first) return code.value.asBoolean() ? fromTruth(test(left)) : left;
+  if (first) return code.value.asBoolean() ? dataOf(test(left)) : left;
   Data right;
-  choose({{[&] { return right = evaluate(code.parts[1]); }, code.span, code.parts[1].prints},
-          {[] { return Data(); }}});
+  perhaps({[&] { return right = evaluate(code.parts[1]); }, code.span, code.parts[1].prints});
   // `unknown && false` is nil or false. `unknown || true` may be any value, and only armIsTaken() can use it.
   return !decider && test(right) == false ? Data::boolean(false) : Data();
 }
@@ -191,26 +158,18 @@ Data Interpreter::logic(const RubySyntax& code) {
 Truth Interpreter::armIsTaken(const RubySyntax& arm, const Data* subject) {
   if (arm.parts.size() == 1) return true;
   const RubySyntax& condition = arm.parts[0];
-  if (subject == nullptr && (condition.form != RubyForm::Logic || condition.name != "||"))
-    return test(evaluate(condition));
-  Truth any = false;
-  const auto add = [&any](Truth one) {
-    if (one != false) any = one;
-    return one == true;
-  };
-  if (subject == nullptr) {
-    return add(test(evaluate(condition.parts[0]))) || add(test(evaluate(condition.parts[1]))) ? true : any;
-  }
-  for (const Data& label : argumentsOf(condition)) {
-    if (add(matches(label, *subject))) break;
-  }
-  return any;
+  if (subject != nullptr)
+    return isTrueOfAny(argumentsOf(condition), [&](const Data& label) { return matches(label, *subject); });
+  if (condition.form != RubyForm::Logic || condition.name != "||") return test(evaluate(condition));
+  const Truth first = test(evaluate(condition.parts[0]));
+  const Truth second = first == true ? first : test(evaluate(condition.parts[1]));
+  return second == false ? first : second;
 }
 
 Data Interpreter::branch(const RubySyntax& code) {
   const bool isCase = code.form == RubyForm::Case;
   const Data subject = isCase ? evaluate(code.parts[0]) : Data();
-  std::vector<Way> ways;
+  std::vector<OpenWay> ways;
   bool settled = false;
   for (std::size_t i = isCase ? 1 : 0; i < code.parts.size(); ++i) {
     const RubySyntax& arm = code.parts[i];
@@ -233,24 +192,24 @@ Data Interpreter::branch(const RubySyntax& code) {
   return ways.size() == 1 ? ways[0].run() : choose(ways);
 }
 
-Data Interpreter::choose(const std::vector<Way>& ways) {
+Data Interpreter::choose(const std::vector<OpenWay>& ways) {
   if (!step(variables_.size() * ways.size() / 8)) return {};
-  const bool prints = std::any_of(ways.begin(), ways.end(), [](const Way& way) { return way.prints; });
+  const bool prints = std::ranges::any_of(ways, &OpenWay::prints);
   const Variables before = variables_;
   std::optional<Variables> after;
   Data result;
   Flow mayJump = maybe_;
   std::optional<Flow> allJump;
-  turn(Turn::Open);
-  for (const Way& way : ways) {
+  turn(WayTurn::Open);
+  for (const OpenWay& way : ways) {
     if (prints && &way == ways.data()) out_.openChoice(way.tag);
     if (prints && &way != ways.data() && (way.tag || way.prints)) out_.nextArm(way.tag);
     if (&way != ways.data()) variables_ = before;
     maybe_ = Flow::Onward;
-    turn(Turn::Enter);
+    turn(WayTurn::Enter);
     const Data value = way.run();
     const Flow flow = std::exchange(flow_, Flow::Onward);
-    turn(flow == Flow::Fail ? Turn::LeaveFailed : Turn::Leave);
+    turn(flow == Flow::Fail ? WayTurn::LeaveFailed : WayTurn::Leave);
     // A machine on which the code fails gets no configuration, so the other ways are all that count.
     if (flow == Flow::Fail) continue;
     mayJump = std::max({mayJump, maybe_, flow});
@@ -261,12 +220,12 @@ Data Interpreter::choose(const std::vector<Way>& ways) {
       continue;
     }
     for (auto& [name, held] : *after) {
-      const auto other = variables_.find(name);
-      held = other == variables_.end() ? Data() : eitherOf(held, other->second);
+      const Data* const other = valueAt(variables_, name);
+      held = other != nullptr ? eitherOf(held, *other) : Data();
     }
     for (const auto& variable : variables_) after->try_emplace(variable.first);
   }
-  turn(Turn::Close);
+  turn(WayTurn::Close);
   if (prints) out_.close();
   variables_ = std::move(after).value_or(before);
   flow_ = allJump.value_or(Flow::Fail);
@@ -281,9 +240,9 @@ void Interpreter::runDormant(const std::function<void()>& run, const Span& tag) 
   const auto state = std::tuple(flow_, maybe_, isDormant_);
   isDormant_ = true;
   out_.openDormant(tag);
-  turn(Turn::OpenDormant);
+  turn(WayTurn::OpenDormant);
   run();
-  turn(Turn::CloseDormant);
+  turn(WayTurn::CloseDormant);
   out_.close();
   std::tie(flow_, maybe_, isDormant_) = state;
   variables_ = std::move(before);

@@ -35,13 +35,13 @@ class Interpreter {
   // Why the statements that follow are not run. Fail is Ruby's `raise` and Puppet's `fail`.
   enum class Flow : std::uint8_t { Onward, Next, Break, Return, Fail };
   // One of the ways that an open condition may go.
-  struct Way {
+  struct OpenWay {
     std::function<Data()> run;
     Span tag;
     bool prints = false;
   };
   // What a tool keeps apart for each way.
-  enum class Turn : std::uint8_t { Open, Enter, Leave, LeaveFailed, Close, OpenDormant, CloseDormant };
+  enum class WayTurn : std::uint8_t { Open, Enter, Leave, LeaveFailed, Close, OpenDormant, CloseDormant };
 
   // What the language does in its own way.
   virtual Data variable(const RubySyntax& code) = 0;
@@ -51,7 +51,7 @@ class Interpreter {
   virtual Truth matches(const Data& label, const Data& subject) = 0;
   virtual TracedText show(const Data& value, const Span& place) const { return printed(value, place); }
   virtual Truth test(const Data& value) const { return truthOf(value); }
-  virtual void turn(Turn /*turn*/) {}
+  virtual void turn(WayTurn /*turn*/) {}
   // Whether an arm that is not taken should still be looked at.
   virtual bool wantsDormant(const RubySyntax& body) {
     return body.prints && dormantSeen_.insert(&body).second;
@@ -63,7 +63,11 @@ class Interpreter {
   // The parts from `from` on, without a block.
   Items argumentsOf(const RubySyntax& code, std::size_t from = 0);
   // Runs each way from the same variables. What they leave different is Unknown.
-  Data choose(const std::vector<Way>& ways);
+  Data choose(const std::vector<OpenWay>& ways);
+  // A way that may or may not be taken.
+  Data perhaps(const OpenWay& way) {
+    return choose({way, {[] { return Data(); }}});
+  }
   void runDormant(const std::function<void()>& run, const Span& tag);
   // Sets a variable. If it is new or `shadows`, the end of the block that is running undoes that.
   void setVariable(const std::string& name, Data value, bool shadows);

@@ -1,6 +1,4 @@
 // Blocks, and the loops that call them.
-#include <algorithm>
-
 #include "engine/repository/erb/interpreter.h"
 
 namespace condor_policy::repository::erb {
@@ -8,7 +6,7 @@ namespace {
 
 // What `select` and its kin give, from the block's result for each item.
 Data filtered(const Data& self, std::string_view name, const Items& items, const Items& results) {
-  const bool rejects = isOneOf(name, "reject delete_if");
+  const bool rejects = isWordOf(name, "reject delete_if");
   Items kept;
   for (std::size_t i = 0; i < items.size(); ++i) {
     const Truth truth = truthOf(results[i]);
@@ -20,7 +18,7 @@ Data filtered(const Data& self, std::string_view name, const Items& items, const
   if (name == "count") return countOf(kept.size());
   if (name == "find" || name == "detect") return kept.empty() ? Data::null() : kept.front();
   const bool keepsHash =
-      self.is(Is::Map) && !isSpecial(self) && isOneOf(name, "select filter reject delete_if");
+      self.is(Is::Map) && !isSpecial(self) && isWordOf(name, "select filter reject delete_if");
   return callMethod(Data::list(std::move(kept)), keepsHash ? "to_h" : "to_a");
 }
 
@@ -95,9 +93,9 @@ void Interpreter::runBlindly(const std::function<Data()>& run, const RubySyntax&
       code.span);
   out_ = std::move(kept);
   for (auto& [name, value] : variables_) {
-    if (const auto other = changed.find(name); other != changed.end()) value = eitherOf(value, other->second);
+    if (const Data* const other = valueAt(changed, name)) value = eitherOf(value, *other);
   }
-  choose({{once, code.span, code.prints}, {[] { return Data(); }}});
+  perhaps({once, code.span, code.prints});
 }
 
 void Interpreter::callBlockBlindly(const RubySyntax& block) {
@@ -124,9 +122,7 @@ std::optional<Items> Interpreter::visit(const Items& items, const RubySyntax& bl
   Flow mayHaveLeft = Flow::Onward;
   for (std::size_t i = 0; i < items.size() && flow_ == Flow::Onward && step(); ++i) {
     const auto run = [&] { return callBlock(block, argumentsFor(items[i], i)); };
-    results.push_back(mayHaveLeft == Flow::Onward
-                          ? run()
-                          : choose({{run, block.span, block.prints}, {[] { return Data(); }}}));
+    results.push_back(mayHaveLeft == Flow::Onward ? run() : perhaps({run, block.span, block.prints}));
     if (carried != nullptr) *carried = results.back();
     mayHaveLeft = std::max(mayHaveLeft, std::exchange(maybe_, Flow::Onward));
   }
@@ -138,9 +134,9 @@ std::optional<Items> Interpreter::visit(const Items& items, const RubySyntax& bl
 
 Data Interpreter::iterate(const Data& self, std::string_view name, const Items& arguments,
                           const RubySyntax& block, const BlockArguments& argumentsFor) {
-  const bool maps = isOneOf(name, "map collect flat_map sort_by min_by max_by sum to_h");
+  const bool maps = isWordOf(name, "map collect flat_map sort_by min_by max_by sum to_h");
   const bool filters =
-      isOneOf(name, "select filter find_all reject delete_if filter_map any? all? none? count find detect");
+      isWordOf(name, "select filter find_all reject delete_if filter_map any? all? none? count find detect");
   const bool folds = name == "inject" || name == "reduce";
   std::optional<Items> items = itemsOf(self);
   // With nothing to go through, the body is like an arm that is not taken.
@@ -151,9 +147,7 @@ Data Interpreter::iterate(const Data& self, std::string_view name, const Items& 
     callBlockBlindly(block);
     return {};
   }
-  for (Data& item : *items) {
-    if (!item.variable()) item = item.fromVariable(self.variable());
-  }
+  for (Data& item : *items) item = derivedFrom(item, self);
   if (folds) {
     if (!arguments.empty()) items->insert(items->begin(), arguments[0]);
     if (items->empty()) return Data::null();
@@ -166,16 +160,14 @@ Data Interpreter::iterate(const Data& self, std::string_view name, const Items& 
   if (!results) return {};
   if (filters) return filtered(self, name, *items, *results);
   if (name == "each") return self;
+  if (name == "sort_by") return sortedBy(*items, *results);
   if (name.ends_with("_by"))
-    return callMethod(sortedBy(*items, *results), name == "sort_by"  ? "to_a"
-                                                  : name == "min_by" ? "first"
-                                                                     : "last");
+    return callMethod(sortedBy(*items, *results), name == "min_by" ? "first" : "last");
   if (name != "flat_map") return callMethod(bounded(Data::list(*results)), name);
   Items flat;
   for (const Data& result : *results) {
     if (result.is(Is::Unknown) || flat.size() > kMaxValueItems) return {};
-    if (!result.is(Is::List)) flat.push_back(result);
-    flat.insert(flat.end(), result.items().begin(), result.items().end());
+    addAll(flat, oneOrMany(result));
   }
   return Data::list(std::move(flat));
 }

@@ -28,10 +28,7 @@ Result<RubySyntax> parseTemplate(const TracedText& source, Trim trim) {
 
 void render(const TracedText& source, const Data& variables, Output& out) {
   const Result<RubySyntax> code = parseTemplate(source, Trim::Dash);
-  if (!code) {
-    out.fail(code.error().message, code.error().span);
-    return;
-  }
+  if (!code) return out.fail(code.error().message, code.error().span);
   Effort effort;
   UnplacedTemplate(variables, out, effort).evaluateBody(*code);
 }

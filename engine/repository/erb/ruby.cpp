@@ -5,32 +5,24 @@
 namespace condor_policy::repository::erb {
 namespace {
 
-// Null for a value that cannot change.
-const void* identityOf(const Data& value) {
-  if (value.is(Is::Text)) return &value.asText();
-  if (value.is(Is::List)) return &value.items();
-  return value.is(Is::Map) ? &value.members() : nullptr;
-}
+constexpr std::string_view kLoopsLikeEach =
+    "times upto each_slice each_key each_value reverse_each each_index each_pair each_with_index";
+constexpr std::string_view kChangingMethods =
+    "push append unshift prepend concat shift pop clear store update insert replace delete_at fill";
 
 // Nothing if the object is not within the value.
 std::optional<Data> withObjectReplaced(const Data& value, const void* object, const Data& replacement,
                                        std::size_t& visits) {
   ++visits;
-  if (identityOf(value) == object) return replacement;
-  if (!value.is(Is::List) && !value.is(Is::Map)) return std::nullopt;
-  Items items = value.items();
-  Data::Members members = value.members();
+  if (objectOf(value) == object) return replacement;
+  if (!isCollection(value)) return std::nullopt;
   bool found = false;
-  const auto replace = [&](Data& part) {
-    if (std::optional<Data> changed = withObjectReplaced(part, object, replacement, visits)) {
-      part = std::move(*changed);
-      found = true;
-    }
-  };
-  for (Data& item : items) replace(item);
-  for (auto& member : members) replace(member.second);
-  if (!found) return std::nullopt;
-  return value.is(Is::List) ? Data::list(std::move(items)) : Data::map(std::move(members));
+  const Data whole = withEachPart(value, [&](const Data& part) {
+    const std::optional<Data> changed = withObjectReplaced(part, object, replacement, visits);
+    found = found || changed;
+    return changed.value_or(part);
+  });
+  return found ? std::optional(whole) : std::nullopt;
 }
 
 Data classMethod(std::string_view type, std::string_view name, const Items& arguments) {
@@ -42,14 +34,13 @@ Data classMethod(std::string_view type, std::string_view name, const Items& argu
   if (type == "Hash" && name == "[]" && arguments.size() == 1) return callMethod(arguments[0], "to_h");
   if (type != "File" || name != "join") return {};
   const Data path = callMethod(Data::list(arguments), "join", {Data::text("/")});
-  return path.str().find("//") == std::string::npos ? path : Data();
+  return hasText(path.str(), "//") ? Data() : path;
 }
 
 Data strictNumber(const Data& value, bool whole) {
-  if (isNumber(value)) return callMethod(value, whole ? "to_i" : "to_f");
-  const bool plain = !value.str().starts_with('0') &&
-                     (whole ? parseInteger(value.str()).has_value() : parseReal(value.str()).has_value());
-  return plain ? callMethod(value, whole ? "to_i" : "to_f") : Data();
+  const bool isPlain = !value.str().starts_with('0') &&
+                       (whole ? parsedInteger(value.str()) : parsedReal(value.str())).isKnown();
+  return isNumber(value) || isPlain ? callMethod(value, whole ? "to_i" : "to_f") : Data();
 }
 
 }  // namespace
@@ -62,7 +53,7 @@ Truth Ruby::hasOuterVariable(const std::string& name) {
 
 Data Ruby::variable(const RubySyntax& code) {
   const std::string& name = code.name;
-  if (const auto local = variables_.find(name); local != variables_.end()) return local->second;
+  if (const Data* const local = valueAt(variables_, name)) return *local;
   if (name.empty() || name[0] == '$') return {};
   if (name[0] == '@') return variables_[name] = bounded(outerVariable(name.substr(1)));
   if (toLower(name[0]) != name[0]) return special(Special::Type, {Data::text(name)});
@@ -75,9 +66,8 @@ void Ruby::assign(const RubySyntax& target, const Data& value) {
     if (target.name.starts_with('@')) variables_.try_emplace(target.name);
     setVariable(target.name, value, false);
   } else if (target.form == RubyForm::List) {
-    const Data list = value.is(Is::List) || value.is(Is::Unknown) ? value : Data::list({value});
     for (std::size_t i = 0; i < target.parts.size(); ++i)
-      assign(target.parts[i], callMethod(list, "[]", {countOf(i)}));
+      assign(target.parts[i], callMethod(asList(value), "[]", {countOf(i)}));
   } else if (target.form == RubyForm::Method) {
     const Data self = evaluate(target.parts[0]);
     Items arguments = argumentsOf(target, 1);
@@ -91,7 +81,7 @@ void Ruby::assign(const RubySyntax& target, const Data& value) {
 }
 
 void Ruby::change(const Data& object, const Data& replacement) {
-  const void* const identity = identityOf(object);
+  const void* const identity = objectOf(object);
   if (identity == nullptr) return;
   for (auto& [name, value] : variables_) {
     std::size_t visits = 0;
@@ -133,8 +123,7 @@ Data Ruby::apply(const RubySyntax& code) {
   const Data right = evaluate(code.parts[1]);
   if (code.name == "<<") return changingMethod(left, code.name, {right});
   if (code.name == "=~") keepGroups(isSpecial(left) ? firstMatch(left, right) : firstMatch(right, left), "$");
-  const Data result = operate(code.name, left, right);
-  return result.fromVariable(left.variable() ? left.variable() : right.variable());
+  return operate(code.name, left, right).fromVariable(left.variable() ? left.variable() : right.variable());
 }
 
 Data Ruby::callFunction(const RubySyntax& block, Items arguments) {
@@ -167,19 +156,17 @@ Data Ruby::call(const RubySyntax& code) {
   const std::string& name = code.name;
   const Items arguments = argumentsOf(code);
   const Data& first = argumentAt(arguments, 0);
-  if (const auto function = functions_.find(name); function != functions_.end())
-    return callFunction(*function->second, arguments);
+  if (const auto* const function = valueAt(functions_, name)) return callFunction(**function, arguments);
   if (name == "raise" || name == "fail") {
     flow_ = Flow::Fail;
     return {};
   }
-  if (name == "has_variable?") return first.isKnown() ? fromTruth(hasOuterVariable(first.str())) : Data();
+  if (name == "has_variable?") return first.isKnown() ? dataOf(hasOuterVariable(first.str())) : Data();
   if (name == "Integer" || name == "Float") return strictNumber(first, name == "Integer");
   if (name == "String") return callMethod(first, "to_s");
   if (name == "Array" && !first.is(Is::Unknown))
     return Data::list(itemsOf(first).value_or(isNil(first) ? Items() : Items{first}));
-  if (isOneOf(name, "format sprintf") && !arguments.empty())
-    return formatted(first, Items(arguments.begin() + 1, arguments.end()));
+  if (isWordOf(name, "format sprintf") && !arguments.empty()) return formatted(first, afterFirst(arguments));
   if (const RubySyntax* const block = code.block()) callBlockBlindly(*block);
   return objectMethod({}, name, arguments);
 }
@@ -188,14 +175,12 @@ Data Ruby::objectMethod(const Items& /*object*/, const std::string& name, const 
   const Data& first = argumentAt(arguments, 0);
   if (name.starts_with("function_"))
     return first.is(Is::List) ? outerFunction(name.substr(9), first.items()) : Data();
-  if (!first.is(Is::Text) || !first.isKnown()) return {};
+  if (!isKnownText(first)) return {};
   if (name == "lookupvar" || name == "[]") return outerVariable(first.str());
-  if (isOneOf(name, "exist? include?"))
+  if (isWordOf(name, "exist? include?"))
     return truthOf(outerVariable(first.str())) == true ? Data::boolean(true) : Data();
   if (name != "call_function" || arguments.size() < 2 || arguments[1].is(Is::Unknown)) return {};
-  return outerFunction(first.str(), arguments[1].is(Is::List)
-                                        ? arguments[1].items()
-                                        : Items(arguments.begin() + 1, arguments.end()));
+  return outerFunction(first.str(), arguments[1].is(Is::List) ? arguments[1].items() : afterFirst(arguments));
 }
 
 Data Ruby::changingMethod(const Data& self, const std::string& name, const Items& arguments) {
@@ -205,7 +190,7 @@ Data Ruby::changingMethod(const Data& self, const std::string& name, const Items
   if (name == "shift" || name == "pop")
     return arguments.empty() ? callMethod(self, name == "pop" ? "last" : "first") : Data();
   // Most of these give nil if they changed nothing.
-  const bool mayBeNil = bang && !isOneOf(name, "sort! reverse! merge!") && areEqual(self, changed) != false;
+  const bool mayBeNil = bang && !isWordOf(name, "sort! reverse! merge!") && areEqual(self, changed) != false;
   return mayBeNil || name == "delete" || name == "store" ? Data() : changed;
 }
 
@@ -214,19 +199,15 @@ Data Ruby::blockMethod(const Data& self, const RubySyntax& code, const Items& ar
   const bool changes = name.ends_with('!') || name == "delete_if" || name == "keep_if";
   if (name.ends_with('!')) name.remove_suffix(1);
   Data items = self;
-  bool indexed = false;
-  if (isOneOf(name, "times upto each_slice")) items = callMethod(self, name, arguments);
+  if (isWordOf(name, "times upto each_slice")) items = callMethod(self, name, arguments);
   if (name == "each_key" || name == "each_value")
     items = callMethod(self, name == "each_key" ? "keys" : "values");
   if (name == "reverse_each") items = callMethod(self, "reverse");
   if (name == "each_index") items = callMethod(callMethod(self, "size"), "times");
-  if (isOneOf(name, "each_with_index with_index")) indexed = true;
-  if (name == "with_index" && isOneOf(code.parts[0].name, "map collect")) {
+  const bool indexed = isWordOf(name, "each_with_index with_index");
+  if (name == "with_index" && isWordOf(code.parts[0].name, "map collect")) {
     name = "map";
-  } else if (isOneOf(name,
-                     "times upto each_slice each_key each_value reverse_each each_index each_pair "
-                     "each_with_index") ||
-             (name == "with_index" && code.parts[0].name == "each")) {
+  } else if (isWordOf(name, kLoopsLikeEach) || (name == "with_index" && code.parts[0].name == "each")) {
     name = "each";
   }
   // Before Ruby 1.9 a string was a list of its lines, and old templates count on it.
@@ -252,19 +233,17 @@ Data Ruby::method(const RubySyntax& code) {
   } else if (type != nullptr) {
     result = classMethod(argumentAt(*type, 0).str(), name, arguments);
   } else if (name.ends_with('!') || (name == "delete" && !self.is(Is::Text)) ||
-             isOneOf(name,
-                     "push append unshift prepend concat shift pop clear store update insert replace "
-                     "delete_at fill")) {
+             isWordOf(name, kChangingMethods)) {
     result = changingMethod(self, name, arguments);
   } else {
     result = callMethod(self, name, arguments);
-    const bool mayMiss = self.is(Is::Map) && !hashesAreWhole() && isOneOf(name, "[] dig key? has_key?");
+    const bool mayMiss = self.is(Is::Map) && !hashesAreWhole() && isWordOf(name, "[] dig key? has_key?");
     if (mayMiss &&
         (name.ends_with('?') ? !result.asBoolean()
                              : isNil(result) && self.find(argumentAt(arguments, 0).str()) == nullptr))
       result = {};
   }
-  return result.variable() ? result : result.fromVariable(self.variable());
+  return derivedFrom(result, self);
 }
 
 }  // namespace condor_policy::repository::erb

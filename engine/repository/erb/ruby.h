@@ -19,8 +19,6 @@ class Ruby : public Interpreter {
   virtual Data outerVariable(const std::string& name) = 0;
   // A function of that tool: `scope.call_function(name, arguments)`.
   virtual Data outerFunction(const std::string& /*name*/, const Items& /*arguments*/) { return {}; }
-  // Whether an instance variable is defined.
-  virtual Truth hasOuterVariable(const std::string& name);
   // Whether a hash has all the members that it has on the machine.
   virtual bool hashesAreWhole() const { return true; }
   // A call without a receiver.
@@ -38,6 +36,7 @@ class Ruby : public Interpreter {
   Data method(const RubySyntax& code);
   Data blockMethod(const Data& self, const RubySyntax& code, const Items& arguments);
   Data changingMethod(const Data& self, const std::string& name, const Items& arguments);
+  Truth hasOuterVariable(const std::string& name);
   Data isDefined(const RubySyntax& code);
   // Data is immutable, so a change to an object replaces it in every variable that holds it.
   void change(const Data& object, const Data& replacement);

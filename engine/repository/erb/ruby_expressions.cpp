@@ -8,8 +8,7 @@ namespace condor_policy::repository::erb {
 std::string RubyParser::escaped(char c) const {
   const std::size_t known = std::string_view("ntrs").find(c);
   if (known != std::string_view::npos) return cat("\n\t\r "[known]);
-  if (isDigit(c) || std::string_view("abcefuvxCM").find(c) != std::string_view::npos)
-    return std::string(config::kHoleText);
+  if (isDigit(c) || hasText("abcefuvxCM", cat(c))) return std::string(config::kHoleText);
   return c == '\n' ? "" : cat(c);
 }
 
@@ -28,7 +27,7 @@ std::optional<RubySyntax> RubyParser::interpolation() {
 RubySyntax RubyParser::logical() {
   const std::size_t start = at_;
   RubySyntax left = negation();
-  for (std::string_view word; isOneOf(word = wordAhead(), "and or");) {
+  for (std::string_view word; isWordOf(word = wordAhead(), "and or");) {
     at_ += word.size();
     skipLines();
     left = make(RubyForm::Logic, word == "and" ? "&&" : "||", partsOf(std::move(left), negation()), start);
@@ -39,8 +38,8 @@ RubySyntax RubyParser::logical() {
 RubySyntax RubyParser::negation() {
   const std::size_t start = at_;
   if (!take("not")) return expression();
-  const Level level(*this);
-  return make(RubyForm::Not, "", partsOf(negation()), start);
+  const NestingLevel level(*this);
+  return node(RubyForm::Not, start, negation());
 }
 
 RubySyntax RubyParser::expression() {
@@ -54,18 +53,17 @@ RubySyntax RubyParser::expression() {
   const std::size_t start = at_;
   RubySyntax left = operation(kOperators);
   if (take("?")) {
-    const Level level(*this);
+    const NestingLevel level(*this);
     skipLines();
-    RubySyntax yes = make(RubyForm::Arm, "", partsOf(std::move(left), expression()), start);
+    RubySyntax yes = node(RubyForm::Arm, start, std::move(left), expression());
     skipLines();
     expect(":");
     skipLines();
-    return make(RubyForm::If, "",
-                partsOf(std::move(yes), make(RubyForm::Arm, "", partsOf(expression()), start)), start);
+    return node(RubyForm::If, start, std::move(yes), node(RubyForm::Arm, start, expression()));
   }
   for (const std::string_view sign : {"||=", "&&=", "+=", "-=", "*=", "/=", "|=", "="}) {
     if (isAt("=>") || !take(sign)) continue;
-    const Level level(*this);
+    const NestingLevel level(*this);
     skipLines();
     return make(RubyForm::Assign, sign.substr(0, sign.size() - 1), partsOf(std::move(left), expression()),
                 start);
@@ -83,8 +81,8 @@ RubySyntax RubyParser::operand() {
     return sees("**") ? RubySyntax() : postfix(std::move(negative), start);
   }
   if (peek() != '!' && peek() != '-') return postfix(primary(), start);
-  const Level level(*this);
-  return code_[at_++] == '!' ? make(RubyForm::Not, "", partsOf(operand()), start)
+  const NestingLevel level(*this);
+  return code_[at_++] == '!' ? node(RubyForm::Not, start, operand())
                              : make(RubyForm::Method, "-@", partsOf(operand()), start);
 }
 
@@ -100,7 +98,7 @@ bool RubyParser::startsBareArgument() {
   const std::string_view word = wordAhead();
   if (!followsSpace()) return false;
   if (!word.empty())
-    return !isOneOf(word, "if unless while until and or then do end else elsif when rescue in");
+    return !isWordOf(word, "if unless while until and or then do end else elsif when rescue in");
   const char c = peek();
   return c == '"' || c == '\'' || c == '@' || c == '$' || c == '[' || c == '(' ||
          (c == '%' && isLetter(peek(1)) && !isWordCharacter(peek(2)) && !isSpace(peek(2))) || isAt("::") ||
@@ -108,7 +106,7 @@ bool RubyParser::startsBareArgument() {
 }
 
 void RubyParser::arguments(std::vector<RubySyntax>& parts, std::string_view close) {
-  const Level level(*this);
+  const NestingLevel level(*this);
   const std::size_t start = at_;
   const bool leftDo = std::exchange(leavesDo_, close.empty());
   std::vector<RubySyntax> pairs;
@@ -125,13 +123,13 @@ void RubyParser::arguments(std::vector<RubySyntax>& parts, std::string_view clos
       pairs.push_back(expression());
     } else if (take("&:")) {
       const RubySyntax item = make(RubyForm::Variable, "item", {}, here);
-      RubySyntax names = make(RubyForm::List, "", partsOf(make(RubyForm::Parameter, "item", {}, here)), here);
+      RubySyntax names = node(RubyForm::List, here, make(RubyForm::Parameter, "item", {}, here));
       const bool isSign = peek() == '+' || peek() == '*';
       RubySyntax body =
           isSign ? constant({}, at_++) : make(RubyForm::Method, methodName(), partsOf(item), here);
-      parts.push_back(make(RubyForm::Block, "", partsOf(std::move(names), std::move(body)), here));
+      parts.push_back(node(RubyForm::Block, here, std::move(names), std::move(body)));
     } else if (take("*")) {
-      parts.push_back(make(RubyForm::Splat, "", partsOf(operand()), here));
+      parts.push_back(node(RubyForm::Splat, here, operand()));
     } else if (RubySyntax value = negation(); take("=>")) {
       skipLines();
       pairs.push_back(std::move(value));
@@ -202,10 +200,7 @@ RubySyntax RubyParser::percentLiteral() {
   const std::size_t start = at_++;
   const char kind = isLetter(peek()) ? code_[at_++] : 'Q';
   const char open = peek();
-  if (open == '\0') {
-    fail("a value is missing");
-    return {};
-  }
+  if (open == '\0') return fail("a value is missing");
   ++at_;
   const std::size_t bracket = std::string_view("([{<").find(open);
   const char close = bracket == std::string_view::npos ? open : ")]}>"[bracket];
@@ -239,21 +234,20 @@ RubySyntax RubyParser::heredoc() {
     }
     line = end;
   }
-  fail("this heredoc has no end");
-  return {};
+  return fail("this heredoc has no end");
 }
 
 RubySyntax RubyParser::named() {
   const std::size_t start = at_;
   const std::string_view word = wordAhead();
   if (std::optional<RubySyntax> form = keywordForm(word)) return std::move(*form);
-  if (isOneOf(word, "end else elsif when then do and or")) fail("a value is missing");
+  if (isWordOf(word, "end else elsif when then do and or")) fail("a value is missing");
   std::string name = methodName();
   if (name == "nil") return constant(Data::null(), start);
   if (name == "true" || name == "false") return constant(Data::boolean(name == "true"), start);
   if (name == "defined?") {
-    const Level level(*this);
-    return make(RubyForm::Defined, "", partsOf(peek() == '(' ? primary() : expression()), start);
+    const NestingLevel level(*this);
+    return node(RubyForm::Defined, start, peek() == '(' ? primary() : expression());
   }
   while (isAt("::") && take("::")) name += "::" + methodName();
   std::vector<RubySyntax> parts;
@@ -270,10 +264,7 @@ RubySyntax RubyParser::primary() {
   if (take("::") || isWordCharacter(c)) return named();
   if (c == '%') return percentLiteral();
   if (isAt("<<")) return heredoc();
-  if (std::string_view("@$:\"'/([{").find(c) == std::string_view::npos) {
-    fail("a value is missing");
-    return {};
-  }
+  if (!hasText("@$:\"'/([{", cat(c))) return fail("a value is missing");
   ++at_;
   if (c == '"' || c == '\'') return quoted(c, c == '"' ? Quoting::Double : Quoting::Single);
   if (c == '/') return regexp('/');
@@ -294,7 +285,7 @@ RubySyntax RubyParser::primary() {
   arguments(parts, c == '[' ? "]" : "}");
   if (c == '[') return make(RubyForm::List, "", std::move(parts), start);
   if (parts.size() > 1 || (parts.size() == 1 && parts[0].form != RubyForm::Hash)) fail("'=>' is missing");
-  return parts.empty() ? make(RubyForm::Hash, "", {}, start) : std::move(parts[0]);
+  return parts.empty() ? node(RubyForm::Hash, start) : std::move(parts[0]);
 }
 
 }  // namespace condor_policy::repository::erb

@@ -13,6 +13,8 @@ class RubyParser final : Scanner {
  private:
   void skipBlanks() override;
   RubySyntax operand() override;
+  RubySyntax condition() override;
+  RubySyntax armBody() override { return statements(); }
   std::optional<RubySyntax> interpolation() override;
   std::string escaped(char c) const override;
 
@@ -22,18 +24,16 @@ class RubyParser final : Scanner {
   RubySyntax printTag();
   RubySyntax withModifiers();
   RubySyntax multipleAssignment();
-  RubySyntax condition();
-  RubySyntax conditional(bool negated, std::size_t start);
   RubySyntax caseStatement(std::size_t start);
   RubySyntax loop(std::string_view word, std::size_t start);
   RubySyntax definition(std::size_t start);
+  void expectEnd(std::size_t start);
   RubySyntax bodyToEnd(std::size_t start);
   RubySyntax parameters(std::string_view close);
   RubySyntax block(std::size_t start);
   std::optional<RubySyntax> keywordForm(std::string_view word);
   bool atStatementEnd();
-  bool mayRecover();
-  // Goes back to `start` and passes the rest of the line or tag.
+  // Forgets a failure, goes back to `start` and passes the rest of the line or tag.
   RubySyntax unread(std::size_t start, bool wholeTag);
 
   // ruby_expressions.cpp
@@ -57,7 +57,6 @@ class RubyParser final : Scanner {
   bool leavesDo_ = false;
   // The body of a heredoc, which is passed when its opening line ends.
   config::Range heredocBody_;
-  int recoveries_ = 0;
 };
 
 }  // namespace condor_policy::repository::erb

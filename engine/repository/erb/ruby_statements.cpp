@@ -2,12 +2,6 @@
 #include "engine/source/text.h"
 
 namespace condor_policy::repository::erb {
-namespace {
-
-// Each reads some code again, so their number bounds the time.
-constexpr int kMaxRecoveries = 200;
-
-}  // namespace
 
 Result<RubySyntax> parseRuby(const Script& script) { return RubyParser(script).parse(); }
 
@@ -34,18 +28,12 @@ void RubyParser::skipBlanks() {
 }
 
 bool RubyParser::atStatementEnd() {
-  return isOneOf(wordAhead(), "end else elsif when rescue ensure") ||
+  return isWordOf(wordAhead(), "end else elsif when rescue ensure") ||
          std::string_view("\0\n;})\1\2\3", 8).find(peek()) != std::string_view::npos;
 }
 
-bool RubyParser::mayRecover() {
-  if (exhausted_ || ++recoveries_ > kMaxRecoveries) return false;
-  failure_.reset();
-  return true;
-}
-
 RubySyntax RubyParser::statements() {
-  const Level level(*this);
+  const NestingLevel level(*this);
   const bool leftDo = std::exchange(leavesDo_, false);
   const std::size_t start = at_;
   std::vector<RubySyntax> all;
@@ -76,21 +64,22 @@ RubySyntax RubyParser::printTag() {
   }
   expect(cat(Script::kTagEnd));
   RubySyntax value = make(RubyForm::Sequence, "", std::move(all), start);
-  if (failure_ && mayRecover()) value = unread(start + 1, true);
-  return make(RubyForm::Print, "", partsOf(std::move(value)), start);
+  if (mayRecover()) value = unread(start + 1, true);
+  return node(RubyForm::Print, start, std::move(value));
 }
 
 RubySyntax RubyParser::statement() {
   const std::size_t start = at_;
-  const bool opensBlock = isOneOf(wordAhead(), "if unless case while until for begin def module class");
+  const bool opensBlock = isWordOf(wordAhead(), "if unless case while until for begin def module class");
   RubySyntax read = withModifiers();
   if (!atStatementEnd()) fail("this is not Ruby that can be read");
   // A block that lacks its end is the template's own fault.
-  if (!failure_ || opensBlock || at_ >= code_.size() || !mayRecover()) return read;
+  if (opensBlock || at_ >= code_.size() || !mayRecover()) return read;
   return unread(start, false);
 }
 
 RubySyntax RubyParser::unread(std::size_t start, bool wholeTag) {
+  failure_.reset();
   std::vector<RubySyntax> parts;
   int brackets = 0;
   for (at_ = start; peek() != '\0' && peek() != Script::kTagEnd;) {
@@ -117,16 +106,15 @@ RubySyntax RubyParser::withModifiers() {
   skipBlanks();
   const std::size_t start = at_;
   RubySyntax body = multipleAssignment();
-  for (std::string_view word; isOneOf(word = wordAhead(), "if unless while until rescue");) {
+  for (std::string_view word; isWordOf(word = wordAhead(), "if unless while until rescue");) {
     at_ += word.size();
     skipLines();
     RubySyntax test = logical();
     if (word == "rescue") continue;  // What would raise is unknown anyway.
-    if (word == "unless" || word == "until") test = make(RubyForm::Not, "", partsOf(std::move(test)), start);
+    if (word == "unless" || word == "until") test = node(RubyForm::Not, start, std::move(test));
     const bool loops = word == "while" || word == "until";
-    body =
-        make(loops ? RubyForm::While : RubyForm::Arm, "", partsOf(std::move(test), std::move(body)), start);
-    if (!loops) body = make(RubyForm::If, "", partsOf(std::move(body)), start);
+    body = node(loops ? RubyForm::While : RubyForm::Arm, start, std::move(test), std::move(body));
+    if (!loops) body = node(RubyForm::If, start, std::move(body));
   }
   return body;
 }
@@ -144,8 +132,7 @@ RubySyntax RubyParser::multipleAssignment() {
   arguments(values, "");
   RubySyntax value =
       values.size() == 1 ? std::move(values[0]) : make(RubyForm::List, "", std::move(values), start);
-  return make(RubyForm::Assign, "",
-              partsOf(make(RubyForm::List, "", std::move(targets), start), std::move(value)), start);
+  return node(RubyForm::Assign, start, make(RubyForm::List, "", std::move(targets), start), std::move(value));
 }
 
 RubySyntax RubyParser::condition() {
@@ -154,21 +141,11 @@ RubySyntax RubyParser::condition() {
   const std::size_t start = at_;
   RubySyntax test = logical();
   if (!take("then") && !sees("do") && !atStatementEnd()) fail("this is not Ruby that can be read");
-  return failure_ && mayRecover() ? unread(start, false) : std::move(test);
+  return mayRecover() ? unread(start, false) : std::move(test);
 }
 
-RubySyntax RubyParser::conditional(bool negated, std::size_t start) {
-  std::vector<RubySyntax> arms;
-  do {
-    const std::size_t tag = at_;
-    RubySyntax test = condition();
-    if (std::exchange(negated, false)) test = make(RubyForm::Not, "", partsOf(std::move(test)), tag);
-    arms.push_back(make(RubyForm::Arm, "", partsOf(std::move(test), statements()), tag));
-  } while (take("elsif"));
-  if (const std::size_t tag = at_; take("else"))
-    arms.push_back(make(RubyForm::Arm, "", partsOf(statements()), tag));
+void RubyParser::expectEnd(std::size_t start) {
   if (!failure_ && !take("end")) failure_ = Diagnostic{"this block has no 'end'", tagAt(start)};
-  return make(RubyForm::If, "", std::move(arms), start);
 }
 
 RubySyntax RubyParser::caseStatement(std::size_t start) {
@@ -181,17 +158,16 @@ RubySyntax RubyParser::caseStatement(std::size_t start) {
     std::vector<RubySyntax> labels;
     arguments(labels, "");
     if (!take("then") && !take(":") && !atStatementEnd()) fail("this is not Ruby that can be read");
-    if (failure_ && mayRecover()) labels = partsOf(unread(tag, false));
+    if (mayRecover()) labels = partsOf(unread(tag, false));
     for (RubySyntax& label : labels) {
       for (int twice = 0; twice < 2 && !hasSubject; ++twice)
-        label = make(RubyForm::Not, "", partsOf(std::move(label)), tag);
+        label = node(RubyForm::Not, tag, std::move(label));
     }
     RubySyntax list = make(RubyForm::List, "", std::move(labels), tag);
-    parts.push_back(make(RubyForm::Arm, "", partsOf(std::move(list), statements()), tag));
+    parts.push_back(node(RubyForm::Arm, tag, std::move(list), statements()));
   }
-  if (const std::size_t tag = at_; take("else"))
-    parts.push_back(make(RubyForm::Arm, "", partsOf(statements()), tag));
-  if (!failure_ && !take("end")) failure_ = Diagnostic{"this block has no 'end'", tagAt(start)};
+  if (const std::size_t tag = at_; take("else")) parts.push_back(node(RubyForm::Arm, tag, statements()));
+  expectEnd(start);
   return make(RubyForm::Case, "", std::move(parts), start);
 }
 
@@ -201,7 +177,7 @@ RubySyntax RubyParser::bodyToEnd(std::size_t start) {
     unread(at_, false);
     statements();
   }
-  if (!failure_ && !take("end")) failure_ = Diagnostic{"this block has no 'end'", tagAt(start)};
+  expectEnd(start);
   return body;
 }
 
@@ -217,12 +193,12 @@ RubySyntax RubyParser::loop(std::string_view word, std::size_t start) {
     RubySyntax each = make(RubyForm::Block, "for", partsOf(std::move(names), std::move(body)), start);
     return make(RubyForm::Method, "each", partsOf(std::move(head), std::move(each)), start);
   }
-  if (word == "until") head = make(RubyForm::Not, "", partsOf(std::move(head)), start);
-  return make(RubyForm::While, "", partsOf(std::move(head), std::move(body)), start);
+  if (word == "until") head = node(RubyForm::Not, start, std::move(head));
+  return node(RubyForm::While, start, std::move(head), std::move(body));
 }
 
 RubySyntax RubyParser::parameters(std::string_view close) {
-  const Level level(*this);
+  const NestingLevel level(*this);
   const std::size_t start = at_;
   std::vector<RubySyntax> all;
   while (!sees(close) && !failure_) {
@@ -247,32 +223,35 @@ RubySyntax RubyParser::block(std::size_t start) {
   const bool braces = take("{");
   if (!braces) expect("do");
   skipLines();
-  RubySyntax names = take("|") ? parameters("|") : make(RubyForm::List, "", {}, start);
+  RubySyntax names = take("|") ? parameters("|") : node(RubyForm::List, start);
   RubySyntax body = braces ? statements() : bodyToEnd(start);
   if (braces) expect("}");
-  return make(RubyForm::Block, "", partsOf(std::move(names), std::move(body)), start);
+  return node(RubyForm::Block, start, std::move(names), std::move(body));
 }
 
 RubySyntax RubyParser::definition(std::size_t start) {
   take("self.");
-  RubySyntax name = make(RubyForm::List, "", partsOf(constant(Data::text(methodName()), start)), start);
-  RubySyntax names =
-      atStatementEnd() ? make(RubyForm::List, "", {}, start) : parameters(take("(") ? ")" : "\n");
-  RubySyntax body = make(RubyForm::Block, "", partsOf(std::move(names), bodyToEnd(start)), start);
+  RubySyntax name = node(RubyForm::List, start, constant(Data::text(methodName()), start));
+  RubySyntax names = atStatementEnd() ? node(RubyForm::List, start) : parameters(take("(") ? ")" : "\n");
+  RubySyntax body = node(RubyForm::Block, start, std::move(names), bodyToEnd(start));
   return make(RubyForm::Definition, "def", partsOf(std::move(name), std::move(body)), start);
 }
 
 std::optional<RubySyntax> RubyParser::keywordForm(std::string_view word) {
   const std::size_t start = at_;
-  if (!isOneOf(word, "if unless case while until for begin def module class next break return")) return {};
+  if (!isWordOf(word, "if unless case while until for begin def module class next break return")) return {};
   at_ += word.size();
-  if (word == "if" || word == "unless") return conditional(word == "unless", start);
+  if (word == "if" || word == "unless") {
+    std::vector<RubySyntax> arms = ifArms(word == "unless");
+    expectEnd(start);
+    return make(RubyForm::If, "", std::move(arms), start);
+  }
   if (word == "case") return caseStatement(start);
   if (word == "def") return definition(start);
-  if (isOneOf(word, "while until for")) return loop(word, start);
+  if (isWordOf(word, "while until for")) return loop(word, start);
   if (word == "module" || word == "class") unread(at_, false);
-  if (isOneOf(word, "begin module class")) return bodyToEnd(start);
-  const bool bare = atStatementEnd() || isOneOf(wordAhead(), "if unless");
+  if (isWordOf(word, "begin module class")) return bodyToEnd(start);
+  const bool bare = atStatementEnd() || isWordOf(wordAhead(), "if unless");
   return make(RubyForm::Jump, word, bare ? partsOf() : partsOf(expression()), start);
 }
 

@@ -1,23 +1,16 @@
 #include "engine/repository/erb/scanner.h"
 
 #include <algorithm>
-#include <charconv>
 
 #include "engine/repository/common/output.h"
+#include "engine/repository/common/text_edits.h"
+#include "engine/repository/common/values.h"
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::repository::erb {
 
-bool isOneOf(std::string_view word, std::string_view words) {
-  if (word.empty()) return false;
-  for (std::size_t at = 0; (at = words.find(word, at)) != std::string_view::npos; ++at) {
-    const std::size_t end = at + word.size();
-    if ((at == 0 || words[at - 1] == ' ') && (end == words.size() || words[end] == ' ')) return true;
-  }
-  return false;
-}
-
-Scanner::Level::Level(Scanner& scanner) : scanner_(scanner) {
+Scanner::NestingLevel::NestingLevel(Scanner& scanner) : scanner_(scanner) {
   if (++scanner_.depth_ > kMaxNesting) scanner_.passNestingLimit();
 }
 
@@ -57,8 +50,15 @@ void Scanner::skipLines() {
   }
 }
 
-void Scanner::fail(std::string message) {
+RubySyntax Scanner::fail(std::string message) {
   if (!failure_) failure_ = Diagnostic{std::move(message), tagAt(at_)};
+  return {};
+}
+
+bool Scanner::mayRecover() {
+  // Each reads some code again, so their number bounds the time.
+  constexpr int kMaxRecoveries = 200;
+  return failure_ && !exhausted_ && ++recoveries_ <= kMaxRecoveries;
 }
 
 bool Scanner::followsSpace() const { return at_ > 0 && isSpace(code_[at_ - 1]); }
@@ -101,16 +101,15 @@ RubySyntax Scanner::textFrom(std::size_t start) {
 }
 
 RubySyntax Scanner::operation(std::span<const Infix> table, int least) {
-  const Level level(*this);
+  const NestingLevel level(*this);
   skipBlanks();
   const std::size_t start = at_;
   RubySyntax left = operand();
   while (true) {
     skipBlanks();
-    const auto infix = std::find_if(table.begin(), table.end(), [this](const Infix& one) {
-      return peek() == one.sign[0] && sees(one.sign);
-    });
-    if (infix == table.end() || infix->strength < least) return left;
+    const Infix* infix =
+        firstThat(table, [this](const Infix& one) { return peek() == one.sign[0] && sees(one.sign); });
+    if (infix == nullptr || infix->strength < least) return left;
     at_ += infix->sign.size();
     skipLines();
     const std::string_view sign = infix->sign == "and" ? "&&" : infix->sign == "or" ? "||" : infix->sign;
@@ -121,22 +120,26 @@ RubySyntax Scanner::operation(std::span<const Infix> table, int least) {
   }
 }
 
+std::vector<RubySyntax> Scanner::ifArms(bool isUnless) {
+  std::vector<RubySyntax> arms;
+  do {
+    const std::size_t tag = at_;
+    RubySyntax test = condition();
+    if (isUnless && arms.empty()) test = node(RubyForm::Not, tag, std::move(test));
+    arms.push_back(node(RubyForm::Arm, tag, std::move(test), armBody()));
+  } while (take("elsif"));
+  if (const std::size_t tag = at_; take("else")) arms.push_back(node(RubyForm::Arm, tag, armBody()));
+  return arms;
+}
+
 RubySyntax Scanner::number() {
   const std::size_t start = at_;
   std::string digits;
   for (; isWordCharacter(peek()) || (peek() == '.' && isDigit(peek(1))); ++at_) {
     if (peek() != '_') digits += peek();
   }
-  const bool hexadecimal = digits.starts_with("0x");
-  if (!hexadecimal && digits.find_first_of(".e") != std::string::npos) {
-    const std::optional<double> real = parseReal(digits);
-    return constant(real ? Data::real(*real) : Data(), start);
-  }
-  std::int64_t whole = 0;
-  const char* const end = digits.data() + digits.size();
-  const int base = hexadecimal ? 16 : digits.starts_with('0') ? 8 : 10;
-  const auto read = std::from_chars(digits.data() + (hexadecimal ? 2 : 0), end, whole, base);
-  return constant(read.ec == std::errc() && read.ptr == end ? Data::integer(whole) : Data(), start);
+  const bool isReal = !digits.starts_with("0x") && digits.find_first_of(".e") != std::string::npos;
+  return constant(isReal ? parsedReal(digits) : parsedIntegerLiteral(digits), start);
 }
 
 RubySyntax Scanner::quoted(char close, Quoting quoting, std::size_t end) {
@@ -162,10 +165,8 @@ RubySyntax Scanner::quoted(char close, Quoting quoting, std::size_t end) {
         continue;
       endRun(here);
       const std::string meaning = quoting == Quoting::Single ? cat(next) : escaped(next);
-      const config::Segment place = {.span = script_.code.spanOf({here, at_}),
-                                     .provider = config::Provider::File};
-      pieces.push_back(
-          {.value = meaning == config::kHoleText ? Data() : Data::text(TracedText(meaning, place))});
+      const Span place = script_.code.spanOf({here, at_});
+      pieces.push_back({.value = meaning == config::kHoleText ? Data() : Data::text(madeAt(meaning, place))});
       run = at_;
     } else if (std::optional<RubySyntax> value =
                    quoting == Quoting::Single ? std::nullopt : interpolation()) {
@@ -184,10 +185,7 @@ RubySyntax Scanner::quoted(char close, Quoting quoting, std::size_t end) {
 
 RubySyntax Scanner::literal() {
   const auto found = script_.literals.find(at_++);
-  if (found == script_.literals.end()) {
-    fail("a control character stands in the code");
-    return {};
-  }
+  if (found == script_.literals.end()) return fail("a control character stands in the code");
   return {.form = RubyForm::Literal, .value = Data::text(found->second), .prints = true};
 }
 

@@ -2,17 +2,14 @@
 // that every loop stops.
 #pragma once
 
-#include <initializer_list>
 #include <span>
 #include <string_view>
 #include <utility>
 
 #include "engine/repository/erb/syntax.h"
+#include "engine/source/text.h"
 
 namespace condor_policy::repository::erb {
-
-// Whether the word is among the space-separated `words`.
-bool isOneOf(std::string_view word, std::string_view words);
 
 template <typename... Parts>
 std::vector<RubySyntax> partsOf(Parts&&... parts) {
@@ -32,11 +29,11 @@ class Scanner {
     int strength;
   };
   // Counts one level of the parser's recursion while it lives.
-  class Level {
+  class NestingLevel {
    public:
-    explicit Level(Scanner& scanner);
-    Level(const Level&) = delete;
-    ~Level() { --scanner_.depth_; }
+    explicit NestingLevel(Scanner& scanner);
+    NestingLevel(const NestingLevel&) = delete;
+    ~NestingLevel() { --scanner_.depth_; }
 
    private:
     Scanner& scanner_;
@@ -47,6 +44,9 @@ class Scanner {
   // Passes spaces and comments, and in Puppet's language line ends.
   virtual void skipBlanks() = 0;
   virtual RubySyntax operand() = 0;
+  virtual RubySyntax condition() = 0;
+  // What follows a condition or an `else`.
+  virtual RubySyntax armBody() = 0;
   // At what may start an interpolation within a string: its value, or nothing if it is plain text.
   virtual std::optional<RubySyntax> interpolation() = 0;
   // What a backslash and this character stand for in a double-quoted string.
@@ -60,19 +60,28 @@ class Scanner {
   bool take(std::string_view sign);
   void expect(std::string_view sign);
   void skipLines();
-  void fail(std::string message);
+  // Gives what stands for the code that failed.
+  RubySyntax fail(std::string message);
+  // Whether there is a failure that the parser may try to go on from.
+  bool mayRecover();
   bool followsSpace() const;
 
   Span spanFrom(std::size_t start) const;
   // The tag that holds the offset, or outside a template the code from there.
   Span tagAt(std::size_t start) const;
   RubySyntax make(RubyForm form, std::string_view name, std::vector<RubySyntax> parts, std::size_t start);
+  template <typename... Parts>
+  RubySyntax node(RubyForm form, std::size_t start, Parts&&... parts) {
+    return make(form, "", partsOf(std::forward<Parts>(parts)...), start);
+  }
   RubySyntax constant(Data value, std::size_t start);
   // The code from `start` to here, as a string.
   RubySyntax textFrom(std::size_t start);
 
   // Operators of at least this strength. In the table, a longer sign comes before its prefix.
   RubySyntax operation(std::span<const Infix> table, int least = 0);
+  // From the first condition to the end of the last arm.
+  std::vector<RubySyntax> ifArms(bool isUnless);
   RubySyntax number();
   enum class Quoting : std::uint8_t { Single, Double, Regexp };
   // From just after the opening quote to just after `close`, or with none to `end`.
@@ -83,13 +92,14 @@ class Scanner {
   std::string_view code_;
   std::size_t at_ = 0;
   std::optional<Diagnostic> failure_;
-  // A limit was passed, so the parser should not try to go on.
-  bool exhausted_ = false;
 
  private:
   void passNestingLimit();
 
   int depth_ = 0;
+  int recoveries_ = 0;
+  // A limit was passed, so the parser should not try to go on.
+  bool exhausted_ = false;
 };
 
 }  // namespace condor_policy::repository::erb

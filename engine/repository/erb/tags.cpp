@@ -44,7 +44,7 @@ class ErbTagSplitter {
   // A line end in the code is what ends a Ruby comment, so it stands where ERB puts one.
   void flush() {
     if (pending_.empty()) return;
-    const bool endsLine = pending_.str().find('\n') != std::string::npos;
+    const bool endsLine = hasText(pending_.str(), "\n");
     script_.literals.emplace(script_.code.size(), std::exchange(pending_, {}));
     mark(cat(Script::kLiteral, endsLine ? "\n" : ""));
   }

@@ -1,8 +1,7 @@
 // Ruby's methods of strings, and its regular expressions.
-#include <algorithm>
 #include <charconv>
 
-#include "engine/classad/pattern.h"
+#include "engine/repository/common/text_edits.h"
 #include "engine/repository/erb/values.h"
 #include "engine/source/text.h"
 
@@ -10,41 +9,22 @@ namespace condor_policy::repository::erb {
 namespace {
 
 using config::Range;
-// The whole match, and then its groups.
-using Groups = std::vector<Range>;
-
-constexpr std::size_t kMaxMatchWork = 100'000;
 
 // Where a string or a regular expression is found, up to `most` times.
-std::optional<std::vector<Groups>> findAll(const Data& pattern, const std::string& text, std::size_t most) {
-  std::optional<classad::Pattern> compiled;
+std::optional<std::vector<MatchGroups>> findAll(const Data& pattern, const std::string& text,
+                                                std::size_t most) {
   if (!pattern.isKnown()) return std::nullopt;
   if (const Items* fields = fieldsOf(pattern, Special::Regexp)) {
-    std::string options = argumentAt(*fields, 1).str();
     // In Ruby ^ and $ always match at each line, and `m` is about the dot.
-    std::replace(options.begin(), options.end(), 'm', 's');
-    compiled.emplace(argumentAt(*fields, 0).str(), options + 'm');
-    if (compiled->problem()) return std::nullopt;
-  } else if (!pattern.is(Is::Text)) {
-    return std::nullopt;
+    const std::string options = replaceAll(argumentAt(*fields, 1).str(), "m", "s") + 'm';
+    return findMatches(text, argumentAt(*fields, 0).str(), options, most);
   }
-  std::vector<Groups> all;
-  std::size_t work = 0;
-  for (std::size_t from = 0; from <= text.size() && all.size() < most;) {
-    if (compiled) {
-      using Outcome = classad::PatternMatch::Outcome;
-      classad::PatternMatch found = compiled->match(text, from, false, kMaxMatchWork);
-      work += found.work + 1;
-      if (found.outcome == Outcome::NotFound) break;
-      if (found.outcome != Outcome::Found || work > kMaxMatchWork || found.groups[0].begin < from)
-        return std::nullopt;
-      all.push_back(std::move(found.groups));
-    } else {
-      const std::size_t at = text.find(pattern.str(), from);
-      if (at == std::string::npos) break;
-      all.push_back({{at, at + pattern.str().size()}});
-    }
-    from = std::max(all.back()[0].end, all.back()[0].begin + 1);
+  if (!pattern.is(Is::Text)) return std::nullopt;
+  std::vector<MatchGroups> all;
+  const std::string& part = pattern.str();
+  for (std::size_t at = 0; all.size() < most && (at = text.find(part, at)) != std::string::npos;) {
+    all.push_back({{at, at + part.size()}});
+    at += std::max<std::size_t>(part.size(), 1);
   }
   return all;
 }
@@ -52,12 +32,12 @@ std::optional<std::vector<Groups>> findAll(const Data& pattern, const std::strin
 Data pieceOf(const Data& self, Range range) { return Data::text(self.asText().slice(range)); }
 
 Data substituted(const Data& self, const Data& pattern, const Data& replacement, std::size_t most) {
-  const std::optional<std::vector<Groups>> found = findAll(pattern, self.str(), most);
+  const auto found = findAll(pattern, self.str(), most);
   if (!found || !replacement.is(Is::Text)) return {};
   const std::string& with = replacement.str();
   TracedText result;
   std::size_t done = 0;
-  for (const Groups& groups : *found) {
+  for (const MatchGroups& groups : *found) {
     result.append(self.asText(), {done, groups[0].begin});
     done = groups[0].end;
     for (std::size_t i = 0; i < with.size(); ++i) {
@@ -82,10 +62,10 @@ Data splitText(const Data& self, const Data& separator, std::int64_t limit) {
     for (TracedText& word : self.asText().split(" \t\r\n\f\v")) pieces.push_back(Data::text(std::move(word)));
     return limit == 0 ? Data::list(std::move(pieces)) : Data();
   }
-  const std::optional<std::vector<Groups>> found = findAll(separator, self.str(), SIZE_MAX);
+  const auto found = findAll(separator, self.str(), SIZE_MAX);
   if (!found) return {};
   std::size_t done = 0;
-  for (const Groups& groups : *found) {
+  for (const MatchGroups& groups : *found) {
     if (groups.size() > 1) return {};
     if (static_cast<std::int64_t>(pieces.size()) + 1 == limit) break;
     if (groups[0].end == done) continue;
@@ -111,12 +91,7 @@ Data leadingNumber(std::string_view text, bool whole) {
   }
   if (size == 0 || !isDigit(text[size - 1])) return whole ? Data::integer(0) : Data::real(0);
   if (size < text.size() && (text[size] == '_' || (!whole && toLower(text[size]) == 'e'))) return {};
-  if (whole) {
-    const std::optional<std::int64_t> number = parseInteger(text.substr(0, size));
-    return number ? Data::integer(*number) : Data();
-  }
-  const std::optional<double> number = parseReal(text.substr(0, size));
-  return number ? Data::real(*number) : Data();
+  return whole ? parsedInteger(text.substr(0, size)) : parsedReal(text.substr(0, size));
 }
 
 Data withoutIndent(const Data& self) {
@@ -137,7 +112,7 @@ Data withoutIndent(const Data& self) {
 // Those that hold for text with holes too.
 std::optional<Data> piecewiseMethod(const Data& self, std::string_view name, const Data& first) {
   const std::string& text = self.str();
-  if (isOneOf(name, "to_str to_sym intern dup clone")) return Data::text(self.asText());
+  if (isWordOf(name, "to_str to_sym intern dup clone")) return Data::text(self.asText());
   if (name == "strip_heredoc") return withoutIndent(self);
   if (name == "strip") return Data::text(self.asText().trimmed());
   if (name == "lstrip") return pieceOf(self, {text.size() - trimLeft(text).size(), text.size()});
@@ -146,11 +121,9 @@ std::optional<Data> piecewiseMethod(const Data& self, std::string_view name, con
     const std::size_t end = text.ends_with("\r\n") ? 2 : text.ends_with('\n') ? 1 : 0;
     return pieceOf(self, {0, text.size() - end});
   }
-  if (isOneOf(name, "+ << concat")) {
+  if (isWordOf(name, "+ << concat")) {
     if (!first.is(Is::Text) && !first.is(Is::Unknown)) return Data();
-    TracedText both = printed(self);
-    both.append(printed(first));
-    return Data::text(std::move(both));
+    return Data::text(concatenated(printed(self), printed(first)));
   }
   return std::nullopt;
 }
@@ -162,28 +135,27 @@ Data searchMethod(const Data& self, std::string_view name, const Items& argument
   if (name == "sub" || name == "gsub")
     return substituted(self, first, argumentAt(arguments, 1), name == "sub" ? 1 : SIZE_MAX);
   if (name == "match") return firstMatch(first, self);
-  if (name == "match?") return fromTruth(truthOf(firstMatch(first, self)));
-  if (isOneOf(name, "start_with? end_with?")) {
-    if (!std::all_of(arguments.begin(), arguments.end(), [](const Data& one) { return one.is(Is::Text); }))
-      return {};
-    return Data::boolean(std::any_of(arguments.begin(), arguments.end(), [&](const Data& part) {
+  if (name == "match?") return dataOf(truthOf(firstMatch(first, self)));
+  if (isWordOf(name, "start_with? end_with?")) {
+    if (!std::ranges::all_of(arguments, [](const Data& one) { return one.is(Is::Text); })) return {};
+    return Data::boolean(std::ranges::any_of(arguments, [&](const Data& part) {
       return name == "start_with?" ? text.starts_with(part.str()) : text.ends_with(part.str());
     }));
   }
-  if (isOneOf(name, "chomp delete_suffix") && first.is(Is::Text))
+  if (isWordOf(name, "chomp delete_suffix") && first.is(Is::Text))
     return pieceOf(self, {0, text.size() - (text.ends_with(first.str()) ? first.str().size() : 0)});
   if (name == "delete_prefix" && first.is(Is::Text))
     return pieceOf(self, {text.starts_with(first.str()) ? first.str().size() : 0, text.size()});
   if ((name == "tr" || name == "delete") && first.str().size() == 1 &&
       argumentAt(arguments, 1).str().size() <= 1)
     return substituted(self, first, name == "tr" ? argumentAt(arguments, 1) : Data::text(""), SIZE_MAX);
-  if (!isOneOf(name, "include? index scan") || arguments.size() != 1) return {};
-  const std::optional<std::vector<Groups>> found = findAll(first, text, name == "scan" ? SIZE_MAX : 1);
+  if (!isWordOf(name, "include? index scan") || arguments.size() != 1) return {};
+  const auto found = findAll(first, text, name == "scan" ? SIZE_MAX : 1);
   if (!found) return {};
   if (name == "include?") return Data::boolean(!found->empty());
   if (name == "index") return found->empty() ? Data::null() : countOf(found->front()[0].begin);
   Items all;
-  for (const Groups& groups : *found) {
+  for (const MatchGroups& groups : *found) {
     if (groups.size() > 1) return {};
     all.push_back(pieceOf(self, groups[0]));
   }
@@ -217,13 +189,11 @@ std::optional<std::string> converted(std::string_view flags, char kind, const Da
 }  // namespace
 
 Data firstMatch(const Data& pattern, const Data& text) {
-  if (!text.is(Is::Text) || !text.isKnown()) return {};
+  if (!isKnownText(text)) return {};
   const Data regexp = pattern.is(Is::Text) ? special(Special::Regexp, {pattern}) : pattern;
-  const std::optional<std::vector<Groups>> found = findAll(regexp, text.str(), 1);
+  const auto found = findAll(regexp, text.str(), 1);
   if (!found || found->empty()) return found ? Data::null() : Data();
-  Items groups;
-  for (const Range group : found->front()) groups.push_back(pieceOf(text, group));
-  return Data::list(std::move(groups));
+  return Data::list(mapEach(found->front(), [&text](Range group) { return pieceOf(text, group); }));
 }
 
 Data formatted(const Data& format, const Items& arguments) {
@@ -264,14 +234,13 @@ Data textMethod(const Data& self, std::string_view name, const Items& arguments)
     return Data::text(repeated);
   }
   // These count or change characters, and we know only ASCII's.
-  if (!isOneOf(name, "length size upcase downcase capitalize reverse chop ljust rjust [] slice"))
+  if (!isWordOf(name, "length size upcase downcase capitalize reverse chop ljust rjust [] slice"))
     return searchMethod(self, name, arguments);
-  if (std::any_of(text.begin(), text.end(), [](char c) { return (c & 0x80) != 0; })) return {};
+  if (std::ranges::any_of(text, [](char c) { return (c & 0x80) != 0; })) return {};
   if (name == "length" || name == "size") return countOf(text.size());
   if (name == "upcase") return Data::text(toUpper(text));
   if (name == "downcase") return Data::text(toLower(text));
-  if (name == "capitalize")
-    return Data::text(text.empty() ? text : toUpper(text[0]) + toLower(text.substr(1)));
+  if (name == "capitalize") return Data::text(withCapital(toLower(text)));
   if (name == "reverse") return Data::text(std::string(text.rbegin(), text.rend()));
   if (name == "chop")
     return pieceOf(self, {0, text.size() - (text.ends_with("\r\n") ? 2 : text.empty() ? 0 : 1)});
@@ -285,9 +254,8 @@ Data textMethod(const Data& self, std::string_view name, const Items& arguments)
   }
   if (fieldsOf(first, Special::Regexp) != nullptr) {
     const Data groups = firstMatch(first, self);
-    return groups.is(Is::List)
-               ? listMethod(groups, "[]", {Data::integer(argumentAt(arguments, 1).asInteger())})
-               : groups;
+    const Data which = Data::integer(argumentAt(arguments, 1).asInteger());
+    return groups.is(Is::List) ? listMethod(groups, "[]", {which}) : groups;
   }
   const std::optional<std::vector<std::size_t>> picked = pickedRange(arguments, text.size());
   if (!picked) return {};

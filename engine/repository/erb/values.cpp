@@ -1,8 +1,6 @@
 #include "engine/repository/erb/values.h"
 
-#include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "engine/repository/common/text_edits.h"
 #include "engine/source/text.h"
@@ -10,51 +8,17 @@
 namespace condor_policy::repository::erb {
 namespace {
 
-void addWorkedOut(TracedText& text, std::string_view chars) { text.append(madeAt(chars)); }
-
 TracedText inspected(const Data& value, const Span& place) {
-  TracedText text;
-  if (isNil(value)) {
-    addWorkedOut(text, "nil");
-  } else if (value.is(Is::Text) && value.isKnown()) {
-    std::string quoted = "\"";
-    for (const char c : value.str()) {
-      const std::size_t escape = std::string_view("\"\\\n\t\r").find(c);
-      if (quoted.back() == '#' && (c == '{' || c == '$' || c == '@')) quoted.insert(quoted.size() - 1, "\\");
-      quoted += escape == std::string_view::npos ? cat(c) : cat('\\', "\"\\ntr"[escape]);
-    }
-    addWorkedOut(text, quoted + '"');
-  } else {
-    text = value.is(Is::Text) ? holeFor(place) : printed(value, place);
+  if (isNil(value)) return madeAt("nil");
+  if (!value.is(Is::Text)) return printed(value, place);
+  if (!value.isKnown()) return holeFor(place);
+  std::string quoted = "\"";
+  for (const char c : value.str()) {
+    const std::size_t escape = std::string_view("\"\\\n\t\r").find(c);
+    if (quoted.back() == '#' && (c == '{' || c == '$' || c == '@')) quoted.insert(quoted.size() - 1, "\\");
+    quoted += escape == std::string_view::npos ? cat(c) : cat('\\', "\"\\ntr"[escape]);
   }
-  return text;
-}
-
-Data integerOperation(std::string_view sign, std::int64_t a, std::int64_t b) {
-  std::int64_t result = 1;
-  bool overflows = true;
-  if (sign == "+") overflows = __builtin_add_overflow(a, b, &result);
-  if (sign == "-") overflows = __builtin_sub_overflow(a, b, &result);
-  if (sign == "*") overflows = __builtin_mul_overflow(a, b, &result);
-  if (sign == "**" && b >= 0 && b < 64) {
-    for (overflows = false; b > 0 && !overflows; --b) overflows = __builtin_mul_overflow(result, a, &result);
-  }
-  if ((sign == "/" || sign == "%") && b != 0 && a != INT64_MIN) {
-    // Ruby rounds down.
-    const bool adjusts = a % b != 0 && (a < 0) != (b < 0);
-    return Data::integer(sign == "/" ? a / b - (adjusts ? 1 : 0) : a % b + (adjusts ? b : 0));
-  }
-  return overflows ? Data() : Data::integer(result);
-}
-
-Data realOperation(std::string_view sign, double a, double b) {
-  double result = NAN;
-  if (sign == "+") result = a + b;
-  if (sign == "-") result = a - b;
-  if (sign == "*") result = a * b;
-  if (sign == "/" && b != 0) result = a / b;
-  if (sign == "**") result = std::pow(a, b);
-  return std::isfinite(result) ? Data::real(result) : Data();
+  return madeAt(quoted + '"');
 }
 
 Data wholeNumber(double real) {
@@ -75,7 +39,7 @@ Data numberMethod(const Data& self, std::string_view name, const Items& argument
   }
   if (!arguments.empty()) return {};
   if (name == "-@" || (name == "abs" && real < 0)) return operate("*", self, Data::integer(-1));
-  if (name == "abs" || (whole && isOneOf(name, "to_i to_int floor ceil round"))) return self;
+  if (name == "abs" || (whole && isWordOf(name, "to_i to_int floor ceil round"))) return self;
   if (name == "to_f") return Data::real(real);
   if (name == "to_i") return wholeNumber(real);
   if (name == "floor") return wholeNumber(std::floor(real));
@@ -124,11 +88,9 @@ const Data& argumentAt(const Items& arguments, std::size_t index) {
   return index < arguments.size() ? arguments[index] : kAbsent;
 }
 
-Data fromTruth(Truth truth) { return truth ? Data::boolean(*truth) : Data(); }
-Data countOf(std::size_t count) { return Data::integer(static_cast<std::int64_t>(count)); }
-bool isNil(const Data& value) { return value.is(Is::Null) || value.is(Is::Undefined); }
-bool isNumber(const Data& value) { return value.is(Is::Integer) || value.is(Is::Real); }
-Truth negated(Truth truth) { return truth ? Truth(!*truth) : truth; }
+Items afterFirst(const Items& arguments) {
+  return arguments.empty() ? Items() : Items(arguments.begin() + 1, arguments.end());
+}
 
 Truth truthOf(const Data& value) {
   if (value.is(Is::Unknown)) return std::nullopt;
@@ -151,8 +113,7 @@ std::optional<int> orderOf(const Data& one, const Data& other) {
   const auto compare = [](const auto& a, const auto& b) { return a < b ? -1 : b < a ? 1 : 0; };
   if (one.is(Is::Integer) && other.is(Is::Integer)) return compare(one.asInteger(), other.asInteger());
   if (isNumber(one) && isNumber(other)) return compare(one.asReal(), other.asReal());
-  if (one.is(Is::Text) && other.is(Is::Text) && one.isKnown() && other.isKnown())
-    return compare(one.str(), other.str());
+  if (isKnownText(one) && isKnownText(other)) return compare(one.str(), other.str());
   if (!one.is(Is::List) || !other.is(Is::List)) return std::nullopt;
   for (std::size_t i = 0; i < std::min(one.items().size(), other.items().size()); ++i) {
     if (const std::optional<int> order = orderOf(one.items()[i], other.items()[i]); order != 0) return order;
@@ -161,13 +122,7 @@ std::optional<int> orderOf(const Data& one, const Data& other) {
 }
 
 Truth holds(const Items& items, const Data& item, bool ignoreCase) {
-  Truth any = false;
-  for (const Data& held : items) {
-    const Truth same = areEqual(held, item, ignoreCase);
-    if (same == true) return true;
-    if (!same) any.reset();
-  }
-  return any;
+  return isTrueOfAny(items, [&](const Data& held) { return areEqual(held, item, ignoreCase); });
 }
 
 Truth isOfType(const Data& value, std::string_view type) {
@@ -203,50 +158,41 @@ Truth fitsLabel(const Data& label, const Data& subject) {
 
 Data eitherOf(const Data& one, const Data& other) {
   // What neither arm touched keeps its known parts.
-  const bool untouched = one.kind() == other.kind() && &one.items() == &other.items() &&
-                         &one.members() == &other.members() && &one.asText() == &other.asText() &&
-                         !one.isKnown();
+  const bool untouched = one.kind() == other.kind() && objectOf(one) == objectOf(other) && !one.isKnown();
   return untouched || one.isSameAs(other) || (isNil(one) && isNil(other)) ? one : Data();
 }
 
 TracedText printed(const Data& value, const Span& place) {
-  TracedText text;
-  if (value.is(Is::Text)) {
-    text = value.asText();
-  } else if (value.is(Is::Boolean)) {
-    addWorkedOut(text, value.asBoolean() ? "true" : "false");
-  } else if (value.is(Is::Integer)) {
-    addWorkedOut(text, cat(value.asInteger()));
-  } else if (const double size = std::abs(value.asReal());
-             value.is(Is::Real) && size < 1e15 && (size == 0 || size >= 1e-3)) {
-    const std::string digits = formatNumber(size);
-    addWorkedOut(text,
-                 cat(std::signbit(value.asReal()) ? "-" : "", digits, size == std::floor(size) ? ".0" : ""));
-  } else if (value.is(Is::List) || (value.is(Is::Map) && !isSpecial(value))) {
-    addWorkedOut(text, value.is(Is::List) ? "[" : "{");
-    for (const Data& item : value.items()) {
-      if (text.size() > 1) addWorkedOut(text, ", ");
-      text.append(inspected(item, place));
-    }
-    for (const auto& [key, member] : value.members()) {
-      addWorkedOut(text, cat(text.size() > 1 ? ", " : "", inspected(Data::text(key), place).str(), "=>"));
-      text.append(inspected(member, place));
-    }
-    addWorkedOut(text, value.is(Is::List) ? "]" : "}");
-  } else if (!isNil(value)) {
-    return holeFor(place);
+  const double size = std::abs(value.asReal());
+  const bool needsExponent = value.is(Is::Real) && !(size < 1e15 && (size == 0 || size >= 1e-3));
+  if (value.is(Is::Unknown) || isSpecial(value) || needsExponent) return holeFor(place);
+  if (value.is(Is::Text)) return citing(value.asText(), value.variable());
+  if (isCollection(value)) {
+    const auto show = [&place](const Data& part) { return inspected(part, place); };
+    const auto before = [&show](const std::string& key) { return show(Data::text(key)).str() + "=>"; };
+    return citing(listed(value, show, before), value.variable());
   }
-  if (!value.variable()) return text;
-  TracedText named;
-  for (config::Segment segment : text.segments()) {
-    if (!segment.variable) segment.variable = value.variable();
-    named.append(segment.range.of(text.str()), segment);
+  if (!value.is(Is::Real)) return citing(madeAt(plainText(value).value_or("")), value.variable());
+  const std::string_view sign = std::signbit(value.asReal()) ? "-" : "";
+  return citing(madeAt(cat(sign, size, size == std::floor(size) ? ".0" : "")), value.variable());
+}
+
+TracedText listed(const Data& collection, const std::function<TracedText(const Data&)>& show,
+                  const std::function<std::string(const std::string&)>& before) {
+  TracedText text = madeAt(collection.is(Is::List) ? "[" : "{");
+  for (const Data& item : collection.items()) {
+    if (&item != collection.items().data()) text.append(madeAt(", "));
+    text.append(show(item));
   }
-  return named;
+  for (const auto& [key, member] : collection.members()) {
+    text.append(Data::text(cat(text.size() > 1 ? ", " : "", before(key))).asText());
+    text.append(show(member));
+  }
+  return concatenated(std::move(text), madeAt(collection.is(Is::List) ? "]" : "}"));
 }
 
 std::optional<std::string> keyOf(const Data& value) {
-  if (!value.isKnown() || value.is(Is::List) || value.is(Is::Map)) return std::nullopt;
+  if (!value.isKnown() || isCollection(value)) return std::nullopt;
   return value.is(Is::Text) ? value.str() : printed(value).str();
 }
 
@@ -263,57 +209,56 @@ std::optional<Items> itemsOf(const Data& value) {
   }
   if (!value.is(Is::Map) || isSpecial(value)) return std::nullopt;
   for (const auto& [key, member] : value.members()) {
-    const Span& variable = member.variable() ? member.variable() : value.variable();
-    items.push_back(Data::list({Data::text(key).fromVariable(variable), member.fromVariable(variable)}));
+    const Data named = derivedFrom(member, value);
+    items.push_back(Data::list({derivedFrom(Data::text(key), named), named}));
   }
   return items;
 }
 
+Data asList(const Data& value) {
+  return value.is(Is::List) || value.is(Is::Unknown) ? value : Data::list({value});
+}
+
 Items flattened(const Items& items) {
   Items flat;
-  for (const Data& item : items) {
-    const Items inner = item.is(Is::List) ? flattened(item.items()) : Items{item};
-    flat.insert(flat.end(), inner.begin(), inner.end());
-  }
+  for (const Data& item : items) addAll(flat, item.is(Is::List) ? flattened(item.items()) : Items{item});
   return flat;
 }
 
 Data sortedBy(const Items& items, const Items& keys) {
-  std::vector<std::size_t> order(items.size());
-  std::iota(order.begin(), order.end(), 0);
   bool comparable = true;
-  std::stable_sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) {
-    const std::optional<int> found = orderOf(keys[a], keys[b]);
-    comparable = comparable && found;
-    return found.value_or(0) < 0;
+  Items sorted = sortedByKeys(items, keys, [&comparable](const Data& a, const Data& b) {
+    const std::optional<int> order = orderOf(a, b);
+    comparable = comparable && order;
+    return order.value_or(0) < 0;
   });
-  Items sorted;
-  for (const std::size_t index : order) sorted.push_back(items[index]);
   return comparable ? Data::list(std::move(sorted)) : Data();
 }
 
 Data operate(std::string_view sign, const Data& left, const Data& right) {
-  if (sign == "==") return fromTruth(areEqual(left, right));
-  if (sign == "!=") return fromTruth(negated(areEqual(left, right)));
-  if (sign == "===") return fromTruth(fitsLabel(left, right));
+  if (sign == "==") return dataOf(areEqual(left, right));
+  if (sign == "!=") return dataOf(negated(areEqual(left, right)));
+  if (sign == "===") return dataOf(fitsLabel(left, right));
   if (sign == ".." || sign == "...")
     return special(Special::Range, {left, right, Data::boolean(sign == "...")});
-  if (sign == "!~") return fromTruth(negated(truthOf(operate("=~", left, right))));
+  if (sign == "!~") return dataOf(negated(truthOf(operate("=~", left, right))));
   if (sign == "=~") {
     if (isNil(left) || isNil(right)) return Data::null();
     return left.is(Is::Text)    ? textMethod(left, "index", {right})
            : right.is(Is::Text) ? textMethod(right, "index", {left})
                                 : Data();
   }
-  if (isOneOf(sign, "< <= > >= <=>")) {
+  if (isWordOf(sign, "< <= > >= <=>")) {
     const std::optional<int> order = orderOf(left, right);
     if (!order) return {};
     if (sign == "<=>") return Data::integer(*order);
     return Data::boolean(*order == 0 ? sign.size() == 2 : (*order < 0) == (sign[0] == '<'));
   }
+  // Between integers, Ruby rounds down.
   if (left.is(Is::Integer) && right.is(Is::Integer))
-    return integerOperation(sign, left.asInteger(), right.asInteger());
-  if (isNumber(left) && isNumber(right)) return realOperation(sign, left.asReal(), right.asReal());
+    return wholeArithmetic(sign == "/" ? "//" : sign, left.asInteger(), right.asInteger());
+  if (isNumber(left) && isNumber(right))
+    return sign == "%" ? Data() : realArithmetic(sign, left.asReal(), right.asReal());
   // Only a string can be added to a string.
   if (sign == "+" && left.is(Is::Unknown) && right.is(Is::Text))
     return textMethod(Data::text(holeFor({})), sign, {right});
@@ -326,22 +271,21 @@ Data callMethod(const Data& self, std::string_view name, const Items& arguments)
   if (name == "nil?") return Data::boolean(isNil(self));
   if (name == "inspect") return Data::text(inspected(self, {}));
   if (name == "freeze" || name == "itself") return self;
-  if (isOneOf(name, "eql? equal?") && self.is(Is::Text)) return operate("==", self, argumentAt(arguments, 0));
-  if (isOneOf(name, "is_a? kind_of? instance_of?"))
-    return fromTruth(fitsLabel(argumentAt(arguments, 0), self));
-  if (name == "respond_to?" && isOneOf(argumentAt(arguments, 0).str(), "each join")) {
+  if (isWordOf(name, "eql? equal?") && self.is(Is::Text))
+    return operate("==", self, argumentAt(arguments, 0));
+  if (isWordOf(name, "is_a? kind_of? instance_of?")) return dataOf(fitsLabel(argumentAt(arguments, 0), self));
+  if (name == "respond_to?" && isWordOf(argumentAt(arguments, 0).str(), "each join"))
     return Data::boolean(self.is(Is::List) || (self.is(Is::Map) && arguments[0].str() == "each"));
-  }
   if (name == "class") {
     for (const std::string_view type :
          {"String", "Array", "Hash", "Integer", "Float", "TrueClass", "FalseClass", "NilClass"}) {
       if (isOfType(self, type) == true) return special(Special::Type, {Data::text(type)});
     }
   }
-  if (fieldsOf(self, Special::Regexp) != nullptr && isOneOf(name, "match match?"))
+  if (fieldsOf(self, Special::Regexp) != nullptr && isWordOf(name, "match match?"))
     return callMethod(argumentAt(arguments, 0), name, {self});
   if (fieldsOf(self, Special::Range) != nullptr) {
-    if (isOneOf(name, "include? cover?")) return fromTruth(fitsLabel(self, argumentAt(arguments, 0)));
+    if (isWordOf(name, "include? cover?")) return dataOf(fitsLabel(self, argumentAt(arguments, 0)));
     const std::optional<Items> items = itemsOf(self);
     return items ? listMethod(Data::list(*items), name, arguments) : Data();
   }

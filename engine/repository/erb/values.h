@@ -5,15 +5,14 @@
 #include <optional>
 #include <string_view>
 
-#include "engine/repository/common/data.h"
-#include "engine/repository/erb/scanner.h"
+#include "engine/repository/common/values.h"
+#include "engine/source/collections.h"
+#include "engine/source/text.h"
 
 namespace condor_policy::repository::erb {
 
 using Items = Data::Items;
 using Is = Data::Kind;
-// Nothing if it cannot be told.
-using Truth = std::optional<bool>;
 
 // No value that code works out is larger. docs/limits.md states them.
 inline constexpr std::size_t kMaxValueItems = 100'000;
@@ -27,12 +26,7 @@ Data special(Special kind, Items fields);
 const Items* fieldsOf(const Data& value, Special kind);
 bool isSpecial(const Data& value);
 
-Data fromTruth(Truth truth);
-Data countOf(std::size_t count);
-bool isNil(const Data& value);
-bool isNumber(const Data& value);
 Truth truthOf(const Data& value);
-Truth negated(Truth truth);
 Truth areEqual(const Data& one, const Data& other, bool ignoreCase = false);
 // As <=>, or nothing.
 std::optional<int> orderOf(const Data& one, const Data& other);
@@ -46,10 +40,15 @@ Data eitherOf(const Data& one, const Data& other);
 
 // As to_s, with a hole at `place` for what is not known.
 TracedText printed(const Data& value, const Span& place = {});
+// "[a, b]" or "{k=>a}". `before` gives what stands before a member's value.
+TracedText listed(const Data& collection, const std::function<TracedText(const Data&)>& show,
+                  const std::function<std::string(const std::string&)>& before);
 // As a hash's key, or nothing.
 std::optional<std::string> keyOf(const Data& value);
 // A list's or range's items, or a hash's pairs.
 std::optional<Items> itemsOf(const Data& value);
+// A list of that one value, unless it is a list or Unknown.
+Data asList(const Data& value);
 Items flattened(const Items& items);
 // The items in the order of their keys, or Unknown.
 Data sortedBy(const Items& items, const Items& keys);
@@ -69,5 +68,6 @@ std::optional<std::vector<std::size_t>> pickedRange(const Items& arguments, std:
 
 // The argument, or Undefined.
 const Data& argumentAt(const Items& arguments, std::size_t index);
+Items afterFirst(const Items& arguments);
 
 }  // namespace condor_policy::repository::erb

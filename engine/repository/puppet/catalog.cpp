@@ -1,7 +1,5 @@
 #include "engine/repository/puppet/catalog.h"
 
-#include <algorithm>
-
 #include "engine/repository/puppet/scope.h"
 #include "engine/source/file_system.h"
 #include "engine/source/text.h"
@@ -9,13 +7,12 @@
 namespace condor_policy::repository::puppet {
 
 const Hiera& Compiler::layerOf(const Module& module) {
-  return layers
-      .try_emplace(module.folder, library.tree(), module.folder, joinPath(module.folder, "hiera.yaml"))
-      .first->second;
+  const std::string config = joinPath(module.folder, "hiera.yaml");
+  return layers.try_emplace(module.folder, library.tree(), module.folder, config).first->second;
 }
 
 const Hiera& Compiler::layerOf(const Site& site) {
-  if (const auto known = layers.find(site.folder); known != layers.end()) return known->second;
+  if (const Hiera* const known = valueAt(layers, site.folder)) return *known;
   // The server's own file may lie above its environments.
   std::string config = joinPath(site.folder, "hiera.yaml");
   for (const std::string_view up : {"hiera/", "hieradata/", "../", "../../"}) {
@@ -32,8 +29,7 @@ Catalog::Catalog(Compiler& compiler, const Site& site, Facts facts)
       facts_(std::move(facts)),
       top_(&newScope(nullptr, nullptr, nullptr)),
       node_(top_) {
-  if (const auto name = facts_.find("certname"); name != facts_.end())
-    facts_.try_emplace("hostname", name->second.substr(0, name->second.find('.')));
+  if (const auto* name = valueAt(facts_, "certname")) facts_.try_emplace("hostname", textBefore(*name, "."));
 }
 
 Catalog::~Catalog() = default;
@@ -57,12 +53,8 @@ void Catalog::compileSite(const Declared* node) {
 }
 
 void Catalog::compileNode(const Declared& node, int depth) {
-  if (node.code->parts.size() > 2 && depth < kMaxNesting) {
-    const std::string name = className(constantText(node.code->parts[2]).value_or(""));
-    const auto parent = std::find_if(site_.nodes.begin(), site_.nodes.end(),
-                                     [&name](const Declared& one) { return one.name == name; });
-    if (parent != site_.nodes.end()) compileNode(*parent, depth + 1);
-  }
+  const Declared* const parent = firstWith(site_.nodes, &Declared::name, node.parent());
+  if (parent != nullptr && depth < kMaxNesting) compileNode(*parent, depth + 1);
   node_->evaluateBody(node.body());
 }
 
@@ -75,15 +67,9 @@ PuppetScope* Catalog::classScope(const std::string& name) {
   return found == classes_.end() ? nullptr : found->second.scope;
 }
 
-const RenderedTemplate* Catalog::renderingOf(const Data& text) const {
-  const auto found = renderings_.find(&text.asText());
-  return found == renderings_.end() ? nullptr : &found->second;
-}
-
 void Catalog::noteUnseen(const Span& span, std::string message) {
-  const bool isNew = std::none_of(unseen_.begin(), unseen_.end(),
-                                  [&message](const Note& note) { return note.message == message; });
-  if (isNew && dormancy_ == 0) unseen_.push_back({span, std::move(message)});
+  if (dormancy_ == 0 && !hasItem(unseen_, message, &Note::message))
+    unseen_.push_back({span, std::move(message)});
 }
 
 void Catalog::joinClasses(const Fork& fork) {

@@ -62,7 +62,7 @@ class Catalog {
 
   // One for each alternative among the open conditions. installations.cpp
   Deployments deployments(const Deployment& named);
-  const RenderedTemplate* renderingOf(const Data& text) const;
+  const RenderedTemplate* renderingOf(const Data& text) const { return valueAt(renderings_, &text.asText()); }
   std::size_t stepsTaken() const { return kMaxRenderSteps - effort_.stepsLeft; }
 
   // A class that is not declared is taken to be, when one of its variables is read.

@@ -8,8 +8,7 @@ namespace condor_policy::repository::puppet {
 
 std::string ManifestParser::escaped(char c) const {
   const char letter = c == '\n' ? 'L' : c;
-  if (heredocEscapes_ &&
-      (heredocEscapes_->empty() || (c != '\\' && heredocEscapes_->find(letter) == std::string::npos)))
+  if (heredocEscapes_ && (heredocEscapes_->empty() || (c != '\\' && !hasText(*heredocEscapes_, cat(letter)))))
     return cat('\\', c);
   const std::size_t known = std::string_view("ntrs\\\"'$").find(c);
   if (known != std::string_view::npos) return cat("\n\t\r \\\"'$"[known]);
@@ -38,7 +37,7 @@ std::optional<RubySyntax> ManifestParser::interpolation() {
   if (peek() != '$' || !interpolates_) return std::nullopt;
   if (isWordCharacter(peek(1)) || (isAt("$::") && isWordCharacter(peek(3)))) return variable();
   if (peek(1) != '{') return std::nullopt;
-  const Level level(*this);
+  const NestingLevel level(*this);
   const std::optional<std::string> escapes = std::exchange(heredocEscapes_, std::nullopt);
   at_ += 2;
   skipBlanks();
@@ -63,16 +62,16 @@ RubySyntax ManifestParser::expression() {
   RubySyntax left = operation(kOperators);
   const bool adds = take("+=");
   if (!adds && (isAt("=>") || !take("="))) return left;
-  const Level level(*this);
+  const NestingLevel level(*this);
   return make(RubyForm::Assign, adds ? "+" : "", partsOf(std::move(left), expression()), start);
 }
 
 RubySyntax ManifestParser::operand() {
-  const Level level(*this);
+  const NestingLevel level(*this);
   skipBlanks();
   const std::size_t start = at_;
-  if (take("!")) return make(RubyForm::Not, "", partsOf(operand()), start);
-  if (take("*")) return make(RubyForm::Splat, "", partsOf(operand()), start);
+  if (take("!")) return node(RubyForm::Not, start, operand());
+  if (take("*")) return node(RubyForm::Splat, start, operand());
   if (take("-"))
     return make(RubyForm::Operator, "-", partsOf(constant(Data::integer(0), start), operand()), start);
   return postfix(primary(), start);
@@ -83,16 +82,11 @@ void ManifestParser::listUpTo(std::string_view close, std::vector<RubySyntax>& p
   while (!failure_ && !sees(close)) {
     const std::size_t start = at_;
     parts.push_back(expression());
-    if (take("=>")) {
+    if (close == "}") {
+      expect("=>");
       parts.push_back(expression());
-      if (close != "}") {
-        RubySyntax pair = make(RubyForm::Hash, "",
-                               partsOf(std::move(parts[parts.size() - 2]), std::move(parts.back())), start);
-        parts.pop_back();
-        parts.back() = std::move(pair);
-      }
-    } else if (close == "}") {
-      fail("'=>' is missing");
+    } else if (take("=>")) {
+      parts.back() = node(RubyForm::Hash, start, std::move(parts.back()), expression());
     }
     if (!take(",")) break;
   }
@@ -107,7 +101,7 @@ RubySyntax ManifestParser::call(std::string_view name, std::vector<RubySyntax> p
   if (take("|") && (sees("$") || sees("*") || sees("|") || (isLetter(peek()) && toUpper(peek()) == peek()))) {
     RubySyntax names = parameters("|");
     if (take(">>")) condition();
-    parts.push_back(make(RubyForm::Block, "", partsOf(std::move(names), braced()), end));
+    parts.push_back(node(RubyForm::Block, end, std::move(names), braced()));
   } else {
     at_ = end;
   }
@@ -121,11 +115,11 @@ RubySyntax ManifestParser::selector(RubySyntax subject, std::size_t start) {
   std::vector<RubySyntax> parts = partsOf(std::move(subject));
   std::optional<RubySyntax> otherwise;
   for (std::size_t i = 0; i + 1 < pairs.size(); i += 2) {
-    if (pairs[i].form == RubyForm::Value && pairs[i].name == "default") {
-      otherwise = make(RubyForm::Arm, "", partsOf(std::move(pairs[i + 1])), start);
+    if (isDefault(pairs[i])) {
+      otherwise = node(RubyForm::Arm, start, std::move(pairs[i + 1]));
     } else {
-      RubySyntax labels = make(RubyForm::List, "", partsOf(std::move(pairs[i])), start);
-      parts.push_back(make(RubyForm::Arm, "", partsOf(std::move(labels), std::move(pairs[i + 1])), start));
+      RubySyntax labels = node(RubyForm::List, start, std::move(pairs[i]));
+      parts.push_back(node(RubyForm::Arm, start, std::move(labels), std::move(pairs[i + 1])));
     }
   }
   if (otherwise) parts.push_back(std::move(*otherwise));
@@ -195,8 +189,7 @@ RubySyntax ManifestParser::heredoc() {
     return last.find('-') < wordAt ? make(RubyForm::Call, "chomp", partsOf(std::move(text)), start)
                                    : std::move(text);
   }
-  fail("this heredoc has no end");
-  return {};
+  return fail("this heredoc has no end");
 }
 
 RubySyntax ManifestParser::named() {
@@ -204,16 +197,13 @@ RubySyntax ManifestParser::named() {
   std::string_view name = qualifiedName(true);
   RubySyntax word = textFrom(start);
   if (name.starts_with("::")) name.remove_prefix(2);
-  if (name.empty()) {
-    fail("a value is missing");
-    return {};
-  }
-  if (name == "if" || name == "unless") return conditional(name == "unless", start);
+  if (name.empty()) return fail("a value is missing");
+  if (name == "if" || name == "unless") return make(RubyForm::If, "", ifArms(name == "unless"), start);
   if (name == "case") return caseStatement(start);
   if (name == "true" || name == "false") return constant(Data::boolean(name == "true"), start);
   if (name == "undef") return constant(Data::null(), start);
   if (name == "default") return {.name = "default", .value = erb::special(erb::Special::Default, {})};
-  if (isOneOf(name, "next break return") && take("(")) {
+  if (isWordOf(name, "next break return") && take("(")) {
     std::vector<RubySyntax> value;
     listUpTo(")", value);
     return make(RubyForm::Jump, name, std::move(value), start);
@@ -244,10 +234,10 @@ RubySyntax ManifestParser::primary() {
   if (take("@")) {
     // An exported resource is for other machines. A virtual one counts only if something asks for it.
     const bool exported = take("@");
-    RubySyntax arm = make(RubyForm::Arm, "", partsOf(RubySyntax(), named()), start);
-    return exported ? RubySyntax() : make(RubyForm::If, "", partsOf(std::move(arm)), start);
+    RubySyntax arm = node(RubyForm::Arm, start, RubySyntax(), named());
+    return exported ? RubySyntax() : node(RubyForm::If, start, std::move(arm));
   }
-  if (std::string_view("\"'/([{").find(c) == std::string_view::npos) return named();
+  if (!hasText("\"'/([{", cat(c))) return named();
   ++at_;
   if (c == '"' || c == '\'') return quoted(c, c == '"' ? Quoting::Double : Quoting::Single);
   if (c == '/') {

@@ -6,14 +6,13 @@
 
 namespace condor_policy::repository::puppet {
 
+using erb::afterFirst;
 using erb::argumentAt;
+using erb::asList;
 using erb::callMethod;
 using erb::Is;
-using erb::isNil;
-using erb::isOneOf;
 using erb::Items;
 using erb::Special;
-using erb::Truth;
 
 // As in a string or an EPP tag.
 TracedText interpolated(const Data& value, const Span& place = {});

@@ -1,6 +1,5 @@
 #include "engine/repository/puppet/hiera.h"
 
-#include <algorithm>
 #include <set>
 
 #include "engine/repository/erb/values.h"
@@ -42,7 +41,7 @@ std::string factName(std::string_view written) {
   for (const std::string_view prefix : {"::", "facts.", "trusted.", "extensions.", "networking."}) {
     if (written.starts_with(prefix)) written.remove_prefix(prefix.size());
   }
-  if (erb::isOneOf(written, "fqdn clientcert")) return "certname";
+  if (isWordOf(written, "fqdn clientcert")) return "certname";
   if (written == "osfamily") return "os.family";
   if (written == "operatingsystem") return "os.name";
   if (written == "operatingsystemmajrelease") return "os.release.major";
@@ -89,9 +88,9 @@ Hiera::Hiera(const Tree& tree, const std::string& folder, const std::string& con
   } else if (const Data* const levels = settings.find("hierarchy")) {
     for (const Data& level : levels->items()) {
       Data datadir = level["datadir"];
-      if (erb::isNil(datadir))
+      if (isNil(datadir))
         datadir = settings.find("datadir") != nullptr ? settings["datadir"] : settings["defaults"]["datadir"];
-      const std::string data = dataFolder(erb::isNil(datadir) ? Data::text("data") : datadir);
+      const std::string data = dataFolder(isNil(datadir) ? Data::text("data") : datadir);
       const bool isVersion4 = level.find("backend") != nullptr;
       for (const std::string_view key : {"path", "paths", "glob", "globs"})
         addLevels(data, level[key], isVersion4 ? ".yaml" : "");
@@ -122,28 +121,25 @@ void Hiera::addLevels(const std::string& datadir, const Data& paths, std::string
 const std::vector<std::string>& Hiera::filesLike(const std::string& pattern) const {
   const auto [place, isNew] = matches_.try_emplace(pattern);
   if (!isNew) return place->second;
-  if (pattern.find('*') == std::string::npos) return place->second = {pattern};
+  if (!hasText(pattern, "*")) return place->second = {pattern};
   for (const std::string& file : tree_.under(parentPath(pattern.substr(0, pattern.find('*') + 1)))) {
     // A file that a level names outright belongs to that level.
     const bool isBeside =
-        pattern.find("**") != std::string::npos ||
-        std::count(file.begin(), file.end(), '/') == std::count(pattern.begin(), pattern.end(), '/');
-    if (isBeside && matchesWildcard(file, pattern) &&
-        std::find(levels_.begin(), levels_.end(), file) == levels_.end())
-      place->second.push_back(file);
+        hasText(pattern, "**") || std::ranges::count(file, '/') == std::ranges::count(pattern, '/');
+    if (isBeside && matchesWildcard(file, pattern) && !hasItem(levels_, file)) place->second.push_back(file);
   }
   return place->second;
 }
 
-std::vector<Hiera::Finding> Hiera::find(const std::string& key, const Resolver& resolve) const {
-  std::vector<Finding> findings;
+std::vector<Hiera::Hit> Hiera::find(const std::string& key, const Resolver& resolve) const {
+  std::vector<Hit> findings;
   for (const std::string& level : levels_) {
     bool isOpen = false;
     bool isForOneNode = false;
     const std::string pattern = withVariables(level, [&](const std::string& name) {
       const std::optional<std::string> value = resolve(name);
       isOpen = isOpen || !value;
-      isForOneNode = isForOneNode || (!value && erb::isOneOf(factName(name), "certname hostname"));
+      isForOneNode = isForOneNode || (!value && isWordOf(factName(name), "certname hostname"));
       return value.value_or("*");
     });
     // A node with a file of its own is a kind of its own.
@@ -160,7 +156,7 @@ std::vector<Hiera::Finding> Hiera::find(const std::string& key, const Resolver& 
 std::vector<Hiera::Variant> Hiera::variants() const {
   std::vector<Variant> all;
   for (const std::string& level : levels_) {
-    if (level.find("%{") == std::string::npos) continue;
+    if (!hasText(level, "%{")) continue;
     for (const std::string& file : filesLike(withVariables(level, [](const std::string&) { return "*"; }))) {
       Facts facts = factsFor(level, file);
       const bool classifies =

@@ -18,7 +18,7 @@ class Hiera {
  public:
   // The text of a variable in a level's path, or nothing.
   using Resolver = std::function<std::optional<std::string>(const std::string&)>;
-  struct Finding {
+  struct Hit {
     Data value;
     // Only some nodes of this kind read the file that holds it.
     bool isDoubtful = false;
@@ -33,7 +33,7 @@ class Hiera {
   Hiera(const Tree& tree, const std::string& folder, const std::string& config);
 
   // The key's values, the strongest first.
-  std::vector<Finding> find(const std::string& key, const Resolver& resolve) const;
+  std::vector<Hit> find(const std::string& key, const Resolver& resolve) const;
   std::vector<Variant> variants() const;
 
  private:

@@ -1,6 +1,5 @@
 // From a catalog's resources to the files on each kind of machine.
-#include <algorithm>
-
+#include "engine/repository/common/text_edits.h"
 #include "engine/repository/puppet/catalog.h"
 #include "engine/source/file_system.h"
 #include "engine/source/text.h"
@@ -29,7 +28,7 @@ bool isFragment(const FileResource& resource) { return resource.type.ends_with("
 
 bool holdsConfig(const std::string& path) {
   return containsIgnoreCase(path, "condor") &&
-         (path.find("/config.d") != std::string::npos || fileName(path).starts_with("condor_config"));
+         (hasText(path, "/config.d") || fileName(path).starts_with("condor_config"));
 }
 
 bool isLiveConfig(const PuppetFile& placed) {
@@ -64,10 +63,9 @@ std::vector<Arms> alternativesAmong(const std::vector<PuppetFile>& all) {
 config::Taken takenOn(const Arms& way, const Arms& needed) {
   config::Taken taken = config::Taken::Yes;
   for (const auto& arm : needed) {
-    const auto decided =
-        std::find_if(way.begin(), way.end(), [&arm](const auto& one) { return one.first == arm.first; });
-    if (decided == way.end()) taken = config::Taken::Unknown;
-    if (decided != way.end() && *decided != arm) return config::Taken::No;
+    const auto* const decided = firstWith(way, &Arms::value_type::first, arm.first);
+    if (decided == nullptr) taken = config::Taken::Unknown;
+    if (decided != nullptr && *decided != arm) return config::Taken::No;
   }
   return taken;
 }
@@ -107,7 +105,7 @@ class Installer {
     if (resource.isDormant || isAbsent(resource)) file.taken = config::Taken::No;
     Arms arms = resource.arms;
     std::erase_if(arms, [this](const auto& arm) { return catalog_.settled_.contains(arm.first); });
-    arms.insert(arms.end(), further.begin(), further.end());
+    addAll(arms, further);
     if (resource.attributes["ensure"].is(Is::Unknown)) arms.emplace_back(kMayBeAbsent, 0);
     all_.push_back({std::move(file), std::move(arms)});
   }
@@ -128,18 +126,16 @@ class Installer {
     for (config::Segment segment :
          rendering == nullptr ? content.asText().segments() : std::vector<config::Segment>()) {
       if (!segment.span) segment.span = resource.span;
-      if (segment.range.begin == 0 && segment.range.of(content.str()).find('=') != std::string_view::npos)
+      if (segment.range.begin == 0 && hasText(segment.range.of(content.str()), "="))
         holder = segment.span.file;
       written.write({segment.range.of(content.str()), segment});
     }
-    if (endsLine && !content.str().ends_with('\n')) written.write(Data::text("\n").asText());
+    if (endsLine && !content.str().ends_with('\n')) written.write(madeAt("\n"));
     const bool hasFile = rendering != nullptr && !rendering->source.empty();
     if (!hasFile && (holder == nullptr || !mayBeConfigPath(path))) return;
     const std::string source = hasFile ? rendering->source : holder->name();
-    add(resource,
-        mayBeConfigPath(path) ? Installation::of(path, source, written, resource.span)
-                              : Installation{path, source},
-        appends);
+    if (!mayBeConfigPath(path)) return add(resource, {path, source}, appends);
+    add(resource, Installation::of(path, source, written, resource.span), appends);
   }
 
   // The repository's path for a `puppet://` address, with `*` for what is not known.
@@ -148,9 +144,8 @@ class Installer {
     const std::size_t slash = text.starts_with("puppet://") ? text.find('/', 9) : std::string::npos;
     if (slash == std::string::npos) return "";
     text.erase(0, slash + (text.compare(slash, 9, "/modules/") == 0 ? 9 : 1));
-    for (std::size_t at = 0; (at = text.find(config::kHoleText, at)) != std::string::npos;)
-      text.replace(at, config::kHoleText.size(), "*");
-    return catalog_.compiler_.library.pathOf(text, "files", catalog_.site_);
+    return catalog_.compiler_.library.pathOf(replaceAll(text, config::kHoleText, "*"), "files",
+                                             catalog_.site_);
   }
 
   void placeSources(const FileResource& resource, const std::string& path, bool appends) {
@@ -166,14 +161,11 @@ class Installer {
       if (source.empty()) continue;
       for (const std::string& file :
            tree_.under(star == std::string::npos ? source : parentPath(source.substr(0, star + 1)))) {
-        if (star != std::string::npos && !recurses && matchesWildcard(file, source) &&
-            std::count(sources.begin(), sources.end(), file) == 0)
-          sources.push_back(file);
+        if (star != std::string::npos && !recurses && matchesWildcard(file, source)) addOnce(sources, file);
         if (star == std::string::npos && recurses && names.insert(file.substr(source.size())).second)
           add(resource, {path + file.substr(source.size()), file}, false);
       }
-      if (tree_.hasFile(source) && std::count(sources.begin(), sources.end(), source) == 0)
-        sources.push_back(source);
+      if (tree_.hasFile(source)) addOnce(sources, source);
       if (tree_.hasFile(source) || (!names.empty() && !takesAll)) break;
     }
     if (sources.empty() && names.empty()) noteUnknownContent(resource, path);
@@ -206,9 +198,7 @@ class Installer {
       const bool numeric = concat != nullptr && concat->attributes["order"].str() == "numeric";
       return std::tuple(numeric ? parseInteger(text).value_or(0) : 0, text, fragment->title.str());
     };
-    std::stable_sort(
-        fragments.begin(), fragments.end(),
-        [&rankOf](const FileResource* a, const FileResource* b) { return rankOf(a) < rankOf(b); });
+    std::ranges::stable_sort(fragments, {}, rankOf);
     for (const FileResource* fragment : fragments) {
       const FileResource* const concat = concatOf(fragment);
       const std::string path =
@@ -224,7 +214,7 @@ class Installer {
       PuppetFile copy = all_[i];
       if (!isWithin(copy.file.destination, target) || copy.file.taken == config::Taken::No) continue;
       // A template that was not rendered cannot be read as it stands.
-      if (!copy.file.text && copy.file.source.find("templates/") != std::string::npos) continue;
+      if (!copy.file.text && hasText(copy.file.source, "templates/")) continue;
       copy.file.destination.replace(0, target.size(), path);
       add(link, copy.file, copy.file.appends, copy.arms);
     }

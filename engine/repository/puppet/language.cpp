@@ -8,7 +8,7 @@ namespace {
 // "facts.os.family" for $facts['os']['family'], or nothing.
 std::string dottedName(const RubySyntax& code) {
   if (code.form == RubyForm::Variable)
-    return isOneOf(code.name, "facts ::facts trusted ::trusted") ? code.name : "";
+    return isWordOf(code.name, "facts ::facts trusted ::trusted") ? code.name : "";
   if (code.form != RubyForm::Method || code.parts.size() != 2) return "";
   const RubySyntax& key = code.parts[1].parts.size() == 1 ? code.parts[1].parts[0] : code.parts[1];
   const std::string outer = dottedName(code.parts[0]);
@@ -22,17 +22,15 @@ void Language::bind(const RubySyntax& parameters, const Data& arguments) {
     Data value = arguments[parameter.name];
     // Passing undef asks for the default.
     if (isNil(value) && parameter.parts.size() > 1) value = evaluate(parameter.parts[1]);
-    if (value.is(Is::Undefined)) value = {};
-    variables_[parameter.name] = value.variable() ? value : value.fromVariable(parameter.span);
+    variables_[parameter.name] = derivedFrom(definedOr(value), parameter.span);
   }
 }
 
 void Language::assign(const RubySyntax& target, const Data& value) {
-  if (target.form == RubyForm::Variable)
-    setVariable(target.name, value.variable() ? value : value.fromVariable(target.span), true);
+  if (target.form == RubyForm::Variable) setVariable(target.name, derivedFrom(value, target.span), true);
   for (std::size_t i = 0; target.form == RubyForm::List && i < target.parts.size(); ++i)
     assign(target.parts[i],
-           indexInto(value, {value.is(Is::Map) ? Data::text(target.parts[i].name) : erb::countOf(i)}));
+           indexInto(value, {value.is(Is::Map) ? Data::text(target.parts[i].name) : countOf(i)}));
 }
 
 Truth Language::matches(const Data& label, const Data& subject) {
@@ -42,8 +40,7 @@ Truth Language::matches(const Data& label, const Data& subject) {
 
 Data Language::callNamed(const std::string& name, const Items& arguments, const Span& span) {
   const std::optional<Data> pure = callPureFunction(name, arguments);
-  if (!pure) return callTool(name, arguments, span);
-  return pure->variable() ? *pure : pure->fromVariable(argumentAt(arguments, 0).variable());
+  return pure ? derivedFrom(*pure, argumentAt(arguments, 0)) : callTool(name, arguments, span);
 }
 
 Data Language::callWithLambda(const RubySyntax& code, const Items& arguments) {
@@ -55,7 +52,7 @@ Data Language::callWithLambda(const RubySyntax& code, const Items& arguments) {
     if (first.is(Is::Unknown)) callBlockBlindly(lambda);
     return !first.is(Is::Unknown) && isNil(first) == (name == "lest") ? callBlock(lambda, arguments) : first;
   }
-  if (!isOneOf(name, "each reverse_each map filter reduce any all")) return {};
+  if (!isWordOf(name, "each reverse_each map filter reduce any all")) return {};
   Data items = first.is(Is::Integer) ? callMethod(first, "times") : first;
   if (name == "reverse_each") items = callMethod(items, "reverse");
   const bool indexed = lambda.parts[0].parts.size() == 2 && !first.is(Is::Map);
@@ -64,7 +61,7 @@ Data Language::callWithLambda(const RubySyntax& code, const Items& arguments) {
                                                             : name;
   return iterate(items, method, arguments.size() > 1 ? Items{arguments[1]} : Items(), lambda,
                  [indexed](const Data& item, std::size_t index) {
-                   return indexed ? Items{erb::countOf(index), item} : Items{item};
+                   return indexed ? Items{countOf(index), item} : Items{item};
                  });
 }
 
@@ -83,7 +80,7 @@ Data Language::apply(const RubySyntax& code) {
     keepGroups(erb::firstMatch(arguments[0], left), "");
   const Data result = code.form == RubyForm::Method ? indexInto(left, arguments)
                                                     : applyOperator(code.name, left, arguments[0]);
-  return result.variable() ? result : result.fromVariable(left.variable());
+  return derivedFrom(result, left);
 }
 
 }  // namespace condor_policy::repository::puppet

@@ -1,9 +1,8 @@
 #include "engine/repository/puppet/library.h"
 
-#include <algorithm>
-
 #include "engine/repository/common/output.h"
 #include "engine/repository/erb/render.h"
+#include "engine/source/collections.h"
 #include "engine/source/file_system.h"
 #include "engine/source/text.h"
 
@@ -24,15 +23,19 @@ void collectDefinitions(const RubySyntax& body, const std::string& outer, const 
 
 // Tests and examples declare classes with made-up values.
 bool isSample(std::string_view path) {
-  const std::vector<std::string_view> folders = split(path, '/');
-  return std::any_of(folders.begin(), folders.end(),
-                     [](std::string_view name) { return isOneOf(name, "spec tests examples"); });
+  const auto holdsSamples = [](std::string_view name) { return isWordOf(name, "spec tests examples"); };
+  return std::ranges::any_of(split(path, '/'), holdsSamples);
 }
 
 // Its classes have nothing to do with each other.
-bool holdsRoles(const Module& module) { return isOneOf(module.name, "role roles profile profiles site"); }
+bool holdsRoles(const Module& module) { return isWordOf(module.name, "role roles profile profiles site"); }
 
 }  // namespace
+
+std::optional<std::string> Declared::parent() const {
+  if (code->parts.size() < 3) return std::nullopt;
+  return className(constantText(code->parts[2]).value_or(""));
+}
 
 void forEachPart(const RubySyntax& code, const std::function<void(const RubySyntax&)>& visit) {
   visit(code);
@@ -50,8 +53,7 @@ std::string className(std::string_view written) {
 }
 
 std::size_t nearness(std::string_view one, std::string_view other) {
-  return static_cast<std::size_t>(std::mismatch(one.begin(), one.end(), other.begin(), other.end()).first -
-                                  one.begin());
+  return static_cast<std::size_t>(std::ranges::mismatch(one, other).in1 - one.begin());
 }
 
 Library::Library(const Tree& tree) : tree_(tree) {
@@ -76,7 +78,7 @@ Library::Library(const Tree& tree) : tree_(tree) {
     const auto holds = [&config](const Module& one) {
       return one.folder == "." || isWithin(config, one.folder);
     };
-    if (std::none_of(modules_.begin(), modules_.end(), holds)) addSite(parentPath(config), {});
+    if (std::ranges::none_of(modules_, holds)) addSite(parentPath(config), {});
   }
   for (const Module& one : modules_) {
     const std::string above = parentPath(parentPath(one.folder));
@@ -90,18 +92,15 @@ void Library::addFolder(const std::string& folder, std::vector<std::string> mani
   const std::string init = joinPath(folder, "manifests/init.pp");
   const std::string parent = parentPath(folder);
   const bool onModulePath =
-      folder != "." && (fileName(parent).ends_with("modules") || isOneOf(fileName(parent), "site dist"));
+      folder != "." && (fileName(parent).ends_with("modules") || isWordOf(fileName(parent), "site dist"));
   std::string name(fileName(folder));
   if (!onModulePath || tree_.hasFile(joinPath(folder, "manifests/site.pp"))) {
     const Result<RubySyntax>& first = parsed(tree_.hasFile(init) ? init : manifests.front());
     const auto isClass = [](const RubySyntax& code) {
       return code.form == RubyForm::Definition && code.name != "node";
     };
-    const bool onlyClasses =
-        first && !first->parts.empty() && std::all_of(first->parts.begin(), first->parts.end(), isClass);
-    const bool hasEntry = std::any_of(manifests.begin(), manifests.end(), [](const std::string& file) {
-      return isOneOf(fileName(file), "site.pp nodes.pp");
-    });
+    const bool onlyClasses = first && !first->parts.empty() && std::ranges::all_of(first->parts, isClass);
+    const bool hasEntry = hasItem(manifests, "site.pp", fileName) || hasItem(manifests, "nodes.pp", fileName);
     if (!onModulePath && (hasEntry || (first && !onlyClasses))) return addSite(folder, std::move(manifests));
     // A module's own repository is seldom named as the module is.
     if (onlyClasses) name = className(constantText(first->parts[0].parts[0].parts[0]).value_or(name));
@@ -115,7 +114,7 @@ void Library::addSite(const std::string& folder, std::vector<std::string> manife
     for (const Declared& one : declaredIn(file, nullptr)) {
       if (one.code->name == "node") site.nodes.push_back(one);
       if (one.code->name != "node") site.classes.emplace(one.name, one);
-      site.isLegacy = site.isLegacy || (one.code->name == "node" && one.code->parts.size() > 2);
+      site.isLegacy = site.isLegacy || (one.code->name == "node" && one.parent());
       forEachPart(one.body(), [&site](const RubySyntax& code) {
         const bool isSetting = code.form == RubyForm::Assign &&
                                (constantText(code.parts[1]) || code.parts[1].form == RubyForm::Value);
@@ -131,7 +130,7 @@ void Library::addSite(const std::string& folder, std::vector<std::string> manife
 }
 
 const Result<RubySyntax>& Library::parsed(const std::string& file, Dialect dialect) {
-  if (const auto known = parsed_.find({file, dialect}); known != parsed_.end()) return known->second;
+  if (const auto* const known = valueAt(parsed_, std::pair(file, dialect))) return *known;
   const auto parse = [&]() -> Result<RubySyntax> {
     const SourceFile* const source = tree_.open(file);
     if (source == nullptr) return Diagnostic{cat(file, " cannot be read")};
@@ -163,7 +162,7 @@ const Module* Library::module(std::string_view name, const Site& site) const {
 }
 
 const Declared* Library::find(const std::string& name, const Site& site) {
-  if (const auto own = site.classes.find(name); own != site.classes.end()) return &own->second;
+  if (const Declared* const own = valueAt(site.classes, name)) return own;
   const std::vector<std::string_view> words = splitAny(name, ":");
   const Module* const holder = words.empty() ? nullptr : module(words[0], site);
   if (holder == nullptr) return nullptr;
@@ -172,8 +171,7 @@ const Declared* Library::find(const std::string& name, const Site& site) {
                                     joinPath(holder->folder, "manifests/init.pp"),
                                     joinPath(holder->folder, cat("functions/", path, ".pp"))};
   // Old modules import their other files.
-  if (site.isLegacy || mentionsCondor(*holder))
-    files.insert(files.end(), holder->manifests.begin(), holder->manifests.end());
+  if (site.isLegacy || mentionsCondor(*holder)) addAll(files, holder->manifests);
   for (const std::string& file : files) {
     for (const Declared& one : declaredIn(file, holder)) {
       if (one.name == name && one.code->name != "node") return &one;
@@ -183,12 +181,11 @@ const Declared* Library::find(const std::string& name, const Site& site) {
 }
 
 std::string Library::pathOf(std::string_view name, std::string_view kind, const Site& site) const {
-  const std::size_t slash = name.find('/');
-  const std::string_view rest = slash == std::string_view::npos ? "" : name.substr(slash + 1);
-  const Module* const holder = module(name.substr(0, slash), site);
+  const std::string_view rest = textAfter(name, "/");
+  const Module* const holder = module(textBefore(name, "/"), site);
   if (holder != nullptr) return normalPath(joinPath(holder->folder, cat(kind, '/', rest)));
   // A module may have no manifests, and an old site has templates and a file server of its own.
-  for (const std::string& path : {cat("modules/", name.substr(0, slash), '/', kind, '/', rest),
+  for (const std::string& path : {cat("modules/", textBefore(name, "/"), '/', kind, '/', rest),
                                   cat(kind, '/', name), std::string(name)}) {
     std::string found = normalPath(joinPath(site.folder, path));
     if (tree_.hasFile(found) || tree_.hasFolder(found)) return found;
@@ -197,28 +194,26 @@ std::string Library::pathOf(std::string_view name, std::string_view kind, const 
 }
 
 bool Library::mentionsCondor(const Module& module) const {
-  return std::any_of(module.manifests.begin(), module.manifests.end(),
-                     [this](const std::string& file) { return tree_.mentions(file); });
+  return std::ranges::any_of(module.manifests,
+                             [this](const std::string& file) { return tree_.mentions(file); });
 }
 
 bool Library::leadsToCondor(const Declared& declared, const Site& site) {
   if (tree_.mentions(declared.file) || depth_ >= kMaxNesting) return true;
-  if (const auto known = leadsToCondor_.find(declared.code); known != leadsToCondor_.end())
-    return known->second;
+  if (const bool* const known = valueAt(leadsToCondor_, declared.code)) return *known;
   // Coming round to it again adds nothing.
   if (!visited_.insert(declared.code).second) return false;
   bool leads =
       declared.module != nullptr && !holdsRoles(*declared.module) && mentionsCondor(*declared.module);
   const std::function<void(const RubySyntax&)> follow = [&](const RubySyntax& name) {
     const std::optional<std::string> text = constantText(name);
-    if (name.form == RubyForm::List) std::for_each(name.parts.begin(), name.parts.end(), follow);
+    if (name.form == RubyForm::List) std::ranges::for_each(name.parts, follow);
     // "ntp::${site}" and "${site}::ntp" are about that module.
     std::string fixed;
     for (const RubySyntax& piece : name.parts)
       fixed += name.form == RubyForm::String && !text ? piece.value.str() : "";
     const std::vector<std::string_view> words = splitAny(fixed, ":");
-    const Module* const holder =
-        fixed.find("::") != std::string::npos && !words.empty() ? module(words[0], site) : nullptr;
+    const Module* const holder = hasText(fixed, "::") && !words.empty() ? module(words[0], site) : nullptr;
     if (holder != nullptr && !holdsRoles(*holder) && !mentionsCondor(*holder)) return;
     const Declared* const next = text && !leads ? find(className(*text), site) : nullptr;
     leads = leads || (next != nullptr ? leadsToCondor(*next, site) : !text && name.form != RubyForm::List);
@@ -226,9 +221,9 @@ bool Library::leadsToCondor(const Declared& declared, const Site& site) {
   ++depth_;
   if (declared.code->parts.size() > 2) follow(declared.code->parts[2]);
   forEachPart(declared.body(), [&](const RubySyntax& code) {
-    if (code.form == RubyForm::Call && isOneOf(code.name, "include contain require"))
-      std::for_each(code.parts.begin(), code.parts.end(), follow);
-    if (code.form == RubyForm::Call && isOneOf(code.name, "hiera_include create_resources")) leads = true;
+    if (code.form == RubyForm::Call && isWordOf(code.name, "include contain require"))
+      std::ranges::for_each(code.parts, follow);
+    if (code.form == RubyForm::Call && isWordOf(code.name, "hiera_include create_resources")) leads = true;
     if (code.form != RubyForm::Resource) return;
     if (code.name != "class") follow({.value = Data::text(code.name)});
     for (std::size_t i = 0; code.name == "class" && i < code.parts.size(); i += 2) follow(code.parts[i]);

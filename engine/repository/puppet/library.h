@@ -25,6 +25,8 @@ struct Declared {
 
   const RubySyntax& parameters() const { return code->parts[1].parts[0]; }
   const RubySyntax& body() const { return code->parts[1].parts[1]; }
+  // The class or node that it inherits from.
+  std::optional<std::string> parent() const;
 };
 
 // A Puppet environment, or what stands for one around a module that has none.

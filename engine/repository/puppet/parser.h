@@ -6,7 +6,6 @@
 
 namespace condor_policy::repository::puppet {
 
-using erb::isOneOf;
 using erb::partsOf;
 using erb::RubyForm;
 using erb::RubySyntax;
@@ -14,6 +13,10 @@ using erb::RubySyntax;
 Result<RubySyntax> parseManifest(const TracedText& source);
 // A Block, whose parameters are the template's.
 Result<RubySyntax> parseEpp(const TracedText& source);
+
+inline bool isDefault(const RubySyntax& label) {
+  return label.form == RubyForm::Value && label.name == "default";
+}
 
 class ManifestParser final : erb::Scanner {
  public:
@@ -23,6 +26,8 @@ class ManifestParser final : erb::Scanner {
  private:
   void skipBlanks() override;
   RubySyntax operand() override;
+  RubySyntax condition() override;
+  RubySyntax armBody() override { return braced(); }
   std::optional<RubySyntax> interpolation() override;
   std::string escaped(char c) const override;
 
@@ -31,8 +36,6 @@ class ManifestParser final : erb::Scanner {
   RubySyntax statement();
   RubySyntax printTag();
   RubySyntax braced();
-  RubySyntax condition();
-  RubySyntax conditional(bool negated, std::size_t start);
   RubySyntax caseStatement(std::size_t start);
   RubySyntax definition(std::string_view word, std::size_t start);
   RubySyntax parameters(std::string_view close);
@@ -60,7 +63,6 @@ class ManifestParser final : erb::Scanner {
   std::optional<std::string> heredocEscapes_;
   bool interpolates_ = true;
   config::Range heredocLines_;
-  int recoveries_ = 0;
 };
 
 }  // namespace condor_policy::repository::puppet

@@ -1,8 +1,6 @@
 // Finds the kinds of node that a repository offers, and compiles a catalog for each.
 #include "engine/repository/puppet/read.h"
 
-#include <algorithm>
-
 #include "engine/repository/puppet/scope.h"
 #include "engine/source/file_system.h"
 #include "engine/source/text.h"
@@ -13,23 +11,22 @@ namespace {
 // For all the catalogs of a repository.
 constexpr std::size_t kMaxTotalSteps = 10 * kMaxRenderSteps;
 
+constexpr std::string_view kRoleNames =
+    "manager central_manager centralmanager cm master head collector negotiator scheduler schedd submit "
+    "submitter remote_submit access_point worker workernode execute executor exec startd compute";
+
 // "worker" for `is_worker` and `enable_condor_worker_node`; empty for a name that is no role's.
 std::string roleInName(const std::string& parameter) {
   std::vector<std::string_view> words = splitAny(parameter, "_");
   std::erase_if(words, [](std::string_view word) {
-    return isOneOf(word, "is enable enabled run install with as condor htcondor node host role");
+    return isWordOf(word, "is enable enabled run install with as condor htcondor node host role");
   });
   const std::string role = join(words, "_");
-  return isOneOf(role,
-                 "manager central_manager centralmanager cm master head collector negotiator scheduler "
-                 "schedd submit submitter "
-                 "remote_submit access_point worker workernode execute executor exec startd compute")
-             ? role
-             : "";
+  return isWordOf(role, kRoleNames) ? role : "";
 }
 
 bool installsForCondor(const Deployment& deployment) {
-  return std::any_of(deployment.files.begin(), deployment.files.end(), [](const Installation& file) {
+  return std::ranges::any_of(deployment.files, [](const Installation& file) {
     return file.taken != config::Taken::No && containsIgnoreCase(file.destination, "condor");
   });
 }
@@ -79,8 +76,7 @@ class NodeFinder {
     std::set<std::string> bases;
     std::map<std::string, const Declared*> byName;
     for (const Declared& node : site.nodes) {
-      if (node.code->parts.size() > 2)
-        bases.insert(className(constantText(node.code->parts[2]).value_or("")));
+      if (const std::optional<std::string> parent = node.parent()) bases.insert(*parent);
       for (const RubySyntax& name : node.code->parts[0].parts)
         byName.emplace(toLower(constantText(name).value_or("")), &node);
     }
@@ -100,9 +96,8 @@ class NodeFinder {
               [](Catalog& catalog) { catalog.compileSite(nullptr); });
     for (const Hiera::Variant& variant : compiler_.layerOf(site).variants()) {
       const Declared* node = otherwise;
-      for (const std::string_view key : {"certname", "hostname"}) {
-        const auto name = variant.facts.find(std::string(key));
-        if (name != variant.facts.end()) node = nodeNamed(site, byName, name->second);
+      for (const char* const key : {"certname", "hostname"}) {
+        if (const std::string* name = valueAt(variant.facts, key)) node = nodeNamed(site, byName, *name);
       }
       const std::string_view file = fileName(variant.file);
       compile(site, variant.facts,
@@ -135,18 +130,13 @@ class NodeFinder {
 
   std::vector<Declared> declaredIn(const Module& module) {
     std::vector<Declared> all;
-    for (const std::string& file : module.manifests) {
-      const std::vector<Declared>& some = library_.declaredIn(file, &module);
-      all.insert(all.end(), some.begin(), some.end());
-    }
-    std::stable_sort(all.begin(), all.end(), [](const Declared& a, const Declared& b) {
-      return std::count(a.name.begin(), a.name.end(), ':') < std::count(b.name.begin(), b.name.end(), ':');
-    });
+    for (const std::string& file : module.manifests) addAll(all, library_.declaredIn(file, &module));
+    std::ranges::stable_sort(all, {}, [](const Declared& one) { return std::ranges::count(one.name, ':'); });
     return all;
   }
 
   bool isUnreached(const Declared& one, const Site& site) {
-    return isOneOf(one.code->name, "class define") && !compiler_.reached.contains(one.code) &&
+    return isWordOf(one.code->name, "class define") && !compiler_.reached.contains(one.code) &&
            library_.leadsToCondor(one, site);
   }
 
@@ -159,9 +149,8 @@ class NodeFinder {
     for (const auto& [name, one] : site.classes) roles.push_back(one);
     for (const Declared& role : roles) {
       if (role.code->name != "class" || !isUnreached(role, site)) continue;
-      const std::size_t colons = role.name.find("::");
       const Facts facts =
-          colons == std::string::npos ? Facts() : Facts{{"role", role.name.substr(colons + 2)}};
+          hasText(role.name, "::") ? Facts{{"role", std::string(textAfter(role.name, "::"))}} : Facts();
       compile(site, facts, {role.name, cat("the class ", role.name, " in ", role.file)},
               [&role](Catalog& catalog) {
                 catalog.compileSite(nullptr);
@@ -188,8 +177,8 @@ class NodeFinder {
       if (isSwitch && !roleInName(parameter.name).empty())
         switches.emplace_back(parameter.name, Data::boolean(false));
       const std::string_view noun = split(parameter.name, '_').back();
-      if (!isOneOf(noun, "role roles nodetype") &&
-          !isOneOf(parameter.name, "type node_type host_type machine_type mode"))
+      if (!isWordOf(noun, "role roles nodetype") &&
+          !isWordOf(parameter.name, "type node_type host_type machine_type mode"))
         continue;
       for (const std::string& choice : choicesFor(parameter, all)) {
         const Data text = Data::text(choice);
@@ -209,8 +198,7 @@ class NodeFinder {
       if (code.form == RubyForm::Regexp) return;
       forEachPart(code, [&choices](const RubySyntax& part) {
         const std::optional<std::string> word = constantText(part);
-        if (word &&
-            std::all_of(word->begin(), word->end(), [](char c) { return isWordCharacter(c) || c == '-'; }))
+        if (word && std::ranges::all_of(*word, [](char c) { return isWordCharacter(c) || c == '-'; }))
           choices.insert(*word);
       });
     };
@@ -222,7 +210,7 @@ class NodeFinder {
     for (const Declared& one : all) {
       forEachPart(one.body(), [&](const RubySyntax& code) {
         if ((code.form != RubyForm::Case && code.form != RubyForm::Operator) ||
-            std::none_of(code.parts.begin(), code.parts.end(), isParameter))
+            std::ranges::none_of(code.parts, isParameter))
           return;
         for (const RubySyntax& part : code.parts) {
           if (part.form != RubyForm::Arm || part.parts.size() == 2)
@@ -326,16 +314,14 @@ class NodeFinder {
         if (file.taken != config::Taken::No) placed.insert(identityOfText(file));
       }
     }
+    const auto isRepeat = [&placed](const Installation& file) {
+      return !placed.insert(identityOfText(file)).second;
+    };
     // The last machine to have it is the fewest settings away from getting it.
-    for (auto one = std::make_reverse_iterator(others); one != found_.rend(); ++one) {
-      std::erase_if(one->files, [&placed](const Installation& file) {
-        return file.taken == config::Taken::No && !placed.insert(identityOfText(file)).second;
-      });
-    }
-    for (auto one = others; one != found_.end(); ++one)
-      std::erase_if(one->files, [&placed](const Installation& file) {
-        return !placed.insert(identityOfText(file)).second;
-      });
+    for (auto one = std::make_reverse_iterator(others); one != found_.rend(); ++one)
+      std::erase_if(one->files,
+                    [&](const auto& file) { return file.taken == config::Taken::No && isRepeat(file); });
+    for (auto one = others; one != found_.end(); ++one) std::erase_if(one->files, isRepeat);
     std::erase_if(found_, [](const Deployment& one) { return one.files.empty(); });
     if (steps_ > kMaxTotalSteps && !found_.empty())
       found_.front().unseen.push_back(

@@ -11,7 +11,7 @@ class UnplacedEpp final : public Language {
 
  private:
   Data lookUp(const std::string& name) override {
-    if (const auto local = variables_.find(name); local != variables_.end()) return local->second;
+    if (const Data* const local = valueAt(variables_, name)) return *local;
     const Data* const value = given_.find(name.starts_with("::") ? name.substr(2) : name);
     return value != nullptr ? *value : Data();
   }
@@ -23,10 +23,7 @@ class UnplacedEpp final : public Language {
 
 void render(const TracedText& source, const Data& variables, Output& out) {
   const Result<RubySyntax> code = parseEpp(source);
-  if (!code) {
-    out.fail(code.error().message, code.error().span);
-    return;
-  }
+  if (!code) return out.fail(code.error().message, code.error().span);
   erb::Effort effort;
   UnplacedEpp epp(variables, out, effort);
   epp.bind(code->parts[0], variables.is(Is::Map) ? variables : Data::map({}));

@@ -1,6 +1,5 @@
 #include "engine/repository/puppet/scope.h"
 
-#include <algorithm>
 #include <climits>
 
 #include "engine/source/text.h"
@@ -25,8 +24,7 @@ PuppetScope::PuppetScope(Catalog& catalog, Output& out, PuppetScope* parent, Pup
 
 const Data* PuppetScope::own(std::string_view name) const {
   for (const PuppetScope* scope = this; scope != nullptr; scope = scope->parent_) {
-    if (const auto found = scope->variables_.find(name); found != scope->variables_.end())
-      return &found->second;
+    if (const Data* const found = valueAt(scope->variables_, name)) return found;
   }
   return nullptr;
 }
@@ -35,7 +33,7 @@ Data PuppetScope::fact(const std::string& name) {
   const std::string key = factName(name);
   if (const Data* const given = catalog_.compiler_.given.find(key)) return *given;
   // A node's name only chooses its data: a definition stands for all its names.
-  const auto found = isOneOf(key, "certname hostname") ? catalog_.facts_.end() : catalog_.facts_.find(key);
+  const auto found = isWordOf(key, "certname hostname") ? catalog_.facts_.end() : catalog_.facts_.find(key);
   return found == catalog_.facts_.end() ? Data() : Data::text(found->second);
 }
 
@@ -64,14 +62,13 @@ Data PuppetScope::lookUp(const std::string& name) {
   // Before Puppet 3 a class saw the variables of whatever included it, ahead of the node's.
   if (catalog_.site_.isLegacy && !fromTop && (value == nullptr || value == catalog_.node_->own(bare))) {
     for (const PuppetScope* scope = caller_; scope != nullptr; scope = scope->caller_) {
-      const auto found = scope->variables_.find(bare);
-      if (found != scope->variables_.end()) return found->second;
+      if (const Data* const found = valueAt(scope->variables_, bare)) return *found;
     }
   }
   if (value != nullptr && !value->is(Is::Unknown)) return *value;
   Data settled = fact(bare);
   const bool isUnset = value == nullptr && !settled.isKnown() && catalog_.site_.settings.contains(bare) &&
-                       !catalog_.declaresOnDemand && !isOneOf(bare, kFactsThatSitesSet) &&
+                       !catalog_.declaresOnDemand && !isWordOf(bare, kFactsThatSitesSet) &&
                        (!fromTop || catalog_.site_.isLegacy);
   return isUnset ? Data::null() : settled;
 }
@@ -88,30 +85,30 @@ bool PuppetScope::wantsDormant(const RubySyntax& body) {
   return catalog_.dormancy_ < std::exchange(fewest, std::min(fewest, catalog_.dormancy_));
 }
 
-void PuppetScope::turn(Turn turn) {
+void PuppetScope::turn(WayTurn turn) {
   Catalog& catalog = catalog_;
   step(catalog.classes_.size() / 8);
-  if (turn == Turn::Open || turn == Turn::OpenDormant) {
+  if (turn == WayTurn::Open || turn == WayTurn::OpenDormant) {
     catalog.forks_.push_back({++catalog.forksMade_, catalog.classes_});
-    ++(turn == Turn::Open ? openForks_ : catalog.dormancy_);
+    ++(turn == WayTurn::Open ? openForks_ : catalog.dormancy_);
     return;
   }
   Catalog::Fork& fork = catalog.forks_.back();
-  if (turn == Turn::Enter) {
+  if (turn == WayTurn::Enter) {
     catalog.classes_ = fork.before;
     catalog.arms_.emplace_back(fork.id, fork.arms++);
     fork.resourcesBefore = catalog.resources_.size();
-  } else if (turn == Turn::Leave || turn == Turn::LeaveFailed) {
+  } else if (turn == WayTurn::Leave || turn == WayTurn::LeaveFailed) {
     catalog.arms_.pop_back();
-    if (turn == Turn::Leave) fork.after.push_back(catalog.classes_);
-    for (std::size_t i = fork.resourcesBefore; turn == Turn::LeaveFailed && i < catalog.resources_.size();
+    if (turn == WayTurn::Leave) fork.after.push_back(catalog.classes_);
+    for (std::size_t i = fork.resourcesBefore; turn == WayTurn::LeaveFailed && i < catalog.resources_.size();
          ++i)
       catalog.resources_[i].isDormant = true;
   } else {
     const Catalog::Fork ended = std::move(fork);
     catalog.forks_.pop_back();
     if (ended.after.size() == 1) catalog.settled_.insert(ended.id);
-    --(turn == Turn::Close ? openForks_ : catalog.dormancy_);
+    --(turn == WayTurn::Close ? openForks_ : catalog.dormancy_);
     catalog.joinClasses(ended);
   }
 }
@@ -139,12 +136,11 @@ void PuppetScope::declareClass(const std::string& name, const Data& arguments, c
   if (catalog_.dormancy_ == 0) catalog_.compiler_.reached.insert(declared->code);
   PuppetScope& scope = catalog_.newScope(catalog_.node_, this, declared->module);
   catalog_.classes_[name] = {&scope, false, passed};
-  if (declared->code->parts.size() > 2) {
-    const std::string base = className(constantText(declared->code->parts[2]).value_or(""));
+  if (const std::optional<std::string> base = declared->parent()) {
     ++effort_.depth;
-    declareClass(base, Data::undefined(), span, true);
+    declareClass(*base, Data::undefined(), span, true);
     --effort_.depth;
-    PuppetScope* const inherited = catalog_.classScope(base);
+    PuppetScope* const inherited = catalog_.classScope(*base);
     bool isCircle = inherited == nullptr;
     for (const PuppetScope* above = inherited; above != nullptr; above = above->parent_)
       isCircle = isCircle || above == &scope;
@@ -154,10 +150,7 @@ void PuppetScope::declareClass(const std::string& name, const Data& arguments, c
   Data::Members values;
   for (const RubySyntax& parameter : declared->parameters().parts) {
     Data value = passed[parameter.name];
-    if (isNil(value)) {
-      const Data found = scope.fromHiera(cat(name, "::", parameter.name), "");
-      if (!found.is(Is::Undefined)) value = found;
-    }
+    if (isNil(value)) value = definedOr(scope.fromHiera(cat(name, "::", parameter.name), ""), value);
     values.emplace_back(parameter.name, value);
   }
   scope.bind(declared->parameters(), Data::map(std::move(values)));
@@ -176,7 +169,7 @@ void PuppetScope::instantiate(const Declared& type, const Data& title, const Dat
 
 void PuppetScope::declareResource(const std::string& type, const Data& title, const Data& attributes,
                                   const Span& span) {
-  const Declared* const defined = type == "class" || isOneOf(type, kFileTypes)
+  const Declared* const defined = type == "class" || isWordOf(type, kFileTypes)
                                       ? nullptr
                                       : catalog_.compiler_.library.find(type, catalog_.site_);
   Data all = attributes;
@@ -185,13 +178,13 @@ void PuppetScope::declareResource(const std::string& type, const Data& title, co
     all = defaults_[type].mergedWith(splat != nullptr ? splat->mergedWith(attributes, false) : attributes,
                                      false);
     // A hash that we cannot see may set anything that is not set here.
-    if (splat != nullptr && splat->is(Is::Unknown) && !isOneOf(type, kFileTypes)) all = {};
+    if (splat != nullptr && splat->is(Is::Unknown) && !isWordOf(type, kFileTypes)) all = {};
   }
   for (const Data& one : erb::flattened({title})) {
     if (!step(10)) return;
     if (type == "class" && one.isKnown()) declareClass(className(one.str()), all, span, all.is(Is::Unknown));
     if (defined != nullptr && defined->code->name == "define") instantiate(*defined, one, all);
-    if (isOneOf(type, kFileTypes))
+    if (isWordOf(type, kFileTypes))
       catalog_.resources_.push_back({type, one, all, span, catalog_.arms_, catalog_.dormancy_ > 0});
   }
 }
@@ -218,7 +211,7 @@ void PuppetScope::declare(const RubySyntax& code) {
     }
     return;
   }
-  if (type != "class" && !isOneOf(type, kFileTypes)) {
+  if (type != "class" && !isWordOf(type, kFileTypes)) {
     Library& library = catalog_.compiler_.library;
     const Declared* const defined = library.find(type, catalog_.site_);
     const bool isForCondor = code.span && library.tree().mentions(code.span.file->name());
@@ -256,15 +249,15 @@ void PuppetScope::include(const Items& names, const Span& span) {
   for (const Data& name : erb::flattened(names)) {
     const Items* const reference = erb::fieldsOf(name, Special::Type);
     const Data& text = reference != nullptr ? argumentAt(*reference, 1) : name;
-    if (text.is(Is::Text) && text.isKnown()) declareClass(className(text.str()), Data::undefined(), span);
+    if (isKnownText(text)) declareClass(className(text.str()), Data::undefined(), span);
   }
 }
 
 Truth PuppetScope::isDefined(const Data& what) {
-  if (what.str().starts_with('$'))
-    return own(what.str().substr(1)) != nullptr && !lookUp(what.str().substr(1)).is(Is::Unknown)
-               ? Truth(true)
-               : std::nullopt;
+  if (what.str().starts_with('$')) {
+    const std::string name = what.str().substr(1);
+    return own(name) != nullptr && !lookUp(name).is(Is::Unknown) ? Truth(true) : std::nullopt;
+  }
   const Items* const reference = erb::fieldsOf(what, Special::Type);
   if (reference == nullptr || reference->size() != 2 || !what.isKnown()) return std::nullopt;
   const std::string type = className(reference->front().str());
@@ -277,7 +270,7 @@ Truth PuppetScope::isDefined(const Data& what) {
       return containsIgnoreCase(name, "condor") && !catalog_.declaresOnDemand ? Truth(false) : std::nullopt;
     return found->second.isDoubtful ? std::nullopt : Truth(true);
   }
-  if (!isOneOf(type, kFileTypes) || !containsIgnoreCase(title.str(), "condor") ||
+  if (!isWordOf(type, kFileTypes) || !containsIgnoreCase(title.str(), "condor") ||
       !step(catalog_.resources_.size()))
     return std::nullopt;
   for (const FileResource& resource : catalog_.resources_) {
@@ -289,16 +282,16 @@ Truth PuppetScope::isDefined(const Data& what) {
 
 Data PuppetScope::callTool(const std::string& name, const Items& arguments, const Span& span) {
   const Data& first = argumentAt(arguments, 0);
-  if (isOneOf(name, "template epp inline_template inline_epp file"))
+  if (isWordOf(name, "template epp inline_template inline_epp file"))
     return renderTemplates(name, arguments, span);
-  if (isOneOf(name, "lookup hiera hiera_array hiera_hash")) return callLookup(name, arguments);
+  if (isWordOf(name, "lookup hiera hiera_array hiera_hash")) return callLookup(name, arguments);
   if (name == "getvar") return first.isKnown() ? dottedVariable(first.str()) : Data();
-  if (name == "defined") return arguments.size() == 1 ? erb::fromTruth(isDefined(first)) : Data();
-  if (isOneOf(name, "include contain require")) {
+  if (name == "defined") return arguments.size() == 1 ? dataOf(isDefined(first)) : Data();
+  if (isWordOf(name, "include contain require")) {
     include(arguments, span);
   } else if (name == "hiera_include") {
     include({callLookup("hiera_array", arguments)}, span);
-  } else if (isOneOf(name, "create_resources ensure_resources stdlib::ensure_resources")) {
+  } else if (isWordOf(name, "create_resources ensure_resources stdlib::ensure_resources")) {
     declareAll(arguments, span);
   } else if (name == "ensure_resource") {
     declareResource(className(first.str()), argumentAt(arguments, 1), argumentAt(arguments, 2), span);

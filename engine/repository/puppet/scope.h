@@ -21,7 +21,7 @@ class PuppetScope final : public Language {
   void declare(const RubySyntax& code) override;
   Data fact(const std::string& name) override;
   Truth test(const Data& value) const override;
-  void turn(Turn turn) override;
+  void turn(WayTurn turn) override;
   bool wantsDormant(const RubySyntax& body) override;
 
   const Data* own(std::string_view name) const;
@@ -40,7 +40,7 @@ class PuppetScope final : public Language {
   // scope_hiera.cpp
   // Undefined if no level has it. `merge` is first, unique, hash or deep, or empty for what the data asks.
   Data fromHiera(const std::string& key, std::string merge);
-  std::vector<Hiera::Finding> findInLayers(const std::string& key, const std::string& owner);
+  std::vector<Hiera::Hit> findInLayers(const std::string& key, const std::string& owner);
   Data dottedVariable(const std::string& name);
   Data expandHiera(const Data& value);
   Data callLookup(const std::string& function, const Items& arguments);

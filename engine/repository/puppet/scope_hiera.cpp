@@ -34,7 +34,7 @@ Data PuppetScope::dottedVariable(const std::string& name) {
   return value.is(Is::Unknown) ? fact(name) : value;
 }
 
-std::vector<Hiera::Finding> PuppetScope::findInLayers(const std::string& key, const std::string& owner) {
+std::vector<Hiera::Hit> PuppetScope::findInLayers(const std::string& key, const std::string& owner) {
   const Hiera::Resolver resolve = [this](const std::string& name) -> std::optional<std::string> {
     const Data value = dottedVariable(name);
     if (value.isKnown()) return erb::printed(value).str();
@@ -42,37 +42,28 @@ std::vector<Hiera::Finding> PuppetScope::findInLayers(const std::string& key, co
     return settled == catalog_.facts_.end() ? std::nullopt : std::optional(settled->second);
   };
   Compiler& compiler = catalog_.compiler_;
-  std::vector<Hiera::Finding> findings = compiler.layerOf(catalog_.site_).find(key, resolve);
+  std::vector<Hiera::Hit> findings = compiler.layerOf(catalog_.site_).find(key, resolve);
   const Module* const module = compiler.library.module(owner, catalog_.site_);
-  if (module != nullptr && module->folder != catalog_.site_.folder) {
-    const std::vector<Hiera::Finding> more = compiler.layerOf(*module).find(key, resolve);
-    findings.insert(findings.end(), more.begin(), more.end());
-  }
+  if (module != nullptr && module->folder != catalog_.site_.folder)
+    addAll(findings, compiler.layerOf(*module).find(key, resolve));
   step(5 + findings.size());
   return findings;
 }
 
 Data PuppetScope::expandHiera(const Data& value) {
   if (!step()) return {};
-  if (value.is(Is::List) || value.is(Is::Map)) {
-    Items items = value.items();
-    Data::Members members = value.members();
-    for (Data& item : items) item = expandHiera(item);
-    for (auto& member : members) member.second = expandHiera(member.second);
-    return (value.is(Is::List) ? Data::list(std::move(items)) : Data::map(std::move(members)))
-        .fromVariable(value.variable());
-  }
+  if (isCollection(value))
+    return derivedFrom(withEachPart(value, [this](const Data& part) { return expandHiera(part); }), value);
   if (trimLeft(value.str()).starts_with("ENC[")) return Data::text(holeFor(value.asText().span()));
-  if (value.str().find("%{") == std::string::npos) return value;
+  if (!hasText(value.str(), "%{")) return value;
   std::optional<Data> aliased;
   const TracedText text = replaceInterpolations(value.asText(), [&](const std::string& inner) {
     const std::vector<std::string_view> words = splitAny(inner, "()'\"");
     if (words.empty()) return TracedText();
     const std::string argument(words.back());
     if (words.size() > 1 && words[0] == "literal") return Data::text(argument).asText();
-    Data found = words.size() > 1 && isOneOf(words[0], "lookup hiera alias") ? fromHiera(argument, "")
-                                                                             : dottedVariable(argument);
-    if (found.is(Is::Undefined)) found = {};
+    const bool isKey = words.size() > 1 && isWordOf(words[0], "lookup hiera alias");
+    const Data found = definedOr(isKey ? fromHiera(argument, "") : dottedVariable(argument));
     if (words[0] == "alias") aliased = found;
     return erb::printed(found, value.asText().span());
   });
@@ -85,9 +76,9 @@ Data PuppetScope::fromHiera(const std::string& key, std::string merge) {
   const std::vector<std::string_view> keys = split(key, '.');
   const std::string root(keys[0]);
   const std::string owner = root.substr(0, root.find("::"));
-  const std::vector<Hiera::Finding> findings = findInLayers(root, owner);
+  const std::vector<Hiera::Hit> findings = findInLayers(root, owner);
   if (findings.size() > 1 && merge.empty()) {
-    for (const Hiera::Finding& options : findInLayers("lookup_options", owner)) {
+    for (const Hiera::Hit& options : findInLayers("lookup_options", owner)) {
       for (const auto& [name, option] : options.value.members()) {
         const bool applies = name.starts_with('^')
                                  ? erb::firstMatch(Data::text(name), Data::text(root)).is(Is::List)
@@ -100,7 +91,7 @@ Data PuppetScope::fromHiera(const std::string& key, std::string merge) {
   effort_.depth += 10;
   // From the weakest level up. Without a merge, none below the first sure one counts.
   std::size_t count = findings.size();
-  for (std::size_t i = count; i-- > 0 && !isOneOf(merge, "unique hash deep");)
+  for (std::size_t i = count; i-- > 0 && !isWordOf(merge, "unique hash deep");)
     count = findings[i].isDoubtful ? count : i + 1;
   while (count-- > 0) {
     const Data value = bounded(expandHiera(findings[count].value));
@@ -136,10 +127,10 @@ Data PuppetScope::callLookup(const std::string& function, const Items& arguments
     fallback = arguments.size() > 3 ? arguments[3] : options["default_value"];
   }
   for (const Data& key : erb::flattened({name})) {
-    Data value = key.is(Is::Text) && key.isKnown() ? fromHiera(key.str(), merge) : Data();
+    Data value = isKnownText(key) ? fromHiera(key.str(), merge) : Data();
     if (!value.is(Is::Undefined)) return value;
   }
-  return fallback.is(Is::Undefined) ? Data() : fallback;
+  return definedOr(fallback);
 }
 
 }  // namespace condor_policy::repository::puppet

@@ -2,12 +2,6 @@
 #include "engine/source/text.h"
 
 namespace condor_policy::repository::puppet {
-namespace {
-
-// Each reads some code again, so their number bounds the time.
-constexpr int kMaxRecoveries = 200;
-
-}  // namespace
 
 Result<RubySyntax> parseManifest(const TracedText& source) {
   const erb::Script script = {source};
@@ -21,10 +15,10 @@ Result<RubySyntax> parseEpp(const TracedText& source) {
 }
 
 Result<RubySyntax> ManifestParser::parse(bool isTemplate) {
-  RubySyntax names = isTemplate && take("|") ? parameters("|") : make(RubyForm::List, "", {}, 0);
+  RubySyntax names = isTemplate && take("|") ? parameters("|") : node(RubyForm::List, 0);
   RubySyntax all = statements();
   if (at_ < code_.size()) fail("this closes no block");
-  if (isTemplate) all = make(RubyForm::Block, "", partsOf(std::move(names), std::move(all)), 0);
+  if (isTemplate) all = node(RubyForm::Block, 0, std::move(names), std::move(all));
   if (failure_) return *failure_;
   return all;
 }
@@ -45,7 +39,7 @@ void ManifestParser::skipBlanks() {
 }
 
 bool ManifestParser::recover(std::size_t start, std::string_view ends) {
-  if (!failure_ || exhausted_ || ++recoveries_ > kMaxRecoveries) return false;
+  if (!mayRecover()) return false;
   const std::size_t end = std::min(code_.find_first_of(ends, start), code_.size());
   int depth = 0;
   for (const char c : code_.substr(start, end - start)) depth += c == '{' ? 1 : c == '}' ? -1 : 0;
@@ -56,7 +50,7 @@ bool ManifestParser::recover(std::size_t start, std::string_view ends) {
 }
 
 RubySyntax ManifestParser::statements() {
-  const Level level(*this);
+  const NestingLevel level(*this);
   const bool wasInCondition = std::exchange(inCondition_, false);
   const std::size_t start = at_;
   std::vector<RubySyntax> all;
@@ -82,7 +76,7 @@ RubySyntax ManifestParser::printTag() {
   expect(cat(erb::Script::kTagEnd));
   if (recover(start, cat(erb::Script::kTagEnd))) value = {};
   inPrint_ = false;
-  return make(RubyForm::Print, "", partsOf(std::move(value)), start);
+  return node(RubyForm::Print, start, std::move(value));
 }
 
 RubySyntax ManifestParser::statement() {
@@ -90,14 +84,15 @@ RubySyntax ManifestParser::statement() {
   const std::string_view word = qualifiedName(true);
   const bool isBare = !sees("(") && !sees("{") && !sees(".");
   RubySyntax read;
-  if (isBare && isOneOf(word, "class define node function plan")) {
+  if (isBare && isWordOf(word, "class define node function plan")) {
     read = definition(word, start);
   } else if (isBare && word == "type") {
     qualifiedName(false);
     expect("=");
     expression();
   } else if (isBare &&
-             isOneOf(word, "include contain require realize tag import fail debug info notice warning err")) {
+             isWordOf(word,
+                      "include contain require realize tag import fail debug info notice warning err")) {
     std::vector<RubySyntax> arguments;
     do {
       arguments.push_back(expression());
@@ -132,19 +127,6 @@ RubySyntax ManifestParser::condition() {
   return recover(start, "{") ? RubySyntax() : std::move(test);
 }
 
-RubySyntax ManifestParser::conditional(bool negated, std::size_t start) {
-  std::vector<RubySyntax> arms;
-  do {
-    const std::size_t tag = at_;
-    RubySyntax test = condition();
-    if (std::exchange(negated, false)) test = make(RubyForm::Not, "", partsOf(std::move(test)), tag);
-    arms.push_back(make(RubyForm::Arm, "", partsOf(std::move(test), braced()), tag));
-  } while (take("elsif"));
-  if (const std::size_t tag = at_; take("else"))
-    arms.push_back(make(RubyForm::Arm, "", partsOf(braced()), tag));
-  return make(RubyForm::If, "", std::move(arms), start);
-}
-
 RubySyntax ManifestParser::caseStatement(std::size_t start) {
   std::vector<RubySyntax> parts = partsOf(condition());
   std::optional<RubySyntax> otherwise;
@@ -155,13 +137,11 @@ RubySyntax ManifestParser::caseStatement(std::size_t start) {
     std::vector<RubySyntax> labels;
     listUpTo(":", labels);
     // `default` is tried last, wherever it stands.
-    if (std::any_of(labels.begin(), labels.end(), [](const RubySyntax& label) {
-          return label.name == "default" && label.form == RubyForm::Value;
-        })) {
-      otherwise = make(RubyForm::Arm, "", partsOf(braced()), tag);
+    if (std::ranges::any_of(labels, isDefault)) {
+      otherwise = node(RubyForm::Arm, tag, braced());
     } else {
       RubySyntax list = make(RubyForm::List, "", std::move(labels), tag);
-      parts.push_back(make(RubyForm::Arm, "", partsOf(std::move(list), braced()), tag));
+      parts.push_back(node(RubyForm::Arm, tag, std::move(list), braced()));
     }
   }
   if (otherwise) parts.push_back(std::move(*otherwise));
@@ -199,12 +179,12 @@ RubySyntax ManifestParser::definition(std::string_view word, std::size_t start) 
   do {
     names.push_back(name());
   } while (take(",") && !sees("{") && !sees("inherits"));
-  RubySyntax declared = take("(") ? parameters(")") : make(RubyForm::List, "", {}, start);
+  RubySyntax declared = take("(") ? parameters(")") : node(RubyForm::List, start);
   if (take(">>")) condition();
   std::optional<RubySyntax> parent;
   if (take("inherits")) parent = name();
   std::vector<RubySyntax> parts = partsOf(make(RubyForm::List, "", std::move(names), start));
-  parts.push_back(make(RubyForm::Block, "", partsOf(std::move(declared), braced()), start));
+  parts.push_back(node(RubyForm::Block, start, std::move(declared), braced()));
   if (parent) parts.push_back(std::move(*parent));
   return make(RubyForm::Definition, word, std::move(parts), start);
 }
