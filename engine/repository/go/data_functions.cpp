@@ -1,49 +1,38 @@
-#include <algorithm>
 #include <cmath>
 
 #include "engine/repository/go/functions.h"
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::repository::go {
 namespace {
 
-using Given = const Data::Items&;
 constexpr std::int64_t kMaxCountedItems = 10'000;
-
-Data fromTruth(std::optional<bool> truth, bool negated) {
-  return truth ? Data::boolean(*truth != negated) : Data();
-}
 
 // `and` stops at the first that is false, and `or` at the first that is true.
 Data firstThatIs(Given a, bool sought) {
   bool isOpen = false;
   for (const Data& each : a) {
-    const std::optional<bool> truth = truthOf(each);
+    const Truth truth = truthOf(each);
     if (truth == sought) return isOpen && (sought || !each.is(Data::Kind::Boolean)) ? Data() : each;
     isOpen = isOpen || !truth;
   }
   return isOpen ? Data() : a.back();
 }
 
-bool isNumber(const Data& value) { return value.is(Data::Kind::Integer) || value.is(Data::Kind::Real); }
-
-std::optional<bool> isAmong(const Data& value, const Data::Items& others, std::size_t first) {
-  std::optional<bool> found = false;
-  for (std::size_t at = first; at < others.size(); ++at) {
-    const Data& other = others[at];
+Truth isAmong(const Data& value, const Data::Items& others) {
+  return isTrueOfAny(others, [&value](const Data& other) -> Truth {
     const bool isNested = !value.items().empty() || !value.members().empty();
-    if (isNested || !value.isKnown() || !other.isKnown()) {
-      found.reset();
-    } else if (value.isSameAs(other) || (isNil(value) && isNil(other)) ||
-               (isNumber(value) && isNumber(other) && value.asReal() == other.asReal())) {
-      return true;
-    }
-  }
-  return found;
+    if (isNested || !value.isKnown() || !other.isKnown()) return std::nullopt;
+    return value.isSameAs(other) || (isNil(value) && isNil(other)) ||
+           (isNumber(value) && isNumber(other) && value.asReal() == other.asReal());
+  });
 }
 
-Data isLess(const Data& one, const Data& other, bool negated) {
-  return isNumber(one) && isNumber(other) ? fromTruth(one.asReal() < other.asReal(), negated) : Data();
+Truth equalsAnother(Given a) { return isAmong(a[0], {a.begin() + 1, a.end()}); }
+
+Truth isLess(const Data& one, const Data& other) {
+  return isNumber(one) && isNumber(other) ? Truth(one.asReal() < other.asReal()) : std::nullopt;
 }
 
 Data wholeNumber(const Data& value) {
@@ -55,26 +44,22 @@ Data wholeNumber(const Data& value) {
                                                   : value.asInteger() + (value.asBoolean() ? 1 : 0));
 }
 
-Data folded(Given a, char sign) {
-  std::int64_t result = 0;
-  for (const Data& each : a) {
-    const Data whole = wholeNumber(each);
-    const std::int64_t next = whole.asInteger();
+Data folded(Given a, std::string_view sign) {
+  Data result = wholeNumber(a[0]);
+  for (std::size_t at = 1; at < a.size() && result.isKnown(); ++at) {
+    const Data whole = wholeNumber(a[at]);
+    const std::int64_t left = result.asInteger();
+    const std::int64_t right = whole.asInteger();
     if (!whole.isKnown()) return {};
-    if (&each == a.data()) {
-      result = next;
-    } else if (sign == '<' || sign == '>') {
-      result = sign == '<' ? std::min(result, next) : std::max(result, next);
-    } else if (sign == '/' || sign == '%') {
-      if (next <= 0) return {};
-      result = sign == '/' ? result / next : result % next;
-    } else if (sign == '+'   ? __builtin_add_overflow(result, next, &result)
-               : sign == '-' ? __builtin_sub_overflow(result, next, &result)
-                             : __builtin_mul_overflow(result, next, &result)) {
-      return {};
+    if (sign == "min" || sign == "max") {
+      result = Data::integer(sign == "min" ? std::min(left, right) : std::max(left, right));
+    } else if (sign == "/" || sign == "%") {
+      result = right > 0 ? Data::integer(sign == "/" ? left / right : left % right) : Data();
+    } else {
+      result = wholeArithmetic(sign, left, right);
     }
   }
-  return Data::integer(result);
+  return result;
 }
 
 Data countedUpTo(Given a) {
@@ -87,15 +72,9 @@ Data countedUpTo(Given a) {
 Data indexed(Given a) {
   Data value = a[0];
   for (std::size_t at = 1; at < a.size(); ++at) {
-    const std::int64_t place = a[at].asInteger();
-    if (!a[at].isKnown()) return {};
-    if (!value.is(Data::Kind::List)) {
-      value = value[a[at].str()];
-    } else {
-      value = place >= 0 && static_cast<std::size_t>(place) < value.items().size()
-                  ? Data(value.items()[place])
-                  : Data();
-    }
+    const auto place = static_cast<std::size_t>(a[at].asInteger());
+    if (!a[at].isKnown() || (value.is(Data::Kind::List) && place >= value.items().size())) return {};
+    value = value.is(Data::Kind::List) ? value.items()[place] : value[a[at].str()];
   }
   return value;
 }
@@ -122,7 +101,7 @@ Data joinedLists(Given lists) {
   Data::Items items;
   for (const Data& list : lists) {
     if (!list.is(Data::Kind::List) || items.size() > kMaxCountedItems) return {};
-    items.insert(items.end(), list.items().begin(), list.items().end());
+    addAll(items, list.items());
   }
   return Data::list(std::move(items));
 }
@@ -137,109 +116,86 @@ Data kindName(const Data& value) {
   }
 }
 
+Data isOfKind(Given a) { return dataOf(isAmong(a[0], {kindName(a[1])})); }
+
+Data withItem(const Data& list, const Data& item, bool atEnd) {
+  const Data single = Data::list({item});
+  return joinedLists({atEnd ? list : single, atEnd ? single : list});
+}
+
 }  // namespace
 
-const GoFunctions& dataFunctions() {
-  static const GoFunctions kFunctions = {
-      {"and", {1, [](Given a) { return firstThatIs(a, false); }}},
-      {"or", {1, [](Given a) { return firstThatIs(a, true); }}},
-      {"coalesce", {1, [](Given a) { return firstThatIs(a, true); }}},
-      {"not", {1, [](Given a) { return fromTruth(truthOf(a[0]), true); }}},
-      {"empty", {1, [](Given a) { return fromTruth(truthOf(a[0]), true); }}},
-      {"eq", {2, [](Given a) { return fromTruth(isAmong(a[0], a, 1), false); }}},
-      {"ne", {2, [](Given a) { return fromTruth(isAmong(a[0], a, 1), true); }}},
-      {"lt", {2, [](Given a) { return isLess(a[0], a[1], false); }}},
-      {"ge", {2, [](Given a) { return isLess(a[0], a[1], true); }}},
-      {"gt", {2, [](Given a) { return isLess(a[1], a[0], false); }}},
-      {"le", {2, [](Given a) { return isLess(a[1], a[0], true); }}},
-      {"default", {2, [](Given a) { return truthOf(a[1]).value_or(true) ? a[1] : a[0]; }}},
-      {"required", {2, [](Given a) { return isNil(a[1]) || a[1].isSameAs(Data::text("")) ? Data() : a[1]; }}},
-      {"fail", {0, [](Given) { return Data::text(""); }}},
-      {"ternary",
-       {3, [](Given a) { return a[2].is(Data::Kind::Boolean) ? a[a[2].asBoolean() ? 0 : 1] : Data(); }}},
-      {"int", {1, [](Given a) { return wholeNumber(a[0]); }}},
-      {"int64", {1, [](Given a) { return wholeNumber(a[0]); }}},
-      {"atoi", {1, [](Given a) { return wholeNumber(a[0]); }}},
-      {"add1",
-       {1,
-        [](Given a) {
-          return folded({a[0], Data::integer(1)}, '+');
-        }}},
-      {"add", {1, [](Given a) { return folded(a, '+'); }}},
-      {"sub", {2, [](Given a) { return folded(a, '-'); }}},
-      {"mul", {1, [](Given a) { return folded(a, '*'); }}},
-      {"div", {2, [](Given a) { return folded(a, '/'); }}},
-      {"mod", {2, [](Given a) { return folded(a, '%'); }}},
-      {"min", {1, [](Given a) { return folded(a, '<'); }}},
-      {"max", {1, [](Given a) { return folded(a, '>'); }}},
-      {"until", {1, countedUpTo}},
-      {"len",
-       {1,
-        [](Given a) {
-          const bool isOpen = a[0].is(Data::Kind::Unknown) || a[0].asText().hasHole();
-          return isOpen ? Data()
-                        : Data::integer(a[0].str().size() + a[0].items().size() + a[0].members().size());
-        }}},
-      {"index", {1, indexed}},
-      {"get",
-       {2,
-        [](Given a) {
-          return a[0].find(a[1].str()) == nullptr && a[0].isKnown() && a[1].isKnown() ? Data::text("")
-                                                                                      : indexed(a);
-        }}},
-      {"dig",
-       {3,
-        [](Given a) {
-          Data::Items path(a.begin(), a.end() - 2);
-          path.insert(path.begin(), a.back());
-          const Data found = indexed(path);
-          return found.is(Data::Kind::Undefined) ? a[a.size() - 2] : found;
-        }}},
-      {"hasKey",
-       {2,
-        [](Given a) {
-          return a[0].is(Data::Kind::Unknown) || !a[1].isKnown()
-                     ? Data()
-                     : Data::boolean(a[0].find(a[1].str()) != nullptr);
-        }}},
-      {"has",
-       {2,
-        [](Given a) {
-          return a[1].is(Data::Kind::Unknown) ? Data() : fromTruth(isAmong(a[0], a[1].items(), 0), false);
-        }}},
-      {"list", {0, [](Given a) { return Data::list(a); }}},
-      {"tuple", {0, [](Given a) { return Data::list(a); }}},
-      {"concat", {0, joinedLists}},
-      {"append",
-       {2,
-        [](Given a) {
-          return joinedLists({a[0], Data::list({a[1]})});
-        }}},
-      {"prepend",
-       {2,
-        [](Given a) {
-          return joinedLists({Data::list({a[1]}), a[0]});
-        }}},
-      {"first", {1, [](Given a) { return a[0].items().empty() ? Data() : a[0].items().front(); }}},
-      {"last", {1, [](Given a) { return a[0].items().empty() ? Data() : a[0].items().back(); }}},
-      {"dict", {0, dictionary}},
-      {"set",
-       {3,
-        [](Given a) {
-          return a[0].is(Data::Kind::Map) && a[1].isKnown() ? a[0].with(a[1].str(), a[2]) : Data();
-        }}},
-      {"merge", {1, [](Given a) { return mergedMaps(a, false); }}},
-      {"mergeOverwrite", {1, [](Given a) { return mergedMaps(a, true); }}},
-      {"deepCopy", {1, [](Given a) { return a[0]; }}},
-      {"kindOf", {1, [](Given a) { return kindName(a[0]); }}},
-      {"kindIs", {2, [](Given a) { return fromTruth(isAmong(a[0], {kindName(a[1])}, 0), false); }}},
-      {"typeIs",
-       {2,
-        [](Given a) {
-          return a[0].str() == "string" ? fromTruth(isAmong(a[0], {kindName(a[1])}, 0), false) : Data();
-        }}},
+std::vector<GoFunction> dataFunctions() {
+  return {
+      {"and", 1, [](Given a) { return firstThatIs(a, false); }},
+      {"or coalesce", 1, [](Given a) { return firstThatIs(a, true); }},
+      {"not empty", 1, [](Given a) { return dataOf(negated(truthOf(a[0]))); }},
+      {"eq", 2, [](Given a) { return dataOf(equalsAnother(a)); }},
+      {"ne", 2, [](Given a) { return dataOf(negated(equalsAnother(a))); }},
+      {"lt", 2, [](Given a) { return dataOf(isLess(a[0], a[1])); }},
+      {"ge", 2, [](Given a) { return dataOf(negated(isLess(a[0], a[1]))); }},
+      {"gt", 2, [](Given a) { return dataOf(isLess(a[1], a[0])); }},
+      {"le", 2, [](Given a) { return dataOf(negated(isLess(a[1], a[0]))); }},
+      {"default", 2, [](Given a) { return truthOf(a[1]).value_or(true) ? a[1] : a[0]; }},
+      {"required", 2, [](Given a) { return isNil(a[1]) || a[1].isSameAs(Data::text("")) ? Data() : a[1]; }},
+      {"fail", 0, [](Given) { return Data::text(""); }},
+      {"ternary", 3,
+       [](Given a) { return a[2].is(Data::Kind::Boolean) ? a[a[2].asBoolean() ? 0 : 1] : Data(); }},
+      {"int int64 atoi", 1, [](Given a) { return wholeNumber(a[0]); }},
+      {"add1", 1,
+       [](Given a) {
+         return folded({a[0], Data::integer(1)}, "+");
+       }},
+      {"add", 1, [](Given a) { return folded(a, "+"); }},
+      {"sub", 2, [](Given a) { return folded(a, "-"); }},
+      {"mul", 1, [](Given a) { return folded(a, "*"); }},
+      {"div", 2, [](Given a) { return folded(a, "/"); }},
+      {"mod", 2, [](Given a) { return folded(a, "%"); }},
+      {"min", 1, [](Given a) { return folded(a, "min"); }},
+      {"max", 1, [](Given a) { return folded(a, "max"); }},
+      {"until", 1, countedUpTo},
+      {"len", 1,
+       [](Given a) {
+         if (a[0].is(Data::Kind::Unknown) || a[0].asText().hasHole()) return Data();
+         return countOf(a[0].str().size() + a[0].items().size() + a[0].members().size());
+       }},
+      {"index", 1, indexed},
+      {"get", 2,
+       [](Given a) {
+         const bool isMissing = a[0].find(a[1].str()) == nullptr && a[0].isKnown() && a[1].isKnown();
+         return isMissing ? Data::text("") : indexed(a);
+       }},
+      {"dig", 3,
+       [](Given a) {
+         Data::Items path(a.begin(), a.end() - 2);
+         path.insert(path.begin(), a.back());
+         return definedOr(indexed(path), a[a.size() - 2]);
+       }},
+      {"hasKey", 2,
+       [](Given a) {
+         if (a[0].is(Data::Kind::Unknown) || !a[1].isKnown()) return Data();
+         return Data::boolean(a[0].find(a[1].str()) != nullptr);
+       }},
+      {"has", 2,
+       [](Given a) { return a[1].is(Data::Kind::Unknown) ? Data() : dataOf(isAmong(a[0], a[1].items())); }},
+      {"list tuple", 0, [](Given a) { return Data::list(a); }},
+      {"concat", 0, joinedLists},
+      {"append", 2, [](Given a) { return withItem(a[0], a[1], true); }},
+      {"prepend", 2, [](Given a) { return withItem(a[0], a[1], false); }},
+      {"first", 1, [](Given a) { return a[0].items().empty() ? Data() : a[0].items().front(); }},
+      {"last", 1, [](Given a) { return a[0].items().empty() ? Data() : a[0].items().back(); }},
+      {"dict", 0, dictionary},
+      {"set", 3,
+       [](Given a) {
+         return a[0].is(Data::Kind::Map) && a[1].isKnown() ? a[0].with(a[1].str(), a[2]) : Data();
+       }},
+      {"merge", 1, [](Given a) { return mergedMaps(a, false); }},
+      {"mergeOverwrite", 1, [](Given a) { return mergedMaps(a, true); }},
+      {"deepCopy", 1, [](Given a) { return a[0]; }},
+      {"kindOf", 1, [](Given a) { return kindName(a[0]); }},
+      {"kindIs", 2, isOfKind},
+      {"typeIs", 2, [](Given a) { return a[0].str() == "string" ? isOfKind(a) : Data(); }},
   };
-  return kFunctions;
 }
 
 }  // namespace condor_policy::repository::go

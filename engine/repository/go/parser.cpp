@@ -4,6 +4,7 @@
 
 #include "engine/repository/common/output.h"
 #include "engine/repository/common/text_edits.h"
+#include "engine/repository/common/values.h"
 #include "engine/repository/go/syntax.h"
 #include "engine/source/text.h"
 
@@ -70,10 +71,10 @@ class ActionParser {
   }
 
   GoTerm readPipeline(int depth) {
-    GoTerm pipeline{.kind = GoTerm::Kind::Pipeline};
+    GoTerm pipeline{.kind = GoForm::Pipeline};
     failed_ = failed_ || depth > kMaxNesting;
     do {
-      GoTerm command{.kind = GoTerm::Kind::Command};
+      GoTerm command{.kind = GoForm::Command};
       for (skipSpace(); !failed_ && at_ < text_.size() && peek() != '|' && peek() != ')'; skipSpace())
         command.parts.push_back(readOperand(depth));
       if (command.parts.empty()) command.parts.push_back({.constant = Data::null()});
@@ -90,21 +91,20 @@ class ActionParser {
       const std::size_t begin = at_++;
       while (isWordCharacter(peek()) || peek() == '.') ++at_;
       const std::string_view digits = text_.substr(begin, at_ - begin);
-      if (const std::optional<double> real = parseReal(digits)) term.constant = Data::real(*real);
-      if (const std::optional<std::int64_t> whole = parseInteger(digits))
-        term.constant = digits.size() > 1 && digits[0] == '0' ? Data() : Data::integer(*whole);
+      const bool isOctal = digits.size() > 1 && digits[0] == '0' && parseInteger(digits);
+      if (!isOctal) term.constant = parsedNumber(digits);
     } else if (take("(")) {
       term = readPipeline(depth + 1);
       failed_ = failed_ || !take(")");
     } else if (take("$")) {
-      term = {.kind = GoTerm::Kind::Variable, .name = cat('$', readName())};
+      term = {.kind = GoForm::Variable, .name = cat('$', readName())};
     } else if (peek() == '.') {
-      term = {.kind = GoTerm::Kind::Variable, .name = "."};
+      term = {.kind = GoForm::Variable, .name = "."};
       if (!isWordCharacter(peek(1))) ++at_;
     } else if (const std::string_view name = readName(); name == "true" || name == "false" || name == "nil") {
       term.constant = name == "nil" ? Data::null() : Data::boolean(name == "true");
     } else {
-      term = {.kind = GoTerm::Kind::Function, .name = std::string(name)};
+      term = {.kind = GoForm::Function, .name = std::string(name)};
       failed_ = failed_ || name.empty();
     }
     while (peek() == '.' && isWordCharacter(peek(1))) {
@@ -173,31 +173,30 @@ class GoParser {
 
   // Returns whether it stopped at an `else` or `end`.
   bool readNodes(GoNodes& nodes, int depth) {
-    using Kind = GoNode::Kind;
     while (!error_ && advance(nodes)) {
       if (action_.empty()) continue;
       const TracedText action = action_;
       ActionParser words(action);
       if (words.takeKeyword("end") || words.takeKeyword("else")) return true;
-      GoNode node{.kind = Kind::Action, .tag = tag_};
+      GoNode node{.kind = GoTag::Action, .tag = tag_};
       const bool isBlock = words.takeKeyword("block");
-      for (const auto& [keyword, kind] : {std::pair("if", Kind::If),
-                                          {"with", Kind::With},
-                                          {"range", Kind::Range},
-                                          {"define", Kind::Define},
-                                          {"template", Kind::Template},
-                                          {"break", Kind::Break},
-                                          {"continue", Kind::Continue}}) {
-        if (node.kind == Kind::Action && words.takeKeyword(keyword)) node.kind = kind;
+      for (const auto& [keyword, kind] : {std::pair("if", GoTag::If),
+                                          {"with", GoTag::With},
+                                          {"range", GoTag::Range},
+                                          {"define", GoTag::Define},
+                                          {"template", GoTag::Template},
+                                          {"break", GoTag::Break},
+                                          {"continue", GoTag::Continue}}) {
+        if (node.kind == GoTag::Action && words.takeKeyword(keyword)) node.kind = kind;
       }
-      if (isBlock) node.kind = Kind::Define;
-      if (node.kind == Kind::Define || node.kind == Kind::Template) node.text = words.readTemplateName();
+      if (isBlock) node.kind = GoTag::Define;
+      if (node.kind == GoTag::Define || node.kind == GoTag::Template) node.text = words.readTemplateName();
       words.readInto(node);
-      const GoNode call{.kind = Kind::Template,
+      const GoNode call{.kind = GoTag::Template,
                         .text = node.text,
                         .tag = node.tag,
                         .value = isBlock ? node.value : GoTerm()};
-      if (node.kind >= Kind::If && node.kind <= Kind::Define) readBlock(node, depth + 1);
+      if (node.kind >= GoTag::If && node.kind <= GoTag::Define) readBlock(node, depth + 1);
       nodes.push_back(std::move(node));
       if (isBlock) nodes.push_back(call);
     }
@@ -213,7 +212,7 @@ class GoParser {
     if (!words.takeKeyword("else")) return;
     node.elseTag = tag_;
     if (const bool isIf = words.takeKeyword("if"); isIf || words.takeKeyword("with")) {
-      GoNode next{.kind = isIf ? GoNode::Kind::If : GoNode::Kind::With, .tag = tag_};
+      GoNode next{.kind = isIf ? GoTag::If : GoTag::With, .tag = tag_};
       words.readInto(next);
       readBlock(next, depth + 1);
       node.otherwise.push_back(std::move(next));

@@ -1,11 +1,12 @@
 #include "engine/repository/go/render.h"
 
-#include <algorithm>
+#include <deque>
 #include <set>
 #include <utility>
 
 #include "engine/repository/common/text_edits.h"
 #include "engine/repository/go/functions.h"
+#include "engine/source/collections.h"
 #include "engine/source/file_system.h"
 #include "engine/source/text.h"
 
@@ -14,14 +15,6 @@ namespace {
 
 // A loop could otherwise nest a value in itself without end.
 constexpr std::size_t kMaxValueNodes = 100'000;
-
-bool isSmallEnough(const Data& value, int depth, std::size_t& nodes) {
-  const auto fits = [&](const Data& inner) { return isSmallEnough(inner, depth + 1, nodes); };
-  return ++nodes <= kMaxValueNodes && depth <= kMaxNesting &&
-         std::all_of(value.items().begin(), value.items().end(), fits) &&
-         std::all_of(value.members().begin(), value.members().end(),
-                     [&](const auto& member) { return fits(member.second); });
-}
 
 // In Helm's patterns, * stays within a folder and ** does not.
 std::string patternForGlob(std::string_view glob) {
@@ -53,7 +46,7 @@ class GoRenderer {
     Scope outer = std::exchange(scope_, {{"$", dot}, {".", dot}});
     run(nodes);
     scope_ = std::move(outer);
-    flow_ = GoNode::Kind::Text;
+    flow_ = GoTag::Text;
   }
 
  private:
@@ -75,7 +68,7 @@ class GoRenderer {
     const std::size_t size = scope_.size();
     if (++depth_ > kMaxNesting && !nodes.empty())
       main_.fail(cat("this is nested past the limit of ", kMaxNesting, " levels"), nodes.front().tag);
-    for (auto node = nodes.begin(); node != nodes.end() && flow_ == GoNode::Kind::Text &&
+    for (auto node = nodes.begin(); node != nodes.end() && flow_ == GoTag::Text &&
                                     spend(1 + node->text.size() / 64 + scope_.size() / 64);
          ++node)
       run(*node);
@@ -84,32 +77,31 @@ class GoRenderer {
   }
 
   void run(const GoNode& node) {
-    using Kind = GoNode::Kind;
-    if (node.kind == Kind::Text) return out_->write(node.text);
-    if (node.kind == Kind::Define) return;
-    if (node.kind == Kind::Break || node.kind == Kind::Continue) {
+    if (node.kind == GoTag::Text) return out_->write(node.text);
+    if (node.kind == GoTag::Define) return;
+    if (node.kind == GoTag::Break || node.kind == GoTag::Continue) {
       flow_ = node.kind;
       return;
     }
     const Data value = evaluate(node.value);
-    if (node.kind == Kind::Template) {
+    if (node.kind == GoTag::Template) {
       const auto found = set_.templates.find(node.text.str());
       return found != set_.templates.end() ? runTemplate(*found->second, value) : out_->hole(node.tag);
     }
-    if (node.kind == Kind::Action) {
+    if (node.kind == GoTag::Action) {
       if (node.variables.empty()) return print(value, node.tag);
       return bind(node, 0, value);
     }
     const std::size_t size = scope_.size();
-    node.kind == Kind::Range ? runRange(node, value) : runChoice(node, value);
+    node.kind == GoTag::Range ? runRange(node, value) : runChoice(node, value);
     scope_.resize(size);
   }
 
   void print(const Data& value, const Span& tag) {
     const TracedText text = printedForm(value);
     // One line that `include` or `indent` gives is text of its own, with its own place.
-    const bool isOwnLine = !value.variable() && text.str().find(" = ") != std::string::npos &&
-                           trim(text.str()).find('\n') == std::string_view::npos;
+    const bool isOwnLine =
+        !value.variable() && hasText(text.str(), " = ") && !hasText(trim(text.str()), "\n");
     if (!spend(text.size() / 64 + text.segments().size() / 4)) return;
     if (!isOwnLine) return out_->print(text, tag, value.variable());
     for (const config::Segment& segment : text.segments())
@@ -118,9 +110,10 @@ class GoRenderer {
 
   void bind(const GoNode& node, std::size_t which, const Data& value) {
     if (which >= node.variables.size()) return;
-    std::size_t nodes = 0;
-    const Data kept = isSmallEnough(value, 0, nodes) ? value : Data();
-    spend(nodes / 64);
+    Bulk bulk;
+    const bool fits = bulk.add(value, [](const Bulk& sum) { return sum.values <= kMaxValueNodes; });
+    const Data kept = fits ? value : Data();
+    spend(bulk.values / 64);
     if (Data* const earlier = node.declares ? nullptr : find(node.variables[which])) {
       *earlier = kept;
     } else {
@@ -138,7 +131,7 @@ class GoRenderer {
     // A template that includes itself ends only because some arm is not taken.
     if (nodes.empty() || !dormant_.insert(&nodes).second) return;
     const Scope before = scope_;
-    const GoNode::Kind flow = std::exchange(flow_, GoNode::Kind::Text);
+    const GoTag flow = std::exchange(flow_, GoTag::Text);
     out_->openDormant(tag);
     ++dormantDepth_;
     runWith(nodes, dot);
@@ -150,8 +143,8 @@ class GoRenderer {
 
   void runChoice(const GoNode& node, const Data& value) {
     bind(node, 0, value);
-    const bool isWith = node.kind == GoNode::Kind::With;
-    const std::optional<bool> truth = truthOf(value);
+    const bool isWith = node.kind == GoTag::With;
+    const Truth truth = truthOf(value);
     const std::optional<Data> dot = !isWith ? std::nullopt : std::optional(truth == false ? Data() : value);
     if (!truth) return runOpen(node, dot);
     *truth ? runWith(node.body, dot) : runDormant(node.body, node.tag, dot);
@@ -164,10 +157,10 @@ class GoRenderer {
     out_->openChoice(node.tag);
     runWith(node.body, dot);
     const Scope first = std::exchange(scope_, before);
-    bool leaves = std::exchange(flow_, GoNode::Kind::Text) != GoNode::Kind::Text;
+    bool leaves = std::exchange(flow_, GoTag::Text) != GoTag::Text;
     if (!node.otherwise.empty()) out_->nextArm(node.elseTag);
     run(node.otherwise);
-    leaves = std::exchange(flow_, GoNode::Kind::Text) != GoNode::Kind::Text || leaves;
+    leaves = std::exchange(flow_, GoTag::Text) != GoTag::Text || leaves;
     out_->close();
     mayLeaveLoop_ = mayLeaveLoop_ || leaves;
     for (std::size_t at = 0; at < scope_.size(); ++at) {
@@ -185,8 +178,7 @@ class GoRenderer {
     std::vector<std::pair<Data, Data>> rounds;
     const Data list = value.is(Data::Kind::Integer) ? applyFunction("until", {value}) : value;
     for (const Data& item : list.items())
-      rounds.emplace_back(Data::integer(rounds.size()),
-                          item.variable() ? item : item.fromVariable(value.variable()));
+      rounds.emplace_back(countOf(rounds.size()), derivedFrom(item, value));
     for (const auto& [key, member] : sortedMembers(list)) rounds.emplace_back(Data::text(key), member);
     const auto bindRound = [&](const Data& key, const Data& item) {
       bind(node, 0, node.variables.size() == 1 ? item : key);
@@ -204,19 +196,18 @@ class GoRenderer {
       bindRound(key, item);
       mayLeaveLoop_ ? runOpen(node, item) : runWith(node.body, item);
       scope_.resize(size);
-      if (std::exchange(flow_, GoNode::Kind::Text) == GoNode::Kind::Break || !spend(1)) break;
+      if (std::exchange(flow_, GoTag::Text) == GoTag::Break || !spend(1)) break;
     }
     mayLeaveLoop_ = outer;
   }
 
-  Data evaluate(const GoTerm& term, Data::Items arguments = {}) {
-    using Kind = GoTerm::Kind;
+  Data evaluate(const GoTerm& term, const Data::Items& arguments = {}) {
     if (!spend(1)) return {};
     Data value = term.constant;
-    if (term.kind == Kind::Variable) value = find(term.name) != nullptr ? *find(term.name) : Data();
-    if (term.kind == Kind::Function) value = call(term.name, arguments);
-    if (term.kind == Kind::Command) return evaluateCommand(term, std::move(arguments));
-    if (term.kind == Kind::Pipeline) {
+    if (term.kind == GoForm::Variable) value = find(term.name) != nullptr ? *find(term.name) : Data();
+    if (term.kind == GoForm::Function) value = call(term.name, arguments);
+    if (term.kind == GoForm::Command) return evaluateCommand(term, arguments);
+    if (term.kind == GoForm::Pipeline) {
       if (++depth_ > 2 * kMaxNesting)
         main_.fail(cat("this is nested past the limit of ", kMaxNesting, " levels"), {});
       for (const GoTerm& command : term.parts)
@@ -228,17 +219,16 @@ class GoRenderer {
     return value;
   }
 
-  Data evaluateCommand(const GoTerm& command, Data::Items piped) {
+  Data evaluateCommand(const GoTerm& command, const Data::Items& piped) {
     Data::Items arguments;
     for (std::size_t at = 1; at < command.parts.size(); ++at)
       arguments.push_back(evaluate(command.parts[at]));
-    arguments.insert(arguments.end(), piped.begin(), piped.end());
+    addAll(arguments, piped);
     const std::string& name = command.parts.front().name;
     Data value = evaluate(command.parts.front(), arguments);
     const bool changesFirst =
         name == "set" || name == "unset" || name.ends_with("erge") || name.ends_with("ergeOverwrite");
-    if (!changesFirst || command.parts.size() < 2 || command.parts[1].kind != GoTerm::Kind::Variable)
-      return value;
+    if (!changesFirst || command.parts.size() < 2 || command.parts[1].kind != GoForm::Variable) return value;
     const GoTerm& target = command.parts[1];
     if (target.fields.empty() && target.name.size() > 1) {
       bind({.variables = {target.name}}, 0, value);
@@ -254,15 +244,12 @@ class GoRenderer {
     if (changedKeys_.contains(field)) return {};
     spend(owner.members().size() / 64);
     if (const Data* const found = owner.find(field)) return *found;
-    if (set_.readFile && owner.is(Data::Kind::Map)) {
-      if (std::optional<Data> result =
-              fileMethod(owner, field, arguments.empty() ? Data() : arguments.front()))
-        return *std::move(result);
-    }
+    if (set_.readFile && owner.is(Data::Kind::Map) && isWordOf(field, "Get Lines Glob AsConfig"))
+      return fileMethod(owner, field, arguments.empty() ? Data() : arguments.front());
     return set_.hasOpenMaps || !arguments.empty() ? Data() : owner[field];
   }
 
-  std::optional<Data> fileMethod(const Data& files, std::string_view method, const Data& argument) {
+  Data fileMethod(const Data& files, std::string_view method, const Data& argument) {
     const auto contents = [this](const Data& path) {
       const TracedText text = set_.readFile(path.str());
       return spend(text.size() / 64) ? Data::text(text) : Data();
@@ -272,7 +259,6 @@ class GoRenderer {
       const Data text = path != nullptr ? contents(*path) : Data();
       return method == "Get" ? text : applyFunction("splitList", {Data::text("\n"), text});
     }
-    if (method != "Glob" && method != "AsConfig") return std::nullopt;
     Data::Members chosen;
     for (const auto& [name, path] : files.members()) {
       if (method == "AsConfig") chosen.emplace_back(fileName(name), contents(path));
@@ -286,17 +272,15 @@ class GoRenderer {
   }
 
   Data call(const std::string& name, const Data::Items& arguments) {
-    if ((name == "include" || name == "tpl") && arguments.size() == 2) {
-      if (name == "include") {
-        const auto found = set_.templates.find(arguments[0].str());
-        return found != set_.templates.end() ? rendered(*found->second, arguments[1]) : Data();
-      }
-      if (arguments[0].str().find("{{") == std::string::npos || !spend(arguments[0].str().size() / 16))
-        return arguments[0];
+    if (name == "include" && arguments.size() == 2) {
+      const auto* const found = valueAt(set_.templates, arguments[0].str());
+      return found != nullptr ? rendered(**found, arguments[1]) : Data();
+    }
+    if (name == "tpl" && arguments.size() == 2) {
+      if (!hasText(arguments[0].str(), "{{") || !spend(arguments[0].str().size() / 16)) return arguments[0];
       const Result<GoNodes> nodes = parseTemplate(arguments[0].asText());
       // They are told apart by their addresses.
-      return nodes ? rendered(*parsed_.emplace_back(std::make_unique<GoNodes>(*nodes)), arguments[1])
-                   : Data();
+      return nodes ? rendered(parsed_.emplace_back(*nodes), arguments[1]) : Data();
     }
     if (name == "contains" && arguments.size() == 2 && &arguments[1].asText() == &set_.releaseName.asText())
       return Data::boolean(false);
@@ -323,14 +307,14 @@ class GoRenderer {
   Output* out_;
   Scope scope_;
   // Break, Continue, or Text for neither.
-  GoNode::Kind flow_ = GoNode::Kind::Text;
+  GoTag flow_ = GoTag::Text;
   bool mayLeaveLoop_ = false;
   int depth_ = 0;
   int dormantDepth_ = 0;
   std::set<const GoNodes*> dormant_;
   std::set<const GoNode*> open_;
   std::set<std::string> changedKeys_;
-  std::vector<std::unique_ptr<GoNodes>> parsed_;
+  std::deque<GoNodes> parsed_;
 };
 
 }  // namespace
@@ -341,7 +325,7 @@ std::optional<Diagnostic> TemplateSet::add(const std::string& name, const Traced
   const auto nodes = std::make_shared<const GoNodes>(*std::move(parsed));
   templates[name] = nodes;
   for (const GoNode& node : *nodes) {
-    if (node.kind == GoNode::Kind::Define) templates[node.text.str()] = {nodes, &node.body};
+    if (node.kind == GoTag::Define) templates[node.text.str()] = {nodes, &node.body};
   }
   return std::nullopt;
 }

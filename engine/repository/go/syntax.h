@@ -10,15 +10,16 @@
 
 namespace condor_policy::repository::go {
 
+enum class GoForm : std::uint8_t {
+  Constant,  // Unknown for what could not be parsed.
+  Variable,  // "." is one too.
+  Function,
+  Command,   // Parts: a function or method, and its arguments.
+  Pipeline,  // Parts: commands.
+};
+
 struct GoTerm {
-  enum class Kind : std::uint8_t {
-    Constant,  // Unknown for what could not be parsed.
-    Variable,  // "." is one too.
-    Function,
-    Command,   // Parts: a function or method, and its arguments.
-    Pipeline,  // Parts: commands.
-  };
-  Kind kind = Kind::Constant;
+  GoForm kind = GoForm::Constant;
   Data constant = {};
   std::string name = {};
   std::vector<GoTerm> parts = {};
@@ -26,9 +27,10 @@ struct GoTerm {
   std::vector<std::string> fields = {};
 };
 
+enum class GoTag : std::uint8_t { Text, Action, If, With, Range, Define, Template, Break, Continue };
+
 struct GoNode {
-  enum class Kind : std::uint8_t { Text, Action, If, With, Range, Define, Template, Break, Continue };
-  Kind kind = Kind::Text;
+  GoTag kind = GoTag::Text;
   // Or the name of a template.
   TracedText text = {};
   Span tag = {};

@@ -1,20 +1,15 @@
 // How values print and count as true.
-#include <algorithm>
-
 #include "engine/repository/common/output.h"
 #include "engine/repository/common/text_edits.h"
 #include "engine/repository/common/yaml.h"
 #include "engine/repository/go/functions.h"
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::repository::go {
 namespace {
 
 using DataKind = Data::Kind;
-
-TracedText between(std::string_view open, const TracedText& text, std::string_view close) {
-  return joinTexts({madeAt(open), text, madeAt(close)}, "");
-}
 
 TracedText inQuotes(TracedText text) {
   for (const auto& [plain, escaped] :
@@ -24,10 +19,8 @@ TracedText inQuotes(TracedText text) {
 }
 
 TracedText scalarForm(const Data& value) {
-  if (value.is(DataKind::Boolean)) return madeAt(value.asBoolean() ? "true" : "false");
-  if (value.is(DataKind::Integer)) return madeAt(cat(value.asInteger()));
-  if (value.is(DataKind::Real)) return madeAt(cat(value.asReal()));
-  return value.is(DataKind::Text) ? value.asText() : holeFor({});
+  if (value.is(DataKind::Text)) return value.asText();
+  return value.is(DataKind::Boolean) || isNumber(value) ? madeAt(plainText(value).value_or("")) : holeFor({});
 }
 
 // A value may hold another many times over, so the work is counted.
@@ -35,7 +28,7 @@ class ValuePrinter {
  public:
   TracedText plain(const Data& value) {
     if (!mayGoOn(value)) return holeFor({});
-    if (!value.is(DataKind::List) && !value.is(DataKind::Map)) return scalarForm(value);
+    if (!isCollection(value)) return scalarForm(value);
     std::vector<TracedText> parts;
     for (const Data& item : value.items()) parts.push_back(plain(item));
     for (const auto& [key, member] : sortedMembers(value))
@@ -47,7 +40,7 @@ class ValuePrinter {
     if (!mayGoOn(value)) return holeFor({});
     if (isNil(value)) return madeAt("null");
     if (value.is(DataKind::Text)) return inQuotes(value.asText());
-    if (!value.is(DataKind::List) && !value.is(DataKind::Map)) return scalarForm(value);
+    if (!isCollection(value)) return scalarForm(value);
     std::vector<TracedText> parts;
     for (const Data& item : value.items()) parts.push_back(json(item));
     for (const auto& [key, member] : sortedMembers(value))
@@ -78,9 +71,11 @@ class ValuePrinter {
 
 }  // namespace
 
-bool isNil(const Data& value) { return value.is(DataKind::Null) || value.is(DataKind::Undefined); }
+TracedText between(std::string_view open, const TracedText& text, std::string_view close) {
+  return joinTexts({madeAt(open), text, madeAt(close)}, "");
+}
 
-std::optional<bool> truthOf(const Data& value) {
+Truth truthOf(const Data& value) {
   if (value.is(DataKind::Unknown) || value.str() == config::kHoleText) return std::nullopt;
   return value.asBoolean() || value.asReal() != 0 || !value.str().empty() || !value.items().empty() ||
          !value.members().empty();
@@ -92,23 +87,13 @@ TracedText printedForm(const Data& value) {
 TracedText asYaml(const Data& value) { return ValuePrinter().yaml(value); }
 TracedText asJson(const Data& value) { return ValuePrinter().json(value); }
 
-Data::Members sortedMembers(const Data& map) {
-  Data::Members members = map.members();
-  std::sort(members.begin(), members.end(),
-            [](const auto& one, const auto& other) { return one.first < other.first; });
-  return members;
-}
-
 Data applyFunction(std::string_view name, const Data::Items& arguments) {
-  for (const GoFunctions* const table : {&textFunctions(), &dataFunctions()}) {
-    const auto found = table->find(name);
-    if (found == table->end() || arguments.size() < found->second.leastArguments) continue;
-    const Data result = found->second.apply(arguments);
-    const auto named = std::find_if(arguments.rbegin(), arguments.rend(),
-                                    [](const Data& each) { return static_cast<bool>(each.variable()); });
-    return result.variable() || named == arguments.rend() ? result : result.fromVariable(named->variable());
-  }
-  return {};
+  static const auto kByName = byEachName({textFunctions(), dataFunctions()});
+  const GoFunction* const function = valueAt(kByName, name);
+  if (function == nullptr || arguments.size() < function->leastArguments) return {};
+  Data result = function->apply(arguments);
+  for (auto each = arguments.rbegin(); each != arguments.rend(); ++each) result = derivedFrom(result, *each);
+  return result;
 }
 
 }  // namespace condor_policy::repository::go
