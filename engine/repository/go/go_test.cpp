@@ -48,6 +48,13 @@ TEST_CASE("functions") {
            "1 ?");
 }
 
+TEST_CASE("an unknown separator or affix is not an empty one") {
+  CHECK_EQ(printed("{{ join .other .l }} {{ join .other (list 1) }}"), "? 1");
+  CHECK_EQ(printed("{{ trimPrefix .other .s }} {{ trimSuffix .other .s }}"), "? ?");
+  CHECK_EQ(printed("{{ trimPrefix \"a\" .s }} {{ trimSuffix \"b\" .s }} {{ trimSuffix \"a\" .s }}"),
+           "b a ab");
+}
+
 TEST_CASE("a broken or endless template fails with a reason") {
   CHECK_EQ(printed("{{ if .n }}"), "this block has no {{ end }}");
   CHECK_EQ(printed("{{ .n"), "this '{{' is not closed");

@@ -34,10 +34,12 @@ Data withCase(const Data& value, bool upper) {
   return Data::text(std::move(changed));
 }
 
-Data trimmedOf(const Data& value, std::string_view prefix, std::string_view suffix) {
-  const TracedText text = textIn(value);
-  return Data::text(text.slice({text.str().starts_with(prefix) ? prefix.size() : 0,
-                                text.size() - (text.str().ends_with(suffix) ? suffix.size() : 0)}));
+Data withoutAffix(Given a, bool atStart) {
+  if (!a[0].isKnown()) return {};
+  const std::string& affix = a[0].str();
+  const TracedText text = textIn(a[1]);
+  if (atStart) return Data::text(sliceFrom(text, text.str().starts_with(affix) ? affix.size() : 0));
+  return Data::text(text.slice({0, text.size() - (text.str().ends_with(affix) ? affix.size() : 0)}));
 }
 
 Data formatted(Given a) {
@@ -99,13 +101,17 @@ std::vector<GoFunction> textFunctions() {
       {"println", 0, [](Given a) { return Data::text(between("", joinedWith(a, " ").asText(), "\n")); }},
       {"printf", 1, formatted},
       {"cat", 0, [](Given a) { return joinedWith(a, " "); }},
-      {"join", 2, [](Given a) { return joinedWith(oneOrMany(a[1]), a[0].str()); }},
+      {"join", 2,
+       [](Given a) {
+         const Data::Items items = oneOrMany(a[1]);
+         return a[0].isKnown() || items.size() < 2 ? joinedWith(items, a[0].str()) : Data();
+       }},
       {"splitList", 2, partsOf},
       {"upper", 1, [](Given a) { return withCase(a[0], true); }},
       {"lower", 1, [](Given a) { return withCase(a[0], false); }},
       {"trim", 1, [](Given a) { return Data::text(textIn(a[0]).trimmed()); }},
-      {"trimPrefix", 2, [](Given a) { return trimmedOf(a[1], a[0].str(), ""); }},
-      {"trimSuffix", 2, [](Given a) { return trimmedOf(a[1], "", a[0].str()); }},
+      {"trimPrefix", 2, [](Given a) { return withoutAffix(a, true); }},
+      {"trimSuffix", 2, [](Given a) { return withoutAffix(a, false); }},
       {"trunc", 2,
        [](Given a) {
          const TracedText text = textIn(a[1]);
