@@ -15,6 +15,7 @@ namespace condor_policy::repository::jinja {
 inline constexpr std::size_t kMaxJinjaValues = 100'000;
 
 using repository::dataOf;
+using repository::negated;
 
 // Unknown or Undefined: nothing can be worked out from it.
 inline bool isOpaque(const Data& value) {
