@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <string_view>
-#include <utility>
 
 namespace condor_policy::negotiator {
 namespace {
@@ -39,16 +38,17 @@ AccountId Accountant::accountOf(const std::string& submitter) {
 
   const auto listed = priorities_.find(submitter);
   const Standing standing = listed == priorities_.end() ? Standing() : listed->second;
-  Account account;
-  account.name = submitter;
-  account.group = policy_.quotas.groups.groupOf(submitter);
-  account.factor = standing.factor.value_or(defaultFactor(submitter, account.group));
-  account.priority = standing.priority.value_or(kBestRealPriority * account.factor);
-  account.priorityAssumed = !standing.priority;
-  account.ceiling = standing.ceiling;
-  account.floor = standing.floor;
+  const GroupId group = policy_.quotas.groups.groupOf(submitter);
+  const double factor = standing.factor.value_or(defaultFactor(submitter, group));
+  Account& account =
+      accounts_.emplace_back(Account{.name = submitter,
+                                     .group = group,
+                                     .priority = standing.priority.value_or(kBestRealPriority * factor),
+                                     .factor = factor,
+                                     .priorityAssumed = !standing.priority,
+                                     .ceiling = standing.ceiling,
+                                     .floor = standing.floor});
   agePriority(account, decay_);
-  accounts_.push_back(std::move(account));
   return entry->second;
 }
 
@@ -73,15 +73,13 @@ double Accountant::publishedQuota(GroupId group) const {
 }
 
 void Accountant::beginMatches() {
-  usageBeforeMatches_.clear();
-  for (const Account& account : accounts_) usageBeforeMatches_.push_back(account.usage);
+  for (Account& account : accounts_) account.usageBeforeMatches = account.usage;
   groupUsageBeforeMatches_ = groupUsage_;
   limitsBeforeMatches_ = limits_;
 }
 
 void Accountant::forgetMatches() {
-  usageBeforeMatches_.resize(accounts_.size());
-  for (AccountId id = 0; id < accounts_.size(); ++id) accounts_[id].usage = usageBeforeMatches_[id];
+  for (Account& account : accounts_) account.usage = account.usageBeforeMatches;
   groupUsage_ = groupUsageBeforeMatches_;
   limits_ = limitsBeforeMatches_;
   ++revision_;

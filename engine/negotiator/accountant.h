@@ -27,6 +27,7 @@ struct Account {
   double floor = 0;
   // In slot weight.
   double usage = 0;
+  double usageBeforeMatches = 0;
 };
 
 // Each submitter's and group's priority and usage.
@@ -77,7 +78,6 @@ class Accountant {
   // How much is left of the priorities that were given.
   double decay_ = 1;
 
-  std::vector<double> usageBeforeMatches_;
   std::vector<double> groupUsageBeforeMatches_;
   LimitUsage limitsBeforeMatches_;
 };

@@ -1,7 +1,6 @@
 #include "engine/negotiator/ads.h"
 
 #include "engine/source/text.h"
-#include "engine/startd/ad_values.h"
 
 namespace condor_policy::negotiator {
 namespace {
@@ -31,20 +30,6 @@ bool isText(const classad::Value& value, std::string_view text) {
 
 }  // namespace
 
-std::optional<std::string> stringIn(const classad::Ad& ad, classad::Name name) {
-  return startd::valueIn(ad, name).toString();
-}
-
-std::optional<double> numberIn(const classad::Ad& ad, classad::Name name) {
-  return startd::valueIn(ad, name).toNumber();
-}
-
-std::optional<std::int64_t> integerIn(const classad::Ad& ad, classad::Name name) {
-  return startd::valueIn(ad, name).toInteger();
-}
-
-bool isTrueIn(const classad::Ad& ad, classad::Name name) { return startd::valueIn(ad, name).isTrue(); }
-
 std::string JobId::text() const { return cat(cluster, '.', proc); }
 
 JobId idOf(const classad::Ad& job) {
@@ -61,8 +46,7 @@ std::string submitterOf(const classad::Ad& job) {
 
 std::string scheddOf(const classad::Ad& job) {
   const classad::Value id = startd::valueIn(job, kGlobalJobId);
-  return id.type() == classad::Type::String ? std::string(id.asString().substr(0, id.asString().find('#')))
-                                            : "";
+  return std::string(id.type() == classad::Type::String ? textBefore(id.asString(), "#") : "");
 }
 
 bool isIdle(const classad::Ad& job) {

@@ -4,17 +4,16 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <string_view>
 
-#include "engine/classad/ad.h"
+#include "engine/startd/ad_values.h"
 
 // What the daemons read from a slot's or a job's own ad.
 namespace condor_policy::negotiator {
 
-std::optional<std::string> stringIn(const classad::Ad& ad, classad::Name name);
-std::optional<double> numberIn(const classad::Ad& ad, classad::Name name);
-std::optional<std::int64_t> integerIn(const classad::Ad& ad, classad::Name name);
-bool isTrueIn(const classad::Ad& ad, classad::Name name);
+using startd::integerIn;
+using startd::numberIn;
+using startd::stringIn;
+inline bool isTrueIn(const classad::Ad& ad, classad::Name name) { return startd::valueIn(ad, name).isTrue(); }
 
 struct JobId {
   std::int64_t cluster = 0;

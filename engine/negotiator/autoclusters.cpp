@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <iterator>
 #include <mutex>
 #include <string_view>
 #include <utility>
@@ -41,7 +40,8 @@ constexpr std::array kNeverSignificant = {"CurrentTime",
 // Collects the names that expressions look for outside a slot's ad.
 class OutsideNames {
  public:
-  OutsideNames(NameSet& found, NameSet& mentioned) : found_(found), mentioned_(mentioned) {}
+  NameSet found;
+  NameSet mentioned;
 
   void add(const classad::Expr& expr, const classad::Ad& slot) {
     if (!expr || expr.kind() == classad::Kind::Literal || expr.kind() == classad::Kind::List) return;
@@ -50,12 +50,12 @@ class OutsideNames {
     if (isNew) {
       entry->second = {expr, classad::references(expr)};
       for (const classad::Expr& reference : references) {
-        if (!mentioned_.contains(reference.name())) mentioned_.emplace(reference.name());
+        if (!mentioned.contains(reference.name())) mentioned.emplace(reference.name());
       }
     }
     std::erase_if(references, [&](const classad::Expr& reference) {
       if (reference.scope() != classad::Scope::Target && slot.has(reference.key())) return false;
-      found_.emplace(reference.name());
+      found.emplace(reference.name());
       return true;
     });
   }
@@ -67,39 +67,32 @@ class OutsideNames {
     std::vector<classad::Expr> references;
   };
 
-  NameSet& found_;
-  NameSet& mentioned_;
   std::unordered_map<const void*, Walked> undecided_;
 };
 
-NameSet namesInSlots(const std::vector<classad::Ad>& slots, NameSet& allMentioned) {
-  NameSet all;
+void addNamesInSlots(const std::vector<classad::Ad>& slots, NameSet& found, NameSet& mentioned) {
   std::mutex mutex;
   forEachPart(slots.size(), [&](std::size_t begin, std::size_t end) {
-    NameSet names;
-    NameSet mentioned;
-    OutsideNames outside(names, mentioned);
+    OutsideNames outside;
     for (std::size_t at = begin; at < end; ++at) {
       slots[at].forEachExpression(
           [&](std::string_view, const classad::Expr& expr) { outside.add(expr, slots[at]); });
     }
     const std::lock_guard lock(mutex);
-    all.merge(names);
-    allMentioned.merge(mentioned);
+    found.merge(outside.found);
+    mentioned.merge(outside.mentioned);
   });
-  return all;
 }
 
 // A knob's names are looked for in one slot.
-NameSet namesInKnobs(const Policy& policy, const classad::Ad& slot, NameSet& mentioned) {
-  NameSet names;
-  OutsideNames outside(names, mentioned);
+OutsideNames namesInKnobs(const Policy& policy, const classad::Ad& slot) {
+  OutsideNames outside;
   for (const classad::Expr* knob :
        {&policy.preemptionRequirements, &policy.preemptionRank, &policy.preJobRank, &policy.postJobRank}) {
     outside.add(*knob, slot);
   }
   outside.add(policy.jobConstraint, {});
-  return names;
+  return outside;
 }
 
 // The negotiator takes that slot to have whatever a running job would add.
@@ -119,20 +112,21 @@ NameSet namesInMatchExprs(const Policy& policy) {
 }
 
 bool knobsNameCopiedAttribute(const Policy& policy) {
-  NameSet mentioned;
-  const NameSet names = namesInKnobs(policy, {}, mentioned);
-  return std::any_of(policy.startdJobAttributes.begin(), policy.startdJobAttributes.end(),
-                     [&names](const std::string& name) { return names.contains(name); });
+  const NameSet names = namesInKnobs(policy, {}).found;
+  return std::ranges::any_of(policy.startdJobAttributes,
+                             [&](const auto& name) { return names.contains(name); });
 }
 
 }  // namespace
 
 Autoclusters::Autoclusters(const Policy& policy, const std::vector<classad::Ad>& slots, bool forOneJob)
     : forOneJob_(forOneJob && !knobsNameCopiedAttribute(policy) && namesInMatchExprs(policy).empty()),
-      significant_(namesInKnobs(policy, sampleSlot(policy, slots), mentioned_)),
       withheld_(kNeverSignificant.begin(), kNeverSignificant.end()) {
+  OutsideNames inKnobs = namesInKnobs(policy, sampleSlot(policy, slots));
+  significant_.merge(inKnobs.found);
+  mentioned_.merge(inKnobs.mentioned);
   withheld_.insert(policy.insignificantAttributes.begin(), policy.insignificantAttributes.end());
-  if (!forOneJob_) significant_.merge(namesInSlots(slots, mentioned_));
+  if (!forOneJob_) addNamesInSlots(slots, significant_, mentioned_);
   for (const std::string& name : withheld_) significant_.erase(name);
   significant_.insert({"Requirements", "Rank", "ConcurrencyLimits", "FlockTo"});
   // Of these, the schedd sends just the ones that a slot reads. Only a knob could miss the others.
@@ -158,8 +152,7 @@ Autoclusters::SentNames& Autoclusters::namesOf(const classad::Ad& job) {
   SentNames& names = entry->second;
   if (!isNew) return names;
   for (const std::string& name : sent) names.sent.emplace_back(name, classad::Name(name).hash());
-  std::copy_if(withheld_.begin(), withheld_.end(), std::back_inserter(names.withheld),
-               [&sent](const std::string& name) { return !sent.contains(name); });
+  names.withheld = allThat(withheld_, [&sent](const std::string& name) { return !sent.contains(name); });
   return names;
 }
 

@@ -45,14 +45,11 @@ std::optional<Key> decidingKey(const SortKeys& a, const SortKeys& b) {
 
 Choice chooseSlot(const Policy& policy, const classad::Ad& job, const std::vector<classad::Ad>& slots,
                   const Priorities& priorities, std::optional<std::int64_t> now) {
-  Accountant accountant(policy, priorities);
-  Matchmaker matchmaker(policy, slots, accountant, {.now = now, .version = policy.version});
-  accountant.divideQuotas(matchmaker.offers().poolSize().forQuotas);
-
-  const AccountId account = accountant.accountOf(submitterOf(job));
-  const Request request = makeRequest(job, account, accountant[account].group, policy, accountant);
-  Choice choice = matchmaker.choice(matchmaker.review(request, true), true);
-  choice.uncertain |= std::any_of(policy.unknownKnobs.begin(), policy.unknownKnobs.end(), bearsOnOneChoice);
+  Matchmaker matchmaker(policy, slots, priorities, {.now = now, .version = policy.version});
+  matchmaker.divideQuotas();
+  const AccountId account = matchmaker.accountant().accountOf(submitterOf(job));
+  Choice choice = matchmaker.choice(matchmaker.review(job, account, true), true);
+  choice.uncertain |= std::ranges::any_of(policy.unknownKnobs, bearsOnOneChoice);
   return choice;
 }
 

@@ -16,22 +16,18 @@ struct LimitRequest {
 };
 
 bool isPlainName(std::string_view text) {
-  return !text.empty() && !isDigit(text.front()) && std::all_of(text.begin(), text.end(), isWordCharacter);
+  return !text.empty() && !isDigit(text.front()) && std::ranges::all_of(text, isWordCharacter);
 }
 
 // The negotiator ignores an entry that is not "name" or "set.name".
 std::vector<LimitRequest> parseLimits(std::string_view list) {
   std::vector<LimitRequest> requests;
   for (const std::string_view entry : splitAny(list)) {
-    const std::size_t colon = entry.find(':');
-    LimitRequest request{entry.substr(0, colon)};
-    if (colon != std::string_view::npos) {
-      const double amount = parseReal(entry.substr(colon + 1)).value_or(0);
-      if (amount > 0) request.amount = amount;
-    }
-    const std::vector<std::string_view> parts = split(request.name, '.');
-    if (parts.size() <= 2 && std::all_of(parts.begin(), parts.end(), isPlainName))
-      requests.push_back(request);
+    const std::string_view name = textBefore(entry, ":");
+    const std::vector<std::string_view> parts = split(name, '.');
+    if (parts.size() > 2 || !std::ranges::all_of(parts, isPlainName)) continue;
+    const double amount = parseReal(textAfter(entry, ":")).value_or(0);
+    requests.push_back({name, amount > 0 ? amount : 1});
   }
   return requests;
 }

@@ -7,8 +7,6 @@
 
 namespace condor_policy::negotiator {
 
-// The names in the slot's MachineResources, or the three that every slot has.
-std::vector<std::string> resourcesOf(const classad::Ad& slot);
 // A partitionable slot with nothing carved from it.
 classad::Ad emptied(const classad::Ad& slot);
 
@@ -28,7 +26,7 @@ class Consumption {
   double cost() const;
 
  private:
-  struct Use {
+  struct ResourceTaken {
     std::string resource;
     double available = 0;
     // Negative if the policy gives no number.
@@ -37,11 +35,8 @@ class Consumption {
 
   classad::Ad slot_;
   classad::Ad job_;
-  std::vector<Use> uses_;
+  std::vector<ResourceTaken> uses_;
   bool unknown_ = false;
 };
-
-// An integer if the amount is whole, as resources are published.
-classad::Value resourceValue(double amount);
 
 }  // namespace condor_policy::negotiator

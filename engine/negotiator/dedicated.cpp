@@ -62,39 +62,31 @@ std::vector<const classad::Ad*> fillBerths(std::vector<Berth>& berths, const cla
   return taken;
 }
 
-bool couldEverRun(const std::vector<ParallelPart>& cluster, std::vector<Berth> all,
-                  const classad::Context& context) {
-  return std::all_of(cluster.begin(), cluster.end(), [&](const ParallelPart& part) {
-    return fillBerths(all, part.ad, nodesOf(part.ad), context).size() == nodesOf(part.ad);
+bool couldEverRun(const ParallelCluster& cluster, std::vector<Berth> all, const classad::Context& context) {
+  return std::ranges::all_of(cluster, [&](const ParallelPart& part) {
+    return fillBerths(all, part.ad, part.plan.nodes, context).size() == part.plan.nodes;
   });
 }
 
 // True if every node has a slot in sight, in which case those slots are spoken for.
-bool planCluster(const std::vector<ParallelPart>& cluster, DedicatedSlots& slots,
-                 const classad::Context& context, std::map<std::size_t, ParallelDecision>& decisions) {
+bool planCluster(ParallelCluster& cluster, DedicatedSlots& slots, const classad::Context& context) {
   std::vector<Berth> idleClaims = slots.idleClaims;
   std::vector<Berth> others = slots.others;
   bool complete = true;
-  for (const ParallelPart& part : cluster) {
-    ParallelDecision& decision = decisions[part.job];
-    ParallelPlan& plan = decision.plan;
-    for (const classad::Ad* slot : fillBerths(idleClaims, part.ad, plan.nodes - plan.held, context)) {
-      decision.claims.push_back(nameOf(*slot));
-    }
-    plan.held += decision.claims.size();
+  for (ParallelPart& part : cluster) {
+    ParallelPlan& plan = part.plan;
+    for (const classad::Ad* slot : fillBerths(idleClaims, part.ad, plan.nodes - plan.held, context))
+      part.claims.push_back(nameOf(*slot));
+    plan.held += part.claims.size();
     plan.found = fillBerths(others, part.ad, plan.nodes - plan.held, context).size();
     complete &= plan.held + plan.found == plan.nodes && plan.nodes <= slots.cores;
   }
 
-  for (const ParallelPart& part : cluster) {
-    ParallelDecision& decision = decisions[part.job];
-    if (complete) {
-      decision.requests = decision.plan.found;
-      decision.plan.asked = decision.requests > 0;
-    } else {
-      decision.claims.clear();
-      decision.refusal = {IdleReason::ParallelTooFewSlots};
-    }
+  for (ParallelPart& part : cluster) {
+    part.plan.asked = complete && part.plan.found > 0;
+    if (complete) continue;
+    part.claims.clear();
+    part.refusal = {IdleReason::ParallelTooFewSlots};
   }
   if (complete) {
     slots.idleClaims = std::move(idleClaims);
@@ -141,27 +133,20 @@ classad::Ad nodeRequest(const classad::Ad& job, const std::string& scheduler) {
       .build();
 }
 
-std::map<std::size_t, ParallelDecision> planParallelJobs(
-    const std::string& scheduler, const std::vector<std::vector<ParallelPart>>& clusters,
-    const std::vector<classad::Ad>& slots, bool fifo, const classad::Context& context) {
+void planParallelJobs(const std::string& scheduler, std::vector<ParallelCluster>& clusters,
+                      const std::vector<classad::Ad>& slots, bool fifo, const classad::Context& context) {
   DedicatedSlots sorted = sortSlots(scheduler, slots);
-  std::map<std::size_t, ParallelDecision> decisions;
   std::optional<std::string> blocker;
-  for (const std::vector<ParallelPart>& cluster : clusters) {
-    for (const ParallelPart& part : cluster) {
-      ParallelDecision& decision = decisions[part.job];
-      decision.plan = {.scheduler = scheduler,
-                       .nodes = nodesOf(part.ad),
-                       .slots = sorted.all.size(),
-                       .held = part.held,
-                       .overlooked = sorted.overlooked};
-      if (blocker) decision.refusal = {IdleReason::ParallelQueued, *blocker};
+  for (ParallelCluster& cluster : clusters) {
+    for (ParallelPart& part : cluster) {
+      part.plan.slots = sorted.all.size();
+      part.plan.overlooked = sorted.overlooked;
+      if (blocker) part.refusal = {IdleReason::ParallelQueued, *blocker};
     }
-    if (blocker || planCluster(cluster, sorted, context, decisions)) continue;
+    if (blocker || planCluster(cluster, sorted, context)) continue;
     // A job that could run if every slot were free holds up those behind it.
     if (fifo && couldEverRun(cluster, sorted.all, context)) blocker = idOf(cluster.front().ad).text();
   }
-  return decisions;
 }
 
 }  // namespace condor_policy::negotiator

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -24,26 +23,21 @@ std::string dedicatedSchedulerOf(const classad::Ad& job, const std::vector<class
 // already.
 classad::Ad nodeRequest(const classad::Ad& job, const std::string& scheduler);
 
-// One proc of a parallel cluster.
+// One proc of a parallel cluster, and what the scheduler decides for it.
 struct ParallelPart {
   std::size_t job = 0;
   classad::Ad ad;
-  // The nodes that it has been given already.
-  std::size_t held = 0;
-};
-
-struct ParallelDecision {
+  // It starts with the scheduler, the nodes, and those of them that are held already.
   ParallelPlan plan;
-  // Idle claims of the scheduler that go to this job, and the number of further nodes that it asks for.
+  // Idle claims of the scheduler that go to this job.
   std::vector<std::string> claims = {};
-  std::size_t requests = 0;
-  // Why it asks for none.
+  // Why it asks for no further node.
   std::optional<Refusal> refusal = {};
 };
+using ParallelCluster = std::vector<ParallelPart>;
 
-// For one scheduler's idle clusters, in the order of its queue. The result is by job.
-std::map<std::size_t, ParallelDecision> planParallelJobs(
-    const std::string& scheduler, const std::vector<std::vector<ParallelPart>>& clusters,
-    const std::vector<classad::Ad>& slots, bool fifo, const classad::Context& context);
+// For one scheduler's idle clusters, in the order of its queue.
+void planParallelJobs(const std::string& scheduler, std::vector<ParallelCluster>& clusters,
+                      const std::vector<classad::Ad>& slots, bool fifo, const classad::Context& context);
 
 }  // namespace condor_policy::negotiator

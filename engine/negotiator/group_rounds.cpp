@@ -21,9 +21,8 @@ class GroupRounds {
         context_(context),
         quotas_(accountant.quotas()),
         requested_(demand) {
-    for (GroupId id = 0; id < groups_.size(); ++id) {
+    for (GroupId id = 0; id < groups_.size(); ++id)
       standings_.push_back({.name = groups_[id].name, .demand = demand[id]});
-    }
   }
 
   std::vector<GroupStanding> run(const ServeGroup& serve) {
@@ -70,13 +69,12 @@ class GroupRounds {
   }
 
   std::vector<GroupId> order() const {
-    std::vector<std::pair<bool, double>> keys;
-    keys.reserve(groups_.size());
-    for (GroupId id = 0; id < groups_.size(); ++id) {
-      keys.emplace_back(id == kRootGroup && policy_.quotas.anyRegroups, sortKeyOf(standings_[id]));
-    }
     std::vector<GroupId> ids = groups_.breadthFirst();
-    std::stable_sort(ids.begin(), ids.end(), [&keys](GroupId a, GroupId b) { return keys[a] < keys[b]; });
+    const std::vector<double> keys =
+        mapEach(standings_, [this](const GroupStanding& one) { return sortKeyOf(one); });
+    std::ranges::stable_sort(ids, {}, [&](GroupId id) {
+      return std::pair(id == kRootGroup && policy_.quotas.anyRegroups, keys[id]);
+    });
     return ids;
   }
 

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::negotiator {
@@ -13,13 +14,6 @@ std::string_view beforeLastDot(std::string_view name) {
 }
 
 }  // namespace
-
-GroupTree::GroupTree() {
-  Group root;
-  root.name = "<none>";
-  root.acceptsSurplus = true;
-  groups_.push_back(std::move(root));
-}
 
 bool GroupTree::add(Group group) {
   const std::string_view parentName = beforeLastDot(group.name);
@@ -40,18 +34,13 @@ GroupId GroupTree::groupOf(std::string_view submitter) const {
 
 std::vector<GroupId> GroupTree::breadthFirst() const {
   std::vector<GroupId> order{kRootGroup};
-  for (std::size_t next = 0; next < order.size(); ++next) {
-    const std::vector<GroupId>& children = groups_[order[next]].children;
-    order.insert(order.end(), children.begin(), children.end());
-  }
+  for (std::size_t next = 0; next < order.size(); ++next) addAll(order, groups_[order[next]].children);
   return order;
 }
 
 GroupId GroupTree::deepestOn(std::string_view path) const {
   for (; !path.empty(); path = beforeLastDot(path)) {
-    if (const auto found = byLowerName_.find(toLower(path)); found != byLowerName_.end()) {
-      return found->second;
-    }
+    if (const GroupId* id = valueAt(byLowerName_, toLower(path))) return *id;
   }
   return kRootGroup;
 }

@@ -32,7 +32,7 @@ struct Group {
 // The hierarchy that GROUP_NAMES declares. Names compare without regard to case.
 class GroupTree {
  public:
-  GroupTree();
+  GroupTree() : groups_{{.name = "<none>", .acceptsSurplus = true}} {}
 
   // Adds a group below the one that its dotted name implies. As in HTCondor, a repeated name or
   // one whose parent is not there is dropped, and false is returned.

@@ -30,7 +30,7 @@ QueueOrder queueOrderOf(const classad::Ad& job) {
   };
   const JobId id = idOf(job);
   QueueOrder order = {0, 0, 0, 0, 0, id.cluster, id.proc};
-  std::transform(kQueuePriorities.begin(), kQueuePriorities.end(), order.begin(), highFirst);
+  std::ranges::transform(kQueuePriorities, order.begin(), highFirst);
   return order;
 }
 
@@ -41,12 +41,10 @@ double idleWeightOf(const classad::Ad& job, const ScheddPolicy& policy, const cl
   if (!policy.useSlotWeight || !weight) return cpus;
 
   classad::AdBuilder slot;
-  slot.set("Cpus", classad::Value::integer(integerIn(job, "RequestCpus").value_or(1)));
-  for (const char* resource : {"Memory", "Disk"}) {
-    const classad::Value guess = classad::Value::real(cpus * 1024);
-    slot.setInteger(resource,
-                    integerIn(job, cat("Request", resource)).value_or(guess.toInteger().value_or(0)));
-  }
+  slot.setInteger("Cpus", integerIn(job, "RequestCpus").value_or(1));
+  const std::int64_t guess = classad::Value::real(cpus * 1024).toInteger().value_or(0);
+  for (const char* resource : {"Memory", "Disk"})
+    slot.setInteger(resource, integerIn(job, cat("Request", resource)).value_or(guess));
   const classad::Ad subject = policy.jobWeight ? job : slot.build();
   return std::trunc(classad::evaluate(weight, subject, nullptr, context).toNumber().value_or(cpus));
 }

@@ -9,7 +9,6 @@
 #include <set>
 #include <string>
 #include <unordered_map>
-#include <vector>
 
 #include "engine/classad/evaluate.h"
 #include "engine/negotiator/policy.h"

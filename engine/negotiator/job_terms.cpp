@@ -1,7 +1,5 @@
 #include "engine/negotiator/job_terms.h"
 
-#include <algorithm>
-
 #include "engine/classad/parser.h"
 #include "engine/classad/unparse.h"
 #include "engine/classad/walk.h"
@@ -29,8 +27,7 @@ const std::vector<JobTerms::KnownTerm*>& JobTerms::termsOf(const classad::Expr& 
   for (const classad::Expr& expr : terms) {
     KnownTerm& term =
         byText_.try_emplace(classad::unparse(expr, classad::Style::New), KnownTerm{expr}).first->second;
-    if (std::find(known.begin(), known.end(), &term) != known.end()) continue;
-    known.push_back(&term);
+    if (!addOnce(known, &term)) continue;
     if (++term.uses < 2 || term.results != nullptr || results_.size() == kMostTermsWithResults) continue;
     // A SharedExpression has the slot as MY, so the term goes into the job's ad.
     static const classad::Expr kTermHolds =

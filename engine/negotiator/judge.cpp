@@ -2,31 +2,10 @@
 
 #include <algorithm>
 #include <limits>
-#include <utility>
 
-#include "engine/negotiator/ads.h"
 #include "engine/negotiator/consumption.h"
 
 namespace condor_policy::negotiator {
-
-Request makeRequest(const classad::Ad& job, AccountId account, GroupId negotiatingGroup, const Policy& policy,
-                    const Accountant& accountant) {
-  const Account& submitter = accountant[account];
-  const GroupTree& groups = policy.quotas.groups;
-  classad::AdBuilder ad(job);
-  ad.setString(kSubmitterAttribute, submitter.name)
-      .setReal("SubmitterUserPrio", submitter.priority)
-      .setReal("SubmittorPrio", submitter.priority)
-      .setReal("SubmitterUserResourcesInUse", submitter.usage)
-      .setString("SubmitterNegotiatingGroup", groups[negotiatingGroup].name)
-      .setBoolean("SubmitterAutoregroup", policy.quotas.anyRegroups && negotiatingGroup == kRootGroup);
-  if (groups.hasQuotas()) {
-    ad.setString("SubmitterGroup", groups[submitter.group].name)
-        .setReal("SubmitterGroupResourcesInUse", accountant.groupUsage(submitter.group))
-        .setReal("SubmitterGroupQuota", accountant.publishedQuota(submitter.group));
-  }
-  return {ad.build(), account, scheddOf(job)};
-}
 
 Judge::Judge(const Policy& policy, const SlotTests& tests, const Offers& offers,
              const classad::Context& context)
@@ -121,45 +100,33 @@ Judgement Judge::test(std::size_t offer, SlotVerdict* verdict) {
   }
 
   if (slot.barred == Stop::SlotConstraint || slot.barred == Stop::RolledUp ||
-      slot.barred == Stop::OtherSchedd) {
-    judgement.stop = slot.barred;
-    return judgement;
-  }
-  if (slot.onlySchedd && !request_.schedd.empty() && *slot.onlySchedd != request_.schedd) {
-    judgement.stop = Stop::OtherSchedd;
-    return judgement;
-  }
+      slot.barred == Stop::OtherSchedd)
+    return {.offer = offer, .stop = slot.barred};
+  if (slot.onlySchedd && !request_.schedd.empty() && *slot.onlySchedd != request_.schedd)
+    return {.offer = offer, .stop = Stop::OtherSchedd};
 
-  testRequirements(judgement, verdict);
-  const bool mayMerge = slot.partitionable && policy_.pslotPreemption && policy_.considerPreemption;
-  if (isRuledOut(judgement) && mayMerge && slot.barred == Stop::None) tryMerge(judgement, verdict);
+  if (slot.hasConsumptionPolicy) {
+    testConsumption(slot.ad, judgement, verdict);
+  } else if (passes(jobAccepts(offer), Stop::JobRequirements, judgement)) {
+    passes(ask(kSlotAccepts, offer), Stop::SlotRequirements, judgement);
+  }
+  if (isRuledOut(judgement) && slot.mayMerge && slot.barred == Stop::None) tryMerge(judgement, verdict);
   if (isRuledOut(judgement)) return judgement;
 
-  if (!passes(slot.barred == Stop::None ? TestResult::Yes : TestResult::No, slot.barred, judgement))
-    return judgement;
+  if (!passes(slot.barred == Stop::None, slot.barred, judgement)) return judgement;
   if (slot.doubt != Stop::None) passes(TestResult::Unknown, slot.doubt, judgement);
   if (!judgement.merge && slot.claimed != TestResult::No) testPreemption(judgement);
 
-  const bool mayBeRankPreemption = judgement.kind == MatchKind::RankPreemption;
-  if (rankOnly_ && !mayBeRankPreemption && !isRuledOut(judgement))
-    passes(TestResult::No, Stop::Share, judgement);
+  if (rankOnly_ && !isRuledOut(judgement))
+    passes(judgement.kind == MatchKind::RankPreemption, Stop::Share, judgement);
   return judgement;
-}
-
-void Judge::testRequirements(Judgement& judgement, SlotVerdict* verdict) {
-  const Offer& slot = offers_[judgement.offer];
-  if (slot.hasConsumptionPolicy) {
-    testConsumption(slot.ad, judgement, verdict);
-  } else if (passes(jobAccepts(judgement.offer), Stop::JobRequirements, judgement)) {
-    passes(ask(kSlotAccepts, judgement.offer), Stop::SlotRequirements, judgement);
-  }
 }
 
 void Judge::testConsumption(const classad::Ad& slot, Judgement& judgement, SlotVerdict* verdict) const {
   const Consumption consumption(slot, request_.ad, context_);
   if (consumption.isUnknown()) {
     passes(TestResult::Unknown, Stop::Consumption, judgement);
-  } else if (passes(consumption.fits() ? TestResult::Yes : TestResult::No, Stop::Consumption, judgement)) {
+  } else if (passes(consumption.fits(), Stop::Consumption, judgement)) {
     const classad::Ad job = consumption.roundedJob();
     testRequirementsOn(slot, job, judgement);
     if (verdict != nullptr && judgement.stop != Stop::None) verdict->job = job;
@@ -194,7 +161,7 @@ void Judge::testPreemption(Judgement& judgement) {
 
 double Judge::keyValue(Key key, Reading reading) const {
   const NamedKey& named = tests_.keys[key];
-  if (reading.kind != Reading::Kind::Number) return named.fallback;
+  if (reading.kind != ReadingKind::Number) return named.fallback;
   if (!named.singlePrecision) return reading.number;
   constexpr double kLargest = std::numeric_limits<float>::max();
   return static_cast<float>(std::clamp(reading.number, -kLargest, kLargest));
@@ -213,7 +180,7 @@ void Judge::addKeys(Judgement& judgement) {
                                 ? shared_[key].on(judgement.merge->ad, request_.ad)
                                 : shared_[key].at(judgement.offer);
     judgement.keys.values[key] = keyValue(key, reading);
-    judgement.keys.unknown[key] = reading.kind == Reading::Kind::Unknown;
+    judgement.keys.unknown[key] = reading.kind == ReadingKind::Unknown;
   }
 }
 

@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <optional>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -22,10 +21,6 @@ struct Request {
   AccountId account = 0;
   std::string schedd;
 };
-
-// Adds the submitter's priority and usage as they now stand. `negotiatingGroup` is the one whose turn it is.
-Request makeRequest(const classad::Ad& job, AccountId account, GroupId negotiatingGroup, const Policy& policy,
-                    const Accountant& accountant);
 
 // A partitionable slot with some of its dynamic slots put back.
 struct Merge {
@@ -90,7 +85,7 @@ class Judge {
   void reopen(std::int64_t now);
 
  private:
-  enum Shared : std::uint8_t {
+  enum SharedTest : std::uint8_t {
     kJobAccepts = kKeyCount,
     kSlotAccepts,
     kRankPrefers,
@@ -110,17 +105,16 @@ class Judge {
     bool spent = false;
     std::vector<double> resources;
   };
-  struct Family {
+  struct SlotFamily {
     std::vector<std::string> resources;
     // By rising rank.
     std::vector<Child> children;
   };
 
-  TestResult ask(Shared test, std::size_t offer) { return shared_[test].at(offer).answer(); }
+  TestResult ask(SharedTest test, std::size_t offer) { return shared_[test].at(offer).answer(); }
   OfferSet priorityProspects();
   TestResult jobAccepts(std::size_t offer);
   bool failsPreemptionTerm(std::size_t offer);
-  void testRequirements(Judgement& judgement, SlotVerdict* verdict);
   void testConsumption(const classad::Ad& slot, Judgement& judgement, SlotVerdict* verdict) const;
   void testRequirementsOn(const classad::Ad& slot, const classad::Ad& job, Judgement& judgement) const;
   void testPreemption(Judgement& judgement);
@@ -128,7 +122,7 @@ class Judge {
 
   // In merge.cpp.
   void tryMerge(Judgement& judgement, SlotVerdict* verdict);
-  Family& familyOf(std::size_t offer);
+  SlotFamily& familyOf(std::size_t offer);
   ChildFate fateOf(const Child& child, std::size_t parent, Reading newRank);
   ChildFate fateByPriority(const Child& child, std::size_t parent);
 
@@ -137,11 +131,11 @@ class Judge {
   const Offers& offers_;
   CurrentAds currentAds_;
   classad::Context context_;
-  // The sort keys, then the Shared tests, then the terms of PREEMPTION_REQUIREMENTS if it has several. A term
+  // The sort keys, then each SharedTest, then the terms of PREEMPTION_REQUIREMENTS if it has several. A term
   // reads less than the whole, so more slots and jobs share its result.
   std::vector<SharedExpression> shared_;
   JobTerms jobTerms_;
-  std::unordered_map<std::size_t, Family> families_;
+  std::unordered_map<std::size_t, SlotFamily> families_;
   Request request_;
   bool rankOnly_ = false;
 };
@@ -153,6 +147,10 @@ inline bool passes(TestResult answer, Stop stop, Judgement& judgement) {
     judgement.cannotTell = answer == TestResult::Unknown;
   }
   return answer != TestResult::No;
+}
+
+inline bool passes(bool holds, Stop stop, Judgement& judgement) {
+  return passes(holds ? TestResult::Yes : TestResult::No, stop, judgement);
 }
 
 inline bool isRuledOut(const Judgement& judgement) {

@@ -6,6 +6,7 @@
 #include <thread>
 #include <utility>
 
+#include "engine/negotiator/ads.h"
 #include "engine/negotiator/consumption.h"
 #include "engine/source/parallel.h"
 
@@ -14,20 +15,15 @@ namespace {
 
 constexpr classad::Name kConcurrencyLimits = "ConcurrencyLimits";
 
-bool hasUnknownKey(const Judgement& judgement) {
-  const auto& unknown = judgement.keys.unknown;
-  return std::find(unknown.begin(), unknown.end(), true) != unknown.end();
-}
-
 }  // namespace
 
-Matchmaker::Matchmaker(const Policy& policy, const std::vector<classad::Ad>& slots, Accountant& accountant,
-                       const classad::Context& context, std::optional<std::uint64_t> seed)
+Matchmaker::Matchmaker(const Policy& policy, const std::vector<classad::Ad>& slots,
+                       const Priorities& priorities, const classad::Context& context)
     : policy_(policy),
-      accountant_(accountant),
+      accountant_(policy, priorities),
       context_(context),
       tests_(slotTests(policy)),
-      offers_(slots, policy, tests_, accountant, context, seed),
+      offers_(slots, policy, tests_, accountant_, context),
       judge_(policy, tests_, offers_, context) {}
 
 bool Matchmaker::mayFindAny(bool rankOnly) const {
@@ -37,13 +33,14 @@ bool Matchmaker::mayFindAny(bool rankOnly) const {
 }
 
 void Matchmaker::reopen(std::int64_t now) {
-  context_.now = now;
+  accountant_.age(now - *std::exchange(context_.now, now));
+  accountant_.forgetMatches();
   dropCandidates();
   for (const std::size_t offer : offers_.reopen(now)) judge_.forget(offer);
   judge_.reopen(now);
 }
 
-std::optional<Pick> Matchmaker::find(const Search& search) {
+std::optional<Pick> Matchmaker::find(const SlotSearch& search) {
   std::optional<Pick> pick = this->search(search, true);
   // The negotiator learns only now that a slot has no claim left to give.
   while (pick && offers_[pick->judgement.offer].claims <= 0) {
@@ -54,17 +51,37 @@ std::optional<Pick> Matchmaker::find(const Search& search) {
   return pick;
 }
 
-std::optional<Pick> Matchmaker::review(const Request& request, bool traced) {
-  return search({.request = request, .traced = traced}, false);
+std::optional<Pick> Matchmaker::review(const classad::Ad& job, AccountId account, bool traced) {
+  return search({.job = job, .account = account, .group = accountant_[account].group, .traced = traced},
+                false);
 }
 
-std::optional<Pick> Matchmaker::search(const Search& search, bool spendsChildren) {
-  judge_.setRequest(search.request, search.allowance.rankOnly);
+// Adds the submitter's priority and usage as they now stand.
+Request Matchmaker::requestFor(const SlotSearch& search) const {
+  const Account& submitter = accountant_[search.account];
+  const GroupTree& groups = policy_.quotas.groups;
+  classad::AdBuilder ad(search.job);
+  ad.setString(kSubmitterAttribute, submitter.name)
+      .setReal("SubmitterUserPrio", submitter.priority)
+      .setReal("SubmittorPrio", submitter.priority)
+      .setReal("SubmitterUserResourcesInUse", submitter.usage)
+      .setString("SubmitterNegotiatingGroup", groups[search.group].name)
+      .setBoolean("SubmitterAutoregroup", policy_.quotas.anyRegroups && search.group == kRootGroup);
+  if (groups.hasQuotas()) {
+    ad.setString("SubmitterGroup", groups[submitter.group].name)
+        .setReal("SubmitterGroupResourcesInUse", accountant_.groupUsage(submitter.group))
+        .setReal("SubmitterGroupQuota", accountant_.publishedQuota(submitter.group));
+  }
+  return {ad.build(), search.account, scheddOf(search.job)};
+}
+
+std::optional<Pick> Matchmaker::search(const SlotSearch& search, bool spendsChildren) {
+  judge_.setRequest(requestFor(search), search.allowance.rankOnly);
   allowance_ = search.allowance;
   traced_ = search.traced;
   triedEveryOffer_ = false;
   fullLimit_.reset();
-  const classad::Ad& job = search.request.ad;
+  const classad::Ad& job = judge_.request().ad;
   limitsDependOnSlot_ =
       job.has(kConcurrencyLimits) && !classad::evaluateAttribute(kConcurrencyLimits, job).toString();
   stoppedByLimits_ = !limitsDependOnSlot_ && !hasRoomInLimits(nullptr);
@@ -72,7 +89,7 @@ std::optional<Pick> Matchmaker::search(const Search& search, bool spendsChildren
 
   std::optional<CacheKey> key;
   if (search.autocluster && policy_.cacheCandidates) {
-    key = CacheKey{*search.autocluster, search.request.account, search.request.schedd, allowance_.rankOnly};
+    key = CacheKey{*search.autocluster, search.account, judge_.request().schedd, allowance_.rankOnly};
   }
   if (key && key == cacheKey_ && candidatesAreFresh()) {
     std::optional<Pick> pick = popCandidate(true);
@@ -114,8 +131,9 @@ void Matchmaker::consider(std::size_t offer, bool spendsChildren) {
   if (spendsChildren && judgement.merge && !judgement.cannotTell) judge_.spendChildren(judgement);
   if (!isRuledOut(judgement)) applyLimits(judgement);
   if (judgement.stop == Stop::None) judge_.addKeys(judgement);
+  anyKeyUnknown_ |= hasItem(judgement.keys.unknown, true);
   record(judgement);
-  if (judgement.stop == Stop::None) addCandidate(std::move(judgement));
+  if (judgement.stop == Stop::None) candidates_.push_back(std::move(judgement));
 }
 
 void Matchmaker::scanInParallel() {
@@ -148,14 +166,9 @@ void Matchmaker::scanInParallel() {
       describe(judgement, verdicts_[judgement.offer]);
     }
     noteStop(judgement);
-    anyKeyUnknown_ |= judgement.stop == Stop::None && hasUnknownKey(judgement);
+    anyKeyUnknown_ |= hasItem(judgement.keys.unknown, true);
   }
   std::erase_if(candidates_, [](const Judgement& judgement) { return judgement.stop != Stop::None; });
-}
-
-void Matchmaker::addCandidate(Judgement judgement) {
-  anyKeyUnknown_ |= hasUnknownKey(judgement);
-  candidates_.push_back(std::move(judgement));
 }
 
 // A rank preemption is exempt from the submitter's limit here, though not when it is taken from the cache.
@@ -164,13 +177,13 @@ void Matchmaker::applyLimits(Judgement& judgement) {
     const double cost = judge_.costOf(judgement);
     if (judgement.kind == MatchKind::Idle ? !allowance_.permitsUnclaimed(cost) : !allowance_.permits(cost)) {
       candidatesMetLimit_ = true;
-      passes(TestResult::No, Stop::Share, judgement);
+      passes(false, Stop::Share, judgement);
       return;
     }
   }
   if (!limitsDependOnSlot_) return;
   const classad::Ad slot = judge_.slotOf(judgement);
-  if (!hasRoomInLimits(&slot)) passes(TestResult::No, Stop::ConcurrencyLimit, judgement);
+  passes(hasRoomInLimits(&slot), Stop::ConcurrencyLimit, judgement);
 }
 
 bool Matchmaker::hasRoomInLimits(const classad::Ad* slot) {
@@ -196,8 +209,7 @@ bool Matchmaker::candidatesAreFresh() {
 void Matchmaker::bringBestForward() {
   if (sorted_) return;
   if (next_ == 0) {
-    std::iter_swap(candidates_.begin(),
-                   std::min_element(candidates_.begin(), candidates_.end(), comesBefore));
+    std::iter_swap(candidates_.begin(), std::ranges::min_element(candidates_, comesBefore));
     return;
   }
   std::sort(candidates_.begin() + static_cast<std::ptrdiff_t>(next_), candidates_.end(), comesBefore);
@@ -216,13 +228,9 @@ std::optional<Pick> Matchmaker::popCandidate(bool retests) {
 
     const auto rest = candidates_.begin() + static_cast<std::ptrdiff_t>(next_);
     const auto near = sorted_ && rest != candidates_.end() ? rest + 1 : candidates_.end();
-    Pick pick;
-    pick.tie = (best.merge && best.merge->victimsTie) || std::any_of(rest, near, [&](const Judgement& other) {
-                 return !decidingKey(best.keys, other.keys);
-               });
-    pick.doubt = doubtAbout(best);
-    pick.judgement = std::move(best);
-    return pick;
+    const auto isLevel = [&](const Judgement& other) { return !decidingKey(best.keys, other.keys); };
+    return Pick{best, (best.merge && best.merge->victimsTie) || std::any_of(rest, near, isLevel),
+                doubtAbout(best)};
   }
   return std::nullopt;
 }
@@ -230,8 +238,7 @@ std::optional<Pick> Matchmaker::popCandidate(bool retests) {
 void Matchmaker::retest(Judgement& cached) {
   if (limitsDependOnSlot_) {
     const classad::Ad slot = judge_.slotOf(cached);
-    if (!passes(hasRoomInLimits(&slot) ? TestResult::Yes : TestResult::No, Stop::ConcurrencyLimit, cached))
-      return;
+    if (!passes(hasRoomInLimits(&slot), Stop::ConcurrencyLimit, cached)) return;
   }
   const double cost = judge_.costOf(cached);
   if ((cached.kind != MatchKind::Idle && allowance_.permits(cost)) || allowance_.permitsUnclaimed(cost))

@@ -6,7 +6,6 @@
 #include <limits>
 #include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "engine/negotiator/judge.h"
@@ -20,16 +19,15 @@ struct Allowance {
   double unclaimedLimit = std::numeric_limits<double>::max();
   double used = 0;
   double unclaimedUsed = 0;
-  // Whether a first match may exceed a limit that is above zero.
-  bool roundsUp = true;
   bool rankOnly = false;
 
   bool permits(double cost) const { return fits(used, cost, limit); }
   bool permitsUnclaimed(double cost) const { return fits(unclaimedUsed, cost, unclaimedLimit); }
 
  private:
-  bool fits(double taken, double cost, double most) const {
-    return taken + cost <= most || (roundsUp && taken <= 0 && most > 0);
+  // A first match may exceed a limit that is above zero.
+  static bool fits(double taken, double cost, double most) {
+    return taken + cost <= most || (taken <= 0 && most > 0);
   }
 };
 
@@ -46,36 +44,49 @@ struct Refusal {
   std::string subject = {};
 };
 
-// Finds slots for requests and hands them out. Like the negotiator it keeps the sorted
-// candidates of the last request for identical ones that follow, which changes results as well as saving
-// time.
+struct SlotSearch {
+  classad::Ad job;
+  AccountId account = 0;
+  // The group whose turn it is.
+  GroupId group = kRootGroup;
+  // Equal for requests that may share candidates. Parallel jobs have none.
+  std::optional<std::size_t> autocluster;
+  Allowance allowance;
+  // Whether Matchmaker::choice() will be asked for.
+  bool traced = false;
+};
+
+// Finds slots for requests and hands them out. Like the negotiator it keeps the sorted candidates of the last
+// request for identical ones that follow, which changes results as well as saving time.
+//
+// It lasts from cycle to cycle, with the accounts, the slots as the collector has them, and what is known of
+// which jobs they match. A cycle then costs only as much as has changed.
 class Matchmaker {
  public:
-  struct Search {
-    Request request;
-    // Equal for requests that may share candidates. Parallel jobs have none.
-    std::optional<std::size_t> autocluster;
-    Allowance allowance;
-    // Whether choice() will be asked for.
-    bool traced = false;
-  };
-
-  Matchmaker(const Policy& policy, const std::vector<classad::Ad>& slots, Accountant& accountant,
-             const classad::Context& context, std::optional<std::uint64_t> seed = {});
+  // The policy and the priorities must outlive it. Of equal slots the first given wins, or with a seed in the
+  // context any one, the same in each cycle.
+  Matchmaker(const Policy& policy, const std::vector<classad::Ad>& slots, const Priorities& priorities,
+             const classad::Context& context);
   Matchmaker(const Matchmaker&) = delete;
   Matchmaker& operator=(const Matchmaker&) = delete;
 
+  const Policy& policy() const { return policy_; }
+  const classad::Context& context() const { return context_; }
+  Accountant& accountant() { return accountant_; }
   const Offers& offers() const { return offers_; }
+  void divideQuotas() { accountant_.divideQuotas(offers_.poolSize().forQuotas); }
   // False if every search would find nothing, and pass over nothing for a limit.
   bool mayFindAny(bool rankOnly) const;
 
-  // See NegotiatorState.
+  // Before each cycle but the first. The usage that the last one left has gone on until now. Its matches are
+  // then forgotten, since the slots show those that became claims.
   void reopen(std::int64_t now);
+  // A new slot, or a new ad for one of that name.
   void advertise(const classad::Ad& slot) { judge_.forget(offers_.advertise(slot)); }
   void invalidate(const std::string& slot) { offers_.invalidate(slot); }
 
   // The rest of these concern the last search.
-  std::optional<Pick> find(const Search& search);
+  std::optional<Pick> find(const SlotSearch& search);
   // The slot as its schedd gets it.
   classad::Ad slotOf(const Pick& pick) const { return judge_.slotOf(pick.judgement); }
   double costOf(const Pick& pick) const { return judge_.costOf(pick.judgement); }
@@ -93,7 +104,7 @@ class Matchmaker {
   bool metLimit() const { return metLimit_; }
 
   // As find(), but with no limit on the submitter and no effect on later searches but to drop the candidates.
-  std::optional<Pick> review(const Request& request, bool traced);
+  std::optional<Pick> review(const classad::Ad& job, AccountId account, bool traced);
 
   void beginTurn() { metLimit_ = false; }
   void dropCandidates();
@@ -108,11 +119,11 @@ class Matchmaker {
     friend bool operator==(const CacheKey&, const CacheKey&) = default;
   };
 
-  std::optional<Pick> search(const Search& search, bool spendsChildren);
+  Request requestFor(const SlotSearch& search) const;
+  std::optional<Pick> search(const SlotSearch& search, bool spendsChildren);
   void scan(bool spendsChildren);
   void scanInParallel();
   void consider(std::size_t offer, bool spendsChildren);
-  void addCandidate(Judgement judgement);
   void applyLimits(Judgement& judgement);
   bool hasRoomInLimits(const classad::Ad* slot);
   bool candidatesAreFresh();
@@ -128,7 +139,7 @@ class Matchmaker {
   bool anyFitsButFor(Stop bar);
 
   const Policy& policy_;
-  Accountant& accountant_;
+  Accountant accountant_;
   classad::Context context_;
   SlotTests tests_;
   Offers offers_;

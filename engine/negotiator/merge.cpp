@@ -4,9 +4,9 @@
 #include <utility>
 
 #include "engine/negotiator/ads.h"
-#include "engine/negotiator/consumption.h"
 #include "engine/negotiator/judge.h"
 #include "engine/source/text.h"
+#include "engine/startd/partition.h"
 
 namespace condor_policy::negotiator {
 namespace {
@@ -42,7 +42,7 @@ classad::Ad withResources(const classad::Ad& parent, const std::vector<std::stri
   classad::AdBuilder merged(parent);
   for (std::size_t index = 0; index < names.size(); ++index) {
     if (const std::optional<double> free = numberIn(parent, names[index])) {
-      merged.set(names[index], resourceValue(std::floor(*free) + amounts[index]));
+      merged.set(names[index], startd::amountValue(std::floor(*free) + amounts[index]));
     }
   }
   return merged.build();
@@ -50,9 +50,9 @@ classad::Ad withResources(const classad::Ad& parent, const std::vector<std::stri
 
 }  // namespace
 
-Judge::Family& Judge::familyOf(std::size_t offer) {
+Judge::SlotFamily& Judge::familyOf(std::size_t offer) {
   const auto [entry, isNew] = families_.try_emplace(offer);
-  Family& family = entry->second;
+  SlotFamily& family = entry->second;
   if (!isNew) return family;
 
   const classad::Ad& parent = offers_[offer].ad;
@@ -60,10 +60,9 @@ Judge::Family& Judge::familyOf(std::size_t offer) {
   const ChildList ranks(parent, "CurrentRank");
   const ChildList retirement(parent, "RetirementTimeRemaining");
   const ChildList states(parent, "State");
-  family.resources = resourcesOf(parent);
-  std::vector<ChildList> amounts;
-  amounts.reserve(family.resources.size());
-  for (const std::string& resource : family.resources) amounts.emplace_back(parent, resource);
+  family.resources = startd::divisibleResources(parent);
+  const auto amounts =
+      mapEach(family.resources, [&](const std::string& name) { return ChildList(parent, name); });
 
   for (std::size_t position = 0; position < std::max(names.size(), ranks.size()); ++position) {
     Child& child = family.children.emplace_back();
@@ -72,20 +71,19 @@ Judge::Family& Judge::familyOf(std::size_t offer) {
         names[position].toString().value_or(cat("child ", position + 1, " of ", offers_[offer].name));
     const Reading rank = Reading::of(ranks[position]);
     child.rank = rank.number;
-    child.rankUnknown = rank.kind == Reading::Kind::Unknown;
+    child.rankUnknown = rank.kind == ReadingKind::Unknown;
     child.retiring =
         retirement[position].toInteger().value_or(0) > 0 || states[position].toString() == "Preempting";
     for (const ChildList& list : amounts) child.resources.push_back(list[position].toNumber().value_or(0));
   }
-  std::stable_sort(family.children.begin(), family.children.end(),
-                   [](const Child& a, const Child& b) { return a.rank < b.rank; });
+  std::ranges::stable_sort(family.children, {}, &Child::rank);
   return family;
 }
 
 ChildFate Judge::fateOf(const Child& child, std::size_t parent, Reading newRank) {
   if (child.retiring) return ChildFate::Retiring;
   if (child.spent) return ChildFate::Spent;
-  if (child.rankUnknown || newRank.kind == Reading::Kind::Unknown) return ChildFate::CannotTell;
+  if (child.rankUnknown || newRank.kind == ReadingKind::Unknown) return ChildFate::CannotTell;
   // Here, unlike on a single slot, a Rank that is undefined counts as 0.
   if (child.rank > newRank.number) return ChildFate::RankedHigher;
   if (child.rank < newRank.number) return ChildFate::EvictedByRank;
@@ -114,7 +112,7 @@ ChildFate Judge::fateByPriority(const Child& child, std::size_t parent) {
 
 void Judge::tryMerge(Judgement& judgement, SlotVerdict* verdict) {
   const std::size_t parent = judgement.offer;
-  const Family& family = familyOf(parent);
+  const SlotFamily& family = familyOf(parent);
   if (family.children.empty()) return;
   const Reading newRank = shared_[kSlotRank].at(parent);
 
@@ -146,7 +144,7 @@ void Judge::tryMerge(Judgement& judgement, SlotVerdict* verdict) {
 
   if (doubtful) {
     passes(TestResult::Unknown,
-           newRank.kind == Reading::Kind::Unknown ? Stop::LowerRank : Stop::PreemptionRequirements, merged);
+           newRank.kind == ReadingKind::Unknown ? Stop::LowerRank : Stop::PreemptionRequirements, merged);
   }
   if (!policy_.comparesPriorities()) {
     merge.ad = merge.ad.with("RemoteUser", classad::Value::string("various_dSlot_users"));
@@ -160,10 +158,8 @@ void Judge::tryMerge(Judgement& judgement, SlotVerdict* verdict) {
 }
 
 void Judge::spendChildren(const Judgement& judgement) {
-  const std::vector<std::size_t>& used = judgement.merge->children;
-  for (Child& child : familyOf(judgement.offer).children) {
-    child.spent |= std::find(used.begin(), used.end(), child.position) != used.end();
-  }
+  for (Child& child : familyOf(judgement.offer).children)
+    child.spent |= hasItem(judgement.merge->children, child.position);
 }
 
 }  // namespace condor_policy::negotiator

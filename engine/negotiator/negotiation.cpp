@@ -8,16 +8,24 @@
 #include "engine/negotiator/group_rounds.h"
 
 namespace condor_policy::negotiator {
+namespace {
 
-Negotiation::Negotiation(NegotiatorState& negotiator, std::vector<Submitter*> submitters,
-                         CycleOptions options)
-    : policy_(negotiator.policy()),
+// The best priority first, and of equals the one that has least of its share.
+std::pair<double, double> orderKeyOf(const Turn& slice) {
+  const double due = slice.usage + slice.limit;
+  return {slice.priority, due > 0 ? slice.usage / due : std::numeric_limits<float>::max()};
+}
+
+}  // namespace
+
+Negotiation::Negotiation(Matchmaker& matchmaker, std::vector<Submitter*> submitters, CycleOptions options)
+    : policy_(matchmaker.policy()),
       submitters_(std::move(submitters)),
-      context_(negotiator.context()),
+      context_(matchmaker.context()),
       options_(options),
-      accountant_(negotiator.accountant()),
-      matchmaker_(negotiator.matchmaker()) {
-  accountant_.divideQuotas(matchmaker_.offers().poolSize().forQuotas);
+      accountant_(matchmaker.accountant()),
+      matchmaker_(matchmaker) {
+  matchmaker_.divideQuotas();
   bidders_.reserve(submitters_.size());
   for (const Submitter* submitter : submitters_) {
     Bidder& bidder = bidders_.emplace_back(
@@ -64,7 +72,7 @@ void Negotiation::negotiateByGroup(const Roster& everyone) {
   std::vector<double> demand(groups.size());
   for (const std::size_t index : everyone) {
     const Submitter& submitter = *submitters_[index];
-    const GroupId group = accountant_[bidders_[index].account].group;
+    const GroupId group = accountOf(index).group;
     rosters[group].push_back(index);
     if (group != kRootGroup && groups[group].regroups) rosters[kRootGroup].push_back(index);
     demand[group] += policy_.quotas.weightedDemand
@@ -83,11 +91,8 @@ void Negotiation::negotiateByGroup(const Roster& everyone) {
 }
 
 void Negotiation::divideWithFloors(Pie pie, Roster& roster) {
-  Roster belowFloor = roster;
-  std::erase_if(belowFloor, [this](std::size_t index) {
-    const Account& account = accountant_[bidders_[index].account];
-    return account.usage >= account.floor;
-  });
+  Roster belowFloor =
+      allThat(roster, [this](std::size_t index) { return accountOf(index).usage < accountOf(index).floor; });
   pie.floorRound = true;
   divide(pie, belowFloor);
   pie.floorRound = false;
@@ -109,13 +114,10 @@ void Negotiation::divide(const Pie& pie, Roster& roster) {
     std::map<std::size_t, std::pair<double, double>> keys;
     std::map<std::pair<double, double>, std::size_t> rivals;
     for (const std::size_t index : roster) {
-      keys[index] = orderKeyOf(index, pie, spin);
+      keys[index] = orderKeyOf(sliceOf(index, pie, spin));
       if (submitters_[index]->idleJobs > 0) ++rivals[keys[index]];
     }
-    if (number == 1) {
-      std::stable_sort(roster.begin(), roster.end(),
-                       [&](std::size_t a, std::size_t b) { return keys[a] < keys[b]; });
-    }
+    if (number == 1) std::ranges::stable_sort(roster, {}, [&](std::size_t index) { return keys[index]; });
 
     const double leftAtStart = spin.left;
     const Roster order = roster;
@@ -139,9 +141,8 @@ bool Negotiation::isGroupFull(const Pie& pie) const {
 }
 
 void Negotiation::measure(const Pie& pie, const Roster& roster, Spin& spin) const {
-  for (const std::size_t index : roster) {
-    spin.worstPriority = std::max(spin.worstPriority, accountant_[bidders_[index].account].priority);
-  }
+  for (const std::size_t index : roster)
+    spin.worstPriority = std::max(spin.worstPriority, accountOf(index).priority);
   // A submitter on several schedds has one share.
   std::unordered_set<AccountId> counted;
   for (const std::size_t index : roster) {
@@ -156,7 +157,7 @@ void Negotiation::measure(const Pie& pie, const Roster& roster, Spin& spin) cons
 // Limits are compared with whole slots, so the order of this arithmetic, and its floats, are the
 // negotiator's.
 Turn Negotiation::sliceOf(std::size_t submitter, const Pie& pie, const Spin& spin) const {
-  const Account& account = accountant_[bidders_[submitter].account];
+  const Account& account = accountOf(submitter);
   Turn turn{.cycle = options_.cycle,
             .spin = spin.number,
             .floorRound = pie.floorRound,
@@ -179,31 +180,10 @@ Turn Negotiation::sliceOf(std::size_t submitter, const Pie& pie, const Spin& spi
   return turn;
 }
 
-// The best priority first, and of equals the one that has least of its share.
-std::pair<double, double> Negotiation::orderKeyOf(std::size_t submitter, const Pie& pie,
-                                                  const Spin& spin) const {
-  const Turn slice = sliceOf(submitter, pie, spin);
-  const double due = slice.usage + slice.limit;
-  return {slice.priority, due > 0 ? slice.usage / due : std::numeric_limits<float>::max()};
-}
-
 std::vector<GroupStanding> Negotiation::groupStandings() const {
   std::vector<GroupStanding> standings = standings_;
   for (GroupId id = 0; id < standings.size(); ++id) standings[id].usage = accountant_.groupUsage(id);
   return standings;
-}
-
-JobTrace Negotiation::trace(const std::string& submitter, const classad::Ad& request, bool jobStarts) {
-  const AccountId account = accountant_.accountOf(submitter);
-  const GroupId group = accountant_[account].group;
-  watch_.setSubmitter(submitter);
-  if (!standings_.empty()) watch_.setGroup(standings_[group]);
-  if (!watch_.hasLooked()) {
-    const std::optional<Pick> pick =
-        matchmaker_.review(makeRequest(request, account, group, policy_, accountant_), true);
-    watch_.record(matchmaker_.choice(pick, true), matchmaker_.fullLimit(), false);
-  }
-  return watch_.finish(jobStarts);
 }
 
 }  // namespace condor_policy::negotiator

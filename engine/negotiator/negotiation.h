@@ -5,23 +5,25 @@
 #include <map>
 #include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "engine/negotiator/job_queue.h"
-#include "engine/negotiator/negotiator_state.h"
-#include "engine/negotiator/watch.h"
+#include "engine/negotiator/matchmaker.h"
 
 namespace condor_policy::negotiator {
+
+// The submitter's own group, and the one in whose turn it was matched.
+struct MatchedGroups {
+  GroupId own = kRootGroup;
+  GroupId negotiating = kRootGroup;
+};
 
 // A match, with what the schedd needs to claim the slot.
 struct Grant {
   Match match;
   // An index into the submitters.
   std::size_t submitter = 0;
-  // The submitter's own group, and the one in whose turn it was matched.
-  GroupId group = kRootGroup;
-  GroupId negotiatingGroup = kRootGroup;
+  MatchedGroups groups;
 };
 
 struct CycleOptions {
@@ -35,14 +37,14 @@ struct CycleOptions {
 class Negotiation {
  public:
   // Submitters of equal priority and usage take their turns in the order given.
-  Negotiation(NegotiatorState& negotiator, std::vector<Submitter*> submitters, CycleOptions options);
+  Negotiation(Matchmaker& matchmaker, std::vector<Submitter*> submitters, CycleOptions options);
 
   // In the order made.
   std::vector<Grant> run();
 
   // These are for afterwards. Why a job is still in its queue:
   Refusal refusalOf(std::size_t submitter, const QueuedJob& job);
-  // The watched job need not be in any queue; `request` is the job as the negotiator would get it.
+  // Once. The watched job need not be in any queue; `request` is the job as the negotiator would get it.
   JobTrace trace(const std::string& submitter, const classad::Ad& request, bool jobStarts);
   bool submittersTied() const { return submittersTied_; }
   // With the usage that the cycle has left.
@@ -82,7 +84,15 @@ class Negotiation {
     double groupUsage = 0;
     double left = 0;
   };
+  // One search on the watched job's behalf. With no turn, the negotiator itself did not make it.
+  struct WatchedSearch {
+    Choice choice;
+    std::optional<std::size_t> turn = {};
+    std::optional<FullLimit> fullLimit = {};
+  };
   enum class TurnEnd : std::uint8_t { Satisfied, WantsMore };
+
+  const Account& accountOf(std::size_t submitter) const { return accountant_[bidders_[submitter].account]; }
 
   // In negotiation.cpp.
   bool admits(const Submitter& submitter) const;
@@ -92,7 +102,6 @@ class Negotiation {
   bool isGroupFull(const Pie& pie) const;
   void measure(const Pie& pie, const Roster& roster, Spin& spin) const;
   Turn sliceOf(std::size_t submitter, const Pie& pie, const Spin& spin) const;
-  std::pair<double, double> orderKeyOf(std::size_t submitter, const Pie& pie, const Spin& spin) const;
 
   // In turn.cpp.
   TurnEnd takeTurn(std::size_t submitter, Turn turn, const Pie& pie, Spin& spin);
@@ -102,6 +111,10 @@ class Negotiation {
   void hand(const Pick& pick, std::size_t submitter, const QueuePlace& headPlace, const QueuedJob& head,
             const Allowance& allowance, GroupId group);
   Refusal holdUpOf(std::size_t submitter, double cost) const;
+
+  // In watch.cpp.
+  void noteReach(const Allowance& allowance);
+  void noteSearch(Choice choice, std::optional<std::size_t> turn);
 
   const Policy& policy_;
   std::vector<Submitter*> submitters_;
@@ -114,7 +127,10 @@ class Negotiation {
   std::vector<GroupStanding> standings_;
   std::vector<Grant> grants_;
   bool submittersTied_ = false;
-  Watch watch_;
+  JobTrace trace_;
+  // The refusal, unless a match has followed it; and the first match that evicts, or else the last.
+  std::optional<WatchedSearch> refused_;
+  std::optional<WatchedSearch> granted_;
 };
 
 }  // namespace condor_policy::negotiator

@@ -1,6 +1,5 @@
 #include "engine/negotiator/offers.h"
 
-#include <algorithm>
 #include <limits>
 #include <utility>
 
@@ -33,6 +32,17 @@ bool isAbridged(const Offer& offer) {
   return offer.barred == Stop::PreemptionOff && stringIn(offer.ad, "State") == "Claimed";
 }
 
+// With preemption off, the collector sends only a few attributes of a claimed slot.
+classad::Ad abridgedClaimedSlot(const classad::Ad& slot) {
+  classad::AdBuilder abridged;
+  for (const std::string& name :
+       withOwnReferences(slot, {"Name", "MyType", "State", "Activity", "StartdIpAddr", "AccountingGroup",
+                                "Owner", "RemoteUser", "Requirements", "SlotWeight", "ConcurrencyLimits"})) {
+    if (classad::Expr expr = slot.find(name)) abridged.set(name, std::move(expr));
+  }
+  return abridged.build();
+}
+
 bool refusesMatches(const classad::Ad& pslot, const Policy& policy) {
   if (stringIn(pslot, "State") != "Claimed") return false;
   const bool hasWorkingCm = !stringIn(pslot, "WorkingCM").value_or("").empty();
@@ -47,20 +57,9 @@ TestResult answerOf(const classad::Value& value) {
   return value.isTrue() ? TestResult::Yes : TestResult::No;
 }
 
-classad::Ad abridgedClaimedSlot(const classad::Ad& slot) {
-  classad::AdBuilder abridged;
-  for (const std::string& name :
-       withOwnReferences(slot, {"Name", "MyType", "State", "Activity", "StartdIpAddr", "AccountingGroup",
-                                "Owner", "RemoteUser", "Requirements", "SlotWeight", "ConcurrencyLimits"})) {
-    if (classad::Expr expr = slot.find(name)) abridged.set(name, std::move(expr));
-  }
-  return abridged.build();
-}
-
 Offers::Offers(const std::vector<classad::Ad>& slots, const Policy& policy, const SlotTests& tests,
-               Accountant& accountant, const classad::Context& context, std::optional<std::uint64_t> seed)
-    : policy_(policy), tests_(tests), accountant_(accountant), context_(context), seed_(seed) {
-  poolSize_.lightestSlot = std::numeric_limits<double>::max();
+               Accountant& accountant, const classad::Context& context)
+    : policy_(policy), tests_(tests), accountant_(accountant), context_(context) {
   offers_ = longList<Offer>(slots.size());
   const std::vector<Ledger> ledgers = mapParts(slots.size(), [&](std::size_t begin, std::size_t end) {
     Ledger ledger;
@@ -77,9 +76,7 @@ Offers::Offers(const std::vector<classad::Ad>& slots, const Policy& policy, cons
 }
 
 Offer Offers::makeOffer(const classad::Ad& slot) const {
-  Offer offer;
-  offer.name = nameOf(slot);
-  offer.ad = slot;
+  Offer offer{.name = nameOf(slot), .ad = slot};
   const std::pair<const NamedTest&, Stop> gates[] = {{tests_.inPool, Stop::SlotConstraint},
                                                      {tests_.preemptible, Stop::PreemptionOff},
                                                      {tests_.standsAlone, Stop::RolledUp},
@@ -102,6 +99,7 @@ Offer Offers::makeOffer(const classad::Ad& slot) const {
 
   offer.partitionable = isPartitionable(slot);
   if (!offer.partitionable) return offer;
+  offer.mayMerge = policy_.pslotPreemption && policy_.considerPreemption;
   offer.onlySchedd = stringIn(slot, "RemoteScheddName");
   if (offer.barred == Stop::None && refusesMatches(slot, policy_)) offer.barred = Stop::OtherSchedd;
   offer.hasConsumptionPolicy = Consumption::hasPolicy(slot);
@@ -125,9 +123,9 @@ std::optional<std::string> Offers::findHolder(const classad::Ad& slot, Offer& of
 }
 
 // All of an offer but its accounts and its order.
-Offers::Entry Offers::describe(const classad::Ad& slot, Offer& offer, TextNumbers& submitters) const {
+Offers::LedgerEntry Offers::describe(const classad::Ad& slot, Offer& offer, TextNumbers& submitters) const {
   offer = makeOffer(slot);
-  Entry entry;
+  LedgerEntry entry;
   if (offer.barred != Stop::SlotConstraint) {
     if (!policy_.accounting.discountSuspended || stringIn(offer.ad, "Activity") != "Suspended") {
       if (const auto payer = claimantOf(offer.ad)) entry.payer = submitters.add(*payer).number;
@@ -159,11 +157,11 @@ void Offers::enter(const Ledger& ledger, std::size_t firstOffer) {
     return accounts[submitter];
   };
   for (std::size_t at = 0; at < ledger.entries.size(); ++at) {
-    const Entry& entry = ledger.entries[at];
+    const LedgerEntry& entry = ledger.entries[at];
     Offer& offer = offers_[firstOffer + at];
     if (entry.holder) offer.holder = accountOf(*entry.holder);
     if (entry.payer) offer.payer = accountOf(*entry.payer);
-    offer.order = orderOf(offer.name);
+    offer.order = context_.seed ? drawFor(*context_.seed, offer.name) : nextOrder_++;
     if (entry.holdsLimits) chargeLimits(offer, 1);
     count(offer, 1);
   }
@@ -185,10 +183,6 @@ void Offers::chargeLimits(const Offer& offer, int times) {
   if (const auto limits = stringIn(offer.ad, kHeldLimits)) accountant_.limits().charge(*limits, times);
   if (const auto limits = stringIn(offer.ad, kPreemptingLimits); limits && !isAbridged(offer))
     accountant_.limits().charge(*limits, times);
-}
-
-std::uint64_t Offers::orderOf(const std::string& name) {
-  return seed_ ? drawFor(*seed_, name) : nextOrder_++;
 }
 
 void Offers::addNegotiatorAttributes(Offer& offer) const {
@@ -218,8 +212,8 @@ const Openings& Offers::openings() const {
 void Offers::noteOpenings(std::size_t index) const {
   if (!openings_) return;
   const Offer& offer = offers_[index];
-  const bool mayMerge = offer.partitionable && policy_.pslotPreemption && policy_.considerPreemption;
-  const bool isIrregular = mayMerge || offer.hasConsumptionPolicy || offer.claimed == TestResult::Unknown;
+  const bool isIrregular =
+      offer.mayMerge || offer.hasConsumptionPolicy || offer.claimed == TestResult::Unknown;
   const bool isPlain = offer.barred == Stop::None && !isIrregular;
   const bool isClaimed = offer.claimed == TestResult::Yes;
   openings_->irregular.put(index, offer.barred == Stop::None && isIrregular);

@@ -2,10 +2,10 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <map>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <unordered_map>
 #include <utility>
 #include <vector>
@@ -31,6 +31,8 @@ struct Offer {
   Stop doubt = Stop::None;
   TestResult claimed = TestResult::No;
   bool partitionable = false;
+  // By ALLOW_PSLOT_PREEMPTION.
+  bool mayMerge = false;
   bool hasConsumptionPolicy = false;
   bool countsInPool = false;
   double weight = 1;
@@ -54,7 +56,7 @@ struct PoolSize {
   double weight = 0;
   // As above, but when slot weights are off a partitionable slot still counts its cores.
   double forQuotas = 0;
-  double lightestSlot = 0;
+  double lightestSlot = std::numeric_limits<double>::max();
 };
 
 // The offers that are not barred, by the ways in which a job might get them.
@@ -71,7 +73,7 @@ struct Openings {
 class Offers {
  public:
   Offers(const std::vector<classad::Ad>& slots, const Policy& policy, const SlotTests& tests,
-         Accountant& accountant, const classad::Context& context, std::optional<std::uint64_t> seed);
+         Accountant& accountant, const classad::Context& context);
 
   std::size_t size() const { return offers_.size(); }
   const Offer& operator[](std::size_t index) const { return offers_[index]; }
@@ -102,7 +104,7 @@ class Offers {
 
  private:
   // Numbers in Ledger::submitters.
-  struct Entry {
+  struct LedgerEntry {
     std::optional<std::size_t> holder;
     std::optional<std::size_t> payer;
     bool holdsLimits = false;
@@ -110,12 +112,12 @@ class Offers {
   // The entries of consecutive slots. Several are written at once, and then entered in order.
   struct Ledger {
     TextNumbers submitters;
-    std::vector<Entry> entries;
+    std::vector<LedgerEntry> entries;
   };
 
   Offer makeOffer(const classad::Ad& slot) const;
   std::optional<std::string> findHolder(const classad::Ad& slot, Offer& offer) const;
-  Entry describe(const classad::Ad& slot, Offer& offer, TextNumbers& submitters) const;
+  LedgerEntry describe(const classad::Ad& slot, Offer& offer, TextNumbers& submitters) const;
   void weighInPool(Offer& offer) const;
   TestResult ask(const NamedTest& test, const classad::Ad& slot) const;
   void enter(const Ledger& ledger, std::size_t firstOffer);
@@ -123,7 +125,6 @@ class Offers {
   void count(const Offer& offer, int times);
   void chargeLimits(const Offer& offer, int times);
   void addNegotiatorAttributes(Offer& offer) const;
-  std::uint64_t orderOf(const std::string& name);
   void indexNames() const;
   void noteOpenings(std::size_t index) const;
 
@@ -140,7 +141,6 @@ class Offers {
   // Made when it is first wanted.
   mutable std::optional<Openings> openings_;
 
-  std::optional<std::uint64_t> seed_;
   std::uint64_t nextOrder_ = 0;
   std::size_t cycle_ = 0;
   std::vector<std::size_t> vacant_;
@@ -164,8 +164,5 @@ class CurrentAds {
   mutable std::uint64_t revision_ = 0;
   mutable std::size_t cycle_ = 0;
 };
-
-// With preemption off, the collector sends only a few attributes of a claimed slot.
-classad::Ad abridgedClaimedSlot(const classad::Ad& slot);
 
 }  // namespace condor_policy::negotiator

@@ -2,7 +2,6 @@
 
 #include <optional>
 
-#include "engine/classad/evaluate.h"
 #include "engine/classad/walk.h"
 
 namespace condor_policy::negotiator {

@@ -9,6 +9,7 @@
 #include "engine/classad/expr.h"
 #include "engine/negotiator/concurrency.h"
 #include "engine/negotiator/groups.h"
+#include "engine/source/collections.h"
 #include "engine/source/condor_version.h"
 #include "engine/source/diagnostic.h"
 
@@ -46,8 +47,6 @@ struct QuotaPolicy {
 // An empty expression is an empty knob. Get one from read_policy.h.
 struct Policy {
   CondorVersion version;
-  // The host that it was read from. Empty if none runs a negotiator, and the built-in defaults are assumed.
-  std::string host;
 
   bool considerPreemption = true;
   bool earlyPreemption = false;
@@ -89,16 +88,12 @@ struct Policy {
   // Values on which the negotiator would exit. Each is Unknown here.
   std::vector<Diagnostic> faults;
 
-  bool isAssumed() const { return host.empty(); }
   // Whether priority preemption itself wants a better priority, whatever PREEMPTION_REQUIREMENTS says.
   bool comparesPriorities() const { return version < CondorVersion{8, 7, 9}; }
 };
 
 // What a schedd's configuration adds.
 struct ScheddPolicy {
-  // Empty if no host runs a schedd, and the built-in defaults are assumed.
-  std::string host;
-  CondorVersion version;
   bool claimLeftovers = true;
   bool dedicatedFifo = true;
   // An idle job's weight in its group's demand: `jobWeight` over the job if there is one, or else

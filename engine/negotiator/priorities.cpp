@@ -41,8 +41,7 @@ std::optional<Priorities> readPriorities(const std::vector<classad::Ad>& ads) {
     for (const std::string_view attribute : ad.names()) {
       if (!startsWithIgnoreCase(attribute, kName)) continue;
       const std::string_view suffix = attribute.substr(kName.size());
-      if (std::all_of(suffix.begin(), suffix.end(), isDigit))
-        recognised |= readStanding(ad, suffix, priorities);
+      if (std::ranges::all_of(suffix, isDigit)) recognised |= readStanding(ad, suffix, priorities);
     }
   }
   if (!recognised) return std::nullopt;

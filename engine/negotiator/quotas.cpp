@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstddef>
 #include <cstdint>
+#include <functional>
 
 // The negotiator cuts these sums to whole numbers, so a result one rounding error below an integer
 // costs a slot. The order of the arithmetic is therefore part of the behaviour.
@@ -78,9 +78,8 @@ void dealWholeSlots(std::vector<Claimant>& claimants, Pot& pot) {
   for (Claimant& claimant : claimants) {
     if (claimant.wants > 0) queue.push_back(&claimant);
   }
-  std::stable_sort(queue.begin(), queue.end(), [](const Claimant* a, const Claimant* b) {
-    return a->quota != b->quota ? a->quota > b->quota : a->wants > b->wants;
-  });
+  std::ranges::stable_sort(queue, std::greater(),
+                           [](const Claimant* one) { return std::pair(one->quota, one->wants); });
 
   auto waiting = static_cast<double>(queue.size());
   while (pot.surplus >= 1 && pot.wanted > 0 && !queue.empty()) {
@@ -108,7 +107,7 @@ class Allocator {
   // its subtree, and the rest is passed to its parent.
   void sweep(Sharing sharing) {
     std::vector<GroupId> order = groups_.breadthFirst();
-    std::reverse(order.begin(), order.end());
+    std::ranges::reverse(order);
     std::vector<double> passedUp(groups_.size());
     for (const GroupId id : order) {
       double surplus = sharing == Sharing::Proportional ? grantQuota(id) : takeBackFraction(id);

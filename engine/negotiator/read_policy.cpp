@@ -1,7 +1,6 @@
 #include "engine/negotiator/read_policy.h"
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
 #include <optional>
 #include <string>
@@ -23,7 +22,6 @@ class PolicyKnobs {
   explicit PolicyKnobs(const pool::Daemon& daemon) : daemon_(daemon) {}
 
   const pool::Knob& operator[](std::string_view name) const { return daemon_.knob(name); }
-  std::string hostName() const { return daemon_.host().isStandIn() ? "" : daemon_.host().name(); }
 
   bool boolean(std::string_view name, bool fallback) {
     const pool::Knob& knob = (*this)[name];
@@ -51,9 +49,10 @@ class PolicyKnobs {
     return knob.expr();
   }
 
-  std::vector<std::string> list(std::string_view name) {
+  // For a knob that is read in some other way, and that the cycle depends on.
+  const pool::Knob& needed(std::string_view name) {
     if (!(*this)[name].isKnown()) unknown.emplace_back(name);
-    return (*this)[name].list();
+    return (*this)[name];
   }
 
   std::vector<std::string> unknown;
@@ -89,11 +88,8 @@ void readConstraints(PolicyKnobs& knobs, Policy& policy) {
   const pool::Knob& newName = knobs["NEGOTIATOR_SLOT_POOLSIZE_CONSTRAINT"];
   const pool::Knob& poolSize = newName.isSet() ? newName : knobs["GROUP_DYNAMIC_MACH_CONSTRAINT"];
   // The negotiator runs on without one that does not parse.
-  if (poolSize.parseError() == nullptr) policy.poolSizeConstraint = poolSize.expr();
-  if (!poolSize.isKnown()) {
-    knobs.unknown.push_back(poolSize.name());
-    policy.poolSizeConstraint = {};
-  }
+  if (poolSize.isKnown() && poolSize.parseError() == nullptr) policy.poolSizeConstraint = poolSize.expr();
+  if (!poolSize.isKnown()) knobs.unknown.push_back(poolSize.name());
 }
 
 void readRequests(PolicyKnobs& knobs, Policy& policy) {
@@ -101,10 +97,8 @@ void readRequests(PolicyKnobs& knobs, Policy& policy) {
   policy.cacheCandidates = knobs.boolean("NEGOTIATOR_MATCHLIST_CACHING", true);
   policy.requestCounts = knobs.boolean("USE_RESOURCE_REQUEST_COUNTS", true);
   policy.matchWorkingCmSlots = knobs.boolean("MATCH_WORKING_CM_SLOTS", false);
-  for (const char* name : {"STARTD_JOB_ATTRS", "STARTD_JOB_EXPRS", "SYSTEM_STARTD_JOB_ATTRS"}) {
-    for (std::string& attribute : knobs[name].list())
-      policy.startdJobAttributes.push_back(std::move(attribute));
-  }
+  for (const char* name : {"STARTD_JOB_ATTRS", "STARTD_JOB_EXPRS", "SYSTEM_STARTD_JOB_ATTRS"})
+    addAll(policy.startdJobAttributes, knobs[name].list());
   policy.insignificantAttributes = knobs["REMOVE_SIGNIFICANT_ATTRIBUTES"].list();
 
   constexpr std::string_view kPrefix = "NegotiatorMatchExpr";
@@ -122,21 +116,17 @@ AccountingPolicy readAccounting(PolicyKnobs& knobs) {
   accounting.forceSlotWeight = knobs.boolean("FORCE_NEGOTIATOR_SLOT_WEIGHT", false);
   accounting.discountSuspended = knobs.boolean("NEGOTIATOR_DISCOUNT_SUSPENDED_RESOURCES", false);
   accounting.ignorePriorities = knobs.boolean("NEGOTIATOR_IGNORE_USER_PRIORITIES", false);
-  const auto factor = [&knobs](std::string_view name, double& value) {
-    if (!knobs[name].isKnown()) knobs.unknown.emplace_back(name);
-    value = knobs[name].number().value_or(value);
-  };
-  factor("DEFAULT_PRIO_FACTOR", accounting.defaultFactor);
-  factor("NICE_USER_PRIO_FACTOR", accounting.niceUserFactor);
-  factor("REMOTE_PRIO_FACTOR", accounting.remoteFactor);
+  accounting.defaultFactor = knobs.needed("DEFAULT_PRIO_FACTOR").number().value_or(accounting.defaultFactor);
+  accounting.niceUserFactor =
+      knobs.needed("NICE_USER_PRIO_FACTOR").number().value_or(accounting.niceUserFactor);
+  accounting.remoteFactor = knobs.needed("REMOTE_PRIO_FACTOR").number().value_or(accounting.remoteFactor);
   accounting.localDomain = knobs["ACCOUNTANT_LOCAL_DOMAIN"].text();
   accounting.halfLife = std::max(1.0, knobs["PRIORITY_HALFLIFE"].number().value_or(accounting.halfLife));
   return accounting;
 }
 
 Group readGroup(PolicyKnobs& knobs, const std::string& name, const Group& defaults) {
-  Group group;
-  group.name = name;
+  Group group{.name = name};
   const std::optional<double> staticQuota = knobs.number("GROUP_QUOTA_" + name, 0, kLargestInteger);
   group.isStatic = staticQuota.has_value();
   group.quota = staticQuota ? *staticQuota : knobs.number("GROUP_QUOTA_DYNAMIC_" + name, 0, 1).value_or(0);
@@ -148,7 +138,7 @@ Group readGroup(PolicyKnobs& knobs, const std::string& name, const Group& defaul
 
 QuotaPolicy readQuotas(PolicyKnobs& knobs) {
   QuotaPolicy quotas;
-  std::vector<std::string> names = knobs.list("GROUP_NAMES");
+  std::vector<std::string> names = knobs.needed("GROUP_NAMES").list();
   if (names.empty()) return quotas;
 
   const Group defaults{.acceptsSurplus = knobs.boolean("GROUP_ACCEPT_SURPLUS", false),
@@ -156,7 +146,7 @@ QuotaPolicy readQuotas(PolicyKnobs& knobs) {
   quotas.anyAcceptsSurplus = defaults.acceptsSurplus;
   quotas.anyRegroups = defaults.regroups;
   // This puts each parent before its children.
-  std::stable_sort(names.begin(), names.end(), LessIgnoreCase());
+  std::ranges::stable_sort(names, LessIgnoreCase());
   for (const std::string& name : names) {
     const Group group = readGroup(knobs, name, defaults);
     if (!quotas.groups.add(group)) continue;
@@ -165,7 +155,7 @@ QuotaPolicy readQuotas(PolicyKnobs& knobs) {
   }
 
   quotas.sortExpr = knobs.expr("GROUP_SORT_EXPR");
-  if (!knobs["GROUP_SORT_EXPR"].isKnown()) knobs.unknown.emplace_back("GROUP_SORT_EXPR");
+  knobs.needed("GROUP_SORT_EXPR");
   quotas.oversubscribe = knobs.boolean("NEGOTIATOR_ALLOW_QUOTA_OVERSUBSCRIPTION", false);
   quotas.strict = knobs.boolean("NEGOTIATOR_STRICT_ENFORCE_QUOTA", true);
   quotas.weightedDemand = knobs.boolean("NEGOTIATOR_USE_WEIGHTED_DEMAND", true);
@@ -185,8 +175,7 @@ LimitSizes readLimits(const pool::Daemon& negotiator, PolicyKnobs& knobs) {
     for (const std::string& prefix : {negotiator.subsystem(), negotiator.localName()}) {
       if (startsWithIgnoreCase(name, prefix + ".")) name.erase(0, prefix.size() + 1);
     }
-    if (!knobs[name].isKnown()) knobs.unknown.push_back(name);
-    if (const std::optional<double> size = knobs[name].number()) sizes.set(name, *size);
+    if (const std::optional<double> size = knobs.needed(name).number()) sizes.set(name, *size);
   }
   return sizes;
 }
@@ -195,9 +184,7 @@ LimitSizes readLimits(const pool::Daemon& negotiator, PolicyKnobs& knobs) {
 
 Policy readPolicy(const pool::Daemon& negotiator) {
   PolicyKnobs knobs(negotiator);
-  Policy policy;
-  policy.version = negotiator.version();
-  policy.host = knobs.hostName();
+  Policy policy{.version = negotiator.version()};
   readPreemption(knobs, policy);
   policy.preJobRank = knobs.expr("NEGOTIATOR_PRE_JOB_RANK");
   policy.postJobRank = knobs.expr("NEGOTIATOR_POST_JOB_RANK");
@@ -219,16 +206,12 @@ Policy readPolicy(const pool::Pool& pool) {
 
 ScheddPolicy readScheddPolicy(const pool::Daemon& schedd) {
   PolicyKnobs knobs(schedd);
-  ScheddPolicy policy;
-  policy.host = knobs.hostName();
-  policy.version = schedd.version();
-  policy.claimLeftovers = knobs.boolean("CLAIM_PARTITIONABLE_LEFTOVERS", true);
-  policy.dedicatedFifo = knobs.boolean("DEDICATED_SCHEDULER_USE_FIFO", true);
-  policy.useSlotWeight = knobs.boolean("SCHEDD_USE_SLOT_WEIGHT", true);
-  policy.jobWeight = knobs["SCHEDD_SLOT_WEIGHT"].expr();
-  policy.slotWeight = knobs["SLOT_WEIGHT"].expr();
-  policy.unknownKnobs = std::move(knobs.unknown);
-  return policy;
+  return {.claimLeftovers = knobs.boolean("CLAIM_PARTITIONABLE_LEFTOVERS", true),
+          .dedicatedFifo = knobs.boolean("DEDICATED_SCHEDULER_USE_FIFO", true),
+          .useSlotWeight = knobs.boolean("SCHEDD_USE_SLOT_WEIGHT", true),
+          .jobWeight = knobs["SCHEDD_SLOT_WEIGHT"].expr(),
+          .slotWeight = knobs["SLOT_WEIGHT"].expr(),
+          .unknownKnobs = std::move(knobs.unknown)};
 }
 
 }  // namespace condor_policy::negotiator

@@ -1,6 +1,5 @@
 #include "engine/negotiator/references.h"
 
-#include <optional>
 #include <string_view>
 #include <vector>
 

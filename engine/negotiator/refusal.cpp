@@ -90,7 +90,7 @@ Choice Matchmaker::choice(const std::optional<Pick>& pick, bool isLast) {
     choice.verdicts.resize(offers_.size());
     for (std::size_t offer = 0; offer < offers_.size(); ++offer) {
       Judgement judgement = judge_.test(offer, &choice.verdicts[offer]);
-      if (!isRuledOut(judgement)) passes(TestResult::No, Stop::ConcurrencyLimit, judgement);
+      if (!isRuledOut(judgement)) passes(false, Stop::ConcurrencyLimit, judgement);
       describe(judgement, choice.verdicts[offer]);
     }
     return choice;

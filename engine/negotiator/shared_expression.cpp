@@ -21,9 +21,9 @@ constexpr std::size_t kCellsForARow = 200;
 }  // namespace
 
 Reading Reading::of(const classad::Value& value) {
-  if (value.isUnknown()) return {Kind::Unknown};
+  if (value.isUnknown()) return {ReadingKind::Unknown};
   const double number = value.toNumber().value_or(NAN);
-  return std::isnan(number) ? Reading{Kind::Other} : Reading{Kind::Number, number};
+  return std::isnan(number) ? Reading{ReadingKind::Other} : Reading{ReadingKind::Number, number};
 }
 
 SharedExpression::SharedExpression(classad::Expr expr, const Offers& offers, const classad::Context& context)
@@ -74,9 +74,7 @@ void SharedExpression::dropRefusals(OfferSet& offers) {
     const bool refuses = at(offer).answer() == TestResult::No;
     if (refuses) offers.put(offer, false);
     // The evaluation may have dropped the rows, and its result may be one that cannot be shared.
-    const std::uint32_t kind = kindOfOffer_[offer];
-    if (row_ == nullptr || kind >= row_->byKind.size() || row_->byKind[kind].kind == Reading::Kind::NotYet)
-      return;
+    if (knownAt(offer).kind == ReadingKind::NotYet) return;
     row_->settled.put(offer, true);
     row_->refusing.put(offer, refuses);
   });
@@ -90,7 +88,7 @@ Reading SharedExpression::lookUpOrEvaluate(std::size_t offer) {
   // Only another job could use the result, and there may be none.
   if (jobsSeen_ <= 1 && isSeldomShared()) return on(currentAds_[offer], job_);
   ++lookUps_;
-  if (const Reading known = cellOf(offer); known.kind != Reading::Kind::NotYet) return known;
+  if (const Reading known = cellOf(offer); known.kind != ReadingKind::NotYet) return known;
 
   ++evaluations_;
   classad::Reads reads;
@@ -188,8 +186,7 @@ bool SharedExpression::learn(const classad::Reads& reads) {
     const classad::Name name = read.name;
     const bool ofSlot = read.side == classad::Side::My;
     std::vector<ReadName>& names = ofSlot ? slotNames_ : jobNames_;
-    if (std::any_of(names.begin(), names.end(), [&](const ReadName& known) { return known.name() == name; }))
-      continue;
+    if (hasItem(names, name, &ReadName::name)) continue;
     if (names.size() == kMostNamesRead) return false;
 
     names.push_back({read.name, name.hash()});
@@ -213,7 +210,7 @@ void SharedExpression::dropResults() {
 void SharedExpression::dropKinds() {
   dropResults();
   if (kindCount_ == 0) return;
-  std::fill(kindOfOffer_.begin(), kindOfOffer_.end(), kUnsorted);
+  std::ranges::fill(kindOfOffer_, kUnsorted);
   offerKinds_ = TextNumbers();
   kindCount_ = 0;
   anyKindRepeats_ = false;

@@ -13,16 +13,17 @@
 
 namespace condor_policy::negotiator {
 
+enum class ReadingKind : std::uint8_t { NotYet, Number, Other, Unknown };
+
 // As much of a value as a test or a sort key needs.
 struct Reading {
-  enum class Kind : std::uint8_t { NotYet, Number, Other, Unknown };
-  Kind kind = Kind::NotYet;
+  ReadingKind kind = ReadingKind::NotYet;
   double number = 0;
 
   static Reading of(const classad::Value& value);
   TestResult answer() const {
-    if (kind == Kind::Unknown) return TestResult::Unknown;
-    return kind == Kind::Number && number != 0 ? TestResult::Yes : TestResult::No;
+    if (kind == ReadingKind::Unknown) return TestResult::Unknown;
+    return kind == ReadingKind::Number && number != 0 ? TestResult::Yes : TestResult::No;
   }
 };
 
@@ -43,10 +44,8 @@ class SharedExpression {
   bool hasReadJob() const { return !jobNames_.empty(); }
 
   Reading at(std::size_t offer) {
-    const std::uint32_t kind = kindOfOffer_[offer];
-    if (row_ != nullptr && kind < row_->byKind.size() && row_->byKind[kind].kind != Reading::Kind::NotYet)
-      return row_->byKind[kind];
-    return lookUpOrEvaluate(offer);
+    const Reading known = knownAt(offer);
+    return known.kind != ReadingKind::NotYet ? known : lookUpOrEvaluate(offer);
   }
   // For a test: takes out the offers of which it is not true, and leaves those of which it is Unknown.
   void dropRefusals(OfferSet& offers);
@@ -70,6 +69,10 @@ class SharedExpression {
     classad::Name name() const { return {text, hash}; }
   };
 
+  Reading knownAt(std::size_t offer) const {
+    const std::uint32_t kind = kindOfOffer_[offer];
+    return row_ != nullptr && kind < row_->byKind.size() ? row_->byKind[kind] : Reading();
+  }
   Reading lookUpOrEvaluate(std::size_t offer);
   JobResults& rowOfJob();
   Reading& cellOf(std::size_t offer);

@@ -45,71 +45,49 @@ Expr holderExpression() {
 }
 
 void addOfferTests(const Policy& policy, SlotTests& tests) {
-  tests.inPool = {"NEGOTIATOR_SLOT_CONSTRAINT",
-                  policy.slotConstraint ? countsAsTrue(policy.slotConstraint) : constant(true)};
-  tests.standsAlone = {"ALLOW_PSLOT_PREEMPTION",
-                       policy.pslotPreemption
-                           ? negation(countsAsTrue("MY.DynamicSlot && MY.PslotRollupInformation"))
-                           : constant(true)};
-  tests.preemptible = {"NEGOTIATOR_CONSIDER_PREEMPTION",
-                       policy.considerPreemption
-                           ? constant(true)
-                           : parseBuiltIn(R"(MY.State =!= "Claimed" && MY.State =!= "Preempting")"
-                                          " || MY.PartitionableSlot =?= true")};
-  const bool waitsForRetirement = policy.considerPreemption && !policy.earlyPreemption;
-  tests.retired = {"retirement", waitsForRetirement
-                                     ? negation(isExactlyTrue("MY.RetirementTimeRemaining >= 1"))
-                                     : constant(true)};
+  tests.inPool = tests.standsAlone = tests.preemptible = tests.retired = {constant(true)};
+  if (policy.slotConstraint) tests.inPool = {countsAsTrue(policy.slotConstraint)};
+  if (policy.pslotPreemption)
+    tests.standsAlone = {negation(countsAsTrue("MY.DynamicSlot && MY.PslotRollupInformation"))};
+  if (!policy.considerPreemption) {
+    tests.preemptible = {parseBuiltIn(
+        R"(MY.State =!= "Claimed" && MY.State =!= "Preempting" || MY.PartitionableSlot =?= true)")};
+  } else if (!policy.earlyPreemption) {
+    tests.retired = {negation(isExactlyTrue("MY.RetirementTimeRemaining >= 1"))};
+  }
 }
 
 void addPreemptionTests(const Policy& policy, SlotTests& tests) {
-  tests.holder = holderExpression();
-  const Expr hasName = Expr::binary(Op::NotEqual, tests.holder, Expr::literal(classad::Value::string("")));
-  tests.claimed = {"claimed", policy.considerPreemption ? isExactlyTrue(hasName) : constant(false)};
-  tests.rankPrefers = {"RANK prefers the job", isExactlyTrue("MY.Rank > MY.CurrentRank")};
-  if (policy.comparesPriorities()) {
-    tests.rival = {"better priority", isExactlyTrue("MY.RemoteUserPrio >= TARGET.SubmitterUserPrio + 0.5")};
-  } else {
-    tests.rival = {
-        "another submitter",
-        Expr::binary(Op::IsNot, tests.holder, Expr::attribute(kSubmitterAttribute, classad::Scope::Target))};
-  }
-  tests.preemptionRequirements = {
-      "PREEMPTION_REQUIREMENTS",
-      policy.preemptionRequirements ? isExactlyTrue(policy.preemptionRequirements) : constant(true)};
-  const std::vector<Expr> terms = policy.preemptionRequirements
-                                      ? classad::flatten(policy.preemptionRequirements, Op::And)
-                                      : std::vector<Expr>();
+  const Expr holder = holderExpression();
+  const Expr hasName = Expr::binary(Op::NotEqual, holder, Expr::literal(classad::Value::string("")));
+  tests.claimed = {policy.considerPreemption ? isExactlyTrue(hasName) : constant(false)};
+  tests.rankPrefers = {isExactlyTrue("MY.Rank > MY.CurrentRank")};
+  tests.rankAllows = {isExactlyTrue("MY.Rank >= MY.CurrentRank")};
+  tests.rival = {
+      policy.comparesPriorities()
+          ? isExactlyTrue("MY.RemoteUserPrio >= TARGET.SubmitterUserPrio + 0.5")
+          : Expr::binary(Op::IsNot, holder, Expr::attribute(kSubmitterAttribute, classad::Scope::Target))};
+  const Expr& requirements = policy.preemptionRequirements;
+  tests.preemptionRequirements = {requirements ? isExactlyTrue(requirements) : constant(true)};
+  const std::vector<Expr> terms =
+      requirements ? classad::flatten(requirements, Op::And) : std::vector<Expr>();
   if (terms.size() > 1 && terms.size() <= kMostTermsShared) {
     for (const Expr& term : terms) tests.preemptionTerms.push_back(countsAsTrue(term));
   }
-  tests.rankAllows = {"RANK allows the job", isExactlyTrue("MY.Rank >= MY.CurrentRank")};
 }
 
 void addCombinedTests(SlotTests& tests) {
   const Expr matches = allOf({tests.inPool.expr, tests.standsAlone.expr, tests.preemptible.expr,
                               tests.retired.expr, tests.jobAccepts.expr, tests.slotAccepts.expr});
-  tests.idleMatch = {kindName(MatchKind::Idle), allOf({matches, negation(tests.claimed.expr)})};
-  tests.rankPreemption = {kindName(MatchKind::RankPreemption),
-                          allOf({matches, tests.claimed.expr, tests.rankPrefers.expr})};
+  tests.idleMatch = {allOf({matches, negation(tests.claimed.expr)})};
+  tests.rankPreemption = {allOf({matches, tests.claimed.expr, tests.rankPrefers.expr})};
   tests.priorityPreemption = {
-      kindName(MatchKind::PriorityPreemption),
       allOf({matches, tests.claimed.expr, negation(tests.rankPrefers.expr), tests.rival.expr,
              tests.preemptionRequirements.expr, tests.rankAllows.expr})};
 }
 
 NamedKey knobKey(std::string_view name, const Expr& knob) {
   return {name, knob ? knob : Expr::literal({}), std::numeric_limits<double>::lowest(), true};
-}
-
-Expr kindExpression(const SlotTests& tests) {
-  const auto number = [](MatchKind kind) {
-    return Expr::literal(classad::Value::integer(static_cast<int>(kind)));
-  };
-  return Expr::conditional(tests.claimed.expr,
-                           Expr::conditional(tests.rankPrefers.expr, number(MatchKind::RankPreemption),
-                                             number(MatchKind::PriorityPreemption)),
-                           number(MatchKind::Idle));
 }
 
 }  // namespace
@@ -135,14 +113,13 @@ std::string_view kindName(MatchKind kind) {
 SlotTests slotTests(const Policy& policy) {
   SlotTests tests;
   addOfferTests(policy, tests);
-  tests.jobAccepts = {"the job's Requirements", countsAsTrue("TARGET.Requirements")};
-  tests.slotAccepts = {"the slot's Requirements", countsAsTrue("MY.Requirements")};
+  tests.jobAccepts = {countsAsTrue("TARGET.Requirements")};
+  tests.slotAccepts = {countsAsTrue("MY.Requirements")};
   addPreemptionTests(policy, tests);
   addCombinedTests(tests);
   tests.keys = {knobKey("NEGOTIATOR_PRE_JOB_RANK", policy.preJobRank),
                 NamedKey{"the job's Rank", parseBuiltIn("TARGET.Rank")},
-                knobKey("NEGOTIATOR_POST_JOB_RANK", policy.postJobRank),
-                NamedKey{"the kind of match", kindExpression(tests)},
+                knobKey("NEGOTIATOR_POST_JOB_RANK", policy.postJobRank), NamedKey{"the kind of match"},
                 knobKey("PREEMPTION_RANK", policy.preemptionRank)};
   return tests;
 }

@@ -32,7 +32,6 @@ std::string_view kindName(MatchKind kind);
 
 // Evaluates to true or false, never to UNDEFINED or ERROR; to Unknown only if the input has a hole.
 struct NamedTest {
-  std::string_view name;
   classad::Expr expr;
 };
 
@@ -60,9 +59,7 @@ struct SlotTests {
   NamedTest jobAccepts;   // the job's Requirements
   NamedTest slotAccepts;  // the slot's Requirements, and so START
 
-  // Whether taking the slot is a preemption, and of whom: a string, if it is.
-  NamedTest claimed;
-  classad::Expr holder;
+  NamedTest claimed;                 // taking the slot is a preemption
   NamedTest rankPrefers;             // Rank > CurrentRank
   NamedTest rival;                   // another submitter; before 8.7.9, one of worse priority
   NamedTest preemptionRequirements;  // true if the knob is empty
@@ -77,13 +74,13 @@ struct SlotTests {
   NamedTest rankPreemption;
   NamedTest priorityPreemption;
 
-  // The kind is a MatchKind as a number. PREEMPTION_RANK is compared only between preemptions.
+  // The kind has no expression: it is the MatchKind. PREEMPTION_RANK is compared only between preemptions.
   std::array<NamedKey, kKeyCount> keys;
 };
 
 SlotTests slotTests(const Policy& policy);
 
-// The value of SlotTests::holder if that is a string, without the evaluator; else "".
+// Whom a preemption would displace, as SlotTests::claimed reads it; "" for nobody or if that is Unknown.
 std::string holderOf(const classad::Ad& slot);
 
 }  // namespace condor_policy::negotiator

@@ -100,7 +100,10 @@ Negotiation::TurnEnd Negotiation::takeTurn(std::size_t submitter, Turn turn, con
   if (pie.floorRound) turn.limit = std::min(turn.limit, account.floor);
   turn.limit = std::min(turn.limit, spin.left);
   const Allowance allowance{.limit = turn.limit, .unclaimedLimit = turn.unclaimedLimit};
-  if (bidder.watchedNodes > 0) watch_.beginTurn(std::move(turn));
+  if (bidder.watchedNodes > 0) {
+    if (turn.group && !turn.regrouped) trace_.group = turn.group;
+    trace_.turns.push_back(std::move(turn));
+  }
 
   const double lightestSlot = matchmaker_.offers().poolSize().lightestSlot;
   if (spin.number > 1 && allowance.limit < lightestSlot) return TurnEnd::WantsMore;
@@ -156,15 +159,13 @@ std::optional<Pick> Negotiation::findSlot(std::size_t submitter, const QueuedJob
   const bool dedicated = submitters_[submitter]->dedicated;
   const bool traced = bidder.watchedNodes > 0 && (dedicated ? job.job == options_.watchedJob
                                                             : job.autocluster == bidder.watchedAutocluster);
+  const std::optional<std::size_t> autocluster = dedicated ? std::nullopt : std::optional(job.autocluster);
   std::optional<Pick> pick =
-      matchmaker_.find({.request = makeRequest(job.request, bidder.account, group, policy_, accountant_),
-                        .autocluster = dedicated ? std::nullopt : std::optional(job.autocluster),
-                        .allowance = allowance,
-                        .traced = traced});
+      matchmaker_.find({job.request, bidder.account, group, autocluster, allowance, traced});
   if (pick) return pick;
   if (traced) {
-    watch_.reach(allowance.used, allowance.rankOnly);
-    watch_.record(matchmaker_.choice(pick, false), matchmaker_.fullLimit());
+    noteReach(allowance);
+    noteSearch(matchmaker_.choice(pick, false), trace_.turns.size() - 1);
   }
   if (options_.explainsIdle) bidder.refusals[job.autocluster] = matchmaker_.refusal();
   return std::nullopt;
@@ -191,12 +192,11 @@ void Negotiation::hand(const Pick& pick, std::size_t submitter, const QueuePlace
     job = queue.take(*other);
   }
   if (job->job == options_.watchedJob) {
-    watch_.reach(allowance.used, allowance.rankOnly);
+    noteReach(allowance);
     --bidder.watchedNodes;
     // The verdicts were kept only if the search was for a job like this one.
-    if (job->autocluster == head.autocluster) {
-      watch_.record(matchmaker_.choice(pick, bidder.watchedNodes == 0), {});
-    }
+    if (job->autocluster == head.autocluster)
+      noteSearch(matchmaker_.choice(pick, bidder.watchedNodes == 0), trace_.turns.size() - 1);
   }
   grants_.push_back({.match = {.cycle = options_.cycle,
                                .job = job->job,
@@ -208,8 +208,7 @@ void Negotiation::hand(const Pick& pick, std::size_t submitter, const QueuePlace
                                .uncertain = !pick.doubt.empty(),
                                .doubt = pick.doubt},
                      .submitter = submitter,
-                     .group = accountant_[bidder.account].group,
-                     .negotiatingGroup = group});
+                     .groups = {accountOf(submitter).group, group}});
 }
 
 Refusal Negotiation::refusalOf(std::size_t submitter, const QueuedJob& job) {
@@ -220,9 +219,7 @@ Refusal Negotiation::refusalOf(std::size_t submitter, const QueuedJob& job) {
   if (!wasNotAsked && (refusal.reason != IdleReason::Share || !refusal.subject.empty())) return refusal;
 
   // A share is to blame only if the job could otherwise run, or could have before others took the slots.
-  const GroupId group = accountant_[bidder.account].group;
-  const std::optional<Pick> pick =
-      matchmaker_.review(makeRequest(job.request, bidder.account, group, policy_, accountant_), false);
+  const std::optional<Pick> pick = matchmaker_.review(job.request, bidder.account, false);
   if (pick) return refusal = holdUpOf(submitter, matchmaker_.costOf(*pick));
   const Refusal now = matchmaker_.refusal();
   const bool othersWereServed = grants_.size() > bidder.matches;
@@ -231,7 +228,7 @@ Refusal Negotiation::refusalOf(std::size_t submitter, const QueuedJob& job) {
 }
 
 Refusal Negotiation::holdUpOf(std::size_t submitter, double cost) const {
-  const Account& account = accountant_[bidders_[submitter].account];
+  const Account& account = accountOf(submitter);
   if (bidders_[submitter].atCeiling) return {IdleReason::Ceiling, account.name};
   if (!standings_.empty() && accountant_.groupUsage(account.group) + cost > standings_[account.group].limit) {
     return {IdleReason::GroupQuota, standings_[account.group].name};

@@ -1,42 +1,39 @@
-#include "engine/negotiator/watch.h"
+// The trace of the watched job.
+#include <utility>
+
+#include "engine/negotiator/negotiation.h"
 
 namespace condor_policy::negotiator {
 
-void Watch::setGroup(const GroupStanding& standing) {
-  if (!granted_ || !trace_.group) trace_.group = standing;
-}
-
-void Watch::beginTurn(Turn turn) {
-  if (turn.group && !turn.regrouped) trace_.group = turn.group;
-  trace_.turns.push_back(std::move(turn));
-}
-
-void Watch::reach(double taken, bool rankOnly) {
+void Negotiation::noteReach(const Allowance& allowance) {
   Turn& turn = trace_.turns.back();
   turn.reachedJob = true;
-  turn.taken = taken;
-  turn.rankOnly = rankOnly;
+  turn.taken = allowance.used;
+  turn.rankOnly = allowance.rankOnly;
 }
 
-void Watch::record(Choice choice, std::optional<FullLimit> fullLimit, bool inTurn) {
-  Look look{std::move(choice), std::move(fullLimit)};
-  if (inTurn) look.turn = trace_.turns.size() - 1;
-  if (look.choice.winner() == nullptr) {
-    refused_ = std::move(look);
+void Negotiation::noteSearch(Choice choice, std::optional<std::size_t> turn) {
+  if (choice.winner() == nullptr) {
+    refused_ = {std::move(choice), turn, matchmaker_.fullLimit()};
     return;
   }
   refused_.reset();
-  if (!granted_ || granted_->choice.winner()->kind == MatchKind::Idle) granted_ = std::move(look);
+  if (!granted_ || granted_->choice.winner()->kind == MatchKind::Idle) granted_ = {std::move(choice), turn};
 }
 
-JobTrace Watch::finish(bool jobStarts) {
-  JobTrace trace = std::move(trace_);
-  if (std::optional<Look>& look = granted_ && (jobStarts || !refused_) ? granted_ : refused_) {
-    trace.choice = std::move(look->choice);
-    trace.turnOfChoice = look->turn;
-    if (trace.choice.winner() == nullptr) trace.fullLimit = look->fullLimit;
-  }
-  return trace;
+JobTrace Negotiation::trace(const std::string& submitter, const classad::Ad& request, bool jobStarts) {
+  const AccountId account = accountant_.accountOf(submitter);
+  trace_.submitter = submitter;
+  if (!standings_.empty() && (!granted_ || !trace_.group))
+    trace_.group = standings_[accountant_[account].group];
+  if (!refused_ && !granted_)
+    noteSearch(matchmaker_.choice(matchmaker_.review(request, account, true), true), {});
+  // A parallel job that starts may have had nodes refused, and got them from leftovers.
+  WatchedSearch& search = granted_ && (jobStarts || !refused_) ? *granted_ : *refused_;
+  trace_.choice = std::move(search.choice);
+  trace_.turnOfChoice = search.turn;
+  trace_.fullLimit = search.fullLimit;
+  return std::move(trace_);
 }
 
 }  // namespace condor_policy::negotiator

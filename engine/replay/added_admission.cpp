@@ -1,12 +1,14 @@
 #include "engine/replay/added_admission.h"
 
 #include <algorithm>
+#include <array>
+
+#include "engine/simulate/policy_caveats.h"
 
 namespace condor_policy::replay {
 namespace {
 
-// Macros that a transform uses but does not set are expanded in this.
-const std::string& bodyOf(const schedd::Transform& transform) { return transform.knob->text(); }
+using simulate::warningThat;
 
 bool hasWord(std::string_view text, std::string_view word) {
   for (std::size_t at = 0; at + word.size() <= text.size(); ++at) {
@@ -22,9 +24,7 @@ bool hasWord(std::string_view text, std::string_view word) {
 bool buildsOn(const schedd::Transform& fresh, const schedd::Transform& old) {
   using enum schedd::Verb;
   for (const schedd::TransformStatement& written : old.statements) {
-    if (written.verb != Set && written.verb != EvalSet && written.verb != Default && written.verb != Copy &&
-        written.verb != Rename)
-      continue;
+    if (!hasItem(std::array{Set, EvalSet, Default, Copy, Rename}, written.verb)) continue;
     const std::string_view name =
         trim(written.verb == Copy || written.verb == Rename ? written.value.str() : written.name.str());
     const auto readsIt = [&](const schedd::TransformStatement& statement) {
@@ -37,11 +37,9 @@ bool buildsOn(const schedd::Transform& fresh, const schedd::Transform& old) {
 }
 
 Diagnostic cannotUndo(const schedd::Transform& transform, std::string_view change, std::string consequence) {
-  return {cat("the proposal ", change, ' ', transform.knob->name(),
-              ", but the history's jobs have been through it"),
-          transform.knob->nameSpan(),
-          {{{}, std::move(consequence)}},
-          Severity::Warning};
+  return warningThat(cat("the proposal ", change, ' ', transform.knob->name(),
+                         ", but the history's jobs have been through it"),
+                     transform.knob->nameSpan(), {{{}, std::move(consequence)}});
 }
 
 // The schedd passes over these in silence.
@@ -54,10 +52,8 @@ void noteSkippedLines(const pool::Daemon& schedd, const schedd::Transform& trans
         step.reach == schedd::TransformStep::Reach::Dormant)
       continue;
     warnings.push_back(
-        {cat("the schedd skips a line of ", transform.knob->name(), ": ", step.problem.message),
-         step.problem.span,
-         {},
-         Severity::Warning});
+        warningThat(cat("the schedd skips a line of ", transform.knob->name(), ": ", step.problem.message),
+                    step.problem.span));
   }
 }
 
@@ -89,15 +85,17 @@ void AddedAdmission::compareTransforms(const schedd::SubmitHost& before) {
   };
   std::vector<const schedd::Transform*> different;
   for (const schedd::Transform& fresh : host_.transforms()) {
-    const auto hasSameBody = [&](const schedd::Transform* old) { return bodyOf(*old) == bodyOf(fresh); };
+    // Macros that a transform uses but does not set are expanded in this text.
+    const auto hasSameBody = [&](const schedd::Transform* old) {
+      return old->knob->text() == fresh.knob->text();
+    };
     if (fresh.loadError) {
       warnings_.push_back(
-          {cat("the schedd leaves out the transform ", fresh.name, ": ", fresh.loadError->message),
-           fresh.loadError->span,
-           {},
-           Severity::Warning});
+          warningThat(cat("the schedd leaves out the transform ", fresh.name, ": ", fresh.loadError->message),
+                      fresh.loadError->span));
+    } else if (take(hasSameBody) == nullptr) {
+      different.push_back(&fresh);
     }
-    if (!fresh.loadError && take(hasSameBody) == nullptr) different.push_back(&fresh);
   }
   for (const schedd::Transform* fresh : different) {
     noteSkippedLines(host_.schedd(), *fresh, warnings_);

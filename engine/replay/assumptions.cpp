@@ -11,11 +11,14 @@
 #include "engine/negotiator/ads.h"
 #include "engine/negotiator/references.h"
 #include "engine/schedd/job_state.h"
+#include "engine/simulate/policy_caveats.h"
 #include "engine/simulate/unmodelled.h"
 #include "engine/startd/cut_down.h"
 
 namespace condor_policy::replay {
 namespace {
+
+using simulate::warningThat;
 
 constexpr std::size_t kJobsSampled = 200;
 constexpr std::string_view kMeasuredOnMachine =
@@ -29,9 +32,8 @@ constexpr std::string_view kIgnoredOverTime =
     "CGROUP_*LIMIT* STARTD_ENFORCE_DISK_LIMITS IS_OWNER HIBERNATE STARTUP_LIMIT_* JOB_DEFAULT_* APPEND_* "
     "SUBMIT_ATTRS SUBMIT_EXPRS CLAIM_RECYCLING_CONSIDER_LIMITS SYSTEM_ON_VACATE_COOL_DOWN START_*_UNIVERSE";
 
-void addOnce(const Diagnostic& warning, std::vector<Diagnostic>& warnings) {
-  const auto isSame = [&warning](const Diagnostic& other) { return other.message == warning.message; };
-  if (std::ranges::none_of(warnings, isSame)) warnings.push_back(warning);
+void warnOnce(const Diagnostic& warning, std::vector<Diagnostic>& warnings) {
+  if (!hasItem(warnings, warning.message, &Diagnostic::message)) warnings.push_back(warning);
 }
 
 void noteJobs(const Workload& workload, std::vector<std::string>& assumptions) {
@@ -51,8 +53,7 @@ void noteJobs(const Workload& workload, std::vector<std::string>& assumptions) {
   note(census.parallel, "of the parallel universe", "is placed as a job of its own");
   note(census.withoutAds, "known only from a log",
        "accepts any slot that is large enough, has no group, and belongs to 'unknown' unless a log names its "
-       "owner "
-       "(give the output of condor_history -long)");
+       "owner (give the output of condor_history -long)");
   note(census.withoutRequirements, "whose ad has no Requirements", "accepts any slot that is large enough");
 }
 
@@ -115,9 +116,8 @@ NameSet namesInPolicy(const pool::Pool& pool, const std::vector<classad::Ad>& sl
 
 void noteMeasurements(const NameSet& names, std::vector<std::string>& assumptions) {
   const auto note = [&](std::string_view patterns, std::string_view ofOne, std::string_view ofSeveral) {
-    std::vector<std::string> read;
-    std::ranges::copy_if(names, std::back_inserter(read),
-                         [&](const std::string& name) { return facts::isListedIn(patterns, name); });
+    const auto read =
+        allThat(names, [&](const std::string& name) { return facts::isListedIn(patterns, name); });
     if (!read.empty())
       assumptions.push_back(cat(listInWords(read, "and", 5), read.size() == 1 ? ofOne : ofSeveral));
   };
@@ -130,14 +130,8 @@ void noteMeasurements(const NameSet& names, std::vector<std::string>& assumption
 void noteUnmodelled(const pool::Pool& pool, std::vector<Diagnostic>& warnings) {
   for (const pool::DaemonKind kind : {pool::DaemonKind::Startd, pool::DaemonKind::Schedd}) {
     for (const pool::Daemon* daemon : pool.daemons(kind)) {
-      for (const auto& [knob, bearing] :
-           simulate::unmodelledKnobs(*daemon, facts::kEndsJobs | facts::kAdmitsJobs)) {
-        addOnce({cat(knob->name(), " is not modelled, and the answer ignores it"),
-                 knob->nameSpan(),
-                 {},
-                 Severity::Warning},
-                warnings);
-      }
+      for (const auto& ignored : simulate::unmodelledKnobs(*daemon, facts::kEndsJobs | facts::kAdmitsJobs))
+        warnOnce(ignored.warning(), warnings);
     }
   }
 }
@@ -155,11 +149,9 @@ void noteIgnoredChanges(const pool::Pool& present, const pool::Pool& proposed,
         std::erase_if(warnings, [&name](const Diagnostic& general) {
           return startsWithIgnoreCase(general.message, cat(name, " is not modelled"));
         });
-        addOnce({cat("the proposal changes ", name, ", which a replay does not model"),
-                 side->knob(name).nameSpan(),
-                 {},
-                 Severity::Warning},
-                warnings);
+        warnOnce(warningThat(cat("the proposal changes ", name, ", which a replay does not model"),
+                             side->knob(name).nameSpan()),
+                 warnings);
       }
     }
   }
@@ -172,27 +164,21 @@ void noteMisspeltKnobs(const pool::Pool& present, const pool::Pool& proposed,
     const std::optional<facts::Suggestion> meant = facts::nearestKnob(change.knob, proposed.version());
     const auto hasIt = [&change](const pool::Host* host) { return host->knob(change.knob).isSet(); };
     if (!meant || std::ranges::any_of(present.hosts(), hasIt)) continue;
-    addOnce({cat(change.knob, " is not a knob; did you mean ", meant->name, '?'), {}, {}, Severity::Warning},
-            warnings);
+    warnOnce(warningThat(cat(change.knob, " is not a knob; did you mean ", meant->name, '?')), warnings);
   }
 }
 
 void notePolicy(const pool::Pool& pool, const PolicyRuns& policy, const std::vector<classad::Ad>& jobs,
                 std::int64_t start, simulate::Caveats& caveats) {
-  for (const std::string& assumption : policy.setting.assumptions) {
-    if (std::ranges::count(caveats.assumptions, assumption) == 0) caveats.assumptions.push_back(assumption);
-  }
-  for (const Diagnostic& warning : policy.setting.warnings) addOnce(warning, caveats.warnings);
+  for (const std::string& assumption : policy.setting.assumptions) addOnce(caveats.assumptions, assumption);
+  for (const Diagnostic& warning : policy.setting.warnings) warnOnce(warning, caveats.warnings);
   for (const Diagnostic& warning : startd::findMissedAttributes(policy.setting.slotsBefore, jobs, start))
-    addOnce(warning, caveats.warnings);
+    warnOnce(warning, caveats.warnings);
   noteUnmodelled(pool, caveats.warnings);
   if (const std::string& machine = policy.typicalRun().unknownOn; !machine.empty()) {
-    addOnce({cat("the files do not settle what the policy of ", machine,
-                 " does with a running job, so it lets the job run"),
-             {},
-             {},
-             Severity::Warning},
-            caveats.warnings);
+    warnOnce(warningThat(cat("the files do not settle what the policy of ", machine,
+                             " does with a running job, so it lets the job run")),
+             caveats.warnings);
   }
 }
 
@@ -249,8 +235,7 @@ simulate::Caveats caveatsOfReplay(const Workload& workload, const simulate::Load
                                   const pool::Pool* proposed, const ReplayOptions& options,
                                   const Hindsight& hindsight) {
   simulate::Caveats caveats{.warnings = workload.warnings};
-  caveats.warnings.insert(caveats.warnings.end(), loaded.caveats.warnings.begin(),
-                          loaded.caveats.warnings.end());
+  addAll(caveats.warnings, loaded.caveats.warnings);
   std::vector<std::string>& assumptions = caveats.assumptions;
   assumptions.emplace_back("each job is submitted when it was, and takes as long on any machine");
   noteMachines(workload, loaded, hindsight.present, assumptions);

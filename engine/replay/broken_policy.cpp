@@ -86,9 +86,8 @@ Result<std::vector<Diagnostic>> findBrokenPolicy(const pool::Pool& recordedUnder
                                                           : std::nullopt;
         if (!broken) continue;
         const std::string who = toLower(pool::subsystemName(kind));
-        broken->what.notes.push_back({{},
-                                      broken->stopsDaemon ? cat("the ", who, " would exit on this")
-                                                          : cat("the ", who, " goes on without it")});
+        broken->what.notes.push_back(
+            {{}, cat("the ", who, broken->stopsDaemon ? " would exit on this" : " goes on without it")});
         if (broken->stopsDaemon && isNew(name)) return std::move(broken->what);
         broken->what.severity = Severity::Warning;
         warnings.push_back(std::move(broken->what));

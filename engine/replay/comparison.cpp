@@ -34,15 +34,13 @@ double effectOf(const std::optional<SeedRange>& before, const std::optional<Seed
 }
 
 Fortune fortuneOf(const PolicyRuns& present, const PolicyRuns& proposed, JobsOf whose) {
+  using enum Fortune::Measure;
   const std::pair<Fortune::Measure, FigureReader> measures[] = {
-      {Fortune::Measure::Unfinished,
-       [](const JobFigures& some) { return static_cast<double>(some.jobs - some.completed); }},
-      {Fortune::Measure::NeverStarted,
-       [](const JobFigures& some) { return static_cast<double>(some.neverStarted); }},
-      {Fortune::Measure::LeftInQueue,
-       [](const JobFigures& some) { return static_cast<double>(some.unfinished()); }},
-      {Fortune::Measure::Turnaround, [](const JobFigures& some) { return some.meanTurnaround; }},
-      {Fortune::Measure::Wait, [](const JobFigures& some) { return some.meanWait; }}};
+      {Unfinished, [](const JobFigures& some) { return static_cast<double>(some.jobs - some.completed); }},
+      {NeverStarted, &JobFigures::neverStarted},
+      {LeftInQueue, &JobFigures::unfinished},
+      {Turnaround, &JobFigures::meanTurnaround},
+      {Wait, &JobFigures::meanWait}};
   for (const auto& [measure, figure] : measures) {
     const std::optional<SeedRange> before = rangeOf(present, whose, figure);
     const std::optional<SeedRange> after = rangeOf(proposed, whose, figure);

@@ -10,19 +10,20 @@
 
 namespace condor_policy::replay {
 
+enum class JobGrouping : std::uint8_t { All, User, Group };
+
 // Whose jobs a figure is of.
 struct JobsOf {
-  enum class Kind : std::uint8_t { All, User, Group };
-  Kind kind = Kind::All;
+  JobGrouping kind = JobGrouping::All;
   std::size_t index = 0;
 
   const JobFigures& in(const PoolFigures& figures) const {
-    return kind == Kind::All    ? figures.totals
-           : kind == Kind::User ? figures.users[index]
-                                : figures.groups[index];
+    if (kind == JobGrouping::All) return figures.totals;
+    return (kind == JobGrouping::User ? figures.users : figures.groups)[index];
   }
 };
 
+// A pointer to a member will do.
 using FigureReader = std::function<std::optional<double>(const JobFigures&)>;
 
 // One figure in the typical run, and its range over all of them.

@@ -1,8 +1,8 @@
 #include "engine/replay/empty_pool.h"
 
 #include <algorithm>
-#include <iterator>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "engine/classad/walk.h"
@@ -10,7 +10,6 @@
 #include "engine/negotiator/ads.h"
 #include "engine/negotiator/consumption.h"
 #include "engine/negotiator/read_policy.h"
-#include "engine/startd/ad_values.h"
 #include "engine/startd/partition.h"
 #include "engine/startd/recorded.h"
 #include "engine/startd/slot_config.h"
@@ -22,8 +21,7 @@ using classad::Ad;
 
 constexpr std::string_view kOfOneSlot =
     "Child* *PartitionableSlot NumDynamicSlots* NumClaims PslotRollupInformation WithinResourceLimits "
-    "Consumption* "
-    "Assigned* Available* TotalSlot* BackfillSlot";
+    "Consumption* Assigned* Available* TotalSlot* BackfillSlot";
 constexpr std::string_view kOfTheMachine = "Arch OpSys* FileSystemDomain UidDomain CondorVersion";
 
 Ad atStart(const Ad& slot, const startd::ClaimRules& rules, std::int64_t now) {
@@ -135,29 +133,22 @@ class Reconfiguration {
                                         ", since it has no config for them"));
       return;
     }
-    startd::Reconfigured changed =
+    const startd::Reconfigured changed =
         startd::reconfigure(slots, before, after, {}, {.now = now_, .version = after.version()});
-    if (!changed.layoutChanged) {
-      std::ranges::move(changed.slots, std::back_inserter(result_.slots));
-      return;
-    }
+    if (!changed.layoutChanged) return addAll(result_.slots, changed.slots);
     for (const Ad& slot : slots) toRemake_.try_emplace(negotiator::machineOf(slot), slot);
   }
 
   // For the machines that are divided anew, and for the execute hosts that only the second pool has.
   std::optional<Diagnostic> makeSlots() {
-    const auto isNew = [this](const pool::Daemon& startd) {
-      return !startd.host().isStandIn() && poolBefore_.findHost(startd.host().name()) == nullptr &&
-             !poolBefore_.daemons(pool::DaemonKind::Startd).empty() &&
-             std::ranges::none_of(result_.slots, [&](const Ad& slot) {
-               return &after_.of(negotiator::machineOf(slot)).host() == &startd.host();
-             });
-    };
-    std::map<const pool::Host*, bool> areNew;
-    for (const pool::Daemon* startd : pool_.daemons(pool::DaemonKind::Startd))
-      areNew[&startd->host()] = isNew(*startd);
-    if (toRemake_.empty() && std::ranges::none_of(areNew, [](const auto& host) { return host.second; }))
-      return std::nullopt;
+    std::set<const pool::Host*> newHosts;
+    for (const pool::Daemon* startd : pool_.daemons(pool::DaemonKind::Startd)) {
+      const pool::Host& host = startd->host();
+      if (!host.isStandIn() && poolBefore_.findHost(host.name()) == nullptr) newHosts.insert(&host);
+    }
+    if (poolBefore_.daemons(pool::DaemonKind::Startd).empty()) newHosts.clear();
+    for (const Ad& slot : result_.slots) newHosts.erase(&after_.of(negotiator::machineOf(slot)).host());
+    if (toRemake_.empty() && newHosts.empty()) return std::nullopt;
 
     simulate::Snapshot snapshot{.now = now_, .machines = std::vector<startd::MachineSpec>()};
     for (const auto& [machine, slot] : toRemake_)
@@ -167,10 +158,9 @@ class Reconfiguration {
     NameSet added;
     for (const Ad& slot : made->slots) {
       const std::string machine = negotiator::machineOf(slot);
-      if (const auto old = toRemake_.find(machine); old != toRemake_.end()) {
-        result_.slots.push_back(
-            withMachineFacts(slot, old->second, before_.claimRules(old->second).configured));
-      } else if (areNew[&after_.of(machine).host()]) {
+      if (const Ad* old = valueAt(toRemake_, machine)) {
+        result_.slots.push_back(withMachineFacts(slot, *old, before_.claimRules(*old).configured));
+      } else if (newHosts.contains(&after_.of(machine).host())) {
         result_.slots.push_back(slot);
         added.insert(machine);
       }
@@ -180,7 +170,7 @@ class Reconfiguration {
                                         listInWords({added.begin(), added.end()}, "and", 3),
                                         ", with slots made from the config alone"));
     }
-    std::ranges::move(made->warnings, std::back_inserter(result_.warnings));
+    addAll(result_.warnings, made->warnings);
     return std::nullopt;
   }
 

@@ -1,7 +1,6 @@
 #include "engine/replay/figures.h"
 
 #include <algorithm>
-#include <cmath>
 #include <numeric>
 
 #include "engine/negotiator/ads.h"
@@ -161,7 +160,7 @@ JobFigures JobTally::withJobs(JobFigures sums, const std::vector<std::size_t>& j
   if (!turnarounds.empty()) sums.meanTurnaround = meanOf(turnarounds);
   if (waits.empty()) return sums;
   sums.meanWait = meanOf(waits);
-  sums.maxWait = *std::max_element(waits.begin(), waits.end());
+  sums.maxWait = std::ranges::max(waits);
   const auto percentile = waits.begin() + static_cast<std::ptrdiff_t>((waits.size() * 95 + 99) / 100 - 1);
   std::nth_element(waits.begin(), percentile, waits.end());
   sums.wait95 = *percentile;

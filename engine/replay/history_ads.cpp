@@ -18,9 +18,8 @@ bool needsLogReader(std::string_view text) {
   constexpr std::size_t kSample = 8192;
   const std::string_view head = trimLeft(withoutByteOrderMark(text.substr(0, kSample)));
   const bool startsWithEvent = head.size() > 4 && isDigit(head[0]) && head.substr(3, 2) == " (";
-  return head.starts_with("\x1f\x8b") || startsWithEvent || head.find("\n...\n") != std::string_view::npos ||
-         head.find("EventTypeNumber") != std::string_view::npos ||
-         head.find("\"_source\"") != std::string_view::npos;
+  return head.starts_with("\x1f\x8b") || startsWithEvent || hasText(head, "\n...\n") ||
+         hasText(head, "EventTypeNumber") || hasText(head, "\"_source\"");
 }
 
 // A log's dates may lack the year. Its first is then put into any, and the others follow from that.
@@ -117,7 +116,7 @@ Result<std::vector<classad::Ad>> readThroughLogs(const FileSystem& files,
                                                  const std::vector<std::string>& paths, Workload& workload) {
   Result<history::Logs> logs = history::readLogs(files, paths, {.keepsFinished = true});
   if (!logs) return logs.error();
-  std::ranges::move(logs->warnings, std::back_inserter(workload.warnings));
+  addAll(workload.warnings, logs->warnings);
   std::vector<classad::Ad> ads;
   LogClock clock;
   const auto keep = [&](const history::JobAd& ad) {
@@ -178,7 +177,7 @@ Result<std::vector<classad::Ad>> readHistoryAds(const std::vector<std::string>& 
       read->ads.pop_back();
       ++workload.skipped["are cut off in the middle of a line"];
     }
-    std::ranges::move(read->warnings, std::back_inserter(workload.warnings));
+    addAll(workload.warnings, read->warnings);
     std::ranges::move(read->ads, std::back_inserter(ads));
   }
   return ads;

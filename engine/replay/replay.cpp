@@ -9,7 +9,6 @@
 #include <utility>
 
 #include "engine/negotiator/ads.h"
-#include "engine/negotiator/read_policy.h"
 #include "engine/replay/added_admission.h"
 #include "engine/replay/assumptions.h"
 #include "engine/replay/broken_policy.h"
@@ -30,19 +29,18 @@ struct PolicyStage {
   PolicyStage(const pool::Pool& recordedUnder, const pool::Pool& played)
       : pool(played), startds(played), admission(recordedUnder, played) {}
 
-  pool::Pool pool;
+  const pool::Pool& pool;
   simulate::Startds startds;
   AddedAdmission admission;
   PolicyRuns result;
 };
 
 std::optional<Diagnostic> prepare(const Workload& workload, const simulate::LoadedSnapshot& loaded,
-                                  const pool::Pool& played, PolicyStage& stage) {
-  simulate::Simulation& setting = stage.result.setting;
-  setting.policy = negotiator::readPolicy(stage.pool);
-  setting.scheddPolicy = negotiator::readScheddPolicy(stage.pool.daemonOrDefaults(pool::DaemonKind::Schedd));
-  if (std::optional<Diagnostic> fault = simulate::faultOf(setting.policy)) return fault;
-  const Result<std::vector<Diagnostic>> broken = findBrokenPolicy(loaded.pool, played);
+                                  PolicyStage& stage) {
+  const Result<simulate::Simulation> blank = simulate::withPoliciesOf(stage.pool);
+  if (!blank) return blank.error();
+  simulate::Simulation& setting = stage.result.setting = *blank;
+  const Result<std::vector<Diagnostic>> broken = findBrokenPolicy(loaded.pool, stage.pool);
   if (!broken) return broken.error();
   simulate::Snapshot snapshot = loaded.snapshot;
   snapshot.now = workload.start();
@@ -56,12 +54,11 @@ std::optional<Diagnostic> prepare(const Workload& workload, const simulate::Load
   setting.slotsBefore = std::move(starting->slots);
   setting.assumptions = std::move(starting->assumptions);
   setting.warnings = std::move(starting->warnings);
-  setting.warnings.insert(setting.warnings.end(), broken->begin(), broken->end());
+  addAll(setting.warnings, *broken);
   setting.waitingJobs = workload.jobs.size();
   snapshot.jobs = sampleOfJobs(workload);
   simulate::addPolicyCaveats(stage.pool, snapshot, setting);
-  setting.warnings.insert(setting.warnings.end(), stage.admission.warnings().begin(),
-                          stage.admission.warnings().end());
+  addAll(setting.warnings, stage.admission.warnings());
   return std::nullopt;
 }
 
@@ -90,7 +87,7 @@ class SeededReplay : public simulate::PoolObserver {
       const Result<classad::Ad, std::string> job =
           stage_.admission.admit(schedd::asSubmitted(past.plan.usage), past.submitted);
       if (!job) {
-        noteStuck(index, StuckJobs::Kind::Refused, {.subject = job.error()});
+        noteStuck(index, StuckFate::Refused, {.subject = job.error()});
         continue;
       }
       tally_.setSize(index, JobSize::of(*job, past.plan.usage));
@@ -98,17 +95,16 @@ class SeededReplay : public simulate::PoolObserver {
       simulator_.submit(past.submitted, *job, past.plan);
     }
     simulator_.runToEnd();
-    for (const std::size_t job : simulator_.heldJobs()) noteStuck(indexes_[job], StuckJobs::Kind::Held, {});
+    for (const std::size_t job : simulator_.heldJobs()) noteStuck(indexes_[job], StuckFate::Held, {});
     for (const negotiator::IdleJob& idle : simulator_.idleJobs()) {
       const bool hasStarted = tally_.hasStarted(indexes_[idle.job]);
-      noteStuck(indexes_[idle.job], hasStarted ? StuckJobs::Kind::NeverFinish : StuckJobs::Kind::NeverStart,
+      noteStuck(indexes_[idle.job], hasStarted ? StuckFate::NeverFinish : StuckFate::NeverStart,
                 hasStarted ? negotiator::IdleJob() : idle);
     }
     SeededRun run{
         timing_.habits.seed, tally_.figures(stage_.result.cores), tally_.overTime(), {}, unknownOn_};
     for (auto& [key, jobs] : stuck_) run.stuck.push_back(std::move(jobs));
-    std::stable_sort(run.stuck.begin(), run.stuck.end(),
-                     [](const StuckJobs& a, const StuckJobs& b) { return a.count > b.count; });
+    std::ranges::stable_sort(run.stuck, std::greater(), &StuckJobs::count);
     return run;
   }
 
@@ -127,7 +123,7 @@ class SeededReplay : public simulate::PoolObserver {
   }
 
  private:
-  void noteStuck(std::size_t job, StuckJobs::Kind kind, const negotiator::IdleJob& why) {
+  void noteStuck(std::size_t job, StuckFate kind, const negotiator::IdleJob& why) {
     const PastJob& past = workload_.jobs[job];
     StuckJobs& alike = stuck_[{past.user, kind, why.reason, why.subject}];
     if (alike.count++ == 0) alike = {kind, past.user, why, 1, negotiator::idOf(past.plan.usage).text()};
@@ -140,7 +136,7 @@ class SeededReplay : public simulate::PoolObserver {
   JobTally tally_;
   // By the simulator's number for a job, which leaves out those that were refused.
   std::vector<std::size_t> indexes_;
-  std::map<std::tuple<std::size_t, StuckJobs::Kind, negotiator::IdleReason, std::string>, StuckJobs> stuck_;
+  std::map<std::tuple<std::size_t, StuckFate, negotiator::IdleReason, std::string>, StuckJobs> stuck_;
   std::string unknownOn_;
   std::size_t jobsDone_ = 0;
   std::function<void(std::size_t)> onJobsDone_;
@@ -165,7 +161,7 @@ std::size_t nearestToTheMean(const std::vector<SeededRun>& runs) {
     addDistances(1 / static_cast<double>(users),
                  [user](const PoolFigures& all) { return all.users[user].meanTurnaround.value_or(0); });
   }
-  return static_cast<std::size_t>(std::min_element(distances.begin(), distances.end()) - distances.begin());
+  return static_cast<std::size_t>(std::ranges::min_element(distances) - distances.begin());
 }
 
 PoolFigures figuresOfHistory(const Workload& workload, double cores) {
@@ -181,8 +177,8 @@ PoolFigures figuresOfHistory(const Workload& workload, double cores) {
 
 // A daemon that is left out would get the built-in defaults, which nobody means.
 std::optional<Diagnostic> findMissingDaemon(const pool::Pool& present, const pool::Pool& proposed) {
-  for (const pool::DaemonKind kind :
-       {pool::DaemonKind::Negotiator, pool::DaemonKind::Schedd, pool::DaemonKind::Startd}) {
+  using enum pool::DaemonKind;
+  for (const pool::DaemonKind kind : {Negotiator, Schedd, Startd}) {
     if (present.daemons(kind).empty() || !proposed.daemons(kind).empty()) continue;
     return Diagnostic{cat("the proposed configuration has no host that runs a ",
                           toLower(pool::subsystemName(kind)), ", and the present one has"),
@@ -203,8 +199,7 @@ Result<Hindsight> replayWorkload(const Workload& workload, const simulate::Loade
     stages.emplace_back(loaded.pool, *proposed);
   }
   for (PolicyStage& stage : stages) {
-    const pool::Pool& played = proposed != nullptr && &stage == &stages.back() ? *proposed : loaded.pool;
-    if (auto error = prepare(workload, loaded, played, stage)) return *std::move(error);
+    if (auto error = prepare(workload, loaded, stage)) return *std::move(error);
   }
 
   const std::size_t runs = options.runs.value_or(usualRuns(workload.jobs.size()));

@@ -24,10 +24,11 @@ struct ReplayOptions {
   std::function<void(double)> onProgress = {};
 };
 
+enum class StuckFate : std::uint8_t { Refused, NeverStart, Held, NeverFinish };
+
 // Some jobs of one user that are still there when the replay ends, for one reason.
 struct StuckJobs {
-  enum class Kind : std::uint8_t { Refused, NeverStart, Held, NeverFinish };
-  Kind kind = Kind::NeverStart;
+  StuckFate kind = StuckFate::NeverStart;
   std::size_t user = 0;
   // For NeverStart. For Refused, the subject is the knob.
   negotiator::IdleJob why = {};

@@ -93,7 +93,7 @@ void addToCensus(const classad::Ad& ad, const PastJob& job, WorkloadCensus& cens
   census.withoutAds += ad.has(kMadeFromLog) ? 1 : 0;
   census.withoutRequirements += ad.has("Requirements") || ad.has(kMadeFromLog) ? 0 : 1;
   for (const classad::Name name : {"Requirements", "Rank"})
-    census.readsChildLists |= ad.text(name).value_or("").find("Child") != std::string_view::npos;
+    census.readsChildLists |= hasText(ad.text(name).value_or(""), "Child");
 }
 
 // A run that completed. Two of one user on one slot, one just after the other, were on one claim.
@@ -107,7 +107,7 @@ struct SlotStay {
 
 std::optional<double> meanReuseDelay(std::vector<SlotStay> stays) {
   constexpr std::size_t kFewestSamples = 5;
-  std::sort(stays.begin(), stays.end());
+  std::ranges::sort(stays);
   std::size_t samples = 0;
   std::size_t quickerThanAMatch = 0;
   std::int64_t sum = 0;
@@ -161,7 +161,7 @@ void putInOrder(std::vector<PastJob>& jobs) {
     order.emplace_back(job.submitted, negotiator::idOf(job.plan.usage), order.size());
     end = std::max({end, job.submitted, job.outcome.left.value_or(0)});
   }
-  std::sort(order.begin(), order.end());
+  std::ranges::sort(order);
   std::vector<PastJob> sorted;
   sorted.reserve(jobs.size());
   for (const auto& [submitted, id, at] : order) {

@@ -10,7 +10,6 @@
 #include "engine/schedd/job_state.h"
 #include "engine/simulate/simulator.h"
 #include "engine/source/chance.h"
-#include "engine/startd/ad_values.h"
 
 namespace condor_policy::simulate {
 
@@ -18,25 +17,19 @@ void Simulator::claim(const negotiator::Grant& grant, negotiator::Submitter& sub
                       std::deque<Leftover>& leftovers) {
   const negotiator::Match& match = grant.match;
   observer_.matched(match);
-  const WaitingClaim wanted{match.job,
-                            matches_++,
-                            {grant.group, grant.negotiatingGroup},
-                            match.kind == negotiator::MatchKind::RankPreemption
-                                ? RunEnding::RankPreemption
-                                : RunEnding::PriorityPreemption};
+  const bool isByRank = match.kind == negotiator::MatchKind::RankPreemption;
+  const WaitingClaim wanted{match.job, matches_++, grant.groups,
+                            isByRank ? RunEnding::RankPreemption : RunEnding::PriorityPreemption};
   // If it comes away with too little, it is back in its queue once this cycle is over.
   dequeue(match.job);
   events_.add(now(), Occasion::Requeue, match.job);
 
   const std::optional<SlotId> slot = slots_.find(match.slot);
-  std::optional<std::string> objection;
-  if (!slot) {
-    objection = "it has been merged into its parent";
-  } else if (!negotiator::isPartitionable(slots_[*slot])) {
-    objection = slots_.current(*slot).objection(claimFor(match.job, wanted.groups), context_);
+  if (!slot) return refuseClaim(match.job, match.slot, "it has been merged into its parent");
+  if (!negotiator::isPartitionable(slots_[*slot])) {
+    if (const auto objection = slots_.current(*slot).objection(claimFor(match.job, wanted.groups), context_))
+      return refuseClaim(match.job, match.slot, *objection);
   }
-  if (objection)
-    return refuse(match.job, {negotiator::IdleReason::ClaimRefused, cat(match.slot, ": ", *objection)});
 
   static const std::string kDisplaced = "a later match displaced it while it waited";
   if (match.merges()) {
@@ -58,6 +51,10 @@ void Simulator::claim(const negotiator::Grant& grant, negotiator::Submitter& sub
     return;
   if (slots_.rulesOf(*slot).sendsLeftovers || negotiator::Consumption::hasPolicy(slots_[*slot]))
     leftovers.push_back({*slot, &submitter, wanted.groups});
+}
+
+void Simulator::refuseClaim(std::size_t job, const std::string& slot, const std::string& why) {
+  refuse(job, {negotiator::IdleReason::ClaimRefused, cat(slot, ": ", why)});
 }
 
 // True if the victim has gone at once. Otherwise the claim waits for it.
@@ -122,10 +119,8 @@ bool Simulator::start(SlotId offered, std::size_t index, std::optional<MatchedGr
   LiveJob& job = *jobs_[index];
   const Result<SlotId> slot = slots_.start(offered, claimFor(index, groups), entrance == Entrance::Reuse);
   if (!slot) {
-    if (entrance == Entrance::Match) {
-      refuse(index, {negotiator::IdleReason::ClaimRefused,
-                     cat(negotiator::nameOf(slots_[offered]), ": ", slot.error().message)});
-    }
+    if (entrance == Entrance::Match)
+      refuseClaim(index, negotiator::nameOf(slots_[offered]), slot.error().message);
     ++uses_[offered].version;
     checkDrain(offered);
     return false;
@@ -202,7 +197,7 @@ void Simulator::dropWaitingClaim(SlotId slot, const std::string& why) {
   if (entry.empty()) return;
   const WaitingClaim& claim = entry.mapped();
   std::erase(jobs_[claim.job]->promised, slot);
-  refuse(claim.job, {negotiator::IdleReason::ClaimRefused, cat(negotiator::nameOf(slots_[slot]), ": ", why)});
+  refuseClaim(claim.job, negotiator::nameOf(slots_[slot]), why);
   events_.add(now(), Occasion::Requeue, claim.job);
   slots_.edit(slot, [this](startd::Slot& busy) { busy.dropWaitingClaim(context_); });
   observer_.evictionDropped(claim.match);

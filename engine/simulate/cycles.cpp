@@ -46,7 +46,7 @@ void Simulator::restartNegotiator(const negotiator::Policy& policy, std::int64_t
 // the negotiator could not tell.
 void Simulator::advertiseSlots(bool refreshesAll) {
   if (!negotiator_) {
-    negotiator_.emplace(*policy_, slots_.currentAds(), priorities_, context_, context_.seed);
+    negotiator_.emplace(*policy_, slots_.currentAds(), priorities_, context_);
     slots_.takeChanged();
     readsSlotClocks_.reset();
     return;
@@ -74,11 +74,11 @@ void Simulator::advertiseSlots(bool refreshesAll) {
   // Bringing a dynamic slot up to date may change its parent.
   while (slots_.anyChanged()) {
     for (const SlotId slot : slots_.takeChanged()) {
-      if (!slots_.exists(slot)) {
+      if (slots_.exists(slot)) {
+        negotiator_->advertise(changesWithTime(slot) ? timedAdOf(slot) : slots_[slot]);
+      } else {
         negotiator_->invalidate(negotiator::nameOf(slots_[slot]));
-        continue;
       }
-      negotiator_->advertise(changesWithTime(slot) ? timedAdOf(slot) : slots_[slot]);
     }
   }
 }
@@ -133,13 +133,11 @@ void Simulator::explainIdleJobs(negotiator::Negotiation& negotiation,
 
 negotiator::JobTrace Simulator::traceOf(negotiator::Negotiation& negotiation, std::size_t index) {
   const LiveJob& job = *jobs_[index];
-  negotiator::JobTrace trace =
-      job.scheduler ? negotiation.trace(*job.scheduler, negotiator::nodeRequest(job.ad, *job.scheduler),
-                                        !job.wantsSlots())
-                    : negotiation.trace(submitters_[job.submitter].name, autoclusters_.add(job.ad).request,
-                                        !job.wantsSlots());
-  if (const auto plan = parallelPlans_.find(index); plan != parallelPlans_.end())
-    trace.parallel = plan->second;
+  const classad::Ad request =
+      job.scheduler ? negotiator::nodeRequest(job.ad, *job.scheduler) : autoclusters_.add(job.ad).request;
+  const std::string& submitter = job.scheduler ? *job.scheduler : submitters_[job.submitter].name;
+  negotiator::JobTrace trace = negotiation.trace(submitter, request, !job.wantsSlots());
+  if (const negotiator::ParallelPlan* plan = valueAt(parallelPlans_, index)) trace.parallel = *plan;
   return trace;
 }
 

@@ -98,7 +98,7 @@ DefragOrders pollDefrag(const DefragPolicy& policy, const std::vector<classad::A
         policy.rank ? classad::evaluate(policy.rank, {}, &slot, context).toNumber().value_or(0) : 0;
     bestFirst.emplace_back(std::isnan(rank) ? 0 : -rank, drawFor(drawFor(seed, now), at), at);
   }
-  std::sort(bestFirst.begin(), bestFirst.end());
+  std::ranges::sort(bestFirst);
   for (const auto& [rank, luck, at] : bestFirst) {
     if (static_cast<std::int64_t>(orders.drain.size()) == due) break;
     if (draining.insert(negotiator::machineOf(slots[at])).second) orders.drain.push_back(at);

@@ -3,7 +3,6 @@
 
 #include "engine/negotiator/ads.h"
 #include "engine/simulate/simulator.h"
-#include "engine/startd/ad_values.h"
 
 namespace condor_policy::simulate {
 
@@ -30,9 +29,7 @@ std::vector<SlotId> Simulator::claimsOn(const DrainedMachine& machine) const {
   std::vector<SlotId> claims;
   for (const SlotId slot : machine.slots) {
     if (negotiator::claimantOf(slots_[slot])) claims.push_back(slot);
-    for (const SlotId child : slots_.carvedFrom(slot)) {
-      if (slots_.exists(child)) claims.push_back(child);
-    }
+    addAll(claims, slots_.carvedFrom(slot));
   }
   return claims;
 }
@@ -47,9 +44,8 @@ classad::Ad Simulator::withDrainingCosts(SlotId slot) {
     if (!uses_[claim].job) continue;
     const classad::Ad& ad = slots_[claim];
     const auto secondsOf = [&](const classad::Expr& time) {
-      return std::clamp<std::int64_t>(
-          classad::evaluate(time, ad, &jobs_[*uses_[claim].job]->ad, context_).toInteger().value_or(0), 0,
-          INT32_MAX);
+      const classad::Value seconds = classad::evaluate(time, ad, &jobs_[*uses_[claim].job]->ad, context_);
+      return std::clamp<std::int64_t>(seconds.toInteger().value_or(0), 0, INT32_MAX);
     };
     const std::int64_t cpus = startd::integerIn(ad, "Cpus").value_or(1);
     const std::int64_t ran = now() - startd::integerIn(ad, "JobStart").value_or(now());
@@ -105,9 +101,7 @@ void Simulator::stopDraining(DrainedMachine& machine) {
       state.stopDraining(context_);
     };
     slots_.edit(machine.slots[at], restore);
-    for (const SlotId child : slots_.carvedFrom(machine.slots[at])) {
-      if (slots_.exists(child)) slots_.edit(child, restore);
-    }
+    for (const SlotId child : slots_.carvedFrom(machine.slots[at])) slots_.edit(child, restore);
   }
   machine.starts.clear();
 }

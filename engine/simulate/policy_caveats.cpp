@@ -1,8 +1,8 @@
 #include "engine/simulate/policy_caveats.h"
 
 #include <algorithm>
-
 #include <set>
+
 #include "engine/classad/walk.h"
 #include "engine/negotiator/ads.h"
 #include "engine/negotiator/references.h"
@@ -41,19 +41,12 @@ void noteSource(const pool::Pool& pool, pool::DaemonKind kind, Simulation& simul
 }
 
 void noteKnobs(const pool::Daemon& daemon, const std::vector<std::string>& unknown, Simulation& simulation) {
-  for (const std::string& knob : unknown) {
+  for (const std::string& knob : unknown)
     simulation.assumptions.push_back(cat(knob, " has its default, since its value cannot be known"));
-  }
-  for (const auto& [knob, bearing] : unmodelledKnobs(daemon, facts::kChangesCycle)) {
+  for (const UnmodelledKnob& ignored : unmodelledKnobs(daemon, facts::kChangesCycle)) {
     // Two daemons may read one line.
-    const Span line = knob->nameSpan();
-    if (std::ranges::any_of(simulation.warnings,
-                            [&line](const Diagnostic& said) { return said.span == line; }))
-      continue;
-    simulation.warnings.push_back(
-        {.message = cat(knob->name(), " is not modelled, and the answer ignores it"),
-         .span = knob->nameSpan(),
-         .severity = Severity::Warning});
+    if (!hasItem(simulation.warnings, ignored.knob->nameSpan(), &Diagnostic::span))
+      simulation.warnings.push_back(ignored.warning());
   }
 }
 
@@ -61,10 +54,8 @@ void noteSlotsMaps(const pool::Pool& pool, const Snapshot& snapshot, Simulation&
   for (const pool::Daemon* startd : startdsInPlay(pool, snapshot)) {
     const pool::Knob& maps = startd->knob("STARTD_CLASSAD_USER_MAP_NAMES");
     if (!maps.isSet()) continue;
-    simulation.warnings.push_back(
-        {.message = cat(maps.name(), " is not modelled: userMap() finds nothing in a slot's policy"),
-         .span = maps.nameSpan(),
-         .severity = Severity::Warning});
+    simulation.warnings.push_back(warningThat(
+        maps.name() + " is not modelled: userMap() finds nothing in a slot's policy", maps.nameSpan()));
     return;
   }
 }
@@ -77,8 +68,7 @@ void addUnreadFiles(const pool::Daemon& daemon, config::Grounds& grounds) {
 }
 
 // A recorded slot has what the cron jobs printed. One that is made from the config does not.
-void addCronJobs(const pool::Daemon& startd, const Snapshot& snapshot, const Simulation& simulation,
-                 config::Grounds& grounds) {
+void addCronJobs(const pool::Daemon& startd, const Snapshot& snapshot, Simulation& simulation) {
   const startd::PublishedNames published(startd);
   if (!published.runsPrograms()) return;
   NameSet wanted = {"Requirements", "Start", "Rank"};
@@ -99,7 +89,7 @@ void addCronJobs(const pool::Daemon& startd, const Snapshot& snapshot, const Sim
       // A name that the jobs have is theirs.
       if (ofJobs.contains(name) && !configured.has(name)) continue;
       if (std::optional<config::Premise> program = published.programThatMaySet(name))
-        grounds.add(*std::move(program));
+        simulation.grounds.add(*std::move(program));
     }
   }
 }
@@ -109,7 +99,7 @@ void noteGrounds(const pool::Pool& pool, const Snapshot& snapshot, Simulation& s
     addUnreadFiles(pool.daemonOrDefaults(kind), simulation.grounds);
   for (const pool::Daemon* startd : startdsInPlay(pool, snapshot)) {
     addUnreadFiles(*startd, simulation.grounds);
-    if (snapshot.machines) addCronJobs(*startd, snapshot, simulation, simulation.grounds);
+    if (snapshot.machines) addCronJobs(*startd, snapshot, simulation);
   }
   for (const config::Premise& premise : simulation.grounds.premises()) {
     simulation.assumptions.push_back(
@@ -128,10 +118,8 @@ void addPolicyCaveats(const pool::Pool& pool, const Snapshot& snapshot, Simulati
   noteSlotsMaps(pool, snapshot, simulation);
   noteSource(pool, DaemonKind::Negotiator, simulation);
   // A schedd's own choice shows only in what it does with leftovers.
-  if (simulation.waitingJobs > 1 && std::any_of(simulation.slotsBefore.begin(), simulation.slotsBefore.end(),
-                                                negotiator::isPartitionable)) {
+  if (simulation.waitingJobs > 1 && std::ranges::any_of(simulation.slotsBefore, negotiator::isPartitionable))
     noteSource(pool, DaemonKind::Schedd, simulation);
-  }
   noteKnobs(pool.daemonOrDefaults(DaemonKind::Negotiator), simulation.policy.unknownKnobs, simulation);
   noteKnobs(pool.daemonOrDefaults(DaemonKind::Schedd), simulation.scheddPolicy.unknownKnobs, simulation);
 }

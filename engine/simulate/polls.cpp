@@ -6,7 +6,6 @@
 #include "engine/schedd/job_state.h"
 #include "engine/simulate/simulator.h"
 #include "engine/source/chance.h"
-#include "engine/startd/ad_values.h"
 
 namespace condor_policy::simulate {
 namespace {
@@ -15,13 +14,16 @@ namespace {
 constexpr std::int64_t kLookAhead = 86'400;
 constexpr int kHeldByStartd = 21;
 
+// When, within its first interval, a daemon's timer fires.
+std::int64_t phaseOf(std::string_view daemon, std::int64_t interval, const Habits& habits) {
+  return static_cast<std::int64_t>(drawFor(habits.seed, daemon) % static_cast<std::uint64_t>(interval));
+}
+
 }  // namespace
 
 void Simulator::schedulePoll(SlotId slot, std::int64_t earliest) {
   const std::int64_t interval = slots_.rulesOf(slot).pollingInterval;
-  const auto phase =
-      static_cast<std::int64_t>(drawFor(timing_->habits.seed, negotiator::machineOf(slots_[slot])) %
-                                static_cast<std::uint64_t>(interval));
+  const std::int64_t phase = phaseOf(negotiator::machineOf(slots_[slot]), interval, timing_->habits);
   const std::int64_t tick = nextTick(earliest, phase, interval);
   scheduleForSlot(slot, std::min(tick, uses_[slot].exitsAt.value_or(tick)), Occasion::SlotPoll);
 }
@@ -74,25 +76,19 @@ void Simulator::evictByPolicy(SlotId slot, bool isGraceful) {
   const startd::Slot& state = slots_.current(slot);
   const RunEnding cause = uses_[slot].vacatesFor ? *uses_[slot].vacatesFor : causeOfEviction(slot);
   const std::size_t job = *uses_[slot].job;
-  std::int64_t subcode = 0;
-  if (cause == RunEnding::StartdHold) {
-    const classad::Ad own = startd::withPolicy(slots_.rulesOf(slot), state.ad());
-    subcode =
-        classad::evaluateAttribute("WANT_HOLD_SUBCODE", own, &state.job(), context_).toInteger().value_or(0);
-  }
+  if (cause != RunEnding::StartdHold) return evict(slot, cause, isGraceful);
+  const classad::Ad own = startd::withPolicy(slots_.rulesOf(slot), state.ad());
+  const classad::Value subcode = classad::evaluateAttribute("WANT_HOLD_SUBCODE", own, &state.job(), context_);
   evict(slot, cause, isGraceful);
-  if (cause != RunEnding::StartdHold) return;
   stop(job, cause);
-  hold(job, kHeldByStartd, static_cast<int>(subcode));
+  hold(job, kHeldByStartd, static_cast<int>(subcode.toInteger().value_or(0)));
 }
 
 // The shadow's timer starts with the run.
 void Simulator::scheduleReview(std::size_t index, std::int64_t earliest) {
   const LiveJob& job = *jobs_[index];
   const std::int64_t interval = *timing_->periodicInterval;
-  const std::int64_t once = job.run ? job.run->executesAt
-                                    : static_cast<std::int64_t>(drawFor(timing_->habits.seed, "schedd") %
-                                                                static_cast<std::uint64_t>(interval));
+  const std::int64_t once = job.run ? job.run->executesAt : phaseOf("schedd", interval, timing_->habits);
   const std::int64_t first = job.run ? std::max(earliest, once + 1) : earliest;
   events_.add(nextTick(first, once, interval), Occasion::JobReview, index, job.version);
 }

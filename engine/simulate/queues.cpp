@@ -85,35 +85,36 @@ void Simulator::refuse(std::size_t job, negotiator::Refusal refusal) {
 std::deque<negotiator::Submitter> Simulator::planParallelJobs() {
   std::deque<negotiator::Submitter> submitters;
   if (parallelQueue_.empty()) return submitters;
-  std::map<std::string, std::vector<std::vector<negotiator::ParallelPart>>> clustersByScheduler;
+  std::map<std::string, std::vector<negotiator::ParallelCluster>> clustersByScheduler;
   std::map<std::pair<std::string, std::int64_t>, std::size_t> clusterPlaces;
   for (const negotiator::QueuePlace& queued : parallelQueue_) {
     const LiveJob& job = *jobs_[queued.serial];
-    std::vector<std::vector<negotiator::ParallelPart>>& clusters = clustersByScheduler[*job.scheduler];
+    std::vector<negotiator::ParallelCluster>& clusters = clustersByScheduler[*job.scheduler];
     const auto [place, isNew] =
         clusterPlaces.try_emplace({*job.scheduler, negotiator::idOf(job.ad).cluster}, clusters.size());
     if (isNew) clusters.emplace_back();
-    clusters[place->second].push_back({queued.serial, job.ad, job.held + job.promised.size()});
+    const negotiator::ParallelPlan plan{.scheduler = *job.scheduler,
+                                        .nodes = negotiator::nodesOf(job.ad),
+                                        .held = job.held + job.promised.size()};
+    clusters[place->second].push_back({queued.serial, job.ad, plan});
   }
 
   const std::vector<classad::Ad> slots = slots_.currentAds();
-  for (const auto& [scheduler, clusters] : clustersByScheduler) {
-    const std::map<std::size_t, negotiator::ParallelDecision> decisions =
-        negotiator::planParallelJobs(scheduler, clusters, slots, scheddPolicy_.dedicatedFifo, context_);
+  for (auto& [scheduler, clusters] : clustersByScheduler) {
+    negotiator::planParallelJobs(scheduler, clusters, slots, scheddPolicy_.dedicatedFifo, context_);
     negotiator::Submitter& submitter = submitters.emplace_back(negotiator::Submitter{
         .name = scheduler, .schedd = negotiator::scheddOf(clusters.front().front().ad), .dedicated = true});
-    for (const std::vector<negotiator::ParallelPart>& cluster : clusters) {
+    for (const negotiator::ParallelCluster& cluster : clusters) {
       for (const negotiator::ParallelPart& part : cluster) {
-        const negotiator::ParallelDecision& decision = decisions.at(part.job);
-        parallelPlans_[part.job] = decision.plan;
-        if (decision.refusal) refuse(part.job, *decision.refusal);
-        for (const std::string& name : decision.claims) {
+        parallelPlans_[part.job] = part.plan;
+        if (part.refusal) refuse(part.job, *part.refusal);
+        for (const std::string& name : part.claims) {
           if (const std::optional<SlotId> slot = slots_.find(name))
             start(*slot, part.job, {}, Entrance::Match);
         }
         // Each node is a request of its own, which the negotiator never takes for another's twin.
         const classad::Ad request = negotiator::nodeRequest(part.ad, scheduler);
-        for (std::size_t node = 0; node < decision.requests; ++node, ++submitter.idleJobs)
+        for (std::size_t node = 0; part.plan.asked && node < part.plan.found; ++node, ++submitter.idleJobs)
           submitter.queue.add({.serial = submitter.idleJobs}, {part.job, submitter.idleJobs, request});
       }
     }

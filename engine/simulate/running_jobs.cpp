@@ -2,7 +2,6 @@
 
 #include "engine/negotiator/ads.h"
 #include "engine/source/text.h"
-#include "engine/startd/ad_values.h"
 
 namespace condor_policy::simulate {
 

@@ -62,18 +62,13 @@ void placeFirst(const std::vector<std::size_t>& jobs, Simulator& simulator, Simu
   simulator.restartNegotiator(record.policy, peaceful.interval);
 
   const std::vector<std::size_t> waiting = simulator.waitingJobs();
-  std::size_t leftOut = 0;
-  for (const std::size_t job : jobs) {
-    if (!std::binary_search(waiting.begin(), waiting.end(), job)) continue;
-    simulator.withdraw(job);
-    ++leftOut;
-  }
-  if (leftOut > 0) {
-    record.warnings.push_back({.message = cat(leftOut, " of the ", counted(jobs.size(), "job"),
-                                              " to be placed first found no free slot, and ",
-                                              leftOut == 1 ? "is" : "are", " left out"),
-                               .severity = Severity::Warning});
-  }
+  const auto leftOut =
+      allThat(jobs, [&](std::size_t job) { return std::ranges::binary_search(waiting, job); });
+  if (leftOut.empty()) return;
+  for (const std::size_t job : leftOut) simulator.withdraw(job);
+  record.warnings.push_back(warningThat(cat(leftOut.size(), " of the ", counted(jobs.size(), "job"),
+                                            " to be placed first found no free slot, and ",
+                                            leftOut.size() == 1 ? "is" : "are", " left out")));
 }
 
 // `arriving` are the idle jobs.
@@ -110,32 +105,31 @@ bool isForOneJob(const Snapshot& snapshot, const SimulationOptions& options) {
 }  // namespace
 
 std::optional<negotiator::MatchKind> Simulation::outcomeOf(std::size_t job) const {
-  const auto isJob = [job](const auto& event) { return event.job == job; };
-  const auto waiting = std::find_if(idle.begin(), idle.end(), isJob);
-  const bool hadItsSlots = waiting == idle.end() ||
-                           waiting->reason == negotiator::IdleReason::AwaitingRetirement ||
-                           waiting->reason == negotiator::IdleReason::Evicted;
-  if (!hadItsSlots) return std::nullopt;
+  using enum negotiator::IdleReason;
+  const negotiator::IdleJob* waiting = firstWith(idle, &negotiator::IdleJob::job, job);
+  if (waiting != nullptr && waiting->reason != AwaitingRetirement && waiting->reason != Evicted)
+    return std::nullopt;
   for (const negotiator::Match& match : matches) {
     if (match.job == job && match.kind != negotiator::MatchKind::Idle) return match.kind;
   }
-  const bool wasPlaced =
-      std::any_of(matches.begin(), matches.end(), isJob) || std::any_of(starts.begin(), starts.end(), isJob);
+  const bool wasPlaced = hasItem(matches, job, &negotiator::Match::job) || hasItem(starts, job, &Start::job);
   return wasPlaced ? std::optional(negotiator::MatchKind::Idle) : std::nullopt;
 }
 
-std::optional<Diagnostic> faultOf(const negotiator::Policy& policy) {
-  if (policy.faults.empty()) return std::nullopt;
-  Diagnostic fault = policy.faults.front();
+Result<Simulation> withPoliciesOf(const pool::Pool& pool) {
+  Simulation record{
+      .policy = negotiator::readPolicy(pool),
+      .scheddPolicy = negotiator::readScheddPolicy(pool.daemonOrDefaults(pool::DaemonKind::Schedd))};
+  if (record.policy.faults.empty()) return record;
+  Diagnostic fault = record.policy.faults.front();
   fault.notes.push_back({{}, "the negotiator would exit on this, so there would be no cycle"});
   return fault;
 }
 
 Result<Simulation> run(const pool::Pool& pool, const Snapshot& snapshot, const SimulationOptions& options) {
-  Simulation record{
-      .policy = negotiator::readPolicy(pool),
-      .scheddPolicy = negotiator::readScheddPolicy(pool.daemonOrDefaults(pool::DaemonKind::Schedd))};
-  if (std::optional<Diagnostic> fault = faultOf(record.policy)) return *std::move(fault);
+  Result<Simulation> result = withPoliciesOf(pool);
+  if (!result) return result;
+  Simulation& record = *result;
   Startds startds(pool);
   Result<StartingSlots> starting = startingSlots(pool, snapshot, startds);
   if (!starting) return starting.error();
@@ -157,17 +151,15 @@ Result<Simulation> run(const pool::Pool& pool, const Snapshot& snapshot, const S
   std::vector<std::pair<negotiator::JobId, std::size_t>> byId;
   for (const std::size_t job : simulator.waitingJobs())
     byId.emplace_back(negotiator::idOf(snapshot.jobs[job]), job);
-  std::sort(byId.begin(), byId.end());
-  std::vector<std::size_t> arriving;
-  arriving.reserve(byId.size());
-  for (const auto& [id, job] : byId) arriving.push_back(job);
+  std::ranges::sort(byId);
+  const std::vector<std::size_t> arriving = mapEach(byId, [](const auto& entry) { return entry.second; });
   record.waitingJobs = arriving.size();
   runCycles(arriving, options, simulator, record);
 
   record.idle = simulator.idleJobs();
   record.slotsAfter = simulator.slots();
   addPolicyCaveats(pool, snapshot, record);
-  return record;
+  return result;
 }
 
 }  // namespace condor_policy::simulate

@@ -105,8 +105,8 @@ struct Simulation {
   std::optional<negotiator::MatchKind> outcomeOf(std::size_t job) const;
 };
 
-// A value on which the negotiator would exit, if it has one.
-std::optional<Diagnostic> faultOf(const negotiator::Policy& policy);
+// One with nothing in it but its two policies. It is an error if the negotiator would exit on its config.
+Result<Simulation> withPoliciesOf(const pool::Pool& pool);
 
 // The pool's overrides of startd knobs are applied to the slots; otherwise the ads outrank the configuration.
 // It is an error if the negotiator would exit on its configuration.

@@ -79,9 +79,8 @@ void Simulator::runToEnd() {
   while (liveJobs_ > 0 && !events_.empty() && !isHopeless(events_.nextTime())) handle(events_.take());
   if (liveJobs_ == 0) return;
   negotiate({.explainsIdle = true});
-  for (std::size_t index = 0; index < jobs_.size(); ++index) {
-    if (jobs_[index] && jobs_[index]->run) endRun(index, RunEnding::CutOff, false);
-  }
+  for (const std::size_t index : jobsThat([](const LiveJob& job) { return job.run.has_value(); }))
+    endRun(index, RunEnding::CutOff, false);
 }
 
 void Simulator::noteProgress() {
@@ -104,8 +103,8 @@ bool Simulator::isCurrent(const DueEvent& event) const {
     case Occasion::ClaimFree:
     case Occasion::ClaimEnd: return uses_[event.subject].version == event.version;
     case Occasion::ClaimTimeout: {
-      const auto claim = waitingClaims_.find(event.subject);
-      return claim != waitingClaims_.end() && claim->second.match == event.version;
+      const WaitingClaim* claim = valueAt(waitingClaims_, event.subject);
+      return claim != nullptr && claim->match == event.version;
     }
     case Occasion::ScheddUpdate: return scheddUpdateDue_ == event.time;
     case Occasion::Cycle: return cycleDue_ == event.time;
@@ -140,34 +139,21 @@ void Simulator::handle(const DueEvent& event) {
   keepCyclesGoing();
 }
 
-std::vector<std::size_t> Simulator::waitingJobs() const {
-  std::vector<std::size_t> waiting;
+std::vector<std::size_t> Simulator::jobsThat(const std::function<bool(const LiveJob&)>& test) const {
+  std::vector<std::size_t> found;
   for (std::size_t index = 0; index < jobs_.size(); ++index) {
-    if (jobs_[index] && jobs_[index]->waits()) waiting.push_back(index);
+    if (jobs_[index] && test(*jobs_[index])) found.push_back(index);
   }
-  return waiting;
+  return found;
 }
 
 std::vector<negotiator::IdleJob> Simulator::idleJobs() const {
-  std::vector<negotiator::IdleJob> idle;
-  for (const std::size_t index : waitingJobs()) {
+  return mapEach(waitingJobs(), [this](std::size_t index) -> negotiator::IdleJob {
     const LiveJob& job = *jobs_[index];
-    if (job.refusal && (job.refusedIn == cycles_ || !job.wantsSlots())) {
-      idle.push_back({index, job.refusal->reason, job.refusal->subject});
-    } else {
-      idle.push_back(
-          {index, job.hasRun ? negotiator::IdleReason::Evicted : negotiator::IdleReason::NotArrived});
-    }
-  }
-  return idle;
-}
-
-std::vector<std::size_t> Simulator::heldJobs() const {
-  std::vector<std::size_t> held;
-  for (std::size_t index = 0; index < jobs_.size(); ++index) {
-    if (jobs_[index] && jobs_[index]->onHold) held.push_back(index);
-  }
-  return held;
+    if (job.refusal && (job.refusedIn == cycles_ || !job.wantsSlots()))
+      return {index, job.refusal->reason, job.refusal->subject};
+    return {index, job.hasRun ? negotiator::IdleReason::Evicted : negotiator::IdleReason::NotArrived};
+  });
 }
 
 }  // namespace condor_policy::simulate

@@ -89,11 +89,11 @@ class Simulator {
   void restartNegotiator(const negotiator::Policy& policy, std::int64_t seconds);
 
   // The jobs that want a slot that they have not got, released or not, in the order given.
-  std::vector<std::size_t> waitingJobs() const;
+  std::vector<std::size_t> waitingJobs() const { return jobsThat(&LiveJob::waits); }
   // Whether it has neither all its slots nor the promise of them.
   bool wantsSlots(std::size_t job) const { return jobs_[job]->wantsSlots(); }
   std::vector<negotiator::IdleJob> idleJobs() const;
-  std::vector<std::size_t> heldJobs() const;
+  std::vector<std::size_t> heldJobs() const { return jobsThat(&LiveJob::onHold); }
   std::vector<classad::Ad> slots() { return slots_.currentAds(); }
 
  private:
@@ -141,11 +141,7 @@ class Simulator {
     bool isHopeful() const { return runsLost < kMostFruitlessRuns; }
     bool waits() const { return active && !onHold && held < nodes; }
   };
-  // The submitter's own group, and the one in whose turn the slot was matched.
-  struct MatchedGroups {
-    negotiator::GroupId own = negotiator::kRootGroup;
-    negotiator::GroupId negotiating = negotiator::kRootGroup;
-  };
+  using MatchedGroups = negotiator::MatchedGroups;
   // The schedd's side of a slot.
   struct SlotUse {
     std::optional<std::size_t> job;
@@ -186,6 +182,7 @@ class Simulator {
   // In simulator.cpp.
   void handle(const DueEvent& event);
   bool isCurrent(const DueEvent& event) const;
+  std::vector<std::size_t> jobsThat(const std::function<bool(const LiveJob&)>& test) const;
   void noteProgress();
   bool isHopeless(std::int64_t time) const;
 
@@ -215,6 +212,7 @@ class Simulator {
   // In claims.cpp.
   void claim(const negotiator::Grant& grant, negotiator::Submitter& submitter,
              std::deque<Leftover>& leftovers);
+  void refuseClaim(std::size_t job, const std::string& slot, const std::string& why);
   bool preempt(SlotId slot, const WaitingClaim& claim, const std::string& submitter);
   void useLeftovers(std::deque<Leftover> leftovers);
   classad::Ad claimFor(std::size_t job, const std::optional<MatchedGroups>& groups) const;
@@ -279,13 +277,12 @@ class Simulator {
   std::map<std::string, DrainedMachine> machines_;
 
   negotiator::Priorities priorities_;
-  std::optional<negotiator::NegotiatorState> negotiator_;
+  std::optional<negotiator::Matchmaker> negotiator_;
   std::size_t cycles_ = 0;
   std::size_t matches_ = 0;
   // The slots whose ads only time changes, soonest first.
-  std::priority_queue<std::pair<std::int64_t, SlotId>, std::vector<std::pair<std::int64_t, SlotId>>,
-                      std::greater<>>
-      updatesDue_;
+  using DueUpdate = std::pair<std::int64_t, SlotId>;
+  std::priority_queue<DueUpdate, std::vector<DueUpdate>, std::greater<>> updatesDue_;
   // By UPDATE_INTERVAL.
   std::map<std::int64_t, classad::Expr> steppedRunTimes_;
   // Whether an expression may read a slot's clocks or timers; nothing until the slots have been sorted by

@@ -4,7 +4,6 @@
 
 #include "engine/negotiator/ads.h"
 #include "engine/source/parallel.h"
-#include "engine/startd/ad_values.h"
 #include "engine/startd/partition.h"
 
 namespace condor_policy::simulate {

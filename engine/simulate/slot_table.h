@@ -32,8 +32,10 @@ class SlotTable {
   std::vector<classad::Ad> currentAds();
   const startd::ClaimRules& rulesOf(SlotId slot);
   bool isClaimClosing(SlotId slot) { return rows_[slot].slot.isClaimClosing(rulesOf(slot), context_); }
-  // The dynamic slots that have been carved from it here, those that are gone included.
-  const std::vector<SlotId>& carvedFrom(SlotId slot) const { return rows_[slot].carved; }
+  // The dynamic slots that have been carved from it here, and are not gone.
+  std::vector<SlotId> carvedFrom(SlotId slot) const {
+    return allThat(rows_[slot].carved, [this](SlotId child) { return exists(child); });
+  }
 
   // For a job that was running when the slots were recorded.
   void setJob(SlotId slot, classad::Ad job) { rows_[slot].slot.setJob(std::move(job)); }

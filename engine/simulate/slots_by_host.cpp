@@ -10,10 +10,7 @@
 namespace condor_policy::simulate {
 
 std::vector<classad::Ad> SlotsOfHost::pickFrom(const std::vector<classad::Ad>& slots) const {
-  std::vector<classad::Ad> own;
-  own.reserve(indexes.size());
-  for (const std::size_t index : indexes) own.push_back(slots[index]);
-  return own;
+  return mapEach(indexes, [&slots](std::size_t index) { return slots[index]; });
 }
 
 std::vector<SlotsOfHost> slotsByHost(const std::vector<classad::Ad>& slots, const pool::Pool& pool) {

@@ -8,7 +8,6 @@
 
 #include "engine/pool/pool.h"
 #include "engine/startd/claim.h"
-#include "engine/startd/policy.h"
 
 namespace condor_policy::simulate {
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "engine/negotiator/ads.h"
+#include "engine/simulate/policy_caveats.h"
 #include "engine/simulate/running_jobs.h"
 #include "engine/simulate/slots_by_host.h"
 #include "engine/source/parallel.h"
@@ -17,6 +18,9 @@ namespace {
 
 using pool::DaemonKind;
 
+// All the slots that are made from a config.
+constexpr std::size_t kMaxMadeSlots = 500'000;
+
 // The machines of one --machine, or of an execute host that none names.
 struct Batch {
   startd::MachineSpec spec;
@@ -26,9 +30,7 @@ struct Batch {
 Result<std::vector<Batch>> findBatches(const pool::Pool& pool, const std::vector<startd::MachineSpec>& specs,
                                        Startds& startds) {
   std::vector<const pool::Daemon*> unnamed = pool.daemons(DaemonKind::Startd);
-  std::vector<std::string> hostNames;
-  hostNames.reserve(unnamed.size());
-  for (const pool::Daemon* startd : unnamed) hostNames.push_back(startd->host().name());
+  const auto hostNames = mapEach(unnamed, [](const pool::Daemon* startd) { return startd->host().name(); });
 
   std::vector<Batch> batches;
   for (const startd::MachineSpec& spec : specs) {
@@ -72,14 +74,12 @@ void describePlan(const startd::SlotPlan& plan, const std::string& machine, Star
   for (const std::string& assumption : plan.assumptions)
     made.assumptions.push_back(cat("for ", machine, ", ", assumption));
   if (!plan.known()) {
-    made.warnings.push_back({.message = cat("the slots of ", machine, " are a guess: the value of ",
-                                            listInWords(plan.unknownKnobs), " cannot be known"),
-                             .severity = Severity::Warning});
+    made.warnings.push_back(warningThat(cat("the slots of ", machine, " are a guess: the value of ",
+                                            listInWords(plan.unknownKnobs), " cannot be known")));
   }
   for (const startd::PlanProblem& problem : plan.problems) {
-    Diagnostic warning{problem.message, problem.span, problem.related, Severity::Warning};
-    if (!problem.consequence.empty()) warning.notes.push_back({{}, problem.consequence});
-    made.warnings.push_back(std::move(warning));
+    made.warnings.push_back(warningThat(problem.message, problem.span, problem.related));
+    if (!problem.consequence.empty()) made.warnings.back().notes.push_back({{}, problem.consequence});
   }
 }
 
@@ -109,8 +109,7 @@ Result<StartingSlots> makeFromConfig(const pool::Pool& pool, const Snapshot& sna
       return Diagnostic{cat("these machines have more than ", kMaxMadeSlots, " slots, which is the limit")};
     }
     describePlan(plan, batch.spec.name, made);
-    std::vector<classad::Ad> slots = startd::makeSlots(startd, plan, names, snapshot.now);
-    std::move(slots.begin(), slots.end(), std::back_inserter(made.slots));
+    std::ranges::move(startd::makeSlots(startd, plan, names, snapshot.now), std::back_inserter(made.slots));
   }
   return made;
 }
@@ -154,10 +153,8 @@ Result<StartingSlots> applyOverrides(const pool::Pool& pool, const Snapshot& sna
   }
   if (layoutChanged) {
     changed.warnings.push_back(
-        {"the change alters the number or size of slots, but the recorded slots are kept",
-         {},
-         {{{}, "leave out --slots to have them made from the config"}},
-         Severity::Warning});
+        warningThat("the change alters the number or size of slots, but the recorded slots are kept", {},
+                    {{{}, "leave out --slots to have them made from the config"}}));
   }
   return changed;
 }

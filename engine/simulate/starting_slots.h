@@ -8,9 +8,6 @@
 
 namespace condor_policy::simulate {
 
-// All the slots that are made from a config.
-inline constexpr std::size_t kMaxMadeSlots = 500'000;
-
 struct StartingSlots {
   std::vector<classad::Ad> slots;
   std::vector<std::string> assumptions;

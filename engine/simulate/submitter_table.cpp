@@ -7,7 +7,6 @@
 #include "engine/source/chance.h"
 #include "engine/source/parallel.h"
 #include "engine/source/text_numbers.h"
-#include "engine/startd/ad_values.h"
 
 namespace condor_policy::simulate {
 namespace {
@@ -89,9 +88,8 @@ std::vector<std::optional<SubmitterTable::RunningShare>> SubmitterTable::sharesO
     return part;
   });
   for (const SlotsPart& part : parts) {
-    std::vector<SubmitterId> ids;
-    ids.reserve(part.submitters.size());
-    for (const auto& [name, schedd] : part.submitters) ids.push_back(nearest(name, schedd));
+    const auto ids =
+        mapEach(part.submitters, [this](const auto& one) { return nearest(one.first, one.second); });
     for (std::size_t at = part.begin; at < part.end; ++at) {
       if (shares[at]) shares[at]->submitter = ids[shares[at]->submitter];
     }
@@ -121,7 +119,7 @@ std::vector<SubmitterId> SubmitterTable::roster(std::optional<std::uint64_t> see
     const negotiator::JobQueue::ByPlace& ofB = rows_[b].advertised.queue.jobs();
     return !ofA.empty() && (ofB.empty() || ofA.begin()->first < ofB.begin()->first);
   };
-  std::stable_sort(ids.begin(), ids.end(), comesFirst);
+  std::ranges::stable_sort(ids, comesFirst);
   return ids;
 }
 

@@ -1,7 +1,5 @@
 #include "engine/simulate/unmodelled.h"
 
-#include <set>
-
 #include "engine/classad/evaluate.h"
 #include "engine/classad/walk.h"
 #include "engine/facts/defaults.h"
@@ -30,6 +28,13 @@ bool hasItsDefault(const pool::Daemon& daemon, const pool::Knob& knob) {
 }
 
 }  // namespace
+
+Diagnostic UnmodelledKnob::warning() const {
+  return {cat(knob->name(), " is not modelled, and the answer ignores it"),
+          knob->nameSpan(),
+          {},
+          Severity::Warning};
+}
 
 std::vector<UnmodelledKnob> unmodelledKnobs(const pool::Daemon& daemon, std::uint8_t effects) {
   std::vector<UnmodelledKnob> found;

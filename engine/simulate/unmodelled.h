@@ -12,6 +12,9 @@ namespace condor_policy::simulate {
 struct UnmodelledKnob {
   const pool::Knob* knob;
   facts::Bearing bearing;
+
+  // That the answer ignores it.
+  Diagnostic warning() const;
 };
 
 // Those that, with their values, may have one of these effects.

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <utility>
 
 #include "engine/classad/unparse.h"
 #include "engine/classad/walk.h"
@@ -55,7 +54,7 @@ std::vector<classad::Input> readsOf(const classad::Trace& trace, std::size_t ter
       pending.insert(pending.end(), step.children.rbegin(), step.children.rend());
       continue;
     }
-    const bool isRepeat = std::any_of(inputs.begin(), inputs.end(), [&](const classad::Input& input) {
+    const bool isRepeat = std::ranges::any_of(inputs, [&](const classad::Input& input) {
       return equalsIgnoreCase(input.name, step.expr.name()) && input.side == step.foundIn;
     });
     if (!isRepeat && (step.foundIn || step.value.isUndefined())) {
@@ -74,17 +73,16 @@ std::string briefly(const classad::Value& value) {
 // A time since the epoch means little to a reader, so a comparison with the clock gives its two sides.
 std::optional<std::string> sidesOfClockTest(const classad::Trace& trace, const classad::Step& step) {
   if (!classad::isComparison(step.expr.op()) || step.children.size() != 2) return std::nullopt;
-  bool readsClock = false;
-  classad::forEachNode(step.expr, [&](const classad::Expr& node) {
-    readsClock |= node.isCall("time") || node.isAttribute("CurrentTime");
-  });
-  if (!readsClock) return std::nullopt;
+  const auto isClock = [](const classad::Expr& node) {
+    return node.isCall("time") || node.isAttribute("CurrentTime");
+  };
+  if (!classad::hasNode(step.expr, isClock)) return std::nullopt;
   return cat("now ", briefly(trace.steps[step.children.front()].value), " against ",
              briefly(trace.steps[step.children.back()].value));
 }
 
 std::string describeRead(const classad::Input& input, const std::vector<classad::Input>& all) {
-  const bool bothHaveIt = std::any_of(all.begin(), all.end(), [&](const classad::Input& other) {
+  const bool bothHaveIt = std::ranges::any_of(all, [&](const classad::Input& other) {
     return other.side != input.side && equalsIgnoreCase(other.name, input.name);
   });
   const char* whose = input.side == kSlotSide ? "the slot's " : "the job's ";
@@ -132,7 +130,7 @@ class Citer {
     const auto isConstant = [this](const classad::DecidingTerm& term) {
       return trace_.steps[term.step].expr.kind() == classad::Kind::Literal;
     };
-    if (!std::all_of(terms.begin(), terms.end(), isConstant)) std::erase_if(terms, isConstant);
+    if (!std::ranges::all_of(terms, isConstant)) std::erase_if(terms, isConstant);
     // A sum of zeros has no deciding term, and so all of it is shown.
     if (terms.empty()) terms.push_back({classad::Reason::Value, knob_ != nullptr ? 0 : definitionOf(0)});
 
@@ -194,19 +192,16 @@ class Citer {
                       .origin = isSlots ? "the slot's ad" : "the job's ad",
                       .expression = classad::unparse(whole ? whole : step.expr),
                       .term = classad::unparse(step.expr)};
-    if (scene_.submitted() != nullptr && !isSlots) {
-      citation.span = findInSubmitFile(citation, reads);
-      if (citation.span) citation.origin = citation.span.place();
-    }
+    if (!isSlots) citation.span = findInSubmitFile(citation, reads);
+    if (citation.span) citation.origin = citation.span.place();
     return citation;
   }
 
   // A clause that condor_submit adds is the doing of the request that it reads.
   Span findInSubmitFile(const Citation& citation, const std::vector<classad::Input>& reads) const {
-    if (const Span written = findTerm(scene_.submitted()->spanOf(citation.name), citation.term))
-      return written;
+    if (const Span written = findTerm(scene_.submittedAt(citation.name), citation.term)) return written;
     for (const classad::Input& input : reads) {
-      const Span request = input.side == kJobSide ? scene_.submitted()->spanOf(input.name) : Span();
+      const Span request = input.side == kJobSide ? scene_.submittedAt(input.name) : Span();
       if (request) return request;
     }
     return {};

@@ -1,7 +1,6 @@
 // What the schedd and the startd make of a match.
 #include <algorithm>
 #include <tuple>
-#include <utility>
 
 #include "engine/negotiator/ads.h"
 #include "engine/startd/claim.h"
@@ -61,48 +60,44 @@ std::vector<Victim> victimsOn(Scene& scene, const negotiator::SlotVerdict& verdi
   return victims;
 }
 
-ReasoningStep timingStep(Scene& scene, const std::vector<Victim>& victims, bool merged) {
+void addTiming(Scene& scene, bool merged) {
+  const std::vector<Victim>& victims = scene.answer.victims;
+  if (victims.empty()) return;
   const Victim& first = victims.front();
   const startd::EvictionTimes& times = first.times;
-  const std::string who = victims.size() > 1  ? "Each victim"
-                          : first.job.empty() ? "The victim"
-                                              : "Job " + first.job;
-  ReasoningStep step{Topic::Timing, cat(who, " ", describeTimes(times), ".")};
   const auto key = [](const startd::EvictionTimes& of) {
     return std::tie(of.signalAfter, of.killAfter, of.graceful, of.cannotTell);
   };
-  if (std::any_of(victims.begin(), victims.end(),
-                  [&](const Victim& other) { return key(other.times) != key(times); })) {
-    return {.topic = Topic::Timing,
-            .text = "The victims go at different times:",
-            .table = timeTable(scene, victims)};
+  if (std::ranges::any_of(victims, [&](const Victim& other) { return key(other.times) != key(times); })) {
+    scene.add({Topic::Timing, "The victims go at different times:"}).table = timeTable(scene, victims);
+    return;
   }
+  const std::string who = victims.size() > 1  ? "Each victim"
+                          : first.job.empty() ? "The victim"
+                                              : "Job " + first.job;
+  ReasoningStep& step = scene.add({Topic::Timing, cat(who, " ", describeTimes(times), ".")});
   if (merged) {
     step.remarks.emplace_back("The startd gives no vacate time when it merges dynamic slots.");
-    return step;
+    return;
   }
 
   const negotiator::SlotVerdict* verdict = scene.verdictOn(first.slot);
-  if (verdict == nullptr) return step;
-  const auto cite = [&step](const std::vector<Citation>& more) {
-    step.citations.insert(step.citations.end(), more.begin(), more.end());
-  };
+  if (verdict == nullptr) return;
   if (times.retirementLeft > 0) {
-    cite(citeSlotSetting(scene, "MaxJobRetirementTime", verdict->slot));
+    addAll(step.citations, citeSlotSetting(scene, "MaxJobRetirementTime", verdict->slot));
     step.remarks.push_back(cat("It has ", formatDuration(times.retirementLeft),
                                " of retirement left, but the time to vacate is taken out of that."));
   }
-  cite(citeSlotSetting(scene, "MachineMaxVacateTime", verdict->slot));
+  addAll(step.citations, citeSlotSetting(scene, "MachineMaxVacateTime", verdict->slot));
   const pool::Daemon* startd = scene.startdOf(verdict->slot);
   if (startd == nullptr) {
-    scene.assume(cat("WANT_VACATE and KILL have their defaults on ",
-                     scene.slotName(negotiator::machineOf(verdict->slot)), ", whose config is not given"));
+    addOnce(scene.answer.assumptions,
+            cat("WANT_VACATE and KILL have their defaults on ",
+                scene.slotName(negotiator::machineOf(verdict->slot)), ", whose config is not given"));
   } else if (!times.graceful || times.cannotTell) {
-    for (const char* name : {"WANT_VACATE", "WANT_VACATE_VANILLA", "KILL", "KILL_VANILLA"}) {
-      cite(citeSetting(startd->knob(name)));
-    }
+    for (const char* name : {"WANT_VACATE", "WANT_VACATE_VANILLA", "KILL", "KILL_VANILLA"})
+      addAll(step.citations, citeSetting(startd->knob(name)));
   }
-  return step;
 }
 
 ReasoningStep parallelStep(const Scene& scene, const negotiator::ParallelPlan& plan) {
@@ -118,12 +113,10 @@ ReasoningStep parallelStep(const Scene& scene, const negotiator::ParallelPlan& p
                : plan.held == plan.nodes ? ", so it needs no match."
                                          : ", which is too few, so it asks for none.";
   if (plan.overlooked.empty()) return step;
-  std::vector<std::string> names;
-  for (const std::string& slot : plan.overlooked) names.push_back(scene.slotName(slot));
   step.remarks.push_back(
       cat("It counts a partitionable slot once for each free core, whatever a node needs, and "
           "overlooks busy dynamic slots and full parents (",
-          listInWords(names, "and", 3), "). It overlooks no static slot."));
+          scene.slotNames(plan.overlooked), "). It overlooks no static slot."));
   return step;
 }
 

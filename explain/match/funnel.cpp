@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 #include <span>
 #include <utility>
 
@@ -13,6 +12,7 @@
 #include "engine/source/parallel.h"
 #include "engine/startd/ad_values.h"
 #include "explain/match/citations.h"
+#include "explain/match/steps.h"
 
 namespace condor_policy::explanation {
 namespace {
@@ -136,22 +136,9 @@ Table clauseTable(const ClauseSurvey& survey) {
 
 }  // namespace
 
-std::vector<FunnelStage> funnelOf(const negotiator::Choice& choice) {
-  std::map<Stop, std::size_t> counts;
-  for (const negotiator::SlotVerdict& verdict : choice.verdicts) {
-    if (!verdict.matches()) ++counts[verdict.stop];
-  }
-  std::vector<FunnelStage> funnel;
-  std::size_t left = choice.verdicts.size();
-  for (const auto& [stop, count] : counts) {
-    left -= count;
-    funnel.push_back({stop, count, left});
-  }
-  return funnel;
-}
-
-ReasoningStep funnelStep(const Scene& scene, const std::vector<FunnelStage>& funnel) {
-  const std::vector<negotiator::SlotVerdict>& verdicts = scene.choice().verdicts;
+ReasoningStep funnelStep(const Scene& scene) {
+  const std::vector<FunnelStage>& funnel = scene.answer.funnel;
+  const std::vector<negotiator::SlotVerdict>& verdicts = scene.verdicts();
   if (funnel.size() == 1 && funnel.front().left == 0) {
     return {Topic::Funnel,
             cat(verdicts.size() == 1 ? "The only slot is" : cat("All ", verdicts.size(), " slots are"),
@@ -159,9 +146,7 @@ ReasoningStep funnelStep(const Scene& scene, const std::vector<FunnelStage>& fun
   }
   Table table{{"ruled out because", "slots", "left", "such as"}};
   for (const FunnelStage& stage : funnel) {
-    const auto example =
-        std::find_if(verdicts.begin(), verdicts.end(),
-                     [&](const negotiator::SlotVerdict& verdict) { return verdict.stop == stage.stop; });
+    const negotiator::SlotVerdict* example = firstWith(verdicts, &negotiator::SlotVerdict::stop, stage.stop);
     table.rows.push_back({cat(example->cannotTell ? "perhaps " : "", describeStop(stage.stop)),
                           stage.ruledOut, stage.left, scene.slotName(example->name)});
   }
@@ -185,12 +170,11 @@ bool refuses(const classad::Expr& clause, const classad::Ad& job, const classad:
 
 ClauseSurvey surveyClauses(const Scene& scene) {
   ClauseSurvey survey;
-  if (scene.choice().verdicts.empty()) return survey;
-  for (classad::Expr& clause : clausesOf(scene.choice().verdicts.front().job)) {
-    survey.clauses.push_back({std::move(clause)});
-  }
+  if (scene.verdicts().empty()) return survey;
+  for (const classad::Expr& clause : clausesOf(scene.verdicts().front().job))
+    survey.clauses.push_back({clause});
   const negotiator::SlotTests tests = negotiator::slotTests(scene.policy());
-  const std::span verdicts(scene.choice().verdicts);
+  const std::span verdicts(scene.verdicts());
   const std::vector<SurveyPart> parts = mapParts(verdicts.size(), [&](std::size_t begin, std::size_t end) {
     return surveyPart(verdicts.subspan(begin, end - begin), survey, tests.slotAccepts.expr, scene.context());
   });
@@ -206,22 +190,19 @@ ClauseSurvey surveyClauses(const Scene& scene) {
     }
     keepNearer(nearest, part.nearest);
     keepNearer(tooFull, part.tooFull);
-    candidates.insert(candidates.end(), part.candidates.begin(), part.candidates.end());
+    addAll(candidates, part.candidates);
   }
 
   if (nearest) survey.nearest = nearest->verdict;
   if (tooFull) survey.tooFull = tooFull->verdict;
-  const auto end =
-      candidates.begin() + static_cast<std::ptrdiff_t>(std::min(candidates.size(), kNearestSlots));
-  std::partial_sort(candidates.begin(), end, candidates.end());
-  for (auto candidate = candidates.begin(); candidate != end; ++candidate)
-    survey.candidates.push_back(candidate->verdict);
+  std::vector<Distance> best(std::min(candidates.size(), kNearestSlots));
+  std::partial_sort_copy(candidates.begin(), candidates.end(), best.begin(), best.end());
+  survey.candidates = mapEach(best, &Distance::verdict);
   return survey;
 }
 
-void addClauseSteps(Scene& scene, const ClauseSurvey& survey, Steps& steps) {
+void addClauseSteps(Scene& scene, const ClauseSurvey& survey) {
   const negotiator::SlotVerdict& nearest = *survey.nearest;
-  const std::string name = scene.slotName(nearest.name);
   const bool isEmptied = isCarved(nearest.slot);
   const Pair pair{isEmptied ? negotiator::emptied(nearest.slot) : nearest.slot, nearest.job};
   ReasoningStep step{Topic::Requirements};
@@ -229,36 +210,31 @@ void addClauseSteps(Scene& scene, const ClauseSurvey& survey, Steps& steps) {
   std::size_t refusing = 0;
   for (const ClauseSurvey::Clause& clause : survey.clauses) {
     if (!refuses(clause.expr, pair.job, pair.slot, scene.context()) || ++refusing > kMostClauses) continue;
-    const std::vector<std::string> names = classad::referencedNames(clause.expr);
-    if (gpuProperties && std::count(names.begin(), names.end(), "RequireGPUs") > 0) continue;
-    const std::vector<Citation> terms = citeClause(scene, clause.expr, pair);
-    step.citations.insert(step.citations.end(), terms.begin(), terms.end());
+    if (!gpuProperties || !hasItem(classad::referencedNames(clause.expr), "RequireGPUs"))
+      addAll(step.citations, citeClause(scene, clause.expr, pair));
   }
   if (refusing == 0) {
-    addSlotSteps(scene, nearest, name, steps);
+    addSlotSteps(scene, nearest);
     if (!isEmptied) return;
-    steps.push_back({Topic::Requirements, "Were that slot empty, its own Requirements would refuse the job.",
-                     citeAttribute(scene, kSlotSide, "Requirements", pair)});
+    scene.add({Topic::Requirements, "Were that slot empty, its own Requirements would refuse the job.",
+               citeAttribute(scene, kSlotSide, "Requirements", pair)});
     return;
   }
 
   if (survey.clauses.size() > 1) {
-    const auto hopeless = static_cast<std::size_t>(
-        std::count_if(survey.clauses.begin(), survey.clauses.end(),
-                      [&](const auto& clause) { return clause.refused == survey.slots; }));
+    const auto hopeless = std::ranges::count(survey.clauses, survey.slots, &ClauseSurvey::Clause::refused);
     const std::string blame =
         hopeless == 0   ? "No one clause of the job's Requirements refuses every slot, but together they do"
         : hopeless == 1 ? "One clause of the job's Requirements refuses every slot"
                         : cat("Each of ", hopeless, " clauses of the job's Requirements refuses every slot");
-    steps.push_back(
-        {.topic = Topic::Requirements,
-         .text = cat(blame, survey.anyEmptied ? ", even if the partitionable ones were empty:" : ":"),
-         .table = clauseTable(survey)});
+    scene.add({.topic = Topic::Requirements,
+               .text = cat(blame, survey.anyEmptied ? ", even if the partitionable ones were empty:" : ":"),
+               .table = clauseTable(survey)});
   }
-  step.text =
-      cat("The nearest slot is ", name, ", which ", isEmptied ? "even when empty " : "", "fails here:");
-  if (!gpuProperties || !step.citations.empty()) steps.push_back(std::move(step));
-  if (gpuProperties) steps.push_back(*gpuProperties);
+  step.text = cat("The nearest slot is ", scene.slotName(nearest.name), ", which ",
+                  isEmptied ? "even when empty " : "", "fails here:");
+  if (!gpuProperties || !step.citations.empty()) scene.add(std::move(step));
+  if (gpuProperties) scene.add(*gpuProperties);
 }
 
 }  // namespace condor_policy::explanation

@@ -4,12 +4,11 @@
 #include <cstddef>
 #include <vector>
 
-#include "explain/match/steps.h"
+#include "explain/match/scene.h"
 
 namespace condor_policy::explanation {
 
-std::vector<FunnelStage> funnelOf(const negotiator::Choice& choice);
-ReasoningStep funnelStep(const Scene& scene, const std::vector<FunnelStage>& funnel);
+ReasoningStep funnelStep(const Scene& scene);
 
 // Each clause of the job's Requirements, tried on each slot that the negotiator offers. A partitionable slot
 // counts as empty, so that a busy pool does not hide what would keep the job out for good.
@@ -33,7 +32,7 @@ struct ClauseSurvey {
 
 ClauseSurvey surveyClauses(const Scene& scene);
 // The clause to blame when the job accepts no slot, and what it says of the nearest.
-void addClauseSteps(Scene& scene, const ClauseSurvey& survey, Steps& steps);
+void addClauseSteps(Scene& scene, const ClauseSurvey& survey);
 
 // The clauses of a job's Requirements, and whether one is known to refuse a slot.
 std::vector<classad::Expr> clausesOf(const classad::Ad& job);

@@ -7,7 +7,7 @@
 #include "engine/source/parallel.h"
 #include "explain/match/citations.h"
 #include "explain/match/remedies.h"
-#include "explain/match/slot_answer.h"
+#include "explain/match/steps.h"
 #include "explain/match/verdict.h"
 
 namespace condor_policy::explanation {
@@ -17,7 +17,7 @@ using negotiator::IdleReason;
 using negotiator::Stop;
 
 Result<const negotiator::SlotVerdict*> findSlot(const Scene& scene, const std::string& name) {
-  const std::vector<negotiator::SlotVerdict>& verdicts = scene.choice().verdicts;
+  const std::vector<negotiator::SlotVerdict>& verdicts = scene.verdicts();
   std::vector<const negotiator::SlotVerdict*> found;
   std::vector<std::string> onMachine;
   for (const negotiator::SlotVerdict& verdict : verdicts) {
@@ -30,17 +30,18 @@ Result<const negotiator::SlotVerdict*> findSlot(const Scene& scene, const std::s
   }
   if (found.size() == 1) return found.front();
 
-  std::vector<std::string> names;
-  names.reserve(verdicts.size());
-  for (const negotiator::SlotVerdict* verdict : found) names.push_back(verdict->name);
-  if (!names.empty()) return Diagnostic{cat("'", name, "' could be ", listInWords(names, "or", 4))};
+  if (!found.empty()) {
+    return Diagnostic{
+        cat("'", name, "' could be ", listInWords(mapEach(found, &negotiator::SlotVerdict::name), "or", 4))};
+  }
   if (!onMachine.empty()) {
     return Diagnostic{
         cat("'", name, "' is a machine; name one of its slots: ", listInWords(onMachine, "or", 4))};
   }
   const bool hasDomain = withoutDomain(name) != name;
-  for (const negotiator::SlotVerdict& verdict : verdicts)
-    names.push_back(hasDomain ? verdict.name : scene.slotName(verdict.name));
+  const std::vector<std::string> names = mapEach(verdicts, [&](const negotiator::SlotVerdict& verdict) {
+    return hasDomain ? verdict.name : scene.slotName(verdict.name);
+  });
   return Diagnostic{cat("there is no slot '", name, "' among the ", counted(verdicts.size(), "slot"),
                         didYouMean(name, names))};
 }
@@ -56,13 +57,6 @@ constexpr std::pair<IdleReason, Stop> kReasonsByStop[] = {
     {IdleReason::PreemptionRequirements, Stop::PreemptionRequirements},
     {IdleReason::LowerRank, Stop::LowerRank}};
 
-std::optional<Stop> stopBehind(IdleReason reason) {
-  for (const auto& [candidate, stop] : kReasonsByStop) {
-    if (candidate == reason) return stop;
-  }
-  return std::nullopt;
-}
-
 bool slotsAreToBlame(IdleReason reason) {
   return reason != IdleReason::Constraint && reason != IdleReason::ConcurrencyLimit &&
          reason != IdleReason::DepthFirst && reason != IdleReason::ClaimRefused &&
@@ -76,29 +70,27 @@ class JobAccount {
         original_(original),
         cycle_(original.cycle),
         trace_(*original.cycle.trace),
-        answer_(blankAnswer(scene)) {
-    if (const negotiator::Turn* turn = turnOf(trace_)) answer_.turn = *turn;
+        answer_(scene.answer) {
+    if (!trace_.turns.empty()) answer_.turn = trace_.turns[trace_.turnOfChoice.value_or(0)];
     gatherMatches();
   }
 
   // Once, and without remedies. `asked` may be null.
-  const Explanation& give(const negotiator::SlotVerdict* asked) {
+  void give(const negotiator::SlotVerdict* asked) {
     if (asked != nullptr && !gets(asked->name)) {
       giveOtherSlot(*asked);
     } else {
       if (asked != nullptr) answer_.askedSlot = {.taken = true};
-      if (trace_.parallel) steps().push_back(parallelStep(scene_, *trace_.parallel));
+      if (trace_.parallel) scene_.add(parallelStep(scene_, *trace_.parallel));
       answer_.outcome ? giveStart() : giveWaiting();
     }
     doubtCronOutput();
-    scene_.finish(answer_);
-    return answer_;
   }
 
   // After give().
   std::vector<Remedy> findRemedies() const {
     switch (trouble_) {
-      case Trouble::Evicts: return remediesForEviction(scene_, original_, answer_);
+      case Trouble::Evicts: return remediesForEviction(scene_, original_);
       case Trouble::Waits: return remediesForWaiting(scene_, original_, idle_.reason, survey_);
       case Trouble::None: break;
     }
@@ -107,8 +99,6 @@ class JobAccount {
 
  private:
   enum class Trouble : std::uint8_t { None, Evicts, Waits };
-
-  Steps& steps() { return answer_.steps; }
 
   void gatherMatches() {
     answer_.outcome = cycle_.outcomeOf(original_.job);
@@ -127,8 +117,7 @@ class JobAccount {
         answer_.slots.push_back(start.slot);
     }
     if (answer_.outcome) return;
-    idle_ = *std::find_if(cycle_.idle.begin(), cycle_.idle.end(),
-                          [this](const negotiator::IdleJob& idle) { return idle.job == original_.job; });
+    idle_ = *firstWith(cycle_.idle, &negotiator::IdleJob::job, original_.job);
     answer_.idleReason = idle_.reason;
   }
 
@@ -144,9 +133,7 @@ class JobAccount {
   }
 
   bool gets(const std::string& slot) const {
-    return std::count(answer_.slots.begin(), answer_.slots.end(), slot) > 0 ||
-           std::any_of(answer_.victims.begin(), answer_.victims.end(),
-                       [&](const Victim& victim) { return victim.slot == slot; });
+    return hasItem(answer_.slots, slot) || hasItem(answer_.victims, slot, &Victim::slot);
   }
 
   void giveOtherSlot(const negotiator::SlotVerdict& slot) {
@@ -157,63 +144,43 @@ class JobAccount {
     answer_.tie = false;
     const std::vector<classad::Ad>& jobs = original_.snapshot.jobs;
     const std::optional<std::size_t> running = simulate::RunningJobs(jobs).on(slot.slot);
-    answerForOtherSlot(scene_, slot, goesTo, running ? jobs[*running] : classad::Ad(), answer_);
+    answerForOtherSlot(scene_, slot, goesTo, running ? jobs[*running] : classad::Ad());
 
-    if (slot.stop == Stop::Taken) nameTaker(slot.name);
+    if (const negotiator::Match* made = matchOf(slot.name); made != nullptr && slot.stop == Stop::Taken)
+      answer_.steps.back().remarks.push_back(cat("That is ", jobOf(*made), "."));
     if (slot.stop == Stop::ConcurrencyLimit && trace_.fullLimit)
-      steps().push_back(limitStep(scene_, *trace_.fullLimit));
-    if (slot.matches() && trace_.parallel) steps().push_back(parallelStep(scene_, *trace_.parallel));
-    if (slot.stop == Stop::Share || (slot.matches() && goesTo.empty()))
-      addShareSteps(scene_, cycle_, trace_, steps());
+      scene_.add(limitStep(scene_, *trace_.fullLimit));
+    if (slot.matches() && trace_.parallel) scene_.add(parallelStep(scene_, *trace_.parallel));
+    if (slot.stop == Stop::Share || (slot.matches() && goesTo.empty())) addShareSteps(scene_, cycle_);
   }
 
   const negotiator::Match* matchOf(const std::string& slot) const {
-    const auto found = std::find_if(cycle_.matches.begin(), cycle_.matches.end(),
-                                    [&](const negotiator::Match& made) { return made.slot == slot; });
-    return found != cycle_.matches.end() ? &*found : nullptr;
+    return firstWith(cycle_.matches, &negotiator::Match::slot, slot);
   }
 
   std::string jobOf(const negotiator::Match& made) const {
     return scene_.jobName(original_.snapshot.jobs[made.job]);
   }
 
-  void nameTaker(const std::string& slot) {
-    if (const negotiator::Match* made = matchOf(slot))
-      steps().back().remarks.push_back(cat("That is ", jobOf(*made), "."));
-  }
-
   void giveStart() {
-    std::vector<std::string> names;
-    for (const std::string& slot : answer_.slots) names.push_back(scene_.slotName(slot));
-    answer_.verdict = verdictOnStart(scene_, answer_, listInWords(names, "and", 3));
+    answer_.verdict = verdictOnStart(scene_);
 
     const negotiator::SlotVerdict* winner = scene_.choice().winner();
     if (!wasMatched_) {
       if (!trace_.parallel) addLeftovers();
     } else if (winner == nullptr || !gets(winner->name)) {
-      steps().push_back({Topic::Claim,
-                         "The negotiator finds the slot for a job of this submitter that has one "
-                         "already, so the schedd gives it to this job, which fits."});
+      scene_.add({Topic::Claim,
+                  "The negotiator finds the slot for a job of this submitter that has one "
+                  "already, so the schedd gives it to this job, which fits."});
     } else {
-      addSlotSteps(scene_, *winner, answer_.slots.size() > 1 ? scene_.slotName(winner->name) : "the slot",
-                   steps());
-      addSortingSteps(scene_, steps());
-      addLacking(*winner);
+      addSlotSteps(scene_, *winner, answer_.slots.size() > 1);
+      addSortingSteps(scene_);
+      addLacking(scene_, winner->slot);
     }
-    if (wasMatched_) addShareSteps(scene_, cycle_, trace_, steps());
-    if (answer_.victims.empty()) return;
-    steps().push_back(timingStep(scene_, answer_.victims, merges_));
+    if (wasMatched_) addShareSteps(scene_, cycle_);
+    addTiming(scene_, merges_);
     // A parallel job evicts because it was set up to.
-    if (!trace_.parallel) trouble_ = Trouble::Evicts;
-  }
-
-  void addLacking(const negotiator::SlotVerdict& slot) {
-    const std::vector<std::string> lacking = resourcesLacking(scene_, slot.slot);
-    if (lacking.empty()) return;
-    answer_.verdict += cat(" It would get no ", listInWords(lacking, "or"), ", although it asks for some.");
-    steps().push_back({Topic::Requirements, cat("The slot has no ", listInWords(lacking, "or"),
-                                                ", and neither its Requirements nor the job's test Request",
-                                                lacking.front(), ".")});
+    if (!answer_.victims.empty() && !trace_.parallel) trouble_ = Trouble::Evicts;
   }
 
   // The answer rests on a slot attribute that was taken from the config, and that a cron job may replace.
@@ -233,83 +200,67 @@ class JobAccount {
     const pool::Daemon& schedd = scene_.pool().daemonOrDefaults(pool::DaemonKind::Schedd);
     scene_.restOn(schedd, "CLAIM_PARTITIONABLE_LEFTOVERS");
     if (earlier != nullptr) {
-      steps().push_back({Topic::Claim, cat("The negotiator gives ", scene_.slotName(earlier->slot), " to ",
-                                           jobOf(*earlier), ", and makes no match for this job.")});
+      scene_.add({Topic::Claim, cat("The negotiator gives ", scene_.slotName(earlier->slot), " to ",
+                                    jobOf(*earlier), ", and makes no match for this job.")});
     }
-    steps().push_back(
-        {Topic::Claim, cat("The schedd starts it on what is left of that partitionable slot, under "
-                           "CLAIM_PARTITIONABLE_LEFTOVERS (",
-                           schedd.knob("CLAIM_PARTITIONABLE_LEFTOVERS").origin(),
-                           "). No share, quota or sort key is consulted.")});
+    scene_.add({Topic::Claim, cat("The schedd starts it on what is left of that partitionable slot, under "
+                                  "CLAIM_PARTITIONABLE_LEFTOVERS (",
+                                  schedd.knob("CLAIM_PARTITIONABLE_LEFTOVERS").origin(),
+                                  "). No share, quota or sort key is consulted.")});
   }
 
   void giveWaiting() {
     // Doubt about the order of the slots is no doubt that the job waits.
-    const std::vector<negotiator::SlotVerdict>& verdicts = scene_.choice().verdicts;
-    answer_.uncertain = std::any_of(verdicts.begin(), verdicts.end(),
-                                    [](const negotiator::SlotVerdict& slot) { return slot.cannotTell; });
+    answer_.uncertain = std::ranges::any_of(scene_.verdicts(), &negotiator::SlotVerdict::cannotTell);
     if (wasMatched_ && trace_.parallel) addNodesHeld();
     answer_.idleReason = idle_.reason;
-    answer_.verdict = verdictOnWaiting(scene_, answer_, idle_);
-    if (slotsAreToBlame(idle_.reason) && !answer_.funnel.empty())
-      steps().push_back(funnelStep(scene_, answer_.funnel));
+    answer_.verdict = verdictOnWaiting(scene_, idle_);
+    if (slotsAreToBlame(idle_.reason) && !answer_.funnel.empty()) scene_.add(funnelStep(scene_));
     switch (idle_.reason) {
       case IdleReason::JobRequirements:
       case IdleReason::SlotRequirements:
-      case IdleReason::NoRoom:
-        survey_ = surveyClauses(scene_);
-        addRequirements(survey_);
-        break;
+      case IdleReason::NoRoom: addRequirements(); break;
       case IdleReason::ConcurrencyLimit:
-        if (trace_.fullLimit) steps().push_back(limitStep(scene_, *trace_.fullLimit));
+        if (trace_.fullLimit) scene_.add(limitStep(scene_, *trace_.fullLimit));
         break;
       case IdleReason::SlotsTaken:
       case IdleReason::Share:
       case IdleReason::Ceiling:
       case IdleReason::GroupQuota:
-        if (std::optional<ReasoningStep> taken = takenStep(scene_, cycle_))
-          steps().push_back(*std::move(taken));
-        if (std::optional<ReasoningStep> limit =
-                idle_.reason == IdleReason::SlotsTaken ? leftoverLimitStep(scene_, cycle_) : std::nullopt) {
-          answer_.verdict += " Its concurrency limit keeps it from what they leave.";
-          // A better place in the queue would only make another job wait.
-          return steps().push_back(*std::move(limit));
-        }
-        if (std::optional<ReasoningStep> order = queueOrderStep(scene_, cycle_, original_.snapshot.jobs))
-          steps().push_back(*std::move(order));
-        addShareSteps(scene_, cycle_, trace_, steps());
+        addTakers(scene_, cycle_);
+        // A better place in the queue would only make another job wait.
+        if (idle_.reason == IdleReason::SlotsTaken && addLeftoverLimit(scene_, cycle_)) return;
+        addQueueOrder(scene_, cycle_, original_.snapshot.jobs);
+        addShareSteps(scene_, cycle_);
         break;
       case IdleReason::DepthFirst:
-        steps().push_back(
+        scene_.add(
             {Topic::Claim,
              "After matching a partitionable slot, the negotiator skips as many like jobs as its cores and "
              "memory would hold, counting on the schedd to start them there.",
              citeSetting(scene_.negotiatorKnob("NEGOTIATOR_DEPTH_FIRST"))});
         break;
       case IdleReason::Constraint:
-        steps().push_back({Topic::Offer, cat(idle_.subject, " is not true for it."),
-                           citeSetting(scene_.negotiatorKnob(idle_.subject))});
+        scene_.add({Topic::Offer, cat(idle_.subject, " is not true for it."),
+                    citeSetting(scene_.negotiatorKnob(idle_.subject))});
         break;
       default: addExample(); break;
     }
-    if (!answer_.victims.empty()) steps().push_back(timingStep(scene_, answer_.victims, merges_));
+    addTiming(scene_, merges_);
     trouble_ = Trouble::Waits;
   }
 
   void addNodesHeld() {
-    std::vector<std::string> names;
-    for (const std::string& slot : answer_.slots) names.push_back(scene_.slotName(slot));
-    steps().push_back({Topic::Parallel, cat("It gets ", listInWords(names, "and", 3),
-                                            ", which it keeps unused while it "
-                                            "waits. What follows is for the next node.")});
+    scene_.add(
+        {Topic::Parallel, cat("It gets ", scene_.slotNames(answer_.slots),
+                              ", which it keeps unused while it waits. What follows is for the next node.")});
 
     // Slots that went to its own nodes are not why it waits: the last test that any other slot reaches is.
-    const std::vector<negotiator::SlotVerdict>& verdicts = scene_.choice().verdicts;
-    const bool othersTookSome =
-        std::any_of(verdicts.begin(), verdicts.end(), [this](const negotiator::SlotVerdict& verdict) {
-          return verdict.stop == Stop::Taken && !gets(verdict.name);
-        });
-    if (idle_.reason != IdleReason::SlotsTaken || othersTookSome) return;
+    const auto wentToAnother = [this](const negotiator::SlotVerdict& verdict) {
+      return verdict.stop == Stop::Taken && !gets(verdict.name);
+    };
+    if (idle_.reason != IdleReason::SlotsTaken || std::ranges::any_of(scene_.verdicts(), wentToAnother))
+      return;
     for (const FunnelStage& stage : answer_.funnel) {
       for (const auto& [reason, stop] : kReasonsByStop) {
         if (stop == stage.stop) idle_.reason = reason;
@@ -318,53 +269,48 @@ class JobAccount {
     if (surveyClauses(scene_).tooFull != nullptr) idle_.reason = IdleReason::NoRoom;
   }
 
-  void addRequirements(const ClauseSurvey& survey) {
-    if (survey.nearest == nullptr) return;
-    if (idle_.reason == IdleReason::NoRoom && survey.tooFull != nullptr) {
-      addTooFull(*survey.tooFull);
-    } else if (idle_.reason == IdleReason::SlotRequirements) {
-      const std::vector<negotiator::SlotVerdict>& all = scene_.choice().verdicts;
-      const auto refusing = std::find_if(all.begin(), all.end(), [](const negotiator::SlotVerdict& verdict) {
-        return verdict.stop == Stop::SlotRequirements || verdict.stop == Stop::Consumption;
-      });
-      if (refusing != all.end()) addSlotSteps(scene_, *refusing, scene_.slotName(refusing->name), steps());
-    } else {
-      addClauseSteps(scene_, survey, steps());
-    }
+  void addRequirements() {
+    survey_ = surveyClauses(scene_);
+    if (survey_.nearest == nullptr) return;
+    if (idle_.reason == IdleReason::NoRoom && survey_.tooFull != nullptr) return addTooFull(*survey_.tooFull);
+    if (idle_.reason != IdleReason::SlotRequirements) return addClauseSteps(scene_, survey_);
+    const auto* refusing = firstThat(scene_.verdicts(), [](const negotiator::SlotVerdict& verdict) {
+      return verdict.stop == Stop::SlotRequirements || verdict.stop == Stop::Consumption;
+    });
+    if (refusing != nullptr) addSlotSteps(scene_, *refusing);
   }
 
   void addTooFull(const negotiator::SlotVerdict& slot) {
-    const std::string name = scene_.slotName(slot.name);
-    const std::size_t first = steps().size();
-    addSlotSteps(scene_, slot, name, steps());
-    steps()[first].remarks.emplace_back("The job would fit that slot if it were empty.");
+    const std::size_t first = answer_.steps.size();
+    addSlotSteps(scene_, slot);
+    answer_.steps[first].remarks.emplace_back("The job would fit that slot if it were empty.");
     if (!scene_.policy().considerPreemption || scene_.policy().pslotPreemption) return;
-    steps().push_back(
-        {Topic::Merge, cat("No one dynamic slot fits the job, and several are not evicted together: "
-                           "ALLOW_PSLOT_PREEMPTION is off (",
-                           scene_.negotiatorKnob("ALLOW_PSLOT_PREEMPTION").origin(), ").")});
+    scene_.add({Topic::Merge, cat("No one dynamic slot fits the job, and several are not evicted together: "
+                                  "ALLOW_PSLOT_PREEMPTION is off (",
+                                  scene_.negotiatorKnob("ALLOW_PSLOT_PREEMPTION").origin(), ").")});
   }
 
   // The story of one slot that is ruled out for the job's reason; of retiring ones, the first to be free.
   void addExample() {
-    const std::optional<Stop> stop = stopBehind(idle_.reason);
+    const auto* behind = firstWith(kReasonsByStop, &std::pair<IdleReason, Stop>::first, idle_.reason);
+    const std::optional<Stop> stop = behind != nullptr ? std::optional(behind->second) : std::nullopt;
     const auto retirementOf = [](const negotiator::SlotVerdict& verdict) {
       return negotiator::integerIn(verdict.slot, "RetirementTimeRemaining");
     };
     const negotiator::SlotVerdict* example = nullptr;
-    for (const negotiator::SlotVerdict& verdict : scene_.choice().verdicts) {
+    for (const negotiator::SlotVerdict& verdict : scene_.verdicts()) {
       if (idle_.reason == IdleReason::CannotTell ? !verdict.cannotTell : verdict.stop != stop) continue;
       if (example == nullptr || (stop == Stop::Retirement && retirementOf(verdict) < retirementOf(*example)))
         example = &verdict;
     }
-    if (example != nullptr) addSlotSteps(scene_, *example, scene_.slotName(example->name), steps());
+    if (example != nullptr) addSlotSteps(scene_, *example);
   }
 
   Scene& scene_;
   const Original& original_;
   const simulate::Simulation& cycle_;
   const negotiator::JobTrace& trace_;
-  Explanation answer_;
+  Explanation& answer_;
   // The negotiator gave it a slot, and one of those is a merge of dynamic slots.
   bool wasMatched_ = false;
   bool merges_ = false;
@@ -378,9 +324,8 @@ class JobAccount {
 Result<Explanation> explainJob(const pool::Pool& pool, const simulate::Snapshot& snapshot,
                                const simulate::Simulation& cycle, const JobQuestion& question) {
   const classad::Ad& job = snapshot.jobs.at(question.job);
-  const auto isJob = [&](const negotiator::IdleJob& idle) { return idle.job == question.job; };
-  if (!cycle.trace ||
-      (!cycle.outcomeOf(question.job) && std::none_of(cycle.idle.begin(), cycle.idle.end(), isJob))) {
+  const bool waits = hasItem(cycle.idle, question.job, &negotiator::IdleJob::job);
+  if (!cycle.trace || (!waits && !cycle.outcomeOf(question.job))) {
     return Diagnostic{cat("job ", negotiator::idOf(job).text(), " is not waiting for a slot")};
   }
   Scene scene(pool, cycle.policy, cycle.trace->choice, job, {.now = snapshot.now}, question.submitted);
@@ -389,17 +334,17 @@ Result<Explanation> explainJob(const pool::Pool& pool, const simulate::Snapshot&
   if (!asked) return asked.error();
   const Original original{snapshot, cycle, question.job};
   JobAccount account(scene, original);
-  Explanation answer = account.give(*asked);
+  account.give(*asked);
   std::vector<Remedy> remedies;
   runTogether(
       [&] {
         if (question.wantsRemedies) remedies = account.findRemedies();
       },
       [&] {
-        if (question.meanwhile) question.meanwhile(answer);
+        if (question.meanwhile) question.meanwhile(scene.answer);
       });
-  answer.remedies = std::move(remedies);
-  return answer;
+  scene.answer.remedies = std::move(remedies);
+  return std::move(scene.answer);
 }
 
 }  // namespace condor_policy::explanation

@@ -40,8 +40,7 @@ bool isJobsToSet(const classad::Step& step) {
 
 std::size_t parentOf(const classad::Trace& trace, std::size_t step) {
   for (std::size_t at = step; at-- > 0;) {
-    const std::vector<std::size_t>& children = trace.steps[at].children;
-    if (std::find(children.begin(), children.end(), step) != children.end()) return at;
+    if (hasItem(trace.steps[at].children, step)) return at;
   }
   return step;
 }
@@ -117,14 +116,13 @@ class JobFitter {
 
   bool mendClause() {
     std::vector<classad::Expr> clauses = clausesOf(change_.job);
-    const auto failing = std::find_if(clauses.begin(), clauses.end(), [this](const classad::Expr& clause) {
+    classad::Expr* failing = firstThat(clauses, [this](const classad::Expr& clause) {
       return refuses(clause, change_.job, slot_, scene_.context());
     });
-    if (failing == clauses.end()) return false;
+    if (failing == nullptr) return false;
     if (assignIn(kJobSide, change_.job.with("Requirements", *failing))) return true;
     // condor_submit would put such a clause back.
-    const std::vector<std::string> names = classad::referencedNames(*failing);
-    if (std::any_of(names.begin(), names.end(), isRequest)) return false;
+    if (std::ranges::any_of(classad::referencedNames(*failing), isRequest)) return false;
 
     if (const classad::Expr loosened = loosen(*failing)) {
       change_.lines.push_back(

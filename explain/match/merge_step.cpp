@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "engine/negotiator/ads.h"
 #include "explain/match/citations.h"
 #include "explain/match/steps.h"
@@ -33,7 +31,7 @@ Table childTable(const Scene& scene, const std::vector<negotiator::ChildVerdict>
   Table table{{"dynamic slot", "user", "Cpus", "Memory", "RANK", "fate"}};
   for (const negotiator::ChildVerdict& child : children) {
     if (table.rows.size() == kMostChildren) break;
-    table.rows.push_back({scene.slotName(child.name), scene.submitterName(holderOf(scene, child.ad)),
+    table.rows.push_back({scene.slotName(child.name), scene.submitterName(negotiator::holderOf(child.ad)),
                           negotiator::numberIn(child.ad, "Cpus"), negotiator::numberIn(child.ad, "Memory"),
                           child.currentRank, describeFate(child.fate, happens)});
   }
@@ -57,26 +55,21 @@ ReasoningStep mergeStep(Scene& scene, const negotiator::SlotVerdict& verdict) {
           rank.isUnknown() ? "" : cat(" RANK is ", rank.toNumber().value_or(0), " for the new job."))};
   step.table = childTable(scene, verdict.children, happens);
 
-  const auto firstWith = [&](ChildFate fate) -> const negotiator::ChildVerdict* {
-    const auto found =
-        std::find_if(verdict.children.begin(), verdict.children.end(),
-                     [fate](const negotiator::ChildVerdict& child) { return child.fate == fate; });
-    return found != verdict.children.end() ? &*found : nullptr;
+  const auto firstWithFate = [&](ChildFate fate) {
+    return firstWith(verdict.children, &negotiator::ChildVerdict::fate, fate);
   };
-  if (firstWith(ChildFate::EvictedByRank) != nullptr || firstWith(ChildFate::RankedHigher) != nullptr) {
+  if (firstWithFate(ChildFate::EvictedByRank) != nullptr || firstWithFate(ChildFate::RankedHigher) != nullptr)
     step.citations = citeAttribute(scene, kSlotSide, "Rank", Pair::of(verdict));
-  }
-  if (firstWith(ChildFate::Spent) != nullptr) {
+  if (firstWithFate(ChildFate::Spent) != nullptr) {
     step.remarks.emplace_back(
         "The negotiator uses up a dynamic slot's claim as soon as it weighs evicting it, even "
         "if another slot then wins.");
   }
   const negotiator::ChildVerdict* judged =
-      firstWith(happens ? ChildFate::EvictedByPriority : ChildFate::PreemptionRequirements);
+      firstWithFate(happens ? ChildFate::EvictedByPriority : ChildFate::PreemptionRequirements);
   // Before 8.7.9 the expression saw the parent's lists, not the dynamic slot.
   if (judged != nullptr && !scene.policy().comparesPriorities()) {
-    const std::vector<Citation> terms = citeKnob(scene, "PREEMPTION_REQUIREMENTS", {judged->ad, verdict.job});
-    step.citations.insert(step.citations.end(), terms.begin(), terms.end());
+    addAll(step.citations, citeKnob(scene, "PREEMPTION_REQUIREMENTS", {judged->ad, verdict.job}));
     if (const pool::Knob& requirements = scene.negotiatorKnob("PREEMPTION_REQUIREMENTS");
         requirements.isDefault()) {
       step.remarks.push_back(cat("PREEMPTION_REQUIREMENTS is ", valueAndOrigin(requirements), "."));

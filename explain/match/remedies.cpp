@@ -8,11 +8,13 @@
 #include "engine/negotiator/ads.h"
 #include "engine/negotiator/consumption.h"
 #include "engine/source/parallel.h"
+#include "explain/match/steps.h"
 
 namespace condor_policy::explanation {
 namespace {
 
 using negotiator::IdleReason;
+using enum pool::DaemonKind;
 
 constexpr std::string_view kBetterPriority = "RemoteUserPrio > 1.2 * SubmitterUserPrio";
 
@@ -24,11 +26,9 @@ void tryFittingJob(const Scene& scene, const ClauseSurvey& survey, Replays& repl
   std::vector<JobChange> changes;
   for (const negotiator::SlotVerdict* verdict : survey.candidates) {
     std::optional<JobChange> change = changeToFit(scene, verdict->slot);
-    const auto isSame = [&](const JobChange& other) { return other.lines == change->lines; };
-    if (change && std::none_of(changes.begin(), changes.end(), isSame)) changes.push_back(*std::move(change));
+    if (change && !hasItem(changes, change->lines, &JobChange::lines)) changes.push_back(*std::move(change));
   }
-  std::stable_sort(changes.begin(), changes.end(),
-                   [](const JobChange& a, const JobChange& b) { return a.lines.size() < b.lines.size(); });
+  std::ranges::stable_sort(changes, {}, [](const JobChange& change) { return change.lines.size(); });
   // A job that could never run is first made fit to, even if it must then wait for room.
   if (survey.nearest != nullptr && survey.tooFull == nullptr) {
     const classad::Ad& slot = survey.nearest->slot;
@@ -46,9 +46,9 @@ void tryJobPriority(const Scene& scene, const Original& original, Replays& repla
   std::optional<std::int64_t> highest;
   for (const negotiator::Match& made : original.cycle.matches) {
     if (made.submitter != original.cycle.trace->submitter) continue;
-    highest = std::max(
-        highest,
-        std::optional(negotiator::integerIn(original.snapshot.jobs[made.job], "JobPrio").value_or(0)));
+    const std::int64_t priority =
+        negotiator::integerIn(original.snapshot.jobs[made.job], "JobPrio").value_or(0);
+    highest = std::max(highest.value_or(priority), priority);
   }
   if (!highest || *highest == INT64_MAX) return;
   replays.tryJob({scene.job().with("JobPrio", classad::Value::integer(*highest + 1)),
@@ -59,17 +59,17 @@ void tryJobPriority(const Scene& scene, const Original& original, Replays& repla
 void tryPriorityPreemption(const Scene& scene, Replays& replays) {
   const classad::Expr& present = scene.policy().preemptionRequirements;
   const bool keepsPresent = present && present.kind() != classad::Kind::Literal;
-  replays.tryOnNegotiator(
-      {setting("PREEMPTION_REQUIREMENTS",
-               cat(keepsPresent ? "($(PREEMPTION_REQUIREMENTS)) || " : "", kBetterPriority))},
-      "Any user whose priority is that much better may then evict.");
+  replays.tryOn(Negotiator,
+                {setting("PREEMPTION_REQUIREMENTS",
+                         cat(keepsPresent ? "($(PREEMPTION_REQUIREMENTS)) || " : "", kBetterPriority))},
+                "Any user whose priority is that much better may then evict.");
 }
 
 void tryForParallelJob(const Scene& scene, const negotiator::ParallelPlan& plan, Replays& replays) {
   if (!scene.policy().considerPreemption) return;
   if (plan.overlooked.empty()) {
-    replays.tryOnEveryStartd({setting("RANK", cat("Scheduler =?= \"", plan.scheduler, "\""))},
-                             "Parallel jobs then evict serial ones whatever their priority.");
+    replays.tryOn(Startd, {setting("RANK", cat("Scheduler =?= \"", plan.scheduler, "\""))},
+                  "Parallel jobs then evict serial ones whatever their priority.");
     return;
   }
   const std::int64_t cores =
@@ -81,49 +81,46 @@ void tryForParallelJob(const Scene& scene, const negotiator::ParallelPlan& plan,
   if (!plan.asked) return;
   std::vector<pool::Override> settings = {setting("NEGOTIATOR_PRE_JOB_RANK", "NumDynamicSlots")};
   if (!scene.policy().pslotPreemption) settings.push_back(setting("ALLOW_PSLOT_PREEMPTION", "True"));
-  replays.tryOnNegotiator(std::move(settings),
-                          "It sends every job to the busiest machine first, and stops working "
-                          "once all are full.");
+  replays.tryOn(Negotiator, std::move(settings),
+                "It sends every job to the busiest machine first, and stops working "
+                "once all are full.");
 }
 
 }  // namespace
 
-std::vector<Remedy> remediesForEviction(const Scene& scene, const Original& original,
-                                        const Explanation& answer) {
+std::vector<Remedy> remediesForEviction(const Scene& scene, const Original& original) {
   Replays replays(scene, original, Goal::EvictNobody);
   if (idleAlternative(scene.choice()) != nullptr &&
-      replays.tryOnNegotiator({setting("NEGOTIATOR_PRE_JOB_RANK", "isUndefined(RemoteUser)")})) {
+      replays.tryOn(Negotiator, {setting("NEGOTIATOR_PRE_JOB_RANK", "isUndefined(RemoteUser)")})) {
     return replays.remedies();
   }
-  if (answer.outcome == negotiator::MatchKind::PriorityPreemption) {
+  if (scene.answer.outcome == negotiator::MatchKind::PriorityPreemption) {
     const classad::Expr& present = scene.policy().preemptionRequirements;
     const std::vector<std::string> names =
         present ? classad::referencedNames(present) : std::vector<std::string>();
-    const bool weighsUsers = std::any_of(names.begin(), names.end(), [](const std::string& name) {
+    const bool weighsUsers = std::ranges::any_of(names, [](const std::string& name) {
       return matchesAnyWildcard(name, {"*Prio", "*Quota", "*ResourcesInUse"});
     });
     const std::string fairer = cat(names.empty() ? "" : "($(PREEMPTION_REQUIREMENTS)) && ", kBetterPriority);
-    if (!weighsUsers && replays.tryOnNegotiator({setting("PREEMPTION_REQUIREMENTS", fairer)}))
+    if (!weighsUsers && replays.tryOn(Negotiator, {setting("PREEMPTION_REQUIREMENTS", fairer)}))
       return replays.remedies();
-    if (replays.tryOnNegotiator({setting("PREEMPTION_REQUIREMENTS", "False")},
-                                "It ends all priority preemption.")) {
+    if (replays.tryOn(Negotiator, {setting("PREEMPTION_REQUIREMENTS", "False")},
+                      "It ends all priority preemption.")) {
       return replays.remedies();
     }
   }
   Replays lastResort(scene, original, Goal::EvictNobody);
   runTogether(
       [&] {
-        replays.tryOnEveryStartd(
-            {setting("MAXJOBRETIREMENTTIME", "4 * 24 * 3600")},
-            "It protects each job for its first four days, from PREEMPT and draining too.");
+        replays.tryOn(Startd, {setting("MAXJOBRETIREMENTTIME", "4 * 24 * 3600")},
+                      "It protects each job for its first four days, from PREEMPT and draining too.");
       },
       [&] {
-        lastResort.tryOnNegotiator(
-            {setting("NEGOTIATOR_CONSIDER_PREEMPTION", "False")},
-            "It ends all preemption by the negotiator; RANK still steers where jobs go.");
+        lastResort.tryOn(Negotiator, {setting("NEGOTIATOR_CONSIDER_PREEMPTION", "False")},
+                         "It ends all preemption by the negotiator; RANK still steers where jobs go.");
       });
   std::vector<Remedy> remedies = replays.remedies();
-  remedies.insert(remedies.end(), lastResort.remedies().begin(), lastResort.remedies().end());
+  addAll(remedies, lastResort.remedies());
   return remedies;
 }
 
@@ -139,20 +136,21 @@ std::vector<Remedy> remediesForWaiting(const Scene& scene, const Original& origi
   switch (reason) {
     case IdleReason::NoRoom:
       if (scene.policy().pslotPreemption || !scene.policy().considerPreemption) break;
-      replays.tryOnNegotiator({setting("ALLOW_PSLOT_PREEMPTION", "True")}, "One job may then evict several.");
+      replays.tryOn(Negotiator, {setting("ALLOW_PSLOT_PREEMPTION", "True")},
+                    "One job may then evict several.");
       break;
     case IdleReason::PreemptionOff:
-      replays.tryOnNegotiator({setting("NEGOTIATOR_CONSIDER_PREEMPTION", "True")});
+      replays.tryOn(Negotiator, {setting("NEGOTIATOR_CONSIDER_PREEMPTION", "True")});
       break;
     case IdleReason::Retirement:
-      replays.tryOnNegotiator({setting("NEGOTIATOR_CONSIDER_EARLY_PREEMPTION", "True")},
-                              "The job is then tied to that slot, and starts when the victim has retired.");
+      replays.tryOn(Negotiator, {setting("NEGOTIATOR_CONSIDER_EARLY_PREEMPTION", "True")},
+                    "The job is then tied to that slot, and starts when the victim has retired.");
       break;
     case IdleReason::PreemptionRequirements: tryPriorityPreemption(scene, replays); break;
     case IdleReason::ConcurrencyLimit:
       if (const std::optional<negotiator::FullLimit>& limit = trace.fullLimit) {
-        replays.tryOnNegotiator(
-            {setting(toUpper(limit->name) + "_LIMIT", cat(std::ceil(limit->inUse + limit->wanted)))});
+        replays.tryOn(Negotiator, {setting(toUpper(limit->name) + "_LIMIT",
+                                           cat(std::ceil(limit->inUse + limit->wanted)))});
       }
       break;
     case IdleReason::Ceiling: replays.tryWithoutCeiling(trace.submitter); break;
@@ -160,13 +158,15 @@ std::vector<Remedy> remediesForWaiting(const Scene& scene, const Original& origi
       if (!trace.group || scene.policy().quotas.groups.groupOf(trace.submitter) == negotiator::kRootGroup)
         break;
       for (const char* prefix : {"GROUP_ACCEPT_SURPLUS_", "GROUP_AUTOREGROUP_"}) {
-        if (replays.tryOnNegotiator({setting(prefix + trace.group->name, "True")})) break;
+        if (replays.tryOn(Negotiator, {setting(prefix + trace.group->name, "True")})) break;
       }
       break;
-    case IdleReason::DepthFirst: replays.tryOnNegotiator({setting("NEGOTIATOR_DEPTH_FIRST", "False")}); break;
+    case IdleReason::DepthFirst:
+      replays.tryOn(Negotiator, {setting("NEGOTIATOR_DEPTH_FIRST", "False")});
+      break;
     case IdleReason::ParallelQueued:
-      replays.tryOnSchedd({setting("DEDICATED_SCHEDULER_USE_FIFO", "False")},
-                          "A large parallel job may then starve.");
+      replays.tryOn(Schedd, {setting("DEDICATED_SCHEDULER_USE_FIFO", "False")},
+                    "A large parallel job may then starve.");
       break;
     default: break;
   }

@@ -8,9 +8,8 @@
 
 namespace condor_policy::explanation {
 
-// For a job that evicts. `answer` has its outcome and its victims.
-std::vector<Remedy> remediesForEviction(const Scene& scene, const Original& original,
-                                        const Explanation& answer);
+// For a job that evicts.
+std::vector<Remedy> remediesForEviction(const Scene& scene, const Original& original);
 // For a job that stays idle. The survey is empty unless Requirements are to blame.
 std::vector<Remedy> remediesForWaiting(const Scene& scene, const Original& original,
                                        negotiator::IdleReason reason, const ClauseSurvey& survey);

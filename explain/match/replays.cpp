@@ -24,11 +24,10 @@ simulate::Snapshot withoutSlots(const simulate::Snapshot& snapshot) {
   for (const classad::Ad& slot : snapshot.slots) {
     if (!seen.insert(negotiator::machineOf(slot)).second) continue;
     const std::optional<std::int64_t> cores = negotiator::integerIn(slot, "TotalCpus");
-    machines.push_back({.name = negotiator::machineOf(slot),
-                        .hardware = {.cores = cores ? std::optional(static_cast<int>(
-                                                          std::clamp<std::int64_t>(*cores, 1, INT_MAX)))
-                                                    : std::nullopt,
-                                     .memoryMiB = negotiator::integerIn(slot, "TotalMemory")}});
+    startd::MachineSpec machine{.name = negotiator::machineOf(slot)};
+    if (cores) machine.hardware.cores = static_cast<int>(std::clamp<std::int64_t>(*cores, 1, INT_MAX));
+    machine.hardware.memoryMiB = negotiator::integerIn(slot, "TotalMemory");
+    machines.push_back(std::move(machine));
   }
   for (std::size_t index = 0; index < bare.jobs.size(); ++index) {
     if (!negotiator::isRunning(bare.jobs[index])) continue;
@@ -44,36 +43,33 @@ bool mightEvict(const pool::Pool& pool, const simulate::Snapshot& snapshot, std:
   const Result<simulate::Simulation> cycle = simulate::run(pool, snapshot, {.watchedJob = job});
   if (!cycle || !cycle->trace) return true;
   const negotiator::Choice& choice = cycle->trace->choice;
-  return std::any_of(
-      choice.verdicts.begin(), choice.verdicts.end(), [&](const negotiator::SlotVerdict& other) {
-        if (other.kind == negotiator::MatchKind::Idle || !(other.matches() || other.cannotTell)) return false;
-        if (other.cannotTell || choice.winner() == nullptr) return true;
-        const std::optional<negotiator::Key> key = negotiator::decidingKey(choice.winner()->keys, other.keys);
-        return !key || other.keys.unknown[*key] || choice.winner()->keys.unknown[*key];
-      });
+  return std::ranges::any_of(choice.verdicts, [&](const negotiator::SlotVerdict& other) {
+    if (other.kind == negotiator::MatchKind::Idle || !(other.matches() || other.cannotTell)) return false;
+    if (other.cannotTell || choice.winner() == nullptr) return true;
+    const std::optional<negotiator::Key> key = negotiator::decidingKey(choice.winner()->keys, other.keys);
+    return !key || other.keys.unknown[*key] || choice.winner()->keys.unknown[*key];
+  });
 }
 
 }  // namespace
 
-bool Replays::tryOnNegotiator(std::vector<pool::Override> settings, std::string sideEffect) {
-  return tryOn(scene_.negotiator().host(), "the central manager", std::move(settings), std::move(sideEffect));
+bool Replays::tryOn(pool::DaemonKind kind, std::vector<pool::Override> settings, std::string sideEffect) {
+  std::string where = "every execute host";
+  if (kind != pool::DaemonKind::Startd) {
+    const pool::Host& host = scene_.pool().daemonOrDefaults(kind).host();
+    const char* role = kind == pool::DaemonKind::Schedd ? "the submit host" : "the central manager";
+    where = host.isStandIn() ? role : host.name();
+    for (pool::Override& setting : settings) setting.host = host.isStandIn() ? "" : host.name();
+  }
+  return trySettings(where, std::move(settings), std::move(sideEffect), original_.snapshot);
 }
 
-bool Replays::tryOnSchedd(std::vector<pool::Override> settings, std::string sideEffect) {
-  return tryOn(scene_.pool().daemonOrDefaults(pool::DaemonKind::Schedd).host(), "the submit host",
-               std::move(settings), std::move(sideEffect));
-}
-
-bool Replays::tryOnEveryStartd(std::vector<pool::Override> settings, std::string sideEffect) {
-  return trySettings("every execute host", std::move(settings), std::move(sideEffect), original_.snapshot);
-}
-
-bool Replays::tryLayout(const std::vector<pool::Override>& settings, std::string sideEffect) {
+bool Replays::tryLayout(std::vector<pool::Override> settings, std::string sideEffect) {
   if (scene_.pool().daemons(pool::DaemonKind::Startd).empty()) return false;
   // Jobs that have only just been placed have all their retirement before them, so they get a cycle to age.
   cycles_ = 2;
-  const bool works =
-      trySettings("every execute host", settings, std::move(sideEffect), withoutSlots(original_.snapshot));
+  const bool works = trySettings("every execute host", std::move(settings), std::move(sideEffect),
+                                 withoutSlots(original_.snapshot));
   cycles_ = 1;
   return works;
 }
@@ -91,14 +87,6 @@ bool Replays::tryWithoutCeiling(const std::string& submitter) {
       scene_.pool(), snapshot,
       {.action = "lift the ceiling", .lines = {cat("condor_userprio -setceiling ", submitter, " -1")}},
       goal_);
-}
-
-// `role` names the host if it was not given.
-bool Replays::tryOn(const pool::Host& host, std::string_view role, std::vector<pool::Override> settings,
-                    std::string sideEffect) {
-  for (pool::Override& setting : settings) setting.host = host.isStandIn() ? "" : host.name();
-  return trySettings(host.isStandIn() ? role : host.name(), std::move(settings), std::move(sideEffect),
-                     original_.snapshot);
 }
 
 bool Replays::trySettings(std::string_view where, std::vector<pool::Override> settings,
@@ -123,27 +111,29 @@ bool Replays::replay(const pool::Pool& pool, const simulate::Snapshot& snapshot,
     if (made.job != original_.job) continue;
     uncertain |= made.uncertain;
     victims += made.victims.size();
-    slots.push_back(scene_.slotName(made.slot));
+    slots.push_back(made.slot);
   }
-  const auto idle =
-      std::find_if(cycle->idle.begin(), cycle->idle.end(),
-                   [this](const negotiator::IdleJob& other) { return other.job == original_.job; });
+  const negotiator::IdleJob* idle = firstWith(cycle->idle, &negotiator::IdleJob::job, original_.job);
   lastStarts_ = cycle->outcomeOf(original_.job).has_value();
   if (goal == Goal::EvictNobody) {
-    if (victims > 0 || evictsSameVictim(*cycle)) return false;
-    const bool isInDoubt = uncertain || (idle != cycle->idle.end() && idle->reason == IdleReason::CannotTell);
+    // It is no remedy if the next job in the queue does the evicting.
+    const auto wasVictim = [this](const simulate::Eviction& eviction) {
+      return hasItem(scene_.answer.victims, eviction.slot, &Victim::slot);
+    };
+    if (victims > 0 || std::ranges::any_of(cycle->evictions, wasVictim)) return false;
+    const bool isInDoubt = uncertain || (idle != nullptr && idle->reason == IdleReason::CannotTell);
     if (isInDoubt && mightEvict(pool, snapshot, original_.job)) return false;
     remedy.goal = "To prevent it";
     remedy.result = lastStarts_ ? "the job takes an idle slot" : "the job waits";
   } else if (lastStarts_) {
     const std::string where =
-        slots.empty() ? "what is left of a partitionable slot" : listInWords(slots, "and", 3);
+        slots.empty() ? "what is left of a partitionable slot" : scene_.slotNames(slots);
     remedy.goal = "To let it run";
     remedy.result = victims > 0 ? cat("the job takes ", where, ", evicting ", counted(victims, "job"))
                                 : cat("the job starts on ", where);
   } else {
     // The reasons before NoRoom are those of a job that matches nothing.
-    if (goal == Goal::Start || idle == cycle->idle.end() || idle->reason < IdleReason::NoRoom) return false;
+    if (goal == Goal::Start || idle == nullptr || idle->reason < IdleReason::NoRoom) return false;
     remedy.goal = "To let it match";
     remedy.result =
         cat(idle->reason == IdleReason::CannotTell ? "the job may start: " : "the job has only to wait: ",
@@ -151,16 +141,6 @@ bool Replays::replay(const pool::Pool& pool, const simulate::Snapshot& snapshot,
   }
   remedies_.push_back(std::move(remedy));
   return true;
-}
-
-// It is no remedy if the next job in the queue does the evicting.
-bool Replays::evictsSameVictim(const simulate::Simulation& cycle) const {
-  std::set<std::string_view> spared;
-  for (const negotiator::Match& made : original_.cycle.matches) {
-    if (made.job == original_.job) spared.insert(made.victims.begin(), made.victims.end());
-  }
-  return std::any_of(cycle.evictions.begin(), cycle.evictions.end(),
-                     [&](const simulate::Eviction& eviction) { return spared.contains(eviction.slot); });
 }
 
 }  // namespace condor_policy::explanation

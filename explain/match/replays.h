@@ -30,11 +30,10 @@ class Replays {
   Replays(const Scene& scene, const Original& original, Goal goal)
       : scene_(scene), original_(original), goal_(goal) {}
 
-  bool tryOnNegotiator(std::vector<pool::Override> settings, std::string sideEffect = {});
-  bool tryOnSchedd(std::vector<pool::Override> settings, std::string sideEffect);
-  bool tryOnEveryStartd(std::vector<pool::Override> settings, std::string sideEffect);
+  // On the host of the negotiator or of the schedd, or on that of every startd.
+  bool tryOn(pool::DaemonKind kind, std::vector<pool::Override> settings, std::string sideEffect = {});
   // For settings that change the slots themselves, which are then made anew with the running jobs on them.
-  bool tryLayout(const std::vector<pool::Override>& settings, std::string sideEffect);
+  bool tryLayout(std::vector<pool::Override> settings, std::string sideEffect);
   bool tryJob(const JobChange& change, Goal goal);
   bool tryWithoutCeiling(const std::string& submitter);
 
@@ -43,12 +42,9 @@ class Replays {
   const std::vector<Remedy>& remedies() const { return remedies_; }
 
  private:
-  bool tryOn(const pool::Host& host, std::string_view role, std::vector<pool::Override> settings,
-             std::string sideEffect);
   bool trySettings(std::string_view where, std::vector<pool::Override> settings, std::string sideEffect,
                    const simulate::Snapshot& snapshot);
   bool replay(const pool::Pool& pool, const simulate::Snapshot& snapshot, Remedy remedy, Goal goal);
-  bool evictsSameVictim(const simulate::Simulation& cycle) const;
 
   const Scene& scene_;
   const Original& original_;

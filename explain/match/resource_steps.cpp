@@ -4,7 +4,7 @@
 #include "engine/classad/parser.h"
 #include "engine/classad/unparse.h"
 #include "engine/classad/walk.h"
-#include "engine/negotiator/consumption.h"
+#include "engine/negotiator/ads.h"
 #include "engine/negotiator/job_queue.h"
 #include "engine/startd/ad_values.h"
 #include "explain/match/steps.h"
@@ -19,16 +19,13 @@ Citation citeGpuCondition(const Scene& scene, const classad::Expr& condition, co
                     .origin = "the job's ad",
                     .expression = classad::unparse(job.find("RequireGPUs")),
                     .term = classad::unparse(condition)};
-  const auto spanOf = [&scene](const std::string& name) {
-    return scene.submitted() != nullptr ? scene.submitted()->spanOf(name) : Span();
-  };
   for (const std::string& name : classad::referencedNames(condition)) {
     const bool isGpus = gpu.has(name) || !job.has(name);
     citation.inputs.push_back(cat(isGpus ? "its first GPU's " : "", name, " is ",
                                   classad::unparse(classad::evaluateAttribute(name, isGpus ? gpu : job))));
-    if (!isGpus && !citation.span) citation.span = spanOf(name);
+    if (!isGpus && !citation.span) citation.span = scene.submittedAt(name);
   }
-  if (!citation.span) citation.span = spanOf("RequireGPUs");
+  if (!citation.span) citation.span = scene.submittedAt("RequireGPUs");
   if (citation.span) citation.origin = citation.span.place();
   return citation;
 }
@@ -58,7 +55,7 @@ std::optional<ReasoningStep> gpuPropertyStep(const Scene& scene, const classad::
   return step.citations.empty() ? std::nullopt : std::optional(step);
 }
 
-std::vector<std::string> resourcesLacking(const Scene& scene, const classad::Ad& slot) {
+void addLacking(Scene& scene, const classad::Ad& slot) {
   std::vector<std::string> lacking;
   for (const std::string_view name : scene.job().names()) {
     constexpr std::string_view kRequest = "Request";
@@ -67,52 +64,54 @@ std::vector<std::string> resourcesLacking(const Scene& scene, const classad::Ad&
     const auto hasIt = [&resource](const negotiator::SlotVerdict& other) {
       return other.slot.has("TotalSlot" + resource);
     };
-    const std::vector<negotiator::SlotVerdict>& all = scene.choice().verdicts;
     if (!slot.has(resource) &&
-        (equalsIgnoreCase(resource, "GPUs") || std::any_of(all.begin(), all.end(), hasIt)))
+        (equalsIgnoreCase(resource, "GPUs") || std::ranges::any_of(scene.verdicts(), hasIt)))
       lacking.push_back(resource);
   }
-  return lacking;
+  if (lacking.empty()) return;
+  const std::string names = listInWords(lacking, "or");
+  scene.answer.verdict += cat(" It would get no ", names, ", although it asks for some.");
+  scene.add({Topic::Requirements,
+             cat("The slot has no ", names, ", and neither its Requirements nor the job's test Request",
+                 lacking.front(), ".")});
 }
 
-std::optional<ReasoningStep> leftoverLimitStep(const Scene& scene, const simulate::Simulation& cycle) {
-  if (!cycle.scheddPolicy.claimLeftovers) return std::nullopt;
+bool addLeftoverLimit(Scene& scene, const simulate::Simulation& cycle) {
+  if (!cycle.scheddPolicy.claimLeftovers) return false;
   for (const negotiator::Match& made : cycle.matches) {
     const negotiator::SlotVerdict* verdict = scene.verdictOn(made.slot);
     if (made.submitter != cycle.trace->submitter || verdict == nullptr ||
         !negotiator::isPartitionable(verdict->slot))
       continue;
     const std::string limits = negotiator::limitsOf(scene.job(), verdict->slot, scene.context());
-    const auto left =
-        std::find_if(cycle.slotsAfter.begin(), cycle.slotsAfter.end(),
-                     [&made](const classad::Ad& slot) { return negotiator::nameOf(slot) == made.slot; });
-    if (limits.empty() || left == cycle.slotsAfter.end() ||
-        !classad::evaluateAttribute("Requirements", scene.job(), &*left, scene.context()).isTrue())
+    const classad::Ad* left = firstWith(cycle.slotsAfter, negotiator::nameOf, made.slot);
+    if (limits.empty() || left == nullptr ||
+        !classad::evaluateAttribute("Requirements", scene.job(), left, scene.context()).isTrue())
       continue;
-    return ReasoningStep{
-        .topic = Topic::Limit,
-        .text = cat("The job would fit in what is left of ", scene.slotName(made.slot),
-                    ", but the schedd starts no job with a concurrency limit (", limits, ") on leftovers."),
-        .remarks = {"Only the negotiator counts limits, so such jobs start at one for each partitionable "
-                    "slot in each cycle."}};
+    scene.answer.verdict += " Its concurrency limit keeps it from what they leave.";
+    scene.add(
+        {.topic = Topic::Limit,
+         .text = cat("The job would fit in what is left of ", scene.slotName(made.slot),
+                     ", but the schedd starts no job with a concurrency limit (", limits, ") on leftovers."),
+         .remarks = {"Only the negotiator counts limits, so such jobs start at one for each partitionable "
+                     "slot in each cycle."}});
+    return true;
   }
-  return std::nullopt;
+  return false;
 }
 
-std::optional<ReasoningStep> queueOrderStep(const Scene& scene, const simulate::Simulation& cycle,
-                                            const std::vector<classad::Ad>& jobs) {
+void addQueueOrder(Scene& scene, const simulate::Simulation& cycle, const std::vector<classad::Ad>& jobs) {
   const negotiator::QueueOrder own = negotiator::queueOrderOf(scene.job());
   for (const negotiator::Match& made : cycle.matches) {
     if (made.submitter != cycle.trace->submitter) continue;
     const negotiator::QueueOrder other = negotiator::queueOrderOf(jobs[made.job]);
-    const auto key =
-        static_cast<std::size_t>(std::mismatch(own.begin(), own.end(), other.begin()).first - own.begin());
+    const auto key = static_cast<std::size_t>(std::ranges::mismatch(own, other).in1 - own.begin());
     if (key >= negotiator::kQueuePriorities.size() || own < other) continue;
-    return ReasoningStep{Topic::Share, cat("The schedd offers ", scene.jobName(jobs[made.job]),
-                                           " first, because its ", negotiator::kQueuePriorities[key],
-                                           " is higher: ", -other[key], " against ", -own[key], ".")};
+    scene.add({Topic::Share, cat("The schedd offers ", scene.jobName(jobs[made.job]), " first, because its ",
+                                 negotiator::kQueuePriorities[key], " is higher: ", -other[key], " against ",
+                                 -own[key], ".")});
+    return;
   }
-  return std::nullopt;
 }
 
 }  // namespace condor_policy::explanation

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <utility>
 
 #include "engine/negotiator/ads.h"
@@ -18,10 +19,22 @@ std::string commonDomain(const std::vector<negotiator::SlotVerdict>& verdicts) {
   };
   if (verdicts.empty()) return {};
   const std::string_view first = domainOf(verdicts.front());
-  const bool isShared =
-      std::all_of(verdicts.begin(), verdicts.end(),
-                  [&](const negotiator::SlotVerdict& other) { return domainOf(other) == first; });
-  return std::string(isShared ? first : "");
+  const auto hasIt = [&](const negotiator::SlotVerdict& other) { return domainOf(other) == first; };
+  return std::string(std::ranges::all_of(verdicts, hasIt) ? first : "");
+}
+
+std::vector<FunnelStage> funnelOf(const negotiator::Choice& choice) {
+  std::map<negotiator::Stop, std::size_t> counts;
+  for (const negotiator::SlotVerdict& verdict : choice.verdicts) {
+    if (!verdict.matches()) ++counts[verdict.stop];
+  }
+  std::vector<FunnelStage> funnel;
+  std::size_t left = choice.verdicts.size();
+  for (const auto& [stop, count] : counts) {
+    left -= count;
+    funnel.push_back({stop, count, left});
+  }
+  return funnel;
 }
 
 std::string withoutSuffix(std::string_view text, std::string_view suffix) {
@@ -33,7 +46,12 @@ std::string withoutSuffix(std::string_view text, std::string_view suffix) {
 
 Scene::Scene(const pool::Pool& pool, const negotiator::Policy& policy, const negotiator::Choice& choice,
              classad::Ad job, const Circumstances& circumstances, const schedd::SubmittedJob* submitted)
-    : pool_(pool),
+    : answer{.job = job.has("ClusterId") ? negotiator::idOf(job).text() : "",
+             .submitter = negotiator::submitterOf(job),
+             .version = policy.version,
+             .uncertain = choice.uncertain,
+             .funnel = funnelOf(choice)},
+      pool_(pool),
       policy_(policy),
       choice_(choice),
       job_(std::move(job)),
@@ -42,19 +60,23 @@ Scene::Scene(const pool::Pool& pool, const negotiator::Policy& policy, const neg
       negotiator_(circumstances.negotiator != nullptr ? *circumstances.negotiator
                                                       : pool.daemonOrDefaults(pool::DaemonKind::Negotiator)),
       startd_(circumstances.startd),
-      slotDomain_(commonDomain(choice.verdicts)) {
-  const std::string submitter = negotiator::submitterOf(job_);
-  submitterDomain_ = submitter.substr(std::min(submitter.rfind('@'), submitter.size()));
+      slotDomain_(commonDomain(choice.verdicts)),
+      submitterDomain_(
+          answer.submitter.substr(std::min(answer.submitter.rfind('@'), answer.submitter.size()))) {}
+
+Span Scene::submittedAt(std::string_view attribute) const {
+  return submitted_ != nullptr ? submitted_->spanOf(attribute) : Span();
 }
 
 const negotiator::SlotVerdict* Scene::verdictOn(std::string_view slot) const {
-  const auto found =
-      std::find_if(choice_.verdicts.begin(), choice_.verdicts.end(),
-                   [slot](const negotiator::SlotVerdict& verdict) { return verdict.name == slot; });
-  return found != choice_.verdicts.end() ? &*found : nullptr;
+  return firstWith(choice_.verdicts, &negotiator::SlotVerdict::name, slot);
 }
 
 std::string Scene::slotName(std::string_view slot) const { return withoutSuffix(slot, slotDomain_); }
+
+std::string Scene::slotNames(const std::vector<std::string>& slots) const {
+  return listInWords(mapEach(slots, [this](const std::string& slot) { return slotName(slot); }), "and", 3);
+}
 
 std::string Scene::submitterName(std::string_view submitter) const {
   return negotiator::isDedicatedScheduler(submitter) ? "the dedicated scheduler"
@@ -83,19 +105,8 @@ const pool::Knob& Scene::negotiatorKnob(std::string_view name) {
 }
 
 void Scene::restOn(const pool::Daemon& daemon, std::string_view knob) {
-  knobs_.insert(toUpper(knob));
-  if (!daemon.host().isStandIn()) hosts_.insert(daemon.host().name());
-}
-
-void Scene::assume(std::string clause) {
-  if (std::find(assumptions_.begin(), assumptions_.end(), clause) != assumptions_.end()) return;
-  assumptions_.push_back(std::move(clause));
-}
-
-void Scene::finish(Explanation& answer) const {
-  answer.knobs.assign(knobs_.begin(), knobs_.end());
-  answer.hosts.assign(hosts_.begin(), hosts_.end());
-  answer.assumptions = assumptions_;
+  addOnce(answer.knobs, toUpper(knob));
+  if (!daemon.host().isStandIn()) addOnce(answer.hosts, daemon.host().name());
 }
 
 std::string_view withoutDomain(std::string_view slot) {
@@ -105,11 +116,6 @@ std::string_view withoutDomain(std::string_view slot) {
 
 std::string rounded(double number) {
   return formatNumber(std::abs(number) < 1e12 ? std::round(number * 100) / 100 + 0.0 : number);
-}
-
-std::string capitalised(std::string text) {
-  if (!text.empty()) text.front() = toUpper(text.front());
-  return text;
 }
 
 std::string valueAndOrigin(const pool::Knob& knob) {

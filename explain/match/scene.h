@@ -1,9 +1,10 @@
-// What every part of an explanation reads: one job's verdict on each slot, and the config behind them.
+// What every part of an explanation works on: one job's verdict on each slot, the config behind them, and
+// the answer so far.
 #pragma once
 
-#include <set>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "engine/classad/evaluate.h"
@@ -20,15 +21,19 @@ class Scene {
   const pool::Pool& pool() const { return pool_; }
   const negotiator::Policy& policy() const { return policy_; }
   const negotiator::Choice& choice() const { return choice_; }
+  const std::vector<negotiator::SlotVerdict>& verdicts() const { return choice_.verdicts; }
   // As it was given, without what the negotiator adds.
   const classad::Ad& job() const { return job_; }
-  const schedd::SubmittedJob* submitted() const { return submitted_; }
+  // Where its submit file, if it has one, gives an attribute.
+  Span submittedAt(std::string_view attribute) const;
   const classad::Context& context() const { return context_; }
   // Null if there is no such slot.
   const negotiator::SlotVerdict* verdictOn(std::string_view slot) const;
 
   // Without the domain, where that leaves no doubt.
   std::string slotName(std::string_view slot) const;
+  // The first few of them, in words.
+  std::string slotNames(const std::vector<std::string>& slots) const;
   std::string submitterName(std::string_view submitter) const;
   // "job 1.0 (alice)", or "a job of alice" with no id.
   std::string jobName(std::string_view id, std::string_view user) const;
@@ -41,9 +46,11 @@ class Scene {
   // These two note that the explanation rests on the knob.
   const pool::Knob& negotiatorKnob(std::string_view name);
   void restOn(const pool::Daemon& daemon, std::string_view knob);
-  void assume(std::string clause);
-  // Hands over what has been noted.
-  void finish(Explanation& answer) const;
+
+  // The reference is good until the next step is added.
+  ReasoningStep& add(ReasoningStep step) { return answer.steps.emplace_back(std::move(step)); }
+
+  Explanation answer;
 
  private:
   const pool::Pool& pool_;
@@ -57,16 +64,12 @@ class Scene {
   // Each with its leading '.' or '@', or empty.
   std::string slotDomain_;
   std::string submitterDomain_;
-  std::set<std::string> knobs_;
-  std::set<std::string> hosts_;
-  std::vector<std::string> assumptions_;
 };
 
 // "slot1@node1" for "slot1@node1.example.org".
 std::string_view withoutDomain(std::string_view slot);
 // To two decimal places at most.
 std::string rounded(double number);
-std::string capitalised(std::string text);
 // "False, built in", "set at cm.conf:3": a knob's value, if it is short, and where it comes from.
 std::string valueAndOrigin(const pool::Knob& knob);
 

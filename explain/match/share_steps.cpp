@@ -1,6 +1,7 @@
 // What the submitter was allowed in the cycle: its share, its group's quota, and concurrency limits.
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "engine/negotiator/dedicated.h"
 #include "explain/match/citations.h"
@@ -11,13 +12,9 @@ namespace {
 
 constexpr std::size_t kMostTakers = 5;
 
-bool isRootGroup(const Scene& scene, const negotiator::GroupStanding& group) {
-  return group.name == scene.policy().quotas.groups[negotiator::kRootGroup].name;
-}
-
 ReasoningStep groupStep(Scene& scene, const negotiator::GroupStanding& group,
                         const negotiator::JobTrace& trace) {
-  const bool isRoot = isRootGroup(scene, group);
+  const bool isRoot = group.name == scene.policy().quotas.groups[negotiator::kRootGroup].name;
   ReasoningStep step{
       Topic::Share,
       cat(isRoot ? "Submitters outside any group have" : cat("Group ", group.name, " has"), " a quota of ",
@@ -88,21 +85,14 @@ ReasoningStep turnStep(Scene& scene, const negotiator::Turn& turn, const std::st
 
 }  // namespace
 
-const negotiator::Turn* turnOf(const negotiator::JobTrace& trace) {
-  return trace.turns.empty() ? nullptr : &trace.turns[trace.turnOfChoice.value_or(0)];
-}
-
-void addShareSteps(Scene& scene, const simulate::Simulation& cycle, const negotiator::JobTrace& trace,
-                   Steps& steps) {
-  if (trace.group) steps.push_back(groupStep(scene, *trace.group, trace));
-  const negotiator::Turn* turn = turnOf(trace);
-  if (turn == nullptr) return;
-  steps.push_back(turnStep(scene, *turn, trace.submitter));
+void addShareSteps(Scene& scene, const simulate::Simulation& cycle) {
+  const negotiator::JobTrace& trace = *cycle.trace;
+  if (trace.group) scene.add(groupStep(scene, *trace.group, trace));
+  if (!scene.answer.turn) return;
+  ReasoningStep& step = scene.add(turnStep(scene, *scene.answer.turn, trace.submitter));
   if (trace.turnOfChoice) return;
-  const auto others = static_cast<std::size_t>(
-      std::count_if(cycle.matches.begin(), cycle.matches.end(),
-                    [&](const negotiator::Match& made) { return made.submitter == trace.submitter; }));
-  steps.back().remarks.push_back(
+  const auto others = std::ranges::count(cycle.matches, trace.submitter, &negotiator::Match::submitter);
+  step.remarks.push_back(
       cat(others > 0 ? cat("Its other jobs get ", counted(others, "slot"), ", and the") : "The",
           " negotiator does not get as far as this job."));
 }
@@ -117,9 +107,9 @@ ReasoningStep limitStep(Scene& scene, const negotiator::FullLimit& limit) {
   return step;
 }
 
-std::optional<ReasoningStep> takenStep(const Scene& scene, const simulate::Simulation& cycle) {
+void addTakers(Scene& scene, const simulate::Simulation& cycle) {
   std::set<std::string_view> taken;
-  for (const negotiator::SlotVerdict& verdict : scene.choice().verdicts) {
+  for (const negotiator::SlotVerdict& verdict : scene.verdicts()) {
     if (verdict.stop == negotiator::Stop::Taken) taken.insert(verdict.name);
   }
   std::vector<std::string> order;
@@ -127,17 +117,17 @@ std::optional<ReasoningStep> takenStep(const Scene& scene, const simulate::Simul
   for (const negotiator::Match& made : cycle.matches) {
     if (taken.erase(made.slot) == 0) continue;
     if (!slots.contains(made.submitter)) order.push_back(made.submitter);
-    slots[made.submitter].push_back(scene.slotName(made.slot));
+    slots[made.submitter].push_back(made.slot);
   }
-  if (order.empty()) return std::nullopt;
+  if (order.empty()) return;
 
   Table table{{"submitter", "slots"}};
   for (const std::string& submitter : order) {
     if (table.rows.size() == kMostTakers) break;
-    table.rows.push_back({scene.submitterName(submitter), listInWords(slots[submitter], "and", 3)});
+    table.rows.push_back({scene.submitterName(submitter), scene.slotNames(slots[submitter])});
   }
   table.rowsLeftOut = order.size() - table.rows.size();
-  return ReasoningStep{.topic = Topic::Offer, .text = "Other jobs get these slots first:", .table = table};
+  scene.add({.topic = Topic::Offer, .text = "Other jobs get these slots first:", .table = table});
 }
 
 }  // namespace condor_policy::explanation

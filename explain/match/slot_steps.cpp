@@ -4,6 +4,7 @@
 #include "engine/classad/unparse.h"
 #include "engine/negotiator/ads.h"
 #include "engine/negotiator/consumption.h"
+#include "engine/startd/partition.h"
 #include "explain/match/citations.h"
 #include "explain/match/steps.h"
 
@@ -24,16 +25,28 @@ std::string asRank(const classad::Value& value) {
 
 class SlotAccount {
  public:
-  SlotAccount(Scene& scene, const negotiator::SlotVerdict& verdict, std::string slot, Steps& steps)
-      : scene_(scene), verdict_(verdict), pair_(Pair::of(verdict)), slot_(std::move(slot)), steps_(steps) {}
+  SlotAccount(Scene& scene, const negotiator::SlotVerdict& verdict, bool byName)
+      : scene_(scene),
+        verdict_(verdict),
+        pair_(Pair::of(verdict)),
+        slot_(byName ? scene.slotName(verdict.name) : "the slot") {}
 
   void give() {
     switch (verdict_.stop) {
       case Stop::None:
       case Stop::Share:
       case Stop::ConcurrencyLimit: addMatch(); return;
-      case Stop::SlotConstraint: addConstraint(); return;
-      case Stop::RolledUp: addRolledUp(); return;
+      case Stop::SlotConstraint:
+        add(Topic::Offer,
+            cat("NEGOTIATOR_SLOT_CONSTRAINT ", verdict_.cannotTell ? "may hide " : "hides ", slot_,
+                " from the negotiator."),
+            citeKnob(scene_, "NEGOTIATOR_SLOT_CONSTRAINT", {pair_.slot, {}}));
+        return;
+      case Stop::RolledUp:
+        add(Topic::Offer,
+            "Under ALLOW_PSLOT_PREEMPTION a dynamic slot is offered only as part of its parent.",
+            citeSetting(scene_.negotiatorKnob("ALLOW_PSLOT_PREEMPTION")));
+        return;
       case Stop::OtherSchedd:
         add(Topic::Offer, cat(subject(), " is claimed as a whole by another schedd."));
         return;
@@ -55,30 +68,28 @@ class SlotAccount {
         break;
       case Stop::LowerRank: addRank(); break;
     }
-    if (!verdict_.children.empty()) steps_.push_back(mergeStep(scene_, verdict_));
+    if (!verdict_.children.empty()) scene_.add(mergeStep(scene_, verdict_));
   }
 
  private:
-  std::string subject() const { return slot_.starts_with("the ") ? capitalised(slot_) : slot_; }
-  std::string holder() const { return scene_.submitterName(holderOf(scene_, pair_.slot)); }
+  std::string subject() const { return slot_.starts_with("the ") ? withCapital(slot_) : slot_; }
+  std::string holder() const { return scene_.submitterName(negotiator::holderOf(pair_.slot)); }
   classad::Value valueOf(classad::Side side, std::string_view name) const {
     return pair_.evaluate(attributeOf(side, name), scene_.context());
   }
   ReasoningStep& add(Topic topic, std::string text, std::vector<Citation> citations = {}) {
-    return steps_.emplace_back(ReasoningStep{topic, std::move(text), std::move(citations)});
+    return scene_.add({topic, std::move(text), std::move(citations)});
   }
 
   void addMatch() {
     const bool merges = !verdict_.victims.empty() && verdict_.victims.front() != verdict_.name;
     if (merges) {
-      steps_.push_back(mergeStep(scene_, verdict_));
+      scene_.add(mergeStep(scene_, verdict_));
     } else if (verdict_.kind == negotiator::MatchKind::Idle) {
       addFit();
-    } else if (verdict_.kind == negotiator::MatchKind::PriorityPreemption) {
-      addRank();
-      addPreemptionRequirements();
     } else {
       addRank();
+      if (verdict_.kind == negotiator::MatchKind::PriorityPreemption) addPreemptionRequirements();
     }
     if (verdict_.kind != negotiator::MatchKind::RankPreemption) return;
     add(Topic::Priority,
@@ -99,7 +110,7 @@ class SlotAccount {
   Table resourceTable() const {
     const bool consumes = negotiator::Consumption::hasPolicy(pair_.slot);
     Table table{{"resource", consumes ? "the job takes" : "the job asks for", "free"}};
-    for (const std::string& resource : negotiator::resourcesOf(pair_.slot)) {
+    for (const std::string& resource : startd::divisibleResources(pair_.slot)) {
       const classad::Value wanted =
           consumes ? valueOf(kSlotSide, "Consumption" + resource) : valueOf(kJobSide, "Request" + resource);
       const std::optional<double> free = negotiator::numberIn(pair_.slot, resource);
@@ -109,18 +120,6 @@ class SlotAccount {
           {resource + unit, wanted.isNumber() ? Json(wanted.toNumber()) : Json(inWords(wanted)), *free});
     }
     return table;
-  }
-
-  void addConstraint() {
-    add(Topic::Offer,
-        cat("NEGOTIATOR_SLOT_CONSTRAINT ", verdict_.cannotTell ? "may hide " : "hides ", slot_,
-            " from the negotiator."),
-        citeKnob(scene_, "NEGOTIATOR_SLOT_CONSTRAINT", {pair_.slot, {}}));
-  }
-
-  void addRolledUp() {
-    add(Topic::Offer, "Under ALLOW_PSLOT_PREEMPTION a dynamic slot is offered only as part of its parent.",
-        citeSetting(scene_.negotiatorKnob("ALLOW_PSLOT_PREEMPTION")));
   }
 
   void addConsumption() {
@@ -248,14 +247,12 @@ class SlotAccount {
   const negotiator::SlotVerdict& verdict_;
   Pair pair_;
   std::string slot_;
-  Steps& steps_;
 };
 
 }  // namespace
 
-void addSlotSteps(Scene& scene, const negotiator::SlotVerdict& verdict, const std::string& slot,
-                  Steps& steps) {
-  SlotAccount(scene, verdict, slot, steps).give();
+void addSlotSteps(Scene& scene, const negotiator::SlotVerdict& verdict, bool byName) {
+  SlotAccount(scene, verdict, byName).give();
 }
 
 std::string describeStop(negotiator::Stop stop) {
@@ -277,10 +274,6 @@ std::string describeStop(negotiator::Stop stop) {
     case Stop::ConcurrencyLimit: return "a concurrency limit is full";
   }
   return "the slot matches";
-}
-
-std::string holderOf(const Scene& scene, const classad::Ad& slot) {
-  return classad::evaluate(negotiator::slotTests(scene.policy()).holder, slot).toString().value_or("");
 }
 
 }  // namespace condor_policy::explanation

@@ -81,41 +81,33 @@ class KeyView {
   }
 
   void fill(ReasoningStep& step) const {
-    if (key_ != negotiator::kKind && scene_.policy().comparesPriorities() && anyMerges()) {
-      fillAsRecorded(step);
+    Table& table = step.table.emplace(Table{{"slot", "state"}});
+    for (const SlotVerdict* row : rows_)
+      table.rows.push_back({scene_.slotName(row->name), stateOf(*row, key_)});
+    if (key_ == negotiator::kKind) return;
+    const auto addColumn = [&](std::string heading, const auto& cellFor) {
+      table.columns.push_back(std::move(heading));
+      for (std::size_t at = 0; at < rows_.size(); ++at) table.rows[at].push_back(cellFor(*rows_[at]));
+    };
+    if (scene_.policy().comparesPriorities() && anyMerges()) {
+      // The key was not worked out on the ads in the verdicts.
+      addColumn("value", [this](const SlotVerdict& row) { return row.keys.values[key_]; });
+      step.remarks.emplace_back(
+          "Before HTCondor 8.7.9 a partitionable slot is ranked as it stands, as if nobody had to go.");
       return;
     }
-    Table table{{"slot", "state"}};
-    const std::vector<KeyPart> parts = key_ == negotiator::kKind ? std::vector<KeyPart>() : partsOf(step);
-    for (const KeyPart& part : parts) table.columns.push_back(part.heading);
-    if (key_ != negotiator::kKind)
-      table.columns.push_back(isSum() ? "total" : isShort() ? classad::unparse(expression()) : "value");
-    for (const SlotVerdict* row : rows_) {
-      std::vector<Json>& cells = table.rows.emplace_back();
-      cells = {scene_.slotName(row->name), stateOf(*row, key_)};
-      for (const KeyPart& part : parts) cells.push_back(cellOf(valueOf(part.expr, *row), part.negated));
-      if (key_ != negotiator::kKind)
-        cells.push_back(cellOf(Pair::of(*row).evaluate(named_.expr, scene_.context())));
-    }
-    step.table = std::move(table);
+    for (const KeyPart& part : partsOf(step))
+      addColumn(part.heading,
+                [&](const SlotVerdict& row) { return cellOf(valueOf(part.expr, row), part.negated); });
+    const std::string heading = isSum() ? "total" : isShort() ? classad::unparse(expression()) : "value";
+    addColumn(heading, [this](const SlotVerdict& row) { return cellOf(keyOf(row)); });
     addRemarks(step);
   }
 
  private:
   bool anyMerges() const {
-    return std::any_of(rows_.begin(), rows_.end(), [](const SlotVerdict* row) {
-      return !row->victims.empty() && !row->children.empty();
-    });
-  }
-
-  // For a key that was not worked out on the ads in the verdicts.
-  void fillAsRecorded(ReasoningStep& step) const {
-    step.table = Table{{"slot", "state", "value"}};
-    for (const SlotVerdict* row : rows_) {
-      step.table->rows.push_back({scene_.slotName(row->name), stateOf(*row, key_), row->keys.values[key_]});
-    }
-    step.remarks.emplace_back(
-        "Before HTCondor 8.7.9 a partitionable slot is ranked as it stands, as if nobody had to go.");
+    return std::ranges::any_of(
+        rows_, [](const SlotVerdict* row) { return !row->victims.empty() && !row->children.empty(); });
   }
 
   classad::Expr expression() const { return isKnobKey(key_) ? named_.expr : rows_.front()->job.find("Rank"); }
@@ -123,6 +115,9 @@ class KeyView {
   bool isSum() const {
     const std::size_t terms = expression() ? classad::sumTerms(expression()).size() : 0;
     return terms > 1 && terms <= kMostColumns;
+  }
+  classad::Value keyOf(const SlotVerdict& row) const {
+    return Pair::of(row).evaluate(named_.expr, scene_.context());
   }
   classad::Value valueOf(const classad::Expr& part, const SlotVerdict& row) const {
     return isKnobKey(key_) ? classad::evaluate(part, row.slot, &row.job, scene_.context())
@@ -139,7 +134,7 @@ class KeyView {
         KeyPart part{headingOf(term), term.expr, term.negated};
         if (part.heading.size() > kWidestHeading) {
           part.heading = cat("term ", parts.size() + 1);
-          step.remarks.push_back(cat(capitalised(part.heading), " is ", term.negated ? "minus " : "",
+          step.remarks.push_back(cat(withCapital(part.heading), " is ", term.negated ? "minus " : "",
                                      classad::unparse(classad::stripParentheses(term.expr))));
         }
         parts.push_back(std::move(part));
@@ -150,36 +145,28 @@ class KeyView {
     step.remarks.push_back(cat("The value is ", classad::unparse(whole)));
     for (const classad::Expr& reference : classad::references(whole)) {
       const classad::Value first = valueOf(reference, *rows_.front());
-      const bool differs =
-          first.isUnknown() || std::any_of(rows_.begin(), rows_.end(), [&](const SlotVerdict* row) {
-            return valueOf(reference, *row) != first;
-          });
-      const bool isNew = std::none_of(parts.begin(), parts.end(), [&](const KeyPart& part) {
-        return part.expr.key() == reference.key();
-      });
-      if (differs && isNew && parts.size() < kMostColumns)
+      const auto differs = [&](const SlotVerdict* row) { return valueOf(reference, *row) != first; };
+      const bool isNew =
+          !hasItem(parts, reference.key(), [](const KeyPart& part) { return part.expr.key(); });
+      if ((first.isUnknown() || std::ranges::any_of(rows_, differs)) && isNew && parts.size() < kMostColumns)
         parts.push_back({std::string(reference.name()), reference});
     }
     return parts;
   }
 
   void addRemarks(ReasoningStep& step) const {
-    const auto anyRow = [this](const auto& test) { return std::any_of(rows_.begin(), rows_.end(), test); };
     const auto hasNoNumber = [this](const SlotVerdict* row) {
-      return !row->keys.unknown[key_] && !Pair::of(*row).evaluate(named_.expr, scene_.context()).isNumber();
+      return !row->keys.unknown[key_] && !keyOf(*row).isNumber();
     };
-    if (key_ != negotiator::kKind && anyRow(hasNoNumber)) {
+    if (std::ranges::any_of(rows_, hasNoNumber)) {
       step.remarks.emplace_back(isKnobKey(key_) ? "A value that is not a number sorts last."
                                                 : "A value that is not a number counts as 0.");
     }
 
-    if (isKnobKey(key_) && anyMerges()) {
-      const std::vector<std::string> names = classad::referencedNames(named_.expr);
-      if (matchesAnyWildcard("RemoteOwner", names)) {
-        step.remarks.emplace_back(
-            "A partitionable slot has no RemoteOwner even when it must evict, so it scores "
-            "as unclaimed.");
-      }
+    if (isKnobKey(key_) && anyMerges() &&
+        matchesAnyWildcard("RemoteOwner", classad::referencedNames(named_.expr))) {
+      step.remarks.emplace_back(
+          "A partitionable slot has no RemoteOwner even when it must evict, so it scores as unclaimed.");
     }
   }
 
@@ -223,13 +210,10 @@ ReasoningStep keyStep(Scene& scene, Key key, const Rows& rivals) {
   const Rows level = levelUpTo(scene.choice(), key);
   Rows shown;
   for (const SlotVerdict* verdict : level) {
-    const bool isRival = std::find(rivals.begin(), rivals.end(), verdict) != rivals.end();
-    if (shown.size() < kLeadingRows || isRival) shown.push_back(verdict);
+    if (shown.size() < kLeadingRows || hasItem(rivals, verdict)) shown.push_back(verdict);
   }
-  const auto atTop =
-      static_cast<std::size_t>(std::count_if(level.begin(), level.end(), [&](const SlotVerdict* row) {
-        return row->keys.values[key] == level.front()->keys.values[key];
-      }));
+  const auto valueIn = [key](const SlotVerdict* row) { return row->keys.values[key]; };
+  const auto atTop = std::ranges::count(level, valueIn(level.front()), valueIn);
   const KeyView view(scene, key, shown);
   const std::size_t matching = scene.choice().ranking.size();
   ReasoningStep step{
@@ -249,9 +233,7 @@ ReasoningStep keyStep(Scene& scene, Key key, const Rows& rivals) {
 }
 
 ReasoningStep tieStep(const Scene& scene, const Rows& tied) {
-  std::vector<std::string> names;
-  for (const SlotVerdict* verdict : tied) names.push_back(scene.slotName(verdict->name));
-  ReasoningStep step{Topic::Tie, cat("It ties with ", listInWords(names, "and", 3),
+  ReasoningStep step{Topic::Tie, cat("It ties with ", scene.slotNames(mapEach(tied, &SlotVerdict::name)),
                                      " on all five sort keys, so a real negotiator may pick ",
                                      tied.size() == 1 ? "either." : "any of them.")};
   noteRounding(scene, *tied.front(), negotiator::kKeyCount, step);
@@ -271,19 +253,16 @@ const SlotVerdict* idleAlternative(const negotiator::Choice& choice) {
   return best;
 }
 
-void addSortingSteps(Scene& scene, Steps& steps) {
+void addSortingSteps(Scene& scene) {
   const negotiator::Choice& choice = scene.choice();
   const SlotVerdict& winner = *choice.winner();
-  const auto doubtful = std::find_if(choice.verdicts.begin(), choice.verdicts.end(),
-                                     [](const SlotVerdict& verdict) { return verdict.cannotTell; });
-  if (doubtful != choice.verdicts.end()) {
-    addSlotSteps(scene, *doubtful, scene.slotName(doubtful->name), steps);
-    steps.back().remarks.emplace_back("That slot is left out of the ranking.");
-  } else if (choice.ranking.size() == 1 && !negotiator::isParallel(scene.job())) {
-    const std::size_t others = choice.verdicts.size() - 1;
-    if (others > 0)
-      steps.push_back(
-          {Topic::Sorting, cat("It is the only one of the ", others + 1, " slots that the job can have.")});
+  if (const SlotVerdict* doubtful = firstThat(choice.verdicts, &SlotVerdict::cannotTell)) {
+    addSlotSteps(scene, *doubtful);
+    scene.answer.steps.back().remarks.emplace_back("That slot is left out of the ranking.");
+  } else if (choice.ranking.size() == 1 && choice.verdicts.size() > 1 &&
+             !negotiator::isParallel(scene.job())) {
+    scene.add({Topic::Sorting,
+               cat("It is the only one of the ", choice.verdicts.size(), " slots that the job can have.")});
   }
 
   // The slots that a reader will ask about: the runner-up, and on an eviction, the best of the milder kinds.
@@ -303,15 +282,13 @@ void addSortingSteps(Scene& scene, Steps& steps) {
     addRival([](const SlotVerdict& other) { return other.kind == negotiator::MatchKind::Idle; });
     addRival([idle](const SlotVerdict& other) { return &other == idle; });
   }
-  for (const auto& [key, rows] : rivals) steps.push_back(keyStep(scene, key, rows));
+  for (const auto& [key, rows] : rivals) scene.add(keyStep(scene, key, rows));
 
-  Rows tied;
-  for (const std::size_t index : choice.tiedWith) tied.push_back(&choice.verdicts[index]);
-  if (!tied.empty()) steps.push_back(tieStep(scene, tied));
+  const Rows tied = mapEach(choice.tiedWith, [&](std::size_t index) { return &choice.verdicts[index]; });
+  if (!tied.empty()) scene.add(tieStep(scene, tied));
   if (choice.victimsTie) {
-    steps.push_back(
-        {Topic::Tie,
-         "Other dynamic slots have the same RANK, so a real negotiator may evict those instead."});
+    scene.add({Topic::Tie,
+               "Other dynamic slots have the same RANK, so a real negotiator may evict those instead."});
   }
 }
 

@@ -12,29 +12,26 @@ using negotiator::IdleReason;
 
 constexpr std::string_view kDoubt = " That is not certain: it rests on a value that the input does not give.";
 
-std::string_view doubtAbout(const Scene& scene, const Explanation& answer) {
-  const std::vector<negotiator::SlotVerdict>& verdicts = scene.choice().verdicts;
+std::string_view doubtAbout(const Scene& scene) {
+  const auto mayBeTakenAway = [](const negotiator::SlotVerdict& slot) {
+    return (slot.matches() || slot.cannotTell) && slot.kind != negotiator::MatchKind::Idle;
+  };
   const bool mightEvict =
-      !answer.victims.empty() ||
-      std::any_of(verdicts.begin(), verdicts.end(), [](const negotiator::SlotVerdict& slot) {
-        return (slot.matches() || slot.cannotTell) && slot.kind != negotiator::MatchKind::Idle;
-      });
+      !scene.answer.victims.empty() || std::ranges::any_of(scene.verdicts(), mayBeTakenAway);
   return mightEvict ? kDoubt
                     : " It may get another idle slot: that rests on a value that the input does not give.";
 }
 
-std::string theJob(const Scene& scene) { return capitalised(scene.jobName(scene.job())); }
+std::string theJob(const Scene& scene) { return withCapital(scene.jobName(scene.job())); }
 
 // "job 1.0 (alice)", "4 jobs of alice and carol".
-std::string theVictims(const Scene& scene, const std::vector<Victim>& victims) {
-  if (victims.size() == 1) {
-    return scene.jobName(victims.front().job, victims.front().user);
-  }
+std::string theVictims(const Scene& scene) {
+  const std::vector<Victim>& victims = scene.answer.victims;
+  if (victims.size() == 1) return scene.jobName(victims.front().job, victims.front().user);
   std::vector<std::string> owners;
   for (const Victim& victim : victims) {
     const std::string owner = scene.submitterName(victim.user);
-    if (!owner.empty() && std::find(owners.begin(), owners.end(), owner) == owners.end())
-      owners.push_back(owner);
+    if (!owner.empty()) addOnce(owners, owner);
   }
   return cat(counted(victims.size(), "job"), owners.empty() ? "" : " of ", listInWords(owners, "and", 3));
 }
@@ -77,13 +74,14 @@ std::string reasonForWaiting(const Scene& scene, const negotiator::IdleJob& idle
   return cat("that depends on ", idle.subject, ", whose value the input does not give");
 }
 
-std::string verdictOnStart(const Scene& scene, const Explanation& answer, const std::string& where) {
+std::string verdictOnStart(const Scene& scene) {
+  const Explanation& answer = scene.answer;
+  const std::string where = scene.slotNames(answer.slots);
   std::string text = theJob(scene);
   if (answer.victims.empty()) {
     text += cat(" would start on ", where, ", evicting nobody");
   } else {
-    text += cat(" would evict ", theVictims(scene, answer.victims),
-                answer.slots.size() > 1 ? " to take " : " from ", where);
+    text += cat(" would evict ", theVictims(scene), answer.slots.size() > 1 ? " to take " : " from ", where);
     const negotiator::SlotVerdict* idle = idleAlternative(scene.choice());
     if (idle != nullptr && !negotiator::isParallel(scene.job())) {
       const bool isEmpty = negotiator::integerIn(idle->slot, "NumDynamicSlots").value_or(0) == 0;
@@ -92,10 +90,11 @@ std::string verdictOnStart(const Scene& scene, const Explanation& answer, const 
   }
   const bool tieMatters = answer.tie && answer.slots.size() == 1;
   return cat(text, ".", tieMatters ? " It is a tie: another choice would do as well." : "",
-             answer.uncertain ? doubtAbout(scene, answer) : "");
+             answer.uncertain ? doubtAbout(scene) : "");
 }
 
-std::string verdictOnWaiting(const Scene& scene, const Explanation& answer, const negotiator::IdleJob& idle) {
+std::string verdictOnWaiting(const Scene& scene, const negotiator::IdleJob& idle) {
+  const Explanation& answer = scene.answer;
   const std::string why = reasonForWaiting(scene, idle);
   if (idle.reason == IdleReason::CannotTell) return cat(theJob(scene), " may or may not start: ", why, ".");
   const std::optional<std::int64_t> nodes = negotiator::integerIn(scene.job(), "MaxHosts");
@@ -103,12 +102,12 @@ std::string verdictOnWaiting(const Scene& scene, const Explanation& answer, cons
     return cat(theJob(scene), " would stay idle: ", why, ".", answer.uncertain ? kDoubt : "");
   }
   return cat(theJob(scene), " would stay idle, holding ", answer.slots.size(), " of its ", nodes.value_or(1),
-             " nodes", answer.victims.empty() ? "" : " at the cost of " + theVictims(scene, answer.victims),
+             " nodes", answer.victims.empty() ? "" : " at the cost of " + theVictims(scene),
              ". For the rest, ", why, ".");
 }
 
-std::string verdictOnOtherSlot(const Scene& scene, const Explanation& answer,
-                               const negotiator::SlotVerdict& slot) {
+std::string verdictOnOtherSlot(const Scene& scene, const negotiator::SlotVerdict& slot) {
+  const Explanation& answer = scene.answer;
   const std::string name = scene.slotName(slot.name);
   const std::string other = scene.slotName(answer.askedSlot->goesTo);
   if (slot.cannotTell) {
@@ -119,9 +118,8 @@ std::string verdictOnOtherSlot(const Scene& scene, const Explanation& answer,
     return cat(theJob(scene), " would not take ", name, ": ", describeStop(slot.stop), ".",
                other.empty() ? "" : cat(" It takes ", other, "."));
   }
-  const std::string could = answer.victims.empty()
-                                ? cat(" could take ", name)
-                                : cat(" could evict ", theVictims(scene, answer.victims), " from ", name);
+  const std::string could = answer.victims.empty() ? cat(" could take ", name)
+                                                   : cat(" could evict ", theVictims(scene), " from ", name);
   return cat(theJob(scene), could, ", but ", other.empty() ? "would stay idle" : "takes " + other,
              answer.tie ? ", which ties with it." : ".");
 }

@@ -10,11 +10,10 @@ namespace condor_policy::explanation {
 // A clause: "its Requirements accept no slot".
 std::string reasonForWaiting(const Scene& scene, const negotiator::IdleJob& idle);
 
-// For a job that gets `answer.slots`, evicting `answer.victims`. `where` names them.
-std::string verdictOnStart(const Scene& scene, const Explanation& answer, const std::string& where);
-std::string verdictOnWaiting(const Scene& scene, const Explanation& answer, const negotiator::IdleJob& idle);
+// For a job that gets the slots of the scene's answer, evicting its victims.
+std::string verdictOnStart(const Scene& scene);
+std::string verdictOnWaiting(const Scene& scene, const negotiator::IdleJob& idle);
 // For a slot that was asked about, and that the job does not take.
-std::string verdictOnOtherSlot(const Scene& scene, const Explanation& answer,
-                               const negotiator::SlotVerdict& slot);
+std::string verdictOnOtherSlot(const Scene& scene, const negotiator::SlotVerdict& slot);
 
 }  // namespace condor_policy::explanation

@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <numeric>
+#include <utility>
 
 #include "engine/history/log_time.h"
 #include "explain/page/html_page.h"
@@ -39,9 +41,8 @@ void addChartsOverTime(const Hindsight& hindsight, page::HtmlPage& html) {
   }
   std::vector<std::size_t> groups(hindsight.groups.size());
   std::iota(groups.begin(), groups.end(), 0);
-  std::stable_sort(groups.begin(), groups.end(), [&hindsight](std::size_t a, std::size_t b) {
-    return hindsight.history.groups[a].coreSecondsCompleted >
-           hindsight.history.groups[b].coreSecondsCompleted;
+  std::ranges::stable_sort(groups, std::greater(), [&](std::size_t group) {
+    return hindsight.history.groups[group].coreSecondsCompleted;
   });
 
   html.heading("Cores in use");
@@ -59,22 +60,16 @@ void addChartsOverTime(const Hindsight& hindsight, page::HtmlPage& html) {
 }
 
 void addWaits(const Hindsight& hindsight, page::HtmlPage& html) {
-  const std::pair<const char*, const PoolFigures*> sides[] = {
-      hindsight.proposed ? std::pair("present", &hindsight.present.typicalRun().figures)
-                         : std::pair("history", &hindsight.history),
-      hindsight.proposed ? std::pair("proposed", &hindsight.proposed->typicalRun().figures)
-                         : std::pair("replay", &hindsight.present.typicalRun().figures)};
-  std::vector<JobsOf> shown = inOrderOfInterest(hindsight, JobsOf::Kind::User);
+  std::vector<JobsOf> shown = inOrderOfInterest(hindsight, JobGrouping::User);
   shown.resize(std::min(shown.size(), kUsersCharted));
   shown.insert(shown.begin(), JobsOf());
   std::vector<std::vector<std::string>> rows{{"user", "", "mean wait"}};
   std::vector<double> bars;
   for (const JobsOf whose : shown) {
-    for (const auto& [side, figures] : sides) {
-      const std::optional<double> wait = whose.in(*figures).meanWait;
-      const std::string name = whose.kind == JobsOf::Kind::All ? "everybody" : nameOf(hindsight, whose);
-      rows.push_back(
-          {figures == sides[0].second ? name : "", side, wait ? formatDuration(std::llround(*wait)) : "-"});
+    std::string name = whose.kind == JobGrouping::All ? "everybody" : nameOf(hindsight, whose);
+    for (const ComparedSide& side : sidesOf(hindsight)) {
+      const std::optional<double> wait = whose.in(side.figures).meanWait;
+      rows.push_back({std::exchange(name, ""), side.name, wait ? formatDuration(std::llround(*wait)) : "-"});
       bars.push_back(wait.value_or(0));
     }
   }
@@ -100,15 +95,13 @@ std::string renderPage(const Hindsight& hindsight) {
   }
   addChartsOverTime(hindsight, html);
   addWaits(hindsight, html);
-  if (hasGroups(hindsight)) addTable("Groups", peopleTable(hindsight, JobsOf::Kind::Group, SIZE_MAX));
-  addTable("Users", peopleTable(hindsight, JobsOf::Kind::User, SIZE_MAX));
+  if (hasGroups(hindsight)) addTable("Groups", peopleTable(hindsight, JobGrouping::Group, SIZE_MAX));
+  addTable("Users", peopleTable(hindsight, JobGrouping::User, SIZE_MAX));
   html.heading("This assumes that");
   html.bullets(hindsight.caveats.assumptions);
   if (!hindsight.caveats.warnings.empty()) {
-    std::vector<std::string> warnings;
-    for (const Diagnostic& warning : hindsight.caveats.warnings) warnings.push_back(warning.message);
     html.heading("Warnings");
-    html.bullets(warnings);
+    html.bullets(mapEach(hindsight.caveats.warnings, &Diagnostic::message));
   }
   return std::move(html).finish();
 }

@@ -15,16 +15,16 @@ Json rounded(std::optional<double> number) {
 
 const std::vector<std::pair<std::string, FigureReader>>& measuredFields() {
   static const std::vector<std::pair<std::string, FigureReader>> kFields = {
-      {"mean_wait", [](const JobFigures& some) { return some.meanWait; }},
-      {"p95_wait", [](const JobFigures& some) { return some.wait95; }},
-      {"max_wait", [](const JobFigures& some) { return some.maxWait; }},
-      {"mean_turnaround", [](const JobFigures& some) { return some.meanTurnaround; }},
-      {"makespan", [](const JobFigures& some) { return static_cast<double>(some.makespan); }},
-      {"utilisation", [](const JobFigures& some) { return some.utilisation; }},
-      {"core_seconds_completed", [](const JobFigures& some) { return some.coreSecondsCompleted; }},
-      {"core_seconds_lost", [](const JobFigures& some) { return some.coreSecondsLost; }},
-      {"gpu_seconds_completed", [](const JobFigures& some) { return some.gpuSecondsCompleted; }},
-      {"gpu_seconds_lost", [](const JobFigures& some) { return some.gpuSecondsLost; }}};
+      {"mean_wait", &JobFigures::meanWait},
+      {"p95_wait", &JobFigures::wait95},
+      {"max_wait", &JobFigures::maxWait},
+      {"mean_turnaround", &JobFigures::meanTurnaround},
+      {"makespan", &JobFigures::makespan},
+      {"utilisation", &JobFigures::utilisation},
+      {"core_seconds_completed", &JobFigures::coreSecondsCompleted},
+      {"core_seconds_lost", &JobFigures::coreSecondsLost},
+      {"gpu_seconds_completed", &JobFigures::gpuSecondsCompleted},
+      {"gpu_seconds_lost", &JobFigures::gpuSecondsLost}};
   return kFields;
 }
 
@@ -49,7 +49,7 @@ Json replayedJson(const PolicyRuns& policy, JobsOf whose, const PolicyRuns* pres
       ranges.set(field, Json::array().push(rounded(range->low)).push(rounded(range->high)));
   };
   for (const auto& [field, read] : measuredFields()) addRange(field, read);
-  addRange("evictions", [](const JobFigures& some) { return static_cast<double>(some.evictions); });
+  addRange("evictions", &JobFigures::evictions);
   Json json = figuresJson(figures);
   json.set("evictions_by_cause", std::move(causes))
       .set("holds", figures.holds)
@@ -60,25 +60,24 @@ Json replayedJson(const PolicyRuns& policy, JobsOf whose, const PolicyRuns* pres
 
 template <typename Convert>
 std::vector<Json::Member> byWhom(const Hindsight& hindsight, const Convert& convert) {
-  const auto byName = [&](JobsOf::Kind kind, const std::vector<std::string>& names) {
+  const auto byName = [&](JobGrouping kind, const std::vector<std::string>& names) {
     std::map<std::string, std::size_t> sorted;
     for (const std::string& name : names) sorted.emplace(name, sorted.size());
-    std::vector<Json::Member> members;
-    members.reserve(sorted.size());
-    for (const auto& [name, index] : sorted) members.emplace_back(name, convert(JobsOf{kind, index}));
-    return Json::object(std::move(members));
+    return Json::object(mapEach(sorted, [&](const auto& entry) {
+      return Json::Member(entry.first, convert(JobsOf{kind, entry.second}));
+    }));
   };
   return {{"totals", convert(JobsOf())},
-          {"users", byName(JobsOf::Kind::User, hindsight.users)},
-          {"groups", byName(JobsOf::Kind::Group, hindsight.groups)}};
+          {"users", byName(JobGrouping::User, hindsight.users)},
+          {"groups", byName(JobGrouping::Group, hindsight.groups)}};
 }
 
-std::string_view stuckKindName(StuckJobs::Kind kind) {
+std::string_view stuckKindName(StuckFate kind) {
   switch (kind) {
-    case StuckJobs::Kind::Refused: return "refused";
-    case StuckJobs::Kind::Held: return "held";
-    case StuckJobs::Kind::NeverFinish: return "never-finish";
-    case StuckJobs::Kind::NeverStart: break;
+    case StuckFate::Refused: return "refused";
+    case StuckFate::Held: return "held";
+    case StuckFate::NeverFinish: return "never-finish";
+    case StuckFate::NeverStart: break;
   }
   return "never-start";
 }
@@ -89,7 +88,7 @@ std::vector<Json::Member> policyMembers(const Hindsight& hindsight, const Policy
       byWhom(hindsight, [&](JobsOf whose) { return replayedJson(policy, whose, present); });
   members.emplace_back(
       "left", Json::array(policy.typicalRun().stuck, [&](const StuckJobs& jobs) {
-        const bool waits = jobs.kind == StuckJobs::Kind::NeverStart;
+        const bool waits = jobs.kind == StuckFate::NeverStart;
         return Json::object({{"user", hindsight.users[jobs.user]},
                              {"jobs", jobs.count},
                              {"first_job", jobs.firstId},

@@ -24,9 +24,8 @@ std::string listText(const std::string& heading, const std::vector<std::string>&
 std::string renderText(const Hindsight& hindsight, std::size_t mostRows, Palette palette) {
   std::vector<std::string> blocks = {palette(Colour::Bold, trimRight(wrap(headline(hindsight)))) + "\n",
                                      tableText(totalsTable(hindsight)),
-                                     tableText(peopleTable(hindsight, JobsOf::Kind::User, mostRows))};
-  if (hasGroups(hindsight))
-    blocks.push_back(tableText(peopleTable(hindsight, JobsOf::Kind::Group, mostRows)));
+                                     tableText(peopleTable(hindsight, JobGrouping::User, mostRows))};
+  if (hasGroups(hindsight)) blocks.push_back(tableText(peopleTable(hindsight, JobGrouping::Group, mostRows)));
   if (const std::vector<std::string> stuck = describeStuckJobs(hindsight); !stuck.empty())
     blocks.push_back(listText(
         palette(Colour::Bold, "Jobs that are left, and so are missing from some of the times above:"), stuck,

@@ -38,11 +38,6 @@ struct ShownFigure {
   bool isInHistory = true;
 };
 
-template <typename Number>
-FigureReader reading(Number JobFigures::*member) {
-  return [member](const JobFigures& figures) { return std::optional<double>(figures.*member); };
-}
-
 std::vector<const PolicyRuns*> policiesOf(const Hindsight& hindsight) {
   if (hindsight.proposed) return {&hindsight.present, &*hindsight.proposed};
   return {&hindsight.present};
@@ -50,21 +45,20 @@ std::vector<const PolicyRuns*> policiesOf(const Hindsight& hindsight) {
 
 std::vector<ShownFigure> figuresOfTotals(const Hindsight& hindsight) {
   std::vector<ShownFigure> shown = {
-      {"jobs completed", reading(&JobFigures::completed), asCount},
-      {"jobs removed", reading(&JobFigures::removed), asCount, true},
-      {"jobs left in the queue",
-       [](const JobFigures& some) { return static_cast<double>(some.unfinished()); }, asCount, true},
-      {"mean wait", reading(&JobFigures::meanWait), asTime},
-      {"95th percentile", reading(&JobFigures::wait95), asTime},
-      {"longest wait", reading(&JobFigures::maxWait), asTime},
-      {"mean turnaround", reading(&JobFigures::meanTurnaround), asTime},
+      {"jobs completed", &JobFigures::completed, asCount},
+      {"jobs removed", &JobFigures::removed, asCount, true},
+      {"jobs left in the queue", &JobFigures::unfinished, asCount, true},
+      {"mean wait", &JobFigures::meanWait, asTime},
+      {"95th percentile", &JobFigures::wait95, asTime},
+      {"longest wait", &JobFigures::maxWait, asTime},
+      {"mean turnaround", &JobFigures::meanTurnaround, asTime},
       {"all done after",
        [](const JobFigures& some) {
          return some.unfinished() > 0 ? std::nullopt : std::optional(static_cast<double>(some.makespan));
        },
        asTime},
-      {"cores in use", reading(&JobFigures::utilisation), asPercentage},
-      {"evictions", reading(&JobFigures::evictions), asCount}};
+      {"cores in use", &JobFigures::utilisation, asPercentage},
+      {"evictions", &JobFigures::evictions, asCount}};
   std::set<std::string_view> causes;
   for (const PolicyRuns* policy : policiesOf(hindsight)) {
     for (const auto& [cause, count] : policy->typicalRun().figures.totals.evictionsByCause)
@@ -76,9 +70,9 @@ std::vector<ShownFigure> figuresOfTotals(const Hindsight& hindsight) {
     };
     shown.push_back({cat("  ", cause), count, asCount, false, false});
   }
-  shown.push_back({"holds", reading(&JobFigures::holds), asCount, true, false});
-  shown.push_back({"core-hours lost", reading(&JobFigures::coreSecondsLost), asHours});
-  shown.push_back({"GPU-hours lost", reading(&JobFigures::gpuSecondsLost), asHours, true});
+  shown.push_back({"holds", &JobFigures::holds, asCount, true, false});
+  shown.push_back({"core-hours lost", &JobFigures::coreSecondsLost, asHours});
+  shown.push_back({"GPU-hours lost", &JobFigures::gpuSecondsLost, asHours, true});
   return shown;
 }
 
@@ -118,7 +112,7 @@ std::string describeSide(const std::vector<std::string>& users, std::string_view
 }
 
 std::string describeLoss(const Hindsight& hindsight) {
-  const FigureReader lost = reading(&JobFigures::coreSecondsLost);
+  const FigureReader lost = &JobFigures::coreSecondsLost;
   const std::optional<SeedRange> before = rangeOf(hindsight.present, {}, lost);
   const std::optional<SeedRange> after = rangeOf(*hindsight.proposed, {}, lost);
   if (effectOf(before, after) == 0) return "";
@@ -144,7 +138,7 @@ std::string openingOfProposal(const Hindsight& hindsight) {
 std::string_view labelOf(const Hindsight& hindsight, JobsOf whose) {
   const Fortune fortune = fortuneOf(hindsight.present, *hindsight.proposed, whose);
   const std::vector<std::size_t>& ended = hindsight.endedByChangedPolicy;
-  const bool isInDoubt = whose.kind == JobsOf::Kind::User
+  const bool isInDoubt = whose.kind == JobGrouping::User
                              ? ended[whose.index] > 0
                              : whose.in(hindsight.history).completed < whose.in(hindsight.history).jobs &&
                                    std::reduce(ended.begin(), ended.end()) > 0;
@@ -155,7 +149,7 @@ std::string headlineOfProposal(const Hindsight& hindsight) {
   std::vector<std::string> gainers;
   std::vector<std::string> losers;
   std::vector<std::string> details;
-  for (const JobsOf whose : inOrderOfInterest(hindsight, JobsOf::Kind::User)) {
+  for (const JobsOf whose : inOrderOfInterest(hindsight, JobGrouping::User)) {
     const Fortune fortune = fortuneOf(hindsight.present, *hindsight.proposed, whose);
     if (fortune.measure == Fortune::Measure::None) continue;
     std::vector<std::string>& side = fortune.gains() ? gainers : losers;
@@ -171,10 +165,6 @@ std::string headlineOfProposal(const Hindsight& hindsight) {
              hindsight.present.runs.size() == 1 ? " With only one seed, some of this may be chance." : "");
 }
 
-std::string waitOrNone(const JobFigures& figures) {
-  return figures.meanWait ? asTime(*figures.meanWait) : "not known";
-}
-
 bool agreesPoorly(const Hindsight& hindsight) {
   const JobFigures& real = hindsight.history.totals;
   const JobFigures& ours = hindsight.present.typicalRun().figures.totals;
@@ -187,10 +177,11 @@ bool agreesPoorly(const Hindsight& hindsight) {
 std::string compareWithHistory(const Hindsight& hindsight) {
   const JobFigures& real = hindsight.history.totals;
   const JobFigures& ours = hindsight.present.typicalRun().figures.totals;
-  std::string text = ours.meanWait ? cat("the mean wait is ", asTime(*ours.meanWait), " with ",
-                                         counted(ours.evictions, "eviction"), "; in the history it was ",
-                                         waitOrNone(real), " with ", real.evictions, '.')
-                                   : "no job starts.";
+  std::string text =
+      ours.meanWait ? cat("the mean wait is ", asTime(*ours.meanWait), " with ",
+                          counted(ours.evictions, "eviction"), "; in the history it was ",
+                          real.meanWait ? asTime(*real.meanWait) : "not known", " with ", real.evictions, '.')
+                    : "no job starts.";
   if (ours.meanWait && ours.completed < real.completed)
     text += cat(" Only ", ours.completed, " of the ", counted(real.completed, "job"),
                 " that completed would do so.");
@@ -239,9 +230,9 @@ FigureTable totalsTable(const Hindsight& hindsight) {
   return table;
 }
 
-std::vector<JobsOf> inOrderOfInterest(const Hindsight& hindsight, JobsOf::Kind kind) {
+std::vector<JobsOf> inOrderOfInterest(const Hindsight& hindsight, JobGrouping kind) {
   std::vector<std::tuple<double, double, std::string, std::size_t>> keys;
-  const std::size_t count = (kind == JobsOf::Kind::User ? hindsight.users : hindsight.groups).size();
+  const std::size_t count = (kind == JobGrouping::User ? hindsight.users : hindsight.groups).size();
   for (std::size_t index = 0; index < count; ++index) {
     const JobsOf whose{kind, index};
     const Fortune fortune =
@@ -252,26 +243,26 @@ std::vector<JobsOf> inOrderOfInterest(const Hindsight& hindsight, JobsOf::Kind k
     keys.emplace_back(losesJobs ? -size : 0, fortune.measure == Fortune::Measure::None ? 1 / jobs : -size,
                       nameOf(hindsight, whose), index);
   }
-  std::sort(keys.begin(), keys.end());
-  std::vector<JobsOf> order;
-  order.reserve(keys.size());
-  for (const auto& key : keys) order.push_back({kind, std::get<3>(key)});
-  return order;
+  std::ranges::sort(keys);
+  return mapEach(keys, [kind](const auto& key) { return JobsOf{kind, std::get<3>(key)}; });
 }
 
-FigureTable peopleTable(const Hindsight& hindsight, JobsOf::Kind kind, std::size_t most) {
-  std::vector<ShownFigure> shown = {{"mean wait", reading(&JobFigures::meanWait), asTime},
-                                    {"95%", reading(&JobFigures::wait95), asTime},
-                                    {"longest", reading(&JobFigures::maxWait), asTime},
-                                    {"turnaround", reading(&JobFigures::meanTurnaround), asTime},
-                                    {"evicted", reading(&JobFigures::evictions), asCount},
-                                    {"core-h lost", reading(&JobFigures::coreSecondsLost), asHours}};
-  const PoolFigures& first = hindsight.proposed ? hindsight.present.typicalRun().figures : hindsight.history;
-  const PoolFigures& second = policiesOf(hindsight).back()->typicalRun().figures;
-  if (first.totals.gpuSecondsLost + second.totals.gpuSecondsLost > 0)
-    shown.push_back({"GPU-h lost", reading(&JobFigures::gpuSecondsLost), asHours});
+std::array<ComparedSide, 2> sidesOf(const Hindsight& hindsight) {
+  const PoolFigures& present = hindsight.present.typicalRun().figures;
+  if (!hindsight.proposed) return {{{"history", hindsight.history}, {"replay", present}}};
+  return {{{"present", present}, {"proposed", hindsight.proposed->typicalRun().figures}}};
+}
 
-  FigureTable table{.rows = {{kind == JobsOf::Kind::User ? "user" : "group", "jobs", ""}},
+FigureTable peopleTable(const Hindsight& hindsight, JobGrouping kind, std::size_t most) {
+  std::vector<ShownFigure> shown = {
+      {"mean wait", &JobFigures::meanWait, asTime}, {"95%", &JobFigures::wait95, asTime},
+      {"longest", &JobFigures::maxWait, asTime},    {"turnaround", &JobFigures::meanTurnaround, asTime},
+      {"evicted", &JobFigures::evictions, asCount}, {"core-h lost", &JobFigures::coreSecondsLost, asHours}};
+  const auto [first, second] = sidesOf(hindsight);
+  if (first.figures.totals.gpuSecondsLost + second.figures.totals.gpuSecondsLost > 0)
+    shown.push_back({"GPU-h lost", &JobFigures::gpuSecondsLost, asHours});
+
+  FigureTable table{.rows = {{kind == JobGrouping::User ? "user" : "group", "jobs", ""}},
                     .alignment = "lrl" + std::string(shown.size(), 'r')};
   for (const ShownFigure& figure : shown) table.rows.front().push_back(figure.label);
   const auto addRow = [&](TableLine row, const JobFigures& figures) {
@@ -282,10 +273,10 @@ FigureTable peopleTable(const Hindsight& hindsight, JobsOf::Kind kind, std::size
   const std::vector<JobsOf> order = inOrderOfInterest(hindsight, kind);
   table.leftOut = order.size() - std::min(order.size(), most);
   for (const JobsOf whose : std::span(order).first(order.size() - table.leftOut)) {
-    addRow({nameOf(hindsight, whose), cat(whose.in(first).jobs), hindsight.proposed ? "present" : "history"},
-           whose.in(first));
+    addRow({nameOf(hindsight, whose), cat(whose.in(first.figures).jobs), first.name},
+           whose.in(first.figures));
     const std::string fortune = hindsight.proposed ? cat("  (", labelOf(hindsight, whose), ')') : "";
-    addRow({fortune, "", hindsight.proposed ? "proposed" : "replay"}, whose.in(second));
+    addRow({fortune, "", second.name}, whose.in(second.figures));
   }
   return table;
 }
@@ -295,7 +286,7 @@ bool hasGroups(const Hindsight& hindsight) {
 }
 
 const std::string& nameOf(const Hindsight& hindsight, JobsOf whose) {
-  return (whose.kind == JobsOf::Kind::User ? hindsight.users : hindsight.groups)[whose.index];
+  return (whose.kind == JobGrouping::User ? hindsight.users : hindsight.groups)[whose.index];
 }
 
 std::string_view fortuneName(const Fortune& fortune) {
@@ -304,11 +295,11 @@ std::string_view fortuneName(const Fortune& fortune) {
 
 std::string describeFate(const StuckJobs& jobs, const PolicyRuns& policy) {
   switch (jobs.kind) {
-    case StuckJobs::Kind::Refused: return cat("would be refused by ", jobs.why.subject);
-    case StuckJobs::Kind::Held: return "would stay on hold";
-    case StuckJobs::Kind::NeverFinish:
+    case StuckFate::Refused: return cat("would be refused by ", jobs.why.subject);
+    case StuckFate::Held: return "would stay on hold";
+    case StuckFate::NeverFinish:
       return "would start but never finish; lost work is counted until the replay gives up";
-    case StuckJobs::Kind::NeverStart: break;
+    case StuckFate::NeverStart: break;
   }
   return "would not start in the time replayed: " + cycle::describeIdleReason(jobs.why, policy.setting);
 }
@@ -316,7 +307,7 @@ std::string describeFate(const StuckJobs& jobs, const PolicyRuns& policy) {
 std::vector<std::string> describeStuckJobs(const Hindsight& hindsight) {
   std::vector<std::string> lines;
   std::vector<const PolicyRuns*> policies = policiesOf(hindsight);
-  std::reverse(policies.begin(), policies.end());
+  std::ranges::reverse(policies);
   for (const PolicyRuns* policy : policies) {
     const std::string_view under = !hindsight.proposed            ? ""
                                    : policy == &hindsight.present ? "present: "

@@ -1,6 +1,7 @@
 // The sentences and tables of a replay's report, which its forms share.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <string>
 #include <vector>
@@ -17,6 +18,14 @@ struct FigureTable {
   std::size_t leftOut = 0;
 };
 
+struct ComparedSide {
+  std::string name;
+  const PoolFigures& figures;
+};
+
+// The history and its replay, or else the present policy and the proposed one.
+std::array<ComparedSide, 2> sidesOf(const Hindsight& hindsight);
+
 // Who gains and who loses, or with no proposal how near the replay comes to the history.
 std::string headline(const Hindsight& hindsight);
 // What was replayed, how often, and how far to trust it.
@@ -24,8 +33,8 @@ std::string describeBasis(const Hindsight& hindsight);
 
 FigureTable totalsTable(const Hindsight& hindsight);
 // Those whom the proposal touches most come first, or else those with most jobs.
-std::vector<JobsOf> inOrderOfInterest(const Hindsight& hindsight, JobsOf::Kind kind);
-FigureTable peopleTable(const Hindsight& hindsight, JobsOf::Kind kind, std::size_t most);
+std::vector<JobsOf> inOrderOfInterest(const Hindsight& hindsight, JobGrouping kind);
+FigureTable peopleTable(const Hindsight& hindsight, JobGrouping kind, std::size_t most);
 bool hasGroups(const Hindsight& hindsight);
 const std::string& nameOf(const Hindsight& hindsight, JobsOf whose);
 // "gains", "loses" or "no effect".

@@ -1,7 +1,6 @@
 #include "engine/simulate/inputs/loaded_snapshot.h"
 
 #include <algorithm>
-#include <iterator>
 #include <set>
 #include <utility>
 
@@ -20,7 +19,7 @@ using classad::Ad;
 using classad::AdFile;
 
 bool isPlacedFirst(const Snapshot& snapshot, std::size_t job) {
-  return std::binary_search(snapshot.placedFirst.begin(), snapshot.placedFirst.end(), job);
+  return std::ranges::binary_search(snapshot.placedFirst, job);
 }
 
 std::set<std::string> submittersIn(const Snapshot& snapshot, const SlotSurvey& slots) {
@@ -42,13 +41,10 @@ std::optional<Diagnostic> applyPriority(const std::string& option, const SlotSur
   const std::string user = option.substr(0, equals);
   const std::set<std::string> submitters = submittersIn(snapshot, slots);
   for (const std::string& pattern : {user, user + "@*", "*." + user + "@*"}) {
-    bool found = false;
-    for (const std::string& name : submitters) {
-      if (!matchesWildcard(name, pattern)) continue;
-      snapshot.priorities[name].priority = priority;
-      found = true;
-    }
-    if (found) return std::nullopt;
+    const auto named =
+        allThat(submitters, [&](const std::string& name) { return matchesWildcard(name, pattern); });
+    for (const std::string& name : named) snapshot.priorities[name].priority = priority;
+    if (!named.empty()) return std::nullopt;
   }
   return Diagnostic{
       cat("--prio names '", user, "', who has no job and no claim"),
@@ -101,9 +97,8 @@ void assumeNewcomers(const SnapshotRequest& request, const SlotSurvey& slots, Lo
   const std::set<std::string> submitters = submittersIn(scenario.snapshot, slots);
   // One submitter alone gets the whole pool, whatever the priority.
   if (request.priorityFile || submitters.size() < 2) return;
-  std::vector<std::string> unstated;
-  std::copy_if(submitters.begin(), submitters.end(), std::back_inserter(unstated),
-               [&](const std::string& name) { return !scenario.snapshot.priorities.contains(name); });
+  const auto unstated =
+      allThat(submitters, [&](const auto& name) { return !scenario.snapshot.priorities.contains(name); });
   if (unstated.empty()) return;
   const std::string who = unstated.size() == submitters.size() ? "every submitter has"
                           : unstated.size() == 1               ? unstated.front() + " has"
@@ -128,15 +123,13 @@ std::optional<Diagnostic> compareWithConfig(LoadedSnapshot& scenario) {
   std::set<std::string> seen;
   for (std::size_t at = 0; at < hosts.size(); ++at) {
     for (const startd::Disagreement& found : disagreements[at]) {
-      const bool isSetAnew = scenario.pool.findHost(hosts[at].host->name())
-                                 ->viewAs(pool::DaemonKind::Startd)
-                                 .knob(found.knob->name())
-                                 .expansion()
-                                 .setting.provider == config::Provider::Override;
+      const pool::Knob& present = scenario.pool.findHost(hosts[at].host->name())
+                                      ->viewAs(pool::DaemonKind::Startd)
+                                      .knob(found.knob->name());
+      if (present.expansion().setting.provider == config::Provider::Override) continue;
       // Hosts that share a line give one warning.
-      if (!isSetAnew && seen.insert(found.attribute + found.knob->origin()).second) {
+      if (seen.insert(found.attribute + found.knob->origin()).second)
         scenario.caveats.warnings.push_back(found.toDiagnostic());
-      }
     }
   }
   return std::nullopt;
@@ -205,16 +198,11 @@ const schedd::KeptJob* findKeptJob(const LoadedSnapshot& scenario, const std::op
 
 Caveats caveatsOf(const LoadedSnapshot& scenario, const Simulation& simulation) {
   Caveats all = scenario.caveats;
-  all.assumptions.insert(all.assumptions.end(), simulation.assumptions.begin(), simulation.assumptions.end());
-  all.warnings.insert(all.warnings.end(), simulation.warnings.begin(), simulation.warnings.end());
-  for (Diagnostic& warning :
-       startd::findMissedAttributes(simulation.slotsBefore, scenario.snapshot.jobs, scenario.snapshot.now)) {
-    all.warnings.push_back(std::move(warning));
-  }
-  for (const AdFile& file : scenario.adFiles) {
-    for (Diagnostic& warning : classad::unreadableAttributes(file))
-      all.warnings.push_back(std::move(warning));
-  }
+  const Snapshot& snapshot = scenario.snapshot;
+  addAll(all.assumptions, simulation.assumptions);
+  addAll(all.warnings, simulation.warnings);
+  addAll(all.warnings, startd::findMissedAttributes(simulation.slotsBefore, snapshot.jobs, snapshot.now));
+  for (const AdFile& file : scenario.adFiles) addAll(all.warnings, classad::unreadableAttributes(file));
   return all;
 }
 

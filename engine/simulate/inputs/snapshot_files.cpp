@@ -87,15 +87,14 @@ std::optional<Diagnostic> readSlotFiles(const SnapshotRequest& request, Sources&
   for (const std::string& path : request.slotFiles) {
     Result<std::vector<Ad>> ads = readAdsOfKind(request, sources, path, SnapshotAdKind::Slot, files);
     if (!ads) return ads.error();
-    files.slots.insert(files.slots.end(), std::make_move_iterator(ads->begin()),
-                       std::make_move_iterator(ads->end()));
+    files.slots.insert(files.slots.end(), std::move_iterator(ads->begin()), std::move_iterator(ads->end()));
   }
   if (!request.slotFiles.empty() && files.slots.empty()) {
     return Diagnostic{cat("there are no slot ads in ", listInWords(request.slotFiles, "or"))};
   }
   const Result<std::vector<Diagnostic>> warnings = startd::completeSlots(files.slots);
   if (!warnings) return warnings.error();
-  files.warnings.insert(files.warnings.end(), warnings->begin(), warnings->end());
+  addAll(files.warnings, *warnings);
   files.survey = surveySlots(files.slots);
   return std::nullopt;
 }
@@ -120,7 +119,7 @@ Result<std::vector<Ad>> SnapshotFiles::readAds(Sources& sources, const std::stri
                                                CondorVersion syntax) {
   Result<classad::AdFile> file = classad::readAds(sources, path, syntax);
   if (!file) return file.error();
-  warnings.insert(warnings.end(), file->warnings.begin(), file->warnings.end());
+  addAll(warnings, file->warnings);
   return adFiles.emplace_back(*std::move(file)).ads;
 }
 

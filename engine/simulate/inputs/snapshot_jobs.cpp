@@ -7,6 +7,7 @@
 #include "engine/classad/evaluate.h"
 #include "engine/negotiator/ads.h"
 #include "engine/schedd/admission.h"
+#include "engine/simulate/policy_caveats.h"
 
 namespace condor_policy::simulate {
 namespace {
@@ -38,7 +39,7 @@ schedd::SubmitContext poolSubmitter(const std::vector<JobFile>& files, const Loa
   std::int64_t last = 0;
   for (const Ad& slot : scenario.snapshot.slots) {
     const std::string id = negotiator::stringIn(slot, "JobId").value_or("");
-    last = std::max(last, parseInteger(id.substr(0, id.find('.'))).value_or(0));
+    last = std::max(last, parseInteger(textBefore(id, ".")).value_or(0));
   }
   for (const JobFile& file : files) {
     for (const Ad& job : file.ads) last = std::max(last, negotiator::idOf(job).cluster);
@@ -84,13 +85,11 @@ void warnOfKeptJobs(LoadedSnapshot& scenario) {
   }
   for (const auto& [name, jobs] : byCause) {
     const Diagnostic cause = jobs.front()->cause().value_or(Diagnostic());
-    scenario.caveats.warnings.push_back(
-        {cat("the schedd ", jobs.front()->refusal ? "refuses" : "asks for no slot for", " job ",
-             negotiator::idOf(jobs.front()->ad).text(),
-             jobs.size() > 1 ? cat(" and ", counted(jobs.size() - 1, "other")) : "", ": ", cause.message),
-         cause.span,
-         {},
-         Severity::Warning});
+    scenario.caveats.warnings.push_back(warningThat(
+        cat("the schedd ", jobs.front()->refusal ? "refuses" : "asks for no slot for", " job ",
+            negotiator::idOf(jobs.front()->ad).text(),
+            jobs.size() > 1 ? cat(" and ", counted(jobs.size() - 1, "other")) : "", ": ", cause.message),
+        cause.span));
   }
 }
 
@@ -99,10 +98,9 @@ void warnOfKeptJobs(LoadedSnapshot& scenario) {
 std::string ownerOfSubmitFile(const SourceFile& file) {
   // Standard input has a name in brackets.
   if (file.name().starts_with('<')) return "user";
-  const std::string_view name = fileName(file.name());
-  std::string owner(name.substr(0, name.find('.')));
+  std::string owner(textBefore(fileName(file.name()), "."));
   std::erase_if(owner, [](char c) { return !isWordCharacter(c) && c != '-'; });
-  return std::any_of(owner.begin(), owner.end(), isWordCharacter) ? owner : "user";
+  return std::ranges::any_of(owner, isWordCharacter) ? owner : "user";
 }
 
 std::optional<Diagnostic> addJobs(const std::vector<JobFile>& files, LoadedSnapshot& scenario) {
@@ -141,7 +139,7 @@ std::optional<Diagnostic> addJobs(const std::vector<JobFile>& files, LoadedSnaps
       const auto isSame = [&note](const Diagnostic& other) {
         return other.span == note.span && other.message == note.message;
       };
-      if (std::none_of(warnings.begin(), warnings.end(), isSame)) warnings.push_back(std::move(note));
+      if (std::ranges::none_of(warnings, isSame)) warnings.push_back(std::move(note));
     }
   }
   warnOfKeptJobs(scenario);
