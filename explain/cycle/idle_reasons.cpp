@@ -1,7 +1,5 @@
 #include "explain/cycle/idle_reasons.h"
 
-#include <algorithm>
-
 #include "engine/source/text.h"
 
 namespace condor_policy::cycle {
@@ -14,13 +12,11 @@ std::string describeFullLimit(const std::string& limit, const negotiator::LimitS
 }
 
 std::string describeFullGroup(const std::string& name, const std::vector<negotiator::GroupStanding>& groups) {
-  const auto group =
-      std::find_if(groups.begin(), groups.end(),
-                   [&name](const negotiator::GroupStanding& other) { return other.name == name; });
+  const negotiator::GroupStanding* group = firstWith(groups, &negotiator::GroupStanding::name, name);
+  const bool isRoot = groups.empty() || group == &groups.front();
   std::string clause =
-      cat(group == groups.begin() ? "the quota left for jobs in no group" : "the quota of group " + name,
-          " has no room");
-  if (group == groups.end()) return clause;
+      cat(isRoot ? "the quota left for jobs in no group" : "the quota of group " + name, " has no room");
+  if (group == nullptr) return clause;
   return cat(clause, " (", group->usage, " in use, limit ", group->limit, ")");
 }
 

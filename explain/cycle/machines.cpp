@@ -1,12 +1,11 @@
-#include "explain/cycle/machines.h"
-
+// How full each machine is when the simulation ends.
 #include <algorithm>
 #include <map>
 #include <string_view>
 #include <unordered_set>
 
 #include "engine/negotiator/ads.h"
-#include "engine/source/text.h"
+#include "explain/cycle/summary.h"
 
 namespace condor_policy::cycle {
 namespace {
@@ -71,10 +70,7 @@ std::vector<MachineLoad> measureMachines(const simulate::Simulation& simulation)
     census.load.name = name;
     census.add(slot, started.contains(negotiator::nameOf(slot)));
   }
-  std::vector<MachineLoad> loads;
-  loads.reserve(machines.size());
-  for (const auto& [key, census] : machines) loads.push_back(census.total());
-  return loads;
+  return mapEach(machines, [](const auto& entry) { return entry.second.total(); });
 }
 
 }  // namespace condor_policy::cycle

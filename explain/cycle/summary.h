@@ -95,6 +95,8 @@ struct Summary {
   std::vector<std::string> assumptions = {};
 };
 
+std::vector<MachineLoad> measureMachines(const simulate::Simulation& simulation);
+
 // `onlyJob` is an index into the snapshot's jobs.
 Summary summarise(const simulate::Snapshot& snapshot, const simulate::Simulation& simulation,
                   std::optional<std::size_t> onlyJob = {});

@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <set>
+#include <span>
 #include <utility>
 
 #include "engine/source/text.h"
@@ -74,6 +76,11 @@ class TextReport {
 
   std::string heading(std::string_view title) const { return cat('\n', palette_(Colour::Bold, title), '\n'); }
 
+  template <typename Item>
+  std::span<const Item> shownOf(const std::vector<Item>& items) const {
+    return {items.data(), std::min(items.size(), mostRows_)};
+  }
+
   std::string rest(std::size_t rows) const {
     return rows > mostRows_ ? cat("  ... and ", rows - mostRows_, " more; --all lists them\n") : "";
   }
@@ -85,8 +92,7 @@ class TextReport {
     if (items.empty()) return "";
     const bool dropsCycle = summary_.cycles == 1 && columns.front() == "cycle";
     std::vector<TableCells> rows{std::move(columns)};
-    for (std::size_t index = 0; index < std::min(items.size(), mostRows_); ++index)
-      rows.push_back(makeRow(items[index]));
+    for (const Item& item : shownOf(items)) rows.push_back(makeRow(item));
     if (dropsCycle) {
       for (TableCells& row : rows) row.erase(row.begin());
       alignment.remove_prefix(1);
@@ -108,8 +114,7 @@ class TextReport {
                       : cat(started, " of ", waiting, " idle jobs ", started == 1 ? "starts" : "start");
     }
     const auto used =
-        static_cast<std::size_t>(std::count_if(summary_.machines.begin(), summary_.machines.end(),
-                                               [](const MachineLoad& load) { return load.newJobs > 0; }));
+        std::ranges::count_if(summary_.machines, [](const MachineLoad& load) { return load.newJobs > 0; });
     if (started > 1 && summary_.machines.size() > 1)
       sentence += cat(", on ", used, " of ", summary_.machines.size(), " machines");
     std::size_t evicted = 0;
@@ -129,24 +134,19 @@ class TextReport {
                               match.merges() ? " of " + counted(match.victims.size(), "dynamic slot") : "",
                               match.tie ? " (tie)" : "", match.uncertain ? " (uncertain)" : "")};
                 });
-    const auto shown =
-        summary_.matches.begin() + static_cast<std::ptrdiff_t>(std::min(mostRows_, summary_.matches.size()));
-    if (std::any_of(summary_.matches.begin(), shown, [](const MatchRow& row) { return row.match.tie; })) {
+    if (std::ranges::any_of(shownOf(summary_.matches), [](const MatchRow& row) { return row.match.tie; }))
       text += "  tie: another slot is just as good, and the real negotiator may take either\n";
-    }
     std::set<std::string> doubts;
-    for (auto row = summary_.matches.begin(); row != shown; ++row) {
-      if (row->match.uncertain) doubts.insert(row->match.doubt);
+    for (const MatchRow& row : shownOf(summary_.matches)) {
+      if (row.match.uncertain) doubts.insert(row.match.doubt);
     }
-    for (const std::string& doubt : doubts) {
+    for (const std::string& doubt : doubts)
       text += wrap(cat(doubt, " reads a value that the input does not give"), "  uncertain: ");
-    }
     return text;
   }
 
   std::string leftovers() const {
-    std::vector<StartRow> starts = summary_.starts;
-    std::erase_if(starts, [](const StartRow& row) { return !row.start.fromLeftovers; });
+    const auto starts = allThat(summary_.starts, [](const StartRow& row) { return row.start.fromLeftovers; });
     return section("Started by the schedd, on what those matches left of partitionable slots",
                    {"cycle", "job", "slot"}, "r", starts, [](const StartRow& row) -> TableCells {
                      return {cat(row.start.cycle), row.job, row.start.slot};
@@ -178,24 +178,17 @@ class TextReport {
   std::string idleJobs() const {
     if (summary_.idle.empty()) return "";
     std::string text = heading("Left idle");
-    for (std::size_t index = 0; index < std::min(summary_.idle.size(), mostRows_); ++index) {
-      const IdleGroup& group = summary_.idle[index];
+    for (const IdleGroup& group : shownOf(summary_.idle))
       text += wrap(group.why, cat("  ", counted(group.count, "job"), ": ")) + jobsOf(group);
-    }
     return text + rest(summary_.idle.size());
   }
 
   // If there are too many to show, those that got the most jobs come first.
   std::string machines() const {
     std::vector<MachineLoad> loads = summary_.machines;
-    if (loads.size() > mostRows_) {
-      std::stable_sort(loads.begin(), loads.end(),
-                       [](const MachineLoad& a, const MachineLoad& b) { return a.newJobs > b.newJobs; });
-    }
+    if (loads.size() > mostRows_) std::ranges::stable_sort(loads, std::greater(), &MachineLoad::newJobs);
     double scale = 1;
-    for (std::size_t index = 0; index < std::min(loads.size(), mostRows_); ++index) {
-      scale = std::max(scale, loads[index].cores / kWidestBar);
-    }
+    for (const MachineLoad& load : shownOf(loads)) scale = std::max(scale, load.cores / kWidestBar);
     return section("Machines afterwards", {"machine", "jobs", "new", "cores", "= busy before, # new, . free"},
                    "lrrr", loads, [scale](const MachineLoad& load) -> TableCells {
                      return {load.name, cat(load.jobs), cat(load.newJobs),
