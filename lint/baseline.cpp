@@ -34,8 +34,8 @@ std::string locateEntry(const std::string& name, const std::vector<std::string>&
   const auto holdsItsFolder = [&](const std::string& folder) {
     return files.kind(parentPath(joinPath(folder, name))) == PathKind::Folder;
   };
-  const auto holder = std::find_if(folders.begin(), folders.end(), holdsItsFolder);
-  return normalPath(joinPath(holder != folders.end() ? *holder : folders.front(), name));
+  const std::string* const holder = firstThat(folders, holdsItsFolder);
+  return normalPath(joinPath(holder != nullptr ? *holder : folders.front(), name));
 }
 
 std::string nameForEntry(const std::string& name, const std::vector<std::string>& folders,
@@ -95,10 +95,9 @@ std::string Baseline::write(const std::vector<Report>& reports, std::vector<Entr
     }
   }
   // Sorted without regard to lines, so that the file changes only when the findings do.
-  const auto key = [](const Entry& entry) {
+  std::ranges::sort(kept, {}, [](const Entry& entry) {
     return std::tie(entry.file, entry.rule, entry.knob, entry.fingerprint);
-  };
-  std::sort(kept.begin(), kept.end(), [&key](const Entry& a, const Entry& b) { return key(a) < key(b); });
+  });
   const Json findings = Json::array(kept, [](const Entry& entry) {
     return Json::object({{"file", entry.file},
                          {"rule", entry.rule},

@@ -27,9 +27,8 @@ LinesRead linesReadBy(const pool::Pool& pool) {
   }
   LinesRead lines;
   const std::vector<std::string>& named = pool.layout().namedFiles;
-  std::erase_if(byFile, [&named](const auto& one) {
-    return !named.empty() && std::count(named.begin(), named.end(), one.first->name()) == 0;
-  });
+  std::erase_if(byFile,
+                [&named](const auto& one) { return !named.empty() && !hasItem(named, one.first->name()); });
   for (auto& [file, spans] : byFile)
     lines[files.realPath(file->name()).value_or(file->name())] = std::move(spans);
   if (const auto project = files.realPath(pool.layout().projectFile)) {
@@ -55,8 +54,7 @@ bool leavesOutNeighbours(const pool::Pool& pool, const LinesRead& read) {
 }
 
 bool liesInRoots(const std::string& path, const pool::Pool& pool) {
-  const std::vector<std::string>& roots = pool.layout().roots;
-  return std::any_of(roots.begin(), roots.end(), [&](const std::string& root) {
+  return std::ranges::any_of(pool.layout().roots, [&](const std::string& root) {
     const std::optional<std::string> real = pool.sources().fileSystem().realPath(root);
     return real && isWithin(path, *real);
   });
@@ -75,8 +73,7 @@ std::vector<Baseline::Entry> entriesNotLookedAt(const Baseline& baseline,
     return !entry.file.empty() && !read.contains(entry.path) && !isDeleted;
   };
   const std::vector<Baseline::Entry>& entries = baseline.entries();
-  const bool isPartOfPool =
-      std::any_of(entries.begin(), entries.end(), isUnread) || leavesOutNeighbours(pool, read);
+  const bool isPartOfPool = std::ranges::any_of(entries, isUnread) || leavesOutNeighbours(pool, read);
   std::multiset<std::pair<std::string, std::string>> found;
   for (const Baseline::Entry& finding : findings) found.emplace(finding.fingerprint, finding.path);
 
@@ -86,13 +83,13 @@ std::vector<Baseline::Entry> entriesNotLookedAt(const Baseline& baseline,
       found.erase(twin);
       continue;
     }
-    const auto rule = std::find_if(selected.begin(), selected.end(),
-                                   [&entry](const Rule* one) { return one->name == entry.rule; });
-    const auto isItsLine = [&](const Span& line) { return fingerprint(**rule, line) == entry.fingerprint; };
-    const auto lines = read.find(entry.path);
-    if (rule == selected.end() || isUnread(entry) ||
-        ((isPartOfPool || !coverage.hasChecked(entry.rule)) && lines != read.end() &&
-         std::any_of(lines->second.begin(), lines->second.end(), isItsLine)))
+    const auto isItsLine = [&](const Span& line) {
+      return fingerprint(entry.rule, line) == entry.fingerprint;
+    };
+    const std::vector<Span>* const lines = valueAt(read, entry.path);
+    if (!hasItem(selected, entry.rule, &Rule::name) || isUnread(entry) ||
+        ((isPartOfPool || !coverage.hasChecked(entry.rule)) && lines != nullptr &&
+         std::ranges::any_of(*lines, isItsLine)))
       kept.push_back(entry);
   }
   return kept;

@@ -7,13 +7,13 @@
 namespace condor_policy::lint {
 
 bool canApply(const Fix& fix) {
-  return !fix.edits.empty() && std::all_of(fix.edits.begin(), fix.edits.end(), [](const Edit& edit) {
+  return !fix.edits.empty() && std::ranges::all_of(fix.edits, [](const Edit& edit) {
     return edit.span && edit.span.file->origin() == Origin::File;
   });
 }
 
 bool touchesSecret(const Fix& fix) {
-  return std::any_of(fix.edits.begin(), fix.edits.end(), [](const Edit& edit) {
+  return std::ranges::any_of(fix.edits, [](const Edit& edit) {
     const SourceFile& file = *edit.span.file;
     for (std::size_t at = edit.span.begin; at <= edit.span.end; at = file.text().find('\n', at) + 1) {
       const Span line = file.lineAt(at);
@@ -37,9 +37,8 @@ std::string replacementText(const Edit& edit) {
 }
 
 std::string applyEdits(const SourceFile& file, std::vector<Edit> edits) {
-  std::stable_sort(edits.begin(), edits.end(), [](const Edit& a, const Edit& b) {
-    return std::pair(a.span.begin, a.span.end) < std::pair(b.span.begin, b.span.end);
-  });
+  std::ranges::stable_sort(edits, {},
+                           [](const Edit& edit) { return std::pair(edit.span.begin, edit.span.end); });
   std::string result;
   std::size_t copied = 0;
   for (const Edit& edit : edits) {

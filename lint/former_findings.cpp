@@ -62,7 +62,7 @@ std::vector<Span> linesJoinedIn(const Span& statement) {
 }  // namespace
 
 bool namesFormerRule(const Rule& rule, std::string_view word) {
-  return std::any_of(kFormerRules.begin(), kFormerRules.end(), [&](const FormerRule& former) {
+  return std::ranges::any_of(kFormerRules, [&](const FormerRule& former) {
     return former.now == rule.name &&
            (equalsIgnoreCase(word, former.name) || equalsIgnoreCase(word, former.group));
   });

@@ -12,7 +12,7 @@ std::optional<std::string> workTreeOf(const std::string& path, const FileSystem&
     if (files.kind(mark) == PathKind::File) {
       found = folder;
       const Result<Contents> link = files.read(mark);
-      if (!link || link->text.find("/modules/") == std::string_view::npos) return found;
+      if (!link || !hasText(link->text, "/modules/")) return found;
     }
     if (folder == parentPath(folder)) return found;
   }

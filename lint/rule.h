@@ -1,18 +1,23 @@
 // All that a rule needs to include. docs/writing-rules.md is the guide.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
+#include <string>
 #include <string_view>
 #include <typeindex>
 #include <utility>
 #include <vector>
 
 #include "engine/pool/pool.h"
+#include "engine/source/collections.h"
 #include "lint/finding.h"
+#include "lint/knob_values.h"
 #include "lint/suppression.h"
 
 namespace condor_policy::lint {
@@ -55,13 +60,26 @@ class RuleContext {
     return hostsAskedAbout_.empty() || matchesAnyWildcard(host.name(), hostsAskedAbout_);
   }
   void add(Finding finding) { findings_.push_back(std::move(finding)); }
+  // Unless this check has a finding at that place already.
+  void addOncePerPlace(Finding finding) {
+    if (!hasItem(findings_, finding.primary, &Finding::primary)) add(std::move(finding));
+  }
 
-  // Work that several rules share: Analysis(context, subject), made once for each host or daemon.
+  // Work that several rules share: Analysis(subject) or Analysis(context, subject), made once for each host,
+  // daemon or file, or with no subject for the pool.
   template <typename Analysis, typename Subject>
   const Analysis& shared(const Subject& subject) {
     std::shared_ptr<const void>& made = analyses_[{typeid(Analysis), &subject}];
-    if (!made) made = std::make_shared<const Analysis>(*this, subject);
+    if constexpr (std::is_constructible_v<Analysis, const Subject&>) {
+      if (!made) made = std::make_shared<const Analysis>(subject);
+    } else {
+      if (!made) made = std::make_shared<const Analysis>(*this, subject);
+    }
     return *static_cast<const Analysis*>(made.get());
+  }
+  template <typename Analysis>
+  const Analysis& shared() {
+    return shared<Analysis>(pool_);
   }
 
   // For the runner: what was added since the last call.
@@ -73,6 +91,12 @@ class RuleContext {
   std::vector<Finding> findings_;
   std::map<std::pair<std::type_index, const void*>, std::shared_ptr<const void>> analyses_;
 };
+
+// Makes a rule's check out of one that looks at a single item of a shared analysis.
+template <typename Analysis, auto kCheck, typename Subject>
+void forEach(RuleContext& context, const Subject& subject) {
+  for (const auto& item : context.shared<Analysis>(subject)) kCheck(context, item);
+}
 
 using Rules = std::vector<const Rule*>;
 

@@ -39,7 +39,7 @@ class Collector {
     for (const Rule* rule : rules) {
       if (rule->checkPool == nullptr || hosts.empty() || isAbandoned()) continue;
       rule->checkPool(context_);
-      for (Finding& finding : context_.takeFindings()) add(*rule, std::move(finding), *hosts.front());
+      collect(*rule, *hosts.front());
     }
     for (const SourceFile* file : submitFilesOf(context_.pool())) {
       const pool::Host& host = context_.pool().daemonOrDefaults(pool::DaemonKind::Schedd).host();
@@ -60,7 +60,7 @@ class Collector {
 
   void check(const Rule& rule, const Suppression& suppression, const Coverage& coverage) {
     rule.checkComment(context_, suppression, coverage);
-    for (Finding& finding : context_.takeFindings()) add(rule, std::move(finding), *suppression.host);
+    collect(rule, *suppression.host);
   }
 
   std::vector<Raised> take() { return std::exchange(raised_, {}); }
@@ -73,7 +73,11 @@ class Collector {
     for (const pool::Daemon* daemon : host.daemons()) {
       if (rule.check != nullptr && daemon->kind() == rule.daemon) rule.check(context_, *daemon);
     }
-    for (Finding& finding : context_.takeFindings()) add(rule, std::move(finding), host);
+    collect(rule, host);
+  }
+
+  void collect(const Rule& rule, const pool::Host& checked) {
+    for (Finding& finding : context_.takeFindings()) add(rule, std::move(finding), checked);
   }
 
   void add(const Rule& rule, Finding finding, const pool::Host& checked) {
@@ -136,11 +140,11 @@ void dropSuperseded(std::vector<Raised>& all) {
     }
   }
   std::erase_if(all, [&causes](const Raised& raised) {
-    const auto found = causes.find({raised.finding.host, raised.rule->name});
-    if (found == causes.end()) return false;
-    const std::set<FilePosition> behind = statementsBehind(raised);
-    return std::any_of(behind.begin(), behind.end(),
-                       [&found](const FilePosition& start) { return found->second.contains(start); });
+    const std::set<FilePosition>* const found =
+        valueAt(causes, std::pair(raised.finding.host, raised.rule->name));
+    return found != nullptr &&
+           std::ranges::any_of(statementsBehind(raised),
+                               [found](const FilePosition& start) { return found->contains(start); });
   });
 }
 
@@ -193,9 +197,8 @@ void applyBaseline(std::vector<Raised>& all, const pool::Pool& pool, const RunOp
                         pool.sources().fileSystem().realPath(name).value_or(name)});
   }
   const std::vector<bool> accepted = baseline.accepts(distinct);
-  std::vector<bool> marked(all.size());
-  for (std::size_t i = 0; i < all.size(); ++i) marked[i] = accepted[indexes.at(identify(all[i]))];
-  outcome.baselined = setAside(all, marked);
+  outcome.baselined = setAside(
+      all, mapEach(all, [&](const Raised& raised) { return accepted[indexes.at(identify(raised))]; }));
   outcome.notLookedAt = entriesNotLookedAt(baseline, distinct, pool, options.rules, coverage);
   outcome.mended =
       baseline.size() - std::min(baseline.size(), outcome.baselined + outcome.notLookedAt.size());
@@ -206,7 +209,7 @@ void dropUnasked(std::vector<Raised>& all, const pool::Layout& layout) {
   const std::vector<std::string>& named = layout.namedFiles;
   std::erase_if(all, [&named](const Raised& raised) {
     const std::string file = FindingPlace{raised.finding.primary}.fileName();
-    return !named.empty() && std::count(named.begin(), named.end(), file) == 0;
+    return !named.empty() && !hasItem(named, file);
   });
 }
 
@@ -223,10 +226,7 @@ void joinAcrossHosts(std::vector<Raised>& all) {
     const auto weight = [](const Raised* one) {
       return std::pair(!one->finding.host->layout().isSample, *one->finding.severity);
     };
-    Finding& gravest =
-        (*std::max_element(alike.begin(), alike.end(), [&weight](const Raised* a, const Raised* b) {
-          return weight(a) < weight(b);
-        }))->finding;
+    Finding& gravest = std::ranges::max(alike, {}, weight)->finding;
     std::set<std::string_view> said;
     for (const Raised* one : alike) {
       if (one->finding.host == gravest.host) said.insert(one->finding.message);
@@ -242,11 +242,7 @@ void joinAcrossHosts(std::vector<Raised>& all) {
         gravest.related.push_back({{}, cat("on ", finding.host->name(), ": ", finding.message)});
     }
   }
-  std::vector<Raised> kept;
-  for (Raised& raised : all) {
-    if (!joined.contains(&raised)) kept.push_back(std::move(raised));
-  }
-  all = std::move(kept);
+  std::erase_if(all, [&joined](const Raised& raised) { return joined.contains(&raised); });
 }
 
 // What a real host has too is reported for that host.
@@ -266,7 +262,7 @@ void lowerSamples(std::vector<Raised>& all) {
 
 Coverage coverageOf(const pool::Pool& pool, const RunOptions& options, const LintOutcome& outcome) {
   Coverage coverage{options.rules, options.rules};
-  coverage.known.insert(coverage.known.end(), options.unselected.begin(), options.unselected.end());
+  addAll(coverage.known, options.unselected);
   std::erase_if(coverage.checked, [&](const Rule* rule) {
     const bool lacksDaemon = rule->check != nullptr && pool.daemons(rule->daemon).empty();
     const bool lacksPromises = rule->checkPool != nullptr && pool.layout().promises.empty();
@@ -282,13 +278,10 @@ void addHost(std::vector<const pool::Host*>& hosts, const pool::Host* host) {
 void mergeInto(Report& report, Raised raised) {
   Finding& finding = raised.finding;
   addHost(report.hosts, finding.host);
-  const auto isSamePlace = [&finding](const FindingPlace& place) { return place.span == finding.primary; };
-  const auto same = std::find_if(report.places.begin(), report.places.end(), isSamePlace);
-  if (same != report.places.end()) return addHost(same->hosts, finding.host);
+  if (FindingPlace* const same = firstWith(report.places, &FindingPlace::span, finding.primary))
+    return addHost(same->hosts, finding.host);
   report.places.push_back({finding.primary, raised.statement, {finding.host}});
-  if (report.fix && finding.fix) {
-    report.fix->edits.insert(report.fix->edits.end(), finding.fix->edits.begin(), finding.fix->edits.end());
-  }
+  if (report.fix && finding.fix) addAll(report.fix->edits, finding.fix->edits);
 }
 
 // One cause gives one report: the same words about the same line, be it shared by hosts or copied into each
@@ -308,8 +301,7 @@ std::vector<Report> merge(std::vector<Raised> all) {
                finding.primary.begin - raised.statement.begin,
                0};
     std::vector<Span>& seen = repeats[{finding.host, key}];
-    std::get<5>(key) =
-        static_cast<std::size_t>(std::find(seen.begin(), seen.end(), finding.primary) - seen.begin());
+    std::get<5>(key) = static_cast<std::size_t>(std::ranges::find(seen, finding.primary) - seen.begin());
     if (std::get<5>(key) == seen.size()) seen.push_back(finding.primary);
 
     const auto [entry, isNew] = indexes.try_emplace(std::move(key), reports.size());
@@ -331,16 +323,14 @@ std::vector<Report> merge(std::vector<Raised> all) {
 }
 
 void putInOrder(std::vector<Report>& reports, const Rules& rules) {
-  const auto key = [&rules](const Report& report) {
+  std::ranges::stable_sort(reports, {}, [&rules](const Report& report) {
     const bool isBehaviour = report.rule->group->isAboutBehaviour;
     const int tier = report.severity == Severity::Error ? 0 : isBehaviour ? 1 : 2;
-    const auto rank = tier == 1 ? std::find(rules.begin(), rules.end(), report.rule) - rules.begin() : 0;
+    const auto rank = tier == 1 ? std::ranges::find(rules, report.rule) - rules.begin() : 0;
     const Span& span = report.place().span;
     return std::tuple(tier, report.severity == Severity::Note, rank,
                       span ? std::string_view(span.file->name()) : "", span.begin);
-  };
-  std::stable_sort(reports.begin(), reports.end(),
-                   [&key](const Report& a, const Report& b) { return key(a) < key(b); });
+  });
 }
 
 // The rules that have one side of their comparison and lack the other.
@@ -352,36 +342,28 @@ std::vector<Skipped> findSkipped(const pool::Pool& pool, const Rules& rules) {
     if (hasOwn != !pool.daemons(*rule->needs).empty())
       byMissing[hasOwn ? *rule->needs : rule->daemon].push_back(rule);
   }
-  std::vector<Skipped> skipped;
-  skipped.reserve(byMissing.size());
-  for (auto& [missing, some] : byMissing) skipped.push_back({missing, std::move(some)});
-  return skipped;
+  return mapEach(byMissing, [](const auto& some) { return Skipped{some.first, some.second}; });
 }
 
 }  // namespace
 
 std::size_t LintOutcome::count(Severity severity) const {
-  return std::count_if(reports.begin(), reports.end(),
-                       [severity](const Report& report) { return report.severity == severity; });
+  return std::ranges::count(reports, severity, &Report::severity);
 }
 
 bool LintOutcome::hasSkipped(const Rule& rule) const {
-  return std::any_of(skipped.begin(), skipped.end(), [&rule](const Skipped& some) {
-    return std::count(some.rules.begin(), some.rules.end(), &rule) > 0;
-  });
+  return std::ranges::any_of(skipped, [&rule](const Skipped& some) { return hasItem(some.rules, &rule); });
 }
 
 LintOutcome run(const pool::Pool& pool, const RunOptions& options) {
   // The rules about behaviour share analyses with each other, and few with the rest, so the two halves can
   // work at once.
-  Rules aboutBehaviour;
-  Rules others;
-  for (const Rule* rule : options.rules)
-    (rule->group->isAboutBehaviour ? aboutBehaviour : others).push_back(rule);
+  const auto isAboutBehaviour = [](const Rule* rule) { return rule->group->isAboutBehaviour; };
   Collector collector(pool, options);
   Collector second(pool, options);
-  std::future<void> secondIsDone = std::async([&] { second.checkAll(others); });
-  collector.checkAll(aboutBehaviour);
+  std::future<void> secondIsDone =
+      std::async([&] { second.checkAll(allThat(options.rules, std::not_fn(isAboutBehaviour))); });
+  collector.checkAll(allThat(options.rules, isAboutBehaviour));
   secondIsDone.get();
   std::vector<Raised> raised = collector.take();
   for (Raised& one : second.take()) raised.push_back(std::move(one));

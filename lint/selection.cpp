@@ -6,8 +6,8 @@ namespace condor_policy::lint {
 
 bool Coverage::hasChecked(std::string_view name) const {
   const auto answers = [name](const Rule* rule) { return rule->answersTo(name); };
-  const auto count = std::count_if(checked.begin(), checked.end(), answers);
-  return count > 0 && count == std::count_if(known.begin(), known.end(), answers);
+  const auto count = std::ranges::count_if(checked, answers);
+  return count > 0 && count == std::ranges::count_if(known, answers);
 }
 
 Result<Rules> findRules(std::string_view name, const Rules& all) {

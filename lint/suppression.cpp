@@ -17,8 +17,7 @@ constexpr std::string_view kForFile = "ignore-file";
 
 // The text before the reason, which may start with a dash that an editor has made of "--".
 std::string_view withoutReason(std::string_view text) {
-  for (const std::string_view dash : {"--", " - ", "\u2013", "\u2014", "#"})
-    text = text.substr(0, text.find(dash));
+  for (const std::string_view dash : {"--", " - ", "\u2013", "\u2014", "#"}) text = textBefore(text, dash);
   return text;
 }
 

@@ -1,8 +1,6 @@
 // Comments that set findings aside:  # condor-policy: ignore RULE[, RULE] -- reason
 #pragma once
 
-#include <string>
-#include <string_view>
 #include <vector>
 
 #include "engine/pool/pool.h"

@@ -1,7 +1,6 @@
 #include "explain/findings/bearing.h"
 
 #include <algorithm>
-#include <utility>
 
 #include "engine/source/text.h"
 #include "explain/eviction/settings.h"
@@ -11,7 +10,7 @@ namespace {
 
 // Another execute machine's settings had no part in the run.
 bool isOnDecidingHost(const lint::Report& report, const pool::Daemon* startd) {
-  return std::any_of(report.hosts.begin(), report.hosts.end(), [startd](const pool::Host* host) {
+  return std::ranges::any_of(report.hosts, [startd](const pool::Host* host) {
     return (startd != nullptr && host == &startd->host()) || !host->runs(pool::DaemonKind::Startd) ||
            host->runs(pool::DaemonKind::Negotiator) || host->runs(pool::DaemonKind::Schedd);
   });
@@ -25,10 +24,9 @@ bool bearsOnEviction(const lint::Report& report, const eviction::RunVerdict& ver
     const bool isMisspelt = report.rule->group == &lint::kKnobs && closestName(report.knob, knobs);
     if (isMisspelt || matchesAnyWildcard(report.knob, knobs)) return true;
   }
-  return std::any_of(verdict.settings.begin(), verdict.settings.end(),
-                     [&](const eviction::CitedSetting& setting) {
-                       return setting.span && report.place().statement.contains(setting.span);
-                     });
+  return std::ranges::any_of(verdict.settings, [&](const eviction::CitedSetting& setting) {
+    return setting.span && report.place().statement.contains(setting.span);
+  });
 }
 
 bool bearsOnStory(const lint::Report& report, const eviction::LogInquiry& inquiry,
@@ -40,7 +38,7 @@ bool bearsOnStory(const lint::Report& report, const eviction::LogInquiry& inquir
             startsWithIgnoreCase(report.knob, "SYSTEM_PERIODIC_VACATE") ||
             equalsIgnoreCase(report.knob, "RANK"));
   }
-  return std::any_of(story.setbacks.begin(), story.setbacks.end(), [&](const eviction::Setback& setback) {
+  return std::ranges::any_of(story.setbacks, [&](const eviction::Setback& setback) {
     const pool::Daemon* startd =
         setback.run ? eviction::startdOf(inquiry, story.history.runs[*setback.run]) : nullptr;
     return isOnDecidingHost(report, startd) && bearsOnEviction(report, story.verdictOf(setback));
@@ -50,8 +48,7 @@ bool bearsOnStory(const lint::Report& report, const eviction::LogInquiry& inquir
 // Whether a rule of this group can have anything to say of such an answer.
 bool mayBearOn(const lint::RuleGroup& group, const Explanation& answer) {
   const auto hasTopic = [&answer](Topic topic) {
-    return std::any_of(answer.steps.begin(), answer.steps.end(),
-                       [topic](const ReasoningStep& step) { return step.topic == topic; });
+    return hasItem(answer.steps, topic, &ReasoningStep::topic);
   };
   if (&group == &lint::kParallel) return hasTopic(Topic::Parallel);
   if (&group == &lint::kPlacement) return !answer.victims.empty() || hasTopic(Topic::Claim);
@@ -61,20 +58,17 @@ bool mayBearOn(const lint::RuleGroup& group, const Explanation& answer) {
 
 bool bearsOn(const lint::Report& report, const Explanation& answer) {
   if (report.rule->group == &lint::kParallel) return true;
-  const bool isOnItsHosts =
-      std::any_of(report.hosts.begin(), report.hosts.end(),
-                  [&](const pool::Host* host) { return matchesAnyWildcard(host->name(), answer.hosts); });
+  const bool isOnItsHosts = std::ranges::any_of(
+      report.hosts, [&](const pool::Host* host) { return matchesAnyWildcard(host->name(), answer.hosts); });
   if (report.rule->group != &lint::kKnobs)
     return isOnItsHosts && matchesAnyWildcard(report.knob, answer.knobs);
   // A knob that is misspelt or on the wrong host is why the real one has its default.
   const auto namesItsKnob = [&answer](const Note& note) {
-    const std::vector<std::string_view> words = splitAny(note.message);
-    return std::any_of(words.begin(), words.end(), [&](std::string_view word) {
-      return std::find(answer.knobs.begin(), answer.knobs.end(), word) != answer.knobs.end();
-    });
+    return std::ranges::any_of(splitAny(note.message),
+                               [&](std::string_view word) { return hasItem(answer.knobs, word); });
   };
   return matchesAnyWildcard(report.knob, answer.knobs) || closestName(report.knob, answer.knobs) ||
-         std::any_of(report.related.begin(), report.related.end(), namesItsKnob);
+         std::ranges::any_of(report.related, namesItsKnob);
 }
 
 // A finding about the negotiator needs some execute host for its example.
@@ -84,7 +78,7 @@ std::vector<std::string> hostsBehind(const Explanation& answer, const pool::Pool
   const auto isBehind = [&](const pool::Daemon* startd) {
     return matchesAnyWildcard(startd->host().name(), hosts);
   };
-  if (!startds.empty() && std::none_of(startds.begin(), startds.end(), isBehind))
+  if (!startds.empty() && std::ranges::none_of(startds, isBehind))
     hosts.push_back(startds.front()->host().name());
   return hosts;
 }

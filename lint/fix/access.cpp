@@ -3,15 +3,14 @@
 #include <algorithm>
 #include <vector>
 
-#include "engine/facts/knobs.h"
+#include "lint/knob_values.h"
 
 namespace condor_policy::lint {
 namespace {
 
 bool isNamedLike(std::string_view knob, std::string_view patterns) {
-  const std::vector<std::string_view> all = splitAny(patterns);
-  return std::any_of(all.begin(), all.end(),
-                     [knob](std::string_view pattern) { return matchesWildcard(knob, pattern); });
+  return std::ranges::any_of(splitAny(patterns),
+                             [knob](std::string_view pattern) { return matchesWildcard(knob, pattern); });
 }
 
 bool isAccessList(std::string_view knob, std::string_view verb) {
@@ -22,15 +21,10 @@ bool isAccessList(std::string_view knob, std::string_view verb) {
                      "_CLIENT* _DEFAULT* _SOAP*");
 }
 
-bool isReadOn(const pool::Daemon& daemon, std::string_view knob) {
-  const std::optional<facts::KnobFacts> known = facts::findKnob(knob, daemon.version());
-  return known && known->isRead();
-}
-
 // Old releases join HOSTALLOW_X to ALLOW_X.
 bool listsEitherWay(const pool::Daemon& daemon, const std::string& knob, std::string_view item) {
   const std::string old = "HOST" + knob;
-  return daemon.knob(knob).lists(item) || (isReadOn(daemon, old) && daemon.knob(old).lists(item));
+  return daemon.knob(knob).lists(item) || (isKnobRead(old, daemon.version()) && daemon.knob(old).lists(item));
 }
 
 std::optional<std::string> howAllowedGrows(const pool::Daemon& before, const pool::Knob& after) {
@@ -71,7 +65,7 @@ char demandOf(const pool::Knob& knob) {
 
 std::optional<std::string> howAccessWidens(const pool::Daemon& before, const pool::Daemon& after,
                                            const std::string& knob) {
-  if (!isReadOn(after, knob)) return std::nullopt;
+  if (!isKnobRead(knob, after.version())) return std::nullopt;
   const pool::Knob& was = before.knob(knob);
   const pool::Knob& is = after.knob(knob);
   if (isAccessList(knob, "DENY")) return howDeniedShrinks(before, after, knob);

@@ -2,23 +2,19 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 #include <utility>
 #include <vector>
 
 #include "engine/classad/walk.h"
-#include "engine/facts/knobs.h"
 #include "lint/fix/access.h"
+#include "lint/knob_values.h"
 
 namespace condor_policy::lint {
 namespace {
 
-using EffectKind = FixEffect::Kind;
-
-std::size_t countRefusals(const pool::Host& host) {
-  std::size_t count = 0;
-  for (const pool::Daemon* daemon : host.daemons()) count += daemon->config().errors().size();
-  return count;
+bool hasRefusals(const pool::Host& host) {
+  return std::ranges::any_of(host.daemons(),
+                             [](const pool::Daemon* daemon) { return !daemon->config().errors().empty(); });
 }
 
 // The names that a branch assigns, if a condition of the host may go another way on another machine.
@@ -47,11 +43,6 @@ NameSet namesThatMayVary(const config::Config& config) {
 std::string withoutQuotes(std::string text) {
   std::erase_if(text, [](char c) { return c == '"' || c == '\''; });
   return text;
-}
-
-bool isConstantType(facts::KnobType type) {
-  return type == facts::KnobType::Boolean || type == facts::KnobType::Integer ||
-         type == facts::KnobType::Real;
 }
 
 bool hasSameMeaning(const pool::Knob& one, const pool::Knob& other, facts::KnobType type) {
@@ -87,16 +78,14 @@ class ReadingComparison {
 
     const facts::KnobType type = known ? known->type : facts::KnobType::Unknown;
     const bool isParsed = type == facts::KnobType::Expression || isConstantType(type);
-    const auto quotesIn = [](const pool::Knob& knob) {
-      return std::count(knob.text().begin(), knob.text().end(), '"');
-    };
+    const auto quotesIn = [](const pool::Knob& knob) { return std::ranges::count(knob.text(), '"'); };
     if (known && !known->loose && !isParsed && quotesIn(is) > quotesIn(was) &&
         withoutQuotes(is.text()) == withoutQuotes(was.text()))
       return {EffectKind::QuotesText, cat("HTCondor reads ", name, " as plain text")};
     if ((isParsed || isAttribute) && was.isSet() && was.parseError() == nullptr && is.parseError() != nullptr)
       return {EffectKind::Damages, cat(name, " would no longer parse")};
     if (known && stopsReader(was, *known) && !stopsReader(is, *known)) return {};
-    return compareValues(inForce(before_, name), inForce(after_, name), type, name);
+    return compareValues(knobInForce(before_, name), knobInForce(after_, name), type, name);
   }
 
  private:
@@ -105,13 +94,6 @@ class ReadingComparison {
     const config::Expansion raw = daemon.config().raw(name);
     return cat(raw.text.str(), '\n', toLower(raw.setting.name), ' ',
                daemon.config().assignmentsTo(raw.setting.name).size());
-  }
-
-  // The startd falls back on the plain knob where the one for vanilla jobs is not set.
-  static const pool::Knob& inForce(const pool::Daemon& daemon, const std::string& name) {
-    const pool::Knob& knob = daemon.knob(name);
-    const bool fallsBack = !knob.isSet() && endsWithIgnoreCase(name, "_VANILLA");
-    return fallsBack ? daemon.knob(name.substr(0, name.rfind('_'))) : knob;
   }
 
   // The schedd goes on without an expression that does not parse.
@@ -125,11 +107,10 @@ class ReadingComparison {
 
   bool isAdvertised(const std::string& name) const {
     if (name.starts_with('+')) return true;
-    const std::vector<std::string> names = after_.config().assignedNames();
     // SLOT2_X is that slot's value of X.
     const std::string_view bare =
         std::string_view(name).substr(matchesWildcard(name, "SLOT*_*") ? name.rfind('_') + 1 : 0);
-    return std::any_of(names.begin(), names.end(), [&](const std::string& list) {
+    return std::ranges::any_of(after_.config().assignedNames(), [&](const std::string& list) {
       return matchesAnyWildcard(list, {"*_ATTRS", "*_EXPRS"}) &&
              (after_.knob(list).lists(name) || after_.knob(list).lists(bare) ||
               after_.knob(list).lists("+" + name));
@@ -182,10 +163,9 @@ NameSet namesThatMayDiffer(const pool::Daemon& before, const pool::Daemon& after
     stems.insert(stemOf(name));
   }
   for (const auto& [name, texts] : assignments) {
-    if (stems.empty() || texts.first.find('$') == std::string::npos) continue;
-    const std::vector<config::Reference>& used = before.knob(name).expansion().references;
-    if (std::any_of(used.begin(), used.end(),
-                    [&](const config::Reference& one) { return stems.contains(stemOf(one.name)); }))
+    if (stems.empty() || !hasText(texts.first, "$")) continue;
+    if (std::ranges::any_of(before.knob(name).expansion().references,
+                            [&](const config::Reference& one) { return stems.contains(stemOf(one.name)); }))
       names.insert(name);
   }
   return names;
@@ -194,8 +174,8 @@ NameSet namesThatMayDiffer(const pool::Daemon& before, const pool::Daemon& after
 // Nothing reads SCHEDD.SECOND.X, or a name under a misspelt subsystem.
 bool isDeadPrefix(const std::string& prefix, const pool::Host& host) {
   return !facts::findSubsystem(prefix, host.version()) &&
-         (prefix.find('.') != std::string::npos || !host.knob(prefix).isSet()) &&
-         std::none_of(host.daemons().begin(), host.daemons().end(), [&prefix](const pool::Daemon* daemon) {
+         (hasText(prefix, ".") || !host.knob(prefix).isSet()) &&
+         std::ranges::none_of(host.daemons(), [&prefix](const pool::Daemon* daemon) {
            return equalsIgnoreCase(daemon->localName(), prefix);
          });
 }
@@ -210,11 +190,9 @@ const pool::Daemon& counterpartOf(const pool::Daemon& daemon, const pool::Host& 
 }  // namespace
 
 std::vector<const pool::Daemon*> daemonsToCompare(const pool::Host& host, FixStandard standard) {
-  const std::deque<config::Statement>& statements = host.config().statements();
-  const bool hasBranches =
-      std::any_of(statements.begin(), statements.end(), [](const config::Statement& one) {
-        return one.kind == config::Statement::Kind::If && one.provider == config::Provider::File;
-      });
+  const bool hasBranches = std::ranges::any_of(host.config().statements(), [](const config::Statement& one) {
+    return one.kind == config::Statement::Kind::If && one.provider == config::Provider::File;
+  });
   // With no `if`, all read the same lines, and those with a prefix are compared as their daemon sees them.
   return standard == FixStandard::NoHarm && !hasBranches ? std::vector{host.daemons().front()}
                                                          : host.daemons();
@@ -222,8 +200,8 @@ std::vector<const pool::Daemon*> daemonsToCompare(const pool::Host& host, FixSta
 
 FixEffect effectOnHost(const pool::Pool& pool, const pool::Host& before, const pool::Host& after,
                        FixStandard standard) {
-  const bool mayChange = standard == FixStandard::NoHarm ||
-                         (standard == FixStandard::MendsRefusals && countRefusals(before) > 0);
+  const bool mayChange =
+      standard == FixStandard::NoHarm || (standard == FixStandard::MendsRefusals && hasRefusals(before));
   FixEffect effect;
   for (const pool::Daemon* daemon : daemonsToCompare(after, standard)) {
     const pool::Daemon& earlier = counterpartOf(*daemon, before);

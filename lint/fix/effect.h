@@ -9,16 +9,17 @@
 
 namespace condor_policy::lint {
 
+// From the mildest.
+enum class EffectKind : std::uint8_t {
+  Safe,
+  ChangesBehaviour,
+  Damages,  // It breaks a file or a value; made with more care, the change may be right.
+  QuotesText,
+  WidensAccess,
+};
+
 struct FixEffect {
-  // From the mildest.
-  enum class Kind : std::uint8_t {
-    Safe,
-    ChangesBehaviour,
-    Damages,  // It breaks a file or a value; made with more care, the change may be right.
-    QuotesText,
-    WidensAccess,
-  };
-  Kind kind = Kind::Safe;
+  EffectKind kind = EffectKind::Safe;
   // A clause: "it changes PREEMPT on worker".
   std::string why = {};
   // The knob that shows it, if one does.

@@ -38,8 +38,7 @@ FixBatch nextBatch(const Fixed& fixed, const FixOptions& options, const std::set
 Result<Fixed> applyFixes(const pool::Pool& pool, const RunOptions& options, const Reload& reload,
                          const FixOptions& fixOptions) {
   constexpr std::size_t kMaxRounds = 100;
-  const auto allowed =
-      fixOptions.upTo == Safety::Safe ? FixEffect::Kind::Safe : FixEffect::Kind::ChangesBehaviour;
+  const auto allowed = fixOptions.upTo == Safety::Safe ? EffectKind::Safe : EffectKind::ChangesBehaviour;
   Fixed fixed{EditedPool::unedited(pool)};
   fixed.outcome = runAndJudge(fixed.edited, options, reload);
   std::set<std::string> refused;

@@ -28,33 +28,28 @@ std::map<std::string, const SourceFile*> editedFilesOf(const pool::Host& host, c
 // A fix may show discovery another role, and so change the host's name.
 const pool::Host* successorOf(const pool::Host& host, const pool::Pool& after) {
   if (const pool::Host* const namesake = after.findHost(host.name())) return namesake;
-  const auto readsTheSame = [&host](const pool::Host* other) {
-    const auto isSameFile = [](const config::ReadFile& a, const config::ReadFile& b) {
-      return a.file->name() == b.file->name();
-    };
-    const std::vector<config::ReadFile>& files = other->config().files();
-    return std::equal(files.begin(), files.end(), host.config().files().begin(), host.config().files().end(),
-                      isSameFile);
-  };
-  const auto found = std::find_if(after.hosts().begin(), after.hosts().end(), readsTheSame);
-  return found == after.hosts().end() ? nullptr : *found;
+  const auto nameOf = [](const config::ReadFile& read) { return std::string_view(read.file->name()); };
+  for (const pool::Host* other : after.hosts()) {
+    if (std::ranges::equal(other->config().files(), host.config().files(), {}, nameOf, nameOf)) return other;
+  }
+  return nullptr;
 }
 
 void applyVerdict(Fix& fix, const FixEffect& effect) {
-  if (effect.kind == FixEffect::Kind::Safe) return;
+  if (effect.kind == EffectKind::Safe) return;
   const Safety claimed = std::exchange(fix.safety, Safety::ChangesBehaviour);
-  if (effect.kind == FixEffect::Kind::ChangesBehaviour) {
+  if (effect.kind == EffectKind::ChangesBehaviour) {
     if (claimed == Safety::Safe) fix.description += "; " + effect.why;
     return;
   }
   fix.edits.clear();
-  if (effect.kind == FixEffect::Kind::QuotesText) {
+  if (effect.kind == EffectKind::QuotesText) {
     fix.description =
         cat("leave it unquoted, since ", effect.why, "; advertise a copy in quotes under another name");
   } else {
     fix.description +=
         cat("; --fix will not do this, because ",
-            effect.kind == FixEffect::Kind::WidensAccess ? "it would widen access: " : "", effect.why);
+            effect.kind == EffectKind::WidensAccess ? "it would widen access: " : "", effect.why);
   }
 }
 
@@ -91,8 +86,7 @@ class FixJudge {
     if (reports.empty()) return;
     if (trialsLeft_ == 0) {
       for (Report* report : reports)
-        applyVerdict(*report->fix,
-                     {FixEffect::Kind::Damages, "there are too many to try; --select narrows them"});
+        applyVerdict(*report->fix, {EffectKind::Damages, "there are too many to try; --select narrows them"});
       return;
     }
     const bool claimsSafety = reports.front()->fix->safety == Safety::Safe;
@@ -105,7 +99,7 @@ class FixJudge {
       --trialsLeft_;
       const FixEffect effect = effectOfBatch(batch, pool_, pool_.with(batch, reload_));
       if (tried.size() == 1) applyVerdict(*tried.front()->fix, effect);
-      const auto allowed = claimsSafety ? FixEffect::Kind::Safe : FixEffect::Kind::ChangesBehaviour;
+      const auto allowed = claimsSafety ? EffectKind::Safe : EffectKind::ChangesBehaviour;
       if (tried.size() == 1 || effect.kind <= allowed) return judge(reports.subspan(tried.size()));
       culprit = effect.knob;
     }
@@ -140,15 +134,15 @@ bool mendsRefusal(const Report& report) {
 }
 
 FixEffect effectOfBatch(const FixBatch& batch, const EditedPool& before, const Result<EditedPool>& after) {
-  using Kind = FixEffect::Kind;
   const std::vector<std::string>& named = before.pool.layout().namedFiles;
   for (const auto& [file, edits] : batch.edits()) {
     const std::string& name = edits.front().span.file->name();
-    if (!named.empty() && std::count(named.begin(), named.end(), name) == 0)
-      return {Kind::Damages, name + " is not among the files named"};
-    if (std::optional<std::string> why = whyEditsDamageFile(edits)) return {Kind::Damages, *std::move(why)};
+    if (!named.empty() && !hasItem(named, name))
+      return {EffectKind::Damages, name + " is not among the files named"};
+    if (std::optional<std::string> why = whyEditsDamageFile(edits))
+      return {EffectKind::Damages, *std::move(why)};
   }
-  if (!after) return {Kind::Damages, "the file could then no longer be read"};
+  if (!after) return {EffectKind::Damages, "the file could then no longer be read"};
   const FileSystem& files = before.original->fileSystem();
   const FixStandard standard = standardFor(batch);
   FixEffect effect;
@@ -157,13 +151,13 @@ FixEffect effectOfBatch(const FixBatch& batch, const EditedPool& before, const R
     const std::map<std::string, const SourceFile*> edited = editedFilesOf(*host, batch, files, standard);
     if (edited.empty()) continue;
     const pool::Host* const next = successorOf(*host, after->pool);
-    if (next == nullptr) return {Kind::Damages, "the file would no longer be read in the same way"};
+    if (next == nullptr) return {EffectKind::Damages, "the file would no longer be read in the same way"};
     const std::map<std::string, const SourceFile*> reread = editedFilesOf(*next, batch, files, standard);
     for (const auto& [identity, file] : edited) {
       reached.insert(identity);
       if (!reread.contains(identity) ||
           !readsAsEdited({host, file}, {next, reread.at(identity)}, batch.edits().at(identity)))
-        return {Kind::Damages, "the setting is not written out plainly in this file"};
+        return {EffectKind::Damages, "the setting is not written out plainly in this file"};
     }
     effect.keepGraver(effectOnHost(before.pool, *host, *next, standard));
   }
@@ -172,7 +166,8 @@ FixEffect effectOfBatch(const FixBatch& batch, const EditedPool& before, const R
     const std::string identity = identityOfFile(*file, files);
     if (batch.edits().contains(identity)) reached.insert(identity);
   }
-  if (reached.size() < batch.edits().size()) return {Kind::Damages, "that text is not in a config file"};
+  if (reached.size() < batch.edits().size())
+    return {EffectKind::Damages, "that text is not in a config file"};
   return effect;
 }
 

@@ -41,7 +41,7 @@ class FixedView final : public FileSystem {
 };
 
 bool touchesAny(const Edit& edit, const std::vector<Edit>& others) {
-  return std::any_of(others.begin(), others.end(), [&edit](const Edit& other) {
+  return std::ranges::any_of(others, [&edit](const Edit& other) {
     return edit.span.begin == other.span.begin ||
            (edit.span.begin < other.span.end && other.span.begin < edit.span.end);
   });

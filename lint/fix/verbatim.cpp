@@ -82,8 +82,10 @@ class ConfigText {
   std::map<std::size_t, std::string> inserted_;
 };
 
-bool overlaps(const Span& span, std::size_t begin, std::size_t end) {
-  return span.begin < end && begin < span.end;
+bool overlaps(const Span& one, const Span& other) { return one.begin < other.end && other.begin < one.end; }
+
+bool isEdited(const Span& span, const std::vector<Edit>& edits) {
+  return std::ranges::any_of(edits, [&span](const Edit& edit) { return overlaps(edit.span, span); });
 }
 
 // A variable's value, an escape or a hole stands in the file as something other than what it gives.
@@ -93,10 +95,7 @@ bool touchesDerivedText(const FileReading& reading, const std::vector<Edit>& edi
     for (const config::Segment& segment : statement.value.segments()) {
       if (segment.verbatim || segment.span.file != reading.file) continue;
       if (segment.span.text().find_first_not_of(" \t\r\n\\") == std::string_view::npos) continue;
-      const auto touchesIt = [&segment](const Edit& edit) {
-        return overlaps(edit.span, segment.span.begin, segment.span.end);
-      };
-      if (std::any_of(edits.begin(), edits.end(), touchesIt)) return true;
+      if (isEdited(segment.span, edits)) return true;
     }
   }
   return false;
@@ -104,12 +103,11 @@ bool touchesDerivedText(const FileReading& reading, const std::vector<Edit>& edi
 
 // As in `echo "A = 1" >> file`, where a new line would be another command of the script.
 bool addsLineBesideOtherText(const FileReading& reading, const Edit& edit) {
-  if (edit.replacement.find('\n') == std::string::npos) return false;
+  if (!hasText(edit.replacement, "\n")) return false;
   const Span line = reading.file->lineAt(edit.span.begin);
-  const auto& statements = reading.host->config().statements();
-  return std::any_of(statements.begin(), statements.end(), [&line](const config::Statement& statement) {
+  return std::ranges::any_of(reading.host->config().statements(), [&](const config::Statement& statement) {
     const Span& span = statement.span;
-    if (span.file != line.file || !overlaps(span, line.begin, line.end)) return false;
+    if (span.file != line.file || !overlaps(span, line)) return false;
     const Span lead{line.file, line.begin, std::max(span.begin, line.begin)};
     const Span tail{line.file, std::min(span.end, line.end), line.end};
     return !trim(withoutByteOrderMark(lead.text())).empty() || !trim(tail.text()).empty();
@@ -129,13 +127,9 @@ std::vector<std::string_view> tagsOf(std::string_view text) {
 std::optional<std::string> whyEditsDamageFile(const std::vector<Edit>& edits) {
   const SourceFile& file = *edits.front().span.file;
   const std::vector<std::string_view> tags = tagsOf(file.text());
-  const auto isTouched = [&](std::string_view tag) {
-    const Span span = file.spanOf(tag);
-    return std::any_of(edits.begin(), edits.end(),
-                       [&span](const Edit& edit) { return overlaps(edit.span, span.begin, span.end); });
-  };
+  const auto isTouched = [&](std::string_view tag) { return isEdited(file.spanOf(tag), edits); };
   const std::string edited = applyEdits(file, edits);
-  if (std::none_of(tags.begin(), tags.end(), isTouched) && tagsOf(edited) == tags) return std::nullopt;
+  if (std::ranges::none_of(tags, isTouched) && tagsOf(edited) == tags) return std::nullopt;
   return "it would change a tag of the template";
 }
 

@@ -11,8 +11,7 @@ namespace {
 
 // `special` are the characters that would end the value.
 std::string escapeForGitHub(std::string_view text, std::string_view special) {
-  return percentEncode(text,
-                       [special](char c) { return c == '%' || special.find(c) != std::string_view::npos; });
+  return percentEncode(text, [special](char c) { return c == '%' || hasItem(special, c); });
 }
 
 std::string gitHubPlace(const Span& span, const RepositoryPaths& paths) {
@@ -91,7 +90,7 @@ std::vector<FileNotice> fileNoticesOf(const pool::Pool& pool, const RepositoryPa
 std::size_t characterColumn(const SourceFile& file, std::size_t offset) {
   const std::size_t bytes = file.position(offset).column - 1;
   const std::string_view before = file.text().substr(offset - bytes, bytes);
-  return 1 + std::count_if(before.begin(), before.end(), [](char c) { return (c & 0xC0) != 0x80; });
+  return 1 + std::ranges::count_if(before, [](char c) { return (c & 0xC0) != 0x80; });
 }
 
 std::string renderGitHub(const pool::Pool& pool, const LintOutcome& outcome, const RepositoryPaths& paths) {

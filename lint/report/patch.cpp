@@ -81,10 +81,9 @@ std::vector<bool> contextWithSecrets(const std::vector<PatchLine>& lines, std::s
   std::vector<bool> marked(lines.size());
   for (std::size_t i = 0; i < lines.size(); ++i) {
     const std::string_view line = lines[i].text;
-    marked[i] =
-        lines[i].mark == ' ' && std::any_of(secrets.begin(), secrets.end(), [line](std::string_view secret) {
-          return secret.begin() < line.end() && line.begin() < secret.end();
-        });
+    marked[i] = lines[i].mark == ' ' && std::ranges::any_of(secrets, [line](std::string_view secret) {
+                  return secret.begin() < line.end() && line.begin() < secret.end();
+                });
   }
   return marked;
 }
@@ -95,7 +94,7 @@ std::string unifiedDiff(std::string_view name, std::string_view before, std::str
   constexpr std::size_t kContext = 3;
   const std::vector<PatchLine> lines = align(linesWithEnds(before), linesWithEnds(after));
   // A tab tells `patch` where a name with spaces ends.
-  const char* const nameEnd = name.find(' ') == std::string_view::npos ? "\n" : "\t\n";
+  const char* const nameEnd = hasText(name, " ") ? "\t\n" : "\n";
   std::string text = cat("--- ", name, nameEnd, "+++ ", name, nameEnd);
   const std::vector<bool> isSecret = contextWithSecrets(lines, before);
   for (std::size_t i = 0; i < lines.size(); ++i) {

@@ -5,25 +5,20 @@
 namespace condor_policy::lint {
 namespace {
 
-Rules rulesOfGroup(Rules rules, const RuleGroup* group) {
-  std::erase_if(rules, [group](const Rule* rule) { return rule->group != group; });
-  return rules;
+Rules rulesOfGroup(const Rules& rules, const RuleGroup* group) {
+  return allThat(rules, [group](const Rule* rule) { return rule->group == group; });
 }
 
 std::string paragraphs(std::string_view text) {
   const std::string joined = withLinesJoined(text);
-  std::vector<std::string> filled;
-  for (const std::string_view paragraph : splitAny(joined, "\n")) filled.push_back(wrap(paragraph));
-  return join(filled, "\n");
+  return join(mapEach(splitAny(joined, "\n"), [](std::string_view paragraph) { return wrap(paragraph); }),
+              "\n");
 }
 
 std::string indented(std::string_view example) {
   std::string text;
   for (const std::string_view line : split(trimRight(example), '\n'))
-    text += line.empty()
-                ? "\n"
-                : cat("    ", line.find('\r') == std::string_view::npos ? std::string(line) : printable(line),
-                      "\n");
+    text += cat(line.empty() ? "" : "    ", hasText(line, "\r") ? printable(line) : std::string(line), "\n");
   return text;
 }
 

@@ -13,7 +13,7 @@ namespace {
 
 // In a SARIF message "{0}" is a placeholder and "[text](target)" a link.
 Json sarifMessage(std::string_view text) {
-  const bool mayHoldLink = text.find("](") != std::string_view::npos;
+  const bool mayHoldLink = hasText(text, "](");
   std::string escaped;
   for (const char c : text) {
     if (c == '{' || c == '}') escaped += c;
@@ -62,13 +62,12 @@ Json sarifResult(const Annotation& annotation, const Rules& rules, const Reposit
   const Report& report = *annotation.report;
   Json result = Json::object(
       {{"ruleId", report.rule->name},
-       {"ruleIndex", std::find(rules.begin(), rules.end(), report.rule) - rules.begin()},
+       {"ruleIndex", std::ranges::find(rules, report.rule) - rules.begin()},
        {"level", severityName(report.severity)},
        {"message", sarifMessage(annotation.text)},
        {"partialFingerprints", Json::object({{"condorPolicy/v1", annotation.fingerprint}})},
-       {"properties", Json::object({{"hosts", Json::array(annotation.place.hosts, [](const pool::Host* host) {
-                                       return host->name();
-                                     })}})}});
+       {"properties",
+        Json::object({{"hosts", Json::array(mapEach(annotation.place.hosts, &pool::Host::name))}})}});
   if (annotation.place.span)
     result.set("locations", Json::array().push(sarifLocation(annotation.place.span, paths)));
   Json related = Json::array();
@@ -118,13 +117,11 @@ std::string renderSarif(const pool::Pool& pool, const LintOutcome& outcome, cons
                                  {"columnKind", "unicodeCodePoints"},
                                  {"results", Json::array(annotationsOf(outcome, paths), resultJson)},
                                  {"properties", Json::object({{"condorVersion", pool.version().text()}})}});
-  return Json::object(
-             {{"$schema",
-               "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"},
-              {"version", "2.1.0"},
-              {"runs", Json::array().push(run)}})
-             .dump() +
-         "\n";
+  const char* const schema =
+      "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+  const Json log =
+      Json::object({{"$schema", schema}, {"version", "2.1.0"}, {"runs", Json::array().push(run)}});
+  return log.dump() + "\n";
 }
 
 }  // namespace condor_policy::lint

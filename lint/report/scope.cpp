@@ -10,20 +10,9 @@ namespace {
 
 constexpr std::size_t kMostHostsNamed = 4;
 
-std::string_view hostThatRuns(pool::DaemonKind kind) {
-  switch (kind) {
-    case pool::DaemonKind::Collector:
-    case pool::DaemonKind::Negotiator: return "the central manager's";
-    case pool::DaemonKind::Schedd: return "a submit host's";
-    case pool::DaemonKind::Startd: return "an execute host's";
-    default: return "that host's";
-  }
-}
-
 bool hasRootFile(const pool::Host& host) {
-  const std::vector<config::ReadFile>& files = host.config().files();
   return !host.layout().rootFile.empty() ||
-         std::any_of(files.begin(), files.end(), [](const config::ReadFile& read) {
+         std::ranges::any_of(host.config().files(), [](const config::ReadFile& read) {
            return read.format == config::ReadFile::Format::Dump ||
                   fileName(read.file->name()) == "condor_config";
          });
@@ -69,9 +58,8 @@ std::vector<std::string> unlistedFiles(const pool::Pool& pool) {
   for (const pool::Host* host : pool.hosts()) {
     for (const config::ReadFile& file : host->config().files()) read.insert(file.file->name());
   }
-  std::vector<std::string> unlisted = pool.layout().configsNearby;
-  std::erase_if(unlisted, [&read](const std::string& path) { return read.contains(path); });
-  return unlisted;
+  return allThat(pool.layout().configsNearby,
+                 [&read](const std::string& path) { return !read.contains(path); });
 }
 
 std::vector<std::string> assumptionsOf(const pool::Pool& pool) {
@@ -93,22 +81,6 @@ std::vector<std::string> assumptionsOf(const pool::Pool& pool) {
   return assumptions;
 }
 
-std::string describeSkipped(const Skipped& skipped) {
-  std::vector<std::string> names;
-  names.reserve(skipped.rules.size());
-  for (const Rule* rule : skipped.rules) names.emplace_back(rule->name);
-  return cat(listInWords(names, "and", 2), " (pass ", hostThatRuns(skipped.missing), " files too)");
-}
-
-std::string describeCounts(const LintOutcome& outcome) {
-  std::vector<std::string> counts;
-  for (const Severity severity : {Severity::Error, Severity::Warning, Severity::Note}) {
-    if (outcome.count(severity) > 0)
-      counts.push_back(counted(outcome.count(severity), severityName(severity)));
-  }
-  return counts.empty() ? "no findings" : listInWords(counts);
-}
-
 std::string describeFix(const Fix& fix) {
   const char* const kind = fix.edits.empty()            ? ""
                            : fix.safety == Safety::Safe ? " (safe)"
@@ -118,11 +90,6 @@ std::string describeFix(const Fix& fix) {
 
 std::vector<Edit> editsToShow(const Fix& fix) { return touchesSecret(fix) ? std::vector<Edit>() : fix.edits; }
 
-std::vector<std::string> hostNames(const Report& report) {
-  std::vector<std::string> names;
-  names.reserve(report.hosts.size());
-  for (const pool::Host* host : report.hosts) names.push_back(host->name());
-  return names;
-}
+std::vector<std::string> hostNames(const Report& report) { return mapEach(report.hosts, &pool::Host::name); }
 
 }  // namespace condor_policy::lint

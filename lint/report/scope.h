@@ -19,12 +19,6 @@ std::vector<std::string> unlistedFiles(const pool::Pool& pool);
 
 std::vector<std::string> assumptionsOf(const pool::Pool& pool);
 
-// One sentence: which checks were skipped, and what to pass to get them.
-std::string describeSkipped(const Skipped& skipped);
-
-// "1 error and 2 warnings", "no findings".
-std::string describeCounts(const LintOutcome& outcome);
-
 // "fix", "fix (safe)" or "fix (changes behaviour)", and what to do.
 std::string describeFix(const Fix& fix);
 

@@ -65,20 +65,61 @@ std::string renderNextSteps(const pool::Pool& pool) {
   const auto isUnclear = [](const pool::Host* host) {
     return host->layout().alone && !host->layout().isSample;
   };
-  if (pool.layout().projectFile.empty() && std::any_of(pool.hosts().begin(), pool.hosts().end(), isUnclear))
+  if (pool.layout().projectFile.empty() && std::ranges::any_of(pool.hosts(), isUnclear))
     steps.emplace_back("'condor-policy init' writes the hosts down, for you to correct");
   return steps.empty() ? "" : wrap(join(steps, "; ") + ".", "Next: ");
 }
 
+std::string_view hostThatRuns(pool::DaemonKind kind) {
+  switch (kind) {
+    case pool::DaemonKind::Collector:
+    case pool::DaemonKind::Negotiator: return "the central manager's";
+    case pool::DaemonKind::Schedd: return "a submit host's";
+    case pool::DaemonKind::Startd: return "an execute host's";
+    default: return "that host's";
+  }
+}
+
+// One sentence: which checks were skipped, and what to pass to get them.
+std::string describeSkipped(const Skipped& skipped) {
+  const auto names = mapEach(skipped.rules, [](const Rule* rule) { return std::string(rule->name); });
+  return cat(listInWords(names, "and", 2), " (pass ", hostThatRuns(skipped.missing), " files too)");
+}
+
+// "1 error and 2 warnings", "no findings".
+std::string describeCounts(const LintOutcome& outcome) {
+  std::vector<std::string> counts;
+  for (const Severity severity : {Severity::Error, Severity::Warning, Severity::Note}) {
+    if (outcome.count(severity) > 0)
+      counts.push_back(counted(outcome.count(severity), severityName(severity)));
+  }
+  return counts.empty() ? "no findings" : listInWords(counts);
+}
+
 std::string renderTotal(const LintOutcome& outcome, const config::LeftOut& leftOut) {
-  std::string text = describeCounts(outcome);
-  text.front() = toUpper(text.front());
+  std::string text = withCapital(describeCounts(outcome));
   if (outcome.reports.empty() && !leftOut.unread().empty())
     text = "Nothing was found, but not everything was read";
   if (outcome.suppressed > 0) text += cat("; ", outcome.suppressed, " suppressed");
   if (outcome.baselined > 0) text += cat("; ", outcome.baselined, " in the baseline");
   if (outcome.mended > 0) text += cat("; ", outcome.mended, " of the baseline no longer found");
   return text + ".";
+}
+
+// One finding, in the manner of a compiler. `nameHosts` is for pools of several.
+std::string renderReport(const Report& report, bool nameHosts, Palette palette) {
+  std::string text = render({cat(report.message, " [", report.rule->name, "]"), report.place().span,
+                             report.related, report.severity},
+                            palette);
+  for (const std::string& evidence : report.evidence) text += renderEvidence(evidence);
+  if (nameHosts && report.hosts.size() > 1)
+    text += wrap(listInWords(hostNames(report), "and", kMostListed), "  hosts: ");
+  std::vector<std::string> others;
+  for (std::size_t i = 1; i < report.places.size(); ++i) others.push_back(report.places[i].span.place());
+  if (!others.empty()) text += wrap(listInWords(others, "and", kMostListed), "  also at: ");
+  // Not wrapped, so that a line that it quotes can be copied.
+  if (report.fix) text += cat("  ", printable(describeFix(*report.fix)), "\n");
+  return text;
 }
 
 // An old stock file has dozens of findings of one kind, which must not bury the others: after the first few
@@ -116,21 +157,6 @@ std::string renderFixable(const LintOutcome& outcome) {
 
 }  // namespace
 
-std::string renderReport(const Report& report, bool nameHosts, Palette palette) {
-  std::string text = render({cat(report.message, " [", report.rule->name, "]"), report.place().span,
-                             report.related, report.severity},
-                            palette);
-  for (const std::string& evidence : report.evidence) text += renderEvidence(evidence);
-  if (nameHosts && report.hosts.size() > 1)
-    text += wrap(listInWords(hostNames(report), "and", kMostListed), "  hosts: ");
-  std::vector<std::string> others;
-  for (std::size_t i = 1; i < report.places.size(); ++i) others.push_back(report.places[i].span.place());
-  if (!others.empty()) text += wrap(listInWords(others, "and", kMostListed), "  also at: ");
-  // Not wrapped, so that a line that it quotes can be copied.
-  if (report.fix) text += cat("  ", printable(describeFix(*report.fix)), "\n");
-  return text;
-}
-
 std::string renderGrouping(const pool::Pool& pool) {
   const std::size_t submitFiles = pool.layout().submitFiles.size();
   if (pool.hosts().empty() && submitFiles > 0)
@@ -161,18 +187,16 @@ std::string renderText(const pool::Pool& pool, const LintOutcome& outcome, Palet
   const config::LeftOut leftOut = leftOutOf(pool);
   std::string text = renderReports(outcome.reports, pool.hosts().size() > 1, palette) + renderGrouping(pool) +
                      leftOut.renderElsewhere() + leftOut.render();
-  if (const std::vector<std::string> unlisted = unlistedFiles(pool); !unlisted.empty()) {
-    text += wrap(listInWords(unlisted, "and", kMostListed) + ", which no host in the project file reads.",
-                 "Not checked: ");
-  }
-  if (const std::vector<std::string> doubtful = doubtfulFiles(pool); !doubtful.empty())
-    text += wrap(listInWords(doubtful, "and", kMostListed) + ".", "Left out: ");
-  if (const std::vector<std::string>& named = pool.layout().namedFiles; !named.empty())
-    text += wrap(listInWords(named, "and", kMostListed) + ".", "Findings are shown only for: ");
+  const auto addList = [&text](std::string_view lead, const std::vector<std::string>& files,
+                               std::string_view end) {
+    if (!files.empty()) text += wrap(cat(listInWords(files, "and", kMostListed), end), lead);
+  };
+  addList("Not checked: ", unlistedFiles(pool), ", which no host in the project file reads.");
+  addList("Left out: ", doubtfulFiles(pool), ".");
+  addList("Findings are shown only for: ", pool.layout().namedFiles, ".");
   const std::vector<std::string> assumptions = assumptionsOf(pool);
   if (!assumptions.empty()) text += wrap(join(assumptions, "; ") + ".", "Assumed: ");
-  std::vector<std::string> skipped(outcome.skipped.size());
-  std::transform(outcome.skipped.begin(), outcome.skipped.end(), skipped.begin(), describeSkipped);
+  const std::vector<std::string> skipped = mapEach(outcome.skipped, describeSkipped);
   if (!skipped.empty()) text += wrap(join(skipped, "; ") + ".", "Skipped: ");
   text += renderNextSteps(pool);
   text += palette(Colour::Bold, renderTotal(outcome, leftOut));

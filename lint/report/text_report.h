@@ -6,9 +6,6 @@
 
 namespace condor_policy::lint {
 
-// One finding, in the manner of a compiler. `nameHosts` is for pools of several.
-std::string renderReport(const Report& report, bool nameHosts, Palette palette);
-
 // The hosts, their roles and their files.
 std::string renderGrouping(const pool::Pool& pool);
 
