@@ -10,7 +10,19 @@ Fix Fix::replace(Span span, std::string replacement, Safety safety, std::string 
   return {std::move(description), {{span, std::move(replacement)}}, safety};
 }
 
-Fix Fix::insertLineAfter(Span statement, const std::string& line, Safety safety, std::string description) {
+Fix Fix::replace(Span span, std::string replacement, std::string description) {
+  if (description.empty()) description = "write " + replacement;
+  return replace(span, std::move(replacement), Safety::ChangesBehaviour, std::move(description));
+}
+
+Fix Fix::rewrite(Span span, std::string_view old, std::string replacement, std::string description) {
+  Fix fix = replace(span, std::move(replacement), std::move(description));
+  if (span.text() != old) fix.edits.clear();
+  return fix;
+}
+
+Fix Fix::insertLineAfter(Span statement, const std::string& line, std::string description) {
+  if (description.empty()) description = "add " + line;
   if (!statement) return advice(std::move(description));
   const std::size_t end = statement.file->lineAt(statement.end).end;
   // HTCondor does not trim a last line that has no line end, so ours gets one.
@@ -19,7 +31,7 @@ Fix Fix::insertLineAfter(Span statement, const std::string& line, Safety safety,
   const std::string_view indent = first.substr(0, first.find_first_not_of(" \t"));
   std::string text;
   for (const std::string_view part : split(line, '\n')) text += cat('\n', indent, part);
-  return replace({statement.file, end, end}, text + (endsFile ? "\n" : ""), safety, std::move(description));
+  return replace({statement.file, end, end}, text + (endsFile ? "\n" : ""), std::move(description));
 }
 
 Fix Fix::removeLines(Span statement, Safety safety, std::string description) {

@@ -31,8 +31,12 @@ struct Fix {
 
   static Fix advice(std::string description);
   static Fix replace(Span span, std::string replacement, Safety safety, std::string description);
-  // A new line after the last line of `statement`, indented like its first.
-  static Fix insertLineAfter(Span statement, const std::string& line, Safety safety, std::string description);
+  // It changes behaviour. By default it says "write REPLACEMENT".
+  static Fix replace(Span span, std::string replacement, std::string description = {});
+  // The same, but only advice unless the span holds `old` as it stands, with no macro in between.
+  static Fix rewrite(Span span, std::string_view old, std::string replacement, std::string description = {});
+  // A new line after the last line of `statement`, indented like its first. By default it says "add LINE".
+  static Fix insertLineAfter(Span statement, const std::string& line, std::string description = {});
   // The whole lines of `statement`.
   static Fix removeLines(Span statement, Safety safety, std::string description);
 };

@@ -1,14 +1,11 @@
 #include "rules/expressions/attribute_lists.h"
 
-#include <algorithm>
-#include <set>
+#include "rules/knobs/written.h"
 
 namespace condor_policy::rules {
 namespace {
 
 using pool::DaemonKind;
-
-std::string_view withoutDaemonPrefix(std::string_view name) { return name.substr(name.rfind('.') + 1); }
 
 // The subsystem in the name of a list: "STARTD" for "SLOT1_STARTD_ATTRS". Empty for any other knob.
 std::string_view ownerOfList(std::string_view knob) {
@@ -47,7 +44,7 @@ Span writtenSpan(const config::TracedText& item) {
 
 std::vector<std::string> assignedKnobs(const pool::Daemon& daemon) {
   NameSet names;
-  for (const std::string& name : daemon.config().assignedNames()) names.emplace(withoutDaemonPrefix(name));
+  for (const std::string& name : daemon.config().assignedNames()) names.emplace(withoutPrefix(name));
   return {names.begin(), names.end()};
 }
 
@@ -58,13 +55,12 @@ std::vector<const pool::Daemon*> possibleDaemons(const pool::Host& host) {
   for (const DaemonKind kind :
        {DaemonKind::Negotiator, DaemonKind::Schedd, DaemonKind::Startd, DaemonKind::Defrag}) {
     const auto isForIt = [&](const std::string& name) { return setsKnobFor(host, name, kind); };
-    if (!host.runs(kind) && std::any_of(names.begin(), names.end(), isForIt))
-      daemons.push_back(&host.viewAs(kind));
+    if (!host.runs(kind) && std::ranges::any_of(names, isForIt)) daemons.push_back(&host.viewAs(kind));
   }
   return daemons;
 }
 
-AttributeLists::AttributeLists(lint::RuleContext& /*context*/, const pool::Host& host) {
+AttributeLists::AttributeLists(const pool::Host& host) {
   for (const pool::Daemon* daemon : possibleDaemons(host)) read(*daemon);
   for (std::size_t i = 0; i < entries_.size(); ++i) byName_.emplace(entries_[i].name, i);
 }
@@ -91,7 +87,7 @@ void AttributeLists::read(const pool::Daemon& daemon) {
     for (const config::TracedText& item : list.items()) {
       if (item.hasHole()) continue;
       // SUBMIT_ATTRS also takes +Name and MY.Name.
-      std::string_view name = withoutDaemonPrefix(item.str());
+      std::string_view name = withoutPrefix(item.str());
       if (name.starts_with('+')) name.remove_prefix(1);
       ListedAttribute entry = {std::string(name), &daemon, &list,
                                writtenSpan(item), ad,      {&daemon.knob(name)}};
@@ -109,6 +105,11 @@ const ListedAttribute* AttributeLists::find(std::string_view name, facts::Carrie
     if (entries_[entry->second].ad == ad) return &entries_[entry->second];
   }
   return nullptr;
+}
+
+const pool::Knob* AttributeLists::soleValueOf(std::string_view name, facts::Carrier ad) const {
+  const ListedAttribute* const listed = find(name, ad);
+  return listed != nullptr && listed->values.size() == 1 ? listed->values.front() : nullptr;
 }
 
 }  // namespace condor_policy::rules

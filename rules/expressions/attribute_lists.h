@@ -1,12 +1,6 @@
 // The lists through which configuration gets into ads: STARTD_ATTRS, SUBMIT_ATTRS and their kin.
 #pragma once
 
-#include <map>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
-
 #include "engine/facts/attributes.h"
 #include "lint/rule.h"
 
@@ -25,14 +19,16 @@ struct ListedAttribute {
   std::vector<const pool::Knob*> values;
 };
 
-// For Context::shared.
+// For RuleContext::shared.
 class AttributeLists {
  public:
-  AttributeLists(lint::RuleContext& context, const pool::Host& host);
+  explicit AttributeLists(const pool::Host& host);
 
   const std::vector<ListedAttribute>& entries() const { return entries_; }
   // The first that puts the name in that ad, or null.
   const ListedAttribute* find(std::string_view name, facts::Carrier ad) const;
+  // The knob that gives the name its value in that ad, if exactly one does.
+  const pool::Knob* soleValueOf(std::string_view name, facts::Carrier ad) const;
   // False if part of a list is unknown, so that it may name anything.
   bool areKnown() const { return areKnown_; }
 

@@ -1,7 +1,6 @@
-#include <algorithm>
-
 #include "lint/statement_index.h"
 #include "rules/expressions/site_attributes.h"
+#include "rules/knobs/written.h"
 
 namespace condor_policy::rules {
 namespace {
@@ -12,24 +11,17 @@ std::string_view listFor(Carrier ad) {
   return ad == Carrier::Slot ? "STARTD_ATTRS" : ad == Carrier::Job ? "SUBMIT_ATTRS" : "SCHEDD_ATTRS";
 }
 
-// `Project =?= $(Project)` sets a job's attribute against a macro of the same name, on purpose.
-bool isAlsoUsedAsMacro(const ExpressionKnob& where, std::string_view name) {
-  const std::vector<config::Reference>& macros = where.knob->expansion().references;
-  return std::any_of(macros.begin(), macros.end(),
-                     [name](const config::Reference& macro) { return equalsIgnoreCase(macro.name, name); });
-}
-
 // The startd keeps its own policy in the slot's ad.
 bool isPolicyOfStartd(lint::RuleContext& context, const ExpressionKnob& where, std::string_view name) {
   const auto& knobs = context.shared<ExpressionKnobs>(where.daemon->host());
-  return std::any_of(knobs.begin(), knobs.end(), [&](const ExpressionKnob& other) {
+  return std::ranges::any_of(knobs, [&](const ExpressionKnob& other) {
     return other.daemon->kind() == pool::DaemonKind::Startd && other.mustParse &&
            equalsIgnoreCase(other.knob->name(), name);
   });
 }
 
 bool isInSomeAd(lint::RuleContext& context, const ExpressionKnob& where, const classad::Expr& reference) {
-  const auto& site = context.shared<SiteAttributes>(context.pool());
+  const auto& site = context.shared<SiteAttributes>();
   const auto& lists = context.shared<AttributeLists>(where.daemon->host());
   const std::string_view name = reference.name();
   if (site.standard(name, where.daemon->version()) || !lists.areKnown()) return true;
@@ -53,13 +45,14 @@ const pool::Daemon* holderOfMacro(const pool::Pool& pool, const ExpressionKnob& 
   return nullptr;
 }
 
-void checkMacroNames(lint::RuleContext& context, const ExpressionKnob& where, ExpressionFindings& findings) {
+void checkMacroNames(lint::RuleContext& context, const ExpressionKnob& where) {
   std::set<std::string_view, LessIgnoreCase> seen;
   for (const classad::Expr& reference : ownReferences(where.knob->expr())) {
     const std::string_view name = reference.name();
     if (reference.scope() == classad::Scope::Target || !seen.insert(name).second) continue;
     const pool::Daemon* const holder = holderOfMacro(context.pool(), where, name);
-    if (holder == nullptr || isInSomeAd(context, where, reference) || isAlsoUsedAsMacro(where, name))
+    // `Project =?= $(Project)` sets a job's attribute against a macro of the same name, on purpose.
+    if (holder == nullptr || isInSomeAd(context, where, reference) || lint::usesMacro(*where.knob, name))
       continue;
 
     const bool isOwn = holder == where.daemon;
@@ -76,7 +69,7 @@ void checkMacroNames(lint::RuleContext& context, const ExpressionKnob& where, Ex
         .isAboutMissing = true};
     if (macro.nameSpan())
       finding.related.push_back({macro.nameSpan(), cat("it is set here, but ", list, " lacks it")});
-    findings.add(where, reference, std::move(finding));
+    where.report(context, reference, std::move(finding));
   }
 }
 
@@ -84,26 +77,22 @@ bool isUnsetByMistake(lint::RuleContext& context, const ListedAttribute& listed)
   const pool::Daemon& daemon = *listed.daemon;
   if (!listed.span || !listed.values.empty() || context.pool().isSiteAttribute(listed.name)) return false;
   // The daemon publishes its own attributes anyway.
-  const auto& standard =
-      context.shared<SiteAttributes>(context.pool()).standard(listed.name, daemon.version());
-  if (standard && listed.ad && standard->isOn(*listed.ad)) return false;
+  if (listed.ad && context.shared<SiteAttributes>().isStandardOn(*listed.ad, listed.name, daemon.version()))
+    return false;
   // A template's hole that stands for whole lines may be the very place where it is set.
   const config::UnreadFile* const unread = daemon.config().lookup(listed.name).unread;
   if (unread != nullptr && unread->reason == config::UnreadFile::Reason::SiteTemplate) return false;
   for (const config::Statement& statement : daemon.config().statements()) {
     if (statement.kind != config::Statement::Kind::Assignment) continue;
     // It is left empty on purpose, or set only on some hosts, or set at run time.
-    const std::string_view name = std::string_view(statement.name).substr(statement.name.rfind('.') + 1);
+    const std::string_view name = withoutPrefix(statement.name);
     if (equalsIgnoreCase(withoutSlotPrefix(name), listed.name)) return false;
     if (containsIgnoreCase(name, "SETTABLE_ATTRS") && daemon.knob(name).lists(listed.name)) return false;
   }
   // Its value is commented out, to be turned on when it is wanted.
-  const std::vector<config::Comment>& comments = daemon.config().comments();
-  return std::none_of(comments.begin(), comments.end(), [&listed](const config::Comment& comment) {
-    const std::size_t equals = comment.text.find('=');
-    const std::vector<std::string_view> words =
-        splitAny(std::string_view(comment.text).substr(0, equals), "# \t");
-    return equals != std::string::npos && words.size() == 1 && equalsIgnoreCase(words.front(), listed.name);
+  return std::ranges::none_of(daemon.config().comments(), [&listed](const config::Comment& comment) {
+    const std::vector<std::string_view> words = splitAny(textBefore(comment.text, "="), "# \t");
+    return hasText(comment.text, "=") && words.size() == 1 && equalsIgnoreCase(words.front(), listed.name);
   });
 }
 
@@ -122,7 +111,7 @@ void checkUnsetEntries(lint::RuleContext& context, const pool::Host& host) {
     lint::Finding finding = {.primary = first.span, .restsOn = {first.list}, .isAboutMissing = true};
     std::vector<std::string> names;
     for (const ListedAttribute* listed : line) {
-      if (std::count(names.begin(), names.end(), listed->name) == 0) names.push_back(listed->name);
+      addOnce(names, listed->name);
       finding.restsOn.push_back(&listed->daemon->knob(listed->name));
     }
     const bool isOne = names.size() == 1;
@@ -138,9 +127,7 @@ void checkUnsetEntries(lint::RuleContext& context, const pool::Host& host) {
 }
 
 void checkAdvertising(lint::RuleContext& context, const pool::Host& host) {
-  ExpressionFindings findings(context);
-  for (const ExpressionKnob& where : context.shared<ExpressionKnobs>(host))
-    checkMacroNames(context, where, findings);
+  lint::forEach<ExpressionKnobs, checkMacroNames>(context, host);
   checkUnsetEntries(context, host);
 }
 
@@ -149,7 +136,6 @@ void checkAdvertising(lint::RuleContext& context, const pool::Host& host) {
 extern const lint::Rule kAttributeNotAdvertised{
     .name = "attribute-not-advertised",
     .group = &lint::kExpressions,
-    .severity = Severity::Warning,
     .summary = "A macro that an expression takes for an attribute, or a listed attribute that has no value.",
     .why = R"(Expressions see ads, not configuration. A macro gets into an ad only if a list such as
 STARTD_ATTRS or SUBMIT_ATTRS names it; otherwise its bare name is UNDEFINED. A name in such a list that

@@ -1,9 +1,6 @@
-#include <array>
-
 #include "engine/classad/functions.h"
 #include "engine/classad/walk.h"
 #include "rules/expressions/code_expressions.h"
-#include "rules/expressions/expression_knobs.h"
 
 namespace condor_policy::rules {
 namespace {
@@ -29,9 +26,9 @@ std::optional<std::string> functionMeant(std::string_view name) {
       if (equalsIgnoreCase(other, name)) return std::string(foreign.ours);
     }
   }
-  std::vector<std::string> known;
-  for (const classad::Function& function : classad::allFunctions()) known.emplace_back(function.name);
-  return closestName(name, known);
+  return closestName(name, mapEach(classad::allFunctions(), [](const classad::Function& function) {
+                       return std::string(function.name);
+                     }));
 }
 
 std::optional<lint::Fix> fixForUnknownFunction(const ExpressionKnob& where, const classad::Expr& call) {
@@ -68,21 +65,17 @@ std::optional<std::string> problemWithCall(const classad::Expr& call, const pool
   return problem ? problem : problemWithPattern(call);
 }
 
-void checkFunctionCalls(lint::RuleContext& context, const CodeExpressions& expressions) {
-  ExpressionFindings findings(context);
-  for (const ExpressionKnob& where : expressions) {
-    classad::forEachNode(where.knob->expr(), [&](const classad::Expr& node) {
-      if (node.kind() != classad::Kind::Call) return;
-      const std::optional<std::string> problem = problemWithCall(node, *where.daemon);
-      // EVALSET reads a backslash as an escape, which the expression here was not parsed for.
-      const bool hasEscapes =
-          where.purpose == Purpose::TransformValue && where.textOf(node).find('\\') != std::string::npos;
-      if (!problem || (hasEscapes && node.function() != nullptr)) return;
-      findings.add(where, node,
-                   {.message = cat(where.effectOfNoValue(), " whenever it reaches this call: ", *problem),
-                    .fix = node.function() == nullptr ? fixForUnknownFunction(where, node) : std::nullopt});
-    });
-  }
+void checkFunctionCalls(lint::RuleContext& context, const ExpressionKnob& where) {
+  classad::forEachNode(where.knob->expr(), [&](const classad::Expr& node) {
+    if (node.kind() != classad::Kind::Call) return;
+    const std::optional<std::string> problem = problemWithCall(node, *where.daemon);
+    // EVALSET reads a backslash as an escape, which the expression here was not parsed for.
+    const bool hasEscapes = where.purpose == Purpose::TransformValue && hasText(where.textOf(node), "\\");
+    if (!problem || (hasEscapes && node.function() != nullptr)) return;
+    where.report(context, node,
+                 {.message = cat(where.effectOfNoValue(), " whenever it reaches this call: ", *problem),
+                  .fix = node.function() == nullptr ? fixForUnknownFunction(where, node) : std::nullopt});
+  });
 }
 
 }  // namespace
@@ -106,8 +99,8 @@ START = !isUndefined(TARGET.Project)
 )",
     .upstream = "classad/fnCall.cpp",
     .supersedes = "ordinary-job-refused",
-    .checkHost = onExpressionsOf<checkFunctionCalls>,
-    .checkSubmitFile = onExpressionsOf<checkFunctionCalls>,
+    .checkHost = lint::forEach<CodeExpressions, checkFunctionCalls>,
+    .checkSubmitFile = lint::forEach<CodeExpressions, checkFunctionCalls>,
 };
 
 }  // namespace condor_policy::rules

@@ -1,8 +1,5 @@
 #include "rules/expressions/code_expressions.h"
 
-#include <set>
-#include <utility>
-
 #include "rules/expressions/submit_reading.h"
 #include "rules/expressions/transform_bodies.h"
 

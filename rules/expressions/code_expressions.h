@@ -2,13 +2,12 @@
 #pragma once
 
 #include <deque>
-#include <vector>
 
 #include "rules/expressions/expression_knobs.h"
 
 namespace condor_policy::rules {
 
-// For Context::shared. A part of a transform or a submit file is given a Knob of its own.
+// For RuleContext::shared. A part of a transform or a submit file is given a Knob of its own.
 class CodeExpressions {
  public:
   CodeExpressions(lint::RuleContext& context, const pool::Host& host);
@@ -23,11 +22,5 @@ class CodeExpressions {
   std::deque<pool::Knob> parts_;
   std::vector<ExpressionKnob> all_;
 };
-
-// One check as both a rule's checkHost and its checkSubmitFile.
-template <void (*kCheck)(lint::RuleContext&, const CodeExpressions&), typename Subject>
-void onExpressionsOf(lint::RuleContext& context, const Subject& subject) {
-  kCheck(context, context.shared<CodeExpressions>(subject));
-}
 
 }  // namespace condor_policy::rules

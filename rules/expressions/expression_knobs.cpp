@@ -1,10 +1,5 @@
 #include "rules/expressions/expression_knobs.h"
 
-#include <algorithm>
-#include <array>
-#include <set>
-#include <utility>
-
 #include "engine/classad/functions.h"
 #include "engine/startd/hardware.h"
 #include "rules/expressions/attribute_lists.h"
@@ -48,10 +43,8 @@ constexpr std::array kReadings = {
     inSlot(DaemonKind::Startd, Purpose::SlotRank, kExits, "RANK"),
     inSlot(DaemonKind::Startd, Purpose::Condition, kExits,
            "PREEMPT SUSPEND CONTINUE KILL WANT_SUSPEND WANT_HOLD PREEMPT_VANILLA SUSPEND_VANILLA "
-           "CONTINUE_VANILLA "
-           "KILL_VANILLA WANT_SUSPEND_VANILLA WANT_VACATE_VANILLA PERIODIC_CHECKPOINT RunBenchmarks "
-           "START_BACKFILL "
-           "EVICT_BACKFILL Unhibernate CpuBusy"),
+           "CONTINUE_VANILLA KILL_VANILLA WANT_SUSPEND_VANILLA WANT_VACATE_VANILLA PERIODIC_CHECKPOINT "
+           "RunBenchmarks START_BACKFILL EVICT_BACKFILL Unhibernate CpuBusy"),
     inSlot(DaemonKind::Startd, Purpose::Number, kExits,
            "MaxJobRetirementTime MachineMaxVacateTime CLAIM_WORKLIFE WANT_HOLD_SUBCODE FetchWorkDelay "
            "SlotWeight"),
@@ -111,10 +104,9 @@ std::vector<std::string> knobsMatching(std::string_view pattern, const pool::Dae
     const pool::Knob& list = daemon.knob(pattern.substr(open + 1, close - open - 1));
     const auto known = list.isSet() ? facts::findKnob(list.name(), daemon.version()) : std::nullopt;
     if (known && !known->isRead()) return names;
-    for (const std::string& item : list.list()) {
-      names.push_back(cat(pattern.substr(0, open), item, pattern.substr(close + 1)));
-    }
-    return names;
+    return mapEach(list.list(), [&](const std::string& item) {
+      return cat(pattern.substr(0, open), item, pattern.substr(close + 1));
+    });
   }
   for (const std::string& name : assigned) {
     const bool isForSlotType =
@@ -122,13 +114,12 @@ std::vector<std::string> knobsMatching(std::string_view pattern, const pool::Dae
     if (matchesWildcard(isForSlotType ? withoutSlotPrefix(name) : name, pattern)) names.push_back(name);
   }
   // A default may use a macro that the site sets.
-  if (pattern.find('*') == std::string_view::npos) names.emplace_back(pattern);
+  if (!hasText(pattern, "*")) names.emplace_back(pattern);
   return names;
 }
 
 bool hasWrittenText(const pool::Knob& knob, classad::Range range) {
-  const std::vector<config::Segment>& segments = knob.expansion().text.segments();
-  return std::any_of(segments.begin(), segments.end(), [range](const config::Segment& segment) {
+  return std::ranges::any_of(knob.expansion().text.segments(), [range](const config::Segment& segment) {
     return segment.range.begin < range.end && range.begin < segment.range.end &&
            (segment.provider == config::Provider::File || segment.provider == config::Provider::Override);
   });
@@ -202,7 +193,7 @@ ExpressionKnobs::ExpressionKnobs(lint::RuleContext& context, const pool::Host& h
       const auto isSame = [&name](const ExpressionKnob& other) {
         return equalsIgnoreCase(other.knob->name(), name);
       };
-      if (std::none_of(knobs_.begin(), knobs_.end(), isSame)) add({daemon, &daemon->knob(name)});
+      if (std::ranges::none_of(knobs_, isSame)) add({daemon, &daemon->knob(name)});
     }
   }
 }
@@ -234,41 +225,34 @@ std::string ExpressionKnob::textOf(const classad::Expr& node) const {
 
 lint::Fix ExpressionKnob::rewrite(classad::Range range, std::string replacement,
                                   std::string description) const {
-  const Span span = knob->spanOf(range);
-  if (span.text() != range.of(knob->expansion().text.str())) return lint::Fix::advice(std::move(description));
-  return lint::Fix::replace(span, std::move(replacement), lint::Safety::ChangesBehaviour,
-                            std::move(description));
+  return lint::Fix::rewrite(knob->spanOf(range), range.of(knob->expansion().text.str()),
+                            std::move(replacement), std::move(description));
 }
 
-void ExpressionFindings::add(const ExpressionKnob& where, lint::Finding finding) {
-  if (!finding.primary || std::count(reported_.begin(), reported_.end(), finding.primary) > 0) return;
-  reported_.push_back(finding.primary);
-  finding.restsOn.push_back(where.knob);
-  context_.add(std::move(finding));
+void ExpressionKnob::report(lint::RuleContext& context, lint::Finding finding) const {
+  finding.restsOn.push_back(knob);
+  if (finding.primary) context.addOncePerPlace(std::move(finding));
 }
 
-void ExpressionFindings::add(const ExpressionKnob& where, const classad::Expr& node, lint::Finding finding) {
-  if (!hasWrittenText(*where.knob, node.range())) return;
-  finding.primary = where.knob->spanOf(node);
-  add(where, std::move(finding));
+void ExpressionKnob::report(lint::RuleContext& context, const classad::Expr& node,
+                            lint::Finding finding) const {
+  finding.primary = knob->spanOf(node);
+  if (hasWrittenText(*knob, node.range())) report(context, std::move(finding));
 }
 
 bool isUnquotedText(const ExpressionKnob& where) {
   if (where.purpose != Purpose::Reason && where.purpose != Purpose::Advertised) return false;
   const std::string& text = where.knob->text();
-  if (classad::findFunction(trim(std::string_view(text).substr(0, text.find('(')))) != nullptr) return false;
+  if (classad::findFunction(trim(textBefore(text, "("))) != nullptr) return false;
   constexpr std::array<std::string_view, 7> kSignsOfCode = {"\"", "\u201C", "==", "=?=", "=!=", "&&", "||"};
   return !text.starts_with('(') &&
-         std::none_of(kSignsOfCode.begin(), kSignsOfCode.end(),
-                      [&text](std::string_view sign) { return text.find(sign) != std::string::npos; });
+         std::ranges::none_of(kSignsOfCode, [&text](std::string_view sign) { return hasText(text, sign); });
 }
 
 classad::Range operatorRange(const ExpressionKnob& where, const classad::Expr& binary) {
   const std::string_view text = where.knob->expansion().text.str();
-  const std::string_view between =
-      trim(classad::Range{binary.child(0).range().end, binary.child(1).range().begin}.of(text));
-  const auto begin = static_cast<std::size_t>(between.data() - text.data());
-  return {begin, begin + between.size()};
+  const classad::Range between{binary.child(0).range().end, binary.child(1).range().begin};
+  return lint::rangeOf(trim(between.of(text)), text);
 }
 
 }  // namespace condor_policy::rules

@@ -1,13 +1,6 @@
 // Which of a host's knobs are ClassAd expressions, and what their daemons make of each.
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <set>
-#include <string>
-#include <string_view>
-#include <vector>
-
 #include "engine/facts/attributes.h"
 #include "lint/rule.h"
 
@@ -58,10 +51,15 @@ struct ExpressionKnob {
   // The node's text, with its macros expanded.
   std::string textOf(const classad::Expr& node) const;
   // A fix that rewrites a part of the expanded text; only advice if that part is not in a file as it stands.
-  lint::Fix rewrite(classad::Range range, std::string replacement, std::string description) const;
+  lint::Fix rewrite(classad::Range range, std::string replacement, std::string description = {}) const;
+
+  // Adds a finding at its own span. A macro that several knobs use gives one.
+  void report(lint::RuleContext& context, lint::Finding finding) const;
+  // At a node, unless all of its text is HTCondor's own.
+  void report(lint::RuleContext& context, const classad::Expr& node, lint::Finding finding) const;
 };
 
-// For Context::shared. It leaves out what HTCondor's defaults and templates give by themselves.
+// For RuleContext::shared. It leaves out what HTCondor's defaults and templates give by themselves.
 class ExpressionKnobs {
  public:
   ExpressionKnobs(lint::RuleContext& context, const pool::Host& host);
@@ -71,21 +69,6 @@ class ExpressionKnobs {
 
  private:
   std::vector<ExpressionKnob> knobs_;
-};
-
-// Adds the findings of one rule on one host. A macro that several knobs use gives one.
-class ExpressionFindings {
- public:
-  explicit ExpressionFindings(lint::RuleContext& context) : context_(context) {}
-
-  // At the finding's own span.
-  void add(const ExpressionKnob& where, lint::Finding finding);
-  // At a node, unless all of its text is HTCondor's own.
-  void add(const ExpressionKnob& where, const classad::Expr& node, lint::Finding finding);
-
- private:
-  lint::RuleContext& context_;
-  std::vector<Span> reported_;
 };
 
 // Whether a knob that is meant to be a string, and does not parse, is words that lack their quotes.

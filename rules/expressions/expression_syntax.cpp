@@ -47,7 +47,7 @@ std::string effectOfNotParsing(const ExpressionKnob& where) {
   return cat(name, " cannot take effect, since it does not parse");
 }
 
-void reportParseError(const ExpressionKnob& where, ExpressionFindings& findings) {
+void reportParseError(lint::RuleContext& context, const ExpressionKnob& where) {
   const classad::ParseError error = errorAtItsSource(where);
   lint::Finding finding = {.message = cat(effectOfNotParsing(where), ": ", error.message),
                            .primary = guiltySpan(where, error.range)};
@@ -59,23 +59,20 @@ void reportParseError(const ExpressionKnob& where, ExpressionFindings& findings)
         where.rewrite(error.range, *error.replacement,
                       error.replacement->empty() ? "remove it" : cat("write '", *error.replacement, '\''));
   }
-  findings.add(where, std::move(finding));
+  where.report(context, std::move(finding));
 }
 
-void checkExpressionSyntax(lint::RuleContext& context, const pool::Host& host) {
-  ExpressionFindings findings(context);
-  for (const ExpressionKnob& where : context.shared<ExpressionKnobs>(host)) {
-    const pool::Knob& knob = *where.knob;
-    if (const classad::ParseError* error = knob.parseError()) {
-      if (!error->holeMayBeCause && !isUnquotedText(where)) reportParseError(where, findings);
-    } else if (const auto ignored = classad::ignoredText(knob.expansion().text.str(), knob.expr())) {
-      // One bracket too many at the very end loses nothing.
-      if (splitAny(ignored->of(knob.expansion().text.str()), "); \t\n").empty()) continue;
-      findings.add(where, {.message = cat("HTCondor silently drops the rest of ", knob.name(),
+void checkExpressionSyntax(lint::RuleContext& context, const ExpressionKnob& where) {
+  const pool::Knob& knob = *where.knob;
+  if (const classad::ParseError* error = knob.parseError()) {
+    if (!error->holeMayBeCause && !isUnquotedText(where)) reportParseError(context, where);
+  } else if (const auto ignored = classad::ignoredText(knob.expansion().text.str(), knob.expr())) {
+    // One bracket too many at the very end loses nothing.
+    if (splitAny(ignored->of(knob.expansion().text.str()), "); \t\n").empty()) return;
+    where.report(context, {.message = cat("HTCondor silently drops the rest of ", knob.name(),
                                           ": the expression is complete after its 'a ? b : c'"),
                            .primary = knob.spanOf(*ignored),
                            .fix = lint::Fix::advice("check the parentheses before this point")});
-    }
   }
 }
 
@@ -101,7 +98,7 @@ START = Owner = "alice"
 START = Owner == "alice"
 )",
     .upstream = "condor_startd.V6/util.cpp, `configInsert`",
-    .checkHost = checkExpressionSyntax,
+    .checkHost = lint::forEach<ExpressionKnobs, checkExpressionSyntax>,
 };
 
 }  // namespace condor_policy::rules

@@ -10,32 +10,23 @@ using classad::Kind;
 // Deep enough for any branches that people write. It also ends a loop of attributes, and bounds the work.
 constexpr int kDeepestType = 10;
 
-Sort sortOf(classad::Type type) {
-  if (type == classad::Type::String) return Sort::String;
-  const bool isNumber =
-      type == classad::Type::Boolean || type == classad::Type::Integer || type == classad::Type::Real;
-  return isNumber ? Sort::Number : Sort::Unknown;
-}
-
-Sort sortOf(facts::AttributeType type) {
-  using facts::AttributeType;
-  if (type == AttributeType::String) return Sort::String;
-  const bool isNumber =
-      type == AttributeType::Boolean || type == AttributeType::Integer || type == AttributeType::Real;
-  return isNumber ? Sort::Number : Sort::Unknown;
+// Of a classad::Type or a facts::AttributeType.
+template <typename Type>
+Sort sortOf(Type type) {
+  if (type == Type::String) return Sort::String;
+  return type == Type::Boolean || type == Type::Integer || type == Type::Real ? Sort::Number : Sort::Unknown;
 }
 
 }  // namespace
 
 ExpressionTypes::ExpressionTypes(lint::RuleContext& context, const ExpressionKnob& where)
     : where_(where),
-      site_(context.shared<SiteAttributes>(context.pool())),
+      site_(context.shared<SiteAttributes>()),
       lists_(context.shared<AttributeLists>(where.daemon->host())) {}
 
 const pool::Knob* ExpressionTypes::definitionOf(const classad::Expr& node) const {
   if (node.kind() != Kind::Attribute || node.scope() == classad::Scope::Target || !where_.my) return nullptr;
-  const ListedAttribute* const listed = lists_.find(node.name(), *where_.my);
-  return listed != nullptr && listed->values.size() == 1 ? listed->values.front() : nullptr;
+  return lists_.soleValueOf(node.name(), *where_.my);
 }
 
 Sort ExpressionTypes::ofAttribute(const classad::Expr& node, int depth) const {

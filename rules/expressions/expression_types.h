@@ -1,8 +1,6 @@
 // The type that a part of an expression has whenever it has a value, as far as the files settle it.
 #pragma once
 
-#include <cstdint>
-
 #include "rules/expressions/site_attributes.h"
 
 namespace condor_policy::rules {
@@ -14,12 +12,11 @@ class ExpressionTypes {
  public:
   ExpressionTypes(lint::RuleContext& context, const ExpressionKnob& where);
 
-  Sort of(const classad::Expr& node) const { return of(node, 0); }
+  Sort of(const classad::Expr& node, int depth = 0) const;
   // The knob that gives an Attribute node its value, if exactly one does.
   const pool::Knob* definitionOf(const classad::Expr& node) const;
 
  private:
-  Sort of(const classad::Expr& node, int depth) const;
   Sort ofAttribute(const classad::Expr& node, int depth) const;
   Sort ofEither(const classad::Expr& one, const classad::Expr& other, int depth) const;
 

@@ -1,5 +1,3 @@
-#include <array>
-
 #include "rules/expressions/site_attributes.h"
 
 namespace condor_policy::rules {
@@ -42,7 +40,7 @@ std::vector<std::string> completionsOf(std::string_view name, facts::Carrier ad,
 
 void checkSelectingList(lint::RuleContext& context, const pool::Daemon& daemon, const pool::Knob& list,
                         const SelectingList& kind) {
-  const auto& site = context.shared<SiteAttributes>(context.pool());
+  const auto& site = context.shared<SiteAttributes>();
   const std::vector<config::TracedText> items = list.items();
   // Only a submit host logs the events of jobs.
   const bool isIdle = kind.daemon == pool::DaemonKind::Master && daemon.host().statesItsDaemons() &&
@@ -52,13 +50,11 @@ void checkSelectingList(lint::RuleContext& context, const pool::Daemon& daemon, 
     const Span span = writtenSpan(item);
     const std::string& name = item.str();
     if (!span || item.hasHole() || site.isKnown(name, daemon.version()) || isMacro(name, daemon)) continue;
-    if (const std::optional<facts::Suggestion> meant = site.nearestStandard(name, daemon.version())) {
-      const std::optional<facts::Attribute>& standard = site.standard(meant->name, daemon.version());
-      if (!standard || !standard->isOn(kind.ad) || list.lists(meant->name)) continue;
-      context.add({.message = cat(meant->name, ' ', kind.loss, ": ", list.name(), " spells it ", name),
+    if (const std::optional<std::string> meant = site.nearestStandard(name, daemon.version())) {
+      if (!site.isStandardOn(kind.ad, *meant, daemon.version()) || list.lists(*meant)) continue;
+      context.add({.message = cat(*meant, ' ', kind.loss, ": ", list.name(), " spells it ", name),
                    .primary = span,
-                   .fix = lint::Fix::replace(span, meant->name, lint::Safety::ChangesBehaviour,
-                                             "write " + meant->name),
+                   .fix = lint::Fix::replace(span, *meant),
                    .severity = severity,
                    .restsOn = {&list}});
     } else if (&item == &items.back()) {
@@ -90,7 +86,6 @@ void checkListedAttributes(lint::RuleContext& context, const pool::Host& host) {
 extern const lint::Rule kListedAttributeTypo{
     .name = "listed-attribute-typo",
     .group = &lint::kExpressions,
-    .severity = Severity::Warning,
     .summary = "A misspelt or cut-off name in a list of attributes.",
     .why = R"(STARTD_SLOT_ATTRS, STARTD_JOB_ATTRS, SYSTEM_JOB_MACHINE_ATTRS and their like pick attributes
 out of an ad. A name that the ad lacks is skipped without a word, so whatever reads the copy finds it

@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "engine/classad/walk.h"
 #include "rules/expressions/code_expressions.h"
 #include "rules/expressions/site_attributes.h"
@@ -23,36 +21,30 @@ std::optional<std::string> literalMeant(std::string_view name) {
   return std::nullopt;
 }
 
-std::optional<lint::Finding> findDefinedAsKeyword(const ExpressionKnob& where, const classad::Expr& node) {
+void checkDefinedAsKeyword(lint::RuleContext& context, const ExpressionKnob& where,
+                           const classad::Expr& node) {
   const bool isSame = node.op() == classad::Op::Is;
-  if ((!isSame && node.op() != classad::Op::IsNot) || !node.child(1).isAttribute("defined"))
-    return std::nullopt;
+  if ((!isSame && node.op() != classad::Op::IsNot) || !node.child(1).isAttribute("defined")) return;
+  if (context.shared<SiteAttributes>().isDeclared("defined", where)) return;
   const std::string right = isSame ? "isnt undefined" : "is undefined";
-  return lint::Finding{
-      .message = cat(where.textOf(node), " tests the opposite of what it says, in ", where.knob->name(),
-                     ": 'defined' is no keyword, but an attribute that is UNDEFINED"),
-      .fix = where.rewrite({operatorRange(where, node).begin, node.range().end}, right,
-                           cat("write '", right, "'"))};
+  where.report(
+      context, node,
+      {.message = cat(where.textOf(node), " tests the opposite of what it says, in ", where.knob->name(),
+                      ": 'defined' is no keyword, but an attribute that is UNDEFINED"),
+       .fix = where.rewrite({operatorRange(where, node).begin, node.range().end}, right,
+                            cat("write '", right, "'"))});
 }
 
-void checkLiterals(lint::RuleContext& context, const CodeExpressions& expressions) {
-  ExpressionFindings findings(context);
-  for (const ExpressionKnob& where : expressions) {
-    const auto& site = context.shared<SiteAttributes>(context.pool());
-    walkOwnScope(where.knob->expr(), [&](const classad::Expr& node) {
-      if (node.kind() == classad::Kind::Binary && !site.isDeclared("defined", where)) {
-        if (std::optional<lint::Finding> finding = findDefinedAsKeyword(where, node))
-          findings.add(where, node, *std::move(finding));
-      }
-      if (node.kind() != classad::Kind::Attribute || node.scope() != classad::Scope::Bare) return true;
-      const std::optional<std::string> meant = literalMeant(node.name());
-      if (!meant || site.isDeclared(node.name(), where)) return true;
-      findings.add(where, node,
-                   {.message = cat(node.name(), " is read as an attribute that no ad has, in ",
-                                   where.knob->name(), "; did you mean ", *meant, "?"),
-                    .fix = where.rewrite(node.range(), *meant, "write " + *meant)});
-      return true;
-    });
+void checkLiterals(lint::RuleContext& context, const ExpressionKnob& where) {
+  for (const classad::Expr& node : ownNodes(where.knob->expr())) {
+    checkDefinedAsKeyword(context, where, node);
+    if (node.kind() != classad::Kind::Attribute || node.scope() != classad::Scope::Bare) continue;
+    const std::optional<std::string> meant = literalMeant(node.name());
+    if (!meant || context.shared<SiteAttributes>().isDeclared(node.name(), where)) continue;
+    where.report(context, node,
+                 {.message = cat(node.name(), " is read as an attribute that no ad has, in ",
+                                 where.knob->name(), "; did you mean ", *meant, "?"),
+                  .fix = where.rewrite(node.range(), *meant)});
   }
 }
 
@@ -61,7 +53,6 @@ void checkLiterals(lint::RuleContext& context, const CodeExpressions& expression
 extern const lint::Rule kMisspeltLiteral{
     .name = "misspelt-literal",
     .group = &lint::kExpressions,
-    .severity = Severity::Warning,
     .summary =
         R"(A misspelt True, False or Undefined, or `is defined`, which HTCondor takes for an attribute.)",
     .why = R"(Any word that is no keyword names an attribute, and one that no ad has is UNDEFINED. So
@@ -76,8 +67,8 @@ START = TARGET.WantGpu =?= True
 )",
     .upstream = "classad/lexer.cpp",
     .supersedes = "ordinary-job-refused",
-    .checkHost = onExpressionsOf<checkLiterals>,
-    .checkSubmitFile = onExpressionsOf<checkLiterals>,
+    .checkHost = lint::forEach<CodeExpressions, checkLiterals>,
+    .checkSubmitFile = lint::forEach<CodeExpressions, checkLiterals>,
 };
 
 }  // namespace condor_policy::rules

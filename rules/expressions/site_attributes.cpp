@@ -1,8 +1,7 @@
 #include "rules/expressions/site_attributes.h"
 
-#include <algorithm>
-
 #include "engine/classad/walk.h"
+#include "rules/knobs/written.h"
 
 namespace condor_policy::rules {
 
@@ -20,10 +19,8 @@ SiteAttributes::SiteAttributes(lint::RuleContext& context, const pool::Pool& poo
       if (daemon->kind() != pool::DaemonKind::Startd) continue;
       if (!lists.areKnown() || daemon->knob("STARTD_CRON_JOBLIST").isSet()) hostsWithOthers_.insert(host);
       for (const std::string& name : assignedKnobs(*daemon)) {
-        if (!startsWithIgnoreCase(name, "MACHINE_RESOURCE_")) continue;
-        std::string resource = name.substr(name.rfind('_') + 1);
-        if (std::count(resources_.begin(), resources_.end(), resource) == 0)
-          resources_.push_back(std::move(resource));
+        if (startsWithIgnoreCase(name, "MACHINE_RESOURCE_"))
+          addOnce(resources_, name.substr(name.rfind('_') + 1));
       }
     }
   }
@@ -33,10 +30,7 @@ SiteAttributes::SiteAttributes(lint::RuleContext& context, const pool::Pool& poo
 void SiteAttributes::readJobRewrites(const pool::Daemon& daemon) {
   for (const std::string& knob : assignedKnobs(daemon)) {
     if (!startsWithIgnoreCase(knob, "JOB_TRANSFORM_") && !startsWithIgnoreCase(knob, "JOB_ROUTER_")) continue;
-    std::string text = daemon.knob(knob).text();
-    std::replace_if(
-        text.begin(), text.end(), [](char c) { return !isWordCharacter(c); }, ' ');
-    for (std::string_view word : splitAny(text)) {
+    for (std::string_view word : wordsIn(daemon.knob(knob).text())) {
       for (const std::string_view verb : {"eval_set_", "set_"}) {
         if (startsWithIgnoreCase(word, verb)) word.remove_prefix(verb.size());
       }
@@ -52,16 +46,20 @@ const std::optional<facts::Attribute>& SiteAttributes::standard(std::string_view
   return entry->second;
 }
 
-std::optional<facts::Suggestion> SiteAttributes::nearestStandard(std::string_view name,
-                                                                 CondorVersion version) const {
+bool SiteAttributes::isStandardOn(Carrier ad, std::string_view name, CondorVersion version) const {
+  const std::optional<facts::Attribute>& attribute = standard(name, version);
+  return attribute && attribute->isOn(ad);
+}
+
+std::optional<std::string> SiteAttributes::nearestStandard(std::string_view name,
+                                                           CondorVersion version) const {
   return isGiven(name) ? std::nullopt : nearestIfUnknown(name, version);
 }
 
 std::optional<std::string> SiteAttributes::nearestInCode(std::string_view name,
                                                          const pool::Daemon& daemon) const {
-  const std::optional<facts::Suggestion> nearest =
-      isListed(name) ? std::nullopt : nearestIfUnknown(name, daemon.version());
-  return nearest && timesWritten(name, daemon.host()) <= 1 ? std::optional(nearest->name) : std::nullopt;
+  const auto nearest = isListed(name) ? std::nullopt : nearestIfUnknown(name, daemon.version());
+  return nearest && timesWritten(name, daemon.host()) <= 1 ? nearest : std::nullopt;
 }
 
 std::size_t SiteAttributes::timesWritten(std::string_view word, const pool::Host& host) const {
@@ -72,10 +70,7 @@ std::size_t SiteAttributes::timesWritten(std::string_view word, const pool::Host
     if (statement.provider != config::Provider::File ||
         !seen.emplace(statement.span.file, statement.span.begin).second)
       continue;
-    std::string text = statement.value.str();
-    std::replace_if(
-        text.begin(), text.end(), [](char c) { return !isWordCharacter(c); }, ' ');
-    for (const std::string_view one : splitAny(text)) ++counts->second[std::string(one)];
+    for (const std::string_view one : wordsIn(statement.value.str())) ++counts->second[std::string(one)];
   }
   const auto found = counts->second.find(word);
   return found != counts->second.end() ? found->second : 0;
@@ -86,13 +81,14 @@ bool SiteAttributes::isDeclared(std::string_view name, const ExpressionKnob& whe
          (where.ownAttributes != nullptr && where.ownAttributes->contains(name));
 }
 
-std::optional<facts::Suggestion> SiteAttributes::nearestIfUnknown(std::string_view name,
-                                                                  CondorVersion version) const {
+std::optional<std::string> SiteAttributes::nearestIfUnknown(std::string_view name,
+                                                            CondorVersion version) const {
   // One that only other releases have is not a slip of the pen.
   if (standard(name, version) || standard(name, CondorVersion())) return std::nullopt;
   // Sites commonly name flags of their own so, beside HTCondor's HasDocker and the like.
   if (startsWithIgnoreCase(name, "Has_") || startsWithIgnoreCase(name, "Is_")) return std::nullopt;
-  return facts::nearestAttribute(name, version, resources_);
+  const std::optional<facts::Suggestion> nearest = facts::nearestAttribute(name, version, resources_);
+  return nearest ? std::optional(nearest->name) : std::nullopt;
 }
 
 bool SiteAttributes::isGiven(std::string_view name, Carrier ad) const {
@@ -115,26 +111,24 @@ bool SiteAttributes::mayBeCopiedToSlot(std::string_view name, const pool::Daemon
            startd->knob("SYSTEM_STARTD_JOB_ATTRS").lists(name);
   };
   if (daemon.kind() == pool::DaemonKind::Startd) return copies(&daemon);
-  const std::vector<const pool::Daemon*> startds = pool_.daemons(pool::DaemonKind::Startd);
   // With no execute host in sight, the host's own files may be the ones that all share.
-  return copies(&daemon) || std::any_of(startds.begin(), startds.end(), copies);
+  return copies(&daemon) || std::ranges::any_of(pool_.daemons(pool::DaemonKind::Startd), copies);
 }
 
-void walkOwnScope(const classad::Expr& root, const std::function<bool(const classad::Expr&)>& enter) {
-  classad::walk(root, [&enter](const classad::Expr& node) {
-    return enter(node) && node.kind() != classad::Kind::Select && node.kind() != classad::Kind::Record &&
+std::vector<classad::Expr> ownNodes(const classad::Expr& root) {
+  std::vector<classad::Expr> nodes;
+  classad::walk(root, [&nodes](const classad::Expr& node) {
+    nodes.push_back(node);
+    return node.kind() != classad::Kind::Select && node.kind() != classad::Kind::Record &&
            !node.isCall("evalInEachContext") && !node.isCall("countMatches");
   });
+  return nodes;
 }
 
 std::vector<classad::Expr> ownReferences(const classad::Expr& root) {
-  std::vector<classad::Expr> found;
-  walkOwnScope(root, [&found](const classad::Expr& node) {
-    const bool isAd = node.isAttribute("MY") || node.isAttribute("TARGET");
-    if (node.kind() == classad::Kind::Attribute && !isAd) found.push_back(node);
-    return true;
+  return allThat(ownNodes(root), [](const classad::Expr& node) {
+    return node.kind() == classad::Kind::Attribute && !node.isAttribute("MY") && !node.isAttribute("TARGET");
   });
-  return found;
 }
 
 bool isMacro(std::string_view name, const pool::Daemon& daemon) {

@@ -1,28 +1,20 @@
 // What the names in an expression can refer to: HTCondor's attributes, and those that the site adds.
 #pragma once
 
-#include <functional>
-#include <map>
-#include <optional>
-#include <set>
-#include <string>
-#include <string_view>
-#include <utility>
-#include <vector>
-
 #include "rules/expressions/attribute_lists.h"
 #include "rules/expressions/expression_knobs.h"
 
 namespace condor_policy::rules {
 
-// For Context::shared, with the pool.
+// For RuleContext::shared, with the pool.
 class SiteAttributes {
  public:
   SiteAttributes(lint::RuleContext& context, const pool::Pool& pool);
 
   // These count the site's machine resources.
   const std::optional<facts::Attribute>& standard(std::string_view name, CondorVersion version) const;
-  std::optional<facts::Suggestion> nearestStandard(std::string_view name, CondorVersion version) const;
+  bool isStandardOn(facts::Carrier ad, std::string_view name, CondorVersion version) const;
+  std::optional<std::string> nearestStandard(std::string_view name, CondorVersion version) const;
 
   // The same for a name in a transform. One that the host's files use twice is taken to be the site's own.
   std::optional<std::string> nearestInCode(std::string_view name, const pool::Daemon& daemon) const;
@@ -47,7 +39,7 @@ class SiteAttributes {
   bool mayBeCopiedToSlot(std::string_view name, const pool::Daemon& daemon) const;
 
  private:
-  std::optional<facts::Suggestion> nearestIfUnknown(std::string_view name, CondorVersion version) const;
+  std::optional<std::string> nearestIfUnknown(std::string_view name, CondorVersion version) const;
   void readJobRewrites(const pool::Daemon& daemon);
 
   const pool::Pool& pool_;
@@ -61,7 +53,7 @@ class SiteAttributes {
 
 // Every node that is evaluated in the knob's own two ads, parents first. Left out is what lies in a [record]
 // or before a dot, and what a function evaluates in other ads.
-void walkOwnScope(const classad::Expr& root, const std::function<bool(const classad::Expr&)>& enter);
+std::vector<classad::Expr> ownNodes(const classad::Expr& root);
 // The Attribute nodes among them.
 std::vector<classad::Expr> ownReferences(const classad::Expr& root);
 

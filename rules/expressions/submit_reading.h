@@ -1,10 +1,6 @@
 // A submit file as the engine reads it for the pool's submit host.
 #pragma once
 
-#include <set>
-#include <string>
-#include <vector>
-
 #include "engine/schedd/jobs.h"
 #include "lint/rule.h"
 
@@ -19,7 +15,7 @@ struct SubmitExpression {
   const schedd::SubmittedJob* job = nullptr;
 };
 
-// For Context::shared.
+// For RuleContext::shared.
 class SubmitReading {
  public:
   SubmitReading(lint::RuleContext& context, const SourceFile& file);

@@ -1,10 +1,8 @@
 #include "rules/expressions/transform_bodies.h"
 
-#include <algorithm>
-#include <utility>
-
 #include "engine/config/condition.h"
 #include "rules/expressions/attribute_lists.h"
+#include "rules/knobs/written.h"
 
 namespace condor_policy::rules {
 
@@ -12,7 +10,7 @@ using schedd::TransformRun;
 using schedd::Verb;
 
 std::string TransformBody::inWords() const {
-  return cat(role == Role::Route ? "the route " : "the transform ", transform().name);
+  return cat(role == BodyRole::Route ? "the route " : "the transform ", transform().name);
 }
 
 config::TracedText nameTestedBy(const schedd::TransformStatement& statement) {
@@ -20,13 +18,12 @@ config::TracedText nameTestedBy(const schedd::TransformStatement& statement) {
   const std::string_view text = config::conditionProper(statement.value.str());
   const std::vector<std::string_view> words = splitAny(text, " \t");
   if (words.size() != 2 || !equalsIgnoreCase(words.front(), "defined")) return {};
-  const auto begin = static_cast<std::size_t>(words.back().data() - statement.value.str().data());
-  return statement.value.slice({begin, begin + words.back().size()});
+  return statement.value.slice(lint::rangeOf(words.back(), statement.value.str()));
 }
 
 TransformBodies::TransformBodies(lint::RuleContext& context, const pool::Host& host) {
   const std::vector<std::string> names = assignedKnobs(*host.daemons().front());
-  const bool hasPolicy = std::any_of(names.begin(), names.end(), [](const std::string& name) {
+  const bool hasPolicy = std::ranges::any_of(names, [](const std::string& name) {
     return startsWithIgnoreCase(name, "JOB_TRANSFORM_") || startsWithIgnoreCase(name, "SUBMIT_REQUIREMENT_");
   });
   if (host.runs(pool::DaemonKind::Schedd) || (hasPolicy && !host.statesItsDaemons())) {
@@ -37,43 +34,35 @@ TransformBodies::TransformBodies(lint::RuleContext& context, const pool::Host& h
       submitHost_ = std::make_unique<const schedd::SubmitHost>(context.pool(), daemon);
       TransformRun run(daemon, TransformRun::Subject::AnyJob);
       for (const schedd::Transform& transform : submitHost_->transforms())
-        add({TransformBody::Role::JobTransform, &daemon, run.apply(transform)});
-      addUnlisted(daemon, "JOB_TRANSFORM_", TransformBody::Role::JobTransform);
+        add({BodyRole::JobTransform, &daemon, run.apply(transform)});
+      addUnlisted(daemon, "JOB_TRANSFORM_", BodyRole::JobTransform);
     }
   }
   if (const pool::Daemon* const daemon = schedd::routerOn(host, true)) addRouter(context.pool(), *daemon);
 }
 
 void TransformBodies::addRouter(const pool::Pool& pool, const pool::Daemon& daemon) {
-  using Role = TransformBody::Role;
   router_ = std::make_unique<const schedd::JobRouter>(pool, daemon);
   TransformRun run(daemon, TransformRun::Subject::AnyJob);
   for (const schedd::Transform& transform : router_->before())
-    add({Role::RouterTransform, &daemon, run.apply(transform)});
-  std::vector<const schedd::Transform*> routes;
-  for (const schedd::Route& route : router_->routes()) routes.push_back(&route.transform);
+    add({BodyRole::RouterTransform, &daemon, run.apply(transform)});
+  const auto routes = mapEach(router_->routes(), [](const schedd::Route& route) { return &route.transform; });
   std::vector<schedd::TransformOutcome> outcomes = run.forceOneOf(routes);
   for (std::size_t at = 0; at < outcomes.size(); ++at)
-    add({Role::Route, &daemon, std::move(outcomes[at]), &router_->routes()[at]});
+    add({BodyRole::Route, &daemon, std::move(outcomes[at]), &router_->routes()[at]});
   for (const schedd::Transform& transform : router_->after())
-    add({Role::RouterTransform, &daemon, run.apply(transform)});
-  addUnlisted(daemon, "JOB_ROUTER_TRANSFORM_", Role::RouterTransform);
-  addUnlisted(daemon, "JOB_ROUTER_ROUTE_", Role::Route);
+    add({BodyRole::RouterTransform, &daemon, run.apply(transform)});
+  addUnlisted(daemon, "JOB_ROUTER_TRANSFORM_", BodyRole::RouterTransform);
+  addUnlisted(daemon, "JOB_ROUTER_ROUTE_", BodyRole::Route);
 }
 
 // The list may be in a file that we do not have. One that serves as a macro is no body.
-void TransformBodies::addUnlisted(const pool::Daemon& daemon, std::string_view prefix,
-                                  TransformBody::Role role) {
-  std::optional<Names> mentioned;
+void TransformBodies::addUnlisted(const pool::Daemon& daemon, std::string_view prefix, BodyRole role) {
+  std::optional<NameSet> mentioned;
   for (const std::string& name : assignedKnobs(daemon)) {
     if (!startsWithIgnoreCase(name, prefix) || endsWithIgnoreCase(name, "_NAMES") || knobs_.contains(name))
       continue;
-    if (!mentioned) {
-      mentioned.emplace();
-      for (const config::Mention& mention : daemon.config().mentions()) {
-        if (!equalsIgnoreCase(mention.name, mention.statement->name)) mentioned->insert(mention.name);
-      }
-    }
+    if (!mentioned) mentioned = namesThatOthersExpand(daemon.config());
     const config::Statement* const statement = daemon.knob(name).statement();
     const bool isBody =
         statement != nullptr && (statement->op == "@=" || statement->value.str().starts_with('['));
@@ -109,7 +98,7 @@ void TransformBodies::add(TransformBody body) {
     for (const config::Reference& reference : step.value.references) macrosRead_.insert(reference.name);
   }
   const pool::Knob& knob = *body.transform().knob;
-  const bool isNew = knobs_.insert(knob.name()).second || body.role == TransformBody::Role::Route;
+  const bool isNew = knobs_.insert(knob.name()).second || body.role == BodyRole::Route;
   if (knob.isWritten() && isNew) bodies_.push_back(std::move(body));
 }
 

@@ -1,22 +1,17 @@
 // A host's transforms and routes, each as the engine runs it on any job.
 #pragma once
 
-#include <cstdint>
 #include <deque>
-#include <memory>
-#include <set>
-#include <string>
-#include <vector>
 
 #include "engine/schedd/job_router.h"
 #include "lint/rule.h"
 
 namespace condor_policy::rules {
 
-struct TransformBody {
-  enum class Role : std::uint8_t { JobTransform, RouterTransform, Route };
+enum class BodyRole : std::uint8_t { JobTransform, RouterTransform, Route };
 
-  Role role = Role::JobTransform;
+struct TransformBody {
+  BodyRole role = BodyRole::JobTransform;
   const pool::Daemon* daemon = nullptr;
   schedd::TransformOutcome outcome;
   // For a Route that is listed.
@@ -29,15 +24,13 @@ struct TransformBody {
   std::string inWords() const;
   // HTCondor-CE's own files, which a site's repository seldom has, may give it macros and lists.
   bool mayHaveUnseenDefaults() const {
-    return role != Role::JobTransform && daemon->presence() != pool::Presence::Listed;
+    return role != BodyRole::JobTransform && daemon->presence() != pool::Presence::Listed;
   }
 };
 
-// For Context::shared. It leaves out those that HTCondor's templates give.
+// For RuleContext::shared. It leaves out those that HTCondor's templates give.
 class TransformBodies {
  public:
-  using Names = NameSet;
-
   TransformBodies(lint::RuleContext& context, const pool::Host& host);
 
   auto begin() const { return bodies_.begin(); }
@@ -47,23 +40,23 @@ class TransformBodies {
   const schedd::JobRouter* router() const { return router_.get(); }
 
   // In any of them.
-  const Names& macrosSet() const { return macrosSet_; }
-  const Names& macrosRead() const { return macrosRead_; }
-  const Names& attributesSet() const { return attributesSet_; }
+  const NameSet& macrosSet() const { return macrosSet_; }
+  const NameSet& macrosRead() const { return macrosRead_; }
+  const NameSet& attributesSet() const { return attributesSet_; }
 
  private:
   void addRouter(const pool::Pool& pool, const pool::Daemon& daemon);
-  void addUnlisted(const pool::Daemon& daemon, std::string_view prefix, TransformBody::Role role);
+  void addUnlisted(const pool::Daemon& daemon, std::string_view prefix, BodyRole role);
   void add(TransformBody body);
 
   std::unique_ptr<const schedd::SubmitHost> submitHost_;
   std::unique_ptr<const schedd::JobRouter> router_;
   std::deque<schedd::Transform> unlisted_;
   std::vector<TransformBody> bodies_;
-  Names knobs_;
-  Names macrosSet_;
-  Names macrosRead_;
-  Names attributesSet_;
+  NameSet knobs_;
+  NameSet macrosSet_;
+  NameSet macrosRead_;
+  NameSet attributesSet_;
 };
 
 // The name that an `if defined NAME` tests; empty for any other statement.

@@ -1,5 +1,3 @@
-#include <array>
-
 #include "engine/classad/walk.h"
 #include "rules/expressions/code_expressions.h"
 #include "rules/expressions/expression_types.h"
@@ -35,8 +33,8 @@ constexpr std::array<NamedCode, 13> kNamedCodes = {{
 
 class TypeChecker {
  public:
-  TypeChecker(lint::RuleContext& context, const ExpressionKnob& where, ExpressionFindings& findings)
-      : where_(where), types_(context, where), findings_(findings) {}
+  TypeChecker(lint::RuleContext& context, const ExpressionKnob& where)
+      : context_(context), where_(where), types_(context, where) {}
 
   void run() {
     const Expr& root = where_.knob->expr();
@@ -45,10 +43,7 @@ class TypeChecker {
     if (!takesString && isString(root)) {
       report(root, root, cat(where_.effectOfNoValue(), ": its value is a string"), withoutQuotes(root));
     }
-    walkOwnScope(root, [this](const Expr& node) {
-      check(node);
-      return true;
-    });
+    for (const Expr& node : ownNodes(root)) check(node);
   }
 
  private:
@@ -168,20 +163,19 @@ class TypeChecker {
     if (isWholeMacro && !withoutQuotes(string)) {
       finding.primary = macros.front()->span;
       finding.fix.reset();
-      findings_.add(where_, std::move(finding));
+      where_.report(context_, std::move(finding));
     } else {
-      findings_.add(where_, node, std::move(finding));
+      where_.report(context_, node, std::move(finding));
     }
   }
 
+  lint::RuleContext& context_;
   const ExpressionKnob& where_;
   ExpressionTypes types_;
-  ExpressionFindings& findings_;
 };
 
-void checkTypes(lint::RuleContext& context, const CodeExpressions& expressions) {
-  ExpressionFindings findings(context);
-  for (const ExpressionKnob& where : expressions) TypeChecker(context, where, findings).run();
+void checkTypes(lint::RuleContext& context, const ExpressionKnob& where) {
+  TypeChecker(context, where).run();
 }
 
 }  // namespace
@@ -207,8 +201,8 @@ START = JobUniverse == 5
 )",
     .upstream = "classad/operators.cpp",
     .supersedes = "ordinary-job-refused transform-never-applies start-never-true",
-    .checkHost = onExpressionsOf<checkTypes>,
-    .checkSubmitFile = onExpressionsOf<checkTypes>,
+    .checkHost = lint::forEach<CodeExpressions, checkTypes>,
+    .checkSubmitFile = lint::forEach<CodeExpressions, checkTypes>,
 };
 
 }  // namespace condor_policy::rules

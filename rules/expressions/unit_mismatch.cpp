@@ -60,8 +60,8 @@ std::optional<ScaledSize> sizeIn(const SiteAttributes& site, CondorVersion versi
 // A limit may be a small share of 1024 times a size, but hardly so many times the size itself.
 constexpr double kLeastConversion = 50;
 
-void checkComparedSizes(const SiteAttributes& site, const ExpressionKnob& where, const Expr& test,
-                        ExpressionFindings& findings) {
+void checkComparedSizes(lint::RuleContext& context, const ExpressionKnob& where, const Expr& test) {
+  const auto& site = context.shared<SiteAttributes>();
   const std::optional<ScaledSize> left = sizeIn(site, where.daemon->version(), test.child(0));
   const std::optional<ScaledSize> right =
       left ? sizeIn(site, where.daemon->version(), test.child(1)) : std::nullopt;
@@ -72,12 +72,12 @@ void checkComparedSizes(const SiteAttributes& site, const ExpressionKnob& where,
 
   const std::string scaled = cat('(', where.textOf(mib.attribute), " * 1024)");
   const bool isOnWrongSide = kib.factor / mib.factor >= kLeastConversion;
-  findings.add(where, test,
+  where.report(context, test,
                {.message = cat("this limit in ", where.knob->name(), " is off by a factor of ",
                                isOnWrongSide ? "a million" : "1024", ": ", kib.attribute.name(),
                                " is in KiB and ", mib.attribute.name(), " in MiB"),
                 .fix = isOnWrongSide ? lint::Fix::advice("move the factor to the other side")
-                                     : where.rewrite(mib.attribute.range(), scaled, "write " + scaled)});
+                                     : where.rewrite(mib.attribute.range(), scaled)});
 }
 
 void checkMemoryKnob(lint::RuleContext& context, const pool::Daemon& startd) {
@@ -88,24 +88,19 @@ void checkMemoryKnob(lint::RuleContext& context, const pool::Daemon& startd) {
   context.add(
       {.message = cat("this machine offers only ", *size, " MiB of memory: MEMORY is in MiB, not GiB"),
        .primary = memory.valueSpan(),
-       .fix = lint::Fix::replace(memory.valueSpan(), cat(*size, " * 1024"), lint::Safety::ChangesBehaviour,
+       .fix = lint::Fix::replace(memory.valueSpan(), cat(*size, " * 1024"),
                                  cat("write ", *size, " * 1024 for ", *size, " GiB")),
        .restsOn = {&memory}});
 }
 
-void checkUnits(lint::RuleContext& context, const CodeExpressions& expressions) {
-  ExpressionFindings findings(context);
-  for (const ExpressionKnob& where : expressions) {
-    const auto& site = context.shared<SiteAttributes>(context.pool());
-    walkOwnScope(where.knob->expr(), [&](const Expr& node) {
-      if (classad::isComparison(node.op())) checkComparedSizes(site, where, node, findings);
-      return true;
-    });
+void checkUnits(lint::RuleContext& context, const ExpressionKnob& where) {
+  for (const Expr& node : ownNodes(where.knob->expr())) {
+    if (classad::isComparison(node.op())) checkComparedSizes(context, where, node);
   }
 }
 
 void checkUnitsOnHost(lint::RuleContext& context, const pool::Host& host) {
-  onExpressionsOf<checkUnits>(context, host);
+  lint::forEach<CodeExpressions, checkUnits>(context, host);
   if (const pool::Daemon* startd = host.daemon(pool::DaemonKind::Startd)) checkMemoryKnob(context, *startd);
 }
 
@@ -114,7 +109,6 @@ void checkUnitsOnHost(lint::RuleContext& context, const pool::Host& host) {
 extern const lint::Rule kUnitMismatch{
     .name = "unit-mismatch",
     .group = &lint::kExpressions,
-    .severity = Severity::Warning,
     .summary = "A size in KiB that is compared with one in MiB, or a MEMORY that was meant in GiB.",
     .why = R"(Attributes are plain numbers. ImageSize, ResidentSetSize, DiskUsage, Disk and RequestDisk
 are in KiB; Memory, RequestMemory and MemoryUsage are in MiB. A limit that mixes them trips on nearly
@@ -128,7 +122,7 @@ SYSTEM_PERIODIC_HOLD = JobStatus == 2 && MemoryUsage > 2 * RequestMemory
 )",
     .upstream = "the manual's lists of job and machine attributes",
     .checkHost = checkUnitsOnHost,
-    .checkSubmitFile = onExpressionsOf<checkUnits>,
+    .checkSubmitFile = lint::forEach<CodeExpressions, checkUnits>,
 };
 
 }  // namespace condor_policy::rules

@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "engine/classad/walk.h"
 #include "rules/expressions/code_expressions.h"
 #include "rules/expressions/expression_types.h"
@@ -21,11 +19,8 @@ bool isSpeltLikeAttribute(std::string_view name) {
 
 class QuoteChecker {
  public:
-  QuoteChecker(lint::RuleContext& context, const ExpressionKnob& where, ExpressionFindings& findings)
-      : where_(where),
-        site_(context.shared<SiteAttributes>(context.pool())),
-        types_(context, where),
-        findings_(findings) {}
+  QuoteChecker(lint::RuleContext& context, const ExpressionKnob& where)
+      : context_(context), where_(where), site_(context.shared<SiteAttributes>()), types_(context, where) {}
 
   void run() {
     if (const classad::ParseError* error = where_.knob->parseError()) {
@@ -42,14 +37,11 @@ class QuoteChecker {
     const bool isSetByTransform =
         where_.purpose == Purpose::TransformSetting || where_.purpose == Purpose::TransformValue;
     if (isSetByTransform && isSingleQuoted(root)) report(root, where_.knob->name() + " gives UNDEFINED");
-    walkOwnScope(root, [this](const Expr& node) {
-      if (node.op() == Op::Equal || node.op() == Op::NotEqual || node.op() == Op::Is ||
-          node.op() == Op::IsNot) {
-        checkOperand(node, node.child(1), node.child(0));
-        checkOperand(node, node.child(0), node.child(1));
-      }
-      return true;
-    });
+    for (const Expr& node : ownNodes(root)) {
+      if (!hasItem(std::array{Op::Equal, Op::NotEqual, Op::Is, Op::IsNot}, node.op())) continue;
+      checkOperand(node, node.child(1), node.child(0));
+      checkOperand(node, node.child(0), node.child(1));
+    }
   }
 
  private:
@@ -90,8 +82,9 @@ class QuoteChecker {
       return false;
     const std::optional<facts::Attribute>& standard =
         site_.standard(attribute.name(), where_.daemon->version());
-    return standard && std::any_of(standard->values.begin(), standard->values.end(),
-                                   [&word](std::string_view value) { return word.isAttribute(value); });
+    return standard && std::ranges::any_of(standard->values, [&word](std::string_view value) {
+             return word.isAttribute(value);
+           });
   }
 
   void checkOperand(const Expr& test, const Expr& operand, const Expr& other) {
@@ -123,18 +116,15 @@ class QuoteChecker {
                        text, " is read as an attribute, not as a string"),
         .fix = addQuotes(word.range(), text)};
     const bool isYes = word.isAttribute("yes") || word.isAttribute("on");
-    if (where_.purpose == Purpose::Advertised &&
-        (isYes || word.isAttribute("no") || word.isAttribute("off"))) {
-      finding.fix =
-          where_.rewrite(word.range(), isYes ? "True" : "False", isYes ? "write True" : "write False");
-    }
+    if (where_.purpose == Purpose::Advertised && (isYes || word.isAttribute("no") || word.isAttribute("off")))
+      finding.fix = where_.rewrite(word.range(), isYes ? "True" : "False");
     // A macro that holds a bare word is in order; its use without quotes is not.
     for (const config::Reference* macro : where_.knob->expansion().chainAt(word.range().begin)) {
       if (macro->range == word.range() && macro->kind == config::Reference::Kind::Macro)
         finding.primary = macro->span;
     }
-    if (!finding.primary) return findings_.add(where_, word, std::move(finding));
-    findings_.add(where_, std::move(finding));
+    if (!finding.primary) return where_.report(context_, word, std::move(finding));
+    where_.report(context_, std::move(finding));
   }
 
   void reportUnparsed() {
@@ -143,26 +133,24 @@ class QuoteChecker {
                                : where_.purpose == Purpose::Reason ? where_.effectOfNoValue()
                                                                    : knob.name() + " is left out of the ad";
     const Span value = knob.isWritten() ? knob.valueSpan() : knob.spanOf({0, knob.expansion().text.size()});
-    const bool isOneLine = knob.isWritten() && value.text().find('\n') == std::string_view::npos;
-    findings_.add(where_, {.message = cat(effect, ": without double quotes, ",
-                                          where_.mustParse ? knob.name() : "its text", " does not parse"),
-                           .primary = value,
-                           .fix = isOneLine ? lint::Fix::replace(value, cat('"', value.text(), '"'),
-                                                                 lint::Safety::ChangesBehaviour,
-                                                                 "put it in double quotes")
-                                            : lint::Fix::advice("put it in double quotes"),
-                           .severity = where_.mustParse ? Severity::Error : Severity::Warning});
+    const bool isOneLine = knob.isWritten() && !hasText(value.text(), "\n");
+    where_.report(context_, {.message = cat(effect, ": without double quotes, ",
+                                            where_.mustParse ? knob.name() : "its text", " does not parse"),
+                             .primary = value,
+                             .fix = isOneLine ? lint::Fix::replace(value, cat('"', value.text(), '"'),
+                                                                   "put it in double quotes")
+                                              : lint::Fix::advice("put it in double quotes"),
+                             .severity = where_.mustParse ? Severity::Error : Severity::Warning});
   }
 
+  lint::RuleContext& context_;
   const ExpressionKnob& where_;
   const SiteAttributes& site_;
   ExpressionTypes types_;
-  ExpressionFindings& findings_;
 };
 
-void checkQuotes(lint::RuleContext& context, const CodeExpressions& expressions) {
-  ExpressionFindings findings(context);
-  for (const ExpressionKnob& where : expressions) QuoteChecker(context, where, findings).run();
+void checkQuotes(lint::RuleContext& context, const ExpressionKnob& where) {
+  QuoteChecker(context, where).run();
 }
 
 }  // namespace
@@ -170,7 +158,6 @@ void checkQuotes(lint::RuleContext& context, const CodeExpressions& expressions)
 extern const lint::Rule kUnquotedString{
     .name = "unquoted-string",
     .group = &lint::kExpressions,
-    .severity = Severity::Warning,
     .summary = "Text without double quotes where a string is meant.",
     .why = R"(A bare or single-quoted word is the name of an attribute, and gives UNDEFINED. An advertised
 value that does not parse is left out of the ad. A WANT_HOLD_REASON that does not parse stops the startd,
@@ -188,8 +175,8 @@ STARTD_ATTRS = $(STARTD_ATTRS) Building
 )",
     .upstream = "condor_utils/condor_config.cpp, `config_fill_ad`",
     .supersedes = "ordinary-job-refused transform-never-applies undefined-policy-result",
-    .checkHost = onExpressionsOf<checkQuotes>,
-    .checkSubmitFile = onExpressionsOf<checkQuotes>,
+    .checkHost = lint::forEach<CodeExpressions, checkQuotes>,
+    .checkSubmitFile = lint::forEach<CodeExpressions, checkQuotes>,
 };
 
 }  // namespace condor_policy::rules

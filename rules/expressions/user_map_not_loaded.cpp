@@ -1,5 +1,4 @@
 #include "engine/classad/walk.h"
-#include "rules/expressions/attribute_lists.h"
 #include "rules/expressions/code_expressions.h"
 
 namespace condor_policy::rules {
@@ -26,23 +25,18 @@ std::optional<lint::Finding> findUnloadedMap(const ExpressionKnob& where, const 
       .isAboutMissing = true};
 }
 
-void checkUserMaps(lint::RuleContext& context, const CodeExpressions& expressions) {
-  ExpressionFindings findings(context);
-  for (const ExpressionKnob& where : expressions) {
-    // The others may be evaluated by another daemon, with maps of its own.
-    const Purpose purpose = where.purpose;
-    if (purpose != Purpose::TransformTest && purpose != Purpose::TransformValue &&
-        purpose != Purpose::SubmitRequirement && purpose != Purpose::Start)
-      continue;
-    classad::forEachNode(where.knob->expr(), [&](const classad::Expr& node) {
-      const std::optional<std::string> name = node.isCall("userMap") && !node.children().empty()
-                                                  ? node.child(0).literal().toString()
-                                                  : std::nullopt;
-      if (!name) return;
-      if (std::optional<lint::Finding> finding = findUnloadedMap(where, name->substr(0, name->find('.'))))
-        findings.add(where, node.child(0), *std::move(finding));
-    });
-  }
+void checkUserMaps(lint::RuleContext& context, const ExpressionKnob& where) {
+  // The others may be evaluated by another daemon, with maps of its own.
+  constexpr std::array kChecked = {Purpose::TransformTest, Purpose::TransformValue,
+                                   Purpose::SubmitRequirement, Purpose::Start};
+  if (!hasItem(kChecked, where.purpose)) return;
+  classad::forEachNode(where.knob->expr(), [&](const classad::Expr& node) {
+    if (!node.isCall("userMap") || node.children().empty()) return;
+    const std::optional<std::string> name = node.child(0).literal().toString();
+    if (!name) return;
+    if (std::optional<lint::Finding> finding = findUnloadedMap(where, name->substr(0, name->find('.'))))
+      where.report(context, node.child(0), *std::move(finding));
+  });
 }
 
 }  // namespace
@@ -50,7 +44,6 @@ void checkUserMaps(lint::RuleContext& context, const CodeExpressions& expression
 extern const lint::Rule kUserMapNotLoaded{
     .name = "user-map-not-loaded",
     .group = &lint::kExpressions,
-    .severity = Severity::Warning,
     .summary = R"(A call of `userMap()` names a map that its daemon does not load.)",
     .why = R"(A daemon loads only the maps in its own `<SUBSYS>_CLASSAD_USER_MAP_NAMES`, each from
 `CLASSAD_USER_MAPFILE_<name>` or `CLASSAD_USER_MAPDATA_<name>`. For any other map `userMap()` gives UNDEFINED, or
@@ -68,7 +61,7 @@ JOB_TRANSFORM_Group = EVALSET AcctGroup userMap("Groups", Owner)
 )",
     .upstream = "condor_utils/classad_usermap.cpp, `reconfig_user_maps`",
     .supersedes = "ordinary-job-refused",
-    .checkHost = onExpressionsOf<checkUserMaps>,
+    .checkHost = lint::forEach<CodeExpressions, checkUserMaps>,
 };
 
 }  // namespace condor_policy::rules

@@ -1,13 +1,11 @@
 #include "rules/knobs/arm_values.h"
 
-#include <algorithm>
-
 #include "engine/repository/common/tags.h"
 #include "rules/knobs/written.h"
 
 namespace condor_policy::rules {
 
-ArmValues::ArmValues(lint::RuleContext& /*context*/, const pool::Daemon& daemon) {
+ArmValues::ArmValues(const pool::Daemon& daemon) {
   // A value that is extended in thousands of arms would be expanded as often.
   constexpr std::size_t kMostArms = 2000;
   const config::Config& config = daemon.config();

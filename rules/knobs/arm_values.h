@@ -3,17 +3,15 @@
 #pragma once
 
 #include <deque>
-#include <string_view>
-#include <vector>
 
 #include "lint/rule.h"
 
 namespace condor_policy::rules {
 
-// For Context::shared.
+// For RuleContext::shared.
 class ArmValues {
  public:
-  ArmValues(lint::RuleContext& context, const pool::Daemon& daemon);
+  explicit ArmValues(const pool::Daemon& daemon);
 
   std::vector<const pool::Knob*> of(std::string_view name) const;
 

@@ -1,14 +1,12 @@
 #include "rules/knobs/continuation.h"
 
-#include <algorithm>
-
 namespace condor_policy::rules {
 
 bool isUnfinished(const config::Statement& assignment) {
   if (assignment.kind != config::Statement::Kind::Assignment || assignment.op == "@=") return false;
   const std::string text = maskStrings(trim(assignment.value.str()));
   if (text.ends_with("&&") || text.ends_with("||")) return true;
-  const auto count = [&text](char c) { return std::count(text.begin(), text.end(), c); };
+  const auto count = [&text](char c) { return std::ranges::count(text, c); };
   return !assignment.value.hasHole() && (count('(') > count(')') || count('[') > count(']'));
 }
 
@@ -20,7 +18,7 @@ const config::PhysicalLine* endingComment(const config::Statement& statement) {
 
 lint::Fix addBackslash(const config::Statement& statement) {
   const Span& last = statement.lines.back().span;
-  return lint::Fix::replace({last.file, last.end, last.end}, " \\", lint::Safety::ChangesBehaviour,
+  return lint::Fix::replace({last.file, last.end, last.end}, " \\",
                             cat("end line ", last.position().line, " with a backslash"));
 }
 

@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "rules/knobs/written.h"
 
 namespace condor_policy::rules {
@@ -8,8 +6,7 @@ namespace {
 // Why the daemon cannot use a period; nothing if it can. It reads digits and then one character.
 std::optional<std::string> faultOfPeriod(std::string_view text, bool isPeriodic) {
   const std::size_t end = std::min(text.find_first_not_of("0123456789"), text.size());
-  if (end == 0 ||
-      (end < text.size() && std::string_view("SMH").find(toUpper(text[end])) == std::string_view::npos))
+  if (end == 0 || (end < text.size() && !hasText("SMH", toUpper(text.substr(end, 1)))))
     return cat("must be a whole number with s, m or h straight after it, not ", quoteValue(text));
   if (isPeriodic && text.find_first_not_of('0') >= end) return "may not be 0 for a periodic job";
   return std::nullopt;
@@ -42,9 +39,7 @@ void checkCronJob(lint::RuleContext& context, const pool::Daemon& daemon, const 
     const std::optional<std::string> meant = closestName(mode.text(), modes);
     const bool canEdit = meant && mode.valueSpan().text() == mode.text();
     return add(mode, cat("must be ", listInWords(modes, "or"), ", not ", quoteValue(mode.text())),
-               canEdit ? std::optional(lint::Fix::replace(mode.valueSpan(), *meant,
-                                                          lint::Safety::ChangesBehaviour, "write " + *meant))
-                       : std::nullopt);
+               canEdit ? std::optional(lint::Fix::replace(mode.valueSpan(), *meant)) : std::nullopt);
   }
   if (matchesAnyWildcard(mode.text(), {"OneShot", "OnDemand"}) || !period.isKnown()) return;
   if (period.isSet()) {
@@ -74,7 +69,6 @@ void checkCronJobs(lint::RuleContext& context, const pool::Host& host) {
 extern const lint::Rule kCronJobSkipped{
     .name = "cron-job-skipped",
     .group = &lint::kKnobs,
-    .severity = Severity::Warning,
     .summary = R"(A cron job that never runs, for its mode, its period or arguments in its executable.)",
     .why =
         R"(The startd and the schedd log one line and skip a cron job whose mode is unknown, or whose period is

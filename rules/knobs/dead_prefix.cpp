@@ -20,7 +20,7 @@ std::optional<lint::Finding> judgePrefix(const NamedSetting& setting, const Name
                                          CondorVersion version) {
   const facts::KnobFacts& knob = *setting.facts;
   const std::string& prefix = knob.prefix;
-  const std::string bare = setting.name.substr(prefix.size() + 1);
+  const std::string bare(setting.bareName());
   const auto finding = [&setting](const std::string& why, const std::string& better) {
     return lint::Finding{.message = cat(setting.name, " has no effect: ", why),
                          .primary = setting.last().nameSpan,
@@ -32,8 +32,8 @@ std::optional<lint::Finding> judgePrefix(const NamedSetting& setting, const Name
                        " a name takes one prefix, not a subsystem and a local name"),
                    setting.name.substr(dot + 1));
   }
-  if (use.isLocalName(prefix) && !facts::findSubsystem(prefix, version)) return std::nullopt;
   if (!facts::findSubsystem(prefix, version)) {
+    if (use.isLocalName(prefix)) return std::nullopt;
     const std::optional<std::string> meant = nearestPrefix(prefix, use, version);
     if (!meant) return std::nullopt;
     return finding(cat("no daemon is called ", prefix, "; did you mean ", *meant, "?"),
@@ -55,13 +55,12 @@ lint::Finding mergeAlike(std::vector<lint::Finding> alike) {
   first.related.push_back(
       {alike[1].primary, cat("this prefix is on ", counted(alike.size() - 1, "more setting"))});
   first.fix->description += ", and likewise for the others";
-  for (std::size_t i = 1; i < alike.size(); ++i)
-    first.fix->edits.insert(first.fix->edits.end(), alike[i].fix->edits.begin(), alike[i].fix->edits.end());
+  for (std::size_t i = 1; i < alike.size(); ++i) addAll(first.fix->edits, alike[i].fix->edits);
   return first;
 }
 
 void checkDeadPrefix(lint::RuleContext& context, const pool::Host& host) {
-  const auto& use = context.shared<NameUse>(context.pool());
+  const auto& use = context.shared<NameUse>();
   std::map<std::pair<const SourceFile*, std::string>, std::vector<lint::Finding>> byPrefix;
   for (const NamedSetting& setting : context.shared<Settings>(host).all) {
     if (setting.standing != NameStanding::Known || setting.facts->prefix.empty() || !setting.facts->isRead())
@@ -78,7 +77,6 @@ void checkDeadPrefix(lint::RuleContext& context, const pool::Host& host) {
 extern const lint::Rule kDeadPrefix{
     .name = "dead-prefix",
     .group = &lint::kKnobs,
-    .severity = Severity::Warning,
     .summary = "A knob with a prefix under which its reader never looks.",
     .why = R"(A daemon looks for `LOCALNAME.knob`, then `SUBSYSTEM.knob`, then the plain name. The old
 form `SUBSYSTEM.LOCALNAME.knob`, a misspelt subsystem, and the subsystem of a daemon that does not read

@@ -1,6 +1,5 @@
 #include <cmath>
 
-#include "rules/knobs/debug_flags.h"
 #include "rules/knobs/live_values.h"
 #include "rules/knobs/written.h"
 
@@ -10,14 +9,12 @@ namespace {
 struct BadValue {
   // A clause that follows the knob's name.
   std::string cause;
-  Span span;
   std::optional<lint::Fix> fix = {};
 };
 
 Span spanOfValue(const pool::Knob& knob) {
   const std::string_view text = knob.expansion().text.str();
-  const std::size_t begin = text.size() - trimLeft(text).size();
-  return knob.spanOf({begin, begin + trim(text).size()});
+  return knob.spanOf(lint::rangeOf(trim(text), text));
 }
 
 // An edit is possible only where the value stands in one piece.
@@ -43,7 +40,7 @@ std::optional<BadValue> checkBoolean(const LiveValue& value) {
   const std::optional<bool> meant = intendedTruth(text);
   // A lenient reader takes what it does not know for false.
   if (value.facts->lenient && meant == false) return std::nullopt;
-  BadValue bad{cat("must be True or False, not ", quoteValue(text)), spanOfValue(*value.knob)};
+  BadValue bad{cat("must be True or False, not ", quoteValue(text))};
   if (meant) {
     const bool couldNotRun = value.isNumberOrBoolean() && value.stopsItsReader();
     bad.fix = rewriteValue(value, *meant ? "True" : "False",
@@ -60,7 +57,7 @@ bool isPolicyOfOneTruthWord(const LiveValue& value) {
 
 BadValue notANumber(const LiveValue& value) {
   const std::string& text = value.knob->text();
-  BadValue bad{cat("must be a number, not ", quoteValue(text)), spanOfValue(*value.knob)};
+  BadValue bad{cat("must be a number, not ", quoteValue(text))};
   const std::vector<std::string_view> words = splitAny(text, "\"'; ");
   if (words.size() == 1 && parseReal(words.front())) {
     bad.fix = rewriteValue(value, std::string(words.front()),
@@ -80,8 +77,7 @@ std::optional<BadValue> checkNumber(const LiveValue& value) {
   const auto& [least, most] = std::tie(value.facts->minimum, value.facts->maximum);
   const bool isLow = least && *number < *least;
   if (knob.expansion().restsOnHardware() || (!isLow && !(most && *number > *most))) return std::nullopt;
-  BadValue bad{cat("must be at ", isLow ? "least " : "most ", isLow ? *least : *most, ", not ", *number),
-               spanOfValue(knob)};
+  BadValue bad{cat("must be at ", isLow ? "least " : "most ", isLow ? *least : *most, ", not ", *number)};
   if (!isLow && *most == 1) bad.fix = lint::Fix::advice("write a fraction, such as 0.4 for 40%");
   return bad;
 }
@@ -99,11 +95,8 @@ std::optional<BadValue> findBadValue(const LiveValue& value) {
   if (value.hasType(facts::KnobType::Boolean) || isPolicyOfOneTruthWord(value)) return checkBoolean(value);
   if (value.isNumberOrBoolean()) return checkNumber(value);
   // HTCondor looks at the first letter alone.
-  if (isSecurityLevel(value) &&
-      std::string_view("RPONYTF").find(toUpper(knob.text().front())) == std::string_view::npos) {
-    return BadValue{cat("must be REQUIRED, PREFERRED, OPTIONAL or NEVER, not ", quoteValue(knob.text())),
-                    spanOfValue(knob)};
-  }
+  if (isSecurityLevel(value) && !hasItem(std::string_view("RPONYTF"), toUpper(knob.text().front())))
+    return BadValue{cat("must be REQUIRED, PREFERRED, OPTIONAL or NEVER, not ", quoteValue(knob.text()))};
   return std::nullopt;
 }
 
@@ -128,15 +121,60 @@ void checkValue(lint::RuleContext& context, const LiveValue& value) {
                  .restsOn = {&knob}});
   }
   std::optional<BadValue> bad = findBadValue(value);
-  if (!bad || !bad->span) return;
+  const Span span = bad ? spanOfValue(knob) : Span();
+  if (!bad || !span) return;
   lint::Finding finding{.message = cat(consequenceOfBadValue(value), ": ", knob.name(), " ", bad->cause),
-                        .primary = bad->span,
+                        .primary = span,
                         .fix = std::move(bad->fix),
                         .severity = severity,
                         .restsOn = {&knob}};
-  if (knob.isWritten() && !knob.statement()->span.contains(bad->span))
+  if (knob.isWritten() && !knob.statement()->span.contains(span))
     finding.related.push_back({knob.valueSpan(), cat(knob.name(), " gets it here")});
   context.add(std::move(finding));
+}
+
+// Those of any release: one that a release has dropped costs only some lines of log.
+constexpr std::string_view kDebugFlags =
+    "D_ACCOUNTANT D_ALL D_ALWAYS D_ANY D_AUDIT D_BACKTRACE D_BUG D_CAT D_CATEGORY D_CKPT D_COMMAND D_CONFIG "
+    "D_CRON D_DAEMONCORE D_DYE D_ERROR D_EXPR D_FAILURE D_FDS D_FULLDEBUG D_GENERAL D_HAD D_HOSTNAME D_IDENT "
+    "D_IDLE D_JOB D_KEYBOARD D_LEVEL D_LOAD D_MACHINE D_MATCH D_MATERIALIZE D_NETWORK D_NFS D_NOHEADER "
+    "D_PERF_TRACE D_PID D_PRIV D_PROC D_PROCFAMILY D_PROTOCOL D_SECURITY D_STATS D_STATUS D_SUB_SECOND "
+    "D_SYSCALLS D_TEST D_THREADS D_TIMESTAMP D_ZKM";
+
+std::string lettersOfFlag(std::string_view word) {
+  std::string letters = toUpper(startsWithIgnoreCase(word, "D_") ? word.substr(2) : word);
+  std::erase(letters, '_');
+  return letters;
+}
+
+std::optional<std::string_view> flagMeantBy(std::string_view word) {
+  constexpr std::size_t kShortestGuessed = 6;
+  if (isWordOf(toUpper(word), kDebugFlags)) return std::nullopt;
+  const std::string letters = lettersOfFlag(word);
+  const std::size_t slips = letters.size() < kShortestGuessed ? 0 : 1;
+  for (const std::string_view flag : splitAny(kDebugFlags)) {
+    if (editDistance(letters, lettersOfFlag(flag), slips) <= slips) return flag;
+  }
+  return std::nullopt;
+}
+
+// HTCondor passes over a word that is a slip away from a real flag.
+void checkDebugFlags(lint::RuleContext& context, const LiveValue& value) {
+  const pool::Knob& knob = *value.knob;
+  if (!value.facts || value.isNumberOrBoolean() || !endsWithIgnoreCase(knob.name(), "_DEBUG")) return;
+  for (const config::TracedText& item : knob.expansion().text.split("|, \t\r\n")) {
+    // A sign before a flag and a level after it are HTCondor's.
+    const std::size_t begin = std::min(item.str().find_first_not_of("+-"), item.size());
+    const config::TracedText word =
+        item.slice({begin, std::max(begin, std::min(item.str().find(':'), item.size()))});
+    const std::optional<std::string_view> meant = word.empty() ? std::nullopt : flagMeantBy(word.str());
+    if (!meant || !isByAdministrator(word.segmentAt(0)->statement)) continue;
+    context.add(
+        {.message = cat("HTCondor ignores ", word.str(), ": it is no debug flag; did you mean ", *meant, "?"),
+         .primary = word.span(),
+         .fix = lint::Fix::replace(word.span(), std::string(*meant)),
+         .severity = Severity::Warning});
+  }
 }
 
 void checkDaemonList(lint::RuleContext& context, const pool::Host& host) {
@@ -153,15 +191,14 @@ void checkDaemonList(lint::RuleContext& context, const pool::Host& host) {
     if (known && !known->isRead()) continue;
     const pool::Knob& program = host.knob(item);
     if (program.isSet() || program.mayBeChangedBy() != nullptr) continue;
-    const auto begin = static_cast<std::size_t>(item.data() - text.data());
-    const Span span = list.spanOf({begin, begin + item.size()});
+    const Span span = list.spanOf(lint::rangeOf(item, text));
     const std::optional<std::string> meant = closestName(item, daemons);
     context.add(
         {.message = cat("the master will exit: DAEMON_LIST has ", item,
                         ", which is not a daemon of HTCondor ", host.version().text(), " and has no program"),
          .primary = span,
          .fix = meant && span.text() == item
-                    ? lint::Fix::replace(span, *meant, lint::Safety::ChangesBehaviour, "write " + *meant)
+                    ? lint::Fix::replace(span, *meant)
                     : lint::Fix::advice(cat("remove it, or set ", item, " to the path of its program")),
          .restsOn = {&list}});
   }
@@ -170,7 +207,7 @@ void checkDaemonList(lint::RuleContext& context, const pool::Host& host) {
 void checkInvalidValue(lint::RuleContext& context, const pool::Host& host) {
   for (const LiveValue& value : context.shared<LiveValues>(host).all) {
     checkValue(context, value);
-    for (lint::Finding& finding : findMisspeltDebugFlags(value)) context.add(std::move(finding));
+    checkDebugFlags(context, value);
   }
   checkDaemonList(context, host);
 }

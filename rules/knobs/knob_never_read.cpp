@@ -1,6 +1,3 @@
-#include <algorithm>
-
-#include "rules/knobs/comparison.h"
 #include "rules/knobs/settings.h"
 
 namespace condor_policy::rules {
@@ -34,14 +31,14 @@ Neglect explainNeglect(const NamedSetting& setting) {
 
 // A template's variable may be given another value, and would then be ignored.
 bool saysTheSame(const pool::Knob& dead, const pool::Knob& real, CondorVersion version) {
-  const std::vector<config::Segment>& segments = dead.expansion().text.segments();
-  const bool isFixed = std::none_of(segments.begin(), segments.end(), [](const config::Segment& segment) {
-    return segment.provider == config::Provider::File && !segment.verbatim;
-  });
+  const bool isFixed =
+      std::ranges::none_of(dead.expansion().text.segments(), [](const config::Segment& segment) {
+        return segment.provider == config::Provider::File && !segment.verbatim;
+      });
   const std::optional<facts::KnobFacts> known = facts::findKnob(real.name(), version);
   const std::string_view inForce = real.isSet() || !known ? std::string_view(real.text()) : known->fallback;
   return isFixed && dead.isKnown() && real.isKnown() &&
-         isSameValue(dead.text(), std::string(inForce), version);
+         lint::isSameValue(dead.text(), std::string(inForce), version);
 }
 
 void checkKnobNeverRead(lint::RuleContext& context, const pool::Host& host) {
@@ -63,7 +60,6 @@ void checkKnobNeverRead(lint::RuleContext& context, const pool::Host& host) {
 extern const lint::Rule kKnobNeverRead{
     .name = "knob-never-read",
     .group = &lint::kKnobs,
-    .severity = Severity::Warning,
     .summary = "A knob that the manual describes, or that looks like a real one, and that nothing acts on.",
     .why = R"(The manual describes DEFRAG_SCHEDULE, but the daemon reads DEFRAG_DRAINING_SCHEDULE.
 SYSTEM_PERIODIC_VACATE is loaded and never evaluated. START has no `_VANILLA` form, and the `_VM` forms of

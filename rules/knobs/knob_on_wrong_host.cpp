@@ -1,8 +1,3 @@
-#include <algorithm>
-#include <map>
-#include <set>
-
-#include "rules/knobs/comparison.h"
 #include "rules/knobs/live_values.h"
 #include "rules/knobs/name_use.h"
 #include "rules/knobs/settings.h"
@@ -25,22 +20,20 @@ std::optional<DaemonKind> soleReader(const facts::KnobFacts& knob, const pool::H
       !kinds.contains(DaemonKind::Startd))
     return std::nullopt;
   const bool isReadHere =
-      host.runs(*kinds.begin()) ||
-      std::any_of(host.daemons().begin(), host.daemons().end(),
-                  [&knob](const auto* daemon) { return knob.mayBeReadBy(daemon->subsystem()); });
+      host.runs(*kinds.begin()) || std::ranges::any_of(host.daemons(), [&knob](const auto* daemon) {
+        return knob.mayBeReadBy(daemon->subsystem());
+      });
   return isReadHere ? std::nullopt : std::optional(*kinds.begin());
 }
 
 bool mayAgree(const pool::Knob& ours, const pool::Daemon& reader) {
   const pool::Knob& theirs = reader.knob(ours.name());
   if (!theirs.isKnown() || theirs.mayBeChangedBy() != nullptr) return true;
-  if (isSameValue(ours.text(), theirs.text(), reader.version())) return true;
+  if (lint::isSameValue(ours.text(), theirs.text(), reader.version())) return true;
   if (ours.number() && ours.number() == theirs.number()) return true;
   // The same line, shared or copied, was meant for the reader, even if its host then overrides it.
-  const std::vector<const config::Statement*> assignments = reader.config().assignmentsTo(ours.name());
-  return std::any_of(assignments.begin(), assignments.end(), [&ours](const config::Statement* assignment) {
-    return assignment->span == ours.statement()->span ||
-           assignment->value.str() == ours.statement()->value.str();
+  return std::ranges::any_of(reader.config().assignmentsTo(ours.name()), [&](const config::Statement* one) {
+    return one->span == ours.statement()->span || one->value.str() == ours.statement()->value.str();
   });
 }
 
@@ -74,20 +67,19 @@ lint::Finding describeMisplaced(const std::vector<Misplaced>& group) {
 
 void checkKnobOnWrongHost(lint::RuleContext& context, const pool::Host& host) {
   if (!host.statesItsDaemons() || context.pool().hosts().size() < 2) return;
-  const auto& use = context.shared<NameUse>(context.pool());
+  const auto& use = context.shared<NameUse>();
   std::map<std::pair<std::string, DaemonKind>, std::vector<Misplaced>> byFile;
   for (const NamedSetting& setting : context.shared<Settings>(host).all) {
     if (setting.standing != NameStanding::Known || !setting.facts->isRead() || setting.facts->loose) continue;
     const std::optional<DaemonKind> kind = soleReader(*setting.facts, host);
-    const std::string bare =
-        setting.name.substr(setting.facts->prefix.empty() ? 0 : setting.facts->prefix.size() + 1);
+    const std::string_view bare = setting.bareName();
     if (!kind || use.isExpanded(bare) || use.isPublished(bare)) continue;
     const std::vector<const pool::Daemon*> readers = context.pool().daemonsWith(host, *kind);
     if (readers.empty()) continue;
     const pool::Knob& knob = host.viewAs(*kind).knob(bare);
     const auto agrees = [&knob](const pool::Daemon* reader) { return mayAgree(knob, *reader); };
     if (!knob.isWritten() || knob.statement()->span != setting.last().span || !knob.isKnown() ||
-        std::any_of(readers.begin(), readers.end(), agrees)) {
+        std::ranges::any_of(readers, agrees)) {
       continue;
     }
     byFile[{knob.nameSpan().file->name(), *kind}].push_back({&knob, readers.front()});
@@ -108,7 +100,6 @@ void checkKnobOnWrongHost(lint::RuleContext& context, const pool::Host& host) {
 extern const lint::Rule kKnobOnWrongHost{
     .name = "knob-on-wrong-host",
     .group = &lint::kKnobs,
-    .severity = Severity::Warning,
     .summary = "A knob set on a host that does not run the daemon that reads it.",
     .why = R"(Each daemon reads its own machine's files only. Quotas and PREEMPTION_REQUIREMENTS on an
 execute host, or START on the central manager, change nothing.)",

@@ -1,23 +1,14 @@
-#include "rules/knobs/comparison.h"
 #include "rules/knobs/settings.h"
 #include "rules/knobs/written.h"
 
 namespace condor_policy::rules {
 namespace {
 
-// The knob whose value holds now in place of the misspelt one.
-const pool::Knob& knobInForce(const pool::Host& host, const std::string& spelling) {
-  constexpr std::string_view kVanilla = "_VANILLA";
-  const pool::Knob& knob = host.knob(spelling);
-  if (knob.isSet() || !endsWithIgnoreCase(spelling, kVanilla)) return knob;
-  return host.knob(spelling.substr(0, spelling.size() - kVanilla.size()));
-}
-
 lint::Fix respell(const NamedSetting& setting, const pool::Host& host) {
-  const pool::Knob& inForce = knobInForce(host, setting.spelling);
+  const pool::Knob& inForce = lint::knobInForce(*host.daemons().front(), setting.spelling);
   const pool::Knob& meant = host.knob(setting.name);
   const bool changesNothing = inForce.isKnown() && meant.isKnown() && inForce.mayBeChangedBy() == nullptr &&
-                              isSameValue(inForce.text(), meant.text(), host.version());
+                              lint::isSameValue(inForce.text(), meant.text(), host.version());
   return {cat("write ", setting.spelling, changesNothing ? "" : ", and the setting will take effect"),
           renameSetting(setting, setting.spelling),
           changesNothing ? lint::Safety::Safe : lint::Safety::ChangesBehaviour};
@@ -45,7 +36,6 @@ void checkKnobTypo(lint::RuleContext& context, const pool::Host& host) {
 extern const lint::Rule kKnobTypo{
     .name = "knob-typo",
     .group = &lint::kKnobs,
-    .severity = Severity::Warning,
     .summary = "A name that nothing uses and that is a slip away from a real knob.",
     .why = R"(HTCondor accepts any name as a macro. A misspelt knob draws no complaint, and the real one
 keeps the value it had.

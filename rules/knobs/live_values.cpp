@@ -1,8 +1,5 @@
 #include "rules/knobs/live_values.h"
 
-#include <algorithm>
-#include <set>
-
 #include "engine/pool/roles.h"
 #include "rules/knobs/arm_values.h"
 #include "rules/knobs/name_use.h"
@@ -18,12 +15,11 @@ bool isFetchedRaw(const facts::KnobFacts& knob) {
 }
 
 bool hasReader(const pool::Host& host, const facts::KnobFacts& knob) {
-  return knob.readers.empty() ||
-         std::any_of(knob.readers.begin(), knob.readers.end(),
-                     [&host](std::string_view reader) {
-                       const pool::DaemonKind kind = daemonBehind(reader);
-                       return kind == pool::DaemonKind::Other ? reader != "TOOL" : host.runs(kind);
-                     }) ||
+  const auto runsHere = [&host](std::string_view reader) {
+    const pool::DaemonKind kind = daemonBehind(reader);
+    return kind == pool::DaemonKind::Other ? reader != "TOOL" : host.runs(kind);
+  };
+  return knob.readers.empty() || std::ranges::any_of(knob.readers, runsHere) ||
          knob.readers == std::vector<std::string_view>{"TOOL"};
 }
 
@@ -49,20 +45,9 @@ const pool::Knob& asItsReaderSees(const pool::Host& host, const std::string& nam
 }  // namespace
 
 pool::DaemonKind daemonBehind(std::string_view subsystem) {
-  if (subsystem == "STARTER" || subsystem == "KBDD") return pool::DaemonKind::Startd;
-  if (subsystem == "SHADOW" || subsystem == "GRIDMANAGER" || subsystem == "DAGMAN" ||
-      subsystem == "JOB_ROUTER")
-    return pool::DaemonKind::Schedd;
+  if (isWordOf(subsystem, "STARTER KBDD")) return pool::DaemonKind::Startd;
+  if (isWordOf(subsystem, "SHADOW GRIDMANAGER DAGMAN JOB_ROUTER")) return pool::DaemonKind::Schedd;
   return pool::daemonKind(subsystem);
-}
-
-bool LiveValue::isNumberOrBoolean() const {
-  return hasType(facts::KnobType::Boolean) || hasType(facts::KnobType::Integer) ||
-         hasType(facts::KnobType::Real);
-}
-
-bool LiveValue::isParsed() const {
-  return !facts || isNumberOrBoolean() || hasType(facts::KnobType::Expression);
 }
 
 bool LiveValue::failsToParse() const {
@@ -82,7 +67,7 @@ std::string LiveValue::reader() const {
 }
 
 LiveValues::LiveValues(lint::RuleContext& context, const pool::Host& host) {
-  const auto& use = context.shared<NameUse>(context.pool());
+  const auto& use = context.shared<NameUse>();
   NameSet names;
   std::set<const pool::Knob*> seen;
   const auto& arms = context.shared<ArmValues>(*host.daemons().front());
@@ -109,10 +94,8 @@ std::vector<const LiveValue*> LiveValues::fedBy(const config::Statement& stateme
   for (const LiveValue& value : all) {
     const config::Expansion& expansion = value.knob->expansion();
     if (isIt(expansion.setting) ||
-        std::any_of(expansion.references.begin(), expansion.references.end(),
-                    [&](const config::Reference& one) { return isIt(one.setting); })) {
+        std::ranges::any_of(expansion.references, isIt, &config::Reference::setting))
       fed.push_back(&value);
-    }
   }
   return fed;
 }

@@ -1,11 +1,6 @@
 // The final values that HTCondor reads from a host's files: knobs, and macros that go into an ad.
 #pragma once
 
-#include <optional>
-#include <string>
-#include <vector>
-
-#include "engine/facts/knobs.h"
 #include "lint/rule.h"
 
 namespace condor_policy::rules {
@@ -19,9 +14,9 @@ struct LiveValue {
   bool isReadHere = true;
 
   bool hasType(facts::KnobType type) const { return facts && facts->type == type; }
-  bool isNumberOrBoolean() const;
+  bool isNumberOrBoolean() const { return facts && lint::isConstantType(facts->type); }
   // HTCondor parses it as a ClassAd expression.
-  bool isParsed() const;
+  bool isParsed() const { return !facts || isNumberOrBoolean() || hasType(facts::KnobType::Expression); }
   // It is parsed, and no hole can account for its not parsing.
   bool failsToParse() const;
   // A value that does not parse makes its reader exit.

@@ -1,4 +1,3 @@
-#include "engine/facts/knobs.h"
 #include "lint/rule.h"
 
 namespace condor_policy::rules {
@@ -13,8 +12,7 @@ void checkMemoryLimit(lint::RuleContext& context, const pool::Host& host) {
   const pool::Knob& policy = starter.knob(policyName);
   const pool::Knob& custom = starter.knob(customName);
   const pool::Knob& base = starter.knob("BASE_CGROUP");
-  const std::optional<facts::KnobFacts> known = facts::findKnob(customName, host.version());
-  const bool hasCustom = known && known->isRead();
+  const bool hasCustom = lint::isKnobRead(customName, host.version());
   if (!policy.isKnown()) return;
 
   if (hasCustom && custom.isWritten() && custom.isSet() && policy.text() != "custom") {
@@ -22,7 +20,6 @@ void checkMemoryLimit(lint::RuleContext& context, const pool::Host& host) {
                                 " is custom, and that is ", policy.isSet() ? policy.text() : "hard"),
                  .primary = custom.nameSpan(),
                  .fix = lint::Fix::insertLineAfter(custom.statement()->span, cat(policyName, " = custom"),
-                                                   lint::Safety::ChangesBehaviour,
                                                    cat("set ", policyName, " = custom")),
                  .restsOn = {&policy},
                  .isAboutMissing = !policy.isWritten()});
@@ -47,7 +44,6 @@ void checkMemoryLimit(lint::RuleContext& context, const pool::Host& host) {
 extern const lint::Rule kMemoryLimitOff{
     .name = "memory-limit-off",
     .group = &lint::kKnobs,
-    .severity = Severity::Warning,
     .summary = R"(A memory limit for jobs that is written but not in force.)",
     .why = R"(The starter limits a job to its slot's memory if CGROUP_MEMORY_LIMIT_POLICY is `hard`, and to
 CGROUP_HARD_MEMORY_LIMIT_EXPR only if it is `custom`. With `custom` and no expression, or

@@ -1,21 +1,9 @@
 #include "rules/knobs/name_use.h"
 
-#include <algorithm>
-
 #include "rules/knobs/written.h"
 
 namespace condor_policy::rules {
 namespace {
-
-std::vector<std::string_view> wordsIn(std::string_view text) {
-  std::vector<std::string_view> words;
-  for (const auto* begin = text.begin(); begin != text.end();) {
-    const auto* const end = std::find_if_not(begin, text.end(), isWordCharacter);
-    if (end != begin) words.emplace_back(begin, end);
-    begin = std::find_if(end, text.end(), isWordCharacter);
-  }
-  return words;
-}
 
 bool isOwnName(std::string_view name, const config::Statement& statement) {
   return equalsIgnoreCase(name, statement.name) || equalsIgnoreCase(name, withoutPrefix(statement.name));
@@ -32,7 +20,7 @@ bool publishesMacros(std::string_view knob, CondorVersion version) {
          (startsWithIgnoreCase(owner, "SLOT") && endsWithIgnoreCase(owner, "_STARTD"));
 }
 
-NameUse::NameUse(lint::RuleContext& /*context*/, const pool::Pool& pool) {
+NameUse::NameUse(const pool::Pool& pool) {
   for (const pool::Host* host : pool.hosts()) {
     for (const config::Config* config : readingsOf(*host)) {
       addMentions(*config);

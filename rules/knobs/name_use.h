@@ -2,13 +2,6 @@
 // of its hosts uses.
 #pragma once
 
-#include <optional>
-#include <set>
-#include <string>
-#include <string_view>
-#include <vector>
-
-#include "engine/facts/knobs.h"
 #include "lint/rule.h"
 
 namespace condor_policy::rules {
@@ -18,7 +11,7 @@ bool publishesMacros(std::string_view knob, CondorVersion version);
 
 class NameUse {
  public:
-  NameUse(lint::RuleContext& context, const pool::Pool& pool);
+  explicit NameUse(const pool::Pool& pool);
 
   // By `$()`, a macro function, an `if` or a template's arguments, other than in its own assignment.
   bool isExpanded(std::string_view name) const;
@@ -35,16 +28,14 @@ class NameUse {
   std::optional<facts::KnobFacts> findKnob(std::string_view name, CondorVersion version) const;
 
  private:
-  using Names = NameSet;
-
   void addMentions(const config::Config& config);
   void addAssignment(const config::Statement& statement, const config::Config& config);
 
-  Names expanded_;
-  Names words_;
-  Names tested_;
-  Names published_;
-  Names daemons_;
+  NameSet expanded_;
+  NameSet words_;
+  NameSet tested_;
+  NameSet published_;
+  NameSet daemons_;
   facts::SiteNames site_;
 };
 

@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "lint/rule.h"
 
 namespace condor_policy::rules {
@@ -14,9 +12,8 @@ bool isLoopbackAddress(std::string_view address) {
 
 // It names no collector that another machine could share.
 bool isCutOff(const pool::Knob& collectors) {
-  const std::vector<std::string> addresses = collectors.list();
   return collectors.isKnown() && collectors.mayBeChangedBy() == nullptr &&
-         std::all_of(addresses.begin(), addresses.end(), isLoopbackAddress);
+         std::ranges::all_of(collectors.list(), isLoopbackAddress);
 }
 
 // Another host that shows there to be a pool to join: its central manager, or else a host that names one.

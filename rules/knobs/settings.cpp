@@ -1,7 +1,5 @@
 #include "rules/knobs/settings.h"
 
-#include <map>
-
 #include "engine/config/macro_syntax.h"
 #include "rules/knobs/arm_values.h"
 #include "rules/knobs/name_use.h"
@@ -69,7 +67,7 @@ Settings::Settings(lint::RuleContext& context, const pool::Host& host) {
     if (isNew) all.push_back({statement.name, {}});
     all[found->second].assignments.push_back(&statement);
   }
-  const auto& use = context.shared<NameUse>(context.pool());
+  const auto& use = context.shared<NameUse>();
   for (NamedSetting& setting : all) classifySetting(setting, use, context.pool(), host);
 
   // A name that is dead is so under any settings of the template.

@@ -2,12 +2,6 @@
 // two rules speak of the same name.
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <string>
-#include <vector>
-
-#include "engine/facts/knobs.h"
 #include "lint/rule.h"
 
 namespace condor_policy::rules {
@@ -31,6 +25,10 @@ struct NamedSetting {
   std::string spelling = {};
 
   const config::Statement& last() const { return *assignments.back(); }
+  // Without the prefix that `facts` found.
+  std::string_view bareName() const {
+    return std::string_view(name).substr(facts && !facts->prefix.empty() ? facts->prefix.size() + 1 : 0);
+  }
 };
 
 struct Settings {

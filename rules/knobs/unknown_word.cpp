@@ -1,6 +1,3 @@
-#include <algorithm>
-#include <array>
-
 #include "rules/knobs/live_values.h"
 #include "rules/knobs/written.h"
 
@@ -34,15 +31,13 @@ constexpr std::array<WordKnob, 10> kWordKnobs = {{
 
 void checkWords(lint::RuleContext& context, const LiveValue& value, const WordKnob& known) {
   const pool::Knob& knob = *value.knob;
-  const std::vector<std::string_view> views = splitAny(known.words);
-  const std::vector<std::string> words(views.begin(), views.end());
+  const auto words = mapEach(splitAny(known.words), [](std::string_view word) { return std::string(word); });
   // A number or an expression may stand for a truth value or a universe.
   if (!known.mindsCase && !known.isList && knob.number()) return;
   for (const config::TracedText& item :
        known.isList ? knob.items() : std::vector{knob.expansion().text.trimmed()}) {
     const std::string& word = item.str();
-    const bool isKnown =
-        known.mindsCase ? std::count(words.begin(), words.end(), word) > 0 : matchesAnyWildcard(word, words);
+    const bool isKnown = known.mindsCase ? hasItem(words, word) : matchesAnyWildcard(word, words);
     if (isKnown || item.hasHole() || !item.span()) continue;
     std::optional<std::string> meant = closestName(word, words);
     for (const std::string& right : words) {
@@ -52,9 +47,7 @@ void checkWords(lint::RuleContext& context, const LiveValue& value, const WordKn
     lint::Finding finding{.message = cat(known.effect, ": ", knob.name(), " takes ", listInWords(words, "or"),
                                          ", not ", quoteValue(word)),
                           .primary = item.span()};
-    if (meant && item.span().text() == word)
-      finding.fix =
-          lint::Fix::replace(item.span(), *meant, lint::Safety::ChangesBehaviour, "write " + *meant);
+    if (meant && item.span().text() == word) finding.fix = lint::Fix::replace(item.span(), *meant);
     if (!value.isReadHere) finding.severity = Severity::Note;
     context.add(std::move(finding));
   }
@@ -74,7 +67,6 @@ void checkWordKnobs(lint::RuleContext& context, const pool::Host& host) {
 extern const lint::Rule kUnknownWord{
     .name = "unknown-word",
     .group = &lint::kKnobs,
-    .severity = Severity::Warning,
     .summary = R"(A word outside the few that a knob takes.)",
     .why =
         R"(Some knobs are compared with a fixed set of words, and most treat any other as "none of these" without a

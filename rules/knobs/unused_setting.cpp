@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "rules/knobs/name_use.h"
 #include "rules/knobs/settings.h"
 #include "rules/knobs/written.h"
@@ -9,8 +7,7 @@ namespace {
 
 // A list with a hole in it may name any macro.
 bool mayListAnyName(const pool::Host& host) {
-  const std::vector<std::string> names = host.config().assignedNames();
-  return std::any_of(names.begin(), names.end(), [&host](const std::string& name) {
+  return std::ranges::any_of(host.config().assignedNames(), [&host](const std::string& name) {
     if (!publishesMacros(name, host.version())) return false;
     const config::Hole hole = host.knob(name).expansion().text.firstHole();
     return hole == config::Hole::SiteTemplate || hole == config::Hole::Environment;
@@ -25,33 +22,29 @@ std::vector<std::string> namesWithNoValue(const config::Config& config) {
   return names;
 }
 
-lint::Finding describeUnused(const NamedSetting& setting, const pool::Host& host) {
-  lint::Finding finding{.primary = setting.last().nameSpan};
-  finding.message =
-      cat(setting.name, " has no effect: HTCondor does not read it, and no other setting uses it");
-  finding.fix =
-      lint::Fix::advice("delete it, or if it is meant as an attribute, list it in STARTD_ATTRS or the like");
-  for (const config::UnreadFile& file : host.config().unreadFiles()) {
-    if (!file.mayDefine) continue;
-    finding.related.push_back({file.span, cat(file.name, " may use it, and was not read: ", file.why)});
-    break;
-  }
-  return finding;
+void reportUnused(lint::RuleContext& context, const NamedSetting& setting, const pool::Host& host) {
+  lint::Finding finding{
+      .message = cat(setting.name, " has no effect: HTCondor does not read it, and no other setting uses it"),
+      .primary = setting.last().nameSpan,
+      .fix = lint::Fix::advice(
+          "delete it, or if it is meant as an attribute, list it in STARTD_ATTRS or the like")};
+  if (const config::UnreadFile* file = firstThat(host.config().unreadFiles(), &config::UnreadFile::mayDefine))
+    finding.related.push_back({file->span, cat(file->name, " may use it, and was not read: ", file->why)});
+  context.add(std::move(finding));
 }
 
 void checkUnusedSetting(lint::RuleContext& context, const pool::Host& host) {
-  std::vector<const NamedSetting*> unused;
-  for (const NamedSetting& setting : context.shared<Settings>(host).all) {
-    if (setting.standing == NameStanding::Unused) unused.push_back(&setting);
-  }
+  const auto unused = allThat(context.shared<Settings>(host).all, [](const NamedSetting& setting) {
+    return setting.standing == NameStanding::Unused;
+  });
   if (unused.empty() || mayListAnyName(host)) return;
   // If it is what an undefined `$()` was meant to say, the fault is there.
   const std::vector<std::string> undefined = namesWithNoValue(host.config());
-  for (const NamedSetting* setting : unused) {
-    const bool isWanted = std::any_of(undefined.begin(), undefined.end(), [setting](const std::string& name) {
-      return !equalsIgnoreCase(name, setting->name) && closestName(name, {setting->name});
+  for (const NamedSetting& setting : unused) {
+    const bool isWanted = std::ranges::any_of(undefined, [&setting](const std::string& name) {
+      return !equalsIgnoreCase(name, setting.name) && closestName(name, {setting.name});
     });
-    if (!isWanted) context.add(describeUnused(*setting, host));
+    if (!isWanted) reportUnused(context, setting, host);
   }
 }
 

@@ -1,23 +1,17 @@
 #include "rules/knobs/written.h"
 
-#include <algorithm>
-#include <set>
-
 #include "rules/knobs/continuation.h"
 
 namespace condor_policy::rules {
 
 std::vector<const config::Config*> readingsOf(const pool::Host& host) {
-  const auto& statements = host.config().statements();
-  const bool mayDiffer = std::any_of(statements.begin(), statements.end(), [](const config::Statement& one) {
+  const bool mayDiffer = std::ranges::any_of(host.config().statements(), [](const config::Statement& one) {
     return isByAdministrator(&one) &&
            (one.kind == config::Statement::Kind::If || one.kind == config::Statement::Kind::Include ||
             containsIgnoreCase(one.name, "LOCAL_CONFIG_"));
   });
   if (!mayDiffer) return {&host.config()};
-  std::vector<const config::Config*> readings;
-  for (const pool::Daemon* daemon : host.daemons()) readings.push_back(&daemon->config());
-  return readings;
+  return mapEach(host.daemons(), [](const pool::Daemon* daemon) { return &daemon->config(); });
 }
 
 bool isByAdministrator(const config::Statement* statement) {
@@ -33,6 +27,28 @@ bool isMisread(const config::Statement& statement) {
          (value.starts_with('=') || value.starts_with("?=") || value.starts_with("!="));
 }
 
+bool isRefused(const config::Statement* statement, const config::Config& config) {
+  return hasItem(config.errors(), statement, &config::SyntaxError::statement);
+}
+
+NameSet namesThatOthersExpand(const config::Config& config) {
+  NameSet names;
+  for (const config::Mention& mention : config.mentions()) {
+    if (!equalsIgnoreCase(mention.name, mention.statement->name)) names.insert(mention.name);
+  }
+  return names;
+}
+
+std::vector<std::string_view> wordsIn(std::string_view text) {
+  std::vector<std::string_view> words;
+  for (const auto* begin = text.begin(); begin != text.end();) {
+    const auto* const end = std::find_if_not(begin, text.end(), isWordCharacter);
+    if (end != begin) words.emplace_back(begin, end);
+    begin = std::find_if(end, text.end(), isWordCharacter);
+  }
+  return words;
+}
+
 std::string_view withoutPrefix(std::string_view name) { return name.substr(name.rfind('.') + 1); }
 
 std::string quoteValue(std::string_view text) {
@@ -46,7 +62,7 @@ std::string quoteValue(std::string_view text) {
   return cat("'", line, "'");
 }
 
-const config::Statement* WrittenStatements::Entry::next() const {
+const config::Statement* WrittenStatement::next() const {
   if (statement->position + 1 >= config->statements().size() || !statement->span) return nullptr;
   const config::Statement& after = config->statements()[statement->position + 1];
   const SourceFile& file = *statement->span.file;
@@ -55,7 +71,7 @@ const config::Statement* WrittenStatements::Entry::next() const {
   return isAdjacent ? &after : nullptr;
 }
 
-WrittenStatements::WrittenStatements(lint::RuleContext& /*context*/, const pool::Host& host) {
+WrittenStatements::WrittenStatements(const pool::Host& host) {
   std::set<std::pair<const SourceFile*, std::size_t>> seen;
   for (const config::Config* config : readingsOf(host)) {
     std::set<const config::Statement*> refused;

@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "engine/classad/evaluate.h"
 #include "rules/preemption/examples.h"
 #include "rules/preemption/wording.h"
@@ -27,8 +25,7 @@ std::optional<std::string> textOf(const pool::Knob& knob) {
              (equalsIgnoreCase(reference.name, "FULL_HOSTNAME") ||
               equalsIgnoreCase(reference.name, "HOSTNAME"));
     };
-    if (std::none_of(expansion.references.begin(), expansion.references.end(), isHostName))
-      return std::nullopt;
+    if (std::ranges::none_of(expansion.references, isHostName)) return std::nullopt;
     text += cat(whole.substr(done, hole.begin - done), kOwnMachine);
     done = hole.end;
   }
@@ -37,9 +34,8 @@ std::optional<std::string> textOf(const pool::Knob& knob) {
 
 // A name such as DedicatedScheduler@ap.example.org or ap.example.org, rather than an expression.
 bool isBareName(std::string_view text) {
-  return std::all_of(text.begin(), text.end(), [](char c) {
-    return isWordCharacter(c) || std::string_view("@.-'").find(c) != std::string_view::npos;
-  });
+  return std::ranges::all_of(
+      text, [](char c) { return isWordCharacter(c) || hasItem(std::string_view("@.-'"), c); });
 }
 
 // The name with the prefix that it lacks or misspells.
@@ -73,15 +69,14 @@ std::optional<lint::Finding> findOmittedScheddName(const lint::RuleContext& cont
   const std::vector<const pool::Daemon*> schedds =
       context.pool().daemonsWith(startd.host(), pool::DaemonKind::Schedd);
   const std::string_view machine = name.substr(kSchedulerPrefix.size());
-  if (schedds.size() != 1 || machine.find('@') != std::string_view::npos) return std::nullopt;
+  if (schedds.size() != 1 || hasText(machine, "@")) return std::nullopt;
   const pool::Knob& scheddName = schedds.front()->knob("SCHEDD_NAME");
   const std::string given = textOf(scheddName).value_or("");
   if (given.empty() || scheddName.mayBeChangedBy() != nullptr) return std::nullopt;
 
   const std::string own = given.substr(0, given.find('@'));
   // With no @ it may be the machine's own name, to which nothing is added.
-  const bool mayBeMachine =
-      own.find('.') != std::string::npos || equalsIgnoreCase(machine.substr(0, machine.find('.')), own);
+  const bool mayBeMachine = hasText(own, ".") || equalsIgnoreCase(machine.substr(0, machine.find('.')), own);
   if (own == given && mayBeMachine) return std::nullopt;
   const std::string wanted =
       cat(kSchedulerPrefix, own != given && scheddName.isKnown() ? given : cat(own, '@', machine));
@@ -121,22 +116,20 @@ std::optional<lint::Finding> findFaultyName(const lint::RuleContext& context, co
         .message =
             cat(kStaysIdle,
                 "before HTCondor 8.4.1, DedicatedScheduler is advertised only if STARTD_ATTRS lists it"),
-        .fix = lint::Fix::insertLineAfter((list.isDefault() ? knob : list).statement()->written().span, line,
-                                          lint::Safety::ChangesBehaviour, "add " + line)};
+        .fix =
+            lint::Fix::insertLineAfter((list.isDefault() ? knob : list).statement()->written().span, line)};
   }
   return findOmittedScheddName(context, startd, knob, *name);
 }
 
-void checkSchedulerName(lint::RuleContext& context, const pool::Daemon& startd) {
-  for (const prove::SampleSlot& kind : sampleSlots(context, startd)) {
-    const pool::Knob& knob = kind.knob("DedicatedScheduler");
-    if (!knob.isWritten() || !knob.isSet() || !knob.expansion().undefinedMacros().empty()) continue;
-    std::optional<lint::Finding> finding = findFaultyName(context, kind, knob);
-    if (!finding) continue;
-    finding->primary = knob.valueSpan();
-    finding->restsOn = {&knob};
-    context.add(std::move(*finding));
-  }
+void checkSchedulerName(lint::RuleContext& context, const prove::SampleSlot& kind) {
+  const pool::Knob& knob = kind.knob("DedicatedScheduler");
+  if (!knob.isWritten() || !knob.isSet() || !knob.expansion().undefinedMacros().empty()) return;
+  std::optional<lint::Finding> finding = findFaultyName(context, kind, knob);
+  if (!finding) return;
+  finding->primary = knob.valueSpan();
+  finding->restsOn = {&knob};
+  context.add(std::move(*finding));
 }
 
 }  // namespace
@@ -162,7 +155,7 @@ DedicatedScheduler = "DedicatedScheduler@ap.example.org"
     .upstream = "condor_schedd.V6/dedicated_scheduler.cpp, `initialize` and `makeGenericAdFromJobAd`",
     .supersedes = "unquoted-string",
     .daemon = pool::DaemonKind::Startd,
-    .check = checkSchedulerName,
+    .check = lint::forEach<SampleSlots, checkSchedulerName>,
 };
 
 }  // namespace condor_policy::rules

@@ -11,37 +11,32 @@ Note partitionableNote(const prove::SampleSlot& kind) {
   return {{}, "with no slot types, a machine has one partitionable slot from HTCondor 23.0"};
 }
 
-void checkParallelPslot(lint::RuleContext& context, const pool::Daemon& startd) {
-  for (const prove::Contest& contest : contestsOn(context, startd)) {
-    const prove::SampleSlot& kind = *contest.sample;
-    if (!contest.isParallel || !kind.isPartitionable() || !kind.plan().known()) continue;
-    const bool dropsClaims = scheddVersion(context, contest) < kParallelJobsMergeSlots;
-    context.add({
-        .message =
-            dropsClaims
-                ? "a parallel job cannot evict several serial jobs to get a node, although RANK prefers it"
-                : "parallel jobs will seldom evict serial ones from a partitionable slot, although RANK "
-                  "prefers them",
-        .primary = contest.cause().valueSpan(),
-        .related =
-            {partitionableNote(kind),
-             {{},
-              dropsClaims
-                  ? "before HTCondor 8.7.7 the dedicated scheduler throws away all but one of the claims "
-                    "that the negotiator sends, whatever ALLOW_PSLOT_PREEMPTION says"
-                  : "the dedicated scheduler overlooks dynamic slots that run serial jobs, and asks for "
-                    "matches only while some machine has free cores"}},
-        .evidence = {cat("RANK is ", contest.rankOf(contest.idle, contest.waiting).value_or(0),
-                         " for a parallel job and ",
-                         contest.rankOf(contest.idle, contest.running).value_or(0),
-                         " for a serial one, and START takes both")},
-        .fix = lint::Fix::advice(
-            "use static slots where parallel jobs must evict serial ones, or keep serial jobs off "
-            "these nodes through START"),
-        .severity = dropsClaims ? Severity::Warning : Severity::Note,
-        .restsOn = {&contest.cause(), &contest.negotiator->preemptionSwitch()},
-    });
-  }
+void checkParallelPslot(lint::RuleContext& context, const prove::Contest& contest) {
+  const prove::SampleSlot& kind = *contest.sample;
+  if (!contest.isParallel || !kind.isPartitionable() || !kind.plan().known()) return;
+  const bool dropsClaims = scheddVersion(context, contest) < kParallelJobsMergeSlots;
+  const char* const cause = dropsClaims
+                                ? "before HTCondor 8.7.7 the dedicated scheduler throws away all but one of "
+                                  "the claims that the negotiator sends, whatever ALLOW_PSLOT_PREEMPTION says"
+                                : "the dedicated scheduler overlooks dynamic slots that run serial jobs, and "
+                                  "asks for matches only while some machine has free cores";
+  context.add({
+      .message =
+          dropsClaims
+              ? "a parallel job cannot evict several serial jobs to get a node, although RANK prefers it"
+              : "parallel jobs will seldom evict serial ones from a partitionable slot, although RANK "
+                "prefers them",
+      .primary = contest.cause().valueSpan(),
+      .related = {partitionableNote(kind), {{}, cause}},
+      .evidence = {cat("RANK is ", contest.rankOf(contest.idle, contest.waiting).value_or(0),
+                       " for a parallel job and ", contest.rankOf(contest.idle, contest.running).value_or(0),
+                       " for a serial one, and START takes both")},
+      .fix = lint::Fix::advice(
+          "use static slots where parallel jobs must evict serial ones, or keep serial jobs off "
+          "these nodes through START"),
+      .severity = dropsClaims ? Severity::Warning : Severity::Note,
+      .restsOn = {&contest.cause(), &contest.negotiator->preemptionSwitch()},
+  });
 }
 
 }  // namespace
@@ -72,7 +67,7 @@ RANK = Scheduler =?= $(DedicatedScheduler)
         "condor_schedd.V6/dedicated_scheduler.cpp, `scheduler_handleMatch`, `sortResources` and "
         "`duplicate_partitionable_res`",
     .daemon = pool::DaemonKind::Startd,
-    .check = checkParallelPslot,
+    .check = lint::forEach<Contests, checkParallelPslot>,
 };
 
 }  // namespace condor_policy::rules

@@ -20,7 +20,7 @@ const pool::Knob* findLeftoversOff(lint::RuleContext& context, const pool::Daemo
       const pool::Knob& leftovers = daemon->knob("CLAIM_PARTITIONABLE_LEFTOVERS");
       if (found == nullptr && leftovers.isWritten() && leftovers.boolean() == false) found = &leftovers;
       if (reader != pool::DaemonKind::Startd) continue;
-      for (const prove::SampleSlot& kind : sampleSlots(context, *daemon)) {
+      for (const prove::SampleSlot& kind : context.shared<SampleSlots>(*daemon)) {
         if (kind.configured().has("ConsumptionCpus")) return nullptr;
       }
     }
@@ -32,8 +32,7 @@ void reportDepthFirst(lint::RuleContext& context, const pool::Daemon& negotiator
   const pool::Knob& depthFirst = negotiator.knob("NEGOTIATOR_DEPTH_FIRST");
   context.add({
       .message = "jobs pile up on one machine instead of spreading: with NEGOTIATOR_DEPTH_FIRST, the "
-                 "negotiator matches "
-                 "one machine for as many jobs as fit there",
+                 "negotiator matches one machine for as many jobs as fit there",
       .primary = depthFirst.valueSpan(),
       .related = {wish},
       .fix = assign(negotiator, depthFirst, "False",
@@ -67,7 +66,7 @@ void reportRank(lint::RuleContext& context, const prove::Negotiator& manager, co
 }
 
 void checkBreadthFirst(lint::RuleContext& context, const pool::Daemon& negotiator) {
-  const prove::Negotiator& manager = negotiatorOf(context, negotiator);
+  const auto& manager = context.shared<prove::Negotiator>(negotiator);
   const pool::Knob& rank = manager.preJobRank();
   const pool::Knob* const leftovers = findLeftoversOff(context, negotiator);
   if (leftovers == nullptr && !rankReads(rank, "SlotID") && !rankReads(rank, "Cpus")) return;

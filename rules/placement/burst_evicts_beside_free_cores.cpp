@@ -1,9 +1,6 @@
-#include <set>
-
 #include "engine/negotiator/ads.h"
 #include "engine/simulate/simulation.h"
 #include "engine/source/parallel.h"
-#include "engine/source/text.h"
 #include "rules/preemption/examples.h"
 #include "rules/preemption/wording.h"
 
@@ -17,7 +14,7 @@ std::optional<std::string> showBurst(const lint::RuleContext& context, const pro
   simulate::Snapshot snapshot{.slots = contest.fullMachine({}),
                               .priorities = contest.priorities,
                               .now = startd::kDefaultNow + contest.age};
-  const classad::Ad empty = prove::onMachine(contest.idle, "another-" + sample.startd().host().name());
+  const classad::Ad empty = onAnotherMachine(contest.idle, sample);
   snapshot.slots.push_back(empty);
   const std::optional<prove::Occupied> first = sample.occupy(empty, contest.waiting);
   if (!first || !first->parent || !sample.occupy(*first->parent, contest.waiting)) return std::nullopt;
@@ -39,7 +36,7 @@ std::optional<std::string> showBurst(const lint::RuleContext& context, const pro
 void checkBurstEvicts(lint::RuleContext& context, const pool::Daemon& negotiator) {
   // The simulation is of the pool's first negotiator.
   if (&negotiator != &context.pool().daemonOrDefaults(pool::DaemonKind::Negotiator)) return;
-  const prove::Negotiator& manager = negotiatorOf(context, negotiator);
+  const auto& manager = context.shared<prove::Negotiator>(negotiator);
   if (manager.policy().depthFirst) return;
   std::set<std::pair<negotiator::MatchKind, std::string>> tried;
   std::vector<const prove::Contest*> contests;

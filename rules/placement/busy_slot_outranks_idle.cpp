@@ -1,7 +1,3 @@
-#include <algorithm>
-#include <array>
-#include <set>
-
 #include "engine/classad/parser.h"
 #include "engine/classad/walk.h"
 #include "engine/negotiator/ads.h"
@@ -79,8 +75,7 @@ std::vector<std::string> namesInRanks(const negotiator::Policy& policy) {
 std::vector<Rivals> situations(const prove::Contest& contest,
                                const std::vector<const prove::SampleSlot*>& others) {
   const prove::SampleSlot& kind = *contest.sample;
-  Rivals plain{contest.fullMachine({}),
-               prove::onMachine(contest.idle, "another-" + kind.startd().host().name())};
+  Rivals plain{contest.fullMachine({}), onAnotherMachine(contest.idle, kind)};
   std::vector<const Spread*> spreads;
   const NameSet names = kind.namesBehind(namesInRanks(contest.policy));
   for (const Spread& spread : kSpreads) {
@@ -93,9 +88,7 @@ std::vector<Rivals> situations(const prove::Contest& contest,
 
   std::vector<Rivals> all = {plain};
   for (const prove::SampleSlot* other : others) {
-    if (other != &kind)
-      all.push_back(
-          {plain.busy, prove::onMachine(other->idle(), "another-" + other->startd().host().name())});
+    if (other != &kind) all.push_back({plain.busy, onAnotherMachine(other->idle(), *other)});
   }
   if (kind.isPartitionable() && kind.amount(startd::kCpus) >= 2) {
     // A large job's slot against the last free cores of another machine.
@@ -201,23 +194,18 @@ lint::Finding describePassedOver(const lint::RuleContext& context, const prove::
 // The smallest and the largest kind of slot stand for all that lie between.
 std::vector<const prove::SampleSlot*> extremeKinds(lint::RuleContext& context,
                                                    const pool::Daemon& negotiator) {
-  std::vector<const prove::SampleSlot*> kinds;
-  for (const pool::Daemon* startd : context.pool().daemonsWith(negotiator.host(), pool::DaemonKind::Startd)) {
-    for (const prove::SampleSlot& kind : sampleSlots(context, *startd)) {
-      if (kind.plan().known()) kinds.push_back(&kind);
-    }
-  }
+  const std::vector<const prove::SampleSlot*> kinds = knownSlotsUnder(context, negotiator);
+  if (kinds.empty()) return {};
   const auto size = [](const prove::SampleSlot* kind) {
     return std::pair(kind->amount(startd::kCpus), kind->amount(startd::kMemory));
   };
-  const auto [least, most] = std::minmax_element(kinds.begin(), kinds.end(),
-                                                 [&size](auto* a, auto* b) { return size(a) < size(b); });
-  if (kinds.empty() || size(*least) == size(*most)) return {};
-  return {*most, *least};
+  const auto [least, most] = std::ranges::minmax(kinds, {}, size);
+  if (size(least) == size(most)) return {};
+  return {most, least};
 }
 
 void checkBusyOutranksIdle(lint::RuleContext& context, const pool::Daemon& negotiator) {
-  if (!negotiatorOf(context, negotiator).preJobRank().isSet()) return;
+  if (!context.shared<prove::Negotiator>(negotiator).preJobRank().isSet()) return;
   const std::vector<const prove::Contest*> contests = contestsUnder(context, negotiator);
   if (contests.empty()) return;
   const std::vector<const prove::SampleSlot*> others = extremeKinds(context, negotiator);

@@ -28,7 +28,7 @@ std::vector<LaterRank> findLaterRanks(const lint::RuleContext& context, const po
 }
 
 void checkLaterRank(lint::RuleContext& context, const pool::Daemon& negotiator) {
-  const prove::Negotiator& manager = negotiatorOf(context, negotiator);
+  const auto& manager = context.shared<prove::Negotiator>(negotiator);
   const pool::Knob& preJobRank = manager.preJobRank();
   if (!preJobRank.isDefault()) return;
   const std::vector<LaterRank> ranks = findLaterRanks(context, negotiator);

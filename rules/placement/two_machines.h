@@ -1,8 +1,6 @@
 // Where a plain job goes when two like machines have room for it.
 #pragma once
 
-#include <optional>
-
 #include "engine/negotiator/choice.h"
 #include "rules/preemption/examples.h"
 

@@ -37,34 +37,32 @@ std::optional<Note> whyNoPriorityPreemption(const prove::Negotiator& manager) {
                   ", so a user of better priority cannot take the slot")};
 }
 
-void checkClaimOutlivesJob(lint::RuleContext& context, const pool::Daemon& startd) {
-  const std::vector<const pool::Daemon*> negotiators =
-      context.pool().daemonsWith(startd.host(), pool::DaemonKind::Negotiator);
+void checkClaimOutlivesJob(lint::RuleContext& context, const prove::SampleSlot& kind) {
+  const pool::Daemon& startd = kind.startd();
+  const auto negotiators = context.pool().daemonsWith(startd.host(), pool::DaemonKind::Negotiator);
   if (negotiators.empty()) return;
-  for (const prove::SampleSlot& kind : sampleSlots(context, startd)) {
-    const pool::Knob& worklife = kind.knob("CLAIM_WORKLIFE");
-    const std::optional<std::string> howLong = longWorklife(kind, worklife);
-    if (!howLong) continue;
+  const pool::Knob& worklife = kind.knob("CLAIM_WORKLIFE");
+  const std::optional<std::string> howLong = longWorklife(kind, worklife);
+  if (!howLong) return;
 
-    lint::Finding finding{
-        .message = "one user can keep a slot from all others " + *howLong,
-        .primary = worklife.valueSpan(),
-        .knob = worklife.name(),
-        .fix = assign(startd, worklife, "1200",
-                      "set CLAIM_WORKLIFE = 1200, or 0 to go back to the negotiator after every job"),
-        .restsOn = {&worklife},
-        .isAboutMissing = worklife.isDefault(),
-    };
-    for (const pool::Daemon* negotiator : negotiators) {
-      const prove::Negotiator& manager = negotiatorOf(context, *negotiator);
-      const std::optional<Note> why = whyNoPriorityPreemption(manager);
-      if (!why) return;
-      finding.related.push_back(*why);
-      finding.restsOn.push_back(manager.preemptionIsOff() ? &manager.preemptionSwitch()
-                                                          : &manager.requirements());
-    }
-    context.add(std::move(finding));
+  lint::Finding finding{
+      .message = "one user can keep a slot from all others " + *howLong,
+      .primary = worklife.valueSpan(),
+      .knob = worklife.name(),
+      .fix = assign(startd, worklife, "1200",
+                    "set CLAIM_WORKLIFE = 1200, or 0 to go back to the negotiator after every job"),
+      .restsOn = {&worklife},
+      .isAboutMissing = worklife.isDefault(),
+  };
+  for (const pool::Daemon* negotiator : negotiators) {
+    const auto& manager = context.shared<prove::Negotiator>(*negotiator);
+    const std::optional<Note> why = whyNoPriorityPreemption(manager);
+    if (!why) return;
+    finding.related.push_back(*why);
+    finding.restsOn.push_back(manager.preemptionIsOff() ? &manager.preemptionSwitch()
+                                                        : &manager.requirements());
   }
+  context.add(std::move(finding));
 }
 
 }  // namespace
@@ -95,7 +93,7 @@ CLAIM_WORKLIFE = 3600
     .upstream = "condor_startd.V6/Resource.cpp, `claimWorklifeExpired`",
     .needs = pool::DaemonKind::Negotiator,
     .daemon = pool::DaemonKind::Startd,
-    .check = checkClaimOutlivesJob,
+    .check = lint::forEach<SampleSlots, checkClaimOutlivesJob>,
 };
 
 }  // namespace condor_policy::rules

@@ -1,21 +1,7 @@
 #include "rules/preemption/examples.h"
 
-#include <map>
-#include <utility>
-
 namespace condor_policy::rules {
 namespace {
-
-struct SharedNegotiator {
-  SharedNegotiator(lint::RuleContext& /*context*/, const pool::Daemon& daemon) : negotiator(daemon) {}
-  prove::Negotiator negotiator;
-};
-
-struct HostSamples {
-  HostSamples(lint::RuleContext& /*context*/, const pool::Daemon& startd)
-      : all(prove::sampleSlotsOf(startd)) {}
-  std::vector<prove::SampleSlot> all;
-};
 
 // With no negotiator given, the host's own files stand in for the sake of its parallel jobs.
 std::vector<const pool::Daemon*> negotiatorsOver(const pool::Pool& pool, const pool::Daemon& startd) {
@@ -29,14 +15,13 @@ std::vector<const pool::Daemon*> negotiatorsOver(const pool::Pool& pool, const p
 std::vector<const pool::Daemon*> startdsUnder(const pool::Pool& pool, const prove::Negotiator& negotiator) {
   const pool::Host& host = negotiator.daemon().host();
   if (!negotiator.isAssumed()) return pool.daemonsWith(host, pool::DaemonKind::Startd);
-  std::vector<const pool::Daemon*> own = host.daemons();
-  std::erase_if(own, [](const pool::Daemon* daemon) { return daemon->kind() != pool::DaemonKind::Startd; });
-  return own;
+  return allThat(host.daemons(),
+                 [](const pool::Daemon* daemon) { return daemon->kind() == pool::DaemonKind::Startd; });
 }
 
 struct NegotiatorContests {
   NegotiatorContests(lint::RuleContext& context, const pool::Daemon& daemon) {
-    const prove::Negotiator& negotiator = negotiatorOf(context, daemon);
+    const auto& negotiator = context.shared<prove::Negotiator>(daemon);
     if (!negotiator.preemptionIsOn()) return;
     const SlotsByKind slots(context, startdsUnder(context.pool(), negotiator),
                             [&](const prove::SampleSlot& sample) {
@@ -56,27 +41,22 @@ struct NegotiatorContests {
   std::map<const pool::Daemon*, std::vector<prove::Contest>> byStartd;
 };
 
-struct HostContests {
-  HostContests(lint::RuleContext& context, const pool::Daemon& startd) {
-    if (!context.isAskedAbout(startd.host())) return;
-    for (const pool::Daemon* negotiator : negotiatorsOver(context.pool(), startd)) {
-      const auto& byStartd = context.shared<NegotiatorContests>(*negotiator).byStartd;
-      if (const auto own = byStartd.find(&startd); own != byStartd.end())
-        all.insert(all.end(), own->second.begin(), own->second.end());
-    }
-  }
-
-  std::vector<prove::Contest> all;
-};
-
 }  // namespace
+
+Contests::Contests(lint::RuleContext& context, const pool::Daemon& startd) {
+  if (!context.isAskedAbout(startd.host())) return;
+  for (const pool::Daemon* negotiator : negotiatorsOver(context.pool(), startd)) {
+    if (const auto* own = valueAt(context.shared<NegotiatorContests>(*negotiator).byStartd, &startd))
+      addAll(all, *own);
+  }
+}
 
 SlotsByKind::SlotsByKind(lint::RuleContext& context, const std::vector<const pool::Daemon*>& startds,
                          const std::function<bool(const prove::SampleSlot&)>& isWanted) {
   std::map<std::string, std::size_t> kinds;
   for (const pool::Daemon* startd : startds) {
     if (!context.isAskedAbout(startd->host())) continue;
-    for (const prove::SampleSlot& sample : sampleSlots(context, *startd)) {
+    for (const prove::SampleSlot& sample : context.shared<SampleSlots>(*startd)) {
       if (!isWanted(sample)) continue;
       const auto [kind, isNew] = kinds.try_emplace(sample.fingerprint(), firstOfKind.size());
       if (isNew) firstOfKind.push_back(&sample);
@@ -85,31 +65,32 @@ SlotsByKind::SlotsByKind(lint::RuleContext& context, const std::vector<const poo
   }
 }
 
-const prove::Negotiator& negotiatorOf(lint::RuleContext& context, const pool::Daemon& negotiator) {
-  return context.shared<SharedNegotiator>(negotiator).negotiator;
-}
-
-const std::vector<prove::SampleSlot>& sampleSlots(lint::RuleContext& context, const pool::Daemon& startd) {
-  return context.shared<HostSamples>(startd).all;
+std::vector<const prove::SampleSlot*> knownSlotsUnder(lint::RuleContext& context,
+                                                      const pool::Daemon& negotiator) {
+  std::vector<const prove::SampleSlot*> kinds;
+  for (const pool::Daemon* startd : context.pool().daemonsWith(negotiator.host(), pool::DaemonKind::Startd)) {
+    for (const prove::SampleSlot& sample : context.shared<SampleSlots>(*startd)) {
+      if (sample.plan().known()) kinds.push_back(&sample);
+    }
+  }
+  return kinds;
 }
 
 const prove::SampleSlot* findPartitionable(lint::RuleContext& context, const pool::Daemon& negotiator) {
-  for (const pool::Daemon* startd : context.pool().daemonsWith(negotiator.host(), pool::DaemonKind::Startd)) {
-    for (const prove::SampleSlot& sample : sampleSlots(context, *startd)) {
-      if (sample.isPartitionable() && sample.plan().known()) return &sample;
-    }
+  for (const prove::SampleSlot* sample : knownSlotsUnder(context, negotiator)) {
+    if (sample->isPartitionable()) return sample;
   }
   return nullptr;
 }
 
-const std::vector<prove::Contest>& contestsOn(lint::RuleContext& context, const pool::Daemon& startd) {
-  return context.shared<HostContests>(startd).all;
+classad::Ad onAnotherMachine(const classad::Ad& slot, const prove::SampleSlot& kind) {
+  return prove::onMachine(slot, "another-" + kind.startd().host().name());
 }
 
 std::vector<const prove::Contest*> contestsUnder(lint::RuleContext& context, const pool::Daemon& negotiator) {
   std::vector<const prove::Contest*> contests;
   for (const pool::Daemon* startd : context.pool().daemonsWith(negotiator.host(), pool::DaemonKind::Startd)) {
-    for (const prove::Contest& contest : contestsOn(context, *startd)) {
+    for (const prove::Contest& contest : context.shared<Contests>(*startd)) {
       if (&contest.negotiator->daemon() == &negotiator) contests.push_back(&contest);
     }
   }

@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "engine/classad/walk.h"
 #include "rules/preemption/examples.h"
 #include "rules/preemption/wording.h"
@@ -20,12 +18,8 @@ std::vector<classad::Expr> alternativesOf(const classad::Expr& condition) {
   std::vector<classad::Expr> found;
   for (const classad::Expr& term : classad::flatten(condition, classad::Op::Or)) {
     static const classad::Expr kTrue = classad::parseBuiltIn("true");
-    if (term.op() != classad::Op::Is || !classad::sameExpression(term.child(1), kTrue)) {
-      found.push_back(term);
-      continue;
-    }
-    for (const classad::Expr& inner : classad::flatten(term.child(0), classad::Op::Or))
-      found.push_back(inner);
+    const bool testsForTrue = term.op() == classad::Op::Is && classad::sameExpression(term.child(1), kTrue);
+    addAll(found, testsForTrue ? classad::flatten(term.child(0), classad::Op::Or) : std::vector{term});
   }
   return found;
 }
@@ -34,56 +28,50 @@ std::vector<classad::Expr> alternativesOf(const classad::Expr& condition) {
 bool listsEveryCondition(const pool::Knob& preempt, const pool::Knob& hold) {
   if (!preempt.isSet()) return false;
   const std::vector<classad::Expr> listed = alternativesOf(preempt.expr());
-  const std::vector<classad::Expr> needed = alternativesOf(hold.expr());
-  return std::all_of(needed.begin(), needed.end(), [&listed](const classad::Expr& term) {
-    return std::any_of(listed.begin(), listed.end(),
-                       [&term](const classad::Expr& one) { return classad::sameExpression(one, term); });
+  return std::ranges::all_of(alternativesOf(hold.expr()), [&listed](const classad::Expr& term) {
+    return std::ranges::any_of(
+        listed, [&term](const classad::Expr& one) { return classad::sameExpression(one, term); });
   });
 }
 
 lint::Fix evictOnHoldCondition(const pool::Knob& hold, const pool::Knob& preempt) {
   // The line below would make a cycle of the one, and of the other a PREEMPT that holds every job.
-  if (usesMacro(hold, preempt.name()) || constantTruth(hold) == true)
+  if (lint::usesMacro(hold, preempt.name()) || constantTruth(hold) == true)
     return lint::Fix::advice(cat("put the condition for a hold in ", preempt.name()));
   const std::string name = preempt.isDefault() ? preempt.name() : preempt.expansion().setting.name;
   const std::string line = cat(name, " = ($(", name, ")) || ($(", hold.name(), "))");
-  return lint::Fix::insertLineAfter((preempt.isDefault() ? hold : preempt).statement()->written().span, line,
-                                    lint::Safety::ChangesBehaviour, "add " + line);
+  return lint::Fix::insertLineAfter((preempt.isDefault() ? hold : preempt).statement()->written().span, line);
 }
 
-void checkHoldWithoutPreempt(lint::RuleContext& context, const pool::Daemon& startd) {
-  for (const prove::SampleSlot& kind : sampleSlots(context, startd)) {
-    const pool::Knob& hold = kind.knob("WANT_HOLD");
-    const pool::Knob& preempt = kind.vanillaKnob("PREEMPT");
-    if (!hold.isSet() || hold.isDefault() || constantTruth(hold) == false ||
-        (!hold.isWritten() && !preempt.isWritten()) || listsEveryCondition(preempt, hold))
-      continue;
+void checkHoldWithoutPreempt(lint::RuleContext& context, const prove::SampleSlot& kind) {
+  const pool::Knob& hold = kind.knob("WANT_HOLD");
+  const pool::Knob& preempt = kind.vanillaKnob("PREEMPT");
+  if (!hold.isSet() || hold.isDefault() || constantTruth(hold) == false ||
+      (!hold.isWritten() && !preempt.isWritten()) || listsEveryCondition(preempt, hold))
+    return;
 
-    const startd::PolicyTests& tests = startd::policyTests();
-    const solve::PairedAds vanilla = kind.anyVanillaJob();
-    solve::Question question = solve::questionAbout(vanilla);
-    question.require(solve::isTrue(solve::termIn(vanilla, tests.wantHold)));
-    question.require(solve::notTrue(solve::termIn(vanilla, tests.preempt)));
-    // A job with a string where another term wants a number can spoil any PREEMPT.
-    question.require(
-        solve::negated(solve::is(solve::Outcome::Error, solve::termIn(vanilla, preempt.expr()))));
-    const std::optional<solve::Witness> unheld = prove::findExample(question);
-    if (!unheld || onlyChoosesHowToEvict(kind)) continue;
+  const startd::PolicyTests& tests = startd::policyTests();
+  const solve::PairedAds vanilla = kind.anyVanillaJob();
+  solve::Question question = solve::questionAbout(vanilla);
+  question.require(solve::isTrue(solve::termIn(vanilla, tests.wantHold)));
+  question.require(solve::notTrue(solve::termIn(vanilla, tests.preempt)));
+  // A job with a string where another term wants a number can spoil any PREEMPT.
+  question.require(solve::negated(solve::is(solve::Outcome::Error, solve::termIn(vanilla, preempt.expr()))));
+  const std::optional<solve::Witness> unheld = prove::findExample(question);
+  if (!unheld || onlyChoosesHowToEvict(kind)) return;
 
-    context.add({
-        .message = cat("a job that meets WANT_HOLD is not held: only an eviction by ", preempt.name(),
-                       " becomes a hold"),
-        .primary = hold.valueSpan(),
-        .knob = hold.name(),
-        .related = {{preempt.valueSpan(),
-                     cat(preempt.name(),
-                         preempt.isDefault() ? " is False by default" : " lacks that condition")}},
-        .evidence = {"the job runs on, although WANT_HOLD is true for " + describePolicyExample(*unheld)},
-        .fix = evictOnHoldCondition(hold, preempt),
-        .restsOn = {&hold, &preempt},
-        .isAboutMissing = preempt.isDefault(),
-    });
-  }
+  context.add({
+      .message = cat("a job that meets WANT_HOLD is not held: only an eviction by ", preempt.name(),
+                     " becomes a hold"),
+      .primary = hold.valueSpan(),
+      .knob = hold.name(),
+      .related = {{preempt.valueSpan(), cat(preempt.name(), preempt.isDefault() ? " is False by default"
+                                                                                : " lacks that condition")}},
+      .evidence = {"the job runs on, although WANT_HOLD is true for " + describePolicyExample(*unheld)},
+      .fix = evictOnHoldCondition(hold, preempt),
+      .restsOn = {&hold, &preempt},
+      .isAboutMissing = preempt.isDefault(),
+  });
 }
 
 }  // namespace
@@ -105,7 +93,7 @@ PREEMPT = ($(PREEMPT)) || ($(WANT_HOLD))
 )",
     .upstream = "condor_startd.V6/ResState.cpp, `enter_action`",
     .daemon = pool::DaemonKind::Startd,
-    .check = checkHoldWithoutPreempt,
+    .check = lint::forEach<SampleSlots, checkHoldWithoutPreempt>,
 };
 
 }  // namespace condor_policy::rules

@@ -18,36 +18,34 @@ bool startKeepsVictimsOut(const prove::SampleSlot& kind) {
       .impossible();
 }
 
-void checkPreemptAlwaysTrue(lint::RuleContext& context, const pool::Daemon& startd) {
-  for (const prove::SampleSlot& kind : sampleSlots(context, startd)) {
-    if (kind.vanillaKnob("PREEMPT").isDefault()) continue;
-    const std::optional<classad::Ad> slot = kind.withPlainJob();
-    if (!slot) continue;
-    const startd::PolicyDecision verdict = startd::decide(*slot, kind.plainJob(), kind.context());
-    const bool holds = verdict.action == startd::PolicyAction::Hold;
-    if (verdict.action != startd::PolicyAction::Evict && !holds) continue;
-    const pool::Knob& preempt = kind.knob(verdict.knob);
-    if (!isShortRetirement(kind.retirement()) || dependsOnClock(kind, *slot) || startKeepsVictimsOut(kind))
-      continue;
+void checkPreemptAlwaysTrue(lint::RuleContext& context, const prove::SampleSlot& kind) {
+  if (kind.vanillaKnob("PREEMPT").isDefault()) return;
+  const std::optional<classad::Ad> slot = kind.withPlainJob();
+  if (!slot) return;
+  const startd::PolicyDecision verdict = startd::decide(*slot, kind.plainJob(), kind.context());
+  const bool holds = verdict.action == startd::PolicyAction::Hold;
+  if (verdict.action != startd::PolicyAction::Evict && !holds) return;
+  const pool::Knob& preempt = kind.knob(verdict.knob);
+  if (!isShortRetirement(kind.retirement()) || dependsOnClock(kind, *slot) || startKeepsVictimsOut(kind))
+    return;
 
-    const bool isAboutParallelJobs = kind.namesBehind({verdict.knob}).contains("Scheduler");
-    const std::int64_t after = verdict.times.signalAfter;
-    context.add({
-        .message = cat("every ", isAboutParallelJobs ? "serial" : "ordinary", " job is ",
-                       holds ? "put on hold" : "evicted",
-                       after > 0 ? " after " + formatDuration(after) : " as soon as it starts",
-                       isAboutParallelJobs ? ", whether or not a parallel job is waiting" : ""),
-        .primary = preempt.valueSpan(),
-        .related = {{{},
-                     cat("the startd tests ", verdict.knob,
-                         " against the running job every few seconds, and cannot see the queue")}},
-        .evidence = {cat(verdict.knob,
-                         " is true for a one-core vanilla job that has just started on a quiet machine")},
-        .fix = lint::Fix::advice(
-            cat("set ", verdict.knob, " = False, and say in RANK which jobs may displace others")),
-        .restsOn = {&preempt, &kind.vanillaKnob("WANT_SUSPEND"), &kind.knob("MaxJobRetirementTime")},
-    });
-  }
+  const bool isAboutParallelJobs = kind.namesBehind({verdict.knob}).contains("Scheduler");
+  const std::int64_t after = verdict.times.signalAfter;
+  context.add({
+      .message = cat("every ", isAboutParallelJobs ? "serial" : "ordinary", " job is ",
+                     holds ? "put on hold" : "evicted",
+                     after > 0 ? " after " + formatDuration(after) : " as soon as it starts",
+                     isAboutParallelJobs ? ", whether or not a parallel job is waiting" : ""),
+      .primary = preempt.valueSpan(),
+      .related = {{{},
+                   cat("the startd tests ", verdict.knob,
+                       " against the running job every few seconds, and cannot see the queue")}},
+      .evidence = {cat(verdict.knob,
+                       " is true for a one-core vanilla job that has just started on a quiet machine")},
+      .fix = lint::Fix::advice(
+          cat("set ", verdict.knob, " = False, and say in RANK which jobs may displace others")),
+      .restsOn = {&preempt, &kind.vanillaKnob("WANT_SUSPEND"), &kind.knob("MaxJobRetirementTime")},
+  });
 }
 
 }  // namespace
@@ -74,7 +72,7 @@ RANK = Scheduler =?= $(DedicatedScheduler)
     .upstream = "condor_startd.V6/ResState.cpp, `eval_policy`",
     .supersedes = "start-preempt-loop",
     .daemon = pool::DaemonKind::Startd,
-    .check = checkPreemptAlwaysTrue,
+    .check = lint::forEach<SampleSlots, checkPreemptAlwaysTrue>,
 };
 
 }  // namespace condor_policy::rules

@@ -5,13 +5,13 @@ namespace condor_policy::rules {
 namespace {
 
 void checkSwitchedOff(lint::RuleContext& context, const pool::Daemon& negotiator) {
-  const prove::Negotiator& manager = negotiatorOf(context, negotiator);
+  const auto& manager = context.shared<prove::Negotiator>(negotiator);
   if (!manager.preemptionIsOff()) return;
 
   std::vector<const pool::Knob*> dead;
   std::vector<std::string> evidence;
-  if (const pool::Knob& requirements = manager.requirements();
-      requirements.isWritten() && requirements.isSet()) {
+  const pool::Knob& requirements = manager.requirements();
+  if (requirements.isWritten() && requirements.isSet()) {
     if (const std::optional<solve::Witness>& witness = manager.requirementsCanHold().witness) {
       dead.push_back(&requirements);
       if (!witness->choices.empty()) evidence.push_back("it would be true for " + witness->describe());

@@ -1,5 +1,4 @@
 // The file has "_rule" in its name because the build takes any *_test.cpp for a test.
-#include <algorithm>
 
 #include "engine/classad/walk.h"
 #include "engine/facts/attributes.h"
@@ -51,18 +50,16 @@ lint::Fix addPriorityTest(const pool::Daemon& negotiator, const pool::Knob& requ
 }
 
 void checkPriorityTest(lint::RuleContext& context, const pool::Daemon& negotiator) {
-  const prove::Negotiator& manager = negotiatorOf(context, negotiator);
+  const auto& manager = context.shared<prove::Negotiator>(negotiator);
   const pool::Knob& requirements = manager.requirements();
   if (!manager.preemptionIsOn() || !requirements.isWritten() || !requirements.isKnown()) return;
   // If a missing macro empties it, that is the fault to report.
   if (!requirements.expansion().undefinedMacros().empty()) return;
-  const std::vector<std::string> names =
-      classad::referencedNames(manager.tests().preemptionRequirements.expr);
-  if (!std::all_of(names.begin(), names.end(), [&negotiator](const std::string& name) {
-        return isAboutTime(name, negotiator.version());
-      })) {
+  const auto isTime = [&negotiator](const std::string& name) {
+    return isAboutTime(name, negotiator.version());
+  };
+  if (!std::ranges::all_of(classad::referencedNames(manager.tests().preemptionRequirements.expr), isTime))
     return;
-  }
   const std::optional<solve::Witness>& witness = manager.requirementsCanHold().witness;
   if (!witness || !worseUserEvicts(manager, *witness)) return;
 

@@ -26,7 +26,7 @@ std::optional<std::string> showLargeJobWaiting(const prove::Contest& contest) {
 }
 
 void checkPslotPreemption(lint::RuleContext& context, const pool::Daemon& negotiator) {
-  const prove::Negotiator& manager = negotiatorOf(context, negotiator);
+  const auto& manager = context.shared<prove::Negotiator>(negotiator);
   if (manager.policy().pslotPreemption) return;
   const pool::Knob& allowed = negotiator.knob("ALLOW_PSLOT_PREEMPTION");
   for (const prove::Contest* contest : contestsUnder(context, negotiator)) {

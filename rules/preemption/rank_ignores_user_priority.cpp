@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "engine/classad/walk.h"
 #include "engine/negotiator/ads.h"
 #include "rules/preemption/examples.h"
@@ -11,22 +9,18 @@ namespace {
 // A line by which the central manager shows that it cares about shares.
 std::optional<Note> findFairShareSetting(const prove::Negotiator& manager) {
   const pool::Knob& requirements = manager.requirements();
-  if (requirements.isSet() && !requirements.isDefault()) {
-    const std::vector<std::string> names = classad::referencedNames(requirements.expr());
-    if (std::any_of(names.begin(), names.end(), [](const std::string& name) {
-          return endsWithIgnoreCase(name, "UserPrio") || equalsIgnoreCase(name, "SubmittorPrio");
-        })) {
-      return Note{requirements.valueSpan(),
-                  "this test of priorities is skipped when RANK prefers the new job"};
-    }
-  }
+  const auto isPriority = [](const std::string& name) {
+    return endsWithIgnoreCase(name, "UserPrio") || equalsIgnoreCase(name, "SubmittorPrio");
+  };
+  if (requirements.isSet() && !requirements.isDefault() &&
+      std::ranges::any_of(classad::referencedNames(requirements.expr()), isPriority))
+    return Note{requirements.valueSpan(), "this test of priorities is skipped when RANK prefers the new job"};
   for (const std::string& assigned : manager.daemon().config().assignedNames()) {
     const std::string name = toUpper(assigned);
-    const bool isQuota = name.find("GROUP_QUOTA_") != std::string::npos &&
-                         manager.daemon().knob("GROUP_NAMES").isSet() && !name.ends_with("_ROUNDS") &&
-                         !name.ends_with("_ROBIN_RATE");
+    const bool isQuota = hasText(name, "GROUP_QUOTA_") && manager.daemon().knob("GROUP_NAMES").isSet() &&
+                         !name.ends_with("_ROUNDS") && !name.ends_with("_ROBIN_RATE");
     const pool::Knob& knob = manager.daemon().knob(assigned);
-    if ((isQuota || name.find("_PRIO_FACTOR") != std::string::npos) && knob.isWritten() && knob.isSet()) {
+    if ((isQuota || hasText(name, "_PRIO_FACTOR")) && knob.isWritten() && knob.isSet()) {
       return Note{knob.valueSpan(), cat("this ", isQuota ? "quota" : "priority factor",
                                         " does not hold back a job that RANK prefers")};
     }
@@ -34,35 +28,31 @@ std::optional<Note> findFairShareSetting(const prove::Negotiator& manager) {
   return std::nullopt;
 }
 
-void checkRankIgnoresPriority(lint::RuleContext& context, const pool::Daemon& startd) {
-  for (const prove::Contest& contest : contestsOn(context, startd)) {
-    if (!contest.isByRank() || !isShortRetirement(contest.sample->retirement())) continue;
-    const prove::Negotiator& manager = *contest.negotiator;
-    const std::optional<Note> fairShare = manager.isAssumed() ? std::nullopt : findFairShareSetting(manager);
-    if (!contest.isParallel && !fairShare) continue;
+void checkRankIgnoresPriority(lint::RuleContext& context, const prove::Contest& contest) {
+  if (!contest.isByRank() || !isShortRetirement(contest.sample->retirement())) return;
+  const prove::Negotiator& manager = *contest.negotiator;
+  const std::optional<Note> fairShare = manager.isAssumed() ? std::nullopt : findFairShareSetting(manager);
+  if (!contest.isParallel && !fairShare) return;
 
-    const bool hasRivals =
-        negotiator::submitterOf(contest.running) != negotiator::submitterOf(contest.waiting);
-    lint::Finding finding{
-        .message = cat(
-            contest.isParallel ? "parallel jobs evict serial ones" : "jobs that RANK prefers evict others",
-            " whatever their users' priorities and quotas"),
-        .primary = contest.cause().valueSpan(),
-        .evidence = {cat(contest.describe(),
-                         hasRivals ? cat(", although its submitter's priority is ",
-                                         prove::kBadPriority / prove::kGoodPriority, " times worse")
-                                   : "")},
-        .fix =
-            lint::Fix::advice("if that is not meant, give running jobs a MaxJobRetirementTime, or drop RANK"),
-        .restsOn = {&contest.cause()},
-    };
-    if (fairShare) finding.related.push_back(*fairShare);
-    if (manager.isAssumed()) {
-      finding.related.push_back(
-          {{}, "no central manager was given; this assumes that it leaves preemption on"});
-    }
-    context.add(std::move(finding));
-  }
+  const bool hasRivals = negotiator::submitterOf(contest.running) != negotiator::submitterOf(contest.waiting);
+  lint::Finding finding{
+      .message =
+          cat(contest.isParallel ? "parallel jobs evict serial ones" : "jobs that RANK prefers evict others",
+              " whatever their users' priorities and quotas"),
+      .primary = contest.cause().valueSpan(),
+      .evidence = {cat(contest.describe(),
+                       hasRivals ? cat(", although its submitter's priority is ",
+                                       prove::kBadPriority / prove::kGoodPriority, " times worse")
+                                 : "")},
+      .fix =
+          lint::Fix::advice("if that is not meant, give running jobs a MaxJobRetirementTime, or drop RANK"),
+      .restsOn = {&contest.cause()},
+  };
+  if (fairShare) finding.related.push_back(*fairShare);
+  if (manager.isAssumed())
+    finding.related.push_back(
+        {{}, "no central manager was given; this assumes that it leaves preemption on"});
+  context.add(std::move(finding));
 }
 
 }  // namespace
@@ -95,7 +85,7 @@ RANK = 0
 )",
     .upstream = "condor_negotiator.V6/matchmaker.cpp, `matchmakingAlgorithm` and `negotiate`",
     .daemon = pool::DaemonKind::Startd,
-    .check = checkRankIgnoresPriority,
+    .check = lint::forEach<Contests, checkRankIgnoresPriority>,
 };
 
 }  // namespace condor_policy::rules

@@ -10,27 +10,25 @@ bool forbidsPreemption(const prove::Negotiator& manager) {
          solve::alwaysFalse(requirements.expr(), manager.anyClaim());
 }
 
-void checkRankOverrides(lint::RuleContext& context, const pool::Daemon& startd) {
-  for (const prove::Contest& contest : contestsOn(context, startd)) {
-    const prove::Negotiator& manager = *contest.negotiator;
-    if (!contest.isByRank() || manager.isAssumed() || !forbidsPreemption(manager)) continue;
-    if (!isShortRetirement(contest.sample->retirement())) continue;
-    const pool::Knob& rank = contest.cause();
-    const pool::Knob& requirements = manager.requirements();
-    context.add({
-        .message =
-            "running jobs are evicted for jobs that RANK prefers, although PREEMPTION_REQUIREMENTS is false",
-        .primary = rank.valueSpan(),
-        .related = {{requirements.valueSpan(),
-                     "the negotiator does not consult this when RANK prefers the new job"}},
-        .evidence = {contest.describe()},
-        .fix = assign(manager.daemon(), manager.preemptionSwitch(), "False",
-                      cat("set NEGOTIATOR_CONSIDER_PREEMPTION = False", onHost(context, manager.daemon()),
-                          "; RANK then only steers where jobs start")),
-        .restsOn = {&rank, &requirements, &manager.preemptionSwitch(),
-                    &contest.sample->knob("MaxJobRetirementTime")},
-    });
-  }
+void checkRankOverrides(lint::RuleContext& context, const prove::Contest& contest) {
+  const prove::Negotiator& manager = *contest.negotiator;
+  if (!contest.isByRank() || manager.isAssumed() || !forbidsPreemption(manager)) return;
+  if (!isShortRetirement(contest.sample->retirement())) return;
+  const pool::Knob& rank = contest.cause();
+  const pool::Knob& requirements = manager.requirements();
+  context.add({
+      .message =
+          "running jobs are evicted for jobs that RANK prefers, although PREEMPTION_REQUIREMENTS is false",
+      .primary = rank.valueSpan(),
+      .related = {{requirements.valueSpan(),
+                   "the negotiator does not consult this when RANK prefers the new job"}},
+      .evidence = {contest.describe()},
+      .fix = assign(manager.daemon(), manager.preemptionSwitch(), "False",
+                    cat("set NEGOTIATOR_CONSIDER_PREEMPTION = False", onHost(context, manager.daemon()),
+                        "; RANK then only steers where jobs start")),
+      .restsOn = {&rank, &requirements, &manager.preemptionSwitch(),
+                  &contest.sample->knob("MaxJobRetirementTime")},
+  });
 }
 
 }  // namespace
@@ -64,7 +62,7 @@ RANK = (Owner == "alice")
     .upstream = "condor_negotiator.V6/matchmaker.cpp, `matchmakingAlgorithm`",
     .needs = pool::DaemonKind::Negotiator,
     .daemon = pool::DaemonKind::Startd,
-    .check = checkRankOverrides,
+    .check = lint::forEach<Contests, checkRankOverrides>,
 };
 
 }  // namespace condor_policy::rules

@@ -1,6 +1,3 @@
-#include <array>
-#include <utility>
-
 #include "engine/classad/walk.h"
 #include "engine/negotiator/ads.h"
 #include "rules/preemption/examples.h"
@@ -100,10 +97,12 @@ void checkPreemptWaits(lint::RuleContext& context, const prove::SampleSlot& kind
             ? cat(" on a slot of ", negotiator::integerIn(*slot, "Memory").value_or(0), " MiB")
             : "";
     const bool hasOneReason = classad::flatten(preempt.expr(), classad::Op::Or).size() == 1;
-    lint::Finding finding{
+    context.add({
         .message = cat("a job that PREEMPT should evict runs on for up to ",
                        lengthInWords(times.retirementLeft), ": PREEMPT only starts its retirement"),
         .primary = writtenPlace(preempt, retirement),
+        .related = {preempt.isWritten() ? retirementNote(retirement, times)
+                                        : Note{preempt.valueSpan(), "this template sets PREEMPT"}},
         .evidence = {cat(verdict.knob, " is true for ", witness->describe(), size,
                          ", but the job gets its first signal only after ",
                          lengthInWords(verdict.times.signalAfter))},
@@ -111,21 +110,18 @@ void checkPreemptWaits(lint::RuleContext& context, const prove::SampleSlot& kind
                                      hasOneReason ? cat("$(", preempt.name(), ')') : "THAT CONDITION",
                                      ") =?= True, -1, $(MaxJobRetirementTime))")),
         .restsOn = {&preempt, &retirement},
-    };
-    finding.related.push_back(preempt.isWritten() ? retirementNote(retirement, times)
-                                                  : Note{preempt.valueSpan(), "this template sets PREEMPT"});
-    context.add(std::move(finding));
+    });
     return;
   }
 }
 
 void checkRetirementDelays(lint::RuleContext& context, const pool::Daemon& startd) {
   const prove::SampleSlot* reported = nullptr;
-  for (const prove::Contest& contest : contestsOn(context, startd)) {
+  for (const prove::Contest& contest : context.shared<Contests>(startd)) {
     // RANK and PREEMPTION_REQUIREMENTS wait for the same reason.
     if (std::exchange(reported, contest.sample) != contest.sample) checkPreferredJobWaits(context, contest);
   }
-  for (const prove::SampleSlot& kind : sampleSlots(context, startd)) checkPreemptWaits(context, kind);
+  for (const prove::SampleSlot& kind : context.shared<SampleSlots>(startd)) checkPreemptWaits(context, kind);
 }
 
 }  // namespace
@@ -156,8 +152,7 @@ use POLICY : Preempt_If_Memory_Exceeded
 )",
     .upstream =
         "condor_negotiator.V6/matchmaker.cpp, `trimStartdAds_PreemptionLogic`; "
-        "condor_startd.V6/Resource.cpp, "
-        "`retirementExpired`",
+        "condor_startd.V6/Resource.cpp, `retirementExpired`",
     .daemon = pool::DaemonKind::Startd,
     .check = checkRetirementDelays,
 };

@@ -1,8 +1,6 @@
-#include <algorithm>
 #include <cmath>
 #include <limits>
 
-#include "engine/source/text.h"
 #include "rules/preemption/examples.h"
 #include "rules/preemption/wording.h"
 
@@ -22,33 +20,31 @@ std::optional<solve::Witness> findOverlongOffer(const prove::SampleSlot& sample,
   const auto isLarge = [](const solve::ChosenAttribute& choice) {
     return choice.value && std::abs(choice.value->toNumber().value_or(0)) > 1024;
   };
-  if (witness && std::any_of(witness->choices.begin(), witness->choices.end(), isLarge)) return std::nullopt;
+  if (witness && std::ranges::any_of(witness->choices, isLarge)) return std::nullopt;
   return witness;
 }
 
-void checkRetirementOverflows(lint::RuleContext& context, const pool::Daemon& startd) {
-  for (const prove::SampleSlot& sample : sampleSlots(context, startd)) {
-    const pool::Knob& retirement = sample.knob("MaxJobRetirementTime");
-    if (!retirement.isWritten() || !retirement.isSet() || !retirement.isKnown()) continue;
-    const std::optional<solve::Witness> witness = findOverlongOffer(sample, retirement);
-    if (!witness) continue;
-    const auto secondsOf = [&](const classad::Expr& expr) {
-      return witness->evaluate({expr, solve::kMy, solve::kTarget}).toInteger().value_or(0);
-    };
-    const std::int64_t granted = secondsOf(startd::policyTests().retirementOffer);
-    if (granted >= kLongestRetirement / 2) continue;
-    const std::string advice = cat("use at most ", kLongestRetirement, ", which is 68 years");
-    context.add({
-        .message = cat(retirement.name(), " is too large, so jobs get ",
-                       granted > 0 ? lengthInWords(granted) + " of" : "no", " retirement"),
-        .primary = retirement.valueSpan(),
-        .evidence = {cat("for ", describePolicyExample(*witness), " it is ", secondsOf(retirement.expr()),
-                         ", which the startd cuts to 32 bits: ", granted)},
-        .fix = constantTruth(retirement) ? assign(startd, retirement, cat(kLongestRetirement), advice)
-                                         : lint::Fix::advice(advice),
-        .restsOn = {&retirement},
-    });
-  }
+void checkRetirementOverflows(lint::RuleContext& context, const prove::SampleSlot& sample) {
+  const pool::Knob& retirement = sample.knob("MaxJobRetirementTime");
+  if (!retirement.isWritten() || !retirement.isSet() || !retirement.isKnown()) return;
+  const std::optional<solve::Witness> witness = findOverlongOffer(sample, retirement);
+  if (!witness) return;
+  const auto secondsOf = [&](const classad::Expr& expr) {
+    return witness->evaluate({expr, solve::kMy, solve::kTarget}).toInteger().value_or(0);
+  };
+  const std::int64_t granted = secondsOf(startd::policyTests().retirementOffer);
+  if (granted >= kLongestRetirement / 2) return;
+  const std::string advice = cat("use at most ", kLongestRetirement, ", which is 68 years");
+  context.add({
+      .message = cat(retirement.name(), " is too large, so jobs get ",
+                     granted > 0 ? lengthInWords(granted) + " of" : "no", " retirement"),
+      .primary = retirement.valueSpan(),
+      .evidence = {cat("for ", describePolicyExample(*witness), " it is ", secondsOf(retirement.expr()),
+                       ", which the startd cuts to 32 bits: ", granted)},
+      .fix = constantTruth(retirement) ? assign(sample.startd(), retirement, cat(kLongestRetirement), advice)
+                                       : lint::Fix::advice(advice),
+      .restsOn = {&retirement},
+  });
 }
 
 }  // namespace
@@ -71,7 +67,7 @@ MaxJobRetirementTime = 2147483647
 )",
     .upstream = "condor_startd.V6/Resource.cpp, `evalRetirementRemaining`",
     .daemon = pool::DaemonKind::Startd,
-    .check = checkRetirementOverflows,
+    .check = lint::forEach<SampleSlots, checkRetirementOverflows>,
 };
 
 }  // namespace condor_policy::rules

@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "engine/classad/unparse.h"
 #include "engine/classad/walk.h"
 #include "rules/preemption/examples.h"
@@ -47,8 +45,7 @@ class SwitchOpener {
     const classad::Ad noJob;
     classad::evaluate(expr, kind_.configured(), &noJob,
                       {.version = kind_.startd().version(), .reads = &reads});
-    return !reads.clock && std::all_of(reads.attributes.begin(), reads.attributes.end(),
-                                       [](const classad::AttributeRead& read) { return read.present; });
+    return !reads.clock && std::ranges::all_of(reads.attributes, &classad::AttributeRead::present);
   }
 
   const prove::SampleSlot& kind_;
@@ -94,7 +91,7 @@ std::optional<lint::Fix> swapOwnerAndUser(const pool::Knob& start, const Expr& t
       const Expr& name = classad::stripParentheses(node.child(side));
       const std::optional<std::string> text = classad::evaluate(node.child(1 - side)).toString();
       if (!text) continue;
-      const bool hasDomain = text->find('@') != std::string::npos;
+      const bool hasDomain = hasText(*text, "@");
       const std::string_view wrong = hasDomain ? "Owner" : "User";
       if (!name.isAttribute(wrong)) continue;
       const std::string_view right = hasDomain ? "User" : "Owner";
@@ -110,9 +107,7 @@ std::optional<lint::Fix> swapOwnerAndUser(const pool::Knob& start, const Expr& t
 
 lint::Finding describeConflict(const prove::SampleSlot& kind, const pool::Knob& start,
                                const std::vector<Expr>& conflict) {
-  std::vector<std::string> texts;
-  texts.reserve(conflict.size());
-  for (const Expr& term : conflict) texts.push_back(classad::unparse(term));
+  const auto texts = mapEach(conflict, [](const Expr& term) { return classad::unparse(term); });
   const bool isOne = conflict.size() == 1;
   const Span guilty = start.spanOf({conflict.front().range().begin, conflict.back().range().end});
   lint::Finding finding{
@@ -137,20 +132,17 @@ lint::Finding describeConflict(const prove::SampleSlot& kind, const pool::Knob& 
   return finding;
 }
 
-void checkStartNeverTrue(lint::RuleContext& context, const pool::Daemon& startd) {
-  for (const prove::SampleSlot& kind : sampleSlots(context, startd)) {
-    const pool::Knob& start = kind.knob("START");
-    if (!start.isSet() || start.isDefault() || start.mayBeChangedBy() != nullptr || constantTruth(start))
-      continue;
-    const std::vector<Expr> terms = classad::flatten(start.expr(), Op::And);
-    if (!canStart(kind, terms).impossible()) continue;
-    const std::vector<Expr> conflict = narrowConflict(kind, terms);
-    // A term that is only ever ERROR or UNDEFINED is a matter for the rules about expressions.
-    if (conflict.size() == 1 &&
-        !solve::canBe(solve::Outcome::False, conflict.front(), kind.anySlot()).found())
-      continue;
-    context.add(describeConflict(kind, start, conflict));
-  }
+void checkStartNeverTrue(lint::RuleContext& context, const prove::SampleSlot& kind) {
+  const pool::Knob& start = kind.knob("START");
+  if (!start.isSet() || start.isDefault() || start.mayBeChangedBy() != nullptr || constantTruth(start))
+    return;
+  const std::vector<Expr> terms = classad::flatten(start.expr(), Op::And);
+  if (!canStart(kind, terms).impossible()) return;
+  const std::vector<Expr> conflict = narrowConflict(kind, terms);
+  // A term that is only ever ERROR or UNDEFINED is a matter for the rules about expressions.
+  if (conflict.size() == 1 && !solve::canBe(solve::Outcome::False, conflict.front(), kind.anySlot()).found())
+    return;
+  context.add(describeConflict(kind, start, conflict));
 }
 
 }  // namespace
@@ -175,7 +167,7 @@ START = ClockMin > 18 * 60 || ClockMin < 7 * 60
 )",
     .upstream = "condor_startd.V6/ResAttributes.cpp; condor_schedd.V6/qmgmt.cpp",
     .daemon = pool::DaemonKind::Startd,
-    .check = checkStartNeverTrue,
+    .check = lint::forEach<SampleSlots, checkStartNeverTrue>,
 };
 
 }  // namespace condor_policy::rules

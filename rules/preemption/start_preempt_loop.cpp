@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "engine/classad/parser.h"
 #include "rules/preemption/examples.h"
 #include "rules/preemption/wording.h"
@@ -44,11 +42,8 @@ void checkLoopOn(lint::RuleContext& context, const prove::SampleSlot& kind) {
   const pool::Knob& start = kind.knob("START");
   const pool::Knob& preempt = kind.vanillaKnob("PREEMPT");
   if (preempt.isDefault() || (!start.isWritten() && !preempt.isWritten())) return;
-  const NameSet read = kind.namesBehind({"PREEMPT", "PREEMPT_VANILLA"});
-  if (std::none_of(read.begin(), read.end(),
-                   [](const std::string& name) { return prove::machineState().contains(name); })) {
-    return;
-  }
+  const auto isState = [](const std::string& name) { return prove::machineState().contains(name); };
+  if (std::ranges::none_of(kind.namesBehind({"PREEMPT", "PREEMPT_VANILLA"}), isState)) return;
   const std::optional<classad::Ad> busy = kind.withPlainJob();
   const solve::Answer answer = busy ? findLoop(kind, *busy) : solve::Answer();
   if (!busy || !answer.witness) return;
@@ -77,10 +72,6 @@ void checkLoopOn(lint::RuleContext& context, const prove::SampleSlot& kind) {
   });
 }
 
-void checkStartPreemptLoop(lint::RuleContext& context, const pool::Daemon& startd) {
-  for (const prove::SampleSlot& kind : sampleSlots(context, startd)) checkLoopOn(context, kind);
-}
-
 }  // namespace
 
 extern const lint::Rule kStartPreemptLoop{
@@ -101,7 +92,7 @@ PREEMPT = KeyboardIdle < 60
 )",
     .upstream = "condor_startd.V6/Reqexp.cpp; condor_startd.V6/ResState.cpp, `eval_policy`",
     .daemon = pool::DaemonKind::Startd,
-    .check = checkStartPreemptLoop,
+    .check = lint::forEach<SampleSlots, checkLoopOn>,
 };
 
 }  // namespace condor_policy::rules

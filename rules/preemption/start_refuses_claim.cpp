@@ -1,10 +1,5 @@
-#include <map>
-#include <optional>
-#include <string>
-
 #include "engine/prove/refused_claim.h"
 #include "engine/source/parallel.h"
-#include "engine/source/text.h"
 #include "rules/preemption/examples.h"
 #include "rules/preemption/wording.h"
 
@@ -29,36 +24,34 @@ struct RefusedClaims {
       ofSlot[index] = !ofKind[kind] || sample == slots.firstOfKind[kind] ? ofKind[kind]
                                                                          : prove::findRefusedClaim(*sample);
     });
-    for (std::size_t index = 0; index < ofSlot.size(); ++index)
-      bySlot[slots.all[index].first] = std::move(ofSlot[index]);
+    for (std::size_t index = 0; index < ofSlot.size(); ++index) {
+      if (std::optional<prove::RefusedClaim>& refused = ofSlot[index])
+        bySlot.emplace(slots.all[index].first, *std::move(refused));
+    }
   }
 
-  std::map<const prove::SampleSlot*, std::optional<prove::RefusedClaim>> bySlot;
+  std::map<const prove::SampleSlot*, prove::RefusedClaim> bySlot;
 };
 
-void checkStartRefusesClaim(lint::RuleContext& context, const pool::Daemon& startd) {
-  const auto& bySlot = context.shared<RefusedClaims>(context.pool()).bySlot;
-  for (const prove::SampleSlot& sample : sampleSlots(context, startd)) {
-    const auto searched = bySlot.find(&sample);
-    if (searched == bySlot.end() || !searched->second) continue;
-    const std::optional<prove::RefusedClaim>& refused = searched->second;
-    const pool::Knob& start = sample.knob("START");
-    const std::string where =
-        refused->onDynamicSlot ? "the dynamic slot that is made for it" : "the slot once it is claimed";
-    const prove::Event& event = refused->event;
-    context.add({
-        .message = cat("a job is matched again and again but never starts: ", start.name(),
-                       " is not true on ", where),
-        .primary = start.valueSpan().contains(event.span) ? event.span : start.valueSpan(),
-        .evidence = {cat("the negotiator matches ", refused->job, ", and the startd then refuses it",
-                         event.inputs.empty() ? "" : ": " + listInWords(event.inputs))},
-        .fix = lint::Fix::advice(refused->onDynamicSlot
-                                     ? "test the job's request or the machine's total, or add `|| "
-                                       "DynamicSlot =?= True` to that condition"
-                                     : "make that condition true for a claimed slot and a running job too"),
-        .restsOn = {&start},
-    });
-  }
+void checkStartRefusesClaim(lint::RuleContext& context, const prove::SampleSlot& sample) {
+  const prove::RefusedClaim* const refused = valueAt(context.shared<RefusedClaims>().bySlot, &sample);
+  if (refused == nullptr) return;
+  const pool::Knob& start = sample.knob("START");
+  const std::string where =
+      refused->onDynamicSlot ? "the dynamic slot that is made for it" : "the slot once it is claimed";
+  const prove::Event& event = refused->event;
+  context.add({
+      .message =
+          cat("a job is matched again and again but never starts: ", start.name(), " is not true on ", where),
+      .primary = start.valueSpan().contains(event.span) ? event.span : start.valueSpan(),
+      .evidence = {cat("the negotiator matches ", refused->job, ", and the startd then refuses it",
+                       event.inputs.empty() ? "" : ": " + listInWords(event.inputs))},
+      .fix = lint::Fix::advice(refused->onDynamicSlot
+                                   ? "test the job's request or the machine's total, or add `|| "
+                                     "DynamicSlot =?= True` to that condition"
+                                   : "make that condition true for a claimed slot and a running job too"),
+      .restsOn = {&start},
+  });
 }
 
 }  // namespace
@@ -85,7 +78,7 @@ START = TARGET.RequestCpus >= 4
 )",
     .upstream = "condor_startd.V6/command.cpp, `request_claim` and `activate_claim`",
     .daemon = pool::DaemonKind::Startd,
-    .check = checkStartRefusesClaim,
+    .check = lint::forEach<SampleSlots, checkStartRefusesClaim>,
 };
 
 }  // namespace condor_policy::rules

@@ -14,7 +14,8 @@ std::optional<solve::Witness> findJobThatMeets(const classad::Expr& test, const 
 // As the Desktop templates do, to evict the jobs that are not to be suspended.
 bool preemptUsesSuspend(const prove::SampleSlot& kind, const pool::Knob& suspend) {
   const pool::Knob& preempt = kind.vanillaKnob("PREEMPT");
-  return usesMacro(preempt, suspend.name()) || kind.namesBehind({preempt.name()}).contains(suspend.name());
+  return lint::usesMacro(preempt, suspend.name()) ||
+         kind.namesBehind({preempt.name()}).contains(suspend.name());
 }
 
 void checkDeadSuspend(lint::RuleContext& context, const prove::SampleSlot& kind) {
@@ -22,7 +23,7 @@ void checkDeadSuspend(lint::RuleContext& context, const prove::SampleSlot& kind)
   const pool::Knob& want = kind.vanillaKnob("WANT_SUSPEND");
   if (!suspend.isWritten() || constantTruth(suspend) == false) return;
   const startd::PolicyTests& tests = startd::policyTests();
-  if (usesMacro(want, suspend.name()) || preemptUsesSuspend(kind, suspend) ||
+  if (lint::usesMacro(want, suspend.name()) || preemptUsesSuspend(kind, suspend) ||
       !solve::neverTrue(tests.wantSuspend, kind.anyBusySlot()))
     return;
   const std::optional<solve::Witness> ignored = findJobThatMeets(tests.suspend, kind);
@@ -72,11 +73,9 @@ void checkDeadPreempt(lint::RuleContext& context, const prove::SampleSlot& kind)
   });
 }
 
-void checkWantSuspend(lint::RuleContext& context, const pool::Daemon& startd) {
-  for (const prove::SampleSlot& kind : sampleSlots(context, startd)) {
-    checkDeadSuspend(context, kind);
-    checkDeadPreempt(context, kind);
-  }
+void checkWantSuspend(lint::RuleContext& context, const prove::SampleSlot& kind) {
+  checkDeadSuspend(context, kind);
+  checkDeadPreempt(context, kind);
 }
 
 }  // namespace
@@ -103,7 +102,7 @@ WANT_SUSPEND = $(SUSPEND)
 )",
     .upstream = "condor_startd.V6/ResState.cpp, `eval_policy`",
     .daemon = pool::DaemonKind::Startd,
-    .check = checkWantSuspend,
+    .check = lint::forEach<SampleSlots, checkWantSuspend>,
 };
 
 }  // namespace condor_policy::rules

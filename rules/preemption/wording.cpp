@@ -1,9 +1,7 @@
 #include "rules/preemption/wording.h"
 
 #include <limits>
-#include <utility>
 
-#include <algorithm>
 #include "engine/classad/walk.h"
 #include "lint/statement_index.h"
 
@@ -16,16 +14,14 @@ Span writtenPlace(const pool::Knob& knob, const pool::Knob& otherwise) {
 
 lint::Fix assign(const pool::Daemon& reader, const pool::Knob& knob, std::string_view value,
                  std::string description) {
-  constexpr lint::Safety kSafety = lint::Safety::ChangesBehaviour;
   if (knob.isWritten()) {
     if (knob.statement()->op == "@=") return lint::Fix::advice(std::move(description));
     const Span old = knob.valueSpan();
-    return lint::Fix::replace(old, cat(old.text().empty() ? " " : "", value), kSafety,
-                              std::move(description));
+    return lint::Fix::replace(old, cat(old.text().empty() ? " " : "", value), std::move(description));
   }
   const Span after =
       knob.isFromTemplate() ? knob.statement()->written().span : lint::placeOfRole(reader.host());
-  return lint::Fix::insertLineAfter(after, cat(knob.name(), " = ", value), kSafety, std::move(description));
+  return lint::Fix::insertLineAfter(after, cat(knob.name(), " = ", value), std::move(description));
 }
 
 std::string onHost(const lint::RuleContext& context, const pool::Daemon& daemon) {
@@ -46,12 +42,6 @@ bool isShortRetirement(const startd::EvictionTimes& times) {
 
 std::optional<bool> constantTruth(const pool::Knob& knob) {
   return knob.isSet() && !classad::references(knob.expr()).empty() ? std::nullopt : knob.boolean();
-}
-
-bool usesMacro(const pool::Knob& knob, std::string_view macro) {
-  const std::vector<config::Reference>& used = knob.expansion().references;
-  return std::any_of(used.begin(), used.end(),
-                     [macro](const config::Reference& one) { return equalsIgnoreCase(one.name, macro); });
 }
 
 std::string scoreInWords(double key) {

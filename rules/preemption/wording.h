@@ -1,11 +1,6 @@
 // Places, examples and fixes, as the rules about behaviour word them.
 #pragma once
 
-#include <cstdint>
-#include <string>
-#include <string_view>
-
-#include "engine/negotiator/references.h"
 #include "engine/prove/sample_slot.h"
 #include "engine/solve/answer.h"
 #include "lint/rule.h"
@@ -28,8 +23,6 @@ std::string describePolicyExample(const solve::Witness& witness);
 
 // The truth of a policy knob that reads no attribute. Knob::boolean() would evaluate any other with no ads.
 std::optional<bool> constantTruth(const pool::Knob& knob);
-// Whether a macro's value is part of the knob's.
-bool usesMacro(const pool::Knob& knob, std::string_view macro);
 
 // An hour or more, and more than the time to vacate, which is taken out of it.
 bool isLongRetirement(const startd::EvictionTimes& times);

@@ -26,7 +26,6 @@ void checkBadSuppression(lint::RuleContext& context, const lint::Suppression& su
 extern const lint::Rule kBadSuppression{
     .name = "bad-suppression",
     .group = &lint::kProject,
-    .severity = Severity::Warning,
     .summary = "A `condor-policy:` comment that is not understood.",
     .why = "A comment that misspells a rule, names none or lacks `ignore` sets nothing aside.",
     .exceptions = "The reason, after `--`, is free text and may be left out.",

@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "lint/rule.h"
 
 namespace condor_policy::rules {
@@ -14,7 +12,7 @@ void checkStaleSuppression(lint::RuleContext& context, const lint::Suppression& 
   };
   // Inside a continued value even a comment counts, so only one that stands apart is deleted.
   const bool canDelete = (suppression.isForFile() || !suppression.scope.contains(suppression.comment)) &&
-                         std::all_of(suppression.names.begin(), suppression.names.end(), isStale);
+                         std::ranges::all_of(suppression.names, isStale);
   const char* const why = !suppression.scope        ? "no statement follows it"
                           : suppression.isForFile() ? "this file has no such finding"
                                                     : "the next statement has no such finding";
@@ -34,7 +32,6 @@ void checkStaleSuppression(lint::RuleContext& context, const lint::Suppression& 
 extern const lint::Rule kStaleSuppression{
     .name = "stale-suppression",
     .group = &lint::kProject,
-    .severity = Severity::Warning,
     .summary = "A `condor-policy: ignore` comment with nothing to ignore.",
     .why = R"(The fault has been mended or the line has moved. Left in place, the comment would hide the
 next real finding of its kind.)",

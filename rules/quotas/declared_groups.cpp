@@ -4,8 +4,7 @@
 
 namespace condor_policy::rules {
 
-DeclaredGroups::DeclaredGroups(lint::RuleContext& /*context*/, const pool::Daemon& negotiator)
-    : negotiator_(negotiator) {
+DeclaredGroups::DeclaredGroups(const pool::Daemon& negotiator) : negotiator_(negotiator) {
   if (!names().isSet()) return;
   tree_ = negotiator::readPolicy(negotiator).quotas.groups;
   for (const config::TracedText& item : names().items()) places_.try_emplace(item.str(), item.span());

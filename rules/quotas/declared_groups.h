@@ -1,9 +1,5 @@
 #pragma once
 
-#include <map>
-#include <string>
-#include <string_view>
-
 #include "engine/negotiator/groups.h"
 #include "lint/rule.h"
 
@@ -12,7 +8,7 @@ namespace condor_policy::rules {
 // A negotiator's accounting groups, with the way back to the knobs that describe them.
 class DeclaredGroups {
  public:
-  DeclaredGroups(lint::RuleContext& context, const pool::Daemon& negotiator);
+  explicit DeclaredGroups(const pool::Daemon& negotiator);
 
   // It lacks the groups that the negotiator drops, and those whose names have a hole.
   const negotiator::GroupTree& tree() const { return tree_; }

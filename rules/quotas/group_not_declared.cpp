@@ -1,10 +1,3 @@
-#include <algorithm>
-#include <map>
-#include <set>
-#include <string>
-#include <vector>
-
-#include "engine/facts/knobs.h"
 #include "rules/quotas/declared_groups.h"
 
 namespace condor_policy::rules {
@@ -48,10 +41,11 @@ void reportOrphans(lint::RuleContext& context, const pool::Daemon& negotiator) {
   const NameSet declared(listed.begin(), listed.end());
   std::map<std::string, std::vector<std::string>, LessIgnoreCase> orphansOf;
   for (const std::string& group : listed) {
-    const std::vector<std::string> ancestors = ancestorsOf(group);
-    const auto missing = std::find_if(ancestors.begin(), ancestors.end(),
-                                      [&declared](const auto& name) { return !declared.contains(name); });
-    if (missing != ancestors.end()) orphansOf[*missing].push_back(group);
+    for (const std::string& ancestor : ancestorsOf(group)) {
+      if (declared.contains(ancestor)) continue;
+      orphansOf[ancestor].push_back(group);
+      break;
+    }
   }
   for (const auto& [missing, orphans] : orphansOf) {
     const std::string submitter = orphans.front() + ".alice";
@@ -77,9 +71,7 @@ std::vector<const pool::Knob*> declarationsFor(const pool::Pool& pool, const poo
     lists.push_back(&names);
   }
   if (!lists.empty()) lists.push_back(&host.knob("GROUP_NAMES"));
-  const bool known =
-      std::all_of(lists.begin(), lists.end(), [](const auto* list) { return list->isKnown(); });
-  return known ? lists : std::vector<const pool::Knob*>();
+  return std::ranges::all_of(lists, &pool::Knob::isKnown) ? lists : std::vector<const pool::Knob*>();
 }
 
 void reportUnlisted(lint::RuleContext& context, const pool::Host& host) {
@@ -103,8 +95,7 @@ void reportUnlisted(lint::RuleContext& context, const pool::Host& host) {
                 listed.empty() ? "the negotiator has no GROUP_NAMES" : "GROUP_NAMES does not list " + group,
                 didYouMean(group, listed)),
         .primary = knobs.front()->nameSpan(),
-        .fix = lint::Fix::advice(cat("list ", group,
-                                     group.find('.') == std::string::npos ? "" : " and its ancestors",
+        .fix = lint::Fix::advice(cat("list ", group, hasText(group, ".") ? " and its ancestors" : "",
                                      " in GROUP_NAMES on the central manager, or delete the setting")),
         .restsOn = lists,
         .isAboutMissing = true};
@@ -130,7 +121,6 @@ void checkGroupNotDeclared(lint::RuleContext& context, const pool::Host& host) {
 extern const lint::Rule kGroupNotDeclared{
     .name = "group-not-declared",
     .group = &lint::kQuotas,
-    .severity = Severity::Warning,
     .summary = "A setting for an accounting group that the negotiator does not have.",
     .why = R"(The negotiator looks up quotas, surplus and priority factors only for the names in
 `GROUP_NAMES`, and drops a subgroup whose parent is not listed too. The group's jobs still run, without

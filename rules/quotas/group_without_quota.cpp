@@ -1,6 +1,3 @@
-#include <string>
-#include <vector>
-
 #include "engine/negotiator/quotas.h"
 #include "rules/quotas/declared_groups.h"
 
@@ -46,7 +43,7 @@ void checkGroupWithoutQuota(lint::RuleContext& context, const pool::Daemon& nego
     const std::vector<const pool::Knob*> ways = waysToSlots(negotiator, groups, group);
     if (ways.empty()) continue;
     names.push_back(group.name);
-    finding.restsOn.insert(finding.restsOn.end(), ways.begin(), ways.end());
+    addAll(finding.restsOn, ways);
     if (const std::vector<std::string> starved = starvedSubgroups(negotiator, tree, group);
         !starved.empty()) {
       finding.evidence.push_back(cat("a subgroup's quota comes out of its parent's, so that of ",
@@ -70,7 +67,6 @@ void checkGroupWithoutQuota(lint::RuleContext& context, const pool::Daemon& nego
 extern const lint::Rule kGroupWithoutQuota{
     .name = "group-without-quota",
     .group = &lint::kQuotas,
-    .severity = Severity::Warning,
     .summary = "An accounting group that can never be given a slot.",
     .why = R"(A listed group with neither `GROUP_QUOTA_<group>` nor `GROUP_QUOTA_DYNAMIC_<group>` has a
 quota of 0, and so have its subgroups, whatever they were given. Unless it accepts surplus or regroups,

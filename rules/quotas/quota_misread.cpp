@@ -1,7 +1,4 @@
-#include <algorithm>
 #include <cmath>
-#include <string>
-#include <vector>
 
 #include "rules/quotas/declared_groups.h"
 
@@ -14,9 +11,7 @@ struct WrittenQuota {
 };
 
 void putInFileOrder(std::vector<WrittenQuota>& quotas) {
-  std::sort(quotas.begin(), quotas.end(), [](const WrittenQuota& a, const WrittenQuota& b) {
-    return a.knob->statement()->position < b.knob->statement()->position;
-  });
+  std::ranges::sort(quotas, {}, [](const WrittenQuota& quota) { return quota.knob->statement()->position; });
 }
 
 std::string toFourPlaces(double number) {
@@ -109,7 +104,6 @@ void checkQuotaMisread(lint::RuleContext& context, const pool::Daemon& negotiato
 extern const lint::Rule kQuotaMisread{
     .name = "quota-misread",
     .group = &lint::kQuotas,
-    .severity = Severity::Warning,
     .summary = "A group quota that the negotiator takes to mean something else.",
     .why = R"(Dynamic quotas are fractions of the parent's quota; when siblings total more than 1, the
 negotiator scales them all down. A static quota counts cores (strictly, slot weight), so 0.3 is less than

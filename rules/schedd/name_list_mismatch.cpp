@@ -1,6 +1,3 @@
-#include <algorithm>
-#include <array>
-
 #include "engine/schedd/job_router.h"
 #include "rules/expressions/attribute_lists.h"
 
@@ -22,6 +19,7 @@ struct Family {
   std::string knobFor(std::string_view entry) const { return cat(prefix, entry, suffix); }
 };
 
+// Those of DaemonKind::Other are the job router's.
 constexpr std::array<Family, 13> kFamilies = {{
     {DaemonKind::Other, "JOB_ROUTER_ROUTE_NAMES", "JOB_ROUTER_ROUTE_", "", "route"},
     {DaemonKind::Other, "JOB_ROUTER_PRE_ROUTE_TRANSFORM_NAMES", "JOB_ROUTER_TRANSFORM_", "", "transform",
@@ -44,18 +42,18 @@ constexpr std::array<Family, 13> kFamilies = {{
 bool isOtherClause(const pool::Daemon& startd, const std::string& name) {
   const std::vector<std::string> assigned = assignedKnobs(startd);
   return matchesAnyWildcard(name, {"Healthy", "WithinResourceLimits", "IsOwner", "CpuBusy"}) ||
-         std::any_of(assigned.begin(), assigned.end(),
-                     [&name](const std::string& one) { return matchesWildcard(one, "SLOT_TYPE_*_" + name); });
+         std::ranges::any_of(assigned, [&name](const std::string& one) {
+           return matchesWildcard(one, "SLOT_TYPE_*_" + name);
+         });
 }
 
 bool isCompanion(const Family& family, std::string_view knob) {
-  return equalsIgnoreCase(knob, family.list) || endsWithIgnoreCase(knob, "_REASON") ||
-         endsWithIgnoreCase(knob, "_SUBCODE") || endsWithIgnoreCase(knob, "_IS_WARNING");
+  return equalsIgnoreCase(knob, family.list) ||
+         matchesAnyWildcard(knob, {"*_REASON", "*_SUBCODE", "*_IS_WARNING"});
 }
 
 bool isUsedAsMacro(const pool::Daemon& daemon, std::string_view knob) {
-  const std::vector<config::Mention> mentions = daemon.config().mentions();
-  return std::any_of(mentions.begin(), mentions.end(), [knob](const config::Mention& mention) {
+  return std::ranges::any_of(daemon.config().mentions(), [knob](const config::Mention& mention) {
     const bool extendsItself =
         mention.statement != nullptr && equalsIgnoreCase(mention.statement->name, knob);
     return equalsIgnoreCase(mention.name, knob) && !extendsItself &&
@@ -65,8 +63,7 @@ bool isUsedAsMacro(const pool::Daemon& daemon, std::string_view knob) {
 
 // An entry that is listed in a branch not taken is switched off on purpose.
 bool isListedElsewhere(const Family& family, const pool::Daemon& daemon, std::string_view entry) {
-  const std::deque<config::Statement>& all = daemon.config().statements();
-  return std::any_of(all.begin(), all.end(), [&](const config::Statement& statement) {
+  return std::ranges::any_of(daemon.config().statements(), [&](const config::Statement& statement) {
     // HTCondor-CE ships a route, which a site switches off by setting the list anew.
     return (statement.taken == config::Taken::No || family.daemon == DaemonKind::Other) &&
            equalsIgnoreCase(statement.name, family.list) && containsIgnoreCase(statement.value.str(), entry);
@@ -131,8 +128,7 @@ std::optional<std::string> companionMeantBy(const pool::Knob& knob, const Family
 }
 
 void checkFamily(lint::RuleContext& context, const Family& family, const pool::Daemon& daemon) {
-  const std::optional<facts::KnobFacts> known = facts::findKnob(family.list, daemon.version());
-  if (!known || !known->isRead()) return;
+  if (!lint::isKnobRead(family.list, daemon.version())) return;
   const pool::Knob& list = daemon.knob(family.list);
   std::vector<std::string> unlisted = unlistedEntries(family, daemon);
 
@@ -156,8 +152,7 @@ void checkFamily(lint::RuleContext& context, const Family& family, const pool::D
       finding.isAboutMissing = false;
       finding.related.push_back(
           {daemon.knob(family.knobFor(*meant)).nameSpan(), "this one is defined, but not listed"});
-      finding.fix =
-          lint::Fix::replace(item.span(), *meant, lint::Safety::ChangesBehaviour, "write " + *meant);
+      finding.fix = lint::Fix::replace(item.span(), *meant);
       std::erase(unlisted, *meant);
     }
     context.add(std::move(finding));
@@ -178,8 +173,7 @@ void checkFamily(lint::RuleContext& context, const Family& family, const pool::D
         .message =
             cat("the ", family.noun, ' ', entry, " is never loaded: ", family.list, " does not list it"),
         .primary = knob.nameSpan(),
-        .fix = list.isWritten() ? lint::Fix::insertLineAfter(list.statement()->span, line,
-                                                             lint::Safety::ChangesBehaviour, "add " + line)
+        .fix = list.isWritten() ? lint::Fix::insertLineAfter(list.statement()->span, line)
                                 : lint::Fix::advice("add " + line),
         .restsOn = {&list, &knob},
         .isAboutMissing = true};
@@ -206,7 +200,6 @@ void checkNameLists(lint::RuleContext& context, const pool::Host& host) {
 extern const lint::Rule kNameListMismatch{
     .name = "name-list-mismatch",
     .group = &lint::kSchedd,
-    .severity = Severity::Warning,
     .summary =
         "A named policy, transform, route or cron job that is defined but not listed, or listed but not "
         "defined.",

@@ -1,6 +1,3 @@
-#include <algorithm>
-#include <array>
-
 #include "engine/classad/trace.h"
 #include "engine/classad/unparse.h"
 #include "engine/classad/walk.h"
@@ -25,23 +22,21 @@ constexpr std::array<std::string_view, 14> kProgress = {
 
 template <typename Names>
 bool readsAnyOf(const Expr& expr, const Names& names) {
-  const std::vector<Expr> references = ownReferences(expr);
-  return std::any_of(references.begin(), references.end(), [&names](const Expr& reference) {
-    return std::any_of(names.begin(), names.end(),
-                       [&](std::string_view name) { return reference.isAttribute(name); });
+  return std::ranges::any_of(ownReferences(expr), [&names](const Expr& reference) {
+    return std::ranges::any_of(names, [&](std::string_view name) { return reference.isAttribute(name); });
   });
 }
 
 class PeriodicTrial {
  public:
-  PeriodicTrial(lint::RuleContext& context, const ExpressionKnob& where, ExpressionFindings& findings)
+  PeriodicTrial(lint::RuleContext& context, const ExpressionKnob& where)
       : where_(where),
-        findings_(findings),
-        context_{.now = startd::kDefaultNow, .version = where.daemon->version()},
+        context_(context),
+        evaluation_{.now = startd::kDefaultNow, .version = where.daemon->version()},
         queued_(schedd::plainJob({.schedd = where.daemon})) {
-    const auto& site = context.shared<SiteAttributes>(context.pool());
+    const auto& site = context.shared<SiteAttributes>();
     for (const Expr& reference : ownReferences(where.knob->expr())) {
-      if (!queued_.has(reference.name()) && !site.standard(reference.name(), context_.version) &&
+      if (!queued_.has(reference.name()) && !site.standard(reference.name(), evaluation_.version) &&
           site.isGiven(reference.name(), facts::Carrier::Job)) {
         queued_ = queued_.with(reference.name(), Expr::unknown());
       }
@@ -60,8 +55,8 @@ class PeriodicTrial {
   std::string_view verb() const { return where_.purpose == Purpose::PeriodicHold ? " holds" : " removes"; }
 
   bool checkNewJob(const Expr& clause, const classad::Ad& job, std::string_view event) {
-    const classad::Trace steps = trace(clause, job, nullptr, context_);
-    if (!classad::evaluate(schedd::periodicTest(clause), job, nullptr, context_).isTrue()) return false;
+    const classad::Trace steps = trace(clause, job, nullptr, evaluation_);
+    if (!classad::evaluate(schedd::periodicTest(clause), job, nullptr, evaluation_).isTrue()) return false;
     lint::Finding finding = {
         .message = cat(where_.knob->name(), verb(), " an ordinary job as soon as it is ", event)};
     bool testsRequest = false;
@@ -71,7 +66,7 @@ class PeriodicTrial {
         finding.message +=
             cat(": this gives ", unparse(step.value), ", and a number of 1 or more counts as true");
         finding.fix = lint::Fix::advice("put the '?' and its branches in parentheses, inside the comparison");
-        findings_.add(where_, clause, std::move(finding));
+        where_.report(context_, clause, std::move(finding));
         return true;
       }
       testsRequest = testsRequest || (!ownReferences(step.expr).empty() && !readsAnyOf(step.expr, kProgress));
@@ -80,11 +75,11 @@ class PeriodicTrial {
     if (testsRequest) return true;
     std::vector<std::string> inputs;
     for (const classad::Input& input : inputsOf(steps, 0)) {
-      inputs.push_back(input.value.toInteger() == context_.now ? input.name + " is now" : describe(input));
+      inputs.push_back(input.value.toInteger() == evaluation_.now ? input.name + " is now" : describe(input));
     }
     if (!inputs.empty()) finding.evidence.push_back("it is true when " + listInWords(inputs));
     finding.fix = lint::Fix::advice("check the direction of each comparison, and what it makes of a new job");
-    findings_.add(where_, clause, std::move(finding));
+    where_.report(context_, clause, std::move(finding));
     return true;
   }
 
@@ -99,12 +94,12 @@ class PeriodicTrial {
       waiting = waiting.with(name, classad::Value::integer(startd::kDefaultNow - kYear));
       if (readsAnyOf(clause, std::array{name})) date = name;
     }
-    if (!evaluate(clause, waiting, nullptr, context_).isTrue()) return;
+    if (!evaluate(clause, waiting, nullptr, evaluation_).isTrue()) return;
     const std::string guarded = cat("(JobStatus == 2 && ", where_.textOf(clause), ')');
     lint::Fix fix = lint::Fix::advice("add 'JobStatus == 2 &&' to limit running jobs only");
     if (clause.precedence() >= precedence(classad::Op::And))
       fix = where_.rewrite(clause.range(), guarded, fix.description);
-    findings_.add(where_, clause,
+    where_.report(context_, clause,
                   {.message = cat(where_.knob->name(), " also", verb(),
                                   " jobs that are only waiting: it limits the time since ", date,
                                   " without testing JobStatus"),
@@ -112,19 +107,15 @@ class PeriodicTrial {
   }
 
   const ExpressionKnob& where_;
-  ExpressionFindings& findings_;
-  classad::Context context_;
+  lint::RuleContext& context_;
+  classad::Context evaluation_;
   classad::Ad queued_;
   classad::Ad started_;
 };
 
-void checkPeriodicVictims(lint::RuleContext& context, const pool::Host& host) {
-  ExpressionFindings findings(context);
-  for (const ExpressionKnob& where : context.shared<ExpressionKnobs>(host)) {
-    if (where.purpose == Purpose::PeriodicHold || where.purpose == Purpose::PeriodicRemove) {
-      PeriodicTrial(context, where, findings).run();
-    }
-  }
+void checkPeriodicVictims(lint::RuleContext& context, const ExpressionKnob& where) {
+  if (where.purpose == Purpose::PeriodicHold || where.purpose == Purpose::PeriodicRemove)
+    PeriodicTrial(context, where).run();
 }
 
 }  // namespace
@@ -132,7 +123,6 @@ void checkPeriodicVictims(lint::RuleContext& context, const pool::Host& host) {
 extern const lint::Rule kPeriodicHitsWrongJobs{
     .name = "periodic-hits-wrong-jobs",
     .group = &lint::kSchedd,
-    .severity = Severity::Warning,
     .summary = "A periodic hold or removal that strikes new jobs, or jobs that are only waiting.",
     .why = R"(The schedd evaluates these policies for waiting jobs too, and a job keeps its start dates
 after an eviction, so a run-time limit with no test of JobStatus also ends a long wait. Any number but 0
@@ -146,7 +136,7 @@ SYSTEM_PERIODIC_REMOVE = time() - EnteredCurrentStatus > 2 * 86400
 SYSTEM_PERIODIC_REMOVE = JobStatus == 2 && time() - EnteredCurrentStatus > 2 * 86400
 )",
     .upstream = "condor_utils/user_job_policy.cpp, `AnalyzePolicy`",
-    .checkHost = checkPeriodicVictims,
+    .checkHost = lint::forEach<ExpressionKnobs, checkPeriodicVictims>,
 };
 
 }  // namespace condor_policy::rules

@@ -1,6 +1,3 @@
-#include <algorithm>
-#include <array>
-
 #include "engine/solve/solve.h"
 #include "engine/startd/clock.h"
 #include "rules/expressions/site_attributes.h"
@@ -28,48 +25,44 @@ classad::Ad veteranJob() {
 bool removesVeterans(const ExpressionKnob& removal) {
   if (removal.knob->expr().hasUnknown()) return true;
   const classad::Ad veteran = veteranJob().without("JobStatus");
-  const std::vector<classad::Expr> references = ownReferences(removal.knob->expr());
-  return std::any_of(references.begin(), references.end(),
-                     [&veteran](const classad::Expr& reference) { return veteran.has(reference.name()); });
+  return std::ranges::any_of(ownReferences(removal.knob->expr()), [&veteran](const classad::Expr& reference) {
+    return veteran.has(reference.name());
+  });
 }
 
-void checkReleaseLoop(lint::RuleContext& context, const pool::Host& host) {
-  const auto& knobs = context.shared<ExpressionKnobs>(host);
-  ExpressionFindings findings(context);
-  for (const ExpressionKnob& where : knobs) {
-    if (where.purpose != Purpose::PeriodicRelease) continue;
-    const pool::Daemon& schedd = *where.daemon;
-    const pool::Knob& most = schedd.knob("SYSTEM_MAX_RELEASES");
-    const std::optional<facts::KnobFacts> known = facts::findKnob(most.name(), schedd.version());
-    if (known && known->isRead() && most.isSet() && most.integer().value_or(0) >= 0) continue;
-    const auto endsLoop = [&](const ExpressionKnob& other) {
-      return other.daemon == &schedd && other.purpose == Purpose::PeriodicRemove && removesVeterans(other);
-    };
-    if (std::any_of(knobs.begin(), knobs.end(), endsLoop)) continue;
-    // The counts by reason are bounds too, but not ones that the veteran has.
-    if (containsIgnoreCase(where.knob->text(), "ByReason")) continue;
+void checkReleaseLoop(lint::RuleContext& context, const ExpressionKnob& where) {
+  if (where.purpose != Purpose::PeriodicRelease) return;
+  const pool::Daemon& schedd = *where.daemon;
+  const pool::Knob& most = schedd.knob("SYSTEM_MAX_RELEASES");
+  if (lint::isKnobRead(most.name(), schedd.version()) && most.isSet() && most.integer().value_or(0) >= 0)
+    return;
+  const auto endsLoop = [&](const ExpressionKnob& other) {
+    return other.daemon == &schedd && other.purpose == Purpose::PeriodicRemove && removesVeterans(other);
+  };
+  if (std::ranges::any_of(context.shared<ExpressionKnobs>(schedd.host()), endsLoop)) return;
+  // The counts by reason are bounds too, but not ones that the veteran has.
+  if (containsIgnoreCase(where.knob->text(), "ByReason")) return;
 
-    solve::Subject job = solve::anyJob(veteranJob());
-    // A job that asks for it with an attribute of its own has chosen to go round.
-    job.lacking = solve::Lacking::Standard;
-    const solve::Answer answer = solve::canBeTrue(
-        where.knob->expr(),
-        {job, {}, {.version = schedd.version(), .now = startd::kDefaultNow, .proofLimit = 0}});
-    if (!answer.witness) continue;
-    const std::string settings = answer.witness->settings(solve::kMy);
-    const bool hasNumHolds = facts::findAttribute("NumHolds", schedd.version()).has_value();
-    findings.add(
-        where,
-        {.message = cat("a job that keeps failing is held and released without end: ", where.knob->name(),
-                        " sets no limit on the number of tries"),
-         .primary = where.knob->valueSpan(),
-         .evidence = {cat("it still releases a job that has been held 10000 times",
-                          settings.empty() ? "" : ", with " + settings)},
-         .fix = lint::Fix::advice(hasNumHolds ? "add '&& NumHolds < 5', which counts every kind of hold"
-                                              : "add '&& NumShadowStarts < 5'"),
-         .restsOn = {&most, &schedd.knob("SYSTEM_PERIODIC_REMOVE")},
-         .isAboutMissing = true});
-  }
+  solve::Subject job = solve::anyJob(veteranJob());
+  // A job that asks for it with an attribute of its own has chosen to go round.
+  job.lacking = solve::Lacking::Standard;
+  const solve::Answer answer =
+      solve::canBeTrue(where.knob->expr(),
+                       {job, {}, {.version = schedd.version(), .now = startd::kDefaultNow, .proofLimit = 0}});
+  if (!answer.witness) return;
+  const std::string settings = answer.witness->settings(solve::kMy);
+  const bool hasNumHolds = facts::findAttribute("NumHolds", schedd.version()).has_value();
+  where.report(
+      context,
+      {.message = cat("a job that keeps failing is held and released without end: ", where.knob->name(),
+                      " sets no limit on the number of tries"),
+       .primary = where.knob->valueSpan(),
+       .evidence = {cat("it still releases a job that has been held 10000 times",
+                        settings.empty() ? "" : ", with " + settings)},
+       .fix = lint::Fix::advice(hasNumHolds ? "add '&& NumHolds < 5', which counts every kind of hold"
+                                            : "add '&& NumShadowStarts < 5'"),
+       .restsOn = {&most, &schedd.knob("SYSTEM_PERIODIC_REMOVE")},
+       .isAboutMissing = true});
 }
 
 }  // namespace
@@ -77,7 +70,6 @@ void checkReleaseLoop(lint::RuleContext& context, const pool::Host& host) {
 extern const lint::Rule kReleaseLoop{
     .name = "release-loop",
     .group = &lint::kSchedd,
-    .severity = Severity::Warning,
     .summary = "A periodic release with no limit on the number of tries.",
     .why = R"(A job that fails the same way each time is held and released for ever, and takes a slot on
 every round. Only a hold by `condor_hold` is exempt. Of the counters, only NumHolds bounds every loop:
@@ -91,7 +83,7 @@ SYSTEM_PERIODIC_RELEASE = time() - EnteredCurrentStatus > 600
 SYSTEM_PERIODIC_RELEASE = time() - EnteredCurrentStatus > 600 && NumHolds < 5
 )",
     .upstream = "condor_utils/user_job_policy.cpp, `AnalyzePolicy`",
-    .checkHost = checkReleaseLoop,
+    .checkHost = lint::forEach<ExpressionKnobs, checkReleaseLoop>,
 };
 
 }  // namespace condor_policy::rules

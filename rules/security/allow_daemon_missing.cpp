@@ -1,24 +1,18 @@
-#include <algorithm>
-#include <string>
-#include <vector>
-
 #include "rules/security/security_settings.h"
 
 namespace condor_policy::rules {
 namespace {
 
 lint::Fix allowDaemonFix(const pool::Knob& writers) {
-  const std::vector<SecurityItem> items = securityItems(writers);
   const auto isAnyone = [](const SecurityItem& item) {
     return AccessEntry::parse(item.text).matchesAnyone();
   };
-  if (std::any_of(items.begin(), items.end(), isAnyone)) {
+  if (std::ranges::any_of(securityItems(writers), isAnyone))
     return lint::Fix::advice(
         "name the pool's daemons in ALLOW_DAEMON, or use the recommended security template");
-  }
   const std::string line = cat("ALLOW_DAEMON = $(", writers.statement()->name, ")");
   return lint::Fix::insertLineAfter(
-      writers.statement()->span, line, lint::Safety::ChangesBehaviour,
+      writers.statement()->span, line,
       cat("add ", line, " to admit the same peers, as releases before 9.0 did"));
 }
 
@@ -35,7 +29,7 @@ void checkAllowDaemonMissing(lint::RuleContext& context, const pool::Daemon& col
   for (const std::string_view level : {"ADVERTISE_STARTD", "ADVERTISE_SCHEDD", "ADVERTISE_MASTER"}) {
     const SecuritySetting allowed = accessList(collector, "ALLOW", level);
     if (allowed.isSet()) return;
-    addRestsOn(finding, allowed);
+    addAll(finding.restsOn, allowed.tried);
   }
   finding.fix = allowDaemonFix(writers);
   context.add(std::move(finding));

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::rules {
@@ -33,10 +34,18 @@ constexpr std::array<AuthMethod, 16> kAuthMethods = {{
 std::span<const AuthMethod> allAuthMethods() { return kAuthMethods; }
 
 const AuthMethod* findAuthMethod(std::string_view spelling) {
-  for (const AuthMethod& method : kAuthMethods) {
-    if (equalsIgnoreCase(method.spelling, spelling)) return &method;
+  return firstThat(kAuthMethods, [spelling](const AuthMethod& method) {
+    return equalsIgnoreCase(method.spelling, spelling);
+  });
+}
+
+std::vector<std::string> methodsBetweenMachines(const pool::Knob& list, CondorVersion version) {
+  std::vector<std::string> names;
+  for (const std::string& item : list.list()) {
+    const AuthMethod* const method = findAuthMethod(item);
+    if (method != nullptr && method->worksBetweenMachinesIn(version)) names.emplace_back(method->name);
   }
-  return nullptr;
+  return names;
 }
 
 }  // namespace condor_policy::rules

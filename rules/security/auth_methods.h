@@ -3,8 +3,9 @@
 #include <optional>
 #include <span>
 #include <string_view>
+#include <vector>
 
-#include "engine/source/condor_version.h"
+#include "engine/pool/knob.h"
 
 namespace condor_policy::rules {
 
@@ -19,12 +20,14 @@ struct AuthMethod {
   bool existsIn(CondorVersion version) const {
     return (!since || version >= *since) && (!until || version < *until);
   }
-  bool worksBetweenMachines() const { return name != "FS"; }
+  bool worksBetweenMachinesIn(CondorVersion version) const { return existsIn(version) && name != "FS"; }
 };
 
 // Those of every release.
 std::span<const AuthMethod> allAuthMethods();
 // In any letter case; null if no release has it.
 const AuthMethod* findAuthMethod(std::string_view spelling);
+// The names of those in the list that two machines could use, in the order of preference.
+std::vector<std::string> methodsBetweenMachines(const pool::Knob& list, CondorVersion version);
 
 }  // namespace condor_policy::rules

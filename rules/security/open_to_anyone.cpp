@@ -1,9 +1,3 @@
-#include <algorithm>
-#include <array>
-#include <string>
-#include <vector>
-
-#include "engine/facts/knobs.h"
 #include "rules/security/security_settings.h"
 
 namespace condor_policy::rules {
@@ -25,8 +19,7 @@ constexpr std::array<LevelPower, 5> kLevelPowers = {{
 
 // Whether the DENY list may shut out the peers that we would warn of.
 bool mayBeDenied(const pool::Knob& denied, bool authenticated) {
-  const std::vector<SecurityItem> items = securityItems(denied);
-  return std::any_of(items.begin(), items.end(), [authenticated](const SecurityItem& item) {
+  return std::ranges::any_of(securityItems(denied), [authenticated](const SecurityItem& item) {
     const AccessEntry entry = AccessEntry::parse(item.text);
     return item.hole != config::Hole::None || entry.matchesAnyone() ||
            (!authenticated && entry.host == "*" && matchesWildcard("unauthenticated@unmapped", entry.user));
@@ -45,66 +38,50 @@ Span placeOfWildcard(const SecurityItem& item, const pool::Knob& allowed, const 
   return authentication.isWritten() ? authentication.valueSpan() : Span();
 }
 
-class OpenDoors {
- public:
-  explicit OpenDoors(lint::RuleContext& context) : context_(context) {}
+void checkWildcard(lint::RuleContext& context, const pool::Daemon& daemon, const std::string& prefix,
+                   const LevelPower& level) {
+  const SecuritySetting allowed = accessList(daemon, prefix + "ALLOW", level.level);
+  // Where DAEMON falls back to WRITE, the list is judged as that of WRITE.
+  if (level.level != "WRITE" && containsIgnoreCase(allowed.knob().name(), "_WRITE")) return;
+  const SecuritySetting authentication = securitySetting(daemon, level.level, "AUTHENTICATION");
+  const SecurityDemand demand = authentication.demand();
+  const bool authenticated = demand == SecurityDemand::Required || demand == SecurityDemand::Unknown;
+  if (level.level == "WRITE" && authenticated) return;
+  const SecuritySetting denied = accessList(daemon, prefix + "DENY", level.level);
+  if (mayBeDenied(denied.knob(), authenticated)) return;
 
-  void checkWildcard(const pool::Daemon& daemon, const std::string& prefix, const LevelPower& level) {
-    const SecuritySetting allowed = accessList(daemon, prefix + "ALLOW", level.level);
-    // Where DAEMON falls back to WRITE, the list is judged as that of WRITE.
-    if (level.level != "WRITE" && containsIgnoreCase(allowed.knob().name(), "_WRITE")) return;
-    const SecuritySetting authentication = securitySetting(daemon, level.level, "AUTHENTICATION");
-    const SecurityDemand demand = authentication.demand();
-    const bool authenticated = demand == SecurityDemand::Required || demand == SecurityDemand::Unknown;
-    if (level.level == "WRITE" && authenticated) return;
-    const SecuritySetting denied = accessList(daemon, prefix + "DENY", level.level);
-    if (mayBeDenied(denied.knob(), authenticated)) return;
-
-    for (const SecurityItem& item : securityItems(allowed.knob())) {
-      if (!AccessEntry::parse(item.text).matchesAnyone()) continue;
-      lint::Finding finding{
-          .message = cat(authenticated ? "anyone who can authenticate" : "anyone who can reach this host",
-                         " may ", level.power, ": ", allowed.knob().name(), " has ", item.text,
-                         authenticated ? "" : " and authentication is not required"),
-          .primary = placeOfWildcard(item, allowed.knob(), authentication.knob()),
-          .fix = lint::Fix::advice(cat(authenticated ? "" : "set SEC_DEFAULT_AUTHENTICATION = REQUIRED, and ",
-                                       "name the identities or hosts that are meant"))};
-      if (finding.primary != item.span) finding.related = {{item.span, "the wildcard comes from here"}};
-      addRestsOn(finding, allowed);
-      addRestsOn(finding, denied);
-      if (level.level == "WRITE") addRestsOn(finding, authentication);
-      addOnce(std::move(finding));
-      return;
-    }
+  for (const SecurityItem& item : securityItems(allowed.knob())) {
+    if (!AccessEntry::parse(item.text).matchesAnyone()) continue;
+    lint::Finding finding{
+        .message = cat(authenticated ? "anyone who can authenticate" : "anyone who can reach this host",
+                       " may ", level.power, ": ", allowed.knob().name(), " has ", item.text,
+                       authenticated ? "" : " and authentication is not required"),
+        .primary = placeOfWildcard(item, allowed.knob(), authentication.knob()),
+        .fix = lint::Fix::advice(cat(authenticated ? "" : "set SEC_DEFAULT_AUTHENTICATION = REQUIRED, and ",
+                                     "name the identities or hosts that are meant"))};
+    if (finding.primary != item.span) finding.related = {{item.span, "the wildcard comes from here"}};
+    addAll(finding.restsOn, allowed.tried);
+    addAll(finding.restsOn, denied.tried);
+    if (level.level == "WRITE") addAll(finding.restsOn, authentication.tried);
+    if (finding.primary) context.addOncePerPlace(std::move(finding));
+    return;
   }
+}
 
-  void checkClaimToBe(const pool::Daemon& daemon, std::string_view level) {
-    if (securitySetting(daemon, level, "AUTHENTICATION").demand() == SecurityDemand::Never) return;
-    const SecuritySetting methods = securitySetting(daemon, level, "AUTHENTICATION_METHODS");
-    for (const SecurityItem& item : securityItems(methods.knob())) {
-      if (!equalsIgnoreCase(item.text, "CLAIMTOBE") || !item.isWritten()) continue;
-      lint::Finding finding{
-          .message = cat("a peer may pose as any user, at the ", level,
-                         " level: CLAIMTOBE believes whatever name it is offered"),
-          .primary = item.span,
-          .fix = lint::Fix::advice(
-              "use IDTOKENS or SSL, and keep CLAIMTOBE for the READ and CLIENT levels at most")};
-      addRestsOn(finding, methods);
-      addOnce(std::move(finding));
-    }
+void checkClaimToBe(lint::RuleContext& context, const pool::Daemon& daemon, std::string_view level) {
+  if (securitySetting(daemon, level, "AUTHENTICATION").demand() == SecurityDemand::Never) return;
+  const SecuritySetting methods = securitySetting(daemon, level, "AUTHENTICATION_METHODS");
+  for (const SecurityItem& item : securityItems(methods.knob())) {
+    if (!equalsIgnoreCase(item.text, "CLAIMTOBE") || !item.isWritten() || !item.span) continue;
+    context.addOncePerPlace(
+        {.message = cat("a peer may pose as any user, at the ", level,
+                        " level: CLAIMTOBE believes whatever name it is offered"),
+         .primary = item.span,
+         .fix = lint::Fix::advice(
+             "use IDTOKENS or SSL, and keep CLAIMTOBE for the READ and CLIENT levels at most"),
+         .restsOn = methods.tried});
   }
-
- private:
-  void addOnce(lint::Finding finding) {
-    if (!finding.primary || std::find(reported_.begin(), reported_.end(), finding.primary) != reported_.end())
-      return;
-    reported_.push_back(finding.primary);
-    context_.add(std::move(finding));
-  }
-
-  lint::RuleContext& context_;
-  std::vector<Span> reported_;
-};
+}
 
 void checkTrustedQueue(lint::RuleContext& context, const pool::Daemon& schedd) {
   const pool::Knob& trusted = schedd.knob("QUEUE_ALL_USERS_TRUSTED");
@@ -118,16 +95,15 @@ void checkTrustedQueue(lint::RuleContext& context, const pool::Daemon& schedd) {
 void checkOpenToAnyone(lint::RuleContext& context, const pool::Host& host) {
   if (const pool::Daemon* const schedd = host.daemon(pool::DaemonKind::Schedd))
     checkTrustedQueue(context, *schedd);
-  const std::optional<facts::KnobFacts> oldForm = facts::findKnob("HOSTALLOW_WRITE", host.version());
-  OpenDoors doors(context);
+  const bool readsOldForm = lint::isKnobRead("HOSTALLOW_WRITE", host.version());
   for (const pool::Daemon* daemon : host.daemons()) {
     for (const LevelPower& level : kLevelPowers) {
-      doors.checkWildcard(*daemon, "", level);
-      if (oldForm && oldForm->isRead()) doors.checkWildcard(*daemon, "HOST", level);
+      checkWildcard(context, *daemon, "", level);
+      if (readsOldForm) checkWildcard(context, *daemon, "HOST", level);
     }
     if (!assignsAny(*daemon, "_METHODS", [](const pool::Knob& knob) { return knob.lists("CLAIMTOBE"); }))
       continue;
-    for (const std::string_view level : kLevelsAboveRead) doors.checkClaimToBe(*daemon, level);
+    for (const std::string_view level : kLevelsAboveRead) checkClaimToBe(context, *daemon, level);
   }
 }
 
@@ -136,7 +112,6 @@ void checkOpenToAnyone(lint::RuleContext& context, const pool::Host& host) {
 extern const lint::Rule kOpenToAnyone{
     .name = "open-to-anyone",
     .group = &lint::kSecurity,
-    .severity = Severity::Warning,
     .summary = "An access level that any peer can have.",
     .why = R"(`*` in an `ALLOW_*` list passes every peer, and the `ADMINISTRATOR` and `DAEMON` levels
 include `WRITE`. The method `CLAIMTOBE` believes any name that it is offered, which makes a list of users

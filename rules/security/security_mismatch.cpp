@@ -1,11 +1,3 @@
-#include <algorithm>
-#include <array>
-#include <map>
-#include <set>
-#include <string>
-#include <utility>
-#include <vector>
-
 #include "rules/security/auth_methods.h"
 #include "rules/security/security_settings.h"
 
@@ -60,7 +52,7 @@ std::string mannerOf(const pool::Daemon& caller) {
 // reported once, so only the first of them need be tried.
 class Callers {
  public:
-  Callers(lint::RuleContext& /*context*/, const pool::Pool& pool) : pool_(pool) {
+  explicit Callers(const pool::Pool& pool) : pool_(pool) {
     std::map<std::string, std::size_t> manners;
     for (const DaemonKind kind : {DaemonKind::Schedd, DaemonKind::Negotiator}) {
       for (const pool::Daemon* daemon : pool.daemons(kind))
@@ -86,19 +78,18 @@ class Callers {
 };
 
 std::vector<Connection> connectionsOf(lint::RuleContext& context, const pool::Daemon& daemon) {
-  const pool::Pool& pool = context.pool();
   constexpr CondorVersion kNegotiatorHasSessions{8, 9, 3};
   const bool isStartd = daemon.kind() == DaemonKind::Startd;
   std::vector<Connection> connections;
-  for (const pool::Daemon* collector : pool.daemonsWith(daemon.host(), DaemonKind::Collector)) {
+  for (const pool::Daemon* collector : context.pool().daemonsWith(daemon.host(), DaemonKind::Collector)) {
     // A host with a collector of its own joins that one.
     if (daemon.host().runs(DaemonKind::Collector)) break;
     connections.push_back({{&daemon, "CLIENT"},
                            {collector, isStartd ? "ADVERTISE_STARTD" : "ADVERTISE_SCHEDD"},
                            "this host cannot join the pool"});
   }
-  for (const pool::Daemon* caller : context.shared<Callers>(pool).of(
-           daemon.host(), isStartd ? DaemonKind::Schedd : DaemonKind::Negotiator)) {
+  for (const pool::Daemon* caller :
+       context.shared<Callers>().of(daemon.host(), isStartd ? DaemonKind::Schedd : DaemonKind::Negotiator)) {
     const bool mayHaveSession =
         isStartd || std::min(daemon.version(), caller->version()) >= kNegotiatorHasSessions;
     if (mayHaveSession && usesMatchSessions(daemon) && usesMatchSessions(*caller)) continue;
@@ -110,14 +101,16 @@ std::vector<Connection> connectionsOf(lint::RuleContext& context, const pool::Da
   return connections;
 }
 
-lint::Finding clashBetween(const SecuritySetting& first, const SecuritySetting& second, std::string message) {
+lint::Finding clashBetween(const SecuritySetting& first, const SecuritySetting& second, std::string message,
+                           std::string advice) {
   lint::Finding finding{.message = std::move(message),
                         .primary = first.knob().valueSpan(),
                         .related = {{second.knob().valueSpan(),
-                                     cat(second.knob().name(), " is ", second.knob().text(), " here")}}};
-  addRestsOn(finding, first);
-  addRestsOn(finding, second);
-  finding.isAboutMissing = first.knob().isDefault() || second.knob().isDefault();
+                                     cat(second.knob().name(), " is ", second.knob().text(), " here")}},
+                        .fix = lint::Fix::advice(std::move(advice)),
+                        .restsOn = first.tried,
+                        .isAboutMissing = first.knob().isDefault() || second.knob().isDefault()};
+  addAll(finding.restsOn, second.tried);
   return finding;
 }
 
@@ -130,50 +123,37 @@ std::optional<lint::Finding> findSelfClash(const Endpoint& end) {
         cat(end.level == "CLIENT" ? "every outgoing connection" : cat("every ", end.level, " connection"),
             " fails: ", toLower(feature), " is required, which cannot be had while ", refusal->knob().name(),
             " is ", refusal->knob().text());
-    lint::Finding finding = refusal->knob().isWritten() ? clashBetween(*refusal, demand, message)
-                                                        : clashBetween(demand, *refusal, message);
-    finding.fix = lint::Fix::advice(cat("set ", refusal->knob().name(), " to OPTIONAL or above"));
-    return finding;
+    const std::string advice = cat("set ", refusal->knob().name(), " to OPTIONAL or above");
+    return refusal->knob().isWritten() ? clashBetween(*refusal, demand, message, advice)
+                                       : clashBetween(demand, *refusal, message, advice);
   }
   return std::nullopt;
 }
 
 std::optional<lint::Finding> findDemandClash(const Connection& connection) {
   const std::string& peer = connection.peer.daemon->host().name();
+  const char* const advice = "give both hosts the same level, or write OPTIONAL in place of NEVER";
   for (const std::string_view feature : kSecurityFeatures) {
     const SecuritySetting own = connection.own.setting(feature);
     const SecuritySetting theirs = connection.peer.setting(feature);
     const std::optional<SecuritySetting> ownRefusal = connection.own.refusalOf(feature);
     const std::optional<SecuritySetting> theirRefusal = connection.peer.refusalOf(feature);
     const std::string what = toLower(feature);
-    std::optional<lint::Finding> finding;
-    if (ownRefusal && theirs.demand() == SecurityDemand::Required) {
-      finding = clashBetween(*ownRefusal, theirs,
-                             cat(connection.failure, ": it refuses ", what, ", which ", peer, " requires"));
-    } else if (theirRefusal && own.demand() == SecurityDemand::Required) {
-      finding = clashBetween(own, *theirRefusal,
-                             cat(connection.failure, ": it requires ", what, ", which ", peer, " refuses"));
-    } else {
-      continue;
-    }
-    finding->fix = lint::Fix::advice("give both hosts the same level, or write OPTIONAL in place of NEVER");
-    return finding;
+    if (ownRefusal && theirs.demand() == SecurityDemand::Required)
+      return clashBetween(*ownRefusal, theirs,
+                          cat(connection.failure, ": it refuses ", what, ", which ", peer, " requires"),
+                          advice);
+    if (theirRefusal && own.demand() == SecurityDemand::Required)
+      return clashBetween(own, *theirRefusal,
+                          cat(connection.failure, ": it requires ", what, ", which ", peer, " refuses"),
+                          advice);
   }
   return std::nullopt;
 }
 
-std::set<std::string> methodsBetweenMachines(const pool::Knob& list, CondorVersion version) {
-  std::set<std::string> names;
-  for (const std::string& item : list.list()) {
-    const AuthMethod* const method = findAuthMethod(item);
-    if (method != nullptr && method->existsIn(version) && method->worksBetweenMachines())
-      names.emplace(method->name);
-  }
-  return names;
-}
-
-std::string offerInWords(const std::set<std::string>& methods) {
-  return methods.empty() ? "none" : listInWords({methods.begin(), methods.end()});
+std::string offerInWords(std::vector<std::string> methods) {
+  sortAndDropRepeats(methods);
+  return methods.empty() ? "none" : listInWords(methods);
 }
 
 std::optional<lint::Finding> findMethodClash(const Connection& connection) {
@@ -186,20 +166,17 @@ std::optional<lint::Finding> findMethodClash(const Connection& connection) {
     // The default methods depend on the build.
     if (!methods->isSet() || methods->knob().isDefault() || !methods->knob().isKnown()) return std::nullopt;
   }
-  const std::set<std::string> offered = methodsBetweenMachines(own.knob(), connection.own.daemon->version());
-  const std::set<std::string> accepted =
-      methodsBetweenMachines(theirs.knob(), connection.peer.daemon->version());
-  if (std::find_first_of(offered.begin(), offered.end(), accepted.begin(), accepted.end()) != offered.end()) {
-    return std::nullopt;
-  }
+  const auto offered = methodsBetweenMachines(own.knob(), connection.own.daemon->version());
+  const auto accepted = methodsBetweenMachines(theirs.knob(), connection.peer.daemon->version());
+  if (std::ranges::find_first_of(offered, accepted) != offered.end()) return std::nullopt;
   const std::string& peer = connection.peer.daemon->host().name();
   lint::Finding finding =
-      clashBetween(own, theirs, cat(connection.failure, ": it shares no authentication method with ", peer));
+      clashBetween(own, theirs, cat(connection.failure, ": it shares no authentication method with ", peer),
+                   "list one method, such as IDTOKENS, on both hosts");
   finding.related.push_back({demand.knob().valueSpan(), "authentication is required here"});
   finding.evidence = {cat("of the methods that work between machines (FS does not), this host has ",
                           offerInWords(offered), " and ", peer, " has ", offerInWords(accepted))};
-  finding.fix = lint::Fix::advice("list one method, such as IDTOKENS, on both hosts");
-  addRestsOn(finding, demand);
+  addAll(finding.restsOn, demand.tried);
   return finding;
 }
 
@@ -211,11 +188,8 @@ std::optional<lint::Finding> findClashWithPeer(const Connection& connection) {
 }
 
 void checkSecurityMismatch(lint::RuleContext& context, const pool::Host& host) {
-  std::vector<Span> reported;
-  const auto report = [&](std::optional<lint::Finding> finding) {
-    if (!finding || std::find(reported.begin(), reported.end(), finding->primary) != reported.end()) return;
-    reported.push_back(finding->primary);
-    context.add(std::move(*finding));
+  const auto report = [&context](std::optional<lint::Finding> finding) {
+    if (finding) context.addOncePerPlace(*std::move(finding));
   };
   const auto refuses = [](const pool::Knob& knob) {
     return SecuritySetting{{&knob}}.demand() == SecurityDemand::Never;

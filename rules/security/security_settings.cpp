@@ -1,8 +1,6 @@
 #include "rules/security/security_settings.h"
 
-#include <algorithm>
 #include <tuple>
-#include <utility>
 
 namespace condor_policy::rules {
 namespace {
@@ -39,9 +37,8 @@ std::vector<SecurityItem> securityItems(const pool::Knob& list) {
   for (const std::string_view item : splitAny(text)) {
     // The rest was meant as a comment, which is another rule's finding.
     if (item.starts_with('#')) break;
-    const auto begin = static_cast<std::size_t>(item.data() - text.data());
-    const config::Range range{begin, begin + item.size()};
-    items.push_back({std::string(item), list.spanOf(range), expansion.statementAt(begin),
+    const config::Range range = lint::rangeOf(item, text);
+    items.push_back({std::string(item), list.spanOf(range), expansion.statementAt(range.begin),
                      expansion.text.slice(range).firstHole()});
   }
   return items;
@@ -65,10 +62,8 @@ SecurityDemand SecuritySetting::demand() const {
 
 SecuritySetting securitySetting(const pool::Daemon& daemon, std::string_view level,
                                 std::string_view feature) {
-  std::vector<std::string> names;
-  for (const std::string_view tried : levelsTried(daemon, level))
-    names.push_back(cat("SEC_", tried, "_", feature));
-  return firstSetOf(daemon, names);
+  const auto nameAt = [feature](std::string_view tried) { return cat("SEC_", tried, "_", feature); };
+  return firstSetOf(daemon, mapEach(levelsTried(daemon, level), nameAt));
 }
 
 SecuritySetting accessList(const pool::Daemon& daemon, std::string_view verb, std::string_view level) {
@@ -81,28 +76,19 @@ SecuritySetting accessList(const pool::Daemon& daemon, std::string_view verb, st
 }
 
 bool assignsAny(const pool::Daemon& daemon, std::string_view part, bool (*test)(const pool::Knob&)) {
-  const std::vector<std::string> names = daemon.config().assignedNames();
-  return std::any_of(names.begin(), names.end(), [&](const std::string& name) {
+  return std::ranges::any_of(daemon.config().assignedNames(), [&](const std::string& name) {
     return containsIgnoreCase(name, part) && test(daemon.knob(name));
   });
-}
-
-void addRestsOn(lint::Finding& finding, const SecuritySetting& setting) {
-  finding.restsOn.insert(finding.restsOn.end(), setting.tried.begin(), setting.tried.end());
 }
 
 lint::Finding asOneFinding(const pool::Host& host, std::vector<lint::Finding> findings,
                            const std::string& note) {
   const std::vector<config::ReadFile>& files = host.config().files();
-  const auto order = [&files](const lint::Finding& finding) {
-    const auto isItsFile = [&finding](const config::ReadFile& read) {
-      return read.file == finding.primary.file;
-    };
+  std::ranges::stable_sort(findings, {}, [&files](const lint::Finding& finding) {
     return std::tuple(finding.severity == Severity::Note, finding.severity == Severity::Warning,
-                      std::find_if(files.begin(), files.end(), isItsFile), finding.primary.begin);
-  };
-  std::stable_sort(findings.begin(), findings.end(),
-                   [&order](const lint::Finding& a, const lint::Finding& b) { return order(a) < order(b); });
+                      std::ranges::find(files, finding.primary.file, &config::ReadFile::file),
+                      finding.primary.begin);
+  });
   lint::Finding first = findings.front();
   for (std::size_t i = 1; i < findings.size(); ++i) {
     if (findings[i].primary != findings[i - 1].primary && findings[i].primary != first.primary)
@@ -114,11 +100,10 @@ lint::Finding asOneFinding(const pool::Host& host, std::vector<lint::Finding> fi
 AccessEntry AccessEntry::parse(std::string_view text) {
   const std::size_t slash = text.find('/');
   const std::string_view head = text.substr(0, slash);
-  const bool namesUser = head.find('@') != std::string_view::npos;
+  const bool namesUser = hasText(head, "@");
   if (slash == std::string_view::npos) return namesUser ? AccessEntry{text, "*"} : AccessEntry{"*", text};
   // "10.0.0.0/8" is a network, not a user and a host.
-  const bool isNetwork =
-      !namesUser && !head.empty() && (isDigit(head.front()) || head.find(':') != std::string_view::npos);
+  const bool isNetwork = !namesUser && !head.empty() && (isDigit(head.front()) || hasText(head, ":"));
   return isNetwork ? AccessEntry{"*", text} : AccessEntry{head, text.substr(slash + 1)};
 }
 

@@ -1,13 +1,6 @@
 // Finds the SEC_* and ALLOW_* knob that holds for an access level, as a daemon does.
 #pragma once
 
-#include <array>
-#include <cstdint>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
-
 #include "lint/rule.h"
 
 namespace condor_policy::rules {
@@ -51,8 +44,6 @@ SecuritySetting accessList(const pool::Daemon& daemon, std::string_view verb, st
 // Whether a file or template of the host assigns a knob whose name has `part`, and whose value passes the
 // test. No built-in default is unsafe or refuses anything, so this spares most hosts hundreds of look-ups.
 bool assignsAny(const pool::Daemon& daemon, std::string_view part, bool (*test)(const pool::Knob&));
-
-void addRestsOn(lint::Finding& finding, const SecuritySetting& setting);
 
 // Findings with one cause: the gravest that comes first in the files, and the places of the others as notes.
 lint::Finding asOneFinding(const pool::Host& host, std::vector<lint::Finding> findings,

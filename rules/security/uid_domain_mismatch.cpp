@@ -1,8 +1,3 @@
-#include <algorithm>
-#include <string>
-#include <vector>
-
-#include "engine/facts/knobs.h"
 #include "lint/rule.h"
 
 namespace condor_policy::rules {
@@ -45,10 +40,7 @@ class DomainKnob {
 
  private:
   bool isMacro(std::string_view macro) const {
-    const std::vector<config::Reference>& references = knob_.expansion().references;
-    return knob_.text() == daemon_.knob(macro).text() &&
-           std::any_of(references.begin(), references.end(),
-                       [macro](const config::Reference& one) { return equalsIgnoreCase(one.name, macro); });
+    return knob_.text() == daemon_.knob(macro).text() && lint::usesMacro(knob_, macro);
   }
 
   const pool::Daemon& daemon_;
@@ -65,19 +57,17 @@ struct DomainKnobs {
 
 // Read once, since every execute host is compared with each, and every host of a pool may run a schedd.
 struct ScheddDomains {
-  ScheddDomains(lint::RuleContext& /*context*/, const pool::Pool& pool) {
+  explicit ScheddDomains(const pool::Pool& pool) {
     for (const pool::Daemon* schedd : pool.daemons(pool::DaemonKind::Schedd)) all.emplace_back(*schedd);
   }
   std::vector<DomainKnobs> all;
 };
 
 bool hasSlotUsers(const pool::Daemon& startd) {
-  const std::vector<std::string> names = startd.config().assignedNames();
-  return std::any_of(names.begin(), names.end(), [&startd](const std::string& name) {
+  return std::ranges::any_of(startd.config().assignedNames(), [&startd](const std::string& name) {
     const std::optional<facts::KnobFacts> knob =
         endsWithIgnoreCase(name, "_USER") ? facts::findKnob(name, startd.version()) : std::nullopt;
-    return knob && knob->isRead() && knob->name.find("SLOT") != std::string_view::npos &&
-           startd.knob(name).isSet();
+    return knob && knob->isRead() && hasText(knob->name, "SLOT") && startd.knob(name).isSet();
   });
 }
 
@@ -129,7 +119,7 @@ void checkSharedFilesWithoutAccounts(lint::RuleContext& context, const DomainKno
 }
 
 void checkUidDomainMismatch(lint::RuleContext& context, const pool::Daemon& startd) {
-  const std::vector<DomainKnobs>& schedds = context.shared<ScheddDomains>(context.pool()).all;
+  const std::vector<DomainKnobs>& schedds = context.shared<ScheddDomains>().all;
   if (schedds.empty()) return;
   const DomainKnobs here(startd);
   for (const DomainKnobs& there : schedds) {
@@ -146,7 +136,6 @@ void checkUidDomainMismatch(lint::RuleContext& context, const pool::Daemon& star
 extern const lint::Rule kUidDomainMismatch{
     .name = "uid-domain-mismatch",
     .group = &lint::kSecurity,
-    .severity = Severity::Warning,
     .summary = "A submit host and an execute host that disagree on their user or file-system domain.",
     .why = R"(A job runs as its owner only where `UID_DOMAIN` equals that of its submit host; elsewhere it
 runs as `nobody`, whatever `TRUST_UID_DOMAIN` says. A job that transfers no files matches only where

@@ -1,9 +1,3 @@
-#include <algorithm>
-#include <map>
-#include <string>
-#include <vector>
-
-#include "engine/facts/knobs.h"
 #include "rules/security/auth_methods.h"
 #include "rules/security/security_settings.h"
 
@@ -24,8 +18,7 @@ std::optional<std::string> methodMeantBy(std::string_view written, CondorVersion
 
 bool mayWorkBetweenMachines(const SecurityItem& item, CondorVersion version) {
   const AuthMethod* const method = findAuthMethod(item.text);
-  return item.hole != config::Hole::None ||
-         (method != nullptr && method->existsIn(version) && method->worksBetweenMachines());
+  return item.hole != config::Hole::None || (method != nullptr && method->worksBetweenMachinesIn(version));
 }
 
 lint::Finding aboutUnknownMethod(const SecurityItem& item, CondorVersion version) {
@@ -33,9 +26,8 @@ lint::Finding aboutUnknownMethod(const SecurityItem& item, CondorVersion version
       .message = cat("HTCondor ignores ", item.text, ": no authentication method has that name"),
       .primary = item.span};
   if (const std::optional<std::string> meant = methodMeantBy(item.text, version)) {
-    finding.fix = lint::Fix::replace(item.span, *meant, lint::Safety::ChangesBehaviour,
+    finding.fix = lint::Fix::rewrite(item.span, item.text, *meant,
                                      cat("write ", *meant, ", if that method is to be offered"));
-    if (item.span.text() != item.text) finding.fix->edits.clear();
     return finding;
   }
   std::vector<std::string> names;
@@ -67,9 +59,8 @@ using AbsentMethods = std::map<std::string_view, std::vector<lint::Finding>>;
 void checkMethodList(lint::RuleContext& context, const pool::Knob& list, CondorVersion version,
                      AbsentMethods& absent) {
   const std::vector<SecurityItem> items = securityItems(list);
-  const bool anotherWorks = std::any_of(items.begin(), items.end(), [version](const SecurityItem& item) {
-    return mayWorkBetweenMachines(item, version);
-  });
+  const bool anotherWorks = std::ranges::any_of(
+      items, [version](const SecurityItem& item) { return mayWorkBetweenMachines(item, version); });
   for (const SecurityItem& item : items) {
     // A macro that was not expanded is another rule's finding.
     if (!item.isWritten() || item.hole != config::Hole::None || item.text.starts_with('$')) continue;
@@ -100,7 +91,6 @@ void checkUnknownAuthMethod(lint::RuleContext& context, const pool::Host& host) 
 extern const lint::Rule kUnknownAuthMethod{
     .name = "unknown-auth-method",
     .group = &lint::kSecurity,
-    .severity = Severity::Warning,
     .summary = "An authentication method that this release does not have.",
     .why = R"(A daemon skips a name in `SEC_*_AUTHENTICATION_METHODS` that it does not know, and says so
 only under `D_SECURITY`. Peers that rely on that method then fail to authenticate. GSI is such a name from

@@ -12,10 +12,8 @@ lint::Finding findingOf(const startd::PlanProblem& problem) {
                                           !problem.undeclared.empty()};
   if (!problem.consequence.empty())
     finding.related.insert(finding.related.begin(), {{}, problem.consequence});
-  if (problem.replacement) {
-    finding.fix = lint::Fix::replace(problem.span, *problem.replacement, lint::Safety::ChangesBehaviour,
-                                     problem.remedy);
-  }
+  if (problem.replacement)
+    finding.fix = lint::Fix::replace(problem.span, *problem.replacement, problem.remedy);
   return finding;
 }
 

@@ -6,9 +6,9 @@
 
 namespace condor_policy::rules {
 
-// For Context::shared().
+// For RuleContext::shared.
 struct SlotLayout {
-  SlotLayout(lint::RuleContext& /*context*/, const pool::Daemon& startd) : plan(startd::planSlots(startd)) {}
+  explicit SlotLayout(const pool::Daemon& startd) : plan(startd::planSlots(startd)) {}
 
   startd::SlotPlan plan;
 };

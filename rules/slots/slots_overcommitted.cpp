@@ -1,6 +1,3 @@
-#include <algorithm>
-#include <utility>
-
 #include "rules/slots/slot_layout.h"
 
 namespace condor_policy::rules {
@@ -23,9 +20,8 @@ bool isShortWith(int cores, const pool::Pool& pool, const pool::Daemon& startd, 
   hardware.diskKiB = hardware.diskKiB.value_or(cores * kDiskPerCoreKiB);
   const auto host = pool::Host::load(layout, pool.layout(), pool.sources());
   if (!host) return false;
-  const std::vector<PlanProblem> problems =
-      startd::planSlots((*host)->viewAs(startd.subsystem()), hardware).problems;
-  return std::any_of(problems.begin(), problems.end(), [&problem](const PlanProblem& other) {
+  const startd::SlotPlan plan = startd::planSlots((*host)->viewAs(startd.subsystem()), hardware);
+  return std::ranges::any_of(plan.problems, [&problem](const PlanProblem& other) {
     return other.kind == problem.kind && other.resource == problem.resource;
   });
 }

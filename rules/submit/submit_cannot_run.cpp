@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "engine/classad/walk.h"
 #include "engine/schedd/admission.h"
 #include "engine/schedd/failed_term.h"
@@ -38,10 +36,9 @@ bool mayPassOnSmallerSlot(const classad::Expr& term) {
   const auto isSize = [](const classad::Expr& node) {
     return node.isAttribute("Cpus") || node.isAttribute("Memory");
   };
-  const std::vector<classad::Expr> read = classad::references(term);
   const bool asksForMore =
       (term.op() == classad::Op::GreaterEqual || term.op() == classad::Op::Greater) && isSize(term.child(0));
-  return !asksForMore && std::any_of(read.begin(), read.end(), isSize);
+  return !asksForMore && std::ranges::any_of(classad::references(term), isSize);
 }
 
 // One false term of the job's Requirements is enough, whatever the unknown ones are.
@@ -105,7 +102,7 @@ std::optional<lint::Finding> findNoSlot(lint::RuleContext& context, const pool::
   const std::vector<const pool::Daemon*> startds = context.pool().daemons(pool::DaemonKind::Startd);
   const bool mayGoElsewhere = schedd.knob("FLOCK_TO").isSet() || schedd::routerOn(schedd.host()) != nullptr;
   if (startds.empty() || mayGoElsewhere || startd::integerIn(job, "JobUniverse") != 5) return std::nullopt;
-  const auto& site = context.shared<SiteAttributes>(context.pool());
+  const auto& site = context.shared<SiteAttributes>();
   lint::Finding finding{.message = "no slot of the pool can ever run the job", .isAboutMissing = true};
   for (const pool::Daemon* startd : startds) {
     const startd::SlotPlan plan = startd::planSlots(*startd);
@@ -159,7 +156,6 @@ void checkJobsCanRun(lint::RuleContext& context, const SourceFile& file) {
 extern const lint::Rule kSubmitCannotRun{
     .name = "submit-cannot-run",
     .group = &lint::kSubmit,
-    .severity = Severity::Warning,
     .summary = R"(The pool's schedd would refuse the job, or none of the pool's slots could ever run it.)",
     .why = R"(When a pool's config is given too, the job is taken through the submit host's transforms, submit
 requirements and limits. It is then matched against each execute host's slots, with all that changes or that only the

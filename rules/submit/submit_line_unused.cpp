@@ -1,16 +1,9 @@
-#include <algorithm>
-
 #include "engine/facts/attributes.h"
 #include "engine/schedd/submit_vocabulary.h"
 #include "rules/expressions/submit_reading.h"
 
 namespace condor_policy::rules {
 namespace {
-
-lint::Fix rewriteName(const schedd::SubmitValue& name, const std::string& meant) {
-  if (name.span.text() != name.text) return lint::Fix::advice("write " + meant);
-  return lint::Fix::replace(name.span, meant, lint::Safety::ChangesBehaviour, "write " + meant);
-}
 
 // "memory" for request_memory, and "requestmemory" likewise.
 std::optional<std::string> commandMeant(const std::string& name, const std::vector<std::string>& commands) {
@@ -38,7 +31,7 @@ void checkUnusedLines(lint::RuleContext& context, const SubmitReading& reading,
         {.message = cat(name, " has no effect: it is no submit command, and nothing uses it as a macro",
                         meant ? cat("; did you mean ", *meant, "?") : ""),
          .primary = line->name.span,
-         .fix = meant ? rewriteName(line->name, *meant)
+         .fix = meant ? lint::Fix::rewrite(line->name.span, name, *meant)
                       : lint::Fix::advice(cat(isAttribute ? "" : "delete it, or ", "write +", name,
                                               " to give the job an attribute"))});
   }
@@ -62,13 +55,13 @@ void checkRequestNames(lint::RuleContext& context, const SubmitReading& reading)
     context.add({.message = cat("the job will match no slot: ", line.name.text, " asks for a resource named ",
                                 resource, "; did you mean ", kPrefix, *meant, "?"),
                  .primary = line.name.span,
-                 .fix = rewriteName(line.name, cat(kPrefix, *meant))});
+                 .fix = lint::Fix::rewrite(line.name.span, line.name.text, cat(kPrefix, *meant))});
   }
 }
 
 void checkMacroNames(lint::RuleContext& context, const schedd::SubmitSurvey& survey) {
   std::vector<std::string> known = {"Cluster", "ClusterId", "Process", "ProcId", "ItemIndex", "Step"};
-  known.insert(known.end(), survey.variables.begin(), survey.variables.end());
+  addAll(known, survey.variables);
   for (const schedd::SubmitLine* line : survey.unusedLines(nullptr)) known.push_back(line->name.text);
   for (const auto& [name, firstUse] : survey.macrosRead) {
     const std::optional<std::string> meant = firstUse ? closestName(name, known) : std::nullopt;
@@ -87,10 +80,9 @@ void checkSubmitLines(lint::RuleContext& context, const SourceFile& file) {
   checkUnusedLines(context, reading, schedd::submitCommandNames(reading.schedd().version()));
   checkRequestNames(context, reading);
   checkMacroNames(context, survey);
-  const auto late =
-      std::find_if(survey.lines.begin(), survey.lines.end(), [](const schedd::SubmitLine& line) {
-        return line.isAfterLastQueue && schedd::isSubmitCommand(line.name.text);
-      });
+  const auto late = std::ranges::find_if(survey.lines, [](const schedd::SubmitLine& line) {
+    return line.isAfterLastQueue && schedd::isSubmitCommand(line.name.text);
+  });
   if (late == survey.lines.end() || survey.fault) return;
   const auto others = static_cast<std::size_t>(survey.lines.end() - late - 1);
   context.add(
@@ -106,7 +98,6 @@ void checkSubmitLines(lint::RuleContext& context, const SourceFile& file) {
 extern const lint::Rule kSubmitLineUnused{
     .name = "submit-line-unused",
     .group = &lint::kSubmit,
-    .severity = Severity::Warning,
     .summary = R"(A misspelt command or macro in a submit file, or a command after the last `queue`.)",
     .why =
         R"(Any name that is no command sets a macro, and any `request_NAME` asks for a resource of that name. A

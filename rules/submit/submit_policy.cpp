@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "engine/classad/evaluate.h"
 #include "engine/classad/walk.h"
 #include "rules/expressions/code_expressions.h"
@@ -16,20 +14,18 @@ bool isJobPolicy(std::string_view command) {
 
 // The policy itself allows for the attribute's absence.
 bool isGuarded(const classad::Expr& policy, std::string_view name) {
-  bool guarded = false;
-  classad::forEachNode(policy, [&](const classad::Expr& node) {
+  return classad::hasNode(policy, [name](const classad::Expr& node) {
     const bool tests = node.isCall("isUndefined") || node.op() == classad::Op::Elvis ||
                        node.op() == classad::Op::Is || node.op() == classad::Op::IsNot;
-    guarded |= tests && std::any_of(node.children().begin(), node.children().end(),
-                                    [name](const classad::Expr& child) {
-                                      return classad::stripParentheses(child).isAttribute(name);
-                                    });
+    return tests && std::ranges::any_of(node.children(), [name](const classad::Expr& child) {
+             return classad::stripParentheses(child).isAttribute(name);
+           });
   });
-  return guarded;
 }
 
-void checkAttributesRead(const ExpressionKnob& where, const SubmitReading& reading,
-                         const SiteAttributes& site, ExpressionFindings& findings) {
+void checkAttributesRead(lint::RuleContext& context, const ExpressionKnob& where,
+                         const SubmitReading& reading) {
+  const auto& site = context.shared<SiteAttributes>();
   const CondorVersion version = where.daemon->version();
   std::vector<std::string> own;
   for (const schedd::SubmitLine& line : reading.survey().lines) {
@@ -52,27 +48,23 @@ void checkAttributesRead(const ExpressionKnob& where, const SubmitReading& readi
     for (const std::string& other : own) {
       if (!meant && (startsWithIgnoreCase(name, other) || startsWithIgnoreCase(other, name))) meant = other;
     }
-    const bool isMacro = std::any_of(
-        reading.survey().lines.begin(), reading.survey().lines.end(),
-        [&name](const schedd::SubmitLine& line) { return equalsIgnoreCase(line.name.text, name); });
+    const bool isMacro = std::ranges::any_of(reading.survey().lines, [&name](const schedd::SubmitLine& line) {
+      return equalsIgnoreCase(line.name.text, name);
+    });
     if (isMacro) meant = cat("$(", name, ")");
-    lint::Finding finding{.message = cat(name, " is always UNDEFINED in ", where.knob->name(), ": ",
-                                         isSlots ? "only slots have it, and the policy sees just the job"
-                                                 : "nothing gives the job that attribute")};
-    finding.fix =
-        meant ? where.rewrite(reference.range(), *meant, "write " + *meant)
-              : lint::Fix::advice(isSlots ? "use an attribute of the job" : cat("add +", name, " = ..."));
-    findings.add(where, reference, std::move(finding));
+    where.report(context, reference,
+                 {.message = cat(name, " is always UNDEFINED in ", where.knob->name(), ": ",
+                                 isSlots ? "only slots have it, and the policy sees just the job"
+                                         : "nothing gives the job that attribute"),
+                  .fix = meant ? where.rewrite(reference.range(), *meant)
+                               : lint::Fix::advice(isSlots ? "use an attribute of the job"
+                                                           : cat("add +", name, " = ..."))});
   }
 }
 
 bool readsAny(const classad::Expr& policy, const std::vector<std::string>& names) {
-  const std::vector<std::string> read =
-      policy ? classad::referencedNames(policy) : std::vector<std::string>();
-  return policy &&
-         (policy.hasUnknown() || std::any_of(read.begin(), read.end(), [&names](const std::string& name) {
-            return matchesAnyWildcard(name, names);
-          }));
+  const auto isOne = [&names](const std::string& name) { return matchesAnyWildcard(name, names); };
+  return policy && (policy.hasUnknown() || std::ranges::any_of(classad::referencedNames(policy), isOne));
 }
 
 std::optional<lint::Finding> findLoop(const classad::Ad& job) {
@@ -100,10 +92,8 @@ std::optional<lint::Finding> findLoop(const classad::Ad& job) {
 
 void checkJobPolicies(lint::RuleContext& context, const SourceFile& file) {
   const auto& reading = context.shared<SubmitReading>(file);
-  ExpressionFindings findings(context);
   for (const ExpressionKnob& where : context.shared<CodeExpressions>(file)) {
-    if (isJobPolicy(where.knob->name()))
-      checkAttributesRead(where, reading, context.shared<SiteAttributes>(context.pool()), findings);
+    if (isJobPolicy(where.knob->name())) checkAttributesRead(context, where, reading);
   }
   for (const SubmitExpression& written : reading.expressions()) {
     const classad::Ad& job = written.job->ad;
@@ -128,7 +118,6 @@ void checkJobPolicies(lint::RuleContext& context, const SourceFile& file) {
 extern const lint::Rule kSubmitPolicy{
     .name = "submit-policy",
     .group = &lint::kSubmit,
-    .severity = Severity::Warning,
     .summary = R"(A `periodic_*` or `on_exit_*` policy that is UNDEFINED, acts at once, or loops.)",
     .why =
         R"(A job's policy sees only the job's own ad. A name that nothing sets there, be it a slot's attribute or

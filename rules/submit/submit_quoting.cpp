@@ -1,6 +1,3 @@
-#include <algorithm>
-
-#include "engine/classad/walk.h"
 #include "rules/expressions/code_expressions.h"
 #include "rules/expressions/site_attributes.h"
 #include "rules/expressions/submit_reading.h"
@@ -59,18 +56,16 @@ std::optional<lint::Finding> findWrongQuotes(const ExpressionKnob& where, const 
   return lint::Finding{.message = cat(text, " is UNDEFINED in ", command, ": ",
                                       text.starts_with('\'') ? "single quotes name an attribute"
                                                              : "a word without quotes names an attribute"),
-                       .fix = where.rewrite(node.range(), quoted, "write " + quoted)};
+                       .fix = where.rewrite(node.range(), quoted)};
 }
 
 void checkSubmitQuoting(lint::RuleContext& context, const SourceFile& file) {
-  const auto& site = context.shared<SiteAttributes>(context.pool());
-  ExpressionFindings findings(context);
+  const auto& site = context.shared<SiteAttributes>();
   for (const ExpressionKnob& where : context.shared<CodeExpressions>(file)) {
-    walkOwnScope(where.knob->expr(), [&](const classad::Expr& node) {
+    for (const classad::Expr& node : ownNodes(where.knob->expr())) {
       if (std::optional<lint::Finding> finding = findWrongQuotes(where, node, site))
-        findings.add(where, node, *std::move(finding));
-      return true;
-    });
+        where.report(context, node, *std::move(finding));
+    }
   }
   for (const schedd::SubmitLine& line : context.shared<SubmitReading>(file).survey().lines) {
     const std::string& text = line.value.text;
@@ -78,11 +73,11 @@ void checkSubmitQuoting(lint::RuleContext& context, const SourceFile& file) {
     if (!isQuoted || !matchesAnyWildcard(line.name.text, {"accounting_group", "accounting_group_user",
                                                           "executable", "input", "output", "error", "log"}))
       continue;
-    context.add({.message = cat("the quotes become a part of the name: ", line.name.text,
-                                " takes its value as it is written"),
-                 .primary = line.value.span,
-                 .fix = lint::Fix::replace(line.value.span, text.substr(1, text.size() - 2),
-                                           lint::Safety::ChangesBehaviour, "remove the quotes")});
+    context.add(
+        {.message = cat("the quotes become a part of the name: ", line.name.text,
+                        " takes its value as it is written"),
+         .primary = line.value.span,
+         .fix = lint::Fix::replace(line.value.span, text.substr(1, text.size() - 2), "remove the quotes")});
   }
 }
 
@@ -91,7 +86,6 @@ void checkSubmitQuoting(lint::RuleContext& context, const SourceFile& file) {
 extern const lint::Rule kSubmitQuoting{
     .name = "submit-quoting",
     .group = &lint::kSubmit,
-    .severity = Severity::Warning,
     .summary =
         R"(Quoting in a submit file that makes a string an attribute, or a number or a condition a string.)",
     .why =

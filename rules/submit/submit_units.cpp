@@ -1,5 +1,3 @@
-#include <array>
-
 #include "engine/startd/hardware.h"
 #include "rules/expressions/submit_reading.h"
 
@@ -76,7 +74,6 @@ void checkSubmitUnits(lint::RuleContext& context, const SourceFile& file) {
 extern const lint::Rule kSubmitUnits{
     .name = "submit-units",
     .group = &lint::kSubmit,
-    .severity = Severity::Warning,
     .summary = R"(A request in a submit file whose size can only be in the wrong unit.)",
     .why =
         R"(A bare `request_memory` or `gpus_minimum_memory` is in MiB, and a bare `request_disk` in KiB. A job

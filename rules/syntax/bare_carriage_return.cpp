@@ -1,15 +1,13 @@
-#include <algorithm>
-#include <set>
-
 #include "engine/config/causes.h"
-#include "lint/rule.h"
+#include "rules/knobs/written.h"
 
 namespace condor_policy::rules {
 namespace {
 
-std::string consequenceOfOneLine(std::string_view line, const config::Statement* statement, bool isRefused) {
+std::string consequenceOfOneLine(std::string_view line, const config::Statement* statement,
+                                 const config::Config& config) {
   if (trimLeft(line).starts_with('#')) return "HTCondor takes all of them for one comment";
-  if (statement == nullptr || isRefused) return "HTCondor will not start";
+  if (statement == nullptr || isRefused(statement, config)) return "HTCondor will not start";
   return cat("HTCondor takes all of them for ",
              statement->assigns() ? "the value of " + statement->name : std::string("one statement"));
 }
@@ -19,16 +17,12 @@ void checkLine(lint::RuleContext& context, const config::Config& config, const S
   std::vector<lint::Edit> edits;
   for (std::size_t at = 0; (at = config::findBareCarriageReturn(text, at)) != std::string_view::npos; ++at)
     edits.push_back({{line.file, line.begin + at, line.begin + at + 1}, "\n"});
-  const config::Statement* holder = nullptr;
-  for (const config::Statement& statement : config.statements()) {
-    if (holder == nullptr && statement.span.contains(edits.front().span)) holder = &statement;
-  }
-  const bool isRefused =
-      std::any_of(config.errors().begin(), config.errors().end(),
-                  [holder](const config::SyntaxError& error) { return error.statement == holder; });
+  const config::Statement* const holder =
+      firstThat(config.statements(),
+                [&edits](const config::Statement& one) { return one.span.contains(edits.front().span); });
   const Span first{line.file, line.begin + (text.size() - trimLeft(text).size()), edits.front().span.begin};
   context.add({.message = cat(edits.size() + 1, " lines here are parted only by carriage returns, so ",
-                              consequenceOfOneLine(text, holder, isRefused)),
+                              consequenceOfOneLine(text, holder, config)),
                .primary = first.begin < first.end ? first : edits.front().span,
                .fix = lint::Fix{"end each line with a line feed", std::move(edits)}});
 }

@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "engine/config/macro_syntax.h"
 #include "rules/knobs/continuation.h"
 #include "rules/knobs/name_use.h"
@@ -19,9 +17,8 @@ std::string_view assignedName(std::string_view line) {
 }
 
 bool isUseLine(std::string_view line) {
-  const std::vector<std::string_view> words = splitAny(line.substr(0, line.find(':')));
-  return line.find(':') != std::string_view::npos && words.size() == 2 &&
-         equalsIgnoreCase(words.front(), "use");
+  const std::vector<std::string_view> words = splitAny(textBefore(line, ":"));
+  return hasText(line, ":") && words.size() == 2 && equalsIgnoreCase(words.front(), "use");
 }
 
 bool isRealKnob(std::string_view name, const NameUse& use, CondorVersion version) {
@@ -30,10 +27,10 @@ bool isRealKnob(std::string_view name, const NameUse& use, CondorVersion version
 }
 
 // `before` is the value up to this line. Records, environments and slot types have `name=value` parts too.
-bool isSwallowedSetting(std::string_view name, std::string_view before, const WrittenStatements::Entry& entry,
+bool isSwallowedSetting(std::string_view name, std::string_view before, const WrittenStatement& entry,
                         const NameUse& use) {
   const std::string masked = maskStrings(before);
-  const auto count = [&masked](char c) { return std::count(masked.begin(), masked.end(), c); };
+  const auto count = [&masked](char c) { return std::ranges::count(masked, c); };
   if (name.empty() || count('[') > count(']') || count('"') > 0 || trimRight(masked).ends_with(';'))
     return false;
   const std::string_view holder = entry.statement->name;
@@ -45,8 +42,7 @@ bool isSwallowedSetting(std::string_view name, std::string_view before, const Wr
   return (use.isExpanded(name) || use.isPublished(name)) && !entry.config->lookup(name).defined();
 }
 
-void checkSwallowedLines(lint::RuleContext& context, const WrittenStatements::Entry& entry,
-                         const NameUse& use) {
+void checkSwallowedLines(lint::RuleContext& context, const WrittenStatement& entry, const NameUse& use) {
   const config::Statement& statement = *entry.statement;
   std::string before;
   const config::PhysicalLine* above = nullptr;
@@ -63,7 +59,7 @@ void checkSwallowedLines(lint::RuleContext& context, const WrittenStatements::En
            .primary = backslash,
            .related = {{line.span, "this line is swallowed"}},
            .fix = lint::Fix::replace({backslash.file, above->span.begin + kept.size(), backslash.end}, "",
-                                     lint::Safety::ChangesBehaviour, "remove the backslash")});
+                                     "remove the backslash")});
       return;
     }
     before +=
@@ -73,31 +69,26 @@ void checkSwallowedLines(lint::RuleContext& context, const WrittenStatements::En
   }
 }
 
-void checkEndingComment(lint::RuleContext& context, const WrittenStatements::Entry& entry) {
+void checkEndingComment(lint::RuleContext& context, const WrittenStatement& entry) {
   const config::PhysicalLine* const comment = endingComment(*entry.statement);
   if (comment == nullptr) return;
   const config::Statement* const next = entry.next();
-  const std::vector<config::SyntaxError>& errors = entry.config->errors();
-  const bool isRefused =
-      next != nullptr && std::any_of(errors.begin(), errors.end(),
-                                     [next](const auto& error) { return error.statement == next; });
+  const bool stops = next != nullptr && isRefused(next, *entry.config);
   lint::Finding finding{
       .message = cat("this comment ends the value of ", entry.statement->name,
                      ", and its last character stays in the value"),
       .primary = comment->span,
       .fix = lint::Fix::advice("move the comment above the setting, and check where the value should end")};
-  if (isRefused || (next != nullptr && isMisread(*next))) {
-    finding.related.push_back({next->span, isRefused
-                                               ? "so HTCondor will not start: this line stands alone"
-                                               : cat("so this line stands alone, and sets ", next->name)});
+  if (stops || (next != nullptr && isMisread(*next))) {
+    finding.related.push_back({next->span, stops ? "so HTCondor will not start: this line stands alone"
+                                                 : cat("so this line stands alone, and sets ", next->name)});
     finding.fix = addBackslash(*entry.statement);
   }
-  if (isRefused) finding.severity = Severity::Error;
+  if (stops) finding.severity = Severity::Error;
   context.add(std::move(finding));
 }
 
-void checkLostBackslash(lint::RuleContext& context, const WrittenStatements::Entry& entry,
-                        const NameUse& use) {
+void checkLostBackslash(lint::RuleContext& context, const WrittenStatement& entry, const NameUse& use) {
   const config::Statement& statement = *entry.statement;
   if (statement.lines.back().role != config::PhysicalLine::Role::Text || !isUnfinished(statement)) return;
   const config::Statement* const next = entry.next();
@@ -123,7 +114,7 @@ lint::Finding joinedByTag(std::string_view line, const Span& place, const std::s
 }
 
 // `-%>` drops the line end after it, and so does Jinja's `%}` under Ansible.
-void checkJoinedByTag(lint::RuleContext& context, const WrittenStatements::Entry& entry, const NameUse& use) {
+void checkJoinedByTag(lint::RuleContext& context, const WrittenStatement& entry, const NameUse& use) {
   const config::Statement& statement = *entry.statement;
   for (const config::Segment& segment : statement.value.segments()) {
     const Span& span = segment.span;
@@ -135,7 +126,7 @@ void checkJoinedByTag(lint::RuleContext& context, const WrittenStatements::Entry
     };
     if (line.begin <= statement.opSpan.begin ||
         !trim(Span{span.file, line.begin, span.begin}.text()).empty() ||
-        std::any_of(statement.lines.begin(), statement.lines.end(), startsThere)) {
+        std::ranges::any_of(statement.lines, startsThere)) {
       continue;
     }
     const std::string_view before = std::string_view(statement.value.str()).substr(0, segment.range.begin);
@@ -145,7 +136,7 @@ void checkJoinedByTag(lint::RuleContext& context, const WrittenStatements::Entry
 }
 
 void checkBrokenContinuation(lint::RuleContext& context, const pool::Host& host) {
-  const auto& use = context.shared<NameUse>(context.pool());
+  const auto& use = context.shared<NameUse>();
   for (const auto& entry : context.shared<WrittenStatements>(host).all) {
     const config::Statement& statement = *entry.statement;
     if (!statement.assigns() || statement.op == "@=" || statement.lines.empty()) continue;
@@ -161,7 +152,6 @@ void checkBrokenContinuation(lint::RuleContext& context, const pool::Host& host)
 extern const lint::Rule kBrokenContinuation{
     .name = "broken-continuation",
     .group = &lint::kSyntax,
-    .severity = Severity::Warning,
     .summary = "A continued value that takes in a line too many, or ends a line too soon.",
     .why = R"(A backslash too many swallows the next setting, which is then never made. Where one is
 missing, the rest of the value is read as a setting of its own: `b == 2` sets a knob `b`. A comment with

@@ -1,8 +1,3 @@
-#include <algorithm>
-#include <map>
-#include <set>
-
-#include "rules/knobs/comparison.h"
 #include "rules/knobs/written.h"
 #include "rules/syntax/overwrites.h"
 
@@ -18,7 +13,7 @@ class Readings {
       byName_[std::string(withoutPrefix(mention.name))].insert(mention.statement->position);
     for (const config::Statement& one : config.statements()) {
       // A template's own statements follow its `use`. A condition may reach any name through another macro.
-      const bool hasMacro = one.value.str().find('$') != std::string::npos;
+      const bool hasMacro = hasText(one.value.str(), "$");
       if ((one.kind == Kind::Use && one.value.hasHole()) || one.kind == Kind::Include ||
           one.kind == Kind::Invalid || ((one.kind == Kind::If || one.kind == Kind::Elif) && hasMacro)) {
         ofAnyName_.insert(one.position);
@@ -31,8 +26,8 @@ class Readings {
       const auto next = positions.upper_bound(earlier.position);
       return next != positions.end() && *next <= later.position;
     };
-    const auto named = byName_.find(withoutPrefix(earlier.name));
-    return hasOne(ofAnyName_) || (named != byName_.end() && hasOne(named->second));
+    const std::set<std::size_t>* const named = valueAt(byName_, withoutPrefix(earlier.name));
+    return hasOne(ofAnyName_) || (named != nullptr && hasOne(*named));
   }
 
  private:
@@ -63,10 +58,9 @@ void checkDeadAssignment(lint::RuleContext& context, const pool::Host& host) {
         if (!alwaysReplaces(earlier, later) || reportedElsewhere.contains(&later)) continue;
         if (!readings) readings.emplace(*config);
         if (readings->lieBetween(earlier, later) ||
-            isSameValue(config->expand(earlier).text.str(), config->expand(later).text.str(),
-                        host.version())) {
+            lint::isSameValue(config->expand(earlier).text.str(), config->expand(later).text.str(),
+                              host.version()))
           continue;
-        }
         context.add(
             {.message = cat("this value of ", earlier.name, " is never used: a later line replaces it"),
              .primary = earlier.nameSpan,

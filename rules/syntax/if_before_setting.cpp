@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "engine/config/condition.h"
 #include "rules/knobs/written.h"
 
@@ -17,7 +15,7 @@ const config::Branch* armOpenedBy(const Statement& test, const config::Config& c
 
 // As in `if ! defined X`, `X = 1`, `endif`, which gives a default.
 bool isSetWithin(const config::Branch& arm, std::string_view name, const config::Config& config) {
-  return std::any_of(config.statements().begin(), config.statements().end(), [&](const Statement& statement) {
+  return std::ranges::any_of(config.statements(), [&](const Statement& statement) {
     if (statement.kind != Statement::Kind::Assignment || !equalsIgnoreCase(statement.name, name))
       return false;
     return config::liesWithin(statement.branch, &arm) || config::excludeEachOther(statement.branch, &arm);
@@ -39,7 +37,7 @@ void checkIfOrder(lint::RuleContext& context, const pool::Host& host) {
   const auto isTest = [](const Statement& one) {
     return one.kind == Statement::Kind::If && isByAdministrator(&one);
   };
-  if (std::none_of(config.statements().begin(), config.statements().end(), isTest)) return;
+  if (std::ranges::none_of(config.statements(), isTest)) return;
   for (const config::Mention& mention : config.mentions()) {
     const Statement& test = *mention.statement;
     if (!isTest(test) || test.taken != config::Taken::Yes) continue;
@@ -71,7 +69,6 @@ void checkIfOrder(lint::RuleContext& context, const pool::Host& host) {
 extern const lint::Rule kIfBeforeSetting{
     .name = "if-before-setting",
     .group = &lint::kSyntax,
-    .severity = Severity::Warning,
     .summary = R"(An `if` tests a name that is set only later in the order of reading.)",
     .why =
         R"(A macro in a value is expanded when the value is used, so it may be set anywhere. An `if` is decided

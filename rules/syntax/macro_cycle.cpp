@@ -1,7 +1,3 @@
-#include <algorithm>
-#include <set>
-
-#include "engine/facts/knobs.h"
 #include "rules/knobs/written.h"
 
 namespace condor_policy::rules {
@@ -10,17 +6,12 @@ namespace {
 // The loop, turned to start in the administrator's assignment that closes it. Empty if none is theirs.
 std::vector<const config::Reference*> loopFromItsLastLine(const config::Expansion& expansion,
                                                           const config::ExpansionFailure& cycle) {
-  std::vector<const config::Reference*> loop;
-  loop.reserve(cycle.loop.size());
-  for (const int index : cycle.loop) loop.push_back(&expansion.references[index]);
+  auto loop = mapEach(cycle.loop, [&expansion](int index) { return &expansion.references[index]; });
   const auto lateness = [](const config::Reference* reference) {
     const config::Statement* const statement = reference->statement;
     return std::pair(isByAdministrator(statement), statement != nullptr ? statement->position + 1 : 0);
   };
-  std::rotate(
-      loop.begin(),
-      std::max_element(loop.begin(), loop.end(), [&](auto* a, auto* b) { return lateness(a) < lateness(b); }),
-      loop.end());
+  std::rotate(loop.begin(), std::ranges::max_element(loop, {}, lateness), loop.end());
   if (!loop.empty() && !loop.front()->span) loop.clear();
   return loop;
 }

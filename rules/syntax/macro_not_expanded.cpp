@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "engine/config/macro_syntax.h"
 #include "engine/facts/attributes.h"
 #include "rules/knobs/live_values.h"
@@ -11,7 +9,7 @@ namespace {
 
 class PunctuationCheck {
  public:
-  PunctuationCheck(lint::RuleContext& context, const pool::Host& host, const WrittenStatements::Entry& entry)
+  PunctuationCheck(lint::RuleContext& context, const pool::Host& host, const WrittenStatement& entry)
       : context_(context),
         host_(host),
         config_(*entry.config),
@@ -36,7 +34,7 @@ class PunctuationCheck {
  private:
   std::string_view wordAt(std::size_t at) const {
     const std::string_view rest = text_.substr(at);
-    return {rest.begin(), std::find_if_not(rest.begin(), rest.end(), isWordCharacter)};
+    return {rest.begin(), std::ranges::find_if_not(rest, isWordCharacter)};
   }
 
   std::string_view after(std::string_view word) const { return {word.end(), text_.end()}; }
@@ -59,18 +57,13 @@ class PunctuationCheck {
   }
 
   void add(classad::Range range, std::string message, std::string_view name, std::string replacement) {
-    const std::vector<const LiveValue*> fed = values();
     // A value that does not parse has been reported as that.
-    if (std::any_of(fed.begin(), fed.end(), [](const LiveValue* value) { return value->failsToParse(); }))
-      return;
+    if (std::ranges::any_of(values(), &LiveValue::failsToParse)) return;
     const Span span = statement_.value.spanOf(range);
-    const std::string advice = cat("write $(", name, ")");
-    context_.add(
-        {.message = std::move(message),
-         .primary = span,
-         .fix = span.text() == range.of(text_)
-                    ? lint::Fix::replace(span, std::move(replacement), lint::Safety::ChangesBehaviour, advice)
-                    : lint::Fix::advice(advice)});
+    context_.add({.message = std::move(message),
+                  .primary = span,
+                  .fix = lint::Fix::rewrite(span, range.of(text_), std::move(replacement),
+                                            cat("write $(", name, ")"))});
   }
 
   void checkUnclosed(std::size_t at, std::string_view name) {
@@ -86,8 +79,7 @@ class PunctuationCheck {
   }
 
   void checkUnopened(std::size_t at, std::string_view name) {
-    const bool isBalanced =
-        std::count(text_.begin(), text_.end(), '(') >= std::count(text_.begin(), text_.end(), ')');
+    const bool isBalanced = std::ranges::count(text_, '(') >= std::ranges::count(text_, ')');
     if (!after(name).starts_with(')') || isBalanced || !isMacro(name)) return;
     // The site's own macro after a bare '$' is another rule's.
     if (isByAdministrator(config_.lookup(name).statement) && !values().empty()) return;
@@ -99,15 +91,14 @@ class PunctuationCheck {
     if (!after(name).starts_with(')') || !isMacro(name)) return;
     const bool isInString = std::count(text_.begin(), text_.begin() + at, '"') % 2 != 0;
     const bool isAttribute = facts::findAttribute(name, host_.version()) ||
-                             context_.shared<NameUse>(context_.pool()).isPublished(name) ||
+                             context_.shared<NameUse>().isPublished(name) ||
                              context_.pool().isSiteAttribute(name);
     if (isInString || (isAttribute && !isOwnName(name))) return;
     // A slot's Rank or Memory may be meant in a knob of that name, which is not itself that attribute.
-    const std::vector<const LiveValue*> fed = values();
     const auto isItself = [name](const LiveValue* value) {
       return equalsIgnoreCase(value->knob->name(), name);
     };
-    if (isAttribute && std::none_of(fed.begin(), fed.end(), isItself)) return;
+    if (isAttribute && std::ranges::none_of(values(), isItself)) return;
     add({at, at + 1},
         isAttribute ? cat(name, " refers to itself as an attribute, and cannot be evaluated: (", name,
                           ") lacks its '$'")
@@ -124,7 +115,7 @@ class PunctuationCheck {
 };
 
 void checkMacroPunctuation(lint::RuleContext& context, const pool::Host& host) {
-  for (const WrittenStatements::Entry& entry : context.shared<WrittenStatements>(host).all) {
+  for (const WrittenStatement& entry : context.shared<WrittenStatements>(host).all) {
     const config::Statement& statement = *entry.statement;
     // The bodies of transforms and templates are in a language of their own.
     const bool isBody =
@@ -140,7 +131,6 @@ void checkMacroPunctuation(lint::RuleContext& context, const pool::Host& host) {
 extern const lint::Rule kMacroNotExpanded{
     .name = "macro-not-expanded",
     .group = &lint::kSyntax,
-    .severity = Severity::Warning,
     .summary = R"(A macro that lacks its `$` or one of its parentheses, and so stays in the value as typed.)",
     .why =
         R"(HTCondor expands only a complete `$(NAME)`, and keeps any other text without a word. A path or a list

@@ -1,7 +1,3 @@
-#include <algorithm>
-#include <map>
-#include <set>
-
 #include "engine/classad/walk.h"
 #include "rules/knobs/live_values.h"
 #include "rules/knobs/written.h"
@@ -89,6 +85,11 @@ std::string showGrouping(std::string_view text, Range macro, Range group) {
   return std::string(trim(cat(before, " (", shorten(group.of(text)), ") ", after)));
 }
 
+lint::Fix putInParentheses(const Span& span, std::string_view what) {
+  return {cat("put ", what, " in parentheses"),
+          {{{span.file, span.begin, span.begin}, "("}, {{span.file, span.end, span.end}, ")"}}};
+}
+
 lint::Finding describeCapture(const pool::Knob& knob, const config::Reference& use, const Capture& capture,
                               const Expr& inner, Range macro) {
   const config::Statement* const definition = use.setting.statement;
@@ -101,8 +102,7 @@ lint::Finding describeCapture(const pool::Knob& knob, const config::Reference& u
       .primary = span,
       .evidence = {"HTCondor reads " +
                    showGrouping(knob.expansion().text.str(), macro, capture.outer.range())},
-      .fix = lint::Fix{cat("put ", blamesDefinition ? "the definition" : use.span.text(), " in parentheses"),
-                       {{{span.file, span.begin, span.begin}, "("}, {{span.file, span.end, span.end}, ")"}}},
+      .fix = putInParentheses(span, blamesDefinition ? "the definition" : use.span.text()),
       .restsOn = {&knob}};
   if (use.statement != nullptr && use.span == use.statement->opSpan)
     finding.fix = lint::Fix::advice(cat("write ", use.name, " = ($(", use.name, ")) ... instead"));
@@ -131,8 +131,7 @@ class PrecedenceCheck {
       if (!isPasted || use->insideFunction || !isSitesDoing) continue;
       const std::string_view pasted = trim(use->range.of(text));
       if (pasted.empty()) continue;
-      const auto begin = static_cast<std::size_t>(pasted.data() - text.data());
-      const Range macro{begin, begin + pasted.size()};
+      const Range macro = lint::rangeOf(pasted, text);
       if (seen.emplace(macro.begin, macro.end).second)
         checkUse(knob, *use, macro, operands.capturesOf(macro));
     }
@@ -176,9 +175,7 @@ void checkAppendedText(lint::RuleContext& context, const pool::Host& host) {
                                 "this text, whose '",
                                 operatorOf(*added), "' is not in parentheses"),
                  .primary = span,
-                 .fix = lint::Fix{
-                     "put it in parentheses",
-                     {{{span.file, span.begin, span.begin}, "("}, {{span.file, span.end, span.end}, ")"}}}});
+                 .fix = putInParentheses(span, "it")});
   }
 }
 
@@ -195,7 +192,6 @@ void checkMacroPrecedence(lint::RuleContext& context, const pool::Host& host) {
 extern const lint::Rule kMacroPrecedence{
     .name = "macro-precedence",
     .group = &lint::kSyntax,
-    .severity = Severity::Warning,
     .summary = "A macro whose text is torn apart by the operator beside its use.",
     .why = R"(A macro is pasted in as text, with no parentheses. After `START = a || b`, `START = $(START)
 && x` guards only `b`; with `HOURS = 48 + 2`, `$(HOURS) * 3600` is 7248.)",

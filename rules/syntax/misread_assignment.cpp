@@ -9,10 +9,9 @@ lint::Finding describeMisread(const config::Statement& statement) {
   const std::string& name = statement.name;
   const std::string& words = statement.words.str();
   const auto finding = [](std::string message, Span span, const std::string& text, const std::string& shown) {
-    return lint::Finding{
-        .message = std::move(message),
-        .primary = span,
-        .fix = lint::Fix::replace(span, text, lint::Safety::ChangesBehaviour, "write " + shown)};
+    return lint::Finding{.message = std::move(message),
+                         .primary = span,
+                         .fix = lint::Fix::replace(span, text, "write " + shown)};
   };
   if (equalsIgnoreCase(name, "use")) {
     const std::string message =
@@ -60,7 +59,6 @@ void checkMisreadAssignment(lint::RuleContext& context, const pool::Host& host) 
 extern const lint::Rule kMisreadAssignment{
     .name = "misread-assignment",
     .group = &lint::kSyntax,
-    .severity = Severity::Warning,
     .summary = "A line that HTCondor accepts as an assignment, but not as the one that was meant.",
     .why = R"(The name is the first word, the value is whatever follows the first `=` or `:`, and anything
 between is ignored. So before HTCondor 25.11 `+=` replaces the value, `==` stores one that starts with

@@ -1,11 +1,7 @@
 #include "rules/syntax/overwrites.h"
 
-#include <algorithm>
-#include <set>
 #include <span>
 
-#include "engine/facts/knobs.h"
-#include "rules/knobs/comparison.h"
 #include "rules/knobs/written.h"
 
 namespace condor_policy::rules {
@@ -17,6 +13,12 @@ using Chain = std::span<const config::Statement* const>;
 bool isAdditiveList(std::string_view name) {
   return matchesAnyWildcard(withoutPrefix(name),
                             {"DAEMON_LIST", "*_ATTRS", "*_EXPRS", "*_NAMES", "*_JOBLIST"});
+}
+
+// It stands in the root file, and the later line does not.
+bool isStock(const config::Statement& earlier, const config::Statement& later, const pool::Host& host) {
+  return earlier.span && earlier.span.file->name() == host.layout().rootFile &&
+         later.span.file != earlier.span.file;
 }
 
 std::optional<Overwrite> findLostItems(Chain chain, const config::Statement& later, const pool::Host& host,
@@ -37,10 +39,7 @@ std::optional<Overwrite> findLostItems(Chain chain, const config::Statement& lat
     const config::Statement* const source = item.segmentAt(0)->statement;
     if (item.hasHole() || source == nullptr || !seen.insert(item.str()).second) continue;
     // A root file's daemons are a starting point that each host is expected to replace.
-    const bool isStockList = listsDaemons && source->span &&
-                             source->span.file->name() == host.layout().rootFile &&
-                             later.span.file != source->span.file;
-    if (isStockList || &source->written() == &later.written()) continue;
+    if ((listsDaemons && isStock(*source, later, host)) || &source->written() == &later.written()) continue;
     if (overwrite.earlier == nullptr) overwrite.earlier = source;
     overwrite.lostItems.push_back(item.str());
   }
@@ -56,13 +55,12 @@ bool losesTrigger(const config::Statement& added, const config::Config& config) 
   const config::Expansion last = config.expand(added.name);
   // All that the templates do to these two is to switch them off.
   if ((equalsIgnoreCase(added.name, "WANT_SUSPEND") &&
-       isSameValue(last.text.str(), "False", config.version())) ||
+       lint::isSameValue(last.text.str(), "False", config.version())) ||
       (equalsIgnoreCase(added.name, "MaxJobRetirementTime") && trim(last.text.str()) == "0")) {
     return false;
   }
   const config::Expansion before = config.expand(added);
-  return last.known() &&
-         std::any_of(before.references.begin(), before.references.end(), [&](const auto& trigger) {
+  return last.known() && std::ranges::any_of(before.references, [&](const auto& trigger) {
            return trigger.statement == &added && trigger.kind == config::Reference::Kind::Macro &&
                   last.text.str().find(trim(trigger.range.of(before.text.str()))) == std::string::npos;
          });
@@ -77,11 +75,12 @@ std::optional<Overwrite> findLostPolicy(Chain chain, const config::Statement& la
     if (addsTrigger(lost) && !matchesAnyWildcard(lost.name, {"*_REASON", "*_SUBCODE"}) &&
         losesTrigger(lost, config))
       return Overwrite{&lost, &later};
-    const bool isStock =
-        lost.span && lost.span.file->name() == host.layout().rootFile && later.span.file != lost.span.file;
-    if (!isByAdministrator(&lost) || later.provider != config::Provider::Template || isStock) continue;
+    if (!isByAdministrator(&lost) || later.provider != config::Provider::Template ||
+        isStock(lost, later, host))
+      continue;
     const config::Expansion before = config.expand(lost);
-    if (before.known() && !isSameValue(before.text.str(), config.expand(later).text.str(), config.version()))
+    if (before.known() &&
+        !lint::isSameValue(before.text.str(), config.expand(later).text.str(), config.version()))
       return Overwrite{&lost, &later};
   }
   return std::nullopt;
@@ -114,7 +113,7 @@ void findOverwritesOf(const std::string& name, const pool::Host& host, const con
 
 }  // namespace
 
-Overwrites::Overwrites(lint::RuleContext& /*context*/, const pool::Host& host) {
+Overwrites::Overwrites(const pool::Host& host) {
   for (const config::Config* config : readingsOf(host)) {
     for (const std::string& name : config->assignedNames()) findOverwritesOf(name, host, *config, all);
   }

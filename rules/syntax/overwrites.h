@@ -1,9 +1,6 @@
 // The assignments that throw away something which an earlier line meant to keep.
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "lint/rule.h"
 
 namespace condor_policy::rules {
@@ -16,7 +13,7 @@ struct Overwrite {
 };
 
 struct Overwrites {
-  Overwrites(lint::RuleContext& context, const pool::Host& host);
+  explicit Overwrites(const pool::Host& host);
 
   std::vector<Overwrite> all;
 };

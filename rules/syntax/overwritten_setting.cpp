@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "rules/knobs/written.h"
 #include "rules/syntax/overwrites.h"
 
@@ -18,8 +16,7 @@ lint::Fix adviseOnOverwrite(const Overwrite& overwrite) {
   const std::string description = cat("to keep the earlier items, start the value with ", self);
   if (later.op == "@=" || later.value.empty()) return lint::Fix::advice(description);
   const Span& value = later.valueSpan;
-  return lint::Fix::replace({value.file, value.begin, value.begin}, self + " ",
-                            lint::Safety::ChangesBehaviour, description);
+  return lint::Fix::replace({value.file, value.begin, value.begin}, self + " ", description);
 }
 
 // `group` is all that one line discards.
@@ -32,8 +29,7 @@ lint::Finding describeOverwrites(const std::vector<const Overwrite*>& group) {
   std::vector<std::string> names;
   for (const Overwrite* overwrite : group) {
     const std::string& name = overwrite->earlier->name;
-    if (std::count(names.begin(), names.end(), name) > 0) continue;
-    names.push_back(name);
+    if (!addOnce(names, name)) continue;
     const Span& place = overwrite->earlier->valueSpan;
     if (finding.related.empty() || finding.related.back().span != place)
       finding.related.push_back({place, cat("what this gives ", name, " is lost")});
@@ -65,7 +61,6 @@ void checkOverwrittenSetting(lint::RuleContext& context, const pool::Host& host)
 extern const lint::Rule kOverwrittenSetting{
     .name = "overwritten-setting",
     .group = &lint::kSyntax,
-    .severity = Severity::Warning,
     .summary = "A line that discards a list's earlier items, or a policy set above it.",
     .why = R"(The last assignment wins, and a template is only a run of assignments. So setting
 DAEMON_LIST or STARTD_ATTRS again drops what was there, a baseline template such as Always_Run_Jobs

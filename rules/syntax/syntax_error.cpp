@@ -25,7 +25,7 @@ const config::Statement* assignmentAbove(const config::SyntaxError& error, const
   const bool isStrayLine = error.kind == Kind::MissingOperator || error.kind == Kind::IllegalName;
   if (!isStrayLine || error.statement == nullptr || error.statement->position == 0) return nullptr;
   const config::Statement& above = config.statements()[error.statement->position - 1];
-  const bool isAdjacent = WrittenStatements::Entry{&above, &config}.next() == error.statement;
+  const bool isAdjacent = WrittenStatement{&above, &config}.next() == error.statement;
   return isAdjacent && above.assigns() && !above.lines.empty() ? &above : nullptr;
 }
 

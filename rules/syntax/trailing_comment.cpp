@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "rules/knobs/continuation.h"
 #include "rules/knobs/live_values.h"
 #include "rules/knobs/written.h"
@@ -34,19 +32,11 @@ lint::Fix moveCommentUp(const config::Statement& statement, Span comment, lint::
           safety};
 }
 
-bool isRefused(const WrittenStatements::Entry& entry) {
-  const std::vector<config::SyntaxError>& errors = entry.config->errors();
-  return std::any_of(errors.begin(), errors.end(), [&entry](const config::SyntaxError& error) {
-    return error.statement == entry.statement;
-  });
-}
-
 void checkCommentInValue(lint::RuleContext& context, const pool::Host& host,
                          const config::Statement& statement, Span comment) {
   const std::vector<const LiveValue*> fed = context.shared<LiveValues>(host).fedBy(statement);
-  const auto broken =
-      std::find_if(fed.begin(), fed.end(), [](const LiveValue* one) { return one->failsToParse(); });
-  if (broken == fed.end()) {
+  const auto* const broken = firstThat(fed, &LiveValue::failsToParse);
+  if (broken == nullptr) {
     context.add({.message = cat("this is not a comment: it is part of the value of ", statement.name),
                  .primary = comment,
                  .fix = moveCommentUp(statement, comment, lint::Safety::ChangesBehaviour)});
@@ -70,7 +60,8 @@ void checkTrailingComment(lint::RuleContext& context, const pool::Host& host) {
     if (!comment || statement.kind == Kind::Error || statement.kind == Kind::Warning) continue;
     if (statement.assigns()) {
       checkCommentInValue(context, host, statement, comment);
-    } else if (statement.kind != Kind::Assignment && (statement.kind == Kind::Include || isRefused(entry))) {
+    } else if (statement.kind != Kind::Assignment &&
+               (statement.kind == Kind::Include || isRefused(&statement, *entry.config))) {
       const std::string_view part = statement.kind == Kind::Use       ? "as more template names"
                                     : statement.kind == Kind::Include ? "as part of the file's name"
                                                                       : "as part of the condition";
@@ -91,7 +82,6 @@ void checkTrailingComment(lint::RuleContext& context, const pool::Host& host) {
 extern const lint::Rule kTrailingComment{
     .name = "trailing-comment",
     .group = &lint::kSyntax,
-    .severity = Severity::Warning,
     .summary = "A comment after a value, which HTCondor takes for part of the value.",
     .why = R"(`#` starts a comment only at the start of a line. After an expression, a number or a
 boolean, or on a `use` or `if` line, the prose does not parse and the finding is an error. After a path or

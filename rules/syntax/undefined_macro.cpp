@@ -1,11 +1,7 @@
-#include <algorithm>
-#include <map>
-
 #include "engine/facts/defaults.h"
 #include "rules/knobs/live_values.h"
 #include "rules/knobs/name_use.h"
 #include "rules/knobs/written.h"
-#include "rules/syntax/malformed_uses.h"
 
 namespace condor_policy::rules {
 namespace {
@@ -16,10 +12,8 @@ constexpr std::string_view kAddTemplate = "define it, or add 'use FEATURE : ";
 bool isNamedByAdministrator(const config::Reference& reference) {
   if (reference.statement == nullptr || !reference.span) return false;
   if (isByAdministrator(reference.statement)) return true;
-  const std::vector<config::TemplateUse>& uses = reference.statement->written().templates;
-  return std::any_of(uses.begin(), uses.end(), [&reference](const config::TemplateUse& use) {
-    const std::vector<std::string_view> arguments = splitAny(use.arguments.str());
-    return std::count(arguments.begin(), arguments.end(), reference.name) > 0;
+  return std::ranges::any_of(reference.statement->written().templates, [&](const config::TemplateUse& use) {
+    return hasItem(splitAny(use.arguments.str()), reference.name);
   });
 }
 
@@ -33,8 +27,7 @@ bool gapBreaks(const LiveValue& value, const config::Reference& gap, CondorVersi
       if (other->range.begin == other->range.end && (thisGapToo || other != &gap))
         holes.push_back(other->range);
     }
-    std::sort(holes.begin(), holes.end(),
-              [](auto a, auto b) { return std::tie(a.begin, a.end) < std::tie(b.begin, b.end); });
+    std::ranges::sort(holes, {}, [](const classad::Range& hole) { return std::pair(hole.begin, hole.end); });
     holes.erase(std::unique(holes.begin(), holes.end()), holes.end());
     return static_cast<bool>(classad::parse(expansion.text.str(), {.version = version, .holes = holes}));
   };
@@ -49,7 +42,7 @@ std::optional<facts::Template> findTemplateDefining(std::string_view name, Condo
   for (const facts::Template& candidate : facts::allTemplates(version)) {
     if (candidate.category != "FEATURE" || (found && found->body.size() < candidate.body.size())) continue;
     for (const std::string_view line : splitAny(candidate.body, "\n")) {
-      if (equalsIgnoreCase(trim(line.substr(0, line.find('='))), name)) found = candidate;
+      if (equalsIgnoreCase(trim(textBefore(line, "=")), name)) found = candidate;
     }
   }
   return found;
@@ -69,7 +62,7 @@ lint::Fix adviseOnUndefined(const config::Reference& gap, const pool::Host& host
     return lint::Fix::advice(cat("define it, or give a default as in $(", gap.name, ":value)"));
   const std::string corrected = cat("$(", *meant, ")");
   if (gap.span.text() != cat("$(", gap.name, ")")) return lint::Fix::advice(cat("write ", *meant));
-  return lint::Fix::replace(gap.span, corrected, lint::Safety::ChangesBehaviour, "write " + corrected);
+  return lint::Fix::replace(gap.span, corrected);
 }
 
 // One letter away from a macro that is defined, and not merely by a number: no other file will define that.
@@ -86,9 +79,8 @@ bool isSlipOfPen(const config::Reference& gap, const pool::Host& host) {
                             equalsIgnoreCase({ours + 1, gap.name.end()}, {theirs + 1, name.end()});
     return !isVariant && !isReplaced && editDistance(gap.name, name, 1) == 1;
   };
-  const std::vector<std::string> assigned = host.config().assignedNames();
   const std::optional<facts::Suggestion> knob = facts::nearestKnob(gap.name, host.version());
-  return std::any_of(assigned.begin(), assigned.end(), isNear) ||
+  return std::ranges::any_of(host.config().assignedNames(), isNear) ||
          (knob && isNear(knob->name) && host.config().lookup(knob->name).defined());
 }
 
@@ -150,8 +142,49 @@ std::optional<lint::Finding> judgeGap(const LiveValue& value, const config::Refe
   return finding;
 }
 
-int gravity(Severity severity) {
-  return severity == Severity::Error ? 2 : severity == Severity::Warning ? 1 : 0;
+struct MalformedUse {
+  classad::Range range;
+  std::string_view name;
+};
+
+// `${X}`, `$( X )` or `$X` at a dollar sign that expansion has left.
+std::optional<MalformedUse> readMalformedUse(std::string_view text, std::size_t dollar) {
+  const std::string_view rest = text.substr(dollar + 1);
+  if (rest.empty() || (dollar > 0 && text[dollar - 1] == '$')) return std::nullopt;
+  if (rest.front() == '{' || rest.front() == '(') {
+    constexpr std::size_t kLongestUse = 200;
+    const std::size_t close = rest.substr(0, kLongestUse).find(rest.front() == '{' ? '}' : ')');
+    if (close == std::string_view::npos) return std::nullopt;
+    return MalformedUse{{dollar, dollar + close + 2}, trim(rest.substr(1, close - 1))};
+  }
+  const std::string_view name(rest.begin(), std::ranges::find_if_not(rest, isWordCharacter));
+  return MalformedUse{{dollar, dollar + 1 + name.size()}, name};
+}
+
+// Each of those in the value that names a macro.
+std::vector<lint::Finding> findMalformedUses(const LiveValue& value, const pool::Host& host) {
+  const config::Expansion& expansion = value.knob->expansion();
+  const std::string_view text = expansion.text.str();
+  std::vector<lint::Finding> findings;
+  for (std::size_t at = text.find('$'); at != std::string_view::npos; at = text.find('$', at + 1)) {
+    const std::optional<MalformedUse> use = readMalformedUse(text, at);
+    if (!use || use->name.empty() || !isByAdministrator(expansion.statementAt(at))) continue;
+    const std::string_view written = use->range.of(text);
+    const config::Setting setting = host.config().lookup(use->name);
+    // A bare $NAME is often for a shell, so only the site's own macro counts.
+    const bool isBare = written.size() == use->name.size() + 1;
+    const Span span = expansion.spanOf(use->range);
+    if (!(isBare ? isByAdministrator(setting.statement) : setting.defined()) || span.text() != written)
+      continue;
+    const std::string corrected = cat("$(", use->name, ")");
+    findings.push_back(
+        {.message = cat(value.failsToParse() ? value.knob->name() + " does not parse, because " : "", written,
+                        " is not expanded: it stays in the value as typed"),
+         .primary = span,
+         .fix = lint::Fix::replace(span, corrected),
+         .severity = value.failsToParse() ? Severity::Error : Severity::Warning});
+  }
+  return findings;
 }
 
 // The macros that one missing template would define are one cause. An error on a line of its own is kept, to
@@ -168,8 +201,7 @@ void addByCause(lint::RuleContext& context, std::vector<lint::Finding> findings)
     }
   }
   for (auto& [cause, alike] : byTemplate) {
-    std::sort(alike.begin(), alike.end(),
-              [](const auto& a, const auto& b) { return a.primary.begin < b.primary.begin; });
+    std::ranges::sort(alike, {}, [](const lint::Finding& finding) { return finding.primary.begin; });
     std::vector<std::string> others;
     for (std::size_t i = 1; i < alike.size(); ++i) others.emplace_back(alike[i].primary.text());
     if (!others.empty())
@@ -179,32 +211,27 @@ void addByCause(lint::RuleContext& context, std::vector<lint::Finding> findings)
 }
 
 void checkUndefinedMacro(lint::RuleContext& context, const pool::Host& host) {
-  const auto& use = context.shared<NameUse>(context.pool());
+  const auto& use = context.shared<NameUse>();
   // One for each name on each line, however many knobs the line feeds: the gravest.
   std::map<std::tuple<const SourceFile*, std::size_t, std::string>, lint::Finding> findings;
   const auto keep = [&findings](lint::Finding finding) {
     const Span& span = finding.primary;
     const auto [kept, isNew] =
         findings.try_emplace({span.file, span.position().line, toLower(span.text())}, finding);
-    if (!isNew && gravity(*finding.severity) > gravity(*kept->second.severity))
-      kept->second = std::move(finding);
+    if (!isNew && finding.severity > kept->second.severity) kept->second = std::move(finding);
   };
   for (const LiveValue& value : context.shared<LiveValues>(host).all) {
     for (const config::Reference* gap : value.knob->expansion().undefinedMacros()) {
       // A shared file may use a macro that only the hosts which act on the knob define.
-      const bool isForAnotherHost =
-          !value.isReadHere &&
-          std::any_of(context.pool().hosts().begin(), context.pool().hosts().end(),
-                      [gap](const pool::Host* other) { return other->config().lookup(gap->name).defined(); });
-      if (isForAnotherHost) continue;
+      const auto definesIt = [gap](const pool::Host* other) {
+        return other->config().lookup(gap->name).defined();
+      };
+      if (!value.isReadHere && std::ranges::any_of(context.pool().hosts(), definesIt)) continue;
       if (std::optional<lint::Finding> finding = judgeGap(value, *gap, host, use)) keep(*std::move(finding));
     }
     for (lint::Finding& finding : findMalformedUses(value, host)) keep(std::move(finding));
   }
-  std::vector<lint::Finding> all;
-  all.reserve(findings.size());
-  for (auto& [place, finding] : findings) all.push_back(std::move(finding));
-  addByCause(context, std::move(all));
+  addByCause(context, mapEach(findings, [](const auto& placed) { return placed.second; }));
 }
 
 }  // namespace
@@ -212,7 +239,6 @@ void checkUndefinedMacro(lint::RuleContext& context, const pool::Host& host) {
 extern const lint::Rule kUndefinedMacro{
     .name = "undefined-macro",
     .group = &lint::kSyntax,
-    .severity = Severity::Warning,
     .summary = "A `$(NAME)` that nothing defines, or one written in a form that is not expanded.",
     .why = R"(An unknown name becomes empty text, and `${NAME}`, `$( NAME )` and `$NAME` stay as typed. A
 START left empty admits every job. If the gap breaks an expression the finding is an error; if a file that

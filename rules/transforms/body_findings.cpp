@@ -1,7 +1,5 @@
 #include "rules/transforms/body_findings.h"
 
-#include <utility>
-
 namespace condor_policy::rules {
 
 void addFinding(lint::RuleContext& context, const TransformBody& body, lint::Finding finding) {
@@ -14,9 +12,10 @@ void addFinding(lint::RuleContext& context, const TransformBody& body, lint::Fin
   context.add(std::move(finding));
 }
 
-lint::Fix respell(const config::TracedText& part, const std::string& text) {
-  if (part.span().text() != part.str()) return lint::Fix::advice("write " + text);
-  return lint::Fix::replace(part.span(), text, lint::Safety::ChangesBehaviour, "write " + text);
+bool assignsRequirements(const schedd::Transform& transform) {
+  return std::ranges::any_of(transform.statements, [](const schedd::TransformStatement& one) {
+    return one.verb == schedd::Verb::Assign && equalsIgnoreCase(one.name.str(), "Requirements");
+  });
 }
 
 std::string statementInWords(const schedd::TransformStatement& statement) {

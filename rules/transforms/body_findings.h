@@ -1,9 +1,6 @@
 // What the rules about transforms and routes share.
 #pragma once
 
-#include <optional>
-#include <string>
-
 #include "rules/expressions/transform_bodies.h"
 
 namespace condor_policy::rules {
@@ -11,8 +8,8 @@ namespace condor_policy::rules {
 // For a body that is not listed the message says so, and an error is only a warning.
 void addFinding(lint::RuleContext& context, const TransformBody& body, lint::Finding finding);
 
-// A fix that puts `text` in the place of `part`, if that stands in a file as it is.
-lint::Fix respell(const config::TracedText& part, const std::string& text);
+// `Requirements = ...`, which only sets a macro.
+bool assignsRequirements(const schedd::Transform& transform);
 
 // "SET Rank", "this 'if'"
 std::string statementInWords(const schedd::TransformStatement& statement);

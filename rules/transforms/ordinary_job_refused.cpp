@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "engine/schedd/jobs.h"
 #include "rules/transforms/body_findings.h"
 
@@ -8,13 +6,11 @@ namespace {
 
 // The rules about the text have spoken of a statement that fails for every job.
 bool failsForAnyJob(const TransformBodies& bodies, const schedd::TransformStatement& statement) {
-  return std::any_of(bodies.begin(), bodies.end(), [&statement](const TransformBody& body) {
-    return std::any_of(body.outcome.steps.begin(), body.outcome.steps.end(),
-                       [&statement](const schedd::TransformStep& step) {
-                         return step.statement == &statement &&
-                                step.effect != schedd::TransformStep::Effect::Done;
-                       });
-  });
+  const auto fails = [&statement](const schedd::TransformStep& step) {
+    return step.statement == &statement && step.effect != schedd::TransformStep::Effect::Done;
+  };
+  return std::ranges::any_of(
+      bodies, [&](const TransformBody& body) { return std::ranges::any_of(body.outcome.steps, fails); });
 }
 
 void checkOrdinaryJob(lint::RuleContext& context, const pool::Host& host) {
@@ -52,7 +48,6 @@ void checkOrdinaryJob(lint::RuleContext& context, const pool::Host& host) {
 extern const lint::Rule kOrdinaryJobRefused{
     .name = "ordinary-job-refused",
     .group = &lint::kTransforms,
-    .severity = Severity::Warning,
     .summary =
         R"(A transform fails, or a submit requirement is UNDEFINED, for a job with no attributes of its own.)",
     .why = R"(The plainest job, `executable = job` and `queue`, is taken through the transforms and the submit

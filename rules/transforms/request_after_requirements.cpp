@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "engine/classad/walk.h"
 #include "engine/schedd/jobs.h"
 #include "rules/transforms/body_findings.h"
@@ -16,19 +14,18 @@ std::optional<std::string> slotAttributeFor(const std::string& attribute, const 
   constexpr std::string_view kRequest = "Request";
   if (!startsWithIgnoreCase(attribute, kRequest) || !(value.literal().toNumber() > 0.0)) return std::nullopt;
   const std::string resource = attribute.substr(kRequest.size());
-  const std::vector<const pool::Daemon*> startds = pool.daemons(pool::DaemonKind::Startd);
   const auto hasIt = [&resource](const pool::Daemon* startd) {
     return startd->knob("MACHINE_RESOURCE_" + resource).isSet();
   };
-  return equalsIgnoreCase(resource, "GPUs") || std::any_of(startds.begin(), startds.end(), hasIt)
-             ? std::optional(resource)
-             : std::nullopt;
+  const bool isResource = equalsIgnoreCase(resource, "GPUs") ||
+                          std::ranges::any_of(pool.daemons(pool::DaemonKind::Startd), hasIt);
+  return isResource ? std::optional(resource) : std::nullopt;
 }
 
 void checkLateRequests(lint::RuleContext& context, const pool::Host& host) {
   const auto& bodies = context.shared<TransformBodies>(host);
   for (const TransformBody& body : bodies) {
-    if (body.role != TransformBody::Role::JobTransform || body.isUnlisted ||
+    if (body.role != BodyRole::JobTransform || body.isUnlisted ||
         bodies.attributesSet().contains("Requirements"))
       continue;
     const schedd::TransformCondition* const condition = body.transform().condition();
@@ -62,7 +59,6 @@ void checkLateRequests(lint::RuleContext& context, const pool::Host& host) {
 extern const lint::Rule kRequestAfterRequirements{
     .name = "request-after-requirements",
     .group = &lint::kTransforms,
-    .severity = Severity::Warning,
     .summary = R"(A job transform adds a request that the job's Requirements do not test.)",
     .why = R"(condor_submit adds a clause to Requirements for each resource that the job asks for, and for a
 container. Transforms run afterwards, and nothing writes Requirements again. A machine that has no GPUs does not

@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "engine/solve/solve.h"
 #include "rules/transforms/body_findings.h"
 
@@ -28,13 +26,11 @@ void checkRouteOrder(lint::RuleContext& context, const pool::Host& host) {
   if (router == nullptr || router->rotates()) return;
   const std::vector<schedd::Route>& routes = router->routes();
   const auto isPlain = [](const schedd::Route& route) {
-    const auto& statements = route.transform.statements;
     const schedd::TransformCondition* const condition = route.transform.condition();
     return (condition == nullptr || !containsIgnoreCase(condition->text.str(), "userMap")) &&
-           std::none_of(statements.begin(), statements.end(), [](const schedd::TransformStatement& one) {
-             return one.verb == schedd::Verb::Unreadable ||
-                    (one.verb == schedd::Verb::Assign && equalsIgnoreCase(one.name.str(), "Requirements"));
-           });
+           !hasItem(route.transform.statements, schedd::Verb::Unreadable,
+                    &schedd::TransformStatement::verb) &&
+           !assignsRequirements(route.transform);
   };
   for (std::size_t later = 1; later < std::min(routes.size(), kMostRoutesCompared); ++later) {
     for (std::size_t earlier = 0; earlier < later && !routes[later].problem && isPlain(routes[later]);

@@ -6,27 +6,23 @@ namespace {
 
 using schedd::Verb;
 
-void checkTargetsOfStatements(lint::RuleContext& context, const pool::Host& host) {
-  for (const TransformBody& body : context.shared<TransformBodies>(host)) {
-    const auto& site = context.shared<SiteAttributes>(context.pool());
-    for (const schedd::TransformStatement& statement : body.transform().statements) {
-      const bool namesAttribute =
-          !schedd::keywordOf(statement.verb).empty() && statement.verb != Verb::EvalMacro;
-      const std::string& name = statement.name.str();
-      if (!namesAttribute || statement.isPattern || statement.name.hasHole()) continue;
-      const std::optional<std::string> meant = site.nearestInCode(name, *body.daemon);
-      const std::optional<facts::Attribute> standard =
-          meant ? site.standard(*meant, body.daemon->version()) : std::nullopt;
-      // A site's own attribute is often named after a standard one, as OrigMemory or WholeNodes are.
-      if (!meant || !standard || !standard->isOn(facts::Carrier::Job) || editDistance(name, *meant, 1) > 1 ||
-          startsWithIgnoreCase(name, *meant))
-        continue;
-      addFinding(context, body,
-                 {.message = cat(statementInWords(statement),
-                                 " names an attribute that nothing else uses: HTCondor's is ", *meant),
-                  .primary = statement.name.span(),
-                  .fix = respell(statement.name, *meant)});
-    }
+void checkTargetsOfStatements(lint::RuleContext& context, const TransformBody& body) {
+  const auto& site = context.shared<SiteAttributes>();
+  for (const schedd::TransformStatement& statement : body.transform().statements) {
+    const bool namesAttribute =
+        !schedd::keywordOf(statement.verb).empty() && statement.verb != Verb::EvalMacro;
+    const std::string& name = statement.name.str();
+    if (!namesAttribute || statement.isPattern || statement.name.hasHole()) continue;
+    const std::optional<std::string> meant = site.nearestInCode(name, *body.daemon);
+    // A site's own attribute is often named after a standard one, as OrigMemory or WholeNodes are.
+    if (!meant || !site.isStandardOn(facts::Carrier::Job, *meant, body.daemon->version()) ||
+        editDistance(name, *meant, 1) > 1 || startsWithIgnoreCase(name, *meant))
+      continue;
+    addFinding(context, body,
+               {.message = cat(statementInWords(statement),
+                               " names an attribute that nothing else uses: HTCondor's is ", *meant),
+                .primary = statement.name.span(),
+                .fix = lint::Fix::rewrite(statement.name.span(), name, *meant)});
   }
 }
 
@@ -35,7 +31,6 @@ void checkTargetsOfStatements(lint::RuleContext& context, const pool::Host& host
 extern const lint::Rule kTransformAttributeTypo{
     .name = "transform-attribute-typo",
     .group = &lint::kTransforms,
-    .severity = Severity::Warning,
     .summary = R"(A transform or a route sets, copies or deletes a misspelt standard attribute.)",
     .why = R"(A job may have attributes of any name. `SET RequestMemroy 2048` adds one that nothing reads, and
 leaves the request as it was.)",
@@ -49,7 +44,7 @@ JOB_TRANSFORM_Memory = DEFAULT RequestMemroy 2048
 JOB_TRANSFORM_NAMES = Memory
 JOB_TRANSFORM_Memory = DEFAULT RequestMemory 2048
 )",
-    .checkHost = checkTargetsOfStatements,
+    .checkHost = lint::forEach<TransformBodies, checkTargetsOfStatements>,
 };
 
 }  // namespace condor_policy::rules

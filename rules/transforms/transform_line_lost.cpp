@@ -11,8 +11,7 @@ std::optional<lint::Finding> findLossInName(const TransformBody& body,
   const std::string& name = statement.name.str();
   const bool sets =
       statement.verb == Verb::Set || statement.verb == Verb::Default || statement.verb == Verb::EvalSet;
-  if (statement.isPattern || statement.name.hasHole() || name.find('$') != std::string::npos)
-    return std::nullopt;
+  if (statement.isPattern || statement.name.hasHole() || hasText(name, "$")) return std::nullopt;
   if (statement.nameIsSpoilt && statement.verb != Verb::EvalMacro) {
     const Span span = statement.name.span();
     return lint::Finding{
@@ -20,15 +19,14 @@ std::optional<lint::Finding> findLossInName(const TransformBody& body,
                        sets ? " is not seen by later statements or submit requirements" : " does nothing",
                        ": HTCondor needs a space after the name"),
         .primary = span,
-        .fix = lint::Fix::replace({span.file, span.end, span.end}, " ", lint::Safety::ChangesBehaviour,
-                                  "add the space"),
+        .fix = lint::Fix::replace({span.file, span.end, span.end}, " ", "add the space"),
         .severity = Severity::Warning};
   }
   if (sets && !schedd::isAttributeName(name)) {
     return lint::Finding{
-        .message = cat(body.role == TransformBody::Role::JobTransform ? "the schedd refuses"
-                                                                      : "the job router cannot submit",
-                       " a job that reaches this line: '", name, "' cannot be the name of an attribute"),
+        .message =
+            cat(body.role == BodyRole::JobTransform ? "the schedd refuses" : "the job router cannot submit",
+                " a job that reaches this line: '", name, "' cannot be the name of an attribute"),
         .primary = statement.name.span()};
   }
   if (statement.verb == Verb::Delete && !statement.value.empty() && !statement.value.str().starts_with('#')) {
@@ -92,10 +90,6 @@ void checkLinesOf(lint::RuleContext& context, const TransformBody& body) {
   }
 }
 
-void checkTransformLines(lint::RuleContext& context, const pool::Host& host) {
-  for (const TransformBody& body : context.shared<TransformBodies>(host)) checkLinesOf(context, body);
-}
-
 }  // namespace
 
 extern const lint::Rule kTransformLineLost{
@@ -123,7 +117,7 @@ JOB_TRANSFORM_Memory @=end
 @end
 )",
     .upstream = "condor_utils/xform_utils.cpp, `ParseRulesCallback`",
-    .checkHost = checkTransformLines,
+    .checkHost = lint::forEach<TransformBodies, checkLinesOf>,
 };
 
 }  // namespace condor_policy::rules

@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "engine/config/macro_syntax.h"
 #include "rules/expressions/site_attributes.h"
 #include "rules/transforms/body_findings.h"
@@ -16,13 +14,17 @@ bool isInsideString(std::string_view text, std::size_t offset) {
   return inside;
 }
 
+// What becomes of a statement whose macro goes wrong.
+std::string fateOf(const Step& step, std::string_view ifDone) {
+  if (step.effect == Step::Effect::Done) return cat(statementInWords(*step.statement), ifDone);
+  return statementInWords(*step.statement) +
+         (step.effect == Step::Effect::Skipped ? " is skipped in silence" : " fails");
+}
+
 class MacroCheck {
  public:
   MacroCheck(lint::RuleContext& context, const TransformBodies& bodies, const TransformBody& body)
-      : context_(context),
-        bodies_(bodies),
-        body_(body),
-        site_(context.shared<SiteAttributes>(context.pool())) {}
+      : context_(context), bodies_(bodies), body_(body), site_(context.shared<SiteAttributes>()) {}
 
   void run() {
     if (const schedd::TransformCondition* const condition = body_.transform().condition())
@@ -45,21 +47,17 @@ class MacroCheck {
 
  private:
   void add(lint::Finding finding) {
-    if (std::count(reported_.begin(), reported_.end(), finding.primary) > 0) return;
-    reported_.push_back(finding.primary);
-    addFinding(context_, body_, std::move(finding));
+    if (addOnce(reported_, finding.primary)) addFinding(context_, body_, std::move(finding));
   }
 
   static lint::Fix rename(const Span& span, std::string_view name, const std::string& meant) {
     const std::size_t at = span.text().find(name);
     if (at == std::string_view::npos) return lint::Fix::advice("write " + meant);
-    return lint::Fix::replace({span.file, span.begin + at, span.begin + at + name.size()}, meant,
-                              lint::Safety::ChangesBehaviour, "write " + meant);
+    return lint::Fix::replace({span.file, span.begin + at, span.begin + at + name.size()}, meant);
   }
 
   bool isJobAttribute(std::string_view name) const {
-    const std::optional<facts::Attribute>& standard = site_.standard(name, body_.daemon->version());
-    return standard && standard->isOn(facts::Carrier::Job);
+    return site_.isStandardOn(facts::Carrier::Job, name, body_.daemon->version());
   }
 
   bool isDefinedAnywhere(const std::string& name) const {
@@ -78,15 +76,11 @@ class MacroCheck {
   bool checkMalformed(const Step& step) {
     const std::optional<classad::Range> range = malformedMacroIn(step);
     if (!range) return false;
-    const bool isLost = step.effect != Step::Effect::Done;
     add({.message = cat(
-             statementInWords(*step.statement),
-             step.effect == Step::Effect::Skipped ? " is skipped in silence"
-             : isLost                             ? " fails"
-                                                  : " keeps this text",
+             fateOf(step, " keeps this text"),
              ": it is no macro, which is written $(NAME) or $(NAME:default) with no space or operator in it"),
          .primary = step.value.text.spanOf({range->begin, range->begin + 2}),
-         .severity = isLost ? Severity::Error : Severity::Warning});
+         .severity = step.effect == Step::Effect::Done ? Severity::Warning : Severity::Error});
     return true;
   }
 
@@ -105,9 +99,8 @@ class MacroCheck {
       const std::string name(text.begin() + at + 1, end);
       const bool inString = isInsideString(text, at);
       if (name.empty() || end == text.end() || (*end != ')' && *end != ':')) continue;
-      if (at > 0 &&
-          (text[at - 1] == '$' || (isWordCharacter(text[at - 1]) &&
-                                   (!inString || text.substr(0, at).find('$') != std::string_view::npos))))
+      const char before = at > 0 ? text[at - 1] : ' ';
+      if (before == '$' || (isWordCharacter(before) && (!inString || hasText(text.substr(0, at), "$"))))
         continue;
       const bool isMacro = bodies_.macrosSet().contains(name) || bodies_.macrosRead().contains(name) ||
                            body_.daemon->knob(name).isWritten();
@@ -118,8 +111,7 @@ class MacroCheck {
       add({.message =
                cat("(", name, ") is not expanded in ", statementInWords(statement), ", for want of a '$'"),
            .primary = span,
-           .fix = lint::Fix::replace({span.file, span.begin, span.begin}, "$", lint::Safety::ChangesBehaviour,
-                                     cat("write $(", name, ")"))});
+           .fix = lint::Fix::replace({span.file, span.begin, span.begin}, "$", cat("write $(", name, ")"))});
     }
   }
 
@@ -149,7 +141,7 @@ class MacroCheck {
       const std::optional<std::string> nearest = site_.nearestInCode(name.substr(3), *body_.daemon);
       if (nearest && isJobAttribute(*nearest)) meant = "MY." + *nearest;
       cause = "no job has that attribute";
-    } else if (isDefinedAnywhere(name) || name.find('$') != std::string::npos) {
+    } else if (isDefinedAnywhere(name) || hasText(name, "$")) {
       return false;
     } else if (startsWithIgnoreCase(name, "TARGET.")) {
       meant = "MY." + name.substr(name.find('.') + 1);
@@ -159,7 +151,7 @@ class MacroCheck {
       cause = "an attribute of the job needs MY. before it";
     } else {
       std::vector<std::string> known = body_.daemon->config().assignedNames();
-      known.insert(known.end(), bodies_.macrosSet().begin(), bodies_.macrosSet().end());
+      addAll(known, bodies_.macrosSet());
       for (const std::string& read : bodies_.macrosRead()) {
         if (site_.timesWritten(read, body_.daemon->host()) > 1) known.push_back(read);
       }
@@ -182,28 +174,23 @@ class MacroCheck {
     if (!reference.undefined() || reference.setting.unread != nullptr || step.reach == Step::Reach::Dormant)
       return;
     const std::vector<schedd::TransformStatement>& all = body_.transform().statements;
-    const auto later = std::find_if(all.begin() + (&statement - all.data()), all.end(),
-                                    [&name](const schedd::TransformStatement& one) {
-                                      return (one.verb == Verb::Assign || one.verb == Verb::EvalMacro) &&
-                                             equalsIgnoreCase(one.name.str(), name);
-                                    });
+    const auto setsIt = [&name](const schedd::TransformStatement& one) {
+      return (one.verb == Verb::Assign || one.verb == Verb::EvalMacro) &&
+             equalsIgnoreCase(one.name.str(), name);
+    };
+    const auto later = std::find_if(all.begin() + (&statement - all.data()), all.end(), setsIt);
     const bool breaks = step.effect != Step::Effect::Done;
     const bool isSwitch = statement.verb == Verb::If || statement.verb == Verb::Elif;
-    const bool isOptional = isSwitch || body_.role != TransformBody::Role::JobTransform;
+    const bool isOptional = isSwitch || body_.role != BodyRole::JobTransform;
     if (later == all.end() && !breaks && isOptional) return;
     lint::Finding finding{
-        .message =
-            cat(statementInWords(statement),
-                step.effect == Step::Effect::Skipped ? " is skipped in silence"
-                : breaks                             ? " fails"
-                                                     : " lacks a part",
-                ", because $(", name, ") ", later != all.end() ? "is set only later" : "is not defined"),
+        .message = cat(fateOf(step, " lacks a part"), ", because $(", name, ") ",
+                       later != all.end() ? "is set only later" : "is not defined"),
         .primary = reference.span,
         .fix = lint::Fix::advice(cat("define it first, or give a default as in $(", name, ":value)"))};
     if (later != all.end()) finding.related.push_back({later->name.span(), "it is set here"});
     // A route that we do not have may set it.
-    if (later == all.end() &&
-        (body_.mayHaveUnseenDefaults() || body_.role == TransformBody::Role::RouterTransform))
+    if (later == all.end() && (body_.mayHaveUnseenDefaults() || body_.role == BodyRole::RouterTransform))
       finding.severity = Severity::Note;
     add(std::move(finding));
   }
@@ -250,7 +237,7 @@ void checkTransformMacros(lint::RuleContext& context, const pool::Host& host) {
   for (const TransformBody& body : bodies) {
     if (!body.transform().isOldForm) {
       MacroCheck(context, bodies, body).run();
-    } else if (body.role == TransformBody::Role::JobTransform) {
+    } else if (body.role == BodyRole::JobTransform) {
       checkOldFormMacros(context, body);
     }
   }
@@ -261,7 +248,6 @@ void checkTransformMacros(lint::RuleContext& context, const pool::Host& host) {
 extern const lint::Rule kTransformMacro{
     .name = "transform-macro",
     .group = &lint::kTransforms,
-    .severity = Severity::Warning,
     .summary = R"(A macro in a transform or a route that does not expand as meant.)",
     .why =
         R"(A transform's `$(NAME)` is its own macro or a knob, and `$(MY.Name)` is the text of a job's attribute,

@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "engine/classad/walk.h"
 #include "engine/solve/solve.h"
 #include "rules/transforms/body_findings.h"
@@ -8,42 +6,35 @@ namespace condor_policy::rules {
 namespace {
 
 // Other rules name the cause of these.
-bool hasPlainerFault(const classad::Expr& condition) {
-  bool found = false;
-  classad::forEachNode(condition, [&found](const classad::Expr& node) {
-    found |= node.kind() == classad::Kind::Call
-                 ? node.function() == nullptr || node.isCall("userMap")
-                 : node.kind() == classad::Kind::Attribute && node.scope() == classad::Scope::Target;
-  });
-  return found;
+bool isPlainerFault(const classad::Expr& node) {
+  if (node.kind() == classad::Kind::Call) return node.function() == nullptr || node.isCall("userMap");
+  return node.kind() == classad::Kind::Attribute && node.scope() == classad::Scope::Target;
 }
 
-void checkTransformsApply(lint::RuleContext& context, const pool::Host& host) {
-  for (const TransformBody& body : context.shared<TransformBodies>(host)) {
-    const schedd::TransformCondition* const condition = body.transform().condition();
-    if (condition == nullptr || body.isUnlisted || condition->expr.hasUnknown() ||
-        hasPlainerFault(condition->expr))
-      continue;
-    // `false`, or `false && ...`, switches it off on purpose.
-    const std::vector<classad::Expr> terms = classad::flatten(condition->expr, classad::Op::And);
-    if (std::any_of(terms.begin(), terms.end(), [](const classad::Expr& term) {
-          return term.kind() == classad::Kind::Literal && term.literal().isFalse();
-        }))
-      continue;
-    // A job on its way in may lack what every queued job has, or have it of another type.
-    bool testsPresence = false;
-    classad::forEachNode(condition->expr, [&](const classad::Expr& node) {
-      testsPresence |= (node.kind() == classad::Kind::Literal && node.literal().isUndefined()) ||
-                       node.isAttribute("null") ||
-                       (node.kind() == classad::Kind::Call && startsWithIgnoreCase(node.name(), "is"));
-    });
-    if (testsPresence || !solve::neverTrue(condition->expr, {.my = solve::anyJob(),
-                                                             .options = {.version = body.daemon->version()}}))
-      continue;
-    addFinding(context, body,
-               {.message = cat(body.inWords(), " never applies: no job can meet its REQUIREMENTS"),
-                .primary = condition->text.span()});
-  }
+// `false`, or `false && ...`, switches it off on purpose.
+bool isSwitch(const classad::Expr& term) {
+  return term.kind() == classad::Kind::Literal && term.literal().isFalse();
+}
+
+// A job on its way in may lack what every queued job has, or have it of another type.
+bool testsPresence(const classad::Expr& node) {
+  return (node.kind() == classad::Kind::Literal && node.literal().isUndefined()) ||
+         node.isAttribute("null") ||
+         (node.kind() == classad::Kind::Call && startsWithIgnoreCase(node.name(), "is"));
+}
+
+void checkTransformApplies(lint::RuleContext& context, const TransformBody& body) {
+  const schedd::TransformCondition* const condition = body.transform().condition();
+  if (condition == nullptr || body.isUnlisted) return;
+  const classad::Expr& test = condition->expr;
+  if (test.hasUnknown() || classad::hasNode(test, isPlainerFault) || classad::hasNode(test, testsPresence) ||
+      std::ranges::any_of(classad::flatten(test, classad::Op::And), isSwitch))
+    return;
+  if (!solve::neverTrue(test, {.my = solve::anyJob(), .options = {.version = body.daemon->version()}}))
+    return;
+  addFinding(context, body,
+             {.message = cat(body.inWords(), " never applies: no job can meet its REQUIREMENTS"),
+              .primary = condition->text.span()});
 }
 
 }  // namespace
@@ -51,7 +42,6 @@ void checkTransformsApply(lint::RuleContext& context, const pool::Host& host) {
 extern const lint::Rule kTransformNeverApplies{
     .name = "transform-never-applies",
     .group = &lint::kTransforms,
-    .severity = Severity::Warning,
     .summary = R"(No job can meet the REQUIREMENTS of a transform or a route.)",
     .why =
         R"(A transform or a route applies only when its REQUIREMENTS are true for the job. Terms that contradict
@@ -72,7 +62,7 @@ JOB_TRANSFORM_Local @=end
 @end
 )",
     .upstream = "condor_utils/xform_utils.cpp, `MacroStreamXFormSource::matches`",
-    .checkHost = checkTransformsApply,
+    .checkHost = lint::forEach<TransformBodies, checkTransformApplies>,
 };
 
 }  // namespace condor_policy::rules

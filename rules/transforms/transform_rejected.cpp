@@ -1,21 +1,18 @@
-#include <algorithm>
-
 #include "rules/transforms/body_findings.h"
 
 namespace condor_policy::rules {
 namespace {
 
-using Role = TransformBody::Role;
 using Step = schedd::TransformStep;
 
 std::string effectOfNotLoading(const TransformBody& body) {
-  if (body.role == Role::RouterTransform)
+  if (body.role == BodyRole::RouterTransform)
     return "the job router routes no job, since it cannot load " + body.inWords();
-  return cat(body.role == Role::Route ? "the job router" : "the schedd", " ignores ", body.inWords());
+  return cat(body.role == BodyRole::Route ? "the job router" : "the schedd", " ignores ", body.inWords());
 }
 
 std::string effectOfFailing(const TransformBody& body, const Step& step) {
-  const bool isSchedd = body.role == Role::JobTransform;
+  const bool isSchedd = body.role == BodyRole::JobTransform;
   if (step.effect == Step::Effect::Fatal)
     return cat(isSchedd ? "the schedd" : "the job router", " exits or hangs when a job reaches this line of ",
                body.inWords());
@@ -27,9 +24,7 @@ std::string effectOfFailing(const TransformBody& body, const Step& step) {
 
 std::optional<lint::Fix> fixFor(const Step& step) {
   const schedd::TransformStatement& statement = *step.statement;
-  if (statement.replacement)
-    return lint::Fix::replace(step.problem.span, *statement.replacement, lint::Safety::ChangesBehaviour,
-                              "write " + *statement.replacement);
+  if (statement.replacement) return lint::Fix::replace(step.problem.span, *statement.replacement);
   const bool isCondition = statement.verb == schedd::Verb::If || statement.verb == schedd::Verb::Elif;
   if (isCondition)
     return lint::Fix::advice(
@@ -54,15 +49,11 @@ bool isFailure(const TransformBody& body, const Step& step) {
 std::optional<Diagnostic> loadProblemOf(const TransformBody& body) {
   const schedd::Transform& transform = body.transform();
   const CondorVersion removed =
-      body.role == Role::JobTransform ? schedd::kOldTransformsRemoved : schedd::kOldRoutesRemoved;
+      body.role == BodyRole::JobTransform ? schedd::kOldTransformsRemoved : schedd::kOldRoutesRemoved;
   if (transform.isOldForm && body.daemon->version() >= removed) return std::nullopt;
   if (body.route == nullptr || transform.loadError) return transform.loadError;
   const bool lacksCondition = body.route->problem && body.route->problem->span == body.route->span;
-  const bool assignsCondition = std::any_of(
-      transform.statements.begin(), transform.statements.end(), [](const schedd::TransformStatement& one) {
-        return one.verb == schedd::Verb::Assign && equalsIgnoreCase(one.name.str(), "Requirements");
-      });
-  if (lacksCondition && (assignsCondition || body.mayHaveUnseenDefaults())) return std::nullopt;
+  if (lacksCondition && (assignsRequirements(transform) || body.mayHaveUnseenDefaults())) return std::nullopt;
   return body.route->problem;
 }
 
@@ -70,17 +61,16 @@ void checkBodyLoads(lint::RuleContext& context, const TransformBody& body) {
   const std::optional<Diagnostic> load = loadProblemOf(body);
   const std::vector<Step>& steps = body.outcome.steps;
   if (load) {
-    const auto same = std::find_if(steps.begin(), steps.end(),
-                                   [&load](const Step& step) { return step.problem.span == load->span; });
+    const Step* const same =
+        firstThat(steps, [&load](const Step& step) { return step.problem.span == load->span; });
     addFinding(context, body,
                {.message = cat(effectOfNotLoading(body), ": ", load->message),
                 .primary = load->span,
-                .fix = same != steps.end() ? fixFor(*same) : std::nullopt});
+                .fix = same != nullptr ? fixFor(*same) : std::nullopt});
   }
   // A misspelt `if` or `endif` leaves its other half alone, which is no second fault.
-  const bool hasMisspelling = std::any_of(steps.begin(), steps.end(), [](const Step& step) {
-    return step.statement->verb == schedd::Verb::Invalid;
-  });
+  const bool hasMisspelling = std::ranges::any_of(
+      steps, [](const Step& step) { return step.statement->verb == schedd::Verb::Invalid; });
   for (const Step& step : steps) {
     if (!isFailure(body, step) || (load && load->span == step.problem.span)) continue;
     if (hasMisspelling && step.statement->verb == schedd::Verb::Misnested) continue;
@@ -91,10 +81,6 @@ void checkBodyLoads(lint::RuleContext& context, const TransformBody& body) {
                 .fix = fixFor(step),
                 .severity = isSure ? Severity::Error : Severity::Warning});
   }
-}
-
-void checkTransformsLoad(lint::RuleContext& context, const pool::Host& host) {
-  for (const TransformBody& body : context.shared<TransformBodies>(host)) checkBodyLoads(context, body);
 }
 
 }  // namespace
@@ -128,7 +114,7 @@ JOB_TRANSFORM_Tag @=end
 @end
 )",
     .upstream = "condor_utils/xform_utils.cpp, `ParseRulesCallback`",
-    .checkHost = checkTransformsLoad,
+    .checkHost = lint::forEach<TransformBodies, checkBodyLoads>,
 };
 
 }  // namespace condor_policy::rules

@@ -21,19 +21,15 @@ const std::vector<std::string>& routeSettings() {
   return names;
 }
 
-// The name and the '=' after it.
-config::TracedText headOf(const schedd::TransformStatement& statement) {
-  return statement.line.slice({0, statement.line.str().find('=') + 1});
-}
-
 lint::Finding asFinding(const schedd::TransformStatement& statement, const std::string& effect,
                         const std::string& keywordForm) {
-  const bool isOneLine = statement.line.str().find("@=") == std::string::npos;
-  const bool needsSpace =
-      !isSpace(statement.line.str()[std::min(headOf(statement).size(), statement.line.size() - 1)]);
-  lint::Fix fix = respell(headOf(statement), keywordForm + (needsSpace ? " " : ""));
-  fix.description = cat("write '", keywordForm, " ...', with no '='");
-  if (!isOneLine) fix.edits.clear();
+  const std::string& line = statement.line.str();
+  // The name and the '=' after it.
+  const config::TracedText head = statement.line.slice({0, line.find('=') + 1});
+  const bool needsSpace = !isSpace(line[std::min(head.size(), line.size() - 1)]);
+  lint::Fix fix = lint::Fix::rewrite(head.span(), head.str(), keywordForm + (needsSpace ? " " : ""),
+                                     cat("write '", keywordForm, " ...', with no '='"));
+  if (hasText(line, "@=")) fix.edits.clear();
   return {.message = cat(effect, ": with '=' this line only sets a macro"),
           .primary = statement.name.span(),
           .fix = std::move(fix)};
@@ -55,7 +51,7 @@ std::optional<lint::Finding> judgeOldMember(const TransformBody& body,
 std::optional<lint::Finding> judgeAssignment(const TransformBody& body,
                                              const schedd::TransformStatement& statement) {
   const std::string& name = statement.name.str();
-  const bool isRoute = body.role == TransformBody::Role::Route;
+  const bool isRoute = body.role == BodyRole::Route;
   if (equalsIgnoreCase(name, "Requirements") && body.transform().condition() == nullptr)
     return asFinding(statement,
                      body.inWords() + (isRoute ? " has no test of its own" : " applies to every job"),
@@ -68,13 +64,12 @@ std::optional<lint::Finding> judgeAssignment(const TransformBody& body,
     const std::string attribute = name.substr(std::string_view(prefix).size());
     return asFinding(statement, attribute + " is not set in the job", cat(keyword, ' ', attribute));
   }
-  if (body.role != TransformBody::Role::JobTransform && matchesAnyWildcard(name, routeSettings()))
-    return std::nullopt;
+  if (body.role != BodyRole::JobTransform && matchesAnyWildcard(name, routeSettings())) return std::nullopt;
   if (const std::optional<std::string> meant = isRoute ? closestName(name, routeSettings()) : std::nullopt) {
     return lint::Finding{
         .message = cat(name, " has no effect on ", body.inWords(), "; did you mean ", *meant, "?"),
         .primary = statement.name.span(),
-        .fix = respell(statement.name, *meant)};
+        .fix = lint::Fix::rewrite(statement.name.span(), name, *meant)};
   }
   // In lower case it is more likely a macro that happens to share an attribute's name.
   const std::optional<facts::Attribute> standard = facts::findAttribute(name, body.daemon->version());
@@ -102,7 +97,6 @@ void checkAssignments(lint::RuleContext& context, const pool::Host& host) {
 extern const lint::Rule kTransformSetsOnlyMacro{
     .name = "transform-sets-only-macro",
     .group = &lint::kTransforms,
-    .severity = Severity::Warning,
     .summary = R"(A line of a transform or a route is written as an assignment, and so only sets a macro.)",
     .why =
         R"(In a transform `NAME = value` always sets a temporary macro. `Requirements = ...` therefore tests

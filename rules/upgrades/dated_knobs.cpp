@@ -1,8 +1,7 @@
 #include "rules/upgrades/dated_knobs.h"
 
-#include <set>
-
 #include "rules/knobs/arm_values.h"
+#include "rules/knobs/written.h"
 
 namespace condor_policy::rules {
 namespace {
@@ -12,12 +11,17 @@ bool isOfAnotherRelease(const facts::KnobFacts& knob) {
   return !knob.loose && (knob.status == Removed || knob.status == Deprecated || knob.status == NotYet);
 }
 
+// Whether the statement stands behind `if version`, so that its author has thought of other releases.
+bool isForSomeReleases(const config::Statement& statement) {
+  for (const config::Branch* branch = statement.branch; branch != nullptr; branch = branch->parent) {
+    if (branch->testsVersion) return true;
+  }
+  return false;
+}
+
 // The names that another value expands, or that a list of attributes publishes.
 NameSet namesInOtherUse(const pool::Host& host) {
-  NameSet names;
-  for (const config::Mention& mention : host.config().mentions()) {
-    if (!equalsIgnoreCase(mention.name, mention.statement->name)) names.insert(mention.name);
-  }
+  NameSet names = namesThatOthersExpand(host.config());
   for (const std::string& name : host.config().assignedNames()) {
     if (!endsWithIgnoreCase(name, "_ATTRS") && !endsWithIgnoreCase(name, "_EXPRS")) continue;
     for (const std::string& item : host.knob(name).list()) names.insert(item);
@@ -48,7 +52,7 @@ DatedKnobs::DatedKnobs(lint::RuleContext& context, const pool::Host& host) {
       return one->provider != config::Provider::File || isForSomeReleases(*one) ||
              trim(one->value.str()).empty();
     });
-    if (!assignments.empty()) knobs_.push_back({*std::move(known), std::move(assignments)});
+    if (!assignments.empty()) all.push_back({*std::move(known), std::move(assignments)});
   }
   NameSet dormant;
   for (const config::Statement& statement : host.config().statements()) {
@@ -60,18 +64,11 @@ DatedKnobs::DatedKnobs(lint::RuleContext& context, const pool::Host& host) {
     std::optional<facts::KnobFacts> known = facts::findKnob(statement.name, host.version());
     if (known && !known->loose && known->status == facts::KnobStatus::Removed &&
         !context.pool().isSiteKnob(statement.name))
-      knobs_.push_back({*std::move(known), {&statement}});
+      all.push_back({*std::move(known), {&statement}});
   }
-  if (knobs_.empty()) return;
+  if (all.empty()) return;
   const NameSet used = namesInOtherUse(host);
-  std::erase_if(knobs_, [&used](const DatedKnob& knob) { return used.contains(knob.first().name); });
-}
-
-bool isForSomeReleases(const config::Statement& statement) {
-  for (const config::Branch* branch = statement.branch; branch != nullptr; branch = branch->parent) {
-    if (branch->testsVersion) return true;
-  }
-  return false;
+  std::erase_if(all, [&used](const DatedKnob& knob) { return used.contains(knob.first().name); });
 }
 
 std::string releaseName(CondorVersion version) {

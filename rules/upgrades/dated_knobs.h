@@ -1,8 +1,5 @@
 #pragma once
 
-#include <vector>
-
-#include "engine/facts/knobs.h"
 #include "lint/rule.h"
 
 namespace condor_policy::rules {
@@ -20,18 +17,11 @@ struct DatedKnob {
 
 // Those of a host, less the names that the site uses for purposes of its own and the settings that stand
 // behind `if version`.
-class DatedKnobs {
- public:
+struct DatedKnobs {
   DatedKnobs(lint::RuleContext& context, const pool::Host& host);
 
-  const std::vector<DatedKnob>& all() const { return knobs_; }
-
- private:
-  std::vector<DatedKnob> knobs_;
+  std::vector<DatedKnob> all;
 };
-
-// Whether the statement stands behind `if version`, so that its author has thought of other releases.
-bool isForSomeReleases(const config::Statement& statement);
 
 // "9.0" for 9.0.0, and "8.9.1" as it is.
 std::string releaseName(CondorVersion version);

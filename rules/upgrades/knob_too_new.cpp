@@ -4,7 +4,7 @@ namespace condor_policy::rules {
 namespace {
 
 void checkKnobTooNew(lint::RuleContext& context, const pool::Host& host) {
-  for (const DatedKnob& knob : context.shared<DatedKnobs>(host).all()) {
+  for (const DatedKnob& knob : context.shared<DatedKnobs>(host).all) {
     if (knob.facts.status != facts::KnobStatus::NotYet || !knob.facts.since) continue;
     const std::string since = releaseName(*knob.facts.since);
     lint::Finding finding = knob.finding(cat(knob.first().name, " has no effect in ", host.version().text(),
@@ -21,7 +21,6 @@ void checkKnobTooNew(lint::RuleContext& context, const pool::Host& host) {
 extern const lint::Rule kKnobTooNew{
     .name = "knob-too-new",
     .group = &lint::kUpgrades,
-    .severity = Severity::Warning,
     .summary = "A knob that only later releases read.",
     .why = R"(The manual on the web is that of the newest release. An older one accepts its knobs without
 a word, and does nothing with them.)",

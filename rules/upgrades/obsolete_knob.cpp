@@ -1,7 +1,4 @@
-#include <string>
-
 #include "rules/upgrades/dated_knobs.h"
-#include "rules/upgrades/lost_settings.h"
 
 namespace condor_policy::rules {
 namespace {
@@ -76,8 +73,46 @@ void reportRemovedDaemons(lint::RuleContext& context, const pool::Host& host) {
   }
 }
 
+bool grantsMoreThan(const pool::Knob& old, const pool::Knob& successor) {
+  if (successor.lists("*") || successor.lists("*/*") || successor.text() == old.text()) return false;
+  // What a hole stands for is most likely in both.
+  if (successor.isWritten() && !(successor.isKnown() && old.isKnown())) return false;
+  return !old.isKnown() || std::ranges::any_of(old.list(), [&successor](const std::string& item) {
+    return !successor.lists(item) && !successor.lists("*/" + item);
+  });
+}
+
+// True if it granted or denied access that nothing else does, has a successor that the site has not set, is a
+// policy or a template's option, or turned a feature on. What only tuned a feature that is gone leaves
+// nothing to do.
+bool isMissed(const DatedKnob& knob, const pool::Host& host) {
+  const std::string_view name = knob.facts.name;
+  const pool::Knob& old = host.knob(knob.first().name);
+  // The OWNER level let a machine's owner vacate it. A pool that still lists GSI as a method is told so
+  // there.
+  if (matchesAnyWildcard(name, {"*ALLOW_OWNER*", "GSI_*", "GRIDMAP", "*_REFRESH"}) ||
+      containsIgnoreCase(old.name(), "ALLOW_OWNER")) {
+    return false;
+  }
+  if (!knob.facts.successor.empty()) {
+    const pool::Knob& successor = host.knob(knob.facts.successor);
+    if (name.starts_with("HOST") || name.starts_with("DENY")) return grantsMoreThan(old, successor);
+    const bool definesRoutes = name.starts_with("JOB_ROUTER_");
+    return definesRoutes || (!successor.isWritten() && successor.text() != old.text());
+  }
+  const bool isSwitch =
+      matchesAnyWildcard(name, {"ENABLE_*", "USE_*", "*_ENABLED", "GLEXEC_*", "ALLOW_*", "REQUIRE_*"});
+  // A template's variable promises its user a choice.
+  const bool isOption =
+      std::ranges::any_of(knob.first().value.segments(), [](const config::Segment& segment) {
+        return segment.variable || segment.hole == config::Hole::SiteTemplate;
+      });
+  return isOption || knob.facts.type == facts::KnobType::Expression ||
+         (isSwitch && equalsIgnoreCase(old.text(), "true"));
+}
+
 void checkObsoleteKnob(lint::RuleContext& context, const pool::Host& host) {
-  for (const DatedKnob& knob : context.shared<DatedKnobs>(host).all()) {
+  for (const DatedKnob& knob : context.shared<DatedKnobs>(host).all) {
     if (knob.facts.status == facts::KnobStatus::NotYet) continue;
     lint::Finding finding =
         knob.facts.status == facts::KnobStatus::Deprecated
@@ -96,7 +131,6 @@ void checkObsoleteKnob(lint::RuleContext& context, const pool::Host& host) {
 extern const lint::Rule kObsoleteKnob{
     .name = "obsolete-knob",
     .group = &lint::kUpgrades,
-    .severity = Severity::Warning,
     .summary = "A knob or daemon that only earlier releases had, or that is on its way out.",
     .why = R"(HTCondor says nothing of a knob that it has stopped reading. After an upgrade
 `HOSTALLOW_WRITE` authorises nobody, and `JOB_ROUTER_ENTRIES` routes nothing.

@@ -1,6 +1,3 @@
-#include <algorithm>
-#include <array>
-
 #include "engine/classad/dialect.h"
 #include "engine/classad/evaluate.h"
 #include "engine/classad/long_chain.h"
@@ -43,11 +40,9 @@ bool isSitesOwn(const pool::Knob& knob) { return knob.isWritten() && !knob.expan
 
 void checkDroppedWords(lint::RuleContext& context, const pool::Host& host) {
   for (const DroppedWord& dropped : kDroppedWords) {
-    const auto isForKnob = [&dropped](const std::string& name) {
-      return endsWithIgnoreCase(name, dropped.knob);
-    };
-    const auto& names = host.config().assignedNames();
-    if (host.version() < dropped.droppedIn || std::none_of(names.begin(), names.end(), isForKnob)) continue;
+    const auto isForKnob = [&](const std::string& name) { return endsWithIgnoreCase(name, dropped.knob); };
+    if (host.version() < dropped.droppedIn || std::ranges::none_of(host.config().assignedNames(), isForKnob))
+      continue;
     const pool::Knob& knob = host.viewAs(dropped.reader).knob(dropped.knob);
     if (!isSitesOwn(knob) || !equalsIgnoreCase(knob.text(), dropped.word)) continue;
     context.add({.message = cat(dropped.effect, ": HTCondor dropped '", dropped.word, "' as a value of ",
@@ -122,7 +117,6 @@ void checkObsoleteValue(lint::RuleContext& context, const pool::Host& host) {
 extern const lint::Rule kObsoleteValue{
     .name = "obsolete-value",
     .group = &lint::kUpgrades,
-    .severity = Severity::Warning,
     .summary = "A value or a syntax that only earlier releases understood.",
     .why = R"(The knob is still read, so the daemon starts, but it no longer does what the value asks. With
 `CGROUP_MEMORY_LIMIT_POLICY = soft`, jobs have had no memory limit since 10.5. A route that is written as a ClassAd,

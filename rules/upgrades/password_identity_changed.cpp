@@ -1,7 +1,3 @@
-#include <algorithm>
-#include <string>
-#include <vector>
-
 #include "rules/security/auth_methods.h"
 #include "rules/security/security_settings.h"
 
@@ -28,25 +24,14 @@ std::vector<SecuritySetting> listsThatGrant(const pool::Daemon& daemon, std::str
   return lists;
 }
 
-// The methods that two machines could use, in the order of preference.
-std::vector<std::string_view> remoteMethods(const pool::Knob& list, CondorVersion version) {
-  std::vector<std::string_view> names;
-  for (const std::string& item : list.list()) {
-    const AuthMethod* const method = findAuthMethod(item);
-    if (method != nullptr && method->existsIn(version) && method->worksBetweenMachines())
-      names.push_back(method->name);
-  }
-  return names;
-}
-
 std::optional<lint::Finding> findRefusal(const pool::Daemon& daemon, std::string_view level) {
   const SecuritySetting methods = securitySetting(daemon, level, "AUTHENTICATION_METHODS");
-  const std::vector<std::string_view> usable = remoteMethods(methods.knob(), daemon.version());
-  if (std::find(usable.begin(), usable.end(), "PASSWORD") == usable.end()) return std::nullopt;
+  const std::vector<std::string> usable = methodsBetweenMachines(methods.knob(), daemon.version());
+  if (!hasItem(usable, "PASSWORD")) return std::nullopt;
 
   const std::vector<SecuritySetting> lists = listsThatGrant(daemon, level);
   const std::vector<SecurityItem> items = securityItems(lists.front().knob());
-  const auto old = std::find_if(items.begin(), items.end(), [](const SecurityItem& item) {
+  const auto old = std::ranges::find_if(items, [](const SecurityItem& item) {
     return item.isWritten() && AccessEntry::parse(item.text).user.starts_with(kOldUser);
   });
   if (old == items.end()) return std::nullopt;
@@ -63,9 +48,8 @@ std::optional<lint::Finding> findRefusal(const pool::Daemon& daemon, std::string
       .isAboutMissing = true};
   if (!isOnlyMethod) finding.severity = Severity::Warning;
   for (const SecuritySetting& list : lists) {
-    const std::vector<SecurityItem> admitted = securityItems(list.knob());
-    if (std::any_of(admitted.begin(), admitted.end(), mayAdmitNewIdentity)) return std::nullopt;
-    addRestsOn(finding, list);
+    if (std::ranges::any_of(securityItems(list.knob()), mayAdmitNewIdentity)) return std::nullopt;
+    addAll(finding.restsOn, list.tried);
   }
   return finding;
 }
@@ -73,9 +57,7 @@ std::optional<lint::Finding> findRefusal(const pool::Daemon& daemon, std::string
 void checkPasswordIdentityChanged(lint::RuleContext& context, const pool::Host& host) {
   std::vector<lint::Finding> refusals;
   for (const pool::Daemon* daemon : host.daemons()) {
-    const auto namesOldUser = [](const pool::Knob& knob) {
-      return knob.text().find(kOldUser) != std::string::npos;
-    };
+    const auto namesOldUser = [](const pool::Knob& knob) { return hasText(knob.text(), kOldUser); };
     if (!assignsAny(*daemon, "ALLOW_", namesOldUser)) continue;
     for (const std::string_view level : kLevelsAboveRead) {
       if (std::optional<lint::Finding> found = findRefusal(*daemon, level))

@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "engine/classad/evaluate.h"
 #include "engine/classad/walk.h"
 #include "engine/startd/machine_resources.h"
@@ -30,7 +28,7 @@ bool tellsSlotsApart(const Expr& node) {
   const auto isSlotId = [](const Expr& name) {
     return name.isAttribute("SlotID") && name.scope() != classad::Scope::Target;
   };
-  if (names.empty() || !std::all_of(names.begin(), names.end(), isSlotId)) return false;
+  if (names.empty() || !std::ranges::all_of(names, isSlotId)) return false;
   const classad::Value first = outcome(1);
   for (int id = 2; id <= kSlotsTried && first.type() == classad::Type::Boolean; ++id) {
     if (outcome(id) != first) return true;
@@ -86,7 +84,7 @@ void checkDefaultLayout(lint::RuleContext& context, const pool::Daemon& startd) 
           "add 'use FEATURE : StaticSlots' to have a slot for each core, or restate the policy in resources"),
       .restsOn = {found.front().knob, &startd.knob("NUM_SLOTS"), &startd.knob("NUM_SLOTS_TYPE_1")},
       .isAboutMissing = true};
-  const auto other = std::find_if(found.begin(), found.end(), [&](const SlotDistinction& one) {
+  const auto other = std::ranges::find_if(found, [&](const SlotDistinction& one) {
     return one.knob != found.front().knob && one.span != found.front().span;
   });
   if (other != found.end()) finding.related.push_back({other->span, "likewise, " + other->effect});
