@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "engine/pool/roles.h"
+#include "engine/source/collections.h"
 
 namespace condor_policy::pool {
 namespace {
@@ -16,7 +17,7 @@ std::vector<std::string> rootsFor(const HostLayout& host, std::vector<std::strin
   const auto holdsFolder = [&folder](const std::string& root) {
     return isWithin(normalPath(folder), normalPath(root));
   };
-  if (std::any_of(roots.begin(), roots.end(), holdsFolder)) roots.insert(roots.begin(), folder);
+  if (std::ranges::any_of(roots, holdsFolder)) roots.insert(roots.begin(), folder);
   return roots;
 }
 
@@ -41,7 +42,7 @@ const config::Config& Daemon::config() const {
 const Knob& Daemon::knob(std::string_view name) const {
   const config::Config& files = config();
   const std::lock_guard lock(mutex_);
-  if (const auto known = knobs_.find(name); known != knobs_.end()) return known->second;
+  if (const Knob* const known = valueAt(knobs_, name)) return *known;
   return knobs_.try_emplace(std::string(name), std::string(name), files.expand(name), version())
       .first->second;
 }
@@ -76,25 +77,6 @@ Host::Host(HostLayout layout, config::LoadOptions options, config::Config config
   findDaemons();
 }
 
-void Host::findDaemons() {
-  const auto add = [this](const DaemonRole& role, Presence presence) {
-    running_.push_back(&views_.emplace_back(*this, role.kind, role.subsystem, role.localName, presence));
-  };
-  add({DaemonKind::Master, "MASTER", ""}, Presence::Listed);
-  const DaemonList listed = readDaemonList(*running_.front(), !layout_.rootFile.empty());
-  statesItsDaemons_ = listed.complete;
-  for (const DaemonRole& role : listed.daemons) add(role, Presence::Listed);
-  if (listed.complete) return;
-  for (const DaemonKind kind : inferDaemons(config_, layout_.suggestedDaemons)) {
-    // A second daemon of the kind, under a local name, does not stand for the ordinary one.
-    const auto isOrdinary = [kind](const Daemon* one) {
-      return one->kind() == kind && one->localName().empty();
-    };
-    if (std::none_of(running_.begin(), running_.end(), isOrdinary))
-      add({kind, std::string(subsystemName(kind)), ""}, Presence::Inferred);
-  }
-}
-
 config::Config Host::readAs(const std::string& subsystem, const std::string& localName) const {
   config::LoadOptions options = options_;
   options.subsystem = subsystem;
@@ -105,9 +87,8 @@ config::Config Host::readAs(const std::string& subsystem, const std::string& loc
 }
 
 const Daemon* Host::daemon(DaemonKind kind) const {
-  const auto found = std::find_if(running_.begin(), running_.end(),
-                                  [kind](const Daemon* one) { return one->kind() == kind; });
-  return found == running_.end() ? nullptr : *found;
+  const auto* const found = firstWith(running_, &Daemon::kind, kind);
+  return found == nullptr ? nullptr : *found;
 }
 
 const Daemon& Host::viewAs(std::string_view subsystem) const {

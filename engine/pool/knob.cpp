@@ -17,7 +17,7 @@ std::optional<classad::ParseError> findFaultBesideHoles(const config::TracedText
     return segment.hole != config::Hole::None && segment.hole != config::Hole::SiteTemplate &&
            segment.hole != config::Hole::HostDetail;
   };
-  if (std::any_of(text.segments().begin(), text.segments().end(), mayHoldAnything)) return std::nullopt;
+  if (std::ranges::any_of(text.segments(), mayHoldAnything)) return std::nullopt;
   // Each hole then reads as a name.
   const auto filled = classad::parse(text.str(), {.version = version});
   if (filled) return std::nullopt;
@@ -114,9 +114,8 @@ std::vector<std::string> Knob::list() const {
 }
 
 bool Knob::lists(std::string_view item) const {
-  const std::vector<std::string_view> all = splitAny(text_);
-  return std::any_of(all.begin(), all.end(),
-                     [item](std::string_view one) { return equalsIgnoreCase(one, item); });
+  return std::ranges::any_of(splitAny(text_),
+                             [item](std::string_view one) { return equalsIgnoreCase(one, item); });
 }
 
 }  // namespace condor_policy::pool

@@ -25,8 +25,7 @@ Result<Override> Override::parse(std::string_view text) {
   const std::size_t colon = left.rfind(':');
   const bool hasHost = colon != std::string_view::npos;
   const std::string_view knob = trim(hasHost ? left.substr(colon + 1) : left);
-  const bool isName =
-      std::all_of(knob.begin(), knob.end(), [](char c) { return isWordCharacter(c) || c == '.'; });
+  const bool isName = std::ranges::all_of(knob, [](char c) { return isWordCharacter(c) || c == '.'; });
   if (equals == std::string_view::npos || knob.empty() || !isName) {
     return Diagnostic{cat("--set takes [HOST:]KNOB=VALUE, not '", text, "'")};
   }

@@ -1,14 +1,13 @@
 #include "engine/pool/pool.h"
 
-#include <algorithm>
 #include <future>
 #include <set>
 #include <utility>
 
+#include "engine/source/collections.h"
+
 namespace condor_policy::pool {
 namespace {
-
-std::string_view shortName(std::string_view machine) { return machine.substr(0, machine.find('.')); }
 
 // The first collector that a host reports to, without its port; empty if that is unknown.
 std::string collectorOf(const Host& host) {
@@ -19,11 +18,9 @@ std::string collectorOf(const Host& host) {
 }
 
 std::optional<Diagnostic> findUnknownHost(const Layout& layout) {
-  std::vector<std::string> names;
-  names.reserve(layout.hosts.size());
-  for (const HostLayout& host : layout.hosts) names.push_back(host.name);
+  const std::vector<std::string> names = mapEach(layout.hosts, &HostLayout::name);
   for (const Override& change : layout.overrides) {
-    if (change.host.empty() || std::count(names.begin(), names.end(), change.host) > 0) continue;
+    if (change.host.empty() || hasItem(names, change.host)) continue;
     const std::string known = names.empty() ? "no host's configuration was given"
                                             : "the hosts are " + listInWords(names, "and", 12);
     return Diagnostic{cat("--set names the host '", change.host, "', but ", known)};
@@ -130,9 +127,8 @@ CondorVersion Pool::version() const { return state_->standIn->version(); }
 const std::vector<const Host*>& Pool::hosts() const { return state_->hosts; }
 
 const Host* Pool::findHost(std::string_view name) const {
-  const auto found =
-      std::find_if(hosts().begin(), hosts().end(), [name](const Host* host) { return host->name() == name; });
-  return found == hosts().end() ? nullptr : *found;
+  const auto* const found = firstWith(hosts(), &Host::name, name);
+  return found == nullptr ? nullptr : *found;
 }
 
 std::vector<const Daemon*> Pool::daemons(DaemonKind kind) const {
@@ -141,17 +137,12 @@ std::vector<const Daemon*> Pool::daemons(DaemonKind kind) const {
 }
 
 std::vector<const Daemon*> Pool::daemonsWith(const Host& host, DaemonKind kind) const {
-  std::vector<const Daemon*> found = daemons(kind);
-  std::erase_if(found, [&](const Daemon* daemon) { return !together(host, daemon->host()); });
-  return found;
+  return allThat(daemons(kind), [&](const Daemon* daemon) { return together(host, daemon->host()); });
 }
 
 const Daemon& Pool::daemonOrDefaults(DaemonKind kind) const {
   const std::vector<const Daemon*> running = daemons(kind);
-  const auto listed = std::find_if(running.begin(), running.end(), [](const Daemon* daemon) {
-    return daemon->presence() == Presence::Listed;
-  });
-  if (listed != running.end()) return **listed;
+  if (const auto* const listed = firstWith(running, &Daemon::presence, Presence::Listed)) return **listed;
   return running.empty() ? state_->standIn->viewAs(kind) : *running.front();
 }
 
@@ -166,7 +157,7 @@ bool Pool::together(const Host& one, const Host& other) const {
 
 const Host* Pool::hostOfMachine(std::string_view machine) const {
   machine.remove_prefix(machine.rfind('@') + 1);
-  const std::string_view first = shortName(machine);
+  const std::string_view first = textBefore(machine, ".");
   for (const Host* host : hosts()) {
     const bool named = equalsIgnoreCase(host->name(), machine) || equalsIgnoreCase(host->name(), first);
     if (named && (host->runs(DaemonKind::Startd) || !host->statesItsDaemons())) return host;
@@ -175,8 +166,7 @@ const Host* Pool::hostOfMachine(std::string_view machine) const {
     const std::vector<std::string>& patterns = host->layout().machines;
     if (matchesAnyWildcard(machine, patterns) || matchesAnyWildcard(first, patterns)) return host;
   }
-  std::vector<const Host*> executing = hosts();
-  std::erase_if(executing, [](const Host* host) { return !host->runs(DaemonKind::Startd); });
+  const auto executing = allThat(hosts(), [](const Host* host) { return host->runs(DaemonKind::Startd); });
   return executing.size() == 1 ? executing.front() : nullptr;
 }
 

@@ -5,12 +5,19 @@
 #include <set>
 
 #include "engine/facts/knobs.h"
+#include "engine/source/collections.h"
 
 namespace condor_policy::pool {
 namespace {
 
 constexpr std::array kModelledKinds = {DaemonKind::Master, DaemonKind::Collector, DaemonKind::Negotiator,
                                        DaemonKind::Schedd, DaemonKind::Startd,    DaemonKind::Defrag};
+
+struct DaemonRole {
+  DaemonKind kind;
+  std::string subsystem;
+  std::string localName;
+};
 
 struct RoleWords {
   std::string_view words;
@@ -43,39 +50,13 @@ DaemonRole roleOf(const Daemon& master, const std::string& entry) {
 
 // Whether some assignment starts the list afresh, or a role template fills it.
 bool setsWholeList(const config::Config& config) {
-  const std::vector<const config::Statement*> assignments = config.assignmentsTo("DAEMON_LIST");
-  return std::any_of(assignments.begin(), assignments.end(), [](const config::Statement* assignment) {
+  return std::ranges::any_of(config.assignmentsTo("DAEMON_LIST"), [](const config::Statement* assignment) {
     return assignment->selfReferences.empty() || startsWithIgnoreCase(assignment->templateName, "ROLE");
   });
 }
 
-}  // namespace
-
-DaemonKind daemonKind(std::string_view subsystem) {
-  for (const DaemonKind kind : kModelledKinds) {
-    if (equalsIgnoreCase(subsystem, subsystemName(kind))) return kind;
-  }
-  return DaemonKind::Other;
-}
-
-DaemonList readDaemonList(const Daemon& master, bool hasRootFile) {
-  const Knob& knob = master.knob("DAEMON_LIST");
-  const bool seesEveryFile = hasRootFile && knob.mayBeChangedBy() == nullptr;
-  DaemonList list;
-  list.complete = knob.isKnown() && (setsWholeList(master.config()) || (seesEveryFile && !knob.isDefault()));
-  // Old releases run a schedd and a startd by default, but a fragment's missing root file would have said.
-  if (knob.isDefault() && !seesEveryFile) return list;
-
-  NameSet seen;
-  for (const std::string& entry : knob.list()) {
-    DaemonRole role = roleOf(master, entry);
-    if (role.kind != DaemonKind::Master && seen.insert(entry).second) list.daemons.push_back(std::move(role));
-  }
-  return list;
-}
-
-std::vector<DaemonKind> inferDaemons(const config::Config& config, const std::vector<DaemonKind>& suggested) {
-  if (!suggested.empty()) return suggested;
+// The daemons that alone read a knob that the files set.
+std::vector<DaemonKind> soleReaders(const config::Config& config) {
   std::set<DaemonKind> readers;
   for (const config::Statement& statement : config.statements()) {
     if (!statement.assigns()) continue;
@@ -89,6 +70,43 @@ std::vector<DaemonKind> inferDaemons(const config::Config& config, const std::ve
   return {readers.begin(), readers.end()};
 }
 
+}  // namespace
+
+DaemonKind daemonKind(std::string_view subsystem) {
+  for (const DaemonKind kind : kModelledKinds) {
+    if (equalsIgnoreCase(subsystem, subsystemName(kind))) return kind;
+  }
+  return DaemonKind::Other;
+}
+
+void Host::findDaemons() {
+  const auto add = [this](const DaemonRole& role, Presence presence) {
+    running_.push_back(&views_.emplace_back(*this, role.kind, role.subsystem, role.localName, presence));
+  };
+  add({DaemonKind::Master, "MASTER", ""}, Presence::Listed);
+  const Knob& list = knob("DAEMON_LIST");
+  const bool seesEveryFile = !layout_.rootFile.empty() && list.mayBeChangedBy() == nullptr;
+  statesItsDaemons_ = list.isKnown() && (setsWholeList(config_) || (seesEveryFile && !list.isDefault()));
+  // Old releases run a schedd and a startd by default, but a fragment's missing root file would have said.
+  if (!list.isDefault() || seesEveryFile) {
+    NameSet seen;
+    for (const std::string& entry : list.list()) {
+      const DaemonRole role = roleOf(*running_.front(), entry);
+      if (role.kind != DaemonKind::Master && seen.insert(entry).second) add(role, Presence::Listed);
+    }
+  }
+  if (statesItsDaemons_) return;
+  const std::vector<DaemonKind>& suggested = layout_.suggestedDaemons;
+  for (const DaemonKind kind : suggested.empty() ? soleReaders(config_) : suggested) {
+    // A second daemon of the kind, under a local name, does not stand for the ordinary one.
+    const auto isOrdinary = [kind](const Daemon* one) {
+      return one->kind() == kind && one->localName().empty();
+    };
+    if (std::ranges::none_of(running_, isOrdinary))
+      add({kind, std::string(subsystemName(kind)), ""}, Presence::Inferred);
+  }
+}
+
 std::vector<DaemonKind> daemonsSuggestedBy(std::string_view name) {
   const std::array<RoleWords, 5> roles = {{
       {"cm manager centralmanager central", {DaemonKind::Collector, DaemonKind::Negotiator}},
@@ -100,15 +118,12 @@ std::vector<DaemonKind> daemonsSuggestedBy(std::string_view name) {
        {DaemonKind::Startd}},
   }};
   std::string letters = toLower(name);
-  std::replace_if(
-      letters.begin(), letters.end(), [](char c) { return !isLetter(c); }, ' ');
-  const std::vector<std::string_view> words = splitAny(letters);
+  std::ranges::replace_if(letters, std::not_fn(isLetter), ' ');
 
   std::set<DaemonKind> daemons;
-  for (const RoleWords& role : roles) {
-    const std::vector<std::string_view> telling = splitAny(role.words);
-    if (std::find_first_of(words.begin(), words.end(), telling.begin(), telling.end()) != words.end()) {
-      daemons.insert(role.daemons.begin(), role.daemons.end());
+  for (const std::string_view word : splitAny(letters)) {
+    for (const RoleWords& role : roles) {
+      if (isWordOf(word, role.words)) daemons.insert(role.daemons.begin(), role.daemons.end());
     }
   }
   return {daemons.begin(), daemons.end()};
@@ -125,9 +140,7 @@ std::string describeRole(const Host& host) {
   if (host.runs(DaemonKind::Schedd)) roles.emplace_back("submit");
   if (host.runs(DaemonKind::Startd)) roles.emplace_back("execute");
   if (roles.empty()) return host.statesItsDaemons() ? "no policy daemon" : "no role stated";
-  const bool guessed = std::any_of(host.daemons().begin(), host.daemons().end(), [](const Daemon* daemon) {
-    return daemon->presence() == Presence::Inferred;
-  });
+  const bool guessed = hasItem(host.daemons(), Presence::Inferred, &Daemon::presence);
   return cat(guessed ? "probably " : "", listInWords(roles));
 }
 

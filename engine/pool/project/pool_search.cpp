@@ -1,11 +1,11 @@
 #include "engine/pool/project/pool_search.h"
 
-#include <algorithm>
 #include <cstdlib>
 #include <utility>
 
 #include "engine/pool/project/project_layout.h"
 #include "engine/pool/project/surroundings.h"
+#include "engine/source/collections.h"
 
 namespace condor_policy::project {
 namespace {
@@ -18,8 +18,7 @@ std::optional<Diagnostic> addListedHost(const std::string& option, const Project
     return Diagnostic{cat("--host takes NAME=PATH[,PATH...], not '", option, "'")};
   }
   const std::string name = option.substr(0, equals);
-  const auto isNamesake = [&name](const pool::HostLayout& host) { return host.name == name; };
-  if (std::any_of(layout.hosts.begin(), layout.hosts.end(), isNamesake)) {
+  if (hasItem(layout.hosts, name, &pool::HostLayout::name)) {
     return Diagnostic{
         cat("there are two hosts named '", name, "'; list one host's files together, with commas")};
   }
@@ -27,7 +26,7 @@ std::optional<Diagnostic> addListedHost(const std::string& option, const Project
   Result<pool::HostLayout> host = repository::listedHost(name, paths, sources, project.guidance.values);
   if (!host) return host.error();
   layout.hosts.push_back(*std::move(host));
-  layout.roots.insert(layout.roots.end(), paths.begin(), paths.end());
+  addAll(layout.roots, paths);
   return std::nullopt;
 }
 

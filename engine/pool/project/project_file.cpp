@@ -1,11 +1,11 @@
 #include "engine/pool/project/project_file.h"
 
-#include <algorithm>
 #include <optional>
 #include <utility>
 
 #include "engine/pool/roles.h"
 #include "engine/repository/common/yaml.h"
+#include "engine/source/collections.h"
 #include "engine/startd/hardware.h"
 
 namespace condor_policy::project {
@@ -16,7 +16,7 @@ using Kind = Data::Kind;
 using TextList = std::vector<std::string>;
 
 // A value in the file, with its key if it has one.
-struct Entry {
+struct YamlEntry {
   std::string key;
   Data value;
 
@@ -31,18 +31,13 @@ struct Entry {
 
 // A word keeps its spelling unless it is plainly a boolean or a whole number, so that 24.10 stays a release.
 Data typed(const Data& value) {
-  Data::Items items;
-  Data::Members members;
-  for (const Data& item : value.items()) items.push_back(typed(item));
-  for (const auto& [key, member] : value.members())
-    members.emplace_back(key, typed(member).fromVariable(member.variable()));
-  if (value.is(Kind::List)) return Data::list(std::move(items));
+  if (value.is(Kind::List)) return Data::list(mapEach(value.items(), typed));
+  Data::Members members = value.members();
+  for (auto& [key, member] : members) member = typed(member).fromVariable(member.variable());
   if (value.is(Kind::Map)) return Data::map(std::move(members));
-  const std::string text = Entry{{}, value}.text();
+  const std::string text = YamlEntry{{}, value}.text();
   const Span span = value.asText().span();
-  const bool isQuoted =
-      span && span.begin > 0 &&
-      std::string_view("\"'").find(span.file->text()[span.begin - 1]) != std::string_view::npos;
+  const bool isQuoted = span && span.begin > 0 && hasText("\"'", span.file->text().substr(span.begin - 1, 1));
   if (!isQuoted && (equalsIgnoreCase(text, "true") || equalsIgnoreCase(text, "false")))
     return Data::boolean(toLower(text) == "true");
   if (const auto number = parseInteger(text); !isQuoted && number && cat(*number) == text)
@@ -55,10 +50,10 @@ class ProjectReader {
  public:
   ProjectReader(const SourceFile& file, const FileSystem& files) : project_{&file}, files_(files) {}
 
-  Result<Project> read(const Entry& root) {
+  Result<Project> read(const YamlEntry& root) {
     // A later format has keys that we would call misspelt, so its version is looked at first.
     if (const Data* const version = root.value.find("version")) checkFormat({"version", *version});
-    for (const Entry& member :
+    for (const YamlEntry& member :
          members(root, {"version", "condor_version", "hosts", "exclude", "rules", "baseline", "knobs",
                         "attributes", "template_values", "submit_files", "promises"})) {
       readSetting(member);
@@ -72,60 +67,63 @@ class ProjectReader {
     if (!error_) error_ = Diagnostic{std::move(message), span, std::move(notes)};
   }
 
-  static std::string nameOf(const Entry& node, std::string_view otherwise) {
+  static std::string nameOf(const YamlEntry& node, std::string_view otherwise) {
     return !node.key.empty() ? cat("'", node.key, "'") : std::string(otherwise);
   }
 
   // With no `known` keys, any are allowed.
-  std::vector<Entry> members(const Entry& node, const TextList& known = {}) {
+  std::vector<YamlEntry> members(const YamlEntry& node, const TextList& known = {}) {
     if (node.kind() != Kind::Map && node.kind() != Kind::Null)
       fail(cat(nameOf(node, "the project file"), " takes lines of the form 'name: value'"), node.span());
-    std::vector<Entry> found;
+    std::vector<YamlEntry> found;
     for (const auto& [key, value] : node.value.members()) {
       found.push_back({key, value});
-      if (known.empty() || std::count(known.begin(), known.end(), key) > 0) continue;
+      if (known.empty() || hasItem(known, key)) continue;
       fail(cat("unknown key '", key, "'", didYouMean(key, known)), value.variable(),
            {{{}, "the keys here are " + listInWords(known)}});
     }
     return found;
   }
 
-  std::string scalar(const Entry& node) {
+  std::string scalar(const YamlEntry& node) {
     if (node.kind() != Kind::Text) fail(cat(nameOf(node, "each item"), " takes one value"), node.span());
     return node.text();
   }
 
   // One value stands for a list of one.
-  std::vector<Entry> items(const Entry& node) {
+  std::vector<YamlEntry> items(const YamlEntry& node) {
     if (node.kind() == Kind::Text) return {node};
     if (node.kind() == Kind::Map) fail(cat("'", node.key, "' takes a list"), node.span());
-    std::vector<Entry> found;
-    for (const Data& item : node.value.items()) found.push_back({"", item.fromVariable(node.keySpan())});
-    return found;
+    return mapEach(node.value.items(), [&node](const Data& item) {
+      return YamlEntry{"", item.fromVariable(node.keySpan())};
+    });
   }
 
   // Names hold neither spaces nor commas, so `knobs: A, B` is a list too.
-  TextList names(const Entry& node) {
+  TextList names(const YamlEntry& node) {
     TextList found;
-    for (const Entry& item : items(node)) {
+    for (const YamlEntry& item : items(node)) {
       const std::string text = scalar(item);
       for (const std::string_view name : splitAny(text)) found.emplace_back(name);
     }
     return found;
   }
 
-  std::string choice(const Entry& node, std::string_view word, const TextList& choices) {
+  std::string choice(const YamlEntry& node, std::string_view word, const TextList& choices) {
     std::string lower = toLower(word);
-    if (std::count(choices.begin(), choices.end(), lower) == 0) {
+    if (!hasItem(choices, lower))
       fail(cat("'", word, "' is not one of ", listInWords(choices, "or"), didYouMean(word, choices)),
            node.span());
-    }
     return lower;
   }
 
+  std::string inFolder(const YamlEntry& node) {
+    return normalPath(joinPath(project_.folder(), scalar(node)));
+  }
+
   // The file may come from a stranger's pull request, so it can name only what lies beside it.
-  std::string path(const Entry& node) {
-    std::string joined = normalPath(joinPath(project_.folder(), scalar(node)));
+  std::string path(const YamlEntry& node) {
+    std::string joined = inFolder(node);
     const std::optional<std::string> real = files_.realPath(joined);
     const bool isInside = real ? isWithin(*real, files_.realPath(project_.folder()).value_or(""))
                                : isWithin(normalPath(node.text()), ".");
@@ -134,7 +132,7 @@ class ProjectReader {
     return joined;
   }
 
-  std::optional<CondorVersion> condorVersion(const Entry& node) {
+  std::optional<CondorVersion> condorVersion(const YamlEntry& node) {
     const std::optional<CondorVersion> version = CondorVersion::parse(scalar(node));
     if (version < CondorVersion::oldest()) {
       fail(cat("'", node.text(), "' is not an HTCondor release, such as ", CondorVersion().text()),
@@ -143,22 +141,19 @@ class ProjectReader {
     return version;
   }
 
-  Data values(const Entry& node) { return members(node).empty() ? Data::map({}) : typed(node.value); }
+  Data values(const YamlEntry& node) { return members(node).empty() ? Data::map({}) : typed(node.value); }
 
-  TextList patterns(const Entry& node) {
-    TextList found;
-    for (const Entry& item : items(node))
-      found.push_back(normalPath(joinPath(project_.folder(), scalar(item))));
-    return found;
+  TextList patterns(const YamlEntry& node) {
+    return mapEach(items(node), [this](const YamlEntry& item) { return inFolder(item); });
   }
 
-  void checkFormat(const Entry& node) {
+  void checkFormat(const YamlEntry& node) {
     if (scalar(node) == cat(kFormatVersion)) return;
     fail(cat("this release reads project files of version ", kFormatVersion, ", not ", node.text()),
          node.span(), {{{}, "'version' is that of the file's format; HTCondor's goes in 'condor_version'"}});
   }
 
-  void readSetting(const Entry& node) {
+  void readSetting(const YamlEntry& node) {
     if (node.key == "condor_version") project_.settings.version = condorVersion(node);
     if (node.key == "knobs") project_.settings.siteKnobs = names(node);
     if (node.key == "attributes") project_.settings.siteAttributes = names(node);
@@ -167,23 +162,23 @@ class ProjectReader {
     if (node.key == "exclude") project_.guidance.excluded = patterns(node);
     if (node.key == "submit_files") project_.submitFiles = patterns(node);
     if (node.key == "hosts") {
-      for (const Entry& member : members(node)) readHost(member);
+      for (const YamlEntry& member : members(node)) readHost(member);
     }
     if (node.key == "rules") {
-      for (const Entry& member : members(node)) readRule(member);
+      for (const YamlEntry& member : members(node)) readRule(member);
     }
     if (node.key == "promises") {
-      for (const Entry& member : members(node)) readPromise(member);
+      for (const YamlEntry& member : members(node)) readPromise(member);
     }
   }
 
-  void readHost(const Entry& node) {
+  void readHost(const YamlEntry& node) {
     ListedHost& host = project_.hosts.emplace_back(ListedHost{{.name = node.key}});
     if (node.kind() != Kind::Map) {
       readFiles(node, host);
     } else {
-      for (const Entry& member : members(node, {"files", "deployment", "daemons", "machines", "hardware",
-                                                "condor_version", "template_values", "alone", "pool"})) {
+      for (const YamlEntry& member : members(node, {"files", "deployment", "daemons", "machines", "hardware",
+                                                    "condor_version", "template_values", "alone", "pool"})) {
         if (member.key == "files") readFiles(member, host);
         if (member.key == "template_values") host.values = values(member);
         if (member.key == "deployment") host.deployment = {scalar(member), member.span()};
@@ -194,14 +189,14 @@ class ProjectReader {
       fail(cat("the host '", node.key, "' has no files"), node.keySpan());
   }
 
-  void readFiles(const Entry& node, ListedHost& host) {
-    for (const Entry& item : items(node)) {
+  void readFiles(const YamlEntry& node, ListedHost& host) {
+    for (const YamlEntry& item : items(node)) {
       host.layout.paths.push_back(path(item));
       host.pathSpans.push_back(item.span());
     }
   }
 
-  void readHostSetting(const Entry& node, pool::HostLayout& host) {
+  void readHostSetting(const YamlEntry& node, pool::HostLayout& host) {
     if (node.key == "machines") host.machines = names(node);
     if (node.key == "hardware") readHardware(node, host);
     if (node.key == "condor_version") host.version = condorVersion(node);
@@ -214,9 +209,9 @@ class ProjectReader {
     }
   }
 
-  void readHardware(const Entry& node, pool::HostLayout& host) {
+  void readHardware(const YamlEntry& node, pool::HostLayout& host) {
     TextList parts;
-    for (const Entry& member : members(node)) {
+    for (const YamlEntry& member : members(node)) {
       parts.push_back(cat(member.key, "=", scalar(member)));
       const Result<startd::MachineSpec> spec = startd::parseMachineSpec("host:" + join(parts, ","));
       if (!spec) return fail(spec.error().message, member.keySpan());
@@ -226,19 +221,19 @@ class ProjectReader {
     host.machineSpec = join(parts, ",");
   }
 
-  void readRule(const Entry& node) {
+  void readRule(const YamlEntry& node) {
     const std::string level = choice(node, scalar(node), {"off", "note", "warning", "error"});
     project_.rules.push_back({node.key, node.keySpan(), severityNamed(level)});
   }
 
-  void readPromise(const Entry& node) {
+  void readPromise(const YamlEntry& node) {
     pool::Promise& promise =
         project_.settings.promises.emplace_back(pool::Promise{node.key, {""}, node.keySpan()});
     if (node.kind() == Kind::Text) {
       promise.words.front() = node.text();
       return;
     }
-    for (const Entry& member : members(node, {"property", "job", "by", "within", "on"})) {
+    for (const YamlEntry& member : members(node, {"property", "job", "by", "within", "on"})) {
       if (member.key == "property") {
         promise.words.front() = scalar(member);
       } else {

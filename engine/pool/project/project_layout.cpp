@@ -6,6 +6,7 @@
 
 #include "engine/repository/common/tree.h"
 #include "engine/repository/discovery.h"
+#include "engine/source/collections.h"
 
 namespace condor_policy::project {
 namespace {
@@ -20,35 +21,13 @@ std::optional<std::string> findProjectFolder(const std::vector<std::string>& pat
   const auto isUnderHere = [&](const std::string& path) {
     return path == "-" || isWithin(files.realPath(path).value_or(""), here);
   };
-  if (!std::all_of(paths.begin(), paths.end(), isUnderHere)) return std::nullopt;
+  if (!std::ranges::all_of(paths, isUnderHere)) return std::nullopt;
   std::string folder = ".";
   for (std::string real = here; !holdsProject(folder, files); real = parentPath(real)) {
     if (!paths.empty() || real == "/") return std::nullopt;
     folder = joinPath(folder, "..");
   }
   return folder;
-}
-
-// The files of the host that discovery finds under that name, as the repository's tools install them.
-std::optional<Diagnostic> takeDeployment(const ListedHost::Found& wanted, const pool::Layout& discovered,
-                                         pool::HostLayout& host) {
-  std::vector<std::string> names;
-  for (const pool::HostLayout& found : discovered.hosts) {
-    names.push_back(found.name);
-    if (found.name != wanted.name) continue;
-    host.rootFile = found.rootFile;
-    host.paths.insert(host.paths.begin(), found.paths.begin(), found.paths.end());
-    host.installed = found.installed;
-    host.elsewhere = found.elsewhere;
-    host.render = found.render;
-    host.isSample = found.isSample;
-    if (host.suggestedDaemons.empty()) host.suggestedDaemons = found.suggestedDaemons;
-    return std::nullopt;
-  }
-  return Diagnostic{
-      cat("the repository deploys no host named '", wanted.name, "'", didYouMean(wanted.name, names)),
-      wanted.span,
-      {{{}, "'condor-policy init --print' lists those that it does"}}};
 }
 
 class HostResolver {
@@ -68,16 +47,8 @@ class HostResolver {
     host.paths = std::move(found->paths);
     host.elsewhere = std::move(found->elsewhere);
     host.render = std::move(found->render);
-    if (listed.deployment) {
-      if (!host.rootFile.empty()) host.paths.insert(host.paths.begin(), host.rootFile);
-      if (!common_ && listed.values.members().empty()) common_ = discoverWith(values);
-      const Result<pool::Layout> discovered =
-          listed.values.members().empty() ? *common_ : discoverWith(values);
-      if (!discovered) return discovered.error();
-      if (auto error = takeDeployment(*listed.deployment, *discovered, host)) return *std::move(error);
-    }
-    if (host.suggestedDaemons.empty() && !listed.deployment)
-      host.suggestedDaemons = std::move(found->suggestedDaemons);
+    if (listed.deployment) return withDeployment(std::move(host), *listed.deployment, listed.values);
+    if (host.suggestedDaemons.empty()) host.suggestedDaemons = std::move(found->suggestedDaemons);
     return host;
   }
 
@@ -95,8 +66,32 @@ class HostResolver {
   }
 
  private:
-  Result<pool::Layout> discoverWith(const repository::Data& values) const {
-    return repository::discover({project_.folder()}, sources_, {project_.guidance.excluded, values});
+  // With the files of the host that discovery finds under that name, as the repository's tools install them.
+  Result<pool::HostLayout> withDeployment(pool::HostLayout host, const ListedHost::Found& wanted,
+                                          const repository::Data& ownValues) {
+    const repository::Guidance guidance{project_.guidance.excluded,
+                                        project_.guidance.values.mergedWith(ownValues, false)};
+    std::optional<Result<pool::Layout>> own;
+    auto& discovered = ownValues.members().empty() ? common_ : own;
+    if (!discovered) discovered = repository::discover({project_.folder()}, sources_, guidance);
+    if (!*discovered) return discovered->error();
+    const std::vector<pool::HostLayout>& hosts = (*discovered)->hosts;
+    const pool::HostLayout* const found = firstWith(hosts, &pool::HostLayout::name, wanted.name);
+    if (found == nullptr) {
+      return Diagnostic{cat("the repository deploys no host named '", wanted.name, "'",
+                            didYouMean(wanted.name, mapEach(hosts, &pool::HostLayout::name))),
+                        wanted.span,
+                        {{{}, "'condor-policy init --print' lists those that it does"}}};
+    }
+    if (!host.rootFile.empty()) host.paths.insert(host.paths.begin(), host.rootFile);
+    host.rootFile = found->rootFile;
+    host.paths.insert(host.paths.begin(), found->paths.begin(), found->paths.end());
+    host.installed = found->installed;
+    host.elsewhere = found->elsewhere;
+    host.render = found->render;
+    host.isSample = found->isSample;
+    if (host.suggestedDaemons.empty()) host.suggestedDaemons = found->suggestedDaemons;
+    return host;
   }
 
   const Project& project_;
@@ -109,10 +104,9 @@ std::vector<std::string> submitFilesOf(const Project& project, Sources& sources)
   if (project.submitFiles.empty()) return {};
   const Result<repository::Tree> tree =
       repository::Tree::list({project.folder()}, sources, project.guidance.excluded);
-  std::vector<std::string> paths = tree ? tree->files() : std::vector<std::string>();
-  std::erase_if(
-      paths, [&project](const std::string& path) { return !matchesAnyWildcard(path, project.submitFiles); });
-  return paths;
+  if (!tree) return {};
+  return allThat(tree->files(),
+                 [&](const std::string& path) { return matchesAnyWildcard(path, project.submitFiles); });
 }
 
 }  // namespace

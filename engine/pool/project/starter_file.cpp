@@ -92,7 +92,7 @@ std::string starterFile(const pool::Pool& pool, const std::string& folder) {
   const auto isApart = [&pool](const pool::Host* host) {
     return host->layout().pool != pool.hosts().front()->layout().pool;
   };
-  const bool hasPools = std::any_of(pool.hosts().begin(), pool.hosts().end(), isApart);
+  const bool hasPools = std::ranges::any_of(pool.hosts(), isApart);
   for (const pool::Host* host : pool.hosts()) text += hostEntry(*host, folder, hasPools, pool.sources());
   return cat(text, kCommentedKeys);
 }

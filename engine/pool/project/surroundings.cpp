@@ -1,11 +1,11 @@
 #include "engine/pool/project/surroundings.h"
 
-#include <algorithm>
 #include <filesystem>
 #include <set>
 #include <utility>
 
 #include "engine/pool/project/project_layout.h"
+#include "engine/source/collections.h"
 
 namespace condor_policy::project {
 namespace {
@@ -80,8 +80,7 @@ std::optional<Result<pool::Layout>> layoutAround(const std::vector<std::string>&
       repository::discover({unread.begin(), unread.end()}, sources, {.values = project.guidance.values});
   if (!rest) return rest;
   for (pool::HostLayout& host : rest->hosts) {
-    const auto isNamesake = [&host](const pool::HostLayout& other) { return other.name == host.name; };
-    while (std::any_of(layout->hosts.begin(), layout->hosts.end(), isNamesake)) host.name += "+";
+    while (hasItem(layout->hosts, host.name, &pool::HostLayout::name)) host.name += "+";
     host.pool = "(named)";
     layout->hosts.push_back(std::move(host));
   }
