@@ -7,6 +7,7 @@
 #include "engine/pool/roles.h"
 #include "engine/repository/installed_files.h"
 #include "engine/repository/packaged.h"
+#include "engine/repository/shell/reading.h"
 
 namespace condor_policy::repository {
 namespace {
@@ -26,9 +27,8 @@ struct Instance {
 using TextId = std::pair<const SourceFile*, std::size_t>;
 
 TextId idOf(const ConfigPart& part) {
-  const std::optional<config::RenderedText>& text = part.installation->text;
-  const bool isBlock = text && part.installation->span.file == part.source;
-  return {part.source, isBlock ? part.installation->span.begin : 0};
+  const Installation& file = *part.installation;
+  return {part.source, file.text && file.span.file == part.source ? file.span.begin : 0};
 }
 
 std::string signatureOf(const pool::HostLayout& host) {
@@ -45,7 +45,7 @@ std::string signatureOf(const pool::HostLayout& host) {
 // A whole file whose place is unknown is grouped with its neighbours, as any other file is.
 bool isLooseTemplate(const Installation& installation) {
   return installation.destination.empty() && !isOtherByName(fileName(installation.source)) &&
-         (!installation.span || installation.span.file->name() != installation.source);
+         !isBlock(installation);
 }
 
 class HostMaker {
@@ -58,19 +58,14 @@ class HostMaker {
     for (const Instance& instance : instances_) addAlternatives(instance);
     for (const PlacedHost& placed : result_.hosts) {
       for (const config::InstalledFile& file : placed.host.installed) {
-        for (const SourceFile* source : file.sources) result_.placed.configs.insert(pathOf(*source));
+        for (const SourceFile* source : file.sources)
+          result_.placed.configs.insert(paths_.contains(source) ? paths_[source] : source->name());
       }
     }
     return std::move(result_);
   }
 
  private:
-  // A file that the user named keeps the name that they gave it.
-  std::string pathOf(const SourceFile& source) const {
-    const auto found = paths_.find(&source);
-    return found != paths_.end() ? found->second : source.name();
-  }
-
   void addInstances(const Deployment& deployment) {
     std::string root;
     for (const EnvironmentVariable& variable : deployment.environment) {
@@ -124,7 +119,7 @@ class HostMaker {
       return part.taken == Taken::Yes || part.installation->appends;
     };
     // Its alternatives then stand for it.
-    if (!parts.empty() && std::none_of(parts.begin(), parts.end(), isCertain)) return;
+    if (!parts.empty() && std::ranges::none_of(parts, isCertain)) return;
     const Deployment& deployment = *instance.deployment;
     pool::HostLayout host{.name = cat(deployment.name, instance.isCe ? "-ce" : ""),
                           .installed = installedFiles(parts, instance.environment, given_),
@@ -141,12 +136,12 @@ class HostMaker {
     addPackaged(host, instance.isCe, deployment.image);
     for (const Note& note : deployment.unseen) host.elsewhere.push_back(unseenPart(note.message, note.span));
     for (const EnvironmentVariable& variable : instance.environment) {
-      const bool namesRoot = variable.name.str() == "CONDOR_CONFIG" && host.rootFile.empty() &&
+      const std::string& name = variable.name.str();
+      const bool namesRoot = name == "CONDOR_CONFIG" && host.rootFile.empty() &&
                              variable.value.str() != "ONLY_ENV" &&
                              variable.value.str() != "/etc/condor/condor_config";
-      if (namesRoot || startsWithIgnoreCase(variable.name.str(), "_condor_LOCAL_CONFIG_"))
-        host.elsewhere.push_back(
-            unseenPart(cat(variable.name.str(), " names files of its own"), variable.name.span()));
+      if (namesRoot || startsWithIgnoreCase(name, "_condor_LOCAL_CONFIG_"))
+        host.elsewhere.push_back(unseenPart(name + " names files of its own", variable.name.span()));
     }
     if (chosen != nullptr) markAsAlternative(host, instance, *chosen);
 
@@ -161,8 +156,8 @@ class HostMaker {
 
   static void markAsAlternative(pool::HostLayout& host, const Instance& instance, const ConfigPart& chosen) {
     const Installation& installation = *chosen.installation;
-    const bool isBlock = installation.span.file == chosen.source && !installation.destination.empty();
-    const std::string_view name = fileName(isBlock ? installation.destination : installation.source);
+    const bool isPlacedBlock = installation.span.file == chosen.source && !installation.destination.empty();
+    const std::string_view name = fileName(isPlacedBlock ? installation.destination : installation.source);
     host.name += cat("+", configStem(name));
     host.reason += cat(", if it gets ", name);
     host.alone = true;
@@ -171,7 +166,7 @@ class HostMaker {
     };
     // The setting that turns the file on may change the host's other files too.
     const bool isSwitchedOff = chosen.taken == Taken::No;
-    if (!isSwitchedOff && std::none_of(instance.parts.begin(), instance.parts.end(), mayGoWithIt)) return;
+    if (!isSwitchedOff && std::ranges::none_of(instance.parts, mayGoWithIt)) return;
     host.elsewhere.push_back(
         unseenPart("what else goes with an optional file is not settled", installation.span));
     host.elsewhere.back().comesLast = isSwitchedOff;
@@ -181,6 +176,7 @@ class HostMaker {
   const Data& given_;
   config::Renderer render_;
   std::vector<Instance> instances_;
+  // A file that the user named keeps the name that they gave it.
   std::map<const SourceFile*, std::string> paths_;
   std::set<TextId> certain_;
   std::map<std::string, std::size_t> signatures_;

@@ -8,6 +8,7 @@
 #include "engine/repository/deployed_hosts.h"
 #include "engine/repository/packaged.h"
 #include "engine/repository/written_elsewhere.h"
+#include "engine/source/collections.h"
 
 namespace condor_policy::repository {
 namespace {
@@ -18,7 +19,7 @@ void makeNamesUnique(std::vector<PlacedHost>& hosts) {
     changed = false;
     std::map<std::string, std::set<std::string>> folders;
     for (const PlacedHost& placed : hosts) folders[placed.host.name].insert(placed.folder);
-    for (auto& [host, folder] : hosts) {
+    for (auto& [host, folder, isShareable] : hosts) {
       if (folders[host.name].size() == 1 || folder == "." || folder == "/" || folder.empty()) continue;
       if (fileName(folder) != host.name) host.name = joinPath(fileName(folder), host.name);
       folder = parentPath(folder);
@@ -33,13 +34,12 @@ void makeNamesUnique(std::vector<PlacedHost>& hosts) {
 
 // Whether a folder on the way from one of the roots to the path has one of these names.
 bool liesIn(const std::string& path, const Tree& tree, std::string_view names) {
-  const auto root = std::find_if(tree.roots().begin(), tree.roots().end(),
-                                 [&path](const std::string& one) { return isWithin(path, one); });
-  if (root == tree.roots().end() || path == *root) return false;
+  const std::string* const root =
+      firstThat(tree.roots(), [&path](const std::string& one) { return isWithin(path, one); });
+  if (root == nullptr || path == *root) return false;
   const std::string below = toLower(parentPath(path.substr(*root == "." ? 0 : root->size())));
-  const std::vector<std::string_view> folders = splitAny(below, "/");
-  const std::vector<std::string_view> wanted = splitAny(names);
-  return std::find_first_of(folders.begin(), folders.end(), wanted.begin(), wanted.end()) != folders.end();
+  return std::ranges::any_of(splitAny(below, "/"),
+                             [names](std::string_view folder) { return isWordOf(folder, names); });
 }
 
 // Nobody deploys what lies among a repository's examples and fixtures, unless it holds nothing else.
@@ -47,11 +47,10 @@ void markSamples(std::vector<PlacedHost>& hosts, const Tree& tree) {
   constexpr std::string_view kSampleFolders =
       "example examples sample samples doc docs tests testdata fixtures spec molecule contrib attic";
   const auto isSample = [&tree, kSampleFolders](const PlacedHost& placed) {
-    const std::vector<std::string> paths = sourcesOf(placed.host);
-    return std::any_of(paths.begin(), paths.end(),
-                       [&](const std::string& path) { return liesIn(path, tree, kSampleFolders); });
+    return std::ranges::any_of(sourcesOf(placed.host),
+                               [&](const std::string& path) { return liesIn(path, tree, kSampleFolders); });
   };
-  if (std::all_of(hosts.begin(), hosts.end(), isSample)) return;
+  if (std::ranges::all_of(hosts, isSample)) return;
   for (PlacedHost& placed : hosts) {
     placed.host.isSample = isSample(placed);
     if (placed.host.isSample) placed.host.pool += cat(" (samples in ", parentPath(placed.folder), ")");
@@ -59,8 +58,7 @@ void markSamples(std::vector<PlacedHost>& hosts, const Tree& tree) {
 }
 
 bool isForCe(const pool::HostLayout& host) {
-  const std::vector<std::string> paths = sourcesOf(host);
-  return std::any_of(paths.begin(), paths.end(), [](const std::string& path) {
+  return std::ranges::any_of(sourcesOf(host), [](const std::string& path) {
     std::string folder = parentPath(path);
     if (pool::isFragmentFolder(folder)) folder = parentPath(folder);
     return fileName(folder) == "condor-ce" || fileName(folder) == "condor_ce";
@@ -73,23 +71,22 @@ void addWhatIsElsewhere(pool::HostLayout& host) {
     return withoutTemplateEnding(fileName(path)) != fileName(path);
   };
   const bool isCe = isForCe(host);
-  if (isCe || std::any_of(host.paths.begin(), host.paths.end(), isTemplate)) addPackaged(host, isCe);
+  if (isCe || std::ranges::any_of(host.paths, isTemplate)) addPackaged(host, isCe);
   if (isCe) host.pool += " (CE)";
 }
 
-std::optional<Diagnostic> findEmptyRoot(const Tree& tree, const pool::Layout& layout, const FoundFiles& found,
-                                        const Placements& placed) {
+std::optional<Diagnostic> findEmptyRoot(const Tree& tree, const FoundFiles& found, const Placements& placed) {
   for (const std::string& root : tree.roots()) {
     const auto liesThere = [&root](const std::string& path) { return isWithin(path, root); };
     const auto isThere = [&](const FoundFile& file) {
       return liesThere(file.path) && file.survey.kind != FileKind::Unreachable;
     };
-    if (tree.hasFile(root) || std::any_of(found.configs.begin(), found.configs.end(), isThere) ||
-        std::any_of(placed.configs.begin(), placed.configs.end(), liesThere))
+    if (tree.hasFile(root) || std::ranges::any_of(found.configs, isThere) ||
+        std::ranges::any_of(placed.configs, liesThere))
       continue;
     constexpr std::size_t kMostNamed = 3;
     Diagnostic error{cat("no HTCondor configuration was found in ", root)};
-    for (const pool::PassedOver& file : layout.passedOver) {
+    for (const pool::PassedOver& file : found.passedOver) {
       if (liesThere(file.path) && error.notes.size() < kMostNamed)
         error.notes.push_back({{}, cat(file.path, " is ", file.why)});
     }
@@ -107,9 +104,9 @@ Result<pool::Layout> discover(const std::vector<std::string>& paths, Sources& so
   DeployedHosts deployed = deployedHosts(*tree, guidance.values);
   Result<FoundFiles> found = findConfigFiles(*tree, deployed.placed);
   if (!found) return found.error();
+  if (std::optional<Diagnostic> error = findEmptyRoot(*tree, *found, deployed.placed)) return *error;
   pool::Layout layout{
       .passedOver = std::move(found->passedOver), .roots = tree->roots(), .submitFiles = found->submitFiles};
-  if (std::optional<Diagnostic> error = findEmptyRoot(*tree, layout, *found, deployed.placed)) return *error;
 
   std::vector<PlacedHost> hosts = std::move(deployed.hosts);
   const bool isDeployed = !hosts.empty();
@@ -140,13 +137,13 @@ Result<pool::HostLayout> listedHost(std::string name, const std::vector<std::str
     if (!found) return found.error();
     if (!found->submitFiles.empty())
       return Diagnostic{cat(path, " is a submit file, not an HTCondor configuration")};
-    if (auto error = findEmptyRoot(*tree, {.passedOver = found->passedOver}, *found, {})) return *error;
+    if (auto error = findEmptyRoot(*tree, *found, {})) return *error;
     // A host's whole folder is read as discovery would read it; any other path is read as it is.
     std::optional<pool::HostLayout> part = asOneHost(found->configs, sources.fileSystem());
     const bool isFirst = host.rootFile.empty() && host.paths.empty();
     if (part && (isFirst || part->rootFile.empty())) {
       if (isFirst) host.rootFile = std::move(part->rootFile);
-      host.paths.insert(host.paths.end(), part->paths.begin(), part->paths.end());
+      addAll(host.paths, part->paths);
     } else {
       host.paths.push_back(path);
     }
@@ -171,11 +168,9 @@ std::vector<std::string> sourcesOf(const pool::HostLayout& host) {
   std::vector<std::string> paths;
   if (!host.rootFile.empty() && host.installed.empty()) paths.push_back(host.rootFile);
   for (const config::InstalledFile& file : host.installed) {
-    for (const SourceFile* source : file.sources) {
-      if (std::count(paths.begin(), paths.end(), source->name()) == 0) paths.push_back(source->name());
-    }
+    for (const SourceFile* source : file.sources) addOnce(paths, source->name());
   }
-  paths.insert(paths.end(), host.paths.begin(), host.paths.end());
+  addAll(paths, host.paths);
   return paths;
 }
 

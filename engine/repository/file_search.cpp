@@ -57,10 +57,9 @@ class FileSearch {
     }
     for (const FoundFile& file : doubted_)
       found_.passedOver.push_back({file.path, std::string(describe(FileKind::Doubtful)), true});
-    for (const pool::PassedOver& entry : tree_.unreachable()) {
+    for (const pool::PassedOver& entry : tree_.unreachable())
       found_.passedOver.push_back(
           {entry.path, entry.why, mayHoldConfig(entry.path) && !kept_.contains(entry.path)});
-    }
     for (const std::string& path : tree_.excluded())
       found_.passedOver.push_back({path, "excluded by the project file"});
     return std::move(found_);
@@ -89,8 +88,7 @@ class FileSearch {
     if (!isInConfigFolder && isOtherByName(name)) return std::nullopt;
     const Result<Contents> contents = tree_.sources().fileSystem().read(path);
     if (!contents) {
-      const std::string why = "a file that cannot be read";
-      found_.passedOver.push_back({path, why});
+      found_.passedOver.push_back({path, "a file that cannot be read"});
       return mayHoldConfig(path) ? std::optional(FoundFile{path, {FileKind::Unreachable}}) : std::nullopt;
     }
     FileSurvey survey = surveyFile(isInConfigFolder && isOtherByName(name) ? "" : name, contents->text);
@@ -100,11 +98,9 @@ class FileSearch {
 
   // Elsewhere than in a config.d, a file must look like a config, or be named as one among others that do.
   void choose(const std::string& folder, std::vector<FoundFile> files) {
-    std::sort(files.begin(), files.end(),
-              [](const FoundFile& a, const FoundFile& b) { return a.path < b.path; });
+    std::ranges::sort(files, {}, &FoundFile::path);
     const auto count = [&files](FileKind kind) {
-      return std::count_if(files.begin(), files.end(),
-                           [kind](const FoundFile& one) { return one.survey.kind == kind; });
+      return std::ranges::count(files, kind, [](const FoundFile& one) { return one.survey.kind; });
     };
     const std::string_view name = realName(folder);
     const bool isCondors =
@@ -112,9 +108,8 @@ class FileSearch {
         (containsIgnoreCase(folder, "condor") && (name == "config.d" || count(FileKind::Doubtful) > 0));
     const bool holdsFragments = isCondors && pool::isFragmentFolder(name) &&
                                 (name == "config.d" || count(FileKind::Config) >= count(FileKind::Other));
-    const bool isStore = std::any_of(files.begin(), files.end(), [this](const FoundFile& file) {
-      return placed_.configs.contains(file.path);
-    });
+    const bool isStore = std::ranges::any_of(
+        files, [this](const FoundFile& file) { return placed_.configs.contains(file.path); });
     for (FoundFile& file : files) {
       if (placed_.configs.contains(file.path)) continue;
       file.isLeftOver = isStore;

@@ -6,7 +6,9 @@
 #include <utility>
 
 #include "engine/repository/common/file_survey.h"
+#include "engine/repository/common/text_edits.h"
 #include "engine/repository/readers.h"
+#include "engine/source/collections.h"
 
 namespace condor_policy::repository {
 namespace {
@@ -31,8 +33,7 @@ std::string pathOf(const ConfigPart& part) {
   const Installation& installation = *part.installation;
   if (installation.destination.empty()) return cat(installation.source, ":", installation.span.begin);
   const std::string path = normalPath(installation.destination);
-  const bool isUnnamed =
-      fileName(path).find(config::kHoleText) != std::string_view::npos && !installation.appends;
+  const bool isUnnamed = hasText(fileName(path), config::kHoleText) && !installation.appends;
   return isUnnamed ? cat(path, "-", fileName(installation.source), "-", installation.span.begin) : path;
 }
 
@@ -51,8 +52,7 @@ void appendPart(config::RenderedText& whole, const config::RenderedText& part, T
     whole.tags.push_back(tag);
   }
   whole.text.append(part.text);
-  if (!part.text.str().ends_with('\n'))
-    whole.text.append("\n", {.span = span, .provider = config::Provider::File});
+  if (!part.text.str().ends_with('\n')) whole.text.append(madeAt("\n", span));
   if (taken != Taken::Yes) whole.tags.push_back({config::ControlTag::Kind::Close, whole.text.size(), span});
 }
 
@@ -64,18 +64,16 @@ config::RenderedText withEnvironment(config::RenderedText rendered,
     const std::string& text = rendered.text.str();
     const std::size_t end = text.find_first_of(")\n", at);
     if (end == std::string::npos) break;
-    const std::string_view inside = std::string_view(text).substr(at + kCall.size(), end - at - kCall.size());
-    const auto variable = std::find_if(environment.rbegin(), environment.rend(), [inside](const auto& one) {
-      return one.name.str() == inside.substr(0, inside.find(':'));
-    });
+    const std::string_view name =
+        textBefore(std::string_view(text).substr(0, end).substr(at + kCall.size()), ":");
+    const auto variable = std::find_if(environment.rbegin(), environment.rend(),
+                                       [name](const auto& one) { return one.name.str() == name; });
     // An empty one is there to be filled in when the container starts.
     if (variable == environment.rend() || text[end] != ')' || variable->value.empty() ||
         variable->value.str().find_first_of("$\n") != std::string::npos)
       continue;
-    Output value;
-    value.print(variable->value, rendered.text.spanOf({at, end + 1}), variable->name.span());
     TracedText changed = rendered.text.slice({0, at});
-    changed.append(value.asText());
+    changed.append(printedAt(variable->value, rendered.text.spanOf({at, end + 1}), variable->name.span()));
     for (config::ControlTag& tag : rendered.tags)
       tag.offset += tag.offset > at ? changed.size() - (end + 1) : 0;
     changed.append(rendered.text, {end + 1, text.size()});
@@ -88,12 +86,8 @@ config::InstalledFile joined(const std::vector<ConfigPart>& parts,
                              const std::vector<EnvironmentVariable>& environment, const Data& given) {
   const ConfigPart& first = parts.front();
   config::InstalledFile file{pathOf(first), first.stage};
-  for (const ConfigPart& part : parts) {
-    if (std::count(file.sources.begin(), file.sources.end(), part.source) == 0)
-      file.sources.push_back(part.source);
-  }
-  const bool readsEnvironment =
-      !environment.empty() && first.source->text().find("$ENV(") != std::string_view::npos;
+  for (const ConfigPart& part : parts) addOnce(file.sources, part.source);
+  const bool readsEnvironment = !environment.empty() && hasText(first.source->text(), "$ENV(");
   if (parts.size() == 1 && !first.installation->text && first.taken == Taken::Yes && !readsEnvironment)
     return file;
 
@@ -110,17 +104,19 @@ config::InstalledFile joined(const std::vector<ConfigPart>& parts,
 }
 
 std::optional<config::InstalledFile> environmentFile(const std::vector<EnvironmentVariable>& environment) {
+  constexpr std::string_view kPrefix = "_condor_";
   std::map<std::string, const EnvironmentVariable*, LessIgnoreCase> last;
   for (const EnvironmentVariable& variable : environment) last[variable.name.str()] = &variable;
   config::InstalledFile file{"<environment>", Stage::Environment};
   Output out;
   for (const EnvironmentVariable& variable : environment) {
-    const std::optional<TracedText> knob = knobSetBy(variable);
+    const bool setsKnob =
+        startsWithIgnoreCase(variable.name.str(), kPrefix) && variable.name.size() > kPrefix.size();
     const Span name = variable.name.span();
-    if (!knob || !name || last[variable.name.str()] != &variable) continue;
+    if (!setsKnob || !name || last[variable.name.str()] != &variable) continue;
     const Span after{name.file, name.end, name.end};
-    out.write(*knob);
-    out.write({" = ", {.span = after, .provider = config::Provider::File}});
+    out.write(sliceFrom(variable.name, kPrefix.size()));
+    out.write(madeAt(" = ", after));
     for (const TracedText& line : variable.value.split("\n")) {
       // A value from another file would give the statement no one place.
       if (line.span().file == name.file) {
@@ -128,11 +124,10 @@ std::optional<config::InstalledFile> environmentFile(const std::vector<Environme
       } else {
         out.print(line, name);
       }
-      out.write({" ", {.span = after, .provider = config::Provider::File}});
+      out.write(madeAt(" ", after));
     }
-    out.write({"\n", {.span = after, .provider = config::Provider::File}});
-    if (std::count(file.sources.begin(), file.sources.end(), name.file) == 0)
-      file.sources.push_back(name.file);
+    out.write(madeAt("\n", after));
+    addOnce(file.sources, name.file);
   }
   if (file.sources.empty()) return std::nullopt;
   file.rendering = std::make_shared<const config::Rendering>(config::Rendering{out.asConfig()});
@@ -165,12 +160,12 @@ std::optional<ConfigPart> asConfigPart(const Installation& installation, const T
     if (kind != FileKind::Config && !(kind == FileKind::Doubtful && isNearby)) return std::nullopt;
   }
   return ConfigPart{&installation, source, stage.value_or(Stage::Other),
-                    parentPath(path).find("/condor-ce") != std::string::npos, installation.taken};
+                    hasText(parentPath(path), "/condor-ce"), installation.taken};
 }
 
 std::vector<ConfigPart> partsInForce(const std::vector<ConfigPart>& parts) {
   std::vector<ConfigPart> inForce;
-  for (ConfigPart part : parts) {
+  for (const ConfigPart& part : parts) {
     if (part.taken == Taken::No) continue;
     const std::string path = pathOf(part);
     const auto isReplaced = [&path](const ConfigPart& earlier) { return pathOf(earlier) == path; };
@@ -205,13 +200,6 @@ std::vector<config::InstalledFile> installedFiles(const std::vector<ConfigPart>&
   if (std::optional<config::InstalledFile> file = environmentFile(environment))
     files.push_back(*std::move(file));
   return files;
-}
-
-std::optional<TracedText> knobSetBy(const EnvironmentVariable& variable) {
-  constexpr std::string_view kPrefix = "_condor_";
-  if (!startsWithIgnoreCase(variable.name.str(), kPrefix) || variable.name.size() == kPrefix.size())
-    return std::nullopt;
-  return variable.name.slice({kPrefix.size(), variable.name.size()});
 }
 
 }  // namespace condor_policy::repository

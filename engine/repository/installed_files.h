@@ -32,7 +32,4 @@ std::vector<config::InstalledFile> installedFiles(const std::vector<ConfigPart>&
                                                   const std::vector<EnvironmentVariable>& environment,
                                                   const Data& given);
 
-// The knob that a variable of the environment sets, if any.
-std::optional<TracedText> knobSetBy(const EnvironmentVariable& variable);
-
 }  // namespace condor_policy::repository

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "engine/pool/roles.h"
+#include "engine/source/collections.h"
 
 namespace condor_policy::repository {
 namespace {
@@ -24,27 +25,17 @@ struct FileSet {
   Files files;
 };
 
-struct LooseHost {
-  HostLayout host;
-  std::string folder;
-  // It has no role of its own, so it may be what other hosts share.
-  bool isShareable = false;
-};
-
 bool hasWord(std::string_view name, std::string_view words) {
   const std::string lower = toLower(name);
-  const std::vector<std::string_view> have = splitAny(lower, "-_. 0123456789");
-  const std::vector<std::string_view> wanted = splitAny(words);
-  return std::find_first_of(have.begin(), have.end(), wanted.begin(), wanted.end()) != have.end();
+  return std::ranges::any_of(splitAny(lower, "-_. 0123456789"),
+                             [words](std::string_view word) { return isWordOf(word, words); });
 }
 
 // Leaves off the folders that say nothing of the host: "worker" for "worker/etc/condor/config.d".
 std::string hostFolder(const std::string& file) {
-  constexpr std::string_view kPlain = " etc condor htcondor conf config configs files templates ";
+  constexpr std::string_view kPlain = "etc condor htcondor conf config configs files templates";
   std::string folder = parentPath(file);
-  while (isFragmentFolder(folder) || kPlain.find(cat(" ", fileName(folder), " ")) != std::string_view::npos) {
-    folder = parentPath(folder);
-  }
+  while (isFragmentFolder(folder) || isWordOf(fileName(folder), kPlain)) folder = parentPath(folder);
   return folder;
 }
 
@@ -72,16 +63,13 @@ std::vector<FileSet> intoSets(const std::vector<FoundFile>& files, const FileSys
       return file->survey.kind == FileKind::Unreachable;
     };
     const bool isOfCondor =
-        set.root != nullptr ||
-        (!set.files.empty() && set.files.front()->path.find("config.d") != std::string::npos);
-    if (!isOfCondor && std::all_of(set.files.begin(), set.files.end(), isUnreachable)) continue;
+        set.root != nullptr || (!set.files.empty() && hasText(set.files.front()->path, "config.d"));
+    if (!isOfCondor && std::ranges::all_of(set.files, isUnreachable)) continue;
     set.folder = folder;
     const bool isUnnamed = folder == "." || fileName(folder) == "..";
     set.name = fileName(isUnnamed ? fileSystem.realPath(folder).value_or("") : folder);
     if (set.name.empty()) set.name = "localhost";
-    std::stable_sort(set.files.begin(), set.files.end(), [](const FoundFile* a, const FoundFile* b) {
-      return readingStage(a) < readingStage(b);
-    });
+    std::ranges::stable_sort(set.files, {}, readingStage);
     result.push_back(std::move(set));
   }
   return result;
@@ -91,8 +79,7 @@ std::vector<FileSet> intoSets(const std::vector<FoundFile>& files, const FileSys
 std::string nameFromFile(const FoundFile& file) {
   if (file.path == "-") return "stdin";
   const std::string_view stem = configStem(fileName(file.path));
-  std::string_view name =
-      stem.starts_with("condor_config") ? stem.substr(std::string_view("condor_config").size()) : stem;
+  std::string_view name = stem.starts_with("condor_config") ? textAfter(stem, "condor_config") : stem;
   name.remove_prefix(std::min(name.find_first_not_of("0123456789-_."), name.size()));
   return std::string(name.empty() || name == "local" ? stem : name);
 }
@@ -102,6 +89,7 @@ std::vector<DaemonKind> rolesInName(const FoundFile* file) {
 }
 
 bool isFragment(const FoundFile* file) { return isFragmentFolder(parentPath(file->path)); }
+bool isNumbered(const FoundFile* file) { return isDigit(fileName(file->path).front()); }
 
 // One host's fragments are often named for daemons and each use a role, so among fragments only a file that
 // has both a role's name and a DAEMON_LIST of its own stands for a host.
@@ -113,8 +101,8 @@ bool standsForHost(const FoundFile* file) {
 // How many knobs both set afresh.
 std::size_t overlap(const FoundFile* one, const FoundFile* other) {
   const auto& names = one->survey.replaces;
-  return std::count_if(other->survey.replaces.begin(), other->survey.replaces.end(),
-                       [&names](const std::string& name) { return names.contains(name); });
+  return std::ranges::count_if(other->survey.replaces,
+                               [&names](const std::string& name) { return names.contains(name); });
 }
 
 std::size_t largerCount(const FoundFile* one, const FoundFile* other) {
@@ -128,10 +116,8 @@ bool areAlternatives(const FoundFile* one, const FoundFile* other) {
 }
 
 bool holdsAlternatives(const Files& files) {
-  const auto isOrdered = [](const FoundFile* file) {
-    return isFragment(file) || isDigit(fileName(file->path).front());
-  };
-  if (std::all_of(files.begin(), files.end(), isOrdered)) return false;
+  const auto isOrdered = [](const FoundFile* file) { return isFragment(file) || isNumbered(file); };
+  if (std::ranges::all_of(files, isOrdered)) return false;
   for (auto one = files.begin(); one != files.end(); ++one) {
     if (std::any_of(one + 1, files.end(),
                     [one](const FoundFile* other) { return areAlternatives(*one, other); }))
@@ -159,27 +145,21 @@ HostLayout hostOf(std::string name, const FileSet& set, const Files& files, std:
 }
 
 // A host for each part, which also reads the files that are in no part.
-std::vector<LooseHost> splitInto(const FileSet& set, const std::vector<Files>& parts,
-                                 const std::string& reason) {
+std::vector<PlacedHost> splitInto(const FileSet& set, const std::vector<Files>& parts,
+                                  const std::string& reason) {
   std::set<const FoundFile*> owned;
   for (const Files& part : parts) owned.insert(part.begin(), part.end());
-  const bool isNumbered = std::all_of(set.files.begin(), set.files.end(), [](const FoundFile* file) {
-    return isDigit(fileName(file->path).front());
-  });
+  const bool areNumbered = std::ranges::all_of(set.files, isNumbered);
   std::map<const FoundFile*, std::size_t> order;
-  Files shared;
-  for (const FoundFile* file : set.files) {
-    order.emplace(file, order.size());
-    if (!owned.contains(file)) shared.push_back(file);
-  }
-  std::vector<LooseHost> groups;
+  for (const FoundFile* file : set.files) order.emplace(file, order.size());
+  const Files shared = allThat(set.files, [&owned](const FoundFile* file) { return !owned.contains(file); });
+  std::vector<PlacedHost> groups;
   for (const Files& part : parts) {
     Files files = shared;
-    files.insert(files.end(), part.begin(), part.end());
+    addAll(files, part);
     // Unless numbers give the order, a host's own files come after those that it shares.
-    std::sort(isNumbered ? files.begin() : files.end() - static_cast<std::ptrdiff_t>(part.size()),
-              files.end(),
-              [&order](const FoundFile* a, const FoundFile* b) { return order.at(a) < order.at(b); });
+    std::ranges::sort(files.begin() + (areNumbered ? 0 : std::ssize(shared)), files.end(), {},
+                      [&order](const FoundFile* file) { return order.at(file); });
     groups.push_back({hostOf(nameFromFile(*part.front()), set, files, reason), set.folder});
     groups.back().host.suggestedDaemons = rolesInName(part.front());
   }
@@ -194,9 +174,11 @@ std::vector<Files> partsByRoleName(const Files& files) {
   std::vector<Files> parts;
   for (const auto& [role, same] : byRole) {
     // worker-cpu and worker-gpu are two kinds of host; worker and worker-limits are one.
-    const bool areKinds = holdsAlternatives(same);
-    if (!areKinds) parts.push_back(same);
-    for (const FoundFile* file : areKinds ? same : Files()) parts.push_back({file});
+    if (!holdsAlternatives(same)) {
+      parts.push_back(same);
+      continue;
+    }
+    for (const FoundFile* file : same) parts.push_back({file});
   }
   return parts;
 }
@@ -210,11 +192,9 @@ std::vector<Files> partsByDeclaration(const Files& files) {
   if (parts.size() < 2) return {};
   for (const FoundFile* file : files) {
     if (standsForHost(file) || rolesInName(file).empty()) continue;
-    const auto isSameRole = [file](const Files& part) {
-      return rolesInName(part.front()) == rolesInName(file);
-    };
-    const auto same = std::find_if(parts.begin(), parts.end(), isSameRole);
-    (same == parts.end() ? parts.emplace_back() : *same).push_back(file);
+    Files* const same = firstWith(
+        parts, [](const Files& part) { return rolesInName(part.front()); }, rolesInName(file));
+    (same == nullptr ? parts.emplace_back() : *same).push_back(file);
   }
   return parts;
 }
@@ -238,7 +218,7 @@ std::set<std::string> variantWords(const Files& files) {
   constexpr std::size_t kMostCompared = 200;
   std::set<std::string> variants;
   for (const FoundFile* one : files.size() <= kMostCompared ? files : Files()) {
-    if (isFragment(one) || !isDigit(fileName(one->path).front())) continue;
+    if (isFragment(one) || !isNumbered(one)) continue;
     std::set<std::string> family;
     bool isMostlyAlike = false;
     for (const FoundFile* other : files) {
@@ -252,15 +232,13 @@ std::set<std::string> variantWords(const Files& files) {
   return variants;
 }
 
-std::vector<LooseHost> groupsByRole(const FileSet& set) {
-  if (const std::vector<Files> parts = partsByDeclaration(set.files); !parts.empty()) {
+std::vector<PlacedHost> groupsByRole(const FileSet& set) {
+  if (const std::vector<Files> parts = partsByDeclaration(set.files); !parts.empty())
     return splitInto(set, parts, "its file declares a role of its own");
-  }
-  if (const std::vector<Files> parts = partsByRoleName(set.files); parts.size() > 1) {
+  if (const std::vector<Files> parts = partsByRoleName(set.files); parts.size() > 1)
     return splitInto(set, parts, "its file is named for a role");
-  }
   if (set.root == nullptr && holdsAlternatives(set.files)) {
-    std::vector<LooseHost> groups;
+    std::vector<PlacedHost> groups;
     for (const FoundFile* file : set.files) {
       groups.push_back(
           {hostOf(nameFromFile(*file), set, {file}, "the grouping is unclear, so it is checked alone"),
@@ -274,7 +252,7 @@ std::vector<LooseHost> groupsByRole(const FileSet& set) {
   const char* const reason = set.root != nullptr ? "a root file with what lies beside it"
                              : isLone            ? "the only config in its folder"
                                                  : "a folder of fragments";
-  LooseHost group{hostOf(set.name, set, set.files, reason), set.folder};
+  PlacedHost group{hostOf(set.name, set, set.files, reason), set.folder};
   group.host.suggestedDaemons = daemonsSuggestedBy(set.name);
   if (isLone && (set.folder == "." || hasWord(set.name, "hosts nodes roles")) &&
       !isFragment(set.files.front())) {
@@ -285,24 +263,24 @@ std::vector<LooseHost> groupsByRole(const FileSet& set) {
     group.host.suggestedDaemons = rolesInName(set.files.front());
   const auto declares = [](const FoundFile* file) { return file->survey.declaresRole(); };
   group.isShareable =
-      group.host.suggestedDaemons.empty() && (hasWord(set.name, "common shared base global all") ||
-                                              std::none_of(set.files.begin(), set.files.end(), declares));
+      group.host.suggestedDaemons.empty() &&
+      (hasWord(set.name, "common shared base global all") || std::ranges::none_of(set.files, declares));
   return {group};
 }
 
-std::vector<LooseHost> groupsOf(const FileSet& set) {
+std::vector<PlacedHost> groupsOf(const FileSet& set) {
   const std::set<std::string> variants = variantWords(set.files);
   if (variants.empty()) return groupsByRole(set);
-  std::vector<LooseHost> groups;
+  std::vector<PlacedHost> groups;
   for (const std::string& variant : variants) {
     FileSet part = set;
     std::erase_if(part.files, [&](const FoundFile* file) {
       const std::vector<std::string_view> words = splitAny(fileName(file->path), "-_.");
-      return std::count(words.begin(), words.end(), variant) == 0 &&
+      return !hasItem(words, variant) &&
              std::find_first_of(words.begin(), words.end(), variants.begin(), variants.end()) != words.end();
     });
-    std::vector<LooseHost> some = groupsByRole(part);
-    for (LooseHost& group : some) {
+    std::vector<PlacedHost> some = groupsByRole(part);
+    for (PlacedHost& group : some) {
       group.host.name = some.size() == 1 ? variant : cat(group.host.name, "+", variant);
       group.host.reason = cat("the files for ", variant, " among their alternatives");
       group.isShareable = false;
@@ -313,11 +291,11 @@ std::vector<LooseHost> groupsOf(const FileSet& set) {
 }
 
 // Files with no role go to the hosts in the folders below them, or beside them if their folder says "common".
-void handOutSharedFiles(std::vector<LooseHost>& groups) {
+void handOutSharedFiles(std::vector<PlacedHost>& groups) {
   std::vector<bool> handedOut(groups.size());
   // Deeper folders sort later, and must be read later, so they are put in front first.
   for (std::size_t i = groups.size(); i-- > 0;) {
-    const LooseHost& shared = groups[i];
+    const PlacedHost& shared = groups[i];
     if (!shared.isShareable) continue;
     const bool isCommon = hasWord(shared.host.name, "common shared base global all");
     const std::string reach =
@@ -339,7 +317,7 @@ void handOutSharedFiles(std::vector<LooseHost>& groups) {
 }  // namespace
 
 std::vector<PlacedHost> looseHosts(const std::vector<FoundFile>& files, const FileSystem& fileSystem) {
-  std::vector<LooseHost> groups;
+  std::vector<PlacedHost> groups;
   std::vector<FoundFile> together;
   for (const FoundFile& file : files) {
     if (!file.isLeftOver) {
@@ -348,19 +326,14 @@ std::vector<PlacedHost> looseHosts(const std::vector<FoundFile>& files, const Fi
     }
     HostLayout host{.name = nameFromFile(file),
                     .paths = {file.path},
-                    .reason = "nothing installs it, so it is checked alone"};
-    host.suggestedDaemons = rolesInName(&file);
-    host.alone = true;
+                    .reason = "nothing installs it, so it is checked alone",
+                    .suggestedDaemons = rolesInName(&file),
+                    .alone = true};
     groups.push_back({std::move(host), hostFolder(file.path)});
   }
-  for (const FileSet& set : intoSets(together, fileSystem)) {
-    for (LooseHost& group : groupsOf(set)) groups.push_back(std::move(group));
-  }
+  for (const FileSet& set : intoSets(together, fileSystem)) addAll(groups, groupsOf(set));
   handOutSharedFiles(groups);
-  std::vector<PlacedHost> hosts;
-  hosts.reserve(groups.size());
-  for (LooseHost& group : groups) hosts.push_back({std::move(group.host), std::move(group.folder)});
-  return hosts;
+  return groups;
 }
 
 std::optional<HostLayout> asOneHost(const std::vector<FoundFile>& files, const FileSystem& fileSystem) {

@@ -13,6 +13,8 @@ namespace condor_policy::repository {
 struct PlacedHost {
   pool::HostLayout host;
   std::string folder;
+  // It has no role of its own, so it may be what other hosts share.
+  bool isShareable = false;
 };
 
 std::vector<PlacedHost> looseHosts(const std::vector<FoundFile>& files, const FileSystem& fileSystem);

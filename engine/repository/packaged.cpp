@@ -1,9 +1,9 @@
 #include "engine/repository/packaged.h"
 
-#include <algorithm>
 #include <array>
 #include <utility>
 
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::repository {
@@ -16,9 +16,9 @@ constexpr std::string_view kSecurityKnobs = "ALLOW_* DENY_* SEC_* TRUST_DOMAIN";
 constexpr std::string_view kCeKnobs =
     "ALLOW_* DENY_* SEC_* *.SEC_* AUTH_SSL_* GSI_* SCITOKENS_* CERTIFICATE_MAPFILE* UID_DOMAIN EMAIL_DOMAIN "
     "USERS UNMAPPED_USERS SUPERUSERS FRIENDLY_DAEMONS QUEUE_SUPER_USER* CONDOR_HOST PORT COLLECTOR_* "
-    "COLLECTOR.* "
-    "SHARED_PORT_* CONDOR_VIEW_* ABSENT_* EXPIRE_INVALIDATED_ADS IS_CENTRAL_COLLECTOR DC_DAEMON_LIST "
-    "JOB_ROUTER_* MERGE_JOB_ROUTER_DEFAULT_ADS CLASSAD_USER_MAP* CONDORCE_* HTCONDORCE* CEVIEW* GANGLIA* "
+    "COLLECTOR.* SHARED_PORT_* CONDOR_VIEW_* ABSENT_* EXPIRE_INVALIDATED_ADS IS_CENTRAL_COLLECTOR "
+    "DC_DAEMON_LIST JOB_ROUTER_* MERGE_JOB_ROUTER_DEFAULT_ADS CLASSAD_USER_MAP* CONDORCE_* HTCONDORCE* "
+    "CEVIEW* GANGLIA* "
     "SYSTEM_PERIODIC_* HOLD_CLAUSE_* HOLD_REASON_* REMOVE_CLAUSE_* REMOVE_REASON_* DEFAULT_REMOVE_REASON "
     "COMPLETED_JOB_EXPIRATION ENABLE_JOB_RETRIES ROUTED_JOB_MAX_TIME DISABLE_PILOT_ADS USE_CE_HOME_DIR "
     "SCHEDD_ATTRS SCHEDD_CRON_* SCHEDD_DEBUG *_AUDIT_LOG AUDIT_PAYLOAD_MAX_HOURS START_LOCAL_UNIVERSE "
@@ -61,33 +61,28 @@ config::Elsewhere partNamed(std::string name, std::string why, std::string_view 
 // "htcondor/cm" for "docker.io/htcondor/cm:24.0-el9".
 const OfficialImage* findOfficial(std::string_view image) {
   image = image.substr(0, image.find_first_of(":@", image.rfind('/') + 1));
-  const auto* const found = std::find_if(
-      kOfficialImages.begin(), kOfficialImages.end(),
-      [image](const auto& one) { return image == one.name || image.ends_with(cat("/", one.name)); });
-  return found == kOfficialImages.end() ? nullptr : found;
+  return firstThat(kOfficialImages, [image](const auto& one) {
+    return image == one.name || image.ends_with(cat("/", one.name));
+  });
 }
 
 // An image of a mere operating system or language brings no HTCondor configuration.
 bool mayBringConfiguration(std::string_view image) {
   constexpr std::string_view kPlain =
       "centos rockylinux almalinux fedora debian ubuntu alpine amazonlinux oraclelinux sl cc7-base "
-      "alma9-base "
-      "python cuda scratch ubi ubi8 ubi9 miniconda3 micromamba";
+      "alma9-base python cuda scratch ubi ubi8 ubi9 miniconda3 micromamba";
   const std::string_view name = fileName(image).substr(0, fileName(image).find_first_of(":@"));
-  const std::vector<std::string_view> plain = splitAny(kPlain);
-  return !image.empty() && std::count(plain.begin(), plain.end(), name) == 0;
+  return !image.empty() && !isWordOf(name, kPlain);
 }
 
 }  // namespace
 
 void addPackaged(pool::HostLayout& host, bool isCe, std::string_view image) {
-  const auto has = [&host](config::InstalledFile::Stage stage) {
-    return std::any_of(host.installed.begin(), host.installed.end(),
-                       [stage](const config::InstalledFile& file) { return file.stage == stage; });
-  };
+  using config::InstalledFile;
+  const bool hasDefaults = hasItem(host.installed, InstalledFile::Stage::Packaged, &InstalledFile::stage);
   const bool hasRoot = !host.rootFile.empty();
   const OfficialImage* const official = findOfficial(image);
-  if (isCe && !(hasRoot && has(config::InstalledFile::Stage::Packaged))) {
+  if (isCe && !(hasRoot && hasDefaults)) {
     host.elsewhere.push_back(partNamed("HTCondor-CE's packaged configuration", "its package installs it",
                                        kCeKnobs,
                                        hasRoot ? "" : "DAEMON_LIST = MASTER COLLECTOR SCHEDD JOB_ROUTER"));

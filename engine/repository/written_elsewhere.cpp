@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 #include <utility>
 
 #include "engine/facts/knobs.h"
@@ -27,8 +26,7 @@ void forEachWord(std::string_view text, const Take& take) {
 // `NAME = value` as a config has it, or `NAME=value` in quotes or after _condor_. A script's own variables
 // are not. In a cloud-config that is merged with others, `NAME=value` may be config for any of them.
 NameSet namesAssignedIn(std::string_view text) {
-  const bool isMerged = text.find("\nmerge_type:") != std::string_view::npos ||
-                        text.find("\nmerge_how:") != std::string_view::npos;
+  const bool isMerged = hasText(text, "\nmerge_type:") || hasText(text, "\nmerge_how:");
   constexpr std::string_view kPrefix = "_condor_";
   NameSet names;
   forEachWord(text, [&names, kPrefix, isMerged](std::string_view before, std::string_view word,
@@ -69,8 +67,7 @@ class Neighbours {
   void addTo(pool::HostLayout& host) {
     const std::vector<std::string> sources = sourcesOf(host);
     const std::span<const std::string> nearby = filesNear(sources.back());
-    if (std::none_of(nearby.begin(), nearby.end(),
-                     [this](const std::string& path) { return !assignedBy(path).empty(); }))
+    if (std::ranges::none_of(nearby, [this](const std::string& path) { return !assignedBy(path).empty(); }))
       return;
     Wanted wanted;
     for (const std::string& source : sources) {
@@ -83,7 +80,7 @@ class Neighbours {
     const auto coversAddress = [](const config::Elsewhere& part) {
       return part.unread.names.empty() || matchesAnyWildcard("CONDOR_HOST", part.unread.names);
     };
-    if (std::any_of(host.elsewhere.begin(), host.elsewhere.end(), coversAddress)) wanted.knobs.clear();
+    if (std::ranges::any_of(host.elsewhere, coversAddress)) wanted.knobs.clear();
     for (const std::string& path : nearby) {
       std::vector<std::string> names;
       for (const std::string& name : assignedBy(path)) {
@@ -115,8 +112,8 @@ class Neighbours {
 
   std::span<const std::string> filesNear(const std::string& source) const {
     const auto isInTree = [this](const std::string& folder) {
-      return std::any_of(tree_.roots().begin(), tree_.roots().end(),
-                         [&folder](const std::string& root) { return isWithin(folder, root); });
+      return std::ranges::any_of(tree_.roots(),
+                                 [&folder](const std::string& root) { return isWithin(folder, root); });
     };
     std::span<const std::string> files;
     for (std::string folder = parentPath(source), last; folder != last && isInTree(folder);
@@ -132,7 +129,7 @@ class Neighbours {
     if (!isNew || pool::isFragmentFolder(parentPath(path))) return known->second;
     const std::string_view name = fileName(path);
     // A script may write more than what we followed in it.
-    const bool isProgramOrProse = isProgramOrText(name) || name.find('.') == std::string_view::npos;
+    const bool isProgramOrProse = isProgramOrText(name) || !hasText(name, ".");
     if (!isProgramOrProse || name.starts_with('.')) return known->second;
     if (!containsIgnoreCase(path, "condor") && !tree_.mentions(path)) return known->second;
     const SourceFile* const file = tree_.open(path);

@@ -4,14 +4,9 @@
 #include <map>
 
 #include "engine/repository/jinja/values.h"
-#include "engine/source/text.h"
 
 namespace condor_policy::repository::ansible {
 namespace {
-
-bool isForCondor(const Installation& file) {
-  return file.taken != config::Taken::No && mayBeConfigPath(file.destination);
-}
 
 // Whether a host's own variable only says how to reach it.
 bool isAddress(const std::string& name, const Data& value) {
@@ -27,13 +22,11 @@ bool isAddress(const std::string& name, const Data& value) {
 // A machine's own name and address do not make it another kind of host.
 std::string withoutOwnName(std::string text, const InventoryHost& host, const AnsibleSite& site) {
   std::vector<std::string> names{host.name};
-  for (const Data& layer : site.ownVariablesOf(host)) {
-    for (const auto& [name, value] : layer.members()) {
-      if (isAddress(name, value) && value.str().find_first_of(".:") != std::string::npos)
-        names.push_back(value.str());
-    }
+  for (const auto& [name, value] : variablesIn(site.ownVariablesOf(host))) {
+    if (isAddress(name, value) && value.str().find_first_of(".:") != std::string::npos)
+      names.push_back(value.str());
   }
-  names.push_back(host.name.substr(0, host.name.find('.')));
+  names.emplace_back(textBefore(host.name, "."));
   for (const std::string& name : names) {
     for (std::size_t at = 0; !name.empty() && (at = text.find(name, at)) != std::string::npos; ++at) {
       const bool isWhole =
@@ -68,13 +61,12 @@ std::string nameOf(const std::vector<const InventoryHost*>& hosts, const Ansible
     // The hosts that it lacks, and those that it has besides.
     const std::size_t others = (listed - count) + (site.groups()[group].items().size() - count);
     const auto& order = hosts.front()->groups;
-    const bool isDeeper =
-        std::find(order.begin(), order.end(), group) > std::find(order.begin(), order.end(), best);
+    const bool isDeeper = std::ranges::find(order, group) > std::ranges::find(order, best);
     if (count > 0 && group != "ungrouped" && (others < bestOthers || (others == bestOthers && isDeeper)))
       std::tie(best, bestOthers) = std::pair(group, others);
   }
   const auto named =
-      std::find_if(hosts.begin(), hosts.end(), [](const InventoryHost* host) { return !host->name.empty(); });
+      std::ranges::find_if(hosts, [](const InventoryHost* host) { return !host->name.empty(); });
   return listed == 1 && bestOthers > 0 ? (*named)->name : best;
 }
 
@@ -82,9 +74,8 @@ std::string reasonFor(const std::vector<const InventoryHost*>& hosts, const std:
   std::vector<std::string> names;
   for (const InventoryHost* const host : hosts) {
     const std::string name = host->name.empty() ? cat("the group '", host->groups.back(), "'") : host->name;
-    if (host->groups.size() > 1 || !host->name.empty()) {
-      if (names.size() > 3 || std::count(names.begin(), names.end(), name) == 0) names.push_back(name);
-    }
+    const bool isKnown = host->groups.size() > 1 || !host->name.empty();
+    if (isKnown && (names.size() > 3 || !hasItem(names, name))) names.push_back(name);
   }
   return names.empty() ? origin : cat(origin, ", for ", listInWords(names, "and", 3));
 }
@@ -110,39 +101,36 @@ std::vector<std::vector<const InventoryHost*>> likeHosts(const AnsibleSite& site
   return kinds;
 }
 
-Deployments fold(std::vector<SharedRun> runs, const AnsibleSite& site, const std::string& name,
+Deployments fold(std::vector<HostRun> runs, const AnsibleSite& site, const std::string& name,
                  const std::string& origin) {
-  std::vector<SharedRun> folded;
+  std::vector<HostRun> folded;
   std::map<std::string, std::size_t> places;
-  for (SharedRun& shared : runs) {
-    const std::string texts = textsOf(shared.run.deployment);
-    const std::string plain = withoutOwnName(texts, shared.run.host, site);
+  for (HostRun& run : runs) {
+    const std::string texts = textsOf(run.deployment);
+    const std::string plain = withoutOwnName(texts, *run.hosts.front(), site);
     const auto same = places.find(places.contains(texts) ? texts : plain);
     if (same == places.end()) {
       places[texts] = places[plain] = folded.size();
-      folded.push_back(std::move(shared));
+      folded.push_back(std::move(run));
       continue;
     }
-    SharedRun& first = folded[same->second];
+    HostRun& first = folded[same->second];
     const std::set<const InventoryHost*> known(first.hosts.begin(), first.hosts.end());
-    std::copy_if(shared.hosts.begin(), shared.hosts.end(), std::back_inserter(first.hosts),
-                 [&known](const InventoryHost* host) { return !known.contains(host); });
-    std::erase_if(first.run.labels, [&shared](const std::string& label) {
-      return std::count(shared.run.labels.begin(), shared.run.labels.end(), label) == 0;
-    });
-    for (Installation& file : shared.run.deployment.files) {
-      if (!isForCondor(file)) first.run.deployment.files.push_back(std::move(file));
+    addAll(first.hosts, allThat(run.hosts, [&](const InventoryHost* host) { return !known.contains(host); }));
+    std::erase_if(first.labels, [&run](const std::string& label) { return !hasItem(run.labels, label); });
+    for (Installation& file : run.deployment.files) {
+      if (!isForCondor(file)) first.deployment.files.push_back(std::move(file));
     }
   }
 
   Deployments deployments;
-  for (SharedRun& shared : folded) {
-    Deployment& deployment = deployments.emplace_back(std::move(shared.run.deployment));
-    deployment.name = nameOf(shared.hosts, site);
+  for (HostRun& run : folded) {
+    Deployment& deployment = deployments.emplace_back(std::move(run.deployment));
+    deployment.name = nameOf(run.hosts, site);
     if (deployment.name == "all" || deployment.name == "localhost") deployment.name = name;
-    for (const std::string& label : shared.run.labels) deployment.name += '-' + label;
-    deployment.reason = reasonFor(shared.hosts, origin);
-    if (!shared.run.labels.empty()) deployment.reason += cat(", as ", listInWords(shared.run.labels));
+    for (const std::string& label : run.labels) deployment.name += '-' + label;
+    deployment.reason = reasonFor(run.hosts, origin);
+    if (!run.labels.empty()) deployment.reason += cat(", as ", listInWords(run.labels));
     deployment.pool = site.pool();
   }
   return deployments;
@@ -150,8 +138,7 @@ Deployments fold(std::vector<SharedRun> runs, const AnsibleSite& site, const std
 
 void dropRepeatedDormant(Deployments& deployments) {
   const auto keyOf = [](const Installation& file) {
-    const bool isBlock = file.span && file.span.file->name() == file.source;
-    return std::tuple(file.source, isBlock ? file.span.begin : 0, mayBeConfigPath(file.destination));
+    return std::tuple(file.source, isBlock(file) ? file.span.begin : 0, mayBeConfigPath(file.destination));
   };
   std::set<decltype(keyOf({}))> seen;
   std::set<std::pair<decltype(keyOf({})), std::string>> kept;
@@ -164,9 +151,8 @@ void dropRepeatedDormant(Deployments& deployments) {
     std::erase_if(deployment.files, [&](const Installation& file) {
       if (isForCondor(file)) return false;
       // A loop gives many blocks from one task.
-      const bool isBlock = std::get<1>(keyOf(file)) > 0 && file.text;
-      return seen.contains(keyOf(file)) ||
-             !kept.emplace(keyOf(file), isBlock ? file.text->text.str() : "").second;
+      const std::string text = std::get<1>(keyOf(file)) > 0 && file.text ? file.text->text.str() : "";
+      return seen.contains(keyOf(file)) || !kept.emplace(keyOf(file), text).second;
     });
   std::erase_if(deployments, [](const Deployment& deployment) { return deployment.files.empty(); });
 }

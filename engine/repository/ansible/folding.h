@@ -11,14 +11,8 @@ namespace condor_policy::repository::ansible {
 // Hosts that have the same groups and the same variables, but for those that say how to reach them.
 std::vector<std::vector<const InventoryHost*>> likeHosts(const AnsibleSite& site);
 
-// A run, and the hosts that it stands for.
-struct SharedRun {
-  HostRun run;
-  std::vector<const InventoryHost*> hosts = {};
-};
-
 // `name` is for hosts that no group describes. `origin` is "site.yml" or "the role in roles/condor".
-Deployments fold(std::vector<SharedRun> runs, const AnsibleSite& site, const std::string& name,
+Deployments fold(std::vector<HostRun> runs, const AnsibleSite& site, const std::string& name,
                  const std::string& origin);
 
 // Keeps only one installation of what no host takes, and none of what some host does.

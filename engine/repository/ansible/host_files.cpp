@@ -7,22 +7,16 @@
 #include "engine/repository/common/yaml.h"
 #include "engine/repository/jinja/filters.h"
 #include "engine/repository/shell/script.h"
-#include "engine/source/file_system.h"
-#include "engine/source/text.h"
 
 namespace condor_policy::repository::ansible {
 namespace {
 
 using config::Taken;
 
-bool isCondorPath(std::string_view path) {
-  return containsIgnoreCase(path, "condor") && mayBeConfigPath(path);
-}
-
 // Where a missing piece is worth a word.
 bool isSurelyConfig(const std::string& path) {
-  return isCondorPath(path) &&
-         (path.find("/config.d") != std::string::npos || fileName(path).starts_with("condor_config"));
+  return containsIgnoreCase(path, "condor") && mayBeConfigPath(path) &&
+         (hasText(path, "/config.d") || fileName(path).starts_with("condor_config"));
 }
 
 bool isFolderName(std::string_view path) {
@@ -39,6 +33,10 @@ bool setsPlainOption(const Data& arguments) {
 
 std::string pathOf(const Data& value) {
   return value.is(Data::Kind::Text) ? value.str() : std::string(config::kHoleText);
+}
+
+bool isFoundIn(std::string_view text, const Data& pattern, TaskVariables& variables) {
+  return jinja::applyFilter("?search", {variables, Data::text(text), {pattern}}).asBoolean();
 }
 
 // The manifest that a task gives as a template or as a text.
@@ -58,38 +56,41 @@ TracedText manifestOf(const ModuleCall& call, TaskVariables& variables, const Tr
 }
 
 std::vector<TracedText> configsIn(const TracedText& manifest) {
-  std::vector<TracedText> texts;
-  if (!containsIgnoreCase(manifest.str(), "condor")) return texts;
+  if (!containsIgnoreCase(manifest.str(), "condor")) return {};
   const Result<std::vector<Data>> documents = parseYaml(manifest);
-  if (!documents) return texts;
+  if (!documents) return {};
+  std::vector<TracedText> texts;
   for (const Data& document : *documents) {
-    const Data members = document["data"];
-    for (const auto& [key, text] : members.members()) {
+    for (const auto& [key, text] : membersAt(document, "data")) {
       if (looksLikeConfig(text.str())) texts.push_back(text.asText());
     }
   }
   return texts;
 }
 
+// A file of the repository, or a block in one, as a task installs it.
+Installation installedBy(const TaskScope& scope, const Span& task, const std::string& source,
+                         std::string_view destination) {
+  return {.destination = std::string(destination), .source = source, .taken = scope.taken, .span = task};
+}
+
 }  // namespace
 
 bool HostFiles::handles(std::string_view module) {
-  static const std::vector<std::string_view> kModules = splitAny(
-      "template win_template copy win_copy assemble blockinfile lineinfile win_lineinfile replace ini_file "
-      "file get_url shell command raw script k8s");
-  return std::count(kModules.begin(), kModules.end(), module) > 0;
+  return isWordOf(module,
+                  "template win_template copy win_copy assemble blockinfile lineinfile win_lineinfile "
+                  "replace ini_file file get_url shell command raw script k8s");
 }
 
 void HostFiles::run(const ModuleCall& call, const TaskScope& scope) {
   TaskVariables variables(state_, scope);
-  Invocation task{call, scope, variables, {}};
+  FileTask task{call, scope, variables, {}};
   const std::string_view module = call.module;
   if (module == "k8s") return applyConfigMap(task);
   if (module == "template" && scope.taken != Taken::No) applyConfigMap(task);
-  if (module == "shell" || module == "command" || module == "raw" || module == "script")
-    return runScript(task);
+  if (isWordOf(module, "shell command raw script")) return runScript(task);
   for (const std::string_view key : {"name", "destfile", "path", "dest"}) {
-    if (call.arguments.find(key) != nullptr) task.destination = pathOf(task.argument(key));
+    if (task.has(key)) task.destination = pathOf(task.argument(key));
   }
   if (task.destination.empty()) return;
   if (module.ends_with("template") || module.ends_with("copy")) return copy(task);
@@ -110,14 +111,17 @@ void HostFiles::run(const ModuleCall& call, const TaskScope& scope) {
     file.installation.appends = true;
     return place(std::move(file));
   }
-  if (scope.taken != Taken::No && isSurelyConfig(task.destination))
-    addUnseen(call.span, cat("a '", module, "' task changes ", task.destination));
+  noteUnseen(task, cat("a '", module, "' task changes ", task.destination));
 }
 
 void HostFiles::addUnseen(const Span& span, std::string clause) {
-  const auto isSame = [&clause](const Note& note) { return note.message == clause; };
-  if (std::none_of(deployment_.unseen.begin(), deployment_.unseen.end(), isSame))
+  if (!hasItem(deployment_.unseen, clause, &Note::message))
     deployment_.unseen.push_back({span, std::move(clause)});
+}
+
+void HostFiles::noteUnseen(const FileTask& task, std::string clause) {
+  if (task.scope.taken != Taken::No && isSurelyConfig(task.destination))
+    addUnseen(task.call.span, std::move(clause));
 }
 
 void HostFiles::place(PlacedFile file) {
@@ -143,12 +147,9 @@ void HostFiles::place(PlacedFile file) {
   files_.push_back(std::move(file));
 }
 
-HostFiles::PlacedFile HostFiles::fileFor(const Invocation& task, const std::string& source) const {
+HostFiles::PlacedFile HostFiles::fileFor(const FileTask& task, const std::string& source) const {
   state_.usedFiles.insert(source);
-  PlacedFile file{{.destination = normalPath(task.destination),
-                   .source = source,
-                   .taken = task.scope.taken,
-                   .span = task.call.span}};
+  PlacedFile file{installedBy(task.scope, task.call.span, source, normalPath(task.destination))};
   const SourceFile* const opened =
       task.call.module.ends_with("template") ? state_.site.tree().open(source) : nullptr;
   if (opened == nullptr) return file;
@@ -162,24 +163,19 @@ HostFiles::PlacedFile HostFiles::fileFor(const Invocation& task, const std::stri
   return file;
 }
 
-HostFiles::PlacedFile HostFiles::blockFor(const Invocation& task, const Data& text) const {
-  return {.installation = {.destination = normalPath(task.destination),
-                           .source = task.scope.file,
-                           .taken = task.scope.taken,
-                           .span = task.call.span},
-          .pending = jinja::printed(text.fromVariable({})),
-          .settings = {.literalBackslashes = true},
-          .scope = task.scope};
+HostFiles::PlacedFile HostFiles::blockFor(const FileTask& task, const Data& text) const {
+  return {
+      .installation = installedBy(task.scope, task.call.span, task.scope.file, normalPath(task.destination)),
+      .pending = jinja::printed(text.fromVariable({})),
+      .settings = {.literalBackslashes = true},
+      .scope = task.scope};
 }
 
 void HostFiles::addTemplate(const std::string& path, const TaskScope& scope, const Span& span) {
   const SourceFile* const file = state_.site.tree().open(path);
   if (file == nullptr) return;
   state_.usedFiles.insert(path);
-  place({.installation = {.destination = std::string(span ? config::kHoleText : ""),
-                          .source = path,
-                          .taken = scope.taken,
-                          .span = span},
+  place({.installation = installedBy(scope, span, path, span ? config::kHoleText : ""),
          .pending = textOf(*file),
          .scope = scope});
 }
@@ -187,19 +183,15 @@ void HostFiles::addTemplate(const std::string& path, const TaskScope& scope, con
 void HostFiles::addText(const Data& text, const TaskScope& scope) {
   const Span span = text.variable();
   if (span)
-    place({.installation = {.destination = std::string(config::kHoleText),
-                            .source = span.file->name(),
-                            .taken = scope.taken,
-                            .span = span},
+    place({.installation = installedBy(scope, span, span.file->name(), config::kHoleText),
            .pending = text.asText(),
            .scope = scope});
 }
 
-void HostFiles::copy(const Invocation& task) {
+void HostFiles::copy(const FileTask& task) {
   const Data content = task.call.arguments["content"];
   if (content.is(Data::Kind::Text)) {
-    if (mayBeConfigPath(task.destination) || content.str().find('=') != std::string::npos)
-      place(blockFor(task, content));
+    if (mayBeConfigPath(task.destination) || hasText(content.str(), "=")) place(blockFor(task, content));
     return;
   }
   const Tree& tree = state_.site.tree();
@@ -209,10 +201,9 @@ void HostFiles::copy(const Invocation& task) {
   const std::optional<std::string> source =
       isRemote ? std::nullopt : task.variables.findFile(name, isTemplate ? "templates" : "files");
   if (!source) {
-    if (!(isRemote && copyOnHost(task, pathOf(name))) && task.scope.taken != Taken::No &&
-        isSurelyConfig(task.destination))
-      addUnseen(task.call.span, cat("the source of ", Data::text(task.destination).asText().display(),
-                                    " is not in the repository"));
+    const std::string shown = Data::text(task.destination).asText().display();
+    if (!isRemote || !copyOnHost(task, pathOf(name)))
+      noteUnseen(task, cat("the source of ", shown, " is not in the repository"));
     return;
   }
   const std::string parent =
@@ -220,11 +211,9 @@ void HostFiles::copy(const Invocation& task) {
   for (const std::string& path : tree.hasFile(*source) ? std::span(&*source, 1) : tree.under(*source)) {
     PlacedFile file = fileFor(task, path);
     if (path != *source || isFolderName(task.destination))
-      file.installation.destination =
-          pathIn(task.destination, path.substr(parent == "." ? 0 : parent.size() + 1));
-    const SourceFile* const opened =
-        isSurelyConfig(file.installation.destination) ? tree.open(path) : nullptr;
-    if (opened != nullptr && opened->text().starts_with("$ANSIBLE_VAULT")) {
+      file.installation.destination = pathIn(task.destination, pathBelow(parent, path));
+    if (isSurelyConfig(file.installation.destination) &&
+        textAt(tree, path).str().starts_with("$ANSIBLE_VAULT")) {
       addUnseen(task.call.span, cat(path, " is encrypted"));
     } else {
       place(std::move(file));
@@ -232,7 +221,7 @@ void HostFiles::copy(const Invocation& task) {
   }
 }
 
-bool HostFiles::copyOnHost(const Invocation& task, const std::string& from) {
+bool HostFiles::copyOnHost(const FileTask& task, const std::string& from) {
   const std::string source = normalPath(from);
   std::vector<PlacedFile> copies;
   for (const PlacedFile& file : files_) {
@@ -241,9 +230,7 @@ bool HostFiles::copyOnHost(const Invocation& task, const std::string& from) {
       copies.push_back(file);
   }
   const bool joins = task.call.module == "assemble";
-  std::stable_sort(copies.begin(), copies.end(), [](const PlacedFile& a, const PlacedFile& b) {
-    return a.installation.destination < b.installation.destination;
-  });
+  std::ranges::stable_sort(copies, {}, [](const PlacedFile& file) { return file.installation.destination; });
   for (PlacedFile& file : copies) {
     Installation& installation = file.installation;
     const bool goesInside = installation.destination == source && isFolderName(task.destination);
@@ -252,17 +239,15 @@ bool HostFiles::copyOnHost(const Invocation& task, const std::string& from) {
         : goesInside ? pathIn(task.destination, fileName(source))
                      : normalPath(task.destination + installation.destination.substr(source.size()));
     installation.appends = installation.appends || (joins && &file != copies.data());
-    if (installation.taken == Taken::Yes || task.scope.taken == Taken::No)
-      installation.taken = task.scope.taken;
+    installation.taken = takenWithin(task.scope.taken, installation.taken);
     place(std::move(file));
   }
   return !copies.empty();
 }
 
-void HostFiles::assemble(const Invocation& task) {
+void HostFiles::assemble(const FileTask& task) {
   const Data name = task.argument("src");
-  const bool isLocal = task.call.arguments.find("remote_src") != nullptr &&
-                       jinja::switchOf(task.argument("remote_src")) == false;
+  const bool isLocal = task.has("remote_src") && jinja::switchOf(task.argument("remote_src")) == false;
   const std::optional<std::string> folder = isLocal ? task.variables.findFile(name, "files") : std::nullopt;
   if (!folder) {
     if (!copyOnHost(task, pathOf(name)) && isSurelyConfig(task.destination))
@@ -271,23 +256,19 @@ void HostFiles::assemble(const Invocation& task) {
   }
   bool appends = false;
   for (const std::string& path : filesIn(state_.site.tree(), *folder)) {
-    if (task.call.arguments.find("regexp") != nullptr &&
-        !jinja::applyFilter("?search",
-                            {task.variables, Data::text(fileName(path)), {task.argument("regexp")}})
-             .asBoolean())
-      continue;
+    if (task.has("regexp") && !isFoundIn(fileName(path), task.argument("regexp"), task.variables)) continue;
     PlacedFile file = fileFor(task, path);
     file.installation.appends = std::exchange(appends, true);
     place(std::move(file));
   }
 }
 
-void HostFiles::editBlock(const Invocation& task) {
-  const Data block = task.call.arguments[task.call.arguments.find("block") != nullptr ? "block" : "content"];
+void HostFiles::editBlock(const FileTask& task) {
+  const Data block = firstMember(task.call.arguments, {"block", "content"});
   PlacedFile file = blockFor(task, block);
   file.installation.appends = true;
   file.marker = cat(task.argument("marker").str(), '\n', task.argument("marker_begin").str());
-  if (task.scope.taken == Taken::Yes && file.marker.find(config::kHoleText) == std::string::npos) {
+  if (task.scope.taken == Taken::Yes && !hasText(file.marker, config::kHoleText)) {
     // The new block takes the place of one with the same marker.
     std::erase_if(files_, [&file](const PlacedFile& old) {
       return old.marker == file.marker && old.installation.destination == file.installation.destination;
@@ -296,27 +277,23 @@ void HostFiles::editBlock(const Invocation& task) {
   if (block.is(Data::Kind::Text) && task.argument("state").str() != "absent") place(std::move(file));
 }
 
-void HostFiles::removeLines(const Invocation& task, const Data& pattern, bool all) {
+void HostFiles::removeLines(const FileTask& task, const Data& pattern, bool all) {
   for (auto file = files_.rbegin(); file != files_.rend(); ++file) {
     Installation& installation = file->installation;
     if (installation.destination != task.destination || installation.taken == Taken::No) continue;
-    const SourceFile* const copied =
-        installation.text ? nullptr : state_.site.tree().open(installation.source);
-    if (!installation.text && copied == nullptr) continue;
-    TracedText text = copied != nullptr ? textOf(*copied) : installation.text->text;
+    const Tree& tree = state_.site.tree();
+    TracedText text = installation.text ? installation.text->text : textAt(tree, installation.source);
+    if (!installation.text && tree.open(installation.source) == nullptr) continue;
     bool found = false;
     for (std::size_t end = text.size(); end > 0 && (all || !found) && !state_.budget.isSpent();) {
       const std::size_t begin = text.str().rfind('\n', end - 1) + 1;
       const std::string line = text.str().substr(begin, end - begin);
-      const bool matches =
-          pattern.is(Data::Kind::Text)
-              ? jinja::applyFilter("?search", {task.variables, Data::text(line), {pattern}}).asBoolean()
-              : trimRight(line) == task.argument("line").str();
+      const bool matches = pattern.is(Data::Kind::Text) ? isFoundIn(line, pattern, task.variables)
+                                                        : trimRight(line) == task.argument("line").str();
       if (matches && !line.empty()) {
         // Spaces keep the places of the template's conditions.
         TracedText edited = text.slice({0, begin});
-        edited.append(std::string(line.size(), ' '),
-                      {.span = text.spanOf({begin, end}), .provider = config::Provider::File});
+        edited.append(madeAt(std::string(line.size(), ' '), text.spanOf({begin, end})));
         edited.append(text, {end, text.size()});
         text = std::move(edited);
         found = state_.budget.spend(text.size() / 16);
@@ -329,7 +306,7 @@ void HostFiles::removeLines(const Invocation& task, const Data& pattern, bool al
   }
 }
 
-void HostFiles::editLine(const Invocation& task) {
+void HostFiles::editLine(const FileTask& task) {
   const bool removes = task.argument("state").str() == "absent";
   if (jinja::switchOf(task.argument("backrefs")) == true) {
     if (isSurelyConfig(task.destination))
@@ -338,8 +315,7 @@ void HostFiles::editLine(const Invocation& task) {
   }
   const Data line = task.call.arguments["line"];
   if (task.scope.taken == Taken::Yes)
-    removeLines(task, task.argument(task.call.arguments.find("regex") != nullptr ? "regex" : "regexp"),
-                removes);
+    removeLines(task, task.argument(task.has("regex") ? "regex" : "regexp"), removes);
   if (removes || !line.is(Data::Kind::Text)) return;
   PlacedFile file = blockFor(task, line);
   file.installation.appends = true;
@@ -355,16 +331,14 @@ void HostFiles::editLine(const Invocation& task) {
   place(std::move(file));
 }
 
-void HostFiles::changeFile(const Invocation& task) {
+void HostFiles::changeFile(const FileTask& task) {
   const std::string state = task.argument("state").str();
   if (state == "link" || state == "hard") {
     const std::string target = pathOf(task.argument("src"));
-    if (!copyOnHost(task, pathIn(pathIn(task.destination, ".."), target)) && task.scope.taken != Taken::No &&
-        isSurelyConfig(task.destination))
-      addUnseen(task.call.span, cat(task.destination, " is a link to a file that is not in the repository"));
+    if (!copyOnHost(task, pathIn(pathIn(task.destination, ".."), target)))
+      noteUnseen(task, cat(task.destination, " is a link to a file that is not in the repository"));
   }
-  if (state != "absent" || task.scope.taken == Taken::No ||
-      task.destination.find(config::kHoleText) != std::string::npos)
+  if (state != "absent" || task.scope.taken == Taken::No || hasText(task.destination, config::kHoleText))
     return;
   for (PlacedFile& file : files_) {
     Installation& installation = file.installation;
@@ -375,7 +349,7 @@ void HostFiles::changeFile(const Invocation& task) {
 }
 
 // Where a pod mounts it is not followed.
-void HostFiles::applyConfigMap(const Invocation& task) {
+void HostFiles::applyConfigMap(const FileTask& task) {
   for (const TracedText& text : configsIn(manifestOf(task.call, task.variables, state_.site.tree()))) {
     Output out;
     out.write(text);
@@ -385,8 +359,7 @@ void HostFiles::applyConfigMap(const Invocation& task) {
     file.taken = task.scope.taken;
     place({std::move(file)});
   }
-  const Data texts = task.call.arguments["definition"]["data"];
-  for (const auto& [key, text] : texts.members()) {
+  for (const auto& [key, text] : membersAt(task.call.arguments["definition"], "data")) {
     if (!containsIgnoreCase(key + text.str(), "condor") ||
         !looksLikeConfig(task.variables.expand(text).str()))
       continue;
@@ -396,19 +369,17 @@ void HostFiles::applyConfigMap(const Invocation& task) {
   }
 }
 
-void HostFiles::runScript(const Invocation& task) {
+void HostFiles::runScript(const FileTask& task) {
   const Tree& tree = state_.site.tree();
-  const Data written =
-      task.call.arguments.find("cmd") != nullptr ? task.call.arguments["cmd"] : task.call.freeForm;
+  const Data written = task.has("cmd") ? task.call.arguments["cmd"] : task.call.freeForm;
   TracedText script = task.variables.expand(written.fromVariable({})).asText();
   if (task.call.module == "script") {
     const std::vector<TracedText> words = wordsOf(script);
     const std::optional<std::string> path =
         words.empty() ? std::nullopt : task.variables.findFile(Data::text(words.front()), "files");
-    script = path && tree.mentions(*path) && tree.open(*path) != nullptr ? textOf(*tree.open(*path))
-                                                                         : TracedText();
+    script = path && tree.mentions(*path) ? textAt(tree, *path) : TracedText();
   }
-  if (script.str().find("get.htcondor.org") != std::string::npos && task.scope.taken != Taken::No)
+  if (hasText(script.str(), "get.htcondor.org") && task.scope.taken != Taken::No)
     addUnseen(task.call.span, "a task runs get_htcondor, which writes configuration");
   // A script that an earlier task has put on the host.
   for (const TracedText& word : wordsOf(script)) {
@@ -420,14 +391,13 @@ void HostFiles::runScript(const Invocation& task) {
   }
   // `command` has no shell, so it cannot redirect, but it can start one.
   if (!containsIgnoreCase(script.str(), "condor") ||
-      (task.call.module == "command" && script.str().find("sh -") == std::string::npos))
+      (task.call.module == "command" && !hasText(script.str(), "sh -")))
     return;
   followScript(task, script);
 }
 
 TracedText HostFiles::scriptIn(const PlacedFile& file) const {
-  const SourceFile* const source = state_.site.tree().open(file.installation.source);
-  TracedText text = source != nullptr ? textOf(*source) : TracedText();
+  TracedText text = textAt(state_.site.tree(), file.installation.source);
   if (file.installation.text)
     text = file.installation.text->tags.empty() ? file.installation.text->text : TracedText();
   if (file.pending) {
@@ -439,7 +409,7 @@ TracedText HostFiles::scriptIn(const PlacedFile& file) const {
   return shell::hasShellLine(text.str()) ? text : TracedText();
 }
 
-void HostFiles::followScript(const Invocation& task, const TracedText& script) {
+void HostFiles::followScript(const FileTask& task, const TracedText& script) {
   if (!containsIgnoreCase(script.str(), "condor") || !state_.budget.spend(script.size())) return;
   Deployment effects;
   shell::readScript(script, {.workingFolder = task.argument("chdir").str(), .taken = task.scope.taken},
@@ -450,10 +420,9 @@ void HostFiles::followScript(const Invocation& task, const TracedText& script) {
 
 Deployment HostFiles::finish() && {
   for (PlacedFile& file : files_) {
-    const Installation& installation = file.installation;
     // A block for another program says nothing about the file of tasks that holds it.
-    const bool isBlock = installation.span && installation.span.file->name() == installation.source;
-    if (!isBlock || installation.text) deployment_.files.push_back(std::move(file.installation));
+    if (!isBlock(file.installation) || file.installation.text)
+      deployment_.files.push_back(std::move(file.installation));
   }
   return std::move(deployment_);
 }

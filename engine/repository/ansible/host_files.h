@@ -42,32 +42,35 @@ class HostFiles {
     std::string marker = {};
   };
   // A call with its variables.
-  struct Invocation {
+  struct FileTask {
     const ModuleCall& call;
     const TaskScope& scope;
     TaskVariables& variables;
     std::string destination;
 
+    bool has(std::string_view name) const { return call.arguments.find(name) != nullptr; }
     Data argument(std::string_view name) const { return variables.expand(call.arguments[name]); }
   };
 
   void place(PlacedFile file);
-  PlacedFile fileFor(const Invocation& task, const std::string& source) const;
-  PlacedFile blockFor(const Invocation& task, const Data& text) const;
-  void copy(const Invocation& task);
-  void assemble(const Invocation& task);
-  void editBlock(const Invocation& task);
-  void editLine(const Invocation& task);
-  void changeFile(const Invocation& task);
-  void runScript(const Invocation& task);
+  // What the task does to its file cannot be followed.
+  void noteUnseen(const FileTask& task, std::string clause);
+  PlacedFile fileFor(const FileTask& task, const std::string& source) const;
+  PlacedFile blockFor(const FileTask& task, const Data& text) const;
+  void copy(const FileTask& task);
+  void assemble(const FileTask& task);
+  void editBlock(const FileTask& task);
+  void editLine(const FileTask& task);
+  void changeFile(const FileTask& task);
+  void runScript(const FileTask& task);
   // Empty if the file is no shell script.
   TracedText scriptIn(const PlacedFile& file) const;
-  void followScript(const Invocation& task, const TracedText& script);
-  void applyConfigMap(const Invocation& task);
+  void followScript(const FileTask& task, const TracedText& script);
+  void applyConfigMap(const FileTask& task);
   // Copies what lies at or under `from` on the host. Returns whether there was anything.
-  bool copyOnHost(const Invocation& task, const std::string& from);
+  bool copyOnHost(const FileTask& task, const std::string& from);
   // Blanks the lines of the file that match: all, or the last.
-  void removeLines(const Invocation& task, const Data& pattern, bool all);
+  void removeLines(const FileTask& task, const Data& pattern, bool all);
 
   HostState& state_;
   std::vector<PlacedFile> files_;

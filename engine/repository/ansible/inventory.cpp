@@ -4,7 +4,7 @@
 
 #include "engine/repository/common/output.h"
 #include "engine/repository/common/yaml.h"
-#include "engine/source/text.h"
+#include "engine/repository/shell/reading.h"
 
 namespace condor_policy::repository::ansible {
 namespace {
@@ -48,14 +48,16 @@ Data pythonLiteral(const Data& value) {
   return parsed && !parsed->empty() ? parsed->front().fromVariable(value.variable()) : value;
 }
 
+void addVariables(Data& to, const Data& more) {
+  if (!more.members().empty()) to = to.mergedWith(more, false);
+}
+
 bool isYamlGroup(const Data& group) {
-  return std::all_of(
-             group.members().begin(), group.members().end(),
-             [](const auto& member) {
-               return (member.first == "hosts" || member.first == "children" || member.first == "vars") &&
-                      !member.second.is(Data::Kind::List);
-             }) &&
-         (group.is(Data::Kind::Map) || group.is(Data::Kind::Null));
+  const auto isSection = [](const auto& member) {
+    return isWordOf(member.first, "hosts children vars") && !member.second.is(Data::Kind::List);
+  };
+  return (group.is(Data::Kind::Map) || group.is(Data::Kind::Null)) &&
+         std::ranges::all_of(group.members(), isSection);
 }
 
 }  // namespace
@@ -100,12 +102,12 @@ bool Inventory::add(const Tree& tree, const std::string& path) {
   const SourceFile* const file = tree.open(path);
   if (file == nullptr) return false;
   const Data& yaml = path.ends_with(".ini") ? Data() : tree.yaml(path);
-  if (yaml.is(Data::Kind::Map) && std::all_of(yaml.members().begin(), yaml.members().end(),
-                                              [](const auto& group) { return isYamlGroup(group.second); })) {
+  if (yaml.is(Data::Kind::Map) &&
+      std::ranges::all_of(yaml.members(), isYamlGroup, &Data::Members::value_type::second)) {
     for (const auto& [name, group] : yaml.members()) readGroup(name, group);
   } else if (yaml.find("plugin") == nullptr) {
     Inventory with = *this;
-    if (path.ends_with(".yml") || path.ends_with(".yaml") || !with.readIni(textOf(*file))) return false;
+    if (isYamlName(path) || !with.readIni(textOf(*file))) return false;
     *this = std::move(with);
   }
   files_.push_back(path);
@@ -127,9 +129,8 @@ bool Inventory::readIni(const TracedText& text) {
       continue;
     }
     std::vector<TracedText> words = section == ":vars" ? std::vector{line} : wordsOf(line);
-    words.erase(std::find_if(words.begin(), words.end(),
-                             [](const TracedText& word) { return word.str().starts_with('#'); }),
-                words.end());
+    const auto startsComment = [](const TracedText& word) { return word.str().starts_with('#'); };
+    words.erase(std::ranges::find_if(words, startsComment), words.end());
     if (words.empty() || !readIniLine(words, group, section)) return false;
   }
   return !groups_.empty();
@@ -145,7 +146,7 @@ bool Inventory::readIniLine(const std::vector<TracedText>& words, const std::str
     return !variables.empty();
   }
   const auto isAssignment = [](const TracedText& word) {
-    return word.str().find('=') != std::string::npos && !word.str().starts_with('=');
+    return hasText(word.str(), "=") && !word.str().starts_with('=');
   };
   if (isAssignment(words.front()) || first.ends_with(':') ||
       !std::all_of(words.begin() + 1, words.end(), isAssignment))
@@ -168,11 +169,6 @@ void Inventory::readGroup(const std::string& name, const Data& group) {
     groups_[child].parents.insert(name);
     readGroup(child, contents);
   }
-}
-
-void Inventory::addVariables(Data& to, const Data& more) {
-  if (!more.members().empty()) to = to.mergedWith(more, false);
-  for (const auto& member : more.members()) variableNames_.insert(member.first);
 }
 
 void Inventory::addHosts(const std::string& pattern, const std::string& group, const Data& variables) {
@@ -210,8 +206,8 @@ std::vector<std::string> Inventory::withAncestors(const std::vector<std::string>
   }
   std::sort(ranked.begin(), ranked.end());
   std::vector<std::string> names;
-  for (const auto& each : ranked) {
-    if (std::get<2>(each) != "ungrouped" || groups.size() == 1) names.push_back(std::get<2>(each));
+  for (const auto& [depth, priority, group] : ranked) {
+    if (group != "ungrouped" || groups.size() == 1) names.push_back(group);
   }
   return names;
 }
@@ -235,18 +231,15 @@ Data Inventory::variablesOf(const std::string& group) const {
 }
 
 std::vector<std::string> Inventory::groupNames() const {
-  std::vector<std::string> names;
-  for (const auto& group : groups_) names.push_back(group.first);
-  return names;
+  return mapEach(groups_, [](const auto& group) { return group.first; });
 }
 
 std::vector<std::string> patternParts(const Data& pattern) {
   std::vector<std::string> parts;
-  for (const Data& each : pattern.is(Data::Kind::List) ? pattern.items() : Data::Items{pattern}) {
+  for (const Data& each : listOrSelf(pattern)) {
     // Of workers[0] and workers[1:], we take the whole group.
     for (const std::string_view part : splitAny(each.str(), ",: ")) {
-      if (!part.ends_with(']') || part.find('[') != std::string_view::npos)
-        parts.emplace_back(part.substr(0, part.find('[')));
+      if (!part.ends_with(']') || hasText(part, "[")) parts.emplace_back(textBefore(part, "["));
     }
   }
   return parts;
@@ -255,8 +248,8 @@ std::vector<std::string> patternParts(const Data& pattern) {
 bool isSelected(const InventoryHost& host, const std::vector<std::string>& parts) {
   const auto matches = [&host](std::string_view name) {
     return (!host.name.empty() && matchesWildcard(host.name, name)) ||
-           std::any_of(host.groups.begin(), host.groups.end(),
-                       [name](const std::string& group) { return matchesWildcard(group, name); });
+           std::ranges::any_of(host.groups,
+                               [name](const std::string& group) { return matchesWildcard(group, name); });
   };
   bool hasPlain = false;
   bool matchesPlain = false;

@@ -32,8 +32,6 @@ class Inventory {
   InventoryHost anyHostOf(const std::string& group) const;
   Data variablesOf(const std::string& group) const;
   std::vector<std::string> groupNames() const;
-  // Whether some host or group is given this variable.
-  bool sets(const std::string& name) const { return variableNames_.contains(name); }
 
  private:
   struct InventoryGroup {
@@ -45,7 +43,6 @@ class Inventory {
   bool readIniLine(const std::vector<TracedText>& words, const std::string& group, std::string_view section);
   void readGroup(const std::string& name, const Data& group);
   void addHosts(const std::string& pattern, const std::string& group, const Data& variables);
-  void addVariables(Data& to, const Data& more);
   std::vector<std::string> withAncestors(const std::vector<std::string>& groups) const;
 
   std::vector<std::string> files_;
@@ -53,7 +50,6 @@ class Inventory {
   // With only the groups that name them.
   std::vector<InventoryHost> hosts_;
   std::map<std::string, std::size_t> places_;
-  std::set<std::string> variableNames_;
   // A host counts each time that it is listed.
   std::size_t listings_ = 0;
 };

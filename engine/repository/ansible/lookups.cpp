@@ -3,8 +3,6 @@
 
 #include "engine/repository/ansible/variables.h"
 #include "engine/repository/jinja/filters.h"
-#include "engine/source/file_system.h"
-#include "engine/source/text.h"
 
 namespace condor_policy::repository::ansible {
 namespace {
@@ -15,10 +13,6 @@ bool namesASystem(std::string_view text) {
       {"*redhat*",     "*debian*", "*centos*", "*ubuntu*",  "*rocky*", "*alma*", "*suse*", "*fedora*",
        "*scientific*", "*rhel*",   "*amazon*", "*windows*", "yum",     "apt",    "dnf",    "el*",
        "6*",           "7*",       "8*",       "9*",        "1*",      "2*"});
-}
-
-Data::Items asList(const Data& value) {
-  return value.is(Data::Kind::List) ? value.items() : Data::Items{value};
 }
 
 }  // namespace
@@ -61,8 +55,8 @@ std::optional<std::string> TaskVariables::findOpenName(const TracedText& name, s
   if (const auto chosen = state_.choices.fileNames.find(tags); chosen != state_.choices.fileNames.end())
     return chosen->second.empty() ? std::nullopt
                                   : findFile(Data::text(cat(before, chosen->second, after)), kind);
-  if (state_.openFileName || scope_.taken == config::Taken::No || tags.empty() ||
-      tags.find("item") != std::string::npos || (before.empty() && after.empty()))
+  if (state_.openFileName || scope_.taken == config::Taken::No || tags.empty() || hasText(tags, "item") ||
+      (before.empty() && after.empty()))
     return std::nullopt;
 
   const bool isSystem = matchesAnyWildcard(tags, {"*os_family*", "*distribution*", "*pkg_mgr*"});
@@ -77,8 +71,7 @@ std::optional<std::string> TaskVariables::findOpenName(const TracedText& name, s
       if (path.size() <= start.size() + after.size() || !path.starts_with(start) || !path.ends_with(after))
         continue;
       const std::string value = path.substr(start.size(), path.size() - start.size() - after.size());
-      if (value.find('/') != std::string::npos || value == "main" || path == scope_.file ||
-          (isSystem && !namesASystem(value)))
+      if (hasText(value, "/") || value == "main" || path == scope_.file || (isSystem && !namesASystem(value)))
         continue;
       values.insert(value);
       matters = matters || containsIgnoreCase(path, "condor") || tree.mentions(path);
@@ -100,8 +93,8 @@ std::optional<TracedText> TaskVariables::templateNamed(const std::string& name) 
 Data TaskVariables::firstFound(const Data::Items& terms) {
   for (const Data& term : terms) {
     const bool isMap = term.is(Data::Kind::Map);
-    for (const Data& name : asList(isMap ? term["files"] : term)) {
-      for (const Data& folder : asList(term.find("paths") != nullptr ? term["paths"] : Data::text("."))) {
+    for (const Data& name : listOrSelf(isMap ? term["files"] : term)) {
+      for (const Data& folder : listOrSelf(term.find("paths") != nullptr ? term["paths"] : Data::text("."))) {
         const Data path = jinja::arithmetic("~", jinja::arithmetic("~", folder, Data::text("/")), name);
         const bool wasOpen = state_.openFileName.has_value();
         for (const std::string_view kind : {"vars", "tasks", "templates", "files"}) {
@@ -149,13 +142,12 @@ Data TaskVariables::queryFiles(const std::string& plugin, const Data::Items& ter
         !budget().spend(file->text().size() / 16))
       return {};
     state_.usedFiles.insert(file->name());
+    const TracedText text = textOf(*file);
     Output out;
-    if (plugin == "template") jinja::render(textOf(*file), *this, {}, out);
+    if (plugin == "template") jinja::render(text, *this, {}, out);
     if (out.failure()) return {};
     results.push_back(
-        Data::text(plugin == "template"
-                       ? out.asText()
-                       : textOf(*file).slice({0, trimRight(withoutByteOrderMark(file->text())).size()})));
+        Data::text(plugin == "template" ? out.asText() : text.slice({0, trimRight(text.str()).size()})));
   }
   return Data::list(std::move(results));
 }
@@ -187,9 +179,7 @@ Data TaskVariables::query(const std::string& plugin, const Data::Items& terms) {
     return pairs;
   }
   if (plugin == "first_found") return firstFound(terms);
-  return plugin == "file" || plugin == "template" || plugin == "fileglob" || plugin == "filetree"
-             ? queryFiles(plugin, terms)
-             : Data();
+  return isWordOf(plugin, "file template fileglob filetree") ? queryFiles(plugin, terms) : Data();
 }
 
 }  // namespace condor_policy::repository::ansible

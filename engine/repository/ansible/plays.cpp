@@ -3,8 +3,6 @@
 
 #include "engine/repository/ansible/runner.h"
 #include "engine/repository/jinja/values.h"
-#include "engine/source/file_system.h"
-#include "engine/source/text.h"
 
 namespace condor_policy::repository::ansible {
 namespace {
@@ -32,12 +30,10 @@ void addPlays(const Tree& tree, const Play& outer, std::set<std::string>& import
 
 // What an item of `roles` gives the role beside its keywords.
 Data parametersOf(const Data& entry) {
-  Data::Members members = entry.members();
-  std::erase_if(members, [](const auto& member) {
-    return matchesAnyWildcard(
+  return Data::map(allThat(entry.members(), [](const auto& member) {
+    return !matchesAnyWildcard(
         member.first, {"role", "name", "when", "tags", "vars", "become*", "*_from", "public", "apply"});
-  });
-  return Data::map(std::move(members));
+  }));
 }
 
 }  // namespace
@@ -51,26 +47,26 @@ std::vector<Play> playsIn(const Tree& tree, const std::string& path, std::set<st
 
 TaskRunner::TaskRunner(HostState& state) : state_(state), files_(state) {
   state.inventory = state.site.variablesOf(state.host);
-  state.hasHiddenVariables = std::any_of(state.inventory.begin(), state.inventory.end(),
-                                         [](const Data& layer) { return layer.is(Data::Kind::Unknown); });
+  state.hasHiddenVariables = hasItem(state.inventory, Data::Kind::Unknown, &Data::kind);
 }
 
-std::vector<std::string> TaskRunner::patternOf(const Play& play) {
+std::vector<std::string> patternOf(const Play& play, const AnsibleSite& site, const Data& given,
+                                   const RunChoices& choices, jinja::JinjaBudget& budget) {
   TaskScope scope{.variables = {play.fields["vars"]}};
   for (const Data& entry : play.imports) scope.parameters.push_back(entry["vars"]);
   // The variables of hosts have no say in which hosts are meant.
   const InventoryHost nobody;
-  HostState state{state_.site, nobody, state_.given, state_.choices, state_.budget};
+  HostState state{site, nobody, given, choices, budget};
   const Data pattern = TaskVariables(state, scope).expand(play.fields["hosts"]);
   return pattern.isKnown() && !jinja::isOpaque(pattern) ? patternParts(pattern)
                                                         : std::vector<std::string>{"all"};
 }
 
 void TaskRunner::loadVariableFiles(const Data& names, const TaskScope& scope) {
-  for (const Data& entry : names.is(Data::Kind::Text) ? Data::Items{names} : names.items()) {
+  for (const Data& entry : listOrText(names)) {
     std::optional<std::string> path;
     // Of a list within the list, the first file that exists.
-    for (const Data& name : entry.is(Data::Kind::List) ? entry.items() : Data::Items{entry}) {
+    for (const Data& name : listOrSelf(entry)) {
       TaskVariables variables(state_, scope);
       if (!path) path = variables.findFile(variables.expand(name), "vars");
     }
@@ -80,23 +76,21 @@ void TaskRunner::loadVariableFiles(const Data& names, const TaskScope& scope) {
 }
 
 void TaskRunner::runPlay(const Play& play) {
-  if (!isSelected(state_.host, patternOf(play))) return;
+  if (!isSelected(state_.host, patternOf(play, state_.site, state_.given, state_.choices, state_.budget)))
+    return;
   state_.usedFiles.insert(play.file);
   state_.playDefaults.clear();
   state_.playRoleVariables.clear();
   rolesDone_.clear();
-  const Data own = play.fields["vars"];
-  state_.playVariables = own.is(Data::Kind::List) ? own.items() : Data::Items{own};
-  const Data prompts = play.fields["vars_prompt"];
-  for (const Data& prompt : prompts.items())
+  state_.playVariables = listOrSelf(play.fields["vars"]);
+  for (const Data& prompt : listAt(play.fields, "vars_prompt"))
     state_.playVariables.push_back(Data::map({{prompt["name"].str(), Data()}}));
   TaskScope scope{.playbookFolder = pathIn(play.file, ".."), .file = play.file};
   for (const Data& entry : play.imports) state_.playVariables.push_back(entry["vars"]);
   loadVariableFiles(play.fields["vars_files"], scope);
 
   std::vector<RoleUse> roles;
-  const Data entries = play.fields["roles"];
-  for (const Data& entry : entries.items()) {
+  for (const Data& entry : listAt(play.fields, "roles")) {
     roles.push_back(roleUse(entry, scope));
     addRoleVariables(roles.back(), scope, state_.playDefaults, state_.playRoleVariables);
   }
@@ -121,10 +115,7 @@ void TaskRunner::runStray(const std::string& path, const std::string& role) {
 }
 
 TaskRunner::RoleUse TaskRunner::roleUse(const Data& entry, const TaskScope& scope) {
-  const Data written = entry.is(Data::Kind::Map) ? entry[entry.find("role") != nullptr   ? "role"
-                                                         : entry.find("name") != nullptr ? "name"
-                                                                                         : "src"]
-                                                 : entry;
+  const Data written = entry.is(Data::Kind::Map) ? firstMember(entry, {"role", "name", "src"}) : entry;
   const Data name = TaskVariables(state_, scope).expand(written);
   std::vector<std::string> from{scope.playbookFolder, "."};
   if (!scope.roles.empty()) from.push_back(pathIn(scope.roles.back(), ".."));
@@ -140,9 +131,7 @@ std::vector<TaskRunner::RoleUse> TaskRunner::dependenciesOf(const RoleUse& role,
   const Data entries = meta.empty() ? Data() : meta.front()["dependencies"];
   TaskScope inside = scope;
   inside.roles.push_back(*role.folder);
-  std::vector<RoleUse> roles;
-  for (const Data& entry : entries.items()) roles.push_back(roleUse(entry, inside));
-  return roles;
+  return mapEach(entries.items(), [&](const Data& entry) { return roleUse(entry, inside); });
 }
 
 void TaskRunner::addRoleVariables(const RoleUse& role, const TaskScope& scope, VariableLayers& defaults,
@@ -197,12 +186,10 @@ void TaskRunner::noteAbsentRole(const RoleUse& role, const TaskScope& scope) {
   if (!containsIgnoreCase(role.name, "condor") || scope.taken == config::Taken::No) return;
   files_.addUnseen(role.span, cat("the role ", role.name, " is not in the repository"));
   std::set<std::string> names;
-  for (const VariableLayers* const layers : std::initializer_list<const VariableLayers*>{
-           &state_.inventory, &state_.playVariables, &scope.variables, &scope.parameters}) {
-    for (const Data& layer : *layers) {
-      for (const auto& member : layer.members()) {
-        if (containsIgnoreCase(member.first, "condor")) names.insert(member.first);
-      }
+  for (const VariableLayers& layers :
+       {state_.inventory, state_.playVariables, scope.variables, scope.parameters}) {
+    for (const auto& [name, value] : variablesIn(layers)) {
+      if (containsIgnoreCase(name, "condor")) names.insert(name);
     }
   }
   TaskVariables variables(state_, scope);
@@ -212,13 +199,11 @@ void TaskRunner::noteAbsentRole(const RoleUse& role, const TaskScope& scope) {
       const auto isPrinted = [&](const std::string& path) {
         return !isYamlName(path) && state_.site.tree().mentions(path, name);
       };
-      if (looksLikeConfig(written.str()) &&
-          std::none_of(state_.usedFiles.begin(), state_.usedFiles.end(), isPrinted))
+      if (looksLikeConfig(written.str()) && std::ranges::none_of(state_.usedFiles, isPrinted))
         files_.addText(written, scope);
       continue;
     }
-    const Data value = variables.variable(name);
-    for (const Data& each : value.is(Data::Kind::List) ? value.items() : Data::Items{value}) {
+    for (const Data& each : listOrSelf(variables.variable(name))) {
       const Data source = each.is(Data::Kind::Map) ? each["src"] : each;
       const std::optional<std::string> path =
           source.isKnown() ? variables.findFile(source, "templates") : std::nullopt;

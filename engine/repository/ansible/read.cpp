@@ -5,8 +5,6 @@
 
 #include "engine/repository/ansible/folding.h"
 #include "engine/repository/common/file_survey.h"
-#include "engine/source/file_system.h"
-#include "engine/source/text.h"
 
 namespace condor_policy::repository::ansible {
 namespace {
@@ -16,16 +14,6 @@ constexpr std::size_t kMaxPlaybookSteps = 5'000'000;
 constexpr std::size_t kMaxAnsibleSteps = 20'000'000;
 // Of hosts that are alike but for their names, how many are run.
 constexpr std::size_t kMaxLikeHosts = 20;
-
-bool isInFolderNamed(std::string_view path, std::string_view name) {
-  return path.starts_with(cat(name, '/')) || path.find(cat('/', name, '/')) != std::string_view::npos;
-}
-
-bool bearsOnCondor(const Deployment& deployment) {
-  return std::any_of(deployment.files.begin(), deployment.files.end(), [](const Installation& file) {
-    return file.taken != config::Taken::No && mayBeConfigPath(file.destination);
-  });
-}
 
 // With no inventory, we take condor_workers to be within condor. Any group that no play names may hold it
 // too.
@@ -50,16 +38,16 @@ class AnsibleReader {
     findFolders();
     readPlaybooks();
     // A role that another one uses is not also read alone.
-    std::vector<std::tuple<std::string, std::vector<SharedRun>>> alone;
+    std::map<std::string, std::vector<HostRun>> alone;
     const std::set<std::string> usedByPlays = used_;
     std::set<std::string> usedByRoles;
     for (const std::string& role : roles_) {
       if (isRun(role, usedByPlays)) continue;
-      alone.emplace_back(
-          role, runAlone(role, mainTasksOf(role), [&role](TaskRunner& runner) { runner.runRole(role); }));
-      for (const SharedRun& shared : std::get<1>(alone.back())) {
-        for (const std::string& path : shared.run.usedFiles) {
-          if (!isWithin(path, role) && bearsOnCondor(shared.run.deployment)) usedByRoles.insert(path);
+      alone[role] = runAlone(role, mainTasksOf(role), [&role](TaskRunner& runner) { runner.runRole(role); });
+      for (const HostRun& run : alone[role]) {
+        for (const std::string& path : run.usedFiles) {
+          if (!isWithin(path, role) && std::ranges::any_of(run.deployment.files, isForCondor))
+            usedByRoles.insert(path);
         }
       }
     }
@@ -78,9 +66,8 @@ class AnsibleReader {
   // Only folders that hold something of HTCondor's are searched.
   void findFolders() {
     for (const std::string& path : tree_.files()) {
-      const bool mayCount =
-          isYamlName(path) || path.ends_with(".j2") || path.find("_vars/") != std::string::npos;
-      if (!mayCount || !(containsIgnoreCase(fileName(path), "condor") || tree_.mentions(path))) continue;
+      const bool mayCount = isYamlName(path) || path.ends_with(".j2") || hasText(path, "_vars/");
+      if (!mayCount || !mentionsCondor(tree_, path)) continue;
       for (std::string folder = path; folder != "." && folder != "/" && fileName(folder) != "..";) {
         folder = pathIn(folder, "..");
         if (!folders_.insert(folder).second) break;
@@ -102,14 +89,13 @@ class AnsibleReader {
   }
 
   bool isRun(const std::string& role, const std::set<std::string>& used) const {
-    const std::span<const std::string> files = tree_.under(pathIn(role, "tasks"));
-    return std::any_of(files.begin(), files.end(),
-                       [&used](const std::string& path) { return used.contains(path); });
+    return std::ranges::any_of(tree_.under(pathIn(role, "tasks")),
+                               [&used](const std::string& path) { return used.contains(path); });
   }
 
   // What a role keeps to test itself deploys nothing.
   bool isRoleTest(const std::string& path) const {
-    return std::any_of(roles_.begin(), roles_.end(), [&path](const std::string& role) {
+    return std::ranges::any_of(roles_, [&path](const std::string& role) {
       return path.starts_with(pathIn(role, "tests") + '/') ||
              path.starts_with(pathIn(role, "molecule") + '/');
     });
@@ -119,7 +105,7 @@ class AnsibleReader {
     std::map<std::string, std::vector<Play>> playbooks;
     std::set<std::string> imported;
     for (const std::string& folder : folders_) {
-      if (isInFolderNamed(folder + '/', "group_vars") || isInFolderNamed(folder + '/', "host_vars")) continue;
+      if (hasItem(split(folder, '/'), "group_vars") || hasItem(split(folder, '/'), "host_vars")) continue;
       for (const std::string& path : filesIn(tree_, folder)) {
         if (!isYamlName(path) || isRoleTest(path) ||
             !(tree_.mentions(path, "hosts:") || tree_.mentions(path, "import_playbook")))
@@ -145,8 +131,7 @@ class AnsibleReader {
     for (const std::vector<std::string>& pattern : patterns) {
       for (const std::string& part : pattern) {
         const auto isHit = [&part](const InventoryHost& host) { return isSelected(host, {part}); };
-        if (part.find_first_of("!&*~") == std::string::npos &&
-            std::none_of(site.hosts().begin(), site.hosts().end(), isHit))
+        if (part.find_first_of("!&*~") == std::string::npos && std::ranges::none_of(site.hosts(), isHit))
           groups.insert(part);
       }
     }
@@ -156,9 +141,8 @@ class AnsibleReader {
       if (isEmpty && (!site.hosts().empty() || groups.contains("all"))) groups.insert(group);
     }
     if (groups.size() > 1) groups.erase("all");
-    std::vector<InventoryHost> hosts;
-    hosts.reserve(groups.size());
-    for (const std::string& group : groups) hosts.push_back(site.inventory().anyHostOf(group));
+    std::vector<InventoryHost> hosts =
+        mapEach(groups, [&site](const std::string& group) { return site.inventory().anyHostOf(group); });
     for (InventoryHost& host : hosts) {
       if (site.hosts().empty() && named.contains(host.groups.back())) addLikelyGroups(host, named, site);
     }
@@ -172,13 +156,8 @@ class AnsibleReader {
 
   void readPlaybook(const std::string& path, const std::vector<Play>& plays, const AnsibleSite& site) {
     jinja::JinjaBudget budget = newBudget();
-    const InventoryHost nobody;
-    const RunChoices none;
-    HostState state{site, nobody, given_, none, budget};
-    TaskRunner planner(state);
-    std::vector<std::vector<std::string>> patterns;
-    patterns.reserve(plays.size());
-    for (const Play& play : plays) patterns.push_back(planner.patternOf(play));
+    const auto patterns =
+        mapEach(plays, [&](const Play& play) { return patternOf(play, site, given_, {}, budget); });
 
     // Hosts that are alike may still be named by different plays.
     std::vector<std::vector<const InventoryHost*>> kinds;
@@ -191,7 +170,7 @@ class AnsibleReader {
         std::string key;
         for (const std::vector<std::string>& pattern : patterns)
           key += budget.spend() && isSelected(*host, pattern) ? '1' : '0';
-        if (key.find('1') != std::string::npos) byPlays[key].push_back(host);
+        if (hasText(key, "1")) byPlays[key].push_back(host);
       }
       for (auto& each : byPlays) kinds.push_back(std::move(each.second));
     }
@@ -199,21 +178,21 @@ class AnsibleReader {
     const auto runPlays = [&plays](TaskRunner& runner) {
       for (const Play& play : plays) runner.runPlay(play);
     };
-    std::vector<SharedRun> runs;
+    std::vector<HostRun> runs;
     for (const std::vector<const InventoryHost*>& hosts : kinds) {
       for (auto host = hosts.begin(); host != hosts.end();) {
         std::vector<HostRun> variants = runVariants({site, **host, given_, budget, runPlays});
-        const bool differs = std::any_of(variants.begin(), variants.end(), [&](const HostRun& run) {
+        const bool differs = std::ranges::any_of(variants, [](const HostRun& run) {
           return run.readsHostName &&
-                 std::any_of(run.deployment.files.begin(), run.deployment.files.end(),
-                             [](const Installation& file) { return mayBeConfigPath(file.destination); });
+                 std::ranges::any_of(run.deployment.files, mayBeConfigPath, &Installation::destination);
         });
         const auto next = differs && static_cast<std::size_t>(host - hosts.begin()) + 1 < kMaxLikeHosts
                               ? host + 1
                               : hosts.end();
         for (HostRun& run : variants) {
           used_.insert(run.usedFiles.begin(), run.usedFiles.end());
-          runs.push_back({std::move(run), {host, next}});
+          run.hosts.assign(host, next);
+          runs.push_back(std::move(run));
         }
         host = next;
       }
@@ -232,41 +211,34 @@ class AnsibleReader {
     return folder == "." || fileName(folder) == ".." ? "role" : std::string(fileName(folder));
   }
 
-  std::vector<SharedRun> runAlone(const std::string& folder, const std::string& start,
-                                  const std::function<void(TaskRunner&)>& action) {
+  std::vector<HostRun> runAlone(const std::string& folder, const std::string& start,
+                                const std::function<void(TaskRunner&)>& action) {
     jinja::JinjaBudget budget = newBudget();
     VariableLayers defaults{Data::map({})};
     addVariableFiles(tree_, pathIn(folder, "defaults/main"), defaults);
-    std::vector<SharedRun> runs;
-    for (HostRun& run : runVariants({siteOfRole(folder), anyHost_, given_, budget, action, defaults})) {
-      used_.insert(run.usedFiles.begin(), run.usedFiles.end());
-      runs.push_back({std::move(run), {&anyHost_}});
-    }
+    std::vector<HostRun> runs = runVariants({siteOfRole(folder), anyHost_, given_, budget, action, defaults});
+    for (const HostRun& run : runs) used_.insert(run.usedFiles.begin(), run.usedFiles.end());
     charge(budget, start);
     return runs;
+  }
+
+  bool isConfigTemplate(const std::string& path) const {
+    return !isYamlName(withoutTemplateEnding(path)) &&
+           (containsIgnoreCase(path, "condor") || tree_.mentions(path)) &&
+           looksLikeConfig(textAt(tree_, path).str());
   }
 
   // Tasks and templates that nothing above has reached.
   void readStrays(const std::string& folder, bool isRole) {
     for (const std::string_view kind : {"tasks", "templates"}) {
-      std::vector<std::string> paths;
       for (const std::string& path : tree_.under(pathIn(folder, kind))) {
-        if (used_.contains(path) || isYamlName(path) != (kind == "tasks")) continue;
-        const bool isTemplate = kind == "templates" && (isRole || path.ends_with(".j2"));
-        const SourceFile* const file =
-            isTemplate && (containsIgnoreCase(path, "condor") || tree_.mentions(path)) ? tree_.open(path)
-                                                                                       : nullptr;
-        if (kind == "tasks" ? tree_.mentions(path)
-                            : file != nullptr && !isYamlName(withoutTemplateEnding(path)) &&
-                                  looksLikeConfig(file->text()))
-          paths.push_back(path);
-      }
-      for (const std::string& path : paths) {
         if (used_.contains(path)) continue;
+        const bool counts = kind == "tasks" ? isYamlName(path) && tree_.mentions(path)
+                                            : (isRole || path.ends_with(".j2")) && isConfigTemplate(path);
+        if (!counts) continue;
         const auto action = [&](TaskRunner& runner) { runner.runStray(path, isRole ? folder : ""); };
-        const std::string_view name = fileName(path);
         add(fold(runAlone(folder, path, action), siteOfRole(folder),
-                 std::string(name.substr(0, name.find('.'))), cat(path, ", which no task names")));
+                 std::string(textBefore(fileName(path), ".")), cat(path, ", which no task names")));
       }
     }
   }
@@ -276,15 +248,10 @@ class AnsibleReader {
     steps_ += budget.steps;
     const SourceFile* const file = budget.isSpent() ? tree_.open(path) : nullptr;
     if (file == nullptr) return;
-    const Span start = textOf(*file).spanOf({0, 0});
     const std::string why =
         budget.limit > 0 ? cat("its tasks pass the limit of ", kMaxPlaybookSteps, " steps")
                          : cat("the playbooks before it pass the limit of ", kMaxAnsibleSteps, " steps");
-    unfinished_.files.push_back({.destination = {},
-                                 .source = path,
-                                 .text = config::RenderedText(),
-                                 .span = start,
-                                 .failure = Diagnostic{why, start}});
+    unfinished_.files.push_back(unreadable(path, {why, textOf(*file).spanOf({0, 0})}));
   }
 
   jinja::JinjaBudget newBudget() const { return {steps_ < kMaxAnsibleSteps ? kMaxPlaybookSteps : 0}; }

@@ -19,12 +19,14 @@ struct Play {
 // With the playbooks that it imports written out, and added to `imported`. None if it is no playbook.
 std::vector<Play> playsIn(const Tree& tree, const std::string& path, std::set<std::string>& imported);
 
+// The parts of its `hosts`, or "all" if that is unknown.
+std::vector<std::string> patternOf(const Play& play, const AnsibleSite& site, const Data& given,
+                                   const RunChoices& choices, jinja::JinjaBudget& budget);
+
 class TaskRunner {
  public:
   explicit TaskRunner(HostState& state);
 
-  // The parts of its `hosts`, or "all" if that is unknown.
-  std::vector<std::string> patternOf(const Play& play);
   void runPlay(const Play& play);
   void runRole(const std::string& folder);
   // For what nothing names: a file of tasks or a template, with the variables of the role if it has one.

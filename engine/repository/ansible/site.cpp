@@ -1,10 +1,5 @@
 #include "engine/repository/ansible/site.h"
 
-#include <algorithm>
-
-#include "engine/source/file_system.h"
-#include "engine/source/text.h"
-
 namespace condor_policy::repository::ansible {
 namespace {
 
@@ -21,16 +16,13 @@ std::vector<std::string> selfAndParents(const std::string& folder) {
 }
 
 std::string configured(const Tree& tree, const std::string& folder, std::string_view key) {
-  const SourceFile* const file = tree.open(pathIn(folder, "ansible.cfg"));
-  return file != nullptr ? assignmentsIn(textOf(*file).split("\n"))[key].str() : std::string();
+  return assignmentsIn(textAt(tree, pathIn(folder, "ansible.cfg")).split("\n"))[key].str();
 }
 
 // The paths that a setting of ansible.cfg lists.
 std::vector<std::string> configuredPaths(const Tree& tree, const std::string& folder, std::string_view key) {
   const std::string value = configured(tree, folder, key);
-  std::vector<std::string> paths;
-  for (const std::string_view path : splitAny(value, ":, ")) paths.push_back(pathIn(folder, path));
-  return paths;
+  return mapEach(splitAny(value, ":, "), [&folder](std::string_view path) { return pathIn(folder, path); });
 }
 
 bool mayBeInventory(std::string_view path) {
@@ -49,29 +41,24 @@ std::vector<Inventory> inventoriesIn(const Tree& tree, const std::string& folder
   const std::vector<std::string> named = all.front().files();
   if (named.empty()) all.clear();
 
-  std::vector<std::string> files = filesIn(tree, folder);
-  std::erase_if(files, [](const std::string& path) {
-    return !matchesAnyWildcard(fileName(path),
-                               {"*inventory*", "*hosts*", "production*", "staging*", "*.inv"});
+  std::vector<std::string> files = allThat(filesIn(tree, folder), [](const std::string& path) {
+    return matchesAnyWildcard(fileName(path), {"*inventory*", "*hosts*", "production*", "staging*", "*.inv"});
   });
-  for (const std::string_view name : {"inventory", "inventories", "environments", "envs", "hosts"}) {
-    const std::span<const std::string> inside = tree.under(pathIn(folder, name));
-    files.insert(files.end(), inside.begin(), inside.end());
-  }
+  for (const std::string_view name : {"inventory", "inventories", "environments", "envs", "hosts"})
+    addAll(files, tree.under(pathIn(folder, name)));
   for (const std::string& path : files) {
     Inventory one;
-    if (mayBeInventory(path) && std::count(named.begin(), named.end(), path) == 0 && one.add(tree, path))
-      all.push_back(std::move(one));
+    if (mayBeInventory(path) && !hasItem(named, path) && one.add(tree, path)) all.push_back(std::move(one));
   }
   return all;
 }
 
 }  // namespace
 
-bool isYamlName(std::string_view path) { return path.ends_with(".yml") || path.ends_with(".yaml"); }
-
-std::string pathIn(const std::string& folder, std::string_view name) {
-  return normalPath(joinPath(folder, name));
+Data::Members variablesIn(const VariableLayers& layers) {
+  Data::Members all;
+  for (const Data& layer : layers) addAll(all, layer.members());
+  return all;
 }
 
 std::vector<std::string> filesIn(const Tree& tree, const std::string& folder) {
@@ -88,8 +75,7 @@ std::vector<std::string> filesIn(const Tree& tree, const std::string& folder) {
 void addVariableFiles(const Tree& tree, const std::string& stem, VariableLayers& layers) {
   for (const std::string& path : tree.under(stem)) {
     const std::string_view name = fileName(path);
-    if (!name.starts_with('.') &&
-        (withoutYamlEnding(name) != name || name.find('.') == std::string_view::npos))
+    if (!name.starts_with('.') && (withoutYamlEnding(name) != name || !hasText(name, ".")))
       layers.push_back(tree.yaml(path));
   }
   for (const std::string_view ending : {"", ".yml", ".yaml", ".json"}) {
@@ -118,7 +104,7 @@ std::vector<AnsibleSite> AnsibleSite::around(const Tree& tree, const std::string
 AnsibleSite::AnsibleSite(const Tree& tree, std::string folder, Inventory inventory)
     : tree_(&tree), folder_(std::move(folder)), inventory_(std::move(inventory)), hosts_(inventory_.hosts()) {
   for (const std::string& each : selfAndParents(folder_)) {
-    for (const std::string& path : configuredPaths(tree, each, "roles_path")) roleFolders_.push_back(path);
+    addAll(roleFolders_, configuredPaths(tree, each, "roles_path"));
     roleFolders_.push_back(pathIn(each, "roles"));
     mergesMaps_ = mergesMaps_ || configured(tree, each, "hash_behaviour") == "merge";
     // An inventory that is not in the repository would lie beside its variables.
@@ -135,9 +121,8 @@ AnsibleSite::AnsibleSite(const Tree& tree, std::string folder, Inventory invento
   for (const std::string& each : variableFolders_) {
     const std::string groupVars = pathIn(each, "group_vars");
     for (const std::string& path : tree.under(groupVars)) {
-      const std::string_view rest = std::string_view(path).substr(groupVars.size() + 1);
-      if (!rest.starts_with('.'))
-        groupsWithVariables_.insert(withoutYamlEnding(rest.substr(0, rest.find('/'))));
+      const std::string rest = pathBelow(groupVars, path);
+      if (!rest.starts_with('.')) groupsWithVariables_.insert(withoutYamlEnding(textBefore(rest, "/")));
     }
   }
   std::map<std::string, Data::Items> members;
@@ -159,63 +144,57 @@ const InventoryHost* AnsibleSite::hostNamed(const std::string& name) const {
 }
 
 VariableLayers AnsibleSite::variablesOf(const InventoryHost& host) const {
+  // It may be in these groups or not, so what they set is unknown.
+  Data::Members possible;
+  for (const std::string& group : host.possibleGroups) {
+    for (const auto& [name, value] : variablesIn(variableFiles("group_vars/" + group)))
+      possible.emplace_back(name, Data());
+  }
   VariableLayers layers;
   for (const std::string& group : host.groups) layers.push_back(inventory_.variablesOf(group));
   for (const bool isAll : {true, false}) {
-    if (!isAll) layers.push_back(variablesOfPossibleGroups(host));
+    if (!isAll) layers.push_back(Data::map(possible));
     for (const std::string& each : variableFolders_) {
       for (const std::string& group : host.groups) {
         if ((group == "all") == isAll) addVariableFiles(*tree_, pathIn(each, "group_vars/" + group), layers);
       }
     }
   }
-  for (const Data& layer : ownVariablesOf(host)) layers.push_back(layer);
+  addAll(layers, ownVariablesOf(host));
   return layers;
 }
 
-Data AnsibleSite::variablesOfPossibleGroups(const InventoryHost& host) const {
+VariableLayers AnsibleSite::variableFiles(const std::string& stem) const {
   VariableLayers layers;
-  for (const std::string& each : variableFolders_) {
-    for (const std::string& group : host.possibleGroups)
-      addVariableFiles(*tree_, pathIn(each, "group_vars/" + group), layers);
-  }
-  Data::Members unknown;
-  for (const Data& layer : layers) {
-    for (const auto& member : layer.members()) unknown.emplace_back(member.first, Data());
-  }
-  return Data::map(std::move(unknown));
+  for (const std::string& each : variableFolders_) addVariableFiles(*tree_, pathIn(each, stem), layers);
+  return layers;
 }
 
 VariableLayers AnsibleSite::ownVariablesOf(const InventoryHost& host) const {
   VariableLayers layers{host.variables};
-  for (const std::string& each : variableFolders_) {
-    if (!host.name.empty()) addVariableFiles(*tree_, pathIn(each, "host_vars/" + host.name), layers);
-  }
+  if (!host.name.empty()) addAll(layers, variableFiles("host_vars/" + host.name));
   return layers;
 }
 
 bool AnsibleSite::setsForSomeHost(const std::string& name) const {
   if (!variableNames_) {
-    VariableLayers layers;
-    for (const std::string& each : variableFolders_) {
-      addVariableFiles(*tree_, pathIn(each, "group_vars"), layers);
-      addVariableFiles(*tree_, pathIn(each, "host_vars"), layers);
-    }
+    VariableLayers layers = mapEach(hosts_, &InventoryHost::variables);
+    for (const std::string& group : inventory_.groupNames()) layers.push_back(inventory_.variablesOf(group));
+    for (const char* const folder : {"group_vars", "host_vars"}) addAll(layers, variableFiles(folder));
     variableNames_.emplace();
     for (const Data& layer : layers) {
       for (const auto& member : layer.members()) variableNames_->insert(member.first);
     }
   }
-  return inventory_.sets(name) || variableNames_->contains(name);
+  return variableNames_->contains(name);
 }
 
 std::optional<std::string> AnsibleSite::findRole(const std::string& name,
                                                  const std::vector<std::string>& from) const {
-  std::vector<std::string> folders;
-  folders.reserve(2 * from.size() + roleFolders_.size());
-  for (const std::string& each : from) folders.push_back(pathIn(each, "roles"));
-  folders.insert(folders.end(), roleFolders_.begin(), roleFolders_.end());
-  folders.insert(folders.end(), from.begin(), from.end());
+  std::vector<std::string> folders =
+      mapEach(from, [](const std::string& each) { return pathIn(each, "roles"); });
+  addAll(folders, roleFolders_);
+  addAll(folders, from);
   // A role of a collection is namespace.collection.role.
   const std::vector<std::string_view> parts = split(name, '.');
   std::vector<std::string> names{name};

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "engine/repository/ansible/inventory.h"
+#include "engine/repository/shell/reading.h"
 
 namespace condor_policy::repository::ansible {
 
@@ -15,9 +16,8 @@ namespace condor_policy::repository::ansible {
 // read: it is encrypted, say.
 using VariableLayers = std::vector<Data>;
 
-bool isYamlName(std::string_view path);
-// "a/b" for "a" and "b", and "b" for "." and "b".
-std::string pathIn(const std::string& folder, std::string_view name);
+// Those of each layer in turn.
+Data::Members variablesIn(const VariableLayers& layers);
 // The files directly in a folder.
 std::vector<std::string> filesIn(const Tree& tree, const std::string& folder);
 // `stem`, with or without a YAML ending, or all the files in a folder of that name.
@@ -51,8 +51,8 @@ class AnsibleSite {
   std::optional<std::string> findRole(const std::string& name, const std::vector<std::string>& from) const;
 
  private:
-  // Each is Unknown.
-  Data variablesOfPossibleGroups(const InventoryHost& host) const;
+  // What group_vars or host_vars hold under this name.
+  VariableLayers variableFiles(const std::string& stem) const;
 
   const Tree* tree_;
   std::string folder_;

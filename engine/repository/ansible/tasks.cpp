@@ -3,8 +3,6 @@
 
 #include "engine/repository/ansible/runner.h"
 #include "engine/repository/jinja/values.h"
-#include "engine/source/file_system.h"
-#include "engine/source/text.h"
 
 namespace condor_policy::repository::ansible {
 namespace {
@@ -29,7 +27,7 @@ std::optional<ModuleCall> moduleCallIn(const Data& task) {
         call.module.starts_with("kubernetes."))
       call.module.erase(0, call.module.rfind('.') + 1);
     if (!steersTheRun(call.module) && !HostFiles::handles(call.module)) continue;
-    const bool isCommand = call.module == "shell" || call.module == "command" || call.module == "raw";
+    const bool isCommand = isWordOf(call.module, "shell command raw");
     if (!value.is(Data::Kind::Map))
       call.arguments = isCommand ? Data::map({}) : assignmentsIn(wordsOf(call.freeForm.asText()));
     if (task["args"].is(Data::Kind::Map)) call.arguments = task["args"].mergedWith(call.arguments, false);
@@ -55,7 +53,7 @@ void lowerTo(config::Taken& taken, std::optional<bool> isMet) {
 void TaskRunner::applyCondition(const Data& when, TaskScope& scope) {
   if (when.is(Data::Kind::Undefined) || when.is(Data::Kind::Null)) return;
   TaskVariables variables(state_, scope);
-  for (const Data& written : when.is(Data::Kind::List) ? when.items() : Data::Items{when}) {
+  for (const Data& written : listOrSelf(when)) {
     const Data condition = variables.expand(written);
     lowerTo(scope.taken, condition.is(Data::Kind::Text) ? jinja::isMet(condition.asText(), variables)
                                                         : jinja::truthOf(condition));
@@ -74,9 +72,7 @@ void TaskRunner::setVariables(std::map<std::string, Data>& to, const Data& value
 }
 
 void TaskRunner::runFile(const std::string& path, TaskScope scope) {
-  if (!state_.site.tree().hasFile(path) || active_.size() > kMaxNesting ||
-      std::count(active_.begin(), active_.end(), path) > 0)
-    return;
+  if (!state_.site.tree().hasFile(path) || active_.size() > kMaxNesting || hasItem(active_, path)) return;
   state_.usedFiles.insert(path);
   const Data& tasks = state_.site.tree().yaml(path);
   if (tasks.is(Data::Kind::Unknown) && scope.taken != config::Taken::No && state_.site.tree().mentions(path))
@@ -97,14 +93,13 @@ void TaskRunner::runTasks(const Data& tasks, const TaskScope& scope) {
 }
 
 void TaskRunner::runTask(const Data& task, const TaskScope& outer) {
-  const bool isBlock = task["block"].is(Data::Kind::List);
-  const std::optional<ModuleCall> call = isBlock ? std::nullopt : moduleCallIn(task);
-  if (isBlock || call) {
+  const bool hasBlock = task["block"].is(Data::Kind::List);
+  const std::optional<ModuleCall> call = hasBlock ? std::nullopt : moduleCallIn(task);
+  if (hasBlock || call) {
     TaskScope scope = outer;
     state_.budget.spend((scope.defaults.size() + scope.variables.size() + scope.parameters.size()) / 4);
-    (call && call->module.starts_with("include") && call->module != "include_vars" ? scope.parameters
-                                                                                   : scope.variables)
-        .push_back(task["vars"]);
+    const bool includes = call && call->module.starts_with("include") && call->module != "include_vars";
+    (includes ? scope.parameters : scope.variables).push_back(task["vars"]);
     const Data tags = task["tags"];
     if (tags.str() == "never" ||
         (tags.is(Data::Kind::List) && jinja::holds(tags, Data::text("never")) == true))
@@ -123,16 +118,16 @@ void TaskRunner::runTask(const Data& task, const TaskScope& outer) {
 }
 
 void TaskRunner::runLoop(const Data& task, const ModuleCall& call, const TaskScope& scope) {
-  const auto loop = std::find_if(task.members().begin(), task.members().end(), [](const auto& member) {
+  const auto* const loop = firstThat(task.members(), [](const auto& member) {
     return member.first == "loop" || member.first.starts_with("with_");
   });
-  if (loop == task.members().end()) return runModule(task, call, scope);
+  if (loop == nullptr) return runModule(task, call, scope);
   TaskVariables variables(state_, scope);
   Data items = variables.expand(loop->second);
   if (loop->first != "loop" && !jinja::isOpaque(items) && (items.isKnown() || !items.is(Data::Kind::Text)))
     items = variables.query(
         loop->first.substr(std::max(loop->first.rfind('.') + 1, std::string_view("with_").size())),
-        items.is(Data::Kind::List) ? items.items() : Data::Items{items});
+        listOrSelf(items));
 
   const Data control = task["loop_control"];
   const std::string name = control.find("loop_var") != nullptr ? control["loop_var"].str() : "item";

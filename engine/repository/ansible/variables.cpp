@@ -1,10 +1,5 @@
 #include "engine/repository/ansible/variables.h"
 
-#include <algorithm>
-
-#include "engine/source/file_system.h"
-#include "engine/source/text.h"
-
 namespace condor_policy::repository::ansible {
 namespace {
 
@@ -15,8 +10,7 @@ const std::string kFacts = cat(config::kHoleText, " ansible_facts");
 
 bool isFact(std::string_view name) {
   return name.starts_with("ansible_") || name.starts_with("facter_") || name.starts_with("template_") ||
-         name.starts_with("inventory_") || name == "play_hosts" || name == "omit" || name == "vars" ||
-         name == "role_names";
+         name.starts_with("inventory_") || isWordOf(name, "play_hosts omit vars role_names");
 }
 
 }  // namespace

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <deque>
 
-#include "engine/source/text.h"
-
 namespace condor_policy::repository::ansible {
 namespace {
 
@@ -13,13 +11,11 @@ constexpr std::size_t kMaxVariants = 48;
 // An empty default for the central manager's name and the like is there to be filled in by the caller.
 Data blanksAmong(const VariableLayers& defaults) {
   Data::Members blanks;
-  for (const Data& layer : defaults) {
-    for (const auto& [name, value] : layer.members()) {
-      const bool isEmpty = value.is(Data::Kind::Null) || (value.is(Data::Kind::Text) && value.str().empty());
-      if (isEmpty && matchesAnyWildcard(name, {"*host", "*daemon*", "*domain", "*manager", "*collector",
-                                               "*master", "*server", "*_ip", "*fqdn", "*address"}))
-        blanks.emplace_back(name, Data());
-    }
+  for (const auto& [name, value] : variablesIn(defaults)) {
+    const bool isEmpty = value.is(Data::Kind::Null) || (value.is(Data::Kind::Text) && value.str().empty());
+    if (isEmpty && matchesAnyWildcard(name, {"*host", "*daemon*", "*domain", "*manager", "*collector",
+                                             "*master", "*server", "*_ip", "*fqdn", "*address"}))
+      blanks.emplace_back(name, Data());
   }
   return Data::map(std::move(blanks));
 }
@@ -27,13 +23,10 @@ Data blanksAmong(const VariableLayers& defaults) {
 // One for each of condor_manager: false, condor_submit: false and the like, with only that one on.
 std::vector<RunChoices> flagVariants(const VariableLayers& defaults) {
   Data::Members flags;
-  for (const Data& layer : defaults) {
-    for (const auto& [name, value] : layer.members()) {
-      const std::string_view stem = std::string_view(name).substr(
-          0, name.ends_with("_node") || name.ends_with("_host") ? name.size() - 5 : name.size());
-      if (value.is(Data::Kind::Boolean) && namesAPoolRole(stem))
-        flags.emplace_back(name, Data::boolean(false).fromVariable(value.variable()));
-    }
+  for (const auto& [name, value] : variablesIn(defaults)) {
+    const std::size_t ending = name.ends_with("_node") || name.ends_with("_host") ? 5 : 0;
+    if (value.is(Data::Kind::Boolean) && namesAPoolRole(name.substr(0, name.size() - ending)))
+      flags.emplace_back(name, Data::boolean(false).fromVariable(value.variable()));
   }
   const Data blanks = blanksAmong(defaults);
   if (flags.size() < 2) return {RunChoices{{}, blanks}};
@@ -45,25 +38,28 @@ std::vector<RunChoices> flagVariants(const VariableLayers& defaults) {
   return variants;
 }
 
+// One for each value that the variable may have. `place` is where it is set.
+std::vector<RunChoices> valueVariants(const RunChoices& choices, const std::string& name,
+                                      const std::set<std::string>& values, const Span& place = {}) {
+  return mapEach(values, [&](const std::string& value) {
+    RunChoices variant = choices;
+    variant.switches = variant.switches.with(name, Data::text(value).fromVariable(place));
+    variant.labels.push_back(value);
+    return variant;
+  });
+}
+
 // Files that are installed only on some systems go together with the others for that system.
 std::vector<RunChoices> systemVariants(const HostState& state, const Deployment& result) {
   const auto isOpen = [](const Installation& file) {
     return file.taken == config::Taken::Unknown && mayBeConfigPath(file.destination);
   };
-  std::vector<RunChoices> variants;
   for (const std::string fact : {"ansible_os_family", "ansible_distribution"}) {
-    if (state.choices.switches.find(fact) != nullptr ||
-        std::none_of(result.files.begin(), result.files.end(), isOpen))
-      break;
-    if (!state.compared.contains(fact)) continue;
-    for (const std::string& value : state.compared.at(fact)) {
-      RunChoices& variant = variants.emplace_back(state.choices);
-      variant.switches = variant.switches.with(fact, Data::text(value));
-      variant.labels.push_back(value);
-    }
-    break;
+    if (state.choices.switches.find(fact) != nullptr || std::ranges::none_of(result.files, isOpen)) break;
+    if (const auto* const values = valueAt(state.compared, fact))
+      return valueVariants(state.choices, fact, *values);
   }
-  return variants;
+  return {};
 }
 
 // What to run in place of a run that met an alternative.
@@ -86,23 +82,22 @@ std::vector<RunChoices> refinements(const HostState& state, const Deployment& re
     if (request.defaults.empty() || state.choices.switches.find(name) != nullptr ||
         request.given.find(name) != nullptr ||
         !matchesAnyWildcard(name, {"*role*", "*type*", "*kind", "*mode"}) ||
-        std::none_of(values.begin(), values.end(), namesAPoolRole))
+        std::ranges::none_of(values, namesAPoolRole))
       continue;
     Data preset;
     for (const Data& layer : request.defaults) preset = layer.find(name) != nullptr ? layer[name] : preset;
     if (preset.is(Data::Kind::List)) continue;
     if (!preset.str().empty() && !jinja::hasTags(preset.str())) values.insert(preset.str());
-    for (const std::string& value : values) {
-      RunChoices& variant = variants.emplace_back(state.choices);
-      variant.switches = variant.switches.with(name, Data::text(value).fromVariable(preset.variable()));
-      variant.labels.push_back(value);
-    }
-    return variants;
+    return valueVariants(state.choices, name, values, preset.variable());
   }
   return state.choices.fileNames.empty() ? systemVariants(state, result) : variants;
 }
 
 }  // namespace
+
+bool isForCondor(const Installation& file) {
+  return file.taken != config::Taken::No && mayBeConfigPath(file.destination);
+}
 
 bool namesAPoolRole(std::string_view name) {
   if (name.ends_with('s')) name.remove_suffix(1);
@@ -128,7 +123,10 @@ std::vector<HostRun> runVariants(const RunRequest& request) {
       waiting.insert(waiting.end(), finer.begin(), finer.end());
       continue;
     }
-    runs.push_back({request.host, state.choices.labels, std::move(result), std::move(state.usedFiles),
+    runs.push_back({{&request.host},
+                    state.choices.labels,
+                    std::move(result),
+                    std::move(state.usedFiles),
                     state.readsHostName});
     if (request.budget.isSpent())
       runs.back().deployment.unseen.push_back(

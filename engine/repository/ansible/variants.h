@@ -11,7 +11,8 @@
 namespace condor_policy::repository::ansible {
 
 struct HostRun {
-  InventoryHost host;
+  // Those that it stands for, the one that it was made for first.
+  std::vector<const InventoryHost*> hosts;
   // Of the alternatives that were chosen.
   std::vector<std::string> labels;
   Deployment deployment;
@@ -29,6 +30,8 @@ struct RunRequest {
   VariableLayers defaults = {};
 };
 
+// It is or may be installed, where HTCondor may read it.
+bool isForCondor(const Installation& file);
 // "central_manager", "is_submit", "workers".
 bool namesAPoolRole(std::string_view name);
 

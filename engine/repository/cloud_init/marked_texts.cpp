@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
+#include "engine/repository/common/text_edits.h"
 #include "engine/source/text.h"
 
-// A mark is a segment's `reference`, which has no other use before the text is a config. Arms count up from
+// A mark is a segment's `reference`, which has no other use before the text is a config. Routes count up from
 // 0, and encoded values down from kFirstEncoded.
 namespace condor_policy::repository::cloud_init {
 namespace {
@@ -36,72 +37,55 @@ std::pair<std::size_t, bool> extentOf(const std::vector<Output::Event>& events, 
 TracedText MarkedTexts::flatten(const Output& rendered) {
   const std::vector<Output::Event>& events = rendered.events();
   TracedText text;
-  int arm = config::kNoReference;
+  shell::BranchPath route;
   for (std::size_t at = 0; at < events.size(); ++at) {
     const Output::Event& event = events[at];
-    const int next = static_cast<int>(arms_.size());
     TracedText piece = event.text;
-    if (event.kind == EventKind::Choice || event.kind == EventKind::Dormant) {
+    if (event.kind == EventKind::Dormant) {
+      at = extentOf(events, at).first;
+    } else if (event.kind == EventKind::Choice) {
       const auto [close, isWhole] = extentOf(events, at);
-      if (event.kind == EventKind::Choice && isWhole && endsALine(text.str())) {
-        arms_.push_back({std::exchange(arm, next), next, event.tag});
+      if (isWhole && endsALine(text.str())) {
+        shell::follow(event, route);
       } else {
-        if (event.kind == EventKind::Choice) piece = holeFor(event.tag);
+        piece = holeFor(event.tag);
         // The line still ends where each arm would have ended it.
-        if (event.kind == EventKind::Choice && isWhole && events[close - 1].text.str().ends_with('\n'))
-          piece.append("\n", {.span = event.tag, .provider = config::Provider::File});
+        if (isWhole && events[close - 1].text.str().ends_with('\n')) piece.append(madeAt("\n", event.tag));
         at = close;
       }
-    } else if (event.kind == EventKind::Arm && arm >= 0) {
-      arms_.push_back({arms_[arm].parent, arms_[arm].first, event.tag});
-      arm = next;
-    } else if (event.kind == EventKind::Close && arm >= 0) {
-      arm = arms_[arm].parent;
+    } else {
+      shell::follow(event, route);
     }
+    if (!route.empty() && (routes_.empty() || routes_.back() != route)) routes_.push_back(route);
     for (config::Segment segment : piece.segments()) {
-      if (segment.reference == config::kNoReference) segment.reference = arm;
+      if (segment.reference == config::kNoReference && !route.empty())
+        segment.reference = static_cast<int>(routes_.size()) - 1;
       text.append(segment.range.of(piece.str()), segment);
     }
   }
   return text;
 }
 
-std::vector<int> MarkedTexts::armsAround(const config::Segment& segment) const {
-  std::vector<int> arms;
-  for (int arm = segment.reference; arm >= 0; arm = arms_[arm].parent) arms.insert(arms.begin(), arm);
-  return arms;
+shell::BranchPath MarkedTexts::routeOf(const config::Segment& segment) const {
+  return segment.reference >= 0 ? routes_[segment.reference] : shell::BranchPath();
 }
 
 void MarkedTexts::restore(const TracedText& text, Output& out, const TracedText& outer) const {
-  const std::vector<int> shared = outer.empty() ? std::vector<int>() : armsAround(outer.segments().front());
-  std::vector<int> open;
+  const shell::BranchPath shared = outer.empty() ? shell::BranchPath() : routeOf(outer.segments().front());
+  shell::BranchPath open;
   for (const config::Segment& segment : text.segments()) {
-    std::vector<int> wanted = armsAround(segment);
-    wanted.erase(wanted.begin(),
-                 std::mismatch(wanted.begin(), wanted.end(), shared.begin(), shared.end()).first);
+    shell::BranchPath wanted = routeOf(segment);
+    wanted.erase(wanted.begin(), std::ranges::mismatch(wanted, shared).in1);
     // White space that YAML or a function has made belongs to the text before it.
-    if (!segment.verbatim && trim(segment.range.of(text.str())).empty()) wanted = open;
-    const std::size_t same =
-        std::mismatch(open.begin(), open.end(), wanted.begin(), wanted.end()).first - open.begin();
-    while (open.size() > same) {
-      if (open.size() == same + 1 && same < wanted.size() &&
-          arms_[open.back()].first == arms_[wanted[same]].first) {
-        open.back() = wanted[same];
-        out.nextArm(arms_[open.back()].tag);
-        break;
-      }
-      out.close();
-      open.pop_back();
-    }
-    while (open.size() < wanted.size()) out.openChoice(arms_[open.emplace_back(wanted[open.size()])].tag);
+    if (segment.verbatim || !trim(segment.range.of(text.str())).empty()) shell::turnTo(wanted, open, out);
     out.write(withoutMarks(text.slice(segment.range)));
   }
-  for (; !open.empty(); open.pop_back()) out.close();
+  shell::turnTo({}, open, out);
 }
 
 bool MarkedTexts::isMarked(const TracedText& text) {
-  return std::any_of(text.segments().begin(), text.segments().end(),
-                     [](const config::Segment& segment) { return segment.reference >= 0; });
+  return std::ranges::any_of(text.segments(),
+                             [](const config::Segment& segment) { return segment.reference >= 0; });
 }
 
 TracedText MarkedTexts::withoutMarks(const TracedText& text) {

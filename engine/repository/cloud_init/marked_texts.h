@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "engine/repository/common/output.h"
+#include "engine/repository/shell/machine.h"
 
 namespace condor_policy::repository::cloud_init {
 
@@ -23,17 +23,9 @@ class MarkedTexts {
   Data::Items decode(const TracedText& text) const;
 
  private:
-  struct MarkedArm {
-    int parent = config::kNoReference;
-    // The first arm of its choice.
-    int first = 0;
-    Span tag;
-  };
+  shell::BranchPath routeOf(const config::Segment& segment) const;
 
-  // From the outermost arm to the segment's own.
-  std::vector<int> armsAround(const config::Segment& segment) const;
-
-  std::vector<MarkedArm> arms_;
+  std::vector<shell::BranchPath> routes_;
   Data::Items encoded_;
 };
 

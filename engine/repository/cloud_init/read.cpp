@@ -4,9 +4,8 @@
 
 #include "engine/repository/common/yaml.h"
 #include "engine/repository/jinja/render.h"
+#include "engine/repository/shell/reading.h"
 #include "engine/repository/shell/script.h"
-#include "engine/source/file_system.h"
-#include "engine/source/text.h"
 
 namespace condor_policy::repository::cloud_init {
 namespace {
@@ -49,16 +48,15 @@ class UserDataFinder {
       : tree_(tree), given_(given), path_(path) {}
 
   Deployments run(const SourceFile& file) && {
-    const std::string_view name = fileName(path_);
-    const std::string stem(name.substr(0, name.find('.')));
+    const std::string stem(textBefore(fileName(path_), "."));
     const std::string_view text = withoutByteOrderMark(file.text());
     if (shell::hasShellLine(text)) {
       readText(textOf(file), stem, "the script template ");
-    } else if (text.find("heat_template_version") != std::string_view::npos) {
-      const Data resources = tree_.yaml(path_)["resources"];
-      for (const auto& [resource, fields] : resources.members()) search(resolved(fields), resource);
+    } else if (hasText(text, "heat_template_version")) {
+      for (const auto& [resource, fields] : membersAt(tree_.yaml(path_), "resources"))
+        search(resolved(fields), resource);
     } else if (text.starts_with("#cloud-config") || text.starts_with("## template:") ||
-               text.starts_with("write_files:") || text.find("\nwrite_files:") != std::string_view::npos) {
+               text.starts_with("write_files:") || hasText(text, "\nwrite_files:")) {
       readText(textOf(file), stem);
     } else {
       search(tree_.yaml(path_), stem);
@@ -70,12 +68,10 @@ class UserDataFinder {
   // With Heat's functions worked out.
   Data resolved(const Data& value) {
     if (++steps_ > kMaxRenderSteps) return {};
-    Data::Items items;
-    Data::Members members;
-    for (const Data& item : value.items()) items.push_back(resolved(item));
-    for (const auto& [key, member] : value.members())
-      members.emplace_back(key, resolved(member).fromVariable(member.variable()));
-    if (value.is(Data::Kind::List)) return Data::list(std::move(items));
+    if (value.is(Data::Kind::List))
+      return Data::list(mapEach(value.items(), [this](const Data& item) { return resolved(item); }));
+    Data::Members members = value.members();
+    for (auto& [key, member] : members) member = resolved(member).fromVariable(member.variable());
     if (members.size() != 1) return value.is(Data::Kind::Map) ? Data::map(std::move(members)) : value;
     const auto& [function, argument] = members.front();
     if (function == "get_param") {
@@ -83,14 +79,13 @@ class UserDataFinder {
       return fixed != nullptr ? *fixed : tree_.yaml(path_)["parameters"][argument.str()]["default"];
     }
     if (function == "get_file") {
-      const SourceFile* const file = tree_.open(normalPath(joinPath(parentPath(path_), argument.str())));
+      const SourceFile* const file = tree_.open(pathIn(parentPath(path_), argument.str()));
       return file != nullptr ? Data::text(textOf(*file)) : Data();
     }
     if (function != "str_replace") return Data::map(std::move(members));
     // Heat replaces the longest names first.
     Data::Members parameters = argument["params"].members();
-    std::stable_sort(parameters.begin(), parameters.end(),
-                     [](const auto& a, const auto& b) { return a.first.size() > b.first.size(); });
+    std::ranges::stable_sort(parameters, std::greater(), [](const auto& each) { return each.first.size(); });
     TracedText text = argument["template"].asText();
     for (const auto& [name, parameter] : parameters) {
       if ((steps_ += text.size() / 16) > kMaxRenderSteps) return {};
@@ -155,37 +150,29 @@ class UserDataFinder {
 };
 
 bool mayHoldUserData(const Tree& tree, const std::string& path) {
-  const bool isJinja = path.ends_with(".j2") || path.ends_with(".jinja") || path.ends_with(".jinja2");
-  const SourceFile* const file = isJinja ? tree.open(path) : nullptr;
-  return (file != nullptr && shell::hasShellLine(withoutByteOrderMark(file->text()))) ||
-         path.ends_with(".bu") || tree.mentions(path, "write_files") ||
-         tree.mentions(path, "#cloud-config") || tree.mentions(path, "heat_template_version") ||
-         tree.mentions(path, "Fn::Base64");
+  return (isJinjaName(path) && shell::hasShellLine(textAt(tree, path).str())) || path.ends_with(".bu") ||
+         tree.mentions(path, "write_files") || tree.mentions(path, "#cloud-config") ||
+         tree.mentions(path, "heat_template_version") || tree.mentions(path, "Fn::Base64");
 }
 
 }  // namespace
 
 Deployments read(const Tree& tree, const Data& given) {
-  std::vector<std::string> terraform;
-  std::copy_if(tree.files().begin(), tree.files().end(), std::back_inserter(terraform),
-               [](const std::string& path) { return path.ends_with(".tf"); });
+  const auto terraform = allThat(tree.files(), [](const std::string& path) { return path.ends_with(".tf"); });
   static const std::vector<std::string> kNames = {
       "*.yml",      "*.yaml", "*.j2",    "*.jinja*",    "*.tpl", "*.tftpl", "*.tmpl",
       "*.template", "*.hot",  "*cloud*", "*user*data*", "*.cfg", "*.txt",   "*.bu"};
   Deployments all;
   for (const std::string& path : tree.files()) {
     if (!matchesAnyWildcard(fileName(path), kNames) || path.ends_with(".tf") || path.ends_with(".md") ||
-        path.ends_with(".sh") || path.ends_with(".py") || !tree.mentions(path))
+        path.ends_with(".sh") || path.ends_with(".py") || !tree.mentions(path) ||
+        !mayHoldUserData(tree, path))
       continue;
-    if (!mayHoldUserData(tree, path)) continue;
     const auto namesIt = [&](const std::string& module) {
       return isWithin(path, parentPath(module)) && tree.mentions(module, fileName(path));
     };
-    const SourceFile* const file =
-        std::any_of(terraform.begin(), terraform.end(), namesIt) ? nullptr : tree.open(path);
-    if (file == nullptr) continue;
-    for (Deployment& deployment : UserDataFinder(tree, given, path).run(*file))
-      all.push_back(std::move(deployment));
+    const SourceFile* const file = std::ranges::any_of(terraform, namesIt) ? nullptr : tree.open(path);
+    if (file != nullptr) addAll(all, UserDataFinder(tree, given, path).run(*file));
   }
   return all;
 }

@@ -2,8 +2,10 @@
 #include <algorithm>
 
 #include "engine/repository/cloud_init/read.h"
+#include "engine/repository/common/text_edits.h"
 #include "engine/repository/common/yaml.h"
 #include "engine/repository/shell/script.h"
+#include "engine/source/collections.h"
 #include "engine/source/file_system.h"
 #include "engine/source/text.h"
 
@@ -28,16 +30,15 @@ void runScript(const TracedText& script, Deployment& deployment) {
 TracedText scriptOf(const Data& commands) {
   TracedText script;
   const auto add = [&script](std::string_view text) {
-    const Span end = script.spanOf({script.size(), script.size()});
-    script.append(text, {.span = end, .provider = config::Provider::File});
+    script.append(madeAt(text, script.spanOf({script.size(), script.size()})));
   };
   for (const Data& command : commands.items()) {
     const Data::Items& words = command.items();
     script.append(command.asText());
     if (words.size() == 3 && words[0].str().ends_with("sh") && words[1].str().ends_with('c')) {
       script.append(words[2].asText());
-    } else if (std::all_of(words.begin(), words.end(),
-                           [](const Data& word) { return word.str().find('\'') == std::string::npos; })) {
+    } else if (std::ranges::all_of(
+                   words, [](const Data& word) { return word.str().find('\'') == std::string::npos; })) {
       for (const Data& word : words) {
         add("'");
         script.append(word.asText());
@@ -72,9 +73,8 @@ void writeFile(const Data& entry, const MarkedTexts& marks, Deployment& deployme
 
 void addFile(const TracedText& path, const TracedText& text, const Span& span, const MarkedTexts& marks,
              Deployment& deployment, bool appends) {
-  const auto written = std::find_if(text.segments().begin(), text.segments().end(),
-                                    [](const config::Segment& segment) { return bool(segment.span); });
-  if (!mayBeConfigPath(path.str()) || written == text.segments().end()) return;
+  const config::Segment* const written = firstThat(text.segments(), &config::Segment::span);
+  if (!mayBeConfigPath(path.str()) || written == nullptr) return;
   Output out;
   marks.restore(text, out, path);
   Installation& file =
@@ -91,8 +91,7 @@ bool readCloudConfig(const Data& config, const MarkedTexts& marks, Deployment& d
   const TracedText commands = scriptOf(config["runcmd"]);
   for (const Data& entry : files.items()) {
     const std::string path = entry["path"].str();
-    const bool isRun = path.starts_with("/var/lib/cloud/scripts/") ||
-                       commands.str().find(fileName(path)) != std::string::npos;
+    const bool isRun = path.starts_with("/var/lib/cloud/scripts/") || hasText(commands.str(), fileName(path));
     if (isRun && shell::hasShellLine(entry["content"].str()))
       runScript(entry["content"].asText(), deployment);
   }
@@ -105,20 +104,16 @@ bool readCloudConfig(const Data& config, const MarkedTexts& marks, Deployment& d
 }
 
 bool readUserData(const TracedText& text, const MarkedTexts& marks, Deployment& deployment) {
-  const TracedText body = text.slice({text.size() - trimLeft(text.str()).size(), text.size()});
+  const TracedText body = sliceFrom(text, text.size() - trimLeft(text.str()).size());
   if (shell::hasShellLine(body.str())) {
     runScript(body, deployment);
     return true;
   }
-  if (text.str().find("write_files:") == std::string::npos && text.str().find("runcmd:") == std::string::npos)
-    return false;
+  if (!hasText(text.str(), "write_files:") && !hasText(text.str(), "runcmd:")) return false;
   // A line that is only a hole is more YAML, which we do not have.
   TracedText yaml;
-  for (std::size_t from = 0; from < text.size();) {
-    const std::size_t end = std::min(text.str().find('\n', from), text.size() - 1) + 1;
-    if (trimRight(std::string_view(text.str()).substr(from, end - from)) != config::kHoleText)
-      yaml.append(text, {from, end});
-    from = end;
+  for (const TracedText& line : linesOf(text)) {
+    if (trimRight(line.str()) != config::kHoleText) yaml.append(line);
   }
   const Result<std::vector<Data>> documents = parseYaml(yaml);
   if (documents) return !documents->empty() && readCloudConfig(documents->front(), marks, deployment);

@@ -1,14 +1,15 @@
-#include "engine/repository/docker/build.h"
+// Follows a Dockerfile.
 
 #include <algorithm>
 #include <utility>
 
 #include "engine/repository/common/text_edits.h"
 #include "engine/repository/docker/dockerfile.h"
+#include "engine/repository/docker/images.h"
+#include "engine/repository/shell/options.h"
+#include "engine/repository/shell/reading.h"
 #include "engine/repository/shell/render.h"
 #include "engine/repository/shell/script.h"
-#include "engine/source/file_system.h"
-#include "engine/source/text.h"
 
 namespace condor_policy::repository::docker {
 namespace {
@@ -25,9 +26,7 @@ class ImageBuilder {
         image_(outside_) {}
 
   Container build() && {
-    const SourceFile* const file = tree_.open(request_.dockerfile);
-    for (const Instruction& instruction :
-         file != nullptr ? parseDockerfile(textOf(*file)) : std::vector<Instruction>()) {
+    for (const Instruction& instruction : parseDockerfile(textAt(tree_, request_.dockerfile))) {
       if (instruction.keyword != "FROM") {
         follow(instruction);
         continue;
@@ -45,15 +44,12 @@ class ImageBuilder {
   shell::ShellSession& session() { return image_.session; }
 
   shell::Arguments wordsOf(const Instruction& instruction) {
-    shell::Arguments words;
-    if (const std::optional<shell::Arguments> listed = instruction.asJsonList()) {
-      for (const TracedText& word : *listed)
-        words.push_back(session().expand(shell::parseWord(word, shell::WordStyle::Document)));
-      return words;
-    }
-    for (const shell::ShellWord& word : shell::parseWords(instruction.rest))
-      words.push_back(session().expand(word));
-    return words;
+    const auto parse = [](const TracedText& word) {
+      return shell::parseWord(word, shell::WordStyle::Document);
+    };
+    const std::optional<shell::Arguments> listed = instruction.asJsonList();
+    return mapEach(listed ? mapEach(*listed, parse) : shell::parseWords(instruction.rest),
+                   [this](const shell::ShellWord& word) { return session().expand(word); });
   }
 
   void endStage() {
@@ -101,8 +97,7 @@ class ImageBuilder {
 
   void declare(const Instruction& instruction) {
     for (const TracedText& word : wordsOf(instruction)) {
-      const std::size_t equals = std::min(word.str().find('='), word.size());
-      const TracedText name = word.slice({0, equals});
+      const auto [name, preset] = shell::nameAndValue(word);
       shell::ShellVariables& variables = session().variables();
       // ENV outranks ARG.
       if (variables.contains(name.str()) && variables[name.str()].exported &&
@@ -111,8 +106,8 @@ class ImageBuilder {
       arguments_.insert(name.str());
       if (const Data* const value = request_.arguments.find(name.str())) {
         session().exportVariable(name, *value);
-      } else if (equals + 1 < word.size()) {
-        session().exportVariable(name, Data::text(sliceFrom(word, equals + 1)));
+      } else if (preset && !preset->empty()) {
+        session().exportVariable(name, Data::text(*preset));
       } else {
         variables[name.str()] = outside_.session.variables()[name.str()];
       }
@@ -131,9 +126,8 @@ class ImageBuilder {
       words.push_back(joinTexts({rest.slice({0, end}), value}, "="));
     }
     for (const TracedText& word : words) {
-      const std::size_t equals = std::min(word.str().find('='), word.size());
-      const TracedText name = word.slice({0, equals});
-      const TracedText value = sliceFrom(word, equals + 1);
+      const auto [name, written] = shell::nameAndValue(word);
+      const TracedText value = written.value_or(TracedText());
       // An empty one only names what is to be given at run time.
       const bool isLeftOpen = value.empty() && !startsWithIgnoreCase(name.str(), "_condor_");
       session().exportVariable(name, isLeftOpen ? Data() : Data::text(value));
@@ -145,7 +139,7 @@ class ImageBuilder {
     if (const std::optional<shell::Arguments> words = instruction.asJsonList())
       return session().runCommand(*words, instruction.span);
     if (instruction.documents.size() == 1 && instruction.rest.str().starts_with("<<") &&
-        instruction.rest.str().find(' ') == std::string::npos) {
+        !hasText(instruction.rest.str(), " ")) {
       const TracedText& body = instruction.documents.front().body;
       if (!body.str().starts_with("#!") || shell::hasShellLine(body.str())) session().runScript(body);
       return;
@@ -160,7 +154,7 @@ class ImageBuilder {
     source.remove_prefix(std::min(source.find_first_not_of('/'), source.size()));
     for (std::string folder = request_.context.empty() ? parentPath(request_.dockerfile) : request_.context;;
          folder = parentPath(folder)) {
-      const std::string path = normalPath(joinPath(folder, source));
+      const std::string path = pathIn(folder, source);
       if (tree_.hasFile(path) || tree_.hasFolder(path)) return {path};
       std::vector<std::string> found;
       if (const std::size_t wild = path.find_first_of("*?["); wild != std::string::npos) {
@@ -191,23 +185,25 @@ class ImageBuilder {
     };
     for (const HereFile& document : instruction.documents)
       put(placeFor(document.name), document.quoted ? document.body : withVariables(document.body));
-    const auto from = std::find_if(instruction.flags.begin(), instruction.flags.end(),
-                                   [](const TracedText& flag) { return flag.str().starts_with("--from="); });
-    const Container* const stage =
-        from != instruction.flags.end() ? stageNamed(from->str().substr(7)) : nullptr;
-    for (const TracedText& source : instruction.documents.empty() ? sources : shell::Arguments()) {
-      std::vector<std::string> found =
-          from == instruction.flags.end() ? inContext(source.str()) : std::vector<std::string>();
-      for (const std::string& path : found)
-        files.install(path, tree_.hasFile(path) ? placeFor(path) : target, instruction.span);
-      if (stage != nullptr) found = stage->session.files().matching(normalPath(joinPath("/", source.str())));
-      for (const std::string& path : stage != nullptr ? found : std::vector<std::string>()) {
+    if (!instruction.documents.empty()) return;
+    const TracedText* const from = firstThat(
+        instruction.flags, [](const TracedText& flag) { return flag.str().starts_with("--from="); });
+    for (const TracedText& source : sources) {
+      std::vector<std::string> found;
+      if (from == nullptr) {
+        found = inContext(source.str());
+        for (const std::string& path : found)
+          files.install(path, tree_.hasFile(path) ? placeFor(path) : target, instruction.span);
+      } else if (const Container* const stage = stageNamed(from->str().substr(7))) {
         const shell::MachineFiles& theirs = stage->session.files();
-        if (const std::optional<shell::Chunks> chunks = theirs.read(path, {}))
-          files.write(placeFor(path), *chunks, {}, false);
-        for (const std::string& inner : theirs.under(path))
-          files.write(normalPath(target + inner.substr(path.size())),
-                      theirs.read(inner, {}).value_or(shell::Chunks()), {}, false);
+        found = theirs.matching(pathIn("/", source.str()));
+        for (const std::string& path : found) {
+          if (const std::optional<shell::Chunks> chunks = theirs.read(path, {}))
+            files.write(placeFor(path), *chunks, {}, false);
+          for (const std::string& inner : theirs.under(path))
+            files.write(normalPath(target + inner.substr(path.size())),
+                        theirs.read(inner, {}).value_or(shell::Chunks()), {}, false);
+        }
       }
       if (found.empty()) put(placeFor(source.str()), holeFor(instruction.span));
     }
@@ -216,9 +212,8 @@ class ImageBuilder {
   // Docker fills in variables, but runs no commands: $(KNOB) stays.
   TracedText withVariables(const TracedText& body) {
     const auto lookUp = [this](std::string_view name) {
-      const auto found = session().variables().find(name);
-      return found != session().variables().end() ? found->second.value.fromVariable(found->second.name)
-                                                  : Data();
+      const shell::ShellVariable* const found = valueAt(session().variables(), name);
+      return found != nullptr ? found->value.fromVariable(found->name) : Data();
     };
     return shell::withVariables(body, "\\$", lookUp);
   }
@@ -237,8 +232,8 @@ class ImageBuilder {
 
 }  // namespace
 
-Container buildImage(const BuildRequest& request, Images& images) {
-  return ImageBuilder(request, images).build();
+Container Images::followDockerfile(const BuildRequest& request) {
+  return ImageBuilder(request, *this).build();
 }
 
 }  // namespace condor_policy::repository::docker

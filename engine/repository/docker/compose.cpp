@@ -5,10 +5,10 @@
 
 #include "engine/repository/common/text_edits.h"
 #include "engine/repository/common/yaml.h"
+#include "engine/repository/shell/options.h"
+#include "engine/repository/shell/reading.h"
 #include "engine/repository/shell/render.h"
 #include "engine/repository/shell/script.h"
-#include "engine/source/file_system.h"
-#include "engine/source/text.h"
 
 namespace condor_policy::repository::docker {
 namespace {
@@ -17,19 +17,13 @@ constexpr int kMaxExtends = 10;
 
 bool isComposeFile(std::string_view path) {
   const std::string_view name = fileName(path);
-  return (name.ends_with(".yml") || name.ends_with(".yaml")) &&
-         (containsIgnoreCase(name, "compose") || name.starts_with("docker-stack"));
-}
-
-Data::Items itemsOrSelf(const Data& value) {
-  return value.is(Data::Kind::Text) ? Data::Items{value} : value.items();
+  return isYamlName(name) && (containsIgnoreCase(name, "compose") || name.starts_with("docker-stack"));
 }
 
 std::pair<std::string, Data> settingIn(const TracedText& line) {
-  const std::size_t equals = std::min(line.str().find('='), line.size());
-  const TracedText name = line.slice({0, equals}).trimmed();
-  return {name.str(), (equals < line.size() ? Data::text(sliceFrom(line, equals + 1)) : Data::null())
-                          .fromVariable(name.span())};
+  const auto [written, value] = shell::nameAndValue(line);
+  const TracedText name = written.trimmed();
+  return {name.str(), (value ? Data::text(*value) : Data::null()).fromVariable(name.span())};
 }
 
 // `environment` and `args` are a map, or a list of NAME=value.
@@ -41,8 +35,7 @@ Data settingsOf(const Data& value) {
 
 Data mergedServices(const Data& base, const Data& over) {
   Data::Items volumes = base["volumes"].items();
-  const Data more = over["volumes"];
-  volumes.insert(volumes.end(), more.items().begin(), more.items().end());
+  addAll(volumes, over["volumes"].items());
   return base.mergedWith(over, true)
       .with("environment", settingsOf(base["environment"]).mergedWith(settingsOf(over["environment"]), false))
       .with("volumes", Data::list(std::move(volumes)));
@@ -95,12 +88,10 @@ class ComposeProject {
   }
 
  private:
-  std::string inFolder(std::string_view name) const { return normalPath(joinPath(folder_, name)); }
+  std::string inFolder(std::string_view name) const { return pathIn(folder_, name); }
 
   Data documentAt(const std::string& path) const {
-    const SourceFile* const file = tree_.open(path);
-    if (file == nullptr) return Data::undefined();
-    const Result<std::vector<Data>> documents = parseYaml(textOf(*file), {.typed = false});
+    const Result<std::vector<Data>> documents = parseYaml(textAt(tree_, path), {.typed = false});
     return documents && !documents->empty() ? documents->front() : Data::undefined();
   }
 
@@ -136,18 +127,17 @@ class ComposeProject {
     const std::string context = inFolder(filled(build.is(Data::Kind::Text) ? build : build["context"]).str());
     const std::string name =
         build.find("dockerfile") != nullptr ? filled(build["dockerfile"]).str() : "Dockerfile";
-    const std::string dockerfile = normalPath(joinPath(context, name));
+    const std::string dockerfile = pathIn(context, name);
     if (!tree_.hasFile(dockerfile)) return std::nullopt;
     return BuildRequest{dockerfile, context, filledSettings(build["args"]), filled(build["target"]).str()};
   }
 
   void setVariables(const Data& service, shell::ShellSession& session) const {
     Data all = Data::map({});
-    for (const Data& file : itemsOrSelf(service["env_file"]))
-      all = all.mergedWith(
-          readVariableFile(tree_, inFolder(filled(file.is(Data::Kind::Map) ? file["path"] : file).str()),
-                           true),
-          false);
+    for (const Data& file : listOrText(service["env_file"])) {
+      const std::string path = inFolder(filled(file.is(Data::Kind::Map) ? file["path"] : file).str());
+      all = all.mergedWith(readVariableFile(tree_, path, true), false);
+    }
     all = all.mergedWith(filledSettings(service["environment"]), false);
     for (const auto& [name, value] : all.members())
       session.exportVariable(madeAt(name, value.variable()), value);
@@ -163,7 +153,7 @@ class ComposeProject {
 
   void mount(const Data& service, shell::MachineFiles& files) const {
     std::map<std::string, TracedText> binds;
-    for (const Data& volume : itemsOrSelf(service["volumes"])) {
+    for (const Data& volume : listOrText(service["volumes"])) {
       const shell::Arguments parts =
           volume.is(Data::Kind::Map) ? shell::Arguments{filled(volume["source"]), filled(volume["target"])}
                                      : filled(volume).split(":");
@@ -174,7 +164,7 @@ class ComposeProject {
     }
     for (const auto& [target, source] : binds) bind(source, target, files);
     for (const std::string_view kind : {"configs", "secrets"}) {
-      for (const Data& use : itemsOrSelf(service[kind])) {
+      for (const Data& use : listOrText(service[kind])) {
         const std::string name = use.is(Data::Kind::Map) ? use["source"].str() : use.str();
         const std::string target =
             joinPath(kind == "configs" ? "/" : "/run/secrets",
@@ -184,17 +174,15 @@ class ComposeProject {
           files.write(target, {{.source = path_, .text = filled(*content), .span = content->variable()}}, {},
                       false);
         } else {
-          bind(definition.find("file") != nullptr ? filled(definition["file"])
-                                                  : holeFor(definition.variable()),
-               target, files);
+          const Data* const file = definition.find("file");
+          bind(file != nullptr ? filled(*file) : holeFor(definition.variable()), target, files);
         }
       }
     }
   }
 
   shell::Arguments commandOf(const Data& value) const {
-    shell::Arguments words;
-    for (const Data& item : value.items()) words.push_back(filled(item));
+    shell::Arguments words = mapEach(value.items(), [this](const Data& item) { return filled(item); });
     // The text is parted as a shell would, but nothing in it is expanded.
     for (const shell::ShellWord& word : shell::parseWords(filled(value), false)) {
       words.emplace_back();
@@ -215,10 +203,9 @@ class ComposeProject {
 }  // namespace
 
 Data readVariableFile(const Tree& tree, const std::string& path, bool unquotes) {
-  const SourceFile* const file = tree.open(path);
   Data::Members members;
-  for (const TracedText& line : file != nullptr ? textOf(*file).split("\r\n") : shell::Arguments()) {
-    if (line.str().starts_with('#') || line.str().find('=') == std::string::npos) continue;
+  for (const TracedText& line : textAt(tree, path).split("\r\n")) {
+    if (line.str().starts_with('#') || !hasText(line.str(), "=")) continue;
     auto [name, value] = settingIn(sliceFrom(line, line.str().starts_with("export ") ? 7 : 0));
     TracedText text = value.asText().trimmed();
     const char quote = unquotes && text.str().find_first_of("\"'") == 0 ? text.str().front() : '\0';
@@ -242,7 +229,7 @@ Deployments readComposeFiles(Images& images, const Data& given) {
   // All are opened first, since one may name an image that another builds.
   std::vector<ComposeProject> projects;
   for (const std::string& path : tree.files()) {
-    const bool isRead = isComposeFile(path) && path.find(".override.") == std::string::npos &&
+    const bool isRead = isComposeFile(path) && !hasText(path, ".override.") &&
                         (tree.mentions(path) || images.hasDockerfileUnder(parentPath(path)));
     if (isRead) projects.emplace_back(path, images, given);
   }

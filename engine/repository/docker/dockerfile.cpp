@@ -4,6 +4,7 @@
 
 #include "engine/repository/common/text_edits.h"
 #include "engine/repository/common/yaml.h"
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::repository::docker {
@@ -52,9 +53,7 @@ std::optional<std::vector<TracedText>> Instruction::asJsonList() const {
   if (!rest.str().starts_with('[')) return std::nullopt;
   const Result<std::vector<Data>> parsed = parseYaml(rest, {.typed = false});
   if (!parsed || parsed->size() != 1 || !parsed->front().is(Data::Kind::List)) return std::nullopt;
-  std::vector<TracedText> words;
-  for (const Data& item : parsed->front().items()) words.push_back(item.asText());
-  return words;
+  return mapEach(parsed->front().items(), &Data::asText);
 }
 
 std::vector<Instruction> parseDockerfile(const TracedText& text) {

@@ -4,10 +4,8 @@
 #include <utility>
 
 #include "engine/repository/common/text_edits.h"
-#include "engine/repository/docker/build.h"
+#include "engine/repository/shell/reading.h"
 #include "engine/repository/shell/script.h"
-#include "engine/source/file_system.h"
-#include "engine/source/text.h"
 
 namespace condor_policy::repository::docker {
 namespace {
@@ -39,10 +37,10 @@ std::string withoutTag(std::string_view image) {
 
 // Base images run these themselves.
 bool isStartUpScript(const std::string& path) {
-  const std::string folder = parentPath(path);
-  return path == "/root/config/pre-exec.sh" || folder == "/etc/osg/image-init.d" ||
-         folder == "/etc/osg/image-config.d" || folder == "/docker-entrypoint.d" ||
-         folder == "/etc/cont-init.d" || folder == "/etc/my_init.d";
+  return path == "/root/config/pre-exec.sh" ||
+         isWordOf(parentPath(path),
+                  "/etc/osg/image-init.d /etc/osg/image-config.d /docker-entrypoint.d "
+                  "/etc/cont-init.d /etc/my_init.d");
 }
 
 // A supervisor or an entrypoint that we do not have may run these.
@@ -51,30 +49,27 @@ bool mayBeRunAtStart(const std::string& path) {
          fileName(parentPath(path)).ends_with("bin");
 }
 
-void runMainCommand(const Container& container, shell::ShellSession& session) {
-  shell::Arguments words = container.entrypoint;
-  words.insert(words.end(), container.command.begin(), container.command.end());
-  session.runCommand(words, container.commandPlace);
-}
-
 }  // namespace
 
+shell::Arguments Container::commandLine() const {
+  shell::Arguments words = entrypoint;
+  addAll(words, command);
+  return words;
+}
+
 Images::Images(const Tree& tree, Data given) : tree_(tree), given_(std::move(given)) {
-  const auto mentions = [&tree](const std::string& path) {
-    return containsIgnoreCase(fileName(path), "condor") || tree.mentions(path);
-  };
+  const auto mentions = [&tree](const std::string& path) { return mentionsCondor(tree, path); };
   for (const std::string& path : tree.files()) {
     if (!variantOf(path)) continue;
     const std::span<const std::string> context = tree.under(parentPath(path));
-    if (mentions(path) ||
-        (context.size() <= kMaxSearchedContext && std::any_of(context.begin(), context.end(), mentions)))
+    if (mentions(path) || (context.size() <= kMaxSearchedContext && std::ranges::any_of(context, mentions)))
       dockerfiles_.push_back(path);
   }
 }
 
 bool Images::hasDockerfileUnder(const std::string& folder) const {
-  return std::any_of(dockerfiles_.begin(), dockerfiles_.end(),
-                     [&folder](const std::string& path) { return isWithin(path, folder); });
+  return std::ranges::any_of(dockerfiles_,
+                             [&folder](const std::string& path) { return isWithin(path, folder); });
 }
 
 void Images::addName(const std::string& image, const BuildRequest& request) {
@@ -95,7 +90,7 @@ std::optional<BuildRequest> Images::find(const std::string& image, const std::st
     const bool isPart = containsIgnoreCase(name, "condor") && own != "condor" && own != "htcondor" &&
                         (name.starts_with(own + '-') || name.ends_with('-' + own));
     if (building_.contains(dockerfile) || (own != name && !isPart)) continue;
-    const auto shared = std::mismatch(dockerfile.begin(), dockerfile.end(), user.begin(), user.end()).first;
+    const auto shared = std::ranges::mismatch(dockerfile, user).in1;
     candidates.push_back({{own.size(), std::count(dockerfile.begin(), shared, '/')}, dockerfile});
   }
   std::sort(candidates.begin(), candidates.end(), std::greater());
@@ -118,7 +113,7 @@ Container Images::build(const BuildRequest& request) {
   for (const auto& [name, value] : request.arguments.members()) key += cat('\n', name, '=', value.str());
   if (const auto earlier = built_.find(key); earlier != built_.end()) return earlier->second;
   building_.insert(request.dockerfile);
-  Container image = buildImage(request, *this);
+  Container image = followDockerfile(request);
   building_.erase(request.dockerfile);
   return built_.try_emplace(key, std::move(image)).first->second;
 }
@@ -137,9 +132,9 @@ void Images::start(Container& container, Deployment& deployment) {
       session.perhaps(place, [&] { session.runCommand({madeAt(path, place)}, place); });
   };
   const std::vector<std::string> paths = session.files().under("/");
-  if (std::any_of(paths.begin(), paths.end(), isStartUpScript)) {
+  if (std::ranges::any_of(paths, isStartUpScript)) {
     shell::ShellSession trial = session;
-    runMainCommand(container, trial);
+    trial.runCommand(container.commandLine(), container.commandPlace);
     for (const std::string& path : paths) {
       if (isStartUpScript(path)) runOnce(path, trial.scripts(), true);
     }
@@ -148,7 +143,7 @@ void Images::start(Container& container, Deployment& deployment) {
     for (const std::string& path : session.files().matching("/root/config/*.conf"))
       session.runCommand({madeAt("cp"), madeAt(path), madeAt("/etc/condor/config.d/")}, {});
   }
-  runMainCommand(container, session);
+  session.runCommand(container.commandLine(), container.commandPlace);
   for (const std::string& path : paths) {
     if (mayBeRunAtStart(path)) runOnce(path, session.scripts(), false);
   }

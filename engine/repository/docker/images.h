@@ -20,6 +20,9 @@ struct Container {
   std::string base = {};
   // Those of the repository that went into it.
   std::vector<std::string> dockerfiles = {};
+
+  // The words of its main process.
+  shell::Arguments commandLine() const;
 };
 
 // What a compose file may say of a build.
@@ -50,6 +53,8 @@ class Images {
   const std::set<std::string>& scripts() const { return scripts_; }
 
  private:
+  // In build.cpp.
+  Container followDockerfile(const BuildRequest& request);
   std::optional<BuildRequest> find(const std::string& image, const std::string& user) const;
 
   const Tree& tree_;

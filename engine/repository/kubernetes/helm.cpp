@@ -5,8 +5,7 @@
 
 #include "engine/repository/common/text_edits.h"
 #include "engine/repository/go/render.h"
-#include "engine/source/file_system.h"
-#include "engine/source/text.h"
+#include "engine/repository/shell/reading.h"
 
 namespace condor_policy::repository::kubernetes {
 namespace {
@@ -21,16 +20,12 @@ struct ChartUse {
   bool isEnabled = true;
 };
 
-std::string inChart(const std::string& chart, std::string_view name) {
-  return normalPath(joinPath(chart, name));
-}
-
 class ChartRenderer {
  public:
   explicit ChartRenderer(const Tree& tree) : tree_(tree) {}
 
   Bundle render(const std::string& chart, const Data& values) && {
-    addChart({chart, tree_.yaml(inChart(chart, "Chart.yaml"))["name"].str(), values});
+    addChart({chart, tree_.yaml(pathIn(chart, "Chart.yaml"))["name"].str(), values});
     set_.readFile = [this](const std::string& path) {
       const SourceFile* const file = tree_.open(path);
       return file != nullptr ? withPlainLineEnds(textOf(*file)) : holeFor({});
@@ -38,7 +33,7 @@ class ChartRenderer {
     set_.asText = [this](const Output& out) { return bundle_.arms.flatten(out); };
     // A chart's definitions outrank its subcharts'.
     for (auto use = charts_.rbegin(); use != charts_.rend(); ++use) {
-      for (const std::string& path : tree_.under(inChart(use->folder, "templates"))) {
+      for (const std::string& path : tree_.under(pathIn(use->folder, "templates"))) {
         if (const std::optional<Diagnostic> error = set_.add(path, set_.readFile(path)))
           noteFailure(path, *error);
       }
@@ -51,7 +46,7 @@ class ChartRenderer {
   // Returns its values, with those of its subcharts.
   Data addChart(ChartUse use) {
     const std::size_t place = charts_.size();
-    use.values = tree_.yaml(inChart(use.folder, "values.yaml")).mergedWith(use.values, true);
+    use.values = tree_.yaml(pathIn(use.folder, "values.yaml")).mergedWith(use.values, true);
     charts_.push_back(use);
     for (ChartUse sub : subchartsOf(use)) {
       if (charts_.size() >= kMaxCharts) break;
@@ -64,7 +59,7 @@ class ChartRenderer {
 
   std::vector<ChartUse> subchartsOf(const ChartUse& parent) const {
     std::map<std::string, std::string> folders;
-    const std::string home = inChart(parent.folder, "charts");
+    const std::string home = pathIn(parent.folder, "charts");
     for (const std::string& path : tree_.under(home)) {
       if (fileName(path) == "Chart.yaml" && parentPath(parentPath(path)) == home)
         folders[tree_.yaml(path)["name"].str()] = parentPath(path);
@@ -72,23 +67,18 @@ class ChartRenderer {
     std::vector<ChartUse> uses;
     std::set<std::string> listed;
     for (const std::string_view file : {"Chart.yaml", "requirements.yaml"}) {
-      const Data dependencies = tree_.yaml(inChart(parent.folder, file))["dependencies"];
-      for (const Data& dependency : dependencies.items()) {
+      for (const Data& dependency : listAt(tree_.yaml(pathIn(parent.folder, file)), "dependencies")) {
         const std::string name = dependency["name"].str();
         const std::string address = dependency["repository"].str();
-        const std::string folder = folders.contains(name) ? folders[name]
-                                   : address.starts_with("file://")
-                                       ? inChart(parent.folder, address.substr(7))
-                                       : "";
+        std::string folder = address.starts_with("file://") ? pathIn(parent.folder, address.substr(7)) : "";
+        if (folders.contains(name)) folder = folders[name];
         listed.insert(name);
-        if (folder.empty() || !tree_.hasFile(inChart(folder, "Chart.yaml"))) continue;
+        if (folder.empty() || !tree_.hasFile(pathIn(folder, "Chart.yaml"))) continue;
         const std::string condition = dependency["condition"].str();
         Data enabled = parent.values;
         for (const std::string_view key : split(condition, '.')) enabled = enabled[key];
-        uses.push_back({folder,
-                        dependency.find("alias") != nullptr ? dependency["alias"].str() : name,
-                        {},
-                        parent.isEnabled && !enabled.isSameAs(Data::boolean(false))});
+        const bool isEnabled = parent.isEnabled && !enabled.isSameAs(Data::boolean(false));
+        uses.push_back({folder, firstMember(dependency, {"alias", "name"}).str(), {}, isEnabled});
       }
     }
     for (const auto& [name, folder] : folders) {
@@ -100,11 +90,11 @@ class ChartRenderer {
   Data contextOf(const ChartUse& use) const {
     Data::Members files;
     for (const std::string& path : tree_.under(use.folder)) {
-      const std::string name = path.substr(use.folder == "." ? 0 : use.folder.size() + 1);
+      const std::string name = pathBelow(use.folder, path);
       if (!name.starts_with("templates/") && !name.starts_with("charts/"))
         files.emplace_back(name, Data::text(path));
     }
-    const Data& chart = tree_.yaml(inChart(use.folder, "Chart.yaml"));
+    const Data& chart = tree_.yaml(pathIn(use.folder, "Chart.yaml"));
     const Data hole = Data::text(config::kHoleText);
     return Data::map({
         {"Values", use.values},
@@ -118,23 +108,21 @@ class ChartRenderer {
                                {"IsInstall", {}},
                                {"IsUpgrade", {}}})},
         {"Capabilities", {}},
-        {"Template", Data::map({{"BasePath", Data::text(inChart(use.folder, "templates"))}, {"Name", hole}})},
+        {"Template", Data::map({{"BasePath", Data::text(pathIn(use.folder, "templates"))}, {"Name", hole}})},
         {"Files", Data::map(std::move(files))},
     });
   }
 
   void renderTemplates(const ChartUse& use) {
     const Data context = contextOf(use);
-    for (const std::string& path : tree_.under(inChart(use.folder, "templates"))) {
+    for (const std::string& path : tree_.under(pathIn(use.folder, "templates"))) {
       if (fileName(path).starts_with('_') || path.ends_with(".txt")) continue;
       Output out;
       if (!use.isEnabled) out.openDormant({});
       go::render(set_, path, context, out);
       if (!use.isEnabled) out.close();
       std::vector<Diagnostic> errors;
-      if (out.failure()) errors.push_back(*out.failure());
-      for (Data& object :
-           out.failure() ? std::vector<Data>() : bundle_.arms.parse(bundle_.arms.flatten(out), &errors))
+      for (Data& object : bundle_.arms.parse(out, errors))
         bundle_.manifests.push_back({std::move(object), path, use.folder, use.name});
       if (!errors.empty()) noteFailure(path, errors.front());
     }
@@ -142,11 +130,7 @@ class ChartRenderer {
 
   void noteFailure(const std::string& path, const Diagnostic& error) {
     if (tree_.mentions(path) && tree_.mentions(path, "ConfigMap"))
-      bundle_.failures.push_back({.destination = {},
-                                  .source = path,
-                                  .text = config::RenderedText(),
-                                  .span = error.span,
-                                  .failure = error});
+      bundle_.failures.push_back(unreadable(path, error));
   }
 
   const Tree& tree_;
@@ -161,7 +145,7 @@ std::vector<std::string> findCharts(const Tree& tree) {
   std::vector<std::string> charts;
   for (const std::string& path : tree.named("Chart.yaml")) {
     const std::string home = parentPath(parentPath(path));
-    if (fileName(home) != "charts" || !tree.hasFile(inChart(parentPath(home), "Chart.yaml")))
+    if (fileName(home) != "charts" || !tree.hasFile(pathIn(parentPath(home), "Chart.yaml")))
       charts.push_back(parentPath(path));
   }
   std::sort(charts.begin(), charts.end());
@@ -174,7 +158,7 @@ std::vector<std::string> otherValueFiles(const Tree& tree, const std::string& ch
     const std::string folder = parentPath(path);
     const bool isBeside =
         folder == chart && containsIgnoreCase(fileName(path), "values") && fileName(path) != "values.yaml";
-    if ((isBeside || folder == inChart(chart, "values")) && isYamlFile(path) && paths.size() < kMaxValueFiles)
+    if ((isBeside || folder == pathIn(chart, "values")) && isYamlName(path) && paths.size() < kMaxValueFiles)
       paths.push_back(path);
   }
   return paths;

@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "engine/repository/go/render.h"
+#include "engine/repository/shell/reading.h"
 #include "engine/repository/shell/script.h"
-#include "engine/source/text.h"
 
 namespace condor_policy::repository::kubernetes {
 
@@ -26,7 +26,7 @@ void LooseBlocks::notePlaced(const Deployments& deployments) {
 }
 
 bool LooseBlocks::isPlaced(const TracedText& text) const {
-  return std::any_of(text.segments().begin(), text.segments().end(), [this](const config::Segment& segment) {
+  return std::ranges::any_of(text.segments(), [this](const config::Segment& segment) {
     const auto file = placed_.find(segment.span.file);
     if (file == placed_.end() || !segment.verbatim) return false;
     const auto after = file->second.lower_bound(segment.span.end);
@@ -45,7 +45,7 @@ void LooseBlocks::add(const Data& value, config::Taken taken, SetAside& arms, De
 void LooseBlocks::addText(const std::string& key, const Data& value, config::Taken taken, SetAside& arms,
                           Deployment& deployment) {
   const std::string& text = value.str();
-  if (text.find('\n') == std::string::npos || isPlaced(value.asText())) return;
+  if (!hasText(text, "\n") || isPlaced(value.asText())) return;
   shell::MachineFiles files(nullptr);
   const shell::Chunks chunks = arms.chunksOf(value.asText(), value.variable());
   if (key.ends_with(".sh") || text.starts_with("#!")) {
@@ -59,13 +59,13 @@ void LooseBlocks::addText(const std::string& key, const Data& value, config::Tak
   notePlaced(value.asText());
   std::vector<Installation> found = shell::installationsOf("", chunks);
   // A chart passes such a value through `tpl`.
-  if (text.find("{{") != std::string::npos) {
+  if (hasText(text, "{{")) {
     Output out;
     go::render(value.asText(), Data::map({}), out);
     found = {Installation::of("", chunks.front().source, out, value.variable())};
   }
   for (Installation& file : found) {
-    if (taken == config::Taken::No || file.taken == config::Taken::Yes) file.taken = taken;
+    file.taken = takenWithin(taken, file.taken);
     deployment.files.push_back(std::move(file));
   }
 }

@@ -5,7 +5,7 @@
 
 #include "engine/repository/common/text_edits.h"
 #include "engine/repository/common/yaml.h"
-#include "engine/source/text.h"
+#include "engine/repository/shell/reading.h"
 
 namespace condor_policy::repository::kubernetes {
 namespace {
@@ -20,7 +20,7 @@ std::optional<std::size_t> armNumberIn(std::string_view line) {
 }
 
 bool holdsStatements(const TracedText& text) {
-  return text.str().find(kArmMark) != std::string::npos ||
+  return hasText(text.str(), kArmMark) ||
          hasMatch(text.str(), R"(^[ \t]*([\w.]+[ \t]*@?=|use[ \t]+\w+[ \t]*:))", "mi").value_or(false);
 }
 
@@ -29,8 +29,6 @@ bool holdsKeys(const TracedText& text) {
 }
 
 }  // namespace
-
-bool isYamlFile(std::string_view path) { return path.ends_with(".yaml") || path.ends_with(".yml"); }
 
 std::string Manifest::name() const {
   std::string name =
@@ -59,8 +57,7 @@ class SetAside::Flattener {
  private:
   bool lineEndsNext() const {
     if (next_ + 1 >= events_.size() || events_[next_ + 1].kind != Output::Event::Kind::Text) return true;
-    const std::string& text = events_[next_ + 1].text.str();
-    return trim(std::string_view(text).substr(0, text.find('\n'))).empty();
+    return trim(textBefore(events_[next_ + 1].text.str(), "\n")).empty();
   }
 
   TracedText readChoice(bool startsLine) {
@@ -81,9 +78,8 @@ class SetAside::Flattener {
       const std::string_view before = chars.substr(0, chars.size() - trimLeft(chars).size());
       const std::string_view after = chars.substr(trimRight(chars).size());
       // One that is all of what `include` gives may yet stand within a line.
-      const bool isLines = (chars.find('\n') != std::string_view::npos || holdsStatements(text)) &&
-                           (startsLine || before.find('\n') != std::string_view::npos) &&
-                           (lineEndsNext() || after.find('\n') != std::string_view::npos);
+      const bool isLines = (hasText(chars, "\n") || holdsStatements(text)) &&
+                           (startsLine || hasText(before, "\n")) && (lineEndsNext() || hasText(after, "\n"));
       turn.tag = place;
       if (isLines && !turn.dormant && result.empty() && holdsKeys(text)) {
         // Objects need some shape, and the first arm gives it.
@@ -141,17 +137,22 @@ std::vector<Data> SetAside::parse(const TracedText& flattened, std::vector<Diagn
   return documents;
 }
 
+std::vector<Data> SetAside::parse(const Output& rendered, std::vector<Diagnostic>& errors) {
+  const std::optional<Diagnostic>& failure = rendered.failure();
+  if (failure) errors.push_back(*failure);
+  return failure ? std::vector<Data>() : parse(flatten(rendered), &errors);
+}
+
 shell::Chunks SetAside::chunksOf(const TracedText& text, const Span& place) {
   shell::Chunks chunks;
   addChunks(text, place, {}, chunks);
   // One file has one source, so that a statement is not cut in two.
   const TracedText first = text.trimmed();
-  const auto placed = std::find_if(first.segments().begin(), first.segments().end(),
-                                   [](const config::Segment& each) { return static_cast<bool>(each.span); });
-  const Span origin = placed != first.segments().end() ? placed->span : place;
+  const config::Segment* const placed = firstThat(first.segments(), &config::Segment::span);
+  const Span origin = placed != nullptr ? placed->span : place;
   for (shell::Chunk& chunk : chunks) {
     chunk.source = origin ? origin.file->name() : "";
-    if (chunk.span.file != origin.file && isYamlFile(chunk.source)) chunk.span = origin;
+    if (chunk.span.file != origin.file && isYamlName(chunk.source)) chunk.span = origin;
   }
   return chunks;
 }
@@ -171,8 +172,7 @@ void SetAside::addChunks(const TracedText& text, const Span& place, const shell:
       continue;
     }
     const KeptArm& arm = arms_[number];
-    const bool isRepeat = std::find(route.begin(), route.end(), arm.turn) != route.end();
-    if (isRepeat || chunks.size() > kMaxRenderSteps / 100) continue;
+    if (hasItem(route, arm.turn) || chunks.size() > kMaxRenderSteps / 100) continue;
     flush();
     returned_.insert(number);
     TracedText inner;

@@ -9,8 +9,6 @@
 
 namespace condor_policy::repository::kubernetes {
 
-bool isYamlFile(std::string_view path);
-
 struct Manifest {
   Data object;
   std::string source;
@@ -30,6 +28,8 @@ class SetAside {
   TracedText flatten(const Output& rendered);
   // The documents that parse. Adds the errors of those that do not.
   std::vector<Data> parse(const TracedText& flattened, std::vector<Diagnostic>* errors = nullptr);
+  // Both steps. The template's own failure is an error too.
+  std::vector<Data> parse(const Output& rendered, std::vector<Diagnostic>& errors);
   // A text in one of them, with its arms.
   shell::Chunks chunksOf(const TracedText& text, const Span& place);
   // The documents in the arms that no text has got back, each with whether it may be taken.

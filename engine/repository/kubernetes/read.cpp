@@ -9,9 +9,8 @@
 #include "engine/repository/kubernetes/helm.h"
 #include "engine/repository/kubernetes/loose_blocks.h"
 #include "engine/repository/kubernetes/workloads.h"
+#include "engine/repository/shell/reading.h"
 #include "engine/repository/shell/script.h"
-#include "engine/source/file_system.h"
-#include "engine/source/text.h"
 
 namespace condor_policy::repository::kubernetes {
 namespace {
@@ -20,26 +19,22 @@ namespace {
 constexpr std::size_t kMaxNeighbours = 200;
 
 bool isYamlTemplate(std::string_view path) {
-  return (path.ends_with(".j2") || path.ends_with(".jinja") || path.ends_with(".jinja2")) &&
-         isYamlFile(path.substr(0, path.rfind('.')));
+  return isJinjaName(path) && isYamlName(path.substr(0, path.rfind('.')));
 }
 
 // The ConfigMaps and Secrets that a kustomization makes of files and literals.
 void addGenerated(const Tree& tree, const Data& kustomization, const std::string& path, Bundle& bundle) {
   const std::string folder = parentPath(path);
   for (const std::string_view kind : {"configMap", "secret"}) {
-    const Data generators = kustomization[cat(kind, "Generator")];
-    for (const Data& generator : generators.items()) {
+    for (const Data& generator : listAt(kustomization, cat(kind, "Generator"))) {
       Data::Members members;
       for (const std::string_view list : {"files", "literals", "envs"}) {
-        const Data items = generator[list];
-        for (const Data& item : items.items()) {
+        for (const Data& item : listAt(generator, list)) {
           const std::size_t equals = item.str().find('=');
           const TracedText value = sliceFrom(item.asText(), equals + 1);
-          const std::string named = normalPath(joinPath(folder, value.str()));
+          const std::string named = pathIn(folder, value.str());
           if (list == "envs") {
-            const Data variables = docker::readVariableFile(tree, named, false);
-            members.insert(members.end(), variables.members().begin(), variables.members().end());
+            addAll(members, docker::readVariableFile(tree, named, false).members());
             continue;
           }
           const SourceFile* const file = list == "files" ? tree.open(named) : nullptr;
@@ -61,13 +56,11 @@ void addGenerated(const Tree& tree, const Data& kustomization, const std::string
 class ClusterReader {
  public:
   ClusterReader(docker::Images& images, const Data& given)
-      : images_(images), tree_(images.tree()), given_(given), charts_(findCharts(tree_)) {}
+      : images_(images), tree_(images.tree()), given_(given) {}
 
   Deployments read() && {
-    for (const std::string& chart : charts_) {
-      const std::span<const std::string> files = tree_.under(chart);
-      if (std::none_of(files.begin(), files.end(),
-                       [this](const std::string& path) { return concernsCondor(path); }))
+    for (const std::string& chart : findCharts(tree_)) {
+      if (std::ranges::none_of(tree_.under(chart), [this](const auto& path) { return concernsCondor(path); }))
         continue;
       readBundle(renderChart(tree_, chart, given_), chart);
       for (const std::string& values : otherValueFiles(tree_, chart))
@@ -76,7 +69,7 @@ class ClusterReader {
     readBundle(plainManifests(), "");
     // Values for a chart that is elsewhere, or that no template prints.
     for (const std::string& path : tree_.files()) {
-      if (!isYamlFile(path) || !containsIgnoreCase(fileName(path), "values") || !tree_.mentions(path))
+      if (!isYamlName(path) || !containsIgnoreCase(fileName(path), "values") || !tree_.mentions(path))
         continue;
       SetAside none;
       Deployment deployment{.name = shell::nameOfFolder(tree_, parentPath(path), "values"),
@@ -90,7 +83,7 @@ class ClusterReader {
 
  private:
   bool concernsCondor(const std::string& path) const {
-    return !path.ends_with(".md") && (containsIgnoreCase(fileName(path), "condor") || tree_.mentions(path));
+    return !path.ends_with(".md") && mentionsCondor(tree_, path);
   }
 
   bool isChartTemplate(const std::string& path) const {
@@ -99,24 +92,13 @@ class ClusterReader {
   }
 
   std::vector<Data> documentsOf(const std::string& path, Bundle& bundle) const {
-    const SourceFile* const file = tree_.open(path);
-    if (file == nullptr) return {};
-    if (!isYamlTemplate(path)) return bundle.arms.parse(textOf(*file));
+    if (!isYamlTemplate(path)) return bundle.arms.parse(textAt(tree_, path));
     Output out;
-    jinja::render(textOf(*file), given_, out);
+    jinja::render(textAt(tree_, path), given_, out);
     std::vector<Diagnostic> errors;
-    std::vector<Data> documents;
-    if (const std::optional<Diagnostic>& failure = out.failure()) {
-      errors.push_back(*failure);
-    } else {
-      documents = bundle.arms.parse(bundle.arms.flatten(out), &errors);
-    }
+    std::vector<Data> documents = bundle.arms.parse(out, errors);
     if (!errors.empty() && tree_.mentions(path) && tree_.mentions(path, "kind: ConfigMap"))
-      bundle.failures.push_back({.destination = {},
-                                 .source = path,
-                                 .text = config::RenderedText(),
-                                 .span = errors.front().span,
-                                 .failure = errors.front()});
+      bundle.failures.push_back(unreadable(path, errors.front()));
     return documents;
   }
 
@@ -128,12 +110,12 @@ class ClusterReader {
              (fileName(path).starts_with("kustomization.") || tree_.mentions(path, "apiVersion"));
     };
     for (const std::string& path : tree_.files()) {
-      if (!(isYamlFile(path) || isYamlTemplate(path)) || !concernsCondor(path) || !isManifest(path)) continue;
+      if (!(isYamlName(path) || isYamlTemplate(path)) || !concernsCondor(path) || !isManifest(path)) continue;
       paths.insert(path);
       const std::span<const std::string> near = tree_.under(parentPath(path));
       if (!folders.insert(parentPath(path)).second || near.size() > kMaxNeighbours) continue;
       for (const std::string& other : near) {
-        if ((isYamlFile(other) || isYamlTemplate(other)) && isManifest(other)) paths.insert(other);
+        if ((isYamlName(other) || isYamlTemplate(other)) && isManifest(other)) paths.insert(other);
       }
     }
     Bundle bundle;
@@ -168,12 +150,12 @@ class ClusterReader {
       loose_.add(document, taken, bundle.arms, rest);
     // What other values switch on is most likely for the chart's one machine.
     if (found.size() == 1) {
-      found.front().files.insert(found.front().files.end(), rest.files.begin(), rest.files.end());
+      addAll(found.front().files, rest.files);
     } else if (!rest.files.empty()) {
       found.push_back(std::move(rest));
     }
     for (Deployment& deployment : found) {
-      if (isYamlFile(pool)) deployment.reason += cat(" with ", pool);
+      if (isYamlName(pool)) deployment.reason += cat(" with ", pool);
       deployments_.push_back(std::move(deployment));
     }
   }
@@ -181,7 +163,6 @@ class ClusterReader {
   docker::Images& images_;
   const Tree& tree_;
   const Data& given_;
-  std::vector<std::string> charts_;
   LooseBlocks loose_;
   Deployments deployments_;
 };

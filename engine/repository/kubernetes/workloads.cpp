@@ -4,9 +4,8 @@
 #include <utility>
 
 #include "engine/repository/common/text_edits.h"
+#include "engine/repository/shell/reading.h"
 #include "engine/repository/shell/script.h"
-#include "engine/source/file_system.h"
-#include "engine/source/text.h"
 
 namespace condor_policy::repository::kubernetes {
 namespace {
@@ -15,8 +14,6 @@ constexpr std::size_t kMaxExpandedValue = 100'000;
 
 // By their paths within it.
 using VolumeFiles = std::map<std::string, shell::Chunks>;
-
-Data::Items listAt(const Data& owner, std::string_view key) { return owner[key].items(); }
 
 Data podOf(const Data& object) {
   Data spec = object["spec"];
@@ -42,9 +39,8 @@ class PodReader {
       Deployment deployment{.name = each["name"].str(),
                             .reason = cat("the ", workload_.object["kind"].str(), " in ", workload_.source),
                             .pool = bundle_.pool.empty() ? workload_.scope : bundle_.pool};
-      shell::Arguments hook;
-      for (const Data& word : listAt(each["lifecycle"]["postStart"]["exec"], "command"))
-        hook.push_back(word.asText());
+      const shell::Arguments hook =
+          mapEach(listAt(each["lifecycle"]["postStart"]["exec"], "command"), &Data::asText);
       container.session.runCommand(hook, each["lifecycle"].variable());
       container.session.forgetDaemons();
       images_.start(container, deployment);
@@ -62,11 +58,8 @@ class PodReader {
     const Manifest* best = nullptr;
     const auto nearness = [this](const Manifest& other) {
       const std::string& own = workload_.source;
-      return std::count(own.begin(),
-                        std::mismatch(own.begin(), own.end(), other.source.begin(), other.source.end()).first,
-                        '/') *
-                 4 +
-             (other.scope == workload_.scope ? 1 : 0) + (other.source == own ? 2 : 0);
+      const auto sharedFolders = std::count(own.begin(), std::ranges::mismatch(own, other.source).in1, '/');
+      return sharedFolders * 4 + (other.scope == workload_.scope ? 1 : 0) + (other.source == own ? 2 : 0);
     };
     for (const Manifest& other : bundle_.manifests) {
       const bool isIt = other.object["kind"].str() == kind && other.object["metadata"]["name"].str() == name;
@@ -94,8 +87,7 @@ class PodReader {
       return;
     }
     const Data contents =
-        contentsOf(isSecret ? "Secret" : "ConfigMap",
-                   source[source.find("secretName") != nullptr ? "secretName" : "name"].str());
+        contentsOf(isSecret ? "Secret" : "ConfigMap", firstMember(source, {"secretName", "name"}).str());
     if (contents.is(Data::Kind::Unknown)) files["*"] = unknownFile(source.variable());
     const Data::Items chosen = listAt(source, "items");
     for (const auto& [key, value] : contents.members()) {
@@ -176,9 +168,7 @@ class PodReader {
   // An init container leaves files in the volumes that it shares.
   void prepareVolumes(const Data& written) {
     docker::Container container = containerFor(written);
-    shell::Arguments words = container.entrypoint;
-    words.insert(words.end(), container.command.begin(), container.command.end());
-    container.session.runCommand(words, written["name"].variable());
+    container.session.runCommand(container.commandLine(), written["name"].variable());
     for (const Data& mount : listAt(written, "volumeMounts")) {
       const std::string target = normalPath(mount["mountPath"].str());
       for (const std::string& path : container.session.files().under(target)) {

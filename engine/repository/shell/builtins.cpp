@@ -1,5 +1,4 @@
 // Simple commands: the shell's own, and those that start another.
-#include <algorithm>
 #include <utility>
 
 #include "engine/repository/common/text_edits.h"
@@ -12,8 +11,7 @@
 namespace condor_policy::repository::shell {
 
 CommandStatus ShellSession::runSimple(const ShellCommand& command) {
-  if (!command.words.empty() &&
-      isOneOf(command.words.front().bare(), {"export", "local", "declare", "readonly", "typeset"})) {
+  if (!command.words.empty() && declares(command.words.front().bare())) {
     declare(command);
     return CommandStatus::Success;
   }
@@ -43,11 +41,9 @@ void ShellSession::declare(const ShellCommand& command) {
     if (exports) variables_[name].exported = true;
   };
   for (const TracedText& word : given.operands) {
-    const std::size_t equals = std::min(word.str().find('='), word.size());
-    const TracedText name = word.slice({0, equals});
+    const auto [name, value] = nameAndValue(word);
     note(name.str());
-    if (equals < word.size() || isLocal)
-      assign(name, equals < word.size() ? Data::text(sliceFrom(word, equals + 1)) : Data::undefined());
+    if (value || isLocal) assign(name, value ? Data::text(*value) : Data::undefined());
   }
   for (const ShellAssignment& assignment : command.assignments) {
     note(assignment.name.str());
@@ -59,7 +55,7 @@ CommandStatus ShellSession::invoke(Arguments words, const Span& span) {
   if (words.empty() || depth_ >= kMaxNesting || !spend(words.size())) return CommandStatus::Unknown;
   const std::string path = words.front().str();
   words.erase(words.begin());
-  const Invocation command{std::string(fileName(path)), std::move(words), span};
+  const ShellCall command{std::string(fileName(path)), std::move(words), span};
   ++depth_;
   std::optional<CommandStatus> status;
   if (const auto function = functions_.find(path); function != functions_.end()) {
@@ -74,7 +70,7 @@ CommandStatus ShellSession::invoke(Arguments words, const Span& span) {
   return *status;
 }
 
-std::optional<CommandStatus> ShellSession::runBuiltIn(const Invocation& command) {
+std::optional<CommandStatus> ShellSession::runBuiltIn(const ShellCall& command) {
   const std::string& name = command.name;
   const Arguments& arguments = command.arguments;
   const std::string first = arguments.empty() ? "" : arguments.front().str();
@@ -82,17 +78,14 @@ std::optional<CommandStatus> ShellSession::runBuiltIn(const Invocation& command)
   if (name == "false") return CommandStatus::Failure;
   if (name == "test") return test(arguments, nullptr);
   if (name == "[" && !arguments.empty()) return test({arguments.begin(), arguments.end() - 1}, nullptr);
-  if (isOneOf(name, {"exit", "return", "break", "continue"})) return leave(command);
-  if (isOneOf(name, {"read", "getopts", "let", "mapfile", "readarray"})) {
+  if (isWordOf(name, "exit return break continue")) return leave(command);
+  if (isWordOf(name, "read getopts let mapfile readarray")) {
     forget(command);
     return CommandStatus::Unknown;
   }
   if ((name == "source" || name == ".") && !arguments.empty())
     return runFile(absolute(first), {arguments.begin() + 1, arguments.end()}, true, command.span);
-  if (name == "eval") {
-    const TracedText text = joinTexts(arguments, " ");
-    return interpret(text, positional, true);
-  }
+  if (name == "eval") return interpret(joinTexts(arguments, " "), positional, true);
   if (name == "cd" || name == "pushd" || name == "popd") {
     changeFolder(first.empty() || first == "-" ? config::kHoleText : first);
   } else if (name == "unset") {
@@ -104,28 +97,28 @@ std::optional<CommandStatus> ShellSession::runBuiltIn(const Invocation& command)
       positional->erase(positional->begin(), positional->begin() + count);
   } else if (name == "set") {
     if (first == "--") positional = Arguments(arguments.begin() + 1, arguments.end());
-  } else if (!isOneOf(name, {"true", ":", "shopt", "trap", "umask"})) {
+  } else if (!isWordOf(name, "true : shopt trap umask")) {
     return std::nullopt;
   }
   return CommandStatus::Success;
 }
 
-CommandStatus ShellSession::leave(const Invocation& command) {
+CommandStatus ShellSession::leave(const ShellCall& command) {
   const std::string code = command.arguments.empty() ? "" : command.arguments.front().str();
   const std::string& name = command.name;
   // A script that is sure to fail wants a value that the repository leaves to its user, so read on.
   if (name == "exit" && route_.empty() && !code.empty() && code != "0") return CommandStatus::Likely;
-  flow_ = name == "exit"     ? Flow::Exit
-          : name == "return" ? Flow::Return
-          : name == "break"  ? Flow::Break
-                             : Flow::Continue;
+  flow_ = name == "exit"     ? Course::Exit
+          : name == "return" ? Course::Return
+          : name == "break"  ? Course::Break
+                             : Course::Continue;
   return code == "0"          ? CommandStatus::Success
          : parseInteger(code) ? CommandStatus::Failure
                               : CommandStatus::Unknown;
 }
 
 // Every name in the arguments may get a value that we do not know.
-void ShellSession::forget(const Invocation& command) {
+void ShellSession::forget(const ShellCall& command) {
   const CommandOptions given(command.arguments, "dnptu");
   // `read -d '' NAME <<EOF` is a way to write a long value.
   const Arguments delimiters = given.values("d");
@@ -141,9 +134,9 @@ void ShellSession::forget(const Invocation& command) {
   }
 }
 
-CommandStatus ShellSession::runProgram(const Invocation& command, const std::string& path) {
+CommandStatus ShellSession::runProgram(const ShellCall& command, const std::string& path) {
   const std::string& name = command.name;
-  if (isOneOf(name, {"sh", "bash", "dash", "ash", "zsh", "su"})) return runShell(command);
+  if (isWordOf(name, "sh bash dash ash zsh su")) return runShell(command);
   if (name == "ssh") {
     const Arguments operands = CommandOptions(command.arguments, "bcDEeFiJLlmopRSWw", true).operands;
     if (operands.empty()) return CommandStatus::Likely;
@@ -154,9 +147,8 @@ CommandStatus ShellSession::runProgram(const Invocation& command, const std::str
     input_.reset();
     return CommandStatus::Unknown;
   }
-  const bool takesUser = isOneOf(name, {"gosu", "su-exec"});
-  if (takesUser ||
-      isOneOf(name, {"exec", "sudo", "env", "nohup", "time", "tini", "dumb-init", "command", "catatonit"})) {
+  const bool takesUser = isWordOf(name, "gosu su-exec");
+  if (takesUser || isWordOf(name, "exec sudo env nohup time tini dumb-init command catatonit")) {
     const CommandOptions given(command.arguments, name == "sudo" ? "ug" : "", true);
     if (name == "command" && given.has("v")) return CommandStatus::Unknown;
     auto word = given.operands.begin() + (takesUser && !given.operands.empty() ? 1 : 0);
@@ -164,15 +156,17 @@ CommandStatus ShellSession::runProgram(const Invocation& command, const std::str
     // Whatever it becomes, it is the container's main process.
     if (name == "exec") noteDaemons();
     const CommandStatus status = isolated([&] {
-      for (std::size_t equals = 0;
-           word != given.operands.end() && (equals = word->str().find('=')) != std::string::npos; ++word)
-        exportVariable(word->slice({0, equals}), Data::text(sliceFrom(*word, equals + 1)));
+      for (; word != given.operands.end(); ++word) {
+        const auto [variable, value] = nameAndValue(*word);
+        if (!value) break;
+        exportVariable(variable, Data::text(*value));
+      }
       return invoke({word, given.operands.end()}, command.span);
     });
-    if (name == "exec") flow_ = Flow::Exit;
+    if (name == "exec") flow_ = Course::Exit;
     return status;
   }
-  if (isOneOf(name, {"condor_master", "supervisord"})) noteDaemons();
+  if (isWordOf(name, "condor_master supervisord")) noteDaemons();
   startsMaster_ = startsMaster_ || (name == "condor_master" && !isDormant(route_));
 
   std::string file = absolute(path);
@@ -183,12 +177,12 @@ CommandStatus ShellSession::runProgram(const Invocation& command, const std::str
   if (path != name || file != absolute(path)) return runFile(file, command.arguments, false, command.span);
   print(readOrHole("", command.span));
   input_.reset();
-  const bool isQuestion = isOneOf(name, {"grep", "egrep", "which", "type", "hash", "id", "getent", "pgrep",
-                                         "cmp", "diff", "mountpoint", "ping", "nc", "nvidia-smi"});
+  const bool isQuestion =
+      isWordOf(name, "grep egrep which type hash id getent pgrep cmp diff mountpoint ping nc nvidia-smi");
   return isQuestion ? CommandStatus::Unknown : CommandStatus::Likely;
 }
 
-CommandStatus ShellSession::runShell(const Invocation& command) {
+CommandStatus ShellSession::runShell(const ShellCall& command) {
   const bool isSu = command.name == "su";
   const CommandOptions given(command.arguments, isSu ? "cs" : "o", !isSu);
   const Arguments& operands = given.operands;

@@ -3,7 +3,9 @@
 #include <utility>
 
 #include "engine/repository/common/text_edits.h"
+#include "engine/repository/jinja/values.h"
 #include "engine/repository/shell/interpreter.h"
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::repository::shell {
@@ -12,8 +14,6 @@ namespace {
 CommandStatus statusOf(std::optional<bool> holds) {
   return !holds ? CommandStatus::Unknown : *holds ? CommandStatus::Success : CommandStatus::Failure;
 }
-
-std::optional<bool> negationOf(std::optional<bool> holds) { return holds ? std::optional(!*holds) : holds; }
 
 std::optional<bool> isEmptyText(const TracedText& text) {
   if (!withReplaced(text, config::kHoleText, {}).empty()) return false;
@@ -94,8 +94,7 @@ std::optional<std::int64_t> ShellSession::calculate(std::string_view expression)
 }
 
 CommandStatus ShellSession::test(const Arguments& words, const std::vector<ShellWord>* written) {
-  if (std::any_of(words.begin(), words.end(), [](const TracedText& word) { return word.str() == "("; }))
-    return CommandStatus::Unknown;
+  if (hasItem(words, "(", &TracedText::str)) return CommandStatus::Unknown;
   CommandStatus any = CommandStatus::Failure;
   CommandStatus all = CommandStatus::Success;
   for (std::size_t begin = 0, end = 0; end <= words.size(); ++end) {
@@ -115,10 +114,10 @@ CommandStatus ShellSession::testOne(std::span<const TracedText> words, const She
   words = words.subspan(negated ? 1 : 0);
   std::optional<bool> holds;
   if (words.size() <= 1) {
-    holds = words.empty() ? false : negationOf(isEmptyText(words[0]));
+    holds = words.empty() ? false : jinja::negated(isEmptyText(words[0]));
   } else if (const std::string& option = words[0].str(); words.size() == 2) {
     if (option == "-z") holds = isEmptyText(words[1]);
-    if (option == "-n") holds = negationOf(isEmptyText(words[1]));
+    if (option == "-n") holds = jinja::negated(isEmptyText(words[1]));
     if (option == "-f" || option == "-e" || option == "-r" || option == "-x") {
       const Chunks chunks =
           words[1].hasHole() ? Chunks() : files_.read(absolute(words[1].str()), route_).value_or(Chunks());
@@ -136,7 +135,7 @@ CommandStatus ShellSession::testOne(std::span<const TracedText> words, const She
       holds = compareNumbers(words[0], operation, words[2]);
     }
   }
-  return statusOf(negated ? negationOf(holds) : holds);
+  return statusOf(negated ? jinja::negated(holds) : holds);
 }
 
 }  // namespace condor_policy::repository::shell

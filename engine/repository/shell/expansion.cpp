@@ -4,6 +4,7 @@
 #include "engine/repository/common/text_edits.h"
 #include "engine/repository/shell/interpreter.h"
 #include "engine/repository/shell/render.h"
+#include "engine/source/collections.h"
 #include "engine/source/file_system.h"
 #include "engine/source/text.h"
 
@@ -15,9 +16,7 @@ constexpr std::size_t kMaxMatchedBytes = 1000;
 constexpr std::int64_t kMaxRangeItems = 1000;
 
 Data listOfTexts(const Arguments& texts) {
-  Data::Items items;
-  for (const TracedText& text : texts) items.push_back(Data::text(text));
-  return Data::list(std::move(items));
+  return Data::list(mapEach(texts, [](const TracedText& text) { return Data::text(text); }));
 }
 
 bool isAllOfArray(const WordPart& part) {
@@ -184,7 +183,7 @@ void ShellSession::addFields(const ShellWord& word, Arguments& fields) {
     const std::string& chars = text.str();
     hasPattern = hasPattern || (!part.quoted && chars.find_first_of("*?") != std::string::npos);
     if (part.quoted || part.kind == WordPart::Kind::Literal) {
-      hasBraces = hasBraces || (!part.quoted && chars.find('{') != std::string::npos);
+      hasBraces = hasBraces || (!part.quoted && hasText(chars, "{"));
       add(text);
       continue;
     }
@@ -220,7 +219,7 @@ void ShellSession::addPaths(const TracedText& pattern, Arguments& fields) {
       paths.push_back(joinPath(parentPath(whole), fileName(file)));
   }
   for (const std::string& path : paths) {
-    const bool isHere = pattern.str().find('/') == std::string::npos;
+    const bool isHere = !hasText(pattern.str(), "/");
     if (spend())
       fields.push_back(printedAt(Data::text(isHere ? fileName(path) : path).asText(), pattern.span()));
   }
@@ -251,8 +250,7 @@ void ShellSession::assign(const ShellAssignment& assignment) {
     if (spend(text)) assign(name, Data::text(std::move(text)));
     return;
   }
-  Arguments items;
-  for (const Data& item : before.items()) items.push_back(item.asText());
+  Arguments items = mapEach(before.items(), &Data::asText);
   if (before.is(Data::Kind::Text)) items.push_back(before.asText());
   for (const ShellWord& word : assignment.values) addFields(word, items);
   if (spend(items.size())) assign(name, listOfTexts(items));

@@ -1,15 +1,15 @@
 // The commands that print text, and those that copy or edit files.
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "engine/repository/common/text_edits.h"
 #include "engine/repository/jinja/render.h"
 #include "engine/repository/shell/interpreter.h"
 #include "engine/repository/shell/options.h"
+#include "engine/repository/shell/reading.h"
 #include "engine/repository/shell/render.h"
 #include "engine/repository/shell/sed.h"
-#include "engine/source/file_system.h"
-#include "engine/source/text.h"
 
 namespace condor_policy::repository::shell {
 namespace {
@@ -19,11 +19,12 @@ constexpr std::int64_t kMaxSequence = 1000;
 TracedText echoed(const Arguments& arguments, const Span& span) {
   std::string flags;
   auto first = arguments.begin();
-  for (; first != arguments.end() && isOneOf(first->str(), {"-n", "-e", "-E", "-ne", "-en"}); ++first)
+  for (; first != arguments.end() && hasItem(std::array{"-n", "-e", "-E", "-ne", "-en"}, first->str());
+       ++first)
     flags += first->str();
   TracedText text = joinTexts({first, arguments.end()}, " ");
-  if (flags.find('e') != std::string::npos) text = withEscapes(text);
-  if (flags.find('n') == std::string::npos)
+  if (hasText(flags, "e")) text = withEscapes(text);
+  if (!hasText(flags, "n"))
     text.append(madeAt("\n", text.empty() ? span : text.spanOf({text.size(), text.size()})));
   return text;
 }
@@ -58,13 +59,12 @@ std::optional<std::string> ShellSession::inCheckout(std::string_view path) const
   if (tree == nullptr || !checkout_ || path.starts_with("/etc/") || path.starts_with("/usr/"))
     return std::nullopt;
   // We do not know where the checkout lies, so the longest end of the path that is in it counts.
-  const bool isAnywhere = path == config::kHoleText;
-  if (isAnywhere) return *checkout_;
+  if (path == config::kHoleText) return *checkout_;
   for (std::size_t slash = 0; slash != std::string_view::npos; slash = path.find('/', slash + 1)) {
     const std::string_view rest = path.substr(path.substr(slash).starts_with('/') ? slash + 1 : slash);
-    if (rest.empty() || rest.find(config::kHoleText) != std::string_view::npos) continue;
+    if (rest.empty() || hasText(rest, config::kHoleText)) continue;
     for (std::string folder = *checkout_;; folder = parentPath(folder)) {
-      std::string found = normalPath(joinPath(folder, rest));
+      std::string found = pathIn(folder, rest);
       if (tree->hasFile(found) || tree->hasFolder(found)) return found;
       if (folder == parentPath(folder)) break;
     }
@@ -94,7 +94,7 @@ Chunks ShellSession::input(const Span& span) {
   return chunks ? *std::move(chunks) : readOrHole("", span);
 }
 
-bool ShellSession::runFileCommand(const Invocation& command) {
+bool ShellSession::runFileCommand(const ShellCall& command) {
   const std::string& name = command.name;
   const Span& span = command.span;
   const CommandOptions given(command.arguments, name == "mkdir" ? "m" : "");
@@ -126,23 +126,23 @@ bool ShellSession::runFileCommand(const Invocation& command) {
     for (const TracedText& file : given.operands) {
       if (!file.hasHole()) files_.remove(absolute(file.str()), route_);
     }
-  } else if (isOneOf(name, {"cp", "mv", "install", "ln", "rsync"})) {
+  } else if (isWordOf(name, "cp mv install ln rsync")) {
     copy(command);
   } else if (name == "sed") {
     filter(command);
-  } else if (isOneOf(name, {"j2", "jinja2"}) && !given.operands.empty() && !given.has("o")) {
+  } else if (isWordOf(name, "j2 jinja2") && !given.operands.empty() && !given.has("o")) {
     printJinja(readOrHole(absolute(given.operands.front().str()), span), span);
   } else if (name == "envsubst") {
     substitute(command);
   } else if (name == "curl" || name == "wget") {
     download(command);
   } else {
-    return isOneOf(name, {"chmod", "chown", "touch", "sleep"});
+    return isWordOf(name, "chmod chown touch sleep");
   }
   return true;
 }
 
-void ShellSession::printFormatted(const Invocation& command) {
+void ShellSession::printFormatted(const ShellCall& command) {
   const Arguments& words = command.arguments;
   const bool assigns = words.size() > 2 && words[0].str() == "-v";
   std::size_t next = assigns ? 2 : !words.empty() && words[0].str() == "--" ? 1 : 0;
@@ -159,16 +159,16 @@ void ShellSession::printFormatted(const Invocation& command) {
       const TracedText value = verb == "%%"          ? format.slice({at, at + 1})
                                : next < words.size() ? words[next++]
                                                      : TracedText();
-      text.append(verb == "%b"                              ? withEscapes(value)
-                  : isOneOf(verb, {"%%", "%s", "%d", "%i"}) ? value
-                                                            : holeFor(command.span));
+      text.append(verb == "%b"                    ? withEscapes(value)
+                  : isWordOf(verb, "%% %s %d %i") ? value
+                                                  : holeFor(command.span));
     }
     text.append(format, {begin, format.size()});
   }
   assigns ? assign(words[1], Data::text(std::move(text))) : print(text, command.span);
 }
 
-void ShellSession::copy(const Invocation& command) {
+void ShellSession::copy(const ShellCall& command) {
   const CommandOptions given(command.arguments, command.name == "install" ? "mogt"
                                                 : command.name == "rsync" ? "e"
                                                                           : "t");
@@ -198,11 +198,8 @@ void ShellSession::copy(const Invocation& command) {
   }
 }
 
-void ShellSession::copy(const std::string& from, const std::string& to, const Invocation& command) {
-  if (from == "/dev/stdin") {
-    files_.write(to, input(command.span), route_, false);
-    return;
-  }
+void ShellSession::copy(const std::string& from, const std::string& to, const ShellCall& command) {
+  if (from == "/dev/stdin") return files_.write(to, input(command.span), route_, false);
   const std::vector<std::string> inside = files_.under(from);
   for (const std::string& file : inside) {
     if (spend(10 + to.size() / 8))
@@ -217,7 +214,7 @@ void ShellSession::copy(const std::string& from, const std::string& to, const In
   files_.write(to, readOrHole(from, command.span), route_, false);
 }
 
-void ShellSession::filter(const Invocation& command) {
+void ShellSession::filter(const ShellCall& command) {
   // The rest of `-i.bak` is no options.
   Arguments arguments = command.arguments;
   for (TracedText& word : arguments) {
@@ -256,7 +253,7 @@ void ShellSession::filter(const Invocation& command) {
   }
 }
 
-void ShellSession::substitute(const Invocation& command) {
+void ShellSession::substitute(const ShellCall& command) {
   const Arguments formats = CommandOptions(command.arguments).operands;
   const auto lookUp = [&](std::string_view name) -> std::optional<Data> {
     const bool isNamed =
@@ -277,27 +274,19 @@ void ShellSession::substitute(const Invocation& command) {
 
 // Its variables may come from files and options too, so all stay unknown.
 void ShellSession::printJinja(const Chunks& source, const Span& span) {
-  using Kind = Output::Event::Kind;
   Output out;
   if (const TracedText text = files_.textOf(source, route_); spend(10'000) && spend(text))
     jinja::render(text, given_, out);
   if (out.failure() || source.empty()) return print(readOrHole("", span));
   BranchPath route = route_;
   for (const Output::Event& event : out.events()) {
-    if (event.kind == Kind::Text) {
+    follow(event, route, route_.size());
+    if (event.kind == Output::Event::Kind::Text)
       print({{.source = source.front().source, .text = event.text, .span = span, .route = route}});
-    } else if (event.kind == Kind::Choice || event.kind == Kind::Dormant) {
-      route.push_back({.choice = newChoice(), .dormant = event.kind == Kind::Dormant, .tag = event.tag});
-    } else if (route.size() > route_.size() && event.kind == Kind::Arm) {
-      ++route.back().arm;
-      route.back().tag = event.tag;
-    } else if (route.size() > route_.size()) {
-      route.pop_back();
-    }
   }
 }
 
-void ShellSession::download(const Invocation& command) {
+void ShellSession::download(const ShellCall& command) {
   const bool isCurl = command.name == "curl";
   const Arguments files = CommandOptions(command.arguments, isCurl ? "o" : "O").values(isCurl ? "o" : "O");
   if (files.empty() || files.back().str() == "-") return print(readOrHole("", command.span));

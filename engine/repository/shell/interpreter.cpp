@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "engine/repository/common/text_edits.h"
+#include "engine/source/collections.h"
 #include "engine/source/file_system.h"
 #include "engine/source/text.h"
 
@@ -42,7 +43,7 @@ void ShellSession::changeFolder(std::string_view path) {
 
 void ShellSession::runScript(const TracedText& text, bool sourced) {
   interpret(text, std::nullopt, sourced);
-  flow_ = possibleFlow_ = Flow::Onward;
+  flow_ = possibleFlow_ = Course::Onward;
 }
 
 void ShellSession::runCommand(const Arguments& arguments, const Span& span) {
@@ -79,10 +80,10 @@ CommandStatus ShellSession::interpret(const TracedText& text, std::optional<Argu
 
 CommandStatus ShellSession::call(const ShellCommand& body, std::optional<Arguments> arguments) {
   frames_.push_back({std::move(arguments)});
-  const Flow before = std::exchange(possibleFlow_, Flow::Onward);
+  const Course before = std::exchange(possibleFlow_, Course::Onward);
   CommandStatus status = run(body);
-  if (std::exchange(possibleFlow_, before) != Flow::Onward) status = CommandStatus::Unknown;
-  if (flow_ != Flow::Exit) flow_ = Flow::Onward;
+  if (std::exchange(possibleFlow_, before) != Course::Onward) status = CommandStatus::Unknown;
+  if (flow_ != Course::Exit) flow_ = Course::Onward;
   for (auto& [name, variable] : frames_.back().hidden) variables_[name] = std::move(variable);
   frames_.pop_back();
   return status;
@@ -91,7 +92,7 @@ CommandStatus ShellSession::call(const ShellCommand& body, std::optional<Argumen
 CommandStatus ShellSession::isolated(const std::function<CommandStatus()>& work) {
   if (!spend(variables_.size() / 8)) return CommandStatus::Unknown;
   auto saved = std::tuple(variables_, folder_, frames_.back(), flow_, possibleFlow_);
-  flow_ = possibleFlow_ = Flow::Onward;
+  flow_ = possibleFlow_ = Course::Onward;
   const CommandStatus status = work();
   std::tie(variables_, folder_, frames_.back(), flow_, possibleFlow_) = std::move(saved);
   return status;
@@ -113,19 +114,19 @@ void ShellSession::choose(const std::vector<Alternative>& alternatives, bool may
   if (!spend(alternatives.size() * (1 + variables_.size() / 4))) return;
   const auto before = std::tuple(variables_, folder_, frames_.back().arguments);
   auto merged = mayDoNothing ? std::optional(before) : std::nullopt;
-  Flow possible = possibleFlow_;
+  Course possible = possibleFlow_;
   BranchArm turn{.choice = newChoice()};
   for (const Alternative& alternative : alternatives) {
     std::tie(variables_, folder_, frames_.back().arguments) = before;
-    possibleFlow_ = Flow::Onward;
+    possibleFlow_ = Course::Onward;
     turn.tag = alternative.tag;
     route_.push_back(turn);
     alternative.work();
     route_.pop_back();
     ++turn.arm;
     // What follows matters only if the script goes on.
-    const Flow flow = std::exchange(flow_, Flow::Onward);
-    if (flow == Flow::Exit) continue;
+    const Course flow = std::exchange(flow_, Course::Onward);
+    if (flow == Course::Exit) continue;
     possible = std::max({possible, flow, possibleFlow_});
     if (!merged) merged = {variables_, folder_, frames_.back().arguments};
     auto& [variables, folder, arguments] = *merged;
@@ -201,9 +202,9 @@ CommandStatus ShellSession::runBare(const ShellCommand& command) {
     case Kind::Case: return runCase(command);
     case Kind::For:
     case Kind::While: {
-      const Flow before = std::exchange(possibleFlow_, Flow::Onward);
+      const Course before = std::exchange(possibleFlow_, Course::Onward);
       command.kind == Kind::For ? runFor(command) : runWhile(command);
-      if (possibleFlow_ != Flow::Return) possibleFlow_ = before;
+      if (possibleFlow_ != Course::Return) possibleFlow_ = before;
       break;
     }
     case Kind::Function:
@@ -211,11 +212,9 @@ CommandStatus ShellSession::runBare(const ShellCommand& command) {
         functions_[std::string(command.words.front().bare())] =
             std::make_shared<const ShellCommand>(command.children.front());
       break;
-    case Kind::Test: {
-      Arguments words;
-      for (const ShellWord& word : command.words) words.push_back(expand(word));
-      return test(words, &command.words);
-    }
+    case Kind::Test:
+      return test(mapEach(command.words, [this](const ShellWord& word) { return expand(word); }),
+                  &command.words);
   }
   return CommandStatus::Likely;
 }
@@ -224,14 +223,14 @@ CommandStatus ShellSession::runList(const ShellCommand& list, std::size_t first)
   CommandStatus status = CommandStatus::Success;
   for (std::size_t next = first; next < list.children.size(); ++next) {
     const Span& place = list.children[next].span;
-    if (flow_ == Flow::Onward && possibleFlow_ == Flow::Onward) {
+    if (flow_ == Course::Onward && possibleFlow_ == Course::Onward) {
       status = run(list.children[next]);
       continue;
     }
     if (depth_ >= kMaxNesting) break;
     ++depth_;
     const auto rest = [&] { runList(list, next); };
-    flow_ == Flow::Onward ? perhaps(place, rest) : passOver(place, rest);
+    flow_ == Course::Onward ? perhaps(place, rest) : passOver(place, rest);
     --depth_;
     break;
   }
@@ -240,7 +239,7 @@ CommandStatus ShellSession::runList(const ShellCommand& list, std::size_t first)
 
 CommandStatus ShellSession::runChain(const ShellCommand& chain) {
   CommandStatus status = run(chain.children.front());
-  for (std::size_t next = 1; next < chain.children.size() && flow_ == Flow::Onward; ++next) {
+  for (std::size_t next = 1; next < chain.children.size() && flow_ == Course::Onward; ++next) {
     const ShellCommand& command = chain.children[next];
     const CommandStatus runs = command.onFailure ? opposite(status) : status;
     CommandStatus own = CommandStatus::Unknown;
@@ -254,7 +253,7 @@ CommandStatus ShellSession::runChain(const ShellCommand& chain) {
       bool leaves = false;
       perhaps(command.span, [&] {
         work();
-        leaves = flow_ == Flow::Exit;
+        leaves = flow_ == Course::Exit;
       });
       if (command.onFailure) status = leaves ? CommandStatus::Likely : std::max(status, own);
       if (!command.onFailure) status = std::min(status, own);
@@ -336,16 +335,15 @@ CommandStatus ShellSession::runArms(const std::vector<TestedArm>& arms) {
 void ShellSession::describe(Deployment& deployment) const {
   const std::size_t first = deployment.files.size();
   files_.describe(deployment);
-  for (std::size_t at = first; steps_ > kMaxRenderSteps && at < deployment.files.size(); ++at) {
-    Installation& file = deployment.files[at];
-    if (file.text)
-      file.failure = {
-          cat("the script passes the limit of ", kMaxRenderSteps, " steps or ", kMaxNesting, " levels"),
-          file.span};
-  }
-  if (steps_ > kMaxRenderSteps)
+  if (steps_ > kMaxRenderSteps) {
+    const std::string why =
+        cat("the script passes the limit of ", kMaxRenderSteps, " steps or ", kMaxNesting, " levels");
+    for (Installation& file : std::span(deployment.files).subspan(first)) {
+      if (file.text) file.failure = {why, file.span};
+    }
     deployment.unseen.push_back({{}, "a script is too long or too deep to follow to its end"});
-  deployment.unseen.insert(deployment.unseen.end(), unseen_.begin(), unseen_.end());
+  }
+  addAll(deployment.unseen, unseen_);
   for (const auto& [name, variable] : daemonVariables_ ? *daemonVariables_ : variables_) {
     if (!variable.exported || !variable.value.is(Data::Kind::Text)) continue;
     const bool isWritten = variable.name.text() == name;

@@ -66,7 +66,7 @@ class ShellSession {
   void describe(Deployment& deployment) const;
 
  private:
-  enum class Flow : std::uint8_t { Onward, Continue, Break, Return, Exit };
+  enum class Course : std::uint8_t { Onward, Continue, Break, Return, Exit };
   struct Alternative {
     Span tag;
     std::function<void()> work;
@@ -77,7 +77,7 @@ class ShellSession {
     std::function<CommandStatus()> test;
     const ShellCommand* body = nullptr;
   };
-  struct Invocation {
+  struct ShellCall {
     std::string name;
     Arguments arguments;
     Span span;
@@ -132,25 +132,25 @@ class ShellSession {
   // builtins.cpp
   CommandStatus runSimple(const ShellCommand& command);
   CommandStatus invoke(Arguments words, const Span& span);
-  std::optional<CommandStatus> runBuiltIn(const Invocation& command);
-  CommandStatus runProgram(const Invocation& command, const std::string& path);
-  CommandStatus runShell(const Invocation& command);
+  std::optional<CommandStatus> runBuiltIn(const ShellCall& command);
+  CommandStatus runProgram(const ShellCall& command, const std::string& path);
+  CommandStatus runShell(const ShellCall& command);
   CommandStatus runFile(const std::string& path, Arguments arguments, bool sourced, const Span& span);
   void declare(const ShellCommand& command);
-  void forget(const Invocation& command);
-  CommandStatus leave(const Invocation& command);
+  void forget(const ShellCall& command);
+  CommandStatus leave(const ShellCall& command);
 
   // file_commands.cpp
-  bool runFileCommand(const Invocation& command);
+  bool runFileCommand(const ShellCall& command);
   void print(const TracedText& text, const Span& span);
   void print(const Chunks& chunks);
-  void printFormatted(const Invocation& command);
-  void copy(const Invocation& command);
-  void copy(const std::string& from, const std::string& to, const Invocation& command);
-  void filter(const Invocation& command);
-  void substitute(const Invocation& command);
+  void printFormatted(const ShellCall& command);
+  void copy(const ShellCall& command);
+  void copy(const std::string& from, const std::string& to, const ShellCall& command);
+  void filter(const ShellCall& command);
+  void substitute(const ShellCall& command);
   void printJinja(const Chunks& source, const Span& span);
-  void download(const Invocation& command);
+  void download(const ShellCall& command);
   std::optional<std::string> inCheckout(std::string_view path) const;
   std::optional<Chunks> read(const std::string& path) const;
   Chunks readOrHole(const std::string& path, const Span& span);
@@ -168,9 +168,9 @@ class ShellSession {
   std::optional<std::string> checkout_;
 
   BranchPath route_;
-  Flow flow_ = Flow::Onward;
+  Course flow_ = Course::Onward;
   // An arm that may have been taken left the loop or function.
-  Flow possibleFlow_ = Flow::Onward;
+  Course possibleFlow_ = Course::Onward;
   std::optional<Chunks> input_;
   Chunks* output_ = nullptr;
   int depth_ = 0;

@@ -11,14 +11,13 @@ constexpr int kMaxWhileRounds = 1000;
 
 bool isAlike(const Data& one, const Data& other) {
   return one.kind() == other.kind() && one.str() == other.str() &&
-         std::equal(one.items().begin(), one.items().end(), other.items().begin(), other.items().end(),
-                    isAlike);
+         std::ranges::equal(one.items(), other.items(), isAlike);
 }
 
 bool ShellSession::endsLoop() {
-  const bool ends = flow_ >= Flow::Break || !spend();
-  if (flow_ <= Flow::Break) flow_ = Flow::Onward;
-  if (possibleFlow_ == Flow::Continue) possibleFlow_ = Flow::Onward;
+  const bool ends = flow_ >= Course::Break || !spend();
+  if (flow_ <= Course::Break) flow_ = Course::Onward;
+  if (possibleFlow_ == Course::Continue) possibleFlow_ = Course::Onward;
   return ends;
 }
 
@@ -51,18 +50,16 @@ void ShellSession::runWhile(const ShellCommand& loop) {
       captured([&] { perhaps(loop.span, body); });
       files_.setReadOnly(wasReadOnly);
       if (wasReadOnly) return;
-      if (possibleFlow_ != Flow::Return) possibleFlow_ = Flow::Onward;
+      if (possibleFlow_ != Course::Return) possibleFlow_ = Course::Onward;
       return perhaps(loop.span, body);
     }
     const ShellVariables before = variables_;
     const std::size_t arguments = frames_.back().arguments.value_or(Arguments()).size();
     body();
+    const auto valueIn = [](const auto& variable) { return variable.second.value; };
     const bool isStuck = arguments == frames_.back().arguments.value_or(Arguments()).size() &&
-                         std::equal(before.begin(), before.end(), variables_.begin(), variables_.end(),
-                                    [](const auto& one, const auto& other) {
-                                      return isAlike(one.second.value, other.second.value);
-                                    });
-    if (endsLoop() || isStuck || possibleFlow_ != Flow::Onward || !spend(before.size() / 8)) return;
+                         std::ranges::equal(before, variables_, isAlike, valueIn, valueIn);
+    if (endsLoop() || isStuck || possibleFlow_ != Course::Onward || !spend(before.size() / 8)) return;
   }
 }
 

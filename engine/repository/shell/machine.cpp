@@ -8,8 +8,7 @@
 #include <utility>
 
 #include "engine/repository/common/text_edits.h"
-#include "engine/source/file_system.h"
-#include "engine/source/text.h"
+#include "engine/repository/shell/reading.h"
 
 namespace condor_policy::repository::shell {
 namespace {
@@ -18,7 +17,7 @@ namespace {
 constexpr std::size_t kMaxWholeFolder = 2000;
 
 std::size_t sharedTurns(const BranchPath& one, const BranchPath& other) {
-  return std::mismatch(one.begin(), one.end(), other.begin(), other.end()).first - one.begin();
+  return std::ranges::mismatch(one, other).in1 - one.begin();
 }
 
 bool excludeEachOther(const BranchPath& one, const BranchPath& other) {
@@ -28,30 +27,23 @@ bool excludeEachOther(const BranchPath& one, const BranchPath& other) {
 
 // Chunks of one source that follow each other, with their routes as branches.
 Installation installationOf(const std::string& path, std::span<const Chunk> chunks) {
-  const auto any = [chunks](const auto& test) { return std::any_of(chunks.begin(), chunks.end(), test); };
   BranchPath open = chunks.front().route;
   for (const Chunk& chunk : chunks) open.resize(sharedTurns(open, chunk.route));
   Installation installation{.destination = path,
                             .source = chunks.front().source,
-                            .appends = !any([](const Chunk& chunk) { return chunk.replaces; }),
+                            .appends = std::ranges::none_of(chunks, &Chunk::replaces),
                             .span = chunks.front().span};
-  if (!any([](const Chunk& chunk) { return chunk.route.empty(); }))
+  if (!hasItem(chunks, BranchPath(), &Chunk::route))
     installation.taken = isDormant(open) ? config::Taken::No : config::Taken::Unknown;
   if (!chunks.front().text) return installation;
 
-  const std::size_t common = open.size();
+  const BranchPath common = open;
   Output out;
   for (const Chunk& chunk : chunks) {
-    const std::size_t shared = sharedTurns(open, chunk.route);
-    const bool isNextArm = excludeEachOther(open, chunk.route);
-    for (; open.size() > shared + (isNextArm ? 1 : 0); open.pop_back()) out.close();
-    if (isNextArm) out.nextArm(chunk.route[shared].tag);
-    for (const BranchArm& turn : std::span(chunk.route).subspan(open.size()))
-      turn.dormant ? out.openDormant(turn.tag) : out.openChoice(turn.tag);
-    open = chunk.route;
+    turnTo(chunk.route, open, out);
     out.write(chunk.text.value_or(TracedText()));
   }
-  for (; open.size() > common; open.pop_back()) out.close();
+  turnTo(common, open, out);
   installation.text = out.asConfig();
   installation.failure = out.failure();
   return installation;
@@ -105,12 +97,32 @@ int newChoice() {
   return ++last;
 }
 
-bool isDormant(const BranchPath& route) {
-  return std::any_of(route.begin(), route.end(), [](const BranchArm& turn) { return turn.dormant; });
-}
+bool isDormant(const BranchPath& route) { return std::ranges::any_of(route, &BranchArm::dormant); }
 
 bool liesWithin(const BranchPath& route, const BranchPath& outer) {
   return sharedTurns(route, outer) == outer.size();
+}
+
+void follow(const Output::Event& event, BranchPath& route, std::size_t kept) {
+  using Kind = Output::Event::Kind;
+  if (event.kind == Kind::Choice || event.kind == Kind::Dormant) {
+    route.push_back({.choice = newChoice(), .dormant = event.kind == Kind::Dormant, .tag = event.tag});
+  } else if (route.size() > kept && event.kind == Kind::Arm) {
+    ++route.back().arm;
+    route.back().tag = event.tag;
+  } else if (route.size() > kept && event.kind == Kind::Close) {
+    route.pop_back();
+  }
+}
+
+void turnTo(const BranchPath& wanted, BranchPath& open, Output& out) {
+  const std::size_t shared = sharedTurns(open, wanted);
+  const bool isNextArm = excludeEachOther(open, wanted);
+  for (; open.size() > shared + (isNextArm ? 1 : 0); open.pop_back()) out.close();
+  if (isNextArm) out.nextArm(wanted[shared].tag);
+  for (const BranchArm& turn : std::span(wanted).subspan(open.size()))
+    turn.dormant ? out.openDormant(turn.tag) : out.openChoice(turn.tag);
+  open = wanted;
 }
 
 bool isUsualConfigPath(std::string_view path) {
@@ -175,8 +187,7 @@ void MachineFiles::install(const std::string& source, const std::string& path, c
   for (const std::string& file : files) {
     if (files.size() > kMaxWholeFolder && !file.ends_with(".sh") && !containsIgnoreCase(file, "condor"))
       continue;
-    const std::string_view rest = std::string_view(file).substr(source == "." ? 0 : source.size() + 1);
-    write(joinPath(path, rest), {{.source = file, .span = span}}, route, false);
+    write(joinPath(path, pathBelow(source, file)), {{.source = file, .span = span}}, route, false);
   }
 }
 
@@ -268,7 +279,7 @@ void MachineFiles::describe(Deployment& deployment) const {
       return chunk.replaces && !chunk.route.empty() && isOnlyHoles(chunk);
     };
     if (chunks.empty()) continue;
-    if (std::all_of(chunks.begin(), chunks.end(), isOnlyHoles)) {
+    if (std::ranges::all_of(chunks, isOnlyHoles)) {
       if (isUsual && !isDormant(chunks.front().route) && textOf(chunks.front()).hasHole())
         deployment.unseen.push_back(
             {chunks.front().span, cat(fileName(chunks.front().source), " fills ", path,
@@ -285,7 +296,7 @@ void MachineFiles::describe(Deployment& deployment) const {
       deployment.unseen.push_back(
           {chunks.front().span, cat("the rest of ", path, " is not in the repository")});
     const bool isWritten =
-        std::any_of(chunks.begin(), chunks.end(), [](const Chunk& chunk) { return chunk.text.has_value(); });
+        std::ranges::any_of(chunks, [](const Chunk& chunk) { return chunk.text.has_value(); });
     const bool isTemplate =
         matchesAnyWildcard(path, {"*.in", "*.template", "*.tmpl", "*.tpl", "*.j2", "*.erb"});
     if (!isUsual && isTemplate) continue;
@@ -296,9 +307,8 @@ void MachineFiles::describe(Deployment& deployment) const {
       for (const Chunk& chunk : chunks) text += textOf(chunk).str();
       if (!looksLikeConfig(text)) continue;
     }
-    for (Installation& each :
-         installationsOf(isForAnother || mayBeConfigPath(path) ? path : "", std::move(chunks)))
-      deployment.files.push_back(std::move(each));
+    addAll(deployment.files,
+           installationsOf(isForAnother || mayBeConfigPath(path) ? path : "", std::move(chunks)));
   }
 }
 

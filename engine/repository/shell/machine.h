@@ -32,6 +32,11 @@ bool isDormant(const BranchPath& route);
 // Whoever takes `route` has also taken `outer`.
 bool liesWithin(const BranchPath& route, const BranchPath& outer);
 
+// Takes the turn that the event stands for. The first `kept` arms are never left.
+void follow(const Output::Event& event, BranchPath& route, std::size_t kept = 0);
+// The reverse: closes and opens arms of `out` until `open` is `wanted`.
+void turnTo(const BranchPath& wanted, BranchPath& open, Output& out);
+
 // What one command writes.
 struct Chunk {
   // The file of the repository that holds it.

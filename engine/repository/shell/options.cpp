@@ -38,8 +38,10 @@ std::vector<TracedText> CommandOptions::values(std::string_view letter, std::str
   return found;
 }
 
-bool isOneOf(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::find(words.begin(), words.end(), word) != words.end();
+std::pair<TracedText, std::optional<TracedText>> nameAndValue(const TracedText& word) {
+  const std::size_t equals = word.str().find('=');
+  if (equals == std::string::npos) return {word, std::nullopt};
+  return {word.slice({0, equals}), sliceFrom(word, equals + 1)};
 }
 
 }  // namespace condor_policy::repository::shell

@@ -1,7 +1,7 @@
 // A command's arguments, parted as getopt would.
 #pragma once
 
-#include <initializer_list>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -25,6 +25,7 @@ struct CommandOptions {
   std::vector<TracedText> operands;
 };
 
-bool isOneOf(std::string_view word, std::initializer_list<std::string_view> words);
+// NAME=value as its two parts, or NAME alone.
+std::pair<TracedText, std::optional<TracedText>> nameAndValue(const TracedText& word);
 
 }  // namespace condor_policy::repository::shell

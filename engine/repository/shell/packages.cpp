@@ -6,9 +6,8 @@
 
 #include "engine/repository/common/text_edits.h"
 #include "engine/repository/shell/options.h"
+#include "engine/repository/shell/reading.h"
 #include "engine/repository/shell/script.h"
-#include "engine/source/file_system.h"
-#include "engine/source/text.h"
 
 namespace condor_policy::repository::shell {
 namespace {
@@ -79,8 +78,9 @@ SpecFile parseSpec(const TracedText& text) {
   for (const TracedText& line : linesOf(text)) {
     const std::vector<TracedText> words = line.split(" \t\n");
     const std::string first = words.empty() ? "" : words.front().str();
-    if (isOneOf(first, {"%description", "%package", "%prep", "%build", "%install", "%check", "%clean",
-                        "%files", "%changelog", "%pre", "%post", "%preun", "%postun", "%posttrans"})) {
+    if (isWordOf(first,
+                 "%description %package %prep %build %install %check %clean %files %changelog %pre %post "
+                 "%preun %postun %posttrans")) {
       section = first;
       if (first != "%files") continue;
       const std::string own =
@@ -113,10 +113,7 @@ void addSpec(const TracedText& text, const Tree& tree, const std::string& path, 
   Deployment all = installedBy(spec.install, tree, path, given);
   const auto packageOf = [&spec](const Installation& file) {
     for (const auto& [name, patterns] : spec.packages) {
-      const auto lists = [&file](const std::string& pattern) {
-        return matchesWildcard(file.destination, pattern);
-      };
-      if (std::any_of(patterns.begin(), patterns.end(), lists)) return name;
+      if (matchesAnyWildcard(file.destination, patterns)) return name;
     }
     return std::string();
   };
@@ -125,11 +122,13 @@ void addSpec(const TracedText& text, const Tree& tree, const std::string& path, 
     Deployment one = all;
     one.name = name.empty() ? spec.name : name;
     one.reason = cat("the package ", one.name, " of ", path);
-    std::erase_if(one.files, [&](const Installation& file) { return !isOneOf(packageOf(file), {"", name}); });
+    std::erase_if(one.files, [&](const Installation& file) {
+      return !packageOf(file).empty() && packageOf(file) != name;
+    });
     const auto isOwn = [&](const Installation& file) {
       return packageOf(file) == name && mayBeConfigPath(file.destination);
     };
-    if (std::any_of(one.files.begin(), one.files.end(), isOwn)) deployments.push_back(std::move(one));
+    if (std::ranges::any_of(one.files, isOwn)) deployments.push_back(std::move(one));
   };
   const std::size_t before = deployments.size();
   for (const auto& [name, patterns] : spec.packages) {
@@ -163,7 +162,7 @@ void addMakefile(const TracedText& text, const Tree& tree, const std::string& pa
     }
   }
   for (const auto& [target, recipe] : rules) {
-    if (target.find("install") == std::string::npos || target.starts_with("uninstall")) continue;
+    if (!hasText(target, "install") || target.starts_with("uninstall")) continue;
     TracedText script;
     for (const TracedText& line : recipe) {
       if (script.size() <= kMaxRenderedBytes) script.append(macros.expanded(line));
@@ -181,10 +180,8 @@ Deployments readPackages(const Tree& tree, const Data& given) {
   Deployments deployments;
   for (const std::string& path : tree.files()) {
     const bool isSpec = path.ends_with(".spec") || path.ends_with(".spec.in");
-    const SourceFile* const file =
-        (isSpec || fileName(path) == "Makefile") && tree.mentions(path) ? tree.open(path) : nullptr;
-    if (file != nullptr)
-      (isSpec ? addSpec : addMakefile)(withPlainLineEnds(textOf(*file)), tree, path, given, deployments);
+    if ((isSpec || fileName(path) == "Makefile") && tree.mentions(path))
+      (isSpec ? addSpec : addMakefile)(withPlainLineEnds(textAt(tree, path)), tree, path, given, deployments);
   }
   return deployments;
 }

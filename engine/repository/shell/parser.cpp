@@ -11,14 +11,7 @@ namespace {
 
 using CommandKind = ShellCommand::Kind;
 
-bool endsAList(std::string_view word) {
-  return word == "then" || word == "elif" || word == "else" || word == "fi" || word == "do" ||
-         word == "done" || word == "esac" || word == "}";
-}
-
-bool declares(std::string_view word) {
-  return word == "export" || word == "local" || word == "declare" || word == "readonly" || word == "typeset";
-}
+bool endsAList(std::string_view word) { return isWordOf(word, "then elif else fi do done esac }"); }
 
 ShellCommand soleChildOr(ShellCommand command) {
   if (command.children.size() != 1 || command.negated) return command;
@@ -115,10 +108,8 @@ ShellCommand ScriptScanner::readCommand() {
   ++depth_;
   ShellCommand command = readCompound();
   --depth_;
-  command.span = source_.spanOf(
-      {begin, begin + trimRight(text_.substr(begin, std::min(at_ - begin,
-                                                             text_.substr(begin, at_ - begin).find('\n'))))
-                          .size()});
+  const std::string_view firstLine = trimRight(textBefore(text_.substr(begin, at_ - begin), "\n"));
+  command.span = source_.spanOf({begin, begin + firstLine.size()});
   for (skipBlanks(); readRedirection(command);) skipBlanks();
   if (at_ == begin) fail("a command is missing");
   return command;

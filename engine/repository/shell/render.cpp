@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/repository/common/text_edits.h"
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::repository::shell {
@@ -92,20 +93,13 @@ VariableLookUp givenOrUnknown(const Data& variables) {
 }  // namespace
 
 TracedText asShellText(const Data& value, const Span& place) {
-  switch (value.kind()) {
-    case Data::Kind::Undefined:
-    case Data::Kind::Null: return {};
-    case Data::Kind::Boolean: return madeAt(value.asBoolean() ? "true" : "false", place);
-    case Data::Kind::Integer: return madeAt(cat(value.asInteger()), place);
-    case Data::Kind::Real: return madeAt(cat(value.asReal()), place);
-    case Data::Kind::Text: return value.asText();
-    case Data::Kind::List: {
-      std::vector<TracedText> items;
-      for (const Data& item : value.items()) items.push_back(asShellText(item, place));
-      return joinTexts(items, " ");
-    }
-    default: return holeFor(place);
-  }
+  if (value.is(Data::Kind::Undefined)) return {};
+  if (value.is(Data::Kind::Text)) return value.asText();
+  if (value.is(Data::Kind::List))
+    return joinTexts(mapEach(value.items(), [&place](const Data& item) { return asShellText(item, place); }),
+                     " ");
+  const std::optional<std::string> plain = plainText(value);
+  return plain ? madeAt(*plain, place) : holeFor(place);
 }
 
 TracedText withVariables(const TracedText& source, std::string_view escape, const VariableLookUp& lookUp) {

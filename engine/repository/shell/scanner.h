@@ -44,7 +44,6 @@ class ScriptScanner {
   void readQuoted(ShellWord& word, char end);
   void readExpansion(ShellWord& word, bool quoted);
   void readBraces(WordPart& part);
-  void readBackquotes(WordPart& part);
   void readPendingDocuments();
 
   ShellCommand readList();

@@ -6,9 +6,8 @@
 #include "engine/repository/common/text_edits.h"
 #include "engine/repository/shell/interpreter.h"
 #include "engine/repository/shell/options.h"
+#include "engine/repository/shell/reading.h"
 #include "engine/repository/shell/render.h"
-#include "engine/source/file_system.h"
-#include "engine/source/text.h"
 
 namespace condor_policy::repository::shell {
 namespace {
@@ -17,15 +16,23 @@ void addResults(const ShellSession& session, config::Taken taken, Deployment& de
   Deployment own;
   session.describe(own);
   for (Installation& file : own.files) {
-    if (taken == config::Taken::No || file.taken == config::Taken::Yes) file.taken = taken;
+    file.taken = takenWithin(taken, file.taken);
     deployment.files.push_back(std::move(file));
   }
   if (taken == config::Taken::No) return;
-  deployment.unseen.insert(deployment.unseen.end(), own.unseen.begin(), own.unseen.end());
+  addAll(deployment.unseen, own.unseen);
   // Otherwise they are for the tools that it calls.
-  if (session.startsMaster())
-    deployment.environment.insert(deployment.environment.end(), own.environment.begin(),
-                                  own.environment.end());
+  if (session.startsMaster()) addAll(deployment.environment, own.environment);
+}
+
+// By its name, or for a name without an ending by its first line. It also has to mention HTCondor.
+bool isCondorScript(const Tree& tree, const std::string& path) {
+  if (path.ends_with(".sh") || path.ends_with(".bash")) return tree.mentions(path);
+  const std::string_view name = fileName(path);
+  const std::size_t dot = name.rfind('.');
+  const bool mayBeOne = dot == std::string_view::npos ||
+                        isWordOf(name.substr(dot + 1), "ksh zsh sbatch slurm pbs lsf sge job init postinst");
+  return mayBeOne && tree.mentions(path) && hasShellLine(textAt(tree, path).str());
 }
 
 // A kickstart file or an Apptainer definition.
@@ -54,37 +61,24 @@ TracedText postSectionsOf(const TracedText& text) {
 }  // namespace
 
 std::string nameOfFolder(const Tree& tree, const std::string& folder, std::string_view fallback) {
-  const bool isRoot = folder == "." || std::count(tree.roots().begin(), tree.roots().end(), folder) > 0;
+  const bool isRoot = folder == "." || hasItem(tree.roots(), folder);
   return std::string(isRoot ? fallback : fileName(folder));
 }
 
 bool hasShellLine(std::string_view text) {
-  const std::vector<std::string_view> words = splitAny(text.substr(0, text.find('\n')), " \t\r/!");
-  return text.starts_with("#!") && std::any_of(words.begin(), words.end(), [](std::string_view word) {
-           return isOneOf(word, {"sh", "bash", "dash", "ash", "ksh", "zsh"});
-         });
-}
-
-bool isCondorScript(const Tree& tree, const std::string& path) {
-  if (path.ends_with(".sh") || path.ends_with(".bash")) return tree.mentions(path);
-  const std::string_view name = fileName(path);
-  const std::size_t dot = name.rfind('.');
-  const bool mayBeOne = dot == std::string_view::npos ||
-                        isOneOf(name.substr(dot + 1), {"ksh", "zsh", "sbatch", "slurm", "pbs", "lsf", "sge",
-                                                       "job", "init", "postinst"});
-  if (!mayBeOne || !tree.mentions(path)) return false;
-  const SourceFile* const file = tree.open(path);
-  return file != nullptr && hasShellLine(withoutByteOrderMark(file->text()));
+  const auto isShell = [](std::string_view word) { return isWordOf(word, "sh bash dash ash ksh zsh"); };
+  return text.starts_with("#!") && std::ranges::any_of(splitAny(textBefore(text, "\n"), " \t\r/!"), isShell);
 }
 
 bool configuresCondor(const Deployment& deployment) {
-  return std::any_of(
-             deployment.files.begin(), deployment.files.end(),
-             [](const Installation& file) { return file.text || mayBeConfigPath(file.destination); }) ||
-         std::any_of(deployment.environment.begin(), deployment.environment.end(),
-                     [](const EnvironmentVariable& variable) {
-                       return startsWithIgnoreCase(variable.name.str(), "_condor_");
-                     });
+  const auto isConfig = [](const Installation& file) {
+    return file.text || mayBeConfigPath(file.destination);
+  };
+  const auto setsKnob = [](const auto& variable) {
+    return startsWithIgnoreCase(variable.name.str(), "_condor_");
+  };
+  return std::ranges::any_of(deployment.files, isConfig) ||
+         std::ranges::any_of(deployment.environment, setsKnob);
 }
 
 void readScript(const TracedText& script, const ScriptSetting& setting, Deployment& deployment) {
@@ -102,11 +96,10 @@ Deployments readScripts(const Tree& tree, const Data& given, std::set<std::strin
   for (const std::string& path : tree.files()) {
     if (followed.contains(path)) continue;
     const bool isScript = isCondorScript(tree, path);
-    const SourceFile* const file = isScript || hasPostSection(tree, path) ? tree.open(path) : nullptr;
-    if (file == nullptr) continue;
+    if (!isScript && !hasPostSection(tree, path)) continue;
     ShellSession session(&tree, given);
     session.setCheckout(parentPath(path));
-    session.runScript(isScript ? textOf(*file) : postSectionsOf(textOf(*file)));
+    session.runScript(isScript ? textAt(tree, path) : postSectionsOf(textAt(tree, path)));
     for (const std::string& called : session.scripts()) {
       if (called != path) followed.insert(called);
     }

@@ -32,8 +32,6 @@ Deployments readScripts(const Tree& tree, const Data& given, std::set<std::strin
 std::string nameOfFolder(const Tree& tree, const std::string& folder, std::string_view fallback);
 // It starts with #! and a shell.
 bool hasShellLine(std::string_view text);
-// By its name, or for a name without an ending by its first line. It also has to mention HTCondor.
-bool isCondorScript(const Tree& tree, const std::string& path);
 // It gives HTCondor a file or a setting.
 bool configuresCondor(const Deployment& deployment);
 

@@ -132,9 +132,8 @@ TracedText filledIn(const TracedText& replacement, const TracedText& line,
 // The lines that take this one's place. If the edit is not `sure`, a part that it fills in is a hole.
 std::optional<TracedText> editedLine(const SedScript& script, const TracedText& whole, std::int64_t number,
                                      bool isLast, bool sure) {
-  const std::size_t length = whole.size() - (whole.str().ends_with("\r\n") ? 2
-                                             : whole.str().ends_with('\n') ? 1
-                                                                           : 0);
+  std::size_t length = whole.size();
+  if (whole.str().ends_with('\n')) length -= whole.str().ends_with("\r\n") ? 2 : 1;
   TracedText line = whole.slice({0, length});
   TracedText before;
   TracedText after = sliceFrom(whole, length);
@@ -151,8 +150,8 @@ std::optional<TracedText> editedLine(const SedScript& script, const TracedText& 
         return isPlaceholder ? holeFor(line.spanOf(groups.front())) : filledIn(command.text, line, groups);
       };
       std::optional<TracedText> result =
-          withMatchesReplaced(line, command.pattern, command.flags.find('i') != std::string::npos ? "i" : "",
-                              replace, command.flags.find('g') != std::string::npos ? SIZE_MAX : 1);
+          withMatchesReplaced(line, command.pattern, hasText(command.flags, "i") ? "i" : "", replace,
+                              hasText(command.flags, "g") ? SIZE_MAX : 1);
       if (!result) return std::nullopt;
       line = *std::move(result);
       continue;

@@ -9,6 +9,7 @@
 
 #include "engine/repository/common/data.h"
 #include "engine/source/diagnostic.h"
+#include "engine/source/text.h"
 
 namespace condor_policy::repository::shell {
 
@@ -78,6 +79,11 @@ struct ShellCommand {
   // In a chain: it follows ||.
   bool onFailure = false;
 };
+
+// A command whose arguments may be assignments.
+inline bool declares(std::string_view name) {
+  return isWordOf(name, "export local declare readonly typeset");
+}
 
 // Like the shell, it keeps the commands before a syntax error.
 struct ShellScript {

@@ -27,12 +27,9 @@ ShellWord ScriptScanner::readWord(std::string_view stops, bool inQuotes) {
   const std::string special = cat(stops, "\\'\"$`");
   ShellWord word;
   while (!atEnd()) {
-    if (stops == kWordEnds && (sees("<(") || sees(">("))) {
-      ++at_;
-      skipBrackets();
-      word.parts.push_back({.kind = WordPart::Kind::Opaque, .span = spanFrom(begin)});
-    } else if (stops == kWordEnds && peek() == '(' && at_ > begin &&
-               std::string_view("?*+@!").find(text_[at_ - 1]) != std::string_view::npos) {
+    const bool isProcess = sees("<(") || sees(">(");
+    const bool isPatternList = peek() == '(' && at_ > begin && hasText("?*+@!", text_.substr(at_ - 1, 1));
+    if (stops == kWordEnds && (isProcess || isPatternList)) {
       skipBrackets();
       word.parts.push_back({.kind = WordPart::Kind::Opaque, .span = spanFrom(begin)});
     } else if (stops.find(peek()) != std::string_view::npos) {
@@ -66,9 +63,7 @@ ShellWord ScriptScanner::readWord(std::string_view stops, bool inQuotes) {
 std::vector<ShellWord> ScriptScanner::readWords(bool expands) {
   expands_ = expands;
   std::vector<ShellWord> words;
-  for (skipLines(); !atEnd(); skipLines()) {
-    words.push_back(readWord(" \t\n"));
-  }
+  for (skipLines(); !atEnd(); skipLines()) words.push_back(readWord(" \t\n"));
   return words;
 }
 
@@ -101,7 +96,9 @@ void ScriptScanner::readExpansion(ShellWord& word, bool quoted) {
   if (++depth_ > kMaxNesting) {
     fail(cat("this is nested past the limit of ", kMaxNesting, " levels"));
   } else if (take("`")) {
-    readBackquotes(part);
+    part.kind = WordPart::Kind::Opaque;
+    while (!atEnd() && peek() != '`') at_ = std::min(at_ + (peek() == '\\' ? 2 : 1), text_.size());
+    if (!take("`")) fail("a quote is not closed");
   } else if (sees("$((")) {
     ++at_;
     skipBrackets();
@@ -153,12 +150,6 @@ void ScriptScanner::readBraces(WordPart& part) {
   if (part.name.empty() || (part.operation.empty() && !part.operands[0].parts.empty()))
     part.kind = WordPart::Kind::Opaque;
   if (isLength) part.operation = "length";
-}
-
-void ScriptScanner::readBackquotes(WordPart& part) {
-  while (!atEnd() && peek() != '`') at_ = std::min(at_ + (peek() == '\\' ? 2 : 1), text_.size());
-  if (!take("`")) fail("a quote is not closed");
-  part.kind = WordPart::Kind::Opaque;
 }
 
 void ScriptScanner::readPendingDocuments() {

@@ -1,12 +1,12 @@
 #include <doctest/doctest.h>
 
-#include "engine/repository/containers/read.h"
+#include "engine/repository/readers.h"
 #include "engine/repository/shell/testing.h"
 
-namespace condor_policy::repository::containers {
+namespace condor_policy::repository {
 namespace {
 
-std::string found(const shell::TestFiles& files) { return shell::sketchOf(files, read); }
+std::string found(const shell::TestFiles& files) { return shell::sketchOf(files, readDeployments); }
 
 TEST_CASE("a Dockerfile copies, writes and sets") {
   CHECK_EQ(found({{"wn/Dockerfile", R"(ARG D=condor
@@ -140,4 +140,4 @@ spec:
 }
 
 }  // namespace
-}  // namespace condor_policy::repository::containers
+}  // namespace condor_policy::repository

@@ -1,1 +1,0 @@
-policy_library(repository_containers DEPENDS repository_kubernetes)
