@@ -8,10 +8,7 @@ namespace condor_policy {
 
 std::optional<CondorVersion> CondorVersion::parse(std::string_view text) {
   constexpr std::string_view kBanner = "$CondorVersion: ";
-  if (trimLeft(text).starts_with(kBanner)) {
-    text = trimLeft(trimLeft(text).substr(kBanner.size()));
-    text = text.substr(0, text.find(' '));
-  }
+  if (trimLeft(text).starts_with(kBanner)) text = textBefore(trimLeft(textAfter(text, kBanner)), " ");
   // The tables of facts are read through this, so it allocates nothing.
   std::array<int, 3> numbers{};
   for (std::size_t i = 0, dot = 0; dot != std::string_view::npos; ++i) {

@@ -1,6 +1,7 @@
 #include "engine/source/diagnostic.h"
 
 #include <algorithm>
+#include <array>
 
 #include "engine/source/secrets.h"
 #include "engine/source/text.h"
@@ -10,21 +11,9 @@ namespace {
 
 constexpr std::size_t kExcerptBytes = 140;
 constexpr std::size_t kLeadBytes = 50;
-
-// Moves back to the start of a UTF-8 character, so that a cut splits none.
-std::size_t characterStart(std::string_view text, std::size_t at) {
-  while (at > 0 && at < text.size() && (static_cast<unsigned char>(text[at]) & 0xC0U) == 0x80U) --at;
-  return at;
-}
-
-Colour colourOf(Severity severity) {
-  switch (severity) {
-    case Severity::Error: return Colour::Red;
-    case Severity::Warning: return Colour::Magenta;
-    case Severity::Note: break;
-  }
-  return Colour::Cyan;
-}
+// In the order of Severity.
+constexpr std::array<std::string_view, 3> kSeverityNames = {"note", "warning", "error"};
+constexpr std::array kSeverityColours = {Colour::Cyan, Colour::Magenta, Colour::Red};
 
 std::string renderOne(Severity severity, const Span& span, std::string_view message, Palette palette) {
   std::string text;
@@ -33,7 +22,7 @@ std::string renderOne(Severity severity, const Span& span, std::string_view mess
     text = palette(Colour::Bold, printable(isFile ? cat(span.place(), ":", span.position().column, ": ")
                                                   : span.place() + ": "));
   }
-  text += palette(colourOf(severity), cat(severityName(severity), ": "));
+  text += palette(kSeverityColours[static_cast<std::size_t>(severity)], cat(severityName(severity), ": "));
   text += severity == Severity::Note ? printable(message) : palette(Colour::Bold, printable(message));
   return text + "\n" + renderExcerpt(span, {}, {}, palette);
 }
@@ -41,12 +30,7 @@ std::string renderOne(Severity severity, const Span& span, std::string_view mess
 }  // namespace
 
 std::string_view severityName(Severity severity) {
-  switch (severity) {
-    case Severity::Error: return "error";
-    case Severity::Warning: return "warning";
-    case Severity::Note: break;
-  }
-  return "note";
+  return kSeverityNames[static_cast<std::size_t>(severity)];
 }
 
 std::optional<Severity> severityNamed(std::string_view name) {

@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <set>
 
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 
 namespace condor_policy {
@@ -56,14 +57,9 @@ class RealFileSystem final : public FileSystem {
   }
 
   Result<std::vector<std::string>> list(const std::string& folder) const override {
-    std::vector<std::string> names;
-    std::error_code error;
-    for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
-      names.push_back(entry->path().filename());
-    }
-    if (error) return cannotRead(folder, error);
-    std::sort(names.begin(), names.end());
-    return names;
+    const Result<std::vector<Entry>> found = entries(folder);
+    if (!found) return found.error();
+    return mapEach(*found, &Entry::name);
   }
 
   Result<std::vector<Entry>> entries(const std::string& folder) const override {
@@ -76,7 +72,7 @@ class RealFileSystem final : public FileSystem {
       found.push_back({entry->path().filename(), isFile ? PathKind::File : kind(entry->path()), isLink});
     }
     if (error) return cannotRead(folder, error);
-    std::sort(found.begin(), found.end(), [](const Entry& a, const Entry& b) { return a.name < b.name; });
+    std::ranges::sort(found, {}, &Entry::name);
     return found;
   }
 
@@ -99,9 +95,7 @@ std::optional<Diagnostic> FileSystem::readBlocks(const std::string& path, const 
 Result<std::vector<FileSystem::Entry>> FileSystem::entries(const std::string& folder) const {
   const Result<std::vector<std::string>> names = list(folder);
   if (!names) return names.error();
-  std::vector<Entry> found;
-  for (const std::string& name : *names) found.push_back({name, kind(joinPath(folder, name))});
-  return found;
+  return mapEach(*names, [&](const std::string& name) { return Entry{name, kind(joinPath(folder, name))}; });
 }
 
 const FileSystem& realFileSystem() {
@@ -123,8 +117,7 @@ PathKind MemoryFileSystem::kind(const std::string& path) const {
 }
 
 Result<Contents> MemoryFileSystem::read(const std::string& path) const {
-  const auto file = files_.find(absoluteInMemory(path));
-  if (file != files_.end()) return file->second;
+  if (const Contents* const contents = valueAt(files_, absoluteInMemory(path))) return *contents;
   return cannotRead(
       path, make_error_code(list(path) ? std::errc::is_a_directory : std::errc::no_such_file_or_directory));
 }

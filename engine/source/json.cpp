@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 
 namespace condor_policy {
@@ -38,9 +39,7 @@ Json fromLibrary(const LibraryJson& value) {
   if (value.is_array()) return Json::array(value, fromLibrary);
   if (!value.is_object()) return {};
   std::vector<Json::Member> members;
-  for (auto member = value.begin(); member != value.end(); ++member) {
-    members.emplace_back(member.key(), fromLibrary(*member));
-  }
+  for (const auto& member : value.items()) members.emplace_back(member.key(), fromLibrary(member.value()));
   return Json::object(std::move(members));
 }
 
@@ -96,21 +95,18 @@ Json& Json::push(Json item) {
 }
 
 Json& Json::set(std::string key, Json value) {
-  for (Member& member : members_) {
-    if (member.first != key) continue;
-    member.second = std::move(value);
-    return *this;
+  if (Member* const member = firstWith(members_, &Member::first, key)) {
+    member->second = std::move(value);
+  } else {
+    members_.emplace_back(std::move(key), std::move(value));
   }
-  members_.emplace_back(std::move(key), std::move(value));
   return *this;
 }
 
 const Json& Json::operator[](std::string_view key) const {
   static const Json kNull;
-  for (const Member& member : members_) {
-    if (member.first == key) return member.second;
-  }
-  return kNull;
+  const Member* const member = firstWith(members_, &Member::first, key);
+  return member != nullptr ? member->second : kNull;
 }
 
 std::string Json::dump() const {
@@ -129,14 +125,15 @@ Json toJson(const Span& span) {
                        {"built_in", span.isBuiltIn()}});
 }
 
+Json noteToJson(const Note& note) {
+  return Json::object({{"message", note.message}, {"span", toJson(note.span)}});
+}
+
 Json toJson(const Diagnostic& diagnostic) {
-  const auto noteJson = [](const Note& note) {
-    return Json::object({{"message", note.message}, {"span", toJson(note.span)}});
-  };
   return Json::object({{"severity", severityName(diagnostic.severity)},
                        {"message", diagnostic.message},
                        {"span", toJson(diagnostic.span)},
-                       {"notes", Json::array(diagnostic.notes, noteJson)}});
+                       {"notes", Json::array(diagnostic.notes, noteToJson)}});
 }
 
 }  // namespace condor_policy

@@ -84,7 +84,9 @@ class Json {
 
 // {file, line, column, end_line, end_column, built_in}, or null for no span. Every report gives places so.
 Json toJson(const Span& span);
-// {severity, message, span, notes: [{message, span}]}
+// {message, span}
+Json noteToJson(const Note& note);
+// {severity, message, span, notes}
 Json toJson(const Diagnostic& diagnostic);
 
 }  // namespace condor_policy

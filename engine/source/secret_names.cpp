@@ -13,26 +13,20 @@ namespace {
 constexpr std::string_view kHarmlessStarts =
     "job_transform_ job_router_ submit_requirement_ submit_warning_ submit_template_ system_periodic_ "
     "machine_resource_ group_quota_ has_ is_ use_ uses_ want_ wants_ need_ needs_ require_ requires_ "
-    "request_ "
-    "allow_ deny_ enable_ num_ max_ min_ sec_token_ sec_enable_ "
-    "dagman_produce_ delegate_ encrypt_";
+    "request_ allow_ deny_ enable_ num_ max_ min_ sec_token_ sec_enable_ dagman_produce_ "
+    "delegate_ encrypt_";
 
 // After a secret's word, these make the setting one about the secret.
 constexpr std::string_view kAboutASecret =
-    " age algorithm args audience authentication cache cmd command count database delay dir directory "
+    "age algorithm args audience authentication cache cmd command count database delay dir directory "
     "domain duration endpoint entry executable expiration expires expr file filename files folder hook "
     "host hosts id ids interval issuer issuers joblist json keys length lifetime limit limits list "
     "location log method methods minimum mode monitor name names opts owner path period policy port "
     "prefix producer provider reason ref refresh renewal scope scopes server size source storer subject "
-    "time timeout type types uri url user username users version ";
+    "time timeout type types uri url user username users version";
 
 constexpr std::string_view kKindsOfKey =
-    " access account api app auth client encryption licence license master private secret shared signing ";
-
-// `words` has a space before and after each.
-bool isOneOf(std::string_view word, std::string_view words) {
-  return words.find(cat(' ', word, ' ')) != std::string_view::npos;
-}
+    "access account api app auth client encryption licence license master private secret shared signing";
 
 // In lower case and without digits: "site", "db" and "password" for siteDBPassword2.
 std::vector<std::string> wordsOfName(std::string_view name) {
@@ -60,13 +54,12 @@ Secrecy secrecyOfWord(std::string_view word, std::string_view previous) {
     return Secrecy::Token;
   if (word.ends_with("key")) {
     const std::string_view kind = word == "key" ? previous : word.substr(0, word.size() - 3);
-    return isOneOf(kind, kKindsOfKey) ? Secrecy::Token : Secrecy::IfRandom;
+    return isWordOf(kind, kKindsOfKey) ? Secrecy::Token : Secrecy::IfRandom;
   }
-  if (word == "pass" && isOneOf(previous, " first second third last next single multi "))
-    return Secrecy::None;
-  if (word.ends_with("pw") || isOneOf(word, " pass pwd credential credentials creds "))
+  if (word == "pass" && isWordOf(previous, "first second third last next single multi")) return Secrecy::None;
+  if (word.ends_with("pw") || isWordOf(word, "pass pwd credential credentials creds"))
     return Secrecy::IfOneWord;
-  return isOneOf(word, " tokens auth sig signature ") ? Secrecy::IfRandom : Secrecy::None;
+  return isWordOf(word, "tokens auth sig signature") ? Secrecy::IfRandom : Secrecy::None;
 }
 
 // Base 64 has slashes too, so a leading one is not enough.
@@ -83,7 +76,7 @@ bool looksRandom(std::string_view value) {
   constexpr std::size_t kShortestOfMixedCase = 8;
   const bool isOfMixedCase = toLower(value) != value && toUpper(value) != value;
   return value.size() >= (isOfMixedCase ? kShortestOfMixedCase : kShortest) &&
-         std::any_of(value.begin(), value.end(), isDigit);
+         std::ranges::any_of(value, isDigit);
 }
 
 // But not a host and its port, or a URL.
@@ -105,9 +98,9 @@ Secrecy secrecyOfName(std::string_view name) {
     // A word that follows, as in TOKEN_PROD, makes it less sure.
     const Secrecy earlier =
         secrecy >= Secrecy::Token ? (hasPassword ? Secrecy::Token : Secrecy::IfOneWord) : secrecy;
-    secrecy = isOneOf(words[i], kAboutASecret) ? Secrecy::None
-              : words[i] == "auth"             ? own
-                                               : std::max(own, earlier);
+    secrecy = isWordOf(words[i], kAboutASecret) ? Secrecy::None
+              : words[i] == "auth"              ? own
+                                                : std::max(own, earlier);
     hasPassword = hasPassword || own == Secrecy::Password;
   }
   if (secrecy == Secrecy::None || secrecy == Secrecy::Password) return secrecy;
@@ -120,14 +113,14 @@ Secrecy secrecyOfName(std::string_view name) {
 
 bool mayHoldSecret(std::string_view variable) {
   const std::vector<std::string> words = wordsOfName(variable);
-  return !words.empty() && !isOneOf(words.back(), kAboutASecret) &&
-         !isOneOf(toLower(variable), " content data default item key lookup result stdout val value ");
+  return !words.empty() && !isWordOf(words.back(), kAboutASecret) &&
+         !isWordOf(toLower(variable), "content data default item key lookup result stdout val value");
 }
 
 bool isSecretValue(Secrecy secrecy, std::string_view value) {
   constexpr std::size_t kLongestCount = 5;
   if (value.empty() || looksLikePath(value) ||
-      isOneOf(toLower(value), " true false yes no on off none null undefined required optional auto ~ "))
+      isWordOf(toLower(value), "true false yes no on off none null undefined required optional auto ~"))
     return false;
   const bool isOneWord = value.find_first_of(" \t\n,") == std::string_view::npos;
   const bool isCount = value.size() <= kLongestCount && parseReal(value).has_value();

@@ -18,16 +18,12 @@ bool isCompoundName(std::string_view name) {
   return std::any_of(name.begin() + 1, name.end(), [](char c) { return c == '_' || toLower(c) != c; });
 }
 
-std::string_view upToAny(std::string_view text, std::string_view ends) {
-  return text.substr(0, text.find_first_of(ends));
-}
-
 std::string_view afterBlanks(std::string_view text) {
   return text.substr(std::min(text.find_first_not_of(" \t"), text.size()));
 }
 
 std::string_view leadingName(std::string_view text) {
-  return text.substr(0, std::find_if_not(text.begin(), text.end(), isInSettingName) - text.begin());
+  return text.substr(0, std::ranges::find_if_not(text, isInSettingName) - text.begin());
 }
 
 // The length of the macro or template tag that the text starts with, or 0.
@@ -105,8 +101,7 @@ class SecretFinder {
   }
 
   bool startsStatement(std::string_view name) const {
-    const std::vector<std::string_view> words = splitAny(leadOf(name), " \t#-+$\"'");
-    return std::all_of(words.begin(), words.end(), [](std::string_view word) {
+    return std::ranges::all_of(splitAny(leadOf(name), " \t#-+$\"'"), [](std::string_view word) {
       return word.ends_with("::") ||
              matchesAnyWildcard(word, {"export", "env", "arg", "set", "default", "echo"});
     });
@@ -118,11 +113,11 @@ class SecretFinder {
                                                          "glpat-", "xoxb-", "AKIA", "hvs."};
     const std::string_view rest = after(word);
     const auto startsIt = [word](std::string_view start) { return word.starts_with(start); };
-    if (word.size() >= kShortestToken && std::any_of(kStarts.begin(), kStarts.end(), startsIt)) return word;
+    if (word.size() >= kShortestToken && std::ranges::any_of(kStarts, startsIt)) return word;
     constexpr std::size_t kHuggingFaceToken = 37;
     if (word.size() == kHuggingFaceToken && word.rfind('_') == 2 && word.starts_with("hf")) return word;
     // In a URL, as XRootD, dCache and Pelican take a token.
-    if (word == "authz" && rest.starts_with('=') && leadOf(word).find('?') != kNowhere)
+    if (word == "authz" && rest.starts_with('=') && hasText(leadOf(word), "?"))
       return valueUpTo(rest.substr(1), " \t\r\n\"'&,;)\\");
     if (word == "Bearer" && rest.starts_with("%20")) return valueUpTo(rest.substr(3), " \t\r\n\"'&,;)\\");
     if (rest.starts_with("://")) {
@@ -134,17 +129,16 @@ class SecretFinder {
         return authority.substr(0, host);
     }
     if (word == "hooks.slack.com" && rest.starts_with('/')) return valueUpTo(rest.substr(1), " \t\r\n\"'");
-    if (word == "PRIVATE" && rest.starts_with(" KEY-----") && leadOf(word).find("BEGIN") != kNowhere)
-      return trim(rest.substr(0, rest.find("-----END")).substr(std::string_view(" KEY-----").size()));
-    if (word.size() > 2 && word.starts_with("-p") && leadOf(word).find("mysql") != kNowhere)
+    if (word == "PRIVATE" && rest.starts_with(" KEY-----") && hasText(leadOf(word), "BEGIN"))
+      return trim(textBefore(rest, "-----END").substr(std::string_view(" KEY-----").size()));
+    if (word.size() > 2 && word.starts_with("-p") && hasText(leadOf(word), "mysql"))
       return argumentAt(text_.substr(startOf(word) + 2));
     const bool isScheme =
         word == "Bearer" || ((equalsIgnoreCase(word, "basic") || equalsIgnoreCase(word, "token")) &&
                              containsIgnoreCase(leadOf(word), "authorization:"));
     if (!rest.starts_with(' ') || (!isScheme && word != "-u" && word != "--user")) return {};
     const std::string_view next = argumentAt(afterBlanks(rest));
-    if (isScheme) return next;
-    return next.find(':') == kNowhere ? std::string_view() : next.substr(next.find(':') + 1);
+    return isScheme ? next : textAfter(next, ":");
   }
 
   static std::string_view argumentAt(std::string_view text) {
@@ -164,11 +158,9 @@ class SecretFinder {
     if (secrecy == Secrecy::None) return {};
     std::string_view value = valueOf(name, rest, isQuoted);
     // As in `echo "PASSWORD = x" >> file`, the setting may itself stand in a string.
-    const std::string_view lead = leadOf(name);
-    if (!isQuoted && std::count(lead.begin(), lead.end(), '"') == 1 &&
-        std::count(value.begin(), value.end(), '"') == 1)
-      value = value.substr(0, value.find('"'));
-    return isSecretValue(secrecy, trimRight(value.substr(0, value.find(" #")))) ? value : std::string_view();
+    if (!isQuoted && std::ranges::count(leadOf(name), '"') == 1 && std::ranges::count(value, '"') == 1)
+      value = textBefore(value, "\"");
+    return isSecretValue(secrecy, trimRight(textBefore(value, " #"))) ? value : std::string_view();
   }
 
   std::string_view valueOf(std::string_view name, std::string_view rest, bool isQuoted) const {
@@ -177,24 +169,22 @@ class SecretFinder {
       if (sign.starts_with(test)) return insideQuotes(afterBlanks(sign.substr(test.size()))).value_or("");
     }
     if (sign.starts_with("@=")) {
-      const std::string_view tag = upToAny(sign.substr(2), "\n");
-      return trim(after(tag).substr(0, after(tag).find(cat('@', trim(tag)))));
+      const std::string_view tag = textBefore(sign.substr(2), "\n");
+      return trim(textBefore(after(tag), cat('@', trim(tag))));
     }
     const bool isFirst = startsStatement(name) && !name.starts_with('-');
     for (const std::string_view assign : {"=>", "=", "+="}) {
       if (!sign.starts_with(assign)) continue;
       const std::string_view value = sign.substr(assign.size());
       // A line of config inside a string runs to an escaped line end, or to the string's.
-      const std::string_view lead = leadOf(name);
       if (!isFirst && value.starts_with(' ') && !insideQuotes(afterBlanks(value)) &&
-          std::count(lead.begin(), lead.end(), '"') % 2 == 1) {
-        const std::string_view line = valueUpTo(value, "\"\n");
-        return trim(line.substr(0, line.find("\\n")));
+          std::ranges::count(leadOf(name), '"') % 2 == 1) {
+        return trim(textBefore(valueUpTo(value, "\"\n"), "\\n"));
       }
       return isFirst || sign.size() < rest.size() ? valueAt(afterBlanks(value), isFirst)
                                                   : valueAt(value, false);
     }
-    const bool isHeader = name.find('-') != kNowhere && rest.starts_with(": ");
+    const bool isHeader = hasText(name, "-") && rest.starts_with(": ");
     if (sign.starts_with(": ") && (isQuoted || isHeader || (isFirst && search_.isFile))) {
       const std::string_view value = afterBlanks(sign.substr(1));
       return value.starts_with('|') || value.starts_with('>') ? blockUnder(name) : valueAt(value, isFirst);
@@ -213,14 +203,14 @@ class SecretFinder {
   std::string_view valueWithoutSign(std::string_view name, std::string_view rest, bool isFirst) const {
     constexpr std::string_view kValue = "value:";
     const std::string_view lead = leadOf(name);
-    if (lead.find("name:") != kNowhere && trimLeft(rest).starts_with(kValue))
+    if (hasText(lead, "name:") && trimLeft(rest).starts_with(kValue))
       return valueAt(afterBlanks(trimLeft(rest).substr(kValue.size())), true);
     const bool continues = trimRight(text_.substr(0, startOf(name))).ends_with('\\');
     // A no-break space may stand for the blank.
     const bool isApart = rest.starts_with(' ') || rest.starts_with('\t') || rest.starts_with('\xC2');
     if (!isFirst || !isCompoundName(name) || !isApart || continues || lead.find_first_of("#-") != kNowhere)
       return {};
-    const std::size_t sign = upToAny(rest, "\n").substr(0, 4).find('=');
+    const std::size_t sign = textBefore(rest, "\n").substr(0, 4).find('=');
     return valueAt(afterBlanks(rest.substr(sign + 1)), true);
   }
 
@@ -236,10 +226,10 @@ class SecretFinder {
   // The lines of a YAML block: those indented further than its key.
   std::string_view blockUnder(std::string_view name) const {
     const std::size_t depth = leadOf(name).size();
-    const std::string_view body = after(upToAny(after(name), "\n"));
+    const std::string_view body = after(textBefore(after(name), "\n"));
     std::size_t end = 0;
     while (end < body.size()) {
-      const std::string_view line = upToAny(body.substr(end + 1), "\n");
+      const std::string_view line = textBefore(body.substr(end + 1), "\n");
       if (!trim(line).empty() && line.find_first_not_of(' ') <= depth) break;
       end += line.size() + 1;
     }

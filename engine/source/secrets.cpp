@@ -8,6 +8,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "engine/source/collections.h"
 #include "engine/source/json.h"
 #include "engine/source/secret_search.h"
 #include "engine/source/text.h"
@@ -58,8 +59,7 @@ class SoughtTexts {
   static std::size_t lengthAt(std::string_view text, std::size_t at, std::string_view sought,
                               Sighting sighting) {
     const std::string_view rest = text.substr(at);
-    const auto length = static_cast<std::size_t>(
-        std::mismatch(rest.begin(), rest.end(), sought.begin(), sought.end()).first - rest.begin());
+    const auto length = static_cast<std::size_t>(std::ranges::mismatch(rest, sought).in1 - rest.begin());
     // A message may have cut it short.
     const bool isCut = trimLeft(rest.substr(length)).starts_with("...");
     if (length < sought.size() && !(isCut && sighting == Sighting::Anywhere)) return 0;
@@ -74,12 +74,9 @@ class SoughtTexts {
 
 namespace {
 
-bool isPlainWord(std::string_view text) { return std::all_of(text.begin(), text.end(), isLetter); }
-
 // In order, with those that overlap made one.
 TextParts merged(TextParts parts) {
-  std::sort(parts.begin(), parts.end(),
-            [](std::string_view a, std::string_view b) { return a.data() < b.data(); });
+  std::ranges::sort(parts, {}, [](std::string_view part) { return part.data(); });
   TextParts apart;
   for (const std::string_view part : parts) {
     if (apart.empty() || apart.back().end() < part.begin()) {
@@ -99,11 +96,11 @@ struct SecretKeeper::Memory {
     const auto hasSecret = [this](std::string_view one) {
       return !findSecrets(one, searchFor(true)).empty();
     };
-    if (std::any_of(unseen.begin(), unseen.end(), hasSecret)) learn();
+    if (std::ranges::any_of(unseen, hasSecret)) learn();
     unseen.clear();
     TextParts found = findSecrets(text, searchFor(isFile));
     std::erase_if(found, [](std::string_view value) { return partsOfSecret(value).literals.empty(); });
-    for (const std::string_view known : sought.findIn(text)) found.push_back(known);
+    addAll(found, sought.findIn(text));
     return merged(std::move(found));
   }
 
@@ -133,7 +130,7 @@ struct SecretKeeper::Memory {
         for (const std::string_view value : findSecrets(contents.text, searchFor(true))) {
           open.emplace_back(std::exchange(from, value.end()), value.begin());
           const SecretParts parts = partsOfSecret(value);
-          literals.insert(literals.end(), parts.literals.begin(), parts.literals.end());
+          addAll(literals, parts.literals);
           feeders.insert(parts.variables.begin(), parts.variables.end());
         }
         open.emplace_back(from, contents.text.end());
@@ -150,7 +147,7 @@ struct SecretKeeper::Memory {
     std::set<std::string_view> wholes;
     std::set<std::string_view> pieces;
     for (const std::string_view literal : literals) {
-      wholes.insert({trim(literal), trim(literal.substr(0, literal.find(" #")))});
+      wholes.insert({trim(literal), trim(textBefore(literal, " #"))});
       for (const std::string_view line : splitAny(literal, "\\\r\n")) wholes.insert(trim(line));
       for (const std::string_view piece : splitAny(literal, " \t\r\n!\"#$%&'()*+,-./:;<=>?@[\\]^`{|}~"))
         pieces.insert(piece);
@@ -169,7 +166,7 @@ struct SecretKeeper::Memory {
     // A message about a value that does not parse may quote any piece of it.
     for (const std::string_view piece : pieces) {
       if (!common.contains(piece))
-        sought.add(piece, isPlainWord(piece) ? Sighting::InQuotes : Sighting::AsAWord);
+        sought.add(piece, std::ranges::all_of(piece, isLetter) ? Sighting::InQuotes : Sighting::AsAWord);
     }
   }
 
@@ -216,10 +213,10 @@ void noteSecretsOf(const std::string& name, const Contents& contents) {
   const std::lock_guard lock(memory->mutex);
   // A file is opened again for each fix that is tried, while "<command line>" names many texts.
   const auto [first, last] = memory->texts.equal_range(name);
-  if (std::any_of(first, last, [&](const auto& one) {
-        return !name.starts_with('<') || one.second.text == contents.text;
-      }))
-    return;
+  const auto isSame = [&](const auto& one) {
+    return !name.starts_with('<') || one.second.text == contents.text;
+  };
+  if (std::any_of(first, last, isSame)) return;
   const auto noted =
       memory->texts.emplace(name, contents.owner ? contents : Contents::of(std::string(contents.text)));
   memory->unseen.push_back(noted->second.text);

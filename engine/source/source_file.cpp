@@ -31,13 +31,12 @@ Position SourceFile::position(std::size_t offset) const {
       lineStarts_.push_back(at + 1);
     }
   });
-  const auto next = std::upper_bound(lineStarts_.begin(), lineStarts_.end(), offset);
+  const auto next = std::ranges::upper_bound(lineStarts_, offset);
   return {static_cast<std::size_t>(next - lineStarts_.begin()), offset - *(next - 1) + 1};
 }
 
 Span SourceFile::lineAt(std::size_t offset) const {
-  const std::size_t previous = text().substr(0, offset).rfind('\n');
-  const std::size_t begin = previous == std::string_view::npos ? 0 : previous + 1;
+  const std::size_t begin = text().substr(0, offset).rfind('\n') + 1;
   std::size_t end = std::min(text().find('\n', begin), text().size());
   if (end > begin && text()[end - 1] == '\r') --end;
   return {this, begin, end};

@@ -1,6 +1,5 @@
 #include "engine/source/text.h"
 
-#include <llvm/ADT/SmallString.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/MD5.h>
 
@@ -24,10 +23,7 @@ std::optional<Number> parseWhole(std::string_view text) {
 }
 
 std::size_t findIgnoreCase(std::string_view text, std::string_view part) {
-  for (std::size_t at = 0; at + part.size() <= text.size(); ++at) {
-    if (equalsIgnoreCase(text.substr(at, part.size()), part)) return at;
-  }
-  return std::string_view::npos;
+  return llvm::StringRef(text).find_insensitive(part);
 }
 
 }  // namespace
@@ -124,6 +120,11 @@ std::string withCapital(std::string text) {
   return text;
 }
 
+std::size_t characterStart(std::string_view text, std::size_t at) {
+  while (at > 0 && at < text.size() && (static_cast<unsigned char>(text[at]) & 0xC0U) == 0x80U) --at;
+  return at;
+}
+
 std::string shortenedTo(std::string_view text, std::size_t most) {
   if (text.size() <= most) return std::string(text);
   return cat(text.substr(0, std::min(text.rfind(' ', most), most)), " ...");
@@ -136,11 +137,7 @@ std::string percentEncode(std::string_view text, const std::function<bool(char)>
 }
 
 std::string digest(std::string_view text) {
-  llvm::MD5 hash;
-  hash.update(llvm::StringRef(text.data(), text.size()));
-  llvm::MD5::MD5Result result;
-  hash.final(result);
-  return result.digest().str().str();
+  return llvm::toHex(llvm::MD5::hash(llvm::arrayRefFromStringRef(text)), /*LowerCase=*/true);
 }
 
 std::string_view trimLeft(std::string_view text) {
@@ -156,8 +153,7 @@ std::string_view trimRight(std::string_view text) {
 std::string_view trim(std::string_view text) { return trimRight(trimLeft(text)); }
 
 std::string_view withoutByteOrderMark(std::string_view text) {
-  constexpr std::string_view kMark = "\xEF\xBB\xBF";
-  return text.starts_with(kMark) ? text.substr(kMark.size()) : text;
+  return text.starts_with(kByteOrderMark) ? text.substr(kByteOrderMark.size()) : text;
 }
 
 std::vector<std::string_view> split(std::string_view text, char separator) {
@@ -179,6 +175,13 @@ std::vector<std::string_view> splitAny(std::string_view text, std::string_view s
     parts.emplace_back(begin, end);
     begin = std::find_if_not(end, text.end(), isSeparator);
   }
+  return parts;
+}
+
+std::vector<std::string_view> splitTrimmed(std::string_view text, std::string_view separators) {
+  std::vector<std::string_view> parts = splitAny(text, separators);
+  for (std::string_view& part : parts) part = trim(part);
+  std::erase(parts, std::string_view());
   return parts;
 }
 

@@ -56,6 +56,8 @@ struct HashIgnoreCase {
   std::size_t operator()(std::string_view text) const;
 };
 
+inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
 // These return views into their argument.
 std::string_view trimLeft(std::string_view text);
 std::string_view trimRight(std::string_view text);
@@ -69,13 +71,18 @@ std::string_view textAfter(std::string_view text, std::string_view mark);
 std::vector<std::string_view> split(std::string_view text, char separator);
 // Drops empty parts. The default separators are those of a list in a config file.
 std::vector<std::string_view> splitAny(std::string_view text, std::string_view separators = ", \t\r\n");
+// Likewise, with each part trimmed first.
+std::vector<std::string_view> splitTrimmed(std::string_view text, std::string_view separators);
 // The pieces of a temporary string would be gone before a loop over them began.
 void split(std::same_as<std::string> auto&& text, char separator) = delete;
 void splitAny(std::same_as<std::string> auto&& text, std::string_view separators = {}) = delete;
+void splitTrimmed(std::same_as<std::string> auto&& text, std::string_view separators) = delete;
 
 // From left to right. An empty `old` stands nowhere.
 std::string replaceAll(std::string_view text, std::string_view old, std::string_view replacement);
 std::string withCapital(std::string text);
+// Moves back to the start of a UTF-8 character, so that a cut splits none.
+std::size_t characterStart(std::string_view text, std::size_t at);
 // Past `most` bytes: the words that fit, and " ...".
 std::string shortenedTo(std::string_view text, std::size_t most);
 

@@ -15,20 +15,20 @@ std::uint32_t shortHashOf(std::string_view text) {
 
 }  // namespace
 
-TextNumbers::TextNumbers(std::size_t expected) : slots_(std::bit_ceil(expected + expected / 2 + 2)) {
+TextNumbers::TextNumbers(std::size_t expected) : buckets_(std::bit_ceil(expected + expected / 2 + 2)) {
   ends_.reserve(expected + 1);
 }
 
-std::size_t TextNumbers::slotOf(std::string_view text, std::uint32_t hash) const {
+std::size_t TextNumbers::bucketOf(std::string_view text, std::uint32_t hash) const {
   for (std::size_t at = hash;; ++at) {
-    at &= slots_.size() - 1;
-    const Slot& slot = slots_[at];
-    if (slot.number == kFree || (slot.hash == hash && (*this)[slot.number] == text)) return at;
+    at &= buckets_.size() - 1;
+    const Bucket& bucket = buckets_[at];
+    if (bucket.number == kFree || (bucket.hash == hash && (*this)[bucket.number] == text)) return at;
   }
 }
 
 std::optional<std::size_t> TextNumbers::find(std::string_view text) const {
-  const std::uint32_t number = slots_[slotOf(text, shortHashOf(text))].number;
+  const std::uint32_t number = buckets_[bucketOf(text, shortHashOf(text))].number;
   return number == kFree ? std::nullopt : std::optional<std::size_t>(number);
 }
 
@@ -43,24 +43,24 @@ std::vector<TextNumbers::Added> TextNumbers::addAll(const std::vector<std::strin
   std::vector<Added> added(texts.size());
   for (std::size_t at = 0; at < texts.size(); ++at) {
     if (at + kReadAhead < texts.size())
-      __builtin_prefetch(&slots_[hashes[at + kReadAhead] & (slots_.size() - 1)]);
+      __builtin_prefetch(&buckets_[hashes[at + kReadAhead] & (buckets_.size() - 1)]);
     added[at] = add(texts[at], hashes[at]);
   }
   return added;
 }
 
 TextNumbers::Added TextNumbers::add(std::string_view text, std::uint32_t hash) {
-  Slot& slot = slots_[slotOf(text, hash)];
-  if (slot.number != kFree) return {slot.number, false};
-  slot = {hash, static_cast<std::uint32_t>(size())};
+  Bucket& bucket = buckets_[bucketOf(text, hash)];
+  if (bucket.number != kFree) return {bucket.number, false};
+  bucket = {hash, static_cast<std::uint32_t>(size())};
   ends_.push_back(texts_.append(text).size());
-  if (3 * size() > 2 * slots_.size()) grow();
+  if (3 * size() > 2 * buckets_.size()) grow();
   return {size() - 1, true};
 }
 
 void TextNumbers::grow() {
-  for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(2 * slots_.size()))) {
-    if (slot.number != kFree) slots_[slotOf((*this)[slot.number], slot.hash)] = slot;
+  for (const Bucket& bucket : std::exchange(buckets_, std::vector<Bucket>(2 * buckets_.size()))) {
+    if (bucket.number != kFree) buckets_[bucketOf((*this)[bucket.number], bucket.hash)] = bucket;
   }
 }
 

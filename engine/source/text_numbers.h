@@ -32,18 +32,18 @@ class TextNumbers {
 
  private:
   static constexpr std::uint32_t kFree = UINT32_MAX;
-  struct Slot {
+  struct Bucket {
     std::uint32_t hash = 0;
     std::uint32_t number = kFree;
   };
 
-  std::size_t slotOf(std::string_view text, std::uint32_t hash) const;
+  std::size_t bucketOf(std::string_view text, std::uint32_t hash) const;
   Added add(std::string_view text, std::uint32_t hash);
   void grow();
 
   std::string texts_;
   std::vector<std::size_t> ends_ = {0};
-  std::vector<Slot> slots_;
+  std::vector<Bucket> buckets_;
 };
 
 }  // namespace condor_policy
