@@ -9,6 +9,7 @@
 
 #include "engine/classad/stored_ad.h"
 #include "engine/classad/unparse.h"
+#include "engine/source/collections.h"
 
 namespace condor_policy::classad {
 
@@ -81,7 +82,7 @@ class AdLayer {
   void appendDownTo(const AdLayer* end, std::vector<Change>& changes) const {
     if (this == end) return;
     if (below_) below_->appendDownTo(end, changes);
-    changes.insert(changes.end(), changes_.begin(), changes_.end());
+    addAll(changes, changes_);
   }
 
  private:
@@ -136,7 +137,7 @@ bool isPlainData(const ValueStore& store, std::string_view text) {
   const std::string_view brackets = store.format() == AdFormat::Json ? "[]" : "{}";
   if (!text.starts_with(brackets.front()) || !text.ends_with(brackets.back())) return isPlain(text);
   const std::vector<std::string_view> items = splitAny(text.substr(1, text.size() - 2), ",");
-  return std::all_of(items.begin(), items.end(), [&](std::string_view item) { return isPlain(trim(item)); });
+  return std::ranges::all_of(items, [&](std::string_view item) { return isPlain(trim(item)); });
 }
 
 }  // namespace
@@ -282,17 +283,14 @@ AdBuilder& AdBuilder::setString(Name name, std::string_view value) {
 }
 
 AdBuilder& AdBuilder::setAll(const Ad& other) {
-  // One overlay can lie on any number of ads from a file.
-  if (changes_.empty() && !base_.overlay_ && !other.stored_ && other.overlay_ &&
-      !other.overlay_->removesAny()) {
+  if (other.stored_ || !other.overlay_ || other.overlay_->removesAny()) {
+    for (const Name name : other.names()) set(name, other.find(name));
+  } else if (changes_.empty() && !base_.overlay_) {
+    // One overlay can lie on any number of ads from a file.
     base_.overlay_ = other.overlay_;
-    return *this;
-  }
-  if (!other.stored_ && other.overlay_ && !other.overlay_->removesAny()) {
+  } else {
     other.overlay_->appendDownTo(nullptr, changes_);
-    return *this;
   }
-  for (const Name name : other.names()) set(name, other.find(name));
   return *this;
 }
 
@@ -304,7 +302,7 @@ Ad AdBuilder::build() const {
 
 std::string toLongForm(const Ad& ad) {
   std::vector<std::string_view> names = ad.names();
-  std::sort(names.begin(), names.end(), LessIgnoreCase());
+  std::ranges::sort(names, LessIgnoreCase());
   std::string text;
   for (const std::string_view name : names)
     text += cat(name, " = ", unparse(ad.find(name), Style::Old), '\n');
@@ -312,9 +310,8 @@ std::string toLongForm(const Ad& ad) {
 }
 
 Expr toRecord(const Ad& ad) {
-  std::vector<Expr> members;
-  for (const std::string_view name : ad.names()) members.push_back(Expr::member(name, ad.find(name)));
-  return Expr::record(std::move(members));
+  return Expr::record(
+      mapEach(ad.names(), [&ad](std::string_view name) { return Expr::member(name, ad.find(name)); }));
 }
 
 }  // namespace condor_policy::classad

@@ -23,10 +23,7 @@ bool AdCursor::skipQuoted() {
 }
 
 void AdCursor::skipLine() {
-  if (withoutByteOrderMark(rest()).size() < rest().size()) {
-    at = text.size() - withoutByteOrderMark(rest()).size();
-    return;
-  }
+  if (accept(kByteOrderMark)) return;
   const std::string_view line = lineFrom(text, at);
   at += line.size();
   if (!isBanner(line) && !line.starts_with('#')) index.passOver(trimRight(line), "this is no part of an ad");

@@ -9,6 +9,7 @@
 
 #include "engine/classad/ad_formats.h"
 #include "engine/classad/ad_index.h"
+#include "engine/source/collections.h"
 #include "engine/source/parallel.h"
 
 namespace condor_policy::classad {
@@ -124,12 +125,6 @@ void noticeCutInLongForm(std::string_view text, const SourceFile& source, AdFile
   if (endsInValue) file.ads.back() = file.ads.back().without(last.nameAt(at).name);
 }
 
-Diagnostic notAds(const Span& place) {
-  return {"this is not a file of ClassAds",
-          place,
-          {{{}, "condor_q and condor_status print them with -long, -json or -xml"}}};
-}
-
 Result<AdFile> collectAds(const std::shared_ptr<const IndexedFile>& indexed) {
   AdFile file = {.format = indexed->store.format()};
   std::size_t warnings = 0;
@@ -145,11 +140,15 @@ Result<AdFile> collectAds(const std::shared_ptr<const IndexedFile>& indexed) {
       file.ads.emplace_back(std::shared_ptr<const StoredAd>(owner, &ad));
       attributes += ad.shape().names().size();
     }
-    file.warnings.insert(file.warnings.end(), stretch->warnings().begin(), stretch->warnings().end());
+    addAll(file.warnings, stretch->warnings());
     warnings += stretch->warningCount();
     passedOver += stretch->passedOverCount();
   }
-  if (passedOver > attributes) return notAds(file.warnings.front().span);
+  if (passedOver > attributes) {
+    return Diagnostic{"this is not a file of ClassAds",
+                      file.warnings.front().span,
+                      {{{}, "condor_q and condor_status print them with -long, -json or -xml"}}};
+  }
   if (warnings > kMaxAdWarnings) {
     file.warnings.resize(kMaxAdWarnings);
     file.warnings.back().notes.push_back(
@@ -178,11 +177,9 @@ Result<AdFile> readAdsInStretches(const Span& part, CondorVersion version, std::
   const Opening opening = findOpening(text);
   const auto indexed = std::make_shared<IndexedFile>(*part.file, opening.format, version);
   AdIndex& preamble = *indexed->stretches.emplace_back(std::make_unique<AdIndex>(indexed->store, 0));
-  for (const std::string_view line : splitAny(text.substr(0, opening.offset), "\n")) {
-    const std::string_view content = trim(line);
-    if (content.empty() || isBanner(content) || content.starts_with('#') || content.starts_with("//"))
-      continue;
-    preamble.passOver(content, "this is no part of an ad");
+  for (const std::string_view line : splitTrimmed(text.substr(0, opening.offset), "\n")) {
+    if (!isBanner(line) && !line.starts_with('#') && !line.starts_with("//"))
+      preamble.passOver(line, "this is no part of an ad");
   }
   indexStretches(text, opening.offset, stretches, *indexed);
 
@@ -208,19 +205,6 @@ Result<AdFile> readAds(Sources& sources, const std::string& path, CondorVersion 
   return readAds(**file, version);
 }
 
-std::vector<Diagnostic> checkAttributes(const Ad& ad) {
-  std::vector<Diagnostic> problems;
-  const StoredAd* stored = ad.stored();
-  if (stored == nullptr) return problems;
-  stored->forEachPosition([&](std::size_t at) {
-    if (!ad.text(stored->nameAt(at).name)) return;
-    if (const std::optional<ParseError>& error = stored->parsedAt(at).error) {
-      problems.push_back(stored->store().explain(stored->nameAt(at), stored->textAt(at), *error));
-    }
-  });
-  return problems;
-}
-
 std::vector<Diagnostic> unreadableAttributes(const AdFile& file) {
   if (file.ads.empty() || file.ads.front().stored() == nullptr) return {};
   return file.ads.front().stored()->store().errors();
@@ -228,14 +212,13 @@ std::vector<Diagnostic> unreadableAttributes(const AdFile& file) {
 
 Ad Ad::fromText(std::string_view lines) {
   AdBuilder builder;
-  for (const std::string_view line : splitAny(lines, "\n")) {
-    if (trim(line).empty()) continue;
-    const std::string_view name = nameOfLine(trim(line));
+  for (const std::string_view line : splitTrimmed(lines, "\n")) {
+    const std::string_view name = nameOfLine(line);
     if (name.empty()) {
       std::fputs(cat("internal error: '", line, "' is not an attribute\n").c_str(), stderr);
       std::abort();
     }
-    builder.set(name, parseBuiltIn(trim(line.substr(line.find('=') + 1))));
+    builder.set(name, parseBuiltIn(trim(textAfter(line, "="))));
   }
   return builder.build();
 }

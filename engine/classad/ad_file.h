@@ -32,10 +32,8 @@ Result<AdFile> readAds(const Span& part, CondorVersion version = {});
 // same for any number.
 Result<AdFile> readAdsInStretches(const Span& part, CondorVersion version, std::size_t stretches);
 
-// A value that does not parse reads as Unknown. These give the place and cause of each.
-// Parses the whole ad.
-std::vector<Diagnostic> checkAttributes(const Ad& ad);
-// Costs nothing: only the values that have been read so far. Print these, as warnings, when the work is done.
+// A value that does not parse reads as Unknown. This gives the place and cause of each that has been read so
+// far, and so costs nothing. Print these, as warnings, when the work is done.
 std::vector<Diagnostic> unreadableAttributes(const AdFile& file);
 
 }  // namespace condor_policy::classad

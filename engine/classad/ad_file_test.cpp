@@ -111,7 +111,8 @@ TEST_CASE_FIXTURE(AdTexts, "a file that is cut anywhere gives no more than it ho
       const Result<AdFile> file = read(sample.text.substr(0, size));
       if (!file) continue;
       REQUIRE(file->ads.size() <= 2);
-      for (const Ad& ad : file->ads) REQUIRE(checkAttributes(ad).size() <= 1);
+      for (const Ad& ad : file->ads) toLongForm(ad);
+      REQUIRE(unreadableAttributes(*file).size() <= 1);
     }
   }
   const Result<AdFile> cut = read(kSamples[1].text.substr(0, kSamples[1].text.find("\"L\"")));

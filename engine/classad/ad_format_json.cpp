@@ -94,9 +94,13 @@ std::size_t findJsonBoundary(std::string_view text, std::size_t from) {
   return std::string_view::npos;
 }
 
-Result<Expr, ParseError> exprOfJson(const Json& json, CondorVersion version);
-
-Result<Expr, ParseError> compoundOfJson(const Json& json, CondorVersion version) {
+Result<Expr, ParseError> exprOfJson(const Json& json, CondorVersion version) {
+  constexpr std::string_view kOpen = "/Expr(";
+  constexpr std::string_view kClose = ")/";
+  if (const std::string_view text = json.string(); text.starts_with(kOpen) && text.ends_with(kClose)) {
+    return parse(text.substr(kOpen.size(), text.size() - kOpen.size() - kClose.size()),
+                 {.version = version, .syntax = Syntax::New});
+  }
   std::vector<Expr> children;
   for (const Json& item : json.items()) {
     const Result<Expr, ParseError> expr = exprOfJson(item, version);
@@ -108,25 +112,15 @@ Result<Expr, ParseError> compoundOfJson(const Json& json, CondorVersion version)
     if (!expr) return expr.error();
     children.push_back(Expr::member(name, *expr));
   }
-  return json.kind() == Json::Kind::Array ? Expr::list(std::move(children))
-                                          : Expr::record(std::move(children));
-}
-
-Result<Expr, ParseError> exprOfJson(const Json& json, CondorVersion version) {
-  constexpr std::string_view kOpen = "/Expr(";
-  constexpr std::string_view kClose = ")/";
   switch (json.kind()) {
-    case Json::Kind::Null: return Expr::literal(Value::undefined());
     case Json::Kind::Boolean: return Expr::literal(Value::boolean(json.boolean()));
     case Json::Kind::Integer: return Expr::literal(Value::integer(json.integer()));
     case Json::Kind::Real: return Expr::literal(Value::real(json.number()));
-    case Json::Kind::String: break;
-    default: return compoundOfJson(json, version);
+    case Json::Kind::String: return Expr::literal(Value::string(json.string()));
+    case Json::Kind::Array: return Expr::list(std::move(children));
+    case Json::Kind::Object: return Expr::record(std::move(children));
+    default: return Expr::literal(Value::undefined());
   }
-  const std::string_view text = json.string();
-  if (!text.starts_with(kOpen) || !text.ends_with(kClose)) return Expr::literal(Value::string(json.string()));
-  return parse(text.substr(kOpen.size(), text.size() - kOpen.size() - kClose.size()),
-               {.version = version, .syntax = Syntax::New});
 }
 
 Result<Expr, ParseError> decodeJson(std::string_view text, CondorVersion version) {

@@ -49,10 +49,10 @@ std::size_t AdIndex::takeFamiliarLines(std::string_view text) {
   if (!inAd() || hasGap_ || last_->position >= model_.size) return 0;
   if (model_.lines[last_->position].tail != draft_.lines[draft_.size - 1].tail) return 0;
   draft_.makeRoom(model_.size);
-  const Line* from = &model_.lines[last_->position];
+  const DraftLine* from = &model_.lines[last_->position];
   const Placed* fromValue = &model_.values[last_->position];
-  const Line* const last = &model_.lines[model_.size - 1];
-  Line* to = &draft_.lines[draft_.size - 1];
+  const DraftLine* const last = &model_.lines[model_.size - 1];
+  DraftLine* to = &draft_.lines[draft_.size - 1];
   Placed* toValue = &draft_.values[draft_.size - 1];
   const std::uint32_t start = to->end;
   const std::size_t room = std::min(start + text.size(), Handle::kLongest);
@@ -94,7 +94,7 @@ void AdIndex::takeName(std::string_view name, std::string_view lead) {
   last_ = &known;
 }
 
-void AdIndex::Draft::grow(std::size_t more) {
+void AdIndex::AdDraft::grow(std::size_t more) {
   lines.resize(2 * (size + more));
   values.resize(lines.size());
 }
@@ -108,16 +108,16 @@ NameGrid& AdIndex::gridWithRoomFor(std::size_t names) {
   return grids_.emplace_back(names * std::min(width, kMostRowsForAName), width);
 }
 
-AdIndex::Family& AdIndex::familyOfDraft() {
+AdIndex::AdFamily& AdIndex::familyOfDraft() {
   const std::span lines(draft_.lines.data(), draft_.size);
-  const auto sameName = [](const Line& a, const Line& b) { return a.spelling == b.spelling; };
+  const auto sameName = [](const DraftLine& a, const DraftLine& b) { return a.spelling == b.spelling; };
   if (model_.size > 0 && model_.size == draft_.size &&
       std::equal(lines.begin(), lines.end(), model_.lines.begin(), sameName))
     return *modelFamily_;
   std::vector<const StoredName*> names;
   names.reserve(lines.size());
   std::vector<std::uint32_t> varying;
-  for (const Line& line : lines) {
+  for (const DraftLine& line : lines) {
     if (line.spelling->varies) varying.push_back(static_cast<std::uint32_t>(names.size()));
     line.spelling->position = names.size();
     names.push_back(&line.spelling->stored);
@@ -126,8 +126,8 @@ AdIndex::Family& AdIndex::familyOfDraft() {
     return *known->second;
   }
   NameGrid& grid = gridWithRoomFor(names.size());
-  Family& family =
-      families_.emplace_back(Family{Shape(std::move(names), grid), ValueTable(memory_, std::move(varying))});
+  AdFamily& family = families_.emplace_back(
+      AdFamily{Shape(std::move(names), grid), ValueTable(memory_, std::move(varying))});
   familiesByNames_.emplace(bytesOfNames(family.shape.names()), &family);
   return family;
 }
@@ -136,7 +136,7 @@ void AdIndex::endAd(const char* end) {
   if (!inAd()) return;
   const std::string_view text(adStart_, end);
   if (text.size() > Handle::kLongest) refuse(text.substr(0, 1), "this ad is over 1 GiB, which is the limit");
-  Family& family = familyOfDraft();
+  AdFamily& family = familyOfDraft();
   // Old releases repeat a few attributes, and the last value stands.
   if (family.shape.repeats() > 1 && family.shape.repeats() * 5 >= draft_.size * 2) {
     warn(text.substr(0, 1),

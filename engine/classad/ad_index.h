@@ -76,19 +76,19 @@ class AdIndex {
     Spelling* next = nullptr;
     // In the last ad that had it.
     std::size_t position = SIZE_MAX;
-    ValueCopies::Run run;
+    ValueCopies::CopyRun run;
     // Ads of one family have differed on it.
     bool varies = false;
   };
-  struct Line {
+  struct DraftLine {
     Spelling* spelling;
     // From the start of the ad, and from the end of the value.
     std::uint32_t end;
     std::uint32_t tail;
   };
   // It keeps its own size, since push_back would cost as much as all the rest of the innermost loop.
-  struct Draft {
-    std::vector<Line> lines;
+  struct AdDraft {
+    std::vector<DraftLine> lines;
     std::vector<Placed> values;
     std::size_t size = 0;
 
@@ -101,7 +101,7 @@ class AdIndex {
     }
   };
   // The ads that have the same names in the same order.
-  struct Family {
+  struct AdFamily {
     Shape shape;
     ValueTable values;
   };
@@ -111,7 +111,7 @@ class AdIndex {
     return sameBytes(value, name.stored.first) ? Handle::likeFirst(value.size())
                                                : copies_.keep(value, name.run);
   }
-  Family& familyOfDraft();
+  AdFamily& familyOfDraft();
   NameGrid& gridWithRoomFor(std::size_t names);
 
   const ValueStore& store_;
@@ -119,21 +119,21 @@ class AdIndex {
   std::deque<Spelling> spellings_;
   std::deque<NameGrid> grids_;
   std::pmr::monotonic_buffer_resource memory_;
-  std::deque<Family> families_;
+  std::deque<AdFamily> families_;
   // By the bytes of a shape's list of names.
-  std::unordered_map<std::string_view, Family*> familiesByNames_;
+  std::unordered_map<std::string_view, AdFamily*> familiesByNames_;
   ValueCopies copies_;
   std::deque<StoredAd> ads_;
 
   Spelling beforeFirst_;
   Spelling* last_ = &beforeFirst_;
   const char* adStart_ = nullptr;
-  Draft draft_;
+  AdDraft draft_;
   bool hasGap_ = false;
   // The ad before, unless it had a gap.
-  Draft model_;
+  AdDraft model_;
   std::string_view modelText_;
-  Family* modelFamily_ = nullptr;
+  AdFamily* modelFamily_ = nullptr;
 
   std::vector<Diagnostic> warnings_;
   std::size_t warningCount_ = 0;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <utility>
 
 #include "engine/classad/numbers.h"
 #include "engine/classad/pattern.h"
@@ -43,7 +42,7 @@ std::vector<Value> Call::arguments() {
 
 Value Call::item(const Value& list, const Expr& node) {
   const auto isTheList = [&](const Expr& given) { return &given == &list.asCompound(); };
-  const bool isWrittenHere = std::any_of(expr_.children().begin(), expr_.children().end(), isTheList);
+  const bool isWrittenHere = std::ranges::any_of(expr_.children(), isTheList);
   const OwnerChange elsewhere(isWrittenHere ? nullptr : evaluator_.recorder());
   return seen(evaluator_.evaluate(node, {place_.current, list.environment()}));
 }
@@ -86,22 +85,14 @@ bool Call::chargeForMatch(std::size_t work) {
 }
 
 Value Call::because(Value value, std::string_view cause) {
-  if (evaluator_.recorder() != nullptr && !evaluator_.stopped()) {
-    evaluator_.recorder()->setCause(std::string(cause));
-  }
+  if (evaluator_.recorder() != nullptr && !evaluator_.stopped()) evaluator_.recorder()->setCause(cause);
   return value;
 }
 
 Value Call::fail(std::string_view cause) { return because(Value::error(), cause); }
 
-bool anyIs(Type type, const std::vector<Value>& values) {
-  return std::any_of(values.begin(), values.end(),
-                     [type](const Value& value) { return value.type() == type; });
-}
-
 bool allAre(Type type, const std::vector<Value>& values) {
-  return std::all_of(values.begin(), values.end(),
-                     [type](const Value& value) { return value.type() == type; });
+  return std::ranges::all_of(values, [type](const Value& value) { return value.type() == type; });
 }
 
 int wholeSeconds(const Value& interval) { return truncated<int>(interval.asReal()); }
@@ -120,15 +111,6 @@ std::optional<std::int64_t> convertToInteger(const Value& value) {
   if (value.isNumber()) return value.toInteger();
   const std::optional<double> real = convertToReal(value);
   return real ? std::optional(truncated(*real)) : std::nullopt;
-}
-
-std::vector<std::string_view> stringListItems(std::string_view list, std::string_view separators) {
-  std::vector<std::string_view> items;
-  anyStringListItem(list, separators, [&items](std::string_view item) {
-    items.push_back(item);
-    return false;
-  });
-  return items;
 }
 
 }  // namespace condor_policy::classad

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <optional>
 #include <span>
@@ -10,7 +9,7 @@
 
 #include "engine/classad/evaluator.h"
 #include "engine/classad/functions.h"
-#include "engine/source/byte_set.h"
+#include "engine/source/collections.h"
 #include "engine/source/result.h"
 
 namespace condor_policy::classad {
@@ -67,25 +66,13 @@ inline std::span<const Expr> itemsOf(const Value& list) { return list.asCompound
 inline bool isString(const Value& value) { return value.type() == Type::String; }
 // UNDEFINED stays so, and anything else is ERROR.
 inline Value undefinedOrError(const Value& value) { return value.isUndefined() ? value : Value::error(); }
-bool anyIs(Type type, const std::vector<Value>& values);
+inline bool anyIs(Type type, const std::vector<Value>& values) { return hasItem(values, type, &Value::type); }
 bool allAre(Type type, const std::vector<Value>& values);
 // What HTCondor keeps of a relative time when it converts one: 32 bits, and no fraction.
 int wholeSeconds(const Value& interval);
 // As real() and int() convert.
 std::optional<double> convertToReal(const Value& value);
 std::optional<std::int64_t> convertToInteger(const Value& value);
-// Goes through the items of a string list, trimmed and none empty, until `isWanted` is true of one.
-template <typename Test>
-bool anyStringListItem(std::string_view list, std::string_view separators, const Test& isWanted) {
-  const ByteSet isSeparator(separators);
-  for (const auto* begin = list.begin();;) {
-    const auto* const end = std::find_if(begin, list.end(), isSeparator);
-    if (const std::string_view item = trim({begin, end}); !item.empty() && isWanted(item)) return true;
-    if (end == list.end()) return false;
-    begin = end + 1;
-  }
-}
-std::vector<std::string_view> stringListItems(std::string_view list, std::string_view separators);
 
 // Whether it is versionGE() or its like in a letter case that this release does not take.
 bool isMiscased(std::string_view name, CondorVersion version);

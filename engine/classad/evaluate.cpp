@@ -1,6 +1,7 @@
 #include "engine/classad/evaluate.h"
 
 #include "engine/classad/evaluator.h"
+#include "engine/source/collections.h"
 
 namespace condor_policy::classad {
 
@@ -17,12 +18,9 @@ Value evaluateAttribute(Name name, const Ad& my, const Ad* target, const Context
 std::optional<std::vector<Value>> evaluateItems(const Value& list, const Ad& my, const Ad* target,
                                                 const Context& context) {
   if (list.type() != Type::List) return std::nullopt;
-  std::vector<Value> values;
-  values.reserve(list.asCompound().children().size());
-  for (const Expr& item : list.asCompound().children()) {
-    values.push_back(item.kind() == Kind::Literal ? item.literal() : evaluate(item, my, target, context));
-  }
-  return values;
+  return mapEach(list.asCompound().children(), [&](const Expr& item) {
+    return item.kind() == Kind::Literal ? item.literal() : evaluate(item, my, target, context);
+  });
 }
 
 }  // namespace condor_policy::classad

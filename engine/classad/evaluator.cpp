@@ -5,6 +5,7 @@
 
 #include "engine/classad/call.h"
 #include "engine/classad/dialect.h"
+#include "engine/source/chance.h"
 
 // Nodes and limits. Names are in evaluator_names.cpp.
 namespace condor_policy::classad {
@@ -206,10 +207,7 @@ const Expr& Evaluator::keep(Expr expr) {
 Value Evaluator::makeList(const std::vector<Value>& items, Place place) {
   std::vector<Expr> nodes;
   for (const Value& item : items) {
-    if (!charge(kStepsPerAllocation +
-                (item.type() == Type::String ? stepsForText(item.asString().size()) : 0))) {
-      break;
-    }
+    if (!charge(kStepsPerAllocation + (isString(item) ? stepsForText(item.asString().size()) : 0))) break;
     nodes.push_back(Expr::literal(owned(item)));
   }
   return Value::borrowedCompound(Type::List, &keep(Expr::list(std::move(nodes))), place.written);
@@ -225,11 +223,9 @@ Value Evaluator::clock() {
 std::optional<double> Evaluator::draw() {
   if (context_.reads != nullptr) context_.reads->random = true;
   if (!context_.seed) return std::nullopt;
-  // SplitMix64, which needs no state but a counter.
-  std::uint64_t bits = *context_.seed + ++draws_ * 0x9E3779B97F4A7C15;
-  bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9;
-  bits = (bits ^ (bits >> 27)) * 0x94D049BB133111EB;
-  return std::ldexp(static_cast<double>((bits ^ (bits >> 31)) >> 11), -53);
+  // This is SplitMix64's sequence from the seed, which needs no state but a counter.
+  const std::uint64_t bits = drawFor(++draws_, *context_.seed - 1);
+  return std::ldexp(static_cast<double>(bits >> 11), -53);
 }
 
 bool Evaluator::refuseMoreSteps() {

@@ -59,8 +59,7 @@ void Evaluator::noteRead(Side side, Name name, bool present) const {
   const auto isSame = [&](const AttributeRead& read) {
     return read.side == side && equalsIgnoreCase(read.name, name.text());
   };
-  if (std::none_of(reads.begin(), reads.end(), isSame))
-    reads.push_back({side, std::string(name.text()), present});
+  if (std::ranges::none_of(reads, isSame)) reads.push_back({side, std::string(name.text()), present});
 }
 
 Referent Evaluator::lookUpHere(const Environment& environment, Name name) {
@@ -170,7 +169,7 @@ Value Evaluator::followDefinition(const Referent& referent, Name name) {
 Value Evaluator::meetCycle(const Pending& repeated) {
   std::vector<std::string_view> loop = {repeated.name};
   for (const Pending* link = pending_; link != repeated.outer; link = link->outer) loop.push_back(link->name);
-  std::reverse(loop.begin(), loop.end());
+  std::ranges::reverse(loop);
   std::string cause = cat(repeated.name, " refers to itself: ", join(loop, " -> "));
   if (!kCycleIsUndefined.include(context_.version) || stopped()) return abort(std::move(cause));
   if (recorder_ != nullptr) recorder_->setCause(cause);

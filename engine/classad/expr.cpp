@@ -27,7 +27,7 @@ std::vector<Expr> childrenOf(Exprs&... exprs) {
 }  // namespace
 
 // The nodes that die with this one are emptied here, so that a long chain does not unwind recursively.
-Expr::Node::~Node() {
+Expr::ExprNode::~ExprNode() {
   while (!children.empty()) {
     const Expr last = std::move(children.back());
     children.pop_back();
@@ -40,12 +40,10 @@ Expr::Node::~Node() {
 }
 
 Expr::Expr(Kind kind, Range range, std::vector<Expr> children, std::string_view name)
-    : node_(std::make_shared<Node>()) {
+    : node_(std::make_shared<ExprNode>()) {
   node_->kind = kind;
   node_->range = range;
-  node_->hasUnknown =
-      kind == Kind::Unknown ||
-      std::any_of(children.begin(), children.end(), [](const Expr& child) { return child.hasUnknown(); });
+  node_->hasUnknown = kind == Kind::Unknown || std::ranges::any_of(children, &Expr::hasUnknown);
   node_->children = std::move(children);
   node_->name = name;
   node_->hash = Name(name).hash();
@@ -106,8 +104,7 @@ Expr Expr::call(std::string_view name, std::vector<Expr> arguments, Range range)
 Expr Expr::list(std::vector<Expr> items, Range range) { return Expr(Kind::List, range, std::move(items)); }
 
 Expr Expr::record(std::vector<Expr> members, Range range) {
-  std::stable_sort(members.begin(), members.end(),
-                   [](const Expr& a, const Expr& b) { return comesBefore(a.name(), b.name()); });
+  std::ranges::stable_sort(members, comesBefore, &Expr::name);
   std::vector<Expr> distinct;
   for (Expr& next : members) {
     if (!distinct.empty() && distinct.back().key() == next.key()) {
@@ -132,9 +129,7 @@ const Expr* Expr::findMember(Name name) const {
   constexpr std::size_t kFewMembers = 8;
   std::span<const Expr> members = children();
   if (members.size() > kFewMembers) {
-    const auto found = std::partition_point(members.begin(), members.end(), [&](const Expr& next) {
-      return comesBefore(next.name(), name.text());
-    });
+    const auto found = std::ranges::lower_bound(members, name.text(), comesBefore, &Expr::name);
     members = {found, found == members.end() ? found : std::next(found)};
   }
   for (const Expr& next : members) {

@@ -110,7 +110,7 @@ class Expr {
   const PatternCache& patterns() const { return *node_->patterns; }
 
  private:
-  struct Node {
+  struct ExprNode {
     Kind kind = Kind::Literal;
     Op op = Op::None;
     Scope scope = Scope::Bare;
@@ -124,12 +124,12 @@ class Expr {
     std::shared_ptr<const PatternCache> patterns;
     Range range;
 
-    ~Node();
+    ~ExprNode();
   };
 
   explicit Expr(Kind kind, Range range, std::vector<Expr> children = {}, std::string_view name = {});
 
-  std::shared_ptr<Node> node_;
+  std::shared_ptr<ExprNode> node_;
 };
 
 }  // namespace condor_policy::classad

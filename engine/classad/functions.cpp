@@ -14,10 +14,9 @@ std::vector<Function> gatherFunctions() {
   for (const std::vector<Function>& group :
        {adFunctions(), argumentFunctions(), listFunctions(), numberFunctions(), patternFunctions(),
         stringFunctions(), stringListFunctions(), timeFunctions()}) {
-    all.insert(all.end(), group.begin(), group.end());
+    addAll(all, group);
   }
-  std::sort(all.begin(), all.end(),
-            [](const Function& a, const Function& b) { return compareIgnoreCase(a.name, b.name) < 0; });
+  std::ranges::sort(all, LessIgnoreCase(), &Function::name);
   return all;
 }
 
@@ -38,18 +37,15 @@ std::span<const Function> allFunctions() {
 
 const Function* findFunction(std::string_view name) {
   const std::span<const Function> all = allFunctions();
-  const auto found = std::partition_point(all.begin(), all.end(), [name](const Function& next) {
-    return compareIgnoreCase(next.name, name) < 0;
-  });
+  const auto found = std::ranges::lower_bound(all, name, LessIgnoreCase(), &Function::name);
   return found != all.end() && equalsIgnoreCase(found->name, name) ? &*found : nullptr;
 }
 
 bool isMiscased(std::string_view name, CondorVersion version) {
   if (kVersionFunctionsIgnoreCase.include(version)) return false;
   const auto spellings = {"versionLT", "versionLE", "versionEQ", "versionGE", "versionGT"};
-  return std::any_of(spellings.begin(), spellings.end(), [name](std::string_view right) {
-    return name != right && equalsIgnoreCase(name, right);
-  });
+  return std::ranges::any_of(
+      spellings, [name](std::string_view right) { return name != right && equalsIgnoreCase(name, right); });
 }
 
 std::optional<std::string> callProblem(std::string_view name, std::size_t arguments, CondorVersion version) {

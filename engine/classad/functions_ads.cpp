@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <set>
 #include <utility>
 
 #include "engine/classad/call.h"
@@ -110,7 +109,7 @@ Value callUnresolved(Call& call) {
   // (*NOTEMPTY), since an empty match does not count.
   const auto compiled = call.expr().patterns().compiled(cat("(*NOTEMPTY)", pattern.asString()), "i");
   if (compiled->problem()) return call.fail("the regular expression is malformed: " + *compiled->problem());
-  return Value::boolean(std::any_of(names.begin(), names.end(), [&](std::string_view name) {
+  return Value::boolean(std::ranges::any_of(names, [&](std::string_view name) {
     return call.match(*compiled, name).outcome == PatternMatch::Outcome::Found;
   }));
 }
@@ -152,20 +151,18 @@ Value callInEachAd(Call& call) {
     results.push_back(evaluateInAd(call, named, ad));
   }
   if (!Counts) return call.list(results);
-  return Value::integer(
-      std::count_if(results.begin(), results.end(), [](const Value& r) { return r.isTrue(); }));
+  return Value::integer(std::ranges::count_if(results, &Value::isTrue));
 }
 
 // Of a map's comma-separated items, the preferred one if it is there, else the first.
-Value chooseMappedItem(Call& call, std::string_view items, const Value& preferred) {
-  std::optional<std::string_view> chosen;
-  for (const std::string_view item : splitAny(items, ",")) {
-    if (trim(item).empty()) continue;
-    const bool isPreferred = isString(preferred) && equalsIgnoreCase(trim(item), preferred.asString());
-    if (!chosen || isPreferred) chosen = trim(item);
-    if (isPreferred) break;
+Value chooseMappedItem(Call& call, std::string_view list, const Value& preferred) {
+  const std::vector<std::string_view> items = splitTrimmed(list, ",");
+  if (items.empty()) return call.because(Value::undefined(), "the list is empty");
+  for (const std::string_view item : items) {
+    if (isString(preferred) && equalsIgnoreCase(item, preferred.asString()))
+      return Value::string(std::string(item));
   }
-  return chosen ? Value::string(std::string(*chosen)) : call.because(Value::undefined(), "the list is empty");
+  return Value::string(std::string(items.front()));
 }
 
 // (map, user, preferred, default)
@@ -183,9 +180,8 @@ Value callUserMap(Call& call) {
   }
   if (isString(given[0]) && isString(given[1])) {
     // "map.method" is the map's lines for one method.
-    const std::string_view name = given[0].asString().substr(0, given[0].asString().find('.'));
     for (const std::string& map : call.evaluator().context().userMaps) {
-      if (equalsIgnoreCase(map, name))
+      if (equalsIgnoreCase(map, textBefore(given[0].asString(), ".")))
         return call.because(Value::unknown(), "it depends on the daemon's user map");
     }
   }

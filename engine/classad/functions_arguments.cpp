@@ -58,17 +58,11 @@ Value callArgsToList(Call& call) {
   const std::optional<int> syntax = syntaxVersionOf(call);
   const Value text = syntax ? call.argument(0) : Value();
   if (!isString(text)) return Value::error();
-  std::vector<Value> items;
-  if (syntax == 1) {
-    for (const std::string_view word : splitAny(text.asString(), kWordSeparators)) {
-      items.push_back(Value::borrowedString(word));
-    }
-    return call.list(items);
-  }
+  if (syntax == 1)
+    return call.list(mapEach(splitAny(text.asString(), kWordSeparators), Value::borrowedString));
   const std::optional<std::vector<std::string>> words = splitQuotedWords(text.asString());
-  if (!words) return call.fail("a single quote is never closed");
-  for (const std::string& word : *words) items.push_back(Value::borrowedString(word));
-  return call.list(items);
+  return words ? call.list(mapEach(*words, Value::borrowedString))
+               : call.fail("a single quote is never closed");
 }
 
 Value callListToArgs(Call& call) {
@@ -93,16 +87,14 @@ class JobEnvironment {
   // NAME=value, or a $$() that stands for one.
   bool add(std::string_view setting) {
     const std::size_t sign = setting.find('=');
-    if (sign == 0 || (sign == std::string_view::npos && setting.find("$$") == std::string_view::npos))
-      return false;
+    if (sign == 0 || (sign == std::string_view::npos && !hasText(setting, "$$"))) return false;
     settings_[std::string(setting.substr(0, sign))] = setting;
     return true;
   }
 
   Value text() const {
-    std::vector<std::string> words;
-    for (const auto& [name, setting] : settings_) words.push_back(quoteWord(setting));
-    return Value::string(join(words, " "));
+    return Value::string(
+        join(mapEach(settings_, [](const auto& each) { return quoteWord(each.second); }), " "));
   }
 
  private:
@@ -117,8 +109,7 @@ Value callEnvV1ToV2(Call& call) {
   std::string_view text = value.asString();
   // The text may start with the separator that it uses.
   char separator = ';';
-  if (!text.empty() &&
-      std::string_view("!#$%&*+,-/:;<>?@^`|~\x1F").find(text.front()) != std::string_view::npos) {
+  if (text.find_first_of("!#$%&*+,-/:;<>?@^`|~\x1F") == 0) {
     separator = text.front();
     text.remove_prefix(1);
   }

@@ -94,7 +94,7 @@ Value callStringListRegexpMember(Call& call) {
   const std::shared_ptr<const Pattern> pattern = patternOf(call, given[0], toLower(optionsAt(given, 3)));
   if (pattern->problem()) return call.fail("the regular expression is malformed: " + *pattern->problem());
   const std::vector<std::string_view> items =
-      stringListItems(given[1].asString(), given.size() > 2 ? given[2].asString() : ", ");
+      splitTrimmed(given[1].asString(), given.size() > 2 ? given[2].asString() : ", ");
   if (items.empty()) return call.because(Value::undefined(), "the list is empty");
   for (const std::string_view item : items) {
     if (call.match(*pattern, item).outcome == MatchOutcome::Found) return Value::boolean(true);
@@ -129,8 +129,8 @@ Value callSubstitute(Call& call) {
   const std::vector<Value> given = call.arguments();
   if (!allAre(Type::String, given)) return notAllStrings(given);
   const std::string_view options = optionsAt(given, 3);
-  const bool keeps = AlwaysKeeps || options.find('f') != std::string_view::npos;
-  const bool goesOn = AlwaysGoesOn || options.find('g') != std::string_view::npos;
+  const bool keeps = AlwaysKeeps || hasText(options, "f");
+  const bool goesOn = AlwaysGoesOn || hasText(options, "g");
   const std::shared_ptr<const Pattern> pattern = patternOf(call, given[0], options);
   const std::string_view subject = given[1].asString();
 

@@ -5,6 +5,7 @@
 #include "engine/classad/call.h"
 #include "engine/classad/dialect.h"
 #include "engine/classad/numbers.h"
+#include "engine/source/byte_set.h"
 
 // Lists that are written as one string: "a, b, c".
 namespace condor_policy::classad {
@@ -14,7 +15,7 @@ constexpr Releases kSubsetFunctions = {{10, 6, 0}, CondorVersion{10, 0, 6}};
 
 // Of (list) or (list, separators).
 std::vector<std::string_view> itemsOfOnlyList(const std::vector<Value>& given) {
-  return stringListItems(given[0].asString(), given.size() == 2 ? given[1].asString() : ", ");
+  return splitTrimmed(given[0].asString(), given.size() == 2 ? given[1].asString() : ", ");
 }
 
 Value callStringListSize(Call& call) {
@@ -57,7 +58,7 @@ Result<Membership, Value> membershipOf(const Call& call, const std::vector<Value
   const auto isAcceptable = [&](const Value& value) {
     return isString(value) || (value.isUndefined() && kListsSkipUndefined.include(call.version()));
   };
-  if (!std::all_of(given.begin(), given.end(), isAcceptable)) return Value::error();
+  if (!std::ranges::all_of(given, isAcceptable)) return Value::error();
   if (given[0].isUndefined() && given[1].isUndefined()) return Value::undefined();
   const auto textAt = [&](std::size_t at, std::string_view otherwise) {
     return at < given.size() && isString(given[at]) ? given[at].asString() : otherwise;
@@ -70,8 +71,15 @@ Value callStringListMember(Call& call) {
   const std::vector<Value> given = call.arguments();
   const Result<Membership, Value> asked = membershipOf(call, given);
   if (!asked) return asked.error();
-  return Value::boolean(anyStringListItem(
-      asked->list, asked->separators, [&](std::string_view item) { return Equal()(item, asked->wanted); }));
+  // Policies ask this of every slot, so it makes no list of the items.
+  const ByteSet isSeparator(asked->separators);
+  for (const auto* begin = asked->list.begin();;) {
+    const auto* const end = std::find_if(begin, asked->list.end(), isSeparator);
+    const std::string_view item = trim({begin, end});
+    if (!item.empty() && Equal()(item, asked->wanted)) return Value::boolean(true);
+    if (end == asked->list.end()) return Value::boolean(false);
+    begin = end + 1;
+  }
 }
 
 template <typename Less>
@@ -79,13 +87,13 @@ Value callStringListSubset(Call& call) {
   const std::vector<Value> given = call.arguments();
   const Result<Membership, Value> asked = membershipOf(call, given);
   if (!asked) return asked.error();
-  const std::vector<std::string_view> wanted = stringListItems(asked->wanted, asked->separators);
+  const std::vector<std::string_view> wanted = splitTrimmed(asked->wanted, asked->separators);
   // "" is a subset of anything, but "," of nothing.
   if (wanted.empty()) return Value::boolean(asked->wanted.empty());
-  const std::vector<std::string_view> items = stringListItems(asked->list, asked->separators);
+  const std::vector<std::string_view> items = splitTrimmed(asked->list, asked->separators);
   const std::set<std::string_view, Less> offered(items.begin(), items.end());
-  return Value::boolean(std::all_of(wanted.begin(), wanted.end(),
-                                    [&](std::string_view item) { return offered.contains(item); }));
+  return Value::boolean(
+      std::ranges::all_of(wanted, [&](std::string_view item) { return offered.contains(item); }));
 }
 
 // Alone among these, it does not trim the items.
@@ -100,7 +108,7 @@ Value callStringListsIntersect(Call& call) {
   const std::vector<std::string_view> second = splitAny(given[1].asString(), separators);
   const std::set<std::string_view> offered(second.begin(), second.end());
   return Value::boolean(
-      std::any_of(first.begin(), first.end(), [&](std::string_view item) { return offered.contains(item); }));
+      std::ranges::any_of(first, [&](std::string_view item) { return offered.contains(item); }));
 }
 
 }  // namespace

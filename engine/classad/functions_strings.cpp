@@ -97,7 +97,7 @@ DigitRun digitRunOf(std::string_view text) {
 // shows through versioncmp().
 int orderOfVersions(std::string_view a, std::string_view b) {
   if (a == b) return 0;
-  const std::size_t differ = std::mismatch(a.begin(), a.end(), b.begin(), b.end()).first - a.begin();
+  const std::size_t differ = std::ranges::mismatch(a, b).in1 - a.begin();
   const auto byteAt = [differ](std::string_view text) {
     return differ < text.size() ? static_cast<signed char>(text[differ]) : 0;
   };
@@ -145,10 +145,9 @@ Value callSplitAtSign(Call& call) {
   const Value value = call.argument(0);
   if (!isString(value)) return Value::error();
   const std::string_view text = value.asString();
-  const std::size_t sign = text.find('@');
-  std::string_view before = text.substr(0, sign);
-  std::string_view after = sign == std::string_view::npos ? "" : text.substr(sign + 1);
-  if (IsSlot && sign == std::string_view::npos) std::swap(before, after);
+  std::string_view before = textBefore(text, "@");
+  std::string_view after = textAfter(text, "@");
+  if (IsSlot && !hasText(text, "@")) std::swap(before, after);
   return call.list({Value::borrowedString(before), Value::borrowedString(after)});
 }
 

@@ -38,10 +38,7 @@ std::optional<Token> keywordToken(std::string_view word) {
 
 bool isOctalDigit(char c) { return c >= '0' && c <= '7'; }
 
-}  // namespace
-
-bool isKeyword(std::string_view word) { return keywordToken(word).has_value(); }
-
+// The content of a string in the new syntax.
 std::string withoutEscapes(std::string_view text) {
   std::string result;
   for (std::size_t at = 0; at < text.size();) {
@@ -62,6 +59,10 @@ std::string withoutEscapes(std::string_view text) {
   }
   return result;
 }
+
+}  // namespace
+
+bool isKeyword(std::string_view word) { return keywordToken(word).has_value(); }
 
 Token Lexer::next() {
   Token token = scan();

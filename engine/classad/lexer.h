@@ -14,8 +14,6 @@ inline constexpr std::string_view kEscapeLetters = "abfnrtv\\";
 
 // true, false, undefined, error, is and isnt, in any case.
 bool isKeyword(std::string_view word);
-// The content of a string in the new syntax.
-std::string withoutEscapes(std::string_view text);
 
 enum class TokenKind {
   End,

@@ -6,14 +6,11 @@
 namespace condor_policy::classad {
 
 bool hasOverlongChain(const Expr& expr) {
-  bool isFound = false;
-  walk(expr, [&isFound](const Expr& node) {
+  return hasNode(expr, [](const Expr& node) {
     int length = 0;
-    for (const Expr* link = &node; !isFound && link->kind() == Kind::Binary; link = &link->child(0))
-      isFound = ++length > kMaxReferenceDepth;
-    return !isFound;
+    for (const Expr* link = &node; link->kind() == Kind::Binary; link = &link->child(0)) ++length;
+    return length > kMaxReferenceDepth;
   });
-  return isFound;
 }
 
 }  // namespace condor_policy::classad

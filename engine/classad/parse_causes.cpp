@@ -1,8 +1,8 @@
 #include "engine/classad/parse_causes.h"
 
-#include <algorithm>
 #include <array>
 
+#include "engine/source/collections.h"
 #include "engine/source/terminal.h"
 
 namespace condor_policy::classad {
@@ -94,13 +94,12 @@ ParseError withClosingQuote(ParseError opening, std::string_view text) {
 ParseError explainStray(const Obstacle& at) {
   const Range range = at.token.range;
   const std::string_view character = range.of(at.text);
-  for (const Lookalike& lookalike : kLookalikes) {
-    if (character != lookalike.character) continue;
-    std::string advice = cat("use a plain '", lookalike.plain, '\'');
-    if (trim(lookalike.plain).empty()) advice = lookalike.plain.empty() ? "remove it" : "use a plain space";
-    const ParseError error{cat("this is ", lookalike.description, "; ", advice), range,
-                           std::string(lookalike.plain)};
-    return lookalike.plain == "\"" ? withClosingQuote(error, at.text) : error;
+  if (const Lookalike* const lookalike = firstWith(kLookalikes, &Lookalike::character, character)) {
+    std::string advice = cat("use a plain '", lookalike->plain, '\'');
+    if (trim(lookalike->plain).empty()) advice = lookalike->plain.empty() ? "remove it" : "use a plain space";
+    const ParseError error{cat("this is ", lookalike->description, "; ", advice), range,
+                           std::string(lookalike->plain)};
+    return lookalike->plain == "\"" ? withClosingQuote(error, at.text) : error;
   }
   if (character == "#") {
     return {"'#' does not start a comment here; put the comment on a line of its own",
@@ -109,7 +108,7 @@ ParseError explainStray(const Obstacle& at) {
   if (character == "\\")
     return {"a stray backslash; it continues a line only as the line's last character", range};
   if (const std::string_view rest = at.text.substr(range.begin);
-      rest.starts_with("$(") && rest.find(')') == std::string_view::npos)
+      rest.starts_with("$(") && !hasText(rest, ")"))
     return {"this '$(' has no ')', so no macro was expanded here", range};
   if (character == "$") return {"a '$' is left in the expression; no macro was expanded here", range};
   return {cat('\'', printable(character), "' may stand only inside a string in double quotes"), range};

@@ -1,22 +1,22 @@
 #include "engine/classad/recorder.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "engine/classad/unparse.h"
+#include "engine/source/collections.h"
 
 namespace condor_policy::classad {
 namespace {
 
-std::string typeInWords(Type type) {
-  switch (type) {
+std::string typeInWords(const Value& value) {
+  switch (value.type()) {
     case Type::Undefined: return "UNDEFINED";
     case Type::Error: return "ERROR";
     case Type::Integer: return "an integer";
     case Type::Record: return "an ad";
     case Type::AbsoluteTime: return "a date";
     case Type::RelativeTime: return "an interval";
-    default: return cat("a ", typeName(type));
+    default: return cat("a ", typeName(value.type()));
   }
 }
 
@@ -47,15 +47,12 @@ std::string usualCause(const Step& step, const std::vector<Value>& operands) {
     return cat(unparse(expr), " is not defined");
   }
   if (operands.empty()) return cat(unparse(expr), " is ", typeName(step.value.type()));
-  std::vector<std::string> types;
-  types.reserve(operands.size());
-  for (const Value& operand : operands) types.push_back(typeInWords(operand.type()));
+  const std::vector<std::string> types = mapEach(operands, typeInWords);
   if (expr.kind() == Kind::Conditional || expr.isCall("ifThenElse")) {
     return cat(types.front(), " is neither true nor false");
   }
   if (expr.kind() == Kind::Call) {
-    return cat(expr.name(), "() gives ", typeInWords(step.value.type()), " for ",
-               listInWords(types, "and", 4));
+    return cat(expr.name(), "() gives ", typeInWords(step.value), " for ", listInWords(types, "and", 4));
   }
   if (expr.op() == Op::None) return cat(types.front(), " has no attributes");
   if (step.value.isUndefined()) return cat("the ad has no attribute ", unparse(operands.back()));
@@ -105,8 +102,8 @@ void Recorder::setFoundIn(Side side) {
 }
 
 // A cause that arises in an unrecorded node goes to the nearest that has a step.
-void Recorder::setCause(std::string cause) {
-  if (!open_.empty()) trace_.steps[open_.back()].cause = std::move(cause);
+void Recorder::setCause(std::string_view cause) {
+  if (!open_.empty()) trace_.steps[open_.back()].cause = cause;
 }
 
 }  // namespace condor_policy::classad

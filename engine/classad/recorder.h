@@ -1,8 +1,8 @@
 #pragma once
 
 #include <cstddef>
-#include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "engine/classad/trace.h"
@@ -12,13 +12,6 @@ namespace condor_policy::classad {
 // Writes a Trace as the evaluator opens and closes nodes.
 class Recorder {
  public:
-  // Whose text the nodes now being evaluated are part of.
-  struct Owner {
-    std::string_view name;
-    Side side = Side::My;
-    bool inText = true;
-  };
-
   void open(const Expr& expr);
   // The value must own its content.
   void close(Value value);
@@ -27,14 +20,20 @@ class Recorder {
 
   // About the innermost open node.
   void setFoundIn(Side side);
-  void setCause(std::string cause);
-
-  const Owner& owner() const { return owner_; }
-  void setOwner(const Owner& owner) { owner_ = owner; }
+  void setCause(std::string_view cause);
 
   Trace finish() && { return std::move(trace_); }
 
  private:
+  friend class OwnerChange;
+
+  // Whose text the nodes now being evaluated are part of.
+  struct Owner {
+    std::string_view name;
+    Side side = Side::My;
+    bool inText = true;
+  };
+
   Trace trace_;
   std::vector<std::size_t> open_;
   std::size_t unrecorded_ = 0;
@@ -46,23 +45,20 @@ class OwnerChange {
  public:
   // To an attribute of one of the two ads.
   OwnerChange(Recorder* recorder, std::string_view name, Side side) : recorder_(recorder) {
-    if (recorder_ != nullptr) change({name, side});
+    if (recorder_ != nullptr) before_ = std::exchange(recorder_->owner_, {name, side});
   }
   // To a text that is not the owner's.
   explicit OwnerChange(Recorder* recorder) : recorder_(recorder) {
-    if (recorder_ != nullptr) change({recorder_->owner().name, recorder_->owner().side, false});
+    if (recorder_ == nullptr) return;
+    before_ = recorder_->owner_;
+    recorder_->owner_.inText = false;
   }
   OwnerChange(const OwnerChange&) = delete;
   ~OwnerChange() {
-    if (recorder_ != nullptr) recorder_->setOwner(before_);
+    if (recorder_ != nullptr) recorder_->owner_ = before_;
   }
 
  private:
-  void change(const Recorder::Owner& owner) {
-    before_ = recorder_->owner();
-    recorder_->setOwner(owner);
-  }
-
   Recorder* recorder_;
   Recorder::Owner before_;
 };

@@ -1,33 +1,27 @@
 #include "engine/classad/stored_ad.h"
 
 #include <algorithm>
-#include <charconv>
 #include <utility>
 
 #include "engine/classad/ad_formats.h"
+#include "engine/source/collections.h"
 
 namespace condor_policy::classad {
 namespace {
-
-template <typename Number>
-bool readWhole(std::string_view text, Number& number) {
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  return error == std::errc() && end == text.data() + text.size();
-}
 
 bool readPlainNumber(std::string_view text, Value& value) {
   const std::string_view digits = text.substr(text.front() == '-' ? 1 : 0);
   if (digits.empty() || !isDigit(digits.front()) || !isDigit(digits.back())) return false;
   if (digits.size() > 1 && digits[0] == '0' && digits[1] != '.') return false;
-  if (std::int64_t integer = 0; readWhole(text, integer)) {
-    value = Value::integer(integer);
+  if (const std::optional<std::int64_t> integer = parseInteger(text)) {
+    value = Value::integer(*integer);
     return true;
   }
   const std::size_t point = text.find('.');
-  double real = 0;
-  if (point == std::string_view::npos || !isDigit(text[point + 1]) || !readWhole(text, real)) return false;
-  value = Value::real(real);
-  return true;
+  if (point == std::string_view::npos || !isDigit(text[point + 1])) return false;
+  const std::optional<double> real = parseReal(text);
+  if (real) value = Value::real(*real);
+  return real.has_value();
 }
 
 bool readPlainString(std::string_view text, Value& value) {
@@ -64,45 +58,40 @@ bool ValueStore::readPlain(std::string_view text, Value& value) const {
   return true;
 }
 
-Result<Expr, ParseError> ValueStore::decode(std::string_view text) const {
-  if (Value plain; readPlain(text, plain)) return Expr::literal(plain, {0, text.size()});
-  return rulesOf(format_).decode(text, version_);
-}
-
 const ParsedValue& ValueStore::parsed(std::string_view text) const {
   Shard& shard = shards_[std::hash<std::string_view>()(text) % shards_.size()];
   const std::lock_guard lock(shard.mutex);
   const auto [entry, isNew] = shard.values.try_emplace(text);
   ParsedValue& value = entry->second;
-  if (isNew) {
-    const Result<Expr, ParseError> expr = decode(text);
-    value.text = text;
-    value.expr = expr ? *expr : Expr::unknown({0, text.size()});
-    if (!expr) value.error = expr.error();
-    if (Value plain; readPlain(text, plain)) value.plain = plain;
+  if (!isNew) return value;
+  value.text = text;
+  if (Value plain; readPlain(text, plain)) {
+    value.plain = plain;
+    value.expr = Expr::literal(plain, {0, text.size()});
+  } else if (const Result<Expr, ParseError> expr = rulesOf(format_).decode(text, version_)) {
+    value.expr = *expr;
+  } else {
+    value.error = expr.error();
+    value.expr = Expr::unknown({0, text.size()});
   }
   return value;
 }
 
 void ValueStore::noteError(const StoredName& name, std::string_view text, const ParseError& error) const {
+  const Span span = keepsRanges() ? error.toDiagnostic(file_.spanOf(text)).span : file_.spanOf(text);
   const std::lock_guard lock(errorsMutex_);
-  if (const auto known = errors_.find(text); known == errors_.end() || text.data() < known->second.place)
-    errors_.insert_or_assign(text, ReadError{text.data(), explain(name, text, error)});
-}
-
-Diagnostic ValueStore::explain(const StoredName& name, std::string_view text, const ParseError& error) const {
-  return {.message = cat("the value of ", name.name.text(), " does not parse: ", error.message),
-          .span = keepsRanges() ? error.toDiagnostic(file_.spanOf(text)).span : file_.spanOf(text),
-          .severity = Severity::Warning};
+  Diagnostic& earliest = errors_[text];
+  if (earliest.span && earliest.span.begin <= span.begin) return;
+  earliest = {cat("the value of ", name.name.text(), " does not parse: ", error.message),
+              span,
+              {},
+              Severity::Warning};
 }
 
 std::vector<Diagnostic> ValueStore::errors() const {
-  std::vector<Diagnostic> all;
   const std::lock_guard lock(errorsMutex_);
-  all.reserve(errors_.size());
-  for (const auto& [text, error] : errors_) all.push_back(error.diagnostic);
-  std::sort(all.begin(), all.end(),
-            [](const Diagnostic& a, const Diagnostic& b) { return a.span.begin < b.span.begin; });
+  std::vector<Diagnostic> all = mapEach(errors_, [](const auto& entry) { return entry.second; });
+  std::ranges::sort(all, {}, [](const Diagnostic& error) { return error.span.begin; });
   return all;
 }
 

@@ -73,8 +73,6 @@ class ValueStore {
   const ParsedValue& parsed(std::string_view text) const;
   // For each place in the file where a faulty value is read.
   void noteError(const StoredName& name, std::string_view text, const ParseError& error) const;
-  // The error of a value that lies at `text`.
-  Diagnostic explain(const StoredName& name, std::string_view text, const ParseError& error) const;
   // Those met so far, in the order of the file.
   std::vector<Diagnostic> errors() const;
 
@@ -83,12 +81,6 @@ class ValueStore {
     std::mutex mutex;
     std::unordered_map<std::string_view, ParsedValue> values;
   };
-  struct ReadError {
-    const char* place;
-    Diagnostic diagnostic;
-  };
-
-  Result<Expr, ParseError> decode(std::string_view text) const;
 
   const SourceFile& file_;
   AdFormat format_;
@@ -96,7 +88,7 @@ class ValueStore {
   mutable std::array<Shard, 16> shards_;
   mutable std::mutex errorsMutex_;
   // By the text of the value: the error at the earliest place where it has been read.
-  mutable std::unordered_map<std::string_view, ReadError> errors_;
+  mutable std::unordered_map<std::string_view, Diagnostic> errors_;
 };
 
 class StoredAd {

@@ -11,8 +11,6 @@
 namespace condor_policy::classad {
 namespace {
 
-bool allDigits(std::string_view text) { return std::all_of(text.begin(), text.end(), isDigit); }
-
 int leadingInteger(std::string_view text) {
   return static_cast<int>(std::strtol(std::string(text).c_str(), nullptr, 10));
 }
@@ -31,7 +29,7 @@ std::optional<int> takeOffset(std::string& text) {
   if (!signAt(5) && signAt(6) && text[text.size() - 3] == ':') text.erase(text.size() - 3, 1);
   if (!signAt(5)) return std::nullopt;
   const std::string zone = text.substr(text.size() - 5);
-  if (!allDigits(zone.substr(1))) return std::nullopt;
+  if (!std::ranges::all_of(zone.substr(1), isDigit)) return std::nullopt;
   text.resize(text.size() - 5);
   const int hoursAndMinutes = leadingInteger(zone);
   return hoursAndMinutes / 100 * 3600 + hoursAndMinutes % 100 * 60;

@@ -1,6 +1,5 @@
 #include "engine/classad/trace.h"
 
-#include <algorithm>
 #include <set>
 #include <utility>
 
@@ -25,90 +24,59 @@ std::size_t endOfDescendants(const Trace& trace, std::size_t step) {
   return step + 1;
 }
 
-Reason reasonOf(const Step& step, bool inSum) {
+// What the value of a step was used as.
+enum class ValueUse { Result, Test, Addend };
+
+struct TermLead {
+  std::size_t step;
+  ValueUse use = ValueUse::Result;
+  bool negated = false;
+};
+
+std::vector<TermLead> towardsOrigin(const Trace& trace, const Step& at) {
+  std::vector<TermLead> leads;
+  if (!at.cause.empty()) return leads;
+  for (const std::size_t child : at.children) {
+    if (trace.steps[child].value.type() == at.value.type()) leads.push_back({child});
+  }
+  return leads;
+}
+
+std::vector<TermLead> towardsTerms(const Trace& trace, const Step& at, const TermLead& lead) {
+  const Expr& expr = at.expr;
+  if (at.children.empty()) return {};
+  const TermLead last = {at.children.back(), lead.use, lead.negated};
+  // An attribute that holds a plain value is a better term than the value.
+  if (expr.kind() == Kind::Attribute && trace.steps[last.step].expr.kind() == Kind::Literal) return {};
+  if (expr.kind() == Kind::Parentheses || expr.kind() == Kind::Attribute) return {last};
+  if (isSum(expr) && lead.use != ValueUse::Test && at.children.size() == 2) {
+    return {{at.children.front(), ValueUse::Addend, lead.negated},
+            {at.children.back(), ValueUse::Addend, lead.negated != (expr.op() == Op::Subtract)}};
+  }
+  // An addend is kept whole, so that the terms add up to the sum.
+  if (lead.use == ValueUse::Addend) return {};
+  if (expr.op() == Op::Elvis) return {last};
+  if (expr.op() == Op::Not) return {{at.children.front(), ValueUse::Test}};
+  if (expr.kind() == Kind::Conditional || expr.isCall("ifThenElse")) {
+    return {{at.children.front(), ValueUse::Test}, last};
+  }
+  std::vector<TermLead> leads;
+  if (expr.op() != Op::And && expr.op() != Op::Or) return leads;
+  for (const std::size_t child : at.children) {
+    if (trace.steps[child].value.toBool() == at.value.toBool()) leads.push_back({child, ValueUse::Test});
+  }
+  return leads;
+}
+
+Reason reasonOf(const Step& step, ValueUse use) {
   if (step.value.isUndefined()) return isMissing(step) ? Reason::Missing : Reason::Undefined;
   if (step.value.isError()) return Reason::Error;
   if (step.value.isUnknown()) return Reason::Unknown;
-  if (inSum) return Reason::Addend;
-  if (step.value.type() != Type::Boolean) return Reason::Value;
+  if (use == ValueUse::Addend) return Reason::Addend;
+  const bool isTruth = use == ValueUse::Test ? step.value.isNumber() : step.value.type() == Type::Boolean;
+  if (!isTruth) return Reason::Value;
   return step.value.isTrue() ? Reason::True : Reason::False;
 }
-
-// Goes down a trace from a stack, because a chain of operators may be very long.
-class TermFinder {
- public:
-  explicit TermFinder(const Trace& trace) : trace_(trace) {}
-
-  std::vector<DecidingTerm> find(std::size_t step) {
-    std::vector<DecidingTerm> terms;
-    std::vector<Lead> pending = {{step}};
-    while (!pending.empty()) {
-      const Lead lead = pending.back();
-      pending.pop_back();
-      const Step& at = trace_.steps[lead.step];
-      if (lead.role == Role::Addend && at.value.isFalse()) continue;
-      const std::vector<Lead> leads = isIrregular(at.value) ? towardsOrigin(at) : towardsTerms(at, lead);
-      pending.insert(pending.end(), leads.rbegin(), leads.rend());
-      if (!leads.empty()) continue;
-      Reason reason = reasonOf(at, lead.role == Role::Addend);
-      if (lead.role == Role::Test && at.value.isNumber())
-        reason = at.value.isTrue() ? Reason::True : Reason::False;
-      terms.push_back({reason, lead.step, lead.negated, inputsOf(trace_, lead.step)});
-    }
-    return terms;
-  }
-
- private:
-  // What the value of a step was used as.
-  enum class Role { Result, Test, Addend };
-
-  struct Lead {
-    std::size_t step;
-    Role role = Role::Result;
-    bool negated = false;
-  };
-
-  // An attribute that holds a plain value is a better term than the value.
-  bool holdsLiteral(const Step& at) const {
-    return at.expr.kind() == Kind::Attribute && !at.children.empty() &&
-           trace_.steps[at.children.back()].expr.kind() == Kind::Literal;
-  }
-
-  std::vector<Lead> towardsOrigin(const Step& at) const {
-    std::vector<Lead> leads;
-    if (!at.cause.empty()) return leads;
-    for (const std::size_t child : at.children) {
-      if (trace_.steps[child].value.type() == at.value.type()) leads.push_back({child});
-    }
-    return leads;
-  }
-
-  std::vector<Lead> towardsTerms(const Step& at, const Lead& lead) const {
-    const Expr& expr = at.expr;
-    if (at.children.empty() || holdsLiteral(at)) return {};
-    const Lead last = {at.children.back(), lead.role, lead.negated};
-    if (expr.kind() == Kind::Parentheses || expr.kind() == Kind::Attribute) return {last};
-    if (isSum(expr) && lead.role != Role::Test && at.children.size() == 2) {
-      return {{at.children.front(), Role::Addend, lead.negated},
-              {at.children.back(), Role::Addend, lead.negated != (expr.op() == Op::Subtract)}};
-    }
-    // An addend is kept whole, so that the terms add up to the sum.
-    if (lead.role == Role::Addend) return {};
-    if (expr.op() == Op::Elvis) return {last};
-    if (expr.op() == Op::Not) return {{at.children.front(), Role::Test}};
-    if (expr.kind() == Kind::Conditional || expr.isCall("ifThenElse")) {
-      return {{at.children.front(), Role::Test}, last};
-    }
-    std::vector<Lead> leads;
-    if (expr.op() != Op::And && expr.op() != Op::Or) return leads;
-    for (const std::size_t child : at.children) {
-      if (trace_.steps[child].value.toBool() == at.value.toBool()) leads.push_back({child, Role::Test});
-    }
-    return leads;
-  }
-
-  const Trace& trace_;
-};
 
 }  // namespace
 
@@ -121,7 +89,21 @@ Trace trace(const Expr& expr, const Ad& my, const Ad* target, const Context& con
 }
 
 std::vector<DecidingTerm> decidingTerms(const Trace& trace, std::size_t step) {
-  return TermFinder(trace).find(step);
+  std::vector<DecidingTerm> terms;
+  // A stack, because a chain of operators may be very long.
+  std::vector<TermLead> pending = {{step}};
+  while (!pending.empty()) {
+    const TermLead lead = pending.back();
+    pending.pop_back();
+    const Step& at = trace.steps[lead.step];
+    if (lead.use == ValueUse::Addend && at.value.isFalse()) continue;
+    const std::vector<TermLead> leads =
+        isIrregular(at.value) ? towardsOrigin(trace, at) : towardsTerms(trace, at, lead);
+    pending.insert(pending.end(), leads.rbegin(), leads.rend());
+    if (leads.empty())
+      terms.push_back({reasonOf(at, lead.use), lead.step, lead.negated, inputsOf(trace, lead.step)});
+  }
+  return terms;
 }
 
 std::vector<Input> inputsOf(const Trace& trace, std::size_t step) {

@@ -1,7 +1,6 @@
 #include "engine/classad/unparse.h"
 
 #include <algorithm>
-#include <array>
 #include <climits>
 #include <cmath>
 #include <utility>
@@ -36,8 +35,7 @@ std::string inQuotes(std::string_view text, char quote, Style style) {
 std::string spellName(std::string_view name, Style style) {
   // HTCondor quotes `parent`, although it is no keyword.
   const bool isReserved = isKeyword(name) || (style != Style::Readable && equalsIgnoreCase(name, "parent"));
-  const bool isWord =
-      !name.empty() && !isDigit(name.front()) && std::all_of(name.begin(), name.end(), isWordCharacter);
+  const bool isWord = !name.empty() && !isDigit(name.front()) && std::ranges::all_of(name, isWordCharacter);
   return isWord && !isReserved ? std::string(name) : inQuotes(name, '\'', style);
 }
 
@@ -57,9 +55,9 @@ class Writer {
 
   std::string write(const Expr& root) {
     std::string text;
-    std::vector<Piece> pending = {{"", &root, 0}};
+    std::vector<PendingPiece> pending = {{"", &root, 0}};
     while (!pending.empty()) {
-      const Piece piece = std::move(pending.back());
+      const PendingPiece piece = std::move(pending.back());
       pending.pop_back();
       text += piece.before;
       if (piece.expr == nullptr) continue;
@@ -72,7 +70,7 @@ class Writer {
   }
 
  private:
-  struct Piece {
+  struct PendingPiece {
     std::string before;
     const Expr* expr;
     std::size_t indent;
@@ -164,7 +162,7 @@ class Writer {
   Style style_;
   std::size_t indent_ = 0;
   bool inElvis_ = false;
-  std::vector<Piece> pieces_;
+  std::vector<PendingPiece> pieces_;
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "engine/classad/value.h"
 
+#include <array>
 #include <cmath>
 #include <utility>
 
@@ -10,20 +11,11 @@
 namespace condor_policy::classad {
 
 std::string_view typeName(Type type) {
-  switch (type) {
-    case Type::Undefined: return "undefined";
-    case Type::Error: return "error";
-    case Type::Unknown: return "unknown";
-    case Type::Boolean: return "boolean";
-    case Type::Integer: return "integer";
-    case Type::Real: return "real";
-    case Type::String: return "string";
-    case Type::List: return "list";
-    case Type::Record: return "classad";
-    case Type::AbsoluteTime: return "abstime";
-    case Type::RelativeTime: return "reltime";
-  }
-  return {};
+  // In the order of Type.
+  static constexpr std::array<std::string_view, 11> kNames = {"undefined", "error",   "unknown", "boolean",
+                                                              "integer",   "real",    "string",  "list",
+                                                              "classad",   "abstime", "reltime"};
+  return kNames[static_cast<std::size_t>(type)];
 }
 
 Value Value::string(std::string value) {

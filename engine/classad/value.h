@@ -105,7 +105,7 @@ class Value {
     const Expr* expr;
     const Environment* environment;
   };
-  union Data {
+  union Payload {
     std::int64_t integer;
     double real;
     AbsoluteTime time;
@@ -113,10 +113,10 @@ class Value {
     Compound compound;
   };
 
-  explicit Value(Type type, Data data = {}) : type_(type), data_(data) {}
+  explicit Value(Type type, Payload data = {}) : type_(type), data_(data) {}
 
   Type type_ = Type::Undefined;
-  Data data_ = {};
+  Payload data_ = {};
   std::shared_ptr<const void> owner_;
 };
 

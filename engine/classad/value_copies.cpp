@@ -23,7 +23,7 @@ ValueCopies::ValueCopies(std::string_view file, std::size_t stretch)
 
 ValueCopies::~ValueCopies() { std::allocator<char>().deallocate(bytes_, room_); }
 
-bool ValueCopies::renew(Run& run) {
+bool ValueCopies::renew(CopyRun& run) {
   if (room_ - used_ < kRunBytes) return false;
   run = {static_cast<std::uint32_t>(used_), static_cast<std::uint32_t>(used_ + kRunBytes)};
   used_ += kRunBytes;

@@ -70,7 +70,7 @@ class ValueCopies {
   static constexpr std::size_t kReadAhead = 128;
 
   // The room that one name has left.
-  struct Run {
+  struct CopyRun {
     std::uint32_t next = 0;
     std::uint32_t end = 0;
   };
@@ -81,7 +81,7 @@ class ValueCopies {
   ~ValueCopies();
 
   // A value is left in the file if it is very long, or once the room has run out.
-  [[gnu::always_inline]] Handle keep(std::string_view value, Run& run) {
+  [[gnu::always_inline]] Handle keep(std::string_view value, CopyRun& run) {
     if (value.size() >= kMoved) return keepLong(value);
     const bool mayCopy = static_cast<std::size_t>(fileEnd_ - value.data()) >= kMoved;
     if (!mayCopy || (run.end - run.next < kMoved && !renew(run))) return Handle::inFile(value.size());
@@ -106,7 +106,7 @@ class ValueCopies {
   // Moving a fixed number of bytes needs no call and no branch.
   static constexpr std::size_t kMoved = Handle::kLongestShortCopy + 1;
 
-  bool renew(Run& run);
+  bool renew(CopyRun& run);
   Handle keepLong(std::string_view value);
 
   const char* fileEnd_;

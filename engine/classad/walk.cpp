@@ -20,14 +20,13 @@ bool sameNode(const Expr& a, const Expr& b) {
 void collectReferences(const Expr& root, std::vector<const Expr*>& records, std::vector<Expr>& found) {
   const auto isLocal = [&](const Expr& reference) {
     return (reference.scope() == Scope::Bare || reference.scope() == Scope::My) &&
-           std::any_of(records.begin(), records.end(),
-                       [&](const Expr* record) { return record->findMember(reference.key()) != nullptr; });
+           std::ranges::any_of(
+               records, [&](const Expr* record) { return record->findMember(reference.key()) != nullptr; });
   };
   walk(root, [&](const Expr& node) {
     if (node.kind() == Kind::Record) {
       std::vector<Expr> members(node.children().begin(), node.children().end());
-      std::stable_sort(members.begin(), members.end(),
-                       [](const Expr& a, const Expr& b) { return a.range().begin < b.range().begin; });
+      std::ranges::stable_sort(members, {}, [](const Expr& member) { return member.range().begin; });
       records.push_back(&node);
       for (const Expr& member : members) collectReferences(member, records, found);
       records.pop_back();
@@ -140,9 +139,7 @@ Expr rewrite(const Expr& root, const std::function<Expr(const Expr&)>& replace) 
       }
       continue;
     }
-    const bool untouched =
-        std::equal(before.begin(), before.end(), top.children.begin(),
-                   [](const Expr& a, const Expr& b) { return a.identity() == b.identity(); });
+    const bool untouched = std::ranges::equal(before, top.children, {}, &Expr::identity, &Expr::identity);
     Expr done = untouched ? *top.node : top.node->withChildren(std::move(top.children));
     open.pop_back();
     if (open.empty()) return done;

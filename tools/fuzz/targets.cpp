@@ -140,11 +140,8 @@ bool readAdFile(std::string_view input) {
   OneFile world("slots.ads", input);
   const Result<classad::AdFile> file = classad::readAds(world.sources, "slots.ads");
   if (!file) return staysText(render(file.error()));
-  return staysText(file->warnings) &&
-         std::all_of(file->ads.begin(), file->ads.end(), [](const classad::Ad& ad) {
-           classad::toLongForm(ad);
-           return staysText(classad::checkAttributes(ad));
-         });
+  for (const classad::Ad& ad : file->ads) classad::toLongForm(ad);
+  return staysText(file->warnings) && staysText(classad::unreadableAttributes(*file));
 }
 
 bool readSubmitFile(std::string_view input) {
