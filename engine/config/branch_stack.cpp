@@ -8,7 +8,7 @@ void BranchStack::open(const Branch& arm) {
 }
 
 void BranchStack::nextArm(Branch arm) {
-  Level& level = levels_.back();
+  IfLevel& level = levels_.back();
   const Taken own = level.decided ? Taken::No : arm.taken;
   level.decided |= own == Taken::Yes;
   level.sawUnknown |= own == Taken::Unknown;

@@ -30,7 +30,7 @@ class BranchStack {
   void close() { levels_.pop_back(); }
 
  private:
-  struct Level {
+  struct IfLevel {
     const Branch* parent = nullptr;
     const Branch* arm = nullptr;
     bool decided = false;
@@ -40,7 +40,7 @@ class BranchStack {
 
   std::deque<Branch>& store_;
   const Branch* outer_;
-  std::vector<Level> levels_;
+  std::vector<IfLevel> levels_;
 };
 
 }  // namespace condor_policy::config

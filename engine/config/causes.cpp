@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "engine/config/macro_syntax.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::config {
@@ -29,8 +28,7 @@ constexpr std::array<PastedCharacter, 10> kLookalikes = {{
 }};
 
 bool startsWithAny(std::string_view text, std::initializer_list<std::string_view> prefixes) {
-  return std::any_of(prefixes.begin(), prefixes.end(),
-                     [text](auto prefix) { return text.starts_with(prefix); });
+  return std::ranges::any_of(prefixes, [text](auto prefix) { return text.starts_with(prefix); });
 }
 
 // The line was meant to be part of the statement before it.
@@ -45,8 +43,7 @@ std::optional<std::string> brokenContinuation(std::string_view line, const State
   }
   if (last.role == PhysicalLine::Role::EndingBlank) return stray + "a blank line ends a continued value";
   const std::string_view value = trim(previous->value.str());
-  const bool dangles =
-      !value.empty() && std::string_view("&|,(+?").find(value.back()) != std::string_view::npos;
+  const bool dangles = !value.empty() && hasText("&|,(+?", value.substr(value.size() - 1));
   if (dangles || startsWithAny(line, {"&&", "||", "(", ")", ",", "?", "+ "})) {
     return stray + "the line before it does not end in a backslash";
   }
@@ -68,7 +65,7 @@ std::optional<std::string> knownSlip(std::string_view line, const ParsedLine& pa
   if (line.starts_with('@')) return cat("'", parsed.name.str(), "' closes no '@=' block");
   if (startsWithAny(word, {"if(", "if$", "if!"})) return "'if' needs a space after it";
   if (!parsed.statement.op.empty()) return std::nullopt;
-  if (line.find('+') < line.find('=') && line.find('=') != std::string_view::npos)
+  if (line.find('+') < line.find('=') && hasText(line, "="))
     return "between '+' and '=' only one of , ; | & * may stand, once or twice";
   if (word == "fi" || word == "end") return cat("'", word, "' is not a keyword; an 'if' ends with 'endif'");
   if (word == "elseif" || word == "elsif") return cat("'", word, "' is not a keyword; write 'elif'");

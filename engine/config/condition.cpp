@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "engine/facts/defaults.h"
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::config {
@@ -102,10 +103,9 @@ ConditionResult testTemplateDefined(std::string_view name, CondorVersion version
   if (name.find_first_of(" \t\r") != std::string_view::npos) {
     return std::string("'defined use CATEGORY:Template' takes no space around the colon");
   }
-  const std::string_view category = name.substr(0, name.find(':'));
-  const std::string_view wanted = name.substr(std::min(category.size() + 1, name.size()));
-  const std::vector<facts::Template> all = facts::allTemplates(version);
-  return takenIf(std::any_of(all.begin(), all.end(), [&](const facts::Template& each) {
+  const std::string_view category = textBefore(name, ":");
+  const std::string_view wanted = textAfter(name, ":");
+  return takenIf(std::ranges::any_of(facts::allTemplates(version), [&](const facts::Template& each) {
     return equalsIgnoreCase(each.category, category) &&
            (wanted.empty() || equalsIgnoreCase(each.name, wanted));
   }));
@@ -124,8 +124,8 @@ ConditionResult testDefined(std::string_view argument, const ConditionFacts& fac
 
 std::string whyNoCondition(std::string_view text, const CharacterClasses& classes) {
   if (text.empty()) return "there is nothing to test";
-  if (text.find('#') != std::string_view::npos) return "'#' starts a comment only at the start of a line";
-  if (text.find("&&") != std::string_view::npos || text.find("||") != std::string_view::npos) {
+  if (hasText(text, "#")) return "'#' starts a comment only at the start of a line";
+  if (hasText(text, "&&") || hasText(text, "||")) {
     return "'if' has no && or ||; nest two of them, or put the expression in a macro and test $INT(macro)";
   }
   if (afterKeyword(text, "version")) return "a version test is written with spaces, as in 'version >= 23.0'";
@@ -153,8 +153,7 @@ ConditionResult testProper(std::string_view text, const ConditionFacts& facts) {
 // No value of a macro makes `$(HOSTNAME) == node1` a condition, but a site template's tag may be anything.
 bool isHopelessDespiteHoles(const TracedText& condition) {
   const std::string_view text = conditionProper(condition.str());
-  const auto isTag = [](const Segment& segment) { return segment.hole == Hole::SiteTemplate; };
-  return std::none_of(condition.segments().begin(), condition.segments().end(), isTag) &&
+  return !hasItem(condition.segments(), Hole::SiteTemplate, &Segment::hole) &&
          !afterKeyword(text, "version") && text.find_first_of("<=>&|") != std::string_view::npos;
 }
 

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "engine/config/expander.h"
-#include "engine/config/mentions.h"
 #include "engine/config/record.h"
 
 namespace condor_policy::config {
@@ -63,7 +62,5 @@ std::vector<std::string> Config::assignedNames() const {
   });
   return record_->assignedNames;
 }
-
-std::vector<Mention> Config::mentions() const { return findMentions(*record_); }
 
 }  // namespace condor_policy::config

@@ -6,6 +6,7 @@
 
 #include "engine/config/expander.h"
 #include "engine/config/self_references.h"
+#include "engine/source/collections.h"
 
 namespace condor_policy::config {
 namespace {
@@ -29,18 +30,6 @@ constexpr std::string_view kCoreCounts = "DETECTED_CPUS DETECTED_CORES DETECTED_
 constexpr std::string_view kOtherDetected =
     "DETECTED_MEMORY HOSTNAME FULL_HOSTNAME SUBSYSTEM LOCALNAME CONFIG_ROOT CONDOR_VERSION";
 
-// An empty value is one that only the host knows.
-void detect(std::string_view name, std::string_view value, bool assumed, Record& record) {
-  const Segment place{.provider = Provider::Detected};
-  Statement& statement = record.detected.emplace_back();
-  statement.kind = Statement::Kind::Assignment;
-  statement.provider = Provider::Detected;
-  statement.name = name;
-  statement.value = value.empty() ? holeAt(place, Hole::HostDetail) : TracedText(value, place);
-  statement.assumed = assumed;
-  applyAssignment(statement, record.table);
-}
-
 void detectDaemon(Record& record) {
   const Viewer& viewer = record.table.viewer();
   defineDetected("SUBSYSTEM", viewer.subsystem, record);
@@ -48,7 +37,7 @@ void detectDaemon(Record& record) {
 }
 
 void detectCores(std::string_view name, const Machine& machine, Record& record) {
-  detect(name, cat(machine.cores.value_or(Machine::kAssumedCores)), !machine.cores, record);
+  defineDetected(name, cat(machine.cores.value_or(Machine::kAssumedCores)), record, !machine.cores);
 }
 
 TracedText currentValue(std::string_view name, const Record& record) {
@@ -60,34 +49,39 @@ std::string fullHostName(const Machine& machine, const Record& record) {
   const TracedText chosen = currentValue("NETWORK_HOSTNAME", record);
   if (!chosen.empty()) return chosen.hasHole() ? "" : chosen.str();
   const TracedText domain = currentValue("DEFAULT_DOMAIN_NAME", record);
-  const bool isShort = !machine.name.empty() && machine.name.find('.') == std::string::npos;
+  const bool isShort = !machine.name.empty() && !hasText(machine.name, ".");
   return isShort && !domain.empty() && !domain.hasHole() ? cat(machine.name, '.', domain.str())
                                                          : machine.name;
 }
 
-void defineHostName(const std::string& name, Record& record) {
-  defineDetected("HOSTNAME", name.substr(0, name.find('.')), record);
-  defineDetected("FULL_HOSTNAME", name, record);
-}
-
 }  // namespace
 
-void defineDetected(std::string_view name, std::string_view value, Record& record) {
-  detect(name, value, false, record);
+void defineDetected(std::string_view name, std::string_view value, Record& record, bool assumed) {
+  const Segment place{.provider = Provider::Detected};
+  Statement& statement = record.detected.emplace_back();
+  statement.kind = Statement::Kind::Assignment;
+  statement.provider = Provider::Detected;
+  statement.name = name;
+  statement.value = value.empty() ? holeAt(place, Hole::HostDetail) : TracedText(value, place);
+  statement.assumed = assumed;
+  applyAssignment(statement, record.table);
 }
 
 void detectPlatform(const Machine& machine, Record& record) {
-  for (const auto& [name, value] : kAssumedPlatform) detect(name, value, true, record);
+  for (const auto& [name, value] : kAssumedPlatform) defineDetected(name, value, record, /*assumed=*/true);
   for (const std::string_view name : splitAny(kUnknownPlatform)) defineDetected(name, "", record);
   for (const std::string_view name : splitAny(kCoreCounts)) detectCores(name, machine, record);
-  detect("DETECTED_MEMORY", cat(machine.memoryMiB.value_or(Machine::kAssumedMemoryMiB)), !machine.memoryMiB,
-         record);
+  defineDetected("DETECTED_MEMORY", cat(machine.memoryMiB.value_or(Machine::kAssumedMemoryMiB)), record,
+                 !machine.memoryMiB);
   defineDetected("CONDOR_VERSION", record.table.viewer().version.text(), record);
   detectDaemon(record);
 }
 
-void detectHostName(const Machine& machine, Record& record) {
-  defineHostName(fullHostName(machine, record), record);
+std::string detectHostName(const Machine& machine, Record& record) {
+  std::string name = fullHostName(machine, record);
+  defineDetected("HOSTNAME", textBefore(name, "."), record);
+  defineDetected("FULL_HOSTNAME", name, record);
+  return name;
 }
 
 void detectIdentity(const Machine& machine, bool keepHostValues, Record& record) {
@@ -96,8 +90,7 @@ void detectIdentity(const Machine& machine, bool keepHostValues, Record& record)
     if (!keepHostValues || record.table.history(name).empty()) defineDetected(name, "", record);
   }
   if (keepHostValues) return;
-  const std::string host = fullHostName(machine, record);
-  defineHostName(host, record);
+  const std::string host = detectHostName(machine, record);
   detectCores("DETECTED_CPUS", machine, record);
   for (const std::string_view name : {"FILESYSTEM_DOMAIN", "UID_DOMAIN"}) {
     if (currentValue(name, record).empty()) defineDetected(name, host, record);
@@ -107,7 +100,7 @@ void detectIdentity(const Machine& machine, bool keepHostValues, Record& record)
 std::vector<std::string_view> detectedNames() {
   std::vector<std::string_view> names;
   for (const std::string_view list : {kUnknownPlatform, kUnknownIdentity, kCoreCounts, kOtherDetected}) {
-    for (const std::string_view name : splitAny(list)) names.push_back(name);
+    addAll(names, splitAny(list));
   }
   for (const auto& [name, value] : kAssumedPlatform) names.push_back(name);
   return names;
@@ -115,8 +108,7 @@ std::vector<std::string_view> detectedNames() {
 
 bool isDetectedName(std::string_view name) {
   static const std::vector<std::string_view> kNames = detectedNames();
-  return std::any_of(kNames.begin(), kNames.end(),
-                     [name](std::string_view each) { return equalsIgnoreCase(each, name); });
+  return std::ranges::any_of(kNames, [name](std::string_view each) { return equalsIgnoreCase(each, name); });
 }
 
 }  // namespace condor_policy::config

@@ -7,25 +7,20 @@ namespace {
 
 constexpr int kMostLinesBeforeHeading = 5;
 
-std::string_view lineFrom(std::string_view text, std::size_t begin) {
-  return text.substr(begin, text.find('\n', begin) - begin);
-}
-
 bool isDumpHeading(std::string_view line) {
-  const auto has = [line](std::string_view part) { return line.find(part) != std::string_view::npos; };
   return line.starts_with("# Configuration from machine:") ||
-         (line.starts_with("# Configuration from ") && has(" on ") && line.ends_with('>')) ||
-         (line.starts_with("# condor_") && has(" $CondorVersion: "));
+         (line.starts_with("# Configuration from ") && hasText(line, " on ") && line.ends_with('>')) ||
+         (line.starts_with("# condor_") && hasText(line, " $CondorVersion: "));
 }
 
 std::optional<CondorVersion> versionStatedIn(std::string_view dump) {
-  const std::string_view heading = lineFrom(dump, 0);
+  const std::string_view heading = textBefore(dump, "\n");
   if (const std::size_t at = heading.find("$CondorVersion:"); at != std::string_view::npos) {
     return CondorVersion::parse(trim(heading.substr(at)));
   }
   constexpr std::string_view kSetting = "CONDOR_VERSION = ";
-  for (const std::string_view line : split(dump, '\n')) {
-    if (trim(line).starts_with(kSetting)) return CondorVersion::parse(trim(line).substr(kSetting.size()));
+  for (const std::string_view line : splitTrimmed(dump, "\n")) {
+    if (line.starts_with(kSetting)) return CondorVersion::parse(line.substr(kSetting.size()));
   }
   return std::nullopt;
 }
@@ -35,11 +30,10 @@ std::optional<CondorVersion> versionStatedIn(std::string_view dump) {
 std::optional<Dump> recogniseDump(std::string_view text) {
   std::size_t at = text.size() - withoutByteOrderMark(text).size();
   for (int count = 0; count <= kMostLinesBeforeHeading && at < text.size(); ++count) {
-    const std::string_view line = lineFrom(text, at);
+    const std::string_view line = textBefore(text.substr(at), "\n");
     if (isDumpHeading(trim(line))) return Dump{at, versionStatedIn(text.substr(at))};
     // A config that merely quotes such a heading has settings before it.
-    if (line.find('=') != std::string_view::npos && line.find("condor_config_val") == std::string_view::npos)
-      break;
+    if (hasText(line, "=") && !hasText(line, "condor_config_val")) break;
     at += line.size() + 1;
   }
   return std::nullopt;

@@ -3,8 +3,6 @@
 
 #include <cstddef>
 #include <optional>
-#include <set>
-#include <string>
 #include <string_view>
 
 #include "engine/config/config.h"

@@ -8,6 +8,7 @@
 #include "engine/config/dialect.h"
 #include "engine/config/macro_functions.h"
 #include "engine/config/rewriter.h"
+#include "engine/source/collections.h"
 
 namespace condor_policy::config {
 namespace {
@@ -22,6 +23,16 @@ bool isDollar(const MacroCall& call) {
 bool isSameDefinition(const Setting& one, const Setting& other) {
   return one.defined() && one.provider == other.provider && one.statement == other.statement &&
          one.name == other.name;
+}
+
+// The same text, all of it brought in by this reference.
+TracedText broughtInBy(int reference, const TracedText& text) {
+  TracedText result;
+  for (Segment segment : text.segments()) {
+    segment.reference = reference;
+    result.append(segment.range.of(text.str()), segment);
+  }
+  return result;
 }
 
 // Gives each reference the range of its segments, and drops the empty segments that marked places.
@@ -114,7 +125,7 @@ class Expander {
   };
 
   TracedText rewrite(TracedText text, MacroSearch search) {
-    if (stopped_ || text.str().find('$') == std::string::npos) return text;
+    if (stopped_ || !hasText(text.str(), "$")) return text;
     Rewriter rewriter(text, std::move(search));
     while (const std::optional<Rewriter::Found> found = rewriter.next()) {
       rewriter.replace(replacementFor(*found));
@@ -173,12 +184,7 @@ class Expander {
     reference.setting = {.provider = Provider::File, .name = toUpper(reference.name)};
     if (closesCycle(place.reference)) return holeAt(place, Hole::Failure);
     nesting_[place.reference].substituted = true;
-    TracedText text;
-    for (Segment segment : local.text.segments()) {
-      segment.reference = place.reference;
-      text.append(segment.range.of(local.text.str()), segment);
-    }
-    return text;
+    return broughtInBy(place.reference, local.text);
   }
 
   TracedText substitute(const Definition& definition, const Segment& place) {
@@ -233,7 +239,7 @@ class Expander {
     --functionDepth_;
     charge(value.size());
     if (hole == Hole::None) hole = value.firstHole();
-    return KnobText{value.str(), raw.str().find('$') != std::string::npos};
+    return KnobText{value.str(), hasText(raw.str(), "$")};
   }
 
   void charge(std::size_t bytes) {
@@ -319,7 +325,7 @@ class Expander {
     for (int step = index; step != start; step = nesting_[step].outer) {
       if (result_.references[step].kind != Reference::Kind::Function) loop.push_back(step);
     }
-    std::reverse(loop.begin(), loop.end());
+    std::ranges::reverse(loop);
     std::string message = cat(setting.name, " refers to itself: ", setting.name);
     for (const int step : loop) message += cat(" -> ", result_.references[step].name);
     fail({ExpansionFailure::Kind::Cycle, message, writtenSpan(index), loop});
@@ -346,11 +352,8 @@ class Expander {
   }
 
   void fail(ExpansionFailure failure) {
-    const auto isSame = [&failure](const ExpansionFailure& other) {
-      return other.message == failure.message;
-    };
     if (!stopped_ && result_.failures.size() < kMaxFailures &&
-        std::none_of(result_.failures.begin(), result_.failures.end(), isSame)) {
+        !hasItem(result_.failures, failure.message, &ExpansionFailure::message)) {
       result_.failures.push_back(std::move(failure));
     }
   }
@@ -386,14 +389,9 @@ Expansion expandDefinition(const Definition& definition, const MacroTable& table
 
 Expansion expandMacros(const TracedText& text, const MacroTable& table, const Branch* viewpoint,
                        const LocalMacros* locals) {
-  // The text may come from another expansion, whose references mean nothing here.
-  TracedText fresh;
-  for (Segment segment : text.segments()) {
-    segment.reference = kNoReference;
-    fresh.append(segment.range.of(text.str()), segment);
-  }
   Expander expander(table, viewpoint, locals);
-  return expander.finish(expander.expand(std::move(fresh)));
+  // The text may come from another expansion, whose references mean nothing here.
+  return expander.finish(expander.expand(broughtInBy(kNoReference, text)));
 }
 
 Expansion flattenDefinition(const Definition& definition, const MacroTable& table) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/source/collections.h"
+
 namespace condor_policy::config {
 namespace {
 
@@ -21,8 +23,8 @@ FileLocator::FileLocator(const FileSystem& fileSystem, std::vector<std::string> 
 bool FileLocator::permits(const std::string& path) const {
   if (!isRepository()) return true;
   const std::optional<std::string> real = fileSystem_.realPath(path);
-  return real && std::any_of(realRoots_.begin(), realRoots_.end(),
-                             [&real](const std::string& root) { return isWithin(*real, root); });
+  return real &&
+         std::ranges::any_of(realRoots_, [&real](const std::string& root) { return isWithin(*real, root); });
 }
 
 std::optional<std::string> FileLocator::map(const std::string& name, const std::string& from,
@@ -44,21 +46,16 @@ std::optional<std::string> FileLocator::map(const std::string& name, const std::
 
 bool FileLocator::hasEntryFor(const std::string& name, const std::string& folder) const {
   const Result<std::vector<std::string>> names = fileSystem_.list(folder);
-  return !names || std::count(names->begin(), names->end(), fileName(name)) > 0;
+  return !names || hasItem(*names, fileName(name));
 }
 
 std::vector<std::string> FileLocator::foldersToSearch(const std::string& from) const {
   std::vector<std::string> folders;
-  const auto add = [&folders](const std::string& folder) {
-    const bool isNew = std::find(folders.begin(), folders.end(), folder) == folders.end();
-    if (isNew) folders.push_back(folder);
-    return isNew;
-  };
   std::string ancestor = parentPath(from);
-  while (add(ancestor)) ancestor = parentPath(ancestor);
+  while (addOnce(folders, ancestor)) ancestor = parentPath(ancestor);
   for (const std::string& root : roots_) {
-    if (fileSystem_.kind(root) == PathKind::Folder) add(normalPath(root));
-    add(parentPath(normalPath(root)));
+    if (fileSystem_.kind(root) == PathKind::Folder) addOnce(folders, normalPath(root));
+    addOnce(folders, parentPath(normalPath(root)));
   }
   return folders;
 }

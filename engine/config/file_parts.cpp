@@ -51,7 +51,7 @@ std::optional<std::string> selectFileParts(std::string_view path, std::string_vi
   std::string text(withoutQuotes(path, has('q') ? quote : '"'));
   if (const std::size_t last = wanted.find_last_of("uw"); last != std::string::npos) {
     const bool toSlash = wanted[last] == 'u';
-    std::replace(text.begin(), text.end(), toSlash ? '\\' : '/', toSlash ? '/' : '\\');
+    std::ranges::replace(text, toSlash ? '\\' : '/', toSlash ? '/' : '\\');
   }
   if (has('q')) text = cat(quote, text, quote);
 
@@ -72,7 +72,7 @@ std::optional<std::string> selectFileParts(std::string_view path, std::string_vi
   } else if (!wantsFolder && wantsExtension) {
     part.begin = extension + (has('b') && extension < text.size() ? 1 : 0);
   } else if (wantsFolder && has('d') && name > 0) {
-    const auto start = startOfLastFolders(text, std::count(wanted.begin(), wanted.end(), 'd'));
+    const auto start = startOfLastFolders(text, std::ranges::count(wanted, 'd'));
     if (!start) return std::nullopt;
     part.begin = *start;
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::config {
@@ -16,10 +17,8 @@ Premise newerRelease(CondorVersion version) {
 void Grounds::add(Premise premise) {
   // A value may have thousands of holes. The first of each kind are enough to name.
   constexpr std::ptrdiff_t kMostOfAKind = 16;
-  const auto isAlike = [&premise](const Premise& other) { return other.kind == premise.kind; };
-  const auto isSame = [&premise](const Premise& other) { return other.clause == premise.clause; };
-  if (std::count_if(premises_.begin(), premises_.end(), isAlike) < kMostOfAKind &&
-      std::none_of(premises_.begin(), premises_.end(), isSame)) {
+  if (std::ranges::count(premises_, premise.kind, &Premise::kind) < kMostOfAKind &&
+      !hasItem(premises_, premise.clause, &Premise::clause)) {
     premises_.push_back(std::move(premise));
   }
 }
@@ -28,16 +27,6 @@ void Grounds::add(const Grounds& other) {
   for (const Premise& premise : other.premises_) add(premise);
 }
 
-const Premise* Grounds::find(Premise::Kind kind) const {
-  const auto found = std::find_if(premises_.begin(), premises_.end(),
-                                  [kind](const Premise& one) { return one.kind == kind; });
-  return found == premises_.end() ? nullptr : &*found;
-}
-
-Grounds Grounds::without(Premise::Kind kind) const {
-  Grounds rest = *this;
-  std::erase_if(rest.premises_, [kind](const Premise& one) { return one.kind == kind; });
-  return rest;
-}
+const Premise* Grounds::find(Premise::Kind kind) const { return firstWith(premises_, &Premise::kind, kind); }
 
 }  // namespace condor_policy::config

@@ -48,8 +48,6 @@ class Grounds {
   // The first of a kind, or null.
   const Premise* find(Premise::Kind kind) const;
   bool has(Premise::Kind kind) const { return find(kind) != nullptr; }
-  // For a claim that holds whatever these turn out to be, such as a proof for machines of any size.
-  Grounds without(Premise::Kind kind) const;
 
  private:
   std::vector<Premise> premises_;

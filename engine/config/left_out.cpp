@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/source/collections.h"
 #include "engine/source/terminal.h"
 #include "engine/source/text.h"
 
@@ -17,14 +18,14 @@ void LeftOut::add(const Config& config) {
     const auto isSame = [&file](const UnreadFile* other) {
       return other->name == file.name && other->why == file.why;
     };
-    if (std::none_of(list.begin(), list.end(), isSame)) list.push_back(&file);
+    if (std::ranges::none_of(list, isSame)) list.push_back(&file);
   }
 }
 
 std::vector<const UnreadFile*> LeftOut::all() const {
   std::vector<const UnreadFile*> files = unread_;
-  files.insert(files.end(), absent_.begin(), absent_.end());
-  files.insert(files.end(), elsewhere_.begin(), elsewhere_.end());
+  addAll(files, absent_);
+  addAll(files, elsewhere_);
   return files;
 }
 
@@ -42,18 +43,15 @@ std::string LeftOut::render() const {
   if (!templateLines.empty())
     files.push_back("the lines that a template fills in at " +
                     listInWords(templateLines, "and", kMostPlaces));
-  std::vector<std::string> optional(absent_.size());
-  std::transform(absent_.begin(), absent_.end(), optional.begin(),
-                 [](const UnreadFile* file) { return file->name; });
+  const std::vector<std::string> optional = mapEach(absent_, &UnreadFile::name);
   return cat(files.empty() ? "" : wrap(listInWords(files) + ".", "Not read: "),
              optional.empty() ? "" : wrap(listInWords(optional) + ".", "Optional, and taken to be absent: "));
 }
 
 std::string LeftOut::renderElsewhere() const {
   constexpr std::size_t kMostParts = 6;
-  std::vector<std::string> parts;
-  parts.reserve(elsewhere_.size());
-  for (const UnreadFile* file : elsewhere_) parts.push_back(cat(file->name, " (", file->why, ")"));
+  const std::vector<std::string> parts =
+      mapEach(elsewhere_, [](const UnreadFile* file) { return cat(file->name, " (", file->why, ")"); });
   return parts.empty() ? "" : wrap(listInWords(parts, "and", kMostParts) + ".", "Also has: ");
 }
 

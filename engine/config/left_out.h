@@ -14,13 +14,13 @@ class LeftOut {
   // Each file is kept once, however many hosts ask for it. The config must outlive this.
   void add(const Config& config);
 
-  // Those that may set something, and the optional ones that are not there.
+  // Those that may set something.
   const std::vector<const UnreadFile*>& unread() const { return unread_; }
-  const std::vector<const UnreadFile*>& absent() const { return absent_; }
-  // With what packages and images add, which every host of their kind has, and which casts no doubt.
+  // With the optional ones that are not there, and with what packages and images add, which every host of
+  // their kind has, and which casts no doubt.
   std::vector<const UnreadFile*> all() const;
 
-  // A paragraph for each of the two lists that is not empty.
+  // A paragraph for those that may set something, and one for the optional ones.
   std::string render() const;
   // One for what packages and images add.
   std::string renderElsewhere() const;

@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 
-#include <algorithm>
 #include <memory>
 #include <set>
 #include <utility>
@@ -13,6 +12,7 @@
 #include "engine/config/dump.h"
 #include "engine/config/macro_syntax.h"
 #include "engine/config/reader.h"
+#include "engine/source/collections.h"
 
 namespace condor_policy::config {
 namespace {
@@ -46,7 +46,7 @@ void readLocalFileList(Reader& reader) {
   std::set<std::string> done;
   Expansion list = reader.knob("LOCAL_CONFIG_FILE");
   for (bool changed = true; std::exchange(changed, false) && !reader.stopped();) {
-    const bool isCommand = list.text.str().find('|') != std::string::npos;
+    const bool isCommand = hasText(list.text.str(), "|");
     std::vector<TracedText> names = isCommand ? std::vector{list.text} : list.text.split();
     std::erase_if(names, [&done](const TracedText& name) { return done.contains(name.str()); });
     for (const TracedText& name : names) {
@@ -107,8 +107,7 @@ std::optional<CondorVersion> findStatedVersion(const LoadOptions& options, Sourc
   for (const std::string& path : paths) {
     const PathKind kind = sources.fileSystem().kind(path);
     // To open a pipe that nobody named would wait for ever.
-    if (kind == PathKind::Other && std::count(options.roots.begin(), options.roots.end(), path) == 0)
-      continue;
+    if (kind == PathKind::Other && !hasItem(options.roots, path)) continue;
     if (kind == PathKind::Folder || (kind == PathKind::File && !locator.permits(path))) continue;
     const Result<const SourceFile*> file = sources.open(path);
     const std::optional<Dump> dump = file ? recogniseDump((*file)->text()) : std::nullopt;
@@ -163,9 +162,7 @@ Result<Config> loadOnce(const LoadOptions& options, Sources& sources, NameSet ex
 std::map<std::string, std::string> processEnvironment() {
   std::map<std::string, std::string> variables;
   for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string_view text = *entry;
-    const std::size_t equals = text.find('=');
-    if (equals != std::string_view::npos) variables.emplace(text.substr(0, equals), text.substr(equals + 1));
+    if (hasText(*entry, "=")) variables.emplace(textBefore(*entry, "="), textAfter(*entry, "="));
   }
   return variables;
 }

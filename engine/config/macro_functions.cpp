@@ -29,16 +29,9 @@ std::pair<std::string_view, std::optional<std::string_view>> cutAtComma(std::str
   return {text.substr(0, comma), text.substr(comma + 1)};
 }
 
-std::vector<std::string> trimmedItems(std::string_view list, std::string_view separators) {
-  std::vector<std::string> items;
-  for (const std::string_view item : splitAny(list, separators)) {
-    if (!trim(item).empty()) items.emplace_back(trim(item));
-  }
-  return items;
-}
-
 // The integer that the text starts with, as strtol reads it.
-std::optional<std::int64_t> leadingInteger(const std::string& text) {
+std::optional<std::int64_t> leadingInteger(std::string_view item) {
+  const std::string text(item);
   char* end = nullptr;
   const std::int64_t number = std::strtoll(text.c_str(), &end, 10);
   return end != text.c_str() ? std::optional(number) : std::nullopt;
@@ -123,17 +116,16 @@ class FunctionCall {
   }
 
   FunctionResult randomChoice() const {
-    std::vector<std::string> items = trimmedItems(call_.body(), ",");
-    if (items.size() == 1) {
-      if (const auto list = knob(items.front())) items = trimmedItems(*list, ", \t\r\n");
-    }
+    std::vector<std::string_view> items = splitTrimmed(call_.body(), ",");
+    const std::optional<std::string> list = items.size() == 1 ? knob(items.front()) : std::nullopt;
+    if (list) items = splitTrimmed(*list, ", \t\r\n");
     if (items.empty()) return FunctionFault{"there is nothing to choose from"};
-    const bool varies = std::adjacent_find(items.begin(), items.end(), std::not_equal_to<>()) != items.end();
-    return FunctionValue{.text = items.front(), .varies = varies};
+    const bool varies = std::ranges::adjacent_find(items, std::not_equal_to<>()) != items.end();
+    return FunctionValue{.text = std::string(items.front()), .varies = varies};
   }
 
   FunctionResult randomInteger() const {
-    std::vector<std::string> items = trimmedItems(call_.body(), ",");
+    std::vector<std::string_view> items = splitTrimmed(call_.body(), ",");
     if (items.size() == 2) items.emplace_back("1");
     items.resize(3);
     const auto least = leadingInteger(items[0]);
@@ -204,7 +196,7 @@ class FunctionCall {
     }
     if (!printed) return badFormat(format.value_or(""), isInteger ? "%d" : "%f");
     std::string result = printed->substr(0, kLongestNumber);
-    if (!isInteger && format && result.find('.') == std::string::npos) result += ".0";
+    if (!isInteger && format && !hasText(result, ".")) result += ".0";
     return FunctionValue{result};
   }
 
@@ -219,8 +211,7 @@ class FunctionCall {
 
   FunctionResult evaluated() {
     const std::string body(call_.body());
-    const auto [text, heldDollar] =
-        readKnob_(body).value_or(KnobText{body, body.find('$') != std::string::npos});
+    const auto [text, heldDollar] = readKnob_(body).value_or(KnobText{body, hasText(body, "$")});
     const std::optional<classad::Value> value = evaluate(text);
     if (value) return FunctionValue{value->toString().value_or(unparse(*value, classad::Style::New))};
     // What does not parse is dropped, unless it had macros to expand.

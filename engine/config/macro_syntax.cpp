@@ -65,7 +65,7 @@ std::size_t endOfBody(std::string_view text, std::size_t at, MacroFunction funct
 bool isNameCharacter(char c) { return isWordCharacter(c) || c == '.' || c == '/'; }
 
 bool isLegalName(std::string_view name) {
-  return !name.empty() && std::all_of(name.begin(), name.end(), isNameCharacter);
+  return !name.empty() && std::ranges::all_of(name, isNameCharacter);
 }
 
 std::string_view MacroCall::body() const { return Range{text.find('(') + 1, text.size() - 1}.of(text); }

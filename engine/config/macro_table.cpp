@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "engine/facts/defaults.h"
+#include "engine/source/collections.h"
 
 namespace condor_policy::config {
 namespace {
@@ -11,13 +12,6 @@ namespace {
 bool isCertainFrom(const Branch* viewpoint, const Branch* branch) {
   while (branch != nullptr && !branch->conditionUnknown) branch = branch->parent;
   return liesWithin(viewpoint, branch);
-}
-
-Definition builtInDefinition(const facts::Default& entry) {
-  const bool general = entry.subsystem.empty();
-  return {.setting = {.provider = Provider::BuiltIn,
-                      .name = general ? std::string(entry.name) : cat(entry.subsystem, '.', entry.name)},
-          .builtIn = entry.value};
 }
 
 bool maySet(const UnreadFile& file, std::string_view name) {
@@ -46,25 +40,18 @@ Definition MacroTable::find(std::string_view name, const Branch* viewpoint) cons
 }
 
 Definition MacroTable::findWinner(std::string_view name, const Branch* viewpoint) const {
-  for (const Prefix prefix : {Prefix::LocalName, Prefix::Subsystem}) {
-    const std::string& word = prefix == Prefix::LocalName ? viewer_.localName : viewer_.subsystem;
-    if (word.empty()) continue;
-    const std::string prefixed = cat(word, '.', name);
-    std::optional<Definition> found = findAssigned(prefixed, viewpoint);
-    if (!found) {
-      if (const auto entry = facts::findDefault(prefixed, viewer_.version)) found = builtInDefinition(*entry);
-    }
-    if (found) {
-      found->setting.prefix = prefix;
+  for (const std::string* prefix : {&viewer_.localName, &viewer_.subsystem}) {
+    if (prefix->empty()) continue;
+    if (std::optional<Definition> found = findExactly(cat(*prefix, '.', name), viewpoint)) {
+      found->setting.prefixed = true;
       return *found;
     }
   }
-  if (std::optional<Definition> found = findAssigned(name, viewpoint)) return *found;
-  if (const auto entry = facts::findDefault(name, viewer_.version)) return builtInDefinition(*entry);
+  if (std::optional<Definition> found = findExactly(name, viewpoint)) return *found;
   return {.setting = {.name = std::string(name)}};
 }
 
-std::optional<Definition> MacroTable::findAssigned(std::string_view name, const Branch* viewpoint) const {
+std::optional<Definition> MacroTable::findExactly(std::string_view name, const Branch* viewpoint) const {
   const std::vector<const RawValue*>& values = history(name);
   for (auto value = values.rbegin(); value != values.rend(); ++value) {
     const Statement& statement = *(*value)->statement;
@@ -75,12 +62,16 @@ std::optional<Definition> MacroTable::findAssigned(std::string_view name, const 
                                   .conditional = !isCertainFrom(viewpoint, statement.branch)},
                       .raw = *value};
   }
-  return std::nullopt;
+  const std::optional<facts::Default> entry = facts::findDefault(name, viewer_.version);
+  if (!entry) return std::nullopt;
+  std::string fullName =
+      entry->subsystem.empty() ? std::string(entry->name) : cat(entry->subsystem, '.', entry->name);
+  return Definition{.setting = {.provider = Provider::BuiltIn, .name = std::move(fullName)},
+                    .builtIn = entry->value};
 }
 
 const RawValue* MacroTable::rawValueOf(const Statement& assignment) const {
-  const auto found = values_.find(&assignment);
-  return found != values_.end() ? &found->second : nullptr;
+  return valueAt(values_, &assignment);
 }
 
 const std::vector<const RawValue*>& MacroTable::history(std::string_view name) const {

@@ -65,7 +65,8 @@ class MacroTable {
   void addUnread(UnreadFile file) { unread_.push_back(std::move(file)); }
 
  private:
-  std::optional<Definition> findAssigned(std::string_view name, const Branch* viewpoint) const;
+  // The last assignment to this very name, or else its default.
+  std::optional<Definition> findExactly(std::string_view name, const Branch* viewpoint) const;
   Definition findWinner(std::string_view name, const Branch* viewpoint) const;
 
   Viewer viewer_;

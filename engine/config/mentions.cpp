@@ -1,7 +1,7 @@
-#include "engine/config/mentions.h"
-
+// Config::mentions(): every use of a macro's name, in the order of the statements.
 #include "engine/config/expander.h"
 #include "engine/config/macro_syntax.h"
+#include "engine/config/record.h"
 
 namespace condor_policy::config {
 namespace {
@@ -35,7 +35,7 @@ class MentionFinder {
   }
 
   void scanSource(const Span& span) {
-    if (span.text().find('$') != std::string_view::npos) scan(TracedText::written(span.text(), span));
+    if (hasText(span.text(), "$")) scan(TracedText::written(span.text(), span));
   }
 
   // Returns whether some name is itself made of macros, as in `$(A_$(B))`.
@@ -84,9 +84,9 @@ class MentionFinder {
 
 }  // namespace
 
-std::vector<Mention> findMentions(const Record& record) {
+std::vector<Mention> Config::mentions() const {
   std::vector<Mention> found;
-  for (const Statement& statement : record.statements) MentionFinder(statement, record.table, found).run();
+  for (const Statement& statement : statements()) MentionFinder(statement, record_->table, found).run();
   return found;
 }
 

@@ -5,8 +5,6 @@
 
 #include <algorithm>
 
-#include "engine/source/text.h"
-
 namespace condor_policy::config {
 namespace {
 

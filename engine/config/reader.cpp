@@ -1,6 +1,5 @@
 #include "engine/config/reader.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "engine/config/causes.h"
@@ -10,6 +9,7 @@
 #include "engine/config/macro_syntax.h"
 #include "engine/config/self_references.h"
 #include "engine/config/use_line.h"
+#include "engine/source/collections.h"
 
 namespace condor_policy::config {
 namespace {
@@ -106,7 +106,7 @@ bool Reader::isRepeatedDefault(const ParsedLine& parsed) {
     defineDetected(name, value, record_);
     return true;
   }
-  const std::optional<facts::Default> entry = facts::findDefault(name, record_.table.viewer().version);
+  const std::optional<facts::Default> entry = facts::findDefault(name, dialect_.version);
   return entry && (trim(entry->value) == value || expandedDefaults_.contains(name)) &&
          record_.table.history(name).empty();
 }
@@ -191,7 +191,7 @@ bool Reader::continueBlock(const LogicalLine& line, Frame& frame) {
     closeBlock(frame);
     return true;
   }
-  statement.lines.insert(statement.lines.end(), line.lines.begin(), line.lines.end());
+  addAll(statement.lines, line.lines);
   if (block.hiddenDepth == 0) block.addLine(line.text);
   return true;
 }
@@ -257,7 +257,7 @@ Expansion Reader::knob(std::string_view name) {
 }
 
 TracedText Reader::expand(const TracedText& text, const Statement& statement) {
-  if (text.str().find('$') == std::string::npos) return text;
+  if (!hasText(text.str(), "$")) return text;
   Expansion expansion = expandMacros(text, record_.table, statement.branch);
   reportFailures(expansion, &statement);
   // Expanding counts as reading, or many lines could each use a value of the greatest size.

@@ -11,7 +11,6 @@
 
 #include "engine/config/branch_stack.h"
 #include "engine/config/dialect.h"
-#include "engine/config/dump.h"
 #include "engine/config/file_locator.h"
 #include "engine/config/line_reader.h"
 #include "engine/config/load.h"
@@ -123,7 +122,7 @@ class Reader {
   bool readInstalledAt(const FileRequest& request, PathKind wanted);
   void leaveUnfound(const FileRequest& request);
   bool wouldBeAmongGiven(const FileRequest& request);
-  void leaveUnread(const FileRequest& request, UnreadFile::Reason reason, const std::string& why);
+  void leaveUnread(const FileRequest& request, UnreadFile::Reason reason, std::string_view why);
 
   // reader_text.cpp
   void readSource(const SourceFile& file, const FileRequest& request,

@@ -49,7 +49,7 @@ Branch Reader::armOf(const Statement& statement, bool mustTest) {
              .testsVersion = startsWithIgnoreCase(conditionProper(written), "version")};
   if (!mustTest) return arm;
   const TracedText expanded = expand(statement.value, statement);
-  const auto verdict = test(expanded, written.find('$') != std::string::npos, statement.branch);
+  const auto verdict = test(expanded, hasText(written, "$"), statement.branch);
   // Going on as if it were unknown keeps one mistake from causing more findings.
   arm.taken = verdict ? *verdict : Taken::Unknown;
   if (!verdict) {
@@ -77,7 +77,7 @@ Result<Taken, std::string> Reader::test(const TracedText& expanded, bool hadMacr
     }
     return definition.empty() ? Taken::No : Taken::Yes;
   };
-  return testCondition(expanded, hadMacros, {record_.table.viewer().version, isDefined});
+  return testCondition(expanded, hadMacros, {dialect_.version, isDefined});
 }
 
 void Reader::readControlTag(const ControlTag& tag, Frame& frame) {

@@ -6,12 +6,12 @@
 #include "engine/classad/parser.h"
 #include "engine/config/config_limits.h"
 #include "engine/config/reader.h"
+#include "engine/source/collections.h"
 
 namespace condor_policy::config {
 namespace {
 
 constexpr std::string_view kNeverRun = "it is a command, which is never run";
-constexpr std::string_view kNotGiven = "it is not among the paths given";
 
 struct IncludeOptions {
   bool ifExists = false;
@@ -81,8 +81,7 @@ std::optional<Diagnostic> Reader::readGivenFile(const std::string& path, int dep
   if (stopped_ || read_.contains(identity)) return std::nullopt;
   const FileRequest request{.name = {path, {}}, .depth = depth};
   // What a search of folders met may be passed over; what the user named may not.
-  const bool wasMet =
-      locator_.isRepository() && std::count(options_.roots.begin(), options_.roots.end(), path) == 0;
+  const bool wasMet = locator_.isRepository() && !hasItem(options_.roots, path);
   const PathKind kind = sources_.fileSystem().kind(path);
   if (wasMet && (kind == PathKind::Missing || kind == PathKind::Other)) {
     leaveUnread(request, UnreadFile::Reason::Unreadable,
@@ -121,7 +120,7 @@ void Reader::readInclude(Statement& statement, const Frame& frame) {
     if (const std::optional<std::string> path = locate(cached, PathKind::File))
       return readLocated(*path, cached);
   }
-  leaveUnread(request, UnreadFile::Reason::Command, std::string(kNeverRun));
+  leaveUnread(request, UnreadFile::Reason::Command, kNeverRun);
 }
 
 std::optional<std::string> Reader::locate(const FileRequest& request, PathKind wanted) {
@@ -137,8 +136,7 @@ std::optional<std::string> Reader::locate(const FileRequest& request, PathKind w
       request.via != nullptr && request.via->span && request.via->provider != Provider::Override;
   const auto suits = [&](const std::string& path) {
     // A file that includes /etc/x/its-own-name means another file.
-    const bool isOpen =
-        std::find(openFiles_.begin(), openFiles_.end(), locator_.identity(path)) != openFiles_.end();
+    const bool isOpen = hasItem(openFiles_, locator_.identity(path));
     return path != "-" && fileSystem.kind(path) == wanted &&
            (!isOpen || !name.starts_with('/') || path == name);
   };
@@ -148,8 +146,8 @@ std::optional<std::string> Reader::locate(const FileRequest& request, PathKind w
 void Reader::readFile(const FileRequest& request) {
   const std::string& name = request.name.str();
   if (stopped_ || name == "/dev/null") return;
-  if (name.ends_with('|')) return leaveUnread(request, UnreadFile::Reason::Command, std::string(kNeverRun));
-  if (name.find('|') != std::string::npos) {
+  if (name.ends_with('|')) return leaveUnread(request, UnreadFile::Reason::Command, kNeverRun);
+  if (hasText(name, "|")) {
     if (!request.required && request.isInclude()) return;
     return report({.kind = SyntaxError::Kind::BadInclude,
                    .message = "a name with '|' is taken for a command, and then the '|' must come last",
@@ -161,9 +159,7 @@ void Reader::readFile(const FileRequest& request) {
   const bool mayBeAnywhere = options_.installed.empty() || request.isInclude();
   if (const std::optional<std::string> path = mayBeAnywhere ? locate(request, PathKind::File) : std::nullopt)
     return readLocated(*path, request);
-  if (request.name.hasHole())
-    return leaveUnread(request, UnreadFile::Reason::UnknownName, "its path is unknown");
-  if (locator_.isRepository()) return leaveUnfound(request);
+  if (request.name.hasHole() || locator_.isRepository()) return leaveUnfound(request);
   const PathKind kind = name.empty() ? PathKind::Missing : sources_.fileSystem().kind(name);
   if (kind == PathKind::Missing) leaveUnread(request, UnreadFile::Reason::Missing, "there is no such file");
   if (kind == PathKind::Other)
@@ -179,9 +175,7 @@ void Reader::readFolder(const FileRequest& request) {
   const std::optional<std::string> path =
       options_.installed.empty() ? locate(request, PathKind::Folder) : std::nullopt;
   if (!path) {
-    if (request.name.hasHole())
-      return leaveUnread(folder, UnreadFile::Reason::UnknownName, "its path is unknown");
-    if (locator_.isRepository()) return leaveUnfound(folder);
+    if (request.name.hasHole() || locator_.isRepository()) return leaveUnfound(folder);
     return leaveUnread(folder, UnreadFile::Reason::Missing, "there is no such folder");
   }
   const Result<std::vector<std::string>> files = filesIn(*path);
@@ -237,7 +231,7 @@ void Reader::readLocated(const std::string& path, const FileRequest& request) {
 
 bool Reader::mayEnter(const std::string& path, const std::string& identity, const FileRequest& request) {
   if (stopped_) return false;
-  const bool isOpen = std::find(openFiles_.begin(), openFiles_.end(), identity) != openFiles_.end();
+  const bool isOpen = hasItem(openFiles_, identity);
   // The user's naming it stands for one `include`, and for any LOCAL_CONFIG_ knob.
   if (options_.mode == Mode::Lenient && !isOpen &&
       (request.isInclude() ? readAsGiven_.erase(identity) > 0 : readAsGiven_.contains(identity))) {
@@ -289,9 +283,8 @@ bool Reader::readInstalledAt(const FileRequest& request, PathKind wanted) {
     if ((wanted == PathKind::File ? file.path : parentPath(file.path)) == name) paths.push_back(file.path);
   }
   for (const std::string& path : wanted == PathKind::File ? paths : withoutExcluded(paths)) {
-    const auto file = std::find_if(options_.installed.begin(), options_.installed.end(),
-                                   [&path](const InstalledFile& one) { return one.path == path; });
-    if (mayEnter(path, path, request)) readSource(*file->sources.front(), request, &*file);
+    const InstalledFile* const file = firstWith(options_.installed, &InstalledFile::path, path);
+    if (mayEnter(path, path, request)) readSource(*file->sources.front(), request, file);
   }
   return !paths.empty();
 }
@@ -304,7 +297,7 @@ bool Reader::wouldBeAmongGiven(const FileRequest& request) {
   const auto isInstalledBeside = [&folder](const InstalledFile& file) {
     return file.stage == InstalledFile::Stage::Root && isWithin(folder, parentPath(file.path));
   };
-  if (std::any_of(options_.installed.begin(), options_.installed.end(), isInstalledBeside)) return true;
+  if (std::ranges::any_of(options_.installed, isInstalledBeside)) return true;
   if (!options_.installed.empty() || request.via == nullptr || !request.via->span) return false;
   const std::string& from = request.via->span.file->name();
   const std::string home = parentPath(from).ends_with(".d") ? parentPath(parentPath(from)) : parentPath(from);
@@ -313,18 +306,20 @@ bool Reader::wouldBeAmongGiven(const FileRequest& request) {
   return isConfigFolder || (locator_.permits(folder) && (folder != "." || home == "."));
 }
 
-// A file or folder that is not in the repository.
+// A file or folder whose path has a hole, or that is not in the repository.
 void Reader::leaveUnfound(const FileRequest& request) {
+  if (request.name.hasHole())
+    return leaveUnread(request, UnreadFile::Reason::UnknownName, "its path is unknown");
   if (!request.required && wouldBeAmongGiven(request))
     return leaveUnread(request, UnreadFile::Reason::Missing,
                        "it is optional, and the folder given does not hold it");
   // HTCondor's packages make this folder and leave it empty.
   if (normalPath(request.name.str()) == "/usr/share/condor/config.d")
     return leaveUnread(request, UnreadFile::Reason::Missing, "HTCondor's packages leave it empty");
-  leaveUnread(request, UnreadFile::Reason::OutsideRoots, std::string(kNotGiven));
+  leaveUnread(request, UnreadFile::Reason::OutsideRoots, "it is not among the paths given");
 }
 
-void Reader::leaveUnread(const FileRequest& request, UnreadFile::Reason reason, const std::string& why) {
+void Reader::leaveUnread(const FileRequest& request, UnreadFile::Reason reason, std::string_view why) {
   const bool isAbsent = reason == UnreadFile::Reason::Missing;
   const bool isRefused = request.required && (isAbsent || reason == UnreadFile::Reason::Unreadable);
   if (isRefused && options_.mode == Mode::Exact) {
@@ -336,10 +331,9 @@ void Reader::leaveUnread(const FileRequest& request, UnreadFile::Reason reason, 
   }
   addUnread({.reason = reason,
              .name = request.name.display(),
-             .why = why,
+             .why = std::string(why),
              .span = placeOf(request),
              .statement = request.via,
-             .required = request.required,
              .mayDefine = request.required || !isAbsent});
 }
 

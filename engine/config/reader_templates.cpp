@@ -26,7 +26,7 @@ std::string whyUnknownCategory(const std::string& category, CondorVersion versio
 std::string whyUnknownTemplate(const std::string& category, const std::string& name, CondorVersion version) {
   if (name.starts_with('#'))
     return "'#' starts a comment only at the start of a line; here it is read as a template";
-  if (name.find('$') != std::string::npos) return "macros are not expanded in the name of a template";
+  if (hasText(name, "$")) return "macros are not expanded in the name of a template";
   const std::string missing =
       cat("HTCondor ", version.text(), " has no template ", toUpper(category), ":", name);
   if (const auto since = facts::laterReleaseWithTemplate(category, name, version))
@@ -56,15 +56,14 @@ const std::vector<Trigger>& triggersIn(CondorVersion version) {
     const std::string knob = cat("AUTO_USE_", each.category, '_', each.name);
     triggers.push_back({knob, each, facts::findDefault(knob, version).has_value()});
   }
-  std::sort(triggers.begin(), triggers.end(),
-            [](const Trigger& a, const Trigger& b) { return compareIgnoreCase(a.knob, b.knob) < 0; });
+  std::ranges::sort(triggers, LessIgnoreCase(), &Trigger::knob);
   return triggers;
 }
 
 }  // namespace
 
 void Reader::readUse(Statement& statement, const Frame& frame) {
-  const CondorVersion version = record_.table.viewer().version;
+  const CondorVersion version = dialect_.version;
   const TracedText category = expand(statement.words, statement);
   statement.name = category.str();
   statement.templates = parseTemplateList(statement.value);
@@ -78,7 +77,7 @@ void Reader::readUse(Statement& statement, const Frame& frame) {
   if (category.hasHole()) return leaveUnknown(statement.span);
   const auto reportUnknown = [&](const std::string& message, const Span& span) {
     // A newer release may have any template that has a name.
-    if (version.isNewerThanFacts() && isLegalName(span.text().substr(0, span.text().find('('))))
+    if (version.isNewerThanFacts() && isLegalName(textBefore(span.text(), "(")))
       return leaveUnknown(span, cat("we do not know this template, but ", newerRelease(version).clause));
     report({.kind = SyntaxError::Kind::UnknownTemplate,
             .message = message,
@@ -95,7 +94,7 @@ void Reader::readUse(Statement& statement, const Frame& frame) {
       return reportUnknown("templates take arguments only from HTCondor 8.5.6", use.span);
     if (const auto known = facts::findTemplate(statement.name, use.name, version)) {
       applyTemplate(*known, use, &statement, statement.branch, frame.depth + 1);
-    } else if (statement.value.hasHole() && use.name.find(kHoleText) != std::string::npos) {
+    } else if (statement.value.hasHole() && hasText(use.name, kHoleText)) {
       leaveUnknown(use.span);
     } else {
       // The words after it may be a remark, so one error is enough.
@@ -126,7 +125,7 @@ void Reader::applyTemplate(const facts::Template& known, const TemplateUse& use,
 
 void Reader::applyAutomaticTemplates() {
   if (!dialect_.autoUse) return;
-  const CondorVersion version = record_.table.viewer().version;
+  const CondorVersion version = dialect_.version;
   // A trigger that one of these templates sets comes too late.
   std::set<std::string_view> written;
   for (const Trigger& trigger : triggersIn(version)) {

@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <utility>
 
 #include "engine/config/causes.h"

@@ -68,7 +68,7 @@ void keepSpellingOfDefault(RawValue& value, const MacroTable& table) {
   const std::string& text = value.text.str();
   if (!value.links.empty() || (!equalsIgnoreCase(text, "true") && !equalsIgnoreCase(text, "false"))) return;
   const std::string_view name = value.statement->name;
-  const bool prefixed = name.find('.') != std::string_view::npos;
+  const bool prefixed = hasText(name, ".");
   const auto entry = facts::findDefault(name.substr(name.find('.') + 1), table.viewer().version);
   if (!entry || !equalsIgnoreCase(entry->value, text)) return;
   const auto wasDropped = [&](const RawValue* each) { return !prefixed && each->text.str() == entry->value; };

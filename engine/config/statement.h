@@ -55,8 +55,6 @@ struct UnreadFile {
   // Where it was asked for, and by which statement (null if by a built-in default).
   Span span;
   const Statement* statement = nullptr;
-  // HTCondor refuses to start without it.
-  bool required = false;
   // False when it is known to be absent from the host and so sets nothing.
   bool mayDefine = true;
   // If not empty, it may set only names that fit these patterns: "QUOTA_*_X" for `QUOTA_{{ group }}_X = 1`.
@@ -67,14 +65,13 @@ struct UnreadFile {
   Premise premise() const;
 };
 
-enum class Prefix : std::uint8_t { None, Subsystem, LocalName };
-
 // Which definition a name resolves to.
 struct Setting {
   Provider provider = Provider::Nowhere;
   // The name that matched, with its prefix: "STARTD.RANK".
   std::string name;
-  Prefix prefix = Prefix::None;
+  // The reader's local name or subsystem was put before the name that was asked for.
+  bool prefixed = false;
   // The winning assignment. Null for Nowhere and BuiltIn.
   const Statement* statement = nullptr;
   // `statement` is under an unknown condition, so the value is unknown.

@@ -6,6 +6,7 @@
 #include <span>
 #include <utility>
 
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::config {
@@ -101,8 +102,7 @@ ParsedLine parseLine(const TracedText& line, LineSyntax syntax) {
 }
 
 bool isControl(const Statement& statement) {
-  return std::any_of(kControlWords.begin(), kControlWords.end(),
-                     [&statement](const Keyword& keyword) { return keyword.second == statement.kind; });
+  return hasItem(kControlWords, statement.kind, &Keyword::second);
 }
 
 }  // namespace condor_policy::config

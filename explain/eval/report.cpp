@@ -1,8 +1,8 @@
 #include "explain/eval/report.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
-#include <utility>
 
 #include "engine/classad/unparse.h"
 
@@ -11,13 +11,14 @@ namespace {
 
 constexpr std::size_t kMostEvalTerms = 20;
 constexpr std::size_t kMostEvalSteps = 200;
+// In the order of classad::Reason.
+constexpr std::array<std::string_view, 8> kReasonNames = {"false", "true",    "missing", "undefined",
+                                                          "error", "unknown", "addend",  "value"};
 
 std::string abridged(std::string text) {
   constexpr std::size_t kWidest = 64;
   if (text.size() <= kWidest) return text;
-  std::size_t end = kWidest - 3;
-  while (end > 0 && (static_cast<unsigned char>(text[end]) & 0xC0) == 0x80) --end;
-  return text.substr(0, end) + "...";
+  return text.substr(0, characterStart(text, kWidest - 3)) + "...";
 }
 
 Span spanOfStep(const Evaluation& evaluation, const classad::Step& step) {
@@ -77,7 +78,7 @@ std::string renderEvalSteps(const classad::Trace& trace) {
     rows.push_back({std::string(2 * depths[at], ' ') + abridged(unparse(step.expr)),
                     abridged(unparse(step.value)), source.empty() ? "" : cat("from ", source)});
   }
-  const std::size_t more = std::count(shown.begin(), shown.end(), true) - rows.size();
+  const std::size_t more = std::ranges::count(shown, true) - rows.size();
   return table(rows, {}, "  ") +
          (more > 0 ? cat("  and ", trace.complete ? "" : "over ", more, " more\n") : "");
 }
@@ -104,27 +105,13 @@ Json evalSideJson(std::optional<classad::Side> side) {
   return side == classad::Side::My ? "my" : "target";
 }
 
-std::string_view evalReasonName(classad::Reason reason) {
-  switch (reason) {
-    case classad::Reason::False: return "false";
-    case classad::Reason::True: return "true";
-    case classad::Reason::Missing: return "missing";
-    case classad::Reason::Undefined: return "undefined";
-    case classad::Reason::Error: return "error";
-    case classad::Reason::Unknown: return "unknown";
-    case classad::Reason::Addend: return "addend";
-    case classad::Reason::Value: return "value";
-  }
-  return {};
-}
-
 Json evalTermJson(const Evaluation& evaluation, const classad::DecidingTerm& term) {
   const classad::Step& step = evaluation.trace.steps[term.step];
   const auto inputJson = [](const classad::Input& input) {
     return typedValueJson(input.value).set("name", input.name).set("ad", evalSideJson(input.side));
   };
   return typedValueJson(step.value)
-      .set("reason", evalReasonName(term.reason))
+      .set("reason", kReasonNames.at(static_cast<std::size_t>(term.reason)))
       .set("expression", unparse(step.expr))
       .set("span", toJson(spanOfStep(evaluation, step)))
       .set("step", term.step)

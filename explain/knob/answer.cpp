@@ -78,8 +78,7 @@ std::optional<std::string> KnobReading::text() const {
 }
 
 bool KnobAnswer::failed() const {
-  return std::any_of(readings.begin(), readings.end(),
-                     [](const KnobReading& reading) { return !reading.errors.empty(); });
+  return std::ranges::any_of(readings, [](const KnobReading& reading) { return !reading.errors.empty(); });
 }
 
 std::vector<KnobViewer> viewersOfKnob(const pool::Pool& pool, std::string_view name) {
@@ -92,7 +91,7 @@ std::vector<KnobViewer> viewersOfKnob(const pool::Pool& pool, std::string_view n
     }
     if (viewers.size() > before) continue;
     const auto runs = [host](std::string_view reader) { return hostRunsSubsystem(*host, reader); };
-    const auto reader = std::find_if(knob.readers.begin(), knob.readers.end(), runs);
+    const auto reader = std::ranges::find_if(knob.readers, runs);
     const bool found = reader != knob.readers.end();
     viewers.push_back({host->name(), host->viewAs(found ? *reader : knob.readers.front()).config(),
                        found || !host->statesItsDaemons()});
@@ -117,8 +116,7 @@ KnobAnswer answerKnob(std::string_view name, const std::vector<KnobViewer>& view
   const auto isMentioned = [](const KnobReading& reading) {
     return reading.value.setting.defined() || !reading.history.empty();
   };
-  if (std::none_of(answer.readings.begin(), answer.readings.end(), isMentioned))
-    answer.suggestion = suggestKnob(name, viewers);
+  if (std::ranges::none_of(answer.readings, isMentioned)) answer.suggestion = suggestKnob(name, viewers);
   return answer;
 }
 

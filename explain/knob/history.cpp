@@ -1,7 +1,5 @@
 #include "explain/knob/history.h"
 
-#include <set>
-
 #include "engine/facts/defaults.h"
 #include "engine/source/text.h"
 

@@ -38,9 +38,6 @@ Json readingToJson(const KnobReading& reading) {
   const auto macro = [](const UsedMacro& each) {
     return definitionToJson(each.setting.name, each.text, each.setting.provider, each.setting.statement);
   };
-  const auto note = [](const Note& each) {
-    return Json::object({{"message", each.message}, {"span", toJson(each.span)}});
-  };
   const auto error = [](const Diagnostic& each) { return toJson(each); };
   return Json::object({{"value", reading.text()},
                        {"known", reading.value.grounds.areFirm()},
@@ -48,7 +45,7 @@ Json readingToJson(const KnobReading& reading) {
                        {"daemons", Json::array(reading.viewers, viewer)},
                        {"assignments", Json::array(reading.history, assignment)},
                        {"macros", Json::array(reading.macros, macro)},
-                       {"notes", Json::array(reading.notes, note)},
+                       {"notes", Json::array(reading.notes, noteToJson)},
                        {"errors", Json::array(reading.errors, error)}});
 }
 
@@ -60,7 +57,7 @@ Json knobToJson(const KnobAnswer& answer) {
     return reading.viewers.front().reads && reading.text() != value;
   };
   return Json::object({{"value", value},
-                       {"differs", std::any_of(answer.readings.begin(), answer.readings.end(), disagrees)},
+                       {"differs", std::ranges::any_of(answer.readings, disagrees)},
                        {"suggestion", answer.suggestion},
                        {"readings", Json::array(answer.readings, readingToJson)}});
 }

@@ -1,6 +1,7 @@
-#include <algorithm>
+#include <array>
 #include <map>
 
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 #include "explain/knob/report.h"
 
@@ -11,19 +12,10 @@ using TableRows = std::vector<std::vector<std::string>>;
 
 constexpr std::size_t kLongestQuote = 160;
 constexpr std::size_t kMostHostsNamed = 12;
-
-std::string_view effectInWords(AssignmentEffect effect) {
-  switch (effect) {
-    case AssignmentEffect::Sets: return "sets it";
-    case AssignmentEffect::Extends: return "extends it";
-    case AssignmentEffect::Conditional: return "may set it";
-    case AssignmentEffect::Overwritten: return "overwritten";
-    case AssignmentEffect::Outranked: return "loses to a prefix";
-    case AssignmentEffect::OtherDaemon: return "for another daemon";
-    case AssignmentEffect::NotTaken: return "not taken";
-  }
-  return {};
-}
+// In the order of AssignmentEffect.
+constexpr std::array<const char*, 7> kEffectsInWords = {
+    "sets it",           "extends it",         "may set it", "overwritten",
+    "loses to a prefix", "for another daemon", "not taken"};
 
 std::string originInWords(config::Provider provider, const config::Statement* statement) {
   switch (provider) {
@@ -45,9 +37,7 @@ std::string quoteAssignment(std::string_view name, std::string_view text, std::s
 
 // The lines of an `@=` block stay lines.
 std::string indentedLines(std::string_view text) {
-  std::vector<std::string> lines;
-  for (const std::string_view line : split(text, '\n')) lines.push_back(printable(line));
-  return join(lines, "\n      ");
+  return join(mapEach(split(text, '\n'), printable), "\n      ");
 }
 
 // "node1 and cm (schedd)". Daemons are named only where those of one host disagree, or a prefix decides.
@@ -61,11 +51,9 @@ std::string viewersInWords(const KnobReading& reading,
     daemons[viewer.host].push_back(
         toLower(config.localName().empty() ? config.subsystem() : config.localName()));
   }
-  const auto isForAnother = [](const KnobAssignment& each) {
-    return each.effect == AssignmentEffect::OtherDaemon;
-  };
-  const bool prefixesMatter = reading.value.setting.prefix != config::Prefix::None ||
-                              std::any_of(reading.history.begin(), reading.history.end(), isForAnother);
+  const bool prefixesMatter =
+      reading.value.setting.prefixed ||
+      hasItem(reading.history, AssignmentEffect::OtherDaemon, &KnobAssignment::effect);
   for (std::string& host : hosts) {
     const std::vector<std::string>& names = daemons[host];
     if (prefixesMatter || names.size() < viewersOnHost.at(host)) host += cat(" (", join(names, ", "), ")");
@@ -91,7 +79,8 @@ std::string renderDetails(const KnobReading& reading, Palette palette) {
   TableRows rows;
   for (const KnobAssignment& each : reading.history) {
     const bool appends = each.statement != nullptr && each.statement->op.starts_with('+');
-    rows.push_back({originInWords(each.provider, each.statement), std::string(effectInWords(each.effect)),
+    rows.push_back({originInWords(each.provider, each.statement),
+                    kEffectsInWords.at(static_cast<std::size_t>(each.effect)),
                     quoteAssignment(each.name, each.text, appends ? each.statement->op : "=")});
   }
   if (!rows.empty()) text += cat("  ", palette(Colour::Dim, "assignments:"), "\n", table(rows, {}, "    "));
