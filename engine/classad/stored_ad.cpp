@@ -1,6 +1,7 @@
 #include "engine/classad/stored_ad.h"
 
 #include <algorithm>
+#include <charconv>
 #include <utility>
 
 #include "engine/classad/ad_formats.h"
@@ -9,19 +10,25 @@
 namespace condor_policy::classad {
 namespace {
 
+template <typename Number>
+bool readWhole(std::string_view text, Number& number) {
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  return error == std::errc() && end == text.data() + text.size();
+}
+
 bool readPlainNumber(std::string_view text, Value& value) {
   const std::string_view digits = text.substr(text.front() == '-' ? 1 : 0);
   if (digits.empty() || !isDigit(digits.front()) || !isDigit(digits.back())) return false;
   if (digits.size() > 1 && digits[0] == '0' && digits[1] != '.') return false;
-  if (const std::optional<std::int64_t> integer = parseInteger(text)) {
-    value = Value::integer(*integer);
+  if (std::int64_t integer = 0; readWhole(text, integer)) {
+    value = Value::integer(integer);
     return true;
   }
   const std::size_t point = text.find('.');
-  if (point == std::string_view::npos || !isDigit(text[point + 1])) return false;
-  const std::optional<double> real = parseReal(text);
-  if (real) value = Value::real(*real);
-  return real.has_value();
+  double real = 0;
+  if (point == std::string_view::npos || !isDigit(text[point + 1]) || !readWhole(text, real)) return false;
+  value = Value::real(real);
+  return true;
 }
 
 bool readPlainString(std::string_view text, Value& value) {
