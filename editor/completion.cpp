@@ -93,12 +93,12 @@ class CompletionList {
     if (opensMacro(before) || (words.size() == 2 && equalsIgnoreCase(words.back(), "defined")))
       return addMacros(false);
     if (before.ends_with('@') || before.ends_with("@=")) return;
-    if (holdsTransform(bareName(block))) return inTransform(before);
-    if (!block.empty()) return inValue(bareName(block), before);
+    if (holdsTransform(withoutPrefix(block))) return inTransform(before);
+    if (!block.empty()) return inValue(withoutPrefix(block), before);
     if (!words.empty() && equalsIgnoreCase(words.front(), "use")) return afterUse(trimLeft(before).substr(3));
     if (sign != std::string_view::npos) {
       if (!equalsIgnoreCase(textBefore(words.front(), ":"), "include"))
-        inValue(bareName(trim(before.substr(0, sign))), before.substr(sign + 1));
+        inValue(withoutPrefix(trim(before.substr(0, sign))), before.substr(sign + 1));
     } else if (words.empty()) {
       addKeywords("use include if elif else endif");
       addMacros(true);
@@ -186,7 +186,7 @@ class CompletionList {
       for (const config::Statement& statement : host->config().statements()) {
         if (statement.kind == config::Statement::Kind::Assignment && !statement.nameUnknown &&
             !known_.touches(statement.nameSpan))
-          names.emplace(bareName(statement.name));
+          names.emplace(withoutPrefix(statement.name));
       }
     }
     return names;

@@ -11,8 +11,6 @@
 namespace condor_policy::editor {
 namespace {
 
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-
 bool startsWithMark(const std::string& path) {
   bool found = false;
   if (realFileSystem().kind(path) != PathKind::File) return false;

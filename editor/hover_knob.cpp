@@ -92,7 +92,7 @@ void describeNotes(const std::vector<Note>& notes, HoverText& text) {
 
 // A transform expands its macros as it runs, except for one of the schedd's that is written as an ad.
 bool isReadUnexpanded(std::string_view name, std::string_view raw) {
-  const std::string_view knob = bareName(name);
+  const std::string_view knob = withoutPrefix(name);
   return holdsTransform(knob) &&
          !(startsWithIgnoreCase(knob, "JOB_TRANSFORM_") && trimLeft(raw).starts_with('['));
 }
@@ -182,7 +182,7 @@ bool setsOwnMacro(const schedd::Transform& transform, std::string_view macro, co
 bool goesInto(std::string_view macro, const std::string& knob, const pool::Host& host) {
   const std::vector<config::Reference>& references = host.knob(knob).expansion().references;
   schedd::Transform transform;
-  if (holdsTransform(bareName(knob))) {
+  if (holdsTransform(withoutPrefix(knob))) {
     const config::TracedText raw = host.config().raw(knob).text;
     if (isReadUnexpanded(knob, raw.str())) schedd::readStatements(raw, host.version(), transform);
   }
@@ -211,7 +211,7 @@ std::vector<std::string> knobsFedBy(std::string_view macro, const Cursor& cursor
       if (!knob || !knob->isRead() || knob->loose) continue;
       std::vector<std::string> remarks;
       if (!knob->readers.empty()) remarks.push_back("read by " + readersOf(*knob));
-      if (facts::needsRestart(bareName(name))) remarks.emplace_back("a change needs a restart");
+      if (facts::needsRestart(withoutPrefix(name))) remarks.emplace_back("a change needs a restart");
       fed.insert(remarks.empty() ? name : cat(name, " (", join(remarks, "; "), ")"));
     }
   }
@@ -238,7 +238,7 @@ void describeKnob(const Occurrence& macro, const Cursor& cursor, HoverText& text
                         [&readers](const explain::KnobViewer& one) { return readers.contains(one.host); });
   const explain::KnobAnswer answer = explain::answerKnob(macro.name, viewers);
 
-  const std::string_view name = bareName(macro.name);
+  const std::string_view name = withoutPrefix(macro.name);
   std::optional<facts::KnobFacts> knob = facts::findKnob(macro.name, version);
   const std::vector<std::string> fed = knobsFedBy(macro.name, cursor);
   if (knob && knob->loose && !fed.empty()) knob.reset();

@@ -56,7 +56,7 @@ std::vector<Occurrence> publishersOf(const Occurrence& attribute, const Cursor& 
   if (attribute.kind != SymbolKind::Attribute) return {};
   std::vector<Occurrence> macros = namesakesOf({SymbolKind::Macro, attribute.name}, cursor);
   const auto isListed = [](const Occurrence& one) {
-    return !one.isDefinition && knobsListedBy(bareName(one.statement->name), one.host->version());
+    return !one.isDefinition && knobsListedBy(withoutPrefix(one.statement->name), one.host->version());
   };
   if (std::ranges::none_of(macros, isListed)) return {};
   std::erase_if(macros, [&isListed](const Occurrence& one) { return !one.isDefinition && !isListed(one); });

@@ -55,9 +55,9 @@ std::optional<OutlineEntry> entryFor(const Statement& statement, CondorVersion v
     default: return std::nullopt;
   }
   const std::optional<facts::KnobFacts> knob = facts::findKnob(statement.name, version);
-  const OutlineIcon icon = holdsTransform(bareName(statement.name)) ? OutlineIcon::Function
-                           : knob && !knob->loose                   ? OutlineIcon::Property
-                                                                    : OutlineIcon::Variable;
+  const OutlineIcon icon = holdsTransform(withoutPrefix(statement.name)) ? OutlineIcon::Function
+                           : knob && !knob->loose                        ? OutlineIcon::Property
+                                                                         : OutlineIcon::Variable;
   return OutlineEntry{printable(statement.nameUnknown ? label.text() : statement.name),
                       shortened(hideSecretValue(statement.name, statement.value.display())), icon,
                       statement.span, label};

@@ -113,7 +113,7 @@ class OccurrenceScanner {
     if (statement.kind != Statement::Kind::Assignment || statement.nameUnknown) return;
 
     add(SymbolKind::Macro, statement.name, statement.nameSpan, true);
-    const std::string_view knob = bareName(statement.name);
+    const std::string_view knob = withoutPrefix(statement.name);
     const CondorVersion version = host_->version();
     if (facts::isListedIn("LOCAL_CONFIG_FILE LOCAL_CONFIG_DIR", knob)) {
       for (const TracedText& item : statement.value.split())
@@ -221,7 +221,7 @@ void keepNarrowest(const std::vector<Occurrence>& candidates, const Cursor& curs
 }  // namespace
 
 bool Occurrence::namesTheSameAs(const Occurrence& other) const {
-  return kind == other.kind && equalsIgnoreCase(bareName(name), bareName(other.name)) &&
+  return kind == other.kind && equalsIgnoreCase(withoutPrefix(name), withoutPrefix(other.name)) &&
          (kind != SymbolKind::LocalMacro ||
           (statement == nullptr ? span.file == other.span.file : statement->span.contains(other.span)));
 }
@@ -303,7 +303,7 @@ std::vector<Occurrence> occurrencesInSubmitFile(const SourceFile& file, const po
   for (const schedd::SubmitLine& line : survey.lines) {
     const std::string& name = line.name.text;
     if (startsWithIgnoreCase(name, schedd::kCustomAttributePrefix)) {
-      scanner.add(SymbolKind::Attribute, std::string(bareName(name)), line.name.span, true, "MY");
+      scanner.add(SymbolKind::Attribute, std::string(withoutPrefix(name)), line.name.span, true, "MY");
     } else {
       scanner.add(schedd::isSubmitCommand(name) ? SymbolKind::SubmitCommand : SymbolKind::LocalMacro, name,
                   line.name.span, true);
@@ -338,8 +338,6 @@ schedd::SubmitSurvey surveyOf(const SourceFile& file, const pool::Pool& pool) {
   lint::RuleContext context(pool);
   return rules::SubmitReading(context, file).survey();
 }
-
-std::string_view bareName(std::string_view name) { return name.substr(name.rfind('.') + 1); }
 
 bool holdsTransform(std::string_view knob) {
   return facts::isListedIn(

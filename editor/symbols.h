@@ -66,8 +66,6 @@ std::vector<Occurrence> occurrencesInSubmitFile(const SourceFile& file, const po
 
 schedd::SubmitSurvey surveyOf(const SourceFile& file, const pool::Pool& pool);
 
-// "START" for "STARTD.START".
-std::string_view bareName(std::string_view name);
 // Whether its value is written in the language of job transforms.
 bool holdsTransform(std::string_view knob);
 

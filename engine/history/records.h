@@ -1,10 +1,8 @@
 #pragma once
 
-#include <algorithm>
 #include <compare>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -16,18 +14,12 @@
 #include "engine/classad/ad.h"
 #include "engine/history/log_time.h"
 #include "engine/history/usage.h"
+#include "engine/source/collections.h"
 #include "engine/source/diagnostic.h"
 
 // What the logs say, before anything is concluded from it. No text here holds the secret of a claim id,
 // except within a JobAd.
 namespace condor_policy::history {
-
-// The last item that passes the test, or null.
-template <typename Items, typename Test>
-auto* lastThat(Items& items, Test test) {
-  const auto found = std::find_if(items.rbegin(), items.rend(), std::ref(test));
-  return found == items.rend() ? nullptr : &*found;
-}
 
 struct JobKey {
   int cluster = 0;

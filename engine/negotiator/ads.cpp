@@ -1,18 +1,12 @@
 #include "engine/negotiator/ads.h"
 
+#include "engine/facts/universes.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::negotiator {
 namespace {
 
 enum JobStatus : std::uint8_t { kIdleStatus = 1, kRunningStatus = 2, kTransferringStatus = 6 };
-enum UniverseNumber : std::uint8_t {
-  kSchedulerUniverse = 7,
-  kMpiUniverse = 8,
-  kGridUniverse = 9,
-  kParallelUniverse = 11,
-  kLocalUniverse = 12
-};
 
 // These are read from every slot, several times over.
 constexpr classad::Name kSlotName = "Name";
@@ -60,12 +54,14 @@ bool isRunning(const classad::Ad& job) {
 
 bool isParallel(const classad::Ad& job) {
   const std::int64_t universe = integerIn(job, "JobUniverse").value_or(0);
-  return universe == kParallelUniverse || universe == kMpiUniverse || isTrueIn(job, "WantParallelScheduling");
+  return universe == facts::kParallelUniverse || universe == facts::kMpiUniverse ||
+         isTrueIn(job, "WantParallelScheduling");
 }
 
 bool needsSlot(const classad::Ad& job) {
   const std::int64_t universe = integerIn(job, "JobUniverse").value_or(0);
-  return universe != kSchedulerUniverse && universe != kGridUniverse && universe != kLocalUniverse;
+  return universe != facts::kSchedulerUniverse && universe != facts::kGridUniverse &&
+         universe != facts::kLocalUniverse;
 }
 
 std::string nameOf(const classad::Ad& slot) { return stringIn(slot, kSlotName).value_or(""); }

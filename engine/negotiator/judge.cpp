@@ -17,9 +17,9 @@ Judge::Judge(const Policy& policy, const SlotTests& tests, const Offers& offers,
       jobTerms_(offers, context) {
   shared_.reserve(kFirstPreemptionTerm + tests.preemptionTerms.size());
   for (const NamedKey& key : tests.keys) shared_.emplace_back(key.expr, offers, context);
-  for (const NamedTest* test : {&tests.jobAccepts, &tests.slotAccepts, &tests.rankPrefers, &tests.rival,
+  for (const MatchTest* test : {&tests.jobAccepts, &tests.slotAccepts, &tests.rankPrefers, &tests.rival,
                                 &tests.preemptionRequirements, &tests.rankAllows}) {
-    shared_.emplace_back(test->expr, offers, context);
+    shared_.emplace_back(*test, offers, context);
   }
   shared_.emplace_back(classad::Expr::attribute("Rank", classad::Scope::My), offers, context);
   for (const classad::Expr& term : tests.preemptionTerms) shared_.emplace_back(term, offers, context);

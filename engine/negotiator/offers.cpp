@@ -77,7 +77,7 @@ Offers::Offers(const std::vector<classad::Ad>& slots, const Policy& policy, cons
 
 Offer Offers::makeOffer(const classad::Ad& slot) const {
   Offer offer{.name = nameOf(slot), .ad = slot};
-  const std::pair<const NamedTest&, Stop> gates[] = {{tests_.inPool, Stop::SlotConstraint},
+  const std::pair<const MatchTest&, Stop> gates[] = {{tests_.inPool, Stop::SlotConstraint},
                                                      {tests_.preemptible, Stop::PreemptionOff},
                                                      {tests_.standsAlone, Stop::RolledUp},
                                                      {tests_.retired, Stop::Retirement}};
@@ -109,9 +109,9 @@ Offer Offers::makeOffer(const classad::Ad& slot) const {
   return offer;
 }
 
-TestResult Offers::ask(const NamedTest& test, const classad::Ad& slot) const {
-  if (test.expr.kind() == classad::Kind::Literal) return answerOf(test.expr.literal());
-  return answerOf(classad::evaluate(test.expr, slot, nullptr, context_));
+TestResult Offers::ask(const MatchTest& test, const classad::Ad& slot) const {
+  if (test.kind() == classad::Kind::Literal) return answerOf(test.literal());
+  return answerOf(classad::evaluate(test, slot, nullptr, context_));
 }
 
 // Settles Offer::claimed too. That test would only work the holder out again, if there plainly is one.

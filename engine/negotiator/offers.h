@@ -20,7 +20,7 @@ namespace condor_policy::negotiator {
 
 enum class TestResult : std::uint8_t { No, Yes, Unknown };
 
-// What the value of a NamedTest says.
+// What the value of a MatchTest says.
 TestResult answerOf(const classad::Value& value);
 
 // A slot as the negotiator holds it during a cycle.
@@ -119,7 +119,7 @@ class Offers {
   std::optional<std::string> findHolder(const classad::Ad& slot, Offer& offer) const;
   LedgerEntry describe(const classad::Ad& slot, Offer& offer, TextNumbers& submitters) const;
   void weighInPool(Offer& offer) const;
-  TestResult ask(const NamedTest& test, const classad::Ad& slot) const;
+  TestResult ask(const MatchTest& test, const classad::Ad& slot) const;
   void enter(const Ledger& ledger, std::size_t firstOffer);
   // `times` is 1, or -1 to take it out again.
   void count(const Offer& offer, int times);

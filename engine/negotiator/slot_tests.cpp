@@ -77,13 +77,12 @@ void addPreemptionTests(const Policy& policy, SlotTests& tests) {
 }
 
 void addCombinedTests(SlotTests& tests) {
-  const Expr matches = allOf({tests.inPool.expr, tests.standsAlone.expr, tests.preemptible.expr,
-                              tests.retired.expr, tests.jobAccepts.expr, tests.slotAccepts.expr});
-  tests.idleMatch = {allOf({matches, negation(tests.claimed.expr)})};
-  tests.rankPreemption = {allOf({matches, tests.claimed.expr, tests.rankPrefers.expr})};
-  tests.priorityPreemption = {
-      allOf({matches, tests.claimed.expr, negation(tests.rankPrefers.expr), tests.rival.expr,
-             tests.preemptionRequirements.expr, tests.rankAllows.expr})};
+  const Expr matches = allOf({tests.inPool, tests.standsAlone, tests.preemptible, tests.retired,
+                              tests.jobAccepts, tests.slotAccepts});
+  tests.idleMatch = {allOf({matches, negation(tests.claimed)})};
+  tests.rankPreemption = {allOf({matches, tests.claimed, tests.rankPrefers})};
+  tests.priorityPreemption = {allOf({matches, tests.claimed, negation(tests.rankPrefers), tests.rival,
+                                     tests.preemptionRequirements, tests.rankAllows})};
 }
 
 NamedKey knobKey(std::string_view name, const Expr& knob) {

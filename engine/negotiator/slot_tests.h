@@ -31,9 +31,7 @@ enum class MatchKind : std::uint8_t { PriorityPreemption, RankPreemption, Idle }
 std::string_view kindName(MatchKind kind);
 
 // Evaluates to true or false, never to UNDEFINED or ERROR; to Unknown only if the input has a hole.
-struct NamedTest {
-  classad::Expr expr;
-};
+using MatchTest = classad::Expr;
 
 // Higher is better.
 struct NamedKey {
@@ -51,28 +49,28 @@ inline constexpr std::size_t kKeyCount = 5;
 
 struct SlotTests {
   // Whether the slot is on offer. These do not read the job.
-  NamedTest inPool;       // NEGOTIATOR_SLOT_CONSTRAINT
-  NamedTest standsAlone;  // not a dynamic slot that is offered only as part of its parent
-  NamedTest preemptible;  // unclaimed, or preemption is on
-  NamedTest retired;      // no retirement time is left, or early preemption is on
+  MatchTest inPool;       // NEGOTIATOR_SLOT_CONSTRAINT
+  MatchTest standsAlone;  // not a dynamic slot that is offered only as part of its parent
+  MatchTest preemptible;  // unclaimed, or preemption is on
+  MatchTest retired;      // no retirement time is left, or early preemption is on
 
-  NamedTest jobAccepts;   // the job's Requirements
-  NamedTest slotAccepts;  // the slot's Requirements, and so START
+  MatchTest jobAccepts;   // the job's Requirements
+  MatchTest slotAccepts;  // the slot's Requirements, and so START
 
-  NamedTest claimed;                 // taking the slot is a preemption
-  NamedTest rankPrefers;             // Rank > CurrentRank
-  NamedTest rival;                   // another submitter; before 8.7.9, one of worse priority
-  NamedTest preemptionRequirements;  // true if the knob is empty
-  NamedTest rankAllows;              // Rank >= CurrentRank
+  MatchTest claimed;                 // taking the slot is a preemption
+  MatchTest rankPrefers;             // Rank > CurrentRank
+  MatchTest rival;                   // another submitter; before 8.7.9, one of worse priority
+  MatchTest preemptionRequirements;  // true if the knob is empty
+  MatchTest rankAllows;              // Rank >= CurrentRank
 
   // If PREEMPTION_REQUIREMENTS is a chain of &&: for each term, a test that must pass for the whole to.
   std::vector<classad::Expr> preemptionTerms;
 
   // The tests above combined: whether the job could take the slot in each way, if its submitter is within its
   // share. At most one is true. Merging dynamic slots and consumption policies are not part of these.
-  NamedTest idleMatch;
-  NamedTest rankPreemption;
-  NamedTest priorityPreemption;
+  MatchTest idleMatch;
+  MatchTest rankPreemption;
+  MatchTest priorityPreemption;
 
   // The kind has no expression: it is the MatchKind. PREEMPTION_RANK is compared only between preemptions.
   std::array<NamedKey, kKeyCount> keys;

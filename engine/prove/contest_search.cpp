@@ -86,7 +86,7 @@ std::optional<Contest> stage(Contest contest, const Scenario& scenario, const so
   NameSet read = contest.sample->kind().namesBehind({"Start", "Rank"});
   NameSet deciding = contest.sample->kind().namesBehind({"Rank"});
   if (!contest.isByRank()) {
-    deciding = namesIn(contest.negotiator->tests().preemptionRequirements.expr);
+    deciding = namesIn(contest.negotiator->tests().preemptionRequirements);
     read.insert(deciding.begin(), deciding.end());
     classad::Expr& knob = contest.policy.preemptionRequirements;
     if (knob) knob = withAccountantsFigures(knob, witness, found);
@@ -140,7 +140,7 @@ ContestSearch search(const Contest& contest, const Selector& running = {}, const
   Surroundings surroundings{contest.sample->options()};
   // An example that Z3 finds would rest on the unknown part, and so fail its replay.
   if (!mayAskZ3 || kind.attributes.find("Start").hasUnknown()) surroundings.options.proofLimit = 0;
-  const NameSet read = contest.isByRank() ? NameSet() : namesIn(plain.tests().preemptionRequirements.expr);
+  const NameSet read = contest.isByRank() ? NameSet() : namesIn(plain.tests().preemptionRequirements);
 
   for (const CronAttributes cron : {CronAttributes::None, CronAttributes::Any}) {
     if (cron == CronAttributes::Any && !kind.published.runsPrograms()) break;

@@ -8,6 +8,7 @@
 #include "engine/classad/walk.h"
 #include "engine/prove/given_policy.h"
 #include "engine/schedd/periodic_policy.h"
+#include "engine/source/collections.h"
 #include "engine/startd/policy.h"
 
 namespace condor_policy::prove {
@@ -51,9 +52,9 @@ Evictor roundedRank(const Inquiry& inquiry, const SlotKind& kind, const Negotiat
                                                                      Placement running) -> EvictorStep {
     const AdId job = scenario.addRequest("waiting job", by, negotiator, running.slot);
     const negotiator::SlotTests& tests = negotiator.tests();
-    for (const negotiator::NamedTest* test :
+    for (const negotiator::MatchTest* test :
          {&tests.inPool, &tests.standsAlone, &tests.retired, &tests.jobAccepts, &tests.slotAccepts})
-      scenario.require(test->expr, running.slot, scenario.asOffered(job));
+      scenario.require(*test, running.slot, scenario.asOffered(job));
     scenario.require(
         "MY.Rank == MY.CurrentRank && (MY.CurrentRank > 1e15 || MY.CurrentRank < -1e15 || "
         "MY.CurrentRank * 1024 != int(MY.CurrentRank * 1024))",
@@ -301,20 +302,12 @@ std::set<std::string> collectorsOf(const Daemon& daemon) {
 }
 
 std::vector<const Knob*> periodicKnobs(Inquiry& inquiry, const Daemon& reader, std::string_view base) {
-  std::vector<std::string> names = {std::string(base)};
-  if (reader.version() >= CondorVersion{9, 7, 0}) {
-    const Knob& list = inquiry.consultSetting(reader.knob(cat(base, "_NAMES")));
-    for (const std::string& tag : list.list()) {
-      if (!equalsIgnoreCase(tag, "NAMES")) names.push_back(cat(base, '_', tag));
-    }
-  }
-  std::vector<const Knob*> knobs;
-  for (const std::string& name : names) {
-    const Knob& knob = inquiry.consult(reader.knob(name));
-    // One that does not parse is logged and ignored.
-    if (knob.isSet() && !isMalformed(knob)) knobs.push_back(&knob);
-  }
-  return knobs;
+  if (reader.version() >= schedd::kFirstWithNamedPolicies)
+    inquiry.consultSetting(reader.knob(cat(base, "_NAMES")));
+  // One that does not parse is logged and ignored.
+  return allThat(schedd::systemPolicyKnobs(reader, base), [&inquiry](const Knob* knob) {
+    return inquiry.consult(*knob).isSet() && !isMalformed(*knob);
+  });
 }
 
 bool retirementReadsClaim(const SlotKind& kind) {

@@ -27,7 +27,7 @@ const solve::Answer& Negotiator::requirementsCanHold() const {
     // given.
     const bool isUnstated = !requirements().expansion().setting.defined();
     requirementsCanHold_ =
-        isUnstated ? solve::Answer() : solve::canBeTrue(tests_.preemptionRequirements.expr, anyClaim());
+        isUnstated ? solve::Answer() : solve::canBeTrue(tests_.preemptionRequirements, anyClaim());
   }
   return *requirementsCanHold_;
 }

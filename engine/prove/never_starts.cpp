@@ -119,7 +119,7 @@ Attempt startOnUsedClaim(Inquiry& inquiry, const SlotKind& kind, const Negotiato
     story.result().now = *story.contextAt(start.slot).now;
     story.result().slots = {story.published(start.slot)};
     story.result().runningJob = story.published(start.job);
-    return story.holds(negotiator.tests().slotAccepts.expr, start.slot, start.job);
+    return story.holds(negotiator.tests().slotAccepts, start.slot, start.job);
   });
 }
 

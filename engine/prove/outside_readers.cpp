@@ -73,7 +73,7 @@ std::vector<OutsideReader> outsideReadersOf(const pool::Daemon& startd, const po
     std::vector<std::string> knobs = daemon->config().assignedNames();
     if (isRankHuge) knobs.emplace_back("NEGOTIATOR_PRE_JOB_RANK");
     for (const std::string& assigned : knobs) {
-      const std::string knob = assigned.substr(assigned.rfind('.') + 1);
+      const std::string knob(withoutPrefix(assigned));
       const pool::Knob& value = daemon->knob(knob).isSet() ? daemon->knob(knob) : daemon->knob(assigned);
       if (!value.isSet()) continue;
       const std::optional<facts::PolicyName> name = facts::findPolicyExpression(knob);
@@ -112,7 +112,7 @@ bool mayRead(const OutsideReader& reader, const std::string& attribute, const Sl
                        !facts::isListedIn("COLLECTOR_* NEGOTIATOR_* ROOSTER_* *_CONSTRAINT", knob.name());
   const std::string& text = knob.text();
   for (const std::string_view word : splitAny(text, " \t\r\n(){}[]<>=!?:,;+-*/%&|^~\"'$")) {
-    const std::string_view name = word.substr(word.rfind('.') + 1);
+    const std::string_view name = withoutPrefix(word);
     // A job has these two of its own.
     const bool isJobsOwn =
         isOfJob && facts::isListedIn("Rank Requirements MY.*", word) && !hasText(text, cat("$$(", word));

@@ -17,8 +17,8 @@ using classad::Expr;
 using classad::Value;
 using negotiator::MatchKind;
 
-solve::Condition passes(Scenario& scenario, const negotiator::NamedTest& test, AdId slot, AdId job) {
-  return scenario.isTrue(test.expr, slot, scenario.asOffered(job));
+solve::Condition passes(Scenario& scenario, const negotiator::MatchTest& test, AdId slot, AdId job) {
+  return scenario.isTrue(test, slot, scenario.asOffered(job));
 }
 
 solve::Condition acceptEachOther(Scenario& scenario, const negotiator::SlotTests& tests, AdId slot,
@@ -51,7 +51,7 @@ void addMerge(Scenario& scenario, Preemption& preemption) {
     scenario.require(solve::above(offer, held));
   } else {
     scenario.require(solve::tied(offer, held));
-    for (const negotiator::NamedTest* test : {&tests.inPool, &tests.rival, &tests.preemptionRequirements}) {
+    for (const negotiator::MatchTest* test : {&tests.inPool, &tests.rival, &tests.preemptionRequirements}) {
       scenario.require(passes(scenario, *test, child, job));
     }
   }

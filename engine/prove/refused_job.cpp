@@ -112,7 +112,7 @@ void tellRefusalBy(const Inquiry& inquiry, const std::vector<Gate>& gates, const
   if (tellClosedGate(inquiry, gates, offer, job, result)) return;
   if (kind.mayRefuseClaim() && tellRefusedClaim(inquiry, offer, job, result)) return;
   auto [scenario, slot] = meeting(inquiry, offer, job);
-  scenario.require(offer.negotiator->tests().jobAccepts.expr, slot, kWaitingJob);
+  scenario.require(offer.negotiator->tests().jobAccepts, slot, kWaitingJob);
   const AdId request = scenario.asOffered(kWaitingJob);
   solve::Answer answer = scenario.ask();
   if (!answer.witness) return;
@@ -135,12 +135,12 @@ void tellRefusalBy(const Inquiry& inquiry, const std::vector<Gate>& gates, const
   } else if (kind.attributes.has("Offline") && story.holds(ownAttribute("Offline"), slot)) {
     story.tell(place + "the slots say that they are Offline, so they are never claimed", *kind.startd,
                kind.knobOf("Offline"), slot, {});
-  } else if (story.holds(offer.negotiator->tests().claimed.expr, slot)) {
+  } else if (story.holds(offer.negotiator->tests().claimed, slot)) {
     story.tell(
         place + "the config gives the idle slots a user or an AccountingGroup, so they seem to be claimed",
         *kind.startd, kind.knobOf(kind.attributes.has("AccountingGroup") ? "AccountingGroup" : "RemoteUser"),
         slot, {});
-  } else if (!story.holds(offer.negotiator->tests().inPool.expr, slot)) {
+  } else if (!story.holds(offer.negotiator->tests().inPool, slot)) {
     story.tell(place + "the negotiator leaves the slots out", negotiator,
                &negotiator.knob("NEGOTIATOR_SLOT_CONSTRAINT"), slot, {});
   } else if (jobConstraint && !story.holds(jobConstraint, kWaitingJob)) {

@@ -8,6 +8,7 @@
 #include "engine/classad/parser.h"
 #include "engine/classad/unparse.h"
 #include "engine/classad/walk.h"
+#include "engine/facts/universes.h"
 #include "engine/negotiator/ads.h"
 #include "engine/prove/workable_plan.h"
 #include "engine/schedd/jobs.h"
@@ -194,7 +195,8 @@ solve::PairedAds SampleSlot::anyBusySlot() const {
 
 solve::PairedAds SampleSlot::anyVanillaJob() const {
   solve::PairedAds vanilla = anyBusySlot();
-  vanilla.target = solve::anyJob(classad::AdBuilder().setInteger("JobUniverse", kVanillaUniverse).build());
+  vanilla.target =
+      solve::anyJob(classad::AdBuilder().setInteger("JobUniverse", facts::kVanillaUniverse).build());
   return vanilla;
 }
 

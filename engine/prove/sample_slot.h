@@ -21,7 +21,6 @@
 namespace condor_policy::prove {
 
 inline constexpr std::int64_t kHour = 3600;
-inline constexpr std::int64_t kVanillaUniverse = 5;
 inline constexpr std::string_view kSchedulerPrefix = "DedicatedScheduler@";
 
 // A slot with a job on it.

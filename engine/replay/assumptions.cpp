@@ -13,6 +13,7 @@
 #include "engine/schedd/job_state.h"
 #include "engine/simulate/policy_caveats.h"
 #include "engine/simulate/unmodelled.h"
+#include "engine/source/collections.h"
 #include "engine/startd/cut_down.h"
 
 namespace condor_policy::replay {
@@ -188,7 +189,7 @@ bool changesLimit(const pool::Pool& present, const pool::Pool& proposed, pool::D
   const std::vector<const pool::Daemon*> after = proposed.daemons(kind);
   for (const pool::Daemon* before : present.daemons(kind)) {
     for (const std::string& assigned : before->config().assignedNames()) {
-      const std::string name = assigned.substr(assigned.rfind('.') + 1);
+      const std::string name(withoutPrefix(assigned));
       if (!facts::isListedIn(patterns, name) || facts::isListedIn("*_REASON *_SUBCODE", name) ||
           !before->knob(name).isSet())
         continue;

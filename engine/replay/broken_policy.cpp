@@ -25,8 +25,7 @@ std::vector<const pool::Daemon*> daemonsOrDefaults(const pool::Pool& pool, pool:
 NameSet knobsToRead(const pool::Daemon& daemon) {
   NameSet names;
   // Whether a prefix is this daemon's shows in the value.
-  for (const std::string& name : daemon.config().assignedNames())
-    names.insert(name.substr(name.rfind('.') + 1));
+  for (const std::string& name : daemon.config().assignedNames()) names.emplace(withoutPrefix(name));
   // A default may use a macro that the site sets.
   for (const facts::PolicyExpression& expression : facts::allPolicyExpressions()) {
     if (expression.name.find('*') == std::string_view::npos) names.emplace(expression.name);

@@ -4,10 +4,12 @@
 #include <iterator>
 #include <utility>
 
+#include "engine/facts/universes.h"
 #include "engine/history/job_history.h"
 #include "engine/history/read_logs.h"
 #include "engine/negotiator/ads.h"
 #include "engine/schedd/job_state.h"
+#include "engine/source/collections.h"
 #include "engine/startd/clock.h"
 
 namespace condor_policy::replay {
@@ -89,14 +91,13 @@ void addRuns(const history::JobHistory& job, LogClock& clock, classad::AdBuilder
 }
 
 classad::Ad adFromLog(const history::JobHistory& job, LogClock& clock) {
-  constexpr std::int64_t kVanillaUniverse = 5;
   const std::string user = job.owner().empty() ? "unknown" : job.owner();
   classad::AdBuilder ad;
   ad.setBoolean(kMadeFromLog, true)
       .setInteger("ClusterId", job.job.cluster)
       .setInteger("ProcId", job.job.proc);
   ad.setString("Owner", user.substr(0, user.find('@'))).setString("User", user);
-  ad.setInteger("JobUniverse", kVanillaUniverse).setInteger("JobStatus", history::kIdle);
+  ad.setInteger("JobUniverse", facts::kVanillaUniverse).setInteger("JobStatus", history::kIdle);
   if (!job.node().empty()) ad.setString("DAGNodeName", job.node());
   if (const history::JobEvent* submission = job.submission())
     ad.setInteger("QDate", clock.secondsOf(submission->line.time));

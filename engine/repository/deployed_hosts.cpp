@@ -5,9 +5,9 @@
 #include <utility>
 
 #include "engine/pool/roles.h"
+#include "engine/repository/common/reading.h"
 #include "engine/repository/installed_files.h"
 #include "engine/repository/packaged.h"
-#include "engine/repository/shell/reading.h"
 
 namespace condor_policy::repository {
 namespace {

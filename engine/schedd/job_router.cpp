@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/facts/universes.h"
 #include "engine/schedd/failed_term.h"
 #include "engine/schedd/job_draft.h"
 #include "engine/schedd/old_transform.h"
@@ -13,7 +14,7 @@ namespace {
 
 using classad::Expr;
 
-constexpr auto kGridUniverse = static_cast<std::int64_t>(Universe::Grid);
+constexpr auto facts::kGridUniverse = static_cast<std::int64_t>(Universe::Grid);
 
 // What the router takes out of the copy that it submits, and what it sets to zero.
 constexpr std::string_view kNotCopied =
@@ -39,7 +40,7 @@ classad::Ad copyForRoute(const classad::Ad& job, const Route& route) {
   if (job.has("JobUniverse")) copy.set("Remote_JobUniverse", job.find("JobUniverse"));
   copy.set("JobUniverse",
            route.universe ? classad::Value::integer(*route.universe) : classad::Value::unknown());
-  if (route.universe != kGridUniverse) return copy.build();
+  if (route.universe != facts::kGridUniverse) return copy.build();
   const std::string resource = withoutQuotes(route.gridResource.str());
   copy.set("GridResource",
            route.gridResource.hasHole() ? classad::Value::unknown() : classad::Value::string(resource));
@@ -172,7 +173,7 @@ void JobRouter::check(Route& route) const {
     route.universe = static_cast<std::int64_t>(*named);
   } else if (!transform.universe.hasHole()) {
     const classad::Value given = classad::evaluate(setting("TargetUniverse"));
-    if (!given.isUnknown()) route.universe = given.toInteger().value_or(kGridUniverse);
+    if (!given.isUnknown()) route.universe = given.toInteger().value_or(facts::kGridUniverse);
   }
 }
 

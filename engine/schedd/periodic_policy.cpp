@@ -48,6 +48,16 @@ Expr periodicTest(const Expr& policy) {
       Op::Not, Expr::parentheses(Expr::binary(Op::And, compared(Op::Less, 1), compared(Op::Greater, -1))));
 }
 
+std::vector<const pool::Knob*> systemPolicyKnobs(const pool::Daemon& reader, std::string_view family) {
+  std::vector<const pool::Knob*> knobs;
+  if (reader.version() >= kFirstWithNamedPolicies) {
+    for (const std::string& name : listedNames(reader.knob(cat(family, "_NAMES"))))
+      knobs.push_back(&reader.knob(cat(family, '_', name)));
+  }
+  knobs.push_back(&reader.knob(family));
+  return knobs;
+}
+
 const std::vector<OwnLimit>& ownLimits() {
   using enum PeriodicDecision::Action;
   constexpr CondorVersion kFirstWithDurations{9, 7, 0};
@@ -83,14 +93,11 @@ PeriodicPolicy::Checks PeriodicPolicy::checksFor(const pool::Daemon& schedd, Per
   const std::string own = cat("Periodic", word);
   Checks checks = {
       {Expr::attribute(own), {action, false, kHeldByOwnPolicy}, Expr::attribute(own + "SubCode")}};
-  const auto addSystems = [&](const std::string& knob) {
-    if (const Expr& test = schedd.knob(knob).expr(); !isPlainlyFalse(test))
-      checks.push_back({test, {action, true, kHeldBySystemPolicy}, schedd.knob(knob + "_SUBCODE").expr()});
-  };
-  const std::string family = "SYSTEM_PERIODIC_" + toUpper(word);
-  for (const std::string& name : listedNames(schedd.knob(family + "_NAMES")))
-    addSystems(cat(family, '_', name));
-  addSystems(family);
+  for (const pool::Knob* knob : systemPolicyKnobs(schedd, "SYSTEM_PERIODIC_" + toUpper(word))) {
+    if (!isPlainlyFalse(knob->expr()))
+      checks.push_back(
+          {knob->expr(), {action, true, kHeldBySystemPolicy}, schedd.knob(knob->name() + "_SUBCODE").expr()});
+  }
   return checks;
 }
 

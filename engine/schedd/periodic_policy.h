@@ -25,6 +25,10 @@ struct PeriodicDecision {
 // number, so 0.5 is false.
 classad::Expr periodicTest(const classad::Expr& policy);
 
+inline constexpr CondorVersion kFirstWithNamedPolicies{9, 7, 0};
+// The named forms of a knob such as SYSTEM_PERIODIC_HOLD and then the knob, set or not, as they are tried.
+std::vector<const pool::Knob*> systemPolicyKnobs(const pool::Daemon& reader, std::string_view family);
+
 // An attribute by which a running job ends itself.
 struct OwnLimit {
   std::string_view attribute;

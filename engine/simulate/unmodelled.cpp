@@ -41,7 +41,7 @@ std::vector<UnmodelledKnob> unmodelledKnobs(const pool::Daemon& daemon, std::uin
   NameSet seen;
   for (const std::string& assigned : daemon.config().assignedNames()) {
     // Whether a prefix is this daemon's shows in the value.
-    const std::string name = assigned.substr(assigned.rfind('.') + 1);
+    const std::string name(withoutPrefix(assigned));
     if (!seen.insert(name).second) continue;
     for (const facts::Bearing& bearing : facts::bearingsOf(name, daemon.subsystem(), daemon.version())) {
       if ((bearing.effects & effects) == 0) continue;

@@ -24,6 +24,13 @@ auto* firstThat(Items& items, Test test) {
   return found == std::end(items) ? nullptr : std::addressof(*found);
 }
 
+// The last item that passes the test, or null.
+template <typename Items, typename Test>
+auto* lastThat(Items& items, Test test) {
+  const auto found = std::find_if(items.rbegin(), items.rend(), std::ref(test));
+  return found == items.rend() ? nullptr : &*found;
+}
+
 // The first item with this key, or null:  firstWith(hosts, &Host::name, "cm")
 template <typename Items, typename Key, typename Wanted>
 auto* firstWith(Items& items, Key key, const Wanted& wanted) {

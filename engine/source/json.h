@@ -82,6 +82,8 @@ class Json {
   std::vector<Member> members_;
 };
 
+inline Json textOrNull(std::string_view text) { return text.empty() ? Json() : Json(text); }
+
 // {file, line, column, end_line, end_column, built_in}, or null for no span. Every report gives places so.
 Json toJson(const Span& span);
 // {message, span}

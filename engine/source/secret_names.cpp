@@ -104,7 +104,7 @@ Secrecy secrecyOfName(std::string_view name) {
     hasPassword = hasPassword || own == Secrecy::Password;
   }
   if (secrecy == Secrecy::None || secrecy == Secrecy::Password) return secrecy;
-  const std::string plain = join(wordsOfName(name.substr(name.rfind('.') + 1)), "_");
+  const std::string plain = join(wordsOfName(withoutPrefix(name)), "_");
   for (const std::string_view start : splitAny(kHarmlessStarts)) {
     if (plain.starts_with(start)) return Secrecy::IfRandom;
   }

@@ -89,7 +89,7 @@ bool matchesAnyWildcard(std::string_view text, const std::vector<std::string>& p
 }
 
 bool isWordOf(std::string_view word, std::string_view words) {
-  if (word.empty()) return false;
+  if (word.empty() || hasText(word, " ")) return false;
   for (std::size_t at = 0; (at = words.find(word, at)) != std::string_view::npos; ++at) {
     const std::size_t end = at + word.size();
     if ((at == 0 || words[at - 1] == ' ') && (end == words.size() || words[end] == ' ')) return true;

@@ -67,6 +67,8 @@ std::string_view withoutByteOrderMark(std::string_view text);
 std::string_view textBefore(std::string_view text, std::string_view mark);
 // What follows the first `mark`; empty if there is none.
 std::string_view textAfter(std::string_view text, std::string_view mark);
+// What follows the last dot: "RANK" for "STARTD.RANK", for "MY.RANK" and for "RANK".
+inline std::string_view withoutPrefix(std::string_view name) { return name.substr(name.rfind('.') + 1); }
 // Keeps empty parts.
 std::vector<std::string_view> split(std::string_view text, char separator);
 // Drops empty parts. The default separators are those of a list in a config file.

@@ -57,6 +57,9 @@ TEST_CASE("text is cut and replaced at marks") {
   CHECK(shortenedTo("one two three", 9) == "one two ...");
   CHECK(shortenedTo("onetwothree", 3) == "one ...");
   CHECK(isWordOf("if", "elif if"));
+  CHECK_FALSE(isWordOf("elif if", "elif if"));
+  CHECK(withoutPrefix("SCHEDD.ce.START") == "START");
+  CHECK(withoutPrefix("START") == "START");
   CHECK_FALSE(isWordOf("if", "elif iff"));
 }
 

@@ -133,7 +133,7 @@ std::vector<std::string> assignedKnobs(const pool::Daemon& startd, std::string_v
   NameSet seen;
   std::vector<std::string> names;
   for (const std::string& assigned : startd.config().assignedNames()) {
-    const std::string name = assigned.substr(assigned.rfind('.') + 1);
+    const std::string name(withoutPrefix(assigned));
     if (startsWithIgnoreCase(name, prefix) && seen.insert(name).second) names.push_back(name);
   }
   return names;

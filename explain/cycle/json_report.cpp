@@ -39,7 +39,7 @@ Json evictionJson(const EvictionRow& row) {
   const startd::EvictionTimes& times = row.times;
   const auto ifKnown = [&times](Json value) { return times.cannotTell ? Json() : std::move(value); };
   return Json::object({{"cycle", row.cycle},
-                       {"job", row.job.empty() ? Json() : Json(row.job)},
+                       {"job", textOrNull(row.job)},
                        {"submitter", row.submitter},
                        {"slot", row.slot},
                        {"by", row.by},

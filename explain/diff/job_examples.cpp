@@ -83,7 +83,7 @@ class JobPolicy {
       results[""] = {"routed by " + routing.route->transform.name, routing.route->transform.knob->name()};
       for (const char* name : {"JobUniverse", "GridResource"})
         results[name] = {describe(name, routing.routed.find(name)), results[""].knob};
-      addChanges(schedd::changesBetween(routing.copy, routing.routed, routing.transforms));
+      addChanges(routing.changes);
       return results;
     }
     const schedd::Arrival arrival = host_.receive(job, startd::kDefaultNow);

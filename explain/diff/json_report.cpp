@@ -7,8 +7,6 @@
 namespace condor_policy::diff {
 namespace {
 
-Json textOrNull(const std::string& text) { return text.empty() ? Json() : Json(text); }
-
 Json hostJson(const HostPair& pair) {
   const auto name = [](const pool::Host* host) { return host == nullptr ? Json() : Json(host->name()); };
   return Json::object({{"before", name(pair.before)}, {"after", name(pair.after)}});

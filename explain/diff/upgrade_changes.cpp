@@ -32,8 +32,7 @@ FeltKnobs siteKnobs(const Host& host, const Test& test) {
 
 FeltKnobs sets(const Host& host, const Patterns& patterns) {
   return siteKnobs(host, [&patterns](const pool::Knob& knob) {
-    const std::string_view name = std::string_view(knob.name()).substr(knob.name().rfind('.') + 1);
-    return matchesAnyWildcard(name, patterns);
+    return matchesAnyWildcard(withoutPrefix(knob.name()), patterns);
   });
 }
 
@@ -54,7 +53,7 @@ std::vector<std::string> wordsOf(const Host& host, const pool::Knob& knob) {
 FeltKnobs uses(const Host& host, const Patterns& patterns) {
   return siteKnobs(host, [&](const pool::Knob& knob) {
     return std::ranges::any_of(wordsOf(host, knob), [&patterns](const std::string& word) {
-      return matchesAnyWildcard(word.substr(word.rfind('.') + 1), patterns);
+      return matchesAnyWildcard(withoutPrefix(word), patterns);
     });
   });
 }

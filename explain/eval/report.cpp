@@ -116,7 +116,7 @@ Json evalTermJson(const Evaluation& evaluation, const classad::DecidingTerm& ter
       .set("span", toJson(spanOfStep(evaluation, step)))
       .set("step", term.step)
       .set("negated", term.negated)
-      .set("cause", step.cause.empty() ? Json() : Json(step.cause))
+      .set("cause", textOrNull(step.cause))
       .set("inputs", Json::array(term.inputs, inputJson));
 }
 
@@ -124,7 +124,7 @@ Json evalTermJson(const Evaluation& evaluation, const classad::DecidingTerm& ter
 Json evalStepJson(const Evaluation& evaluation, const classad::Step& step) {
   return typedValueJson(step.value)
       .set("span", toJson(spanOfStep(evaluation, step)))
-      .set("attribute", step.owner.empty() ? Json() : Json(step.owner))
+      .set("attribute", textOrNull(step.owner))
       .set("found_in", evalSideJson(step.foundIn))
       .set("children", Json::array(step.children));
 }

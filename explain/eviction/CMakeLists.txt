@@ -1,1 +1,1 @@
-policy_library(eviction DEPENDS explain_hold history startd pool facts classad source)
+policy_library(eviction DEPENDS explain_hold history schedd startd pool facts classad source)

@@ -6,6 +6,8 @@
 #include "engine/classad/unparse.h"
 #include "engine/classad/walk.h"
 #include "engine/history/log_text.h"
+#include "engine/schedd/periodic_policy.h"
+#include "engine/source/collections.h"
 #include "engine/source/text.h"
 
 namespace condor_policy::eviction {
@@ -31,13 +33,7 @@ struct Suspect {
 
 // In the order in which the schedd tries them.
 std::vector<const pool::Knob*> policiesOf(const pool::Daemon& schedd, const std::string& family) {
-  std::vector<const pool::Knob*> knobs;
-  for (const std::string& name : schedd.knob(family + "_NAMES").list()) {
-    knobs.push_back(&schedd.knob(cat(family, '_', name)));
-  }
-  knobs.push_back(&schedd.knob(family));
-  std::erase_if(knobs, [](const pool::Knob* knob) { return !knob->isSet(); });
-  return knobs;
+  return allThat(schedd::systemPolicyKnobs(schedd, family), &pool::Knob::isSet);
 }
 
 std::optional<Suspect> suspect(const pool::Daemon& schedd, const pool::Knob& knob, const RunReplay& replay,

@@ -6,6 +6,7 @@
 
 #include "engine/classad/unparse.h"
 #include "engine/classad/walk.h"
+#include "engine/facts/universes.h"
 #include "engine/source/collections.h"
 #include "engine/source/text.h"
 #include "explain/eviction/citation.h"
@@ -16,9 +17,6 @@ namespace {
 
 using pool::Daemon;
 using pool::Knob;
-
-constexpr std::int64_t kVanillaUniverse = 5;
-constexpr std::int64_t kVmUniverse = 13;
 
 // The value is the same for every job and slot, and no file that we lack can change it.
 bool isFixed(const Daemon& daemon, const Knob& knob) {
@@ -260,9 +258,9 @@ class Consultation {
   // The form for the job's universe replaces PREEMPT, unless it is undefined.
   std::string preemptKnob() {
     const std::optional<std::int64_t> universe = history_.adInteger("JobUniverse");
-    std::string special = universe == kVmUniverse ? "PREEMPT_VM" : "PREEMPT_VANILLA";
+    std::string special = universe == facts::kVmUniverse ? "PREEMPT_VM" : "PREEMPT_VANILLA";
     if (startd_ == nullptr || !slotKnob(special).isSet()) return "PREEMPT";
-    if (universe && universe != kVanillaUniverse && universe != kVmUniverse) return "PREEMPT";
+    if (universe && universe != facts::kVanillaUniverse && universe != facts::kVmUniverse) return "PREEMPT";
     const classad::Value value = replay_.onSlot(slotKnob(special).expr()).value();
     if (isNeverTrue(*startd_, slotKnob(special).name()) || (!value.isNumber() && !value.isUnknown()))
       return "PREEMPT";

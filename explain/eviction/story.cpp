@@ -78,7 +78,7 @@ std::optional<JobStory> tellStory(const LogInquiry& inquiry, history::JobKey job
                                   std::string_view submitHost) {
   std::vector<JobHistory> histories = history::historiesOf(inquiry.logs, job, inquiry.logs.jobs.at(job));
   JobHistory* chosen =
-      history::lastThat(histories, [&](const JobHistory& one) { return isOfSubmitHost(one, submitHost); });
+      lastThat(histories, [&](const JobHistory& one) { return isOfSubmitHost(one, submitHost); });
   if (chosen == nullptr) return std::nullopt;
   std::vector<std::string> namesakes;
   for (const JobHistory& other : histories) {

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "engine/facts/universes.h"
 #include "engine/source/collections.h"
 #include "engine/source/text.h"
 
@@ -198,7 +199,7 @@ void findWhoDrained(RunVerdict& verdict, const history::Logs& all, const Run& ru
     return (lead >= -history::kClockSkew && lead <= longest + history::kClockSkew) ||
            (verdict.byDefrag && history::isZoneAndSkew(lead));
   };
-  const history::DefragRequest* request = history::lastThat(all.defragRequests, fits);
+  const history::DefragRequest* request = lastThat(all.defragRequests, fits);
   if (request == nullptr) return;
   verdict.byDefrag = true;
   verdict.quote(request->line, "condor_defrag picks the machine");
@@ -206,12 +207,11 @@ void findWhoDrained(RunVerdict& verdict, const history::Logs& all, const Run& ru
 
 // The log has a second start and no end between. Only a shadow that is killed leaves none.
 bool endedInSilence(const JobHistory& history, const Run& run) {
-  constexpr std::int64_t kGridUniverse = 9;
   if (!run.superseded || run.endIsLogged || &run == &history.runs.back()) return false;
   const JobEvent* start = run.find(EventType::Executing);
   const JobEvent* next = (&run + 1)->find(EventType::Executing);
   return start != nullptr && next != nullptr && start->line.file == next->line.file &&
-         history.adInteger("JobUniverse") != kGridUniverse;
+         history.adInteger("JobUniverse") != facts::kGridUniverse;
 }
 
 // The output that an eviction sends back can fail, and the job's log then tells only of that.

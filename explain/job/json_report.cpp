@@ -32,7 +32,7 @@ Json jsonOfStages(const std::vector<JourneyStage>& stages) {
   return Json::array(stages, [](const JourneyStage& stage) {
     return Json::object({{"name", stage.name},
                          {"outcome", stage.outcome},
-                         {"reason", stage.reason.empty() ? Json() : Json(stage.reason)},
+                         {"reason", textOrNull(stage.reason)},
                          {"span", toJson(stage.span)},
                          {"skipped_statements",
                           Json::array(stage.skipped, [](const Diagnostic& one) { return toJson(one); })}});

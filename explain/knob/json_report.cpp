@@ -23,11 +23,10 @@ Json definitionToJson(const std::string& name, const std::string& text, config::
 }
 
 Json readingToJson(const KnobReading& reading) {
-  const auto orNull = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
   const auto viewer = [&orNull](const KnobViewer& each) {
-    return Json::object({{"host", orNull(each.host)},
+    return Json::object({{"host", textOrNull(each.host)},
                          {"subsystem", each.config.subsystem()},
-                         {"local_name", orNull(each.config.localName())},
+                         {"local_name", textOrNull(each.config.localName())},
                          {"condor_version", each.config.version().text()},
                          {"reads", each.reads}});
   };
@@ -41,7 +40,7 @@ Json readingToJson(const KnobReading& reading) {
   const auto error = [](const Diagnostic& each) { return toJson(each); };
   return Json::object({{"value", reading.text()},
                        {"known", reading.value.grounds.areFirm()},
-                       {"raw", orNull(reading.raw)},
+                       {"raw", textOrNull(reading.raw)},
                        {"daemons", Json::array(reading.viewers, viewer)},
                        {"assignments", Json::array(reading.history, assignment)},
                        {"macros", Json::array(reading.macros, macro)},

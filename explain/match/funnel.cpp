@@ -9,6 +9,7 @@
 #include "engine/classad/walk.h"
 #include "engine/negotiator/ads.h"
 #include "engine/negotiator/consumption.h"
+#include "engine/source/collections.h"
 #include "engine/source/parallel.h"
 #include "engine/startd/ad_values.h"
 #include "explain/match/citations.h"
@@ -117,18 +118,13 @@ SurveyPart surveyPart(std::span<const negotiator::SlotVerdict> verdicts, const C
   return part;
 }
 
-std::string clauseText(const classad::Expr& clause) {
-  std::string text = classad::unparse(clause);
-  if (text.size() <= kWidestClause) return text;
-  return text.substr(0, std::min(text.rfind(' ', kWidestClause), text.size())) + " ...";
-}
-
 Table clauseTable(const ClauseSurvey& survey) {
   Table table{{"clause", "slots refused", "by it alone"}};
   const bool hasRoomForAll = survey.clauses.size() <= kMostClauses;
   for (const ClauseSurvey::Clause& clause : survey.clauses) {
     if (table.rows.size() == kMostClauses || (!hasRoomForAll && clause.refused == 0)) continue;
-    table.rows.push_back({clauseText(clause.expr), clause.refused, clause.soleObstacle});
+    table.rows.push_back(
+        {shortenedTo(classad::unparse(clause.expr), kWidestClause), clause.refused, clause.soleObstacle});
   }
   table.rowsLeftOut = survey.clauses.size() - table.rows.size();
   return table;
@@ -176,7 +172,7 @@ ClauseSurvey surveyClauses(const Scene& scene) {
   const negotiator::SlotTests tests = negotiator::slotTests(scene.policy());
   const std::span verdicts(scene.verdicts());
   const std::vector<SurveyPart> parts = mapParts(verdicts.size(), [&](std::size_t begin, std::size_t end) {
-    return surveyPart(verdicts.subspan(begin, end - begin), survey, tests.slotAccepts.expr, scene.context());
+    return surveyPart(verdicts.subspan(begin, end - begin), survey, tests.slotAccepts, scene.context());
   });
   std::optional<Distance> nearest;
   std::optional<Distance> tooFull;

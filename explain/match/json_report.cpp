@@ -23,8 +23,6 @@ std::string_view topicName(Topic topic) {
   return "timing";
 }
 
-Json nullIfEmpty(const std::string& text) { return text.empty() ? Json() : Json(text); }
-
 Json citationJson(const Citation& citation) {
   return Json::object({{"name", citation.name},
                        {"origin", citation.origin},
@@ -44,9 +42,9 @@ Json tableJson(const Table& table) {
 Json evictionJson(const Victim& victim) {
   const auto ifKnown = [&victim](Json value) { return victim.times.cannotTell ? Json() : std::move(value); };
   return Json::object({{"slot", victim.slot},
-                       {"user", nullIfEmpty(victim.user)},
-                       {"submitter", nullIfEmpty(victim.submitter)},
-                       {"job", nullIfEmpty(victim.job)},
+                       {"user", textOrNull(victim.user)},
+                       {"submitter", textOrNull(victim.submitter)},
+                       {"job", textOrNull(victim.job)},
                        {"signal_after", ifKnown(victim.times.signalAfter)},
                        {"kill_after", ifKnown(victim.times.killAfter)},
                        {"graceful", ifKnown(victim.times.graceful)}});
@@ -56,7 +54,7 @@ Json askedSlotJson(const SlotAnswer& slot) {
   return Json::object(
       {{"taken", slot.taken},
        {"stop", slot.stop == negotiator::Stop::None ? Json() : Json(negotiator::stopName(slot.stop))},
-       {"goes_to", nullIfEmpty(slot.goesTo)}});
+       {"goes_to", textOrNull(slot.goesTo)}});
 }
 
 Json stageJson(const FunnelStage& stage) {
@@ -86,7 +84,7 @@ Json remedyJson(const Remedy& remedy) {
                        {"lines", Json::array(remedy.lines)},
                        {"set", Json::array(remedy.settings, asOption)},
                        {"result", remedy.result},
-                       {"side_effect", nullIfEmpty(remedy.sideEffect)}});
+                       {"side_effect", textOrNull(remedy.sideEffect)}});
 }
 
 }  // namespace

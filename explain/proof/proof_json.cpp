@@ -61,7 +61,7 @@ Json toJson(const pool::Pool& pool, const prove::Proof& proof) {
        {"job", selectorJson(property.job)},
        {"by", selectorJson(property.by)},
        {"within", property.within},
-       {"on", property.on.empty() ? Json() : Json(property.on)},
+       {"on", textOrNull(property.on)},
        {"counterexample", proof.counterexample ? counterexampleJson(pool, *proof.counterexample) : Json()},
        {"proved", Json::array(proof.ruledOut, provedJson)},
        {"assumptions", Json::array(assumptions)},

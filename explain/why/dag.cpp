@@ -15,7 +15,7 @@ constexpr std::string_view kNodesLogEnding = ".nodes.log";
 constexpr std::string_view kManagerLogEnding = ".dagman.log";
 
 const history::JobEvent* lastPostScript(const history::JobHistory& history) {
-  return history::lastThat(history.between, [](const history::JobEvent& event) {
+  return lastThat(history.between, [](const history::JobEvent& event) {
     return event.type == history::EventType::PostScript;
   });
 }

@@ -22,8 +22,6 @@ using history::Run;
 // In the order of Ending.
 constexpr std::array kEndingNames = {"running", "evicted", "exited", "requeued", "failed", "unclear"};
 
-Json textOrNull(const std::string& text) { return text.empty() ? Json() : Json(text); }
-
 Json timeJson(const std::optional<history::LogTime>& time) { return time ? Json(time->text()) : Json(); }
 
 Json runJson(const JobStory& story, std::size_t index) {

@@ -41,7 +41,7 @@ std::string kindOfDiagnosis(const JobStory& story, const Setback& setback) {
 }
 
 std::optional<RunPattern> findHoldLoop(const JobStory& story, const Mishaps& mishaps) {
-  const Setback* const* last = history::lastThat(mishaps, &Setback::held);
+  const Setback* const* last = lastThat(mishaps, &Setback::held);
   if (last == nullptr) return std::nullopt;
   std::size_t holds = 0;
   std::string release;

@@ -4,6 +4,7 @@
 #include <array>
 #include <map>
 
+#include "engine/facts/universes.h"
 #include "engine/history/log_text.h"
 #include "engine/source/collections.h"
 #include "engine/source/text.h"
@@ -76,7 +77,7 @@ class SummaryWriter {
     const auto differs = [&](const Setback& one) {
       return &one < main_ && eviction::nameSetback(story_, one) != eviction::nameSetback(story_, *main_);
     };
-    const Setback* earlier = history::lastThat(story_.setbacks, differs);
+    const Setback* earlier = lastThat(story_.setbacks, differs);
     return earlier == nullptr ? ""
                               : cat(" Before that it ", eviction::describeSetback(story_, *earlier), ".");
   }
@@ -301,7 +302,7 @@ class SummaryWriter {
 const Setback* mainSetback(const JobStory& story) {
   const std::vector<Setback>& setbacks = story.setbacks;
   if (setbacks.empty()) return nullptr;
-  if (story.state == JobState::Held) return history::lastThat(setbacks, &Setback::held);
+  if (story.state == JobState::Held) return lastThat(setbacks, &Setback::held);
   auto last = setbacks.rbegin();
   if (last->removed && (last->run || setbacks.size() == 1)) return &*last;
   if (last->removed) ++last;
@@ -319,23 +320,21 @@ const Setback* mainSetback(const JobStory& story) {
 }
 
 std::string describeOtherWait(const JobStory& story) {
-  constexpr int kSchedulerUniverse = 7;
-  constexpr int kGridUniverse = 9;
-  constexpr int kLocalUniverse = 12;
   if (story.history.staging) {
     const std::string_view machine = history::aliasOf(story.history.staging->address);
     return cat("to start in a slot that it has been given", machine.empty() ? "" : " on ", machine,
                ": the transfer of its input began at ", story.history.staging->line.time.text(), ".");
   }
   const std::int64_t universe = story.history.adInteger("JobUniverse").value_or(0);
-  if (universe == kSchedulerUniverse || universe == kLocalUniverse) {
+  if (universe == facts::kSchedulerUniverse || universe == facts::kLocalUniverse) {
     return cat(
         "to start on the submit host itself, where it needs no slot: its own Requirements and that host's ",
-        universe == kLocalUniverse ? "START_LOCAL_UNIVERSE" : "START_SCHEDULER_UNIVERSE", " decide when.");
+        universe == facts::kLocalUniverse ? "START_LOCAL_UNIVERSE" : "START_SCHEDULER_UNIVERSE",
+        " decide when.");
   }
   // With $$() in it, the negotiator chooses the resource.
   const std::string resource = story.history.adString("GridResource");
-  if (universe != kGridUniverse || resource.empty() || hasText(resource, "$$")) return {};
+  if (universe != facts::kGridUniverse || resource.empty() || hasText(resource, "$$")) return {};
   return cat("for the grid resource \"", resource,
              "\", and not for a slot of this pool; that resource's own queue, or the submit host's "
              "GridmanagerLog, would say why.");

@@ -12,7 +12,7 @@ constexpr std::size_t kBarWidth = 24;
 
 Json sumsJson(const LossTally& tally, const Breakdown& breakdown) {
   return Json::array(tally.sums(breakdown), [](const LossSum& sum) {
-    return Json::object({{"name", sum.name.empty() ? Json() : Json(sum.name)},
+    return Json::object({{"name", textOrNull(sum.name)},
                          {"evictions", sum.evictions},
                          {"holds", sum.holds},
                          {"core_hours_lost", sum.coreHours},

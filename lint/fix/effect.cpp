@@ -34,8 +34,7 @@ NameSet namesThatMayVary(const config::Config& config) {
     // A template's branch has no `if` line, and other variables may take it.
     for (const config::Branch* branch = statement.branch; branch != nullptr; branch = branch->parent)
       isInVaryingBranch = isInVaryingBranch || mayVary || branch->opener == nullptr;
-    if (isInVaryingBranch && statement.kind == Kind::Assignment)
-      names.insert(statement.name.substr(statement.name.rfind('.') + 1));
+    if (isInVaryingBranch && statement.kind == Kind::Assignment) names.emplace(withoutPrefix(statement.name));
   }
   return names;
 }

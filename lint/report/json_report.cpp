@@ -7,8 +7,6 @@
 namespace condor_policy::lint {
 namespace {
 
-Json textOrNull(const std::string& text) { return text.empty() ? Json() : Json(text); }
-
 Json fixJson(const Fix& fix) {
   const auto editJson = [](const Edit& edit) {
     return Json::object({{"span", toJson(edit.span)}, {"replacement", replacementText(edit)}});

@@ -1,5 +1,6 @@
 #include "rules/knobs/written.h"
 
+#include "engine/source/collections.h"
 #include "rules/knobs/continuation.h"
 
 namespace condor_policy::rules {
@@ -48,8 +49,6 @@ std::vector<std::string_view> wordsIn(std::string_view text) {
   }
   return words;
 }
-
-std::string_view withoutPrefix(std::string_view name) { return name.substr(name.rfind('.') + 1); }
 
 std::string quoteValue(std::string_view text) {
   constexpr std::size_t kLongest = 60;

@@ -23,9 +23,6 @@ NameSet namesThatOthersExpand(const config::Config& config);
 // The runs of letters, digits and underscores.
 std::vector<std::string_view> wordsIn(std::string_view text);
 
-// "RANK" for "STARTD.RANK".
-std::string_view withoutPrefix(std::string_view name);
-
 // In single quotes, on one line, and cut short if it is long.
 std::string quoteValue(std::string_view text);
 

@@ -58,8 +58,7 @@ void checkPriorityTest(lint::RuleContext& context, const pool::Daemon& negotiato
   const auto isTime = [&negotiator](const std::string& name) {
     return isAboutTime(name, negotiator.version());
   };
-  if (!std::ranges::all_of(classad::referencedNames(manager.tests().preemptionRequirements.expr), isTime))
-    return;
+  if (!std::ranges::all_of(classad::referencedNames(manager.tests().preemptionRequirements), isTime)) return;
   const std::optional<solve::Witness>& witness = manager.requirementsCanHold().witness;
   if (!witness || !worseUserEvicts(manager, *witness)) return;
 

@@ -7,6 +7,7 @@
 #include "engine/repository/common/yaml.h"
 #include "engine/repository/jinja/filters.h"
 #include "engine/repository/shell/script.h"
+#include "engine/source/collections.h"
 
 namespace condor_policy::repository::ansible {
 namespace {
@@ -156,8 +157,7 @@ HostFiles::PlacedFile HostFiles::fileFor(const FileTask& task, const std::string
   file.pending = textOf(*opened);
   file.scope = task.scope;
   for (const auto& [name, value] : task.call.arguments.members()) {
-    if (name.ends_with("_blocks"))
-      file.settings.set(name, jinja::dataOf(jinja::switchOf(task.argument(name))));
+    if (name.ends_with("_blocks")) file.settings.set(name, dataOf(jinja::switchOf(task.argument(name))));
     if (name.ends_with("_string")) file.settings.set(name, value);
   }
   return file;

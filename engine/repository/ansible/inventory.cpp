@@ -3,8 +3,9 @@
 #include <algorithm>
 
 #include "engine/repository/common/output.h"
+#include "engine/repository/common/reading.h"
 #include "engine/repository/common/yaml.h"
-#include "engine/repository/shell/reading.h"
+#include "engine/source/collections.h"
 
 namespace condor_policy::repository::ansible {
 namespace {
@@ -236,7 +237,7 @@ std::vector<std::string> Inventory::groupNames() const {
 
 std::vector<std::string> patternParts(const Data& pattern) {
   std::vector<std::string> parts;
-  for (const Data& each : listOrSelf(pattern)) {
+  for (const Data& each : oneOrMany(pattern)) {
     // Of workers[0] and workers[1:], we take the whole group.
     for (const std::string_view part : splitAny(each.str(), ",: ")) {
       if (!part.ends_with(']') || hasText(part, "[")) parts.emplace_back(textBefore(part, "["));

@@ -93,8 +93,8 @@ std::optional<TracedText> TaskVariables::templateNamed(const std::string& name) 
 Data TaskVariables::firstFound(const Data::Items& terms) {
   for (const Data& term : terms) {
     const bool isMap = term.is(Data::Kind::Map);
-    for (const Data& name : listOrSelf(isMap ? term["files"] : term)) {
-      for (const Data& folder : listOrSelf(term.find("paths") != nullptr ? term["paths"] : Data::text("."))) {
+    for (const Data& name : oneOrMany(isMap ? term["files"] : term)) {
+      for (const Data& folder : oneOrMany(term.find("paths") != nullptr ? term["paths"] : Data::text("."))) {
         const Data path = jinja::arithmetic("~", jinja::arithmetic("~", folder, Data::text("/")), name);
         const bool wasOpen = state_.openFileName.has_value();
         for (const std::string_view kind : {"vars", "tasks", "templates", "files"}) {

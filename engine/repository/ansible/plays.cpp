@@ -3,6 +3,7 @@
 
 #include "engine/repository/ansible/runner.h"
 #include "engine/repository/jinja/values.h"
+#include "engine/source/collections.h"
 
 namespace condor_policy::repository::ansible {
 namespace {
@@ -66,7 +67,7 @@ void TaskRunner::loadVariableFiles(const Data& names, const TaskScope& scope) {
   for (const Data& entry : listOrText(names)) {
     std::optional<std::string> path;
     // Of a list within the list, the first file that exists.
-    for (const Data& name : listOrSelf(entry)) {
+    for (const Data& name : oneOrMany(entry)) {
       TaskVariables variables(state_, scope);
       if (!path) path = variables.findFile(variables.expand(name), "vars");
     }
@@ -82,7 +83,7 @@ void TaskRunner::runPlay(const Play& play) {
   state_.playDefaults.clear();
   state_.playRoleVariables.clear();
   rolesDone_.clear();
-  state_.playVariables = listOrSelf(play.fields["vars"]);
+  state_.playVariables = oneOrMany(play.fields["vars"]);
   for (const Data& prompt : listAt(play.fields, "vars_prompt"))
     state_.playVariables.push_back(Data::map({{prompt["name"].str(), Data()}}));
   TaskScope scope{.playbookFolder = pathIn(play.file, ".."), .file = play.file};
@@ -203,7 +204,7 @@ void TaskRunner::noteAbsentRole(const RoleUse& role, const TaskScope& scope) {
         files_.addText(written, scope);
       continue;
     }
-    for (const Data& each : listOrSelf(variables.variable(name))) {
+    for (const Data& each : oneOrMany(variables.variable(name))) {
       const Data source = each.is(Data::Kind::Map) ? each["src"] : each;
       const std::optional<std::string> path =
           source.isKnown() ? variables.findFile(source, "templates") : std::nullopt;

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "engine/repository/ansible/inventory.h"
-#include "engine/repository/shell/reading.h"
+#include "engine/repository/common/reading.h"
 
 namespace condor_policy::repository::ansible {
 

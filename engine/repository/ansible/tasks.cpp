@@ -3,6 +3,7 @@
 
 #include "engine/repository/ansible/runner.h"
 #include "engine/repository/jinja/values.h"
+#include "engine/source/collections.h"
 
 namespace condor_policy::repository::ansible {
 namespace {
@@ -53,7 +54,7 @@ void lowerTo(config::Taken& taken, std::optional<bool> isMet) {
 void TaskRunner::applyCondition(const Data& when, TaskScope& scope) {
   if (when.is(Data::Kind::Undefined) || when.is(Data::Kind::Null)) return;
   TaskVariables variables(state_, scope);
-  for (const Data& written : listOrSelf(when)) {
+  for (const Data& written : oneOrMany(when)) {
     const Data condition = variables.expand(written);
     lowerTo(scope.taken, condition.is(Data::Kind::Text) ? jinja::isMet(condition.asText(), variables)
                                                         : jinja::truthOf(condition));
@@ -127,7 +128,7 @@ void TaskRunner::runLoop(const Data& task, const ModuleCall& call, const TaskSco
   if (loop->first != "loop" && !jinja::isOpaque(items) && (items.isKnown() || !items.is(Data::Kind::Text)))
     items = variables.query(
         loop->first.substr(std::max(loop->first.rfind('.') + 1, std::string_view("with_").size())),
-        listOrSelf(items));
+        oneOrMany(items));
 
   const Data control = task["loop_control"];
   const std::string name = control.find("loop_var") != nullptr ? control["loop_var"].str() : "item";

@@ -2,10 +2,11 @@
 
 #include <algorithm>
 
+#include "engine/repository/common/reading.h"
 #include "engine/repository/common/yaml.h"
 #include "engine/repository/jinja/render.h"
-#include "engine/repository/shell/reading.h"
 #include "engine/repository/shell/script.h"
+#include "engine/source/collections.h"
 
 namespace condor_policy::repository::cloud_init {
 namespace {

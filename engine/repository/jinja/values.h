@@ -14,9 +14,6 @@ namespace condor_policy::repository::jinja {
 // The most values in one list or map, counting those within them.
 inline constexpr std::size_t kMaxJinjaValues = 100'000;
 
-using repository::dataOf;
-using repository::negated;
-
 // Unknown or Undefined: nothing can be worked out from it.
 inline bool isOpaque(const Data& value) {
   return value.is(Data::Kind::Unknown) || value.is(Data::Kind::Undefined);

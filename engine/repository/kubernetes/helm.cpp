@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/repository/common/reading.h"
 #include "engine/repository/common/text_edits.h"
 #include "engine/repository/go/render.h"
-#include "engine/repository/shell/reading.h"
 
 namespace condor_policy::repository::kubernetes {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/repository/common/reading.h"
 #include "engine/repository/go/render.h"
-#include "engine/repository/shell/reading.h"
 #include "engine/repository/shell/script.h"
 
 namespace condor_policy::repository::kubernetes {

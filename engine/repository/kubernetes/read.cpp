@@ -3,14 +3,15 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/repository/common/reading.h"
 #include "engine/repository/common/text_edits.h"
 #include "engine/repository/docker/compose.h"
 #include "engine/repository/jinja/render.h"
 #include "engine/repository/kubernetes/helm.h"
 #include "engine/repository/kubernetes/loose_blocks.h"
 #include "engine/repository/kubernetes/workloads.h"
-#include "engine/repository/shell/reading.h"
 #include "engine/repository/shell/script.h"
+#include "engine/source/collections.h"
 
 namespace condor_policy::repository::kubernetes {
 namespace {

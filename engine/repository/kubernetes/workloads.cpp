@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/repository/common/reading.h"
 #include "engine/repository/common/text_edits.h"
-#include "engine/repository/shell/reading.h"
 #include "engine/repository/shell/script.h"
+#include "engine/source/collections.h"
 
 namespace condor_policy::repository::kubernetes {
 namespace {

@@ -114,10 +114,10 @@ CommandStatus ShellSession::testOne(std::span<const TracedText> words, const She
   words = words.subspan(negated ? 1 : 0);
   std::optional<bool> holds;
   if (words.size() <= 1) {
-    holds = words.empty() ? false : jinja::negated(isEmptyText(words[0]));
+    holds = words.empty() ? false : repository::negated(isEmptyText(words[0]));
   } else if (const std::string& option = words[0].str(); words.size() == 2) {
     if (option == "-z") holds = isEmptyText(words[1]);
-    if (option == "-n") holds = jinja::negated(isEmptyText(words[1]));
+    if (option == "-n") holds = repository::negated(isEmptyText(words[1]));
     if (option == "-f" || option == "-e" || option == "-r" || option == "-x") {
       const Chunks chunks =
           words[1].hasHole() ? Chunks() : files_.read(absolute(words[1].str()), route_).value_or(Chunks());
@@ -135,7 +135,7 @@ CommandStatus ShellSession::testOne(std::span<const TracedText> words, const She
       holds = compareNumbers(words[0], operation, words[2]);
     }
   }
-  return statusOf(negated ? jinja::negated(holds) : holds);
+  return statusOf(negated ? repository::negated(holds) : holds);
 }
 
 }  // namespace condor_policy::repository::shell

@@ -3,13 +3,14 @@
 #include <array>
 #include <utility>
 
+#include "engine/repository/common/reading.h"
 #include "engine/repository/common/text_edits.h"
 #include "engine/repository/jinja/render.h"
 #include "engine/repository/shell/interpreter.h"
 #include "engine/repository/shell/options.h"
-#include "engine/repository/shell/reading.h"
 #include "engine/repository/shell/render.h"
 #include "engine/repository/shell/sed.h"
+#include "engine/source/collections.h"
 
 namespace condor_policy::repository::shell {
 namespace {

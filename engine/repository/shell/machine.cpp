@@ -7,8 +7,9 @@
 #include <span>
 #include <utility>
 
+#include "engine/repository/common/reading.h"
 #include "engine/repository/common/text_edits.h"
-#include "engine/repository/shell/reading.h"
+#include "engine/source/collections.h"
 
 namespace condor_policy::repository::shell {
 namespace {

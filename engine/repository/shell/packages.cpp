@@ -4,9 +4,9 @@
 #include <map>
 #include <utility>
 
+#include "engine/repository/common/reading.h"
 #include "engine/repository/common/text_edits.h"
 #include "engine/repository/shell/options.h"
-#include "engine/repository/shell/reading.h"
 #include "engine/repository/shell/script.h"
 
 namespace condor_policy::repository::shell {

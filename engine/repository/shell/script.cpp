@@ -3,11 +3,12 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/repository/common/reading.h"
 #include "engine/repository/common/text_edits.h"
 #include "engine/repository/shell/interpreter.h"
 #include "engine/repository/shell/options.h"
-#include "engine/repository/shell/reading.h"
 #include "engine/repository/shell/render.h"
+#include "engine/source/collections.h"
 
 namespace condor_policy::repository::shell {
 namespace {

@@ -6,6 +6,7 @@
 
 #include "engine/repository/common/deployment.h"
 #include "engine/repository/common/tree.h"
+#include "engine/repository/common/values.h"
 #include "engine/source/collections.h"
 #include "engine/source/text.h"
 
@@ -45,11 +46,7 @@ inline Data firstMember(const Data& map, std::initializer_list<std::string_view>
 // These give copies, so that a loop may run over them.
 inline Data::Items listAt(const Data& owner, std::string_view key) { return owner[key].items(); }
 inline Data::Members membersAt(const Data& owner, std::string_view key) { return owner[key].members(); }
-// Any other value stands for a list of one.
-inline Data::Items listOrSelf(const Data& value) {
-  return value.is(Data::Kind::List) ? value.items() : Data::Items{value};
-}
-// Likewise, but only a text does.
+// A text stands for a list of one.
 inline Data::Items listOrText(const Data& value) {
   return value.is(Data::Kind::Text) ? Data::Items{value} : value.items();
 }
