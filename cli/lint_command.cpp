@@ -160,8 +160,9 @@ Result<ExitStatus> writeBaseline(const Invocation& invocation, const pool::Pool&
   if (!earlier) return earlier.error();
   const std::vector<lint::Report> reports = lint::run(pool, options).reports;
   options.baseline = *earlier;
-  const std::vector<lint::Baseline::Entry> kept =
-      options.baseline ? lint::run(pool, options).notLookedAt : std::vector<lint::Baseline::Entry>();
+  const std::vector<lint::Baseline::AcceptedFinding> kept =
+      options.baseline ? lint::run(pool, options).notLookedAt
+                       : std::vector<lint::Baseline::AcceptedFinding>();
   const std::string text = lint::Baseline::write(reports, kept, path, files);
   if (std::optional<Diagnostic> error = writeFiles({{path, text}})) return *std::move(error);
   options.baseline = *lint::Baseline::read(*invocation.sources().add(path, text, Origin::File), files);

@@ -184,7 +184,7 @@ class CompletionList {
     NameSet names;
     for (const pool::Host* host : known_.in.hosts.empty() ? known_.poolHosts() : known_.in.hosts) {
       for (const config::Statement& statement : host->config().statements()) {
-        if (statement.kind == config::Statement::Kind::Assignment && !statement.nameUnknown &&
+        if (statement.kind == config::StatementKind::Assignment && !statement.nameUnknown &&
             !known_.touches(statement.nameSpan))
           names.emplace(withoutPrefix(statement.name));
       }

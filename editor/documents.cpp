@@ -100,18 +100,18 @@ Result<Contents> BufferView::read(const std::string& path) const {
 }
 
 Result<std::vector<std::string>> BufferView::list(const std::string& folder) const {
-  const Result<std::vector<Entry>> found = entries(folder);
+  const Result<std::vector<FolderEntry>> found = entries(folder);
   if (!found) return found.error();
-  return mapEach(*found, &Entry::name);
+  return mapEach(*found, &FolderEntry::name);
 }
 
-Result<std::vector<FileSystem::Entry>> BufferView::entries(const std::string& folder) const {
-  Result<std::vector<Entry>> stored = realFileSystem().entries(onDisk(folder));
-  const std::vector<Entry> buffers = unsavedIn(folder);
+Result<std::vector<FileSystem::FolderEntry>> BufferView::entries(const std::string& folder) const {
+  Result<std::vector<FolderEntry>> stored = realFileSystem().entries(onDisk(folder));
+  const std::vector<FolderEntry> buffers = unsavedIn(folder);
   if (buffers.empty()) return stored;
-  std::vector<Entry> all = stored ? *std::move(stored) : std::vector<Entry>();
-  for (const Entry& buffer : buffers) {
-    const auto place = std::ranges::lower_bound(all, buffer.name, {}, &Entry::name);
+  std::vector<FolderEntry> all = stored ? *std::move(stored) : std::vector<FolderEntry>();
+  for (const FolderEntry& buffer : buffers) {
+    const auto place = std::ranges::lower_bound(all, buffer.name, {}, &FolderEntry::name);
     if (place == all.end() || place->name != buffer.name) all.insert(place, buffer);
   }
   return all;
@@ -122,8 +122,8 @@ std::optional<std::string> BufferView::realPath(const std::string& path) const {
   return kind(path) == PathKind::Missing ? std::nullopt : std::optional(identityOfPath(onDisk(path)));
 }
 
-std::vector<FileSystem::Entry> BufferView::unsavedIn(const std::string& folder) const {
-  std::vector<Entry> found;
+std::vector<FileSystem::FolderEntry> BufferView::unsavedIn(const std::string& folder) const {
+  std::vector<FolderEntry> found;
   const std::string prefix = unsaved_.empty() ? "" : joinPath(identityOfPath(onDisk(folder)), "");
   for (const std::string& path : unsaved_) {
     if (!path.starts_with(prefix)) continue;

@@ -57,13 +57,13 @@ class BufferView final : public FileSystem {
   PathKind kind(const std::string& path) const override;
   Result<Contents> read(const std::string& path) const override;
   Result<std::vector<std::string>> list(const std::string& folder) const override;
-  Result<std::vector<Entry>> entries(const std::string& folder) const override;
+  Result<std::vector<FolderEntry>> entries(const std::string& folder) const override;
   std::optional<std::string> realPath(const std::string& path) const override;
 
  private:
   std::string onDisk(const std::string& path) const { return joinPath(folder_, path); }
   // The buffers in a folder that were never saved, and the folders that lead to such.
-  std::vector<Entry> unsavedIn(const std::string& folder) const;
+  std::vector<FolderEntry> unsavedIn(const std::string& folder) const;
 
   std::string folder_;
   OpenDocuments documents_;

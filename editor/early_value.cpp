@@ -12,6 +12,7 @@ namespace condor_policy::editor {
 namespace {
 
 using config::Statement;
+using config::StatementKind;
 using explain::AssignmentEffect;
 
 bool isSelfReference(const Occurrence& macro, const Statement& line) {
@@ -21,7 +22,7 @@ bool isSelfReference(const Occurrence& macro, const Statement& line) {
 }
 
 bool isReplacedAtOnce(const Occurrence& macro, const Statement& line) {
-  using Kind = Statement::Kind;
+  using Kind = StatementKind;
   if (line.kind == Kind::Assignment)
     return line.nameSpan.contains(macro.span) || isSelfReference(macro, line);
   return line.kind == Kind::If || line.kind == Kind::Elif || line.kind == Kind::Include ||
@@ -44,8 +45,8 @@ class ReplayedMacros {
   }
 
   explain::KnobReading valueOf(const Occurrence& macro) const {
-    const config::Definition definition = table_.find(macro.name, line_.branch);
-    const bool staysUnexpanded = line_.kind == Statement::Kind::Assignment && isSelfReference(macro, line_);
+    const config::MacroDefinition definition = table_.find(macro.name, line_.branch);
+    const bool staysUnexpanded = line_.kind == StatementKind::Assignment && isSelfReference(macro, line_);
     const config::Expansion value = staysUnexpanded
                                         ? config::flattenDefinition(definition, table_)
                                         : config::expandDefinition(definition, table_, line_.branch);
@@ -67,7 +68,7 @@ class ReplayedMacros {
     if (last.statement == nullptr) return;
     if (last.provider == config::Provider::Detected) return assign(*last.statement);
     Statement unknown;
-    unknown.kind = Statement::Kind::Assignment;
+    unknown.kind = StatementKind::Assignment;
     unknown.provider = config::Provider::Detected;
     unknown.name = name;
     unknown.value = config::holeAt({.provider = unknown.provider}, config::Hole::HostDetail);

@@ -191,7 +191,7 @@ bool goesInto(std::string_view macro, const std::string& knob, const pool::Host&
     // From the macro out to the `$(X)` that stands in the knob's own text.
     std::vector<const config::Reference*> chain = {&reference};
     while (chain.back()->parent != config::kNoReference &&
-           references[chain.back()->parent].kind != config::Reference::Kind::Self)
+           references[chain.back()->parent].kind != config::ReferenceKind::Self)
       chain.push_back(&references[chain.back()->parent]);
     return std::ranges::none_of(chain, [&](const config::Reference* link) {
       return setsOwnMacro(transform, link->name, chain.back()->span);

@@ -10,6 +10,7 @@ namespace condor_policy::editor {
 namespace {
 
 using config::Statement;
+using config::StatementKind;
 
 // The protocol's SymbolKind.
 enum class OutlineIcon {
@@ -46,12 +47,12 @@ std::optional<OutlineEntry> entryFor(const Statement& statement, CondorVersion v
     return OutlineEntry{printable(trim(statement.span.text())), "", icon, statement.span, label};
   };
   switch (statement.kind) {
-    case Statement::Kind::Assignment: break;
-    case Statement::Kind::Use: return wholeLine(OutlineIcon::Module);
-    case Statement::Kind::Include: return wholeLine(OutlineIcon::File);
-    case Statement::Kind::If:
-    case Statement::Kind::Elif:
-    case Statement::Kind::Else: return wholeLine(OutlineIcon::Namespace);
+    case StatementKind::Assignment: break;
+    case StatementKind::Use: return wholeLine(OutlineIcon::Module);
+    case StatementKind::Include: return wholeLine(OutlineIcon::File);
+    case StatementKind::If:
+    case StatementKind::Elif:
+    case StatementKind::Else: return wholeLine(OutlineIcon::Namespace);
     default: return std::nullopt;
   }
   const std::optional<facts::KnobFacts> knob = facts::findKnob(statement.name, version);
@@ -80,7 +81,7 @@ std::vector<OutlineEntry> outlineOfConfig(const Cursor& cursor) {
     open.back().children.push_back(std::move(arm));
   };
   for (const auto& [begin, statement] : inOrder) {
-    using Kind = Statement::Kind;
+    using Kind = StatementKind;
     const Kind kind = statement->kind;
     if (open.size() > 1 && (kind == Kind::Elif || kind == Kind::Else || kind == Kind::Endif)) closeArm();
     std::optional<OutlineEntry> entry = entryFor(*statement, cursor.version());

@@ -39,9 +39,7 @@ std::size_t countUnits(std::string_view text, CodeUnit unit) {
 }
 
 bool isPosition(const Json& position) {
-  const auto isCount = [](const Json& one) {
-    return one.kind() == Json::Kind::Integer && one.integer() >= 0;
-  };
+  const auto isCount = [](const Json& one) { return one.kind() == JsonKind::Integer && one.integer() >= 0; };
   return isCount(position["line"]) && isCount(position["character"]);
 }
 

@@ -68,11 +68,11 @@ bool LanguageServer::run() {
     }
     const Json& message = **received;
     const Json& id = message["id"];
-    const bool hasId = id.kind() == Json::Kind::Integer || id.kind() == Json::Kind::String;
+    const bool hasId = id.kind() == JsonKind::Integer || id.kind() == JsonKind::String;
     const auto has = [&](std::string_view key) {
       return hasItem(message.members(), key, &Json::Member::first);
     };
-    if (message["method"].kind() != Json::Kind::String || (!hasId && !id.isNull())) {
+    if (message["method"].kind() != JsonKind::String || (!hasId && !id.isNull())) {
       if (!has("result") && !has("error"))
         channel_.refuse(hasId ? id : Json(), RpcError::InvalidRequest,
                         "a message needs a method, and an id is a number or a string");
@@ -120,7 +120,7 @@ void LanguageServer::handleNotification(const std::string& method, const Json& p
   if (method == "initialized" && mayWatchFiles_) {
     channel_.request("watch", "client/registerCapability", registrationOfWatcher());
   } else if (method == "textDocument/didOpen" && !given["uri"].string().empty() &&
-             given["text"].kind() == Json::Kind::String) {
+             given["text"].kind() == JsonKind::String) {
     keep(std::make_shared<const OpenDocument>(given["uri"].string(), given["languageId"].string(),
                                               given["version"].integer(), given["text"].string()));
   } else if (method == "textDocument/didChange" || method == "textDocument/didSave") {
@@ -216,7 +216,7 @@ void LanguageServer::change(const Json& params) {
   if (!before) return;
   std::string text = before->text;
   for (const Json& edit : params["contentChanges"].items()) {
-    if (edit["text"].kind() != Json::Kind::String) return;
+    if (edit["text"].kind() != JsonKind::String) return;
     const Json& range = edit["range"];
     const std::size_t begin = offsetOf(range["start"], text, settings_.unit);
     const std::size_t end = range.isNull() ? text.size() : offsetOf(range["end"], text, settings_.unit);

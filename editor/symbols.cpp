@@ -18,6 +18,7 @@ namespace condor_policy::editor {
 namespace {
 
 using config::Statement;
+using config::StatementKind;
 using config::TracedText;
 
 std::size_t endOfWord(std::string_view text, std::size_t at) {
@@ -104,13 +105,13 @@ class OccurrenceScanner {
   void scanStatement() {
     const Statement& statement = *statement_;
     for (const config::TemplateUse& use : statement.templates) add(SymbolKind::Template, use.name, use.span);
-    if (statement.kind == Statement::Kind::Use)
+    if (statement.kind == StatementKind::Use)
       add(SymbolKind::Template, "", config::cover(statement.nameSpan, statement.words.span()));
-    if (statement.kind == Statement::Kind::Include) add(SymbolKind::Include, "", statement.span);
+    if (statement.kind == StatementKind::Include) add(SymbolKind::Include, "", statement.span);
     // A name that still lacks its operator.
-    if (statement.kind == Statement::Kind::Invalid && config::isLegalName(statement.nameSpan.text()))
+    if (statement.kind == StatementKind::Invalid && config::isLegalName(statement.nameSpan.text()))
       add(SymbolKind::Macro, std::string(statement.nameSpan.text()), statement.nameSpan);
-    if (statement.kind != Statement::Kind::Assignment || statement.nameUnknown) return;
+    if (statement.kind != StatementKind::Assignment || statement.nameUnknown) return;
 
     add(SymbolKind::Macro, statement.name, statement.nameSpan, true);
     const std::string_view knob = withoutPrefix(statement.name);
@@ -197,7 +198,7 @@ bool isInShellCommand(const config::Mention& mention) {
 
 // Of the items to choose from, only a lone one names a macro.
 bool isLiteralArgument(const config::Mention& mention) {
-  if (mention.kind != config::Mention::Kind::FunctionArgument) return false;
+  if (mention.kind != config::MentionKind::FunctionArgument) return false;
   const std::string_view text = mention.span.file->text();
   const std::size_t open = text.rfind('(', mention.span.begin);
   if (open == std::string_view::npos) return false;
@@ -251,7 +252,7 @@ std::optional<Occurrence> occurrenceAt(const Cursor& cursor) {
   const CheckedPool* const checked = cursor.in.checked;
   if (checked == nullptr) return std::nullopt;
   for (const lint::Suppression& suppression : lint::findSuppressions(checked->pool)) {
-    for (const lint::Suppression::Name& name : suppression.names) {
+    for (const lint::Suppression::NamedRule& name : suppression.names) {
       if (cursor.touches(name.span))
         return Occurrence{SymbolKind::Rule, std::string(name.span.text()), name.span};
     }
@@ -286,7 +287,7 @@ std::vector<Occurrence> occurrencesOn(const pool::Host& host) {
     if (one.scope == "MY") ofTransforms.emplace(one.span.file, one.span.begin - 3);
   }
   for (const config::Mention& mention : host.config().mentions()) {
-    using Kind = config::Mention::Kind;
+    using Kind = config::MentionKind;
     const bool mayBeText = mention.kind == Kind::FunctionArgument || mention.kind == Kind::TemplateArgument;
     if (mention.statement->provider == config::Provider::File && isInFile(mention.span) &&
         !ofTransforms.contains({mention.span.file, mention.span.begin}) && !isInShellCommand(mention) &&

@@ -69,7 +69,7 @@ Result<Baseline> Baseline::read(const SourceFile& file, const FileSystem& files)
   if ((*json)["baseline_version"].integer() != kBaselineVersion) {
     return refuse(cat("its baseline_version is not ", kBaselineVersion));
   }
-  if ((*json)["findings"].kind() != Json::Kind::Array) return refuse("it has no list of findings");
+  if ((*json)["findings"].kind() != JsonKind::Array) return refuse("it has no list of findings");
   Baseline baseline;
   const std::vector<std::string> folders = foldersOfBaseline(file.name(), files);
   for (const Json& entry : (*json)["findings"].items()) {
@@ -84,7 +84,7 @@ Result<Baseline> Baseline::read(const SourceFile& file, const FileSystem& files)
   return baseline;
 }
 
-std::string Baseline::write(const std::vector<Report>& reports, std::vector<Entry> kept,
+std::string Baseline::write(const std::vector<Report>& reports, std::vector<AcceptedFinding> kept,
                             const std::string& path, const FileSystem& files) {
   const std::vector<std::string> folders = foldersOfBaseline(path, files);
   for (const Report& report : reports) {
@@ -95,10 +95,10 @@ std::string Baseline::write(const std::vector<Report>& reports, std::vector<Entr
     }
   }
   // Sorted without regard to lines, so that the file changes only when the findings do.
-  std::ranges::sort(kept, {}, [](const Entry& entry) {
+  std::ranges::sort(kept, {}, [](const AcceptedFinding& entry) {
     return std::tie(entry.file, entry.rule, entry.knob, entry.fingerprint);
   });
-  const Json findings = Json::array(kept, [](const Entry& entry) {
+  const Json findings = Json::array(kept, [](const AcceptedFinding& entry) {
     return Json::object({{"file", entry.file},
                          {"rule", entry.rule},
                          {"knob", entry.knob},
@@ -107,10 +107,10 @@ std::string Baseline::write(const std::vector<Report>& reports, std::vector<Entr
   return Json::object({{"baseline_version", kBaselineVersion}, {"findings", findings}}).dump() + "\n";
 }
 
-std::vector<bool> Baseline::accepts(const std::vector<Entry>& findings) const {
+std::vector<bool> Baseline::accepts(const std::vector<AcceptedFinding>& findings) const {
   std::map<std::string_view, std::size_t> left;
   std::map<std::pair<std::string_view, std::string_view>, std::size_t> leftInFile;
-  for (const Entry& entry : entries_) {
+  for (const AcceptedFinding& entry : entries_) {
     ++left[entry.fingerprint];
     ++leftInFile[{entry.fingerprint, entry.path}];
   }

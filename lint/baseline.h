@@ -17,7 +17,7 @@ std::string fingerprint(std::string_view rule, const Span& statement);
 
 class Baseline {
  public:
-  struct Entry {
+  struct AcceptedFinding {
     std::string fingerprint;
     // As it is stored, and as a real path.
     std::string file;
@@ -28,17 +28,17 @@ class Baseline {
 
   static Result<Baseline> read(const SourceFile& file, const FileSystem& files);
   // The text of a baseline at `path` that accepts these findings, and still has the entries `kept`.
-  static std::string write(const std::vector<Report>& reports, std::vector<Entry> kept,
+  static std::string write(const std::vector<Report>& reports, std::vector<AcceptedFinding> kept,
                            const std::string& path, const FileSystem& files);
 
   // For each finding, whether an entry accepts it. An entry accepts one, in its own file if it can.
-  std::vector<bool> accepts(const std::vector<Entry>& findings) const;
+  std::vector<bool> accepts(const std::vector<AcceptedFinding>& findings) const;
   bool has(const std::string& stored) const { return fingerprints_.contains(stored); }
-  const std::vector<Entry>& entries() const { return entries_; }
+  const std::vector<AcceptedFinding>& entries() const { return entries_; }
   std::size_t size() const { return entries_.size(); }
 
  private:
-  std::vector<Entry> entries_;
+  std::vector<AcceptedFinding> entries_;
   std::set<std::string> fingerprints_;
 };
 

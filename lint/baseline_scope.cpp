@@ -62,23 +62,22 @@ bool liesInRoots(const std::string& path, const pool::Pool& pool) {
 
 }  // namespace
 
-std::vector<Baseline::Entry> entriesNotLookedAt(const Baseline& baseline,
-                                                const std::vector<Baseline::Entry>& findings,
-                                                const pool::Pool& pool, const Rules& selected,
-                                                const Coverage& coverage) {
+std::vector<Baseline::AcceptedFinding> entriesNotLookedAt(
+    const Baseline& baseline, const std::vector<Baseline::AcceptedFinding>& findings, const pool::Pool& pool,
+    const Rules& selected, const Coverage& coverage) {
   const LinesRead read = linesReadBy(pool);
-  const auto isUnread = [&](const Baseline::Entry& entry) {
+  const auto isUnread = [&](const Baseline::AcceptedFinding& entry) {
     const bool isDeleted =
         pool.sources().fileSystem().kind(entry.path) == PathKind::Missing && liesInRoots(entry.path, pool);
     return !entry.file.empty() && !read.contains(entry.path) && !isDeleted;
   };
-  const std::vector<Baseline::Entry>& entries = baseline.entries();
+  const std::vector<Baseline::AcceptedFinding>& entries = baseline.entries();
   const bool isPartOfPool = std::ranges::any_of(entries, isUnread) || leavesOutNeighbours(pool, read);
   std::multiset<std::pair<std::string, std::string>> found;
-  for (const Baseline::Entry& finding : findings) found.emplace(finding.fingerprint, finding.path);
+  for (const Baseline::AcceptedFinding& finding : findings) found.emplace(finding.fingerprint, finding.path);
 
-  std::vector<Baseline::Entry> kept;
-  for (const Baseline::Entry& entry : entries) {
+  std::vector<Baseline::AcceptedFinding> kept;
+  for (const Baseline::AcceptedFinding& entry : entries) {
     if (const auto twin = found.find({entry.fingerprint, entry.path}); twin != found.end()) {
       found.erase(twin);
       continue;

@@ -87,7 +87,7 @@ class Collector {
     const StatementIndex& index = indexes_.try_emplace(finding.host, *finding.host).first->second;
     const config::Statement* const statement = index.holding(finding.primary);
     if (finding.knob.empty() && statement != nullptr &&
-        statement->kind == config::Statement::Kind::Assignment) {
+        statement->kind == config::StatementKind::Assignment) {
       finding.knob = statement->name;
     }
     if (finding.fix && !canApply(*finding.fix)) finding.fix->edits.clear();
@@ -189,7 +189,7 @@ void applyBaseline(std::vector<Raised>& all, const pool::Pool& pool, const RunOp
                    const Coverage& coverage, LintOutcome& outcome) {
   const Baseline& baseline = *options.baseline;
   std::map<Identity, std::size_t> indexes;
-  std::vector<Baseline::Entry> distinct;
+  std::vector<Baseline::AcceptedFinding> distinct;
   for (const Raised& raised : all) {
     if (!indexes.try_emplace(identify(raised), distinct.size()).second) continue;
     const std::string name = FindingPlace{raised.statement}.fileName();

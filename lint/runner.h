@@ -26,7 +26,7 @@ struct LintOutcome {
   std::size_t baselined = 0;
   // Entries of the baseline that match no finding any more, and those that this run did not look for.
   std::size_t mended = 0;
-  std::vector<Baseline::Entry> notLookedAt = {};
+  std::vector<Baseline::AcceptedFinding> notLookedAt = {};
 
   std::size_t count(Severity severity) const;
   bool hasSkipped(const Rule& rule) const;

@@ -55,7 +55,7 @@ bool Suppression::hasKnownVerb() const { return isForFile() || equalsIgnoreCase(
 bool Suppression::use(const Rule& rule, const Span& place) {
   if (!scope || !scope.contains({place.file, place.begin, place.begin})) return false;
   bool covers = false;
-  for (Name& name : names) {
+  for (NamedRule& name : names) {
     if (rule.answersTo(name.span.text()) || namesFormerRule(rule, name.span.text()))
       covers = name.isUsed = true;
   }

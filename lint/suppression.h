@@ -11,7 +11,7 @@ struct Rule;
 
 struct Suppression {
   // A rule or a group.
-  struct Name {
+  struct NamedRule {
     Span span;
     bool isUsed = false;
   };
@@ -21,7 +21,7 @@ struct Suppression {
   const pool::Host* host = nullptr;
   // "ignore" or "ignore-file", if it is well formed.
   Span verb;
-  std::vector<Name> names;
+  std::vector<NamedRule> names;
   // The statement or the file that it is for; nowhere if no statement follows it or the verb is unknown.
   Span scope;
 

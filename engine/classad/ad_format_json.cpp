@@ -113,12 +113,12 @@ Result<Expr, ParseError> exprOfJson(const Json& json, CondorVersion version) {
     children.push_back(Expr::member(name, *expr));
   }
   switch (json.kind()) {
-    case Json::Kind::Boolean: return Expr::literal(Value::boolean(json.boolean()));
-    case Json::Kind::Integer: return Expr::literal(Value::integer(json.integer()));
-    case Json::Kind::Real: return Expr::literal(Value::real(json.number()));
-    case Json::Kind::String: return Expr::literal(Value::string(json.string()));
-    case Json::Kind::Array: return Expr::list(std::move(children));
-    case Json::Kind::Object: return Expr::record(std::move(children));
+    case JsonKind::Boolean: return Expr::literal(Value::boolean(json.boolean()));
+    case JsonKind::Integer: return Expr::literal(Value::integer(json.integer()));
+    case JsonKind::Real: return Expr::literal(Value::real(json.number()));
+    case JsonKind::String: return Expr::literal(Value::string(json.string()));
+    case JsonKind::Array: return Expr::list(std::move(children));
+    case JsonKind::Object: return Expr::record(std::move(children));
     default: return Expr::literal(Value::undefined());
   }
 }

@@ -69,13 +69,13 @@ std::optional<std::string> Call::text(const Value& value) {
 PatternMatch Call::match(const Pattern& pattern, std::string_view subject, std::size_t from,
                          bool nonEmptyHere) {
   if (pattern.problem()) fail("the regular expression is malformed: " + *pattern.problem());
-  if (pattern.problem() || evaluator_.stopped()) return {PatternMatch::Outcome::Failed};
+  if (pattern.problem() || evaluator_.stopped()) return {PatternOutcome::Failed};
   PatternMatch found = pattern.match(subject, from, nonEmptyHere, kMaxPatternWork);
-  if (found.outcome == PatternMatch::Outcome::TooMuchWork) {
+  if (found.outcome == PatternOutcome::TooMuchWork) {
     evaluator_.refuse(cat("a regular expression takes more than ", kMaxPatternWork,
                           " tries or too much memory to match, which is the limit"));
   }
-  if (!chargeForMatch(found.work)) found.outcome = PatternMatch::Outcome::Failed;
+  if (!chargeForMatch(found.work)) found.outcome = PatternOutcome::Failed;
   return found;
 }
 

@@ -108,9 +108,8 @@ TEST_CASE("a match that is remembered has the result and the cost of one that is
     const PatternMatch match = Pattern(pattern, options).match(subject, 0, false, kMaxPatternWork);
     // The call, its arguments, and the match.
     const std::size_t steps = 1 + 3 + 1 + match.work / 16;
-    const Value wanted = steps > context.stepBudget
-                             ? Value::unknown()
-                             : Value::boolean(match.outcome == PatternMatch::Outcome::Found);
+    const Value wanted = steps > context.stepBudget ? Value::unknown()
+                                                    : Value::boolean(match.outcome == PatternOutcome::Found);
     const Expr call = parseBuiltIn(cat("regexp(\"", pattern, "\", \"", subject, "\", \"", options, "\")"));
     REQUIRE(unparse(evaluate(call, {}, nullptr, context)) == unparse(wanted));
   }

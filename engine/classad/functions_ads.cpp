@@ -110,7 +110,7 @@ Value callUnresolved(Call& call) {
   const auto compiled = call.expr().patterns().compiled(cat("(*NOTEMPTY)", pattern.asString()), "i");
   if (compiled->problem()) return call.fail("the regular expression is malformed: " + *compiled->problem());
   return Value::boolean(std::ranges::any_of(names, [&](std::string_view name) {
-    return call.match(*compiled, name).outcome == PatternMatch::Outcome::Found;
+    return call.match(*compiled, name).outcome == PatternOutcome::Found;
   }));
 }
 

@@ -34,16 +34,16 @@ Value callBool(Call& call) {
   return call.because(Value::undefined(), R"(bool() knows only the strings "true" and "false")");
 }
 
-enum class Rounding { Down, Up, ToEven };
+enum class RoundingWay { Down, Up, ToEven };
 
-template <Rounding Way>
+template <RoundingWay Way>
 Value callRound(Call& call) {
   Value value = call.argument(0);
   if (value.type() == Type::Integer) return value;
   const std::optional<double> real = convertToReal(value);
   if (!real) return Value::error();
-  if (Way == Rounding::ToEven) return Value::integer(truncated(std::rint(*real)));
-  return Value::integer(truncated(Way == Rounding::Down ? std::floor(*real) : std::ceil(*real)));
+  if (Way == RoundingWay::ToEven) return Value::integer(truncated(std::rint(*real)));
+  return Value::integer(truncated(Way == RoundingWay::Down ? std::floor(*real) : std::ceil(*real)));
 }
 
 Value callPow(Call& call) {
@@ -113,10 +113,10 @@ std::vector<Function> numberFunctions() {
       {"int", 1, 1, Type::Integer, callInt},
       {"real", 1, 1, Type::Real, callReal},
       {"bool", 1, 1, Type::Boolean, callBool},
-      {"floor", 1, 1, Type::Integer, callRound<Rounding::Down>},
-      {"ceil", 1, 1, Type::Integer, callRound<Rounding::Up>},
-      {"ceiling", 1, 1, Type::Integer, callRound<Rounding::Up>},
-      {"round", 1, 1, Type::Integer, callRound<Rounding::ToEven>},
+      {"floor", 1, 1, Type::Integer, callRound<RoundingWay::Down>},
+      {"ceil", 1, 1, Type::Integer, callRound<RoundingWay::Up>},
+      {"ceiling", 1, 1, Type::Integer, callRound<RoundingWay::Up>},
+      {"round", 1, 1, Type::Integer, callRound<RoundingWay::ToEven>},
       {"pow", 2, 2, {}, callPow},
       {"quantize", 2, 2, {}, callQuantize},
       {"random", 0, 1, {}, callRandom},

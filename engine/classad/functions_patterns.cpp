@@ -12,7 +12,7 @@
 namespace condor_policy::classad {
 namespace {
 
-using MatchOutcome = PatternMatch::Outcome;
+using MatchOutcome = PatternOutcome;
 
 constexpr Releases kReplaceFunctions = {{8, 9, 1}};
 

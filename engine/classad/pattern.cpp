@@ -71,9 +71,9 @@ PatternMatch Pattern::match(std::string_view subject, std::size_t from, bool non
 
   PatternMatch result = {.work = meter.work};
   if (status == PCRE2_ERROR_MATCHLIMIT || status == PCRE2_ERROR_HEAPLIMIT) {
-    result.outcome = PatternMatch::Outcome::TooMuchWork;
+    result.outcome = PatternOutcome::TooMuchWork;
   } else if (status != PCRE2_ERROR_NOMATCH) {
-    result.outcome = status < 0 ? PatternMatch::Outcome::Failed : PatternMatch::Outcome::Found;
+    result.outcome = status < 0 ? PatternOutcome::Failed : PatternOutcome::Found;
   }
   const PCRE2_SIZE* ends = pcre2_get_ovector_pointer(data.get());
   for (int group = 0; group < status; ++group, ends += 2) {

@@ -15,10 +15,10 @@ struct pcre2_real_code_8;
 
 namespace condor_policy::classad {
 
-struct PatternMatch {
-  enum class Outcome { Found, NotFound, Failed, TooMuchWork };
+enum class PatternOutcome { Found, NotFound, Failed, TooMuchWork };
 
-  Outcome outcome = Outcome::NotFound;
+struct PatternMatch {
+  PatternOutcome outcome = PatternOutcome::NotFound;
   // The whole match, then each group up to the last that took part.
   std::vector<Range> groups;
   // Pattern items tried and characters passed.

@@ -12,7 +12,7 @@ void BranchStack::nextArm(Branch arm) {
   const Taken own = level.decided ? Taken::No : arm.taken;
   level.decided |= own == Taken::Yes;
   level.sawUnknown |= own == Taken::Unknown;
-  level.sawElse |= arm.opener != nullptr && arm.opener->kind == Statement::Kind::Else;
+  level.sawElse |= arm.opener != nullptr && arm.opener->kind == StatementKind::Else;
 
   const Taken around = takenIn(level.parent);
   arm.parent = level.parent;

@@ -33,7 +33,7 @@ bool startsWithAny(std::string_view text, std::initializer_list<std::string_view
 
 // The line was meant to be part of the statement before it.
 std::optional<std::string> brokenContinuation(std::string_view line, const Statement* previous) {
-  if (previous == nullptr || previous->kind != Statement::Kind::Assignment || previous->lines.empty()) {
+  if (previous == nullptr || previous->kind != StatementKind::Assignment || previous->lines.empty()) {
     return std::nullopt;
   }
   const PhysicalLine& last = previous->lines.back();
@@ -109,7 +109,7 @@ std::optional<OddCharacter> findOddCharacter(std::string_view text) {
 }
 
 void blameOddCharacter(SyntaxError& error) {
-  using Kind = SyntaxError::Kind;
+  using Kind = SyntaxErrorKind;
   const bool isAboutSpelling = error.kind == Kind::BadCondition || error.kind == Kind::UnknownTemplate ||
                                error.kind == Kind::BadInclude || error.kind == Kind::MissingFile ||
                                error.kind == Kind::Expansion;
@@ -136,7 +136,7 @@ std::optional<std::string> whyNotText(std::string_view bytes) {
 SyntaxError explainBadLine(const TracedText& line, const ParsedLine& parsed, std::string_view name,
                            const Statement* previous) {
   const bool hasOperator = !parsed.statement.op.empty();
-  SyntaxError error{.kind = hasOperator ? SyntaxError::Kind::IllegalName : SyntaxError::Kind::MissingOperator,
+  SyntaxError error{.kind = hasOperator ? SyntaxErrorKind::IllegalName : SyntaxErrorKind::MissingOperator,
                     .span = hasOperator ? parsed.statement.nameSpan : line.trimmed().span()};
   const std::optional<std::string> continuation = brokenContinuation(line.str(), previous);
   if (const auto odd = findOddCharacter(parsed.name.str())) {

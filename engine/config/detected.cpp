@@ -59,7 +59,7 @@ std::string fullHostName(const Machine& machine, const Record& record) {
 void defineDetected(std::string_view name, std::string_view value, Record& record, bool assumed) {
   const Segment place{.provider = Provider::Detected};
   Statement& statement = record.detected.emplace_back();
-  statement.kind = Statement::Kind::Assignment;
+  statement.kind = StatementKind::Assignment;
   statement.provider = Provider::Detected;
   statement.name = name;
   statement.value = value.empty() ? holeAt(place, Hole::HostDetail) : TracedText(value, place);

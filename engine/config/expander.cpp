@@ -67,13 +67,13 @@ Premise premiseOfHole(const Segment& segment, const Expansion& value) {
       case Hole::Conditional: return cat(holder, " is assigned under a condition that we cannot decide");
       case Hole::Environment: return "$ENV() is not read; --use-environment allows it";
       case Hole::HostDetail: {
-        const bool isCall = reference != nullptr && reference->kind == Reference::Kind::Function;
+        const bool isCall = reference != nullptr && reference->kind == ReferenceKind::Function;
         return cat("only the running host knows ", isCall ? "the result of $" : "", holder);
       }
       default: return cat(holder, " cannot be expanded");
     }
   };
-  return {segment.hole == Hole::Failure ? Premise::Kind::Failure : Premise::Kind::Hole, holder, clause(),
+  return {segment.hole == Hole::Failure ? PremiseKind::Failure : PremiseKind::Hole, holder, clause(),
           value.spanOf(segment.range)};
 }
 
@@ -82,7 +82,7 @@ class Expander {
   Expander(const MacroTable& table, const Branch* viewpoint, const LocalMacros* locals = nullptr)
       : table_(table), viewpoint_(viewpoint), locals_(locals) {}
 
-  TracedText valueOfRoot(const Definition& definition) {
+  TracedText valueOfRoot(const MacroDefinition& definition) {
     result_.setting = definition.setting;
     note(definition.setting);
     if (!definition.setting.conditional) return valueOf(definition, kNoReference);
@@ -142,7 +142,7 @@ class Expander {
     if (isDollar(call)) return {"$", place};
 
     const bool isMacro = call.function == MacroFunction::None;
-    place.reference = addReference({.kind = isMacro ? Reference::Kind::Macro : Reference::Kind::Function,
+    place.reference = addReference({.kind = isMacro ? ReferenceKind::Macro : ReferenceKind::Function,
                                     .name = std::string(isMacro ? call.name() : call.functionName()),
                                     .span = place.span,
                                     .statement = place.statement,
@@ -165,7 +165,7 @@ class Expander {
       const TracedText text = substituteLocal(*local, place);
       return text.empty() && call.defaultRange() ? defaultOf(found.text, place.reference) : text;
     }
-    const Definition definition = table_.find(call.name(), viewpoint_);
+    const MacroDefinition definition = table_.find(call.name(), viewpoint_);
     if (definition.empty() && call.defaultRange() && !definition.setting.conditional) {
       result_.references[place.reference].setting = definition.setting;
       note(definition.setting);
@@ -187,7 +187,7 @@ class Expander {
     return broughtInBy(place.reference, local.text);
   }
 
-  TracedText substitute(const Definition& definition, const Segment& place) {
+  TracedText substitute(const MacroDefinition& definition, const Segment& place) {
     result_.references[place.reference].setting = definition.setting;
     note(definition.setting);
     if (definition.hole() != Hole::None) return holeAt(place, definition.hole());
@@ -205,12 +205,12 @@ class Expander {
     if (hole == Hole::None && value) hole = value->hole;
     if (hole != Hole::None) return holeAt(place, hole);
     if (!value) {
-      fail({ExpansionFailure::Kind::Function, cat(found.text.str(), ": ", value.error().cause),
+      fail({FailureKind::Function, cat(found.text.str(), ": ", value.error().cause),
             writtenSpan(place.reference)});
       return holeAt(place, Hole::Failure);
     }
     if (value->varies) {
-      result_.grounds.add({Premise::Kind::RandomChoice, found.text.str(),
+      result_.grounds.add({PremiseKind::RandomChoice, found.text.str(),
                            cat("each daemon draws its own value for ", found.text.str()),
                            writtenSpan(place.reference)});
     }
@@ -220,14 +220,14 @@ class Expander {
   // The expanded value of a function's argument, if that is the name of a knob. Sets `hole` if it has one.
   std::optional<KnobText> argumentValue(std::string_view name, Segment place, Hole& hole) {
     if (!isLegalName(name) || parseReal(name)) return std::nullopt;
-    const Definition definition = table_.find(name, viewpoint_);
+    const MacroDefinition definition = table_.find(name, viewpoint_);
     // A knob that the table lists with no default is as good as absent here.
     const bool hasValue = definition.raw != nullptr || !definition.builtIn.empty();
     const std::optional<LocalMacros::Macro> local = findLocal(name);
     const bool isAbsent = !hasValue || (locals_ != nullptr && definition.empty());
     if (local ? !local->defined : isAbsent && definition.hole() == Hole::None) return std::nullopt;
     if (++functionDepth_ > kMaxFunctionDepth) stop(cat(kMaxFunctionDepth, " functions within functions"));
-    place.reference = addReference({.kind = Reference::Kind::Argument,
+    place.reference = addReference({.kind = ReferenceKind::Argument,
                                     .name = std::string(name),
                                     .span = place.span,
                                     .statement = place.statement,
@@ -248,7 +248,7 @@ class Expander {
   }
 
   // The raw text, with earlier values linked in. It does not recurse: the chain may be very long.
-  TracedText valueOf(const Definition& definition, int parent) {
+  TracedText valueOf(const MacroDefinition& definition, int parent) {
     if (definition.raw == nullptr) {
       return {definition.builtIn, {.provider = Provider::BuiltIn, .reference = parent}};
     }
@@ -286,7 +286,7 @@ class Expander {
     const Visit visit{&raw, parent, static_cast<int>(result_.references.size())};
     for (const SelfReference& self : raw.statement->selfReferences) {
       note(self.earlier);
-      addReference({.kind = Reference::Kind::Self,
+      addReference({.kind = ReferenceKind::Self,
                     .name = self.name,
                     .span = self.span,
                     .statement = raw.statement,
@@ -300,7 +300,7 @@ class Expander {
   int addReference(Reference reference) {
     Nesting nesting = reference.parent != kNoReference ? nesting_[reference.parent] : Nesting();
     if (reference.parent != kNoReference &&
-        result_.references[reference.parent].kind != Reference::Kind::Self) {
+        result_.references[reference.parent].kind != ReferenceKind::Self) {
       nesting = {.outer = reference.parent, .depth = nesting.depth + 1};
     }
     nesting_.push_back(nesting);
@@ -323,12 +323,12 @@ class Expander {
 
     std::vector<int> loop;
     for (int step = index; step != start; step = nesting_[step].outer) {
-      if (result_.references[step].kind != Reference::Kind::Function) loop.push_back(step);
+      if (result_.references[step].kind != ReferenceKind::Function) loop.push_back(step);
     }
     std::ranges::reverse(loop);
     std::string message = cat(setting.name, " refers to itself: ", setting.name);
     for (const int step : loop) message += cat(" -> ", result_.references[step].name);
-    fail({ExpansionFailure::Kind::Cycle, message, writtenSpan(index), loop});
+    fail({FailureKind::Cycle, message, writtenSpan(index), loop});
     return true;
   }
 
@@ -342,7 +342,7 @@ class Expander {
   void note(const Setting& setting) {
     if (setting.unread != nullptr) result_.grounds.add(setting.unread->premise());
     if (setting.statement != nullptr && setting.statement->assumed) {
-      result_.grounds.add({Premise::Kind::Hardware, setting.name,
+      result_.grounds.add({PremiseKind::Hardware, setting.name,
                            cat(setting.name, " is assumed to be ", setting.statement->value.str())});
     }
     const CondorVersion version = table_.viewer().version;
@@ -363,8 +363,7 @@ class Expander {
   void stop(const std::string& limit) {
     if (std::exchange(stopped_, true)) return;
     const std::string subject = result_.setting.name.empty() ? "this text" : result_.setting.name;
-    result_.failures = {{ExpansionFailure::Kind::Limit,
-                         cat("expanding ", subject, " passes the limit of ", limit),
+    result_.failures = {{FailureKind::Limit, cat("expanding ", subject, " passes the limit of ", limit),
                          writtenSpan(kNoReference)}};
   }
 
@@ -382,7 +381,8 @@ class Expander {
 
 }  // namespace
 
-Expansion expandDefinition(const Definition& definition, const MacroTable& table, const Branch* viewpoint) {
+Expansion expandDefinition(const MacroDefinition& definition, const MacroTable& table,
+                           const Branch* viewpoint) {
   Expander expander(table, viewpoint);
   return expander.finish(expander.expand(expander.valueOfRoot(definition)));
 }
@@ -394,7 +394,7 @@ Expansion expandMacros(const TracedText& text, const MacroTable& table, const Br
   return expander.finish(expander.expand(broughtInBy(kNoReference, text)));
 }
 
-Expansion flattenDefinition(const Definition& definition, const MacroTable& table) {
+Expansion flattenDefinition(const MacroDefinition& definition, const MacroTable& table) {
   Expander expander(table, nullptr);
   return expander.finish(expander.valueOfRoot(definition));
 }

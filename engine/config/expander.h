@@ -7,11 +7,12 @@
 
 namespace condor_policy::config {
 
-Expansion expandDefinition(const Definition& definition, const MacroTable& table, const Branch* viewpoint);
+Expansion expandDefinition(const MacroDefinition& definition, const MacroTable& table,
+                           const Branch* viewpoint);
 Expansion expandMacros(const TracedText& text, const MacroTable& table, const Branch* viewpoint,
                        const LocalMacros* locals = nullptr);
 // Follows only the links to earlier values.
-Expansion flattenDefinition(const Definition& definition, const MacroTable& table);
+Expansion flattenDefinition(const MacroDefinition& definition, const MacroTable& table);
 
 // The default of `$(NAME:default)` as text that this reference produced.
 TracedText defaultOf(const TracedText& call, int reference);

@@ -13,15 +13,16 @@
 
 namespace condor_policy::config {
 
+enum class ReferenceKind : std::uint8_t {
+  Macro,
+  Self,      // `$(X)` in an assignment to X: `setting` is the earlier value.
+  Function,  // `name` is "INT", "Fn" and so on.
+  Argument,  // A knob that a function was given by name.
+};
+
 // One `$(X)` or `$FUNCTION(...)` that was replaced.
 struct Reference {
-  enum class Kind : std::uint8_t {
-    Macro,
-    Self,      // `$(X)` in an assignment to X: `setting` is the earlier value.
-    Function,  // `name` is "INT", "Fn" and so on.
-    Argument,  // A knob that a function was given by name.
-  };
-  Kind kind = Kind::Macro;
+  ReferenceKind kind = ReferenceKind::Macro;
   std::string name;
   // The `$(X)` as written, and the assignment that holds it. Nowhere and null inside a built-in default.
   Span span;
@@ -41,14 +42,16 @@ struct Reference {
 
   // Neither set nor built in, and with no default. If `setting.unread` is set, it produced a hole.
   bool undefined() const {
-    return (kind == Kind::Macro || kind == Kind::Self) && !hasDefault && !nameUnknown && !setting.defined();
+    return (kind == ReferenceKind::Macro || kind == ReferenceKind::Self) && !hasDefault && !nameUnknown &&
+           !setting.defined();
   }
 };
 
+enum class FailureKind : std::uint8_t { Cycle, Function, Limit };
+
 // Something that would hang or stop HTCondor. It leaves a hole in the result.
 struct ExpansionFailure {
-  enum class Kind : std::uint8_t { Cycle, Function, Limit };
-  Kind kind = Kind::Function;
+  FailureKind kind = FailureKind::Function;
   // "A refers to itself: A -> B -> A", "$INT(X): 'abc' is not an integer".
   std::string message;
   // The nearest text that the administrator wrote.
@@ -70,7 +73,7 @@ struct Expansion {
   // assumed hardware the value for that machine.
   Grounds grounds;
 
-  bool restsOnHardware() const { return grounds.has(Premise::Kind::Hardware); }
+  bool restsOnHardware() const { return grounds.has(PremiseKind::Hardware); }
   // There is no hole.
   bool known() const { return !text.hasHole(); }
 

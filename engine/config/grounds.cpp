@@ -9,7 +9,7 @@
 namespace condor_policy::config {
 
 Premise newerRelease(CondorVersion version) {
-  return {Premise::Kind::NewerRelease, version.text(),
+  return {PremiseKind::NewerRelease, version.text(),
           cat("HTCondor ", version.text(), " is newer than ", CondorVersion::newestKnown().text(),
               ", the newest release that this program knows")};
 }
@@ -27,6 +27,6 @@ void Grounds::add(const Grounds& other) {
   for (const Premise& premise : other.premises_) add(premise);
 }
 
-const Premise* Grounds::find(Premise::Kind kind) const { return firstWith(premises_, &Premise::kind, kind); }
+const Premise* Grounds::find(PremiseKind kind) const { return firstWith(premises_, &Premise::kind, kind); }
 
 }  // namespace condor_policy::config

@@ -12,18 +12,19 @@
 
 namespace condor_policy::config {
 
+enum class PremiseKind : std::uint8_t {
+  UnreadFile,    // A file, a command's output or a template's line that may set the value.
+  Hole,          // A part of the value that cannot be known.
+  Failure,       // A cycle or a function that fails, which is an error in its own right.
+  Hardware,      // A machine's size that nobody stated.
+  RandomChoice,  // A $RANDOM_ function.
+  CronOutput,    // What a cron job or a hook prints.
+  NewerRelease,  // A default or template of a release that is newer than our facts.
+};
+
 // One thing that the files do not settle.
 struct Premise {
-  enum class Kind : std::uint8_t {
-    UnreadFile,    // A file, a command's output or a template's line that may set the value.
-    Hole,          // A part of the value that cannot be known.
-    Failure,       // A cycle or a function that fails, which is an error in its own right.
-    Hardware,      // A machine's size that nobody stated.
-    RandomChoice,  // A $RANDOM_ function.
-    CronOutput,    // What a cron job or a hook prints.
-    NewerRelease,  // A default or template of a release that is newer than our facts.
-  };
-  Kind kind = Kind::Hole;
+  PremiseKind kind = PremiseKind::Hole;
   // The file, knob, job or release.
   std::string name;
   // A clause that can stand alone: "50-limit.conf was not read: it is a broken link".
@@ -46,8 +47,8 @@ class Grounds {
   bool areFirm() const { return premises_.empty(); }
   const std::vector<Premise>& premises() const { return premises_; }
   // The first of a kind, or null.
-  const Premise* find(Premise::Kind kind) const;
-  bool has(Premise::Kind kind) const { return find(kind) != nullptr; }
+  const Premise* find(PremiseKind kind) const;
+  bool has(PremiseKind kind) const { return find(kind) != nullptr; }
 
  private:
   std::vector<Premise> premises_;

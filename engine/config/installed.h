@@ -23,12 +23,12 @@ struct Rendering {
 // Gives the text of a file that is a site's template, and null for any other. Safe from several threads.
 using Renderer = std::function<std::shared_ptr<const Rendering>(const SourceFile&)>;
 
-struct InstalledFile {
-  // When HTCondor reads it, unless a file that it has read says otherwise.
-  enum class Stage : std::uint8_t { Root, Packaged, Fragment, Local, Other, Environment };
+// When HTCondor reads it, unless a file that it has read says otherwise.
+enum class InstallStage : std::uint8_t { Root, Packaged, Fragment, Local, Other, Environment };
 
+struct InstalledFile {
   std::string path;
-  Stage stage = Stage::Other;
+  InstallStage stage = InstallStage::Other;
   // The files of the repository that give its text. Not empty.
   std::vector<const SourceFile*> sources;
   // Null if it is a copy of its one source.

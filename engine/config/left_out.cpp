@@ -12,9 +12,9 @@ void LeftOut::add(const Config& config) {
   for (const UnreadFile& file : config.unreadFiles()) {
     // HTCondor's own defaults name files that few hosts have.
     if (!file.mayDefine && !file.span) continue;
-    std::vector<const UnreadFile*>& list = !file.mayDefine                                ? absent_
-                                           : file.reason == UnreadFile::Reason::Elsewhere ? elsewhere_
-                                                                                          : unread_;
+    std::vector<const UnreadFile*>& list = !file.mayDefine                          ? absent_
+                                           : file.reason == UnreadReason::Elsewhere ? elsewhere_
+                                                                                    : unread_;
     const auto isSame = [&file](const UnreadFile* other) {
       return other->name == file.name && other->why == file.why;
     };
@@ -34,7 +34,7 @@ std::string LeftOut::render() const {
   std::vector<std::string> files;
   std::vector<std::string> templateLines;
   for (const UnreadFile* file : unread_) {
-    if (file->reason == UnreadFile::Reason::SiteTemplate) {
+    if (file->reason == UnreadReason::SiteTemplate) {
       templateLines.push_back(file->span.place());
     } else {
       files.push_back(cat(file->name, " (", file->why, ")"));

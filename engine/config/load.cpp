@@ -125,20 +125,20 @@ std::optional<Diagnostic> readFiles(const LoadOptions& options, Record& record, 
       defineDetected("CONFIG_ROOT",
                      parentPath(isInstalled ? options.installed.front().path : options.rootFile), record);
     }
-    reader.readInstalled(InstalledFile::Stage::Root);
+    reader.readInstalled(InstallStage::Root);
     if (auto error = isInstalled ? std::nullopt : reader.readGiven(options.rootFile, 0)) return error;
   } else {
     defineDetected("CONFIG_ROOT", "", record);
   }
   if (!reader.readADump()) detectHostName(options.machine, record);
   if (hasRoot) readLocalFiles(reader);
-  reader.readInstalled(InstalledFile::Stage::Other);
+  reader.readInstalled(InstallStage::Other);
   for (const std::string& path : options.paths) {
     if (std::optional<Diagnostic> error = reader.readGiven(path, 1)) return error;
   }
   if (!hasRoot) readLocalFiles(reader);
   reader.readElsewhere(true);
-  reader.readInstalled(InstalledFile::Stage::Environment);
+  reader.readInstalled(InstallStage::Environment);
   return std::nullopt;
 }
 

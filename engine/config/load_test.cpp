@@ -75,7 +75,7 @@ TEST_CASE("a command is never run, and what it might set is unknown") {
        {"include command : make-config", "include : make-config |", "LOCAL_CONFIG_FILE = make-config |"}) {
     const TestHost host = TestHost::of(cat("A = $(FROM_COMMAND)\n", line, "\n"));
     REQUIRE_EQ(host->unreadFiles().size(), 1);
-    CHECK(host->unreadFiles().front().reason == UnreadFile::Reason::Command);
+    CHECK(host->unreadFiles().front().reason == UnreadReason::Command);
     CHECK_EQ(host.value("A"), "<unknown>");
     CHECK_EQ(host.errors(), "");
   }

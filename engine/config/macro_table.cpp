@@ -20,13 +20,13 @@ bool maySet(const UnreadFile& file, std::string_view name) {
 
 }  // namespace
 
-Hole Definition::hole() const {
+Hole MacroDefinition::hole() const {
   if (setting.conditional) return Hole::Conditional;
   return raw == nullptr && builtIn.empty() && setting.unread != nullptr ? Hole::UnreadFile : Hole::None;
 }
 
-Definition MacroTable::find(std::string_view name, const Branch* viewpoint) const {
-  Definition found = findWinner(name, viewpoint);
+MacroDefinition MacroTable::find(std::string_view name, const Branch* viewpoint) const {
+  MacroDefinition found = findWinner(name, viewpoint);
   if (found.setting.provider == Provider::Detected) return found;
   const Statement* winner = found.setting.statement;
   for (auto file = unread_.rbegin(); file != unread_.rend(); ++file) {
@@ -39,35 +39,35 @@ Definition MacroTable::find(std::string_view name, const Branch* viewpoint) cons
   return found;
 }
 
-Definition MacroTable::findWinner(std::string_view name, const Branch* viewpoint) const {
+MacroDefinition MacroTable::findWinner(std::string_view name, const Branch* viewpoint) const {
   for (const std::string* prefix : {&viewer_.localName, &viewer_.subsystem}) {
     if (prefix->empty()) continue;
-    if (std::optional<Definition> found = findExactly(cat(*prefix, '.', name), viewpoint)) {
+    if (std::optional<MacroDefinition> found = findExactly(cat(*prefix, '.', name), viewpoint)) {
       found->setting.prefixed = true;
       return *found;
     }
   }
-  if (std::optional<Definition> found = findExactly(name, viewpoint)) return *found;
+  if (std::optional<MacroDefinition> found = findExactly(name, viewpoint)) return *found;
   return {.setting = {.name = std::string(name)}};
 }
 
-std::optional<Definition> MacroTable::findExactly(std::string_view name, const Branch* viewpoint) const {
+std::optional<MacroDefinition> MacroTable::findExactly(std::string_view name, const Branch* viewpoint) const {
   const std::vector<const RawValue*>& values = history(name);
   for (auto value = values.rbegin(); value != values.rend(); ++value) {
     const Statement& statement = *(*value)->statement;
     if (excludeEachOther(statement.branch, viewpoint)) continue;
-    return Definition{.setting = {.provider = statement.provider,
-                                  .name = statement.name,
-                                  .statement = &statement,
-                                  .conditional = !isCertainFrom(viewpoint, statement.branch)},
-                      .raw = *value};
+    return MacroDefinition{.setting = {.provider = statement.provider,
+                                       .name = statement.name,
+                                       .statement = &statement,
+                                       .conditional = !isCertainFrom(viewpoint, statement.branch)},
+                           .raw = *value};
   }
   const std::optional<facts::Default> entry = facts::findDefault(name, viewer_.version);
   if (!entry) return std::nullopt;
   std::string fullName =
       entry->subsystem.empty() ? std::string(entry->name) : cat(entry->subsystem, '.', entry->name);
-  return Definition{.setting = {.provider = Provider::BuiltIn, .name = std::move(fullName)},
-                    .builtIn = entry->value};
+  return MacroDefinition{.setting = {.provider = Provider::BuiltIn, .name = std::move(fullName)},
+                         .builtIn = entry->value};
 }
 
 const RawValue* MacroTable::rawValueOf(const Statement& assignment) const {

@@ -37,7 +37,7 @@ struct RawValue {
   std::size_t size = 0;
 };
 
-struct Definition {
+struct MacroDefinition {
   Setting setting;
   const RawValue* raw = nullptr;
   std::string_view builtIn;
@@ -55,7 +55,7 @@ class MacroTable {
 
   // Seen from inside `viewpoint`, the assignments in that branch are certain and those in its rivals are not
   // there at all.
-  Definition find(std::string_view name, const Branch* viewpoint) const;
+  MacroDefinition find(std::string_view name, const Branch* viewpoint) const;
   // Null if the assignment never took effect.
   const RawValue* rawValueOf(const Statement& assignment) const;
   const std::vector<const RawValue*>& history(std::string_view name) const;
@@ -66,8 +66,8 @@ class MacroTable {
 
  private:
   // The last assignment to this very name, or else its default.
-  std::optional<Definition> findExactly(std::string_view name, const Branch* viewpoint) const;
-  Definition findWinner(std::string_view name, const Branch* viewpoint) const;
+  std::optional<MacroDefinition> findExactly(std::string_view name, const Branch* viewpoint) const;
+  MacroDefinition findWinner(std::string_view name, const Branch* viewpoint) const;
 
   Viewer viewer_;
   std::unordered_map<const Statement*, RawValue> values_;

@@ -20,15 +20,15 @@ class MentionFinder {
         if (segment.hole == Hole::SiteTemplate) scanSource(segment.span);
       }
     }
-    if (statement_.kind == Statement::Kind::If || statement_.kind == Statement::Kind::Elif) addDefinedTest();
+    if (statement_.kind == StatementKind::If || statement_.kind == StatementKind::Elif) addDefinedTest();
     for (const TemplateUse& use : statement_.templates) {
       for (const TracedText& argument : use.arguments.split(","))
-        add(Mention::Kind::TemplateArgument, argument);
+        add(MentionKind::TemplateArgument, argument);
     }
   }
 
  private:
-  void add(Mention::Kind kind, const TracedText& name) {
+  void add(MentionKind kind, const TracedText& name) {
     if (isLegalName(name.str()) && !name.hasHole() && !parseReal(name.str())) {
       found_.push_back({kind, name.str(), name.span(), &statement_});
     }
@@ -48,10 +48,10 @@ class MentionFinder {
       const MacroCall& call = *match.call;
       const std::size_t body = at + match.begin + call.functionName().size() + 2;
       if (call.function == MacroFunction::None) {
-        add(Mention::Kind::Macro, text.slice({body, body + call.name().size()}));
+        add(MentionKind::Macro, text.slice({body, body + call.name().size()}));
       } else if (call.function != MacroFunction::Env) {
         for (const TracedText& argument : text.slice({body, body + call.body().size()}).split(",")) {
-          add(Mention::Kind::FunctionArgument, argument);
+          add(MentionKind::FunctionArgument, argument);
         }
       }
       // A default may hold more macros.
@@ -64,9 +64,9 @@ class MentionFinder {
   void addComputedNames(const TracedText& text) {
     for (const Reference& reference : expandMacros(text, table_, statement_.branch).references) {
       const bool isAsWritten = startsWithIgnoreCase(reference.span.text(), cat("$(", reference.name, ')'));
-      if (reference.parent == kNoReference && reference.kind == Reference::Kind::Macro && !isAsWritten &&
+      if (reference.parent == kNoReference && reference.kind == ReferenceKind::Macro && !isAsWritten &&
           !reference.nameUnknown) {
-        found_.push_back({Mention::Kind::Macro, reference.name, reference.span, &statement_});
+        found_.push_back({MentionKind::Macro, reference.name, reference.span, &statement_});
       }
     }
   }
@@ -74,7 +74,7 @@ class MentionFinder {
   void addDefinedTest() {
     const std::vector<TracedText> words = statement_.value.split("! \t");
     if (words.size() == 2 && equalsIgnoreCase(words[0].str(), "defined"))
-      add(Mention::Kind::IfDefined, words[1]);
+      add(MentionKind::IfDefined, words[1]);
   }
 
   const Statement& statement_;

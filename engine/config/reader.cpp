@@ -17,8 +17,8 @@ namespace {
 // A statement whose name has a hole, or a hole that stands for whole lines.
 UnreadFile unknownStatement(const Statement& statement, const TracedText& name, const TracedText& line) {
   UnreadFile file{
-      .reason = line.firstHole() == Hole::SiteTemplate ? UnreadFile::Reason::SiteTemplate
-                                                       : UnreadFile::Reason::UnknownName,
+      .reason =
+          line.firstHole() == Hole::SiteTemplate ? UnreadReason::SiteTemplate : UnreadReason::UnknownName,
       .name = std::string(statement.op.empty() ? statement.span.text() : statement.nameSpan.text()),
       .why = "we cannot tell what it sets",
       .span = statement.span,
@@ -70,7 +70,7 @@ void Reader::readLine(LogicalLine line, Frame& frame) {
   if (trim(line.text.str()).empty()) return;
   if (isSpace(line.text.str().front())) {
     line.text = line.text.trimmed();
-    report({.kind = SyntaxError::Kind::IllegalName,
+    report({.kind = SyntaxErrorKind::IllegalName,
             .message = "HTCondor cannot read an indented last line unless it ends in a newline",
             .span = line.text.span()});
   }
@@ -84,10 +84,10 @@ void Reader::readLine(LogicalLine line, Frame& frame) {
     readControl(statement, frame);
   } else if (statement.taken != Taken::No) {
     carryOut(statement, parsed, line, frame);
-  } else if (statement.kind == Statement::Kind::Use) {
+  } else if (statement.kind == StatementKind::Use) {
     statement.name = statement.words.str();
     statement.templates = parseTemplateList(statement.value);
-  } else if (statement.kind == Statement::Kind::Assignment) {
+  } else if (statement.kind == StatementKind::Assignment) {
     statement.name = parsed.name.str();
   }
   // After `NAME@=tag` has been reported, the lines of its block need not be.
@@ -131,21 +131,21 @@ Statement& Reader::add(Statement statement, const LogicalLine& line, Frame& fram
 
 void Reader::carryOut(Statement& statement, const ParsedLine& parsed, const LogicalLine& line, Frame& frame) {
   switch (statement.kind) {
-    case Statement::Kind::Assignment: readAssignment(statement, parsed, line, frame); break;
-    case Statement::Kind::Use: readUse(statement, frame); break;
-    case Statement::Kind::Include: readInclude(statement, frame); break;
-    case Statement::Kind::Error:
+    case StatementKind::Assignment: readAssignment(statement, parsed, line, frame); break;
+    case StatementKind::Use: readUse(statement, frame); break;
+    case StatementKind::Include: readInclude(statement, frame); break;
+    case StatementKind::Error:
       // Under an unknown condition it may never be reached.
       if (statement.taken == Taken::Yes) {
         const std::string who =
             frame.templateOrigin ? cat("use ", statement.templateName) : "an 'error' statement";
-        report({.kind = SyntaxError::Kind::ErrorStatement,
+        report({.kind = SyntaxErrorKind::ErrorStatement,
                 .message = cat(who, " stops HTCondor: ", expand(statement.value, statement).display()),
                 .span = statement.span,
                 .statement = &statement});
       }
       break;
-    case Statement::Kind::Invalid:
+    case StatementKind::Invalid:
       if (line.text.hasHole()) {
         addUnread(unknownStatement(statement, parsed.name, line.text));
       } else {
@@ -167,7 +167,7 @@ void Reader::readAssignment(Statement& statement, const ParsedLine& parsed, cons
   } else if (!isLegalName(name.str())) {
     refuse(statement, explainBadLine(line.text, parsed, name.str(), frame.previous));
   } else if (statement.op == ":" && frame.strict && !equalsIgnoreCase(name.str(), "RunBenchmarks")) {
-    refuse(statement, {.kind = SyntaxError::Kind::ObsoleteColon,
+    refuse(statement, {.kind = SyntaxErrorKind::ObsoleteColon,
                        .message = "after #opt:strict, a setting needs '=' and not ':'",
                        .span = statement.opSpan});
   } else if (statement.op != "@=") {
@@ -217,7 +217,7 @@ void Reader::finishFrame(Frame& frame) {
   if (frame.block && frame.block->statement->taken != Taken::No) {
     Statement& statement = *frame.block->statement;
     refuse(statement,
-           {.kind = SyntaxError::Kind::UnclosedBlock,
+           {.kind = SyntaxErrorKind::UnclosedBlock,
             .message = cat("this block never ends: no later line is exactly '@", frame.block->tag, "'"),
             .span = cover(statement.opSpan, statement.valueSpan)});
     // Any `endif` went into the block.
@@ -227,7 +227,7 @@ void Reader::finishFrame(Frame& frame) {
   for (; frame.branches.depth() > 0; frame.branches.close()) {
     const Branch& arm = *frame.branches.current()->firstArm;
     if (arm.opener == nullptr || frame.tangled) continue;
-    report({.kind = SyntaxError::Kind::UnclosedIf,
+    report({.kind = SyntaxErrorKind::UnclosedIf,
             .message = "this 'if' has no 'endif' before the end of its file",
             .span = arm.span,
             .statement = arm.opener});
@@ -236,7 +236,7 @@ void Reader::finishFrame(Frame& frame) {
 
 void Reader::applyOverride(const TracedText& name, const TracedText& value, const Span& span) {
   Statement& statement = record_.statements.emplace_back();
-  statement.kind = Statement::Kind::Assignment;
+  statement.kind = StatementKind::Assignment;
   statement.provider = Provider::Override;
   statement.position = record_.statements.size() - 1;
   statement.span = span;
@@ -269,8 +269,8 @@ TracedText Reader::expand(const TracedText& text, const Statement& statement) {
 void Reader::reportFailures(const Expansion& expansion, const Statement* statement) {
   if (expansion.failures.empty()) return;
   const ExpansionFailure& failure = expansion.failures.front();
-  const bool isLimit = failure.kind == ExpansionFailure::Kind::Limit;
-  report({.kind = isLimit ? SyntaxError::Kind::Limit : SyntaxError::Kind::Expansion,
+  const bool isLimit = failure.kind == FailureKind::Limit;
+  report({.kind = isLimit ? SyntaxErrorKind::Limit : SyntaxErrorKind::Expansion,
           .message = failure.message,
           .span = failure.span || statement == nullptr ? failure.span : statement->span,
           .statement = statement});
@@ -281,8 +281,8 @@ void Reader::report(SyntaxError error) {
   if (stopped_) return;
   blameOddCharacter(error);
   if (error.statement != nullptr && error.statement->provider == Provider::Template &&
-      error.kind != SyntaxError::Kind::ErrorStatement) {
-    error.kind = SyntaxError::Kind::BadTemplateUse;
+      error.kind != SyntaxErrorKind::ErrorStatement) {
+    error.kind = SyntaxErrorKind::BadTemplateUse;
     error.message =
         cat("use ", error.statement->templateName, " cannot take these arguments: ", error.message);
     error.span = error.statement->span;
@@ -303,7 +303,7 @@ void Reader::refuse(Statement& statement, SyntaxError error) {
 }
 
 void Reader::stopAtLimit(const std::string& limit, const Span& span) {
-  report({.kind = SyntaxError::Kind::Limit,
+  report({.kind = SyntaxErrorKind::Limit,
           .message = cat("the configuration passes the limit of ", limit),
           .span = span});
   stopped_ = true;

@@ -29,7 +29,7 @@ struct FileRequest {
   // How many files deep it will be. The root is at 0.
   int depth = 1;
 
-  bool isInclude() const { return via != nullptr && via->kind == Statement::Kind::Include; }
+  bool isInclude() const { return via != nullptr && via->kind == StatementKind::Include; }
 };
 
 class Reader {
@@ -40,7 +40,7 @@ class Reader {
   // A file or folder that the user named. It is passed over if it has been read.
   std::optional<Diagnostic> readGiven(const std::string& path, int depth);
   // The installed files up to this stage that have not been read yet.
-  void readInstalled(InstalledFile::Stage last);
+  void readInstalled(InstallStage last);
   // What the host has from elsewhere before its own files, or after them.
   void readElsewhere(bool last);
   void readFile(const FileRequest& request);
@@ -122,7 +122,7 @@ class Reader {
   bool readInstalledAt(const FileRequest& request, PathKind wanted);
   void leaveUnfound(const FileRequest& request);
   bool wouldBeAmongGiven(const FileRequest& request);
-  void leaveUnread(const FileRequest& request, UnreadFile::Reason reason, std::string_view why);
+  void leaveUnread(const FileRequest& request, UnreadReason reason, std::string_view why);
 
   // reader_text.cpp
   void readSource(const SourceFile& file, const FileRequest& request,

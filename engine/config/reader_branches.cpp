@@ -6,7 +6,7 @@
 namespace condor_policy::config {
 
 void Reader::readControl(Statement& statement, Frame& frame) {
-  using Kind = Statement::Kind;
+  using Kind = StatementKind;
   BranchStack& branches = frame.branches;
   if (statement.kind == Kind::If) {
     if (branches.depth() >= kMaxIfDepth) {
@@ -18,7 +18,7 @@ void Reader::readControl(Statement& statement, Frame& frame) {
 
   const auto refuseAs = [&](std::string_view fault) {
     const std::string_view hint = frame.sawElseIf ? "; 'else if' is a plain 'else', so write 'elif'" : "";
-    refuse(statement, {.kind = SyntaxError::Kind::UnmatchedBranch,
+    refuse(statement, {.kind = SyntaxErrorKind::UnmatchedBranch,
                        .message = cat("this '", toLower(statement.nameSpan.text()), "' ", fault, hint),
                        .span = statement.span});
   };
@@ -55,7 +55,7 @@ Branch Reader::armOf(const Statement& statement, bool mustTest) {
   if (!verdict) {
     const bool differs = expanded.str() != written && !expanded.hasHole();
     report(
-        {.kind = SyntaxError::Kind::BadCondition,
+        {.kind = SyntaxErrorKind::BadCondition,
          .message = cat("this is not a condition",
                         differs ? cat(" (it expands to '", expanded.str(), "')") : "", ": ", verdict.error()),
          .span = statement.valueSpan,
@@ -67,7 +67,7 @@ Branch Reader::armOf(const Statement& statement, bool mustTest) {
 Result<Taken, std::string> Reader::test(const TracedText& expanded, bool hadMacros,
                                         const Branch* viewpoint) const {
   const auto isDefined = [&](std::string_view name) {
-    const Definition definition = record_.table.find(name, viewpoint);
+    const MacroDefinition definition = record_.table.find(name, viewpoint);
     if (definition.hole() != Hole::None) return Taken::Unknown;
     // A value that is nothing but holes may turn out empty, though a detected one will not.
     const RawValue* raw = definition.raw;
@@ -81,24 +81,24 @@ Result<Taken, std::string> Reader::test(const TracedText& expanded, bool hadMacr
 }
 
 void Reader::readControlTag(const ControlTag& tag, Frame& frame) {
-  if (frame.block && (tag.kind == ControlTag::Kind::Open || frame.block->hiddenDepth > 0)) {
+  if (frame.block && (tag.kind == ControlTagKind::Open || frame.block->hiddenDepth > 0)) {
     OpenBlock& block = *frame.block;
-    if (tag.kind == ControlTag::Kind::Open && block.hiddenDepth++ == 0) {
+    if (tag.kind == ControlTagKind::Open && block.hiddenDepth++ == 0) {
       block.addLine(holeAt({.span = tag.span, .provider = Provider::File}, Hole::SiteTemplate));
     }
-    if (tag.kind == ControlTag::Kind::Close) --block.hiddenDepth;
+    if (tag.kind == ControlTagKind::Close) --block.hiddenDepth;
     return;
   }
   BranchStack& branches = frame.branches;
   const Branch arm{.span = tag.span, .taken = tag.taken};
-  if (tag.kind == ControlTag::Kind::Open) {
+  if (tag.kind == ControlTagKind::Open) {
     if (branches.depth() >= kMaxIfDepth) stopAtLimit(cat(kMaxIfDepth, " nested blocks"), tag.span);
     branches.open(arm);
     return;
   }
   for (; branches.depth() > 0 && !branches.isSiteTemplateBlock(); branches.close()) frame.tangled = true;
   if (branches.depth() == 0) return;
-  if (tag.kind == ControlTag::Kind::Next) {
+  if (tag.kind == ControlTagKind::Next) {
     branches.nextArm(arm);
   } else {
     branches.close();

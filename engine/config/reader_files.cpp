@@ -84,18 +84,18 @@ std::optional<Diagnostic> Reader::readGivenFile(const std::string& path, int dep
   const bool wasMet = locator_.isRepository() && !hasItem(options_.roots, path);
   const PathKind kind = sources_.fileSystem().kind(path);
   if (wasMet && (kind == PathKind::Missing || kind == PathKind::Other)) {
-    leaveUnread(request, UnreadFile::Reason::Unreadable,
+    leaveUnread(request, UnreadReason::Unreadable,
                 kind == PathKind::Missing ? "it is a broken link" : "it is not a regular file");
     return std::nullopt;
   }
   if ((kind == PathKind::File || wasMet) && !locator_.permits(path)) {
-    leaveUnread(request, UnreadFile::Reason::OutsideRoots, "it leads outside the paths given");
+    leaveUnread(request, UnreadReason::OutsideRoots, "it leads outside the paths given");
     return std::nullopt;
   }
   const Result<const SourceFile*> file = sources_.open(path);
   if (!file && !wasMet) return file.error();
   if (!file) {
-    leaveUnread(request, UnreadFile::Reason::Unreadable, causeOf(file.error()));
+    leaveUnread(request, UnreadReason::Unreadable, causeOf(file.error()));
     return std::nullopt;
   }
   readAsGiven_.insert(identity);
@@ -108,11 +108,11 @@ void Reader::readInclude(Statement& statement, const Frame& frame) {
   if (!options && !statement.words.hasHole()) {
     return refuse(
         statement,
-        {.kind = SyntaxError::Kind::BadInclude, .message = options.error(), .span = statement.words.span()});
+        {.kind = SyntaxErrorKind::BadInclude, .message = options.error(), .span = statement.words.span()});
   }
   FileRequest request{expand(statement.value, statement), &statement, options && !options->ifExists,
                       frame.depth + 1};
-  if (!options) return leaveUnread(request, UnreadFile::Reason::UnknownName, "its options are unknown");
+  if (!options) return leaveUnread(request, UnreadReason::UnknownName, "its options are unknown");
   if (!options->command) return readFile(request);
 
   if (const std::optional<TracedText>& cache = options->cache) {
@@ -120,7 +120,7 @@ void Reader::readInclude(Statement& statement, const Frame& frame) {
     if (const std::optional<std::string> path = locate(cached, PathKind::File))
       return readLocated(*path, cached);
   }
-  leaveUnread(request, UnreadFile::Reason::Command, kNeverRun);
+  leaveUnread(request, UnreadReason::Command, kNeverRun);
 }
 
 std::optional<std::string> Reader::locate(const FileRequest& request, PathKind wanted) {
@@ -146,10 +146,10 @@ std::optional<std::string> Reader::locate(const FileRequest& request, PathKind w
 void Reader::readFile(const FileRequest& request) {
   const std::string& name = request.name.str();
   if (stopped_ || name == "/dev/null") return;
-  if (name.ends_with('|')) return leaveUnread(request, UnreadFile::Reason::Command, kNeverRun);
+  if (name.ends_with('|')) return leaveUnread(request, UnreadReason::Command, kNeverRun);
   if (hasText(name, "|")) {
     if (!request.required && request.isInclude()) return;
-    return report({.kind = SyntaxError::Kind::BadInclude,
+    return report({.kind = SyntaxErrorKind::BadInclude,
                    .message = "a name with '|' is taken for a command, and then the '|' must come last",
                    .span = placeOf(request),
                    .statement = request.via});
@@ -161,9 +161,8 @@ void Reader::readFile(const FileRequest& request) {
     return readLocated(*path, request);
   if (request.name.hasHole() || locator_.isRepository()) return leaveUnfound(request);
   const PathKind kind = name.empty() ? PathKind::Missing : sources_.fileSystem().kind(name);
-  if (kind == PathKind::Missing) leaveUnread(request, UnreadFile::Reason::Missing, "there is no such file");
-  if (kind == PathKind::Other)
-    leaveUnread(request, UnreadFile::Reason::Unreadable, "it is not a regular file");
+  if (kind == PathKind::Missing) leaveUnread(request, UnreadReason::Missing, "there is no such file");
+  if (kind == PathKind::Other) leaveUnread(request, UnreadReason::Unreadable, "it is not a regular file");
   // HTCondor opens a folder without complaint, and reads nothing from it.
 }
 
@@ -176,17 +175,17 @@ void Reader::readFolder(const FileRequest& request) {
       options_.installed.empty() ? locate(request, PathKind::Folder) : std::nullopt;
   if (!path) {
     if (request.name.hasHole() || locator_.isRepository()) return leaveUnfound(folder);
-    return leaveUnread(folder, UnreadFile::Reason::Missing, "there is no such folder");
+    return leaveUnread(folder, UnreadReason::Missing, "there is no such folder");
   }
   const Result<std::vector<std::string>> files = filesIn(*path);
-  if (!files) return leaveUnread(folder, UnreadFile::Reason::Unreadable, causeOf(files.error()));
+  if (!files) return leaveUnread(folder, UnreadReason::Unreadable, causeOf(files.error()));
   for (const std::string& file : *files) {
     const FileRequest each{{file, {.span = placeOf(request)}}, request.via, request.required, request.depth};
     if (locator_.permits(file)) {
       readLocated(file, each);
     } else {
       const bool isBroken = sources_.fileSystem().kind(file) == PathKind::Missing;
-      leaveUnread(each, UnreadFile::Reason::OutsideRoots,
+      leaveUnread(each, UnreadReason::OutsideRoots,
                   isBroken ? "it is a broken link" : "it leads outside the paths given");
     }
   }
@@ -210,7 +209,7 @@ std::vector<std::string> Reader::withoutExcluded(std::vector<std::string> paths)
   const Expansion exclusion = knob("LOCAL_CONFIG_DIR_EXCLUDE_REGEXP");
   std::string pattern = exclusion.known() ? exclusion.text.str() : "";
   if (const std::optional<std::string> problem = classad::patternProblem(pattern)) {
-    report({.kind = SyntaxError::Kind::BadInclude,
+    report({.kind = SyntaxErrorKind::BadInclude,
             .message = cat("LOCAL_CONFIG_DIR_EXCLUDE_REGEXP is not a regular expression: ", *problem),
             .span = exclusion.spanOf({0, pattern.size()}),
             .statement = exclusion.setting.statement});
@@ -225,7 +224,7 @@ std::vector<std::string> Reader::withoutExcluded(std::vector<std::string> paths)
 void Reader::readLocated(const std::string& path, const FileRequest& request) {
   if (!mayEnter(path, locator_.identity(path), request)) return;
   const Result<const SourceFile*> file = sources_.open(path);
-  if (!file) return leaveUnread(request, UnreadFile::Reason::Unreadable, causeOf(file.error()));
+  if (!file) return leaveUnread(request, UnreadReason::Unreadable, causeOf(file.error()));
   readSource(**file, request);
 }
 
@@ -242,7 +241,7 @@ bool Reader::mayEnter(const std::string& path, const std::string& identity, cons
                      (request.via->branch == nullptr || request.via->taken == Taken::Unknown);
   if (loops && request.via->taken == Taken::Unknown) return false;
   if (loops || request.depth >= kMaxIncludeDepth) {
-    report({.kind = SyntaxError::Kind::BadInclude,
+    report({.kind = SyntaxErrorKind::BadInclude,
             .message = isOpen
                            ? cat(normalPath(path), " includes itself, and HTCondor gives up at ",
                                  kMaxIncludeDepth, " files deep")
@@ -255,14 +254,14 @@ bool Reader::mayEnter(const std::string& path, const std::string& identity, cons
   return true;
 }
 
-void Reader::readInstalled(InstalledFile::Stage last) {
+void Reader::readInstalled(InstallStage last) {
   for (const InstalledFile& file : options_.installed) {
     if (file.stage > last || read_.contains(file.path)) continue;
-    if (file.stage == InstalledFile::Stage::Fragment && withoutExcluded({file.path}).empty()) continue;
+    if (file.stage == InstallStage::Fragment && withoutExcluded({file.path}).empty()) continue;
     // An `include` or a LOCAL_CONFIG_ knob that comes later does not read it again.
     readAsGiven_.insert(file.path);
     readSource(*file.sources.front(),
-               {.name = {file.path, {}}, .depth = file.stage == InstalledFile::Stage::Root ? 0 : 1}, &file);
+               {.name = {file.path, {}}, .depth = file.stage == InstallStage::Root ? 0 : 1}, &file);
   }
 }
 
@@ -295,7 +294,7 @@ bool Reader::wouldBeAmongGiven(const FileRequest& request) {
   const std::string name = normalPath(request.name.str());
   const std::string folder = parentPath(name);
   const auto isInstalledBeside = [&folder](const InstalledFile& file) {
-    return file.stage == InstalledFile::Stage::Root && isWithin(folder, parentPath(file.path));
+    return file.stage == InstallStage::Root && isWithin(folder, parentPath(file.path));
   };
   if (std::ranges::any_of(options_.installed, isInstalledBeside)) return true;
   if (!options_.installed.empty() || request.via == nullptr || !request.via->span) return false;
@@ -308,22 +307,21 @@ bool Reader::wouldBeAmongGiven(const FileRequest& request) {
 
 // A file or folder whose path has a hole, or that is not in the repository.
 void Reader::leaveUnfound(const FileRequest& request) {
-  if (request.name.hasHole())
-    return leaveUnread(request, UnreadFile::Reason::UnknownName, "its path is unknown");
+  if (request.name.hasHole()) return leaveUnread(request, UnreadReason::UnknownName, "its path is unknown");
   if (!request.required && wouldBeAmongGiven(request))
-    return leaveUnread(request, UnreadFile::Reason::Missing,
+    return leaveUnread(request, UnreadReason::Missing,
                        "it is optional, and the folder given does not hold it");
   // HTCondor's packages make this folder and leave it empty.
   if (normalPath(request.name.str()) == "/usr/share/condor/config.d")
-    return leaveUnread(request, UnreadFile::Reason::Missing, "HTCondor's packages leave it empty");
-  leaveUnread(request, UnreadFile::Reason::OutsideRoots, "it is not among the paths given");
+    return leaveUnread(request, UnreadReason::Missing, "HTCondor's packages leave it empty");
+  leaveUnread(request, UnreadReason::OutsideRoots, "it is not among the paths given");
 }
 
-void Reader::leaveUnread(const FileRequest& request, UnreadFile::Reason reason, std::string_view why) {
-  const bool isAbsent = reason == UnreadFile::Reason::Missing;
-  const bool isRefused = request.required && (isAbsent || reason == UnreadFile::Reason::Unreadable);
+void Reader::leaveUnread(const FileRequest& request, UnreadReason reason, std::string_view why) {
+  const bool isAbsent = reason == UnreadReason::Missing;
+  const bool isRefused = request.required && (isAbsent || reason == UnreadReason::Unreadable);
   if (isRefused && options_.mode == Mode::Exact) {
-    return report({.kind = SyntaxError::Kind::MissingFile,
+    return report({.kind = SyntaxErrorKind::MissingFile,
                    .message = cat("cannot read '", request.name.str(), "': ", why),
                    .span = placeOf(request),
                    .statement = request.via,

@@ -68,7 +68,7 @@ void Reader::readUse(Statement& statement, const Frame& frame) {
   statement.name = category.str();
   statement.templates = parseTemplateList(statement.value);
   const auto leaveUnknown = [&](const Span& span, std::string why = "we cannot tell which template it uses") {
-    addUnread({.reason = UnreadFile::Reason::UnknownName,
+    addUnread({.reason = UnreadReason::UnknownName,
                .name = std::string(statement.span.text()),
                .why = std::move(why),
                .span = span,
@@ -79,7 +79,7 @@ void Reader::readUse(Statement& statement, const Frame& frame) {
     // A newer release may have any template that has a name.
     if (version.isNewerThanFacts() && isLegalName(textBefore(span.text(), "(")))
       return leaveUnknown(span, cat("we do not know this template, but ", newerRelease(version).clause));
-    report({.kind = SyntaxError::Kind::UnknownTemplate,
+    report({.kind = SyntaxErrorKind::UnknownTemplate,
             .message = message,
             .span = span,
             .statement = &statement});
@@ -109,7 +109,7 @@ void Reader::applyTemplate(const facts::Template& known, const TemplateUse& use,
   const std::string name = cat(known.category, ':', known.name);
   const std::optional<TracedText> body = applyArguments(known.body, use);
   if (!body || depth > kMaxIncludeDepth) {
-    report({.kind = SyntaxError::Kind::BadTemplateUse,
+    report({.kind = SyntaxErrorKind::BadTemplateUse,
             .message = body ? cat("use ", name, " is nested too deep")
                             : cat("the arguments of ", name, " refer to themselves"),
             .span = use.span,

@@ -42,7 +42,7 @@ void Reader::readSource(const SourceFile& file, const FileRequest& request, cons
 
   openFiles_.push_back(identity);
   if (rendering && rendering->failure) {
-    addUnread({.reason = UnreadFile::Reason::Unreadable,
+    addUnread({.reason = UnreadReason::Unreadable,
                .name = file.name(),
                .why = rendering->failure->message,
                .span = rendering->failure->span ? rendering->failure->span : start,
@@ -65,13 +65,13 @@ bool Reader::isReadable(const SourceFile& file, const FileRequest& request) {
   const bool startsAsText = text.find('\n') < text.find('\0') && !whyNotText(text.substr(0, text.find('\0')));
   const Span start{&file, 0, 0};
   if (!startsAsText || options_.mode == Mode::Exact) {
-    report({.kind = SyntaxError::Kind::Encoding,
+    report({.kind = SyntaxErrorKind::Encoding,
             .message = cat("this file is not a config: ", *why),
             .span = start,
             .reportedFile = file.name(),
             .reportedLine = 1});
   }
-  addUnread({.reason = UnreadFile::Reason::Unreadable,
+  addUnread({.reason = UnreadReason::Unreadable,
              .name = file.name(),
              .why = startsAsText ? "it holds zero bytes, after which HTCondor loses parts of lines" : *why,
              .span = start,
@@ -91,7 +91,7 @@ RenderedText Reader::prepare(const SourceFile& file, Frame& frame) {
   }
   const std::string_view unmarked = withoutByteOrderMark(file.text());
   if (unmarked.size() < file.text().size()) {
-    report({.kind = SyntaxError::Kind::Encoding,
+    report({.kind = SyntaxErrorKind::Encoding,
             .message =
                 "the file starts with a byte-order mark, which HTCondor takes for part of a name; save it as "
                 "UTF-8 without one",

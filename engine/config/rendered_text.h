@@ -11,10 +11,11 @@
 
 namespace condor_policy::config {
 
+enum class ControlTagKind : std::uint8_t { Open, Next, Close };
+
 // A template's condition around whole statements.
 struct ControlTag {
-  enum class Kind : std::uint8_t { Open, Next, Close };
-  Kind kind = Kind::Open;
+  ControlTagKind kind = ControlTagKind::Open;
   // Its place in RenderedText::text.
   std::size_t offset = 0;
   Span span;

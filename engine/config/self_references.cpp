@@ -26,7 +26,7 @@ std::string_view withoutOwnPrefix(std::string_view name, const Viewer& viewer) {
 TracedText resolveSelfReference(const Rewriter::Found& found, Statement& assignment, RawValue& value,
                                 const MacroTable& table) {
   const MacroCall call = found.call();
-  const Definition earlier = table.find(call.name(), assignment.branch);
+  const MacroDefinition earlier = table.find(call.name(), assignment.branch);
   const bool hasDefault = call.defaultRange().has_value();
   Segment place = found.place();
   assignment.selfReferences.push_back({std::string(call.name()), place.span, earlier.setting, hasDefault});
@@ -55,7 +55,7 @@ TracedText resolveSelfReference(const Rewriter::Found& found, Statement& assignm
 TracedText spelledOut(const Statement& assignment, const MacroTable& table) {
   const std::optional<std::string> separator = appendSeparator(assignment.op);
   if (!separator) return assignment.value;
-  const Definition earlier = table.find(assignment.name, assignment.branch);
+  const MacroDefinition earlier = table.find(assignment.name, assignment.branch);
   const bool isFirst = earlier.empty() && earlier.hole() == Hole::None;
   TracedText text(cat("$(", assignment.name, isFirst ? ":)" : ")" + *separator),
                   {.span = assignment.opSpan, .provider = assignment.provider});

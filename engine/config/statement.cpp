@@ -19,9 +19,9 @@ bool excludeEachOther(const Branch* one, const Branch* other) {
 }
 
 Premise UnreadFile::premise() const {
-  return {Premise::Kind::UnreadFile, name,
-          reason == Reason::SiteTemplate ? cat("'", name, "' is filled in by a template: ", why)
-                                         : cat(name, " was not read: ", why),
+  return {PremiseKind::UnreadFile, name,
+          reason == UnreadReason::SiteTemplate ? cat("'", name, "' is filled in by a template: ", why)
+                                               : cat(name, " was not read: ", why),
           span};
 }
 

@@ -36,18 +36,19 @@ bool liesWithin(const Branch* inner, const Branch* outer);
 // Whether the two lie in different arms of one `if`, so that no host reads both.
 bool excludeEachOther(const Branch* one, const Branch* other);
 
+enum class UnreadReason : std::uint8_t {
+  Missing,
+  Unreadable,    // No permission, too large, binary or UTF-16.
+  Command,       // The output of a program, which is never run.
+  OutsideRoots,  // It is not among the paths given.
+  UnknownName,   // The path, or the name of a `use` template, has a hole.
+  SiteTemplate,  // A site template's tag stands for whole lines, or for part of a knob's name.
+  Elsewhere,  // It comes from a package or an image, or from a part of the repository that we cannot place.
+};
+
 // Something that may hold settings and was not read.
 struct UnreadFile {
-  enum class Reason : std::uint8_t {
-    Missing,
-    Unreadable,    // No permission, too large, binary or UTF-16.
-    Command,       // The output of a program, which is never run.
-    OutsideRoots,  // It is not among the paths given.
-    UnknownName,   // The path, or the name of a `use` template, has a hole.
-    SiteTemplate,  // A site template's tag stands for whole lines, or for part of a knob's name.
-    Elsewhere,  // It comes from a package or an image, or from a part of the repository that we cannot place.
-  };
-  Reason reason = Reason::Missing;
+  UnreadReason reason = UnreadReason::Missing;
   // The path or command as expanded, or the statement with the hole.
   std::string name;
   // The reason in plain words: "it is a command, which is never run".
@@ -114,21 +115,22 @@ struct TemplateUse {
   TracedText arguments;
 };
 
+enum class StatementKind : std::uint8_t {
+  Assignment,
+  Use,
+  Include,
+  If,
+  Elif,
+  Else,
+  Endif,
+  Error,    // `error : message`
+  Warning,  // `warning : message`
+  Heading,  // `[name]`, which HTCondor passes over.
+  Invalid,  // No operator: a syntax error, unless it has a hole or its branch is not taken.
+};
+
 struct Statement {
-  enum class Kind : std::uint8_t {
-    Assignment,
-    Use,
-    Include,
-    If,
-    Elif,
-    Else,
-    Endif,
-    Error,    // `error : message`
-    Warning,  // `warning : message`
-    Heading,  // `[name]`, which HTCondor passes over.
-    Invalid,  // No operator: a syntax error, unless it has a hole or its branch is not taken.
-  };
-  Kind kind = Kind::Invalid;
+  StatementKind kind = StatementKind::Invalid;
   // File, Template, Override or Detected.
   Provider provider = Provider::File;
   // Its index in Config::statements(). Detected values are not listed there.
@@ -177,13 +179,14 @@ struct Statement {
   // The statement that the administrator wrote: this one, or the outermost `use`.
   const Statement& written() const;
   // Whether it is an assignment that took effect, or may have.
-  bool assigns() const { return kind == Kind::Assignment && taken != Taken::No && !nameUnknown; }
+  bool assigns() const { return kind == StatementKind::Assignment && taken != Taken::No && !nameUnknown; }
 };
+
+enum class MentionKind : std::uint8_t { Macro, FunctionArgument, IfDefined, TemplateArgument };
 
 // A use of a macro's name anywhere in the statements, live or not.
 struct Mention {
-  enum class Kind : std::uint8_t { Macro, FunctionArgument, IfDefined, TemplateArgument };
-  Kind kind = Kind::Macro;
+  MentionKind kind = MentionKind::Macro;
   std::string name;
   Span span;
   const Statement* statement = nullptr;
@@ -195,26 +198,27 @@ struct Comment {
   Span span;
 };
 
+enum class SyntaxErrorKind : std::uint8_t {
+  MissingOperator,
+  IllegalName,
+  ObsoleteColon,  // `A : 1` after `#opt:strict`.
+  BadCondition,
+  UnmatchedBranch,  // `elif`, `else` or `endif` out of place.
+  UnclosedIf,
+  UnclosedBlock,
+  UnknownTemplate,  // The category or the template.
+  BadTemplateUse,   // The template cannot be applied with these arguments.
+  BadInclude,
+  MissingFile,  // Exact mode only; lenient mode lists an UnreadFile.
+  ErrorStatement,
+  Encoding,   // A byte-order mark, UTF-16 or binary data.
+  Expansion,  // A macro in a name, a path or a condition could not be expanded.
+  Limit,
+};
+
 // A reason for HTCondor to refuse the configuration.
 struct SyntaxError {
-  enum class Kind : std::uint8_t {
-    MissingOperator,
-    IllegalName,
-    ObsoleteColon,  // `A : 1` after `#opt:strict`.
-    BadCondition,
-    UnmatchedBranch,  // `elif`, `else` or `endif` out of place.
-    UnclosedIf,
-    UnclosedBlock,
-    UnknownTemplate,  // The category or the template.
-    BadTemplateUse,   // The template cannot be applied with these arguments.
-    BadInclude,
-    MissingFile,  // Exact mode only; lenient mode lists an UnreadFile.
-    ErrorStatement,
-    Encoding,   // A byte-order mark, UTF-16 or binary data.
-    Expansion,  // A macro in a name, a path or a condition could not be expanded.
-    Limit,
-  };
-  Kind kind = Kind::MissingOperator;
+  SyntaxErrorKind kind = SyntaxErrorKind::MissingOperator;
   // The cause in plain words.
   std::string message;
   // The guilty text.

@@ -12,20 +12,20 @@
 namespace condor_policy::config {
 namespace {
 
-using Keyword = std::pair<std::string_view, Statement::Kind>;
+using Keyword = std::pair<std::string_view, StatementKind>;
 
 constexpr std::string_view kBlanks = " \t\n\v\f\r";
-constexpr std::array<Keyword, 4> kControlWords = {{{"if", Statement::Kind::If},
-                                                   {"elif", Statement::Kind::Elif},
-                                                   {"else", Statement::Kind::Else},
-                                                   {"endif", Statement::Kind::Endif}}};
+constexpr std::array<Keyword, 4> kControlWords = {{{"if", StatementKind::If},
+                                                   {"elif", StatementKind::Elif},
+                                                   {"else", StatementKind::Else},
+                                                   {"endif", StatementKind::Endif}}};
 // These are keywords only before a colon.
-constexpr std::array<Keyword, 4> kColonWords = {{{"use", Statement::Kind::Use},
-                                                 {"include", Statement::Kind::Include},
-                                                 {"error", Statement::Kind::Error},
-                                                 {"warning", Statement::Kind::Warning}}};
+constexpr std::array<Keyword, 4> kColonWords = {{{"use", StatementKind::Use},
+                                                 {"include", StatementKind::Include},
+                                                 {"error", StatementKind::Error},
+                                                 {"warning", StatementKind::Warning}}};
 
-std::optional<Statement::Kind> keywordKind(std::string_view word, std::span<const Keyword> keywords) {
+std::optional<StatementKind> keywordKind(std::string_view word, std::span<const Keyword> keywords) {
   for (const auto& [spelling, kind] : keywords) {
     if (equalsIgnoreCase(word, spelling)) return kind;
   }
@@ -73,7 +73,7 @@ ParsedLine parseLine(const TracedText& line, LineSyntax syntax) {
   Statement& statement = parsed.statement;
   Range name{hidingColon(text, syntax.insideIf), 0};
   name.end = firstOf(kBlanks, name.begin);
-  const std::optional<Statement::Kind> control = keywordKind(name.of(text), kControlWords);
+  const std::optional<StatementKind> control = keywordKind(name.of(text), kControlWords);
   if (!control) name.end = std::min(name.end, firstOf("=:", name.begin));
   parsed.name = line.slice(name);
   statement.nameSpan = line.spanOf(name);
@@ -87,17 +87,17 @@ ParsedLine parseLine(const TracedText& line, LineSyntax syntax) {
   statement.words = line.slice({name.end, at}).trimmed();
   const std::string_view op = operatorAt(text.substr(at));
   if (op != "=" && op != ":" && op != "@=" && !appendSeparator(op)) {
-    if (name.end == text.size() && name.of(text).starts_with('[')) statement.kind = Statement::Kind::Heading;
+    if (name.end == text.size() && name.of(text).starts_with('[')) statement.kind = StatementKind::Heading;
     return parsed;
   }
   statement.op = op;
   statement.opSpan = line.spanOf({at, at + op.size()});
   takeValue(line, at + op.size(), statement);
   const std::string_view word = name.of(text).substr(name.of(text).starts_with('@') ? 1 : 0);
-  std::optional<Statement::Kind> keyword = op == ":" ? keywordKind(word, kColonWords) : std::nullopt;
-  if (!syntax.messages && (keyword == Statement::Kind::Error || keyword == Statement::Kind::Warning))
+  std::optional<StatementKind> keyword = op == ":" ? keywordKind(word, kColonWords) : std::nullopt;
+  if (!syntax.messages && (keyword == StatementKind::Error || keyword == StatementKind::Warning))
     keyword.reset();
-  statement.kind = keyword.value_or(Statement::Kind::Assignment);
+  statement.kind = keyword.value_or(StatementKind::Assignment);
   return parsed;
 }
 

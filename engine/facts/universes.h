@@ -5,12 +5,16 @@
 namespace condor_policy::facts {
 
 // The values of JobUniverse.
-inline constexpr std::int64_t kVanillaUniverse = 5;
-inline constexpr std::int64_t kSchedulerUniverse = 7;
-inline constexpr std::int64_t kMpiUniverse = 8;
-inline constexpr std::int64_t kGridUniverse = 9;
-inline constexpr std::int64_t kParallelUniverse = 11;
-inline constexpr std::int64_t kLocalUniverse = 12;
-inline constexpr std::int64_t kVmUniverse = 13;
+enum Universe : std::uint8_t {
+  kStandardUniverse = 1,
+  kVanillaUniverse = 5,
+  kSchedulerUniverse = 7,
+  kMpiUniverse = 8,
+  kGridUniverse = 9,
+  kJavaUniverse = 10,
+  kParallelUniverse = 11,
+  kLocalUniverse = 12,
+  kVmUniverse = 13,
+};
 
 }  // namespace condor_policy::facts

@@ -45,30 +45,30 @@ Expr holderExpression() {
 }
 
 void addOfferTests(const Policy& policy, SlotTests& tests) {
-  tests.inPool = tests.standsAlone = tests.preemptible = tests.retired = {constant(true)};
-  if (policy.slotConstraint) tests.inPool = {countsAsTrue(policy.slotConstraint)};
+  tests.inPool = tests.standsAlone = tests.preemptible = tests.retired = constant(true);
+  if (policy.slotConstraint) tests.inPool = countsAsTrue(policy.slotConstraint);
   if (policy.pslotPreemption)
-    tests.standsAlone = {negation(countsAsTrue("MY.DynamicSlot && MY.PslotRollupInformation"))};
+    tests.standsAlone = negation(countsAsTrue("MY.DynamicSlot && MY.PslotRollupInformation"));
   if (!policy.considerPreemption) {
     tests.preemptible = {parseBuiltIn(
         R"(MY.State =!= "Claimed" && MY.State =!= "Preempting" || MY.PartitionableSlot =?= true)")};
   } else if (!policy.earlyPreemption) {
-    tests.retired = {negation(isExactlyTrue("MY.RetirementTimeRemaining >= 1"))};
+    tests.retired = negation(isExactlyTrue("MY.RetirementTimeRemaining >= 1"));
   }
 }
 
 void addPreemptionTests(const Policy& policy, SlotTests& tests) {
   const Expr holder = holderExpression();
   const Expr hasName = Expr::binary(Op::NotEqual, holder, Expr::literal(classad::Value::string("")));
-  tests.claimed = {policy.considerPreemption ? isExactlyTrue(hasName) : constant(false)};
-  tests.rankPrefers = {isExactlyTrue("MY.Rank > MY.CurrentRank")};
-  tests.rankAllows = {isExactlyTrue("MY.Rank >= MY.CurrentRank")};
+  tests.claimed = policy.considerPreemption ? isExactlyTrue(hasName) : constant(false);
+  tests.rankPrefers = isExactlyTrue("MY.Rank > MY.CurrentRank");
+  tests.rankAllows = isExactlyTrue("MY.Rank >= MY.CurrentRank");
   tests.rival = {
       policy.comparesPriorities()
           ? isExactlyTrue("MY.RemoteUserPrio >= TARGET.SubmitterUserPrio + 0.5")
           : Expr::binary(Op::IsNot, holder, Expr::attribute(kSubmitterAttribute, classad::Scope::Target))};
   const Expr& requirements = policy.preemptionRequirements;
-  tests.preemptionRequirements = {requirements ? isExactlyTrue(requirements) : constant(true)};
+  tests.preemptionRequirements = requirements ? isExactlyTrue(requirements) : constant(true);
   const std::vector<Expr> terms =
       requirements ? classad::flatten(requirements, Op::And) : std::vector<Expr>();
   if (terms.size() > 1 && terms.size() <= kMostTermsShared) {
@@ -79,8 +79,8 @@ void addPreemptionTests(const Policy& policy, SlotTests& tests) {
 void addCombinedTests(SlotTests& tests) {
   const Expr matches = allOf({tests.inPool, tests.standsAlone, tests.preemptible, tests.retired,
                               tests.jobAccepts, tests.slotAccepts});
-  tests.idleMatch = {allOf({matches, negation(tests.claimed)})};
-  tests.rankPreemption = {allOf({matches, tests.claimed, tests.rankPrefers})};
+  tests.idleMatch = allOf({matches, negation(tests.claimed)});
+  tests.rankPreemption = allOf({matches, tests.claimed, tests.rankPrefers});
   tests.priorityPreemption = {allOf({matches, tests.claimed, negation(tests.rankPrefers), tests.rival,
                                      tests.preemptionRequirements, tests.rankAllows})};
 }
@@ -112,8 +112,8 @@ std::string_view kindName(MatchKind kind) {
 SlotTests slotTests(const Policy& policy) {
   SlotTests tests;
   addOfferTests(policy, tests);
-  tests.jobAccepts = {countsAsTrue("TARGET.Requirements")};
-  tests.slotAccepts = {countsAsTrue("MY.Requirements")};
+  tests.jobAccepts = countsAsTrue("TARGET.Requirements");
+  tests.slotAccepts = countsAsTrue("MY.Requirements");
   addPreemptionTests(policy, tests);
   addCombinedTests(tests);
   tests.keys = {knobKey("NEGOTIATOR_PRE_JOB_RANK", policy.preJobRank),

@@ -35,7 +35,7 @@ class Knob {
   // What the value rests on. A claim that uses the value adds these to its own.
   const config::Grounds& grounds() const { return expansion_.grounds; }
   // Of those, a file that was not read and might change the value, or null.
-  const config::Premise* mayBeChangedBy() const { return grounds().find(config::Premise::Kind::UnreadFile); }
+  const config::Premise* mayBeChangedBy() const { return grounds().find(config::PremiseKind::UnreadFile); }
 
   // The winning assignment, or null for a default.
   const config::Statement* statement() const { return expansion_.setting.statement; }

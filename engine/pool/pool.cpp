@@ -30,7 +30,7 @@ std::optional<Diagnostic> findUnknownHost(const Layout& layout) {
 
 }  // namespace
 
-struct Pool::State {
+struct Pool::SharedState {
   struct OwnedTexts {
     MemoryFileSystem files;
     Sources sources{files};
@@ -47,19 +47,21 @@ struct Pool::State {
   // For each host whose collector is among the hosts, that collector's name.
   std::map<const Host*, std::string> collectors;
   // If with() made it from a pool that had none.
-  std::shared_ptr<const State> withoutOverrides;
+  std::shared_ptr<const SharedState> withoutOverrides;
 };
 
-Pool::Pool(std::shared_ptr<const State> state) : state_(std::move(state)) {}
+Pool::Pool(std::shared_ptr<const SharedState> state) : state_(std::move(state)) {}
 
 Result<Pool> Pool::load(Layout layout, Sources& sources) {
-  return complete(std::make_shared<State>(State{.sources = &sources, .layout = std::move(layout)}));
+  return complete(
+      std::make_shared<SharedState>(SharedState{.sources = &sources, .layout = std::move(layout)}));
 }
 
 Pool Pool::fromTexts(const std::vector<std::pair<std::string, std::string>>& hosts,
                      std::optional<CondorVersion> version, std::vector<Promise> promises,
                      const config::Renderer& render) {
-  auto state = std::make_shared<State>(State{.texts = std::make_shared<State::OwnedTexts>()});
+  auto state =
+      std::make_shared<SharedState>(SharedState{.texts = std::make_shared<SharedState::OwnedTexts>()});
   state->sources = &state->texts->sources;
   state->layout.version = version;
   state->layout.roots = {"."};
@@ -76,7 +78,7 @@ Pool Pool::fromTexts(const std::vector<std::pair<std::string, std::string>>& hos
   return *complete(std::move(state));
 }
 
-Result<Pool> Pool::complete(std::shared_ptr<State> state) {
+Result<Pool> Pool::complete(std::shared_ptr<SharedState> state) {
   const Layout& layout = state->layout;
   if (std::optional<Diagnostic> error = findUnknownHost(layout)) return *std::move(error);
   state->owned.resize(layout.hosts.size());
@@ -171,7 +173,8 @@ const Host* Pool::hostOfMachine(std::string_view machine) const {
 }
 
 Result<Pool> Pool::with(const std::vector<Override>& overrides) const {
-  auto state = std::make_shared<State>(State{state_->texts, state_->sources, state_->layout, state_->owned});
+  auto state = std::make_shared<SharedState>(
+      SharedState{state_->texts, state_->sources, state_->layout, state_->owned});
   state->withoutOverrides = layout().overrides.empty() ? state_ : state_->withoutOverrides;
   for (const Override& change : overrides) {
     state->layout.overrides.push_back(change);
@@ -185,7 +188,7 @@ Result<Pool> Pool::with(const std::vector<Override>& overrides) const {
 Result<Pool> Pool::withoutOverrides() const {
   if (layout().overrides.empty()) return *this;
   if (state_->withoutOverrides) return Pool(state_->withoutOverrides);
-  auto state = std::make_shared<State>(State{state_->texts, state_->sources, state_->layout});
+  auto state = std::make_shared<SharedState>(SharedState{state_->texts, state_->sources, state_->layout});
   state->layout.overrides.clear();
   return complete(std::move(state));
 }

@@ -54,12 +54,12 @@ class Pool {
   bool isSiteAttribute(std::string_view name) const;
 
  private:
-  struct State;
+  struct SharedState;
 
-  explicit Pool(std::shared_ptr<const State> state);
-  static Result<Pool> complete(std::shared_ptr<State> state);
+  explicit Pool(std::shared_ptr<const SharedState> state);
+  static Result<Pool> complete(std::shared_ptr<SharedState> state);
 
-  std::shared_ptr<const State> state_;
+  std::shared_ptr<const SharedState> state_;
 };
 
 }  // namespace condor_policy::pool

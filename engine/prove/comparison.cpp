@@ -64,8 +64,7 @@ Equivalence compareTerms(solve::Question question, const PolicyExpression& polic
   const solve::Answer answer = solve::ask(question);
   if (answer.impossible()) return Equivalence::same();
   if (!answer.witness) return notSettled(answer.reason);
-  return {Equivalence::Finding::Differs, answer.witness->describe(),
-          classad::unparse(answer.witness->evaluate(before)),
+  return {Sameness::Differs, answer.witness->describe(), classad::unparse(answer.witness->evaluate(before)),
           classad::unparse(answer.witness->evaluate(after))};
 }
 

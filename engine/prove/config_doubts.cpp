@@ -61,7 +61,7 @@ void doubtSlotConfig(Inquiry& inquiry, const SlotKind& kind) {
     }
     if (resource.knob.empty()) continue;
     const config::Grounds& grounds = kind.startd->knob(resource.knob).grounds();
-    if (const config::Premise* choice = grounds.find(config::Premise::Kind::RandomChoice))
+    if (const config::Premise* choice = grounds.find(config::PremiseKind::RandomChoice))
       inquiry.doubt(choice->span, choice->clause);
   }
 }
@@ -81,8 +81,7 @@ void doubtDaemonConfig(Inquiry& inquiry, const pool::Daemon& daemon) {
   // A file that was not read may set any knob, such as this one.
   const config::Grounds unset = daemon.knob("DAEMON_SHUTDOWN").grounds();
   for (const config::Premise& premise : unset.premises()) {
-    if (premise.kind == config::Premise::Kind::UnreadFile ||
-        premise.kind == config::Premise::Kind::NewerRelease)
+    if (premise.kind == config::PremiseKind::UnreadFile || premise.kind == config::PremiseKind::NewerRelease)
       inquiry.doubt(premise.span, premise.clause);
   }
   // The master starts the daemon with these, and they outrank its files.

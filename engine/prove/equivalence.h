@@ -11,9 +11,10 @@
 
 namespace condor_policy::prove {
 
+enum class Sameness : std::uint8_t { Same, Differs, Unknown };
+
 struct Equivalence {
-  enum class Finding : std::uint8_t { Same, Differs, Unknown };
-  Finding verdict = Finding::Unknown;
+  Sameness verdict = Sameness::Unknown;
   // For Differs, the ads that are treated differently, and what each form gives for them.
   std::string example = {};
   std::string before = {};
@@ -21,9 +22,9 @@ struct Equivalence {
   // For Unknown, a clause.
   std::string reason = {};
 
-  static Equivalence same() { return {Finding::Same}; }
-  bool isSame() const { return verdict == Finding::Same; }
-  bool differs() const { return verdict == Finding::Differs; }
+  static Equivalence same() { return {Sameness::Same}; }
+  bool isSame() const { return verdict == Sameness::Same; }
+  bool differs() const { return verdict == Sameness::Differs; }
 };
 
 template <typename... Parts>

@@ -271,12 +271,11 @@ const pool::Knob& Inquiry::consult(const pool::Knob& knob) {
   if (!addOnce(consulted_, &knob)) return knob;
   for (const config::Premise& premise : knob.grounds().premises()) {
     // The solver takes a hole for any value.
-    if (premise.kind == config::Premise::Kind::Hole || premise.kind == config::Premise::Kind::Failure)
-      continue;
-    if (premise.kind == config::Premise::Kind::Hardware) {
+    if (premise.kind == config::PremiseKind::Hole || premise.kind == config::PremiseKind::Failure) continue;
+    if (premise.kind == config::PremiseKind::Hardware) {
       doubt(knob.valueSpan(), knob.name(),
             " depends on the machine that reads it; state the host's hardware in .condor-policy.yaml");
-    } else if (premise.kind == config::Premise::Kind::RandomChoice) {
+    } else if (premise.kind == config::PremiseKind::RandomChoice) {
       doubt(knob.valueSpan(), knob.name(), " has a random part");
     } else {
       doubt(premise.span, premise.clause);

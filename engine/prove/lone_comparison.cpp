@@ -182,9 +182,8 @@ Equivalence compareAlone(std::string_view knob, const facts::PolicyName& name, c
   if (policy.name == "PREEMPTION_REQUIREMENTS" && earlier.isSet() != later.isSet() &&
       after.knob("ALLOW_PSLOT_PREEMPTION").boolean() != false) {
     const auto merges = [](const pool::Knob& side) { return side.isSet() ? "true" : "false"; };
-    return {Equivalence::Finding::Differs,
-            "a job that needs several dynamic slots, which an empty value never frees", merges(earlier),
-            merges(later)};
+    return {Sameness::Differs, "a job that needs several dynamic slots, which an empty value never frees",
+            merges(earlier), merges(later)};
   }
   return restingOn(grounds, result);
 }

@@ -47,7 +47,7 @@ struct Actor {
 };
 
 // One thing that happens, as a clause, and the knob that decides it, if one does.
-struct Event {
+struct StoryEvent {
   std::string text;
   const pool::Host* host = nullptr;
   const pool::Knob* knob = nullptr;
@@ -75,7 +75,7 @@ struct Counterexample {
   // A clause that stands alone.
   std::string summary;
   std::vector<Actor> actors = {};
-  std::vector<Event> events = {};
+  std::vector<StoryEvent> events = {};
   // The event whose knob is most to blame.
   std::size_t culprit = 0;
 

@@ -15,7 +15,7 @@ struct RefusedClaim {
   // Otherwise it is the claimed slot that refuses.
   bool onDynamicSlot = false;
   // The term of START that is not true there.
-  Event event;
+  StoryEvent event;
 };
 
 // For a vanilla job of an ordinary size. The startd's state machine has confirmed it.

@@ -10,17 +10,17 @@
 namespace condor_policy::prove {
 namespace {
 
-std::optional<Event> shortage(const SlotKind& kind, const classad::Ad& job) {
+std::optional<StoryEvent> shortage(const SlotKind& kind, const classad::Ad& job) {
   if (negotiator::numberIn(job, "RequestGPUs") > 0 && kind.plan->findResource("GPUs") == nullptr)
-    return Event{cat("on ", kind.hosts.front(), " no slot has GPUs, and the job asks for them")};
+    return StoryEvent{cat("on ", kind.hosts.front(), " no slot has GPUs, and the job asks for them")};
   for (const SlotResource& resource : kind.resources) {
     const double asked = negotiator::numberIn(job, "Request" + resource.name).value_or(0);
     const std::optional<double> most = resource.most();
     if (!most || asked <= *most) continue;
-    return Event{cat("on ", kind.hosts.front(), " a slot has at most ", resource.name, " = ", *most,
-                     ", and the job asks for ", asked),
-                 &kind.startd->host(), resource.knob.empty() ? nullptr : &kind.startd->knob(resource.knob),
-                 resource.span};
+    return StoryEvent{cat("on ", kind.hosts.front(), " a slot has at most ", resource.name, " = ", *most,
+                          ", and the job asks for ", asked),
+                      &kind.startd->host(),
+                      resource.knob.empty() ? nullptr : &kind.startd->knob(resource.knob), resource.span};
   }
   return std::nullopt;
 }
@@ -108,7 +108,8 @@ bool tellClosedGate(const Inquiry& inquiry, const std::vector<Gate>& gates, cons
 void tellRefusalBy(const Inquiry& inquiry, const std::vector<Gate>& gates, const OfferedSlot& offer,
                    const classad::Ad& job, Counterexample& result) {
   const SlotKind& kind = *offer.kind;
-  if (const std::optional<Event> tooSmall = shortage(kind, job)) return result.events.push_back(*tooSmall);
+  if (const std::optional<StoryEvent> tooSmall = shortage(kind, job))
+    return result.events.push_back(*tooSmall);
   if (tellClosedGate(inquiry, gates, offer, job, result)) return;
   if (kind.mayRefuseClaim() && tellRefusedClaim(inquiry, offer, job, result)) return;
   auto [scenario, slot] = meeting(inquiry, offer, job);
@@ -185,7 +186,8 @@ Counterexample tellRefusal(const Inquiry& inquiry, const std::vector<OfferedSlot
   for (const OfferedSlot& offer : offers)
     tellRefusalBy(inquiry, gates, offer, witness.ads[kWaitingJob], result);
   if (result.events.empty()) result.events.push_back({"no slot is large enough for the job"});
-  if (const Event* written = firstThat(result.events, [](const Event& event) { return bool(event.span); }))
+  if (const StoryEvent* written =
+          firstThat(result.events, [](const StoryEvent& event) { return bool(event.span); }))
     result.culprit = written - result.events.data();
   result.startd = offers.front().kind->startd;
   result.negotiation = {&offers.front().negotiator->daemon(), result.actors.front().ad, result.slots};

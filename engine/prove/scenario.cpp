@@ -235,9 +235,9 @@ void Scenario::deriveGroup(AdId ad, const std::string& name, AdId job, const neg
     laws_.emplace_back(reader, solve::isTrue({agrees, job}));
 }
 
-Subject Scenario::slotSubject(const std::string& role, const SlotKind& kind, Form form,
+Subject Scenario::slotSubject(const std::string& role, const SlotKind& kind, SlotForm form,
                               const Negotiator* seenBy) const {
-  const bool offered = form == Form::Offered;
+  const bool offered = form == SlotForm::Offered;
   classad::AdBuilder fixed(kind.attributes);
   if (seenBy != nullptr) {
     if (const Expr own = kind.attributes.find("NegotiatorRequirements")) fixed.set("Requirements", own);
@@ -314,14 +314,14 @@ void Scenario::constrainSlot(AdId slot) {
 AdId Scenario::addIdleSlot(const std::string& role, const SlotKind& kind, const Negotiator* seenBy,
                            std::optional<AdId> clock) {
   const AdId slot =
-      add(slotSubject(role, kind, Form::Offered, seenBy), {&kind, parts_.size(), parts_.size()}, clock);
+      add(slotSubject(role, kind, SlotForm::Offered, seenBy), {&kind, parts_.size(), parts_.size()}, clock);
   constrainSlot(slot);
   return slot;
 }
 
 AdId Scenario::addOffered(AdId slot, const Negotiator* seenBy) {
   const SlotKind& kind = *parts_[slot].kind;
-  Subject subject = slotSubject("unclaimed slot", kind, Form::Offered, seenBy);
+  Subject subject = slotSubject("unclaimed slot", kind, SlotForm::Offered, seenBy);
   // What changes with time, such as the load, may also differ between the slots of one machine.
   subject.sameAs = slot;
   subject.atAnotherTime = true;

@@ -193,7 +193,7 @@ class Scenario {
   std::vector<std::string> assumptions() const;
 
  private:
-  enum class Form : std::uint8_t { Offered, Running };
+  enum class SlotForm : std::uint8_t { Offered, Running };
 
   AdId add(solve::Subject subject, Part part, std::optional<AdId> clock);
   AdId addCopy(AdId ad);
@@ -209,7 +209,7 @@ class Scenario {
   solve::Question finished() const;
   AdId addOffered(AdId slot, const Negotiator* seenBy);
   solve::Subject jobSubject(const std::string& role) const;
-  solve::Subject slotSubject(const std::string& role, const SlotKind& kind, Form form,
+  solve::Subject slotSubject(const std::string& role, const SlotKind& kind, SlotForm form,
                              const Negotiator* seenBy) const;
   void constrainJob(AdId job, const Selector& selector);
   void constrainSlot(AdId slot);

@@ -87,7 +87,7 @@ AdId Scenario::asShadowed(Placement later) {
 }
 
 Placement Scenario::addStart(const std::string& role, const SlotKind& kind, const Selector& selector) {
-  Subject subject = slotSubject("slot", kind, Form::Running, nullptr);
+  Subject subject = slotSubject("slot", kind, SlotForm::Running, nullptr);
   classad::AdBuilder idle(subject.fixed);
   idle.setString("State", "Claimed").setString("Activity", "Idle").setInteger("RetirementTimeRemaining", 0);
   subject.fixed = idle.build();
@@ -159,7 +159,7 @@ Placement Scenario::addLater(Placement start, const Selector& selector, const Ph
   const SlotKind& kind = *parts_[start.slot].kind;
   const double longest = static_cast<double>(std::min(within.value_or(kLongestRun), kLongestRun) - 1);
 
-  Subject subject = slotSubject("slot", kind, Form::Running, phase.seenBy);
+  Subject subject = slotSubject("slot", kind, SlotForm::Running, phase.seenBy);
   subject.sameAs = start.slot;
   subject.atAnotherTime = true;
   // The sizes are those of the start.

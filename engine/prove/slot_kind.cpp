@@ -42,10 +42,10 @@ std::vector<SlotResource> resourcesOf(const pool::Daemon& startd, const startd::
     const startd::Share share = index < type.shares.size() ? type.shares[index] : startd::Share();
     SlotResource& resource = resources.emplace_back(SlotResource{whole.name, {}, {}, whole.span, whole.knob});
     const bool oneCoreEach = index == startd::kCpus && plan.defaultLayout && !slot.partitionable;
-    const bool isStated = share.kind == startd::Share::Kind::Amount || oneCoreEach;
+    const bool isStated = share.kind == startd::ShareKind::Amount || oneCoreEach;
     // An equal share depends on how many slots there are, and that may depend on the cores.
     const bool sharersAreOpen =
-        share.kind == startd::Share::Kind::Automatic && plan.slots.size() > 1 &&
+        share.kind == startd::ShareKind::Automatic && plan.slots.size() > 1 &&
         isOpen(startd, stated.resources[startd::kCpus]) &&
         (plan.defaultLayout || startd.knob(cat("NUM_SLOTS_TYPE_", slot.type)).expansion().restsOnHardware());
     if (!isOpen(startd, whole)) resource.machineTotal = whole.total;
@@ -113,8 +113,8 @@ SlotKind describeSlot(const pool::Daemon& startd, const startd::SlotPlan& stated
                 .published = startd::PublishedNames(startd)};
   const std::vector<startd::Share>& shares = plan->findType(slot.type)->shares;
   kind.isWholeMachine = plan->slots.size() == 1 && std::ranges::all_of(shares, [](const auto& share) {
-                          return share.kind == startd::Share::Kind::Automatic ||
-                                 (share.kind == startd::Share::Kind::Fraction && share.value == 1);
+                          return share.kind == startd::ShareKind::Automatic ||
+                                 (share.kind == startd::ShareKind::Fraction && share.value == 1);
                         });
 
   startd::SlotPlan alone = *plan;

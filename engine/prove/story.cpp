@@ -190,7 +190,7 @@ void Story::tell(std::string text, const pool::Daemon& daemon, const pool::Knob*
   if (knob == nullptr) return tell(std::move(text));
   tell(std::move(text), daemon, *knob);
   if (!knob->expr()) return;
-  Event& event = result_.events.back();
+  StoryEvent& event = result_.events.back();
   const classad::Trace trace =
       classad::trace(knob->expr(), ads_[my], target ? &ads_[*target] : nullptr, contextAt(my));
   std::optional<classad::Range> range;

@@ -12,7 +12,7 @@ constexpr int kMostCores = 1024;
 constexpr double kAssumedDevices = 8;
 
 bool isOvercommitted(const startd::SlotPlan& plan) {
-  return hasItem(plan.problems, startd::PlanProblem::Kind::Overcommitted, &startd::PlanProblem::kind);
+  return hasItem(plan.problems, startd::PlanProblemKind::Overcommitted, &startd::PlanProblem::kind);
 }
 
 // What is not stated of the machine is taken to be enough for its slots, with some of each device that it

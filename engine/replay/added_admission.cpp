@@ -45,7 +45,7 @@ Diagnostic cannotUndo(const schedd::Transform& transform, std::string_view chang
 // The schedd passes over these in silence.
 void noteSkippedLines(const pool::Daemon& schedd, const schedd::Transform& transform,
                       std::vector<Diagnostic>& warnings) {
-  schedd::TransformRun run(schedd, schedd::TransformRun::Subject::AnyJob);
+  schedd::TransformRun run(schedd, schedd::TransformRun::RunSubject::AnyJob);
   const schedd::TransformOutcome outcome = run.force(transform);
   for (const schedd::TransformStep& step : outcome.steps) {
     if (step.effect != schedd::TransformStep::Effect::Skipped ||

@@ -12,8 +12,8 @@
 namespace condor_policy::repository {
 namespace {
 
+using config::InstallStage;
 using config::Taken;
-using Stage = config::InstalledFile::Stage;
 
 // One set of daemons on a kind of machine: the batch system's, or the CE's.
 struct Instance {
@@ -131,7 +131,7 @@ class HostMaker {
     for (const ConfigPart& part : parts) {
       if (part.taken == Taken::Yes) certain_.insert(idOf(part));
     }
-    if (host.installed.front().stage == Stage::Root)
+    if (host.installed.front().stage == InstallStage::Root)
       host.rootFile = host.installed.front().sources.front()->name();
     addPackaged(host, instance.isCe, deployment.image);
     for (const Note& note : deployment.unseen) host.elsewhere.push_back(unseenPart(note.message, note.span));

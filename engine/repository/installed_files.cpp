@@ -13,18 +13,18 @@
 namespace condor_policy::repository {
 namespace {
 
+using config::InstallStage;
 using config::Taken;
-using Stage = config::InstalledFile::Stage;
 
 // Nothing if the path alone does not show that HTCondor reads the file.
-std::optional<Stage> stageAt(const std::string& path) {
+std::optional<InstallStage> stageAt(const std::string& path) {
   const std::string folder = parentPath(path);
   const std::string_view name = fileName(path);
   if (fileName(folder) == "config.d" ||
       (fileName(folder) == "config" && containsIgnoreCase(folder, "condor")))
-    return folder.starts_with("/usr/share/") ? Stage::Packaged : Stage::Fragment;
-  if (name == "condor_config") return Stage::Root;
-  if (name == "condor_config.local") return Stage::Local;
+    return folder.starts_with("/usr/share/") ? InstallStage::Packaged : InstallStage::Fragment;
+  if (name == "condor_config") return InstallStage::Root;
+  if (name == "condor_config.local") return InstallStage::Local;
   return std::nullopt;
 }
 
@@ -46,14 +46,14 @@ config::RenderedText textOfPart(const ConfigPart& part, const config::Renderer& 
 void appendPart(config::RenderedText& whole, const config::RenderedText& part, Taken taken,
                 const Span& span) {
   if (taken != Taken::Yes)
-    whole.tags.push_back({config::ControlTag::Kind::Open, whole.text.size(), span, taken});
+    whole.tags.push_back({config::ControlTagKind::Open, whole.text.size(), span, taken});
   for (config::ControlTag tag : part.tags) {
     tag.offset += whole.text.size();
     whole.tags.push_back(tag);
   }
   whole.text.append(part.text);
   if (!part.text.str().ends_with('\n')) whole.text.append(madeAt("\n", span));
-  if (taken != Taken::Yes) whole.tags.push_back({config::ControlTag::Kind::Close, whole.text.size(), span});
+  if (taken != Taken::Yes) whole.tags.push_back({config::ControlTagKind::Close, whole.text.size(), span});
 }
 
 // The daemons see the same variables as the scripts that start them.
@@ -107,7 +107,7 @@ std::optional<config::InstalledFile> environmentFile(const std::vector<Environme
   constexpr std::string_view kPrefix = "_condor_";
   std::map<std::string, const EnvironmentVariable*, LessIgnoreCase> last;
   for (const EnvironmentVariable& variable : environment) last[variable.name.str()] = &variable;
-  config::InstalledFile file{"<environment>", Stage::Environment};
+  config::InstalledFile file{"<environment>", InstallStage::Environment};
   Output out;
   for (const EnvironmentVariable& variable : environment) {
     const bool setsKnob =
@@ -140,9 +140,10 @@ std::optional<ConfigPart> asConfigPart(const Installation& installation, const T
                                        std::string_view root) {
   const std::string& path = installation.destination;
   if (path != root && !mayBeConfigPath(path)) return std::nullopt;
-  const std::optional<Stage> stage = !path.empty() && path == root ? Stage::Root : stageAt(path);
+  const std::optional<InstallStage> stage =
+      !path.empty() && path == root ? InstallStage::Root : stageAt(path);
   // Other programs have a config.d too.
-  const bool isCertain = stage && (*stage == Stage::Root || *stage == Stage::Local ||
+  const bool isCertain = stage && (*stage == InstallStage::Root || *stage == InstallStage::Local ||
                                    containsIgnoreCase(parentPath(path), "condor"));
   const std::string_view name = fileName(path.empty() ? installation.source : path);
   if (!path.empty() && (isCertain ? isSkippedByHTCondor(name) : isOtherByName(name))) return std::nullopt;
@@ -159,7 +160,7 @@ std::optional<ConfigPart> asConfigPart(const Installation& installation, const T
     const bool isNearby = containsIgnoreCase(path, "condor") && !pool::isFragmentFolder(parentPath(path));
     if (kind != FileKind::Config && !(kind == FileKind::Doubtful && isNearby)) return std::nullopt;
   }
-  return ConfigPart{&installation, source, stage.value_or(Stage::Other),
+  return ConfigPart{&installation, source, stage.value_or(InstallStage::Other),
                     hasText(parentPath(path), "/condor-ce"), installation.taken};
 }
 
@@ -183,19 +184,21 @@ std::vector<config::InstalledFile> installedFiles(const std::vector<ConfigPart>&
                                                   const std::vector<EnvironmentVariable>& environment,
                                                   const Data& given) {
   // HTCondor sorts the files of a folder. Of the others we keep the order of installation.
-  std::map<std::tuple<Stage, std::size_t, std::string>, std::vector<ConfigPart>> byPlace;
+  std::map<std::tuple<InstallStage, std::size_t, std::string>, std::vector<ConfigPart>> byPlace;
   std::map<std::string, std::size_t> order;
   for (const ConfigPart& part : inForce) {
     const std::string path = pathOf(part);
     const std::size_t place =
-        order.try_emplace(part.stage == Stage::Other ? path : parentPath(path), order.size()).first->second;
+        order.try_emplace(part.stage == InstallStage::Other ? path : parentPath(path), order.size())
+            .first->second;
     byPlace[{part.stage, place, path}].push_back(part);
   }
   std::vector<config::InstalledFile> files;
   files.reserve(byPlace.size() + 1);
   for (const auto& [place, parts] : byPlace) {
     files.push_back(joined(parts, environment, given));
-    if (files.size() > 1 && files.back().stage == Stage::Root) files.back().stage = Stage::Packaged;
+    if (files.size() > 1 && files.back().stage == InstallStage::Root)
+      files.back().stage = InstallStage::Packaged;
   }
   if (std::optional<config::InstalledFile> file = environmentFile(environment))
     files.push_back(*std::move(file));

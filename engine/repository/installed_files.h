@@ -14,7 +14,7 @@ namespace condor_policy::repository {
 struct ConfigPart {
   const Installation* installation = nullptr;
   const SourceFile* source = nullptr;
-  config::InstalledFile::Stage stage = config::InstalledFile::Stage::Other;
+  config::InstallStage stage = config::InstallStage::Other;
   // It is for HTCondor-CE, whose daemons have a configuration of their own beside the batch system's.
   bool isForCe = false;
   config::Taken taken = config::Taken::Yes;

@@ -51,7 +51,7 @@ constexpr std::array<OfficialImage, 5> kOfficialImages = {{
 config::Elsewhere partNamed(std::string name, std::string why, std::string_view knobs,
                             std::string_view settings = {}) {
   const std::vector<std::string_view> patterns = splitAny(knobs);
-  return {.unread = {.reason = config::UnreadFile::Reason::Elsewhere,
+  return {.unread = {.reason = config::UnreadReason::Elsewhere,
                      .name = std::move(name),
                      .why = std::move(why),
                      .names = {patterns.begin(), patterns.end()}},
@@ -79,7 +79,7 @@ bool mayBringConfiguration(std::string_view image) {
 
 void addPackaged(pool::HostLayout& host, bool isCe, std::string_view image) {
   using config::InstalledFile;
-  const bool hasDefaults = hasItem(host.installed, InstalledFile::Stage::Packaged, &InstalledFile::stage);
+  const bool hasDefaults = hasItem(host.installed, InstallStage::Packaged, &InstalledFile::stage);
   const bool hasRoot = !host.rootFile.empty();
   const OfficialImage* const official = findOfficial(image);
   if (isCe && !(hasRoot && hasDefaults)) {

@@ -87,7 +87,7 @@ class Neighbours {
         if (wanted.ownNames.erase(name) + wanted.knobs.erase(name) > 0) names.push_back(name);
       }
       if (names.empty()) continue;
-      host.elsewhere.push_back({{.reason = config::UnreadFile::Reason::Elsewhere,
+      host.elsewhere.push_back({{.reason = config::UnreadReason::Elsewhere,
                                  .name = path,
                                  .why = "it is no config, but shows settings that a host may get",
                                  .names = std::move(names)}});

@@ -17,15 +17,14 @@ void noteOnce(Submission& submission, Diagnostic note, Severity severity) {
 void noteDoubts(const Arrival& arrival, Submission& submission) {
   for (const Diagnostic& doubt : arrival.doubts) noteOnce(submission, doubt, Severity::Warning);
   for (const RequirementOutcome& outcome : arrival.requirements) {
-    if (outcome.kind != RequirementOutcome::Kind::Warns) continue;
+    if (outcome.kind != RequirementResult::Warns) continue;
     const Span span = outcome.requirement->knob->valueSpan();
     noteOnce(submission, {"the schedd accepts the job with a warning: " + outcome.message, span},
              Severity::Warning);
   }
   // The others are told of wherever the config is read.
   for (const config::Premise& premise : arrival.grounds.premises()) {
-    if (premise.kind != config::Premise::Kind::NewerRelease &&
-        premise.kind != config::Premise::Kind::Hardware)
+    if (premise.kind != config::PremiseKind::NewerRelease && premise.kind != config::PremiseKind::Hardware)
       noteOnce(submission, {"the schedd may make something else of the job: " + premise.clause, premise.span},
                Severity::Note);
   }

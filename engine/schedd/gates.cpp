@@ -1,8 +1,8 @@
 #include "engine/schedd/gates.h"
 
 #include "engine/classad/walk.h"
+#include "engine/facts/universes.h"
 #include "engine/schedd/failed_term.h"
-#include "engine/schedd/job_draft.h"
 #include "engine/startd/ad_values.h"
 
 namespace condor_policy::schedd {
@@ -94,25 +94,26 @@ Expr vanillaGate(const pool::Daemon& schedd) {
 
 bool mayMeetGate(const SubmitHost& host, const classad::Ad& job) {
   const std::optional<std::int64_t> universe = startd::integerIn(job, "JobUniverse");
-  return host.hasGates() || job.has("JobCoolDownExpiration") ||
-         universe == static_cast<int>(Universe::Scheduler) || universe == static_cast<int>(Universe::Local);
+  return host.hasGates() || job.has("JobCoolDownExpiration") || universe == facts::kSchedulerUniverse ||
+         universe == facts::kLocalUniverse;
 }
 
 Passage passGates(const SubmitHost& host, const classad::Ad& job, std::int64_t now) {
   const pool::Daemon& schedd = host.schedd();
   const classad::Context context = host.contextAt(now);
-  const auto universe = static_cast<Universe>(
-      startd::integerIn(job, "JobUniverse").value_or(static_cast<int>(Universe::Vanilla)));
-  Passage passage{.runsOnSubmitHost = universe == Universe::Scheduler || universe == Universe::Local};
-  if (passage.runsOnSubmitHost) passLocalGates(schedd, job, universe == Universe::Local, context, passage);
-  if (passage.runsOnSubmitHost || universe == Universe::Grid) return passage;
+  const std::int64_t universe = startd::integerIn(job, "JobUniverse").value_or(facts::kVanillaUniverse);
+  Passage passage{.runsOnSubmitHost =
+                      universe == facts::kSchedulerUniverse || universe == facts::kLocalUniverse};
+  if (passage.runsOnSubmitHost)
+    passLocalGates(schedd, job, universe == facts::kLocalUniverse, context, passage);
+  if (passage.runsOnSubmitHost || universe == facts::kGridUniverse) return passage;
 
   if (const auto until = startd::integerIn(job, "JobCoolDownExpiration"); until && *until >= now) {
     const std::string cause = "it is in cool-down for another " + formatDuration(*until - now);
     passage.closed = {"JobCoolDownExpiration", {cause, job.spanOf("JobCoolDownExpiration")}};
   }
   if (!passage.closed) passage.closed = limitOfZero(schedd, "MAX_JOBS_RUNNING");
-  const Expr gate = universe == Universe::Parallel ? Expr() : vanillaGate(schedd);
+  const Expr gate = universe == facts::kParallelUniverse ? Expr() : vanillaGate(schedd);
   if (passage.closed || !gate) return passage;
   classad::AdBuilder anySlot;
   for (const Expr& reference : classad::references(gate)) {

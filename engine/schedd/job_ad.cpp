@@ -60,15 +60,15 @@ constexpr std::string_view kUnmodelledCommands =
     "encrypt_execute_directory docker_network_type";
 
 constexpr std::array<std::pair<std::string_view, Universe>, 9> kUniverses = {{
-    {"vanilla", Universe::Vanilla},
-    {"docker", Universe::Vanilla},
-    {"container", Universe::Vanilla},
-    {"parallel", Universe::Parallel},
-    {"java", Universe::Java},
-    {"scheduler", Universe::Scheduler},
-    {"local", Universe::Local},
-    {"grid", Universe::Grid},
-    {"standard", Universe::Standard},
+    {"vanilla", facts::kVanillaUniverse},
+    {"docker", facts::kVanillaUniverse},
+    {"container", facts::kVanillaUniverse},
+    {"parallel", facts::kParallelUniverse},
+    {"java", facts::kJavaUniverse},
+    {"scheduler", facts::kSchedulerUniverse},
+    {"local", facts::kLocalUniverse},
+    {"grid", facts::kGridUniverse},
+    {"standard", facts::kStandardUniverse},
 }};
 
 Universe readUniverse(JobDraft& job) {
@@ -86,7 +86,7 @@ Universe readUniverse(JobDraft& job) {
     const auto names = mapEach(kUniverses, [](const auto& known) { return std::string(known.first); });
     job.refuse({cat("there is no universe '", value.text, "'", didYouMean(name, names)), value.span});
   }
-  return Universe::Vanilla;
+  return facts::kVanillaUniverse;
 }
 
 void addContainer(JobDraft& job) {
@@ -150,8 +150,8 @@ void addConcurrencyLimits(JobDraft& job) {
 
 void addRank(JobDraft& job, Universe universe) {
   const auto siteRank = [&](const std::string& name) {
-    return universe == Universe::Vanilla ? job.knob(name + "_VANILLA").orElse(job.knob(name))
-                                         : job.knob(name);
+    return universe == facts::kVanillaUniverse ? job.knob(name + "_VANILLA").orElse(job.knob(name))
+                                               : job.knob(name);
   };
   const SubmitValue own = job.command("rank", "preferences").orElse(siteRank("DEFAULT_RANK"));
   const SubmitValue appended = siteRank("APPEND_RANK");
@@ -265,7 +265,7 @@ JobDraft draftJob(const SubmitCommands& commands, const SubmitContext& submitter
 
   addSiteAttributes(job, false);
   const Universe universe = readUniverse(job);
-  job.set("JobUniverse", Value::integer(static_cast<int>(universe)), job.command("universe").span);
+  job.set("JobUniverse", Value::integer(universe), job.command("universe").span);
   addCommands(job);
   addContainer(job);
   addTransferMode(job);
@@ -277,7 +277,7 @@ JobDraft draftJob(const SubmitCommands& commands, const SubmitContext& submitter
   addAccounting(job, owner);
   addConcurrencyLimits(job);
   addRank(job, universe);
-  if (universe == Universe::Parallel) addNodeCount(job);
+  if (universe == facts::kParallelUniverse) addNodeCount(job);
   addRequests(job);
   addSiteAttributes(job, true);
   addCustomAttributes(job);
@@ -287,7 +287,7 @@ JobDraft draftJob(const SubmitCommands& commands, const SubmitContext& submitter
 
 std::optional<Universe> universeNamed(std::string_view name) {
   for (const auto& [known, universe] : kUniverses) {
-    if (equalsIgnoreCase(name, known) || name == cat(static_cast<int>(universe))) return universe;
+    if (equalsIgnoreCase(name, known) || name == cat(universe)) return universe;
   }
   return std::nullopt;
 }

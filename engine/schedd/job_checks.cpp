@@ -63,9 +63,9 @@ void checkUniverse(JobDraft& job, Universe universe) {
   if (image && (job.command("docker_image") || equalsIgnoreCase(written.text, "docker"))) {
     job.refuse({"container_image cannot be used with docker_image or the docker universe", image.span});
   }
-  if (universe == Universe::Grid && !job.command("grid_resource", "GridResource"))
+  if (universe == facts::kGridUniverse && !job.command("grid_resource", "GridResource"))
     job.refuse({"a grid job needs grid_resource", written.span});
-  if (universe == Universe::Java && !job.command("arguments", "Args"))
+  if (universe == facts::kJavaUniverse && !job.command("arguments", "Args"))
     job.refuse({"a java job needs the name of its class, as the first of its arguments", written.span});
 }
 

@@ -1,19 +1,12 @@
 // A job ad while condor_submit is making it.
 #pragma once
 
+#include "engine/facts/universes.h"
 #include "engine/schedd/jobs.h"
 
 namespace condor_policy::schedd {
 
-enum class Universe : std::uint8_t {
-  Standard = 1,
-  Vanilla = 5,
-  Scheduler = 7,
-  Grid = 9,
-  Java = 10,
-  Parallel = 11,
-  Local = 12
-};
+using facts::Universe;
 
 // Keeps the first error and goes on, so that the steps that fill it in need not check.
 class JobDraft {

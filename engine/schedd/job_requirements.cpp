@@ -18,11 +18,11 @@ class RequirementsWriter {
     const SubmitValue own = job_.command("requirements");
     addWritten(own, "requirements");
     const SubmitValue vanilla =
-        universe_ == Universe::Vanilla ? job_.knob("APPEND_REQ_VANILLA") : SubmitValue();
+        universe_ == facts::kVanillaUniverse ? job_.knob("APPEND_REQ_VANILLA") : SubmitValue();
     addWritten(vanilla.orElse(job_.knob("APPEND_REQUIREMENTS")), "APPEND_REQUIREMENTS");
     if (mentions("Requirements"))
       job_.refuse({"requirements refers to itself; to extend it, write $(requirements)", own.span});
-    if (universe_ != Universe::Grid) {
+    if (universe_ != facts::kGridUniverse) {
       addPlatform();
       addResources();
       addCustomResources();
@@ -60,7 +60,7 @@ class RequirementsWriter {
   }
 
   void addPlatform() {
-    if (universe_ == Universe::Java) return add("TARGET.HasJava");
+    if (universe_ == facts::kJavaUniverse) return add("TARGET.HasJava");
     addUnless("Arch", sameAsSubmitHost("Arch", "ARCH", "X86_64"));
     if (isTrue("WantDocker")) return add("TARGET.HasDocker");
     if (isTrue("WantContainer")) {
@@ -87,7 +87,8 @@ class RequirementsWriter {
       addUnless("Disk", "(TARGET.Disk >= DiskUsage)");
     } else if (mentions("Disk") || mayExceed("RequestDisk", 0)) {
       // A newer slot counts the files that jobs share only once, so it is left to test this itself.
-      const bool slotDecides = universe_ == Universe::Vanilla && job_.version() >= CondorVersion{25, 12};
+      const bool slotDecides =
+          universe_ == facts::kVanillaUniverse && job_.version() >= CondorVersion{25, 12};
       add(slotDecides
               ? R"((versionGE(split(TARGET.CondorVersion)[1], "25.12.0") || (TARGET.Disk >= RequestDisk)))"
               : "(TARGET.Disk >= RequestDisk)");
@@ -141,7 +142,8 @@ class RequirementsWriter {
   }
 
   void addFileTransfer() {
-    if (universe_ != Universe::Vanilla && universe_ != Universe::Java && universe_ != Universe::Parallel)
+    if (universe_ != facts::kVanillaUniverse && universe_ != facts::kJavaUniverse &&
+        universe_ != facts::kParallelUniverse)
       return;
     const std::string sameFiles = "(TARGET.FileSystemDomain == MY.FileSystemDomain)";
     const std::string mode = startd::stringIn(ad_, "ShouldTransferFiles").value_or("IF_NEEDED");

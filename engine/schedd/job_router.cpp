@@ -14,8 +14,6 @@ namespace {
 
 using classad::Expr;
 
-constexpr auto facts::kGridUniverse = static_cast<std::int64_t>(Universe::Grid);
-
 // What the router takes out of the copy that it submits, and what it sets to zero.
 constexpr std::string_view kNotCopied =
     "ClusterId ProcId BufferBlockSize BufferSize CondorPlatform CondorVersion CoreSize GlobalJobId User "
@@ -151,7 +149,7 @@ void JobRouter::check(Route& route) const {
   if (transform.isOldForm && version >= kOldRoutesRemoved)
     route.problem = {cat("HTCondor ", version.text(), " no longer reads the [ ... ] form"), route.span};
   if (route.problem) return;
-  TransformRun run(daemon_, TransformRun::Subject::NoJob);
+  TransformRun run(daemon_, TransformRun::RunSubject::NoJob);
   const TransformOutcome outcome = run.force(transform);
   const pool::Knob& constraint = daemon_.knob("JOB_ROUTER_SOURCE_JOB_CONSTRAINT");
   if (const TransformStep* const failure = outcome.failure()) {
@@ -194,7 +192,7 @@ bool JobRouter::isCandidate(const classad::Ad& job, const classad::Context& cont
   const classad::Value value = classad::evaluate(constraint.expr(), {}, &job, context);
   if (value.isTrue()) return true;
   const Diagnostic why = whyNotTrue(constraint, constraint.expr(), {}, job, context);
-  routing.kind = value.isUnknown() ? Routing::Kind::Unknown : Routing::Kind::NotRouted;
+  routing.kind = value.isUnknown() ? RoutingKind::Unknown : RoutingKind::NotRouted;
   const char* const verdict = value.isUnknown() ? "it may not pass " : "it does not pass ";
   routing.cause = {cat(verdict, constraint.name(), ": ", why.message), why.span};
   return false;
@@ -212,11 +210,11 @@ void JobRouter::choose(const classad::Ad& job, const classad::Context& context, 
                          : value.isTrue()    ? RouteFit::Matches
                                              : RouteFit::NotMatched;
     routing.routes.push_back({&route, fit});
-    if (routing.route != nullptr || routing.kind == Routing::Kind::Unknown) continue;
+    if (routing.route != nullptr || routing.kind == RoutingKind::Unknown) continue;
     routing.grounds.add(route.transform.grounds);
     if (fit == RouteFit::Matches) routing.route = &route;
     if (fit == RouteFit::MayMatch) {
-      routing.kind = Routing::Kind::Unknown;
+      routing.kind = RoutingKind::Unknown;
       routing.cause = {cat("we cannot tell whether the route ", route.transform.name, " matches it"),
                        route.span};
     }
@@ -225,20 +223,20 @@ void JobRouter::choose(const classad::Ad& job, const classad::Context& context, 
 
 void JobRouter::edit(const classad::Ad& job, const classad::Context& context, Routing& routing) const {
   const Route& route = *routing.route;
-  routing.kind = Routing::Kind::Routed;
+  routing.kind = RoutingKind::Routed;
   routing.isInPlace = classad::evaluate(route.editsInPlace, job, nullptr, context).isTrue();
   routing.copy = routing.isInPlace ? job : copyForRoute(job, route);
   TransformRun run(daemon_, routing.copy, context);
   const auto goesOn = [&routing](TransformOutcome outcome) {
     const TransformOutcome& kept = routing.transforms.emplace_back(std::move(outcome));
     if (const TransformStep* const failure = kept.failure()) {
-      routing.kind = Routing::Kind::Fails;
+      routing.kind = RoutingKind::Fails;
       routing.cause = kept.describeFailure(*failure, "the router");
     } else if (const TransformStep* const doubt = kept.doubt()) {
       const Diagnostic why = kept.describeDoubt(*doubt);
-      routing.grounds.add({config::Premise::Kind::Hole, kept.transform->knob->name(), why.message, why.span});
+      routing.grounds.add({config::PremiseKind::Hole, kept.transform->knob->name(), why.message, why.span});
     }
-    return routing.kind != Routing::Kind::Fails;
+    return routing.kind != RoutingKind::Fails;
   };
   // A route in the old form has JOB_ROUTER_DEFAULTS in their place.
   const auto applyAll = [&](const std::vector<Transform>& transforms) {
@@ -268,15 +266,14 @@ Routing JobRouter::route(const classad::Ad& job, std::int64_t now) const {
   }
   const classad::Context context = contextAt(now);
   if (isCandidate(job, context, routing)) choose(job, context, routing);
-  if (routing.kind == Routing::Kind::Unknown) addGrounds({}, maps_, true, routing.grounds);
+  if (routing.kind == RoutingKind::Unknown) addGrounds({}, maps_, true, routing.grounds);
   if (!routing.cause.message.empty()) return routing;
   if (routing.route != nullptr) {
     if (unreadRoutes_)
-      routing.grounds.add(
-          {config::Premise::Kind::Hole, "routes", unreadRoutes_->message, unreadRoutes_->span});
+      routing.grounds.add({config::PremiseKind::Hole, "routes", unreadRoutes_->message, unreadRoutes_->span});
     edit(job, context, routing);
   } else if (unreadRoutes_) {
-    routing.kind = Routing::Kind::Unknown;
+    routing.kind = RoutingKind::Unknown;
     routing.cause = *unreadRoutes_;
   } else {
     routing.cause = {routes_.empty() ? "the router has no routes" : "no route takes it"};

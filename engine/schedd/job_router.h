@@ -36,11 +36,11 @@ struct RouteOutcome {
   RouteFit fit = RouteFit::Matches;
 };
 
+enum class RoutingKind : std::uint8_t { NotRouted, Routed, Fails, Unknown };
+
 // It points into the JobRouter.
 struct Routing {
-  enum class Kind : std::uint8_t { NotRouted, Routed, Fails, Unknown };
-
-  Kind kind = Kind::NotRouted;
+  RoutingKind kind = RoutingKind::NotRouted;
   // For any but Routed.
   Diagnostic cause = {};
   // Every route, in order, unless the job is no candidate.

@@ -50,12 +50,12 @@ bool UnmodelledEdit::mayChange(std::string_view name) const {
   if (statement->verb != Verb::Delete || !statement->isPattern || statement->name.hasHole()) return true;
   const classad::Pattern pattern(statement->name.str(), "i");
   return !pattern.problem() && pattern.match(name, 0, false, classad::kMaxPatternWork / 1000).outcome !=
-                                   classad::PatternMatch::Outcome::NotFound;
+                                   classad::PatternOutcome::NotFound;
 }
 
 QueueModel modelQueue(const SubmitHost& host, const QueueQuestion& question) {
   const pool::Daemon& schedd = host.schedd();
-  TransformRun run(schedd, TransformRun::Subject::AnyJob);
+  TransformRun run(schedd, TransformRun::RunSubject::AnyJob);
   std::vector<TransformOutcome> outcomes;
   for (const Transform& transform : host.transforms()) {
     if (!transform.loadError) outcomes.push_back(run.apply(transform));

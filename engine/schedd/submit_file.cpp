@@ -17,7 +17,7 @@
 namespace condor_policy::schedd {
 namespace {
 
-using StatementKind = config::Statement::Kind;
+using StatementKind = config::StatementKind;
 using Refused = std::optional<Diagnostic>;
 
 // Past this many jobs, file names and arguments that differ from job to job are left unknown.

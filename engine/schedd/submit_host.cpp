@@ -75,7 +75,7 @@ std::vector<AttributeChange> changesBetween(const classad::Ad& before, const cla
 
 void addGrounds(const classad::Reads& reads, const UserMaps& maps, bool hasUnknown,
                 config::Grounds& grounds) {
-  using Kind = config::Premise::Kind;
+  using Kind = config::PremiseKind;
   if (reads.random) grounds.add({Kind::RandomChoice, "random", "random() draws another value each time"});
   if (!reads.limit.empty())
     grounds.add({Kind::Failure, "limit", "an evaluation was stopped at " + reads.limit});
@@ -181,7 +181,7 @@ void SubmitHost::store(Arrival& arrival) const {
 }
 
 void SubmitHost::testRequirements(Arrival& arrival, const classad::Context& context) const {
-  using Kind = RequirementOutcome::Kind;
+  using Kind = RequirementResult;
   classad::Reads reads;
   classad::Context reading = context;
   reading.reads = &reads;

@@ -20,11 +20,11 @@ struct SubmitRequirement {
   bool onlyWarns = false;
 };
 
-struct RequirementOutcome {
-  enum class Kind : std::uint8_t { NotLoaded, Met, Warns, Refuses, Unknown };
+enum class RequirementResult : std::uint8_t { NotLoaded, Met, Warns, Refuses, Unknown };
 
+struct RequirementOutcome {
   const SubmitRequirement* requirement = nullptr;
-  Kind kind = Kind::Met;
+  RequirementResult kind = RequirementResult::Met;
   // What condor_submit prints.
   std::string message = {};
   // The term that is not true.

@@ -81,7 +81,7 @@ TEST_CASE("what is not in the files makes only what depends on it unknown") {
   CHECK(textIn(job.arrival.queued, "B") == "1");
   CHECK(textIn(job.arrival.queued, "C") == "3");
   CHECK(job.arrival.isAccepted() == config::Taken::Yes);
-  CHECK(job.arrival.grounds.has(config::Premise::Kind::UnreadFile));
+  CHECK(job.arrival.grounds.has(config::PremiseKind::UnreadFile));
   CHECK(Arriving(map + transformOf("REQUIREMENTS userMap(\"G\", Owner) == \"x\"\nerror : no"))
             .arrival.isAccepted() == config::Taken::Unknown);
   CHECK(Arriving(transformOf("include : /etc/more")).arrival.isAccepted() == config::Taken::Unknown);
@@ -170,7 +170,7 @@ std::string routed(const std::string& config, std::string_view job, CondorVersio
       pool::Pool::fromTexts({{"ce", "DAEMON_LIST = MASTER SCHEDD JOB_ROUTER\n" + config}}, version);
   const JobRouter router(pool, *routerOn(*pool.hosts().front()));
   const Routing routing = router.route(classad::Ad::fromText(job), kSubmitTime);
-  if (routing.kind != Routing::Kind::Routed) return routing.cause.message;
+  if (routing.kind != RoutingKind::Routed) return routing.cause.message;
   return cat(routing.route->transform.name, " ", textIn(routing.routed, "JobUniverse"), " ",
              textIn(routing.routed, "A"));
 }

@@ -15,7 +15,7 @@ namespace condor_policy::schedd {
 namespace {
 
 using config::TracedText;
-using LineKind = config::Statement::Kind;
+using LineKind = config::StatementKind;
 
 struct TransformKeyword {
   std::string_view word;

@@ -143,9 +143,9 @@ void moveMatching(TransformStep& step, TransformState& state, bool isAnyJob) {
   std::map<std::string, std::string> moves;
   for (const std::string_view name : state.ad().names()) {
     const classad::PatternMatch match = pattern.match(name, 0, false, classad::kMaxPatternWork / 1000);
-    if (match.outcome == classad::PatternMatch::Outcome::Found)
+    if (match.outcome == classad::PatternOutcome::Found)
       moves.emplace(name, withGroups(step.value.text.str(), name, match.groups));
-    if (match.outcome == classad::PatternMatch::Outcome::TooMuchWork)
+    if (match.outcome == classad::PatternOutcome::TooMuchWork)
       return step.fail(Effect::MayFail, {"matching its regular expression takes too long", written.span()});
   }
   for (const auto& [from, to] : moves) moveOne(step, state, from, to);

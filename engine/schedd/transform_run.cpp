@@ -69,7 +69,7 @@ class TransformRun::Pass {
     bool testsVersion = false;
   };
 
-  bool isAnyJob() const { return run_.subject_ == Subject::AnyJob; }
+  bool isAnyJob() const { return run_.subject_ == RunSubject::AnyJob; }
   bool isLive() const { return open_.empty() || open_.back().arm.has_value(); }
 
   Reach reach() const {
@@ -143,13 +143,13 @@ class TransformRun::Pass {
     run_.bytes_ += step.value.text.size() + step.value.references.size() * sizeof(config::Reference);
     for (const config::Premise& premise : step.value.grounds.premises()) {
       // What made a macro or an attribute unknown is among the grounds already.
-      if (premise.kind != config::Premise::Kind::Failure && !premise.name.empty() &&
+      if (premise.kind != config::PremiseKind::Failure && !premise.name.empty() &&
           !state_.find(premise.name) && premise.name != "EVAL")
         run_.grounds_.add(premise);
     }
     if (step.value.failures.empty()) return true;
     const config::ExpansionFailure& failure = step.value.failures.front();
-    using Kind = config::ExpansionFailure::Kind;
+    using Kind = config::FailureKind;
     const bool onlyLogs = failure.kind == Kind::Function && config_.version() >= kMacroFunctionsOnlyLog;
     if (failure.kind == Kind::Limit) run_.bytes_ = kMaxTransformBytes + 1;
     step.fail(failure.kind == Kind::Limit ? Effect::MayFail
@@ -187,12 +187,12 @@ class TransformRun::Pass {
       return Taken::Unknown;
     }
     // HTCondor evaluates any other text, and takes a result of false for a failure to evaluate it.
-    const classad::Value value = run_.subject_ == Subject::NoJob ? classad::Value()
+    const classad::Value value = run_.subject_ == RunSubject::NoJob ? classad::Value()
                                  : step.value.text.hasHole()
                                      ? classad::Value::unknown()
                                      : state_.evaluate(*expr).value_or(classad::Value());
     if (!value.isTrue()) {
-      const char* const cause = run_.subject_ == Subject::NoJob
+      const char* const cause = run_.subject_ == RunSubject::NoJob
                                     ? "the 'if' of a route cannot test an expression"
                                     : "an 'if' on an expression fails unless the expression is true";
       step.fail(value.isUnknown() ? Effect::MayFail : Effect::Fails, {cat(cause, expanded), written.span()});
@@ -219,7 +219,7 @@ class TransformRun::Pass {
                     {"it stops with the error: " + step.value.text.display(), statement.span()});
         return;
       default:
-        if (run_.subject_ != Subject::NoJob && expand(step, statement.value))
+        if (run_.subject_ != RunSubject::NoJob && expand(step, statement.value))
           carryOut(step, state_, config_.version(), isAnyJob());
     }
   }
@@ -285,18 +285,18 @@ Diagnostic TransformOutcome::describeDoubt(const TransformStep& step) const {
 
 TransformRun::TransformRun(const pool::Daemon& daemon, const classad::Ad& job,
                            const classad::Context& context)
-    : daemon_(daemon), subject_(Subject::OneJob), state_(job, readingInto(reads_, context)) {}
+    : daemon_(daemon), subject_(RunSubject::OneJob), state_(job, readingInto(reads_, context)) {}
 
-TransformRun::TransformRun(const pool::Daemon& daemon, Subject subject)
+TransformRun::TransformRun(const pool::Daemon& daemon, RunSubject subject)
     : daemon_(daemon),
       subject_(subject),
-      state_(subject == Subject::AnyJob ? std::nullopt : std::optional(classad::Ad()),
+      state_(subject == RunSubject::AnyJob ? std::nullopt : std::optional(classad::Ad()),
              readingInto(reads_, {.version = daemon.version(), .userMapper = &kUnknownMaps})) {}
 
 TransformOutcome TransformRun::apply(const Transform& transform) {
   grounds_.add(transform.grounds);
   TransformOutcome outcome{&transform, TransformFate::Applied, state_.ad()};
-  if (transform.loadError && subject_ != Subject::AnyJob) return {&transform, TransformFate::NotLoaded};
+  if (transform.loadError && subject_ != RunSubject::AnyJob) return {&transform, TransformFate::NotLoaded};
   if (const TransformCondition* const condition = transform.condition()) {
     // An evaluation that fails counts as a match.
     const classad::Value value = state_.evaluate(condition->expr).value_or(classad::Value::boolean(true));
@@ -304,7 +304,7 @@ TransformOutcome TransformRun::apply(const Transform& transform) {
                    : value.isTrue()  ? TransformFate::Applied
                                      : TransformFate::NotMatched;
   }
-  if (outcome.fate == TransformFate::NotMatched && subject_ != Subject::AnyJob) return outcome;
+  if (outcome.fate == TransformFate::NotMatched && subject_ != RunSubject::AnyJob) return outcome;
   const std::optional<TransformState> before =
       outcome.fate != TransformFate::Applied ? std::optional(state_) : std::nullopt;
   Pass(*this, outcome).runAll();

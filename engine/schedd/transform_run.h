@@ -79,14 +79,14 @@ struct TransformOutcome {
 
 class TransformRun {
  public:
-  enum class Subject : std::uint8_t {
+  enum class RunSubject : std::uint8_t {
     OneJob,
     AnyJob,  // Every arm is followed, and a failure ends nothing.
     NoJob,   // As the job router checks a route: only macros and conditions count.
   };
 
   TransformRun(const pool::Daemon& daemon, const classad::Ad& job, const classad::Context& context);
-  TransformRun(const pool::Daemon& daemon, Subject subject);
+  TransformRun(const pool::Daemon& daemon, RunSubject subject);
   TransformRun(const TransformRun&) = delete;
   TransformRun& operator=(const TransformRun&) = delete;
 
@@ -107,7 +107,7 @@ class TransformRun {
   class Pass;
 
   const pool::Daemon& daemon_;
-  Subject subject_;
+  RunSubject subject_;
   classad::Reads reads_;
   TransformState state_;
   config::Grounds grounds_;

@@ -134,15 +134,15 @@ UserMaps::UserMaps(const pool::Pool& pool, const pool::Daemon& daemon) {
                                                : loader.readText(source.expansion().text.str(), from, true);
     map.isPartial = why.has_value();
     if (why) {
-      unread_.push_back({config::Premise::Kind::UnreadFile, name,
-                         cat("the user map ", name, " was not read: ", *why), span});
+      unread_.push_back(
+          {config::PremiseKind::UnreadFile, name, cat("the user map ", name, " was not read: ", *why), span});
     }
   }
 }
 
 classad::Value UserMaps::map(std::string_view name, std::string_view key) const {
   using classad::Value;
-  using Outcome = classad::PatternMatch::Outcome;
+  using Outcome = classad::PatternOutcome;
   const std::size_t dot = name.find('.');
   const auto map = maps_.find(name.substr(0, dot));
   if (map == maps_.end()) return listIsKnown_ ? Value::undefined() : Value::unknown();

@@ -63,7 +63,7 @@ void noteSlotsMaps(const pool::Pool& pool, const Snapshot& snapshot, Simulation&
 void addUnreadFiles(const pool::Daemon& daemon, config::Grounds& grounds) {
   // Such a file may set any knob, and nothing sets this one after it.
   for (const config::Premise& premise : daemon.knob("DAEMON_SHUTDOWN").grounds().premises()) {
-    if (premise.kind == config::Premise::Kind::UnreadFile) grounds.add(premise);
+    if (premise.kind == config::PremiseKind::UnreadFile) grounds.add(premise);
   }
 }
 
@@ -103,7 +103,7 @@ void noteGrounds(const pool::Pool& pool, const Snapshot& snapshot, Simulation& s
   }
   for (const config::Premise& premise : simulation.grounds.premises()) {
     simulation.assumptions.push_back(
-        premise.kind == config::Premise::Kind::CronOutput
+        premise.kind == config::PremiseKind::CronOutput
             ? cat(premise.name, " is as the config has it, although ", premise.clause,
                   " (give --slots the output of condor_status -long)")
             : cat("what was not read changes nothing here (", premise.clause, ')'));

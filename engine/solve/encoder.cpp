@@ -81,7 +81,7 @@ std::vector<VariableId> Encoder::variables() const {
 }
 
 Formula Encoder::encode(const Condition& condition) {
-  using Form = Condition::Form;
+  using Form = ConditionForm;
   if (condition.form == Form::Not) return !encode(condition.parts[0]);
   if (condition.form == Form::Is) return outcomeHolds(valueOf(condition.operands[0].term), condition.outcome);
   if (condition.form == Form::Same) {
@@ -245,7 +245,7 @@ EncodedAttribute Encoder::lookUp(const Expr& reference, Standpoint place) {
   const Formula present = symbols_.graph().truth(false);
   if (const auto index = world_.derivationFor(place.my, reference.name())) {
     const Symbolic value = *index < derivationsMade_ ? derived(*index) : unmodelled(reference);
-    const bool mayLack = world_.question().derivations[*index].form == Derivation::Form::ValueIfDefined;
+    const bool mayLack = world_.question().derivations[*index].form == DerivationForm::ValueIfDefined;
     return {mayLack ? value.is[kUndefined] : present, value};
   }
   if (const auto variable = world_.variableFor(place.my, reference.name())) return unknown(*variable);
@@ -267,7 +267,7 @@ Symbolic Encoder::derived(std::size_t index) {
   const Derivation& derivation = world_.question().derivations[index];
   const std::size_t outer = std::exchange(derivationsMade_, index);
   const std::size_t before = unrepeatable_;
-  const bool asNumber = derivation.form == Derivation::Form::Number;
+  const bool asNumber = derivation.form == DerivationForm::Number;
   Symbolic value;
   if (asNumber) {
     const Number number = numberOf(derivation.source);

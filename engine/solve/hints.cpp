@@ -73,7 +73,7 @@ class HintFinder {
     for (const Derivation& derivation : world_.question().derivations) {
       if (!world_.mayRead(derivation.name)) continue;
       addTerm(derivation.source.term.expr);
-      if (derivation.form == Derivation::Form::Number) markNumeric(derivation.source.term.expr);
+      if (derivation.form == DerivationForm::Number) markNumeric(derivation.source.term.expr);
     }
     // addTerm() adds to the names while we go through them.
     NameSet done;
@@ -94,7 +94,7 @@ class HintFinder {
     const Expr& first = condition.operands[0].term.expr;
     const Expr& second = condition.operands[1].term.expr;
     if (first && second) addComparison(Expr::binary(classad::Op::Equal, first, second));
-    if (condition.form == Condition::Form::Same) return;
+    if (condition.form == ConditionForm::Same) return;
     markNumeric(first);
     markNumeric(second);
   }

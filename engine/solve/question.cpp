@@ -17,7 +17,7 @@ Subject thisSlot(classad::Ad ad, std::vector<std::string> free) {
 }
 
 Condition is(Outcome outcome, Term term) {
-  return {.form = Condition::Form::Is, .outcome = outcome, .operands = {{std::move(term)}}};
+  return {.form = ConditionForm::Is, .outcome = outcome, .operands = {{std::move(term)}}};
 }
 
 Condition isTrue(Term term) { return is(Outcome::True, std::move(term)); }
@@ -25,29 +25,29 @@ Condition isTrue(Term term) { return is(Outcome::True, std::move(term)); }
 Condition notTrue(Term term) { return is(Outcome::NotTrue, std::move(term)); }
 
 Condition above(Quantity higher, Quantity lower) {
-  return {.form = Condition::Form::Above, .operands = {std::move(higher), std::move(lower)}};
+  return {.form = ConditionForm::Above, .operands = {std::move(higher), std::move(lower)}};
 }
 
 Condition atLeast(Quantity higher, Quantity lower) {
-  return {.form = Condition::Form::AtLeast, .operands = {std::move(higher), std::move(lower)}};
+  return {.form = ConditionForm::AtLeast, .operands = {std::move(higher), std::move(lower)}};
 }
 
 Condition tied(const Quantity& a, const Quantity& b) { return allOf({atLeast(a, b), atLeast(b, a)}); }
 
 Condition sameValue(Term a, Term b) {
-  return {.form = Condition::Form::Same, .operands = {{std::move(a)}, {std::move(b)}}};
+  return {.form = ConditionForm::Same, .operands = {{std::move(a)}, {std::move(b)}}};
 }
 
 Condition negated(Condition condition) {
-  return {.form = Condition::Form::Not, .parts = {std::move(condition)}};
+  return {.form = ConditionForm::Not, .parts = {std::move(condition)}};
 }
 
 Condition allOf(std::vector<Condition> conditions) {
-  return {.form = Condition::Form::All, .parts = std::move(conditions)};
+  return {.form = ConditionForm::All, .parts = std::move(conditions)};
 }
 
 Condition anyOf(std::vector<Condition> conditions) {
-  return {.form = Condition::Form::Any, .parts = std::move(conditions)};
+  return {.form = ConditionForm::Any, .parts = std::move(conditions)};
 }
 
 AdId Question::add(Subject subject, std::string name) {
@@ -59,15 +59,15 @@ AdId Question::add(Subject subject, std::string name) {
 void Question::require(Condition condition) { conditions.push_back(std::move(condition)); }
 
 void Question::derive(AdId ad, std::string name, Term term) {
-  derivations.push_back({ad, std::move(name), {std::move(term)}, Derivation::Form::Value});
+  derivations.push_back({ad, std::move(name), {std::move(term)}, DerivationForm::Value});
 }
 
 void Question::deriveNumber(AdId ad, std::string name, Quantity quantity) {
-  derivations.push_back({ad, std::move(name), std::move(quantity), Derivation::Form::Number});
+  derivations.push_back({ad, std::move(name), std::move(quantity), DerivationForm::Number});
 }
 
 void Question::deriveIfDefined(AdId ad, std::string name, Term term) {
-  derivations.push_back({ad, std::move(name), {std::move(term)}, Derivation::Form::ValueIfDefined});
+  derivations.push_back({ad, std::move(name), {std::move(term)}, DerivationForm::ValueIfDefined});
 }
 
 }  // namespace condor_policy::solve

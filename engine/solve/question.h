@@ -93,11 +93,11 @@ enum class Outcome : std::uint8_t {
   BooleanTrue,
 };
 
+enum class ConditionForm : std::uint8_t { Is, Above, AtLeast, Same, Not, All, Any };
+
 // Something that holds or does not; there is no third value. Build one with the functions below.
 struct Condition {
-  enum class Form : std::uint8_t { Is, Above, AtLeast, Same, Not, All, Any };
-
-  Form form = Form::All;
+  ConditionForm form = ConditionForm::All;
   Outcome outcome = Outcome::True;
   std::vector<Quantity> operands = {};
   std::vector<Condition> parts = {};
@@ -136,14 +136,14 @@ struct Options {
   unsigned proofLimit = 3'000'000;
 };
 
+enum class DerivationForm : std::uint8_t { Value, Number, ValueIfDefined };
+
 // An attribute that takes the value of a term, most often one about other ads.
 struct Derivation {
-  enum class Form : std::uint8_t { Value, Number, ValueIfDefined };
-
   AdId ad;
   std::string name;
   Quantity source;
-  Form form;
+  DerivationForm form;
 };
 
 //   Question question;

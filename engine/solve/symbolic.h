@@ -55,7 +55,7 @@ struct Symbolic {
 };
 
 Symbolic choose(Formula condition, const Symbolic& a, const Symbolic& b);
-// The same type and value, as Condition::Form::Same has it.
+// The same type and value, as ConditionForm::Same has it.
 Formula areSame(const Symbolic& a, const Symbolic& b);
 Formula areSameStrings(const Symbolic& a, const Symbolic& b);
 bool areConstants(const std::vector<Symbolic>& values);

@@ -27,11 +27,11 @@ double numberOf(const Value& value, const Quantity& quantity) {
 }
 
 bool operandsSatisfy(const Condition& condition, const std::vector<Value>& values) {
-  if (condition.form == Condition::Form::Is) return hasOutcome(values[0], condition.outcome);
-  if (condition.form == Condition::Form::Same) return areSame(values[0], values[1]);
+  if (condition.form == ConditionForm::Is) return hasOutcome(values[0], condition.outcome);
+  if (condition.form == ConditionForm::Same) return areSame(values[0], values[1]);
   const double higher = numberOf(values[0], condition.operands[0]);
   const double lower = numberOf(values[1], condition.operands[1]);
-  return condition.form == Condition::Form::Above ? higher > lower : higher >= lower;
+  return condition.form == ConditionForm::Above ? higher > lower : higher >= lower;
 }
 
 // Unlike ==, it tells 0.0 from -0.0.
@@ -138,12 +138,12 @@ void Trial::derive(std::size_t index) {
   if (hasWholeAds_ || world_.mayRead(derivation.name)) {
     kept.made = read(derivation.source.term);
     Value& value = kept.made.value;
-    if (derivation.form == Derivation::Form::Number && !value.isUnknown()) {
+    if (derivation.form == DerivationForm::Number && !value.isUnknown()) {
       value = Value::real(numberOf(value, derivation.source));
     }
     if (world_.derivationFor(derivation.ad, derivation.name) == index) {
       classad::Ad& ad = ads_[derivation.ad];
-      const bool lacks = derivation.form == Derivation::Form::ValueIfDefined && value.isUndefined();
+      const bool lacks = derivation.form == DerivationForm::ValueIfDefined && value.isUndefined();
       ad = lacks ? ad.without(derivation.name) : ad.with(derivation.name, value);
     }
   }
@@ -245,7 +245,7 @@ TrialResult Trial::checkOperands(const Condition& condition) {
   bool wholeAd = false;
   for (const Quantity& operand : condition.operands) {
     TermReading reading = read(operand.term);
-    if (condition.form == Condition::Form::Is && condition.outcome == Outcome::True &&
+    if (condition.form == ConditionForm::Is && condition.outcome == Outcome::True &&
         !reading.value.isTrue()) {
       if (std::optional<TermReading> obstacle = readObstacle(operand.term, 0)) reading = *std::move(obstacle);
     }
@@ -276,9 +276,9 @@ TrialResult Trial::checkParts(const std::vector<Condition>& parts, Status decisi
 }
 
 TrialResult Trial::check(const Condition& condition) {
-  if (condition.form == Condition::Form::All) return checkParts(condition.parts, Status::Fails);
-  if (condition.form == Condition::Form::Any) return checkParts(condition.parts, Status::Holds);
-  if (condition.form != Condition::Form::Not) return checkOperands(condition);
+  if (condition.form == ConditionForm::All) return checkParts(condition.parts, Status::Fails);
+  if (condition.form == ConditionForm::Any) return checkParts(condition.parts, Status::Holds);
+  if (condition.form != ConditionForm::Not) return checkOperands(condition);
   TrialResult finding = check(condition.parts[0]);
   finding.status = opposite(finding.status);
   return finding;

@@ -77,11 +77,11 @@ void World::findNamesRead() {
 
 // Apart, each conjunct fails on its own attributes, and the search need not try the others' again.
 void World::addGoal(const Condition& condition, int depth) {
-  if (condition.form == Condition::Form::All) {
+  if (condition.form == ConditionForm::All) {
     for (const Condition& part : condition.parts) addGoal(part, depth);
     return;
   }
-  const bool wantsTrue = condition.form == Condition::Form::Is && condition.outcome == Outcome::True;
+  const bool wantsTrue = condition.form == ConditionForm::Is && condition.outcome == Outcome::True;
   if (wantsTrue && condition.operands[0].term.expr && depth < kMostSplitDepth && goals_.size() < kMostGoals) {
     const Term& term = condition.operands[0].term;
     const classad::Expr& expr = classad::stripParentheses(term.expr);

@@ -29,7 +29,7 @@ TEST_CASE("input cannot steer a terminal or break JSON") {
   const Result<Json> back = Json::parse(Json::object({{"text", "a\xFF\""}, {"real", 2.0}}).dump());
   REQUIRE(back);
   CHECK((*back)["text"].string() == "a\xEF\xBF\xBD\"");
-  CHECK((*back)["real"].kind() == Json::Kind::Real);
+  CHECK((*back)["real"].kind() == JsonKind::Real);
   CHECK_FALSE(Json::parse(std::string(1000, '[') + std::string(1000, ']')));
 }
 

@@ -57,13 +57,13 @@ class RealFileSystem final : public FileSystem {
   }
 
   Result<std::vector<std::string>> list(const std::string& folder) const override {
-    const Result<std::vector<Entry>> found = entries(folder);
+    const Result<std::vector<FolderEntry>> found = entries(folder);
     if (!found) return found.error();
-    return mapEach(*found, &Entry::name);
+    return mapEach(*found, &FolderEntry::name);
   }
 
-  Result<std::vector<Entry>> entries(const std::string& folder) const override {
-    std::vector<Entry> found;
+  Result<std::vector<FolderEntry>> entries(const std::string& folder) const override {
+    std::vector<FolderEntry> found;
     std::error_code error;
     for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
       std::error_code ignored;
@@ -72,7 +72,7 @@ class RealFileSystem final : public FileSystem {
       found.push_back({entry->path().filename(), isFile ? PathKind::File : kind(entry->path()), isLink});
     }
     if (error) return cannotRead(folder, error);
-    std::ranges::sort(found, {}, &Entry::name);
+    std::ranges::sort(found, {}, &FolderEntry::name);
     return found;
   }
 
@@ -92,10 +92,12 @@ std::optional<Diagnostic> FileSystem::readBlocks(const std::string& path, const 
   return std::nullopt;
 }
 
-Result<std::vector<FileSystem::Entry>> FileSystem::entries(const std::string& folder) const {
+Result<std::vector<FileSystem::FolderEntry>> FileSystem::entries(const std::string& folder) const {
   const Result<std::vector<std::string>> names = list(folder);
   if (!names) return names.error();
-  return mapEach(*names, [&](const std::string& name) { return Entry{name, kind(joinPath(folder, name))}; });
+  return mapEach(*names, [&](const std::string& name) {
+    return FolderEntry{name, kind(joinPath(folder, name))};
+  });
 }
 
 const FileSystem& realFileSystem() {

@@ -29,12 +29,12 @@ class FileSystem {
   // The names in a folder, in byte order.
   virtual Result<std::vector<std::string>> list(const std::string& folder) const = 0;
   // The same with what each is, without a further call for each.
-  struct Entry {
+  struct FolderEntry {
     std::string name;
     PathKind kind = PathKind::Missing;
     bool mayBeLink = true;
   };
-  virtual Result<std::vector<Entry>> entries(const std::string& folder) const;
+  virtual Result<std::vector<FolderEntry>> entries(const std::string& folder) const;
   // The absolute path with every link resolved, if it exists.
   virtual std::optional<std::string> realPath(const std::string& path) const = 0;
 };

@@ -14,15 +14,15 @@ constexpr int kMaxJsonDepth = 200;
 
 LibraryJson toLibrary(const Json& value) {
   switch (value.kind()) {
-    case Json::Kind::Null: return nullptr;
-    case Json::Kind::Boolean: return value.boolean();
-    case Json::Kind::Integer: return value.integer();
-    case Json::Kind::Real: return value.number();
-    case Json::Kind::String: return value.string();
-    case Json::Kind::Array:
-    case Json::Kind::Object: break;
+    case JsonKind::Null: return nullptr;
+    case JsonKind::Boolean: return value.boolean();
+    case JsonKind::Integer: return value.integer();
+    case JsonKind::Real: return value.number();
+    case JsonKind::String: return value.string();
+    case JsonKind::Array:
+    case JsonKind::Object: break;
   }
-  LibraryJson result = value.kind() == Json::Kind::Array ? LibraryJson::array() : LibraryJson::object();
+  LibraryJson result = value.kind() == JsonKind::Array ? LibraryJson::array() : LibraryJson::object();
   for (const Json& item : value.items()) result.push_back(toLibrary(item));
   // Appended directly, since the library's own insertion searches all earlier members.
   for (const auto& [key, member] : value.members()) {
@@ -47,10 +47,10 @@ Json fromLibrary(const LibraryJson& value) {
 
 Json::Json() = default;
 Json::Json(std::nullptr_t) {}
-Json::Json(bool value) : kind_(Kind::Boolean), integer_(value ? 1 : 0) {}
-Json::Json(std::int64_t value) : kind_(Kind::Integer), integer_(value) {}
-Json::Json(double value) : kind_(Kind::Real), real_(value) {}
-Json::Json(std::string value) : kind_(Kind::String), string_(std::move(value)) {}
+Json::Json(bool value) : kind_(JsonKind::Boolean), integer_(value ? 1 : 0) {}
+Json::Json(std::int64_t value) : kind_(JsonKind::Integer), integer_(value) {}
+Json::Json(double value) : kind_(JsonKind::Real), real_(value) {}
+Json::Json(std::string value) : kind_(JsonKind::String), string_(std::move(value)) {}
 Json::Json(std::string_view value) : Json(std::string(value)) {}
 Json::Json(const char* value) : Json(std::string(value)) {}
 Json::Json(const Json& other) = default;
@@ -61,14 +61,14 @@ Json::~Json() = default;
 
 Json Json::object(std::vector<Member> members) {
   Json result;
-  result.kind_ = Kind::Object;
+  result.kind_ = JsonKind::Object;
   result.members_ = std::move(members);
   return result;
 }
 
 Json Json::array() {
   Json result;
-  result.kind_ = Kind::Array;
+  result.kind_ = JsonKind::Array;
   return result;
 }
 

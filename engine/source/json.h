@@ -13,12 +13,13 @@
 
 namespace condor_policy {
 
+enum class JsonKind { Null, Boolean, Integer, Real, String, Array, Object };
+
 // A JSON value whose objects keep their order. It keeps the JSON library's header out of every other file.
 //
 //   Json::object({{"job", id}, {"slot", optionalName}, {"victims", Json::array(names)}})
 class Json {
  public:
-  enum class Kind { Null, Boolean, Integer, Real, String, Array, Object };
   using Member = std::pair<std::string, Json>;
 
   Json();
@@ -59,12 +60,12 @@ class Json {
   // Adds to an object, or replaces a member.
   Json& set(std::string key, Json value);
 
-  Kind kind() const { return kind_; }
-  bool isNull() const { return kind_ == Kind::Null; }
+  JsonKind kind() const { return kind_; }
+  bool isNull() const { return kind_ == JsonKind::Null; }
   // A value of another kind reads as false, zero or empty, and a missing member as null.
-  bool boolean() const { return kind_ == Kind::Boolean && integer_ != 0; }
-  std::int64_t integer() const { return kind_ == Kind::Integer ? integer_ : 0; }
-  double number() const { return kind_ == Kind::Real ? real_ : static_cast<double>(integer()); }
+  bool boolean() const { return kind_ == JsonKind::Boolean && integer_ != 0; }
+  std::int64_t integer() const { return kind_ == JsonKind::Integer ? integer_ : 0; }
+  double number() const { return kind_ == JsonKind::Real ? real_ : static_cast<double>(integer()); }
   const std::string& string() const { return string_; }
   const std::vector<Json>& items() const { return items_; }
   const std::vector<Member>& members() const { return members_; }
@@ -74,7 +75,7 @@ class Json {
   std::string dump() const;
 
  private:
-  Kind kind_ = Kind::Null;
+  JsonKind kind_ = JsonKind::Null;
   std::int64_t integer_ = 0;
   double real_ = 0;
   std::string string_;

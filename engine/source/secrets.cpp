@@ -246,18 +246,18 @@ std::string hideSecrets(std::string_view text) {
 }
 
 Json hideSecretsInJson(const Json& report) {
-  if (report.kind() == Json::Kind::String) return hideSecrets(report.string());
-  if (report.kind() == Json::Kind::Array) return Json::array(report.items(), hideSecretsInJson);
-  if (report.kind() != Json::Kind::Object) return report;
+  if (report.kind() == JsonKind::String) return hideSecrets(report.string());
+  if (report.kind() == JsonKind::Array) return Json::array(report.items(), hideSecretsInJson);
+  if (report.kind() != JsonKind::Object) return report;
   static const std::set<std::string_view> kIdentifying = {"diff", "file", "files",    "group",  "host",
                                                           "knob", "rule", "severity", "verdict"};
   std::vector<Json::Member> members;
   members.reserve(report.members().size());
   for (const auto& [key, value] : report.members()) {
     // An ad is an object whose keys are the names of its attributes.
-    members.emplace_back(key, kIdentifying.contains(key)           ? value
-                              : value.kind() == Json::Kind::String ? hideSecretValue(key, value.string())
-                                                                   : hideSecretsInJson(value));
+    members.emplace_back(key, kIdentifying.contains(key)         ? value
+                              : value.kind() == JsonKind::String ? hideSecretValue(key, value.string())
+                                                                 : hideSecretsInJson(value));
   }
   return Json::object(std::move(members));
 }

@@ -32,14 +32,13 @@ class Allotter {
 
  private:
   bool isAutomatic(std::size_t type, std::size_t resource) const {
-    return types_[type].shares[resource].kind == Share::Kind::Automatic;
+    return types_[type].shares[resource].kind == ShareKind::Automatic;
   }
 
   double amountOf(std::size_t type, std::size_t resource) const {
     if (isAutomatic(type, resource)) return 0;
     const Share& share = types_[type].shares[resource];
-    const double amount =
-        share.value * (share.kind == Share::Kind::Fraction ? resources_[resource].total : 1);
+    const double amount = share.value * (share.kind == ShareKind::Fraction ? resources_[resource].total : 1);
     const bool needsOne = resource == kMemory || (resource == kCpus && !types_[type].fractionalCpus);
     return needsOne ? std::max(1.0, amount) : amount;
   }

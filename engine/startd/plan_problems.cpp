@@ -27,7 +27,7 @@ std::optional<PlanProblem> findIgnoredTotal(const pool::Daemon& startd, const Sl
   const std::optional<std::int64_t> wanted = total.isWritten() ? total.integer() : std::nullopt;
   if (!wanted || !plan.known() || plan.types.empty() || plan.findType(0) != nullptr) return std::nullopt;
 
-  PlanProblem problem{.kind = PlanProblem::Kind::CountIgnored,
+  PlanProblem problem{.kind = PlanProblemKind::CountIgnored,
                       .knob = total.name(),
                       .span = total.valueSpan(),
                       .consequence = "once any slot type has a count, the startd does not read NUM_SLOTS",
@@ -66,7 +66,7 @@ std::optional<PlanProblem> findUnusedType(const pool::Daemon& startd, const Slot
                                           const pool::Knob& knob) {
   const pool::Knob& count = countKnobOf(startd, type);
   const pool::Knob& limit = startd.knob("MAX_SLOT_TYPES");
-  PlanProblem problem{.kind = PlanProblem::Kind::TypeWithoutCount,
+  PlanProblem problem{.kind = PlanProblemKind::TypeWithoutCount,
                       .knob = knob.name(),
                       .span = knob.nameSpan(),
                       .consequence = plan.known() ? whatIsMadeInstead(plan) : "",
@@ -101,7 +101,7 @@ std::string shortageInWords(const SlotPlan& plan, const Shortage& shortage) {
   for (const SlotType& type : plan.types) {
     const Share& share = type.shares[shortage.resource];
     if (type.refused || type.backfill != plan.types[shortage.type].backfill) continue;
-    if (share.kind == Share::Kind::Fraction) fraction += share.value * type.count;
+    if (share.kind == ShareKind::Fraction) fraction += share.value * type.count;
   }
   if (fraction > 1.0001) return cat("their shares of the ", what, " add up to ", percent(fraction));
   if (fraction > 0.9999 && (shortage.automatic > 0 || resource.assumed)) {
@@ -145,7 +145,7 @@ PlanProblem describeShortage(const pool::Daemon& startd, const SlotPlan& plan, c
   const std::string total = shortage.resource == kCpus     ? "NUM_CPUS"
                             : shortage.resource == kMemory ? "MEMORY"
                                                            : resource.knob;
-  PlanProblem problem{.kind = PlanProblem::Kind::Overcommitted,
+  PlanProblem problem{.kind = PlanProblemKind::Overcommitted,
                       .knob = share            ? cat(kTypePrefix, guilty.id)
                               : guilty.id == 0 ? "NUM_SLOTS"
                                                : cat("NUM_SLOTS_TYPE_", guilty.id),
@@ -163,9 +163,9 @@ PlanProblem describeShortage(const pool::Daemon& startd, const SlotPlan& plan, c
     problem.needsAssumedSize |=
         count.expansion().restsOnHardware() || definition.expansion().restsOnHardware();
     const Share& own = type.shares[shortage.resource];
-    anyAmount |= own.kind != Share::Kind::Fraction;
-    const std::string each = own.kind == Share::Kind::Automatic ? "a part of what is left"
-                             : own.kind == Share::Kind::Fraction
+    anyAmount |= own.kind != ShareKind::Fraction;
+    const std::string each = own.kind == ShareKind::Automatic ? "a part of what is left"
+                             : own.kind == ShareKind::Fraction
                                  ? percent(own.value)
                                  : describeAmount(plan, shortage.resource, own.value);
     if (type.countSpan == problem.span) continue;

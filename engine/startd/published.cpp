@@ -78,7 +78,7 @@ std::optional<config::Premise> PublishedNames::programThatMaySet(std::string_vie
   const std::optional<facts::Attribute> known = facts::findAttribute(name, version_);
   const bool isStandard = known && !known->sides.empty() && !facts::isOnlyInMessages(name);
   if (isStandard && !startsWithIgnoreCase(name, "Has")) return std::nullopt;
-  return config::Premise{config::Premise::Kind::CronOutput, std::string(name),
+  return config::Premise{config::PremiseKind::CronOutput, std::string(name),
                          cat(program->name, " may set ", name), program->span};
 }
 

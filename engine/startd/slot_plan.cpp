@@ -90,7 +90,7 @@ class Planner {
       if (!resource.assumed || resource.total > 0) continue;
       for (const SlotType& type : plan_.types) {
         const Share& share = type.shares[index];
-        if (share.kind == Share::Kind::Amount && !type.backfill) resource.total += share.value * type.count;
+        if (share.kind == ShareKind::Amount && !type.backfill) resource.total += share.value * type.count;
       }
     }
   }
@@ -105,22 +105,22 @@ class Planner {
       for (const Shortage& shortage : shortages) {
         plan_.problems.push_back(describeShortage(startd_, plan_, shortage));
         hangs |= shortage.resource == kCpus &&
-                 plan_.types[shortage.type].shares[kCpus].kind == Share::Kind::Automatic;
+                 plan_.types[shortage.type].shares[kCpus].kind == ShareKind::Automatic;
       }
     }
     bool failed = false;
     for (PlanProblem& problem : plan_.problems) {
-      if (problem.kind == PlanProblem::Kind::MisreadType) continue;
+      if (problem.kind == PlanProblemKind::MisreadType) continue;
       failed = true;
       problem.consequence = consequenceOf(problem.kind, mode, hangs);
     }
     if (failed && (hangs || mode != OnFailure::MakeTheRest)) plan_.slots.clear();
   }
 
-  std::string consequenceOf(PlanProblem::Kind kind, OnFailure mode, bool hangs) const {
+  std::string consequenceOf(PlanProblemKind kind, OnFailure mode, bool hangs) const {
     if (mode == OnFailure::Exit) return "the startd exits, so the machine runs no jobs";
     if (mode == OnFailure::MakeNone || plan_.slots.empty()) return "the startd runs on with no slots at all";
-    if (kind == PlanProblem::Kind::BadType) return "the startd runs on with no slot of this type";
+    if (kind == PlanProblemKind::BadType) return "the startd runs on with no slot of this type";
     return hangs ? "with no core left for an automatic share the startd hangs, so the machine runs no jobs"
                  : "the startd runs on, and the slots that do not fit are missing or broken";
   }

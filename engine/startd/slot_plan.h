@@ -44,10 +44,11 @@ struct MachineResource {
   std::vector<std::string> ids = {};
 };
 
+enum class ShareKind : std::uint8_t { Automatic, Fraction, Amount };
+
 // What one slot asks for, of one resource.
 struct Share {
-  enum class Kind : std::uint8_t { Automatic, Fraction, Amount };
-  Kind kind = Kind::Automatic;
+  ShareKind kind = ShareKind::Automatic;
   // A fraction of 1, or an amount in the resource's unit.
   double value = 0;
   // The item of SLOT_TYPE_n that says so, if any.
@@ -82,16 +83,17 @@ struct PlannedSlot {
   bool broken = false;
 };
 
+enum class PlanProblemKind : std::uint8_t {
+  CountIgnored,      // NUM_SLOTS differs from the total of NUM_SLOTS_TYPE_n.
+  TypeWithoutCount,  // SLOT_TYPE_n, or its _PARTITIONABLE, has no NUM_SLOTS_TYPE_n.
+  Overcommitted,     // The slots ask for more of a resource than there is.
+  BadType,           // SLOT_TYPE_n is refused.
+  MisreadType,       // Two items of SLOT_TYPE_n with no comma between them are read as one.
+};
+
 // None rests on an unknown value.
 struct PlanProblem {
-  enum class Kind : std::uint8_t {
-    CountIgnored,      // NUM_SLOTS differs from the total of NUM_SLOTS_TYPE_n.
-    TypeWithoutCount,  // SLOT_TYPE_n, or its _PARTITIONABLE, has no NUM_SLOTS_TYPE_n.
-    Overcommitted,     // The slots ask for more of a resource than there is.
-    BadType,           // SLOT_TYPE_n is refused.
-    MisreadType,       // Two items of SLOT_TYPE_n with no comma between them are read as one.
-  };
-  Kind kind = Kind::BadType;
+  PlanProblemKind kind = PlanProblemKind::BadType;
   // The knob at fault, and the guilty part of the administrator's line.
   std::string knob;
   Span span;

@@ -36,20 +36,20 @@ struct WrittenShare {
 WrittenShare readShare(std::string_view written) {
   const std::string text = toLower(written);
   if (text == "auto" || text == "automatic") return {};
-  if (text == "min" || text == "minimal") return {{Share::Kind::Fraction, kMinimalFraction}, true};
+  if (text == "min" || text == "minimal") return {{ShareKind::Fraction, kMinimalFraction}, true};
   char* end = nullptr;
   double number = std::strtod(text.c_str(), &end);
   if (!std::isfinite(number)) number = 0;
-  if (hasText(text, "%")) return {{Share::Kind::Fraction, std::max(0.0, number / 100)}};
+  if (hasText(text, "%")) return {{ShareKind::Fraction, std::max(0.0, number / 100)}};
   if (const std::size_t slash = text.find('/'); slash != std::string::npos) {
     const double divisor = std::strtod(text.c_str() + slash + 1, nullptr);
-    return {{Share::Kind::Fraction, divisor > 0 ? std::max(0.0, number / divisor) : 0}};
+    return {{ShareKind::Fraction, divisor > 0 ? std::max(0.0, number / divisor) : 0}};
   }
-  if (number < 0) return {{Share::Kind::Fraction, -number}};
+  if (number < 0) return {{ShareKind::Fraction, -number}};
   const std::string_view suffix = trimLeft(end);
   const std::size_t unit =
       suffix.empty() ? std::string_view::npos : std::string_view("kmgtp").find(suffix[0]);
-  return {{Share::Kind::Amount, number}, false, static_cast<int>(unit + 1)};
+  return {{ShareKind::Amount, number}, false, static_cast<int>(unit + 1)};
 }
 
 class ShareReader {
@@ -76,9 +76,8 @@ class ShareReader {
     return knob_.spanOf({begin, begin + part.size()});
   }
 
-  PlanProblem& report(PlanProblem::Kind kind, std::string_view part, std::string message,
-                      std::string remedy) {
-    type_.refused |= kind == PlanProblem::Kind::BadType;
+  PlanProblem& report(PlanProblemKind kind, std::string_view part, std::string message, std::string remedy) {
+    type_.refused |= kind == PlanProblemKind::BadType;
     return plan_.problems.emplace_back(PlanProblem{.kind = kind,
                                                    .knob = knob_.name(),
                                                    .span = spanOf(part),
@@ -88,7 +87,7 @@ class ShareReader {
   }
 
   PlanProblem& refuse(std::string_view part, std::string_view why, std::string remedy) {
-    return report(PlanProblem::Kind::BadType, part, cat("the startd refuses ", knob_.name(), ": ", why),
+    return report(PlanProblemKind::BadType, part, cat("the startd refuses ", knob_.name(), ": ", why),
                   std::move(remedy));
   }
 
@@ -114,14 +113,14 @@ class ShareReader {
     written.share.span = spanOf(item);
     const std::optional<std::size_t> resource = findResource(name);
     if (!resource) return checkUndeclared(name, written.share);
-    if (written.share.kind == Share::Kind::Amount) scaleAmount(item, *resource, written);
+    if (written.share.kind == ShareKind::Amount) scaleAmount(item, *resource, written);
     named_[*resource] = written.share;
     checkRunTogether(item, name, value, written.share);
   }
 
   void readGeneralShare(std::string_view item) {
     WrittenShare written = readShare(item);
-    if (written.share.kind == Share::Kind::Amount && written.share.value > 0) {
+    if (written.share.kind == ShareKind::Amount && written.share.value > 0) {
       refuse(item, cat("the bare number ", item, " does not say of what"),
              cat("name the resource, as in cpus=", item,
                  ", or give a share of the machine, such as 25% or 1/4"));
@@ -145,7 +144,7 @@ class ShareReader {
   }
 
   void checkUndeclared(std::string_view name, const Share& share) {
-    if (share.kind != Share::Kind::Amount || share.value <= 0 || equalsIgnoreCase(name, "GPUs")) return;
+    if (share.kind != ShareKind::Amount || share.value <= 0 || equalsIgnoreCase(name, "GPUs")) return;
     std::vector<std::string> known = {"cpus", "memory", "disk", "swap"};
     for (std::size_t index = kFirstCustomResource; index < plan_.resources.size(); ++index) {
       known.push_back(plan_.resources[index].name);
@@ -182,9 +181,9 @@ class ShareReader {
     const std::string_view lost = value.substr(gap + 1);
     const bool isMultiLine = separators() == "\n";
     const std::string amount =
-        share.kind == Share::Kind::Fraction ? cat(share.value * 100, "%") : cat(share.value);
+        share.kind == ShareKind::Fraction ? cat(share.value * 100, "%") : cat(share.value);
     PlanProblem& problem =
-        report(PlanProblem::Kind::MisreadType, item,
+        report(PlanProblemKind::MisreadType, item,
                cat("the slots of ", knob_.name(), " do not get '", lost, "': the startd reads '", item,
                    "' as ", name, "=", amount),
                isMultiLine ? "put each item on a line of its own" : "put a comma between the items");

@@ -96,10 +96,11 @@ struct PromiseChange {
   std::optional<std::string> after;
 };
 
+enum class FateKind : std::uint8_t { Waits, Starts, KeepsRunning, IsEvicted };
+
 // What one cycle does with a job.
 struct Fate {
-  enum class Kind : std::uint8_t { Waits, Starts, KeepsRunning, IsEvicted };
-  Kind kind = Kind::Waits;
+  FateKind kind = FateKind::Waits;
   // Where it starts, or is evicted from.
   std::string machine = {};
   // It starts only by evicting.

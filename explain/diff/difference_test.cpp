@@ -7,7 +7,7 @@
 namespace condor_policy::diff {
 namespace {
 
-using enum prove::Equivalence::Finding;
+using enum prove::Sameness;
 
 struct Compared {
   Compared(const std::string& was, const std::string& is, const std::string& role = "Execute")
@@ -24,7 +24,7 @@ struct Compared {
     return *found;
   }
 
-  prove::Equivalence::Finding verdictOn(std::string_view knob) const {
+  prove::Sameness verdictOn(std::string_view knob) const {
     REQUIRE(changeOf(knob).behaviour);
     return changeOf(knob).behaviour->verdict;
   }

@@ -78,8 +78,8 @@ class JobPolicy {
     };
     if (router_) {
       const schedd::Routing routing = router_->route(job, startd::kDefaultNow);
-      if (routing.kind == schedd::Routing::Kind::Unknown) return std::nullopt;
-      if (routing.kind != schedd::Routing::Kind::Routed) return JobResults{{"", {"not routed"}}};
+      if (routing.kind == schedd::RoutingKind::Unknown) return std::nullopt;
+      if (routing.kind != schedd::RoutingKind::Routed) return JobResults{{"", {"not routed"}}};
       results[""] = {"routed by " + routing.route->transform.name, routing.route->transform.knob->name()};
       for (const char* name : {"JobUniverse", "GridResource"})
         results[name] = {describe(name, routing.routed.find(name)), results[""].knob};
@@ -92,7 +92,7 @@ class JobPolicy {
     if (!arrival.doubts.empty()) return std::nullopt;
     results[""] = {"accepted"};
     for (const schedd::RequirementOutcome& outcome : arrival.requirements) {
-      if (outcome.kind == schedd::RequirementOutcome::Kind::Warns)
+      if (outcome.kind == schedd::RequirementResult::Warns)
         results[""] = {cat("warned (", outcome.message, ")"), outcome.requirement->knob->name()};
     }
     addChanges(schedd::changesBetween(job, arrival.transformed, arrival.transforms));
@@ -177,7 +177,7 @@ std::optional<prove::Equivalence> findDifference(const JobResults& was, const Jo
     };
     // A route also acts through the macros that the router's transforms read.
     if (!isBody || isBy(older) || isBy(newer) || (isBy(was.at("")) && isBy(is.at(""))))
-      return prove::Equivalence{prove::Equivalence::Finding::Differs, "", older.text, newer.text};
+      return prove::Equivalence{prove::Sameness::Differs, "", older.text, newer.text};
     if (respect.empty()) break;
   }
   return std::nullopt;

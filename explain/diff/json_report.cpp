@@ -62,12 +62,12 @@ Json promiseJson(const PromiseChange& promise) {
   return Json::object({{"name", promise.name}, {"before", promise.before}, {"after", promise.after}});
 }
 
-std::string_view fateName(Fate::Kind kind) {
+std::string_view fateName(FateKind kind) {
   switch (kind) {
-    case Fate::Kind::Starts: return "starts";
-    case Fate::Kind::KeepsRunning: return "keeps-running";
-    case Fate::Kind::IsEvicted: return "evicted";
-    case Fate::Kind::Waits: break;
+    case FateKind::Starts: return "starts";
+    case FateKind::KeepsRunning: return "keeps-running";
+    case FateKind::IsEvicted: return "evicted";
+    case FateKind::Waits: break;
   }
   return "waits";
 }

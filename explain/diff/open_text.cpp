@@ -16,7 +16,7 @@ std::string asWritten(const config::Reference& reference) {
 
 bool isOpenChoice(const config::Reference& reference) {
   return (reference.setting.statement != nullptr && reference.setting.statement->assumed) ||
-         (reference.kind == config::Reference::Kind::Function &&
+         (reference.kind == config::ReferenceKind::Function &&
           startsWithIgnoreCase(reference.name, "RANDOM"));
 }
 

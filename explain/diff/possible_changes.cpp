@@ -11,6 +11,7 @@ namespace condor_policy::diff {
 namespace {
 
 using config::Statement;
+using config::StatementKind;
 
 // A line that may or may not decide a value.
 struct OpenLine {
@@ -86,7 +87,7 @@ std::string contextOf(const Statement& statement) {
 }
 
 OpenLines openLinesOf(const config::Config& config) {
-  using Kind = Statement::Kind;
+  using Kind = StatementKind;
   const NameSet withHoles = namesWithHoles(config);
   OpenLines lines;
   for (const Statement& statement : config.statements()) {

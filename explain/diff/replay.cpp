@@ -17,10 +17,10 @@ std::map<std::size_t, Fate> startsOf(const simulate::Simulation& simulation) {
     machines[negotiator::nameOf(slot)] = negotiator::machineOf(slot);
   for (const negotiator::Match& match : simulation.matches) {
     if (match.victims.empty() || !simulation.outcomeOf(match.job)) continue;
-    fates.try_emplace(match.job, Fate{Fate::Kind::Starts, machines[match.slot], true});
+    fates.try_emplace(match.job, Fate{FateKind::Starts, machines[match.slot], true});
   }
   for (const simulate::Start& start : simulation.starts)
-    fates.try_emplace(start.job, Fate{Fate::Kind::Starts, start.machine});
+    fates.try_emplace(start.job, Fate{FateKind::Starts, start.machine});
   for (const negotiator::IdleJob& idle : simulation.idle) {
     if (idle.reason != negotiator::IdleReason::AwaitingRetirement &&
         idle.reason != negotiator::IdleReason::Evicted)
@@ -61,12 +61,12 @@ Replay compareCycles(const Cycles& cycles, const simulate::Snapshot& snapshot) {
        {std::pair(&cycles.before, &ChangedJob::before), {&cycles.after, &ChangedJob::after}}) {
     for (const simulate::Eviction& eviction : simulation->evictions) {
       const std::string& name = eviction.jobId.empty() ? eviction.slot : eviction.jobId;
-      const Fate spared{Fate::Kind::KeepsRunning};
+      const Fate spared{FateKind::KeepsRunning};
       ChangedJob& victim =
           victims
               .try_emplace({name, eviction.submitter}, ChangedJob{name, eviction.submitter, spared, spared})
               .first->second;
-      victim.*side = {Fate::Kind::IsEvicted, negotiator::machineOf(eviction.ad)};
+      victim.*side = {FateKind::IsEvicted, negotiator::machineOf(eviction.ad)};
     }
   }
   for (auto& [key, victim] : victims) {

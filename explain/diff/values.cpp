@@ -110,7 +110,7 @@ KnobValue valueOf(const Daemon& daemon, const Knob& knob) {
 
 // Its text is that of one machine, or of one draw.
 bool isOpen(const Knob& knob) {
-  return knob.expansion().restsOnHardware() || knob.grounds().has(config::Premise::Kind::RandomChoice);
+  return knob.expansion().restsOnHardware() || knob.grounds().has(config::PremiseKind::RandomChoice);
 }
 
 // TRUE and true, 1200 and 20 * 60, "a, b" and "a b".
@@ -134,9 +134,8 @@ std::string changedMacroIn(const Views& views, const std::string& name) {
   const std::vector<config::Reference>& references = views.after->knob(name).expansion().references;
   const auto changed =
       std::find_if(references.rbegin(), references.rend(), [&](const config::Reference& one) {
-        return one.kind == config::Reference::Kind::Macro &&
-               views.before->config().raw(one.name).text.str() !=
-                   views.after->config().raw(one.name).text.str();
+        return one.kind == config::ReferenceKind::Macro && views.before->config().raw(one.name).text.str() !=
+                                                               views.after->config().raw(one.name).text.str();
       });
   return changed == references.rend() ? "" : changed->name;
 }

@@ -47,11 +47,11 @@ std::string headline(const Difference& difference) {
   const auto countValues = [&difference](const auto& test) {
     return std::ranges::count_if(difference.values, test);
   };
-  const auto countVerdicts = [&](prove::Equivalence::Finding verdict) {
+  const auto countVerdicts = [&](prove::Sameness verdict) {
     return countValues(
         [verdict](const ValueChange& one) { return one.behaviour && one.behaviour->verdict == verdict; });
   };
-  using enum prove::Equivalence::Finding;
+  using enum prove::Sameness;
   const auto isPlain = [](const ValueChange& change) {
     return !change.behaviour && !change.isOnlyDefault() && !change.isOfLoneHost && change.doubt.empty();
   };
@@ -172,10 +172,10 @@ std::string describeReplay(const Replay& replay) {
 
 std::string describeFate(const Fate& fate) {
   switch (fate.kind) {
-    case Fate::Kind::Starts: return cat("starts on ", fate.machine, fate.evicts ? ", by evicting" : "");
-    case Fate::Kind::IsEvicted: return "is evicted from " + fate.machine;
-    case Fate::Kind::KeepsRunning: return "keeps running";
-    case Fate::Kind::Waits: break;
+    case FateKind::Starts: return cat("starts on ", fate.machine, fate.evicts ? ", by evicting" : "");
+    case FateKind::IsEvicted: return "is evicted from " + fate.machine;
+    case FateKind::KeepsRunning: return "keeps running";
+    case FateKind::Waits: break;
   }
   return "waits";
 }

@@ -70,7 +70,7 @@ std::vector<JourneyStage> stagesOf(const std::vector<TransformOutcome>& outcomes
 }
 
 JourneyStage stageOfRequirement(const schedd::RequirementOutcome& outcome) {
-  using Kind = schedd::RequirementOutcome::Kind;
+  using Kind = schedd::RequirementResult;
   const std::string& name = outcome.requirement->name;
   const Span whole = outcome.requirement->knob->nameSpan();
   if (outcome.kind == Kind::NotLoaded) return {name, "not loaded", "it does not parse", whole};
@@ -96,7 +96,7 @@ JourneyStage stageOfRoute(const schedd::RouteOutcome& outcome, const schedd::Rou
 }
 
 std::string sentenceOnRouting(const schedd::Routing& routing, bool rotates) {
-  using Kind = schedd::Routing::Kind;
+  using Kind = schedd::RoutingKind;
   if (routing.kind == Kind::NotRouted) return cat(" It is not routed: ", routing.cause.message, ".");
   if (routing.kind == Kind::Unknown) return cat(" Its route is not known: ", routing.cause.message, ".");
   const std::string& name = routing.route->transform.name;
@@ -181,10 +181,10 @@ std::string Journeys::verdictOn(const Journey& journey, std::string_view job) co
                          changes == 0 ? " as it is" : " and changes " + counted(changes, "attribute"), ".");
   if (!arrival.doubts.empty())
     text = cat("The schedd may refuse job ", job, ": ", arrival.doubts.front().message, ".");
-  if (arrival.doubts.empty() && arrival.grounds.has(config::Premise::Kind::UnreadFile))
+  if (arrival.doubts.empty() && arrival.grounds.has(config::PremiseKind::UnreadFile))
     text.insert(text.size() - 1, ", going by the files that were read");
-  const bool isRouted = journey.routing && journey.routing->kind == schedd::Routing::Kind::Routed &&
-                        !journey.routing->isInPlace;
+  const bool isRouted =
+      journey.routing && journey.routing->kind == schedd::RoutingKind::Routed && !journey.routing->isInPlace;
   if (router_ && journey.routing) text += sentenceOnRouting(*journey.routing, router_->rotates());
   if (!journey.passage || isRouted) return text;
   if (const std::optional<schedd::ClosedGate>& closed = journey.passage->closed)

@@ -40,7 +40,7 @@ Json jsonOfStages(const std::vector<JourneyStage>& stages) {
 }
 
 Json jsonOfRouting(const Journey& journey, const schedd::Routing& routing) {
-  using Kind = schedd::Routing::Kind;
+  using Kind = schedd::RoutingKind;
   const bool isRouted = routing.kind == Kind::Routed;
   return Json::object({{"outcome", isRouted                          ? "routed"
                                    : routing.kind == Kind::NotRouted ? "not-routed"
@@ -72,7 +72,7 @@ Json jsonOfJourney(const Journeys& journeys, const Journey& journey) {
   }
   Json warnings = Json::array();
   for (const schedd::RequirementOutcome& outcome : arrival.requirements) {
-    if (outcome.kind == schedd::RequirementOutcome::Kind::Warns) warnings.push(outcome.message);
+    if (outcome.kind == schedd::RequirementResult::Warns) warnings.push(outcome.message);
   }
   const config::Taken accepted = arrival.isAccepted();
   return Json::object(

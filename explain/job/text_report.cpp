@@ -84,7 +84,7 @@ std::string renderChanges(std::string_view title, const std::vector<schedd::Attr
 std::string renderMessages(const schedd::Arrival& arrival, const ReportLook& look) {
   std::string text;
   for (const schedd::RequirementOutcome& outcome : arrival.requirements) {
-    if (outcome.kind == schedd::RequirementOutcome::Kind::Warns && !arrival.refusal)
+    if (outcome.kind == schedd::RequirementResult::Warns && !arrival.refusal)
       text += wrap(outcome.message, "  WARNING: ");
   }
   if (arrival.refusal && !arrival.refusal->message.empty())
@@ -95,7 +95,7 @@ std::string renderMessages(const schedd::Arrival& arrival, const ReportLook& loo
 std::string renderRouting(const Journey& journey, const schedd::Routing& routing, const ReportLook& look) {
   std::string text = renderStages("Routes", journey.routes, look) +
                      renderStages("Transforms of the job router", journey.routerTransforms, look);
-  if (routing.kind != schedd::Routing::Kind::Routed) return text;
+  if (routing.kind != schedd::RoutingKind::Routed) return text;
   text += renderChanges(routing.isInPlace ? "Changes by the job router" : "Changes to the routed copy",
                         routing.changes, look);
   if (routing.isInPlace) return text;

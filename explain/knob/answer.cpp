@@ -13,7 +13,7 @@ namespace condor_policy::explain {
 namespace {
 
 std::vector<UsedMacro> macrosUsedIn(const config::Expansion& value, const config::Config& config) {
-  using Kind = config::Reference::Kind;
+  using Kind = config::ReferenceKind;
   std::vector<UsedMacro> macros;
   std::set<std::string_view, LessIgnoreCase> seen;
   for (const config::Reference& reference : value.references) {

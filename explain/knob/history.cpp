@@ -7,9 +7,10 @@ namespace condor_policy::explain {
 namespace {
 
 using config::Statement;
+using config::StatementKind;
 
 bool assignsUnderAnyPrefix(const Statement& statement, std::string_view name) {
-  return statement.kind == Statement::Kind::Assignment &&
+  return statement.kind == StatementKind::Assignment &&
          (equalsIgnoreCase(statement.name, name) || endsWithIgnoreCase(statement.name, cat('.', name)));
 }
 

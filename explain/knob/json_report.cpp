@@ -23,7 +23,7 @@ Json definitionToJson(const std::string& name, const std::string& text, config::
 }
 
 Json readingToJson(const KnobReading& reading) {
-  const auto viewer = [&orNull](const KnobViewer& each) {
+  const auto viewer = [](const KnobViewer& each) {
     return Json::object({{"host", textOrNull(each.host)},
                          {"subsystem", each.config.subsystem()},
                          {"local_name", textOrNull(each.config.localName())},

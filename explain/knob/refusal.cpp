@@ -13,7 +13,7 @@ std::vector<ConfigRefusal> refusalsOf(const std::vector<KnobViewer>& viewers) {
   for (const KnobViewer& viewer : viewers) {
     for (const config::SyntaxError& error : viewer.config.errors()) {
       if (!seen.insert(error.span.place() + error.message).second) continue;
-      const bool isOurLimit = error.kind == config::SyntaxError::Kind::Limit;
+      const bool isOurLimit = error.kind == config::SyntaxErrorKind::Limit;
       Diagnostic diagnostic{cat(isOurLimit ? "" : "HTCondor will not start: ", error.message), error.span};
       // Whoever comes here from HTCondor's message has its line number in hand.
       const bool linesDiffer = error.span && error.span.file->name() == error.reportedFile &&

@@ -12,8 +12,8 @@ namespace condor_policy::explain {
 std::vector<Note> remarksOnValue(const config::Expansion& value) {
   std::vector<Note> notes;
   for (const config::Premise& premise : value.grounds.premises()) {
-    if (premise.kind == config::Premise::Kind::Failure) continue;
-    const bool isUnread = premise.kind == config::Premise::Kind::UnreadFile;
+    if (premise.kind == config::PremiseKind::Failure) continue;
+    const bool isUnread = premise.kind == config::PremiseKind::UnreadFile;
     notes.push_back({premise.span, cat(isUnread ? "it may be different: " : "", premise.clause)});
   }
   std::set<std::string> cited;
@@ -32,7 +32,7 @@ std::vector<Diagnostic> failuresOfValue(const config::Expansion& value) {
   std::vector<Diagnostic> errors;
   for (const config::ExpansionFailure& failure : value.failures) {
     Diagnostic error{failure.message, failure.span};
-    if (failure.kind == config::ExpansionFailure::Kind::Cycle) error.message += "; HTCondor would hang on it";
+    if (failure.kind == config::FailureKind::Cycle) error.message += "; HTCondor would hang on it";
     // The last step is where the error itself points.
     for (std::size_t step = 0; step + 1 < failure.loop.size(); ++step) {
       const config::Reference& reference = value.references[failure.loop[step]];

@@ -185,7 +185,7 @@ class JobAccount {
 
   // The answer rests on a slot attribute that was taken from the config, and that a cron job may replace.
   void doubtCronOutput() {
-    const config::Premise* program = cycle_.grounds.find(config::Premise::Kind::CronOutput);
+    const config::Premise* program = cycle_.grounds.find(config::PremiseKind::CronOutput);
     if (program == nullptr) return;
     answer_.uncertain = true;
     answer_.verdict += cat(" That may change: ", program->clause, ".");

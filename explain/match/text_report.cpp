@@ -90,7 +90,7 @@ std::string renderCitations(const std::vector<Citation>& citations, Palette pale
 }
 
 std::string renderCell(const Json& cell) {
-  if (cell.kind() == Json::Kind::String || cell.isNull()) return cell.string();
+  if (cell.kind() == JsonKind::String || cell.isNull()) return cell.string();
   const double number = cell.number();
   return formatNumber(std::abs(number) < 1e9 && std::abs(number) > 1e-3 ? std::round(number * 1e6) / 1e6
                                                                         : number);
@@ -102,8 +102,7 @@ std::string renderTable(const Table& data) {
   for (const std::vector<Json>& row : data.rows) {
     std::vector<std::string>& cells = rows.emplace_back();
     for (const Json& cell : row) {
-      if (cell.kind() == Json::Kind::Integer || cell.kind() == Json::Kind::Real)
-        alignment[cells.size()] = 'r';
+      if (cell.kind() == JsonKind::Integer || cell.kind() == JsonKind::Real) alignment[cells.size()] = 'r';
       cells.push_back(renderCell(cell));
     }
   }

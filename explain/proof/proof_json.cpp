@@ -23,7 +23,7 @@ Json actorJson(const prove::Actor& actor) {
       {{"role", actor.role}, {"traits", Json::array(actor.traits)}, {"ad", attributesOf(actor.ad)}});
 }
 
-Json eventJson(const prove::Event& event) {
+Json eventJson(const prove::StoryEvent& event) {
   return Json::object({{"text", event.text},
                        {"host", event.host != nullptr ? Json(event.host->name()) : Json()},
                        {"knob", event.knob != nullptr ? Json(event.knob->name()) : Json()},

@@ -45,7 +45,7 @@ std::string renderNotes(std::string_view heading, const std::vector<Note>& notes
   return text;
 }
 
-std::string renderEvent(const prove::Event& event, std::size_t number, Palette palette) {
+std::string renderEvent(const prove::StoryEvent& event, std::size_t number, Palette palette) {
   const std::string lead = cat("  ", number, ". ");
   const std::string indent(lead.size(), ' ');
   std::string text = wrap(asSentence(event.text), lead);

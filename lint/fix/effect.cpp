@@ -19,7 +19,7 @@ bool hasRefusals(const pool::Host& host) {
 
 // The names that a branch assigns, if a condition of the host may go another way on another machine.
 NameSet namesThatMayVary(const config::Config& config) {
-  using Kind = config::Statement::Kind;
+  using Kind = config::StatementKind;
   NameSet names;
   bool mayVary = false;
   for (const config::Statement& statement : config.statements()) {
@@ -190,7 +190,7 @@ const pool::Daemon& counterpartOf(const pool::Daemon& daemon, const pool::Host& 
 
 std::vector<const pool::Daemon*> daemonsToCompare(const pool::Host& host, FixStandard standard) {
   const bool hasBranches = std::ranges::any_of(host.config().statements(), [](const config::Statement& one) {
-    return one.kind == config::Statement::Kind::If && one.provider == config::Provider::File;
+    return one.kind == config::StatementKind::If && one.provider == config::Provider::File;
   });
   // With no `if`, all read the same lines, and those with a prefix are compared as their daemon sees them.
   return standard == FixStandard::NoHarm && !hasBranches ? std::vector{host.daemons().front()}

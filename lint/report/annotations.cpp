@@ -76,7 +76,7 @@ std::vector<Annotation> annotationsOf(const LintOutcome& outcome, const Reposito
 std::vector<FileNotice> fileNoticesOf(const pool::Pool& pool, const RepositoryPaths& paths) {
   std::vector<FileNotice> notices;
   for (const config::UnreadFile* file : leftOutOf(pool).all()) {
-    if (file->reason == config::UnreadFile::Reason::Elsewhere) continue;
+    if (file->reason == config::UnreadReason::Elsewhere) continue;
     config::UnreadFile renamed = *file;
     renamed.name = paths.of(file->name);
     const bool isAskedFor = file->span && file->span.file->origin() == Origin::File;

@@ -81,9 +81,9 @@ bool isUnsetByMistake(lint::RuleContext& context, const ListedAttribute& listed)
     return false;
   // A template's hole that stands for whole lines may be the very place where it is set.
   const config::UnreadFile* const unread = daemon.config().lookup(listed.name).unread;
-  if (unread != nullptr && unread->reason == config::UnreadFile::Reason::SiteTemplate) return false;
+  if (unread != nullptr && unread->reason == config::UnreadReason::SiteTemplate) return false;
   for (const config::Statement& statement : daemon.config().statements()) {
-    if (statement.kind != config::Statement::Kind::Assignment) continue;
+    if (statement.kind != config::StatementKind::Assignment) continue;
     // It is left empty on purpose, or set only on some hosts, or set at run time.
     const std::string_view name = withoutPrefix(statement.name);
     if (equalsIgnoreCase(withoutSlotPrefix(name), listed.name)) return false;

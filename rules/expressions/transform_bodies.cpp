@@ -32,7 +32,7 @@ TransformBodies::TransformBodies(lint::RuleContext& context, const pool::Host& h
                         daemon.config().assignmentsTo("JOB_TRANSFORM_NAMES").size() > 1;
     if (hasOwn) {
       submitHost_ = std::make_unique<const schedd::SubmitHost>(context.pool(), daemon);
-      TransformRun run(daemon, TransformRun::Subject::AnyJob);
+      TransformRun run(daemon, TransformRun::RunSubject::AnyJob);
       for (const schedd::Transform& transform : submitHost_->transforms())
         add({BodyRole::JobTransform, &daemon, run.apply(transform)});
       addUnlisted(daemon, "JOB_TRANSFORM_", BodyRole::JobTransform);
@@ -43,7 +43,7 @@ TransformBodies::TransformBodies(lint::RuleContext& context, const pool::Host& h
 
 void TransformBodies::addRouter(const pool::Pool& pool, const pool::Daemon& daemon) {
   router_ = std::make_unique<const schedd::JobRouter>(pool, daemon);
-  TransformRun run(daemon, TransformRun::Subject::AnyJob);
+  TransformRun run(daemon, TransformRun::RunSubject::AnyJob);
   for (const schedd::Transform& transform : router_->before())
     add({BodyRole::RouterTransform, &daemon, run.apply(transform)});
   const auto routes = mapEach(router_->routes(), [](const schedd::Route& route) { return &route.transform; });
@@ -67,7 +67,7 @@ void TransformBodies::addUnlisted(const pool::Daemon& daemon, std::string_view p
     const bool isBody =
         statement != nullptr && (statement->op == "@=" || statement->value.str().starts_with('['));
     if (!isBody || mentioned->contains(name)) continue;
-    TransformRun run(daemon, TransformRun::Subject::AnyJob);
+    TransformRun run(daemon, TransformRun::RunSubject::AnyJob);
     // Whatever may have run before it.
     run.forceOneOf({});
     const schedd::Transform& transform =

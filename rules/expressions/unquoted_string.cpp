@@ -120,7 +120,7 @@ class QuoteChecker {
       finding.fix = where_.rewrite(word.range(), isYes ? "True" : "False");
     // A macro that holds a bare word is in order; its use without quotes is not.
     for (const config::Reference* macro : where_.knob->expansion().chainAt(word.range().begin)) {
-      if (macro->range == word.range() && macro->kind == config::Reference::Kind::Macro)
+      if (macro->range == word.range() && macro->kind == config::ReferenceKind::Macro)
         finding.primary = macro->span;
     }
     if (!finding.primary) return where_.report(context_, word, std::move(finding));

@@ -10,9 +10,8 @@ ArmValues::ArmValues(const pool::Daemon& daemon) {
   constexpr std::size_t kMostArms = 2000;
   const config::Config& config = daemon.config();
   for (const config::Statement& statement : config.statements()) {
-    if (statement.kind != config::Statement::Kind::Assignment ||
-        statement.provider != config::Provider::File || statement.nameUnknown || isMisread(statement) ||
-        values_.size() == kMostArms) {
+    if (statement.kind != config::StatementKind::Assignment || statement.provider != config::Provider::File ||
+        statement.nameUnknown || isMisread(statement) || values_.size() == kMostArms) {
       continue;
     }
     // In a dormant arm a variable that is not set prints nothing, which it would not do once the arm is

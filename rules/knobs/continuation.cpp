@@ -3,7 +3,7 @@
 namespace condor_policy::rules {
 
 bool isUnfinished(const config::Statement& assignment) {
-  if (assignment.kind != config::Statement::Kind::Assignment || assignment.op == "@=") return false;
+  if (assignment.kind != config::StatementKind::Assignment || assignment.op == "@=") return false;
   const std::string text = maskStrings(trim(assignment.value.str()));
   if (text.ends_with("&&") || text.ends_with("||")) return true;
   const auto count = [&text](char c) { return std::ranges::count(text, c); };

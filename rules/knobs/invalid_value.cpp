@@ -114,7 +114,7 @@ void checkValue(lint::RuleContext& context, const LiveValue& value) {
                             : value.facts && value.facts->lenient ? Severity::Warning
                                                                   : Severity::Error;
   for (const config::ExpansionFailure& failure : knob.expansion().failures) {
-    if (failure.kind != config::ExpansionFailure::Kind::Function) continue;
+    if (failure.kind != config::FailureKind::Function) continue;
     context.add({.message = cat("HTCondor stops when it expands this: ", failure.message),
                  .primary = failure.span,
                  .severity = value.isReadHere ? Severity::Error : Severity::Note,

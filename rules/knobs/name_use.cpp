@@ -25,7 +25,7 @@ NameUse::NameUse(const pool::Pool& pool) {
     for (const config::Config* config : readingsOf(*host)) {
       addMentions(*config);
       for (const config::Statement& statement : config->statements()) {
-        if (statement.kind == config::Statement::Kind::Assignment) addAssignment(statement, *config);
+        if (statement.kind == config::StatementKind::Assignment) addAssignment(statement, *config);
       }
       for (const std::string& name : config->assignedNames()) {
         const bool listsDaemons = equalsIgnoreCase(withoutPrefix(name), "DAEMON_LIST");
@@ -42,7 +42,7 @@ NameUse::NameUse(const pool::Pool& pool) {
 void NameUse::addMentions(const config::Config& config) {
   for (const config::Mention& mention : config.mentions()) {
     if (!isOwnName(mention.name, *mention.statement)) expanded_.insert(mention.name);
-    if (mention.kind == config::Mention::Kind::IfDefined) tested_.insert(mention.name);
+    if (mention.kind == config::MentionKind::IfDefined) tested_.insert(mention.name);
   }
 }
 

@@ -72,7 +72,7 @@ Settings::Settings(lint::RuleContext& context, const pool::Host& host) {
 
   // A name that is dead is so under any settings of the template.
   for (const config::Statement& statement : host.config().statements()) {
-    if (!isDormant(statement) || statement.kind != config::Statement::Kind::Assignment ||
+    if (!isDormant(statement) || statement.kind != config::StatementKind::Assignment ||
         isMisread(statement) || !config::isLegalName(statement.name) ||
         statement.name.find(config::kHoleText) != std::string::npos ||
         !indexes.try_emplace(statement.name, all.size()).second) {

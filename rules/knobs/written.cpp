@@ -8,7 +8,7 @@ namespace condor_policy::rules {
 std::vector<const config::Config*> readingsOf(const pool::Host& host) {
   const bool mayDiffer = std::ranges::any_of(host.config().statements(), [](const config::Statement& one) {
     return isByAdministrator(&one) &&
-           (one.kind == config::Statement::Kind::If || one.kind == config::Statement::Kind::Include ||
+           (one.kind == config::StatementKind::If || one.kind == config::StatementKind::Include ||
             containsIgnoreCase(one.name, "LOCAL_CONFIG_"));
   });
   if (!mayDiffer) return {&host.config()};
@@ -21,7 +21,7 @@ bool isByAdministrator(const config::Statement* statement) {
 }
 
 bool isMisread(const config::Statement& statement) {
-  if (statement.kind != config::Statement::Kind::Assignment || statement.words.hasHole()) return false;
+  if (statement.kind != config::StatementKind::Assignment || statement.words.hasHole()) return false;
   if (!statement.words.empty() || equalsIgnoreCase(statement.name, "use")) return true;
   const std::string_view value = statement.value.str();
   return statement.op != "@=" && statement.valueSpan.begin == statement.opSpan.end &&

@@ -39,7 +39,7 @@ void checkStartRefusesClaim(lint::RuleContext& context, const prove::SampleSlot&
   const pool::Knob& start = sample.knob("START");
   const std::string where =
       refused->onDynamicSlot ? "the dynamic slot that is made for it" : "the slot once it is claimed";
-  const prove::Event& event = refused->event;
+  const prove::StoryEvent& event = refused->event;
   context.add({
       .message =
           cat("a job is matched again and again but never starts: ", start.name(), " is not true on ", where),

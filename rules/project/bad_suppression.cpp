@@ -14,7 +14,7 @@ void checkBadSuppression(lint::RuleContext& context, const lint::Suppression& su
   };
   if (!suppression.hasKnownVerb()) return add("it has neither 'ignore' nor 'ignore-file'", suppression.verb);
   if (suppression.names.empty()) return add("it names no rule", suppression.verb);
-  for (const lint::Suppression::Name& name : suppression.names) {
+  for (const lint::Suppression::NamedRule& name : suppression.names) {
     const Result<lint::Rules> rules = lint::findRules(name.span.text(), coverage.known);
     // A reason that lacks its dashes would otherwise give a finding for each word.
     if (!rules) return add(rules.error().message, name.span);

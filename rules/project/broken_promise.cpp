@@ -6,7 +6,7 @@ namespace {
 
 lint::Finding breachOf(const pool::Promise& promise, const prove::Proof& proof) {
   const prove::Counterexample& example = *proof.counterexample;
-  const prove::Event& culprit = example.events[example.culprit];
+  const prove::StoryEvent& culprit = example.events[example.culprit];
   lint::Finding finding{.message = cat("the promise '", promise.name, "' is broken: ", example.summary),
                         .primary = culprit.span ? culprit.span : promise.span,
                         .knob = culprit.knob != nullptr ? culprit.knob->name() : "",
@@ -17,7 +17,7 @@ lint::Finding breachOf(const pool::Promise& promise, const prove::Proof& proof) 
     if (!actor.traits.empty())
       finding.evidence.push_back(cat("the ", actor.role, " has ", listInWords(actor.traits)));
   }
-  for (const prove::Event& event : example.events) {
+  for (const prove::StoryEvent& event : example.events) {
     if (event.knob != nullptr) finding.restsOn.push_back(event.knob);
     if (&event != &culprit && event.span) {
       finding.related.push_back({event.span, event.text});

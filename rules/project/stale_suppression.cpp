@@ -7,7 +7,7 @@ void checkStaleSuppression(lint::RuleContext& context, const lint::Suppression& 
                            const lint::Coverage& coverage) {
   if (!suppression.hasKnownVerb()) return;
   // The rule may have had nothing to say only because it did not run.
-  const auto isStale = [&coverage](const lint::Suppression::Name& name) {
+  const auto isStale = [&coverage](const lint::Suppression::NamedRule& name) {
     return !name.isUsed && coverage.hasChecked(name.span.text());
   };
   // Inside a continued value even a comment counts, so only one that stands apart is deleted.
@@ -16,7 +16,7 @@ void checkStaleSuppression(lint::RuleContext& context, const lint::Suppression& 
   const char* const why = !suppression.scope        ? "no statement follows it"
                           : suppression.isForFile() ? "this file has no such finding"
                                                     : "the next statement has no such finding";
-  for (const lint::Suppression::Name& name : suppression.names) {
+  for (const lint::Suppression::NamedRule& name : suppression.names) {
     if (!isStale(name)) continue;
     context.add(
         {.message = cat("this comment no longer suppresses ", name.span.text(), ": ", why),

@@ -57,7 +57,7 @@ bool isUsedAsMacro(const pool::Daemon& daemon, std::string_view knob) {
     const bool extendsItself =
         mention.statement != nullptr && equalsIgnoreCase(mention.statement->name, knob);
     return equalsIgnoreCase(mention.name, knob) && !extendsItself &&
-           mention.kind != config::Mention::Kind::IfDefined;
+           mention.kind != config::MentionKind::IfDefined;
   });
 }
 

@@ -4,7 +4,7 @@ namespace condor_policy::rules {
 namespace {
 
 void checkSlotTypes(lint::RuleContext& context, const pool::Daemon& startd) {
-  using Kind = startd::PlanProblem::Kind;
+  using Kind = startd::PlanProblemKind;
   for (const startd::PlanProblem& problem : context.shared<SlotLayout>(startd).plan.problems) {
     if (problem.kind == Kind::BadType || problem.kind == Kind::MisreadType) context.add(findingOf(problem));
   }

@@ -4,7 +4,7 @@ namespace condor_policy::rules {
 namespace {
 
 void checkSlotCounts(lint::RuleContext& context, const pool::Daemon& startd) {
-  using Kind = startd::PlanProblem::Kind;
+  using Kind = startd::PlanProblemKind;
   for (const startd::PlanProblem& problem : context.shared<SlotLayout>(startd).plan.problems) {
     if (problem.kind == Kind::CountIgnored || problem.kind == Kind::TypeWithoutCount)
       context.add(findingOf(problem));

@@ -8,7 +8,7 @@ lint::Finding findingOf(const startd::PlanProblem& problem) {
                         .related = problem.related,
                         .fix = lint::Fix::advice(problem.remedy),
                         .restsOn = problem.restsOn,
-                        .isAboutMissing = problem.kind == startd::PlanProblem::Kind::TypeWithoutCount ||
+                        .isAboutMissing = problem.kind == startd::PlanProblemKind::TypeWithoutCount ||
                                           !problem.undeclared.empty()};
   if (!problem.consequence.empty())
     finding.related.insert(finding.related.begin(), {{}, problem.consequence});

@@ -4,6 +4,7 @@ namespace condor_policy::rules {
 namespace {
 
 using startd::PlanProblem;
+using startd::PlanProblemKind;
 
 constexpr int kSmallMachineCores = 2;
 constexpr int kHugeMachineCores = 4096;
@@ -29,7 +30,7 @@ bool isShortWith(int cores, const pool::Pool& pool, const pool::Daemon& startd, 
 void checkSlotsFit(lint::RuleContext& context, const pool::Daemon& startd) {
   const startd::SlotPlan& plan = context.shared<SlotLayout>(startd).plan;
   for (const PlanProblem& problem : plan.problems) {
-    if (problem.kind != PlanProblem::Kind::Overcommitted) continue;
+    if (problem.kind != PlanProblemKind::Overcommitted) continue;
     const auto isShort = [&](int cores) { return isShortWith(cores, context.pool(), startd, problem); };
     if (problem.needsAssumedSize && !(isShort(kHugeMachineCores) && isShort(kSmallMachineCores))) continue;
     // A share of the whole machine makes every resource short, which is one fault.

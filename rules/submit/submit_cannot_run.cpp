@@ -137,7 +137,7 @@ void checkJobsCanRun(lint::RuleContext& context, const SourceFile& file) {
   for (std::size_t at = 0; at < std::min(reading.jobs().size(), kMostJobsTried); ++at) {
     const schedd::SubmittedJob& job = reading.jobs()[at];
     const schedd::Arrival arrival = host.receive(job.ad, startd::kDefaultNow, job.isFromFactory);
-    if (!arrival.doubts.empty() || arrival.grounds.has(config::Premise::Kind::UnreadFile)) return;
+    if (!arrival.doubts.empty() || arrival.grounds.has(config::PremiseKind::UnreadFile)) return;
     // The schedd adds these from the user's credentials.
     if (arrival.refusal && matchesAnyWildcard(arrival.refusal->cause.message, {"*x509*", "*AuthToken*"}))
       return;

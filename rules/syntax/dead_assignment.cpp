@@ -8,7 +8,7 @@ namespace {
 class Readings {
  public:
   explicit Readings(const config::Config& config) {
-    using Kind = config::Statement::Kind;
+    using Kind = config::StatementKind;
     for (const config::Mention& mention : config.mentions())
       byName_[std::string(withoutPrefix(mention.name))].insert(mention.statement->position);
     for (const config::Statement& one : config.statements()) {

@@ -5,6 +5,7 @@ namespace condor_policy::rules {
 namespace {
 
 using config::Statement;
+using config::StatementKind;
 
 // The arm that an `if` or `elif` opens; null if it is empty.
 const config::Branch* armOpenedBy(const Statement& test, const config::Config& config) {
@@ -16,8 +17,7 @@ const config::Branch* armOpenedBy(const Statement& test, const config::Config& c
 // As in `if ! defined X`, `X = 1`, `endif`, which gives a default.
 bool isSetWithin(const config::Branch& arm, std::string_view name, const config::Config& config) {
   return std::ranges::any_of(config.statements(), [&](const Statement& statement) {
-    if (statement.kind != Statement::Kind::Assignment || !equalsIgnoreCase(statement.name, name))
-      return false;
+    if (statement.kind != StatementKind::Assignment || !equalsIgnoreCase(statement.name, name)) return false;
     return config::liesWithin(statement.branch, &arm) || config::excludeEachOther(statement.branch, &arm);
   });
 }
@@ -35,7 +35,7 @@ std::optional<config::Taken> resultAtTheEnd(const Statement& test, const config:
 void checkIfOrder(lint::RuleContext& context, const pool::Host& host) {
   const config::Config& config = host.config();
   const auto isTest = [](const Statement& one) {
-    return one.kind == Statement::Kind::If && isByAdministrator(&one);
+    return one.kind == StatementKind::If && isByAdministrator(&one);
   };
   if (std::ranges::none_of(config.statements(), isTest)) return;
   for (const config::Mention& mention : config.mentions()) {

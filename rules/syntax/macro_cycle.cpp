@@ -49,7 +49,7 @@ void checkMacroCycle(lint::RuleContext& context, const pool::Host& host) {
           isForOneDaemon ? host.viewAs(name.substr(0, dot)).config().expand(name) : config->expand(name);
       for (const config::Reference& reference : expansion.references) expanded.insert(reference.setting.name);
       for (const config::ExpansionFailure& failure : expansion.failures) {
-        if (failure.kind == config::ExpansionFailure::Kind::Limit) {
+        if (failure.kind == config::FailureKind::Limit) {
           // Every macro built on this one would take as long to fail.
           context.add(
               {.message = failure.message + ", so what uses it is not checked", .primary = failure.span});

@@ -93,7 +93,7 @@ lint::Fix putInParentheses(const Span& span, std::string_view what) {
 lint::Finding describeCapture(const pool::Knob& knob, const config::Reference& use, const Capture& capture,
                               const Expr& inner, Range macro) {
   const config::Statement* const definition = use.setting.statement;
-  const bool blamesDefinition = isByAdministrator(definition) && use.kind != config::Reference::Kind::Self;
+  const bool blamesDefinition = isByAdministrator(definition) && use.kind != config::ReferenceKind::Self;
   const Span span = blamesDefinition ? definition->value.trimmed().span() : use.span;
   lint::Finding finding{
       .message = cat(knob.name(), " is not grouped as it reads: '", operatorOf(capture.outer),
@@ -125,7 +125,7 @@ class PrecedenceCheck {
     std::set<std::pair<std::size_t, std::size_t>> seen;
     for (auto use = expansion.references.rbegin(); use != expansion.references.rend(); ++use) {
       const bool isPasted =
-          use->kind == config::Reference::Kind::Macro || use->kind == config::Reference::Kind::Self;
+          use->kind == config::ReferenceKind::Macro || use->kind == config::ReferenceKind::Self;
       const bool isSitesDoing =
           isByAdministrator(use->statement) || (isByAdministrator(use->setting.statement) && use->span);
       if (!isPasted || use->insideFunction || !isSitesDoing) continue;

@@ -24,7 +24,7 @@ bool isStock(const config::Statement& earlier, const config::Statement& later, c
 std::optional<Overwrite> findLostItems(Chain chain, const config::Statement& later, const pool::Host& host,
                                        const config::Config& config) {
   const config::Expansion last = config.expand(later.name);
-  if (!last.known() || last.grounds.has(config::Premise::Kind::UnreadFile)) return std::nullopt;
+  if (!last.known() || last.grounds.has(config::PremiseKind::UnreadFile)) return std::nullopt;
   const std::vector<std::string_view> kept = splitAny(last.text.str());
   NameSet seen(kept.begin(), kept.end());
   // What this line keeps is lost, if at all, by a later one.
@@ -61,7 +61,7 @@ bool losesTrigger(const config::Statement& added, const config::Config& config) 
   }
   const config::Expansion before = config.expand(added);
   return last.known() && std::ranges::any_of(before.references, [&](const auto& trigger) {
-           return trigger.statement == &added && trigger.kind == config::Reference::Kind::Macro &&
+           return trigger.statement == &added && trigger.kind == config::ReferenceKind::Macro &&
                   last.text.str().find(trim(trigger.range.of(before.text.str()))) == std::string::npos;
          });
 }

@@ -21,7 +21,7 @@ std::optional<lint::Fix> mendSyntax(const config::SyntaxError& error, const conf
 
 // The assignment on the line above one that is not a statement at all.
 const config::Statement* assignmentAbove(const config::SyntaxError& error, const config::Config& config) {
-  using Kind = config::SyntaxError::Kind;
+  using Kind = config::SyntaxErrorKind;
   const bool isStrayLine = error.kind == Kind::MissingOperator || error.kind == Kind::IllegalName;
   if (!isStrayLine || error.statement == nullptr || error.statement->position == 0) return nullptr;
   const config::Statement& above = config.statements()[error.statement->position - 1];

@@ -53,7 +53,7 @@ void checkCommentInValue(lint::RuleContext& context, const pool::Host& host,
 }
 
 void checkTrailingComment(lint::RuleContext& context, const pool::Host& host) {
-  using Kind = config::Statement::Kind;
+  using Kind = config::StatementKind;
   for (const auto& entry : context.shared<WrittenStatements>(host).all) {
     const config::Statement& statement = *entry.statement;
     const Span comment = statement.op == "@=" ? Span() : findTrailingComment(statement);

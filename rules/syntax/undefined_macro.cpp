@@ -49,7 +49,7 @@ std::optional<facts::Template> findTemplateDefining(std::string_view name, Condo
 }
 
 lint::Fix adviseOnUndefined(const config::Reference& gap, const pool::Host& host) {
-  if (gap.kind == config::Reference::Kind::Self)
+  if (gap.kind == config::ReferenceKind::Self)
     return lint::Fix::advice(cat("give it a default for the first time, as in $(", gap.name, ":False)"));
   std::optional<std::string> meant = closestName(gap.name, host.config().assignedNames());
   if (const auto feature = findTemplateDefining(gap.name, host.version()))
@@ -68,7 +68,7 @@ lint::Fix adviseOnUndefined(const config::Reference& gap, const pool::Host& host
 // One letter away from a macro that is defined, and not merely by a number: no other file will define that.
 bool isSlipOfPen(const config::Reference& gap, const pool::Host& host) {
   constexpr std::size_t kShortestName = 4;
-  if (gap.kind != config::Reference::Kind::Macro || gap.name.size() < kShortestName) return false;
+  if (gap.kind != config::ReferenceKind::Macro || gap.name.size() < kShortestName) return false;
   const auto isNear = [&gap](std::string_view name) {
     const auto [ours, theirs] = std::mismatch(gap.name.begin(), gap.name.end(), name.begin(), name.end(),
                                               [](char a, char b) { return toLower(a) == toLower(b); });
@@ -96,7 +96,7 @@ std::string consequenceOfGap(const LiveValue& value, bool breaks) {
 
 std::optional<lint::Finding> judgeGap(const LiveValue& value, const config::Reference& gap,
                                       const pool::Host& host, const NameUse& use) {
-  const bool isSelf = gap.kind == config::Reference::Kind::Self;
+  const bool isSelf = gap.kind == config::ReferenceKind::Self;
   if (!isNamedByAdministrator(gap)) return std::nullopt;
   const config::UnreadFile* const unread = gap.setting.unread;
   const bool isSlip = isSlipOfPen(gap, host);
@@ -112,8 +112,8 @@ std::optional<lint::Finding> judgeGap(const LiveValue& value, const config::Refe
 
   lint::Finding finding{.primary = gap.span, .fix = adviseOnUndefined(gap, host)};
   if (unread != nullptr) {
-    if (unread->reason == config::UnreadFile::Reason::SiteTemplate ||
-        (unread->reason == config::UnreadFile::Reason::UnknownName && !isSlip)) {
+    if (unread->reason == config::UnreadReason::SiteTemplate ||
+        (unread->reason == config::UnreadReason::UnknownName && !isSlip)) {
       return std::nullopt;
     }
     finding.message = cat("$(", gap.name, ") is not defined in the files that were read");

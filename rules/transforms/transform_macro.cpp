@@ -38,7 +38,7 @@ class MacroCheck {
       if (const config::TracedText tested = nameTestedBy(statement); !tested.empty())
         checkName(tested.str(), tested.span(), true);
       for (const config::Reference& reference : step.value.references) {
-        if (reference.kind == config::Reference::Kind::Macro && statement.span().contains(reference.span) &&
+        if (reference.kind == config::ReferenceKind::Macro && statement.span().contains(reference.span) &&
             !reference.nameUnknown)
           checkReference(step, reference);
       }

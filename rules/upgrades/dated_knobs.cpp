@@ -56,7 +56,7 @@ DatedKnobs::DatedKnobs(lint::RuleContext& context, const pool::Host& host) {
   }
   NameSet dormant;
   for (const config::Statement& statement : host.config().statements()) {
-    if (!isDormant(statement) || statement.kind != config::Statement::Kind::Assignment ||
+    if (!isDormant(statement) || statement.kind != config::StatementKind::Assignment ||
         statement.value.empty() || !host.config().assignmentsTo(statement.name).empty() ||
         !dormant.insert(statement.name).second) {
       continue;

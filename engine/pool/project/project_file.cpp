@@ -12,7 +12,7 @@ namespace condor_policy::project {
 namespace {
 
 using repository::Data;
-using Kind = Data::Kind;
+using repository::DataKind;
 using TextList = std::vector<std::string>;
 
 // A value in the file, with its key if it has one.
@@ -20,7 +20,7 @@ struct YamlEntry {
   std::string key;
   Data value;
 
-  Kind kind() const { return value.kind(); }
+  DataKind kind() const { return value.kind(); }
   const Span& keySpan() const { return value.variable(); }
   Span span() const { return value.str().empty() ? keySpan() : value.asText().span(); }
   // A block of text ends in a line end.
@@ -31,10 +31,10 @@ struct YamlEntry {
 
 // A word keeps its spelling unless it is plainly a boolean or a whole number, so that 24.10 stays a release.
 Data typed(const Data& value) {
-  if (value.is(Kind::List)) return Data::list(mapEach(value.items(), typed));
+  if (value.is(DataKind::List)) return Data::list(mapEach(value.items(), typed));
   Data::Members members = value.members();
   for (auto& [key, member] : members) member = typed(member).fromVariable(member.variable());
-  if (value.is(Kind::Map)) return Data::map(std::move(members));
+  if (value.is(DataKind::Map)) return Data::map(std::move(members));
   const std::string text = YamlEntry{{}, value}.text();
   const Span span = value.asText().span();
   const bool isQuoted = span && span.begin > 0 && hasText("\"'", span.file->text().substr(span.begin - 1, 1));
@@ -73,7 +73,7 @@ class ProjectReader {
 
   // With no `known` keys, any are allowed.
   std::vector<YamlEntry> members(const YamlEntry& node, const TextList& known = {}) {
-    if (node.kind() != Kind::Map && node.kind() != Kind::Null)
+    if (node.kind() != DataKind::Map && node.kind() != DataKind::Null)
       fail(cat(nameOf(node, "the project file"), " takes lines of the form 'name: value'"), node.span());
     std::vector<YamlEntry> found;
     for (const auto& [key, value] : node.value.members()) {
@@ -86,14 +86,14 @@ class ProjectReader {
   }
 
   std::string scalar(const YamlEntry& node) {
-    if (node.kind() != Kind::Text) fail(cat(nameOf(node, "each item"), " takes one value"), node.span());
+    if (node.kind() != DataKind::Text) fail(cat(nameOf(node, "each item"), " takes one value"), node.span());
     return node.text();
   }
 
   // One value stands for a list of one.
   std::vector<YamlEntry> items(const YamlEntry& node) {
-    if (node.kind() == Kind::Text) return {node};
-    if (node.kind() == Kind::Map) fail(cat("'", node.key, "' takes a list"), node.span());
+    if (node.kind() == DataKind::Text) return {node};
+    if (node.kind() == DataKind::Map) fail(cat("'", node.key, "' takes a list"), node.span());
     return mapEach(node.value.items(), [&node](const Data& item) {
       return YamlEntry{"", item.fromVariable(node.keySpan())};
     });
@@ -174,7 +174,7 @@ class ProjectReader {
 
   void readHost(const YamlEntry& node) {
     ListedHost& host = project_.hosts.emplace_back(ListedHost{{.name = node.key}});
-    if (node.kind() != Kind::Map) {
+    if (node.kind() != DataKind::Map) {
       readFiles(node, host);
     } else {
       for (const YamlEntry& member : members(node, {"files", "deployment", "daemons", "machines", "hardware",
@@ -229,7 +229,7 @@ class ProjectReader {
   void readPromise(const YamlEntry& node) {
     pool::Promise& promise =
         project_.settings.promises.emplace_back(pool::Promise{node.key, {""}, node.keySpan()});
-    if (node.kind() == Kind::Text) {
+    if (node.kind() == DataKind::Text) {
       promise.words.front() = node.text();
       return;
     }
@@ -259,10 +259,10 @@ Result<Project> readProject(const std::string& path, Sources& sources) {
   if (!documents) return documents.error();
   Data root = Data::null();
   for (const Data& document : *documents) {
-    if (document.is(Kind::Null)) continue;
+    if (document.is(DataKind::Null)) continue;
     const Span start =
         document.members().empty() ? Span{*file, 0, 0} : document.members().front().second.variable();
-    if (!root.is(Kind::Null)) return Diagnostic{"a second YAML document starts here", start};
+    if (!root.is(DataKind::Null)) return Diagnostic{"a second YAML document starts here", start};
     root = document.fromVariable(start);
   }
   return ProjectReader(**file, sources.fileSystem()).read({"", root});

@@ -27,11 +27,11 @@ struct ListedHost {
   pool::HostLayout layout;
   std::vector<Span> pathSpans = {};
   // The name of the host that discovery finds, whose files this one has.
-  struct Found {
+  struct FoundHost {
     std::string name;
     Span span;
   };
-  std::optional<Found> deployment = {};
+  std::optional<FoundHost> deployment = {};
   // They outrank the pool's.
   repository::Data values = repository::Data::map({});
 };

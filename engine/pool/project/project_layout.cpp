@@ -67,7 +67,7 @@ class HostResolver {
 
  private:
   // With the files of the host that discovery finds under that name, as the repository's tools install them.
-  Result<pool::HostLayout> withDeployment(pool::HostLayout host, const ListedHost::Found& wanted,
+  Result<pool::HostLayout> withDeployment(pool::HostLayout host, const ListedHost::FoundHost& wanted,
                                           const repository::Data& ownValues) {
     const repository::Guidance guidance{project_.guidance.excluded,
                                         project_.guidance.values.mergedWith(ownValues, false)};

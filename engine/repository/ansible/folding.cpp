@@ -88,10 +88,10 @@ std::vector<std::vector<const InventoryHost*>> likeHosts(const AnsibleSite& site
   for (const InventoryHost& host : site.hosts()) {
     std::string key = join(host.groups, " ");
     for (const Data& layer : site.ownVariablesOf(host)) {
-      if (layer.is(Data::Kind::Unknown)) key += '?';
+      if (layer.is(DataKind::Unknown)) key += '?';
       for (const auto& [name, value] : layer.members()) {
         if (!isAddress(name, value))
-          key += cat('\n', name, '=', value.is(Data::Kind::Text) ? value.str() : jinja::spelt(value));
+          key += cat('\n', name, '=', value.is(DataKind::Text) ? value.str() : jinja::spelt(value));
       }
     }
     const auto [place, isNew] = places.try_emplace(std::move(key), kinds.size());

@@ -27,13 +27,13 @@ bool isFolderName(std::string_view path) {
 
 // Outside any section, ini_file writes `option = value`, which is a setting.
 bool setsPlainOption(const Data& arguments) {
-  return arguments["section"].str().empty() && arguments["option"].is(Data::Kind::Text) &&
+  return arguments["section"].str().empty() && arguments["option"].is(DataKind::Text) &&
          arguments.find("value") != nullptr &&
          (arguments.find("state") == nullptr || arguments["state"].str() == "present");
 }
 
 std::string pathOf(const Data& value) {
-  return value.is(Data::Kind::Text) ? value.str() : std::string(config::kHoleText);
+  return value.is(DataKind::Text) ? value.str() : std::string(config::kHoleText);
 }
 
 bool isFoundIn(std::string_view text, const Data& pattern, TaskVariables& variables) {
@@ -42,11 +42,11 @@ bool isFoundIn(std::string_view text, const Data& pattern, TaskVariables& variab
 
 // The manifest that a task gives as a template or as a text.
 TracedText manifestOf(const ModuleCall& call, TaskVariables& variables, const Tree& tree) {
-  if (call.arguments["definition"].is(Data::Kind::Text))
+  if (call.arguments["definition"].is(DataKind::Text))
     return variables.expand(call.arguments["definition"].fromVariable({})).asText();
   const Data name = variables.expand(call.arguments[call.module == "k8s" ? "template" : "src"]);
   const std::optional<std::string> path =
-      name.is(Data::Kind::Text) ? variables.findFile(name, "templates") : std::nullopt;
+      name.is(DataKind::Text) ? variables.findFile(name, "templates") : std::nullopt;
   const bool mayCount = path && isYamlName(withoutTemplateEnding(*path)) && tree.mentions(*path) &&
                         tree.mentions(*path, "kind: ConfigMap");
   const SourceFile* const file = mayCount ? tree.open(*path) : nullptr;
@@ -190,7 +190,7 @@ void HostFiles::addText(const Data& text, const TaskScope& scope) {
 
 void HostFiles::copy(const FileTask& task) {
   const Data content = task.call.arguments["content"];
-  if (content.is(Data::Kind::Text)) {
+  if (content.is(DataKind::Text)) {
     if (mayBeConfigPath(task.destination) || hasText(content.str(), "=")) place(blockFor(task, content));
     return;
   }
@@ -274,7 +274,7 @@ void HostFiles::editBlock(const FileTask& task) {
       return old.marker == file.marker && old.installation.destination == file.installation.destination;
     });
   }
-  if (block.is(Data::Kind::Text) && task.argument("state").str() != "absent") place(std::move(file));
+  if (block.is(DataKind::Text) && task.argument("state").str() != "absent") place(std::move(file));
 }
 
 void HostFiles::removeLines(const FileTask& task, const Data& pattern, bool all) {
@@ -288,8 +288,8 @@ void HostFiles::removeLines(const FileTask& task, const Data& pattern, bool all)
     for (std::size_t end = text.size(); end > 0 && (all || !found) && !state_.budget.isSpent();) {
       const std::size_t begin = text.str().rfind('\n', end - 1) + 1;
       const std::string line = text.str().substr(begin, end - begin);
-      const bool matches = pattern.is(Data::Kind::Text) ? isFoundIn(line, pattern, task.variables)
-                                                        : trimRight(line) == task.argument("line").str();
+      const bool matches = pattern.is(DataKind::Text) ? isFoundIn(line, pattern, task.variables)
+                                                      : trimRight(line) == task.argument("line").str();
       if (matches && !line.empty()) {
         // Spaces keep the places of the template's conditions.
         TracedText edited = text.slice({0, begin});
@@ -316,7 +316,7 @@ void HostFiles::editLine(const FileTask& task) {
   const Data line = task.call.arguments["line"];
   if (task.scope.taken == Taken::Yes)
     removeLines(task, task.argument(task.has("regex") ? "regex" : "regexp"), removes);
-  if (removes || !line.is(Data::Kind::Text)) return;
+  if (removes || !line.is(DataKind::Text)) return;
   PlacedFile file = blockFor(task, line);
   file.installation.appends = true;
   // With `line: "{{ item }}"`, findings and fixes belong where the item is written.

@@ -55,9 +55,9 @@ void addVariables(Data& to, const Data& more) {
 
 bool isYamlGroup(const Data& group) {
   const auto isSection = [](const auto& member) {
-    return isWordOf(member.first, "hosts children vars") && !member.second.is(Data::Kind::List);
+    return isWordOf(member.first, "hosts children vars") && !member.second.is(DataKind::List);
   };
-  return (group.is(Data::Kind::Map) || group.is(Data::Kind::Null)) &&
+  return (group.is(DataKind::Map) || group.is(DataKind::Null)) &&
          std::ranges::all_of(group.members(), isSection);
 }
 
@@ -103,7 +103,7 @@ bool Inventory::add(const Tree& tree, const std::string& path) {
   const SourceFile* const file = tree.open(path);
   if (file == nullptr) return false;
   const Data& yaml = path.ends_with(".ini") ? Data() : tree.yaml(path);
-  if (yaml.is(Data::Kind::Map) &&
+  if (yaml.is(DataKind::Map) &&
       std::ranges::all_of(yaml.members(), isYamlGroup, &Data::Members::value_type::second)) {
     for (const auto& [name, group] : yaml.members()) readGroup(name, group);
   } else if (yaml.find("plugin") == nullptr) {
@@ -203,7 +203,7 @@ std::vector<std::string> Inventory::withAncestors(const std::vector<std::string>
   std::vector<std::tuple<int, std::int64_t, std::string>> ranked;
   for (const auto& [group, depth] : depths) {
     const Data priority = variablesOf(group)["ansible_group_priority"];
-    ranked.emplace_back(depth, priority.is(Data::Kind::Integer) ? priority.asInteger() : 1, group);
+    ranked.emplace_back(depth, priority.is(DataKind::Integer) ? priority.asInteger() : 1, group);
   }
   std::sort(ranked.begin(), ranked.end());
   std::vector<std::string> names;

@@ -92,7 +92,7 @@ std::optional<TracedText> TaskVariables::templateNamed(const std::string& name) 
 
 Data TaskVariables::firstFound(const Data::Items& terms) {
   for (const Data& term : terms) {
-    const bool isMap = term.is(Data::Kind::Map);
+    const bool isMap = term.is(DataKind::Map);
     for (const Data& name : oneOrMany(isMap ? term["files"] : term)) {
       for (const Data& folder : oneOrMany(term.find("paths") != nullptr ? term["paths"] : Data::text("."))) {
         const Data path = jinja::arithmetic("~", jinja::arithmetic("~", folder, Data::text("/")), name);
@@ -168,11 +168,11 @@ Data TaskVariables::query(const std::string& plugin, const Data::Items& terms) {
     return filtered("zip", filtered("(range", Data::null(), {filtered("length", all, {})}), {all});
   if (plugin == "vars" && terms.size() == 1 && terms[0].isKnown())
     return Data::list({variable(terms[0].str())});
-  if (plugin == "subelements" && terms.size() >= 2 && terms[0].is(Data::Kind::List)) {
+  if (plugin == "subelements" && terms.size() >= 2 && terms[0].is(DataKind::List)) {
     Data pairs = Data::list({});
     for (const Data& item : terms[0].items()) {
       const Data inner = jinja::attributeOf(item, terms[1], *this);
-      if (!inner.is(Data::Kind::Undefined))
+      if (!inner.is(DataKind::Undefined))
         pairs = filtered("list",
                          jinja::arithmetic("+", pairs, filtered("product", Data::list({item}), {inner})), {});
     }

@@ -48,7 +48,7 @@ std::vector<Play> playsIn(const Tree& tree, const std::string& path, std::set<st
 
 TaskRunner::TaskRunner(HostState& state) : state_(state), files_(state) {
   state.inventory = state.site.variablesOf(state.host);
-  state.hasHiddenVariables = hasItem(state.inventory, Data::Kind::Unknown, &Data::kind);
+  state.hasHiddenVariables = hasItem(state.inventory, DataKind::Unknown, &Data::kind);
 }
 
 std::vector<std::string> patternOf(const Play& play, const AnsibleSite& site, const Data& given,
@@ -72,7 +72,7 @@ void TaskRunner::loadVariableFiles(const Data& names, const TaskScope& scope) {
       if (!path) path = variables.findFile(variables.expand(name), "vars");
     }
     state_.playVariables.push_back(path ? state_.site.tree().yaml(*path) : Data());
-    if (state_.playVariables.back().is(Data::Kind::Unknown)) state_.hasHiddenVariables = true;
+    if (state_.playVariables.back().is(DataKind::Unknown)) state_.hasHiddenVariables = true;
   }
 }
 
@@ -116,7 +116,7 @@ void TaskRunner::runStray(const std::string& path, const std::string& role) {
 }
 
 TaskRunner::RoleUse TaskRunner::roleUse(const Data& entry, const TaskScope& scope) {
-  const Data written = entry.is(Data::Kind::Map) ? firstMember(entry, {"role", "name", "src"}) : entry;
+  const Data written = entry.is(DataKind::Map) ? firstMember(entry, {"role", "name", "src"}) : entry;
   const Data name = TaskVariables(state_, scope).expand(written);
   std::vector<std::string> from{scope.playbookFolder, "."};
   if (!scope.roles.empty()) from.push_back(pathIn(scope.roles.back(), ".."));
@@ -151,11 +151,11 @@ void TaskRunner::addRoleVariables(const RoleUse& role, const TaskScope& scope, V
   active_.pop_back();
   const auto stem = [&role](std::string_view kind) {
     const Data from = role.fields[cat(kind, "_from")];
-    return pathIn(*role.folder, cat(kind, '/', from.is(Data::Kind::Text) ? from.str() : "main"));
+    return pathIn(*role.folder, cat(kind, '/', from.is(DataKind::Text) ? from.str() : "main"));
   };
   addVariableFiles(state_.site.tree(), stem("defaults"), defaults);
   addVariableFiles(state_.site.tree(), stem("vars"), variables);
-  if (!variables.empty() && variables.back().is(Data::Kind::Unknown)) state_.hasHiddenVariables = true;
+  if (!variables.empty() && variables.back().is(DataKind::Unknown)) state_.hasHiddenVariables = true;
 }
 
 void TaskRunner::runRole(const RoleUse& role, TaskScope scope, bool once) {
@@ -177,7 +177,7 @@ void TaskRunner::runRole(const RoleUse& role, TaskScope scope, bool once) {
   for (const RoleUse& needed : dependencies) runRole(needed, scope, true);
   const Data from = TaskVariables(state_, scope).expand(role.fields["tasks_from"]);
   const std::string stem =
-      pathIn(*role.folder, "tasks/" + (from.is(Data::Kind::Undefined) ? "main" : from.str()));
+      pathIn(*role.folder, "tasks/" + (from.is(DataKind::Undefined) ? "main" : from.str()));
   for (const std::string_view ending : {".yml", ".yaml", ""}) runFile(cat(stem, ending), scope);
   active_.pop_back();
 }
@@ -205,7 +205,7 @@ void TaskRunner::noteAbsentRole(const RoleUse& role, const TaskScope& scope) {
       continue;
     }
     for (const Data& each : oneOrMany(variables.variable(name))) {
-      const Data source = each.is(Data::Kind::Map) ? each["src"] : each;
+      const Data source = each.is(DataKind::Map) ? each["src"] : each;
       const std::optional<std::string> path =
           source.isKnown() ? variables.findFile(source, "templates") : std::nullopt;
       const SourceFile* const file =

@@ -137,7 +137,7 @@ class AnsibleReader {
     }
     const std::set<std::string> named = groups;
     for (const std::string& group : site.groupsWithVariables()) {
-      const bool isEmpty = site.groups()[group].is(Data::Kind::Unknown);
+      const bool isEmpty = site.groups()[group].is(DataKind::Unknown);
       if (isEmpty && (!site.hosts().empty() || groups.contains("all"))) groups.insert(group);
     }
     if (groups.size() > 1) groups.erase("all");

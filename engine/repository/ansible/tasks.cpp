@@ -29,9 +29,9 @@ std::optional<ModuleCall> moduleCallIn(const Data& task) {
       call.module.erase(0, call.module.rfind('.') + 1);
     if (!steersTheRun(call.module) && !HostFiles::handles(call.module)) continue;
     const bool isCommand = isWordOf(call.module, "shell command raw");
-    if (!value.is(Data::Kind::Map))
+    if (!value.is(DataKind::Map))
       call.arguments = isCommand ? Data::map({}) : assignmentsIn(wordsOf(call.freeForm.asText()));
-    if (task["args"].is(Data::Kind::Map)) call.arguments = task["args"].mergedWith(call.arguments, false);
+    if (task["args"].is(DataKind::Map)) call.arguments = task["args"].mergedWith(call.arguments, false);
     return call;
   }
   return std::nullopt;
@@ -52,12 +52,12 @@ void lowerTo(config::Taken& taken, std::optional<bool> isMet) {
 }  // namespace
 
 void TaskRunner::applyCondition(const Data& when, TaskScope& scope) {
-  if (when.is(Data::Kind::Undefined) || when.is(Data::Kind::Null)) return;
+  if (when.is(DataKind::Undefined) || when.is(DataKind::Null)) return;
   TaskVariables variables(state_, scope);
   for (const Data& written : oneOrMany(when)) {
     const Data condition = variables.expand(written);
-    lowerTo(scope.taken, condition.is(Data::Kind::Text) ? jinja::isMet(condition.asText(), variables)
-                                                        : jinja::truthOf(condition));
+    lowerTo(scope.taken, condition.is(DataKind::Text) ? jinja::isMet(condition.asText(), variables)
+                                                      : jinja::truthOf(condition));
     if (scope.taken == config::Taken::No) return;
   }
 }
@@ -76,7 +76,7 @@ void TaskRunner::runFile(const std::string& path, TaskScope scope) {
   if (!state_.site.tree().hasFile(path) || active_.size() > kMaxNesting || hasItem(active_, path)) return;
   state_.usedFiles.insert(path);
   const Data& tasks = state_.site.tree().yaml(path);
-  if (tasks.is(Data::Kind::Unknown) && scope.taken != config::Taken::No && state_.site.tree().mentions(path))
+  if (tasks.is(DataKind::Unknown) && scope.taken != config::Taken::No && state_.site.tree().mentions(path))
     files_.addUnseen({}, cat(path, " is encrypted or is not valid YAML"));
   scope.file = path;
   active_.push_back(path);
@@ -94,7 +94,7 @@ void TaskRunner::runTasks(const Data& tasks, const TaskScope& scope) {
 }
 
 void TaskRunner::runTask(const Data& task, const TaskScope& outer) {
-  const bool hasBlock = task["block"].is(Data::Kind::List);
+  const bool hasBlock = task["block"].is(DataKind::List);
   const std::optional<ModuleCall> call = hasBlock ? std::nullopt : moduleCallIn(task);
   if (hasBlock || call) {
     TaskScope scope = outer;
@@ -102,8 +102,7 @@ void TaskRunner::runTask(const Data& task, const TaskScope& outer) {
     const bool includes = call && call->module.starts_with("include") && call->module != "include_vars";
     (includes ? scope.parameters : scope.variables).push_back(task["vars"]);
     const Data tags = task["tags"];
-    if (tags.str() == "never" ||
-        (tags.is(Data::Kind::List) && jinja::holds(tags, Data::text("never")) == true))
+    if (tags.str() == "never" || (tags.is(DataKind::List) && jinja::holds(tags, Data::text("never")) == true))
       scope.taken = config::Taken::No;
     if (call) {
       runLoop(task, *call, scope);
@@ -125,14 +124,14 @@ void TaskRunner::runLoop(const Data& task, const ModuleCall& call, const TaskSco
   if (loop == nullptr) return runModule(task, call, scope);
   TaskVariables variables(state_, scope);
   Data items = variables.expand(loop->second);
-  if (loop->first != "loop" && !jinja::isOpaque(items) && (items.isKnown() || !items.is(Data::Kind::Text)))
+  if (loop->first != "loop" && !jinja::isOpaque(items) && (items.isKnown() || !items.is(DataKind::Text)))
     items = variables.query(
         loop->first.substr(std::max(loop->first.rfind('.') + 1, std::string_view("with_").size())),
         oneOrMany(items));
 
   const Data control = task["loop_control"];
   const std::string name = control.find("loop_var") != nullptr ? control["loop_var"].str() : "item";
-  const bool isOpen = !items.is(Data::Kind::List);
+  const bool isOpen = !items.is(DataKind::List);
   const Data::Items all = isOpen ? Data::Items{Data()} : items.items();
   for (std::size_t i = 0; i < all.size() && state_.budget.spend(10); ++i) {
     TaskScope pass = scope;
@@ -182,7 +181,7 @@ void TaskRunner::includeVariables(const ModuleCall& call, const TaskScope& scope
   if (path) addVariableFiles(state_.site.tree(), *path, layers);
   if (!path) layers.emplace_back();
   for (const Data& layer : layers) {
-    if (layer.is(Data::Kind::Unknown) && scope.taken != config::Taken::No) state_.hasHiddenVariables = true;
+    if (layer.is(DataKind::Unknown) && scope.taken != config::Taken::No) state_.hasHiddenVariables = true;
     const Data* const name = call.arguments.find("name");
     setVariables(state_.included, name != nullptr ? Data::map({{name->str(), layer}}) : layer, scope);
   }

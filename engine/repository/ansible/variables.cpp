@@ -19,7 +19,7 @@ std::optional<Data> TaskVariables::written(const std::string& name) const {
   std::optional<Data> value;
   const auto lay = [&](const Data& over) {
     const bool merges =
-        state_.site.mergesMaps() && value && value->is(Data::Kind::Map) && over.is(Data::Kind::Map);
+        state_.site.mergesMaps() && value && value->is(DataKind::Map) && over.is(DataKind::Map);
     value = merges ? value->mergedWith(over, true) : over;
   };
   const auto layAll = [&](const VariableLayers& layers) {

@@ -12,7 +12,7 @@ constexpr std::size_t kMaxVariants = 48;
 Data blanksAmong(const VariableLayers& defaults) {
   Data::Members blanks;
   for (const auto& [name, value] : variablesIn(defaults)) {
-    const bool isEmpty = value.is(Data::Kind::Null) || (value.is(Data::Kind::Text) && value.str().empty());
+    const bool isEmpty = value.is(DataKind::Null) || (value.is(DataKind::Text) && value.str().empty());
     if (isEmpty && matchesAnyWildcard(name, {"*host", "*daemon*", "*domain", "*manager", "*collector",
                                              "*master", "*server", "*_ip", "*fqdn", "*address"}))
       blanks.emplace_back(name, Data());
@@ -25,7 +25,7 @@ std::vector<RunChoices> flagVariants(const VariableLayers& defaults) {
   Data::Members flags;
   for (const auto& [name, value] : variablesIn(defaults)) {
     const std::size_t ending = name.ends_with("_node") || name.ends_with("_host") ? 5 : 0;
-    if (value.is(Data::Kind::Boolean) && namesAPoolRole(name.substr(0, name.size() - ending)))
+    if (value.is(DataKind::Boolean) && namesAPoolRole(name.substr(0, name.size() - ending)))
       flags.emplace_back(name, Data::boolean(false).fromVariable(value.variable()));
   }
   const Data blanks = blanksAmong(defaults);
@@ -86,7 +86,7 @@ std::vector<RunChoices> refinements(const HostState& state, const Deployment& re
       continue;
     Data preset;
     for (const Data& layer : request.defaults) preset = layer.find(name) != nullptr ? layer[name] : preset;
-    if (preset.is(Data::Kind::List)) continue;
+    if (preset.is(DataKind::List)) continue;
     if (!preset.str().empty() && !jinja::hasTags(preset.str())) values.insert(preset.str());
     return valueVariants(state.choices, name, values, preset.variable());
   }

@@ -10,7 +10,6 @@
 namespace condor_policy::repository::cloud_init {
 namespace {
 
-using EventKind = Output::Event::Kind;
 constexpr int kFirstEncoded = config::kNoReference - 1;
 
 bool endsALine(std::string_view text) {
@@ -23,11 +22,11 @@ std::pair<std::size_t, bool> extentOf(const std::vector<Output::Event>& events, 
   bool isWhole = true;
   int depth = 0;
   for (std::size_t at = open; at < events.size(); ++at) {
-    const EventKind kind = events[at].kind;
-    if (depth == 1 && (kind == EventKind::Arm || kind == EventKind::Close))
+    const OutputEventKind kind = events[at].kind;
+    if (depth == 1 && (kind == OutputEventKind::Arm || kind == OutputEventKind::Close))
       isWhole = isWhole && endsALine(events[at - 1].text.str());
-    if (kind == EventKind::Choice || kind == EventKind::Dormant) ++depth;
-    if (kind == EventKind::Close && --depth == 0) return {at, isWhole};
+    if (kind == OutputEventKind::Choice || kind == OutputEventKind::Dormant) ++depth;
+    if (kind == OutputEventKind::Close && --depth == 0) return {at, isWhole};
   }
   return {events.size(), false};
 }
@@ -41,9 +40,9 @@ TracedText MarkedTexts::flatten(const Output& rendered) {
   for (std::size_t at = 0; at < events.size(); ++at) {
     const Output::Event& event = events[at];
     TracedText piece = event.text;
-    if (event.kind == EventKind::Dormant) {
+    if (event.kind == OutputEventKind::Dormant) {
       at = extentOf(events, at).first;
-    } else if (event.kind == EventKind::Choice) {
+    } else if (event.kind == OutputEventKind::Choice) {
       const auto [close, isWhole] = extentOf(events, at);
       if (isWhole && endsALine(text.str())) {
         shell::follow(event, route);

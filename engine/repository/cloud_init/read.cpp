@@ -69,11 +69,11 @@ class UserDataFinder {
   // With Heat's functions worked out.
   Data resolved(const Data& value) {
     if (++steps_ > kMaxRenderSteps) return {};
-    if (value.is(Data::Kind::List))
+    if (value.is(DataKind::List))
       return Data::list(mapEach(value.items(), [this](const Data& item) { return resolved(item); }));
     Data::Members members = value.members();
     for (auto& [key, member] : members) member = resolved(member).fromVariable(member.variable());
-    if (members.size() != 1) return value.is(Data::Kind::Map) ? Data::map(std::move(members)) : value;
+    if (members.size() != 1) return value.is(DataKind::Map) ? Data::map(std::move(members)) : value;
     const auto& [function, argument] = members.front();
     if (function == "get_param") {
       const Data* const fixed = given_.find(argument.str());
@@ -115,8 +115,7 @@ class UserDataFinder {
     for (const Data& file : files.items()) {
       const Data path = file["path"];
       const Data text = file["contents"]["inline"];
-      if (text.is(Data::Kind::Text))
-        addFile(path.asText(), text.asText(), path.variable(), marks_, deployment);
+      if (text.is(DataKind::Text)) addFile(path.asText(), text.asText(), path.variable(), marks_, deployment);
     }
     return deployment;
   }

@@ -61,7 +61,7 @@ void writeFile(const Data& entry, const MarkedTexts& marks, Deployment& deployme
     content = {};
   }
   if (path.str().empty()) return;
-  if (content.is(Data::Kind::Text) && trim(content.str()) != config::kHoleText) {
+  if (content.is(DataKind::Text) && trim(content.str()) != config::kHoleText) {
     addFile(path.asText(), content.asText(), path.variable(), marks, deployment, entry["append"].asBoolean());
   } else if (matchesAnyWildcard(path.str(), {"*condor*/config.d/*", "*/condor_config*"})) {
     deployment.unseen.push_back({path.variable(), cat("the text of ", path.asText().display(),
@@ -85,7 +85,7 @@ void addFile(const TracedText& path, const TracedText& text, const Span& span, c
 
 bool readCloudConfig(const Data& config, const MarkedTexts& marks, Deployment& deployment) {
   const Data files = config["write_files"];
-  if (!files.is(Data::Kind::List) && !config["runcmd"].is(Data::Kind::List)) return false;
+  if (!files.is(DataKind::List) && !config["runcmd"].is(DataKind::List)) return false;
   runScript(scriptOf(config["bootcmd"]), deployment);
   for (const Data& entry : files.items()) writeFile(entry, marks, deployment);
   const TracedText commands = scriptOf(config["runcmd"]);

@@ -13,7 +13,6 @@ namespace {
 
 using config::ControlTag;
 using config::RenderedText;
-using EventKind = Output::Event::Kind;
 
 bool isBlank(std::string_view text) { return trim(text).empty(); }
 
@@ -52,7 +51,7 @@ class ConfigDraft {
     append(arm.result_.text);
     if (!result_.text.str().ends_with('\n') || statement_ != size()) append("\n", tag.span);
   }
-  void closeArms(const Span& tag) { result_.tags.push_back({ControlTag::Kind::Close, size(), tag}); }
+  void closeArms(const Span& tag) { result_.tags.push_back({config::ControlTagKind::Close, size(), tag}); }
   void dropUnfinished() {
     if (statement_ < size()) result_.text = result_.text.slice({0, statement_});
     line_ = statement_;
@@ -130,15 +129,15 @@ class Brancher {
     bool skipsStatement = false;
     for (; next_ < events_.size(); ++next_) {
       const Output::Event& event = events_[next_];
-      if (event.kind == EventKind::Arm || event.kind == EventKind::Close) return;
-      if (event.kind == EventKind::Text) {
+      if (event.kind == OutputEventKind::Arm || event.kind == OutputEventKind::Close) return;
+      if (event.kind == OutputEventKind::Text) {
         const std::size_t from = skipsStatement ? endOfStatement(event.text.str()) : 0;
         skipsStatement = from == std::string_view::npos;
         if (!skipsStatement) draft.append(event.text.slice({from, event.text.size()}));
       } else if (depth >= kMaxNesting) {
         skipNested();
-        if (event.kind == EventKind::Choice) draft.append(holeFor(event.tag));
-      } else if (event.kind == EventKind::Dormant) {
+        if (event.kind == OutputEventKind::Choice) draft.append(holeFor(event.tag));
+      } else if (event.kind == OutputEventKind::Dormant) {
         readDormant(draft, depth);
       } else {
         const std::vector<Arm> arms = readArms(draft, depth);
@@ -156,9 +155,9 @@ class Brancher {
 
   void skipNested() {
     for (int open = 0; next_ < events_.size(); ++next_) {
-      const EventKind kind = events_[next_].kind;
-      open += kind == EventKind::Choice || kind == EventKind::Dormant ? 1 : 0;
-      if (kind == EventKind::Close && --open == 0) return;
+      const OutputEventKind kind = events_[next_].kind;
+      open += kind == OutputEventKind::Choice || kind == OutputEventKind::Dormant ? 1 : 0;
+      if (kind == OutputEventKind::Close && --open == 0) return;
     }
   }
 
@@ -169,7 +168,7 @@ class Brancher {
       copied_ += arm.draft.size();
       if (copied_ > kMaxRenderedBytes) arm.draft = {};
       readArm(arm.draft, depth + 1);
-    } while (next_ < events_.size() && events_[next_].kind == EventKind::Arm);
+    } while (next_ < events_.size() && events_[next_].kind == OutputEventKind::Arm);
     return arms;
   }
 
@@ -183,8 +182,8 @@ class Brancher {
   bool lineEndsAfterChoice() const {
     for (std::size_t at = next_ + 1; at < events_.size(); ++at) {
       // What follows the choice around this one is judged there.
-      if (events_[at].kind == EventKind::Arm || events_[at].kind == EventKind::Close) return true;
-      if (events_[at].kind != EventKind::Text) return false;
+      if (events_[at].kind == OutputEventKind::Arm || events_[at].kind == OutputEventKind::Close) return true;
+      if (events_[at].kind != OutputEventKind::Text) return false;
       const std::string& text = events_[at].text.str();
       const std::size_t first = text.find_first_not_of(" \t\r");
       if (first != std::string::npos) return text[first] == '\n';
@@ -212,11 +211,12 @@ class Brancher {
     const bool isOpenEnded = !all(isFinished);
     const bool takesStart = !draft.isBetweenStatements();
     draft.dropUnfinished();
-    ControlTag::Kind kind = ControlTag::Kind::Open;
+    config::ControlTagKind kind = config::ControlTagKind::Open;
     for (Arm arm : arms) {
       if (takesStart && isBlank(arm.draft.own())) continue;
       if (!isFinished(arm.draft)) arm.draft.append(openEnd(arm.tag));
-      draft.appendArm({.kind = std::exchange(kind, ControlTag::Kind::Next), .span = arm.tag}, arm.draft);
+      draft.appendArm({.kind = std::exchange(kind, config::ControlTagKind::Next), .span = arm.tag},
+                      arm.draft);
     }
     draft.closeArms(arms.front().tag);
     return isOpenEnded;

@@ -99,7 +99,7 @@ TEST_CASE("a tree lists files, but not hidden folders or excluded paths") {
   CHECK_EQ(tree.named("x.yml").size(), 2);
   CHECK(tree.mentions("a/x.yml"));
   CHECK_EQ(tree.yaml("a/x.yml")["k"].str(), "Condor");
-  CHECK(tree.yaml("old/y").is(Data::Kind::Undefined));
+  CHECK(tree.yaml("old/y").is(DataKind::Undefined));
 }
 
 }  // namespace

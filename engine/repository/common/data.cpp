@@ -18,15 +18,15 @@ const T& contentsOr(const Variant& contents) {
 
 }  // namespace
 
-Data Data::undefined() { return {Kind::Undefined, {}}; }
-Data Data::null() { return {Kind::Null, {}}; }
-Data Data::boolean(bool value) { return {Kind::Boolean, std::int64_t{value ? 1 : 0}}; }
-Data Data::integer(std::int64_t value) { return {Kind::Integer, value}; }
-Data Data::real(double value) { return {Kind::Real, value}; }
+Data Data::undefined() { return {DataKind::Undefined, {}}; }
+Data Data::null() { return {DataKind::Null, {}}; }
+Data Data::boolean(bool value) { return {DataKind::Boolean, std::int64_t{value ? 1 : 0}}; }
+Data Data::integer(std::int64_t value) { return {DataKind::Integer, value}; }
+Data Data::real(double value) { return {DataKind::Real, value}; }
 
 Data Data::text(TracedText value) {
   const bool known = !value.hasHole();
-  return {Kind::Text, std::make_shared<const TracedText>(std::move(value)), known};
+  return {DataKind::Text, std::make_shared<const TracedText>(std::move(value)), known};
 }
 
 Data Data::text(std::string_view value) {
@@ -42,7 +42,7 @@ Data Data::text(std::string_view value) {
 
 Data Data::list(Items items) {
   const bool known = std::ranges::all_of(items, &Data::isKnown);
-  return {Kind::List, std::make_shared<const Items>(std::move(items)), known};
+  return {DataKind::List, std::make_shared<const Items>(std::move(items)), known};
 }
 
 Data Data::map(Members members) {
@@ -55,13 +55,13 @@ Data Data::map(Members members) {
     distinct[place->second].second = std::move(member.second);
   }
   const bool known = std::ranges::all_of(distinct, &Data::isKnown, &Members::value_type::second);
-  return {Kind::Map, std::make_shared<const Members>(std::move(distinct)), known};
+  return {DataKind::Map, std::make_shared<const Members>(std::move(distinct)), known};
 }
 
-bool Data::asBoolean() const { return is(Kind::Boolean) && std::get<std::int64_t>(contents_) != 0; }
-std::int64_t Data::asInteger() const { return is(Kind::Integer) ? std::get<std::int64_t>(contents_) : 0; }
+bool Data::asBoolean() const { return is(DataKind::Boolean) && std::get<std::int64_t>(contents_) != 0; }
+std::int64_t Data::asInteger() const { return is(DataKind::Integer) ? std::get<std::int64_t>(contents_) : 0; }
 double Data::asReal() const {
-  return is(Kind::Real) ? std::get<double>(contents_) : static_cast<double>(asInteger());
+  return is(DataKind::Real) ? std::get<double>(contents_) : static_cast<double>(asInteger());
 }
 const TracedText& Data::asText() const { return contentsOr<TracedText>(contents_); }
 const Data::Items& Data::items() const { return contentsOr<Items>(contents_); }
@@ -74,7 +74,7 @@ const Data* Data::find(std::string_view key) const {
 
 Data Data::operator[](std::string_view key) const {
   if (const Data* const member = find(key)) return *member;
-  return is(Kind::Unknown) ? Data() : undefined();
+  return is(DataKind::Unknown) ? Data() : undefined();
 }
 
 Data Data::with(std::string key, Data value) const {
@@ -86,9 +86,9 @@ Data Data::with(std::string key, Data value) const {
 Data Data::mergedWith(const Data& over, bool deep) const {
   Members all = members();
   for (const auto& [key, value] : over.members()) {
-    const Data* const earlier = deep && value.is(Kind::Map) ? find(key) : nullptr;
-    all.emplace_back(key,
-                     earlier != nullptr && earlier->is(Kind::Map) ? earlier->mergedWith(value, true) : value);
+    const Data* const earlier = deep && value.is(DataKind::Map) ? find(key) : nullptr;
+    all.emplace_back(
+        key, earlier != nullptr && earlier->is(DataKind::Map) ? earlier->mergedWith(value, true) : value);
   }
   return map(std::move(all)).fromVariable(over.variable_ ? over.variable_ : variable_);
 }
@@ -102,20 +102,20 @@ Data Data::fromVariable(const Span& name) const {
 bool Data::isSameAs(const Data& other) const {
   if (kind_ != other.kind_ || !known_ || !other.known_) return false;
   if (contents_ == other.contents_) return true;
-  if (is(Kind::Text)) return str() == other.str();
-  if (is(Kind::List)) return std::ranges::equal(items(), other.items(), &Data::isSameAs);
-  return is(Kind::Map) && members().size() == other.members().size() &&
+  if (is(DataKind::Text)) return str() == other.str();
+  if (is(DataKind::List)) return std::ranges::equal(items(), other.items(), &Data::isSameAs);
+  return is(DataKind::Map) && members().size() == other.members().size() &&
          std::ranges::all_of(
              members(), [&other](const auto& member) { return member.second.isSameAs(other[member.first]); });
 }
 
 std::optional<std::string> plainText(const Data& value) {
-  switch (value.isKnown() ? value.kind() : Data::Kind::Unknown) {
-    case Data::Kind::Null: return "";
-    case Data::Kind::Boolean: return value.asBoolean() ? "true" : "false";
-    case Data::Kind::Integer: return cat(value.asInteger());
-    case Data::Kind::Real: return cat(value.asReal());
-    case Data::Kind::Text: return value.str();
+  switch (value.isKnown() ? value.kind() : DataKind::Unknown) {
+    case DataKind::Null: return "";
+    case DataKind::Boolean: return value.asBoolean() ? "true" : "false";
+    case DataKind::Integer: return cat(value.asInteger());
+    case DataKind::Real: return cat(value.asReal());
+    case DataKind::Text: return value.str();
     default: return std::nullopt;
   }
 }

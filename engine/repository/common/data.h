@@ -16,20 +16,21 @@ namespace condor_policy::repository {
 
 using config::TracedText;
 
+enum class DataKind : std::uint8_t {
+  Unknown,    // The repository does not settle it: it may be anything, or not be defined.
+  Undefined,  // It is known not to be defined.
+  Null,
+  Boolean,
+  Integer,
+  Real,
+  Text,  // It may have holes. One that is only a hole is defined, with contents that we do not know.
+  List,
+  Map,
+};
+
 // Immutable, and cheap to copy. How a value prints, compares and counts as true is its language's affair.
 class Data {
  public:
-  enum class Kind : std::uint8_t {
-    Unknown,    // The repository does not settle it: it may be anything, or not be defined.
-    Undefined,  // It is known not to be defined.
-    Null,
-    Boolean,
-    Integer,
-    Real,
-    Text,  // It may have holes. One that is only a hole is defined, with contents that we do not know.
-    List,
-    Map,
-  };
   using Items = std::vector<Data>;
   // In the order written.
   using Members = std::vector<std::pair<std::string, Data>>;
@@ -47,8 +48,8 @@ class Data {
   // Of members with one key, the last gives the value and the first the place.
   static Data map(Members members);
 
-  Kind kind() const { return kind_; }
-  bool is(Kind kind) const { return kind_ == kind; }
+  DataKind kind() const { return kind_; }
+  bool is(DataKind kind) const { return kind_ == kind; }
   // No part of it is Unknown or a hole.
   bool isKnown() const { return known_; }
 
@@ -82,10 +83,10 @@ class Data {
   using Held = std::variant<std::int64_t, double, std::shared_ptr<const TracedText>,
                             std::shared_ptr<const Items>, std::shared_ptr<const Members>>;
 
-  Data(Kind kind, Held contents, bool known = true)
+  Data(DataKind kind, Held contents, bool known = true)
       : kind_(kind), known_(known), contents_(std::move(contents)) {}
 
-  Kind kind_ = Kind::Unknown;
+  DataKind kind_ = DataKind::Unknown;
   bool known_ = false;
   Held contents_;
   Span variable_;

@@ -10,7 +10,7 @@ namespace condor_policy::repository {
 void Output::write(const TracedText& text) {
   bytes_ += text.size();
   if (text.empty() || (bytes_ > kMaxRenderedBytes && !step())) return;
-  if (events_.empty() || events_.back().kind != Event::Kind::Text) events_.emplace_back();
+  if (events_.empty() || events_.back().kind != OutputEventKind::Text) events_.emplace_back();
   events_.back().text.append(text);
 }
 
@@ -31,10 +31,10 @@ void Output::print(const TracedText& value, const Span& tag, const Span& variabl
 
 void Output::hole(const Span& tag) { write(holeFor(tag)); }
 
-void Output::openChoice(const Span& tag) { events_.push_back({Event::Kind::Choice, {}, tag}); }
-void Output::nextArm(const Span& tag) { events_.push_back({Event::Kind::Arm, {}, tag}); }
-void Output::openDormant(const Span& tag) { events_.push_back({Event::Kind::Dormant, {}, tag}); }
-void Output::close() { events_.push_back({Event::Kind::Close}); }
+void Output::openChoice(const Span& tag) { events_.push_back({OutputEventKind::Choice, {}, tag}); }
+void Output::nextArm(const Span& tag) { events_.push_back({OutputEventKind::Arm, {}, tag}); }
+void Output::openDormant(const Span& tag) { events_.push_back({OutputEventKind::Dormant, {}, tag}); }
+void Output::close() { events_.push_back({OutputEventKind::Close}); }
 
 bool Output::step() {
   if (++steps_ <= kMaxRenderSteps && bytes_ <= kMaxRenderedBytes) return true;
@@ -54,10 +54,10 @@ TracedText Output::asText() const {
   TracedText text;
   int depth = 0;
   for (const Event& event : events_) {
-    if (depth == 0 && event.kind == Event::Kind::Text) text.append(event.text);
-    if (depth == 0 && event.kind == Event::Kind::Choice) text.append(holeFor(event.tag));
-    if (event.kind == Event::Kind::Choice || event.kind == Event::Kind::Dormant) ++depth;
-    if (event.kind == Event::Kind::Close) depth = std::max(depth - 1, 0);
+    if (depth == 0 && event.kind == OutputEventKind::Text) text.append(event.text);
+    if (depth == 0 && event.kind == OutputEventKind::Choice) text.append(holeFor(event.tag));
+    if (event.kind == OutputEventKind::Choice || event.kind == OutputEventKind::Dormant) ++depth;
+    if (event.kind == OutputEventKind::Close) depth = std::max(depth - 1, 0);
   }
   return text;
 }

@@ -19,6 +19,8 @@ inline constexpr std::size_t kMaxRenderedBytes = std::size_t{4} << 20;
 inline constexpr std::size_t kMaxRenderSteps = 1'000'000;
 inline constexpr int kMaxNesting = 100;
 
+enum class OutputEventKind : std::uint8_t { Text, Choice, Arm, Dormant, Close };
+
 class Output {
  public:
   // The template's own text.
@@ -52,8 +54,7 @@ class Output {
 
   // What was written, in order.
   struct Event {
-    enum class Kind : std::uint8_t { Text, Choice, Arm, Dormant, Close };
-    Kind kind = Kind::Text;
+    OutputEventKind kind = OutputEventKind::Text;
     TracedText text = {};
     Span tag = {};
   };

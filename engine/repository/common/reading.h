@@ -48,7 +48,7 @@ inline Data::Items listAt(const Data& owner, std::string_view key) { return owne
 inline Data::Members membersAt(const Data& owner, std::string_view key) { return owner[key].members(); }
 // A text stands for a list of one.
 inline Data::Items listOrText(const Data& value) {
-  return value.is(Data::Kind::Text) ? Data::Items{value} : value.items();
+  return value.is(DataKind::Text) ? Data::Items{value} : value.items();
 }
 
 // Its text stands among the tasks or commands that install it.

@@ -96,7 +96,7 @@ TracedText withReplaced(const TracedText& text, std::string_view part, const Tra
 std::optional<std::vector<MatchGroups>> findMatches(std::string_view text, std::string_view pattern,
                                                     std::string_view options, std::size_t most,
                                                     bool skipsAdjoining) {
-  using Outcome = classad::PatternMatch::Outcome;
+  using Outcome = classad::PatternOutcome;
   static const classad::PatternCache kCache;
   const auto compiled = kCache.compiled(pattern, options);
   if (compiled->problem()) return std::nullopt;

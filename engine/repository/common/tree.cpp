@@ -41,14 +41,15 @@ class TreeLister {
     if (hasItem(openFolders_, real))
       return tree_.unreachable_.push_back({folder, "a link to a folder that holds it"});
     if (++folders_ > kMaxFolders) return;
-    const Result<std::vector<FileSystem::Entry>> entries = files_.entries(folder);
+    const Result<std::vector<FileSystem::FolderEntry>> entries = files_.entries(folder);
     if (!entries) return tree_.unreachable_.push_back({folder, "a folder that cannot be read"});
     openFolders_.push_back(real);
-    for (const FileSystem::Entry& entry : *entries) addEntry(folder, real, entry);
+    for (const FileSystem::FolderEntry& entry : *entries) addEntry(folder, real, entry);
     openFolders_.pop_back();
   }
 
-  void addEntry(const std::string& folder, const std::string& realFolder, const FileSystem::Entry& entry) {
+  void addEntry(const std::string& folder, const std::string& realFolder,
+                const FileSystem::FolderEntry& entry) {
     const bool isHidden = entry.name.starts_with('.');
     if (isHidden && (entry.kind != PathKind::File)) return;
     std::string path = folder == "." ? entry.name : cat(folder, folder == "/" ? "" : "/", entry.name);

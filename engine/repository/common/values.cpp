@@ -33,17 +33,17 @@ Data parsedIntegerLiteral(std::string_view text) {
 }
 
 const void* objectOf(const Data& value) {
-  if (value.is(Data::Kind::Text)) return &value.asText();
-  if (value.is(Data::Kind::List)) return &value.items();
-  return value.is(Data::Kind::Map) ? &value.members() : nullptr;
+  if (value.is(DataKind::Text)) return &value.asText();
+  if (value.is(DataKind::List)) return &value.items();
+  return value.is(DataKind::Map) ? &value.members() : nullptr;
 }
 
 Data definedOr(const Data& value, const Data& otherwise) {
-  return value.is(Data::Kind::Undefined) ? otherwise : value;
+  return value.is(DataKind::Undefined) ? otherwise : value;
 }
 
 Data::Items oneOrMany(const Data& value) {
-  return value.is(Data::Kind::List) ? value.items() : Data::Items{value};
+  return value.is(DataKind::List) ? value.items() : Data::Items{value};
 }
 
 Data::Members sortedMembers(const Data& map) {
@@ -53,7 +53,7 @@ Data::Members sortedMembers(const Data& map) {
 }
 
 Data withEachPart(const Data& collection, const std::function<Data(const Data&)>& change) {
-  if (collection.is(Data::Kind::List)) return Data::list(mapEach(collection.items(), change));
+  if (collection.is(DataKind::List)) return Data::list(mapEach(collection.items(), change));
   Data::Members members = collection.members();
   for (auto& member : members) member.second = change(member.second);
   return Data::map(std::move(members));

@@ -22,14 +22,10 @@ Data parsedNumber(std::string_view text);
 // Hexadecimal after "0x", and octal after "0".
 Data parsedIntegerLiteral(std::string_view text);
 
-inline bool isNil(const Data& value) { return value.is(Data::Kind::Null) || value.is(Data::Kind::Undefined); }
-inline bool isNumber(const Data& value) {
-  return value.is(Data::Kind::Integer) || value.is(Data::Kind::Real);
-}
-inline bool isCollection(const Data& value) {
-  return value.is(Data::Kind::List) || value.is(Data::Kind::Map);
-}
-inline bool isKnownText(const Data& value) { return value.is(Data::Kind::Text) && value.isKnown(); }
+inline bool isNil(const Data& value) { return value.is(DataKind::Null) || value.is(DataKind::Undefined); }
+inline bool isNumber(const Data& value) { return value.is(DataKind::Integer) || value.is(DataKind::Real); }
+inline bool isCollection(const Data& value) { return value.is(DataKind::List) || value.is(DataKind::Map); }
+inline bool isKnownText(const Data& value) { return value.is(DataKind::Text) && value.isKnown(); }
 // The same for all copies of one text, list or map. Null for any other value.
 const void* objectOf(const Data& value);
 

@@ -277,7 +277,7 @@ class YamlParser {
       const Span written = place();
       const Data key = readValue(depth + 1, false);
       const Span name = key.str().empty() ? written : key.asText().span();
-      if (options_.strict && !key.is(Data::Kind::Text)) fail("a key must be a plain name", written);
+      if (options_.strict && !key.is(DataKind::Text)) fail("a key must be a plain name", written);
       if (options_.strict && !keys.insert(key.str()).second)
         fail(cat("'", key.str(), "' is given twice"), name);
       if (!advance()) break;

@@ -56,7 +56,7 @@ class ComposeProject {
     const Data own = document_["services"];
     const Data all = own.mergedWith(more, false);
     for (const auto& [name, unused] : all.members()) {
-      if (all[name].is(Data::Kind::Map))
+      if (all[name].is(DataKind::Map))
         services_.emplace_back(name, mergedServices(extended(own[name], document_, 0), more[name]));
     }
     for (const auto& [name, service] : services_) {
@@ -100,7 +100,7 @@ class ComposeProject {
     const Data* const link = service.find("extends");
     if (link == nullptr || depth >= kMaxExtends) return service;
     const Data other = link->find("file") != nullptr ? documentAt(inFolder((*link)["file"].str())) : document;
-    const std::string name = link->is(Data::Kind::Text) ? link->str() : (*link)["service"].str();
+    const std::string name = link->is(DataKind::Text) ? link->str() : (*link)["service"].str();
     return mergedServices(extended(other["services"][name], other, depth + 1), service);
   }
 
@@ -117,15 +117,15 @@ class ComposeProject {
   Data filledSettings(const Data& value) const {
     Data::Members members = settingsOf(value).members();
     for (auto& [name, setting] : members)
-      setting = (setting.is(Data::Kind::Null) ? variable(name) : Data::text(filled(setting)))
+      setting = (setting.is(DataKind::Null) ? variable(name) : Data::text(filled(setting)))
                     .fromVariable(setting.variable());
     return Data::map(std::move(members));
   }
 
   std::optional<BuildRequest> buildOf(const Data& service) const {
     const Data build = service["build"];
-    if (!build.is(Data::Kind::Text) && !build.is(Data::Kind::Map)) return std::nullopt;
-    const std::string context = inFolder(filled(build.is(Data::Kind::Text) ? build : build["context"]).str());
+    if (!build.is(DataKind::Text) && !build.is(DataKind::Map)) return std::nullopt;
+    const std::string context = inFolder(filled(build.is(DataKind::Text) ? build : build["context"]).str());
     const std::string name =
         build.find("dockerfile") != nullptr ? filled(build["dockerfile"]).str() : "Dockerfile";
     const std::string dockerfile = pathIn(context, name);
@@ -136,7 +136,7 @@ class ComposeProject {
   void setVariables(const Data& service, shell::ShellSession& session) const {
     Data all = Data::map({});
     for (const Data& file : listOrText(service["env_file"])) {
-      const std::string path = inFolder(filled(file.is(Data::Kind::Map) ? file["path"] : file).str());
+      const std::string path = inFolder(filled(file.is(DataKind::Map) ? file["path"] : file).str());
       all = all.mergedWith(readVariableFile(tree_, path, true), false);
     }
     all = all.mergedWith(filledSettings(service["environment"]), false);
@@ -156,8 +156,8 @@ class ComposeProject {
     std::map<std::string, TracedText> binds;
     for (const Data& volume : listOrText(service["volumes"])) {
       const shell::Arguments parts =
-          volume.is(Data::Kind::Map) ? shell::Arguments{filled(volume["source"]), filled(volume["target"])}
-                                     : filled(volume).split(":");
+          volume.is(DataKind::Map) ? shell::Arguments{filled(volume["source"]), filled(volume["target"])}
+                                   : filled(volume).split(":");
       // A named volume starts as a copy of the image's folder.
       const bool isPath = parts.size() > 1 && (parts[0].str().find_first_of("./~") == 0 ||
                                                parts[0].hasHole() || volume["type"].str() == "bind");
@@ -166,7 +166,7 @@ class ComposeProject {
     for (const auto& [target, source] : binds) bind(source, target, files);
     for (const std::string_view kind : {"configs", "secrets"}) {
       for (const Data& use : listOrText(service[kind])) {
-        const std::string name = use.is(Data::Kind::Map) ? use["source"].str() : use.str();
+        const std::string name = use.is(DataKind::Map) ? use["source"].str() : use.str();
         const std::string target =
             joinPath(kind == "configs" ? "/" : "/run/secrets",
                      use.find("target") != nullptr ? filled(use["target"]).str() : name);

@@ -52,7 +52,7 @@ void readDocuments(Instruction& instruction, const std::vector<TracedText>& line
 std::optional<std::vector<TracedText>> Instruction::asJsonList() const {
   if (!rest.str().starts_with('[')) return std::nullopt;
   const Result<std::vector<Data>> parsed = parseYaml(rest, {.typed = false});
-  if (!parsed || parsed->size() != 1 || !parsed->front().is(Data::Kind::List)) return std::nullopt;
+  if (!parsed || parsed->size() != 1 || !parsed->front().is(DataKind::List)) return std::nullopt;
   return mapEach(parsed->front().items(), &Data::asText);
 }
 

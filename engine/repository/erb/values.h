@@ -12,7 +12,7 @@
 namespace condor_policy::repository::erb {
 
 using Items = Data::Items;
-using Is = Data::Kind;
+using Is = DataKind;
 
 // No value that code works out is larger. docs/limits.md states them.
 inline constexpr std::size_t kMaxValueItems = 100'000;

@@ -14,7 +14,7 @@ Data firstThatIs(Given a, bool sought) {
   bool isOpen = false;
   for (const Data& each : a) {
     const Truth truth = truthOf(each);
-    if (truth == sought) return isOpen && (sought || !each.is(Data::Kind::Boolean)) ? Data() : each;
+    if (truth == sought) return isOpen && (sought || !each.is(DataKind::Boolean)) ? Data() : each;
     isOpen = isOpen || !truth;
   }
   return isOpen ? Data() : a.back();
@@ -37,11 +37,11 @@ Truth isLess(const Data& one, const Data& other) {
 
 Data wholeNumber(const Data& value) {
   if (!value.isKnown() || isNil(value)) return {};
-  if (value.is(Data::Kind::Real))
+  if (value.is(DataKind::Real))
     return std::abs(value.asReal()) < 1e18 ? Data::integer(static_cast<std::int64_t>(value.asReal()))
                                            : Data();
-  return Data::integer(value.is(Data::Kind::Text) ? parseInteger(value.str()).value_or(0)
-                                                  : value.asInteger() + (value.asBoolean() ? 1 : 0));
+  return Data::integer(value.is(DataKind::Text) ? parseInteger(value.str()).value_or(0)
+                                                : value.asInteger() + (value.asBoolean() ? 1 : 0));
 }
 
 Data folded(Given a, std::string_view sign) {
@@ -63,7 +63,7 @@ Data folded(Given a, std::string_view sign) {
 }
 
 Data countedUpTo(Given a) {
-  if (!a[0].is(Data::Kind::Integer) || a[0].asInteger() > kMaxCountedItems) return {};
+  if (!a[0].is(DataKind::Integer) || a[0].asInteger() > kMaxCountedItems) return {};
   Data::Items numbers;
   for (std::int64_t number = 0; number < a[0].asInteger(); ++number) numbers.push_back(Data::integer(number));
   return Data::list(std::move(numbers));
@@ -73,8 +73,8 @@ Data indexed(Given a) {
   Data value = a[0];
   for (std::size_t at = 1; at < a.size(); ++at) {
     const auto place = static_cast<std::size_t>(a[at].asInteger());
-    if (!a[at].isKnown() || (value.is(Data::Kind::List) && place >= value.items().size())) return {};
-    value = value.is(Data::Kind::List) ? value.items()[place] : value[a[at].str()];
+    if (!a[at].isKnown() || (value.is(DataKind::List) && place >= value.items().size())) return {};
+    value = value.is(DataKind::List) ? value.items()[place] : value[a[at].str()];
   }
   return value;
 }
@@ -91,7 +91,7 @@ Data dictionary(Given a) {
 Data mergedMaps(Given a, bool laterWins) {
   Data merged = Data::map({});
   for (const Data& each : a) {
-    if (each.is(Data::Kind::Unknown)) return {};
+    if (each.is(DataKind::Unknown)) return {};
     merged = laterWins ? merged.mergedWith(each, true) : each.mergedWith(merged, true);
   }
   return merged;
@@ -100,7 +100,7 @@ Data mergedMaps(Given a, bool laterWins) {
 Data joinedLists(Given lists) {
   Data::Items items;
   for (const Data& list : lists) {
-    if (!list.is(Data::Kind::List) || items.size() > kMaxCountedItems) return {};
+    if (!list.is(DataKind::List) || items.size() > kMaxCountedItems) return {};
     addAll(items, list.items());
   }
   return Data::list(std::move(items));
@@ -108,10 +108,10 @@ Data joinedLists(Given lists) {
 
 Data kindName(const Data& value) {
   switch (value.kind()) {
-    case Data::Kind::Boolean: return Data::text("bool");
-    case Data::Kind::Text: return Data::text("string");
-    case Data::Kind::List: return Data::text("slice");
-    case Data::Kind::Map: return Data::text("map");
+    case DataKind::Boolean: return Data::text("bool");
+    case DataKind::Text: return Data::text("string");
+    case DataKind::List: return Data::text("slice");
+    case DataKind::Map: return Data::text("map");
     default: return isNil(value) ? Data::text("invalid") : Data();
   }
 }
@@ -140,7 +140,7 @@ std::vector<GoFunction> dataFunctions() {
       {"required", 2, [](Given a) { return isNil(a[1]) || a[1].isSameAs(Data::text("")) ? Data() : a[1]; }},
       {"fail", 0, [](Given) { return Data::text(""); }},
       {"ternary", 3,
-       [](Given a) { return a[2].is(Data::Kind::Boolean) ? a[a[2].asBoolean() ? 0 : 1] : Data(); }},
+       [](Given a) { return a[2].is(DataKind::Boolean) ? a[a[2].asBoolean() ? 0 : 1] : Data(); }},
       {"int int64 atoi", 1, [](Given a) { return wholeNumber(a[0]); }},
       {"add1", 1,
        [](Given a) {
@@ -156,7 +156,7 @@ std::vector<GoFunction> dataFunctions() {
       {"until", 1, countedUpTo},
       {"len", 1,
        [](Given a) {
-         if (a[0].is(Data::Kind::Unknown) || a[0].asText().hasHole()) return Data();
+         if (a[0].is(DataKind::Unknown) || a[0].asText().hasHole()) return Data();
          return countOf(a[0].str().size() + a[0].items().size() + a[0].members().size());
        }},
       {"index", 1, indexed},
@@ -173,11 +173,11 @@ std::vector<GoFunction> dataFunctions() {
        }},
       {"hasKey", 2,
        [](Given a) {
-         if (a[0].is(Data::Kind::Unknown) || !a[1].isKnown()) return Data();
+         if (a[0].is(DataKind::Unknown) || !a[1].isKnown()) return Data();
          return Data::boolean(a[0].find(a[1].str()) != nullptr);
        }},
       {"has", 2,
-       [](Given a) { return a[1].is(Data::Kind::Unknown) ? Data() : dataOf(isAmong(a[0], a[1].items())); }},
+       [](Given a) { return a[1].is(DataKind::Unknown) ? Data() : dataOf(isAmong(a[0], a[1].items())); }},
       {"list tuple", 0, [](Given a) { return Data::list(a); }},
       {"concat", 0, joinedLists},
       {"append", 2, [](Given a) { return withItem(a[0], a[1], true); }},
@@ -187,7 +187,7 @@ std::vector<GoFunction> dataFunctions() {
       {"dict", 0, dictionary},
       {"set", 3,
        [](Given a) {
-         return a[0].is(Data::Kind::Map) && a[1].isKnown() ? a[0].with(a[1].str(), a[2]) : Data();
+         return a[0].is(DataKind::Map) && a[1].isKnown() ? a[0].with(a[1].str(), a[2]) : Data();
        }},
       {"merge", 1, [](Given a) { return mergedMaps(a, false); }},
       {"mergeOverwrite", 1, [](Given a) { return mergedMaps(a, true); }},

@@ -176,7 +176,7 @@ class GoRenderer {
 
   void runRange(const GoNode& node, const Data& value) {
     std::vector<std::pair<Data, Data>> rounds;
-    const Data list = value.is(Data::Kind::Integer) ? applyFunction("until", {value}) : value;
+    const Data list = value.is(DataKind::Integer) ? applyFunction("until", {value}) : value;
     for (const Data& item : list.items())
       rounds.emplace_back(countOf(rounds.size()), derivedFrom(item, value));
     for (const auto& [key, member] : sortedMembers(list)) rounds.emplace_back(Data::text(key), member);
@@ -244,7 +244,7 @@ class GoRenderer {
     if (changedKeys_.contains(field)) return {};
     spend(owner.members().size() / 64);
     if (const Data* const found = owner.find(field)) return *found;
-    if (set_.readFile && owner.is(Data::Kind::Map) && isWordOf(field, "Get Lines Glob AsConfig"))
+    if (set_.readFile && owner.is(DataKind::Map) && isWordOf(field, "Get Lines Glob AsConfig"))
       return fileMethod(owner, field, arguments.empty() ? Data() : arguments.front());
     return set_.hasOpenMaps || !arguments.empty() ? Data() : owner[field];
   }
@@ -285,8 +285,7 @@ class GoRenderer {
     if (name == "contains" && arguments.size() == 2 && &arguments[1].asText() == &set_.releaseName.asText())
       return Data::boolean(false);
     // A value that only the caller could set is taken to be unset.
-    if (name == "default" && set_.hasOpenMaps && arguments.size() == 2 &&
-        arguments[1].is(Data::Kind::Unknown))
+    if (name == "default" && set_.hasOpenMaps && arguments.size() == 2 && arguments[1].is(DataKind::Unknown))
       return arguments[0];
     const Data value = applyFunction(name, arguments);
     const std::size_t size = value.str().size() / 64 + value.asText().segments().size() / 4 +

@@ -52,8 +52,8 @@ Data formatted(Given a) {
     begin = std::min(format.str().find_first_not_of("-+ #.0123456789", at + 1), format.size() - 1) + 1;
     const std::string_view verb = std::string_view(format.str()).substr(at, begin - at);
     const Data value = verb == "%%" ? Data::text("%") : next < a.size() ? a[next++] : Data();
-    const bool fits = verb == "%%" || verb == "%v" || (verb == "%s" && value.is(Data::Kind::Text)) ||
-                      (verb == "%d" && value.is(Data::Kind::Integer));
+    const bool fits = verb == "%%" || verb == "%v" || (verb == "%s" && value.is(DataKind::Text)) ||
+                      (verb == "%d" && value.is(DataKind::Integer));
     parts.push_back(fits ? printedForm(value) : verb == "%q" ? asJson(value) : holeFor({}));
   }
   parts.push_back(sliceFrom(format, begin));

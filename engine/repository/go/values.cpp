@@ -9,7 +9,7 @@
 namespace condor_policy::repository::go {
 namespace {
 
-using DataKind = Data::Kind;
+using DataKind = DataKind;
 
 TracedText inQuotes(TracedText text) {
   for (const auto& [plain, escaped] :

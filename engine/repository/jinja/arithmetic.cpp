@@ -21,7 +21,7 @@ Data repeated(const Data& value, std::int64_t times) {
     addAll(items, value.items());
     text += value.str();
   }
-  return value.is(Data::Kind::List) ? Data::list(std::move(items)) : Data::text(text);
+  return value.is(DataKind::List) ? Data::list(std::move(items)) : Data::text(text);
 }
 
 // One %-directive, without its percent sign: flags, width, precision and letter.
@@ -78,8 +78,8 @@ Data formatted(const Data& pattern, const Data& values) {
 }
 
 Data arithmetic(std::string_view sign, const Data& left, const Data& right) {
-  const auto isText = [](const Data& value) { return value.is(Data::Kind::Text); };
-  const auto isList = [](const Data& value) { return value.is(Data::Kind::List); };
+  const auto isText = [](const Data& value) { return value.is(DataKind::Text); };
+  const auto isList = [](const Data& value) { return value.is(DataKind::List); };
   // Only text can be added to text.
   const bool addsText = (isText(left) || isText(right)) && (isText(left) || isOpaque(left)) &&
                         (isText(right) || isOpaque(right));

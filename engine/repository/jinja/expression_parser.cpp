@@ -163,9 +163,9 @@ JinjaExpression JinjaTagParser::arguments(JinjaExpression call) {
 JinjaExpression JinjaTagParser::primary() {
   if (peek().kind == JinjaTokenKind::Literal) {
     Data value = tokens_[next_++].value;
-    if (!value.is(Data::Kind::Text)) return literal(std::move(value));
+    if (!value.is(DataKind::Text)) return literal(std::move(value));
     TracedText text = value.asText();
-    while (peek().value.is(Data::Kind::Text)) text.append(tokens_[next_++].value.asText());
+    while (peek().value.is(DataKind::Text)) text.append(tokens_[next_++].value.asText());
     return literal(Data::text(std::move(text)));
   }
   if (accept("[")) return collection(JinjaForm::List, "]");
@@ -200,7 +200,7 @@ JinjaExpression JinjaTagParser::postfix(JinjaExpression owner) {
       owner = arguments(node(JinjaForm::Call, {}, std::move(owner)));
     } else if (!accept(".")) {
       owner = subscript(std::move(owner));
-    } else if (peek().value.is(Data::Kind::Integer)) {
+    } else if (peek().value.is(DataKind::Integer)) {
       owner = node(JinjaForm::Member, {}, std::move(owner));
       add(owner, literal(tokens_[next_++].value));
     } else {

@@ -117,10 +117,10 @@ Data JinjaInterpreter::evaluateBinary(const JinjaExpression& expression) {
   }
   Data right = evaluate(expression.operands[1]);
   // We keep a tuple as a list, but only a tuple gives several values to a format.
-  if (sign == "%" && right.is(Data::Kind::List) && expression.operands[1].kind != JinjaForm::Tuple) return {};
+  if (sign == "%" && right.is(DataKind::List) && expression.operands[1].kind != JinjaForm::Tuple) return {};
   const Data result = arithmetic(sign, left, right);
   // The parts of a text keep their own variables.
-  return result.is(Data::Kind::Text) && sign != "%" ? result : derivedFrom(derivedFrom(result, left), right);
+  return result.is(DataKind::Text) && sign != "%" ? result : derivedFrom(derivedFrom(result, left), right);
 }
 
 Truth JinjaInterpreter::decide(const JinjaExpression& condition) {
@@ -190,7 +190,7 @@ Data JinjaInterpreter::evaluateFilter(const JinjaExpression& expression) {
   Data subject = seesUndefined && operand.kind == JinjaForm::Conditional ? evaluateConditional(operand)
                                                                          : evaluate(operand);
   const JinjaExpression& root = rootOf(operand);
-  if (isDefault && subject.is(Data::Kind::Unknown) && root.kind == JinjaForm::Name &&
+  if (isDefault && subject.is(DataKind::Unknown) && root.kind == JinjaForm::Name &&
       frameWith(root.name) == nullptr && context_.isLeftToCaller(root.name))
     subject = Data::undefined();
   return applyFilter(expression.kind == JinjaForm::Test ? '?' + expression.name : expression.name,
@@ -207,7 +207,7 @@ Data JinjaInterpreter::evaluateCall(const JinjaExpression& expression) {
   const FilterCall call = argumentsOf(expression, evaluate(callee.operands[0]));
   if (isWordOf(callee.name, kChangingMethods)) return mutate(callee.operands[0], callee.name, call);
   const Data turn = call.subject["index0"];
-  if (callee.name == "cycle" && !call.arguments.empty() && turn.is(Data::Kind::Integer))
+  if (callee.name == "cycle" && !call.arguments.empty() && turn.is(DataKind::Integer))
     return call.arguments[static_cast<std::size_t>(turn.asInteger()) % call.arguments.size()];
   return applyFilter('.' + callee.name, call);
 }
@@ -217,9 +217,9 @@ Data JinjaInterpreter::mutate(const JinjaExpression& owner, const std::string& m
   Data changed;
   if (method == "append") changed = arithmetic("+", call.subject, Data::list(call.arguments));
   if (method == "extend") changed = arithmetic("+", call.subject, call.get(0));
-  if (method == "update" && call.subject.is(Data::Kind::Map)) {
+  if (method == "update" && call.subject.is(DataKind::Map)) {
     const Data more = applyFilter("(dict", call);
-    if (more.is(Data::Kind::Map)) changed = call.subject.mergedWith(more, false);
+    if (more.is(DataKind::Map)) changed = call.subject.mergedWith(more, false);
   }
   update(owner, changed);
   return method.starts_with("pop") || method == "setdefault" ? Data() : Data::null();
@@ -261,7 +261,7 @@ void JinjaInterpreter::update(const JinjaExpression& place, const Data& value) {
     const Data owner = evaluate(place.operands[0]);
     const Data key = evaluate(place.operands[1]);
     update(place.operands[0],
-           owner.is(Data::Kind::Map) && isAscii(key) ? owner.with(key.str(), value) : Data());
+           owner.is(DataKind::Map) && isAscii(key) ? owner.with(key.str(), value) : Data());
   } else if (place.kind == JinjaForm::Name) {
     const std::optional<std::size_t> weight = weightOf(value);
     const Data changed = step(weight.value_or(kMaxJinjaValues)) && weight ? value : Data();
@@ -290,8 +290,8 @@ void JinjaInterpreter::mergeWith(const Frames& other) {
     if (one.isSameAs(another)) return one;
     if (one.kind() != another.kind()) return Data();
     if (objectOf(one) != nullptr && objectOf(one) == objectOf(another)) return one;
-    if (one.is(Data::Kind::Text)) return Data::text(holeFor({}));
-    if (!one.is(Data::Kind::Map) || one.members().size() != another.members().size()) return Data();
+    if (one.is(DataKind::Text)) return Data::text(holeFor({}));
+    if (!one.is(DataKind::Map) || one.members().size() != another.members().size()) return Data();
     Data::Members members = one.members();
     for (std::size_t i = 0; i < members.size(); ++i) {
       if (members[i].first != another.members()[i].first) return Data();

@@ -42,7 +42,7 @@ Data rounded(const FilterCall& call) {
 
 Data withDefault(const FilterCall& call) {
   Data other = call.arguments.empty() ? Data::text("") : call.arguments.front();
-  if (call.subject.is(Data::Kind::Undefined)) return other;
+  if (call.subject.is(DataKind::Undefined)) return other;
   const Truth replacesFalse = call.has(1) ? truthOf(call.get(1)) : false;
   const Truth isTrue = truthOf(call.subject);
   if (replacesFalse == false || isTrue == true) return call.subject;
@@ -50,7 +50,7 @@ Data withDefault(const FilterCall& call) {
 }
 
 Data ternary(const FilterCall& call) {
-  if (call.subject.is(Data::Kind::Null) && call.has(2)) return call.get(2);
+  if (call.subject.is(DataKind::Null) && call.has(2)) return call.get(2);
   const Truth isTrue = truthOf(call.subject);
   return isTrue ? call.get(*isTrue ? 0 : 1) : Data();
 }
@@ -72,7 +72,7 @@ Data queried(const FilterCall& call) {
   const std::string plugin = call.text(0);
   const Data::Items terms(call.arguments.begin() + 1, call.arguments.end());
   const Data found = call.context.query(plugin.substr(plugin.rfind('.') + 1), terms);
-  if (found.items().size() == 1 && found.items().front().is(Data::Kind::Undefined))
+  if (found.items().size() == 1 && found.items().front().is(DataKind::Undefined))
     return Data::list({Data::map(call.named)["default"]});
   const auto isFollowed = [](const auto& option) { return isWordOf(option.first, "wantlist default"); };
   return std::ranges::all_of(call.named, isFollowed) ? found : Data();
@@ -80,15 +80,15 @@ Data queried(const FilterCall& call) {
 
 Data lookedUp(const FilterCall& call) {
   Data found = queried(call);
-  if (!found.is(Data::Kind::List) || found.items().empty() || Data::map(call.named)["wantlist"].asBoolean())
+  if (!found.is(DataKind::List) || found.items().empty() || Data::map(call.named)["wantlist"].asBoolean())
     return found;
   if (found.items().size() == 1) return found.items().front();
-  const auto isText = [](const Data& item) { return item.is(Data::Kind::Text); };
+  const auto isText = [](const Data& item) { return item.is(DataKind::Text); };
   return std::ranges::all_of(found.items(), isText) ? Data::text(joined(found.items(), madeAt(","))) : found;
 }
 
 Data parsedYaml(const FilterCall& call) {
-  if (!call.subject.is(Data::Kind::Text)) return call.subject;
+  if (!call.subject.is(DataKind::Text)) return call.subject;
   const Result<std::vector<Data>> documents = parseYaml(call.subject.asText());
   return documents && documents->size() == 1 ? documents->front() : Data();
 }
@@ -107,7 +107,7 @@ std::vector<JinjaFilter> valueFilters() {
        }},
       {"abs", "", Need::Known,
        [](Call call) {
-         if (call.subject.is(Data::Kind::Real)) return Data::real(std::abs(call.subject.asReal()));
+         if (call.subject.is(DataKind::Real)) return Data::real(std::abs(call.subject.asReal()));
          return arithmetic(realOf(call.subject) < 0 ? "-" : "+", Data::integer(0), call.subject);
        }},
       {"round", "precision method", Need::Known, rounded},
@@ -148,7 +148,7 @@ bool prepareSubject(Need needs, Data& subject) {
     if (!items) return false;
     subject = Data::list(*std::move(items));
   }
-  if (needs == Need::Map) return subject.is(Data::Kind::Map);
+  if (needs == Need::Map) return subject.is(DataKind::Map);
   return needs == Need::Text ? isAscii(subject) : needs != Need::Known || subject.isKnown();
 }
 
@@ -177,13 +177,13 @@ Data bounded(const Data& value, JinjaBudget& budget) {
 }
 
 Data memberIn(const Data& owner, const Data& key, JinjaContext& context) {
-  const bool isLate = owner.is(Data::Kind::Text) && !owner.isKnown() && isAscii(key);
+  const bool isLate = owner.is(DataKind::Text) && !owner.isKnown() && isAscii(key);
   return isLate ? context.lateMember(owner, key.str()) : memberOf(owner, key);
 }
 
 Data attributeOf(const Data& owner, const Data& path, JinjaContext& context) {
-  if (path.is(Data::Kind::Undefined)) return owner;
-  if (!path.is(Data::Kind::Text)) return memberIn(owner, path, context);
+  if (path.is(DataKind::Undefined)) return owner;
+  if (!path.is(DataKind::Text)) return memberIn(owner, path, context);
   Data value = owner;
   for (const std::string_view part : split(path.str(), '.')) {
     const std::optional<std::int64_t> index = parseInteger(part);

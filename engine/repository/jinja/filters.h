@@ -19,7 +19,7 @@ struct FilterCall {
   Data::Members named = {};
 
   bool has(std::size_t index) const {
-    return index < arguments.size() && !arguments[index].is(Data::Kind::Undefined);
+    return index < arguments.size() && !arguments[index].is(DataKind::Undefined);
   }
   Data get(std::size_t index, const Data& otherwise = Data::undefined()) const {
     return has(index) ? arguments[index] : otherwise;

@@ -15,7 +15,7 @@ Data::Items attributesOf(const FilterCall& call, const Data& path) {
 }
 
 Data sortKey(const Data& value, bool keepsCase) {
-  return !keepsCase && value.is(Data::Kind::Text) ? Data::text(toLower(value.str())) : value;
+  return !keepsCase && value.is(DataKind::Text) ? Data::text(toLower(value.str())) : value;
 }
 
 // Unknown unless the keys are all text, all numbers or all lists of text.
@@ -37,7 +37,7 @@ Data extremeOf(const FilterCall& call) {
 
 // The same for values that Python holds equal.
 std::string identityOf(const Data& value) {
-  if (value.is(Data::Kind::Text)) return cat('"', value.str());
+  if (value.is(DataKind::Text)) return cat('"', value.str());
   return isNumeric(value) ? formatNumber(realOf(value) + 0.0) : spelt(value);
 }
 
@@ -54,7 +54,7 @@ Data distinct(const Data::Items& items, const Data::Items& keys, bool keepsCase)
 // Ansible promises no order for these, so any is as good as that of the first list.
 template <bool kShared>
 Data comparedSets(const FilterCall& call) {
-  if (!call.subject.isKnown() || !call.get(0).is(Data::Kind::List)) return {};
+  if (!call.subject.isKnown() || !call.get(0).is(DataKind::List)) return {};
   std::set<std::string> others;
   for (const Data& item : call.arguments.front().items()) others.insert(identityOf(item));
   Data::Items kept = call.subject.items();
@@ -94,9 +94,9 @@ Data selected(const FilterCall& call) {
 bool addFlattened(const Data& list, std::int64_t levels, Data::Items& flat) {
   for (const Data& item : list.items()) {
     if (isOpaque(item)) return false;
-    if (item.is(Data::Kind::List) && levels > 0) {
+    if (item.is(DataKind::List) && levels > 0) {
       if (!addFlattened(item, levels - 1, flat)) return false;
-    } else if (!item.is(Data::Kind::Null)) {
+    } else if (!item.is(DataKind::Null)) {
       flat.push_back(derivedFrom(item, list));
     }
   }
@@ -104,7 +104,7 @@ bool addFlattened(const Data& list, std::int64_t levels, Data::Items& flat) {
 }
 
 Data zipped(const FilterCall& call) {
-  if (!call.get(0).is(Data::Kind::List)) return {};
+  if (!call.get(0).is(DataKind::List)) return {};
   const Data::Items& others = call.arguments.front().items();
   Data::Items pairs;
   for (std::size_t i = 0; i < std::min(others.size(), call.subject.items().size()); ++i)
@@ -114,7 +114,7 @@ Data zipped(const FilterCall& call) {
 
 Data productOf(const FilterCall& call) {
   const Data others = call.get(0);
-  if (!others.is(Data::Kind::List) || others.items().size() * call.subject.items().size() > kMaxJinjaValues)
+  if (!others.is(DataKind::List) || others.items().size() * call.subject.items().size() > kMaxJinjaValues)
     return {};
   Data::Items pairs;
   for (const Data& item : call.subject.items()) {
@@ -175,8 +175,8 @@ Data mapOfPairs(const Data::Items& pairs, const Data& keyName, const Data& value
 
 Data newMap(const FilterCall& call) {
   Data start = call.arguments.empty() ? Data::map({}) : call.arguments.front();
-  if (start.is(Data::Kind::List)) start = mapOfPairs(start.items(), Data::integer(0), Data::integer(1));
-  return start.is(Data::Kind::Map) ? start.mergedWith(Data::map(call.named), false) : Data();
+  if (start.is(DataKind::List)) start = mapOfPairs(start.items(), Data::integer(0), Data::integer(1));
+  return start.is(DataKind::Map) ? start.mergedWith(Data::map(call.named), false) : Data();
 }
 
 Data combined(const FilterCall& call) {
@@ -188,7 +188,7 @@ Data combined(const FilterCall& call) {
     return {};
   Data all = Data::map({});
   for (const Data& map : maps) {
-    if (!map.is(Data::Kind::Map) || !call.context.budget().spend(all.members().size())) return {};
+    if (!map.is(DataKind::Map) || !call.context.budget().spend(all.members().size())) return {};
     all = all.mergedWith(map, truthOf(options["recursive"]) == true);
   }
   return all;

@@ -21,13 +21,13 @@ std::optional<Matches> matchesIn(const FilterCall& call, std::size_t flags, std:
   for (std::size_t from = 0; from <= text.size() && matches.size() < most;) {
     classad::PatternMatch found = pattern.match(text, from, wasEmpty, kMostWork);
     if (!call.context.budget().spend(1 + found.work / 16)) return std::nullopt;
-    if (found.outcome == classad::PatternMatch::Outcome::Found) {
+    if (found.outcome == classad::PatternOutcome::Found) {
       if (found.groups.front().begin < from || found.groups.front().begin > found.groups.front().end)
         return std::nullopt;
       from = found.groups.front().end;
       wasEmpty = found.groups.front().begin == from;
       matches.push_back(std::move(found.groups));
-    } else if (found.outcome != classad::PatternMatch::Outcome::NotFound) {
+    } else if (found.outcome != classad::PatternOutcome::NotFound) {
       return std::nullopt;
     } else if (std::exchange(wasEmpty, false)) {
       ++from;

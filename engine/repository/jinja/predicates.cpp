@@ -8,17 +8,17 @@
 namespace condor_policy::repository::jinja {
 namespace {
 
-template <Data::Kind... kKinds>
+template <DataKind... kKinds>
 Data isOfKind(const FilterCall& call) {
   // A lone hole may stand for a value of any kind.
-  if (call.subject.is(Data::Kind::Unknown) || call.subject.str() == config::kHoleText) return {};
+  if (call.subject.is(DataKind::Unknown) || call.subject.str() == config::kHoleText) return {};
   return Data::boolean((call.subject.is(kKinds) || ...));
 }
 
 template <bool kWanted>
 Data isDefinedOrNot(const FilterCall& call) {
-  if (call.subject.is(Data::Kind::Unknown)) return {};
-  return Data::boolean(call.subject.is(Data::Kind::Undefined) != kWanted);
+  if (call.subject.is(DataKind::Unknown)) return {};
+  return Data::boolean(call.subject.is(DataKind::Undefined) != kWanted);
 }
 
 template <char... kSign>
@@ -54,8 +54,7 @@ Data isVersion(const FilterCall& call) {
 }
 
 Data holdsAll(const Data& container, const Data& list) {
-  if (!list.is(Data::Kind::List) || list.items().size() * container.items().size() > kMaxJinjaValues)
-    return {};
+  if (!list.is(DataKind::List) || list.items().size() * container.items().size() > kMaxJinjaValues) return {};
   const auto isHeld = [&container](const Data& item) { return holds(container, item) == true; };
   return Data::boolean(std::ranges::all_of(list.items(), isHeld));
 }
@@ -63,7 +62,7 @@ Data holdsAll(const Data& container, const Data& list) {
 }  // namespace
 
 std::vector<JinjaFilter> testFilters() {
-  using K = Data::Kind;
+  using K = DataKind;
   return {
       {"?defined", "", Need::Nothing, isDefinedOrNot<true>},
       {"?undefined", "", Need::Nothing, isDefinedOrNot<false>},

@@ -38,7 +38,7 @@ Data expandText(const TracedText& source, JinjaContext& context) {
   TracedText text;
   if (body->size() == 1 && body->front().kind == JinjaTag::Print) {
     Data value = interpreter.evaluate(body->front().value);
-    if (!value.is(Data::Kind::Text) || !source.str().ends_with('\n')) return value;
+    if (!value.is(DataKind::Text) || !source.str().ends_with('\n')) return value;
     text = printed(value);
   } else {
     interpreter.runTemplate(*body);
@@ -60,7 +60,7 @@ Data expandText(const TracedText& source, JinjaContext& context) {
 
 Data expandWithin(const Data& value, JinjaContext& context) {
   if (!context.budget().spend()) return {};
-  if (value.is(Data::Kind::Text))
+  if (value.is(DataKind::Text))
     return hasTags(value.str()) ? derivedFrom(expandText(value.asText(), context), value) : value;
   if (value.items().empty() && value.members().empty()) return value;
   // One undefined part is an error, and does not make the whole undefined.

@@ -94,7 +94,7 @@ void JinjaInterpreter::runPrint(const JinjaStatement& statement) {
   if (const JinjaMacro* const macro = macroCalledBy(statement.value))
     return runMacro(*macro, statement.value);
   const Data value = evaluate(statement.value);
-  if (value.is(Data::Kind::Null) || !step(weightOf(value).value_or(kMaxRenderSteps))) return;
+  if (value.is(DataKind::Null) || !step(weightOf(value).value_or(kMaxRenderSteps))) return;
   out_->print(printed(value), statement.span);
 }
 

@@ -27,7 +27,7 @@ Data replaced(const FilterCall& call) {
 }
 
 Data splitText(const FilterCall& call) {
-  const bool atSpace = !call.has(0) || call.get(0).is(Data::Kind::Null);
+  const bool atSpace = !call.has(0) || call.get(0).is(DataKind::Null);
   const std::string separator = call.text(0);
   const TracedText& text = call.subject.asText();
   if (!atSpace && separator.empty()) return {};
@@ -57,10 +57,10 @@ Data::Items splitLines(const TracedText& text) {
 
 Data indented(const FilterCall& call) {
   const std::int64_t width = call.whole(0, 4);
-  const std::string margin = call.get(0).is(Data::Kind::Text)
+  const std::string margin = call.get(0).is(DataKind::Text)
                                  ? call.text(0)
                                  : std::string(std::clamp<std::int64_t>(width, 0, 1001), ' ');
-  if (!call.subject.is(Data::Kind::Text) || margin.size() > 1000) return {};
+  if (!call.subject.is(DataKind::Text) || margin.size() > 1000) return {};
   Data::Items lines = splitLines(concatenated(call.subject.asText(), madeAt("\n")));
   if (lines.size() > kMaxJinjaValues) return {};
   for (Data& line : lines) {

@@ -12,8 +12,6 @@
 namespace condor_policy::repository::jinja {
 namespace {
 
-using Kind = Data::Kind;
-
 std::string speltReal(double number) {
   const double size = std::abs(number);
   const bool isPlain = size == 0 || (size >= 1e-4 && size < 1e16);
@@ -40,7 +38,7 @@ std::string speltText(std::string_view text, bool asJson) {
   return quoted + quote;
 }
 
-bool isVague(const Data& value) { return isOpaque(value) || (value.is(Kind::Text) && !value.isKnown()); }
+bool isVague(const Data& value) { return isOpaque(value) || (value.is(DataKind::Text) && !value.isKnown()); }
 
 }  // namespace
 
@@ -55,7 +53,7 @@ Data truncated(double number) {
 Truth truthOf(const Data& value) {
   if (isOpaque(value)) return std::nullopt;
   if (isNumeric(value)) return realOf(value) != 0;
-  if (value.is(Kind::Text) && !value.isKnown())
+  if (value.is(DataKind::Text) && !value.isKnown())
     return value.asText().holes().size() < value.asText().segments().size() ? Truth(true) : std::nullopt;
   return !value.str().empty() || !value.items().empty() || !value.members().empty();
 }
@@ -66,21 +64,23 @@ Truth switchOf(const Data& value) {
 }
 
 TracedText printed(const Data& value) {
-  return citing((value.is(Kind::Text) ? value : Data::text(spelt(value))).asText(), value.variable());
+  return citing((value.is(DataKind::Text) ? value : Data::text(spelt(value))).asText(), value.variable());
 }
 
 std::string spelt(const Data& value, bool asJson) {
   std::vector<std::string> parts;
   switch (value.kind()) {
-    case Kind::Null: return asJson ? "null" : "None";
-    case Kind::Boolean: return value.asBoolean() ? (asJson ? "true" : "True") : (asJson ? "false" : "False");
-    case Kind::Integer: return cat(value.asInteger());
-    case Kind::Real: return speltReal(value.asReal());
-    case Kind::Text: return value.isKnown() ? speltText(value.str(), asJson) : std::string(config::kHoleText);
-    case Kind::List:
+    case DataKind::Null: return asJson ? "null" : "None";
+    case DataKind::Boolean:
+      return value.asBoolean() ? (asJson ? "true" : "True") : (asJson ? "false" : "False");
+    case DataKind::Integer: return cat(value.asInteger());
+    case DataKind::Real: return speltReal(value.asReal());
+    case DataKind::Text:
+      return value.isKnown() ? speltText(value.str(), asJson) : std::string(config::kHoleText);
+    case DataKind::List:
       for (const Data& item : value.items()) parts.push_back(spelt(item, asJson));
       return cat('[', join(parts, ", "), ']');
-    case Kind::Map:
+    case DataKind::Map:
       for (const auto& [key, member] : value.members())
         parts.push_back(cat(speltText(key, asJson), ": ", spelt(member, asJson)));
       return cat('{', join(parts, ", "), '}');
@@ -110,8 +110,8 @@ std::optional<int> orderOf(const Data& left, const Data& right) {
   if (isWhole(left) && isWhole(right)) return order(wholeOf(left), wholeOf(right));
   if (isNumeric(left) && isNumeric(right)) return order(realOf(left), realOf(right));
   if (!left.isKnown() || !right.isKnown() || left.kind() != right.kind()) return std::nullopt;
-  if (left.is(Kind::Text)) return order(left.str(), right.str());
-  if (!left.is(Kind::List)) return std::nullopt;
+  if (left.is(DataKind::Text)) return order(left.str(), right.str());
+  if (!left.is(DataKind::List)) return std::nullopt;
   for (std::size_t i = 0; i < std::min(left.items().size(), right.items().size()); ++i) {
     if (areEqual(left.items()[i], right.items()[i]) != true)
       return orderOf(left.items()[i], right.items()[i]);
@@ -120,11 +120,11 @@ std::optional<int> orderOf(const Data& left, const Data& right) {
 }
 
 Truth holds(const Data& container, const Data& item) {
-  if (container.is(Kind::List))
+  if (container.is(DataKind::List))
     return isTrueOfAny(container.items(), [&item](const Data& each) { return areEqual(each, item); });
   if (isVague(item)) return std::nullopt;
-  if (container.is(Kind::Map)) return container.find(printed(item).str()) != nullptr;
-  if (!isKnownText(container) || !item.is(Kind::Text)) return std::nullopt;
+  if (container.is(DataKind::Map)) return container.find(printed(item).str()) != nullptr;
+  if (!isKnownText(container) || !item.is(DataKind::Text)) return std::nullopt;
   return hasText(container.str(), item.str());
 }
 
@@ -149,38 +149,38 @@ std::optional<Data::Items> itemsOf(const Data& value) {
 }
 
 Data memberOf(const Data& owner, const Data& key) {
-  if (owner.is(Kind::Undefined)) return owner;
+  if (owner.is(DataKind::Undefined)) return owner;
   if (isVague(owner) || isVague(key)) return {};
-  if (owner.is(Kind::Map)) return derivedFrom(owner[printed(key).str()], owner);
-  if (!isWhole(key) || !(owner.is(Kind::List) || owner.is(Kind::Text))) return Data::undefined();
-  if (owner.is(Kind::Text) && !isAscii(owner)) return {};
+  if (owner.is(DataKind::Map)) return derivedFrom(owner[printed(key).str()], owner);
+  if (!isWhole(key) || !(owner.is(DataKind::List) || owner.is(DataKind::Text))) return Data::undefined();
+  if (owner.is(DataKind::Text) && !isAscii(owner)) return {};
   const auto size = static_cast<std::int64_t>(owner.items().size() + owner.str().size());
   const std::int64_t index = wholeOf(key) < 0 ? wholeOf(key) + size : wholeOf(key);
   if (index < 0 || index >= size) return Data::undefined();
-  return derivedFrom(owner.is(Kind::List) ? owner.items()[index] : Data::text(cat(owner.str()[index])),
+  return derivedFrom(owner.is(DataKind::List) ? owner.items()[index] : Data::text(cat(owner.str()[index])),
                      owner);
 }
 
 Data sliceOf(const Data& owner, const Data& start, const Data& stop, const Data& step) {
-  const auto isBound = [](const Data& bound) { return bound.is(Kind::Null) || isWhole(bound); };
-  if (!(owner.is(Kind::List) || isAscii(owner)) || !isBound(start) || !isBound(stop) || !isBound(step))
+  const auto isBound = [](const Data& bound) { return bound.is(DataKind::Null) || isWhole(bound); };
+  if (!(owner.is(DataKind::List) || isAscii(owner)) || !isBound(start) || !isBound(stop) || !isBound(step))
     return {};
   const auto size = static_cast<std::int64_t>(owner.items().size() + owner.str().size());
-  const std::int64_t stride = step.is(Kind::Null) ? 1 : std::clamp(wholeOf(step), -size - 1, size + 1);
+  const std::int64_t stride = step.is(DataKind::Null) ? 1 : std::clamp(wholeOf(step), -size - 1, size + 1);
   if (stride == 0) return {};
   const std::int64_t least = stride > 0 ? 0 : -1;
   const auto place = [&](const Data& bound, bool isLow) {
-    if (bound.is(Kind::Null)) return isLow ? least : size + least;
+    if (bound.is(DataKind::Null)) return isLow ? least : size + least;
     return std::clamp(wholeOf(bound) < 0 ? wholeOf(bound) + size : wholeOf(bound), least, size + least);
   };
   Data::Items items;
   std::string text;
   const std::int64_t end = place(stop, stride < 0);
   for (std::int64_t at = place(start, stride > 0); stride > 0 ? at < end : at > end; at += stride) {
-    if (owner.is(Kind::List)) items.push_back(owner.items()[at]);
-    if (owner.is(Kind::Text)) text += owner.str()[at];
+    if (owner.is(DataKind::List)) items.push_back(owner.items()[at]);
+    if (owner.is(DataKind::Text)) text += owner.str()[at];
   }
-  return owner.is(Kind::List) ? Data::list(std::move(items)) : Data::text(text);
+  return owner.is(DataKind::List) ? Data::list(std::move(items)) : Data::text(text);
 }
 
 std::optional<std::size_t> weightOf(const Data& value) {

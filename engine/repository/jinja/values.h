@@ -16,12 +16,10 @@ inline constexpr std::size_t kMaxJinjaValues = 100'000;
 
 // Unknown or Undefined: nothing can be worked out from it.
 inline bool isOpaque(const Data& value) {
-  return value.is(Data::Kind::Unknown) || value.is(Data::Kind::Undefined);
+  return value.is(DataKind::Unknown) || value.is(DataKind::Undefined);
 }
-inline bool isWhole(const Data& value) {
-  return value.is(Data::Kind::Integer) || value.is(Data::Kind::Boolean);
-}
-inline bool isNumeric(const Data& value) { return isWhole(value) || value.is(Data::Kind::Real); }
+inline bool isWhole(const Data& value) { return value.is(DataKind::Integer) || value.is(DataKind::Boolean); }
+inline bool isNumeric(const Data& value) { return isWhole(value) || value.is(DataKind::Real); }
 inline std::int64_t wholeOf(const Data& value) { return value.asBoolean() ? 1 : value.asInteger(); }
 inline double realOf(const Data& value) { return value.asBoolean() ? 1 : value.asReal(); }
 // Known text in which each byte is a character.

@@ -37,7 +37,7 @@ bool LooseBlocks::isPlaced(const TracedText& text) const {
 void LooseBlocks::add(const Data& value, config::Taken taken, SetAside& arms, Deployment& deployment) {
   for (const Data& item : value.items()) add(item, taken, arms, deployment);
   for (const auto& [key, member] : value.members()) {
-    if (member.is(Data::Kind::Text)) addText(key, member, taken, arms, deployment);
+    if (member.is(DataKind::Text)) addText(key, member, taken, arms, deployment);
     if (key != "annotations") add(member, taken, arms, deployment);
   }
 }

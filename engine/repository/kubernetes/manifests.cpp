@@ -44,7 +44,7 @@ class SetAside::Flattener {
 
   // Stops at the event that ends the arm.
   TracedText readArm(bool startsLine) {
-    using Kind = Output::Event::Kind;
+    using Kind = OutputEventKind;
     TracedText text;
     for (; next_ < events_.size() && events_[next_].kind != Kind::Arm && events_[next_].kind != Kind::Close;
          ++next_) {
@@ -57,19 +57,19 @@ class SetAside::Flattener {
 
  private:
   bool lineEndsNext() const {
-    if (next_ + 1 >= events_.size() || events_[next_ + 1].kind != Output::Event::Kind::Text) return true;
+    if (next_ + 1 >= events_.size() || events_[next_ + 1].kind != OutputEventKind::Text) return true;
     return trim(textBefore(events_[next_ + 1].text.str(), "\n")).empty();
   }
 
   TracedText readChoice(bool startsLine) {
     const Span tag = events_[next_].tag;
     shell::BranchArm turn{.choice = shell::newChoice(),
-                          .dormant = events_[next_].kind == Output::Event::Kind::Dormant};
+                          .dormant = events_[next_].kind == OutputEventKind::Dormant};
     std::vector<std::pair<Span, TracedText>> arms;
     do {
       const Span own = events_[next_++].tag;
       arms.emplace_back(own, readArm(startsLine));
-    } while (next_ < events_.size() && events_[next_].kind == Output::Event::Kind::Arm);
+    } while (next_ < events_.size() && events_[next_].kind == OutputEventKind::Arm);
 
     TracedText result;
     bool isWithinLine = false;

@@ -81,7 +81,7 @@ class PodReader {
   void addSource(const Data& volume, VolumeFiles& files) {
     const bool isSecret = volume.find("secret") != nullptr;
     const Data source = volume[isSecret ? "secret" : "configMap"];
-    if (!source.is(Data::Kind::Map)) {
+    if (!source.is(DataKind::Map)) {
       if (volume.find("name") != nullptr && volume.find("emptyDir") == nullptr &&
           volume.find("projected") == nullptr)
         files["*"] = unknownFile(volume["name"].variable());
@@ -89,7 +89,7 @@ class PodReader {
     }
     const Data contents =
         contentsOf(isSecret ? "Secret" : "ConfigMap", firstMember(source, {"secretName", "name"}).str());
-    if (contents.is(Data::Kind::Unknown)) files["*"] = unknownFile(source.variable());
+    if (contents.is(DataKind::Unknown)) files["*"] = unknownFile(source.variable());
     const Data::Items chosen = listAt(source, "items");
     for (const auto& [key, value] : contents.members()) {
       const shell::Chunks chunks = bundle_.arms.chunksOf(value.asText(), value.variable());
@@ -129,7 +129,7 @@ class PodReader {
       if (const Data* const from = entry.find("valueFrom")) {
         const Data reference = (*from)["configMapKeyRef"];
         value = contentsOf("ConfigMap", reference["name"].str())[reference["key"].str()];
-        if (!value.is(Data::Kind::Text)) value = Data::text(holeFor(from->variable()));
+        if (!value.is(DataKind::Text)) value = Data::text(holeFor(from->variable()));
       }
       variables = variables.with(entry["name"].str(), value.fromVariable(place));
     }

@@ -69,7 +69,7 @@ Hiera::Hiera(const Tree& tree, const std::string& folder, const std::string& con
   const Data& settings = tree.yaml(config);
   // An absolute folder is the server's copy of one in the repository.
   const auto dataFolder = [&](const Data& given) {
-    if (given.is(Data::Kind::Text) && !given.str().starts_with('/'))
+    if (given.is(DataKind::Text) && !given.str().starts_with('/'))
       return normalPath(joinPath(parentPath(config), given.str()));
     for (const std::string_view name :
          {fileName(given.str()), std::string_view("hieradata"), std::string_view("hiera")}) {
@@ -81,7 +81,7 @@ Hiera::Hiera(const Tree& tree, const std::string& folder, const std::string& con
     for (const std::string_view backend : {"eyaml", "yaml", "json"}) {
       const Data own = settings[cat(':', backend)];
       const Data extension = own[":extension"];
-      if (backend == "yaml" || own.is(Data::Kind::Map))
+      if (backend == "yaml" || own.is(DataKind::Map))
         addLevels(dataFolder(own[":datadir"]), *old,
                   cat('.', extension.str().empty() ? backend : extension.str()));
     }
@@ -114,7 +114,7 @@ Hiera::Hiera(const Tree& tree, const std::string& folder, const std::string& con
 
 void Hiera::addLevels(const std::string& datadir, const Data& paths, std::string_view extension) {
   for (const Data& path : erb::flattened({paths})) {
-    if (path.is(Data::Kind::Text)) levels_.push_back(joinPath(datadir, cat(path.str(), extension)));
+    if (path.is(DataKind::Text)) levels_.push_back(joinPath(datadir, cat(path.str(), extension)));
   }
 }
 
@@ -146,7 +146,7 @@ std::vector<Hiera::Hit> Hiera::find(const std::string& key, const Resolver& reso
     if (isForOneNode) continue;
     for (const std::string& file : filesLike(pattern)) {
       if (const Data* const value = tree_.yaml(file).find(key)) findings.push_back({*value, isOpen});
-      if (tree_.yaml(file).is(Data::Kind::Unknown) && tree_.mentions(file, key))
+      if (tree_.yaml(file).is(DataKind::Unknown) && tree_.mentions(file, key))
         findings.push_back({{}, isOpen});
     }
   }

@@ -44,8 +44,8 @@ void forEachPart(const RubySyntax& code, const std::function<void(const RubySynt
 
 std::optional<std::string> constantText(const RubySyntax& code) {
   const RubySyntax& text = code.form == RubyForm::String && code.parts.size() == 1 ? code.parts[0] : code;
-  return text.form == RubyForm::Value && text.value.is(Data::Kind::Text) ? std::optional(text.value.str())
-                                                                         : std::nullopt;
+  return text.form == RubyForm::Value && text.value.is(DataKind::Text) ? std::optional(text.value.str())
+                                                                       : std::nullopt;
 }
 
 std::string className(std::string_view written) {
@@ -129,15 +129,15 @@ void Library::addSite(const std::string& folder, std::vector<std::string> manife
   sites_.push_back(std::move(site));
 }
 
-const Result<RubySyntax>& Library::parsed(const std::string& file, Dialect dialect) {
+const Result<RubySyntax>& Library::parsed(const std::string& file, FileLanguage dialect) {
   if (const auto* const known = valueAt(parsed_, std::pair(file, dialect))) return *known;
   const auto parse = [&]() -> Result<RubySyntax> {
     const SourceFile* const source = tree_.open(file);
     if (source == nullptr) return Diagnostic{cat(file, " cannot be read")};
     const TracedText text = textOf(*source);
-    if (dialect == Dialect::Erb) return erb::parseTemplate(text, erb::Trim::Dash);
-    if (dialect == Dialect::Ruby) return erb::parseRuby({text});
-    return dialect == Dialect::Epp ? parseEpp(text) : parseManifest(text);
+    if (dialect == FileLanguage::Erb) return erb::parseTemplate(text, erb::Trim::Dash);
+    if (dialect == FileLanguage::Ruby) return erb::parseRuby({text});
+    return dialect == FileLanguage::Epp ? parseEpp(text) : parseManifest(text);
   };
   return parsed_.emplace(std::pair(file, dialect), parse()).first->second;
 }

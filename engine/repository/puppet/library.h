@@ -66,8 +66,8 @@ class Library {
   // The path for "MODULE/REST" within a module's folder `kind`, such as "templates".
   std::string pathOf(std::string_view name, std::string_view kind, const Site& site) const;
 
-  enum class Dialect : std::uint8_t { Manifest, Epp, Erb, Ruby };
-  const Result<RubySyntax>& parsed(const std::string& file, Dialect dialect = Dialect::Manifest);
+  enum class FileLanguage : std::uint8_t { Manifest, Epp, Erb, Ruby };
+  const Result<RubySyntax>& parsed(const std::string& file, FileLanguage dialect = FileLanguage::Manifest);
 
   // Whether declaring the class may install something of HTCondor's. Others need no evaluating.
   bool leadsToCondor(const Declared& declared, const Site& site);
@@ -80,7 +80,7 @@ class Library {
   const Tree& tree_;
   std::vector<Module> modules_;
   std::vector<Site> sites_;
-  std::map<std::pair<std::string, Dialect>, Result<RubySyntax>> parsed_;
+  std::map<std::pair<std::string, FileLanguage>, Result<RubySyntax>> parsed_;
   std::map<std::string, std::vector<Declared>> declared_;
   std::map<const RubySyntax*, bool> leadsToCondor_;
   std::set<const RubySyntax*> visited_;

@@ -67,8 +67,8 @@ Data PuppetScope::renderTemplates(const std::string& function, const Items& argu
     } else if (function == "file") {
       rendering.output.write(textOf(*file));
     } else {
-      renderCode(library.parsed(path, isEpp ? Library::Dialect::Epp : Library::Dialect::Erb), function,
-                 parameters, rendering.output);
+      renderCode(library.parsed(path, isEpp ? Library::FileLanguage::Epp : Library::FileLanguage::Erb),
+                 function, parameters, rendering.output);
     }
     if (function == "file") break;
   }
@@ -99,7 +99,7 @@ Data PuppetScope::callOwnFunction(const std::string& name, const Items& argument
   for (const std::string_view folder : {"lib/puppet/functions/", "lib/puppet/parser/functions/"}) {
     const std::string path = joinPath(holder->folder, cat(folder, join(words, "/"), ".rb"));
     if (!library.tree().hasFile(path)) continue;
-    const Result<RubySyntax>& code = library.parsed(path, Library::Dialect::Ruby);
+    const Result<RubySyntax>& code = library.parsed(path, Library::FileLanguage::Ruby);
     if (!code) return {};
     Output unused;
     RubyInScope ruby(*this, unused, effort_);

@@ -20,7 +20,7 @@ Data listOfTexts(const Arguments& texts) {
 }
 
 bool isAllOfArray(const WordPart& part) {
-  return part.kind == WordPart::Kind::Parameter && part.operation.empty() &&
+  return part.kind == WordPartKind::Parameter && part.operation.empty() &&
          (part.name == "@" || (!part.subscript.empty() && part.subscript[0].bare() == "@"));
 }
 
@@ -76,7 +76,7 @@ Data ShellSession::parameter(const WordPart& part) {
   Data value = valueOf(part.name);
   if (part.name == "@" || part.name == "*") return value;
   const std::string index = part.subscript.empty() ? "0" : expand(part.subscript.front()).str();
-  if (index == "@" || index == "*" || (index == "0" && !value.is(Data::Kind::List))) return value;
+  if (index == "@" || index == "*" || (index == "0" && !value.is(DataKind::List))) return value;
   const std::int64_t number = calculate(index).value_or(-1);
   if (number < 0 || static_cast<std::size_t>(number) >= value.items().size() || !value.isKnown())
     return Data::text(holeFor(part.span));
@@ -90,13 +90,13 @@ TracedText ShellSession::expand(const ShellWord& word) {
 }
 
 TracedText ShellSession::expand(const WordPart& part) {
-  if (!spend(part.text) || part.kind == WordPart::Kind::Opaque) return holeFor(part.span);
-  if (part.kind == WordPart::Kind::Literal) return part.text;
-  if (part.kind == WordPart::Kind::Arithmetic) {
+  if (!spend(part.text) || part.kind == WordPartKind::Opaque) return holeFor(part.span);
+  if (part.kind == WordPartKind::Literal) return part.text;
+  if (part.kind == WordPartKind::Arithmetic) {
     const std::optional<std::int64_t> number = calculate(expand(part.operands.front()).str());
     return number ? madeAt(cat(*number), part.span) : holeFor(part.span);
   }
-  if (part.kind == WordPart::Kind::Substitution) {
+  if (part.kind == WordPartKind::Substitution) {
     const TracedText text =
         files_.textOf(captured([&] { isolated([&] { return run(*part.command); }); }), route_);
     return printedAt(text.slice({0, text.str().find_last_not_of('\n') + 1}), part.span);
@@ -107,8 +107,8 @@ TracedText ShellSession::expand(const WordPart& part) {
   if (!spend(text)) return holeFor(part.span);
   const std::string_view operation =
       std::string_view(part.operation).substr(part.operation.starts_with(':') ? 1 : 0);
-  const bool isMissing = value.is(Data::Kind::Undefined) || (part.operation.starts_with(':') && text.empty());
-  if ((operation == "-" || operation == "=") && (isMissing || value.is(Data::Kind::Unknown))) {
+  const bool isMissing = value.is(DataKind::Undefined) || (part.operation.starts_with(':') && text.empty());
+  if ((operation == "-" || operation == "=") && (isMissing || value.is(DataKind::Unknown))) {
     TracedText fallback = expand(part.operands.front());
     // An empty default only keeps `set -u` quiet: the value is still the caller's.
     if (fallback.empty() && !isMissing) return holeFor(part.span);
@@ -121,7 +121,7 @@ TracedText ShellSession::expand(const WordPart& part) {
   if (operation == "?" && isMissing) return holeFor(part.span);
   if (operation == "length") {
     return value.isKnown()
-               ? madeAt(cat(value.is(Data::Kind::List) ? value.items().size() : text.size()), part.span)
+               ? madeAt(cat(value.is(DataKind::List) ? value.items().size() : text.size()), part.span)
                : holeFor(part.span);
   }
   const bool isEdited = operation.find_first_of("#%/^,") == 0;
@@ -172,7 +172,7 @@ void ShellSession::addFields(const ShellWord& word, Arguments& fields) {
   };
   for (const WordPart& part : word.parts) {
     if (const Data all = isAllOfArray(part) && part.quoted ? parameter(part) : Data();
-        all.is(Data::Kind::List)) {
+        all.is(DataKind::List)) {
       for (const Data& item : all.items()) {
         if (&item != all.items().data()) isOpen = false;
         if (spend(item.asText())) add(item.asText());
@@ -182,14 +182,14 @@ void ShellSession::addFields(const ShellWord& word, Arguments& fields) {
     const TracedText text = expand(part);
     const std::string& chars = text.str();
     hasPattern = hasPattern || (!part.quoted && chars.find_first_of("*?") != std::string::npos);
-    if (part.quoted || part.kind == WordPart::Kind::Literal) {
+    if (part.quoted || part.kind == WordPartKind::Literal) {
       hasBraces = hasBraces || (!part.quoted && hasText(chars, "{"));
       add(text);
       continue;
     }
     const Data separators = valueOf("IFS");
     const std::string stops =
-        separators.is(Data::Kind::Text) && separators.isKnown() ? separators.str() : " \t\n";
+        separators.is(DataKind::Text) && separators.isKnown() ? separators.str() : " \t\n";
     for (std::size_t begin = 0; begin < chars.size() && spend();) {
       const std::size_t end = std::min(chars.find_first_of(stops, begin), chars.size());
       if (end > begin) add(text.slice({begin, end}));
@@ -251,7 +251,7 @@ void ShellSession::assign(const ShellAssignment& assignment) {
     return;
   }
   Arguments items = mapEach(before.items(), &Data::asText);
-  if (before.is(Data::Kind::Text)) items.push_back(before.asText());
+  if (before.is(DataKind::Text)) items.push_back(before.asText());
   for (const ShellWord& word : assignment.values) addFields(word, items);
   if (spend(items.size())) assign(name, listOfTexts(items));
 }

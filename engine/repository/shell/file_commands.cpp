@@ -282,7 +282,7 @@ void ShellSession::printJinja(const Chunks& source, const Span& span) {
   BranchPath route = route_;
   for (const Output::Event& event : out.events()) {
     follow(event, route, route_.size());
-    if (event.kind == Output::Event::Kind::Text)
+    if (event.kind == OutputEventKind::Text)
       print({{.source = source.front().source, .text = event.text, .span = span, .route = route}});
   }
 }

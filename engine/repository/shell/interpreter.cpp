@@ -157,7 +157,7 @@ Chunks ShellSession::captured(const std::function<void()>& work) {
 }
 
 CommandStatus ShellSession::run(const ShellCommand& command) {
-  using Kind = Redirection::Kind;
+  using Kind = RedirectionKind;
   if (depth_ >= kMaxNesting) spend(kMaxRenderSteps);
   if (!spend()) return CommandStatus::Unknown;
   ++depth_;
@@ -191,7 +191,7 @@ CommandStatus ShellSession::run(const ShellCommand& command) {
 }
 
 CommandStatus ShellSession::runBare(const ShellCommand& command) {
-  using Kind = ShellCommand::Kind;
+  using Kind = ShellCommandKind;
   switch (command.kind) {
     case Kind::Simple: return runSimple(command);
     case Kind::List: return runList(command, 0);
@@ -345,7 +345,7 @@ void ShellSession::describe(Deployment& deployment) const {
   }
   addAll(deployment.unseen, unseen_);
   for (const auto& [name, variable] : daemonVariables_ ? *daemonVariables_ : variables_) {
-    if (!variable.exported || !variable.value.is(Data::Kind::Text)) continue;
+    if (!variable.exported || !variable.value.is(DataKind::Text)) continue;
     const bool isWritten = variable.name.text() == name;
     deployment.environment.push_back(
         {isWritten ? TracedText::written(name, variable.name) : madeAt(name, variable.name),

@@ -105,7 +105,7 @@ bool liesWithin(const BranchPath& route, const BranchPath& outer) {
 }
 
 void follow(const Output::Event& event, BranchPath& route, std::size_t kept) {
-  using Kind = Output::Event::Kind;
+  using Kind = OutputEventKind;
   if (event.kind == Kind::Choice || event.kind == Kind::Dormant) {
     route.push_back({.choice = newChoice(), .dormant = event.kind == Kind::Dormant, .tag = event.tag});
   } else if (route.size() > kept && event.kind == Kind::Arm) {

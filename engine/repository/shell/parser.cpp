@@ -9,7 +9,7 @@
 namespace condor_policy::repository::shell {
 namespace {
 
-using CommandKind = ShellCommand::Kind;
+using CommandKind = ShellCommandKind;
 
 bool endsAList(std::string_view word) { return isWordOf(word, "then elif else fi do done esac }"); }
 
@@ -204,7 +204,7 @@ ShellCommand ScriptScanner::readFor() {
     for (skipBlanks(); !atEnd() && kWordEnds.find(peek()) == std::string_view::npos; skipBlanks())
       loop.words.push_back(readWord());
   } else {
-    loop.words.push_back({{{.kind = WordPart::Kind::Opaque, .span = spanFrom(begin)}}});
+    loop.words.push_back({{{.kind = WordPartKind::Opaque, .span = spanFrom(begin)}}});
   }
   take(";");
   loop.children.push_back(readLoopBody());
@@ -283,7 +283,7 @@ bool ScriptScanner::readAssignment(ShellCommand& command) {
 }
 
 bool ScriptScanner::readRedirection(ShellCommand& command) {
-  using Kind = Redirection::Kind;
+  using Kind = RedirectionKind;
   const std::size_t begin = at_;
   const char stream = isDigit(peek()) || sees("&>") ? text_[at_++] : '\0';
   if (error_ || (peek() != '<' && peek() != '>') || peek(1) == '(') {

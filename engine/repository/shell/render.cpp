@@ -69,10 +69,10 @@ void fillIn(const TracedText& source, std::string_view signs, const VariableLook
     const std::string_view modifier = found->modifier.of(text);
     const std::size_t colon = modifier.starts_with(':') ? 1 : 0;
     const char sign = modifier.size() > colon ? modifier[colon] : '?';
-    const bool isMissing = value->is(Data::Kind::Undefined) || (colon == 1 && printed.empty());
+    const bool isMissing = value->is(DataKind::Undefined) || (colon == 1 && printed.empty());
     const bool hasDefault = sign == '-' || sign == '=';
     const config::Range operand{found->modifier.begin + colon + 1, found->modifier.end};
-    if (hasDefault ? isMissing || (value->is(Data::Kind::Unknown) && operand.begin < operand.end)
+    if (hasDefault ? isMissing || (value->is(DataKind::Unknown) && operand.begin < operand.end)
                    : sign == '+' && !isMissing && !printed.hasHole()) {
       fillIn(source.slice(operand), signs, lookUp, out);
     } else if (hasDefault || (sign == '?' && (!isMissing || modifier.empty()))) {
@@ -93,9 +93,9 @@ VariableLookUp givenOrUnknown(const Data& variables) {
 }  // namespace
 
 TracedText asShellText(const Data& value, const Span& place) {
-  if (value.is(Data::Kind::Undefined)) return {};
-  if (value.is(Data::Kind::Text)) return value.asText();
-  if (value.is(Data::Kind::List))
+  if (value.is(DataKind::Undefined)) return {};
+  if (value.is(DataKind::Text)) return value.asText();
+  if (value.is(DataKind::List))
     return joinTexts(mapEach(value.items(), [&place](const Data& item) { return asShellText(item, place); }),
                      " ");
   const std::optional<std::string> plain = plainText(value);

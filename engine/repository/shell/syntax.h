@@ -24,9 +24,10 @@ struct ShellWord {
   std::string_view bare() const;
 };
 
+enum class WordPartKind : std::uint8_t { Literal, Parameter, Substitution, Arithmetic, Opaque };
+
 struct WordPart {
-  enum class Kind : std::uint8_t { Literal, Parameter, Substitution, Arithmetic, Opaque };
-  Kind kind = Kind::Literal;
+  WordPartKind kind = WordPartKind::Literal;
   bool quoted = false;
   TracedText text = {};
   Span span = {};
@@ -38,9 +39,10 @@ struct WordPart {
   std::shared_ptr<const ShellCommand> command = {};
 };
 
+enum class RedirectionKind : std::uint8_t { Write, Append, Discard, Read, Text, Line };
+
 struct Redirection {
-  enum class Kind : std::uint8_t { Write, Append, Discard, Read, Text, Line };
-  Kind kind = Kind::Write;
+  RedirectionKind kind = RedirectionKind::Write;
   // A here-document is filled in once its line has ended.
   std::shared_ptr<ShellWord> word;
 };
@@ -54,21 +56,22 @@ struct ShellAssignment {
   bool isElement = false;
 };
 
+enum class ShellCommandKind : std::uint8_t {
+  Simple,
+  List,
+  Chain,  // Of && and ||.
+  Pipeline,
+  Subshell,
+  If,    // Children: condition, body, condition, body, ..., and perhaps the `else`.
+  Case,  // Children: lists whose words are their patterns.
+  For,   // Words: the variable, and then the items.
+  While,
+  Function,
+  Test,  // [[ ]]
+};
+
 struct ShellCommand {
-  enum class Kind : std::uint8_t {
-    Simple,
-    List,
-    Chain,  // Of && and ||.
-    Pipeline,
-    Subshell,
-    If,    // Children: condition, body, condition, body, ..., and perhaps the `else`.
-    Case,  // Children: lists whose words are their patterns.
-    For,   // Words: the variable, and then the items.
-    While,
-    Function,
-    Test,  // [[ ]]
-  };
-  Kind kind = Kind::List;
+  ShellCommandKind kind = ShellCommandKind::List;
   Span span = {};
   std::vector<ShellWord> words = {};
   // Also those given to export, local, declare and readonly.

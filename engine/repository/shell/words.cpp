@@ -9,12 +9,12 @@
 namespace condor_policy::repository::shell {
 
 std::string_view ShellWord::bare() const {
-  const bool isBare = parts.size() == 1 && parts[0].kind == WordPart::Kind::Literal && !parts[0].quoted;
+  const bool isBare = parts.size() == 1 && parts[0].kind == WordPartKind::Literal && !parts[0].quoted;
   return isBare ? std::string_view(parts[0].text.str()) : std::string_view();
 }
 
 void ScriptScanner::addLiteral(ShellWord& word, std::size_t length, bool quoted) {
-  if (word.parts.empty() || word.parts.back().kind != WordPart::Kind::Literal ||
+  if (word.parts.empty() || word.parts.back().kind != WordPartKind::Literal ||
       word.parts.back().quoted != quoted)
     word.parts.push_back({.quoted = quoted});
   const std::size_t end = std::min(at_ + length, text_.size());
@@ -31,7 +31,7 @@ ShellWord ScriptScanner::readWord(std::string_view stops, bool inQuotes) {
     const bool isPatternList = peek() == '(' && at_ > begin && hasText("?*+@!", text_.substr(at_ - 1, 1));
     if (stops == kWordEnds && (isProcess || isPatternList)) {
       skipBrackets();
-      word.parts.push_back({.kind = WordPart::Kind::Opaque, .span = spanFrom(begin)});
+      word.parts.push_back({.kind = WordPartKind::Opaque, .span = spanFrom(begin)});
     } else if (stops.find(peek()) != std::string_view::npos) {
       break;
     } else if (take("\\\n")) {
@@ -71,7 +71,7 @@ ShellWord ScriptScanner::readDocument() {
   ShellWord word{.parts = {}, .span = source_.span()};
   readQuoted(word, '\0');
   // The shell would give up on it.
-  if (error_) word.parts.push_back({.kind = WordPart::Kind::Opaque, .quoted = true, .span = word.span});
+  if (error_) word.parts.push_back({.kind = WordPartKind::Opaque, .quoted = true, .span = word.span});
   return word;
 }
 
@@ -92,21 +92,21 @@ void ScriptScanner::readQuoted(ShellWord& word, char end) {
 void ScriptScanner::readExpansion(ShellWord& word, bool quoted) {
   if (!expands_) return addLiteral(word, 1, quoted);
   const std::size_t begin = at_;
-  WordPart part{.kind = WordPart::Kind::Parameter, .quoted = quoted};
+  WordPart part{.kind = WordPartKind::Parameter, .quoted = quoted};
   if (++depth_ > kMaxNesting) {
     fail(cat("this is nested past the limit of ", kMaxNesting, " levels"));
   } else if (take("`")) {
-    part.kind = WordPart::Kind::Opaque;
+    part.kind = WordPartKind::Opaque;
     while (!atEnd() && peek() != '`') at_ = std::min(at_ + (peek() == '\\' ? 2 : 1), text_.size());
     if (!take("`")) fail("a quote is not closed");
   } else if (sees("$((")) {
     ++at_;
     skipBrackets();
-    part.kind = WordPart::Kind::Arithmetic;
+    part.kind = WordPartKind::Arithmetic;
     const TracedText inner = source_.slice({begin + 1, at_});
     part.operands.push_back(ScriptScanner(inner, depth_).readDocument());
   } else if (take("$(")) {
-    part.kind = WordPart::Kind::Substitution;
+    part.kind = WordPartKind::Substitution;
     part.command = std::make_shared<const ShellCommand>(readList());
     if (!take(")")) fail("a bracket is not closed");
   } else if (take("${")) {
@@ -117,12 +117,12 @@ void ScriptScanner::readExpansion(ShellWord& word, bool quoted) {
     part.name = peek(1);
     at_ += 2;
   } else {
-    part.kind = WordPart::Kind::Literal;
+    part.kind = WordPartKind::Literal;
     addLiteral(word, 1, quoted);
   }
   --depth_;
   part.span = spanFrom(begin);
-  if (part.kind != WordPart::Kind::Literal) word.parts.push_back(std::move(part));
+  if (part.kind != WordPartKind::Literal) word.parts.push_back(std::move(part));
 }
 
 void ScriptScanner::readBraces(WordPart& part) {
@@ -148,7 +148,7 @@ void ScriptScanner::readBraces(WordPart& part) {
   }
   if (!take("}")) fail("a brace is not closed");
   if (part.name.empty() || (part.operation.empty() && !part.operands[0].parts.empty()))
-    part.kind = WordPart::Kind::Opaque;
+    part.kind = WordPartKind::Opaque;
   if (isLength) part.operation = "length";
 }
 

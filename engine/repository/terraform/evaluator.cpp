@@ -13,8 +13,8 @@ namespace {
 
 Data itemOf(const Data& owner, const Data& key) {
   const std::optional<std::int64_t> index =
-      owner.is(Data::Kind::List) ? parseInteger(asString(key).str()) : std::nullopt;
-  if (owner.is(Data::Kind::List) ? !index || *index < 0 : !owner.is(Data::Kind::Map)) return {};
+      owner.is(DataKind::List) ? parseInteger(asString(key).str()) : std::nullopt;
+  if (owner.is(DataKind::List) ? !index || *index < 0 : !owner.is(DataKind::Map)) return {};
   return jinja::memberOf(owner, index ? Data::integer(*index) : key);
 }
 

@@ -12,8 +12,8 @@ namespace {
 
 // Terraform has one kind of number, and converts text to it.
 Data asNumber(const Data& value) {
-  const std::optional<double> real = value.is(Data::Kind::Real) ? value.asReal() : parseReal(value.str());
-  if (!real || !std::isfinite(*real)) return value.is(Data::Kind::Integer) ? value : Data();
+  const std::optional<double> real = value.is(DataKind::Real) ? value.asReal() : parseReal(value.str());
+  if (!real || !std::isfinite(*real)) return value.is(DataKind::Integer) ? value : Data();
   return *real == std::floor(*real) ? jinja::truncated(*real) : Data::real(*real);
 }
 
@@ -33,13 +33,13 @@ Data applyOperator(const std::string& sign, const Data& left, const Data& right)
 
 Data asStrings(const Data& list) {
   const auto convert = [&list](const Data& item) { return Data::text(asString(derivedFrom(item, list))); };
-  return list.is(Data::Kind::List) ? withEachPart(list, convert) : Data();
+  return list.is(DataKind::List) ? withEachPart(list, convert) : Data();
 }
 
 Data firstUsable(const std::string& name, const Data::Items& arguments) {
   for (const Data& value : arguments) {
-    const bool isEmpty = value.is(Data::Kind::Null) || (value.is(Data::Kind::Text) && value.str().empty());
-    if (!(name == "try" ? value.is(Data::Kind::Undefined) : isEmpty)) return value;
+    const bool isEmpty = value.is(DataKind::Null) || (value.is(DataKind::Text) && value.str().empty());
+    if (!(name == "try" ? value.is(DataKind::Undefined) : isEmpty)) return value;
   }
   return {};
 }
@@ -57,7 +57,7 @@ std::optional<Data> applyConversion(const std::string& name, const Data& value) 
     if (!number.isKnown()) return Data();
     return jinja::truncated(name == "floor" ? std::floor(number.asReal()) : std::ceil(number.asReal()));
   }
-  if (name == "chomp" && value.is(Data::Kind::Text))
+  if (name == "chomp" && value.is(DataKind::Text))
     return Data::text(value.asText().slice({0, value.str().find_last_not_of("\r\n") + 1}));
   return std::nullopt;
 }
@@ -91,10 +91,10 @@ Data applyPure(const std::string& name, const Data::Items& arguments, jinja::Jin
     return filtered("sort", name == "sort" ? first : filtered("unique", first, {Data::boolean(true)}),
                     {Data::boolean(false), Data::boolean(true)});
   if (name == "keys" || name == "values")
-    return first.is(Data::Kind::Map) ? filtered('.' + name, Data::map(sortedMembers(first))) : Data();
+    return first.is(DataKind::Map) ? filtered('.' + name, Data::map(sortedMembers(first))) : Data();
   if (name == "format") {
     Data::Items values = rest;
-    for (Data& value : values) value = value.is(Data::Kind::Boolean) ? Data::text(asString(value)) : value;
+    for (Data& value : values) value = value.is(DataKind::Boolean) ? Data::text(asString(value)) : value;
     return filtered("format", first, values);
   }
   // Between slashes, it is a regular expression.
@@ -113,15 +113,15 @@ Data applyPure(const std::string& name, const Data::Items& arguments, jinja::Jin
 }  // namespace
 
 TracedText asString(const Data& value) {
-  if (value.is(Data::Kind::Text)) return jinja::printed(value);
+  if (value.is(DataKind::Text)) return jinja::printed(value);
   const bool isScalar = jinja::isNumeric(value);
-  const std::string text = value.is(Data::Kind::Real) ? formatNumber(value.asReal())
-                                                      : jinja::spelt(isScalar ? value : Data(), true);
+  const std::string text =
+      value.is(DataKind::Real) ? formatNumber(value.asReal()) : jinja::spelt(isScalar ? value : Data(), true);
   return jinja::printed(Data::text(text).fromVariable(value.variable()));
 }
 
 Truth asCondition(const Data& value) {
-  if (value.is(Data::Kind::Boolean)) return value.asBoolean();
+  if (value.is(DataKind::Boolean)) return value.asBoolean();
   return value.str() == "true" || value.str() == "false" ? Truth(value.str() == "true") : std::nullopt;
 }
 

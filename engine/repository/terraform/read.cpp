@@ -120,8 +120,8 @@ class ModuleInstance : public HclEvaluator {
     if (kind == "path") return Data::text(".");
     if (kind == "data" && names[1] == "template_file" && names.size() < 4) return std::nullopt;
     for (const Data* const values : {&run_.given, &std::as_const(inputs_)}) {
-      if (kind == "var" && (values->find(names[1]) != nullptr || inputs_.is(Data::Kind::Unknown)) &&
-          !(*values)[names[1]].is(Data::Kind::Undefined))
+      if (kind == "var" && (values->find(names[1]) != nullptr || inputs_.is(DataKind::Unknown)) &&
+          !(*values)[names[1]].is(DataKind::Undefined))
         return (*values)[names[1]];
     }
     budget_.spend(run_.modules.at(folder_).size() / 16);
@@ -213,7 +213,7 @@ class ModuleInstance : public HclEvaluator {
       cloud_init::addFile(holeFor({}), text, span, marks_, deployment);
       return notePlaced(deployment);
     }
-    for (const Data& item : value.is(Data::Kind::Text) ? marks_.decode(text) : value.items())
+    for (const Data& item : value.is(DataKind::Text) ? marks_.decode(text) : value.items())
       readValue(item, span, deployment, depth + 1);
     for (const auto& member : value.members()) readValue(member.second, span, deployment, depth + 1);
   }
@@ -290,7 +290,7 @@ void parseModules(TerraformRun& run) {
 Data withVariableFile(const Data& inputs, TerraformRun& run, const std::string& path) {
   const Result<HclBlock> parsed = parseFile(run.tree, path);
   // What cannot be read may set any variable.
-  if (!parsed || inputs.is(Data::Kind::Unknown)) return {};
+  if (!parsed || inputs.is(DataKind::Unknown)) return {};
   Data::Members members = inputs.members();
   HclEvaluator evaluator(run.marks, run.budget);
   for (const HclAttribute& each : parsed->attributes)
@@ -302,7 +302,7 @@ Data withVariableFile(const Data& inputs, TerraformRun& run, const std::string& 
 void readRootModule(TerraformRun& run, const std::string& folder) {
   Data inputs = withVariableFile(Data::map({}), run, normalPath(joinPath(folder, "terraform.tfvars")));
   const Data& json = run.tree.yaml(normalPath(joinPath(folder, "terraform.tfvars.json")));
-  if (inputs.is(Data::Kind::Map)) inputs = inputs.mergedWith(json, false);
+  if (inputs.is(DataKind::Map)) inputs = inputs.mergedWith(json, false);
   std::vector<std::string> alternatives;
   for (const std::string& path : run.tree.under(folder)) {
     if (!path.ends_with(".tfvars") || fileName(path) == "terraform.tfvars") continue;
