@@ -12,8 +12,6 @@
 namespace condor_policy::classad {
 namespace {
 
-using MatchOutcome = PatternOutcome;
-
 constexpr Releases kReplaceFunctions = {{8, 9, 1}};
 
 std::string_view optionsAt(const std::vector<Value>& given, std::size_t at) {
@@ -58,8 +56,8 @@ Value callRegexp(Call& call) {
     return call.chargeForMatch(recent.work) ? Value::boolean(*recent.isFound) : Value::error();
 
   const PatternMatch match = call.match(*patternOf(call, given[0], options), subject);
-  if (match.outcome == MatchOutcome::Failed) return Value::error();
-  const bool isFound = match.outcome == MatchOutcome::Found;
+  if (match.outcome == PatternOutcome::Failed) return Value::error();
+  const bool isFound = match.outcome == PatternOutcome::Found;
   if (pattern.size() + subject.size() + options.size() <= RecentMatch::kLongest)
     recent = {std::string(pattern), std::string(options), std::string(subject), match.work, isFound};
   return Value::boolean(isFound);
@@ -80,7 +78,7 @@ Value callRegexpMember(Call& call) {
     } else if (!isString(subject)) {
       return call.evaluator().recover(Value::error());
     } else if (!pattern->problem() &&
-               call.match(*pattern, subject.asString()).outcome == MatchOutcome::Found) {
+               call.match(*pattern, subject.asString()).outcome == PatternOutcome::Found) {
       return Value::boolean(true);
     }
   }
@@ -97,7 +95,7 @@ Value callStringListRegexpMember(Call& call) {
       splitTrimmed(given[1].asString(), given.size() > 2 ? given[2].asString() : ", ");
   if (items.empty()) return call.because(Value::undefined(), "the list is empty");
   for (const std::string_view item : items) {
-    if (call.match(*pattern, item).outcome == MatchOutcome::Found) return Value::boolean(true);
+    if (call.match(*pattern, item).outcome == PatternOutcome::Found) return Value::boolean(true);
   }
   return Value::boolean(false);
 }
@@ -139,8 +137,8 @@ Value callSubstitute(Call& call) {
   bool afterEmptyMatch = false;
   do {
     const PatternMatch match = call.match(*pattern, subject, at, afterEmptyMatch);
-    if (match.outcome == MatchOutcome::Failed) return Value::error();
-    if (match.outcome == MatchOutcome::NotFound) {
+    if (match.outcome == PatternOutcome::Failed) return Value::error();
+    if (match.outcome == PatternOutcome::NotFound) {
       if (!afterEmptyMatch) break;
       if (at == subject.size())
         return call.fail("the pattern matches the empty text at the end, and HTCondor fails");

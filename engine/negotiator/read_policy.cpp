@@ -155,6 +155,7 @@ QuotaPolicy readQuotas(PolicyKnobs& knobs) {
   }
 
   quotas.sortExpr = knobs.expr("GROUP_SORT_EXPR");
+  // This notes it if it is not known.
   knobs.needed("GROUP_SORT_EXPR");
   quotas.oversubscribe = knobs.boolean("NEGOTIATOR_ALLOW_QUOTA_OVERSUBSCRIPTION", false);
   quotas.strict = knobs.boolean("NEGOTIATOR_STRICT_ENFORCE_QUOTA", true);

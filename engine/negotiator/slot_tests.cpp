@@ -50,8 +50,8 @@ void addOfferTests(const Policy& policy, SlotTests& tests) {
   if (policy.pslotPreemption)
     tests.standsAlone = negation(countsAsTrue("MY.DynamicSlot && MY.PslotRollupInformation"));
   if (!policy.considerPreemption) {
-    tests.preemptible = {parseBuiltIn(
-        R"(MY.State =!= "Claimed" && MY.State =!= "Preempting" || MY.PartitionableSlot =?= true)")};
+    tests.preemptible = parseBuiltIn(
+        R"(MY.State =!= "Claimed" && MY.State =!= "Preempting" || MY.PartitionableSlot =?= true)");
   } else if (!policy.earlyPreemption) {
     tests.retired = negation(isExactlyTrue("MY.RetirementTimeRemaining >= 1"));
   }
@@ -63,10 +63,10 @@ void addPreemptionTests(const Policy& policy, SlotTests& tests) {
   tests.claimed = policy.considerPreemption ? isExactlyTrue(hasName) : constant(false);
   tests.rankPrefers = isExactlyTrue("MY.Rank > MY.CurrentRank");
   tests.rankAllows = isExactlyTrue("MY.Rank >= MY.CurrentRank");
-  tests.rival = {
+  tests.rival =
       policy.comparesPriorities()
           ? isExactlyTrue("MY.RemoteUserPrio >= TARGET.SubmitterUserPrio + 0.5")
-          : Expr::binary(Op::IsNot, holder, Expr::attribute(kSubmitterAttribute, classad::Scope::Target))};
+          : Expr::binary(Op::IsNot, holder, Expr::attribute(kSubmitterAttribute, classad::Scope::Target));
   const Expr& requirements = policy.preemptionRequirements;
   tests.preemptionRequirements = requirements ? isExactlyTrue(requirements) : constant(true);
   const std::vector<Expr> terms =
@@ -81,8 +81,8 @@ void addCombinedTests(SlotTests& tests) {
                               tests.jobAccepts, tests.slotAccepts});
   tests.idleMatch = allOf({matches, negation(tests.claimed)});
   tests.rankPreemption = allOf({matches, tests.claimed, tests.rankPrefers});
-  tests.priorityPreemption = {allOf({matches, tests.claimed, negation(tests.rankPrefers), tests.rival,
-                                     tests.preemptionRequirements, tests.rankAllows})};
+  tests.priorityPreemption = allOf({matches, tests.claimed, negation(tests.rankPrefers), tests.rival,
+                                    tests.preemptionRequirements, tests.rankAllows});
 }
 
 NamedKey knobKey(std::string_view name, const Expr& knob) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/facts/knobs.h"
 #include "engine/pool/roles.h"
 #include "engine/source/collections.h"
 
@@ -43,8 +44,9 @@ const Knob& Daemon::knob(std::string_view name) const {
   const config::Config& files = config();
   const std::lock_guard lock(mutex_);
   if (const Knob* const known = valueAt(knobs_, name)) return *known;
-  return knobs_.try_emplace(std::string(name), std::string(name), files.expand(name), version())
-      .first->second;
+  // All spellings share it, so its name must not depend on which thread asks first.
+  const std::string spelt(facts::spellingOfKnob(name));
+  return knobs_.try_emplace(spelt, spelt, files.expand(name), version()).first->second;
 }
 
 Result<std::shared_ptr<const Host>> Host::load(const HostLayout& layout, const Layout& pool,

@@ -91,6 +91,7 @@ class Host {
   bool statesItsDaemons() const { return statesItsDaemons_; }
 
  private:
+  // In roles.cpp.
   void findDaemons();
 
   HostLayout layout_;

@@ -19,6 +19,12 @@ TEST_CASE("each daemon has its own view of a host's files") {
   CHECK(negotiators[1]->knob("NEGOTIATOR_INTERVAL").origin() == "cm.conf:5");
 }
 
+TEST_CASE("a knob has HTCondor's spelling, however it is first asked for") {
+  const Pool pool = Pool::fromTexts({{"host", "use ROLE : Execute\nRank = 1\n"}});
+  CHECK(pool.hosts().front()->knob("rank").name() == "RANK");
+  CHECK(pool.hosts().front()->knob("MySwitch").name() == "MySwitch");
+}
+
 TEST_CASE("a knob is known only from a host that runs its reader") {
   const Pool pool = Pool::fromTexts({{"ap", "use ROLE : Submit\nPREEMPTION_REQUIREMENTS = True\n"}});
   const Daemon& negotiator = pool.daemonOrDefaults(DaemonKind::Negotiator);

@@ -145,5 +145,17 @@ TEST_CASE("a machine may change between a match and the start, but a start is no
   CHECK(outcome(start, {"can-start", "--job", "true"}) == "refused");
 }
 
+TEST_CASE("with NO_JOB_NETWORKING, only a job that wants no network starts") {
+  const std::string config = "NO_JOB_NETWORKING = true";
+  CHECK(outcome(config, {"can-start", "--job", "RequestCpus == 1"}) == "refused");
+  CHECK(outcome(config, {"can-start", "--job", "WantJobNetworking =?= false"}) == "holds");
+  CHECK(outcome(config, {"never-starts", "--job", "WantJobNetworking =?= true"}) == "holds");
+}
+
+TEST_CASE("the schedd offers no job for which START_VANILLA_UNIVERSE is false with no slot") {
+  CHECK(outcome("START_VANILLA_UNIVERSE = (SLOT.Cpus ?: 0) > 0",
+                {"can-start", "--job", "RequestCpus == 1"}) == "refused");
+}
+
 }  // namespace
 }  // namespace condor_policy::prove

@@ -13,11 +13,13 @@ using Action = schedd::PeriodicDecision::Action;
 
 // The attribute of a job with these traits, once it is in the queue. Empty if that is not certain.
 classad::Expr givenTo(const classad::Ad& traits, const schedd::SubmitHost& host, std::string_view attribute) {
-  const classad::Ad job =
-      classad::AdBuilder(schedd::plainJob({.schedd = &host.schedd(), .now = solve::kOrdinaryTime}))
-          .setAll(traits)
-          .build();
-  const schedd::Arrival arrival = host.receive(job, solve::kOrdinaryTime);
+  classad::AdBuilder job(schedd::plainJob({.schedd = &host.schedd(), .now = solve::kOrdinaryTime}));
+  for (const std::string_view name : traits.names()) {
+    // The transforms run before any start.
+    if (facts::jobLifeOf(name, host.schedd().version()) != facts::JobLife::WrittenAtStart)
+      job.set(name, traits.find(name));
+  }
+  const schedd::Arrival arrival = host.receive(job.build(), solve::kOrdinaryTime);
   const classad::Expr given = arrival.queued.find(attribute);
   return arrival.isAccepted() == config::Taken::Yes && given && !given.hasUnknown() ? given : classad::Expr();
 }

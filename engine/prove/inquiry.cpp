@@ -79,6 +79,7 @@ void Inquiry::addKinds(const pool::Daemon& startd, std::vector<std::string>& fin
   doubtDaemonConfig(*this, startd);
   for (const char* list : {"STARTD_ATTRS", "STARTD_JOB_ATTRS", "STARTD_SLOT_ATTRS", "STARTD_LATCH_EXPRS"})
     consultSetting(startd.knob(list));
+  consultSetting(startd.host().viewAs("STARTER").knob("NO_JOB_NETWORKING"));
   SlotKinds own = slotKindsOf(startd, MachineSizes::Any);
   if (own.isStandIn) own.kinds.clear();
   for (Note& note : own.doubts) doubt(std::move(note));

@@ -166,6 +166,13 @@ Equivalence compareAlone(std::string_view knob, const facts::PolicyName& name, c
       result = compareTerms(question, policy, {was, 0, target}, {is, 0, target});
     }
   }
+  if (result.isSame() && isGate && !classad::sameExpression(earlier.expr(), later.expr())) {
+    solve::Question alone{question.options};
+    alone.add(solve::anyJob());
+    result = compareTerms(alone, policy, {schedd::vanillaGateWithNoSlot(before), 0},
+                          {schedd::vanillaGateWithNoSlot(after), 0});
+    if (result.differs()) result.example += ", in the test with no SLOT that comes before a job is offered";
+  }
   if (!result.isSame()) return result;
   if (classad::unparse(was) != classad::unparse(is)) {
     const bool isQuoted = policy.name == "SYSTEM_PERIODIC_HOLD*" && !after.knob(cat(knob, "_REASON")).isSet();

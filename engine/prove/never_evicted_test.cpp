@@ -108,6 +108,10 @@ TEST_CASE("the policy may be replaced from outside its own lines") {
   CHECK(eviction("STARTD_JOB_ATTRS = Rank").starts_with("unknown: a running job's Rank"));
 }
 
+TEST_CASE("a slot's time in an activity is never negative") {
+  CHECK(eviction("PREEMPT = TotalTimeClaimedSuspended < 0") == "holds");
+}
+
 TEST_CASE("a periodic expression that comes to NaN is true") {
   CHECK(eviction("SYSTEM_PERIODIC_HOLD = 0.0 / 0.0") == "system-hold");
   CHECK(eviction("SYSTEM_PERIODIC_HOLD = RemoteUserCpu / RemoteSysCpu", {"--job", "RemoteUserCpu == 0"}) !=

@@ -28,7 +28,7 @@ void requireScheddWilling(Inquiry& inquiry, Scenario& scenario, AdId job, AdId s
   for (const SubmitGates& host : inquiry.queues().gates()) {
     std::vector<solve::Condition> all;
     for (const Gate& gate : host.gates) {
-      if (gate.isOfSubmit) continue;
+      if (gate.mayBeAvoided) continue;
       inquiry.consult(*gate.knob);
       all.push_back(passesGate(scenario, gate, job, slot));
     }

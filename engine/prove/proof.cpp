@@ -1,12 +1,14 @@
 #include "engine/prove/proof.h"
 
-#include <array>
-
 namespace condor_policy::prove {
 
 std::string_view verdictName(Verdict verdict) {
-  constexpr std::array kNames = {"holds", "fails", "unknown"};
-  return kNames.at(static_cast<std::size_t>(verdict));
+  switch (verdict) {
+    case Verdict::Holds: return "holds";
+    case Verdict::Fails: return "fails";
+    case Verdict::Unknown: break;
+  }
+  return "unknown";
 }
 
 std::string_view causeName(Cause cause) {

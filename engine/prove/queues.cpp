@@ -62,8 +62,12 @@ std::vector<Gate> gatesOf(const pool::Daemon& schedd) {
   if (const pool::Knob& all = submit.knob("APPEND_REQUIREMENTS"); all.isSet())
     gates.push_back({all.expr(), &submit, &all, vanilla.isSet() ? "MY.JobUniverse != 5" : "", true});
   addPlatformGates(submit, gates);
-  if (const classad::Expr test = schedd::vanillaGate(schedd); test && !test.hasUnknown())
-    gates.push_back({test, &schedd, &schedd.knob("START_VANILLA_UNIVERSE"), "MY.JobUniverse != 11"});
+  if (const classad::Expr test = schedd::vanillaGate(schedd); test && !test.hasUnknown()) {
+    const pool::Knob& knob = schedd.knob("START_VANILLA_UNIVERSE");
+    gates.push_back({test, &schedd, &knob, "MY.JobUniverse != 11"});
+    gates.push_back({schedd::vanillaGateWithNoSlot(schedd), &schedd, &knob, "MY.JobUniverse != 11", true,
+                     ", which is false before there is a SLOT"});
+  }
   const classad::Expr never = classad::Expr::literal(classad::Value::boolean(false));
   if (const pool::Knob& most = schedd.knob("MAX_JOBS_RUNNING"); !most.isDefault() && most.integer() == 0)
     gates.push_back({never, &schedd, &most});

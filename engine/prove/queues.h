@@ -24,8 +24,11 @@ struct Gate {
   const pool::Knob* knob = nullptr;
   // It is about jobs of these universes. Empty for all.
   std::string_view onlyIf = {};
-  // It is condor_submit that applies it, and a user can tell that not to.
-  bool isOfSubmit = false;
+  // A job may get round it: a user can tell condor_submit not to add it, and a claim is used again with no
+  // match.
+  bool mayBeAvoided = false;
+  // To follow the knob's name in a story.
+  std::string_view remark = {};
 };
 
 solve::Condition passesGate(Scenario& scenario, const Gate& gate, AdId job, AdId slot);

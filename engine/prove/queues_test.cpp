@@ -167,5 +167,21 @@ TEST_CASE("a concurrency limit that a transform gives may be too small for one j
   CHECK(outcome(config + "LIC_LIMIT = 5", {"can-start", "--job", "RequestCpus == 1"}) == "holds");
 }
 
+TEST_CASE("the queue has what later statements do not see") {
+  const std::string body = "JOB_TRANSFORM_NAMES = a\nJOB_TRANSFORM_a @=end\n";
+  CHECK(eviction(body + "SET AllowedJobDuration, 600\n@end") == "system-hold");
+  CHECK(eviction(body + "SET TimerRemove 5\nDELETE TimerRemove\n@end") == "system-hold");
+  CHECK(eviction(body + "DELETE TimerRemove\n@end") == "holds");
+}
+
+TEST_CASE("a transform sees a job before its start") {
+  CHECK(eviction("JOB_TRANSFORM_NAMES = a\nJOB_TRANSFORM_a @=end\nREQUIREMENTS JobStatus == 2\nSET "
+                 "AllowedJobDuration 600\n@end") != "system-hold");
+}
+
+TEST_CASE("nothing holds if a factory's jobs are not each transformed") {
+  CHECK(eviction("TRANSFORM_FACTORY_AND_JOB_ADS = false").starts_with("unknown: TRANSFORM_FACTORY"));
+}
+
 }  // namespace
 }  // namespace condor_policy::prove

@@ -91,8 +91,9 @@ bool tellClosedGate(const Inquiry& inquiry, const std::vector<Gate>& gates, cons
     solve::Answer answer = scenario.ask();
     if (!answer.witness) continue;
     Story story(inquiry.property(), scenario, std::move(*answer.witness));
-    const std::string text = cat("a slot on ", offer.kind->hosts.front(),
-                                 " would take the job, but for its submit host's ", gate.knob->name());
+    const std::string text =
+        cat("a slot on ", offer.kind->hosts.front(), " would take the job, but for its submit host's ",
+            gate.knob->name(), gate.remark);
     if (gate.test.identity() == gate.knob->expr().identity()) {
       story.tell(text, *gate.daemon, gate.knob, kWaitingJob, slot);
     } else {
@@ -110,6 +111,13 @@ void tellRefusalBy(const Inquiry& inquiry, const std::vector<Gate>& gates, const
   const SlotKind& kind = *offer.kind;
   if (const std::optional<StoryEvent> tooSmall = shortage(kind, job))
     return result.events.push_back(*tooSmall);
+  if (startd::hasNoJobNetworking(*kind.startd) &&
+      !classad::evaluateAttribute("WantJobNetworking", job).isFalse()) {
+    const pool::Knob& knob = kind.startd->host().viewAs("STARTER").knob("NO_JOB_NETWORKING");
+    return result.events.push_back(
+        {cat("on ", kind.hosts.front(), " the slots take only jobs with want_job_networking = false"),
+         &kind.startd->host(), &knob, knob.valueSpan()});
+  }
   if (tellClosedGate(inquiry, gates, offer, job, result)) return;
   if (kind.mayRefuseClaim() && tellRefusedClaim(inquiry, offer, job, result)) return;
   auto [scenario, slot] = meeting(inquiry, offer, job);

@@ -1,5 +1,6 @@
 #include "engine/schedd/gates.h"
 
+#include "engine/classad/parser.h"
 #include "engine/classad/walk.h"
 #include "engine/facts/universes.h"
 #include "engine/schedd/failed_term.h"
@@ -70,26 +71,44 @@ void passLocalGates(const pool::Daemon& schedd, const classad::Ad& job, bool isL
                     true};
 }
 
-}  // namespace
-
-Expr vanillaGate(const pool::Daemon& schedd) {
+// It is evaluated in an ad that holds only the ads JOB, OWNER, SCHEDD and, once there is a match, SLOT.
+Expr scopedGate(const pool::Daemon& schedd, bool hasSlot) {
   const pool::Knob& knob = schedd.knob("START_VANILLA_UNIVERSE");
   if (!knob.isSet() || schedd.version() < CondorVersion{8, 7, 4} ||
       (knob.parseError() != nullptr && !knob.parseError()->holeMayBeCause))
     return {};
-  // It is evaluated in an ad that holds only the ads JOB, SLOT, OWNER and SCHEDD.
-  const Expr scoped = classad::rewrite(knob.expr(), [](const Expr& node) {
+  const auto isAd = [hasSlot](const Expr& node) {
+    return node.isAttribute("JOB") || node.isAttribute("OWNER") || node.isAttribute("SCHEDD") ||
+           (hasSlot && node.isAttribute("SLOT"));
+  };
+  const Expr scoped = classad::rewrite(knob.expr(), [&](const Expr& node) {
     if (node.kind() == classad::Kind::Record || node.isAttribute("CurrentTime")) return node;
     if (node.kind() == classad::Kind::Attribute)
-      return Expr::literal(classad::Value::undefined(), node.range());
+      return isAd(node) ? classad::parseBuiltIn("[]")
+                        : Expr::literal(classad::Value::undefined(), node.range());
+    if (node.op() == classad::Op::Subscript && isAd(node.child(0))) return Expr::unknown(node.range());
     if (node.kind() != classad::Kind::Select) return Expr();
     const Expr& ad = node.child(0);
+    if (ad.isAttribute("SLOT") && !hasSlot) return Expr::literal(classad::Value::undefined(), node.range());
     if (ad.isAttribute("JOB") || ad.isAttribute("SLOT")) return node;
     if (ad.isAttribute("OWNER") && equalsIgnoreCase(node.name(), "Name"))
       return Expr::attribute("User", classad::Scope::My, node.range());
-    return ad.isAttribute("OWNER") || ad.isAttribute("SCHEDD") ? Expr::unknown(node.range()) : Expr();
+    return isAd(ad) ? Expr::unknown(node.range()) : Expr();
   });
   return withPlainScopes(scoped, "JOB", "SLOT");
+}
+
+}  // namespace
+
+Expr vanillaGate(const pool::Daemon& schedd) { return scopedGate(schedd, true); }
+
+Expr vanillaGateWithNoSlot(const pool::Daemon& schedd) {
+  const Expr gate = scopedGate(schedd, false);
+  const Expr yes = Expr::literal(classad::Value::boolean(true));
+  if (!gate) return yes;
+  return Expr::binary(classad::Op::IsNot,
+                      Expr::parentheses(Expr::binary(classad::Op::And, Expr::parentheses(gate), yes)),
+                      Expr::literal(classad::Value::boolean(false)));
 }
 
 bool mayMeetGate(const SubmitHost& host, const classad::Ad& job) {
@@ -121,6 +140,13 @@ Passage passGates(const SubmitHost& host, const classad::Ad& job, std::int64_t n
   }
   const classad::Ad slot = anySlot.build();
   testGate(schedd.knob("START_VANILLA_UNIVERSE"), gate, job, slot, context, passage);
+  if (!passage.closed && classad::evaluate(vanillaGateWithNoSlot(schedd), job, nullptr, context).isFalse()) {
+    const pool::Knob& knob = schedd.knob("START_VANILLA_UNIVERSE");
+    return {.closed = ClosedGate{
+                knob.name(),
+                {"START_VANILLA_UNIVERSE is false before there is a SLOT, so the schedd does not offer it",
+                 knob.valueSpan()}}};
+  }
   if (passage.doubt && !slot.empty() && !gate.hasUnknown()) {
     passage.doubt.reset();
     passage.slotTest = gate;

@@ -35,5 +35,7 @@ Passage passGates(const SubmitHost& host, const classad::Ad& job, std::int64_t n
 // START_VANILLA_UNIVERSE with MY the job and TARGET the slot, and Unknown for what it reads of the owner and
 // of the schedd. Empty if it is not in force.
 classad::Expr vanillaGate(const pool::Daemon& schedd);
+// Over a job: whether the schedd offers it to the negotiator. There is no SLOT yet, and only false counts.
+classad::Expr vanillaGateWithNoSlot(const pool::Daemon& schedd);
 
 }  // namespace condor_policy::schedd

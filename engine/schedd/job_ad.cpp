@@ -287,7 +287,7 @@ JobDraft draftJob(const SubmitCommands& commands, const SubmitContext& submitter
 
 std::optional<Universe> universeNamed(std::string_view name) {
   for (const auto& [known, universe] : kUniverses) {
-    if (equalsIgnoreCase(name, known) || name == cat(universe)) return universe;
+    if (equalsIgnoreCase(name, known) || name == cat(static_cast<int>(universe))) return universe;
   }
   return std::nullopt;
 }

@@ -79,6 +79,11 @@ TEST_CASE("each form of the queue statement") {
         "0; the items come from a command, which is never run; one item of unknown value is assumed");
 }
 
+TEST_CASE("a universe may be given by its number") {
+  CHECK(submitted("universe = 7\nqueue", "JobUniverse") == "7");
+  CHECK(submitted("queue", "JobUniverse", "DEFAULT_UNIVERSE = 12") == "12");
+}
+
 TEST_CASE("accounting") {
   CHECK(submitted("accounting_group = g\n+Owner = \"bob\"\nqueue", "AccountingGroup") == "\"g.bob\"");
   CHECK(submitted("nice_user = true\nqueue", "AccountingGroup") == "\"nice-user.user\"");

@@ -159,6 +159,9 @@ TEST_CASE("the schedd's own gates") {
   CHECK(closedBy("START_VANILLA_UNIVERSE = Owner == \"kim\"\n", "Owner = \"kim\"") ==
         "START_VANILLA_UNIVERSE");
   CHECK(closedBy("START_VANILLA_UNIVERSE = SLOT.Cpus > JOB.A\n", "A = 1") == "TARGET.Cpus > MY.A");
+  CHECK(closedBy("START_VANILLA_UNIVERSE = SLOT.Cpus =?= 8\n", "A = 1") == "START_VANILLA_UNIVERSE");
+  CHECK(closedBy("START_VANILLA_UNIVERSE = SLOT is undefined || SLOT.Cpus =?= 8\n", "A = 1")
+            .ends_with("TARGET.Cpus =?= 8"));
   CHECK(closedBy("START_VANILLA_UNIVERSE = false\n", "JobUniverse = 7").empty());
   CHECK(closedBy("START_LOCAL_UNIVERSE = false\n", "JobUniverse = 12") == "START_LOCAL_UNIVERSE");
   CHECK(closedBy("", "JobUniverse = 7\nRequirements = TARGET.GPUs >= 1") == "Requirements");

@@ -242,6 +242,10 @@ class SymbolicJob {
   }
 
   void remove(const std::string& name) {
+    // The queue then has it as UNDEFINED, which for a TimerRemove is not the same as absent.
+    if (std::ranges::any_of(model_.given,
+                            [&](const auto& one) { return equalsIgnoreCase(one.attribute, name); }))
+      give(name, undefined(), false);
     set(name, isAlwaysThere(name) ? Held() : Held{undefined(), truth(false)});
   }
 
@@ -324,8 +328,11 @@ class SymbolicJob {
     }
     if (statement_->isPattern || !namesAreKnown) return loseEverything();
     if (statement_->nameIsSpoilt || step.effect == TransformStep::Effect::Skipped) {
-      if (verb != Verb::Delete) set(moves ? step.value.text.str() : statement_->name.str(), {});
-      return;
+      const std::string& name = moves ? step.value.text.str() : statement_->name.str();
+      if (verb == Verb::Delete) return;
+      // The queue gets the value under the proper name.
+      if (statement_->nameIsSpoilt) give(name, {}, values_.mayVary(statement_->value.str()), true);
+      return set(name, {});
     }
     statement_->movesOrDeletes() ? followMove(step) : followSet(step);
   }

@@ -90,7 +90,7 @@ constexpr std::string_view kAmounts =
     "TotalSlot* Total*RunTime *ResourcesInUse *GroupQuota Num* JobRunCount *RemoteWallClockTime Cumulative* "
     "*committed*Time TotalSuspensions TotalJobReconnectAttempts RemoteUserCpu RemoteSysCpu CpusUsage "
     "BytesSent BytesRecvd BlockRead* BlockWrite* *_RAW ExecutableSize ProportionalSetSizeKb "
-    "ScratchDirFileCount Transfer*Count DetectedMemory";
+    "ScratchDirFileCount Transfer*Count DetectedMemory TotalTime*";
 
 constexpr Relation kRelations[] = {
     {kSlot, "Cpus", RelationForm::AtMost, "TotalCpus"},

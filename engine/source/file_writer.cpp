@@ -16,6 +16,21 @@
 namespace condor_policy {
 namespace {
 
+class HeldSignals {
+ public:
+  HeldSignals() {
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before_);
+  }
+  HeldSignals(const HeldSignals&) = delete;
+  HeldSignals& operator=(const HeldSignals&) = delete;
+  ~HeldSignals() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+
+ private:
+  sigset_t before_{};
+};
+
 struct StagedFile {
   std::string target;
   std::string copy;
@@ -85,10 +100,7 @@ std::optional<std::string> presentText(const std::string& path) {
 }  // namespace
 
 std::optional<Diagnostic> writeFiles(const std::vector<FileWrite>& writes) {
-  sigset_t allSignals;
-  sigset_t heldBefore;
-  sigfillset(&allSignals);
-  pthread_sigmask(SIG_BLOCK, &allSignals, &heldBefore);
+  const HeldSignals held;
   std::vector<StagedFile> staged;
   std::optional<Diagnostic> error;
   for (const FileWrite& write : writes) {
@@ -99,7 +111,6 @@ std::optional<Diagnostic> writeFiles(const std::vector<FileWrite>& writes) {
     if (!error && std::rename(file.copy.c_str(), file.target.c_str()) != 0) error = cannotWrite(file.target);
     if (error) std::remove(file.copy.c_str());
   }
-  pthread_sigmask(SIG_SETMASK, &heldBefore, nullptr);
   return error;
 }
 

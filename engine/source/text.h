@@ -110,6 +110,7 @@ template <typename... Parts>
 std::string cat(const Parts&... parts) {
   std::string text;
   const auto append = [&text]<typename Part>(const Part& part) {
+    static_assert(!std::is_enum_v<Part>, "it would be taken for a character");
     if constexpr (std::is_floating_point_v<Part>) {
       text += formatNumber(part);
     } else if constexpr (std::is_integral_v<Part> && !std::is_same_v<Part, char>) {

@@ -53,7 +53,8 @@ class AttributeGatherer {
 
  private:
   const pool::Knob& typed(std::string_view name) const { return knobForType(startd_, slot_.type, name); }
-  std::string slotName() const { return slotNameOf(startd_, slot_); }
+  // In a knob, the name ends at its first underscore, be that in the prefix.
+  std::string slotName() const { return std::string(textBefore(slotNameOf(startd_, slot_), "_")); }
 
   SlotAttribute* find(std::string_view name) {
     const auto found = positions_.find(name);
@@ -169,6 +170,11 @@ const pool::Knob* knobBehind(const pool::Daemon& startd, const classad::Ad& slot
     if (equalsIgnoreCase(one.name, attribute)) return one.knob;
   }
   return nullptr;
+}
+
+bool hasNoJobNetworking(const pool::Daemon& startd) {
+  return startd.version() >= CondorVersion{24, 7} &&
+         startd.host().viewAs("STARTER").knob("NO_JOB_NETWORKING").boolean() == true;
 }
 
 std::string slotNameOf(const pool::Daemon& startd, SlotIdentity slot) {

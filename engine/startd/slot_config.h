@@ -55,6 +55,8 @@ const pool::Knob* knobBehind(const pool::Daemon& startd, const classad::Ad& slot
 
 // "slot3", or with the type's own prefix.
 std::string slotNameOf(const pool::Daemon& startd, SlotIdentity slot);
+// Its slots then take only the jobs that say that they need no network.
+bool hasNoJobNetworking(const pool::Daemon& startd);
 bool isPartitionableType(const pool::Daemon& startd, int type);
 bool hasConsumptionPolicy(const pool::Daemon& startd, int type);
 

@@ -74,7 +74,7 @@ std::string slotAttributeOf(const MachineResource& resource) {
 }
 
 // That a job's requests, or what the consumption policy makes of them, fit the slot.
-Expr resourceLimits(const SlotPlan& plan, bool consumptionPolicy) {
+Expr resourceLimits(const pool::Daemon& startd, const SlotPlan& plan, bool consumptionPolicy) {
   std::vector<std::string> tests;
   for (std::size_t index = 0; index < plan.resources.size(); ++index) {
     const std::string& name = plan.resources[index].name;
@@ -90,6 +90,7 @@ Expr resourceLimits(const SlotPlan& plan, bool consumptionPolicy) {
           cat("(TARGET.Request", name, " =?= undefined || MY.", name, " >= TARGET.Request", name, ")"));
     }
   }
+  if (hasNoJobNetworking(startd)) tests.emplace_back("TARGET.WantJobNetworking =?= false");
   const auto parsed = classad::parse(cat("(", join(tests, " && "), ")"));
   return parsed ? *parsed : Expr::unknown();
 }
@@ -189,7 +190,7 @@ class SlotMaker {
       ad.set("Requirements", startAlone);
     } else {
       const bool consumes = hasConsumptionPolicy(startd_, slot.type);
-      if (!limits_.contains(consumes)) limits_[consumes] = resourceLimits(plan_, consumes);
+      if (!limits_.contains(consumes)) limits_[consumes] = resourceLimits(startd_, plan_, consumes);
       ad.set("Requirements", withRequirementsClauses(withLimits, startd_, slot.type));
       ad.set("WithinResourceLimits", limits_[consumes]);
     }

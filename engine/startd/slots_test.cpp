@@ -228,5 +228,11 @@ TEST_CASE("a machine's description is refused with its cause") {
   CHECK_FALSE(parseMachineSpec("cpus=4"));
 }
 
+TEST_CASE("in a knob, a slot's name ends at its first underscore") {
+  const std::string config = "STARTD_RESOURCE_PREFIX = big_slot\nSTARTD_ATTRS = A\nA = 1\nbig_slot1_A = 2\n";
+  CHECK(Worker(config).column("A") == "1");
+  CHECK(Worker(config + "big_A = 3\n").column("A") == "3");
+}
+
 }  // namespace
 }  // namespace condor_policy::startd

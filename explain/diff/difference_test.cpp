@@ -262,5 +262,15 @@ TEST_CASE("a value cannot end the code block that holds it") {
   CHECK(text.find("````diff\n@@ A on host @@\n- (not set)\n+ ``` @everyone\n````\n") != std::string::npos);
 }
 
+TEST_CASE("START_VANILLA_UNIVERSE is also evaluated with no slot") {
+  const auto verdict = [](const std::string& before, const std::string& after) {
+    const std::string knob = "START_VANILLA_UNIVERSE";
+    return Compared(knob + '=' + before, knob + '=' + after, "Submit").verdictOn(knob);
+  };
+  CHECK(verdict("SLOT.Cpus >= 1", "(SLOT.Cpus ?: 0) >= 1") == Differs);
+  CHECK(verdict("SLOT.Cpus >= 1", "1 <= SLOT.Cpus") == Same);
+  CHECK(verdict("SLOT is undefined || SLOT.Cpus >= 4", "true") != Same);
+}
+
 }  // namespace
 }  // namespace condor_policy::diff

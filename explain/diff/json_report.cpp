@@ -1,4 +1,4 @@
-#include <array>
+
 
 #include "explain/diff/report.h"
 #include "explain/diff/wording.h"
@@ -20,8 +20,8 @@ Json valueJson(const ValueChange& change, const KnobValue& value) {
 }
 
 Json behaviourJson(const prove::Equivalence& behaviour) {
-  constexpr std::array kVerdicts = {"same", "differs", "unknown"};
-  return Json::object({{"verdict", kVerdicts.at(static_cast<std::size_t>(behaviour.verdict))},
+  const char* const verdict = behaviour.isSame() ? "same" : behaviour.differs() ? "differs" : "unknown";
+  return Json::object({{"verdict", verdict},
                        {"example", textOrNull(behaviour.example)},
                        {"before", textOrNull(behaviour.before)},
                        {"after", textOrNull(behaviour.after)},

@@ -176,7 +176,11 @@ bool Journeys::anyIsRefused() const {
 std::string Journeys::verdictOn(const Journey& journey, std::string_view job) const {
   const schedd::Arrival& arrival = journey.arrival;
   if (arrival.refusal) return cat("The schedd refuses job ", job, ": ", arrival.refusal->cause.message, ".");
-  const std::size_t changes = journey.changes.size();
+  // What a statement with no space after its name sets is only in the queue.
+  const std::size_t changes =
+      journey.changes.empty()
+          ? schedd::changesBetween(arrival.submitted, arrival.queued, arrival.transforms).size()
+          : journey.changes.size();
   std::string text = cat("The schedd accepts job ", job,
                          changes == 0 ? " as it is" : " and changes " + counted(changes, "attribute"), ".");
   if (!arrival.doubts.empty())

@@ -99,6 +99,15 @@ TEST_CASE("edits, links and assembled files") {
            "all: A = 1\n+all: B = 2\nlink: B = 2\n+all: C = 3");
 }
 
+TEST_CASE("a task that is not taken leaves nothing unseen") {
+  CHECK_EQ(played({}, R"(
+- copy: {content: 'A = 1', dest: /etc/condor/config.d/a}
+- {assemble: {src: /opt/parts, dest: /etc/condor/config.d/all}, when: false}
+- {lineinfile: {path: /etc/condor/config.d/a, regexp: '^A', line: 'A = 2', backrefs: true}, when: false}
+)"),
+           "a: A = 1");
+}
+
 TEST_CASE("a file for each system gives a host for each") {
   CHECK_EQ(withTemplate({{"roles/condor/vars/Debian.yml", "x: 1"}, {"roles/condor/vars/RedHat.yml", "x: 2"}},
                         "A = {{ x }}", "- include_vars: '{{ ansible_os_family }}.yml'\n" + kInstall),

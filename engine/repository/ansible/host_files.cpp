@@ -230,7 +230,8 @@ bool HostFiles::copyOnHost(const FileTask& task, const std::string& from) {
       copies.push_back(file);
   }
   const bool joins = task.call.module == "assemble";
-  std::ranges::stable_sort(copies, {}, [](const PlacedFile& file) { return file.installation.destination; });
+  std::ranges::stable_sort(
+      copies, {}, [](const PlacedFile& file) -> const std::string& { return file.installation.destination; });
   for (PlacedFile& file : copies) {
     Installation& installation = file.installation;
     const bool goesInside = installation.destination == source && isFolderName(task.destination);
@@ -250,8 +251,8 @@ void HostFiles::assemble(const FileTask& task) {
   const bool isLocal = task.has("remote_src") && jinja::switchOf(task.argument("remote_src")) == false;
   const std::optional<std::string> folder = isLocal ? task.variables.findFile(name, "files") : std::nullopt;
   if (!folder) {
-    if (!copyOnHost(task, pathOf(name)) && isSurelyConfig(task.destination))
-      addUnseen(task.call.span, cat("the parts of ", task.destination, " are not in the repository"));
+    if (!copyOnHost(task, pathOf(name)))
+      noteUnseen(task, cat("the parts of ", task.destination, " are not in the repository"));
     return;
   }
   bool appends = false;
@@ -308,11 +309,8 @@ void HostFiles::removeLines(const FileTask& task, const Data& pattern, bool all)
 
 void HostFiles::editLine(const FileTask& task) {
   const bool removes = task.argument("state").str() == "absent";
-  if (jinja::switchOf(task.argument("backrefs")) == true) {
-    if (isSurelyConfig(task.destination))
-      addUnseen(task.call.span, cat("a 'lineinfile' task edits ", task.destination));
-    return;
-  }
+  if (jinja::switchOf(task.argument("backrefs")) == true)
+    return noteUnseen(task, cat("a 'lineinfile' task edits ", task.destination));
   const Data line = task.call.arguments["line"];
   if (task.scope.taken == Taken::Yes)
     removeLines(task, task.argument(task.has("regex") ? "regex" : "regexp"), removes);

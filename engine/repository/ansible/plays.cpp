@@ -187,8 +187,8 @@ void TaskRunner::noteAbsentRole(const RoleUse& role, const TaskScope& scope) {
   if (!containsIgnoreCase(role.name, "condor") || scope.taken == config::Taken::No) return;
   files_.addUnseen(role.span, cat("the role ", role.name, " is not in the repository"));
   std::set<std::string> names;
-  for (const VariableLayers& layers :
-       {state_.inventory, state_.playVariables, scope.variables, scope.parameters}) {
+  for (const VariableLayers& layers : {std::cref(state_.inventory), std::cref(state_.playVariables),
+                                       std::cref(scope.variables), std::cref(scope.parameters)}) {
     for (const auto& [name, value] : variablesIn(layers)) {
       if (containsIgnoreCase(name, "condor")) names.insert(name);
     }

@@ -141,12 +141,9 @@ class ScalarTracer {
 
 // Unknown if it is text.
 Data typedValue(std::string_view text) {
-  const auto isAmong = [text](std::string_view words) {
-    return !hasText(text, " ") && isWordOf(text, words);
-  };
-  if (isAmong("~ null Null NULL")) return Data::null();
-  if (isAmong("true True TRUE yes Yes YES on On ON")) return Data::boolean(true);
-  if (isAmong("false False FALSE no No NO off Off OFF")) return Data::boolean(false);
+  if (isWordOf(text, "~ null Null NULL")) return Data::null();
+  if (isWordOf(text, "true True TRUE yes Yes YES on On ON")) return Data::boolean(true);
+  if (isWordOf(text, "false False FALSE no No NO off Off OFF")) return Data::boolean(false);
   if (text.empty() || !(isDigit(text.front()) || text.front() == '-' || text.front() == '.')) return {};
   const std::string digits = replaceAll(text, "_", "");
   return hasText(digits, ".") ? parsedReal(digits) : parsedIntegerLiteral(digits);

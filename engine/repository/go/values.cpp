@@ -9,8 +9,6 @@
 namespace condor_policy::repository::go {
 namespace {
 
-using DataKind = DataKind;
-
 TracedText inQuotes(TracedText text) {
   for (const auto& [plain, escaped] :
        {std::pair("\\", "\\\\"), {"\"", "\\\""}, {"\n", "\\n"}, {"\r", "\\r"}, {"\t", "\\t"}})

@@ -206,8 +206,8 @@ Data JinjaInterpreter::evaluateCall(const JinjaExpression& expression) {
   if (callee.kind != JinjaForm::Member) return {};
   const FilterCall call = argumentsOf(expression, evaluate(callee.operands[0]));
   if (isWordOf(callee.name, kChangingMethods)) return mutate(callee.operands[0], callee.name, call);
-  const Data turn = call.subject["index0"];
-  if (callee.name == "cycle" && !call.arguments.empty() && turn.is(DataKind::Integer))
+  const Data turn = callee.name == "cycle" ? call.subject["index0"] : Data();
+  if (!call.arguments.empty() && turn.is(DataKind::Integer))
     return call.arguments[static_cast<std::size_t>(turn.asInteger()) % call.arguments.size()];
   return applyFilter('.' + callee.name, call);
 }
