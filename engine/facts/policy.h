@@ -91,12 +91,14 @@ enum PolicyEffect : std::uint8_t {
 struct Bearing {
   std::uint8_t effects = 0;
   // The values with which it has those effects.
-  enum class When : std::uint8_t { Set, NotFalse, NotTrue, Zero };
+  enum class When : std::uint8_t { Set, NotFalse, NotTrue, NotPositive };
   When when = When::Set;
   // What it then does, to follow its name: "may stop the daemon while a job runs".
   std::string_view what = {};
   // If any are given, it matters only to a policy that reads one of these attributes.
   std::string_view through = {};
+  // If any are given, a word of its value must match one of these.
+  std::string_view words = {};
 };
 
 // For a knob as the table of knobs spells it: see Knob::name. None if it is modelled or has no bearing, and

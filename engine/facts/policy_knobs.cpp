@@ -22,6 +22,7 @@ constexpr std::uint8_t kRedirects = kBlocksJobs | kChangesCycle;
 constexpr auto kUnmodelled = std::to_array<UnmodelledKnobs>({
     {"DAEMON_SHUTDOWN DAEMON_SHUTDOWN_FAST",
      {kEndsJobs, When::NotFalse, "may stop the daemon while a job runs"}},
+    {"<subsys>_ARGS", {kEndsJobs, When::Set, "stops the daemon after a set time", {}, "-r*"}},
     {"STRICT_CLASSAD_EVALUATION", {kAnyEffect, When::NotFalse, "changes where a name is looked up"}},
     {"ENABLE_CLAIMABLE_PARTITIONABLE_SLOTS MATCH_WORKING_CM_SLOTS",
      {kEndsJobs | kAdmitsJobs | kChangesCycle, When::NotFalse,
@@ -43,6 +44,7 @@ constexpr auto kUnmodelled = std::to_array<UnmodelledKnobs>({
     {"PROXY_EXPIRING_EVICTION_TIME",
      {kEndsJobs, When::NotFalse, "evicts a job whose proxy is about to expire"}},
     {"OFFLINE_GPUS OFFLINE_MACHINE_RESOURCE_*", {kRedirects, When::Set, "takes devices away from the slots"}},
+    {"*NUM_CLAIMS", {kRedirects, When::NotPositive, "leaves a consumption policy no claim to give"}},
     {"SLOT_TYPE_<n>_HIDDEN", {kRedirects, When::NotFalse, "hides slots from the negotiator"}},
     {"SLOT_TYPE_<n>_PAIRED_WITH ALLOW_SLOT_PAIRING", {kAnyEffect, When::NotFalse, "pairs slots"}},
     {"VIRTUAL_MACHINE_TYPE_* NUM_VIRTUAL_MACHINES* STARTD_VM_ATTRS STARTD_VM_EXPRS VMP_* STARTD_FACTORY_*",
@@ -61,6 +63,7 @@ constexpr auto kUnmodelled = std::to_array<UnmodelledKnobs>({
      {kEndsJobs | kSortsSlots | kBlocksJobs, When::Set,
       "hides some of a job's attributes from the negotiator"}},
     {"NEGOTIATOR_SUBMITTER_CONSTRAINT", {kBlocksJobs, When::NotTrue, "leaves some submitters out"}},
+    {"NEGOTIATOR_MAX_TIME_PER_*", {kRedirects, When::NotPositive, "leaves no time to match any job"}},
     {"NEGOTIATOR_TRIM_SHUTDOWN_THRESHOLD",
      {kRedirects, When::NotFalse, "leaves out slots that will soon stop"}},
     {"USE_GLOBAL_JOB_PRIOS NEGOTIATOR_CROSS_SLOT_PRIOS NEGOTIATE_ALL_JOBS_IN_CLUSTER "
@@ -75,8 +78,12 @@ constexpr auto kUnmodelled = std::to_array<UnmodelledKnobs>({
 
     {"START_VANILLA_UNIVERSE", {kRedirects, When::NotTrue, "may keep a job from a slot that it was given"}},
     {"MAX_JOBS_RUNNING MAX_JOBS_SUBMITTED MAX_JOBS_PER_OWNER MAX_JOBS_PER_SUBMISSION",
-     {kRedirects, When::Zero, "lets no job run"}},
+     {kRedirects, When::NotPositive, "lets no job run"}},
     {"MAX_JOBS_RUNNING", {kChangesCycle, When::Set, "limits how many jobs start"}},
+    {"SCHEDD_*_DEFAULT_PROPERTIES",
+     {kRedirects, When::Set, "limits how many jobs a user or a project runs", {}, "MaxJobsRunning"}},
+    {"JOB_DEFAULT_LEASE_DURATION",
+     {kEndsJobs | kBlocksJobs, When::NotPositive, "lets a claim expire as its job starts"}},
     {"CURB_MATCHMAKING", {kBlocksJobs, When::NotFalse, "may keep the schedd from offering any job"}},
     {"RESERVED_SWAP", {kBlocksJobs, When::NotFalse, "lets no job start on a submit host with less swap"}},
     {"TRANSFORM_FACTORY_AND_JOB_ADS",
@@ -93,7 +100,7 @@ constexpr std::string_view kModelled = R"(
     NUM_CPUS MAX_NUM_CPUS COUNT_HYPERTHREAD_CPUS DETECTED_CPUS_LIMIT MEMORY DISK RESERVED_* MACHINE_RESOURCE_*
     STARTD_DETECT_GPUS NUM_SLOTS* MAX_SLOT_TYPES SLOT_TYPE_* SLOT<n>_* SLOT_CONFIG_FAILURE_MODE
     *SLOT_REQUIREMENTS_CLAUSES STARTD_RESOURCE_PREFIX *_ATTRS *_EXPRS STARTD_CRON_* BENCHMARKS_* DOCKER_VOLUMES
-    STARTD_PUBLISH_WINREG CONSUMPTION_POLICY *NUM_CLAIMS CLAIM_PARTITIONABLE_LEFTOVERS DedicatedScheduler
+    STARTD_PUBLISH_WINREG CONSUMPTION_POLICY CLAIM_PARTITIONABLE_LEFTOVERS DedicatedScheduler
     ParallelSchedulingGroup HIBERNATE_CHECK_INTERVAL CHECK_REACTIVATE_AFTER_CHECKPOINT OPSYS* UID_DOMAIN
     FILESYSTEM_DOMAIN POLLING_INTERVAL NO_JOB_NETWORKING *CLASSAD_USER_*
     NEGOTIATOR_CONSIDER_* ALLOW_PSLOT_PREEMPTION PREEMPTION_*_STABLE NEGOTIATOR_DEPTH_FIRST NEGOTIATOR_INTERVAL

@@ -109,7 +109,10 @@ class StartCoverage {
       const solve::Answer answer = inquiry_.ask(scenario);
       if (answer.impossible()) {
         tellOpenings();
-        for (const OfferedSlot& opening : openings_) doubtCollector(*opening.kind);
+        for (const OfferedSlot& opening : openings_) {
+          doubtCollector(*opening.kind);
+          doubtThreads(opening);
+        }
         doubtSubmitHostsElsewhere();
         inquiry_.doubtUnmodelled(facts::kBlocksJobs);
         inquiry_.doubtEditsOf({"Requirements", "JobStatus"});
@@ -165,6 +168,14 @@ class StartCoverage {
         inquiry_.doubt(filter.valueSpan(),
                        "COLLECTOR_REQUIREMENTS may keep the slots out of the pool, which is not modelled");
     }
+  }
+
+  void doubtThreads(const OfferedSlot& opening) {
+    const pool::Knob& threads = opening.negotiator->daemon().knob("NEGOTIATOR_NUM_THREADS");
+    if (opening.kind->hasConsumptionPolicy && threads.integer() > 1)
+      inquiry_.doubt(threads.valueSpan(),
+                     "with several threads, the negotiator matches a job by what it requests and not by what "
+                     "it consumes, which is not modelled");
   }
 
   // The negotiator knows only of the queues that report to its collector.

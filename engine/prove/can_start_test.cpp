@@ -157,5 +157,22 @@ TEST_CASE("the schedd offers no job for which START_VANILLA_UNIVERSE is false wi
                 {"can-start", "--job", "RequestCpus == 1"}) == "refused");
 }
 
+TEST_CASE("some knobs bear on a promise only with certain values") {
+  const std::vector<std::string> starts = {"can-start", "--job", "RequestCpus == 1"};
+  for (const std::string line :
+       {"NEGOTIATOR_MAX_TIME_PER_CYCLE = 0", "SLOT_TYPE_1_NUM_CLAIMS = 0", "MAX_JOBS_RUNNING = -1",
+        "SCHEDD_USER_DEFAULT_PROPERTIES = MaxJobsRunning=0", "JOB_DEFAULT_LEASE_DURATION = 0"}) {
+    CAPTURE(line);
+    CHECK(outcome(line, starts).starts_with("unknown: " + line.substr(0, line.find(' '))));
+  }
+  CHECK(outcome("NEGOTIATOR_MAX_TIME_PER_CYCLE = 60\nNUM_CLAIMS = 4\nNEGOTIATOR_NUM_THREADS = 4", starts) ==
+        "holds");
+  CHECK(outcome("CONSUMPTION_POLICY = true\nNEGOTIATOR_NUM_THREADS = 4",
+                {"can-start", "--job", "RequestCpus == 1 && RequestMemory == 1 && RequestDisk == 1"})
+            .starts_with("unknown: with several threads"));
+  CHECK(eviction("STARTD_ARGS = -r 60").starts_with("unknown: STARTD_ARGS"));
+  CHECK(eviction("STARTD_ARGS = -f") == "holds");
+}
+
 }  // namespace
 }  // namespace condor_policy::prove

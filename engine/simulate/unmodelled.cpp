@@ -8,14 +8,17 @@
 namespace condor_policy::simulate {
 namespace {
 
-bool hasEffect(const pool::Knob& knob, facts::Bearing::When when) {
+bool hasEffect(const pool::Knob& knob, const facts::Bearing& bearing) {
+  const auto isTelling = [&bearing](std::string_view word) { return facts::isListedIn(bearing.words, word); };
+  if (!bearing.words.empty() && std::ranges::none_of(splitAny(knob.text(), " \t\r\n\"[];="), isTelling))
+    return false;
   const bool isConstant =
       knob.isKnown() && knob.parseError() == nullptr && classad::references(knob.expr()).empty();
   const std::optional<double> number = isConstant ? classad::evaluate(knob.expr()).toNumber() : std::nullopt;
-  switch (when) {
+  switch (bearing.when) {
     case facts::Bearing::When::NotFalse: return number != 0.0;
     case facts::Bearing::When::NotTrue: return number.value_or(0) == 0;
-    case facts::Bearing::When::Zero: return number == 0.0;
+    case facts::Bearing::When::NotPositive: return number && *number <= 0;
     case facts::Bearing::When::Set: break;
   }
   return true;
@@ -46,7 +49,7 @@ std::vector<UnmodelledKnob> unmodelledKnobs(const pool::Daemon& daemon, std::uin
     for (const facts::Bearing& bearing : facts::bearingsOf(name, daemon.subsystem(), daemon.version())) {
       if ((bearing.effects & effects) == 0) continue;
       const pool::Knob& knob = daemon.knob(name);
-      if (!knob.isSet() || knob.isDefault() || hasItsDefault(daemon, knob) || !hasEffect(knob, bearing.when))
+      if (!knob.isSet() || knob.isDefault() || hasItsDefault(daemon, knob) || !hasEffect(knob, bearing))
         continue;
       found.push_back({&knob, bearing});
       break;
