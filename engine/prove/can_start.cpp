@@ -11,6 +11,7 @@
 #include "engine/facts/attributes.h"
 #include "engine/facts/policy.h"
 #include "engine/prove/evictors.h"
+#include "engine/prove/folded_start.h"
 #include "engine/prove/preemption.h"
 #include "engine/prove/refused_job.h"
 #include "engine/prove/searches.h"
@@ -112,6 +113,8 @@ class StartCoverage {
         for (const OfferedSlot& opening : openings_) {
           doubtCollector(*opening.kind);
           doubtThreads(opening);
+          if (const std::optional<std::string> doubt = doubtAboutFolding(opening.kind->attributes))
+            inquiry_.doubt(opening.kind->knobOf("Start")->valueSpan(), *doubt);
         }
         doubtSubmitHostsElsewhere();
         inquiry_.doubtUnmodelled(facts::kBlocksJobs);

@@ -174,5 +174,18 @@ TEST_CASE("some knobs bear on a promise only with certain values") {
   CHECK(eviction("STARTD_ARGS = -f") == "holds");
 }
 
+TEST_CASE("nothing is promised of a START whose value the negotiator changes by rearranging it") {
+  const auto withStart = [](const std::string& start) {
+    return outcome("STARTD_ATTRS = Open Text\nOpen = true\nText = \"True\"\nSTART = " + start,
+                   {"can-start", "--job", "RequestCpus == 5 && Want =?= 1"});
+  };
+  for (const std::string start : {"TARGET.Want == 1 || Text", "(TARGET.Want && Open) =?= true",
+                                  "TARGET.RequestCpus * 0.1 * 3 <= 1.5"}) {
+    CAPTURE(start);
+    CHECK(withStart(start).starts_with("unknown: the negotiator rearranges"));
+  }
+  CHECK(withStart("(TARGET.Want == 1 && Open) =?= true || !Open") == "holds");
+}
+
 }  // namespace
 }  // namespace condor_policy::prove

@@ -66,6 +66,19 @@ void doubtSlotConfig(Inquiry& inquiry, const SlotKind& kind) {
   }
 }
 
+void doubtGivenNames(Inquiry& inquiry) {
+  for (const schedd::GivenValue& given : inquiry.queues().given()) {
+    const auto lacksIt = [&given](const SlotKind& kind) { return !kind.attributes.has(given.attribute); };
+    const std::string gives = cat(given.knob->name(), " gives a job its ", given.attribute);
+    if (isTakenFromJob(given.attribute) && std::ranges::any_of(inquiry.kinds(), lacksIt))
+      inquiry.doubtAll({given.knob->nameSpan(),
+                        gives + ", which the startd uses if the slot has none; that is not modelled"});
+    if (equalsIgnoreCase(given.attribute, "IsNoopJob") && inquiry.property().kind != PropertyKind::CanStart)
+      inquiry.doubtAll(
+          {given.knob->nameSpan(), gives + ", which may keep it from running; that is not modelled"});
+  }
+}
+
 void doubtUnpublished(Inquiry& inquiry, const SlotKind& kind, const pool::Knob& reader) {
   if (!reader.expr()) return;
   const NameSet read =

@@ -86,6 +86,12 @@ void addGivenPolicies(Inquiry& inquiry, const pool::Daemon& schedd, std::vector<
                       " may give a job any limit, such as PeriodicHold");
       }
       if (!equalsIgnoreCase(given.attribute, limit.attribute)) continue;
+      if (const pool::Knob& rounding = schedd.knob(cat("SCHEDD_ROUND_ATTR_", limit.attribute));
+          rounding.isSet()) {
+        inquiry.doubt(rounding.valueSpan(), "the schedd rounds up the ", limit.attribute,
+                      " that a job is given, which is not modelled");
+        continue;
+      }
       const bool isExact = !given.value.hasUnknown();
       if (!isExact) {
         inquiry.doubt(given.knob->nameSpan(), given.knob->name(), " gives a job its ", limit.attribute,

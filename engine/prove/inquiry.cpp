@@ -61,6 +61,7 @@ Inquiry::Inquiry(const pool::Pool& pool, const Property& property, CronAttribute
   }
   queues_ = Queues(pool, ownDaemons(DaemonKind::Schedd), property, std::move(inSlots));
   queues_.describe(surroundings_);
+  doubtGivenNames(*this);
   NameSet copies;
   for (const SlotKind& kind : kinds_) copies.merge(copiesReadBy(policy, kind.claimRules));
   if (std::optional<Note> note = doubtAboutCopies(copies, queues_.given())) doubt(*std::move(note));
@@ -369,6 +370,11 @@ bool Inquiry::isImpossible(const Scenario& scenario) { return answer(scenario).i
 
 void Inquiry::doubt(Note note) { addNote(proof_.doubts, std::move(note)); }
 
+void Inquiry::doubtAll(Note note) {
+  trustsExamples_ = false;
+  doubt(std::move(note));
+}
+
 void Inquiry::assume(std::string clause) { addOnce(proof_.assumptions, std::move(clause)); }
 
 void Inquiry::remark(Note note) { addNote(proof_.remarks, std::move(note)); }
@@ -381,7 +387,7 @@ void Inquiry::ruleOut(const std::string& clause, const std::vector<std::string>&
 
 Proof Inquiry::conclude(std::optional<Counterexample> counterexample) {
   Proof proof = proof_;
-  proof.counterexample = std::move(counterexample);
+  if (trustsExamples_) proof.counterexample = std::move(counterexample);
   proof.verdict = proof.counterexample ? Verdict::Fails : hasDoubts() ? Verdict::Unknown : Verdict::Holds;
   if (proof.counterexample) {
     // It stands whatever else is in doubt, unless the doubt is about the knobs that it uses.

@@ -57,6 +57,8 @@ class Inquiry {
   void doubt(const Span& place, const Parts&... message) {
     doubt({place, cat(message...)});
   }
+  // The same, but no example can be trusted either.
+  void doubtAll(Note note);
   bool hasDoubts() const { return !proof_.doubts.empty(); }
   void assume(std::string clause);
   void remark(Note note);
@@ -85,6 +87,7 @@ class Inquiry {
   std::vector<const pool::Knob*> consulted_;
   NameSet namesInPolicy_;
   Queues queues_;
+  bool trustsExamples_ = true;
   Proof proof_;
 };
 

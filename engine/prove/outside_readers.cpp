@@ -203,10 +203,17 @@ Equivalence compareOnCopies(std::string_view knob, const pool::Daemon& before, c
       copies.merge(copiesReadBy(policy, side->rules));
     }
   }
-  if (copies.empty()) return Equivalence::same();
+  const std::string attribute = attributeOf(*name);
+  const bool mayBeJobs = isTakenFromJob(attribute) && before.knob(knob).isSet() != after.knob(knob).isSet();
+  if (copies.empty() && !mayBeJobs) return Equivalence::same();
   for (const pool::Daemon* daemon : pool.daemonsWith(after.host(), DaemonKind::Schedd)) {
     const schedd::SubmitHost host(pool, *daemon);
-    if (std::optional<Note> doubt = doubtAboutCopies(copies, schedd::modelQueue(host, {}).given))
+    const std::vector<schedd::GivenValue> given = schedd::modelQueue(host, {}).given;
+    for (const schedd::GivenValue& one : given) {
+      if (mayBeJobs && equalsIgnoreCase(one.attribute, attribute))
+        return notSettled(one.knob->name(), " gives a job its own, which counts where the slot has none");
+    }
+    if (std::optional<Note> doubt = doubtAboutCopies(copies, given))
       return notSettled(std::move(doubt->message));
   }
   return Equivalence::same();

@@ -19,7 +19,7 @@ Equivalence compareOnPoolsSlots(std::string_view knob, const pool::Daemon& befor
                                 const pool::Pool& pool);
 
 // For a knob over a slot that comparePolicy() finds the same. That takes a slot's copy of a job's attribute
-// to have the job's value.
+// to have the job's value, and a job to have no attribute of the knob's name.
 Equivalence compareOnCopies(std::string_view knob, const pool::Daemon& before, const pool::Daemon& after,
                             const pool::Pool& pool);
 

@@ -183,5 +183,16 @@ TEST_CASE("nothing holds if a factory's jobs are not each transformed") {
   CHECK(eviction("TRANSFORM_FACTORY_AND_JOB_ADS = false").starts_with("unknown: TRANSFORM_FACTORY"));
 }
 
+TEST_CASE("what a transform gives a job may set the slot's policy aside") {
+  const std::string sets = "JOB_TRANSFORM_NAMES = a\nJOB_TRANSFORM_a = SET ";
+  CHECK(eviction(sets + "PREEMPT_VANILLA true").starts_with("unknown"));
+  CHECK(eviction(sets + "PREEMPT_VANILLA true\nPREEMPT_VANILLA = false") == "holds");
+  CHECK(eviction(sets + "PREEMPT_VANILLA false\nPREEMPT = true").starts_with("unknown"));
+  CHECK(outcome(sets + "IsNoopJob true", {"never-starts", "--job", "true"}).starts_with("unknown"));
+  CHECK(
+      eviction(sets + "AllowedJobDuration 100\nSCHEDD_ROUND_ATTR_AllowedJobDuration = 4", {"--within", "1h"})
+          .starts_with("unknown: the schedd rounds"));
+}
+
 }  // namespace
 }  // namespace condor_policy::prove

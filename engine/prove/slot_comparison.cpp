@@ -8,6 +8,7 @@
 #include "engine/classad/walk.h"
 #include "engine/facts/attribute_lives.h"
 #include "engine/facts/attributes.h"
+#include "engine/prove/folded_start.h"
 #include "engine/prove/scenario.h"
 #include "engine/simulate/unmodelled.h"
 #include "engine/source/collections.h"
@@ -217,15 +218,16 @@ std::vector<SlotSides> slotsToCompare(const pool::Daemon& before, const pool::Da
 
 bool readsByText(const classad::Expr& expr) {
   return classad::hasNode(expr, [](const classad::Expr& node) {
-    const bool mayTakeName = node.op() == classad::Op::Subscript &&
-                             node.child(0).kind() == classad::Kind::Attribute &&
-                             facts::isListedIn("MY TARGET other self", node.child(0).name());
+    const bool mayTakeName =
+        (node.op() == classad::Op::Subscript || node.kind() == classad::Kind::Select) &&
+        node.child(0).kind() == classad::Kind::Attribute &&
+        facts::isListedIn("MY TARGET other self parent root toplevel", node.child(0).name());
     return node.isCall("eval") || node.isCall("unparse") || mayTakeName;
   });
 }
 
 Equivalence mayBeReadByText(const pool::Knob& reader) {
-  return notSettled(reader.name(), " may read it by its name as text");
+  return notSettled(reader.name(), " may read it in a way that is not modelled");
 }
 
 Equivalence compareInSlots(const facts::PolicyName& name, const pool::Daemon& before,
@@ -246,6 +248,11 @@ Equivalence compareInSlots(const facts::PolicyName& name, const pool::Daemon& be
     }
     for (const char* list : kListsOfCopies) {
       if (all.isSame()) all = slot.compareCopies(startd::knobForType(after, slot.type, list), attribute);
+    }
+    for (const SlotSide* side : {&slot.before, &slot.after}) {
+      if (!all.isSame() || !side->readBy(ownAttribute("Start")).contains(attribute)) continue;
+      if (const std::optional<std::string> doubt = doubtAboutFolding(side->rules.configured))
+        all = notSettled(*doubt);
     }
     const pool::Knob* const otherWay = name.expression->name == "START" ? otherWayToStart(after) : nullptr;
     if (all.isSame() && otherWay != nullptr && !slot.compareWhole({.my = AdRole::Slot}, attribute).isSame())

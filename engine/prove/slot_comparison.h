@@ -56,7 +56,8 @@ struct SlotSides {
 std::vector<SlotSides> slotsToCompare(const pool::Daemon& before, const pool::Daemon& after,
                                       std::optional<int> type);
 
-// These take an attribute's name or its text, so what they read cannot be told from the expression.
+// These take an attribute's name, its text or a whole ad, so what they read cannot be told from the
+// expression.
 bool readsByText(const classad::Expr& expr);
 Equivalence mayBeReadByText(const pool::Knob& reader);
 

@@ -277,6 +277,12 @@ bool copiesFromJob(const startd::ClaimRules& rules, std::string_view name) {
                              [name](const auto& one) { return equalsIgnoreCase(one, name); });
 }
 
+bool isTakenFromJob(std::string_view name) {
+  const std::optional<facts::PolicyName> policy = facts::findPolicyExpression(name);
+  return policy && policy->expression->keeping == facts::PolicyExpression::Keeping::Private &&
+         policy->expression->target == facts::AdRole::Job;
+}
+
 double asAdvertised(double real) {
   std::array<char, 32> text{};
   const auto written = std::to_chars(text.begin(), text.end(), real, std::chars_format::scientific, 15);

@@ -84,6 +84,8 @@ struct SlotKinds {
 NameSet namesIn(const classad::Expr& expr);
 // Whether a slot takes the attribute from its job.
 bool copiesFromJob(const startd::ClaimRules& rules, std::string_view name);
+// Whether it is a policy expression that the startd looks for in the job, if the slot lacks it.
+bool isTakenFromJob(std::string_view name);
 
 // A real in a slot's ad, as it reaches the collector: with 16 digits.
 double asAdvertised(double real);

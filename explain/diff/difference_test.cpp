@@ -272,5 +272,17 @@ TEST_CASE("START_VANILLA_UNIVERSE is also evaluated with no slot") {
   CHECK(verdict("SLOT is undefined || SLOT.Cpus >= 4", "true") != Same);
 }
 
+TEST_CASE("a rewrite is not the same where the daemons go beyond the model") {
+  const std::string text = "STARTD_ATTRS = Open\nOpen = \"True\"\nSTART = TARGET.Owner == \"kim\"";
+  CHECK(Compared(text, text + " || Open").verdictOn("START") == Unknown);
+  for (const std::string reader : {"self.Start", "TARGET.TARGET.Start"}) {
+    const std::string preempt = "PREEMPT = " + reader + " =?= false\nSTART = ";
+    CHECK(Compared(preempt + "false", preempt + "undefined").verdictOn("START") != Same);
+  }
+  const std::string gives = "JOB_TRANSFORM_NAMES = a\nJOB_TRANSFORM_a = SET PREEMPT_VANILLA true\n";
+  CHECK(Compared(gives, gives + "PREEMPT_VANILLA = false", "Personal").verdictOn("PREEMPT_VANILLA") ==
+        Unknown);
+}
+
 }  // namespace
 }  // namespace condor_policy::diff
