@@ -229,11 +229,6 @@ std::optional<KnobFacts> findKnob(std::string_view name, CondorVersion version, 
   return loose;
 }
 
-std::string_view spellingOfKnob(std::string_view name) {
-  const std::vector<Row> rows = rowsNamed(data::knobs, name);
-  return rows.empty() ? name : rows.front().name();
-}
-
 std::vector<KnobFacts> allKnobs(CondorVersion version) {
   std::vector<KnobFacts> all;
   for (const Row& row : allRows(data::knobs)) {

@@ -76,9 +76,6 @@ struct SiteNames {
 // beats one that it does not, then a plain name beats a pattern, and a longer pattern a shorter.
 std::optional<KnobFacts> findKnob(std::string_view name, CondorVersion version, const SiteNames& site = {});
 
-// As the table spells it. Any other name, one that only a pattern covers included, stays as it is.
-std::string_view spellingOfKnob(std::string_view name);
-
 // Every knob and pattern that `version` reads, by name. `parts` is empty.
 std::vector<KnobFacts> allKnobs(CondorVersion version);
 

@@ -51,6 +51,9 @@ constexpr auto kUnmodelled = std::to_array<UnmodelledKnobs>({
      {kAnyEffect, When::Set, "shapes the slots in an old way"}},
     {"ADVERTISE_PSLOT_ROLLUP_INFORMATION",
      {kEndsJobs | kSortsSlots | kChangesCycle, When::NotTrue, "changes how dynamic slots are preempted"}},
+    {"ADVERTISE_PSLOT_ROLLUP_INFORMATION",
+     {kAdmitsJobs | kBlocksJobs, When::NotTrue, "takes an attribute from the slots",
+      "PslotRollupInformation"}},
 
     {"NEGOTIATOR_IGNORE_JOB_RANKS",
      {kSortsSlots | kChangesCycle, When::NotFalse, "sorts the slots once for all jobs"}},

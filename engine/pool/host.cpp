@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "engine/facts/knobs.h"
+#include "engine/facts/policy.h"
 #include "engine/pool/roles.h"
 #include "engine/source/collections.h"
 
@@ -44,8 +44,11 @@ const Knob& Daemon::knob(std::string_view name) const {
   const config::Config& files = config();
   const std::lock_guard lock(mutex_);
   if (const Knob* const known = valueAt(knobs_, name)) return *known;
-  // All spellings share it, so its name must not depend on which thread asks first.
-  const std::string spelt(facts::spellingOfKnob(name));
+  // A policy expression is asked for as a knob and as an attribute, and by any thread first.
+  const auto policies = facts::allPolicyExpressions();
+  const auto* policy =
+      firstThat(policies, [name](const auto& one) { return equalsIgnoreCase(one.name, name); });
+  const std::string spelt(policy != nullptr ? policy->name : name);
   return knobs_.try_emplace(spelt, spelt, files.expand(name), version()).first->second;
 }
 

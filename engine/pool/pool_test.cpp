@@ -19,7 +19,7 @@ TEST_CASE("each daemon has its own view of a host's files") {
   CHECK(negotiators[1]->knob("NEGOTIATOR_INTERVAL").origin() == "cm.conf:5");
 }
 
-TEST_CASE("a knob has HTCondor's spelling, however it is first asked for") {
+TEST_CASE("a policy expression has HTCondor's spelling, however it is first asked for") {
   const Pool pool = Pool::fromTexts({{"host", "use ROLE : Execute\nRank = 1\n"}});
   CHECK(pool.hosts().front()->knob("rank").name() == "RANK");
   CHECK(pool.hosts().front()->knob("MySwitch").name() == "MySwitch");

@@ -170,6 +170,8 @@ TEST_CASE("some knobs bear on a promise only with certain values") {
   CHECK(outcome("CONSUMPTION_POLICY = true\nNEGOTIATOR_NUM_THREADS = 4",
                 {"can-start", "--job", "RequestCpus == 1 && RequestMemory == 1 && RequestDisk == 1"})
             .starts_with("unknown: with several threads"));
+  CHECK(outcome("ADVERTISE_PSLOT_ROLLUP_INFORMATION = false\nSTART = PslotRollupInformation =?= true",
+                starts) != "holds");
   CHECK(eviction("STARTD_ARGS = -r 60").starts_with("unknown: STARTD_ARGS"));
   CHECK(eviction("STARTD_ARGS = -f") == "holds");
 }

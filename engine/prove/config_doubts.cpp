@@ -90,6 +90,17 @@ void doubtUnpublished(Inquiry& inquiry, const SlotKind& kind, const pool::Knob& 
   }
 }
 
+void doubtSlotWeight(Inquiry& inquiry, const SlotKind& kind, const pool::Daemon& negotiator) {
+  if (!inquiry.policyReads("SlotWeight")) return;
+  classad::AdBuilder slot(kind.attributes);
+  for (const SlotResource& resource : kind.resources) slot.setInteger(resource.name, 1);
+  const pool::Knob& forces = negotiator.knob("FORCE_NEGOTIATOR_SLOT_WEIGHT");
+  if (forces.boolean() == true || !classad::evaluateAttribute("SlotWeight", slot.build()).toNumber())
+    inquiry.doubtAll(
+        {forces.boolean() == true ? forces.valueSpan() : kind.knobOf("SlotWeight")->valueSpan(),
+         "the negotiator may replace the SlotWeight that the policy reads, which is not modelled"});
+}
+
 void doubtDaemonConfig(Inquiry& inquiry, const pool::Daemon& daemon) {
   // A file that was not read may set any knob, such as this one.
   const config::Grounds unset = daemon.knob("DAEMON_SHUTDOWN").grounds();

@@ -12,6 +12,8 @@ void doubtSlotConfig(Inquiry& inquiry, const SlotKind& kind);
 void doubtGivenNames(Inquiry& inquiry);
 // The model has one ad for a slot, where the collector has less than the startd.
 void doubtUnpublished(Inquiry& inquiry, const SlotKind& kind, const pool::Knob& reader);
+// The negotiator may put its own SLOT_WEIGHT in place of the slot's.
+void doubtSlotWeight(Inquiry& inquiry, const SlotKind& kind, const pool::Daemon& negotiator);
 // An ad reaches the negotiator as text, with 16 digits for a real, and it sorts by floats.
 void doubtOddReals(Inquiry& inquiry, const pool::Knob& knob);
 

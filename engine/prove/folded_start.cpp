@@ -34,7 +34,7 @@ bool isJunction(const Expr& node) { return node.op() == Op::And || node.op() == 
 bool bringsErrorForward(const Expr& node) {
   if (!isJunction(node) || !isFixed(node.child(1)) || isFixed(node.child(0))) return false;
   const classad::Value value = classad::evaluate(node.child(1));
-  return !value.toNumber() && !value.isUndefined();
+  return !value.toNumber() && !value.isUndefined() && !value.isUnknown();
 }
 
 // "X && true" becomes X, which need not be a boolean.

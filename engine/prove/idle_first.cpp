@@ -40,13 +40,9 @@ class SortingSearch {
     scenario_.require("MY.Offline =!= true", idle_);
     scenario_.require(solve::anyOf(
         {beats(negotiator::kPreJobRank, busy_, idle_), beats(negotiator::kPostJobRank, busy_, idle_)}));
-    Attempt plain = attempt(inquiry, scenario_, [this](Story& story) { return tell(story, false); });
+    Attempt plain = attempt(inquiry, scenario_, [&](Story& story) { return tell(inquiry, story, false); });
     if (plain.counterexample) return plain;
-    return attempt(inquiry, withAnyRank, [&](Story& story) {
-      // A transform may replace the Rank that the example needs.
-      return tell(story, true) &&
-             inquiry.queues().mayKeep(story.published(preemption_.waiting), "Rank", story.result().now);
-    });
+    return attempt(inquiry, withAnyRank, [&](Story& story) { return tell(inquiry, story, true); });
   }
 
  private:
@@ -89,7 +85,7 @@ class SortingSearch {
     }
   }
 
-  bool tell(Story& story, bool byJobRank) const {
+  bool tell(const Inquiry& inquiry, Story& story, bool byJobRank) const {
     const AdId job = preemption_.waiting;
     const Expr prefersBusy = Expr::binary(classad::Op::Equal, Expr::attribute("Name", classad::Scope::Target),
                                           Expr::literal(Value::string(story.nameOf(preemption_.offered))));
@@ -103,7 +99,10 @@ class SortingSearch {
     story.tell(cat("the running job starts on ", story.nameOf(preemption_.start.slot)));
     const bool replays = tellPreemption(story, preemption_, {story.published(idle_)});
     tellSorting(story, byJobRank);
-    return replays;
+    // A transform may replace the job's Rank, which decides after a tie.
+    const bool isTie =
+        score(story, negotiator::kPreJobRank, busy_) == score(story, negotiator::kPreJobRank, idle_);
+    return replays && (!isTie || inquiry.queues().mayKeepRank(story.published(job), story.result().now));
   }
 
   Scenario scenario_;

@@ -29,6 +29,10 @@ TEST_CASE("an example cannot rest on a Rank that a transform replaces") {
       kRank + kSmall + "NEGOTIATOR_PRE_JOB_RANK = 0\nNEGOTIATOR_POST_JOB_RANK = 0\nJOB_TRANSFORM_NAMES = a\n";
   CHECK(outcome(tied + "JOB_TRANSFORM_a = SET Rank 0", {"idle-first"}).starts_with("unknown"));
   CHECK(outcome(tied + "JOB_TRANSFORM_a = SET Site 0", {"idle-first"}) == "rank-preemption");
+  const std::string hostile =
+      tied + "NEGOTIATOR_POST_JOB_RANK = RemoteOwner =!= undefined\nJOB_TRANSFORM_a = SET Rank ";
+  CHECK(outcome(hostile + "TARGET.RemoteOwner =?= undefined", {"idle-first"}).starts_with("unknown"));
+  CHECK(outcome(hostile + "0", {"idle-first"}) == "rank-preemption");
 }
 
 }  // namespace

@@ -261,6 +261,7 @@ std::vector<const Negotiator*> Inquiry::negotiatorsFor(const SlotKind& kind) {
     for (const char* name :
          {"PREEMPTION_REQUIREMENTS", "NEGOTIATOR_PRE_JOB_RANK", "NEGOTIATOR_SLOT_CONSTRAINT"})
       doubtUnpublished(*this, kind, daemon->knob(name));
+    doubtSlotWeight(*this, kind, *daemon);
     if (property().kind == PropertyKind::IdleFirst)
       doubtOddReals(*this, daemon->knob("NEGOTIATOR_PRE_JOB_RANK"));
     consult(daemon->knob("NEGOTIATOR_SLOT_CONSTRAINT"));
@@ -351,10 +352,14 @@ solve::Answer Inquiry::ask(const Scenario& scenario) {
         return knob->expr() && knob->expr().identity() == result.unmodelled.identity() &&
                isMalformed(*knob) && knob->isKnown();
       });
-  const bool isOfName = !span && result.unmodelled && classad::unparse(result.unmodelled) == kDynamicSlotName;
-  doubt(span, failsToParse ? "HTCondor cannot read this"
-              : isOfName   ? "what the policy makes of a dynamic slot's Name could not be modelled"
-                           : result.reason);
+  std::string reason = failsToParse ? "HTCondor cannot read this" : result.reason;
+  // These two terms are the model's own, and in none of the site's files.
+  if (!span && result.unmodelled && classad::unparse(result.unmodelled) == kDynamicSlotName)
+    reason = "what the policy makes of a dynamic slot's Name could not be modelled";
+  if (!span && result.unmodelled && result.unmodelled.isCall("splitUserName"))
+    reason =
+        "the solver could neither rule this out nor find an example; a term of the policy may be beyond it";
+  doubt(span, reason);
   for (const pool::Knob* knob : consulted_) {
     for (const config::ExpansionFailure& failure : knob->expansion().failures) {
       doubt(failure.span == span ? Span() : failure.span, failure.message);

@@ -172,5 +172,12 @@ TEST_CASE("the startd writes what it measures over the config's value") {
   CHECK(eviction("Microarch = 9\nSTARTD_ATTRS = Microarch\nPREEMPT = Microarch != 9") == "holds");
 }
 
+TEST_CASE("the negotiator may replace a slot's weight") {
+  const std::string config = "NUM_CPUS = 2\nPREEMPTION_REQUIREMENTS = MY.SlotWeight > 2\n";
+  CHECK(eviction(config) == "holds");
+  CHECK(eviction(config + "FORCE_NEGOTIATOR_SLOT_WEIGHT = true").starts_with("unknown: the negotiator may"));
+  CHECK(eviction(config + "SLOT_WEIGHT = TARGET.RequestCpus * 0").starts_with("unknown: the negotiator may"));
+}
+
 }  // namespace
 }  // namespace condor_policy::prove

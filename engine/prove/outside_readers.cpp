@@ -213,8 +213,7 @@ Equivalence compareOnCopies(std::string_view knob, const pool::Daemon& before, c
       if (mayBeJobs && equalsIgnoreCase(one.attribute, attribute))
         return notSettled(one.knob->name(), " gives a job its own, which counts where the slot has none");
     }
-    if (std::optional<Note> doubt = doubtAboutCopies(copies, given))
-      return notSettled(std::move(doubt->message));
+    if (std::optional<Note> doubt = doubtAboutCopies(copies, given)) return notSettled(doubt->message);
   }
   return Equivalence::same();
 }

@@ -198,10 +198,11 @@ std::optional<Note> Queues::doubtAboutMatches(const Counterexample& example, con
   return doubt;
 }
 
-bool Queues::mayKeep(const classad::Ad& job, std::string_view attribute, std::int64_t now) const {
+bool Queues::mayKeepRank(const classad::Ad& job, std::int64_t now) const {
+  const classad::Expr own = job.find("Rank");
   return queues_.empty() || std::ranges::any_of(queues_, [&](const Queue& queue) {
-           const classad::Expr kept = queue.host->receive(job, now).transformed.find(attribute);
-           return kept && classad::sameExpression(kept, job.find(attribute));
+           const classad::Expr kept = queue.host->receive(job, now).transformed.find("Rank");
+           return classad::sameExpression(kept, own) || (namesIn(kept).empty() && namesIn(own).empty());
          });
 }
 

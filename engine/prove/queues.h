@@ -62,8 +62,8 @@ class Queues {
   // Empty if each job of the example, once some submit host has changed its Requirements, can still accept
   // the slots. The policy reads `read`.
   std::optional<Note> doubtAboutMatches(const Counterexample& example, const NameSet& read) const;
-  // Whether some submit host leaves this attribute of the job as it is.
-  bool mayKeep(const classad::Ad& job, std::string_view attribute, std::int64_t now) const;
+  // Whether some submit host leaves the order in which the job's Rank puts slots.
+  bool mayKeepRank(const classad::Ad& job, std::int64_t now) const;
   // Of kJobsOwnTimes, those that a submit host may set, and the first knob that does.
   const std::map<std::string, const pool::Knob*, LessIgnoreCase>& givenTimes() const { return givenTimes_; }
 

@@ -104,7 +104,7 @@ Expr vanillaGate(const pool::Daemon& schedd) { return scopedGate(schedd, true); 
 
 Expr vanillaGateWithNoSlot(const pool::Daemon& schedd) {
   const Expr gate = scopedGate(schedd, false);
-  const Expr yes = Expr::literal(classad::Value::boolean(true));
+  Expr yes = Expr::literal(classad::Value::boolean(true));
   if (!gate) return yes;
   return Expr::binary(classad::Op::IsNot,
                       Expr::parentheses(Expr::binary(classad::Op::And, Expr::parentheses(gate), yes)),
