@@ -3,6 +3,7 @@
 #include "engine/pool/project/starter_file.h"
 #include "engine/source/file_writer.h"
 #include "lint/report/json_report.h"
+#include "lint/report/scope.h"
 #include "lint/report/text_report.h"
 
 namespace condor_policy::cli {

@@ -79,7 +79,7 @@ bool mayBringConfiguration(std::string_view image) {
 
 void addPackaged(pool::HostLayout& host, bool isCe, std::string_view image) {
   using config::InstalledFile;
-  const bool hasDefaults = hasItem(host.installed, InstallStage::Packaged, &InstalledFile::stage);
+  const bool hasDefaults = hasItem(host.installed, config::InstallStage::Packaged, &InstalledFile::stage);
   const bool hasRoot = !host.rootFile.empty();
   const OfficialImage* const official = findOfficial(image);
   if (isCe && !(hasRoot && hasDefaults)) {

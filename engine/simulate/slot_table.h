@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "engine/simulate/startds.h"
+#include "engine/source/collections.h"
 #include "engine/source/text_numbers.h"
 #include "engine/startd/slot.h"
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "engine/negotiator/ads.h"
+#include "engine/source/collections.h"
 #include "engine/source/parallel.h"
 
 namespace condor_policy::simulate {

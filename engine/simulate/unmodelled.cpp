@@ -1,5 +1,7 @@
 #include "engine/simulate/unmodelled.h"
 
+#include <algorithm>
+
 #include "engine/classad/evaluate.h"
 #include "engine/classad/walk.h"
 #include "engine/facts/defaults.h"

@@ -2,6 +2,7 @@
 
 #include <string_view>
 
+#include "engine/classad/ad.h"
 #include "engine/pool/pool.h"
 
 namespace condor_policy::eviction {

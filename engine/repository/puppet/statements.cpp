@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "engine/repository/puppet/parser.h"
 #include "engine/source/text.h"
 

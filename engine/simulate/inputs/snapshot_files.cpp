@@ -7,6 +7,7 @@
 
 #include "engine/negotiator/ads.h"
 #include "engine/schedd/jobs.h"
+#include "engine/source/collections.h"
 #include "engine/source/parallel.h"
 #include "engine/source/text_numbers.h"
 #include "engine/startd/cut_down.h"
