@@ -92,13 +92,14 @@ void doubtUnpublished(Inquiry& inquiry, const SlotKind& kind, const pool::Knob& 
 
 void doubtSlotWeight(Inquiry& inquiry, const SlotKind& kind, const pool::Daemon& negotiator) {
   if (!inquiry.policyReads("SlotWeight")) return;
+  const std::string message =
+      "the negotiator may replace the SlotWeight that the policy reads, which is not modelled";
+  if (const pool::Knob& forces = negotiator.knob("FORCE_NEGOTIATOR_SLOT_WEIGHT"); forces.boolean() == true)
+    return inquiry.doubtAll({forces.valueSpan(), message});
   classad::AdBuilder slot(kind.attributes);
   for (const SlotResource& resource : kind.resources) slot.setInteger(resource.name, 1);
-  const pool::Knob& forces = negotiator.knob("FORCE_NEGOTIATOR_SLOT_WEIGHT");
-  if (forces.boolean() == true || !classad::evaluateAttribute("SlotWeight", slot.build()).toNumber())
-    inquiry.doubtAll(
-        {forces.boolean() == true ? forces.valueSpan() : kind.knobOf("SlotWeight")->valueSpan(),
-         "the negotiator may replace the SlotWeight that the policy reads, which is not modelled"});
+  if (!classad::evaluateAttribute("SlotWeight", slot.build()).toNumber())
+    inquiry.doubtAll({kind.knobOf("SlotWeight")->valueSpan(), message});
 }
 
 void doubtDaemonConfig(Inquiry& inquiry, const pool::Daemon& daemon) {

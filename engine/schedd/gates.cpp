@@ -139,9 +139,9 @@ Passage passGates(const SubmitHost& host, const classad::Ad& job, std::int64_t n
     if (reference.scope() == classad::Scope::Target) anySlot.set(reference.name(), Expr::unknown());
   }
   const classad::Ad slot = anySlot.build();
-  testGate(schedd.knob("START_VANILLA_UNIVERSE"), gate, job, slot, context, passage);
+  const pool::Knob& knob = schedd.knob("START_VANILLA_UNIVERSE");
+  testGate(knob, gate, job, slot, context, passage);
   if (!passage.closed && classad::evaluate(vanillaGateWithNoSlot(schedd), job, nullptr, context).isFalse()) {
-    const pool::Knob& knob = schedd.knob("START_VANILLA_UNIVERSE");
     return {.closed = ClosedGate{
                 knob.name(),
                 {"START_VANILLA_UNIVERSE is false before there is a SLOT, so the schedd does not offer it",

@@ -328,8 +328,8 @@ class SymbolicJob {
     }
     if (statement_->isPattern || !namesAreKnown) return loseEverything();
     if (statement_->nameIsSpoilt || step.effect == TransformStep::Effect::Skipped) {
-      const std::string& name = moves ? step.value.text.str() : statement_->name.str();
       if (verb == Verb::Delete) return;
+      const std::string& name = moves ? step.value.text.str() : statement_->name.str();
       // The queue gets the value under the proper name.
       if (statement_->nameIsSpoilt) give(name, {}, values_.mayVary(statement_->value.str()), true);
       return set(name, {});

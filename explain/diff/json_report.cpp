@@ -1,5 +1,3 @@
-
-
 #include "explain/diff/report.h"
 #include "explain/diff/wording.h"
 #include "explain/replay/report.h"

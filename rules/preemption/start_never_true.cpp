@@ -73,8 +73,7 @@ std::vector<Expr> narrowConflict(const prove::SampleSlot& kind, std::vector<Expr
 
 // What the proof took for granted of each attribute in the term: "ClockDay is an integer from 0 to 6".
 std::vector<std::string> factsBehind(const prove::SampleSlot& kind, const Expr& term) {
-  const std::vector<std::string> read = classad::referencedNames(term);
-  NameSet unexplained(read.begin(), read.end());
+  NameSet unexplained = prove::namesIn(term);
   std::vector<std::string> facts;
   for (const std::string& fact : canStart(kind, {term}).assumptions) {
     if (unexplained.erase(fact.substr(0, fact.find(' '))) > 0) facts.push_back(fact);
